@@ -1,0 +1,60 @@
+import type { Account, AgentTrouble, Role, Spend } from '../core/agent.ts';
+import type { Env } from '../process/which.ts';
+
+/** What an adapter makes of its CLI's output. */
+export type AgentEvent =
+  /** An increment, never a total. It is negative where a final figure corrects an estimate. */
+  | { type: 'spend'; spend: Spend; model?: string }
+  /** The model's own words. */
+  | { type: 'said'; text: string }
+  /** A tool call has begun, in a few words: "Edit src/a.js", "$ npm test". */
+  | { type: 'doing'; text: string }
+  | { type: 'ran'; command: string; output: string }
+  | { type: 'edited' }
+  /** The role's answer, not yet validated. The last one counts. */
+  | { type: 'answer'; value: unknown }
+  /** The call has failed. pawl ends the process at once for `auth` and `rate-limit`. */
+  | { type: 'trouble'; trouble: AgentTrouble }
+  /** Something that the user should know, such as a model with no price. */
+  | { type: 'warning'; text: string }
+  /** The CLI has given its last word. If it lingers, pawl ends it and takes that as success. */
+  | { type: 'finished' };
+
+export interface Request {
+  role: Role;
+  /** What follows the colon in the spec: a model, or for `cmd:` the command. */
+  argument?: string;
+  cwd: string;
+  env: Env;
+  /** An empty folder outside the worktree for this call's own files. The CLI may read it. */
+  scratch: string;
+  /** The JSON Schema of the answer, for roles that must give one. */
+  answerSchema?: Record<string, unknown>;
+  /** pawl's own sandbox is around the CLI. */
+  confined: boolean;
+}
+
+/** One call of a CLI. Its prompt arrives on stdin. */
+export interface Conversation {
+  command: string | string[];
+  /** Added to the request's environment. */
+  env?: Env;
+  /** Reads a line of stdout that is a JSON object. Undefined means that it is not of the protocol, and is logged. */
+  read(message: Record<string, unknown>): AgentEvent[] | undefined;
+  /** For what the CLI reports outside stdout. Called several times a second, and once after the process has ended. */
+  poll?(): AgentEvent[];
+}
+
+export interface Adapter {
+  /** The program that must be on PATH, and the command that installs it. */
+  program?: { name: string; install: string };
+  /** Tells the agent how to say that it is blocked. */
+  howToBlock: string;
+  /** Tells the agent how to hand over an answer, whose shape the prompt gives next. */
+  howToAnswer: string;
+  /** Files and folders outside the worktree that the CLI must be able to write. */
+  statePaths(env: Env): string[];
+  /** Quick, and never calls a model. */
+  account(argument: string | undefined, env: Env): Promise<Account>;
+  start(request: Request): Promise<Conversation>;
+}

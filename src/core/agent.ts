@@ -1,0 +1,37 @@
+export type Role = 'build' | 'repair' | 'verify';
+
+/** Spend since the last report. A field is absent when the agent did not say. */
+export interface Spend {
+  /** Output, and all input that was not read from a cache. */
+  tokens?: number;
+  costUsd?: number;
+}
+
+/** Who pays for an agent, and what it can do, as told to the user at the start. */
+export interface Account {
+  /** Equal for all agents that share a rate limit. Never holds a secret. */
+  id: string;
+  /** `subscription` makes dollars an API equivalent. */
+  payer: 'key' | 'subscription' | 'unknown';
+  /** Such as "the API key in ANTHROPIC_API_KEY". */
+  paidBy: string;
+  /** What it can read, write and reach when pawl does not confine it. */
+  reach: string;
+  /** Why a token or cost budget cannot be enforced, if one cannot. */
+  unmetered?: string;
+}
+
+/** Why an agent could not work, from its CLI's structured events and never from what the model read or said. */
+export type AgentTrouble =
+  | { kind: 'rate-limit'; message: string; retryAfterMs?: number }
+  | { kind: 'auth'; message: string }
+  | { kind: 'other'; message: string };
+
+/** How a call of an agent ended. */
+export type CallEnd =
+  | { kind: 'done' }
+  | AgentTrouble
+  /** pawl ended it: it ran too long, fell silent, or repeated a command. */
+  | { kind: 'cut'; cause: 'timeout' | 'silent' | 'looping'; message: string }
+  /** The run's own signal ended it (a budget, a stop), or pawl died under it. */
+  | { kind: 'aborted' };

@@ -1,0 +1,47 @@
+/** One test as a runner reported it. Tests that share a name are listed once each. */
+export interface TestCase {
+  /** Its suites and its own name, joined by " > ". */
+  name: string;
+  /** What tells it from a namesake elsewhere: its package, file or class. The same whether it passes or fails. */
+  group?: string;
+  /** Relative to the repository's root, where the runner says. */
+  file?: string;
+  status: 'passed' | 'failed' | 'skipped';
+}
+
+/**
+ * - `test`: a test ran and failed; the reading also lists it as a failed `TestCase`.
+ * - `load`: a test file or package could not load or compile, or crashed outside any test.
+ * - `diagnostic`: an error from a compiler or linter.
+ * - `unread`: the check failed and no reader understood why; the message is the part of the log that matters.
+ */
+export type FindingKind = 'test' | 'load' | 'diagnostic' | 'unread';
+
+/** One thing that went wrong in a check. */
+export interface Finding {
+  kind: FindingKind;
+  /** The `name` and `group` of the failed `TestCase`. */
+  test?: string;
+  group?: string;
+  /** Relative to the repository's root. */
+  file?: string;
+  /** The line of the failing assertion, not of the test's declaration. */
+  line?: number;
+  message: string;
+  expected?: string;
+  actual?: string;
+}
+
+/** What the output and the reports of one run of a check say. */
+export interface Reading {
+  /** The test runners and report formats that were recognised, such as "node:test" or "junit". */
+  runners: string[];
+  tests: TestCase[];
+  findings: Finding[];
+  /** Tests that the runner itself retried and then passed. */
+  flaky: string[];
+}
+
+export function testId(test: { name: string; group?: string }): string {
+  return test.group ? `${test.group} > ${test.name}` : test.name;
+}

@@ -1,0 +1,76 @@
+// Node hands its children sockets, on which `echo > /dev/stderr` and `tee /dev/stdout` fail. Named pipes behave as
+// scripts expect, and can be read into one reused buffer, which keeps memory flat however much a child prints.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { errorCode, errorMessage, OutsideError } from '../core/errors.ts';
+
+const BUFFER_BYTES = 64 * 1024;
+/** More than a pipe holds, so draining stops even if a stray process goes on writing. */
+const DRAIN_READS = 32;
+
+export interface Pipe {
+  /** The end to give to the child. */
+  fd: number;
+  /** Delivers what is still in the pipe. Call it once the writers have ended. */
+  close(): void;
+}
+
+/** Opens a pipe whose data goes to `onData`, in a buffer that is only valid during the call. */
+export type OpenPipe = (onData: (chunk: Buffer) => void) => Pipe;
+
+/** Pipes that live in `folder` and are reused. */
+export function pipesIn(folder: string): OpenPipe {
+  const free: string[] = [];
+  let made = 0;
+  const take = (): string => {
+    if (free.length === 0) free.push(...makePipes([made++, made++].map((n) => path.join(folder, `pipe-${n}`))));
+    return free.pop() as string;
+  };
+  return (onData: (chunk: Buffer) => void): Pipe => {
+    const file = take();
+    const reading = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    const writing = fs.openSync(file, fs.constants.O_WRONLY);
+    const buffer = Buffer.allocUnsafe(BUFFER_BYTES);
+    const callback = (size: number): boolean => {
+      onData(buffer.subarray(0, size));
+      return true;
+    };
+    const options = { fd: reading, readable: true, writable: false, onread: { buffer, callback } };
+    const socket = new net.Socket(options);
+    return {
+      fd: writing,
+      close(): void {
+        fs.closeSync(writing);
+        // A pipe that something still holds is never used again: it could write into a later check's output.
+        if (drain(reading, buffer, callback)) free.push(file);
+        socket.destroy();
+      },
+    };
+  };
+}
+
+function makePipes(files: string[]): string[] {
+  try {
+    const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+    execFileSync('mkfifo', ['-m', '600', ...files], { env, stdio: 'pipe' });
+    return files;
+  } catch (error) {
+    throw new OutsideError(`Could not make a named pipe under PAWL_HOME: ${errorMessage(error)}`);
+  }
+}
+
+/** Whether the pipe was read to its end. */
+function drain(fd: number, buffer: Buffer, deliver: (size: number) => void): boolean {
+  try {
+    for (let reads = 0; reads < DRAIN_READS; reads++) {
+      const size = fs.readSync(fd, buffer);
+      if (size === 0) return true;
+      deliver(size);
+    }
+  } catch (error) {
+    if (errorCode(error) !== 'EAGAIN') throw error;
+  }
+  return false;
+}

@@ -1,0 +1,120 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { endMarked, GRACE_MS, signalProcess } from './end.ts';
+import { listProcesses, markedEnv, markingPrefix } from './mark.ts';
+import { type OpenPipe, pipesIn } from './pipes.ts';
+import { shellArgv } from './shell.ts';
+import { startWatchdog } from './watchdog.ts';
+import type { Env } from './which.ts';
+
+/** Within this time no process id is given out twice, so those that were there before the start are strangers. */
+const NO_PID_REUSE_MS = 1000;
+
+export interface Launch {
+  /** A command line for the shell, or a program with its arguments. */
+  command: string | readonly string[];
+  cwd: string;
+  env: Env;
+  /** A file for stdin. Without one, stdin is empty. */
+  inputFile?: string;
+  /** A program and arguments that confine the command, which is added to them. */
+  confine?: readonly string[];
+  signal?: AbortSignal;
+  /** The chunk is only valid during the call. If this throws, the process is ended and `run` throws the same. */
+  onStdout(chunk: Buffer): void;
+  /** Without it, stderr goes to `onStdout`, in the order written. */
+  onStderr?(chunk: Buffer): void;
+}
+
+export interface Exit {
+  /** Null when a signal ended it. */
+  code: number | null;
+  signal: string | null;
+}
+
+/** Runs one command at a time, and leaves nothing of it running. */
+export interface ProcessScope {
+  run(launch: Launch): Promise<Exit>;
+  close(): void;
+}
+
+/** `parent` holds the scope's pipes while it is open. `mark` comes from `newMark`. */
+export function openScope(mark: string, parent: string): ProcessScope {
+  fs.mkdirSync(parent, { recursive: true });
+  const folder = fs.mkdtempSync(path.join(parent, 'pipes-'));
+  const openPipe = pipesIn(folder);
+  const dismissWatchdog = startWatchdog(mark);
+  return {
+    run: (launch: Launch): Promise<Exit> => runMarked(launch, mark, openPipe),
+    close(): void {
+      dismissWatchdog();
+      fs.rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+async function runMarked(launch: Launch, mark: string, openPipe: OpenPipe): Promise<Exit> {
+  if (launch.signal?.aborted) return { code: null, signal: 'SIGTERM' };
+  const broken = new AbortController();
+  const guarded =
+    (listener: (chunk: Buffer) => void) =>
+    (chunk: Buffer): void => {
+      try {
+        if (!broken.signal.aborted) listener(chunk);
+      } catch (error) {
+        broken.abort(error);
+      }
+    };
+  const stdout = openPipe(guarded(launch.onStdout));
+  const stderr = launch.onStderr && openPipe(guarded(launch.onStderr));
+  const stdin = fs.openSync(launch.inputFile ?? '/dev/null', 'r');
+  let exit: Exit;
+  try {
+    exit = await supervise(launch, mark, [stdin, stdout.fd, (stderr ?? stdout).fd], broken.signal);
+  } finally {
+    fs.closeSync(stdin);
+    stdout.close();
+    stderr?.close();
+  }
+  broken.signal.throwIfAborted();
+  return exit;
+}
+
+async function supervise(launch: Launch, mark: string, stdio: number[], broken: AbortSignal): Promise<Exit> {
+  const strangers = new Set(listProcesses());
+  const started = performance.now();
+  const [program = '', ...args] = argvOf(launch, mark);
+  const env = markedEnv({ ...launch.env, PWD: launch.cwd }, mark);
+  const child = spawn(program, args, { cwd: launch.cwd, env, stdio, detached: true });
+  const signalGroup = (signal: NodeJS.Signals): void => {
+    if (child.pid) signalProcess(-child.pid, signal);
+  };
+
+  let killer: NodeJS.Timeout | undefined;
+  let ending: Promise<void> | undefined;
+  const end = (): void => {
+    signalGroup('SIGTERM');
+    killer ??= setTimeout(signalGroup, GRACE_MS, 'SIGKILL');
+    ending ??= endMarked(mark);
+  };
+  const signals = launch.signal ? [launch.signal, broken] : [broken];
+  for (const signal of signals) signal.addEventListener('abort', end);
+  try {
+    const [code, signal] = await once(child, 'exit');
+    return { code, signal };
+  } finally {
+    for (const signal of signals) signal.removeEventListener('abort', end);
+    clearTimeout(killer);
+    await (ending ?? endMarked(mark, performance.now() - started < NO_PID_REUSE_MS ? strangers : undefined));
+    signalGroup('SIGKILL');
+  }
+}
+
+function argvOf({ command, confine = [] }: Launch, mark: string): string[] {
+  const prefix = markingPrefix(mark);
+  if (typeof command === 'string' && confine.length === 0) return shellArgv(prefix + command);
+  const inner = typeof command === 'string' ? shellArgv(command) : command;
+  return [...shellArgv(`${prefix}exec "$@"`), 'pawl', ...confine, ...inner];
+}

@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+export type Env = Record<string, string | undefined>;
+
+/** The full path of a program on `env.PATH`. */
+export function which(program: string, env: Env): string | undefined {
+  return (env.PATH ?? '')
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder))
+    .map((folder) => path.join(folder, program))
+    .find(isProgram);
+}
+
+function isProgram(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
