@@ -4,11 +4,12 @@ const ASLEEP_MS = 4000;
 
 let awake = 0;
 let last = performance.now();
-let ticker: NodeJS.Timeout | undefined;
+let ticking = false;
 
 /** A monotonic time that stands still while the machine sleeps. Budgets and timeouts are measured with it. */
 export function awakeMs(): number {
-  ticker ??= setInterval(awakeMs, TICK_MS).unref();
+  if (!ticking) setInterval(awakeMs, TICK_MS).unref();
+  ticking = true;
   const now = performance.now();
   awake += now - last > ASLEEP_MS ? TICK_MS : now - last;
   last = now;
