@@ -1,0 +1,59 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { which } from '../../src/process/which.ts';
+import { CONDA_TOOLS, type CondaTool, NPM_TOOLS } from './table.ts';
+
+const TOOLS = fileURLToPath(new URL('../../.tools', import.meta.url));
+const CONDA = path.join(TOOLS, 'conda');
+
+/** Installs what is missing, and returns a PATH with the tools first. */
+export function installTools(): string {
+  const bins = [path.join(TOOLS, 'node_modules', '.bin'), path.join(CONDA, 'bin')];
+  const searchPath = [...bins, process.env.PATH].join(path.delimiter);
+  fs.mkdirSync(TOOLS, { recursive: true });
+  installFromNpm();
+  installFromConda(searchPath);
+  return searchPath;
+}
+
+function installFromNpm(): void {
+  const manifest = JSON.stringify({ private: true, dependencies: NPM_TOOLS }, null, 2);
+  // Written last and inside node_modules, so an install that was cut short or deleted is done again.
+  const receipt = path.join(TOOLS, 'node_modules', '.installed');
+  if (fs.existsSync(receipt) && fs.readFileSync(receipt, 'utf8') === manifest) return;
+  fs.writeFileSync(path.join(TOOLS, 'package.json'), manifest);
+  run('npm', ['install', '--prefix', TOOLS, '--no-audit', '--no-fund', '--ignore-scripts']);
+  // Its install script puts the native program in place, and newer versions of npm run no such script by themselves.
+  run(process.execPath, [path.join(TOOLS, 'node_modules', '@anthropic-ai', 'claude-code', 'install.cjs')]);
+  fs.writeFileSync(receipt, manifest);
+}
+
+function installFromConda(searchPath: string): void {
+  const wanted = CONDA_TOOLS.filter(({ only }) => !only || only === process.platform);
+  const specs = wanted.filter((tool) => !works(tool, searchPath)).map(({ spec }) => spec);
+  if (specs.length === 0) return;
+  if (!which('micromamba', process.env)) {
+    throw new Error(
+      `The real tests need ${specs.join(', ')}. Put those on PATH, or install micromamba so that they can be ` +
+        'fetched: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html',
+    );
+  }
+  const verb = fs.existsSync(path.join(CONDA, 'conda-meta')) ? 'install' : 'create';
+  run('micromamba', [verb, '--yes', '--quiet', '--prefix', CONDA, '--channel', 'conda-forge', ...specs]);
+}
+
+/** Tests have an empty home, where a version manager's shim finds no toolchain. So has the probe. */
+function works({ probe: [program, ...args] }: CondaTool, searchPath: string): boolean {
+  const home = fs.mkdtempSync(path.join(TOOLS, 'home-'));
+  const { status } = spawnSync(program, args, { env: { PATH: searchPath, HOME: home }, timeout: 30_000 });
+  fs.rmSync(home, { recursive: true, force: true });
+  return status === 0;
+}
+
+function run(program: string, args: string[]): void {
+  const command = [program, ...args].join(' ');
+  console.error(`$ ${command}`);
+  if (spawnSync(program, args, { stdio: ['ignore', 2, 2] }).status !== 0) throw new Error(`Failed: ${command}`);
+}

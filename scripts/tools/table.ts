@@ -1,0 +1,28 @@
+/** Installed into `.tools/node_modules`, always: tests never use an agent CLI that the machine already has. */
+export const NPM_TOOLS: Record<string, string> = {
+  '@anthropic-ai/claude-code': '2.1.358',
+  '@openai/codex': '0.177.3',
+  eslint: '9.39.1',
+  jest: '30.5.2',
+  mocha: '11.8.0',
+  pnpm: '10.34.10',
+  typescript: '6.0.3',
+  vitest: '4.1.12',
+};
+
+export interface CondaTool {
+  /** The conda-forge package, with its version. */
+  spec: string;
+  /** A command that succeeds where the tool works. */
+  probe: [program: string, ...args: string[]];
+  only?: NodeJS.Platform;
+}
+
+/** Installed into `.tools/conda`, unless a working copy is on PATH. */
+export const CONDA_TOOLS: CondaTool[] = [
+  { spec: 'uv=0.12.21', probe: ['uv', '--version'] },
+  { spec: 'go-nocgo=1.26.3', probe: ['go', 'version'] },
+  { spec: 'pytest=9.1.1', probe: ['pytest', '--version'] },
+  { spec: 'rust=1.96.0', probe: ['cargo', '--version'] },
+  { spec: 'bubblewrap=0.11.1', probe: ['bwrap', '--version'], only: 'linux' },
+];
