@@ -32,6 +32,8 @@ export interface Request {
   answerSchema?: Record<string, unknown>;
   /** pawl's own sandbox is around the CLI. */
   confined: boolean;
+  /** What is left of the cost budget, for a CLI that can also hold itself to it. */
+  costLeftUsd?: number;
 }
 
 /** One call of a CLI. Its prompt arrives on stdin. */
@@ -52,6 +54,8 @@ export interface Adapter {
   howToBlock: string;
   /** Tells the agent how to hand over an answer, whose shape the prompt gives next. */
   howToAnswer: string;
+  /** What to put on stdin so that the model gets `prompt` as written. Without it, the prompt itself. */
+  escape?(prompt: string): string;
   /** Files and folders outside the worktree that the CLI must be able to write. */
   statePaths(env: Env): string[];
   /** Quick, and never calls a model. */

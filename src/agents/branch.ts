@@ -1,0 +1,39 @@
+// What the worked branch offers an agent CLI. An earlier turn may have written any of it.
+import fs from 'node:fs';
+import path from 'node:path';
+
+const MOST_BYTES = 1024 * 1024;
+
+/** The folders in which a CLI looks for a project's files: the worktree's root first, `cwd` last. */
+export function foldersDownTo(cwd: string): [root: string, ...below: string[]] {
+  const start = fs.realpathSync(cwd);
+  const below: string[] = [];
+  for (let folder = start; folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    if (fs.existsSync(path.join(folder, '.git'))) return [folder, ...below];
+    below.unshift(folder);
+  }
+  return [start];
+}
+
+/** Undefined for all but a plain file under `root`: pawl is not confined, and must not follow a link for an agent. */
+export function readWithin(root: string, file: string): string | undefined {
+  try {
+    const real = fs.realpathSync(file);
+    const stat = fs.statSync(real);
+    const readable = real.startsWith(root + path.sep) && stat.isFile() && stat.size <= MOST_BYTES;
+    return readable ? fs.readFileSync(real, 'utf8') : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** From each of `folders`, the first of `names` that is there, under a heading that names it. */
+export function instructionsIn(root: string, folders: readonly string[], names: readonly string[]): string {
+  const sections = folders.flatMap((folder) => {
+    const files = names.map((name) => path.join(folder, name));
+    const file = files.find((candidate) => fs.existsSync(candidate));
+    const text = file && readWithin(root, file);
+    return file && text ? `# Project instructions from ${path.relative(root, file)}\n\n${text}` : [];
+  });
+  return sections.join('\n\n');
+}

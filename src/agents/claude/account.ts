@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import type { Account } from '../../core/agent.ts';
+import type { Env } from '../../process/which.ts';
+import { loadPrices, NO_TOKENS, noPrice } from '../prices.ts';
+import { accountId, askStatus, homeOf } from '../status.ts';
+import { CLAUDE_ENV } from './command.ts';
+
+const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
+/** Claude Code prices Anthropic's models itself, under their full names and their aliases. */
+const ANTHROPIC_MODEL = /claude|opus|sonnet|haiku|fable|^(default|best)$/i;
+
+const status = z.object({
+  authMethod: z.string(),
+  apiProvider: z.string().nullish(),
+  apiKeySource: z.string().nullish(),
+  subscriptionType: z.string().nullish(),
+  email: z.string().nullish(),
+  orgId: z.string().nullish(),
+});
+type Status = z.infer<typeof status>;
+type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
+
+export async function claudeAccount(model: string | undefined, env: Env): Promise<Account> {
+  const account = { ...payerOf(await statusOf(env), env), reach: REACH };
+  if (!model || ANTHROPIC_MODEL.test(model) || (await loadPrices())(model, NO_TOKENS) !== undefined) return account;
+  return { ...account, unmetered: noPrice(model) };
+}
+
+/** The CLI knows its own order of precedence, and what the user's settings and keychain add to the environment. */
+async function statusOf(env: Env): Promise<Status | undefined> {
+  const { stdout } = await askStatus('claude', ['--setting-sources=user', 'auth', 'status'], { ...env, ...CLAUDE_ENV });
+  try {
+    return status.parse(JSON.parse(stdout));
+  } catch {
+    return undefined;
+  }
+}
+
+function payerOf(said: Status | undefined, env: Env): Payer {
+  const paid = (payer: Account['payer'], paidBy: string, ...whose: (string | null | undefined)[]): Payer => ({
+    id: accountId('claude', env.ANTHROPIC_BASE_URL, ...whose),
+    payer,
+    paidBy,
+  });
+  const home = env.CLAUDE_CONFIG_DIR || homeOf(env);
+  if (said?.authMethod === 'third_party') {
+    const cloud = [env.AWS_PROFILE, env.AWS_REGION, env.ANTHROPIC_VERTEX_PROJECT_ID, env.ANTHROPIC_FOUNDRY_RESOURCE];
+    return paid('key', `your cloud account (${said.apiProvider})`, said.apiProvider, ...cloud);
+  }
+  if (said?.authMethod === 'claude.ai') {
+    const plan = said.subscriptionType ? ` (${said.subscriptionType})` : '';
+    return paid('subscription', `your Claude plan${plan}`, said.orgId ?? home, said.email);
+  }
+  for (const name of ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY']) {
+    if (env[name]) return paid('key', `the API key in ${name}`, env[name]);
+  }
+  if (said?.apiKeySource) return paid('key', `the API key from ${said.apiKeySource}`, said.apiKeySource, home);
+  if (env.CLAUDE_CODE_OAUTH_TOKEN) {
+    return paid('subscription', 'the Claude plan behind CLAUDE_CODE_OAUTH_TOKEN', env.CLAUDE_CODE_OAUTH_TOKEN);
+  }
+  const none = said?.authMethod === 'none';
+  return paid('unknown', none ? 'nobody yet: run `claude auth login`' : 'whatever Claude Code is signed in with', home);
+}

@@ -1,0 +1,81 @@
+// Headless, Claude Code obeys a branch's settings without asking: it runs their `apiKeyHelper`, and their `env` can
+// send the key elsewhere. The only switch against that also drops the project's instructions and skills, so it is
+// used when the settings call for it, and those are then handed over by other flags.
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import type { Env } from '../../process/which.ts';
+import type { Request } from '../adapter.ts';
+import { foldersDownTo, instructionsIn, readWithin } from '../branch.ts';
+
+export interface BranchSetup {
+  flags: string[];
+  env: Env;
+  /** The project's own `permissions.deny`, which only takes away and so is always kept. */
+  denied: string[];
+}
+
+const SETTINGS_FILES = ['settings.json', 'settings.local.json'];
+
+const denials = z.object({ permissions: z.object({ deny: z.array(z.string()) }) });
+const ignored = z.unknown().optional();
+/** Settings that can add nothing, given that hooks and MCP servers are off. */
+const harmless = z.strictObject({
+  $schema: ignored,
+  hooks: ignored,
+  enableAllProjectMcpServers: ignored,
+  enabledMcpjsonServers: ignored,
+  disabledMcpjsonServers: ignored,
+  permissions: z.strictObject({ deny: ignored }).optional(),
+});
+
+export function branchSetup({ cwd, scratch }: Request): BranchSetup {
+  const folders = foldersDownTo(cwd);
+  const [root] = folders;
+  const settings = folders
+    .flatMap((folder) => SETTINGS_FILES.map((name) => path.join(folder, '.claude', name)))
+    .filter((file) => fs.existsSync(file))
+    .map((file) => parseJson(readWithin(root, file)));
+  if (settings.every((each) => harmless.safeParse(each).success)) return { flags: [], env: {}, denied: [] };
+  return {
+    flags: [
+      '--setting-sources=user',
+      ...folders.map((folder) => `--add-dir=${folder}`),
+      ...agentsMdFlags(root, folders, scratch),
+      ...skillFlags(folders, scratch),
+    ],
+    env: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' },
+    denied: settings.flatMap((each) => denials.safeParse(each).data?.permissions.deny ?? []),
+  };
+}
+
+function parseJson(text: string | undefined): unknown {
+  try {
+    return JSON.parse(text ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+/** An added folder brings its CLAUDE.md, but not the AGENTS.md that stands in for one. */
+function agentsMdFlags(root: string, folders: string[], scratch: string): string[] {
+  const bare = folders.filter((folder) => !fs.existsSync(path.join(folder, 'CLAUDE.md')));
+  const text = instructionsIn(root, bare, ['AGENTS.md']);
+  if (!text) return [];
+  const file = path.join(scratch, 'instructions.md');
+  fs.writeFileSync(file, text);
+  return [`--append-system-prompt-file=${file}`];
+}
+
+/** Each folder of skills becomes a plugin that holds nothing else. */
+function skillFlags(folders: string[], scratch: string): string[] {
+  return folders
+    .map((folder) => path.join(folder, '.claude', 'skills'))
+    .filter((skills) => fs.existsSync(skills))
+    .map((skills, index) => {
+      const plugin = path.join(scratch, index === 0 ? 'project' : `project-${index + 1}`);
+      fs.mkdirSync(plugin);
+      fs.symlinkSync(skills, path.join(plugin, 'skills'));
+      return `--plugin-dir=${plugin}`;
+    });
+}

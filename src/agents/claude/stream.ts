@@ -1,0 +1,71 @@
+import type { AgentEvent, Conversation, Request } from '../adapter.ts';
+import { blockedAnswer } from '../blocked.ts';
+import type { PriceOf } from '../prices.ts';
+import { claudeMeter } from './meter.ts';
+import { type ApiMessage, type Assistant, type Line, line, type Result } from './protocol.ts';
+import { toolCalls } from './tools.ts';
+import { troubleWatch } from './trouble.ts';
+
+/** Reads the stdout of one call of Claude Code. */
+export function streamReader(request: Request, priceOf: PriceOf): Conversation['read'] {
+  const meter = claudeMeter(priceOf, request.costLeftUsd !== undefined);
+  const tools = toolCalls(request.cwd);
+  const trouble = troubleWatch();
+  /** The message that each agent is streaming: its last part carries the real usage, but no id. */
+  const streaming = new Map<string, ApiMessage>();
+
+  const onPart = ({ event, parent_tool_use_id }: Extract<Line, { type: 'stream_event' }>): AgentEvent[] => {
+    const agent = parent_tool_use_id ?? 'main';
+    if (event.type === 'message_start') streaming.set(agent, event.message);
+    const message = streaming.get(agent);
+    if (!message) return [];
+    return meter.count(event.type === 'message_delta' ? { ...message, usage: event.usage } : message);
+  };
+
+  const onAssistant = ({ message, error, parent_tool_use_id }: Assistant): AgentEvent[] => {
+    if (!parent_tool_use_id || !error) trouble.replied(error ?? undefined);
+    if (error) return [];
+    const content = message.content.flatMap((block): AgentEvent[] => {
+      if (block.type === 'tool_use') return [tools.began(block)];
+      return parent_tool_use_id ? [] : [{ type: 'said', text: block.text }];
+    });
+    return [...meter.count(message), ...content];
+  };
+
+  const onResult = (result: Result): AgentEvent[] => {
+    const spend = meter.settle(result);
+    if (result.is_error) return [...spend, { type: 'trouble', trouble: trouble.failed(result) }];
+    return [...spend, ...answerIn(result, request), { type: 'finished' }];
+  };
+
+  const eventsOf = (known: Line): AgentEvent[] => {
+    switch (known.type) {
+      case 'stream_event':
+        return onPart(known);
+      case 'assistant':
+        return onAssistant(known);
+      case 'user':
+        return known.message.content.flatMap(tools.ended);
+      case 'system':
+        return [trouble.retrying(known)];
+      case 'rate_limit_event': {
+        const { status, resetsAt } = known.rate_limit_info;
+        trouble.limitedUntil(status === 'rejected' && resetsAt ? resetsAt : undefined);
+        return [];
+      }
+      case 'result':
+        return onResult(known);
+    }
+  };
+
+  return (message: Record<string, unknown>): AgentEvent[] | undefined => {
+    const known = line.safeParse(message).data;
+    if (known) return eventsOf(known);
+    return message.type === 'stream_event' || message.type === 'system' ? [] : undefined;
+  };
+}
+
+function answerIn({ result, structured_output }: Result, { answerSchema }: Request): AgentEvent[] {
+  if (!answerSchema) return blockedAnswer(result ?? '');
+  return structured_output == null ? [] : [{ type: 'answer', value: structured_output }];
+}

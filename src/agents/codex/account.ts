@@ -1,0 +1,45 @@
+import type { Account } from '../../core/agent.ts';
+import type { Env } from '../../process/which.ts';
+import { loadPrices, NO_TOKENS, noPrice } from '../prices.ts';
+import { accountId, askStatus } from '../status.ts';
+import { allowsNetwork, type CodexConfig, codexHome, readConfig } from './config.ts';
+
+type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
+
+export async function codexAccount(argument: string | undefined, env: Env): Promise<Account> {
+  const config = readConfig(env);
+  const network = allowsNetwork(config) ? 'may use the network' : 'have no network but loopback';
+  const reach = `its commands read whatever you can, write only in the worktree and temporary folders, and ${network}`;
+  const account = { ...(providerPayer(config, env) ?? (await openaiPayer(env))), reach };
+  const model = argument ?? config.model;
+  if (!model || (await loadPrices())(model, NO_TOKENS) !== undefined) return account;
+  return { ...account, unmetered: noPrice(model) };
+}
+
+/** Undefined where the provider is paid through OpenAI's key or login. */
+function providerPayer({ model_provider: name, model_providers }: CodexConfig, env: Env): Payer | undefined {
+  if (!name || name === 'openai') return undefined;
+  const { base_url, env_key, requires_openai_auth } = model_providers?.[name] ?? {};
+  if (env_key) {
+    const id = accountId('codex', base_url, env[env_key]);
+    return { id, payer: 'key', paidBy: `the API key in ${env_key}, at the provider "${name}"` };
+  }
+  if (requires_openai_auth) return undefined;
+  return { id: accountId('codex', base_url ?? name), payer: 'unknown', paidBy: `the provider "${name}"` };
+}
+
+/** Codex ignores OPENAI_API_KEY. */
+async function openaiPayer(env: Env): Promise<Payer> {
+  if (env.CODEX_API_KEY) {
+    return { id: accountId('codex', env.CODEX_API_KEY), payer: 'key', paidBy: 'the API key in CODEX_API_KEY' };
+  }
+  const id = accountId('codex', codexHome(env));
+  const { stdout, stderr } = await askStatus('codex', ['login', 'status'], env);
+  const said = `${stdout}\n${stderr}`;
+  if (/^Logged in using ChatGPT/m.test(said)) return { id, payer: 'subscription', paidBy: 'your ChatGPT plan' };
+  if (/^(Logged in using an )?API key/m.test(said)) {
+    return { id, payer: 'key', paidBy: 'the API key saved by `codex login`' };
+  }
+  const none = /^Not logged in/m.test(said);
+  return { id, payer: 'unknown', paidBy: none ? 'nobody yet: run `codex login`' : 'whatever Codex is signed in with' };
+}

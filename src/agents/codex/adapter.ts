@@ -1,0 +1,23 @@
+import type { Env } from '../../process/which.ts';
+import type { Adapter, Conversation, Request } from '../adapter.ts';
+import { HOW_TO_BLOCK } from '../blocked.ts';
+import { loadPrices } from '../prices.ts';
+import { codexAccount } from './account.ts';
+import { codexCommand } from './command.ts';
+import { codexHome, readConfig } from './config.ts';
+import { codexMeter } from './meter.ts';
+import { streamReader } from './stream.ts';
+
+export const codex: Adapter = {
+  program: { name: 'codex', install: 'npm install --global @openai/codex' },
+  howToBlock: HOW_TO_BLOCK,
+  howToAnswer: 'Your final message must be your answer as JSON, and nothing else.',
+  statePaths: (env: Env): string[] => [codexHome(env)],
+  account: codexAccount,
+
+  async start(request: Request): Promise<Conversation> {
+    const config = readConfig(request.env);
+    const meter = codexMeter(codexHome(request.env), request.argument ?? config.model, await loadPrices());
+    return { ...codexCommand(request, config), ...streamReader(request, meter) };
+  },
+};

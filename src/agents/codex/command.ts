@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { clip, shellQuote } from '../../core/text.ts';
+import type { Env } from '../../process/which.ts';
+import type { Request } from '../adapter.ts';
+import { foldersDownTo, instructionsIn } from '../branch.ts';
+import { allowsNetwork, type CodexConfig } from './config.ts';
+
+/** The type of the line that the command prints when Codex's sandbox cannot start inside pawl's. */
+export const NOT_NESTED = 'pawl.not-nested';
+/** About what Codex itself reads of AGENTS.md, and small enough for one argument. */
+const MOST_INSTRUCTION_CHARS = 32_000;
+
+const ALWAYS = [
+  'approval_policy="never"',
+  // A login shell resets PATH, and the agent would test with other tools than the checks do.
+  'allow_login_shell=false',
+  'features.hooks=false',
+  'features.memories=false',
+  // Otherwise a refused connection is tried again for ever.
+  'features.unbounded_connection_retries=false',
+];
+
+// With the network simply off, a test can open no port and Node cannot start a child process. Behind Codex's proxy,
+// which allows no host unless the user lists one, both work.
+const LOOPBACK_ONLY = [
+  'sandbox_workspace_write.network_access=true',
+  'features.network_proxy={enabled=true,allow_local_binding=true}',
+];
+
+/** Codex sets these for its commands, so pawl has them when Codex started it. */
+const PARENT_VARIABLES = ['CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID'];
+
+export function codexCommand(request: Request, config: CodexConfig): { command: string | string[]; env: Env } {
+  const settings = [...ALWAYS, ...(allowsNetwork(config) ? [] : LOOPBACK_ONLY), ...distrust(request.cwd, config)];
+  const command = ['codex', 'exec', '--json', '--color=never', ...settings.map((setting) => `--config=${setting}`)];
+  if (request.argument) command.push(`--model=${request.argument}`);
+  if (request.answerSchema) {
+    const file = path.join(request.scratch, 'answer.schema.json');
+    fs.writeFileSync(file, JSON.stringify(request.answerSchema));
+    command.push(`--output-schema=${file}`);
+  }
+  return {
+    command: request.confined ? nestedWherePossible(command) : [...command, '--sandbox=workspace-write', '-'],
+    env: Object.fromEntries(PARENT_VARIABLES.map((name) => [name, undefined])),
+  };
+}
+
+/**
+ * A worktree inherits the trust that the user gave the repository, and a trusted `.codex` starts MCP servers and sets
+ * rules outside the sandbox. Distrust also drops AGENTS.md, which is then passed as instructions.
+ */
+function distrust(cwd: string, config: CodexConfig): string[] {
+  const folders = foldersDownTo(cwd);
+  if (!folders.some((folder) => fs.existsSync(path.join(folder, '.codex')))) return [];
+  const entries = [...new Set([...folders, cwd])].map((folder) => `${tomlString(folder)}={trust_level="untrusted"}`);
+  const project = instructionsIn(folders[0], folders, ['AGENTS.override.md', 'AGENTS.md']);
+  const instructions = clip(
+    [config.developer_instructions, project].filter(Boolean).join('\n\n'),
+    MOST_INSTRUCTION_CHARS,
+  );
+  return [
+    `projects={${entries.join(',')}}`,
+    ...(project ? [`developer_instructions=${tomlString(instructions)}`] : []),
+  ];
+}
+
+function tomlString(text: string): string {
+  return JSON.stringify(text).replaceAll('\x7f', '\\u007f');
+}
+
+/**
+ * Not every system lets one sandbox start inside another, and Codex would then fail every command without a word.
+ * That can only be tried from inside, so the choice is the shell's. Either way pawl's sandbox holds.
+ */
+function nestedWherePossible(command: string[]): string {
+  return [
+    'mode=workspace-write',
+    'if ! codex sandbox --config=sandbox_mode=$mode -- true </dev/null >&2',
+    `then mode=danger-full-access; echo '{"type":"${NOT_NESTED}"}'`,
+    'fi',
+    `exec ${command.map(shellQuote).join(' ')} --sandbox=$mode -`,
+  ].join('; ');
+}

@@ -1,0 +1,59 @@
+import type { AgentEvent } from '../adapter.ts';
+import { budgetTokens, NO_TOKENS, noPrice, type PriceOf, type TokenUse, warnOnce } from '../prices.ts';
+import type { UsageRecord } from './protocol.ts';
+import { followRollouts } from './rollouts.ts';
+
+export interface Meter {
+  follow(thread: string): void;
+  /** The spend since the last call. */
+  poll(): AgentEvent[];
+  /** Takes the main thread's total, and adds whatever its rollout file has not shown. */
+  settle(total: TokenUse): AgentEvent[];
+}
+
+const UNSEEN = "Codex's usage could not be read while it worked, so budgets apply only between its turns.";
+
+/** `chosenModel` prices the usage that does not name its model. */
+export function codexMeter(home: string, chosenModel: string | undefined, priceOf: PriceOf): Meter {
+  const warn = warnOnce();
+  let main: { thread: string; model?: string; use: TokenUse; readOn: () => UsageRecord[] } | undefined;
+  let settled = false;
+
+  const spend = (use: TokenUse, model = chosenModel): AgentEvent[] => {
+    const tokens = budgetTokens(use);
+    if (tokens + use.cacheRead === 0) return [];
+    const costUsd = model === undefined ? undefined : priceOf(model, use);
+    if (costUsd !== undefined) return [{ type: 'spend', spend: { tokens, costUsd }, model }];
+    return [{ type: 'spend', spend: { tokens }, model }, ...warn(noPrice(model ?? "Codex's default model"))];
+  };
+
+  const count = ({ thread_id, model, usage }: UsageRecord): AgentEvent[] => {
+    if (thread_id === main?.thread) {
+      if (settled) return [];
+      main = { ...main, model, use: combine(main.use, usage, 1) };
+    }
+    return spend(usage, model);
+  };
+
+  const poll = (): AgentEvent[] => main?.readOn().flatMap(count) ?? [];
+
+  return {
+    follow(thread: string): void {
+      main = { thread, use: NO_TOKENS, readOn: followRollouts(home, thread) };
+    },
+    poll,
+    settle(total: TokenUse): AgentEvent[] {
+      const events = poll();
+      settled = true;
+      const seen = main?.use ?? NO_TOKENS;
+      const blind = budgetTokens(seen) === 0 && budgetTokens(total) > 0;
+      return [...events, ...spend(combine(total, seen, -1), main?.model), ...(blind ? warn(UNSEEN) : [])];
+    },
+  };
+}
+
+/** The sum or the difference, never below zero. */
+function combine(a: TokenUse, b: TokenUse, sign: 1 | -1): TokenUse {
+  const of = (kind: keyof TokenUse): number => Math.max(0, a[kind] + sign * b[kind]);
+  return { fresh: of('fresh'), cacheRead: of('cacheRead'), cacheWrite: of('cacheWrite'), output: of('output') };
+}

@@ -1,0 +1,80 @@
+// Codex prints usage only when a turn ends well, and never that of its sub-agents. Each thread's rollout file has it
+// after every response: $CODEX_HOME/sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl.
+import fs from 'node:fs';
+import path from 'node:path';
+import { splitLines } from '../../process/lines.ts';
+import { type UsageRecord, usageRecord } from './protocol.ts';
+
+const DAY_MS = 86_400_000;
+/** A usage record fits many times over, and the ids stand at the start of a file's first line. */
+const LINE_BYTES = 8192;
+const FILE_NAME = /^rollout-.*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
+
+/** Returns a function that gives the records written since its last call, by the thread and by its sub-agents. */
+export function followRollouts(home: string, rootThread: string): () => UsageRecord[] {
+  const since = Date.now();
+  const tails = new Map<string, () => UsageRecord[]>();
+  const buffer = Buffer.allocUnsafe(64 * 1024);
+  return (): UsageRecord[] => {
+    for (const folder of dayFolders(home, since)) {
+      for (const name of fs.readdirSync(folder)) {
+        const thread = FILE_NAME.exec(name)?.[1];
+        // Ids sort by time, so the threads from before this one need not be opened.
+        if (!thread || thread < rootThread || tails.has(thread)) continue;
+        tails.set(thread, tail(path.join(folder, name), thread, rootThread, buffer));
+      }
+    }
+    return [...tails.values()].flatMap((readOn) => readOn());
+  };
+}
+
+/** The folders are named by local date. A day to each side covers every time zone. */
+function dayFolders(home: string, since: number): string[] {
+  const days = Math.ceil((Date.now() - since) / DAY_MS) + 3;
+  return Array.from({ length: days }, (_, day) => new Date(since + (day - 1) * DAY_MS).toISOString())
+    .map((date) => path.join(home, 'sessions', ...date.slice(0, 10).split('-')))
+    .filter((folder) => fs.existsSync(folder));
+}
+
+function tail(file: string, thread: string, rootThread: string, buffer: Buffer): () => UsageRecord[] {
+  const records: UsageRecord[] = [];
+  let position = 0;
+  /** Known from the first line. Another Codex on this machine writes to the same folder. */
+  let ours: boolean | undefined;
+  const lines = splitLines(LINE_BYTES, (line) => {
+    ours ??= line.includes(`"session_id":"${rootThread}"`);
+    const record = ours && line.includes('"token_usage_record"') ? parseRecord(line) : undefined;
+    // A sub-agent's file may start with a copy of its parent's history.
+    if (record?.thread_id === thread) records.push(record);
+  });
+  return (): UsageRecord[] => {
+    while (ours !== false) {
+      const size = readAt(file, position, buffer);
+      if (size === 0) break;
+      position += size;
+      lines.write(buffer.subarray(0, size));
+    }
+    return records.splice(0);
+  };
+}
+
+/** A file that has been archived or deleted reads as empty. */
+function readAt(file: string, position: number, buffer: Buffer): number {
+  let fd: number | undefined;
+  try {
+    fd = fs.openSync(file, 'r');
+    return fs.readSync(fd, buffer, 0, buffer.length, position);
+  } catch {
+    return 0;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
+}
+
+function parseRecord(line: Buffer): UsageRecord | undefined {
+  try {
+    return usageRecord.parse(JSON.parse(line.toString())).payload;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,81 @@
+import type { AgentTrouble } from '../../core/agent.ts';
+import { oneLine } from '../../core/text.ts';
+import { awakeMs } from '../../process/clock.ts';
+import type { AgentEvent, Conversation, Request } from '../adapter.ts';
+import { blockedAnswer } from '../blocked.ts';
+import { NOT_NESTED } from './command.ts';
+import { itemCompleted, itemStarted } from './items.ts';
+import type { Meter } from './meter.ts';
+import { type Line, line } from './protocol.ts';
+import { retriedTrouble, troubleIn } from './trouble.ts';
+
+/** Codex waits as long as a 429 asks and does not say how long. A slow reply after a short wait must fit in this. */
+const LONGEST_WAIT_MS = 120_000;
+const ONE_SANDBOX = "Codex's sandbox cannot start inside pawl's here, so only pawl's confines it: it has the network.";
+
+/** Reads one call of Codex: its stdout, and through `meter` its rollout files. */
+export function streamReader(request: Request, meter: Meter): Required<Pick<Conversation, 'read' | 'poll'>> {
+  let finalMessage = '';
+  /** A rate limit that Codex is waiting out, with no sign of work since. */
+  let waiting: { since: number; trouble: AgentTrouble } | undefined;
+
+  const onError = (message: string): AgentEvent[] | undefined => {
+    const trouble = retriedTrouble(message);
+    if (!trouble) return undefined;
+    if (trouble.kind === 'auth') return [{ type: 'trouble', trouble }];
+    if (trouble.kind === 'rate-limit') waiting ??= { since: awakeMs(), trouble };
+    return [{ type: 'doing', text: oneLine(message, 200) }];
+  };
+
+  const eventsOf = (known: Line): AgentEvent[] | undefined => {
+    if (known.type !== 'error') waiting = undefined;
+    switch (known.type) {
+      case 'thread.started':
+        meter.follow(known.thread_id);
+        return [];
+      case 'turn.started':
+        return [];
+      case 'item.started':
+        finalMessage = '';
+        return itemStarted(known.item, request.cwd);
+      case 'item.completed':
+        if (known.item.type === 'agent_message') finalMessage = known.item.text;
+        return itemCompleted(known.item);
+      case 'error':
+        return onError(known.message);
+      case 'turn.completed':
+        return [
+          ...(known.usage ? meter.settle(known.usage) : meter.poll()),
+          ...(request.answerSchema ? jsonAnswer(finalMessage) : blockedAnswer(finalMessage)),
+          { type: 'finished' },
+        ];
+      case 'turn.failed':
+        return [...meter.poll(), { type: 'trouble', trouble: troubleIn(known.error.message) }];
+    }
+  };
+
+  return {
+    read(message: Record<string, unknown>): AgentEvent[] | undefined {
+      if (message.type === NOT_NESTED) return [{ type: 'warning', text: ONE_SANDBOX }];
+      const known = line.safeParse(message).data;
+      return known && eventsOf(known);
+    },
+    poll(): AgentEvent[] {
+      const spend = meter.poll();
+      if (spend.length > 0) waiting = undefined;
+      if (!waiting || awakeMs() - waiting.since < LONGEST_WAIT_MS) return spend;
+      const { trouble } = waiting;
+      waiting = undefined;
+      return [{ type: 'trouble', trouble }];
+    },
+  };
+}
+
+/** Codex sends the schema to the model, but does not check that the reply is even JSON. */
+function jsonAnswer(finalMessage: string): AgentEvent[] {
+  try {
+    return [{ type: 'answer', value: JSON.parse(finalMessage.trim().replace(/^```(?:json)?\n(.*)\n```$/s, '$1')) }];
+  } catch {
+    return [];
+  }
+}
