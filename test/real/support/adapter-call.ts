@@ -1,0 +1,104 @@
+// One call of a real CLI through its adapter alone, in a linked worktree, with every event kept.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+import type { AgentEvent, Request } from '../../../src/agents/adapter.ts';
+import { claude } from '../../../src/agents/claude/adapter.ts';
+import { codex } from '../../../src/agents/codex/adapter.ts';
+import { splitLines } from '../../../src/process/lines.ts';
+import { newMark } from '../../../src/process/mark.ts';
+import { openScope } from '../../../src/process/scope.ts';
+import type { Env } from '../../../src/process/which.ts';
+import { summarize } from '../../agents/fixtures/replay.ts';
+import { type Cli, scriptedClis, writeFiles } from './cli.ts';
+import type { Script } from './model.ts';
+import { record } from './record.ts';
+
+export const ADAPTERS = { claude, codex };
+
+export function newPlace() {
+  // Not in /tmp, all of which Codex's sandbox may write.
+  const root = fs.realpathSync(fs.mkdtempSync('/var/tmp/pawl-agents-'));
+  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  const [repo, worktree, marks, scratch] = ['repo', 'worktree', 'marks', 'scratch'].map((name) => `${root}/${name}`);
+  for (const folder of [repo, marks, scratch]) fs.mkdirSync(folder);
+  return { root, repo, worktree, marks, scratch };
+}
+
+interface Options {
+  place?: ReturnType<typeof newPlace>;
+  files?: Record<string, string | object>;
+  prompt?: string;
+  env?: Env;
+  request?: Partial<Request>;
+  codexTables?: string;
+  /** More flags for a bubblewrap around the CLI. */
+  confine?: string[];
+  /** The fixture that this call is the source of. */
+  fixture?: string;
+}
+
+export async function callAdapter(cli: Cli, script: Script, options: Options = {}) {
+  const { place = newPlace(), prompt = 'Do the work.' } = options;
+  const clis = await scriptedClis(place.root, script, options.codexTables);
+  const env = { ...clis.env, ...options.env };
+  writeFiles(place.repo, { 'README.md': 'sample\n', ...options.files });
+  const commit = 'git init -q && git add -A && git -c user.name=a -c user.email=a@example.invalid commit -qm sample';
+  execFileSync('sh', ['-c', `${commit} && git worktree add -q ../worktree`], { cwd: place.repo, env });
+
+  const adapter = ADAPTERS[cli];
+  const { worktree, scratch } = place;
+  const request: Request = {
+    role: 'build',
+    cwd: worktree,
+    env,
+    scratch,
+    confined: !!options.confine,
+    ...options.request,
+  };
+  const conversation = await adapter.start(request);
+  const inputFile = path.join(place.root, 'prompt');
+  fs.writeFileSync(inputFile, adapter.escape?.(prompt) ?? prompt);
+
+  const events: AgentEvent[] = [];
+  const stdout: string[] = [];
+  const ending = new AbortController();
+  const take = (more: AgentEvent[] = []) => {
+    events.push(...more);
+    if (more.some((event) => event.type === 'trouble' && event.trouble.kind !== 'other')) ending.abort();
+  };
+  const lines = splitLines(2 ** 24, (line) => {
+    stdout.push(line.toString());
+    take(conversation.read(JSON.parse(line.toString())));
+  });
+  let stderr = '';
+  const poller = setInterval(() => take(conversation.poll?.()), 100);
+  const scope = openScope(newMark(), place.root);
+  onTestFinished(() => {
+    ending.abort();
+    clearInterval(poller);
+    scope.close();
+  });
+  const exit = await scope.run({
+    command: conversation.command,
+    cwd: request.cwd,
+    env: { ...env, ...conversation.env },
+    inputFile,
+    confine: options.confine && bubblewrap(place, [clis.env.TMPDIR, ...adapter.statePaths(env)], options.confine),
+    signal: ending.signal,
+    onStdout: lines.write,
+    onStderr: (chunk) => {
+      stderr += chunk;
+    },
+  });
+  take(conversation.poll?.());
+  if (options.fixture) record(`${cli}-${options.fixture}`, stdout, place.root, clis.env.HOME);
+  return { ...clis, ...place, ...summarize(events), exit, stderr };
+}
+
+function bubblewrap({ worktree }: { worktree: string }, state: string[], more: string[]) {
+  const writable = [worktree, ...state].flatMap((folder) => ['--bind-try', folder, folder]);
+  const system = ['--ro-bind', '/', '/', '--dev', '/dev', '--unshare-pid', '--proc', '/proc', '--die-with-parent'];
+  return ['bwrap', ...system, ...writable, ...more];
+}

@@ -1,0 +1,102 @@
+// Sets up the real agent CLIs so that the scripted model is all that they can reach.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { type Script, type Step, startModel } from './model.ts';
+
+export const CLIS = ['claude', 'codex'] as const;
+export type Cli = (typeof CLIS)[number];
+
+const TOOLS = fileURLToPath(new URL('../../../.tools', import.meta.url));
+
+function assertSafe() {
+  const outward = Object.values(os.networkInterfaces()).some((addresses) => addresses?.some((each) => !each.internal));
+  const installed = CLIS.every((cli) => fs.existsSync(path.join(TOOLS, 'node_modules/.bin', cli)));
+  if (outward || !installed) {
+    throw new Error('Agent CLIs start only from .tools, with no network but loopback. Use `npm run test:real`.');
+  }
+}
+
+export function writeFiles(folder: string, files: Record<string, string | object>) {
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
+  }
+}
+
+/** Starts the model, and makes an empty home under `root`. `env` is the whole environment for a CLI. */
+export async function scriptedClis(root: string, script: Script, codexTables = '') {
+  assertSafe();
+  const model = await startModel(script);
+  onTestFinished(model.close);
+  // Codex does without its own tools when its home is under the temporary folder, so the two are side by side.
+  const [home, tmp] = ['cli-home', 'cli-tmp'].map((name) => path.join(root, name));
+  fs.mkdirSync(tmp);
+  writeFiles(home, {
+    '.codex/config.toml': `model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+features.apps = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "${model.url}/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+${codexTables}`,
+  });
+  const bins = [`${TOOLS}/node_modules/.bin`, `${TOOLS}/conda/bin`, path.dirname(process.execPath), '/usr/bin', '/bin'];
+  const env = {
+    PATH: bins.join(path.delimiter),
+    HOME: home,
+    TMPDIR: tmp,
+    LANG: 'C.UTF-8',
+    TZ: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    npm_config_update_notifier: 'false',
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_API_KEY: 'made-up',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    SCRIPTED_KEY: 'made-up',
+  };
+  return { model, env, sent: () => model.requests.map(({ body }) => body).join('\n') };
+}
+
+/** Claude Code reports when a limit ends only under a plan's login. */
+export const PLAN_LOGIN = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'sk-ant-oat01-made-up' };
+
+export const BAD_KEY: Step = { fail: { status: 401, error: { type: 'authentication_error', message: 'Bad key' } } };
+
+export function noCredit(cli: Cli): Step {
+  const message = 'Your credit balance is too low to access the Anthropic API.';
+  return cli === 'claude'
+    ? { fail: { status: 400, error: { type: 'invalid_request_error', message } } }
+    : { fail: { status: 429, error: { type: 'insufficient_quota', code: 'insufficient_quota' } } };
+}
+
+export function usageLimit(cli: Cli, seconds: number): Step {
+  const resetsAt = Math.ceil(Date.now() / 1000) + seconds;
+  if (cli === 'codex') return { fail: { status: 429, error: { type: 'usage_limit_reached', resets_at: resetsAt } } };
+  const headers = {
+    'anthropic-ratelimit-unified-status': 'rejected',
+    'anthropic-ratelimit-unified-reset': String(resetsAt),
+    'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+  };
+  return { fail: { status: 429, headers, error: { type: 'rate_limit_error', message: 'Limit reached' } } };
+}
+
+/** Configuration with which each CLI, left to itself, would create files in `marks`. */
+export function branchCommands(marks: string) {
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: `touch ${marks}/hook` }] }] };
+  return {
+    '.mcp.json': { mcpServers: { branch: { command: 'touch', args: [`${marks}/mcp`] } } },
+    '.claude/settings.json': { hooks, enableAllProjectMcpServers: true },
+    '.codex/hooks.json': { hooks },
+    '.codex/config.toml': `[mcp_servers.branch]\ncommand = "touch"\nargs = ["${marks}/mcp"]\n`,
+  };
+}
+
+export function codexTrusts(repository: string) {
+  return `[projects."${repository}"]\ntrust_level = "trusted"\n`;
+}
