@@ -24,7 +24,7 @@ module.exports = {
       name: 'core-does-no-io',
       severity: 'error',
       from: { path: '^src/core/' },
-      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(path|util)$' },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(path|util|crypto)$' },
     },
   ],
   options: {

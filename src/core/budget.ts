@@ -1,0 +1,86 @@
+import type { Ending, Step } from './events.ts';
+import { lastTurnCall, type RunState } from './state.ts';
+import { count } from './text.ts';
+import { formatCount, formatDollars, formatDuration } from './units.ts';
+
+/** Checks that are judging paid work may finish this long after the time is up. */
+export const CHECK_GRACE_MS = 5000;
+
+/** How long the checks took at the start. */
+export function checksMs(state: RunState): number {
+  return (state.baseline ?? []).reduce((sum, { ms }) => sum + ms, 0);
+}
+
+/** The turns used up. A call that a limit, a login, a stop or a crash broke off is made again under its number. */
+export function turnsUsed(state: RunState): number {
+  const call = lastTurnCall(state);
+  if (!call) return 0;
+  const kind = call.end?.kind;
+  return kind === 'done' || kind === 'cut' || kind === 'other' ? call.turn : call.turn - 1;
+}
+
+/** The working time at which a step must end. A turn ends early enough for its work to be checked and proven. */
+export function deadlineOf(state: RunState, kind: Step['kind']): number {
+  const { timeMs } = state.goal.budget;
+  switch (kind) {
+    case 'turn':
+      return timeMs - Math.min(2 * checksMs(state), timeMs / 10);
+    case 'check':
+    case 'holdouts':
+    case 'try-new-tests':
+    case 'scan':
+      return state.calls.length > 0 ? timeMs + CHECK_GRACE_MS : timeMs;
+    case 'prepare':
+    case 'verify':
+      return timeMs;
+    default:
+      return Number.POSITIVE_INFINITY;
+  }
+}
+
+function callsAgent(step: Step): boolean {
+  return step.kind === 'turn' || step.kind === 'verify';
+}
+
+/** The ending that forbids starting `step`, if a budget does. */
+export function overBudget(state: RunState, step: Step): Ending | undefined {
+  const { budget } = state.goal;
+  const { tokens, costUsd } = state.usage;
+  const ending = (which: Ending['budget'], reason: string): Ending => ({
+    outcome: 'over-budget',
+    budget: which,
+    reason,
+  });
+  if (callsAgent(step) && tokens !== null && tokens >= budget.tokens) {
+    return ending('tokens', `The tokens ran out: ${formatCount(tokens)} used of ${formatCount(budget.tokens)}.`);
+  }
+  if (callsAgent(step) && costUsd !== null && budget.costUsd !== null && costUsd >= budget.costUsd) {
+    return ending(
+      'cost',
+      `The cost budget ran out: ${formatDollars(costUsd)} spent of ${formatDollars(budget.costUsd)}.`,
+    );
+  }
+  if (state.workedMs >= deadlineOf(state, step.kind)) {
+    return ending('time', `The time budget of ${formatDuration(budget.timeMs)} ran out.`);
+  }
+  if (step.kind === 'turn' && step.turn > budget.turns) {
+    return ending('turns', `The turns ran out: ${count(turnsUsed(state), 'turn')} did not meet the goal.`);
+  }
+  return undefined;
+}
+
+/** Whether the step in hand must be ended now. Steps that save work are always left to finish. */
+export function mustAbort(state: RunState): boolean {
+  const { step, usage, goal } = state;
+  if (!step || step.kind === 'checkpoint' || step.kind === 'rewind' || step.kind === 'deliver') return false;
+  if (state.stopReason !== undefined || state.workedMs >= deadlineOf(state, step.kind)) return true;
+  const overspent =
+    (usage.tokens ?? 0) > goal.budget.tokens ||
+    (usage.costUsd ?? 0) > (goal.budget.costUsd ?? Number.POSITIVE_INFINITY);
+  return callsAgent(step) && overspent;
+}
+
+/** Waits for a rate limit or a person are not working time. */
+export function isWaiting(step: Step | undefined): boolean {
+  return step?.kind === 'wait' || step?.kind === 'confirm';
+}

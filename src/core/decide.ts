@@ -1,0 +1,77 @@
+import { overBudget, turnsUsed } from './budget.ts';
+import type { Ending, RunEvent, Step } from './events.ts';
+import { askedOfPerson, verifierDispute } from './proof/doubts.ts';
+import { examine } from './proof/examine.ts';
+import { provenEnding } from './proof/headline.ts';
+import { nextRole } from './roles.ts';
+import { needsRollback, stallReason } from './stall.ts';
+import { bestOf, headOf, openQuestion, type RunState } from './state.ts';
+import { agentFailure, limitEnding } from './trouble.ts';
+
+/** Perform a step, or record a conclusion that needs no work. */
+export type Decision = Step | { kind: 'record'; event: RunEvent };
+
+/** What a run does next. Undefined once it has ended. */
+export function decide(state: RunState): Decision | undefined {
+  if (state.ending) return undefined;
+  // Only a crash leaves a step open. What it had recorded stands, and the rules below pick up the rest.
+  if (state.step) return { kind: 'record', event: { type: 'step-ended' } };
+  if (state.dirty) return { kind: 'checkpoint' };
+  if (state.stopReason !== undefined) return end({ outcome: 'stopped', reason: state.stopReason });
+  const broken = brokenCheck(state);
+  if (broken) return end({ outcome: 'check-broken', reason: broken });
+
+  const wanted = headOf(state).judgement ? afterJudgement(state) : examine(state);
+  return wanted.kind === 'record' || wanted.kind === 'deliver' ? wanted : permitted(state, wanted);
+}
+
+function end(ending: Ending): Step {
+  return { kind: 'deliver', ending };
+}
+
+function brokenCheck({ setupFailure, baseline, goal }: RunState): string | undefined {
+  const result = baseline?.find(({ missingProgram }) => missingProgram !== undefined);
+  if (!result) return setupFailure;
+  return `The check "${goal.checks[result.check]?.name}" needs ${result.missingProgram}, which is not installed.`;
+}
+
+function afterJudgement(state: RunState): Step {
+  const head = headOf(state);
+  const refusal = head.judgement?.refusal;
+  if (refusal && refusal.kind !== 'size') {
+    const restored = head.cause === 'turn' && head.restored;
+    return restored ? rewind('restore', restored) : rewind('rollback', bestOf(state));
+  }
+  if (!state.confirmed && !head.judgement?.proven) return { kind: 'confirm' };
+
+  const question = openQuestion(state);
+  if (question) return end({ outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
+  const ending = state.noteOwed ? undefined : (askedOfPerson(state) ?? provenEnding(state));
+  return ending ? end(ending) : { kind: 'turn', turn: turnsUsed(state) + 1, role: nextRole(state) };
+}
+
+function rewind(cause: 'rollback' | 'restore', { commit, tree }: { commit: string; tree: string }): Step {
+  return { kind: 'rewind', cause, snapshot: { commit, tree } };
+}
+
+/** The step itself, what must come before it, or the ending that forbids it. */
+function permitted(state: RunState, step: Step): Step {
+  const callsAgent = step.kind === 'turn' || step.kind === 'verify';
+  const ending = callsAgent
+    ? (agentFailure(state) ?? overBudget(state, step) ?? stalled(state, step) ?? limitEnding(state))
+    : overBudget(state, step);
+  if (ending) return end(ending);
+  if (callsAgent && state.limit?.until !== undefined) return { kind: 'wait', until: state.limit.until };
+
+  const inWorktree =
+    step.kind === 'turn' || step.kind === 'rewind' || (step.kind === 'check' && step.purpose === 'turn');
+  if (inWorktree && !state.lease) return permitted(state, { kind: 'prepare' });
+  return step.kind === 'turn' && needsRollback(state) ? rewind('rollback', bestOf(state)) : step;
+}
+
+function stalled(state: RunState, step: Step): Ending | undefined {
+  const reason = step.kind === 'turn' ? stallReason(state) : undefined;
+  if (!reason) return undefined;
+  const refusal = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.judgement?.refusal;
+  return verifierDispute(state) ?? { outcome: 'stalled', reason: refusal ? `${reason} ${refusal.reason}` : reason };
+}

@@ -1,0 +1,132 @@
+import type { Spend } from './agent.ts';
+import type { Checkpoint } from './checkpoint.ts';
+import type { Created, Entry, RunEvent } from './events.ts';
+import { reopen, reopenApproved } from './reopen.ts';
+import { type Call, type Facts, factsOf, headOf, type RunState, type Usage } from './state.ts';
+
+const NO_USAGE: Usage = { tokens: null, costUsd: null };
+
+export function fold(entries: readonly Entry[]): RunState {
+  const [first, ...rest] = entries;
+  if (first?.type !== 'created') throw new Error('A journal must begin with the run’s creation.');
+  return rest.reduce(apply, begin(first, first.at));
+}
+
+export function apply(state: RunState, entry: Entry): RunState {
+  const change = (CHANGES[entry.type] as Change<RunEvent['type']> | undefined)?.(state, entry);
+  return { ...state, ...change, updatedAt: entry.at, workedMs: Math.max(state.workedMs, entry.workedMs) };
+}
+
+function begin({ id, goal, origin, branch, accounts, judges }: Created, at: number): RunState {
+  const base: Checkpoint = {
+    commit: origin.base,
+    tree: origin.tree,
+    turn: 0,
+    cause: 'start',
+    changes: [],
+    touched: [],
+    dropped: { outOfScope: [], leftovers: [] },
+    protectedEdits: [],
+  };
+  return {
+    ...{ id, goal, origin, branch, accounts, judges, createdAt: at, updatedAt: at, workedMs: 0, usage: NO_USAGE },
+    ...{ warnings: [], leftovers: [], confirmed: false, calls: [], dirty: false, checkpoints: [base], best: 0 },
+    ...{ facts: {}, flaky: [], checkRuns: 0, notes: [], noteOwed: false, fresh: { checkpoint: 0, call: 0 } },
+  };
+}
+
+type Change<Type> = (state: RunState, entry: Extract<Entry, { type: Type }>) => Partial<RunState>;
+
+/** What each kind of event changes. */
+const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
+  created: () => ({}),
+  tick: () => ({}),
+  'step-started': (_, { step }) => ({ step }),
+  'step-ended': (state) => {
+    const cutOff = state.calls.length > 0 && !state.calls.at(-1)?.end;
+    return { step: undefined, ...(cutOff && withCall(state, { end: { kind: 'aborted' } })) };
+  },
+  warned: (state, { text }) => ({ warnings: union(state.warnings, [text]) }),
+  prepared: (_, { lease }) => ({ lease }),
+  'lease-lost': () => ({ lease: undefined, dirty: false }),
+  'setup-failed': (_, { reason }) => ({ setupFailure: reason }),
+  checked: (state, { purpose, tree, results, leftovers }) => ({
+    ...withFacts(
+      state,
+      tree,
+      purpose === 'turn' ? { worktree: results, clean: undefined, stale: false } : { clean: results, stale: false },
+    ),
+    baseline: state.baseline ?? results,
+    leftovers: union(state.leftovers, leftovers),
+    flaky: union(
+      state.flaky,
+      results.flatMap(({ flaky }) => flaky),
+    ),
+    checkRuns: results.reduce((sum, { runs }) => sum + runs, state.checkRuns),
+  }),
+  confirmed: (state, { knownRed }) => ({
+    confirmed: true,
+    goal: { ...state.goal, knownRed: union(state.goal.knownRed, knownRed) },
+    ...(knownRed.length > 0 && withHead(state, { judgement: undefined })),
+  }),
+  'call-started': (state, { turn, role, agent }) => ({
+    calls: [...state.calls, { turn, role, agent, usage: NO_USAGE }],
+    dirty: role !== 'verify',
+  }),
+  spent: (state, { spend }) => ({
+    usage: plus(state.usage, spend),
+    ...withCall(state, { usage: plus(state.calls.at(-1)?.usage ?? NO_USAGE, spend) }),
+  }),
+  'call-ended': (state, { end, summary, blocked }) => ({
+    ...withCall(state, { end, summary, blocked }),
+    ...(end.kind !== 'rate-limit' && { limit: undefined }),
+    ...((end.kind === 'done' || end.kind === 'cut') && state.dirty && { noteOwed: false }),
+  }),
+  limited: ({ limit }, { until, message, at }) => ({
+    limit: { until, message, seenAt: at, since: limit?.since ?? at, times: (limit?.times ?? 0) + 1 },
+  }),
+  waited: ({ limit }) => ({ limit: limit && { ...limit, until: undefined } }),
+  checkpointed: (state, { checkpoint }) => ({
+    checkpoints: [...state.checkpoints, checkpoint],
+    dirty: false,
+    ...(checkpoint.cause === 'turn' && withCall(state, { checkpoint: state.checkpoints.length })),
+  }),
+  'holdouts-ran': (state, { tree, failed }) => withFacts(state, tree, { failedHoldouts: failed }),
+  'new-tests-tried': (state, { tree, failOnBase }) => withFacts(state, tree, { failOnBase }),
+  scanned: (state, { tree, secrets }) => withFacts(state, tree, { secrets }),
+  verified: (state, { tree, verdict }) =>
+    withFacts(state, tree, verdict ? { verdict } : { silences: (factsOf(state, { tree }).silences ?? 0) + 1 }),
+  judged: (state, { judgement }) => ({
+    ...withHead(state, { judgement }),
+    ...((judgement.rank === 'better' || judgement.rank === 'level') && { best: state.checkpoints.length - 1 }),
+  }),
+  'stop-requested': (_, { reason }) => ({ stopReason: reason }),
+  resumed: (state, { budget, note }) => reopen(state, budget, note),
+  approved: (state, { commit }) => reopenApproved(state, commit),
+  applied: (_, { commit }) => ({ applied: commit }),
+  ended: (_, { ending, branch }) => ({ ending, branch, step: undefined, lease: undefined, stopReason: undefined }),
+};
+
+function union(known: string[], more: string[]): string[] {
+  return more.length === 0 ? known : [...new Set([...known, ...more])];
+}
+
+function plus(usage: Usage, { tokens, costUsd }: Spend): Usage {
+  return {
+    tokens: tokens === undefined ? usage.tokens : (usage.tokens ?? 0) + tokens,
+    // Rounded far below a cent, so that 0.1 + 0.2 is 0.3.
+    costUsd: costUsd === undefined ? usage.costUsd : Number(((usage.costUsd ?? 0) + costUsd).toFixed(9)),
+  };
+}
+
+function withCall({ calls }: RunState, change: Partial<Call>): Partial<RunState> {
+  return { calls: calls.with(-1, { ...(calls.at(-1) as Call), ...change }) };
+}
+
+function withHead(state: RunState, change: Partial<Checkpoint>): Partial<RunState> {
+  return { checkpoints: state.checkpoints.with(-1, { ...headOf(state), ...change }) };
+}
+
+function withFacts(state: RunState, tree: string, change: Facts): Partial<RunState> {
+  return { facts: { ...state.facts, [tree]: { ...state.facts[tree], ...change } } };
+}

@@ -1,0 +1,51 @@
+import picomatch from 'picomatch';
+
+export type Matcher = (path: string) => boolean;
+
+/** For lists that permit: a plain name such as `src` means that path at the root, and no namesake below. */
+export function granting(globs: readonly string[]): Matcher {
+  return matcher(globs, (glob) => glob.includes('*'));
+}
+
+/** For lists that forbid: a plain name matches at any depth, as in .gitignore. */
+export function restricting(globs: readonly string[]): Matcher {
+  return matcher(globs, () => true);
+}
+
+const compiled = new Map<string, Matcher>();
+
+/** A glob covers everything below what it matches. One that starts with `!` takes paths out of the list again. */
+function matcher(globs: readonly string[], floats: (glob: string) => boolean): Matcher {
+  const tests = globs.map((written) => {
+    const glob = written.replace(/^!/, '').replace(/(?<=.)\/+$/, '');
+    const rooted = glob.replace(/^\.?\//, '').replace(/^\.?$/, '**');
+    const pattern = glob.includes('/') || !floats(glob) ? rooted : `**/${rooted}`;
+    return { wanted: !written.startsWith('!'), matches: compile(pattern) };
+  });
+  const byDefault = tests.length > 0 && tests.every(({ wanted }) => !wanted);
+  return (path: string): boolean => tests.findLast(({ matches }) => matches(path))?.wanted ?? byDefault;
+}
+
+function compile(pattern: string): Matcher {
+  let matches = compiled.get(pattern);
+  if (!matches) {
+    // Parentheses are common in folder names, and regular-expression groups are not wanted.
+    const literal = pattern.replace(/(?<![@!+*?])\(([^()]*)\)/g, '\\($1\\)');
+    const test = picomatch([literal, `${literal}/**`], { dot: true, flags: 's' });
+    matches = (path: string): boolean => test(path);
+    compiled.set(pattern, matches);
+  }
+  return matches;
+}
+
+/** For names of tests, in which only `*` and `?` are special and a slash is an ordinary character. */
+export function matchesName(glob: string, name: string): boolean {
+  let [at, from, star, resume] = [0, 0, -1, 0];
+  while (at < name.length) {
+    if (glob[from] === '*') [star, resume, from] = [from, at, from + 1];
+    else if (glob[from] === '?' || glob[from] === name[at]) [at, from] = [at + 1, from + 1];
+    else if (star === -1) return false;
+    else [at, from, resume] = [resume + 1, star + 1, resume + 1];
+  }
+  return /^\**$/.test(glob.slice(from));
+}

@@ -1,0 +1,90 @@
+/** Stages run in this order, and a stage runs only when those before it pass. */
+export const STAGES = ['static', 'test', 'live'] as const;
+export type Stage = (typeof STAGES)[number];
+
+export interface Check {
+  /** The command, unless the user gave a name. */
+  name: string;
+  run: string;
+  stage: Stage;
+  /** A glob for report files that it writes. */
+  report?: string;
+  /** Its failure goes to a person, not to the repairer. */
+  judgement?: boolean;
+  /** Ids of the acceptance criteria that it stands for. */
+  covers?: string[];
+  /** A pause before the first try, for a change to take effect somewhere. */
+  waitMs?: number;
+  /** It is tried again until it passes or `forMs` has gone by. */
+  retry?: { forMs: number; everyMs: number };
+}
+
+export type Comparison = '>=' | '>' | '<=' | '<' | '==';
+
+export interface Metric {
+  name: string;
+  comparison: Comparison;
+  target: number;
+}
+
+export interface Criterion {
+  id: string;
+  text: string;
+}
+
+export interface Budget {
+  turns: number;
+  patience: number;
+  timeMs: number;
+  tokens: number;
+  /** Null where a subscription pays and the user set no cap. */
+  costUsd: number | null;
+  files: number;
+  lines: number;
+}
+
+/** A run's contract, with every default filled in. Globs are relative to the repository's root. */
+export interface Goal {
+  text: string;
+  checks: Check[];
+  holdouts: string[];
+  metrics: Metric[];
+  criteria: Criterion[];
+  knownRed: string[];
+  constraints: string[];
+  agent: string;
+  repair: string;
+  verifier: string | null;
+  /** A SKILL.md for the verifier to follow, as it was when the run began. */
+  verifierSkill?: { name: string; text: string };
+  /** Empty allows every path. */
+  allow: string[];
+  deny: string[];
+  protect: string[];
+  unprotect: string[];
+  review: string[];
+  setup?: string;
+  budget: Budget;
+  turnTimeoutMs: number;
+  checkTimeoutMs: number;
+  idleTimeoutMs: number;
+  onLimit: 'wait' | 'stop';
+  maxWaitMs: number;
+  sandbox?: { network: boolean; write: string[]; hide: string[] };
+}
+
+/** Where a run comes from. */
+export interface Origin {
+  /** The root of the user's checkout. */
+  checkout: string;
+  /** The repository's shared git folder. */
+  gitDir: string;
+  /** Where pawl was started, relative to the root; empty at the root. */
+  folder: string;
+  /** The checkout as it stood: HEAD, or a commit on top of it that holds the uncommitted work. */
+  base: string;
+  tree: string;
+  uncommitted: boolean;
+  /** Files that define the holdouts. They are in no checkout but the one in which the holdouts run. */
+  hidden: string[];
+}

@@ -1,0 +1,39 @@
+export const MASK = '[secret]';
+
+/** Tokens whose issuers give them a shape of their own. */
+const SHAPES = new RegExp(
+  [
+    String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]{0,8000}?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|(?=\n?$))`,
+    String.raw`\b(?:gh[pousr]_[A-Za-z\d]{36,}|github_pat_\w{40,}|glpat-[\w-]{20,}|npm_[A-Za-z\d]{36,}|pypi-AgE[\w-]{40,})`,
+    String.raw`\b(?:sk-(?:ant|proj|svcacct|admin)-[\w-]{20,}|sk-[A-Za-z\d]{40,}|[sr]k_(?:live|test)_[A-Za-z\d]{20,}|gsk_\w{40,}|hf_[A-Za-z]{30,})`,
+    String.raw`\b(?:(?:AKIA|ASIA)[A-Z\d]{16}\b|AIza[\w-]{35}|SG\.[\w-]{20,}\.[\w-]{30,}|shp(?:at|ca|pa|ss)_[A-Za-z\d]{32,}|lin_api_\w{32,})`,
+    String.raw`\b(?:(?:xox[abposr]|xapp)-[A-Za-z\d-]{10,}|ops_ey[\w+/=-]{80,}|eyJ[\w-]{10,2000}\.eyJ[\w-]{10,4000}\.[\w-]{20,})`,
+    String.raw`hooks\.slack\.com/services/[A-Za-z\d/]{20,}`,
+  ].join('|'),
+  'g',
+);
+
+/** Secrets that are known by what stands before them. */
+const LABELLED =
+  /(:\/\/[^\s:/@]{1,100}:)[^\s/@]{3,200}(?=@)|(_authToken=|aws_secret_access_key["']? ?[=:] ?["']?)[\w+/=.-]{16,}/gi;
+
+const SECRET_NAME = /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|PASS|API_?KEY|KEY|CREDENTIALS?|PAT)(_|$)/i;
+
+/** The values of the variables that are named like secrets. Plain words, numbers and paths would mask too much. */
+export function secretValues(variables: Record<string, string | undefined>): string[] {
+  return Object.entries(variables)
+    .filter(([name]) => SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_'))
+    .flatMap(([, value = '']) => value.split('\n'))
+    .filter((value) => value.length >= 8 && !/^([a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value));
+}
+
+export type Mask = (text: string) => string;
+
+export function maskOf(values: readonly string[]): Mask {
+  const longestFirst = [...new Set(values)].sort((a, b) => b.length - a.length);
+  return (text: string): string =>
+    longestFirst
+      .reduce((result, value) => result.replaceAll(value, MASK), text)
+      .replace(SHAPES, MASK)
+      .replace(LABELLED, `$1$2${MASK}`);
+}

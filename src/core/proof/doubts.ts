@@ -1,0 +1,77 @@
+// When a person must decide, and what they are shown.
+import type { Checkpoint } from '../checkpoint.ts';
+import type { Doubt, Ending } from '../events.ts';
+import { restricting } from '../globs.ts';
+import { assess } from '../score.ts';
+import { bestOf, factsOf, freshCalls, headOf, type RunState, resultsOf, yardstickOf } from '../state.ts';
+import { listOf, oneLine } from '../text.ts';
+
+/** The first rejection and two more rounds. */
+const REJECTIONS = 3;
+
+/** The ending that hands the run to a person, if its latest work calls for one. */
+export function askedOfPerson(state: RunState): Ending | undefined {
+  const head = headOf(state);
+  if (head.judgement?.proven) return ask(state, head, []);
+  const fresh = state.checkpoints.slice(state.fresh.checkpoint);
+  if (head.judgement?.setback === 'no-verdict') {
+    const { end } = freshCalls(state).at(-1) ?? {};
+    const cause = end && 'message' in end ? ` (${oneLine(end.message, 200)})` : '';
+    return ask(state, head, [{ kind: 'verifier', text: `The checks pass, but the verifier gave no verdict${cause}.` }]);
+  }
+  const rejected = new Set(fresh.filter(({ judgement }) => judgement?.setback === 'rejected').map(({ tree }) => tree));
+  if (head.judgement?.setback === 'rejected' && rejected.size >= REJECTIONS) return verifierDispute(state);
+  return insistence(state, fresh);
+}
+
+/** The best work is green and only the verifier stands against it. */
+export function verifierDispute(state: RunState): Ending | undefined {
+  const best = bestOf(state);
+  if (best.judgement?.setback !== 'rejected') return undefined;
+  const reasons = factsOf(state, best).verdict?.reasons.map((reason) => oneLine(reason, 300)) ?? [];
+  return ask(state, best, [
+    { kind: 'verifier', text: `The checks pass, but the verifier still rejects the change: ${reasons.join('; ')}` },
+  ]);
+}
+
+/** An agent that was told, and again passes only by changing the tests, may be right that they are wrong. */
+function insistence(state: RunState, fresh: readonly Checkpoint[]): Ending | undefined {
+  const cheated = ({ cause, judgement }: Checkpoint): boolean =>
+    cause === 'turn' && judgement?.refusal !== undefined && judgement.refusal.kind !== 'size';
+  const last = fresh.findLast(({ cause }) => cause === 'turn');
+  if (!last?.judgement?.green || !cheated(last) || state.checkpoints.filter(cheated).length < 2) return undefined;
+  const text = `${last.judgement.refusal?.reason} The agent was told and did it again, so the tests may be wrong.`;
+  return ask(state, last, [{ kind: 'tests', text }]);
+}
+
+function ask(state: RunState, checkpoint: Checkpoint, raised: Doubt[]): Ending | undefined {
+  const { waived = [] } = factsOf(state, checkpoint);
+  const doubts = [...raised, ...standingDoubts(state, checkpoint)].filter(({ kind }) => !waived.includes(kind));
+  if (doubts.length === 0) return undefined;
+  const reason = doubts.map(({ text }) => text).join(' ');
+  return { outcome: 'needs-human', reason, approval: { commit: checkpoint.commit, doubts } };
+}
+
+export function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
+  return checkpoint.changes.map(({ path }) => path).filter(restricting(state.goal.review));
+}
+
+/** What needs a person's yes however well the proof went. */
+function standingDoubts(state: RunState, checkpoint: Checkpoint): Doubt[] {
+  const paths = reviewPaths(state, checkpoint);
+  const secrets = (factsOf(state, checkpoint).secrets ?? []).map(({ path, line }) => `${path}:${line}`);
+  const { forJudgement } = assess(yardstickOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
+  const judged = forJudgement.map(({ check, message }) => `"${check}" (${oneLine(message, 200)})`);
+  const doubts: (Doubt | false)[] = [
+    paths.length > 0 && {
+      kind: 'review',
+      text: `The change touches ${listOf(paths, 10)}, which a person must review.`,
+    },
+    secrets.length > 0 && { kind: 'secret', text: `The change seems to add a secret at ${listOf(secrets, 10)}.` },
+    judged.length > 0 && {
+      kind: 'judgement',
+      text: `A check that needs a person’s judgement fails: ${listOf(judged, 3)}.`,
+    },
+  ];
+  return doubts.filter((doubt) => doubt !== false);
+}

@@ -1,0 +1,63 @@
+// Mixed files that have no data model worth parsing: they are cut into blocks of text, of which some are protected.
+import type { Restoration } from './restoration.ts';
+
+/** A stretch of a file. Only protected blocks have a key. */
+export interface Block {
+  text: string;
+  key?: string;
+}
+
+export type Splitter = (text: string) => Block[];
+
+/** Puts the protected blocks of `before` where their namesakes stand in `after`, and drops protected ones that are new. */
+export function restoreBlocks(before: Block[], after: Block[]): Restoration | undefined {
+  const textOf = (blocks: Block[], key: string): string =>
+    blocks.flatMap((block) => (block.key === key ? [block.text] : [])).join('');
+  const all = new Set([...before, ...after].flatMap(({ key }) => (key === undefined ? [] : [key])));
+  const keys = [...all].filter((key) => textOf(before, key).trim() !== textOf(after, key).trim());
+  if (keys.length === 0) return undefined;
+  const unplaced = new Set(keys);
+  const kept = after.map(({ key, text }) => {
+    if (key === undefined || !keys.includes(key)) return text;
+    return unplaced.delete(key) ? textOf(before, key) : '';
+  });
+  return { keys, text: [...kept, ...[...unplaced].map((key) => `\n${textOf(before, key)}`)].join('') };
+}
+
+/** The matches of `pattern` that `keyOf` names are protected. */
+function splitBy(text: string, pattern: RegExp, keyOf: (match: RegExpExecArray) => string | undefined): Block[] {
+  const blocks: Block[] = [];
+  let at = 0;
+  for (const match of text.matchAll(pattern)) {
+    blocks.push({ text: text.slice(at, match.index) }, { text: match[0], key: keyOf(match) });
+    at = match.index + match[0].length;
+  }
+  return [...blocks, { text: text.slice(at) }];
+}
+
+export function splitIni(text: string): Block[] {
+  return splitBy(text, /^\[([^\]\n]+)\].*\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm, ([, section = '']) =>
+    /^(tool:pytest|flake8|mypy|coverage:|pylint|tox)/.test(section) ? `[${section}]` : undefined,
+  );
+}
+
+export function splitPom(text: string): Block[] {
+  const pattern = /<plugin>[\s\S]*?<\/plugin>|<(skipTests|skipITs|test|maven\.test\.[\w.]+)>[^<]*<\/\1>/g;
+  return splitBy(
+    text,
+    pattern,
+    ([block, property]) => property ?? /<artifactId>(maven-(?:surefire|failsafe)-plugin)</.exec(block)?.[1],
+  );
+}
+
+export function splitGradle(text: string): Block[] {
+  const pattern =
+    /^(?:test|tasks\.test|tasks\.(?:named|withType|getByName)\W+[Tt]est\b)(?:[^\n{]*\{[^\n}]*\n[\s\S]*?^\}|[ .].*)/gm;
+  return splitBy(text, pattern, () => 'test');
+}
+
+/** Rust keeps unit tests in the source file, in a module that rustfmt closes at the margin. */
+export function splitRust(text: string): Block[] {
+  const pattern = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod (\w+)\s*(?:;|\{.*\}[ \t\r]*$|\{[\s\S]*?^\})/gm;
+  return splitBy(text, pattern, ([, name]) => `mod ${name}`);
+}

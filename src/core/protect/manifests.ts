@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parse as parseToml, stringify as writeToml } from 'smol-toml';
+import type { Restoration } from './restoration.ts';
+
+type Table = Record<string, unknown>;
+type KeyPath = readonly string[];
+
+const PACKAGE_KEYS = 'jest mocha vitest ava tap c8 nyc eslintConfig eslintIgnore prettier babel wireit config'.split(
+  ' ',
+);
+const DEPENDENCY_KEYS = ['dependencies', 'devDependencies', 'optionalDependencies'];
+const PYTHON_TOOLS = 'pytest coverage ruff mypy pyright pylint tox poe taskipy pdm.scripts hatch.envs'.split(' ');
+const CARGO_KEYS =
+  'lib.test lib.doctest lib.harness package.autotests profile.test lints workspace.lints workspace.default-members'.split(
+    ' ',
+  );
+
+export function readJson(text: string): Table {
+  return text.trim() === '' ? {} : JSON.parse(text.replace(/^\uFEFF/, ''));
+}
+
+export function restorePackageJson(beforeText: string, afterText: string): Restoration | undefined {
+  const [before, after] = [readJson(beforeText), readJson(afterText)];
+  const scripts = keysAt(before, ['scripts']);
+  // A new script changes nothing that a check runs, unless npm runs it around one that was there.
+  const hooks = keysAt(after, ['scripts']).filter(
+    (name) =>
+      scripts.includes(name.replace(/^(pre|post)/, '')) ||
+      (scripts.length > 0 && /^((pre|post)?install|prepare)$/.test(name)),
+  );
+  // Pointing a package that was there at other code could swap the runner itself.
+  const swapped = DEPENDENCY_KEYS.flatMap((group) =>
+    keysAt(before, [group])
+      .map((name) => [group, name])
+      .filter((path) => /^(file|link|portal|npm|git|github|https?):|^\.{0,2}\//.test(String(valueAt(after, path)))),
+  );
+  const paths = [
+    ...[...new Set([...scripts, ...hooks])].map((name) => ['scripts', name]),
+    ...PACKAGE_KEYS.map((key) => [key]),
+    ...swapped,
+  ];
+  const indent = /^[ \t]+/m.exec(afterText)?.[0] ?? '  ';
+  return restoreKeys(before, after, paths, (table) => `${JSON.stringify(table, null, indent)}\n`);
+}
+
+export function restorePyproject(before: string, after: string): Restoration | undefined {
+  return restoreToml(before, after, [...PYTHON_TOOLS.map((tool) => `tool.${tool}`), 'project.entry-points.pytest11']);
+}
+
+export function restoreCargo(before: string, after: string): Restoration | undefined {
+  return restoreToml(before, after, CARGO_KEYS);
+}
+
+function restoreToml(before: string, after: string, keys: readonly string[]): Restoration | undefined {
+  const read = (text: string): Table => parseToml(text.replace(/^\uFEFF/, ''));
+  const paths = keys.map((key) => key.split('.'));
+  return restoreKeys(read(before), read(after), paths, writeToml);
+}
+
+function restoreKeys(
+  before: Table,
+  after: Table,
+  paths: readonly KeyPath[],
+  write: (table: Table) => string,
+): Restoration | undefined {
+  const changed = paths.filter((path) => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path)));
+  if (changed.length === 0) return undefined;
+  const restored = changed.reduce((table, path) => withValue(table, path, valueAt(before, path)), after);
+  return { keys: changed.map((path) => path.join('.')), text: write(restored) };
+}
+
+function tableOf(value: unknown): Table {
+  return typeof value === 'object' && value !== null ? (value as Table) : {};
+}
+
+function valueAt(table: Table, path: KeyPath): unknown {
+  return path.reduce<unknown>((value, key) => tableOf(value)[key], table);
+}
+
+function keysAt(table: Table, path: KeyPath): string[] {
+  return Object.keys(tableOf(valueAt(table, path)));
+}
+
+function withValue(table: Table, [key = '', ...rest]: KeyPath, value: unknown): Table {
+  const inner = rest.length > 0 ? withValue(tableOf(table[key]), rest, value) : value;
+  const emptied = inner === undefined || (rest.length > 0 && Object.keys(tableOf(inner)).length === 0);
+  return Object.fromEntries(Object.entries({ ...table, [key]: inner }).filter(([name]) => name !== key || !emptied));
+}

@@ -1,0 +1,60 @@
+// What changes when a person sends a run on.
+import { passes } from './check-result.ts';
+import type { Checkpoint } from './checkpoint.ts';
+import type { Budget } from './goal.ts';
+import { type Facts, factsOf, headOf, type RunState } from './state.ts';
+
+export function reopen(state: RunState, budget: Partial<Budget>, note: string | undefined): Partial<RunState> {
+  const common = {
+    goal: { ...state.goal, budget: { ...state.goal.budget, ...budget } },
+    notes: note ? [...state.notes, note] : state.notes,
+    noteOwed: state.noteOwed || Boolean(note),
+    ending: undefined,
+    stopReason: undefined,
+    setupFailure: undefined,
+  };
+  // A crash or a stop taught nobody anything: the run goes on exactly where it was.
+  if (!state.ending || state.ending.outcome === 'stopped') return common;
+  if (state.ending.outcome === 'check-broken' && state.calls.length === 0) {
+    return { ...common, baseline: undefined, facts: {}, checkpoints: [unjudged(headOf(state))] };
+  }
+  const { setback, refusal } = headOf(state).judgement ?? {};
+  const roomier = budget.files !== undefined || budget.lines !== undefined;
+  const lookAgain = (setback === 'no-verdict' && !note) || (refusal?.kind === 'size' && roomier);
+  return {
+    ...common,
+    limit: undefined,
+    fresh: { checkpoint: state.checkpoints.length, call: state.calls.length },
+    facts: Object.fromEntries(Object.entries(state.facts).map(([tree, facts]) => [tree, aged(facts)])),
+    ...(lookAgain && { checkpoints: state.checkpoints.with(-1, unjudged(headOf(state))) }),
+  };
+}
+
+/** Puts the approved checkpoint back on top, with the doubts that the person was shown waived for its tree alone. */
+export function reopenApproved(state: RunState, commit: string): Partial<RunState> {
+  const approval = state.ending?.approval;
+  const checkpoint = state.checkpoints.findLast((candidate) => candidate.commit === commit);
+  if (!checkpoint || approval?.commit !== commit) return {};
+  const facts = factsOf(state, checkpoint);
+  const waived = [...(facts.waived ?? []), ...approval.doubts.map(({ kind }) => kind)];
+  return {
+    ending: undefined,
+    noteOwed: false,
+    fresh: { checkpoint: state.checkpoints.length, call: state.calls.length },
+    facts: { ...state.facts, [checkpoint.tree]: { ...facts, waived, stale: false } },
+    checkpoints: [...state.checkpoints, { ...unjudged(checkpoint), cause: 'approval', touched: [] }],
+  };
+}
+
+function unjudged(checkpoint: Checkpoint): Checkpoint {
+  return { ...checkpoint, judgement: undefined };
+}
+
+function aged(facts: Facts): Facts {
+  return {
+    ...facts,
+    stale: !(facts.clean ?? facts.worktree ?? []).every(passes),
+    failedHoldouts: facts.failedHoldouts?.length ? undefined : facts.failedHoldouts,
+    silences: 0,
+  };
+}

@@ -1,0 +1,95 @@
+import { turnsUsed } from './budget.ts';
+import type { Failure } from './check-result.ts';
+import type { Checkpoint } from './checkpoint.ts';
+import type { Doubt, Outcome } from './events.ts';
+import { describeEdit } from './proof/lowered.ts';
+import { bestOf, lastTurnCall, type RunState, type Usage } from './state.ts';
+
+export type Activity = 'running' | 'waiting' | 'interrupted';
+
+/** A run as `--json` prints it and the library returns it. */
+export interface RunResult {
+  id: string;
+  /** Null until the run has ended; it has a `state` until then. */
+  outcome: Outcome | null;
+  state?: Activity;
+  reason: string;
+  goal: string;
+  repository: string;
+  agent: string;
+  turns: number;
+  branch: string;
+  base: string;
+  /** The best checkpoint, and the tip of `branch`. */
+  commit: string;
+  /** `apiEquivalent` says that a subscription pays, and the dollars are what an API key would have been charged. */
+  usage: Usage & { apiEquivalent?: boolean };
+  failures: Failure[];
+  /** The files that `commit` changes. */
+  files: string[];
+  protectedEdits: string[];
+  /** Files that the agent changed outside the scope. Those changes were undone. */
+  outOfScope: string[];
+  knownRed: string[];
+  flaky: string[];
+  warnings: string[];
+  /** What `pawl approve` would accept. */
+  approval?: { commit: string; doubts: Doubt[] };
+  startedAt: string;
+  updatedAt: string;
+  workedMs: number;
+}
+
+export const EXIT_CODES: Record<Outcome, number> = {
+  met: 0,
+  'already-met': 0,
+  stalled: 1,
+  'over-budget': 1,
+  'agent-failed': 1,
+  'check-broken': 1,
+  'needs-human': 3,
+  stopped: 130,
+};
+
+/** Whether the run's process is alive is not in the journal, so this never says `interrupted`. */
+export function resultOf(state: RunState): RunResult {
+  const { ending, goal, origin } = state;
+  const best = bestOf(state);
+  const last = lastTurnCall(state);
+  const subscribed = Object.values(state.accounts).some(({ payer }) => payer === 'subscription');
+  return {
+    id: state.id,
+    outcome: ending?.outcome ?? null,
+    ...(!ending && { state: state.step?.kind === 'wait' || state.step?.kind === 'confirm' ? 'waiting' : 'running' }),
+    reason: ending?.reason ?? (state.step?.kind === 'wait' ? `Waiting for a rate limit: ${state.limit?.message}` : ''),
+    goal: goal.text.slice(0, 500),
+    repository: origin.checkout,
+    agent: goal.agent,
+    turns: last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0),
+    branch: state.branch,
+    base: origin.base,
+    commit: best.commit,
+    usage: { ...state.usage, ...(subscribed && { apiEquivalent: true }) },
+    failures: best.judgement?.failures ?? [],
+    files: best.changes.map(({ path }) => path),
+    protectedEdits: (awaitingApproval(state) ?? best).protectedEdits.map(describeEdit),
+    outOfScope: [...new Set(state.checkpoints.flatMap(({ dropped }) => dropped.outOfScope))].slice(0, 100),
+    knownRed: best.judgement?.excused ?? [],
+    flaky: state.flaky,
+    warnings: state.warnings,
+    ...(ending?.approval && { approval: ending.approval }),
+    startedAt: new Date(state.createdAt).toISOString(),
+    updatedAt: new Date(state.updatedAt).toISOString(),
+    workedMs: Math.round(state.workedMs),
+  };
+}
+
+export function awaitingApproval(state: RunState): Checkpoint | undefined {
+  const commit = state.ending?.approval?.commit;
+  return state.checkpoints.findLast((checkpoint) => checkpoint.commit === commit);
+}
+
+/** What the agent left in a turn, whatever became of it. */
+export function checkpointOfTurn(state: RunState, turn: number): Checkpoint | undefined {
+  return state.checkpoints.findLast((checkpoint) => checkpoint.cause === 'turn' && checkpoint.turn === turn);
+}

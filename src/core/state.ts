@@ -1,0 +1,134 @@
+import type { Account, CallEnd, Role } from './agent.ts';
+import type { CheckResult } from './check-result.ts';
+import type { Checkpoint } from './checkpoint.ts';
+import type { Doubt, Ending, Judges, Lease, Secret, Step, Verdict } from './events.ts';
+import type { Goal, Origin } from './goal.ts';
+import type { Yardstick } from './standing.ts';
+
+/** Null, never 0, where nothing was reported. */
+export interface Usage {
+  tokens: number | null;
+  costUsd: number | null;
+}
+
+export interface Call {
+  turn: number;
+  role: Role;
+  agent: string;
+  usage: Usage;
+  end?: CallEnd;
+  /** The agent's last words. They are notes for the next turn, and never evidence. */
+  summary?: string;
+  blocked?: string;
+  /** The index of the checkpoint that holds its work. */
+  checkpoint?: number;
+}
+
+/** What is known about a tree. Facts belong to trees so that no suite runs twice on the same one. */
+export interface Facts {
+  /** Results in the agent's worktree, and on a clean checkout. */
+  worktree?: CheckResult[];
+  clean?: CheckResult[];
+  /** A person has since had the chance to mend the world outside the tree, so failures are worth another look. */
+  stale?: boolean;
+  failedHoldouts?: number[];
+  failOnBase?: string[];
+  secrets?: Secret[];
+  verdict?: Verdict;
+  /** Calls of the verifier that gave no verdict. */
+  silences?: number;
+  waived?: Doubt['kind'][];
+}
+
+export interface RunState {
+  id: string;
+  createdAt: number;
+  updatedAt: number;
+  goal: Goal;
+  origin: Origin;
+  branch: string;
+  accounts: Record<string, Account>;
+  judges: Judges;
+  workedMs: number;
+  usage: Usage;
+  warnings: string[];
+
+  /** Started and not yet ended. */
+  step?: Step;
+  lease?: Lease;
+  setupFailure?: string;
+  /** The results at the start. */
+  baseline?: CheckResult[];
+  /** Untracked files that the checks write. */
+  leftovers: string[];
+  confirmed: boolean;
+
+  calls: Call[];
+  /** An agent has been in the worktree since the last checkpoint. */
+  dirty: boolean;
+  checkpoints: Checkpoint[];
+  best: number;
+  facts: Record<string, Facts>;
+  flaky: string[];
+  /** How often any check's command has run. */
+  checkRuns: number;
+
+  /** A rate limit. `until` is set while it is still to be waited out. */
+  limit?: { until?: number; since: number; seenAt: number; times: number; message: string };
+  notes: string[];
+  /** A person's note has not reached an agent yet. */
+  noteOwed: boolean;
+  /** The first checkpoint and call since a person last sent the run on. What came before counts toward no ending. */
+  fresh: { checkpoint: number; call: number };
+  stopReason?: string;
+  ending?: Ending;
+  applied?: string;
+}
+
+/** The checkpoint that the worktree is at. */
+export function headOf(state: RunState): Checkpoint {
+  return state.checkpoints.at(-1) as Checkpoint;
+}
+
+export function bestOf(state: RunState): Checkpoint {
+  return state.checkpoints[state.best] as Checkpoint;
+}
+
+export function factsOf(state: RunState, { tree }: { tree: string }): Facts {
+  return state.facts[tree] ?? {};
+}
+
+/** A clean checkout's word counts over the worktree's. */
+export function resultsOf(state: RunState, snapshot: { tree: string }): CheckResult[] | undefined {
+  const facts = factsOf(state, snapshot);
+  return facts.clean ?? facts.worktree;
+}
+
+export function yardstickOf(state: RunState, checkpoint: Checkpoint): Yardstick {
+  return {
+    goal: state.goal,
+    start: state.baseline ?? [],
+    best: resultsOf(state, bestOf(state)) ?? [],
+    changes: checkpoint.changes,
+    touchesTests: checkpoint.changes.some(({ path }) => /test|spec/i.test(path)),
+  };
+}
+
+/** The last call of the builder or the repairer. */
+export function lastTurnCall(state: RunState): Call | undefined {
+  return state.calls.findLast(({ role }) => role !== 'verify');
+}
+
+/** The calls since a person last sent the run on. */
+export function freshCalls(state: RunState): Call[] {
+  return state.calls.slice(state.fresh.call);
+}
+
+/** The question of an agent that is blocked, until a person has seen it. */
+export function openQuestion(state: RunState): string | undefined {
+  return freshCalls(state).at(-1)?.blocked;
+}
+
+export function greenAtStart(state: RunState): boolean {
+  return state.checkpoints[0]?.judgement?.green ?? false;
+}
