@@ -1,0 +1,14 @@
+import os from 'node:os';
+import path from 'node:path';
+import type { Env } from '../process/which.ts';
+
+/** Where pawl keeps its journal, logs and worktrees. */
+export function homeOf(env: Env): string {
+  if (env.PAWL_HOME) return path.resolve(env.PAWL_HOME);
+  const state = env.XDG_STATE_HOME && path.isAbsolute(env.XDG_STATE_HOME) ? env.XDG_STATE_HOME : undefined;
+  return path.join(state ?? path.join(env.HOME ?? os.homedir(), '.local', 'state'), 'pawl');
+}
+
+export function runFolder(home: string, run: string): string {
+  return path.join(home, 'runs', run);
+}
