@@ -1,0 +1,51 @@
+import path from 'node:path';
+import type { Env } from '../process/which.ts';
+import { isInside, realPath } from './files.ts';
+import { withoutGitLocation } from './git.ts';
+
+/** Lists of folders in which programs look for code. */
+const SEARCH_PATHS = [
+  'PATH',
+  'NODE_PATH',
+  'PYTHONPATH',
+  'MYPYPATH',
+  'RUBYLIB',
+  'PERL5LIB',
+  'CLASSPATH',
+  'LD_LIBRARY_PATH',
+  'GOWORK',
+  'BUNDLE_GEMFILE',
+  'CARGO_TARGET_DIR',
+];
+
+/** These describe whatever started pawl (`npm run`, `uv run`, a test runner), and would mislead a check. */
+const OF_THE_CALLER =
+  /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|PAWL_(RUN|ROLE|TURN|REPORT)$)/;
+
+/** The user's environment with every search path that led into their checkout leading into the worktree instead. */
+export function redirected(env: Env, checkout: string, root: string): Env {
+  const result = Object.fromEntries(
+    Object.entries(withoutGitLocation(env)).filter(([name]) => !OF_THE_CALLER.test(name)),
+  );
+  const move = (entry: string): string => {
+    const real = path.isAbsolute(entry) ? realPath(entry) : entry;
+    const inside = [entry, real].find((candidate) => isInside(candidate, checkout));
+    return inside === undefined ? entry : path.join(root, path.relative(checkout, inside));
+  };
+  for (const name of [...SEARCH_PATHS, 'VIRTUAL_ENV']) {
+    const value = result[name];
+    if (value) result[name] = value.split(path.delimiter).map(move).join(path.delimiter);
+  }
+  return result;
+}
+
+export function prepended(entries: readonly string[], list: string | undefined): string {
+  return [...entries, ...(list ? [list] : [])].join(path.delimiter);
+}
+
+/** `env` with a virtual environment active, in place of the one that was. */
+export function withVenv(env: Env, venv: string): Env {
+  const former = env.VIRTUAL_ENV && path.join(env.VIRTUAL_ENV, 'bin');
+  const rest = (env.PATH ?? '').split(path.delimiter).filter((entry) => entry !== former);
+  return { ...env, VIRTUAL_ENV: venv, PATH: [path.join(venv, 'bin'), ...rest].join(path.delimiter) };
+}

@@ -1,0 +1,55 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+export function isInside(file: string, folder: string): boolean {
+  return file === folder || file.startsWith(`${folder}${path.sep}`);
+}
+
+/** The real path of a file, or of as much of its path as exists. */
+export function realPath(file: string): string {
+  try {
+    return fs.realpathSync(file);
+  } catch {
+    return path.dirname(file) === file ? file : path.join(realPath(path.dirname(file)), path.basename(file));
+  }
+}
+
+export function readIfThere(file: string): string | undefined {
+  return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
+}
+
+/** Links are removed and never followed. Read-only folders, such as Go's module cache, go too. */
+export async function removeTree(folder: string): Promise<void> {
+  try {
+    await fs.promises.rm(folder, { recursive: true, force: true });
+  } catch {
+    execFileSync('chmod', ['-R', 'u+rwx', folder], { stdio: 'ignore' });
+    await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+export async function withTempFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-'));
+  try {
+    return await work(folder);
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Git trusts an entry only if its file is older than the index, so a copy must not look newer than its original. */
+export function copyIndex(from: string, to: string): void {
+  const { atime, mtime } = fs.statSync(from);
+  fs.copyFileSync(from, to);
+  fs.utimesSync(to, atime, mtime);
+}
+
+export async function sizeOf(file: string): Promise<number> {
+  const stat = await fs.promises.lstat(file).catch(() => undefined);
+  let bytes = (stat?.blocks ?? 0) * 512;
+  const names = stat?.isDirectory() ? await fs.promises.readdir(file).catch(() => []) : [];
+  for (const name of names) bytes += await sizeOf(path.join(file, name));
+  return bytes;
+}

@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readIfThere, removeTree } from '../files.ts';
+import type { Worktree } from '../worktree.ts';
+import { copyNodeModules, dropCaches, fingerprint } from './node-modules.ts';
+import type { PackagePlan } from './plan.ts';
+
+/** Runs a command in a folder of the worktree. Returns why it failed, if it did. */
+export type RunSetup = (command: string, folder: string) => Promise<string | undefined>;
+
+export interface Installation {
+  /** What was done, in words. */
+  done: string[];
+  warnings: string[];
+  failure?: string;
+}
+
+/** Carries out a plan. The node_modules that a slot has already are kept only if nothing has touched them. */
+export async function installPackages(worktree: Worktree, plan: PackagePlan, run: RunSetup): Promise<Installation> {
+  const { root, slot, repository } = worktree;
+  const record = path.join(slot, 'packages');
+  const present = await untrackedNodeModules(worktree);
+  const source = `${plan.manifests} ${await fingerprint(plan.copies.map((copy) => path.join(repository.checkout, copy)))}`;
+  const stamp = async (folders: string[]): Promise<string> => `${source} ${await fingerprint(folders)}`;
+  const linked = present.some((folder) => !fs.lstatSync(folder).isDirectory());
+  const untouched = !linked && readIfThere(record) === (await stamp(present));
+
+  fs.rmSync(record, { force: true });
+  for (const folder of present) await (untouched ? dropCaches(folder) : removeTree(folder));
+  for (const copy of untouched ? [] : plan.copies) {
+    // Packages that are committed came with the checkout.
+    if (!fs.existsSync(path.join(root, copy))) await copyNodeModules(repository.checkout, root, copy);
+  }
+  const installation: Installation = { done: plan.copies.length > 0 ? ['a copy of node_modules'] : [], warnings: [] };
+  for (const { command, folder, needed } of plan.installs) {
+    const failure = await run(command, folder);
+    if (failure && needed) return { ...installation, failure };
+    if (failure) installation.warnings.push(failure);
+    else installation.done.push(command.replace(/ --(?!frozen).*/, ''));
+  }
+  fs.writeFileSync(record, await stamp(await untrackedNodeModules(worktree)));
+  return installation;
+}
+
+async function untrackedNodeModules({ git, root }: Worktree): Promise<string[]> {
+  const found = await git.list(['ls-files', '-z', '--others', '--ignored', '--directory', '--exclude=node_modules']);
+  return found
+    .map((entry) => path.join(root, entry.replace(/\/$/, '')))
+    .filter((folder) => path.basename(folder) === 'node_modules');
+}

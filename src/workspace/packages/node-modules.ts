@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { isInside, realPath, removeTree } from '../files.ts';
+
+/** Tools write these into node_modules as they run. They are neither copied nor kept. */
+const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp']);
+
+/** Calls `visit` for everything below `folder`, parents first, leaving the event loop room between folders. */
+async function walk(folder: string, visit: (file: string, entry: fs.Dirent) => void, top = true): Promise<void> {
+  await breathe();
+  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+    if (top && CACHES.has(entry.name)) continue;
+    const file = path.join(folder, entry.name);
+    visit(file, entry);
+    if (entry.isDirectory()) await walk(file, visit, false);
+  }
+}
+
+/** Changes when any file below these folders is written, added or removed: a change time cannot be set back. */
+export async function fingerprint(folders: readonly string[]): Promise<string> {
+  const hash = createHash('sha256');
+  for (const folder of folders.filter((candidate) => fs.existsSync(candidate))) {
+    await walk(folder, (file, entry) => {
+      const stat = entry.isDirectory() ? undefined : fs.lstatSync(file);
+      hash.update(`${file}\0${stat?.ino}\0${stat?.size}\0${stat?.ctimeMs}\0`);
+    });
+  }
+  return hash.digest('hex');
+}
+
+export async function dropCaches(folder: string): Promise<void> {
+  for (const name of CACHES) await removeTree(path.join(folder, name));
+}
+
+/**
+ * Copies one of the checkout's node_modules folders into the worktree. Files are cloned or copied, never hard-linked,
+ * so nothing writes back. A link that led into the checkout, as a workspace's do, leads into the worktree.
+ */
+export async function copyNodeModules(checkout: string, root: string, relative: string): Promise<void> {
+  const [from, to] = [fs.realpathSync(path.join(checkout, relative)), path.join(root, relative)];
+  const moved = (file: string): string | undefined => {
+    if (isInside(file, from)) return path.join(to, path.relative(from, file));
+    return isInside(file, checkout) ? path.join(root, path.relative(checkout, file)) : undefined;
+  };
+  fs.mkdirSync(to, { recursive: true });
+  await walk(from, (file, entry) => {
+    const copy = moved(file) as string;
+    if (entry.isDirectory()) fs.mkdirSync(copy);
+    else if (entry.isFile()) fs.copyFileSync(file, copy, fs.constants.COPYFILE_FICLONE);
+    else if (entry.isSymbolicLink()) {
+      const target = path.resolve(path.dirname(file), fs.readlinkSync(file));
+      const inside = moved(target) ?? moved(realPath(target));
+      fs.symlinkSync(inside ? path.relative(path.dirname(copy), inside) || '.' : target, copy);
+    }
+  });
+}

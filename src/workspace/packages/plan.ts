@@ -1,0 +1,150 @@
+// Works out how a worktree gets its packages, from the manifests and lockfiles in it.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { parse as parseToml } from 'smol-toml';
+import { readJson } from '../../core/protect/manifests.ts';
+import type { Change } from '../../core/scope.ts';
+import { which } from '../../process/which.ts';
+import { readIfThere } from '../files.ts';
+import { readObjects } from '../objects.ts';
+import type { Repository } from '../repository.ts';
+import type { Worktree } from '../worktree.ts';
+
+/** pnpm and uv would otherwise hard-link from a store that the checkout shares, and an edit would reach both. */
+const FROZEN: Record<string, string> = {
+  'pnpm-lock.yaml': 'pnpm install --frozen-lockfile --prefer-offline --package-import-method=clone-or-copy',
+  'package-lock.json': 'npm ci --prefer-offline --no-audit --no-fund',
+  'npm-shrinkwrap.json': 'npm ci --prefer-offline --no-audit --no-fund',
+  'yarn.lock': 'yarn install --frozen-lockfile',
+  'bun.lock': 'bun install --frozen-lockfile --backend=copyfile',
+  'bun.lockb': 'bun install --frozen-lockfile --backend=copyfile',
+  'uv.lock': 'uv sync --frozen --all-packages --link-mode=copy',
+};
+const UNLOCKED = 'npm install --no-package-lock --prefer-offline --no-audit --no-fund --fetch-retries=0';
+const MANIFESTS = ['package.json', 'pnpm-workspace.yaml', ...Object.keys(FROZEN)];
+const DEPENDENCY_KEYS = [
+  'dependencies',
+  'devDependencies',
+  'optionalDependencies',
+  'peerDependencies',
+  'overrides',
+  'resolutions',
+  'workspaces',
+  'pnpm',
+];
+
+export interface Install {
+  /** Relative to the root. */
+  folder: string;
+  command: string;
+  /** Without it the worktree is of no use. Otherwise a failure is a warning. */
+  needed: boolean;
+}
+
+export interface PackagePlan {
+  /** node_modules folders to copy from the checkout, relative to the root. */
+  copies: string[];
+  installs: Install[];
+  /** Equal for equal manifests. */
+  manifests: string;
+}
+
+/** Identifies what a change does to the dependencies. Empty when it leaves them alone. */
+export async function dependencyChange(
+  repository: Repository,
+  baseTree: string,
+  changes: readonly Change[],
+): Promise<string> {
+  const touched = changes.filter((change) => MANIFESTS.includes(path.basename(change.path)));
+  const names = touched.flatMap((change) => [`${baseTree}:${change.path}`, change.entry.split(' ')[1] as string]);
+  const texts = await readObjects(repository, names);
+  const altering = touched.filter(
+    (change, at) =>
+      !change.path.endsWith('package.json') || dependenciesIn(texts[2 * at]) !== dependenciesIn(texts[2 * at + 1]),
+  );
+  return altering.map((change) => `${change.path} ${change.entry}`).join('\n');
+}
+
+function dependenciesIn(packageJson: string | undefined): string {
+  try {
+    const manifest = readJson(packageJson ?? '');
+    const listed = DEPENDENCY_KEYS.filter((key) => Object.keys(manifest[key] ?? {}).length > 0);
+    return listed.map((key) => `${key}: ${JSON.stringify(manifest[key])}`).join('\n');
+  } catch {
+    return '';
+  }
+}
+
+/** `folder` is where the checks run. With `altered`, the change has touched the dependencies and a copy will not do. */
+export async function planPackages(worktree: Worktree, folder: string, altered: boolean): Promise<PackagePlan> {
+  const { checkout, env } = worktree.repository;
+  const entries = await worktree.git.list([
+    'ls-files',
+    '-z',
+    '--stage',
+    '--',
+    ...MANIFESTS.map((name) => `:(glob)**/${name}`),
+  ]);
+  const files = entries
+    .map((entry) => entry.slice(entry.indexOf('\t') + 1))
+    .filter((file) => !/(^|\/)node_modules\//.test(file));
+  const above = foldersDownTo(folder);
+  const inCheckout = (dir: string, name: string): boolean => fs.existsSync(path.join(checkout, dir, name));
+  const lockfileIn = (dir: string): string | undefined =>
+    Object.keys(FROZEN).find((name) => name !== 'uv.lock' && files.includes(path.join(dir, name)));
+
+  const dirs = [...new Set([...above, ...files.map((file) => path.dirname(file))])];
+  const installs = dirs.flatMap((dir): Install[] => {
+    const [lockfile, installed] = [lockfileIn(dir), inCheckout(dir, 'node_modules')];
+    if (!lockfile || !(installed || above.includes(dir))) return [];
+    if (lockfile === 'pnpm-lock.yaml' && (which('pnpm', env) || !installed))
+      return [{ folder: dir, command: FROZEN[lockfile] as string, needed: true }];
+    const wanted =
+      altered || (!installed && dependenciesIn(readIfThere(path.join(worktree.root, dir, 'package.json'))) !== '');
+    return wanted ? [{ folder: dir, command: FROZEN[lockfile] as string, needed: altered }] : [];
+  });
+  // A failed install may leave nothing, so a copy goes under every install that the run could do without.
+  const replaced = (dir: string): boolean =>
+    installs.some(
+      (install) =>
+        install.needed && foldersDownTo(dir).includes(install.folder) && (dir === install.folder || !lockfileIn(dir)),
+    );
+  const copies = dirs.filter((dir) => inCheckout(dir, 'node_modules') && !replaced(dir));
+  const unlocked = above.find((dir) => files.includes(path.join(dir, 'package.json')));
+  if (altered && installs.length === 0 && unlocked)
+    installs.push({ folder: unlocked, command: UNLOCKED, needed: false });
+
+  const python = dirs.filter(
+    (dir) => files.includes(path.join(dir, 'uv.lock')) && (above.includes(dir) || inCheckout(dir, '.venv')),
+  );
+  installs.push(
+    ...python.map((dir) => ({ folder: dir, command: uvSync(path.join(worktree.root, dir)), needed: true })),
+  );
+  const modules = (dir: string): string => path.join(dir, 'node_modules');
+  return {
+    copies: copies.map(modules),
+    installs,
+    manifests: createHash('sha256').update(entries.join()).digest('hex'),
+  };
+}
+
+/** ".", "a" and "a/b" for "a/b". */
+export function foldersDownTo(folder: string): string[] {
+  return folder === '' || folder === '.' ? ['.'] : [...foldersDownTo(path.dirname(folder)), folder];
+}
+
+/** Many projects keep their test tools in an extra, which `uv sync` leaves out unless asked. */
+function uvSync(project: string): string {
+  try {
+    const manifest = parseToml(readIfThere(path.join(project, 'pyproject.toml')) ?? '') as {
+      project?: Record<string, object>;
+    };
+    const extras = Object.keys(manifest.project?.['optional-dependencies'] ?? {}).filter((name) =>
+      /^(dev|tests?|testing)$/.test(name),
+    );
+    return [FROZEN['uv.lock'], ...extras.map((name) => `--extra ${name}`)].join(' ');
+  } catch {
+    return FROZEN['uv.lock'] as string;
+  }
+}

@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Env } from '../../process/which.ts';
+import { prepended, redirected, withVenv } from '../environment.ts';
+import { isInside, realPath } from '../files.ts';
+import type { Worktree } from '../worktree.ts';
+import { foldersDownTo } from './plan.ts';
+import { borrowVenv, isVenv } from './venv.ts';
+
+/** Where the worktree's twin of one of the user's virtual environments goes. */
+function twinOf({ repository: { checkout }, root, slot }: Worktree, venv: string): string {
+  return isInside(venv, checkout) ? path.join(root, path.relative(checkout, venv)) : path.join(slot, 'venv');
+}
+
+function activeVenv({ repository: { env } }: Worktree): string | undefined {
+  return env.VIRTUAL_ENV ? realPath(env.VIRTUAL_ENV) : undefined;
+}
+
+function uvProject({ root }: Worktree, folder: string): string | undefined {
+  return foldersDownTo(folder)
+    .map((dir) => path.join(root, dir))
+    .findLast((dir) => fs.existsSync(path.join(dir, 'uv.lock')));
+}
+
+/** Gives a worktree that uv does not look after the use of the user's virtual environments. Returns those it made. */
+export async function borrowVenvs(worktree: Worktree, folder: string): Promise<string[]> {
+  if (uvProject(worktree, folder)) return [];
+  const { checkout } = worktree.repository;
+  const usual = foldersDownTo(folder).flatMap((dir) => ['.venv', 'venv'].map((name) => path.join(checkout, dir, name)));
+  const sources = [...new Set([activeVenv(worktree) ?? [], usual].flat())].filter(isVenv);
+  for (const source of sources) await borrowVenv(source, twinOf(worktree, source), checkout, worktree.root);
+  return sources.map((source) => twinOf(worktree, source));
+}
+
+/** The environment in which commands see the worktree's code and never the checkout's. */
+export function environmentOf(worktree: Worktree, folder: string): Env {
+  const env = redirected(worktree.repository.env, worktree.repository.checkout, worktree.root);
+  const [project, active] = [uvProject(worktree, folder), activeVenv(worktree)];
+  if (project) return withVenv(env, path.join(project, '.venv'));
+  if (active && isVenv(twinOf(worktree, active))) return withVenv(env, twinOf(worktree, active));
+
+  // An editable install in a Python that pawl cannot see into, such as conda's, loses to PYTHONPATH.
+  const packages = foldersDownTo(folder)
+    .map((dir) => path.join(worktree.root, dir))
+    .filter((dir) => ['pyproject.toml', 'setup.py'].some((name) => fs.existsSync(path.join(dir, name))))
+    .map((dir) => (fs.existsSync(path.join(dir, 'src')) ? path.join(dir, 'src') : dir));
+  return packages.length > 0 ? { ...env, PYTHONPATH: prepended(packages.reverse(), env.PYTHONPATH) } : env;
+}

@@ -1,0 +1,120 @@
+// From a slot in any state to a clean checkout that the checks can run in, and back.
+import fs from 'node:fs';
+import path from 'node:path';
+import { listOf } from '../core/text.ts';
+import { filesToCarry } from './checkout.ts';
+import { isInside, realPath, removeTree } from './files.ts';
+import { hideFiles, unhideFiles } from './hidden.ts';
+import { type Installation, installPackages, type RunSetup } from './packages/install.ts';
+import { planPackages } from './packages/plan.ts';
+import { borrowVenvs } from './packages/python.ts';
+import { freeSlot, poolIsFull, removeSlot } from './pool.ts';
+import type { Repository } from './repository.ts';
+import { fillSubmodules, listSubmodules } from './submodules.ts';
+import {
+  clearGitState,
+  createWorktree,
+  moveTo,
+  openWorktree,
+  setCarried,
+  setFiles,
+  strayFiles,
+  type Worktree,
+} from './worktree.ts';
+
+export interface Furnishing {
+  commit: string;
+  /** Where the checks run, relative to the root. */
+  folder: string;
+  /** The commit has other dependencies than the checkout has installed. */
+  altered: boolean;
+  /** Files that define the holdouts, and whether this is the checkout in which those run. */
+  holdouts: { files: readonly string[]; shown: boolean };
+  setup?: string;
+  run: RunSetup;
+}
+
+/** The slot's worktree with the files of `commit` and no others, but for node_modules, which `furnish` looks into. */
+export async function checkOut(repository: Repository, slot: string, commit: string): Promise<Worktree> {
+  const used = openWorktree(repository, slot);
+  const reusable = used && (await scrub(used));
+  const worktree = reusable ? used : await createWorktree(repository, slot, commit);
+  await moveTo(worktree, commit);
+  return worktree;
+}
+
+/** Removes every untracked and ignored file but node_modules. False if the worktree is beyond that. */
+async function scrub(worktree: Worktree): Promise<boolean> {
+  try {
+    await clearGitState(worktree);
+    setCarried(worktree, []);
+    await unhideFiles(worktree);
+    for (const { folder } of await listSubmodules(worktree.git, worktree.root))
+      await removeTree(path.join(worktree.root, folder));
+    await worktree.git.run(['clean', '-ffdxq', '--exclude=node_modules']);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Adds what git does not hold. `carried` are the files that this put there and that no change may include. */
+export async function furnish(
+  worktree: Worktree,
+  furnishing: Furnishing,
+): Promise<Installation & { carried: string[] }> {
+  const { repository, root } = worktree;
+  const { folder, setup, run } = furnishing;
+  const warnings = await fillSubmodules(worktree.git, root, repository.checkout, repository.env);
+  const { files: secret, shown } = furnishing.holdouts;
+  const wanted = (await filesToCarry(repository)).filter(
+    (file) => !secret.includes(file) && !fs.existsSync(path.join(root, file)),
+  );
+  const copied = copyFromCheckout(worktree, wanted);
+  if (!shown) await hideFiles(worktree, secret);
+  fs.mkdirSync(path.join(root, folder), { recursive: true });
+
+  const packages = await installPackages(worktree, await planPackages(worktree, folder, furnishing.altered), run);
+  const venvs = await borrowVenvs(worktree, folder);
+  const done = [
+    ...packages.done,
+    ...(venvs.length > 0 ? ['the packages of your virtual environment'] : []),
+    ...(setup ? [setup] : []),
+  ];
+  // The user's own set-up may well be there because the usual install does not work.
+  warnings.push(...packages.warnings, ...(setup && packages.failure ? [packages.failure] : []));
+  const failure = setup ? await run(setup, folder) : packages.failure;
+
+  const known = [...copied, ...venvs.map((venv) => path.relative(root, venv)).filter((venv) => !venv.startsWith('..'))];
+  setCarried(worktree, known);
+  const { untracked, modified } = await strayFiles(worktree);
+  const carried = [...known, ...untracked];
+  setCarried(worktree, carried);
+  if (modified.length > 0) {
+    warnings.push(`Set-up changed tracked files, and pawl put them back: ${listOf([...new Set(modified)])}.`);
+    await setFiles(worktree, furnishing.commit);
+  }
+  if (shown) copyFromCheckout(worktree, secret);
+  return { done, warnings, failure, carried };
+}
+
+function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
+  const files = wanted.filter((file) =>
+    fs.statSync(path.join(repository.checkout, file), { throwIfNoEntry: false })?.isFile(),
+  );
+  for (const file of files) {
+    const copy = path.join(root, file);
+    // A change could have made this path a link that leads out of the worktree.
+    if (!isInside(realPath(copy), root)) continue;
+    fs.mkdirSync(path.dirname(copy), { recursive: true });
+    fs.copyFileSync(path.join(repository.checkout, file), copy, fs.constants.COPYFILE_FICLONE);
+  }
+  return files;
+}
+
+/** Gives a slot back. Only call this when all the work in it is in a checkpoint. */
+export async function release(repository: Repository, slot: string): Promise<void> {
+  const worktree = poolIsFull(slot) ? undefined : openWorktree(repository, slot);
+  if (worktree && (await scrub(worktree))) freeSlot(slot);
+  else await removeSlot(slot);
+}
