@@ -1,0 +1,87 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml';
+import { errorMessage, InputError } from '../core/errors.ts';
+import type { Layer } from './schema.ts';
+import { readTextFile } from './text-file.ts';
+import { byKey, type KeyPath, validate } from './validate.ts';
+
+const HINTS: Record<string, string> = {
+  TAB_AS_INDENT: 'Indent with spaces.',
+  DUPLICATE_KEY: 'Give each key once, with a list for several values.',
+  MULTIPLE_DOCS: 'Remove the second "---".',
+  BAD_INDENT: 'Line it up with the entries beside it.',
+};
+
+/** A Markdown file with the keys in front matter and the text below, or a YAML or JSON file of keys alone. */
+export function readGoalFile(file: string, shownAs: string): Layer {
+  const source = readTextFile(file, shownAs);
+  if (/\.(ya?ml|json)$/i.test(file)) return readKeys(source, shownAs);
+  const lines = source.split('\n');
+  const opens = lines.findIndex((line) => line.trim() !== '');
+  if (!/^\s*-{3,}\s*$/.test(lines[opens] ?? '')) return withText({}, source, shownAs);
+  const closes = lines.findIndex((line, at) => at > opens && /^(-{3,}|\.{3})\s*$/.test(line));
+  if (closes === -1) {
+    throw new InputError(
+      `${shownAs}:${opens + 1}: the front matter that opens here never closes. Add a line "---" after the last key.`,
+    );
+  }
+  // Blank lines stand in for what is above, so that line numbers are the file's.
+  const keys = readKeys('\n'.repeat(opens + 1) + lines.slice(opens + 1, closes).join('\n'), shownAs);
+  return withText(keys, lines.slice(closes + 1).join('\n'), shownAs);
+}
+
+function withText(keys: Layer, body: string, shownAs: string): Layer {
+  if (body.trim() === '') return keys;
+  // Keys that are taken for prose would silently drop a budget or a scope.
+  const stray = /^-{3,}\s*\n(?:[ \t#].*\n|\n)*(?:checks?|holdouts|budget|allow|deny|agent|verifier):/m.test(body);
+  if (stray && Object.keys(keys).length === 0) {
+    throw new InputError(
+      `${shownAs}: there is text above the front matter. Move the "---" block to the top of the file.`,
+    );
+  }
+  return { ...keys, ...validate({ text: body }, () => `${shownAs}: the text`) };
+}
+
+function readKeys(source: string, shownAs: string): Layer {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(
+    source.replace(/^[ \u00a0]+|:\u00a0/gm, (run) => run.replaceAll('\u00a0', ' ')),
+    { lineCounter, prettyErrors: false },
+  );
+  const at = (offset: number): string => `${shownAs}:${lineCounter.linePos(offset).line}`;
+  const [problem] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  if (problem) {
+    const hint = HINTS[problem.code] ?? 'If a value has a colon or starts with a symbol, put it in quotes.';
+    throw new InputError(`${at(problem.pos[0])}: this is not valid YAML (${problem.message}). ${hint}`);
+  }
+  return validate(
+    valuesAsWritten(document, shownAs),
+    (path) => `${at(offsetOf(document.contents, path))}: ${byKey(path)}`,
+  );
+}
+
+/** YAML would make a number of `1.10` and an alias of `*.md`. Here both are the text that was typed. */
+function valuesAsWritten(document: Document, shownAs: string): unknown {
+  visit(document, {
+    Scalar(_, node): void {
+      if (node.value !== null && typeof node.value !== 'string') node.value = node.source;
+    },
+    Alias: (_, node) =>
+      node.resolve(document) ? undefined : Object.assign(new Scalar(`*${node.source}`), { range: node.range }),
+  });
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw new InputError(`${shownAs}: this is not valid YAML (${errorMessage(error)}).`);
+  }
+}
+
+/** Where the key or item at `path` begins, or the nearest one above it. */
+function offsetOf(node: unknown, [key, ...rest]: KeyPath, above = 0): number {
+  const startOf = (found: unknown): number => (isNode(found) ? (found.range?.[0] ?? above) : above);
+  if (isMap(node)) {
+    const pair = node.items.find((item) => isScalar(item.key) && item.key.value === key);
+    return pair ? offsetOf(pair.value, rest, startOf(pair.key)) : above;
+  }
+  const item = isSeq(node) && typeof key === 'number' ? node.items[key] : undefined;
+  return item ? offsetOf(item, rest, startOf(item)) : above;
+}

@@ -1,0 +1,62 @@
+// A goal as people write it: in a file, in flags, or in a call of the library.
+import type { Stage } from '../core/goal.ts';
+
+/** One value or several. */
+export type List<Item = string> = Item | readonly Item[];
+/** Such as "90s", "30m" or "1.5h". */
+export type Duration = string;
+
+export interface CheckInput {
+  run: string;
+  name?: string;
+  stage?: Stage;
+  report?: string;
+  judgement?: boolean;
+  covers?: List;
+  wait?: Duration;
+  retryFor?: Duration;
+  retryEvery?: Duration;
+}
+
+export interface BudgetInput {
+  turns?: number | string;
+  patience?: number | string;
+  time?: Duration;
+  /** Such as 500000 or "2M". */
+  tokens?: number | string;
+  /** Dollars, such as 5 or "$5". */
+  cost?: number | string;
+  files?: number | string;
+  lines?: number | string;
+}
+
+/** The keys of a goal file. docs/goals.md explains each. */
+export interface GoalInput {
+  text?: string;
+  checks?: List<string | CheckInput>;
+  holdouts?: List;
+  metrics?: List;
+  criteria?: List | Record<string, string>;
+  knownRed?: List;
+  constraints?: List;
+  agent?: string;
+  repair?: string;
+  verifier?: string;
+  verifierSkill?: string;
+  allow?: List;
+  deny?: List;
+  protect?: List;
+  unprotect?: List;
+  review?: List;
+  setup?: string;
+  budget?: BudgetInput;
+  turnTimeout?: Duration;
+  checkTimeout?: Duration;
+  idleTimeout?: Duration;
+  onLimit?: 'wait' | 'stop';
+  maxWait?: Duration;
+  sandbox?: boolean | { network?: boolean; write?: List; hide?: List };
+}
+
+/** The largest inputs that pawl takes. Characters, but for the file's bytes. */
+export const LIMITS = { fileBytes: 256_000, text: 100_000, note: 16_000, value: 8000, list: 500 } as const;

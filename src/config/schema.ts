@@ -1,0 +1,170 @@
+import { closest, distance } from 'fastest-levenshtein';
+import * as z from 'zod/mini';
+import { type Check, type Criterion, STAGES } from '../core/goal.ts';
+import { parseMetric } from '../core/metrics.ts';
+import { oneLine } from '../core/text.ts';
+import { type BudgetInput, type CheckInput, type GoalInput, LIMITS } from './input.ts';
+import {
+  amount,
+  described,
+  dollars,
+  duration,
+  either,
+  found,
+  isTable,
+  listOf,
+  oneOf,
+  scalar,
+  text,
+  type Value,
+  yesOrNo,
+} from './values.ts';
+
+/** What people write when they mean another key, beyond slips of the finger. */
+const MEANT: Record<string, string> = {
+  ...{ goal: 'text', prompt: 'text', command: 'run', cmd: 'run', test: 'checks', tests: 'checks', model: 'agent' },
+  ...{ timeout: 'turnTimeout', limits: 'budget', include: 'allow', exclude: 'deny', skill: 'verifierSkill' },
+};
+const BUDGET_KEYS = ['turns', 'patience', 'time', 'tokens', 'cost', 'files', 'lines'];
+
+function likelyKey(key: string, known: string[]): string | undefined {
+  const bare = key
+    .toLowerCase()
+    .replace(/[^a-z]/g, '')
+    .replace(/^(max|budget)(?!wait$)(?=.)/, '');
+  if (known.includes(MEANT[bare] ?? '')) return MEANT[bare];
+  const candidates = known.includes('budget') ? [...known, ...BUDGET_KEYS] : known;
+  const lower = candidates.map((candidate) => candidate.toLowerCase());
+  const nearest = closest(bare, lower);
+  const meant =
+    distance(bare, nearest) <= Math.max(2, bare.length / 3) ? candidates[lower.indexOf(nearest)] : undefined;
+  return meant && !known.includes(meant) ? `budget.${meant}` : meant;
+}
+
+type Optional<Shape extends Record<string, z.ZodMiniType>> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
+
+/** A table of optional keys, which refuses others by naming the one that was likely meant. */
+function table<Shape extends Record<string, z.ZodMiniType>>(shape: Shape): Value<Optional<Shape>> {
+  const known = Object.keys(shape).filter((key) => key !== '$schema');
+  const error = (issue: z.core.$ZodRawIssue): string => {
+    if (issue.code !== 'unrecognized_keys')
+      return `expected keys such as ${known.slice(0, 3).join(', ')}, found ${found(issue.input)}`;
+    const [key = ''] = issue.keys;
+    const meant = likelyKey(key, known);
+    const quoting = key.includes(' ') ? ' If this is text with a colon in it, put it in quotes.' : '';
+    return `unknown key "${oneLine(key, 60)}".${meant ? ` Did you mean "${meant}"?` : quoting || ` The keys are ${known.join(', ')}.`}`;
+  };
+  return z.partial(z.strictObject(shape, { error }) as z.ZodMiniObject) as unknown as Value<Optional<Shape>>;
+}
+
+const command = (): Value<string> => text('a command');
+const globs = (): Value<string[]> => listOf(text('a glob, such as src/**'));
+const agent = (): Value<string> => text('claude, codex, either with :MODEL, or cmd:COMMAND');
+
+const longCheck = table({
+  run: described(command(), 'The command. Exit 0 is needed to pass.'),
+  name: described(text('a name'), 'What feedback and results call it.'),
+  stage: described(oneOf(...STAGES), 'A stage runs only when those before it pass. Default: test.'),
+  report: described(text('a glob'), 'JUnit XML, TAP or SARIF files that the command writes.'),
+  judgement: described(yesOrNo(), 'A failure goes to a person, not to the repairer.'),
+  covers: described(listOf(text('the id of a criterion, such as AC-1')), 'The criteria that it stands for.'),
+  wait: described(duration(), 'A pause before the first try.'),
+  retryFor: described(duration(), 'Try again until it passes or this time has gone by.'),
+  retryEvery: described(duration(), 'The pause between tries. Default: 10s.'),
+} satisfies Record<keyof CheckInput, unknown>);
+
+const check = either<Check>(
+  [
+    z.pipe(
+      longCheck.check(z.refine(({ run }) => run !== undefined, 'a check needs the key "run", with its command')),
+      z.transform(
+        ({ run = '', name = run, stage = 'test', wait, retryFor, retryEvery = 10_000, ...rest }): Check => ({
+          ...{ ...rest, run, name, stage, waitMs: wait },
+          retry: retryFor ? { forMs: retryFor, everyMs: Math.min(retryEvery, retryFor) } : undefined,
+        }),
+      ),
+    ),
+    z.pipe(
+      command(),
+      z.transform((run): Check => ({ run, name: run, stage: 'test' })),
+    ),
+  ],
+  (input) => (isTable(input) ? 0 : 1),
+);
+
+export function parseCriterion(line: string): Criterion | undefined {
+  const [, id, words] = /^\**([A-Za-z]+-?\d+)\**\s*[:.)–—-]?\**\s+(\S.*)$/s.exec(line) ?? [];
+  return id && words ? { id, text: words } : undefined;
+}
+
+const criteriaTable = z.pipe(
+  z.record(z.string(), text('what must be true')),
+  z.transform((entries) => Object.entries(entries).map(([id, words]): Criterion => ({ id, text: words }))),
+);
+const criterionLine = z.pipe(
+  scalar('an id and its text, such as "AC-1: Empty input is an error"', parseCriterion),
+  z.transform((criterion) => [criterion]),
+);
+const criteria = z.pipe(
+  listOf(either([criteriaTable, criterionLine], (input) => (isTable(input) ? 0 : 1))),
+  z.transform((groups) => groups.flat()),
+);
+
+export const budgetSchema = table({
+  turns: described(amount('10'), 'Turns in all. Default: 10.'),
+  patience: described(amount('5'), 'Turns in a row without improvement. Default: 5.'),
+  time: described(duration(), 'Working time; sleep and waits do not count. Default: 2h.'),
+  tokens: described(amount('500k or 2M'), 'Output and uncached input of all roles. Default: 5M.'),
+  cost: described(dollars(), 'Dollars for all roles. Default: 20, and no cap under a subscription.'),
+  files: described(amount('20'), 'Files in the change. Default: 200.'),
+  lines: described(amount('2k'), 'Lines added and removed, lockfiles apart. Default: 20k.'),
+} satisfies Record<keyof BudgetInput, unknown>);
+
+const sandboxTable = table({
+  network: described(yesOrNo(), 'Whether checks may use the network. Default: true.'),
+  write: described(listOf(text('a path')), 'More folders that may be written.'),
+  hide: described(listOf(text('a path')), 'More files and folders to hide.'),
+});
+
+export const goalSchema = table({
+  $schema: z.string(),
+  text: described(
+    text('the goal, in words', LIMITS.text),
+    'The goal. In a Markdown file it is the text below the front matter.',
+  ),
+  checks: described(listOf(check), 'Commands that pawl runs itself. All must pass.'),
+  holdouts: described(listOf(command()), 'Checks run at the proof only, which no agent that edits sees.'),
+  metrics: described(
+    listOf(scalar('a name, a comparison and a number, such as "score >= 92"', parseMetric)),
+    'Numbers in the checks’ output, with their targets.',
+  ),
+  criteria: described(criteria, 'Acceptance criteria by id, which tests or checks name.'),
+  knownRed: described(
+    listOf(text('the name of a test, with * for any text')),
+    'Tests that fail at the start and are not this goal’s job.',
+  ),
+  constraints: described(listOf(text('a rule in words')), 'Rules for every turn. The verifier answers for each.'),
+  agent: described(agent(), 'The builder. Default: the first agent found on PATH.'),
+  repair: described(agent(), 'Takes the turns after the first. Default: the builder.'),
+  verifier: described(agent(), 'Reviews the change, or "none". Default: the builder’s CLI, and none for cmd:.'),
+  verifierSkill: described(text('the name or path of a skill'), 'A SKILL.md for the verifier to follow.'),
+  allow: described(globs(), 'Paths that may change. Default: all.'),
+  deny: described(globs(), 'Paths that may not change, beside secret files and .pawl/.'),
+  protect: described(globs(), 'Paths that define the checks, beside tests and their configuration.'),
+  unprotect: described(globs(), 'Protected paths that this goal may change.'),
+  review: described(globs(), 'Paths whose change a person must approve, beside the usual ones. [] waives them all.'),
+  setup: described(command(), 'Prepares each new worktree, after its packages are there.'),
+  budget: described(budgetSchema, 'What the run may use.'),
+  turnTimeout: described(duration(), 'The longest call of an agent. Default: 30m.'),
+  checkTimeout: described(duration(), 'The longest run of a check or of set-up. Default: 15m.'),
+  idleTimeout: described(duration(), 'The longest silence of an agent. Default: 15m.'),
+  onLimit: described(oneOf('wait', 'stop'), 'What to do at a rate limit. Default: wait.'),
+  maxWait: described(duration(), 'A longer wait for a rate limit goes to a person. Default: 5.5h.'),
+  sandbox: described(
+    either<z.output<typeof sandboxTable> | boolean>([sandboxTable, yesOrNo()], (input) => (isTable(input) ? 0 : 1)),
+    'Confine agents and checks.',
+  ),
+} satisfies Record<keyof GoalInput | '$schema', unknown>);
+
+/** The keys that one source gives, read. */
+export type Layer = z.output<typeof goalSchema>;

@@ -1,0 +1,23 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../core/errors.ts';
+import { readTextFile } from './text-file.ts';
+
+const SKILL_FOLDERS = ['.pawl/skills', '.agents/skills', '.claude/skills'];
+
+/** A skill by path or by name. It is read once, from the user's files, so that no change can rewrite it. */
+export function readSkill(name: string, cwd: string, homes: readonly string[]): { name: string; text: string } {
+  const folders = [
+    path.resolve(cwd, name),
+    ...homes.flatMap((home) => SKILL_FOLDERS.map((folder) => path.join(home, folder, name))),
+  ];
+  const file = [path.resolve(cwd, name), ...folders.map((folder) => path.join(folder, 'SKILL.md'))].find(
+    (candidate) => fs.existsSync(candidate) && fs.statSync(candidate).isFile(),
+  );
+  if (!file) {
+    throw new InputError(
+      `There is no skill "${name}". Give the path of a SKILL.md, or the name of a folder in ${SKILL_FOLDERS.join(' or ')}.`,
+    );
+  }
+  return { name, text: readTextFile(file, file) };
+}

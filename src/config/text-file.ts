@@ -1,0 +1,47 @@
+import fs from 'node:fs';
+import { errorCode, errorMessage, InputError } from '../core/errors.ts';
+import { formatBytes } from '../core/units.ts';
+import { LIMITS } from './input.ts';
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission denied',
+};
+
+/** A file's text however an editor saved it: UTF-8, UTF-16 or Windows-1252, with any line endings. */
+export function readTextFile(file: string, shownAs: string): string {
+  const bytes = readAtMost(file, shownAs, LIMITS.fileBytes + 1);
+  if (bytes.length > LIMITS.fileBytes)
+    throw new InputError(`${shownAs} is larger than ${formatBytes(LIMITS.fileBytes)}, which is the limit.`);
+  const text = decode(bytes);
+  if (text.includes('\0')) throw new InputError(`${shownAs} is not a text file. Save it as UTF-8.`);
+  return text.replace(/^\uFEFF+/, '').replace(/\r+\n?/g, '\n');
+}
+
+/** Reads and does not ask for the size, so that a pipe works and an endless device is refused quickly. */
+function readAtMost(file: string, shownAs: string, most: number): Buffer {
+  const buffer = Buffer.alloc(most);
+  let [size, fd] = [0, -1];
+  try {
+    fd = fs.openSync(file, 'r');
+    for (let read = 1; read > 0 && size < most; size += read) read = fs.readSync(fd, buffer, size, most - size, null);
+    return buffer.subarray(0, size);
+  } catch (error) {
+    throw new InputError(`Could not read ${shownAs}: ${CAUSES[errorCode(error) ?? ''] ?? errorMessage(error)}.`);
+  } finally {
+    if (fd !== -1) fs.closeSync(fd);
+  }
+}
+
+function decode(bytes: Buffer): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder('utf-16be').decode(bytes);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    // As a stream, because some versions of Node take a short cut that reads it as Latin-1.
+    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
+  }
+}

@@ -1,0 +1,32 @@
+import { InputError } from '../core/errors.ts';
+import { goalSchema, type Layer } from './schema.ts';
+import { isTable } from './values.ts';
+
+export type KeyPath = readonly PropertyKey[];
+
+/** Names a key as its author knows it: by file and line, or by flag. */
+export type Locate = (path: KeyPath) => string;
+
+export function byKey(path: KeyPath): string {
+  return path.filter((key) => typeof key === 'string').join('.') || 'the goal';
+}
+
+const PROBLEMS_SHOWN = 5;
+
+export function validate(input: unknown, locate: Locate = byKey): Layer {
+  const result = goalSchema.safeParse(withoutBlanks(input) ?? {}, { reportInput: true });
+  if (result.success) return result.data;
+  const problems = result.error.issues.map((issue) => {
+    const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+    return `${locate(path)}: ${issue.message.replace(/(?<![.?])$/, '.')}`;
+  });
+  throw new InputError([...new Set(problems)].slice(0, PROBLEMS_SHOWN).join('\n'));
+}
+
+/** A key with no value, or an empty line in a list, says nothing. */
+function withoutBlanks(input: unknown): unknown {
+  if (Array.isArray(input)) return input.filter((item) => item !== null).map(withoutBlanks);
+  if (!isTable(input)) return input;
+  const given = Object.entries(input).filter(([, value]) => value !== null && value !== undefined);
+  return Object.fromEntries(given.map(([key, value]) => [key, withoutBlanks(value)]));
+}
