@@ -1,0 +1,200 @@
+// One call of an agent's CLI: start it, read it, and end it when it goes wrong.
+import type { AgentTrouble, CallEnd } from '../core/agent.ts';
+import { REPEATS, type Repeats, withResult } from '../core/repetition.ts';
+import { oneLine } from '../core/text.ts';
+import { formatDuration } from '../core/units.ts';
+import { afterAwake, atAwake, awakeMs } from '../process/clock.ts';
+import { splitLines } from '../process/lines.ts';
+import type { Exit, Launch, ProcessScope } from '../process/scope.ts';
+import type { AgentEvent, Conversation } from './adapter.ts';
+
+/** A longer line is logged in part and not read. */
+export const LINE_BYTES = 4_000_000;
+const POLL_MS = 150;
+/** How long a CLI may stay after its last word, or after a failure that it cannot get past. */
+const LINGER_MS = { finished: 3000, trouble: 1000 };
+
+export interface Call extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 'confine'> {
+  conversation: Conversation;
+  scope: ProcessScope;
+  signal: AbortSignal;
+  timeoutMs: number;
+  idleMs: number;
+  onEvent(event: AgentEvent): void;
+  /** A line that is not of the protocol, valid during the call. */
+  onOutput(line: Buffer): void;
+  /** Called when a burst of output has been delivered. */
+  onQuiet(): void;
+  /** Whether a file was edited after this epoch time. An edit through the shell shows in no event. */
+  editedSince(time: number): Promise<boolean>;
+}
+
+export interface Reply {
+  end: CallEnd;
+  answer?: unknown;
+  /** The last thing that the model said. */
+  summary?: string;
+}
+
+export async function callAgent(call: Call): Promise<Reply> {
+  const listener = new Listener(call);
+  const stdout = splitLines(LINE_BYTES, (line) => listener.readLine(line));
+  const stderr = splitLines(LINE_BYTES / 100, (line) => listener.readError(line));
+  const feed =
+    (lines: typeof stdout) =>
+    (chunk: Buffer): void => {
+      listener.heardAt = awakeMs();
+      lines.write(chunk);
+      call.onQuiet();
+    };
+  const { conversation, cwd, inputFile, confine } = call;
+  const stopWatching = listener.watch();
+  try {
+    const exit = await call.scope.run({
+      ...{ command: conversation.command, cwd, inputFile, confine, signal: listener.ender.signal },
+      env: { ...call.env, ...conversation.env },
+      onStdout: feed(stdout),
+      onStderr: feed(stderr),
+    });
+    stdout.end();
+    stderr.end();
+    listener.poll();
+    return listener.reply(exit);
+  } finally {
+    stopWatching();
+  }
+}
+
+class Listener {
+  /** Its reason is the `CallEnd` for which pawl ended the process, or an error. */
+  readonly ender = new AbortController();
+  heardAt = awakeMs();
+  readonly #call: Call;
+  readonly #cancels: (() => void)[] = [];
+  #repeats: Repeats = new Map();
+  #trouble?: AgentTrouble;
+  #answer?: unknown;
+  #summary?: string;
+  #lastError = '';
+  #stopLingering?: () => void;
+
+  constructor(call: Call) {
+    this.#call = call;
+  }
+
+  /** Starts the timers, and returns the way to stop them. */
+  watch(): () => void {
+    const { signal, timeoutMs, idleMs } = this.#call;
+    const abort = (): void => this.#end({ kind: 'aborted' });
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    const poller = this.#call.conversation.poll && setInterval(() => this.#guarded(() => this.poll()), POLL_MS);
+    this.#cancels.push(
+      () => signal.removeEventListener('abort', abort),
+      () => clearInterval(poller),
+      () => this.#stopLingering?.(),
+      afterAwake(timeoutMs, () =>
+        this.#end({ kind: 'cut', cause: 'timeout', message: `it ran for ${formatDuration(timeoutMs)}` }),
+      ),
+      atAwake(
+        () => this.heardAt + idleMs,
+        () => this.#end({ kind: 'cut', cause: 'silent', message: `it was silent for ${formatDuration(idleMs)}` }),
+      ),
+    );
+    return (): void => {
+      for (const cancel of this.#cancels) cancel();
+    };
+  }
+
+  readLine(line: Buffer): void {
+    const message = jsonObjectIn(line);
+    const events = message && this.#call.conversation.read(message);
+    if (!events) this.#call.onOutput(line);
+    for (const event of events ?? []) this.#take(event);
+  }
+
+  readError(line: Buffer): void {
+    if (line.length > 0) this.#lastError = line.toString('utf8', 0, 1000);
+    this.#call.onOutput(line);
+  }
+
+  poll(): void {
+    const events = this.#call.conversation.poll?.() ?? [];
+    if (events.length > 0) this.heardAt = awakeMs();
+    for (const event of events) this.#take(event);
+    this.#call.onQuiet();
+  }
+
+  reply(exit: Exit): Reply {
+    const { reason } = this.ender.signal;
+    if (reason instanceof Error) throw reason;
+    const ended = reason as CallEnd | undefined;
+    const cause = exit.signal ? `it was ended by ${exit.signal}` : `it exited with ${exit.code}`;
+    const message = [cause, oneLine(this.#lastError, 300)].filter(Boolean).join(': ');
+    const own: CallEnd = exit.code === 0 ? { kind: 'done' } : { kind: 'other', message };
+    const end = ended?.kind === 'aborted' ? ended : (this.#trouble ?? ended ?? own);
+    return { end, answer: this.#answer, summary: this.#summary };
+  }
+
+  #take(event: AgentEvent): void {
+    this.#call.onEvent(event);
+    if (event.type === 'said') this.#summary = event.text;
+    else if (event.type === 'answer') this.#answer = event.value;
+    else if (event.type === 'edited') this.#repeats = new Map();
+    else if (event.type === 'ran') this.#watchRepeats(event.command, event.output);
+    else if (event.type === 'finished') this.#linger(LINGER_MS.finished);
+    else if (event.type === 'trouble') this.#takeTrouble(event.trouble);
+  }
+
+  #takeTrouble(trouble: AgentTrouble): void {
+    if (this.#trouble && this.#trouble.kind !== 'other') return;
+    this.#trouble = { ...trouble, message: oneLine(trouble.message, 500) };
+    if (trouble.kind !== 'other') this.#linger(LINGER_MS.trouble);
+  }
+
+  #linger(ms: number): void {
+    this.#stopLingering?.();
+    this.#stopLingering = afterAwake(ms, () => this.#end({ kind: 'done' }));
+  }
+
+  #watchRepeats(command: string, output: string): void {
+    const now = Date.now();
+    this.#repeats = withResult(this.#repeats, command, output, now);
+    const seen = this.#repeats.get(command);
+    if (!seen || seen.times < REPEATS) return;
+    this.#repeats = withResult(
+      new Map([...this.#repeats].filter(([other]) => other !== command)),
+      command,
+      output,
+      now,
+    );
+    const message = `it ran \`${oneLine(command, 200)}\` ${REPEATS} times with the same result and no edit between`;
+    this.#call.editedSince(seen.since).then(
+      (edited) => edited || this.#end({ kind: 'cut', cause: 'looping', message }),
+      // Files that cannot be listed just now are no ground to end a turn.
+      () => {},
+    );
+  }
+
+  #guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.ender.abort(error);
+    }
+  }
+
+  #end(end: CallEnd): void {
+    this.ender.abort(end);
+  }
+}
+
+function jsonObjectIn(line: Buffer): Record<string, unknown> | undefined {
+  const start = line.findIndex((byte) => byte > 0x20);
+  if (line[start] !== 0x7b || line.length >= LINE_BYTES) return undefined;
+  try {
+    return JSON.parse(line.toString());
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import type { Account, AgentTrouble } from '../core/agent.ts';
+import type { Adapter, AgentEvent, Conversation, Request } from './adapter.ts';
+
+/** Any command as an agent. docs/agents.md has the protocol. */
+export const cmd: Adapter = {
+  // Never at the start of a line: an agent that echoes its prompt must not be taken at pawl's own word.
+  howToBlock:
+    'Print this on a line of its own and exit: {"type":"result","value":{"blocked":"what you need, and why"}}',
+  howToAnswer: 'Print your answer on one line, as {"type":"result","value":ANSWER}.',
+  statePaths: (): string[] => [],
+  account: async (command: string | undefined): Promise<Account> => ({
+    id: `cmd:${createHash('sha256')
+      .update(command ?? '')
+      .digest('hex')
+      .slice(0, 16)}`,
+    payer: 'unknown',
+    paidBy: 'whatever the command uses',
+    reach: 'it can do whatever you can',
+    unmetered: 'token and cost budgets hold only if the command prints usage lines',
+  }),
+  start: async ({ argument = '' }: Request): Promise<Conversation> => ({ command: argument, read }),
+};
+
+function read(message: Record<string, unknown>): AgentEvent[] | undefined {
+  if (message.type === 'result' && 'value' in message) return [{ type: 'answer', value: message.value }];
+  if (message.type === 'error' && typeof message.kind === 'string')
+    return [{ type: 'trouble', trouble: troubleIn(message) }];
+  if (message.type !== 'usage') return undefined;
+  const [input, output, costUsd] = [message.inputTokens, message.outputTokens, message.costUsd].map(amount);
+  const tokens = input === undefined && output === undefined ? undefined : Math.round((input ?? 0) + (output ?? 0));
+  return tokens === undefined && costUsd === undefined ? undefined : [{ type: 'spend', spend: { tokens, costUsd } }];
+}
+
+/** A negative amount would buy the agent more budget, so it is no amount. */
+function amount(value: unknown): number | undefined {
+  return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
+}
+
+function troubleIn({ kind, message: given, retryAfterMs }: Record<string, unknown>): AgentTrouble {
+  const message = typeof given === 'string' && given ? given : `the agent reported an error of kind "${kind}"`;
+  if (kind === 'rate-limit') return { kind, message, retryAfterMs: amount(retryAfterMs) };
+  return { kind: kind === 'auth' ? 'auth' : 'other', message };
+}
