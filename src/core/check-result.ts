@@ -13,8 +13,6 @@ export interface CheckResult extends Reading {
   metrics: Record<string, number>;
   /** A program that it needs and that is not installed. */
   missingProgram?: string;
-  /** The command goes on after its tests, so something is left unrun when they fail. */
-  continuesAfterTests?: boolean;
 }
 
 /** A finding as users and agents see it. */

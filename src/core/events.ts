@@ -105,6 +105,7 @@ export type RunEvent =
   | { type: 'stop-requested'; reason: string }
   | { type: 'resumed'; budget: Partial<Budget>; note?: string }
   | { type: 'approved'; commit: string }
+  | { type: 'rejected'; reason?: string }
   | { type: 'applied'; commit: string }
   | { type: 'ended'; ending: Ending; branch: string };
 

@@ -41,6 +41,8 @@ type Change<Type> = (state: RunState, entry: Extract<Entry, { type: Type }>) => 
 const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   created: () => ({}),
   tick: () => ({}),
+  rejected: () => ({}),
+  applied: () => ({}),
   'step-started': (_, { step }) => ({ step }),
   'step-ended': (state) => {
     const cutOff = state.calls.length > 0 && !state.calls.at(-1)?.end;
@@ -103,7 +105,6 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   'stop-requested': (_, { reason }) => ({ stopReason: reason }),
   resumed: (state, { budget, note }) => reopen(state, budget, note),
   approved: (state, { commit }) => reopenApproved(state, commit),
-  applied: (_, { commit }) => ({ applied: commit }),
   ended: (_, { ending, branch }) => ({ ending, branch, step: undefined, lease: undefined, stopReason: undefined }),
 };
 

@@ -17,6 +17,8 @@ export interface Check {
   waitMs?: number;
   /** It is tried again until it passes or `forMs` has gone by. */
   retry?: { forMs: number; everyMs: number };
+  /** The command goes on after its tests, so something is left unrun when they fail. */
+  continuesAfterTests?: boolean;
 }
 
 export type Comparison = '>=' | '>' | '<=' | '<' | '==';

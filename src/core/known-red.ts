@@ -1,5 +1,6 @@
 import { type CheckResult, findingsOf, tally, testKey } from './check-result.ts';
 import { matchesName } from './globs.ts';
+import type { Check } from './goal.ts';
 import { type TestCase, testId } from './reading.ts';
 
 function isNamed(globs: readonly string[], test: TestCase): boolean {
@@ -24,9 +25,9 @@ export function excusedTests(
 }
 
 /** Why a check still fails when every failing test in it is excused, if it does. */
-export function beyondExcuse(start: CheckResult | undefined, result: CheckResult): string | undefined {
+export function beyondExcuse(check: Check, start: CheckResult | undefined, result: CheckResult): string | undefined {
   if (findingsOf(result).some(({ kind }) => kind !== 'test')) return undefined;
-  if (result.continuesAfterTests) {
+  if (check.continuesAfterTests) {
     return 'Only known-red tests fail, but their failure keeps the rest of this command from running. Make the rest a check of its own.';
   }
   // Mocha exits with the number of failures, so a lower code is no sign of trouble.

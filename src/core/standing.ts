@@ -35,7 +35,7 @@ export function standingOf(yardstick: Yardstick, result: CheckResult): Standing 
   const check = yardstick.goal.checks[result.check] as Check;
   const start = resultFor(yardstick.start, result.check);
   const excused = excusedTests(yardstick.goal.knownRed, start, result);
-  const findings = unexcused(start, result, excused);
+  const findings = unexcused(check, start, result, excused);
   const isOwn = ownWork(yardstick, result.check);
   const unfinished = findings.length > 0 && findings.every(isOwn);
   const atStart = tally(start, 'passed', 'failed');
@@ -51,7 +51,7 @@ export function standingOf(yardstick: Yardstick, result: CheckResult): Standing 
   };
 }
 
-function unexcused(start: CheckResult | undefined, result: CheckResult, excused: TestCase[]): Finding[] {
+function unexcused(check: Check, start: CheckResult | undefined, result: CheckResult, excused: TestCase[]): Finding[] {
   const findings = findingsOf(result);
   if (excused.length === 0) return findings;
   const open = result.tests.filter((test) => test.status === 'failed' && !excused.includes(test));
@@ -62,7 +62,7 @@ function unexcused(start: CheckResult | undefined, result: CheckResult, excused:
   // A reading lists every failed test but only so many findings.
   if (open.length > 0)
     return open.map(({ name, group, file }) => ({ kind: 'test', test: name, group, file, message: 'Failed.' }));
-  const objection = beyondExcuse(start, result);
+  const objection = beyondExcuse(check, start, result);
   return objection ? [{ kind: 'unread', message: objection }] : [];
 }
 

@@ -82,7 +82,6 @@ export interface RunState {
   fresh: { checkpoint: number; call: number };
   stopReason?: string;
   ending?: Ending;
-  applied?: string;
 }
 
 /** The checkpoint that the worktree is at. */

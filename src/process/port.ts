@@ -24,7 +24,7 @@ export async function reservePort(): Promise<Port> {
     }
     lock?.close();
   }
-  return { release: () => {} };
+  return { release: (): void => {} };
 }
 
 function listen(port: number): Promise<net.Server | undefined> {

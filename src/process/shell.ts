@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { which } from './which.ts';
 
@@ -11,4 +12,15 @@ export function shellArgv(script: string): string[] {
     shell = bash ? [bash, '--norc', '-c'] : ['/bin/sh', '-c'];
   }
   return [...shell, script];
+}
+
+/** What the shell finds wrong with a command line, without running it. */
+export function syntaxErrorIn(script: string): Promise<string | undefined> {
+  const [program = '', ...args] = shellArgv(script).toSpliced(-2, 0, '-n');
+  return new Promise((resolve) => {
+    execFile(program, args, { env: { LC_ALL: 'C' } }, (error, _, stderr) => {
+      // A script may switch on syntax as it runs, which a mere reading cannot know.
+      resolve(error && !script.includes('extglob') ? stderr.split('\n')[0]?.replace(/^.*?line \d+: /, '') : undefined);
+    });
+  });
 }

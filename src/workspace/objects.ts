@@ -68,7 +68,7 @@ export interface TreeEdit {
   entry: string;
 }
 
-export function indexInfo(edits: readonly TreeEdit[]): string {
+function indexInfo(edits: readonly TreeEdit[]): string {
   // Removals go first, so that a file can take the place of a folder.
   const ordered = edits.toSorted((a, b) => a.entry.localeCompare(b.entry));
   return ordered.map((edit) => `${edit.entry}\t${edit.path}\0`).join('');

@@ -24,7 +24,7 @@ export function branchName(run: string, goalText: string): string {
   const words =
     goalText
       .normalize('NFKD')
-      .replace(/\p{M}/gu, '')
+      .replace(/\p{M}|['’]s?/gu, '')
       .toLowerCase()
       .match(/[a-z\d]+/g) ?? [];
   const telling = words.filter((word) => !/^(a|an|the|make|pass|to|of|in|on|and|so|that|it|is|for|all)$/.test(word));

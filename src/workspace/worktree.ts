@@ -5,7 +5,6 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copyIndex, removeTree } from './files.ts';
 import { type Git, gitError, gitIn } from './git.ts';
-import { indexInfo, type TreeEdit } from './objects.ts';
 import { adminFolderOf, emptySlot } from './pool.ts';
 import { excludesWith, type Repository } from './repository.ts';
 import { stageAll } from './stage.ts';
@@ -79,11 +78,6 @@ export async function clearGitState({ slot, root, admin }: Worktree): Promise<vo
 export async function capture(worktree: Worktree): Promise<string> {
   await clearGitState(worktree);
   return stageAll(worktree.git);
-}
-
-/** Takes files out of what was captured, and leaves them on disk. */
-export async function unstage({ git }: Worktree, edits: readonly TreeEdit[]): Promise<void> {
-  await git.run(['update-index', '-z', '--index-info'], { input: indexInfo(edits) });
 }
 
 /** Makes the files those of `tree`. Ignored and carried files stay. */

@@ -1,4 +1,5 @@
 import type { Verdict } from '../events.ts';
+import type { Mask } from '../mask.ts';
 import { clip, plain } from '../text.ts';
 
 /** What the verifier is asked for. Every key is required, as strict structured output demands. */
@@ -29,7 +30,13 @@ const REASON_LENGTH = 1000;
  * The verdict in a verifier's answer, or null: anything unclear is no verdict. An approval that says a constraint was
  * broken is a rejection. With `mustAnswer`, an approval that is silent on a constraint is no verdict.
  */
-export function readVerdict(answer: unknown, constraints: readonly string[], mustAnswer: boolean): Verdict | null {
+export function readVerdict(
+  answer: unknown,
+  constraints: readonly string[],
+  mustAnswer: boolean,
+  mask: Mask,
+): Verdict | null {
+  const tidy = (text: string): string => clip(plain(mask(text)).trim(), REASON_LENGTH);
   if (!isRecord(answer) || (answer.verdict !== 'approve' && answer.verdict !== 'reject')) return null;
   const { reasons = [], constraints: given = [] } = answer;
   if (!Array.isArray(reasons) || !reasons.every((reason) => typeof reason === 'string') || !Array.isArray(given))
@@ -53,10 +60,6 @@ export function readVerdict(answer: unknown, constraints: readonly string[], mus
   return all.length === 0
     ? null
     : { verdict: 'reject', reasons: all, missing: answer.missing !== false, constraints: answers };
-}
-
-function tidy(text: string): string {
-  return clip(plain(text).trim(), REASON_LENGTH);
 }
 
 function isRecord(value: unknown): value is Record<string, unknown> {

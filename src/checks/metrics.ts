@@ -1,0 +1,64 @@
+import { plain } from '../core/text.ts';
+
+/** The largest JSON value from which a metric is read. */
+export const JSON_BYTES = 16_000_000;
+
+const NUMBER = String.raw`[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?`;
+
+export interface MetricReader {
+  line(text: string): void;
+  /** The last value that the output gave for each name. */
+  values(): Record<string, number>;
+}
+
+/** Reads `score=87`, `score: 87`, and dotted paths into JSON that is printed on one line or over many. */
+export function readMetrics(names: readonly string[]): MetricReader {
+  const patterns = names.map((name) => {
+    const literal = name.replace(/[^\p{L}\d_ -]/gu, (character) => `[${character.replace(/[\\\]^]/, '\\$&')}]`);
+    return [name, new RegExp(String.raw`(?<![\w.-])${literal}["']?[ \t]*[:=][ \t]*["']?(${NUMBER})`, 'gi')] as const;
+  });
+  const values = new Map<string, number>();
+  let json = '';
+  const readJson = (): void => {
+    const document = parsed(json);
+    for (const name of document === undefined ? [] : names) {
+      const value = numberAt(document, name.replace(/\[(\d+)\]/g, '.$1').replace(/^\$?\./, ''));
+      if (value !== undefined) values.set(name, value);
+    }
+  };
+  return {
+    line(printed: string): void {
+      const text = printed.includes('\x1b') ? plain(printed) : printed;
+      for (const [name, pattern] of patterns) {
+        for (const [, number = ''] of text.matchAll(pattern)) values.set(name, Number(number.replaceAll(',', '')));
+      }
+      // A value begins and ends at the margin, as JSON printers leave it.
+      if (/^[[{]/.test(text)) json = text;
+      else if (json !== '' && json.length < JSON_BYTES) json += `\n${text}`;
+      if (json !== '' && /^[[\]{}]/.test(text) && /[\]}]$/.test(text.trimEnd())) {
+        readJson();
+        json = '';
+      }
+    },
+    values: () => Object.fromEntries([...values].filter(([, value]) => Number.isFinite(value))),
+  };
+}
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A key may itself hold dots, so each key that begins the path is tried. */
+function numberAt(value: unknown, path: string): number | undefined {
+  if (path === '')
+    return typeof value === 'number' || (typeof value === 'string' && value.trim() !== '') ? Number(value) : undefined;
+  if (typeof value !== 'object' || value === null) return undefined;
+  return Object.entries(value)
+    .filter(([key]) => path === key || path.startsWith(`${key}.`))
+    .map(([key, inner]) => numberAt(inner, path.slice(key.length + 1)))
+    .find((number) => number !== undefined);
+}

@@ -1,0 +1,44 @@
+import path from 'node:path';
+
+/** How shells and launchers say that a program is not there. */
+const SIGNS = [
+  /(?:^|: )([^\s:]+): (?:command )?not found$/,
+  /command not found: (\S+)$/,
+  /^(?:\S*\/)?env: ['‘]?([^\s'’:]+)['’]?: No such file/,
+  /^(?:\S*sh|make(?:\[\d+\])?): (?:line \d+: )?([^\s:]+): (?:No such file or directory|Command not found)$/,
+  /python[\d.]*: No module named '?(pytest|mypy|ruff|flake8|pylint|coverage|tox|nox|black|pyright)'?$/,
+  /^error: (?:Failed to spawn|no such command): `([^`]+)`/,
+  /Command "([^"]+)" not found$/,
+  /npx canceled due to missing packages.*\["([^"]+)"/,
+];
+const NOT_FOUND = 127;
+
+export interface MissingProgramWatch {
+  line(text: string): void;
+  /** The program that a failed check needs and that is not installed. One that belongs in the repository is not that. */
+  verdict(exit: number | null, ranTests: boolean): string | undefined;
+}
+
+export function watchForMissingProgram(command: string, root: string): MissingProgramWatch {
+  let program: string | undefined;
+  let passedOn = false;
+  return {
+    line(text: string): void {
+      if (text.length > 500 || !/not found|No such|no such|No module|Failed to spawn|missing packages|127/.test(text))
+        return;
+      passedOn ||= /(Error|exit code:?|exited with) 127\b/.test(text);
+      program = SIGNS.map((sign) => sign.exec(text.trim())?.[1]).find(Boolean) ?? program;
+    },
+    verdict(exit: number | null, ranTests: boolean): string | undefined {
+      if (program === undefined || exit === 0 || belongsInRepository(program, root)) return undefined;
+      // A test may print such a line, so it takes the shell's own exit code, or a program that the command names.
+      const named = command.split(/[\s;&|()'"]+/).includes(program);
+      return exit === NOT_FOUND || (!ranTests && (passedOn || named)) ? program : undefined;
+    },
+  };
+}
+
+function belongsInRepository(program: string, root: string): boolean {
+  if (/(^|\/)(node_modules|\.?venv)\//.test(program)) return false;
+  return path.isAbsolute(program) ? program.startsWith(`${root}/`) : program.includes('/');
+}

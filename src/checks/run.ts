@@ -1,0 +1,77 @@
+import type { CheckResult } from '../core/check-result.ts';
+import type { Finding } from '../core/reading.ts';
+import { formatDuration } from '../core/units.ts';
+import { afterAwake, awakeMs } from '../process/clock.ts';
+import { splitLines } from '../process/lines.ts';
+import type { ProcessScope } from '../process/scope.ts';
+import { JSON_BYTES, readMetrics } from './metrics.ts';
+import { watchForMissingProgram } from './missing-program.ts';
+import { type CheckSetting, readCheck } from './read-check.ts';
+
+const READ_LINE_BYTES = 64_000;
+
+export interface CheckCall extends CheckSetting {
+  scope: ProcessScope;
+  confine?: readonly string[];
+  signal: AbortSignal;
+  timeoutMs: number;
+  metrics: readonly string[];
+  /** Takes each line for the log, and is told when a burst of them is over. */
+  log: { line(text: Buffer): void; flush(): void };
+}
+
+/** Runs a command once and reads its output. Throws the signal's reason if that ended it. */
+export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'check'>> {
+  const reader = await readCheck(call);
+  const metrics = call.metrics.length > 0 ? readMetrics(call.metrics) : undefined;
+  const missing = watchForMissingProgram(call.command, call.root);
+  const lines = splitLines(metrics ? JSON_BYTES : READ_LINE_BYTES, (line) => {
+    const text = line.toString('utf8', 0, READ_LINE_BYTES);
+    call.log.line(line);
+    reader.line(text);
+    missing.line(text);
+    metrics?.line(line.length > READ_LINE_BYTES ? line.toString() : text);
+  });
+
+  const ender = new AbortController();
+  const end = (): void => ender.abort();
+  call.signal.throwIfAborted();
+  call.signal.addEventListener('abort', end);
+  const cancelTimeout = afterAwake(call.timeoutMs, end);
+  const started = awakeMs();
+  const onStdout = (chunk: Buffer): void => {
+    lines.write(chunk);
+    call.log.flush();
+  };
+  const { code, signal } = await call.scope
+    .run({
+      command: reader.command,
+      cwd: call.cwd,
+      env: reader.env,
+      confine: call.confine,
+      signal: ender.signal,
+      onStdout,
+    })
+    .finally(() => {
+      cancelTimeout();
+      call.signal.removeEventListener('abort', end);
+    });
+  call.signal.throwIfAborted();
+  lines.end();
+
+  const ms = Math.round(awakeMs() - started);
+  const exit = ender.signal.aborted ? null : code;
+  const reading = await reader.finish(exit !== 0);
+  const cause = ender.signal.aborted ? `timed out after ${formatDuration(call.timeoutMs)}` : `was ended by ${signal}`;
+  const cutOff: Finding[] = exit === null ? [{ kind: 'unread', message: `The command ${cause}.` }] : [];
+  const missingProgram = missing.verdict(exit, reading.tests.length > 0);
+  return {
+    ...reading,
+    findings: [...cutOff, ...reading.findings],
+    exit,
+    ms,
+    runs: 1,
+    metrics: metrics?.values() ?? {},
+    missingProgram,
+  };
+}

@@ -1,0 +1,60 @@
+// A run's change, shown or brought into the user's checkout.
+import fs from 'node:fs';
+import { OutsideError } from '../core/errors.ts';
+import type { Change } from '../core/scope.ts';
+import { listOf } from '../core/text.ts';
+import { applyChange } from '../workspace/apply.ts';
+import { patchBetween } from '../workspace/objects.ts';
+import { openRepository } from '../workspace/repository.ts';
+import type { Host } from './host.ts';
+import { Journal } from './journal.ts';
+import { chooseCheckpoint, readRun } from './read.ts';
+
+export interface Diff {
+  id: string;
+  base: string;
+  commit: string;
+  turn: number;
+  files: Pick<Change, 'path' | 'status' | 'added' | 'removed'>[];
+  patch: Buffer;
+}
+
+/** With `binary`, the patch is one that `git apply` takes whole. */
+export async function diffRun(host: Host, id: string, turn: number | undefined, binary: boolean): Promise<Diff> {
+  const { state } = await readRun(host, id);
+  const checkpoint = chooseCheckpoint(state, turn, true);
+  const repository = await openRepository(state.origin, host.env);
+  const patch = await patchBetween(repository, state.origin.base, checkpoint.commit, binary ? ['--binary'] : []);
+  const files = checkpoint.changes.map(({ entry: _, ...file }) => file);
+  return { id, base: state.origin.base, commit: checkpoint.commit, turn: checkpoint.turn, files, patch };
+}
+
+export interface Applied {
+  id: string;
+  commit: string;
+  checkout: string;
+  /** The files that were written. Empty if the checkout held the change already, or the run changed nothing. */
+  files: string[];
+  /** Whether this commit passed the proof. */
+  met: boolean;
+}
+
+/** Applies the agent's change alone to the checkout that the run came from: all of it, or on a conflict none. */
+export async function applyRun(host: Host, id: string, turn: number | undefined): Promise<Applied> {
+  const journal = await Journal.open(host.store, id);
+  const { origin, ending, branch } = journal.state;
+  const { commit, judgement } = chooseCheckpoint(journal.state, turn);
+  if (!fs.existsSync(origin.checkout))
+    throw new OutsideError(
+      `The checkout of run ${id} is no longer at ${origin.checkout}. Its work is on the branch ${branch}.`,
+    );
+  const { files, conflicts } = await applyChange(await openRepository(origin, host.env), origin.base, commit);
+  if (conflicts.length > 0) {
+    throw new OutsideError(
+      `The change conflicts with your own in ${listOf(conflicts, 10)}, so nothing was applied.\nTo merge by hand, commit your work and run: git cherry-pick ${commit.slice(0, 12)}`,
+    );
+  }
+  journal.emit({ type: 'applied', commit });
+  await journal.flush();
+  return { id, commit, checkout: origin.checkout, files, met: ending?.outcome === 'met' && judgement?.proven === true };
+}

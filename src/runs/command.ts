@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { runCheck } from '../checks/run.ts';
+import { type CheckResult, findingsOf } from '../core/check-result.ts';
+import type { Mask } from '../core/mask.ts';
+import type { Finding } from '../core/reading.ts';
+import { clip } from '../core/text.ts';
+import { type Site, type StepContext, withLog } from './context.ts';
+
+export interface Command {
+  kind: 'check' | 'holdout' | 'setup';
+  command: string;
+  /** Relative to the root. */
+  folder: string;
+  /** What its log is called. */
+  log: string;
+  report?: string;
+}
+
+export type CommandResult = Omit<CheckResult, 'check'>;
+
+/** Runs one of the user's commands in a worktree, logs it and reads it. */
+export function runCommand(
+  { context, signal }: StepContext,
+  site: Site,
+  { kind, command, folder, log: name, report }: Command,
+): Promise<CommandResult> {
+  const { goal } = context.journal.state;
+  const { root } = site.worktree;
+  const cwd = path.join(root, folder);
+  // A change may have removed the folder. The command then fails in its own words.
+  fs.mkdirSync(cwd, { recursive: true });
+  context.watcher.onActivity?.(kind === 'holdout' ? 'a holdout' : `$ ${context.mask(command)}`);
+  return withLog(context, name, async (log, scratch) => {
+    log.line(`$ ${command}`);
+    const result = await runCheck({
+      ...{ command, root, cwd, scratch, report, log, signal, env: site.env, scope: context.scope },
+      timeoutMs: goal.checkTimeoutMs,
+      metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
+    });
+    log.line(result.exit === null ? '[ended by a signal or the timeout]' : `[exit ${result.exit}]`);
+    return { ...result, findings: result.findings.map((finding) => masked(finding, context.mask)) };
+  });
+}
+
+function masked({ message, expected, actual, ...rest }: Finding, mask: Mask): Finding {
+  return { ...rest, message: mask(message), expected: expected && mask(expected), actual: actual && mask(actual) };
+}
+
+export function describeFailure(command: string, result: CommandResult): string {
+  if (result.missingProgram)
+    return `Set-up failed: \`${command}\` needs ${result.missingProgram}, which is not installed.`;
+  const messages = findingsOf({ ...result, check: 0 }).map(({ message }) => message);
+  return `Set-up failed: \`${command}\` ${result.exit === null ? 'did not finish' : `exited with ${result.exit}`}.\n${clip(messages.join('\n'), 1500)}`;
+}

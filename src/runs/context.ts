@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Mask, maskOf } from '../core/mask.ts';
+import { markedEnv } from '../process/mark.ts';
+import { type Port, reservePort } from '../process/port.ts';
+import { openScope, type ProcessScope } from '../process/scope.ts';
+import type { Env } from '../process/which.ts';
+import { runFolder } from '../store/home.ts';
+import { type Log, openLog } from '../store/log.ts';
+import type { Store } from '../store/store.ts';
+import { removeTree } from '../workspace/files.ts';
+import { foldersDownTo } from '../workspace/packages/plan.ts';
+import { openRepository, type Repository } from '../workspace/repository.ts';
+import { knownSecrets } from '../workspace/secrets.ts';
+import type { Worktree } from '../workspace/worktree.ts';
+import type { Host, Watcher } from './host.ts';
+import type { Journal } from './journal.ts';
+
+/** A worktree that is ready for commands. */
+export interface Site {
+  worktree: Worktree;
+  env: Env;
+  /** What the change did to the dependencies when the packages were installed. Unknown after a crash. */
+  installedFor?: string;
+}
+
+/** What the steps of one run share while one process drives it. None of it is needed to resume. */
+export interface Context {
+  store: Store;
+  journal: Journal;
+  watcher: Watcher;
+  repository: Repository;
+  scope: ProcessScope;
+  port: Port;
+  secrets: string[];
+  mask: Mask;
+  /** Holds the run's logs and prompts, numbered in order. */
+  folder: string;
+  files: number;
+  /** The agent's worktree. */
+  site?: Site;
+  /** A clean checkout in which nothing but the checks has run. */
+  spare?: Site & { commit: string };
+}
+
+/** The context of a step. Its signal says that the step must end now. */
+export type StepContext = { context: Context; signal: AbortSignal };
+
+export async function openContext(
+  { store, env }: Host,
+  journal: Journal,
+  mark: string,
+  watcher: Watcher,
+): Promise<Context> {
+  const { id, origin } = journal.state;
+  const folder = runFolder(store.home, id);
+  const [repository, port] = await Promise.all([openRepository(origin, markedEnv(env, mark)), reservePort()]);
+  const secrets = knownSecrets(repository, foldersDownTo(origin.folder));
+  await removeTree(path.join(folder, 'tmp'));
+  const scope = openScope(mark, path.join(folder, 'tmp'));
+  const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
+  return { store, journal, watcher, repository, scope, port, secrets, mask: maskOf(secrets), folder, files };
+}
+
+export async function closeContext(context: Context): Promise<void> {
+  context.scope.close();
+  context.port.release();
+  await removeTree(path.join(context.folder, 'tmp'));
+}
+
+/** The path of the run's next file, such as `0007-turn-2-repair.log`. */
+export function nextFile(context: Context, name: string): string {
+  return path.join(context.folder, `${String(++context.files).padStart(4, '0')}-${name}`);
+}
+
+/** Lends `work` a log and an empty folder. The log is closed and the folder removed however `work` ends. */
+export async function withLog<T>(
+  context: Context,
+  name: string,
+  work: (log: Log, scratch: string) => Promise<T>,
+): Promise<T> {
+  const log = openLog(nextFile(context, `${name}.log`), context.mask);
+  const scratch = fs.mkdtempSync(path.join(context.folder, 'tmp', path.sep));
+  try {
+    return await work(log, scratch);
+  } finally {
+    log.close();
+    await removeTree(scratch);
+  }
+}
+
+export function warn({ journal, mask }: Context, text: string): void {
+  if (!journal.state.warnings.includes(mask(text))) journal.emit({ type: 'warned', text: mask(text) });
+}

@@ -1,0 +1,139 @@
+// A call of an agent as a run makes it: metered, logged, and mindful of the account's rate limit.
+import fs from 'node:fs';
+import type { Adapter, AgentEvent } from '../agents/adapter.ts';
+import { callAgent, type Reply } from '../agents/call.ts';
+import { agentOf } from '../agents/registry.ts';
+import type { Role, Spend } from '../core/agent.ts';
+import { agentFor } from '../core/roles.ts';
+import { clip, oneLine, plain } from '../core/text.ts';
+import { limitWaitMs } from '../core/trouble.ts';
+import type { Env } from '../process/which.ts';
+import type { Log } from '../store/log.ts';
+import { editedSince } from '../workspace/worktree.ts';
+import { type Context, nextFile, type Site, type StepContext, warn, withLog } from './context.ts';
+
+export interface Errand {
+  turn: number;
+  role: Role;
+  prompt(adapter: Adapter): string;
+  answerSchema?: Record<string, unknown>;
+}
+
+/** Whether another run has found this role's account at its limit. If so, the run is told to wait too. */
+export async function heldByLimit({ journal, store }: Context, role: Role): Promise<boolean> {
+  const account = journal.state.accounts[agentFor(journal.state.goal, role)];
+  const limit = account && (await store.limitOn(account.id));
+  if (!limit || limit.until <= Date.now()) return false;
+  journal.emit({ type: 'limited', ...limit });
+  return true;
+}
+
+/** Emits the call's events, from `call-started` to `call-ended`. */
+export async function converse({ context, signal }: StepContext, site: Site, errand: Errand): Promise<Reply> {
+  const { journal, mask } = context;
+  const { id, goal, usage } = journal.state;
+  const { turn, role, answerSchema } = errand;
+  const spec = agentFor(goal, role);
+  const { adapter, argument } = await agentOf(spec);
+  const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
+  const prompt = mask(errand.prompt(adapter));
+  fs.writeFileSync(inputFile, adapter.escape?.(prompt) ?? prompt, { mode: 0o600 });
+  const env = { ...withoutSigning(site.env), PAWL_RUN: id, PAWL_ROLE: role, PAWL_TURN: String(turn) };
+  const cwd = site.worktree.root;
+
+  const reply = await withLog(context, `turn-${turn}-${role}`, async (log, scratch) => {
+    const costLeftUsd = goal.budget.costUsd === null ? undefined : goal.budget.costUsd - (usage.costUsd ?? 0);
+    const conversation = await adapter.start({
+      role,
+      argument,
+      cwd,
+      env,
+      scratch,
+      answerSchema,
+      costLeftUsd,
+      confined: false,
+    });
+    journal.emit({ type: 'call-started', turn, role, agent: spec });
+    await journal.flush();
+    return callAgent({
+      ...{ conversation, cwd, env, inputFile, signal, scope: context.scope },
+      ...{ timeoutMs: goal.turnTimeoutMs, idleMs: goal.idleTimeoutMs },
+      ...recorder(context, log),
+      editedSince: (time) => editedSince(site.worktree, time),
+    });
+  });
+  await recordEnd(context, spec, role, reply);
+  return reply;
+}
+
+/** An agent that commits must not hang on a prompt for a signing key. */
+function withoutSigning(env: Env): Env {
+  const at = Number(env.GIT_CONFIG_COUNT) || 0;
+  return {
+    ...env,
+    GIT_CONFIG_COUNT: String(at + 1),
+    [`GIT_CONFIG_KEY_${at}`]: 'commit.gpgSign',
+    [`GIT_CONFIG_VALUE_${at}`]: 'false',
+  };
+}
+
+/** Logs what the agent does. The spend in one burst of output becomes one event. */
+function recorder(
+  context: Context,
+  log: Log,
+): { onEvent(event: AgentEvent): void; onOutput(line: Buffer): void; onQuiet(): void } {
+  const { journal, watcher, mask } = context;
+  let unsaved: { spend: Spend; model?: string } | undefined;
+  let activity: string | undefined;
+  const add = (a?: number, b?: number): number | undefined => (a === undefined ? b : a + (b ?? 0));
+  return {
+    onEvent(event: AgentEvent): void {
+      if (event.type === 'spend') {
+        const { tokens, costUsd } = unsaved?.spend ?? {};
+        unsaved = {
+          spend: { tokens: add(tokens, event.spend.tokens), costUsd: add(costUsd, event.spend.costUsd) },
+          model: event.model,
+        };
+      } else if (event.type === 'said' || event.type === 'doing') {
+        log.line(event.type === 'said' ? event.text : `> ${event.text}`);
+        activity = event.text;
+      } else if (event.type === 'ran') log.line(clip(mask(event.output), 4000).replace(/^/gm, '  '));
+      else if (event.type === 'answer') log.line(`[answer] ${JSON.stringify(event.value)}`);
+      else if (event.type === 'trouble') log.line(`[${event.trouble.kind}] ${event.trouble.message}`);
+      else if (event.type === 'warning') warn(context, event.text);
+    },
+    onOutput(line: Buffer): void {
+      log.line(line);
+      if (watcher.onActivity && line.length > 0) activity = line.toString('utf8', 0, 1000);
+    },
+    onQuiet(): void {
+      if (unsaved) journal.emit({ type: 'spent', ...unsaved });
+      if (activity) watcher.onActivity?.(oneLine(mask(activity.slice(0, 1000)), 200));
+      [unsaved, activity] = [undefined, undefined];
+      log.flush();
+    },
+  };
+}
+
+async function recordEnd(
+  { journal, store, mask }: Context,
+  spec: string,
+  role: Role,
+  { end, answer, summary }: Reply,
+): Promise<void> {
+  const question = role === 'verify' ? undefined : (answer as { blocked?: unknown } | undefined)?.blocked;
+  const tidy = (text: string, limit: number): string => clip(plain(mask(text)).trim(), limit);
+  const blocked = question === true ? 'It gave no reason.' : question;
+  const told = 'message' in end ? { ...end, message: mask(end.message) } : end;
+  journal.emit({
+    type: 'call-ended',
+    end: told,
+    summary: summary && tidy(summary, 600),
+    blocked: typeof blocked === 'string' && blocked.trim() !== '' ? tidy(blocked, 2000) : undefined,
+  });
+  if (told.kind !== 'rate-limit') return;
+  const limit = { until: Date.now() + Math.ceil(limitWaitMs(journal.state, told.retryAfterMs)), message: told.message };
+  journal.emit({ type: 'limited', ...limit });
+  const account = journal.state.accounts[spec];
+  if (account) await store.setLimit(account.id, limit);
+}

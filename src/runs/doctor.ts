@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import { agentOf, CLI_NAMES } from '../agents/registry.ts';
+import { readLayers } from '../config/layers.ts';
+import { suggestCheck } from '../config/suggest.ts';
+import { errorMessage } from '../core/errors.ts';
+import { count, listOf } from '../core/text.ts';
+import { formatBytes } from '../core/units.ts';
+import { type Env, which } from '../process/which.ts';
+import { sqliteModule } from '../store/sqlite.ts';
+import { findCheckout } from '../workspace/checkout.ts';
+import { sizeOf } from '../workspace/files.ts';
+import { gitIn } from '../workspace/git.ts';
+import { withHost } from './host.ts';
+import { listRuns } from './read.ts';
+
+export interface SetupFinding {
+  subject: string;
+  /** A `problem` keeps every goal from running. A `note` keeps only some. */
+  status: 'ok' | 'note' | 'problem';
+  detail: string;
+}
+
+type Verdict = Omit<SetupFinding, 'subject'>;
+
+const LOW_DISK_BYTES = 1_000_000_000;
+
+/** Looks at everything that a run needs. It calls no model. */
+export function examineSetup(cwd: string, env: Env): Promise<SetupFinding[]> {
+  const probes: Record<string, () => Promise<Verdict>> = {
+    node: async () => atLeast(process.versions.node, '20.19'),
+    git: async () => atLeast((await gitIn(cwd, env).text(['--version'])).replace('git version ', ''), '2.32'),
+    store: () => store(env),
+    ...Object.fromEntries(CLI_NAMES.map((name) => [name, (): Promise<Verdict> => agent(name, env)])),
+    project: () => project(cwd, env),
+  };
+  const findings = Object.entries(probes).map(async ([subject, probe]) => ({
+    subject,
+    ...(await probe().catch((error): Verdict => ({ status: 'problem', detail: errorMessage(error) }))),
+  }));
+  return Promise.all(findings);
+}
+
+function atLeast(version: string, least: string): Verdict {
+  const enough = version.localeCompare(least, 'en', { numeric: true }) >= 0;
+  return enough
+    ? { status: 'ok', detail: version }
+    : { status: 'problem', detail: `${version} is too old. pawl needs ${least} or later.` };
+}
+
+function store(env: Env): Promise<Verdict> {
+  return withHost(env, async (host) => {
+    const { home, file } = host.store;
+    const [damage] = await host.store.damage();
+    if (damage)
+      return {
+        status: 'problem',
+        detail: `${file} is damaged (${damage}). Restore it from a backup, or move it away to start a new one.`,
+      };
+    const { bavail, bsize } = fs.statfsSync(home);
+    const interrupted = (await listRuns(host, { limit: 200 }))
+      .filter(({ state }) => state === 'interrupted')
+      .map(({ id }) => id);
+    const lines = [
+      `${home}, through ${sqliteModule()}: ${formatBytes(await sizeOf(home))} used, ${formatBytes(bavail * bsize)} free`,
+      ...(interrupted.length > 0
+        ? [`${count(interrupted.length, 'run')} can be resumed or stopped: ${listOf(interrupted)}`]
+        : []),
+    ];
+    return {
+      status: interrupted.length > 0 || bavail * bsize < LOW_DISK_BYTES ? 'note' : 'ok',
+      detail: lines.join('\n'),
+    };
+  });
+}
+
+async function agent(name: string, env: Env): Promise<Verdict> {
+  const { adapter } = await agentOf(name);
+  const program = which(name, env);
+  if (!program) return { status: 'note', detail: `Not on PATH. To install it: ${adapter.program?.install}` };
+  const { payer, paidBy } = await adapter.account(undefined, env);
+  return { status: payer === 'unknown' ? 'note' : 'ok', detail: `${program}, paid by ${paidBy}` };
+}
+
+async function project(cwd: string, env: Env): Promise<Verdict> {
+  const place = await findCheckout(cwd, env).catch(() => undefined);
+  if (!place) return { status: 'note', detail: 'This folder is not in a git checkout, and a goal needs one.' };
+  const { keys } = await readLayers({ ...place, cwd, given: {} });
+  const check = keys.checks?.map(({ name }) => name).join(', ') || suggestCheck(fs.realpathSync(cwd), place.checkout);
+  return { status: 'ok', detail: `${place.checkout}${check ? `, checked by: ${check}` : ''}` };
+}

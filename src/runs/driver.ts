@@ -1,0 +1,81 @@
+import { isWaiting, mustAbort } from '../core/budget.ts';
+import { decide } from '../core/decide.ts';
+import type { Step } from '../core/events.ts';
+import { awakeMs } from '../process/clock.ts';
+import type { Context } from './context.ts';
+import { perform } from './steps/perform.ts';
+
+/** How often a step in progress saves its events and looks for a person's. */
+const PULSE_MS = 100;
+const TICK_MS = 15_000;
+
+/** Decides, records that a step started, performs it, and so on until the run has ended. */
+export async function drive(context: Context): Promise<void> {
+  const { journal, watcher } = context;
+  const stopwatch = startStopwatch(journal.state.workedMs);
+  journal.workedMs = stopwatch.read;
+  let inHand = new AbortController();
+  let fault: unknown;
+
+  const enforce = (): void => {
+    if (mustAbort({ ...journal.state, workedMs: stopwatch.read() })) inHand.abort();
+  };
+  const fail = (error: unknown): void => {
+    fault ??= error;
+    inHand.abort();
+  };
+  journal.onEntry = (entry): void => {
+    enforce();
+    // Spend must survive a crash, so it does not wait for the pulse.
+    if (entry.type === 'spent') journal.flush().catch(fail);
+    watcher.onEvent?.(entry, journal.state);
+  };
+  const pulse = setInterval(() => {
+    enforce();
+    if (stopwatch.read() - journal.state.workedMs > TICK_MS) journal.emit({ type: 'tick' });
+    Promise.all([journal.refresh(), journal.flush()]).catch(fail);
+  }, PULSE_MS);
+  const stop = (): void => {
+    const { reason } = watcher.signal ?? {};
+    journal.emit({ type: 'stop-requested', reason: typeof reason === 'string' ? reason : 'It was stopped.' });
+  };
+  watcher.signal?.addEventListener('abort', stop);
+
+  const take = async (step: Step): Promise<void> => {
+    inHand = new AbortController();
+    const { signal } = inHand;
+    journal.emit({ type: 'step-started', step });
+    stopwatch.run(!isWaiting(step));
+    await journal.flush();
+    await perform({ context, signal }, step).catch((error) => {
+      if (!signal.aborted || (error !== signal.reason && error?.cause !== signal.reason)) throw error;
+    });
+    if (fault) throw fault;
+    stopwatch.run(true);
+    if (journal.state.step) journal.emit({ type: 'step-ended' });
+  };
+
+  try {
+    if (watcher.signal?.aborted) stop();
+    for (let next = decide(journal.state); next; next = decide(journal.state)) {
+      if (next.kind === 'record') journal.emit(next.event);
+      else await take(next);
+    }
+    await journal.flush();
+  } finally {
+    clearInterval(pulse);
+    watcher.signal?.removeEventListener('abort', stop);
+  }
+}
+
+/** Working time: it stands still while the machine sleeps, and while it is told not to run. */
+function startStopwatch(from: number): { read(): number; run(running: boolean): void } {
+  let [total, since]: [number, number | undefined] = [from, awakeMs()];
+  const read = (): number => total + (since === undefined ? 0 : awakeMs() - since);
+  return {
+    read,
+    run(running: boolean): void {
+      [total, since] = [read(), running ? awakeMs() : undefined];
+    },
+  };
+}

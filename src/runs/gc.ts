@@ -1,0 +1,72 @@
+// Frees space. Work lives in git, on branches and under refs/pawl/, and in the worktrees of runs that have not ended.
+// None of those is ever touched here.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isAlive, thisProcess } from '../process/owner.ts';
+import { runFolder } from '../store/home.ts';
+import { removeTree, sizeOf } from '../workspace/files.ts';
+import { allSlots, holderOf, removeSlot, tryLease } from '../workspace/pool.ts';
+import type { Host } from './host.ts';
+
+export interface Collection {
+  /** Remove the logs of runs that ended longer ago than this. */
+  olderThanMs: number;
+  dryRun: boolean;
+}
+
+export interface Collected {
+  worktrees: number;
+  logs: number;
+  freedBytes: number;
+  /** What PAWL_HOME holds afterwards. */
+  usedBytes: number;
+  /** Worktrees that stay, because their run has not ended or is not in the store. */
+  kept: { id: string; path: string; interrupted: boolean }[];
+}
+
+/** Past this, the oldest logs go whatever their age. */
+export const LOGS_KEPT_BYTES = 1_000_000_000;
+
+export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collection): Promise<Collected> {
+  const collected: Collected = { worktrees: 0, logs: 0, freedBytes: 0, usedBytes: 0, kept: [] };
+  const remove = async (folder: string, how: (folder: string) => Promise<void>): Promise<void> => {
+    collected.freedBytes += await sizeOf(folder);
+    if (!dryRun) await how(folder);
+  };
+  for (const slot of allSlots(host.store.home)) {
+    const holder = holderOf(slot);
+    const run = holder ? await host.store.find(holder) : undefined;
+    const driven = run?.driver !== undefined && isAlive(run.driver);
+    if (holder && !abandonedByGc(holder)) collected.kept.push({ id: holder, path: slot, interrupted: !driven });
+    else if (dryRun || holder !== undefined || tryLease(slot, `gc ${JSON.stringify(thisProcess())}`)) {
+      await remove(slot, removeSlot);
+      collected.worktrees++;
+    }
+  }
+  for (const folder of await oldLogs(host, olderThanMs)) {
+    await remove(folder, removeTree);
+    collected.logs++;
+  }
+  return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
+}
+
+function abandonedByGc(holder: string): boolean {
+  return holder.startsWith('gc ') && !isAlive(JSON.parse(holder.slice(3)));
+}
+
+async function oldLogs({ store }: Host, olderThanMs: number): Promise<string[]> {
+  const parent = path.dirname(runFolder(store.home, 'any'));
+  const finished: { folder: string; at: number }[] = [];
+  for (const id of fs.existsSync(parent) ? fs.readdirSync(parent) : []) {
+    const { result, driver } = (await store.find(id)) ?? {};
+    if (!result?.outcome || result.outcome === 'needs-human' || (driver && isAlive(driver))) continue;
+    finished.push({ folder: runFolder(store.home, id), at: Date.parse(result.updatedAt) });
+  }
+  const old: string[] = [];
+  let bytes = 0;
+  for (const { folder, at } of finished.sort((a, b) => b.at - a.at)) {
+    bytes += await sizeOf(folder);
+    if (Date.now() - at >= olderThanMs || bytes > LOGS_KEPT_BYTES) old.push(folder);
+  }
+  return old;
+}

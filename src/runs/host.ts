@@ -1,0 +1,46 @@
+import type { Entry } from '../core/events.ts';
+import type { RunState } from '../core/state.ts';
+import type { Env } from '../process/which.ts';
+import { homeOf } from '../store/home.ts';
+import { Store } from '../store/store.ts';
+
+/** What every operation on runs needs. */
+export interface Host {
+  store: Store;
+  env: Env;
+}
+
+export async function withHost<T>(env: Env, work: (host: Host) => Promise<T>): Promise<T> {
+  const store = await Store.open(homeOf(env));
+  try {
+    return await work({ store, env });
+  } finally {
+    await store.close();
+  }
+}
+
+/** What is worth a person's word between the baseline and the first spend. */
+export interface Question {
+  /** Reasons to doubt that the checks will show the goal to be met. */
+  doubts: string[];
+  /** The tests that fail at the start, in a suite that is only partly red. */
+  failing: string[];
+}
+
+export interface Answer {
+  goOn: boolean;
+  /** Those of `failing` that are not this goal's job. */
+  knownRed: string[];
+}
+
+/** Whoever is watching a run. */
+export interface Watcher {
+  /** Stops the run, as `pawl stop` does. A string as its reason becomes the run's. */
+  signal?: AbortSignal;
+  /** Called once, before any step. */
+  onStart?(state: RunState): void;
+  onEvent?(entry: Entry, state: RunState): void;
+  /** What the agent or a check is doing now. It is in the logs, and not in the journal. */
+  onActivity?(text: string): void;
+  ask?(question: Question, signal: AbortSignal): Promise<Answer>;
+}

@@ -1,0 +1,81 @@
+import { InputError } from '../core/errors.ts';
+import type { Entry, RunEvent } from '../core/events.ts';
+import { apply, fold } from '../core/fold.ts';
+import { resultOf } from '../core/result.ts';
+import type { RunState } from '../core/state.ts';
+import { oneLine } from '../core/text.ts';
+import type { Store } from '../store/store.ts';
+
+export function noSuchRun(id: string): InputError {
+  return new InputError(`There is no run "${oneLine(id, 80)}". To list the runs: pawl runs`);
+}
+
+/**
+ * A run's journal, open for writing. An event counts in `state` at once, so that a rule can act on it, and reaches
+ * the store with the next `flush`. What other processes append is folded in at its place.
+ */
+export class Journal {
+  /** Gives the run's working time. Only the process that drives the run sets it. */
+  workedMs = (): number => this.state.workedMs;
+  onEntry?: (entry: Entry) => void;
+  readonly #store: Store;
+  #state: RunState;
+  #stored: { state: RunState; length: number };
+  #pending: Entry[] = [];
+  #queue: Promise<void> = Promise.resolve();
+
+  private constructor(store: Store, entries: Entry[]) {
+    this.#store = store;
+    this.#state = fold(entries);
+    this.#stored = { state: this.#state, length: entries.length };
+  }
+
+  static async open(store: Store, id: string): Promise<Journal> {
+    const entries = await store.entries(id);
+    if (entries.length === 0) throw noSuchRun(id);
+    return new Journal(store, entries);
+  }
+
+  get state(): RunState {
+    return this.#state;
+  }
+
+  emit(event: RunEvent): void {
+    const entry = { ...event, at: Date.now(), workedMs: Math.round(this.workedMs()) };
+    this.#pending.push(entry);
+    this.#state = apply(this.#state, entry);
+    this.onEntry?.(entry);
+  }
+
+  flush(): Promise<void> {
+    return this.#inTurn(async () => {
+      while (this.#pending.length > 0) {
+        const [entries, state] = [[...this.#pending], this.#state];
+        if (await this.#store.append(this.#stored.length, entries, resultOf(state))) {
+          this.#stored = { state, length: this.#stored.length + entries.length };
+          this.#pending.splice(0, entries.length);
+        } else await this.#catchUp();
+      }
+    });
+  }
+
+  /** Takes in what others have appended. */
+  refresh(): Promise<void> {
+    return this.#inTurn(() => this.#catchUp());
+  }
+
+  async #catchUp(): Promise<void> {
+    const theirs = await this.#store.entries(this.#state.id, this.#stored.length);
+    if (theirs.length === 0) return;
+    this.#stored = { state: theirs.reduce(apply, this.#stored.state), length: this.#stored.length + theirs.length };
+    this.#state = this.#pending.reduce(apply, this.#stored.state);
+    for (const entry of theirs) this.onEntry?.(entry);
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const turn = this.#queue.then(work);
+    // The caller gets the failure. The next in line starts afresh.
+    this.#queue = turn.catch(() => {});
+    return turn;
+  }
+}

@@ -1,0 +1,47 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { runFolder } from '../store/home.ts';
+import type { Host } from './host.ts';
+import { findRun } from './read.ts';
+
+const FOLLOW_MS = 150;
+
+export interface LogChoice {
+  turn?: number;
+  prompts?: boolean;
+  /** Go on until the run has ended. */
+  follow?: boolean;
+}
+
+/** A run's logs in order, in pieces. `name` is such as "turn-2-repair". */
+export async function* readLogs(
+  host: Host,
+  id: string,
+  choice: LogChoice,
+): AsyncGenerator<{ name: string; text: string }> {
+  const folder = runFolder(host.store.home, (await findRun(host, id)).id);
+  const read = new Map<string, { bytes: number; decoder: StringDecoder }>();
+  for (;;) {
+    const { state } = await findRun(host, id);
+    for (const file of logFiles(folder, choice)) {
+      const seen = read.get(file) ?? { bytes: 0, decoder: new StringDecoder() };
+      read.set(file, seen);
+      if (fs.statSync(path.join(folder, file)).size === seen.bytes) continue;
+      for await (const chunk of fs.createReadStream(path.join(folder, file), { start: seen.bytes })) {
+        seen.bytes += chunk.length;
+        yield { name: file.replace(/^\d+-|\.log$|\.md$/g, ''), text: seen.decoder.write(chunk) };
+      }
+    }
+    if (!choice.follow || state === undefined || state === 'interrupted') return;
+    await sleep(FOLLOW_MS);
+  }
+}
+
+function logFiles(folder: string, { turn, prompts }: LogChoice): string[] {
+  return (fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+    .filter((name) => name.endsWith('.log') || (prompts && name.endsWith('.prompt.md')))
+    .filter((name) => turn === undefined || name.includes(`-turn-${turn}-`))
+    .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
+}

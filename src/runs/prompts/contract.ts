@@ -1,0 +1,29 @@
+// The parts of a prompt that state the goal. Holdouts appear in none of them.
+import { resultFor } from '../../core/check-result.ts';
+import { formatMetric } from '../../core/metrics.ts';
+import type { RunState } from '../../core/state.ts';
+import { formatDuration } from '../../core/units.ts';
+import { bullets, section } from './markdown.ts';
+
+export function goalSections({ goal, notes }: RunState): string[] {
+  return [
+    section('Goal', goal.text),
+    section('Acceptance criteria', bullets(goal.criteria.map(({ id, text }) => `${id}: ${text}`))),
+    section('Constraints', goal.constraints.map((constraint, at) => `${at + 1}. ${constraint}`).join('\n')),
+    section('Notes from the person who set the goal', bullets(notes.slice(-10))),
+  ];
+}
+
+export function checkList({ goal, origin, baseline = [] }: RunState): string {
+  const checks = goal.checks.map(({ run, judgement }, at) => {
+    const ms = resultFor(baseline, at)?.ms;
+    const facts = [
+      ms !== undefined && `takes ${formatDuration(ms)}`,
+      judgement && 'a person judges its failure, so leave it be',
+    ].filter(Boolean);
+    return `\`${run}\`${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
+  });
+  const metrics = goal.metrics.map((metric) => `their output must show ${formatMetric(metric)}`);
+  const where = origin.folder && `they run in \`${origin.folder}\`, and all paths here are from the repository's root`;
+  return bullets([...checks, ...metrics, where]);
+}

@@ -1,0 +1,66 @@
+// Short notes on what was tried, for an agent that starts with no memory of it.
+import type { Checkpoint } from '../../core/checkpoint.ts';
+import type { Call, RunState } from '../../core/state.ts';
+import { count, listOf, oneLine } from '../../core/text.ts';
+import { bullets } from './markdown.ts';
+
+const NOTES_KEPT = 6;
+
+export function historyNotes(state: RunState): string {
+  const calls = state.calls.filter(({ checkpoint, end }) => {
+    const worked = Boolean(state.checkpoints[checkpoint ?? -1]?.touched.length);
+    return checkpoint !== undefined && (worked || (end?.kind !== 'rate-limit' && end?.kind !== 'auth'));
+  });
+  const skipped = calls.length - NOTES_KEPT;
+  return bullets([
+    skipped > 0 && `${count(skipped, 'earlier turn')} left out.`,
+    ...calls.slice(-NOTES_KEPT).map((call) => noteOn(state, call)),
+  ]);
+}
+
+function noteOn(state: RunState, call: Call): string {
+  const at = call.checkpoint ?? 0;
+  const { touched, dropped, judgement } = state.checkpoints[at] as Checkpoint;
+  const then = state.checkpoints[at + 1]?.cause;
+  const sentences = [
+    `Turn ${call.turn} ${touched.length > 0 ? `changed ${listOf(touched, 6)}` : 'changed nothing'}.`,
+    endNote(call),
+    dropped.outOfScope.length > 0 &&
+      `Its changes to ${listOf(dropped.outOfScope, 10)} were outside the scope and were undone.`,
+    dropped.leftovers.length > 0 && `Files that the checks write were left out: ${listOf(dropped.leftovers)}.`,
+    judgement && resultNote(judgement),
+    then === 'restore' && 'pawl put the protected files back.',
+    then === 'rollback' &&
+      `pawl rolled the worktree back to the best state, from ${turnName(state.checkpoints[at + 1])}.`,
+    call.blocked
+      ? `It asked: "${oneLine(call.blocked, 500)}"`
+      : call.summary && `It said: "${oneLine(call.summary, 300)}"`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function turnName(checkpoint: Checkpoint | undefined): string {
+  return checkpoint?.turn ? `turn ${checkpoint.turn}` : 'the start';
+}
+
+function endNote({ end }: Call): string | undefined {
+  if (end?.kind === 'cut') return `It was cut short because ${end.message}.`;
+  if (end?.kind === 'other') return `It crashed: ${oneLine(end.message, 200)}.`;
+  return end?.kind === 'done' ? undefined : 'It was broken off before it had finished.';
+}
+
+function resultNote({ refusal, setback, failing, fixed, broke, green }: NonNullable<Checkpoint['judgement']>): string {
+  if (refusal) return `It was refused. ${refusal.reason}`;
+  if (setback === 'rejected') return 'The checks passed and the reviewer rejected it.';
+  if (setback === 'holdout') return 'The checks passed and a hidden check failed.';
+  if (setback === 'clean') return 'The checks failed on a clean checkout.';
+  if (green) return 'The checks passed.';
+  const broken =
+    broke.length > 0
+      ? `; it broke ${listOf(
+          broke.map((name) => `"${oneLine(name, 100)}"`),
+          3,
+        )}`
+      : '';
+  return `${count(failing, 'failure')} left${fixed > 0 ? `, ${fixed} mended` : ''}${broken}.`;
+}

@@ -1,0 +1,49 @@
+// Looking at runs. Nothing here changes one.
+import type { Checkpoint } from '../core/checkpoint.ts';
+import { InputError } from '../core/errors.ts';
+import type { Entry } from '../core/events.ts';
+import { fold } from '../core/fold.ts';
+import { awaitingApproval, checkpointOfTurn, type RunResult, resultOf } from '../core/result.ts';
+import { bestOf, type RunState } from '../core/state.ts';
+import { isAlive } from '../process/owner.ts';
+import type { RunFilter, StoredRun } from '../store/store.ts';
+import type { Host } from './host.ts';
+import { noSuchRun } from './journal.ts';
+
+function asItStands({ result, driver }: StoredRun): RunResult {
+  if (result.outcome !== null || (driver && isAlive(driver))) return result;
+  return { ...result, state: 'interrupted', reason: 'Its process ended before the run did.' };
+}
+
+/** Newest first. */
+export async function listRuns({ store }: Host, filter: RunFilter): Promise<RunResult[]> {
+  return (await store.list(filter)).map(asItStands);
+}
+
+export async function findRun({ store }: Host, id: string): Promise<RunResult> {
+  const stored = await store.find(id);
+  if (!stored) throw noSuchRun(id);
+  return asItStands(stored);
+}
+
+export async function readRun(
+  { store }: Host,
+  id: string,
+): Promise<{ entries: Entry[]; state: RunState; result: RunResult }> {
+  const stored = await store.find(id);
+  if (!stored) throw noSuchRun(id);
+  const entries = await store.entries(id);
+  const state = fold(entries);
+  return { entries, state, result: asItStands({ ...stored, result: resultOf(state) }) };
+}
+
+/** The work as of a turn. Without one, what waits for approval if `pending` is wanted, and otherwise the best. */
+export function chooseCheckpoint(state: RunState, turn: number | undefined, pending = false): Checkpoint {
+  if (turn === undefined) return (pending ? awaitingApproval(state) : undefined) ?? bestOf(state);
+  const checkpoint = checkpointOfTurn(state, turn);
+  if (checkpoint) return checkpoint;
+  const last = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.turn;
+  throw new InputError(
+    `Run ${state.id} has no turn ${turn}. ${last ? `Its turns are 1 to ${last}.` : 'It has taken none.'}`,
+  );
+}

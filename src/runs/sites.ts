@@ -1,0 +1,96 @@
+// Worktrees as steps use them: the agent's, and clean checkouts for the proof.
+import path from 'node:path';
+import type { Snapshot } from '../core/checkpoint.ts';
+import { OutsideError } from '../core/errors.ts';
+import { isDiskFull } from '../store/faults.ts';
+import { changesBetween } from '../workspace/objects.ts';
+import type { Installation, RunSetup } from '../workspace/packages/install.ts';
+import { dependencyChange } from '../workspace/packages/plan.ts';
+import { environmentOf } from '../workspace/packages/python.ts';
+import { leaseSlot, poolOf } from '../workspace/pool.ts';
+import { checkOut, furnish, release } from '../workspace/provision.ts';
+import type { Worktree } from '../workspace/worktree.ts';
+import { describeFailure, runCommand } from './command.ts';
+import { type Context, type Site, type StepContext, warn } from './context.ts';
+
+export function siteOf({ journal, port }: Context, worktree: Worktree): Site {
+  const env = environmentOf(worktree, journal.state.origin.folder);
+  return { worktree, env: { ...env, ...(port.number && { PORT: String(port.number) }) } };
+}
+
+export function agentSite({ site }: Context): Site {
+  if (!site) throw new Error('A step needs the worktree, and the run holds none.');
+  return site;
+}
+
+/** Runs installs and the user's set-up in a worktree. */
+export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
+  return async (command: string, folder: string): Promise<string | undefined> => {
+    const site = siteOf(step.context, worktree);
+    const result = await runCommand(step, site, {
+      command,
+      folder: path.normalize(folder),
+      log: 'setup',
+      kind: 'setup',
+    });
+    return result.exit === 0 ? undefined : describeFailure(command, result);
+  };
+}
+
+export type Opening = { site: Site; carried: string[]; done: Installation['done'] } | { failure: string };
+
+/** Leases a slot and makes it a clean checkout of `snapshot`. The slot stays the run's until it is released. */
+export async function openSite(step: StepContext, snapshot: Snapshot, forHoldouts = false): Promise<Opening> {
+  const { context } = step;
+  const { repository, store, journal } = context;
+  const { id, origin, goal } = journal.state;
+  const slot = leaseSlot(poolOf(store.home, repository.gitDir), id);
+  let opening: Opening | undefined;
+  try {
+    const [worktree, changes] = await Promise.all([
+      checkOut(repository, slot, snapshot.commit),
+      snapshot.tree === origin.tree ? [] : changesBetween(repository, origin.tree, snapshot.tree),
+    ]);
+    const installedFor = await dependencyChange(repository, origin.tree, changes);
+    const { failure, warnings, carried, done } = await furnish(worktree, {
+      ...{ commit: snapshot.commit, folder: origin.folder, altered: installedFor !== '', setup: goal.setup },
+      holdouts: { files: origin.hidden, shown: forHoldouts },
+      run: setupRunner(step, worktree),
+    });
+    for (const warning of warnings) warn(context, warning);
+    opening = failure ? { failure } : { site: { ...siteOf(context, worktree), installedFor }, carried, done };
+    return opening;
+  } catch (error) {
+    if (!(error instanceof OutsideError) || isDiskFull(error)) throw error;
+    return { failure: `Could not make a worktree: ${error.message}` };
+  } finally {
+    if (!opening || 'failure' in opening) await release(repository, slot);
+  }
+}
+
+/**
+ * Lends `work` a clean checkout, or returns why there is none. One that only checks have used is kept for the next
+ * part of the proof. One that a holdout or the verifier has used is wiped, so that no trace of either is ever seen.
+ */
+export async function inCleanCheckout<T>(
+  step: StepContext,
+  snapshot: Snapshot,
+  user: 'checks' | 'holdouts' | 'verifier',
+  work: (site: Site) => Promise<T>,
+): Promise<{ value: T } | { failure: string }> {
+  const { context } = step;
+  const { spare, repository, journal } = context;
+  context.spare = undefined;
+  const needsHidden = user === 'holdouts' && journal.state.origin.hidden.length > 0;
+  const reusable = spare?.commit === snapshot.commit && user !== 'checks' && !needsHidden;
+  if (spare && !reusable) await release(repository, spare.worktree.slot);
+  const opening = spare && reusable ? { site: spare } : await openSite(step, snapshot, user === 'holdouts');
+  if ('failure' in opening) return opening;
+  try {
+    const value = await work(opening.site);
+    if (user === 'checks') context.spare = { ...opening.site, commit: snapshot.commit };
+    return { value };
+  } finally {
+    if (!context.spare) await release(repository, opening.site.worktree.slot);
+  }
+}

@@ -1,0 +1,66 @@
+import type { CheckResult } from '../../core/check-result.ts';
+import type { CheckPurpose, Step } from '../../core/events.ts';
+import { headOf, resultsOf } from '../../core/state.ts';
+import { installPackages } from '../../workspace/packages/install.ts';
+import { dependencyChange, planPackages } from '../../workspace/packages/plan.ts';
+import { tidy } from '../../workspace/worktree.ts';
+import { type Site, type StepContext, warn } from '../context.ts';
+import { agentSite, inCleanCheckout, setupRunner } from '../sites.ts';
+import { runSuite } from '../suite.ts';
+
+const LEFTOVERS_KEPT = 2000;
+const LOG_NAMES: Record<CheckPurpose, string> = { turn: 'check', clean: 'proof', restored: 'proof-restored' };
+
+export async function check(step: StepContext, { purpose, snapshot }: Extract<Step, { kind: 'check' }>): Promise<void> {
+  const { journal } = step.context;
+  const { state } = journal;
+  const log = state.baseline ? `turn-${headOf(state).turn}-${LOG_NAMES[purpose]}` : 'baseline';
+  // In the proof only what passed at the start gets a second chance: a test that was the job must simply pass.
+  const before = state.checkpoints.at(-2);
+  const trusted = (purpose === 'turn' ? before && resultsOf(state, before) : state.baseline) ?? [];
+
+  const run = async (site: Site): Promise<{ results: CheckResult[]; leftovers: string[] }> => {
+    const results = await runSuite(step, site, { log, trusted, untouched: !state.baseline });
+    return { results, leftovers: (await tidy(site.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
+  };
+  const outcome =
+    purpose === 'turn' ? await inWorktree(step, run) : await inCleanCheckout(step, snapshot, 'checks', run);
+  const checked =
+    'failure' in outcome ? { results: [unrunnable(step.context.mask(outcome.failure))], leftovers: [] } : outcome.value;
+  journal.emit({ type: 'checked', purpose, tree: snapshot.tree, ...checked });
+}
+
+/** The agent may have had no way to install what it added, so the packages are brought up to date first. */
+async function inWorktree<T>(
+  step: StepContext,
+  work: (site: Site) => Promise<T>,
+): Promise<{ value: T } | { failure: string }> {
+  const { repository, journal } = step.context;
+  const { origin } = journal.state;
+  const [site, head] = [agentSite(step.context), headOf(journal.state)];
+  const wanted = await dependencyChange(repository, origin.tree, head.changes);
+  if (wanted !== (site.installedFor ?? '')) {
+    const plan = await planPackages(site.worktree, origin.folder, wanted !== '');
+    const { failure, warnings } = await installPackages(site.worktree, plan, setupRunner(step, site.worktree));
+    await tidy(site.worktree, head.tree);
+    for (const warning of warnings) warn(step.context, warning);
+    site.installedFor = failure ? 'a failed install' : wanted;
+    if (failure) return { failure };
+  }
+  return { value: await work(site) };
+}
+
+/** A change under which the worktree cannot be set up fails its first check, and the agent hears why. */
+function unrunnable(message: string): CheckResult {
+  return {
+    check: 0,
+    exit: null,
+    ms: 0,
+    runs: 0,
+    metrics: {},
+    runners: [],
+    tests: [],
+    flaky: [],
+    findings: [{ kind: 'unread', message }],
+  };
+}

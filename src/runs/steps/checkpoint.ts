@@ -1,0 +1,82 @@
+import type { Checkpoint, Snapshot } from '../../core/checkpoint.ts';
+import type { Step } from '../../core/events.ts';
+import { sortOut, touchedBetween } from '../../core/sorting.ts';
+import { bestOf, headOf, lastTurnCall, type RunState } from '../../core/state.ts';
+import { oneLine } from '../../core/text.ts';
+import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/objects.ts';
+import { checkpointRef } from '../../workspace/refs.ts';
+import { capture, moveTo, setFiles, setHead } from '../../workspace/worktree.ts';
+import type { Context, StepContext } from '../context.ts';
+import { findProtectedEdits } from '../protected-edits.ts';
+import { agentSite } from '../sites.ts';
+
+const NOTHING_DROPPED: Checkpoint['dropped'] = { outOfScope: [], leftovers: [] };
+const DROPPED_NAMED = 100;
+
+/**
+ * Commits what the agent left, less what may not be delivered. Every checkpoint is one commit on top of the base, so
+ * a delivered branch holds the proven change and no trace of the turns that were refused.
+ */
+export async function checkpoint({ context }: StepContext): Promise<void> {
+  const { journal, repository } = context;
+  const { state } = journal;
+  const { worktree } = agentSite(context);
+  const turn = lastTurnCall(state)?.turn ?? 0;
+  const commitOf = async (tree: string): Promise<string> =>
+    state.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
+    commitTree(repository, tree, state.origin.base, messageOf(state, turn));
+
+  let tree = await capture(worktree);
+  let [changes, commit] = await Promise.all([changesBetween(repository, state.origin.tree, tree), commitOf(tree)]);
+  const { kept, carried, outOfScope, leftovers } = sortOut(state, changes);
+  if (kept.length < changes.length) {
+    const undo = ({ path, entryBefore }: Difference): TreeEdit => ({ path, entry: entryBefore });
+    tree = await editTree(repository, tree, [...carried, ...outOfScope, ...leftovers].map(undo));
+    [changes, commit] = [kept, await commitOf(tree)];
+    await setFiles(worktree, tree);
+  }
+  await setHead(worktree, commit, [checkpointRef(state.id, commit)]);
+  const paths = (dropped: Difference[]): string[] => dropped.slice(0, DROPPED_NAMED).map(({ path }) => path);
+  await record(
+    context,
+    { commit, tree, turn, cause: 'turn', dropped: { outOfScope: paths(outOfScope), leftovers: paths(leftovers) } },
+    changes,
+  );
+}
+
+/** Puts the worktree back to the best checkpoint, or to the latest without its edits to protected files. */
+export async function rewind(
+  { context }: StepContext,
+  { cause, snapshot }: Extract<Step, { kind: 'rewind' }>,
+): Promise<void> {
+  const { state } = context.journal;
+  await moveTo(agentSite(context).worktree, snapshot.commit);
+  const { turn } = cause === 'rollback' ? bestOf(state) : headOf(state);
+  const changes = await changesBetween(context.repository, state.origin.tree, snapshot.tree);
+  await record(context, { ...snapshot, turn, cause, dropped: NOTHING_DROPPED }, changes);
+}
+
+async function record(
+  { journal, repository }: Context,
+  made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped'>,
+  differences: Difference[],
+): Promise<void> {
+  const { state } = journal;
+  const changes = differences.map(({ entryBefore: _, ...change }) => change);
+  const facts = await findProtectedEdits(repository, state, made.tree, differences, messageOf(state, made.turn));
+  journal.emit({
+    type: 'checkpointed',
+    checkpoint: { ...made, ...facts, changes, touched: touchedBetween(headOf(state).changes, changes) },
+  });
+}
+
+function messageOf({ id, goal }: RunState, turn: number): string {
+  const subject = oneLine(
+    goal.text
+      .trim()
+      .split('\n')[0]
+      ?.replace(/^#+\s*/, '') ?? '',
+    72,
+  );
+  return `${subject}\n\nThe work as of turn ${turn} of pawl run ${id}.`;
+}

@@ -1,0 +1,28 @@
+import { passes } from '../../core/check-result.ts';
+import { headOf } from '../../core/state.ts';
+import { runCommand } from '../command.ts';
+import { type StepContext, warn } from '../context.ts';
+import { inCleanCheckout } from '../sites.ts';
+
+export async function holdouts(step: StepContext): Promise<void> {
+  const { context } = step;
+  const { goal, origin } = context.journal.state;
+  const head = headOf(context.journal.state);
+  const outcome = await inCleanCheckout(step, head, 'holdouts', async (site) => {
+    const failed: number[] = [];
+    for (const [index, command] of goal.holdouts.entries()) {
+      const log = `turn-${head.turn}-holdout-${index + 1}`;
+      const result = await runCommand(step, site, { kind: 'holdout', command, folder: origin.folder, log });
+      if (result.missingProgram)
+        return { broken: `Holdout ${index + 1} needs ${result.missingProgram}, which is not installed.` };
+      if (!passes({ ...result, check: index })) failed.push(index);
+    }
+    return { failed };
+  });
+  if ('failure' in outcome) warn(context, `The holdouts could not run. ${outcome.failure}`);
+  const { failed = goal.holdouts.map((_, index) => index), broken } = 'value' in outcome ? outcome.value : {};
+  // No agent can mend a holdout that cannot start, or be told about it.
+  context.journal.emit(
+    broken ? { type: 'setup-failed', reason: broken } : { type: 'holdouts-ran', tree: head.tree, failed },
+  );
+}

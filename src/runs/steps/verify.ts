@@ -1,0 +1,32 @@
+import type { Adapter } from '../../agents/adapter.ts';
+import { readVerdict, VERDICT_SCHEMA } from '../../core/proof/verdict.ts';
+import { headOf } from '../../core/state.ts';
+import { patchBetween } from '../../workspace/objects.ts';
+import { type StepContext, warn } from '../context.ts';
+import { converse, heldByLimit } from '../converse.ts';
+import { verifyPrompt } from '../prompts/verify.ts';
+import { inCleanCheckout } from '../sites.ts';
+
+export async function verify(step: StepContext): Promise<void> {
+  const { context } = step;
+  if (await heldByLimit(context, 'verify')) return;
+  const { state } = context.journal;
+  const head = headOf(state);
+  const patch = (await patchBetween(context.repository, state.origin.tree, head.tree)).toString();
+  const prompt = ({ howToAnswer }: Adapter): string => verifyPrompt(state, patch, howToAnswer);
+  const outcome = await inCleanCheckout(step, head, 'verifier', (site) =>
+    converse(step, site, { turn: head.turn, role: 'verify', prompt, answerSchema: VERDICT_SCHEMA }),
+  );
+  if ('failure' in outcome) {
+    warn(context, `The verifier could not be called. ${outcome.failure}`);
+    return context.journal.emit({ type: 'verified', tree: head.tree, verdict: null });
+  }
+  const { end, answer } = outcome.value;
+  // A verdict counts if the call ended well, or if only the budget ended it after the answer was in.
+  const answered = end.kind === 'done' || end.kind === 'aborted';
+  // The protocol for commands lets a bare approval stand for every constraint.
+  const mustAnswer = !state.goal.verifier?.startsWith('cmd:');
+  const verdict = answered ? readVerdict(answer, state.goal.constraints, mustAnswer, context.mask) : null;
+  const unheard = end.kind === 'rate-limit' || end.kind === 'auth' || end.kind === 'aborted';
+  if (verdict || !unheard) context.journal.emit({ type: 'verified', tree: head.tree, verdict });
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type CheckResult, passes, resultFor } from '../core/check-result.ts';
+import { mergeRetry, suspectsFlake } from '../core/flakes.ts';
+import type { Check } from '../core/goal.ts';
+import { stageIsOpen } from '../core/score.ts';
+import { headOf, yardstickOf } from '../core/state.ts';
+import { awakeMs } from '../process/clock.ts';
+import { runCommand } from './command.ts';
+import type { Site, StepContext } from './context.ts';
+
+export interface SuiteRun {
+  /** What its logs are called. */
+  log: string;
+  /** Results in which a pass makes a failure now a suspected flake. */
+  trusted: readonly CheckResult[];
+  /** Nothing has been changed yet, so there is nothing to wait for. */
+  untouched?: boolean;
+}
+
+/** Runs the goal's checks, stage by stage. */
+export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Promise<CheckResult[]> {
+  const { state } = step.context.journal;
+  const yardstick = yardstickOf(state, headOf(state));
+  const results: CheckResult[] = [];
+  for (const [index, check] of state.goal.checks.entries()) {
+    if (!stageIsOpen(yardstick, check, results)) break;
+    const once = async (): Promise<CheckResult> => {
+      const log = state.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
+      const command = {
+        kind: 'check',
+        command: check.run,
+        folder: state.origin.folder,
+        log,
+        report: check.report,
+      } as const;
+      return { ...(await runCommand(step, site, command)), check: index };
+    };
+    const before = resultFor(run.trusted, index);
+    const first = await (run.untouched ? once() : withinWindow(step, check, once));
+    results.push(
+      !check.retry && suspectsFlake(before, first) ? mergeRetry(check.name, before, first, await once()) : first,
+    );
+  }
+  return results;
+}
+
+async function withinWindow(
+  { context, signal }: StepContext,
+  { name, waitMs, retry }: Check,
+  once: () => Promise<CheckResult>,
+): Promise<CheckResult> {
+  const pause = (ms: number): Promise<void> => {
+    context.watcher.onActivity?.(`waiting to try ${name}`);
+    return sleep(ms, undefined, { signal });
+  };
+  if (waitMs) await pause(waitMs);
+  const closes = awakeMs() + (retry?.forMs ?? 0);
+  let result = await once();
+  while (retry && !passes(result) && awakeMs() < closes) {
+    await pause(Math.min(retry.everyMs, closes - awakeMs()));
+    result = { ...(await once()), runs: result.runs + 1 };
+  }
+  return result;
+}

@@ -1,0 +1,102 @@
+// What a goal's commands mean in this checkout: which files judge, and which must be kept from the agent.
+import fs from 'node:fs';
+import path from 'node:path';
+import { simpleCommands } from '../core/command-line.ts';
+import type { Judges } from '../core/events.ts';
+import type { Check, Goal } from '../core/goal.ts';
+import { continuesAfterTests, findJudges, type ReadBase } from '../core/protect/judges.ts';
+import { testKind } from '../core/protect/kinds.ts';
+import { listOf } from '../core/text.ts';
+import { readObjects } from '../workspace/objects.ts';
+import type { Repository } from '../workspace/repository.ts';
+
+const SCRIPT_BYTES = 1_000_000;
+
+export interface Survey {
+  judges: Judges;
+  hidden: string[];
+  checks: Check[];
+  warnings: string[];
+}
+
+/** `holdoutFiles` are the goal and configuration files that define holdouts, relative to the root. */
+export async function survey(
+  repository: Repository,
+  goal: Goal,
+  folder: string,
+  holdoutFiles: string[],
+): Promise<Survey> {
+  const { checkout } = repository;
+  const read: ReadBase = async (file) => {
+    const stat = statOf(path.join(checkout, file));
+    if (!stat?.isFile()) return undefined;
+    return stat.size > SCRIPT_BYTES ? '' : fs.readFileSync(path.join(checkout, file), 'utf8');
+  };
+  const commands = goal.checks.map(({ run }) => run);
+  const [ofChecks, ofHoldouts] = await Promise.all([
+    findJudges(commands, folder, read),
+    findJudges(goal.holdouts, folder, read),
+  ]);
+  const named = (lines: string[]): string[] => lines.flatMap((line) => testsNamedIn(line, checkout, folder));
+  const shared = [...ofChecks.scripts, ...named(commands)];
+  const secret = [...holdoutFiles, ...ofHoldouts.scripts, ...named(goal.holdouts)];
+  const hidden = [...new Set(secret)].filter((file) => !file.startsWith('..') && !shared.includes(file));
+  const committed = await readObjects(
+    repository,
+    hidden.map((file) => `HEAD:${file}`),
+  );
+  const inHistory = hidden.filter((_, at) => committed[at] !== undefined);
+
+  const reachingBack = commands.filter((command) =>
+    command
+      .split(checkout)
+      .slice(1)
+      .some((after) => /^($|[/\s'";&|)])/.test(after)),
+  );
+  const warnings = [
+    reachingBack.length > 0 &&
+      `The check \`${reachingBack[0]}\` names your checkout, so it may not be testing the worktree. Use relative paths.`,
+    inHistory.length > 0 &&
+      `${listOf(inHistory)} is kept out of the worktree, but it is committed, so an agent could read it from git. Keep holdouts uncommitted or outside the repository.`,
+  ];
+  return {
+    judges: {
+      scripts: [...ofChecks.scripts, ...ofHoldouts.scripts],
+      makeTargets: [...ofChecks.makeTargets, ...ofHoldouts.makeTargets],
+    },
+    hidden,
+    checks: await Promise.all(
+      goal.checks.map(async (check) => ({
+        ...check,
+        continuesAfterTests: await continuesAfterTests(check.run, folder, read),
+      })),
+    ),
+    warnings: warnings.filter((warning) => warning !== false),
+  };
+}
+
+/** Any word of a command may be tried as a path, and most are none. */
+function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The test files that a command names, and the files of a folder that it names and that is called a holdout's. */
+function testsNamedIn(line: string, checkout: string, folder: string): string[] {
+  const words = simpleCommands(line).flatMap((command) => command.words);
+  return words
+    .map((word) => path.relative(checkout, path.resolve(checkout, folder, word.replace(/::.*|\/[^/]*\*.*/, ''))))
+    .flatMap((file) => {
+      const stat = statOf(path.join(checkout, file));
+      const calledSo = /hold-?out|hidden|held/i.test(file) && !file.startsWith('..');
+      if (stat?.isFile()) return calledSo || testKind(file) === 'test' ? [file] : [];
+      const below =
+        stat?.isDirectory() && calledSo
+          ? fs.readdirSync(path.join(checkout, file), { recursive: true, encoding: 'utf8' })
+          : [];
+      return below.map((name) => path.join(file, name)).filter((name) => statOf(path.join(checkout, name))?.isFile());
+    });
+}
