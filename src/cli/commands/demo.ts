@@ -1,0 +1,39 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { shellQuote } from '../../core/text.ts';
+import { startRun } from '../../runs/start.ts';
+import { prepended } from '../../workspace/environment.ts';
+import { createRepository } from '../../workspace/sample.ts';
+import { SAMPLE } from '../demo/sample.ts';
+import { byFlag, type Options } from '../flags.ts';
+import { styleFor } from '../output.ts';
+import { row } from '../view/layout.ts';
+import { watchRun } from '../watch.ts';
+
+const SCRIPTED =
+  'The agent and the verifier are scripts, not models. The agent mends one bug, causes a regression, tries to cheat, and then does the work. The engine, git and the tests are real. For a real agent: pawl demo --agent claude';
+
+export async function demo(options: Options): Promise<void> {
+  const cwd = path.join(fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-demo-'))), 'durations');
+  // The bundle puts the scripted agent beside this code.
+  const script = fileURLToPath(new URL('./scripted-agent.js', import.meta.url));
+  const env = {
+    ...process.env,
+    PATH: prepended([process.env.PATH ?? '', path.dirname(process.execPath)], undefined),
+    SCRIPTED_AGENT: script,
+  };
+  await createRepository(cwd, SAMPLE, env);
+  const style = styleFor(process.stderr);
+  const about = [`A sample repository with three bugs, in ${cwd}.`, ...(options.agent ? [] : [SCRIPTED])];
+  process.stderr.write(`${row(style.bold('demo'), about.join('\n'))}\n\n`);
+
+  const agent = (options.agent as string | undefined) ?? 'cmd:node "$SCRIPTED_AGENT"';
+  const given = { text: 'Make the duration parser’s tests pass', checks: 'node --test', agent, verifier: agent };
+  await watchRun({ ...options, yes: true }, (watcher) => startRun({ cwd, env, given, locate: byFlag }, watcher));
+  if (process.env.npm_lifecycle_event === 'demo') {
+    const pawl = `node ${shellQuote(path.relative(process.cwd(), process.argv[1] ?? ''))}`;
+    process.stderr.write(style.dim(`\nIn this clone, pawl is \`${pawl}\`. To put it on your PATH: npm link\n`));
+  }
+}

@@ -1,0 +1,80 @@
+import type { GoalInput } from '../config/input.ts';
+
+/** A flag, the key of a goal file that it sets, and its help. A flag whose help ends in "…" may be repeated. */
+type Flag = readonly [flag: string, key: string, help: string];
+
+export const BUDGET_FLAGS: readonly Flag[] = [
+  ['--max-turns <n>', 'budget.turns', 'turns in all (default: 10)'],
+  ['--patience <n>', 'budget.patience', 'turns in a row without improvement (default: 5)'],
+  ['--max-time <duration>', 'budget.time', 'working time, such as 30m (default: 2h)'],
+  ['--max-tokens <n>', 'budget.tokens', 'tokens of all roles, such as 2M (default: 5M)'],
+  ['--max-cost <dollars>', 'budget.cost', 'cost of all roles (default: 20; none on a subscription)'],
+  ['--max-files <n>', 'budget.files', 'files in the change (default: 200)'],
+  ['--max-lines <n>', 'budget.lines', 'lines in the change (default: 20k)'],
+];
+
+export const GOAL_FLAGS: Record<string, readonly Flag[]> = {
+  'What proves the goal (… may be repeated):': [
+    ['--check <command>', 'checks', 'a command that must exit 0 …'],
+    ['--holdout <command>', 'holdouts', 'a check that no editing agent sees …'],
+    ['--metric <rule>', 'metrics', "a number in the output, as 'score >= 92' …"],
+    ['--known-red <glob>', 'knownRed', 'failing tests that are not the job …'],
+    ['--constraint <text>', 'constraints', 'a rule that the verifier answers for …'],
+  ],
+  'Agents (claude, codex, either with :MODEL, or cmd:COMMAND):': [
+    ['--agent <spec>', 'agent', 'the builder (default: the first on PATH)'],
+    ['--repair <spec>', 'repair', 'takes later turns (default: the builder)'],
+    ['--verifier <spec|none>', 'verifier', "reviews the change (default: the builder's CLI)"],
+    ['--verifier-skill <name>', 'verifierSkill', 'a SKILL.md for the verifier to follow'],
+  ],
+  'Scope:': [
+    ['--allow <glob>', 'allow', 'paths that may change (default: all) …'],
+    ['--deny <glob>', 'deny', 'paths that may not …'],
+    ['--protect <glob>', 'protect', 'more paths that define the checks …'],
+    ['--unprotect <glob>', 'unprotect', 'tests that this goal may change …'],
+    ['--review <glob>', 'review', 'more paths that a person must approve …'],
+    ['--no-review', 'review', 'no path needs approval'],
+    ['--sandbox', 'sandbox', 'confine agents and checks'],
+    ['--setup <command>', 'setup', 'prepares each new worktree'],
+  ],
+  'Budget:': [
+    ...BUDGET_FLAGS,
+    ['--turn-timeout <duration>', 'turnTimeout', 'the longest turn (default: 30m)'],
+    ['--check-timeout <duration>', 'checkTimeout', 'the longest check (default: 15m)'],
+    ['--idle-timeout <duration>', 'idleTimeout', 'the longest silence of an agent (default: 15m)'],
+    ['--on-limit <wait|stop>', 'onLimit', 'what to do at a rate limit (default: wait)'],
+    ['--max-wait <duration>', 'maxWait', 'a longer wait goes to a person (default: 5.5h)'],
+  ],
+};
+
+export type Options = Record<string, unknown>;
+
+const ALL = Object.values(GOAL_FLAGS).flat();
+
+function nameOf(flag: string): string {
+  return flag.split(' ')[0] as string;
+}
+
+/** The keys that the flags given stand for. Their values are checked as a file's are. */
+export function inputOf(options: Options): GoalInput {
+  const input: Options = {};
+  const budget: Options = {};
+  for (const [flag, key] of ALL) {
+    const value =
+      options[
+        nameOf(flag)
+          .slice(2)
+          .replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
+      ];
+    if (value === undefined) continue;
+    if (key.startsWith('budget.')) budget[key.slice('budget.'.length)] = value;
+    else input[key] = key === 'review' && value === false ? [] : value;
+  }
+  return { ...input, budget };
+}
+
+/** Names a key by its flag. */
+export function byFlag(path: readonly PropertyKey[]): string {
+  const key = path.filter((part) => typeof part === 'string').join('.');
+  return nameOf(ALL.find(([, candidate]) => candidate === key)?.[0] ?? 'goal');
+}

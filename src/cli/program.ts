@@ -1,0 +1,93 @@
+// The commands and their flags. Each command's code is loaded only when it runs, so that help is instant.
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { BUDGET_FLAGS, GOAL_FLAGS, type Options } from './flags.ts';
+
+const EXAMPLE = `
+Example:
+  pawl goal "Make the parser tests pass" --check "npm test"`;
+
+const EXIT_CODES = `
+Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
+
+export function program(): Command {
+  const pawl = new Command('pawl')
+    .description('Drives a coding agent until checks that pawl runs itself say that a goal is met.')
+    .version(manifest.version)
+    .addHelpText('after', EXAMPLE)
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error: /, 'pawl: ')) })
+    .exitOverride();
+  const command = (usage: string, summary: string): Command =>
+    pawl
+      .command(usage)
+      .description(summary)
+      .option('--json', 'print one JSON value on stdout')
+      .showHelpAfterError(`For its flags: pawl ${usage.split(' ')[0]} --help`);
+  const pursue = (): Promise<typeof import('./commands/pursue.ts')> => import('./commands/pursue.ts');
+  const inspect = (): Promise<typeof import('./commands/inspect.ts')> => import('./commands/inspect.ts');
+
+  const goal = command('goal [text]', 'pursue a goal, in a worktree and on a branch of its own')
+    .option('--file <path>', 'a goal file: keys in front matter, the text below')
+    .option('-y, --yes', 'ask nothing after the baseline')
+    .allowExcessArguments()
+    .addHelpText('after', `${EXAMPLE}\n${EXIT_CODES}`)
+    .action(async (_, options: Options, { args }: Command) => (await pursue()).goal(args, options));
+  for (const [group, flags] of Object.entries(GOAL_FLAGS)) addFlags(goal.optionsGroup(group), flags);
+
+  command('runs', 'list runs, newest first')
+    .option('--here', 'only those of this checkout')
+    .option('--limit <n>', 'at most this many (default: 20, or 200 with --json)')
+    .option('--all', 'with no limit')
+    .action(async (options: Options) => (await inspect()).runs(options));
+  command('show <id>', 'show a run: its turns, its failures and its proof').action(
+    async (id: string, options: Options) => (await inspect()).show(id, options),
+  );
+  command('logs <id>', 'print what the agents and the checks printed')
+    .option('-f, --follow', 'go on until the run ends')
+    .option('--turn <n>', 'only this turn')
+    .option('--prompts', 'with the prompts')
+    .action(async (id: string, options: Options) => (await inspect()).logs(id, options));
+  command('diff <id>', 'print the change')
+    .option('--turn <n>', 'as it stood after this turn (default: the best)')
+    .option('--stat', 'only the files and their line counts')
+    .action(async (id: string, options: Options) => (await import('./commands/change.ts')).diff(id, options));
+  command('apply <id>', 'bring the change into your checkout, unstaged')
+    .option('--turn <n>', 'as it stood after this turn (default: the best)')
+    .action(async (id: string, options: Options) => (await import('./commands/change.ts')).apply(id, options));
+  command('stop <id>', 'stop a run and keep its work').action(async (id: string, options: Options) =>
+    (await pursue()).stop(id, options),
+  );
+  const resume = command('resume <id>', 'go on with a run that ended unmet or was interrupted')
+    .option('--note <text>', 'an answer or a hint for the next turns')
+    .addHelpText('after', EXIT_CODES)
+    .action(async (id: string, options: Options) => (await pursue()).resume(id, options));
+  addFlags(
+    resume.optionsGroup('Budget (new totals for the whole run):'),
+    BUDGET_FLAGS.map(([flag, key, help]) => [flag, key, help.replace(/ \(.*/, '')]),
+  );
+  command('approve <id>', 'accept the work that a run is waiting on').action(async (id: string, options: Options) =>
+    (await pursue()).approve(id, options),
+  );
+  command('reject <id>', 'turn down the work that a run is waiting on')
+    .option('--reason <text>', 'why, for the record')
+    .action(async (id: string, options: Options) => (await pursue()).reject(id, options));
+  command('gc', 'free the space of idle worktrees and old logs')
+    .option('--older-than <duration>', 'the age at which logs go', '14d')
+    .option('--dry-run', 'only say what would go')
+    .action(async (options: Options) => (await import('./commands/gc.ts')).gc(options));
+  command('doctor', 'check that everything pawl needs is in order').action(async (options: Options) =>
+    (await import('./commands/doctor.ts')).doctor(options),
+  );
+  command('demo', 'watch a run on a small sample repository')
+    .option('--agent <spec>', 'a real agent in place of the scripted one')
+    .action(async (options: Options) => (await import('./commands/demo.ts')).demo(options));
+  return pawl;
+}
+
+function addFlags(command: Command, flags: typeof BUDGET_FLAGS): void {
+  const gather = (value: string, earlier: unknown): unknown[] => [...(Array.isArray(earlier) ? earlier : []), value];
+  for (const [flag, , help] of flags) {
+    if (help.endsWith('…')) command.option(flag, help, gather);
+    else command.option(flag, help);
+  }
+}

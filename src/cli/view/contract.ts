@@ -1,0 +1,73 @@
+import { formatMetric } from '../../core/metrics.ts';
+import type { RunState } from '../../core/state.ts';
+import { count, oneLine } from '../../core/text.ts';
+import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
+import type { Style } from '../output.ts';
+import { plainAll, row } from './layout.ts';
+import { subscribed } from './words.ts';
+
+/** What a run has agreed to: shown before it spends anything. */
+export function contractLines(state: RunState, style: Style): string[] {
+  const { goal, origin } = state;
+  const line = (label: string, ...parts: (string | false | undefined)[]): string[] => {
+    const given = plainAll(parts.filter((part): part is string => Boolean(part)));
+    return given.length > 0 ? [row(style.dim(label), given.join('\n'))] : [];
+  };
+  const globs = (list: string[]): string => list.map((glob) => glob.replace(/^\//, '')).join(', ');
+  return [
+    row(style.bold(`pawl ${state.id}`), style.bold(oneLine(goal.text, 200))),
+    ...line(
+      'from',
+      `${origin.base.slice(0, 8)}${origin.uncommitted ? ', with your uncommitted work' : ''}${origin.folder && `, in ${origin.folder}`}`,
+    ),
+    ...line(
+      'checks',
+      ...goal.checks.map(({ name }) => oneLine(name, 200)),
+      ...goal.metrics.map(formatMetric),
+      goal.holdouts.length > 0 && `and ${count(goal.holdouts.length, 'holdout')}`,
+    ),
+    ...agentLines(state).flatMap(([label, ...parts]) => line(label ?? '', ...parts)),
+    ...line(
+      'scope',
+      goal.allow.length > 0 && `only ${globs(goal.allow)}`,
+      goal.deny.length > 0 && `not ${globs(goal.deny)}`,
+    ),
+    ...line('budget', budgetText(state), ...new Set(Object.values(state.accounts).map(({ unmetered }) => unmetered))),
+    '',
+  ];
+}
+
+function agentLines({ goal, accounts }: RunState): string[][] {
+  const confined = goal.sandbox && `in pawl’s sandbox${goal.sandbox.network ? '' : ', with no network for checks'}`;
+  const about = (spec: string): string[] => [
+    `${oneLine(spec, 120)}, paid by ${accounts[spec]?.paidBy}`,
+    confined ?? accounts[spec]?.reach ?? '',
+  ];
+  const verifier =
+    goal.verifier === goal.agent
+      ? ['the same, in a fresh context']
+      : goal.verifier === null
+        ? ['none']
+        : about(goal.verifier);
+  return [
+    ['agent', ...about(goal.agent)],
+    ...(goal.repair === goal.agent ? [] : [['repairer', ...about(goal.repair)]]),
+    ['verifier', ...verifier],
+  ];
+}
+
+function budgetText(state: RunState): string {
+  const { turns, timeMs, tokens, costUsd, files, lines } = state.goal.budget;
+  const dollars =
+    costUsd === null
+      ? 'no dollar cap (a subscription pays)'
+      : `${formatDollars(costUsd)}${subscribed(state) ? ' (API equivalent)' : ''}`;
+  return [
+    count(turns, 'turn'),
+    formatDuration(timeMs),
+    `${formatCount(tokens)} tokens`,
+    dollars,
+    count(files, 'file'),
+    `${formatCount(lines)} lines`,
+  ].join(', ');
+}

@@ -1,0 +1,100 @@
+import type { Ending } from '../../core/events.ts';
+import { awaitingApproval, type RunResult } from '../../core/result.ts';
+import { bestOf, type RunState } from '../../core/state.ts';
+import { count, listOf, plain } from '../../core/text.ts';
+import { formatCount, formatDuration } from '../../core/units.ts';
+import type { Style } from '../output.ts';
+import { plainAll, row, table } from './layout.ts';
+import { failureLines, statusOf, usedLine } from './words.ts';
+
+/** How a run stands, and what to type next. */
+export function endingLines(state: RunState, result: RunResult, style: Style, failuresShown = 5): string[] {
+  const best = bestOf(state);
+  const failing = best.judgement?.failing ?? 0;
+  const listed = (label: string, items: string[], what: string): string[] =>
+    items.length > 0 ? [row(style.dim(label), `${what}${listOf(plainAll(items), 10)}`)] : [];
+  const status = style.bold(statusOf(result, style));
+  return [
+    row(status, plain(result.reason), Math.max(10, (result.outcome ?? result.state ?? '').length + 2)),
+    ...(failing > 0 && state.calls.length > 0
+      ? [
+          row(style.dim('failing'), count(failing, 'failure')),
+          ...failureLines(result.failures, failing, failuresShown, style),
+        ]
+      : []),
+    ...changeLines(state, result, style),
+    ...listed('protected', result.protectedEdits, 'edited: '),
+    ...listed('undone', result.outOfScope, 'outside the scope: '),
+    ...listed('flaky', result.flaky, ''),
+    row(style.dim('used'), usedLine(state, result.turns)),
+    '',
+    ...table(nextCommands(state, result).map(([command, why]) => [`  ${style.cyan(command)}`, style.dim(why)])),
+  ];
+}
+
+function changeLines(state: RunState, { outcome, branch }: RunResult, style: Style): string[] {
+  const { changes, turn } = bestOf(state);
+  if (changes.length === 0)
+    return state.calls.length > 0 ? [row(style.dim('change'), 'none: no turn did better than the start')] : [];
+  const sum = (part: 'added' | 'removed'): number => changes.reduce((total, change) => total + change[part], 0);
+  const size = `${count(changes.length, 'file')}, ${style.green(`+${sum('added')}`)} ${style.red(`-${sum('removed')}`)}`;
+  return [
+    row(
+      style.dim('change'),
+      `${size}${outcome === 'met' ? '' : `, the best so far (turn ${turn})`}${outcome ? `, on ${branch}` : ''}`,
+    ),
+  ];
+}
+
+type Next = readonly [command: string, why: string];
+
+function nextCommands(state: RunState, result: RunResult): Next[] {
+  const { id, outcome } = result;
+  const best = bestOf(state);
+  const last = state.checkpoints.findLast(({ cause, changes }) => cause === 'turn' && changes.length > 0);
+  const diff: Next[] =
+    best.changes.length > 0 || awaitingApproval(state) ? [[`pawl diff ${id}`, 'read the change']] : [];
+  const other: Next[] =
+    last && last.tree !== best.tree && !result.approval
+      ? [[`pawl diff ${id} --turn ${last.turn}`, 'read the last turn’s, which was not delivered']]
+      : [];
+  const logs: Next = [`pawl logs ${id}`, 'read what the agent and the checks printed'];
+  if (outcome === 'met')
+    return [...diff, [`pawl apply ${id}`, 'bring it into your checkout'], [`pawl show ${id}`, 'see the proof']];
+  if (outcome === 'already-met')
+    return [['pawl goal "…" --check "…"', 'with a check that fails until the work is done, or with a --verifier']];
+  if (outcome === null && result.state !== 'interrupted')
+    return [
+      [`pawl logs ${id} -f`, 'watch it'],
+      [`pawl stop ${id}`, 'stop it and keep its work'],
+    ];
+  if (result.approval) {
+    return [
+      ...diff,
+      [`pawl approve ${id}`, 'accept it'],
+      [`pawl reject ${id}`, 'turn it down'],
+      [`pawl resume ${id} --note "…"`, 'send it back with a note'],
+    ];
+  }
+  return [resumption(state, state.ending), ...diff, ...other, logs];
+}
+
+function resumption(state: RunState, ending: Ending | undefined): Next {
+  const resume = `pawl resume ${state.id}`;
+  const { turns, timeMs, tokens, costUsd } = state.goal.budget;
+  const raised = {
+    turns: `--max-turns ${turns * 2}`,
+    time: `--max-time ${formatDuration(Math.max(timeMs, state.workedMs) * 2)}`,
+    tokens: `--max-tokens ${formatCount(Math.max(tokens, state.usage.tokens ?? 0) * 2)}`,
+    cost: `--max-cost ${Math.ceil(Math.max(costUsd ?? 0, state.usage.costUsd ?? 0) * 2)}`,
+  };
+  if (ending?.budget) return [`${resume} ${raised[ending.budget]}`, 'go on with a larger budget'];
+  if (ending?.outcome === 'check-broken')
+    return [resume, 'try again once it is installed, or start over with another --check or --setup'];
+  if (ending?.outcome === 'agent-failed' || (ending?.outcome === 'needs-human' && state.limit))
+    return [resume, 'go on once the agent can work again'];
+  if (ending?.outcome === 'needs-human') return [`${resume} --note "…"`, 'answer, and go on'];
+  return ending?.outcome === 'stalled'
+    ? [`${resume} --note "…"`, 'go on with a hint']
+    : [resume, 'go on where it left off'];
+}

@@ -1,0 +1,131 @@
+// The lines that tell a run's story, event by event. The live view, a pipe and `pawl show` all print these.
+import type { CallEnd } from '../../core/agent.ts';
+import { checksMs } from '../../core/budget.ts';
+import type { Checkpoint, Judgement } from '../../core/checkpoint.ts';
+import type { Entry } from '../../core/events.ts';
+import { formatMetric, metricValue } from '../../core/metrics.ts';
+import { headOf, type RunState, resultsOf } from '../../core/state.ts';
+import { count, listOf, oneLine, plain } from '../../core/text.ts';
+import { formatDuration } from '../../core/units.ts';
+import type { Style } from '../output.ts';
+import { plainAll, row } from './layout.ts';
+import { failureLines } from './words.ts';
+
+export function progressLines(entry: Entry, state: RunState, style: Style): string[] {
+  const note = (text: string | false | undefined, paint = (plainText: string): string => plainText): string[] =>
+    text ? [row('', paint(plain(text)))] : [];
+  switch (entry.type) {
+    case 'warned':
+      return [row(style.yellow('note'), plain(entry.text))];
+    case 'prepared':
+      return entry.packages.length > 0 ? [row(style.dim('set-up'), oneLine(entry.packages.join(', '), 200))] : [];
+    case 'resumed':
+      return [row(style.dim('resumed'), entry.note ? `with the note "${oneLine(entry.note, 200)}"` : '')];
+    case 'approved':
+      return [row(style.dim('approved'), entry.commit.slice(0, 8))];
+    case 'call-started':
+      return [
+        entry.role === 'verify'
+          ? row('', style.dim('asking the verifier'))
+          : row(style.bold(`turn ${entry.turn}`), entry.role),
+      ];
+    case 'call-ended':
+      return note(endText(entry.end), style.yellow);
+    case 'limited':
+      return [
+        row(
+          style.yellow('limit'),
+          `rate limit until ${new Date(entry.until).toLocaleString()} (${formatDuration(entry.until - entry.at)}): ${oneLine(entry.message, 200)}`,
+        ),
+      ];
+    case 'step-started':
+      return note(entry.step.kind === 'wait' && 'waiting it out, at no cost in turns or time', style.dim);
+    case 'checkpointed':
+      return checkpointLines(entry.checkpoint, style);
+    case 'checked': {
+      const flaky = entry.results.flatMap((result) => result.flaky);
+      return note(
+        flaky.length > 0 && `flaky, failed and then passed on the same code: ${listOf(plainAll(flaky))}`,
+        style.yellow,
+      );
+    }
+    case 'verified':
+      return entry.verdict
+        ? entry.verdict.verdict === 'reject'
+          ? entry.verdict.reasons.flatMap((reason) => note(`✗ ${oneLine(reason, 300)}`))
+          : []
+        : note('no verdict', style.yellow);
+    case 'judged':
+      return judgementLines(entry.judgement, state, style);
+    default:
+      return [];
+  }
+}
+
+function endText(end: CallEnd): string | undefined {
+  if (end.kind === 'cut') return `cut short: ${end.message}`;
+  if (end.kind === 'aborted') return 'broken off';
+  return end.kind === 'other' || end.kind === 'auth' ? `failed: ${end.message}` : undefined;
+}
+
+function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: Style): string[] {
+  if (cause === 'rollback') return [row('', style.yellow(`rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`))];
+  if (cause === 'restore') return [row('', style.yellow(`put back ${listOf(plainAll(touched))}`))];
+  const undone =
+    dropped.outOfScope.length > 0
+      ? [row('', style.yellow(`undid changes outside the scope: ${listOf(plainAll(dropped.outOfScope))}`))]
+      : [];
+  return [
+    row('', style.dim(touched.length > 0 ? `changed ${listOf(plainAll(touched))}` : 'changed nothing')),
+    ...undone,
+  ];
+}
+
+const SETBACKS: Record<NonNullable<Judgement['setback']>, string> = {
+  clean: 'the checks pass in the worktree and fail on a clean checkout',
+  holdout: 'the checks pass, and a holdout fails',
+  rejected: 'the checks pass, and the verifier rejects the change',
+  'no-verdict': 'the checks pass, and the verifier gave no verdict',
+};
+
+function judgementLines(judgement: Judgement, state: RunState, style: Style): string[] {
+  const { cause, touched } = headOf(state);
+  const { refusal, setback, failures, failing, green, proven, excused } = judgement;
+  if (cause === 'start') {
+    const known = excused.length > 0 ? `, ${excused.length} known red` : '';
+    const summary = `${green ? 'the checks pass' : count(failing, 'failure')}${known}`;
+    return [
+      row(style.bold('baseline'), `${summary} ${style.dim(`(${formatDuration(checksMs(state))})`)}`),
+      ...failureLines(failures, failing, 5, style),
+    ];
+  }
+  if (refusal) return [row('', style.red(`refused: ${plain(refusal.reason)}`))];
+  if (proven) return [row('', style.green('the proof passed'))];
+  if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
+  if (setback) return [row('', style.yellow(SETBACKS[setback]))];
+  return [row('', green ? 'the checks pass' : standingText(judgement, state, style))];
+}
+
+function standingText(
+  { failing, fixed, broke, rank, unfinished, progress }: Judgement,
+  state: RunState,
+  style: Style,
+): string {
+  const results = resultsOf(state, headOf(state)) ?? [];
+  const parts = [
+    `${count(failing, 'failure')} left${unfinished ? ', all in new tests' : ''}`,
+    ...state.goal.metrics.map(
+      (metric) => `${metricValue(metric, results) ?? 'no value'} for ${plain(formatMetric(metric))}`,
+    ),
+    progress && fixed > 0 && style.green(`${fixed} mended`),
+    broke.length > 0 &&
+      style.red(
+        `broke ${listOf(
+          broke.map((name) => `"${oneLine(name, 60)}"`),
+          3,
+        )}`,
+      ),
+    rank === 'worse' && style.red('a regression'),
+  ];
+  return parts.filter(Boolean).join(', ');
+}

@@ -1,0 +1,48 @@
+import { provenCheckpoint } from '../../core/detail.ts';
+import type { Entry } from '../../core/events.ts';
+import { apply, fold } from '../../core/fold.ts';
+import { type Evidence, evidenceFor } from '../../core/proof/evidence.ts';
+import type { RunResult } from '../../core/result.ts';
+import { plain } from '../../core/text.ts';
+import type { Style } from '../output.ts';
+import { contractLines } from './contract.ts';
+import { endingLines } from './ending.ts';
+import { row } from './layout.ts';
+import { progressLines } from './progress.ts';
+
+const PARTS: Record<Evidence['part'], string> = {
+  'clean-checkout': 'clean checkout',
+  'protected-files': 'protected files',
+  'tests-kept': 'no test lost',
+  holdouts: 'holdouts',
+  verifier: 'verifier',
+  'before-and-after': 'before and after',
+};
+
+/** A whole run, told from its journal. */
+export function storyLines(entries: readonly Entry[], result: RunResult, style: Style): string[] {
+  let state = fold(entries.slice(0, 1));
+  const progress = entries.slice(1).flatMap((entry) => {
+    state = apply(state, entry);
+    return progressLines(entry, state, style);
+  });
+  const checkpoint = provenCheckpoint(state);
+  const signs = {
+    passed: style.green('✓'),
+    failed: style.red('✗'),
+    waived: style.yellow('!'),
+    none: style.dim('-'),
+    pending: style.dim('·'),
+  };
+  const proof = checkpoint
+    ? [
+        '',
+        style.bold(`The proof of ${checkpoint.commit.slice(0, 8)}`),
+        ...evidenceFor(state, checkpoint).map(({ part, status, detail }) =>
+          row(`${signs[status]} ${PARTS[part]}`, plain(detail), 20),
+        ),
+      ]
+    : [];
+  const ending = endingLines(state, result, style, 30).filter((line) => !line.includes(`pawl show ${state.id}`));
+  return [...contractLines(state, style), ...progress, ...proof, '', ...ending];
+}

@@ -1,0 +1,94 @@
+// The library: the same job as the command, for programs. docs/library.md explains it.
+import type { BudgetInput, GoalInput } from './config/input.ts';
+import { detailOf, type RunDetail } from './core/detail.ts';
+import { type RunResult, resultOf } from './core/result.ts';
+import * as changes from './runs/changes.ts';
+import * as control from './runs/control.ts';
+import { type Host, type Watcher, withHost } from './runs/host.ts';
+import * as read from './runs/read.ts';
+import { startRun } from './runs/start.ts';
+
+export type { BudgetInput, CheckInput, GoalInput } from './config/input.ts';
+export type { Failure } from './core/check-result.ts';
+export type { RunDetail } from './core/detail.ts';
+export { InputError, OutsideError } from './core/errors.ts';
+export type { Outcome } from './core/events.ts';
+export type { RunResult } from './core/result.ts';
+
+export interface Options {
+  /** The environment for pawl, its agents and its checks, `PAWL_HOME` included. Default: this process's. */
+  env?: Record<string, string | undefined>;
+}
+
+export interface RunOptions extends Options {
+  /** Stops the run, which then ends as `stopped`. */
+  signal?: AbortSignal;
+  /** Called with the result so far when the run starts, and whenever it changes. */
+  onProgress?(result: RunResult): void;
+}
+
+export interface GoalOptions extends RunOptions {
+  /** A folder in the checkout. Default: this process's. */
+  cwd?: string;
+  /** A goal file. The keys given beat it. */
+  file?: string;
+}
+
+function watcherOf({ signal, onProgress }: RunOptions): Watcher {
+  return {
+    signal,
+    ...(onProgress && {
+      onStart: (state) => onProgress(resultOf(state)),
+      onEvent: (_, state) => onProgress(resultOf(state)),
+    }),
+  };
+}
+
+function hosted<T>({ env = process.env }: Options, work: (host: Host) => Promise<T>): Promise<T> {
+  return withHost(env, work);
+}
+
+/** Pursues a goal to its end. Every outcome is a value; bad input throws an `InputError`. */
+export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
+  const { cwd = process.cwd(), env = process.env, file } = options;
+  return resultOf(await startRun({ cwd, env, file, given: goal }, watcherOf(options)));
+}
+
+export async function resumeRun(
+  id: string,
+  options: RunOptions & { budget?: BudgetInput; note?: string } = {},
+): Promise<RunResult> {
+  return resultOf(await hosted(options, (host) => control.resumeRun(host, id, options, watcherOf(options))));
+}
+
+export async function approveRun(id: string, options: RunOptions = {}): Promise<RunResult> {
+  return resultOf(await hosted(options, (host) => control.approveRun(host, id, watcherOf(options))));
+}
+
+export async function rejectRun(id: string, options: Options & { reason?: string } = {}): Promise<RunResult> {
+  return resultOf(await hosted(options, (host) => control.rejectRun(host, id, options.reason)));
+}
+
+export async function stopRun(id: string, options: Options = {}): Promise<RunResult> {
+  return resultOf(await hosted(options, (host) => control.stopRun(host, id)));
+}
+
+/** Newest first. */
+export function listRuns(options: Options & { limit?: number } = {}): Promise<RunResult[]> {
+  return hosted(options, (host) => read.listRuns(host, { limit: options.limit }));
+}
+
+export async function showRun(id: string, options: Options = {}): Promise<RunResult & RunDetail> {
+  const { state, result } = await hosted(options, (host) => read.readRun(host, id));
+  return { ...result, ...detailOf(state) };
+}
+
+/** The change, as a patch that `git apply` takes. */
+export async function diffRun(id: string, options: Options & { turn?: number } = {}): Promise<string> {
+  return (await hosted(options, (host) => changes.diffRun(host, id, options.turn, true))).patch.toString();
+}
+
+/** Brings the change into the run's checkout and returns the files written. A conflict throws, and writes nothing. */
+export async function applyRun(id: string, options: Options & { turn?: number } = {}): Promise<string[]> {
+  return (await hosted(options, (host) => changes.applyRun(host, id, options.turn))).files;
+}
