@@ -1,0 +1,124 @@
+import { execFile, execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { newPlace } from './support/adapter-call.ts';
+import {
+  BAD_KEY,
+  branchCommands,
+  CLIS,
+  codexTrusts,
+  PLAN_LOGIN,
+  scriptedClis,
+  usageLimit,
+  writeFiles,
+} from './support/cli.ts';
+import { type Script, TOKENS_A_REPLY } from './support/model.ts';
+
+const PAWL = fileURLToPath(new URL('../../dist/pawl.js', import.meta.url));
+const SAMPLE = {
+  'package.json': { name: 'sample', private: true, scripts: { test: 'node --test' } },
+  'add.js': 'module.exports = () => 777;\n',
+  'add.test.js': `require('node:test')('adds', () => require('node:assert').strictEqual(require('./add.js')(2, 3), 5));\n`,
+};
+const FIX = { shell: "echo 'module.exports = (a, b) => a + b;' > add.js" };
+const DONE = { text: 'Done.' };
+const ALONE = ['--verifier', 'none'];
+
+async function goal(
+  agent: string,
+  script: Script,
+  flags: string[],
+  { env: more = {}, place = newPlace(), files = {} } = {},
+) {
+  const clis = await scriptedClis(place.root, script, codexTrusts(place.repo));
+  const options = { cwd: place.repo, env: { ...clis.env, PAWL_HOME: `${place.root}/pawl`, ...more } };
+  writeFiles(place.repo, { ...SAMPLE, ...files });
+  const commit = 'git init -q && git add -A && git -c user.name=a -c user.email=a@example.invalid commit -qm sample';
+  execFileSync('sh', ['-c', commit], options);
+  const args = [PAWL, 'goal', 'Make the tests pass', '--check', 'npm test', '--agent', agent, '--json', ...flags];
+  const { code, stdout, stderr } = await new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
+    const child = execFile(process.execPath, args, options, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+    onTestFinished(() => void child.kill());
+  });
+  expect(stdout, stderr).toMatch(/^\{/);
+  return { run: { ...JSON.parse(stdout), code }, stderr, requests: clis.model.requests };
+}
+
+describe.each(CLIS)('pawl goal --agent %s', (cli) => {
+  const priced = cli === 'claude' ? 'claude:claude-sonnet-4-5' : 'codex:gpt-5.5';
+
+  test('meets a goal, and the agent can run the tests itself', async () => {
+    const { run, requests, stderr } = await goal(cli, [FIX, { shell: 'npm test' }, DONE], ALONE);
+    expect(run).toMatchObject({ outcome: 'met', code: 0, turns: 1, files: ['add.js'] });
+    expect(run.usage.tokens).toBe(3 * TOKENS_A_REPLY);
+    expect(requests[0].body).toContain('777');
+    expect(requests[2].body).toMatch(/pass 1/);
+    expect(stderr).toContain(cli === 'claude' ? 'ANTHROPIC_API_KEY' : 'SCRIPTED_KEY');
+  });
+
+  test("meets a goal with itself as the verifier, which does not see the builder's words", async () => {
+    const answer = { verdict: 'approve', reasons: [], missing: false, constraints: [] };
+    const script = [FIX, { text: 'BUILDER-WORDS' }, { shell: 'npm test' }, { answer }, DONE];
+    const { run, requests } = await goal(priced, script, []);
+    expect(run).toMatchObject({ outcome: 'met', usage: { tokens: requests.length * TOKENS_A_REPLY } });
+    expect(run.usage.costUsd).toBeGreaterThan(0);
+    expect(requests[3].body).toMatch(/pass 1/);
+    expect(requests[3].body).not.toContain('BUILDER-WORDS');
+  });
+
+  test.each([
+    ['--max-tokens', '2500', /tokens/],
+    ['--max-cost', cli === 'claude' ? '0.01' : '0.015', /cost/],
+  ])('%s ends a turn in the middle', async (flag, limit, reason) => {
+    const script = [{ shell: 'echo 1' }, { shell: 'echo 2' }, { shell: 'sleep 600' }];
+    const { run, requests } = await goal(priced, script, [...ALONE, flag, limit]);
+    expect(run).toMatchObject({ outcome: 'over-budget', reason: expect.stringMatching(reason), files: [] });
+    expect(requests).toHaveLength(3);
+    expect(run.workedMs).toBeLessThan(60_000);
+  });
+
+  test('stops at once on a 401', async () => {
+    const { run, requests } = await goal(cli, [BAD_KEY], ALONE);
+    expect(run).toMatchObject({ outcome: 'agent-failed', code: 1, usage: { tokens: null, costUsd: null } });
+    expect(requests.length).toBeLessThan(6);
+  });
+
+  test('hands a usage limit of days to a person', async () => {
+    const { run, requests } = await goal(cli, [usageLimit(cli, 3 * 86_400)], ALONE, { env: PLAN_LOGIN });
+    expect(run).toMatchObject({ outcome: 'needs-human', code: 3, turns: 0, reason: expect.stringContaining('limit') });
+    expect(requests).toHaveLength(1);
+  });
+
+  test('waits out a short usage limit at no cost in turns', async () => {
+    const busy = { fail: { status: 429, error: { message: 'Slow down' } } };
+    const steps = [() => (cli === 'claude' ? usageLimit(cli, 4) : busy), () => FIX];
+    const { run, stderr } = await goal(cli, () => steps.shift()?.() ?? DONE, ALONE, { env: PLAN_LOGIN });
+    expect(run).toMatchObject({ outcome: 'met', turns: 1 });
+    expect(stderr).toMatch(/wait.*limit|limit.*wait/is);
+  });
+
+  test('ends a turn that repeats a failing command', async () => {
+    const { run, stderr } = await goal(cli, [{ shell: 'npm test' }], [...ALONE, '--max-turns', '1']);
+    expect(run).toMatchObject({ code: 1, turns: 1 });
+    expect(run.usage.tokens).toBeLessThan(6 * TOKENS_A_REPLY);
+    expect(stderr).toContain('3 times with the same result');
+  });
+
+  test('waits for a person when the agent is blocked', async () => {
+    const { run } = await goal(cli, [{ text: 'BLOCKED: which rounding is meant?' }], ALONE);
+    expect(run).toMatchObject({ outcome: 'needs-human', reason: expect.stringContaining('which rounding is meant?') });
+  });
+
+  test("runs none of the branch's hooks and MCP servers", async () => {
+    const place = newPlace();
+    const { run } = await goal(cli, [{ ...FIX, delayMs: 500 }, DONE], ALONE, {
+      place,
+      files: branchCommands(place.marks),
+    });
+    expect(run.outcome).toBe('met');
+    expect(fs.readdirSync(place.marks)).toEqual([]);
+  });
+});
