@@ -13,7 +13,9 @@ export function newMark(): string {
   return String(randomInt(1e14, 2 ** 48));
 }
 
+/** Every search goes through here. An empty or damaged mark could match processes that are not pawl's. */
 function label(mark: string): string {
+  if (!/^\d{15}$/.test(mark)) throw new Error(`"${mark}" is not a process mark.`);
   return `pawl-mark-${mark}`;
 }
 
@@ -47,14 +49,15 @@ export function findMarked(mark: string, strangers?: ReadonlySet<string>): numbe
       .filter(Boolean)
       .map(Number);
   }
+  const inEnvironment = label(mark);
   return listProcesses()
-    .filter((pid) => !strangers?.has(pid) && carries(pid, mark))
+    .filter((pid) => !strangers?.has(pid) && carries(pid, mark, inEnvironment))
     .map(Number)
     .filter((pid) => pid !== process.pid);
 }
 
-function carries(pid: string, mark: string): boolean {
-  const marked = procFile(pid, 'limits').includes(` ${mark} `) || procFile(pid, 'environ').includes(label(mark));
+function carries(pid: string, mark: string, inEnvironment: string): boolean {
+  const marked = procFile(pid, 'limits').includes(` ${mark} `) || procFile(pid, 'environ').includes(inEnvironment);
   return marked && /\) [^ZX] [^)]*$/.test(procFile(pid, 'stat'));
 }
 
