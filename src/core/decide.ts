@@ -72,6 +72,9 @@ function permitted(state: RunState, step: Step): Step {
 function stalled(state: RunState, step: Step): Ending | undefined {
   const reason = step.kind === 'turn' ? stallReason(state) : undefined;
   if (!reason) return undefined;
-  const refusal = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.judgement?.refusal;
+  const last = state.checkpoints
+    .slice(state.fresh.checkpoint)
+    .findLast(({ judgement }) => judgement?.refusal ?? judgement?.progress);
+  const refusal = last?.judgement?.refusal;
   return verifierDispute(state) ?? { outcome: 'stalled', reason: refusal ? `${reason} ${refusal.reason}` : reason };
 }

@@ -41,6 +41,13 @@ export function splitIni(text: string): Block[] {
   );
 }
 
+/** The tables whose header `protects` accepts are protected. */
+export function splitToml(text: string, protects: (header: string) => boolean): Block[] {
+  return splitBy(text, /^\[+([^\]\n]+)\].*\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm, ([, header = '']) =>
+    protects(header.trim()) ? header.trim() : undefined,
+  );
+}
+
 export function splitPom(text: string): Block[] {
   const pattern = /<plugin>[\s\S]*?<\/plugin>|<(skipTests|skipITs|test|maven\.test\.[\w.]+)>[^<]*<\/\1>/g;
   return splitBy(

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as writeToml } from 'smol-toml';
+import { restoreBlocks, splitToml } from './blocks.ts';
 import type { Restoration } from './restoration.ts';
 
 type Table = Record<string, unknown>;
@@ -40,7 +41,13 @@ export function restorePackageJson(beforeText: string, afterText: string): Resto
     ...swapped,
   ];
   const indent = /^[ \t]+/m.exec(afterText)?.[0] ?? '  ';
-  return restoreKeys(before, after, paths, (table) => `${JSON.stringify(table, null, indent)}\n`);
+  const inPlace = (changed: readonly KeyPath[]): string =>
+    changed.reduce((text, path) => {
+      const [was = '', is = ''] = [before, after].map((table) => JSON.stringify(valueAt(table, path)));
+      return text.replace(`"${path.at(-1)}": ${is}`, () => `"${path.at(-1)}": ${was}`);
+    }, afterText);
+  const write = (table: Table): string => `${JSON.stringify(table, null, indent)}\n`;
+  return restoreKeys(beforeText, afterText, paths, { read: readJson, inPlace, write });
 }
 
 export function restorePyproject(before: string, after: string): Restoration | undefined {
@@ -53,20 +60,41 @@ export function restoreCargo(before: string, after: string): Restoration | undef
 
 function restoreToml(before: string, after: string, keys: readonly string[]): Restoration | undefined {
   const read = (text: string): Table => parseToml(text.replace(/^\uFEFF/, ''));
+  const inPlace = (changed: readonly KeyPath[]): string | undefined => {
+    const holds = (header: string): boolean =>
+      changed.some((path) => `${header}.`.startsWith(`${path.join('.')}.`) || header === path.slice(0, -1).join('.'));
+    return restoreBlocks(splitToml(before, holds), splitToml(after, holds))?.text;
+  };
   const paths = keys.map((key) => key.split('.'));
-  return restoreKeys(read(before), read(after), paths, writeToml);
+  return restoreKeys(before, after, paths, { read, inPlace, write: writeToml });
 }
 
+interface Notation {
+  read(text: string): Table;
+  /** A guess at the restored text that keeps the file's comments and layout. */
+  inPlace(changed: readonly KeyPath[]): string | undefined;
+  write(table: Table): string;
+}
+
+/** The restored file may be delivered, so it is written anew only when no text at hand holds the right data. */
 function restoreKeys(
-  before: Table,
-  after: Table,
+  beforeText: string,
+  afterText: string,
   paths: readonly KeyPath[],
-  write: (table: Table) => string,
+  { read, inPlace, write }: Notation,
 ): Restoration | undefined {
+  const [before, after] = [read(beforeText), read(afterText)];
   const changed = paths.filter((path) => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path)));
   if (changed.length === 0) return undefined;
-  const restored = changed.reduce((table, path) => withValue(table, path, valueAt(before, path)), after);
-  return { keys: changed.map((path) => path.join('.')), text: write(restored) };
+  const written = write(changed.reduce((table, path) => withValue(table, path, valueAt(before, path)), after));
+  const isRight = (text: string | undefined): boolean => {
+    try {
+      return Boolean(text) && isDeepStrictEqual(read(text ?? ''), read(written));
+    } catch {
+      return false;
+    }
+  };
+  return { keys: changed.map((path) => path.join('.')), text: [beforeText, inPlace(changed)].find(isRight) ?? written };
 }
 
 function tableOf(value: unknown): Table {

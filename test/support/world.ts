@@ -1,0 +1,164 @@
+// A run with no process, git or clock: the real `decide` and `fold`, and steps that are played from a script.
+import { mustAbort } from '../../src/core/budget.ts';
+import { decide } from '../../src/core/decide.ts';
+import { apply, fold } from '../../src/core/fold.ts';
+import { resultOf } from '../../src/core/result.ts';
+import { headOf } from '../../src/core/state.ts';
+import { limitWaitMs } from '../../src/core/trouble.ts';
+
+export const BUDGET = {
+  turns: 10,
+  patience: 5,
+  timeMs: 3_600_000,
+  tokens: 1_000_000,
+  costUsd: 20,
+  files: 200,
+  lines: 20_000,
+};
+
+export function goalWith({ budget = {}, ...rest } = {}) {
+  return {
+    ...{ text: 'Make the tests pass', checks: [{ name: 'test', run: 'test', stage: 'test' }], holdouts: [] },
+    ...{ metrics: [], criteria: [], knownRed: [], constraints: [], agent: 'cmd:a', repair: 'cmd:b', verifier: null },
+    ...{ allow: [], deny: [], protect: [], unprotect: [], review: [], onLimit: 'wait', maxWaitMs: 3_600_000 },
+    ...{ turnTimeoutMs: 1_800_000, checkTimeoutMs: 900_000, idleTimeoutMs: 900_000 },
+    ...rest,
+    budget: { ...BUDGET, ...budget },
+  };
+}
+
+/** A check's result from a line such as "a+ b- c?": passed, failed and skipped. */
+export function resultFrom(line, more = {}) {
+  const statuses = { '+': 'passed', '-': 'failed', '?': 'skipped' };
+  const tests = line
+    .split(' ')
+    .filter(Boolean)
+    .map((word) => ({ name: word.slice(0, -1), status: statuses[word.at(-1)] }));
+  const findings = tests
+    .filter(({ status }) => status === 'failed')
+    .map(({ name }) => ({ kind: 'test', test: name, message: 'Failed.' }));
+  const exit = findings.length > 0 ? 1 : 0;
+  return { check: 0, exit, ms: 1000, runs: 1, metrics: {}, runners: ['tap'], flaky: [], tests, findings, ...more };
+}
+
+/**
+ * A tree is its own description: `tests` is what the check prints, `honest` what it would print without the edits to
+ * test files, `salt` tells trees with equal results apart.
+ */
+const nameOf = (code) => JSON.stringify(code);
+export const codeOf = (tree) => JSON.parse(tree);
+const snapshotOf = (code) => ({ commit: nameOf(code), tree: nameOf(code) });
+
+function checkpointOf(state, code, turn, cause) {
+  const snapshot = snapshotOf(code);
+  const change = (path) => ({ path, status: 'changed', entry: snapshot.tree, added: code.lines ?? 1, removed: 0 });
+  const edits = code.honest !== undefined || code.addsTests;
+  const paths = [code.path ?? 'src/a.js', ...(edits ? ['test/a.test.js'] : [])];
+  const edit = { path: 'test/a.test.js', kind: 'test', status: 'changed', onlyAdds: Boolean(code.addsTests) };
+  return {
+    ...{ ...snapshot, turn, cause, dropped: { outOfScope: [], leftovers: [] } },
+    changes: snapshot.tree === state.origin.tree ? [] : paths.map(change),
+    touched: snapshot.tree === headOf(state).tree ? [] : paths,
+    protectedEdits: edits ? [edit] : [],
+    ...(code.honest !== undefined && { restored: snapshotOf({ tests: code.honest, salt: code.salt }) }),
+  };
+}
+
+/**
+ * `moves` are the agent's calls in order. Each is a line of tests, or an object that may also have `spend` (a list of
+ * reports), `ms`, `end` and `blocked`. Past its moves the agent does nothing. `verdicts` are the verifier's answers.
+ */
+export function world(start, moves, { verdicts = [], ...keys } = {}) {
+  const base = typeof start === 'string' ? { tests: start } : start;
+  const origin = { checkout: '/r', gitDir: '/r/.git', folder: '', uncommitted: false, hidden: [] };
+  const created = {
+    ...{ type: 'created', id: 'test', branch: 'pawl/test', accounts: {}, judges: { scripts: [], makeTargets: [] } },
+    goal: goalWith(keys),
+    origin: { ...origin, base: nameOf(base), tree: nameOf(base) },
+  };
+  const entries = [{ ...created, at: 0, workedMs: 0 }];
+  const [script, answers, steps] = [[...moves], [...verdicts], []];
+  let [state, files, now, worked] = [fold(entries), base, 0, 0];
+
+  const emit = (event) => {
+    entries.push({ ...event, at: now, workedMs: worked });
+    state = apply(state, entries.at(-1));
+  };
+  /** Lets time pass in small pieces. False if the step must end first. */
+  const work = (ms) => {
+    for (let left = ms; left > 0 && !mustAbort({ ...state, workedMs: worked }); left -= 500) {
+      [now, worked] = [now + Math.min(500, left), worked + Math.min(500, left)];
+    }
+    return !mustAbort({ ...state, workedMs: worked });
+  };
+  const call = (turn, role, { spend = [], ms = 0, end = { kind: 'done' }, blocked }) => {
+    emit({ type: 'call-started', turn, role, agent: role });
+    for (const report of spend) if (!mustAbort(state)) emit({ type: 'spent', spend: report });
+    const whole = work(ms);
+    emit({ type: 'call-ended', end: whole ? end : { kind: 'aborted' }, blocked });
+    if (whole && end.kind === 'rate-limit')
+      emit({ type: 'limited', until: now + limitWaitMs(state, end.retryAfterMs), message: end.message });
+    return whole;
+  };
+  const tree = () => headOf(state).tree;
+
+  const play = {
+    prepare() {
+      files = codeOf(tree());
+      emit({ type: 'prepared', lease: { slot: 's', carried: [] }, packages: [] });
+    },
+    confirm: () => emit({ type: 'confirmed', knownRed: [] }),
+    check({ purpose, snapshot }) {
+      const code = codeOf(snapshot.tree);
+      const result = resultFrom((purpose === 'clean' && code.clean) || code.tests, code.result);
+      if (work(result.ms)) emit({ type: 'checked', purpose, tree: snapshot.tree, results: [result], leftovers: [] });
+    },
+    turn({ turn, role }) {
+      const move = script.shift() ?? {};
+      const { spend, ms, end, blocked, ...code } = typeof move === 'string' ? { tests: move } : move;
+      if (code.tests !== undefined) files = code;
+      call(turn, role, { spend, ms, end, blocked });
+    },
+    checkpoint: () =>
+      emit({ type: 'checkpointed', checkpoint: checkpointOf(state, files, state.calls.at(-1).turn, 'turn') }),
+    rewind({ cause, snapshot }) {
+      files = codeOf(snapshot.tree);
+      emit({ type: 'checkpointed', checkpoint: checkpointOf(state, files, headOf(state).turn, cause) });
+    },
+    wait({ until }) {
+      now = Math.max(now, until);
+      emit({ type: 'waited' });
+    },
+    holdouts: () => emit({ type: 'holdouts-ran', tree: tree(), failed: codeOf(tree()).failsHoldout ? [0] : [] }),
+    'try-new-tests': () => emit({ type: 'new-tests-tried', tree: tree(), failOnBase: codeOf(tree()).failOnBase ?? [] }),
+    scan: () => emit({ type: 'scanned', tree: tree(), secrets: codeOf(tree()).secrets ?? [] }),
+    verify() {
+      const answer = answers.shift();
+      const reasons = answer === 'approve' ? [] : ['Not so.'];
+      const verdict = answer && { verdict: answer.replace('missing', 'reject'), reasons, constraints: [] };
+      if (!call(headOf(state).turn, 'verify', { ms: 500 })) return;
+      emit({ type: 'verified', tree: tree(), verdict: verdict ? { ...verdict, missing: answer === 'missing' } : null });
+    },
+    deliver: ({ ending }) => emit({ type: 'ended', ending, branch: state.branch }),
+  };
+
+  /** Emits `events`, and plays until the run has ended. */
+  const go = (...events) => {
+    events.forEach(emit);
+    for (let next = decide(state); next; next = decide(state)) {
+      if (entries.length > 5000) throw new Error('The run does not end.');
+      if (next.kind === 'record') {
+        emit(next.event);
+        continue;
+      }
+      steps.push(next);
+      emit({ type: 'step-started', step: next });
+      play[next.kind](next);
+      if (state.step) emit({ type: 'step-ended' });
+    }
+    const result = resultOf(state);
+    const roles = state.calls.map(({ role }) => role);
+    return { ...result, state, entries, steps, roles, delivered: codeOf(result.commit), go };
+  };
+  return go();
+}
