@@ -1,0 +1,47 @@
+// `npm run bench` runs every benchmark, and `npm run bench -- NAME…` those named. docs/benchmarks.md has the methods.
+import { execFileSync } from 'node:child_process';
+import os from 'node:os';
+import { type Figure, misses, tableOf } from './figure.ts';
+import { help } from './help.ts';
+import { largeRepository } from './large-repository.ts';
+import { longRun } from './long-run.ts';
+import { memory } from './memory.ts';
+import { turn } from './turn.ts';
+
+const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
+  ['turn', turn],
+  ['long-run', longRun],
+  ['large-repository', largeRepository],
+  ['help', help],
+  ['memory', memory],
+]);
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !BENCHMARKS.has(name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${[...BENCHMARKS.keys()].join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(machine());
+const missed: string[] = [];
+for (const [name, measure] of BENCHMARKS) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  console.log(`\n## ${name}\n`);
+  const figures = await measure();
+  console.log(tableOf(figures));
+  missed.push(...figures.filter(misses).map((figure) => `Missed in ${name}: ${figure.name}`));
+}
+console.log(`\n${missed.join('\n') || 'Every target holds.'}`);
+process.exitCode = missed.length > 0 ? 1 : 0;
+
+function machine(): string {
+  return [
+    `${os.availableParallelism()} cores of ${os.cpus()[0]?.model.trim()}`,
+    `${Math.round(os.totalmem() / 2 ** 30)} GiB`,
+    `${os.type()} ${os.arch()}`,
+    `Node ${process.versions.node}`,
+    execFileSync('git', ['--version'], { encoding: 'utf8' }).trim().replace(' version', ''),
+    `load ${os.loadavg()[0]?.toFixed(1)} at the start`,
+  ].join(', ');
+}
