@@ -25,9 +25,24 @@ const { metafile, outputFiles } = await build({
   write: false,
 });
 
+// These run inside the user's test runners, each as one file with no other beside it.
+const listeners = await Promise.all(
+  (['preload.cjs', 'vitest-reporter.mjs'] as const).map((name) =>
+    build({
+      entryPoints: [`src/checks/machine/${name.replace(/\.\w+$/, '.ts')}`],
+      outfile: `dist/${name}`,
+      bundle: true,
+      format: name.endsWith('.cjs') ? 'cjs' : 'esm',
+      platform: 'node',
+      target: 'node16',
+      write: false,
+    }),
+  ),
+);
+
 if (process.argv.includes('--clean')) fs.rmSync('dist', { recursive: true, force: true });
 fs.mkdirSync('dist', { recursive: true });
-for (const { path: file, contents, text } of outputFiles) {
+for (const { path: file, contents, text } of [...outputFiles, ...listeners.flatMap((built) => built.outputFiles)]) {
   fs.writeFileSync(`${file}.${process.pid}`, contents, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
   fs.renameSync(`${file}.${process.pid}`, file);
 }

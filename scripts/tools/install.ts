@@ -46,9 +46,9 @@ function installFromConda(searchPath: string): void {
 
 /** Tests have an empty home, where a version manager's shim finds no toolchain. So has the probe. */
 function works({ probe: [program, ...args] }: CondaTool, searchPath: string): boolean {
-  const home = fs.mkdtempSync(path.join(TOOLS, 'home-'));
+  const home = path.join(TOOLS, 'home');
+  fs.mkdirSync(home, { recursive: true });
   const { status } = spawnSync(program, args, { env: { PATH: searchPath, HOME: home }, timeout: 30_000 });
-  fs.rmSync(home, { recursive: true, force: true });
   return status === 0;
 }
 

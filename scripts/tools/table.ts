@@ -2,10 +2,12 @@
 export const NPM_TOOLS: Record<string, string> = {
   '@anthropic-ai/claude-code': '2.1.358',
   '@openai/codex': '0.177.3',
+  bats: '1.13.0',
   eslint: '9.39.1',
   jest: '30.5.2',
   mocha: '11.8.0',
   pnpm: '10.34.10',
+  tape: '5.11.0',
   typescript: '6.0.3',
   vitest: '4.1.12',
 };

@@ -1,4 +1,4 @@
-import type { Finding, FindingKind, TestCase } from '../core/reading.ts';
+import { type Finding, type FindingKind, type TestCase, testId } from '../core/reading.ts';
 import { clip, plain } from '../core/text.ts';
 import type { Places } from './places.ts';
 
@@ -42,8 +42,8 @@ export class Account {
   readonly flaky: string[] = [];
   /** Its place among the runs that gave a verdict of their own, from 1; 0 if it gave none. */
   closed = 0;
-  /** The runner counted tests that it may not have named, so an empty list does not mean that none ran. */
-  counted = false;
+  /** As in a `Reading`. */
+  unnamed: number | undefined;
   /** Its findings are warnings, which matter only when nothing else explains a failed check. */
   warnings = false;
   /** It looks like a runner's output, but any program could have printed it. */
@@ -66,7 +66,7 @@ export class Account {
 
   /** A test that the runner retried, and that then passed. */
   flake(test: TestName): void {
-    if (this.#ledger.held.tests < MOST_TESTS) this.flaky.push(this.#add(test, 'passed').name);
+    if (this.#ledger.held.tests < MOST_TESTS) this.flaky.push(testId(this.#add(test, 'passed')));
   }
 
   /** `fault` is called only while there is room for another finding. */
@@ -85,11 +85,15 @@ export class Account {
     if (this.#hasRoom(kind)) this.#find({ kind }, fault);
   }
 
-  /** Says that the tests named fewer failures than the runner counted, so that none is excused unseen. */
-  expectFailures(total: number): void {
-    const missing = total - this.tests.filter((test) => test.status === 'failed').length;
-    if (missing <= 0 || this.findings.some((finding) => finding.kind !== 'test')) return;
-    this.note('unread', { message: `${this.runner} counted ${total} failed, and ${missing} could not be read.` });
+  /** Closes with the runner's own totals. Failures that it counted and did not name are noted, so that none is excused. */
+  tally(passed: number, failed: number): void {
+    const named = (status: TestCase['status']): number => this.tests.filter((test) => test.status === status).length;
+    if (passed > named('passed')) this.unnamed = passed - named('passed');
+    const missing = failed - named('failed');
+    if (missing > 0 && this.findings.every((finding) => finding.kind === 'test')) {
+      this.note('unread', { message: `${this.runner} counted ${failed} failed, and ${missing} could not be read.` });
+    }
+    this.close();
   }
 
   #hasRoom(kind: FindingKind): boolean {
@@ -129,6 +133,7 @@ export class Account {
 /** Two long values would look the same once cut, so they start shortly before they differ. */
 function fromDifference(expected?: string, actual?: string): (string | undefined)[] {
   if (expected === undefined || actual === undefined) return [expected, actual];
+  if (expected === actual) return [];
   let same = 0;
   while (same < expected.length && expected[same] === actual[same]) same++;
   return same < 200 ? [expected, actual] : [expected, actual].map((value) => `…${value.slice(same - 60)}`);

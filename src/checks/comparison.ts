@@ -41,8 +41,10 @@ function fromDiff(lines: readonly string[]): Comparison | undefined {
     const start = lines.findIndex((line) => heading.test(line.trim()));
     if (start === -1) continue;
     const margin = lines[start]?.search(/\S/) ?? 0;
+    // Mocha follows the assertion's own diff with another.
+    const next = lines.findIndex((line, at) => at > start && DIFFS.some(([other]) => other.test(line.trim())));
     const rows = lines
-      .slice(start + 1)
+      .slice(start + 1, next === -1 ? undefined : next)
       .map((line) => line.slice(margin))
       .filter((row) => row.trim() && !row.startsWith('+ Received'));
     const side = (mark: string): string =>

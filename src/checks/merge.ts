@@ -9,10 +9,12 @@ export interface Sources {
   recorded: Account[];
   logged: Account[];
   reported: Account[];
+  /** The part of the log that matters. */
+  excerpt(): string;
 }
 
 /** Makes one reading of all that was said, in which a test that several sources name is listed once. */
-export function merge({ command, failed, recorded, logged, reported }: Sources): Reading {
+export function merge({ command, failed, recorded, logged, reported, excerpt }: Sources): Reading {
   const sure = recorded.length > 0 || logged.some((account) => account.closed);
   const verdicts = logged.filter(
     (account) => !(sure && account.doubtful) && (failed || isGreen(account) || isVerdict(account, logged, command)),
@@ -34,11 +36,18 @@ export function merge({ command, failed, recorded, logged, reported }: Sources):
     reading,
     reported.filter((account) => !account.warnings),
   );
-  if (failed && reading.findings.length === 0)
+  if (failed && reading.findings.every(({ kind }) => kind === 'unread')) {
+    // No reader found the cause, so it is in the log. Warnings fail some linters, and are mere noise elsewhere.
+    reading.findings.push({ kind: 'unread', message: excerpt() });
     add(
       reading,
-      [...logged, ...reported].filter((a) => a.warnings),
+      [...logged, ...reported].filter((account) => account.warnings),
     );
+  }
+  const counts = unheard.flatMap((account) => (repeats(account) ? [] : (account.unnamed ?? [])));
+  if (counts.length > 0 && reported.every(({ tests }) => tests.length === 0)) {
+    reading.unnamed = counts.reduce((sum, passes) => sum + passes, 0);
+  }
   return { ...reading, findings: bounded(reading.findings) };
 }
 
@@ -63,8 +72,7 @@ function add(reading: Reading, accounts: Account[]): void {
   const take = matcher(reading.tests);
   const known = new Set(reading.findings.map(placeKey));
   for (const account of accounts) {
-    const named = account.tests.length > 0 || !account.counted;
-    if (account.runner && named && !reading.runners.includes(account.runner)) reading.runners.push(account.runner);
+    if (account.runner && !reading.runners.includes(account.runner)) reading.runners.push(account.runner);
     const fresh = account.tests.filter((test) => !take(test));
     const failing = new Set(fresh.filter((test) => test.status === 'failed').map(testId));
     for (const test of fresh) reading.tests.push(test);

@@ -4,8 +4,12 @@ import type { Env } from '../process/which.ts';
 import { Ledger } from './account.ts';
 import { Excerpt } from './excerpt.ts';
 import { readLanes } from './lanes.ts';
+import { readRecords } from './machine/read-records.ts';
+import { machineOutput } from './machine/switches.ts';
 import { merge } from './merge.ts';
 import { Places } from './places.ts';
+import { readReports, removeOldReports } from './reports/index.ts';
+import { siteAt } from './site.ts';
 
 export interface CheckSetting {
   /** The command as the user typed it. */
@@ -22,8 +26,7 @@ export interface CheckSetting {
 }
 
 export interface CheckReader {
-  /** What to run, and its whole environment: the setting's, with `PAWL_REPORT` and machine output switched on. */
-  command: string;
+  /** The check's whole environment: the setting's, with `PAWL_REPORT` and machine output switched on. */
   env: Env;
   /** A line of stdout or stderr, in the order written, as printed (colours included). */
   line(text: string): void;
@@ -36,16 +39,18 @@ const LINE_CHARACTERS = 8192;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours and links are made of control characters
 const ESCAPES = /\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\(B)/g;
 
-export async function readCheck(setting: CheckSetting): Promise<CheckReader> {
-  const { command, scratch } = setting;
+export function readCheck(setting: CheckSetting): CheckReader {
+  const { command, scratch, env } = setting;
   const places = new Places(setting.root);
   const home = places.inside(setting.cwd) ?? '';
-  const log = new Ledger(places);
+  const [log, recorded, reported] = [new Ledger(places), new Ledger(places), new Ledger(places)];
   const lanes = readLanes(log, home);
   const excerpt = new Excerpt();
+  const records = path.join(scratch, 'records');
+  const reports = { offered: path.join(scratch, 'report'), glob: setting.report, cwd: setting.cwd };
+  removeOldReports(reports);
   return {
-    command,
-    env: { ...setting.env, PAWL_REPORT: path.join(scratch, 'report') },
+    env: { ...env, ...machineOutput(command, env, places, home, records), PAWL_REPORT: reports.offered },
     line(printed: string): void {
       const text = asShown(printed);
       lanes.line(text.slice(0, LINE_CHARACTERS));
@@ -53,9 +58,14 @@ export async function readCheck(setting: CheckSetting): Promise<CheckReader> {
     },
     async finish(failed: boolean): Promise<Reading> {
       lanes.end();
-      const reading = merge({ command, failed, recorded: [], logged: log.accounts, reported: [] });
-      if (failed && reading.findings.length === 0) {
-        reading.findings.push({ kind: 'unread', message: places.shorten(excerpt.text()) || 'It printed nothing.' });
+      readRecords(records, siteAt(recorded, home));
+      await readReports(reports, failed, siteAt(reported, home));
+      const reading = merge({
+        ...{ command, failed, recorded: recorded.accounts, logged: log.accounts, reported: reported.accounts },
+        excerpt: () => places.shorten(excerpt.text()) || 'It printed nothing.',
+      });
+      if (recorded.overflowed || reported.overflowed || (failed && log.overflowed)) {
+        reading.findings.push({ kind: 'unread', message: 'It gave more results than pawl can read.' });
       }
       return reading;
     },

@@ -22,7 +22,7 @@ export interface CheckCall extends CheckSetting {
 
 /** Runs a command once and reads its output. Throws the signal's reason if that ended it. */
 export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'check'>> {
-  const reader = await readCheck(call);
+  const reader = readCheck(call);
   const metrics = call.metrics.length > 0 ? readMetrics(call.metrics) : undefined;
   const missing = watchForMissingProgram(call.command, call.root);
   const lines = splitLines(metrics ? JSON_BYTES : READ_LINE_BYTES, (line) => {
@@ -45,7 +45,7 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
   };
   const { code, signal } = await call.scope
     .run({
-      command: reader.command,
+      command: call.command,
       cwd: call.cwd,
       env: reader.env,
       confine: call.confine,

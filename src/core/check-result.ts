@@ -28,7 +28,7 @@ export function findingsOf(result: CheckResult): Finding[] {
   if (result.findings.length > 0) return result.findings;
   if (result.exit !== 0) return [{ kind: 'unread', message: `The check exited with ${result.exit ?? 'a signal'}.` }];
   if (result.tests.some(({ status }) => status === 'failed')) return [{ kind: 'unread', message: 'A test failed.' }];
-  const ranNone = result.runners.length > 0 && result.tests.length === 0;
+  const ranNone = result.runners.length > 0 && result.tests.length === 0 && result.unnamed === undefined;
   return ranNone ? [{ kind: 'unread', message: 'The check exited 0, but it ran no tests.' }] : [];
 }
 

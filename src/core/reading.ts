@@ -40,6 +40,8 @@ export interface Reading {
   findings: Finding[];
   /** Tests that the runner itself retried and then passed. */
   flaky: string[];
+  /** Set when a runner did not name the tests that passed: how many it counted, or 0 if it did not count them either. */
+  unnamed?: number;
 }
 
 export function testId(test: { name: string; group?: string }): string {

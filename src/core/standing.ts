@@ -81,7 +81,7 @@ function ownWork({ start, best, changes, touchesTests }: Yardstick, check: numbe
   const atStart = resultFor(start, check);
   const seen = tally(atStart, 'passed', 'failed', 'skipped');
   const passedSince = tally(resultFor(best, check), 'passed');
-  const startRanWhole = atStart !== undefined && findingsOf(atStart).length === 0;
+  const startRanWhole = atStart !== undefined && atStart.unnamed === undefined && findingsOf(atStart).length === 0;
   return (finding: Finding): boolean => {
     const change = changes.find(({ path }) => path === finding.file);
     if (finding.kind === 'load') return touchesTests && change?.status === 'added';

@@ -4,6 +4,7 @@ import { mergeRetry, suspectsFlake } from '../core/flakes.ts';
 import type { Check } from '../core/goal.ts';
 import { stageIsOpen } from '../core/score.ts';
 import { headOf, yardstickOf } from '../core/state.ts';
+import { withPassesListed } from '../core/unnamed.ts';
 import { awakeMs } from '../process/clock.ts';
 import { runCommand } from './command.ts';
 import type { Site, StepContext } from './context.ts';
@@ -33,7 +34,8 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
         log,
         report: check.report,
       } as const;
-      return { ...(await runCommand(step, site, command)), check: index };
+      const result = { ...(await runCommand(step, site, command)), check: index };
+      return withPassesListed(resultFor(yardstick.start, index), result);
     };
     const before = resultFor(run.trusted, index);
     const first = await (run.untouched ? once() : withinWindow(step, check, once));

@@ -1,6 +1,23 @@
 import type { LogReader, Site } from '../site.ts';
+import { readCargoTest } from './cargo-test.ts';
+import { readDiagnostics } from './diagnostics.ts';
+import { readGoTest } from './go-test.ts';
+import { readJest } from './jest.ts';
+import { readMocha } from './mocha.ts';
 import { readNodeSpec } from './node-spec.ts';
+import { readPytest } from './pytest.ts';
 import { readTap } from './tap.ts';
+import { readVitest } from './vitest.ts';
 
 /** Every reader sees every line, and keeps to the ones that its tool printed. */
-export const LOG_FORMATS: readonly ((site: Site) => LogReader)[] = [readTap, readNodeSpec];
+export const LOG_FORMATS: readonly ((site: Site) => LogReader)[] = [
+  readTap,
+  readNodeSpec,
+  readVitest,
+  readJest,
+  readMocha,
+  readPytest,
+  readGoTest,
+  readCargoTest,
+  readDiagnostics,
+];

@@ -1,0 +1,61 @@
+// A Vitest reporter that writes a record. It is bundled alone, and runs from the folder that takes the records.
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type RecordedError, type RecordedTest, recordError, recordFile, writeRecord } from './record.ts';
+
+interface Task {
+  name: string;
+  filepath?: string;
+  tasks?: Task[];
+  result?: { state: string; errors?: unknown[]; retryCount?: number };
+}
+
+interface VitestError {
+  stacks?: { file: string; line: number; column: number }[];
+  VITEST_TEST_PATH?: string;
+}
+
+/** `stacks` has been through the source maps, and `stack` may not have. */
+function errorOf(thrown: unknown): RecordedError {
+  const { stacks = [] } = Object(thrown) as VitestError;
+  const mapped = stacks.map(({ file, line, column }) => `at ${file}:${line}:${column}`).join('\n');
+  const error = recordError(thrown, true);
+  return { ...error, stack: mapped || error.stack };
+}
+
+function testsIn({ tasks, result }: Task, file: string | undefined, names: string[]): RecordedTest[] {
+  const [thrown] = result?.errors ?? [];
+  const error = thrown === undefined ? undefined : errorOf(thrown);
+  if (tasks) {
+    const own: RecordedTest[] = error ? [{ file, names, status: 'broken', error }] : [];
+    return [...own, ...tasks.flatMap((task) => testsIn(task, file, [...names, task.name]))];
+  }
+  if (result?.state === 'fail') return [{ file, names, status: 'failed', error }];
+  if (result?.state === 'pass') return [{ file, names, status: result.retryCount ? 'flaky' : 'passed' }];
+  return [{ file, names, status: 'skipped' }];
+}
+
+export default class PawlReporter {
+  file: string = recordFile(path.dirname(fileURLToPath(import.meta.url)), 'record');
+
+  /** Vitest 3 and later. */
+  onTestRunEnd(modules: { task: Task }[], errors: unknown[]): void {
+    this.onFinished(
+      modules.map(({ task }) => task),
+      errors,
+    );
+  }
+
+  onFinished(files: Task[] = [], errors: unknown[] = []): void {
+    const stray = errors.map(
+      (thrown): RecordedTest => ({
+        file: (Object(thrown) as VitestError).VITEST_TEST_PATH,
+        names: ['Unhandled error'],
+        status: 'broken',
+        error: errorOf(thrown),
+      }),
+    );
+    const tests = files.flatMap((file) => testsIn(file, file.filepath, []));
+    writeRecord(this.file, { runner: 'vitest', finished: true, tests: [...tests, ...stray] });
+  }
+}

@@ -1,0 +1,85 @@
+import { type Fault, MOST_FINDINGS, MOST_TESTS } from '../account.ts';
+import { Block, paragraph } from '../block.ts';
+import type { LogReader, Site } from '../site.ts';
+import { totalOf } from './totals.ts';
+
+const TARGET = /^ +(?:Running (?:unittests )?(\S+) \(.*\/([\w-]+)-[\da-f]+\)|Doc-tests ([\w-]+))$/;
+const RESULT = /^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED|ignored)\b/;
+const HEADING = /^---- (.+) stdout ----$/;
+const PLACE = /(?:panicked|did not panic as expected) at (?:'.*', )?(\S+?):(\d{1,9}):\d+:?$/;
+
+interface Run {
+  results: Map<string, string>;
+  blocks: Map<string, Block>;
+  block?: Block;
+}
+
+/** Rust's own test harness, as `cargo test` runs it: one run for each target. */
+export function readCargoTest(site: Site): LogReader {
+  let group: string | undefined;
+  let crate: string | undefined;
+  let run: Run | undefined;
+  const listen = ({ results, blocks, block }: Run, text: string): Block | undefined => {
+    const [result, heading] = [RESULT.exec(text), HEADING.exec(text)?.[1]];
+    if (result && results.size < 2 * MOST_TESTS) results.set(result[1] as string, result[2] as string);
+    if (text === 'failures:') return undefined;
+    if (heading === undefined) {
+      block?.add(text);
+      return block;
+    }
+    // With --quiet this is the only place that names a test.
+    if (results.size < 2 * MOST_TESTS && !results.has(heading)) results.set(heading, 'FAILED');
+    return blocks.size < 2 * MOST_FINDINGS ? blocks.set(heading, new Block()).get(heading) : undefined;
+  };
+  return {
+    line(text: string): void {
+      const target = TARGET.exec(text);
+      if (target) {
+        // A package's unit tests run first, and only they carry its name.
+        crate = text.includes(' unittests ') ? target[2] : (target[3] ?? crate);
+        group = [crate, target[1] ?? 'docs'].filter(Boolean).join(' ');
+      } else if (/^running \d+ tests?$/.test(text)) run = { results: new Map(), blocks: new Map() };
+      else if (run && text.startsWith('test result: ')) {
+        enterRun(run, group, site).tally(totalOf(text, 'passed'), totalOf(text, 'failed'));
+        run = undefined;
+      } else if (run && text.startsWith("  process didn't exit successfully: ")) {
+        const message = `The tests of ${group ?? 'a target'} died ${/\(.*\)$/.exec(text.slice(-200))?.[0] ?? ''}`;
+        enterRun(run, group, site).note('load', { message });
+        run = undefined;
+      } else if (run) run.block = listen(run, text);
+    },
+    end(): void {},
+  };
+}
+
+function enterRun({ results, blocks }: Run, group: string | undefined, site: Site): ReturnType<Site['open']> {
+  const account = site.open('cargo test');
+  for (const [printed, word] of results) {
+    // A documentation test is named after its line, which any edit above it changes.
+    const [, file, line] = /^(\S+) - .*\(line (\d+)\)$/.exec(printed) ?? [];
+    const test = { name: printed.replace(/ ?\(line \d+\)$/, '').replaceAll('::', ' > '), group };
+    const fault = (): Fault => ({
+      ...faultOf(blocks.get(printed)?.lines ?? [], site),
+      ...(file && { file: site.locate(file), line: Number(line) }),
+    });
+    if (word === 'FAILED') account.fail(test, fault);
+    else account.list(test, word === 'ok' ? 'passed' : 'skipped');
+  }
+  return account;
+}
+
+function faultOf(lines: string[], site: Site): Fault {
+  const at = lines.findLastIndex((text) => PLACE.test(text));
+  const [, printed, line] = PLACE.exec(lines[at] ?? '') ?? [];
+  const after = lines.slice(lines[at]?.endsWith(':') ? at + 1 : Math.max(0, at));
+  const end = after.findIndex((text) => /^(?:note: run with|stack backtrace:)/.test(text));
+  const said = end === -1 ? after : after.slice(0, end);
+  const side = (label: string): string | undefined =>
+    said.map((text) => new RegExp(`^ *${label}: (.*)$`).exec(text)?.[1]).find(Boolean);
+  // assert_eq! does not say which side is expected. Most people write the actual value first.
+  const compared = said.some((text) => text.includes('left == right')) && {
+    actual: side('left'),
+    expected: side('right'),
+  };
+  return { file: printed && site.locate(printed), line: Number(line), message: paragraph(said), ...compared };
+}

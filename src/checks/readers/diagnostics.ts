@@ -1,0 +1,71 @@
+import type { Account, Fault } from '../account.ts';
+import type { LogReader, Site } from '../site.ts';
+
+/** Diagnostics that name their place and their text in one line. */
+const ONE_LINE: readonly RegExp[] = [
+  // tsc and MSBuild
+  /^(?<file>[^\s(][^(]{0,500})\((?<line>\d{1,9}),\d+\): (?<text>(?:error|warning) .+)$/,
+  // tsc --pretty, pyright
+  /^ {0,2}(?<file>[^\s:][^:]{0,500}):(?<line>\d{1,9}):\d+ - (?<text>(?:error|warning)\b.+)$/,
+  // gcc, clang, go, flake8 and most others
+  /^(?:vet: )?(?<file>[^\s:][^:]{0,500}):(?<line>\d{1,9}):\d+: (?<text>.+)$/,
+  // mypy, javac
+  /^(?<file>[^\s:][^:]{0,500}):(?<line>\d{1,9}): (?<text>(?:error|warning): .+)$/,
+  // Maven
+  /^\[ERROR\] (?<file>\/[^:]{1,500}):\[(?<line>\d{1,9}),\d+\] (?<text>.+)$/,
+  // Biome
+  /^(?<file>[^\s:][^:]{0,500}):(?<line>\d{1,9}):\d+ (?<text>(?:lint|assist|parse)\S*) .*━$/,
+];
+
+/** rustc and ruff give the place under the text. */
+const ARROW = /^ *--> (?<file>[^:]{1,500}):(?<line>\d{1,9}):\d+$/;
+/** ESLint gives the file once, above its rows. */
+const ESLINT_ROW = /^ +(?<line>\d{1,9}):\d+ +(?<text>(?:error|warning) .+)$/;
+const MOST_DETAILS = 4;
+
+/** The errors and warnings of compilers and linters. Only those in a file of the project count. */
+export function readDiagnostics(site: Site): LogReader {
+  const accounts: { errors?: Account; warnings?: Account } = {};
+  const seen = new Set<string>();
+  let [previous, heading] = ['', ''];
+  let open: (Fault & { details: number }) | undefined;
+
+  const settle = (): void => {
+    const key = `${open?.file}:${open?.line}:${open?.message}`;
+    if (open && !seen.has(key) && !/^(?:note|help|info):/.test(open.message)) {
+      const kind = /^warning\b/.test(open.message) ? 'warnings' : 'errors';
+      accounts[kind] ??= Object.assign(site.open(), { warnings: kind === 'warnings' });
+      accounts[kind].note('diagnostic', open);
+      if (seen.size < 10_000) seen.add(key);
+    }
+    open = undefined;
+  };
+  const begin = ({ file: printed = '', line, text = '' }: Record<string, string | undefined>): void => {
+    settle();
+    const file = site.locate(printed);
+    if (!file || !site.places.exists(file)) return;
+    open = { file, line: Number(line), message: text.slice(0, 1000).replace(/ {2,}/g, ' '), details: 0 };
+  };
+  const placed = (text: string): Record<string, string | undefined> | undefined => {
+    if (!/\d[:,)]/.test(text)) return undefined;
+    const [row, arrow] = [ESLINT_ROW.exec(text)?.groups, ARROW.exec(text)?.groups];
+    if (row) return { ...row, file: heading };
+    if (arrow) return { ...arrow, text: previous };
+    return ONE_LINE.map((pattern) => pattern.exec(text)?.groups).find(Boolean);
+  };
+  return {
+    line(text: string): void {
+      const found = placed(text);
+      if (found) begin(found);
+      else if (open && !/^[\s\d]/.test(text)) settle();
+      else if (open) {
+        // What is written beside the marker under the source, or on an indented line with no source in it.
+        const detail = (/^ +\| +\^+ (.+)/.exec(text) ?? /^ {2,}([A-Za-z][^|]*(?:'.*)?)$/.exec(text))?.[1];
+        if (detail && open.details++ < MOST_DETAILS) open.message += `\n${detail.slice(0, 300)}`;
+      }
+      previous = text;
+      if (/^\S/.test(text)) heading = text;
+    },
+    end: settle,
+  };
+}

@@ -1,0 +1,55 @@
+import { Block } from '../block.ts';
+import type { LogReader, Site } from '../site.ts';
+import { thrownFault } from '../stack.ts';
+import { FailureList } from './failure-list.ts';
+
+/** The epilogue that Mocha's reporters share, for a run that left no record. It names only the tests that fail. */
+export function readMocha(site: Site): LogReader {
+  const failures = new FailureList(site);
+  let totals: { passed: number; failed: number; listed: number } | undefined;
+  /** A failure's title takes a line for each suite, and ends in a colon. */
+  let title: string[] | undefined;
+  let crash: Block | undefined;
+
+  const settle = (): void => {
+    if (!totals) return;
+    const account = site.open('mocha');
+    failures.enter(account);
+    account.tally(totals.passed, totals.failed);
+    [totals, title] = [undefined, undefined];
+  };
+  const takeTitle = (part: string, parts: string[]): void => {
+    title = part.endsWith(':') || parts.length > 50 ? undefined : parts;
+    parts.push(part.replace(/:$/, ''));
+    if (title) return;
+    const name = parts.join(' > ');
+    const hook = /^"(?:before|after) (?:all|each)" hook/.test(part);
+    failures.begin({ name, group: site.package }, hook);
+    if (hook) failures.add(`${name}:`);
+  };
+  const epilogue = (text: string, run: NonNullable<typeof totals>): void => {
+    const number = `  ${run.listed + 1}) `;
+    if (title) takeTitle(text.trim(), title);
+    else if (run.listed < run.failed && text.startsWith(number)) {
+      run.listed++;
+      takeTitle(text.slice(number.length), []);
+    } else if (/^ {2}\d+ failing$/.test(text) && run.failed === 0) run.failed = Number.parseInt(text, 10);
+    else failures.add(text);
+  };
+  return {
+    line(text: string): void {
+      if (/^ {2}\d{1,9} passing \(\d+\w+\)$/.test(text)) {
+        settle();
+        totals = { passed: Number.parseInt(text, 10), failed: 0, listed: 0 };
+      } else if (totals) epilogue(text, totals);
+      else if (text.startsWith(' Exception during run: ')) {
+        crash = new Block();
+        crash.add(text.slice(' Exception during run: '.length));
+      } else crash?.add(text);
+    },
+    end(): void {
+      settle();
+      if (crash) site.open('mocha').note('load', thrownFault(crash.lines, site));
+    },
+  };
+}

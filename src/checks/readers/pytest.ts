@@ -1,0 +1,83 @@
+import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS } from '../account.ts';
+import { Block } from '../block.ts';
+import { comparisonIn } from '../comparison.ts';
+import type { LogReader, Site } from '../site.ts';
+import { pythonFault } from './python-traceback.ts';
+import { totalOf } from './totals.ts';
+
+const SECTION = /^=+ (.+?) =+$/;
+const HEADING = /^_+ (?!_ )(?:ERROR (?:at (?:setup|teardown) of|collecting) )?(.+?) _+$/;
+const ROW = /^(PASSED|FAILED|ERROR|XFAIL|XPASS) (.+)$/;
+const TOTALS = /^(?:=+ )?(?:no tests ran|\d+ [a-z]+(?: [a-z]+)?(?:, \d+ [a-z]+(?: [a-z]+)?)*) in \d[\d.]*s\b/;
+
+interface Run {
+  /** Tracebacks by their heading, in order. */
+  blocks: Map<string, Block[]>;
+  held: number;
+  rows: [status: string, rest: string][];
+  section?: string;
+  block?: Block;
+}
+
+/** pytest's tracebacks and its short summary, which pawl asks to name every test. */
+export function readPytest(site: Site): LogReader {
+  const fresh = (): Run => ({ blocks: new Map(), held: 0, rows: [] });
+  let run = fresh();
+  const traceback = (text: string): void => {
+    const heading = text.startsWith('_') ? HEADING.exec(text)?.[1] : undefined;
+    if (heading) {
+      run.block = run.held++ < 2 * MOST_FINDINGS ? new Block() : undefined;
+      if (run.block) run.blocks.set(heading, [...(run.blocks.get(heading) ?? []), run.block]);
+    } else if (/^-+ Captured .* -+$/.test(text)) run.block = undefined;
+    else run.block?.add(text);
+  };
+  return {
+    line(text: string): void {
+      if (TOTALS.test(text) && (text.startsWith('=') || /passed|failed|error|skipped|deselected|no tests/.test(text))) {
+        enterRun(run, text, site);
+        run = fresh();
+      } else if (text.startsWith('=') && SECTION.test(text)) {
+        [run.section, run.block] = [SECTION.exec(text)?.[1], undefined];
+      } else if (run.section === 'FAILURES' || run.section === 'ERRORS') traceback(text);
+      else if (run.section === 'short test summary info' && run.rows.length < 2 * MOST_TESTS) {
+        const [, status, rest] = ROW.exec(text) ?? [];
+        if (status && rest) run.rows.push([status, rest.slice(0, 1500)]);
+      }
+    },
+    end(): void {},
+  };
+}
+
+function enterRun(run: Run, totals: string, site: Site): void {
+  const account = site.open('pytest');
+  const failed = new Set<string>();
+  for (const [status, rest] of run.rows) {
+    const { id, reason } = splitRow(rest);
+    // A test that passes and then fails in its teardown has two rows, and the failure comes first.
+    if (failed.has(id)) continue;
+    if (status === 'FAILED' || status === 'ERROR') failed.add(id);
+    enterRow(status, id, reason, run, account, site);
+  }
+  account.tally(totalOf(totals, 'passed|xpassed'), totalOf(totals, 'failed'));
+}
+
+function enterRow(status: string, id: string, reason: string, run: Run, account: Account, site: Site): void {
+  const [printed = '', ...names] = id.split(/(?<!\[.*)::/);
+  const file = site.locate(printed);
+  const test = { name: names.join(' > '), group: file, file };
+  const fault = (): Fault => {
+    const lines = run.blocks.get(names.join('.') || printed)?.shift()?.lines;
+    return lines ? pythonFault(lines, site, file) : { file, message: reason, ...comparisonIn([reason]) };
+  };
+  if (status === 'XFAIL') account.list(test, 'skipped');
+  else if (status === 'PASSED' || status === 'XPASS') account.list(test, 'passed');
+  else if (names.length > 0) account.fail(test, fault);
+  else account.note('load', fault());
+}
+
+/** A dash parts the id from the reason, and a parameter in brackets may hold one too. */
+function splitRow(row: string): { id: string; reason: string } {
+  const [dash, bracket] = [row.indexOf(' - '), row.indexOf('[')];
+  const closing = bracket !== -1 && bracket < dash ? row.indexOf('] - ') + 1 || -1 : dash;
+  return closing === -1 ? { id: row, reason: '' } : { id: row.slice(0, closing), reason: row.slice(closing + 3) };
+}

@@ -1,0 +1,57 @@
+// Finds a check's report files, and tells their format from their first bytes.
+import fs from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { entriesOf } from '../places.ts';
+
+export type ReportFormat = 'junit' | 'tap' | 'sarif';
+
+export const REPORT_BYTES = 100_000_000;
+const MOST_FILES = 20_000;
+const SNIFFED_BYTES = 4096;
+
+/** The plain files that `glob` names. A folder stands for all that is in it, and links are not followed. */
+export function filesMatching(glob: string, cwd: string): string[] {
+  const { base, glob: pattern } = picomatch.scan(glob.replace(/^\.\//, ''));
+  return filesAt(path.resolve(cwd, base), pattern);
+}
+
+export function filesAt(start: string, pattern = ''): string[] {
+  if (fs.lstatSync(start, { throwIfNoEntry: false })?.isFile()) return pattern ? [] : [start];
+  const matches = picomatch(pattern ? [pattern, `${pattern}/**`] : '**', { dot: true });
+  const [files, folders]: [string[], string[]] = [[], ['']];
+  for (const folder of folders) {
+    for (const entry of entriesOf(path.join(start, folder))) {
+      const name = path.join(folder, entry.name);
+      if (entry.isDirectory() && !/^(node_modules|\.git|\.venv)$/.test(entry.name)) folders.push(name);
+      else if (entry.isFile() && files.length < MOST_FILES && matches(name)) files.push(path.join(start, name));
+    }
+  }
+  return files.sort();
+}
+
+/** Reports from .NET and PowerShell are often UTF-16. */
+export function decoderFor([first, second]: Buffer): InstanceType<typeof TextDecoder> {
+  if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le');
+  return new TextDecoder(first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8');
+}
+
+export function formatOf(file: string): ReportFormat | undefined {
+  const fd = fs.openSync(file, 'r');
+  const buffer = Buffer.alloc(SNIFFED_BYTES);
+  const head = buffer.subarray(0, fs.readSync(fd, buffer));
+  fs.closeSync(fd);
+  const text = decoderFor(head).decode(head).trimStart();
+  if (text.startsWith('<')) return /<testsuites?[\s>/]/.test(text) ? 'junit' : undefined;
+  if (text.startsWith('{')) return /sarif|"runs"\s*:/i.test(text) ? 'sarif' : undefined;
+  return /^(?:TAP version \d|1\.\.\d|(?:not )?ok\b)/m.test(text) ? 'tap' : undefined;
+}
+
+/** The file's text, piece by piece. */
+export async function* textOf(file: string): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  for await (const chunk of fs.createReadStream(file)) {
+    decoder ??= decoderFor(chunk);
+    yield decoder.decode(chunk, { stream: true });
+  }
+}

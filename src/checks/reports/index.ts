@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import { errorMessage } from '../../core/errors.ts';
+import { formatBytes } from '../../core/units.ts';
+import type { Site } from '../site.ts';
+import { filesAt, filesMatching, formatOf, REPORT_BYTES, type ReportFormat } from './files.ts';
+
+/** Each throws on a file that is not whole. A parser is loaded only when a report needs it. */
+const READERS: Record<ReportFormat, () => Promise<(file: string, site: Site) => Promise<void>>> = {
+  junit: async () => (await import('./junit.ts')).readJunit,
+  tap: async () => (await import('./tap.ts')).readTapReport,
+  sarif: async () => (await import('./sarif.ts')).readSarif,
+};
+
+export interface ReportPlaces {
+  /** What `$PAWL_REPORT` names: a file, or a folder if the check makes it one. */
+  offered: string;
+  /** The check's own `report`, and the folder that it is relative to. */
+  glob?: string;
+  cwd: string;
+}
+
+function configured({ glob, cwd }: ReportPlaces): string[] {
+  return glob === undefined ? [] : filesMatching(glob, cwd).filter(formatOf);
+}
+
+/** A report from before the check may be the agent's own work, and would keep Gradle from running the tests. */
+export function removeOldReports(places: ReportPlaces): void {
+  for (const file of configured(places)) fs.rmSync(file, { force: true });
+}
+
+export async function readReports(places: ReportPlaces, failed: boolean, site: Site): Promise<void> {
+  const complain = (message: string): void => site.open().note('unread', { message });
+  const own = configured(places);
+  if (places.glob !== undefined && own.length === 0 && !failed) {
+    complain(`The check exited 0, but it wrote no report to ${places.glob}.`);
+  }
+  for (const file of [...filesAt(places.offered), ...own]) {
+    const name = file.replace(places.offered, '$PAWL_REPORT');
+    const [{ size }, format] = [fs.statSync(file), formatOf(file)];
+    try {
+      if (size > REPORT_BYTES) throw new Error(`it is larger than ${formatBytes(REPORT_BYTES)}`);
+      if (format) await (await READERS[format]())(file, site);
+      else if (file === places.offered && !failed) throw new Error('it is not JUnit XML, TAP or SARIF');
+    } catch (error) {
+      complain(`The report ${name} could not be read: ${errorMessage(error)}`);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import { SaxesParser } from 'saxes';
+import type { Account } from '../account.ts';
+import type { Site } from '../site.ts';
+import { textOf } from './files.ts';
+import { enterCase, type JunitCase } from './junit-case.ts';
+
+const TEXT_KEPT = 20_000;
+/** Runners write colours into their reports, raw or as references, though XML forbids both. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must go
+const FORBIDDEN = /(?:\x1b|&#27;|&#x1[bB];)\[[\d;]{0,30}m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
+
+/** Walks every `<testcase>`, however the suites nest. The totals in the headers are not believed. */
+export async function readJunit(file: string, site: Site): Promise<void> {
+  const parser = new SaxesParser();
+  const account = site.open('junit');
+  listen(parser, account, site);
+  for await (const text of textOf(file)) parser.write(text.replace(FORBIDDEN, ''));
+  parser.close();
+  account.close();
+}
+
+function listen(parser: SaxesParser, account: Account, site: Site): void {
+  const suites: string[] = [];
+  let test: JunitCase | undefined;
+  let failure: JunitCase['failure'];
+  parser.on('error', (error) => {
+    if (!/malformed character entity|undefined entity/.test(error.message)) throw error;
+  });
+  parser.on('opentag', ({ name, attributes }) => {
+    if (name === 'testsuite') suites.push(attributes.name ?? '');
+    else if (name === 'testcase') test = { attributes, suites, skipped: false, flaky: false };
+    else if (name === 'failure' || name === 'error') {
+      failure = { message: attributes.message ?? '', text: '' };
+      if (test) test.failure ??= failure;
+    } else if (test && name === 'skipped') test.skipped = true;
+    else if (test && /^flaky(Failure|Error)$/.test(name)) test.flaky = true;
+  });
+  const take = (text: string): void => {
+    if (failure && failure.text.length < TEXT_KEPT) failure.text += text.slice(0, TEXT_KEPT);
+  };
+  parser.on('text', take);
+  parser.on('cdata', take);
+  parser.on('closetag', ({ name }) => {
+    if (name === 'testsuite') suites.pop();
+    else if (name === 'testcase' && test) {
+      enterCase(test, account, site);
+      test = undefined;
+    } else if (failure && (name === 'failure' || name === 'error')) {
+      if (!test) account.note('load', { message: `${suites.at(-1)}: ${failure.message || failure.text}` });
+      failure = undefined;
+    }
+  });
+}

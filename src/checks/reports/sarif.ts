@@ -1,0 +1,87 @@
+import { text } from 'node:stream/consumers';
+import * as z from 'zod/mini';
+import type { Site } from '../site.ts';
+import { textOf } from './files.ts';
+
+const maybe = z.nullish;
+const words = maybe(z.string());
+const message = maybe(z.object({ text: words }));
+const artifact = z.object({ uri: words, uriBaseId: words, index: maybe(z.number()) });
+const rule = z.object({ id: words, defaultConfiguration: maybe(z.object({ level: words })) });
+const location = z.object({
+  physicalLocation: maybe(
+    z.object({ artifactLocation: maybe(artifact), region: maybe(z.object({ startLine: maybe(z.number()) })) }),
+  ),
+});
+const result = z.object({
+  ruleId: words,
+  ruleIndex: maybe(z.number()),
+  level: words,
+  kind: words,
+  baselineState: words,
+  message,
+  locations: maybe(z.array(location)),
+  suppressions: maybe(z.array(z.object({ status: words }))),
+});
+const invocation = z.object({
+  executionSuccessful: maybe(z.boolean()),
+  toolExecutionNotifications: maybe(z.array(z.object({ message }))),
+});
+const run = z.object({
+  tool: maybe(z.object({ driver: maybe(z.object({ name: words, rules: maybe(z.array(rule)) })) })),
+  artifacts: maybe(z.array(z.object({ location: maybe(artifact) }))),
+  invocations: maybe(z.array(invocation)),
+  results: maybe(z.array(result)),
+});
+const log = z.object({ runs: z.array(run) });
+
+type Run = z.output<typeof run>;
+type Result = z.output<typeof result>;
+
+/** Errors fail a check. Warnings are shown only for one that failed with nothing else to say. */
+export async function readSarif(file: string, site: Site): Promise<void> {
+  const parsed = log.safeParse(JSON.parse(await text(textOf(file))));
+  if (!parsed.success) throw new Error(`it is not SARIF 2.1 at ${parsed.error.issues[0]?.path.join('.')}`);
+  const [errors, warnings] = [site.open(), Object.assign(site.open(), { warnings: true })];
+  for (const each of parsed.data.runs) {
+    for (const found of (each.results ?? []).filter(stands)) {
+      const level = levelOf(found, each);
+      if (level !== 'error' && level !== 'warning') continue;
+      const said = [found.message?.text, found.ruleId && `(${found.ruleId})`].filter(Boolean).join(' ');
+      (level === 'error' ? errors : warnings).note('diagnostic', { ...placeOf(found, each, site), message: said });
+    }
+    // Tools also say this when they merely found something.
+    const broken = each.invocations?.find(({ executionSuccessful }) => executionSuccessful === false);
+    if (broken && errors.findings.length === 0) {
+      const cause = broken.toolExecutionNotifications?.[0]?.message?.text ?? '';
+      errors.note('load', { message: `${each.tool?.driver?.name ?? 'The tool'} did not finish. ${cause}` });
+    }
+  }
+}
+
+function stands({ kind, baselineState, suppressions }: Result): boolean {
+  const suppressed = suppressions?.some(({ status }) => (status ?? 'accepted') === 'accepted');
+  return (kind ?? 'fail') === 'fail' && baselineState !== 'absent' && !suppressed;
+}
+
+function levelOf({ level, ruleId, ruleIndex }: Result, { tool }: Run): string {
+  const rules = tool?.driver?.rules ?? [];
+  const own = rules[ruleIndex ?? -1] ?? rules.find(({ id }) => id === ruleId);
+  return level ?? own?.defaultConfiguration?.level ?? 'warning';
+}
+
+function placeOf({ locations }: Result, { artifacts }: Run, site: Site): { file?: string; line?: number } {
+  const { artifactLocation, region } = locations?.[0]?.physicalLocation ?? {};
+  const uri = artifactLocation?.uri ?? artifacts?.[artifactLocation?.index ?? -1]?.location?.uri;
+  if (!uri) return {};
+  const printed = uri.startsWith('file:') ? uri.replace(/^file:\/*/, 'file:///') : unescaped(uri);
+  return { file: site.locate(printed), line: region?.startLine ?? undefined };
+}
+
+function unescaped(uri: string): string {
+  try {
+    return decodeURIComponent(uri);
+  } catch {
+    return uri;
+  }
+}

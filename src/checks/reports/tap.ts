@@ -1,0 +1,58 @@
+import { type FinalResults, Parser, type Result } from 'tap-parser';
+import { MOST_TESTS } from '../account.ts';
+import type { Site } from '../site.ts';
+import { enterStream, type Point } from '../tap/points.ts';
+import { textOf } from './files.ts';
+
+export async function readTapReport(file: string, site: Site): Promise<void> {
+  const parser = new Parser({ preserveWhitespace: false });
+  const { points, comments } = collect(parser);
+  let final: FinalResults | undefined;
+  parser.on('complete', (results: FinalResults) => {
+    final = results;
+  });
+  for await (const text of textOf(file)) parser.write(text.replaceAll('\r\n', '\n'));
+  parser.end('\n');
+  const account = site.open('tap');
+  const dialect = comments.some((comment) => comment.startsWith('duration_ms ')) ? 'node:test' : 'tap';
+  enterStream({ points, dialect, closing: comments, broken: final && faultIn(final) }, account, site);
+  account.close();
+}
+
+/** The points of one level, and the comments after the last. Both fill as the parser reads. */
+function collect(parser: Parser): { points: Point[]; comments: string[] } {
+  const [points, comments]: [Point[], string[]] = [[], []];
+  let children: Point[] = [];
+  parser.on('child', (child: Parser) => {
+    children = collect(child).points;
+  });
+  parser.on('comment', (comment: string) => {
+    const text = comment.replace(/^# ?/, '').trimEnd();
+    if (text.startsWith('Subtest') || comments.length >= 100) return;
+    comments.push(text);
+    points.at(-1)?.after.push(text);
+  });
+  parser.on('assert', ({ name, id, ok, skip, todo, diag }: Result) => {
+    const point = { name: name || `test ${id}`, ok, skipped: Boolean(skip || todo), fields: fieldsOf(diag), children };
+    if (points.length < 2 * MOST_TESTS) points.push({ ...point, before: comments.splice(0), after: [] });
+    children = [];
+  });
+  return { points, comments };
+}
+
+function fieldsOf(diagnostics: unknown): Point['fields'] {
+  const text = (key: string, value: unknown): string => {
+    if (typeof value !== 'object' || value === null) return String(value ?? '~');
+    if (key !== 'at') return JSON.stringify(value);
+    return Object.entries(value)
+      .map((entry) => entry.join(': '))
+      .join('\n');
+  };
+  return Object.fromEntries(Object.entries(diagnostics ?? {}).map(([key, value]) => [key, text(key, value)]));
+}
+
+function faultIn({ bailout, plan, count }: FinalResults): string | undefined {
+  if (bailout) return `Bail out! ${bailout === true ? '' : bailout}`;
+  if (plan.end === null) return count > 0 ? `The tests stopped after ${count}, with no plan.` : undefined;
+  return count < plan.end ? `The tests stopped after ${count} of ${plan.end}.` : undefined;
+}

@@ -1,0 +1,86 @@
+// What each reader must make of its real tool. test/real/readers.test.ts runs the commands in the sample projects,
+// and replay.test.ts reads what they printed when last recorded. Both must give the outline in fixtures/expected.
+import { testId } from '../../src/core/reading.ts';
+
+/** A reading in a few lines: each test as `status id`, and each finding as `kind place [expected → actual]`. */
+export function outline({ runners, tests, findings, flaky, unnamed }) {
+  const place = ({ file, line }) => [file, line].filter(Boolean).join(':');
+  const values = ({ expected, actual }) => (expected === undefined ? '' : `want ${expected} got ${actual}`);
+  return [
+    ...runners.map((runner) => `runner ${runner}`),
+    ...tests.map((test) => `${test.status} ${testId(test)}`),
+    ...findings.map((found) => [found.kind, found.test, place(found), values(found)].filter(Boolean).join(' | ')),
+    ...flaky.map((name) => `flaky ${name}`),
+    ...(unnamed === undefined ? [] : [`unnamed ${unnamed}`]),
+  ].sort();
+}
+
+export interface Case {
+  project: string;
+  command: string;
+  report?: string;
+  exit?: number;
+  /** Text that some finding's message must hold. */
+  says?: string[];
+}
+
+const PLAIN_NODE = 'NODE_OPTIONS= ';
+
+export const CASES: Record<string, Case> = {
+  'node-tap': { project: 'node', command: 'node --test --test-reporter=tap', says: ['./nowhere', 'late boom'] },
+  'node-spec': { project: 'node', command: 'node --test --test-reporter=spec', says: ['./nowhere', 'late boom'] },
+  'node-tap-report': { project: 'node', command: 'node --test --test-reporter=tap test/math.test.js > "$PAWL_REPORT"' },
+  'node-junit': { project: 'node', command: 'node --test --test-reporter=junit test/math.test.js > "$PAWL_REPORT"' },
+  tape: { project: 'tape', command: 'npm test' },
+  bats: { project: 'bats', command: 'bats test' },
+  vitest: { project: 'vitest', command: 'npm test', says: ['./nowhere.js', 'late boom'] },
+  'vitest-log': {
+    project: 'vitest',
+    command: `${PLAIN_NODE}FORCE_COLOR=1 vitest run`,
+    says: ['./nowhere.js', 'late boom'],
+  },
+  'vitest-green': { project: 'vitest', command: 'vitest run math -t adds', exit: 0 },
+  'vitest-swallowed': { project: 'vitest', command: 'vitest run math || true', exit: 0 },
+  'vitest-junit': {
+    project: 'vitest',
+    command: `${PLAIN_NODE}vitest run --reporter=junit --outputFile=out/junit.xml`,
+    report: 'out/*.xml',
+  },
+  jest: { project: 'jest', command: 'npm test', says: ['./nowhere'] },
+  'jest-log': { project: 'jest', command: `${PLAIN_NODE}jest --colors`, says: ['./nowhere'] },
+  mocha: { project: 'mocha', command: 'npm test -- --reporter dot', says: ['"before all" hook'] },
+  'mocha-parallel': { project: 'mocha', command: 'mocha --parallel --jobs 2 -g math' },
+  'mocha-log': { project: 'mocha', command: `${PLAIN_NODE}mocha`, says: ['"before all" hook'] },
+  'mocha-load': { project: 'mocha', command: 'mocha broken', says: ['./nowhere'] },
+  'mocha-exit': { project: 'mocha', command: 'mocha leaving', exit: 0, says: ['ended before its tests'] },
+  pytest: { project: 'pytest', command: 'pytest', says: ['no database', 'JSONDecodeError'] },
+  'pytest-short': { project: 'pytest', command: 'pytest -q -ra --tb=short -k "adds or multiplies"' },
+  'pytest-load': { project: 'pytest', command: 'pytest broken', says: ["No module named 'nowhere'"] },
+  'pytest-crash': { project: 'pytest', command: 'pytest crash || exit 1', says: ['Fatal Python error'] },
+  'pytest-junit': { project: 'pytest', command: 'pytest --junitxml="$PAWL_REPORT" > /dev/null' },
+  go: { project: 'go', command: 'go test ./...', says: ['undefined: nowhere', 'nil map'] },
+  'go-json': { project: 'go', command: 'go test -json ./...', says: ['undefined: nowhere', 'nil map'] },
+  'go-quiet': { project: 'go', command: 'GOFLAGS= go test ./calc' },
+  cargo: { project: 'cargo', command: 'cargo test --no-fail-fast', says: ['did not panic'] },
+  'cargo-quiet': { project: 'cargo', command: 'cargo test -q' },
+  'cargo-build': { project: 'cargo', command: 'cargo test -p broken', says: ['expected `i32`, found `&str`'] },
+  'cargo-crash': { project: 'cargo', command: 'cargo test -p crash', says: ['SIGABRT'] },
+  tsc: { project: 'lint', command: 'tsc', says: ['TS2322', "Types of property 'a'"] },
+  'tsc-pretty': { project: 'lint', command: 'tsc --pretty', says: ['TS2322'] },
+  eslint: { project: 'lint', command: 'eslint src', says: ['no-undef'] },
+  'eslint-warnings': { project: 'lint', command: 'eslint --max-warnings 0 src/meh.js', says: ['too many warnings'] },
+  'eslint-green': { project: 'lint', command: 'eslint src/meh.js', exit: 0 },
+  'biome-sarif': {
+    project: 'lint',
+    command: 'biome lint --only=correctness/noUndeclaredVariables --reporter=sarif src/bad.js > "$PAWL_REPORT"',
+    says: ['nowhere'],
+  },
+  cc: { project: 'lint', command: 'cc -Wall -fsyntax-only src/main.c', says: ['nowhere'] },
+  'go-vet': { project: 'lint', command: 'go vet ./show', says: ['wrong type'] },
+  'npm-workspaces': { project: 'workspace', command: 'npm test' },
+  'pnpm-workspaces': { project: 'workspace', command: 'pnpm -r --no-bail test' },
+  make: { project: 'workspace', command: 'make test' },
+  // These two reports are from Surefire 2.22.3 and Gradle 4.4.1 on the project's source, less the system properties.
+  surefire: { project: 'jvm', command: 'cp surefire.xml "$PAWL_REPORT"', exit: 0 },
+  gradle: { project: 'jvm', command: 'mkdir "$PAWL_REPORT"; cp gradle.xml "$PAWL_REPORT"; exit 1' },
+};
