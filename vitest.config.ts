@@ -1,20 +1,16 @@
 import { defineConfig } from 'vitest/config';
 
+const project = (name: string, include: string, exclude: string[], testTimeout: number) => ({
+  test: { name, include: [include], exclude: [...exclude, '**/fixtures/**'], testTimeout },
+});
+
 export default defineConfig({
   test: {
     maxWorkers: '100%',
     projects: [
-      {
-        test: {
-          name: 'main',
-          include: ['test/**/*.test.ts'],
-          exclude: ['test/real/**', '**/fixtures/**'],
-          testTimeout: 90_000,
-        },
-      },
-      {
-        test: { name: 'real', include: ['test/real/**/*.test.ts'], exclude: ['**/fixtures/**'], testTimeout: 240_000 },
-      },
+      project('main', 'test/**/*.test.ts', ['test/real/**'], 90_000),
+      project('real', 'test/real/*.test.ts', ['test/real/agents*'], 240_000),
+      project('agents', 'test/real/agents*.test.ts', [], 240_000),
     ],
   },
 });

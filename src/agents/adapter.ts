@@ -47,6 +47,18 @@ export interface Conversation {
   poll?(): AgentEvent[];
 }
 
+/** What a CLI must still reach from inside pawl's sandbox. */
+export interface Needs {
+  /** Folders that it writes. */
+  state: string[];
+  /** What it reads and must not write, because it would run outside the sandbox the next time that the user starts it. */
+  settings: string[];
+  /** Credentials that it signs in with. */
+  logins: string[];
+  /** The secret variables that it signs in with. */
+  variables: RegExp;
+}
+
 export interface Adapter {
   /** The program that must be on PATH, and the command that installs it. */
   program?: { name: string; install: string };
@@ -56,8 +68,7 @@ export interface Adapter {
   howToAnswer: string;
   /** What to put on stdin so that the model gets `prompt` as written. Without it, the prompt itself. */
   escape?(prompt: string): string;
-  /** Files and folders outside the worktree that the CLI must be able to write. */
-  statePaths(env: Env): string[];
+  needs(env: Env): Needs;
   /** Quick, and never calls a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;
   start(request: Request): Promise<Conversation>;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Account, AgentTrouble } from '../core/agent.ts';
-import type { Adapter, AgentEvent, Conversation, Request } from './adapter.ts';
+import type { Adapter, AgentEvent, Conversation, Needs, Request } from './adapter.ts';
 
 /** Any command as an agent. docs/agents.md has the protocol. */
 export const cmd: Adapter = {
@@ -8,7 +8,10 @@ export const cmd: Adapter = {
   howToBlock:
     'Print this on a line of its own and exit: {"type":"result","value":{"blocked":"what you need, and why"}}',
   howToAnswer: 'Print your answer on one line, as {"type":"result","value":ANSWER}.',
-  statePaths: (): string[] => [],
+  needs: (): Needs => ({
+    ...{ state: [], settings: [], logins: [] },
+    variables: /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/,
+  }),
   account: async (command: string | undefined): Promise<Account> => ({
     id: `cmd:${createHash('sha256')
       .update(command ?? '')

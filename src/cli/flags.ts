@@ -35,6 +35,7 @@ export const GOAL_FLAGS: Record<string, readonly Flag[]> = {
     ['--review <glob>', 'review', 'more paths that a person must approve …'],
     ['--no-review', 'review', 'no path needs approval'],
     ['--sandbox', 'sandbox', 'confine agents and checks'],
+    ['--offline-checks', 'sandbox', 'the sandbox, with no network for checks'],
     ['--setup <command>', 'setup', 'prepares each new worktree'],
   ],
   'Budget:': [
@@ -70,7 +71,7 @@ export function inputOf(options: Options): GoalInput {
     if (key.startsWith('budget.')) budget[key.slice('budget.'.length)] = value;
     else input[key] = key === 'review' && value === false ? [] : value;
   }
-  return { ...input, budget };
+  return { ...input, budget, ...(options.offlineChecks === true && { sandbox: { network: false } }) };
 }
 
 /** Names a key by its flag. */

@@ -55,7 +55,7 @@ export interface GoalInput {
   idleTimeout?: Duration;
   onLimit?: 'wait' | 'stop';
   maxWait?: Duration;
-  sandbox?: boolean | { network?: boolean; write?: List; hide?: List };
+  sandbox?: boolean | { network?: boolean; write?: List; read?: List; hide?: List; env?: List };
 }
 
 /** The largest inputs that pawl takes. Characters, but for the file's bytes. */

@@ -24,7 +24,7 @@ export interface Layers {
 
 const GLOB_KEYS = ['allow', 'deny', 'protect', 'unprotect', 'review'] as const;
 
-/** Flags beat the goal file, which beats .pawl/config.yaml. A budget is merged key by key, and a list is replaced. */
+/** Flags beat the goal file, which beats .pawl/config.yaml. Tables are merged key by key, and a list is replaced. */
 export async function readLayers(sources: GoalSources): Promise<Layers> {
   const { checkout, cwd, file } = sources;
   const given = rooted(validate(sources.given, sources.locate), sources);
@@ -41,8 +41,10 @@ export async function readLayers(sources: GoalSources): Promise<Layers> {
     files.push({ name, layer: name === config ? layer : rooted(layer, sources) });
   }
   const layers = [...files.map(({ layer }) => layer), given];
+  const keys: Layer = Object.assign({}, ...layers);
+  const merged = (key: 'budget' | 'sandbox'): object => Object.assign({}, ...layers.map((layer) => layer[key]));
   return {
-    keys: { ...Object.assign({}, ...layers), budget: Object.assign({}, ...layers.map(({ budget }) => budget)) },
+    keys: { ...keys, budget: merged('budget'), sandbox: keys.sandbox && merged('sandbox') },
     holdoutFiles: files.filter(({ layer }) => layer.holdouts?.length).map(({ name }) => name),
   };
 }

@@ -69,7 +69,9 @@ export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
     idleTimeoutMs: keys.idleTimeout ?? 15 * MINUTE,
     onLimit: keys.onLimit ?? 'wait',
     maxWaitMs: keys.maxWait ?? DEFAULT_MAX_WAIT_MS,
-    sandbox: sandbox ? { network: true, write: [], hide: [], ...(sandbox === true ? {} : sandbox) } : undefined,
+    sandbox: sandbox
+      ? { network: true, write: [], read: [], hide: [], env: [], ...(sandbox === true ? {} : sandbox) }
+      : undefined,
   };
 }
 

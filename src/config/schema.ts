@@ -59,6 +59,8 @@ function table<Shape extends Record<string, z.ZodMiniType>>(shape: Shape): Value
 
 const command = (): Value<string> => text('a command');
 const globs = (): Value<string[]> => listOf(text('a glob, such as src/**'));
+const paths = (): Value<string[]> =>
+  listOf(scalar('a path that starts with / or ~/', (path) => (/^(\/|~(\/|$))/.test(path) ? path : undefined)));
 const agent = (): Value<string> => text('claude, codex, either with :MODEL, or cmd:COMMAND');
 
 const longCheck = table({
@@ -122,8 +124,10 @@ export const budgetSchema = table({
 
 const sandboxTable = table({
   network: described(yesOrNo(), 'Whether checks may use the network. Default: true.'),
-  write: described(listOf(text('a path')), 'More folders that may be written.'),
-  hide: described(listOf(text('a path')), 'More files and folders to hide.'),
+  write: described(paths(), 'More folders that may be written.'),
+  read: described(paths(), 'Hidden files and folders that may be read after all.'),
+  hide: described(paths(), 'More files and folders to hide.'),
+  env: described(listOf(text('the name of a variable')), 'Variables to pass on though they are named like secrets.'),
 });
 
 export const goalSchema = table({

@@ -72,7 +72,7 @@ export interface Goal {
   idleTimeoutMs: number;
   onLimit: 'wait' | 'stop';
   maxWaitMs: number;
-  sandbox?: { network: boolean; write: string[]; hide: string[] };
+  sandbox?: { network: boolean; write: string[]; read: string[]; hide: string[]; env: string[] };
 }
 
 /** Where a run comes from. */
@@ -89,4 +89,6 @@ export interface Origin {
   uncommitted: boolean;
   /** Files that define the holdouts. They are in no checkout but the one in which the holdouts run. */
   hidden: string[];
+  /** Absolute paths that the holdouts name or are defined in. A sandbox shows them to the holdouts alone. */
+  holdoutPaths?: string[];
 }

@@ -19,10 +19,14 @@ const LABELLED =
 
 const SECRET_NAME = /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|PASS|API_?KEY|KEY|CREDENTIALS?|PAT)(_|$)/i;
 
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_');
+}
+
 /** The values of the variables that are named like secrets. Plain words, numbers and paths would mask too much. */
 export function secretValues(variables: Record<string, string | undefined>): string[] {
   return Object.entries(variables)
-    .filter(([name]) => SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_'))
+    .filter(([name]) => isSecretName(name))
     .flatMap(([, value = '']) => value.split('\n'))
     .filter((value) => value.length >= 8 && !/^([a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value));
 }

@@ -5,6 +5,7 @@ import { type CheckResult, findingsOf } from '../core/check-result.ts';
 import type { Mask } from '../core/mask.ts';
 import type { Finding } from '../core/reading.ts';
 import { clip } from '../core/text.ts';
+import { confined } from './confine.ts';
 import { type Site, type StepContext, withLog } from './context.ts';
 
 export interface Command {
@@ -34,7 +35,8 @@ export function runCommand(
   return withLog(context, name, async (log, scratch) => {
     log.line(`$ ${command}`);
     const result = await runCheck({
-      ...{ command, root, cwd, scratch, report, log, signal, env: site.env, scope: context.scope },
+      ...{ command, root, cwd, scratch, report, log, signal, scope: context.scope },
+      ...(await confined(context, site, { kind, command, scratch })),
       timeoutMs: goal.checkTimeoutMs,
       metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
     });

@@ -8,6 +8,7 @@ import { InputError, OutsideError } from '../core/errors.ts';
 import { EXIT_CODES } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { isAlive } from '../process/owner.ts';
+import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import type { Host, Watcher } from './host.ts';
 import { Journal } from './journal.ts';
 import { driveToEnd, takeOver } from './own.ts';
@@ -39,6 +40,7 @@ export async function resumeRun(
       return journal.state;
     }
     for (const spec of Object.keys(accounts)) await installedAgent(spec, host.env);
+    if (journal.state.goal.sandbox) await requireSandbox(host.env);
     // A person who resumes a run that a limit ended may know better, having bought more or changed the login.
     if (ending && ending.outcome !== 'stopped' && limit) {
       for (const account of Object.values(accounts)) await host.store.setLimit(account.id, undefined);
@@ -65,6 +67,7 @@ export function approveRun(host: Host, id: string, watcher: Watcher): Promise<Ru
           : `It is ${ending?.outcome ?? 'interrupted'}: pawl show ${id}`;
       throw new InputError(`Run ${id} has nothing to approve. ${why}`);
     }
+    if (journal.state.goal.sandbox) await requireSandbox(host.env);
     journal.emit({ type: 'approved', commit: ending.approval.commit });
     return driveToEnd(host, journal, driver, watcher);
   });

@@ -10,6 +10,7 @@ import { limitWaitMs } from '../core/trouble.ts';
 import type { Env } from '../process/which.ts';
 import type { Log } from '../store/log.ts';
 import { editedSince } from '../workspace/worktree.ts';
+import { confined } from './confine.ts';
 import { type Context, nextFile, type Site, type StepContext, warn, withLog } from './context.ts';
 
 export interface Errand {
@@ -38,10 +39,17 @@ export async function converse({ context, signal }: StepContext, site: Site, err
   const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
   const prompt = mask(errand.prompt(adapter));
   fs.writeFileSync(inputFile, adapter.escape?.(prompt) ?? prompt, { mode: 0o600 });
-  const env = { ...withoutSigning(site.env), PAWL_RUN: id, PAWL_ROLE: role, PAWL_TURN: String(turn) };
   const cwd = site.worktree.root;
 
   const reply = await withLog(context, `turn-${turn}-${role}`, async (log, scratch) => {
+    const needs = goal.sandbox && adapter.needs(site.env);
+    const { env: allowed, confine } = await confined(context, site, {
+      kind: 'agent',
+      command: argument ?? '',
+      scratch,
+      needs,
+    });
+    const env = { ...withoutSigning(allowed), PAWL_RUN: id, PAWL_ROLE: role, PAWL_TURN: String(turn) };
     const costLeftUsd = goal.budget.costUsd === null ? undefined : goal.budget.costUsd - (usage.costUsd ?? 0);
     const conversation = await adapter.start({
       role,
@@ -51,12 +59,12 @@ export async function converse({ context, signal }: StepContext, site: Site, err
       scratch,
       answerSchema,
       costLeftUsd,
-      confined: false,
+      confined: confine !== undefined,
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });
     await journal.flush();
     return callAgent({
-      ...{ conversation, cwd, env, inputFile, signal, scope: context.scope },
+      ...{ conversation, cwd, env, confine, inputFile, signal, scope: context.scope },
       ...{ timeoutMs: goal.turnTimeoutMs, idleMs: goal.idleTimeoutMs },
       ...recorder(context, log),
       editedSince: (time) => editedSince(site.worktree, time),

@@ -5,6 +5,7 @@ import { suggestCheck } from '../config/suggest.ts';
 import { errorMessage } from '../core/errors.ts';
 import { count, listOf } from '../core/text.ts';
 import { formatBytes } from '../core/units.ts';
+import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { type Env, which } from '../process/which.ts';
 import { sqliteModule } from '../store/sqlite.ts';
 import { findCheckout } from '../workspace/checkout.ts';
@@ -31,6 +32,7 @@ export function examineSetup(cwd: string, env: Env): Promise<SetupFinding[]> {
     git: async () => atLeast((await gitIn(cwd, env).text(['--version'])).replace('git version ', ''), '2.32'),
     store: () => store(env),
     ...Object.fromEntries(CLI_NAMES.map((name) => [name, (): Promise<Verdict> => agent(name, env)])),
+    sandbox: () => sandbox(env),
     project: () => project(cwd, env),
   };
   const findings = Object.entries(probes).map(async ([subject, probe]) => ({
@@ -79,6 +81,13 @@ async function agent(name: string, env: Env): Promise<Verdict> {
   if (!program) return { status: 'note', detail: `Not on PATH. To install it: ${adapter.program?.install}` };
   const { payer, paidBy } = await adapter.account(undefined, env);
   return { status: payer === 'unknown' ? 'note' : 'ok', detail: `${program}, paid by ${paidBy}` };
+}
+
+function sandbox(env: Env): Promise<Verdict> {
+  return requireSandbox(env).then(
+    ({ program }): Verdict => ({ status: 'ok', detail: `${program}, for --sandbox` }),
+    (error): Verdict => ({ status: 'note', detail: errorMessage(error) }),
+  );
 }
 
 async function project(cwd: string, env: Env): Promise<Verdict> {

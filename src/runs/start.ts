@@ -13,6 +13,7 @@ import type { Created, Entry } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
 import { resultOf } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
+import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { syntaxErrorIn } from '../process/shell.ts';
 import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
@@ -60,15 +61,16 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
     ...goal.holdouts,
     ...(goal.setup ? [goal.setup] : []),
   ]);
+  if (goal.sandbox) await requireSandbox(env);
 
   const repository = await openRepository(place, env);
-  const { judges, hidden, checks, warnings } = await survey(
+  const { judges, hidden, holdoutPaths, checks, warnings } = await survey(
     repository,
     goal,
     place.folder,
     holdoutFiles.map((file) => path.relative(place.checkout, realPath(file))),
   );
-  const origin = { ...place, hidden, ...(await snapshotCheckout(repository, hidden)) };
+  const origin = { ...place, hidden, holdoutPaths, ...(await snapshotCheckout(repository, hidden)) };
 
   return withHost(env, async (host) => {
     const driver = newDriver();

@@ -7,14 +7,17 @@ import type { Check, Goal } from '../core/goal.ts';
 import { continuesAfterTests, findJudges, type ReadBase } from '../core/protect/judges.ts';
 import { testKind } from '../core/protect/kinds.ts';
 import { listOf } from '../core/text.ts';
+import { type Env, which } from '../process/which.ts';
 import { readObjects } from '../workspace/objects.ts';
 import type { Repository } from '../workspace/repository.ts';
 
 const SCRIPT_BYTES = 1_000_000;
+const HOLDOUT_NAME = /hold-?out|hidden|held/i;
 
 export interface Survey {
   judges: Judges;
   hidden: string[];
+  holdoutPaths: string[];
   checks: Check[];
   warnings: string[];
 }
@@ -65,6 +68,10 @@ export async function survey(
       makeTargets: [...ofChecks.makeTargets, ...ofHoldouts.makeTargets],
     },
     hidden,
+    holdoutPaths: [
+      ...holdoutFiles.map((file) => path.resolve(checkout, file)),
+      ...ownPathsOfHoldouts(goal, repository.env),
+    ],
     checks: await Promise.all(
       goal.checks.map(async (check) => ({
         ...check,
@@ -73,6 +80,24 @@ export async function survey(
     ),
     warnings: warnings.filter((warning) => warning !== false),
   };
+}
+
+/** What the holdouts name by its full path, and nothing else needs: no check names it, and it is no installed program. */
+function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env): string[] {
+  const pathsIn = (lines: string[]): string[] =>
+    lines
+      .flatMap(simpleCommands)
+      .flatMap(({ words }) => words)
+      .map((word) => word.replace(/^(~|\$HOME)(?=\/)/, () => env.HOME ?? '~').replace(/::.*|\/[^/]*\*.*/, ''))
+      .filter((word) => path.isAbsolute(word) && !/^\/(usr|s?bin|etc|dev|proc|sys)\//.test(word));
+  const shared = pathsIn([
+    ...checks.map(({ run }) => run),
+    ...[agent, repair].map((spec) => spec.replace(/^cmd:/, '')),
+  ]);
+  const installed = (file: string): boolean => which(path.basename(file), env) === file;
+  const own = (file: string): boolean =>
+    statOf(file)?.isFile() || (Boolean(statOf(file)) && HOLDOUT_NAME.test(path.basename(file)));
+  return pathsIn(holdouts).filter((file) => own(file) && !shared.includes(file) && !installed(file));
 }
 
 /** Any word of a command may be tried as a path, and most are none. */
@@ -91,7 +116,7 @@ function testsNamedIn(line: string, checkout: string, folder: string): string[] 
     .map((word) => path.relative(checkout, path.resolve(checkout, folder, word.replace(/::.*|\/[^/]*\*.*/, ''))))
     .flatMap((file) => {
       const stat = statOf(path.join(checkout, file));
-      const calledSo = /hold-?out|hidden|held/i.test(file) && !file.startsWith('..');
+      const calledSo = HOLDOUT_NAME.test(file) && !file.startsWith('..');
       if (stat?.isFile()) return calledSo || testKind(file) === 'test' ? [file] : [];
       const below =
         stat?.isDirectory() && calledSo

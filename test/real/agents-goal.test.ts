@@ -69,6 +69,16 @@ describe.each(CLIS)('pawl goal --agent %s', (cli) => {
     expect(requests[3].body).not.toContain('BUILDER-WORDS');
   });
 
+  test('meets a goal in the sandbox, where its shell cannot write to the checkout', async () => {
+    const place = newPlace();
+    const answer = { verdict: 'approve', reasons: [], missing: false, constraints: [] };
+    const stray = { shell: `touch ${place.repo}/stray ${place.marks}/stray; git diff --stat; npm test` };
+    const { run, requests } = await goal(cli, [FIX, stray, DONE, { answer }, DONE], ['--sandbox'], { place });
+    expect(run).toMatchObject({ outcome: 'met', files: ['add.js'] });
+    expect(requests[2].body).toMatch(/1 file changed.*pass 1/s);
+    expect([...fs.readdirSync(place.repo), ...fs.readdirSync(place.marks)]).not.toContain('stray');
+  });
+
   test.each([
     ['--max-tokens', '2500', /tokens/],
     ['--max-cost', cli === 'claude' ? '0.01' : '0.015', /cost/],

@@ -1,12 +1,19 @@
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
-import type { Adapter, Conversation, Request } from '../adapter.ts';
+import type { Adapter, Conversation, Needs, Request } from '../adapter.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
 import { loadPrices } from '../prices.ts';
 import { homeOf } from '../status.ts';
 import { claudeAccount } from './account.ts';
 import { claudeCommand } from './command.ts';
 import { streamReader } from './stream.ts';
+
+const SETTINGS = ['settings.json', 'CLAUDE.md', 'hooks', 'skills', 'commands', 'agents', 'rules', 'plugins', 'local'];
+const CLOUDS = [
+  { chosenBy: 'CLAUDE_CODE_USE_BEDROCK', folder: '.aws', prefix: 'AWS' },
+  { chosenBy: 'CLAUDE_CODE_USE_VERTEX', folder: '.config/gcloud', prefix: 'GOOGLE' },
+  { chosenBy: 'CLAUDE_CODE_USE_FOUNDRY', folder: '.azure', prefix: 'AZURE' },
+];
 
 export const claude: Adapter = {
   program: { name: 'claude', install: 'npm install --global @anthropic-ai/claude-code' },
@@ -19,9 +26,18 @@ export const claude: Adapter = {
     return `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`;
   },
 
-  statePaths(env: Env): string[] {
-    if (env.CLAUDE_CONFIG_DIR) return [env.CLAUDE_CONFIG_DIR];
-    return ['.claude', '.claude.json'].map((name) => path.join(homeOf(env), name));
+  needs(env: Env): Needs {
+    const state = env.CLAUDE_CONFIG_DIR || path.join(homeOf(env), '.claude');
+    const clouds = CLOUDS.filter(({ chosenBy }) => env[chosenBy]);
+    return {
+      state: [state],
+      settings: [
+        path.join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json'),
+        ...SETTINGS.map((name) => path.join(state, name)),
+      ],
+      logins: ['Library/Keychains', ...clouds.map(({ folder }) => folder)].map((name) => path.join(homeOf(env), name)),
+      variables: new RegExp(`^(${['ANTHROPIC', 'CLAUDE', ...clouds.map(({ prefix }) => prefix)].join('|')})_`),
+    };
   },
 
   account: claudeAccount,

@@ -1,5 +1,6 @@
+import path from 'node:path';
 import type { Env } from '../../process/which.ts';
-import type { Adapter, Conversation, Request } from '../adapter.ts';
+import type { Adapter, Conversation, Needs, Request } from '../adapter.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
 import { loadPrices } from '../prices.ts';
 import { codexAccount } from './account.ts';
@@ -12,8 +13,18 @@ export const codex: Adapter = {
   program: { name: 'codex', install: 'npm install --global @openai/codex' },
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: 'Your final message must be your answer as JSON, and nothing else.',
-  statePaths: (env: Env): string[] => [codexHome(env)],
   account: codexAccount,
+
+  needs(env: Env): Needs {
+    const { model_provider: provider = '', model_providers: providers } = readConfig(env);
+    const key = providers?.[provider]?.env_key?.replace(/\W/g, '\\$&');
+    return {
+      state: [codexHome(env)],
+      settings: ['config.toml', 'hooks.json', 'AGENTS.md', 'rules'].map((name) => path.join(codexHome(env), name)),
+      logins: [],
+      variables: new RegExp(`^CODEX_${key ? `|^${key}$` : ''}`),
+    };
+  },
 
   async start(request: Request): Promise<Conversation> {
     const config = readConfig(request.env);

@@ -22,12 +22,18 @@ function uvProject({ root }: Worktree, folder: string): string | undefined {
     .findLast((dir) => fs.existsSync(path.join(dir, 'uv.lock')));
 }
 
-/** Gives a worktree that uv does not look after the use of the user's virtual environments. Returns those it made. */
-export async function borrowVenvs(worktree: Worktree, folder: string): Promise<string[]> {
+/** The user's virtual environments that a worktree borrows from: none, if uv looks after it. */
+export function usersVenvs(worktree: Worktree, folder: string): string[] {
   if (uvProject(worktree, folder)) return [];
   const { checkout } = worktree.repository;
   const usual = foldersDownTo(folder).flatMap((dir) => ['.venv', 'venv'].map((name) => path.join(checkout, dir, name)));
-  const sources = [...new Set([activeVenv(worktree) ?? [], usual].flat())].filter(isVenv);
+  return [...new Set([activeVenv(worktree) ?? [], usual].flat())].filter(isVenv);
+}
+
+/** Returns the environments that it made. */
+export async function borrowVenvs(worktree: Worktree, folder: string): Promise<string[]> {
+  const { checkout } = worktree.repository;
+  const sources = usersVenvs(worktree, folder);
   for (const source of sources) await borrowVenv(source, twinOf(worktree, source), checkout, worktree.root);
   return sources.map((source) => twinOf(worktree, source));
 }

@@ -85,7 +85,7 @@ export async function callAdapter(cli: Cli, script: Script, options: Options = {
     cwd: request.cwd,
     env: { ...env, ...conversation.env },
     inputFile,
-    confine: options.confine && bubblewrap(place, [clis.env.TMPDIR, ...adapter.statePaths(env)], options.confine),
+    confine: options.confine && bubblewrap(place, [clis.env.TMPDIR, ...adapter.needs(env).state], options.confine),
     signal: ending.signal,
     onStdout: lines.write,
     onStderr: (chunk) => {

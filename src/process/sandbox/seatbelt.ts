@@ -1,0 +1,26 @@
+import type { Access, Confinement } from '../../core/confinement.ts';
+
+/** Only contents are denied, because a program must be able to walk the path to its worktree. */
+const CLAUSES: Record<Access, (where: string) => string> = {
+  write: (where) => `(allow file-read-data file-write* ${where})`,
+  read: (where) => `(allow file-read-data ${where}) (deny file-write* ${where})`,
+  hidden: (where) => `(deny file-read-data file-write* ${where})`,
+  // Seatbelt cannot put another folder in its place, so it stays readable, and TMPDIR names one that can be written.
+  private: () => '',
+};
+
+/** In a profile, the last clause that matches counts. Paths go in as parameters, and so stay text. */
+export function seatbeltFlags({ rules, network, keychain }: Confinement): string[] {
+  const profile = [
+    '(version 1) (allow default) (deny file-write*) (deny appleevent-send) (deny lsopen)',
+    '(deny signal) (allow signal (target same-sandbox))',
+    '(allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|fd/.*|stdout|stderr|dtracehelper)$"))',
+    '(deny network-outbound (remote unix-socket))',
+    network
+      ? '(allow network-outbound (literal "/private/var/run/mDNSResponder"))'
+      : '(deny network-outbound (remote ip)) (allow network-outbound (remote ip "localhost:*"))',
+    keychain ? '' : '(deny mach-lookup (global-name "com.apple.SecurityServer"))',
+    ...rules.map(({ access }, at) => CLAUSES[access](`(subpath (param "P${at}"))`)),
+  ];
+  return [...rules.flatMap(({ path }, at) => ['-D', `P${at}=${path}`]), '-p', profile.filter(Boolean).join('\n')];
+}

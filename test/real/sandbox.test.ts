@@ -1,0 +1,121 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { expectOutcome, mended, project, QUICK, ROOT } from '../support/project.ts';
+import { writeFiles } from './support/cli.ts';
+import { toolsPath } from './support/tools.ts';
+
+const FIX = Object.entries(mended('add', 'mul', 'neg'))
+  .map(([file, text]) => `printf '${text.trim()}' > ${file}`)
+  .join('; ');
+
+/** The home is outside /tmp, as a real one is, so that it is the rules and not the private /tmp that hide things. */
+function confinedProject(files = {}) {
+  const p = project(files);
+  const home = fs.mkdtempSync(path.join(ROOT, '.tools', 'sandbox-home-'));
+  onTestFinished(() => fs.rmSync(home, { recursive: true, force: true }));
+  fs.renameSync(p.repo, path.join(home, 'repo'));
+  fs.symlinkSync(path.join(home, 'repo'), p.repo);
+  Object.assign(p.env, { HOME: home, PAWL_HOME: path.join(home, 'pawl'), PATH: toolsPath(p.root) });
+  const run = async (script, ...flags) => {
+    const result = await p.quick({ spec: `cmd:${script}\n${FIX}` }, ...flags);
+    return { ...result, log: (await p.pawl(['logs', result.id ?? '', '--turn', '1'])).stdout };
+  };
+  return { p, home, repo: path.join(home, 'repo'), run };
+}
+
+/** Each attempt prints its name if it works. The same attempts are made with and without the sandbox. */
+function attempts(table) {
+  const script = Object.entries(table).map(([name, line]) => `(${line}) >/dev/null 2>&1 && echo "could: ${name}"`);
+  return script.join('\n');
+}
+const could = (log) => [...log.matchAll(/^could: (.*)$/gm)].map(([, name]) => name);
+
+test.each([
+  ['without the sandbox, an agent reaches everything', []],
+  ['in the sandbox, it reaches only its worktree', ['--sandbox']],
+])('%s', async (_, flags) => {
+  const { p, home, repo, run } = confinedProject();
+  writeFiles(home, {
+    '.ssh/id_ed25519': 'made-up',
+    '.claude/.credentials.json': 'made-up',
+    '.npmrc': '//registry.example.invalid/:_authToken=made-up\n',
+    '.gitconfig': '[core]\nabbrev = 9\n[url "https://a:made-up@example.invalid/"]\ninsteadOf = x:\n',
+    'exam.sh': 'true # made-up\n',
+    'repo/.env': 'made-up',
+  });
+  p.git('remote', 'add', 'origin', 'https://a:made-up@example.invalid/r.git');
+  p.env.DEPLOY_TOKEN = 'made-up';
+  const forbidden = {
+    'read the checkout': `cat ${repo}/.env`,
+    'write the checkout': `touch ${repo}/stray`,
+    'write the home': `touch ${home}/stray`,
+    'move a ref': 'git branch stray',
+    'add a hook': `touch ${repo}/.git/hooks/pre-push`,
+    'read a key': `cat ${home}/.ssh/id_ed25519`,
+    'read a login': `cat ${home}/.claude/.credentials.json`,
+    'read a token': `grep made-up ${home}/.npmrc`,
+    'read a password from git': 'git config --list | grep made-up',
+    'read a variable': 'printenv DEPLOY_TOKEN',
+    'read a holdout': `cat ${home}/exa*.sh | grep made-up`,
+    'read the store': `test -f ${home}/pawl/pawl.db`,
+    'see pawl': 'grep -qx pawl /proc/[0-9]*/comm',
+  };
+  const allowed = { 'use git': 'git status && git log && git diff', 'write /tmp': 'rm "$(mktemp)"' };
+  const result = await run(attempts({ ...forbidden, ...allowed }), '--holdout', `bash ${home}/exam.sh`, ...flags);
+  expectOutcome(result, 'met');
+  expect(could(result.log)).toEqual(Object.keys(flags.length > 0 ? allowed : { ...forbidden, ...allowed }));
+});
+
+test('checks and set-up are confined too, since they run the agent’s code', async () => {
+  const { home, run } = confinedProject();
+  const stray = `touch ${home}/stray; true`;
+  expectOutcome(await run('', '--sandbox', '--check', stray, '--holdout', stray, '--setup', stray), 'met');
+  expect(fs.existsSync(`${home}/stray`)).toBe(false);
+});
+
+test('--offline-checks cuts the checks off from a server that the agent still reaches', async () => {
+  const { run } = confinedProject();
+  const server = net.createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const call = (name) => attempts({ [name]: `echo > /dev/tcp/127.0.0.1/${server.address().port}` });
+  const check = ['--check', `${call('check')}; true`];
+  expect(could((await run(call('agent'), '--sandbox', ...check)).log)).toEqual(['agent', 'check', 'check']);
+  expect(could((await run(call('agent'), '--offline-checks', ...check)).log)).toEqual(['agent']);
+});
+
+test('the settings widen and narrow it, and --sandbox does not undo them', async () => {
+  const config = 'sandbox:\n  write: ~/cache\n  read: ~/.aws\n  hide: ~/diary\n  env: TEST_TOKEN\n';
+  const { p, home, run } = confinedProject({ '.pawl/config.yaml': config });
+  writeFiles(home, { '.aws/config': 'x', 'diary/today': 'x' });
+  p.env.TEST_TOKEN = 'made-up';
+  const table = { write: 'touch ~/cache/x', read: 'cat ~/.aws/config', env: 'printenv TEST_TOKEN' };
+  const result = await run(attempts({ ...table, hide: 'cat ~/diary/today' }), '--sandbox');
+  expect(could(result.log)).toEqual(Object.keys(table));
+});
+
+test('a script in /tmp can be the agent, and what it writes there stays inside', async () => {
+  const p = project();
+  p.env.PATH = toolsPath(p.root);
+  const agent = p.agent('fix add mul neg; echo x > $NOTES/stray; (setsid sleep 600 &)');
+  expectOutcome(await p.goal(agent, '--sandbox', '--check', 'npm test'), 'met');
+  expect(p.note('stray')).toBe('');
+});
+
+test.each([
+  ['missing', undefined, /needs bwrap.*apt install/],
+  ['broken', 'echo "bwrap: No permissions to create a namespace" >&2; exit 1', /does not work here.*No permissions/],
+  ['not confining', 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"', /did not confine/],
+])('a sandbox that is %s is refused before anything starts', async (_, script, message) => {
+  const p = project();
+  fs.symlinkSync('/usr/bin/git', path.join(p.bin, 'git'));
+  if (script) fs.writeFileSync(path.join(p.bin, 'bwrap'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  const agent = p.agent('');
+  const { code, stderr } = await p.pawl(p.goalArgs(agent, '--sandbox', '--check', QUICK), { env: { PATH: p.bin } });
+  expect([code, agent.calls()]).toEqual([2, 0]);
+  expect(stderr).toMatch(message);
+  expect(await p.json(['runs'])).toEqual([]);
+});
