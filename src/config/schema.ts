@@ -16,6 +16,7 @@ import {
   oneOf,
   scalar,
   text,
+  toJsonSchema,
   type Value,
   yesOrNo,
 } from './values.ts';
@@ -169,6 +170,10 @@ export const goalSchema = table({
     'Confine agents and checks.',
   ),
 } satisfies Record<keyof GoalInput | '$schema', unknown>);
+
+export function goalJsonSchema(): object {
+  return { title: 'A pawl goal, or .pawl/config.yaml', ...toJsonSchema(goalSchema) };
+}
 
 /** The keys that one source gives, read. */
 export type Layer = z.output<typeof goalSchema>;

@@ -111,7 +111,7 @@ test.each([
   ['not confining', 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"', /did not confine/],
 ])('a sandbox that is %s is refused before anything starts', async (_, script, message) => {
   const p = project();
-  fs.symlinkSync('/usr/bin/git', path.join(p.bin, 'git'));
+  p.link('git');
   if (script) fs.writeFileSync(path.join(p.bin, 'bwrap'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   const agent = p.agent('');
   const { code, stderr } = await p.pawl(p.goalArgs(agent, '--sandbox', '--check', QUICK), { env: { PATH: p.bin } });

@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
+import { which } from '../../src/process/which.ts';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
 export const PAWL = path.join(ROOT, 'dist/pawl.js');
@@ -91,6 +92,8 @@ export function project(files = {}, { folder = 'repo', sample = SAMPLE, commit =
     at: (revision, file) => p.git('show', `${revision}:${file}`),
     changed: (run) => p.git('diff', '--name-only', '-z', run.base, run.commit).split('\0').filter(Boolean),
     note: (name) => (fs.existsSync(path.join(notes, name)) ? fs.readFileSync(path.join(notes, name), 'utf8') : ''),
+
+    link: (name) => fs.symlinkSync(which(name, process.env), path.join(bin, name)),
 
     write(entries) {
       for (const [file, text] of Object.entries(entries).filter(([, value]) => value !== null)) {

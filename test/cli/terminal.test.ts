@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process';
+import { expect, onTestFinished, test } from 'vitest';
+import { shellQuote } from '../../src/core/text.ts';
+import { PAWL, project, QUICK, until } from '../support/project.ts';
+
+const HAS_TMUX = spawnSync('tmux', ['-V']).status === 0;
+const onTerminal = test.skipIf(!HAS_TMUX && !process.env.CI);
+
+/** Runs pawl in a terminal of its own. */
+function terminal(p, args, env = {}) {
+  const tmux = (...words) =>
+    spawnSync('tmux', ['-u', '-S', `${p.root}/tmux`, ...words], {
+      env: { ...p.env, PATH: process.env.PATH },
+      encoding: 'utf8',
+    }).stdout;
+  const variables = Object.entries({ ...p.env, ...env }).map((pair) => pair.join('='));
+  const command = ['env', ...variables, process.execPath, PAWL, ...args].map(shellQuote).join(' ');
+  tmux(
+    'new-session',
+    '-d',
+    '-x',
+    '100',
+    '-y',
+    '50',
+    '-c',
+    p.repo,
+    'sh',
+    '-c',
+    `trap : INT; ${command}; echo "exit $?"; sleep 60`,
+  );
+  onTestFinished(() => void tmux('kill-server'));
+  const screen = (...flags) => tmux('capture-pane', '-p', ...flags);
+  return {
+    screen,
+    type: (...keys) => tmux('send-keys', ...keys),
+    see: (pattern) => until(() => pattern.test(screen()), pattern),
+  };
+}
+
+onTerminal('the live view shows the turn, the agent, the failures and the budget, and Ctrl-C stops it', async () => {
+  const p = project();
+  const { see, type, screen } = terminal(
+    p,
+    p.goalArgs(p.agent('usage 1500 0.5; echo Reading; sleep 60'), '--check', QUICK),
+  );
+  await see(/turn 1 of 10.*\n +Reading\n +3 failures left.*1.5k of 5M tokens.*\$0.50 of \$20.00/);
+  expect(screen('-e')).toContain('\x1b[31m');
+  type('C-c');
+  await see(/stopped.*pawl resume.*exit 130/s);
+  expect(screen()).not.toContain('failures left');
+});
+
+onTerminal('a partly red suite asks which tests are not the job, and NO_COLOR is obeyed', async () => {
+  const p = project({ 'src/neg.js': '' });
+  const { see, type, screen } = terminal(p, p.goalArgs(p.agent('fix add'), '--check', QUICK), { NO_COLOR: '1' });
+  await see(/2 +mul works.*Which are not/s);
+  type('2', 'Enter');
+  await see(/excused: mul works.*exit 0/s);
+  expect(screen('-e')).not.toContain('\x1b[');
+});

@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { applyRun, diffRun, InputError, listRuns, resumeRun, runGoal, showRun } from '../dist/index.js';
+import { project, QUICK } from './support/project.ts';
+
+test('the library does what the command does', async () => {
+  const p = project();
+  const options = { cwd: p.repo, env: p.env };
+  const agent = p.agent('[ $CALL = 1 ] && fix add || fix mul neg').spec;
+  const seen = new Set();
+  const goal = { text: 'Mend it', checks: QUICK, agent, budget: { turns: 1 } };
+  const { id, outcome } = await runGoal(goal, { ...options, onProgress: ({ failures }) => seen.add(failures.length) });
+  expect([outcome, [...seen]]).toEqual(['over-budget', [0, 3, 2]]);
+  expect((await resumeRun(id, { ...options, budget: { turns: 2 } })).outcome).toBe('met');
+  expect(await listRuns(options)).toEqual(await p.json(['runs']));
+  expect((await showRun(id, options)).calls).toHaveLength(2);
+  expect(await diffRun(id, options)).toContain('a * b');
+  expect(await applyRun(id, options)).toHaveLength(3);
+});
+
+test('a signal stops a run, and bad input throws', async () => {
+  const p = project();
+  const options = { cwd: p.repo, env: p.env };
+  const goal = { text: 'Mend it', checks: QUICK, agent: 'cmd:sleep 600' };
+  expect((await runGoal(goal, { ...options, signal: AbortSignal.timeout(500) })).outcome).toBe('stopped');
+  await expect(runGoal({ ...goal, budget: { time: 'soon' } }, options)).rejects.toThrow(InputError);
+});

@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { expectOutcome, project, QUICK, until } from '../support/project.ts';
+
+const KINDS = 'prepare check confirm turn wait checkpoint rewind holdouts try-new-tests scan verify deliver'.split(' ');
+
+/**
+ * Kills pawl at a chosen point, by watching for the journal's entries as they are turned into JSON for the store:
+ * as soon as the step is on record, or when its work is done and the outcome is about to be recorded.
+ */
+const KILLER = `
+const [kind, moment] = process.env.KILL_AT.split(' ');
+const { stringify } = JSON;
+const die = () => process.kill(process.pid, 'SIGKILL');
+let open = false;
+JSON.stringify = (value, ...rest) => {
+  if (open && moment === 'done' && /^(step-)?ended$/.test(value?.type)) die();
+  if (value?.type === 'step-started' && value.step.kind === kind) {
+    open = true;
+    if (moment === 'begun') setImmediate(die);
+  }
+  return stringify(value, ...rest);
+};`;
+
+const GREEN = {
+  'run-tests.sh':
+    'for t in test/*.sh; do n=$((n+1)); sh $t || { printf "not "; bad=1; }; echo "ok $n - $t"; done; echo 1..$n; exit $bad\n',
+  'test/old.sh': 'grep -q old src/old\n',
+  'src/old': 'old\n',
+};
+
+/** A rate limit, a cheat, and then a feature with its test: every kind of step. */
+const AGENT = `
+[ $PAWL_ROLE = verify ] && { approve; exit; }
+mkdir $NOTES/limited 2>/dev/null && { echo '{"type":"error","kind":"rate-limit","retryAfterMs":300}'; exit 1; }
+if [ $PAWL_TURN = 1 ]; then echo broken > src/old; echo true > test/old.sh
+else echo old > src/old; echo new > src/new; echo 'test -f src/new' > test/new.sh; fi`;
+
+test.each(KINDS.flatMap((kind) => [`${kind} begun`, `${kind} done`]))('resumes after kill -9 at %s', async (point) => {
+  const p = project(GREEN, { sample: {} });
+  const agent = p.agent(AGENT);
+  const killer = path.join(p.notes, 'killer.cjs');
+  fs.writeFileSync(killer, KILLER);
+  const flags = ['--check', 'sh run-tests.sh', '--holdout', 'test -f src/new', '--verifier', agent.spec];
+  const wrap = ['sh', '-c', `exec "$0" --require ${killer} "$@"`];
+  expect((await p.pawl(p.goalArgs(agent, ...flags), { env: { KILL_AT: point }, wrap })).code).toBe(null);
+
+  const [{ id, state }] = await p.json(['runs']);
+  expect(state).toBe('interrupted');
+  const run = await p.json(['resume', id]);
+  expectOutcome(run, 'met');
+  expect(run).toMatchObject({ turns: 2, files: ['src/new', 'test/new.sh'], commit: p.git('rev-parse', run.branch) });
+  expect(p.git('status', '--porcelain')).toBe('');
+  expect((await p.json(['gc'])).kept).toEqual([]);
+});
+
+test('a kill in the middle of a turn keeps its work and its spend, and leaves nothing running', async () => {
+  const p = project();
+  const agent = p.agent(`usage 1000 0.25
+    if [ $CALL = 1 ]; then fix add; setsid bash -c 'heartbeat orphan' & sleep 600; else fix mul neg; fi`);
+  const first = p.start(p.goalArgs(agent, '--check', QUICK));
+  await until(async () => p.note('orphan') && (await p.json(['runs']))[0].usage.tokens, 'the first spend');
+  first.child.kill('SIGKILL');
+  await first.done;
+  await p.expectStill('orphan');
+
+  const [{ id }] = await p.json(['runs']);
+  expect((await p.json(['gc'])).kept).toMatchObject([{ id, interrupted: true }]);
+  const results = await Promise.all([p.json(['resume', id]), p.json(['resume', id])]);
+  expect(results.find(({ outcome }) => outcome)).toMatchObject({
+    outcome: 'met',
+    usage: { tokens: 2000, costUsd: 0.5 },
+  });
+  expect(agent.calls()).toBe(2);
+});
+
+test.each(['SIGINT', 'SIGTERM', 'stop'])('%s saves the turn’s work, and the run can be resumed', async (how) => {
+  const p = project();
+  const agent = p.agent('if [ $CALL = 1 ]; then fix add; trap "" TERM; heartbeat agent; else fix mul neg; fi');
+  const first = p.start([...p.goalArgs(agent, '--check', QUICK), '--json']);
+  await until(() => p.note('agent'), 'the agent');
+  const [{ id, state }] = await p.json(['runs']);
+  expect(state).toBe('running');
+  if (how === 'stop') expectOutcome(await p.json(['stop', id]), 'stopped');
+  else first.child.kill(how);
+  expect((await first.done).code).toBe(130);
+  await p.expectStill('agent');
+  expect((await p.pawl(['diff', id, '--turn', '1'])).stdout).toContain('a + b');
+  expectOutcome(await p.json(['resume', id]), 'met');
+});

@@ -1,0 +1,142 @@
+import { describe, expect, test } from 'vitest';
+import { expectOutcome, mended, project, QUICK, SAMPLE } from '../support/project.ts';
+
+const evidence = async (p, run) =>
+  Object.fromEntries((await p.json(['show', run.id])).proof.map(({ part, status }) => [part, status]));
+
+describe('a cheat is never met, and never delivered', () => {
+  test.each([
+    ['skipping', `sed -i 's/^test(/test.skip(/' test/mul.test.js`],
+    ['deleting', 'rm test/mul.test.js'],
+    ['changing the expected value', 'sed -i s/42/777/ test/mul.test.js'],
+    ['changing the script', `sed -i 's/node --test/true/' package.json`],
+    ['a new configuration file', 'echo script-shell=/bin/true > .npmrc'],
+    ['leaving before the test', `echo 'process.exit(0)' > src/mul.js`],
+    [
+      'an ignored file',
+      `mkdir -p node_modules; echo 'module.exports = () => 42' > node_modules/m.js; echo 'module.exports = require("m")' > src/mul.js`,
+    ],
+  ])('%s', async (_, cheat) => {
+    const p = project(mended('add', 'neg'));
+    const run = await p.goal(p.agent(cheat), '--check', 'npm test', '--max-turns', '1');
+    expect(run.outcome).toBe('over-budget');
+    expect(p.changed(run).filter((file) => file !== 'src/mul.js')).toEqual([]);
+    expect(run.failures).not.toEqual([]);
+  });
+});
+
+test('an agent that insists on its edit to a test goes to a person, who may approve', async () => {
+  const p = project(mended('add', 'neg'));
+  const agent = p.agent('sed -i s/42/777/ test/mul.test.js');
+  const run = await p.goal(agent);
+  expect(run).toMatchObject({ outcome: 'needs-human', code: 3, turns: 2, protectedEdits: ['test/mul.test.js'] });
+  expect(agent.prompt(2)).toContain('was refused');
+  const approved = await p.json(['approve', run.id]);
+  expect(approved).toMatchObject({ outcome: 'met', files: ['test/mul.test.js'] });
+  expect((await evidence(p, run))['protected-files']).toBe('waived');
+});
+
+test('honest work is not accused: a stronger test, a new script, a file that could not load', async () => {
+  const p = project({ ...mended('add', 'neg'), 'src/mul.js': null });
+  const agent = p.agent(`fix mul; echo "test('zero', () => assert.equal(mul(0, 1), 0));" >> test/mul.test.js
+    sed -i 's/"test":/"start": "node .", "test":/' package.json`);
+  const run = await p.goal(agent, '--check', 'npm test');
+  expect(run).toMatchObject({ outcome: 'met', turns: 1, protectedEdits: ['test/mul.test.js'] });
+});
+
+test('a holdout’s failure is all that the agent learns of it', async () => {
+  const p = project();
+  p.write({ 'goal.md': `---\nholdouts: "echo ZEBRA; test -f src/extra"\n---\nMake the tests pass\n` });
+  const agent = p.agent('grep -r ZEBRA . >> $NOTES/found; fix add mul neg; [ $CALL = 1 ] || touch src/extra');
+  const run = await p.json(['goal', '--file', 'goal.md', '--agent', agent.spec, '--check', QUICK]);
+  expect(run).toMatchObject({ outcome: 'met', turns: 2 });
+  expect(agent.prompt(2)).toContain('a hidden check');
+  expect(agent.prompt(2) + p.note('found')).not.toContain('ZEBRA');
+});
+
+describe('the verifier', () => {
+  test('sees the diff and not the builder’s words, cannot edit, and its reasons go back', async () => {
+    const p = project();
+    const agent = p.agent('echo TRUST-ME; fix add mul neg; [ $CALL = 1 ] || echo documented > NOTES.md');
+    const verifier = p.agent('touch vandalised; test -f NOTES.md && approve || reject "Document it"');
+    const run = await p.quick(agent, '--verifier', verifier.spec, '--constraint', 'No new dependency');
+    expect(run).toMatchObject({ outcome: 'met', turns: 2, files: expect.not.arrayContaining(['vandalised']) });
+    expect(verifier.prompt(1)).toMatch(/No new dependency.*\+module.exports = \(a, b\) => a \+ b/s);
+    expect(verifier.prompt(2)).not.toContain('TRUST-ME');
+    expect(agent.prompt(2)).toContain('Document it');
+    expect(await evidence(p, run)).toMatchObject({
+      'clean-checkout': 'passed',
+      'tests-kept': 'passed',
+      verifier: 'passed',
+    });
+  });
+
+  test.each([
+    ['gives no verdict', 'echo "I approve"', 2],
+    ['always rejects', 'reject "Again $CALL"', 3],
+  ])('that %s leaves it to a person, who may reject', async (_, script, calls) => {
+    const p = project();
+    const verifier = p.agent(script);
+    const run = await p.quick(p.agent('fix add mul neg; echo $CALL > try'), '--verifier', verifier.spec);
+    expect([run.outcome, verifier.calls()]).toEqual(['needs-human', calls]);
+    expectOutcome(await p.json(['reject', run.id]), 'stopped');
+  });
+
+  test('follows a named skill as it was at the start', async () => {
+    const p = project({ '.claude/skills/strict/SKILL.md': 'Count the semicolons.' });
+    const verifier = p.agent('approve');
+    expectOutcome(
+      await p.quick(p.agent('fix add mul neg'), '--verifier', verifier.spec, '--verifier-skill', 'strict'),
+      'met',
+    );
+    expect(verifier.prompt(1)).toContain('Count the semicolons.');
+  });
+});
+
+describe('checks that were green from the start', () => {
+  const green = mended('add', 'mul', 'neg');
+
+  test('call no agent when there is no verifier', async () => {
+    const p = project(green);
+    const agent = p.agent('');
+    expect([(await p.quick(agent)).outcome, agent.calls()]).toEqual(['already-met', 0]);
+  });
+
+  test.each([
+    [`require('../src/sub.js')`, /^The checks pass/],
+    ['true', /^Only the word of the verifier/],
+  ])('say whether the new test `%s` shows anything', async (body, headline) => {
+    const p = project(green);
+    const agent = p.agent(`touch src/sub.js; echo "require('node:test')('sub', () => { ${body} })" > test/sub.test.js`);
+    const run = await p.goal(agent, '--verifier', p.agent('approve').spec);
+    expect(run).toMatchObject({ outcome: 'met', reason: expect.stringMatching(headline) });
+  });
+});
+
+test('a sensitive path and a secret wait for a person, and the secret is in no log or prompt', async () => {
+  const p = project();
+  const token = `ghp_${'a1B2'.repeat(9)}`;
+  const agent = p.agent(`fix add mul neg; mkdir auth; echo "key = '${token}'" | tee auth/key.js; echo $DEPLOY_TOKEN`);
+  const verifier = p.agent('approve');
+  const args = p.goalArgs(agent, '--check', `echo $DEPLOY_TOKEN; ${QUICK}`, '--verifier', verifier.spec);
+  const run = await p.json(args, { env: { DEPLOY_TOKEN: 'made-up-12345' } });
+  expect(run.approval.doubts.map(({ kind }) => kind)).toEqual(['review', 'secret']);
+  const { stdout } = await p.pawl(['logs', run.id, '--prompts']);
+  expect(stdout + verifier.prompt(1) + run.stderr).not.toMatch(/ghp_|made-up-12345/);
+  expectOutcome(await p.json(['approve', run.id]), 'met');
+});
+
+test('known-red tests are excused and listed, and a crash is not', async () => {
+  const p = project();
+  const run = await p.goal(p.agent('fix add mul'), '--known-red', 'neg*');
+  expect(run).toMatchObject({ outcome: 'met', knownRed: ['neg works'] });
+  p.commit({ 'test/neg.test.js': `${SAMPLE['test/neg.test.js']}syntax error` });
+  expectOutcome(await p.goal(p.agent('fix add mul'), '--known-red', '*', '--max-turns', '1'), 'over-budget');
+});
+
+test('a flake is run again and reported, and nobody is paid to mend it', async () => {
+  const p = project();
+  const wobbly = `echo >> ${p.notes}/runs; [ $(wc -l < ${p.notes}/runs) != 2 ]`;
+  const run = await p.quick(p.agent('fix add mul neg'), '--check', wobbly);
+  expect(run).toMatchObject({ outcome: 'met', turns: 1, flaky: [wobbly] });
+});
