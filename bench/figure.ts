@@ -13,6 +13,13 @@ export function atMost(name: string, value: number, limit: number, unit: string,
   };
 }
 
+export function atLeast(name: string, value: number, limit: number, unit: string, digits = 2): Figure {
+  return {
+    ...atMost(name, value, limit, unit, digits),
+    target: { text: `at least ${limit}${unit}`, holds: value >= limit },
+  };
+}
+
 export function milliseconds(name: string, value: number): Figure {
   return { name, measured: `${value.toFixed(value < 100 ? 1 : 0)} ms` };
 }

@@ -6,6 +6,7 @@ import { help } from './help.ts';
 import { largeRepository } from './large-repository.ts';
 import { longRun } from './long-run.ts';
 import { memory } from './memory.ts';
+import { simulation } from './simulation.ts';
 import { turn } from './turn.ts';
 
 const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
@@ -14,6 +15,7 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['large-repository', largeRepository],
   ['help', help],
   ['memory', memory],
+  ['simulation', simulation],
 ]);
 
 const asked = process.argv.slice(2);

@@ -10,7 +10,7 @@ import type { RunResult } from '../src/core/result.ts';
 import { type Env, which } from '../src/process/which.ts';
 
 export const ROOT: string = path.resolve(import.meta.dirname, '..');
-export const PAWL: string = path.join(ROOT, 'dist', 'pawl.js');
+export const PAWL: string = path.join(ROOT, 'dist', 'pawl.cjs');
 
 export interface Project {
   /** Holds the repository, and whatever must stay outside it. */

@@ -15,7 +15,7 @@ import {
 } from './support/cli.ts';
 import { type Script, TOKENS_A_REPLY } from './support/model.ts';
 
-const PAWL = fileURLToPath(new URL('../../dist/pawl.js', import.meta.url));
+const PAWL = fileURLToPath(new URL('../../dist/pawl.cjs', import.meta.url));
 const SAMPLE = {
   'package.json': { name: 'sample', private: true, scripts: { test: 'node --test' } },
   'add.js': 'module.exports = () => 777;\n',

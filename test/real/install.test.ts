@@ -48,6 +48,6 @@ test('from a fresh clone, the demo sets itself up, and the packed package instal
 
 test('it installs from a git URL', () => {
   const { p, shell } = fresh();
-  shell(`cd ..; npm install --global --prefer-offline --prefix ./global git+file://${p.repo}`);
+  shell(`cd ..; npm install --global --install-links --prefer-offline --prefix ./global git+file://${p.repo}`);
   expect(shell('../global/bin/pawl demo')).toMatch(MET);
 });

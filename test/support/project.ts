@@ -8,7 +8,7 @@ import { expect, onTestFinished } from 'vitest';
 import { which } from '../../src/process/which.ts';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
-export const PAWL = path.join(ROOT, 'dist/pawl.js');
+export const PAWL = path.join(ROOT, 'dist/pawl.cjs');
 
 const RIGHT = { add: '(a, b) => a + b', mul: '(a, b) => a * b', neg: '(a) => -a' };
 const CASES = { add: 'add(2, 3), 5', mul: 'mul(6, 7), 42', neg: 'neg(9), -9' };
