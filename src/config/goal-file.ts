@@ -14,7 +14,7 @@ const HINTS: Record<string, string> = {
 /** A Markdown file with the keys in front matter and the text below, or a YAML or JSON file of keys alone. */
 export function readGoalFile(file: string, shownAs: string): Layer {
   const source = readTextFile(file, shownAs);
-  if (/\.(ya?ml|json)$/i.test(file)) return readKeys(source, shownAs);
+  if (/\.(ya?ml|json)$/i.test(file)) return readKeys(source.replace(/\n-{3}\s*$/, ''), shownAs);
   const lines = source.split('\n');
   const opens = lines.findIndex((line) => line.trim() !== '');
   if (!/^\s*-{3,}\s*$/.test(lines[opens] ?? '')) return withText({}, source, shownAs);
@@ -43,10 +43,8 @@ function withText(keys: Layer, body: string, shownAs: string): Layer {
 
 function readKeys(source: string, shownAs: string): Layer {
   const lineCounter = new LineCounter();
-  const document = parseDocument(
-    source.replace(/^[ \u00a0]+|:\u00a0/gm, (run) => run.replaceAll('\u00a0', ' ')),
-    { lineCounter, prettyErrors: false },
-  );
+  // Text copied from a web page has no-break spaces, which neither YAML nor a shell takes for spaces.
+  const document = parseDocument(source.replaceAll('\u00a0', ' '), { lineCounter, prettyErrors: false });
   const at = (offset: number): string => `${shownAs}:${lineCounter.linePos(offset).line}`;
   const [problem] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (problem) {

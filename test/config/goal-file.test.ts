@@ -29,7 +29,7 @@ test.each([
   ['with a BOM and CRLF', `\uFEFF${GOAL.replaceAll('\n', '\r\n')}`],
   ['with blank lines on top', `\n \n${GOAL}`],
   ['with spaces at the line ends', GOAL.replaceAll('\n', '  \n')],
-  ['with non-breaking spaces', GOAL.replaceAll('  ', '\u00a0\u00a0')],
+  ['with non-breaking spaces', GOAL.replaceAll(/ (?=.*\n---)/gs, '\u00a0')],
   ['in UTF-16', Buffer.from(`\uFEFF${GOAL}`, 'utf16le')],
   ['in Windows-1252', Buffer.from(GOAL.replace('’', '\x92'), 'latin1')],
 ])('a goal file %s', (_, content) => {
@@ -51,6 +51,10 @@ test.each([
   ['\0\0\0\0', /not a text file/],
   ['x'.repeat(300_000), /larger than 256 kB/],
 ])('bad file %#', (content, message) => expect(() => read(content)).toThrow(message));
+
+test('front matter that was pasted into a YAML file keeps its dashes', () => {
+  expect(read('---\nagent: codex\n---\n', 'config.yaml')).toEqual({ agent: 'codex' });
+});
 
 test('flags beat the goal file, which beats the configuration', async () => {
   const checkout = folderWith({
