@@ -15,8 +15,9 @@ import {
   withoutCredentials,
   withoutSecrets,
 } from '../core/confinement.ts';
+import { installationsBehind } from '../process/sandbox/installations.ts';
 import type { Env } from '../process/which.ts';
-import { readIfThere, realPath } from '../workspace/files.ts';
+import { isInside, readIfThere, realPath } from '../workspace/files.ts';
 import { usersVenvs } from '../workspace/packages/python.ts';
 import type { Context, Site } from './context.ts';
 
@@ -55,8 +56,9 @@ export async function confined(context: Context, site: Site, task: Task): Promis
   const written = [cache, ...settings.write.map((file) => expanded(file, home)), ...(needs?.state ?? [])];
   for (const folder of written) if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
 
+  const shared = existing([...SHARED_FOLDERS, site.env.TMPDIR ?? []].flat());
   const rules = [
-    ...rulesFor('private', [...SHARED_FOLDERS, site.env.TMPDIR ?? []].flat()),
+    ...rulesFor('private', shared),
     ...rulesFor('hidden', await hiddenPaths(context, site, kind)),
     ...rulesFor('read', [...neededPaths(context, site), ...(needs?.logins ?? [])]),
     ...rulesFor('write', [site.worktree.root, scratch, ...written]),
@@ -69,7 +71,10 @@ export async function confined(context: Context, site: Site, task: Task): Promis
     ...rulesFor('read', kind === 'holdout' ? (journal.state.origin.holdoutPaths ?? []) : []),
   ];
   const words = simpleCommands(task.command).flatMap((command) => command.words);
-  const wanted = [home, ...FROM_RUN, ...(site.env.PATH ?? '').split(path.delimiter), ...words];
+  const programs = existing((site.env.PATH ?? '').split(path.delimiter))
+    .filter((folder) => shared.some((parent) => isInside(folder, parent)))
+    .flatMap(installationsBehind);
+  const wanted = [home, ...FROM_RUN, ...programs, ...words];
   const confinement = {
     rules: ordered(rules, existing(wanted)),
     network: settings.network || kind === 'agent' || kind === 'setup',

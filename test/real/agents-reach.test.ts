@@ -90,7 +90,7 @@ describe.each(CLIS)('%s', (cli) => {
     const script = [{ write: { path: 'new.txt', content: 'made\n' } }, { shell: 'cat new.txt' }, DONE];
     const request = { argument: cli === 'claude' ? 'claude-sonnet-4-5' : 'gpt-5.5' };
     const call = await callAdapter(cli, script, { confine, request });
-    expect(call).toMatchObject({ ran: [{ output: 'made' }], tokens: 3150, finished: true });
+    expect(call, call.stderr).toMatchObject({ ran: [{ output: 'made' }], tokens: 3150, finished: true });
     expect(call.warnings).toHaveLength(cli === 'codex' && alone ? 1 : 0);
   });
 });

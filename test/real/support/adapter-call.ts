@@ -11,7 +11,7 @@ import { newMark } from '../../../src/process/mark.ts';
 import { openScope } from '../../../src/process/scope.ts';
 import type { Env } from '../../../src/process/which.ts';
 import { summarize } from '../../agents/fixtures/replay.ts';
-import { type Cli, scriptedClis, writeFiles } from './cli.ts';
+import { type Cli, scriptedClis, TOOLS, writeFiles } from './cli.ts';
 import type { Script } from './model.ts';
 import { record } from './record.ts';
 
@@ -100,5 +100,5 @@ export async function callAdapter(cli: Cli, script: Script, options: Options = {
 function bubblewrap({ worktree }: { worktree: string }, state: string[], more: string[]) {
   const writable = [worktree, ...state].flatMap((folder) => ['--bind-try', folder, folder]);
   const system = ['--ro-bind', '/', '/', '--dev', '/dev', '--unshare-pid', '--proc', '/proc', '--die-with-parent'];
-  return ['bwrap', ...system, ...writable, ...more];
+  return ['bwrap', ...system, ...writable, ...more, '--ro-bind', TOOLS, TOOLS];
 }

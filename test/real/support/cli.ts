@@ -9,7 +9,7 @@ import { type Script, type Step, startModel } from './model.ts';
 export const CLIS = ['claude', 'codex'] as const;
 export type Cli = (typeof CLIS)[number];
 
-const TOOLS = fileURLToPath(new URL('../../../.tools', import.meta.url));
+export const TOOLS = fileURLToPath(new URL('../../../.tools', import.meta.url));
 
 function assertSafe() {
   const outward = Object.values(os.networkInterfaces()).some((addresses) => addresses?.some((each) => !each.internal));

@@ -1,0 +1,19 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** What the programs in a folder on PATH need beside themselves: the installations that they, or their links, are in. */
+export function installationsBehind(folder: string): string[] {
+  const entries = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+    ? fs.readdirSync(folder, { withFileTypes: true })
+    : [];
+  const targets = entries
+    .map((entry) => ({ entry, link: path.join(folder, entry.name) }))
+    .filter(({ entry, link }) => entry.isSymbolicLink() && fs.existsSync(link))
+    .flatMap(({ link }) => [path.resolve(folder, fs.readlinkSync(link)), fs.realpathSync(link)]);
+  return [...new Set([folder, ...targets.map((target) => path.dirname(target))].map(installationOf))];
+}
+
+function installationOf(folder: string): string {
+  const prefix = path.basename(folder) === 'bin' && fs.existsSync(path.join(folder, '..', 'lib'));
+  return /^.*?\/node_modules(?=\/)/.exec(folder)?.[0] ?? (prefix ? path.dirname(folder) : folder);
+}
