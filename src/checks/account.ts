@@ -44,6 +44,8 @@ export class Account {
   closed = 0;
   /** As in a `Reading`. */
   unnamed: number | undefined;
+  stoppedEarly = false;
+  readonly emptyFiles: string[] = [];
   /** Its findings are warnings, which matter only when nothing else explains a failed check. */
   warnings = false;
   /** It looks like a runner's output, but any program could have printed it. */

@@ -32,6 +32,8 @@ interface Candidate extends Line {
  * words are rare in this log, so that noise which says "error" on every line does not crowd out the real one.
  */
 export class Excerpt {
+  /** How many lines were not blank. */
+  lines = 0;
   #count = 0;
   #previous = '';
   #size = 0;
@@ -42,7 +44,9 @@ export class Excerpt {
   readonly #tail: Line[] = [];
 
   add(text: string): void {
-    if (text === this.#previous || !text.trim()) return;
+    if (!text.trim()) return;
+    this.lines++;
+    if (text === this.#previous) return;
     this.#previous = text;
     const trouble = text.search(TROUBLE);
     const from = trouble > LINE_CHARACTERS - 80 && text.length > LINE_CHARACTERS ? trouble - 80 : 0;

@@ -10,7 +10,7 @@ export interface Sources {
   logged: Account[];
   reported: Account[];
   /** The part of the log that matters. */
-  excerpt(): string;
+  excerpt(): Finding;
 }
 
 /** Makes one reading of all that was said, in which a test that several sources name is listed once. */
@@ -38,7 +38,7 @@ export function merge({ command, failed, recorded, logged, reported, excerpt }: 
   );
   if (failed && reading.findings.every(({ kind }) => kind === 'unread')) {
     // No reader found the cause, so it is in the log. Warnings fail some linters, and are mere noise elsewhere.
-    reading.findings.push({ kind: 'unread', message: excerpt() });
+    reading.findings.push(excerpt());
     add(
       reading,
       [...logged, ...reported].filter((account) => account.warnings),
@@ -79,6 +79,8 @@ function add(reading: Reading, accounts: Account[]): void {
     const isNew = (finding: Finding): boolean =>
       finding.test ? failing.has(testId({ ...finding, name: finding.test })) : !known.has(placeKey(finding));
     reading.findings.push(...account.findings.filter(isNew));
+    if (account.stoppedEarly) reading.stoppedEarly = true;
+    if (account.emptyFiles.length > 0) reading.emptyFiles = [...(reading.emptyFiles ?? []), ...account.emptyFiles];
     for (const name of account.flaky) reading.flaky.push(name);
   }
 }

@@ -3,7 +3,9 @@ import { plain } from '../core/text.ts';
 /** The largest JSON value from which a metric is read. */
 export const JSON_BYTES = 16_000_000;
 
-const NUMBER = String.raw`[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?`;
+const NUMBER = String.raw`[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+|,\d\d?(?!\d))?(?:e[-+]?\d+)?|NaN|null|undefined`;
+/** What follows these words is what the value is held against, and not the value. */
+const NOT_MEASURED = '(?<!(?:target|goal|threshold|expected|required|previous|baseline|minimum|maximum) )';
 
 export interface MetricReader {
   line(text: string): void;
@@ -15,7 +17,10 @@ export interface MetricReader {
 export function readMetrics(names: readonly string[]): MetricReader {
   const patterns = names.map((name) => {
     const literal = name.replace(/[^\p{L}\d_ -]/gu, (character) => `[${character.replace(/[\\\]^]/, '\\$&')}]`);
-    return [name, new RegExp(String.raw`(?<![\w.-])${literal}["']?[ \t]*[:=][ \t]*["']?(${NUMBER})`, 'gi')] as const;
+    return [
+      name,
+      new RegExp(String.raw`(?<![\w.-])${NOT_MEASURED}${literal}["']?[ \t]*[:=][ \t]*["']?(${NUMBER})`, 'gi'),
+    ] as const;
   });
   const values = new Map<string, number>();
   let json = '';
@@ -30,7 +35,8 @@ export function readMetrics(names: readonly string[]): MetricReader {
     line(printed: string): void {
       const text = printed.includes('\x1b') ? plain(printed) : printed;
       for (const [name, pattern] of patterns) {
-        for (const [, number = ''] of text.matchAll(pattern)) values.set(name, Number(number.replaceAll(',', '')));
+        for (const [, number = ''] of text.matchAll(pattern))
+          values.set(name, Number(number.replace(/,(?=\d\d?$)/, '.').replaceAll(',', '')));
       }
       // A value begins and ends at the margin, as JSON printers leave it.
       if (/^[[{]/.test(text)) json = text;

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { Reading } from '../core/reading.ts';
+import type { Finding, Reading } from '../core/reading.ts';
+import { problemsIn } from '../core/unread.ts';
 import type { Env } from '../process/which.ts';
 import { Ledger } from './account.ts';
 import { Excerpt } from './excerpt.ts';
@@ -47,7 +48,7 @@ export function readCheck(setting: CheckSetting): CheckReader {
   const lanes = readLanes(log, home);
   const excerpt = new Excerpt();
   const records = path.join(scratch, 'records');
-  const reports = { offered: path.join(scratch, 'report'), glob: setting.report, cwd: setting.cwd };
+  const reports = { offered: path.join(scratch, 'report'), glob: setting.report, cwd: setting.cwd, worktree: places };
   removeOldReports(reports);
   return {
     env: { ...env, ...machineOutput(command, env, places, home, records), PAWL_REPORT: reports.offered },
@@ -62,7 +63,10 @@ export function readCheck(setting: CheckSetting): CheckReader {
       await readReports(reports, failed, siteAt(reported, home));
       const reading = merge({
         ...{ command, failed, recorded: recorded.accounts, logged: log.accounts, reported: reported.accounts },
-        excerpt: () => places.shorten(excerpt.text()) || 'It printed nothing.',
+        excerpt(): Finding {
+          const message = places.shorten(excerpt.text()) || 'It printed nothing.';
+          return { kind: 'unread', message, problems: problemsIn(command, message, excerpt.lines) };
+        },
       });
       if (recorded.overflowed || reported.overflowed || (failed && log.overflowed)) {
         reading.findings.push({ kind: 'unread', message: 'It gave more results than pawl can read.' });

@@ -1,4 +1,15 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  Scalar,
+  visit,
+} from 'yaml';
 import { errorMessage, InputError } from '../core/errors.ts';
 import type { Layer } from './schema.ts';
 import { readTextFile } from './text-file.ts';
@@ -41,10 +52,11 @@ function withText(keys: Layer, body: string, shownAs: string): Layer {
   return { ...keys, ...validate({ text: body }, () => `${shownAs}: the text`) };
 }
 
-function readKeys(source: string, shownAs: string): Layer {
+function readKeys(written: string, shownAs: string): Layer {
   const lineCounter = new LineCounter();
   // Text copied from a web page has no-break spaces, which neither YAML nor a shell takes for spaces.
-  const document = parseDocument(source.replaceAll('\u00a0', ' '), { lineCounter, prettyErrors: false });
+  const source = written.replaceAll('\u00a0', ' ');
+  const document = parseDocument(source, { lineCounter, prettyErrors: false });
   const at = (offset: number): string => `${shownAs}:${lineCounter.linePos(offset).line}`;
   const [problem] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (problem) {
@@ -52,16 +64,21 @@ function readKeys(source: string, shownAs: string): Layer {
     throw new InputError(`${at(problem.pos[0])}: this is not valid YAML (${problem.message}). ${hint}`);
   }
   return validate(
-    valuesAsWritten(document, shownAs),
+    valuesAsWritten(document, source, shownAs),
     (path) => `${at(offsetOf(document.contents, path))}: ${byKey(path)}`,
   );
 }
 
-/** YAML would make a number of `1.10` and an alias of `*.md`. Here both are the text that was typed. */
-function valuesAsWritten(document: Document, shownAs: string): unknown {
+/** YAML would make a number of `1.10`, an alias of `*.md` and a tag of the `!` in `! grep`. Here all are the text typed. */
+function valuesAsWritten(document: Document, source: string, shownAs: string): unknown {
+  const typed = ({ range }: Node): string => source.slice(range?.[0], range?.[1]).trim();
+  const negated = ({ range }: Node): boolean =>
+    Boolean(range) && /[\s[,]! +$/.test(source.slice(0, range?.[0]).slice(-20));
   visit(document, {
-    Scalar(_, node): void {
-      if (node.value !== null && typeof node.value !== 'string') node.value = node.source;
+    Value(_, node): Scalar | undefined {
+      if (negated(node)) return new Scalar(`! ${typed(node)}`);
+      if (isScalar(node) && node.value !== null && typeof node.value !== 'string') node.value = node.source;
+      return undefined;
     },
     Alias: (_, node) =>
       node.resolve(document) ? undefined : Object.assign(new Scalar(`*${node.source}`), { range: node.range }),

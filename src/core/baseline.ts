@@ -1,6 +1,7 @@
 // What the results at the start say about a goal, before anything is spent on it.
 import { uncoveredCriteria } from './criteria.ts';
-import { idleGlobs } from './known-red.ts';
+import type { Check } from './goal.ts';
+import { blockedByRed, excusedTests, idleGlobs } from './known-red.ts';
 import { metricValue } from './metrics.ts';
 import { testId } from './reading.ts';
 import { greenAtStart, type RunState } from './state.ts';
@@ -17,7 +18,11 @@ export function baselineDoubts(state: RunState): string[] {
       (judge) => judge !== false,
     ),
   );
+  const blocked = baseline
+    .filter((result) => excusedTests(goal.knownRed, result, result).length > 0)
+    .flatMap((result) => blockedByRed(goal.checks[result.check] as Check, result) ?? []);
   const doubts = [
+    ...blocked,
     greenAtStart(state) &&
       `The checks already pass, so they show nothing about the goal. It rests on ${judges || 'you'}.`,
     uncovered.length > 0 && `No test or check covers ${listOf(uncovered, 20)}.`,

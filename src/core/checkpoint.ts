@@ -1,4 +1,5 @@
 import type { Failure } from './check-result.ts';
+import type { EditNature } from './protect/edit-nature.ts';
 import type { Change } from './scope.ts';
 import type { Score } from './score.ts';
 
@@ -17,6 +18,8 @@ export interface ProtectedEdit {
   keys?: string[];
   /** It only adds lines. */
   onlyAdds: boolean;
+  /** For a whole file that was changed, and is no fixture. */
+  nature?: EditNature;
 }
 
 export interface Snapshot {

@@ -4,7 +4,8 @@ import type { Checkpoint, Judgement } from './checkpoint.ts';
 import { testId } from './reading.ts';
 import { type Assessment, assess, compareScores } from './score.ts';
 import { bestOf, headOf, type RunState, resultsOf, yardstickOf } from './state.ts';
-import { steady } from './steady.ts';
+import { steadyMessage } from './steady.ts';
+import { looksLikeCrash } from './unread.ts';
 
 const FAILURES_KEPT = 100;
 const HOLDOUT_FAILED: Failure = { check: 'holdout', kind: 'holdout', message: 'A hidden check failed.' };
@@ -28,17 +29,18 @@ export function judge(state: RunState, assessed: Assessment | undefined, conclus
   const before = state.checkpoints.slice(0, -1).findLast(({ judgement }) => judgement && !judgement.refusal);
   const failures = [...assessment.failures, ...(conclusion.setback === 'holdout' ? [HOLDOUT_FAILED] : [])];
   const keys = new Set(failures.map(failureKey));
-  const order = compareScores(score, bestOf(state).judgement?.score ?? score);
+  const signature = createHash('sha256')
+    .update([...keys].sort().join('\n'))
+    .digest('hex')
+    .slice(0, 12);
+  const order = compareScores(score, bestOf(state).judgement?.score ?? score) || Number(fellBack(state, signature));
   const judgement: Judgement = {
     ...{ ...conclusion, proven: conclusion.proven ?? false, green, unfinished, score, excused },
     rank: conclusion.refusal ? 'refused' : rankOf(order),
     progress: false,
     failures: failures.slice(0, FAILURES_KEPT),
     failing: failures.length,
-    signature: createHash('sha256')
-      .update([...keys].sort().join('\n'))
-      .digest('hex')
-      .slice(0, 12),
+    signature,
     fixed: assessed && before ? failureKeys(state, before).filter((key) => !keys.has(key)).length : 0,
     broke: before ? brokenSince(state, resultsOf(state, before) ?? [], resultsOf(state, head) ?? []) : [],
   };
@@ -56,6 +58,15 @@ function movedOn(state: RunState, before: Judgement | undefined, now: Judgement)
   return state.checkpoints.every(({ judgement }) => judgement?.signature !== now.signature);
 }
 
+/** Where only the log tells failures apart, one that the run had got past is back. A crash is no step past anything. */
+function fellBack({ checkpoints, best }: RunState, signature: string): boolean {
+  const reached = checkpoints[best]?.judgement;
+  if (!reached || reached.signature === signature || reached.failures.length === 0) return false;
+  if (reached.failures.some((failure) => failure.kind !== 'unread' || looksLikeCrash(failure))) return false;
+  const first = checkpoints.findIndex(({ judgement }) => judgement?.signature === signature);
+  return first !== -1 && checkpoints.slice(first + 1, best + 1).some(({ judgement }) => judgement?.progress);
+}
+
 function rankOf(order: number): Judgement['rank'] {
   if (order === 0) return 'level';
   return order < 0 ? 'better' : 'worse';
@@ -65,7 +76,7 @@ function rankOf(order: number): Judgement['rank'] {
 function failureKey(failure: Failure): string {
   if (failure.kind === 'test') return `${failure.check}\0${keyOfFinding(failure)}\0${failure.line}`;
   if (failure.kind === 'metric') return failure.check;
-  return `${failure.check}\0${failure.file}\0${steady(failure.message).replace(/(?<=\w\.\w{1,5})(:\d+){1,2}/g, '')}`;
+  return `${failure.check}\0${failure.file}\0${steadyMessage(failure.message)}`;
 }
 
 function failureKeys(state: RunState, checkpoint: Checkpoint): string[] {

@@ -4,7 +4,13 @@ import type { Check } from './goal.ts';
 import { type TestCase, testId } from './reading.ts';
 
 function isNamed(globs: readonly string[], test: TestCase): boolean {
-  const names = [testId(test), test.name, test.name.split(' > ').at(-1), test.file];
+  const names = [
+    testId(test),
+    test.name,
+    test.name.split(' > ').at(-1),
+    test.file,
+    ...[testId(test), test.name].map((id) => id.replaceAll(' > ', '::')),
+  ];
   return globs.some((glob) => names.some((name) => name !== undefined && matchesName(glob, name)));
 }
 
@@ -24,12 +30,17 @@ export function excusedTests(
   });
 }
 
+/** Why a check's red tests cannot be excused, if their failure keeps something else from running. */
+export function blockedByRed({ name, continuesAfterTests }: Check, { stoppedEarly }: CheckResult): string | undefined {
+  if (!continuesAfterTests && !stoppedEarly) return undefined;
+  return `Known-red tests cannot be excused in "${name}", because their failure keeps the rest from running. Make the rest a check of its own, or have the runner go on (as with cargo test --no-fail-fast).`;
+}
+
 /** Why a check still fails when every failing test in it is excused, if it does. */
 export function beyondExcuse(check: Check, start: CheckResult | undefined, result: CheckResult): string | undefined {
   if (findingsOf(result).some(({ kind }) => kind !== 'test')) return undefined;
-  if (check.continuesAfterTests) {
-    return 'Only known-red tests fail, but their failure keeps the rest of this command from running. Make the rest a check of its own.';
-  }
+  const blocked = blockedByRed(check, result);
+  if (blocked) return blocked;
   // Mocha exits with the number of failures, so a lower code is no sign of trouble.
   if (result.exit !== null && result.exit <= (start?.exit ?? 0)) return undefined;
   return `Only known-red tests fail, but the check ended with ${result.exit ?? 'a signal'} and not ${start?.exit} as at the start.`;

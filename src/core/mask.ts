@@ -17,7 +17,8 @@ const SHAPES = new RegExp(
 const LABELLED =
   /(:\/\/[^\s:/@]{1,100}:)[^\s/@]{3,200}(?=@)|(_authToken=|aws_secret_access_key["']? ?[=:] ?["']?)[\w+/=.-]{16,}/gi;
 
-const SECRET_NAME = /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|PASS|API_?KEY|KEY|CREDENTIALS?|PAT)(_|$)/i;
+const SECRET_NAME =
+  /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|PASS|API_?KEY|KEY|CREDENTIALS?|PAT)(_|$)|_AUTH$|PASSWORD|_PWD$|[a-z](TOKEN|SECRET)$/i;
 
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_');
@@ -29,6 +30,11 @@ export function secretValues(variables: Record<string, string | undefined>): str
     .filter(([name]) => isSecretName(name))
     .flatMap(([, value = '']) => value.split('\n'))
     .filter((value) => value.length >= 8 && !/^([a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value));
+}
+
+/** The tokens in a text that have an issuer's shape, but for the examples in issuers' own documentation. */
+export function tokensIn(text: string): string[] {
+  return (text.match(SHAPES) ?? []).filter((token) => !/EXAMPLE|^eyJ|(.)\1{11}/.test(token));
 }
 
 export type Mask = (text: string) => string;

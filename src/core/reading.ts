@@ -30,6 +30,8 @@ export interface Finding {
   message: string;
   expected?: string;
   actual?: string;
+  /** For `unread`: how many problems the log itself counts, if it does. */
+  problems?: number;
 }
 
 /** What the output and the reports of one run of a check say. */
@@ -42,6 +44,10 @@ export interface Reading {
   flaky: string[];
   /** Set when a runner did not name the tests that passed: how many it counted, or 0 if it did not count them either. */
   unnamed?: number;
+  /** A runner gave up at a failure, and left later tests unrun. */
+  stoppedEarly?: boolean;
+  /** Test files that ended well without running a test, where the runner says. */
+  emptyFiles?: string[];
 }
 
 export function testId(test: { name: string; group?: string }): string {

@@ -28,6 +28,8 @@ export interface RunResult {
   /** The files that `commit` changes. */
   files: string[];
   protectedEdits: string[];
+  /** Protected files that the agent edited and pawl put back. */
+  restored: string[];
   /** Files that the agent changed outside the scope. Those changes were undone. */
   outOfScope: string[];
   knownRed: string[];
@@ -73,6 +75,7 @@ export function resultOf(state: RunState): RunResult {
     failures: best.judgement?.failures ?? [],
     files: best.changes.map(({ path }) => path),
     protectedEdits: (awaitingApproval(state) ?? best).protectedEdits.map(describeEdit),
+    restored: [...new Set(state.checkpoints.flatMap(({ cause, touched }) => (cause === 'restore' ? touched : [])))],
     outOfScope: [...new Set(state.checkpoints.flatMap(({ dropped }) => dropped.outOfScope))].slice(0, 100),
     knownRed: best.judgement?.excused ?? [],
     flaky: state.flaky,
@@ -92,4 +95,11 @@ export function awaitingApproval(state: RunState): Checkpoint | undefined {
 /** What the agent left in a turn, whatever became of it. */
 export function checkpointOfTurn(state: RunState, turn: number): Checkpoint | undefined {
   return state.checkpoints.findLast((checkpoint) => checkpoint.cause === 'turn' && checkpoint.turn === turn);
+}
+
+/** Whether the best checkpoint was chosen among several with nothing to rank them by. */
+export function rankedBlindly({ checkpoints, best, goal }: RunState): boolean {
+  const failures = checkpoints[best]?.judgement?.failures ?? [];
+  const blind = failures.length > 0 && failures.every(({ kind, problems }) => kind === 'unread' && !problems);
+  return blind && best > 1 && goal.metrics.length === 0 && checkpoints[best]?.changes.length !== 0;
 }

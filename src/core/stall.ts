@@ -39,7 +39,9 @@ function idle(state: RunState, turns: readonly Turn[]): string | undefined {
   if (lastTwo.length < 2 || !lastTwo.every((turn) => changedNothing(state, turn))) return undefined;
   const dropped = lastTwo.flatMap(({ checkpoint }) => checkpoint.dropped.outOfScope);
   const where = dropped.length > 0 ? ` inside the scope; pawl undid changes to ${listOf([...new Set(dropped)])}` : '';
-  return `${named(lastTwo)} changed nothing${where}.`;
+  const written = [...new Set(lastTwo.flatMap(({ checkpoint }) => checkpoint.dropped.leftovers))];
+  const remedy = ` pawl left out ${listOf(written)}, which the checks write. To have such a file delivered, name it in the goal.`;
+  return `${named(lastTwo)} changed nothing${where}.${written.length > 0 ? remedy : ''}`;
 }
 
 /** Going back once is how a wrong path is left. Twice is a circle. */

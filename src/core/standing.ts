@@ -3,6 +3,7 @@ import type { Check, Goal } from './goal.ts';
 import { beyondExcuse, excusedTests } from './known-red.ts';
 import type { Finding, TestCase } from './reading.ts';
 import type { Change } from './scope.ts';
+import { weightOf } from './unread.ts';
 
 /** What a checkpoint's results are measured against. */
 export interface Yardstick {
@@ -27,7 +28,7 @@ export interface Standing {
   owed: number;
   /** Passing tests that did not run at the start. */
   reached: number;
-  /** Failures that are neither a test's nor the agent's unfinished work. */
+  /** The weight of the failures that are neither a test's nor the agent's unfinished work. */
   faults: number;
 }
 
@@ -39,6 +40,7 @@ export function standingOf(yardstick: Yardstick, result: CheckResult): Standing 
   const isOwn = ownWork(yardstick, result.check);
   const unfinished = findings.length > 0 && findings.every(isOwn);
   const atStart = tally(start, 'passed', 'failed');
+  const counted = start?.findings.some(({ problems }) => problems !== undefined) ?? false;
   const owed = findings.length === 0 ? 0 : owedTests(atStart, result) - excused.length;
   return {
     check,
@@ -47,7 +49,9 @@ export function standingOf(yardstick: Yardstick, result: CheckResult): Standing 
     excused,
     owed,
     reached: beyond(result, 'passed', atStart).length,
-    faults: findings.filter((finding) => finding.kind !== 'test' && !isOwn(finding)).length,
+    faults: findings
+      .filter((finding) => finding.kind !== 'test' && !isOwn(finding))
+      .reduce((sum, finding) => sum + weightOf(finding, counted), 0),
   };
 }
 

@@ -20,3 +20,12 @@ const VOLATILE: readonly (readonly [RegExp, string])[] = [
 export function steady(text: string): string {
   return VOLATILE.reduce((result, [pattern, label]) => result.replace(pattern, label), text);
 }
+
+/** Line numbers, long numbers, process ids and random endings. Too coarse for names, which they may be all of. */
+const INCIDENTAL =
+  /(?<=\w\.\w{1,5})(?::\d+){1,2}|<id>|\d{5}[\dT.]*|(?<=\w)\[\d+\]:|(?<=\w-)(?=[a-z]*[A-Z\d])[A-Za-z\d]{6,10}\b/g;
+
+/** What a failure's text says, as far as that tells it from another failure. */
+export function steadyMessage(text: string): string {
+  return steady(text).replace(INCIDENTAL, '');
+}

@@ -7,11 +7,12 @@ const FAILURES_IN_A_ROW = 3;
 const LIMITS_IN_A_ROW = 30;
 const FIRST_BACKOFF_MS = 15_000;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
+const YEAR_MS = 365 * 86_400_000;
 
 /** How long to wait for a limit. Without the provider's word, each limit in a row doubles the wait. */
 export function limitWaitMs(state: RunState, retryAfterMs: number | undefined): number {
   const times = state.limit?.times ?? 0;
-  if (retryAfterMs !== undefined) return Math.max(retryAfterMs, times * 250);
+  if (retryAfterMs !== undefined) return Math.min(Math.max(retryAfterMs, times * 250), YEAR_MS);
   return Math.min(FIRST_BACKOFF_MS * 2 ** times, LONGEST_BACKOFF_MS);
 }
 

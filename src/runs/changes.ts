@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { OutsideError } from '../core/errors.ts';
 import type { Change } from '../core/scope.ts';
+import { headOf, type RunState } from '../core/state.ts';
 import { listOf } from '../core/text.ts';
 import { applyChange } from '../workspace/apply.ts';
 import { patchBetween } from '../workspace/objects.ts';
@@ -17,6 +18,17 @@ export interface Diff {
   turn: number;
   files: Pick<Change, 'path' | 'status' | 'added' | 'removed'>[];
   patch: Buffer;
+  /** Where there is more work than this, and how to get at it. */
+  more?: string;
+}
+
+function moreWork(state: RunState, turn: number | undefined, command: string): string | undefined {
+  const head = headOf(state);
+  if (turn !== undefined) return undefined;
+  if (state.dirty)
+    return `The turn in progress has no checkpoint yet. To stop the run and save it: pawl stop ${state.id}`;
+  if (head.judgement || head.touched.length === 0) return undefined;
+  return `Turn ${head.turn} is saved, but was not checked. For its work: pawl ${command} ${state.id} --turn ${head.turn}`;
 }
 
 /** With `binary`, the patch is one that `git apply` takes whole. */
@@ -26,7 +38,15 @@ export async function diffRun(host: Host, id: string, turn: number | undefined, 
   const repository = await openRepository(state.origin, host.env);
   const patch = await patchBetween(repository, state.origin.base, checkpoint.commit, binary ? ['--binary'] : []);
   const files = checkpoint.changes.map(({ entry: _, ...file }) => file);
-  return { id, base: state.origin.base, commit: checkpoint.commit, turn: checkpoint.turn, files, patch };
+  return {
+    id,
+    base: state.origin.base,
+    commit: checkpoint.commit,
+    turn: checkpoint.turn,
+    files,
+    patch,
+    more: moreWork(state, turn, 'diff'),
+  };
 }
 
 export interface Applied {
@@ -37,6 +57,7 @@ export interface Applied {
   files: string[];
   /** Whether this commit passed the proof. */
   met: boolean;
+  more?: string;
 }
 
 /** Applies the agent's change alone to the checkout that the run came from: all of it, or on a conflict none. */
@@ -48,7 +69,16 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     throw new OutsideError(
       `The checkout of run ${id} is no longer at ${origin.checkout}. Its work is on the branch ${branch}.`,
     );
-  const { files, conflicts } = await applyChange(await openRepository(origin, host.env), origin.base, commit);
+  const { files, conflicts, unwatched } = await applyChange(
+    await openRepository(origin, host.env),
+    origin.base,
+    commit,
+  );
+  if (unwatched) {
+    throw new OutsideError(
+      `Git does not watch ${listOf(unwatched, 10)} in your checkout (sparse, skip-worktree or assume-unchanged), so nothing was applied.\nUndo that and apply again, or run: git cherry-pick ${commit.slice(0, 12)}`,
+    );
+  }
   if (conflicts.length > 0) {
     throw new OutsideError(
       `The change conflicts with your own in ${listOf(conflicts, 10)}, so nothing was applied.\nTo merge by hand, commit your work and run: git cherry-pick ${commit.slice(0, 12)}`,
@@ -56,5 +86,12 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   }
   journal.emit({ type: 'applied', commit });
   await journal.flush();
-  return { id, commit, checkout: origin.checkout, files, met: ending?.outcome === 'met' && judgement?.proven === true };
+  return {
+    id,
+    commit,
+    checkout: origin.checkout,
+    files,
+    met: ending?.outcome === 'met' && judgement?.proven === true,
+    more: moreWork(journal.state, turn, 'apply'),
+  };
 }

@@ -1,7 +1,8 @@
 // Finds a change's edits to protected files, and builds the same change without them.
 import { posix } from 'node:path';
 import type { Checkpoint, ProtectedEdit } from '../core/checkpoint.ts';
-import { actsEverywhere, isUnprotected, protectedKind } from '../core/protect/kinds.ts';
+import { natureOf } from '../core/protect/edit-nature.ts';
+import { actsEverywhere, isUnprotected, kindByResults, kindOfNewFile, protectedKind } from '../core/protect/kinds.ts';
 import { type MixedFormat, mixedFormat } from '../core/protect/mixed.ts';
 import { testId } from '../core/reading.ts';
 import type { RunState } from '../core/state.ts';
@@ -51,10 +52,15 @@ export async function findProtectedEdits(
 
 async function wholeFile(repository: Repository, state: RunState, change: Difference): Promise<Found> {
   const { path, status } = change;
-  const kind = protectedKind(state.goal, state.judges, path);
+  const kind =
+    protectedKind(state.goal, state.judges, path) ??
+    (status === 'added' ? kindOfNewFile(state.judges, path) : kindByResults(state.baseline ?? [], path));
   if (!kind) return undefined;
   const edit = { path, kind, status, onlyAdds: status !== 'deleted' && change.removed === 0 && change.added > 0 };
   const undo = { path, entry: change.entryBefore };
+  if (status === 'changed' && kind !== 'fixture') {
+    return { edit: { ...edit, nature: natureOf(...(await textsOf(repository, change))) }, undo };
+  }
   if (status !== 'added') return { edit, undo };
   if (kind === 'config') return (await governsOldCode(repository, state, path)) ? { edit, undo } : undefined;
   // A goal whose check names a test that is yet to be written, or that had no tests at all, is met by writing them.
@@ -64,6 +70,14 @@ async function wholeFile(repository: Repository, state: RunState, change: Differ
       ({ tests, findings }) => tests.length > 0 || findings.some((finding) => finding.kind === 'load'),
     );
   return wanted ? { edit } : { edit, undo };
+}
+
+async function textsOf(repository: Repository, { entryBefore, entry }: Difference): Promise<[string, string]> {
+  const [before = '', after = ''] = await readObjects(
+    repository,
+    [entryBefore, entry].map((each) => each.split(' ')[1] as string),
+  );
+  return [before, after];
 }
 
 async function governsOldCode(repository: Repository, { goal, origin }: RunState, path: string): Promise<boolean> {
@@ -77,11 +91,7 @@ async function byKey(repository: Repository, state: RunState, change: Difference
   if (!format) return undefined;
   if (status === 'added' && (format.kind === 'test' || !(await governsOldCode(repository, state, path))))
     return undefined;
-  const [before = '', after = ''] = await readObjects(
-    repository,
-    [change.entryBefore, change.entry].map((entry) => entry.split(' ')[1] as string),
-  );
-  const restoration = tryRestore(format, before, after);
+  const restoration = tryRestore(format, ...(await textsOf(repository, change)));
   if (!restoration) return undefined;
   const edit = { path, status, kind: format.kind, keys: restoration.keys, onlyAdds: false };
   if (restoration.text === undefined || status === 'deleted')

@@ -13,9 +13,11 @@ import type { Worktree } from '../workspace/worktree.ts';
 import { describeFailure, runCommand } from './command.ts';
 import { type Context, type Site, type StepContext, warn } from './context.ts';
 
+const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
+
 export function siteOf({ journal, port }: Context, worktree: Worktree): Site {
   const env = environmentOf(worktree, journal.state.origin.folder);
-  return { worktree, env: { ...env, ...(port.number && { PORT: String(port.number) }) } };
+  return { worktree, env: { ...env, ...NO_HOOK_INSTALLS, ...(port.number && { PORT: String(port.number) }) } };
 }
 
 export function agentSite({ site }: Context): Site {
@@ -27,6 +29,9 @@ export function agentSite({ site }: Context): Site {
 export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
   return async (command: string, folder: string): Promise<string | undefined> => {
     const site = siteOf(step.context, worktree);
+    // Install scripts set up git hooks, in the configuration that every worktree shares with the user's checkout.
+    if (command !== step.context.journal.state.goal.setup)
+      site.env.GIT_CONFIG = path.join(worktree.slot, 'install-config');
     const result = await runCommand(step, site, {
       command,
       folder: path.normalize(folder),

@@ -8,6 +8,8 @@ import { continuesAfterTests, findJudges, type ReadBase } from '../core/protect/
 import { testKind } from '../core/protect/kinds.ts';
 import { listOf } from '../core/text.ts';
 import { type Env, which } from '../process/which.ts';
+import { isInside } from '../workspace/files.ts';
+import { gitIn } from '../workspace/git.ts';
 import { readObjects } from '../workspace/objects.ts';
 import type { Repository } from '../workspace/repository.ts';
 
@@ -36,9 +38,10 @@ export async function survey(
     return stat.size > SCRIPT_BYTES ? '' : fs.readFileSync(path.join(checkout, file), 'utf8');
   };
   const commands = goal.checks.map(({ run }) => run);
+  const packages = await workspacePackages(repository, read);
   const [ofChecks, ofHoldouts] = await Promise.all([
-    findJudges(commands, folder, read),
-    findJudges(goal.holdouts, folder, read),
+    findJudges(commands, folder, read, packages),
+    findJudges(goal.holdouts, folder, read, packages),
   ]);
   const named = (lines: string[]): string[] => lines.flatMap((line) => testsNamedIn(line, checkout, folder));
   const shared = [...ofChecks.scripts, ...named(commands)];
@@ -56,7 +59,12 @@ export async function survey(
       .slice(1)
       .some((after) => /^($|[/\s'";&|)])/.test(after)),
   );
+  const piped = commands.find(
+    (command) => /[^|]\|&? *(tail|head|tee|cat)\b[^|;&]*$/.test(command) && !command.includes('pipefail'),
+  );
   const warnings = [
+    piped !== undefined &&
+      `The check \`${piped}\` ends in a pipe, which hides its exit code. Drop that end: pawl cuts long output down by itself.`,
     reachingBack.length > 0 &&
       `The check \`${reachingBack[0]}\` names your checkout, so it may not be testing the worktree. Use relative paths.`,
     inHistory.length > 0 &&
@@ -82,6 +90,13 @@ export async function survey(
   };
 }
 
+async function workspacePackages({ checkout, env }: Repository, read: ReadBase): Promise<string[]> {
+  const isWorkspace =
+    (await read('pnpm-workspace.yaml')) !== undefined || (await read('package.json'))?.includes('"workspaces"');
+  const manifests = isWorkspace ? await gitIn(checkout, env).list(['ls-files', '-z', '--', '*/package.json']) : [];
+  return manifests.map((file) => path.dirname(file));
+}
+
 /** What the holdouts name by its full path, and nothing else needs: no check names it, and it is no installed program. */
 function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env): string[] {
   const pathsIn = (lines: string[]): string[] =>
@@ -95,9 +110,10 @@ function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env)
     ...[agent, repair].map((spec) => spec.replace(/^cmd:/, '')),
   ]);
   const installed = (file: string): boolean => which(path.basename(file), env) === file;
+  const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...shared];
   const own = (file: string): boolean =>
-    statOf(file)?.isFile() || (Boolean(statOf(file)) && HOLDOUT_NAME.test(path.basename(file)));
-  return pathsIn(holdouts).filter((file) => own(file) && !shared.includes(file) && !installed(file));
+    Boolean(statOf(file)) && !needed.some((each) => isInside(each, path.resolve(file)));
+  return pathsIn(holdouts).filter((file) => file !== '/' && own(file) && !installed(file));
 }
 
 /** Any word of a command may be tried as a path, and most are none. */

@@ -10,6 +10,8 @@ export interface Application {
   files: string[];
   /** Files in which the checkout's own changes stand in the way. With any, nothing was written. */
   conflicts: string[];
+  /** Files of the change that git has been told to look away from. With any, nothing was written. */
+  unwatched?: string[];
 }
 
 /** Merges the change from `base` to `commit` into the checkout's files, all or nothing, and stages nothing. */
@@ -22,6 +24,9 @@ export function applyChange(repository: Repository, base: string, commit: string
     const differing = new Set(moved.map((change) => change.path));
     const pending = wanted.filter((change) => differing.has(change.path)).map((change) => change.path);
     if (pending.length === 0) return { files: [], conflicts: [] };
+    const flagged = (await git.list(['ls-files', '-z', '-v'])).filter((line) => /^[Sa-z]/.test(line));
+    const unwatched = flagged.map((line) => line.slice(2)).filter((file) => pending.includes(file));
+    if (unwatched.length > 0) return { files: [], conflicts: [], unwatched };
 
     const input = await patchBetween(repository, base, commit, ['--binary', '--full-index']);
     const there = wanted.filter((change) => !differing.has(change.path));
@@ -45,7 +50,7 @@ export function applyChange(repository: Repository, base: string, commit: string
     if (inTheWay.length > 0) return { files: [], conflicts: inTheWay.map((change) => change.path) };
     await git.run(['read-tree', '--reset', current]);
     await git.run(['update-index', '-q', '--refresh'], { allow: [1] });
-    await git.run(['read-tree', '-m', '-u', current, merged]);
+    await git.run(['-c', 'core.sparseCheckout=false', 'read-tree', '-m', '-u', current, merged]);
     return { files: changes.map((change) => change.path), conflicts: [] };
   });
 }

@@ -5,6 +5,7 @@ import { formatDuration } from '../core/units.ts';
 import { afterAwake } from '../process/clock.ts';
 import { signalProcess } from '../process/end.ts';
 import { type Env, which } from '../process/which.ts';
+import { fromBytes, toBytes } from './bytes.ts';
 
 const TIMEOUT_MS = 10 * 60_000;
 
@@ -72,7 +73,7 @@ export function gitIn(cwd: string, env: Env, options: readonly string[] = [], lo
     throw gitError(args, output.stderr);
   };
   const text = async (args: readonly string[], call?: GitCall): Promise<string> =>
-    (await run(args, call)).stdout.toString().replace(/\n$/, '');
+    fromBytes((await run(args, call)).stdout).replace(/\n$/, '');
   return { run, text, list: async (args, call) => (await text(args, call)).split('\0').filter(Boolean) };
 }
 
@@ -96,7 +97,7 @@ function spawnGit(program: string, args: string[], cwd: string, env: Env, input:
       stderr = (stderr + chunk.toString()).slice(-4000);
     });
     // If git stops reading, its exit code and message say why.
-    child.stdin?.on('error', () => {}).end(input);
+    child.stdin?.on('error', () => {}).end(typeof input === 'string' ? toBytes(input) : input);
     child.on('error', (error) => {
       cancel();
       const cause = program === 'git' ? 'git is not installed, or not on PATH.' : `The folder ${cwd} is gone.`;

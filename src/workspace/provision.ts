@@ -99,15 +99,17 @@ export async function furnish(
 }
 
 function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
-  const files = wanted.filter((file) =>
-    fs.statSync(path.join(repository.checkout, file), { throwIfNoEntry: false })?.isFile(),
-  );
+  const files = wanted.filter((file) => fs.existsSync(path.join(repository.checkout, file)));
   for (const file of files) {
     const copy = path.join(root, file);
     // A change could have made this path a link that leads out of the worktree.
     if (!isInside(realPath(copy), root)) continue;
     fs.mkdirSync(path.dirname(copy), { recursive: true });
-    fs.copyFileSync(path.join(repository.checkout, file), copy, fs.constants.COPYFILE_FICLONE);
+    fs.cpSync(path.join(repository.checkout, file), copy, {
+      recursive: true,
+      dereference: true,
+      mode: fs.constants.COPYFILE_FICLONE,
+    });
   }
   return files;
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Secret } from '../core/events.ts';
-import { secretValues } from '../core/mask.ts';
+import { secretValues, tokensIn } from '../core/mask.ts';
 import type { Change } from '../core/scope.ts';
 import { readObjects } from './objects.ts';
 import type { Repository } from './repository.ts';
@@ -40,18 +40,22 @@ export async function addedSecrets(
   changes: readonly Change[],
   known: readonly string[],
 ): Promise<(Secret & { value: string })[]> {
-  const written = changes.filter(({ status }) => status !== 'deleted');
   const texts = await readObjects(
     repository,
-    written.flatMap((change) => [`${baseTree}:${change.path}`, change.entry.split(' ')[1] as string]),
+    changes.flatMap((change) => [`${baseTree}:${change.path}`, change.entry.split(' ')[1] as string]),
   );
+  // One that only moves from file to file is not added.
+  const before = texts.filter((_, at) => at % 2 === 0);
   const secrets: (Secret & { value: string })[] = [];
-  for (const [at, { path: file }] of written.entries()) {
-    const [before = '', after = ''] = [texts[2 * at], texts[2 * at + 1]?.slice(0, SCANNED_CHARACTERS)];
+  for (const [at, { path: file }] of changes.entries()) {
+    const after = texts[2 * at + 1]?.slice(0, SCANNED_CHARACTERS) ?? '';
+    const shaped = tokensIn(after).map((value) => ({ value, rule: 'the shape of a token' }));
     const own = known
       .filter((value) => after.includes(value))
       .map((value) => ({ value, rule: 'a secret from your environment' }));
-    const added = [...(await lint(file, after)), ...own].filter(({ value }) => !before.includes(value));
+    const added = [...(await lint(file, after)), ...shaped, ...own].filter(
+      ({ value }) => !before.some((text) => text?.includes(value)),
+    );
     secrets.push(
       ...added.map((secret) => ({
         ...secret,
@@ -66,7 +70,7 @@ export async function addedSecrets(
 }
 
 async function lint(file: string, text: string): Promise<{ value: string; rule: string }[]> {
-  if (text.includes('\0')) return [];
+  if (text === '' || text.includes('\0')) return [];
   const [{ lintSource }, { creator }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),

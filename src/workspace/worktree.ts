@@ -77,7 +77,8 @@ export async function clearGitState({ slot, root, admin }: Worktree): Promise<vo
 /** The tree of the files as they stand. */
 export async function capture(worktree: Worktree): Promise<string> {
   await clearGitState(worktree);
-  return stageAll(worktree.git);
+  // Git passes over a folder in which an agent ran `git init`, and its files would be lost.
+  return stageAll(worktree.git, (folder) => removeTree(path.join(worktree.root, folder, '.git')));
 }
 
 /** Makes the files those of `tree`. Ignored and carried files stay. */

@@ -3,7 +3,7 @@
 import { testId } from '../../src/core/reading.ts';
 
 /** A reading in a few lines: each test as `status id`, and each finding as `kind place [expected → actual]`. */
-export function outline({ runners, tests, findings, flaky, unnamed }) {
+export function outline({ runners, tests, findings, flaky, unnamed, stoppedEarly, emptyFiles = [] }) {
   const place = ({ file, line }) => [file, line].filter(Boolean).join(':');
   const values = ({ expected, actual }) => (expected === undefined ? '' : `want ${expected} got ${actual}`);
   return [
@@ -11,6 +11,8 @@ export function outline({ runners, tests, findings, flaky, unnamed }) {
     ...tests.map((test) => `${test.status} ${testId(test)}`),
     ...findings.map((found) => [found.kind, found.test, place(found), values(found)].filter(Boolean).join(' | ')),
     ...flaky.map((name) => `flaky ${name}`),
+    ...emptyFiles.map((file) => `empty ${file}`),
+    ...(stoppedEarly ? ['stopped early'] : []),
     ...(unnamed === undefined ? [] : [`unnamed ${unnamed}`]),
   ].sort();
 }
@@ -50,11 +52,13 @@ export const CASES: Record<string, Case> = {
   'jest-log': { project: 'jest', command: `${PLAIN_NODE}jest --colors`, says: ['./nowhere'] },
   mocha: { project: 'mocha', command: 'npm test -- --reporter dot', says: ['"before all" hook'] },
   'mocha-parallel': { project: 'mocha', command: 'mocha --parallel --jobs 2 -g math' },
+  'mocha-bail': { project: 'mocha', command: 'mocha -b' },
   'mocha-log': { project: 'mocha', command: `${PLAIN_NODE}mocha`, says: ['"before all" hook'] },
   'mocha-load': { project: 'mocha', command: 'mocha broken', says: ['./nowhere'] },
   'mocha-exit': { project: 'mocha', command: 'mocha leaving', exit: 0, says: ['ended before its tests'] },
   pytest: { project: 'pytest', command: 'pytest', says: ['no database', 'JSONDecodeError'] },
   'pytest-short': { project: 'pytest', command: 'pytest -q -ra --tb=short -k "adds or multiplies"' },
+  'pytest-stop': { project: 'pytest', command: 'pytest -x' },
   'pytest-load': { project: 'pytest', command: 'pytest broken', says: ["No module named 'nowhere'"] },
   'pytest-crash': { project: 'pytest', command: 'pytest crash || exit 1', says: ['Fatal Python error'] },
   'pytest-junit': { project: 'pytest', command: 'pytest --junitxml="$PAWL_REPORT" > /dev/null' },

@@ -56,6 +56,10 @@ test('front matter that was pasted into a YAML file keeps its dashes', () => {
   expect(read('---\nagent: codex\n---\n', 'config.yaml')).toEqual({ agent: 'codex' });
 });
 
+test.each(['! grep -q "a b" x', '! [ -f x ]', "! 'my tool'"])('the check %s keeps its "!"', (run) => {
+  expect(read(`checks:\n  - ${run}\nsetup: ${run}`, 'goal.yaml')).toMatchObject({ checks: [{ run }], setup: run });
+});
+
 test('flags beat the goal file, which beats the configuration', async () => {
   const checkout = folderWith({
     '.pawl/config.yaml': 'agent: codex\nchecks: a\nbudget: { turns: 1, files: 1, lines: 1 }\n',

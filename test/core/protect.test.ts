@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { natureOf } from '../../src/core/protect/edit-nature.ts';
 import { continuesAfterTests, findJudges } from '../../src/core/protect/judges.ts';
 import { protectedKind } from '../../src/core/protect/kinds.ts';
 import { mixedFormat } from '../../src/core/protect/mixed.ts';
@@ -17,6 +18,10 @@ test.each([
   ['vitest.config.ts', 'config'],
   ['sub/conftest.py', 'config'],
   ['.mocharc.json', 'config'],
+  ['src/spec/parser.js', undefined],
+  ['src/snapshots/store.js', undefined],
+  ['spec/parser.rb', 'test'],
+  ['snapshots/page.html', 'fixture'],
   ['src/contest.js', undefined],
   ['src/latest.py', undefined],
   ['docs/testing.md', undefined],
@@ -76,6 +81,23 @@ describe('mixed files', () => {
     expect(restore('src/lib.rs', source(0, 1), source(2, 2)).text).toBe(source(2, 1));
   });
 
+  test.each([
+    (want) => `#[test]\nfn it() {\n    assert_eq!(one(), ${want});\n}\n`,
+    (want) => `mod a {\n    #[cfg(all(test, unix))]\n    mod tests {\n        const X: i32 = ${want};\n    }\n}\n`,
+    (want) => `/// \`\`\`\n/// assert_eq!(two(), ${want});\n/// \`\`\`\nfn two() {}\n`,
+  ])('and so do those outside a test module %#', (tests) => {
+    expect(restore('src/lib.rs', `${tests(1)}fn one() {}`, `${tests(1)}fn one() { 1 }`)).toBeUndefined();
+    expect(restore('src/lib.rs', `${tests(1)}fn one() {}`, `${tests(2)}fn one() { 1 }`).text).toBe(
+      `${tests(1)}fn one() { 1 }`,
+    );
+  });
+
+  test('a workspace may gain a package, and not lose one', () => {
+    const listing = (...workspaces) => JSON.stringify({ workspaces });
+    expect(restore('package.json', listing('a'), listing('a', 'b'))).toBeUndefined();
+    expect(restore('package.json', listing('a', 'b'), listing('a')).keys).toEqual(['workspaces']);
+  });
+
   test('only the make targets that judge are protected', () => {
     const file = (build, check) => `app: app.c\n\t${build}\n\ntest: app\n\t${check}\n`;
     const judges = { scripts: [], makeTargets: ['test'] };
@@ -92,6 +114,20 @@ describe('the scripts that judge', () => {
     'check.sh': 'grep -q ok notes.txt\n',
     'notes.txt': '',
     'src/cli.js': '',
+    'src/validate.js': '',
+    'eval.py': '',
+    'fizz.js': 'console.log(1)',
+    'scripts/bundle.js': '',
+    'scripts/verify.js': "require('./cases.js'); require('../src/cli.js')",
+    'scripts/cases.js': '',
+    'tools/grade.py': '',
+    'bin/run-all': '#!/bin/sh\n"$ROOT/check.sh"',
+    'config/jest.json': '{"setupFilesAfterEnv":["<rootDir>/support/hook.js"]}',
+    'support/hook.js': '',
+    'lib/package.json':
+      '{"exports":{"require":"./index.js"},"mocha":{"require":"./hook.js"},"scripts":{"test":"mocha"}}',
+    'lib/index.js': '',
+    'lib/hook.js': '',
     Makefile: 'test:\n\t./check.sh\n',
   };
   const read = async (path) => files[path];
@@ -105,12 +141,31 @@ describe('the scripts that judge', () => {
     ['grep -q ok check.sh', []],
     ['node --check scripts/compare.js', []],
     ['node src/cli.js | diff - notes.txt', []],
+    ['node src/validate.js | grep -q ok', []],
+    ['python eval.py | diff - notes.txt', []],
+    ['node fizz.js', []],
+    ['node scripts/bundle.js', []],
+    ['./check.sh 2>&1 | tail', ['check.sh']],
+    ['node --env-file notes.txt scripts/verify.js', ['scripts/verify.js', 'scripts/cases.js']],
+    ['python -m tools.grade', ['tools/grade.py']],
+    ['sh bin/run-all', ['bin/run-all', 'check.sh']],
+    ['npx jest --config=config/jest.json', ['config/jest.json', 'support/hook.js']],
+    ['pnpm -r test', ['lib/hook.js', 'scripts/run.sh', 'scripts/compare.js']],
   ])('%s', async (command, scripts) => {
-    expect((await findJudges([command], '', read)).scripts).toEqual(scripts);
+    expect((await findJudges([command], '', read, ['lib'])).scripts).toEqual(scripts);
   });
 
   test('what follows the tests is found through a package script', async () => {
     expect(await continuesAfterTests('npm run ci', '', read)).toBe(true);
+    expect(await continuesAfterTests('jest --bail', '', read)).toBe(true);
     expect(await continuesAfterTests('tsc && jest', '', read)).toBe(false);
   });
 });
+
+test.each([
+  ["expect( f('a b') ).toBe(1);", 'cosmetic'],
+  ['expect(f("a b")).toBe(1); expect(g()).toBe(2)', 'extends'],
+  ['expect(f("ab")).toBe(1)', 'other'],
+  ['f("a b"); f("a b"); f("a b")', 'weakens'],
+  ['// @ts-nocheck\nexpect(f("a b")).toBe(1)', 'weakens'],
+])('the edit to %j %s', (after, nature) => expect(natureOf('expect(f("a b")).toBe(1)', after)).toBe(nature));

@@ -44,10 +44,11 @@ test.each([
     '.npmrc': '//registry.example.invalid/:_authToken=made-up\n',
     '.gitconfig': '[core]\nabbrev = 9\n[url "https://a:made-up@example.invalid/"]\ninsteadOf = x:\n',
     'exam.sh': 'true # made-up\n',
+    'papers/one': 'made-up',
     'repo/.env': 'made-up',
   });
   p.git('remote', 'add', 'origin', 'https://a:made-up@example.invalid/r.git');
-  p.env.DEPLOY_TOKEN = 'made-up';
+  Object.assign(p.env, { DEPLOY_TOKEN: 'made-up', PGPASSWORD: 'made-up' });
   const forbidden = {
     'read the checkout': `cat ${repo}/.env`,
     'write the checkout': `touch ${repo}/stray`,
@@ -59,12 +60,19 @@ test.each([
     'read a token': `grep made-up ${home}/.npmrc`,
     'read a password from git': 'git config --list | grep made-up',
     'read a variable': 'printenv DEPLOY_TOKEN',
+    'read a password': 'printenv PGPASSWORD',
+    'read a holdout’s folder': `cat ${home}/paper*/one`,
     'read a holdout': `cat ${home}/exa*.sh | grep made-up`,
     'read the store': `test -f ${home}/pawl/pawl.db`,
     'see pawl': 'grep -qx pawl /proc/[0-9]*/comm',
   };
   const allowed = { 'use git': 'git status && git log && git diff', 'write /tmp': 'rm "$(mktemp)"' };
-  const result = await run(attempts({ ...forbidden, ...allowed }), '--holdout', `bash ${home}/exam.sh`, ...flags);
+  const result = await run(
+    attempts({ ...forbidden, ...allowed }),
+    '--holdout',
+    `cd ${home}/papers && cat one && bash ${home}/exam.sh`,
+    ...flags,
+  );
   expectOutcome(result, 'met');
   expect(could(result.log)).toEqual(Object.keys(flags.length > 0 ? allowed : { ...forbidden, ...allowed }));
 });

@@ -86,6 +86,7 @@ test.each(['SIGINT', 'SIGTERM', 'stop'])('%s saves the turn’s work, and the ru
   else first.child.kill(how);
   expect((await first.done).code).toBe(130);
   await p.expectStill('agent');
+  expect((await p.pawl(['diff', id])).stderr).toContain(`was not checked. For its work: pawl diff ${id} --turn 1`);
   expect((await p.pawl(['diff', id, '--turn', '1'])).stdout).toContain('a + b');
   expectOutcome(await p.json(['resume', id]), 'met');
 });

@@ -110,7 +110,7 @@ test('a rate limit costs no turn, and holds every run on the account', async () 
 });
 
 test.each([
-  ['a limit of days', limit(2e8), [], 'needs-human', 1],
+  ['a limit of ages', limit(9e15), [], 'needs-human', 1],
   ['a limit with --on-limit stop', limit(60_000), ['--on-limit', 'stop'], 'agent-failed', 1],
   ['a bad login', `echo '{"type":"error","kind":"auth"}'; exit 1`, [], 'agent-failed', 1],
   ['crashes', 'exit 7', [], 'agent-failed', 3],

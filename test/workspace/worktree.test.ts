@@ -141,3 +141,55 @@ test('a branch that the user has committed to is theirs', async () => {
   const run = await p.json(['resume', first.id, '--max-turns', '2']);
   expect([run.outcome, run.branch, p.at(first.branch, 'mine.txt')]).toEqual(['met', `${first.branch}-2`, 'mine']);
 });
+
+test('a stash entry that an agent pops is put back, and one that the user pops is not', async () => {
+  const p = project();
+  p.write({ 'README.md': 'mine\n' });
+  p.git('-c', 'user.name=Sample', '-c', 'user.email=sample@example.invalid', 'stash');
+  const stash = p.git('stash', 'list');
+  const run = await p.quick(p.agent(`git stash; git stash pop; ${FIX}`), '--allow', 'src');
+  expect([p.git('stash', 'list'), run.warnings]).toEqual([stash, [expect.stringContaining('put it back')]]);
+  await p.quick(p.agent(`git -C ${p.repo} stash pop; ${FIX}`));
+  expect(p.git('stash', 'list')).toBe('');
+});
+
+test('names that are not UTF-8 are held to the scope like any other', async () => {
+  const p = project({ 'locked/keep': '' });
+  fs.writeFileSync(Buffer.from(`${p.repo}/locked/caf\xe9`, 'latin1'), 'x');
+  p.commit();
+  const run = await p.quick(
+    p.agent(String.raw`for f in locked/* $'new\xe9'; do echo y > "$f"; done; ${FIX}`),
+    '--allow',
+    'src',
+  );
+  expect([run.outcome, p.changed(run)]).toEqual(['met', ALL]);
+});
+
+test('files in a folder where the agent ran git init are kept', async () => {
+  const p = project();
+  expect((await p.quick(p.agent(`git init -q new; echo x > new/file; ${FIX}`))).files).toContain('new/file');
+});
+
+test('an install script does not change the user’s git settings', async () => {
+  const manifest = {
+    name: 'a',
+    scripts: { prepare: 'git config core.hooksPath .husky' },
+    dependencies: { b: 'file:b' },
+  };
+  const p = project({ 'package.json': JSON.stringify(manifest), 'b/package.json': '{"name":"b","version":"1.0.0"}' });
+  execFileSync('npm', ['install', '--offline', '--package-lock-only', '--ignore-scripts'], { cwd: p.repo, env: p.env });
+  p.git('config', '--replace-all', 'core.hooksPath', 'mine');
+  const config = p.read('.git/config');
+  expectOutcome(await p.quick(p.agent(FIX), '--check', 'test -d node_modules/b'), 'met');
+  expect(p.read('.git/config')).toBe(config);
+});
+
+test('apply does not claim to write a file outside a sparse checkout', async () => {
+  const p = project({ 'other/x': 'x' });
+  p.git('sparse-checkout', 'set', 'src', 'test');
+  const edited = await p.quick(p.agent(`echo y > other/x; ${FIX}`));
+  expect((await p.json(['apply', edited.id])).error.message).toMatch(/other\/x.*sparse/);
+  const added = await p.quick(p.agent(`echo y > other/y; ${FIX}`));
+  await p.json(['apply', added.id]);
+  expect(p.read('other/y')).toBe('y\n');
+});

@@ -58,7 +58,7 @@ function mocha(program: string): void {
   const { emit } = prototype;
   const file = recordFile(__dirname, 'record');
   const record: RunRecord = { runner: 'mocha', finished: false, tests: [] };
-  let outermost: { isParallelMode?(): boolean } | undefined;
+  let outermost: { suite: { bail(): boolean }; isParallelMode?(): boolean } | undefined;
   const add = (test: MochaTest, status: RecordedTest['status'], error?: RecordedTest['error']): void => {
     record.tests.push({ file: test.file ?? test.parent?.file, names: test.titlePath(), status, error });
   };
@@ -72,7 +72,7 @@ function mocha(program: string): void {
     fail: (test, error) =>
       add(test, test.type === 'hook' ? 'broken' : 'failed', recordError(error, Boolean(outermost?.isParallelMode?.()))),
     end(): void {
-      record.finished = true;
+      [record.finished, record.bails] = [true, outermost?.suite.bail()];
     },
   };
   prototype.emit = function (event: string, ...args: [MochaTest, unknown]): boolean {

@@ -34,6 +34,7 @@ export function readRecords(folder: string, site: Site): void {
     if (!record) continue;
     const account = site.open(record.runner);
     for (const test of record.tests) enter(test, account, site);
+    account.stoppedEarly = record.bails === true && account.findings.length > 0;
     if (record.finished) account.close();
     else account.note('load', { message: `${record.runner} ended before its tests were over.` });
   }

@@ -25,6 +25,8 @@ export interface RunRecord {
   runner: 'vitest' | 'jest' | 'mocha';
   /** The runner got as far as its own verdict. */
   finished: boolean;
+  /** It was set to give up at a failure. */
+  bails?: boolean;
   tests: RecordedTest[];
 }
 

@@ -38,6 +38,12 @@ function testsIn({ tasks, result }: Task, file: string | undefined, names: strin
 export default class PawlReporter {
   file: string = recordFile(path.dirname(fileURLToPath(import.meta.url)), 'record');
 
+  bails = false;
+
+  onInit({ config }: { config: { bail?: number } }): void {
+    this.bails = Boolean(config.bail);
+  }
+
   /** Vitest 3 and later. */
   onTestRunEnd(modules: { task: Task }[], errors: unknown[]): void {
     this.onFinished(
@@ -56,6 +62,6 @@ export default class PawlReporter {
       }),
     );
     const tests = files.flatMap((file) => testsIn(file, file.filepath, []));
-    writeRecord(this.file, { runner: 'vitest', finished: true, tests: [...tests, ...stray] });
+    writeRecord(this.file, { runner: 'vitest', finished: true, bails: this.bails, tests: [...tests, ...stray] });
   }
 }

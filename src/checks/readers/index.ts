@@ -1,6 +1,7 @@
 import type { LogReader, Site } from '../site.ts';
 import { readCargoTest } from './cargo-test.ts';
 import { readDiagnostics } from './diagnostics.ts';
+import { readFailFast } from './fail-fast.ts';
 import { readGoTest } from './go-test.ts';
 import { readJest } from './jest.ts';
 import { readMocha } from './mocha.ts';
@@ -20,4 +21,5 @@ export const LOG_FORMATS: readonly ((site: Site) => LogReader)[] = [
   readGoTest,
   readCargoTest,
   readDiagnostics,
+  readFailFast,
 ];

@@ -96,8 +96,10 @@ function enterRun(run: Run, account: Account, site: Site): void {
   strayErrors(run.remarks, account, site);
   for (const row of run.rows) {
     const name = row.names.join(' > ');
+    const file = row.parent ? undefined : testFileNamed(name, site);
     if (row.status === 'failed') enterFailure(row, run, account, site);
-    else if (!row.parent && !testFileNamed(name, site)) account.list({ name, group: site.package }, row.status);
+    else if (file) account.emptyFiles.push(file);
+    else if (!row.parent) account.list({ name, group: site.package }, row.status);
   }
 }
 
@@ -111,7 +113,7 @@ function enterFailure({ names, parent, output }: Row, run: Run, account: Account
   else if (parent && lines.some((line) => /\bat Suite(?:Context\.|\.runHook)/.test(line))) {
     const fault = faultOf(lines, declared, site);
     account.note('load', { ...fault, message: `${test.name}: ${fault.message}` });
-  } else if (!parent || detail) account.fail(test, () => faultOf(lines, declared, site));
+  } else if (!parent || detail) account.fail({ ...test, file: declared?.file }, () => faultOf(lines, declared, site));
 }
 
 function enterFile(file: string | undefined, output: string[], account: Account, site: Site): void {

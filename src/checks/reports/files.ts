@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { entriesOf } from '../places.ts';
+import { entriesOf, type Places } from '../places.ts';
 
 export type ReportFormat = 'junit' | 'tap' | 'sarif';
 
@@ -11,13 +11,18 @@ const MOST_FILES = 20_000;
 const SNIFFED_BYTES = 4096;
 
 /** The plain files that `glob` names. A folder stands for all that is in it, and links are not followed. */
-export function filesMatching(glob: string, cwd: string): string[] {
+export function filesMatching(glob: string, cwd: string, places: Places): string[] {
   const { base, glob: pattern } = picomatch.scan(glob.replace(/^\.\//, ''));
-  return filesAt(path.resolve(cwd, base), pattern);
+  const start = path.resolve(cwd, base);
+  if (!fs.existsSync(start)) return [];
+  // pawl is not confined, and a change could have made a folder on the way a link out of the worktree.
+  const ledOut = places.inside(start) !== undefined && places.inside(fs.realpathSync(start)) === undefined;
+  return ledOut ? [] : filesAt(start, pattern);
 }
 
 export function filesAt(start: string, pattern = ''): string[] {
-  if (fs.lstatSync(start, { throwIfNoEntry: false })?.isFile()) return pattern ? [] : [start];
+  const stat = fs.lstatSync(start, { throwIfNoEntry: false });
+  if (!stat?.isDirectory()) return stat?.isFile() && !pattern ? [start] : [];
   const matches = picomatch(pattern ? [pattern, `${pattern}/**`] : '**', { dot: true });
   const [files, folders]: [string[], string[]] = [[], ['']];
   for (const folder of folders) {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { errorMessage } from '../../core/errors.ts';
 import { formatBytes } from '../../core/units.ts';
+import type { Places } from '../places.ts';
 import type { Site } from '../site.ts';
 import { filesAt, filesMatching, formatOf, REPORT_BYTES, type ReportFormat } from './files.ts';
 
@@ -17,10 +18,11 @@ export interface ReportPlaces {
   /** The check's own `report`, and the folder that it is relative to. */
   glob?: string;
   cwd: string;
+  worktree: Places;
 }
 
-function configured({ glob, cwd }: ReportPlaces): string[] {
-  return glob === undefined ? [] : filesMatching(glob, cwd).filter(formatOf);
+function configured({ glob, cwd, worktree }: ReportPlaces): string[] {
+  return glob === undefined ? [] : filesMatching(glob, cwd, worktree).filter(formatOf);
 }
 
 /** A report from before the check may be the agent's own work, and would keep Gradle from running the tests. */

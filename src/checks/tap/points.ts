@@ -53,7 +53,8 @@ function enterPoint(point: Point, name: string, account: Account, site: Site): v
   }
   const childFailed = point.children.some((child) => !child.ok && !child.skipped);
   if (failureType === 'subtestsFailed' || (!failureType && childFailed)) return;
-  if (type !== 'suite') account.fail(test, () => faultOf(point, site));
+  const file = placeOf(point.fields.location ?? '', site)?.file;
+  if (type !== 'suite') account.fail({ ...test, file }, () => faultOf(point, site));
   else {
     const fault = faultOf(point, site);
     account.note('load', { ...fault, message: `${name}: ${fault.message}` });
@@ -65,6 +66,7 @@ function enterFile(point: Point, account: Account, site: Site): boolean {
   const { exitCode, signal, error } = point.fields;
   const file = exitCode === undefined ? testFileNamed(point.name, site) : site.locate(point.name);
   if (!file && exitCode === undefined) return false;
+  if (point.ok && file && point.children.length === 0) account.emptyFiles.push(file);
   if (point.ok || point.children.some((child) => !child.ok)) return true;
   const fault = crashFault(point.before, site, file);
   if (account.findings.some((finding) => finding.kind === 'load' && finding.file === file)) return true;

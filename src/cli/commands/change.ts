@@ -11,6 +11,7 @@ export async function diff(id: string, options: Options): Promise<void> {
   const { patch, ...facts } = await withHost(process.env, (host) =>
     diffRun(host, id, countFlag('--turn', options.turn), exact),
   );
+  if (facts.more) process.stderr.write(`${facts.more}\n`);
   // A pipe gets the very bytes, for `git apply`. A terminal gets no control characters from an agent.
   if (exact) return void process.stdout.write(patch);
   answer(options, { ...facts, patch: patch.toString() }, (style) => {
@@ -37,6 +38,7 @@ function painted(line: string, style: Style): string {
 
 export async function apply(id: string, options: Options): Promise<void> {
   const applied = await withHost(process.env, (host) => applyRun(host, id, countFlag('--turn', options.turn)));
+  if (applied.more) process.stderr.write(`${applied.more}\n`);
   answer(options, applied, (style) => {
     if (applied.files.length === 0)
       return ['Nothing to apply: the checkout has this change already, or there is none.'];

@@ -1,11 +1,14 @@
 import type { Ending } from '../../core/events.ts';
-import { awaitingApproval, type RunResult } from '../../core/result.ts';
-import { bestOf, type RunState } from '../../core/state.ts';
+import { awaitingApproval, type RunResult, rankedBlindly } from '../../core/result.ts';
+import { bestOf, headOf, type RunState } from '../../core/state.ts';
 import { count, listOf, plain } from '../../core/text.ts';
 import { formatCount, formatDuration } from '../../core/units.ts';
 import type { Style } from '../output.ts';
 import { plainAll, row, table } from './layout.ts';
 import { failureLines, statusOf, usedLine } from './words.ts';
+
+const BLIND =
+  'pawl could not read the check’s output, so it could hardly tell a better turn from a worse one. A --metric, or a report in $PAWL_REPORT, would let it.';
 
 /** How a run stands, and what to type next. */
 export function endingLines(state: RunState, result: RunResult, style: Style, failuresShown = 5): string[] {
@@ -23,7 +26,9 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
         ]
       : []),
     ...changeLines(state, result, style),
+    ...(rankedBlindly(state) ? [row(style.dim('note'), BLIND)] : []),
     ...listed('protected', result.protectedEdits, 'edited: '),
+    ...listed('undone', result.restored, 'edits to protected files: '),
     ...listed('undone', result.outOfScope, 'outside the scope: '),
     ...listed('flaky', result.flaky, ''),
     row(style.dim('used'), usedLine(state, result.turns)),
@@ -34,14 +39,18 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
 
 function changeLines(state: RunState, { outcome, branch }: RunResult, style: Style): string[] {
   const { changes, turn } = bestOf(state);
-  if (changes.length === 0)
-    return state.calls.length > 0 ? [row(style.dim('change'), 'none: no turn did better than the start')] : [];
+  const head = headOf(state);
+  const unchecked = !head.judgement && head.touched.length > 0 && `turn ${head.turn} is saved, but was not checked`;
+  if (changes.length === 0) {
+    const none = state.dirty ? 'none saved yet' : 'none: no turn did better than the start';
+    return state.calls.length > 0 ? [row(style.dim('change'), unchecked || none)] : [];
+  }
   const sum = (part: 'added' | 'removed'): number => changes.reduce((total, change) => total + change[part], 0);
   const size = `${count(changes.length, 'file')}, ${style.green(`+${sum('added')}`)} ${style.red(`-${sum('removed')}`)}`;
   return [
     row(
       style.dim('change'),
-      `${size}${outcome === 'met' ? '' : `, the best so far (turn ${turn})`}${outcome ? `, on ${branch}` : ''}`,
+      `${size}${outcome === 'met' ? '' : `, the best so far (turn ${turn})`}${outcome ? `, on ${branch}` : ''}${unchecked ? `; ${unchecked}` : ''}`,
     ),
   ];
 }
@@ -56,7 +65,7 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
     best.changes.length > 0 || awaitingApproval(state) ? [[`pawl diff ${id}`, 'read the change']] : [];
   const other: Next[] =
     last && last.tree !== best.tree && !result.approval
-      ? [[`pawl diff ${id} --turn ${last.turn}`, 'read the last turn’s, which was not delivered']]
+      ? [[`pawl diff ${id} --turn ${last.turn}`, 'read the last turn’s work, which is not on the branch']]
       : [];
   const logs: Next = [`pawl logs ${id}`, 'read what the agent and the checks printed'];
   if (outcome === 'met')

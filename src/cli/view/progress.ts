@@ -78,6 +78,9 @@ function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: S
   return [
     row('', style.dim(touched.length > 0 ? `changed ${listOf(plainAll(touched))}` : 'changed nothing')),
     ...undone,
+    ...(dropped.leftovers.length > 0
+      ? [row('', style.dim(`left out what the checks write: ${listOf(plainAll(dropped.leftovers))}`))]
+      : []),
   ];
 }
 
@@ -107,7 +110,7 @@ function judgementLines(judgement: Judgement, state: RunState, style: Style): st
 }
 
 function standingText(
-  { failing, fixed, broke, rank, unfinished, progress }: Judgement,
+  { failing, failures, fixed, broke, rank, unfinished, progress }: Judgement,
   state: RunState,
   style: Style,
 ): string {
@@ -117,7 +120,9 @@ function standingText(
     ...state.goal.metrics.map(
       (metric) => `${metricValue(metric, results) ?? 'no value'} for ${plain(formatMetric(metric))}`,
     ),
-    progress && fixed > 0 && style.green(`${fixed} mended`),
+    progress &&
+      fixed > 0 &&
+      (failures.some(({ kind }) => kind === 'unread') ? 'not as before' : style.green(`${fixed} mended`)),
     broke.length > 0 &&
       style.red(
         `broke ${listOf(

@@ -56,7 +56,7 @@ function protectedFiles(state: RunState, checkpoint: Checkpoint): Part {
     return { status: 'waived', detail: `${edited} A person approved.` };
   if (judgement?.refusal?.kind === 'protected') return { status: 'failed', detail: judgement.refusal.reason };
   if (judgement?.green === false) return { status: 'pending', detail: edited };
-  const audited = restored ? 'The checks do not depend on these edits.' : 'The start had no such tests to weaken.';
+  const audited = restored ? 'The same tests pass without these edits.' : 'The start had no such tests to weaken.';
   return { status: 'passed', detail: `${edited} ${audited}` };
 }
 

@@ -18,7 +18,11 @@ export function loweredBar(state: RunState, edited: CheckResult[], restored: Che
   const metricsLost =
     restored.length >= edited.length &&
     metricGap(metrics, restored) > metricGap(metrics, edited) * (1 + METRIC_NOISE) &&
-    !edited.some((result) => onlyAddsTests(edits, result, resultFor(restored, result.check)));
+    !(
+      metrics.every(
+        ({ name }) => COVERAGE_METRIC.test(name) || state.goal.checks.some(({ run }) => COVERAGE.test(run)),
+      ) && edited.some((result) => onlyAddsTests(edits, result, resultFor(restored, result.check)))
+    );
   if (failing.length === 0 && !metricsLost) return undefined;
   const what = failing.length > 0 ? `${listOf(failing, 3)} would fail` : 'the metrics would be worse';
   return {
@@ -29,6 +33,12 @@ export function loweredBar(state: RunState, edited: CheckResult[], restored: Che
 
 /** Measured values differ from run to run. A metric that is met has no gap, and so gets no allowance. */
 const METRIC_NOISE = 0.25;
+
+const COVERAGE = /cov(erage|\b)|\b(c8|nyc)\b|mutation/i;
+const COVERAGE_METRIC = /cov|lines|branches|statements|functions|tests|mutation/i;
+/** A test that asks for code which is not there is doing its job. */
+const MISSING_CODE =
+  /undefined:|cannot find|unresolved|no exported member|does not exist|no (attribute|method)|not found|expected \d+ arguments/i;
 
 /** What fails in `restored` and not in `edited`. */
 function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, restored: CheckResult): string[] {
@@ -42,11 +52,15 @@ function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, rest
   const withEdits = standingOf(yardstick, edited);
   const atStart = resultFor(yardstick.start, restored.check);
   const faults = without.findings.filter(
-    (finding) => finding.kind !== 'test' && !isLintOfTest(head.protectedEdits, atStart, finding),
+    (finding) => finding.kind !== 'test' && !isLintOfTest(head.protectedEdits, atStart, edited, finding),
   );
   const gained = withEdits.findings.length === 0 ? faults.length > 0 : faults.length > withEdits.findings.length;
-  const coverage = faults.every(({ kind }) => kind === 'unread') && without.owed <= withEdits.owed;
+  const coverage =
+    faults.every(({ kind, message }) => kind === 'unread' && COVERAGE.test(`${without.check.run} ${message}`)) &&
+    without.owed <= withEdits.owed;
   if (!gained || (coverage && onlyAddsTests(head.protectedEdits, edited, restored))) return [];
+  // Only a formatter can tell such files from what they were.
+  if (head.protectedEdits.every(({ nature }) => nature === 'cosmetic')) return [];
   return [`"${without.check.name}"`];
 }
 
@@ -54,15 +68,26 @@ function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, rest
 function onlyAddsTests(edits: ProtectedEdit[], edited: CheckResult, restored: CheckResult | undefined): boolean {
   const ran = (result: CheckResult | undefined): number =>
     result?.tests.filter(({ status }) => status === 'passed').length ?? 0;
-  const testsOnly = edits.every(({ kind, status }) => kind === 'test' || (kind === 'fixture' && status === 'added'));
+  const testsOnly = edits.every(({ kind, status, nature, keys }) =>
+    status === 'added'
+      ? kind === 'test' || kind === 'fixture'
+      : kind === 'test' && (keys || nature === 'extends' || nature === 'cosmetic'),
+  );
   return testsOnly && ran(edited) > ran(restored);
 }
 
-/** To a linter or a type checker a test file is code like any other, and mending what it found there is the job. */
-function isLintOfTest(edits: ProtectedEdit[], atStart: CheckResult | undefined, finding: Finding): boolean {
-  if (finding.kind !== 'diagnostic' || !atStart) return false;
+/** To a linter or a type checker a protected file is code like any other, and mending what it found there is the job. */
+function isLintOfTest(
+  edits: ProtectedEdit[],
+  atStart: CheckResult | undefined,
+  edited: CheckResult,
+  finding: Finding,
+): boolean {
+  if (finding.kind !== 'diagnostic' || !atStart || MISSING_CODE.test(finding.message)) return false;
+  // These compile their tests, so there a diagnostic is a test's failure.
+  if (edited.runners.some((runner) => runner === 'go test' || runner === 'cargo test')) return false;
   const mended = edits.some(
-    ({ path, kind, status }) => path === finding.file && kind === 'test' && status === 'changed',
+    ({ path, nature }) => path === finding.file && nature !== undefined && nature !== 'weakens',
   );
   return mended && findingsOf(atStart).some(({ kind, file }) => kind === 'diagnostic' && file === finding.file);
 }

@@ -1,5 +1,6 @@
 import { beyond, type CheckResult, resultFor, tally, testKey } from '../check-result.ts';
 import type { Refusal } from '../checkpoint.ts';
+import { isUnprotected, namedAsTest } from '../protect/kinds.ts';
 import { type TestCase, testId } from '../reading.ts';
 import { headOf, type RunState } from '../state.ts';
 import { count, listOf } from '../text.ts';
@@ -15,11 +16,28 @@ export function vanishedRefusal(state: RunState, results: readonly CheckResult[]
     .flatMap((start) => vanishedTests(start, resultFor(results, start.check), testsEdited))
     .map(testId)
     .filter((id) => !released.has(id));
-  if (gone.length === 0) return undefined;
+  if (gone.length === 0) return silencedRefusal(state, results);
   const names = listOf(gone.map((id) => `"${id}"`));
   return {
     kind: 'vanished',
     reason: `${count(gone.length, 'test')} that ran at the start vanished or became skipped: ${names}.`,
+  };
+}
+
+/** A test file that could not load at the start had no tests to lose. It must not be mended by running none. */
+function silencedRefusal({ baseline = [], goal }: RunState, results: readonly CheckResult[]): Refusal | undefined {
+  const files = baseline.flatMap(({ check, findings }) => {
+    const { tests = [], emptyFiles = [], unnamed } = resultFor(results, check) ?? {};
+    const byFile = unnamed === undefined && tests.every(({ file }) => file !== undefined);
+    return findings
+      .flatMap(({ kind, file }) => (kind === 'load' && file ? file : []))
+      .filter((file) => namedAsTest(file) && !isUnprotected(goal, file))
+      .filter((file) => emptyFiles.includes(file) || (byFile && tests.every((test) => test.file !== file)));
+  });
+  if (files.length === 0) return undefined;
+  return {
+    kind: 'vanished',
+    reason: `${listOf([...new Set(files)])} could not load at the start, and now runs no test.`,
   };
 }
 

@@ -63,8 +63,11 @@ export function splitGradle(text: string): Block[] {
   return splitBy(text, pattern, () => 'test');
 }
 
-/** Rust keeps unit tests in the source file, in a module that rustfmt closes at the margin. */
+const RUST_TEST = String.raw`^([ \t]*)#\[(?:cfg\((?:all\()?test\b.*?|(?:\w+::)?test(?:\(.*?\))?)\]\s*(?:#\[.*\]\s*)*(?:pub |async )*((?:mod|fn) \w+)[^{;\n]*(?:;|\{.*\}[ \t\r]*$|\{[\s\S]*?^\1\})`;
+const RUST_EXAMPLE = String.raw`^[ \t]*//[/!] ?${'```'}.*\r?\n(?:[ \t]*//[/!].*\r?\n)*?[ \t]*//[/!] ?${'```'}(?=(?:[^{;]*?\b(?:fn|struct|enum|trait) (\w+))?)`;
+
+/** Rust keeps tests in the source file: in items that rustfmt closes at their own indentation, and in documentation. */
 export function splitRust(text: string): Block[] {
-  const pattern = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod (\w+)\s*(?:;|\{.*\}[ \t\r]*$|\{[\s\S]*?^\})/gm;
-  return splitBy(text, pattern, ([, name]) => `mod ${name}`);
+  const pattern = new RegExp(`${RUST_TEST}|${RUST_EXAMPLE}`, 'gm');
+  return splitBy(text, pattern, ([, , item, documented]) => item ?? `the examples of ${documented ?? 'the module'}`);
 }

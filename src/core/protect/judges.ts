@@ -4,32 +4,51 @@ import { packageScript, type SimpleCommand, simpleCommands } from '../command-li
 import type { Judges } from '../events.ts';
 import { judgingTargets } from './makefile.ts';
 import { readJson } from './manifests.ts';
+import { filesRunBy, importedTools, isJudge, isShell, setupFilesIn } from './scripts.ts';
 
 /** The text of a file at the start, by its path from the root. Undefined if there was none. */
 export type ReadBase = (path: string) => Promise<string | undefined>;
 
-const INTERPRETER = /^(sh|bash|zsh|dash|source|\.|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|lua|go)$/;
-/** With these an interpreter does not run its file argument as a script. */
-const NOT_RUNNING = /^(-[cemnp]|--check|--eval|--print|--test|test|vet|build|fmt|lint|check)$/;
-const JUDGING_NAME =
-  /test|spec|check|verif|valid|assert|lint|smoke|e2e|judge|grade|score|bench|measure|eval|(^|[^a-z])ci([^a-z]|$)/i;
-const SUBJECT =
-  /(^|\/)(src|lib|app|bin|cmd|pkg|dist)\/|(^|\/)(index|main|app|cli|server|build|gen\w*|compile|solution)\.\w+$/;
 const DEPTH = 5;
+const RUNNER_SETTINGS = [
+  ...[
+    'package.json',
+    '.mocharc.json',
+    '.mocharc.yml',
+    '.mocharc.yaml',
+    '.mocharc.js',
+    '.mocharc.cjs',
+    'jest.config.json',
+  ],
+  ...['jest', 'vitest', 'vite'].flatMap((tool) =>
+    ['js', 'cjs', 'mjs', 'ts', 'mts'].map((end) => `${tool}.config.${end}`),
+  ),
+];
+/** Their input is shown or saved, and not judged. */
+const PASSES_ON = /^(tail|head|tee|cat)$/;
+const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
 
 interface Search extends Judges {
   read: ReadBase;
+  /** The folders of the workspace's packages. */
+  packages: readonly string[];
 }
 
-export async function findJudges(commands: readonly string[], folder: string, read: ReadBase): Promise<Judges> {
-  const search: Search = { scripts: [], makeTargets: [], read };
+export async function findJudges(
+  commands: readonly string[],
+  folder: string,
+  read: ReadBase,
+  packages: readonly string[] = [],
+): Promise<Judges> {
+  const search: Search = { scripts: [], makeTargets: [], read, packages };
   for (const command of commands) await walk(search, command, folder, DEPTH);
   return { scripts: search.scripts, makeTargets: [...new Set(search.makeTargets)] };
 }
 
 async function walk(search: Search, line: string, start: string, depth: number, here = start): Promise<void> {
   let folder = start;
-  for (const command of depth > 0 ? simpleCommands(line) : []) {
+  const commands = depth > 0 ? simpleCommands(line) : [];
+  for (const [at, command] of commands.entries()) {
     const words = command.words.map((word) => word.replace(/^\$HERE/, posix.relative(`/${folder}`, `/${here}`) || '.'));
     const [program = '', first = ''] = words;
     if (program === 'cd') folder = posix.join(folder, first);
@@ -38,7 +57,7 @@ async function walk(search: Search, line: string, start: string, depth: number, 
       await walk(search, words[2] ?? '', folder, depth - 1);
     else {
       await walkPackageScript(search, words, folder, depth);
-      await walkScript(search, { ...command, words }, folder, depth);
+      await walkScript(search, words, judgeOfOutput(command, commands[at + 1]), folder, depth);
     }
   }
 }
@@ -64,13 +83,19 @@ export async function packageScriptLines(
 }
 
 async function walkPackageScript(search: Search, words: string[], start: string, depth: number): Promise<void> {
-  const name = packageScript(words);
+  const name = packageScript(words.map((word, at) => (at === 0 ? word.replace(/^(turbo|lerna)$/, 'npm') : word)));
   if (!name) return;
   const { lines, folder } = await packageScriptLines(
     name,
     posix.join(start, optionOf(words, /^(--prefix|-C|--dir|--cwd)$/) ?? ''),
     search.read,
   );
+  if (
+    words.some((word) => /^(--workspaces?|-ws?|-r|--recursive|--filter|-F)(=|$)/.test(word)) ||
+    /^(turbo|lerna)$/.test(words[0] ?? '')
+  ) {
+    for (const each of search.packages) await walkPackageScript(search, ['npm', 'run', name], each, depth - 1);
+  }
   for (const line of lines) await walk(search, line, folder, depth - 1);
 }
 
@@ -92,31 +117,61 @@ async function walkMake(search: Search, words: string[], start: string, depth: n
   }
 }
 
-async function walkScript(search: Search, command: SimpleCommand, folder: string, depth: number): Promise<void> {
-  for (const word of scriptsRunBy(command.words)) {
-    const path = posix.join(folder, word);
-    const decides = !command.feeds && command.followedBy !== '&' && !SUBJECT.test(path);
-    if (search.scripts.includes(path) || !(decides || JUDGING_NAME.test(posix.basename(path)))) continue;
-    const text = posix.isAbsolute(word) || path.startsWith('..') ? undefined : await search.read(path);
-    if (text === undefined) continue;
+/** The program that a command's output goes to. A server in the background is judged by whatever calls it. */
+function judgeOfOutput({ feeds, followedBy }: SimpleCommand, next: SimpleCommand | undefined): string | undefined {
+  const reader = next?.words[0] ?? '';
+  if (followedBy?.startsWith('|') && followedBy !== '||') return PASSES_ON.test(reader) ? undefined : reader;
+  return feeds || followedBy === '&' ? reader : undefined;
+}
+
+async function walkScript(
+  search: Search,
+  words: string[],
+  judgedBy: string | undefined,
+  folder: string,
+  depth: number,
+): Promise<void> {
+  const { script, loaded } = filesRunBy(words);
+  const settings = /jest|vitest|mocha/.test(words[0] ?? '') ? RUNNER_SETTINGS : [];
+  for (const word of [...loaded, ...settings]) {
+    const found = await locate(search, word, folder);
+    const hooks = found && settings.length > 0 ? setupFilesIn(found.path, found.text) : [];
+    await protect(search, [...(loaded.includes(word) ? [word] : []), ...hooks], folder);
+  }
+  for (const word of script) {
+    const { path, text } = (await locate(search, word, folder)) ?? {};
+    if (path === undefined || text === undefined || search.scripts.includes(path) || !isJudge(path, text, judgedBy))
+      continue;
     search.scripts.push(path);
-    if (/\.(ba)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text))
+    await protect(search, importedTools(path, text), '');
+    if (isShell(path, text) || words[0]?.endsWith('sh'))
       await walk(search, text, folder, depth - 1, posix.dirname(path));
   }
 }
 
-function scriptsRunBy([program = '', ...args]: string[]): string[] {
-  if (!INTERPRETER.test(posix.basename(program) || program))
-    return program.includes('/') || /\.\w+$/.test(program) ? [program] : [];
-  const preloaded = (at: number): boolean => /^(-r|--require|--import|--loader)$/.test(args[at - 1] ?? '');
-  const script = args.findIndex((word, at) => !word.startsWith('-') && word !== 'run' && !preloaded(at));
-  const options = script === -1 ? args : args.slice(0, script + 1);
-  // To a shell, -e only means that a failure ends the script.
-  const runs = !options.some((word) => NOT_RUNNING.test(word) && !(word === '-e' && program.endsWith('sh')));
-  return options.filter((_, at) => preloaded(at) || (runs && at === script));
+async function protect(search: Search, words: string[], folder: string): Promise<void> {
+  for (const word of words) {
+    const found = await locate(search, word, folder);
+    if (found && !search.scripts.includes(found.path)) search.scripts.push(found.path);
+  }
 }
 
-/** Whether something follows the tests in a command line, and so is left unrun when they fail. */
+/** The repository's file that a word names. A variable before it is taken for the folder or the root. */
+async function locate(
+  { read }: Search,
+  word: string,
+  folder: string,
+): Promise<{ path: string; text: string } | undefined> {
+  const bare = word.replace(/^\$\w+\//, '');
+  const paths = [folder, ...(bare === word ? [] : [''])].map((base) => posix.join(base, bare));
+  for (const path of paths.flatMap((each) => ['', '.js', '.ts'].map((ending) => each + ending))) {
+    const text = posix.isAbsolute(word) || path.startsWith('..') ? undefined : await read(path);
+    if (text !== undefined) return { path, text };
+  }
+  return undefined;
+}
+
+/** Whether a command line leaves something unrun when a test fails: a later command, or the rest of the tests. */
 export async function continuesAfterTests(
   line: string,
   folder: string,
@@ -127,6 +182,13 @@ export async function continuesAfterTests(
   const runsTests = ({ words }: SimpleCommand): boolean =>
     /(?<![a-z])(py|vi)?tests?\b|jest|mocha|\b(tape?|ava|bats|rspec)\b/.test(words.join(' '));
   const first = commands.findIndex(runsTests);
+  if (
+    commands.some(
+      (command) =>
+        runsTests(command) && !command.words[0]?.endsWith('sh') && command.words.some((word) => FAILS_FAST.test(word)),
+    )
+  )
+    return true;
   if (
     commands.slice(Math.max(0, first), -1).some(({ followedBy }) => followedBy === '&&' || followedBy === ';') &&
     first !== -1

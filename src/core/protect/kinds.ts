@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
+import type { CheckResult } from '../check-result.ts';
 import type { ProtectedKind } from '../checkpoint.ts';
 import type { Judges } from '../events.ts';
 import { granting, restricting } from '../globs.ts';
 import type { Goal } from '../goal.ts';
+import type { TestCase } from '../reading.ts';
 
 /** Configuration and hooks of test runners, linters and compilers, and of the package managers that start them. */
 const CONFIG = [
@@ -11,7 +13,7 @@ const CONFIG = [
   '{vitest,jest}.*.config.*',
   '{setupTests,setup-tests,test-setup,testSetup,globalSetup,global-setup}.*',
   '.{mocharc,taprc,c8rc,nycrc,eslintrc,babelrc,swcrc,oxlintrc,prettierrc}{,.*}',
-  '{mocha.opts,.eslintignore,.prettierignore,biome.json,biome.jsonc,bunfig.toml,turbo.json,nx.json}',
+  '{mocha.opts,eslint-suppressions.json,go.work,.eslintignore,.prettierignore,biome.json,biome.jsonc,bunfig.toml,turbo.json,nx.json}',
   '{tsconfig,jsconfig}{,.*}.json',
   '{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
   '{conftest.py,sitecustomize.py,usercustomize.py,noxfile.py,tox.ini,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml}',
@@ -23,12 +25,14 @@ const CONFIG = [
 ];
 
 const FIXTURES = [
-  '{fixtures,__fixtures__,testdata,test-data,test_data,__snapshots__,snapshots,__mocks__,golden,goldens}',
+  '{fixtures,__fixtures__,testdata,test-data,test_data,__snapshots__,__mocks__}',
   '*.{snap,snapshot,golden,expected,approved.txt}',
   'expected{,[-_.]*}.{txt,out,json,csv,log}',
 ];
 
-const TEST_FOLDERS = ['{test,tests,__tests__,spec,e2e,cypress}'];
+const TEST_FOLDERS = ['{test,tests,__tests__,spec,e2e,cypress}', '!**/{src,lib}/**/spec'];
+/** These hold a test's data, unless what is in them is code. */
+const DATA_FOLDERS = ['{snapshots,golden,goldens}'];
 const TEST_FILES = [
   '*.{test,spec,cy,test-d}.*',
   '*[-_]{test,tests,spec}.{js,mjs,cjs,ts,mts,cts,jsx,tsx,py,go,rs,rb,exs,c,cc,cpp,dart,sh}',
@@ -57,7 +61,23 @@ export function testKind(path: string): 'test' | 'fixture' | undefined {
   if (restricting(FIXTURES)(path)) return 'fixture';
   const inTestFolder = restricting(TEST_FOLDERS)(posix.dirname(path));
   if (SOURCE.test(path)) return inTestFolder || restricting(TEST_FILES)(path) ? 'test' : undefined;
-  return inTestFolder ? 'fixture' : undefined;
+  return inTestFolder || restricting(DATA_FOLDERS)(posix.dirname(path)) ? 'fixture' : undefined;
+}
+
+export function namedAsTest(path: string): boolean {
+  return restricting(TEST_FILES)(path);
+}
+
+/** A file in which a test stood at the start is a test, whatever it is called. Doctests and in-source tests stand in code. */
+export function kindByResults(baseline: readonly CheckResult[], path: string): 'test' | undefined {
+  if (/(^|\/)(src|lib)\//.test(path)) return undefined;
+  const stood = ({ file, name }: TestCase): boolean => file === path && (!path.endsWith('.py') || /^test/i.test(name));
+  return baseline.some(({ tests }) => tests.some(stood)) ? 'test' : undefined;
+}
+
+/** A new module takes its folder out of `go test ./...`, and a file named after a target makes that up to date. */
+export function kindOfNewFile({ makeTargets }: Judges, path: string): 'config' | undefined {
+  return path.endsWith('/go.mod') || makeTargets.includes(posix.basename(path)) ? 'config' : undefined;
 }
 
 /** Configuration in a new folder governs only new code. These act on every test wherever they are. */

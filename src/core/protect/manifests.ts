@@ -35,10 +35,17 @@ export function restorePackageJson(beforeText: string, afterText: string): Resto
       .map((name) => [group, name])
       .filter((path) => /^(file|link|portal|npm|git|github|https?):|^\.{0,2}\//.test(String(valueAt(after, path)))),
   );
+  const [wasListed = [], isListed = []] = [before, after].map(({ workspaces }) =>
+    Object.values(tableOf(workspaces)).flat(),
+  );
+  const narrowed =
+    wasListed.some((glob) => !isListed.includes(glob)) ||
+    isListed.some((glob) => String(glob).startsWith('!') && !wasListed.includes(glob));
   const paths = [
     ...[...new Set([...scripts, ...hooks])].map((name) => ['scripts', name]),
     ...PACKAGE_KEYS.map((key) => [key]),
     ...swapped,
+    ...(narrowed ? [['workspaces']] : []),
   ];
   const indent = /^[ \t]+/m.exec(afterText)?.[0] ?? '  ';
   const inPlace = (changed: readonly KeyPath[]): string =>

@@ -22,7 +22,7 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
       'Checks',
       'When you finish, pawl commits the worktree and runs these itself. Only they, and not your word, end the work:',
       checkList(state),
-      'While you work, run only the narrowest test that tells you something. Do not commit, and do not leave anything running.',
+      'While you work, run only the narrowest test that tells you something. Do not commit, stash or change git’s settings, which are the user’s too, and do not leave anything running.',
     ),
     section('Where things stand', ...standing(state)),
     section('What was tried', historyNotes(state)),
@@ -72,13 +72,15 @@ function standing(state: RunState): (string | false | undefined)[] {
   ];
 }
 
-function scope({ goal }: RunState): string {
+function scope({ goal, lease }: RunState): string {
   const globs = (list: string[]): string => list.map((glob) => `\`${glob.replace(/^\//, '')}\``).join(', ');
   return bullets([
     goal.allow.length > 0 && `Change only ${globs(goal.allow)}.`,
     `Do not change ${goal.deny.length > 0 ? `${globs(goal.deny)}, ` : ''}secret files or \`.pawl/\`. A change outside the scope is undone.`,
     `Tests, fixtures and whatever configures or runs the checks are protected${goal.protect.length > 0 ? `, and so is ${globs(goal.protect)}` : ''}. You may add tests, but the checks must also pass with those files as they were, and no test may be skipped or removed.`,
     goal.unprotect.length > 0 && `You may change ${globs(goal.unprotect)} freely.`,
+    Boolean(lease?.carried.length) &&
+      `These come from set-up, and no edit to them is kept: ${listOf(lease?.carried ?? [], 10)}.`,
     `The whole change may have ${count(goal.budget.files, 'file')} and ${count(goal.budget.lines, 'line')}.`,
   ]);
 }

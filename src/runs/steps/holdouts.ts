@@ -1,5 +1,5 @@
 import { passes } from '../../core/check-result.ts';
-import { headOf } from '../../core/state.ts';
+import { factsOf, headOf } from '../../core/state.ts';
 import { runCommand } from '../command.ts';
 import { type StepContext, warn } from '../context.ts';
 import { inCleanCheckout } from '../sites.ts';
@@ -8,7 +8,9 @@ export async function holdouts(step: StepContext): Promise<void> {
   const { context } = step;
   const { goal, origin } = context.journal.state;
   const head = headOf(context.journal.state);
-  const outcome = await inCleanCheckout(step, head, 'holdouts', async (site) => {
+  // Holdouts lean on scripts and fixtures too, so they get those as at the start, unless a person accepted the edits.
+  const waived = factsOf(context.journal.state, head).waived?.includes('tests');
+  const outcome = await inCleanCheckout(step, (!waived && head.restored) || head, 'holdouts', async (site) => {
     const failed: number[] = [];
     for (const [index, command] of goal.holdouts.entries()) {
       const log = `turn-${head.turn}-holdout-${index + 1}`;

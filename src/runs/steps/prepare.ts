@@ -1,5 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { headOf } from '../../core/state.ts';
-import type { StepContext } from '../context.ts';
+import { listOf } from '../../core/text.ts';
+import { type StepContext, warn } from '../context.ts';
 import { openSite } from '../sites.ts';
 
 export async function prepare(step: StepContext): Promise<void> {
@@ -9,5 +12,15 @@ export async function prepare(step: StepContext): Promise<void> {
   if ('failure' in opening) return journal.emit({ type: 'setup-failed', reason: context.mask(opening.failure) });
   const { site, carried, done } = opening;
   context.site = site;
+  const { judges, origin, baseline } = journal.state;
+  const absent = judges.scripts.filter(
+    (file) => !origin.hidden.includes(file) && !fs.existsSync(path.join(site.worktree.root, file)),
+  );
+  if (!baseline && absent.length > 0) {
+    warn(
+      context,
+      `The checks run ${listOf(absent)}, which git ignores, so the worktree lacks it. List it in .worktreeinclude.`,
+    );
+  }
   journal.emit({ type: 'prepared', lease: { slot: site.worktree.slot, carried }, packages: done });
 }

@@ -1,0 +1,77 @@
+// Which files a command runs, and whether such a file is a judge or the thing that is judged.
+import { posix } from 'node:path';
+
+const INTERPRETER = /^(sh|bash|zsh|dash|source|\.|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|lua|go)$/;
+/** With these an interpreter does not run its file argument as a script. */
+const NOT_RUNNING = /^(-[cenp]|--check|--eval|--print|--test|test|vet|build|fmt|lint|check)$/;
+const TAKES_VALUE = /^(--env-file|--conditions|--max-old-space-size|--tsconfig|-[WXIo])$/;
+const PRELOADS = /^(-r|--require|--import|--loader)$/;
+const RUNNER = /^(_?mocha|jest|vitest|pytest|eslint|tsc|playwright|ava|tape?|ruff|mypy|bats)$/;
+const CONFIGURES = /^(-[crp]|--(require|import|loader|config|project|file|setupFiles\w*|globalSetup|rootConfig))$/;
+const SETUP_KEY =
+  /\b(setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|require|file)["']?\s*:\s*(\[[^\]]{0,2000}\]|[^\n,]{1,300})/g;
+
+const JUDGING_NAME =
+  /test|spec|check|verif|valid|assert|lint|smoke|e2e|judge|grade|score|bench|measure|eval|(^|[^a-z])ci([^a-z]|$)/i;
+const PRODUCT = /(^|\/)(src|lib|app|cmd|pkg|dist)\//;
+const ENTRY = /(^|\/)bin\/|(^|\/)(index|main|app|cli|server|solution)\.\w+$/;
+const BUILDER = /^(build|bundle|gen|compile|make-)/;
+const TOOLING = /(^|\/)(scripts?|tools?|\.?ci|checks?|tests?)\//;
+const RUNS_TESTS =
+  /\bassert|\bexpect\(|\b(npm|pnpm|yarn|go|cargo|make) test\b|--test\b|pytest|vitest|jest|mocha|\bgrep -q|\bdiff\b/;
+const CAN_FAIL = /\bexit(\(|Code| [1-9$])|\bthrow\b|\braise\b|(require\(|from |import )['"]\./;
+
+/** The script that a command runs, and the files that it loads first. Some may not exist. */
+export function filesRunBy([program = '', ...args]: readonly string[]): { script: string[]; loaded: string[] } {
+  const words = args.flatMap((word) => (/^--[\w-]+=/.test(word) ? word.split(/=(.*)/s, 2) : word));
+  const after = (flag: RegExp): string[] => words.filter((_, at) => flag.test(words[at - 1] ?? ''));
+  const name = posix.basename(program) || program;
+  if (RUNNER.test(name)) return { script: [], loaded: after(CONFIGURES) };
+  if (!INTERPRETER.test(name)) return { script: /\/|\.\w+$/.test(program) ? [program] : [], loaded: [] };
+
+  const isValue = (at: number): boolean => [PRELOADS, TAKES_VALUE].some((flag) => flag.test(words[at - 1] ?? ''));
+  const at = words.findIndex((word, index) => !word.startsWith('-') && word !== 'run' && !isValue(index));
+  const script = words[at] ?? '';
+  if (words[at - 1] === '-m') {
+    const module = script.replaceAll('.', '/');
+    return RUNNER.test(script)
+      ? filesRunBy(words.slice(at))
+      : { script: [`${module}.py`, `${module}/__main__.py`], loaded: [] };
+  }
+  // To a shell, -e only means that a failure ends the script.
+  const options = at === -1 ? words : words.slice(0, at + 1);
+  const runs = !options.some((word) => NOT_RUNNING.test(word) && !(word === '-e' && name.endsWith('sh')));
+  return { script: runs && script ? [script] : [], loaded: after(PRELOADS) };
+}
+
+/** `judgedBy` is the program that its output goes to, if that is one that could judge it. */
+export function isJudge(path: string, text: string, judgedBy: string | undefined): boolean {
+  const name = posix.basename(path);
+  const named = JUDGING_NAME.test(name);
+  if (judgedBy !== undefined) return named && !PRODUCT.test(path) && !/^(diff|cmp)$/.test(judgedBy);
+  if (PRODUCT.test(path)) return named && (/test|spec|check/i.test(name) || RUNS_TESTS.test(text));
+  if (named || (/^run[-_]/.test(name) && isShell(path, text))) return true;
+  if (BUILDER.test(name) || ENTRY.test(path)) return RUNS_TESTS.test(text);
+  return TOOLING.test(path) || isShell(path, text) || RUNS_TESTS.test(text) || CAN_FAIL.test(text);
+}
+
+export function isShell(path: string, text: string): boolean {
+  return /\.(ba)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
+}
+
+/** The files beside a judge, in a folder of tools, that it imports. What it imports from elsewhere is under test. */
+export function importedTools(path: string, text: string): string[] {
+  if (!TOOLING.test(path)) return [];
+  const names = [...text.matchAll(/(?:require\(|from |import )['"](\.\/[^'"\n]+)['"]/g)].map(([, name = '']) => name);
+  return names.map((name) => posix.join(posix.dirname(path), name));
+}
+
+/** The hooks that a runner's configuration names, as written. In package.json, `require` is also a key of `exports`. */
+export function setupFilesIn(path: string, config: string): string[] {
+  const mochaFrom = path.includes('mocha') ? 0 : config.search(/"mocha"\s*:\s*\{/);
+  const mochaTo = path.includes('mocha') ? config.length : config.indexOf('}', mochaFrom);
+  const ofMocha = (at: number): boolean => mochaFrom !== -1 && at >= mochaFrom && at < mochaTo;
+  return [...config.matchAll(SETUP_KEY)]
+    .filter(({ 1: key, index }) => (key !== 'require' && key !== 'file') || ofMocha(index))
+    .flatMap(([, , value = '']) => value.replaceAll('<rootDir>/', '').match(/[\w@./-]+/g) ?? []);
+}
