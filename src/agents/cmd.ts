@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { Account, AgentTrouble } from '../core/agent.ts';
 import type { Adapter, AgentEvent, Conversation, Needs, Request } from './adapter.ts';
+import { accountId } from './status.ts';
 
 /** Any command as an agent. docs/agents.md has the protocol. */
 export const cmd: Adapter = {
@@ -13,10 +13,7 @@ export const cmd: Adapter = {
     variables: /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/,
   }),
   account: async (command: string | undefined): Promise<Account> => ({
-    id: `cmd:${createHash('sha256')
-      .update(command ?? '')
-      .digest('hex')
-      .slice(0, 16)}`,
+    id: accountId('cmd', command),
     payer: 'unknown',
     paidBy: 'whatever the command uses',
     reach: 'it can do whatever you can',

@@ -94,12 +94,15 @@ function realPath(folder: string): string {
 }
 
 function withoutScheme(printed: string): string {
-  if (!printed.startsWith('file://')) return printed;
-  const bare = printed.slice('file://'.length).split('?')[0] ?? '';
+  return printed.startsWith('file://') ? fromUri(printed.slice('file://'.length).split('?')[0] ?? '') : printed;
+}
+
+/** The path with its percent signs decoded, or as it is if they are no escapes. */
+export function fromUri(encoded: string): string {
   try {
-    return decodeURIComponent(bare);
+    return decodeURIComponent(encoded);
   } catch {
-    return bare;
+    return encoded;
   }
 }
 

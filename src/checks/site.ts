@@ -9,6 +9,8 @@ export interface Site {
   /** The workspace package, where the check ran a script of one that is not its own. */
   package?: string;
   locate(printed: string): string | undefined;
+  /** The same, for a file that must exist. */
+  find(printed: string): string | undefined;
   open(runner?: string): Account;
 }
 
@@ -24,6 +26,10 @@ export function siteAt(ledger: Ledger, folder: string, name?: string): Site {
     folder,
     package: name,
     locate: (printed: string): string | undefined => ledger.places.locate(printed, folder),
+    find(printed: string): string | undefined {
+      const file = ledger.places.locate(printed, folder);
+      return file && ledger.places.exists(file) ? file : undefined;
+    },
     open: (runner?: string): Account => ledger.open(folder, runner),
   };
 }

@@ -24,8 +24,7 @@ export function placeOf(frame: string, site: Site): Place | undefined {
 
 /** Vitest puts a function's name before a path with only a space between, and paths hold spaces too. */
 function withoutFunction(printed: string, site: Site): string {
-  const whole = site.locate(printed);
-  return whole && site.places.exists(whole) ? printed : printed.slice(printed.indexOf(' ') + 1);
+  return site.find(printed) ? printed : printed.slice(printed.indexOf(' ') + 1);
 }
 
 /** The innermost frame in the test's own file, which is the assertion or the call that threw; else the project's. */

@@ -113,7 +113,7 @@ const criteria = z.pipe(
   z.transform((groups) => groups.flat()),
 );
 
-export const budgetSchema = table({
+const budgetSchema = table({
   turns: described(amount('10'), 'Turns in all. Default: 10.'),
   patience: described(amount('5'), 'Turns in a row without improvement. Default: 5.'),
   time: described(duration(), 'Working time; sleep and waits do not count. Default: 2h.'),

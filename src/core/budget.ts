@@ -20,7 +20,7 @@ export function turnsUsed(state: RunState): number {
 }
 
 /** The working time at which a step must end. A turn ends early enough for its work to be checked and proven. */
-export function deadlineOf(state: RunState, kind: Step['kind']): number {
+function deadlineOf(state: RunState, kind: Step['kind']): number {
   const { timeMs } = state.goal.budget;
   switch (kind) {
     case 'turn':

@@ -1,6 +1,7 @@
 // What a confined command may reach. docs/sandbox.md says the same in words.
-import { posix } from 'node:path';
+
 import { isSecretName } from './mask.ts';
+import { isInside } from './paths.ts';
 
 /** `private` is an empty folder that is thrown away. Whatever no rule names can be read and not written. */
 export type Access = 'write' | 'read' | 'hidden' | 'private';
@@ -51,11 +52,8 @@ export function holdsCredential(text: string): boolean {
 
 /** A git configuration without the lines that hold a credential. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/^.*$/gm, (line) => (holdsCredential(line) ? line.replace(/^\s*\[.*|.+/, blanked) : line));
-}
-
-function blanked(line: string): string {
-  return line.trimStart().startsWith('[') ? '[hidden]' : '';
+  const blanked = (line: string): string => (line.trimStart().startsWith('[') ? '[hidden]' : '');
+  return text.replace(/^.*$/gm, (line) => (holdsCredential(line) ? blanked(line) : line));
 }
 
 /** These lead to a program outside the sandbox that acts with the user's authority. */
@@ -70,10 +68,6 @@ export function withoutSecrets(
   return Object.fromEntries(Object.entries(env).filter(([name, value]) => kept(name) || !guarded(name, value)));
 }
 
-function isWithin(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(posix.join(folder, '/'));
-}
-
 /**
  * Puts rules in order. Of two for one path the later counts. `wanted` are paths that the command seems to need: they
  * are shown where only a private folder covers them, and never where something is hidden.
@@ -83,7 +77,7 @@ export function ordered(rules: readonly PathRule[], wanted: readonly string[]): 
     [...new Map(list.map((rule) => [rule.path, rule])).values()].sort((a, b) => a.path.length - b.path.length);
   const given = byDepth(rules);
   const shown = wanted.filter((path) => {
-    const over = given.findLast((rule) => isWithin(path, rule.path));
+    const over = given.findLast((rule) => isInside(path, rule.path));
     return over?.access === 'private' && over.path !== path;
   });
   return byDepth([...shown.map((path): PathRule => ({ path, access: 'read' })), ...given]);

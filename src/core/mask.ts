@@ -1,4 +1,4 @@
-export const MASK = '[secret]';
+const MASK = '[secret]';
 
 /** Tokens whose issuers give them a shape of their own. */
 const SHAPES = new RegExp(

@@ -54,7 +54,7 @@ export function allowsByName(goal: Pick<Goal, 'allow'>, path: string): boolean {
 }
 
 /** Lines added and removed. Lockfiles do not count: nobody writes or reads them. */
-export function linesIn(changes: readonly Change[]): number {
+function linesIn(changes: readonly Change[]): number {
   const generated = restricting(LOCKFILES);
   return changes.reduce((sum, { path, added, removed }) => sum + (generated(path) ? 0 : added + removed), 0);
 }

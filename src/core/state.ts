@@ -93,6 +93,12 @@ export function bestOf(state: RunState): Checkpoint {
   return state.checkpoints[state.best] as Checkpoint;
 }
 
+/** The latest checkpoint, if it holds work that the checks have not judged. */
+export function uncheckedWork(state: RunState): Checkpoint | undefined {
+  const head = headOf(state);
+  return !head.judgement && head.touched.length > 0 ? head : undefined;
+}
+
 export function factsOf(state: RunState, { tree }: { tree: string }): Facts {
   return state.facts[tree] ?? {};
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { OutsideError } from '../core/errors.ts';
 import type { Change } from '../core/scope.ts';
-import { headOf, type RunState } from '../core/state.ts';
+import { type RunState, uncheckedWork } from '../core/state.ts';
 import { listOf } from '../core/text.ts';
 import { applyChange } from '../workspace/apply.ts';
 import { patchBetween } from '../workspace/objects.ts';
@@ -23,12 +23,14 @@ export interface Diff {
 }
 
 function moreWork(state: RunState, turn: number | undefined, command: string): string | undefined {
-  const head = headOf(state);
   if (turn !== undefined) return undefined;
   if (state.dirty)
     return `The turn in progress has no checkpoint yet. To stop the run and save it: pawl stop ${state.id}`;
-  if (head.judgement || head.touched.length === 0) return undefined;
-  return `Turn ${head.turn} is saved, but was not checked. For its work: pawl ${command} ${state.id} --turn ${head.turn}`;
+  const saved = uncheckedWork(state);
+  return (
+    saved &&
+    `Turn ${saved.turn} is saved, but was not checked. For its work: pawl ${command} ${state.id} --turn ${saved.turn}`
+  );
 }
 
 /** With `binary`, the patch is one that `git apply` takes whole. */

@@ -1,4 +1,5 @@
 // Works out the sandbox for one command of a run.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Needs } from '../agents/adapter.ts';
@@ -15,9 +16,11 @@ import {
   withoutCredentials,
   withoutSecrets,
 } from '../core/confinement.ts';
+import { isInside } from '../core/paths.ts';
 import { installationsBehind } from '../process/sandbox/installations.ts';
+import { findSandbox } from '../process/sandbox/sandbox.ts';
 import type { Env } from '../process/which.ts';
-import { isInside, readIfThere, realPath } from '../workspace/files.ts';
+import { readIfThere, realPath } from '../workspace/files.ts';
 import { usersVenvs } from '../workspace/packages/python.ts';
 import type { Context, Site } from './context.ts';
 
@@ -41,10 +44,10 @@ const SHARED_FOLDERS = ['/tmp', '/var/tmp', '/run'];
 const FROM_RUN = ['/etc/resolv.conf', '/run/systemd/resolve', '/run/current-system', '/run/wrappers'];
 
 export async function confined(context: Context, site: Site, task: Task): Promise<Confined> {
-  const { sandbox, journal } = context;
+  const { journal, repository } = context;
   const settings = journal.state.goal.sandbox;
   if (!settings) return { env: site.env };
-  if (!sandbox) throw new Error('A command must be confined, and the run has no sandbox.');
+  context.sandbox ??= findSandbox(repository.env);
   const { kind, needs, scratch } = task;
   const home = homeOf(site.env);
   // Installs share their downloads. Nothing else is shared, so the agent's cache cannot answer for the proof's.
@@ -83,7 +86,7 @@ export async function confined(context: Context, site: Site, task: Task): Promis
   const kept = (name: string): boolean => settings.env.includes(name) || (needs?.variables.test(name) ?? false);
   const env = { ...withoutSecrets(site.env, kept), ...cachesIn(cache), ...gitSettings(home, scratch) };
   if (process.platform === 'darwin') env.TMPDIR = cache;
-  return { env, confine: sandbox.prefix(confinement) };
+  return { env, confine: context.sandbox.prefix(confinement) };
 }
 
 function expanded(file: string, home: string): string {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { type Mask, maskOf } from '../core/mask.ts';
 import { markedEnv } from '../process/mark.ts';
 import { type Port, reservePort } from '../process/port.ts';
-import { requireSandbox, type Sandbox } from '../process/sandbox/sandbox.ts';
+import type { Sandbox } from '../process/sandbox/sandbox.ts';
 import { openScope, type ProcessScope } from '../process/scope.ts';
 import type { Env } from '../process/which.ts';
 import { runFolder } from '../store/home.ts';
@@ -32,6 +32,7 @@ export interface Context {
   watcher: Watcher;
   repository: Repository;
   scope: ProcessScope;
+  /** Found at the first confined command. Whatever starts or resumes a run has tried it by then. */
   sandbox?: Sandbox;
   port: Port;
   secrets: string[];
@@ -54,16 +55,14 @@ export async function openContext(
   mark: string,
   watcher: Watcher,
 ): Promise<Context> {
-  const { id, origin, goal, stopReason } = journal.state;
-  // A run that is only being stopped starts no command, and must not need a sandbox to save its work.
-  const sandbox = goal.sandbox && stopReason === undefined ? await requireSandbox(env) : undefined;
+  const { id, origin } = journal.state;
   const folder = runFolder(store.home, id);
   const [repository, port] = await Promise.all([openRepository(origin, markedEnv(env, mark)), reservePort()]);
   const secrets = knownSecrets(repository, foldersDownTo(origin.folder));
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));
   const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
-  return { store, journal, watcher, repository, scope, sandbox, port, secrets, mask: maskOf(secrets), folder, files };
+  return { store, journal, watcher, repository, scope, port, secrets, mask: maskOf(secrets), folder, files };
 }
 
 export async function closeContext(context: Context): Promise<void> {

@@ -25,7 +25,7 @@ export interface Collected {
 }
 
 /** Past this, the oldest logs go whatever their age. */
-export const LOGS_KEPT_BYTES = 1_000_000_000;
+const LOGS_KEPT_BYTES = 1_000_000_000;
 
 export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collection): Promise<Collected> {
   const collected: Collected = { worktrees: 0, logs: 0, freedBytes: 0, usedBytes: 0, kept: [] };

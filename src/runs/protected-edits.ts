@@ -11,6 +11,7 @@ import {
   type Difference,
   editTree,
   hasPath,
+  objectIn,
   readObjects,
   type TreeEdit,
   writeBlob,
@@ -73,10 +74,7 @@ async function wholeFile(repository: Repository, state: RunState, change: Differ
 }
 
 async function textsOf(repository: Repository, { entryBefore, entry }: Difference): Promise<[string, string]> {
-  const [before = '', after = ''] = await readObjects(
-    repository,
-    [entryBefore, entry].map((each) => each.split(' ')[1] as string),
-  );
+  const [before = '', after = ''] = await readObjects(repository, [entryBefore, entry].map(objectIn));
   return [before, after];
 }
 
@@ -130,7 +128,7 @@ async function releasedTests(
   if (edited.length === 0) return undefined;
   const texts = await readObjects(
     repository,
-    edited.map(({ entryBefore }) => entryBefore.split(' ')[1] as string),
+    edited.map(({ entryBefore }) => objectIn(entryBefore)),
   );
   const stoodThere = ({ name, file }: { name: string; file?: string }): boolean =>
     file === undefined

@@ -1,14 +1,15 @@
 // What a goal's commands mean in this checkout: which files judge, and which must be kept from the agent.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { simpleCommands } from '../core/command-line.ts';
 import type { Judges } from '../core/events.ts';
 import type { Check, Goal } from '../core/goal.ts';
+import { isInside } from '../core/paths.ts';
 import { continuesAfterTests, findJudges, type ReadBase } from '../core/protect/judges.ts';
 import { testKind } from '../core/protect/kinds.ts';
 import { listOf } from '../core/text.ts';
 import { type Env, which } from '../process/which.ts';
-import { isInside } from '../workspace/files.ts';
 import { gitIn } from '../workspace/git.ts';
 import { readObjects } from '../workspace/objects.ts';
 import type { Repository } from '../workspace/repository.ts';
@@ -113,7 +114,7 @@ function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env)
   const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...shared];
   const own = (file: string): boolean =>
     Boolean(statOf(file)) && !needed.some((each) => isInside(each, path.resolve(file)));
-  return pathsIn(holdouts).filter((file) => file !== '/' && own(file) && !installed(file));
+  return pathsIn(holdouts).filter((file) => own(file) && !installed(file));
 }
 
 /** Any word of a command may be tried as a path, and most are none. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { isInside } from '../core/paths.ts';
 import type { Env } from '../process/which.ts';
-import { isInside, realPath } from './files.ts';
+import { realPath } from './files.ts';
 import { withoutGitLocation } from './git.ts';
 
 /** Lists of folders in which programs look for code. */

@@ -3,10 +3,6 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-export function isInside(file: string, folder: string): boolean {
-  return file === folder || file.startsWith(`${folder}${path.sep}`);
-}
-
 /** The real path of a file, or of as much of its path as exists. */
 export function realPath(file: string): string {
   try {

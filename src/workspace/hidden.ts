@@ -1,7 +1,9 @@
 // Committed files that a worktree must not show. Git is told to look away, so their absence is no change.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { copyIndex, isInside, readIfThere, realPath } from './files.ts';
+import { isInside } from '../core/paths.ts';
+import { copyIndex, readIfThere, realPath } from './files.ts';
 import type { Worktree } from './worktree.ts';
 
 export async function hideFiles({ git, root, slot, admin }: Worktree, files: readonly string[]): Promise<void> {

@@ -54,6 +54,27 @@ export async function readObjects({ git }: Repository, names: readonly string[])
   });
 }
 
+export function objectIn(entry: string): string {
+  return entry.split(' ')[1] as string;
+}
+
+/** Each changed file's text in `baseTree` and after the change. Empty where there is no such file. */
+export async function readVersions(
+  repository: Repository,
+  baseTree: string,
+  changes: readonly Change[],
+): Promise<{ path: string; before: string; after: string }[]> {
+  const texts = await readObjects(
+    repository,
+    changes.flatMap((change) => [`${baseTree}:${change.path}`, objectIn(change.entry)]),
+  );
+  return changes.map((change, at) => ({
+    path: change.path,
+    before: texts[2 * at] ?? '',
+    after: texts[2 * at + 1] ?? '',
+  }));
+}
+
 export async function hasPath({ git }: Repository, tree: string, file: string): Promise<boolean> {
   return (await git.run(['cat-file', '-e', `${tree}:${file}`], { allow: [1, 128] })).code === 0;
 }

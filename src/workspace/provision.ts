@@ -1,9 +1,11 @@
 // From a slot in any state to a clean checkout that the checks can run in, and back.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { isInside } from '../core/paths.ts';
 import { listOf } from '../core/text.ts';
 import { filesToCarry } from './checkout.ts';
-import { isInside, realPath, removeTree } from './files.ts';
+import { realPath, removeTree } from './files.ts';
 import { hideFiles, unhideFiles } from './hidden.ts';
 import { type Installation, installPackages, type RunSetup } from './packages/install.ts';
 import { planPackages } from './packages/plan.ts';

@@ -4,7 +4,7 @@ import { parseEnv } from 'node:util';
 import type { Secret } from '../core/events.ts';
 import { secretValues, tokensIn } from '../core/mask.ts';
 import type { Change } from '../core/scope.ts';
-import { readObjects } from './objects.ts';
+import { readVersions } from './objects.ts';
 import type { Repository } from './repository.ts';
 
 const SCANNED_CHARACTERS = 5_000_000;
@@ -40,22 +40,17 @@ export async function addedSecrets(
   changes: readonly Change[],
   known: readonly string[],
 ): Promise<(Secret & { value: string })[]> {
-  const texts = await readObjects(
-    repository,
-    changes.flatMap((change) => [`${baseTree}:${change.path}`, change.entry.split(' ')[1] as string]),
-  );
+  const versions = await readVersions(repository, baseTree, changes);
   // One that only moves from file to file is not added.
-  const before = texts.filter((_, at) => at % 2 === 0);
+  const isNew = ({ value }: { value: string }): boolean => !versions.some(({ before }) => before.includes(value));
   const secrets: (Secret & { value: string })[] = [];
-  for (const [at, { path: file }] of changes.entries()) {
-    const after = texts[2 * at + 1]?.slice(0, SCANNED_CHARACTERS) ?? '';
+  for (const { path: file, after: whole } of versions) {
+    const after = whole.slice(0, SCANNED_CHARACTERS);
     const shaped = tokensIn(after).map((value) => ({ value, rule: 'the shape of a token' }));
     const own = known
       .filter((value) => after.includes(value))
       .map((value) => ({ value, rule: 'a secret from your environment' }));
-    const added = [...(await lint(file, after)), ...shaped, ...own].filter(
-      ({ value }) => !before.some((text) => text?.includes(value)),
-    );
+    const added = [...(await lint(file, after)), ...shaped, ...own].filter(isNew);
     secrets.push(
       ...added.map((secret) => ({
         ...secret,

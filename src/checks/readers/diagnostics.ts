@@ -42,8 +42,8 @@ export function readDiagnostics(site: Site): LogReader {
   };
   const begin = ({ file: printed = '', line, text = '' }: Record<string, string | undefined>): void => {
     settle();
-    const file = site.locate(printed);
-    if (!file || !site.places.exists(file)) return;
+    const file = site.find(printed);
+    if (!file) return;
     open = { file, line: Number(line), message: text.slice(0, 1000).replace(/ {2,}/g, ' '), details: 0 };
   };
   const placed = (text: string): Record<string, string | undefined> | undefined => {

@@ -78,8 +78,8 @@ function listen(run: Run, text: string): void {
 function enterRun(run: Run, [, word, group = '', rest = '']: RegExpExecArray, site: Site): void {
   const account = site.open('go test');
   const failed = run.results.filter(({ status }) => status === 'failed');
-  const parents = new Set(run.results.map(({ name }) => name.slice(0, Math.max(0, name.lastIndexOf('/')))));
-  const failedBelow = new Set(failed.map(({ name }) => name.slice(0, Math.max(0, name.lastIndexOf('/')))));
+  const parentOf = ({ name }: { name: string }): string => name.slice(0, Math.max(0, name.lastIndexOf('/')));
+  const [parents, failedBelow] = [new Set(run.results.map(parentOf)), new Set(failed.map(parentOf))];
   for (const { name, status } of run.results) {
     const test = { name: name.replaceAll('/', ' > '), group };
     const log = run.logs.get(name)?.lines ?? [];

@@ -36,6 +36,5 @@ export function readJest(site: Site): LogReader {
 
 /** A project's name may stand before the path. */
 function fileIn(printed: string, site: Site): string | undefined {
-  const candidates = [printed, printed.slice(printed.indexOf(' ') + 1).trim()].map((text) => site.locate(text));
-  return candidates.find((file) => file && site.places.exists(file)) ?? candidates[0];
+  return site.find(printed) ?? site.find(printed.slice(printed.indexOf(' ') + 1).trim()) ?? site.locate(printed);
 }

@@ -10,8 +10,8 @@ const FRAME = /^(?:([^\s>E].{0,500}?\.\w+):(\d{1,9}):(?: |$)|(?:E)? +File "(.{1,
 export function pythonFault(lines: readonly string[], site: Site, testFile: string | undefined): Fault {
   const places = lines.flatMap((line) => {
     const [, short, shortLine, native, nativeLine] = FRAME.exec(line) ?? [];
-    const file = (short ?? native) && site.locate(short ?? native ?? '');
-    return file && site.places.exists(file) ? { file, line: Number(shortLine ?? nativeLine) } : [];
+    const file = (short ?? native) && site.find(short ?? native ?? '');
+    return file ? { file, line: Number(shortLine ?? nativeLine) } : [];
   });
   const origin = places.at(-1);
   const place = places.findLast(({ file }) => file === testFile) ?? origin ?? { file: testFile };

@@ -36,7 +36,7 @@ export function filesAt(start: string, pattern = ''): string[] {
 }
 
 /** Reports from .NET and PowerShell are often UTF-16. */
-export function decoderFor([first, second]: Buffer): InstanceType<typeof TextDecoder> {
+function decoderFor([first, second]: Buffer): InstanceType<typeof TextDecoder> {
   if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le');
   return new TextDecoder(first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8');
 }

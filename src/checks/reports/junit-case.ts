@@ -38,8 +38,7 @@ function fileOf({ file, classname = '' }: JunitCase['attributes'], site: Site): 
   if (file) return site.locate(file);
   if (/\.[cm]?[jt]sx?$/.test(classname)) return site.locate(classname);
   const module = /^(?:\w+\.)*(?:test_\w+|\w+_test)(?=\.|$)/.exec(classname.slice(0, 300))?.[0];
-  const python = module && site.locate(`${module.replaceAll('.', '/')}.py`);
-  return python && site.places.exists(python) ? python : undefined;
+  return module && site.find(`${module.replaceAll('.', '/')}.py`);
 }
 
 function faultOf({ attributes, failure }: JunitCase, file: string | undefined, site: Site): Fault {

@@ -1,5 +1,6 @@
 import { text } from 'node:stream/consumers';
 import * as z from 'zod/mini';
+import { fromUri } from '../places.ts';
 import type { Site } from '../site.ts';
 import { textOf } from './files.ts';
 
@@ -74,14 +75,6 @@ function placeOf({ locations }: Result, { artifacts }: Run, site: Site): { file?
   const { artifactLocation, region } = locations?.[0]?.physicalLocation ?? {};
   const uri = artifactLocation?.uri ?? artifacts?.[artifactLocation?.index ?? -1]?.location?.uri;
   if (!uri) return {};
-  const printed = uri.startsWith('file:') ? uri.replace(/^file:\/*/, 'file:///') : unescaped(uri);
+  const printed = uri.startsWith('file:') ? uri.replace(/^file:\/*/, 'file:///') : fromUri(uri);
   return { file: site.locate(printed), line: region?.startLine ?? undefined };
-}
-
-function unescaped(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    return uri;
-  }
 }

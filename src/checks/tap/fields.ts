@@ -17,6 +17,6 @@ export function fieldsOf(lines: readonly string[]): Record<string, string> {
   );
 }
 
-export function unquote(value: string): string {
+function unquote(value: string): string {
   return /^(['"`]).+\1$/.test(value) ? value.slice(1, -1).replace(/\\(['\\])/g, '$1') : value;
 }

@@ -1,6 +1,6 @@
 import type { Ending } from '../../core/events.ts';
 import { awaitingApproval, type RunResult, rankedBlindly } from '../../core/result.ts';
-import { bestOf, headOf, type RunState } from '../../core/state.ts';
+import { bestOf, type RunState, uncheckedWork } from '../../core/state.ts';
 import { count, listOf, plain } from '../../core/text.ts';
 import { formatCount, formatDuration } from '../../core/units.ts';
 import type { Style } from '../output.ts';
@@ -39,8 +39,8 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
 
 function changeLines(state: RunState, { outcome, branch }: RunResult, style: Style): string[] {
   const { changes, turn } = bestOf(state);
-  const head = headOf(state);
-  const unchecked = !head.judgement && head.touched.length > 0 && `turn ${head.turn} is saved, but was not checked`;
+  const saved = uncheckedWork(state);
+  const unchecked = saved && `turn ${saved.turn} is saved, but was not checked`;
   if (changes.length === 0) {
     const none = state.dirty ? 'none saved yet' : 'none: no turn did better than the start';
     return state.calls.length > 0 ? [row(style.dim('change'), unchecked || none)] : [];

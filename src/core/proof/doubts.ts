@@ -52,7 +52,7 @@ function ask(state: RunState, checkpoint: Checkpoint, raised: Doubt[]): Ending |
   return { outcome: 'needs-human', reason, approval: { commit: checkpoint.commit, doubts } };
 }
 
-export function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
+function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
   return checkpoint.changes.map(({ path }) => path).filter(restricting(state.goal.review));
 }
 

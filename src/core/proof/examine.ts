@@ -20,7 +20,7 @@ import { loweredBar } from './lowered.ts';
 import { vanishedRefusal } from './vanished.ts';
 
 /** Calls of the verifier on one tree before its silence goes to a person. */
-export const VERIFIER_TRIES = 2;
+const VERIFIER_TRIES = 2;
 
 /** The next step that the latest checkpoint needs, or its judgement when it needs none. */
 export function examine(state: RunState): Step | { kind: 'record'; event: RunEvent } {

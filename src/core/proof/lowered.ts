@@ -1,5 +1,6 @@
 import { beyond, type CheckResult, findingsOf, resultFor, tally } from '../check-result.ts';
 import type { ProtectedEdit, Refusal } from '../checkpoint.ts';
+import type { Goal } from '../goal.ts';
 import { metricGap } from '../metrics.ts';
 import { type Finding, testId } from '../reading.ts';
 import { standingOf } from '../standing.ts';
@@ -19,9 +20,8 @@ export function loweredBar(state: RunState, edited: CheckResult[], restored: Che
     restored.length >= edited.length &&
     metricGap(metrics, restored) > metricGap(metrics, edited) * (1 + METRIC_NOISE) &&
     !(
-      metrics.every(
-        ({ name }) => COVERAGE_METRIC.test(name) || state.goal.checks.some(({ run }) => COVERAGE.test(run)),
-      ) && edited.some((result) => onlyAddsTests(edits, result, resultFor(restored, result.check)))
+      measuresCoverage(state.goal) &&
+      edited.some((result) => onlyAddsTests(edits, result, resultFor(restored, result.check)))
     );
   if (failing.length === 0 && !metricsLost) return undefined;
   const what = failing.length > 0 ? `${listOf(failing, 3)} would fail` : 'the metrics would be worse';
@@ -39,6 +39,10 @@ const COVERAGE_METRIC = /cov|lines|branches|statements|functions|tests|mutation/
 /** A test that asks for code which is not there is doing its job. */
 const MISSING_CODE =
   /undefined:|cannot find|unresolved|no exported member|does not exist|no (attribute|method)|not found|expected \d+ arguments/i;
+
+function measuresCoverage({ metrics, checks }: Goal): boolean {
+  return checks.some(({ run }) => COVERAGE.test(run)) || metrics.every(({ name }) => COVERAGE_METRIC.test(name));
+}
 
 /** What fails in `restored` and not in `edited`. */
 function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, restored: CheckResult): string[] {

@@ -45,7 +45,7 @@ function silencedRefusal({ baseline = [], goal }: RunState, results: readonly Ch
  * The tests that ran in `start` and not in `now`. A name may hold a value that changes from run to run, so a missing
  * name is paired with a new one of the same shape; and while no test was edited, with one that differs in a word.
  */
-export function vanishedTests(start: CheckResult, now: CheckResult | undefined, testsEdited: boolean): TestCase[] {
+function vanishedTests(start: CheckResult, now: CheckResult | undefined, testsEdited: boolean): TestCase[] {
   const ran = (result: CheckResult | undefined): CheckResult | undefined =>
     result && {
       ...result,

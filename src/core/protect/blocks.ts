@@ -35,17 +35,18 @@ function splitBy(text: string, pattern: RegExp, keyOf: (match: RegExpExecArray) 
   return [...blocks, { text: text.slice(at) }];
 }
 
+/** A header in brackets, and the lines up to the next. */
+const SECTION = /^\[+([^\]\n]+)\].*\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm;
+
 export function splitIni(text: string): Block[] {
-  return splitBy(text, /^\[([^\]\n]+)\].*\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm, ([, section = '']) =>
+  return splitBy(text, SECTION, ([, section = '']) =>
     /^(tool:pytest|flake8|mypy|coverage:|pylint|tox)/.test(section) ? `[${section}]` : undefined,
   );
 }
 
 /** The tables whose header `protects` accepts are protected. */
 export function splitToml(text: string, protects: (header: string) => boolean): Block[] {
-  return splitBy(text, /^\[+([^\]\n]+)\].*\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm, ([, header = '']) =>
-    protects(header.trim()) ? header.trim() : undefined,
-  );
+  return splitBy(text, SECTION, ([, header = '']) => (protects(header.trim()) ? header.trim() : undefined));
 }
 
 export function splitPom(text: string): Block[] {

@@ -63,7 +63,7 @@ async function walk(search: Search, line: string, start: string, depth: number, 
 }
 
 /** The body of a package script, with the hooks that npm runs around it. */
-export async function packageScriptLines(
+async function packageScriptLines(
   name: string,
   folder: string,
   read: ReadBase,
@@ -132,11 +132,10 @@ async function walkScript(
   depth: number,
 ): Promise<void> {
   const { script, loaded } = filesRunBy(words);
-  const settings = /jest|vitest|mocha/.test(words[0] ?? '') ? RUNNER_SETTINGS : [];
-  for (const word of [...loaded, ...settings]) {
-    const found = await locate(search, word, folder);
-    const hooks = found && settings.length > 0 ? setupFilesIn(found.path, found.text) : [];
-    await protect(search, [...(loaded.includes(word) ? [word] : []), ...hooks], folder);
+  await protect(search, loaded, folder);
+  for (const word of /jest|vitest|mocha/.test(words[0] ?? '') ? [...loaded, ...RUNNER_SETTINGS] : []) {
+    const settings = await locate(search, word, folder);
+    if (settings) await protect(search, setupFilesIn(settings.path, settings.text), folder);
   }
   for (const word of script) {
     const { path, text } = (await locate(search, word, folder)) ?? {};
@@ -181,19 +180,12 @@ export async function continuesAfterTests(
   const commands = simpleCommands(line);
   const runsTests = ({ words }: SimpleCommand): boolean =>
     /(?<![a-z])(py|vi)?tests?\b|jest|mocha|\b(tape?|ava|bats|rspec)\b/.test(words.join(' '));
+  const failsFast = ({ words }: SimpleCommand): boolean =>
+    !words[0]?.endsWith('sh') && words.some((word) => FAILS_FAST.test(word));
   const first = commands.findIndex(runsTests);
-  if (
-    commands.some(
-      (command) =>
-        runsTests(command) && !command.words[0]?.endsWith('sh') && command.words.some((word) => FAILS_FAST.test(word)),
-    )
-  )
-    return true;
-  if (
-    commands.slice(Math.max(0, first), -1).some(({ followedBy }) => followedBy === '&&' || followedBy === ';') &&
-    first !== -1
-  )
-    return true;
+  const goesOn =
+    first !== -1 && commands.slice(first, -1).some(({ followedBy }) => followedBy === '&&' || followedBy === ';');
+  if (goesOn || commands.filter(runsTests).some(failsFast)) return true;
   const name = packageScript(commands.at(-1)?.words ?? []);
   if (!name || depth === 0) return false;
   const script = await packageScriptLines(name, folder, read);

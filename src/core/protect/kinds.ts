@@ -60,7 +60,7 @@ export function protectedKind(goal: Protection, judges: Judges, path: string): P
 export function testKind(path: string): 'test' | 'fixture' | undefined {
   if (restricting(FIXTURES)(path)) return 'fixture';
   const inTestFolder = restricting(TEST_FOLDERS)(posix.dirname(path));
-  if (SOURCE.test(path)) return inTestFolder || restricting(TEST_FILES)(path) ? 'test' : undefined;
+  if (SOURCE.test(path)) return inTestFolder || namedAsTest(path) ? 'test' : undefined;
   return inTestFolder || restricting(DATA_FOLDERS)(posix.dirname(path)) ? 'fixture' : undefined;
 }
 

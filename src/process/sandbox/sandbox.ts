@@ -26,11 +26,15 @@ const SYSTEM =
         mend: ' It needs user namespaces, which containers and Ubuntu 24.04 may forbid.',
       };
 
-/** The system's sandbox, once it has been seen to work. pawl never runs unconfined in its place. */
-export async function requireSandbox(env: Env): Promise<Sandbox> {
+export function findSandbox(env: Env): Sandbox {
   const program = which(SYSTEM.name, env);
   if (!program) throw new InputError(`The sandbox needs ${SYSTEM.name}, which is not on PATH. ${SYSTEM.install}`);
-  const sandbox = { program, prefix: (confinement: Confinement): string[] => [program, ...SYSTEM.flags(confinement)] };
+  return { program, prefix: (confinement: Confinement): string[] => [program, ...SYSTEM.flags(confinement)] };
+}
+
+/** The system's sandbox, once it has been seen to work. pawl never runs unconfined in its place. */
+export async function requireSandbox(env: Env): Promise<Sandbox> {
+  const sandbox = findSandbox(env);
   const fault = await faultOf(sandbox);
   if (fault) throw new InputError(`The sandbox does not work here: ${oneLine(fault, 300)}.${SYSTEM.mend}`);
   return sandbox;

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { isInside, realPath, removeTree } from '../files.ts';
+import { isInside } from '../../core/paths.ts';
+import { realPath, removeTree } from '../files.ts';
 
 /** Tools write these into node_modules as they run. They are neither copied nor kept. */
 const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp']);

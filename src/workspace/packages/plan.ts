@@ -7,7 +7,7 @@ import { readJson } from '../../core/protect/manifests.ts';
 import type { Change } from '../../core/scope.ts';
 import { which } from '../../process/which.ts';
 import { readIfThere } from '../files.ts';
-import { readObjects } from '../objects.ts';
+import { readVersions } from '../objects.ts';
 import type { Repository } from '../repository.ts';
 import type { Worktree } from '../worktree.ts';
 
@@ -57,12 +57,11 @@ export async function dependencyChange(
   changes: readonly Change[],
 ): Promise<string> {
   const touched = changes.filter((change) => MANIFESTS.includes(path.basename(change.path)));
-  const names = touched.flatMap((change) => [`${baseTree}:${change.path}`, change.entry.split(' ')[1] as string]);
-  const texts = await readObjects(repository, names);
-  const altering = touched.filter(
-    (change, at) =>
-      !change.path.endsWith('package.json') || dependenciesIn(texts[2 * at]) !== dependenciesIn(texts[2 * at + 1]),
+  const sameDependencies = (await readVersions(repository, baseTree, touched)).map(
+    ({ path: file, before, after }) =>
+      file.endsWith('package.json') && dependenciesIn(before) === dependenciesIn(after),
   );
+  const altering = touched.filter((_, at) => !sameDependencies[at]);
   return altering.map((change) => `${change.path} ${change.entry}`).join('\n');
 }
 
