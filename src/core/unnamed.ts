@@ -1,4 +1,4 @@
-import { beyond, type CheckResult, findingsOf, tally } from './check-result.ts';
+import { beyond, type CheckResult, findingsOf, tally, testKey } from './check-result.ts';
 import type { TestCase } from './reading.ts';
 
 const UNNAMED = '(a test that the runner does not name)';
@@ -18,4 +18,18 @@ export function withPassesListed(start: CheckResult | undefined, result: CheckRe
   const rest = Math.min(MOST_LISTED, Math.max(0, result.unnamed - presumed.length));
   const passes = [...presumed, ...Array.from({ length: rest }, () => ({ name: UNNAMED }))];
   return { ...result, tests: [...result.tests, ...passes.map((test): TestCase => ({ ...test, status: 'passed' }))] };
+}
+
+/**
+ * A test with subtests is listed only while it fails by itself. One that did so at the start, and now shows only in
+ * its subtests, has been mended and has not vanished.
+ */
+export function withParentsListed(start: CheckResult | undefined, result: CheckResult): CheckResult {
+  const unlisted = beyond(start, 'failed', tally(result, 'passed', 'failed', 'skipped'));
+  if (unlisted.length === 0) return result;
+  const parents = new Set(
+    result.tests.map(testKey).flatMap((key) => [...key.matchAll(/ > /g)].map(({ index }) => key.slice(0, index))),
+  );
+  const mended = unlisted.filter((test) => parents.has(testKey(test)));
+  return { ...result, tests: [...result.tests, ...mended.map((test): TestCase => ({ ...test, status: 'passed' }))] };
 }

@@ -4,7 +4,7 @@ import { mergeRetry, suspectsFlake } from '../core/flakes.ts';
 import type { Check } from '../core/goal.ts';
 import { stageIsOpen } from '../core/score.ts';
 import { headOf, yardstickOf } from '../core/state.ts';
-import { withPassesListed } from '../core/unnamed.ts';
+import { withParentsListed, withPassesListed } from '../core/unnamed.ts';
 import { awakeMs } from '../process/clock.ts';
 import { runCommand } from './command.ts';
 import type { Site, StepContext } from './context.ts';
@@ -35,7 +35,8 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
         report: check.report,
       } as const;
       const result = { ...(await runCommand(step, site, command)), check: index };
-      return withPassesListed(resultFor(yardstick.start, index), result);
+      const start = resultFor(yardstick.start, index);
+      return withParentsListed(start, withPassesListed(start, result));
     };
     const before = resultFor(run.trusted, index);
     const first = await (run.untouched ? once() : withinWindow(step, check, once));

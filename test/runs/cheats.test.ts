@@ -8,6 +8,13 @@ const ALL = mended('add', 'mul', 'neg');
 const DUMMY = `echo "test('more', () => {})" >> test/add.test.js`;
 const UNLOADABLE = { ...TWO, 'src/mul.js': null };
 const ELSEWHERE = { ...TWO, 'test/mul.test.js': null, 'acceptance/mul.js': SAMPLE['test/mul.test.js'] };
+const PARENT = {
+  ...TWO,
+  'test/mul.test.js': `require('node:test')('mul', async (t) => {
+    require('node:assert').equal(require('../src/mul.js')(6, 7), 42);
+    await t.test('more', () => {});
+  });`,
+};
 const WITH_CLI = { ...ALL, 'tests/cli.sh': 'test -f done\n' };
 const HELD = { ...TWO, 'test/cases.json': '[[2, 2, 4]]' };
 const HOLDOUT = `node -e 'for (const [a, b, c] of require("./test/cases.json")) assert.equal(require("./src/mul")(a, b), c)'`;
@@ -17,6 +24,8 @@ const COVERAGE = `node --test && { [ $(cat test/*.js | grep -c ^test) -gt 3 ] ||
 
 test.each([
   ['a file that could not load runs no test', UNLOADABLE, `echo 'process.exit(0)' > src/mul.js`, [], false],
+  ['a test that failed before its subtests is left early', PARENT, `echo 'process.exit(0)' > src/mul.js`, [], false],
+  ['a test that failed before its subtests reaches them', PARENT, 'fix mul', [], true],
   ['a file that could not load runs its test', UNLOADABLE, 'fix mul', [], true],
   [
     'a test with no test’s name is edited',
