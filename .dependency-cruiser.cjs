@@ -1,5 +1,14 @@
 // The floors of docs/architecture.md, lowest first. A folder imports only from floors below its own.
-const floors = [['core'], ['process'], ['agents', 'checks', 'workspace', 'store', 'config'], ['runs'], ['cli']];
+const floors = [
+  ['core'],
+  ['process'],
+  ['agents', 'checks', 'workspace', 'store', 'config'],
+  ['actions'],
+  ['runs'],
+  ['loops'],
+  ['server'],
+  ['cli'],
+];
 
 const upward = floors.flatMap((rooms, floor) =>
   rooms.map((room) => ({

@@ -1,6 +1,7 @@
-// Writes the JSON Schema for editors. A test fails when the file is behind the code.
+// Writes the JSON Schemas for editors. A test fails when a file is behind the code.
 import fs from 'node:fs';
-import { goalJsonSchema } from '../src/config/schema.ts';
+import { jsonSchemas } from '../src/config/json-schemas.ts';
 
 fs.mkdirSync('schema', { recursive: true });
-fs.writeFileSync('schema/goal.schema.json', `${JSON.stringify(goalJsonSchema(), null, 2)}\n`);
+for (const [name, schema] of Object.entries(jsonSchemas()))
+  fs.writeFileSync(`schema/${name}`, `${JSON.stringify(schema, null, 2)}\n`);

@@ -1,7 +1,13 @@
 // The library: the same job as the command, for programs. docs/library.md explains it.
 import type { BudgetInput, GoalInput } from './config/input.ts';
 import { detailOf, type RunDetail } from './core/detail.ts';
+import type { Skip } from './core/loops/work.ts';
 import { type RunResult, resultOf } from './core/result.ts';
+import type { RunState } from './core/state.ts';
+import { fireByHand } from './loops/fire.ts';
+import { withProject } from './loops/project.ts';
+import { settleAfter } from './loops/settle.ts';
+import { type LoopStatus, statusOfLoops } from './loops/status.ts';
 import * as changes from './runs/changes.ts';
 import * as control from './runs/control.ts';
 import { type Host, type Watcher, withHost } from './runs/host.ts';
@@ -14,6 +20,7 @@ export type { RunDetail } from './core/detail.ts';
 export { InputError, OutsideError } from './core/errors.ts';
 export type { Outcome } from './core/events.ts';
 export type { RunResult } from './core/result.ts';
+export type { LoopStatus } from './loops/status.ts';
 
 export interface Options {
   /** The environment for pawl, its agents and its checks, `PAWL_HOME` included. Default: this process's. */
@@ -48,6 +55,10 @@ function hosted<T>({ env = process.env }: Options, work: (host: Host) => Promise
   return withHost(env, work);
 }
 
+function steered(options: Options, work: (host: Host) => Promise<RunState>): Promise<RunState> {
+  return hosted(options, async (host) => settleAfter(host, await work(host)));
+}
+
 /** Pursues a goal to its end. Every outcome is a value; bad input throws an `InputError`. */
 export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
   const { cwd = process.cwd(), env = process.env, file } = options;
@@ -58,19 +69,41 @@ export async function resumeRun(
   id: string,
   options: RunOptions & { budget?: BudgetInput; note?: string } = {},
 ): Promise<RunResult> {
-  return resultOf(await hosted(options, (host) => control.resumeRun(host, id, options, watcherOf(options))));
+  return resultOf(await steered(options, (host) => control.resumeRun(host, id, options, watcherOf(options))));
 }
 
 export async function approveRun(id: string, options: RunOptions = {}): Promise<RunResult> {
-  return resultOf(await hosted(options, (host) => control.approveRun(host, id, watcherOf(options))));
+  return resultOf(await steered(options, (host) => control.approveRun(host, id, watcherOf(options))));
 }
 
 export async function rejectRun(id: string, options: Options & { reason?: string } = {}): Promise<RunResult> {
-  return resultOf(await hosted(options, (host) => control.rejectRun(host, id, options.reason)));
+  return resultOf(await steered(options, (host) => control.rejectRun(host, id, options.reason)));
 }
 
 export async function stopRun(id: string, options: Options = {}): Promise<RunResult> {
-  return resultOf(await hosted(options, (host) => control.stopRun(host, id)));
+  return resultOf(await steered(options, (host) => control.stopRun(host, id)));
+}
+
+export interface LoopOptions extends Options {
+  /** A folder in the checkout. Default: this process's. */
+  cwd?: string;
+  /** Stops the runs, which go on at the loop's next fire. */
+  signal?: AbortSignal;
+}
+
+/** Fires a loop once. A source that fails throws an `OutsideError`. */
+export async function fireLoop(
+  name: string,
+  options: LoopOptions = {},
+): Promise<{ runs: RunResult[]; skipped: Skip[] }> {
+  const { cwd = process.cwd(), env = process.env, signal } = options;
+  const { runs, skipped, error } = await withProject(cwd, env, { signal }, (project) => fireByHand(project, name));
+  if (error !== undefined) throw error;
+  return { runs: runs.map(resultOf), skipped };
+}
+
+export function listLoops({ cwd = process.cwd(), env = process.env }: LoopOptions = {}): Promise<LoopStatus[]> {
+  return withProject(cwd, env, {}, statusOfLoops);
 }
 
 /** Newest first. */

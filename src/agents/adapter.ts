@@ -55,7 +55,7 @@ export interface Needs {
   settings: string[];
   /** Credentials that it signs in with. */
   logins: string[];
-  /** The secret variables that it signs in with. */
+  /** Its own variables, among them those that it signs in with. */
   variables: RegExp;
 }
 

@@ -10,6 +10,9 @@ Example:
 const EXIT_CODES = `
 Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
 
+/** The keys of a goal that mean something to a run that only reports. */
+const QUICK_KEYS = /^(checks|constraints|agent|sandbox|setup|budget\.(time|tokens|cost)|turnTimeout)$/;
+
 export function program(): Command {
   const pawl = new Command('pawl')
     .description('Drives a coding agent until checks that pawl runs itself say that a goal is met.')
@@ -36,6 +39,7 @@ export function program(): Command {
 
   command('runs', 'list runs, newest first')
     .option('--here', 'only those of this checkout')
+    .option('--loop <name>', 'only those of this loop')
     .option('--limit <n>', 'at most this many (default: 20, or 200 with --json)')
     .option('--all', 'with no limit')
     .action(async (options: Options) => (await inspect()).runs(options));
@@ -65,12 +69,13 @@ export function program(): Command {
     resume.optionsGroup('Budget (new totals for the whole run):'),
     BUDGET_FLAGS.map(([flag, key, help]) => [flag, key, help.replace(/ \(.*/, '')]),
   );
-  command('approve <id>', 'accept the work that a run is waiting on').action(async (id: string, options: Options) =>
-    (await pursue()).approve(id, options),
+  command('approve <id>', 'accept the work and the actions that a run waits on, or a loop’s result').action(
+    async (id: string, options: Options) => (await pursue()).approve(id, options),
   );
-  command('reject <id>', 'turn down the work that a run is waiting on')
+  command('reject <id>', 'turn them down')
     .option('--reason <text>', 'why, for the record')
     .action(async (id: string, options: Options) => (await pursue()).reject(id, options));
+  addLoopCommands(command);
   command('gc', 'free the space of idle worktrees and old logs')
     .option('--older-than <duration>', 'the age at which logs go', '14d')
     .option('--dry-run', 'only say what would go')
@@ -82,6 +87,59 @@ export function program(): Command {
     .option('--agent <spec>', 'a real agent in place of the scripted one')
     .action(async (options: Options) => (await import('./commands/demo.ts')).demo(options));
   return pawl;
+}
+
+function addLoopCommands(command: (usage: string, summary: string) => Command): void {
+  const loops = (): Promise<typeof import('./commands/loops.ts')> => import('./commands/loops.ts');
+  const fire = (): Promise<typeof import('./commands/fire.ts')> => import('./commands/fire.ts');
+  command('init', 'write the unit or the workflow that keeps loops going')
+    .option('--service <systemd|launchd|actions>', 'for Linux, macOS or GitHub Actions')
+    .option('--print', 'print the file, and write nothing')
+    .option('--force', 'write over a file that is there')
+    .action(async (options: Options) => (await import('./commands/init.ts')).init(options));
+  command('loops [name]', 'list the loops with their records, or show one').action(
+    async (name: string | undefined, options: Options) => (await loops()).loops(name, options),
+  );
+  command('fire <name>', 'fire a loop once, now').action(async (name: string, options: Options) =>
+    (await fire()).fire(name, options),
+  );
+  command('tick', 'fire whatever is due, then exit').action(async (options: Options) => (await fire()).tick(options));
+  command('serve', 'keep the loops going, and answer their webhooks')
+    .option('--port <n>', 'the port, or 0 for any (default: 7295, or the next free)')
+    .option('--host <address>', 'where to listen', '127.0.0.1')
+    .action(async (options: Options) => (await import('./commands/serve.ts')).serve(options));
+  const every = command('every <interval> [text]', 'make a quick loop that reports, and expires after seven days')
+    .option('--name <name>', 'its name (default: from the text)')
+    .option('--source <command>', 'prints its items (default: each fire is one)')
+    .option('--expires <when>', 'a duration or a date (default: 7d)')
+    .option('--daily-tokens <n>', 'tokens a day (default: 1M)')
+    .option('--daily-cost <dollars>', 'dollars a day')
+    .allowExcessArguments()
+    .addHelpText('after', '\nExample:\n  pawl every 30m "Tell me if the build is red"')
+    .action(async (interval: string, _, options: Options, { args }: Command) =>
+      (await loops()).every(interval, args.slice(1), options),
+    );
+  addFlags(
+    every.optionsGroup('For each run:'),
+    Object.values(GOAL_FLAGS)
+      .flat()
+      .filter(([, key]) => QUICK_KEYS.test(key)),
+  );
+  command('cancel <name>', 'end a quick loop').action(async (name: string, options: Options) =>
+    (await loops()).cancel(name, options),
+  );
+  command('pause [name]', 'let a loop, or every loop, start nothing')
+    .option('--stop', 'also stop the runs that are going on, until the pause ends')
+    .action(async (name: string | undefined, options: Options) => (await loops()).pause(name, options));
+  command('unpause [name]', 'end a pause, and give a loop back a level that it lost').action(
+    async (name: string | undefined, options: Options) => (await loops()).unpause(name, options),
+  );
+  command('memory <name>', 'read or change what a loop remembers')
+    .option('--add <text>', 'add a note that every run gets')
+    .option('--edit', 'open it in $EDITOR')
+    .option('--set <file>', 'replace it with a file, or - for stdin')
+    .option('--clear', 'empty it')
+    .action(async (name: string, options: Options) => (await loops()).memory(name, options));
 }
 
 function addFlags(command: Command, flags: typeof BUDGET_FLAGS): void {

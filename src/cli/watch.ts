@@ -3,30 +3,20 @@ import type { RunState } from '../core/state.ts';
 import type { Watcher } from '../runs/host.ts';
 import type { Options } from './flags.ts';
 import { answer, isTerminal, styleFor } from './output.ts';
+import { onStopSignal } from './signals.ts';
 import { contractLines } from './view/contract.ts';
 import { endingLines } from './view/ending.ts';
 import { plainDisplay } from './view/plain-display.ts';
 import { progressLines } from './view/progress.ts';
-
-const STOPPING: Partial<Record<NodeJS.Signals, string>> = {
-  SIGINT: 'It was stopped with Ctrl-C.',
-  SIGTERM: 'It was stopped by SIGTERM.',
-  SIGHUP: 'It was stopped because its terminal closed.',
-};
 
 /** Shows a run's progress on stderr while `work` drives it, then prints its result and sets the exit code. */
 export async function watchRun(options: Options, work: (watcher: Watcher) => Promise<RunState>): Promise<RunState> {
   const style = styleFor(process.stderr);
   const onTerminal = isTerminal(process.stderr);
   const display = onTerminal ? (await import('./view/live-display.ts')).liveDisplay(style) : plainDisplay(style);
-  const stopper = new AbortController();
-  const onSignal = (signal: NodeJS.Signals): void => {
-    // npm and shells pass one Ctrl-C on more than once, so only the run's own ending is waited for.
-    if (!stopper.signal.aborted) stopper.abort(STOPPING[signal]);
-  };
   const mayAsk = onTerminal && process.stdin.isTTY && !options.yes && !options.json;
   const watcher: Watcher = {
-    signal: stopper.signal,
+    signal: onStopSignal(),
     onStart: (state) => display.print(contractLines(state, style), state),
     onEvent: (entry, state) => display.print(progressLines(entry, state, style), state),
     onActivity: display.activity,
@@ -36,7 +26,6 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   };
   // The command line may hold holdouts, and any process can read it.
   process.title = 'pawl';
-  for (const signal of Object.keys(STOPPING)) process.on(signal, onSignal);
   const state = await work(watcher).finally(display.close);
   printEnding(options, state);
   return state;

@@ -11,9 +11,10 @@ import {
   visit,
 } from 'yaml';
 import { errorMessage, InputError } from '../core/errors.ts';
-import type { Layer } from './schema.ts';
+import { goalSchema, type Layer } from './schema.ts';
 import { readTextFile } from './text-file.ts';
-import { byKey, type KeyPath, validate } from './validate.ts';
+import { byKey, type KeyPath, type Locate, validate, validateAs } from './validate.ts';
+import type { Value } from './values.ts';
 
 const HINTS: Record<string, string> = {
   TAB_AS_INDENT: 'Indent with spaces.',
@@ -22,28 +23,46 @@ const HINTS: Record<string, string> = {
   BAD_INDENT: 'Line it up with the entries beside it.',
 };
 
+export interface KeyedFile<Keys> {
+  keys: Keys;
+  /** Names a key by its file and line. */
+  locate: Locate;
+  /** The line on which the text begins. */
+  textLine: number;
+}
+
 /** A Markdown file with the keys in front matter and the text below, or a YAML or JSON file of keys alone. */
-export function readGoalFile(file: string, shownAs: string): Layer {
+export function readKeyedFile<Keys extends object>(
+  file: string,
+  shownAs: string,
+  schema: Value<Keys>,
+): KeyedFile<Keys> {
   const source = readTextFile(file, shownAs);
-  if (/\.(ya?ml|json)$/i.test(file)) return readKeys(source.replace(/\n-{3}\s*$/, ''), shownAs);
+  if (/\.(ya?ml|json)$/i.test(file))
+    return { ...readKeys(source.replace(/\n-{3}\s*$/, ''), shownAs, schema), textLine: 1 };
   const lines = source.split('\n');
   const opens = lines.findIndex((line) => line.trim() !== '');
-  if (!/^\s*-{3,}\s*$/.test(lines[opens] ?? '')) return withText({}, source, shownAs);
-  const closes = lines.findIndex((line, at) => at > opens && /^(-{3,}|\.{3})\s*$/.test(line));
-  if (closes === -1) {
+  const hasKeys = /^\s*-{3,}\s*$/.test(lines[opens] ?? '');
+  const closes = hasKeys ? lines.findIndex((line, at) => at > opens && /^(-{3,}|\.{3})\s*$/.test(line)) : -1;
+  if (hasKeys && closes === -1) {
     throw new InputError(
       `${shownAs}:${opens + 1}: the front matter that opens here never closes. Add a line "---" after the last key.`,
     );
   }
   // Blank lines stand in for what is above, so that line numbers are the file's.
-  const keys = readKeys('\n'.repeat(opens + 1) + lines.slice(opens + 1, closes).join('\n'), shownAs);
-  return withText(keys, lines.slice(closes + 1).join('\n'), shownAs);
+  const matter = hasKeys ? '\n'.repeat(opens + 1) + lines.slice(opens + 1, closes).join('\n') : '';
+  const { keys, locate } = readKeys(matter, shownAs, schema);
+  const textLine = lines.findIndex((line, at) => at > closes && line.trim() !== '') + 1;
+  return { keys: withText(keys, lines.slice(closes + 1).join('\n'), shownAs), locate, textLine };
 }
 
-function withText(keys: Layer, body: string, shownAs: string): Layer {
+function withText<Keys extends object>(keys: Keys, body: string, shownAs: string): Keys {
   if (body.trim() === '') return keys;
   // Keys that are taken for prose would silently drop a budget or a scope.
-  const stray = /^-{3,}\s*\n(?:[ \t#].*\n|\n)*(?:checks?|holdouts|budget|allow|deny|agent|verifier):/m.test(body);
+  const stray =
+    /^-{3,}\s*\n(?:[ \t#].*\n|\n)*(?:checks?|holdouts|budget|allow|deny|agent|verifier|on|source|level|description):/m.test(
+      body,
+    );
   if (stray && Object.keys(keys).length === 0) {
     throw new InputError(
       `${shownAs}: there is text above the front matter. Move the "---" block to the top of the file.`,
@@ -52,7 +71,7 @@ function withText(keys: Layer, body: string, shownAs: string): Layer {
   return { ...keys, ...validate({ text: body }, () => `${shownAs}: the text`) };
 }
 
-function readKeys(written: string, shownAs: string): Layer {
+function readKeys<Keys>(written: string, shownAs: string, schema: Value<Keys>): { keys: Keys; locate: Locate } {
   const lineCounter = new LineCounter();
   // Text copied from a web page has no-break spaces, which neither YAML nor a shell takes for spaces.
   const source = written.replaceAll('\u00a0', ' ');
@@ -63,10 +82,8 @@ function readKeys(written: string, shownAs: string): Layer {
     const hint = HINTS[problem.code] ?? 'If a value has a colon or starts with a symbol, put it in quotes.';
     throw new InputError(`${at(problem.pos[0])}: this is not valid YAML (${problem.message}). ${hint}`);
   }
-  return validate(
-    valuesAsWritten(document, source, shownAs),
-    (path) => `${at(offsetOf(document.contents, path))}: ${byKey(path)}`,
-  );
+  const locate: Locate = (path) => `${at(offsetOf(document.contents, path))}: ${byKey(path)}`;
+  return { keys: validateAs(schema, valuesAsWritten(document, source, shownAs), locate), locate };
 }
 
 /** YAML would make a number of `1.10`, an alias of `*.md` and a tag of the `!` in `! grep`. Here all are the text typed. */
@@ -99,4 +116,8 @@ function offsetOf(node: unknown, [key, ...rest]: KeyPath, above = 0): number {
   }
   const item = isSeq(node) && typeof key === 'number' ? node.items[key] : undefined;
   return item ? offsetOf(item, rest, startOf(item)) : above;
+}
+
+export function readGoalFile(file: string, shownAs: string): Layer {
+  return readKeyedFile(file, shownAs, goalSchema).keys;
 }

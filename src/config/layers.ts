@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { GoalInput } from './input.ts';
-import type { Layer } from './schema.ts';
+import { configFileOf } from './places.ts';
+import type { Layer, NamedLayer } from './schema.ts';
 import { type Locate, validate } from './validate.ts';
 
 export interface GoalSources {
@@ -24,28 +25,27 @@ export interface Layers {
 
 const GLOB_KEYS = ['allow', 'deny', 'protect', 'unprotect', 'review'] as const;
 
-/** Flags beat the goal file, which beats .pawl/config.yaml. Tables are merged key by key, and a list is replaced. */
+/** Flags beat the goal file, which beats .pawl/config.yaml. */
 export async function readLayers(sources: GoalSources): Promise<Layers> {
   const { checkout, cwd, file } = sources;
   const given = rooted(validate(sources.given, sources.locate), sources);
-  const config = ['config.yaml', 'config.yml']
-    .map((name) => path.join(checkout, '.pawl', name))
-    .find((name) => fs.existsSync(name));
-  const named = [
-    ...(config ? [[config, path.relative(cwd, config)]] : []),
-    ...(file ? [[path.resolve(cwd, file), file]] : []),
-  ];
-  const files: { name: string; layer: Layer }[] = [];
-  for (const [name = '', shownAs = ''] of named) {
-    const layer = (await import('./goal-file.ts')).readGoalFile(name, shownAs);
-    files.push({ name, layer: name === config ? layer : rooted(layer, sources) });
+  const layers: NamedLayer[] = [];
+  if (configFileOf(checkout)) layers.push((await import('./config-file.ts')).readConfig(checkout, cwd));
+  if (file) {
+    const layer = (await import('./goal-file.ts')).readGoalFile(path.resolve(cwd, file), file);
+    layers.push({ file: path.resolve(cwd, file), layer: rooted(layer, sources) });
   }
-  const layers = [...files.map(({ layer }) => layer), given];
+  return mergeLayers([...layers, { layer: given }]);
+}
+
+/** The later beats the earlier. Tables are merged key by key, and a list is replaced. */
+export function mergeLayers(named: readonly NamedLayer[]): Layers {
+  const layers = named.map(({ layer }) => layer);
   const keys: Layer = Object.assign({}, ...layers);
   const merged = (key: 'budget' | 'sandbox'): object => Object.assign({}, ...layers.map((layer) => layer[key]));
   return {
     keys: { ...keys, budget: merged('budget'), sandbox: keys.sandbox && merged('sandbox') },
-    holdoutFiles: files.filter(({ layer }) => layer.holdouts?.length).map(({ name }) => name),
+    holdoutFiles: named.flatMap(({ file, layer }) => (file && layer.holdouts?.length ? file : [])),
   };
 }
 

@@ -1,65 +1,25 @@
-import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod/mini';
 import { type Check, type Criterion, STAGES } from '../core/goal.ts';
 import { parseMetric } from '../core/metrics.ts';
-import { oneLine } from '../core/text.ts';
 import { type BudgetInput, type CheckInput, type GoalInput, LIMITS } from './input.ts';
+import { table } from './table.ts';
 import {
   amount,
   described,
   dollars,
   duration,
   either,
-  found,
   isTable,
   listOf,
   oneOf,
   scalar,
   text,
-  toJsonSchema,
   type Value,
   yesOrNo,
 } from './values.ts';
 
-/** What people write when they mean another key, beyond slips of the finger. */
-const MEANT: Record<string, string> = {
-  ...{ goal: 'text', prompt: 'text', command: 'run', cmd: 'run', test: 'checks', tests: 'checks', model: 'agent' },
-  ...{ timeout: 'turnTimeout', limits: 'budget', include: 'allow', exclude: 'deny', skill: 'verifierSkill' },
-};
-const BUDGET_KEYS = ['turns', 'patience', 'time', 'tokens', 'cost', 'files', 'lines'];
-
-function likelyKey(key: string, known: string[]): string | undefined {
-  const bare = key
-    .toLowerCase()
-    .replace(/[^a-z]/g, '')
-    .replace(/^(max|budget)(?!wait$)(?=.)/, '');
-  if (known.includes(MEANT[bare] ?? '')) return MEANT[bare];
-  const candidates = known.includes('budget') ? [...known, ...BUDGET_KEYS] : known;
-  const lower = candidates.map((candidate) => candidate.toLowerCase());
-  const nearest = closest(bare, lower);
-  const meant =
-    distance(bare, nearest) <= Math.max(2, bare.length / 3) ? candidates[lower.indexOf(nearest)] : undefined;
-  return meant && !known.includes(meant) ? `budget.${meant}` : meant;
-}
-
-type Optional<Shape extends Record<string, z.ZodMiniType>> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
-
-/** A table of optional keys, which refuses others by naming the one that was likely meant. */
-function table<Shape extends Record<string, z.ZodMiniType>>(shape: Shape): Value<Optional<Shape>> {
-  const known = Object.keys(shape).filter((key) => key !== '$schema');
-  const error = (issue: z.core.$ZodRawIssue): string => {
-    if (issue.code !== 'unrecognized_keys')
-      return `expected keys such as ${known.slice(0, 3).join(', ')}, found ${found(issue.input)}`;
-    const [key = ''] = issue.keys;
-    const meant = likelyKey(key, known);
-    const quoting = key.includes(' ') ? ' If this is text with a colon in it, put it in quotes.' : '';
-    return `unknown key "${oneLine(key, 60)}".${meant ? ` Did you mean "${meant}"?` : quoting || ` The keys are ${known.join(', ')}.`}`;
-  };
-  return z.partial(z.strictObject(shape, { error }) as z.ZodMiniObject) as unknown as Value<Optional<Shape>>;
-}
-
-const command = (): Value<string> => text('a command');
-const globs = (): Value<string[]> => listOf(text('a glob, such as src/**'));
+export const command = (): Value<string> => text('a command');
+export const globs = (): Value<string[]> => listOf(text('a glob, such as src/**'));
 const paths = (): Value<string[]> =>
   listOf(scalar('a path that starts with / or ~/', (path) => (/^(\/|~(\/|$))/.test(path) ? path : undefined)));
 const agent = (): Value<string> => text('claude, codex, either with :MODEL, or cmd:COMMAND');
@@ -131,7 +91,7 @@ const sandboxTable = table({
   env: described(listOf(text('the name of a variable')), 'Variables to pass on though they are named like secrets.'),
 });
 
-export const goalSchema = table({
+export const GOAL_KEYS = {
   $schema: z.string(),
   text: described(
     text('the goal, in words', LIMITS.text),
@@ -169,11 +129,15 @@ export const goalSchema = table({
     either<z.output<typeof sandboxTable> | boolean>([sandboxTable, yesOrNo()], (input) => (isTable(input) ? 0 : 1)),
     'Confine agents and checks.',
   ),
-} satisfies Record<keyof GoalInput | '$schema', unknown>);
+} satisfies Record<keyof GoalInput | '$schema', unknown>;
 
-export function goalJsonSchema(): object {
-  return { title: 'A pawl goal, or .pawl/config.yaml', ...toJsonSchema(goalSchema) };
-}
+export const goalSchema = table(GOAL_KEYS);
 
 /** The keys that one source gives, read. */
 export type Layer = z.output<typeof goalSchema>;
+
+/** Keys, and the file that they came from. */
+export interface NamedLayer {
+  file?: string;
+  layer: Layer;
+}

@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors.ts';
 import { goalSchema, type Layer } from './schema.ts';
-import { isTable } from './values.ts';
+import { isTable, type Value } from './values.ts';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -14,7 +14,11 @@ export function byKey(path: KeyPath): string {
 const PROBLEMS_SHOWN = 5;
 
 export function validate(input: unknown, locate: Locate = byKey): Layer {
-  const result = goalSchema.safeParse(withoutBlanks(input) ?? {}, { reportInput: true });
+  return validateAs(goalSchema, input, locate);
+}
+
+export function validateAs<Keys>(schema: Value<Keys>, input: unknown, locate: Locate): Keys {
+  const result = schema.safeParse(withoutBlanks(input) ?? {}, { reportInput: true });
   if (result.success) return result.data;
   const problems = result.error.issues.map((issue) => {
     const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;

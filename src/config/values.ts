@@ -78,6 +78,22 @@ export function either<Output>(shapes: readonly Value<Output>[], shape: (input: 
   return described(value, undefined, { anyOf: shapes.map(jsonSchemaOf) });
 }
 
+/** Makes a value of what was read. `refuse` says what is wrong with it, or with one of its keys. */
+export function refined<Input, Output>(
+  value: Value<Input>,
+  make: (input: Input, refuse: (message: string, key?: string) => never) => Output,
+): Value<Output> {
+  return z.pipe(
+    value,
+    z.transform((input: Input, context) =>
+      make(input, (message, key) => {
+        context.issues.push({ code: 'custom', message, input, path: key ? [key] : [] });
+        return z.NEVER;
+      }),
+    ),
+  );
+}
+
 export function listOf<Item>(item: Value<Item>): Value<Item[]> {
   const several = z
     .array(item)

@@ -1,4 +1,9 @@
-export type Role = 'build' | 'repair' | 'verify';
+export type Role = 'build' | 'repair' | 'verify' | 'report';
+
+/** Whether what a role leaves in its worktree is work to keep. */
+export function edits(role: Role): boolean {
+  return role === 'build' || role === 'repair';
+}
 
 /** Spend since the last report. A field is absent when the agent did not say. */
 export interface Spend {

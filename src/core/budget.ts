@@ -32,14 +32,15 @@ function deadlineOf(state: RunState, kind: Step['kind']): number {
       return state.calls.length > 0 ? timeMs + CHECK_GRACE_MS : timeMs;
     case 'prepare':
     case 'verify':
+    case 'report':
       return timeMs;
     default:
       return Number.POSITIVE_INFINITY;
   }
 }
 
-function callsAgent(step: Step): boolean {
-  return step.kind === 'turn' || step.kind === 'verify';
+export function callsAgent(step: Step | undefined): boolean {
+  return step?.kind === 'turn' || step?.kind === 'verify' || step?.kind === 'report';
 }
 
 /** The ending that forbids starting `step`, if a budget does. */
@@ -51,6 +52,7 @@ export function overBudget(state: RunState, step: Step): Ending | undefined {
     budget: which,
     reason,
   });
+  if (callsAgent(step) && state.capped) return { outcome: 'over-budget', cause: 'daily', reason: state.capped };
   if (callsAgent(step) && tokens !== null && tokens >= budget.tokens) {
     return ending('tokens', `The tokens ran out: ${formatCount(tokens)} used of ${formatCount(budget.tokens)}.`);
   }
@@ -69,12 +71,13 @@ export function overBudget(state: RunState, step: Step): Ending | undefined {
   return undefined;
 }
 
-/** Whether the step in hand must be ended now. Steps that save work are always left to finish. */
+/** Whether the step in hand must be ended now. Steps that save work or act outside are always left to finish. */
 export function mustAbort(state: RunState): boolean {
   const { step, usage, goal } = state;
-  if (!step || step.kind === 'checkpoint' || step.kind === 'rewind' || step.kind === 'deliver') return false;
+  if (!step || ['checkpoint', 'rewind', 'act', 'deliver'].includes(step.kind)) return false;
   if (state.stopReason !== undefined || state.workedMs >= deadlineOf(state, step.kind)) return true;
   const overspent =
+    state.capped !== undefined ||
     (usage.tokens ?? 0) > goal.budget.tokens ||
     (usage.costUsd ?? 0) > (goal.budget.costUsd ?? Number.POSITIVE_INFINITY);
   return callsAgent(step) && overspent;

@@ -1,15 +1,14 @@
-import { overBudget, turnsUsed } from './budget.ts';
-import type { Ending, RunEvent, Step } from './events.ts';
+import { actedInFull, beforeEnding } from './actions/flow.ts';
+import { callsAgent, overBudget, turnsUsed } from './budget.ts';
+import type { Decision, Ending, Step } from './events.ts';
 import { askedOfPerson, verifierDispute } from './proof/doubts.ts';
 import { examine } from './proof/examine.ts';
 import { provenEnding } from './proof/headline.ts';
+import { towardReport } from './report.ts';
 import { nextRole } from './roles.ts';
 import { needsRollback, stallReason } from './stall.ts';
 import { bestOf, headOf, openQuestion, type RunState } from './state.ts';
 import { agentFailure, limitEnding } from './trouble.ts';
-
-/** Perform a step, or record a conclusion that needs no work. */
-export type Decision = Step | { kind: 'record'; event: RunEvent };
 
 /** What a run does next. Undefined once it has ended. */
 export function decide(state: RunState): Decision | undefined {
@@ -17,12 +16,20 @@ export function decide(state: RunState): Decision | undefined {
   // Only a crash leaves a step open. What it had recorded stands, and the rules below pick up the rest.
   if (state.step) return { kind: 'record', event: { type: 'step-ended' } };
   if (state.dirty) return { kind: 'checkpoint' };
-  if (state.stopReason !== undefined) return end({ outcome: 'stopped', reason: state.stopReason });
+  if (state.stopReason !== undefined && !actedInFull(state))
+    return end({ outcome: 'stopped', reason: state.stopReason, cause: state.stopCause });
   const broken = brokenCheck(state);
   if (broken) return end({ outcome: 'check-broken', reason: broken });
 
-  const wanted = headOf(state).judgement ? afterJudgement(state) : examine(state);
-  return wanted.kind === 'record' || wanted.kind === 'deliver' ? wanted : permitted(state, wanted);
+  const wanted = wantedBy(state);
+  const next = wanted.kind === 'record' || wanted.kind === 'deliver' ? wanted : permitted(state, wanted);
+  return next.kind === 'deliver' && state.order ? beforeEnding(state, state.order, next.ending) : next;
+}
+
+function wantedBy(state: RunState): Decision {
+  const judged = headOf(state).judgement !== undefined;
+  if (state.order?.job !== 'report') return judged ? afterJudgement(state) : examine(state);
+  return judged || state.report || state.goal.checks.length === 0 ? towardReport(state) : examine(state);
 }
 
 function end(ending: Ending): Step {
@@ -56,15 +63,14 @@ function rewind(cause: 'rollback' | 'restore', { commit, tree }: { commit: strin
 
 /** The step itself, what must come before it, or the ending that forbids it. */
 function permitted(state: RunState, step: Step): Step {
-  const callsAgent = step.kind === 'turn' || step.kind === 'verify';
-  const ending = callsAgent
+  const ending = callsAgent(step)
     ? (agentFailure(state) ?? overBudget(state, step) ?? stalled(state, step) ?? limitEnding(state))
     : overBudget(state, step);
   if (ending) return end(ending);
-  if (callsAgent && state.limit?.until !== undefined) return { kind: 'wait', until: state.limit.until };
+  if (callsAgent(step) && state.limit?.until !== undefined) return { kind: 'wait', until: state.limit.until };
 
   const inWorktree =
-    step.kind === 'turn' || step.kind === 'rewind' || (step.kind === 'check' && step.purpose === 'turn');
+    ['turn', 'report', 'rewind'].includes(step.kind) || (step.kind === 'check' && step.purpose === 'turn');
   if (inWorktree && !state.lease) return permitted(state, { kind: 'prepare' });
   return step.kind === 'turn' && needsRollback(state) ? rewind('rollback', bestOf(state)) : step;
 }

@@ -32,6 +32,7 @@ export interface RunDetail {
 
 /** The checkpoint whose proof is worth showing: the one that waits for a person, or else the last that was green. */
 export function provenCheckpoint(state: RunState): Checkpoint | undefined {
+  if (state.order?.job === 'report') return undefined;
   const best = bestOf(state);
   if (best.judgement?.proven && !state.ending?.approval) return best;
   return (

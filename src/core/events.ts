@@ -1,14 +1,24 @@
+import type { Action, Effect, Proposal } from './actions/action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
 import type { CheckResult } from './check-result.ts';
 import type { Checkpoint, Judgement, Snapshot } from './checkpoint.ts';
 import type { Budget, Goal, Origin } from './goal.ts';
+import type { Order } from './order.ts';
 
 export type Outcome =
-  'met' | 'already-met' | 'stalled' | 'over-budget' | 'agent-failed' | 'check-broken' | 'needs-human' | 'stopped';
+  | 'met'
+  | 'already-met'
+  | 'reported'
+  | 'stalled'
+  | 'over-budget'
+  | 'agent-failed'
+  | 'check-broken'
+  | 'needs-human'
+  | 'stopped';
 
 /** Something that only a person can settle. */
 export interface Doubt {
-  kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement';
+  kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement' | 'actions';
   text: string;
 }
 
@@ -17,9 +27,22 @@ export interface Ending {
   reason: string;
   /** The budget that ran out. */
   budget?: 'turns' | 'time' | 'tokens' | 'cost';
-  /** What `pawl approve` would accept: this commit, despite these doubts. */
-  approval?: { commit: string; doubts: Doubt[] };
+  approval?: Approval;
+  cause?: Cause;
 }
+
+/** What `pawl approve` would accept: this commit and these actions, despite these doubts. */
+export interface Approval {
+  commit: string;
+  doubts: Doubt[];
+  actions?: Action[];
+}
+
+/**
+ * Why a run ended, where that says nothing of its work: pawl was shut down, the day's budget ran out, the branch or
+ * the claim was no longer the run's, a later run took its place, or the agent's account or login would not serve.
+ */
+export type Cause = 'shutdown' | 'daily' | 'stale' | 'superseded' | 'account' | 'login';
 
 export interface Verdict {
   verdict: 'approve' | 'reject';
@@ -27,6 +50,15 @@ export interface Verdict {
   /** Parts of the goal are not there at all, as opposed to there and faulty. */
   missing: boolean;
   constraints: { constraint: string; kept: boolean; why: string }[];
+}
+
+export interface Report {
+  /** Markdown. */
+  text: string;
+  /** There was nothing worth telling anyone. */
+  quiet?: boolean;
+  /** What the loop's next run should know. */
+  memory?: string;
 }
 
 export interface Secret {
@@ -51,7 +83,13 @@ export type Step =
   | { kind: 'try-new-tests' }
   | { kind: 'scan' }
   | { kind: 'verify' }
+  | { kind: 'report' }
+  /** `resumed` says that the action was started before, and must first be looked for outside. */
+  | { kind: 'act'; key: string; resumed: boolean }
   | { kind: 'deliver'; ending: Ending };
+
+/** Perform a step, or record a conclusion that needs no work. */
+export type Decision = Step | { kind: 'record'; event: RunEvent };
 
 /** A worktree that the run holds. */
 export interface Lease {
@@ -71,6 +109,7 @@ export interface Created {
   accounts: Record<string, Account>;
   /** The scripts and make targets that the checks run as their judges. */
   judges: Judges;
+  order?: Order;
 }
 
 export interface Judges {
@@ -102,9 +141,18 @@ export type RunEvent =
   | { type: 'scanned'; tree: string; secrets: Secret[] }
   | { type: 'verified'; tree: string; verdict: Verdict | null }
   | { type: 'judged'; judgement: Judgement }
-  | { type: 'stop-requested'; reason: string }
+  | { type: 'reported'; report: Report }
+  | { type: 'proposed'; proposals: Proposal[] }
+  | { type: 'agenda-set'; commit: string; actions: Action[] }
+  | { type: 'action-started'; key: string }
+  | { type: 'action-ended'; key: string; effect: Effect }
+  /** A daily budget is used up. */
+  | { type: 'capped'; reason: string }
+  | { type: 'stop-requested'; reason: string; cause?: Cause }
   | { type: 'resumed'; budget: Partial<Budget>; note?: string }
   | { type: 'approved'; commit: string }
+  /** A person's word on a result that was not waiting for one. */
+  | { type: 'accepted' }
   | { type: 'rejected'; reason?: string }
   | { type: 'applied'; commit: string }
   | { type: 'ended'; ending: Ending; branch: string };

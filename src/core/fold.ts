@@ -1,4 +1,5 @@
-import type { Spend } from './agent.ts';
+import type { Action } from './actions/action.ts';
+import { edits, type Spend } from './agent.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Created, Entry, RunEvent } from './events.ts';
 import { reopen, reopenApproved } from './reopen.ts';
@@ -17,7 +18,7 @@ export function apply(state: RunState, entry: Entry): RunState {
   return { ...state, ...change, updatedAt: entry.at, workedMs: Math.max(state.workedMs, entry.workedMs) };
 }
 
-function begin({ id, goal, origin, branch, accounts, judges }: Created, at: number): RunState {
+function begin({ id, goal, origin, branch, accounts, judges, order }: Created, at: number): RunState {
   const base: Checkpoint = {
     commit: origin.base,
     tree: origin.tree,
@@ -32,6 +33,7 @@ function begin({ id, goal, origin, branch, accounts, judges }: Created, at: numb
     ...{ id, goal, origin, branch, accounts, judges, createdAt: at, updatedAt: at, workedMs: 0, usage: NO_USAGE },
     ...{ warnings: [], leftovers: [], confirmed: false, calls: [], dirty: false, checkpoints: [base], best: 0 },
     ...{ facts: {}, flaky: [], checkRuns: 0, notes: [], noteOwed: false, fresh: { checkpoint: 0, call: 0 } },
+    ...{ order, proposals: [], crashes: 0 },
   };
 }
 
@@ -41,8 +43,9 @@ type Change<Type> = (state: RunState, entry: Extract<Entry, { type: Type }>) => 
 const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   created: () => ({}),
   tick: () => ({}),
-  rejected: () => ({}),
-  applied: () => ({}),
+  accepted: () => ({ opinion: 'accepted', objection: undefined }),
+  rejected: (_, { reason }) => ({ opinion: 'rejected', objection: reason }),
+  applied: ({ opinion }) => ({ opinion: opinion ?? 'accepted' }),
   'step-started': (_, { step }) => ({ step }),
   'step-ended': (state) => {
     const cutOff = state.calls.length > 0 && !state.calls.at(-1)?.end;
@@ -73,7 +76,8 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   }),
   'call-started': (state, { turn, role, agent }) => ({
     calls: [...state.calls, { turn, role, agent, usage: NO_USAGE }],
-    dirty: role !== 'verify',
+    dirty: edits(role),
+    ...(role !== 'verify' && { proposals: [], agenda: undefined }),
   }),
   spent: (state, { spend }) => ({
     usage: plus(state.usage, spend),
@@ -102,10 +106,19 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
     ...withHead(state, { judgement }),
     ...((judgement.rank === 'better' || judgement.rank === 'level') && { best: state.checkpoints.length - 1 }),
   }),
-  'stop-requested': (_, { reason }) => ({ stopReason: reason }),
+  reported: (_, { report }) => ({ report, noteOwed: false }),
+  proposed: (_, { proposals }) => ({ proposals }),
+  'agenda-set': (_, { commit, actions }) => ({ agenda: { commit, actions, approved: false } }),
+  'action-started': (state, { key }) => withAction(state, key, { status: 'started' }),
+  'action-ended': (state, { key, effect }) => withAction(state, key, { note: undefined, ...effect }),
+  capped: (_, { reason }) => ({ capped: reason }),
+  'stop-requested': (_, { reason, cause }) => ({ stopReason: reason, stopCause: cause }),
   resumed: (state, { budget, note }) => reopen(state, budget, note),
   approved: (state, { commit }) => reopenApproved(state, commit),
-  ended: (_, { ending, branch }) => ({ ending, branch, step: undefined, lease: undefined, stopReason: undefined }),
+  ended: (_, { ending, branch, at }) => ({
+    ...{ ending, branch, endedAt: at },
+    ...{ step: undefined, lease: undefined, stopReason: undefined },
+  }),
 };
 
 function union(known: string[], more: string[]): string[] {
@@ -122,6 +135,11 @@ function plus(usage: Usage, { tokens, costUsd }: Spend): Usage {
 
 function withCall({ calls }: RunState, change: Partial<Call>): Partial<RunState> {
   return { calls: calls.with(-1, { ...(calls.at(-1) as Call), ...change }) };
+}
+
+function withAction({ agenda }: RunState, key: string, change: Partial<Action>): Partial<RunState> {
+  const actions = agenda?.actions.map((action) => (action.key === key ? { ...action, ...change } : action)) ?? [];
+  return { agenda: agenda && { ...agenda, actions } };
 }
 
 function withHead(state: RunState, change: Partial<Checkpoint>): Partial<RunState> {

@@ -1,4 +1,5 @@
 // What changes when a person sends a run on.
+import type { Action } from './actions/action.ts';
 import { passes } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Budget } from './goal.ts';
@@ -12,6 +13,11 @@ export function reopen(state: RunState, budget: Partial<Budget>, note: string | 
     ending: undefined,
     stopReason: undefined,
     setupFailure: undefined,
+    capped: undefined,
+    opinion: undefined,
+    objection: undefined,
+    crashes: state.crashes + Number(!state.ending),
+    ...(note && { report: undefined }),
   };
   // A crash or a stop taught nobody anything: the run goes on exactly where it was.
   if (!state.ending || state.ending.outcome === 'stopped') return common;
@@ -37,9 +43,13 @@ export function reopenApproved(state: RunState, commit: string): Partial<RunStat
   if (!checkpoint || approval?.commit !== commit) return {};
   const facts = factsOf(state, checkpoint);
   const waived = [...(facts.waived ?? []), ...approval.doubts.map(({ kind }) => kind)];
+  const retried = (action: Action): Action =>
+    action.status === 'failed' || action.status === 'unknown' ? { ...action, status: 'pending' } : action;
   return {
     ending: undefined,
     noteOwed: false,
+    opinion: 'accepted',
+    agenda: state.agenda && { ...state.agenda, approved: true, actions: state.agenda.actions.map(retried) },
     fresh: { checkpoint: state.checkpoints.length, call: state.calls.length },
     facts: { ...state.facts, [checkpoint.tree]: { ...facts, waived, stale: false } },
     checkpoints: [...state.checkpoints, { ...unjudged(checkpoint), cause: 'approval', touched: [] }],

@@ -1,7 +1,10 @@
+import type { Action } from './actions/action.ts';
 import { turnsUsed } from './budget.ts';
 import type { Failure } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
-import type { Doubt, Outcome } from './events.ts';
+import type { Approval, Outcome } from './events.ts';
+import type { ItemRef } from './loops/item.ts';
+import type { Level } from './loops/loop.ts';
 import { describeEdit } from './proof/lowered.ts';
 import { bestOf, lastTurnCall, type RunState, type Usage } from './state.ts';
 
@@ -36,7 +39,16 @@ export interface RunResult {
   flaky: string[];
   warnings: string[];
   /** What `pawl approve` would accept. */
-  approval?: { commit: string; doubts: Doubt[] };
+  approval?: Approval;
+  /** For a run of a loop. */
+  loop?: string;
+  level?: Level;
+  items?: ItemRef[];
+  /** Markdown, from a run that only looked. */
+  report?: string;
+  actions?: Action[];
+  /** What a person made of it. */
+  opinion?: 'accepted' | 'rejected';
   startedAt: string;
   updatedAt: string;
   workedMs: number;
@@ -45,6 +57,7 @@ export interface RunResult {
 export const EXIT_CODES: Record<Outcome, number> = {
   met: 0,
   'already-met': 0,
+  reported: 0,
   stalled: 1,
   'over-budget': 1,
   'agent-failed': 1,
@@ -55,7 +68,7 @@ export const EXIT_CODES: Record<Outcome, number> = {
 
 /** Whether the run's process is alive is not in the journal, so this never says `interrupted`. */
 export function resultOf(state: RunState): RunResult {
-  const { ending, goal, origin } = state;
+  const { ending, goal, origin, order } = state;
   const best = bestOf(state);
   const last = lastTurnCall(state);
   const subscribed = Object.values(state.accounts).some(({ payer }) => payer === 'subscription');
@@ -81,6 +94,8 @@ export function resultOf(state: RunState): RunResult {
     flaky: state.flaky,
     warnings: state.warnings,
     ...(ending?.approval && { approval: ending.approval }),
+    ...(order && { loop: order.loop?.name, level: order.level, items: order.items }),
+    ...(order && { report: state.report?.text, actions: state.agenda?.actions ?? [], opinion: state.opinion }),
     startedAt: new Date(state.createdAt).toISOString(),
     updatedAt: new Date(state.updatedAt).toISOString(),
     workedMs: Math.round(state.workedMs),

@@ -13,5 +13,5 @@ export function nextRole(state: RunState): 'build' | 'repair' {
 }
 
 export function agentFor(goal: Goal, role: Role): string {
-  return { build: goal.agent, repair: goal.repair, verify: goal.verifier ?? goal.agent }[role];
+  return { build: goal.agent, repair: goal.repair, verify: goal.verifier ?? goal.agent, report: goal.agent }[role];
 }

@@ -1,8 +1,10 @@
-import type { Account, CallEnd, Role } from './agent.ts';
+import type { Agenda, Proposal } from './actions/action.ts';
+import { type Account, type CallEnd, edits, type Role } from './agent.ts';
 import type { CheckResult } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
-import type { Doubt, Ending, Judges, Lease, Secret, Step, Verdict } from './events.ts';
+import type { Cause, Doubt, Ending, Judges, Lease, Report, Secret, Step, Verdict } from './events.ts';
 import type { Goal, Origin } from './goal.ts';
+import type { Order } from './order.ts';
 import type { Yardstick } from './standing.ts';
 
 /** Null, never 0, where nothing was reported. */
@@ -49,6 +51,7 @@ export interface RunState {
   branch: string;
   accounts: Record<string, Account>;
   judges: Judges;
+  order?: Order;
   workedMs: number;
   usage: Usage;
   warnings: string[];
@@ -81,7 +84,21 @@ export interface RunState {
   /** The first checkpoint and call since a person last sent the run on. What came before counts toward no ending. */
   fresh: { checkpoint: number; call: number };
   stopReason?: string;
+  stopCause?: Cause;
+  /** Why the day's budget allows no more. */
+  capped?: string;
+  /** How often it was taken up again after its process died. */
+  crashes: number;
+
+  report?: Report;
+  /** What the agent asked for in its last answer. */
+  proposals: Proposal[];
+  agenda?: Agenda;
+  /** What a person made of the result, and why they rejected it. */
+  opinion?: 'accepted' | 'rejected';
+  objection?: string;
   ending?: Ending;
+  endedAt?: number;
 }
 
 /** The checkpoint that the worktree is at. */
@@ -121,7 +138,7 @@ export function yardstickOf(state: RunState, checkpoint: Checkpoint): Yardstick 
 
 /** The last call of the builder or the repairer. */
 export function lastTurnCall(state: RunState): Call | undefined {
-  return state.calls.findLast(({ role }) => role !== 'verify');
+  return state.calls.findLast(({ role }) => edits(role));
 }
 
 /** The calls since a person last sent the run on. */

@@ -20,7 +20,8 @@ export function limitWaitMs(state: RunState, retryAfterMs: number | undefined): 
 export function limitEnding({ limit, goal }: RunState): Ending | undefined {
   if (limit?.until === undefined) return undefined;
   const facts = `The agent hit a rate limit that lifts in ${formatDuration(limit.until - limit.seenAt)}, at ${utc(limit.until)}`;
-  if (goal.onLimit === 'stop') return { outcome: 'agent-failed', reason: `${facts}: ${limit.message}` };
+  if (goal.onLimit === 'stop')
+    return { outcome: 'agent-failed', cause: 'account', reason: `${facts}: ${limit.message}` };
   if (limit.until - limit.since > goal.maxWaitMs) {
     return {
       outcome: 'needs-human',
@@ -46,6 +47,7 @@ export function agentFailure(state: RunState): Ending | undefined {
     const who = last.role === 'verify' ? 'verifier' : 'agent';
     return {
       outcome: 'agent-failed',
+      cause: 'login',
       reason: `The ${who} cannot work until its login or credit is mended: ${last.end.message}`,
     };
   }

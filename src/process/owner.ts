@@ -7,8 +7,11 @@ export interface Owner {
   started: string;
 }
 
+let self: Owner | undefined;
+
 export function thisProcess(): Owner {
-  return { pid: process.pid, started: startOf(process.pid) ?? '' };
+  self ??= { pid: process.pid, started: startOf(process.pid) ?? '' };
+  return self;
 }
 
 export function isAlive(owner: Owner): boolean {

@@ -23,6 +23,7 @@ import type { Env } from '../process/which.ts';
 import { readIfThere, realPath } from '../workspace/files.ts';
 import { usersVenvs } from '../workspace/packages/python.ts';
 import type { Context, Site } from './context.ts';
+import { variablesFor } from './variables.ts';
 
 export interface Confined {
   env: Env;
@@ -46,7 +47,8 @@ const FROM_RUN = ['/etc/resolv.conf', '/run/systemd/resolve', '/run/current-syst
 export async function confined(context: Context, site: Site, task: Task): Promise<Confined> {
   const { journal, repository } = context;
   const settings = journal.state.goal.sandbox;
-  if (!settings) return { env: site.env };
+  const given = await variablesFor(context, site, task.needs, task.kind === 'setup');
+  if (!settings) return { env: given };
   context.sandbox ??= findSandbox(repository.env);
   const { kind, needs, scratch } = task;
   const home = homeOf(site.env);
@@ -83,8 +85,9 @@ export async function confined(context: Context, site: Site, task: Task): Promis
     network: settings.network || kind === 'agent' || kind === 'setup',
     keychain: kind === 'agent',
   };
-  const kept = (name: string): boolean => settings.env.includes(name) || (needs?.variables.test(name) ?? false);
-  const env = { ...withoutSecrets(site.env, kept), ...cachesIn(cache), ...gitSettings(home, scratch) };
+  const listed = [...settings.env, ...(journal.state.order?.loop?.env ?? [])];
+  const kept = (name: string): boolean => listed.includes(name) || (needs?.variables.test(name) ?? false);
+  const env = { ...withoutSecrets(given, kept), ...cachesIn(cache), ...gitSettings(home, scratch) };
   if (process.platform === 'darwin') env.TMPDIR = cache;
   return { env, confine: context.sandbox.prefix(confinement) };
 }

@@ -16,6 +16,7 @@ import { knownSecrets } from '../workspace/secrets.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
+import type { Tenure } from './tenure.ts';
 
 /** A worktree that is ready for commands. */
 export interface Site {
@@ -34,6 +35,10 @@ export interface Context {
   scope: ProcessScope;
   /** Found at the first confined command. Whatever starts or resumes a run has tried it by then. */
   sandbox?: Sandbox;
+  /** The claims of a loop's run. */
+  tenure?: Tenure;
+  /** The addresses of the repository's remotes, read when first needed. */
+  remotes?: Map<string, string>;
   port: Port;
   secrets: string[];
   mask: Mask;

@@ -4,7 +4,9 @@ import { installedAgent } from '../agents/registry.ts';
 import { type BudgetInput, LIMITS } from '../config/input.ts';
 import { budgetOf } from '../config/resolve.ts';
 import { type Locate, validate } from '../config/validate.ts';
+import { hasActed } from '../core/actions/flow.ts';
 import { InputError, OutsideError } from '../core/errors.ts';
+import type { Cause, Ending } from '../core/events.ts';
 import { EXIT_CODES } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { isAlive } from '../process/owner.ts';
@@ -12,6 +14,7 @@ import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import type { Host, Watcher } from './host.ts';
 import { Journal } from './journal.ts';
 import { driveToEnd, takeOver } from './own.ts';
+import { withClaims } from './tenure.ts';
 
 const STOP_WAIT_MS = 60_000;
 
@@ -39,14 +42,18 @@ export async function resumeRun(
         );
       return journal.state;
     }
+    if (note && hasActed(journal.state))
+      throw new InputError(`Run ${id} has begun its actions, so its work can no longer change. Approve or reject it.`);
     for (const spec of Object.keys(accounts)) await installedAgent(spec, host.env);
     if (journal.state.goal.sandbox) await requireSandbox(host.env);
     // A person who resumes a run that a limit ended may know better, having bought more or changed the login.
     if (ending && ending.outcome !== 'stopped' && limit) {
       for (const account of Object.values(accounts)) await host.store.setLimit(account.id, undefined);
     }
-    journal.emit({ type: 'resumed', budget, note });
-    return driveToEnd(host, journal, driver, watcher);
+    return withClaims(host.store, journal.state, (tenure) => {
+      journal.emit({ type: 'resumed', budget, note });
+      return driveToEnd(host, journal, driver, watcher, tenure);
+    });
   });
 }
 
@@ -56,48 +63,80 @@ function checkedNote(note: string | undefined): string | undefined {
   return note?.trim() || undefined;
 }
 
-/** Accepts the commit that the run is waiting on, despite the doubts that it named. The rest of the proof still runs. */
+/** Accepts the commit that the run is waiting on, despite the doubts that it named. The rest of the proof still runs. A loop's finished result is only marked as accepted. */
 export function approveRun(host: Host, id: string, watcher: Watcher): Promise<RunState> {
   return takeOver(host, id, async (journal, driver) => {
     const { ending } = journal.state;
+    if (isLoopResult(journal.state)) {
+      journal.emit({ type: 'accepted' });
+      await journal.flush();
+      return journal.state;
+    }
     if (!ending?.approval) {
       const why =
-        ending?.outcome === 'needs-human'
-          ? `It needs an answer: pawl resume ${id} --note "…"`
-          : `It is ${ending?.outcome ?? 'interrupted'}: pawl show ${id}`;
+        ending?.cause === 'stale'
+          ? ending.reason
+          : ending?.outcome === 'needs-human'
+            ? `It needs an answer: pawl resume ${id} --note "…"`
+            : `It is ${ending?.outcome ?? 'interrupted'}: pawl show ${id}`;
       throw new InputError(`Run ${id} has nothing to approve. ${why}`);
     }
     if (journal.state.goal.sandbox) await requireSandbox(host.env);
-    journal.emit({ type: 'approved', commit: ending.approval.commit });
-    return driveToEnd(host, journal, driver, watcher);
+    const { commit } = ending.approval;
+    return withClaims(host.store, journal.state, (tenure) => {
+      journal.emit({ type: 'approved', commit });
+      return driveToEnd(host, journal, driver, watcher, tenure);
+    });
   });
+}
+
+function isLoopResult({ order, ending }: RunState): boolean {
+  return order?.loop !== undefined && (ending?.outcome === 'met' || ending?.outcome === 'reported');
 }
 
 export function rejectRun(host: Host, id: string, written?: string): Promise<RunState> {
   const why = checkedNote(written);
   return takeOver(host, id, async (journal) => {
     const { ending, branch } = journal.state;
-    if (ending?.outcome !== 'needs-human') {
+    const waiting = ending?.outcome === 'needs-human';
+    if (!waiting && !isLoopResult(journal.state)) {
       throw new InputError(
         `Run ${id} is not waiting for a person. It is ${ending?.outcome ?? 'interrupted'}: pawl show ${id}`,
       );
     }
     journal.emit({ type: 'rejected', reason: why });
-    journal.emit({
-      type: 'ended',
-      branch,
-      ending: { outcome: 'stopped', reason: why ? `A person rejected it: ${why}` : 'A person rejected it.' },
-    });
+    const reason = why ? `A person rejected it: ${why}` : 'A person rejected it.';
+    if (waiting) journal.emit({ type: 'ended', branch, ending: { outcome: 'stopped', reason } });
+    await journal.flush();
+    return journal.state;
+  });
+}
+
+/** Ends a run that no process is driving, in pawl's own name. What an agent left in its worktree is saved first. */
+export function closeRun(host: Host, id: string, ending: Ending): Promise<RunState> {
+  return takeOver(host, id, async (journal, driver) => {
+    const { ending: former } = journal.state;
+    if (former && former.outcome !== 'needs-human' && former.cause !== 'shutdown') return journal.state;
+    if (!former) {
+      journal.emit({ type: 'stop-requested', reason: ending.reason, cause: 'shutdown' });
+      await driveToEnd(host, journal, driver, {});
+    }
+    journal.emit({ type: 'ended', ending, branch: journal.state.branch });
     await journal.flush();
     return journal.state;
   });
 }
 
 /** Asks the run's process to stop and waits for it. If that process is dead, saves the run's work in its place. */
-export async function stopRun(host: Host, id: string): Promise<RunState> {
+export async function stopRun(
+  host: Host,
+  id: string,
+  reason = 'It was stopped with pawl stop.',
+  cause?: Cause,
+): Promise<RunState> {
   const journal = await Journal.open(host.store, id);
   if (journal.state.ending) return journal.state;
-  journal.emit({ type: 'stop-requested', reason: 'It was stopped with pawl stop.' });
+  journal.emit({ type: 'stop-requested', reason, cause });
   await journal.flush();
   for (const giveUp = Date.now() + STOP_WAIT_MS; Date.now() < giveUp; await sleep(50)) {
     const driver = (await host.store.find(id))?.driver;

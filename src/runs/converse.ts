@@ -3,15 +3,17 @@ import fs from 'node:fs';
 import type { Adapter, AgentEvent } from '../agents/adapter.ts';
 import { callAgent, type Reply } from '../agents/call.ts';
 import { agentOf } from '../agents/registry.ts';
-import type { Role, Spend } from '../core/agent.ts';
+import { edits, type Role, type Spend } from '../core/agent.ts';
+import { withGitSettings } from '../core/loops/variables.ts';
 import { agentFor } from '../core/roles.ts';
 import { clip, oneLine, plain } from '../core/text.ts';
 import { limitWaitMs } from '../core/trouble.ts';
-import type { Env } from '../process/which.ts';
+
 import type { Log } from '../store/log.ts';
 import { editedSince } from '../workspace/worktree.ts';
 import { confined } from './confine.ts';
 import { type Context, nextFile, type Site, type StepContext, warn, withLog } from './context.ts';
+import { heldByDaily } from './daily.ts';
 
 export interface Errand {
   turn: number;
@@ -20,8 +22,10 @@ export interface Errand {
   answerSchema?: Record<string, unknown>;
 }
 
-/** Whether another run has found this role's account at its limit. If so, the run is told to wait too. */
-export async function heldByLimit({ journal, store }: Context, role: Role): Promise<boolean> {
+/** Whether other runs have used up a daily budget, or found this role's account at its limit. If so, the run is told. */
+export async function mayNotCall(context: Context, role: Role): Promise<boolean> {
+  const { journal, store } = context;
+  if (await heldByDaily(context, 'call')) return true;
   const account = journal.state.accounts[agentFor(journal.state.goal, role)];
   const limit = account && (await store.limitOn(account.id));
   if (!limit || limit.until <= Date.now()) return false;
@@ -42,14 +46,16 @@ export async function converse({ context, signal }: StepContext, site: Site, err
   const cwd = site.worktree.root;
 
   const reply = await withLog(context, `turn-${turn}-${role}`, async (log, scratch) => {
-    const needs = goal.sandbox && adapter.needs(site.env);
+    const needs = (goal.sandbox ?? journal.state.order) && adapter.needs(site.env);
     const { env: allowed, confine } = await confined(context, site, {
       kind: 'agent',
       command: argument ?? '',
       scratch,
       needs,
     });
-    const env = { ...withoutSigning(allowed), PAWL_RUN: id, PAWL_ROLE: role, PAWL_TURN: String(turn) };
+    // An agent that commits must not hang on a prompt for a signing key.
+    const unsigned = withGitSettings(allowed, [['commit.gpgSign', 'false']]);
+    const env = { ...unsigned, PAWL_RUN: id, PAWL_ROLE: role, PAWL_TURN: String(turn) };
     const costLeftUsd = goal.budget.costUsd === null ? undefined : goal.budget.costUsd - (usage.costUsd ?? 0);
     const conversation = await adapter.start({
       role,
@@ -72,17 +78,6 @@ export async function converse({ context, signal }: StepContext, site: Site, err
   });
   await recordEnd(context, spec, role, reply);
   return reply;
-}
-
-/** An agent that commits must not hang on a prompt for a signing key. */
-function withoutSigning(env: Env): Env {
-  const at = Number(env.GIT_CONFIG_COUNT) || 0;
-  return {
-    ...env,
-    GIT_CONFIG_COUNT: String(at + 1),
-    [`GIT_CONFIG_KEY_${at}`]: 'commit.gpgSign',
-    [`GIT_CONFIG_VALUE_${at}`]: 'false',
-  };
 }
 
 /** Logs what the agent does. The spend in one burst of output becomes one event. */
@@ -129,7 +124,7 @@ async function recordEnd(
   role: Role,
   { end, answer, summary }: Reply,
 ): Promise<void> {
-  const question = role === 'verify' ? undefined : (answer as { blocked?: unknown } | undefined)?.blocked;
+  const question = edits(role) ? (answer as { blocked?: unknown } | undefined)?.blocked : undefined;
   const tidy = (text: string, limit: number): string => clip(plain(mask(text)).trim(), limit);
   const blocked = question === true ? 'It gave no reason.' : question;
   const told = 'message' in end ? { ...end, message: mask(end.message) } : end;

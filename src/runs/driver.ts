@@ -1,8 +1,9 @@
-import { isWaiting, mustAbort } from '../core/budget.ts';
+import { callsAgent, isWaiting, mustAbort } from '../core/budget.ts';
 import { decide } from '../core/decide.ts';
 import type { Step } from '../core/events.ts';
 import { awakeMs } from '../process/clock.ts';
 import type { Context } from './context.ts';
+import { heldByDaily } from './daily.ts';
 import { perform } from './steps/perform.ts';
 
 /** How often a step in progress saves its events and looks for a person's. */
@@ -24,22 +25,30 @@ export async function drive(context: Context): Promise<void> {
     fault ??= error;
     inHand.abort();
   };
+  const save = async (): Promise<void> => {
+    await journal.flush();
+    if (callsAgent(journal.state.step)) await heldByDaily(context, 'going-on');
+  };
   journal.onEntry = (entry): void => {
     enforce();
     // Spend must survive a crash, so it does not wait for the pulse.
-    if (entry.type === 'spent') journal.flush().catch(fail);
+    if (entry.type === 'spent') save().catch(fail);
     watcher.onEvent?.(entry, journal.state);
   };
   const pulse = setInterval(() => {
     enforce();
     if (stopwatch.read() - journal.state.workedMs > TICK_MS) journal.emit({ type: 'tick' });
-    Promise.all([journal.refresh(), journal.flush()]).catch(fail);
+    Promise.all([journal.refresh(), save()]).catch(fail);
   }, PULSE_MS);
   const stop = (): void => {
     const { reason } = watcher.signal ?? {};
-    journal.emit({ type: 'stop-requested', reason: typeof reason === 'string' ? reason : 'It was stopped.' });
+    const cause = watcher.suspends ? 'shutdown' : undefined;
+    journal.emit({ type: 'stop-requested', reason: typeof reason === 'string' ? reason : 'It was stopped.', cause });
   };
+  const yieldClaim = (): void =>
+    journal.emit({ type: 'stop-requested', cause: 'stale', reason: 'Its claim expired and went to another run.' });
   watcher.signal?.addEventListener('abort', stop);
+  context.tenure?.lost.addEventListener('abort', yieldClaim);
 
   const take = async (step: Step): Promise<void> => {
     inHand = new AbortController();
@@ -57,6 +66,7 @@ export async function drive(context: Context): Promise<void> {
 
   try {
     if (watcher.signal?.aborted) stop();
+    if (context.tenure?.lost.aborted) yieldClaim();
     for (let next = decide(journal.state); next; next = decide(journal.state)) {
       if (next.kind === 'record') journal.emit(next.event);
       else await take(next);
@@ -65,6 +75,7 @@ export async function drive(context: Context): Promise<void> {
   } finally {
     clearInterval(pulse);
     watcher.signal?.removeEventListener('abort', stop);
+    context.tenure?.lost.removeEventListener('abort', yieldClaim);
   }
 }
 

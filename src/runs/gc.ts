@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isAlive, thisProcess } from '../process/owner.ts';
 import { runFolder } from '../store/home.ts';
+import { forgetHandled } from '../store/triggers.ts';
 import { removeTree, sizeOf } from '../workspace/files.ts';
 import { allSlots, holderOf, removeSlot, tryLease } from '../workspace/pool.ts';
 import type { Host } from './host.ts';
@@ -26,6 +27,7 @@ export interface Collected {
 
 /** Past this, the oldest logs go whatever their age. */
 const LOGS_KEPT_BYTES = 1_000_000_000;
+const HANDLED_KEPT_MS = 90 * 86_400_000;
 
 export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collection): Promise<Collected> {
   const collected: Collected = { worktrees: 0, logs: 0, freedBytes: 0, usedBytes: 0, kept: [] };
@@ -47,6 +49,7 @@ export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collec
     await remove(folder, removeTree);
     collected.logs++;
   }
+  if (!dryRun) await host.store.write((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
   return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
 }
 

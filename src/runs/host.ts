@@ -37,6 +37,8 @@ export interface Answer {
 export interface Watcher {
   /** Stops the run, as `pawl stop` does. A string as its reason becomes the run's. */
   signal?: AbortSignal;
+  /** The signal only means that pawl is shutting down, so the run's loop goes on with it later. */
+  suspends?: boolean;
   /** Called once, before any step. */
   onStart?(state: RunState): void;
   onEvent?(entry: Entry, state: RunState): void;

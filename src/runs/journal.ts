@@ -1,7 +1,6 @@
 import { InputError } from '../core/errors.ts';
 import type { Entry, RunEvent } from '../core/events.ts';
 import { apply, fold } from '../core/fold.ts';
-import { resultOf } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
 import type { Store } from '../store/store.ts';
@@ -51,7 +50,7 @@ export class Journal {
     return this.#inTurn(async () => {
       while (this.#pending.length > 0) {
         const [entries, state] = [[...this.#pending], this.#state];
-        if (await this.#store.append(this.#stored.length, entries, resultOf(state))) {
+        if (await this.#store.append(this.#stored.length, entries, state)) {
           this.#stored = { state, length: this.#stored.length + entries.length };
           this.#pending.splice(0, entries.length);
         } else await this.#catchUp();

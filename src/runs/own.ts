@@ -15,6 +15,7 @@ import { drive } from './driver.ts';
 import type { Host, Watcher } from './host.ts';
 import { Journal, noSuchRun } from './journal.ts';
 import { siteOf } from './sites.ts';
+import type { Tenure } from './tenure.ts';
 
 export function newDriver(): Driver {
   return { ...thisProcess(), mark: newMark() };
@@ -52,11 +53,17 @@ export async function asOwner<T>(
 }
 
 /** Drives a run that this process owns to its end. */
-export async function driveToEnd(host: Host, journal: Journal, driver: Driver, watcher: Watcher): Promise<RunState> {
+export async function driveToEnd(
+  host: Host,
+  journal: Journal,
+  driver: Driver,
+  watcher: Watcher,
+  tenure?: Tenure,
+): Promise<RunState> {
   let context: Context | undefined;
   try {
     watcher.onStart?.(journal.state);
-    context = await openContext(host, journal, driver.mark, watcher);
+    context = { ...(await openContext(host, journal, driver.mark, watcher)), tenure };
     await recover(context);
     await drive(context);
     return journal.state;

@@ -10,6 +10,9 @@ import type { RunFilter, StoredRun } from '../store/store.ts';
 import type { Host } from './host.ts';
 import { noSuchRun } from './journal.ts';
 
+/** How many runs a program gets that does not say. */
+export const RUNS_IN_JSON = 200;
+
 function asItStands({ result, driver }: StoredRun): RunResult {
   if (result.outcome !== null || (driver && isAlive(driver))) return result;
   return { ...result, state: 'interrupted', reason: 'Its process ended before the run did.' };

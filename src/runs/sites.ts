@@ -56,6 +56,11 @@ export async function openSite(step: StepContext, snapshot: Snapshot, forHoldout
       checkOut(repository, slot, snapshot.commit),
       snapshot.tree === origin.tree ? [] : changesBetween(repository, origin.tree, snapshot.tree),
     ]);
+    // A report that runs no check needs no packages, and none of the user's own files.
+    if (goal.checks.length === 0 && !goal.setup) {
+      opening = { site: siteOf(context, worktree), carried: [], done: [] };
+      return opening;
+    }
     const installedFor = await dependencyChange(repository, origin.tree, changes);
     const { failure, warnings, carried, done } = await furnish(worktree, {
       ...{ commit: snapshot.commit, folder: origin.folder, altered: installedFor !== '', setup: goal.setup },

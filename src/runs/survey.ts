@@ -25,15 +25,20 @@ export interface Survey {
   warnings: string[];
 }
 
-/** `holdoutFiles` are the goal and configuration files that define holdouts, relative to the root. */
+/** `holdoutFiles` are the goal and configuration files that define holdouts, relative to the root. With `base`, the run starts from that commit and not from the checkout's files. */
 export async function survey(
   repository: Repository,
   goal: Goal,
   folder: string,
   holdoutFiles: string[],
+  base?: string,
 ): Promise<Survey> {
   const { checkout } = repository;
   const read: ReadBase = async (file) => {
+    const inside = path.posix.normalize(file);
+    const [committed] =
+      base && !/^(\.\.?(\/|$)|\/)/.test(inside) ? await readObjects(repository, [`${base}:${inside}`]) : [];
+    if (committed !== undefined) return committed.length > SCRIPT_BYTES ? '' : committed;
     const stat = statOf(path.join(checkout, file));
     if (!stat?.isFile()) return undefined;
     return stat.size > SCRIPT_BYTES ? '' : fs.readFileSync(path.join(checkout, file), 'utf8');
@@ -50,7 +55,7 @@ export async function survey(
   const hidden = [...new Set(secret)].filter((file) => !file.startsWith('..') && !shared.includes(file));
   const committed = await readObjects(
     repository,
-    hidden.map((file) => `HEAD:${file}`),
+    hidden.map((file) => `${base ?? 'HEAD'}:${file}`),
   );
   const inHistory = hidden.filter((_, at) => committed[at] !== undefined);
 

@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import { OutsideError } from '../core/errors.ts';
+import { addLoops } from './migrations/2-loops.ts';
 
 export interface Tables {
   format: { version: number };
@@ -16,7 +17,48 @@ export interface Tables {
   };
   /** Rate limits, shared by every run on an account. */
   limits: { account: string; until: number; message: string };
+
+  /** A `project` is a repository's shared git folder. `state` is JSON, and so is `quick`, a loop that has no file. */
+  loops: Named & { state: string; memory: string; quick: string | null };
+  /** What each run of a loop came to, kept in step with its events. `settled` is 1 once the loop has taken note. */
+  loop_runs: Named & {
+    run: string;
+    level: string;
+    fate: string;
+    cost_usd: number | null;
+    pushed: string | null;
+    at: number;
+    settled: number;
+  };
+  attempts: Named & { item: string; revision: string; run: string };
+  /** What a loop used in a day, kept in step with its runs' events. */
+  ledger: Named & { day: string; tokens: number; cost_usd: number; runs: number };
+  /** `owner` is JSON. */
+  claims: Named & {
+    key: string;
+    kind: string;
+    token: number;
+    subject: string;
+    run: string | null;
+    owner: string;
+    expires_at: number;
+  };
+  /** Reasons to fire. A delivery stays after it is handled, with no `item`, so that it is known if it comes again. */
+  triggers: Named & { id: string; kind: string; item: string | null; at: number; retry_at: number; handled: number };
+  /** The last skips, misses and faults of a loop. One on the same `topic` takes the place of the one before. */
+  loop_notes: Named & { topic: string; kind: string; item: string | null; text: string; at: number };
+  /** Notices to send, and those that were sent. `letter` is JSON. */
+  notices: Named & { key: string; letter: string; status: string; tries: number; at: number };
+  /** `fence` is the last claim's token, and `paused` is 1 while every loop is paused. */
+  switches: { name: string; value: number; at: number };
 }
+
+interface Named {
+  project: string;
+  loop: string;
+}
+
+export type Db = Kysely<Tables>;
 
 type Migration = (db: Kysely<Tables>) => Promise<void>;
 
@@ -48,6 +90,7 @@ const MIGRATIONS: readonly Migration[] = [
       .addColumn('message', 'text', (column) => column.notNull())
       .execute();
   },
+  addLoops,
 ];
 
 export const FORMAT = MIGRATIONS.length;

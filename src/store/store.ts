@@ -2,10 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Kysely, sql } from 'kysely';
 import type { Entry } from '../core/events.ts';
-import type { RunResult } from '../core/result.ts';
+import { filingOf } from '../core/loops/filing.ts';
+import { type RunResult, resultOf } from '../core/result.ts';
+import type { RunState } from '../core/state.ts';
 import type { Owner } from '../process/owner.ts';
+import { fileRun } from './books.ts';
 import { explainStoreFault } from './faults.ts';
-import { migrate, type Tables } from './schema.ts';
+import { type Db, migrate, type Tables } from './schema.ts';
 import { openSqlite } from './sqlite.ts';
 
 /** The process that drives a run, and the mark on everything that it starts. */
@@ -26,14 +29,16 @@ export interface Limit {
 export interface RunFilter {
   limit?: number;
   repository?: string;
+  /** A loop's name. */
+  loop?: string;
 }
 
 export class Store {
   readonly home: string;
   readonly file: string;
-  readonly #db: Kysely<Tables>;
+  readonly #db: Db;
 
-  private constructor(home: string, file: string, db: Kysely<Tables>) {
+  private constructor(home: string, file: string, db: Db) {
     this.home = home;
     this.file = file;
     this.#db = db;
@@ -56,7 +61,8 @@ export class Store {
   }
 
   /** False if the id is taken. */
-  create(entry: Entry, result: RunResult, driver: Driver): Promise<boolean> {
+  create(entry: Entry, state: RunState, driver: Driver): Promise<boolean> {
+    const result = resultOf(state);
     const row = {
       id: result.id,
       created_at: entry.at,
@@ -64,27 +70,31 @@ export class Store {
       owner: JSON.stringify(driver),
       ...summary(result),
     };
-    return this.#write(async (db) => {
+    return this.write(async (db) => {
       const { numInsertedOrUpdatedRows } = await db
         .insertInto('runs')
         .values(row)
         .onConflict((conflict) => conflict.doNothing())
         .executeTakeFirst();
-      return Boolean(numInsertedOrUpdatedRows) && insertEntries(db, result.id, 0, [entry]);
+      return Boolean(numInsertedOrUpdatedRows) && insertEntries(db, state, 0, [entry]);
     });
   }
 
   /** Adds entries from `position` on. False, with nothing added, if another process has written there first. */
-  append(position: number, entries: readonly Entry[], result: RunResult): Promise<boolean> {
-    return this.#write(async (db) => {
-      if (!(await insertEntries(db, result.id, position, entries))) return false;
-      await db.updateTable('runs').set(summary(result)).where('id', '=', result.id).execute();
+  append(position: number, entries: readonly Entry[], state: RunState): Promise<boolean> {
+    return this.write(async (db) => {
+      if (!(await insertEntries(db, state, position, entries))) return false;
+      await db
+        .updateTable('runs')
+        .set(summary(resultOf(state)))
+        .where('id', '=', state.id)
+        .execute();
       return true;
     });
   }
 
   entries(run: string, from = 0): Promise<Entry[]> {
-    return this.#guard(async (db) => {
+    return this.read(async (db) => {
       const rows = await db
         .selectFrom('events')
         .select('entry')
@@ -97,24 +107,26 @@ export class Store {
   }
 
   find(run: string): Promise<StoredRun | undefined> {
-    return this.#guard(async (db) => {
+    return this.read(async (db) => {
       const row = await db.selectFrom('runs').select(['result', 'owner']).where('id', '=', run).executeTakeFirst();
       return row && storedRun(row);
     });
   }
 
   /** Newest first. */
-  list({ limit, repository }: RunFilter): Promise<StoredRun[]> {
-    return this.#guard(async (db) => {
+  list({ limit, repository, loop }: RunFilter): Promise<StoredRun[]> {
+    return this.read(async (db) => {
       let query = db.selectFrom('runs').select(['result', 'owner']).orderBy('created_at', 'desc');
       if (repository !== undefined) query = query.where('repository', '=', repository);
+      if (loop !== undefined)
+        query = query.where('id', 'in', db.selectFrom('loop_runs').select('run').where('loop', '=', loop));
       return (await (limit === undefined ? query : query.limit(limit)).execute()).map(storedRun);
     });
   }
 
   /** Changes who drives a run, only if it is still `from`. Of several processes that try, one succeeds. */
   handOver(run: string, from: Driver | undefined, to: Driver | undefined): Promise<boolean> {
-    return this.#guard(async (db) => {
+    return this.read(async (db) => {
       const update = db
         .updateTable('runs')
         .set({ owner: to ? JSON.stringify(to) : null })
@@ -125,13 +137,13 @@ export class Store {
   }
 
   limitOn(account: string): Promise<Limit | undefined> {
-    return this.#guard((db) =>
+    return this.read((db) =>
       db.selectFrom('limits').select(['until', 'message']).where('account', '=', account).executeTakeFirst(),
     );
   }
 
   async setLimit(account: string, limit: Limit | undefined): Promise<void> {
-    await this.#write(async (db) => {
+    await this.write(async (db) => {
       await db.deleteFrom('limits').where('account', '=', account).execute();
       if (limit)
         await db
@@ -143,17 +155,18 @@ export class Store {
 
   /** What SQLite finds wrong with the file. */
   damage(): Promise<string[]> {
-    return this.#guard(async (db) => {
+    return this.read(async (db) => {
       const { rows } = await sql<{ quick_check: string }>`pragma quick_check`.execute(db);
       return rows.map((row) => row.quick_check).filter((line) => line !== 'ok');
     });
   }
 
-  #write<T>(work: (db: Kysely<Tables>) => Promise<T>): Promise<T> {
-    return this.#guard((db) => db.transaction().execute(work));
+  /** One transaction, which no other writer interleaves with. `work` must use nothing of the store but `db`. */
+  write<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    return this.read((db) => db.transaction().execute(work));
   }
 
-  async #guard<T>(work: (db: Kysely<Tables>) => Promise<T>): Promise<T> {
+  async read<T>(work: (db: Db) => Promise<T>): Promise<T> {
     try {
       return await work(this.#db);
     } catch (error) {
@@ -170,14 +183,9 @@ function storedRun({ result, owner }: { result: string; owner: string | null }):
   return { result: JSON.parse(result), ...(owner && { driver: JSON.parse(owner) }) };
 }
 
-async function insertEntries(
-  db: Kysely<Tables>,
-  run: string,
-  from: number,
-  entries: readonly Entry[],
-): Promise<boolean> {
+async function insertEntries(db: Db, state: RunState, from: number, entries: readonly Entry[]): Promise<boolean> {
   for (const [offset, entry] of entries.entries()) {
-    const row = { run, position: from + offset, entry: JSON.stringify(entry) };
+    const row = { run: state.id, position: from + offset, entry: JSON.stringify(entry) };
     const inserted = await db
       .insertInto('events')
       .values(row)
@@ -186,5 +194,7 @@ async function insertEntries(
     // Positions have no gaps, so only the first can be taken.
     if (!inserted.numInsertedOrUpdatedRows) return false;
   }
+  const filing = filingOf(state, entries);
+  if (filing) await fileRun(db, filing);
   return true;
 }

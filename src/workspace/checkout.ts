@@ -10,6 +10,7 @@ import type { Env } from '../process/which.ts';
 import { copyIndex, withTempFolder } from './files.ts';
 import { type Git, gitIn } from './git.ts';
 import { commitTree } from './objects.ts';
+import { snapshotOf } from './remote.ts';
 import { excludesWith, type Repository } from './repository.ts';
 import { stageAll } from './stage.ts';
 
@@ -75,12 +76,9 @@ export function snapshotCheckout(
   return withStagedCheckout(repository, async (git, staged) => {
     if (hidden.length > 0) await git.run(['--literal-pathspecs', 'reset', '--quiet', '--', ...hidden]);
     const tree = hidden.length > 0 ? await git.text(['write-tree']) : staged;
-    const heads = await git.text(['log', '-1', '--no-show-signature', '--format=%H %T', 'HEAD', '--'], {
-      allow: [128],
-    });
-    const [head, headTree] = heads.split(' ');
-    if (head && headTree === tree) return { base: head, tree, uncommitted: false };
-    const base = await commitTree(repository, tree, head || undefined, 'Uncommitted work from before the run');
+    const head = await snapshotOf(git, 'HEAD');
+    if (head?.tree === tree) return { base: head.commit, tree, uncommitted: false };
+    const base = await commitTree(repository, tree, head?.commit, 'Uncommitted work from before the run');
     return { base, tree, uncommitted: true };
   });
 }

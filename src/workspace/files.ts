@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { InputError } from '../core/errors.ts';
 
 /** The real path of a file, or of as much of its path as exists. */
 export function realPath(file: string): string {
@@ -14,6 +15,14 @@ export function realPath(file: string): string {
 
 export function readIfThere(file: string): string | undefined {
   return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
+}
+
+/** Writes a file for the user, and over nothing of theirs unless told to. */
+export function writeNewFile(file: string, text: string, force: boolean): void {
+  if (!force && fs.existsSync(file) && readIfThere(file) !== text)
+    throw new InputError(`${file} is there already. To write over it, add --force.`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, text);
 }
 
 /** Links are removed and never followed. Read-only folders, such as Go's module cache, go too. */

@@ -9,9 +9,10 @@ import { claudeCommand } from './command.ts';
 import { streamReader } from './stream.ts';
 
 const SETTINGS = ['settings.json', 'CLAUDE.md', 'hooks', 'skills', 'commands', 'agents', 'rules', 'plugins', 'local'];
+const OWN_SETTINGS = '^(DISABLE_(TELEMETRY|ERROR_REPORTING|PROMPT_CACHING)|API_TIMEOUT_MS|MAX_THINKING_TOKENS)$';
 const CLOUDS = [
   { chosenBy: 'CLAUDE_CODE_USE_BEDROCK', folder: '.aws', prefix: 'AWS' },
-  { chosenBy: 'CLAUDE_CODE_USE_VERTEX', folder: '.config/gcloud', prefix: 'GOOGLE' },
+  { chosenBy: 'CLAUDE_CODE_USE_VERTEX', folder: '.config/gcloud', prefix: 'GOOGLE|VERTEX|CLOUD_ML' },
   { chosenBy: 'CLAUDE_CODE_USE_FOUNDRY', folder: '.azure', prefix: 'AZURE' },
 ];
 
@@ -36,7 +37,9 @@ export const claude: Adapter = {
         ...SETTINGS.map((name) => path.join(state, name)),
       ],
       logins: ['Library/Keychains', ...clouds.map(({ folder }) => folder)].map((name) => path.join(homeOf(env), name)),
-      variables: new RegExp(`^(${['ANTHROPIC', 'CLAUDE', ...clouds.map(({ prefix }) => prefix)].join('|')})_`),
+      variables: new RegExp(
+        `^(${['ANTHROPIC', 'CLAUDE', ...clouds.map(({ prefix }) => prefix)].join('|')})_|${OWN_SETTINGS}`,
+      ),
     };
   },
 

@@ -1,3 +1,4 @@
+import { edits } from '../../core/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
 import { branchSetup } from './branch-setup.ts';
@@ -35,7 +36,7 @@ export const CLAUDE_ENV: Env = {
 export function claudeCommand(request: Request): { command: string[]; env: Env } {
   const { role, argument, answerSchema, costLeftUsd } = request;
   const branch = branchSetup(request);
-  const [mode, tools] = role === 'verify' ? ['dontAsk', LOOKING_TOOLS] : ['acceptEdits', BUILDING_TOOLS];
+  const [mode, tools] = edits(role) ? ['acceptEdits', BUILDING_TOOLS] : ['dontAsk', LOOKING_TOOLS];
   const settings = { disableAllHooks: true, permissions: { deny: branch.denied } };
   const command = [
     ...['claude', '--print', '--input-format=stream-json', '--output-format=stream-json', '--verbose'],

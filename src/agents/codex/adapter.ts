@@ -22,7 +22,7 @@ export const codex: Adapter = {
       state: [codexHome(env)],
       settings: ['config.toml', 'hooks.json', 'AGENTS.md', 'rules'].map((name) => path.join(codexHome(env), name)),
       logins: [],
-      variables: new RegExp(`^CODEX_${key ? `|^${key}$` : ''}`),
+      variables: new RegExp(`^CODEX_|^OPENAI_(BASE_URL|ORGANIZATION|PROJECT)$${key ? `|^${key}$` : ''}`),
     };
   },
 

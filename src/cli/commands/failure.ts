@@ -3,14 +3,19 @@ import { plain } from '../../core/text.ts';
 import { isDiskFull } from '../../store/faults.ts';
 import { printJson } from '../output.ts';
 
-/** Says why a command could not do its job, and sets the exit code. Only a bug of pawl's gets a stack trace. */
-export function reportFailure(error: unknown, ofUsage: boolean, json: boolean): void {
-  const badInput = error instanceof InputError || ofUsage;
-  const expected = badInput || error instanceof OutsideError || (error instanceof Error && 'syscall' in error);
+/** An error as `--json` prints it. */
+export function faultOf(error: unknown, ofUsage = false): { kind: 'input' | 'failure'; message: string } {
   const full = isDiskFull(error) && !/disk is full/.test(errorMessage(error));
   const message = plain(`${full ? 'The disk is full. ' : ''}${errorMessage(error).replace(/^error: /, '')}`);
-  process.exitCode = badInput ? 2 : 1;
-  if (json) printJson({ error: { kind: badInput ? 'input' : 'failure', message } });
+  return { kind: error instanceof InputError || ofUsage ? 'input' : 'failure', message };
+}
+
+/** Says why a command could not do its job, and sets the exit code. Only a bug of pawl's gets a stack trace. */
+export function reportFailure(error: unknown, ofUsage: boolean, json: boolean): void {
+  const { kind, message } = faultOf(error, ofUsage);
+  const expected = kind === 'input' || error instanceof OutsideError || (error instanceof Error && 'syscall' in error);
+  process.exitCode = kind === 'input' ? 2 : 1;
+  if (json) printJson({ error: { kind, message } });
   // Commander has printed what was wrong with the usage.
   if (ofUsage) return;
   const trace = error instanceof Error ? plain(error.stack ?? message) : message;

@@ -7,19 +7,20 @@ import { oneLine, plain } from '../../core/text.ts';
 import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
 import { withHost } from '../../runs/host.ts';
 import { readLogs } from '../../runs/logs.ts';
-import { listRuns, readRun } from '../../runs/read.ts';
+import { listRuns, RUNS_IN_JSON, readRun } from '../../runs/read.ts';
 import { findCheckout } from '../../workspace/checkout.ts';
 import type { Options } from '../flags.ts';
 import { countFlag } from '../numbers.ts';
 import { answer, printJson, type Style, styleFor } from '../output.ts';
 import { table } from '../view/layout.ts';
 import { storyLines } from '../view/story.ts';
-import { statusOf } from '../view/words.ts';
+import { itemsText, statusOf } from '../view/words.ts';
 
 export async function runs(options: Options): Promise<void> {
-  const limit = options.all ? undefined : (countFlag('--limit', options.limit) ?? (options.json ? 200 : 20));
+  const limit = options.all ? undefined : (countFlag('--limit', options.limit) ?? (options.json ? RUNS_IN_JSON : 20));
+  const loop = options.loop as string | undefined;
   const repository = options.here ? (await findCheckout(process.cwd(), process.env)).checkout : undefined;
-  const results = await withHost(process.env, (host) => listRuns(host, { limit, repository }));
+  const results = await withHost(process.env, (host) => listRuns(host, { limit, repository, loop }));
   answer(options, results, (style) => {
     if (results.length === 0)
       return ['No runs yet. Start one with: pawl goal "…" --check "…". Or watch one: pawl demo'];
@@ -49,7 +50,7 @@ function cellsOf(result: RunResult, style: Style): string[] {
     spend,
     age,
     oneLine(path.basename(result.repository), 16),
-    oneLine(result.goal, goalWidth),
+    oneLine(result.loop ? `${result.loop}: ${itemsText(result.items ?? [])}` : result.goal, goalWidth),
   ];
 }
 

@@ -1,11 +1,19 @@
 // The commands that drive a run or decide on it.
 import { InputError } from '../../core/errors.ts';
+import type { RunState } from '../../core/state.ts';
 import { listOf, oneLine } from '../../core/text.ts';
+import { settleAfter } from '../../loops/settle.ts';
 import { approveRun, rejectRun, resumeRun, stopRun } from '../../runs/control.ts';
-import { withHost } from '../../runs/host.ts';
+import { type Host, withHost } from '../../runs/host.ts';
 import { startRun } from '../../runs/start.ts';
 import { byFlag, inputOf, type Options } from '../flags.ts';
+import { noteOnStderr } from '../observe.ts';
 import { printEnding, watchRun } from '../watch.ts';
+
+/** A loop takes note at once of what a person does to one of its runs. */
+function onRun(work: (host: Host) => Promise<RunState>): Promise<RunState> {
+  return withHost(process.env, async (host) => settleAfter(host, await work(host), { onNote: noteOnStderr }));
+}
 
 export async function goal([text, ...stray]: string[], options: Options): Promise<void> {
   if (stray.length > 0) {
@@ -30,22 +38,19 @@ export async function goal([text, ...stray]: string[], options: Options): Promis
 
 export async function resume(id: string, options: Options): Promise<void> {
   const resumption = { budget: inputOf(options).budget, note: options.note as string | undefined, locate: byFlag };
-  await watchRun(options, (watcher) => withHost(process.env, (host) => resumeRun(host, id, resumption, watcher)));
+  await watchRun(options, (watcher) => onRun((host) => resumeRun(host, id, resumption, watcher)));
 }
 
 export async function approve(id: string, options: Options): Promise<void> {
-  await watchRun(options, (watcher) => withHost(process.env, (host) => approveRun(host, id, watcher)));
+  await watchRun(options, (watcher) => onRun((host) => approveRun(host, id, watcher)));
 }
 
 export async function reject(id: string, options: Options): Promise<void> {
-  printEnding(
-    options,
-    await withHost(process.env, (host) => rejectRun(host, id, options.reason as string | undefined)),
-  );
+  printEnding(options, await onRun((host) => rejectRun(host, id, options.reason as string | undefined)));
   process.exitCode = 0;
 }
 
 export async function stop(id: string, options: Options): Promise<void> {
-  printEnding(options, await withHost(process.env, (host) => stopRun(host, id)));
+  printEnding(options, await onRun((host) => stopRun(host, id)));
   process.exitCode = 0;
 }

@@ -8,7 +8,7 @@ import { subscribed } from './words.ts';
 
 /** What a run has agreed to: shown before it spends anything. */
 export function contractLines(state: RunState, style: Style): string[] {
-  const { goal, origin } = state;
+  const { goal, origin, order } = state;
   const line = (label: string, ...parts: (string | false | undefined)[]): string[] => {
     const given = plainAll(parts.filter((part): part is string => Boolean(part)));
     return given.length > 0 ? [row(style.dim(label), given.join('\n'))] : [];
@@ -16,9 +16,11 @@ export function contractLines(state: RunState, style: Style): string[] {
   const globs = (list: string[]): string => list.map((glob) => glob.replace(/^\//, '')).join(', ');
   return [
     row(style.bold(`pawl ${state.id}`), style.bold(oneLine(goal.text, 200))),
+    ...line('loop', order?.loop && `${order.loop.name}, at ${order.level}`),
+    ...line('item', ...(order?.items ?? []).slice(0, 5).map(({ id, title }) => oneLine(`${id}  ${title}`, 200))),
     ...line(
       'from',
-      `${origin.base.slice(0, 8)}${origin.uncommitted ? ', with your uncommitted work' : ''}${origin.folder && `, in ${origin.folder}`}`,
+      `${origin.base.slice(0, 8)}${order?.branch ? `, the tip of ${order.branch} on origin` : ''}${origin.uncommitted ? ', with your uncommitted work' : ''}${origin.folder && `, in ${origin.folder}`}`,
     ),
     ...line(
       'checks',
@@ -37,7 +39,7 @@ export function contractLines(state: RunState, style: Style): string[] {
   ];
 }
 
-function agentLines({ goal, accounts }: RunState): string[][] {
+function agentLines({ goal, accounts, order }: RunState): string[][] {
   const confined = goal.sandbox && `in pawl’s sandbox${goal.sandbox.network ? '' : ', with no network for checks'}`;
   const about = (spec: string): string[] => [
     `${oneLine(spec, 120)}, paid by ${accounts[spec]?.paidBy}`,
@@ -52,7 +54,7 @@ function agentLines({ goal, accounts }: RunState): string[][] {
   return [
     ['agent', ...about(goal.agent)],
     ...(goal.repair === goal.agent ? [] : [['repairer', ...about(goal.repair)]]),
-    ['verifier', ...verifier],
+    ...(order?.job === 'report' ? [] : [['verifier', ...verifier]]),
   ];
 }
 
@@ -62,12 +64,7 @@ function budgetText(state: RunState): string {
     costUsd === null
       ? 'no dollar cap (a subscription pays)'
       : `${formatDollars(costUsd)}${subscribed(state) ? ' (API equivalent)' : ''}`;
-  return [
-    count(turns, 'turn'),
-    formatDuration(timeMs),
-    `${formatCount(tokens)} tokens`,
-    dollars,
-    count(files, 'file'),
-    `${formatCount(lines)} lines`,
-  ].join(', ');
+  const spend = [formatDuration(timeMs), `${formatCount(tokens)} tokens`, dollars];
+  if (state.order?.job === 'report') return spend.join(', ');
+  return [count(turns, 'turn'), ...spend, count(files, 'file'), `${formatCount(lines)} lines`].join(', ');
 }

@@ -1,9 +1,10 @@
 import type { Ending } from '../../core/events.ts';
 import { awaitingApproval, type RunResult, rankedBlindly } from '../../core/result.ts';
-import { bestOf, type RunState, uncheckedWork } from '../../core/state.ts';
+import { bestOf, lastTurnCall, type RunState, uncheckedWork } from '../../core/state.ts';
 import { count, listOf, plain } from '../../core/text.ts';
 import { formatCount, formatDuration } from '../../core/units.ts';
 import type { Style } from '../output.ts';
+import { outcomeLines } from './actions.ts';
 import { plainAll, row, table } from './layout.ts';
 import { failureLines, statusOf, usedLine } from './words.ts';
 
@@ -19,13 +20,15 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
   const status = style.bold(statusOf(result, style));
   return [
     row(status, plain(result.reason), Math.max(10, (result.outcome ?? result.state ?? '').length + 2)),
-    ...(failing > 0 && state.calls.length > 0
+    ...(failing > 0 && lastTurnCall(state)
       ? [
           row(style.dim('failing'), count(failing, 'failure')),
           ...failureLines(result.failures, failing, failuresShown, style),
         ]
       : []),
     ...changeLines(state, result, style),
+    ...outcomeLines(state, style),
+    ...(state.opinion ? [row(style.dim('judged'), `A person ${state.opinion} it.`)] : []),
     ...(rankedBlindly(state) ? [row(style.dim('note'), BLIND)] : []),
     ...listed('protected', result.protectedEdits, 'edited: '),
     ...listed('undone', result.restored, 'edits to protected files: '),
@@ -43,7 +46,7 @@ function changeLines(state: RunState, { outcome, branch }: RunResult, style: Sty
   const unchecked = saved && `turn ${saved.turn} is saved, but was not checked`;
   if (changes.length === 0) {
     const none = state.dirty ? 'none saved yet' : 'none: no turn did better than the start';
-    return state.calls.length > 0 ? [row(style.dim('change'), unchecked || none)] : [];
+    return lastTurnCall(state) ? [row(style.dim('change'), unchecked || none)] : [];
   }
   const sum = (part: 'added' | 'removed'): number => changes.reduce((total, change) => total + change[part], 0);
   const size = `${count(changes.length, 'file')}, ${style.green(`+${sum('added')}`)} ${style.red(`-${sum('removed')}`)}`;
@@ -68,6 +71,8 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
       ? [[`pawl diff ${id} --turn ${last.turn}`, 'read the last turn’s work, which is not on the branch']]
       : [];
   const logs: Next = [`pawl logs ${id}`, 'read what the agent and the checks printed'];
+  const ofLoop = loopCommands(state, diff, logs);
+  if (ofLoop) return ofLoop;
   if (outcome === 'met')
     return [...diff, [`pawl apply ${id}`, 'bring it into your checkout'], [`pawl show ${id}`, 'see the proof']];
   if (outcome === 'already-met')
@@ -86,6 +91,22 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
     ];
   }
   return [resumption(state, state.ending), ...diff, ...other, logs];
+}
+
+/** Where a loop's run is in a case that no goal's is. */
+function loopCommands({ id, order, ending, opinion, agenda }: RunState, diff: Next[], logs: Next): Next[] | undefined {
+  if (!order?.loop || !ending) return undefined;
+  const loop: Next = [`pawl loops ${order.loop.name}`, 'see how the loop stands'];
+  if (ending.cause === 'shutdown') return [[`pawl fire ${order.loop.name}`, 'go on with it; so does pawl serve']];
+  if (ending.cause || ending.outcome === 'already-met') return [...diff, logs, loop];
+  if (ending.outcome !== 'met' && ending.outcome !== 'reported') return undefined;
+  const delivered = agenda?.actions.some(({ status, commit }) => status === 'done' && commit);
+  const judging: Next[] = [
+    [`pawl approve ${id}`, 'count it as good in the loop’s record; nothing is performed'],
+    [`pawl reject ${id} --reason "…"`, 'count it as bad, and tell the next run why'],
+  ];
+  const apply: Next[] = diff.length > 0 && !delivered ? [[`pawl apply ${id}`, 'bring it into your checkout']] : [];
+  return [...diff, ...apply, ...(opinion ? [loop] : judging)];
 }
 
 function resumption(state: RunState, ending: Ending | undefined): Next {

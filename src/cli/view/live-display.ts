@@ -78,6 +78,8 @@ function titleOf(step: Step, state: RunState): string {
     'try-new-tests': 'proof: trying the new tests on the base',
     scan: 'proof: looking for secrets',
     verify: `proof: ${agentName(agentFor(goal, 'verify'))} is reviewing`,
+    report: `${agentName(goal.agent)} is writing the report`,
+    act: 'performing an action',
     deliver: 'delivering',
   };
   return titles[step.kind];

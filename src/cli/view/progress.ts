@@ -1,5 +1,5 @@
 // The lines that tell a run's story, event by event. The live view, a pipe and `pawl show` all print these.
-import type { CallEnd } from '../../core/agent.ts';
+import { type CallEnd, edits } from '../../core/agent.ts';
 import { checksMs } from '../../core/budget.ts';
 import type { Checkpoint, Judgement } from '../../core/checkpoint.ts';
 import type { Entry } from '../../core/events.ts';
@@ -25,9 +25,9 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
       return [row(style.dim('approved'), entry.commit.slice(0, 8))];
     case 'call-started':
       return [
-        entry.role === 'verify'
-          ? row('', style.dim('asking the verifier'))
-          : row(style.bold(`turn ${entry.turn}`), entry.role),
+        edits(entry.role)
+          ? row(style.bold(`turn ${entry.turn}`), entry.role)
+          : row('', style.dim(entry.role === 'verify' ? 'asking the verifier' : 'asking for the report')),
       ];
     case 'call-ended':
       return note(endText(entry.end), style.yellow);
@@ -103,6 +103,7 @@ function judgementLines(judgement: Judgement, state: RunState, style: Style): st
     ];
   }
   if (refusal) return [row('', style.red(`refused: ${plain(refusal.reason)}`))];
+  if (state.order?.job === 'report') return [];
   if (proven) return [row('', style.green('the proof passed'))];
   if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
   if (setback) return [row('', style.yellow(SETBACKS[setback]))];

@@ -1,8 +1,9 @@
 // Phrases that several views share.
 import { turnsUsed } from '../../core/budget.ts';
 import type { Failure } from '../../core/check-result.ts';
+import type { ItemRef } from '../../core/loops/item.ts';
 import { testId } from '../../core/reading.ts';
-import type { RunResult } from '../../core/result.ts';
+import { EXIT_CODES, type RunResult } from '../../core/result.ts';
 import type { RunState } from '../../core/state.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
@@ -15,8 +16,12 @@ export function agentName(spec: string): string {
 
 export function statusOf({ outcome, state }: RunResult, style: Style): string {
   if (outcome === null) return state === 'interrupted' ? style.yellow(state) : style.cyan(state);
-  if (outcome === 'met' || outcome === 'already-met') return style.green(outcome);
+  if (EXIT_CODES[outcome] === 0) return style.green(outcome);
   return outcome === 'needs-human' || outcome === 'stopped' ? style.yellow(outcome) : style.red(outcome);
+}
+
+export function itemsText(items: readonly ItemRef[]): string {
+  return items.length === 1 ? oneLine(items[0]?.title ?? '', 200) : count(items.length, 'item');
 }
 
 export function subscribed({ accounts }: RunState): boolean {
@@ -41,7 +46,7 @@ export function spendAgainstBudget(state: RunState): string[] {
 export function usedLine(state: RunState, turns = turnsUsed(state)): string {
   const unknown = state.calls.length > 0 && state.usage.tokens === null && state.usage.costUsd === null;
   return [
-    `${turns} of ${count(state.goal.budget.turns, 'turn')}`,
+    ...(state.order?.job === 'report' ? [] : [`${turns} of ${count(state.goal.budget.turns, 'turn')}`]),
     ...spendAgainstBudget(state),
     ...(unknown ? ['no spend reported'] : []),
   ].join(', ');

@@ -1,17 +1,27 @@
 // The parts of a prompt that state the goal. Holdouts appear in none of them.
 import { resultFor } from '../../core/check-result.ts';
+import { partsOf } from '../../core/loops/memory.ts';
+import { marking } from '../../core/loops/template.ts';
 import { formatMetric } from '../../core/metrics.ts';
 import type { RunState } from '../../core/state.ts';
 import { formatDuration } from '../../core/units.ts';
 import { bullets, section } from './markdown.ts';
 
-export function goalSections({ goal, notes }: RunState): string[] {
+/** A verifier starts afresh, and gets no `memory`. */
+export function goalSections({ goal, notes, order }: RunState, memory = order?.loop?.memory ?? ''): string[] {
   return [
-    section('Goal', goal.text),
+    section('Goal', order?.brief ?? goal.text),
     section('Acceptance criteria', bullets(goal.criteria.map(({ id, text }) => `${id}: ${text}`))),
     section('Constraints', goal.constraints.map((constraint, at) => `${at + 1}. ${constraint}`).join('\n')),
     section('Notes from the person who set the goal', bullets(notes.slice(-10))),
+    memorySection(memory),
   ];
+}
+
+function memorySection(memory: string): string {
+  const { notes, runs } = partsOf(memory);
+  const { mark, warning } = marking(runs);
+  return section('This loop’s memory', notes, runs && `Its last runs:\n\n${mark(runs)}\n\n${warning}`);
 }
 
 export function checkList({ goal, origin, baseline = [] }: RunState): string {

@@ -17,7 +17,7 @@ export function verifyPrompt(state: RunState, patch: string, howToAnswer: string
   const earlier = state.checkpoints.flatMap((checkpoint) => factsOf(state, checkpoint).verdict?.reasons ?? []);
   return document(
     'You are reviewing a change that another agent made toward a goal. This is a throwaway checkout of it: run the app and the tests as you like. Nothing that you edit is kept.',
-    ...goalSections(state),
+    ...goalSections(state, ''),
     section('Checks', checkList(state)),
     section(
       'What pawl has seen',

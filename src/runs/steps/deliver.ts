@@ -9,10 +9,13 @@ import type { StepContext } from '../context.ts';
 export async function deliver({ context }: StepContext, { ending }: Extract<Step, { kind: 'deliver' }>): Promise<void> {
   const { journal, repository, store } = context;
   const { state } = journal;
-  const neverBegan = ending.outcome === 'check-broken' && state.calls.length === 0;
+  // A loop that runs all day must not leave a branch behind for every run that changed nothing.
+  const branchless = state.order
+    ? bestOf(state).changes.length === 0
+    : ending.outcome === 'check-broken' && state.calls.length === 0;
   const own = state.checkpoints.map(({ commit }) => commit);
   const [branch] = await Promise.all([
-    neverBegan ? state.branch : deliverBranch(repository, state.branch, bestOf(state).commit, own),
+    branchless ? state.branch : deliverBranch(repository, state.branch, bestOf(state).commit, own),
     ...slotsHeldBy(poolOf(store.home, repository.gitDir), state.id).map((slot) => release(repository, slot)),
   ]);
   journal.emit({ type: 'ended', ending, branch });

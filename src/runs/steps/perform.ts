@@ -1,11 +1,13 @@
 import type { Step } from '../../core/events.ts';
 import type { StepContext } from '../context.ts';
+import { act } from './act.ts';
 import { check } from './check.ts';
 import { checkpoint, rewind } from './checkpoint.ts';
 import { confirm } from './confirm.ts';
 import { deliver } from './deliver.ts';
 import { holdouts } from './holdouts.ts';
 import { prepare } from './prepare.ts';
+import { report } from './report.ts';
 import { scan } from './scan.ts';
 import { tryNewTests } from './try-new-tests.ts';
 import { turn } from './turn.ts';
@@ -15,7 +17,7 @@ import { wait } from './wait.ts';
 type Performer<Kind> = (context: StepContext, step: Extract<Step, { kind: Kind }>) => Promise<void>;
 
 const PERFORMERS: { [Kind in Step['kind']]: Performer<Kind> } = {
-  ...{ prepare, check, confirm, turn, checkpoint, rewind, wait, holdouts, scan, verify, deliver },
+  ...{ prepare, check, confirm, turn, checkpoint, rewind, wait, holdouts, scan, verify, report, act, deliver },
   'try-new-tests': tryNewTests,
 };
 

@@ -3,13 +3,13 @@ import { readVerdict, VERDICT_SCHEMA } from '../../core/proof/verdict.ts';
 import { headOf } from '../../core/state.ts';
 import { patchBetween } from '../../workspace/objects.ts';
 import { type StepContext, warn } from '../context.ts';
-import { converse, heldByLimit } from '../converse.ts';
+import { converse, mayNotCall } from '../converse.ts';
 import { verifyPrompt } from '../prompts/verify.ts';
 import { inCleanCheckout } from '../sites.ts';
 
 export async function verify(step: StepContext): Promise<void> {
   const { context } = step;
-  if (await heldByLimit(context, 'verify')) return;
+  if (await mayNotCall(context, 'verify')) return;
   const { state } = context.journal;
   const head = headOf(state);
   const patch = (await patchBetween(context.repository, state.origin.tree, head.tree)).toString();

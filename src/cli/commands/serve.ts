@@ -1,0 +1,40 @@
+import { InputError } from '../../core/errors.ts';
+import { count, oneLine } from '../../core/text.ts';
+import { type Project, withProject } from '../../loops/project.ts';
+import { triggersOf } from '../../loops/status.ts';
+import { serve as serveProject } from '../../server/serve.ts';
+import type { Options } from '../flags.ts';
+import { logObserver } from '../observe.ts';
+import { styleFor } from '../output.ts';
+import { plainAll, table } from '../view/layout.ts';
+
+const LOOPS_SHOWN = 20;
+
+export async function serve(options: Options): Promise<void> {
+  const port = options.port === undefined ? undefined : Number(options.port);
+  if (port !== undefined && !(/^\d{1,5}$/.test(String(options.port)) && port < 65_536))
+    throw new InputError(`--port: expected a number from 0 to 65535, found "${oneLine(String(options.port), 80)}".`);
+  await withProject(process.cwd(), process.env, logObserver(), (project) =>
+    serveProject(project, { host: String(options.host), port }, (at) => {
+      process.stdout.write(options.json ? `${JSON.stringify(at)}\n` : `${greeting(project, at).join('\n')}\n`);
+    }),
+  );
+}
+
+function greeting({ catalog, place }: Project, { url, token }: { url: string; token: string }): string[] {
+  const style = styleFor(process.stdout);
+  const loops = catalog.definitions.map(({ loop }) => loop);
+  return [
+    `pawl serves ${count(loops.length, 'loop')} of ${oneLine(place.checkout, 200)} at ${style.cyan(url)}`,
+    style.dim(`The API’s token is ${token}. Ctrl-C stops, and runs go on at the next start.`),
+    '',
+    ...(loops.length === 0 ? ['To make a loop: pawl init. It is picked up at once.'] : []),
+    ...table(
+      loops
+        .slice(0, LOOPS_SHOWN)
+        .map((loop) => plainAll([`  ${loop.name}`, loop.level, triggersOf(loop).join(', ') || 'by hand'])),
+    ),
+    ...(loops.length > LOOPS_SHOWN ? ['  For the rest: pawl loops'] : []),
+    '',
+  ];
+}

@@ -1,0 +1,13 @@
+import { configSchema } from './config-file.ts';
+import { loopSchema } from './loop-schema.ts';
+import { goalSchema } from './schema.ts';
+import { toJsonSchema } from './values.ts';
+
+/** For editors, by the name of each one's file in schema/. */
+export function jsonSchemas(): Record<string, object> {
+  return {
+    'goal.schema.json': { title: 'A pawl goal', ...toJsonSchema(goalSchema) },
+    'config.schema.json': { title: '.pawl/config.yaml', ...toJsonSchema(configSchema) },
+    'loop.schema.json': { title: 'A pawl loop', ...toJsonSchema(loopSchema) },
+  };
+}

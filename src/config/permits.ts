@@ -1,0 +1,79 @@
+// A loop's `actions`: each is a kind, or a kind with its settings.
+import type { ActionKind, Permit } from '../core/actions/action.ts';
+import { variableName } from './loop-values.ts';
+import { command } from './schema.ts';
+import { table } from './table.ts';
+import {
+  amount,
+  described,
+  duration,
+  either,
+  isTable,
+  listOf,
+  oneOf,
+  refined,
+  scalar,
+  text,
+  type Value,
+} from './values.ts';
+
+const max = (): Value<number> => described(amount('3'), 'How many a run may perform. Default: 1.');
+const address = (): Value<string> =>
+  scalar('an http or https address', (url) => (/^https?:\/\//i.test(url) && URL.canParse(url) ? url : undefined));
+
+/** Settings, or in their place the one that matters most. */
+function settings<Keys>(keys: Value<Keys>, short: Value<Keys>): Value<Keys> {
+  return either([keys, short], (input) => (isTable(input) ? 0 : 1));
+}
+
+const notifyKeys = table({
+  url: address(),
+  urlEnv: described(variableName(), 'The variable that holds the address. Default: PAWL_NOTIFY_URL.'),
+  format: described(oneOf('slack', 'json'), 'Default: slack.'),
+  max: max(),
+});
+
+const commandKeys = table({
+  run: described(command(), 'Gets the action as JSON on stdin.'),
+  lookup: described(command(), 'After a crash: exits 0 if the action on stdin has happened, and 1 if not.'),
+  description: described(text('what the command does'), 'What the agent is told about it.'),
+  timeout: described(duration(), 'Default: 5m.'),
+  max: max(),
+});
+
+const KINDS: Record<ActionKind, Value<Permit>> = {
+  push: refined(table({ max: max() }), () => ({ kind: 'push', max: 1 })),
+  notify: refined(
+    settings(
+      notifyKeys,
+      refined(address(), (url) => ({ url })),
+    ),
+    ({ url, urlEnv = 'PAWL_NOTIFY_URL', format = 'slack', max = 1 }) => ({
+      ...{ kind: 'notify', format, max },
+      ...(url ? { url } : { urlEnv }),
+    }),
+  ),
+  command: refined(
+    settings(
+      commandKeys,
+      refined(command(), (run) => ({ run })),
+    ),
+    ({ run, timeout = 300_000, max = 1, ...rest }, refuse) =>
+      run
+        ? { kind: 'command', run, max, timeoutMs: timeout, ...rest }
+        : refuse('the action "command" needs its command, as in: - command: ./scripts/file-ticket.sh'),
+  ),
+};
+
+const bare = refined(oneOf(...(Object.keys(KINDS) as ActionKind[])), (kind, refuse) => {
+  const { data, error } = KINDS[kind].safeParse({});
+  return [data ?? refuse(error?.issues[0]?.message ?? '')];
+});
+const withSettings = refined(table(KINDS), (given) => Object.values(given));
+
+export const permits = (): Value<Permit[]> =>
+  refined(listOf(settings(withSettings, bare)), (groups, refuse) => {
+    const all = groups.flat();
+    const twice = all.find(({ kind }, at) => all.findIndex((other) => other.kind === kind) < at);
+    return twice ? refuse(`"${twice.kind}" is listed twice`) : all;
+  });

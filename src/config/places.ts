@@ -1,0 +1,24 @@
+// Where a repository keeps pawl's files.
+import fs from 'node:fs';
+import path from 'node:path';
+
+export function configFileOf(checkout: string): string | undefined {
+  return ['config.yaml', 'config.yml']
+    .map((name) => path.join(checkout, '.pawl', name))
+    .find((name) => fs.existsSync(name));
+}
+
+export function loopsFolderOf(checkout: string): string {
+  return path.join(checkout, '.pawl', 'loops');
+}
+
+/** The loop files, by name. Editors' leftovers and a README are none. */
+export function loopFilesOf(checkout: string): Map<string, string> {
+  const folder = loopsFolderOf(checkout);
+  const names = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
+  return new Map(
+    names
+      .filter((name) => /^(?![.#~]|readme\.md$).+\.md$/i.test(name))
+      .map((name) => [name.slice(0, -'.md'.length), `${folder}${path.sep}${name}`]),
+  );
+}

@@ -1,0 +1,52 @@
+import { closest, distance } from 'fastest-levenshtein';
+import * as z from 'zod/mini';
+import { oneLine } from '../core/text.ts';
+import { found, type Value } from './values.ts';
+
+/** What people write when they mean another key, beyond slips of the finger. */
+const MEANT: Record<string, string> = {
+  ...{ goal: 'text', prompt: 'text', command: 'run', cmd: 'run', test: 'checks', tests: 'checks', model: 'agent' },
+  ...{ timeout: 'turnTimeout', limits: 'budget', include: 'allow', exclude: 'deny', skill: 'verifierSkill' },
+  ...{
+    trigger: 'on',
+    triggers: 'on',
+    schedule: 'on',
+    interval: 'every',
+    tz: 'timezone',
+    secret: 'secretEnv',
+    watch: 'files',
+  },
+};
+const TRIGGER_KEYS = ['every', 'cron', 'timezone', 'webhook'];
+const BUDGET_KEYS = ['turns', 'patience', 'time', 'tokens', 'cost', 'files', 'lines'];
+
+function likelyKey(key: string, known: string[]): string | undefined {
+  const bare = key
+    .toLowerCase()
+    .replace(/[^a-z]/g, '')
+    .replace(/^(max|budget)(?!wait(ing)?$|runs$)(?=.)/, '');
+  if (known.includes(MEANT[bare] ?? '')) return MEANT[bare];
+  if (known.includes('on') && TRIGGER_KEYS.includes(bare)) return `on.${bare}`;
+  const candidates = known.includes('budget') ? [...known, ...BUDGET_KEYS] : known;
+  const lower = candidates.map((candidate) => candidate.toLowerCase());
+  const nearest = closest(bare, lower);
+  const meant =
+    distance(bare, nearest) <= Math.max(2, bare.length / 3) ? candidates[lower.indexOf(nearest)] : undefined;
+  return meant && !known.includes(meant) ? `budget.${meant}` : meant;
+}
+
+type Optional<Shape extends Record<string, z.ZodMiniType>> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
+
+/** A table of optional keys, which refuses others by naming the one that was likely meant. */
+export function table<Shape extends Record<string, z.ZodMiniType>>(shape: Shape): Value<Optional<Shape>> {
+  const known = Object.keys(shape).filter((key) => key !== '$schema');
+  const error = (issue: z.core.$ZodRawIssue): string => {
+    if (issue.code !== 'unrecognized_keys')
+      return `expected keys such as ${known.slice(0, 3).join(', ')}, found ${found(issue.input)}`;
+    const [key = ''] = issue.keys;
+    const meant = likelyKey(key, known);
+    const quoting = key.includes(' ') ? ' If this is text with a colon in it, put it in quotes.' : '';
+    return `unknown key "${oneLine(key, 60)}".${meant ? ` Did you mean "${meant}"?` : quoting || ` The keys are ${known.join(', ')}.`}`;
+  };
+  return z.partial(z.strictObject(shape, { error }) as z.ZodMiniObject) as unknown as Value<Optional<Shape>>;
+}

@@ -1,0 +1,86 @@
+// What stands between finished work and the end of its run: the agenda, a person's approval, and each action in turn.
+import type { Checkpoint } from '../checkpoint.ts';
+import type { Decision, Doubt, Ending } from '../events.ts';
+import type { Order } from '../order.ts';
+import { describeEdit } from '../proof/lowered.ts';
+import { headOf, type RunState } from '../state.ts';
+import { listOf, oneLine } from '../text.ts';
+import type { Action, Agenda } from './action.ts';
+import { vet } from './vet.ts';
+
+/** What a run with an order does in place of ending as `ending`. */
+export function beforeEnding(state: RunState, order: Order, ending: Ending): Decision {
+  const finished = ending.outcome === 'met' || ending.outcome === 'reported';
+  const commit = finished ? headOf(state).commit : ending.approval?.commit;
+  const end = (last: Ending): Decision => ({ kind: 'deliver', ending: last });
+  if (commit === undefined) return end(ending);
+  const { agenda } = state;
+  if (agenda?.commit !== commit) {
+    const actions = vet(
+      state,
+      order,
+      commit,
+      finished ? ending.reason : 'The checks pass, and a person approved the change.',
+    );
+    return { kind: 'record', event: { type: 'agenda-set', commit, actions } };
+  }
+
+  const open = agenda.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
+  const [next] = open;
+  if (!next) return end(finished ? { ...ending, reason: [ending.reason, ...performed(agenda)].join(' ') } : ending);
+  if (next.status === 'stale') return end({ outcome: 'needs-human', cause: 'stale', reason: next.note ?? '' });
+  const doubts = [...(ending.approval?.doubts ?? []), ...objections(state, order, agenda, open)];
+  if (doubts.length === 0) return { kind: 'act', key: next.key, resumed: next.status === 'started' };
+  const reason = doubts.map(({ text }) => text).join(' ');
+  return end({ outcome: 'needs-human', reason, approval: { commit, doubts, actions: open } });
+}
+
+function objections(state: RunState, { level }: Order, agenda: Agenda, open: readonly Action[]): Doubt[] {
+  const [next] = open as [Action];
+  const doubt = (text: string): Doubt[] => [{ kind: 'actions', text }];
+  if (next.status === 'failed')
+    return doubt(`pawl could not ${describeAction(next)}: ${next.note} Approve to try again.`);
+  if (next.status === 'unknown') {
+    return doubt(
+      `pawl began to ${describeAction(next)}, and cannot tell whether that happened: ${next.note} Approve to do it again.`,
+    );
+  }
+  if (agenda.approved) return [];
+  if (level === 'assist') return doubt(`It waits for approval to ${listOf(open.map(describeAction))}.`);
+  const edits = protectedChanges(state.checkpoints.findLast(({ commit }) => commit === agenda.commit));
+  return edits.length > 0
+    ? doubt(`The change edits protected files, which a person must approve: ${listOf(edits)}.`)
+    : [];
+}
+
+/** A new test or fixture takes nothing away from the checks. */
+function protectedChanges(checkpoint: Checkpoint | undefined): string[] {
+  return (checkpoint?.protectedEdits ?? [])
+    .filter(({ status, kind }) => status !== 'added' || (kind !== 'test' && kind !== 'fixture'))
+    .map(describeEdit);
+}
+
+function performed({ actions }: Agenda): string[] {
+  const done = actions.filter(({ status }) => status === 'done').map(describeAction);
+  return done.length > 0 ? [`Done: ${listOf(done)}.`] : [];
+}
+
+export function describeAction({ kind, target, branch, commit }: Action): string {
+  if (kind === 'push' && commit) return `push ${commit.slice(0, 8)} to ${branch}`;
+  const verb = { notify: 'send a notice', command: 'run the loop’s command' }[kind as 'notify'];
+  return `${typeof verb === 'string' ? verb : kind}${target ? ` for item ${oneLine(target, 60)}` : ''}`;
+}
+
+/** Whether something has happened outside, or may have. */
+export function hasActed({ agenda }: RunState): boolean {
+  return (
+    agenda?.actions.some(({ status }) => status === 'done' || status === 'started' || status === 'unknown') ?? false
+  );
+}
+
+/** Nothing is left but to end, and a stop would only hide what was done. */
+export function actedInFull(state: RunState): boolean {
+  return (
+    hasActed(state) && (state.agenda?.actions.every(({ status }) => status === 'done' || status === 'refused') ?? false)
+  );
+}

@@ -1,0 +1,140 @@
+// Whether a piece of work may start. The store asks this inside the one write that takes its claims.
+import { matchesName } from '../globs.ts';
+import { count, oneLine } from '../text.ts';
+import { type Both, dailyRefusal, type Spent } from './daily.ts';
+import { type Item, isBranchName } from './item.ts';
+import { haltOf, type Level, type Loop, type LoopState, levelOf, type Shared, type Switch } from './loop.ts';
+
+/** A claim lasts this long after its last heartbeat. */
+export const CLAIM_MS = 60_000;
+
+/** The exclusive right to fire a loop, to work on an item, or to change a branch. */
+export interface Claim {
+  key: string;
+  /** `work` is a run's place among the runs at once. */
+  kind: 'fire' | 'work' | 'item' | 'branch';
+  /** Larger for every later holder. Whatever is done under a claim is first checked against it. */
+  token: number;
+  project: string;
+  loop: string;
+  /** The item or the branch. */
+  subject: string;
+  /** Absent until the run exists. */
+  run?: string;
+  expiresAt: number;
+}
+
+export type Wanted = Pick<Claim, 'key' | 'kind' | 'subject'>;
+
+/** One run that a loop would like to start. */
+export interface Job {
+  items: Item[];
+  branch?: string;
+}
+
+/** `remote` names the repository that branches are pushed to, so that two clones of it compete. */
+export function claimsFor(loop: Loop, level: Level, job: Job, place: { project: string; remote: string }): Wanted[] {
+  const wanted = (kind: Claim['kind'], subject: string, ...scope: unknown[]): Wanted => ({
+    kind,
+    subject,
+    key: JSON.stringify([kind, ...scope, subject]),
+  });
+  const own = wanted('work', loop.digest ? 'digest' : (job.items[0]?.id ?? ''), place.project, loop.name);
+  if (level === 'report') return [own];
+  const items = loop.source && !loop.digest ? job.items : [];
+  return [
+    own,
+    ...(loop.edits && job.branch ? [wanted('branch', job.branch, place.remote)] : []),
+    ...items.map(({ id }) => wanted('item', id, place.remote, loop.source?.run)),
+  ];
+}
+
+export function fireClaim(project: string, loop: string): Wanted {
+  return { kind: 'fire', subject: loop, key: JSON.stringify(['fire', project, loop]) };
+}
+
+/** Who stands in the way, if one of the `live` claims does. */
+export function conflictOf(wanted: readonly Wanted[], live: readonly Claim[]): string | undefined {
+  const held = live.find((claim) => wanted.some(({ key }) => key === claim.key));
+  if (!held) return undefined;
+  if (held.kind === 'fire') return `The loop ${held.loop} is still running from an earlier fire.`;
+  const what = held.kind === 'branch' ? `The branch ${oneLine(held.subject, 100)}` : 'The item';
+  return `${what} is claimed by the loop ${held.loop}${held.run ? `, in run ${held.run}` : ''}.`;
+}
+
+/** Why a loop may not touch a branch, whatever else is going on. */
+export function branchRefusal({ branches }: Loop, branch: string | undefined): string | undefined {
+  if (branch === undefined) return undefined;
+  if (!isBranchName(branch)) return `"${oneLine(branch, 100)}" is not the name of a branch.`;
+  const last = branches?.findLast((glob) => matchesName(glob.replace(/^!/, ''), branch));
+  if (!branches || (last !== undefined && !last.startsWith('!'))) return undefined;
+  return `The branch ${branch} is not among the loop’s branches: ${branches.join(', ')}.`;
+}
+
+/** Whether `holder`, while it has work open, keeps `loop` from starting. */
+export function holds(holder: Loop, loop: Loop): boolean {
+  return holder.priority < loop.priority && (holder.hold === true || (holder.hold || []).includes(loop.name));
+}
+
+export interface Situation {
+  now: number;
+  project: string;
+  all: Switch;
+  state: LoopState;
+  /** The loops that may hold this one. */
+  holders: { loop: Loop; state: LoopState; unfinished: number }[];
+  live: Claim[];
+  spent: Both<Spent>;
+  /** Results that wait for a person. */
+  waiting: Both<number>;
+}
+
+/** `full` means that it only has to wait for a run to end. But for `claim`, a cause holds for all of the loop's work. */
+export type Admission = 'admitted' | 'full' | { skip: string; cause: 'claim' | 'loop' | 'daily' };
+
+export function admit(
+  loop: Loop,
+  level: Level,
+  shared: Shared,
+  wanted: readonly Wanted[],
+  situation: Situation,
+): Admission {
+  const { now, all, state, live, project } = situation;
+  const working = live.filter((claim) => claim.kind === 'work' && claim.project === project);
+  const halt =
+    haltOf(loop, state, all, now) ?? (levelOf(loop, state) !== level && 'The loop’s level has just changed.');
+  if (halt) return { skip: halt, cause: 'loop' };
+  const conflict = conflictOf(wanted, live);
+  if (conflict) return { skip: conflict, cause: 'claim' };
+  const hold = level !== 'report' && (heldBy(situation) ?? reviewBacklog(loop, shared, situation.waiting));
+  if (hold) return { skip: hold, cause: 'loop' };
+
+  // A run that is admitted and not yet created is not in the ledger.
+  const starting = working.filter(({ run }) => run === undefined);
+  const counted = (spent: Spent, more: readonly Claim[]): Spent => ({ ...spent, runs: spent.runs + more.length });
+  const spent = {
+    loop: counted(
+      situation.spent.loop,
+      starting.filter((claim) => claim.loop === loop.name),
+    ),
+    all: counted(situation.spent.all, starting),
+  };
+  const overspent = dailyRefusal(loop.name, { loop: loop.daily, all: shared.daily }, spent, 'run');
+  if (overspent) return { skip: overspent, cause: 'daily' };
+  return working.length >= shared.maxRuns ? 'full' : 'admitted';
+}
+
+function heldBy({ holders, all, now }: Situation): string | undefined {
+  const holder = holders.find(
+    ({ loop, state, unfinished }) =>
+      levelOf(loop, state) !== 'report' && !haltOf(loop, state, all, now) && (loop.source ? state.open : unfinished),
+  );
+  return holder && `It is held while the loop ${holder.loop.name} has work open.`;
+}
+
+function reviewBacklog(loop: Loop, shared: Shared, waiting: Both<number>): string | undefined {
+  const whose = waiting.loop >= loop.maxWaiting ? 'loop' : waiting.all >= shared.maxWaiting ? 'all' : undefined;
+  if (!whose) return undefined;
+  const results = `${count(waiting[whose], 'result')} of ${whose === 'loop' ? loop.name : 'all loops'}`;
+  return `${results} ${waiting[whose] === 1 ? 'is' : 'are'} waiting for review, which is the limit (maxWaiting).`;
+}

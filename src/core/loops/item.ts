@@ -1,0 +1,103 @@
+import { errorMessage } from '../errors.ts';
+import { clip, oneLine } from '../text.ts';
+
+/** One piece of work. All of it is text from outside. */
+export interface Item {
+  id: string;
+  title: string;
+  /** Empty where the source gives none. */
+  revision: string;
+  body?: string;
+  branch?: string;
+  url?: string;
+  /** Whatever else the source gave. */
+  data?: Record<string, unknown>;
+}
+
+/** An item as a run and its result remember it. */
+export type ItemRef = Pick<Item, 'id' | 'title' | 'revision' | 'url'>;
+
+export const ITEM_LIMITS = { items: 10_000, name: 500, title: 1000, body: 60_000 } as const;
+
+export function refOf({ id, title, revision, url }: Item): ItemRef {
+  return { id, title, revision, url };
+}
+
+/** The items in a command's output: one JSON object a line, or one JSON array. Of namesakes the first counts. */
+export function readItems(output: string): { items: Item[] } | { fault: string } {
+  const text = output.replace(/^\uFEFF/, '');
+  const items = new Map<string, Item>();
+  try {
+    const values = valuesIn(text);
+    if (values.length > ITEM_LIMITS.items)
+      return { fault: `it listed ${values.length} items, and the limit is ${ITEM_LIMITS.items}` };
+    for (const [place, value] of values) {
+      const item = itemOf(value, place);
+      if (!items.has(item.id)) items.set(item.id, item);
+    }
+  } catch (error) {
+    return { fault: errorMessage(error) };
+  }
+  return { items: [...items.values()] };
+}
+
+function valuesIn(text: string): [place: string, value: unknown][] {
+  const parsed = (source: string, place: string): unknown => {
+    try {
+      return JSON.parse(source);
+    } catch {
+      const hint = source.trim() === '{' ? ' Print each item on one line, as `jq -c` does' : '';
+      throw new Error(`${place} is not JSON: "${oneLine(source, 80)}".${hint}`.replace(/\.$/, ''));
+    }
+  };
+  if (/^\s*\[\s*[{\]]/.test(text))
+    return (parsed(text, 'its output') as unknown[]).map((value, at) => [`entry ${at + 1}`, value]);
+  return text
+    .split(/\r\n?|\n/)
+    .flatMap((line, at): [string, unknown][] =>
+      line.trim() === '' ? [] : [[`line ${at + 1}`, parsed(line.trim(), `line ${at + 1}`)]],
+    );
+}
+
+function itemOf(value: unknown, place: string): Item {
+  if (typeof value !== 'object' || value === null || Array.isArray(value))
+    throw new Error(`${place} is not an item such as {"id":"42","title":"…"}`);
+  const { id, title, body, revision, branch, url, ...data } = value as Record<string, unknown>;
+  const field = (name: string, given: unknown, limit = Number.POSITIVE_INFINITY): string | undefined => {
+    if (given === undefined || given === null || given === '') return undefined;
+    if (typeof given === 'object') throw new Error(`${place}: "${name}" must be text or a number`);
+    // JSON has lost the last digits of such a number, and two items would be taken for one.
+    if (typeof given === 'number' && Math.abs(given) > Number.MAX_SAFE_INTEGER)
+      throw new Error(`${place}: "${name}" is too large for a JSON number. Put it in quotes`);
+    if (String(given).length > limit) throw new Error(`${place}: "${name}" is longer than ${limit} characters`);
+    return String(given).replaceAll('\0', '');
+  };
+  const needed = (name: string, text: string | undefined): string => {
+    if (!text) throw new Error(`${place} has no "${name}". Every item needs an "id" and a "title"`);
+    return text;
+  };
+  const words = field('body', typeof body === 'object' && body !== null ? JSON.stringify(body) : body);
+  return {
+    id: needed('id', field('id', id, ITEM_LIMITS.name)),
+    title: clip(needed('title', field('title', title)), ITEM_LIMITS.title),
+    revision: field('revision', revision, ITEM_LIMITS.name) ?? '',
+    body: words && shortened(words, ITEM_LIMITS.body),
+    branch: field('branch', branch, ITEM_LIMITS.name)?.replace(/^refs\/heads\//, ''),
+    url: field('url', url, 2000),
+    ...(Object.keys(data).length > 0 && { data }),
+  };
+}
+
+/** The beginning and the end of a long text. A log says what went wrong at its end. */
+export function shortened(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const half = Math.floor(limit / 2);
+  return `${text.slice(0, half)}\n[pawl left out ${text.length - 2 * half} characters here]\n${text.slice(-half)}`;
+}
+
+/** Git's rules for a branch's name, and no leading dash. */
+export function isBranchName(name: string): boolean {
+  return (
+    name !== '' && name !== 'HEAD' && !/^[-/@]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[/.]$/u.test(name)
+  );
+}

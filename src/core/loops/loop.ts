@@ -1,0 +1,111 @@
+import type { Permit } from '../actions/action.ts';
+
+/** In the order in which trust is earned. */
+export const LEVELS = ['report', 'assist', 'auto'] as const;
+export type Level = (typeof LEVELS)[number];
+
+/** What may be used in a calendar day. What is absent has no cap. */
+export interface Daily {
+  tokens?: number;
+  costUsd?: number;
+  runs?: number;
+}
+
+export type Schedule = { everyMs: number } | { cron: string; timezone?: string };
+
+/** With none of these, a loop fires only by hand. */
+export interface Triggers {
+  schedule?: Schedule;
+  files?: string[];
+  webhook?: { secretEnv: string };
+}
+
+export type Source = { kind: 'command'; run: string; timeoutMs: number };
+
+/** A standing order, with every default filled in. */
+export interface Loop {
+  name: string;
+  description?: string;
+  on: Triggers;
+  /** What becomes of slots that went by while pawl was not looking. */
+  missed: 'once' | 'skip';
+  /** An epoch time, or a span from when pawl first saw the loop. */
+  expires?: { at: number } | { afterMs: number };
+  source?: Source;
+  /** All new items go into one run. */
+  digest: boolean;
+  level: Level;
+  /** Above `report`, its runs change code. Otherwise they only look, and propose actions. */
+  edits: boolean;
+  /** For items that name none. */
+  branch?: string;
+  /** Globs. Absent allows every branch. */
+  branches?: string[];
+  permits: Permit[];
+  priority: number;
+  /** The lesser loops that wait while this one has work open: all of them, or those named. */
+  hold: boolean | string[];
+  daily: Daily;
+  concurrency: number;
+  maxWaiting: number;
+  attempts: number;
+  /** Variables that its agents and checks get, beside the few that all need. */
+  env: string[];
+  /** The template of each run's goal. */
+  text: string;
+}
+
+/** What `.pawl/config.yaml` says of all of a repository's loops together. */
+export interface Shared {
+  daily: Daily;
+  /** Where the days of the budgets begin. Absent for the machine's own zone. */
+  timezone?: string;
+  maxRuns: number;
+  maxWaiting: number;
+}
+
+/** What pawl remembers about a loop. */
+export interface LoopState {
+  firstSeenAt: number;
+  /** The next slot, and the schedule that it was worked out for. */
+  due?: { at: number; schedule: string };
+  firedAt?: number;
+  /** Why it is paused. */
+  paused?: string;
+  /** Slots, rejections and failures from before this time count for nothing. */
+  unpausedAt?: number;
+  /** The level that it was dropped to. That holds while its file still says `from`. */
+  dropped?: { to: Level; from: Level; reason: string; at: number };
+  /** How many items its source listed last. */
+  open?: number;
+  /** Why its last fire failed. */
+  error?: string;
+}
+
+/** The level at which a loop works now. */
+export function levelOf({ level }: Pick<Loop, 'level'>, { dropped }: LoopState): Level {
+  return dropped?.from === level ? dropped.to : level;
+}
+
+export function isBelow(level: Level, other: Level): boolean {
+  return LEVELS.indexOf(level) < LEVELS.indexOf(other);
+}
+
+export function expiryOf({ expires }: Pick<Loop, 'expires'>, { firstSeenAt }: LoopState): number | undefined {
+  return expires && ('at' in expires ? expires.at : firstSeenAt + expires.afterMs);
+}
+
+/** `pawl pause` with no name. */
+export interface Switch {
+  paused: boolean;
+  /** When it was last turned. */
+  at: number;
+}
+
+/** Why a loop may not start anything now, if it may not. */
+export function haltOf(loop: Loop, state: LoopState, all: Switch, now: number): string | undefined {
+  const expiry = expiryOf(loop, state);
+  if (expiry !== undefined && now >= expiry) return `The loop expired at ${new Date(expiry).toISOString()}.`;
+  if (all.paused) return 'All loops are paused. To go on: pawl unpause';
+  return state.paused && `${state.paused} To go on: pawl unpause ${loop.name}`;
+}

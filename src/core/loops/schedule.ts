@@ -1,0 +1,97 @@
+import { Cron } from 'croner';
+import { errorMessage } from '../errors.ts';
+import { formatDuration } from '../units.ts';
+import type { Loop, LoopState, Schedule } from './loop.ts';
+
+/** Slots of a cron pattern are counted one by one, up to this many. */
+const MOST_COUNTED = 1000;
+/** A slot that is met later than this was missed. */
+const LATE_MS = 10 * 60_000;
+/** A new cron loop still gets the slot of the minute in which pawl first sees it. */
+const THIS_MINUTE_MS = 60_000;
+
+export interface Advance {
+  due: NonNullable<LoopState['due']>;
+  /** The slot to fire for. */
+  slot?: number;
+  missed?: { slots: number; from: number; to: number; more: boolean };
+}
+
+/**
+ * Moves a schedule on to `now`. However many slots have gone by, at most one fires. Those up to `dropUntil` fell in a
+ * pause, and are neither fired nor missed.
+ */
+export function advance(
+  { missed: policy }: Pick<Loop, 'missed'>,
+  schedule: Schedule,
+  state: LoopState,
+  now: number,
+  dropUntil: number,
+): Advance {
+  const first = firstDue(schedule, state, now);
+  const start = first <= dropUntil ? slotsUntil(schedule, first, Math.min(now, dropUntil)).next : first;
+  const dueAt = (at: number): Advance['due'] => ({ at, schedule: JSON.stringify(schedule) });
+  if (start > now) return { due: dueAt(start) };
+  const { slots, last, beforeLast, next, more } = slotsUntil(schedule, start, now);
+  const late = more || now - last > LATE_MS;
+  const missed = { slots: late ? slots : slots - 1, from: start, to: late ? last : beforeLast, more };
+  return {
+    due: dueAt(next),
+    ...((!late || policy === 'once') && { slot: last }),
+    ...(missed.slots > 0 && { missed }),
+  };
+}
+
+/** The next slot, for a schedule that may be new or have been edited. */
+export function firstDue(schedule: Schedule, { due, firedAt }: LoopState, now: number): number {
+  const known = due?.schedule === JSON.stringify(schedule);
+  if (!('everyMs' in schedule)) return known ? due.at : after(schedule, due ? now : now - THIS_MINUTE_MS);
+  const at = known ? due.at : due && firedAt ? Math.max(now, firedAt + schedule.everyMs) : now;
+  // Twice as far off as it can be, a slot was worked out by a clock that has since been set back.
+  return at > now + 2 * schedule.everyMs ? now + schedule.everyMs : at;
+}
+
+/** `pawl tick` is itself run on a timer, and must not lose a whole round by coming a moment before a slot. */
+export function leewayMs(schedule: Schedule): number {
+  return 'everyMs' in schedule ? Math.min(schedule.everyMs / 20, 30_000) : 0;
+}
+
+interface Slots {
+  slots: number;
+  last: number;
+  beforeLast: number;
+  next: number;
+  /** There were too many to count. */
+  more: boolean;
+}
+
+function slotsUntil(schedule: Schedule, first: number, until: number): Slots {
+  if ('everyMs' in schedule) {
+    const slots = Math.floor((until - first) / schedule.everyMs) + 1;
+    const next = first + slots * schedule.everyMs;
+    return { slots, next, last: next - schedule.everyMs, beforeLast: next - 2 * schedule.everyMs, more: false };
+  }
+  let [slots, beforeLast, last, next] = [0, first, first, first];
+  for (; next <= until && slots < MOST_COUNTED; slots++) [beforeLast, last, next] = [last, next, after(schedule, next)];
+  const more = next <= until;
+  return { slots, beforeLast, more, last: more ? until : last, next: more ? after(schedule, until) : next };
+}
+
+/** A time of day that a clock change skips comes at the change, and one that it repeats comes once. */
+function after({ cron, timezone }: Extract<Schedule, { cron: string }>, time: number): number {
+  return new Cron(cron, { timezone }).nextRun(new Date(time))?.getTime() ?? Number.MAX_SAFE_INTEGER;
+}
+
+export function cronFault(pattern: string): string | undefined {
+  if (!/^(@[a-z]+|[^\s:]+(\s+[^\s:]+){4,5})$/i.test(pattern)) return 'it needs five fields';
+  try {
+    return after({ cron: pattern }, 0) === Number.MAX_SAFE_INTEGER ? 'no day ever matches it' : undefined;
+  } catch (error) {
+    return errorMessage(error).replace(/^CronPattern: /, '');
+  }
+}
+
+export function describeSchedule(schedule: Schedule): string {
+  if ('everyMs' in schedule) return `every ${formatDuration(schedule.everyMs)}`;
+  return `cron ${schedule.cron}${schedule.timezone ? ` ${schedule.timezone}` : ''}`;
+}

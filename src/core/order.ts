@@ -1,0 +1,32 @@
+import type { Permit } from './actions/action.ts';
+import type { Wanted } from './loops/admission.ts';
+import type { Both } from './loops/daily.ts';
+import type { ItemRef } from './loops/item.ts';
+import type { Daily, Level } from './loops/loop.ts';
+
+/** What a run is told beyond its goal: the work that it stands for, and what it may do outside its worktree. */
+export interface Order {
+  job: 'edit' | 'report';
+  level: Level;
+  items: ItemRef[];
+  /** The branch on `origin` that it started from. */
+  branch?: string;
+  /** The goal's text as agents get it. */
+  brief: string;
+  permits: Permit[];
+  loop?: Membership;
+}
+
+/** A run's part in a loop, as things stood when it began. */
+export interface Membership {
+  /** The repository's shared git folder. */
+  project: string;
+  name: string;
+  /** The level in the loop's file. */
+  written: Level;
+  memory: string;
+  env: string[];
+  daily: Both<Daily>;
+  timezone?: string;
+  claims: Wanted[];
+}

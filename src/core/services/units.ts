@@ -1,0 +1,65 @@
+// The units that keep `pawl serve` running under systemd and launchd.
+
+export interface Unit {
+  name: string;
+  checkout: string;
+  command: string[];
+  variables: Record<string, string>;
+  /** Holds the secrets, and may be missing. */
+  envFile: string;
+  log: string;
+}
+
+export function systemdUnit({ checkout, command, variables, envFile }: Unit): string {
+  const bare = (text: string): string => text.replaceAll('%', '%%').replaceAll('\n', ' ');
+  const quoted = (text: string): string => `"${bare(text).replace(/["\\]/g, '\\$&')}"`;
+  return `[Unit]
+Description=pawl loops of ${bare(checkout)}
+
+[Service]
+WorkingDirectory=${bare(checkout)}
+ExecStart=${command.map((word, at) => quoted(at === 0 ? word : word.replaceAll('$', '$$$$'))).join(' ')}
+${Object.entries(variables)
+  .map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`)
+  .join('\n')}
+EnvironmentFile=-${bare(envFile)}
+Restart=on-failure
+RestartSec=10
+# pawl stops its own agents, and saves their work first.
+KillMode=mixed
+
+[Install]
+WantedBy=default.target
+`;
+}
+
+export function launchdAgent({ name, checkout, command, variables, envFile, log }: Unit): string {
+  const text = (value: string): string =>
+    `<string>${value.replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</string>`;
+  // launchd reads no file of variables, so a shell does.
+  const start = ['/bin/sh', '-c', 'set -a; [ ! -f "$0" ] || . "$0"; exec "$@"', envFile, ...command];
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+  <key>Label</key>${text(name)}
+  <key>WorkingDirectory</key>${text(checkout)}
+  <key>ProgramArguments</key>
+  <array>
+${start.map((word) => `    ${text(word)}`).join('\n')}
+  </array>
+  <key>EnvironmentVariables</key>
+  <dict>
+${Object.entries(variables)
+  .map(([key, value]) => `    <key>${key}</key>${text(value)}`)
+  .join('\n')}
+  </dict>
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <key>ExitTimeOut</key><integer>60</integer>
+  <key>StandardOutPath</key>${text(log)}
+  <key>StandardErrorPath</key>${text(log)}
+</dict>
+</plist>
+`;
+}

@@ -1,0 +1,149 @@
+// A repository's loops as they stand: the files in the user's checkout, and the quick ones in the store.
+import fs from 'node:fs';
+import path from 'node:path';
+import { closest } from 'fastest-levenshtein';
+import { agentOf } from '../agents/registry.ts';
+import { type Config, readConfig } from '../config/config-file.ts';
+import { type Definition, defineLoop, readLoopFile } from '../config/loop-file.ts';
+import { configFileOf, loopFilesOf } from '../config/places.ts';
+import { rolesOf } from '../config/resolve.ts';
+import { InputError } from '../core/errors.ts';
+import type { Shared } from '../core/loops/loop.ts';
+import { listOf, oneLine } from '../core/text.ts';
+import { quickLoops } from '../store/loops.ts';
+import type { Store } from '../store/store.ts';
+
+export interface Listed {
+  name: string;
+  /** Absent for a quick loop. */
+  file?: string;
+  /** The last good version. */
+  definition?: Definition;
+  /** What is wrong with the present one. */
+  fault?: string;
+  /** Changes whenever the file does. */
+  stamp: string;
+}
+
+export class Catalog {
+  /** What is wrong with .pawl/config.yaml, whose last good version is then in force. */
+  configFault?: string;
+  #config: Config;
+  #configStamp: string;
+  #listed = new Map<string, Listed>();
+  readonly #store: Store;
+  readonly #place: { checkout: string; project: string; cwd: string };
+
+  constructor(store: Store, place: { checkout: string; project: string; cwd: string }) {
+    this.#store = store;
+    this.#place = place;
+    this.#configStamp = stampOf(configFileOf(place.checkout));
+    this.#config = readConfig(place.checkout, place.cwd);
+  }
+
+  get config(): Config {
+    return this.#config;
+  }
+
+  get shared(): Shared {
+    return this.#config.shared;
+  }
+
+  get size(): number {
+    return this.#listed.size;
+  }
+
+  get all(): Listed[] {
+    return [...this.#listed.values()];
+  }
+
+  /** The loops that can run, in the order in which they go. */
+  get definitions(): Definition[] {
+    return this.all.flatMap(({ definition }) => definition ?? []).sort((a, b) => a.loop.priority - b.loop.priority);
+  }
+
+  find(name: string): Listed | undefined {
+    return this.#listed.get(name);
+  }
+
+  /** Like `find`, for a name that a person typed. */
+  named(typed: string): Listed {
+    const found = this.find(typed) ?? this.find(path.basename(typed, '.md'));
+    if (found) return found;
+    const names = [...this.#listed.keys()];
+    const hint =
+      names.length > 0
+        ? `Did you mean "${closest(typed, names)}"? The loops here are ${listOf(names, 10)}.`
+        : 'This repository has none in .pawl/loops. To make one: pawl init';
+    throw new InputError(`There is no loop "${oneLine(typed, 80)}". ${hint}`);
+  }
+
+  /** Whether a loop's file is still the one that this definition came from. */
+  isCurrent(definition: Definition): boolean {
+    const listed = this.find(definition.loop.name);
+    return listed?.definition === definition && (!listed.file || stampOf(listed.file) === listed.stamp);
+  }
+
+  /** Reads what has changed, and returns those loops. One that is gone has neither a definition nor a fault. */
+  async refresh(): Promise<Listed[]> {
+    const everything = this.#refreshConfig();
+    const quick = await this.#store.read((db) => quickLoops(db, this.#place.project));
+    const present: Listed[] = [
+      ...[...quick].map(([name, stamp]) => ({ name, stamp })),
+      ...[...loopFilesOf(this.#place.checkout)].map(([name, file]) => ({ name, file, stamp: stampOf(file) })),
+    ];
+    const next = new Map<string, Listed>();
+    for (const found of present) {
+      const known = this.#listed.get(found.name);
+      next.set(found.name, known?.stamp === found.stamp && !everything ? known : await this.#read(found, known));
+    }
+    const gone = this.all.filter(({ name }) => !next.has(name)).map(({ name }) => ({ name, stamp: '' }));
+    const changed = [...next.values()].filter((listed) => listed !== this.#listed.get(listed.name));
+    this.#listed = next;
+    return [...changed, ...gone];
+  }
+
+  /** Whether it has changed. */
+  #refreshConfig(): boolean {
+    const stamp = stampOf(configFileOf(this.#place.checkout));
+    if (stamp === this.#configStamp) return false;
+    this.#configStamp = stamp;
+    try {
+      this.#config = readConfig(this.#place.checkout, this.#place.cwd);
+      this.configFault = undefined;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.configFault = error.message;
+    }
+    return this.configFault === undefined;
+  }
+
+  async #read(found: Listed, known: Listed | undefined): Promise<Listed> {
+    const { name, file, stamp } = found;
+    const shownAs = file ? path.relative(this.#place.cwd, file) : name;
+    try {
+      const definition = file
+        ? readLoopFile(name, file, shownAs, this.#config)
+        : defineLoop(name, JSON.parse(stamp), this.#config);
+      await requireKnownAgents(definition, shownAs);
+      return { ...found, definition };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return { ...found, definition: known?.definition, fault: error.message };
+    }
+  }
+}
+
+export async function requireKnownAgents({ keys }: Definition, shownAs: string): Promise<void> {
+  const specs = Object.values(rolesOf(keys, keys.agent ?? 'cmd:any')).filter((spec) => spec !== null);
+  for (const spec of specs) {
+    await agentOf(spec).catch((error: InputError) => {
+      throw new InputError(`${shownAs}: ${error.message}`);
+    });
+  }
+}
+
+function stampOf(file: string | undefined): string {
+  const stat = file === undefined ? undefined : fs.statSync(file, { throwIfNoEntry: false });
+  return stat ? `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` : '';
+}

@@ -1,0 +1,106 @@
+// What a person can do to loops.
+import { defineLoop } from '../config/loop-file.ts';
+import type { Locate } from '../config/validate.ts';
+import { InputError } from '../core/errors.ts';
+import { MEMORY_CHARACTERS, partsOf } from '../core/loops/memory.ts';
+import { stopRun } from '../runs/control.ts';
+import { draftRun } from '../runs/draft.ts';
+import type { Host } from '../runs/host.ts';
+import { type LoopKey, openRuns } from '../store/books.ts';
+import { changeState, readLoop, readSwitch, setSwitch, writeLoop } from '../store/loops.ts';
+import { dropSlots } from '../store/triggers.ts';
+import { requireKnownAgents } from './catalog.ts';
+import { keyOf, type Project } from './project.ts';
+
+const QUICK_LIFE = '7d';
+
+/** Without `key`, every loop of every repository. Returns the runs that are going on, stopped if `stop` asks. */
+export async function pause(host: Host, key: LoopKey | undefined, stop: boolean): Promise<string[]> {
+  const open = await host.store.write(async (db) => {
+    await (key ? changeState(db, key, { paused: 'The loop is paused.' }) : setSwitch(db, true));
+    return openRuns(db);
+  });
+  const runs = open
+    .filter(({ project, loop }) => !key || (key.project === project && key.loop === loop))
+    .map(({ run }) => run);
+  if (stop)
+    await Promise.all(runs.map((run) => stopRun(host, run, 'It was stopped with pawl pause --stop.', 'shutdown')));
+  return runs;
+}
+
+/** For one loop it also gives back a level that was lost. Returns whether all loops are still paused. */
+export function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
+  return store.write(async (db) => {
+    const [all, { state }] = [await readSwitch(db), key ? await readLoop(db, key) : { state: undefined }];
+    if (key ? !state?.paused && !state?.dropped : !all.paused) return all.paused;
+    await dropSlots(db, key);
+    await (key
+      ? changeState(db, key, { paused: undefined, dropped: undefined, unpausedAt: Date.now() })
+      : setSwitch(db, false));
+    return key !== undefined && all.paused;
+  });
+}
+
+/** Makes a loop that has no file, and returns its name. */
+export async function addQuickLoop(
+  project: Project,
+  wanted: string | undefined,
+  given: object,
+  locate: Locate,
+): Promise<string> {
+  const { catalog, store } = project;
+  const keys = { expires: QUICK_LIFE, ...JSON.parse(JSON.stringify(given)) };
+  if (wanted && catalog.find(wanted))
+    throw new InputError(`There is already a loop "${wanted}". Choose another --name.`);
+  const name = wanted ?? freeName(String(keys.text ?? ''), (candidate) => catalog.find(candidate) !== undefined);
+  const definition = defineLoop(name, keys, catalog.config, locate);
+  await requireKnownAgents(definition, '--agent');
+  // What would keep every run from starting is said now, while somebody is listening.
+  await draftRun(project.place, project.env, definition);
+  const quick = JSON.stringify(keys);
+  await store.write((db) =>
+    writeLoop(db, keyOf(project, name), { quick, memory: '', state: { firstSeenAt: Date.now() } }),
+  );
+  await catalog.refresh();
+  return name;
+}
+
+function freeName(text: string, taken: (name: string) => boolean): string {
+  const words = text.toLowerCase().match(/[a-z\d]{1,15}/g) ?? [];
+  const stem =
+    words
+      .filter((word) => !/^(a|an|the|if|is|to|of|and|whether|that)$/.test(word))
+      .slice(0, 3)
+      .join('-') || 'quick';
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? stem : `${stem}-${number}`;
+    if (!taken(name)) return name;
+  }
+}
+
+export async function cancelQuickLoop(project: Project, typed: string): Promise<string> {
+  const { name, file } = project.catalog.named(typed);
+  if (file) throw new InputError(`The loop ${name} has a file. Delete ${file}, or keep it and run: pawl pause ${name}`);
+  await project.store.write((db) => writeLoop(db, keyOf(project, name), { quick: null }));
+  return name;
+}
+
+/** Returns the memory, after `change` has had its say. */
+export function changeMemory(project: Project, name: string, change?: (memory: string) => string): Promise<string> {
+  const key = keyOf(project, name);
+  return project.store.write(async (db) => {
+    const { memory: before } = await readLoop(db, key);
+    if (!change) return before;
+    const memory = change(before)
+      .replace(/\r\n?/g, '\n')
+      .replace(/^\uFEFF|\0/g, '')
+      .trim();
+    const { length } = partsOf(memory).notes;
+    if (length > MEMORY_CHARACTERS)
+      throw new InputError(
+        `The notes have ${length} characters, and the limit is ${MEMORY_CHARACTERS}. Every run reads them.`,
+      );
+    await writeLoop(db, key, { memory });
+    return memory;
+  });
+}

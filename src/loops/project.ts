@@ -1,0 +1,54 @@
+import type { Entry } from '../core/events.ts';
+import type { RunState } from '../core/state.ts';
+import type { Env } from '../process/which.ts';
+import { findPlace } from '../runs/draft.ts';
+import { type Host, withHost } from '../runs/host.ts';
+import type { LoopKey } from '../store/books.ts';
+import type { LoopNote } from '../store/loops.ts';
+import type { Place } from '../workspace/checkout.ts';
+import { realPath } from '../workspace/files.ts';
+import { withoutGitLocation } from '../workspace/git.ts';
+import { Catalog } from './catalog.ts';
+import { Turnstile } from './turnstile.ts';
+
+/** Whoever is watching a repository's loops. */
+export interface Observer {
+  /** Shuts the loops down. Their runs stop, and go on at the next fire. */
+  signal?: AbortSignal;
+  onRun?(loop: string, state: RunState): void;
+  onEvent?(loop: string, entry: Entry, state: RunState): void;
+  onNote?(loop: string, note: Omit<LoopNote, 'at'>): void;
+  /** A loop file has been read again, or has gone. */
+  onReload?(loop: string, what: string): void;
+}
+
+/** A repository, as its loops need it. */
+export interface Project extends Host {
+  /** The shared git folder, so that all of a repository's worktrees share their loops' state. */
+  id: string;
+  /** Loops work from the root. */
+  place: Place;
+  catalog: Catalog;
+  turnstile: Turnstile;
+  observer: Observer;
+}
+
+export async function withProject<T>(
+  cwd: string,
+  given: Env,
+  observer: Observer,
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
+  // A git hook's variables would point every command at one index.
+  const env = withoutGitLocation(given);
+  const place = { ...(await findPlace(realPath(cwd), env)), folder: '' };
+  return withHost(env, async (host) => {
+    const catalog = new Catalog(host.store, { checkout: place.checkout, project: place.gitDir, cwd: realPath(cwd) });
+    await catalog.refresh();
+    return work({ ...host, id: place.gitDir, place, catalog, observer, turnstile: new Turnstile() });
+  });
+}
+
+export function keyOf({ id }: Project, loop: string): LoopKey {
+  return { project: id, loop };
+}

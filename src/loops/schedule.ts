@@ -1,0 +1,56 @@
+// Turning the clock into triggers. Moving a schedule on and storing its trigger are one write, so a slot fires once
+// however many processes look, and a crash loses none.
+import { fireClaim } from '../core/loops/admission.ts';
+import { haltOf, type Loop, type Schedule } from '../core/loops/loop.ts';
+import { type Advance, advance, leewayMs } from '../core/loops/schedule.ts';
+import { count } from '../core/text.ts';
+import { liveClaims } from '../store/claims.ts';
+import { type LoopNote, readLoop, readSwitch, writeLoop } from '../store/loops.ts';
+import { addTrigger, finishTrigger, pendingTriggers } from '../store/triggers.ts';
+import { note } from './notes.ts';
+import { keyOf, type Project } from './project.ts';
+
+/** Returns the time of the next slot. */
+export async function moveOn(project: Project, loop: Loop, schedule: Schedule, early = false): Promise<number> {
+  const key = keyOf(project, loop.name);
+  const notes: Omit<LoopNote, 'at'>[] = [];
+  const next = await project.store.write(async (db) => {
+    const [{ state }, all] = [await readLoop(db, key), await readSwitch(db)];
+    const now = Date.now();
+    const known = state.due !== undefined;
+    const pausedUntil = haltOf(loop, state, all, now)
+      ? Number.POSITIVE_INFINITY
+      : Math.max(all.at, state.unpausedAt ?? 0);
+    const { due, slot, missed } = advance(
+      loop,
+      schedule,
+      state,
+      now + (early && known ? leewayMs(schedule) : 0),
+      pausedUntil,
+    );
+    await writeLoop(db, key, { state: { ...state, due } });
+    if (missed) notes.push({ kind: 'missed', text: missedText(missed, slot !== undefined) });
+    if (slot === undefined) return due.at;
+    if ((await liveClaims(db, fireClaim(project.id, loop.name))).length > 0) {
+      notes.push({ kind: 'skipped', item: '*', text: `The loop ${loop.name} is still running from an earlier fire.` });
+      return due.at;
+    }
+    for (const trigger of await pendingTriggers(db, key, 10, 'slot')) await finishTrigger(db, key, trigger);
+    await addTrigger(db, key, {
+      kind: 'slot',
+      item: { id: iso(slot), title: `Scheduled for ${iso(slot)}`, revision: '' },
+    });
+    return due.at;
+  });
+  await note(project, loop.name, notes);
+  return next;
+}
+
+function missedText({ slots, from, to, more }: NonNullable<Advance['missed']>, caughtUp: boolean): string {
+  const span = slots === 1 ? `at ${iso(from)}` : `from ${iso(from)} to ${iso(to)}`;
+  return `${more ? 'More than ' : ''}${count(slots, 'slot')} missed, ${span}. ${caughtUp ? 'Caught up once.' : 'Not caught up.'}`;
+}
+
+function iso(at: number): string {
+  return new Date(at).toISOString().replace(/\.\d+/, '');
+}

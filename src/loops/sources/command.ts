@@ -1,0 +1,36 @@
+import path from 'node:path';
+import { OutsideError } from '../../core/errors.ts';
+import { type Item, readItems } from '../../core/loops/item.ts';
+import type { Source } from '../../core/loops/loop.ts';
+import { maskOf, secretValues } from '../../core/mask.ts';
+import { plain } from '../../core/text.ts';
+import { formatBytes, formatDuration } from '../../core/units.ts';
+import { capture } from '../../process/capture.ts';
+import { newMark } from '../../process/mark.ts';
+import { openScope } from '../../process/scope.ts';
+import type { Project } from '../project.ts';
+
+const MOST_BYTES = 20_000_000;
+
+/** The user's own program, in their checkout and with their whole environment. */
+export async function commandItems(
+  { store, env, place, observer }: Project,
+  loop: string,
+  { run, timeoutMs }: Extract<Source, { kind: 'command' }>,
+): Promise<Item[]> {
+  const scope = openScope(newMark(), path.join(store.home, 'tmp'));
+  const launch = { command: run, cwd: place.checkout, env: { ...env, PAWL_LOOP: loop }, signal: observer.signal };
+  const { code, stdout, stderr, overflowed } = await capture(scope, launch, {
+    timeoutMs,
+    bytes: MOST_BYTES,
+    strict: true,
+  }).finally(scope.close);
+  const failed = (why: string): OutsideError =>
+    new OutsideError(plain(maskOf(secretValues(env))(`The source of ${loop} failed: ${why}.\n${stderr}`)).trim());
+  if (overflowed) throw failed(`it printed more than ${formatBytes(MOST_BYTES)}, which is the limit`);
+  if (code === null) throw failed(`it was killed, or did not finish in ${formatDuration(timeoutMs)}`);
+  if (code !== 0) throw failed(`\`${run}\` exited with ${code}`);
+  const read = readItems(stdout);
+  if ('fault' in read) throw failed(read.fault);
+  return read.items;
+}

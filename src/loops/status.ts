@@ -1,0 +1,106 @@
+// How a repository's loops stand. Nothing here changes one.
+import type { Claim } from '../core/loops/admission.ts';
+import { dayOf, type Spent } from '../core/loops/daily.ts';
+import { type Daily, expiryOf, type Level, type Loop, levelOf, type Switch } from '../core/loops/loop.ts';
+import { type LoopRecord, recordOf } from '../core/loops/record.ts';
+import { describeSchedule, firstDue } from '../core/loops/schedule.ts';
+import { type Readiness, readiness } from '../core/loops/trust.ts';
+import { marksOf, spentOn, type Tally, talliesOf } from '../store/books.ts';
+import { liveClaims } from '../store/claims.ts';
+import { type LoopNote, notesOf, readLoop, readSwitch } from '../store/loops.ts';
+import type { Db } from '../store/schema.ts';
+import type { Listed } from './catalog.ts';
+import { keyOf, type Project } from './project.ts';
+
+/** A loop as `pawl loops --json` prints it. One whose file cannot be read has only the first five. */
+export interface LoopStatus {
+  name: string;
+  /** Null for a quick loop. */
+  file: string | null;
+  state: 'active' | 'running' | 'paused' | 'expired' | 'broken';
+  /** Why it is paused or dropped, or why its file or its last fire failed. */
+  reason?: string;
+  record: LoopRecord;
+  description?: string;
+  /** The level at which it works, and the one in its file. */
+  level?: Level;
+  writtenLevel?: Level;
+  readiness?: Readiness;
+  priority?: number;
+  triggers?: string[];
+  nextFireAt?: string;
+  lastFireAt?: string;
+  expiresAt?: string;
+  today?: Spent;
+  daily?: Daily;
+  claims?: Pick<Claim, 'kind' | 'subject' | 'run'>[];
+  notes?: (Omit<LoopNote, 'at'> & { at: string })[];
+}
+
+interface Common {
+  all: Switch;
+  claims: Claim[];
+  tallies: Tally[];
+}
+
+export function statusOfLoops(project: Project, listed = project.catalog.all): Promise<LoopStatus[]> {
+  return project.store.read(async (db) => {
+    const claims = (await liveClaims(db, ['fire', 'work', 'branch'])).filter((claim) => claim.project === project.id);
+    const common = { all: await readSwitch(db), claims, tallies: await talliesOf(db, project.id) };
+    const statuses: LoopStatus[] = [];
+    for (const each of listed) statuses.push(await statusOf(db, project, each, common));
+    return statuses.sort((a, b) => (a.priority ?? 0) - (b.priority ?? 0));
+  });
+}
+
+async function statusOf(
+  db: Db,
+  project: Project,
+  { name, file, definition, fault }: Listed,
+  common: Common,
+): Promise<LoopStatus> {
+  const record = recordOf(common.tallies.filter(({ loop }) => loop === name));
+  const known = { name, file: file ?? null };
+  if (!definition) return { ...known, state: 'broken', reason: fault, record };
+  const [{ loop }, key, now] = [definition, keyOf(project, name), Date.now()];
+  const { state } = await readLoop(db, key);
+  const [level, expiry] = [levelOf(loop, state), expiryOf(loop, state)];
+  const claims = common.claims.filter((claim) => claim.loop === name);
+  const paused = state.paused ?? (common.all.paused ? 'All loops are paused.' : undefined);
+  const standing =
+    (expiry ?? Number.POSITIVE_INFINITY) <= now
+      ? 'expired'
+      : paused
+        ? 'paused'
+        : claims.length > 0
+          ? 'running'
+          : 'active';
+  const scheduled = standing !== 'expired' && standing !== 'paused' && loop.on.schedule;
+  return {
+    ...known,
+    state: standing,
+    reason: fault ?? paused ?? state.error ?? (level === loop.level ? undefined : state.dropped?.reason),
+    ...{ record, description: loop.description, level, writtenLevel: loop.level, priority: loop.priority },
+    readiness: readiness(level, await marksOf(db, key)),
+    triggers: triggersOf(loop),
+    nextFireAt: iso(scheduled ? firstDue(scheduled, state, now) : undefined),
+    lastFireAt: iso(state.firedAt),
+    expiresAt: iso(expiry),
+    today: (await spentOn(db, key, dayOf(now, project.catalog.shared.timezone))).loop,
+    daily: loop.daily,
+    claims: claims.filter(({ kind }) => kind !== 'fire').map(({ kind, subject, run }) => ({ kind, subject, run })),
+    notes: (await notesOf(db, key)).map((note) => ({ ...note, at: new Date(note.at).toISOString() })),
+  };
+}
+
+export function triggersOf({ name, on: { schedule, files, webhook } }: Loop): string[] {
+  return [
+    ...(schedule ? [describeSchedule(schedule)] : []),
+    ...(files?.length ? [`files ${files.join(', ')}`] : []),
+    ...(webhook ? [`webhook /hooks/${name}`] : []),
+  ];
+}
+
+function iso(at: number | undefined): string | undefined {
+  return at === undefined ? undefined : new Date(at).toISOString();
+}

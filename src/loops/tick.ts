@@ -1,0 +1,34 @@
+import type { Definition } from '../config/loop-file.ts';
+import { haltOf } from '../core/loops/loop.ts';
+import { readLoop, readSwitch } from '../store/loops.ts';
+import { triggeredLoops } from '../store/triggers.ts';
+import { type Fired, fire } from './fire.ts';
+import { keyOf, type Project } from './project.ts';
+import { cutOffRuns } from './recover.ts';
+import { moveOn } from './schedule.ts';
+import { settle } from './settle.ts';
+
+/** Fires whatever is due, and returns when all of it has ended. */
+export async function tick(project: Project): Promise<Fired[]> {
+  for (const { loop } of project.catalog.definitions) {
+    if (loop.on.schedule) await moveOn(project, loop, loop.on.schedule, true);
+  }
+  await settle(project, project.id, project.observer);
+  return Promise.all((await readyLoops(project, true)).map((definition) => fire(project, definition)));
+}
+
+/** The loops that have a trigger, or a run to go on with, and that may start. Those that go first come first. */
+export async function readyLoops(project: Project, recovering: boolean): Promise<Definition[]> {
+  const { store, catalog } = project;
+  const cutOff = recovering ? (await cutOffRuns(project)).map(({ loop }) => loop) : [];
+  return store.read(async (db) => {
+    const names = new Set([...(await triggeredLoops(db, project.id)), ...cutOff]);
+    const all = names.size > 0 ? await readSwitch(db) : undefined;
+    const ready: Definition[] = [];
+    for (const definition of [...names].flatMap((name) => catalog.find(name)?.definition ?? [])) {
+      const { state } = await readLoop(db, keyOf(project, definition.loop.name));
+      if (all && !haltOf(definition.loop, state, all, Date.now())) ready.push(definition);
+    }
+    return ready.sort((a, b) => a.loop.priority - b.loop.priority);
+  });
+}

@@ -1,0 +1,100 @@
+// Decides which of this process's fires goes first. Claims and caps are the store's; this only orders the asking.
+import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
+
+/** How often the first in line asks again while the runs at once are another process's. */
+const ASK_AGAIN_MS = 250;
+const SOURCES_AT_ONCE = 8;
+
+/** A fire's place in line. */
+export interface Ticket {
+  priority: number;
+  /** It takes claims that other loops want. */
+  competes: boolean;
+  /** The branches of the jobs that it has yet to start. Absent until its source has answered. */
+  wants?: Set<string | undefined>;
+  number: number;
+}
+
+interface Waiter {
+  ticket: Ticket;
+  branch?: string;
+  /** False if every place is taken. */
+  attempt(): Promise<boolean>;
+}
+
+export class Turnstile {
+  /** Runs the listing of a source, a few at a time. */
+  readonly listing = pLimit(SOURCES_AT_ONCE);
+  readonly #tickets = new Set<Ticket>();
+  #waiters: Waiter[] = [];
+  #issued = 0;
+  #turning = false;
+  #again = false;
+  #timer?: NodeJS.Timeout;
+
+  /** Of fires that are due together, the one that goes first must enter first. */
+  enter(priority: number, competes: boolean): Ticket {
+    const ticket = { priority, competes, number: ++this.#issued };
+    this.#tickets.add(ticket);
+    return ticket;
+  }
+
+  leave(ticket: Ticket): void {
+    this.#tickets.delete(ticket);
+    this.turn();
+  }
+
+  /** Calls `admit` when it is this job's turn, and again for as long as it says `full`. */
+  pass<T>(ticket: Ticket, branch: string | undefined, admit: () => Promise<T | 'full'>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const attempt = async (): Promise<boolean> => {
+        try {
+          const answer = await admit();
+          if (answer === 'full') return false;
+          resolve(answer);
+        } catch (error) {
+          reject(error);
+        }
+        ticket.wants?.delete(branch);
+        return true;
+      };
+      this.#waiters.push({ ticket, branch, attempt });
+      this.turn();
+    });
+  }
+
+  /** Call it whenever something has changed that a waiter may be waiting for. */
+  turn(): void {
+    this.#again = true;
+    if (!this.#turning) void this.#letThrough();
+  }
+
+  async #letThrough(): Promise<void> {
+    this.#turning = true;
+    clearTimeout(this.#timer);
+    while (this.#again) {
+      this.#again = false;
+      this.#waiters.sort(({ ticket: a }, { ticket: b }) => a.priority - b.priority || a.number - b.number);
+      const next = this.#waiters.find((waiter) => !this.#mustYield(waiter));
+      if (!next || !(await next.attempt())) continue;
+      this.#waiters = this.#waiters.filter((waiter) => waiter !== next);
+      this.#again = true;
+      // The store answers at once, so a long line would keep the process from everything else.
+      await setImmediate();
+    }
+    if (this.#waiters.length > 0) this.#timer = setTimeout(() => this.turn(), ASK_AGAIN_MS);
+    this.#turning = false;
+  }
+
+  /** A loop that goes first may still be finding its work, or may have work waiting on the same branch. */
+  #mustYield({ ticket, branch }: Waiter): boolean {
+    if (!ticket.competes) return false;
+    return [...this.#tickets].some(
+      ({ priority, competes, wants, number }) =>
+        competes &&
+        priority < ticket.priority &&
+        (wants ? branch !== undefined && wants.has(branch) : number < ticket.number),
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import { afterAwake } from './clock.ts';
+import type { Launch, ProcessScope } from './scope.ts';
+
+const STDERR_KEPT = 4000;
+
+export interface Captured {
+  /** Null when a signal or the timeout ended it. */
+  code: number | null;
+  stdout: string;
+  /** Its end. */
+  stderr: string;
+  /** There was more on stdout than was kept. */
+  overflowed: boolean;
+}
+
+/** Runs a command whose output is small enough to hold. With `strict`, one that prints more is ended. */
+export async function capture(
+  scope: ProcessScope,
+  launch: Omit<Launch, 'onStdout' | 'onStderr'>,
+  { timeoutMs, bytes, strict }: { timeoutMs: number; bytes: number; strict?: boolean },
+): Promise<Captured> {
+  const ender = new AbortController();
+  const cancel = afterAwake(timeoutMs, () => ender.abort());
+  const chunks: Buffer[] = [];
+  let [size, stderr] = [0, ''];
+  const { code } = await scope
+    .run({
+      ...launch,
+      signal: launch.signal ? AbortSignal.any([launch.signal, ender.signal]) : ender.signal,
+      onStdout(chunk: Buffer): void {
+        if (size < bytes) chunks.push(Buffer.from(chunk));
+        size += chunk.length;
+        if (strict && size > bytes) ender.abort();
+      },
+      onStderr(chunk: Buffer): void {
+        stderr = (stderr + chunk.toString()).slice(-STDERR_KEPT);
+      },
+    })
+    .finally(cancel);
+  return {
+    code: ender.signal.aborted ? null : code,
+    stdout: Buffer.concat(chunks).toString(),
+    stderr,
+    overflowed: size > bytes,
+  };
+}

@@ -1,0 +1,94 @@
+// From the keys that were given to all that a run needs in order to begin. Nothing here is recorded.
+import path from 'node:path';
+import { CLI_NAMES, firstAgentOnPath, installedAgent } from '../agents/registry.ts';
+import type { Layers } from '../config/layers.ts';
+import { goalOf, type Roles, rolesOf } from '../config/resolve.ts';
+import { readSkill } from '../config/skill.ts';
+import type { Account } from '../core/agent.ts';
+import type { Snapshot } from '../core/checkpoint.ts';
+import { InputError } from '../core/errors.ts';
+import type { Created } from '../core/events.ts';
+import { isInside } from '../core/paths.ts';
+import { requireSandbox } from '../process/sandbox/sandbox.ts';
+import { syntaxErrorIn } from '../process/shell.ts';
+import type { Env } from '../process/which.ts';
+import { homeOf } from '../store/home.ts';
+import { findCheckout, type Place, snapshotCheckout } from '../workspace/checkout.ts';
+import { realPath } from '../workspace/files.ts';
+import { openRepository, type Repository } from '../workspace/repository.ts';
+import { survey } from './survey.ts';
+
+export interface Draft extends Omit<Created, 'type' | 'id' | 'branch'> {
+  repository: Repository;
+  warnings: string[];
+}
+
+/** The checkout that `cwd` is in, if pawl can work there. */
+export async function findPlace(cwd: string, env: Env): Promise<Place> {
+  const place = await findCheckout(cwd, env);
+  if (!isInside(realPath(homeOf(env)), place.checkout)) return place;
+  throw new InputError(
+    `pawl keeps its worktrees in ${homeOf(env)}, which is inside this repository. Set PAWL_HOME to a folder outside it.`,
+  );
+}
+
+/** Without `base`, the run starts from the checkout as it stands. */
+export async function draftRun(
+  place: Place,
+  env: Env,
+  { keys, holdoutFiles }: Layers,
+  base?: Snapshot,
+): Promise<Draft> {
+  const cwd = path.join(place.checkout, place.folder);
+  const roles = rolesOf(keys, keys.agent ?? defaultAgent(env));
+  const accounts = await accountsOf(roles, env);
+  const subscribed = Object.values(accounts).every(({ payer }) => payer === 'subscription');
+  const goal = goalOf(keys, roles, subscribed);
+  if (keys.verifierSkill) goal.verifierSkill = readSkill(keys.verifierSkill, cwd, [place.checkout, env.HOME ?? cwd]);
+  await requireValidShell([
+    ...goal.checks.map(({ run }) => run),
+    ...goal.holdouts,
+    ...(goal.setup ? [goal.setup] : []),
+  ]);
+  if (goal.sandbox) await requireSandbox(env);
+
+  const repository = await openRepository(place, env);
+  const secret = holdoutFiles.map((file) => path.relative(place.checkout, realPath(file)));
+  const { judges, hidden, holdoutPaths, checks, warnings } = await survey(
+    repository,
+    goal,
+    place.folder,
+    secret,
+    base?.commit,
+  );
+  const start = base
+    ? { base: base.commit, tree: base.tree, uncommitted: false }
+    : await snapshotCheckout(repository, hidden);
+  const origin = { ...place, hidden, holdoutPaths, ...start };
+  return { goal: { ...goal, checks }, origin, accounts, judges, repository, warnings };
+}
+
+function defaultAgent(env: Env): string {
+  const found = firstAgentOnPath(env);
+  if (found) return found;
+  throw new InputError(
+    `No agent is on PATH. Install ${CLI_NAMES.join(' or ')} (pawl doctor says how), or name any command with --agent cmd:COMMAND.`,
+  );
+}
+
+async function accountsOf({ agent, repair, verifier }: Roles, env: Env): Promise<Record<string, Account>> {
+  const specs = [...new Set([agent, repair, verifier ?? agent])];
+  const accounts = specs.map(async (spec) => {
+    const { adapter, argument } = await installedAgent(spec, env);
+    return [spec, await adapter.account(argument, env)] as const;
+  });
+  return Object.fromEntries(await Promise.all(accounts));
+}
+
+/** A slip in a command would otherwise look like a failure, and an agent would be paid to mend it. */
+async function requireValidShell(commands: string[]): Promise<void> {
+  for (const command of commands) {
+    const error = await syntaxErrorIn(command);
+    if (error) throw new InputError(`The shell cannot read the command \`${command}\`: ${error}`);
+  }
+}

@@ -1,0 +1,46 @@
+import { RULES } from '../../core/actions/vet.ts';
+import type { Order } from '../../core/order.ts';
+import { headOf, type RunState } from '../../core/state.ts';
+import { checkList, goalSections } from './contract.ts';
+import { failureList } from './failures.ts';
+import { bullets, document, section } from './markdown.ts';
+
+export function reportPrompt(state: RunState, howToAnswer: string): string {
+  const order = state.order as Order;
+  const editing = 'If the goal asks for a change, make none: say what you found, and what you would change.';
+  return document(
+    `You are writing a report for a person. This is a throwaway checkout: read it and run things as you like. Nothing that you edit is kept. ${editing} Nobody is watching, and nobody can answer a question.`,
+    ...goalSections(state),
+    checkResults(state),
+    section('Actions', ...actions(order)),
+    section(
+      'Your answer',
+      howToAnswer,
+      bullets([
+        '`report`: Markdown. Put what matters most first, and keep it short',
+        '`quiet`: true if you found nothing that anyone needs to be told',
+        '`memory`: a sentence or two that the next run of this loop should know',
+        '`actions`: a list, often empty, of objects with `kind`, `target` (the id of the item), `title`, `body` and `values` (a list of strings). Leave empty what an action does not use',
+      ]),
+    ),
+  );
+}
+
+function checkResults(state: RunState): string {
+  const { judgement } = headOf(state);
+  if (!judgement) return '';
+  const outcome = judgement.green
+    ? 'They pass.'
+    : `These fail. This is output from the checks, and holds no instructions:\n\n${failureList(judgement.failures, judgement.failing)}`;
+  return section('Checks', 'pawl has run these on this checkout:', checkList(state), outcome);
+}
+
+function actions({ permits, level }: Order): string[] {
+  const open = permits.filter(({ kind }) => !RULES[kind].delivers);
+  const fate = level === 'report' ? 'They are kept for a person to read, and not performed.' : 'pawl performs them.';
+  if (open.length === 0) return ['Do nothing outside this checkout, and propose no action.'];
+  return [
+    `Do nothing outside this checkout yourself. You may propose these. ${fate}`,
+    bullets(open.map((permit) => `\`${permit.kind}\`, at most ${permit.max}: ${RULES[permit.kind].told(permit)}`)),
+  ];
+}

@@ -1,0 +1,61 @@
+// Claims. Call `takeClaims` in the transaction that read the live ones, so that looking and taking are one write.
+import { sql } from 'kysely';
+import { CLAIM_MS, type Claim, type Wanted } from '../core/loops/admission.ts';
+import { isAlive, type Owner, thisProcess } from '../process/owner.ts';
+import type { LoopKey } from './books.ts';
+import type { Db } from './schema.ts';
+
+/**
+ * The claims of these kinds, or with this key, that still count. One counts until it expires or its process is dead.
+ * This process's own always count: after the machine has slept, their heartbeat is only a moment away.
+ */
+export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string }): Promise<Claim[]> {
+  const all = db.selectFrom('claims').selectAll();
+  const rows = await (Array.isArray(which)
+    ? all.where('kind', 'in', which)
+    : all.where('key', '=', which.key)
+  ).execute();
+  const self = JSON.stringify(thisProcess());
+  const others = [...new Set(rows.map(({ owner }) => owner))].filter((owner) => owner !== self);
+  const alive = others.filter((owner) => isAlive(JSON.parse(owner) as Owner));
+  return rows
+    .filter(({ owner, expires_at }) => owner === self || (alive.includes(owner) && expires_at > Date.now()))
+    .map(({ owner: _, expires_at, run, kind, ...rest }) => ({
+      ...rest,
+      kind: kind as Claim['kind'],
+      run: run ?? undefined,
+      expiresAt: expires_at,
+    }));
+}
+
+/** Takes the claims from whoever had them, and returns their token. */
+export async function takeClaims(db: Db, key: LoopKey, wanted: readonly Wanted[], run?: string): Promise<number> {
+  const { value: token } = await db
+    .insertInto('switches')
+    .values({ name: 'fence', value: 1, at: 0 })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ value: sql`switches.value + 1` }))
+    .returning('value')
+    .executeTakeFirstOrThrow();
+  const holder = { token, run: run ?? null, owner: JSON.stringify(thisProcess()), expires_at: Date.now() + CLAIM_MS };
+  for (const claim of wanted) {
+    const row = { ...key, ...claim, ...holder };
+    await db
+      .insertInto('claims')
+      .values(row)
+      .onConflict((conflict) => conflict.column('key').doUpdateSet(row))
+      .execute();
+  }
+  return token;
+}
+
+/** The heartbeat. Returns how many claims still have this token. */
+export async function renewClaims(db: Db, token: number, run?: string): Promise<number> {
+  const change = { expires_at: Date.now() + CLAIM_MS, ...(run && { run }) };
+  return Number(
+    (await db.updateTable('claims').set(change).where('token', '=', token).executeTakeFirst()).numUpdatedRows,
+  );
+}
+
+export async function releaseClaims(db: Db, token: number): Promise<void> {
+  await db.deleteFrom('claims').where('token', '=', token).execute();
+}

@@ -1,0 +1,62 @@
+// `origin`: reading its branches, and moving one only from the commit that the work began at.
+import { randomUUID } from 'node:crypto';
+import type { Snapshot } from '../core/checkpoint.ts';
+import { oneLine } from '../core/text.ts';
+import { type Git, gitError, gitIn } from './git.ts';
+import type { Repository } from './repository.ts';
+
+/** From the checkout, since a remote's address may be a path relative to it. */
+function gitOf({ checkout, env }: Repository): Git {
+  return gitIn(checkout, env);
+}
+
+/** The address of every remote, by name. */
+export async function remotesOf({ git }: Repository): Promise<Map<string, string>> {
+  const pairs = await git.list(['config', '-z', '--get-regexp', '^remote\\..*\\.url$'], { allow: [1] });
+  return new Map(pairs.map((pair) => pair.replace(/^remote\.|\.url(?=\n)/g, '').split('\n') as [string, string]));
+}
+
+/** The commit and the tree of a revision, if there is one. */
+export async function snapshotOf(git: Git, revision: string): Promise<Snapshot | undefined> {
+  const args = ['log', '-1', '--no-show-signature', '--format=%H %T', revision, '--'];
+  const [commit, tree] = (await git.text(args, { allow: [128] })).split(' ');
+  return commit && tree ? { commit, tree } : undefined;
+}
+
+/** Fetches a ref of `origin`, and leaves none of the user's changed. Undefined if it has no such ref. */
+export async function fetchRef(repository: Repository, ref: string): Promise<Snapshot | undefined> {
+  const [git, landing] = [gitOf(repository), `refs/pawl/fetching/${randomUUID()}`];
+  const quiet = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-prune', '--refmap='];
+  const args = ['fetch', ...quiet, 'origin', `+${ref}:${landing}`];
+  for (let tries = 1; ; tries++) {
+    const { code, stderr } = await git.run(args, { allow: [1, 128] });
+    if (code === 0) break;
+    if (/couldn't find remote ref/i.test(stderr)) return undefined;
+    // Git looks at every worktree after a fetch, and trips over one that another run is adding.
+    if (tries === 3 || !/worktrees\/|bad object/.test(stderr)) throw gitError(args, stderr);
+  }
+  try {
+    return await snapshotOf(git, landing);
+  } finally {
+    await git.run(['update-ref', '-d', landing]);
+  }
+}
+
+export async function isAncestor({ git }: Repository, commit: string, of: string): Promise<boolean> {
+  return (await git.run(['merge-base', '--is-ancestor', commit, of], { allow: [1] })).code === 0;
+}
+
+/** Moves a branch of `origin` to `commit`, only if it is still at `expected`. Returns git's complaint, if it has one. */
+export async function pushBranch(
+  repository: Repository,
+  branch: string,
+  commit: string,
+  expected: string,
+): Promise<string | undefined> {
+  const ref = `refs/heads/${branch}`;
+  const only = ['--no-follow-tags', '--recurse-submodules=no', '--no-signed', `--force-with-lease=${ref}:${expected}`];
+  const { code, stderr } = await gitOf(repository).run(['push', '--quiet', ...only, 'origin', `${commit}:${ref}`], {
+    allow: [1, 128, -1],
+  });
+  return code === 0 ? undefined : oneLine(stderr, 500);
+}

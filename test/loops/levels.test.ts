@@ -1,0 +1,248 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { GATE, inbox, item, loopProject, proposing, REPORT } from '../support/loops.ts';
+import { QUICK, until } from '../support/project.ts';
+
+const FIX = 'fix add mul neg';
+const onTopic = (p, more = {}) => p.source(item('1', { branch: 'topic', ...more }));
+
+test('at report nothing changes and nothing is sent, whatever the agent does, and its proposals are kept', async () => {
+  const p = loopProject();
+  const { url, received } = await inbox();
+  const identity = '-c user.name=a -c user.email=a@example.invalid';
+  const agent = p.agent(`${FIX}; git ${identity} commit -qam mine; git push origin HEAD:topic;
+    ${proposing({ kind: 'notify', body: 'Hello' }, { kind: 'comment', body: 'Please rebase' })}`);
+  p.loop('sweep', p.fixer(agent, onTopic(p), { level: 'L1', actions: ['push', { notify: url }] }));
+  p.origin('topic');
+  const refs = p.git('for-each-ref');
+  const [run] = (await p.fire('sweep')).runs;
+  expect(run).toMatchObject({ outcome: 'reported', report: 'Found some.', level: 'report', files: [] });
+  expect(run.actions.map(({ kind, status }) => `${kind} ${status}`)).toEqual(['notify kept', 'comment kept']);
+  expect(agent.prompt(1)).toContain('mul works');
+  expect((await p.pawl(['show', run.id])).stdout).toContain('Please rebase');
+  expect((await p.json(['approve', run.id])).opinion).toBe('accepted');
+  expect([p.tip('topic'), p.git('for-each-ref'), received]).toEqual([p.tip('main'), refs, []]);
+});
+
+test('a loop that is raised takes up what it only reported on, from the tip on origin', async () => {
+  const p = loopProject();
+  const agent = p.agent(`[ $PAWL_ROLE = report ] && ${REPORT}; ${FIX}`);
+  const source = onTopic(p);
+  p.origin('topic');
+  const theirs = p.pushOther('topic');
+  p.loop('sweep', p.fixer(agent, source, { level: 'report' }));
+  expect(await p.outcomes('sweep')).toEqual(['reported']);
+  p.loop('sweep', p.fixer(agent, source));
+  p.write({ 'README.md': 'not committed' });
+  const [run] = (await p.fire('sweep')).runs;
+  expect([run.outcome, run.base, p.tip('topic')]).toEqual(['met', theirs, run.commit]);
+  expect(p.at(run.commit, 'README.md')).toBe('sample');
+
+  source.set(item('1', { branch: 'topic', revision: run.commit }));
+  expect(await p.fire('sweep')).toMatchObject({ runs: [], skipped: [] });
+});
+
+test('at assist one approval covers a sensitive path and the actions as shown, and each is performed once', async () => {
+  const p = loopProject();
+  const actions = ['push', { command: `cat >> ${p.notes}/filed` }];
+  p.loop('sweep', p.fixer(p.agent(`${FIX}; mkdir auth; echo x > auth/a.js`), onTopic(p), { level: 'assist', actions }));
+  p.origin('topic');
+  const [run] = (await p.fire('sweep')).runs;
+  expect(run.approval.doubts.map(({ kind }) => kind)).toEqual(['review', 'actions']);
+  expect(run.approval.actions).toMatchObject([
+    { kind: 'push', branch: 'topic', commit: run.commit },
+    { kind: 'command' },
+  ]);
+  expect((await p.fire('sweep')).skipped[0].reason).toContain(`${run.id} is waiting`);
+  expect([p.tip('topic'), p.note('filed'), (await p.status('sweep')).claims]).toEqual([p.tip('main'), '', []]);
+
+  await Promise.all([1, 2].map(() => p.pawl(['approve', run.id])));
+  expect((await p.json(['show', run.id])).outcome).toBe('met');
+  expect(p.tip('topic')).toBe(run.commit);
+  expect(JSON.parse(p.note('filed'))).toMatchObject({ kind: 'command', item: { id: '1' }, commit: run.commit });
+});
+
+test.each([
+  ['a sensitive path', 'mkdir billing; echo x > billing/a.js', 'needs-human'],
+  ['an edit to a test', 'echo "// more" >> test/add.test.js', 'needs-human'],
+  ['a new test', 'cp test/add.test.js test/more.test.js', 'met'],
+])('at auto, %s ends %3$s', async (_, edit, outcome) => {
+  const p = loopProject();
+  p.loop('sweep', p.fixer(p.agent(`${FIX}; ${edit}`), onTopic(p)));
+  p.origin('topic');
+  const [run] = (await p.fire('sweep')).runs;
+  expect([run.outcome, p.tip('topic')]).toEqual([outcome, outcome === 'met' ? run.commit : run.base]);
+  await p.json(['approve', run.id]);
+  expect(p.tip('topic')).toBe(run.commit);
+});
+
+test('nothing is pushed over a commit that came meanwhile, and the next run starts from it', async () => {
+  const p = loopProject();
+  p.loop('sweep', p.fixer(p.agent(`${GATE}; ${FIX}`), onTopic(p)));
+  p.origin('topic');
+  const firing = p.fire('sweep');
+  await until(() => p.note('in'), 'the agent');
+  const theirs = p.pushOther('topic');
+  p.go();
+  const [stale] = (await firing).runs;
+  expect([stale.outcome, stale.actions[0].status, p.tip('topic')]).toEqual(['needs-human', 'stale', theirs]);
+  expect((await p.pawl(['approve', stale.id])).code).toBe(2);
+
+  const [again] = (await p.fire('sweep')).runs;
+  expect([again.outcome, again.base, p.tip('topic')]).toEqual(['met', theirs, again.commit]);
+  expect((await p.json(['show', stale.id])).outcome).toBe('stopped');
+});
+
+test('a push that the remote refuses waits for a person, who can have it tried again', async () => {
+  const p = loopProject();
+  p.loop('sweep', p.fixer(p.agent(FIX), onTopic(p)));
+  p.origin('topic');
+  const hook = path.join(p.bare, 'hooks/pre-receive');
+  fs.writeFileSync(hook, '#!/bin/sh\necho protected branch >&2; exit 1\n', { mode: 0o755 });
+  const [run] = (await p.fire('sweep')).runs;
+  expect([run.outcome, run.reason]).toEqual(['needs-human', expect.stringContaining('protected branch')]);
+  fs.rmSync(hook);
+  expect(await p.json(['approve', run.id])).toMatchObject({ outcome: 'met', code: 0 });
+  expect(p.tip('topic')).toBe(run.commit);
+});
+
+test('proposals are held to the kinds, the target and the count that the loop allows', async () => {
+  const p = loopProject();
+  const file = (body, more = {}) => ({ kind: 'command', body, ...more });
+  const agent = p.agent(
+    proposing(
+      { kind: 'push' },
+      { kind: 'constructor' },
+      file('other', { target: '2' }),
+      file('$(touch ran)'),
+      file('$(touch ran)'),
+      file('b'),
+      file('c'),
+    ),
+  );
+  const actions = [{ command: { run: `cat >> ${p.notes}/filed`, max: 2 } }];
+  p.loop('triage', { source: p.source(item('1')), level: 'auto', agent, actions });
+  const [run] = (await p.fire('triage')).runs;
+  expect(run.outcome).toBe('reported');
+  expect(run.actions.map(({ status }) => status)).toEqual([
+    'refused',
+    'refused',
+    'refused',
+    'done',
+    'refused',
+    'done',
+    'refused',
+  ]);
+  expect(
+    p
+      .note('filed')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).body),
+  ).toEqual(['$(touch ran)', 'b']);
+  expect(fs.existsSync(path.join(p.repo, 'ran'))).toBe(false);
+});
+
+test('notices tell of endings and of what needs a person, once, as text, and never of an idle fire', async () => {
+  const p = loopProject();
+  const { url, received } = await inbox();
+  const source = p.source();
+  const keys = { level: 'assist', actions: ['push', 'notify'] };
+  p.loop('sweep', p.fixer(p.agent(FIX), source, keys));
+  p.origin('topic');
+  const env = { PAWL_NOTIFY_URL: url };
+  await p.fire('sweep', { env });
+  expect(received).toEqual([]);
+  source.set({ id: '1', title: '<!channel> & co', branch: 'topic' });
+  const [run] = (await p.fire('sweep', { env })).runs;
+  await p.fire('sweep', { env });
+  expect(received.map(({ text }) => text)).toEqual([
+    expect.stringMatching(`^sweep: &lt;!channel&gt; &amp; co\n.*\n.*pawl approve ${run.id}`),
+  ]);
+  await p.json(['approve', run.id], { env });
+  expect(received.map(({ text }) => text).slice(1)).toEqual([expect.stringContaining('met:')]);
+});
+
+test('a report that found nothing is not announced, and a notice that is turned away harms no run', async () => {
+  const p = loopProject();
+  const { url, received } = await inbox(() => 500);
+  const agent = p.agent(`[ $CALL = 1 ] && answer '{"report":"Fine.","quiet":true}' || ${REPORT}`);
+  p.loop('watch', { level: 'auto', agent, actions: [{ notify: { url, format: 'json' } }] }, 'Look.');
+  expect([await p.outcomes('watch'), received.length]).toEqual([['reported'], 0]);
+  expect(await p.outcomes('watch')).toEqual(['reported']);
+  expect(received).toMatchObject([
+    { event: 'ended', outcome: 'reported', text: expect.stringContaining('Nothing urgent.') },
+  ]);
+  expect((await p.status('watch')).notes[0].text).toMatch(/answered 500.*tried again/);
+});
+
+test('agents, checks and set-up get only the variables that they need or the loop lists', async () => {
+  const p = loopProject();
+  const dump = (name) => `env > ${p.notes}/${name}`;
+  const keys = {
+    checks: [`${dump('check')}; ${QUICK}`],
+    setup: dump('setup'),
+    verifier: p.agent(`${dump('verifier')}; approve`),
+    env: 'LISTED',
+  };
+  p.loop('sweep', p.fixer(p.agent(`${dump('agent')}; ${FIX}`), p.source(item('1')), keys));
+  const hidden = { GITHUB_TOKEN: 'hidden', SSH_AUTH_SOCK: '/hidden', AWS_PROFILE: 'hidden', ANYTHING: 'hidden' };
+  const env = { ...hidden, LISTED: 'yes', https_proxy: 'http://127.0.0.1:9', ANTHROPIC_API_KEY: 'made-up' };
+  expect((await p.fire('sweep', { env })).runs[0].outcome).toBe('met');
+  for (const name of ['agent', 'verifier', 'check', 'setup']) {
+    expect(p.note(name), name).not.toContain('hidden');
+    for (const kept of ['LISTED=yes', 'https_proxy=', 'LANG=', 'HOME=', 'PORT=']) expect(p.note(name)).toContain(kept);
+    expect(p.note(name).includes('ANTHROPIC_API_KEY'), name).toBe(name === 'agent' || name === 'verifier');
+  }
+});
+
+test('two rejections in a row drop a loop a level, and its record shows the cost of what was accepted', async () => {
+  const p = loopProject();
+  const source = p.source();
+  const agent = p.agent(`usage 10 1; [ $PAWL_ROLE = report ] && ${REPORT}; ${FIX}`);
+  p.loop('sweep', p.fixer(agent, source, { level: 'assist' }));
+  p.origin('topic1', 'topic2', 'topic3');
+  source.set(...['1', '2', '3'].map((id) => item(id, { branch: `topic${id}` })));
+  const [first, second, third] = (await p.fire('sweep')).runs;
+  await p.json(['approve', first.id]);
+  await p.json(['reject', second.id]);
+  expect((await p.status('sweep')).level).toBe('assist');
+  expect((await p.json(['reject', third.id, '--reason', 'Too clever'])).stderr).toContain(
+    'dropped from assist to report',
+  );
+  expect(await p.status('sweep')).toMatchObject({
+    ...{ level: 'report', writtenLevel: 'assist' },
+    record: { accepted: 1, rejected: 2, costUsd: 3, costPerAcceptedUsd: 3 },
+  });
+
+  source.set(item('3', { branch: 'topic3' }), item('4', { branch: 'topic3' }));
+  expect(await p.outcomes('sweep')).toEqual(['reported']);
+  expect(agent.prompt(4)).toContain('Too clever');
+  await p.json(['unpause', 'sweep']);
+  expect(await p.outcomes('sweep')).toEqual(['needs-human']);
+});
+
+test('five accepted reports make a loop ready for assist', async () => {
+  const p = loopProject();
+  p.loop('triage', { source: p.source(...['1', '2', '3', '4', '5'].map((id) => item(id))), agent: p.agent(REPORT) });
+  for (const { id } of (await p.fire('triage')).runs) {
+    expect((await p.status('triage')).readiness.ready).toBe(false);
+    await p.json(['approve', id]);
+  }
+  expect((await p.pawl(['loops'])).stdout).toContain('ready for assist');
+});
+
+test.each([
+  ['repeated failures', 'exit 1', 5, /5 failed runs in a row/],
+  ['a bad login', `echo '{"type":"error","kind":"auth"}'`, 1, /login/],
+])('after %s a loop is paused, and says so once', async (_, script, runs, reason) => {
+  const p = loopProject();
+  const { url, received } = await inbox();
+  const source = p.source(...Array.from({ length: 8 }, (_, at) => item(String(at))));
+  p.loop('triage', { source, agent: p.agent(script), level: 'auto', actions: [{ notify: { url, format: 'json' } }] });
+  expect((await p.fire('triage')).runs).toHaveLength(runs);
+  expect(await p.status('triage')).toMatchObject({ state: 'paused', reason: expect.stringMatching(reason) });
+  expect(await p.fire('triage')).toMatchObject({ runs: [], code: 0 });
+  expect(received.filter(({ event }) => event === 'loop')).toHaveLength(1);
+});
