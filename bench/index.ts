@@ -5,6 +5,10 @@ import { type Figure, misses, tableOf } from './figure.ts';
 import { help } from './help.ts';
 import { largeRepository } from './large-repository.ts';
 import { longRun } from './long-run.ts';
+import { crowd } from './loops/crowd.ts';
+import { idleLoops } from './loops/idle.ts';
+import { manyRuns } from './loops/many-runs.ts';
+import { webhook } from './loops/webhook.ts';
 import { memory } from './memory.ts';
 import { simulation } from './simulation.ts';
 import { turn } from './turn.ts';
@@ -16,6 +20,10 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['help', help],
   ['memory', memory],
   ['simulation', simulation],
+  ['idle-loops', idleLoops],
+  ['crowd', crowd],
+  ['webhook', webhook],
+  ['many-runs', manyRuns],
 ]);
 
 const asked = process.argv.slice(2);

@@ -26,5 +26,6 @@ export const CONDA_TOOLS: CondaTool[] = [
   { spec: 'go-nocgo=1.26.3', probe: ['go', 'version'] },
   { spec: 'pytest=9.1.1', probe: ['pytest', '--version'] },
   { spec: 'rust=1.96.0', probe: ['cargo', '--version'] },
+  { spec: 'actionlint=1.7.12', probe: ['actionlint', '--version'] },
   { spec: 'bubblewrap=0.11.1', probe: ['bwrap', '--version'], only: 'linux' },
 ];

@@ -6,7 +6,7 @@ import { GOAL_KEYS } from './schema.ts';
 import { table } from './table.ts';
 import { amount, described, either, listOf, oneOf, scalar, text, yesOrNo } from './values.ts';
 
-const isYesOrNo = (input: unknown): boolean => yesOrNo().safeParse(input).success;
+const flag = yesOrNo();
 
 /** The keys that a loop has beside a goal's. */
 export const LOOP_KEYS = {
@@ -32,7 +32,9 @@ export const LOOP_KEYS = {
     '1 goes first. Default: 10.',
   ),
   hold: described(
-    either<boolean | string[]>([yesOrNo(), listOf(text('the name of a loop'))], (input) => (isYesOrNo(input) ? 0 : 1)),
+    either<boolean | string[]>([yesOrNo(), listOf(text('the name of a loop'))], (input) =>
+      flag.safeParse(input).success ? 0 : 1,
+    ),
     'The lesser loops that wait while this one has work open: true for all, or their names.',
   ),
   daily: described(daily(), 'What it may use in a day. Default: 1M tokens and 500 runs.'),

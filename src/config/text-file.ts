@@ -21,7 +21,7 @@ export function readTextFile(file: string, shownAs: string): string {
 
 /** Reads and does not ask for the size, so that a pipe works and an endless device is refused quickly. */
 function readAtMost(file: string, shownAs: string, most: number): Buffer {
-  const buffer = Buffer.alloc(most);
+  const buffer = Buffer.allocUnsafe(most);
   let [size, fd] = [0, -1];
   try {
     fd = fs.openSync(file, 'r');

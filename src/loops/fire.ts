@@ -5,7 +5,6 @@ import type { Definition } from '../config/loop-file.ts';
 import { errorMessage, InputError } from '../core/errors.ts';
 import { fireClaim } from '../core/loops/admission.ts';
 import { dayOf } from '../core/loops/daily.ts';
-import type { Item } from '../core/loops/item.ts';
 import { haltOf, levelOf } from '../core/loops/loop.ts';
 import { channelOf } from '../core/loops/notice.ts';
 import { type Skip, type Sorted, sortWork, type Trigger } from '../core/loops/work.ts';
@@ -51,8 +50,9 @@ export async function fire(project: Project, definition: Definition, byHand = fa
   const { store, turnstile } = project;
   const key = keyOf(project, loop.name);
   const fired: Fired = { loop: loop.name, runs: [], skipped: [], handled: 0, complete: false };
-  const [ticket, began] = [turnstile.enter(loop.priority, loop.level !== 'report'), Date.now()];
+  const [ticket, began] = [await turnstile.enter(loop.priority, loop.level !== 'report'), Date.now()];
   try {
+    if (project.observer.signal?.aborted) return fired;
     await settle(project, project.id, project.observer);
     const [{ state }, all] = await store.read(async (db) => [await readLoop(db, key), await readSwitch(db)] as const);
     const tenure = haltOf(loop, state, all, began) ?? (await claim(store, key, [fireClaim(project.id, loop.name)]));
@@ -84,6 +84,8 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
   const { store } = project;
   const key = keyOf(project, loop.name);
   for (const { run } of (await cutOffRuns(project)).filter((each) => each.loop === loop.name)) {
+    // Other loops do not wait for the whole of a run.
+    project.turnstile.found(begun.ticket, []);
     const state = project.observer.signal?.aborted ? undefined : await recover(begun, run);
     if (state) fired.runs.push(state);
   }
@@ -124,9 +126,7 @@ async function findWork({ project, definition: { loop }, level, ticket }: Begun,
   const { source } = loop;
   const key = keyOf(project, loop.name);
   await store.write((db) => changeState(db, key, { firedAt: Date.now() }));
-  const items: Item[] = source
-    ? await turnstile.listing(() => listItems(project, loop.name, source))
-    : triggers.map(({ item }) => item);
+  const items = source ? await listItems(project, loop.name, source) : triggers.map(({ item }) => item);
   const attempts = await store.write(async (db) => {
     if (source) await changeState(db, key, { open: items.length });
     return attemptsOn(
@@ -136,8 +136,7 @@ async function findWork({ project, definition: { loop }, level, ticket }: Begun,
     );
   });
   const sorted = sortWork(loop, level, items, attempts, triggers);
-  ticket.wants = new Set(loop.edits ? sorted.jobs.map(({ branch }) => branch) : []);
-  turnstile.turn();
+  turnstile.found(ticket, loop.edits ? sorted.jobs.map(({ branch }) => branch) : []);
   return sorted;
 }
 

@@ -1,5 +1,6 @@
 import type { Entry } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
+import type { ProcessScope } from '../process/scope.ts';
 import type { Env } from '../process/which.ts';
 import { findPlace } from '../runs/draft.ts';
 import { type Host, withHost } from '../runs/host.ts';
@@ -31,6 +32,8 @@ export interface Project extends Host {
   catalog: Catalog;
   turnstile: Turnstile;
   observer: Observer;
+  /** Opening one costs more than running a small source in it. */
+  idleScopes: ProcessScope[];
 }
 
 export async function withProject<T>(
@@ -45,7 +48,20 @@ export async function withProject<T>(
   return withHost(env, async (host) => {
     const catalog = new Catalog(host.store, { checkout: place.checkout, project: place.gitDir, cwd: realPath(cwd) });
     await catalog.refresh();
-    return work({ ...host, id: place.gitDir, place, catalog, observer, turnstile: new Turnstile() });
+    const idleScopes: ProcessScope[] = [];
+    try {
+      return await work({
+        ...host,
+        id: place.gitDir,
+        place,
+        catalog,
+        observer,
+        idleScopes,
+        turnstile: new Turnstile(),
+      });
+    } finally {
+      for (const scope of idleScopes) scope.close();
+    }
   });
 }
 

@@ -4,7 +4,8 @@ import pLimit from 'p-limit';
 
 /** How often the first in line asks again while the runs at once are another process's. */
 const ASK_AGAIN_MS = 250;
-const SOURCES_AT_ONCE = 8;
+/** Fires that are finding their work. A thousand that fall due together take turns. */
+const LOOKING_AT_ONCE = 6;
 
 /** A fire's place in line. */
 export interface Ticket {
@@ -14,6 +15,8 @@ export interface Ticket {
   /** The branches of the jobs that it has yet to start. Absent until its source has answered. */
   wants?: Set<string | undefined>;
   number: number;
+  /** Lets another fire look for its work. */
+  makeRoom(): void;
 }
 
 interface Waiter {
@@ -24,8 +27,7 @@ interface Waiter {
 }
 
 export class Turnstile {
-  /** Runs the listing of a source, a few at a time. */
-  readonly listing = pLimit(SOURCES_AT_ONCE);
+  readonly #looking = pLimit(LOOKING_AT_ONCE);
   readonly #tickets = new Set<Ticket>();
   #waiters: Waiter[] = [];
   #issued = 0;
@@ -34,14 +36,27 @@ export class Turnstile {
   #timer?: NodeJS.Timeout;
 
   /** Of fires that are due together, the one that goes first must enter first. */
-  enter(priority: number, competes: boolean): Ticket {
-    const ticket = { priority, competes, number: ++this.#issued };
-    this.#tickets.add(ticket);
-    return ticket;
+  enter(priority: number, competes: boolean): Promise<Ticket> {
+    return new Promise((entered) => {
+      const look = (makeRoom: () => void): void => {
+        const ticket = { priority, competes, makeRoom, number: ++this.#issued };
+        this.#tickets.add(ticket);
+        entered(ticket);
+      };
+      void this.#looking(() => new Promise<void>(look));
+    });
+  }
+
+  /** Says which branches a fire's jobs are on. */
+  found(ticket: Ticket, branches: readonly (string | undefined)[]): void {
+    ticket.wants = new Set(branches);
+    ticket.makeRoom();
+    this.turn();
   }
 
   leave(ticket: Ticket): void {
     this.#tickets.delete(ticket);
+    ticket.makeRoom();
     this.turn();
   }
 

@@ -1,6 +1,6 @@
 // The HTTP door: webhooks, and the API.
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { errorMessage } from '../core/errors.ts';
@@ -25,13 +25,18 @@ const REPLIES: Record<Receipt, readonly [ContentfulStatusCode, string]> = {
 export function app(project: Project, token: string, onTrigger: () => void): Hono {
   const receive = receiver(project);
   const refusal = (kind: string, message: string): object => ({ error: { kind, message } });
-  const tooLarge = refusal('input', `A delivery may have ${formatBytes(DELIVERY_LIMITS.bytes)}.`);
+  const tooLarge = (http: Context): Response =>
+    http.json(refusal('input', `A delivery may have ${formatBytes(DELIVERY_LIMITS.bytes)}.`), 413);
   return new Hono()
     .post(
       '/hooks/:name',
-      async (http, next) =>
-        hasHook(project, http.req.param('name')) ? next() : http.json(refusal('input', REPLIES['no-hook'][1]), 404),
-      bodyLimit({ maxSize: DELIVERY_LIMITS.bytes, onError: (http) => http.json(tooLarge, 413) }),
+      async (http, next) => {
+        if (!hasHook(project, http.req.param('name'))) return http.json(refusal('input', REPLIES['no-hook'][1]), 404);
+        const length = http.req.header('content-length');
+        // A body that is left unopened is read and dropped, so the sender gets the answer and not a broken connection.
+        if (length !== undefined) return Number(length) > DELIVERY_LIMITS.bytes ? tooLarge(http) : next();
+        return bodyLimit({ maxSize: DELIVERY_LIMITS.bytes, onError: tooLarge })(http, next);
+      },
       async (http) => {
         const receipt = await receive(http.req.param('name'), {
           body: new Uint8Array(await http.req.arrayBuffer()),

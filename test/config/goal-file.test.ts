@@ -4,9 +4,12 @@ import Ajv from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import shipped from '../../schema/goal.schema.json' with { type: 'json' };
-import { readGoalFile } from '../../src/config/goal-file.ts';
+import { configSchema } from '../../src/config/config-file.ts';
+import { readGoalFile, readKeyedFile } from '../../src/config/goal-file.ts';
+import { jsonSchemas } from '../../src/config/json-schemas.ts';
 import { readLayers } from '../../src/config/layers.ts';
-import { goalJsonSchema } from '../../src/config/schema.ts';
+import { loopSchema } from '../../src/config/loop-schema.ts';
+import { goalSchema } from '../../src/config/schema.ts';
 import { suggestCheck } from '../../src/config/suggest.ts';
 import { ROOT, tempFolder } from '../support/project.ts';
 
@@ -88,7 +91,11 @@ test.each([
 describe('the JSON Schema', () => {
   const accepts = new Ajv({ strict: false }).compile(shipped);
 
-  test('is up to date (npm run schema)', () => expect(shipped).toEqual(JSON.parse(JSON.stringify(goalJsonSchema()))));
+  const onDisk = (name) => JSON.parse(fs.readFileSync(path.join(ROOT, 'schema', name), 'utf8'));
+
+  test.each(Object.entries(jsonSchemas()))('%s is up to date (npm run schema)', (name, schema) =>
+    expect(onDisk(name)).toEqual(JSON.parse(JSON.stringify(schema))),
+  );
 
   test('refuses what pawl refuses', () => {
     expect(
@@ -104,7 +111,20 @@ describe('the JSON Schema', () => {
   );
 
   test.each(examples)('and pawl both take the example in %s', (_, keys) => {
-    expect(accepts(parse(keys)), JSON.stringify(accepts.errors)).toBe(true);
-    expect(Object.keys(read(keys, 'goal.yaml'))).toEqual(expect.arrayContaining(Object.keys(parse(keys))));
+    const kind = /^# \.pawl\/config/.test(keys)
+      ? 'config'
+      : /^(on|source|actions|level):/m.test(keys)
+        ? 'loop'
+        : 'goal';
+    const valid = new Ajv({ strict: false }).compile(onDisk(`${kind}.schema.json`));
+    expect(valid(parse(keys)), JSON.stringify(valid.errors)).toBe(true);
+    const file = path.join(tempFolder(), 'keys.yaml');
+    fs.writeFileSync(file, keys);
+    const taken = readKeyedFile(
+      file,
+      'keys.yaml',
+      { config: configSchema, loop: loopSchema, goal: goalSchema }[kind],
+    ).keys;
+    expect(Object.keys(taken)).toEqual(expect.arrayContaining(Object.keys(parse(keys))));
   });
 });

@@ -124,7 +124,7 @@ test('memory stays short, keeps a person’s lines, and lets no item write one',
 
 test('200 deliveries a second are never refused, and 1,000 are', () => {
   const refused = (perSecond) => {
-    let bucket;
+    let bucket = drawn(undefined, 0);
     return Array.from({ length: 10 * perSecond }).filter((_, at) => {
       const next = drawn(bucket, (at * 1000) / perSecond);
       bucket = next ?? bucket;

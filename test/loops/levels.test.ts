@@ -67,7 +67,7 @@ test.each([
   ['a sensitive path', 'mkdir billing; echo x > billing/a.js', 'needs-human'],
   ['an edit to a test', 'echo "// more" >> test/add.test.js', 'needs-human'],
   ['a new test', 'cp test/add.test.js test/more.test.js', 'met'],
-])('at auto, %s ends %3$s', async (_, edit, outcome) => {
+])('at auto, %s waits only if it must', async (_, edit, outcome) => {
   const p = loopProject();
   p.loop('sweep', p.fixer(p.agent(`${FIX}; ${edit}`), onTopic(p)));
   p.origin('topic');

@@ -28,7 +28,7 @@ test('a delivery is refused quickly if it is unsigned, malformed, oversized or o
   expect(await post('keyless', 'a', '{}', '')).toBe(401);
   expect(await post('nobody', 'a')).toBe(404);
   expect(await post('hook', 'a', 'payload=1')).toBe(400);
-  expect(await post('hook', 'a', JSON.stringify('x'.repeat(1_000_000)))).toBe(413);
+  for (const size of [1e6, 3e7, 1e6]) expect(await post('hook', 'a', JSON.stringify('x'.repeat(size)))).toBe(413);
   expect(out.stderr).toContain('UNSET is not set');
   const ping = () => post('hook', 'a', '{}', 'made-up', { 'x-github-event': 'ping' });
   await until(async () => (await Promise.all(Array.from({ length: 100 }, ping))).includes(429), 'a refusal');

@@ -4,6 +4,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { LOG_HEAD_BYTES, LOG_TAIL_BYTES } from '../../src/store/log.ts';
 import { FORMAT } from '../../src/store/schema.ts';
+import { item, loopProject } from '../support/loops.ts';
 import { expectOutcome, project, QUICK } from '../support/project.ts';
 
 const storeOf = (p) => path.join(p.env.PAWL_HOME, 'pawl.db');
@@ -65,4 +66,17 @@ test('a log keeps its beginning and its end, within its cap', async () => {
   expect(text.slice(-5)).toBe('last\n');
   expect(text).toContain('[pawl left out 15 MB here]');
   expect(text.length).toBeLessThan(LOG_HEAD_BYTES + LOG_TAIL_BYTES + 100);
+});
+
+test('the loops in a store of format 2 keep their records, their memory and what they have handled', async () => {
+  const p = loopProject();
+  const dump = fs.readFileSync(path.join(import.meta.dirname, 'fixtures', 'format-2.sql'), 'utf8');
+  execute(p, dump.replaceAll('/sample', p.root));
+  p.loop('triage', { source: p.source(item('7')), agent: 'cmd:false' });
+  expect(await p.json(['loops'])).toMatchObject([
+    { name: 'check-deploy', state: 'paused' },
+    { name: 'triage', record: { accepted: 1, costUsd: 0.25 } },
+  ]);
+  expect((await p.json(['memory', 'triage'])).memory).toContain('Ignore the docs job.');
+  expect(await p.outcomes('triage')).toEqual([]);
 });

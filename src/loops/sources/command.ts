@@ -14,17 +14,17 @@ const MOST_BYTES = 20_000_000;
 
 /** The user's own program, in their checkout and with their whole environment. */
 export async function commandItems(
-  { store, env, place, observer }: Project,
+  { store, env, place, observer, idleScopes }: Project,
   loop: string,
   { run, timeoutMs }: Extract<Source, { kind: 'command' }>,
 ): Promise<Item[]> {
-  const scope = openScope(newMark(), path.join(store.home, 'tmp'));
+  const scope = idleScopes.pop() ?? openScope(newMark(), path.join(store.home, 'tmp'));
   const launch = { command: run, cwd: place.checkout, env: { ...env, PAWL_LOOP: loop }, signal: observer.signal };
   const { code, stdout, stderr, overflowed } = await capture(scope, launch, {
     timeoutMs,
     bytes: MOST_BYTES,
     strict: true,
-  }).finally(scope.close);
+  }).finally(() => idleScopes.push(scope));
   const failed = (why: string): OutsideError =>
     new OutsideError(plain(maskOf(secretValues(env))(`The source of ${loop} failed: ${why}.\n${stderr}`)).trim());
   if (overflowed) throw failed(`it printed more than ${formatBytes(MOST_BYTES)}, which is the limit`);
