@@ -11,7 +11,7 @@ const CAUSES: Record<string, string> = {
 
 /** A file's text however an editor saved it: UTF-8, UTF-16 or Windows-1252, with any line endings. */
 export function readTextFile(file: string, shownAs: string): string {
-  const bytes = readAtMost(file, shownAs, LIMITS.fileBytes + 1);
+  const bytes = readUpToLimit(file, shownAs);
   if (bytes.length > LIMITS.fileBytes)
     throw new InputError(`${shownAs} is larger than ${formatBytes(LIMITS.fileBytes)}, which is the limit.`);
   const text = decode(bytes);
@@ -19,9 +19,13 @@ export function readTextFile(file: string, shownAs: string): string {
   return text.replace(/^\uFEFF+/, '').replace(/\r+\n?/g, '\n');
 }
 
+/** Reused, because a thousand loop files may be read at once. */
+let buffer: Buffer | undefined;
+
 /** Reads and does not ask for the size, so that a pipe works and an endless device is refused quickly. */
-function readAtMost(file: string, shownAs: string, most: number): Buffer {
-  const buffer = Buffer.allocUnsafe(most);
+function readUpToLimit(file: string, shownAs: string): Buffer {
+  const most = LIMITS.fileBytes + 1;
+  buffer ??= Buffer.allocUnsafe(most);
   let [size, fd] = [0, -1];
   try {
     fd = fs.openSync(file, 'r');

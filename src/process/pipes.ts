@@ -6,7 +6,8 @@ import net from 'node:net';
 import path from 'node:path';
 import { errorCode, errorMessage, OutsideError } from '../core/errors.ts';
 
-const BUFFER_BYTES = 64 * 1024;
+/** One for every pipe, since what is read into it is handed on before anything else is read. */
+const buffer = Buffer.allocUnsafe(64 * 1024);
 /** More than a pipe holds, so draining stops even if a stray process goes on writing. */
 const DRAIN_READS = 32;
 
@@ -32,7 +33,6 @@ export function pipesIn(folder: string): OpenPipe {
     const file = take();
     const reading = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     const writing = fs.openSync(file, fs.constants.O_WRONLY);
-    const buffer = Buffer.allocUnsafe(BUFFER_BYTES);
     const callback = (size: number): boolean => {
       onData(buffer.subarray(0, size));
       return true;
@@ -44,7 +44,7 @@ export function pipesIn(folder: string): OpenPipe {
       close(): void {
         fs.closeSync(writing);
         // A pipe that something still holds is never used again: it could write into a later check's output.
-        if (drain(reading, buffer, callback)) free.push(file);
+        if (drain(reading, callback)) free.push(file);
         socket.destroy();
       },
     };
@@ -62,7 +62,7 @@ function makePipes(files: string[]): string[] {
 }
 
 /** Whether the pipe was read to its end. */
-function drain(fd: number, buffer: Buffer, deliver: (size: number) => void): boolean {
+function drain(fd: number, deliver: (size: number) => void): boolean {
   try {
     for (let reads = 0; reads < DRAIN_READS; reads++) {
       const size = fs.readSync(fd, buffer);

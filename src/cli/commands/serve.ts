@@ -1,3 +1,4 @@
+import v8 from 'node:v8';
 import { InputError } from '../../core/errors.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { type Project, withProject } from '../../loops/project.ts';
@@ -14,6 +15,8 @@ export async function serve(options: Options): Promise<void> {
   const port = options.port === undefined ? undefined : Number(options.port);
   if (port !== undefined && !(/^\d{1,5}$/.test(String(options.port)) && port < 65_536))
     throw new InputError(`--port: expected a number from 0 to 65535, found "${oneLine(String(options.port), 80)}".`);
+  // A process that runs for months and mostly waits is better small than quick.
+  v8.setFlagsFromString('--semi-space-growth-factor=1');
   await withProject(process.cwd(), process.env, logObserver(), (project) =>
     serveProject(project, { host: String(options.host), port }, (at) => {
       process.stdout.write(options.json ? `${JSON.stringify(at)}\n` : `${greeting(project, at).join('\n')}\n`);
