@@ -1,0 +1,82 @@
+// A stateful GitHub on loopback, over a real bare repository and held to GitHub's OpenAPI description.
+import fs from 'node:fs';
+import { buildRoutes, logText } from './build-routes.ts';
+import { buildViews } from './build-views.ts';
+import { builds } from './builds.ts';
+import { example, merge, WEB } from './examples.ts';
+import { faults as makeFaults } from './faults.ts';
+import { bareRepository } from './git.ts';
+import { issueRoutes } from './issue-routes.ts';
+import { pullRoutes } from './pull-routes.ts';
+import { repositoryRoutes } from './repository-routes.ts';
+import { listen, TOKEN } from './server.ts';
+import { tracker } from './tracker.ts';
+import { on, views } from './views.ts';
+
+/** Times are in whole seconds, as GitHub's are, so two changes can share one. Ids never look like issue numbers. */
+function counters() {
+  let [time, id] = [0, 1000];
+  const now = () => {
+    time = Math.max(time, Date.now());
+    return new Date(time).toISOString().replace(/\.\d+/, '');
+  };
+  return { now, nextId: () => ++id };
+}
+
+/** Makes acme/widgets the `origin` of the `loopProject` `p`. Seeding takes any field of a record, such as a date. */
+export async function github(p) {
+  if (!fs.existsSync(p.bare)) p.origin();
+  p.git('config', 'remote.origin.url', `${WEB}.git`);
+  p.git('config', `url.${p.bare}.insteadOf`, `${WEB}.git`);
+  const git = bareRepository(p);
+  // GitHub refuses pushes to these refs.
+  git.run('config', 'receive.hideRefs', 'refs/pull');
+
+  const { origin, api, requests, violations, serve } = await listen();
+  Object.assign(p.env, { GITHUB_API_URL: api, GITHUB_TOKEN: TOKEN });
+  const count = counters();
+  const t = tracker(git, count);
+  const b = builds(git, t, count);
+  const v = views(api, t);
+  const faults = makeFaults();
+
+  const gh = {
+    ...{ url: api, strict: false, requests, issues: t.issues, pulls: t.pulls, labels: t.labels },
+    ...{ comment: t.comment, review: t.review, reviewComment: t.reviewComment },
+    ...{ run: b.run, runs: b.runs, reruns: b.reruns, finish: b.finish, status: b.status, deployment: b.deployment },
+    ...faults.controls,
+    /** Whatever is still in this list when the test ends fails it. */
+    violations,
+    writes: () => requests.filter(({ method }) => method !== 'GET'),
+    comments: (number) => on(t.comments, t.get(number)),
+    issue: (fields = {}) => t.issue({ user: 'outsider', ...fields }),
+
+    /** Without `files`, a branch that exists is taken as it is, and a new one gets a file of its own. */
+    pull({ branch = `topic-${t.all().length + 1}`, base = 'main', fork = false, files, ...fields } = {}) {
+      const commit = (ref) => git.commit(ref, files ?? { [`${branch}.txt`]: 'new\n' }, fields.title ?? branch, base);
+      if (!fork && (files || !git.tip(branch))) commit(branch);
+      return t.pull({ user: 'colleague', draft: false, ...fields, branch, base, fork }, commit);
+    },
+
+    /** `branch` may be a full ref, which is how a fork's refs/pull/N/head is pushed to. */
+    commit(branch, files, message = 'Change some files') {
+      const sha = git.commit(branch, files, message);
+      t.sync();
+      return sha;
+    },
+
+    tag: (name, ref = 'main') => git.run('tag', name, ref),
+    merge: (number) => t.merge(t.get(number)),
+    close: (number, reason = 'completed') => t.close(t.get(number), reason),
+    delivery: (event, action, overrides = {}) => merge(example(api, event, action), overrides),
+  };
+
+  const world = { git, t, b, v, bv: buildViews(api, t, v), origin, now: count.now, strict: () => gh.strict };
+  const table = Object.assign({}, ...[repositoryRoutes, issueRoutes, pullRoutes, buildRoutes].map((f) => f(world)));
+  const log = (id) => {
+    const attempt = b.attempts().find(({ jobId }) => jobId === id);
+    return attempt && logText(attempt);
+  };
+  serve(table, { faults, log, before: t.sync });
+  return gh;
+}
