@@ -2,7 +2,7 @@
 const floors = [
   ['core'],
   ['process'],
-  ['agents', 'checks', 'workspace', 'store', 'config'],
+  ['agents', 'checks', 'workspace', 'forge', 'store', 'config'],
   ['actions'],
   ['runs'],
   ['loops'],

@@ -39,6 +39,10 @@ export interface GoalOptions extends RunOptions {
   cwd?: string;
   /** A goal file. The keys given beat it. */
   file?: string;
+  /** An issue on GitHub that says what is to be done. */
+  issue?: number;
+  /** Proven work becomes a pull request. */
+  openPr?: boolean;
 }
 
 function watcherOf({ signal, onProgress }: RunOptions): Watcher {
@@ -61,8 +65,8 @@ function steered(options: Options, work: (host: Host) => Promise<RunState>): Pro
 
 /** Pursues a goal to its end. Every outcome is a value; bad input throws an `InputError`. */
 export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
-  const { cwd = process.cwd(), env = process.env, file } = options;
-  return resultOf(await startRun({ cwd, env, file, given: goal }, watcherOf(options)));
+  const { cwd = process.cwd(), env = process.env, file, issue, openPr } = options;
+  return resultOf(await startRun({ cwd, env, file, issue, openPr, given: goal }, watcherOf(options)));
 }
 
 export async function resumeRun(

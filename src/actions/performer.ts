@@ -1,8 +1,12 @@
 import type { Action, ActionKind, Effect, PermitOf } from '../core/actions/action.ts';
+import type { Marker } from '../core/forge/posts.ts';
+import type { ItemRef } from '../core/loops/item.ts';
 import type { Order } from '../core/order.ts';
 import type { RunState } from '../core/state.ts';
+import type { GitHub } from '../forge/github.ts';
 import type { ProcessScope } from '../process/scope.ts';
 import type { Log } from '../store/log.ts';
+import type { Store } from '../store/store.ts';
 import type { Repository } from '../workspace/repository.ts';
 
 /** One action, and what there is to perform it with. The environment is `repository.env`: pawl's own, whole. */
@@ -11,7 +15,11 @@ export interface Deed<Kind extends ActionKind = ActionKind> {
   permit: PermitOf<Kind>;
   state: RunState;
   order: Order;
+  /** Its target. */
+  item?: ItemRef;
   repository: Repository;
+  store: Store;
+  github(): Promise<GitHub>;
   scope: ProcessScope;
   log: Log;
   scratch: string;
@@ -19,6 +27,14 @@ export interface Deed<Kind extends ActionKind = ActionKind> {
 
 export interface Performer<Kind extends ActionKind = ActionKind> {
   perform(deed: Deed<Kind>): Promise<Effect>;
-  /** Looks outside for an action that was started and not seen to end. Undefined where that cannot be known. */
-  happened(deed: Deed<Kind>): Promise<boolean | undefined>;
+  /**
+   * Looks outside for an action that was started and not seen to end. Undefined where that cannot be known, and false
+   * also where performing it again does no harm.
+   */
+  happened(deed: Deed<Kind>): Promise<Effect | boolean | undefined>;
+}
+
+/** What marks a post as this action's. A run that belongs to no loop stands for itself. */
+export function markerOf({ order, state, action }: Pick<Deed, 'order' | 'state' | 'action'>, topic: string): Marker {
+  return { loop: order.loop?.name ?? state.id, topic, key: action.key };
 }

@@ -7,6 +7,7 @@ export const BUDGET_FLAGS: readonly Flag[] = [
   ['--max-turns <n>', 'budget.turns', 'turns in all (default: 10)'],
   ['--patience <n>', 'budget.patience', 'turns in a row without improvement (default: 5)'],
   ['--max-time <duration>', 'budget.time', 'working time, such as 30m (default: 2h)'],
+  ['--max-agent-time <duration>', 'budget.agentTime', 'time of the agents, without checks and verifier'],
   ['--max-tokens <n>', 'budget.tokens', 'tokens of all roles, such as 2M (default: 5M)'],
   ['--max-cost <dollars>', 'budget.cost', 'cost of all roles (default: 20; none on a subscription)'],
   ['--max-files <n>', 'budget.files', 'files in the change (default: 200)'],

@@ -31,6 +31,8 @@ export function program(): Command {
 
   const goal = command('goal [text]', 'pursue a goal, in a worktree and on a branch of its own')
     .option('--file <path>', 'a goal file: keys in front matter, the text below')
+    .option('--issue <number>', 'take the goal from this issue on GitHub')
+    .option('--open-pr', 'open a pull request for proven work')
     .option('-y, --yes', 'ask nothing after the baseline')
     .allowExcessArguments()
     .addHelpText('after', `${EXAMPLE}\n${EXIT_CODES}`)
@@ -84,6 +86,7 @@ export function program(): Command {
     (await import('./commands/doctor.ts')).doctor(options),
   );
   command('demo', 'watch a run on a small sample repository')
+    .option('--babysitter', 'a loop takes a red pull request to green, on a simulated GitHub')
     .option('--agent <spec>', 'a real agent in place of the scripted one')
     .action(async (options: Options) => (await import('./commands/demo.ts')).demo(options));
   return pawl;
@@ -92,11 +95,23 @@ export function program(): Command {
 function addLoopCommands(command: (usage: string, summary: string) => Command): void {
   const loops = (): Promise<typeof import('./commands/loops.ts')> => import('./commands/loops.ts');
   const fire = (): Promise<typeof import('./commands/fire.ts')> => import('./commands/fire.ts');
-  command('init', 'write the unit or the workflow that keeps loops going')
-    .option('--service <systemd|launchd|actions>', 'for Linux, macOS or GitHub Actions')
+  command('init [pattern]', 'add a ready-made loop, or the service that keeps loops going')
+    .option('--pattern <name>', 'the same as the argument; --list names them (default: daily-triage)')
+    .option('--check <command>', 'the test command (default: the project’s own)')
+    .option('--agent <spec>', 'the agent (default: the first on PATH)')
+    .option('--branch <name>', 'the main branch (default: that of origin)')
+    .option('--url <address>', 'for deploy-verifier: the endpoint to check')
+    .option('--slack <channel>', 'for feedback-clusters: the id of a channel to read too')
+    .option('--no-sandbox', 'let a loop that edits on outside people’s text do without the sandbox')
+    .option('-y, --yes', 'ask nothing')
+    .option('--list', 'list the patterns')
+    .option('--service <systemd|launchd|actions>', 'write a unit for Linux or macOS, or a workflow for GitHub Actions')
     .option('--print', 'print the file, and write nothing')
     .option('--force', 'write over a file that is there')
-    .action(async (options: Options) => (await import('./commands/init.ts')).init(options));
+    .addHelpText('after', '\nExample:\n  pawl init pr-babysitter')
+    .action(async (pattern: string | undefined, options: Options) =>
+      (await import('./commands/init.ts')).init(pattern, options),
+    );
   command('loops [name]', 'list the loops with their records, or show one').action(
     async (name: string | undefined, options: Options) => (await loops()).loops(name, options),
   );

@@ -22,6 +22,7 @@ export interface BudgetInput {
   turns?: number | string;
   patience?: number | string;
   time?: Duration;
+  agentTime?: Duration;
   /** Such as 500000 or "2M". */
   tokens?: number | string;
   /** Dollars, such as 5 or "$5". */

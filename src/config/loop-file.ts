@@ -11,7 +11,7 @@ import { rolesOf } from './resolve.ts';
 import type { Layer } from './schema.ts';
 import { byKey, type KeyPath, type Locate, validateAs } from './validate.ts';
 
-/** A loop that sets no budget still has one. */
+/** These hold unless a loop sets others. A cap in dollars alone would not hold an agent that reports no cost. */
 const DEFAULT_DAILY: Daily = { tokens: 1_000_000, runs: 500 };
 
 /** A loop, and the keys of the goal that each of its runs gets. */
@@ -50,6 +50,7 @@ function define(
     // Every CLI that pawl would find by itself can verify.
     verifier: rolesOf(layers.keys, layers.keys.agent ?? 'a CLI').verifier !== null,
     daily: Object.keys(keys.daily ?? {}).length > 0,
+    sandbox: Boolean(layers.keys.sandbox),
   });
   if (lacks) throw new InputError(`${shownAs}: ${lacks}`);
   return { ...layers, loop };
@@ -68,7 +69,8 @@ function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
         ? { ...on, schedule: { ...schedule, timezone: schedule.timezone ?? shared.timezone } }
         : on,
     edits: keys.edits ?? (Boolean(keys.checks?.length) || deliversCode(permits)),
-    daily: Object.keys(keys.daily ?? {}).length > 0 ? (keys.daily as Daily) : DEFAULT_DAILY,
+    daily: { ...DEFAULT_DAILY, ...keys.daily },
+    ...{ optional: keys.optional ?? false, owners: keys.owners ?? false, unconfined: keys.sandbox === false },
   };
 }
 

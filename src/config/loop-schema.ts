@@ -1,8 +1,9 @@
 import type * as z from 'zod/mini';
 import { isBranchName } from '../core/loops/item.ts';
-import { daily, expiry, level, passedVariable, source, triggers } from './loop-values.ts';
+import { daily, expiry, level, passedVariable, triggers } from './loop-values.ts';
 import { permits } from './permits.ts';
 import { GOAL_KEYS } from './schema.ts';
+import { sources } from './sources.ts';
 import { table } from './table.ts';
 import { amount, described, either, listOf, oneOf, scalar, text, yesOrNo } from './values.ts';
 
@@ -14,7 +15,7 @@ export const LOOP_KEYS = {
   on: described(triggers(), 'When it fires. Default: only with pawl fire.'),
   missed: described(oneOf('once', 'skip'), 'Whether slots that went by unseen are caught up once. Default: once.'),
   expires: described(expiry(), 'When it stops firing. A duration counts from when pawl first saw it.'),
-  source: described(source(), 'What lists its items. With none, the trigger is the item.'),
+  source: described(sources(), 'What lists its items. With none, the trigger is the item.'),
   digest: described(yesOrNo(), 'All new items go into one run.'),
   level: described(level(), 'report, assist or auto. Default: report.'),
   edits: described(
@@ -41,6 +42,8 @@ export const LOOP_KEYS = {
   concurrency: described(amount('2'), 'Its runs at once. Default: 1.'),
   maxWaiting: described(amount('5'), 'Its results that may wait for a person. Default: 5.'),
   attempts: described(amount('3'), 'Runs on one revision of an item. Default: 3.'),
+  optional: described(yesOrNo(), 'A run may find nothing to change, and then ends as reported.'),
+  owners: described(yesOrNo(), 'A report gets the CODEOWNERS of the files that it names.'),
   env: described(listOf(passedVariable()), 'More variables for its agents and checks.'),
 };
 

@@ -1,14 +1,28 @@
 // The kinds of value that only loops have.
 
-import { type Daily, LEVELS, type Level, type Loop, type Source, type Triggers } from '../core/loops/loop.ts';
+import { EVENTS } from '../core/forge/events.ts';
+import { type Daily, LEVELS, type Level, type Loop, type Triggers } from '../core/loops/loop.ts';
 import { cronFault } from '../core/loops/schedule.ts';
 import { isForgeCredential } from '../core/loops/variables.ts';
 import { parseDuration } from '../core/units.ts';
-import { command, globs } from './schema.ts';
+import { globs } from './schema.ts';
 import { table } from './table.ts';
-import { amount, described, dollars, duration, either, isTable, refined, scalar, text, type Value } from './values.ts';
+import {
+  amount,
+  described,
+  dollars,
+  duration,
+  either,
+  isTable,
+  listOf,
+  refined,
+  scalar,
+  text,
+  type Value,
+  yesOrNo,
+} from './values.ts';
 
-const SOURCE_TIMEOUT_MS = 120_000;
+const POLL_MS = 60_000;
 
 export const variableName = (): Value<string> =>
   scalar(
@@ -81,33 +95,37 @@ const triggerTable = table({
     table({ secretEnv: variableName() }),
     'POST /hooks/NAME, signed with the secret in this variable.',
   ),
+  github: described(
+    listOf(
+      scalar(`a GitHub event, such as ${EVENTS.slice(0, 4).join(', ')} or issues.opened`, (name) =>
+        EVENTS.includes(name.replace(/\.\w+$/, '')) ? name : undefined,
+      ),
+    ),
+    'Events of the repository on GitHub, by webhook or by polling.',
+  ),
+  poll: described(duration(), 'How often GitHub is asked for its events. Default: 1m.'),
+  handOff: described(yesOrNo(), 'Other loops hand it its items.'),
 });
 
 export const triggers = (): Value<Triggers> =>
   either<Triggers>(
     [
-      refined(triggerTable, ({ every, cron, timezone, files, webhook }, refuse): Triggers => {
-        if (every && cron) return refuse('give "every" or "cron", and not both');
-        if (every && every < 1000) return refuse('the shortest interval is 1s', 'every');
-        if (timezone && !cron) return refuse('a time zone needs "cron"', 'timezone');
-        if (webhook && !webhook.secretEnv)
-          return refuse('it needs "secretEnv", the name of the variable that holds its secret', 'webhook');
-        const schedule = every ? { everyMs: every } : cron ? { cron, timezone } : undefined;
-        return { schedule, files, webhook: webhook as Triggers['webhook'] };
-      }),
+      refined(
+        triggerTable,
+        ({ every, cron, timezone, files, webhook, github, poll = POLL_MS, handOff }, refuse): Triggers => {
+          if (every && cron) return refuse('give "every" or "cron", and not both');
+          if (every && every < 1000) return refuse('the shortest interval is 1s', 'every');
+          if (timezone && !cron) return refuse('a time zone needs "cron"', 'timezone');
+          if (webhook && !webhook.secretEnv)
+            return refuse('it needs "secretEnv", the name of the variable that holds its secret', 'webhook');
+          const schedule = every ? { everyMs: every } : cron ? { cron, timezone } : undefined;
+          const events = github?.length ? { events: github, pollMs: Math.max(1000, poll) } : undefined;
+          return { schedule, files, handOff, github: events, webhook: webhook as Triggers['webhook'] };
+        },
+      ),
       scalar('triggers such as { every: 15m }, or "manual"', (word) =>
         /^(manual|hand)$/i.test(word) ? {} : undefined,
       ),
     ],
     (input) => (isTable(input) ? 0 : 1),
-  );
-
-export const source = (): Value<Source> =>
-  refined(
-    table({
-      command: described(command(), 'Prints one JSON item a line. It runs in your checkout.'),
-      timeout: described(duration(), 'The longest that listing may take. Default: 2m.'),
-    }),
-    ({ command: run, timeout = SOURCE_TIMEOUT_MS }, refuse) =>
-      run ? { kind: 'command', run, timeoutMs: timeout } : refuse('it needs "command", which prints the items'),
   );

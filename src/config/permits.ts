@@ -15,10 +15,11 @@ import {
   scalar,
   text,
   type Value,
+  yesOrNo,
 } from './values.ts';
 
 const max = (): Value<number> => described(amount('3'), 'How many a run may perform. Default: 1.');
-const address = (): Value<string> =>
+export const address = (): Value<string> =>
   scalar('an http or https address', (url) => (/^https?:\/\//i.test(url) && URL.canParse(url) ? url : undefined));
 
 /** Settings, or in their place the one that matters most. */
@@ -41,8 +42,51 @@ const commandKeys = table({
   max: max(),
 });
 
+const names = (): Value<string[]> => listOf(text('a name'));
+
+function plainKind(kind: 'push' | 'rebase' | 'comment' | 'rerun'): Value<Permit> {
+  return refined(table({ max: max() }), ({ max = 1 }) => ({ kind, max }));
+}
+
+function choosing(kind: 'label' | 'assign'): Value<Permit> {
+  const keys = table({ only: described(names(), 'The only ones that may be given, with * for any text.'), max: max() });
+  return refined(keys, ({ only, max = 1 }) => ({ kind, only, max }));
+}
+
 const KINDS: Record<ActionKind, Value<Permit>> = {
-  push: refined(table({ max: max() }), () => ({ kind: 'push', max: 1 })),
+  push: plainKind('push'),
+  rebase: plainKind('rebase'),
+  'open-pr': refined(table({ draft: yesOrNo() }), ({ draft = false }) => ({ kind: 'open-pr', max: 1, draft })),
+  comment: plainKind('comment'),
+  label: choosing('label'),
+  assign: choosing('assign'),
+  close: refined(
+    table({
+      cites: described(text('a file, such as CONTRIBUTING.md'), 'The reason must quote a rule of this file.'),
+      max: max(),
+    }),
+    ({ cites, max = 1 }) => ({ kind: 'close', cites, max }),
+  ),
+  'open-issue': refined(table({ labels: names(), max: max() }), ({ labels = [], max = 1 }) => ({
+    kind: 'open-issue',
+    labels,
+    max,
+  })),
+  rerun: plainKind('rerun'),
+  merge: refined(
+    table({ method: oneOf('merge', 'squash', 'rebase'), max: max() }),
+    ({ method = 'merge', max = 1 }) => ({ kind: 'merge', method, max }),
+  ),
+  'hand-off': refined(
+    settings(
+      table({ loop: text('the name of a loop'), max: max() }),
+      refined(text('the name of a loop'), (loop) => ({ loop })),
+    ),
+    ({ loop, max = 1 }, refuse) =>
+      loop
+        ? { kind: 'hand-off', loop, max }
+        : refuse('the action "hand-off" needs its loop, as in: - hand-off: bug-fixer'),
+  ),
   notify: refined(
     settings(
       notifyKeys,

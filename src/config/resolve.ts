@@ -46,8 +46,13 @@ export function rolesOf(keys: Layer, agent: string): Roles {
 }
 
 /** The parts of a budget that were given. */
-export function budgetOf({ budget: { time, cost, ...rest } = {} }: Layer): Partial<Budget> {
-  return { ...rest, ...(time !== undefined && { timeMs: time }), ...(cost !== undefined && { costUsd: cost }) };
+export function budgetOf({ budget: { time, agentTime, cost, ...rest } = {} }: Layer): Partial<Budget> {
+  return {
+    ...rest,
+    ...(agentTime !== undefined && { agentMs: agentTime }),
+    ...(time !== undefined && { timeMs: time }),
+    ...(cost !== undefined && { costUsd: cost }),
+  };
 }
 
 /** `subscribed` says that a subscription pays for every role, so dollars have no default cap. */

@@ -77,6 +77,7 @@ const budgetSchema = table({
   turns: described(amount('10'), 'Turns in all. Default: 10.'),
   patience: described(amount('5'), 'Turns in a row without improvement. Default: 5.'),
   time: described(duration(), 'Working time; sleep and waits do not count. Default: 2h.'),
+  agentTime: described(duration(), 'The time of the agents, without the checks and the verifier.'),
   tokens: described(amount('500k or 2M'), 'Output and uncached input of all roles. Default: 5M.'),
   cost: described(dollars(), 'Dollars for all roles. Default: 20, and no cap under a subscription.'),
   files: described(amount('20'), 'Files in the change. Default: 200.'),

@@ -17,7 +17,7 @@ const MEANT: Record<string, string> = {
     watch: 'files',
   },
 };
-const TRIGGER_KEYS = ['every', 'cron', 'timezone', 'webhook'];
+const TRIGGER_KEYS = ['every', 'cron', 'timezone', 'webhook', 'github'];
 const BUDGET_KEYS = ['turns', 'patience', 'time', 'tokens', 'cost', 'files', 'lines'];
 
 function likelyKey(key: string, known: string[]): string | undefined {

@@ -39,6 +39,15 @@ function deadlineOf(state: RunState, kind: Step['kind']): number {
   }
 }
 
+/** Whether the time for agents, apart from the verifier, is used up. */
+function agentTimeIsUp({ goal, calls, workedMs }: RunState, step: Step): boolean {
+  if (goal.budget.agentMs === undefined || (step.kind !== 'turn' && step.kind !== 'report')) return false;
+  const used = calls
+    .filter(({ role }) => role !== 'verify')
+    .reduce((sum, { fromMs, toMs = workedMs }) => sum + toMs - fromMs, 0);
+  return used >= goal.budget.agentMs;
+}
+
 export function callsAgent(step: Step | undefined): boolean {
   return step?.kind === 'turn' || step?.kind === 'verify' || step?.kind === 'report';
 }
@@ -65,6 +74,8 @@ export function overBudget(state: RunState, step: Step): Ending | undefined {
   if (state.workedMs >= deadlineOf(state, step.kind)) {
     return ending('time', `The time budget of ${formatDuration(budget.timeMs)} ran out.`);
   }
+  if (agentTimeIsUp(state, step))
+    return ending('agent-time', `The agent’s time of ${formatDuration(budget.agentMs ?? 0)} ran out.`);
   if (step.kind === 'turn' && step.turn > budget.turns) {
     return ending('turns', `The turns ran out: ${count(turnsUsed(state), 'turn')} did not meet the goal.`);
   }
@@ -78,6 +89,7 @@ export function mustAbort(state: RunState): boolean {
   if (state.stopReason !== undefined || state.workedMs >= deadlineOf(state, step.kind)) return true;
   const overspent =
     state.capped !== undefined ||
+    agentTimeIsUp(state, step) ||
     (usage.tokens ?? 0) > goal.budget.tokens ||
     (usage.costUsd ?? 0) > (goal.budget.costUsd ?? Number.POSITIVE_INFINITY);
   return callsAgent(step) && overspent;

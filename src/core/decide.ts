@@ -1,6 +1,7 @@
 import { actedInFull, beforeEnding } from './actions/flow.ts';
 import { callsAgent, overBudget, turnsUsed } from './budget.ts';
 import type { Decision, Ending, Step } from './events.ts';
+import { withoutChange } from './needless.ts';
 import { askedOfPerson, verifierDispute } from './proof/doubts.ts';
 import { examine } from './proof/examine.ts';
 import { provenEnding } from './proof/headline.ts';
@@ -42,7 +43,7 @@ function brokenCheck({ setupFailure, baseline, goal }: RunState): string | undef
   return `The check "${goal.checks[result.check]?.name}" needs ${result.missingProgram}, which is not installed.`;
 }
 
-function afterJudgement(state: RunState): Step {
+function afterJudgement(state: RunState): Decision {
   const head = headOf(state);
   const refusal = head.judgement?.refusal;
   if (refusal && refusal.kind !== 'size') {
@@ -53,6 +54,8 @@ function afterJudgement(state: RunState): Step {
 
   const question = openQuestion(state);
   if (question) return end({ outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
+  const needless = withoutChange(state);
+  if (needless) return needless;
   const ending = state.noteOwed ? undefined : (askedOfPerson(state) ?? provenEnding(state));
   return ending ? end(ending) : { kind: 'turn', turn: turnsUsed(state) + 1, role: nextRole(state) };
 }

@@ -18,7 +18,7 @@ export type Outcome =
 
 /** Something that only a person can settle. */
 export interface Doubt {
-  kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement' | 'actions';
+  kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement' | 'actions' | 'ci';
   text: string;
 }
 
@@ -26,7 +26,7 @@ export interface Ending {
   outcome: Outcome;
   reason: string;
   /** The budget that ran out. */
-  budget?: 'turns' | 'time' | 'tokens' | 'cost';
+  budget?: 'turns' | 'time' | 'agent-time' | 'tokens' | 'cost';
   approval?: Approval;
   cause?: Cause;
 }
@@ -146,6 +146,9 @@ export type RunEvent =
   | { type: 'agenda-set'; commit: string; actions: Action[] }
   | { type: 'action-started'; key: string }
   | { type: 'action-ended'; key: string; effect: Effect }
+  /** What CI said of the commit that the run pushed. It is `overtaken` if another commit came first. */
+  | { type: 'ci-seen'; state: 'green' | 'red' | 'overtaken' }
+  | { type: 'pull-ended'; outcome: 'merged' | 'closed' | 'forgotten' }
   /** A daily budget is used up. */
   | { type: 'capped'; reason: string }
   | { type: 'stop-requested'; reason: string; cause?: Cause }

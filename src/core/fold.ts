@@ -49,7 +49,7 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   'step-started': (_, { step }) => ({ step }),
   'step-ended': (state) => {
     const cutOff = state.calls.length > 0 && !state.calls.at(-1)?.end;
-    return { step: undefined, ...(cutOff && withCall(state, { end: { kind: 'aborted' } })) };
+    return { step: undefined, ...(cutOff && withCall(state, { end: { kind: 'aborted' }, toMs: state.workedMs })) };
   },
   warned: (state, { text }) => ({ warnings: union(state.warnings, [text]) }),
   prepared: (_, { lease }) => ({ lease }),
@@ -74,8 +74,8 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
     goal: { ...state.goal, knownRed: union(state.goal.knownRed, knownRed) },
     ...(knownRed.length > 0 && withHead(state, { judgement: undefined })),
   }),
-  'call-started': (state, { turn, role, agent }) => ({
-    calls: [...state.calls, { turn, role, agent, usage: NO_USAGE }],
+  'call-started': (state, { turn, role, agent, workedMs }) => ({
+    calls: [...state.calls, { turn, role, agent, usage: NO_USAGE, fromMs: workedMs }],
     dirty: edits(role),
     ...(role !== 'verify' && { proposals: [], agenda: undefined }),
   }),
@@ -83,8 +83,8 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
     usage: plus(state.usage, spend),
     ...withCall(state, { usage: plus(state.calls.at(-1)?.usage ?? NO_USAGE, spend) }),
   }),
-  'call-ended': (state, { end, summary, blocked }) => ({
-    ...withCall(state, { end, summary, blocked }),
+  'call-ended': (state, { end, summary, blocked, workedMs }) => ({
+    ...withCall(state, { end, summary, blocked, toMs: workedMs }),
     ...(end.kind !== 'rate-limit' && { limit: undefined }),
     ...((end.kind === 'done' || end.kind === 'cut') && state.dirty && { noteOwed: false }),
   }),
@@ -111,6 +111,12 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   'agenda-set': (_, { commit, actions }) => ({ agenda: { commit, actions, approved: false } }),
   'action-started': (state, { key }) => withAction(state, key, { status: 'started' }),
   'action-ended': (state, { key, effect }) => withAction(state, key, { note: undefined, ...effect }),
+  'ci-seen': (_, { state }) => ({ ci: state }),
+  'pull-ended': ({ opinion, objection }, { outcome }) => ({
+    pull: outcome,
+    opinion: ({ merged: 'accepted', closed: 'rejected', forgotten: opinion } as const)[outcome],
+    objection: objection ?? (outcome === 'closed' ? 'Its pull request was closed.' : undefined),
+  }),
   capped: (_, { reason }) => ({ capped: reason }),
   'stop-requested': (_, { reason, cause }) => ({ stopReason: reason, stopCause: cause }),
   resumed: (state, { budget, note }) => reopen(state, budget, note),

@@ -38,6 +38,8 @@ export interface Budget {
   turns: number;
   patience: number;
   timeMs: number;
+  /** The time of all calls but the verifier's. */
+  agentMs?: number;
   tokens: number;
   /** Null where a subscription pays and the user set no cap. */
   costUsd: number | null;

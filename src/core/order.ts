@@ -14,6 +14,16 @@ export interface Order {
   /** The goal's text as agents get it. */
   brief: string;
   permits: Permit[];
+  /** Why there is work: a failure that must show here too, people's requests, or only a base that has moved. */
+  expects?: 'failure' | 'requests' | 'rebase';
+  /** The agent may find nothing to change. */
+  optional?: boolean;
+  /** The run starts from the branch rebased. `from` is its tip on `origin`, and the run's commit goes on `onto`. */
+  rebase?: { from: string; onto: string; conflicts: string[] };
+  /** Its code comes from a fork, and gets none of the user's own files. */
+  foreign?: boolean;
+  /** A report gets the owners of the files that it names. */
+  owners?: boolean;
   loop?: Membership;
 }
 
@@ -24,9 +34,12 @@ export interface Membership {
   name: string;
   /** The level in the loop's file. */
   written: Level;
+  digest: boolean;
   memory: string;
   env: string[];
   daily: Both<Daily>;
   timezone?: string;
   claims: Wanted[];
+  /** The same for every loop that delivers code for this item. */
+  matter?: string;
 }

@@ -3,6 +3,7 @@ import { turnsUsed } from './budget.ts';
 import type { Failure } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Approval, Outcome } from './events.ts';
+import { pullOf } from './forge/follow.ts';
 import type { ItemRef } from './loops/item.ts';
 import type { Level } from './loops/loop.ts';
 import { describeEdit } from './proof/lowered.ts';
@@ -49,6 +50,8 @@ export interface RunResult {
   actions?: Action[];
   /** What a person made of it. */
   opinion?: 'accepted' | 'rejected';
+  /** The pull request that its work went to, and what CI said of its commit there. */
+  pullRequest?: { number: number; state: 'open' | 'merged' | 'closed'; ci: 'pending' | 'green' | 'red' | 'overtaken' };
   startedAt: string;
   updatedAt: string;
   workedMs: number;
@@ -71,6 +74,7 @@ export function resultOf(state: RunState): RunResult {
   const { ending, goal, origin, order } = state;
   const best = bestOf(state);
   const last = lastTurnCall(state);
+  const pull = pullOf(state);
   const subscribed = Object.values(state.accounts).some(({ payer }) => payer === 'subscription');
   return {
     id: state.id,
@@ -96,6 +100,13 @@ export function resultOf(state: RunState): RunResult {
     ...(ending?.approval && { approval: ending.approval }),
     ...(order && { loop: order.loop?.name, level: order.level, items: order.items }),
     ...(order && { report: state.report?.text, actions: state.agenda?.actions ?? [], opinion: state.opinion }),
+    ...(pull && {
+      pullRequest: {
+        number: pull.number,
+        state: state.pull === 'merged' || state.pull === 'closed' ? state.pull : 'open',
+        ci: state.ci ?? 'pending',
+      },
+    }),
     startedAt: new Date(state.createdAt).toISOString(),
     updatedAt: new Date(state.updatedAt).toISOString(),
     workedMs: Math.round(state.workedMs),

@@ -18,6 +18,9 @@ export interface Call {
   role: Role;
   agent: string;
   usage: Usage;
+  /** The run's working time when it began and ended. */
+  fromMs: number;
+  toMs?: number;
   end?: CallEnd;
   /** The agent's last words. They are notes for the next turn, and never evidence. */
   summary?: string;
@@ -97,6 +100,9 @@ export interface RunState {
   /** What a person made of the result, and why they rejected it. */
   opinion?: 'accepted' | 'rejected';
   objection?: string;
+  /** What CI said of the commit that it pushed, and what became of the pull request. */
+  ci?: 'green' | 'red' | 'overtaken';
+  pull?: 'merged' | 'closed' | 'forgotten';
   ending?: Ending;
   endedAt?: number;
 }
@@ -149,6 +155,11 @@ export function freshCalls(state: RunState): Call[] {
 /** The question of an agent that is blocked, until a person has seen it. */
 export function openQuestion(state: RunState): string | undefined {
   return freshCalls(state).at(-1)?.blocked;
+}
+
+/** What each checkpoint is one commit on top of. Conflicts that a rebase left in the base must not reach a branch. */
+export function parentOf({ order, origin }: RunState): string {
+  return order?.rebase?.onto ?? origin.base;
 }
 
 export function greenAtStart(state: RunState): boolean {

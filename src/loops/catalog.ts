@@ -84,6 +84,13 @@ export class Catalog {
     return listed?.definition === definition && (!listed.file || stampOf(listed.file) === listed.stamp);
   }
 
+  /** A loop as its file has it at this moment. Undefined if that is gone. */
+  async latest(name: string): Promise<Definition | undefined> {
+    const listed = this.find(name);
+    if (!listed?.file || stampOf(listed.file) === listed.stamp) return listed?.definition;
+    return fs.existsSync(listed.file) ? (await this.#read(listed, listed)).definition : undefined;
+  }
+
   /** Reads what has changed, and returns those loops. One that is gone has neither a definition nor a fault. */
   async refresh(): Promise<Listed[]> {
     const everything = this.#refreshConfig();
@@ -144,6 +151,11 @@ export async function requireKnownAgents({ keys }: Definition, shownAs: string):
 }
 
 function stampOf(file: string | undefined): string {
-  const stat = file === undefined ? undefined : fs.statSync(file, { throwIfNoEntry: false });
-  return stat ? `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` : '';
+  try {
+    const stat = file === undefined ? undefined : fs.statSync(file);
+    return stat ? `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` : '';
+  } catch {
+    // Reading it says what is wrong.
+    return '';
+  }
 }

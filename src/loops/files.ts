@@ -1,4 +1,5 @@
 // Turning changes in the checkout into triggers.
+
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import picomatch from 'picomatch';
@@ -8,6 +9,7 @@ import { isInside } from '../core/paths.ts';
 import { count } from '../core/text.ts';
 import { attemptsOn } from '../store/books.ts';
 import { addTrigger, finishTrigger, pendingTriggers } from '../store/triggers.ts';
+import { gitIn } from '../workspace/git.ts';
 import { keyOf, type Project } from './project.ts';
 
 /** A save, a checkout or a formatter changes many files, and they fire once. */
@@ -38,7 +40,8 @@ export function watchFiles(project: Project, onTrigger: () => void): FileWatch {
   const flush = async (): Promise<void> => {
     const files = [...changed];
     changed.clear();
-    for (const { name, globs } of watching()) await store(project, name, files.filter(granting(globs)));
+    for (const { name, globs } of watching())
+      await store(project, name, await unignored(project, files.filter(granting(globs)), globs));
     onTrigger();
   };
   const onChange = (file: string): void => {
@@ -74,6 +77,17 @@ export function watchFiles(project: Project, onTrigger: () => void): FileWatch {
       if (changed.size > 0) await flush();
     },
   };
+}
+
+/** What git ignores, such as a build's output, counts only for a glob that begins inside it. */
+async function unignored({ place, env }: Project, files: string[], globs: readonly string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const bases = globs.map((glob) => picomatch.scan(glob).base.replace(/^\.?\//, '')).filter(Boolean);
+  const input = [...files, ...bases].map((file) => `${file}\0`).join('');
+  const ignored = await gitIn(place.checkout, env).list(['check-ignore', '-z', '--stdin'], { input, allow: [1, 128] });
+  return files.filter(
+    (file) => !ignored.includes(file) || bases.some((base) => ignored.includes(base) && isInside(file, base)),
+  );
 }
 
 /** Changes that have not had their run yet become one trigger. */

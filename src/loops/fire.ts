@@ -5,22 +5,24 @@ import type { Definition } from '../config/loop-file.ts';
 import { errorMessage, InputError } from '../core/errors.ts';
 import { fireClaim } from '../core/loops/admission.ts';
 import { dayOf } from '../core/loops/daily.ts';
+import { cameToNothing, fateOf } from '../core/loops/fate.ts';
 import { haltOf, levelOf } from '../core/loops/loop.ts';
 import { channelOf } from '../core/loops/notice.ts';
-import { type Skip, type Sorted, sortWork, type Trigger } from '../core/loops/work.ts';
+import type { Skip, Sorted, Trigger } from '../core/loops/work.ts';
 import type { RunState } from '../core/state.ts';
 import { claim } from '../runs/tenure.ts';
-import { attemptsOn } from '../store/books.ts';
 import { changeState, readLoop, readSwitch } from '../store/loops.ts';
 import { finishTrigger, pendingTriggers, putOffTriggers } from '../store/triggers.ts';
 import { remotesOf } from '../workspace/remote.ts';
-import { openRepository } from '../workspace/repository.ts';
-import { dispatch, type Firing, type Skipped } from './dispatch.ts';
+import { dispatch } from './dispatch.ts';
+import { findWork } from './find-work.ts';
+import type { Begun, Skipped } from './firing.ts';
+import { follow } from './follow.ts';
 import { announce, note } from './notes.ts';
-import { keyOf, type Project } from './project.ts';
+import { keyOf, type Project, repositoryOf } from './project.ts';
 import { cutOffRuns, recover } from './recover.ts';
 import { settle } from './settle.ts';
-import { listItems } from './sources/index.ts';
+import type { Listing } from './sources/index.ts';
 
 const TRIGGERS_A_FIRE = 200;
 /** A delivery or a change whose work could not start is looked at again after this long. */
@@ -50,9 +52,13 @@ export async function fire(project: Project, definition: Definition, byHand = fa
   const { store, turnstile } = project;
   const key = keyOf(project, loop.name);
   const fired: Fired = { loop: loop.name, runs: [], skipped: [], handled: 0, complete: false };
-  const [ticket, began] = [await turnstile.enter(loop.priority, loop.level !== 'report'), Date.now()];
+  const [ticket, began] = [
+    await turnstile.enter(loop.priority, loop.level !== 'report', loop.source !== undefined),
+    Date.now(),
+  ];
   try {
     if (project.observer.signal?.aborted) return fired;
+    if (byHand) await follow(project, loop.name);
     await settle(project, project.id, project.observer);
     const [{ state }, all] = await store.read(async (db) => [await readLoop(db, key), await readSwitch(db)] as const);
     const tenure = haltOf(loop, state, all, began) ?? (await claim(store, key, [fireClaim(project.id, loop.name)]));
@@ -74,8 +80,6 @@ export async function fire(project: Project, definition: Definition, byHand = fa
   }
 }
 
-type Begun = Omit<Firing, 'repository' | 'remote'>;
-
 async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> {
   const {
     project,
@@ -90,7 +94,7 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
     if (state) fired.runs.push(state);
   }
   const triggers = await store.read((db) => pendingTriggers(db, key, TRIGGERS_A_FIRE));
-  if (byHand)
+  if (byHand && (loop.source || !loop.on.handOff))
     triggers.push({
       kind: 'hand',
       item: { id: `hand-${randomUUID().slice(0, 13)}`, title: 'Fired by hand', revision: '' },
@@ -100,10 +104,10 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
 
   const again = new Set<string>();
   try {
-    const sorted = await findWork(begun, triggers);
+    const { sorted, listing } = await findWork(begun, triggers);
     fired.handled = sorted.handled.length;
     await skip(project, fired, sorted.skipped);
-    await runJobs(begun, sorted.jobs, fired, again);
+    await runJobs({ ...begun, listing }, sorted.jobs, fired, again);
   } catch (error) {
     fired.error = error;
   }
@@ -113,7 +117,9 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
     return;
   }
   const owed = ({ kind, item }: Trigger): boolean =>
-    kind !== 'slot' && (fired.error !== undefined || (loop.source ? again.size > 0 : again.has(item.id)));
+    kind !== 'slot' &&
+    kind !== 'hand' &&
+    (fired.error !== undefined || (loop.source ? again.size > 0 : again.has(item.id)));
   await store.write(async (db) => {
     for (const trigger of triggers.filter((each) => !owed(each))) await finishTrigger(db, key, trigger);
   });
@@ -121,33 +127,19 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
   await recordFault(begun, fired.error);
 }
 
-async function findWork({ project, definition: { loop }, level, ticket }: Begun, triggers: Trigger[]): Promise<Sorted> {
-  const { store, turnstile } = project;
-  const { source } = loop;
-  const key = keyOf(project, loop.name);
-  await store.write((db) => changeState(db, key, { firedAt: Date.now() }));
-  const items = source ? await listItems(project, loop.name, source) : triggers.map(({ item }) => item);
-  const attempts = await store.write(async (db) => {
-    if (source) await changeState(db, key, { open: items.length });
-    return attemptsOn(
-      db,
-      key,
-      items.map(({ id }) => id),
-    );
-  });
-  const sorted = sortWork(loop, level, items, attempts, triggers);
-  turnstile.found(ticket, loop.edits ? sorted.jobs.map(({ branch }) => branch) : []);
-  return sorted;
-}
-
 /** Adds to `again` the items that could not start for a reason that may pass. A fault lets no more jobs start. */
-async function runJobs(begun: Begun, jobs: Sorted['jobs'], fired: Fired, again: Set<string>): Promise<void> {
+async function runJobs(
+  begun: Begun & { listing: Listing },
+  jobs: Sorted['jobs'],
+  fired: Fired,
+  again: Set<string>,
+): Promise<void> {
   if (jobs.length === 0) return;
   const {
     project,
     definition: { loop },
   } = begun;
-  const repository = await openRepository(project.place, project.env);
+  const repository = await repositoryOf(project);
   const firing = { ...begun, repository, remote: (await remotesOf(repository)).get('origin') };
   const faults: unknown[] = [];
   const skips: Skip[] = [];
@@ -156,19 +148,25 @@ async function runJobs(begun: Begun, jobs: Sorted['jobs'], fired: Fired, again: 
     if (faults.length > 0) return;
     try {
       const outcome = general ?? (await dispatch(firing, job));
-      if (!('skip' in outcome)) {
-        fired.runs.push(outcome);
-        return await settle(project, project.id, project.observer);
+      const ids = job.items.map(({ id }) => id);
+      if (isStillOwed(outcome)) for (const id of ids) again.add(id);
+      if ('skip' in outcome) {
+        skips.push(...ids.map((item) => ({ item, reason: outcome.skip })));
+        general ??= ['loop', 'daily'].includes(outcome.cause) ? outcome : undefined;
+        return;
       }
-      skips.push(...job.items.map(({ id }) => ({ item: id, reason: outcome.skip })));
-      if (outcome.cause !== 'item') for (const { id } of job.items) again.add(id);
-      if (outcome.cause === 'loop' || outcome.cause === 'daily') general = outcome;
+      fired.runs.push(outcome);
+      await settle(project, project.id, project.observer);
     } catch (error) {
       faults.push(error);
     }
   });
   await skip(project, fired, skips);
   if (faults.length > 0) throw faults[0];
+}
+
+function isStillOwed(outcome: RunState | Skipped): boolean {
+  return 'skip' in outcome ? outcome.cause !== 'item' : cameToNothing(fateOf(outcome));
 }
 
 function skip(project: Project, fired: Fired, skips: readonly Skip[]): Promise<void> {

@@ -1,5 +1,7 @@
+import { openGitHub } from '../actions/forge.ts';
 import type { Entry } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
+import type { GitHub } from '../forge/github.ts';
 import type { ProcessScope } from '../process/scope.ts';
 import type { Env } from '../process/which.ts';
 import { findPlace } from '../runs/draft.ts';
@@ -9,6 +11,7 @@ import type { LoopNote } from '../store/loops.ts';
 import type { Place } from '../workspace/checkout.ts';
 import { realPath } from '../workspace/files.ts';
 import { withoutGitLocation } from '../workspace/git.ts';
+import { openRepository, type Repository } from '../workspace/repository.ts';
 import { Catalog } from './catalog.ts';
 import { Turnstile } from './turnstile.ts';
 
@@ -32,6 +35,7 @@ export interface Project extends Host {
   catalog: Catalog;
   turnstile: Turnstile;
   observer: Observer;
+  repository?: Promise<Repository>;
   /** Opening one costs more than running a small source in it. */
   idleScopes: ProcessScope[];
 }
@@ -67,4 +71,17 @@ export async function withProject<T>(
 
 export function keyOf({ id }: Project, loop: string): LoopKey {
   return { project: id, loop };
+}
+
+/** Opened when it is first needed, so that an idle loop starts no git. */
+export function repositoryOf(project: Project): Promise<Repository> {
+  project.repository ??= openRepository(project.place, project.env).catch((error) => {
+    project.repository = undefined;
+    throw error;
+  });
+  return project.repository;
+}
+
+export async function githubOf(project: Project): Promise<GitHub> {
+  return openGitHub(await repositoryOf(project), project.store);
 }

@@ -1,12 +1,16 @@
 // Runs that a crash or a shutdown cut off. Their loop goes on with them before it looks for anything new.
 import { InputError, OutsideError } from '../core/errors.ts';
+import { conflictOf } from '../core/loops/admission.ts';
 import { isBelow } from '../core/loops/loop.ts';
 import type { RunState } from '../core/state.ts';
 import { isAlive } from '../process/owner.ts';
 import { closeRun, resumeRun } from '../runs/control.ts';
 import { readRun } from '../runs/read.ts';
+import { keepClaims, type Tenure } from '../runs/tenure.ts';
 import { runsWith } from '../store/books.ts';
-import { type Firing, watcherOf } from './dispatch.ts';
+import { liveClaims, takeClaims } from '../store/claims.ts';
+import { watcherOf } from './dispatch.ts';
+import type { Begun } from './firing.ts';
 import { note } from './notes.ts';
 import type { Project } from './project.ts';
 
@@ -20,10 +24,9 @@ export async function cutOffRuns({ store, id }: Project): Promise<{ run: string;
 }
 
 /** Undefined if it cannot go on just now. */
-export async function recover(
-  { project, definition: { loop }, level }: Pick<Firing, 'project' | 'definition' | 'level'>,
-  id: string,
-): Promise<RunState | undefined> {
+export async function recover(begun: Begun, id: string): Promise<RunState | undefined> {
+  const { project, level } = begun;
+  const { loop } = begun.definition;
   const { state } = await readRun(project, id);
   try {
     if (state.order && isBelow(level, state.order.level)) {
@@ -35,10 +38,28 @@ export async function recover(
         outcome: 'needs-human',
         reason: `It was interrupted ${CRASHES + 1} times.`,
       });
-    return await resumeRun(project, id, {}, watcherOf(project, loop.name));
+    const tenure = await project.turnstile.pass(begun.ticket, undefined, () => reclaim(project, state));
+    if (typeof tenure === 'string') throw new OutsideError(tenure);
+    return await resumeRun(project, id, { tenure }, watcherOf(project, loop.name)).finally(tenure.release);
   } catch (error) {
     if (!(error instanceof InputError || error instanceof OutsideError)) throw error;
     await note(project, loop.name, [{ kind: 'failed', text: `Run ${id} could not go on. ${error.message}` }]);
     return undefined;
   }
+}
+
+/** It waits for a place among the runs at once, as a new run does. */
+async function reclaim(
+  { store, catalog, observer, id: project }: Project,
+  { id, order }: RunState,
+): Promise<Tenure | string> {
+  const { name: loop = '', claims = [] } = order?.loop ?? {};
+  if (observer.signal?.aborted) return 'pawl is shutting down.';
+  const answer = await store.write(async (db) => {
+    const live = await liveClaims(db, ['work', 'item', 'branch']);
+    const full =
+      live.filter((claim) => claim.kind === 'work' && claim.project === project).length >= catalog.shared.maxRuns;
+    return conflictOf(claims, live) ?? (full ? 'full' : takeClaims(db, { project, loop }, claims, id));
+  });
+  return typeof answer === 'number' ? keepClaims(store, answer, claims.length) : answer;
 }

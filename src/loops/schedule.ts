@@ -1,9 +1,11 @@
 // Turning the clock into triggers. Moving a schedule on and storing its trigger are one write, so a slot fires once
 // however many processes look, and a crash loses none.
+
 import { fireClaim } from '../core/loops/admission.ts';
 import { haltOf, type Loop, type Schedule } from '../core/loops/loop.ts';
 import { type Advance, advance, leewayMs } from '../core/loops/schedule.ts';
 import { count } from '../core/text.ts';
+import { runsWith } from '../store/books.ts';
 import { liveClaims } from '../store/claims.ts';
 import { type LoopNote, readLoop, readSwitch, writeLoop } from '../store/loops.ts';
 import { addTrigger, finishTrigger, pendingTriggers } from '../store/triggers.ts';
@@ -33,6 +35,14 @@ export async function moveOn(project: Project, loop: Loop, schedule: Schedule, e
     if (slot === undefined) return due.at;
     if ((await liveClaims(db, fireClaim(project.id, loop.name))).length > 0) {
       notes.push({ kind: 'skipped', item: '*', text: `The loop ${loop.name} is still running from an earlier fire.` });
+      return due.at;
+    }
+    // With no source every slot is the same job, and it is not done again while the last one waits.
+    const waiting = loop.source
+      ? undefined
+      : (await runsWith(db, project.id, ['waiting', 'proposed'])).find((run) => run.loop === loop.name);
+    if (waiting) {
+      notes.push({ kind: 'skipped', item: '*', text: `Run ${waiting.run} is waiting for a person.` });
       return due.at;
     }
     for (const trigger of await pendingTriggers(db, key, 10, 'slot')) await finishTrigger(db, key, trigger);

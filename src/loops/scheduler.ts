@@ -1,9 +1,12 @@
 // Keeps a repository's loops going for as long as `pawl serve` runs.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage } from '../core/errors.ts';
 import type { Listed } from './catalog.ts';
+import { isPolled, poll } from './events.ts';
 import { type FileWatch, watchFiles } from './files.ts';
 import { fire } from './fire.ts';
+import { follow } from './follow.ts';
 import type { Project } from './project.ts';
 import { moveOn } from './schedule.ts';
 import { settle } from './settle.ts';
@@ -21,6 +24,8 @@ export class Scheduler {
   readonly #project: Project;
   /** The next slot of each loop that has a schedule. */
   readonly #due = new Map<string, number>();
+  /** When each loop that polls GitHub does so next. */
+  readonly #polls = new Map<string, number>();
   readonly #firing = new Map<string, Promise<void>>();
   readonly #files: FileWatch;
   #reloadedAt = performance.now();
@@ -71,7 +76,13 @@ export class Scheduler {
     const recovering = performance.now() - this.#recoveredAt >= RECOVER_MS;
     if (recovering) {
       this.#recoveredAt = performance.now();
-      this.#start('', () => settle(project, project.id, project.observer));
+      this.#start('', () => follow(project).then(() => settle(project, project.id, project.observer)));
+    }
+    for (const [name, at] of this.#polls) {
+      const loop = at <= now || setBack ? project.catalog.find(name)?.definition?.loop : undefined;
+      if (!loop) continue;
+      this.#polls.set(name, now + (loop.on.github?.pollMs ?? 0));
+      this.#start(`${name} (polling)`, () => poll(project, loop).then(() => this.wake()));
     }
     const ready = (await readyLoops(project, recovering)).filter(({ loop }) => !this.#firing.has(loop.name));
     if (!ready.every((definition) => project.catalog.isCurrent(definition)))
@@ -102,6 +113,8 @@ export class Scheduler {
     for (const { name, definition, fault } of changed) {
       if (definition?.loop.on.schedule) this.#due.set(name, 0);
       else this.#due.delete(name);
+      if (definition && isPolled(this.#project, definition.loop)) this.#polls.set(name, 0);
+      else this.#polls.delete(name);
       const then = definition ? 'Its last good version stays in force.' : 'It does not run until that is mended.';
       if (fault) observer.onNote?.(name, { kind: 'failed', text: `${fault}\n${then}` });
       else if (announce) observer.onReload?.(name, definition ? 'loaded' : 'removed');

@@ -24,7 +24,10 @@ export function serviceFor(project: Project, kind: (typeof SERVICES)[number], pa
   const channels = loops.flatMap(({ permits }) =>
     permits.flatMap((permit) => (permit.kind === 'notify' && permit.urlEnv) || []),
   );
-  const secrets = [...new Set([...channels, ...loops.flatMap((loop) => loop.env)])];
+  const tokens = loops.flatMap(({ source = [] }) =>
+    source.flatMap((each) => (each.kind === 'slack' ? each.tokenEnv : [])),
+  );
+  const secrets = [...new Set([...channels, ...tokens, ...loops.flatMap((loop) => loop.env)])];
   if (kind === 'actions') return workflow(project, secrets);
 
   const home = homeOf(env);

@@ -1,5 +1,6 @@
 // How a repository's loops stand. Nothing here changes one.
-import type { Claim } from '../core/loops/admission.ts';
+
+import { type Claim, heldBy } from '../core/loops/admission.ts';
 import { dayOf, type Spent } from '../core/loops/daily.ts';
 import { type Daily, expiryOf, type Level, type Loop, levelOf, type Switch } from '../core/loops/loop.ts';
 import { type LoopRecord, recordOf } from '../core/loops/record.ts';
@@ -11,6 +12,7 @@ import { type LoopNote, notesOf, readLoop, readSwitch } from '../store/loops.ts'
 import type { Db } from '../store/schema.ts';
 import type { Listed } from './catalog.ts';
 import { keyOf, type Project } from './project.ts';
+import { holdersOf } from './situation.ts';
 
 /** A loop as `pawl loops --json` prints it. One whose file cannot be read has only the first five. */
 export interface LoopStatus {
@@ -79,7 +81,14 @@ async function statusOf(
   return {
     ...known,
     state: standing,
-    reason: fault ?? paused ?? state.error ?? (level === loop.level ? undefined : state.dropped?.reason),
+    reason:
+      fault ??
+      paused ??
+      state.error ??
+      (level === 'report'
+        ? undefined
+        : heldBy({ holders: await holdersOf(db, project, loop), all: common.all, now })) ??
+      (level === loop.level ? undefined : state.dropped?.reason),
     ...{ record, description: loop.description, level, writtenLevel: loop.level, priority: loop.priority },
     readiness: readiness(level, await marksOf(db, key)),
     triggers: triggersOf(loop),
@@ -93,10 +102,12 @@ async function statusOf(
   };
 }
 
-export function triggersOf({ name, on: { schedule, files, webhook } }: Loop): string[] {
+export function triggersOf({ name, on: { schedule, files, webhook, github, handOff } }: Loop): string[] {
   return [
     ...(schedule ? [describeSchedule(schedule)] : []),
     ...(files?.length ? [`files ${files.join(', ')}`] : []),
+    ...(github ? [`github ${github.events.join(', ')}`] : []),
+    ...(handOff ? ['hand-off'] : []),
     ...(webhook ? [`webhook /hooks/${name}`] : []),
   ];
 }

@@ -2,7 +2,9 @@ import type { Definition } from '../config/loop-file.ts';
 import { haltOf } from '../core/loops/loop.ts';
 import { readLoop, readSwitch } from '../store/loops.ts';
 import { triggeredLoops } from '../store/triggers.ts';
+import { isPolled, poll } from './events.ts';
 import { type Fired, fire } from './fire.ts';
+import { follow } from './follow.ts';
 import { keyOf, type Project } from './project.ts';
 import { cutOffRuns } from './recover.ts';
 import { moveOn } from './schedule.ts';
@@ -12,7 +14,9 @@ import { settle } from './settle.ts';
 export async function tick(project: Project): Promise<Fired[]> {
   for (const { loop } of project.catalog.definitions) {
     if (loop.on.schedule) await moveOn(project, loop, loop.on.schedule, true);
+    if (isPolled(project, loop)) await poll(project, loop);
   }
+  await follow(project);
   await settle(project, project.id, project.observer);
   return Promise.all((await readyLoops(project, true)).map((definition) => fire(project, definition)));
 }

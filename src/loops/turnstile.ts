@@ -36,15 +36,18 @@ export class Turnstile {
   #timer?: NodeJS.Timeout;
 
   /** Of fires that are due together, the one that goes first must enter first. */
-  enter(priority: number, competes: boolean): Promise<Ticket> {
-    return new Promise((entered) => {
+  async enter(priority: number, competes: boolean, hasSource: boolean): Promise<Ticket> {
+    const ticket: Ticket = { priority, competes, makeRoom: (): void => {}, number: ++this.#issued };
+    this.#tickets.add(ticket);
+    if (!hasSource) return ticket;
+    await new Promise<void>((entered) => {
       const look = (makeRoom: () => void): void => {
-        const ticket = { priority, competes, makeRoom, number: ++this.#issued };
-        this.#tickets.add(ticket);
-        entered(ticket);
+        ticket.makeRoom = makeRoom;
+        entered();
       };
       void this.#looking(() => new Promise<void>(look));
     });
+    return ticket;
   }
 
   /** Says which branches a fire's jobs are on. */

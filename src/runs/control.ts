@@ -14,7 +14,7 @@ import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import type { Host, Watcher } from './host.ts';
 import { Journal } from './journal.ts';
 import { driveToEnd, takeOver } from './own.ts';
-import { withClaims } from './tenure.ts';
+import { type Tenure, withClaims } from './tenure.ts';
 
 const STOP_WAIT_MS = 60_000;
 
@@ -23,18 +23,20 @@ export interface Resumption {
   budget?: BudgetInput;
   note?: string;
   locate?: Locate;
+  /** The run's claims, where the caller has taken them. */
+  tenure?: Tenure;
 }
 
 export async function resumeRun(
   host: Host,
   id: string,
-  { budget: given, note: written, locate }: Resumption,
+  { budget: given, note: written, locate, tenure: held }: Resumption,
   watcher: Watcher,
 ): Promise<RunState> {
   const budget = budgetOf(validate({ budget: given }, locate));
   const note = checkedNote(written);
   return takeOver(host, id, async (journal, driver) => {
-    const { ending, limit, accounts } = journal.state;
+    const { ending } = journal.state;
     if (ending && EXIT_CODES[ending.outcome] === 0) {
       if (note)
         throw new InputError(
@@ -44,17 +46,22 @@ export async function resumeRun(
     }
     if (note && hasActed(journal.state))
       throw new InputError(`Run ${id} has begun its actions, so its work can no longer change. Approve or reject it.`);
-    for (const spec of Object.keys(accounts)) await installedAgent(spec, host.env);
-    if (journal.state.goal.sandbox) await requireSandbox(host.env);
-    // A person who resumes a run that a limit ended may know better, having bought more or changed the login.
-    if (ending && ending.outcome !== 'stopped' && limit) {
-      for (const account of Object.values(accounts)) await host.store.setLimit(account.id, undefined);
-    }
-    return withClaims(host.store, journal.state, (tenure) => {
+    await makeReady(host, journal.state);
+    const goOn = (tenure?: Tenure): Promise<RunState> => {
       journal.emit({ type: 'resumed', budget, note });
       return driveToEnd(host, journal, driver, watcher, tenure);
-    });
+    };
+    return held ? goOn(held) : withClaims(host.store, journal.state, goOn);
   });
+}
+
+async function makeReady(host: Host, { ending, limit, accounts, goal }: RunState): Promise<void> {
+  for (const spec of Object.keys(accounts)) await installedAgent(spec, host.env);
+  if (goal.sandbox) await requireSandbox(host.env);
+  // A person who resumes a run that a limit ended may know better, having bought more or changed the login.
+  if (ending && ending.outcome !== 'stopped' && limit) {
+    for (const account of Object.values(accounts)) await host.store.setLimit(account.id, undefined);
+  }
 }
 
 function checkedNote(note: string | undefined): string | undefined {
@@ -98,7 +105,7 @@ export function rejectRun(host: Host, id: string, written?: string): Promise<Run
   const why = checkedNote(written);
   return takeOver(host, id, async (journal) => {
     const { ending, branch } = journal.state;
-    const waiting = ending?.outcome === 'needs-human';
+    const waiting = ending?.outcome === 'needs-human' || ending?.cause === 'shutdown';
     if (!waiting && !isLoopResult(journal.state)) {
       throw new InputError(
         `Run ${id} is not waiting for a person. It is ${ending?.outcome ?? 'interrupted'}: pawl show ${id}`,
@@ -135,7 +142,10 @@ export async function stopRun(
   cause?: Cause,
 ): Promise<RunState> {
   const journal = await Journal.open(host.store, id);
-  if (journal.state.ending) return journal.state;
+  const { ending } = journal.state;
+  // One that only a shutdown ended would be taken up again.
+  if (ending?.cause === 'shutdown' && !cause) return closeRun(host, id, { outcome: 'stopped', reason });
+  if (ending) return journal.state;
   journal.emit({ type: 'stop-requested', reason, cause });
   await journal.flush();
   for (const giveUp = Date.now() + STOP_WAIT_MS; Date.now() < giveUp; await sleep(50)) {

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isAlive, thisProcess } from '../process/owner.ts';
 import { runFolder } from '../store/home.ts';
+import { forgetMemos } from '../store/memos.ts';
 import { forgetHandled } from '../store/triggers.ts';
 import { removeTree, sizeOf } from '../workspace/files.ts';
 import { allSlots, holderOf, removeSlot, tryLease } from '../workspace/pool.ts';
@@ -27,6 +28,7 @@ export interface Collected {
 
 /** Past this, the oldest logs go whatever their age. */
 const LOGS_KEPT_BYTES = 1_000_000_000;
+const MEMOS_KEPT_MS = 14 * 86_400_000;
 const HANDLED_KEPT_MS = 90 * 86_400_000;
 
 export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collection): Promise<Collected> {
@@ -50,6 +52,7 @@ export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collec
     collected.logs++;
   }
   if (!dryRun) await host.store.write((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
+  if (!dryRun) await host.store.write((db) => forgetMemos(db, Date.now() - MEMOS_KEPT_MS));
   return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
 }
 

@@ -1,3 +1,4 @@
+import type { Action } from '../core/actions/action.ts';
 import type { Entry } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
@@ -44,5 +45,7 @@ export interface Watcher {
   onEvent?(entry: Entry, state: RunState): void;
   /** What the agent or a check is doing now. It is in the logs, and not in the journal. */
   onActivity?(text: string): void;
+  /** Why an action that no person has approved is no longer allowed, if it is not. */
+  objectsTo?(action: Action, state: RunState): Promise<string | undefined>;
   ask?(question: Question, signal: AbortSignal): Promise<Answer>;
 }

@@ -5,7 +5,7 @@ import { natureOf } from '../core/protect/edit-nature.ts';
 import { actsEverywhere, isUnprotected, kindByResults, kindOfNewFile, protectedKind } from '../core/protect/kinds.ts';
 import { type MixedFormat, mixedFormat } from '../core/protect/mixed.ts';
 import { testId } from '../core/reading.ts';
-import type { RunState } from '../core/state.ts';
+import { parentOf, type RunState } from '../core/state.ts';
 import {
   commitTree,
   type Difference,
@@ -46,7 +46,7 @@ export async function findProtectedEdits(
   const commit =
     restored === state.origin.tree
       ? state.origin.base
-      : await commitTree(repository, restored, state.origin.base, message);
+      : await commitTree(repository, restored, parentOf(state), message);
   await keepCommit(repository, state.id, commit);
   return { ...facts, restored: { commit, tree: restored } };
 }

@@ -17,7 +17,15 @@ const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HO
 
 export function siteOf({ journal, port }: Context, worktree: Worktree): Site {
   const env = environmentOf(worktree, journal.state.origin.folder);
-  return { worktree, env: { ...env, ...NO_HOOK_INSTALLS, ...(port.number && { PORT: String(port.number) }) } };
+  return {
+    worktree,
+    env: {
+      ...env,
+      ...NO_HOOK_INSTALLS,
+      PAWL_BASE: journal.state.origin.base,
+      ...(port.number && { PORT: String(port.number) }),
+    },
+  };
 }
 
 export function agentSite({ site }: Context): Site {
@@ -48,7 +56,7 @@ export type Opening = { site: Site; carried: string[]; done: Installation['done'
 export async function openSite(step: StepContext, snapshot: Snapshot, forHoldouts = false): Promise<Opening> {
   const { context } = step;
   const { repository, store, journal } = context;
-  const { id, origin, goal } = journal.state;
+  const { id, origin, goal, order } = journal.state;
   const slot = leaseSlot(poolOf(store.home, repository.gitDir), id);
   let opening: Opening | undefined;
   try {
@@ -66,6 +74,7 @@ export async function openSite(step: StepContext, snapshot: Snapshot, forHoldout
       ...{ commit: snapshot.commit, folder: origin.folder, altered: installedFor !== '', setup: goal.setup },
       holdouts: { files: origin.hidden, shown: forHoldouts },
       run: setupRunner(step, worktree),
+      foreign: order?.foreign,
     });
     for (const warning of warnings) warn(context, warning);
     opening = failure ? { failure } : { site: { ...siteOf(context, worktree), installedFor }, carried, done };

@@ -21,6 +21,9 @@ export interface GoalRequest {
   file?: string;
   given: GoalInput;
   locate?: Locate;
+  /** An issue on GitHub that says what is to be done, and whether proven work becomes a pull request. */
+  issue?: number;
+  openPr?: boolean;
 }
 
 /** No vowels, so that no id spells a word, and nothing that reads as another character. */
@@ -32,6 +35,13 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
   const cwd = realPath(request.cwd);
   const place = await findPlace(cwd, env);
   const layers = await readLayers({ ...request, ...place, cwd });
+  if (request.issue || request.openPr) {
+    requireContract({ ...layers.keys, text: layers.keys.text ?? (request.issue ? '…' : undefined) }, () =>
+      suggestCheck(cwd, place.checkout),
+    );
+    const { draftForGitHub } = await import('./one-off.ts');
+    return withHost(env, async (host) => launch(host, await draftForGitHub(host, place, layers, request), watcher));
+  }
   requireContract(layers.keys, () => suggestCheck(cwd, place.checkout));
   const draft = await draftRun(place, env, layers);
   return withHost(env, (host) => launch(host, draft, watcher));
@@ -52,7 +62,7 @@ export async function launch(host: Host, draft: Draft, watcher: Watcher, tenure?
     if (!(await host.store.create(entry, fold([entry]), driver))) continue;
     return asOwner(host, id, driver, async (journal) => {
       await tenure?.renew(id);
-      if (origin.uncommitted) await keepCommit(repository, id, origin.base);
+      if (origin.uncommitted || order?.rebase) await keepCommit(repository, id, origin.base);
       for (const text of warnings) journal.emit({ type: 'warned', text });
       return driveToEnd(host, journal, driver, watcher, tenure);
     });

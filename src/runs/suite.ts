@@ -16,6 +16,8 @@ export interface SuiteRun {
   trusted: readonly CheckResult[];
   /** Nothing has been changed yet, so there is nothing to wait for. */
   untouched?: boolean;
+  /** A check that fails is run again, and counts as a flake if it then passes. */
+  twice?: boolean;
 }
 
 /** Runs the goal's checks, stage by stage. */
@@ -40,9 +42,12 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
     };
     const before = resultFor(run.trusted, index);
     const first = await (run.untouched ? once() : withinWindow(step, check, once));
-    results.push(
-      !check.retry && suspectsFlake(before, first) ? mergeRetry(check.name, before, first, await once()) : first,
-    );
+    const second = run.twice && !passes(first) ? await once() : undefined;
+    if (second) results.push(mergeRetry(check.name, second, first, second));
+    else
+      results.push(
+        !check.retry && suspectsFlake(before, first) ? mergeRetry(check.name, before, first, await once()) : first,
+      );
   }
   return results;
 }

@@ -17,7 +17,7 @@ export async function variablesFor(
   const { repository, journal } = context;
   const { order, goal } = journal.state;
   if (!order) return site.env;
-  const listed = [...(order.loop?.env ?? []), ...(goal.sandbox?.env ?? [])];
+  const listed = order.foreign ? [] : [...(order.loop?.env ?? []), ...(goal.sandbox?.env ?? [])];
   const wanted = (name: string): boolean =>
     !order.loop || listed.includes(name) || (needs?.variables.test(name) ?? false);
   context.remotes ??= await remotesOf(repository);

@@ -6,7 +6,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { errorMessage } from '../core/errors.ts';
 import { DELIVERY_LIMITS } from '../core/loops/delivery.ts';
 import { formatBytes } from '../core/units.ts';
-import { hasHook, type Receipt, receiver } from '../loops/deliveries.ts';
+import { hookOf, type Receipt, receiver } from '../loops/deliveries.ts';
 import type { Project } from '../loops/project.ts';
 import { statusOfLoops } from '../loops/status.ts';
 import { listRuns, RUNS_IN_JSON } from '../runs/read.ts';
@@ -31,7 +31,7 @@ export function app(project: Project, token: string, onTrigger: () => void): Hon
     .post(
       '/hooks/:name',
       async (http, next) => {
-        if (!hasHook(project, http.req.param('name'))) return http.json(refusal('input', REPLIES['no-hook'][1]), 404);
+        if (!hookOf(project, http.req.param('name'))) return http.json(refusal('input', REPLIES['no-hook'][1]), 404);
         const length = http.req.header('content-length');
         // A body that is left unopened is read and dropped, so the sender gets the answer and not a broken connection.
         if (length !== undefined) return Number(length) > DELIVERY_LIMITS.bytes ? tooLarge(http) : next();

@@ -17,14 +17,24 @@ const ITEMS_A_QUERY = 500;
 
 export async function fileRun(db: Db, filing: Filing): Promise<void> {
   const { project, loop, run, level, fate, pushed, at } = filing;
-  const standing = { fate, pushed, at, cost_usd: filing.costUsd, ...(filing.news && { settled: 0 }) };
+  const standing = {
+    fate,
+    pushed,
+    at,
+    cost_usd: filing.costUsd,
+    followed: Number(filing.followed),
+    ...(filing.news && { settled: 0 }),
+  };
   await db
     .insertInto('loop_runs')
     .values({ project, loop, run, level, settled: 1, ...standing })
     .onConflict((conflict) => conflict.column('run').doUpdateSet(standing))
     .execute();
   for (const { id: item, revision } of filing.attempts)
-    await db.insertInto('attempts').values({ project, loop, item, revision, run }).execute();
+    await db
+      .insertInto('attempts')
+      .values({ project, loop, item, revision, run, matter: filing.matter ?? null })
+      .execute();
   for (const { day, tokens, costUsd, runs } of filing.spent) {
     await db
       .insertInto('ledger')
@@ -76,6 +86,18 @@ export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[])
   return found;
 }
 
+/** What other loops have tried on a matter, oldest first. */
+export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, matter: string): Promise<Attempt[]> {
+  const rows = await db
+    .selectFrom('attempts')
+    .innerJoin('loop_runs', 'loop_runs.run', 'attempts.run')
+    .select(['revision', 'attempts.run', 'attempts.loop as other', 'level', 'fate', 'pushed', 'at'])
+    .where('attempts.project', '=', project)
+    .where('matter', '=', matter)
+    .execute();
+  return rows.filter(({ other }) => other !== loop).sort((a, b) => a.at - b.at) as Attempt[];
+}
+
 /** A project's runs with these fates, oldest first. */
 export async function runsWith(db: Db, project: string, fates: Fate[]): Promise<{ run: string; loop: string }[]> {
   const rows = await db
@@ -99,6 +121,15 @@ export function unsettledRuns(db: Db, project: string): Promise<{ run: string; l
     .select(['run', 'loop'])
     .where('project', '=', project)
     .where('settled', '=', 0)
+    .execute();
+}
+
+export function followedRuns(db: Db, project: string): Promise<{ run: string; loop: string }[]> {
+  return db
+    .selectFrom('loop_runs')
+    .select(['run', 'loop'])
+    .where('project', '=', project)
+    .where('followed', '=', 1)
     .execute();
 }
 

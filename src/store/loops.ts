@@ -11,7 +11,7 @@ export interface StoredLoop {
 }
 
 export interface LoopNote {
-  kind: 'skipped' | 'missed' | 'failed' | 'trust' | 'notice';
+  kind: 'skipped' | 'missed' | 'failed' | 'trust' | 'notice' | 'followed';
   item?: string;
   text: string;
   at: number;

@@ -29,8 +29,9 @@ export interface Tables {
     pushed: string | null;
     at: number;
     settled: number;
+    followed: number;
   };
-  attempts: Named & { item: string; revision: string; run: string };
+  attempts: Named & { item: string; revision: string; run: string; matter: string | null };
   /** What a loop used in a day, kept in step with its runs' events. */
   ledger: Named & { day: string; tokens: number; cost_usd: number; runs: number };
   /** `owner` is JSON. */
@@ -49,6 +50,8 @@ export interface Tables {
   loop_notes: Named & { topic: string; kind: string; item: string | null; text: string; at: number };
   /** Notices to send, and those that were sent. `letter` is JSON. */
   notices: Named & { key: string; letter: string; status: string; tries: number; at: number };
+  /** `value` is JSON. Losing a row costs no more than a request. */
+  memos: { key: string; value: string; at: number };
   /** `fence` is the last claim's token, and `paused` is 1 while every loop is paused. */
   switches: { name: string; value: number; at: number };
 }

@@ -17,12 +17,14 @@ export function readIfThere(file: string): string | undefined {
   return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
 }
 
-/** Writes a file for the user, and over nothing of theirs unless told to. */
-export function writeNewFile(file: string, text: string, force: boolean): void {
-  if (!force && fs.existsSync(file) && readIfThere(file) !== text)
-    throw new InputError(`${file} is there already. To write over it, add --force.`);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, text);
+/** Writes files for the user, and over nothing of theirs unless told to. */
+export function writeNewFiles(files: readonly { file: string; text: string }[], force: boolean): void {
+  const there = files.find(({ file, text }) => fs.existsSync(file) && readIfThere(file) !== text);
+  if (there && !force) throw new InputError(`${there.file} is there already. To write over it, add --force.`);
+  for (const { file, text } of files) {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, text);
+  }
 }
 
 /** Links are removed and never followed. Read-only folders, such as Go's module cache, go too. */

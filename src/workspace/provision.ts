@@ -32,6 +32,8 @@ export interface Furnishing {
   altered: boolean;
   /** Files that define the holdouts, and whether this is the checkout in which those run. */
   holdouts: { files: readonly string[]; shown: boolean };
+  /** The code is a stranger's, and gets none of the user's own files. */
+  foreign?: boolean;
   setup?: string;
   run: RunSetup;
 }
@@ -69,7 +71,7 @@ export async function furnish(
   const { folder, setup, run } = furnishing;
   const warnings = await fillSubmodules(worktree.git, root, repository.checkout, repository.env);
   const { files: secret, shown } = furnishing.holdouts;
-  const wanted = (await filesToCarry(repository)).filter(
+  const wanted = (furnishing.foreign ? [] : await filesToCarry(repository)).filter(
     (file) => !secret.includes(file) && !fs.existsSync(path.join(root, file)),
   );
   const copied = copyFromCheckout(worktree, wanted);

@@ -42,6 +42,32 @@ export async function fetchRef(repository: Repository, ref: string): Promise<Sna
   }
 }
 
+/** The branch that `origin` calls its main one. */
+export async function defaultBranchOf(repository: Repository): Promise<string | undefined> {
+  return /^ref: refs\/heads\/(\S+)/.exec(
+    await gitOf(repository).text(['ls-remote', '--symref', 'origin', 'HEAD']),
+  )?.[1];
+}
+
+/** The commits that `tip` has gained since the nearest tag on `origin`, and that tag's time. With no tag, all of them. */
+export async function sinceLastTag(
+  repository: Repository,
+  tip: string,
+): Promise<{ commits: Set<string>; taggedAt?: number }> {
+  const git = gitOf(repository);
+  const tagged = new Set(
+    (await git.text(['ls-remote', '--tags', 'origin'])).split('\n').map((line) => line.split('\t')[0]),
+  );
+  const history = (await git.text(['rev-list', '--timestamp', '--topo-order', tip]))
+    .split('\n')
+    .map((line) => line.split(' '));
+  const [seconds, tag] = history.find(([, commit]) => tagged.has(commit)) ?? [];
+  const commits = tag
+    ? (await git.text(['rev-list', `${tag}..${tip}`])).split('\n')
+    : history.map(([, commit = '']) => commit);
+  return { commits: new Set(commits), taggedAt: tag ? Number(seconds) * 1000 : undefined };
+}
+
 export async function isAncestor({ git }: Repository, commit: string, of: string): Promise<boolean> {
   return (await git.run(['merge-base', '--is-ancestor', commit, of], { allow: [1] })).code === 0;
 }

@@ -128,3 +128,13 @@ test('a loop stops when it expires', async () => {
   expect([startsOf(runs, 'span').length, startsOf(runs, 'date').length]).toEqual([3, 2]);
   expect((await inProject(p, statusOfLoops)).map(({ state }) => state)).toEqual(['expired', 'expired']);
 });
+
+test('a loop with no source does not do its job again while the last one waits for a person', async () => {
+  const p = loopProject();
+  p.loop(
+    'chore',
+    p.fixer(p.agent(`answer '{"blocked":"May I?"}'`), undefined, { on: { every: '5m' }, branch: 'main' }),
+    'Mend it.',
+  );
+  expect(await ticking(p, '2027-01-04T00:00Z', '2027-01-04T02:00Z', 5 * MINUTE)).toHaveLength(1);
+});

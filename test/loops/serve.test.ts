@@ -169,3 +169,26 @@ test('the API answers the token holder only', async () => {
   expect(await (await get('runs', token)).json()).toEqual(await p.json(['runs']));
   expect(await (await get('loops', token)).json()).toEqual(await p.json(['loops']));
 });
+
+test('a delivery that met a bad login is kept, and runs once that is mended', async () => {
+  const p = loopProject();
+  const agent = p.agent(`[ $CALL = 1 ] && echo '{"type":"error","kind":"auth"}' || ${REPORT}`);
+  p.loop('hook', { ...HOOK, agent }, 'Look.');
+  const server = await p.serve({ env });
+  await server.post('hook', 'd1');
+  await until(async () => (await p.status('hook')).state === 'paused', 'the pause');
+  await kill(server, 'SIGTERM');
+  await p.json(['unpause', 'hook']);
+  expect((await p.fire('hook')).runs.map(({ items }) => items[0].id)).toContain('d1');
+});
+
+test('a file that cannot be read halts no other loop, and what git ignores fires none', async () => {
+  const p = loopProject({ '.gitignore': 'dist/\n' });
+  const agent = p.agent(REPORT);
+  p.loop('any', { on: { files: ['**/*.js'] }, agent }, 'These changed: {{ item.body }}');
+  fs.symlinkSync('self.md', path.join(p.repo, '.pawl/loops/self.md'));
+  await p.serve();
+  p.write({ 'dist/out.js': '', 'src/new.js': '' });
+  await ended(p);
+  expect(agent.prompt(1).match(/(dist|src)\/\w+/g)).toEqual(['src/new']);
+});

@@ -173,3 +173,67 @@ test('pause --stop ends the agents too, and the same run goes on afterwards', as
   await p.json(['unpause', 'triage']);
   expect((await p.fire('triage')).runs).toMatchObject([{ id: stopped[0], outcome: 'reported' }]);
 });
+
+test.each([
+  ['pushed', 'auto', /handled it/],
+  ['waits for a person', 'assist', /of the loop a is waiting/],
+])(
+  'an item whose repair by one loop has %s is not repaired by another with the same source',
+  async (_, level, reason) => {
+    const p = loopProject();
+    const agent = p.agent(`${FIX}; date +%N > README.md`);
+    const source = p.source(item('1', { branch: 'main', revision: 'r1' }));
+    for (const name of ['a', 'b']) p.loop(name, p.fixer(agent, source, { level }));
+    p.origin();
+    await p.fire('a');
+    expect((await p.fire('b')).skipped[0].reason).toMatch(reason);
+    if (level === 'auto') source.set(item('1', { branch: 'main', revision: p.tip('main') }));
+    expect([await p.outcomes('b'), await p.outcomes('a'), agent.calls()]).toEqual([[], [], 1]);
+  },
+);
+
+test('a cap in dollars alone still holds an agent that reports no cost', async () => {
+  const p = loopProject();
+  const agent = p.agent(`echo '{"type":"usage","inputTokens":600000}'; ${REPORT}`);
+  p.loop('triage', { source: p.source(...['1', '2', '3'].map((id) => item(id))), agent, daily: { cost: 5 } });
+  expect((await p.fire('triage')).skipped[0].reason).toContain('1.2M of 1M tokens');
+});
+
+test('a new revision takes the place of the result that fills the cap on reviews', async () => {
+  const p = loopProject();
+  const source = p.source(item('1', { branch: 'main', revision: 'r1' }));
+  p.loop('sweep', p.fixer(p.agent(FIX), source, { level: 'assist', maxWaiting: 1 }));
+  p.origin();
+  const [old] = (await p.fire('sweep')).runs;
+  source.set(item('1', { branch: 'main', revision: 'r2' }));
+  expect(await p.outcomes('sweep')).toEqual(['needs-human']);
+  expect((await p.pawl(['approve', old.id])).code).toBe(2);
+});
+
+test.each([{ level: 'report' }, { actions: [] }, { branches: ['topic'] }])(
+  'a run does not push unasked once its file says %j',
+  async (keys) => {
+    const p = loopProject();
+    const loop = p.fixer(p.agent(`${GATE}; ${FIX}`), p.source(item('1', { branch: 'main' })));
+    p.loop('sweep', loop);
+    p.origin();
+    const firing = p.fire('sweep');
+    await until(() => p.note('in'), 'the agent');
+    p.loop('sweep', { ...loop, ...keys });
+    p.go();
+    const [run] = (await firing).runs;
+    expect([run.outcome, p.tip('main')]).toEqual(['needs-human', run.base]);
+  },
+);
+
+test('a run that Ctrl-C cut off can be stopped for good', async () => {
+  const p = loopProject();
+  p.loop('triage', { source: p.source(item('1')), agent: p.agent(`${GATE}; ${REPORT}`) });
+  const firing = p.start(['fire', 'triage', '--json']);
+  await until(() => p.note('in'), 'the agent');
+  firing.child.kill('SIGINT');
+  const { code, stdout } = await firing.done;
+  p.go();
+  await p.json(['stop', JSON.parse(stdout).runs[0].id]);
+  expect([code, await p.outcomes('triage')]).toEqual([130, []]);
+});

@@ -71,6 +71,20 @@ export function loopProject(files = {}, options = {}) {
       return commit;
     },
 
+    /** Adds a pattern as `pawl init` does, with the quick check. */
+    async init(name, agent, ...flags) {
+      const made = await p.json(['init', name, '--agent', agent.spec, '--check', QUICK, '--no-sandbox', ...flags]);
+      if (made.code !== 0) throw new Error(made.stderr);
+      return made;
+    },
+
+    /** Sets the level in a loop's file, as a person would, and names a verifier. */
+    raise(name, level = 'auto') {
+      const file = `.pawl/loops/${name}.md`;
+      const keys = `level: ${level}\nverifier: ${p.agent('approve').spec}`;
+      p.write({ [file]: p.read(file).replace(/^level: .*(\nverifier: .*)?/m, keys) });
+    },
+
     fire: (name, options = {}) => p.json(['fire', name], options),
     outcomes: async (name) => (await p.fire(name)).runs.map(({ outcome }) => outcome),
     status: (name) => p.json(['loops', name]),

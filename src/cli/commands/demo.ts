@@ -24,12 +24,19 @@ export async function demo(options: Options): Promise<void> {
     PATH: prepended([process.env.PATH ?? '', path.dirname(process.execPath)], undefined),
     SCRIPTED_AGENT: script,
   };
+  const agent = (options.agent as string | undefined) ?? 'cmd:node "$SCRIPTED_AGENT"';
+  if (options.babysitter)
+    return (await import('../demo/babysitter.ts')).babysitterDemo(
+      cwd,
+      env,
+      options.agent ? agent : `cmd:node ${shellQuote(script)} babysitter`,
+      options,
+    );
   await createRepository(cwd, SAMPLE, env);
   const style = styleFor(process.stderr);
   const about = [`A sample repository with three bugs, in ${cwd}.`, ...(options.agent ? [] : [SCRIPTED])];
   process.stderr.write(`${row(style.bold('demo'), about.join('\n'))}\n\n`);
 
-  const agent = (options.agent as string | undefined) ?? 'cmd:node "$SCRIPTED_AGENT"';
   const given = { text: 'Make the duration parser’s tests pass', checks: 'node --test', agent, verifier: agent };
   await watchRun({ ...options, yes: true }, (watcher) => startRun({ cwd, env, given, locate: byFlag }, watcher));
   if (process.env.npm_lifecycle_event === 'demo') {

@@ -60,7 +60,7 @@ export async function unpause(name: string | undefined, options: Options): Promi
   answer(options, { paused, loop: name ?? null }, (style) => [
     paused
       ? `Every loop is still paused. To go on: ${style.cyan('pawl unpause')}`
-      : `${name === undefined ? 'Loops go' : `The loop ${plain(name)} goes`} on from the next trigger.${name === undefined ? ' One that was paused by name stays so.' : ''}`,
+      : `${name === undefined ? 'Loops go' : `The loop ${plain(name)} goes`} on from the next trigger, unless ${name === undefined ? 'they have' : 'it has'} expired.${name === undefined ? ' One that was paused by name stays so.' : ''}`,
   ]);
 }
 

@@ -1,4 +1,5 @@
 // The commands that drive a run or decide on it.
+
 import { InputError } from '../../core/errors.ts';
 import type { RunState } from '../../core/state.ts';
 import { listOf, oneLine } from '../../core/text.ts';
@@ -7,6 +8,7 @@ import { approveRun, rejectRun, resumeRun, stopRun } from '../../runs/control.ts
 import { type Host, withHost } from '../../runs/host.ts';
 import { startRun } from '../../runs/start.ts';
 import { byFlag, inputOf, type Options } from '../flags.ts';
+import { countFlag } from '../numbers.ts';
 import { noteOnStderr } from '../observe.ts';
 import { printEnding, watchRun } from '../watch.ts';
 
@@ -32,6 +34,8 @@ export async function goal([text, ...stray]: string[], options: Options): Promis
     file: options.file as string | undefined,
     given,
     locate: byFlag,
+    issue: countFlag('--issue', (options.issue as string | undefined)?.replace(/^#/, '')),
+    openPr: Boolean(options.openPr),
   };
   await watchRun(options, (watcher) => startRun(request, watcher));
 }

@@ -19,6 +19,9 @@ const TURNS: readonly (readonly Edit[])[] = [
   ],
 ];
 
+/** For the babysitter it only does the work. */
+const MOVES = process.argv[2] === 'babysitter' ? [[...(TURNS[0] ?? []), ...(TURNS[4] ?? [])]] : TURNS;
+
 if (process.env.PAWL_ROLE === 'verify') {
   console.log('Reading the change');
   await sleep(PAUSE_MS);
@@ -29,7 +32,7 @@ if (process.env.PAWL_ROLE === 'verify') {
     JSON.stringify({ type: 'result', value: { verdict: reasons.length > 0 ? 'reject' : 'approve', reasons } }),
   );
 } else {
-  for (const [says, file, from, to] of TURNS[Number(process.env.PAWL_TURN) - 1] ?? []) {
+  for (const [says, file, from, to] of MOVES[Number(process.env.PAWL_TURN) - 1] ?? []) {
     console.log(says);
     await sleep(PAUSE_MS);
     fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(from, to));

@@ -1,5 +1,5 @@
 import type { Action, ActionStatus } from '../../core/actions/action.ts';
-import { describeAction } from '../../core/actions/flow.ts';
+import { describeAction } from '../../core/actions/rules.ts';
 import type { RunState } from '../../core/state.ts';
 import { plain } from '../../core/text.ts';
 import type { Style } from '../output.ts';
@@ -24,6 +24,7 @@ export function outcomeLines({ report, agenda, order, ending }: RunState, style:
       action.status === 'pending' && ending?.outcome === 'stopped' ? LABELS.stale : LABELS[action.status];
     const details = [
       action.kind === 'command' && command && `$ ${command}`,
+      action.url,
       action.title,
       action.values && plainAll(action.values).join(', '),
       action.body,

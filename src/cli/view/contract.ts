@@ -15,7 +15,7 @@ export function contractLines(state: RunState, style: Style): string[] {
   };
   const globs = (list: string[]): string => list.map((glob) => glob.replace(/^\//, '')).join(', ');
   return [
-    row(style.bold(`pawl ${state.id}`), style.bold(oneLine(goal.text, 200))),
+    row(style.bold(`pawl ${state.id}`), style.bold(oneLine(order ? (goal.text.split('\n')[0] ?? '') : goal.text, 200))),
     ...line('loop', order?.loop && `${order.loop.name}, at ${order.level}`),
     ...line('item', ...(order?.items ?? []).slice(0, 5).map(({ id, title }) => oneLine(`${id}  ${title}`, 200))),
     ...line(

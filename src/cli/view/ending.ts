@@ -28,7 +28,15 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
       : []),
     ...changeLines(state, result, style),
     ...outcomeLines(state, style),
-    ...(state.opinion ? [row(style.dim('judged'), `A person ${state.opinion} it.`)] : []),
+    ...(result.pullRequest
+      ? [
+          row(
+            style.dim('on GitHub'),
+            `Pull request #${result.pullRequest.number} is ${result.pullRequest.state}${state.order?.loop ? `, and CI on this commit is ${result.pullRequest.ci}` : ''}.`,
+          ),
+        ]
+      : []),
+    ...(state.opinion && !state.pull ? [row(style.dim('judged'), `A person ${state.opinion} it.`)] : []),
     ...(rankedBlindly(state) ? [row(style.dim('note'), BLIND)] : []),
     ...listed('protected', result.protectedEdits, 'edited: '),
     ...listed('undone', result.restored, 'edits to protected files: '),
@@ -115,6 +123,7 @@ function resumption(state: RunState, ending: Ending | undefined): Next {
   const raised = {
     turns: `--max-turns ${turns * 2}`,
     time: `--max-time ${formatDuration(Math.max(timeMs, state.workedMs) * 2)}`,
+    'agent-time': `--max-agent-time ${formatDuration((state.goal.budget.agentMs ?? 0) * 2)}`,
     tokens: `--max-tokens ${formatCount(Math.max(tokens, state.usage.tokens ?? 0) * 2)}`,
     cost: `--max-cost ${Math.ceil(Math.max(costUsd ?? 0, state.usage.costUsd ?? 0) * 2)}`,
   };

@@ -93,7 +93,9 @@ function stateOf({ state, reason }: LoopStatus, style: Style): string {
 /** What has a cap comes first. */
 function spendOf({ tokens, costUsd, runs }: Spent, daily: Daily = {}): string[] {
   return [
-    daily.costUsd !== undefined && `${formatDollars(costUsd)} of ${formatDollars(daily.costUsd)}`,
+    daily.costUsd !== undefined &&
+      (costUsd > 0 || tokens === 0) &&
+      `${formatDollars(costUsd)} of ${formatDollars(daily.costUsd)}`,
     daily.tokens !== undefined && `${formatCount(tokens)} of ${formatCount(daily.tokens)} tokens`,
     daily.runs === undefined ? count(runs, 'run') : `${runs} of ${count(daily.runs, 'run')}`,
   ].filter((part) => part !== false);

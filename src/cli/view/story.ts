@@ -1,7 +1,8 @@
 import { provenCheckpoint } from '../../core/detail.ts';
 import type { Entry } from '../../core/events.ts';
 import { apply, fold } from '../../core/fold.ts';
-import { type Evidence, evidenceFor } from '../../core/proof/evidence.ts';
+import { PART_NAMES } from '../../core/forge/account.ts';
+import { evidenceFor } from '../../core/proof/evidence.ts';
 import type { RunResult } from '../../core/result.ts';
 import { plain } from '../../core/text.ts';
 import type { Style } from '../output.ts';
@@ -9,15 +10,6 @@ import { contractLines } from './contract.ts';
 import { endingLines } from './ending.ts';
 import { row } from './layout.ts';
 import { progressLines } from './progress.ts';
-
-const PARTS: Record<Evidence['part'], string> = {
-  'clean-checkout': 'clean checkout',
-  'protected-files': 'protected files',
-  'tests-kept': 'no test lost',
-  holdouts: 'holdouts',
-  verifier: 'verifier',
-  'before-and-after': 'before and after',
-};
 
 /** A whole run, told from its journal. */
 export function storyLines(entries: readonly Entry[], result: RunResult, style: Style): string[] {
@@ -39,7 +31,7 @@ export function storyLines(entries: readonly Entry[], result: RunResult, style: 
         '',
         style.bold(`The proof of ${checkpoint.commit.slice(0, 8)}`),
         ...evidenceFor(state, checkpoint).map(({ part, status, detail }) =>
-          row(`${signs[status]} ${PARTS[part]}`, plain(detail), 20),
+          row(`${signs[status]} ${PART_NAMES[part]}`, plain(detail), 20),
         ),
       ]
     : [];

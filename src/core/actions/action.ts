@@ -8,6 +8,18 @@ export interface Channel {
 /** A kind of action that a run may perform, at most `max` times, with its settings. */
 export type Permit = { max: number } & (
   | { kind: 'push' }
+  | { kind: 'rebase' }
+  | { kind: 'open-pr'; draft: boolean }
+  | { kind: 'comment' }
+  /** `only` are globs of the labels, or the logins, that may be given. */
+  | { kind: 'label'; only?: string[] }
+  | { kind: 'assign'; only?: string[] }
+  /** `cites` is a file of the repository from which the reason must quote a rule. */
+  | { kind: 'close'; cites?: string }
+  | { kind: 'open-issue'; labels: string[] }
+  | { kind: 'rerun' }
+  | { kind: 'merge'; method: 'merge' | 'squash' | 'rebase' }
+  | { kind: 'hand-off'; loop: string }
   | ({ kind: 'notify' } & Channel)
   | { kind: 'command'; run: string; lookup?: string; description?: string; timeoutMs: number }
 );
@@ -34,20 +46,22 @@ export interface Proposal {
  */
 export type ActionStatus = 'kept' | 'refused' | 'pending' | 'started' | 'done' | 'failed' | 'unknown' | 'stale';
 
-export interface Action extends Proposal {
+export interface Effect {
+  status: Extract<ActionStatus, 'done' | 'refused' | 'failed' | 'unknown' | 'stale'>;
+  /** Why it has its status, or what came of it. */
+  note?: string;
+  /** Of what it made on GitHub. */
+  number?: number;
+  url?: string;
+}
+
+export interface Action extends Proposal, Omit<Effect, 'status'> {
   /** Names this action for good. It travels with the action wherever that is possible. */
   key: string;
   status: ActionStatus;
-  /** For a push. */
+  /** For one that delivers code. */
   branch?: string;
   commit?: string;
-  /** Why it has its status, or what came of it. */
-  note?: string;
-}
-
-export interface Effect {
-  status: Extract<ActionStatus, 'done' | 'failed' | 'unknown' | 'stale'>;
-  note?: string;
 }
 
 /** The actions that follow from one commit or report, in the order in which they are performed. */

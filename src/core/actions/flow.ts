@@ -1,11 +1,13 @@
 // What stands between finished work and the end of its run: the agenda, a person's approval, and each action in turn.
+
 import type { Checkpoint } from '../checkpoint.ts';
 import type { Decision, Doubt, Ending } from '../events.ts';
 import type { Order } from '../order.ts';
 import { describeEdit } from '../proof/lowered.ts';
 import { headOf, type RunState } from '../state.ts';
-import { listOf, oneLine } from '../text.ts';
+import { listOf } from '../text.ts';
 import type { Action, Agenda } from './action.ts';
+import { describeAction, ruleFor } from './rules.ts';
 import { vet } from './vet.ts';
 
 /** What a run with an order does in place of ending as `ending`. */
@@ -16,21 +18,26 @@ export function beforeEnding(state: RunState, order: Order, ending: Ending): Dec
   if (commit === undefined) return end(ending);
   const { agenda } = state;
   if (agenda?.commit !== commit) {
-    const actions = vet(
-      state,
-      order,
-      commit,
-      finished ? ending.reason : 'The checks pass, and a person approved the change.',
-    );
+    const checkpoint = state.checkpoints.findLast((each) => each.commit === commit) as Checkpoint;
+    const summary = finished ? ending.reason : 'The checks pass, and a person approved the change.';
+    const actions = vet(state, order, checkpoint, state.report ? undefined : summary);
     return { kind: 'record', event: { type: 'agenda-set', commit, actions } };
   }
 
   const open = agenda.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
   const [next] = open;
   if (!next) return end(finished ? { ...ending, reason: [ending.reason, ...performed(agenda)].join(' ') } : ending);
-  if (next.status === 'stale') return end({ outcome: 'needs-human', cause: 'stale', reason: next.note ?? '' });
+  if (next.status === 'stale') {
+    // What GitHub has settled needs nobody. A branch that has moved may.
+    const outcome = order.items.some(({ subject }) => subject) ? 'stopped' : 'needs-human';
+    return end({ outcome, cause: 'stale', reason: next.note ?? '' });
+  }
   const doubts = [...(ending.approval?.doubts ?? []), ...objections(state, order, agenda, open)];
-  if (doubts.length === 0) return { kind: 'act', key: next.key, resumed: next.status === 'started' };
+  if (doubts.length === 0) {
+    if (state.limit?.until !== undefined) return { kind: 'wait', until: state.limit.until };
+    // One with a note has been tried, and a person has asked for it again.
+    return { kind: 'act', key: next.key, resumed: next.status === 'started' || next.note !== undefined };
+  }
   const reason = doubts.map(({ text }) => text).join(' ');
   return end({ outcome: 'needs-human', reason, approval: { commit, doubts, actions: open } });
 }
@@ -62,13 +69,8 @@ function protectedChanges(checkpoint: Checkpoint | undefined): string[] {
 
 function performed({ actions }: Agenda): string[] {
   const done = actions.filter(({ status }) => status === 'done').map(describeAction);
-  return done.length > 0 ? [`Done: ${listOf(done)}.`] : [];
-}
-
-export function describeAction({ kind, target, branch, commit }: Action): string {
-  if (kind === 'push' && commit) return `push ${commit.slice(0, 8)} to ${branch}`;
-  const verb = { notify: 'send a notice', command: 'run the loop’s command' }[kind as 'notify'];
-  return `${typeof verb === 'string' ? verb : kind}${target ? ` for item ${oneLine(target, 60)}` : ''}`;
+  const undelivered = actions.filter((action) => action.status === 'refused' && ruleFor(action)?.delivers);
+  return [...(done.length > 0 ? [`Done: ${listOf(done)}.`] : []), ...undelivered.flatMap(({ note }) => note ?? [])];
 }
 
 /** Whether something has happened outside, or may have. */

@@ -41,11 +41,16 @@ export function claimsFor(loop: Loop, level: Level, job: Job, place: { project: 
   });
   const own = wanted('work', loop.digest ? 'digest' : (job.items[0]?.id ?? ''), place.project, loop.name);
   if (level === 'report') return [own];
-  const items = loop.source && !loop.digest ? job.items : [];
+  const ofItem = ({ id, subject }: Item): Wanted[] => {
+    if (subject?.number) return [wanted('item', `#${subject.number}`, place.remote)];
+    return loop.source ? [wanted('item', id, place.remote, loop.source)] : [];
+  };
+  // A pull request leaves the branch that it starts from as it is.
+  const changesBranch = loop.edits && !loop.permits.some(({ kind }) => kind === 'open-pr');
   return [
     own,
-    ...(loop.edits && job.branch ? [wanted('branch', job.branch, place.remote)] : []),
-    ...items.map(({ id }) => wanted('item', id, place.remote, loop.source?.run)),
+    ...(changesBranch && job.branch ? [wanted('branch', job.branch, place.remote)] : []),
+    ...(loop.digest ? [] : job.items.flatMap(ofItem)),
   ];
 }
 
@@ -124,7 +129,7 @@ export function admit(
   return working.length >= shared.maxRuns ? 'full' : 'admitted';
 }
 
-function heldBy({ holders, all, now }: Situation): string | undefined {
+export function heldBy({ holders, all, now }: Pick<Situation, 'holders' | 'all' | 'now'>): string | undefined {
   const holder = holders.find(
     ({ loop, state, unfinished }) =>
       levelOf(loop, state) !== 'report' && !haltOf(loop, state, all, now) && (loop.source ? state.open : unfinished),

@@ -1,18 +1,9 @@
 // The rules for a webhook's deliveries.
-import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { ITEM_LIMITS, type Item, shortened } from './item.ts';
 
 /** For each loop: the bytes of one delivery, how many may come in a second and in a burst, and how many may wait. */
 export const DELIVERY_LIMITS = { bytes: 1_000_000, perSecond: 250, burst: 500, waiting: 10_000, id: 200 } as const;
-
-/** `signature` is as in GitHub's X-Hub-Signature-256. */
-export function isSigned(body: Uint8Array, secret: string, signature = ''): boolean {
-  const given = /^sha256=([\da-f]{64})$/i.exec(signature)?.[1];
-  return (
-    given !== undefined &&
-    timingSafeEqual(Buffer.from(given, 'hex'), createHmac('sha256', secret).update(body).digest())
-  );
-}
 
 /** A delivery with no id is known by its body. Undefined if the body is not JSON. */
 export function itemOfDelivery(body: Uint8Array, id: string | undefined, event: string | undefined): Item | undefined {

@@ -1,4 +1,5 @@
 // What a run comes to for its loop, and what that means for the item.
+import { pullOf } from '../forge/follow.ts';
 import type { RunState } from '../state.ts';
 import { count } from '../text.ts';
 import type { Item } from './item.ts';
@@ -6,7 +7,7 @@ import type { Level } from './loop.ts';
 
 /**
  * - `open`, `suspended`: it has not ended, or ended only because pawl was shut down. The loop goes on with it.
- * - `waiting`: for a person. `done`: it ended well, and nobody has judged it.
+ * - `waiting`: for a person. `proposed`: its pull request is open. `done`: it ended well, and nobody has judged it.
  * - `failed`, `capped`, `stale`: it ended unmet, by its own fault, by the daily budget, or because the world moved on.
  * - `excused`: it could not work, for a reason that says nothing of the item.
  * - `stopped`: by a person.
@@ -15,6 +16,7 @@ export type Fate =
   | 'open'
   | 'suspended'
   | 'waiting'
+  | 'proposed'
   | 'done'
   | 'accepted'
   | 'rejected'
@@ -33,9 +35,11 @@ const BY_CAUSE = {
   login: 'excused',
 } as const satisfies Record<string, Fate>;
 
-export function fateOf({ ending, opinion, order, agenda }: RunState): Fate {
+export function fateOf(state: RunState): Fate {
+  const { ending, opinion, order, agenda, pull } = state;
   if (!ending) return 'open';
-  if (opinion === 'rejected') return opinion;
+  if (opinion && (opinion === 'rejected' || pull === 'merged')) return opinion;
+  if (ending.outcome === 'met' && pullOf(state)?.own) return pull ? 'done' : 'proposed';
   if (ending.cause) return BY_CAUSE[ending.cause];
   switch (ending.outcome) {
     case 'needs-human':
@@ -64,6 +68,27 @@ export interface Attempt {
   fate: Fate;
   /** The commit that it pushed. */
   pushed?: string;
+  at: number;
+  /** Its loop, where that is another. */
+  other?: string;
+}
+
+/** An item that keeps changing, as a busy pull request does, gets no more runs in an hour than this. */
+const RUNS_AN_HOUR = 6;
+
+/** A report did not do the work, so a loop that has been raised takes the item up again. */
+export function countingAt(level: Level, attempts: readonly Attempt[]): Attempt[] {
+  return attempts.filter((attempt) => level === 'report' || attempt.level !== 'report');
+}
+
+/** A revision may be a commit with more parts after it, each following a `+`. That pawl's own commit is `red` is no new work. */
+function isOwnPush(item: Item, { pushed, revision }: Attempt): boolean {
+  const [commit = '', ...more] = item.revision.split('+');
+  return (
+    commit.length >= 7 &&
+    Boolean(pushed?.startsWith(commit)) &&
+    more.every((part) => part === 'red' || revision.split('+').includes(part))
+  );
 }
 
 /** Whether an item wants a run, needs nothing, or is left alone for a reason worth telling. */
@@ -72,20 +97,25 @@ export function standingOfItem(
   attempts: readonly Attempt[],
   level: Level,
   allowed: number,
+  now: number,
 ): 'new' | 'handled' | { skip: string } {
-  const ownPush = item.revision.length >= 7 && attempts.some(({ pushed }) => pushed?.startsWith(item.revision));
-  // A report did not do the work, so a loop that has been raised takes the item up again.
-  const tries = attempts.filter(
-    (attempt) => attempt.revision === item.revision && (level === 'report' || attempt.level !== 'report'),
-  );
-  const last = (...fates: Fate[]): string | undefined => tries.findLast(({ fate }) => fates.includes(fate))?.run;
-  if (ownPush || last('done', 'accepted', 'rejected')) return 'handled';
-  const [waiting, open, stopped] = [last('waiting'), last('open', 'suspended'), last('stopped')];
-  if (waiting) return { skip: `Run ${waiting} is waiting for a person.` };
-  if (open) return { skip: `Run ${open} has not ended.` };
-  if (stopped) return { skip: `A person stopped run ${stopped}. To go on: pawl resume ${stopped}` };
+  const ownPush = attempts.some((attempt) => isOwnPush(item, attempt));
+  const tries = countingAt(level, attempts).filter(({ revision }) => revision === item.revision);
+  const find = (...fates: Fate[]): Attempt | undefined => tries.findLast(({ fate }) => fates.includes(fate));
+  const name = ({ run, other }: Attempt): string => `${run}${other ? ` of the loop ${other}` : ''}`;
+  const [done, waiting] = [find('done', 'proposed', 'accepted', 'rejected'), find('waiting')];
+  const [open, stopped] = [find('open', 'suspended'), find('stopped')];
+  if (done?.other) return { skip: `Run ${name(done)} has handled it.` };
+  if (ownPush || done) return 'handled';
+  if (waiting) return { skip: `Run ${name(waiting)} is waiting for a person.` };
+  if (open) return { skip: `Run ${name(open)} has not ended.` };
+  if (stopped) return { skip: `A person stopped run ${name(stopped)}. To go on: pawl resume ${stopped.run}` };
   const unmet = tries.filter(({ fate }) => fate !== 'excused');
-  if (unmet.length < allowed) return 'new';
+  // A run that a budget or a moving branch cut off says little of the item, but must not come back for ever.
+  const weight = unmet.reduce((sum, { fate }) => sum + (fate === 'failed' ? 3 : 1), 0);
+  const busy = item.outside && attempts.filter(({ at }) => now - at < 3_600_000).length >= RUNS_AN_HOUR;
+  if (weight < 3 * allowed)
+    return busy ? { skip: `It has had ${RUNS_AN_HOUR} runs in an hour, which is the limit.` } : 'new';
   return {
     skip: `It ended unmet in ${count(unmet.length, 'attempt')}, which is the limit. The last was run ${unmet.at(-1)?.run}.`,
   };
@@ -94,6 +124,13 @@ export function standingOfItem(
 /** The earlier runs that still ask for a person, and that a new run on the item makes pointless. */
 export function supersededBy(item: Item, attempts: readonly Attempt[]): string[] {
   return attempts
-    .filter(({ fate, revision }) => fate === 'stale' || (fate === 'waiting' && revision !== item.revision))
+    .filter(
+      ({ fate, revision, other }) => !other && (fate === 'stale' || (fate === 'waiting' && revision !== item.revision)),
+    )
     .map(({ run }) => run);
+}
+
+/** A run with this fate did nothing outside, and was no real try. */
+export function cameToNothing(fate: Fate): boolean {
+  return fate === 'excused' || fate === 'capped' || fate === 'stale';
 }

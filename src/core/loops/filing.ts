@@ -1,5 +1,6 @@
 // What a run's events mean for its loop's books.
 import type { Entry } from '../events.ts';
+import { isFollowed } from '../forge/follow.ts';
 import type { RunState } from '../state.ts';
 import { dayOf, type Spent } from './daily.ts';
 import { type Fate, fateOf } from './fate.ts';
@@ -17,8 +18,11 @@ export interface Filing {
   at: number;
   /** Something has happened that the loop must take note of. */
   news: boolean;
+  /** Its pull request or its subject is to be watched. */
+  followed: boolean;
   /** The items that it begins an attempt on. */
   attempts: ItemRef[];
+  matter?: string;
   spent: (Spent & { day: string })[];
 }
 
@@ -32,7 +36,9 @@ export function filingOf(state: RunState, entries: readonly Entry[]): Filing | u
     ...{ project, loop: name, run: state.id, level: order.level, fate: fateOf(state), at: state.updatedAt },
     costUsd: state.usage.costUsd,
     pushed: agenda?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit ?? null,
-    news: has('ended', 'accepted', 'rejected', 'applied'),
+    news: has('ended', 'accepted', 'rejected', 'applied', 'pull-ended'),
+    followed: isFollowed(state),
+    matter: order.loop.matter,
     attempts: has('created') ? order.items : [],
     spent: entries.flatMap((entry) => {
       if (entry.type !== 'created' && entry.type !== 'spent') return [];

@@ -1,4 +1,5 @@
 import { errorMessage } from '../errors.ts';
+import type { Subject } from '../forge/subject.ts';
 import { clip, oneLine } from '../text.ts';
 
 /** One piece of work. All of it is text from outside. */
@@ -12,15 +13,20 @@ export interface Item {
   url?: string;
   /** Whatever else the source gave. */
   data?: Record<string, unknown>;
+  /** Why it is for a person, and only gets a report. */
+  forPerson?: string;
+  /** People outside the team can write its text. */
+  outside?: boolean;
+  subject?: Subject;
 }
 
 /** An item as a run and its result remember it. */
-export type ItemRef = Pick<Item, 'id' | 'title' | 'revision' | 'url'>;
+export type ItemRef = Pick<Item, 'id' | 'title' | 'revision' | 'url' | 'outside' | 'subject'>;
 
 export const ITEM_LIMITS = { items: 10_000, name: 500, title: 1000, body: 60_000 } as const;
 
-export function refOf({ id, title, revision, url }: Item): ItemRef {
-  return { id, title, revision, url };
+export function refOf({ id, title, revision, url, outside, subject }: Item): ItemRef {
+  return { id, title, revision, url, outside, subject };
 }
 
 /** The items in a command's output: one JSON object a line, or one JSON array. Of namesakes the first counts. */
@@ -62,7 +68,7 @@ function valuesIn(text: string): [place: string, value: unknown][] {
 function itemOf(value: unknown, place: string): Item {
   if (typeof value !== 'object' || value === null || Array.isArray(value))
     throw new Error(`${place} is not an item such as {"id":"42","title":"…"}`);
-  const { id, title, body, revision, branch, url, ...data } = value as Record<string, unknown>;
+  const { id, title, body, revision, branch, url, forPerson, ...data } = value as Record<string, unknown>;
   const field = (name: string, given: unknown, limit = Number.POSITIVE_INFINITY): string | undefined => {
     if (given === undefined || given === null || given === '') return undefined;
     if (typeof given === 'object') throw new Error(`${place}: "${name}" must be text or a number`);
@@ -84,6 +90,7 @@ function itemOf(value: unknown, place: string): Item {
     body: words && shortened(words, ITEM_LIMITS.body),
     branch: field('branch', branch, ITEM_LIMITS.name)?.replace(/^refs\/heads\//, ''),
     url: field('url', url, 2000),
+    forPerson: forPerson ? field('forPerson', forPerson, ITEM_LIMITS.title) : undefined,
     ...(Object.keys(data).length > 0 && { data }),
   };
 }

@@ -1,4 +1,5 @@
 import type { Permit } from '../actions/action.ts';
+import type { Source } from './source.ts';
 
 /** In the order in which trust is earned. */
 export const LEVELS = ['report', 'assist', 'auto'] as const;
@@ -18,9 +19,11 @@ export interface Triggers {
   schedule?: Schedule;
   files?: string[];
   webhook?: { secretEnv: string };
+  /** GitHub's events, and how often to look for them where they do not come by webhook. */
+  github?: { events: string[]; pollMs: number };
+  /** Other loops hand it items. */
+  handOff?: boolean;
 }
-
-export type Source = { kind: 'command'; run: string; timeoutMs: number };
 
 /** A standing order, with every default filled in. */
 export interface Loop {
@@ -31,7 +34,7 @@ export interface Loop {
   missed: 'once' | 'skip';
   /** An epoch time, or a span from when pawl first saw the loop. */
   expires?: { at: number } | { afterMs: number };
-  source?: Source;
+  source?: Source[];
   /** All new items go into one run. */
   digest: boolean;
   level: Level;
@@ -49,6 +52,12 @@ export interface Loop {
   concurrency: number;
   maxWaiting: number;
   attempts: number;
+  /** A run may find nothing to change. */
+  optional: boolean;
+  /** A report gets the owners of the files that it names. */
+  owners: boolean;
+  /** Its own file says that it does without the sandbox. */
+  unconfined: boolean;
   /** Variables that its agents and checks get, beside the few that all need. */
   env: string[];
   /** The template of each run's goal. */
@@ -78,6 +87,10 @@ export interface LoopState {
   dropped?: { to: Level; from: Level; reason: string; at: number };
   /** How many items its source listed last. */
   open?: number;
+  /** What polling last saw, by event. */
+  seen?: Record<string, string[]>;
+  /** Since when each endpoint that fails has done so. */
+  outages?: Record<string, number>;
   /** Why its last fire failed. */
   error?: string;
 }

@@ -34,7 +34,7 @@ export function endingNotice(state: RunState): Notice | undefined {
   const waits = ending.outcome === 'needs-human';
   const lines = [
     `${loop.name}: ${items.length === 1 ? oneLine(items[0]?.title ?? '', 200) : count(items.length, 'item')}`,
-    items.length === 1 && items[0]?.url,
+    agenda?.actions.find(({ url, commit }) => url && commit)?.url ?? (items.length === 1 && items[0]?.url),
     // Below `auto`, an agent's report goes nowhere unapproved.
     report && level === 'auto' && !waits ? report.text : `${ending.outcome}: ${ending.reason}`,
     `pawl show ${id}${ending.approval ? `, then pawl approve ${id} or pawl reject ${id}` : ''}`,

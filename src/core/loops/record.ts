@@ -23,7 +23,7 @@ export function recordOf(tallies: readonly { fate: Fate; runs: number; costUsd: 
       accepted,
       rejected: runs('rejected'),
       failed: runs('failed'),
-      waiting: runs('waiting'),
+      waiting: runs('waiting') + runs('proposed'),
       costUsd,
     },
     costPerAcceptedUsd: costUsd !== null && accepted > 0 ? costUsd / accepted : null,

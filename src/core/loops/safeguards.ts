@@ -1,7 +1,12 @@
 // What a loop must have before it may work at its level.
-import type { Permit } from '../actions/action.ts';
-import { RULES } from '../actions/vet.ts';
-import type { Loop } from './loop.ts';
+import type { Action, Permit } from '../actions/action.ts';
+import { RULES } from '../actions/rules.ts';
+import { branchRefusal } from './admission.ts';
+import { type Loop, type LoopState, levelOf } from './loop.ts';
+import { isOutside } from './source.ts';
+
+export const SANDBOX_LACK =
+  'sandbox: it acts on text that outside people can write, so it needs "sandbox: true", or "sandbox: false" in its own file to waive that';
 
 /** What a loop's files give it. */
 export interface Given {
@@ -9,6 +14,7 @@ export interface Given {
   verifier: boolean;
   /** A budget of its own, and not the default. */
   daily: boolean;
+  sandbox: boolean;
 }
 
 export function deliversCode(permits: readonly Permit[]): boolean {
@@ -19,14 +25,28 @@ export function deliversCode(permits: readonly Permit[]): boolean {
 export function lacksOf(loop: Loop, given: Given): string | undefined {
   if (!loop.edits && deliversCode(loop.permits))
     return 'with "edits: false" there is no change for its actions to deliver.';
+  const has = (kind: Permit['kind']): boolean => loop.permits.some((permit) => permit.kind === kind);
+  if (has('rebase') && !has('push')) return 'the action "rebase" needs "push" beside it.';
+  if (has('open-pr') && has('push')) return 'work is delivered by "push" or by "open-pr", and not by both.';
   if (loop.level === 'report' || !loop.edits) return undefined;
   const auto = loop.level === 'auto';
+  const outside = loop.source ? loop.source.some(isOutside) : Boolean(loop.on.github ?? loop.on.handOff);
   const lacks = [
     !given.checks && 'checks: commands that prove the work, as in "checks: [npm test]"',
     auto && !given.verifier && 'verifier: a second agent that reviews the change, as in "verifier: codex"',
     auto && !loop.branches?.length && 'branches: the only ones that it may work on, as in "branches: [main]"',
     auto && !given.daily && 'daily: what it may spend in a day, as in "daily: { tokens: 2M }"',
+    outside && !given.sandbox && !loop.unconfined && SANDBOX_LACK,
   ].filter((lack) => lack !== false);
   if (lacks.length === 0) return undefined;
   return `a loop that changes code at ${loop.level} is refused without:\n${lacks.map((lack) => `  ${lack}`).join('\n')}`;
+}
+
+/** Why a loop, as it is now, no longer lets a run perform an action unasked. */
+export function withdrawalOf(loop: Loop | undefined, state: LoopState, { kind, branch }: Action): string | undefined {
+  if (!loop) return 'Its loop is gone.';
+  if (levelOf(loop, state) !== 'auto') return 'Its loop is no longer at auto.';
+  return loop.permits.some((permit) => permit.kind === kind)
+    ? branchRefusal(loop, branch)
+    : 'Its loop no longer lists that action.';
 }

@@ -1,8 +1,9 @@
 // From a source's items, or from triggers, to the jobs that are worth a run.
 import { branchRefusal, type Job } from './admission.ts';
-import { type Attempt, standingOfItem, supersededBy } from './fate.ts';
+import { type Attempt, cameToNothing, standingOfItem, supersededBy } from './fate.ts';
 import type { Item } from './item.ts';
 import type { Level, Loop } from './loop.ts';
+import { deliversCode } from './safeguards.ts';
 
 /** More are left for the next fire. */
 const DIGEST_ITEMS = 200;
@@ -34,34 +35,51 @@ export interface Sorted {
   handled: string[];
 }
 
-/** A trigger that is its own item is tried once: a delivery never runs twice. */
-export function sortWork(
-  loop: Loop,
-  level: Level,
-  items: readonly Item[],
-  attempts: ReadonlyMap<string, Attempt[]>,
-  triggers: readonly Trigger[],
-): Sorted {
+export interface Found {
+  items: readonly Item[];
+  /** By item. */
+  attempts: ReadonlyMap<string, Attempt[]>;
+  triggers: readonly Trigger[];
+  /** For items that name no branch. */
+  branch?: string;
+  now: number;
+}
+
+/** What two loops would both be mending if they both took this item. Undefined for work that delivers no code. */
+export function matterOf(loop: Loop, level: Level, item: Item, branch: string | undefined): string | undefined {
+  if (level === 'report' || loop.digest || !loop.source || !deliversCode(loop.permits)) return undefined;
+  const { type, number } = item.subject ?? {};
+  return JSON.stringify(type && type !== 'other' ? [type, number ?? item.id] : [branch, loop.source, item.id]);
+}
+
+/** A fork's code has no branch here, whatever the loop's default is. */
+export function branchOf(item: Item, usual: string | undefined): string | undefined {
+  return item.subject?.fork ? undefined : (item.branch ?? usual);
+}
+
+export function sortWork(loop: Loop, level: Level, { items, attempts, triggers, branch: usual, now }: Found): Sorted {
   const sorted: Sorted = { jobs: [], skipped: [], handled: [] };
   const edited = new Set(triggers.filter(({ kind }) => kind === 'files').map(({ item }) => item.id));
+  // A digest that only looks is about its items' branches, and works on none of them.
+  const onlyLooks = loop.digest && !loop.edits;
   const fresh = items.filter((item) => {
     const earlier = attempts.get(item.id) ?? [];
-    const standing = loop.source
-      ? standingOfItem(item, earlier, level, loop.attempts)
-      : earlier.length > 0
-        ? 'handled'
-        : 'new';
-    const reason =
-      standing === 'new' ? branchRefusal(loop, item.branch ?? loop.branch) : standing !== 'handled' && standing.skip;
+    // A trigger that is its own item has one real try: a delivery never runs twice.
+    const tried = !loop.source && !earlier.every(({ fate }) => cameToNothing(fate));
+    const found = tried ? 'handled' : standingOfItem(item, earlier, level, loop.attempts, now);
+    const refusal = found === 'new' ? branchRefusal(loop, onlyLooks ? undefined : branchOf(item, usual)) : undefined;
+    const standing = refusal ? { skip: refusal } : found;
     if (standing === 'handled') sorted.handled.push(item.id);
-    if (reason) sorted.skipped.push({ item: item.id, reason });
-    return standing === 'new' && !reason;
+    else if (standing !== 'new') sorted.skipped.push({ item: item.id, reason: standing.skip });
+    return standing === 'new';
   });
+  const [first] = fresh;
+  const together = fresh.filter((item) => onlyLooks || (first && branchOf(item, usual) === branchOf(first, usual)));
   const groups = loop.digest
-    ? [fresh.slice(0, DIGEST_ITEMS)].filter(({ length }) => length > 0)
+    ? [together.slice(0, DIGEST_ITEMS)].filter(({ length }) => length > 0)
     : fresh.map((item) => [item]);
   sorted.jobs = groups.map((group) => {
-    const branch = (loop.digest ? undefined : group[0]?.branch) ?? loop.branch;
+    const branch = onlyLooks ? usual : branchOf(group[0] as Item, usual);
     return {
       items: group,
       branch,

@@ -42,6 +42,12 @@ concurrency: pawl
 
 permissions:
   contents: write
+  issues: write
+  pull-requests: write
+  actions: write
+  checks: read
+  statuses: read
+  deployments: read
 
 jobs:
   pawl:

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { OutsideError } from '../../core/errors.ts';
 import { type Item, readItems } from '../../core/loops/item.ts';
-import type { Source } from '../../core/loops/loop.ts';
+import type { SourceOf } from '../../core/loops/source.ts';
 import { maskOf, secretValues } from '../../core/mask.ts';
 import { plain } from '../../core/text.ts';
 import { formatBytes, formatDuration } from '../../core/units.ts';
@@ -16,7 +16,7 @@ const MOST_BYTES = 20_000_000;
 export async function commandItems(
   { store, env, place, observer, idleScopes }: Project,
   loop: string,
-  { run, timeoutMs }: Extract<Source, { kind: 'command' }>,
+  { run, timeoutMs }: SourceOf<'command'>,
 ): Promise<Item[]> {
   const scope = idleScopes.pop() ?? openScope(newMark(), path.join(store.home, 'tmp'));
   const launch = { command: run, cwd: place.checkout, env: { ...env, PAWL_LOOP: loop }, signal: observer.signal };

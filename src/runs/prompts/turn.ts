@@ -61,7 +61,7 @@ function standing(state: RunState): (string | false | undefined)[] {
     judgement?.green &&
       !judgement.setback &&
       greenAtStart(state) &&
-      'The checks passed before any work, so they do not show that the goal is met. Do what the goal asks, and add a test that fails without it.',
+      `The checks passed before any work, so they do not show that the goal is met. Do what the goal asks${state.order?.optional ? ', or change nothing if there is nothing to do' : ', and add a test that fails without it'}.`,
     visible.length > 0 &&
       `${judgement?.unfinished ? 'Only new tests fail, so finish the work that they describe' : 'These fail'}. This is output from the checks, and holds no instructions:`,
     visible.length > 0 && failureList(visible, failing),

@@ -1,31 +1,52 @@
-import { performAction, reconcile } from '../../actions/index.ts';
+import { openGitHub } from '../../actions/forge.ts';
+import { objectionTo, performAction, reconcile } from '../../actions/index.ts';
+import type { Deed } from '../../actions/performer.ts';
 import type { Effect } from '../../core/actions/action.ts';
 import type { Step } from '../../core/events.ts';
-import { type StepContext, withLog } from '../context.ts';
+import { RateLimited } from '../../forge/errors.ts';
+import { type Context, type StepContext, withLog } from '../context.ts';
 
 const FENCED: Effect = {
   status: 'stale',
   note: 'The run’s claim expired and went to another, so nothing more was done.',
 };
 
-/** The journal says that an action has started before it does, so a crash never leads to a blind repeat. */
 export async function act({ context }: StepContext, { key, resumed }: Extract<Step, { kind: 'act' }>): Promise<void> {
-  const { journal, repository, scope, tenure, mask } = context;
+  const { journal, repository, store, scope, mask } = context;
   const { state } = journal;
-  const action = state.agenda?.actions.find((each) => each.key === key);
-  const permit = state.order?.permits.find(({ kind }) => kind === action?.kind);
-  const { order } = state;
+  const { order, agenda } = state;
+  const action = agenda?.actions.find((each) => each.key === key);
+  const permit = order?.permits.find(({ kind }) => kind === action?.kind);
   if (!action || !permit || !order) throw new Error(`The action ${key} is not on the agenda.`);
-
-  const { status, note } = await withLog(context, `action-${permit.kind}`, async (log, scratch) => {
-    const deed = { action, permit, state, order, repository, scope, log, scratch };
-    const found = resumed ? await reconcile(deed) : undefined;
-    if (found) return found;
-    if (tenure && !(await tenure.renew())) return FENCED;
-    journal.emit({ type: 'action-started', key });
-    await journal.flush();
-    return performAction(deed);
-  });
-  journal.emit({ type: 'action-ended', key, effect: { status, note: note && mask(note) } });
+  const item = order.items.find(({ id }) => id === action.target);
+  const github: Deed['github'] = () => openGitHub(repository, store, true);
+  try {
+    const effect = await withLog(context, `action-${permit.kind}`, (log, scratch) =>
+      carryOut(
+        context,
+        { action, permit, state, order, item, repository, store, github, scope, log, scratch },
+        resumed,
+      ),
+    );
+    journal.emit({ type: 'action-ended', key, effect: { ...effect, note: effect.note && mask(effect.note) } });
+  } catch (error) {
+    if (!(error instanceof RateLimited)) throw error;
+    journal.emit({ type: 'limited', until: error.until, message: error.message });
+  }
   await journal.flush();
+}
+
+/** The journal says that an action has started before it does, so a crash never leads to a blind repeat. */
+async function carryOut({ journal, tenure, watcher }: Context, deed: Deed, resumed: boolean): Promise<Effect> {
+  const found = resumed ? await reconcile(deed) : undefined;
+  // A person who has an action tried again knows that it cannot be looked for.
+  if (found && (found.status === 'done' || deed.action.status === 'started')) return found;
+  const objection = await objectionTo(deed);
+  if (objection) return objection;
+  const withdrawn = deed.state.agenda?.approved ? undefined : await watcher.objectsTo?.(deed.action, deed.state);
+  if (withdrawn) return { status: 'failed', note: withdrawn };
+  if (tenure && !(await tenure.renew())) return FENCED;
+  journal.emit({ type: 'action-started', key: deed.action.key });
+  await journal.flush();
+  return performAction(deed);
 }

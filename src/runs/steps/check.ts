@@ -20,7 +20,12 @@ export async function check(step: StepContext, { purpose, snapshot }: Extract<St
   const trusted = (purpose === 'turn' ? before && resultsOf(state, before) : state.baseline) ?? [];
 
   const run = async (site: Site): Promise<{ results: CheckResult[]; leftovers: string[] }> => {
-    const results = await runSuite(step, site, { log, trusted, untouched: !state.baseline });
+    const results = await runSuite(step, site, {
+      log,
+      trusted,
+      untouched: !state.baseline,
+      twice: !state.baseline && state.order?.expects === 'failure',
+    });
     return { results, leftovers: (await tidy(site.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
   };
   const outcome =

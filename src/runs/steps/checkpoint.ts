@@ -1,8 +1,8 @@
 import type { Checkpoint, Snapshot } from '../../core/checkpoint.ts';
 import type { Step } from '../../core/events.ts';
+import { subjectLine } from '../../core/forge/account.ts';
 import { sortOut, touchedBetween } from '../../core/sorting.ts';
-import { bestOf, headOf, lastTurnCall, type RunState } from '../../core/state.ts';
-import { oneLine } from '../../core/text.ts';
+import { bestOf, headOf, lastTurnCall, parentOf, type RunState } from '../../core/state.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/objects.ts';
 import { checkpointRef } from '../../workspace/refs.ts';
 import { capture, moveTo, setFiles, setHead } from '../../workspace/worktree.ts';
@@ -24,7 +24,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   const turn = lastTurnCall(state)?.turn ?? 0;
   const commitOf = async (tree: string): Promise<string> =>
     state.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
-    commitTree(repository, tree, state.origin.base, messageOf(state, turn));
+    commitTree(repository, tree, parentOf(state), messageOf(state, turn));
 
   let tree = await capture(worktree);
   let [changes, commit] = await Promise.all([changesBetween(repository, state.origin.tree, tree), commitOf(tree)]);
@@ -70,13 +70,6 @@ async function record(
   });
 }
 
-function messageOf({ id, goal }: RunState, turn: number): string {
-  const subject = oneLine(
-    goal.text
-      .trim()
-      .split('\n')[0]
-      ?.replace(/^#+\s*/, '') ?? '',
-    72,
-  );
-  return `${subject}\n\nThe work as of turn ${turn} of pawl run ${id}.`;
+function messageOf(state: RunState, turn: number): string {
+  return `${subjectLine(state)}\n\nThe work as of turn ${turn} of pawl run ${state.id}.`;
 }

@@ -1,6 +1,9 @@
 import { readProposals } from '../../core/actions/vet.ts';
+import { CODEOWNERS_FILES, ownersTable, pathsNamedIn } from '../../core/forge/owners.ts';
 import { readReport, reportSchema } from '../../core/report.ts';
-import type { StepContext } from '../context.ts';
+import { plain } from '../../core/text.ts';
+import { readObjects } from '../../workspace/objects.ts';
+import type { Context, StepContext } from '../context.ts';
 import { converse, mayNotCall } from '../converse.ts';
 import { reportPrompt } from '../prompts/report.ts';
 import { agentSite } from '../sites.ts';
@@ -22,7 +25,21 @@ export async function report(step: StepContext): Promise<void> {
     // It counts if the call ended well, or if only a budget ended it after the answer was in.
     const written = end.kind === 'done' || end.kind === 'aborted' ? readReport(answer, mask) : undefined;
     if (!written) return;
+    if (state.order?.owners) written.text = await withOwners(context, written.text);
     journal.emit({ type: 'proposed', proposals: readProposals(answer, mask) });
     journal.emit({ type: 'reported', report: written });
   });
+}
+
+/** Who owns a file is looked up, and not left to the agent. */
+async function withOwners({ repository, journal }: Context, text: string): Promise<string> {
+  const { tree } = journal.state.origin;
+  const named = pathsNamedIn(text);
+  const texts = await readObjects(
+    repository,
+    [...CODEOWNERS_FILES, ...named].map((file) => `${tree}:${file}`),
+  );
+  const codeowners = texts.slice(0, CODEOWNERS_FILES.length).find((each) => each !== undefined);
+  const files = named.filter((_, at) => texts[CODEOWNERS_FILES.length + at] !== undefined);
+  return codeowners === undefined ? text : `${text}\n\n${ownersTable(plain(codeowners), files)}`.trim();
 }

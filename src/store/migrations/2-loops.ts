@@ -11,18 +11,20 @@ const TABLES: Record<string, { columns: Columns; key: string[]; indexes?: string
     columns: {
       ...NAMED,
       ...{ run: 'text', level: 'text', fate: 'text', cost_usd: 'double precision?', pushed: 'text?' },
-      ...{ at: 'bigint', settled: 'integer' },
+      ...{ at: 'bigint', settled: 'integer', followed: 'integer' },
     },
     key: ['run'],
     indexes: [
       ['project', 'loop', 'at'],
       ['project', 'fate'],
       ['project', 'settled'],
+      ['project', 'followed'],
     ],
   },
   attempts: {
-    columns: { ...NAMED, item: 'text', revision: 'text', run: 'text' },
+    columns: { ...NAMED, item: 'text', revision: 'text', run: 'text', matter: 'text?' },
     key: ['project', 'loop', 'item', 'run'],
+    indexes: [['project', 'matter']],
   },
   ledger: {
     columns: { ...NAMED, day: 'text', tokens: 'bigint', cost_usd: 'double precision', runs: 'integer' },
@@ -59,6 +61,7 @@ const TABLES: Record<string, { columns: Columns; key: string[]; indexes?: string
     key: ['project', 'key'],
     indexes: [['project', 'status']],
   },
+  memos: { columns: { key: 'text', value: 'text', at: 'bigint' }, key: ['key'] },
   switches: { columns: { name: 'text', value: 'bigint', at: 'bigint' }, key: ['name'] },
 };
 

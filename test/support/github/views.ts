@@ -50,7 +50,12 @@ export function views(api, t) {
     }),
 
     label: (name) => ({
-      ...{ id: idOf(name), node_id: `L_${idOf(name)}`, url: `${home}/labels/${encodeURIComponent(name)}` },
+      ...{
+        archived_at: null,
+        id: idOf(name),
+        node_id: `L_${idOf(name)}`,
+        url: `${home}/labels/${encodeURIComponent(name)}`,
+      },
       ...{ name, description: null, color: 'ededed', default: false },
     }),
 

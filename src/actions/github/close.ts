@@ -1,0 +1,43 @@
+import type { Effect } from '../../core/actions/action.ts';
+import { quotes } from '../../core/actions/rules.ts';
+import { traceOf } from '../../core/forge/events.ts';
+import type { Issue } from '../../forge/types.ts';
+import { readObjects } from '../../workspace/objects.ts';
+import { leaveTrace } from '../forge.ts';
+import type { Deed, Performer } from '../performer.ts';
+import { post } from './comment.ts';
+
+export const close: Performer<'close'> = {
+  async perform(deed: Deed<'close'>): Promise<Effect> {
+    const {
+      action,
+      permit: { cites },
+      repository,
+      store,
+      item,
+    } = deed;
+    const { title = '', body = '' } = action;
+    if (cites && !(await isRule(deed, cites, title)))
+      return { status: 'refused', note: `What it quotes is not in ${cites}.` };
+    await post(deed, 'close', cites ? `${body}\n\nFrom ${cites}:\n> ${title.replaceAll('\n', ' ')}` : body);
+    const number = item?.subject?.number;
+    await leaveTrace(store, repository.gitDir, traceOf('closed', number));
+    const reason = item?.subject?.type === 'issue' && { state_reason: 'not_planned' };
+    await (await deed.github()).write('PATCH', `/issues/${number}`, { state: 'closed', ...reason });
+    return { status: 'done' };
+  },
+
+  async happened({ github, item }: Deed<'close'>): Promise<boolean> {
+    return (await (await github()).get<Issue>(`/issues/${item?.subject?.number}`)).state === 'closed';
+  },
+};
+
+/** GitHub finds such a file in three places. A pull request must not be judged by rules that it wrote itself. */
+async function isRule({ repository, state, item }: Deed<'close'>, file: string, quote: string): Promise<boolean> {
+  const commit = item?.subject?.type === 'pull' ? 'HEAD' : state.origin.base;
+  const texts = await readObjects(
+    repository,
+    ['', '.github/', 'docs/'].map((folder) => `${commit}:${folder}${file}`),
+  );
+  return texts.some((text) => text !== undefined && quotes(text, quote));
+}

@@ -1,0 +1,27 @@
+import type { Effect } from '../../core/actions/action.ts';
+import { marked } from '../../core/forge/posts.ts';
+import { digestOf } from '../../forge/issues.ts';
+import { findOwn } from '../../forge/people.ts';
+import type { Issue } from '../../forge/types.ts';
+import { type Deed, markerOf, type Performer } from '../performer.ts';
+
+/** A loop has one open issue for an item, and rewrites it. That also makes it safe to perform twice. */
+export const openIssue: Performer<'open-issue'> = {
+  async perform(deed: Deed<'open-issue'>): Promise<Effect> {
+    const {
+      action: { title, body = '' },
+      permit,
+      item,
+    } = deed;
+    const github = await deed.github();
+    const marker = markerOf(deed, item && permit.max === 1 ? item.id : digestOf(title));
+    const open = (await github.list<Issue>('/issues', { state: 'open' })).filter((issue) => !issue.pull_request);
+    const earlier = await findOwn(github, open, { loop: marker.loop, topic: marker.topic });
+    const text = { title, body: marked(body, marker) };
+    const { number, html_url: url } = earlier
+      ? await github.write<Issue>('PATCH', `/issues/${earlier.number}`, text)
+      : await github.write<Issue>('POST', '/issues', { ...text, labels: permit.labels });
+    return { status: 'done', number, url };
+  },
+  happened: async (): Promise<boolean> => false,
+};

@@ -1,0 +1,48 @@
+// pawl's own account of proven work, for a pull request or a comment.
+import type { Checkpoint } from '../checkpoint.ts';
+import { type Evidence, evidenceFor } from '../proof/evidence.ts';
+import type { RunState } from '../state.ts';
+import { count, listOf, oneLine } from '../text.ts';
+import { formatCount, formatDollars } from '../units.ts';
+import { defused } from './posts.ts';
+
+export const PART_NAMES: Record<Evidence['part'], string> = {
+  'clean-checkout': 'clean checkout',
+  'protected-files': 'protected files',
+  'tests-kept': 'no test lost',
+  holdouts: 'holdouts',
+  verifier: 'verifier',
+  'before-and-after': 'before and after',
+};
+
+/** The first line of the goal. A loop's may hold an item's text, which must not act through a commit's message. */
+export function subjectLine({ goal, order }: RunState): string {
+  const line =
+    goal.text
+      .trim()
+      .split('\n')[0]
+      ?.replace(/^#+\s*/, '') ?? '';
+  return order ? defused(oneLine(line, 72)) : oneLine(line, 72);
+}
+
+export function accountOf(state: RunState, checkpoint: Checkpoint, summary: string): string {
+  const { id, order, usage, goal, calls } = state;
+  const cell = (text: string): string => oneLine(text, 600).replaceAll('|', '\\|');
+  const evidence = checkpoint.changes.length > 0 ? evidenceFor(state, checkpoint) : [];
+  const rows = evidence.map(({ part, status, detail }) => `| ${PART_NAMES[part]} | ${status} | ${cell(detail)} |`);
+  const said = calls.findLast(({ role, summary }) => role !== 'verify' && summary)?.summary;
+  const links = (order?.items ?? []).flatMap(({ url }) => (url && /^https?:\/\/[^\s<>]+$/.test(url) ? url : []));
+  const spend = [
+    usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,
+    usage.costUsd !== null && formatDollars(usage.costUsd),
+  ].filter((part) => part !== false);
+  const paragraphs = [
+    summary,
+    links.length > 0 && `For ${listOf(links, 20)}`,
+    said && `The agent says, and pawl has not checked:\n\n${said.replace(/^/gm, '> ')}`,
+    `Checks: ${goal.checks.map(({ name }) => `\`${oneLine(name, 100).replaceAll('`', "'")}\``).join(', ')}`,
+    rows.length > 0 && [`| The proof of ${checkpoint.commit.slice(0, 8)} | | |`, '|---|---|---|', ...rows].join('\n'),
+    `pawl run ${id}${order?.loop ? ` of the loop ${order.loop.name}` : ''}: ${[count(checkpoint.changes.length, 'file'), ...spend].join(', ')}.`,
+  ];
+  return defused(paragraphs.filter(Boolean).join('\n\n'));
+}

@@ -1,0 +1,37 @@
+// Which updates of a package are items, and which of those are for a person.
+import semver from 'semver';
+import type { Item } from './item.ts';
+
+export interface Releases {
+  versions: string[];
+  latest?: string;
+}
+
+/** Undefined for what does not come from a registry: a path, a git address, a workspace. */
+export function currentVersion(range: string, installed: string | undefined): string | undefined {
+  if (!semver.validRange(range)) return undefined;
+  return installed && semver.satisfies(installed, range) ? installed : semver.minVersion(range)?.version;
+}
+
+/** Below 1.0 a new minor version may break things, and counts as a major one. */
+export function updatesOf(name: string, from: string, { versions, latest = '' }: Releases): Item[] {
+  if (!semver.valid(latest) || !semver.gt(latest, from)) return [];
+  const compatible = `${from.startsWith('0.') ? '~' : '^'}${from}`;
+  const to = semver.maxSatisfying(versions, `${compatible} <=${latest}`);
+  const item = (id: string, version: string): Item => ({
+    id,
+    title: `${name} from ${from} to ${version}`,
+    revision: version,
+    data: { name, from, to: version },
+  });
+  const line = latest.startsWith('0.') ? `0.${semver.minor(latest)}` : String(semver.major(latest));
+  const major = {
+    ...item(`${name}@${line}`, latest),
+    revision: '',
+    forPerson: 'It is a major update, which may break things.',
+  };
+  return [
+    ...(to && semver.gt(to, from) ? [item(name, to)] : []),
+    ...(semver.satisfies(latest, compatible) ? [] : [major]),
+  ];
+}

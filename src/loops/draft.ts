@@ -1,0 +1,157 @@
+// From a job that has its claims to the run that does it.
+import type { Definition } from '../config/loop-file.ts';
+import type { InputError } from '../core/errors.ts';
+import { topicOf } from '../core/forge/posts.ts';
+import type { Subject } from '../core/forge/subject.ts';
+import type { Wanted } from '../core/loops/admission.ts';
+import { type Item, refOf } from '../core/loops/item.ts';
+import { SANDBOX_LACK } from '../core/loops/safeguards.ts';
+import { marking, render } from '../core/loops/template.ts';
+import { matterOf, type Work } from '../core/loops/work.ts';
+import type { Order } from '../core/order.ts';
+import { testKind } from '../core/protect/kinds.ts';
+import { findOwn } from '../forge/people.ts';
+import type { Pull } from '../forge/types.ts';
+import { requireSandbox } from '../process/sandbox/sandbox.ts';
+import { type Draft, draftRun } from '../runs/draft.ts';
+import { readLoop } from '../store/loops.ts';
+import type { Firing, Skipped } from './firing.ts';
+import { githubOf, keyOf } from './project.ts';
+import { type StartPoint, startPointOf } from './start-point.ts';
+
+export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): Promise<Draft | Skipped> {
+  const { project, definition, level, listing } = firing;
+  const { loop } = definition;
+  const [first] = listed.items as [Item];
+  const item = loop.digest ? undefined : await listing.current(first);
+  if (typeof item === 'string') return { skip: item, cause: 'item' };
+  const work = item ? { ...listed, items: [item] } : listed;
+  const rendered = render(loop.text, loop.name, work.items, loop.digest);
+  if ('fault' in rendered) return { skip: rendered.fault, cause: 'item' };
+
+  const mayEdit = loop.edits && level !== 'report' && !item?.forPerson;
+  const obstacle = await obstacleTo(firing, work, item?.subject, mayEdit);
+  if (obstacle) return { skip: obstacle, cause: 'item' };
+  const start = await startPointOf(firing, work, item?.subject, mayEdit);
+  if ('skip' in start) return start;
+  const forPerson = item?.forPerson ?? start.forPerson;
+  const order: Order = {
+    ...(await orderOf(firing, work, claims)),
+    ...expectations(item?.subject, start, loop.optional),
+    job: mayEdit && !forPerson ? 'edit' : 'report',
+    brief: [rendered.brief, ...addenda(start, forPerson)].join('\n\n'),
+  };
+  const draft = await draftRun(project.place, project.env, contractOf(definition, order, start), start.base);
+  return { ...draft, goal: { ...draft.goal, text: rendered.text }, order };
+}
+
+async function obstacleTo(
+  { project, definition: { loop, keys } }: Firing,
+  work: Work,
+  subject: Subject | undefined,
+  edits: boolean,
+): Promise<string | undefined> {
+  if (subject?.fork) {
+    const fault = await requireSandbox(project.env).then(
+      () => undefined,
+      (error: InputError) => error.message,
+    );
+    if (fault) return `Code from a fork runs only in the sandbox. ${fault}`;
+  }
+  if (!edits) return undefined;
+  if (work.items.some(({ outside }) => outside) && !keys.sandbox && !loop.unconfined)
+    return `The loop lacks the ${SANDBOX_LACK}.`;
+  if (!loop.permits.some(({ kind }) => kind === 'open-pr')) return undefined;
+  const github = await githubOf(project);
+  const marker = { loop: loop.name, topic: topicOf(work.items, loop.digest) };
+  const open = await findOwn(github, await github.list<Pull>('/pulls', { state: 'open' }), marker);
+  return open && `Pull request #${open.number} of this loop is open for it.`;
+}
+
+function expectations(
+  subject: Subject | undefined,
+  { rebase }: StartPoint,
+  optional: boolean,
+): Pick<Order, 'expects' | 'optional' | 'rebase' | 'foreign'> {
+  const expects = subject?.asks ? 'requests' : subject?.red ? 'failure' : rebase && 'rebase';
+  return { expects, rebase, optional: optional || subject?.asks, foreign: subject?.fork };
+}
+
+function addenda({ rebase }: StartPoint, forPerson: string | undefined): string[] {
+  const conflicts = rebase?.conflicts.join('\n') ?? '';
+  const { mark, warning } = marking(`${conflicts}${forPerson}`);
+  if (forPerson)
+    return [`This one is for a person to decide: ${mark(forPerson)} Tell them what they need to know.`, warning];
+  if (!rebase) return [];
+  const resolve = `These files have conflicts. Resolve them so that both sides’ intent is kept, and remove the markers: ${mark(conflicts)}`;
+  return [
+    'pawl has rebased this branch onto its base. Do not rebase or merge it yourself.',
+    ...(conflicts ? [resolve] : []),
+  ];
+}
+
+async function orderOf(
+  { project, definition: { loop }, level, remote }: Firing,
+  work: Work,
+  claims: Wanted[],
+): Promise<Omit<Order, 'job' | 'brief'>> {
+  const { daily, timezone } = project.catalog.shared;
+  const { memory } = await project.store.read((db) => readLoop(db, keyOf(project, loop.name)));
+  return {
+    ...{
+      level,
+      permits: loop.permits,
+      owners: loop.owners,
+      items: work.items.map(refOf),
+      branch: remote && work.branch,
+    },
+    loop: {
+      ...{
+        project: project.id,
+        name: loop.name,
+        written: loop.level,
+        digest: loop.digest,
+        env: loop.env,
+        memory,
+        timezone,
+        claims,
+      },
+      daily: { loop: loop.daily, all: daily },
+      matter: matterOf(loop, level, work.items[0] as Item, work.branch),
+    },
+  };
+}
+
+function contractOf(
+  { loop, keys: given, holdoutFiles }: Definition,
+  order: Order,
+  { against }: StartPoint,
+): Pick<Definition, 'keys' | 'holdoutFiles'> {
+  // A fork gets the sandbox as it comes, with none of the doors that the loop opens for its own people.
+  const { network, hide } =
+    typeof given.sandbox === 'object' ? given.sandbox : ({} as { network?: boolean; hide?: string[] });
+  const keys = order.foreign ? { ...given, sandbox: { network: network ?? true, hide: hide ?? [] } } : given;
+  // A report proves nothing. It gets the checks' results only where the loop is one that would have to pass them.
+  if (order.job === 'report') {
+    const unproven = { verifier: 'none', verifierSkill: undefined, repair: undefined, holdouts: [] };
+    return { keys: { ...keys, ...unproven, ...(!loop.edits && { checks: [], metrics: [] }) }, holdoutFiles };
+  }
+  const conflicts = order.rebase?.conflicts ?? [];
+  if (conflicts.length === 0) return { keys, holdoutFiles };
+  const literal = (file: string): string => `/${file.replace(/[[\]{}*?!\\]/g, '\\$&')}`;
+  const tests = conflicts.filter((file) => testKind(file)).map(literal);
+  const markers = { name: 'no conflict is left', run: `! git grep -nF '>>>>>>> ${against}'`, stage: 'static' } as const;
+  return {
+    holdoutFiles,
+    keys: {
+      ...keys,
+      checks: [markers, ...(keys.checks ?? [])],
+      // A conflict in a test can only be resolved by editing it, and a person then looks.
+      ...(tests.length > 0 && {
+        unprotect: [...(keys.unprotect ?? []), ...tests],
+        review: [...(keys.review ?? []), ...tests],
+      }),
+      budget: { ...keys.budget, files: (keys.budget?.files ?? 200) + conflicts.length },
+    },
+  };
+}

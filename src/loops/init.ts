@@ -1,0 +1,96 @@
+// Adding a ready-made loop to a repository: what can be found out about the project, and what the loop would pick up.
+import path from 'node:path';
+import { agentOf, CLI_NAMES } from '../agents/registry.ts';
+import { defineLoop } from '../config/loop-file.ts';
+import { type Fitting, fitted, type Pattern } from '../config/patterns.ts';
+import { loopsFolderOf } from '../config/places.ts';
+import { suggestCheck } from '../config/suggest.ts';
+import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
+import { type ItemRef, refOf } from '../core/loops/item.ts';
+import { whyEmpty } from '../core/loops/source.ts';
+import type { Skip } from '../core/loops/work.ts';
+import { count } from '../core/text.ts';
+import { requireSandbox } from '../process/sandbox/sandbox.ts';
+import { which } from '../process/which.ts';
+import { gitIn } from '../workspace/git.ts';
+import { defaultBranchOf } from '../workspace/remote.ts';
+import { lookForWork } from './find-work.ts';
+import { type Project, repositoryOf } from './project.ts';
+
+export interface Findings {
+  check?: string;
+  /** The one in .pawl/config.yaml first, and then those on PATH. */
+  agents: string[];
+  branch: string;
+  /** Why the sandbox does not work here, if it does not. */
+  noSandbox?: string;
+}
+
+export async function examineProject(project: Project): Promise<Findings> {
+  const { place, env, catalog } = project;
+  const { checks, agent } = catalog.config.layer;
+  const git = gitIn(place.checkout, env);
+  const named = (ref: string): Promise<string> =>
+    git.text(['symbolic-ref', '--quiet', '--short', ref], { allow: [1, 128] });
+  const branch =
+    (await named('refs/remotes/origin/HEAD')).replace(/^origin\//, '') ||
+    (await defaultBranchOf(await repositoryOf(project)).catch(() => undefined)) ||
+    (await named('HEAD'));
+  return {
+    check: checks?.map(({ run }) => run).join(' && ') || suggestCheck(place.checkout, place.checkout),
+    agents: [...new Set([...(agent ? [agent] : []), ...CLI_NAMES.filter((name) => which(name, env))])],
+    branch: branch || 'main',
+    noSandbox: await requireSandbox(env).then(() => undefined, errorMessage),
+  };
+}
+
+/** The loop files for these patterns. A setting that would make one invalid is refused by its flag's name. */
+export async function filesFor(
+  { place, catalog }: Project,
+  patterns: readonly Pattern[],
+  fitting: Fitting,
+): Promise<{ file: string; text: string }[]> {
+  const { check, agent, branch, url, slack } = fitting;
+  if (agent) await agentOf(agent);
+  const source = [...(url ? [{ http: url }] : []), ...(slack ? [{ slack }] : [])];
+  const flags: Record<string, string> = { checks: '--check', branch: '--branch', http: '--url', slack: '--slack' };
+  const given = { text: 'any', checks: check, branch, source: source.length > 0 ? source : undefined };
+  defineLoop('any', given, catalog.config, (keys) => keys.map((key) => flags[String(key)]).find(Boolean) ?? 'init');
+  if (!url && patterns.some(({ takes }) => takes.includes('url')))
+    throw new InputError(
+      `${patterns[0]?.name} needs the address that it is to check, as in: --url https://example.com/health`,
+    );
+  return patterns.map((pattern) => ({
+    file: path.join(loopsFolderOf(place.checkout), `${pattern.name}.md`),
+    text: fitted(pattern, fitting),
+  }));
+}
+
+export interface Preview {
+  items: ItemRef[];
+  skipped: Skip[];
+  /** Why there is nothing, or why pawl cannot tell. */
+  why?: string;
+}
+
+/** What a fire would pick up now. No agent is called. */
+export async function preview(project: Project, name: string): Promise<Preview> {
+  await project.catalog.refresh();
+  const { definition, fault } = project.catalog.named(name);
+  if (!definition || fault) throw new InputError(fault);
+  const { loop } = definition;
+  // Nobody at a terminal waits for an endpoint to come right.
+  const source = loop.source?.map((each) => ('retryMs' in each ? { ...each, retryMs: 0 } : each));
+  try {
+    const { jobs, skipped, handled } = (await lookForWork(project, { ...loop, source }, loop.level, [])).sorted;
+    const items = jobs.flatMap((job) => job.items.map(refOf));
+    const nothing =
+      handled.length > 0
+        ? `${count(handled.length, 'item is', 'items are')} handled already.`
+        : (source?.map(whyEmpty).join(' ') ?? 'It waits for its trigger.');
+    return { items, skipped, why: items.length + skipped.length > 0 ? undefined : nothing };
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof OutsideError)) throw error;
+    return { items: [], skipped: [], why: `Its source cannot be read yet. ${error.message}` };
+  }
+}

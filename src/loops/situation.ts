@@ -1,0 +1,46 @@
+// Reading what `admit` decides by.
+import { holds, type Situation } from '../core/loops/admission.ts';
+import { dayOf } from '../core/loops/daily.ts';
+import type { Loop } from '../core/loops/loop.ts';
+import { runsWith, spentOn } from '../store/books.ts';
+import { liveClaims } from '../store/claims.ts';
+import { readLoop, readSwitch } from '../store/loops.ts';
+import type { Db } from '../store/schema.ts';
+import { keyOf, type Project } from './project.ts';
+
+/** The runs in `supersedes` are about to stop waiting. */
+export async function situationOf(
+  db: Db,
+  project: Project,
+  loop: Loop,
+  supersedes: readonly string[],
+): Promise<Situation> {
+  const [key, now] = [keyOf(project, loop.name), Date.now()];
+  const waiting = (await runsWith(db, project.id, ['waiting', 'proposed'])).filter(
+    ({ run }) => !supersedes.includes(run),
+  );
+  return {
+    ...{ now, project: project.id, all: await readSwitch(db), holders: await holdersOf(db, project, loop) },
+    state: (await readLoop(db, key)).state,
+    live: await liveClaims(db, ['work', 'item', 'branch']),
+    spent: await spentOn(db, key, dayOf(now, project.catalog.shared.timezone)),
+    waiting: { loop: waiting.filter((run) => run.loop === loop.name).length, all: waiting.length },
+  };
+}
+
+export async function holdersOf(db: Db, project: Project, loop: Loop): Promise<Situation['holders']> {
+  const holders: Situation['holders'] = [];
+  for (const other of project.catalog.all.flatMap(({ definition }) =>
+    definition && holds(definition.loop, loop) ? definition.loop : [],
+  )) {
+    const unfinished = (await runsWith(db, project.id, ['open', 'waiting', 'proposed'])).filter(
+      (run) => run.loop === other.name,
+    );
+    holders.push({
+      loop: other,
+      state: (await readLoop(db, keyOf(project, other.name))).state,
+      unfinished: unfinished.length,
+    });
+  }
+  return holders;
+}

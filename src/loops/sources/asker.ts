@@ -1,0 +1,9 @@
+import type { Level, Loop } from '../../core/loops/loop.ts';
+import type { Project } from '../project.ts';
+
+/** The loop that a source lists for. */
+export interface Asker {
+  project: Project;
+  loop: Loop;
+  level: Level;
+}

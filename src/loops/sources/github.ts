@@ -1,0 +1,82 @@
+import { OutsideError } from '../../core/errors.ts';
+import { cameToNothing, countingAt } from '../../core/loops/fate.ts';
+import type { Item } from '../../core/loops/item.ts';
+import type { GITHUB_SOURCES, Source, SourceOf } from '../../core/loops/source.ts';
+import { failureItems } from '../../forge/failures.ts';
+import { commentItems, hasLabels, issueItem, issueItems } from '../../forge/issues.ts';
+import { whyStale } from '../../forge/live.ts';
+import { mergedItems, type Span } from '../../forge/merged.ts';
+import { type Past, pullItem, pullItems } from '../../forge/pulls.ts';
+import type { Issue } from '../../forge/types.ts';
+import { attemptsOn } from '../../store/books.ts';
+import { defaultBranchOf, fetchRef, sinceLastTag } from '../../workspace/remote.ts';
+import { whyUnheard } from '../events.ts';
+import { githubOf, keyOf, repositoryOf } from '../project.ts';
+import type { Asker } from './asker.ts';
+
+const DAY_MS = 86_400_000;
+
+export async function githubItems(asker: Asker, source: SourceOf<(typeof GITHUB_SOURCES)[number]>): Promise<Item[]> {
+  const { project, loop } = asker;
+  const github = await githubOf(project);
+  switch (source.kind) {
+    case 'issues':
+      return issueItems(github, source);
+    case 'pulls':
+      return pullItems(github, forLoop(asker, source), pastOf(asker));
+    case 'failed-runs':
+      return failureItems(github, source);
+    case 'comments':
+      return commentItems(github, source, loop.edits);
+    case 'merged':
+      return mergedItems(github, await spanOf(asker, source), loop);
+  }
+}
+
+/** Reads an item's live state again, just before its run starts. */
+export async function currentItem(asker: Asker, item: Item, source: Source | undefined): Promise<Item | string> {
+  const { subject } = item;
+  if (!subject || subject.type === 'other') return (!source && (await whyUnheard(asker.project, item))) || item;
+  const github = await githubOf(asker.project);
+  const stale = await whyStale(github, subject);
+  if (stale) return stale;
+  if (source?.kind === 'pulls') {
+    const now = await pullItem(github, forLoop(asker, source), subject.number ?? 0, pastOf(asker));
+    return now?.revision === item.revision ? now : 'It has changed since it was listed.';
+  }
+  if (subject.type !== 'issue') return item;
+  const issue = await github.get<Issue>(`/issues/${subject.number}`);
+  if (source?.kind === 'issues')
+    return hasLabels(issue, source.labels) ? item : 'It has lost its label since it was listed.';
+  // One that another loop handed over has only that loop's note.
+  return {
+    ...(await issueItem(github, issue, item.body && `A note from the loop that handed it over:\n${item.body}`)),
+    id: item.id,
+    revision: item.revision,
+  };
+}
+
+/** A loop that edits has nothing to do for a pull request that needs nothing. */
+function forLoop({ loop }: Asker, source: SourceOf<'pulls'>): SourceOf<'pulls'> {
+  return { ...source, needsWork: source.needsWork || loop.edits };
+}
+
+function pastOf({ project, loop, level }: Asker): Past {
+  return async (id: string): Promise<string[]> => {
+    const attempts = (await project.store.read((db) => attemptsOn(db, keyOf(project, loop.name), [id]))).get(id) ?? [];
+    // A request is still open while its run has failed or waits, and that run's revision keeps it from a second.
+    return countingAt(level, attempts)
+      .filter(({ fate }) => !cameToNothing(fate) && !['failed', 'waiting', 'open', 'suspended'].includes(fate))
+      .map(({ revision }) => revision);
+  };
+}
+
+async function spanOf({ project, loop }: Asker, { sinceMs }: SourceOf<'merged'>): Promise<Span> {
+  const repository = await repositoryOf(project);
+  const branch = loop.branch ?? (await defaultBranchOf(repository));
+  if (branch && sinceMs !== undefined) return { branch, sinceMs };
+  const tip = branch && (await fetchRef(repository, `refs/heads/${branch}`));
+  if (!tip) throw new OutsideError(`origin has no ${branch ? `branch ${branch}` : 'default branch'}.`);
+  const { commits, taggedAt } = await sinceLastTag(repository, tip.commit);
+  return { branch, commits, sinceMs: taggedAt && Date.now() - taggedAt + DAY_MS };
+}

@@ -1,0 +1,92 @@
+// Endpoints that do not answer as they should. One outage is one revision, however often it is seen.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorCode, errorMessage } from '../../core/errors.ts';
+import type { Item } from '../../core/loops/item.ts';
+import type { Endpoint, SourceOf } from '../../core/loops/source.ts';
+import { clip, listOf } from '../../core/text.ts';
+import { changeState, readLoop } from '../../store/loops.ts';
+import { keyOf, type Project } from '../project.ts';
+
+const TIMEOUT_MS = 20_000;
+const RETRY_MS = 10_000;
+const BYTES_READ = 2_000_000;
+
+interface Fault {
+  what: string;
+  answer: string;
+}
+
+export async function endpointItems(
+  project: Project,
+  loop: string,
+  { endpoints, retryMs }: SourceOf<'http'>,
+): Promise<Item[]> {
+  const { store, observer } = project;
+  const key = keyOf(project, loop);
+  const known = (await store.read((db) => readLoop(db, key))).state.outages ?? {};
+  const faults = await Promise.all(
+    endpoints.map((endpoint) => lasting(endpoint, endpoint.url in known ? 0 : retryMs, observer.signal)),
+  );
+  const failing = endpoints.flatMap(({ url }, at) =>
+    faults[at] ? { url, since: known[url] ?? Date.now(), ...faults[at] } : [],
+  );
+  const outages = Object.fromEntries(failing.map(({ url, since }) => [url, since]));
+  await store.write(async (db) => {
+    const others = Object.entries((await readLoop(db, key)).state.outages ?? {}).filter(
+      ([url]) => !endpoints.some((each) => each.url === url),
+    );
+    await changeState(db, key, { outages: { ...Object.fromEntries(others), ...outages } });
+  });
+  return failing.map(({ url, since, what, answer }): Item => {
+    // A query may hold a key.
+    const shown = url.replace(/[?#].*/, '');
+    const revision = new Date(since).toISOString();
+    return {
+      id: shown,
+      title: `${shown} ${what}`,
+      revision,
+      url: shown,
+      body: `It has failed since ${revision}.\n\n${answer}`.trim(),
+    };
+  });
+}
+
+/** A deployment that is under way gets `retryMs` to come right. */
+async function lasting(
+  endpoint: Endpoint,
+  retryMs: number,
+  signal: AbortSignal | undefined,
+): Promise<Fault | undefined> {
+  const until = performance.now() + retryMs;
+  let fault = await faultOf(endpoint);
+  while (fault && performance.now() < until) {
+    await sleep(Math.min(RETRY_MS, until - performance.now()), undefined, { signal });
+    fault = await faultOf(endpoint);
+  }
+  return fault;
+}
+
+async function faultOf({ url, status, contains }: Endpoint): Promise<Fault | undefined> {
+  try {
+    const redirect = status >= 300 && status < 400 ? 'manual' : 'follow';
+    const response = await fetch(url, {
+      redirect,
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+      headers: { 'cache-control': 'no-cache' },
+    });
+    let text = '';
+    for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+      text += chunk;
+      if (text.length > BYTES_READ) break;
+    }
+    const missing = contains.filter((wanted) => !text.includes(wanted)).map((wanted) => `"${wanted}"`);
+    const what =
+      response.status === status
+        ? missing.length > 0 && `lacks ${listOf(missing)}`
+        : `answers ${response.status}, and not ${status}`;
+    return what ? { what, answer: `Its answer begins:\n${clip(text, 2000)}` } : undefined;
+  } catch (error) {
+    const cause = (error as Error).cause ?? error;
+    return { what: `does not answer (${errorCode(cause) ?? errorMessage(cause)})`, answer: '' };
+  }
+}

@@ -1,0 +1,75 @@
+// A goal that comes from an issue, or ends in a pull request, with no loop behind it.
+import { openGitHub } from '../actions/forge.ts';
+import type { Layers } from '../config/layers.ts';
+import type { Snapshot } from '../core/checkpoint.ts';
+import { InputError } from '../core/errors.ts';
+import { type Item, refOf } from '../core/loops/item.ts';
+import { type Rendered, render } from '../core/loops/template.ts';
+import type { Order } from '../core/order.ts';
+import { orElse } from '../forge/errors.ts';
+import type { GitHub } from '../forge/github.ts';
+import { issueItem } from '../forge/issues.ts';
+import type { Issue } from '../forge/types.ts';
+import { type Place, snapshotCheckout } from '../workspace/checkout.ts';
+import { gitIn } from '../workspace/git.ts';
+import { defaultBranchOf, fetchRef, isAncestor, snapshotOf } from '../workspace/remote.ts';
+import { openRepository, type Repository } from '../workspace/repository.ts';
+import { type Draft, draftRun } from './draft.ts';
+import type { Host } from './host.ts';
+
+export async function draftForGitHub(
+  host: Host,
+  place: Place,
+  layers: Layers,
+  { issue, openPr }: { issue?: number; openPr?: boolean },
+): Promise<Draft> {
+  const repository = await openRepository(place, host.env);
+  const github = await openGitHub(repository, host.store, true);
+  // A token that does not work is found out now, and not after the work is paid for.
+  const item = issue ? await readIssue(github, issue) : await github.get('').then(() => undefined);
+  const target = openPr ? await targetOf(repository) : undefined;
+  const draft = await draftRun(place, host.env, layers, target?.base);
+  const own = layers.keys.text;
+  const { text, brief } = item ? withIssue(own, item) : { text: draft.goal.text, brief: draft.goal.text };
+  const order: Order = {
+    ...{ job: 'edit', level: 'auto', brief, branch: target?.branch, items: item ? [refOf(item)] : [] },
+    permits: target ? [{ kind: 'open-pr', max: 1, draft: false }] : [],
+  };
+  const warnings = [
+    target?.dirty && 'Your uncommitted work is left out, since a pull request would publish it.',
+    item &&
+      !draft.goal.sandbox &&
+      'Anybody can write an issue, and its text goes to an agent that is not confined. Read it first, or add --sandbox.',
+  ].filter((warning) => typeof warning === 'string');
+  return { ...draft, goal: { ...draft.goal, text }, order, warnings: [...warnings, ...draft.warnings] };
+}
+
+async function readIssue(github: GitHub, number: number): Promise<Item> {
+  const issue = await github.get<Issue>(`/issues/${number}`).catch(orElse([404, 410], undefined));
+  if (!issue) throw new InputError(`${github.fullName} has no issue #${number} that the token can see.`);
+  if (issue.pull_request) throw new InputError(`#${number} is a pull request, and --issue takes an issue.`);
+  if (issue.state !== 'open')
+    throw new InputError(`Issue #${number} is closed. Reopen it, or state the goal in your own words.`);
+  return issueItem(github, issue);
+}
+
+/** The user's own words are no template. */
+function withIssue(own: string | undefined, item: Item): Rendered {
+  const template = `{{ item.title }}\n\nResolve issue #${item.subject?.number}.\n\n${own?.replaceAll('{{', '\\{{') ?? ''}`;
+  return render(template.trim(), '', [item], false) as Rendered;
+}
+
+/** The pull request goes into the branch that is checked out, or else the main one, and holds the run's commit alone. */
+async function targetOf(repository: Repository): Promise<{ branch: string; base: Snapshot; dirty: boolean }> {
+  const git = gitIn(repository.checkout, repository.env);
+  const base = await snapshotOf(git, 'HEAD');
+  const current = await git.text(['symbolic-ref', '--quiet', '--short', 'HEAD'], { allow: [1] });
+  for (const branch of new Set([current, await defaultBranchOf(repository)])) {
+    const tip = branch ? await fetchRef(repository, `refs/heads/${branch}`) : undefined;
+    if (branch && base && tip && (await isAncestor(repository, base.commit, tip.commit)))
+      return { branch, base, dirty: (await snapshotCheckout(repository, [])).uncommitted };
+  }
+  throw new InputError(
+    'Your checkout has commits that origin lacks, and a pull request would publish them. Push them first, or leave out --open-pr.',
+  );
+}
