@@ -28,8 +28,10 @@ export function fit(node, value) {
   const { items, properties, required = [] } = flatten(node);
   if (Array.isArray(value)) return value.map((each) => fit(items, each));
   if (!properties) return value;
+  // The description requires a few fields that it does not describe.
+  const all = { ...Object.fromEntries(required.map((key) => [key, { nullable: true }])), ...properties };
   return Object.fromEntries(
-    Object.entries(properties).flatMap(([key, schema]) => {
+    Object.entries(all).flatMap(([key, schema]) => {
       if (value[key] !== undefined) return [[key, fit(schema, value[key])]];
       return required.includes(key) ? [[key, blank(schema)]] : [];
     }),

@@ -56,7 +56,7 @@ export function views(api, t) {
         node_id: `L_${idOf(name)}`,
         url: `${home}/labels/${encodeURIComponent(name)}`,
       },
-      ...{ name, description: null, color: 'ededed', default: false },
+      ...{ name, description: '', color: 'ededed', default: false },
     }),
 
     issue(item) {
