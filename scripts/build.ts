@@ -20,11 +20,16 @@ const COMMON = {
 } satisfies BuildOptions;
 
 const commands = fs.readdirSync('src/cli/commands').map((name) => `src/cli/commands/${name}`);
+/** Each `NAME.main.ts` is a program of its own, which pawl starts as dist/NAME.main.js. */
+const programs = fs
+  .readdirSync('src', { recursive: true, encoding: 'utf8' })
+  .filter((name) => name.endsWith('.main.ts'))
+  .map((name) => `src/${name}`);
 
 const builds = await Promise.all([
   build({
     ...COMMON,
-    entryPoints: ['src/index.ts', 'src/cli/demo/scripted-agent.ts', ...commands],
+    entryPoints: ['src/index.ts', 'src/cli/demo/scripted-agent.ts', ...programs, ...commands],
     entryNames: '[name]',
     splitting: true,
     format: 'esm',

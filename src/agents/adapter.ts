@@ -1,4 +1,4 @@
-import type { Account, AgentTrouble, Role, Spend } from '../core/agent.ts';
+import type { Account, AgentTrouble, McpServer, Role, Spend } from '../core/agent.ts';
 import type { Env } from '../process/which.ts';
 
 /** What an adapter makes of its CLI's output. */
@@ -34,6 +34,10 @@ export interface Request {
   confined: boolean;
   /** What is left of the cost budget, for a CLI that can also hold itself to it. */
   costLeftUsd?: number;
+  /** By name. Their tools may be called without asking. Values may be secrets, and must not reach a command line. */
+  mcp?: Record<string, McpServer>;
+  /** PNG files in `scratch` that the model should see. The prompt names them too. */
+  images?: string[];
 }
 
 /** One call of a CLI. Its prompt arrives on stdin. */
@@ -68,6 +72,8 @@ export interface Adapter {
   howToAnswer: string;
   /** What to put on stdin so that the model gets `prompt` as written. Without it, the prompt itself. */
   escape?(prompt: string): string;
+  /** Whether the CLI reads the AGENTS.md of this worktree by itself. If not, or without this, the prompt has it. */
+  readsAgentsFile?(cwd: string): boolean;
   needs(env: Env): Needs;
   /** Quick, and never calls a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;

@@ -1,22 +1,7 @@
 // A goal as people write it: in a file, in flags, or in a call of the library.
-import type { Stage } from '../core/goal.ts';
+import type { CheckInput, Duration, List } from './check-input.ts';
 
-/** One value or several. */
-export type List<Item = string> = Item | readonly Item[];
-/** Such as "90s", "30m" or "1.5h". */
-export type Duration = string;
-
-export interface CheckInput {
-  run: string;
-  name?: string;
-  stage?: Stage;
-  report?: string;
-  judgement?: boolean;
-  covers?: List;
-  wait?: Duration;
-  retryFor?: Duration;
-  retryEvery?: Duration;
-}
+export type { CheckInput };
 
 export interface BudgetInput {
   turns?: number | string;

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
-import { type Check, type Criterion, STAGES } from '../core/goal.ts';
+import type { Criterion } from '../core/goal.ts';
 import { parseMetric } from '../core/metrics.ts';
-import { type BudgetInput, type CheckInput, type GoalInput, LIMITS } from './input.ts';
+import { check } from './checks.ts';
+import { type BudgetInput, type GoalInput, LIMITS } from './input.ts';
 import { table } from './table.ts';
 import {
   amount,
@@ -23,37 +24,6 @@ export const globs = (): Value<string[]> => listOf(text('a glob, such as src/**'
 const paths = (): Value<string[]> =>
   listOf(scalar('a path that starts with / or ~/', (path) => (/^(\/|~(\/|$))/.test(path) ? path : undefined)));
 const agent = (): Value<string> => text('claude, codex, either with :MODEL, or cmd:COMMAND');
-
-const longCheck = table({
-  run: described(command(), 'The command. Exit 0 is needed to pass.'),
-  name: described(text('a name'), 'What feedback and results call it.'),
-  stage: described(oneOf(...STAGES), 'A stage runs only when those before it pass. Default: test.'),
-  report: described(text('a glob'), 'JUnit XML, TAP or SARIF files that the command writes.'),
-  judgement: described(yesOrNo(), 'A failure goes to a person, not to the repairer.'),
-  covers: described(listOf(text('the id of a criterion, such as AC-1')), 'The criteria that it stands for.'),
-  wait: described(duration(), 'A pause before the first try.'),
-  retryFor: described(duration(), 'Try again until it passes or this time has gone by.'),
-  retryEvery: described(duration(), 'The pause between tries. Default: 10s.'),
-} satisfies Record<keyof CheckInput, unknown>);
-
-const check = either<Check>(
-  [
-    z.pipe(
-      longCheck.check(z.refine(({ run }) => run !== undefined, 'a check needs the key "run", with its command')),
-      z.transform(
-        ({ run = '', name = run, stage = 'test', wait, retryFor, retryEvery = 10_000, ...rest }): Check => ({
-          ...{ ...rest, run, name, stage, waitMs: wait },
-          retry: retryFor ? { forMs: retryFor, everyMs: Math.min(retryEvery, retryFor) } : undefined,
-        }),
-      ),
-    ),
-    z.pipe(
-      command(),
-      z.transform((run): Check => ({ run, name: run, stage: 'test' })),
-    ),
-  ],
-  (input) => (isTable(input) ? 0 : 1),
-);
 
 export function parseCriterion(line: string): Criterion | undefined {
   const [, id, words] = /^\**([A-Za-z]+-?\d+)\**\s*[:.)–—-]?\**\s+(\S.*)$/s.exec(line) ?? [];

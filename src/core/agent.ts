@@ -1,9 +1,13 @@
-export type Role = 'build' | 'repair' | 'verify' | 'report';
+export type Role = 'build' | 'repair' | 'verify' | 'report' | 'plan' | 'judge';
 
 /** Whether what a role leaves in its worktree is work to keep. */
 export function edits(role: Role): boolean {
   return role === 'build' || role === 'repair';
 }
+
+/** An MCP server: a program that speaks on stdio, or an address that speaks streamable HTTP. */
+export type McpServer =
+  { command: string; args: string[]; env: Record<string, string> } | { url: string; headers: Record<string, string> };
 
 /** Spend since the last report. A field is absent when the agent did not say. */
 export interface Spend {

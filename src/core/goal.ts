@@ -1,3 +1,5 @@
+import type { BrowserCheck } from './browser.ts';
+
 /** Stages run in this order, and a stage runs only when those before it pass. */
 export const STAGES = ['static', 'test', 'live'] as const;
 export type Stage = (typeof STAGES)[number];
@@ -17,6 +19,10 @@ export interface Check {
   waitMs?: number;
   /** It is tried again until it passes or `forMs` has gone by. */
   retry?: { forMs: number; everyMs: number };
+  /** It opens a page in a browser. */
+  browser?: BrowserCheck;
+  /** pawl wrote its command, which is too long to show. */
+  generated?: boolean;
   /** The command goes on after its tests, so something is left unrun when they fail. */
   continuesAfterTests?: boolean;
 }

@@ -1,5 +1,4 @@
 import type { Role } from './agent.ts';
-import type { Goal } from './goal.ts';
 import { factsOf, headOf, lastTurnCall, type RunState } from './state.ts';
 
 /** The repairer takes over once the builder has had its say and left something that is plainly broken. */
@@ -12,6 +11,13 @@ export function nextRole(state: RunState): 'build' | 'repair' {
   return head.judgement?.green && !head.judgement.setback ? 'build' : 'repair';
 }
 
-export function agentFor(goal: Goal, role: Role): string {
-  return { build: goal.agent, repair: goal.repair, verify: goal.verifier ?? goal.agent, report: goal.agent }[role];
+export function agentFor({ goal }: RunState, role: Role): string {
+  return {
+    build: goal.agent,
+    repair: goal.repair,
+    verify: goal.verifier ?? goal.agent,
+    report: goal.agent,
+    plan: goal.agent,
+    judge: goal.agent,
+  }[role];
 }

@@ -1,5 +1,7 @@
 // A call of an agent as a run makes it: metered, logged, and mindful of the account's rate limit.
+
 import fs from 'node:fs';
+import path from 'node:path';
 import type { Adapter, AgentEvent } from '../agents/adapter.ts';
 import { callAgent, type Reply } from '../agents/call.ts';
 import { agentOf } from '../agents/registry.ts';
@@ -8,25 +10,27 @@ import { withGitSettings } from '../core/loops/variables.ts';
 import { agentFor } from '../core/roles.ts';
 import { clip, oneLine, plain } from '../core/text.ts';
 import { limitWaitMs } from '../core/trouble.ts';
-
 import type { Log } from '../store/log.ts';
 import { editedSince } from '../workspace/worktree.ts';
 import { confined } from './confine.ts';
 import { type Context, nextFile, type Site, type StepContext, warn, withLog } from './context.ts';
 import { heldByDaily } from './daily.ts';
+import { bullets, document, section } from './prompts/markdown.ts';
 
 export interface Errand {
   turn: number;
   role: Role;
   prompt(adapter: Adapter): string;
   answerSchema?: Record<string, unknown>;
+  /** PNG files to show. The agent gets copies under the same names, and the prompt ends with a list of those. */
+  images?: string[];
 }
 
 /** Whether other runs have used up a daily budget, or found this role's account at its limit. If so, the run is told. */
 export async function mayNotCall(context: Context, role: Role): Promise<boolean> {
   const { journal, store } = context;
   if (await heldByDaily(context, 'call')) return true;
-  const account = journal.state.accounts[agentFor(journal.state.goal, role)];
+  const account = journal.state.accounts[agentFor(journal.state, role)];
   const limit = account && (await store.limitOn(account.id));
   if (!limit || limit.until <= Date.now()) return false;
   journal.emit({ type: 'limited', ...limit });
@@ -38,14 +42,16 @@ export async function converse({ context, signal }: StepContext, site: Site, err
   const { journal, mask } = context;
   const { id, goal, usage } = journal.state;
   const { turn, role, answerSchema } = errand;
-  const spec = agentFor(goal, role);
+  const spec = agentFor(journal.state, role);
   const { adapter, argument } = await agentOf(spec);
   const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
-  const prompt = mask(errand.prompt(adapter));
-  fs.writeFileSync(inputFile, adapter.escape?.(prompt) ?? prompt, { mode: 0o600 });
   const cwd = site.worktree.root;
 
   const reply = await withLog(context, `turn-${turn}-${role}`, async (log, scratch) => {
+    const images = (errand.images ?? []).map((file) => path.join(scratch, path.basename(file)));
+    for (const [at, file] of (errand.images ?? []).entries()) fs.copyFileSync(file, images[at] as string);
+    const prompt = mask(document(errand.prompt(adapter).trimEnd(), section('Screenshots', bullets(images))));
+    fs.writeFileSync(inputFile, adapter.escape?.(prompt) ?? prompt, { mode: 0o600 });
     const needs = (goal.sandbox ?? journal.state.order) && adapter.needs(site.env);
     const { env: allowed, confine } = await confined(context, site, {
       kind: 'agent',
@@ -65,6 +71,7 @@ export async function converse({ context, signal }: StepContext, site: Site, err
       scratch,
       answerSchema,
       costLeftUsd,
+      images,
       confined: confine !== undefined,
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });

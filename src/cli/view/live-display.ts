@@ -63,7 +63,7 @@ export function liveDisplay(style: Style): Display {
 function titleOf(step: Step, state: RunState): string {
   const { goal } = state;
   const turn = `turn ${step.kind === 'turn' ? step.turn : headOf(state).turn} of ${goal.budget.turns}`;
-  if (step.kind === 'turn') return `${turn} · ${agentName(agentFor(goal, step.role))} is ${step.role}ing`;
+  if (step.kind === 'turn') return `${turn} · ${agentName(agentFor(state, step.role))} is ${step.role}ing`;
   if (step.kind === 'wait')
     return `waiting for a rate limit, ${formatDuration(Math.max(1000, step.until - Date.now()))} more`;
   if (step.kind === 'check' && !state.baseline) return 'running the checks for a baseline';
@@ -77,7 +77,7 @@ function titleOf(step: Step, state: RunState): string {
     holdouts: 'proof: running the holdouts',
     'try-new-tests': 'proof: trying the new tests on the base',
     scan: 'proof: looking for secrets',
-    verify: `proof: ${agentName(agentFor(goal, 'verify'))} is reviewing`,
+    verify: `proof: ${agentName(agentFor(state, 'verify'))} is reviewing`,
     report: `${agentName(goal.agent)} is writing the report`,
     act: 'performing an action',
     deliver: 'delivering',

@@ -1,5 +1,6 @@
 import type { Adapter } from '../../agents/adapter.ts';
 import { readVerdict, VERDICT_SCHEMA } from '../../core/proof/verdict.ts';
+import { agentFor } from '../../core/roles.ts';
 import { headOf } from '../../core/state.ts';
 import { patchBetween } from '../../workspace/objects.ts';
 import { type StepContext, warn } from '../context.ts';
@@ -25,7 +26,7 @@ export async function verify(step: StepContext): Promise<void> {
   // A verdict counts if the call ended well, or if only the budget ended it after the answer was in.
   const answered = end.kind === 'done' || end.kind === 'aborted';
   // The protocol for commands lets a bare approval stand for every constraint.
-  const mustAnswer = !state.goal.verifier?.startsWith('cmd:');
+  const mustAnswer = !agentFor(state, 'verify').startsWith('cmd:');
   const verdict = answered ? readVerdict(answer, state.goal.constraints, mustAnswer, context.mask) : null;
   const unheard = end.kind === 'rate-limit' || end.kind === 'auth' || end.kind === 'aborted';
   if (verdict || !unheard) context.journal.emit({ type: 'verified', tree: head.tree, verdict });

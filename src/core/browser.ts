@@ -1,0 +1,3 @@
+export interface BrowserCheck {
+  url: string;
+}
