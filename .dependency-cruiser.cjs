@@ -6,7 +6,7 @@ const floors = [
   ['actions'],
   ['runs'],
   ['loops'],
-  ['server'],
+  ['server', 'mcp'],
   ['cli'],
 ];
 

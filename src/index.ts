@@ -1,4 +1,5 @@
 // The library: the same job as the command, for programs. docs/library.md explains it.
+
 import type { BudgetInput, GoalInput } from './config/input.ts';
 import { detailOf, type RunDetail } from './core/detail.ts';
 import type { Skip } from './core/loops/work.ts';
@@ -13,6 +14,7 @@ import * as control from './runs/control.ts';
 import { type Host, type Watcher, withHost } from './runs/host.ts';
 import * as read from './runs/read.ts';
 import { startRun } from './runs/start.ts';
+import * as steer from './runs/steer.ts';
 
 export type { BudgetInput, CheckInput, GoalInput } from './config/input.ts';
 export type { Failure } from './core/check-result.ts';
@@ -108,6 +110,11 @@ export async function fireLoop(
 
 export function listLoops({ cwd = process.cwd(), env = process.env }: LoopOptions = {}): Promise<LoopStatus[]> {
   return withProject(cwd, env, {}, statusOfLoops);
+}
+
+/** Tells the next turn of a run that is going on something. */
+export async function noteRun(id: string, text: string, options: Options = {}): Promise<void> {
+  await hosted(options, (host) => steer.noteRun(host, id, text));
 }
 
 /** Newest first. */

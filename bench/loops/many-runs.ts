@@ -28,7 +28,7 @@ async function filled(given: Project, runs: number): Promise<Project> {
   const store = await Store.open(home);
   await store.write(async (db) => {
     await sql`insert into runs ${numbers}
-      select 'r' || n, created_at - n, repository, outcome, replace(result, ${id}, 'r' || n), null from numbers, runs where id = ${id}`.execute(
+      select 'r' || n, created_at - n, repository, outcome, replace(result, ${id}, 'r' || n), null, null from numbers, runs where id = ${id}`.execute(
       db,
     );
     await sql`insert into events ${numbers} select 'r' || n, position, entry from numbers, events where run = ${id}`.execute(

@@ -22,11 +22,23 @@ export const GOAL_FLAGS: Record<string, readonly Flag[]> = {
     ['--known-red <glob>', 'knownRed', 'failing tests that are not the job …'],
     ['--constraint <text>', 'constraints', 'a rule that the verifier answers for …'],
   ],
-  'Agents (claude, codex, either with :MODEL, or cmd:COMMAND):': [
+  'Agents (claude, codex, gemini or opencode[:MODEL], acp:COMMAND, cmd:COMMAND; commas make a ladder):': [
     ['--agent <spec>', 'agent', 'the builder (default: the first on PATH)'],
     ['--repair <spec>', 'repair', 'takes later turns (default: the builder)'],
     ['--verifier <spec|none>', 'verifier', "reviews the change (default: the builder's CLI)"],
     ['--verifier-skill <name>', 'verifierSkill', 'a SKILL.md for the verifier to follow'],
+    ['--skill <name>', 'skills', 'a skill that every agent gets …'],
+    ['--context <file>', 'context', 'a file whose text every agent gets …'],
+    ['--children <n>', 'children', 'child goals that an agent may start (default: 0)'],
+  ],
+  'Large goals:': [
+    ['--plan', 'plan', 'split it into features, and do one at a time'],
+    ['--review-plan', 'plan', 'the same, and wait for your approval of the plan'],
+    ['--planner <spec>', 'planner', 'writes the plan (default: the builder)'],
+    ['--fanout <n>', 'fanout', 'candidates that work at once, of which one wins'],
+    ['--candidate <spec>', 'candidates', 'a candidate’s agent …'],
+    ['--approach <text>', 'approaches', 'a candidate’s approach …'],
+    ['--judge <spec|none>', 'judge', 'chooses the winner (default: the verifier)'],
   ],
   'Scope:': [
     ['--allow <glob>', 'allow', 'paths that may change (default: all) …'],
@@ -72,7 +84,12 @@ export function inputOf(options: Options): GoalInput {
     if (key.startsWith('budget.')) budget[key.slice('budget.'.length)] = value;
     else input[key] = key === 'review' && value === false ? [] : value;
   }
-  return { ...input, budget, ...(options.offlineChecks === true && { sandbox: { network: false } }) };
+  return {
+    ...input,
+    budget,
+    ...(options.reviewPlan === true && { plan: 'review' }),
+    ...(options.offlineChecks === true && { sandbox: { network: false } }),
+  };
 }
 
 /** Names a key by its flag. */

@@ -11,7 +11,7 @@ const EXIT_CODES = `
 Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
 
 /** The keys of a goal that mean something to a run that only reports. */
-const QUICK_KEYS = /^(checks|constraints|agent|sandbox|setup|budget\.(time|tokens|cost)|turnTimeout)$/;
+const QUICK_KEYS = /^(checks|constraints|agent|skills|context|sandbox|setup|budget\.(time|tokens|cost)|turnTimeout)$/;
 
 export function program(): Command {
   const pawl = new Command('pawl')
@@ -42,6 +42,7 @@ export function program(): Command {
   command('runs', 'list runs, newest first')
     .option('--here', 'only those of this checkout')
     .option('--loop <name>', 'only those of this loop')
+    .option('--children', 'also candidates, features and children')
     .option('--limit <n>', 'at most this many (default: 20, or 200 with --json)')
     .option('--all', 'with no limit')
     .action(async (options: Options) => (await inspect()).runs(options));
@@ -77,7 +78,21 @@ export function program(): Command {
   command('reject <id>', 'turn them down')
     .option('--reason <text>', 'why, for the record')
     .action(async (id: string, options: Options) => (await pursue()).reject(id, options));
+  const steer = (): Promise<typeof import('./commands/steer.ts')> => import('./commands/steer.ts');
+  command('note <id> <text>', 'tell the next turn of a run that is going on something').action(
+    async (id: string, text: string, options: Options) => (await steer()).note(id, text, options),
+  );
+  command('takeover <id>', 'pause a run and open its agent in its worktree; pawl resume goes on')
+    .option('--shell', 'open a shell, and not the agent')
+    .action(async (id: string, options: Options) => (await steer()).takeover(id, options));
+  command('plan <id>', 'read or change a run’s plan')
+    .option('--edit', 'open it in $EDITOR')
+    .option('--set <file>', 'replace it with a YAML or JSON file, or - for stdin')
+    .action(async (id: string, options: Options) => (await steer()).plan(id, options));
   addLoopCommands(command);
+  command('mcp', 'serve pawl’s tools to a coding agent, on stdio').action(async () =>
+    (await import('./commands/mcp.ts')).mcp(),
+  );
   command('gc', 'free the space of idle worktrees and old logs')
     .option('--older-than <duration>', 'the age at which logs go', '14d')
     .option('--dry-run', 'only say what would go')

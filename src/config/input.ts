@@ -25,9 +25,26 @@ export interface GoalInput {
   criteria?: List | Record<string, string>;
   knownRed?: List;
   constraints?: List;
-  agent?: string;
-  repair?: string;
-  verifier?: string;
+  /** A list is a ladder, from the cheapest up. */
+  agent?: List;
+  repair?: List;
+  verifier?: List;
+  reporter?: List;
+  planner?: List;
+  judge?: List;
+  plan?: boolean | 'review';
+  fanout?: number | string;
+  candidates?: List;
+  approaches?: List;
+  children?: number | string;
+  skills?: List;
+  context?: List;
+  mcp?: Record<
+    string,
+    | string
+    | { command: string; args?: List; env?: Record<string, string> }
+    | { url: string; headers?: Record<string, string> }
+  >;
   verifierSkill?: string;
   allow?: List;
   deny?: List;

@@ -7,7 +7,7 @@ import type { Config } from './config-file.ts';
 import { type KeyedFile, readKeyedFile } from './goal-file.ts';
 import { type Layers, mergeLayers } from './layers.ts';
 import { LOOP_KEYS, type LoopKeys, loopSchema } from './loop-schema.ts';
-import { rolesOf } from './resolve.ts';
+import { rolesOf } from './roles.ts';
 import type { Layer } from './schema.ts';
 import { byKey, type KeyPath, type Locate, validateAs } from './validate.ts';
 
@@ -48,7 +48,7 @@ function define(
   const lacks = lacksOf(loop, {
     checks: Boolean(layers.keys.checks?.length),
     // Every CLI that pawl would find by itself can verify.
-    verifier: rolesOf(layers.keys, layers.keys.agent ?? 'a CLI').verifier !== null,
+    verifier: rolesOf(layers.keys, () => 'a CLI').verifier !== null,
     daily: Object.keys(keys.daily ?? {}).length > 0,
     sandbox: Boolean(layers.keys.sandbox),
   });

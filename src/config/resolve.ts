@@ -1,8 +1,10 @@
 // From the keys that were given to a whole contract.
+
 import { InputError } from '../core/errors.ts';
 import { type Budget, type Criterion, type Goal, STAGES } from '../core/goal.ts';
 import { REVIEW_PATHS } from '../core/scope.ts';
 import { shellQuote } from '../core/text.ts';
+import type { Roles } from './roles.ts';
 import { type Layer, parseCriterion } from './schema.ts';
 
 const MINUTE = 60_000;
@@ -16,6 +18,9 @@ const DEFAULT_BUDGET: Budget = {
   files: 200,
   lines: 20_000,
 };
+
+/** A plan is for a change that is large on purpose. */
+const PLANNED_SIZE = { files: 2000, lines: 200_000 };
 
 /** Long enough for a subscription's five-hour window, and not for its weekly one. */
 const DEFAULT_MAX_WAIT_MS = 330 * MINUTE;
@@ -36,13 +41,6 @@ export function requireContract(keys: Layer, suggestion: () => string | undefine
       `${command ? 'This project’s own test command should do' : 'Any command that exits 0 when the goal is met will do'}:\n` +
       `  pawl goal ${text} --check "${command ?? './check.sh'}"`,
   );
-}
-
-export type Roles = Pick<Goal, 'agent' | 'repair' | 'verifier'>;
-
-export function rolesOf(keys: Layer, agent: string): Roles {
-  const verifier = keys.verifier ?? (agent.startsWith('cmd:') ? 'none' : agent);
-  return { agent, repair: keys.repair ?? agent, verifier: /^(none|false|no|off)$/i.test(verifier) ? null : verifier };
 }
 
 /** The parts of a budget that were given. */
@@ -68,7 +66,14 @@ export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
     ...{ ...roles, text, holdouts, metrics, criteria, knownRed, constraints, allow, deny, protect, unprotect, setup },
     checks: checks.toSorted((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage)),
     review: review?.length === 0 ? [] : [...REVIEW_PATHS, ...(review ?? [])],
-    budget: { ...DEFAULT_BUDGET, ...(subscribed && { costUsd: null }), ...budgetOf(keys) },
+    children: keys.children,
+    mcp: keys.mcp,
+    budget: {
+      ...DEFAULT_BUDGET,
+      ...(roles.plan && PLANNED_SIZE),
+      ...(subscribed && { costUsd: null }),
+      ...budgetOf(keys),
+    },
     turnTimeoutMs: keys.turnTimeout ?? 30 * MINUTE,
     checkTimeoutMs: keys.checkTimeout ?? 15 * MINUTE,
     idleTimeoutMs: keys.idleTimeout ?? 15 * MINUTE,

@@ -4,6 +4,7 @@ import { parseMetric } from '../core/metrics.ts';
 import { check } from './checks.ts';
 import { type BudgetInput, type GoalInput, LIMITS } from './input.ts';
 import { table } from './table.ts';
+import { ladder, TEAM_KEYS } from './team.ts';
 import {
   amount,
   described,
@@ -23,7 +24,6 @@ export const command = (): Value<string> => text('a command');
 export const globs = (): Value<string[]> => listOf(text('a glob, such as src/**'));
 const paths = (): Value<string[]> =>
   listOf(scalar('a path that starts with / or ~/', (path) => (/^(\/|~(\/|$))/.test(path) ? path : undefined)));
-const agent = (): Value<string> => text('claude, codex, either with :MODEL, or cmd:COMMAND');
 
 export function parseCriterion(line: string): Criterion | undefined {
   const [, id, words] = /^\**([A-Za-z]+-?\d+)\**\s*[:.)–—-]?\**\s+(\S.*)$/s.exec(line) ?? [];
@@ -80,9 +80,10 @@ export const GOAL_KEYS = {
     'Tests that fail at the start and are not this goal’s job.',
   ),
   constraints: described(listOf(text('a rule in words')), 'Rules for every turn. The verifier answers for each.'),
-  agent: described(agent(), 'The builder. Default: the first agent found on PATH.'),
-  repair: described(agent(), 'Takes the turns after the first. Default: the builder.'),
-  verifier: described(agent(), 'Reviews the change, or "none". Default: the builder’s CLI, and none for cmd:.'),
+  agent: described(ladder(), 'The builder. Default: the first agent found on PATH.'),
+  repair: described(ladder(), 'Takes the turns after the first. Default: the builder.'),
+  verifier: described(ladder(), 'Reviews the change, or "none". Default: the builder’s CLI, and none for cmd:.'),
+  ...TEAM_KEYS,
   verifierSkill: described(text('the name or path of a skill'), 'A SKILL.md for the verifier to follow.'),
   allow: described(globs(), 'Paths that may change. Default: all.'),
   deny: described(globs(), 'Paths that may not change, beside secret files and .pawl/.'),

@@ -6,7 +6,11 @@ import { readTextFile } from './text-file.ts';
 const SKILL_FOLDERS = ['.pawl/skills', '.agents/skills', '.claude/skills'];
 
 /** A skill by path or by name. It is read once, from the user's files, so that no change can rewrite it. */
-export function readSkill(name: string, cwd: string, homes: readonly string[]): { name: string; text: string } {
+export function readSkill(
+  name: string,
+  cwd: string,
+  homes: readonly string[],
+): { name: string; text: string; folder?: string } {
   const folders = [
     path.resolve(cwd, name),
     ...homes.flatMap((home) => SKILL_FOLDERS.map((folder) => path.join(home, folder, name))),
@@ -19,5 +23,7 @@ export function readSkill(name: string, cwd: string, homes: readonly string[]): 
       `There is no skill "${name}". Give the path of a SKILL.md, or the name of a folder in ${SKILL_FOLDERS.join(' or ')}.`,
     );
   }
-  return { name, text: readTextFile(file, file) };
+  const alone =
+    path.basename(file) !== 'SKILL.md' || path.dirname(file) === cwd || fs.readdirSync(path.dirname(file)).length === 1;
+  return { name, text: readTextFile(file, file), folder: alone ? undefined : path.dirname(file) };
 }

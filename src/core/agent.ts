@@ -44,3 +44,17 @@ export type CallEnd =
   | { kind: 'cut'; cause: 'timeout' | 'silent' | 'looping'; message: string }
   /** The run's own signal ended it (a budget, a stop), or pawl died under it. */
   | { kind: 'aborted' };
+
+/** Null, never 0, where nothing was reported. */
+export interface Usage {
+  tokens: number | null;
+  costUsd: number | null;
+}
+
+export function plus(usage: Usage, { tokens, costUsd }: Spend): Usage {
+  return {
+    tokens: tokens === undefined ? usage.tokens : (usage.tokens ?? 0) + tokens,
+    // Rounded far below a cent, so that 0.1 + 0.2 is 0.3.
+    costUsd: costUsd === undefined ? usage.costUsd : Number(((usage.costUsd ?? 0) + costUsd).toFixed(9)),
+  };
+}

@@ -1,3 +1,4 @@
+import type { Role } from './agent.ts';
 import type { Ending, Step } from './events.ts';
 import { lastTurnCall, type RunState } from './state.ts';
 import { count } from './text.ts';
@@ -28,11 +29,16 @@ function deadlineOf(state: RunState, kind: Step['kind']): number {
     case 'check':
     case 'holdouts':
     case 'try-new-tests':
+    case 'recheck':
     case 'scan':
-      return state.calls.length > 0 ? timeMs + CHECK_GRACE_MS : timeMs;
+      return state.calls.length + state.children.length > 0 ? timeMs + CHECK_GRACE_MS : timeMs;
     case 'prepare':
     case 'verify':
     case 'report':
+    case 'plan':
+    case 'judge':
+    case 'feature':
+    case 'candidates':
       return timeMs;
     default:
       return Number.POSITIVE_INFINITY;
@@ -48,8 +54,17 @@ function agentTimeIsUp({ goal, calls, workedMs }: RunState, step: Step): boolean
   return used >= goal.budget.agentMs;
 }
 
+/** The role that a step calls. */
+export function roleOf(step: Step): Role | undefined {
+  if (step.kind === 'turn') return step.role;
+  return step.kind === 'verify' || step.kind === 'report' || step.kind === 'plan' || step.kind === 'judge'
+    ? step.kind
+    : undefined;
+}
+
+/** Whether a step spends, by a call of its own or through children. */
 export function callsAgent(step: Step | undefined): boolean {
-  return step?.kind === 'turn' || step?.kind === 'verify' || step?.kind === 'report';
+  return step !== undefined && (roleOf(step) !== undefined || step.kind === 'feature' || step.kind === 'candidates');
 }
 
 /** The ending that forbids starting `step`, if a budget does. */
@@ -85,7 +100,7 @@ export function overBudget(state: RunState, step: Step): Ending | undefined {
 /** Whether the step in hand must be ended now. Steps that save work or act outside are always left to finish. */
 export function mustAbort(state: RunState): boolean {
   const { step, usage, goal } = state;
-  if (!step || ['checkpoint', 'rewind', 'act', 'deliver'].includes(step.kind)) return false;
+  if (!step || ['checkpoint', 'rewind', 'adopt', 'act', 'deliver'].includes(step.kind)) return false;
   if (state.stopReason !== undefined || state.workedMs >= deadlineOf(state, step.kind)) return true;
   const overspent =
     state.capped !== undefined ||

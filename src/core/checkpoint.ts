@@ -32,6 +32,8 @@ export interface Checkpoint extends Snapshot {
   turn: number;
   /** What made it: the start, an agent's call, pawl going back or undoing protected edits, or a person's approval. */
   cause: 'start' | 'turn' | 'rollback' | 'restore' | 'approval';
+  /** For a `turn` that was no call of this run's agent. */
+  by?: 'candidate' | 'features' | 'person';
   /** Against the base. */
   changes: Change[];
   /** The files that differ from the checkpoint before. */
@@ -66,7 +68,7 @@ export interface Judgement {
   unfinished: boolean;
   refusal?: Refusal;
   /** The part of the proof that sent green work back. */
-  setback?: 'clean' | 'holdout' | 'rejected' | 'no-verdict';
+  setback?: 'clean' | 'features' | 'holdout' | 'rejected' | 'no-verdict';
   /** The first of its `failing` failures. */
   failures: Failure[];
   failing: number;

@@ -1,14 +1,15 @@
 import { actedInFull, beforeEnding } from './actions/flow.ts';
-import { callsAgent, overBudget, turnsUsed } from './budget.ts';
+import { callsAgent, overBudget, roleOf, turnsUsed } from './budget.ts';
 import type { Decision, Ending, Step } from './events.ts';
 import { withoutChange } from './needless.ts';
-import { askedOfPerson, verifierDispute } from './proof/doubts.ts';
+import { askedOfPerson, personsEdits, verifierDispute } from './proof/doubts.ts';
 import { examine } from './proof/examine.ts';
 import { provenEnding } from './proof/headline.ts';
 import { towardReport } from './report.ts';
-import { nextRole } from './roles.ts';
+import { climb, nextRole } from './roles.ts';
 import { needsRollback, stallReason } from './stall.ts';
 import { bestOf, headOf, openQuestion, type RunState } from './state.ts';
+import { adoption, lead } from './team/lead.ts';
 import { agentFailure, limitEnding } from './trouble.ts';
 
 /** What a run does next. Undefined once it has ended. */
@@ -17,14 +18,21 @@ export function decide(state: RunState): Decision | undefined {
   // Only a crash leaves a step open. What it had recorded stands, and the rules below pick up the rest.
   if (state.step) return { kind: 'record', event: { type: 'step-ended' } };
   if (state.dirty) return { kind: 'checkpoint' };
+  const next = nextFor(state);
+  if (next.kind !== 'deliver') return next;
+  return adoption(state) ?? (state.order ? beforeEnding(state, state.order, next.ending) : next);
+}
+
+function nextFor(state: RunState): Decision {
   if (state.stopReason !== undefined && !actedInFull(state))
     return end({ outcome: 'stopped', reason: state.stopReason, cause: state.stopCause });
   const broken = brokenCheck(state);
   if (broken) return end({ outcome: 'check-broken', reason: broken });
-
   const wanted = wantedBy(state);
-  const next = wanted.kind === 'record' || wanted.kind === 'deliver' ? wanted : permitted(state, wanted);
-  return next.kind === 'deliver' && state.order ? beforeEnding(state, state.order, next.ending) : next;
+  if (wanted.kind === 'record' || wanted.kind === 'deliver') return wanted;
+  const role = roleOf(wanted);
+  const climbed = role && !overBudget(state, wanted) && climb(state, role);
+  return climbed ? { kind: 'record', event: climbed } : permitted(state, wanted);
 }
 
 function wantedBy(state: RunState): Decision {
@@ -47,6 +55,8 @@ function afterJudgement(state: RunState): Decision {
   const head = headOf(state);
   const refusal = head.judgement?.refusal;
   if (refusal && refusal.kind !== 'size') {
+    const theirs = personsEdits(state);
+    if (theirs) return end(theirs);
     const restored = head.cause === 'turn' && head.restored;
     return restored ? rewind('restore', restored) : rewind('rollback', bestOf(state));
   }
@@ -56,8 +66,17 @@ function afterJudgement(state: RunState): Decision {
   if (question) return end({ outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
   const needless = withoutChange(state);
   if (needless) return needless;
-  const ending = state.noteOwed ? undefined : (askedOfPerson(state) ?? provenEnding(state));
-  return ending ? end(ending) : { kind: 'turn', turn: turnsUsed(state) + 1, role: nextRole(state) };
+  const led = head.cause === 'start' && head.judgement?.proven ? undefined : lead(state);
+  if (led) return led;
+  const turn: Step = { kind: 'turn', turn: turnsUsed(state) + 1, role: nextRole(state) };
+  // A note that came during the last turn is worth one more, if the budget has one.
+  const unread =
+    state.notesGiven < state.notes.length &&
+    head.cause !== 'start' &&
+    head.cause !== 'approval' &&
+    !overBudget(state, turn);
+  const ending = state.noteOwed || unread ? undefined : (askedOfPerson(state) ?? provenEnding(state));
+  return ending ? end(ending) : turn;
 }
 
 function rewind(cause: 'rollback' | 'restore', { commit, tree }: { commit: string; tree: string }): Step {

@@ -1,9 +1,11 @@
-import type { CallEnd, Role } from './agent.ts';
+import { type CallEnd, plus, type Role } from './agent.ts';
 import type { Checkpoint, Judgement } from './checkpoint.ts';
 import type { Goal } from './goal.ts';
 import { type Evidence, evidenceFor } from './proof/evidence.ts';
 import { awaitingApproval } from './result.ts';
 import { bestOf, type RunState, type Usage } from './state.ts';
+import type { Child, ChildResult } from './team/child.ts';
+import { featuresOf, type Standing } from './team/plan.ts';
 
 export interface CallDetail {
   turn: number;
@@ -28,6 +30,44 @@ export interface RunDetail {
   proof: Evidence[];
   /** How often the checks' commands ran, holdouts apart. */
   checkRuns: number;
+  /** Who did what at what cost. Children count as their kind, under the agent that they began with. */
+  spend: Share[];
+  children: (Omit<Child, 'result' | 'key'> &
+    Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns'>>)[];
+  plan?: PlanDetail;
+}
+
+export interface Share {
+  role: string;
+  agent: string;
+  calls: number;
+  usage: Usage;
+}
+
+export interface PlanDetail {
+  setup?: string;
+  features: (Omit<Standing, 'child'> & { run?: string; reason?: string })[];
+}
+
+export function planOf(state: RunState): PlanDetail | undefined {
+  const features = featuresOf(state).map(({ child, ...feature }) => ({
+    ...feature,
+    run: child?.id,
+    reason: child?.result?.reason,
+  }));
+  return state.plan && { setup: state.plan.setup, features };
+}
+
+export function spendByAgent({ calls, children }: RunState): Share[] {
+  const shares = new Map<string, Share>();
+  for (const { role, agent, usage } of [...calls, ...children.map((child) => ({ ...child, role: child.kind }))]) {
+    const known = shares.get(`${role} ${agent}`);
+    const sum = known
+      ? plus(known.usage, { tokens: usage.tokens ?? undefined, costUsd: usage.costUsd ?? undefined })
+      : usage;
+    shares.set(`${role} ${agent}`, { role, agent, calls: (known?.calls ?? 0) + 1, usage: sum });
+  }
+  return [...shares.values()];
 }
 
 /** The checkpoint whose proof is worth showing: the one that waits for a person, or else the last that was green. */
@@ -64,5 +104,11 @@ export function detailOf(state: RunState): RunDetail {
     calls,
     proof: checkpoint ? evidenceFor(state, checkpoint) : [],
     checkRuns: state.checkRuns,
+    spend: spendByAgent(state),
+    children: state.children.map(({ result, key: _, ...child }) => {
+      const { outcome, reason, passed, commit, turns } = result ?? {};
+      return { ...child, outcome, reason, passed, commit, turns };
+    }),
+    plan: planOf(state),
   };
 }

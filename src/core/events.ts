@@ -1,9 +1,10 @@
 import type { Action, Effect, Proposal } from './actions/action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
-import type { CheckResult } from './check-result.ts';
+import type { CheckResult, Failure } from './check-result.ts';
 import type { Checkpoint, Judgement, Snapshot } from './checkpoint.ts';
 import type { Budget, Goal, Origin } from './goal.ts';
 import type { Order } from './order.ts';
+import type { Child, ChildResult, Choice, Lineage, Plan } from './team/child.ts';
 
 export type Outcome =
   | 'met'
@@ -18,7 +19,7 @@ export type Outcome =
 
 /** Something that only a person can settle. */
 export interface Doubt {
-  kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement' | 'actions' | 'ci';
+  kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement' | 'actions' | 'ci' | 'plan' | 'features';
   text: string;
 }
 
@@ -84,6 +85,13 @@ export type Step =
   | { kind: 'scan' }
   | { kind: 'verify' }
   | { kind: 'report' }
+  | { kind: 'plan' }
+  | { kind: 'feature'; key: string }
+  | { kind: 'recheck' }
+  | { kind: 'candidates' }
+  | { kind: 'judge' }
+  /** Makes a child's work the run's own. */
+  | { kind: 'adopt'; child: string; snapshot: Snapshot }
   /** `resumed` says that the action was started before, and must first be looked for outside. */
   | { kind: 'act'; key: string; resumed: boolean }
   | { kind: 'deliver'; ending: Ending };
@@ -110,6 +118,7 @@ export interface Created {
   /** The scripts and make targets that the checks run as their judges. */
   judges: Judges;
   order?: Order;
+  parent?: Lineage;
 }
 
 export interface Judges {
@@ -131,7 +140,7 @@ export type RunEvent =
   | { type: 'checked'; purpose: CheckPurpose; tree: string; results: CheckResult[]; leftovers: string[] }
   | { type: 'confirmed'; knownRed: string[] }
   | { type: 'call-started'; turn: number; role: Role; agent: string }
-  | { type: 'spent'; spend: Spend; model?: string }
+  | { type: 'spent'; spend: Spend; model?: string; child?: string }
   | { type: 'call-ended'; end: CallEnd; summary?: string; blocked?: string }
   | { type: 'limited'; until: number; message: string }
   | { type: 'waited' }
@@ -141,6 +150,18 @@ export type RunEvent =
   | { type: 'scanned'; tree: string; secrets: Secret[] }
   | { type: 'verified'; tree: string; verdict: Verdict | null }
   | { type: 'judged'; judgement: Judgement }
+  | { type: 'climbed'; role: Role; rung: number; agent: string; why: string }
+  | { type: 'planned'; plan: Plan; edited?: boolean }
+  | { type: 'plan-refused'; fault: string }
+  | { type: 'features-checked'; tree: string; broken: Failure[] }
+  | { type: 'child-started'; child: Omit<Child, 'usage' | 'result'> }
+  | { type: 'child-ended'; child: string; result: ChildResult }
+  | { type: 'chosen'; choice: Choice }
+  /** What a candidate found out about a tree, so that nothing is proven twice. */
+  | { type: 'facts-taken'; tree: string; facts: object }
+  | { type: 'summarized'; text: string }
+  | { type: 'noted'; text: string }
+  | { type: 'handed-over'; worktree: string }
   | { type: 'reported'; report: Report }
   | { type: 'proposed'; proposals: Proposal[] }
   | { type: 'agenda-set'; commit: string; actions: Action[] }

@@ -1,9 +1,10 @@
 import type { Action } from './actions/action.ts';
-import { edits, type Spend } from './agent.ts';
+import { edits, plus } from './agent.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Created, Entry, RunEvent } from './events.ts';
 import { reopen, reopenApproved } from './reopen.ts';
 import { type Call, type Facts, factsOf, headOf, type RunState, type Usage } from './state.ts';
+import { spentByChild, TEAM_CHANGES } from './team/changes.ts';
 
 const NO_USAGE: Usage = { tokens: null, costUsd: null };
 
@@ -18,7 +19,7 @@ export function apply(state: RunState, entry: Entry): RunState {
   return { ...state, ...change, updatedAt: entry.at, workedMs: Math.max(state.workedMs, entry.workedMs) };
 }
 
-function begin({ id, goal, origin, branch, accounts, judges, order }: Created, at: number): RunState {
+function begin({ id, goal, origin, branch, accounts, judges, order, parent }: Created, at: number): RunState {
   const base: Checkpoint = {
     commit: origin.base,
     tree: origin.tree,
@@ -33,7 +34,7 @@ function begin({ id, goal, origin, branch, accounts, judges, order }: Created, a
     ...{ id, goal, origin, branch, accounts, judges, createdAt: at, updatedAt: at, workedMs: 0, usage: NO_USAGE },
     ...{ warnings: [], leftovers: [], confirmed: false, calls: [], dirty: false, checkpoints: [base], best: 0 },
     ...{ facts: {}, flaky: [], checkRuns: 0, notes: [], noteOwed: false, fresh: { checkpoint: 0, call: 0 } },
-    ...{ order, proposals: [], crashes: 0 },
+    ...{ order, parent, proposals: [], crashes: 0, rungs: {}, children: [], adopted: 0, retryFrom: 0, notesGiven: 0 },
   };
 }
 
@@ -41,6 +42,7 @@ type Change<Type> = (state: RunState, entry: Extract<Entry, { type: Type }>) => 
 
 /** What each kind of event changes. */
 const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
+  ...TEAM_CHANGES,
   created: () => ({}),
   tick: () => ({}),
   accepted: () => ({ opinion: 'accepted', objection: undefined }),
@@ -77,11 +79,14 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   'call-started': (state, { turn, role, agent, workedMs }) => ({
     calls: [...state.calls, { turn, role, agent, usage: NO_USAGE, fromMs: workedMs }],
     dirty: edits(role),
+    ...(edits(role) && { notesGiven: state.notes.length }),
     ...(role !== 'verify' && { proposals: [], agenda: undefined }),
   }),
-  spent: (state, { spend }) => ({
+  spent: (state, { spend, child }) => ({
     usage: plus(state.usage, spend),
-    ...withCall(state, { usage: plus(state.calls.at(-1)?.usage ?? NO_USAGE, spend) }),
+    ...(child
+      ? spentByChild(state, child, spend)
+      : withCall(state, { usage: plus(state.calls.at(-1)?.usage ?? NO_USAGE, spend) })),
   }),
   'call-ended': (state, { end, summary, blocked, workedMs }) => ({
     ...withCall(state, { end, summary, blocked, toMs: workedMs }),
@@ -95,7 +100,26 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   checkpointed: (state, { checkpoint }) => ({
     checkpoints: [...state.checkpoints, checkpoint],
     dirty: false,
-    ...(checkpoint.cause === 'turn' && withCall(state, { checkpoint: state.checkpoints.length })),
+    handedOver: undefined,
+    ...(checkpoint.cause === 'turn' && !checkpoint.by && withCall(state, { checkpoint: state.checkpoints.length })),
+    ...(checkpoint.by &&
+      checkpoint.by !== 'person' && {
+        adopted: state.children.length,
+        noteOwed: false,
+        notesGiven: state.notes.length,
+      }),
+    // Features that passed are the floor from here on, even if the run ends before its own checks have judged them.
+    ...(checkpoint.by === 'features' && { best: state.checkpoints.length }),
+  }),
+  'features-checked': (state, { tree, broken }) => withFacts(state, tree, { brokenFeatures: broken }),
+  'facts-taken': (state, { tree, facts }) => withFacts(state, tree, facts),
+  noted: ({ notes }, { text }) => ({ notes: [...notes, text] }),
+  'handed-over': ({ id }, { worktree }) => ({
+    ...{ dirty: true, handedOver: true },
+    ending: {
+      outcome: 'needs-human',
+      reason: `A person has taken it over, in ${worktree}. To hand it back: pawl resume ${id}`,
+    },
   }),
   'holdouts-ran': (state, { tree, failed }) => withFacts(state, tree, { failedHoldouts: failed }),
   'new-tests-tried': (state, { tree, failOnBase }) => withFacts(state, tree, { failOnBase }),
@@ -105,6 +129,8 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   judged: (state, { judgement }) => ({
     ...withHead(state, { judgement }),
     ...((judgement.rank === 'better' || judgement.rank === 'level') && { best: state.checkpoints.length - 1 }),
+    ...(judgement.refusal &&
+      state.best === state.checkpoints.length - 1 && { best: Math.max(0, state.checkpoints.findLastIndex(isRanked)) }),
   }),
   reported: (_, { report }) => ({ report, noteOwed: false }),
   proposed: (_, { proposals }) => ({ proposals }),
@@ -127,16 +153,12 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   }),
 };
 
-function union(known: string[], more: string[]): string[] {
-  return more.length === 0 ? known : [...new Set([...known, ...more])];
+function isRanked({ judgement }: Checkpoint): boolean {
+  return judgement?.rank === 'better' || judgement?.rank === 'level';
 }
 
-function plus(usage: Usage, { tokens, costUsd }: Spend): Usage {
-  return {
-    tokens: tokens === undefined ? usage.tokens : (usage.tokens ?? 0) + tokens,
-    // Rounded far below a cent, so that 0.1 + 0.2 is 0.3.
-    costUsd: costUsd === undefined ? usage.costUsd : Number(((usage.costUsd ?? 0) + costUsd).toFixed(9)),
-  };
+function union(known: string[], more: string[]): string[] {
+  return more.length === 0 ? known : [...new Set([...known, ...more])];
 }
 
 function withCall({ calls }: RunState, change: Partial<Call>): Partial<RunState> {

@@ -1,3 +1,4 @@
+import type { McpServer, Role } from './agent.ts';
 import type { BrowserCheck } from './browser.ts';
 
 /** Stages run in this order, and a stage runs only when those before it pass. */
@@ -65,10 +66,29 @@ export interface Goal {
   agent: string;
   repair: string;
   verifier: string | null;
+  reporter?: string;
+  planner?: string;
+  /** Absent where there is no fan-out, or the smallest change is to win. */
+  judge?: string;
+  /** The roles that have more than one agent, from the first up. */
+  ladders?: Partial<Record<Role, string[]>>;
+  plan?: true | 'review';
+  fanout?: number;
+  /** The candidates' agents and approaches, taken in turn. */
+  candidates?: string[];
+  approaches?: string[];
+  /** How many helpers its agents may start. */
+  children?: number;
+  /** As they were when the run began. `folder` has a skill's other files. */
+  skills?: { name: string; text: string; folder?: string }[];
+  context?: { name: string; text: string }[];
+  mcp?: Record<string, McpServer>;
   /** A SKILL.md for the verifier to follow, as it was when the run began. */
   verifierSkill?: { name: string; text: string };
   /** Empty allows every path. */
   allow: string[];
+  /** More lists like `allow`, each of which must allow a path too. */
+  within?: string[][];
   deny: string[];
   protect: string[];
   unprotect: string[];

@@ -3,7 +3,7 @@ import { type CheckResult, type Failure, keyOfFinding, newlyFailing, passes, res
 import type { Checkpoint, Judgement } from './checkpoint.ts';
 import { testId } from './reading.ts';
 import { type Assessment, assess, compareScores } from './score.ts';
-import { bestOf, headOf, type RunState, resultsOf, yardstickOf } from './state.ts';
+import { bestOf, factsOf, headOf, type RunState, resultsOf, yardstickOf } from './state.ts';
 import { steadyMessage } from './steady.ts';
 import { looksLikeCrash } from './unread.ts';
 
@@ -27,7 +27,11 @@ export function judge(state: RunState, assessed: Assessment | undefined, conclus
   const head = headOf(state);
   const { green, unfinished, score, excused, ...assessment } = assessed ?? UNCHECKED;
   const before = state.checkpoints.slice(0, -1).findLast(({ judgement }) => judgement && !judgement.refusal);
-  const failures = [...assessment.failures, ...(conclusion.setback === 'holdout' ? [HOLDOUT_FAILED] : [])];
+  const failures = [
+    ...assessment.failures,
+    ...(conclusion.setback === 'holdout' ? [HOLDOUT_FAILED] : []),
+    ...(conclusion.setback === 'features' ? (factsOf(state, head).brokenFeatures ?? []) : []),
+  ];
   const keys = new Set(failures.map(failureKey));
   const signature = createHash('sha256')
     .update([...keys].sort().join('\n'))

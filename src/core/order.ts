@@ -14,6 +14,8 @@ export interface Order {
   /** The goal's text as agents get it. */
   brief: string;
   permits: Permit[];
+  /** The only variables that its agents and checks get, beside those that all need. Absent allows all but the forge's. */
+  env?: string[];
   /** Why there is work: a failure that must show here too, people's requests, or only a base that has moved. */
   expects?: 'failure' | 'requests' | 'rebase';
   /** The agent may find nothing to change. */
@@ -36,7 +38,6 @@ export interface Membership {
   written: Level;
   digest: boolean;
   memory: string;
-  env: string[];
   daily: Both<Daily>;
   timezone?: string;
   claims: Wanted[];

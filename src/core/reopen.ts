@@ -1,9 +1,11 @@
 // What changes when a person sends a run on.
+
 import type { Action } from './actions/action.ts';
 import { passes } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Budget } from './goal.ts';
 import { type Facts, factsOf, headOf, type RunState } from './state.ts';
+import { reopenTeam } from './team/changes.ts';
 
 export function reopen(state: RunState, budget: Partial<Budget>, note: string | undefined): Partial<RunState> {
   const common = {
@@ -18,6 +20,7 @@ export function reopen(state: RunState, budget: Partial<Budget>, note: string | 
     objection: undefined,
     crashes: state.crashes + Number(!state.ending),
     ...(note && { report: undefined }),
+    ...(state.ending && reopenTeam(state, Boolean(note))),
   };
   // A crash or a stop taught nobody anything: the run goes on exactly where it was.
   if (!state.ending || state.ending.outcome === 'stopped') return common;
@@ -41,6 +44,7 @@ export function reopenApproved(state: RunState, commit: string): Partial<RunStat
   const approval = state.ending?.approval;
   const checkpoint = state.checkpoints.findLast((candidate) => candidate.commit === commit);
   if (!checkpoint || approval?.commit !== commit) return {};
+  if (approval.doubts.some(({ kind }) => kind === 'plan')) return { ending: undefined, planApproved: true };
   const facts = factsOf(state, checkpoint);
   const waived = [...(facts.waived ?? []), ...approval.doubts.map(({ kind }) => kind)];
   const retried = (action: Action): Action =>
@@ -65,6 +69,7 @@ function aged(facts: Facts): Facts {
     ...facts,
     stale: !(facts.clean ?? facts.worktree ?? []).every(passes),
     failedHoldouts: facts.failedHoldouts?.length ? undefined : facts.failedHoldouts,
+    brokenFeatures: undefined,
     silences: 0,
   };
 }

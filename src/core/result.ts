@@ -8,6 +8,9 @@ import type { ItemRef } from './loops/item.ts';
 import type { Level } from './loops/loop.ts';
 import { describeEdit } from './proof/lowered.ts';
 import { bestOf, lastTurnCall, type RunState, type Usage } from './state.ts';
+import type { Choice } from './team/child.ts';
+import { featuresOf } from './team/plan.ts';
+import { turnsIn } from './team/turns.ts';
 
 export type Activity = 'running' | 'waiting' | 'interrupted';
 
@@ -52,6 +55,12 @@ export interface RunResult {
   opinion?: 'accepted' | 'rejected';
   /** The pull request that its work went to, and what CI said of its commit there. */
   pullRequest?: { number: number; state: 'open' | 'merged' | 'closed'; ci: 'pending' | 'green' | 'red' | 'overtaken' };
+  /** The run that this one is a candidate, a feature or a child of. */
+  parent?: string;
+  /** The agent's own word on where its work stands. */
+  summary?: string;
+  features?: { total: number; passed: number; setAside: string[] };
+  winner?: Choice & { run?: string };
   startedAt: string;
   updatedAt: string;
   workedMs: number;
@@ -84,7 +93,7 @@ export function resultOf(state: RunState): RunResult {
     goal: goal.text.slice(0, 500),
     repository: origin.checkout,
     agent: goal.agent,
-    turns: last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0),
+    turns: turnsIn(state, last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0)),
     branch: state.branch,
     base: origin.base,
     commit: best.commit,
@@ -107,9 +116,29 @@ export function resultOf(state: RunState): RunResult {
         ci: state.ci ?? 'pending',
       },
     }),
+    ...teamOf(state),
     startedAt: new Date(state.createdAt).toISOString(),
     updatedAt: new Date(state.updatedAt).toISOString(),
     workedMs: Math.round(state.workedMs),
+  };
+}
+
+function teamOf(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'features' | 'winner'> {
+  const { parent, summary, plan, choice, children } = state;
+  const features = featuresOf(state);
+  const setAside = features.filter(({ status }) => status === 'set-aside').map(({ title }) => title);
+  const run = children.find(({ kind, number }) => kind === 'candidate' && number === choice?.winner)?.id;
+  return {
+    ...(parent && { parent: parent.run }),
+    ...(summary && { summary }),
+    ...(plan && {
+      features: {
+        total: features.length,
+        passed: features.filter(({ status }) => status === 'passed').length,
+        setAside,
+      },
+    }),
+    ...(choice && choice.by !== 'score' && { winner: { ...choice, run } }),
   };
 }
 

@@ -41,12 +41,16 @@ export const REVIEW_PATHS: readonly string[] = [
 const LOCKFILES = ['*.lock', '*.lockb', 'package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'go.sum'];
 
 /** Whether a path may change. Secret files and `.pawl/` may only where `allow` names the very file. */
-export function inScope(goal: Pick<Goal, 'allow' | 'deny'>): Matcher {
+export function inScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher {
   const allowed = granting(goal.allow);
+  const narrower = (goal.within ?? []).map(granting);
   const denied = restricting(goal.deny);
   const guarded = restricting([...SECRET_FILES, '.pawl']);
   return (path: string): boolean =>
-    (goal.allow.length === 0 || allowed(path)) && !denied(path) && (!guarded(path) || allowsByName(goal, path));
+    (goal.allow.length === 0 || allowed(path)) &&
+    narrower.every((allows) => allows(path)) &&
+    !denied(path) &&
+    (!guarded(path) || allowsByName(goal, path));
 }
 
 export function allowsByName(goal: Pick<Goal, 'allow'>, path: string): boolean {

@@ -17,6 +17,10 @@ export function stallReason(state: RunState): string | undefined {
   return idle(state, worked) ?? revisiting(state, worked) ?? seesawing(state, worked) ?? impatient(state, turns);
 }
 
+export function turnsWithoutProgress(state: RunState): number {
+  return turnsSinceProgress(state).length;
+}
+
 function turnsSinceProgress(state: RunState): Turn[] {
   const lastProgress = state.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
   return freshCalls(state).flatMap(({ end, checkpoint: index = -1 }) => {

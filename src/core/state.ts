@@ -1,17 +1,14 @@
 import type { Agenda, Proposal } from './actions/action.ts';
-import { type Account, type CallEnd, edits, type Role } from './agent.ts';
-import type { CheckResult } from './check-result.ts';
+import { type Account, type CallEnd, edits, type Role, type Usage } from './agent.ts';
+import type { CheckResult, Failure } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Cause, Doubt, Ending, Judges, Lease, Report, Secret, Step, Verdict } from './events.ts';
 import type { Goal, Origin } from './goal.ts';
 import type { Order } from './order.ts';
 import type { Yardstick } from './standing.ts';
+import type { Child, Choice, Lineage, Plan } from './team/child.ts';
 
-/** Null, never 0, where nothing was reported. */
-export interface Usage {
-  tokens: number | null;
-  costUsd: number | null;
-}
+export type { Usage };
 
 export interface Call {
   turn: number;
@@ -37,6 +34,7 @@ export interface Facts {
   /** A person has since had the chance to mend the world outside the tree, so failures are worth another look. */
   stale?: boolean;
   failedHoldouts?: number[];
+  brokenFeatures?: Failure[];
   failOnBase?: string[];
   secrets?: Secret[];
   verdict?: Verdict;
@@ -55,6 +53,7 @@ export interface RunState {
   accounts: Record<string, Account>;
   judges: Judges;
   order?: Order;
+  parent?: Lineage;
   workedMs: number;
   usage: Usage;
   warnings: string[];
@@ -84,6 +83,8 @@ export interface RunState {
   notes: string[];
   /** A person's note has not reached an agent yet. */
   noteOwed: boolean;
+  /** How many of the notes the latest turn was given. */
+  notesGiven: number;
   /** The first checkpoint and call since a person last sent the run on. What came before counts toward no ending. */
   fresh: { checkpoint: number; call: number };
   stopReason?: string;
@@ -92,6 +93,22 @@ export interface RunState {
   capped?: string;
   /** How often it was taken up again after its process died. */
   crashes: number;
+
+  /** The rung of each role that has climbed its ladder. */
+  rungs: Partial<Record<Role, number>>;
+  plan?: Plan;
+  /** What was wrong with the planner's last answer. */
+  planFault?: string;
+  planApproved?: boolean;
+  children: Child[];
+  /** How many children there were when their work last became the run's own, and when a person last asked for another try. */
+  adopted: number;
+  retryFrom: number;
+  choice?: Choice;
+  /** The agent's own word on where its work stands. */
+  summary?: string;
+  /** A person has the worktree. */
+  handedOver?: boolean;
 
   report?: Report;
   /** What the agent asked for in its last answer. */
@@ -119,7 +136,7 @@ export function bestOf(state: RunState): Checkpoint {
 /** The latest checkpoint, if it holds work that the checks have not judged. */
 export function uncheckedWork(state: RunState): Checkpoint | undefined {
   const head = headOf(state);
-  return !head.judgement && head.touched.length > 0 ? head : undefined;
+  return !head.judgement && !head.by && head.touched.length > 0 ? head : undefined;
 }
 
 export function factsOf(state: RunState, { tree }: { tree: string }): Facts {

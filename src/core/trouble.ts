@@ -41,7 +41,9 @@ function utc(at: number): string {
 
 /** A bad login ends the run at once. Other failures do after three in a row that brought no progress. */
 export function agentFailure(state: RunState): Ending | undefined {
-  const calls = freshCalls(state).filter(({ end }) => end?.kind !== 'rate-limit' && end?.kind !== 'aborted');
+  const calls = freshCalls(state).filter(
+    ({ role, end }) => role !== 'judge' && end?.kind !== 'rate-limit' && end?.kind !== 'aborted',
+  );
   const last = calls.at(-1);
   if (last?.end?.kind === 'auth') {
     const who = last.role === 'verify' ? 'verifier' : 'agent';

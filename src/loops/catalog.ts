@@ -6,7 +6,7 @@ import { agentOf } from '../agents/registry.ts';
 import { type Config, readConfig } from '../config/config-file.ts';
 import { type Definition, defineLoop, readLoopFile } from '../config/loop-file.ts';
 import { configFileOf, loopFilesOf } from '../config/places.ts';
-import { rolesOf } from '../config/resolve.ts';
+import { rolesOf, specsOf } from '../config/roles.ts';
 import { InputError } from '../core/errors.ts';
 import type { Shared } from '../core/loops/loop.ts';
 import { listOf, oneLine } from '../core/text.ts';
@@ -142,7 +142,7 @@ export class Catalog {
 }
 
 export async function requireKnownAgents({ keys }: Definition, shownAs: string): Promise<void> {
-  const specs = Object.values(rolesOf(keys, keys.agent ?? 'cmd:any')).filter((spec) => spec !== null);
+  const specs = specsOf(rolesOf(keys, () => 'cmd:any'));
   for (const spec of specs) {
     await agentOf(spec).catch((error: InputError) => {
       throw new InputError(`${shownAs}: ${error.message}`);

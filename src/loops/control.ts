@@ -1,4 +1,5 @@
 // What a person can do to loops.
+
 import { defineLoop } from '../config/loop-file.ts';
 import type { Locate } from '../config/validate.ts';
 import { InputError } from '../core/errors.ts';
@@ -6,6 +7,7 @@ import { MEMORY_CHARACTERS, partsOf } from '../core/loops/memory.ts';
 import { stopRun } from '../runs/control.ts';
 import { draftRun } from '../runs/draft.ts';
 import type { Host } from '../runs/host.ts';
+import { requirePerson } from '../runs/steer.ts';
 import { type LoopKey, openRuns } from '../store/books.ts';
 import { changeState, readLoop, readSwitch, setSwitch, writeLoop } from '../store/loops.ts';
 import { dropSlots } from '../store/triggers.ts';
@@ -29,7 +31,8 @@ export async function pause(host: Host, key: LoopKey | undefined, stop: boolean)
 }
 
 /** For one loop it also gives back a level that was lost. Returns whether all loops are still paused. */
-export function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
+export async function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
+  await requirePerson({ store }, 'end a pause');
   return store.write(async (db) => {
     const [all, { state }] = [await readSwitch(db), key ? await readLoop(db, key) : { state: undefined }];
     if (key ? !state?.paused && !state?.dropped : !all.paused) return all.paused;
@@ -86,8 +89,13 @@ export async function cancelQuickLoop(project: Project, typed: string): Promise<
 }
 
 /** Returns the memory, after `change` has had its say. */
-export function changeMemory(project: Project, name: string, change?: (memory: string) => string): Promise<string> {
+export async function changeMemory(
+  project: Project,
+  name: string,
+  change?: (memory: string) => string,
+): Promise<string> {
   const key = keyOf(project, name);
+  if (change) await requirePerson(project, 'change a loop’s memory');
   return project.store.write(async (db) => {
     const { memory: before } = await readLoop(db, key);
     if (!change) return before;

@@ -102,6 +102,7 @@ async function orderOf(
       level,
       permits: loop.permits,
       owners: loop.owners,
+      env: loop.env,
       items: work.items.map(refOf),
       branch: remote && work.branch,
     },
@@ -111,7 +112,6 @@ async function orderOf(
         name: loop.name,
         written: loop.level,
         digest: loop.digest,
-        env: loop.env,
         memory,
         timezone,
         claims,
@@ -133,7 +133,16 @@ function contractOf(
   const keys = order.foreign ? { ...given, sandbox: { network: network ?? true, hide: hide ?? [] } } : given;
   // A report proves nothing. It gets the checks' results only where the loop is one that would have to pass them.
   if (order.job === 'report') {
-    const unproven = { verifier: 'none', verifierSkill: undefined, repair: undefined, holdouts: [] };
+    const unproven = {
+      verifier: ['none'],
+      verifierSkill: undefined,
+      repair: undefined,
+      holdouts: [],
+      plan: false,
+      fanout: 1,
+      agent: keys.reporter ?? keys.agent,
+      reporter: undefined,
+    };
     return { keys: { ...keys, ...unproven, ...(!loop.edits && { checks: [], metrics: [] }) }, holdoutFiles };
   }
   const conflicts = order.rebase?.conflicts ?? [];

@@ -3,7 +3,7 @@ import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
 import { eventsAfter, pullOf } from '../core/forge/follow.ts';
 import { lookAtPull, whyStale } from '../forge/live.ts';
 import { closeRun } from '../runs/control.ts';
-import { takeOver } from '../runs/own.ts';
+import { takeOver } from '../runs/ownership.ts';
 import { readRun } from '../runs/read.ts';
 import { followedRuns } from '../store/books.ts';
 import { note } from './notes.ts';

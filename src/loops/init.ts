@@ -1,6 +1,7 @@
 // Adding a ready-made loop to a repository: what can be found out about the project, and what the loop would pick up.
+
 import path from 'node:path';
-import { agentOf, CLI_NAMES } from '../agents/registry.ts';
+import { CLI_NAMES } from '../agents/registry.ts';
 import { defineLoop } from '../config/loop-file.ts';
 import { type Fitting, fitted, type Pattern } from '../config/patterns.ts';
 import { loopsFolderOf } from '../config/places.ts';
@@ -14,6 +15,7 @@ import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { which } from '../process/which.ts';
 import { gitIn } from '../workspace/git.ts';
 import { defaultBranchOf } from '../workspace/remote.ts';
+import { requireKnownAgents } from './catalog.ts';
 import { lookForWork } from './find-work.ts';
 import { type Project, repositoryOf } from './project.ts';
 
@@ -38,7 +40,7 @@ export async function examineProject(project: Project): Promise<Findings> {
     (await named('HEAD'));
   return {
     check: checks?.map(({ run }) => run).join(' && ') || suggestCheck(place.checkout, place.checkout),
-    agents: [...new Set([...(agent ? [agent] : []), ...CLI_NAMES.filter((name) => which(name, env))])],
+    agents: [...new Set([...(agent ? [agent.join(',')] : []), ...CLI_NAMES.filter((name) => which(name, env))])],
     branch: branch || 'main',
     noSandbox: await requireSandbox(env).then(() => undefined, errorMessage),
   };
@@ -51,11 +53,16 @@ export async function filesFor(
   fitting: Fitting,
 ): Promise<{ file: string; text: string }[]> {
   const { check, agent, branch, url, slack } = fitting;
-  if (agent) await agentOf(agent);
   const source = [...(url ? [{ http: url }] : []), ...(slack ? [{ slack }] : [])];
   const flags: Record<string, string> = { checks: '--check', branch: '--branch', http: '--url', slack: '--slack' };
-  const given = { text: 'any', checks: check, branch, source: source.length > 0 ? source : undefined };
-  defineLoop('any', given, catalog.config, (keys) => keys.map((key) => flags[String(key)]).find(Boolean) ?? 'init');
+  const given = { text: 'any', agent, checks: check, branch, source: source.length > 0 ? source : undefined };
+  const definition = defineLoop(
+    'any',
+    given,
+    catalog.config,
+    (keys) => keys.map((key) => flags[String(key)]).find(Boolean) ?? 'init',
+  );
+  await requireKnownAgents(definition, '--agent');
   if (!url && patterns.some(({ takes }) => takes.includes('url')))
     throw new InputError(
       `${patterns[0]?.name} needs the address that it is to check, as in: --url https://example.com/health`,

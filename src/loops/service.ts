@@ -1,8 +1,10 @@
 // The files that keep a repository's loops going with nobody at the terminal.
+
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { homeOf } from '../agents/status.ts';
+import { rolesOf, specsOf } from '../config/roles.ts';
 import { actionsWorkflow } from '../core/services/actions.ts';
 import { launchdAgent, systemdUnit, type Unit } from '../core/services/units.ts';
 import { listOf, shellQuote } from '../core/text.ts';
@@ -65,12 +67,14 @@ export function serviceFor(project: Project, kind: (typeof SERVICES)[number], pa
 
 function workflow({ place, catalog }: Project, secrets: readonly string[]): Service {
   const { definitions } = catalog;
-  const specs = definitions.flatMap(({ keys }) => [keys.agent ?? 'claude', keys.repair ?? '', keys.verifier ?? '']);
+  const specs = definitions.flatMap(({ keys }) => specsOf(rolesOf(keys, () => 'claude')));
   const uses = (cli: string): boolean =>
     specs.some((spec) => spec.split(':')[0] === cli) || (cli === 'claude' && specs.length === 0);
   const agents = [
     ...(uses('claude') ? [{ package: '@anthropic-ai/claude-code', key: 'ANTHROPIC_API_KEY' }] : []),
     ...(uses('codex') ? [{ package: '@openai/codex', key: 'CODEX_API_KEY' }] : []),
+    ...(uses('gemini') ? [{ package: '@google/gemini-cli', key: 'GEMINI_API_KEY' }] : []),
+    ...(uses('opencode') ? [{ package: 'opencode-ai', key: 'ANTHROPIC_API_KEY' }] : []),
   ];
   const all = [...new Set([...agents.map(({ key }) => key), ...secrets])];
   const text = actionsWorkflow({

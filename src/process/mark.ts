@@ -24,6 +24,11 @@ export function markedEnv(env: Env, mark: string): Env {
   return { ...env, PAWL_MARKS: [env.PAWL_MARKS, label(mark)].filter(Boolean).join(',') };
 }
 
+/** The marks that this process carries, from whatever runs it was started in. */
+export function ownMarks(): string[] {
+  return `${process.env.PAWL_MARKS} ${/^Max file locks.*/m.exec(procFile('self', 'limits'))}`.match(/\d{15}/g) ?? [];
+}
+
 /** Shell code to put before a command, on its first line so that line numbers in errors stay right. */
 export function markingPrefix(mark: string): string {
   return LINUX ? `ulimit -Sx ${mark} 2>/dev/null; ` : '';

@@ -85,7 +85,7 @@ export async function confined(context: Context, site: Site, task: Task): Promis
     network: settings.network || kind === 'agent' || kind === 'setup',
     keychain: kind === 'agent',
   };
-  const listed = [...settings.env, ...(journal.state.order?.loop?.env ?? [])];
+  const listed = [...settings.env, ...(journal.state.order?.env ?? [])];
   const kept = (name: string): boolean => listed.includes(name) || (needs?.variables.test(name) ?? false);
   const env = { ...withoutSecrets(given, kept), ...cachesIn(cache), ...gitSettings(home, scratch) };
   if (process.platform === 'darwin') env.TMPDIR = cache;

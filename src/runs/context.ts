@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Mask, maskOf } from '../core/mask.ts';
+import type { RunState } from '../core/state.ts';
 import { markedEnv } from '../process/mark.ts';
 import { type Port, reservePort } from '../process/port.ts';
 import type { Sandbox } from '../process/sandbox/sandbox.ts';
@@ -8,7 +9,7 @@ import { openScope, type ProcessScope } from '../process/scope.ts';
 import type { Env } from '../process/which.ts';
 import { runFolder } from '../store/home.ts';
 import { type Log, openLog } from '../store/log.ts';
-import type { Store } from '../store/store.ts';
+import type { Driver, Store } from '../store/store.ts';
 import { removeTree } from '../workspace/files.ts';
 import { foldersDownTo } from '../workspace/packages/plan.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
@@ -28,7 +29,16 @@ export interface Site {
 
 /** What the steps of one run share while one process drives it. None of it is needed to resume. */
 export interface Context {
+  host: Host;
   store: Store;
+  /** Drives a child. It is handed down, because driving a child takes the steps that start one. */
+  drive(host: Host, journal: Journal, driver: Driver, watcher: Watcher): Promise<RunState>;
+  /** The children that are going on. */
+  active: Set<Journal>;
+  /** Says whether the run is working, or all of its children wait. */
+  pace?(working: boolean): void;
+  /** The text of AGENTS.md at the start, read when first needed. */
+  instructions?: string;
   journal: Journal;
   watcher: Watcher;
   repository: Repository;
@@ -55,11 +65,13 @@ export interface Context {
 export type StepContext = { context: Context; signal: AbortSignal };
 
 export async function openContext(
-  { store, env }: Host,
+  host: Host,
   journal: Journal,
   mark: string,
   watcher: Watcher,
+  drive: Context['drive'],
 ): Promise<Context> {
+  const { store, env } = host;
   const { id, origin } = journal.state;
   const folder = runFolder(store.home, id);
   const [repository, port] = await Promise.all([openRepository(origin, markedEnv(env, mark)), reservePort()]);
@@ -67,7 +79,21 @@ export async function openContext(
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));
   const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
-  return { store, journal, watcher, repository, scope, port, secrets, mask: maskOf(secrets), folder, files };
+  return {
+    host,
+    drive,
+    active: new Set(),
+    store,
+    journal,
+    watcher,
+    repository,
+    scope,
+    port,
+    secrets,
+    mask: maskOf(secrets),
+    folder,
+    files,
+  };
 }
 
 export async function closeContext(context: Context): Promise<void> {

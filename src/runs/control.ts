@@ -1,7 +1,7 @@
 // What a person can do to a run that exists.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { installedAgent } from '../agents/registry.ts';
-import { type BudgetInput, LIMITS } from '../config/input.ts';
+import type { BudgetInput } from '../config/input.ts';
 import { budgetOf } from '../config/resolve.ts';
 import { type Locate, validate } from '../config/validate.ts';
 import { hasActed } from '../core/actions/flow.ts';
@@ -13,7 +13,9 @@ import { isAlive } from '../process/owner.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import type { Host, Watcher } from './host.ts';
 import { Journal } from './journal.ts';
-import { driveToEnd, takeOver } from './own.ts';
+import { driveToEnd } from './own.ts';
+import { takeOver } from './ownership.ts';
+import { checkedNote, requirePerson } from './steer.ts';
 import { type Tenure, withClaims } from './tenure.ts';
 
 const STOP_WAIT_MS = 60_000;
@@ -36,6 +38,7 @@ export async function resumeRun(
   const budget = budgetOf(validate({ budget: given }, locate));
   const note = checkedNote(written);
   return takeOver(host, id, async (journal, driver) => {
+    if (!held) await requireSay(host, journal.state, 'resume a run');
     const { ending } = journal.state;
     if (ending && EXIT_CODES[ending.outcome] === 0) {
       if (note)
@@ -55,6 +58,11 @@ export async function resumeRun(
   });
 }
 
+async function requireSay(host: Host, { id, parent }: RunState, what: string): Promise<void> {
+  await requirePerson(host, what);
+  if (parent) throw new InputError(`Run ${id} is part of run ${parent.run}, and goes on or ends with that.`);
+}
+
 async function makeReady(host: Host, { ending, limit, accounts, goal }: RunState): Promise<void> {
   for (const spec of Object.keys(accounts)) await installedAgent(spec, host.env);
   if (goal.sandbox) await requireSandbox(host.env);
@@ -64,15 +72,13 @@ async function makeReady(host: Host, { ending, limit, accounts, goal }: RunState
   }
 }
 
-function checkedNote(note: string | undefined): string | undefined {
-  if (note && note.length > LIMITS.note)
-    throw new InputError(`The note has ${note.length} characters, and the limit is ${LIMITS.note}.`);
-  return note?.trim() || undefined;
-}
-
-/** Accepts the commit that the run is waiting on, despite the doubts that it named. The rest of the proof still runs. A loop's finished result is only marked as accepted. */
+/**
+ * Accepts the commit that the run is waiting on, despite the doubts that it named. The rest of the proof still runs.
+ * A loop's finished result is only marked as accepted.
+ */
 export function approveRun(host: Host, id: string, watcher: Watcher): Promise<RunState> {
   return takeOver(host, id, async (journal, driver) => {
+    await requireSay(host, journal.state, 'approve');
     const { ending } = journal.state;
     if (isLoopResult(journal.state)) {
       journal.emit({ type: 'accepted' });
@@ -104,6 +110,9 @@ function isLoopResult({ order, ending }: RunState): boolean {
 export function rejectRun(host: Host, id: string, written?: string): Promise<RunState> {
   const why = checkedNote(written);
   return takeOver(host, id, async (journal) => {
+    await requireSay(host, journal.state, 'reject');
+    if (journal.state.handedOver)
+      throw new InputError(`A person has the worktree of run ${id}. To end it and keep their work: pawl stop ${id}`);
     const { ending, branch } = journal.state;
     const waiting = ending?.outcome === 'needs-human' || ending?.cause === 'shutdown';
     if (!waiting && !isLoopResult(journal.state)) {
@@ -123,6 +132,7 @@ export function rejectRun(host: Host, id: string, written?: string): Promise<Run
 export function closeRun(host: Host, id: string, ending: Ending): Promise<RunState> {
   return takeOver(host, id, async (journal, driver) => {
     const { ending: former } = journal.state;
+    if (journal.state.handedOver) return journal.state;
     if (former && former.outcome !== 'needs-human' && former.cause !== 'shutdown') return journal.state;
     if (!former) {
       journal.emit({ type: 'stop-requested', reason: ending.reason, cause: 'shutdown' });
@@ -145,7 +155,9 @@ export async function stopRun(
   const { ending } = journal.state;
   // One that only a shutdown ended would be taken up again.
   if (ending?.cause === 'shutdown' && !cause) return closeRun(host, id, { outcome: 'stopped', reason });
-  if (ending) return journal.state;
+  if (ending && !journal.state.handedOver) return journal.state;
+  // What a person left in the worktree is saved as an agent's work would be.
+  if (ending) journal.emit({ type: 'resumed', budget: {} });
   journal.emit({ type: 'stop-requested', reason, cause });
   await journal.flush();
   for (const giveUp = Date.now() + STOP_WAIT_MS; Date.now() < giveUp; await sleep(50)) {

@@ -15,7 +15,9 @@ import { editedSince } from '../workspace/worktree.ts';
 import { confined } from './confine.ts';
 import { type Context, nextFile, type Site, type StepContext, warn, withLog } from './context.ts';
 import { heldByDaily } from './daily.ts';
+import { equipmentSections, serversOf } from './equipment.ts';
 import { bullets, document, section } from './prompts/markdown.ts';
+import type { Line } from './socket.ts';
 
 export interface Errand {
   turn: number;
@@ -38,21 +40,31 @@ export async function mayNotCall(context: Context, role: Role): Promise<boolean>
 }
 
 /** Emits the call's events, from `call-started` to `call-ended`. */
-export async function converse({ context, signal }: StepContext, site: Site, errand: Errand): Promise<Reply> {
+export async function converse(step: StepContext, site: Site, errand: Errand): Promise<Reply> {
+  const { context, signal } = step;
   const { journal, mask } = context;
-  const { id, goal, usage } = journal.state;
+  const { id, goal, usage, parent } = journal.state;
   const { turn, role, answerSchema } = errand;
   const spec = agentFor(journal.state, role);
   const { adapter, argument } = await agentOf(spec);
   const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
   const cwd = site.worktree.root;
 
+  let line: Line | undefined;
   const reply = await withLog(context, `turn-${turn}-${role}`, async (log, scratch) => {
     const images = (errand.images ?? []).map((file) => path.join(scratch, path.basename(file)));
     for (const [at, file] of (errand.images ?? []).entries()) fs.copyFileSync(file, images[at] as string);
-    const prompt = mask(document(errand.prompt(adapter).trimEnd(), section('Screenshots', bullets(images))));
+    const prompt = mask(
+      document(
+        errand.prompt(adapter).trimEnd(),
+        ...(await equipmentSections(context, adapter, cwd, scratch)),
+        section('Screenshots', bullets(images)),
+      ),
+    );
     fs.writeFileSync(inputFile, adapter.escape?.(prompt) ?? prompt, { mode: 0o600 });
-    const needs = (goal.sandbox ?? journal.state.order) && adapter.needs(site.env);
+    if (goal.children && edits(role)) line = await (await import('./socket.ts')).openLine(step, site, scratch);
+    const own = (goal.sandbox ?? journal.state.order) && adapter.needs(site.env);
+    const needs = own && { ...own, settings: [...own.settings, ...(line?.files ?? [])] };
     const { env: allowed, confine } = await confined(context, site, {
       kind: 'agent',
       command: argument ?? '',
@@ -61,7 +73,14 @@ export async function converse({ context, signal }: StepContext, site: Site, err
     });
     // An agent that commits must not hang on a prompt for a signing key.
     const unsigned = withGitSettings(allowed, [['commit.gpgSign', 'false']]);
-    const env = { ...unsigned, PAWL_RUN: id, PAWL_ROLE: role, PAWL_TURN: String(turn) };
+    const env = {
+      ...unsigned,
+      PAWL_RUN: id,
+      PAWL_ROLE: role,
+      PAWL_TURN: String(turn),
+      PAWL_SOCKET: line?.path,
+      PAWL_CANDIDATE: parent?.kind === 'candidate' ? String(parent.number) : undefined,
+    };
     const costLeftUsd = goal.budget.costUsd === null ? undefined : goal.budget.costUsd - (usage.costUsd ?? 0);
     const conversation = await adapter.start({
       role,
@@ -72,6 +91,7 @@ export async function converse({ context, signal }: StepContext, site: Site, err
       answerSchema,
       costLeftUsd,
       images,
+      mcp: { ...serversOf(context), ...(line && { pawl: line.server }) },
       confined: confine !== undefined,
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });
@@ -82,7 +102,7 @@ export async function converse({ context, signal }: StepContext, site: Site, err
       ...recorder(context, log),
       editedSince: (time) => editedSince(site.worktree, time),
     });
-  });
+  }).finally(() => line?.close());
   await recordEnd(context, spec, role, reply);
   return reply;
 }

@@ -1,9 +1,13 @@
 // From the keys that were given to all that a run needs in order to begin. Nothing here is recorded.
+
+import fs from 'node:fs';
 import path from 'node:path';
 import { CLI_NAMES, firstAgentOnPath, installedAgent } from '../agents/registry.ts';
 import type { Layers } from '../config/layers.ts';
-import { goalOf, type Roles, rolesOf } from '../config/resolve.ts';
+import { goalOf } from '../config/resolve.ts';
+import { type Roles, rolesOf, specsOf } from '../config/roles.ts';
 import { readSkill } from '../config/skill.ts';
+import { readTextFile } from '../config/text-file.ts';
 import type { Account } from '../core/agent.ts';
 import type { Snapshot } from '../core/checkpoint.ts';
 import { InputError } from '../core/errors.ts';
@@ -40,11 +44,16 @@ export async function draftRun(
   base?: Snapshot,
 ): Promise<Draft> {
   const cwd = path.join(place.checkout, place.folder);
-  const roles = rolesOf(keys, keys.agent ?? defaultAgent(env));
+  const roles = rolesOf(keys, () => defaultAgent(env));
   const accounts = await accountsOf(roles, env);
   const subscribed = Object.values(accounts).every(({ payer }) => payer === 'subscription');
   const goal = goalOf(keys, roles, subscribed);
   if (keys.verifierSkill) goal.verifierSkill = readSkill(keys.verifierSkill, cwd, [place.checkout, env.HOME ?? cwd]);
+  goal.skills = keys.skills?.map((name) => readSkill(name, cwd, [place.checkout, env.HOME ?? cwd]));
+  goal.context = keys.context?.map((name) => {
+    const file = [cwd, place.checkout].map((folder) => path.resolve(folder, name)).find((each) => fs.existsSync(each));
+    return { name, text: readTextFile(file ?? path.resolve(cwd, name), `the context file ${name}`) };
+  });
   await requireValidShell([
     ...goal.checks.map(({ run }) => run),
     ...goal.holdouts,
@@ -76,8 +85,8 @@ function defaultAgent(env: Env): string {
   );
 }
 
-async function accountsOf({ agent, repair, verifier }: Roles, env: Env): Promise<Record<string, Account>> {
-  const specs = [...new Set([agent, repair, verifier ?? agent])];
+async function accountsOf(roles: Roles, env: Env): Promise<Record<string, Account>> {
+  const specs = specsOf(roles);
   const accounts = specs.map(async (spec) => {
     const { adapter, argument } = await installedAgent(spec, env);
     return [spec, await adapter.account(argument, env)] as const;

@@ -15,6 +15,7 @@ export async function drive(context: Context): Promise<void> {
   const { journal, watcher } = context;
   const stopwatch = startStopwatch(journal.state.workedMs);
   journal.workedMs = stopwatch.read;
+  context.pace = stopwatch.run;
   let inHand = new AbortController();
   let fault: unknown;
 

@@ -2,10 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { plain } from '../core/text.ts';
 import { runFolder } from '../store/home.ts';
 import type { Host } from './host.ts';
 import { findRun } from './read.ts';
 
+const TAIL_CHARACTERS = 20_000;
 const FOLLOW_MS = 150;
 
 export interface LogChoice {
@@ -37,6 +39,17 @@ export async function* readLogs(
     if (!choice.follow || state === undefined || state === 'interrupted') return;
     await sleep(FOLLOW_MS);
   }
+}
+
+/** The end of a run's logs, for an agent to read. It holds nothing of the holdouts. */
+export async function readTail(host: Host, id: string): Promise<string> {
+  let [tail, last] = ['', ''];
+  for await (const { name, text } of readLogs(host, id, {})) {
+    if (name.includes('holdout')) continue;
+    tail = `${tail}${name === last ? '' : `\n── ${name} ──\n`}${plain(text)}`.slice(-TAIL_CHARACTERS);
+    last = name;
+  }
+  return tail.trim();
 }
 
 function logFiles(folder: string, { turn, prompts }: LogChoice): string[] {

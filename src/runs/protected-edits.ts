@@ -66,6 +66,7 @@ async function wholeFile(repository: Repository, state: RunState, change: Differ
   if (kind === 'config') return (await governsOldCode(repository, state, path)) ? { edit, undo } : undefined;
   // A goal whose check names a test that is yet to be written, or that had no tests at all, is met by writing them.
   const wanted =
+    state.parent?.partial ||
     state.goal.checks.some(({ run }) => run.includes(posix.basename(path))) ||
     !state.baseline?.some(
       ({ tests, findings }) => tests.length > 0 || findings.some((finding) => finding.kind === 'load'),

@@ -1,7 +1,9 @@
 // Worktrees as steps use them: the agent's, and clean checkouts for the proof.
+
 import path from 'node:path';
 import type { Snapshot } from '../core/checkpoint.ts';
 import { OutsideError } from '../core/errors.ts';
+import { setupWith } from '../core/team/plan.ts';
 import { isDiskFull } from '../store/faults.ts';
 import { changesBetween } from '../workspace/objects.ts';
 import type { Installation, RunSetup } from '../workspace/packages/install.ts';
@@ -58,6 +60,7 @@ export async function openSite(step: StepContext, snapshot: Snapshot, forHoldout
   const { repository, store, journal } = context;
   const { id, origin, goal, order } = journal.state;
   const slot = leaseSlot(poolOf(store.home, repository.gitDir), id);
+  const setup = setupWith(goal.setup, journal.state.plan);
   let opening: Opening | undefined;
   try {
     const [worktree, changes] = await Promise.all([
@@ -71,7 +74,7 @@ export async function openSite(step: StepContext, snapshot: Snapshot, forHoldout
     }
     const installedFor = await dependencyChange(repository, origin.tree, changes);
     const { failure, warnings, carried, done } = await furnish(worktree, {
-      ...{ commit: snapshot.commit, folder: origin.folder, altered: installedFor !== '', setup: goal.setup },
+      ...{ commit: snapshot.commit, folder: origin.folder, altered: installedFor !== '', setup },
       holdouts: { files: origin.hidden, shown: forHoldouts },
       run: setupRunner(step, worktree),
       foreign: order?.foreign,

@@ -1,18 +1,16 @@
-import { randomInt } from 'node:crypto';
 import type { GoalInput } from '../config/input.ts';
 import { readLayers } from '../config/layers.ts';
 import { requireContract } from '../config/resolve.ts';
 import { suggestCheck } from '../config/suggest.ts';
 import type { Locate } from '../config/validate.ts';
-import type { Entry } from '../core/events.ts';
-import { fold } from '../core/fold.ts';
 import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
 import { realPath } from '../workspace/files.ts';
 import { branchName, keepCommit } from '../workspace/refs.ts';
 import { type Draft, draftRun, findPlace } from './draft.ts';
 import { type Host, type Watcher, withHost } from './host.ts';
-import { asOwner, driveToEnd, newDriver } from './own.ts';
+import { driveToEnd } from './own.ts';
+import { createRun } from './ownership.ts';
 import type { Tenure } from './tenure.ts';
 
 export interface GoalRequest {
@@ -25,9 +23,6 @@ export interface GoalRequest {
   issue?: number;
   openPr?: boolean;
 }
-
-/** No vowels, so that no id spells a word, and nothing that reads as another character. */
-const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
 
 /** Pursues a goal to its end. Bad input is refused before anything is written. */
 export async function startRun(request: GoalRequest, watcher: Watcher): Promise<RunState> {
@@ -48,23 +43,20 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
 }
 
 /** Records a run and drives it to its end. */
-export async function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenure): Promise<RunState> {
+export function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenure): Promise<RunState> {
   const { repository, warnings, ...contract } = draft;
   const { goal, origin, order } = contract;
-  const driver = newDriver();
-  for (let tries = 0; ; tries++) {
-    const id = Array.from(
-      { length: 4 + Math.floor(tries / 3) },
-      () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)],
-    ).join('');
-    const branch = order?.job === 'report' ? '' : branchName(id, order?.loop?.name ?? goal.text);
-    const entry: Entry = { type: 'created', id, branch, ...contract, at: Date.now(), workedMs: 0 };
-    if (!(await host.store.create(entry, fold([entry]), driver))) continue;
-    return asOwner(host, id, driver, async (journal) => {
+  const branchOf = (id: string): string =>
+    order?.job === 'report' ? '' : branchName(id, order?.loop?.name ?? goal.text);
+  return createRun(
+    host,
+    (id) => ({ ...contract, branch: branchOf(id) }),
+    async (journal, driver) => {
+      const { id } = journal.state;
       await tenure?.renew(id);
       if (origin.uncommitted || order?.rebase) await keepCommit(repository, id, origin.base);
       for (const text of warnings) journal.emit({ type: 'warned', text });
       return driveToEnd(host, journal, driver, watcher, tenure);
-    });
-  }
+    },
+  );
 }

@@ -17,9 +17,9 @@ export async function variablesFor(
   const { repository, journal } = context;
   const { order, goal } = journal.state;
   if (!order) return site.env;
-  const listed = order.foreign ? [] : [...(order.loop?.env ?? []), ...(goal.sandbox?.env ?? [])];
+  const listed = order.foreign ? [] : [...(order.env ?? []), ...(goal.sandbox?.env ?? [])];
   const wanted = (name: string): boolean =>
-    !order.loop || listed.includes(name) || (needs?.variables.test(name) ?? false);
+    !order.env || listed.includes(name) || (needs?.variables.test(name) ?? false);
   context.remotes ??= await remotesOf(repository);
   // A beginning is enough for git, and an address may hold a token.
   const addresses = [...context.remotes.values()].map((address) =>

@@ -14,6 +14,7 @@ export interface Tables {
     outcome: string | null;
     result: string;
     owner: string | null;
+    parent: string | null;
   };
   /** Rate limits, shared by every run on an account. */
   limits: { account: string; until: number; message: string };

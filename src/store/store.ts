@@ -31,6 +31,8 @@ export interface RunFilter {
   repository?: string;
   /** A loop's name. */
   loop?: string;
+  /** Also the runs that are part of another. */
+  children?: boolean;
 }
 
 export class Store {
@@ -67,6 +69,7 @@ export class Store {
       id: result.id,
       created_at: entry.at,
       repository: result.repository,
+      parent: result.parent ?? null,
       owner: JSON.stringify(driver),
       ...summary(result),
     };
@@ -114,13 +117,22 @@ export class Store {
   }
 
   /** Newest first. */
-  list({ limit, repository, loop }: RunFilter): Promise<StoredRun[]> {
+  list({ limit, repository, loop, children }: RunFilter): Promise<StoredRun[]> {
     return this.read(async (db) => {
       let query = db.selectFrom('runs').select(['result', 'owner']).orderBy('created_at', 'desc');
+      if (!children) query = query.where('parent', 'is', null);
       if (repository !== undefined) query = query.where('repository', '=', repository);
       if (loop !== undefined)
         query = query.where('id', 'in', db.selectFrom('loop_runs').select('run').where('loop', '=', loop));
       return (await (limit === undefined ? query : query.limit(limit)).execute()).map(storedRun);
+    });
+  }
+
+  /** The runs that some process is driving, or was when it died. */
+  drivers(): Promise<{ run: string; driver: Driver }[]> {
+    return this.read(async (db) => {
+      const rows = await db.selectFrom('runs').select(['id', 'owner']).where('owner', 'is not', null).execute();
+      return rows.map(({ id, owner }) => ({ run: id, driver: JSON.parse(owner ?? '') }));
     });
   }
 

@@ -21,7 +21,7 @@ const SEARCH_PATHS = [
 
 /** These describe whatever started pawl (`npm run`, `uv run`, a test runner), and would mislead a check. */
 const OF_THE_CALLER =
-  /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|PAWL_(RUN|ROLE|TURN|REPORT)$)/;
+  /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|PAWL_(RUN|ROLE|TURN|REPORT|SOCKET|CANDIDATE)$)/;
 
 /** The user's environment with every search path that led into their checkout leading into the worktree instead. */
 export function redirected(env: Env, checkout: string, root: string): Env {

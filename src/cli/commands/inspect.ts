@@ -4,7 +4,7 @@ import path from 'node:path';
 import { detailOf } from '../../core/detail.ts';
 import type { RunResult } from '../../core/result.ts';
 import { oneLine, plain } from '../../core/text.ts';
-import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
+import { formatDuration } from '../../core/units.ts';
 import { withHost } from '../../runs/host.ts';
 import { readLogs } from '../../runs/logs.ts';
 import { listRuns, RUNS_IN_JSON, readRun } from '../../runs/read.ts';
@@ -14,13 +14,15 @@ import { countFlag } from '../numbers.ts';
 import { answer, printJson, type Style, styleFor } from '../output.ts';
 import { table } from '../view/layout.ts';
 import { storyLines } from '../view/story.ts';
-import { itemsText, statusOf } from '../view/words.ts';
+import { itemsText, spendText, statusOf } from '../view/words.ts';
 
 export async function runs(options: Options): Promise<void> {
   const limit = options.all ? undefined : (countFlag('--limit', options.limit) ?? (options.json ? RUNS_IN_JSON : 20));
   const loop = options.loop as string | undefined;
   const repository = options.here ? (await findCheckout(process.cwd(), process.env)).checkout : undefined;
-  const results = await withHost(process.env, (host) => listRuns(host, { limit, repository, loop }));
+  const results = await withHost(process.env, (host) =>
+    listRuns(host, { limit, repository, loop, children: Boolean(options.children) }),
+  );
   answer(options, results, (style) => {
     if (results.length === 0)
       return ['No runs yet. Start one with: pawl goal "…" --check "…". Or watch one: pawl demo'];
@@ -31,13 +33,7 @@ export async function runs(options: Options): Promise<void> {
 }
 
 function cellsOf(result: RunResult, style: Style): string[] {
-  const { costUsd, tokens, apiEquivalent } = result.usage;
-  const spend =
-    costUsd === null
-      ? tokens === null
-        ? '-'
-        : `${formatCount(tokens)} tok`
-      : `${formatDollars(costUsd)}${apiEquivalent ? ' eq.' : ''}`;
+  const spend = spendText(result.usage);
   const age = formatDuration(Math.max(1000, Date.now() - Date.parse(result.startedAt))).replace(
     /(?<=[a-z])\d+[a-z]$|\.\d/,
     '',

@@ -1,9 +1,6 @@
 // The commands that look at loops and steer them.
-import { spawnSync } from 'node:child_process';
-import fs from 'node:fs';
-import path from 'node:path';
-import { readTextFile } from '../../config/text-file.ts';
-import { InputError, OutsideError } from '../../core/errors.ts';
+
+import { InputError } from '../../core/errors.ts';
 import { withLinesSince } from '../../core/loops/memory.ts';
 import { count, listOf, plain } from '../../core/text.ts';
 import * as control from '../../loops/control.ts';
@@ -12,7 +9,7 @@ import { settle } from '../../loops/settle.ts';
 import { statusOfLoops } from '../../loops/status.ts';
 import { type Host, withHost } from '../../runs/host.ts';
 import type { LoopKey } from '../../store/books.ts';
-import { withTempFolder } from '../../workspace/files.ts';
+import { withEdit } from '../editor.ts';
 import { byFlag, inputOf, type Options } from '../flags.ts';
 import { answer } from '../output.ts';
 import { loopLines, loopsLines } from '../view/loops.ts';
@@ -101,31 +98,13 @@ export async function memory(typed: string, options: Options): Promise<void> {
     const { name } = project.catalog.named(typed);
     await settle(project, project.id, {});
     const before = await control.changeMemory(project, name);
-    const file = options.set === '-' ? '/dev/stdin' : (options.set as string | undefined);
-    const written = options.clear
-      ? ''
-      : file
-        ? readTextFile(file, String(options.set))
-        : options.edit
-          ? await edited(name, before)
-          : undefined;
-    const added = options.add === undefined ? '' : `${options.add}\n`;
-    if (written === undefined && !added) return { loop: name, memory: before };
-    const change = (now: string): string =>
-      added + (written === undefined ? now : withLinesSince(written, before, now));
-    return { loop: name, memory: await control.changeMemory(project, name, change) };
+    const add = (text: string): string => (options.add === undefined ? text : `${options.add}\n${text}`);
+    const replace = (written: string): Promise<string> =>
+      control.changeMemory(project, name, (now) => add(withLinesSince(written, before, now)));
+    if (options.set || options.edit)
+      return { loop: name, memory: await withEdit(options, `${name}-memory.md`, `${before}\n`, replace) };
+    if (options.clear) return { loop: name, memory: await replace('') };
+    return { loop: name, memory: options.add === undefined ? before : await control.changeMemory(project, name, add) };
   });
   answer(options, value, () => [plain(value.memory) || `The memory of ${value.loop} is empty.`]);
-}
-
-function edited(name: string, text: string): Promise<string> {
-  return withTempFolder(async (folder) => {
-    const file = path.join(folder, `${name}-memory.md`);
-    fs.writeFileSync(file, `${text}\n`);
-    const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
-    const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
-    if (status !== 0)
-      throw new OutsideError(`The editor (${editor}) exited with ${status}, so the memory is as it was.`);
-    return readTextFile(file, 'the memory');
-  });
 }

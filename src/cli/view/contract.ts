@@ -16,6 +16,7 @@ export function contractLines(state: RunState, style: Style): string[] {
   const globs = (list: string[]): string => list.map((glob) => glob.replace(/^\//, '')).join(', ');
   return [
     row(style.bold(`pawl ${state.id}`), style.bold(oneLine(order ? (goal.text.split('\n')[0] ?? '') : goal.text, 200))),
+    ...line('part of', state.parent && `run ${state.parent.run}, as its ${state.parent.kind} ${state.parent.number}`),
     ...line('loop', order?.loop && `${order.loop.name}, at ${order.level}`),
     ...line('item', ...(order?.items ?? []).slice(0, 5).map(({ id, title }) => oneLine(`${id}  ${title}`, 200))),
     ...line(
@@ -53,6 +54,19 @@ function agentLines({ goal, accounts, order }: RunState): string[][] {
         : about(goal.verifier);
   return [
     ['agent', ...about(goal.agent)],
+    ...Object.entries(goal.ladders ?? {}).map(([role, specs]) => [
+      'ladder',
+      `${role}: ${specs.map((spec) => oneLine(spec, 60)).join(', then ')}`,
+    ]),
+    ...(goal.planner ? [['planner', oneLine(goal.planner, 120)]] : []),
+    ...(goal.fanout
+      ? [
+          [
+            'fan-out',
+            `${goal.fanout} candidates, ${goal.judge ? `judged by ${oneLine(goal.judge, 120)}` : 'and the smallest change wins'}`,
+          ],
+        ]
+      : []),
     ...(goal.repair === goal.agent ? [] : [['repairer', ...about(goal.repair)]]),
     ...(order?.job === 'report' ? [] : [['verifier', ...verifier]]),
   ];
@@ -66,5 +80,10 @@ function budgetText(state: RunState): string {
       : `${formatDollars(costUsd)}${subscribed(state) ? ' (API equivalent)' : ''}`;
   const spend = [formatDuration(timeMs), `${formatCount(tokens)} tokens`, dollars];
   if (state.order?.job === 'report') return spend.join(', ');
-  return [count(turns, 'turn'), ...spend, count(files, 'file'), `${formatCount(lines)} lines`].join(', ');
+  return [
+    `${count(turns, 'turn')}${state.goal.plan ? ' a feature' : state.goal.fanout ? ' a candidate' : ''}`,
+    ...spend,
+    count(files, 'file'),
+    `${formatCount(lines)} lines`,
+  ].join(', ');
 }

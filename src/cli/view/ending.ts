@@ -17,6 +17,7 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
   const failing = best.judgement?.failing ?? 0;
   const listed = (label: string, items: string[], what: string): string[] =>
     items.length > 0 ? [row(style.dim(label), `${what}${listOf(plainAll(items), 10)}`)] : [];
+  const { outcome } = result;
   const status = style.bold(statusOf(result, style));
   return [
     row(status, plain(result.reason), Math.max(10, (result.outcome ?? result.state ?? '').length + 2)),
@@ -41,6 +42,7 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
     ...listed('protected', result.protectedEdits, 'edited: '),
     ...listed('undone', result.restored, 'edits to protected files: '),
     ...listed('undone', result.outOfScope, 'outside the scope: '),
+    ...listed('set aside', outcome === 'met' ? [] : (result.features?.setAside ?? []), ''),
     ...listed('flaky', result.flaky, ''),
     row(style.dim('used'), usedLine(state, result.turns)),
     '',
@@ -61,7 +63,7 @@ function changeLines(state: RunState, { outcome, branch }: RunResult, style: Sty
   return [
     row(
       style.dim('change'),
-      `${size}${outcome === 'met' ? '' : `, the best so far (turn ${turn})`}${outcome ? `, on ${branch}` : ''}${unchecked ? `; ${unchecked}` : ''}`,
+      `${size}${outcome === 'met' ? '' : `, the best so far${turn > 0 ? ` (turn ${turn})` : ''}`}${outcome && branch ? `, on ${branch}` : ''}${unchecked ? `; ${unchecked}` : ''}`,
     ),
   ];
 }
@@ -71,7 +73,7 @@ type Next = readonly [command: string, why: string];
 function nextCommands(state: RunState, result: RunResult): Next[] {
   const { id, outcome } = result;
   const best = bestOf(state);
-  const last = state.checkpoints.findLast(({ cause, changes }) => cause === 'turn' && changes.length > 0);
+  const last = state.checkpoints.findLast(({ cause, changes, by }) => cause === 'turn' && !by && changes.length > 0);
   const diff: Next[] =
     best.changes.length > 0 || awaitingApproval(state) ? [[`pawl diff ${id}`, 'read the change']] : [];
   const other: Next[] =
@@ -79,6 +81,8 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
       ? [[`pawl diff ${id} --turn ${last.turn}`, 'read the last turn’s work, which is not on the branch']]
       : [];
   const logs: Next = [`pawl logs ${id}`, 'read what the agent and the checks printed'];
+  if (state.parent) return [...diff, logs, [`pawl show ${state.parent.run}`, 'see the run that it is part of']];
+  if (state.handedOver) return [[`pawl resume ${id}`, 'hand it back, and have your work checked']];
   const ofLoop = loopCommands(state, diff, logs);
   if (ofLoop) return ofLoop;
   if (outcome === 'met')

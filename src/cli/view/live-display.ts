@@ -80,6 +80,12 @@ function titleOf(step: Step, state: RunState): string {
     verify: `proof: ${agentName(agentFor(state, 'verify'))} is reviewing`,
     report: `${agentName(goal.agent)} is writing the report`,
     act: 'performing an action',
+    plan: 'writing the plan',
+    feature: `feature ${state.children.at(-1)?.number ?? 1} of ${state.plan?.features.length}`,
+    recheck: 'proof: checking the features that passed',
+    candidates: `${goal.fanout} candidates are at work`,
+    judge: 'the judge is choosing',
+    adopt: 'taking the work over',
     deliver: 'delivering',
   };
   return titles[step.kind];

@@ -1,5 +1,6 @@
 // The lines that tell a run's story, event by event. The live view, a pipe and `pawl show` all print these.
-import { type CallEnd, edits } from '../../core/agent.ts';
+
+import { type CallEnd, edits, type Role } from '../../core/agent.ts';
 import { checksMs } from '../../core/budget.ts';
 import type { Checkpoint, Judgement } from '../../core/checkpoint.ts';
 import type { Entry } from '../../core/events.ts';
@@ -9,7 +10,15 @@ import { count, listOf, oneLine, plain } from '../../core/text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { Style } from '../output.ts';
 import { plainAll, row } from './layout.ts';
+import { teamLines } from './team.ts';
 import { failureLines } from './words.ts';
+
+const ASKING: Partial<Record<Role, string>> = {
+  verify: 'asking the verifier',
+  report: 'asking for the report',
+  plan: 'asking for a plan',
+  judge: 'asking the judge',
+};
 
 export function progressLines(entry: Entry, state: RunState, style: Style): string[] {
   const note = (text: string | false | undefined, paint = (plainText: string): string => plainText): string[] =>
@@ -27,7 +36,7 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
       return [
         edits(entry.role)
           ? row(style.bold(`turn ${entry.turn}`), entry.role)
-          : row('', style.dim(entry.role === 'verify' ? 'asking the verifier' : 'asking for the report')),
+          : row('', style.dim(ASKING[entry.role] ?? '')),
       ];
     case 'call-ended':
       return note(endText(entry.end), style.yellow);
@@ -58,7 +67,7 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
     case 'judged':
       return judgementLines(entry.judgement, state, style);
     default:
-      return [];
+      return teamLines(entry, state, style);
   }
 }
 
@@ -86,6 +95,7 @@ function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: S
 
 const SETBACKS: Record<NonNullable<Judgement['setback']>, string> = {
   clean: 'the checks pass in the worktree and fail on a clean checkout',
+  features: 'the checks pass, and a feature that had passed is broken',
   holdout: 'the checks pass, and a holdout fails',
   rejected: 'the checks pass, and the verifier rejects the change',
   'no-verdict': 'the checks pass, and the verifier gave no verdict',

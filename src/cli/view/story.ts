@@ -10,6 +10,7 @@ import { contractLines } from './contract.ts';
 import { endingLines } from './ending.ts';
 import { row } from './layout.ts';
 import { progressLines } from './progress.ts';
+import { spendLines } from './team.ts';
 
 /** A whole run, told from its journal. */
 export function storyLines(entries: readonly Entry[], result: RunResult, style: Style): string[] {
@@ -36,5 +37,5 @@ export function storyLines(entries: readonly Entry[], result: RunResult, style: 
       ]
     : [];
   const ending = endingLines(state, result, style, 30).filter((line) => !line.includes(`pawl show ${state.id}`));
-  return [...contractLines(state, style), ...progress, ...proof, '', ...ending];
+  return [...contractLines(state, style), ...progress, ...proof, ...spendLines(state, style), '', ...ending];
 }

@@ -24,6 +24,11 @@ export function itemsText(items: readonly ItemRef[]): string {
   return items.length === 1 ? oneLine(items[0]?.title ?? '', 200) : count(items.length, 'item');
 }
 
+export function spendText({ costUsd, tokens, apiEquivalent }: RunResult['usage']): string {
+  if (costUsd !== null) return `${formatDollars(costUsd)}${apiEquivalent ? ' eq.' : ''}`;
+  return tokens === null ? '-' : `${formatCount(tokens)} tok`;
+}
+
 export function subscribed({ accounts }: RunState): boolean {
   return Object.values(accounts).some(({ payer }) => payer === 'subscription');
 }
@@ -46,7 +51,13 @@ export function spendAgainstBudget(state: RunState): string[] {
 export function usedLine(state: RunState, turns = turnsUsed(state)): string {
   const unknown = state.calls.length > 0 && state.usage.tokens === null && state.usage.costUsd === null;
   return [
-    ...(state.order?.job === 'report' ? [] : [`${turns} of ${count(state.goal.budget.turns, 'turn')}`]),
+    ...(state.order?.job === 'report'
+      ? []
+      : [
+          state.goal.plan || state.goal.fanout
+            ? count(turns, 'turn')
+            : `${turns} of ${count(state.goal.budget.turns, 'turn')}`,
+        ]),
     ...spendAgainstBudget(state),
     ...(unknown ? ['no spend reported'] : []),
   ].join(', ');

@@ -15,7 +15,7 @@ export function beforeEnding(state: RunState, order: Order, ending: Ending): Dec
   const finished = ending.outcome === 'met' || ending.outcome === 'reported';
   const commit = finished ? headOf(state).commit : ending.approval?.commit;
   const end = (last: Ending): Decision => ({ kind: 'deliver', ending: last });
-  if (commit === undefined) return end(ending);
+  if (commit === undefined || ending.approval?.doubts[0]?.kind === 'plan') return end(ending);
   const { agenda } = state;
   if (agenda?.commit !== commit) {
     const checkpoint = state.checkpoints.findLast((each) => each.commit === commit) as Checkpoint;
@@ -27,11 +27,7 @@ export function beforeEnding(state: RunState, order: Order, ending: Ending): Dec
   const open = agenda.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
   const [next] = open;
   if (!next) return end(finished ? { ...ending, reason: [ending.reason, ...performed(agenda)].join(' ') } : ending);
-  if (next.status === 'stale') {
-    // What GitHub has settled needs nobody. A branch that has moved may.
-    const outcome = order.items.some(({ subject }) => subject) ? 'stopped' : 'needs-human';
-    return end({ outcome, cause: 'stale', reason: next.note ?? '' });
-  }
+  if (next.status === 'stale') return end(staleEnding(order, next));
   const doubts = [...(ending.approval?.doubts ?? []), ...objections(state, order, agenda, open)];
   if (doubts.length === 0) {
     if (state.limit?.until !== undefined) return { kind: 'wait', until: state.limit.until };
@@ -40,6 +36,11 @@ export function beforeEnding(state: RunState, order: Order, ending: Ending): Dec
   }
   const reason = doubts.map(({ text }) => text).join(' ');
   return end({ outcome: 'needs-human', reason, approval: { commit, doubts, actions: open } });
+}
+
+/** What GitHub has settled needs nobody. A branch that has moved may. */
+function staleEnding({ items }: Order, { note = '' }: Action): Ending {
+  return { outcome: items.some(({ subject }) => subject) ? 'stopped' : 'needs-human', cause: 'stale', reason: note };
 }
 
 function objections(state: RunState, { level }: Order, agenda: Agenda, open: readonly Action[]): Doubt[] {

@@ -1,4 +1,5 @@
 // pawl's own account of proven work, for a pull request or a comment.
+import { edits } from '../agent.ts';
 import type { Checkpoint } from '../checkpoint.ts';
 import { type Evidence, evidenceFor } from '../proof/evidence.ts';
 import type { RunState } from '../state.ts';
@@ -30,7 +31,7 @@ export function accountOf(state: RunState, checkpoint: Checkpoint, summary: stri
   const cell = (text: string): string => oneLine(text, 600).replaceAll('|', '\\|');
   const evidence = checkpoint.changes.length > 0 ? evidenceFor(state, checkpoint) : [];
   const rows = evidence.map(({ part, status, detail }) => `| ${PART_NAMES[part]} | ${status} | ${cell(detail)} |`);
-  const said = calls.findLast(({ role, summary }) => role !== 'verify' && summary)?.summary;
+  const said = calls.findLast(({ role, summary }) => edits(role) && summary)?.summary;
   const links = (order?.items ?? []).flatMap(({ url }) => (url && /^https?:\/\/[^\s<>]+$/.test(url) ? url : []));
   const spend = [
     usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,

@@ -1,4 +1,5 @@
 // A loop's memory is a short text. pawl adds a line for each run and drops its oldest; a person's lines always stay.
+import { edits } from '../agent.ts';
 import type { RunState } from '../state.ts';
 import { count, listOf, oneLine } from '../text.ts';
 import { dayOf } from './daily.ts';
@@ -44,7 +45,7 @@ function lineFor({ id, order, ending, report, calls, opinion, objection, updated
           items.map((item) => item.id),
           8,
         )})`;
-  const said = report ? (report.memory ?? report.text) : calls.findLast(({ role }) => role !== 'verify')?.summary;
+  const said = report ? (report.memory ?? report.text) : calls.findLast(({ role }) => edits(role))?.summary;
   const parts = [
     `${oneLine(saw, 160)} ended ${ending?.outcome}.`,
     !report && oneLine(ending?.reason ?? '', 160),

@@ -1,9 +1,11 @@
 // When a person must decide, and what they are shown.
+
 import type { Checkpoint } from '../checkpoint.ts';
 import type { Doubt, Ending } from '../events.ts';
 import { restricting } from '../globs.ts';
 import { assess } from '../score.ts';
-import { bestOf, factsOf, freshCalls, headOf, type RunState, resultsOf, yardstickOf } from '../state.ts';
+import { bestOf, factsOf, freshCalls, greenAtStart, headOf, type RunState, resultsOf, yardstickOf } from '../state.ts';
+import { featuresWith } from '../team/plan.ts';
 import { listOf, oneLine } from '../text.ts';
 
 /** The first rejection and two more rounds. */
@@ -22,6 +24,18 @@ export function askedOfPerson(state: RunState): Ending | undefined {
   const rejected = new Set(fresh.filter(({ judgement }) => judgement?.setback === 'rejected').map(({ tree }) => tree));
   if (head.judgement?.setback === 'rejected' && rejected.size >= REJECTIONS) return verifierDispute(state);
   return insistence(state, fresh);
+}
+
+/** What a person did to protected files while they had the worktree is theirs to confirm, and is not undone unasked. */
+export function personsEdits(state: RunState): Ending | undefined {
+  const head = headOf(state);
+  if (head.by !== 'person' || state.checkpoints.length <= state.fresh.checkpoint) return undefined;
+  return ask(state, head, [
+    {
+      kind: 'tests',
+      text: `${head.judgement?.refusal?.reason} Approve if you meant that, or resume to have it undone.`,
+    },
+  ]);
 }
 
 /** The best work is green and only the verifier stands against it. */
@@ -62,7 +76,12 @@ function standingDoubts(state: RunState, checkpoint: Checkpoint): Doubt[] {
   const secrets = (factsOf(state, checkpoint).secrets ?? []).map(({ path, line }) => `${path}:${line}`);
   const { forJudgement } = assess(yardstickOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
   const judged = forJudgement.map(({ check, message }) => `"${check}" (${oneLine(message, 200)})`);
+  const setAside = greenAtStart(state) ? featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`) : [];
   const doubts: (Doubt | false)[] = [
+    setAside.length > 0 && {
+      kind: 'features',
+      text: `The goal’s checks passed before any work, and ${listOf(setAside)} could not be done.`,
+    },
     paths.length > 0 && {
       kind: 'review',
       text: `The change touches ${listOf(paths, 10)}, which a person must review.`,

@@ -1,4 +1,5 @@
 // The way from a new checkpoint to its judgement: the checks, and for green work the proof, cheapest part first.
+
 import type { CheckResult } from '../check-result.ts';
 import type { Checkpoint, Judgement, Refusal, Snapshot } from '../checkpoint.ts';
 import type { CheckPurpose, RunEvent, Step } from '../events.ts';
@@ -16,6 +17,7 @@ import {
   resultsOf,
   yardstickOf,
 } from '../state.ts';
+import { featuresWith } from '../team/plan.ts';
 import { loweredBar } from './lowered.ts';
 import { vanishedRefusal } from './vanished.ts';
 
@@ -88,7 +90,18 @@ function proof(state: RunState): Step | Conclusion {
   // Checks that were green all along say nothing of the goal, so with a verifier there is still work to do.
   if (unchanged && state.goal.verifier !== null) return {};
 
+  if (state.parent?.partial) return { proven: true };
+  if (!unchanged && featuresWith(state, 'open').length > 0) return {};
   if (!unchanged && !facts.clean) return check('clean', head);
+  return hiddenProof(state, unchanged);
+}
+
+/** The parts of the proof that the agent's own runs of the checks say nothing about. */
+function hiddenProof(state: RunState, unchanged: boolean): Step | Conclusion {
+  const head = headOf(state);
+  const facts = factsOf(state, head);
+  if (!facts.brokenFeatures && featuresWith(state, 'passed').length > 0) return { kind: 'recheck' };
+  if (facts.brokenFeatures?.length) return { setback: 'features' };
   if (state.goal.holdouts.length > 0 && !facts.failedHoldouts) return { kind: 'holdouts' };
   if (facts.failedHoldouts?.length) return { setback: 'holdout' };
   if (unchanged) return { proven: true };
@@ -103,7 +116,11 @@ function proof(state: RunState): Step | Conclusion {
 function halfBuilt(state: RunState): boolean {
   const head = headOf(state);
   return (
-    greenAtStart(state) && head.cause === 'turn' && head.touched.length > 0 && lastTurnCall(state)?.end?.kind !== 'done'
+    greenAtStart(state) &&
+    head.cause === 'turn' &&
+    !head.by &&
+    head.touched.length > 0 &&
+    lastTurnCall(state)?.end?.kind !== 'done'
   );
 }
 

@@ -2,6 +2,9 @@ import { turnsUsed } from '../budget.ts';
 import { uncoveredCriteria } from '../criteria.ts';
 import type { Ending } from '../events.ts';
 import { factsOf, greenAtStart, headOf, type RunState, resultsOf } from '../state.ts';
+import { describeChoice } from '../team/judging.ts';
+import { featuresWith } from '../team/plan.ts';
+import { turnsIn } from '../team/turns.ts';
 import { count, listOf } from '../text.ts';
 import { describeEdit } from './lowered.ts';
 
@@ -10,7 +13,11 @@ export function provenEnding(state: RunState): Ending | undefined {
   const head = headOf(state);
   if (!head.judgement?.proven) return undefined;
   const uncovered = uncoveredCriteria(state.goal, resultsOf(state, head) ?? []).map(({ id }) => id);
+  const setAside = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
   const caveats = [
+    state.plan && `${featuresWith(state, 'passed').length} of ${count(state.plan.features.length, 'feature')} passed.`,
+    setAside.length > 0 && `Set aside: ${listOf(setAside)}.`,
+    describeChoice(state),
     head.judgement.excused.length > 0 && `Known red and excused: ${listOf(head.judgement.excused)}.`,
     head.protectedEdits.length > 0 && `Protected files were edited: ${listOf(head.protectedEdits.map(describeEdit))}.`,
     uncovered.length > 0 && `No test or check covers ${listOf(uncovered)}.`,
@@ -23,6 +30,7 @@ export function provenEnding(state: RunState): Ending | undefined {
 }
 
 function support(state: RunState): string {
+  if (state.parent?.partial) return `Its checks pass. The proof is that of run ${state.parent.run}.`;
   const { verdict, waived = [], failOnBase = [] } = factsOf(state, headOf(state));
   const approvers = [verdict?.verdict === 'approve' && 'the verifier', waived.length > 0 && 'a person'].filter(
     (who) => who !== false,
@@ -36,5 +44,5 @@ function support(state: RunState): string {
     return `${grounds}: the checks passed before any work, and no new test fails on the base.`;
   }
   const approved = approvers.length > 0 ? `, and ${listOf(approvers)} approved` : '';
-  return `The checks pass on a clean checkout after ${count(Math.max(1, turnsUsed(state)), 'turn')}${approved}.`;
+  return `The checks pass on a clean checkout after ${count(Math.max(1, turnsIn(state, turnsUsed(state))), 'turn')}${approved}.`;
 }

@@ -8,9 +8,9 @@ import { formatDuration } from '../../core/units.ts';
 import { bullets, section } from './markdown.ts';
 
 /** A verifier starts afresh, and gets no `memory`. */
-export function goalSections({ goal, notes, order }: RunState, memory = order?.loop?.memory ?? ''): string[] {
+export function goalSections({ goal, notes, order, parent }: RunState, memory = order?.loop?.memory ?? ''): string[] {
   return [
-    section('Goal', order?.brief ?? goal.text),
+    section('Goal', parent?.brief ?? order?.brief ?? goal.text),
     section('Acceptance criteria', bullets(goal.criteria.map(({ id, text }) => `${id}: ${text}`))),
     section('Constraints', goal.constraints.map((constraint, at) => `${at + 1}. ${constraint}`).join('\n')),
     section('Notes from the person who set the goal', bullets(notes.slice(-10))),
@@ -25,13 +25,13 @@ function memorySection(memory: string): string {
 }
 
 export function checkList({ goal, origin, baseline = [] }: RunState): string {
-  const checks = goal.checks.map(({ run, judgement }, at) => {
+  const checks = goal.checks.map(({ run, name, generated, judgement }, at) => {
     const ms = resultFor(baseline, at)?.ms;
     const facts = [
       ms !== undefined && `takes ${formatDuration(ms)}`,
       judgement && 'a person judges its failure, so leave it be',
     ].filter(Boolean);
-    return `\`${run}\`${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
+    return `${generated ? name : `\`${run}\``}${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
   });
   const metrics = goal.metrics.map((metric) => `their output must show ${formatMetric(metric)}`);
   const where = origin.folder && `they run in \`${origin.folder}\`, and all paths here are from the repository's root`;

@@ -1,11 +1,13 @@
 import { uncoveredCriteria } from '../../core/criteria.ts';
 import { bestOf, factsOf, greenAtStart, headOf, type RunState, resultsOf } from '../../core/state.ts';
+import { featuresWith } from '../../core/team/plan.ts';
 import { count, listOf } from '../../core/text.ts';
 import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
 import { checkList, goalSections } from './contract.ts';
 import { failureList } from './failures.ts';
 import { historyNotes } from './history.ts';
 import { bullets, document, section } from './markdown.ts';
+import { featureList } from './plan.ts';
 
 const OPENINGS = {
   build: 'You are working toward a goal in this git worktree. Nobody is watching, and nobody can answer a question.',
@@ -25,6 +27,12 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
       'While you work, run only the narrowest test that tells you something. Do not commit, stash or change git’s settings, which are the user’s too, and do not leave anything running.',
     ),
     section('Where things stand', ...standing(state)),
+    state.plan &&
+      section(
+        'The plan',
+        'Its features have been worked through, and those that passed must go on passing.',
+        featureList(state, featuresWith(state, 'set-aside')[0]?.number ?? 1),
+      ),
     section('What was tried', historyNotes(state)),
     section('Scope', scope(state)),
     section('Budget left', budgetLeft(state, turn)),
@@ -54,6 +62,8 @@ function standing(state: RunState): (string | false | undefined)[] {
     judgement?.rank === 'worse' && 'The worktree is now worse than it was. Mend that first, or pawl rolls it back.',
     judgement?.setback === 'clean' &&
       'The checks pass in this worktree and fail on a clean checkout of the same commit. The change depends on something that git does not hold, such as an ignored file or an edit in node_modules.',
+    judgement?.setback === 'features' && 'The checks pass, but a feature of the plan that had passed is now broken.',
+    head.by === 'person' && 'A person has worked in this worktree since the last turn. Build on what they did.',
     judgement?.setback === 'holdout' &&
       'The checks pass, but a hidden check (a holdout) failed. Meet the goal in general, not only for the cases that you can see.',
     verdict?.verdict === 'reject' &&
@@ -75,7 +85,7 @@ function standing(state: RunState): (string | false | undefined)[] {
 function scope({ goal, lease }: RunState): string {
   const globs = (list: string[]): string => list.map((glob) => `\`${glob.replace(/^\//, '')}\``).join(', ');
   return bullets([
-    goal.allow.length > 0 && `Change only ${globs(goal.allow)}.`,
+    ...[goal.allow, ...(goal.within ?? [])].map((list) => list.length > 0 && `Change only ${globs(list)}.`),
     `Do not change ${goal.deny.length > 0 ? `${globs(goal.deny)}, ` : ''}secret files or \`.pawl/\`. A change outside the scope is undone.`,
     `Tests, fixtures and whatever configures or runs the checks are protected${goal.protect.length > 0 ? `, and so is ${globs(goal.protect)}` : ''}. You may add tests, but the checks must also pass with those files as they were, and no test may be skipped or removed.`,
     goal.unprotect.length > 0 && `You may change ${globs(goal.unprotect)} freely.`,

@@ -4,9 +4,10 @@ import { subjectLine } from '../../core/forge/account.ts';
 import { sortOut, touchedBetween } from '../../core/sorting.ts';
 import { bestOf, headOf, lastTurnCall, parentOf, type RunState } from '../../core/state.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/objects.ts';
-import { checkpointRef } from '../../workspace/refs.ts';
+import { checkpointRef, keepCommit } from '../../workspace/refs.ts';
 import { capture, moveTo, setFiles, setHead } from '../../workspace/worktree.ts';
 import type { Context, StepContext } from '../context.ts';
+import { Journal } from '../journal.ts';
 import { findProtectedEdits } from '../protected-edits.ts';
 import { agentSite } from '../sites.ts';
 
@@ -39,7 +40,14 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   const paths = (dropped: Difference[]): string[] => dropped.slice(0, DROPPED_NAMED).map(({ path }) => path);
   await record(
     context,
-    { commit, tree, turn, cause: 'turn', dropped: { outOfScope: paths(outOfScope), leftovers: paths(leftovers) } },
+    {
+      commit,
+      tree,
+      turn,
+      cause: 'turn',
+      ...(state.handedOver && { by: 'person' }),
+      dropped: { outOfScope: paths(outOfScope), leftovers: paths(leftovers) },
+    },
     changes,
   );
 }
@@ -56,9 +64,38 @@ export async function rewind(
   await record(context, { ...snapshot, turn, cause, dropped: NOTHING_DROPPED }, changes);
 }
 
+/** Makes a candidate's or the features' work one commit of the run's own, which its checks and its proof then judge. */
+export async function adopt(
+  { context }: StepContext,
+  { child, snapshot: { tree } }: Extract<Step, { kind: 'adopt' }>,
+): Promise<void> {
+  const { journal, repository, store, site } = context;
+  const { state } = journal;
+  const turn = lastTurnCall(state)?.turn ?? 0;
+  const known = state.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit;
+  const commit =
+    known ??
+    (await commitTree(repository, tree, parentOf(state), `${subjectLine(state)}\n\nThe work of pawl run ${state.id}.`));
+  await keepCommit(repository, state.id, commit);
+  if (site) await moveTo(site.worktree, commit);
+  const source = (await Journal.open(store, child)).state;
+  const by = source.parent?.kind === 'candidate' ? 'candidate' : 'features';
+  // A candidate had the same checks, on the same base.
+  for (const [seen, facts] of Object.entries(by === 'candidate' ? source.facts : {})) {
+    const wanted =
+      seen === tree || source.checkpoints.some((each) => each.tree === tree && each.restored?.tree === seen);
+    if (wanted && seen !== state.origin.tree) journal.emit({ type: 'facts-taken', tree: seen, facts });
+  }
+  await record(
+    context,
+    { commit, tree, turn, cause: 'turn', by, dropped: NOTHING_DROPPED },
+    await changesBetween(repository, state.origin.tree, tree),
+  );
+}
+
 async function record(
   { journal, repository }: Context,
-  made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped'>,
+  made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped' | 'by'>,
   differences: Difference[],
 ): Promise<void> {
   const { state } = journal;

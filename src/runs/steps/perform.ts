@@ -2,13 +2,14 @@ import type { Step } from '../../core/events.ts';
 import type { StepContext } from '../context.ts';
 import { act } from './act.ts';
 import { check } from './check.ts';
-import { checkpoint, rewind } from './checkpoint.ts';
+import { adopt, checkpoint, rewind } from './checkpoint.ts';
 import { confirm } from './confirm.ts';
 import { deliver } from './deliver.ts';
 import { holdouts } from './holdouts.ts';
 import { prepare } from './prepare.ts';
 import { report } from './report.ts';
 import { scan } from './scan.ts';
+import { candidates, feature, judge, plan, recheck } from './team.ts';
 import { tryNewTests } from './try-new-tests.ts';
 import { turn } from './turn.ts';
 import { verify } from './verify.ts';
@@ -18,6 +19,7 @@ type Performer<Kind> = (context: StepContext, step: Extract<Step, { kind: Kind }
 
 const PERFORMERS: { [Kind in Step['kind']]: Performer<Kind> } = {
   ...{ prepare, check, confirm, turn, checkpoint, rewind, wait, holdouts, scan, verify, report, act, deliver },
+  ...{ plan, feature, recheck, candidates, judge, adopt },
   'try-new-tests': tryNewTests,
 };
 

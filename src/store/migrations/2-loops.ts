@@ -66,6 +66,7 @@ const TABLES: Record<string, { columns: Columns; key: string[]; indexes?: string
 };
 
 export async function addLoops<Tables>({ schema }: Kysely<Tables>): Promise<void> {
+  await schema.alterTable('runs').addColumn('parent', 'text').execute();
   for (const [name, { columns, key, indexes = [] }] of Object.entries(TABLES)) {
     let table = schema.createTable(name).addPrimaryKeyConstraint(`${name}_key`, key as never[]);
     for (const [column, type] of Object.entries(columns)) {

@@ -1,0 +1,5 @@
+import { serveMcp } from '../../mcp/server.ts';
+
+export function mcp(): Promise<void> {
+  return serveMcp(process.cwd(), process.env);
+}

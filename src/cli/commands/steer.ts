@@ -1,0 +1,63 @@
+// The commands that steer a run: a note, its plan, and taking it over.
+import { spawnSync } from 'node:child_process';
+import { parse, stringify } from 'yaml';
+import { agentOf } from '../../agents/registry.ts';
+import { planOf } from '../../core/detail.ts';
+import { errorMessage, InputError } from '../../core/errors.ts';
+import { oneLine, plain } from '../../core/text.ts';
+import { withHost } from '../../runs/host.ts';
+import { readRun } from '../../runs/read.ts';
+import { editPlan, noteRun, requirePerson } from '../../runs/steer.ts';
+import { handOver } from '../../runs/takeover.ts';
+import { withEdit } from '../editor.ts';
+import type { Options } from '../flags.ts';
+import { answer, isTerminal, styleFor } from '../output.ts';
+import { planLines } from '../view/team.ts';
+
+export async function note(id: string, text: string, options: Options): Promise<void> {
+  const reached = await withHost(process.env, (host) =>
+    requirePerson(host, 'send this note').then(() => noteRun(host, id, text)),
+  );
+  answer(options, { id, reached }, () => [`The next turn of run ${id} gets the note.`]);
+}
+
+export async function plan(id: string, options: Options): Promise<void> {
+  const state = await withHost(process.env, async (host) => {
+    const { state: before } = await readRun(host, id);
+    if (!before.goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
+    if (!options.edit && !options.set) return before;
+    const text = `# A feature whose title or check you change is worked on again.\n${stringify(before.plan ?? { features: [] }, { lineWidth: 0 })}`;
+    return withEdit(options, `plan-${id}.yaml`, text, (written) => editPlan(host, id, parsed(written)));
+  });
+  answer(options, { id, features: [], ...planOf(state) }, (style) => planLines(state, style));
+}
+
+function parsed(text: string): unknown {
+  try {
+    // Every value is text, so that a check such as `true` stays a command.
+    return parse(text, { schema: 'failsafe' });
+  } catch (error) {
+    throw new InputError(`The plan is not valid YAML: ${oneLine(errorMessage(error), 300)}`);
+  }
+}
+
+export async function takeover(id: string, options: Options): Promise<void> {
+  const { worktree, agent, env } = await withHost(process.env, (host) => handOver(host, id));
+  const back = `To hand it back, and have your work checked: ${styleFor(process.stdout).cyan(`pawl resume ${id}`)}`;
+  const there = `Run ${id} is paused, and its worktree is yours: ${plain(worktree)}`;
+  if (options.json || !process.stdin.isTTY || !isTerminal(process.stdout))
+    return answer(options, { id, worktree }, () => [there, back]);
+  const { adapter, argument } = await agentOf(agent);
+  const cli = !options.shell && adapter.program?.name;
+  process.stdout.write(
+    `${there}\nOpening ${cli || 'a shell'} there, outside any sandbox. What it spends is not counted.\n`,
+  );
+  // Ctrl-C is for the program in the foreground.
+  process.on('SIGINT', () => {});
+  spawnSync(cli || process.env.SHELL || '/bin/sh', cli && argument ? ['--model', argument] : [], {
+    cwd: worktree,
+    env: { ...env, PWD: worktree },
+    stdio: 'inherit',
+  });
+  process.stdout.write(`${back}\n`);
+}

@@ -1,0 +1,86 @@
+// Plans, candidates and children, and who spent what.
+import { spendByAgent } from '../../core/detail.ts';
+import type { Entry } from '../../core/events.ts';
+import type { RunState } from '../../core/state.ts';
+import type { Child } from '../../core/team/child.ts';
+import { describeChoice } from '../../core/team/judging.ts';
+import { featuresOf } from '../../core/team/plan.ts';
+import { count, oneLine, plain } from '../../core/text.ts';
+import type { Style } from '../output.ts';
+import { row, table } from './layout.ts';
+import { agentName, spendText } from './words.ts';
+
+export function planLines(state: RunState, style: Style): string[] {
+  if (!state.plan) return ['The plan is not written yet.'];
+  const signs = { passed: style.green('✓'), 'set-aside': style.red('✗'), open: style.dim('·') };
+  return [
+    ...(state.plan.setup ? [row(style.dim('set-up'), plain(state.plan.setup))] : []),
+    ...featuresOf(state).flatMap(({ number, status, title, check, child }) => [
+      row(`${signs[status]} ${number}`, `${title}${child ? style.dim(`  run ${child.id}`) : ''}`, 7),
+      row('', style.dim(`$ ${plain(check)}`), 7),
+      ...(status === 'set-aside'
+        ? [row('', style.red(`set aside: ${oneLine(child?.result?.reason ?? '', 300)}`), 7)]
+        : []),
+    ]),
+  ];
+}
+
+function nameOf({ kind, number }: Pick<Child, 'kind' | 'number'>): string {
+  return `${kind === 'helper' ? 'child' : kind} ${number}`;
+}
+
+export function teamLines(entry: Entry, state: RunState, style: Style): string[] {
+  switch (entry.type) {
+    case 'planned':
+      return [
+        row(
+          style.bold('plan'),
+          `${count(entry.plan.features.length, 'feature')}${entry.edited ? ', as a person edited it' : ''}`,
+        ),
+      ];
+    case 'plan-refused':
+      return [row('', style.yellow(`no usable plan: ${plain(entry.fault)}`))];
+    case 'child-started': {
+      const { id, kind, title, agent } = entry.child;
+      const what =
+        kind === 'candidate'
+          ? [agentName(agent), ...(title.startsWith('Candidate ') ? [] : [title])].join(': ')
+          : title;
+      return [row(style.bold(nameOf(entry.child)), `${oneLine(what, 120)} ${style.dim(`(run ${id})`)}`, 13)];
+    }
+    case 'child-ended': {
+      const { passed, unfinished, turns, files, reason } = entry.result;
+      const child = state.children.find(({ id }) => id === entry.child) as Child;
+      const fate = unfinished ? 'was broken off' : child.kind === 'feature' ? 'is set aside' : 'did not pass';
+      const text = passed
+        ? style.green(`passed: ${count(turns, 'turn')}, ${count(files, 'file')}`)
+        : style.yellow(`${fate}: ${oneLine(reason, 200)}`);
+      return [row('', `${child.kind === 'feature' ? '' : `${nameOf(child)} `}${text}`, 13)];
+    }
+    case 'chosen':
+      return [row(style.bold('chosen'), plain(describeChoice(state) ?? ''))];
+    case 'climbed':
+      return [row(style.yellow('ladder'), `the last agent ${entry.why}, so ${agentName(entry.agent)} takes over`)];
+    case 'noted':
+      return [row(style.dim('note'), `"${oneLine(entry.text, 200)}"`)];
+    case 'summarized':
+      return [row('', style.dim(`it says: ${oneLine(entry.text, 300)}`))];
+    case 'handed-over':
+      return [row(style.dim('takeover'), 'a person has the worktree')];
+    default:
+      return [];
+  }
+}
+
+/** Nothing where one agent did it all. */
+export function spendLines(state: RunState, style: Style): string[] {
+  const shares = spendByAgent(state);
+  if (shares.length < 2) return [];
+  const rows = shares.map(({ role, agent, calls, usage }) => [
+    role,
+    oneLine(agent, 50),
+    String(calls),
+    spendText(usage),
+  ]);
+  return ['', ...table([['ROLE', 'AGENT', 'TIMES', 'SPEND'].map(style.dim), ...rows])];
+}

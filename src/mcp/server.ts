@@ -1,0 +1,33 @@
+// `pawl mcp`. Outside a run it serves a person's own coding agent. Inside one it serves that run's agent, with the run's
+// tools and no others.
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import manifest from '../../package.json' with { type: 'json' };
+import { errorMessage } from '../core/errors.ts';
+import type { Env } from '../process/which.ts';
+import type { Tool } from './tool.ts';
+
+export async function serveMcp(cwd: string, env: Env): Promise<void> {
+  const inside = env.PAWL_SOCKET !== undefined || env.PAWL_RUN !== undefined;
+  const tools: Tool[] = inside
+    ? (await import('./inside.ts')).insideTools(env)
+    : (await import('./outside.ts')).outsideTools(cwd, env);
+  const server = new McpServer({ name: 'pawl', version: manifest.version });
+  for (const { name, description, input, readOnly, call } of tools) {
+    server.registerTool(
+      name,
+      { description, inputSchema: input, annotations: { readOnlyHint: readOnly ?? false } },
+      async (given: unknown) => {
+        try {
+          const value = await call(given as never);
+          return {
+            content: [{ type: 'text' as const, text: typeof value === 'string' ? value : JSON.stringify(value) }],
+          };
+        } catch (error) {
+          return { isError: true, content: [{ type: 'text' as const, text: errorMessage(error) }] };
+        }
+      },
+    );
+  }
+  await server.connect(new StdioServerTransport());
+}

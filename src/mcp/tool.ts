@@ -1,0 +1,9 @@
+import type * as z from 'zod/mini';
+
+export interface Tool {
+  name: string;
+  description: string;
+  input: Record<string, z.ZodMiniType>;
+  readOnly?: boolean;
+  call(input: never): Promise<unknown>;
+}

@@ -1,0 +1,113 @@
+// Driving a child within its parent's step. It has its own journal, and all that it spends is its parent's spend too.
+import { isWaiting } from '../core/budget.ts';
+import type { Created } from '../core/events.ts';
+import type { RunState } from '../core/state.ts';
+import type { Child } from '../core/team/child.ts';
+import { budgetLeft, type Contract, resultAsChild } from '../core/team/contracts.ts';
+import type { Driver } from '../store/store.ts';
+import type { Context, StepContext } from './context.ts';
+import type { Watcher } from './host.ts';
+import type { Journal } from './journal.ts';
+import { createRun, takeOver } from './ownership.ts';
+
+export interface Start {
+  /** Scripts that its own checks run as their judges. */
+  scripts?: string[];
+  /** Called once it has an id, and before its first step. */
+  prepare?(child: Journal): void;
+}
+
+export function startChild(
+  step: StepContext,
+  contract: Contract,
+  { scripts = [], prepare }: Start = {},
+): Promise<RunState> {
+  const { host, journal } = step.context;
+  const { origin, accounts, judges, order, notes } = journal.state;
+  const { goal, base, lineage, title, key } = contract;
+  const created = (): Omit<Created, 'type' | 'id'> => ({
+    ...{ goal, accounts, branch: '', parent: lineage },
+    origin: { ...origin, base: base.commit, tree: base.tree },
+    judges: { ...judges, scripts: [...new Set([...judges.scripts, ...scripts])] },
+    // It is confined as its parent is, and performs nothing.
+    order: order && {
+      job: 'edit',
+      level: order.level,
+      items: [],
+      permits: [],
+      brief: '',
+      env: order.env,
+      foreign: order.foreign,
+    },
+  });
+  return createRun(host, created, async (child, driver) => {
+    const { kind, number } = lineage;
+    journal.emit({ type: 'child-started', child: { id: child.state.id, kind, number, title, key, agent: goal.agent } });
+    await journal.flush();
+    for (const text of notes.slice(-10)) child.emit({ type: 'noted', text });
+    prepare?.(child);
+    return driveChild(step, child, driver);
+  });
+}
+
+export function resumeChild(step: StepContext, id: string): Promise<RunState> {
+  const { host, journal } = step.context;
+  return takeOver(host, id, (child, driver) => {
+    child.emit({ type: 'resumed', budget: budgetLeft(journal.state, child.state) });
+    for (const text of journal.state.notes.filter((note) => !child.state.notes.includes(note)))
+      child.emit({ type: 'noted', text });
+    return driveChild(step, child, driver);
+  });
+}
+
+async function driveChild({ context, signal }: StepContext, child: Journal, driver: Driver): Promise<RunState> {
+  const { journal, host, active } = context;
+  const { id, parent } = child.state;
+  const ended = new AbortController();
+  const stop = (): void =>
+    ended.abort(parent?.kind === 'helper' ? 'Its parent’s turn ended.' : 'Its parent was stopped.');
+  const pace = (): void =>
+    context.pace?.(
+      parent?.kind === 'helper' || active.size === 0 || [...active].some(({ state }) => !isWaiting(state.step)),
+    );
+  const watcher: Watcher = {
+    ...{ signal: ended.signal, suspends: true },
+    onActivity:
+      context.watcher.onActivity &&
+      ((text): void => context.watcher.onActivity?.(`${parent?.kind} ${parent?.number}: ${text}`)),
+    onEvent(entry): void {
+      if (entry.type === 'spent') journal.emit({ type: 'spent', spend: entry.spend, model: entry.model, child: id });
+      if (entry.type === 'step-started') pace();
+    },
+  };
+  if (signal.aborted) stop();
+  signal.addEventListener('abort', stop);
+  active.add(child);
+  try {
+    const state = await context.drive(host, child, driver, watcher);
+    journal.emit({ type: 'child-ended', child: id, result: resultAsChild(state) });
+    return state;
+  } finally {
+    signal.removeEventListener('abort', stop);
+    active.delete(child);
+    pace();
+  }
+}
+
+/** After a crash: saves the work of the children that were going on, and takes in what they spent and came to. */
+export async function recoverChildren(context: Context): Promise<void> {
+  const { journal, host } = context;
+  for (const { id, usage } of journal.state.children.filter(({ result }: Child) => !result)) {
+    const state = await takeOver(host, id, async (child, driver) => {
+      if (child.state.ending) return child.state;
+      child.emit({ type: 'stop-requested', reason: 'Its parent was interrupted.', cause: 'shutdown' });
+      return context.drive(host, child, driver, {});
+    });
+    const gap = (part: 'tokens' | 'costUsd'): number | undefined =>
+      Number(((state.usage[part] ?? 0) - (usage[part] ?? 0)).toFixed(9)) || undefined;
+    if (gap('tokens') || gap('costUsd'))
+      journal.emit({ type: 'spent', spend: { tokens: gap('tokens'), costUsd: gap('costUsd') }, child: id });
+    const result = resultAsChild(state);
+    if (!result.unfinished || state.parent?.kind === 'helper') journal.emit({ type: 'child-ended', child: id, result });
+  }
+}

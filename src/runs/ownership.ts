@@ -1,0 +1,59 @@
+// Owning a run: one process at a time drives it, and a new owner first ends what a dead one left running.
+import { randomInt } from 'node:crypto';
+import { InputError } from '../core/errors.ts';
+import type { Created, Entry } from '../core/events.ts';
+import { fold } from '../core/fold.ts';
+import { endMarked } from '../process/end.ts';
+import { newMark } from '../process/mark.ts';
+import { isAlive, thisProcess } from '../process/owner.ts';
+import type { Driver } from '../store/store.ts';
+import type { Host } from './host.ts';
+import { Journal, noSuchRun } from './journal.ts';
+
+/** No vowels, so that no id spells a word, and nothing that reads as another character. */
+const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
+
+type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
+
+function newDriver(): Driver {
+  return { ...thisProcess(), mark: newMark() };
+}
+
+/** Records a new run under a free id, and lends it to `work`. */
+export async function createRun<T>(
+  host: Host,
+  created: (id: string) => Omit<Created, 'type' | 'id'>,
+  work: Work<T>,
+): Promise<T> {
+  const driver = newDriver();
+  for (let tries = 0; ; tries++) {
+    const id = Array.from(
+      { length: 4 + Math.floor(tries / 3) },
+      () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)],
+    ).join('');
+    const entry: Entry = { type: 'created', id, ...created(id), at: Date.now(), workedMs: 0 };
+    if (await host.store.create(entry, fold([entry]), driver)) return asOwner(host, id, driver, work);
+  }
+}
+
+/** Lends `work` a run that no live process is driving. */
+export async function takeOver<T>(host: Host, id: string, work: Work<T>): Promise<T> {
+  const stored = await host.store.find(id);
+  if (!stored) throw noSuchRun(id);
+  const [former, driver] = [stored.driver, newDriver()];
+  const busy = new InputError(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
+  if (former && isAlive(former)) throw busy;
+  // Before the hand-over, so that a crash here does not lose the mark.
+  if (former) await endMarked(former.mark);
+  if (!(await host.store.handOver(id, former, driver))) throw busy;
+  return asOwner(host, id, driver, work);
+}
+
+async function asOwner<T>(host: Host, id: string, driver: Driver, work: Work<T>): Promise<T> {
+  try {
+    return await work(await Journal.open(host.store, id), driver);
+  } finally {
+    // If the store cannot be written the owner stays on record, and is found dead once this process ends.
+    await host.store.handOver(id, driver, undefined).catch(() => {});
+  }
+}

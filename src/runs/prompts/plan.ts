@@ -1,0 +1,74 @@
+import { headOf, type RunState } from '../../core/state.ts';
+import { featuresOf, PLAN_LIMITS, type Standing } from '../../core/team/plan.ts';
+import { count, oneLine } from '../../core/text.ts';
+import { checkList, goalSections } from './contract.ts';
+import { failureList } from './failures.ts';
+import { bullets, document, section } from './markdown.ts';
+
+/** Of a long list, a turn gets this many features on each side of its own. */
+const NEIGHBOURS = 20;
+const NOTES_KEPT = 8;
+
+export function planPrompt(state: RunState, howToAnswer: string): string {
+  const { failures = [], failing = 0 } = headOf(state).judgement ?? {};
+  return document(
+    'You are planning work that is too large for one sitting. This is a throwaway checkout: read it and run things as you like. Nothing that you edit is kept, and nobody can answer a question.',
+    ...goalSections(state),
+    section(
+      'The goal’s own checks',
+      'These must pass at the end, whatever the plan says:',
+      checkList(state),
+      failing > 0 && failureList(failures, failing),
+    ),
+    section(
+      'The plan',
+      'Split the goal into features, in the order in which to build them. Each is done by an agent with a fresh context that sees the list and no more of your thinking, so make each small enough for one sitting and say what it needs to know.',
+      'Each has a check: a quick shell command that fails now and exits 0 once the feature works, and that goes on passing after later ones. Test behaviour, not the presence of a file. Where the test is yet to be written, name a new file for it.',
+      state.planFault && `Your last plan could not be used. ${state.planFault}`,
+    ),
+    section(
+      'Your answer',
+      howToAnswer,
+      bullets([
+        `\`features\`: a list of at most ${PLAN_LIMITS.features} objects with \`title\`, \`description\` and \`check\``,
+        '`setup`: a shell script that each new checkout needs before work can start, beyond installing its packages. It must end, and leave nothing running. Usually empty',
+      ]),
+    ),
+  );
+}
+
+const SIGNS = { passed: '[x]', open: '[ ]', 'set-aside': '[set aside]' };
+
+/** The list, or the part of it around `around`. */
+export function featureList(state: RunState, around: number): string {
+  const all = featuresOf(state);
+  const near = all.filter(({ number }) => Math.abs(number - around) <= NEIGHBOURS);
+  const lines = near.map(({ number, status, title }) => `${number}. ${SIGNS[status]} ${oneLine(title, 120)}`);
+  const passed = all.filter(({ status }) => status === 'passed').length;
+  return [
+    `${passed} of ${count(all.length, 'feature')} have passed.${near.length < all.length ? ' These are the nearest:' : ''}`,
+    lines.join('\n'),
+  ].join('\n\n');
+}
+
+export function featureBrief(state: RunState, { number, title, description }: Standing): string {
+  const done = state.children
+    .filter(({ kind, result }) => kind === 'feature' && result && !result.unfinished)
+    .slice(-NOTES_KEPT);
+  const notes = done.map(
+    ({ title: name, result }) =>
+      `"${name}" ${result?.passed ? 'passed' : 'was set aside'}.${result?.said ? ` Its agent said: "${oneLine(result.said, 400)}"` : ''}`,
+  );
+  const commits = done.flatMap(({ title: name, result }) =>
+    result?.passed && result.files > 0 ? `${result.commit.slice(0, 8)} ${name}` : [],
+  );
+  return document(
+    `Build feature ${number}, and only that: ${title}`,
+    description,
+    'If its check names a test that is not there yet, write that test. End with two sentences for the agent that does the next feature.',
+    section('The whole goal', state.order?.brief ?? state.goal.text),
+    section('The plan', featureList(state, number)),
+    section('Progress notes', bullets(notes)),
+    section('Recent commits', bullets(commits.reverse())),
+  ).trimEnd();
+}

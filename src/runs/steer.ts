@@ -1,0 +1,54 @@
+// What a person can tell a run while it is going on, and who may.
+import { LIMITS } from '../config/input.ts';
+import { InputError } from '../core/errors.ts';
+import { EXIT_CODES } from '../core/result.ts';
+import type { RunState } from '../core/state.ts';
+import { readPlan } from '../core/team/plan.ts';
+import { ownMarks } from '../process/mark.ts';
+import type { Host } from './host.ts';
+import { Journal } from './journal.ts';
+
+/** An agent, or code that a check runs, must not decide in a person's place. Each carries the mark of its run. */
+export async function requirePerson({ store }: Pick<Host, 'store'>, what: string): Promise<void> {
+  const marks = ownMarks();
+  const inside = marks.length > 0 && (await store.drivers()).find(({ driver }) => marks.includes(driver.mark));
+  if (inside) throw new InputError(`Only a person can ${what}, and this was started from inside run ${inside.run}.`);
+}
+
+export function checkedNote(note: string | undefined): string | undefined {
+  if (note && note.length > LIMITS.note)
+    throw new InputError(`The note has ${note.length} characters, and the limit is ${LIMITS.note}.`);
+  return note?.trim() || undefined;
+}
+
+/** Returns the runs that got it: this one, and the candidates and the feature that it has going on. */
+export async function noteRun(host: Host, id: string, written: string): Promise<string[]> {
+  const text = checkedNote(written);
+  if (!text) throw new InputError('The note is empty.');
+  const journal = await Journal.open(host.store, id);
+  const { ending, children } = journal.state;
+  if (ending) {
+    const next = EXIT_CODES[ending.outcome] === 0 ? '' : ` To send it on with the note: pawl resume ${id} --note "…"`;
+    throw new InputError(`Run ${id} has ended, as ${ending.outcome}.${next}`);
+  }
+  journal.emit({ type: 'noted', text });
+  await journal.flush();
+  const going = children.filter(({ kind, result }) => kind !== 'helper' && !result);
+  const reached = await Promise.all(going.map((child) => noteRun(host, child.id, text).catch(() => [])));
+  return [id, ...reached.flat()];
+}
+
+/** The new plan holds from the next feature on. */
+export async function editPlan(host: Host, id: string, written: unknown): Promise<RunState> {
+  await requirePerson(host, 'change a plan');
+  const journal = await Journal.open(host.store, id);
+  const { goal, ending } = journal.state;
+  if (!goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
+  if (ending && EXIT_CODES[ending.outcome] === 0)
+    throw new InputError(`Run ${id} has met its goal, so its plan is closed.`);
+  const plan = readPlan(written);
+  if (typeof plan === 'string') throw new InputError(`The plan is left as it was. ${plan}`);
+  journal.emit({ type: 'planned', plan, edited: true });
+  await journal.flush();
+  return journal.state;
+}

@@ -1,0 +1,131 @@
+// The steps of a plan and of a fan-out.
+import { setMaxListeners } from 'node:events';
+import { findingsOf } from '../../core/check-result.ts';
+import type { Step } from '../../core/events.ts';
+import { type factsOf, headOf } from '../../core/state.ts';
+import { candidateContract, featureContract } from '../../core/team/contracts.ts';
+import { CHOICE_SCHEMA, passingCandidates, readChoice } from '../../core/team/judging.ts';
+import { featuresOf, featuresWith, guardsOf, keyOf, PLAN_SCHEMA, readPlan, tipOf } from '../../core/team/plan.ts';
+import { patchBetween } from '../../workspace/objects.ts';
+import { resumeChild, startChild } from '../children.ts';
+import { runCommand } from '../command.ts';
+import { type StepContext, warn } from '../context.ts';
+import { converse, mayNotCall } from '../converse.ts';
+import { Journal } from '../journal.ts';
+import { judgePrompt } from '../prompts/judge.ts';
+import { featureBrief, planPrompt } from '../prompts/plan.ts';
+import { inCleanCheckout } from '../sites.ts';
+import { survey } from '../survey.ts';
+
+export async function plan(step: StepContext): Promise<void> {
+  const { context } = step;
+  if (await mayNotCall(context, 'plan')) return;
+  const { journal, mask } = context;
+  const { state } = journal;
+  const outcome = await inCleanCheckout(step, headOf(state), 'verifier', (site) =>
+    converse(step, site, {
+      turn: 0,
+      role: 'plan',
+      answerSchema: PLAN_SCHEMA,
+      prompt: ({ howToAnswer }) => planPrompt(state, howToAnswer),
+    }),
+  );
+  if ('failure' in outcome) return journal.emit({ type: 'setup-failed', reason: mask(outcome.failure) });
+  const { end, answer } = outcome.value;
+  const read = readPlan(
+    JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
+  );
+  // A person may have written a plan meanwhile, and theirs stands.
+  if (journal.state.plan || (end.kind !== 'done' && end.kind !== 'aborted')) return;
+  journal.emit(typeof read === 'string' ? { type: 'plan-refused', fault: read } : { type: 'planned', plan: read });
+}
+
+export async function feature(step: StepContext, { key }: Extract<Step, { kind: 'feature' }>): Promise<void> {
+  const { journal, repository } = step.context;
+  const { state } = journal;
+  const wanted = featuresOf(state).find((each) => keyOf(each) === key);
+  if (!wanted) return;
+  const { child } = wanted;
+  // One that was broken off goes on, unless other features have passed since.
+  const earlier = child && !child.result ? (await Journal.open(step.context.store, child.id)).state : undefined;
+  if (earlier?.origin.base === tipOf(state).commit) return void (await resumeChild(step, earlier.id));
+  const contract = featureContract(state, wanted, featureBrief(state, wanted));
+  const own = { ...contract.goal, checks: contract.goal.checks.slice(0, 1) };
+  const { judges } = await survey(repository, own, state.origin.folder, [], contract.base.commit);
+  await startChild(step, contract, { scripts: judges.scripts });
+}
+
+/** Each starts from the run's own baseline, so the checks are not run once more for each. */
+export async function candidates(step: StepContext): Promise<void> {
+  const { state } = step.context.journal;
+  const { baseline: results = [], leftovers, origin } = state;
+  const prepare = (child: Journal): void => {
+    child.emit({
+      type: 'checked',
+      purpose: 'turn',
+      tree: origin.tree,
+      leftovers,
+      results: results.map((result) => ({ ...result, runs: 0 })),
+    });
+    child.emit({ type: 'confirmed', knownRed: [] });
+  };
+  setMaxListeners(0, step.signal);
+  const runs = Array.from({ length: state.goal.fanout ?? 0 }, (_, at) => {
+    const known = state.children.find(({ kind, number }) => kind === 'candidate' && number === at + 1);
+    if (known) return known.result ? undefined : resumeChild(step, known.id);
+    return startChild(step, candidateContract(state, at + 1), { prepare });
+  });
+  // A fault in one is raised when the others have ended, so that none is left running.
+  for (const outcome of await Promise.allSettled(runs)) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+export async function judge(step: StepContext): Promise<void> {
+  const { context } = step;
+  if (await mayNotCall(context, 'judge')) return;
+  const { journal, repository, mask } = context;
+  const { state } = journal;
+  const entries = await Promise.all(
+    passingCandidates(state).map(async (child) => ({
+      child,
+      patch: (await patchBetween(repository, state.origin.tree, child.result.tree)).toString(),
+    })),
+  );
+  const outcome = await inCleanCheckout(step, headOf(state), 'verifier', (site) =>
+    converse(step, site, {
+      turn: 0,
+      role: 'judge',
+      answerSchema: CHOICE_SCHEMA,
+      prompt: ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer),
+    }),
+  );
+  if ('failure' in outcome) return journal.emit({ type: 'setup-failed', reason: mask(outcome.failure) });
+  const { end, answer } = outcome.value;
+  const choice = end.kind === 'done' || end.kind === 'aborted' ? readChoice(answer, state, mask) : undefined;
+  if (choice) journal.emit({ type: 'chosen', choice });
+}
+
+/** Part of the proof: every feature that passed must still pass, on a clean checkout. */
+export async function recheck(step: StepContext): Promise<void> {
+  const { context } = step;
+  const { state } = context.journal;
+  const head = headOf(state);
+  const outcome = await inCleanCheckout(step, head, 'checks', async (site) => {
+    const broken: NonNullable<ReturnType<typeof factsOf>['brokenFeatures']> = [];
+    for (const { name, run } of guardsOf(featuresWith(state, 'passed'))) {
+      const result = await runCommand(step, site, {
+        kind: 'check',
+        command: run,
+        folder: state.origin.folder,
+        log: `turn-${head.turn}-features`,
+      });
+      broken.push(...findingsOf({ ...result, check: 0 }).map((finding) => ({ ...finding, check: name })));
+    }
+    return broken;
+  });
+  if ('failure' in outcome) warn(context, `The features could not be checked. ${outcome.failure}`);
+  const broken =
+    'value' in outcome
+      ? outcome.value
+      : [{ check: 'the passed features', kind: 'unread', message: context.mask(outcome.failure) } as const];
+  context.journal.emit({ type: 'features-checked', tree: head.tree, broken });
+}

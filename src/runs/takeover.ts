@@ -1,0 +1,63 @@
+// Handing a run's worktree to a person. What they leave there gets a checkpoint when the run is resumed.
+import { hasActed } from '../core/actions/flow.ts';
+import { InputError, OutsideError } from '../core/errors.ts';
+import { EXIT_CODES } from '../core/result.ts';
+import { agentFor } from '../core/roles.ts';
+import type { Env } from '../process/which.ts';
+import { openWorktree } from '../workspace/worktree.ts';
+import { closeContext, openContext } from './context.ts';
+import { stopRun } from './control.ts';
+import type { Host } from './host.ts';
+import { driveToEnd } from './own.ts';
+import { takeOver } from './ownership.ts';
+import { readRun } from './read.ts';
+import { siteOf } from './sites.ts';
+import { requirePerson } from './steer.ts';
+import { prepare } from './steps/prepare.ts';
+
+export interface Handover {
+  id: string;
+  worktree: string;
+  /** The builder's spec. */
+  agent: string;
+  /** In which commands see the worktree's code. */
+  env: Env;
+}
+
+export async function handOver(host: Host, id: string): Promise<Handover> {
+  await requirePerson(host, 'take a run over');
+  const { state: before } = await readRun(host, id);
+  const obstacle =
+    (before.parent && `It is part of run ${before.parent.run}. Take that over.`) ||
+    (before.order?.job === 'report' && 'It only writes a report.') ||
+    (((before.ending && EXIT_CODES[before.ending.outcome] === 0) || hasActed(before)) &&
+      `Its work is finished. To go on from there: pawl apply ${id}`) ||
+    (!before.baseline && 'It has not run its checks for a baseline yet.') ||
+    ((before.goal.fanout ?? 1) > 1 &&
+      !before.goal.plan &&
+      !before.choice &&
+      'Its candidates have no one worktree until a winner is chosen.');
+  if (obstacle) throw new InputError(`Run ${id} cannot be taken over. ${obstacle}`);
+  if (!before.ending) await stopRun(host, id, 'A person is taking it over.');
+
+  return takeOver(host, id, async (journal, driver) => {
+    const context = await openContext(host, journal, driver.mark, {}, driveToEnd);
+    try {
+      const held = journal.state.lease && openWorktree(context.repository, journal.state.lease.slot);
+      if (held) context.site = siteOf(context, held);
+      else await prepare({ context, signal: new AbortController().signal });
+      if (!context.site) throw new OutsideError(journal.state.setupFailure);
+      const worktree = context.site.worktree.root;
+      journal.emit({ type: 'handed-over', worktree });
+      await journal.flush();
+      return {
+        id,
+        worktree,
+        agent: agentFor(journal.state, 'build'),
+        env: { ...context.site.env, PAWL_MARKS: host.env.PAWL_MARKS },
+      };
+    } finally {
+      await closeContext(context);
+    }
+  });
+}
