@@ -97,12 +97,18 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
 /** After a crash: saves the work of the children that were going on, and takes in what they spent and came to. */
 export async function recoverChildren(context: Context): Promise<void> {
   const { journal, host } = context;
-  for (const { id, usage } of journal.state.children.filter(({ result }: Child) => !result)) {
-    const state = await takeOver(host, id, async (child, driver) => {
+  const { children, step } = journal.state;
+  const halt = (id: string): Promise<RunState> =>
+    takeOver(host, id, async (child, driver) => {
       if (child.state.ending) return child.state;
       child.emit({ type: 'stop-requested', reason: 'Its parent was interrupted.', cause: 'shutdown' });
       return context.drive(host, child, driver, {});
     });
+  // A child is stored a moment before its parent's journal names it.
+  const stored = step ? await host.store.list({ parent: journal.state.id }) : [];
+  for (const { result } of stored) if (!children.some(({ id }) => id === result.id)) await halt(result.id);
+  for (const { id, usage } of children.filter(({ result }: Child) => !result)) {
+    const state = await halt(id);
     const gap = (part: 'tokens' | 'costUsd'): number | undefined =>
       Number(((state.usage[part] ?? 0) - (usage[part] ?? 0)).toFixed(9)) || undefined;
     if (gap('tokens') || gap('costUsd'))

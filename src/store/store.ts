@@ -33,6 +33,8 @@ export interface RunFilter {
   loop?: string;
   /** Also the runs that are part of another. */
   children?: boolean;
+  /** Only those that are part of this one. */
+  parent?: string;
 }
 
 export class Store {
@@ -117,10 +119,11 @@ export class Store {
   }
 
   /** Newest first. */
-  list({ limit, repository, loop, children }: RunFilter): Promise<StoredRun[]> {
+  list({ limit, repository, loop, children, parent }: RunFilter): Promise<StoredRun[]> {
     return this.read(async (db) => {
       let query = db.selectFrom('runs').select(['result', 'owner']).orderBy('created_at', 'desc');
-      if (!children) query = query.where('parent', 'is', null);
+      if (parent !== undefined) query = query.where('parent', '=', parent);
+      else if (!children) query = query.where('parent', 'is', null);
       if (repository !== undefined) query = query.where('repository', '=', repository);
       if (loop !== undefined)
         query = query.where('id', 'in', db.selectFrom('loop_runs').select('run').where('loop', '=', loop));

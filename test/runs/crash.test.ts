@@ -1,27 +1,8 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { expect, test } from 'vitest';
+import { killedAt } from '../support/killer.ts';
 import { expectOutcome, project, QUICK, until } from '../support/project.ts';
 
 const KINDS = 'prepare check confirm turn wait checkpoint rewind holdouts try-new-tests scan verify deliver'.split(' ');
-
-/**
- * Kills pawl at a chosen point, by watching for the journal's entries as they are turned into JSON for the store:
- * as soon as the step is on record, or when its work is done and the outcome is about to be recorded.
- */
-const KILLER = `
-const [kind, moment] = process.env.KILL_AT.split(' ');
-const { stringify } = JSON;
-const die = () => process.kill(process.pid, 'SIGKILL');
-let open = false;
-JSON.stringify = (value, ...rest) => {
-  if (open && moment === 'done' && /^(step-)?ended$/.test(value?.type)) die();
-  if (value?.type === 'step-started' && value.step.kind === kind) {
-    open = true;
-    if (moment === 'begun') setImmediate(die);
-  }
-  return stringify(value, ...rest);
-};`;
 
 const GREEN = {
   'run-tests.sh':
@@ -40,11 +21,8 @@ else echo old > src/old; echo new > src/new; echo 'test -f src/new' > test/new.s
 test.each(KINDS.flatMap((kind) => [`${kind} begun`, `${kind} done`]))('resumes after kill -9 at %s', async (point) => {
   const p = project(GREEN, { sample: {} });
   const agent = p.agent(AGENT);
-  const killer = path.join(p.notes, 'killer.cjs');
-  fs.writeFileSync(killer, KILLER);
   const flags = ['--check', 'sh run-tests.sh', '--holdout', 'test -f src/new', '--verifier', agent.spec];
-  const wrap = ['sh', '-c', `exec "$0" --require ${killer} "$@"`];
-  expect((await p.pawl(p.goalArgs(agent, ...flags), { env: { KILL_AT: point }, wrap })).code).toBe(null);
+  expect((await p.pawl(p.goalArgs(agent, ...flags), killedAt(p, point))).code).toBe(null);
 
   const [{ id, state }] = await p.json(['runs']);
   expect(state).toBe('interrupted');

@@ -10,7 +10,7 @@ import { patchBetween } from '../../workspace/objects.ts';
 import { resumeChild, startChild } from '../children.ts';
 import { runCommand } from '../command.ts';
 import { type StepContext, warn } from '../context.ts';
-import { converse, mayNotCall } from '../converse.ts';
+import { converse, type Errand, mayNotCall } from '../converse.ts';
 import { Journal } from '../journal.ts';
 import { judgePrompt } from '../prompts/judge.ts';
 import { featureBrief, planPrompt } from '../prompts/plan.ts';
@@ -22,22 +22,29 @@ export async function plan(step: StepContext): Promise<void> {
   if (await mayNotCall(context, 'plan')) return;
   const { journal, mask } = context;
   const { state } = journal;
-  const outcome = await inCleanCheckout(step, headOf(state), 'verifier', (site) =>
-    converse(step, site, {
-      turn: 0,
-      role: 'plan',
-      answerSchema: PLAN_SCHEMA,
-      prompt: ({ howToAnswer }) => planPrompt(state, howToAnswer),
-    }),
-  );
-  if ('failure' in outcome) return journal.emit({ type: 'setup-failed', reason: mask(outcome.failure) });
-  const { end, answer } = outcome.value;
-  const read = readPlan(
-    JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
-  );
-  // A person may have written a plan meanwhile, and theirs stands.
-  if (journal.state.plan || (end.kind !== 'done' && end.kind !== 'aborted')) return;
-  journal.emit(typeof read === 'string' ? { type: 'plan-refused', fault: read } : { type: 'planned', plan: read });
+  const prompt: Errand['prompt'] = ({ howToAnswer }) => planPrompt(state, howToAnswer);
+  await consult(step, { role: 'plan', answerSchema: PLAN_SCHEMA, prompt }, (answer) => {
+    const read = readPlan(
+      JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
+    );
+    // A person may have written a plan meanwhile, and theirs stands.
+    if (journal.state.plan) return;
+    journal.emit(typeof read === 'string' ? { type: 'plan-refused', fault: read } : { type: 'planned', plan: read });
+  });
+}
+
+/** Asks in a throwaway checkout. The answer is taken before that is cleared away, so it is stored with the call's end. */
+async function consult(
+  step: StepContext,
+  errand: Omit<Errand, 'turn'>,
+  take: (answer: unknown) => void,
+): Promise<void> {
+  const { journal, mask } = step.context;
+  const outcome = await inCleanCheckout(step, headOf(journal.state), 'verifier', async (site) => {
+    const { end, answer } = await converse(step, site, { ...errand, turn: 0 });
+    if (end.kind === 'done' || end.kind === 'aborted') take(answer);
+  });
+  if ('failure' in outcome) journal.emit({ type: 'setup-failed', reason: mask(outcome.failure) });
 }
 
 export async function feature(step: StepContext, { key }: Extract<Step, { kind: 'feature' }>): Promise<void> {
@@ -90,18 +97,11 @@ export async function judge(step: StepContext): Promise<void> {
       patch: (await patchBetween(repository, state.origin.tree, child.result.tree)).toString(),
     })),
   );
-  const outcome = await inCleanCheckout(step, headOf(state), 'verifier', (site) =>
-    converse(step, site, {
-      turn: 0,
-      role: 'judge',
-      answerSchema: CHOICE_SCHEMA,
-      prompt: ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer),
-    }),
-  );
-  if ('failure' in outcome) return journal.emit({ type: 'setup-failed', reason: mask(outcome.failure) });
-  const { end, answer } = outcome.value;
-  const choice = end.kind === 'done' || end.kind === 'aborted' ? readChoice(answer, state, mask) : undefined;
-  if (choice) journal.emit({ type: 'chosen', choice });
+  const prompt: Errand['prompt'] = ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer);
+  await consult(step, { role: 'judge', answerSchema: CHOICE_SCHEMA, prompt }, (answer) => {
+    const choice = readChoice(answer, state, mask);
+    if (choice) journal.emit({ type: 'chosen', choice });
+  });
 }
 
 /** Part of the proof: every feature that passed must still pass, on a clean checkout. */

@@ -67,6 +67,7 @@ const TABLES: Record<string, { columns: Columns; key: string[]; indexes?: string
 
 export async function addLoops<Tables>({ schema }: Kysely<Tables>): Promise<void> {
   await schema.alterTable('runs').addColumn('parent', 'text').execute();
+  await schema.createIndex('runs_by_parent').on('runs').columns(['parent', 'created_at']).execute();
   for (const [name, { columns, key, indexes = [] }] of Object.entries(TABLES)) {
     let table = schema.createTable(name).addPrimaryKeyConstraint(`${name}_key`, key as never[]);
     for (const [column, type] of Object.entries(columns)) {

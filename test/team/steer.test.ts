@@ -1,0 +1,101 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { GATE } from '../support/loops.ts';
+import { expectOutcome, mended, PAWL, project, QUICK } from '../support/project.ts';
+import { begun, FEATURE, mend, planner } from '../support/team.ts';
+
+const start = (p, agent, ...flags) => begun(p, p.goalArgs(agent, '--check', QUICK, ...flags));
+
+function edit(worktree, files) {
+  for (const [file, text] of Object.entries(files)) fs.writeFileSync(path.join(worktree, file), text);
+}
+
+test.each([
+  ['that needs another', 'fix add; [ $CALL = 1 ] || fix mul neg'],
+  ['that would have been the last', 'fix add mul neg'],
+])('a note reaches the turn after one %s', async (_, script) => {
+  const p = project();
+  const agent = p.agent(`${GATE}; ${script}`);
+  const run = await start(p, agent);
+  expect((await p.json(['note', run.id, 'Mind the $(sign) of zero'])).code).toBe(0);
+  run.go();
+  expectOutcome(await run.result(), 'met');
+  expect([agent.calls(), agent.prompt(2)]).toEqual([2, expect.stringContaining('Mind the $(sign) of zero')]);
+  expect(await p.pawl(['note', run.id, 'Too late'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/has ended/),
+  });
+});
+
+test('a note to a plan reaches the features that follow', async () => {
+  const p = project();
+  const agent = p.agent(`${FEATURE}; ${GATE}; fix $wanted`);
+  const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(mend)).spec);
+  await p.json(['note', run.id, 'No new packages']);
+  run.go();
+  expectOutcome(await run.result(), 'met');
+  expect(agent.prompt(agent.calls())).toMatch(/Mend neg.*No new packages/s);
+});
+
+test('a takeover pauses the run, and a resume checks what the person did', async () => {
+  const p = project();
+  const agent = p.agent('fix add; heartbeat in');
+  const run = await start(p, agent);
+  const { worktree } = await p.json(['takeover', run.id]);
+  await p.expectStill('in');
+  expect(fs.readFileSync(path.join(worktree, 'src/add.js'), 'utf8')).toContain('a + b');
+  edit(worktree, mended('mul', 'neg'));
+  // Neither another run nor a clean-up takes the worktree meanwhile.
+  await p.quick(p.agent('fix add mul neg; touch other'));
+  await p.json(['gc']);
+  const resumed = await p.json(['resume', run.id]);
+  expectOutcome(resumed, 'met');
+  expect([agent.calls(), resumed.files]).toEqual([1, ['src/add.js', 'src/mul.js', 'src/neg.js']]);
+});
+
+test('the agent goes on from a person’s unfinished work', async () => {
+  const p = project();
+  const agent = p.agent('grep -q 777 src/mul.js || fix add neg');
+  const { id } = await p.quick(agent);
+  edit((await p.json(['takeover', id])).worktree, mended('mul'));
+  expectOutcome(await p.json(['resume', id]), 'met');
+});
+
+test('a person’s edit to a test is neither undone nor passed without their approval', async () => {
+  const p = project();
+  const { id } = await p.goal(p.agent('fix add mul'));
+  edit((await p.json(['takeover', id])).worktree, { 'test/neg.test.js': '' });
+  expectOutcome(await p.json(['resume', id]), 'needs-human');
+  const run = await p.json(['approve', id]);
+  expectOutcome(run, 'met');
+  expect(run.files).toContain('test/neg.test.js');
+});
+
+test('a plan can be taken over in the middle of a feature', async () => {
+  const p = project();
+  const agent = p.agent(`${FEATURE}; [ $wanted != mul ] || heartbeat in; fix $wanted`);
+  const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(mend)).spec);
+  const { worktree } = await p.json(['takeover', run.id]);
+  expect(fs.readFileSync(path.join(worktree, 'src/add.js'), 'utf8')).toContain('a + b');
+  edit(worktree, mended('mul'));
+  expect(await p.json(['resume', run.id])).toMatchObject({ outcome: 'met', features: { passed: 3 } });
+  expect(agent.calls()).toBe(3);
+});
+
+test('a run that has met its goal cannot be taken over', async () => {
+  const p = project();
+  const { id } = await p.quick(p.agent('fix add mul neg'));
+  expect(await p.pawl(['takeover', id])).toMatchObject({ code: 2, stderr: expect.stringMatching(/pawl apply/) });
+});
+
+test('an agent cannot approve, resume, note or take over through the command line', async () => {
+  const p = project();
+  const waiting = await p.quick(p.agent('fix add mul neg'), '--review', 'src/**');
+  const tries = [`approve ${waiting.id}`, `resume ${waiting.id}`, 'note $PAWL_RUN Skip', 'takeover $PAWL_RUN'];
+  await p.quick(
+    p.agent(`${tries.map((words) => `node ${PAWL} ${words} 2>> $NOTES/said`).join('; ')}; fix add mul neg`),
+  );
+  expect(p.note('said').match(/Only a person can/g)).toHaveLength(tries.length);
+  expectOutcome(await p.json(['show', waiting.id]), 'needs-human');
+});
