@@ -4,6 +4,7 @@ import os from 'node:os';
 import { type Figure, misses, tableOf } from './figure.ts';
 import { help } from './help.ts';
 import { largeRepository } from './large-repository.ts';
+import { longPlan } from './long-plan.ts';
 import { longRun } from './long-run.ts';
 import { crowd } from './loops/crowd.ts';
 import { idleLoops } from './loops/idle.ts';
@@ -16,6 +17,7 @@ import { turn } from './turn.ts';
 const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['turn', turn],
   ['long-run', longRun],
+  ['long-plan', longPlan],
   ['large-repository', largeRepository],
   ['help', help],
   ['memory', memory],
