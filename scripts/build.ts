@@ -45,6 +45,8 @@ const builds = await Promise.all([
     outExtension: { '.js': '.cjs' },
     plugins: [{ name: 'commands', setup: leaveCommandsOut }],
   }),
+  // This runs in the page of a browser check.
+  build({ ...COMMON, entryPoints: ['src/checks/browser/in-page.ts'], platform: 'browser', target: 'es2022' }),
   // These two run inside the user's test runners, each as one file with no other beside it.
   build({
     ...COMMON,

@@ -5,9 +5,25 @@ export type List<Item = string> = Item | readonly Item[];
 /** Such as "90s", "30m" or "1.5h". */
 export type Duration = string;
 
-export interface CheckInput {
-  run: string;
+export interface BrowserInput {
+  start?: string;
+  url?: string;
+  steps?: string;
+  readyTimeout?: Duration;
+  stepTimeout?: Duration;
+  /** Such as "390x844". */
+  viewport?: string;
+  ignore?: List;
+}
+
+/** It needs one of `run` and `browser`. */
+export interface HoldoutInput {
+  run?: string;
   name?: string;
+  browser?: BrowserInput;
+}
+
+export interface CheckInput extends HoldoutInput {
   stage?: Stage;
   report?: string;
   judgement?: boolean;

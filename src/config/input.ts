@@ -1,5 +1,5 @@
 // A goal as people write it: in a file, in flags, or in a call of the library.
-import type { CheckInput, Duration, List } from './check-input.ts';
+import type { CheckInput, Duration, HoldoutInput, List } from './check-input.ts';
 
 export type { CheckInput };
 
@@ -20,7 +20,7 @@ export interface BudgetInput {
 export interface GoalInput {
   text?: string;
   checks?: List<string | CheckInput>;
-  holdouts?: List;
+  holdouts?: List<string | HoldoutInput>;
   metrics?: List;
   criteria?: List | Record<string, string>;
   knownRed?: List;

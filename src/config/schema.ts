@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Criterion } from '../core/goal.ts';
 import { parseMetric } from '../core/metrics.ts';
-import { check } from './checks.ts';
+import { check, holdout } from './checks.ts';
 import { type BudgetInput, type GoalInput, LIMITS } from './input.ts';
 import { table } from './table.ts';
 import { ladder, TEAM_KEYS } from './team.ts';
@@ -69,7 +69,7 @@ export const GOAL_KEYS = {
     'The goal. In a Markdown file it is the text below the front matter.',
   ),
   checks: described(listOf(check), 'Commands that pawl runs itself. All must pass.'),
-  holdouts: described(listOf(command()), 'Checks run at the proof only, which no agent that edits sees.'),
+  holdouts: described(listOf(holdout), 'Checks run at the proof only, which no agent that edits sees.'),
   metrics: described(
     listOf(scalar('a name, a comparison and a number, such as "score >= 92"', parseMetric)),
     'Numbers in the checks’ output, with their targets.',

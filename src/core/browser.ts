@@ -1,3 +1,37 @@
+import type { Check, Holdout } from './goal.ts';
+
+/** A check that opens a page in Chromium. */
 export interface BrowserCheck {
+  /** The command that serves the app on `$PORT`. Absent for a page that is already served. */
+  start?: string;
+  /** A path of the started app, or a whole address. */
   url: string;
+  /** A module of the user's, from the folder where the checks run. */
+  steps?: string;
+  readyMs: number;
+  stepMs: number;
+  viewport: { width: number; height: number };
+  /** An error that holds one of these texts does not count. */
+  ignore: string[];
+}
+
+export const PORT_VARIABLE = /\$PORT\b|\$\{PORT\}/g;
+
+export function addressOf(url: string, port: string): string {
+  return url.startsWith('/') ? `http://localhost:${port}${url}` : url.replace(PORT_VARIABLE, port);
+}
+
+export function holdoutAsCheck(holdout: Holdout): Check {
+  return typeof holdout === 'string' ? { name: holdout, run: holdout, stage: 'test' } : holdout;
+}
+
+/** What the check does, for an agent that cannot run it as a command. */
+export function describeBrowserCheck({ start, url, steps }: BrowserCheck): string {
+  const parts = [
+    start && `starts \`${start}\`, which must serve on $PORT`,
+    `opens ${url} in Chromium`,
+    steps && `runs the Playwright steps in \`${steps}\``,
+    'and fails on any console error, uncaught error or failed request',
+  ];
+  return `pawl ${parts.filter(Boolean).join(', ')}`;
 }

@@ -13,6 +13,10 @@ export interface CheckResult extends Reading {
   metrics: Record<string, number>;
   /** A program that it needs and that is not installed. */
   missingProgram?: string;
+  /** Why it cannot run, whatever the code does. */
+  broken?: string;
+  /** A browser check's, as full paths of PNG files. */
+  screenshots?: { name: string; file: string }[];
 }
 
 /** A finding as users and agents see it. */

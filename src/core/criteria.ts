@@ -1,3 +1,4 @@
+import { holdoutAsCheck } from './browser.ts';
 import type { CheckResult } from './check-result.ts';
 import type { Check, Criterion, Goal } from './goal.ts';
 
@@ -28,7 +29,7 @@ export function uncoveredCriteria(goal: Goal, results: readonly CheckResult[]): 
   return goal.criteria.filter(
     ({ id }) =>
       !goal.checks.some((check) => checkCovers(check, id)) &&
-      !goal.holdouts.some((holdout) => names(holdout, id)) &&
+      !goal.holdouts.some((holdout) => checkCovers(holdoutAsCheck(holdout), id)) &&
       !results.some(({ tests }) => tests.some((test) => test.status !== 'skipped' && names(test.name, id))),
   );
 }

@@ -46,8 +46,9 @@ function end(ending: Ending): Step {
 }
 
 function brokenCheck({ setupFailure, baseline, goal }: RunState): string | undefined {
-  const result = baseline?.find(({ missingProgram }) => missingProgram !== undefined);
+  const result = baseline?.find(({ missingProgram, broken }) => (missingProgram ?? broken) !== undefined);
   if (!result) return setupFailure;
+  if (result.broken) return `The check "${goal.checks[result.check]?.name}" cannot run. ${result.broken}`;
   return `The check "${goal.checks[result.check]?.name}" needs ${result.missingProgram}, which is not installed.`;
 }
 

@@ -3,6 +3,7 @@ import type { Checkpoint, Judgement } from './checkpoint.ts';
 import type { Goal } from './goal.ts';
 import { type Evidence, evidenceFor } from './proof/evidence.ts';
 import { awaitingApproval } from './result.ts';
+import { type Screenshot, screenshotsOf } from './screenshots.ts';
 import { bestOf, type RunState, type Usage } from './state.ts';
 import type { Child, ChildResult } from './team/child.ts';
 import { featuresOf, type Standing } from './team/plan.ts';
@@ -28,6 +29,8 @@ export interface RunDetail {
   calls: CallDetail[];
   /** Empty if no work got as far as the proof. */
   proof: Evidence[];
+  /** What the browser checks showed, before and after. */
+  screenshots: Screenshot[];
   /** How often the checks' commands ran, holdouts apart. */
   checkRuns: number;
   /** Who did what at what cost. Children count as their kind, under the agent that they began with. */
@@ -103,6 +106,7 @@ export function detailOf(state: RunState): RunDetail {
     contract: { ...state.goal, holdouts: state.goal.holdouts.length },
     calls,
     proof: checkpoint ? evidenceFor(state, checkpoint) : [],
+    screenshots: screenshotsOf(state),
     checkRuns: state.checkRuns,
     spend: spendByAgent(state),
     children: state.children.map(({ result, key: _, ...child }) => {

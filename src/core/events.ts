@@ -124,6 +124,8 @@ export interface Created {
 export interface Judges {
   scripts: string[];
   makeTargets: string[];
+  /** Package scripts that start the app for a browser check, and so are no judges. */
+  appScripts?: string[];
 }
 
 export type RunEvent =

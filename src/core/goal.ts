@@ -8,6 +8,7 @@ export type Stage = (typeof STAGES)[number];
 export interface Check {
   /** The command, unless the user gave a name. */
   name: string;
+  /** Of a browser check, the command that starts its app, or nothing. */
   run: string;
   stage: Stage;
   /** A glob for report files that it writes. */
@@ -27,6 +28,9 @@ export interface Check {
   /** The command goes on after its tests, so something is left unrun when they fail. */
   continuesAfterTests?: boolean;
 }
+
+/** A command, or a check that was written out as a table. */
+export type Holdout = string | Check;
 
 export type Comparison = '>=' | '>' | '<=' | '<' | '==';
 
@@ -58,7 +62,7 @@ export interface Budget {
 export interface Goal {
   text: string;
   checks: Check[];
-  holdouts: string[];
+  holdouts: Holdout[];
   metrics: Metric[];
   criteria: Criterion[];
   knownRed: string[];

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runCheck } from '../checks/run.ts';
+import type { BrowserCheck } from '../core/browser.ts';
 import { type CheckResult, findingsOf } from '../core/check-result.ts';
 import type { Mask } from '../core/mask.ts';
 import type { Finding } from '../core/reading.ts';
@@ -16,6 +17,8 @@ export interface Command {
   /** What its log is called. */
   log: string;
   report?: string;
+  /** With this, `command` starts the app for a browser. */
+  browser?: BrowserCheck;
 }
 
 export type CommandResult = Omit<CheckResult, 'check'>;
@@ -24,22 +27,27 @@ export type CommandResult = Omit<CheckResult, 'check'>;
 export function runCommand(
   { context, signal }: StepContext,
   site: Site,
-  { kind, command, folder, log: name, report }: Command,
+  { kind, command, folder, log: name, report, browser }: Command,
 ): Promise<CommandResult> {
   const { goal } = context.journal.state;
   const { root } = site.worktree;
   const cwd = path.join(root, folder);
   // A change may have removed the folder. The command then fails in its own words.
   fs.mkdirSync(cwd, { recursive: true });
-  context.watcher.onActivity?.(kind === 'holdout' ? 'a holdout' : `$ ${context.mask(command)}`);
+  const title = browser ? `${browser.url} in a browser${command && `, after $ ${command}`}` : `$ ${command}`;
+  context.watcher.onActivity?.(kind === 'holdout' ? 'a holdout' : context.mask(title));
   return withLog(context, name, async (log, scratch) => {
-    log.line(`$ ${command}`);
-    const result = await runCheck({
-      ...{ command, root, cwd, scratch, report, log, signal, scope: context.scope },
-      ...(await confined(context, site, { kind, command, scratch })),
-      timeoutMs: goal.checkTimeoutMs,
-      metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
-    });
+    log.line(title);
+    const run = async (line: string, reads?: string[]): Promise<CommandResult> =>
+      runCheck({
+        ...{ command: line, root, cwd, scratch, report, log, signal, scope: context.scope },
+        ...(await confined(context, site, { kind, command: browser ? `${line}\n${command}` : line, scratch, reads })),
+        timeoutMs: goal.checkTimeoutMs,
+        metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
+      });
+    const result = browser
+      ? await (await import('./browser.ts')).runBrowserCheck(context, browser, { root, cwd, scratch, name, run })
+      : await run(command);
     log.line(result.exit === null ? '[ended by a signal or the timeout]' : `[exit ${result.exit}]`);
     return { ...result, findings: result.findings.map((finding) => masked(finding, context.mask)) };
   });

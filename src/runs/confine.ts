@@ -37,6 +37,8 @@ export interface Task {
   scratch: string;
   /** An agent's. */
   needs?: Needs;
+  /** Files and folders that it may read, even where they are hidden. */
+  reads?: string[];
 }
 
 /** Other programs' temporary files and sockets are here. */
@@ -65,7 +67,7 @@ export async function confined(context: Context, site: Site, task: Task): Promis
   const rules = [
     ...rulesFor('private', shared),
     ...rulesFor('hidden', await hiddenPaths(context, site, kind)),
-    ...rulesFor('read', [...neededPaths(context, site), ...(needs?.logins ?? [])]),
+    ...rulesFor('read', [...neededPaths(context, site), ...(needs?.logins ?? []), ...(task.reads ?? [])]),
     ...rulesFor('write', [site.worktree.root, scratch, ...written]),
     ...rulesFor('read', [...(needs?.settings ?? []), ...settings.read.map((file) => expanded(file, home))]),
     ...rulesFor(

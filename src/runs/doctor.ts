@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { agentOf, CLI_NAMES } from '../agents/registry.ts';
+import { findBrowser } from '../checks/browser/find.ts';
 import { readLayers } from '../config/layers.ts';
 import { suggestCheck } from '../config/suggest.ts';
 import { errorMessage } from '../core/errors.ts';
@@ -33,6 +34,7 @@ export function examineSetup(cwd: string, env: Env): Promise<SetupFinding[]> {
     store: () => store(env),
     ...Object.fromEntries(CLI_NAMES.map((name) => [name, (): Promise<Verdict> => agent(name, env)])),
     sandbox: () => sandbox(env),
+    browser: async () => browser(env),
     project: () => project(cwd, env),
   };
   const findings = Object.entries(probes).map(async ([subject, probe]) => ({
@@ -88,6 +90,13 @@ function sandbox(env: Env): Promise<Verdict> {
     ({ program }): Verdict => ({ status: 'ok', detail: `${program}, for --sandbox` }),
     (error): Verdict => ({ status: 'note', detail: errorMessage(error) }),
   );
+}
+
+function browser(env: Env): Verdict {
+  const found = findBrowser(env);
+  return 'missing' in found
+    ? { status: 'note', detail: found.missing }
+    : { status: 'ok', detail: `${found.program}, for browser checks` };
 }
 
 async function project(cwd: string, env: Env): Promise<Verdict> {

@@ -9,6 +9,7 @@ import { type Roles, rolesOf, specsOf } from '../config/roles.ts';
 import { readSkill } from '../config/skill.ts';
 import { readTextFile } from '../config/text-file.ts';
 import type { Account } from '../core/agent.ts';
+import { holdoutAsCheck } from '../core/browser.ts';
 import type { Snapshot } from '../core/checkpoint.ts';
 import { InputError } from '../core/errors.ts';
 import type { Created } from '../core/events.ts';
@@ -56,7 +57,7 @@ export async function draftRun(
   });
   await requireValidShell([
     ...goal.checks.map(({ run }) => run),
-    ...goal.holdouts,
+    ...goal.holdouts.map((holdout) => holdoutAsCheck(holdout).run),
     ...(goal.setup ? [goal.setup] : []),
   ]);
   if (goal.sandbox) await requireSandbox(env);

@@ -35,6 +35,7 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
         folder: state.origin.folder,
         log,
         report: check.report,
+        browser: check.browser,
       } as const;
       const result = { ...(await runCommand(step, site, command)), check: index };
       const start = resultFor(yardstick.start, index);

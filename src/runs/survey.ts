@@ -2,13 +2,16 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { holdoutAsCheck } from '../core/browser.ts';
 import { simpleCommands } from '../core/command-line.ts';
+import { InputError } from '../core/errors.ts';
 import type { Judges } from '../core/events.ts';
 import type { Check, Goal } from '../core/goal.ts';
 import { isInside } from '../core/paths.ts';
+import { appScripts, filesOfSteps } from '../core/protect/browser.ts';
 import { continuesAfterTests, findJudges, type ReadBase } from '../core/protect/judges.ts';
 import { testKind } from '../core/protect/kinds.ts';
-import { listOf } from '../core/text.ts';
+import { listOf, shellQuote } from '../core/text.ts';
 import { type Env, which } from '../process/which.ts';
 import { gitIn } from '../workspace/git.ts';
 import { readObjects } from '../workspace/objects.ts';
@@ -45,13 +48,16 @@ export async function survey(
   };
   const commands = goal.checks.map(({ run }) => run);
   const packages = await workspacePackages(repository, read);
-  const [ofChecks, ofHoldouts] = await Promise.all([
-    findJudges(commands, folder, read, packages),
-    findJudges(goal.holdouts, folder, read, packages),
-  ]);
-  const named = (lines: string[]): string[] => lines.flatMap((line) => testsNamedIn(line, checkout, folder));
-  const shared = [...ofChecks.scripts, ...named(commands)];
-  const secret = [...holdoutFiles, ...ofHoldouts.scripts, ...named(goal.holdouts)];
+  const holdouts = goal.holdouts.map(holdoutAsCheck);
+  const judgesOf = async (checks: Check[]): Promise<Judges> => {
+    const { scripts, makeTargets } = await findJudges(judgingCommands(checks), folder, read, packages);
+    return { scripts: [...scripts, ...(await stepsOf(checks, checkout, folder, read))], makeTargets };
+  };
+  const [ofChecks, ofHoldouts] = await Promise.all([judgesOf(goal.checks), judgesOf(holdouts)]);
+  const named = (checks: Check[]): string[] =>
+    judgingCommands(checks).flatMap((line) => testsNamedIn(line, checkout, folder));
+  const shared = [...ofChecks.scripts, ...named(goal.checks)];
+  const secret = [...holdoutFiles, ...ofHoldouts.scripts, ...named(holdouts)];
   const hidden = [...new Set(secret)].filter((file) => !file.startsWith('..') && !shared.includes(file));
   const committed = await readObjects(
     repository,
@@ -65,7 +71,7 @@ export async function survey(
       .slice(1)
       .some((after) => /^($|[/\s'";&|)])/.test(after)),
   );
-  const piped = commands.find(
+  const piped = judgingCommands(goal.checks).find(
     (command) => /[^|]\|&? *(tail|head|tee|cat)\b[^|;&]*$/.test(command) && !command.includes('pipefail'),
   );
   const warnings = [
@@ -80,6 +86,7 @@ export async function survey(
     judges: {
       scripts: [...ofChecks.scripts, ...ofHoldouts.scripts],
       makeTargets: [...ofChecks.makeTargets, ...ofHoldouts.makeTargets],
+      appScripts: appScripts([...goal.checks, ...holdouts]),
     },
     hidden,
     holdoutPaths: [
@@ -89,11 +96,30 @@ export async function survey(
     checks: await Promise.all(
       goal.checks.map(async (check) => ({
         ...check,
-        continuesAfterTests: await continuesAfterTests(check.run, folder, read),
+        continuesAfterTests: !check.browser && (await continuesAfterTests(check.run, folder, read)),
       })),
     ),
     warnings: warnings.filter((warning) => warning !== false),
   };
+}
+
+/** The command of a browser check only starts the app. */
+function judgingCommands(checks: readonly Check[]): string[] {
+  return checks.filter(({ browser }) => !browser).map(({ run }) => run);
+}
+
+/** The repository's files that the steps of browser checks consist of. Steps that are not there would be an agent's to write. */
+async function stepsOf(checks: readonly Check[], checkout: string, folder: string, read: ReadBase): Promise<string[]> {
+  const files: string[] = [];
+  for (const steps of checks.flatMap(({ browser }) => browser?.steps ?? [])) {
+    const file = path.relative(checkout, path.resolve(checkout, folder, steps));
+    if ((await read(file)) === undefined)
+      throw new InputError(`browser.steps: there is no file ${path.resolve(checkout, folder, steps)}.`);
+    if (!file.startsWith('../')) files.push(...(await filesOfSteps(file, folder, read)));
+    else if (!path.isAbsolute(steps))
+      throw new InputError(`browser.steps: ${steps} is outside the repository, so give its full path.`);
+  }
+  return files;
 }
 
 async function workspacePackages({ checkout, env }: Repository, read: ReadBase): Promise<string[]> {
@@ -111,15 +137,17 @@ function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env)
       .flatMap(({ words }) => words)
       .map((word) => word.replace(/^(~|\$HOME)(?=\/)/, () => env.HOME ?? '~').replace(/::.*|\/[^/]*\*.*/, ''))
       .filter((word) => path.isAbsolute(word) && !/^\/(usr|s?bin|etc|dev|proc|sys)\//.test(word));
+  const wordsOf = ({ run, browser }: Check): string => (browser ? shellQuote(browser.steps ?? '') : run);
   const shared = pathsIn([
     ...checks.map(({ run }) => run),
+    ...checks.map(wordsOf),
     ...[agent, repair].map((spec) => spec.replace(/^cmd:/, '')),
   ]);
   const installed = (file: string): boolean => which(path.basename(file), env) === file;
   const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...shared];
   const own = (file: string): boolean =>
     Boolean(statOf(file)) && !needed.some((each) => isInside(each, path.resolve(file)));
-  return pathsIn(holdouts).filter((file) => own(file) && !installed(file));
+  return pathsIn(holdouts.map(holdoutAsCheck).map(wordsOf)).filter((file) => own(file) && !installed(file));
 }
 
 /** Any word of a command may be tried as a path, and most are none. */

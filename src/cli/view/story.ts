@@ -10,6 +10,7 @@ import { contractLines } from './contract.ts';
 import { endingLines } from './ending.ts';
 import { row } from './layout.ts';
 import { progressLines } from './progress.ts';
+import { screenshotLines } from './screenshots.ts';
 import { spendLines } from './team.ts';
 
 /** A whole run, told from its journal. */
@@ -36,6 +37,7 @@ export function storyLines(entries: readonly Entry[], result: RunResult, style: 
         ),
       ]
     : [];
+  proof.push(...screenshotLines(state, style));
   const ending = endingLines(state, result, style, 30).filter((line) => !line.includes(`pawl show ${state.id}`));
   return [...contractLines(state, style), ...progress, ...proof, ...spendLines(state, style), '', ...ending];
 }

@@ -20,7 +20,11 @@ export function readJson(text: string): Table {
   return text.trim() === '' ? {} : JSON.parse(text.replace(/^\uFEFF/, ''));
 }
 
-export function restorePackageJson(beforeText: string, afterText: string): Restoration | undefined {
+export function restorePackageJson(
+  beforeText: string,
+  afterText: string,
+  freeScripts: readonly string[] = [],
+): Restoration | undefined {
   const [before, after] = [readJson(beforeText), readJson(afterText)];
   const scripts = keysAt(before, ['scripts']);
   // A new script changes nothing that a check runs, unless npm runs it around one that was there.
@@ -42,7 +46,9 @@ export function restorePackageJson(beforeText: string, afterText: string): Resto
     wasListed.some((glob) => !isListed.includes(glob)) ||
     isListed.some((glob) => String(glob).startsWith('!') && !wasListed.includes(glob));
   const paths = [
-    ...[...new Set([...scripts, ...hooks])].map((name) => ['scripts', name]),
+    ...[...new Set([...scripts, ...hooks])]
+      .filter((name) => !freeScripts.includes(name))
+      .map((name) => ['scripts', name]),
     ...PACKAGE_KEYS.map((key) => [key]),
     ...swapped,
     ...(narrowed ? [['workspaces']] : []),

@@ -19,7 +19,11 @@ function byBlocks(kind: ProtectedKind, split: Splitter): MixedFormat {
 
 export function mixedFormat(path: string, judges: Judges): MixedFormat | undefined {
   const name = posix.basename(path);
-  if (name === 'package.json') return { kind: 'judge', restore: restorePackageJson };
+  if (name === 'package.json')
+    return {
+      kind: 'judge',
+      restore: (before: string, after: string) => restorePackageJson(before, after, judges.appScripts),
+    };
   if (name === 'pyproject.toml') return { kind: 'config', restore: restorePyproject };
   if (name === 'Cargo.toml') return { kind: 'config', restore: restoreCargo };
   if (name === 'setup.cfg') return byBlocks('config', splitIni);

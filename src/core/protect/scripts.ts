@@ -13,7 +13,7 @@ const SETUP_KEY =
 
 const JUDGING_NAME =
   /test|spec|check|verif|valid|assert|lint|smoke|e2e|judge|grade|score|bench|measure|eval|(^|[^a-z])ci([^a-z]|$)/i;
-const PRODUCT = /(^|\/)(src|lib|app|cmd|pkg|dist)\//;
+export const PRODUCT = /(^|\/)(src|lib|app|cmd|pkg|dist)\//;
 const ENTRY = /(^|\/)bin\/|(^|\/)(index|main|app|cli|server|solution)\.\w+$/;
 const BUILDER = /^(build|bundle|gen|compile|make-)/;
 const TOOLING = /(^|\/)(scripts?|tools?|\.?ci|checks?|tests?)\//;

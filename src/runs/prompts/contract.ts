@@ -1,4 +1,5 @@
 // The parts of a prompt that state the goal. Holdouts appear in none of them.
+import { describeBrowserCheck } from '../../core/browser.ts';
 import { resultFor } from '../../core/check-result.ts';
 import { partsOf } from '../../core/loops/memory.ts';
 import { marking } from '../../core/loops/template.ts';
@@ -25,13 +26,14 @@ function memorySection(memory: string): string {
 }
 
 export function checkList({ goal, origin, baseline = [] }: RunState): string {
-  const checks = goal.checks.map(({ run, name, generated, judgement }, at) => {
+  const checks = goal.checks.map(({ run, name, generated, judgement, browser }, at) => {
     const ms = resultFor(baseline, at)?.ms;
     const facts = [
       ms !== undefined && `takes ${formatDuration(ms)}`,
       judgement && 'a person judges its failure, so leave it be',
     ].filter(Boolean);
-    return `${generated ? name : `\`${run}\``}${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
+    const what = browser ? `"${name}": ${describeBrowserCheck(browser)}` : generated ? name : `\`${run}\``;
+    return `${what}${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
   });
   const metrics = goal.metrics.map((metric) => `their output must show ${formatMetric(metric)}`);
   const where = origin.folder && `they run in \`${origin.folder}\`, and all paths here are from the repository's root`;

@@ -1,3 +1,4 @@
+import { holdoutAsCheck } from '../../core/browser.ts';
 import { passes } from '../../core/check-result.ts';
 import { factsOf, headOf } from '../../core/state.ts';
 import { runCommand } from '../command.ts';
@@ -6,15 +7,16 @@ import { inCleanCheckout } from '../sites.ts';
 
 export async function holdouts(step: StepContext): Promise<void> {
   const { context } = step;
-  const { goal, origin } = context.journal.state;
+  const { id, goal, origin } = context.journal.state;
   const head = headOf(context.journal.state);
   // Holdouts lean on scripts and fixtures too, so they get those as at the start, unless a person accepted the edits.
   const waived = factsOf(context.journal.state, head).waived?.includes('tests');
   const outcome = await inCleanCheckout(step, (!waived && head.restored) || head, 'holdouts', async (site) => {
     const failed: number[] = [];
-    for (const [index, command] of goal.holdouts.entries()) {
+    for (const [index, { run: command, browser }] of goal.holdouts.map(holdoutAsCheck).entries()) {
       const log = `turn-${head.turn}-holdout-${index + 1}`;
-      const result = await runCommand(step, site, { kind: 'holdout', command, folder: origin.folder, log });
+      const result = await runCommand(step, site, { kind: 'holdout', command, browser, folder: origin.folder, log });
+      if (result.broken) return { broken: `Holdout ${index + 1} cannot run. Its log says why: pawl logs ${id}` };
       if (result.missingProgram)
         return { broken: `Holdout ${index + 1} needs ${result.missingProgram}, which is not installed.` };
       if (!passes({ ...result, check: index })) failed.push(index);

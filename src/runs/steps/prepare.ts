@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { findBrowser } from '../../checks/browser/find.ts';
+import { holdoutAsCheck } from '../../core/browser.ts';
 import { headOf } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
 import { type StepContext, warn } from '../context.ts';
@@ -8,6 +10,11 @@ import { openSite } from '../sites.ts';
 export async function prepare(step: StepContext): Promise<void> {
   const { context } = step;
   const { journal } = context;
+  const { checks, holdouts } = journal.state.goal;
+  // A holdout or a late stage would show the lack only after an agent has been paid.
+  const found =
+    [...checks, ...holdouts.map(holdoutAsCheck)].some(({ browser }) => browser) && findBrowser(context.host.env);
+  if (found && 'missing' in found) return journal.emit({ type: 'setup-failed', reason: found.missing });
   const opening = await openSite(step, headOf(journal.state));
   if ('failure' in opening) return journal.emit({ type: 'setup-failed', reason: context.mask(opening.failure) });
   const { site, carried, done } = opening;

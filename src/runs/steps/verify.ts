@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import type { Adapter } from '../../agents/adapter.ts';
 import { readVerdict, VERDICT_SCHEMA } from '../../core/proof/verdict.ts';
 import { agentFor } from '../../core/roles.ts';
+import { screenshotsOf } from '../../core/screenshots.ts';
 import { headOf } from '../../core/state.ts';
 import { patchBetween } from '../../workspace/objects.ts';
 import { type StepContext, warn } from '../context.ts';
@@ -8,15 +10,22 @@ import { converse, mayNotCall } from '../converse.ts';
 import { verifyPrompt } from '../prompts/verify.ts';
 import { inCleanCheckout } from '../sites.ts';
 
+/** Models take only so many. Those from before the change are the first to be left out. */
+const MOST_IMAGES = 20;
+
 export async function verify(step: StepContext): Promise<void> {
   const { context } = step;
   if (await mayNotCall(context, 'verify')) return;
   const { state } = context.journal;
   const head = headOf(state);
   const patch = (await patchBetween(context.repository, state.origin.tree, head.tree)).toString();
-  const prompt = ({ howToAnswer }: Adapter): string => verifyPrompt(state, patch, howToAnswer);
+  const shown = screenshotsOf(state, head)
+    .filter(({ file }) => fs.existsSync(file))
+    .slice(-MOST_IMAGES);
+  const images = shown.map(({ file }) => file);
+  const prompt = ({ howToAnswer }: Adapter): string => verifyPrompt(state, patch, howToAnswer, shown);
   const outcome = await inCleanCheckout(step, head, 'verifier', (site) =>
-    converse(step, site, { turn: head.turn, role: 'verify', prompt, answerSchema: VERDICT_SCHEMA }),
+    converse(step, site, { turn: head.turn, role: 'verify', prompt, images, answerSchema: VERDICT_SCHEMA }),
   );
   if ('failure' in outcome) {
     warn(context, `The verifier could not be called. ${outcome.failure}`);

@@ -1,0 +1,25 @@
+// The program behind a browser check. The scope that it runs in ends the app, and whatever else is left.
+import fs from 'node:fs';
+import path from 'node:path';
+import { startApp } from './app.ts';
+import { type Job, VISIT_FILE } from './job.ts';
+import { visitPage } from './visit.ts';
+
+// Playwright removes the browser's profile on exit, which a signal would skip.
+process.on('SIGTERM', () => process.exit(143));
+
+const job: Job = JSON.parse(fs.readFileSync(process.argv[2] as string, 'utf8'));
+const app = job.start === undefined ? undefined : startApp(job.start);
+const visit = await visitPage(job, app);
+fs.writeFileSync(path.join(job.folder, VISIT_FILE), JSON.stringify(visit));
+
+const { broken, unopened, failedStep, appEnded, errors, vitals } = visit;
+const faults = [broken, unopened, failedStep?.message, appEnded, ...errors.map(({ message }) => message)].filter(
+  Boolean,
+);
+const measured = Object.entries(vitals).map(([name, value]) => `${name}=${value}`);
+// The app's own code tells a program that is not installed from one that fails.
+const code = faults.length === 0 ? 0 : app?.exitCode() || 1;
+process.stdout.write([...faults, measured.join(' ')].map((line) => line && `${line}\n`).join(''), () =>
+  process.exit(code),
+);

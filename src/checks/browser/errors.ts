@@ -1,0 +1,44 @@
+// Collects what goes wrong in a page.
+import type { BrowserContext, Request } from 'playwright-core';
+import { clip } from '../../core/text.ts';
+import type { PageError } from './job.ts';
+
+const MOST_ERRORS = 50;
+const MOST_CHARACTERS = 600;
+const FRAME = /^\s+at (?:.*\()?(https?:\/\/\S+?):(\d+):\d+\)?$/m;
+
+/** The list fills as errors come, with each of them once. */
+export function watchErrors(context: BrowserContext, origin: string, ignore: readonly string[]): PageError[] {
+  const errors: PageError[] = [];
+  // The port differs from run to run, and would make the same failure look like a new one.
+  const local = (text: string): string => text.replaceAll(`${origin}/`, '/');
+  const add = (text: string, url = '', line?: number): void => {
+    if (errors.length >= MOST_ERRORS || ignore.some((part) => text.includes(part) || url.includes(part))) return;
+    const error = { message: clip(local(text), MOST_CHARACTERS), ...(url && { source: local(url), line }) };
+    if (!errors.some((other) => JSON.stringify(other) === JSON.stringify(error))) errors.push(error);
+  };
+  const named = (request: Request): string => `${request.method()} ${request.url()}`;
+
+  context.on('console', (message) => {
+    // Chromium's note of a failed request is told better below, and also comes for the icon that no page asked for.
+    const ofRequest = message.args().length === 0 && message.text().startsWith('Failed to load resource');
+    if (ofRequest || !['error', 'assert'].includes(message.type())) return;
+    const { url, lineNumber } = message.location();
+    add(`Console error: ${message.text()}`, url, lineNumber + 1);
+  });
+  context.on('weberror', (thrown) => {
+    const { name, message, stack = '' } = thrown.error();
+    const [, url, line] = FRAME.exec(stack) ?? [];
+    add(`Uncaught ${name || 'error'}: ${message}`, url, Number(line));
+  });
+  context.on('response', (response) => {
+    if (response.status() >= 400) add(`${named(response.request())} answered ${response.status()}.`);
+  });
+  context.on('requestfailed', (request) => {
+    const reason = request.failure()?.errorText;
+    // Leaving a page aborts what it was loading.
+    if (reason !== 'net::ERR_ABORTED') add(`${named(request)} failed: ${reason}.`);
+  });
+  context.on('page', (page) => page.on('crash', () => add('The page crashed.')));
+  return errors;
+}

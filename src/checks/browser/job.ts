@@ -1,0 +1,44 @@
+// What pawl tells the program that drives the browser, and what that leaves in its folder.
+import type { BrowserCheck } from '../../core/browser.ts';
+import type { RecordedError } from '../machine/record.ts';
+
+export interface Job extends BrowserCheck {
+  /** The folder for the visit and the screenshots. */
+  folder: string;
+  /** Full paths, since a sandbox may hide the links that lead to them. `steps` is one too. */
+  chromium: string;
+  playwright: string;
+  inPage: string;
+}
+
+export const VITALS = ['lcp', 'cls', 'inp', 'fcp', 'ttfb'] as const;
+export type Vitals = Partial<Record<(typeof VITALS)[number], number>>;
+
+/** Something that went wrong in the page. The app's own addresses are given as paths. */
+export interface PageError {
+  message: string;
+  /** The script that it came from. */
+  source?: string;
+  line?: number;
+}
+
+export interface Visit {
+  /** Why the check cannot run, whatever the app does. */
+  broken?: string;
+  /** Why the page did not open. */
+  unopened?: string;
+  failedStep?: RecordedError;
+  /** Set if the app died after it had answered. */
+  appEnded?: string;
+  errors: PageError[];
+  vitals: Vitals;
+  /** Their names, in order. */
+  screenshots: string[];
+}
+
+export const VISIT_FILE = 'visit.json';
+export const MOST_SCREENSHOTS = 10;
+
+export function screenshotFile(index: number): string {
+  return `screenshot-${index}.png`;
+}

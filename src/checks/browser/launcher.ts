@@ -1,0 +1,42 @@
+// Turns a browser check into a command, which then runs, is confined and is ended like any other.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type { BrowserCheck } from '../../core/browser.ts';
+import { shellQuote } from '../../core/text.ts';
+import type { Env } from '../../process/which.ts';
+import { findBrowser } from './find.ts';
+import type { Job } from './job.ts';
+
+export interface Launcher {
+  command: string;
+  /** What the command needs and a sandbox may hide: pawl itself is often installed in the user's checkout. */
+  reads: string[];
+}
+
+/** `env` is pawl's own. Returns why the check cannot run, if it cannot. */
+export function launcherOf(check: BrowserCheck, cwd: string, scratch: string, env: Env): Launcher | string {
+  const found = findBrowser(env);
+  if ('missing' in found) return found.missing;
+  const { resolve } = createRequire(import.meta.url);
+  const program = resolve('#listeners/browser.main.js');
+  const job: Job = {
+    ...check,
+    steps: check.steps && path.resolve(cwd, check.steps),
+    folder: scratch,
+    chromium: found.program,
+    playwright: path.dirname(resolve('playwright-core/package.json')),
+    inPage: resolve('#listeners/in-page.js'),
+  };
+  const file = path.join(scratch, 'job.json');
+  fs.writeFileSync(file, JSON.stringify(job));
+  const installation = path.dirname(fs.realpathSync(found.program));
+  return {
+    command: [process.execPath, program, file].map(shellQuote).join(' '),
+    reads: [
+      ...[path.dirname(program), path.join(program, '../../package.json'), job.playwright, found.program],
+      ...(fs.existsSync(path.join(installation, 'icudtl.dat')) ? [installation] : []),
+      ...(check.steps && path.isAbsolute(check.steps) ? [check.steps] : []),
+    ],
+  };
+}

@@ -1,0 +1,69 @@
+// Reads what a browser check left in its folder.
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import type { BrowserCheck } from '../../core/browser.ts';
+import type { CheckResult } from '../../core/check-result.ts';
+import { plain } from '../../core/text.ts';
+import { Places } from '../places.ts';
+import { MOST_SCREENSHOTS, screenshotFile, VISIT_FILE, VITALS, type Visit } from './job.ts';
+import { readingOf } from './reading.ts';
+
+type Result = Omit<CheckResult, 'check'>;
+
+const MOST_BYTES = 50_000_000;
+const words = z.optional(z.string());
+/** The app under test can write in the folder too. */
+const visitSchema: z.ZodMiniType<Visit> = z.object({
+  ...{ broken: words, unopened: words, appEnded: words },
+  failedStep: z.optional(z.object({ message: z.string(), stack: z.string(), expected: words, actual: words })),
+  errors: z.array(z.object({ message: z.string(), source: words, line: z.optional(z.number()) })),
+  vitals: z.partialRecord(z.enum(VITALS), z.number()),
+  screenshots: z.array(z.string()),
+});
+
+/** `ran` is the result of the program as a mere command. The screenshots are still in `scratch`. */
+export function withVisit(
+  ran: Result,
+  check: BrowserCheck,
+  { root, cwd, scratch }: { root: string; cwd: string; scratch: string },
+): Result {
+  const visit = visitIn(path.join(scratch, VISIT_FILE));
+  // A vital is what the browser measured, and never what the app printed.
+  const metrics = Object.fromEntries(
+    Object.entries(ran.metrics).filter(([name]) => !VITALS.some((vital) => vital === name.toLowerCase())),
+  );
+  if (!visit || ran.exit === null) {
+    const cutShort = { kind: 'unread', message: 'The browser check ended before its steps were over.' } as const;
+    return { ...ran, metrics, runners: [], tests: [], findings: [...ran.findings, cutShort] };
+  }
+  const places = new Places(root);
+  const vitals = Object.entries(visit.vitals).flatMap(([name, value]) => [
+    [name, value],
+    [name.toUpperCase(), value],
+  ]);
+  return {
+    ...{ exit: ran.exit, ms: ran.ms, runs: ran.runs, missingProgram: ran.missingProgram },
+    ...readingOf(visit, check, places, cwd),
+    metrics: { ...metrics, ...Object.fromEntries(vitals) },
+    broken: visit.broken && plain(places.shorten(visit.broken)),
+    screenshots: visit.screenshots
+      .slice(0, MOST_SCREENSHOTS)
+      .map((name, index) => ({ name: plain(name), file: path.join(scratch, screenshotFile(index)) }))
+      .filter(({ file }) => isPlainFile(file)),
+  };
+}
+
+/** A link could lead to a file that the sandbox hides. */
+function isPlainFile(file: string): boolean {
+  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
+  return stat?.isFile() === true && stat.size <= MOST_BYTES;
+}
+
+function visitIn(file: string): Visit | undefined {
+  try {
+    return isPlainFile(file) ? visitSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8'))) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,51 @@
+// Tells a visit as tests and findings, so that the ratchet, the flake rule and the proof treat it like any check.
+import path from 'node:path';
+import type { BrowserCheck } from '../../core/browser.ts';
+import type { Finding, Reading, TestCase } from '../../core/reading.ts';
+import { clip, plain } from '../../core/text.ts';
+import { type Fault, Ledger } from '../account.ts';
+import type { RecordedError } from '../machine/record.ts';
+import { fromUri, type Places } from '../places.ts';
+import { type Site, siteAt } from '../site.ts';
+import { placeIn } from '../stack.ts';
+import type { PageError, Visit } from './job.ts';
+
+const OPENS = 'the page opens';
+const STEPS = 'the steps pass';
+/** More than other findings get, since these hold the app's output. */
+const OUTPUT_CHARACTERS = 2500;
+
+export function readingOf(visit: Visit, check: BrowserCheck, places: Places, cwd: string): Reading {
+  const { broken, unopened, failedStep, appEnded, errors } = visit;
+  const site = siteAt(new Ledger(places), places.inside(cwd) ?? '');
+  const account = site.open();
+  const told = (text: string): string => clip(plain(places.shorten(text)), OUTPUT_CHARACTERS);
+  const opens: TestCase = { name: OPENS, status: broken ? 'skipped' : unopened ? 'failed' : 'passed' };
+  if (check.steps) {
+    const test = { name: STEPS, file: places.inside(path.resolve(cwd, check.steps)) };
+    if (failedStep) account.fail(test, () => faultOfStep(failedStep, site, test.file));
+    else account.list(test, opens.status === 'passed' ? 'passed' : 'skipped');
+  }
+  for (const error of errors) account.note('diagnostic', faultOfPage(error, site));
+  const ofApp: Finding[] = [
+    ...(unopened ? [{ kind: 'test', test: OPENS, message: told(unopened) } as const] : []),
+    ...[broken, appEnded].flatMap((text): Finding[] => (text ? [{ kind: 'unread', message: told(text) }] : [])),
+  ];
+  return {
+    runners: ['browser'],
+    tests: [opens, ...account.tests],
+    findings: [...ofApp, ...account.findings],
+    flaky: [],
+  };
+}
+
+function faultOfStep({ message, stack, expected, actual }: RecordedError, site: Site, file: string | undefined): Fault {
+  return { ...placeIn(stack.split('\n'), site, file), message, expected, actual };
+}
+
+/** A script's address names a file of the repository where exactly one has such a path. */
+function faultOfPage({ message, source, line }: PageError, site: Site): Fault {
+  const served = source?.startsWith('/') ? fromUri(source.slice(1).replace(/[?#].*/, '')) : '';
+  const file = path.extname(served) ? site.find(served) : undefined;
+  return file ? { file, line, message } : { message: source ? `${message}\nat ${source}:${line}` : message };
+}

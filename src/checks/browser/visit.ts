@@ -1,0 +1,83 @@
+// One browser check, from the app's start to the last screenshot.
+import path from 'node:path';
+import type { Browser, Page } from 'playwright-core';
+import { addressOf } from '../../core/browser.ts';
+import { errorMessage } from '../../core/errors.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { type App, awaitApp } from './app.ts';
+import { launchChromium } from './chromium.ts';
+import { watchErrors } from './errors.ts';
+import { type Job, MOST_SCREENSHOTS, screenshotFile, type Visit } from './job.ts';
+import { settlerOf } from './settle.ts';
+import { loadSteps, runSteps, type Steps } from './steps.ts';
+import { watchVitals } from './vitals.ts';
+
+const SCREENSHOT_MS = 15_000;
+const NOTHING: Visit = { errors: [], vitals: {}, screenshots: [] };
+
+/** What keeps the check itself from running is looked for first, so that an app that is down cannot hide it. */
+export async function visitPage(job: Job, app: App | undefined): Promise<Visit> {
+  const { PORT = '' } = process.env;
+  if (app && !PORT) return { ...NOTHING, broken: 'There is no free port on loopback for the app.' };
+  const steps = job.steps === undefined ? undefined : await loadSteps(job.steps);
+  if (typeof steps === 'string') return { ...NOTHING, broken: steps };
+  const browser = await launchChromium(job).catch(errorMessage);
+  if (typeof browser === 'string')
+    return { ...NOTHING, broken: `${job.chromium} did not start: ${whyNotStarted(browser)}` };
+  try {
+    const address = addressOf(job.url, PORT);
+    const unopened = app && (await awaitApp(app, address, job.readyMs));
+    if (unopened) return { ...NOTHING, unopened };
+    const visit = await browse(browser, job, address, steps);
+    if (visit.unopened) return { ...visit, unopened: app?.explain(visit.unopened) ?? visit.unopened };
+    return { ...visit, appEnded: app?.failure() && app.explain(`${app.failure()} while the page was open.`) };
+  } finally {
+    await browser.close();
+  }
+}
+
+/** Playwright's message is mostly the command line. The browser's own words are the lines marked `[err]`. */
+function whyNotStarted(message: string): string {
+  const said = new Set([...message.matchAll(/\[err\] (.+)/g)].map(([, line]) => line));
+  return clip([...said].slice(-5).join('\n') || (message.split('\n')[0] ?? ''), 1000);
+}
+
+async function browse(browser: Browser, job: Job, address: string, steps: Steps | undefined): Promise<Visit> {
+  const { origin } = new URL(address);
+  const context = await browser.newContext({ viewport: job.viewport, baseURL: origin });
+  context.setDefaultTimeout(job.stepMs);
+  const errors = watchErrors(context, origin, job.ignore);
+  const vitals = await watchVitals(context, job.inPage);
+  const page = await context.newPage();
+  const settle = settlerOf(page);
+  const screenshots: string[] = [];
+  const shoot = async (name: string): Promise<void> => {
+    const file = path.join(job.folder, screenshotFile(screenshots.push(name) - 1));
+    await page.screenshot({ path: file, animations: 'disabled', timeout: SCREENSHOT_MS });
+  };
+  const screenshot = async (name: string): Promise<void> => {
+    if (screenshots.length >= MOST_SCREENSHOTS - 1)
+      throw new Error(`The steps may take ${MOST_SCREENSHOTS - 1} screenshots.`);
+    await shoot(oneLine(String(name ?? 'screenshot'), 60));
+  };
+
+  const unopened = await open(page, address, job);
+  // The first input ends the measuring of LCP, so the page is left to paint before the steps begin.
+  await settle();
+  const failedStep = steps && !unopened ? await runSteps(() => steps(page, { screenshot }), settle) : undefined;
+  // Taken now, because a screenshot and the closing disturb the page.
+  const seen = unopened ? { errors: [], vitals: {} } : { errors: [...errors], vitals: vitals() };
+  await shoot('end').catch((error) => console.log(`[no screenshot: ${oneLine(errorMessage(error), 200)}]`));
+  return { ...seen, unopened, failedStep, screenshots };
+}
+
+/** Why the page did not open, if it did not. */
+async function open(page: Page, address: string, { url, readyMs }: Job): Promise<string | undefined> {
+  try {
+    const status = (await page.goto(address, { timeout: readyMs }))?.status() ?? 200;
+    return status >= 400 ? `${url} answered ${status}.` : undefined;
+  } catch (error) {
+    const reason = errorMessage(error).replace(/^page\.goto: | at http.*|\.?\n.*/gs, '');
+    return `${url} did not load: ${reason}.`;
+  }
+}

@@ -1,0 +1,37 @@
+// Of a browser check, the steps judge. The command that starts the app is the product.
+import { posix } from 'node:path';
+import { packageScript, simpleCommands } from '../command-line.ts';
+import type { Check } from '../goal.ts';
+import type { ReadBase } from './judges.ts';
+import { PRODUCT } from './scripts.ts';
+
+const SIBLING = /(?:require\(|import\(|from |import )['"](\.\/[^'"\n]+)['"]/g;
+/** Any other script, such as `build`, may well be part of a check too. */
+const SERVES = /^(start|dev|serve|preview)(:|$)/;
+
+/**
+ * The steps at `file`, and what they import from their own folder. Where that folder is the root, the `folder` in
+ * which the checks run or one of sources, what stands beside them is under test.
+ */
+export async function filesOfSteps(file: string, folder: string, read: ReadBase): Promise<string[]> {
+  const files = new Set([file]);
+  if (['.', folder].includes(posix.dirname(file)) || PRODUCT.test(file)) return [file];
+  for (const importer of files) {
+    for (const [, name = ''] of ((await read(importer)) ?? '').matchAll(SIBLING)) {
+      for (const path of ['', '.js'].map((ending) => posix.join(posix.dirname(importer), name + ending))) {
+        if ((await read(path)) !== undefined) files.add(path);
+      }
+    }
+  }
+  return [...files];
+}
+
+/** The package scripts that serve the app for a browser check, and that no other check names. */
+export function appScripts(checks: readonly Check[]): string[] {
+  const scriptsOf = (some: Check[]): string[] =>
+    some.flatMap(({ run }) => simpleCommands(run)).flatMap(({ words }) => packageScript(words) ?? []);
+  const judging = scriptsOf(checks.filter(({ browser }) => !browser));
+  return scriptsOf(checks.filter(({ browser }) => browser)).filter(
+    (name) => SERVES.test(name) && !judging.includes(name),
+  );
+}
