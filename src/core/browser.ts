@@ -1,5 +1,3 @@
-import type { Check, Holdout } from './goal.ts';
-
 /** A check that opens a page in Chromium. */
 export interface BrowserCheck {
   /** The command that serves the app on `$PORT`. Absent for a page that is already served. */
@@ -19,10 +17,6 @@ export const PORT_VARIABLE = /\$PORT\b|\$\{PORT\}/g;
 
 export function addressOf(url: string, port: string): string {
   return url.startsWith('/') ? `http://localhost:${port}${url}` : url.replace(PORT_VARIABLE, port);
-}
-
-export function holdoutAsCheck(holdout: Holdout): Check {
-  return typeof holdout === 'string' ? { name: holdout, run: holdout, stage: 'test' } : holdout;
 }
 
 /** What the check does, for an agent that cannot run it as a command. */

@@ -1,6 +1,5 @@
-import { holdoutAsCheck } from './browser.ts';
 import type { CheckResult } from './check-result.ts';
-import type { Check, Criterion, Goal } from './goal.ts';
+import { type Check, type Criterion, type Goal, holdoutAsCheck } from './goal.ts';
 
 /** "AC-1" is named by "AC-1: adds", "test_ac_1_adds" and "TestAC1", and not by "AC-12" or "mac1". */
 function names(text: string, id: string): boolean {

@@ -32,6 +32,10 @@ export interface Check {
 /** A command, or a check that was written out as a table. */
 export type Holdout = string | Check;
 
+export function holdoutAsCheck(holdout: Holdout): Check {
+  return typeof holdout === 'string' ? { name: holdout, run: holdout, stage: 'test' } : holdout;
+}
+
 export type Comparison = '>=' | '>' | '<=' | '<' | '==';
 
 export interface Metric {

@@ -2,11 +2,10 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { holdoutAsCheck } from '../core/browser.ts';
 import { simpleCommands } from '../core/command-line.ts';
 import { InputError } from '../core/errors.ts';
 import type { Judges } from '../core/events.ts';
-import type { Check, Goal } from '../core/goal.ts';
+import { type Check, type Goal, holdoutAsCheck } from '../core/goal.ts';
 import { isInside } from '../core/paths.ts';
 import { appScripts, filesOfSteps } from '../core/protect/browser.ts';
 import { continuesAfterTests, findJudges, type ReadBase } from '../core/protect/judges.ts';

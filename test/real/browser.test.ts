@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { findBrowser } from '../../src/checks/browser/find.ts';
 import { expectOutcome, project, ROOT, until } from '../support/project.ts';
 
@@ -100,6 +102,15 @@ test('each way in which an app or a page fails comes back as data', async () => 
     { message: 'GET /api/prices answered 404.' },
     { file: 'public/bad.js', line: 4, message: 'Uncaught ReferenceError: missing is not defined' },
   ]);
+});
+
+test('a page that is already served is opened as it is, and fails if it freezes', async () => {
+  const page = '<h1>Tea</h1><script>onload = () => setTimeout(() => { for (;;); }, 100)</script>';
+  const server = http.createServer((_, response) => response.setHeader('content-type', 'text/html').end(page));
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const [frozen] = await shop().failuresOf({ url: `http://127.0.0.1:${server.address().port}/`, stepTimeout: '500ms' });
+  expect(frozen).toMatchObject([{ message: 'The page has stopped responding.' }]);
 });
 
 test('an agent may mend how the app starts, and may not edit the steps to pass', async () => {

@@ -4,7 +4,11 @@ import type { Browser, BrowserType } from 'playwright-core';
 import { errorMessage } from '../../core/errors.ts';
 import type { Job } from './job.ts';
 
-const QUIET = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+const QUIET = [
+  ...['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
+  // Some components ask for updates even so.
+  '--component-updater=url-source=about:blank',
+];
 /** What Chromium says where the system, a container or pawl's own sandbox forbids what its sandbox needs. */
 const NO_SANDBOX = /sandboxing failed|No usable sandbox|(SUID|setuid) sandbox|sandbox initialization|new namespace/i;
 

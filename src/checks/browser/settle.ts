@@ -7,6 +7,12 @@ const LONGEST_MS = 3000;
 const PAINTED = `new Promise((done) =>
   requestAnimationFrame(() => requestAnimationFrame(() => requestIdleCallback(() => done(), { timeout: 500 }))))`;
 
+/** Whether the page's scripts never yield. One that is closed or has crashed answers at once, with an error. */
+export function isFrozen(page: Page, limitMs: number): Promise<boolean> {
+  const no = (): boolean => false;
+  return Promise.race([page.evaluate('0').then(no, no), sleep(limitMs, true)]);
+}
+
 /**
  * Returns a wait for the page to finish its requests and paint. Errors and vitals come a moment after their cause,
  * and Playwright's own "networkidle" holds only once for each load.

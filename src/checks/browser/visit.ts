@@ -8,7 +8,7 @@ import { type App, awaitApp } from './app.ts';
 import { launchChromium } from './chromium.ts';
 import { watchErrors } from './errors.ts';
 import { type Job, MOST_SCREENSHOTS, screenshotFile, type Visit } from './job.ts';
-import { settlerOf } from './settle.ts';
+import { isFrozen, settlerOf } from './settle.ts';
 import { loadSteps, runSteps, type Steps } from './steps.ts';
 import { watchVitals } from './vitals.ts';
 
@@ -67,6 +67,15 @@ async function browse(browser: Browser, job: Job, address: string, steps: Steps 
   const failedStep = steps && !unopened ? await runSteps(() => steps(page, { screenshot }), settle) : undefined;
   // Taken now, because a screenshot and the closing disturb the page.
   const seen = unopened ? { errors: [], vitals: {} } : { errors: [...errors], vitals: vitals() };
+  if (await isFrozen(page, job.stepMs)) {
+    return {
+      ...seen,
+      errors: [...seen.errors, { message: 'The page has stopped responding.' }],
+      unopened,
+      failedStep,
+      screenshots,
+    };
+  }
   await shoot('end').catch((error) => console.log(`[no screenshot: ${oneLine(errorMessage(error), 200)}]`));
   return { ...seen, unopened, failedStep, screenshots };
 }

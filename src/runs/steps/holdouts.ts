@@ -1,5 +1,5 @@
-import { holdoutAsCheck } from '../../core/browser.ts';
 import { passes } from '../../core/check-result.ts';
+import { holdoutAsCheck } from '../../core/goal.ts';
 import { factsOf, headOf } from '../../core/state.ts';
 import { runCommand } from '../command.ts';
 import { type StepContext, warn } from '../context.ts';

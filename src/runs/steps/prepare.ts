@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { findBrowser } from '../../checks/browser/find.ts';
-import { holdoutAsCheck } from '../../core/browser.ts';
+import { holdoutAsCheck } from '../../core/goal.ts';
 import { headOf } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
 import { type StepContext, warn } from '../context.ts';
