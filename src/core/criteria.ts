@@ -1,5 +1,5 @@
 import type { CheckResult } from './check-result.ts';
-import type { Check, Criterion, Goal } from './goal.ts';
+import { type Check, type Criterion, type Goal, holdoutAsCheck } from './goal.ts';
 
 /** "AC-1" is named by "AC-1: adds", "test_ac_1_adds" and "TestAC1", and not by "AC-12" or "mac1". */
 function names(text: string, id: string): boolean {
@@ -28,7 +28,7 @@ export function uncoveredCriteria(goal: Goal, results: readonly CheckResult[]): 
   return goal.criteria.filter(
     ({ id }) =>
       !goal.checks.some((check) => checkCovers(check, id)) &&
-      !goal.holdouts.some((holdout) => names(holdout, id)) &&
+      !goal.holdouts.some((holdout) => checkCovers(holdoutAsCheck(holdout), id)) &&
       !results.some(({ tests }) => tests.some((test) => test.status !== 'skipped' && names(test.name, id))),
   );
 }

@@ -12,6 +12,7 @@ import type { Account } from '../core/agent.ts';
 import type { Snapshot } from '../core/checkpoint.ts';
 import { InputError } from '../core/errors.ts';
 import type { Created } from '../core/events.ts';
+import { holdoutAsCheck } from '../core/goal.ts';
 import { isInside } from '../core/paths.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { syntaxErrorIn } from '../process/shell.ts';
@@ -56,7 +57,7 @@ export async function draftRun(
   });
   await requireValidShell([
     ...goal.checks.map(({ run }) => run),
-    ...goal.holdouts,
+    ...goal.holdouts.map((holdout) => holdoutAsCheck(holdout).run),
     ...(goal.setup ? [goal.setup] : []),
   ]);
   if (goal.sandbox) await requireSandbox(env);
