@@ -129,7 +129,9 @@ export async function showRun(id: string, options: Options = {}): Promise<RunRes
 
 /** The change, as a patch that `git apply` takes. */
 export async function diffRun(id: string, options: Options & { turn?: number } = {}): Promise<string> {
-  return (await hosted(options, (host) => changes.diffRun(host, id, options.turn, true))).patch.toString();
+  return (
+    await hosted(options, (host) => changes.diffRun(host, id, { turn: options.turn, binary: true }))
+  ).patch.toString();
 }
 
 /** Brings the change into the run's checkout and returns the files written. A conflict throws, and writes nothing. */

@@ -33,6 +33,7 @@ export function program(): Command {
     .option('--file <path>', 'a goal file: keys in front matter, the text below')
     .option('--issue <number>', 'take the goal from this issue on GitHub')
     .option('--open-pr', 'open a pull request for proven work')
+    .option('--queue', 'only put it in To do; pawl resume starts it')
     .option('-y, --yes', 'ask nothing after the baseline')
     .allowExcessArguments()
     .addHelpText('after', `${EXAMPLE}\n${EXIT_CODES}`)
@@ -56,6 +57,7 @@ export function program(): Command {
     .action(async (id: string, options: Options) => (await inspect()).logs(id, options));
   command('diff <id>', 'print the change')
     .option('--turn <n>', 'as it stood after this turn (default: the best)')
+    .option('--only', 'what that turn did, and not all the work up to it')
     .option('--stat', 'only the files and their line counts')
     .action(async (id: string, options: Options) => (await import('./commands/change.ts')).diff(id, options));
   command('apply <id>', 'bring the change into your checkout, unstaged')
@@ -64,7 +66,7 @@ export function program(): Command {
   command('stop <id>', 'stop a run and keep its work').action(async (id: string, options: Options) =>
     (await pursue()).stop(id, options),
   );
-  const resume = command('resume <id>', 'go on with a run that ended unmet or was interrupted')
+  const resume = command('resume <id>', 'go on with a run that ended unmet, was interrupted or is queued')
     .option('--note <text>', 'an answer or a hint for the next turns')
     .addHelpText('after', EXIT_CODES)
     .action(async (id: string, options: Options) => (await pursue()).resume(id, options));
@@ -72,9 +74,9 @@ export function program(): Command {
     resume.optionsGroup('Budget (new totals for the whole run):'),
     BUDGET_FLAGS.map(([flag, key, help]) => [flag, key, help.replace(/ \(.*/, '')]),
   );
-  command('approve <id>', 'accept the work and the actions that a run waits on, or a loop’s result').action(
-    async (id: string, options: Options) => (await pursue()).approve(id, options),
-  );
+  command('approve <id>', 'accept the work and the actions that a run waits on, or a loop’s result')
+    .option('--seen <time>', 'only if the run’s updatedAt is still this')
+    .action(async (id: string, options: Options) => (await pursue()).approve(id, options));
   command('reject <id>', 'turn them down')
     .option('--reason <text>', 'why, for the record')
     .action(async (id: string, options: Options) => (await pursue()).reject(id, options));
@@ -101,6 +103,7 @@ export function program(): Command {
     (await import('./commands/doctor.ts')).doctor(options),
   );
   command('demo', 'watch a run on a small sample repository')
+    .option('--board', 'the board, with scripted agents at work')
     .option('--babysitter', 'a loop takes a red pull request to green, on a simulated GitHub')
     .option('--agent <spec>', 'a real agent in place of the scripted one')
     .action(async (options: Options) => (await import('./commands/demo.ts')).demo(options));
@@ -134,9 +137,11 @@ function addLoopCommands(command: (usage: string, summary: string) => Command): 
     (await fire()).fire(name, options),
   );
   command('tick', 'fire whatever is due, then exit').action(async (options: Options) => (await fire()).tick(options));
-  command('serve', 'keep the loops going, and answer their webhooks')
+  command('serve', 'show the board, keep the loops going, and answer their webhooks')
     .option('--port <n>', 'the port, or 0 for any (default: 7295, or the next free)')
     .option('--host <address>', 'where to listen', '127.0.0.1')
+    .option('--public-url <address>', 'where a proxy shows it, such as https://pawl.example.com')
+    .option('--revoke', 'make the tokens of earlier starts worthless')
     .action(async (options: Options) => (await import('./commands/serve.ts')).serve(options));
   const every = command('every <interval> [text]', 'make a quick loop that reports, and expires after seven days')
     .option('--name <name>', 'its name (default: from the text)')

@@ -1,4 +1,5 @@
 import { type CallEnd, plus, type Role } from './agent.ts';
+import { type ActionDetail, agendaOf, type CheckpointDetail, historyOf } from './board/history.ts';
 import type { Checkpoint, Judgement } from './checkpoint.ts';
 import type { Goal } from './goal.ts';
 import { type Evidence, evidenceFor } from './proof/evidence.ts';
@@ -15,6 +16,8 @@ export interface CallDetail {
   usage: Usage;
   /** Null while it is going on. */
   end: CallEnd['kind'] | null;
+  /** The agent's last words. */
+  said?: string;
   /** For a turn: its checkpoint, what it touched, and how pawl judged it. */
   commit?: string;
   touched?: string[];
@@ -25,8 +28,13 @@ export interface CallDetail {
 
 /** What `pawl show --json` adds to a run's result. */
 export interface RunDetail {
-  contract: Omit<Goal, 'holdouts'> & { holdouts: number };
+  /** MCP servers go by their names alone, since their settings may hold secrets. */
+  contract: Omit<Goal, 'holdouts' | 'mcp'> & { holdouts: number; mcp?: string[] };
   calls: CallDetail[];
+  checkpoints: CheckpointDetail[];
+  agenda: ActionDetail[];
+  /** What people have told it. */
+  notes: string[];
   /** Empty if no work got as far as the proof. */
   proof: Evidence[];
   /** What the browser checks showed, before and after. */
@@ -36,7 +44,7 @@ export interface RunDetail {
   /** Who did what at what cost. Children count as their kind, under the agent that they began with. */
   spend: Share[];
   children: (Omit<Child, 'result' | 'key'> &
-    Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns'>>)[];
+    Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns' | 'files' | 'lines'>>)[];
   plan?: PlanDetail;
 }
 
@@ -86,7 +94,7 @@ export function provenCheckpoint(state: RunState): Checkpoint | undefined {
 
 export function detailOf(state: RunState): RunDetail {
   const checkpoint = provenCheckpoint(state);
-  const calls = state.calls.map(({ turn, role, agent, usage, end, checkpoint: at = -1 }): CallDetail => {
+  const calls = state.calls.map(({ turn, role, agent, usage, end, summary, checkpoint: at = -1 }): CallDetail => {
     const { commit, touched, judgement } = state.checkpoints[at] ?? {};
     const { rank, failing, refusal } = judgement ?? {};
     return {
@@ -95,6 +103,7 @@ export function detailOf(state: RunState): RunDetail {
       agent,
       usage,
       end: end?.kind ?? null,
+      said: summary,
       commit,
       touched,
       rank,
@@ -103,15 +112,22 @@ export function detailOf(state: RunState): RunDetail {
     };
   });
   return {
-    contract: { ...state.goal, holdouts: state.goal.holdouts.length },
+    contract: {
+      ...state.goal,
+      holdouts: state.goal.holdouts.length,
+      mcp: state.goal.mcp && Object.keys(state.goal.mcp),
+    },
     calls,
+    checkpoints: historyOf(state),
+    agenda: agendaOf(state),
+    notes: state.notes,
     proof: checkpoint ? evidenceFor(state, checkpoint) : [],
     screenshots: screenshotsOf(state),
     checkRuns: state.checkRuns,
     spend: spendByAgent(state),
     children: state.children.map(({ result, key: _, ...child }) => {
-      const { outcome, reason, passed, commit, turns } = result ?? {};
-      return { ...child, outcome, reason, passed, commit, turns };
+      const { outcome, reason, passed, commit, turns, files, lines } = result ?? {};
+      return { ...child, outcome, reason, passed, commit, turns, files, lines };
     }),
     plan: planOf(state),
   };

@@ -131,6 +131,7 @@ export interface Judges {
 export type RunEvent =
   | Created
   | { type: 'step-started'; step: Step }
+  | { type: 'queued' }
   | { type: 'step-ended' }
   /** Keeps the working time of a long step, should pawl be killed in it. */
   | { type: 'tick' }

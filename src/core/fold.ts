@@ -16,7 +16,8 @@ export function fold(entries: readonly Entry[]): RunState {
 
 export function apply(state: RunState, entry: Entry): RunState {
   const change = (CHANGES[entry.type] as Change<RunEvent['type']> | undefined)?.(state, entry);
-  return { ...state, ...change, updatedAt: entry.at, workedMs: Math.max(state.workedMs, entry.workedMs) };
+  const activeAt = entry.type === 'tick' ? state.activeAt : entry.at;
+  return { ...state, ...change, activeAt, updatedAt: entry.at, workedMs: Math.max(state.workedMs, entry.workedMs) };
 }
 
 function begin({ id, goal, origin, branch, accounts, judges, order, parent }: Created, at: number): RunState {
@@ -34,6 +35,7 @@ function begin({ id, goal, origin, branch, accounts, judges, order, parent }: Cr
     ...{ id, goal, origin, branch, accounts, judges, createdAt: at, updatedAt: at, workedMs: 0, usage: NO_USAGE },
     ...{ warnings: [], leftovers: [], confirmed: false, calls: [], dirty: false, checkpoints: [base], best: 0 },
     ...{ facts: {}, flaky: [], checkRuns: 0, notes: [], noteOwed: false, fresh: { checkpoint: 0, call: 0 } },
+    activeAt: at,
     ...{ order, parent, proposals: [], crashes: 0, rungs: {}, children: [], adopted: 0, retryFrom: 0, notesGiven: 0 },
   };
 }
@@ -45,6 +47,7 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   ...TEAM_CHANGES,
   created: () => ({}),
   tick: () => ({}),
+  queued: () => ({ queued: true }),
   accepted: () => ({ opinion: 'accepted', objection: undefined }),
   rejected: (_, { reason }) => ({ opinion: 'rejected', objection: reason }),
   applied: ({ opinion }) => ({ opinion: opinion ?? 'accepted' }),
@@ -144,7 +147,7 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
     objection: objection ?? (outcome === 'closed' ? 'Its pull request was closed.' : undefined),
   }),
   capped: (_, { reason }) => ({ capped: reason }),
-  'stop-requested': (_, { reason, cause }) => ({ stopReason: reason, stopCause: cause }),
+  'stop-requested': (_, { reason, cause }) => ({ stopReason: reason, stopCause: cause, queued: undefined }),
   resumed: (state, { budget, note }) => reopen(state, budget, note),
   approved: (state, { commit }) => reopenApproved(state, commit),
   ended: (_, { ending, branch, at }) => ({

@@ -16,6 +16,7 @@ export function reopen(state: RunState, budget: Partial<Budget>, note: string | 
     stopReason: undefined,
     setupFailure: undefined,
     capped: undefined,
+    queued: undefined,
     opinion: undefined,
     objection: undefined,
     crashes: state.crashes + Number(!state.ending),

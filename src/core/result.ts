@@ -1,5 +1,5 @@
 import type { Action } from './actions/action.ts';
-import { turnsUsed } from './budget.ts';
+import { isWaiting, turnsUsed } from './budget.ts';
 import type { Failure } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Approval, Outcome } from './events.ts';
@@ -12,7 +12,7 @@ import type { Choice } from './team/child.ts';
 import { featuresOf } from './team/plan.ts';
 import { turnsIn } from './team/turns.ts';
 
-export type Activity = 'running' | 'waiting' | 'interrupted';
+export type Activity = 'queued' | 'running' | 'waiting' | 'interrupted';
 
 /** A run as `--json` prints it and the library returns it. */
 export interface RunResult {
@@ -88,7 +88,7 @@ export function resultOf(state: RunState): RunResult {
   return {
     id: state.id,
     outcome: ending?.outcome ?? null,
-    ...(!ending && { state: state.step?.kind === 'wait' || state.step?.kind === 'confirm' ? 'waiting' : 'running' }),
+    ...(!ending && { state: activityOf(state) }),
     reason: ending?.reason ?? (state.step?.kind === 'wait' ? `Waiting for a rate limit: ${state.limit?.message}` : ''),
     goal: goal.text.slice(0, 500),
     repository: origin.checkout,
@@ -108,7 +108,8 @@ export function resultOf(state: RunState): RunResult {
     warnings: state.warnings,
     ...(ending?.approval && { approval: ending.approval }),
     ...(order && { loop: order.loop?.name, level: order.level, items: order.items }),
-    ...(order && { report: state.report?.text, actions: state.agenda?.actions ?? [], opinion: state.opinion }),
+    ...(order && { report: state.report?.text, actions: state.agenda?.actions ?? [] }),
+    ...(state.opinion && { opinion: state.opinion }),
     ...(pull && {
       pullRequest: {
         number: pull.number,
@@ -121,6 +122,11 @@ export function resultOf(state: RunState): RunResult {
     updatedAt: new Date(state.updatedAt).toISOString(),
     workedMs: Math.round(state.workedMs),
   };
+}
+
+function activityOf({ queued, step }: RunState): Activity {
+  if (queued) return 'queued';
+  return isWaiting(step) ? 'waiting' : 'running';
 }
 
 function teamOf(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'features' | 'winner'> {

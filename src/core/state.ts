@@ -47,6 +47,10 @@ export interface RunState {
   id: string;
   createdAt: number;
   updatedAt: number;
+  /** The time of the last event that was no mere sign of life. */
+  activeAt: number;
+  /** It is on record, and waits to be started. */
+  queued?: boolean;
   goal: Goal;
   origin: Origin;
   branch: string;

@@ -6,7 +6,8 @@ import { errorMessage, InputError } from '../core/errors.ts';
 import { fireClaim } from '../core/loops/admission.ts';
 import { dayOf } from '../core/loops/daily.ts';
 import { cameToNothing, fateOf } from '../core/loops/fate.ts';
-import { haltOf, levelOf } from '../core/loops/loop.ts';
+import type { Item } from '../core/loops/item.ts';
+import { backlogOf, haltOf, levelOf } from '../core/loops/loop.ts';
 import { channelOf } from '../core/loops/notice.ts';
 import type { Skip, Sorted, Trigger } from '../core/loops/work.ts';
 import type { RunState } from '../core/state.ts';
@@ -103,10 +104,13 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
   if (fired.complete) return;
 
   const again = new Set<string>();
+  let found: Item[] = [];
   try {
     const { sorted, listing } = await findWork(begun, triggers);
     fired.handled = sorted.handled.length;
     await skip(project, fired, sorted.skipped);
+    found = sorted.jobs.flatMap(({ items }) => items);
+    if (found.length > 0) await store.write((db) => changeState(db, key, { backlog: backlogOf(found, Date.now()) }));
     await runJobs({ ...begun, listing }, sorted.jobs, fired, again);
   } catch (error) {
     fired.error = error;
@@ -122,6 +126,12 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
     (fired.error !== undefined || (loop.source ? again.size > 0 : again.has(item.id)));
   await store.write(async (db) => {
     for (const trigger of triggers.filter((each) => !owed(each))) await finishTrigger(db, key, trigger);
+    await changeState(db, key, {
+      backlog: backlogOf(
+        found.filter(({ id }) => again.has(id)),
+        Date.now(),
+      ),
+    });
   });
   fired.complete = !triggers.some(owed);
   await recordFault(begun, fired.error);

@@ -8,7 +8,7 @@ import type { RunResult } from '../core/result.ts';
 import type { Env } from '../process/which.ts';
 import { diffRun } from '../runs/changes.ts';
 import { stopRun } from '../runs/control.ts';
-import { startDetached } from '../runs/detach.ts';
+import { detached } from '../runs/detach.ts';
 import { type Host, withHost } from '../runs/host.ts';
 import { readTail } from '../runs/logs.ts';
 import { findRun, listRuns, readRun } from '../runs/read.ts';
@@ -51,7 +51,11 @@ export function outsideTools(cwd: string, env: Env): Tool[] {
       async (host, { goal, cwd: folder = '.', maxTurns: turns, maxCostUsd: cost, ...keys }) =>
         findRun(
           host,
-          await startDetached(path.resolve(cwd, folder), env, { ...keys, text: goal, budget: { turns, cost } }),
+          await detached(env, {
+            kind: 'goal',
+            cwd: path.resolve(cwd, folder),
+            given: { ...keys, text: goal, budget: { turns, cost } },
+          }),
         ),
     ),
     tool(
@@ -69,11 +73,11 @@ export function outsideTools(cwd: string, env: Env): Tool[] {
           ['running', 'waiting'].includes((await findRun(host, run)).state ?? '');
         for (const until = Date.now() + waitSeconds * 1000; Date.now() < until && (await going()); ) await sleep(200);
         const { state, result } = await readRun(host, run);
-        return { ...result, ...detailOf(state), contract: undefined };
+        return { ...result, ...detailOf(state), contract: undefined, checkpoints: undefined, agenda: undefined };
       },
     ),
     tool('get_diff', 'Read a run’s change.', { id }, async (host, given) =>
-      shortened((await diffRun(host, given.id, undefined, false)).patch.toString(), DIFF_CHARACTERS),
+      shortened((await diffRun(host, given.id)).patch.toString(), DIFF_CHARACTERS),
     ),
     tool('read_transcript', 'Read the end of what a run’s agents and checks have printed.', { id }, (host, given) =>
       readTail(host, given.id),

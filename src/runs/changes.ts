@@ -1,11 +1,13 @@
 // A run's change, shown or brought into the user's checkout.
 import fs from 'node:fs';
+import type { ChangedFile } from '../core/board/review.ts';
 import { OutsideError } from '../core/errors.ts';
-import type { Change } from '../core/scope.ts';
+import { restricting } from '../core/globs.ts';
+import { REVIEW_PATHS } from '../core/scope.ts';
 import { type RunState, uncheckedWork } from '../core/state.ts';
 import { listOf } from '../core/text.ts';
 import { applyChange } from '../workspace/apply.ts';
-import { patchBetween } from '../workspace/objects.ts';
+import { changesBetween, patchBetween } from '../workspace/objects.ts';
 import { openRepository } from '../workspace/repository.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
@@ -16,7 +18,7 @@ export interface Diff {
   base: string;
   commit: string;
   turn: number;
-  files: Pick<Change, 'path' | 'status' | 'added' | 'removed'>[];
+  files: ChangedFile[];
   patch: Buffer;
   /** Where there is more work than this, and how to get at it. */
   more?: string;
@@ -33,16 +35,33 @@ function moreWork(state: RunState, turn: number | undefined, command: string): s
   );
 }
 
-/** With `binary`, the patch is one that `git apply` takes whole. */
-export async function diffRun(host: Host, id: string, turn: number | undefined, binary: boolean): Promise<Diff> {
+export interface DiffChoice {
+  turn?: number;
+  /** What that turn did, and not all the work up to it. */
+  only?: boolean;
+  /** The patch is one that `git apply` takes whole. */
+  binary?: boolean;
+}
+
+export async function diffRun(host: Host, id: string, { turn, only, binary }: DiffChoice = {}): Promise<Diff> {
   const { state } = await readRun(host, id);
   const checkpoint = chooseCheckpoint(state, turn, true);
   const repository = await openRepository(state.origin, host.env);
-  const patch = await patchBetween(repository, state.origin.base, checkpoint.commit, binary ? ['--binary'] : []);
-  const files = checkpoint.changes.map(({ entry: _, ...file }) => file);
+  const before = only ? state.checkpoints[state.checkpoints.indexOf(checkpoint) - 1] : undefined;
+  const base = before?.commit ?? state.origin.base;
+  const [patch, changes] = await Promise.all([
+    patchBetween(repository, base, checkpoint.commit, binary ? ['--binary'] : []),
+    changesBetween(repository, base, checkpoint.commit),
+  ]);
+  const guarded = new Set(checkpoint.protectedEdits.map(({ path }) => path));
+  const sensitive = restricting([...REVIEW_PATHS, ...state.goal.review]);
+  const files = changes.map(({ path, status, added, removed }): ChangedFile => {
+    const care = guarded.has(path) ? 'protected' : sensitive(path) ? 'sensitive' : undefined;
+    return { path, status, added, removed, care };
+  });
   return {
     id,
-    base: state.origin.base,
+    base,
     commit: checkpoint.commit,
     turn: checkpoint.turn,
     files,

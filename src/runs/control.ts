@@ -5,6 +5,7 @@ import type { BudgetInput } from '../config/input.ts';
 import { budgetOf } from '../config/resolve.ts';
 import { type Locate, validate } from '../config/validate.ts';
 import { hasActed } from '../core/actions/flow.ts';
+import { asksForBudget, awaitsPerson, isLoopResult } from '../core/board/offers.ts';
 import { InputError, OutsideError } from '../core/errors.ts';
 import type { Cause, Ending } from '../core/events.ts';
 import { EXIT_CODES } from '../core/result.ts';
@@ -74,12 +75,14 @@ async function makeReady(host: Host, { ending, limit, accounts, goal }: RunState
 
 /**
  * Accepts the commit that the run is waiting on, despite the doubts that it named. The rest of the proof still runs.
- * A loop's finished result is only marked as accepted.
+ * A loop's finished result is only marked as accepted. `seen` is the `updatedAt` of the run as the person was shown it.
  */
-export function approveRun(host: Host, id: string, watcher: Watcher): Promise<RunState> {
+export function approveRun(host: Host, id: string, watcher: Watcher, seen?: string): Promise<RunState> {
   return takeOver(host, id, async (journal, driver) => {
     await requireSay(host, journal.state, 'approve');
-    const { ending } = journal.state;
+    const { ending, updatedAt } = journal.state;
+    if (seen !== undefined && Date.parse(seen) !== updatedAt)
+      throw new InputError(`Run ${id} has changed since you saw it, so nothing is approved. Look at it again.`);
     if (isLoopResult(journal.state)) {
       journal.emit({ type: 'accepted' });
       await journal.flush();
@@ -103,10 +106,6 @@ export function approveRun(host: Host, id: string, watcher: Watcher): Promise<Ru
   });
 }
 
-function isLoopResult({ order, ending }: RunState): boolean {
-  return order?.loop !== undefined && (ending?.outcome === 'met' || ending?.outcome === 'reported');
-}
-
 export function rejectRun(host: Host, id: string, written?: string): Promise<RunState> {
   const why = checkedNote(written);
   return takeOver(host, id, async (journal) => {
@@ -114,8 +113,8 @@ export function rejectRun(host: Host, id: string, written?: string): Promise<Run
     if (journal.state.handedOver)
       throw new InputError(`A person has the worktree of run ${id}. To end it and keep their work: pawl stop ${id}`);
     const { ending, branch } = journal.state;
-    const waiting = ending?.outcome === 'needs-human' || ending?.cause === 'shutdown';
-    if (!waiting && !isLoopResult(journal.state)) {
+    const waiting = awaitsPerson(journal.state);
+    if (!waiting && !isLoopResult(journal.state) && !asksForBudget(journal.state)) {
       throw new InputError(
         `Run ${id} is not waiting for a person. It is ${ending?.outcome ?? 'interrupted'}: pawl show ${id}`,
       );

@@ -4,6 +4,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plain } from '../core/text.ts';
 import { runFolder } from '../store/home.ts';
+import { filesOf } from './files.ts';
 import type { Host } from './host.ts';
 import { findRun } from './read.ts';
 
@@ -27,16 +28,16 @@ export async function* readLogs(
   const read = new Map<string, { bytes: number; decoder: StringDecoder }>();
   for (;;) {
     const { state } = await findRun(host, id);
-    for (const file of logFiles(folder, choice)) {
+    for (const { name: file, bytes } of filesOf(host.store.home, id).filter(({ name }) => isChosen(name, choice))) {
       const seen = read.get(file) ?? { bytes: 0, decoder: new StringDecoder() };
       read.set(file, seen);
-      if (fs.statSync(path.join(folder, file)).size === seen.bytes) continue;
+      if (bytes === seen.bytes) continue;
       for await (const chunk of fs.createReadStream(path.join(folder, file), { start: seen.bytes })) {
         seen.bytes += chunk.length;
         yield { name: file.replace(/^\d+-|\.log$|\.md$/g, ''), text: seen.decoder.write(chunk) };
       }
     }
-    if (!choice.follow || state === undefined || state === 'interrupted') return;
+    if (!choice.follow || (state !== 'running' && state !== 'waiting')) return;
     await sleep(FOLLOW_MS);
   }
 }
@@ -52,9 +53,7 @@ export async function readTail(host: Host, id: string): Promise<string> {
   return tail.trim();
 }
 
-function logFiles(folder: string, { turn, prompts }: LogChoice): string[] {
-  return (fs.existsSync(folder) ? fs.readdirSync(folder) : [])
-    .filter((name) => name.endsWith('.log') || (prompts && name.endsWith('.prompt.md')))
-    .filter((name) => turn === undefined || name.includes(`-turn-${turn}-`))
-    .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
+function isChosen(name: string, { turn, prompts = false }: LogChoice): boolean {
+  const ofKind = name.endsWith('.log') || (prompts && name.endsWith('.prompt.md'));
+  return ofKind && (turn === undefined || name.includes(`-turn-${turn}-`));
 }

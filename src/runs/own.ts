@@ -26,6 +26,8 @@ export async function driveToEnd(
 ): Promise<RunState> {
   let context: Context | undefined;
   try {
+    // Whoever hears that it has started may look it up at once.
+    await journal.flush();
     watcher.onStart?.(journal.state);
     context = { ...(await openContext(host, journal, driver.mark, watcher, driveToEnd)), tenure };
     await recover(context);

@@ -13,7 +13,7 @@ import { Journal, noSuchRun } from './journal.ts';
 /** No vowels, so that no id spells a word, and nothing that reads as another character. */
 const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
 
-type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
+export type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
 
 function newDriver(): Driver {
   return { ...thisProcess(), mark: newMark() };

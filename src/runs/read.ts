@@ -6,15 +6,18 @@ import { fold } from '../core/fold.ts';
 import { awaitingApproval, checkpointOfTurn, type RunResult, resultOf } from '../core/result.ts';
 import { bestOf, type RunState } from '../core/state.ts';
 import { isAlive } from '../process/owner.ts';
-import type { RunFilter, StoredRun } from '../store/store.ts';
+import type { Driver, RunFilter } from '../store/store.ts';
 import type { Host } from './host.ts';
 import { noSuchRun } from './journal.ts';
 
 /** How many runs a program gets that does not say. */
 export const RUNS_IN_JSON = 200;
 
-function asItStands({ result, driver }: StoredRun): RunResult {
-  if (result.outcome !== null || (driver && isAlive(driver))) return result;
+type Standing = Pick<RunResult, 'outcome' | 'state' | 'reason'>;
+
+/** The journal cannot say that a run's process has died. */
+export function asItStands<Run extends Standing>({ result, driver }: { result: Run; driver?: Driver }): Run {
+  if (result.outcome !== null || result.state === 'queued' || (driver && isAlive(driver))) return result;
   return { ...result, state: 'interrupted', reason: 'Its process ended before the run did.' };
 }
 

@@ -9,8 +9,9 @@ import { realPath } from '../workspace/files.ts';
 import { branchName, keepCommit } from '../workspace/refs.ts';
 import { type Draft, draftRun, findPlace } from './draft.ts';
 import { type Host, type Watcher, withHost } from './host.ts';
+import type { Journal } from './journal.ts';
 import { driveToEnd } from './own.ts';
-import { createRun } from './ownership.ts';
+import { createRun, type Work } from './ownership.ts';
 import type { Tenure } from './tenure.ts';
 
 export interface GoalRequest {
@@ -22,11 +23,15 @@ export interface GoalRequest {
   /** An issue on GitHub that says what is to be done, and whether proven work becomes a pull request. */
   issue?: number;
   openPr?: boolean;
+  /** Only put it on record. `resumeRun` starts it. */
+  queue?: boolean;
 }
 
 /** Pursues a goal to its end. Bad input is refused before anything is written. */
 export async function startRun(request: GoalRequest, watcher: Watcher): Promise<RunState> {
-  const { env } = request;
+  const { env, queue } = request;
+  const begin = (host: Host, draft: Draft): Promise<RunState> =>
+    queue ? record(host, draft, enqueue) : launch(host, draft, watcher);
   const cwd = realPath(request.cwd);
   const place = await findPlace(cwd, env);
   const layers = await readLayers({ ...request, ...place, cwd });
@@ -35,15 +40,25 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
       suggestCheck(cwd, place.checkout),
     );
     const { draftForGitHub } = await import('./one-off.ts');
-    return withHost(env, async (host) => launch(host, await draftForGitHub(host, place, layers, request), watcher));
+    return withHost(env, async (host) => begin(host, await draftForGitHub(host, place, layers, request)));
   }
   requireContract(layers.keys, () => suggestCheck(cwd, place.checkout));
   const draft = await draftRun(place, env, layers);
-  return withHost(env, (host) => launch(host, draft, watcher));
+  return withHost(env, (host) => begin(host, draft));
 }
 
 /** Records a run and drives it to its end. */
 export function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenure): Promise<RunState> {
+  return record(host, draft, (journal, driver) => driveToEnd(host, journal, driver, watcher, tenure), tenure);
+}
+
+async function enqueue(journal: Journal): Promise<RunState> {
+  journal.emit({ type: 'queued' });
+  await journal.flush();
+  return journal.state;
+}
+
+function record(host: Host, draft: Draft, work: Work<RunState>, tenure?: Tenure): Promise<RunState> {
   const { repository, warnings, ...contract } = draft;
   const { goal, origin, order } = contract;
   const branchOf = (id: string): string =>
@@ -54,9 +69,9 @@ export function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenu
     async (journal, driver) => {
       const { id } = journal.state;
       await tenure?.renew(id);
-      if (origin.uncommitted || order?.rebase) await keepCommit(repository, id, origin.base);
+      if (origin.uncommitted || order?.rebase || work === enqueue) await keepCommit(repository, id, origin.base);
       for (const text of warnings) journal.emit({ type: 'warned', text });
-      return driveToEnd(host, journal, driver, watcher, tenure);
+      return work(journal, driver);
     },
   );
 }

@@ -1,7 +1,7 @@
 // Handing a run's worktree to a person. What they leave there gets a checkpoint when the run is resumed.
-import { hasActed } from '../core/actions/flow.ts';
+import { agentOf } from '../agents/registry.ts';
+import { takeoverObstacle } from '../core/board/offers.ts';
 import { InputError, OutsideError } from '../core/errors.ts';
-import { EXIT_CODES } from '../core/result.ts';
 import { agentFor } from '../core/roles.ts';
 import type { Env } from '../process/which.ts';
 import { openWorktree } from '../workspace/worktree.ts';
@@ -24,19 +24,20 @@ export interface Handover {
   env: Env;
 }
 
+/** The run's agent, or the person's shell where they want that or the agent has no terminal of its own. */
+export async function commandFor(
+  { agent, env }: Handover,
+  shell: boolean,
+): Promise<[program: string, ...args: string[]]> {
+  const { adapter, argument } = await agentOf(agent);
+  if (shell || !adapter.program) return [env.SHELL || '/bin/sh'];
+  return [adapter.program.name, ...(argument ? ['--model', argument] : [])];
+}
+
 export async function handOver(host: Host, id: string): Promise<Handover> {
   await requirePerson(host, 'take a run over');
   const { state: before } = await readRun(host, id);
-  const obstacle =
-    (before.parent && `It is part of run ${before.parent.run}. Take that over.`) ||
-    (before.order?.job === 'report' && 'It only writes a report.') ||
-    (((before.ending && EXIT_CODES[before.ending.outcome] === 0) || hasActed(before)) &&
-      `Its work is finished. To go on from there: pawl apply ${id}`) ||
-    (!before.baseline && 'It has not run its checks for a baseline yet.') ||
-    ((before.goal.fanout ?? 1) > 1 &&
-      !before.goal.plan &&
-      !before.choice &&
-      'Its candidates have no one worktree until a winner is chosen.');
+  const obstacle = takeoverObstacle(before);
   if (obstacle) throw new InputError(`Run ${id} cannot be taken over. ${obstacle}`);
   if (!before.ending) await stopRun(host, id, 'A person is taking it over.');
 

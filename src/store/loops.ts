@@ -95,3 +95,27 @@ export async function notesOf(db: Db, { project, loop }: LoopKey): Promise<LoopN
     .execute();
   return rows.map((row) => ({ ...row, kind: row.kind as LoopNote['kind'], item: row.item ?? undefined }));
 }
+
+export async function statesOf(db: Db, project: string): Promise<Map<string, LoopState>> {
+  const rows = await db.selectFrom('loops').select(['loop', 'state']).where('project', '=', project).execute();
+  return new Map(rows.map(({ loop, state }) => [loop, JSON.parse(state)]));
+}
+
+/** Differs whenever a project's loops have changed in a way that no run shows. */
+export async function stampOfLoops(db: Db, project: string): Promise<string> {
+  const latest = (table: 'loop_notes' | 'triggers' | 'claims'): Promise<object | undefined> =>
+    db
+      .selectFrom(table)
+      .select(({ fn }) => [fn.countAll().as('rows'), fn.max(table === 'claims' ? 'token' : 'at').as('last')])
+      .where('project', '=', project)
+      .$if(table === 'triggers', (query) => query.where('handled', '=', 0))
+      .executeTakeFirst();
+  const states = await db.selectFrom('loops').select('state').where('project', '=', project).execute();
+  return JSON.stringify([
+    states,
+    await readSwitch(db),
+    await latest('loop_notes'),
+    await latest('triggers'),
+    await latest('claims'),
+  ]);
+}

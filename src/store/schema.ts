@@ -15,6 +15,10 @@ export interface Tables {
     result: string;
     owner: string | null;
     parent: string | null;
+    changed_at: number;
+    /** JSON. Null for a run that has not changed since format 1. */
+    card: string | null;
+    words: string;
   };
   /** Rate limits, shared by every run on an account. */
   limits: { account: string; until: number; message: string };

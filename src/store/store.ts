@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Kysely, sql } from 'kysely';
+import { cardOf, wordsOf } from '../core/board/card.ts';
 import type { Entry } from '../core/events.ts';
 import { filingOf } from '../core/loops/filing.ts';
 import { type RunResult, resultOf } from '../core/result.ts';
@@ -73,7 +74,8 @@ export class Store {
       repository: result.repository,
       parent: result.parent ?? null,
       owner: JSON.stringify(driver),
-      ...summary(result),
+      words: wordsOf(result),
+      ...summary(state, result),
     };
     return this.write(async (db) => {
       const { numInsertedOrUpdatedRows } = await db
@@ -91,7 +93,7 @@ export class Store {
       if (!(await insertEntries(db, state, position, entries))) return false;
       await db
         .updateTable('runs')
-        .set(summary(resultOf(state)))
+        .set(summary(state, resultOf(state)))
         .where('id', '=', state.id)
         .execute();
       return true;
@@ -190,8 +192,12 @@ export class Store {
   }
 }
 
-function summary(result: RunResult): { outcome: string | null; result: string } {
-  return { outcome: result.outcome, result: JSON.stringify(result) };
+function summary(
+  state: RunState,
+  result: RunResult,
+): Pick<Tables['runs'], 'outcome' | 'result' | 'card' | 'changed_at'> {
+  const card = JSON.stringify(cardOf(state, result));
+  return { outcome: result.outcome, result: JSON.stringify(result), card, changed_at: Date.now() };
 }
 
 function storedRun({ result, owner }: { result: string; owner: string | null }): StoredRun {

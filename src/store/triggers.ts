@@ -18,10 +18,10 @@ export async function hasTrigger(db: Db, { project, loop }: LoopKey, id: string)
   return (await query.where('id', '=', id).executeTakeFirst()) !== undefined;
 }
 
-/** The names of the loops that have a trigger to act on now. */
-export async function triggeredLoops(db: Db, project: string): Promise<string[]> {
+/** The names of the loops that have a trigger to act on by then. */
+export async function triggeredLoops(db: Db, project: string, by: number = Date.now()): Promise<string[]> {
   const query = db.selectFrom('triggers').select('loop').distinct().where('project', '=', project);
-  return (await query.where('handled', '=', 0).where('retry_at', '<=', Date.now()).execute()).map(({ loop }) => loop);
+  return (await query.where('handled', '=', 0).where('retry_at', '<=', by).execute()).map(({ loop }) => loop);
 }
 
 /** Oldest first, whether or not it is time to try them again. */

@@ -9,7 +9,7 @@ import { plainAll, table } from '../view/layout.ts';
 export async function diff(id: string, options: Options): Promise<void> {
   const exact = !process.stdout.isTTY && !options.json && !options.stat;
   const { patch, ...facts } = await withHost(process.env, (host) =>
-    diffRun(host, id, countFlag('--turn', options.turn), exact),
+    diffRun(host, id, { turn: countFlag('--turn', options.turn), only: Boolean(options.only), binary: exact }),
   );
   if (facts.more) process.stderr.write(`${facts.more}\n`);
   // A pipe gets the very bytes, for `git apply`. A terminal gets no control characters from an agent.

@@ -37,6 +37,11 @@ export async function goal([text, ...stray]: string[], options: Options): Promis
     issue: countFlag('--issue', (options.issue as string | undefined)?.replace(/^#/, '')),
     openPr: Boolean(options.openPr),
   };
+  if (options.queue) {
+    printEnding(options, await startRun({ ...request, queue: true }, {}));
+    process.exitCode = 0;
+    return;
+  }
   await watchRun(options, (watcher) => startRun(request, watcher));
 }
 
@@ -46,7 +51,9 @@ export async function resume(id: string, options: Options): Promise<void> {
 }
 
 export async function approve(id: string, options: Options): Promise<void> {
-  await watchRun(options, (watcher) => onRun((host) => approveRun(host, id, watcher)));
+  await watchRun(options, (watcher) =>
+    onRun((host) => approveRun(host, id, watcher, options.seen as string | undefined)),
+  );
 }
 
 export async function reject(id: string, options: Options): Promise<void> {

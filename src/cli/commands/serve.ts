@@ -3,7 +3,7 @@ import { InputError } from '../../core/errors.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { type Project, withProject } from '../../loops/project.ts';
 import { triggersOf } from '../../loops/status.ts';
-import { serve as serveProject } from '../../server/serve.ts';
+import { type Entrance, serve as serveProject } from '../../server/serve.ts';
 import type { Options } from '../flags.ts';
 import { logObserver } from '../observe.ts';
 import { styleFor } from '../output.ts';
@@ -15,21 +15,40 @@ export async function serve(options: Options): Promise<void> {
   const port = options.port === undefined ? undefined : Number(options.port);
   if (port !== undefined && !(/^\d{1,5}$/.test(String(options.port)) && port < 65_536))
     throw new InputError(`--port: expected a number from 0 to 65535, found "${oneLine(String(options.port), 80)}".`);
+  const settings = {
+    host: String(options.host),
+    port,
+    publicUrl: publicUrlOf(options),
+    revoke: Boolean(options.revoke),
+  };
   // A process that runs for months and mostly waits is better small than quick.
   v8.setFlagsFromString('--semi-space-growth-factor=1');
   await withProject(process.cwd(), process.env, logObserver(), (project) =>
-    serveProject(project, { host: String(options.host), port }, (at) => {
+    serveProject(project, settings, (at) => {
       process.stdout.write(options.json ? `${JSON.stringify(at)}\n` : `${greeting(project, at).join('\n')}\n`);
     }),
   );
 }
 
-function greeting({ catalog, place }: Project, { url, token }: { url: string; token: string }): string[] {
+function publicUrlOf({ publicUrl }: Options): URL | undefined {
+  if (publicUrl === undefined) return undefined;
+  const text = String(publicUrl);
+  if (/^https?:\/\/[^?#]+$/i.test(text) && URL.canParse(text)) return new URL(text);
+  throw new InputError(
+    `--public-url: expected an address such as https://pawl.example.com, found "${oneLine(text, 80)}".`,
+  );
+}
+
+function greeting({ catalog, place }: Project, { url, link, viewerLink }: Entrance): string[] {
   const style = styleFor(process.stdout);
   const loops = catalog.definitions.map(({ loop }) => loop);
   return [
-    `pawl serves ${count(loops.length, 'loop')} of ${oneLine(place.checkout, 200)} at ${style.cyan(url)}`,
-    style.dim(`The API’s token is ${token}. Ctrl-C stops, and runs go on at the next start.`),
+    `pawl serves ${count(loops.length, 'loop')} of ${oneLine(place.checkout, 200)} at ${url}`,
+    '',
+    `  The board   ${style.cyan(link)}`,
+    style.dim(`  Read-only   ${viewerLink}`),
+    '',
+    style.dim('Whoever has the first link can run commands as you. Ctrl-C stops, and loops go on at the next start.'),
     '',
     ...(loops.length === 0 ? ['To make a loop: pawl init. It is picked up at once.'] : []),
     ...table(

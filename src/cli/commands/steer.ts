@@ -1,14 +1,13 @@
 // The commands that steer a run: a note, its plan, and taking it over.
 import { spawnSync } from 'node:child_process';
 import { parse, stringify } from 'yaml';
-import { agentOf } from '../../agents/registry.ts';
 import { planOf } from '../../core/detail.ts';
 import { errorMessage, InputError } from '../../core/errors.ts';
 import { oneLine, plain } from '../../core/text.ts';
 import { withHost } from '../../runs/host.ts';
 import { readRun } from '../../runs/read.ts';
 import { editPlan, noteRun, requirePerson } from '../../runs/steer.ts';
-import { handOver } from '../../runs/takeover.ts';
+import { commandFor, handOver } from '../../runs/takeover.ts';
 import { withEdit } from '../editor.ts';
 import type { Options } from '../flags.ts';
 import { answer, isTerminal, styleFor } from '../output.ts';
@@ -42,19 +41,19 @@ function parsed(text: string): unknown {
 }
 
 export async function takeover(id: string, options: Options): Promise<void> {
-  const { worktree, agent, env } = await withHost(process.env, (host) => handOver(host, id));
+  const handover = await withHost(process.env, (host) => handOver(host, id));
+  const { worktree, env } = handover;
   const back = `To hand it back, and have your work checked: ${styleFor(process.stdout).cyan(`pawl resume ${id}`)}`;
   const there = `Run ${id} is paused, and its worktree is yours: ${plain(worktree)}`;
   if (options.json || !process.stdin.isTTY || !isTerminal(process.stdout))
     return answer(options, { id, worktree }, () => [there, back]);
-  const { adapter, argument } = await agentOf(agent);
-  const cli = !options.shell && adapter.program?.name;
+  const [program, ...args] = await commandFor(handover, Boolean(options.shell));
   process.stdout.write(
-    `${there}\nOpening ${cli || 'a shell'} there, outside any sandbox. What it spends is not counted.\n`,
+    `${there}\nOpening ${plain(program)} there, outside any sandbox. What it spends is not counted.\n`,
   );
   // Ctrl-C is for the program in the foreground.
   process.on('SIGINT', () => {});
-  spawnSync(cli || process.env.SHELL || '/bin/sh', cli && argument ? ['--model', argument] : [], {
+  spawnSync(program, args, {
     cwd: worktree,
     env: { ...env, PWD: worktree },
     stdio: 'inherit',

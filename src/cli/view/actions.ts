@@ -1,5 +1,5 @@
-import type { Action, ActionStatus } from '../../core/actions/action.ts';
-import { describeAction } from '../../core/actions/rules.ts';
+import type { ActionStatus } from '../../core/actions/action.ts';
+import { type ActionDetail, agendaOf } from '../../core/board/history.ts';
 import type { RunState } from '../../core/state.ts';
 import { plain } from '../../core/text.ts';
 import type { Style } from '../output.ts';
@@ -17,25 +17,21 @@ const LABELS: Record<ActionStatus, readonly [label: string, colour: 'dim' | 'gre
 };
 
 /** The report, and each action whole: what a person approves is what is performed. */
-export function outcomeLines({ report, agenda, order, ending }: RunState, style: Style): string[] {
-  const command = order?.permits.find((permit) => permit.kind === 'command')?.run;
-  const actionLines = (action: Action): string[] => {
-    const [label, colour] =
-      action.status === 'pending' && ending?.outcome === 'stopped' ? LABELS.stale : LABELS[action.status];
+export function outcomeLines(state: RunState, style: Style): string[] {
+  const { report } = state;
+  const actionLines = (action: ActionDetail): string[] => {
+    const [label, colour] = LABELS[action.status];
     const details = [
-      action.kind === 'command' && command && `$ ${command}`,
+      action.command && `$ ${action.command}`,
       action.url,
       action.title,
       action.values && plainAll(action.values).join(', '),
       action.body,
     ].flatMap((text) => (text ? plain(text).split('\n') : []));
     return [
-      row(
-        style[colour](label),
-        `${plain(describeAction(action))}${action.note ? style.dim(`  ${plain(action.note)}`) : ''}`,
-      ),
+      row(style[colour](label), `${plain(action.does)}${action.note ? style.dim(`  ${plain(action.note)}`) : ''}`),
       ...details.map((line) => row('', `${style.dim('│')} ${line}`)),
     ];
   };
-  return [...(report ? ['', plain(report.text), ''] : []), ...(agenda?.actions ?? []).flatMap(actionLines)];
+  return [...(report ? ['', plain(report.text), ''] : []), ...agendaOf(state).flatMap(actionLines)];
 }

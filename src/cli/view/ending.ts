@@ -89,6 +89,11 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
     return [...diff, [`pawl apply ${id}`, 'bring it into your checkout'], [`pawl show ${id}`, 'see the proof']];
   if (outcome === 'already-met')
     return [['pawl goal "…" --check "…"', 'with a check that fails until the work is done, or with a --verifier']];
+  if (state.queued)
+    return [
+      [`pawl resume ${id}`, 'start it'],
+      [`pawl stop ${id}`, 'drop it'],
+    ];
   if (outcome === null && result.state !== 'interrupted')
     return [
       [`pawl logs ${id} -f`, 'watch it'],

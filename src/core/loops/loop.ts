@@ -1,4 +1,5 @@
 import type { Permit } from '../actions/action.ts';
+import { type Item, type ItemRef, refOf } from './item.ts';
 import type { Source } from './source.ts';
 
 /** In the order in which trust is earned. */
@@ -87,6 +88,8 @@ export interface LoopState {
   dropped?: { to: Level; from: Level; reason: string; at: number };
   /** How many items its source listed last. */
   open?: number;
+  /** The first of the items that were worth a run at that time, and had none yet. */
+  backlog?: { at: number; items: ItemRef[] };
   /** What polling last saw, by event. */
   seen?: Record<string, string[]>;
   /** Since when each endpoint that fails has done so. */
@@ -121,4 +124,10 @@ export function haltOf(loop: Loop, state: LoopState, all: Switch, now: number): 
   if (expiry !== undefined && now >= expiry) return `The loop expired at ${new Date(expiry).toISOString()}.`;
   if (all.paused) return 'All loops are paused. To go on: pawl unpause';
   return state.paused && `${state.paused} To go on: pawl unpause ${loop.name}`;
+}
+
+const BACKLOG_KEPT = 50;
+
+export function backlogOf(items: readonly Item[], at: number): LoopState['backlog'] {
+  return items.length > 0 ? { at, items: items.slice(0, BACKLOG_KEPT).map(refOf) } : undefined;
 }

@@ -1,4 +1,4 @@
-import type { ColumnDataType, Kysely } from 'kysely';
+import { type ColumnDataType, type Kysely, sql } from 'kysely';
 
 /** A type that ends in `?` may be null. */
 type Columns = Record<string, ColumnDataType | `${'text' | 'double precision'}?`>;
@@ -65,9 +65,35 @@ const TABLES: Record<string, { columns: Columns; key: string[]; indexes?: string
   switches: { columns: { name: 'text', value: 'bigint', at: 'bigint' }, key: ['name'] },
 };
 
-export async function addLoops<Tables>({ schema }: Kysely<Tables>): Promise<void> {
-  await schema.alterTable('runs').addColumn('parent', 'text').execute();
-  await schema.createIndex('runs_by_parent').on('runs').columns(['parent', 'created_at']).execute();
+const RUN_INDEXES = [
+  ['parent', 'created_at'],
+  ['parent', 'changed_at'],
+  ['outcome', 'parent', 'changed_at'],
+  ['changed_at'],
+];
+
+async function widenRuns<Tables>(db: Kysely<Tables>): Promise<void> {
+  const runs = db.schema.alterTable('runs');
+  await runs.addColumn('parent', 'text').execute();
+  await runs.addColumn('card', 'text').execute();
+  await runs.addColumn('words', 'text', (column) => column.notNull().defaultTo('')).execute();
+  await runs.addColumn('changed_at', 'bigint', (column) => column.notNull().defaultTo(0)).execute();
+  for (const { result } of (await sql<{ result: string }>`select result from runs`.execute(db)).rows) {
+    const { id, goal, agent, branch, updatedAt } = JSON.parse(result);
+    const words = [id, goal, agent, branch].join(' ').toLowerCase();
+    await sql`update runs set words = ${words}, changed_at = ${Date.parse(updatedAt)} where id = ${id}`.execute(db);
+  }
+  for (const index of RUN_INDEXES)
+    await db.schema
+      .createIndex(`runs_by_${index.join('_')}`)
+      .on('runs')
+      .columns(index)
+      .execute();
+}
+
+export async function addLoops<Tables>(db: Kysely<Tables>): Promise<void> {
+  const { schema } = db;
+  await widenRuns(db);
   for (const [name, { columns, key, indexes = [] }] of Object.entries(TABLES)) {
     let table = schema.createTable(name).addPrimaryKeyConstraint(`${name}_key`, key as never[]);
     for (const [column, type] of Object.entries(columns)) {

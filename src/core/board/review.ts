@@ -1,0 +1,45 @@
+// A change as a person should read it: what can do most harm first, and nothing hidden in it.
+import type { Change } from '../scope.ts';
+
+/** A file's patch beyond this is left out, and so are all once together they pass the second. */
+const FILE_CHARACTERS = 300_000;
+const ALL_CHARACTERS = 3_000_000;
+
+export type Care = 'protected' | 'sensitive';
+
+export interface ChangedFile extends Pick<Change, 'path' | 'status' | 'added' | 'removed'> {
+  care?: Care;
+}
+
+export interface ReviewedFile extends ChangedFile {
+  /** Null where it is too large. */
+  patch: string | null;
+}
+
+/** `patch` has the files in their order, and two parts for one whose type has changed. */
+export function forReview(files: readonly ChangedFile[], patch: string): ReviewedFile[] {
+  const parts = new Map<string, string>();
+  for (const part of patch.split(/^(?=diff --git )/m)) {
+    const header = part.slice(0, part.indexOf('\n'));
+    parts.set(header, (parts.get(header) ?? '') + part);
+  }
+  const patches = [...parts.values()];
+  const place = ({ care }: ChangedFile): number => (care ? Number(care === 'sensitive') : 2);
+  let room = ALL_CHARACTERS;
+  return files
+    .map((file, at) => ({ ...file, text: patches[at] ?? '' }))
+    .sort((a, b) => place(a) - place(b))
+    .map(({ text, ...file }) => {
+      const fits = text.length <= Math.min(FILE_CHARACTERS, room);
+      room -= fits ? text.length : 0;
+      return { ...file, path: revealed(file.path), patch: fits ? revealed(text) : null };
+    });
+}
+
+/** Characters that would reorder or hide code are spelled out. */
+export function revealed(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\t\n\r]|\r(?!\n)|[\u200b\u2028-\u202e\u2060\u2066-\u2069]/gu,
+    (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
+  );
+}

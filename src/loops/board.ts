@@ -1,0 +1,120 @@
+// The board: every run that this home knows, and what this repository's loops have found and not begun.
+import {
+  type Card,
+  cardOf,
+  type Lane,
+  laneOf,
+  OVER_BUDGET_ASKS_MS,
+  sourceOf,
+  type Waiting,
+  withPulse,
+} from '../core/board/card.ts';
+import type { LoopState } from '../core/loops/loop.ts';
+import { oneLine } from '../core/text.ts';
+import { lastOutput } from '../runs/files.ts';
+import type { Host } from '../runs/host.ts';
+import { asItStands, readRun } from '../runs/read.ts';
+import { attemptsOn } from '../store/books.ts';
+import {
+  type CardFilter,
+  endedCards,
+  loopNamesOf,
+  openCards,
+  repositoriesOf,
+  type StoredCard,
+} from '../store/cards.ts';
+import { notesOf, readSwitch, statesOf } from '../store/loops.ts';
+import type { Db } from '../store/schema.ts';
+import { pendingTriggers, triggeredLoops } from '../store/triggers.ts';
+import { keyOf, type Project } from './project.ts';
+
+const MOST_OPEN = 500;
+const MOST_WAITING = 50;
+const MOST_REPOSITORIES = 200;
+
+export interface Board {
+  /** What needs a person is oldest first, and the rest newest first. */
+  lanes: Record<Lane, Card[]>;
+  waiting: Waiting[];
+  /** Whether more runs have ended than were asked for. */
+  more: boolean;
+  paused: boolean;
+  /** What can be filtered by. */
+  repositories: string[];
+  loops: string[];
+}
+
+export async function liveCard(host: Host, { id, card, driver }: StoredCard): Promise<Card> {
+  const standing = asItStands({ result: card ?? cardOf((await readRun(host, id)).state), driver });
+  if (standing.state !== 'running' && standing.state !== 'waiting') return standing;
+  const below = await Promise.all(standing.working.map((child) => host.store.list({ parent: child })));
+  const ids = [id, ...standing.working, ...below.flat().map(({ result }) => result.id)];
+  return withPulse(standing, lastOutput(host.store.home, ids), Date.now());
+}
+
+export function boardOf(project: Project, filter: CardFilter, done: number): Promise<Board> {
+  return project.store.read(async (db) => {
+    const now = Date.now();
+    const open = await openCards(db, filter, now - OVER_BUDGET_ASKS_MS, MOST_OPEN);
+    const ended = await endedCards(db, filter, done + 1);
+    const lanes: Board['lanes'] = { todo: [], running: [], 'needs-you': [], done: [] };
+    for (const stored of new Map([...open, ...ended].map((each) => [each.id, each])).values()) {
+      const card = await liveCard(project, stored);
+      lanes[laneOf(card, now)].push(card);
+    }
+    lanes.running.sort((a, b) => Number(b.silent ?? false) - Number(a.silent ?? false) || b.startedAt - a.startedAt);
+    lanes['needs-you'].sort((a, b) => a.updatedAt - b.updatedAt);
+    lanes.done = lanes.done.sort((a, b) => b.updatedAt - a.updatedAt).slice(0, done);
+    return {
+      ...{ lanes, more: ended.length > done, paused: (await readSwitch(db)).paused },
+      waiting: await waitingOf(db, project, filter),
+      repositories: [...new Set([project.place.checkout, ...(await repositoriesOf(db, MOST_REPOSITORIES))])],
+      loops: [...new Set([...project.catalog.all.map(({ name }) => name), ...(await loopNamesOf(db))])],
+    };
+  });
+}
+
+async function waitingOf(
+  db: Db,
+  project: Project,
+  { outcome, search = '', ...filter }: CardFilter,
+): Promise<Waiting[]> {
+  const repository = project.place.checkout;
+  if (outcome || (filter.repository ?? repository) !== repository) return [];
+  const states = await statesOf(db, project.id);
+  const triggered = await triggeredLoops(db, project.id, Number.MAX_SAFE_INTEGER);
+  const waiting: Waiting[] = [];
+  for (const { loop } of project.catalog.definitions) {
+    const state = states.get(loop.name);
+    // Where there is a source, a trigger only says to look at that.
+    const delivered = !loop.source && triggered.includes(loop.name);
+    const wanted = (filter.loop ?? loop.name) === loop.name && waiting.length < MOST_WAITING;
+    if (wanted && (state?.backlog || delivered))
+      waiting.push(...(await waitingFor(db, project, loop.name, state, delivered)));
+  }
+  const words = search.toLowerCase().split(/\s+/);
+  return waiting
+    .filter(({ title, source }) => words.every((word) => `${source.loop} ${title}`.toLowerCase().includes(word)))
+    .slice(0, MOST_WAITING);
+}
+
+async function waitingFor(
+  db: Db,
+  project: Project,
+  loop: string,
+  state: LoopState | undefined,
+  delivered: boolean,
+): Promise<Waiting[]> {
+  const [key, { backlog, paused } = {}] = [keyOf(project, loop), state];
+  const triggers = delivered ? await pendingTriggers(db, key, MOST_WAITING) : [];
+  const items = new Map(
+    [...triggers.map(({ item }) => item), ...(backlog?.items ?? [])].map((item) => [item.id, item]),
+  );
+  const [attempts, notes] = [await attemptsOn(db, key, [...items.keys()]), await notesOf(db, key)];
+  return [...items.values()]
+    .filter(({ id }) => !attempts.get(id)?.some(({ fate, at }) => fate === 'open' || at > (backlog?.at ?? 0)))
+    .map((item) => ({
+      ...{ title: oneLine(item.title, 200), source: sourceOf(loop, [item]), repository: project.place.checkout },
+      reason: paused ?? notes.find((note) => note.kind === 'skipped' && note.item === item.id)?.text,
+    }));
+}

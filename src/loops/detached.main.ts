@@ -1,0 +1,44 @@
+// The process of a detached run. It answers on stdout with the run's id or with what was wrong, and then closes that.
+// It is on this floor because a loop takes note of its run's ending.
+import fs from 'node:fs';
+import { json } from 'node:stream/consumers';
+import { errorMessage, InputError } from '../core/errors.ts';
+import type { RunState } from '../core/state.ts';
+import { approveRun, resumeRun } from '../runs/control.ts';
+import type { Receipt, Task } from '../runs/detach.ts';
+import { type Watcher, withHost } from '../runs/host.ts';
+import { startRun } from '../runs/start.ts';
+import { settleAfter } from './settle.ts';
+
+let answered = false;
+function answer(receipt: Receipt): void {
+  if (answered) return;
+  answered = true;
+  fs.writeSync(1, JSON.stringify(receipt));
+  fs.closeSync(1);
+  // Takes the lowest free number, so that no file of the run becomes stdout.
+  fs.openSync('/dev/null', 'w');
+}
+
+function perform(task: Task, watcher: Watcher): Promise<RunState> {
+  if (task.kind === 'goal') return startRun({ ...task, env: process.env }, watcher);
+  return withHost(process.env, async (host) =>
+    settleAfter(
+      host,
+      await (task.kind === 'resume'
+        ? resumeRun(host, task.id, task, watcher)
+        : approveRun(host, task.id, watcher, task.seen)),
+    ),
+  );
+}
+
+const stopper = new AbortController();
+process.title = 'pawl';
+process.on('SIGTERM', () => stopper.abort('It was stopped by SIGTERM.'));
+await perform((await json(process.stdin)) as Task, {
+  signal: stopper.signal,
+  onStart: ({ id }) => answer({ id }),
+}).then(
+  ({ id }) => answer({ id }),
+  (error) => answer({ error: errorMessage(error), input: error instanceof InputError }),
+);

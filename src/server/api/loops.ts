@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Context, Hono } from 'hono';
+import { table } from '../../config/table.ts';
+import { yesOrNo } from '../../config/values.ts';
+import { errorMessage } from '../../core/errors.ts';
+import { resultOf } from '../../core/result.ts';
+import { pause, unpause } from '../../loops/control.ts';
+import { fireByHand } from '../../loops/fire.ts';
+import { keyOf } from '../../loops/project.ts';
+import { statusOfLoops } from '../../loops/status.ts';
+import type { LoopKey } from '../../store/books.ts';
+import { bodyOf } from './input.ts';
+import type { Api, Services } from './services.ts';
+
+/** A fire that finds nothing is over by then, and can say so. */
+const FIRE_WAIT_MS = 1500;
+
+const pausing = table({ stop: yesOrNo() });
+
+export function loopRoutes({ project, pending }: Services): Hono<Api> {
+  const keyIn = (http: Context): LoopKey | undefined => {
+    const name = http.req.param('name');
+    return name === undefined ? undefined : keyOf(project, project.catalog.named(name).name);
+  };
+  return new Hono<Api>()
+    .get('/loops', async (http) => http.json(await statusOfLoops(project)))
+    .post('/loops/:name/fire', async (http) => {
+      const name = http.req.param('name');
+      const firing = fireByHand(project, name);
+      const watched = firing
+        .catch((error) => project.observer.onNote?.(name, { kind: 'failed', text: errorMessage(error) }))
+        .finally(() => pending.delete(watched));
+      pending.add(watched);
+      const fired = await Promise.race([firing, sleep(FIRE_WAIT_MS)]);
+      if (!fired) return http.json({ firing: true }, 202);
+      if (fired.error !== undefined && fired.runs.length === 0) throw fired.error;
+      return http.json({ runs: fired.runs.map(resultOf), skipped: fired.skipped });
+    })
+    .on('POST', ['/pause', '/loops/:name/pause'], async (http) => {
+      const [key, { stop = false }] = [keyIn(http), await bodyOf(http, pausing)];
+      const runs = await pause(project, key, stop);
+      return http.json({ paused: true, loop: key?.loop ?? null, [stop ? 'stopped' : 'running']: runs });
+    })
+    .on('POST', ['/unpause', '/loops/:name/unpause'], async (http) => {
+      const key = keyIn(http);
+      return http.json({ paused: await unpause(project, key), loop: key?.loop ?? null });
+    });
+}

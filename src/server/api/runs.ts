@@ -1,0 +1,130 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Readable } from 'node:stream';
+import { type Context, Hono } from 'hono';
+import * as z from 'zod/mini';
+import type { BudgetInput } from '../../config/input.ts';
+import { table } from '../../config/table.ts';
+import { byKey, validateAs } from '../../config/validate.ts';
+import { amount, text, yesOrNo } from '../../config/values.ts';
+import type { Card, Lane } from '../../core/board/card.ts';
+import { cardOf, laneOf } from '../../core/board/card.ts';
+import { type Offers, offersOf } from '../../core/board/offers.ts';
+import { forReview } from '../../core/board/review.ts';
+import { detailOf, type RunDetail } from '../../core/detail.ts';
+import { InputError } from '../../core/errors.ts';
+import type { RunResult } from '../../core/result.ts';
+import { liveCard } from '../../loops/board.ts';
+import { settleAfter } from '../../loops/settle.ts';
+import { diffRun } from '../../runs/changes.ts';
+import { rejectRun, stopRun } from '../../runs/control.ts';
+import { detached } from '../../runs/detach.ts';
+import { filesOf, pathOf, type RunFile, readPiece } from '../../runs/files.ts';
+import { noSuchRun } from '../../runs/journal.ts';
+import { findRun, listRuns, RUNS_IN_JSON, readRun } from '../../runs/read.ts';
+import { noteRun, requirePerson } from '../../runs/steer.ts';
+import { refuse } from '../reply.ts';
+import { bodyOf, objectIn, queryOf, wholeNumber } from './input.ts';
+import type { Api, Services } from './services.ts';
+
+/** What `pawl show --json` prints, and what the page needs beside it. */
+export interface RunView extends RunResult, RunDetail {
+  card: Card;
+  lane: Lane;
+  offers: Offers;
+  logs: RunFile[];
+  /** Whether this server has a terminal open in its worktree. */
+  terminal: boolean;
+}
+
+const words = z.string({ error: 'expected text' });
+const INPUTS = {
+  list: table({ limit: wholeNumber(1000), repository: text('a path'), loop: text('a name'), children: yesOrNo() }),
+  start: table({ repository: text('a path'), issue: amount('12'), openPr: yesOrNo(), queue: yesOrNo() }),
+  diff: table({ turn: wholeNumber(), only: yesOrNo() }),
+  piece: table({ from: wholeNumber(), to: wholeNumber(), whole: yesOrNo() }),
+  approve: table({ seen: text('the run’s updatedAt') }),
+  reject: table({ reason: words }),
+  resume: table({ note: words, budget: z.custom<BudgetInput>() }),
+  note: table({ text: words }),
+  takeover: table({ shell: yesOrNo() }),
+};
+
+export function runRoutes({ project, terminals }: Services): Hono<Api> {
+  const { store, env, observer } = project;
+  const idOf = (http: Context): string => http.req.param('id') ?? '';
+  const standing = async (http: Context, status: 200 | 202): Promise<Response> =>
+    http.json(await findRun(project, idOf(http)), status);
+  return new Hono<Api>()
+    .get('/', async (http) =>
+      http.json(await listRuns(project, { limit: RUNS_IN_JSON, ...queryOf(http, INPUTS.list) })),
+    )
+    .post('/', async (http) => {
+      const { repository, issue, openPr, queue, ...given } = await objectIn(http);
+      const { repository: folder = '.', ...more } = validateAs(
+        INPUTS.start,
+        { repository, issue, openPr, queue },
+        byKey,
+      );
+      const cwd = path.resolve(project.place.checkout, folder);
+      return http.json(await findRun(project, await detached(env, { kind: 'goal', cwd, given, ...more })), 201);
+    })
+    .use('/:id/*', async (http, next) =>
+      (await store.find(idOf(http))) ? next() : refuse(http, 404, noSuchRun(idOf(http)).message),
+    )
+    .get('/:id', async (http) => {
+      const id = idOf(http);
+      const { state, result } = await readRun(project, id);
+      const card = await liveCard(project, { id, card: cardOf(state), driver: (await store.find(id))?.driver });
+      return http.json({
+        ...{ ...result, ...detailOf(state), card, lane: laneOf(card, Date.now()), offers: offersOf(state, result) },
+        ...{ logs: filesOf(store.home, id), terminal: terminals.has(id) },
+      } satisfies RunView);
+    })
+    .get('/:id/diff', async (http) => {
+      const { patch, files, ...facts } = await diffRun(project, idOf(http), queryOf(http, INPUTS.diff));
+      return http.json({ ...facts, files: forReview(files, patch.toString()) });
+    })
+    .get('/:id/files/:name', (http) => {
+      const [file, { whole, ...at }] = [
+        pathOf(store.home, idOf(http), http.req.param('name')),
+        queryOf(http, INPUTS.piece),
+      ];
+      const picture = file.endsWith('.png');
+      if (!whole && !picture) return http.json(readPiece(file, at));
+      const stream = Readable.toWeb(fs.createReadStream(file)) as ReadableStream;
+      return http.body(stream, 200, { 'content-type': picture ? 'image/png' : 'text/plain; charset=utf-8' });
+    })
+    .post('/:id/approve', async (http) => {
+      const { seen } = await bodyOf(http, INPUTS.approve);
+      if (!seen)
+        throw new InputError('seen: give the updatedAt of the run as you saw it, so that only that is approved.');
+      await detached(env, { kind: 'approve', id: idOf(http), seen });
+      return standing(http, 202);
+    })
+    .post('/:id/reject', async (http) => {
+      const { reason } = await bodyOf(http, INPUTS.reject);
+      await settleAfter(project, await rejectRun(project, idOf(http), reason), observer);
+      return standing(http, 200);
+    })
+    .post('/:id/resume', async (http) => {
+      const given = await bodyOf(http, INPUTS.resume);
+      await terminals.close(idOf(http));
+      await detached(env, { kind: 'resume', id: idOf(http), ...given });
+      return standing(http, 202);
+    })
+    .post('/:id/stop', async (http) => {
+      await terminals.close(idOf(http));
+      await settleAfter(project, await stopRun(project, idOf(http), 'It was stopped from the board.'), observer);
+      return standing(http, 200);
+    })
+    .post('/:id/note', async (http) => {
+      const { text: note = '' } = await bodyOf(http, INPUTS.note);
+      await requirePerson(project, 'send this note');
+      return http.json({ id: idOf(http), reached: await noteRun(project, idOf(http), note) });
+    })
+    .post('/:id/takeover', async (http) => {
+      const { shell = false } = await bodyOf(http, INPUTS.takeover);
+      return http.json({ id: idOf(http), worktree: await terminals.open(idOf(http), shell) });
+    });
+}

@@ -1,0 +1,25 @@
+// The built page. It holds no data, so it needs no token.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { type Context, Hono } from 'hono';
+import { compress } from 'hono/compress';
+import { getMimeType } from 'hono/utils/mime';
+import type { Guard } from './guard.ts';
+import { refuse } from './reply.ts';
+
+export function page(guard: Guard): Hono {
+  const send = async (http: Context, name: string, cache: string): Promise<Response> => {
+    const refusal = guard.place({ host: http.req.header('host') });
+    if (refusal) return refuse(http, refusal.status, refusal.message);
+    const folder = path.dirname(createRequire(import.meta.url).resolve('#listeners/board/index.html'));
+    const body = await fs.promises.readFile(path.join(folder, name)).catch(() => undefined);
+    if (!body) return http.notFound();
+    return http.body(body, 200, { 'content-type': getMimeType(name) ?? 'text/plain', 'cache-control': cache });
+  };
+  return new Hono()
+    .get('/', (http) => send(http, 'index.html', 'no-cache'))
+    .get('/assets/:name{[\\w-]+(?:\\.\\w+)+}', compress(), (http) =>
+      send(http, `assets/${http.req.param('name')}`, 'max-age=31536000, immutable'),
+    );
+}

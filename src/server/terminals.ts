@@ -1,0 +1,112 @@
+// Terminals in the worktrees that people have taken over. One outlives a reload of the page, and ends with its takeover.
+import type { IPty } from '@lydell/node-pty';
+import type { WebSocket } from 'ws';
+import { errorMessage, OutsideError } from '../core/errors.ts';
+import { endMarked } from '../process/end.ts';
+import { markedEnv, newMark } from '../process/mark.ts';
+import { isAlive } from '../process/owner.ts';
+import type { Host } from '../runs/host.ts';
+import { readRun } from '../runs/read.ts';
+import { commandFor, handOver } from '../runs/takeover.ts';
+
+const REPLAY_CHARACTERS = 200_000;
+/** A viewer that has fallen this far behind is dropped, and gets the end when it comes back. */
+const BEHIND_BYTES = 4_000_000;
+const LOOK_MS = 1000;
+
+interface Terminal {
+  pty: IPty;
+  mark: string;
+  worktree: string;
+  replay: string;
+  sockets: Set<WebSocket>;
+  timer: NodeJS.Timeout;
+  /** The run has gone on, so nothing more may be typed. */
+  detached?: boolean;
+}
+
+export class Terminals {
+  readonly #host: Host;
+  readonly #open = new Map<string, Terminal>();
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  has(id: string): boolean {
+    return this.#open.has(id) && !this.#open.get(id)?.detached;
+  }
+
+  /** Takes the run over, and returns its worktree. */
+  async open(id: string, shell: boolean): Promise<string> {
+    const { spawn } = await import('@lydell/node-pty').catch((error) => {
+      throw new OutsideError(`No terminal can be opened here (${errorMessage(error)}). Use: pawl takeover ${id}`);
+    });
+    const handover = await handOver(this.#host, id);
+    const [program, ...args] = await commandFor(handover, shell);
+    await this.close(id);
+    const [{ worktree }, mark] = [handover, newMark()];
+    const env = markedEnv({ ...handover.env, PWD: worktree }, mark);
+    const given = Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined));
+    const pty = spawn(program, args, { name: 'xterm-256color', cwd: worktree, env: given, cols: 100, rows: 30 });
+    const timer = setInterval(() => this.#follow(id, terminal).catch(() => {}), LOOK_MS);
+    const terminal: Terminal = { pty, mark, worktree, timer, replay: '', sockets: new Set() };
+    this.#open.set(id, terminal);
+    pty.onData((data) => {
+      terminal.replay = (terminal.replay + data).slice(-REPLAY_CHARACTERS);
+      for (const socket of terminal.sockets) {
+        if (socket.bufferedAmount > BEHIND_BYTES) socket.terminate();
+        else socket.send(data);
+      }
+    });
+    pty.onExit(() => void (this.#open.get(id) === terminal && this.close(id)));
+    return worktree;
+  }
+
+  /** A message is `{"input":"…"}` or `{"cols":80,"rows":24}`. */
+  attach(id: string, socket: WebSocket): void {
+    const terminal = this.has(id) ? this.#open.get(id) : undefined;
+    if (!terminal) return void socket.close(1000, 'No terminal is open.');
+    terminal.sockets.add(socket.on('close', () => terminal.sockets.delete(socket)));
+    socket.send(terminal.replay);
+    socket.on('message', (message) => {
+      if (!terminal.sockets.has(socket)) return;
+      try {
+        const { input, cols, rows } = JSON.parse(String(message));
+        if (typeof input === 'string') terminal.pty.write(input);
+        else if ([cols, rows].every((size) => Number.isInteger(size) && size > 0 && size <= 1000))
+          terminal.pty.resize(cols, rows);
+      } catch {
+        socket.close(1003, 'A message must be a JSON object.');
+      }
+    });
+  }
+
+  /** Ends its program, and all that was started in it. */
+  async close(id: string): Promise<void> {
+    const terminal = this.#open.get(id);
+    if (!terminal) return;
+    this.#open.delete(id);
+    clearInterval(terminal.timer);
+    detach(terminal);
+    await endMarked(terminal.mark);
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#open.keys()].map((id) => this.close(id)));
+  }
+
+  /** The run may be resumed by a command, even by one typed here, which must be left to finish. */
+  async #follow(id: string, terminal: Terminal): Promise<void> {
+    if ((await readRun(this.#host, id)).state.handedOver) return;
+    detach(terminal);
+    const driver = (await this.#host.store.find(id))?.driver;
+    if (this.#open.get(id) === terminal && !(driver && isAlive(driver))) await this.close(id);
+  }
+}
+
+function detach(terminal: Terminal): void {
+  terminal.detached = true;
+  for (const socket of terminal.sockets) socket.close(1000, 'The terminal has ended.');
+  terminal.sockets.clear();
+}

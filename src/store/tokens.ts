@@ -1,0 +1,54 @@
+// The tokens of `pawl serve`. Only their hashes are kept, each as the name of a file, so an open page outlives a restart
+// and whoever reads the folder learns nothing.
+import { createHash, randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+
+export type Access = 'operator' | 'viewer';
+
+const UNUSED_MS = 30 * 86_400_000;
+const TOUCH_MS = 3_600_000;
+
+export class Tokens {
+  readonly #folder: string;
+  /** This process's own, which do not lapse while it runs. */
+  readonly #issued = new Set<string>();
+
+  constructor(home: string) {
+    this.#folder = path.join(home, 'tokens');
+    fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+  }
+
+  issue(access: Access): string {
+    const token = randomBytes(24).toString('base64url');
+    const file = this.#fileOf(token, access);
+    fs.writeFileSync(file, '', { mode: 0o600 });
+    this.#issued.add(file);
+    return token;
+  }
+
+  accessOf(token: string): Access | undefined {
+    return (['operator', 'viewer'] as const).find((access) => {
+      const file = this.#fileOf(token, access);
+      const idle = idleMs(file);
+      if (idle === undefined || (idle > UNUSED_MS && !this.#issued.has(file))) return false;
+      if (idle > TOUCH_MS) fs.utimesSync(file, new Date(), new Date());
+      return true;
+    });
+  }
+
+  /** Removes those that have lapsed, or all. */
+  revoke(all: boolean): void {
+    for (const file of fs.readdirSync(this.#folder).map((name) => path.join(this.#folder, name)))
+      if (all || (idleMs(file) ?? 0) > UNUSED_MS) fs.rmSync(file, { force: true });
+  }
+
+  #fileOf(token: string, access: Access): string {
+    return path.join(this.#folder, `${createHash('sha256').update(token).digest('hex')}.${access}`);
+  }
+}
+
+function idleMs(file: string): number | undefined {
+  const stat = fs.statSync(file, { throwIfNoEntry: false });
+  return stat && Date.now() - stat.mtimeMs;
+}
