@@ -56,7 +56,7 @@ test.each([
 ])('bad file %#', (content, message) => expect(() => read(content)).toThrow(message));
 
 test('front matter that was pasted into a YAML file keeps its dashes', () => {
-  expect(read('---\nagent: codex\n---\n', 'config.yaml')).toEqual({ agent: 'codex' });
+  expect(read('---\nagent: codex\n---\n', 'config.yaml')).toEqual({ agent: ['codex'] });
 });
 
 test.each(['! grep -q "a b" x', '! [ -f x ]', "! 'my tool'"])('the check %s keeps its "!"', (run) => {
@@ -75,7 +75,7 @@ test('flags beat the goal file, which beats the configuration', async () => {
     file: 'goal.md',
     given: { budget: { turns: 3 } },
   });
-  expect(keys).toMatchObject({ agent: 'codex', checks: [{ run: 'b' }], budget: { turns: 3, files: 2, lines: 1 } });
+  expect(keys).toMatchObject({ agent: ['codex'], checks: [{ run: 'b' }], budget: { turns: 3, files: 2, lines: 1 } });
 });
 
 test.each([
