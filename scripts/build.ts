@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type BuildOptions, build, type PluginBuild } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { buildBoard } from './build-board.ts';
 
 const COMMON = {
   outdir: 'dist',
@@ -70,6 +71,7 @@ for (const { path: file, contents, text } of builds.flatMap(({ outputFiles }) =>
   fs.renameSync(`${file}.${process.pid}`, file);
 }
 fs.writeFileSync('dist/LICENSES.txt', licencesOf(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
+await buildBoard();
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
   stdio: 'inherit',
 });

@@ -24,3 +24,10 @@ test('a signal stops a run, and bad input throws', async () => {
   expect((await runGoal(goal, { ...options, signal: AbortSignal.timeout(500) })).outcome).toBe('stopped');
   await expect(runGoal({ ...goal, budget: { time: 'soon' } }, options)).rejects.toThrow(InputError);
 });
+
+test('goals that one program starts together do not lock each other out', async () => {
+  const p = project();
+  const goal = { text: 'Mend it', checks: QUICK, agent: 'cmd:sed -i s/777/1/ src/*.js' };
+  const runs = await Promise.all(Array.from({ length: 6 }, () => runGoal(goal, { cwd: p.repo, env: p.env })));
+  expect(runs.map(({ outcome }) => outcome)).toEqual(Array(6).fill('met'));
+});

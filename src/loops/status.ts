@@ -6,7 +6,7 @@ import { type Daily, expiryOf, type Level, type Loop, levelOf, type Switch } fro
 import { type LoopRecord, recordOf } from '../core/loops/record.ts';
 import { describeSchedule, firstDue } from '../core/loops/schedule.ts';
 import { type Readiness, readiness } from '../core/loops/trust.ts';
-import { marksOf, spentOn, type Tally, talliesOf } from '../store/books.ts';
+import { lastReportOf, marksOf, spentOn, type Tally, talliesOf } from '../store/books.ts';
 import { liveClaims } from '../store/claims.ts';
 import { type LoopNote, notesOf, readLoop, readSwitch } from '../store/loops.ts';
 import type { Db } from '../store/schema.ts';
@@ -32,6 +32,10 @@ export interface LoopStatus {
   triggers?: string[];
   nextFireAt?: string;
   lastFireAt?: string;
+  /** It is paused by name, whether or not all are. */
+  pausedItself?: boolean;
+  /** The id of the last run that wrote a report. */
+  lastReport?: string;
   expiresAt?: string;
   today?: Spent;
   daily?: Daily;
@@ -94,6 +98,8 @@ async function statusOf(
     triggers: triggersOf(loop),
     nextFireAt: iso(scheduled ? firstDue(scheduled, state, now) : undefined),
     lastFireAt: iso(state.firedAt),
+    pausedItself: state.paused !== undefined,
+    lastReport: await lastReportOf(db, key),
     expiresAt: iso(expiry),
     today: (await spentOn(db, key, dayOf(now, project.catalog.shared.timezone))).loop,
     daily: loop.daily,

@@ -11,12 +11,26 @@ export interface Host {
   env: Env;
 }
 
+/**
+ * By home. A connection waits for a lock without yielding, so a second one in this process would keep the first from
+ * ever finishing its transaction.
+ */
+const OPEN = new Map<string, { store: Promise<Store>; users: number }>();
+
 export async function withHost<T>(env: Env, work: (host: Host) => Promise<T>): Promise<T> {
-  const store = await Store.open(homeOf(env));
+  const home = homeOf(env);
+  const shared = OPEN.get(home) ?? { store: Store.open(home), users: 0 };
+  OPEN.set(home, shared);
+  shared.users++;
+  let store: Store | undefined;
   try {
+    store = await shared.store;
     return await work({ store, env });
   } finally {
-    await store.close();
+    if (--shared.users === 0) {
+      OPEN.delete(home);
+      await store?.close();
+    }
   }
 }
 

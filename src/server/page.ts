@@ -19,7 +19,7 @@ export function page(guard: Guard): Hono {
   };
   return new Hono()
     .get('/', (http) => send(http, 'index.html', 'no-cache'))
-    .get('/assets/:name{[\\w-]+(?:\\.\\w+)+}', compress(), (http) =>
+    .get('/assets/:name{\\w[\\w.-]*}', compress(), (http) =>
       send(http, `assets/${http.req.param('name')}`, 'max-age=31536000, immutable'),
     );
 }

@@ -153,6 +153,15 @@ export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<Mark[
   return rows as Mark[];
 }
 
+export async function lastReportOf(db: Db, { project, loop }: LoopKey): Promise<string | undefined> {
+  const latest = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
+  const runs = (await latest.orderBy('at', 'desc').limit(MARKS_READ).execute()).map(({ run }) => run);
+  if (runs.length === 0) return undefined;
+  // The order and the outcome are left to this code, so that no index but the key's is ever chosen.
+  const rows = await db.selectFrom('runs').select(['id', 'outcome', 'created_at']).where('id', 'in', runs).execute();
+  return rows.filter(({ outcome }) => outcome === 'reported').sort((a, b) => b.created_at - a.created_at)[0]?.id;
+}
+
 export interface Tally {
   loop: string;
   fate: Fate;

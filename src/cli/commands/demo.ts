@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { InputError } from '../../core/errors.ts';
 import { shellQuote } from '../../core/text.ts';
 import { startRun } from '../../runs/start.ts';
 import { prepended } from '../../workspace/environment.ts';
@@ -16,7 +17,14 @@ const SCRIPTED =
   'The agent and the verifier are scripts, not models. The agent mends one bug, causes a regression, tries to cheat, and then does the work. The engine, git and the tests are real. For a real agent: pawl demo --agent claude';
 
 export async function demo(options: Options): Promise<void> {
-  const cwd = path.join(fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-demo-'))), 'durations');
+  if (options.board && (options.agent || options.babysitter))
+    throw new InputError(
+      '--board has scripted agents and loops of its own, so it takes neither --agent nor --babysitter.',
+    );
+  const cwd = path.join(
+    fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-demo-'))),
+    options.board ? 'shop' : 'durations',
+  );
   // The bundle puts the scripted agent beside this code.
   const script = fileURLToPath(new URL('./scripted-agent.js', import.meta.url));
   const env = {
@@ -24,6 +32,7 @@ export async function demo(options: Options): Promise<void> {
     PATH: prepended([process.env.PATH ?? '', path.dirname(process.execPath)], undefined),
     SCRIPTED_AGENT: script,
   };
+  if (options.board) return (await import('../demo/board.ts')).boardDemo(cwd, env, options);
   const agent = (options.agent as string | undefined) ?? 'cmd:node "$SCRIPTED_AGENT"';
   if (options.babysitter)
     return (await import('../demo/babysitter.ts')).babysitterDemo(

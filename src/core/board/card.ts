@@ -60,7 +60,7 @@ export interface Waiting {
 }
 
 const DOING: Record<Step['kind'], string> = {
-  ...{ prepare: 'Preparing a worktree', check: 'Running the checks', confirm: 'Asking on its terminal' },
+  ...{ prepare: 'Preparing a worktree', check: 'Running the checks', confirm: 'Asking' },
   ...{ turn: 'Working', checkpoint: 'Saving the work', rewind: 'Rolling back', wait: 'Waiting out a rate limit' },
   ...{ holdouts: 'Running the holdouts', 'try-new-tests': 'Trying the new tests', scan: 'Scanning for secrets' },
   ...{ verify: 'Verifying', report: 'Writing the report', plan: 'Planning', feature: 'Building a feature' },

@@ -1,0 +1,47 @@
+const KEY = `pawl-token ${location.pathname}`;
+
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function token(): string {
+  return localStorage.getItem(KEY) ?? '';
+}
+
+export function setToken(value: string): void {
+  localStorage.setItem(KEY, value);
+}
+
+/** Takes it out of the address, where it would be seen, copied and bookmarked. */
+export function takeTokenFromLink(): boolean {
+  const given = /^#\/?token=([\w-]+)/.exec(location.hash)?.[1];
+  if (!given) return false;
+  setToken(given);
+  history.replaceState(null, '', `${location.pathname}#/`);
+  return true;
+}
+
+export async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const response = await fetch(`api/${path}`, { ...init, headers: { authorization: `Bearer ${token()}` } }).catch(
+    () => {
+      throw new ApiError(0, 'pawl serve does not answer.');
+    },
+  );
+  if (response.ok) return response;
+  const body = await response.json().catch(() => undefined);
+  throw new ApiError(response.status, body?.error?.message ?? `The server answered ${response.status}.`);
+}
+
+export async function get<T>(path: string, query: object = {}): Promise<T> {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
+  return (await request(given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path)).json();
+}
+
+export async function post<T>(path: string, body: object = {}): Promise<T> {
+  return (await request(path, { method: 'POST', body: JSON.stringify(body) })).json();
+}

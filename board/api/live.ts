@@ -1,0 +1,81 @@
+// The stream of changes. It only says what to ask for again, so after a break the page asks for all, and misses nothing.
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { useEffect, useState } from 'react';
+import type { Change } from '../../src/server/feed.ts';
+import { ApiError, request } from './client.ts';
+import { queries } from './queries.ts';
+
+const RETRY_MS = 1000;
+/** Three of the server's pings. */
+const DEAD_MS = 30_000;
+
+export type Connection = 'connecting' | 'live' | 'lost';
+
+const stale = new Map<string, string[]>();
+let refreshing = false;
+
+/** One round at a time, so that on a slow line the requests do not cancel each other for ever. */
+async function refresh(keys: string[][]): Promise<void> {
+  for (const key of keys) stale.set(key.join(' '), key);
+  if (refreshing) return;
+  refreshing = true;
+  while (stale.size > 0) {
+    const round = [...stale.values()];
+    stale.clear();
+    await Promise.all(round.map((queryKey) => queries.invalidateQueries({ queryKey })));
+  }
+  refreshing = false;
+}
+
+async function listen(stop: AbortSignal, onLive: () => void): Promise<void> {
+  const dead = new AbortController();
+  let timer = setTimeout(() => dead.abort(), DEAD_MS);
+  try {
+    const { body } = await request('events', { signal: AbortSignal.any([stop, dead.signal]) });
+    const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
+    let first = true;
+    for (let read = await events?.read(); read?.value; read = await events?.read()) {
+      clearTimeout(timer);
+      timer = setTimeout(() => dead.abort(), DEAD_MS);
+      if (first) onLive();
+      first = false;
+      if (read.value.event !== 'change') continue;
+      const { runs }: Change = JSON.parse(read.value.data);
+      void refresh([['board'], ['loops'], ...runs.map((id) => ['run', id])]);
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function keepListening(stop: AbortSignal, onChange: (connection: Connection) => void): Promise<void> {
+  while (!stop.aborted) {
+    await listen(stop, () => {
+      onChange('live');
+      void refresh([['board'], ['loops'], ['run']]);
+    }).catch((error) => (error instanceof ApiError && error.status === 401 ? refresh([['session']]) : undefined));
+    if (stop.aborted) return;
+    onChange('lost');
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
+
+/** A browser has six connections for a server, so only a tab that is in view holds one. */
+export function useLive(): Connection {
+  const [connection, setConnection] = useState<Connection>('connecting');
+  useEffect(() => {
+    let stop = new AbortController();
+    const follow = (): void => {
+      stop.abort();
+      stop = new AbortController();
+      if (!document.hidden) void keepListening(stop.signal, setConnection);
+    };
+    follow();
+    document.addEventListener('visibilitychange', follow);
+    return (): void => {
+      stop.abort();
+      document.removeEventListener('visibilitychange', follow);
+    };
+  }, []);
+  return connection;
+}

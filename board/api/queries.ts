@@ -1,0 +1,73 @@
+import {
+  keepPreviousData,
+  QueryClient,
+  type UseMutationResult,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+} from '@tanstack/react-query';
+import type { Board } from '../../src/loops/board.ts';
+import type { Session } from '../../src/server/api/board.ts';
+import type { RunView } from '../../src/server/api/runs.ts';
+import type { CardFilter } from '../../src/store/cards.ts';
+import { ApiError, get, post } from './client.ts';
+
+/** A tab in the background has no stream, and asks this often so that its title stays true. */
+const BACKGROUND_MS = 30_000;
+
+export type Filter = CardFilter & { done?: number };
+
+/** Nothing goes stale by itself: the stream says what has changed. */
+export const queries: QueryClient = new QueryClient({
+  defaultOptions: {
+    queries: {
+      ...{ refetchOnWindowFocus: false, networkMode: 'always' },
+      retry: (failures: number, error: Error): boolean =>
+        failures < 2 && !(error instanceof ApiError && error.status >= 400),
+    },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+export function useSession(): UseQueryResult<Session> {
+  return useQuery({
+    queryKey: ['session'],
+    queryFn: (): Promise<Session> => get('session'),
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+}
+
+export function useMayAct(): boolean {
+  return useSession().data?.access === 'operator';
+}
+
+export function useBoard(filter: Filter): UseQueryResult<Board> {
+  return useQuery({
+    queryKey: ['board', filter],
+    queryFn: (): Promise<Board> => get('board', filter),
+    placeholderData: keepPreviousData,
+    ...{ refetchInterval: BACKGROUND_MS, refetchIntervalInBackground: true },
+  });
+}
+
+export function useRun(id: string): UseQueryResult<RunView> {
+  return useQuery({ queryKey: ['run', id], queryFn: (): Promise<RunView> => get(`runs/${encodeURIComponent(id)}`) });
+}
+
+export type Command<T> = UseMutationResult<T, Error, { path: string; body?: object }>;
+
+/** A POST, after which the page shows how things now stand, whether or not it was refused. */
+export function useCommand<T = unknown>(onDone?: (value: T, path: string) => void): Command<T> {
+  return useMutation({
+    async mutationFn({ path, body }): Promise<T> {
+      const refresh = (kind: string): Promise<void> => queries.invalidateQueries({ queryKey: [kind] });
+      try {
+        const value = await post<T>(path, body);
+        onDone?.(value, path);
+        return value;
+      } finally {
+        await Promise.all(['board', 'run', 'loops'].map(refresh));
+      }
+    },
+  });
+}

@@ -1,0 +1,64 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { Redirect, Route, Switch, useLocation } from 'wouter';
+import { ApiError, token } from '../api/client.ts';
+import { useLive } from '../api/live.ts';
+import { type Filter, useBoard, useMayAct, useSession } from '../api/queries.ts';
+import { Lanes } from '../lanes/lanes.tsx';
+import { NewGoal } from '../lanes/new-goal.tsx';
+import { Loops } from '../loops/loops.tsx';
+import { Boundary } from '../parts/boundary.tsx';
+import { Fault } from '../parts/fault.tsx';
+import { useKeys } from '../parts/keys.ts';
+import { Toasts } from '../parts/toast.tsx';
+import { Run } from '../run/run.tsx';
+import { Bar } from './bar.tsx';
+import { Help } from './help.tsx';
+import { SignIn } from './sign-in.tsx';
+
+export function App(): ReactNode {
+  return token() ? <Gate /> : <SignIn />;
+}
+
+function Gate(): ReactNode {
+  const { error, data } = useSession();
+  if (error instanceof ApiError && error.status === 401) return <SignIn refused />;
+  return error && !data ? <Fault error={error} /> : <Frame />;
+}
+
+function Frame(): ReactNode {
+  const [location, navigate] = useLocation();
+  const [filter, setFilter] = useState<Filter>({});
+  const [dialog, setDialog] = useState<'goal' | 'help'>();
+  const [connection, board, mayAct] = [useLive(), useBoard(filter), useMayAct()];
+  const all = useBoard({}).data;
+  const waiting = all?.lanes['needs-you'].length ?? 0;
+  const queue = board.data?.lanes['needs-you'].map(({ id }) => id) ?? [];
+  const page = location.split('/').slice(0, 3).join('/');
+  useEffect(() => {
+    document.title = waiting > 0 ? `(${waiting}) pawl` : 'pawl';
+  }, [waiting]);
+  const newGoal = mayAct ? (): void => setDialog('goal') : undefined;
+  const help = (): void => setDialog('help');
+  const close = (): void => setDialog(undefined);
+  useKeys({ n: newGoal, '?': help, b: (): void => navigate('/'), l: (): void => navigate('/loops') });
+  return (
+    <>
+      <Bar connection={connection} waiting={waiting} paused={all?.paused} onNewGoal={newGoal} onHelp={help} />
+      <Boundary key={page}>
+        <Switch>
+          <Route path="/">
+            <Lanes board={board} filter={filter} onFilter={setFilter} onNewGoal={newGoal} />
+          </Route>
+          <Route path="/runs/:id/:tab?">{({ id, tab }): ReactNode => <Run id={id} tab={tab} queue={queue} />}</Route>
+          <Route path="/loops">
+            <Loops paused={all?.paused ?? false} />
+          </Route>
+          <Redirect to="/" />
+        </Switch>
+      </Boundary>
+      {dialog === 'goal' && <NewGoal repositories={all?.repositories ?? []} onClose={close} />}
+      {dialog === 'help' && <Help onClose={close} />}
+      <Toasts />
+    </>
+  );
+}

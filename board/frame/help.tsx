@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import { Dialog } from '../parts/dialog.tsx';
+
+const KEYS: readonly (readonly [keys: string[], does: string])[] = [
+  [['j', 'k'], 'Next and previous in what needs you'],
+  [['Enter'], 'Open the card, or press the button'],
+  [['a'], 'Go to Approve'],
+  [['r'], 'Reject, with a reason'],
+  [['m'], 'Write a note or an answer'],
+  [['Ctrl', 'Enter'], 'Send what you wrote'],
+  [['1', '2', '…'], 'The tabs of a run'],
+  [['Esc'], 'Leave a field, or go back to the board'],
+  [['/'], 'Search'],
+  [['n'], 'New goal'],
+  [['b', 'l'], 'The board, and the loops'],
+];
+
+export function Help({ onClose }: { onClose(): void }): ReactNode {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      <dl className="facts">
+        {KEYS.map(([keys, does]) => (
+          <div key={does}>
+            <dt>
+              {keys.map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dt>
+            <dd>{does}</dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}

@@ -1,0 +1,83 @@
+import { Activity, Bot } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Card, Lane, Waiting } from '../../src/core/board/card.ts';
+import { Spend } from '../parts/meter.tsx';
+import { Pill, SourceLabel, Status } from '../parts/status.tsx';
+import { Time } from '../parts/time.tsx';
+import { agentName, baseName, count } from '../parts/words.ts';
+
+export function Progress({ card }: { card: Card }): ReactNode {
+  const { agent, turns, budget, failing, failingAtStart = 0, features, outcome } = card;
+  return (
+    <>
+      <span className="source" title={agent}>
+        <Bot /> <span>{agentName(agent)}</span>
+      </span>
+      {features && <span>{`${features.passed}/${count(features.total, 'feature')}`}</span>}
+      {!features && turns > 0 && (
+        <span>{budget.turns && !outcome ? `turn ${turns}/${budget.turns}` : count(turns, 'turn')}</span>
+      )}
+      {!features && failing ? (
+        <span className="failing">
+          {failingAtStart > failing ? `${failing} of ${failingAtStart} failing` : `${failing} failing`}
+        </span>
+      ) : null}
+    </>
+  );
+}
+
+export function Heartbeat({ card }: { card: Card }): ReactNode {
+  if (card.state !== 'running') return <Time at={card.updatedAt} />;
+  return (
+    <span className={`source heartbeat ${card.silent ? 'failing' : ''}`} title="When it last did or printed anything">
+      <Activity /> {card.silent && 'silent for'} <Time at={card.heardAt} bare={card.silent} />
+    </span>
+  );
+}
+
+export function RunCard({ card, lane, several }: { card: Card; lane: Lane; several: boolean }): ReactNode {
+  const { id, title, reason, doing, lastLine, summary, outcome, opinion, state } = card;
+  const plain = outcome === 'met' || outcome === 'reported';
+  return (
+    <li>
+      <Link href={`/runs/${id}`} className={`card ${lane}`} data-run={id}>
+        <span className="row spread small">
+          <SourceLabel {...card.source} />
+          <span className="row marks">
+            {opinion && lane === 'done' && <Pill>{opinion}</Pill>}
+            {state === 'running' && doing && !card.silent ? <Pill tone="busy">{doing}</Pill> : <Status {...card} />}
+          </span>
+        </span>
+        <h3>{title || 'Untitled'}</h3>
+        {reason && !plain && <span className="reason">{reason}</span>}
+        {state === 'running' && (summary ?? lastLine) && <code className="last-line">{summary ?? lastLine}</code>}
+        <span className="row small progress">
+          <Progress card={card} />
+          <span className="where">
+            {several && `${baseName(card.repository)} · `}
+            <code>{id}</code>
+          </span>
+        </span>
+        <span className="row spread small foot">
+          {state === 'queued' ? <span /> : <Spend {...card} />}
+          <Heartbeat card={card} />
+        </span>
+      </Link>
+    </li>
+  );
+}
+
+export function WaitingCard({ item: { title, source, reason } }: { item: Waiting }): ReactNode {
+  return (
+    <li>
+      <Link href="/loops" className="card waiting">
+        <span className="row small">
+          <SourceLabel {...source} />
+        </span>
+        <h3>{title}</h3>
+        <span className="reason">{reason ?? 'Next in its loop.'}</span>
+      </Link>
+    </li>
+  );
+}

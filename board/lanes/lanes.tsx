@@ -1,0 +1,103 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { Lane } from '../../src/core/board/card.ts';
+import type { Board } from '../../src/loops/board.ts';
+import type { Filter } from '../api/queries.ts';
+import { Empty, Pending } from '../parts/fault.tsx';
+import { useKeys } from '../parts/keys.ts';
+import { keyed } from '../parts/panel.tsx';
+import { RunCard, WaitingCard } from './card.tsx';
+import { Filters, isFiltered } from './filters.tsx';
+
+const LANES: readonly (readonly [lane: Lane, title: string, empty: string])[] = [
+  ['todo', 'To do', 'Goals that you queue, and what loops have found, wait here.'],
+  ['running', 'Running', 'No agent is at work.'],
+  ['needs-you', 'Needs you', 'Nothing needs you.'],
+  ['done', 'Done', 'Runs that have ended appear here.'],
+];
+const PAGE = 30;
+const MOST_DONE = 990;
+
+interface Props {
+  board: UseQueryResult<Board>;
+  filter: Filter;
+  onFilter(filter: Filter): void;
+  onNewGoal?(): void;
+}
+
+function step(by: number): void {
+  const cards = [...document.querySelectorAll<HTMLElement>('.card.needs-you')];
+  const at = cards.indexOf(document.activeElement as HTMLElement);
+  cards.at(at === -1 ? Math.min(by, 0) : (at + by) % cards.length)?.focus();
+}
+
+export function Lanes({ board: { data, error }, filter, onFilter, onNewGoal }: Props): ReactNode {
+  const [chosen, choose] = useState<Lane>();
+  useKeys({ j: (): void => step(1), k: (): void => step(-1) });
+  const size = (lane: Lane): number =>
+    (data?.lanes[lane].length ?? 0) + (lane === 'todo' ? (data?.waiting.length ?? 0) : 0);
+  const counter = (lane: Lane): ReactNode => (
+    <span className={`count ${lane === 'needs-you' && size(lane) > 0 ? 'urgent' : ''}`}>
+      {size(lane)}
+      {lane === 'done' && data?.more && '+'}
+    </span>
+  );
+  const fullest = (['needs-you', 'running', 'todo', 'done'] as const).find(size);
+  // A narrow screen has room for one lane.
+  const shown = chosen ?? fullest ?? 'needs-you';
+  const { done = PAGE } = filter;
+  return (
+    <main className="board">
+      <h1 className="unseen">Board</h1>
+      <Filters board={data} filter={filter} onFilter={onFilter} />
+      {!data && <Pending error={error} />}
+      {data && !fullest && !isFiltered(filter) && <Welcome onNewGoal={onNewGoal} />}
+      <fieldset className="choice lane-choice" aria-label="Lane">
+        {LANES.map(([lane, title]) => (
+          <button type="button" key={lane} aria-pressed={lane === shown} onClick={(): void => choose(lane)}>
+            {title} {counter(lane)}
+          </button>
+        ))}
+      </fieldset>
+      {data && (
+        <div className="lanes">
+          {LANES.map(([lane, title, empty]) => (
+            <section key={lane} aria-label={title} className={`lane ${lane} ${lane === shown ? 'shown' : ''}`}>
+              <h2>
+                {title} {counter(lane)}
+              </h2>
+              {size(lane) === 0 && <Empty>{isFiltered(filter) ? 'Nothing matches.' : empty}</Empty>}
+              <ul>
+                {data.lanes[lane].map((card) => (
+                  <RunCard key={card.id} card={card} lane={lane} several={data.repositories.length > 1} />
+                ))}
+                {lane === 'todo' && keyed(data.waiting).map(([key, item]) => <WaitingCard key={key} item={item} />)}
+              </ul>
+              {lane === 'done' && data.more && done < MOST_DONE && (
+                <button type="button" onClick={(): void => onFilter({ ...filter, done: done + PAGE })}>
+                  Show older
+                </button>
+              )}
+            </section>
+          ))}
+        </div>
+      )}
+    </main>
+  );
+}
+
+function Welcome({ onNewGoal }: Pick<Props, 'onNewGoal'>): ReactNode {
+  return (
+    <section className="panel welcome">
+      <h2>No runs yet</h2>
+      <p className="muted">
+        State a goal and the check that proves it. Runs that you start with <code>pawl goal</code> appear here too.
+      </p>
+      {onNewGoal && (
+        <button type="button" className="primary" onClick={onNewGoal}>
+          State the first goal
+        </button>
+      )}
+    </section>
+  );
+}

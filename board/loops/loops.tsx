@@ -1,0 +1,64 @@
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { LoopStatus } from '../../src/loops/status.ts';
+import { get } from '../api/client.ts';
+import { useCommand, useMayAct } from '../api/queries.ts';
+import { Fault, Pending } from '../parts/fault.tsx';
+import { toast } from '../parts/toast.tsx';
+import { count } from '../parts/words.ts';
+import { Loop } from './loop.tsx';
+
+const PAGE = 20;
+
+function PauseAll({ paused }: { paused: boolean }): ReactNode {
+  const command = useCommand<{ running?: string[] }>(({ running }) => {
+    const going = running?.length ? ` ${count(running.length, 'run')} that had begun will finish.` : '';
+    toast(running ? `No loop starts anything.${going}` : 'The loops go on.');
+  });
+  return (
+    <>
+      <button
+        type="button"
+        role="switch"
+        className="switch"
+        aria-checked={paused}
+        disabled={!useMayAct() || command.isPending}
+        onClick={(): void => command.mutate({ path: paused ? 'unpause' : 'pause' })}
+      >
+        Pause everything
+      </button>
+      <Fault error={command.error} />
+    </>
+  );
+}
+
+export function Loops({ paused }: { paused: boolean }): ReactNode {
+  const { data, error } = useQuery({ queryKey: ['loops'], queryFn: (): Promise<LoopStatus[]> => get('loops') });
+  const [most, setMost] = useState(PAGE);
+  return (
+    <main className="loops stack">
+      <div className="row spread">
+        <h1>Loops</h1>
+        <PauseAll paused={paused} />
+      </div>
+      {!data && <Pending error={error} />}
+      {data?.length === 0 && (
+        <section className="panel welcome">
+          <h2>No loops here yet</h2>
+          <p className="muted">
+            A loop finds its own work: red builds, new issues, old dependencies. Add one with{' '}
+            <code className="command">pawl init</code>, and it appears here at once.
+          </p>
+        </section>
+      )}
+      {data?.slice(0, most).map((loop) => (
+        <Loop key={loop.name} loop={loop} allPaused={paused} />
+      ))}
+      {data && data.length > most && (
+        <button type="button" onClick={(): void => setMost(most + PAGE)}>
+          Show more of {data.length}
+        </button>
+      )}
+    </main>
+  );
+}

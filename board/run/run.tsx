@@ -1,0 +1,126 @@
+import { ArrowLeft, ChevronLeft, ChevronRight } from 'lucide-react';
+import { lazy, type ReactNode, useEffect } from 'react';
+import { Link, useLocation } from 'wouter';
+import type { RunView } from '../../src/server/api/runs.ts';
+import { useMayAct, useRun } from '../api/queries.ts';
+import { Heartbeat, Progress } from '../lanes/card.tsx';
+import { Boundary } from '../parts/boundary.tsx';
+import { Pending } from '../parts/fault.tsx';
+import { useKeys } from '../parts/keys.ts';
+import { Spend } from '../parts/meter.tsx';
+import { SourceLabel } from '../parts/status.tsx';
+import { baseName } from '../parts/words.ts';
+import { Change } from './change.tsx';
+import { Decision } from './decision.tsx';
+import { Logs } from './log.tsx';
+import { Overview } from './overview.tsx';
+import { Candidates, Children, Plan } from './team.tsx';
+import { Turns } from './turns.tsx';
+
+const Terminal = lazy(() => import('./terminal.tsx'));
+
+interface Tab {
+  name: string;
+  count?: number;
+  view: ReactNode;
+}
+
+function tabsOf(run: RunView, mayAct: boolean): Tab[] {
+  const kind = (wanted: string): number => run.children.filter((child) => child.kind === wanted).length;
+  const tabs: (Tab | false)[] = [
+    { name: 'Overview', view: <Overview run={run} /> },
+    run.branch + (run.parent ?? '') !== '' && { name: 'Diff', view: <Change run={run} /> },
+    run.plan !== undefined && { name: 'Plan', count: run.plan.features.length, view: <Plan run={run} /> },
+    kind('candidate') > 0 && { name: 'Candidates', count: kind('candidate'), view: <Candidates run={run} /> },
+    kind('helper') > 0 && { name: 'Children', count: kind('helper'), view: <Children run={run} /> },
+    { name: 'Turns', view: <Turns run={run} /> },
+    { name: 'Logs', view: <Logs run={run} /> },
+    mayAct && run.offers.takeover && { name: 'Terminal', view: <Terminal run={run} /> },
+  ];
+  return tabs.filter((tab) => tab !== false);
+}
+
+/** What a person must read to decide. */
+function firstTab({ approval, card, base }: RunView): string {
+  if (card.asks === 'plan') return 'plan';
+  return approval && approval.commit !== base ? 'diff' : 'overview';
+}
+
+/** `queue` is what needs a person, in order. */
+export function Run({ id, tab, queue }: { id: string; tab?: string; queue: string[] }): ReactNode {
+  const [{ data: run, error }, mayAct, [, navigate]] = [useRun(id), useMayAct(), useLocation()];
+  const at = queue.indexOf(id);
+  const neighbour = (by: number): string | undefined => {
+    const other = queue.at(at === -1 ? Math.min(by, 0) : (at + by) % queue.length);
+    return other === id ? undefined : other;
+  };
+  const [previous, next] = [neighbour(-1), neighbour(1)];
+  const goTo = (other?: string): (() => void) | undefined =>
+    other ? (): void => navigate(`/runs/${other}`) : undefined;
+  const tabs = run ? tabsOf(run, mayAct) : [];
+  const href = ({ name }: Tab): string => `/runs/${id}/${name.toLowerCase()}`;
+  const shown = tabs.find(({ name }) => name.toLowerCase() === (tab ?? (run && firstTab(run)))) ?? tabs[0];
+  useKeys({
+    ...{ j: goTo(next), k: goTo(previous), Escape: (): void => navigate('/') },
+    ...Object.fromEntries(tabs.map((each, index) => [index + 1, (): void => navigate(href(each), { replace: true })])),
+  });
+  useEffect(() => void window.scrollTo(0, 0), []);
+  return (
+    <main className="run stack">
+      <div className="row spread">
+        <Link href={run?.parent ? `/runs/${run.parent}` : '/'} className="back">
+          <ArrowLeft /> {run?.parent ? `Run ${run.parent}` : 'Board'}
+        </Link>
+        {next && (
+          <span className="row small">
+            {at === -1 ? `${queue.length} waiting for you` : `${at + 1} of ${queue.length} waiting for you`}
+            <button type="button" className="icon" aria-label="Previous that needs you" onClick={goTo(previous)}>
+              <ChevronLeft />
+            </button>
+            <button type="button" className="icon" aria-label="Next that needs you" onClick={goTo(next)}>
+              <ChevronRight />
+            </button>
+          </span>
+        )}
+      </div>
+      {!run && <Pending error={error} />}
+      {run && (
+        <>
+          <Heading run={run} />
+          <Decision run={run} onDecided={at === -1 ? undefined : goTo(next)} />
+          <nav className="tabs" aria-label="This run">
+            {tabs.map((each) => (
+              <Link key={each.name} href={href(each)} replace aria-current={each === shown ? 'page' : undefined}>
+                {each.name} {each.count && <span className="count">{each.count}</span>}
+              </Link>
+            ))}
+          </nav>
+          <Boundary key={shown?.name}>{shown?.view}</Boundary>
+        </>
+      )}
+    </main>
+  );
+}
+
+function Heading({ run: { id, card, repository } }: { run: RunView }): ReactNode {
+  const source = <SourceLabel {...card.source} />;
+  return (
+    <div className="heading">
+      <h1>{card.title || 'Untitled'}</h1>
+      <div className="row small progress">
+        <code>{id}</code>
+        <span title={repository}>{baseName(repository)}</span>
+        {card.source.url ? (
+          <a href={card.source.url} target="_blank" rel="noreferrer noopener">
+            {source}
+          </a>
+        ) : (
+          source
+        )}
+        <Progress card={card} />
+        <Heartbeat card={card} />
+        <Spend {...card} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+// `pawl demo --board`: a server with a home of its own, and runs in every lane.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type { GoalInput } from '../../config/input.ts';
+import { shellQuote } from '../../core/text.ts';
+import { fireByHand } from '../../loops/fire.ts';
+import { type Project, withProject } from '../../loops/project.ts';
+import type { Env } from '../../process/which.ts';
+import { stopRun } from '../../runs/control.ts';
+import { listRuns } from '../../runs/read.ts';
+import { startRun } from '../../runs/start.ts';
+import { serve } from '../../server/serve.ts';
+import { prepended } from '../../workspace/environment.ts';
+import { createPullRequest } from '../../workspace/sample.ts';
+import type { Options } from '../flags.ts';
+import { answer } from '../output.ts';
+import { onStopSignal } from '../signals.ts';
+import { row } from '../view/layout.ts';
+import { checkOf, shopFiles } from './shop.ts';
+
+const AGENT = 'cmd:scripted';
+const RED = 'The stock test is red on main';
+
+const goal = (text: string, more: GoalInput = {}): GoalInput => ({ text, checks: checkOf(text), ...more });
+const GOALS: readonly GoalInput[] = [
+  goal('Never refund more than was paid'),
+  goal('Find products whatever the case'),
+  goal('Add up the cart correctly'),
+  goal('Ship large orders free'),
+  goal('Make slugs safe for addresses', { budget: { turns: 2 } }),
+  goal('Remove duplicates from the wish list', { fanout: 3, judge: AGENT, budget: { turns: 1 } }),
+  { text: 'Export orders as CSV', checks: 'node --test test/{cell,day,amount}.test.js', plan: true },
+];
+
+function loopFile(keys: object, items: object[], text: string): string {
+  const command = `printf '%s\\n' ${items.map((item) => shellQuote(JSON.stringify(item))).join(' ')}`;
+  const lines = Object.entries({ ...keys, source: { command } }).map(
+    ([key, value]) => `${key}: ${JSON.stringify(value)}`,
+  );
+  return `---\n${lines.join('\n')}\n---\n${text}\n`;
+}
+
+const SETTINGS: Record<string, string> = {
+  '.pawl/config.yaml': `agent: ${AGENT}\nverifier: ${AGENT}\nbudget: { cost: 3 }\n`,
+  '.pawl/loops/red-builds.md': loopFile(
+    {
+      ...{
+        description: 'Mends a red build, and waits for approval to push.',
+        on: { every: '15m' },
+        level: 'assist',
+        priority: 1,
+      },
+      ...{ branches: ['main'], actions: ['push'], checks: [checkOf(RED)], daily: { cost: 5 }, maxWaiting: 1 },
+    },
+    [
+      { id: 'build-81', title: RED, branch: 'main' },
+      { id: 'build-82', title: 'The nightly build is red', branch: 'main' },
+      { id: 'build-83', title: 'The release build is red', branch: 'release' },
+    ],
+    '{{ item.title }}',
+  ),
+  '.pawl/loops/daily-triage.md': loopFile(
+    {
+      description: 'Sorts new issues by urgency, and changes nothing.',
+      on: { cron: '0 8 * * 1-5' },
+      daily: { tokens: '200k' },
+    },
+    [{ id: 'today', title: 'Three new issues' }],
+    'Sort these by urgency: {{ item.title }}',
+  ),
+};
+
+async function startWork(project: Project): Promise<void> {
+  const { env, place, observer } = project;
+  const start = (given: GoalInput, queue = false): Promise<unknown> =>
+    startRun({ cwd: place.checkout, env, given, queue }, { signal: observer.signal });
+  await Promise.all([
+    start(goal('Round the tax to whole cents'), true),
+    ...GOALS.map((given) => start(given)),
+    ...project.catalog.all.map(({ name }) => fireByHand(project, name)),
+  ]);
+}
+
+export async function boardDemo(cwd: string, given: Env, options: Options): Promise<void> {
+  const [folder, script] = [path.dirname(cwd), createRequire(import.meta.url).resolve('#listeners/shop-agent.main.js')];
+  const bin = path.join(folder, 'bin');
+  fs.mkdirSync(bin);
+  fs.writeFileSync(path.join(bin, 'scripted'), `#!/bin/sh\nexec node ${shellQuote(script)}\n`, { mode: 0o755 });
+  const env = { ...given, PAWL_HOME: path.join(folder, 'home'), PATH: prepended([bin], given.PATH) };
+  await createPullRequest(cwd, path.join(folder, 'origin.git'), { ...shopFiles(), ...SETTINGS }, {}, env);
+  await withProject(cwd, env, { signal: onStopSignal() }, async (project) => {
+    let work: Promise<void> | undefined;
+    await serve(project, { host: '127.0.0.1' }, (entrance) => {
+      const about = `A sample shop in ${cwd}, with a state of its own. The agents are scripts, not models, and their spend is made up. The board, the engine, git and the tests are real. Ctrl-C ends it.`;
+      answer(options, entrance, (style) => [
+        row(style.bold('demo'), about),
+        '',
+        row(style.bold('board'), style.cyan(entrance.link)),
+      ]);
+      work = startWork(project);
+    });
+    await work;
+    // What was started from the page has a process of its own.
+    const going = (await listRuns(project, {})).filter(({ state }) => state === 'running');
+    await Promise.all(going.map(({ id }) => stopRun(project, id)));
+  });
+}
