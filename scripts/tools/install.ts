@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { which } from '../../src/process/which.ts';
+import { loopbackOnly } from './offline.ts';
 import { CONDA_TOOLS, type CondaTool, NPM_TOOLS } from './table.ts';
 
 const TOOLS = fileURLToPath(new URL('../../.tools', import.meta.url));
@@ -27,6 +28,10 @@ function installFromNpm(): void {
   run('npm', ['install', '--prefix', TOOLS, '--no-audit', '--no-fund', '--ignore-scripts']);
   // Its install script puts the native program in place, and newer versions of npm run no such script by themselves.
   run(process.execPath, [path.join(TOOLS, 'node_modules', '@anthropic-ai', 'claude-code', 'install.cjs')]);
+  // So does this one, which also starts the program: with an empty home and no network, as the tests do.
+  const script = [process.execPath, path.join(TOOLS, 'node_modules', 'opencode-ai', 'postinstall.mjs')];
+  const [program = '', ...args] = [...(process.platform === 'linux' ? loopbackOnly() : []), ...script];
+  run(program, args, bareEnv(process.env.PATH));
   fs.writeFileSync(receipt, manifest);
 }
 
@@ -46,14 +51,17 @@ function installFromConda(searchPath: string): void {
 
 /** Tests have an empty home, where a version manager's shim finds no toolchain. So has the probe. */
 function works({ probe: [program, ...args] }: CondaTool, searchPath: string): boolean {
-  const home = path.join(TOOLS, 'home');
-  fs.mkdirSync(home, { recursive: true });
-  const { status } = spawnSync(program, args, { env: { PATH: searchPath, HOME: home }, timeout: 30_000 });
-  return status === 0;
+  return spawnSync(program, args, { env: bareEnv(searchPath), timeout: 30_000 }).status === 0;
 }
 
-function run(program: string, args: string[]): void {
+function bareEnv(searchPath: string | undefined): NodeJS.ProcessEnv {
+  const home = path.join(TOOLS, 'home');
+  fs.mkdirSync(home, { recursive: true });
+  return { PATH: searchPath, HOME: home };
+}
+
+function run(program: string, args: string[], env: NodeJS.ProcessEnv = process.env): void {
   const command = [program, ...args].join(' ');
   console.error(`$ ${command}`);
-  if (spawnSync(program, args, { stdio: ['ignore', 2, 2] }).status !== 0) throw new Error(`Failed: ${command}`);
+  if (spawnSync(program, args, { env, stdio: ['ignore', 2, 2] }).status !== 0) throw new Error(`Failed: ${command}`);
 }

@@ -1,11 +1,13 @@
 /** Installed into `.tools/node_modules`, always: tests never use an agent CLI that the machine already has. */
 export const NPM_TOOLS: Record<string, string> = {
   '@anthropic-ai/claude-code': '2.1.358',
+  '@google/gemini-cli': '0.72.0',
   '@openai/codex': '0.177.3',
   bats: '1.13.0',
   eslint: '9.39.1',
   jest: '30.5.2',
   mocha: '11.8.0',
+  'opencode-ai': '1.19.5',
   pnpm: '10.34.10',
   tape: '5.11.0',
   typescript: '6.0.3',
