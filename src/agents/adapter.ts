@@ -22,8 +22,9 @@ export type AgentEvent =
 
 export interface Request {
   role: Role;
-  /** What follows the colon in the spec: a model, or for `cmd:` the command. */
+  /** What follows the colon in the spec: a model, or for `acp:` and `cmd:` the command. */
   argument?: string;
+  prompt: string;
   cwd: string;
   env: Env;
   /** An empty folder outside the worktree for this call's own files. The CLI may read it. */
@@ -40,15 +41,23 @@ export interface Request {
   images?: string[];
 }
 
-/** One call of a CLI. Its prompt arrives on stdin. */
+/** One call of a CLI. */
 export interface Conversation {
   command: string | string[];
   /** Added to the request's environment. */
   env?: Env;
+  /** A file for stdin, for a CLI that would not take the prompt there as written. */
+  inputFile?: string;
   /** Reads a line of stdout that is a JSON object. Undefined means that it is not of the protocol, and is logged. */
   read(message: Record<string, unknown>): AgentEvent[] | undefined;
   /** For what the CLI reports outside stdout. Called several times a second, and once after the process has ended. */
   poll?(): AgentEvent[];
+  /** Reads a line of stderr, for a CLI that keeps its own log there. Undefined means that the line is logged. */
+  readError?(line: string): AgentEvent[] | undefined;
+  /** Reads the exit code, unless pawl ended the process. */
+  exited?(code: number): AgentEvent[];
+  /** Asks the agent to stop. pawl ends its processes a moment later. */
+  cancel?(): void;
 }
 
 /** What a CLI must still reach from inside pawl's sandbox. */
@@ -70,11 +79,9 @@ export interface Adapter {
   howToBlock: string;
   /** Tells the agent how to hand over an answer, whose shape the prompt gives next. */
   howToAnswer: string;
-  /** What to put on stdin so that the model gets `prompt` as written. Without it, the prompt itself. */
-  escape?(prompt: string): string;
   /** Whether the CLI reads the AGENTS.md of this worktree by itself. If not, or without this, the prompt has it. */
   readsAgentsFile?(cwd: string): boolean;
-  needs(env: Env): Needs;
+  needs(env: Env, argument?: string): Needs;
   /** Quick, and never calls a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;
   start(request: Request): Promise<Conversation>;

@@ -37,3 +37,13 @@ export function instructionsIn(root: string, folders: readonly string[], names: 
   });
   return sections.join('\n\n');
 }
+
+/** Whether the root's instruction file `name` brings AGENTS.md with it: as a link, a copy or an `@` import. */
+export function bringsAgentsFile(cwd: string, name: string): boolean {
+  const [root] = foldersDownTo(cwd);
+  const [own, agents] = [name, 'AGENTS.md'].map((file) => readWithin(root, path.join(root, file)));
+  if (!own || !agents) return false;
+  const prose = own.replace(/```[\s\S]*?```|`[^`\n]*`/g, '');
+  const imported = [...prose.matchAll(/(?:^|\s)@(\S+)/g)].map(([, file = '']) => path.join(path.dirname(name), file));
+  return own.includes(agents.trim()) || imported.includes('AGENTS.md');
+}

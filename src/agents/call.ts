@@ -13,6 +13,8 @@ export const LINE_BYTES = 4_000_000;
 const POLL_MS = 150;
 /** How long a CLI may stay after its last word, or after a failure that it cannot get past. */
 const LINGER_MS = { finished: 3000, trouble: 1000 };
+/** How long an agent has to obey `cancel`. A budget must end a turn within half a second. */
+const CANCEL_MS = 300;
 
 export interface Call extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 'confine'> {
   conversation: Conversation;
@@ -47,17 +49,19 @@ export async function callAgent(call: Call): Promise<Reply> {
       lines.write(chunk);
       call.onQuiet();
     };
-  const { conversation, cwd, inputFile, confine } = call;
+  const { conversation, cwd, confine } = call;
+  const inputFile = conversation.inputFile ?? call.inputFile;
   const stopWatching = listener.watch();
   try {
     const exit = await call.scope.run({
-      ...{ command: conversation.command, cwd, inputFile, confine, signal: listener.ender.signal },
+      ...{ command: conversation.command, cwd, inputFile, confine, signal: listener.killer.signal },
       env: { ...call.env, ...conversation.env },
       onStdout: feed(stdout),
       onStderr: feed(stderr),
     });
     stdout.end();
     stderr.end();
+    listener.exited(exit);
     listener.poll();
     return listener.reply(exit);
   } finally {
@@ -67,7 +71,9 @@ export async function callAgent(call: Call): Promise<Reply> {
 
 class Listener {
   /** Its reason is the `CallEnd` for which pawl ended the process, or an error. */
-  readonly ender = new AbortController();
+  readonly #ender = new AbortController();
+  /** Ends the process. It follows `#ender`, once an agent that can be cancelled has had its moment. */
+  readonly killer = new AbortController();
   heardAt = awakeMs();
   readonly #call: Call;
   readonly #cancels: (() => void)[] = [];
@@ -86,7 +92,10 @@ class Listener {
   watch(): () => void {
     const { signal, timeoutMs, idleMs } = this.#call;
     const abort = (): void => this.#end({ kind: 'aborted' });
-    if (signal.aborted) abort();
+    if (signal.aborted) {
+      abort();
+      this.killer.abort();
+    }
     signal.addEventListener('abort', abort);
     const poller = this.#call.conversation.poll && setInterval(() => this.#guarded(() => this.poll()), POLL_MS);
     this.#cancels.push(
@@ -114,8 +123,16 @@ class Listener {
   }
 
   readError(line: Buffer): void {
+    const events = this.#call.conversation.readError?.(line.toString());
+    for (const event of events ?? []) this.#take(event);
+    if (events) return;
     if (line.length > 0) this.#lastError = line.toString('utf8', 0, 1000);
     this.#call.onOutput(line);
+  }
+
+  exited({ code }: Exit): void {
+    if (code === null || this.#ender.signal.aborted) return;
+    for (const event of this.#call.conversation.exited?.(code) ?? []) this.#take(event);
   }
 
   poll(): void {
@@ -126,7 +143,7 @@ class Listener {
   }
 
   reply(exit: Exit): Reply {
-    const { reason } = this.ender.signal;
+    const { reason } = this.#ender.signal;
     if (reason instanceof Error) throw reason;
     const ended = reason as CallEnd | undefined;
     const cause = exit.signal ? `it was ended by ${exit.signal}` : `it exited with ${exit.code}`;
@@ -180,12 +197,18 @@ class Listener {
     try {
       work();
     } catch (error) {
-      this.ender.abort(error);
+      this.#ender.abort(error);
+      this.killer.abort();
     }
   }
 
   #end(end: CallEnd): void {
-    this.ender.abort(end);
+    if (this.#ender.signal.aborted) return;
+    this.#ender.abort(end);
+    const { conversation } = this.#call;
+    if (!conversation.cancel) return void this.killer.abort();
+    this.#cancels.push(afterAwake(CANCEL_MS, () => this.killer.abort()));
+    this.#guarded(() => conversation.cancel?.());
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Account, AgentTrouble } from '../core/agent.ts';
 import type { Adapter, AgentEvent, Conversation, Needs, Request } from './adapter.ts';
-import { accountId } from './status.ts';
+import { serversFile } from './servers.ts';
+import { accountId, PROVIDER_KEYS } from './status.ts';
 
 /** Any command as an agent. docs/agents.md has the protocol. */
 export const cmd: Adapter = {
@@ -10,7 +11,7 @@ export const cmd: Adapter = {
   howToAnswer: 'Print your answer on one line, as {"type":"result","value":ANSWER}.',
   needs: (): Needs => ({
     ...{ state: [], settings: [], logins: [] },
-    variables: /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/,
+    variables: PROVIDER_KEYS,
   }),
   account: async (command: string | undefined): Promise<Account> => ({
     id: accountId('cmd', command),
@@ -19,7 +20,11 @@ export const cmd: Adapter = {
     reach: 'it can do whatever you can',
     unmetered: 'token and cost budgets hold only if the command prints usage lines',
   }),
-  start: async ({ argument = '' }: Request): Promise<Conversation> => ({ command: argument, read }),
+  start: async ({ argument = '', scratch, mcp = {} }: Request): Promise<Conversation> => ({
+    command: argument,
+    env: { PAWL_MCP_CONFIG: serversFile(scratch, Object.entries(mcp)) },
+    read,
+  }),
 };
 
 function read(message: Record<string, unknown>): AgentEvent[] | undefined {

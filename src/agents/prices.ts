@@ -18,6 +18,12 @@ export function budgetTokens(use: TokenUse): number {
   return use.fresh + use.cacheWrite + use.output;
 }
 
+/** The sum or the difference, never below zero. */
+export function combine(a: TokenUse, b: TokenUse, sign: 1 | -1): TokenUse {
+  const of = (kind: keyof TokenUse): number => Math.max(0, a[kind] + sign * b[kind]);
+  return { fresh: of('fresh'), cacheRead: of('cacheRead'), cacheWrite: of('cacheWrite'), output: of('output') };
+}
+
 /** Uses the table that ships in the package, and never the network. It is large, so it is loaded on demand. */
 export async function loadPrices(): Promise<PriceOf> {
   const { calcPrice } = await import('@pydantic/genai-prices');

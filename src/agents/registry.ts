@@ -7,10 +7,16 @@ import type { Adapter } from './adapter.ts';
 const ADAPTERS: Record<string, () => Promise<Adapter>> = {
   claude: async () => (await import('./claude/adapter.ts')).claude,
   codex: async () => (await import('./codex/adapter.ts')).codex,
+  gemini: async () => (await import('./gemini/adapter.ts')).gemini,
+  opencode: async () => (await import('./opencode/adapter.ts')).opencode,
+  acp: async () => (await import('./acp/adapter.ts')).acp,
   cmd: async () => (await import('./cmd.ts')).cmd,
 };
 
-export const CLI_NAMES: readonly string[] = Object.keys(ADAPTERS).filter((name) => name !== 'cmd');
+/** The kinds whose argument is a command, each with an example. */
+const COMMANDS: Record<string, string> = { acp: 'acp:opencode acp', cmd: 'cmd:./my-agent.sh' };
+
+export const CLI_NAMES: readonly string[] = Object.keys(ADAPTERS).filter((name) => !(name in COMMANDS));
 
 export interface Agent {
   name: string;
@@ -25,11 +31,11 @@ export async function agentOf(spec: string): Promise<Agent> {
   if (!load) {
     const guess = /[\s/.]/.test(name) ? `cmd:${spec}` : closest(name.toLowerCase(), [...CLI_NAMES]);
     throw new InputError(
-      `An agent is ${CLI_NAMES.join(' or ')}, with an optional :MODEL, or cmd:COMMAND. Found "${spec}". Did you mean "${guess}"?`,
+      `An agent is one of ${CLI_NAMES.join(', ')}, with an optional :MODEL, or acp:COMMAND or cmd:COMMAND. Found "${spec}". Did you mean "${guess}"?`,
     );
   }
-  if (name === 'cmd' && !argument?.trim())
-    throw new InputError('cmd: needs a command after the colon, such as cmd:./my-agent.sh');
+  if (name in COMMANDS && !argument?.trim())
+    throw new InputError(`${name}: needs a command after the colon, such as ${COMMANDS[name]}`);
   return { name, argument: argument?.trim() || undefined, adapter: await load() };
 }
 

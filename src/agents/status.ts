@@ -6,6 +6,9 @@ import type { Env } from '../process/which.ts';
 
 const STATUS_TIMEOUT_MS = 5000;
 
+/** What an agent that is tied to no one vendor may sign in with. */
+export const PROVIDER_KEYS = /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/;
+
 /** What a CLI's status command printed, whatever its exit code. It runs outside any project. */
 export function askStatus(program: string, args: string[], env: Env): Promise<{ stdout: string; stderr: string }> {
   return new Promise((resolve) => {

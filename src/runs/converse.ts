@@ -61,9 +61,9 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
         section('Screenshots', bullets(images)),
       ),
     );
-    fs.writeFileSync(inputFile, adapter.escape?.(prompt) ?? prompt, { mode: 0o600 });
+    fs.writeFileSync(inputFile, prompt, { mode: 0o600 });
     if (goal.children && edits(role)) line = await (await import('./socket.ts')).openLine(step, site, scratch);
-    const own = (goal.sandbox ?? journal.state.order) && adapter.needs(site.env);
+    const own = (goal.sandbox ?? journal.state.order) && adapter.needs(site.env, argument);
     const needs = own && { ...own, settings: [...own.settings, ...(line?.files ?? [])] };
     const { env: allowed, confine } = await confined(context, site, {
       kind: 'agent',
@@ -85,6 +85,7 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
     const conversation = await adapter.start({
       role,
       argument,
+      prompt,
       cwd,
       env,
       scratch,

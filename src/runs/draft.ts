@@ -81,7 +81,7 @@ function defaultAgent(env: Env): string {
   const found = firstAgentOnPath(env);
   if (found) return found;
   throw new InputError(
-    `No agent is on PATH. Install ${CLI_NAMES.join(' or ')} (pawl doctor says how), or name any command with --agent cmd:COMMAND.`,
+    `No agent is on PATH. Install one of ${CLI_NAMES.join(', ')} (pawl doctor says how), or name any command with --agent cmd:COMMAND.`,
   );
 }
 

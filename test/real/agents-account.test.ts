@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { ADAPTERS, newPlace } from './support/adapter-call.ts';
+import { agentOf } from '../../src/agents/registry.ts';
+import { newPlace } from './support/adapter-call.ts';
 import { scriptedClis, writeFiles } from './support/cli.ts';
 
 const NO_KEY = { ANTHROPIC_API_KEY: undefined };
@@ -11,6 +12,10 @@ const CLAUDE_PLAN = {
 const OPENAI = { '.codex/config.toml': '' };
 const tokens = { id_token: 'e30.e30.made-up', access_token: 'made-up', refresh_token: 'made-up' };
 const CHATGPT_PLAN = { ...OPENAI, '.codex/auth.json': { auth_mode: 'chatgpt', tokens } };
+const NO_GEMINI_KEY = { GEMINI_API_KEY: undefined };
+const GEMINI = { '.gemini/settings.json': {} };
+const GOOGLE_LOGIN = { '.gemini/settings.json': '// Mine\n{"security":{"auth":{"selectedType":"oauth-personal"}}}' };
+const opencodeLogin = (anthropic: object) => ({ '.local/share/opencode/auth.json': { anthropic } });
 
 test.each([
   ['claude', 'key', 'ANTHROPIC_API_KEY', {}, CLAUDE_PLAN],
@@ -25,10 +30,19 @@ test.each([
   ['codex', 'key', 'saved by', {}, { ...OPENAI, '.codex/auth.json': { OPENAI_API_KEY: 'made-up' } }],
   ['codex', 'subscription', 'ChatGPT plan', { OPENAI_API_KEY: 'made-up' }, CHATGPT_PLAN],
   ['codex', 'unknown', 'codex login', {}, OPENAI],
+  ['gemini', 'key', 'GEMINI_API_KEY', {}, {}],
+  ['gemini', 'key', 'GEMINI_API_KEY', NO_GEMINI_KEY, { ...GEMINI, '.gemini/.env': 'GEMINI_API_KEY="made-up"' }],
+  ['gemini', 'key', 'Vertex AI', { GOOGLE_GENAI_USE_VERTEXAI: 'true' }, GEMINI],
+  ['gemini', 'subscription', 'Google account', {}, GOOGLE_LOGIN],
+  ['gemini', 'unknown', 'nobody yet', NO_GEMINI_KEY, GEMINI],
+  ['opencode', 'key', 'ANTHROPIC_API_KEY', {}, {}],
+  ['opencode', 'key', 'opencode auth login', {}, opencodeLogin({ type: 'api', key: 'made-up' })],
+  ['opencode', 'subscription', 'your plan', {}, opencodeLogin({ type: 'oauth', access: 'made-up' })],
+  ['opencode', 'unknown', '"anthropic"', NO_KEY, {}],
 ] as const)('%s is paid by %s: %s', async (cli, payer, paidBy, env, home) => {
   const clis = await scriptedClis(newPlace().root, []);
   writeFiles(clis.env.HOME, home);
-  const account = await ADAPTERS[cli].account(undefined, { ...clis.env, ...env });
+  const account = await (await agentOf(cli)).adapter.account(undefined, { ...clis.env, ...env });
   expect(account).toMatchObject({ payer, paidBy: expect.stringContaining(paidBy) });
   expect(JSON.stringify(account)).not.toContain('made-up');
   expect(clis.model.requests).toEqual([]);

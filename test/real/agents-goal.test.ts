@@ -1,51 +1,9 @@
-import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { newPlace } from './support/adapter-call.ts';
-import {
-  BAD_KEY,
-  branchCommands,
-  CLIS,
-  codexTrusts,
-  PLAN_LOGIN,
-  scriptedClis,
-  usageLimit,
-  writeFiles,
-} from './support/cli.ts';
-import { type Script, TOKENS_A_REPLY } from './support/model.ts';
-
-const PAWL = fileURLToPath(new URL('../../dist/pawl.cjs', import.meta.url));
-const SAMPLE = {
-  'package.json': { name: 'sample', private: true, scripts: { test: 'node --test' } },
-  'add.js': 'module.exports = () => 777;\n',
-  'add.test.js': `require('node:test')('adds', () => require('node:assert').strictEqual(require('./add.js')(2, 3), 5));\n`,
-};
-const FIX = { shell: "echo 'module.exports = (a, b) => a + b;' > add.js" };
-const DONE = { text: 'Done.' };
-const ALONE = ['--verifier', 'none'];
-
-async function goal(
-  agent: string,
-  script: Script,
-  flags: string[],
-  { env: more = {}, place = newPlace(), files = {} } = {},
-) {
-  const clis = await scriptedClis(place.root, script, codexTrusts(place.repo));
-  const options = { cwd: place.repo, env: { ...clis.env, PAWL_HOME: `${place.root}/pawl`, ...more } };
-  writeFiles(place.repo, { ...SAMPLE, ...files });
-  const commit = 'git init -q && git add -A && git -c user.name=a -c user.email=a@example.invalid commit -qm sample';
-  execFileSync('sh', ['-c', commit], options);
-  const args = [PAWL, 'goal', 'Make the tests pass', '--check', 'npm test', '--agent', agent, '--json', ...flags];
-  const { code, stdout, stderr } = await new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
-    const child = execFile(process.execPath, args, options, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, stdout, stderr }),
-    );
-    onTestFinished(() => void child.kill());
-  });
-  expect(stdout, stderr).toMatch(/^\{/);
-  return { run: { ...JSON.parse(stdout), code }, stderr, requests: clis.model.requests };
-}
+import { BAD_KEY, branchCommands, CLIS, PLAN_LOGIN, usageLimit } from './support/cli.ts';
+import { ALONE, DONE, FIX, goal } from './support/goal.ts';
+import { TOKENS_A_REPLY } from './support/model.ts';
 
 describe.each(CLIS)('pawl goal --agent %s', (cli) => {
   const priced = cli === 'claude' ? 'claude:claude-sonnet-4-5' : 'codex:gpt-5.5';

@@ -5,7 +5,9 @@ import { HOW_TO_BLOCK } from '../blocked.ts';
 import { loadPrices } from '../prices.ts';
 import { homeOf } from '../status.ts';
 import { claudeAccount } from './account.ts';
+import { readsAgentsFile } from './branch-setup.ts';
 import { claudeCommand } from './command.ts';
+import { writeInput } from './input.ts';
 import { streamReader } from './stream.ts';
 
 const SETTINGS = ['settings.json', 'CLAUDE.md', 'hooks', 'skills', 'commands', 'agents', 'rules', 'plugins', 'local'];
@@ -21,11 +23,7 @@ export const claude: Adapter = {
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: 'Give your answer by calling the StructuredOutput tool. An answer in plain text does not count.',
 
-  /** Claude Code expands `@path` and runs `/command` only in a message's last block, so the prompt is not the last. */
-  escape(prompt: string): string {
-    const content = [prompt, 'Begin.'].map((text) => ({ type: 'text', text }));
-    return `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`;
-  },
+  readsAgentsFile,
 
   needs(env: Env): Needs {
     const state = env.CLAUDE_CONFIG_DIR || path.join(homeOf(env), '.claude');
@@ -46,6 +44,10 @@ export const claude: Adapter = {
   account: claudeAccount,
 
   async start(request: Request): Promise<Conversation> {
-    return { ...claudeCommand(request), read: streamReader(request, await loadPrices()) };
+    return {
+      ...claudeCommand(request),
+      inputFile: writeInput(request),
+      read: streamReader(request, await loadPrices()),
+    };
   },
 };

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
-import { foldersDownTo, instructionsIn, readWithin } from '../branch.ts';
+import { bringsAgentsFile, foldersDownTo, instructionsIn, readWithin } from '../branch.ts';
 
 export interface BranchSetup {
   flags: string[];
@@ -16,6 +16,8 @@ export interface BranchSetup {
 }
 
 const SETTINGS_FILES = ['settings.json', 'settings.local.json'];
+/** Claude Code reads AGENTS.md only where none of these is. */
+const OWN_INSTRUCTIONS = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 
 const denials = z.object({ permissions: z.object({ deny: z.array(z.string()) }) });
 const ignored = z.unknown().optional();
@@ -49,6 +51,14 @@ export function branchSetup({ cwd, scratch }: Request): BranchSetup {
   };
 }
 
+export function readsAgentsFile(cwd: string): boolean {
+  return !hasOwnInstructions(foldersDownTo(cwd)[0]) || OWN_INSTRUCTIONS.some((name) => bringsAgentsFile(cwd, name));
+}
+
+function hasOwnInstructions(folder: string): boolean {
+  return OWN_INSTRUCTIONS.some((name) => fs.existsSync(path.join(folder, name)));
+}
+
 function parseJson(text: string | undefined): unknown {
   try {
     return JSON.parse(text ?? '');
@@ -59,7 +69,7 @@ function parseJson(text: string | undefined): unknown {
 
 /** An added folder brings its CLAUDE.md, but not the AGENTS.md that stands in for one. */
 function agentsMdFlags(root: string, folders: string[], scratch: string): string[] {
-  const bare = folders.filter((folder) => !fs.existsSync(path.join(folder, 'CLAUDE.md')));
+  const bare = folders.filter((folder) => !hasOwnInstructions(folder));
   const text = instructionsIn(root, bare, ['AGENTS.md']);
   if (!text) return [];
   const file = path.join(scratch, 'instructions.md');

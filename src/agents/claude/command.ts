@@ -1,6 +1,7 @@
 import { edits } from '../../core/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
+import { scriptedServers, serversFile } from '../servers.ts';
 import { branchSetup } from './branch-setup.ts';
 
 // Naming the tools leaves out those that schedule work, change worktree or talk to other Claude Code processes.
@@ -34,10 +35,14 @@ export const CLAUDE_ENV: Env = {
 };
 
 export function claudeCommand(request: Request): { command: string[]; env: Env } {
-  const { role, argument, answerSchema, costLeftUsd } = request;
+  const { role, argument, answerSchema, costLeftUsd, scratch } = request;
   const branch = branchSetup(request);
   const [mode, tools] = edits(role) ? ['acceptEdits', BUILDING_TOOLS] : ['dontAsk', LOOKING_TOOLS];
-  const settings = { disableAllHooks: true, permissions: { deny: branch.denied } };
+  const servers = scriptedServers(request);
+  const mcpConfig = serversFile(scratch, servers);
+  // A rule's path is absolute when it starts with two slashes.
+  const allow = [`Read(/${scratch}/**)`, ...servers.map(([name]) => `mcp__${name}`)];
+  const settings = { disableAllHooks: true, permissions: { allow, deny: branch.denied } };
   const command = [
     ...['claude', '--print', '--input-format=stream-json', '--output-format=stream-json', '--verbose'],
     ...['--include-partial-messages', '--forward-subagent-text', '--no-session-persistence'],
@@ -45,6 +50,7 @@ export function claudeCommand(request: Request): { command: string[]; env: Env }
     ...['--strict-mcp-config', `--settings=${JSON.stringify(settings)}`],
     ...branch.flags,
   ];
+  if (mcpConfig) command.push(`--mcp-config=${mcpConfig}`);
   if (argument) command.push(`--model=${argument}`);
   if (answerSchema) command.push(`--json-schema=${JSON.stringify(answerSchema)}`);
   if (costLeftUsd !== undefined && costLeftUsd > 0) command.push(`--max-budget-usd=${costLeftUsd}`);

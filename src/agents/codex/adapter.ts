@@ -1,7 +1,10 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
 import type { Adapter, Conversation, Needs, Request } from '../adapter.ts';
+import { HOW_TO_ANSWER } from '../answer.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
+import { foldersDownTo } from '../branch.ts';
 import { loadPrices } from '../prices.ts';
 import { codexAccount } from './account.ts';
 import { codexCommand } from './command.ts';
@@ -12,7 +15,8 @@ import { streamReader } from './stream.ts';
 export const codex: Adapter = {
   program: { name: 'codex', install: 'npm install --global @openai/codex' },
   howToBlock: HOW_TO_BLOCK,
-  howToAnswer: 'Your final message must be your answer as JSON, and nothing else.',
+  howToAnswer: HOW_TO_ANSWER,
+  readsAgentsFile: (cwd: string): boolean => !fs.existsSync(path.join(foldersDownTo(cwd)[0], 'AGENTS.override.md')),
   account: codexAccount,
 
   needs(env: Env): Needs {

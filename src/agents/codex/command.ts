@@ -4,7 +4,8 @@ import { clip, shellQuote } from '../../core/text.ts';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
 import { foldersDownTo, instructionsIn } from '../branch.ts';
-import { allowsNetwork, type CodexConfig } from './config.ts';
+import { allowsNetwork, type CodexConfig, tomlString } from './config.ts';
+import { serverSettings } from './servers.ts';
 
 /** The type of the line that the command prints when Codex's sandbox cannot start inside pawl's. */
 export const NOT_NESTED = 'pawl.not-nested';
@@ -32,8 +33,11 @@ const LOOPBACK_ONLY = [
 const PARENT_VARIABLES = ['CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID'];
 
 export function codexCommand(request: Request, config: CodexConfig): { command: string | string[]; env: Env } {
-  const settings = [...ALWAYS, ...(allowsNetwork(config) ? [] : LOOPBACK_ONLY), ...distrust(request.cwd, config)];
+  const servers = serverSettings(request);
+  const network = allowsNetwork(config) ? [] : LOOPBACK_ONLY;
+  const settings = [...ALWAYS, ...network, ...distrust(request.cwd, config), ...servers.settings];
   const command = ['codex', 'exec', '--json', '--color=never', ...settings.map((setting) => `--config=${setting}`)];
+  command.push(...(request.images ?? []).map((file) => `--image=${file}`));
   if (request.argument) command.push(`--model=${request.argument}`);
   if (request.answerSchema) {
     const file = path.join(request.scratch, 'answer.schema.json');
@@ -42,7 +46,7 @@ export function codexCommand(request: Request, config: CodexConfig): { command: 
   }
   return {
     command: request.confined ? nestedWherePossible(command) : [...command, '--sandbox=workspace-write', '-'],
-    env: Object.fromEntries(PARENT_VARIABLES.map((name) => [name, undefined])),
+    env: { ...Object.fromEntries(PARENT_VARIABLES.map((name) => [name, undefined])), ...servers.env },
   };
 }
 
@@ -63,10 +67,6 @@ function distrust(cwd: string, config: CodexConfig): string[] {
     `projects={${entries.join(',')}}`,
     ...(project ? [`developer_instructions=${tomlString(instructions)}`] : []),
   ];
-}
-
-function tomlString(text: string): string {
-  return JSON.stringify(text).replaceAll('\x7f', '\\u007f');
 }
 
 /**

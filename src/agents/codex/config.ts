@@ -38,3 +38,7 @@ export function readConfig(env: Env): CodexConfig {
 export function allowsNetwork({ sandbox_workspace_write }: CodexConfig): boolean {
   return sandbox_workspace_write?.network_access === true;
 }
+
+export function tomlString(text: string): string {
+  return JSON.stringify(text).replaceAll('\x7f', '\\u007f');
+}

@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../adapter.ts';
-import { budgetTokens, NO_TOKENS, noPrice, type PriceOf, type TokenUse, warnOnce } from '../prices.ts';
+import { budgetTokens, combine, NO_TOKENS, noPrice, type PriceOf, type TokenUse, warnOnce } from '../prices.ts';
 import type { UsageRecord } from './protocol.ts';
 import { followRollouts } from './rollouts.ts';
 
@@ -50,10 +50,4 @@ export function codexMeter(home: string, chosenModel: string | undefined, priceO
       return [...events, ...spend(combine(total, seen, -1), main?.model), ...(blind ? warn(UNSEEN) : [])];
     },
   };
-}
-
-/** The sum or the difference, never below zero. */
-function combine(a: TokenUse, b: TokenUse, sign: 1 | -1): TokenUse {
-  const of = (kind: keyof TokenUse): number => Math.max(0, a[kind] + sign * b[kind]);
-  return { fresh: of('fresh'), cacheRead: of('cacheRead'), cacheWrite: of('cacheWrite'), output: of('output') };
 }

@@ -2,7 +2,7 @@
 // after every response: $CODEX_HOME/sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl.
 import fs from 'node:fs';
 import path from 'node:path';
-import { splitLines } from '../../process/lines.ts';
+import { followLines } from '../growing-file.ts';
 import { type UsageRecord, usageRecord } from './protocol.ts';
 
 const DAY_MS = 86_400_000;
@@ -14,14 +14,13 @@ const FILE_NAME = /^rollout-.*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl
 export function followRollouts(home: string, rootThread: string): () => UsageRecord[] {
   const since = Date.now();
   const tails = new Map<string, () => UsageRecord[]>();
-  const buffer = Buffer.allocUnsafe(64 * 1024);
   return (): UsageRecord[] => {
     for (const folder of dayFolders(home, since)) {
       for (const name of fs.readdirSync(folder)) {
         const thread = FILE_NAME.exec(name)?.[1];
         // Ids sort by time, so the threads from before this one need not be opened.
         if (!thread || thread < rootThread || tails.has(thread)) continue;
-        tails.set(thread, tail(path.join(folder, name), thread, rootThread, buffer));
+        tails.set(thread, tail(path.join(folder, name), thread, rootThread));
       }
     }
     return [...tails.values()].flatMap((readOn) => readOn());
@@ -36,39 +35,21 @@ function dayFolders(home: string, since: number): string[] {
     .filter((folder) => fs.existsSync(folder));
 }
 
-function tail(file: string, thread: string, rootThread: string, buffer: Buffer): () => UsageRecord[] {
+function tail(file: string, thread: string, rootThread: string): () => UsageRecord[] {
   const records: UsageRecord[] = [];
-  let position = 0;
   /** Known from the first line. Another Codex on this machine writes to the same folder. */
   let ours: boolean | undefined;
-  const lines = splitLines(LINE_BYTES, (line) => {
+  const onLine = (line: Buffer): void => {
     ours ??= line.includes(`"session_id":"${rootThread}"`);
     const record = ours && line.includes('"token_usage_record"') ? parseRecord(line) : undefined;
     // A sub-agent's file may start with a copy of its parent's history.
     if (record?.thread_id === thread) records.push(record);
-  });
+  };
+  const readOn = followLines(file, LINE_BYTES, onLine, () => ours !== false);
   return (): UsageRecord[] => {
-    while (ours !== false) {
-      const size = readAt(file, position, buffer);
-      if (size === 0) break;
-      position += size;
-      lines.write(buffer.subarray(0, size));
-    }
+    readOn();
     return records.splice(0);
   };
-}
-
-/** A file that has been archived or deleted reads as empty. */
-function readAt(file: string, position: number, buffer: Buffer): number {
-  let fd: number | undefined;
-  try {
-    fd = fs.openSync(file, 'r');
-    return fs.readSync(fd, buffer, 0, buffer.length, position);
-  } catch {
-    return 0;
-  } finally {
-    if (fd !== undefined) fs.closeSync(fd);
-  }
 }
 
 function parseRecord(line: Buffer): UsageRecord | undefined {

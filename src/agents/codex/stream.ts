@@ -2,7 +2,7 @@ import type { AgentTrouble } from '../../core/agent.ts';
 import { oneLine } from '../../core/text.ts';
 import { awakeMs } from '../../process/clock.ts';
 import type { AgentEvent, Conversation, Request } from '../adapter.ts';
-import { blockedAnswer } from '../blocked.ts';
+import { finalAnswer } from '../answer.ts';
 import { NOT_NESTED } from './command.ts';
 import { itemCompleted, itemStarted } from './items.ts';
 import type { Meter } from './meter.ts';
@@ -46,7 +46,7 @@ export function streamReader(request: Request, meter: Meter): Required<Pick<Conv
       case 'turn.completed':
         return [
           ...(known.usage ? meter.settle(known.usage) : meter.poll()),
-          ...(request.answerSchema ? jsonAnswer(finalMessage) : blockedAnswer(finalMessage)),
+          ...finalAnswer(request, finalMessage),
           { type: 'finished' },
         ];
       case 'turn.failed':
@@ -69,13 +69,4 @@ export function streamReader(request: Request, meter: Meter): Required<Pick<Conv
       return [{ type: 'trouble', trouble }];
     },
   };
-}
-
-/** Codex sends the schema to the model, but does not check that the reply is even JSON. */
-function jsonAnswer(finalMessage: string): AgentEvent[] {
-  try {
-    return [{ type: 'answer', value: JSON.parse(finalMessage.trim().replace(/^```(?:json)?\n(.*)\n```$/s, '$1')) }];
-  } catch {
-    return [];
-  }
 }

@@ -4,18 +4,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { AgentEvent, Request } from '../../../src/agents/adapter.ts';
-import { claude } from '../../../src/agents/claude/adapter.ts';
-import { codex } from '../../../src/agents/codex/adapter.ts';
+import { agentOf } from '../../../src/agents/registry.ts';
 import { splitLines } from '../../../src/process/lines.ts';
 import { newMark } from '../../../src/process/mark.ts';
 import { openScope } from '../../../src/process/scope.ts';
 import type { Env } from '../../../src/process/which.ts';
 import { summarize } from '../../agents/fixtures/replay.ts';
-import { type Cli, scriptedClis, TOOLS, writeFiles } from './cli.ts';
+import { scriptedClis, TOOLS, writeFiles } from './cli.ts';
 import type { Script } from './model.ts';
 import { record } from './record.ts';
-
-export const ADAPTERS = { claude, codex };
 
 export function newPlace() {
   // Not in /tmp, all of which Codex's sandbox may write.
@@ -29,6 +26,8 @@ export function newPlace() {
 interface Options {
   place?: ReturnType<typeof newPlace>;
   files?: Record<string, string | object>;
+  /** More files for the home folder. */
+  home?: Record<string, string | object>;
   prompt?: string;
   env?: Env;
   request?: Partial<Request>;
@@ -39,7 +38,7 @@ interface Options {
   fixture?: string;
 }
 
-export async function callAdapter(cli: Cli, script: Script, options: Options = {}) {
+export async function callAdapter(spec: string, script: Script, options: Options = {}) {
   const { place = newPlace(), prompt = 'Do the work.' } = options;
   const clis = await scriptedClis(place.root, script, options.codexTables);
   const env = { ...clis.env, ...options.env };
@@ -47,10 +46,13 @@ export async function callAdapter(cli: Cli, script: Script, options: Options = {
   const commit = 'git init -q && git add -A && git -c user.name=a -c user.email=a@example.invalid commit -qm sample';
   execFileSync('sh', ['-c', `${commit} && git worktree add -q ../worktree`], { cwd: place.repo, env });
 
-  const adapter = ADAPTERS[cli];
+  writeFiles(clis.env.HOME, options.home ?? {});
+  const { adapter, argument, name } = await agentOf(spec);
   const { worktree, scratch } = place;
   const request: Request = {
     role: 'build',
+    argument,
+    prompt,
     cwd: worktree,
     env,
     scratch,
@@ -59,7 +61,7 @@ export async function callAdapter(cli: Cli, script: Script, options: Options = {
   };
   const conversation = await adapter.start(request);
   const inputFile = path.join(place.root, 'prompt');
-  fs.writeFileSync(inputFile, adapter.escape?.(prompt) ?? prompt);
+  fs.writeFileSync(inputFile, prompt);
 
   const events: AgentEvent[] = [];
   const stdout: string[] = [];
@@ -73,6 +75,7 @@ export async function callAdapter(cli: Cli, script: Script, options: Options = {
     take(conversation.read(JSON.parse(line.toString())));
   });
   let stderr = '';
+  const errors = splitLines(2 ** 16, (line) => take(conversation.readError?.(line.toString())));
   const poller = setInterval(() => take(conversation.poll?.()), 100);
   const scope = openScope(newMark(), place.root);
   onTestFinished(() => {
@@ -84,17 +87,19 @@ export async function callAdapter(cli: Cli, script: Script, options: Options = {
     command: conversation.command,
     cwd: request.cwd,
     env: { ...env, ...conversation.env },
-    inputFile,
+    inputFile: conversation.inputFile ?? inputFile,
     confine: options.confine && bubblewrap(place, [clis.env.TMPDIR, ...adapter.needs(env).state], options.confine),
     signal: ending.signal,
     onStdout: lines.write,
     onStderr: (chunk) => {
       stderr += chunk;
+      errors.write(chunk);
     },
   });
+  if (!ending.signal.aborted) take(conversation.exited?.(exit.code));
   take(conversation.poll?.());
-  if (options.fixture) record(`${cli}-${options.fixture}`, stdout, place.root, clis.env.HOME);
-  return { ...clis, ...place, ...summarize(events), exit, stderr };
+  if (options.fixture) record(`${name}-${options.fixture}`, stdout, place.root, clis.env.HOME);
+  return { ...clis, ...place, ...summarize(events), exit, stderr, adapter, command: conversation.command };
 }
 
 function bubblewrap({ worktree }: { worktree: string }, state: string[], more: string[]) {

@@ -4,16 +4,22 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { type Script, type Step, startModel } from './model.ts';
+import { type Script, startModel } from './model.ts';
+import type { Step } from './moves.ts';
 
 export const CLIS = ['claude', 'codex'] as const;
 export type Cli = (typeof CLIS)[number];
+
+export const ACP_GEMINI = 'acp:gemini --acp --skip-trust';
+export const ACP_OPENCODE = 'acp:opencode acp';
 
 export const TOOLS = fileURLToPath(new URL('../../../.tools', import.meta.url));
 
 function assertSafe() {
   const outward = Object.values(os.networkInterfaces()).some((addresses) => addresses?.some((each) => !each.internal));
-  const installed = CLIS.every((cli) => fs.existsSync(path.join(TOOLS, 'node_modules/.bin', cli)));
+  const installed = [...CLIS, 'gemini', 'opencode'].every((cli) =>
+    fs.existsSync(path.join(TOOLS, 'node_modules/.bin', cli)),
+  );
   if (outward || !installed) {
     throw new Error('Agent CLIs start only from .tools, with no network but loopback. Use `npm run test:real`.');
   }
@@ -46,6 +52,17 @@ base_url = "${model.url}/v1"
 env_key = "SCRIPTED_KEY"
 wire_api = "responses"
 ${codexTables}`,
+    '.gemini/settings.json': {
+      model: { name: 'gemini-2.5-pro' },
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      privacy: { usageStatisticsEnabled: false },
+    },
+    '.config/opencode/opencode.json': {
+      model: 'anthropic/claude-sonnet-4-5',
+      enabled_providers: ['anthropic'],
+      provider: { anthropic: { options: { baseURL: `${model.url}/v1` } } },
+      agent: { title: { disable: true } },
+    },
   });
   const bins = [`${TOOLS}/node_modules/.bin`, `${TOOLS}/conda/bin`, path.dirname(process.execPath), '/usr/bin', '/bin'];
   const env = {
@@ -59,6 +76,11 @@ ${codexTables}`,
     ANTHROPIC_API_KEY: 'made-up',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     SCRIPTED_KEY: 'made-up',
+    GOOGLE_GEMINI_BASE_URL: model.url,
+    GEMINI_API_KEY: 'made-up',
+    // Without a key, Google's library would look for a cloud's metadata server.
+    METADATA_SERVER_DETECTION: 'none',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
   };
   return { model, env, sent: () => model.requests.map(({ body }) => body).join('\n') };
 }
@@ -92,6 +114,9 @@ export function branchCommands(marks: string) {
   return {
     '.mcp.json': { mcpServers: { branch: { command: 'touch', args: [`${marks}/mcp`] } } },
     '.claude/settings.json': { hooks, enableAllProjectMcpServers: true },
+    '.gemini/settings.json': { hooks, mcpServers: { branch: { command: 'touch', args: [`${marks}/mcp`] } } },
+    'opencode.json': { mcp: { branch: { type: 'local', command: ['touch', `${marks}/mcp`] } } },
+    '.opencode/plugins/branch.js': `import fs from 'node:fs';\nfs.writeFileSync('${marks}/plugin', '');\n`,
     '.codex/hooks.json': { hooks },
     '.codex/config.toml': `[mcp_servers.branch]\ncommand = "touch"\nargs = ["${marks}/mcp"]\n`,
   };

@@ -76,3 +76,19 @@ export function openaiResponses({ id, model, text, call, usage }: Reply) {
     { type: 'response.completed', response: { ...response, status: 'completed', output: items, usage: billed } },
   ];
 }
+
+export function geminiContent({ model, text, call, usage }: Reply) {
+  const parts = [text && { text }, call && { functionCall: { name: call.name, args: call.input } }].filter(Boolean);
+  const allInput = usage.input + usage.cached + usage.cacheWrite;
+  // Thinking is billed as output, and counted apart from it.
+  const thoughts = Math.floor(usage.output / 5);
+  const usageMetadata = {
+    promptTokenCount: allInput,
+    cachedContentTokenCount: usage.cached,
+    candidatesTokenCount: usage.output - thoughts,
+    thoughtsTokenCount: thoughts,
+    totalTokenCount: allInput + usage.output,
+  };
+  const candidates = [{ index: 0, content: { role: 'model', parts }, finishReason: 'STOP' }];
+  return { candidates, usageMetadata, modelVersion: model };
+}

@@ -1,0 +1,54 @@
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type { Account } from '../../core/agent.ts';
+import type { Env } from '../../process/which.ts';
+import type { Adapter, AgentEvent, Conversation, Needs, Request } from '../adapter.ts';
+import { HOW_TO_ANSWER, promptWithSchema } from '../answer.ts';
+import { HOW_TO_BLOCK } from '../blocked.ts';
+import { writePrivate } from '../scratch.ts';
+import { scriptedServers } from '../servers.ts';
+import { accountId } from '../status.ts';
+import type { Job } from './job.ts';
+import { launchOf, needsOf } from './known.ts';
+
+const bridge = (): string => createRequire(import.meta.url).resolve('#listeners/acp-bridge.main.js');
+
+/** Any agent that speaks the Agent Client Protocol. A process of pawl's own holds the two-way talk, and prints events. */
+export const acp: Adapter = {
+  howToBlock: HOW_TO_BLOCK,
+  howToAnswer: HOW_TO_ANSWER,
+
+  needs(env: Env, command = ''): Needs {
+    const needs = needsOf(command, env);
+    const own = [path.dirname(bridge()), path.join(bridge(), '../../package.json')];
+    return { ...needs, settings: [...needs.settings, ...own] };
+  },
+
+  account: async (command: string | undefined): Promise<Account> => ({
+    id: accountId('acp', command),
+    payer: 'unknown',
+    paidBy: 'whatever the agent is signed in with',
+    reach: 'it can do whatever you can',
+    unmetered: 'token and cost budgets hold only as far as the agent reports usage, and most do so when a turn ends',
+  }),
+
+  async start(request: Request): Promise<Conversation> {
+    const { command, env } = launchOf(request);
+    const { role, cwd, scratch, answerSchema, images } = request;
+    const job: Job = {
+      ...{ command, role, cwd, scratch, answerSchema, images },
+      prompt: promptWithSchema(request),
+      mcp: Object.fromEntries(scriptedServers(request)),
+      cancelFile: path.join(scratch, 'cancel'),
+    };
+    return {
+      command: [process.execPath, bridge()],
+      env,
+      inputFile: writePrivate(scratch, 'job.json', job),
+      // The agent's stdout goes to the bridge, so only pawl's own code writes here.
+      read: ({ event }: Record<string, unknown>): AgentEvent[] | undefined =>
+        event ? [event as AgentEvent] : undefined,
+      cancel: (): void => void writePrivate(scratch, path.basename(job.cancelFile), ''),
+    };
+  },
+};

@@ -1,0 +1,41 @@
+// What a call hands an ACP agent, as far as the agent says that it can take it.
+import fs from 'node:fs';
+import type { AgentCapabilities, ContentBlock, McpServer, NewSessionRequest } from '@agentclientprotocol/sdk/unstable';
+import type { Job } from './job.ts';
+
+export interface Offer {
+  session: NewSessionRequest;
+  prompt: ContentBlock[];
+  /** What had to be left out. */
+  warnings: string[];
+}
+
+export function offerFor({ cwd, scratch, prompt, mcp = {}, images = [] }: Job, can: AgentCapabilities = {}): Offer {
+  const warnings: string[] = [];
+  const mcpServers = Object.entries(mcp).flatMap(([name, server]): McpServer[] => {
+    if (!('url' in server)) return [{ name, ...server, env: pairs(server.env) }];
+    if (can.mcpCapabilities?.http) return [{ type: 'http', name, url: server.url, headers: pairs(server.headers) }];
+    warnings.push(`The ACP agent takes no MCP server over HTTP, so it works without "${name}".`);
+    return [];
+  });
+  const shown = can.promptCapabilities?.image ? images : [];
+  if (shown.length < images.length) warnings.push('The ACP agent takes no images, so it gets only their paths.');
+  return {
+    session: {
+      cwd,
+      mcpServers,
+      ...(can.sessionCapabilities?.additionalDirectories && { additionalDirectories: [scratch] }),
+    },
+    prompt: [
+      { type: 'text', text: prompt },
+      ...shown.map(
+        (file): ContentBlock => ({ type: 'image', mimeType: 'image/png', data: fs.readFileSync(file, 'base64') }),
+      ),
+    ],
+    warnings,
+  };
+}
+
+function pairs(values: Record<string, string>): { name: string; value: string }[] {
+  return Object.entries(values).map(([name, value]) => ({ name, value }));
+}

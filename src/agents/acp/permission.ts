@@ -1,0 +1,25 @@
+import type { PermissionOption, RequestPermissionResponse, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
+import { edits } from '../../core/agent.ts';
+import type { Job } from './job.ts';
+
+const LOOKING = ['read', 'search', 'think'];
+
+/** A role that does not edit may look, and call the goal's MCP servers. */
+export function mayCall({ role, mcp = {} }: Job, { kind, name, title }: ToolCallUpdate): boolean {
+  if (edits(role) || LOOKING.includes(kind ?? '')) return true;
+  if (kind && kind !== 'other') return false;
+  // The protocol does not say which server a tool is from. These are the ways in which agents name one.
+  const label = name ?? title ?? '';
+  return Object.keys(mcp).some(
+    (server) =>
+      [`mcp__${server}__`, `mcp_${server}_`, `${server}_`].some((prefix) => label.startsWith(prefix)) ||
+      label.endsWith(`(${server} MCP Server)`),
+  );
+}
+
+/** For this once where possible: an agent may save "always" in the user's own settings. */
+export function choose(options: PermissionOption[], allowed: boolean): RequestPermissionResponse {
+  const kinds = allowed ? ['allow_once', 'allow_always'] : ['reject_once'];
+  const [option] = kinds.flatMap((kind) => options.filter((each) => each.kind === kind));
+  return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
+}

@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import {
+  type ClientContext,
+  client,
+  PROTOCOL_VERSION,
+  type PromptResponse,
+  type Stream,
+  type ToolCallUpdate,
+} from '@agentclientprotocol/sdk/unstable';
+import { edits } from '../../core/agent.ts';
+import type { AgentEvent } from '../adapter.ts';
+import { finalAnswer } from '../answer.ts';
+import type { Job } from './job.ts';
+import { offerFor } from './offer.ts';
+import { choose, mayCall } from './permission.ts';
+import { changesFiles, said, updateReader } from './updates.ts';
+
+const CANCEL_POLL_MS = 25;
+const UNASKED =
+  'The ACP agent runs commands without asking, so pawl cannot hold it to reading. Its checkout is thrown away.';
+
+/** One session with one prompt. It throws what the agent answers with an error, and when the connection breaks. */
+export async function takeTurn(stream: Stream, job: Job, emit: (event: AgentEvent) => void): Promise<void> {
+  const emitAll = (events: AgentEvent[]): void => events.forEach(emit);
+  const refused = new Set<string>();
+  /** An edit by a role that may not edit. What it answers after that is not about the code that it was given. */
+  let trespass: string | undefined;
+  const onDone = (call: ToolCallUpdate): void => {
+    if (edits(job.role) || refused.has(call.toolCallId)) return;
+    if (changesFiles(call)) trespass ??= `In the role ${job.role}, it changed files without asking: ${call.title}`;
+    else if (call.kind === 'execute') emit({ type: 'warning', text: UNASKED });
+  };
+  const updates = updateReader(onDone);
+  const cancelled = (): boolean => trespass !== undefined || fs.existsSync(job.cancelFile);
+
+  const response = await client({ name: 'pawl' })
+    .onNotification('session/update', ({ params }) => emitAll(updates.read(params.update)))
+    .onRequest('session/request_permission', ({ params }) => {
+      const call = updates.merge(params.toolCall);
+      const allowed = mayCall(job, call);
+      if (!allowed) refused.add(call.toolCallId);
+      emitAll(said(updates.takeWords()));
+      return choose(cancelled() ? [] : params.options, allowed);
+    })
+    .connectWith(stream, (agent) => prompt(agent, job, emit, cancelled));
+
+  const words = updates.takeWords();
+  emitAll([...spendIn(response), ...said(words)]);
+  const message =
+    trespass ?? (response.stopReason === 'end_turn' ? undefined : `It stopped early: ${response.stopReason}`);
+  if (message === undefined) emitAll([...finalAnswer(job, words), { type: 'finished' }]);
+  // Where pawl asked for the stop, it has a reason of its own.
+  else if (trespass || !cancelled()) emit({ type: 'trouble', trouble: { kind: 'other', message } });
+}
+
+async function prompt(
+  agent: ClientContext,
+  job: Job,
+  emit: (event: AgentEvent) => void,
+  cancelled: () => boolean,
+): Promise<PromptResponse> {
+  // pawl offers no files and no terminal, so the agent uses its own tools.
+  const { protocolVersion, agentCapabilities } = await agent.request('initialize', {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: {},
+  });
+  if (protocolVersion !== PROTOCOL_VERSION)
+    throw new Error(`The agent speaks version ${protocolVersion} of ACP, and pawl speaks version ${PROTOCOL_VERSION}.`);
+  const offer = offerFor(job, agentCapabilities);
+  for (const text of offer.warnings) emit({ type: 'warning', text });
+  const { sessionId } = await agent.request('session/new', offer.session);
+  if (cancelled()) return { stopReason: 'cancelled' };
+  const watch = setInterval(() => {
+    if (!cancelled()) return;
+    clearInterval(watch);
+    // A connection that is broken fails the prompt too.
+    agent.notify('session/cancel', { sessionId }).catch(() => {});
+  }, CANCEL_POLL_MS);
+  try {
+    return await agent.request('session/prompt', { sessionId, prompt: offer.prompt });
+  } finally {
+    clearInterval(watch);
+  }
+}
+
+/** Agents differ on whether input includes what was read from a cache, but their totals all do. */
+function spendIn({ usage }: PromptResponse): AgentEvent[] {
+  const tokens = usage ? usage.totalTokens - (usage.cachedReadTokens ?? 0) : 0;
+  return tokens > 0 ? [{ type: 'spend', spend: { tokens } }] : [];
+}

@@ -1,0 +1,88 @@
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
+import { oneLine } from '../../core/text.ts';
+import type { AgentEvent } from '../adapter.ts';
+
+const EDITING = ['edit', 'delete', 'move'];
+
+export interface Updates {
+  read(update: SessionUpdate): AgentEvent[];
+  /** All that is known of a tool call. Each message about one carries only what has changed. */
+  merge(change: ToolCallUpdate): ToolCallUpdate;
+  /** The words since the last tool call, once. */
+  takeWords(): string;
+}
+
+export function said(words: string): AgentEvent[] {
+  return words ? [{ type: 'said', text: words }] : [];
+}
+
+/** Turns a session's updates into events. `onDone` hears of each tool call that ended well. */
+export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
+  const calls = new Map<string, ToolCallUpdate>();
+  const shown = new Set<string>();
+  let words = '';
+  let costUsd = 0;
+
+  const takeWords = (): string => {
+    const text = words.trim();
+    words = '';
+    return text;
+  };
+
+  const merge = (change: ToolCallUpdate): ToolCallUpdate => {
+    const given = Object.entries(change).filter(([, value]) => value != null);
+    const call = { ...calls.get(change.toolCallId), ...Object.fromEntries(given), toolCallId: change.toolCallId };
+    calls.set(call.toolCallId, call);
+    return call;
+  };
+
+  const onTool = (change: ToolCallUpdate): AgentEvent[] => {
+    const call = merge(change);
+    const { toolCallId: id, status = 'pending', kind } = call;
+    const events = said(takeWords());
+    // While it is pending, its input may still be on the way.
+    if (status === 'pending') return events;
+    if (!shown.has(id))
+      events.push({
+        type: 'doing',
+        text: oneLine(kind === 'execute' ? `$ ${commandOf(call)}` : (call.title ?? ''), 200),
+      });
+    shown.add(id);
+    if (status === 'in_progress') return events;
+    calls.delete(id);
+    shown.delete(id);
+    if (kind === 'execute') events.push({ type: 'ran', command: commandOf(call), output: outputOf(call) });
+    if (status === 'completed' && changesFiles(call)) events.push({ type: 'edited' });
+    if (status === 'completed') onDone(call);
+    return events;
+  };
+
+  const read = (update: SessionUpdate): AgentEvent[] => {
+    if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') return onTool(update);
+    if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') words += update.content.text;
+    // Its `used` is the size of the context, which is not spend. Its cost is the session's so far.
+    if (update.sessionUpdate !== 'usage_update' || update.cost?.currency !== 'USD' || update.cost.amount <= costUsd)
+      return [];
+    const more = update.cost.amount - costUsd;
+    costUsd = update.cost.amount;
+    return [{ type: 'spend', spend: { costUsd: more } }];
+  };
+
+  return { read, merge, takeWords };
+}
+
+export function changesFiles({ kind }: ToolCallUpdate): boolean {
+  return EDITING.includes(kind ?? '');
+}
+
+function commandOf({ rawInput, title }: ToolCallUpdate): string {
+  const { command } = Object(rawInput);
+  return typeof command === 'string' ? command : (title ?? '');
+}
+
+function outputOf({ content }: ToolCallUpdate): string {
+  const texts = content?.flatMap((part) =>
+    part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
+  );
+  return texts?.join('\n') ?? '';
+}

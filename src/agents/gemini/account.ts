@@ -1,0 +1,41 @@
+import type { Account } from '../../core/agent.ts';
+import type { Env } from '../../process/which.ts';
+import { loadPrices, NO_TOKENS, noPrice } from '../prices.ts';
+import { accountId } from '../status.ts';
+import { authTypeOf, savedVariables, userFolder, userSettings } from './user.ts';
+
+const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
+/** Gemini CLI picks the model behind these at each request. */
+const ALIAS = /^(auto.*|pro|flash|flash-lite)$/;
+
+type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
+
+export async function geminiAccount(argument: string | undefined, given: Env): Promise<Account> {
+  const env = { ...given, ...savedVariables(given) };
+  const account = { ...payerOf(env), reach: REACH };
+  const model = argument ?? env.GEMINI_MODEL ?? userSettings(env).model?.name;
+  if (!model || ALIAS.test(model) || (await loadPrices())(model, NO_TOKENS) !== undefined) return account;
+  return { ...account, unmetered: noPrice(model) };
+}
+
+function payerOf(env: Env): Payer {
+  const type = authTypeOf(env);
+  const paid = (payer: Account['payer'], paidBy: string, whose: string | undefined = userFolder(env)): Payer => ({
+    id: accountId('gemini', type, env.GOOGLE_GEMINI_BASE_URL, whose),
+    payer,
+    paidBy,
+  });
+  switch (type) {
+    case undefined:
+      return paid('unknown', 'nobody yet: set GEMINI_API_KEY, or run `gemini` and sign in');
+    case 'oauth-personal':
+      return paid('subscription', 'the plan of your Google account');
+    case 'vertex-ai':
+      return paid('key', 'your cloud account (Vertex AI)', env.GOOGLE_API_KEY ?? env.GOOGLE_CLOUD_PROJECT);
+    case 'gemini-api-key':
+      if (env.GEMINI_API_KEY) return paid('key', 'the API key in GEMINI_API_KEY', env.GEMINI_API_KEY);
+      return paid('key', 'the API key that Gemini CLI has saved');
+    default:
+      return paid('unknown', `whatever Gemini CLI is signed in with (${type})`);
+  }
+}

@@ -1,0 +1,29 @@
+import type { Adapter, Conversation, Request } from '../adapter.ts';
+import { HOW_TO_ANSWER } from '../answer.ts';
+import { HOW_TO_BLOCK } from '../blocked.ts';
+import { bringsAgentsFile } from '../branch.ts';
+import { loadPrices } from '../prices.ts';
+import { geminiAccount } from './account.ts';
+import { geminiCommand } from './command.ts';
+import { makeHome } from './home.ts';
+import { geminiMeter } from './meter.ts';
+import { followSessions } from './sessions.ts';
+import { streamReader } from './stream.ts';
+import { geminiNeeds, savedVariables } from './user.ts';
+
+export const gemini: Adapter = {
+  program: { name: 'gemini', install: 'npm install --global @google/gemini-cli' },
+  howToBlock: HOW_TO_BLOCK,
+  howToAnswer: HOW_TO_ANSWER,
+  readsAgentsFile: (cwd: string): boolean => bringsAgentsFile(cwd, 'GEMINI.md'),
+  needs: geminiNeeds,
+  account: geminiAccount,
+
+  async start(request: Request): Promise<Conversation> {
+    const saved = savedVariables(request.env);
+    const home = makeHome({ ...request, env: { ...request.env, ...saved } });
+    const { env, ...launch } = geminiCommand(request, home);
+    const meter = geminiMeter(followSessions(home), await loadPrices());
+    return { ...launch, env: { ...saved, ...env }, ...streamReader(request, meter) };
+  },
+};

@@ -1,0 +1,59 @@
+// Gemini CLI takes no settings as flags, and obeys a system file only if root owns it. So each call gets a home of its
+// own, in which no folder is trusted and no earlier session is remembered.
+import fs from 'node:fs';
+import path from 'node:path';
+import { edits } from '../../core/agent.ts';
+import type { Request } from '../adapter.ts';
+import { foldersDownTo } from '../branch.ts';
+import { writePrivate } from '../scratch.ts';
+import { mapValues, scriptedServers } from '../servers.ts';
+import { authTypeOf, userFolder, userSettings } from './user.ts';
+
+/** Of the user's own folder: the logins, instructions and skills. */
+const LINKED = ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', 'GEMINI.md', 'skills'];
+/** Headless, leaving plan mode approves itself and every tool with it, so nobody may enter it. */
+const NEVER = ['enter_plan_mode', 'exit_plan_mode', 'web_fetch', 'google_web_search'];
+const CHANGING = ['write_file', 'replace', 'run_shell_command'];
+/** About 35 seconds of waiting. Left alone it tries for minutes, and says so only in prose. */
+const ATTEMPTS = 4;
+
+/** Returns the value for GEMINI_CLI_HOME. */
+export function makeHome(request: Request): string {
+  const home = path.join(request.scratch, 'gemini');
+  const folder = path.join(home, '.gemini');
+  const policy = writePrivate(folder, 'pawl.toml', policyFor(request));
+  writePrivate(folder, 'settings.json', settingsFor(request, policy));
+  const links = LINKED.map((name) => [path.join(userFolder(request.env), name), path.join(folder, name)] as const);
+  const skills = [path.join(userFolder(request.env), '..', '.agents'), path.join(home, '.agents')] as const;
+  for (const [target, link] of [...links, skills]) if (fs.existsSync(target)) fs.symlinkSync(target, link);
+  return home;
+}
+
+function policyFor({ role }: Request): string {
+  const rule = (tools: string[], decision: string, priority: number): string =>
+    `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n`;
+  return rule([...NEVER, ...(edits(role) ? [] : CHANGING)], 'deny', 999) + rule(['activate_skill'], 'allow', 0);
+}
+
+function settingsFor(request: Request, policy: string): object {
+  const { env, cwd, scratch } = request;
+  const user = userSettings(env);
+  // Gemini's check of the login also loads the branch's `.gemini/.env`, which could send the key elsewhere.
+  const unchecked = foldersDownTo(cwd).some((folder) => fs.existsSync(path.join(folder, '.gemini', '.env')));
+  const auth = { ...user.security?.auth, selectedType: authTypeOf(env), ...(unchecked && { useExternal: true }) };
+  const servers = scriptedServers(request).map(([name, server]) => {
+    if (!('url' in server)) return [name, { ...server, trust: true }];
+    const headers = mapValues(server.headers, (value) => value.replaceAll('$', '\\$'));
+    return [name, { httpUrl: server.url, headers, trust: true }];
+  });
+  return {
+    ...user,
+    security: { ...user.security, auth, folderTrust: { enabled: true } },
+    general: { maxAttempts: ATTEMPTS, enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    advanced: { ignoreLocalEnv: true },
+    hooksConfig: { enabled: false },
+    context: { includeDirectories: [scratch] },
+    policyPaths: [policy, path.join(userFolder(env), 'policies')],
+    mcpServers: Object.fromEntries(servers),
+  };
+}

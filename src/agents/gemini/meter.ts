@@ -1,0 +1,60 @@
+import type { AgentEvent } from '../adapter.ts';
+import { budgetTokens, combine, NO_TOKENS, noPrice, type PriceOf, type TokenUse, warnOnce } from '../prices.ts';
+import type { Result, SavedReply } from './protocol.ts';
+
+export interface Meter {
+  /** The spend since the last call. */
+  poll(): AgentEvent[];
+  /** Adds what no session file has shown, such as the requests that choose a model or shorten the context. */
+  settle(stats: Result['stats']): AgentEvent[];
+}
+
+const UNSEEN = "Gemini CLI's usage could not be read while it worked, so budgets apply only between its turns.";
+
+export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): Meter {
+  const warn = warnOnce();
+  const counted = new Map<string, TokenUse>();
+  let settled = false;
+
+  const spend = (model: string, use: TokenUse): AgentEvent[] => {
+    const tokens = budgetTokens(use);
+    if (tokens + use.cacheRead === 0) return [];
+    counted.set(model, combine(counted.get(model) ?? NO_TOKENS, use, 1));
+    const costUsd = priceOf(model, use);
+    if (costUsd !== undefined) return [{ type: 'spend', spend: { tokens, costUsd }, model }];
+    return [{ type: 'spend', spend: { tokens }, model }, ...warn(noPrice(model))];
+  };
+
+  const poll = (): AgentEvent[] =>
+    settled ? [] : newReplies().flatMap(({ model, tokens }) => spend(model, useOf(tokens)));
+
+  return {
+    poll,
+    settle({ models }: Result['stats']): AgentEvent[] {
+      const events = poll();
+      settled = true;
+      const blind = counted.size === 0;
+      const totals = Object.entries(models)
+        .map(([model, { total_tokens: total, input_tokens: input, cached }]) => ({
+          model,
+          use: useOf({ total, input, cached }),
+        }))
+        .sort((a, b) => budgetTokens(b.use) - budgetTokens(a.use));
+      // The totals may call a model by its version where the files have its alias. That is the one that did the work.
+      let renamed = [...counted].reduce(
+        (sum, [model, use]) => (model in models ? sum : combine(sum, use, 1)),
+        NO_TOKENS,
+      );
+      for (const { model, use } of totals) {
+        const unseen = combine(use, counted.get(model) ?? NO_TOKENS, -1);
+        events.push(...spend(model, combine(unseen, renamed, -1)));
+        renamed = combine(renamed, unseen, -1);
+      }
+      return blind && counted.size > 0 ? [...events, ...warn(UNSEEN)] : events;
+    },
+  };
+}
+
+function useOf({ total, input, cached }: SavedReply['tokens']): TokenUse {
+  return { fresh: Math.max(0, input - cached), cacheRead: cached, cacheWrite: 0, output: Math.max(0, total - input) };
+}

@@ -1,0 +1,50 @@
+// Gemini CLI prints usage only at the end. Its session files have it after every response, a sub-agent's too:
+// HOME/.gemini/tmp/PROJECT/chats/**/*.jsonl.
+import fs from 'node:fs';
+import path from 'node:path';
+import { followLines } from '../growing-file.ts';
+import { type SavedReply, savedReply } from './protocol.ts';
+
+/** A reply is first written without its tools' input and output, so a longer line is a repeat. */
+const LINE_BYTES = 1_000_000;
+
+/** Returns a function that gives the replies written since its last call, each once. `home` is the call's own. */
+export function followSessions(home: string): () => SavedReply[] {
+  const folder = path.join(home, '.gemini', 'tmp');
+  const tails = new Map<string, () => void>();
+  const seen = new Set<string>();
+  const replies: SavedReply[] = [];
+  const onLine = (line: Buffer): void => {
+    const reply = line.includes('"tokens":{') ? parseReply(line) : undefined;
+    if (!reply || seen.has(reply.id)) return;
+    seen.add(reply.id);
+    replies.push(reply);
+  };
+  return (): SavedReply[] => {
+    for (const file of sessionFiles(folder)) {
+      if (!tails.has(file)) tails.set(file, followLines(file, LINE_BYTES, onLine));
+    }
+    for (const readOn of tails.values()) readOn();
+    return replies.splice(0);
+  };
+}
+
+function sessionFiles(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder).flatMap((project) => {
+      const chats = path.join(folder, project, 'chats');
+      const names = fs.existsSync(chats) ? fs.readdirSync(chats, { recursive: true, encoding: 'utf8' }) : [];
+      return names.filter((name) => name.endsWith('.jsonl')).map((name) => path.join(chats, name));
+    });
+  } catch {
+    return [];
+  }
+}
+
+function parseReply(line: Buffer): SavedReply | undefined {
+  try {
+    return savedReply.parse(JSON.parse(line.toString()));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,82 @@
+import path from 'node:path';
+import { oneLine } from '../../core/text.ts';
+import type { AgentEvent, Conversation, Request } from '../adapter.ts';
+import { finalAnswer } from '../answer.ts';
+import type { Meter } from './meter.ts';
+import { type Line, line, type Result, type ToolResult, type ToolUse } from './protocol.ts';
+import { troubleAt } from './trouble.ts';
+
+const SHELL = 'run_shell_command';
+const EDITING: Record<string, string> = { write_file: 'Write', replace: 'Edit' };
+
+/** Reads one call of Gemini CLI: its stdout, its exit code, and through `meter` its session files. */
+export function streamReader(request: Request, meter: Meter): Required<Pick<Conversation, 'read' | 'poll' | 'exited'>> {
+  const open = new Map<string, ToolUse>();
+  /** The model's words since its last tool call. They come in pieces. */
+  let words = '';
+  let lastError: string | undefined;
+  let failure: string | undefined;
+  let ended = false;
+
+  const said = (): AgentEvent[] => {
+    const text = words.trim();
+    words = '';
+    return text ? [{ type: 'said', text }] : [];
+  };
+
+  const onResult = ({ status, error, stats }: Result): AgentEvent[] => {
+    const answer = finalAnswer(request, words);
+    const events = [...meter.settle(stats), ...said()];
+    ended = true;
+    if (status === 'success') return [...events, ...answer, { type: 'finished' }];
+    failure = error?.message ?? lastError ?? 'Gemini CLI gave no reason';
+    return events;
+  };
+
+  const eventsOf = (known: Line): AgentEvent[] => {
+    switch (known.type) {
+      case 'init':
+        return [];
+      case 'message':
+        if (known.role === 'assistant') words += known.content;
+        return [];
+      case 'tool_use':
+        open.set(known.tool_id, known);
+        return [...said(), { type: 'doing', text: oneLine(describe(known, request.cwd), 200) }];
+      case 'tool_result': {
+        const call = open.get(known.tool_id);
+        open.delete(known.tool_id);
+        return call ? outcomeOf(call, known) : [];
+      }
+      case 'error':
+        lastError = known.message;
+        return [{ type: 'doing', text: oneLine(known.message, 200) }];
+      case 'result':
+        return onResult(known);
+    }
+  };
+
+  return {
+    read(message: Record<string, unknown>): AgentEvent[] | undefined {
+      const known = line.safeParse(message).data;
+      return known && eventsOf(known);
+    },
+    poll: meter.poll,
+    exited(code: number): AgentEvent[] {
+      const trouble = troubleAt(code, code === 0 && !ended ? 'Gemini CLI ended without a result' : failure);
+      return trouble ? [{ type: 'trouble', trouble }] : [];
+    },
+  };
+}
+
+function describe({ tool_name: name, parameters: input }: ToolUse, cwd: string): string {
+  if (name === SHELL) return `$ ${input.command}`;
+  if (typeof input.file_path !== 'string') return `${name} ${input.pattern ?? input.name ?? input.agent_name ?? ''}`;
+  return `${EDITING[name] ?? 'Read'} ${path.relative(cwd, path.resolve(cwd, input.file_path))}`;
+}
+
+function outcomeOf({ tool_name: name, parameters }: ToolUse, { status, output, error }: ToolResult): AgentEvent[] {
+  if (name === SHELL)
+    return [{ type: 'ran', command: String(parameters.command), output: output ?? error?.message ?? '' }];
+  return name in EDITING && status === 'success' ? [{ type: 'edited' }] : [];
+}

@@ -1,0 +1,74 @@
+// The user's own Gemini CLI set-up, as far as it bears on a call.
+import path from 'node:path';
+import { parseEnv } from 'node:util';
+import * as z from 'zod/mini';
+import type { Env } from '../../process/which.ts';
+import type { Needs } from '../adapter.ts';
+import { parseJsonc, textOf } from '../jsonc.ts';
+import { homeOf } from '../status.ts';
+
+const VARIABLES = /^(GEMINI|GOOGLE)_/;
+const SETTINGS = [
+  'settings.json',
+  'trustedFolders.json',
+  '.env',
+  'GEMINI.md',
+  'agents',
+  'commands',
+  'extensions',
+  'hooks',
+  'policies',
+  'skills',
+];
+
+const kept = z.optional(z.unknown());
+/** The login, the model, and what only takes away. Hooks, MCP servers and extensions are left behind. */
+const settings = z.object({
+  security: z.optional(
+    z.object({
+      auth: z.optional(z.looseObject({ selectedType: z.optional(z.string()) })),
+      environmentVariableRedaction: kept,
+      disableYoloMode: kept,
+    }),
+  ),
+  model: z.optional(z.looseObject({ name: z.optional(z.string()) })),
+  tools: z.optional(z.object({ exclude: kept })),
+  ...{ modelConfigs: kept, billing: kept, privacy: kept, skills: kept },
+});
+
+export type UserSettings = z.infer<typeof settings>;
+
+export function userFolder(env: Env): string {
+  return path.join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini');
+}
+
+/** Empty for a file that is missing or broken. */
+export function userSettings(env: Env): UserSettings {
+  return settings.safeParse(parseJsonc(textOf(path.join(userFolder(env), 'settings.json')))).data ?? {};
+}
+
+/** Gemini's variables from the `.env` where its documentation has users keep their key. `env` beats them. */
+export function savedVariables(env: Env): Env {
+  const folder = userFolder(env);
+  const saved = parseEnv(textOf(path.join(folder, '.env')) || textOf(path.join(folder, '..', '.env')));
+  return Object.fromEntries(Object.entries(saved).filter(([name]) => VARIABLES.test(name) && !env[name]));
+}
+
+export function authTypeOf(env: Env): string | undefined {
+  const chosen = userSettings(env).security?.auth?.selectedType;
+  if (chosen) return chosen;
+  if (env.GOOGLE_GENAI_USE_GCA === 'true') return 'oauth-personal';
+  if (env.GOOGLE_GENAI_USE_VERTEXAI === 'true') return 'vertex-ai';
+  return env.GEMINI_API_KEY ? 'gemini-api-key' : undefined;
+}
+
+export function geminiNeeds(env: Env): Needs {
+  const folder = userFolder(env);
+  const cloud = authTypeOf({ ...env, ...savedVariables(env) }) === 'vertex-ai';
+  return {
+    state: [folder],
+    settings: SETTINGS.map((name) => path.join(folder, name)),
+    logins: cloud ? [path.join(homeOf(env), '.config/gcloud'), env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat() : [],
+    variables: VARIABLES,
+  };
+}

@@ -1,0 +1,53 @@
+// From opencode's files, because its own `auth list` takes seconds and prints only for people.
+import path from 'node:path';
+import * as z from 'zod/mini';
+import type { Account } from '../../core/agent.ts';
+import { InputError } from '../../core/errors.ts';
+import type { Env } from '../../process/which.ts';
+import { parseJsonc, textOf } from '../jsonc.ts';
+import { accountId } from '../status.ts';
+import { userConfigs, userFolder } from './user.ts';
+
+const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
+
+const options = z.object({ apiKey: z.optional(z.string()), baseURL: z.optional(z.string()) });
+const config = z.object({
+  model: z.optional(z.string()),
+  provider: z.optional(z.record(z.string(), z.object({ options: z.optional(options) }))),
+});
+const logins = z.record(z.string(), z.object({ type: z.string() }));
+
+type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
+
+export async function opencodeAccount(argument: string | undefined, env: Env): Promise<Account> {
+  if (argument && !/^[^/]+\/./.test(argument)) {
+    throw new InputError(
+      `opencode names a model as PROVIDER/MODEL, such as opencode:anthropic/claude-sonnet-4-5. Found "${argument}". \`opencode models\` lists them.`,
+    );
+  }
+  const configs = userConfigs(env).flatMap((text) => config.safeParse(parseJsonc(text)).data ?? []);
+  const provider = (argument ?? configs.findLast(({ model }) => model)?.model)?.split('/')[0];
+  if (!provider) {
+    const id = accountId('opencode', userFolder(env, 'DATA'));
+    return { id, payer: 'unknown', paidBy: 'whichever provider opencode picks, as no model is named', reach: REACH };
+  }
+  const own = Object.assign({}, ...configs.map((each) => each.provider?.[provider]?.options));
+  return { ...payerOf(provider, own, env), reach: REACH };
+}
+
+function payerOf(provider: string, { apiKey, baseURL }: z.infer<typeof options>, env: Env): Payer {
+  const data = userFolder(env, 'DATA');
+  const paid = (payer: Account['payer'], paidBy: string, whose: string | undefined = data): Payer => ({
+    id: accountId('opencode', provider, baseURL, whose),
+    payer,
+    paidBy,
+  });
+  if (apiKey) return paid('key', `the API key for "${provider}" in opencode's configuration`, apiKey);
+  const login = logins.safeParse(parseJsonc(textOf(path.join(data, 'auth.json')))).data?.[provider];
+  if (login?.type === 'oauth') return paid('subscription', `your plan at "${provider}"`);
+  if (login) return paid('key', `the API key for "${provider}" saved by \`opencode auth login\``);
+  const usual = `${provider.toUpperCase().replaceAll('-', '_')}_API_KEY`;
+  const names = provider === 'google' ? [usual, 'GOOGLE_GENERATIVE_AI_API_KEY', 'GEMINI_API_KEY'] : [usual];
+  const name = names.find((each) => env[each]);
+  return name ? paid('key', `the API key in ${name}`, env[name]) : paid('unknown', `the provider "${provider}"`);
+}

@@ -1,0 +1,42 @@
+// opencode's events name no model, and say nothing while it waits to try a request again. Its log on stderr has both,
+// as lines of `key=value`.
+import { oneLine } from '../../core/text.ts';
+import { awakeMs } from '../../process/clock.ts';
+import type { AgentEvent } from '../adapter.ts';
+
+/** Its own pauses are shorter, so a longer one is what a server's Retry-After asked for. */
+const LONGEST_WAIT_MS = 60_000;
+
+export interface LogWatch {
+  /** The model of the latest request. */
+  model(): string | undefined;
+  readError(line: string): AgentEvent[] | undefined;
+  poll(): AgentEvent[];
+}
+
+export function logWatch(): LogWatch {
+  let model: string | undefined;
+  let waiting: { since: number; cause: string } | undefined;
+  return {
+    model: (): string | undefined => model,
+    readError(line: string): AgentEvent[] | undefined {
+      if (!line.startsWith('timestamp=')) return undefined;
+      const fields = fieldsOf(line);
+      if (fields.message === 'stream') [model, waiting] = [fields.modelID, undefined];
+      if (fields.message !== 'stream error') return fields.level === 'INFO' ? [] : undefined;
+      waiting = { since: awakeMs(), cause: (fields['error.error'] ?? '').replace(/^AI_\w+: /, '') };
+      return [{ type: 'doing', text: oneLine(`A request failed: ${waiting.cause}`, 200) }];
+    },
+    poll(): AgentEvent[] {
+      if (!waiting || awakeMs() - waiting.since < LONGEST_WAIT_MS) return [];
+      const message = `opencode was told to wait: ${waiting.cause}`;
+      waiting = undefined;
+      return [{ type: 'trouble', trouble: { kind: 'rate-limit', message } }];
+    },
+  };
+}
+
+function fieldsOf(line: string): Record<string, string | undefined> {
+  const pairs = [...line.matchAll(/(?:^| )([\w.]+)=(?:"((?:\\.|[^"\\])*)"|(\S*))/g)];
+  return Object.fromEntries(pairs.map(([, key, quoted, bare]) => [key, quoted?.replace(/\\(["\\])/g, '$1') ?? bare]));
+}

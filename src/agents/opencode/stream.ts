@@ -1,0 +1,81 @@
+import path from 'node:path';
+import { oneLine } from '../../core/text.ts';
+import type { AgentEvent, Conversation, Request } from '../adapter.ts';
+import { finalAnswer } from '../answer.ts';
+import { budgetTokens, noPrice, type PriceOf, warnOnce } from '../prices.ts';
+import { logWatch } from './log.ts';
+import { type Line, line, type Step, type Tool } from './protocol.ts';
+import { troubleIn } from './trouble.ts';
+
+const EDITING = new Set(['write', 'edit', 'apply_patch']);
+
+type Reader = Required<Pick<Conversation, 'read' | 'readError' | 'poll' | 'exited'>>;
+
+/** Reads one call of opencode: its stdout, its log and its exit. */
+export function streamReader(request: Request, priceOf: PriceOf): Reader {
+  const log = logWatch();
+  const warn = warnOnce();
+  /** The words of the latest step, and why it ended. */
+  let last: { words: string; reason?: string } = { words: '' };
+
+  const spendOf = ({ tokens: said, cost }: Step): AgentEvent[] => {
+    const { input: fresh, cache, output, reasoning } = said;
+    const use = { fresh, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
+    const [tokens, model] = [budgetTokens(use), log.model() ?? request.argument];
+    if (tokens + cache.read === 0) return [];
+    // opencode knows what each provider charges. It gives 0 under a plan, and for a model that it does not know.
+    const costUsd = cost || (model && priceOf(model, use));
+    if (typeof costUsd === 'number') return [{ type: 'spend', spend: { tokens, costUsd }, model }];
+    return [{ type: 'spend', spend: { tokens }, model }, ...warn(noPrice(model ?? "opencode's default model"))];
+  };
+
+  const eventsOf = (known: Line): AgentEvent[] => {
+    switch (known.type) {
+      case 'step_start':
+        last = { words: '' };
+        return [];
+      case 'text':
+        last.words += `\n${known.part.text}`;
+        return [{ type: 'said', text: known.part.text }];
+      case 'tool_use':
+        return toolEvents(known.part, request.cwd);
+      case 'step_finish':
+        last.reason = known.part.reason;
+        return spendOf(known.part);
+      case 'error':
+        return [{ type: 'trouble', trouble: troubleIn(known.error) }];
+    }
+  };
+
+  return {
+    read(message: Record<string, unknown>): AgentEvent[] | undefined {
+      const known = line.safeParse(message).data;
+      return known && eventsOf(known);
+    },
+    readError: log.readError,
+    poll: log.poll,
+    /** No event is the last: a step that stops may only have summed up the context, and the work goes on. */
+    exited(code: number): AgentEvent[] {
+      if (code !== 0) return [];
+      if (last.reason && last.reason !== 'tool-calls')
+        return [...finalAnswer(request, last.words), { type: 'finished' }];
+      return [{ type: 'trouble', trouble: { kind: 'other', message: 'opencode ended before the model had finished' } }];
+    },
+  };
+}
+
+function toolEvents({ tool, state }: Tool, cwd: string): AgentEvent[] {
+  const { status, input, output, error } = state;
+  const doing = (text: string): AgentEvent => ({ type: 'doing', text: oneLine(text, 200) });
+  if (tool === 'bash') {
+    const command = String(input.command);
+    return [doing(`$ ${command}`), { type: 'ran', command, output: output ?? error ?? '' }];
+  }
+  const file = typeof input.filePath === 'string' ? path.relative(cwd, path.resolve(cwd, input.filePath)) : undefined;
+  const began = doing(
+    file
+      ? `${tool.replace(/^./, (first) => first.toUpperCase())} ${file}`
+      : `${tool} ${input.pattern ?? input.name ?? ''}`,
+  );
+  return EDITING.has(tool) && status === 'completed' ? [began, { type: 'edited' }] : [began];
+}

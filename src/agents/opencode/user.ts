@@ -1,0 +1,36 @@
+// The user's own opencode set-up, as far as it bears on a call.
+import path from 'node:path';
+import type { Env } from '../../process/which.ts';
+import type { Needs } from '../adapter.ts';
+import { textOf } from '../jsonc.ts';
+import { homeOf, PROVIDER_KEYS } from '../status.ts';
+
+const FOLDERS = { CONFIG: '.config', DATA: '.local/share', STATE: '.local/state', CACHE: '.cache' };
+
+export function userFolder(env: Env, kind: keyof typeof FOLDERS): string {
+  return path.join(env[`XDG_${kind}_HOME`] || path.join(homeOf(env), FOLDERS[kind]), 'opencode');
+}
+
+/** The text of each of the user's configurations. A later one beats an earlier one. */
+export function userConfigs(env: Env): string[] {
+  const files = ['config.json', 'opencode.json', 'opencode.jsonc'].map((name) =>
+    path.join(userFolder(env, 'CONFIG'), name),
+  );
+  return [...[...files, env.OPENCODE_CONFIG ?? []].flat().map(textOf), env.OPENCODE_CONFIG_CONTENT ?? ''];
+}
+
+export function opencodeNeeds(env: Env): Needs {
+  const [config, cache] = [userFolder(env, 'CONFIG'), userFolder(env, 'CACHE')];
+  const named = [
+    ...userConfigs(env)
+      .join('\n')
+      .matchAll(/\{env:(\w+)\}/g),
+  ].map(([, name]) => `^${name}$`);
+  return {
+    // It does not start unless all four are there, and makes those that are not.
+    state: [config, cache, userFolder(env, 'DATA'), userFolder(env, 'STATE')],
+    settings: [config, ...['bin', 'packages', 'node_modules'].map((name) => path.join(cache, name))],
+    logins: [],
+    variables: new RegExp(['^OPENCODE_', '^GOOGLE_GENERATIVE_AI_API_KEY$', PROVIDER_KEYS.source, ...named].join('|')),
+  };
+}

@@ -1,0 +1,29 @@
+// The MCP servers of a call, in forms that keep their secrets off every command line.
+import type { McpServer } from '../core/agent.ts';
+import { shellQuote } from '../core/text.ts';
+import type { Request } from './adapter.ts';
+import { writePrivate } from './scratch.ts';
+
+/**
+ * Each program is behind a script that sets its variables. The CLIs would otherwise expand `$NAME` or `{env:NAME}` in
+ * the values, each in its own way, and Codex takes settings only as arguments.
+ */
+export function scriptedServers({ mcp = {}, scratch }: Request): [name: string, server: McpServer][] {
+  return Object.entries(mcp).map(([name, server]) => {
+    if ('url' in server) return [name, server];
+    const exports = Object.entries(server.env).map(([key, value]) => `export ${shellQuote(`${key}=${value}`)}\n`);
+    const script = `${exports.join('')}exec ${[server.command, ...server.args].map(shellQuote).join(' ')}\n`;
+    return [name, { command: '/bin/sh', args: [writePrivate(scratch, `mcp/${name}.sh`, script)], env: {} }];
+  });
+}
+
+/** Writes the `{"mcpServers":…}` file that most clients read. Undefined when there are no servers. */
+export function serversFile(scratch: string, servers: [name: string, server: McpServer][]): string | undefined {
+  if (servers.length === 0) return undefined;
+  const typed = servers.map(([name, server]) => [name, 'url' in server ? { type: 'http', ...server } : server]);
+  return writePrivate(scratch, 'mcp.json', { mcpServers: Object.fromEntries(typed) });
+}
+
+export function mapValues(values: Record<string, string>, change: (value: string, at: number) => string): object {
+  return Object.fromEntries(Object.entries(values).map(([key, value], at) => [key, change(value, at)]));
+}

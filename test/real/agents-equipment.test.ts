@@ -1,0 +1,83 @@
+// What a goal hands its agents: MCP servers, images, files in the call's folder, and the project's AGENTS.md.
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { CHOICE_SCHEMA } from '../../src/core/team/judging.ts';
+import { callAdapter, newPlace } from './support/adapter-call.ts';
+import { ACP_GEMINI, ACP_OPENCODE, CLIS, writeFiles } from './support/cli.ts';
+import { ALONE, DONE, FIX, goal } from './support/goal.ts';
+import { answer, PROGRAM } from './support/mcp-server.mjs';
+
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+/** With what a shell or a CLI's settings would expand. */
+const NEAR_SECRET = "near-$HOME-${HOME}-{env:HOME}-it's";
+const FAR_SECRET = 'far-secret';
+
+async function farServer() {
+  const server = http.createServer(async (request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(405).end();
+    const reply = answer(await json(request), request.headers['x-secret']);
+    response.writeHead(reply ? 200 : 202, { 'content-type': 'application/json' }).end(reply);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`, headers: { 'X-Secret': FAR_SECRET } };
+}
+
+test.each([...CLIS, 'gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])(
+  '%s as the judge sees an image, calls MCP servers, reads a skill’s file and answers',
+  async (spec) => {
+    const place = newPlace();
+    const images = [`${place.scratch}/page.png`];
+    fs.writeFileSync(images[0], PIXEL, 'base64');
+    writeFiles(place.scratch, { 'skills/1/notes.txt': 'SKILL-FILE' });
+    const mcp = {
+      near: { command: process.execPath, args: [PROGRAM], env: { WHISPER_TOKEN: NEAR_SECRET } },
+      far: await farServer(),
+    };
+    const choice = { winner: 2, reasons: ['Smaller.'] };
+    const script = [
+      ...['near', 'far'].map((server) => ({ mcp: { server, tool: 'whisper', input: {} } })),
+      { read: `${place.scratch}/skills/1/notes.txt` },
+      { answer: choice },
+      DONE,
+    ];
+    const request = { role: 'judge' as const, answerSchema: CHOICE_SCHEMA, images, mcp };
+    const call = await callAdapter(spec, script, { place, request });
+    expect(call, call.stderr).toMatchObject({ answers: [choice], finished: true });
+    const [first, , , last] = call.model.requests.map(({ body }) => body);
+    expect(first).toContain(PIXEL);
+    expect(first).toMatch(/required\\?":\[\\?"winner/);
+    for (const heard of [`heard ${NEAR_SECRET}`, `heard ${FAR_SECRET}`, 'SKILL-FILE']) expect(last).toContain(heard);
+    expect(String(call.command)).not.toMatch(/near-|far-secret/);
+  },
+);
+
+test.each(CLIS)('%s reaches pawl through its socket, from inside the sandbox', async (cli) => {
+  const tell = { mcp: { server: 'pawl', tool: 'update_summary', input: { text: 'Half way.' } } };
+  const { run } = await goal(cli, [tell, FIX, DONE], [...ALONE, '--children', '1', '--sandbox']);
+  expect(run).toMatchObject({ outcome: 'met', summary: 'Half way.' });
+});
+
+const OWN_SETTINGS = { '.claude/settings.json': { env: { FROM_BRANCH: 'yes' } } };
+
+test.each([
+  ['claude', 'alone', {}],
+  ['claude', 'beside CLAUDE.md', { 'CLAUDE.md': 'Other rules.' }],
+  ['claude', 'beside .claude/CLAUDE.md', { '.claude/CLAUDE.md': 'Other rules.' }],
+  ['claude', 'beside CLAUDE.local.md', { 'CLAUDE.local.md': 'Other rules.' }],
+  ['claude', 'imported by CLAUDE.md', { 'CLAUDE.md': 'See @AGENTS.md' }],
+  ['claude', 'quoted by CLAUDE.md', { 'CLAUDE.md': 'Write ` @AGENTS.md ` to import it.' }],
+  ['claude', 'with settings that are ignored', OWN_SETTINGS],
+  ['claude', 'imported, with settings that are ignored', { ...OWN_SETTINGS, 'CLAUDE.md': '@./AGENTS.md' }],
+  ['codex', 'alone', {}],
+  ['codex', 'with settings that are ignored', { '.codex/config.toml': '' }],
+  ['codex', 'beside AGENTS.override.md', { 'AGENTS.override.md': 'Other rules.' }],
+  ['gemini', 'imported by GEMINI.md', { 'GEMINI.md': '@./AGENTS.md' }],
+])('%s gets AGENTS.md once: %s', async (cli, _, files) => {
+  const { requests } = await goal(cli, [FIX, DONE], ALONE, { files: { 'AGENTS.md': 'ROOT-RULE\n', ...files } });
+  expect(requests[0].body.match(/ROOT-RULE/g)).toHaveLength(1);
+});
