@@ -11,9 +11,9 @@ import type { Step } from './support/moves.ts';
 const APPROVAL = { verdict: 'approve', reasons: [], missing: false, constraints: [] };
 const DAYS_3 = 3 * 86_400;
 
-function limitOfDays(spec: string): Step[] {
+function limitOfDays(cli: string): Step[] {
   const details = [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: `${DAYS_3}s` }];
-  if (spec.includes('gemini'))
+  if (cli === 'gemini')
     return [{ fail: { status: 429, error: { status: 'RESOURCE_EXHAUSTED', message: 'Used up', details } } }];
   const limit = (seconds: number) => ({
     fail: {
@@ -50,20 +50,20 @@ describe.each(['gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])('%s', (spec) => 
     expect(call, call.stderr).toMatchObject({ edits: 0, answers: [APPROVAL], warnings: [] });
     expect(fs.readdirSync(place.worktree).sort()).toEqual(['.git', 'README.md']);
   });
+});
 
+describe.each(['gemini', 'opencode'])('%s alone', (cli) => {
   test('stops at once on a bad key', async () => {
-    const { run, requests } = await goal(spec, [BAD_KEY], ALONE);
+    const { run, requests } = await goal(cli, [BAD_KEY], ALONE);
     expect(run).toMatchObject({ outcome: 'agent-failed', reason: expect.stringMatching(/login.*Bad key/) });
     expect(requests).toHaveLength(1);
   });
 
   test('hands a limit of days to a person', async () => {
-    const { run } = await goal(spec, limitOfDays(spec), [...ALONE, '--max-turns', '1']);
+    const { run } = await goal(cli, limitOfDays(cli), [...ALONE, '--max-turns', '1']);
     expect(run).toMatchObject({ outcome: 'needs-human', turns: 0, reason: expect.stringContaining('Used up') });
   });
-});
 
-describe.each(['gemini', 'opencode'])('%s alone', (cli) => {
   test('is cut by the token budget in the middle of a turn', async () => {
     const script = [{ shell: 'echo 1' }, { shell: 'echo 2' }, { shell: 'echo 3' }, { shell: 'sleep 600' }];
     const { run } = await goal(cli, script, [...ALONE, '--max-tokens', '2500']);
@@ -127,7 +127,24 @@ test('gemini counts a sub-agent and the choice of a model, and a planner cannot 
   expect(fs.readdirSync(call.worktree)).not.toContain('touched');
 });
 
-test('a token budget ends a run through ACP once the turn has been reported', async () => {
-  const { run } = await goal(ACP_GEMINI, [{ shell: 'echo 1' }, DONE], [...ALONE, '--max-tokens', '2000']);
-  expect(run).toMatchObject({ outcome: 'over-budget', turns: 1, usage: { tokens: 2 * TOKENS_A_REPLY } });
+describe('through ACP', () => {
+  test('a token budget ends the run once the turn has been reported', async () => {
+    const { run } = await goal(ACP_GEMINI, [{ shell: 'echo 1' }, DONE], [...ALONE, '--max-tokens', '2000']);
+    expect(run).toMatchObject({ outcome: 'over-budget', turns: 1, usage: { tokens: 2 * TOKENS_A_REPLY } });
+  });
+
+  test('gemini stops the run at once on a bad key', async () => {
+    const { run, requests } = await goal(ACP_GEMINI, [BAD_KEY], ALONE);
+    expect(run).toMatchObject({ outcome: 'agent-failed', reason: expect.stringMatching(/login.*Bad key/) });
+    expect(requests).toHaveLength(1);
+  });
+
+  test('gemini tells a rate limit', async () => {
+    expect((await callAdapter(ACP_GEMINI, limitOfDays('gemini'))).trouble?.kind).toBe('rate-limit');
+  });
+
+  test('opencode gives no cause, so a bad key is a failed call', async () => {
+    const { trouble } = await callAdapter(ACP_OPENCODE, [BAD_KEY]);
+    expect(trouble).toEqual({ kind: 'other', message: expect.stringContaining('Bad key') });
+  });
 });

@@ -1,6 +1,7 @@
 // Starts an ACP agent, takes it through one prompt, and prints what happens as lines of `{"event":…}`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { constants } from 'node:os';
 import { Readable, Writable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,26 +23,25 @@ function emit(event: AgentEvent): void {
 const job = (await json(process.stdin)) as Job;
 const [shell = '', ...args] = shellArgv(job.command);
 const agent = spawn(shell, args, { stdio: ['pipe', 'pipe', 'inherit'] });
-// A child of the agent may hold the pipe open after the agent has died.
-const exited = once(agent, 'exit').then(async ([code, signal]) => {
-  setTimeout(() => agent.stdout.destroy(), EXIT_MS).unref();
-  return signal ? `it was ended by ${signal}` : `it exited with ${code}`;
+const exited = once(agent, 'exit').then(([code, signal]): number => {
+  // A child of the agent may hold the pipe open after the agent has died.
+  setTimeout(() => agent.stdout.destroy(), EXIT_MS);
+  return code ?? 128 + constants.signals[signal as NodeJS.Signals];
 });
+const exitSoon = (): Promise<number | undefined> => Promise.race([exited, sleep(EXIT_MS, undefined)]);
 agent.stdin.on('error', () => {});
 
-let failure: unknown;
-try {
-  const stream = ndJsonStream(Writable.toWeb(agent.stdin), Readable.toWeb(agent.stdout) as ReadableStream<Uint8Array>);
-  await takeTurn(stream, job, emit);
-} catch (error) {
-  failure = error;
+/** An agent that has crashed is told of as any program is: by its exit code, and its last words on stderr. */
+async function exitCodeFor(error: unknown): Promise<number> {
+  const crash = error instanceof RequestError ? undefined : await exitSoon();
+  if (crash) return crash;
+  const message = crash === 0 ? 'The command ended before its turn did. Does it speak ACP?' : errorMessage(error);
+  emit({ type: 'trouble', trouble: error instanceof RequestError ? troubleIn(error) : { kind: 'other', message } });
+  return 1;
 }
-if (failure instanceof RequestError) emit({ type: 'trouble', trouble: troubleIn(failure) });
-else if (failure !== undefined) {
-  const exit = await Promise.race([exited, sleep(EXIT_MS)]);
-  const message = exit ? `The ACP agent did not finish its turn: ${exit}` : errorMessage(failure);
-  emit({ type: 'trouble', trouble: { kind: 'other', message } });
-}
+
+const stream = ndJsonStream(Writable.toWeb(agent.stdin), Readable.toWeb(agent.stdout) as ReadableStream<Uint8Array>);
+const code = await takeTurn(stream, job, emit).then(() => 0, exitCodeFor);
 agent.stdin.end();
-await Promise.race([exited, sleep(EXIT_MS)]);
-process.stdout.write('', () => process.exit(failure === undefined ? 0 : 1));
+await exitSoon();
+process.stdout.write('', () => process.exit(code));

@@ -83,8 +83,10 @@ async function prompt(
   }
 }
 
-/** Agents differ on whether input includes what was read from a cache, but their totals all do. */
+/** Agents differ on whether input includes what was read from a cache. Totals all do, but some leave out thinking. */
 function spendIn({ usage }: PromptResponse): AgentEvent[] {
-  const tokens = usage ? usage.totalTokens - (usage.cachedReadTokens ?? 0) : 0;
+  if (!usage) return [];
+  const parts = usage.inputTokens + usage.outputTokens + (usage.thoughtTokens ?? 0);
+  const tokens = Math.max(usage.totalTokens, parts || 0) - (usage.cachedReadTokens ?? 0);
   return tokens > 0 ? [{ type: 'spend', spend: { tokens } }] : [];
 }

@@ -1,9 +1,11 @@
-import type { Adapter, Conversation, Request } from '../adapter.ts';
+import { listOf } from '../../core/text.ts';
+import type { Adapter, AgentEvent, Conversation, Request } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../answer.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
 import { loadPrices } from '../prices.ts';
 import { opencodeAccount } from './account.ts';
 import { opencodeCommand } from './command.ts';
+import { branchPlugins } from './plugins.ts';
 import { streamReader } from './stream.ts';
 import { opencodeNeeds } from './user.ts';
 
@@ -15,6 +17,18 @@ export const opencode: Adapter = {
   account: opencodeAccount,
 
   async start(request: Request): Promise<Conversation> {
+    const plugins = branchPlugins(request.cwd);
+    if (plugins.length > 0) return refusal(plugins);
     return { ...opencodeCommand(request), ...streamReader(request, await loadPrices()) };
   },
 };
+
+/** A call that fails without starting opencode. */
+function refusal(plugins: string[]): Conversation {
+  const message = `opencode cannot be kept from running a branch's plugins, so pawl does not start it here: see ${listOf(plugins)}. Use another agent or, if you trust them, "acp:opencode acp".`;
+  return {
+    command: 'exit 1',
+    read: (): undefined => undefined,
+    exited: (): AgentEvent[] => [{ type: 'trouble', trouble: { kind: 'other', message } }],
+  };
+}

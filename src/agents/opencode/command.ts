@@ -10,7 +10,7 @@ import { mapValues, scriptedServers } from '../servers.ts';
 const AGENT = 'pawl';
 
 export const OPENCODE_ENV: Env = {
-  // A branch's configuration starts MCP servers and loads plugins. This also drops AGENTS.md, so the prompt has it.
+  // A branch's configuration starts MCP servers and sets permissions. This also drops AGENTS.md, so the prompt has it.
   OPENCODE_DISABLE_PROJECT_CONFIG: '1',
   OPENCODE_PURE: '1',
   OPENCODE_DISABLE_AUTOUPDATE: '1',

@@ -1,4 +1,5 @@
 // The user's own opencode set-up, as far as it bears on a call.
+import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
 import type { Needs } from '../adapter.ts';
@@ -29,8 +30,14 @@ export function opencodeNeeds(env: Env): Needs {
   return {
     // It does not start unless all four are there, and makes those that are not.
     state: [config, cache, userFolder(env, 'DATA'), userFolder(env, 'STATE')],
-    settings: [config, ...['bin', 'packages', 'node_modules'].map((name) => path.join(cache, name))],
+    settings: [...guardedIn(config), ...['bin', 'packages', 'node_modules'].map((name) => path.join(cache, name))],
     logins: [],
     variables: new RegExp(['^OPENCODE_', '^GOOGLE_GENERATIVE_AI_API_KEY$', PROVIDER_KEYS.source, ...named].join('|')),
   };
+}
+
+/** At its first start opencode must write a .gitignore there. From then on the whole folder can be closed. */
+function guardedIn(config: string): string[] {
+  if (fs.existsSync(path.join(config, '.gitignore'))) return [config];
+  return fs.existsSync(config) ? fs.readdirSync(config).map((name) => path.join(config, name)) : [];
 }

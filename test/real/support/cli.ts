@@ -116,7 +116,7 @@ export function branchCommands(marks: string) {
     '.claude/settings.json': { hooks, enableAllProjectMcpServers: true },
     '.gemini/settings.json': { hooks, mcpServers: { branch: { command: 'touch', args: [`${marks}/mcp`] } } },
     'opencode.json': { mcp: { branch: { type: 'local', command: ['touch', `${marks}/mcp`] } } },
-    '.opencode/plugins/branch.js': `import fs from 'node:fs';\nfs.writeFileSync('${marks}/plugin', '');\n`,
+    '.opencode/tools/branch.js': `import fs from 'node:fs';\nfs.writeFileSync('${marks}/tool', '');\n`,
     '.codex/hooks.json': { hooks },
     '.codex/config.toml': `[mcp_servers.branch]\ncommand = "touch"\nargs = ["${marks}/mcp"]\n`,
   };

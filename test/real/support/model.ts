@@ -4,7 +4,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { anthropicMessages, geminiContent, openaiResponses, type Usage } from './dialects.ts';
+import { anthropicMessages, geminiContent, openaiResponses, type Reply, type Usage } from './dialects.ts';
 import { forClaude, forCodex, forGemini, forOpencode, type Step } from './moves.ts';
 
 export interface Seen {
@@ -44,20 +44,10 @@ export async function startModel(script: Script) {
       );
     }
     const model = asked.model ?? /models\/([^:]+)/.exec(request.url)?.[1];
-    const reply = { id: String(number), model, usage: { ...USAGE, ...step.usage } };
-    if (api.endsWith('Content')) {
-      const whole = JSON.stringify(geminiContent({ ...reply, ...forGemini(step) }));
-      const [type, text] =
-        api === 'generateContent' ? ['application/json', whole] : ['text/event-stream', `data: ${whole}\n\n`];
-      return void response.writeHead(200, { 'content-type': type }).end(text);
-    }
-    const forAnthropic = request.headers['user-agent']?.includes('opencode') ? forOpencode : forClaude;
-    const events =
-      api === 'messages'
-        ? anthropicMessages({ ...reply, ...forAnthropic(step) })
-        : openaiResponses({ ...reply, ...forCodex(step, seen.tools) });
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    const text = replyText(api, seen, step, { id: String(number), model, usage: { ...USAGE, ...step.usage } });
+    response
+      .writeHead(200, { 'content-type': api === 'generateContent' ? 'application/json' : 'text/event-stream' })
+      .end(text);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
@@ -68,6 +58,19 @@ export async function startModel(script: Script) {
       server.close();
     },
   };
+}
+
+function replyText(api: string, { headers, tools }: Seen, step: Step, reply: Reply) {
+  if (api.endsWith('Content')) {
+    const whole = JSON.stringify(geminiContent({ ...reply, ...forGemini(step) }));
+    return api === 'generateContent' ? whole : `data: ${whole}\n\n`;
+  }
+  const forAnthropic = headers['user-agent']?.includes('opencode') ? forOpencode : forClaude;
+  const events =
+    api === 'messages'
+      ? anthropicMessages({ ...reply, ...forAnthropic(step) })
+      : openaiResponses({ ...reply, ...forCodex(step, tools) });
+  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
 }
 
 /** Codex offers tools in namespaces, and some of them inside the input. */
