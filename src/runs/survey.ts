@@ -113,7 +113,7 @@ function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env)
       .filter((word) => path.isAbsolute(word) && !/^\/(usr|s?bin|etc|dev|proc|sys)\//.test(word));
   const shared = pathsIn([
     ...checks.map(({ run }) => run),
-    ...[agent, repair].map((spec) => spec.replace(/^cmd:/, '')),
+    ...[agent, repair].map((spec) => spec.replace(/^(cmd|acp):/, '')),
   ]);
   const installed = (file: string): boolean => which(path.basename(file), env) === file;
   const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...shared];

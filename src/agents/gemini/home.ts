@@ -39,7 +39,7 @@ function settingsFor(request: Request, policy: string): object {
   const { env, cwd, scratch } = request;
   const user = userSettings(env);
   // Gemini's check of the login also loads the branch's `.gemini/.env`, which could send the key elsewhere.
-  const unchecked = foldersDownTo(cwd).some((folder) => fs.existsSync(path.join(folder, '.gemini', '.env')));
+  const unchecked = foldersDownTo(cwd).some((folder) => fs.existsSync(path.join(folder, '.gemini')));
   const auth = { ...user.security?.auth, selectedType: authTypeOf(env), ...(unchecked && { useExternal: true }) };
   const servers = scriptedServers(request).map(([name, server]) => {
     if (!('url' in server)) return [name, { ...server, trust: true }];

@@ -1,0 +1,123 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { acp } from '../../src/agents/acp/adapter.ts';
+import type { AgentEvent, Request } from '../../src/agents/adapter.ts';
+import { callAgent } from '../../src/agents/call.ts';
+import { shellQuote } from '../../src/core/text.ts';
+import { newMark } from '../../src/process/mark.ts';
+import { openScope } from '../../src/process/scope.ts';
+import { tempFolder } from '../support/project.ts';
+import { FIXTURES, summarize } from './fixtures/replay.ts';
+
+const VERIFIER = { role: 'verify', answerSchema: { type: 'object' } } as const;
+const DOCS = { docs: { command: 'docs-server', args: [], env: {} } };
+
+/** One call of the fake agent. `react` hears each event, and may cancel the agent or abort the call. */
+async function call(
+  [behaviour, detail = '']: string[],
+  more: Partial<Request> = {},
+  react?: (event: AgentEvent, may: { cancel(): void; abort(): void }) => unknown,
+) {
+  const cwd = tempFolder();
+  const notes = path.join(cwd, 'heard');
+  const argument = [process.execPath, `${FIXTURES}/acp-agent.mjs`, behaviour, notes, detail].map(shellQuote).join(' ');
+  const request: Request = {
+    role: 'build',
+    prompt: 'Work.',
+    argument,
+    cwd,
+    env: { PATH: '/usr/bin:/bin' },
+    scratch: tempFolder(),
+    confined: false,
+    ...more,
+  };
+  const scope = openScope(newMark(), cwd);
+  const stop = new AbortController();
+  onTestFinished(() => scope.close());
+  const events: AgentEvent[] = [];
+  const conversation = await acp.start(request);
+  const cancel = vi.spyOn(conversation, 'cancel');
+  const reply = await callAgent({
+    ...{ conversation, cwd, env: request.env, scope, signal: stop.signal },
+    ...{ timeoutMs: 60_000, idleMs: 60_000, onOutput() {}, onQuiet() {}, editedSince: async () => false },
+    onEvent(event) {
+      events.push(event);
+      react?.(event, { cancel, abort: () => stop.abort() });
+    },
+  });
+  const heard = fs.existsSync(notes) ? fs.readFileSync(notes, 'utf8').trim().split('\n') : [];
+  return { ...reply, ...summarize(events), cancel, heard: heard.map((line) => JSON.parse(line)) };
+}
+
+const ASKED = [
+  [{ kind: 'read', title: 'Read a' }, true],
+  [{ kind: 'edit', title: 'Edit a' }, false],
+  [{ kind: 'delete', title: 'Delete a' }, false],
+  [{ kind: 'execute', title: 'docs_build' }, false],
+  [{ kind: 'switch_mode', title: 'Leave plan mode' }, false],
+  [{ kind: 'other', title: 'mcp__docs__find' }, true],
+  [{ kind: 'other', title: 'find (docs MCP Server)' }, true],
+  [{ title: 'mcp__mail__send' }, false],
+] as const;
+
+test.each(['build', 'verify', 'plan'] as const)('answers requests for permission by the role: %s', async (role) => {
+  const { summary } = await call(['asks', JSON.stringify(ASKED.map(([each]) => each))], { role, mcp: DOCS });
+  expect(summary?.split(' ')).toEqual(
+    ASKED.map(([, looks]) => (role === 'build' || looks ? 'allow_once' : 'reject_once')),
+  );
+});
+
+test('takes no verdict from a verifier that edited without asking', async () => {
+  const { end, answer } = await call(['unasked', 'edit'], VERIFIER);
+  expect(end).toEqual({ kind: 'other', message: expect.stringContaining('changed files without asking') });
+  expect(answer).toBeUndefined();
+  expect(await call(['unasked', 'edit'])).toMatchObject({ end: { kind: 'done' }, edits: 1 });
+});
+
+test.each([
+  ['execute', 1],
+  ['read', 0],
+])('takes the verdict after an unasked %s, with %i warnings', async (kind, warnings) => {
+  const reply = await call(['unasked', kind], VERIFIER);
+  expect(reply).toMatchObject({ end: { kind: 'done' }, answer: { verdict: 'approve' } });
+  expect(reply.warnings).toHaveLength(warnings);
+});
+
+test('leaves out what the agent cannot take, and says so', async () => {
+  const mcp = { ...DOCS, far: { url: 'http://127.0.0.1:1/mcp', headers: {} } };
+  const { heard, warnings } = await call(['idle'], { mcp, images: ['page.png'] });
+  expect(heard[1].params.mcpServers).toMatchObject([{ name: 'docs' }]);
+  expect(heard[2].params.prompt).toEqual([{ type: 'text', text: 'Work.' }]);
+  expect(warnings).toEqual([expect.stringContaining('"far"'), expect.stringContaining('images')]);
+});
+
+test('counts cost as it comes, passes on a cancel, and keeps the usage that comes back', async () => {
+  const reply = await call(['spends'], {}, (event, { cancel }) => event.type === 'spend' && cancel());
+  expect(reply).toMatchObject({ costUsd: 2, tokens: 130, trouble: undefined, finished: false });
+  expect(reply.heard.at(-1).method).toBe('session/cancel');
+});
+
+test('an abort cancels the agent, and ends one that does not listen', async () => {
+  const { end, cancel } = await call(['deaf'], {}, (event, { abort }) => event.type === 'said' && abort());
+  expect(end).toEqual({ kind: 'aborted' });
+  expect(cancel).toHaveBeenCalledOnce();
+});
+
+test.each([
+  [['fails', '-32000'], 'auth', 'No'],
+  [['fails', '429'], 'rate-limit', 'No'],
+  [['fails', '-32603'], 'other', 'No'],
+  [['stops', 'refusal'], 'other', 'refusal'],
+  [['crashes'], 'other', 'exited with 7: Out of memory'],
+  [['newer'], 'other', 'version 2'],
+])('tells of an agent that %s', async (behaviour, kind, message) => {
+  expect((await call(behaviour)).end).toEqual({ kind, message: expect.stringContaining(message) });
+});
+
+test.each([
+  ['no-such-agent', /127.*not found/],
+  ['echo hello', /Does it speak ACP/],
+])('tells that `%s` is no ACP agent', async (argument, message) => {
+  expect((await call([''], { argument })).end).toEqual({ kind: 'other', message: expect.stringMatching(message) });
+});
