@@ -73,8 +73,9 @@ test('refuses a model without its provider before any work', async () => {
   await expect(opencode.account('sonnet', { HOME: '/nowhere' })).rejects.toThrow('PROVIDER/MODEL');
 });
 
-test('needs the variables that its configuration names', () => {
-  const { variables } = opencode.needs({ HOME: '/nowhere', OPENCODE_CONFIG_CONTENT: '{"a":"{env:GATEWAY_KEY}"}' });
+test('needs the variables that its providers name', () => {
+  const config = JSON.stringify({ provider: { a: '{env:GATEWAY_KEY}' }, mcp: { b: '{env:OTHER_KEY}' } });
+  const { variables } = opencode.needs({ HOME: '/nowhere', OPENCODE_CONFIG_CONTENT: config });
   expect(['GATEWAY_KEY', 'OPENAI_API_KEY', 'OTHER_KEY'].map((name) => variables.test(name))).toEqual([
     true,
     true,

@@ -64,9 +64,12 @@ test.each(CLIS)('%s reaches pawl through its socket, from inside the sandbox', a
 
 test.each(CLIS)('%s plans, and what it edits as the planner is not kept', async (cli) => {
   const plan = { features: [{ title: 'Add', description: 'Mend add.js', check: 'npm test' }], setup: '' };
-  const planning = [{ shell: 'touch stray' }, { answer: plan }, ...(cli === 'claude' ? [DONE] : [])];
-  const { run, stderr } = await goal(cli, [...planning, FIX, DONE], [...ALONE, '--plan']);
-  expect(run, stderr).toMatchObject({ outcome: 'met', files: ['add.js'], features: [{ title: 'Add' }] });
+  const { run, stderr } = await goal(
+    cli,
+    [{ shell: 'touch stray' }, { answer: plan }, FIX, DONE],
+    [...ALONE, '--plan'],
+  );
+  expect(run, stderr).toMatchObject({ outcome: 'met', files: ['add.js'], features: { passed: 1, total: 1 } });
 });
 
 const OWN_SETTINGS = { '.claude/settings.json': { env: { FROM_BRANCH: 'yes' } } };

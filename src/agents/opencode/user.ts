@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
 import type { Needs } from '../adapter.ts';
-import { textOf } from '../jsonc.ts';
+import { parseJsonc, textOf } from '../jsonc.ts';
 import { homeOf, PROVIDER_KEYS } from '../status.ts';
 
 const FOLDERS = { CONFIG: '.config', DATA: '.local/share', STATE: '.local/state', CACHE: '.cache' };
@@ -22,11 +22,9 @@ export function userConfigs(env: Env): string[] {
 
 export function opencodeNeeds(env: Env): Needs {
   const [config, cache] = [userFolder(env, 'CONFIG'), userFolder(env, 'CACHE')];
-  const named = [
-    ...userConfigs(env)
-      .join('\n')
-      .matchAll(/\{env:(\w+)\}/g),
-  ].map(([, name]) => `^${name}$`);
+  // Only a provider's: the token of some MCP server is not what it signs in with.
+  const providers = JSON.stringify(userConfigs(env).map((text) => Object(parseJsonc(text)).provider));
+  const named = [...providers.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => `^${name}$`);
   return {
     // It does not start unless all four are there, and makes those that are not.
     state: [config, cache, userFolder(env, 'DATA'), userFolder(env, 'STATE')],
