@@ -140,7 +140,7 @@ function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env)
   const shared = pathsIn([
     ...checks.map(({ run }) => run),
     ...checks.map(wordsOf),
-    ...[agent, repair].map((spec) => spec.replace(/^cmd:/, '')),
+    ...[agent, repair].map((spec) => spec.replace(/^(cmd|acp):/, '')),
   ]);
   const installed = (file: string): boolean => which(path.basename(file), env) === file;
   const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...shared];

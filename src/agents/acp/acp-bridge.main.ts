@@ -1,0 +1,47 @@
+// Starts an ACP agent, takes it through one prompt, and prints what happens as lines of `{"event":…}`.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { Readable, Writable } from 'node:stream';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ndJsonStream, RequestError } from '@agentclientprotocol/sdk/unstable';
+import { errorMessage } from '../../core/errors.ts';
+import { shellArgv } from '../../process/shell.ts';
+import type { AgentEvent } from '../adapter.ts';
+import type { Job } from './job.ts';
+import { takeTurn } from './session.ts';
+import { troubleIn } from './trouble.ts';
+
+/** An agent exits when its stdin closes. One that stays is ended with the rest of the call's processes. */
+const EXIT_MS = 1000;
+
+function emit(event: AgentEvent): void {
+  process.stdout.write(`${JSON.stringify({ event })}\n`);
+}
+
+const job = (await json(process.stdin)) as Job;
+const [shell = '', ...args] = shellArgv(job.command);
+const agent = spawn(shell, args, { stdio: ['pipe', 'pipe', 'inherit'] });
+const exited = once(agent, 'exit').then(([code, signal]): number => {
+  // A child of the agent may hold the pipe open after the agent has died.
+  setTimeout(() => agent.stdout.destroy(), EXIT_MS);
+  return code ?? 128 + constants.signals[signal as NodeJS.Signals];
+});
+const exitSoon = (): Promise<number | undefined> => Promise.race([exited, sleep(EXIT_MS, undefined)]);
+agent.stdin.on('error', () => {});
+
+/** An agent that has crashed is told of as any program is: by its exit code, and its last words on stderr. */
+async function exitCodeFor(error: unknown): Promise<number> {
+  const crash = error instanceof RequestError ? undefined : await exitSoon();
+  if (crash) return crash;
+  const message = crash === 0 ? 'The command ended before its turn did. Does it speak ACP?' : errorMessage(error);
+  emit({ type: 'trouble', trouble: error instanceof RequestError ? troubleIn(error) : { kind: 'other', message } });
+  return 1;
+}
+
+const stream = ndJsonStream(Writable.toWeb(agent.stdin), Readable.toWeb(agent.stdout) as ReadableStream<Uint8Array>);
+const code = await takeTurn(stream, job, emit).then(() => 0, exitCodeFor);
+agent.stdin.end();
+await exitSoon();
+process.stdout.write('', () => process.exit(code));
