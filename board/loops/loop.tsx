@@ -199,7 +199,7 @@ export function Loop({ loop, allPaused }: { loop: LoopStatus; allPaused: boolean
             {keyed(notes.slice(0, NOTES_SHOWN)).map(([key, { kind, item, text, at }]) => (
               <li key={key}>
                 <Pill tone={kind === 'failed' ? 'bad' : 'plain'}>{kind}</Pill>{' '}
-                {item && item !== '*' && <code>{item}</code>} {text}{' '}
+                {item && item !== '*' && <code>{item}:</code>} {text}{' '}
                 <span className="small">
                   <Time at={at} />
                 </span>

@@ -39,7 +39,7 @@ export function Decision({ run, onDecided }: { run: RunView; onDecided?(): void 
         </div>
       </div>
       <Agenda run={run} />
-      {useMayAct() && <Controls key={`${run.outcome} ${run.state === 'queued'}`} run={run} onDecided={onDecided} />}
+      {useMayAct() && <Controls key={`${run.outcome} ${card.asks}`} run={run} onDecided={onDecided} />}
     </section>
   );
 }

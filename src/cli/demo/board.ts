@@ -78,7 +78,8 @@ async function startWork(project: Project): Promise<void> {
   await Promise.all([
     start(goal('Round the tax to whole cents'), true),
     ...GOALS.map((given) => start(given)),
-    ...project.catalog.all.map(({ name }) => fireByHand(project, name)),
+    // The other loop fires by itself as the server starts.
+    fireByHand(project, 'daily-triage'),
   ]);
 }
 
