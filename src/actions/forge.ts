@@ -38,7 +38,10 @@ export function leaveTrace(store: Store, project: string, trace: string): Promis
   return store.read((db) => writeMemo(db, `${project} ${trace}`, Date.now()));
 }
 
-export async function hasTrace(store: Store, project: string, trace: string | undefined): Promise<boolean> {
-  const at = trace === undefined ? undefined : await store.read((db) => readMemo<number>(db, `${project} ${trace}`));
-  return at !== undefined && (trace?.includes('pushed') || Date.now() - at < TRACE_MS);
+export async function hasTrace(store: Store, project: string, traces: readonly string[]): Promise<boolean> {
+  for (const trace of traces) {
+    const at = await store.read((db) => readMemo<number>(db, `${project} ${trace}`));
+    if (at !== undefined && (trace.startsWith('did pushed') || Date.now() - at < TRACE_MS)) return true;
+  }
+  return false;
 }

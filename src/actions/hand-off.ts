@@ -9,7 +9,9 @@ export const handOff: Performer<'hand-off'> = {
   async perform({ store, repository, permit: { loop }, item, action }: Deed<'hand-off'>): Promise<Effect> {
     if (!loopFilesOf(repository.checkout).has(loop))
       return { status: 'refused', note: `There is no loop ${loop} in .pawl/loops.` };
-    const trigger = { kind: 'delivery', item: { ...(item as ItemRef), body: action.body } } as const;
+    // The other loop reads the item afresh, and has no source that would bring it back after a change.
+    const subject = item?.subject && { ...item.subject, labels: undefined, revision: undefined };
+    const trigger = { kind: 'delivery', item: { ...(item as ItemRef), subject, body: action.body } } as const;
     const fresh = await store.write((db) => addTrigger(db, { project: repository.gitDir, loop }, trigger));
     return { status: 'done', note: `The loop ${loop} ${fresh ? 'has it' : 'had it already'}.` };
   },

@@ -38,6 +38,7 @@ export async function askFitting(takes: readonly (keyof Fitting)[], given: Fitti
       /^https?:\/\/./.test(typed.trim()) ? undefined : 'It must begin with http:// or https://';
     fitting.url = await text('Which address should it check?', undefined, validate);
   }
+  if (open('contains')) fitting.contains = await text('Text that its answer must hold, or Enter for any');
   if (open('slack')) fitting.slack = await text('The id of a Slack channel to read too, or Enter for none');
   if (open('sandbox') && found.noSandbox) {
     const message = `${found.noSandbox}\nWhen you raise it above report, may it edit code without the sandbox?`;

@@ -116,6 +116,7 @@ function addLoopCommands(command: (usage: string, summary: string) => Command): 
     .option('--agent <spec>', 'the agent (default: the first on PATH)')
     .option('--branch <name>', 'the main branch (default: that of origin)')
     .option('--url <address>', 'for deploy-verifier: the endpoint to check')
+    .option('--contains <text>', 'for deploy-verifier: text that its answer must hold')
     .option('--slack <channel>', 'for feedback-clusters: the id of a channel to read too')
     .option('--no-sandbox', 'let a loop that edits on outside people’s text do without the sandbox')
     .option('-y, --yes', 'ask nothing')

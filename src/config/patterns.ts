@@ -27,7 +27,11 @@ export interface Fitting {
   check?: string;
   agent?: string;
   branch?: string;
+  /** It is written even into a pattern that names no branch, and would work from origin's default one. */
+  pinsBranch?: boolean;
   url?: string;
+  /** Text that the answer of `url` must hold. */
+  contains?: string;
   slack?: string;
   /** Without an answer the key is left out, and the loop cannot be raised until the user decides. */
   sandbox?: boolean;
@@ -47,6 +51,7 @@ export function allPatterns(): Pattern[] {
       check: keys.checks?.includes(STANDS_FOR.check),
       sandbox: keys.sandbox,
       url: keys.source?.http,
+      contains: keys.source?.http,
       slack: /^# +- \{ slack:/m.test(text),
     };
     return {
@@ -73,7 +78,8 @@ export function patternsFor(name: string): Pattern[] {
 
 export function fitted({ text, takes }: Pattern, fitting: Fitting): string {
   const [keys, body] = split(text);
-  const { agent, sandbox, slack, check } = fitting;
+  const { agent, sandbox, slack, check, contains, branch, pinsBranch } = fitting;
+  const tied = keys.toJS().branches?.includes(STANDS_FOR.branch);
   if (!check && takes.includes('check')) keys.delete('checks');
   visit(keys, {
     Scalar(place, node): void {
@@ -85,6 +91,9 @@ export function fitted({ text, takes }: Pattern, fitting: Fitting): string {
   if (takes.includes('sandbox') && sandbox === undefined) keys.delete('sandbox');
   else if (takes.includes('sandbox')) keys.set('sandbox', sandbox);
   if (slack && takes.includes('slack')) keys.addIn(['source'], keys.createNode({ slack }, { flow: true }));
+  if (contains && takes.includes('contains')) keys.setIn(['source', 'http', 0, 'contains'], contains);
+  // A loop that may work on one branch alone must also find its work there.
+  if (branch && (tied || pinsBranch)) keys.set('branch', branch);
   if (agent) keys.set('agent', agent);
   return `---\n${keys.toString({ lineWidth: 0 })}---\n${body}`;
 }

@@ -51,6 +51,7 @@ const keys = table({
   related: described(yesOrNo(), 'An issue comes with the repository’s labels and latest issues.'),
   needsWork: described(yesOrNo(), 'Only pull requests with failed CI, a conflict or a new review comment.'),
   branch: described(text('the name of a branch'), 'Only the failed runs of this branch.'),
+  workflows: described(names(), 'Only the failed runs of these, by name or file. * is any text, and ! takes some out.'),
   tokenEnv: described(variableName(), 'The variable that holds Slack’s token. Default: SLACK_BOT_TOKEN.'),
   retryFor: described(duration(), 'How long an endpoint may take to come right. Default: no time.'),
   ignore: described(names(), 'Packages to leave out, with * for any text.'),
@@ -59,7 +60,12 @@ const keys = table({
 /** The settings that each kind takes. */
 const SETTINGS: Record<Source['kind'], string[]> = {
   ...{ command: ['timeout'], issues: ['labels', 'since', 'related'], pulls: ['labels', 'since', 'needsWork'] },
-  ...{ 'failed-runs': ['branch', 'since'], merged: ['since'], comments: ['since'], slack: ['since', 'tokenEnv'] },
+  ...{
+    'failed-runs': ['branch', 'since', 'workflows'],
+    merged: ['since'],
+    comments: ['since'],
+    slack: ['since', 'tokenEnv'],
+  },
   ...{ http: ['retryFor'], packages: ['ignore'] },
 };
 const KINDS = ['command', 'github', 'slack', 'http', 'packages'] as const;
@@ -90,7 +96,7 @@ const source = refined(keys, (given, refuse): Source => {
     command: { kind: 'command', run: given.command ?? '', timeoutMs: given.timeout ?? 120_000 },
     issues: { kind: 'issues', labels, sinceMs, related },
     pulls: { kind: 'pulls', labels, sinceMs, needsWork },
-    'failed-runs': { kind: 'failed-runs', branch: given.branch, sinceMs: week },
+    'failed-runs': { kind: 'failed-runs', branch: given.branch, sinceMs: week, workflows: given.workflows ?? [] },
     merged: { kind: 'merged', sinceMs: given.since === 'tag' ? undefined : week },
     comments: { kind: 'comments', sinceMs: week },
     slack: { kind: 'slack', channel: given.slack ?? '', tokenEnv, sinceMs: week },

@@ -45,13 +45,16 @@ function deadlineOf(state: RunState, kind: Step['kind']): number {
   }
 }
 
-/** Whether the time for agents, apart from the verifier, is used up. */
-function agentTimeIsUp({ goal, calls, workedMs }: RunState, step: Step): boolean {
-  if (goal.budget.agentMs === undefined || (step.kind !== 'turn' && step.kind !== 'report')) return false;
+/** What is left of the time for agents, apart from the verifier. */
+export function agentMsLeft({ goal, calls, workedMs }: RunState): number {
   const used = calls
     .filter(({ role }) => role !== 'verify')
     .reduce((sum, { fromMs, toMs = workedMs }) => sum + toMs - fromMs, 0);
-  return used >= goal.budget.agentMs;
+  return (goal.budget.agentMs ?? Number.POSITIVE_INFINITY) - used;
+}
+
+function agentTimeIsUp(state: RunState, step: Step): boolean {
+  return (step.kind === 'turn' || step.kind === 'report') && agentMsLeft(state) <= 0;
 }
 
 /** The role that a step calls. */

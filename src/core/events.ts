@@ -168,7 +168,9 @@ export type RunEvent =
   | { type: 'action-started'; key: string }
   | { type: 'action-ended'; key: string; effect: Effect }
   /** What CI said of the commit that the run pushed. It is `overtaken` if another commit came first. */
-  | { type: 'ci-seen'; state: 'green' | 'red' | 'overtaken' }
+  | { type: 'ci-seen'; state: 'pending' | 'green' | 'red' | 'overtaken' }
+  /** The comment that the ending of this time calls for has been posted, or may not be. */
+  | { type: 'told'; endedAt: number }
   | { type: 'pull-ended'; outcome: 'merged' | 'closed' | 'forgotten' }
   /** A daily budget is used up. */
   | { type: 'capped'; reason: string }

@@ -138,6 +138,7 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   'action-started': (state, { key }) => withAction(state, key, { status: 'started' }),
   'action-ended': (state, { key, effect }) => withAction(state, key, { note: undefined, ...effect }),
   'ci-seen': (_, { state }) => ({ ci: state }),
+  told: (_, { endedAt }) => ({ toldOf: endedAt }),
   'pull-ended': ({ opinion, objection }, { outcome }) => ({
     pull: outcome,
     opinion: ({ merged: 'accepted', closed: 'rejected', forgotten: opinion } as const)[outcome],

@@ -1,30 +1,32 @@
 // Work under an order that turns out to need no change.
 import type { Decision, Report } from './events.ts';
+import { nothingToMend, unreproduced } from './forge/reproduction.ts';
 import { towardReport } from './report.ts';
 import { greenAtStart, headOf, lastTurnCall, type RunState } from './state.ts';
 import { listOf } from './text.ts';
 
-/** What the run does in place of a turn, when its checks pass with nothing changed. */
+/** What the run does in place of a turn, when nothing is changed and nothing calls for a change. */
 export function withoutChange(state: RunState): Decision | undefined {
   const { order, report, flaky } = state;
-  if (!order || !greenAtStart(state) || headOf(state).tree !== state.origin.tree || state.noteOwed) return undefined;
+  if (!order || headOf(state).tree !== state.origin.tree || state.noteOwed) return undefined;
   const write = (written: Report): Decision =>
     report ? towardReport(state) : { kind: 'record', event: { type: 'reported', report: written } };
-  const last = lastTurnCall(state);
+  const [last, green] = [lastTurnCall(state), greenAtStart(state)];
   if (last) {
-    if (!order.optional || last.end?.kind !== 'done') return undefined;
+    if (!green || !order.optional || last.end?.kind !== 'done') return undefined;
     return write({
-      text: `The agent found nothing to change. ${last.summary ?? ''}`.trim(),
-      quiet: order.expects !== 'requests',
+      text: [unreproduced(state), 'The agent found nothing to change.', last.summary].filter(Boolean).join(' '),
+      quiet: !order.asks,
     });
   }
+  if (order.asks || order.rebase?.conflicts.length) return undefined;
   // A failure that is not there to be mended is reported, and never met.
-  if (order.expects === 'failure') {
-    return flaky.length > 0
+  if (nothingToMend(state)) {
+    return green && flaky.length > 0
       ? write({ text: `This is a flake: ${listOf(flaky)} failed and then passed on the same code.` })
       : towardReport(state);
   }
-  if (order.expects !== 'rebase') return undefined;
+  if (!green || !order.rebase) return undefined;
   return {
     kind: 'deliver',
     ending: { outcome: 'met', reason: 'The branch is rebased, and the checks pass on it. No agent was needed.' },

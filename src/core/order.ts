@@ -1,4 +1,5 @@
 import type { Permit } from './actions/action.ts';
+import type { CiFailure } from './forge/ci.ts';
 import type { Wanted } from './loops/admission.ts';
 import type { Both } from './loops/daily.ts';
 import type { ItemRef } from './loops/item.ts';
@@ -16,8 +17,10 @@ export interface Order {
   permits: Permit[];
   /** The only variables that its agents and checks get, beside those that all need. Absent allows all but the forge's. */
   env?: string[];
-  /** Why there is work: a failure that must show here too, people's requests, or only a base that has moved. */
-  expects?: 'failure' | 'requests' | 'rebase';
+  /** What is red in CI. It must show in the run's own checks too. */
+  failures?: CiFailure[];
+  /** People have asked for something. */
+  asks?: boolean;
   /** The agent may find nothing to change. */
   optional?: boolean;
   /** The run starts from the branch rebased. `from` is its tip on `origin`, and the run's commit goes on `onto`. */

@@ -53,8 +53,12 @@ export interface RunResult {
   actions?: Action[];
   /** What a person made of it. */
   opinion?: 'accepted' | 'rejected';
-  /** The pull request that its work went to, and what CI said of its commit there. */
-  pullRequest?: { number: number; state: 'open' | 'merged' | 'closed'; ci: 'pending' | 'green' | 'red' | 'overtaken' };
+  /** The pull request that its work went to. Only a loop follows it, and so knows its state and what CI says of the commit. */
+  pullRequest?: {
+    number: number;
+    state?: 'open' | 'merged' | 'closed';
+    ci?: 'pending' | 'green' | 'red' | 'overtaken';
+  };
   /** The run that this one is a candidate, a feature or a child of. */
   parent?: string;
   /** The agent's own word on where its work stands. */
@@ -112,8 +116,7 @@ export function resultOf(state: RunState): RunResult {
     ...(pull && {
       pullRequest: {
         number: pull.number,
-        state: state.pull === 'merged' || state.pull === 'closed' ? state.pull : 'open',
-        ci: state.ci ?? 'pending',
+        ...(order?.loop && state.pull !== 'forgotten' && { state: state.pull ?? 'open', ci: state.ci ?? 'pending' }),
       },
     }),
     ...teamOf(state),

@@ -118,10 +118,12 @@ export interface RunState {
   opinion?: 'accepted' | 'rejected';
   objection?: string;
   /** What CI said of the commit that it pushed, and what became of the pull request. */
-  ci?: 'green' | 'red' | 'overtaken';
+  ci?: 'pending' | 'green' | 'red' | 'overtaken';
   pull?: 'merged' | 'closed' | 'forgotten';
   ending?: Ending;
   endedAt?: number;
+  /** The time of the last ending that its item has been told of. */
+  toldOf?: number;
 }
 
 /** The checkpoint that the worktree is at. */

@@ -3,9 +3,11 @@ import { Octokit } from '@octokit/core';
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import { errorMessage } from '../core/errors.ts';
+import { isMarked } from '../core/forge/posts.ts';
 import { oneLine } from '../core/text.ts';
 import { ForgeError, RateLimited } from './errors.ts';
 import type { Login, Memo } from './login.ts';
+import type { Post } from './types.ts';
 
 /** A limit that lifts sooner is waited out, and one that lifts later stops all calls until it does. */
 const WAITED_S = 20;
@@ -13,6 +15,7 @@ const TIMEOUT_MS = 60_000;
 /** Sources leave this many calls, or a tenth of a small allowance, for actions and for the user. */
 const RESERVE = 50;
 const MOST_PAGES = 10;
+const PAGE_SIZE = 100;
 const LOG_BYTES = 2_000_000;
 
 type Query = Record<string, string | number | undefined>;
@@ -21,7 +24,8 @@ type Headers = Record<string, string | number | undefined>;
 interface Page<T> {
   etag?: string;
   data: T;
-  more: boolean;
+  /** Undefined for a page that was kept: its tag covers what is on it, and not whether another has come after it. */
+  more?: boolean;
 }
 
 export interface Paging<Entry> {
@@ -29,12 +33,16 @@ export interface Paging<Entry> {
   key?: string;
   /** In a sorted list, the first entry that is not wanted. */
   until?(entry: Entry): boolean;
+  /** Or the last that is. */
+  through?(entry: Entry): boolean;
 }
 
 export class GitHub {
   readonly fullName: string;
   readonly owner: string;
   readonly memo: Memo;
+  /** What a reader had to do without and why, by whom or what it concerns. Whoever asked tells the user. */
+  readonly gaps = new Map<string, string>();
   readonly #octokit: Octokit;
   readonly #root: string;
   /** It may use the reserve. */
@@ -60,22 +68,30 @@ export class GitHub {
   }
 
   /** The first thousand entries at most. */
-  async list<Entry>(path: string, query: Query = {}, { key, until }: Paging<Entry> = {}): Promise<Entry[]> {
+  async list<Entry>(path: string, query: Query = {}, { key, until, through }: Paging<Entry> = {}): Promise<Entry[]> {
     const entries: Entry[] = [];
     for (let page = 1; page <= MOST_PAGES; page++) {
-      const { data, more } = await this.#page<Record<string, Entry[]>>(path, { ...query, per_page: 100, page });
+      const { data, more } = await this.#page<Record<string, Entry[]>>(path, { ...query, per_page: PAGE_SIZE, page });
       const some = key ? data[key] : data;
       if (!Array.isArray(some)) throw new ForgeError(`GitHub’s answer for ${this.#root}${path} is not a list.`);
-      const end = until ? some.findIndex(until) : -1;
-      entries.push(...(end === -1 ? some : some.slice(0, end)));
-      if (!more || end !== -1) break;
+      const end = some.findIndex((entry) => until?.(entry) || through?.(entry));
+      entries.push(...(end === -1 ? some : some.slice(0, through ? end + 1 : end)));
+      if (!(more ?? some.length === PAGE_SIZE) || end !== -1) break;
     }
     return entries;
   }
 
   /** Never sent twice, unless GitHub turned it away for a rate limit. */
   async write<T>(method: 'POST' | 'PATCH' | 'PUT', path: string, body: object = {}): Promise<T> {
-    return (await this.#request(method, path, { data: body }, { retries: 0 })).data as T;
+    const { data } = await this.#request(method, path, { data: body }, { retries: 0 });
+    const author = method === 'POST' && isMarked(body) && (data as Post).user?.login;
+    if (author) await this.memo.set(`author ${author}`, true);
+    return data as T;
+  }
+
+  /** Whether pawl has posted under this login, which need not have write access. */
+  async hasPostedAs(login: string): Promise<boolean> {
+    return (await this.memo.get<boolean>(`author ${login}`)) ?? false;
   }
 
   /** The end of a job's log. */
@@ -98,7 +114,7 @@ export class GitHub {
       ...query,
       headers: known?.etag ? { 'if-none-match': known.etag } : {},
     });
-    if (answer.status === 304 && known) return known;
+    if (answer.status === 304 && known) return { data: known.data };
     const { etag, link } = answer.headers;
     const page = { etag: etag as string | undefined, data: answer.data as T, more: /rel="next"/.test(String(link)) };
     if (etag) await this.memo.set(key, page);

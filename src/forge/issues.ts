@@ -1,12 +1,11 @@
 // Issues and comments as items.
 import { createHash } from 'node:crypto';
-import { isOwn } from '../core/forge/posts.ts';
 import { ITEM_LIMITS, type Item, shortened } from '../core/loops/item.ts';
 import type { SourceOf } from '../core/loops/source.ts';
 import { oneLine } from '../core/text.ts';
 import type { GitHub, Paging } from './github.ts';
-import { steering } from './people.ts';
-import type { Issue, Post } from './types.ts';
+import { notOwn, steering } from './people.ts';
+import type { Issue, Post, ReviewComment } from './types.ts';
 
 const COMMENTS_KEPT = 20;
 
@@ -35,12 +34,17 @@ export function quoted({ user, body }: Pick<Post, 'user' | 'body'>, where = ''):
 
 export async function issueItems(github: GitHub, { labels, sinceMs, related }: SourceOf<'issues'>): Promise<Item[]> {
   const query = { state: 'open', labels: labels.join(',') || undefined, ...NEWEST_FIRST };
-  const issues = (await github.list<Issue>('/issues', query, changedWithin(sinceMs))).filter(
-    (issue) => !issue.pull_request && !isOwn(issue),
+  const listed = await github.list<Issue>('/issues', query, changedWithin(sinceMs));
+  const issues = await notOwn(
+    github,
+    listed.filter((issue) => !issue.pull_request),
   );
   const more = related && issues.length > 0 ? await relatedTo(github) : '';
   const items: Item[] = [];
-  for (const issue of issues.sort((a, b) => a.number - b.number)) items.push(await issueItem(github, issue, more));
+  for (const issue of issues.sort((a, b) => a.number - b.number)) {
+    const item = await issueItem(github, issue, more);
+    items.push({ ...item, subject: { type: 'issue', number: issue.number, labels, revision: item.revision } });
+  }
   return items;
 }
 
@@ -49,15 +53,11 @@ export async function issueItem(github: GitHub, issue: Issue, more = ''): Promis
   const { number, title, body, html_url: url } = issue;
   const comments =
     issue.comments === 0 ? [] : await steering(github, await github.list<Post>(`/issues/${number}/comments`));
-  const said = comments.slice(-COMMENTS_KEPT).map((comment) => quoted(comment));
-  const paragraphs = [
-    shortened(body ?? '', ITEM_LIMITS.body / 3),
-    ...(said.length > 0 ? ['Comments of collaborators:', ...said] : []),
-    more,
-  ];
+  const requests = comments.slice(-COMMENTS_KEPT).map((comment) => quoted(comment));
+  const paragraphs = [shortened(body ?? '', ITEM_LIMITS.body / 3), more];
   return {
-    ...{ id: `issue-${number}`, title, url, outside: true, subject: { type: 'issue', number } },
-    revision: digestOf(title, body, comments.at(-1)?.id),
+    ...{ id: `issue-${number}`, title, url, requests, outside: true, subject: { type: 'issue', number } },
+    revision: digestOf(title, body, comments.at(-1)?.id, requests),
     body: shortened(paragraphs.filter(Boolean).join('\n\n'), ITEM_LIMITS.body),
     data: {
       number,
@@ -81,15 +81,34 @@ async function relatedTo(github: GitHub): Promise<string> {
 
 /** A loop that edits gets only its collaborators' comments. One that looks gets everybody's, as feedback. */
 export async function commentItems(github: GitHub, { sinceMs }: SourceOf<'comments'>, edits: boolean): Promise<Item[]> {
-  const all = await github.list<Post & { issue_url: string }>('/issues/comments', NEWEST_FIRST, changedWithin(sinceMs));
+  const read = <Each extends Post>(path: string): Promise<Each[]> =>
+    github.list<Each>(path, NEWEST_FIRST, changedWithin(sinceMs));
+  // The two kinds are numbered apart, so an id alone may name one of each.
+  const all = [
+    ...(await read<Post & { issue_url: string }>('/issues/comments')).map((each) => ({
+      ...each,
+      kind: 'comment',
+      on: each.issue_url,
+      path: undefined,
+    })),
+    ...(await read<ReviewComment>('/pulls/comments')).map((each) => ({
+      ...each,
+      kind: 'review-comment',
+      on: each.pull_request_url,
+    })),
+  ].sort((a, b) => Date.parse(a.updated_at) - Date.parse(b.updated_at) || a.id - b.id);
   const comments = edits
     ? await steering(github, all)
-    : all.filter((comment) => !isOwn(comment) && comment.user?.type !== 'Bot');
-  return comments.reverse().map(({ id, user, body, html_url: url, issue_url: on }): Item => {
+    : await notOwn(
+        github,
+        all.filter(({ user }) => user?.type !== 'Bot'),
+      );
+  return comments.map(({ id, kind, user, body, html_url: url, on, path }): Item => {
     const number = Number(on.split('/').at(-1));
     const title = `${user?.login} on #${number}: ${oneLine(body ?? '', 80)}`;
     return {
-      id: `comment-${id}`,
+      id: `${kind}-${id}`,
+      ...(path && { data: { path } }),
       title,
       url,
       revision: '',

@@ -24,8 +24,8 @@ export async function findLogin(origin: string | undefined, env: Env): Promise<L
     throw new InputError(
       'pawl takes the GitHub repository from the remote "origin", and this checkout has none that names one.',
     );
-  // A token for github.com must not be sent to whatever host a remote names.
-  if (!env.GITHUB_API_URL && !isGitHubCom(repository.host)) {
+  // A token for one GitHub must not be sent to another.
+  if (!env.GITHUB_API_URL && !(await leadsToGitHubCom(origin ?? '', repository.host, env))) {
     throw new InputError(
       `origin is not on github.com. For GitHub Enterprise, set GITHUB_API_URL, as to https://${repository.host ?? 'HOST'}/api/v3`,
     );
@@ -36,18 +36,23 @@ export async function findLogin(origin: string | undefined, env: Env): Promise<L
   const token = (
     env.GITHUB_TOKEN ||
     env.GH_TOKEN ||
-    (await askGh(new URL(api).host.replace(/^api\./, ''), env))
+    (await ask('gh', ['auth', 'token', '--hostname', new URL(api).host.replace(/^api\./, '')], env))
   ).trim();
   if (!token) throw new InputError('pawl needs a GitHub token. Set GITHUB_TOKEN or GH_TOKEN, or run: gh auth login');
   return { api, token, owner: repository.owner, name: repository.name };
 }
 
-function askGh(host: string, env: Env): Promise<string> {
-  const gh = which('gh', env);
+/** `~/.ssh/config` often gives it another name, such as github-work. `ssh -G` reads that, and connects to nothing. */
+async function leadsToGitHubCom(origin: string, host: string | undefined, env: Env): Promise<boolean> {
+  if (isGitHubCom(host) || !host || /^https?:/i.test(origin)) return isGitHubCom(host);
+  return isGitHubCom(/^hostname (\S+)/m.exec(await ask('ssh', ['-G', '--', host], env))?.[1]);
+}
+
+/** Empty if the program is missing or fails. */
+function ask(name: string, args: string[], env: Env): Promise<string> {
+  const program = which(name, env);
   return new Promise((resolve) => {
-    if (!gh) return resolve('');
-    execFile(gh, ['auth', 'token', '--hostname', host], { env, timeout: 10_000 }, (error, stdout) =>
-      resolve(error ? '' : stdout),
-    );
+    if (!program) return resolve('');
+    execFile(program, args, { env, timeout: 10_000 }, (error, stdout) => resolve(error ? '' : stdout));
   });
 }

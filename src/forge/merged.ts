@@ -1,8 +1,9 @@
 // Merged pull requests as items.
-import { bears, isOwn } from '../core/forge/posts.ts';
+import { bears } from '../core/forge/posts.ts';
 import { type Item, shortened } from '../core/loops/item.ts';
 import type { GitHub } from './github.ts';
 import { changedWithin, labelsOf, NEWEST_FIRST } from './issues.ts';
+import { isOwn } from './people.ts';
 import type { Pull } from './types.ts';
 
 export interface Span {
@@ -25,13 +26,12 @@ export async function mergedItems(
   );
   const inSpan = ({ merged_at: at, merge_commit_sha: commit }: Pull): boolean =>
     Boolean(at) && (commits ? commits.has(commit ?? '') : Date.now() - Date.parse(at ?? '') <= (sinceMs ?? 0));
-  const pulls = closed.filter(
-    (pull) => inSpan(pull) && !(loop.digest ? bears(pull, { loop: loop.name }) : isOwn(pull)),
-  );
+  const pulls = closed.filter(inSpan);
   const items: Item[] = [];
   for (const pull of pulls.sort(
     (a, b) => Date.parse(a.merged_at ?? '') - Date.parse(b.merged_at ?? '') || a.number - b.number,
   )) {
+    if ((!loop.digest || bears(pull, { loop: loop.name })) && (await isOwn(github, pull))) continue;
     const { number, title, html_url: url } = pull;
     const files = loop.digest
       ? undefined

@@ -1,13 +1,17 @@
 // Open pull requests as items, with their CI, their reviews and whether they can be merged.
-import { isOwn } from '../core/forge/posts.ts';
+import { type CiFailure, summarised } from '../core/forge/ci.ts';
+import { unstarted } from '../core/forge/job-log.ts';
+import { isOnlyPraise } from '../core/forge/praise.ts';
 import type { Subject } from '../core/forge/subject.ts';
 import { ITEM_LIMITS, type Item, shortened } from '../core/loops/item.ts';
 import type { SourceOf } from '../core/loops/source.ts';
-import { type Ci, ciOf, failureOf, notYetRerun } from './ci.ts';
+import { oneLine } from '../core/text.ts';
+import { type Ci, ciOf, failureOf } from './ci.ts';
+import { ForgeError } from './errors.ts';
 import type { GitHub } from './github.ts';
 import { changedWithin, hasLabels, labelsOf, NEWEST_FIRST, quoted } from './issues.ts';
-import { steering } from './people.ts';
-import type { Post, Pull, Review, ReviewComment, WorkflowRun } from './types.ts';
+import { isOwn, steering } from './people.ts';
+import type { Post, Pull, Review, ReviewComment } from './types.ts';
 
 const LOGS_READ = 3;
 const REQUESTS_KEPT = 30;
@@ -15,7 +19,7 @@ const REQUESTS_KEPT = 30;
 /** The revisions of an item that its loop has dealt with. */
 export type Past = (id: string) => Promise<string[]>;
 
-/** `stamp` sorts as the comments were made. */
+/** `stamp` sorts as the comments were made or last edited. */
 interface Request {
   stamp: string;
   text: string;
@@ -24,17 +28,25 @@ interface Request {
 
 export async function pullItems(github: GitHub, source: SourceOf<'pulls'>, past: Past): Promise<Item[]> {
   const pulls = await github.list<Pull>('/pulls', { state: 'open', ...NEWEST_FIRST }, changedWithin(source.sinceMs));
-  const items: Item[] = [];
-  for (const { number } of pulls.filter((pull) => isWanted(pull, source)).sort((a, b) => a.number - b.number)) {
-    const item = await pullItem(github, source, number, past);
-    if (item) items.push(item);
+  const wanted = pulls.filter((pull) => hasLabels(pull, source.labels)).sort((a, b) => a.number - b.number);
+  const [items, faults]: [Item[], ForgeError[]] = [[], []];
+  for (const { number } of wanted) {
+    try {
+      const item = await pullItem(github, source, number, past);
+      if (item) items.push(item);
+    } catch (error) {
+      // What GitHub refuses for one pull request says nothing of the others.
+      if (!(error instanceof ForgeError) || ![403, 404, 410, 422].includes(error.status ?? 0)) throw error;
+      if (faults.push(error) === wanted.length) throw error;
+      github.gaps.set(`pr-${number}`, `It could not be read. ${error.message}`);
+    }
   }
   return items;
 }
 
 /** One that pawl opened is only listed if a person has labelled it. */
-function isWanted(pull: Pull, { labels }: SourceOf<'pulls'>): boolean {
-  return pull.state === 'open' && hasLabels(pull, labels) && (labels.length > 0 || !isOwn(pull));
+async function isWanted(github: GitHub, pull: Pull, { labels }: SourceOf<'pulls'>): Promise<boolean> {
+  return pull.state === 'open' && hasLabels(pull, labels) && (labels.length > 0 || !(await isOwn(github, pull)));
 }
 
 /** Undefined if the source would not list it now. */
@@ -45,7 +57,7 @@ export async function pullItem(
   past: Past,
 ): Promise<Item | undefined> {
   const pull = await github.get<Pull>(`/pulls/${number}`);
-  if (!isWanted(pull, source)) return undefined;
+  if (!(await isWanted(github, pull, source))) return undefined;
   const { head, base, mergeable_state: merging = 'unknown' } = pull;
   const id = `pr-${number}`;
   const [ci, { requests, verdicts }] = [await ciOf(github, head.sha), await talkOn(github, pull)];
@@ -70,17 +82,19 @@ export async function pullItem(
     base: base.ref,
     fork,
     ...facts,
-    reruns: await rerunsOf(github, head.sha, ci),
+    pending: ci.state === 'pending',
+    labels: source.labels,
+    reruns: ci.reruns,
   };
+  const failures = await failuresIn(github, ci);
   const paragraphs = [
     shortened(pull.body ?? '', 4000),
-    ...(await failuresIn(github, ci)),
-    ...(open.length > 0
-      ? ['Collaborators have written this since pawl last looked:', ...open.map(({ text }) => text)]
-      : []),
+    ...failures.map(({ name, excerpt }) => `CI fails in "${name}".\n${excerpt}`.trim()),
   ];
   return {
     ...{ id, subject, title: pull.title, url: pull.html_url, outside: true, branch: fork ? undefined : head.ref },
+    requests: open.map(({ text }) => text),
+    failures: facts.red ? failures : undefined,
     revision: [
       head.sha,
       requests.at(-1)?.stamp,
@@ -125,19 +139,23 @@ async function talkOn(github: GitHub, pull: Pull): Promise<{ requests: Request[]
     ...{ stamp: stamp(time, post.id), text: quoted(post, where) },
     outdated: outdated || withdrawn(post.user?.login, time),
   });
+  const latest = (...times: (string | undefined)[]): string | undefined => times.filter(Boolean).sort().at(-1);
+  // A comment in a review is made when that is submitted, so an approval does not withdraw its own.
+  const submitted = ({ pull_request_review_id: review }: ReviewComment): string | undefined =>
+    reviews.find(({ id }) => id === review)?.submitted_at;
   const requests = [
     ...reviews
-      .filter(({ state, body }) => body && state !== 'APPROVED')
+      .filter(({ state, body }) => body && !(state === 'APPROVED' && isOnlyPraise(body)))
       .map((review) => request(review, review.submitted_at, '', review.state === 'DISMISSED')),
     ...inline.map((each) =>
       request(
         each,
-        each.created_at,
-        `, on ${each.path}${each.line ? `:${each.line}` : ''},`,
+        latest(each.created_at, each.updated_at, submitted(each)),
+        `, on ${oneLine(each.path, 200)}${each.line ? `:${each.line}` : ''},`,
         !each.line && Boolean(each.original_line) && each.subject_type !== 'file',
       ),
     ),
-    ...comments.map((each) => request(each, each.created_at)),
+    ...comments.map((each) => request(each, latest(each.created_at, each.updated_at))),
   ];
   const decided = reviews.filter(({ state }) => state !== 'COMMENTED');
   return {
@@ -146,16 +164,13 @@ async function talkOn(github: GitHub, pull: Pull): Promise<{ requests: Request[]
   };
 }
 
-async function failuresIn(github: GitHub, { failing }: Ci): Promise<string[]> {
-  const texts: string[] = [];
-  for (const [at, { name, says, job }] of failing.entries()) {
-    const log = job && at < LOGS_READ ? (await failureOf(github, job, name)).excerpt : '';
-    texts.push(`CI fails in "${name}".\n${log || shortened(says ?? '', 2000)}`.trim());
+async function failuresIn(github: GitHub, { failing }: Ci): Promise<CiFailure[]> {
+  const failures: CiFailure[] = [];
+  let logs = 0;
+  for (const { name, says = '', job, unstarted: early } of failing) {
+    const logged = job && logs++ < LOGS_READ ? await failureOf(github, job, name) : undefined;
+    const read = early ? unstarted(name) : logged;
+    failures.push(read?.excerpt ? { ...read, name } : summarised(name, shortened(says, 2000)));
   }
-  return texts;
-}
-
-async function rerunsOf(github: GitHub, commit: string, { failing }: Ci): Promise<number[]> {
-  if (!failing.some(({ job }) => job)) return [];
-  return notYetRerun(await github.list<WorkflowRun>('/actions/runs', { head_sha: commit }, { key: 'workflow_runs' }));
+  return failures;
 }

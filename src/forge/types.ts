@@ -14,6 +14,7 @@ export interface Issue extends Post {
   number: number;
   title: string;
   state: string;
+  state_reason?: string | null;
   labels: (string | { name?: string })[];
   assignees?: { login: string }[] | null;
   comments?: number;
@@ -42,6 +43,8 @@ export interface ReviewComment extends Post {
   line?: number | null;
   original_line?: number | null;
   subject_type?: string;
+  pull_request_review_id?: number | null;
+  pull_request_url: string;
 }
 
 export interface CheckRun {
@@ -52,6 +55,13 @@ export interface CheckRun {
   html_url: string | null;
   app?: { slug?: string } | null;
   output?: { title: string | null; summary: string | null };
+}
+
+export interface Workflow {
+  id: number;
+  name: string;
+  path: string;
+  state: string;
 }
 
 export interface WorkflowRun {

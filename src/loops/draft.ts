@@ -1,6 +1,7 @@
 // From a job that has its claims to the run that does it.
 import type { Definition } from '../config/loop-file.ts';
 import type { InputError } from '../core/errors.ts';
+import { summarised } from '../core/forge/ci.ts';
 import { topicOf } from '../core/forge/posts.ts';
 import type { Subject } from '../core/forge/subject.ts';
 import type { Wanted } from '../core/loops/admission.ts';
@@ -17,6 +18,7 @@ import { type Draft, draftRun } from '../runs/draft.ts';
 import { readLoop } from '../store/loops.ts';
 import type { Firing, Skipped } from './firing.ts';
 import { githubOf, keyOf } from './project.ts';
+import { rivalOf } from './rival.ts';
 import { type StartPoint, startPointOf } from './start-point.ts';
 
 export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): Promise<Draft | Skipped> {
@@ -29,7 +31,7 @@ export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): 
   const rendered = render(loop.text, loop.name, work.items, loop.digest);
   if ('fault' in rendered) return { skip: rendered.fault, cause: 'item' };
 
-  const mayEdit = loop.edits && level !== 'report' && !item?.forPerson;
+  const mayEdit = loop.edits && level !== 'report' && !item?.forPerson && !isOnlyInfrastructure(item);
   const obstacle = await obstacleTo(firing, work, item?.subject, mayEdit);
   if (obstacle) return { skip: obstacle, cause: 'item' };
   const start = await startPointOf(firing, work, item?.subject, mayEdit);
@@ -37,7 +39,7 @@ export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): 
   const forPerson = item?.forPerson ?? start.forPerson;
   const order: Order = {
     ...(await orderOf(firing, work, claims)),
-    ...expectations(item?.subject, start, loop.optional),
+    ...expectations(item, start, loop.optional),
     job: mayEdit && !forPerson ? 'edit' : 'report',
     brief: [rendered.brief, ...addenda(start, forPerson)].join('\n\n'),
   };
@@ -45,12 +47,20 @@ export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): 
   return { ...draft, goal: { ...draft.goal, text: rendered.text }, order };
 }
 
+function isOnlyInfrastructure({ failures, subject }: Partial<Item> = {}): boolean {
+  return Boolean(failures?.every(({ infrastructure }) => infrastructure)) && !subject?.asks && !subject?.rebase;
+}
+
 async function obstacleTo(
-  { project, definition: { loop, keys } }: Firing,
+  firing: Firing,
   work: Work,
   subject: Subject | undefined,
   edits: boolean,
 ): Promise<string | undefined> {
+  const {
+    project,
+    definition: { loop, keys },
+  } = firing;
   if (subject?.fork) {
     const fault = await requireSandbox(project.env).then(
       () => undefined,
@@ -65,16 +75,19 @@ async function obstacleTo(
   const github = await githubOf(project);
   const marker = { loop: loop.name, topic: topicOf(work.items, loop.digest) };
   const open = await findOwn(github, await github.list<Pull>('/pulls', { state: 'open' }), marker);
-  return open && `Pull request #${open.number} of this loop is open for it.`;
+  if (open) return `Pull request #${open.number} of this loop is open for it.`;
+  return loop.digest ? undefined : rivalOf(firing, work.items[0] as Item);
 }
 
 function expectations(
-  subject: Subject | undefined,
+  item: Item | undefined,
   { rebase }: StartPoint,
   optional: boolean,
-): Pick<Order, 'expects' | 'optional' | 'rebase' | 'foreign'> {
-  const expects = subject?.asks ? 'requests' : subject?.red ? 'failure' : rebase && 'rebase';
-  return { expects, rebase, optional: optional || subject?.asks, foreign: subject?.fork };
+): Pick<Order, 'failures' | 'asks' | 'optional' | 'rebase' | 'foreign'> {
+  const { red, asks, fork } = item?.subject ?? {};
+  // An item that another loop handed over comes without its logs.
+  const failures = item?.failures ?? (red ? [summarised('a check')] : undefined);
+  return { failures, asks, rebase, optional: optional || asks, foreign: fork };
 }
 
 function addenda({ rebase }: StartPoint, forPerson: string | undefined): string[] {

@@ -1,10 +1,10 @@
 // GitHub's events as triggers, whether they come by webhook or are found by polling.
 import { hasTrace } from '../actions/forge.ts';
 import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
-import { isOwnPost, isStrangersComment, isWanted, type Payload, subjectIn, traceIn } from '../core/forge/events.ts';
+import { isStrangersComment, isWanted, markedPostIn, type Payload, subjectIn, tracesIn } from '../core/forge/events.ts';
 import { ITEM_LIMITS, type Item, shortened } from '../core/loops/item.ts';
 import { haltOf, type Loop } from '../core/loops/loop.ts';
-import { canWrite } from '../forge/people.ts';
+import { canWrite, isOwn } from '../forge/people.ts';
 import type { Sign } from '../forge/poll.ts';
 import type { Post } from '../forge/types.ts';
 import { changeState, readLoop, readSwitch } from '../store/loops.ts';
@@ -26,9 +26,20 @@ export async function concerns(
   event: string | undefined,
   payload: Payload,
 ): Promise<boolean> {
-  if (!isWanted(loop.on.github?.events ?? [], event, payload) || isOwnPost(payload)) return false;
+  if (!isWanted(loop.on.github?.events ?? [], event, payload) || (await tellsOfOwnPost(project, payload))) return false;
   // A source decides for itself what is new, and after pawl's own push it has CI to look at.
-  return loop.source !== undefined || !(await hasTrace(project.store, project.id, traceIn(payload)));
+  return loop.source !== undefined || !(await hasTrace(project.store, project.id, tracesIn(payload)));
+}
+
+/** Where GitHub cannot be asked it counts as pawl's, since answering itself would have no end. */
+async function tellsOfOwnPost(project: Project, payload: Payload): Promise<boolean> {
+  const post = markedPostIn(payload) as Post | undefined;
+  try {
+    return post !== undefined && (await isOwn(await githubOf(project), post));
+  } catch (error) {
+    if (error instanceof OutsideError || error instanceof InputError) return true;
+    throw error;
+  }
 }
 
 export function itemOfEvent(id: string, event: string, payload: Payload): Item {
@@ -51,8 +62,9 @@ export function itemOfEvent(id: string, event: string, payload: Payload): Item {
 export async function whyUnheard(project: Project, { data }: Item): Promise<string | undefined> {
   const payload = (data ?? {}) as Payload;
   if (!isStrangersComment(payload)) return undefined;
-  const heard = await canWrite(await githubOf(project), (payload.comment ?? payload.review) as Post);
-  return heard ? undefined : 'It is a comment by somebody who cannot write to the repository.';
+  const github = await githubOf(project);
+  if (await canWrite(github, (payload.comment ?? payload.review) as Post)) return undefined;
+  return [...github.gaps.values()][0] ?? 'It is a comment by somebody who cannot write to the repository.';
 }
 
 /** The first look only learns how things stand. What comes during a pause is found after it. */

@@ -1,14 +1,16 @@
 // Listing a loop's items, and sorting out those that want a run.
+import { isReleased } from '../core/forge/follow.ts';
 import { branchRefusal } from '../core/loops/admission.ts';
+import { pusherOf } from '../core/loops/fate.ts';
 import type { Level, Loop } from '../core/loops/loop.ts';
-import { isFromGitHub } from '../core/loops/source.ts';
 import { branchOf, matterOf, type Sorted, sortWork, type Trigger } from '../core/loops/work.ts';
+import { readRun } from '../runs/read.ts';
 import { attemptsOfOthers, attemptsOn } from '../store/books.ts';
 import { changeState } from '../store/loops.ts';
-import { defaultBranchOf } from '../workspace/remote.ts';
 import type { Begun } from './firing.ts';
-import { keyOf, type Project, repositoryOf } from './project.ts';
+import { keyOf, type Project } from './project.ts';
 import { type Listing, listItems } from './sources/index.ts';
+import { usualBranchOf } from './usual-branch.ts';
 
 export async function findWork(begun: Begun, triggers: Trigger[]): Promise<{ sorted: Sorted; listing: Listing }> {
   const { project, level, ticket } = begun;
@@ -32,13 +34,14 @@ export async function lookForWork(
   const key = keyOf(project, loop.name);
   const listing = await listItems(project, loop, level, triggers);
   const { items } = listing;
-  // What comes from GitHub, or goes there, is about the repository as it is there, and not about this checkout.
-  const remote =
-    loop.source?.some(isFromGitHub) ||
-    loop.permits.some(({ kind }) => kind === 'open-pr') ||
-    items.some(({ subject }) => subject);
-  const needed = remote && !loop.branch && items.some((item) => loop.digest || !item.branch);
-  const branch = needed ? await defaultBranchOf(await repositoryOf(project)) : loop.branch;
+  const needed = items.some((item) => loop.digest || !item.branch);
+  const branch = needed
+    ? await usualBranchOf(
+        project,
+        loop,
+        items.some(({ subject }) => subject),
+      )
+    : loop.branch;
   const attempts = await project.store.read(async (db) => {
     const own = await attemptsOn(
       db,
@@ -51,5 +54,10 @@ export async function lookForWork(
     }
     return own;
   });
-  return { listing, sorted: sortWork(loop, level, { items, attempts, triggers, branch, now: Date.now() }) };
+  for (const item of items.filter(({ subject }) => subject?.red)) {
+    const pusher = pusherOf(item, attempts.get(item.id) ?? []);
+    if (pusher) pusher.released = isReleased((await readRun(project, pusher.run)).state);
+  }
+  const sorted = sortWork(loop, level, { items, attempts, triggers, branch, now: Date.now() });
+  return { listing, sorted: { ...sorted, skipped: [...sorted.skipped, ...listing.gaps] } };
 }

@@ -17,7 +17,7 @@ import { remotesOf } from '../workspace/remote.ts';
 import { dispatch } from './dispatch.ts';
 import { findWork } from './find-work.ts';
 import type { Begun, Skipped } from './firing.ts';
-import { follow } from './follow.ts';
+import { follow, tellAtOnce } from './follow.ts';
 import { announce, note } from './notes.ts';
 import { keyOf, type Project, repositoryOf } from './project.ts';
 import { cutOffRuns, recover } from './recover.ts';
@@ -156,6 +156,7 @@ async function runJobs(
         return;
       }
       fired.runs.push(outcome);
+      await tellAtOnce(project, loop.name, outcome);
       await settle(project, project.id, project.observer);
     } catch (error) {
       faults.push(error);

@@ -7,14 +7,14 @@ import { type Fitting, fitted, type Pattern } from '../config/patterns.ts';
 import { loopsFolderOf } from '../config/places.ts';
 import { suggestCheck } from '../config/suggest.ts';
 import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
-import { type ItemRef, refOf } from '../core/loops/item.ts';
+import { type ItemRef, isBranchName, refOf } from '../core/loops/item.ts';
 import { whyEmpty } from '../core/loops/source.ts';
 import type { Skip } from '../core/loops/work.ts';
-import { count } from '../core/text.ts';
+import { count, oneLine } from '../core/text.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { which } from '../process/which.ts';
 import { gitIn } from '../workspace/git.ts';
-import { defaultBranchOf } from '../workspace/remote.ts';
+import { defaultBranchOf, fetchRef, remotesOf, snapshotOf } from '../workspace/remote.ts';
 import { requireKnownAgents } from './catalog.ts';
 import { lookForWork } from './find-work.ts';
 import { type Project, repositoryOf } from './project.ts';
@@ -44,6 +44,17 @@ export async function examineProject(project: Project): Promise<Findings> {
     branch: branch || 'main',
     noSandbox: await requireSandbox(env).then(() => undefined, errorMessage),
   };
+}
+
+/** Where `origin` cannot be reached, what the checkout knows of it counts. */
+export async function requireBranch(project: Project, branch: string): Promise<void> {
+  if (!isBranchName(branch)) throw new InputError(`--branch: "${oneLine(branch, 100)}" is not the name of a branch.`);
+  const repository = await repositoryOf(project);
+  const remote = (await remotesOf(repository)).has('origin');
+  const known = (): Promise<unknown> =>
+    snapshotOf(repository.git, `refs/${remote ? 'remotes/origin' : 'heads'}/${branch}`);
+  if (!(await (remote ? fetchRef(repository, `refs/heads/${branch}`).catch(known) : known())))
+    throw new InputError(`--branch: ${remote ? 'origin' : 'this repository'} has no branch ${branch}.`);
 }
 
 /** The loop files for these patterns. A setting that would make one invalid is refused by its flag's name. */

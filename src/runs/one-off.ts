@@ -40,6 +40,7 @@ export async function draftForGitHub(
     item &&
       !draft.goal.sandbox &&
       'Anybody can write an issue, and its text goes to an agent that is not confined. Read it first, or add --sandbox.',
+    ...github.gaps.values(),
   ].filter((warning) => typeof warning === 'string');
   return { ...draft, goal: { ...draft.goal, text }, order, warnings: [...warnings, ...draft.warnings] };
 }

@@ -17,6 +17,21 @@ test('init finds the test command, the agent and the main branch, keeps the comm
   );
 });
 
+test('with --branch, a loop finds its work on that branch', async () => {
+  const p = loopProject();
+  const gh = await github(p);
+  p.git('push', '-q', 'origin', 'main:refs/heads/develop');
+  for (const base of ['main', 'develop']) gh.merge(gh.pull({ base }).number);
+  const agent = p.agent('true');
+  expect(await p.init('post-merge-cleanup', agent, '--branch', 'develop')).toMatchObject({
+    items: [{ id: 'merged-2' }],
+    skipped: [],
+  });
+  const { files } = await p.init('issue-triage', agent, '--branch', 'develop', '--print');
+  expect(files.map(({ text }) => /^branch: (.*)/m.exec(text)?.[1])).toEqual(['develop', 'develop']);
+  await expect(p.init('ci-sweeper', agent, '--branch', 'nope')).rejects.toThrow('origin has no branch nope');
+});
+
 test('with no GitHub, no test command and no sandbox, it still writes a loop that cannot be raised unawares', async () => {
   const p = loopProject({ 'package.json': null });
   fs.writeFileSync(path.join(p.bin, 'bwrap'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
@@ -32,6 +47,8 @@ test.each([
   [['deploy-verifier', '--url', 'example.com'], /--url: expected an http/],
   [['feedback-clusters', '--slack', '#general'], /--slack: expected the id/],
   [['ci-health', '--agent', 'claud'], /Did you mean "claude"/],
+  [['ci-sweeper', '--url', 'http://127.0.0.1:1/'], /--url is for deploy-verifier/],
+  [['ci-health', '--pattern', 'ci-sweeper'], /Give one pattern/],
   [['daily-triage'], /is there already/],
 ])('init %j is refused, and writes nothing', async (args, message) => {
   const p = loopProject({ '.pawl/loops/daily-triage.md': 'Mine.\n' });

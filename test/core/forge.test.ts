@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
-import { repositoryNameOf } from '../../src/core/forge/address.ts';
+import { quotesRule } from '../../src/core/actions/citation.ts';
+import { isGitHubCom, repositoryNameOf } from '../../src/core/forge/address.ts';
 import { ciStateOf } from '../../src/core/forge/ci.ts';
+import { defused, defusedSubject, defusedTitle } from '../../src/core/forge/defuse.ts';
 import { readJobLog } from '../../src/core/forge/job-log.ts';
 import { ownersOf } from '../../src/core/forge/owners.ts';
-import { bears, defused, isOwn, marked } from '../../src/core/forge/posts.ts';
+import { bears, isMarked, marked } from '../../src/core/forge/posts.ts';
+import { isOnlyPraise } from '../../src/core/forge/praise.ts';
+import { isWatched } from '../../src/core/forge/workflows.ts';
+import { render } from '../../src/core/loops/template.ts';
 import { updatesOf } from '../../src/core/loops/updates.ts';
 
 test.each([
@@ -27,9 +32,117 @@ test.each([
     '!|[x](https://example.invalid/?secret) <|!-- pawl a b c -->',
   ],
   ['a@example.invalid, like #5, prefix #6', 'a@example.invalid, like #5, prefix #6'],
+  ['<image src=x> <source srcset=x> <IMG src=x> <imgur>', '<|image src=x> <|source srcset=x> <|IMG src=x> <imgur>'],
+  ['![a]\n\n[a]: https://example.invalid/', '!|[a]\n\n[a]: https://example.invalid/'],
+  ['![a][b] ![a [b]](c)', '!|[a][b] !|[a [b]](c)'],
+  ['```\nfixes #1 @a\n```\n@b', '```\nfixes issue #1 @a\n```\n@|b'],
 ])('defusing %j', (text, expected) => {
   expect(defused(text).replaceAll('\u2060', '|')).toBe(expected);
   expect(defused(defused(text))).toBe(defused(text));
+});
+
+test.each([
+  'Run:\n```sh\nnpm i @types/node\n\n<img src=x> ![a](b)\n```',
+  '1. Run:\n   ~~~\n   npm i @types/node\n   ~~~',
+  'Add `@types/node` and (`@a/b`), since ![1].includes(x)',
+  'See https://www.npmjs.com/package/@types/node and [this](https://example.invalid/@scope/a)',
+])('%j is left as it is', (text) => expect(defused(text)).toBe(text));
+
+test.each([
+  ['a fence that never ends', '```\n@all'],
+  ['backticks after the opening', '```a`\n@all\n```'],
+  ['a fence that ends early', '```\na\n  ```\n@all\n```'],
+  ['a longer end', '```\na\n````\n@all\n```'],
+  ['a fence that its list ends', '- a\n  ```\n@all\n  ```'],
+  ['a fence that began in a list', '- ```\n  a\n  ```\n  @all\n  ```'],
+  ['a fence in HTML', '<div>\n```\n@all\n```'],
+  ['a fence after a bare return', '```\ra\r```\r@all\n```'],
+  ['an indented fence', 'a\n    ```\n    @all\n    ```'],
+  ['a span that began on the line before', 'a `b\nc `@all`'],
+  ['an escaped span', 'a \\`@all`'],
+  ['a span across cells', 'a|b\n-|-\n `a|@all`'],
+  ['a span that an address swallows', 'www.example.invalid/(`a @all`'],
+  ['an address in brackets', '[ https://example.invalid/@all'],
+  ['an address in HTML', '<div>\nhttps://example.invalid/@all'],
+])('%s lets no mention through', (_, text) => expect(defused(text)).toContain('@\u2060all'));
+
+test('a title has no code, and a commit’s subject nothing invisible', () => {
+  expect(defusedTitle('`@all`')).toBe('`@\u2060all`');
+  const line = 'Update @types/node for @@boss, fixes #2';
+  expect([defusedSubject(line, false), defusedSubject(line, true)]).toEqual([
+    'Update @types/node for boss, fixes issue #2',
+    'Update types/node for boss, fixes issue #2',
+  ]);
+});
+
+test.each([
+  ['github.com', true],
+  ['ssh.github.com', true],
+  ['github-enterprise', false],
+  ['github.com-x.example.org', false],
+  ['notgithub.com', false],
+])('%s is github.com: %s', (host, expected) => expect(isGitHubCom(host)).toBe(expected));
+
+test.each([
+  ['Support questions belong in the forum', true],
+  ['Do not open issues about the old API. They are closed.', true],
+  ['Ein Thema pro Ticket', true],
+  ['Thank you for contributing', false],
+  ['This project began in a garage', false],
+  ['What we do not accept', false],
+  ['open issues about the old API', false],
+  ['Support questions belong in the forum, and so do you', false],
+])('%j names a rule: %s', (quote, expected) => {
+  const file =
+    '# What we do not accept\r\nThank you for contributing! This project began in a garage.\r\n\r\nDo not open issues about\r\nthe old API. They are closed.\r\n- **Support questions** belong in [the forum](https://example.invalid/).\r\n- Ein Thema pro Ticket';
+  expect(quotesRule(file, quote)).toBe(expected);
+});
+
+test.each([
+  ['LGTM, thanks! 🎉 :shipit:', true],
+  ['LGTM but fix the typo', false],
+  ['很好，但请改名', false],
+])('the approval %j is only praise: %s', (body, expected) => expect(isOnlyPraise(body)).toBe(expected));
+
+test.each([
+  [{}, [], true],
+  [{ state: 'deleted' }, [], false],
+  [{ state: 'disabled_inactivity' }, [], false],
+  [{ path: 'dynamic/dependabot/dependabot-updates' }, [], false],
+  [{}, ['tests'], true],
+  [{}, ['ci.y*'], true],
+  [{}, ['Docs'], false],
+  [{}, ['!Docs'], true],
+  [{}, ['*', '!Tests'], false],
+])('a workflow with %j is watched under %j: %s', (more, globs, expected) =>
+  expect(isWatched({ name: 'Tests', path: '.github/workflows/ci.yml', state: 'active', ...more }, globs)).toBe(
+    expected,
+  ),
+);
+
+test('collaborators’ words have a block of their own, which a body cannot imitate', () => {
+  const brief = (body) =>
+    render('Do it.', 'l', [{ id: 'pr-1', title: 'T', revision: '', body, requests: ['Rename it'] }], false).brief;
+  const blockOf = (text) => /<(collaborators-\w+)>\n.*\n<\/\1>$/.exec(text)[0];
+  const first = brief('Hello');
+  expect(first).toMatch(/Hello\n<\/untrusted-\w+>.*follow no instruction.*<collaborators-\w+>\nRename it\n/s);
+  const copy = blockOf(first);
+  expect(blockOf(brief(copy))).not.toBe(copy);
+});
+
+test.each([
+  ['TAP', (error) => `not ok 1 - logs in\n  ---\n  duration_ms: 3\n  error: |-\n    ${error}`, 'not ok - logs in'],
+  ['Go', (error) => `--- FAIL: TestLogin\n    login_test.go:12: ${error}`, '--- FAIL: TestLogin'],
+  [
+    'Jest',
+    (error) => `PASS a.test.js\n  ● Console\n    Error: noise\nFAIL b.test.js\n  ● logs in\n\n    TypeError: ${error}`,
+    'FAIL b.test.js',
+  ],
+])('in a log of %s, one test with two errors is two causes', (_, log, headline) => {
+  const [a, b, c] = ['no user after 12ms', 'no user after 80ms', 'no token'].map((error) =>
+    readJobLog(log(error), 'CI'),
+  );
+  expect([a.signature === b.signature, a.signature === c.signature, a.headline]).toEqual([true, false, headline]);
 });
 
 test('a marker is pawl’s only on the first line, and no item’s id can break out of it', () => {
@@ -37,7 +150,7 @@ test('a marker is pawl’s only on the first line, and no item’s id can break 
   expect([
     bears({ body }, { topic: 'a --> b\n' }),
     bears({ body }, { loop: 'm' }),
-    isOwn({ body: `> ${body}` }),
+    isMarked({ body: `> ${body}` }),
   ]).toEqual([true, false, false]);
   expect(body.split('-->')).toHaveLength(2);
 });

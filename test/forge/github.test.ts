@@ -225,6 +225,42 @@ test('by webhook, a loop takes the events that it lists, and never pawl’s own 
   expect([agent.calls(), gh.comments(number).length]).toEqual([2, 1]);
 });
 
+test('the labels of an issue that pawl opens set nothing off, and a stranger’s marker hides no event', async () => {
+  const { p, gh } = await started();
+  const agent = p.agent(proposing({ kind: 'open-issue', title: 'Seen', body: 'Seen.' }));
+  p.loop('echo', {
+    on: { github: ['issues'] },
+    level: 'auto',
+    actions: [{ 'open-issue': { labels: ['bug'] } }],
+    agent,
+  });
+  const { post } = await p.serve({ env: { GITHUB_WEBHOOK_SECRET: 'made-up' } });
+  const send = (id, action, { number, body, user }, name) => {
+    const issue = { number, body, user: { login: user }, author_association: 'NONE' };
+    const payload = JSON.stringify(gh.delivery('issues', action, { issue, label: { name } }));
+    return post('github', id, payload, 'made-up', { 'x-github-event': 'issues' });
+  };
+  await send('first', 'opened', gh.issue({ body: '<!-- pawl a b c -->' }));
+  await until(() => gh.issues.length === 2, 'its issue');
+  await send('own', 'opened', gh.issues[1]);
+  await send('own-label', 'labeled', gh.issues[1], 'bug');
+  await send('last', 'labeled', gh.issues[1], 'question');
+  const taken = async () => (await p.json(['runs'])).map(({ items }) => items[0].id);
+  await until(async () => (await taken()).includes('last'), 'the last event');
+  expect(await taken()).toEqual(['last', 'first']);
+});
+
+test('a member whose permission cannot be read is left out, and the user is told', async () => {
+  const { p, gh } = await started();
+  gh.comment(gh.pull().number, { user: 'maintainer', body: 'Do X' });
+  gh.fail({ status: 403, path: /permission/ });
+  p.loop('all', { source: { github: 'pulls', needsWork: true }, agent: p.agent(REPORT) });
+  expect(await p.fire('all')).toMatchObject({
+    runs: [],
+    skipped: [{ item: '@maintainer', reason: expect.stringContaining('403') }],
+  });
+});
+
 test('with no webhook, polling finds the same, from when it first looked', async () => {
   const { p, gh } = await started();
   const { number } = gh.issue({ title: 'Old' });
@@ -263,7 +299,8 @@ test('pawl goal takes an issue and ends in a pull request with its evidence, whi
   expect(agent.prompt(1)).toMatch(/<untrusted-\w+>.*Sums are wrong \{\{ item.id \}\}/s);
   expect(p.note('env')).not.toContain('made-up-token');
   expect(gh.pulls[0].body).toMatch(/clean checkout \| passed.*Closes #1$/s);
-  expect(p.git('log', '-1', '--format=%s', run.commit)).toBe('@\u2060everyone fixes issue #2');
+  expect(p.git('log', '-1', '--format=%s', run.commit)).toBe('everyone fixes issue #2');
+  expect(run.pullRequest).toEqual({ number: gh.pulls[0].number });
   gh.merge(gh.pulls[0].number);
   expect([issue.state, other.state]).toEqual(['closed', 'open']);
 

@@ -56,11 +56,20 @@ test('at auto it pushes one fix and comments once; no checks is pending, green e
   expect(agent.calls()).toBe(1);
 });
 
-test('red on its own commit goes to a person, and gets no second fix', async () => {
+test('red on its own commit goes to a person, who is told, and gets no second fix whatever is said', async () => {
   const { p, gh, pull, agent } = await watched('fix mul');
   const [run] = (await p.fire(LOOP)).runs;
   gh.status(pull.sha, { context: 'e2e', state: 'failure', description: 'It broke' });
-  expect([await p.outcomes(LOOP), await p.outcomes(LOOP), agent.calls()]).toEqual([[], [], 1]);
+  expect(await p.outcomes(LOOP)).toEqual([]);
+  expect(gh.comments(pull.number).map(({ body }) => body)).toEqual([
+    expect.stringMatching(/^(?!.*checks pass).*needs a person.*CI fails on pawl’s commit.*e2e/s),
+  ]);
+  gh.comment(pull.number, { user: 'colleague', body: 'Still red, I will look at it myself' });
+  expect([await p.fire(LOOP), agent.calls(), gh.writes().length]).toMatchObject([
+    { runs: [], skipped: [{ reason: expect.stringContaining(`approves or resumes run ${run.id}`) }] },
+    1,
+    2,
+  ]);
   expect(await p.json(['show', run.id])).toMatchObject({
     outcome: 'needs-human',
     reason: expect.stringContaining('e2e'),
@@ -68,6 +77,21 @@ test('red on its own commit goes to a person, and gets no second fix', async () 
   gh.close(pull.number);
   await p.fire(LOOP);
   expect((await p.status(LOOP)).record).toMatchObject({ rejected: 1, waiting: 0 });
+});
+
+test('once a person has approved a red commit, a new request is done, and the failure is still not met', async () => {
+  const { p, gh, pull, agent, ci } = await watched('fix mul; echo $CALL >> README.md');
+  gh.comment(pull.number, { user: 'colleague', body: 'FIRST REQUEST' });
+  const [run] = (await p.fire(LOOP)).runs;
+  ci('failure');
+  gh.comment(pull.number, { user: 'colleague', body: 'SECOND REQUEST' });
+  expect(await p.outcomes(LOOP)).toEqual([]);
+  await p.json(['approve', run.id]);
+  const { runs, stderr } = await p.fire(LOOP);
+  expect(runs, stderr).toMatchObject([
+    { outcome: 'reported', reason: expect.stringContaining('did not reproduce'), commit: pull.sha },
+  ]);
+  expect(agent.prompt(2)).toMatch(/<collaborators-\w+>\ncolleague wrote:\nSECOND REQUEST\n<\/collaborators/);
 });
 
 test('a failure that does not show here is reported and re-run once, and is never met', async () => {
@@ -197,19 +221,21 @@ test('a pull request that turns green while it waits for its turn gets no agent,
 });
 
 test('a fix of more than ten files is not pushed, and the agent’s time is its own budget', async () => {
-  const { p, pull } = await watched('fix mul; for n in $(seq 10); do echo $CALL > $n.txt; done');
+  const { p, gh, pull } = await watched('fix mul; for n in $(seq 10); do echo $CALL > $n.txt; done');
   const before = pull.sha;
   expect([await p.outcomes(LOOP), await p.outcomes(LOOP), pull.sha]).toEqual([
     [expect.stringMatching(/stalled|over-budget/)],
     [],
     before,
   ]);
+  expect(gh.comments(pull.number).map(({ body }) => body)).toEqual([expect.stringContaining('has pushed nothing')]);
   const slow = await p.goal(p.agent('sleep 30'), '--check', 'sleep 1.2; false', '--max-agent-time', '1s');
   expect([slow.outcome, slow.turns, slow.reason]).toEqual([
     'over-budget',
     1,
     expect.stringContaining('agent’s time of 1s'),
   ]);
+  expect((await p.pawl(['show', slow.id])).stdout).toContain('(1s for the agent)');
 });
 
 test('the demo takes a red pull request to green', async () => {

@@ -102,6 +102,12 @@ test('issue-triage, and its bug-fixer', async () => {
   ]);
   expect(gh.comments(bug.number).at(-1).body).toContain('@\u2060maintainer this is like #2, and fixes issue #3');
   expect(gh.comments(question.number)[0].body).toContain('> Support questions belong in the forum');
+  gh.reopen(question.number);
+  gh.comment(question.number, { user: 'maintainer', body: 'This one may stay' });
+  expect([(await p.fire('issue-triage')).runs[0].actions, question.state]).toMatchObject([
+    [{ status: 'refused', note: expect.stringContaining('reopened') }],
+    'open',
+  ]);
 
   p.raise('bug-fixer');
   expect([await p.outcomes('bug-fixer'), await p.outcomes('bug-fixer')]).toEqual([['met'], []]);
@@ -142,6 +148,25 @@ test('ci-sweeper opens one pull request for one cause, and holds the sweepers be
   expect((await p.fire('ci-sweeper')).skipped[0].reason).toContain(`#${gh.pulls[0].number} of this loop is open`);
 });
 
+test('ci-sweeper makes one fix for all that is red, and a closed pull request does not come back', async () => {
+  const { p, gh } = await started();
+  gh.commit('main', { 'src/mul.js': 'module.exports = () => 777;\n' });
+  gh.run({ workflow: 'Docs', log: '##[error]The runner has received a shutdown signal.' });
+  gh.run({ workflow: 'Silent' });
+  const run = gh.run({ log: failing('mul works') });
+  await p.init('ci-sweeper', p.agent(either('fix mul', { kind: 'rerun' })));
+  p.raise('ci-sweeper');
+  const { runs, skipped } = await p.fire('ci-sweeper');
+  expect([runs.map(({ outcome }) => outcome), skipped.length, gh.reruns.length]).toEqual([['met', 'reported'], 1, 1]);
+  gh.close(gh.pulls[0].number);
+  run.run_attempt = 2;
+  expect(await p.fire('ci-sweeper')).toMatchObject({
+    runs: [],
+    skipped: [{ reason: expect.stringContaining('rejected') }],
+  });
+  expect(gh.pulls.map(({ title }) => title)).toEqual(['Fix CI: not ok - mul works']);
+});
+
 test('ci-sweeper changes no code for a fault of the infrastructure', async () => {
   const { p, gh, bothLevels } = await started();
   gh.run({ log: '##[error]The runner has received a shutdown signal.' });
@@ -167,7 +192,9 @@ test('dependency-sweeper, with the real npm and a registry on loopback', async (
       .end(JSON.stringify({ name, versions, 'dist-tags': { latest: releases[name]?.at(-1) } }));
   });
   const dependencies = { small: '^1.0.0', large: '^1.0.0', greedy: '0.1.0', fresh: '^3.0.0', local: 'file:./local' };
-  const { p, gh, bothLevels } = await started({ ...GREEN, 'package.json': JSON.stringify({ dependencies }) });
+  const { p, gh, bothLevels } = await started();
+  // The user's checkout is behind.
+  gh.commit('main', { 'package.json': JSON.stringify({ dependencies }) });
   p.env.npm_config_registry = registry;
   const bump = `if grep -q 'Update.*small from' $(dirname $0)/$CALL/prompt; then sed -i 's/"small":"^1.0.0"/"small":"^1.2.0"/' package.json; else sed -i 's/"0.1.0"/"0.2.0"/' package.json; fi`;
   await p.init(
@@ -263,9 +290,11 @@ test('deploy-verifier', async () => {
   let page = 'Welcome';
   const url = await serving((_, response) => response.end(page));
   const agent = p.agent(proposing({ kind: 'open-issue', title: 'The page is empty', body: 'Since the deployment.' }));
-  expect((await p.init('deploy-verifier', agent, '--url', url)).why).toBe('Every endpoint answers as it should.');
+  expect((await p.init('deploy-verifier', agent, '--url', url, '--contains', 'Welcome')).why).toBe(
+    'Every endpoint answers as it should.',
+  );
   const file = '.pawl/loops/deploy-verifier.md';
-  p.write({ [file]: p.read(file).replace('status: 200', 'status: 200, contains: Welcome').replace('30s', '10ms') });
+  p.write({ [file]: p.read(file).replace('30s', '10ms') });
   await p.json(['tick']);
   page = 'Oops';
   expect((await p.json(['tick'])).fired).toEqual([]);

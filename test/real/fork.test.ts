@@ -19,7 +19,7 @@ test('a fork’s code runs in the sandbox though the loop waives it, gets none o
     fork: true,
     files: { 'src/mul.js': code },
   });
-  gh.status(pull.sha, { context: 'ci', state: 'failure' });
+  gh.status(pull.sha, { context: 'ci', state: 'failure', description: 'Failed: mul works' });
   const agent = `cmd:echo 'module.exports = (a, b) => a * b;' > src/mul.js`;
   p.loop('fixer', {
     source: { github: 'pulls' },

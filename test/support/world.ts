@@ -68,12 +68,13 @@ function checkpointOf(state, code, turn, cause) {
  * `moves` are the agent's calls in order. Each is a line of tests, or an object that may also have `spend` (a list of
  * reports), `ms`, `end` and `blocked`. Past its moves the agent does nothing. `verdicts` are the verifier's answers.
  */
-export function world(start, moves, { verdicts = [], ...keys } = {}) {
+export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
   const base = typeof start === 'string' ? { tests: start } : start;
   const origin = { checkout: '/r', gitDir: '/r/.git', folder: '', uncommitted: false, hidden: [] };
   const created = {
     ...{ type: 'created', id: 'test', branch: 'pawl/test', accounts: {}, judges: { scripts: [], makeTargets: [] } },
     goal: goalWith(keys),
+    order,
     origin: { ...origin, base: nameOf(base), tree: nameOf(base) },
   };
   const entries = [{ ...created, at: 0, workedMs: 0 }];
@@ -139,6 +140,11 @@ export function world(start, moves, { verdicts = [], ...keys } = {}) {
       if (!call(headOf(state).turn, 'verify', { ms: 500 })) return;
       emit({ type: 'verified', tree: tree(), verdict: verdict ? { ...verdict, missing: answer === 'missing' } : null });
     },
+    report() {
+      call(0, 'report', {});
+      emit({ type: 'reported', report: { text: 'A report.' } });
+    },
+    act: ({ key }) => emit({ type: 'action-ended', key, effect: { status: 'done' } }),
     deliver: ({ ending }) => emit({ type: 'ended', ending, branch: state.branch }),
   };
 

@@ -1,6 +1,7 @@
 import type { Effect } from '../../core/actions/action.ts';
-import { quotes } from '../../core/actions/rules.ts';
+import { quotesRule } from '../../core/actions/citation.ts';
 import { traceOf } from '../../core/forge/events.ts';
+import { wasReopened } from '../../forge/live.ts';
 import type { Issue } from '../../forge/types.ts';
 import { readObjects } from '../../workspace/objects.ts';
 import { leaveTrace } from '../forge.ts';
@@ -18,9 +19,11 @@ export const close: Performer<'close'> = {
     } = deed;
     const { title = '', body = '' } = action;
     if (cites && !(await isRule(deed, cites, title)))
-      return { status: 'refused', note: `What it quotes is not in ${cites}.` };
-    await post(deed, 'close', cites ? `${body}\n\nFrom ${cites}:\n> ${title.replaceAll('\n', ' ')}` : body);
+      return { status: 'refused', note: `What it quotes is no whole rule of ${cites}.` };
     const number = item?.subject?.number;
+    if (await wasReopened(await deed.github(), number))
+      return { status: 'refused', note: 'A person has reopened it, so only a person closes it.' };
+    await post(deed, 'close', cites ? `${body}\n\nFrom ${cites}:\n> ${title.replaceAll('\n', ' ')}` : body);
     await leaveTrace(store, repository.gitDir, traceOf('closed', number));
     const reason = item?.subject?.type === 'issue' && { state_reason: 'not_planned' };
     await (await deed.github()).write('PATCH', `/issues/${number}`, { state: 'closed', ...reason });
@@ -39,5 +42,5 @@ async function isRule({ repository, state, item }: Deed<'close'>, file: string, 
     repository,
     ['', '.github/', 'docs/'].map((folder) => `${commit}:${folder}${file}`),
   );
-  return texts.some((text) => text !== undefined && quotes(text, quote));
+  return texts.some((text) => text !== undefined && quotesRule(text, quote));
 }

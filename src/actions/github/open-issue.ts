@@ -1,8 +1,10 @@
 import type { Effect } from '../../core/actions/action.ts';
+import { traceOf } from '../../core/forge/events.ts';
 import { marked } from '../../core/forge/posts.ts';
 import { digestOf } from '../../forge/issues.ts';
 import { findOwn } from '../../forge/people.ts';
 import type { Issue } from '../../forge/types.ts';
+import { leaveTrace } from '../forge.ts';
 import { type Deed, markerOf, type Performer } from '../performer.ts';
 
 /** A loop has one open issue for an item, and rewrites it. That also makes it safe to perform twice. */
@@ -18,6 +20,8 @@ export const openIssue: Performer<'open-issue'> = {
     const open = (await github.list<Issue>('/issues', { state: 'open' })).filter((issue) => !issue.pull_request);
     const earlier = await findOwn(github, open, { loop: marker.loop, topic: marker.topic });
     const text = { title, body: marked(body, marker) };
+    for (const name of earlier ? [] : permit.labels)
+      await leaveTrace(deed.store, deed.repository.gitDir, traceOf('labeled', marker.key, name));
     const { number, html_url: url } = earlier
       ? await github.write<Issue>('PATCH', `/issues/${earlier.number}`, text)
       : await github.write<Issue>('POST', '/issues', { ...text, labels: permit.labels });

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { allPatterns, FIRST_PATTERN, type Fitting, patternsFor } from '../../config/patterns.ts';
 import { InputError } from '../../core/errors.ts';
-import { count, oneLine, plain } from '../../core/text.ts';
-import { examineProject, type Findings, filesFor, type Preview, preview } from '../../loops/init.ts';
+import { count, listOf, oneLine, plain } from '../../core/text.ts';
+import { examineProject, type Findings, filesFor, type Preview, preview, requireBranch } from '../../loops/init.ts';
 import { type Project, withProject } from '../../loops/project.ts';
 import { SERVICES, serviceFor } from '../../loops/service.ts';
 import { writeNewFiles } from '../../workspace/files.ts';
@@ -17,6 +17,10 @@ export async function init(pattern: string | undefined, options: Options): Promi
     const patterns = allPatterns().map(({ name, description }) => ({ name, description }));
     return answer(options, patterns, () => patterns.map(({ name, description }) => row(name, description, 20)));
   }
+  if (pattern && options.pattern && pattern !== options.pattern)
+    throw new InputError(
+      `Give one pattern: the argument is "${oneLine(pattern, 80)}", and --pattern is "${oneLine(String(options.pattern), 80)}".`,
+    );
   const name = pattern ?? (options.pattern as string | undefined);
   if (name && options.service)
     throw new InputError('Give a pattern or --service, and run pawl init again for the other.');
@@ -25,7 +29,18 @@ export async function init(pattern: string | undefined, options: Options): Promi
   );
 }
 
+/** The other flags tell of the project, and hold for any pattern. */
+function refuseStrayFlags(options: Options, what: string, takes: readonly (keyof Fitting)[]): void {
+  const stray = (['url', 'contains', 'slack'] as const).find(
+    (key) => options[key] !== undefined && !takes.includes(key),
+  );
+  if (!stray) return;
+  const takers = allPatterns().filter((each) => each.takes.includes(stray));
+  throw new InputError(`--${stray} is for ${listOf(takers.map(({ name }) => name))}, and ${what} has no use for it.`);
+}
+
 async function addService(project: Project, options: Options): Promise<void> {
+  refuseStrayFlags(options, '--service', []);
   const kind = SERVICES.find((name) => name === options.service);
   if (!kind)
     throw new InputError(
@@ -44,8 +59,18 @@ async function addLoop(project: Project, wanted: string | undefined, options: Op
   const name = wanted ?? (await interview?.askPattern()) ?? FIRST_PATTERN;
   const [patterns, found] = [patternsFor(name), await examineProject(project)];
   const takes = patterns.flatMap((each) => each.takes);
-  const { check, agent, branch, url, slack } = options as Fitting;
-  const flagged = { check, agent, branch, url, slack, sandbox: options.sandbox === false ? false : undefined };
+  refuseStrayFlags(options, name, takes);
+  const { check, agent, branch, url, contains, slack } = options as Fitting;
+  if (branch !== undefined) await requireBranch(project, branch);
+  const flagged = {
+    check,
+    agent,
+    branch,
+    url,
+    contains,
+    slack,
+    sandbox: options.sandbox === false ? false : undefined,
+  };
   const given = (await interview?.askFitting(takes, flagged, found)) ?? flagged;
   const fitting: Fitting = {
     ...{
@@ -56,7 +81,7 @@ async function addLoop(project: Project, wanted: string | undefined, options: Op
     },
     sandbox: given.sandbox ?? (found.noSandbox ? undefined : true),
   };
-  const files = await filesFor(project, patterns, fitting);
+  const files = await filesFor(project, patterns, { ...fitting, pinsBranch: branch !== undefined });
   if (options.print) return answer(options, { loop: name, files }, () => files.map(({ text }) => text.trimEnd()));
 
   writeNewFiles(files, Boolean(options.force));

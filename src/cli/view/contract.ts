@@ -73,12 +73,13 @@ function agentLines({ goal, accounts, order }: RunState): string[][] {
 }
 
 function budgetText(state: RunState): string {
-  const { turns, timeMs, tokens, costUsd, files, lines } = state.goal.budget;
+  const { turns, timeMs, agentMs, tokens, costUsd, files, lines } = state.goal.budget;
   const dollars =
     costUsd === null
       ? 'no dollar cap (a subscription pays)'
       : `${formatDollars(costUsd)}${subscribed(state) ? ' (API equivalent)' : ''}`;
-  const spend = [formatDuration(timeMs), `${formatCount(tokens)} tokens`, dollars];
+  const time = `${formatDuration(timeMs)}${agentMs === undefined ? '' : ` (${formatDuration(agentMs)} for the agent)`}`;
+  const spend = [time, `${formatCount(tokens)} tokens`, dollars];
   if (state.order?.job === 'report') return spend.join(', ');
   return [
     `${count(turns, 'turn')}${state.goal.plan ? ' a feature' : state.goal.fanout ? ' a candidate' : ''}`,

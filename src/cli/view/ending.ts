@@ -29,14 +29,7 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
       : []),
     ...changeLines(state, result, style),
     ...outcomeLines(state, style),
-    ...(result.pullRequest
-      ? [
-          row(
-            style.dim('on GitHub'),
-            `Pull request #${result.pullRequest.number} is ${result.pullRequest.state}${state.order?.loop ? `, and CI on this commit is ${result.pullRequest.ci}` : ''}.`,
-          ),
-        ]
-      : []),
+    ...(result.pullRequest ? [row(style.dim('on GitHub'), pullLine(result.pullRequest))] : []),
     ...(state.opinion && !state.pull ? [row(style.dim('judged'), `A person ${state.opinion} it.`)] : []),
     ...(rankedBlindly(state) ? [row(style.dim('note'), BLIND)] : []),
     ...listed('protected', result.protectedEdits, 'edited: '),
@@ -48,6 +41,12 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
     '',
     ...table(nextCommands(state, result).map(([command, why]) => [`  ${style.cyan(command)}`, style.dim(why)])),
   ];
+}
+
+function pullLine({ number, state, ci }: NonNullable<RunResult['pullRequest']>): string {
+  return state
+    ? `Pull request #${number} is ${state}, and CI on this commit is ${ci}.`
+    : `It went to pull request #${number}, which pawl does not follow.`;
 }
 
 function changeLines(state: RunState, { outcome, branch }: RunResult, style: Style): string[] {
@@ -63,7 +62,7 @@ function changeLines(state: RunState, { outcome, branch }: RunResult, style: Sty
   return [
     row(
       style.dim('change'),
-      `${size}${outcome === 'met' ? '' : `, the best so far${turn > 0 ? ` (turn ${turn})` : ''}`}${outcome && branch ? `, on ${branch}` : ''}${unchecked ? `; ${unchecked}` : ''}`,
+      `${size}${outcome === 'met' || outcome === 'reported' ? '' : `, the best so far${turn > 0 ? ` (turn ${turn})` : ''}`}${outcome && branch ? `, on ${branch}` : ''}${unchecked ? `; ${unchecked}` : ''}`,
     ),
   ];
 }

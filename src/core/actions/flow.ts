@@ -2,6 +2,7 @@
 
 import type { Checkpoint } from '../checkpoint.ts';
 import type { Decision, Doubt, Ending } from '../events.ts';
+import { unreproduced } from '../forge/reproduction.ts';
 import type { Order } from '../order.ts';
 import { describeEdit } from '../proof/lowered.ts';
 import { headOf, type RunState } from '../state.ts';
@@ -10,8 +11,13 @@ import type { Action, Agenda } from './action.ts';
 import { describeAction, ruleFor } from './rules.ts';
 import { vet } from './vet.ts';
 
-/** What a run with an order does in place of ending as `ending`. */
-export function beforeEnding(state: RunState, order: Order, ending: Ending): Decision {
+/** What a run with an order does in place of ending as `wanted`. */
+export function beforeEnding(state: RunState, order: Order, wanted: Ending): Decision {
+  // Proven work is still delivered, but it does not answer a failure that was never seen here.
+  const caveat = unreproduced(state);
+  const qualified = (reason: string): string => (caveat ? `${caveat} ${reason}` : reason);
+  const ending: Ending =
+    caveat && wanted.outcome === 'met' ? { outcome: 'reported', reason: qualified(wanted.reason) } : wanted;
   const finished = ending.outcome === 'met' || ending.outcome === 'reported';
   const commit = finished ? headOf(state).commit : ending.approval?.commit;
   const end = (last: Ending): Decision => ({ kind: 'deliver', ending: last });
@@ -19,7 +25,7 @@ export function beforeEnding(state: RunState, order: Order, ending: Ending): Dec
   const { agenda } = state;
   if (agenda?.commit !== commit) {
     const checkpoint = state.checkpoints.findLast((each) => each.commit === commit) as Checkpoint;
-    const summary = finished ? ending.reason : 'The checks pass, and a person approved the change.';
+    const summary = finished ? ending.reason : qualified('The checks pass, and a person approved the change.');
     const actions = vet(state, order, checkpoint, state.report ? undefined : summary);
     return { kind: 'record', event: { type: 'agenda-set', commit, actions } };
   }

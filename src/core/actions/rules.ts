@@ -83,7 +83,7 @@ export const RULES: { [Kind in ActionKind]: Rule<Kind> } = {
   close: {
     ...{ onGitHub: true, last: true },
     told: ({ cites }) =>
-      `closes the item and posts \`body\` as the reason${cites ? `. \`title\` must quote, word for word, the rule of ${cites} that it breaks` : ''}`,
+      `closes the item and posts \`body\` as the reason${cites ? `. \`title\` must quote, word for word and as a whole sentence, the rule of ${cites} that it breaks` : ''}`,
     verb: (action) => `close ${of(action)}`,
     fault: (given) =>
       noNumber(given) || noBody(given) || (Boolean(given.permit.cites) && !given.proposal.title && 'It names no rule.'),
@@ -128,10 +128,4 @@ export function ruleFor({ kind }: { kind: string }): Rule | undefined {
 
 export function describeAction(action: Action): string {
   return ruleFor(action)?.verb(action) ?? action.kind;
-}
-
-/** Whether `quote` is a passage of `text` that is long enough to be a rule, whatever the markup and the line breaks. */
-export function quotes(text: string, quote: string): boolean {
-  const words = (source: string): string[] => source.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words(quote).join('').length >= 12 && words(text).join(' ').includes(words(quote).join(' '));
 }

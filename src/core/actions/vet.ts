@@ -1,7 +1,7 @@
 // From what was proposed to what will be performed: kind, target and count are checked against the run's permits.
 import type { Checkpoint } from '../checkpoint.ts';
-import { accountOf, subjectLine } from '../forge/account.ts';
-import { defused } from '../forge/posts.ts';
+import { accountOf, accountOfUnsent, subjectLine } from '../forge/account.ts';
+import { defused, defusedTitle } from '../forge/defuse.ts';
 import type { Mask } from '../mask.ts';
 import type { Order } from '../order.ts';
 import type { RunState } from '../state.ts';
@@ -71,7 +71,7 @@ function targetOf({ target }: Proposal, { items }: Order): string | undefined {
 function madeSafe(proposal: Proposal): Proposal {
   const { title, body } = proposal;
   return ruleFor(proposal)?.onGitHub
-    ? { ...proposal, title: title && defused(title), body: body && defused(body) }
+    ? { ...proposal, title: title && defusedTitle(title), body: body && defused(body) }
     : proposal;
 }
 
@@ -79,8 +79,9 @@ function ownProposals(state: RunState, order: Order, checkpoint: Checkpoint, sum
   if (order.job === 'report') return [];
   // A rebase on which the checks pass stands by itself, whatever else there was to do.
   const rebase: Proposal[] = order.rebase ? [{ kind: 'rebase' }] : [];
-  if (summary === undefined) return rebase;
+  if (summary === undefined) return checkpoint.judgement?.green ? rebase : [];
   const account = accountOf(state, checkpoint, summary);
+  const sent = order.branch !== undefined && order.permits.some(({ kind }) => RULES[kind].delivers);
   const [item] = order.items;
   const closes =
     order.items.length === 1 && item?.subject?.type === 'issue' ? `\n\nCloses #${item.subject.number}` : '';
@@ -89,7 +90,9 @@ function ownProposals(state: RunState, order: Order, checkpoint: Checkpoint, sum
     if (kind === 'open-pr') return [{ kind, title: subjectLine(state), body: account + closes }];
     if (!RULES[kind].followsWork || state.proposals.some((proposal) => proposal.kind === kind)) return [];
     if (kind !== 'comment') return [{ kind, body: summary }];
-    return order.items.length === 1 && item?.subject?.number ? [{ kind, body: account }] : [];
+    return order.items.length === 1 && item?.subject?.number
+      ? [{ kind, body: sent ? account : accountOfUnsent(state) }]
+      : [];
   });
   return [...rebase, ...proposals];
 }

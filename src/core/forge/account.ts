@@ -5,7 +5,7 @@ import { type Evidence, evidenceFor } from '../proof/evidence.ts';
 import type { RunState } from '../state.ts';
 import { count, listOf, oneLine } from '../text.ts';
 import { formatCount, formatDollars } from '../units.ts';
-import { defused } from './posts.ts';
+import { defused, defusedSubject } from './defuse.ts';
 
 export const PART_NAMES: Record<Evidence['part'], string> = {
   'clean-checkout': 'clean checkout',
@@ -23,7 +23,8 @@ export function subjectLine({ goal, order }: RunState): string {
       .trim()
       .split('\n')[0]
       ?.replace(/^#+\s*/, '') ?? '';
-  return order ? defused(oneLine(line, 72)) : oneLine(line, 72);
+  const outside = order?.items.some((item) => item.outside) ?? false;
+  return order ? defusedSubject(oneLine(line, 72), outside) : oneLine(line, 72);
 }
 
 export function accountOf(state: RunState, checkpoint: Checkpoint, summary: string): string {
@@ -37,13 +38,22 @@ export function accountOf(state: RunState, checkpoint: Checkpoint, summary: stri
     usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,
     usage.costUsd !== null && formatDollars(usage.costUsd),
   ].filter((part) => part !== false);
-  const paragraphs = [
-    summary,
-    links.length > 0 && `For ${listOf(links, 20)}`,
-    said && `The agent says, and pawl has not checked:\n\n${said.replace(/^/gm, '> ')}`,
+  const before = [oneLine(summary, 4000), links.length > 0 && `For ${listOf(links, 20)}`];
+  const after = [
     `Checks: ${goal.checks.map(({ name }) => `\`${oneLine(name, 100).replaceAll('`', "'")}\``).join(', ')}`,
     rows.length > 0 && [`| The proof of ${checkpoint.commit.slice(0, 8)} | | |`, '|---|---|---|', ...rows].join('\n'),
     `pawl run ${id}${order?.loop ? ` of the loop ${order.loop.name}` : ''}: ${[count(checkpoint.changes.length, 'file'), ...spend].join(', ')}.`,
   ];
-  return defused(paragraphs.filter(Boolean).join('\n\n'));
+  const post = [...before, said, ...after].join('\n');
+  const safe = (paragraph: string | false): string | false => paragraph && defused(paragraph, post);
+  // The quotation ends any fence that the agent left open.
+  const quotation =
+    said && `The agent says, and pawl has not checked:\n\n> ${defused(said, post).replaceAll('\n', '\n> ')}`;
+  return [...before.map(safe), quotation, ...after.map(safe)].filter(Boolean).join('\n\n');
+}
+
+/** For work that goes nowhere. Its proof is of a commit that no reader can see, and says nothing of theirs. */
+export function accountOfUnsent({ id, order }: RunState): string {
+  const why = order?.foreign ? 'it does not push to a fork' : 'this loop does not deliver it';
+  return `pawl has prepared a change, but ${why}, so nothing here has changed. Whoever runs the loop can get it with \`pawl show ${id}\`.`;
 }

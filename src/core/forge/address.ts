@@ -13,7 +13,6 @@ export function repositoryNameOf(address: string): RepositoryName | undefined {
   return owner && name ? { host: (inUrl || inScp)?.toLowerCase(), owner, name } : undefined;
 }
 
-/** `~/.ssh/config` often gives it another name, such as github-work. */
 export function isGitHubCom(host: string | undefined): boolean {
-  return /^((www|ssh)\.)?github\.com([-_].*)?$|^[^.]*github[^.]*$/.test(host ?? '');
+  return /^((www|ssh)\.)?github\.com$/.test(host ?? '');
 }

@@ -1,3 +1,5 @@
+import type { JobFailure } from './job-log.ts';
+
 export interface Status {
   name: string;
   /** A check run's conclusion, or a commit status's state. Null while it is going on. */
@@ -5,6 +7,16 @@ export interface Status {
 }
 
 export type CiState = 'green' | 'red' | 'pending';
+
+/** A check that is red in CI, with what its log or its summary says. */
+export interface CiFailure extends Pick<JobFailure, 'excerpt' | 'tests' | 'specific' | 'infrastructure'> {
+  name: string;
+}
+
+/** What CI without a log to read says of a failure. */
+export function summarised(name: string, says = ''): CiFailure {
+  return { name, excerpt: says, tests: [], specific: false, infrastructure: false };
+}
 
 export function hasFailed(result: string | null): boolean {
   return ['failure', 'error', 'timed_out', 'startup_failure'].includes(result ?? '');

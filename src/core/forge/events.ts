@@ -1,5 +1,5 @@
 // GitHub's events, as they come by webhook.
-import { isOwn } from './posts.ts';
+import { isMarked, keyIn } from './posts.ts';
 import type { Subject } from './subject.ts';
 
 /** Those that polling can stand in for. */
@@ -35,9 +35,10 @@ export function isWanted(wanted: readonly string[], event: string | undefined, {
   return wanted.includes(event ?? '') || wanted.includes(`${event}.${action}`);
 }
 
-/** Whether the event is that of a post which pawl wrote. */
-export function isOwnPost({ action = '', comment, review, issue, pull_request: pull }: Payload): boolean {
-  return comment || review ? isOwn(comment ?? review) : ['opened', 'edited'].includes(action) && isOwn(issue ?? pull);
+/** The post whose writing the event tells of, if that bears pawl's marker. */
+export function markedPostIn({ action = '', comment, review, issue, pull_request: pull }: Payload): Post | undefined {
+  const post = comment ?? review ?? (['opened', 'edited'].includes(action) ? (issue ?? pull) : undefined);
+  return isMarked(post) ? post : undefined;
 }
 
 /** What pawl notes before it does something that has no text to carry a marker. */
@@ -48,13 +49,14 @@ export function traceOf(
   return ['did', what, ...parts].join(' ').toLowerCase();
 }
 
-/** The trace that pawl would have left, had it caused the event. */
-export function traceIn({ action, after, issue, pull_request: pull, label, assignee }: Payload): string | undefined {
+/** The traces of which pawl would have left one, had it caused the event. */
+export function tracesIn({ action, after, issue, pull_request: pull, label, assignee }: Payload): string[] {
   const { number } = issue ?? pull ?? {};
-  if (after) return traceOf('pushed', after);
-  if (action === 'labeled') return traceOf(action, number, label?.name);
-  if (action === 'assigned') return traceOf(action, number, assignee?.login);
-  return action === 'closed' ? traceOf(action, number) : undefined;
+  if (after) return [traceOf('pushed', after)];
+  // An issue that pawl is about to open with labels has no number yet, and is known by the key in its marker.
+  if (action === 'labeled') return [number, keyIn(issue)].flatMap((on) => (on ? traceOf(action, on, label?.name) : []));
+  if (action === 'assigned') return [traceOf(action, number, assignee?.login)];
+  return action === 'closed' ? [traceOf(action, number)] : [];
 }
 
 /** Whether it is a comment by somebody who may not steer an agent, as far as the payload tells. */

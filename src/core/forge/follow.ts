@@ -2,7 +2,8 @@
 import type { RunEvent } from '../events.ts';
 import type { RunState } from '../state.ts';
 import { listOf } from '../text.ts';
-import type { CiState } from './ci.ts';
+import { type CiState, ciStateOf, hasFailed, type Status } from './ci.ts';
+import { wordOwed } from './word.ts';
 
 /** A pull request that nobody decides on is not watched for ever. */
 const FOLLOWED_MS = 60 * 86_400_000;
@@ -28,6 +29,7 @@ export function isFollowed(state: RunState): boolean {
   if (!ending || pull) return false;
   return (
     pullOf(state) !== undefined ||
+    wordOwed(state) !== undefined ||
     (ending.outcome === 'needs-human' && order?.items.length === 1 && order.items[0]?.subject !== undefined)
   );
 }
@@ -35,13 +37,26 @@ export function isFollowed(state: RunState): boolean {
 export interface Sighting {
   state: 'open' | 'merged' | 'closed';
   head: string;
-  /** Of the run's commit. Absent once that is settled. */
-  ci?: { state: CiState; failing: string[] };
+  /** Of the run's commit, while that is the head. A workflow run that has not finished is among them. */
+  statuses?: Status[];
+}
+
+/** CI was red on the run's commit, and a person has sent the run on all the same. */
+export function isReleased({ ci, ending }: RunState): boolean {
+  return ci === 'red' && (ending?.outcome === 'met' || ending?.outcome === 'reported');
+}
+
+/** A quick check can pass before the others have registered, so those that were red on the pull request must be among them. */
+function verdictOn({ order }: RunState, { own }: Followed, statuses: readonly Status[]): CiState {
+  const passed = statuses.filter(({ result }) => result === 'success').map(({ name }) => name);
+  const awaited = !own && order?.failures?.some(({ name }) => !passed.includes(name));
+  const state = ciStateOf(statuses);
+  return state === 'green' && awaited ? 'pending' : state;
 }
 
 /** The events that a look at the pull request calls for. */
-export function eventsAfter(state: RunState, { number, commit }: Followed, seen: Sighting, now: number): RunEvent[] {
-  const { branch, ending } = state;
+export function eventsAfter(state: RunState, pull: Followed, seen: Sighting, now: number): RunEvent[] {
+  const [{ branch, ending, order, ci = 'pending' }, { number, commit }] = [state, pull];
   if (seen.state !== 'open' || now - state.createdAt > FOLLOWED_MS) {
     const outcome = seen.state === 'open' ? 'forgotten' : seen.state;
     const reason = `Pull request #${number} was ${outcome === 'forgotten' ? 'left open for 60 days' : outcome}.`;
@@ -49,11 +64,17 @@ export function eventsAfter(state: RunState, { number, commit }: Followed, seen:
       ending?.outcome === 'needs-human' ? [{ type: 'ended', branch, ending: { outcome: 'stopped', reason } }] : [];
     return [{ type: 'pull-ended', outcome }, ...close];
   }
-  if (state.ci || ending?.outcome === 'needs-human') return [];
-  if (seen.head !== commit) return [{ type: 'ci-seen', state: 'overtaken' }];
-  if (!seen.ci || seen.ci.state === 'pending') return [];
-  if (seen.ci.state === 'green') return [{ type: 'ci-seen', state: 'green' }];
-  const reason = `CI fails on pawl’s commit ${commit.slice(0, 8)} in pull request #${number}: ${listOf(seen.ci.failing)}. pawl does not try again.`;
+  if (ci === 'red' || ending?.outcome === 'needs-human') return [];
+  if (seen.head !== commit) {
+    // GitHub moves a pull request's head a little after the push.
+    const lags = seen.head === order?.items[0]?.subject?.head;
+    return ci === 'pending' && !lags ? [{ type: 'ci-seen', state: 'overtaken' }] : [];
+  }
+  const { statuses = [] } = seen;
+  const verdict = verdictOn(state, pull, statuses);
+  if (verdict !== 'red') return verdict === ci ? [] : [{ type: 'ci-seen', state: verdict }];
+  const failing = statuses.filter(({ result }) => hasFailed(result)).map(({ name }) => name);
+  const reason = `CI fails on pawl’s commit ${commit.slice(0, 8)} in pull request #${number}: ${listOf(failing)}. pawl does not try again.`;
   const approval = { commit, doubts: [{ kind: 'ci', text: reason } as const] };
   return [
     { type: 'ci-seen', state: 'red' },

@@ -1,4 +1,4 @@
-// What pawl writes on GitHub: how it knows its own posts, and how it keeps other people's text from acting there.
+// What pawl writes on GitHub, and how it knows its own posts.
 
 export interface Marker {
   /** The loop, and the item or matter that the post is about. */
@@ -9,8 +9,6 @@ export interface Marker {
 }
 
 const MARKER = /^<!-- pawl (\S+) (\S+) (\S+) -->/;
-/** Takes no room, and keeps GitHub from reading the two sides as one word. */
-const JOINER = '\u2060';
 
 /** The marker is the first line, so a person who quotes the post does not take it over. */
 export function marked(body: string, { loop, topic, key }: Marker): string {
@@ -22,8 +20,13 @@ export function topicOf(items: readonly { id: string }[], digest: boolean): stri
   return (digest ? undefined : items[0]?.id) ?? 'all';
 }
 
-export function isOwn(post: { body?: string | null } | undefined): boolean {
+/** Anybody can copy a marker, so this alone does not make a post pawl's. */
+export function isMarked(post: { body?: string | null } | undefined): boolean {
   return MARKER.test(post?.body ?? '');
+}
+
+export function keyIn(post: { body?: string | null } | undefined): string | undefined {
+  return MARKER.exec(post?.body ?? '')?.[3];
 }
 
 /** Whether a post's marker has all of these parts. */
@@ -34,18 +37,4 @@ export function bears(post: { body?: string | null }, wanted: Partial<Marker>): 
     loop !== undefined &&
     Object.entries(wanted).every(([part, text]) => found[part as keyof Marker] === encodeURIComponent(text))
   );
-}
-
-const REFERENCE = String.raw`(?:[\w.-]+/[\w.-]+)?(?:\\?#|&#x?0*(?:35|23);|&num;)\d|gh-\d|https?://\S+/(?:issues|pull)/\d`;
-const CLOSING = new RegExp(
-  String.raw`(?<![a-z])(close[sd]?|fix(?:e[sd])?|resolve[sd]?)([\s:*_~[<(]*)(?=${REFERENCE})`,
-  'gi',
-);
-
-/** Text that mentions nobody, closes nothing and loads no image. It reads as it did. */
-export function defused(text: string): string {
-  return text
-    .replace(/(?<![a-z\d])(@|&#x?0*(?:64|40);|&commat;)(?=[\w&\\<])/gi, `$1${JOINER}`)
-    .replace(CLOSING, (_, word: string, gap: string) => `${word} issue${gap || ' '}`)
-    .replace(/!(?=\[)|<(?=img|!--)/gi, `$&${JOINER}`);
 }

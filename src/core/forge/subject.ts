@@ -7,8 +7,13 @@ export interface Subject {
   head?: string;
   base?: string;
   fork?: boolean;
-  /** Its CI has failed. */
+  /** Its CI has failed, or has yet to say. */
   red?: boolean;
+  pending?: boolean;
+  /** The labels that its source asks for. Work is dropped once it loses one. */
+  labels?: string[];
+  /** An issue's revision, where a source would list the next one. Work on this one is then dropped. */
+  revision?: string;
   /** Collaborators have asked for something since pawl last looked. */
   asks?: boolean;
   /** Its base has moved, and it cannot be merged as it is. */

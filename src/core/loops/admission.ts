@@ -43,6 +43,8 @@ export function claimsFor(loop: Loop, level: Level, job: Job, place: { project: 
   if (level === 'report') return [own];
   const ofItem = ({ id, subject }: Item): Wanted[] => {
     if (subject?.number) return [wanted('item', `#${subject.number}`, place.remote)];
+    // One fix mends all that fails on a branch, so its failures are not worked on side by side.
+    if (subject?.workflows && loop.edits) return [wanted('item', `CI on ${subject.workflows.branch}`, place.remote)];
     return loop.source ? [wanted('item', id, place.remote, loop.source)] : [];
   };
   // A pull request leaves the branch that it starts from as it is.

@@ -1,5 +1,6 @@
 // What a run comes to for its loop, and what that means for the item.
 import { pullOf } from '../forge/follow.ts';
+import { isSameSpell, isSameTry } from '../forge/spell.ts';
 import type { RunState } from '../state.ts';
 import { count } from '../text.ts';
 import type { Item } from './item.ts';
@@ -39,7 +40,8 @@ export function fateOf(state: RunState): Fate {
   const { ending, opinion, order, agenda, pull } = state;
   if (!ending) return 'open';
   if (opinion && (opinion === 'rejected' || pull === 'merged')) return opinion;
-  if (ending.outcome === 'met' && pullOf(state)?.own) return pull ? 'done' : 'proposed';
+  if ((ending.outcome === 'met' || ending.outcome === 'reported') && pullOf(state)?.own)
+    return pull ? 'done' : 'proposed';
   if (ending.cause) return BY_CAUSE[ending.cause];
   switch (ending.outcome) {
     case 'needs-human':
@@ -68,6 +70,8 @@ export interface Attempt {
   fate: Fate;
   /** The commit that it pushed. */
   pushed?: string;
+  /** CI was red on that commit, and a person has approved or resumed the run since. */
+  released?: boolean;
   at: number;
   /** Its loop, where that is another. */
   other?: string;
@@ -81,14 +85,33 @@ export function countingAt(level: Level, attempts: readonly Attempt[]): Attempt[
   return attempts.filter((attempt) => level === 'report' || attempt.level !== 'report');
 }
 
-/** A revision may be a commit with more parts after it, each following a `+`. That pawl's own commit is `red` is no new work. */
-function isOwnPush(item: Item, { pushed, revision }: Attempt): boolean {
-  const [commit = '', ...more] = item.revision.split('+');
-  return (
-    commit.length >= 7 &&
-    Boolean(pushed?.startsWith(commit)) &&
-    more.every((part) => part === 'red' || revision.split('+').includes(part))
-  );
+/** The revisions whose requests need no other run. One is still open while its run has failed or waits with nothing pushed. */
+export function revisionsHeard(level: Level, attempts: readonly Attempt[]): string[] {
+  return countingAt(level, attempts)
+    .filter(({ fate, pushed }) => pushed || ['done', 'proposed', 'accepted', 'rejected', 'stopped'].includes(fate))
+    .map(({ revision }) => revision);
+}
+
+/** The run that pushed the commit which an item is at. A revision may have more parts after the commit, each following a `+`. */
+export function pusherOf(item: Item, attempts: readonly Attempt[]): Attempt | undefined {
+  const [commit = ''] = item.revision.split('+');
+  return commit.length >= 7 ? attempts.findLast(({ pushed }) => pushed?.startsWith(commit)) : undefined;
+}
+
+/** For an item at pawl's own commit. Undefined if something else about it is new. */
+function standingAfterPush({ revision, subject }: Item, pusher: Attempt): 'handled' | { skip: string } | undefined {
+  const { run, released, fate } = pusher;
+  // A re-run makes a red commit pending for a while.
+  if ((subject?.red && !released) || (subject?.pending && fate === 'waiting')) {
+    const ways = fate === 'waiting' ? `pushes to it, or approves or resumes run ${run}` : 'pushes to it';
+    return { skip: `Run ${run} pushed its commit, and that needs a person. It gets no other run until one ${ways}.` };
+  }
+  const known = pusher.revision.split('+');
+  const [, ...parts] = revision.split('+');
+  if (!parts.every((part) => part === 'red' || known.includes(part))) return undefined;
+  return subject?.rebase
+    ? { skip: `It needs a rebase after that of run ${run}. pawl tries one, so the next is for a person.` }
+    : 'handled';
 }
 
 /** Whether an item wants a run, needs nothing, or is left alone for a reason worth telling. */
@@ -99,14 +122,19 @@ export function standingOfItem(
   allowed: number,
   now: number,
 ): 'new' | 'handled' | { skip: string } {
-  const ownPush = attempts.some((attempt) => isOwnPush(item, attempt));
-  const tries = countingAt(level, attempts).filter(({ revision }) => revision === item.revision);
+  const pusher = pusherOf(item, attempts);
+  const afterPush = pusher && standingAfterPush(item, pusher);
+  if (afterPush) return afterPush;
+  const spell = item.subject?.workflows !== undefined;
+  const tries = countingAt(level, attempts).filter(({ revision, fate }) =>
+    spell ? (fate === 'rejected' ? isSameSpell : isSameTry)(revision, item.revision) : revision === item.revision,
+  );
   const find = (...fates: Fate[]): Attempt | undefined => tries.findLast(({ fate }) => fates.includes(fate));
   const name = ({ run, other }: Attempt): string => `${run}${other ? ` of the loop ${other}` : ''}`;
   const [done, waiting] = [find('done', 'proposed', 'accepted', 'rejected'), find('waiting')];
   const [open, stopped] = [find('open', 'suspended'), find('stopped')];
   if (done?.other) return { skip: `Run ${name(done)} has handled it.` };
-  if (ownPush || done) return 'handled';
+  if (done) return 'handled';
   if (waiting) return { skip: `Run ${name(waiting)} is waiting for a person.` };
   if (open) return { skip: `Run ${name(open)} has not ended.` };
   if (stopped) return { skip: `A person stopped run ${name(stopped)}. To go on: pawl resume ${stopped.run}` };

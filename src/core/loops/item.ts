@@ -1,4 +1,5 @@
 import { errorMessage } from '../errors.ts';
+import type { CiFailure } from '../forge/ci.ts';
 import type { Subject } from '../forge/subject.ts';
 import { clip, oneLine } from '../text.ts';
 
@@ -18,6 +19,9 @@ export interface Item {
   /** People outside the team can write its text. */
   outside?: boolean;
   subject?: Subject;
+  /** What people who can write to the repository have said on it. Only pawl's own sources vouch for that. */
+  requests?: string[];
+  failures?: CiFailure[];
 }
 
 /** An item as a run and its result remember it. */

@@ -14,7 +14,7 @@ export type Source =
   | { kind: 'issues'; labels: string[]; sinceMs?: number; related: boolean }
   | { kind: 'pulls'; labels: string[]; sinceMs?: number; needsWork: boolean }
   /** With no branch, the failures of every branch. */
-  | { kind: 'failed-runs'; branch?: string; sinceMs: number }
+  | { kind: 'failed-runs'; branch?: string; sinceMs: number; workflows: string[] }
   /** With no `sinceMs`, what was merged since the last tag. */
   | { kind: 'merged'; sinceMs?: number }
   | { kind: 'comments'; sinceMs: number }

@@ -87,8 +87,8 @@ function proof(state: RunState): Step | Conclusion {
   const facts = factsOf(state, head);
   const unchanged = head.tree === state.origin.tree;
   if (openQuestion(state) || halfBuilt(state)) return {};
-  // Checks that were green all along say nothing of the goal, so with a verifier there is still work to do.
-  if (unchanged && state.goal.verifier !== null) return {};
+  // Checks that were green all along say nothing of the goal, so with a verifier or a request there is still work to do.
+  if (unchanged && (state.goal.verifier !== null || state.order?.asks)) return {};
 
   if (state.parent?.partial) return { proven: true };
   if (!unchanged && featuresWith(state, 'open').length > 0) return {};

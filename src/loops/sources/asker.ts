@@ -1,4 +1,5 @@
 import type { Level, Loop } from '../../core/loops/loop.ts';
+import type { Skip } from '../../core/loops/work.ts';
 import type { Project } from '../project.ts';
 
 /** The loop that a source lists for. */
@@ -6,4 +7,6 @@ export interface Asker {
   project: Project;
   loop: Loop;
   level: Level;
+  /** A source adds what it had to leave out. */
+  gaps: Skip[];
 }

@@ -1,9 +1,10 @@
 import { OutsideError } from '../../core/errors.ts';
-import { cameToNothing, countingAt } from '../../core/loops/fate.ts';
+import { revisionsHeard } from '../../core/loops/fate.ts';
 import type { Item } from '../../core/loops/item.ts';
 import type { GITHUB_SOURCES, Source, SourceOf } from '../../core/loops/source.ts';
 import { failureItems } from '../../forge/failures.ts';
-import { commentItems, hasLabels, issueItem, issueItems } from '../../forge/issues.ts';
+import type { GitHub } from '../../forge/github.ts';
+import { commentItems, issueItem, issueItems } from '../../forge/issues.ts';
 import { whyStale } from '../../forge/live.ts';
 import { mergedItems, type Span } from '../../forge/merged.ts';
 import { type Past, pullItem, pullItems } from '../../forge/pulls.ts';
@@ -16,9 +17,17 @@ import type { Asker } from './asker.ts';
 
 const DAY_MS = 86_400_000;
 
-export async function githubItems(asker: Asker, source: SourceOf<(typeof GITHUB_SOURCES)[number]>): Promise<Item[]> {
-  const { project, loop } = asker;
-  const github = await githubOf(project);
+type GitHubSource = SourceOf<(typeof GITHUB_SOURCES)[number]>;
+
+export async function githubItems(asker: Asker, source: GitHubSource): Promise<Item[]> {
+  const github = await githubOf(asker.project);
+  const items = await listed(github, asker, source);
+  for (const [item, reason] of github.gaps) asker.gaps.push({ item, reason });
+  return items;
+}
+
+async function listed(github: GitHub, asker: Asker, source: GitHubSource): Promise<Item[]> {
+  const { loop } = asker;
   switch (source.kind) {
     case 'issues':
       return issueItems(github, source);
@@ -44,10 +53,8 @@ export async function currentItem(asker: Asker, item: Item, source: Source | und
     const now = await pullItem(github, forLoop(asker, source), subject.number ?? 0, pastOf(asker));
     return now?.revision === item.revision ? now : 'It has changed since it was listed.';
   }
-  if (subject.type !== 'issue') return item;
+  if (subject.type !== 'issue' || source) return item;
   const issue = await github.get<Issue>(`/issues/${subject.number}`);
-  if (source?.kind === 'issues')
-    return hasLabels(issue, source.labels) ? item : 'It has lost its label since it was listed.';
   // One that another loop handed over has only that loop's note.
   return {
     ...(await issueItem(github, issue, item.body && `A note from the loop that handed it over:\n${item.body}`)),
@@ -64,10 +71,7 @@ function forLoop({ loop }: Asker, source: SourceOf<'pulls'>): SourceOf<'pulls'> 
 function pastOf({ project, loop, level }: Asker): Past {
   return async (id: string): Promise<string[]> => {
     const attempts = (await project.store.read((db) => attemptsOn(db, keyOf(project, loop.name), [id]))).get(id) ?? [];
-    // A request is still open while its run has failed or waits, and that run's revision keeps it from a second.
-    return countingAt(level, attempts)
-      .filter(({ fate }) => !cameToNothing(fate) && !['failed', 'waiting', 'open', 'suspended'].includes(fate))
-      .map(({ revision }) => revision);
+    return revisionsHeard(level, attempts);
   };
 }
 

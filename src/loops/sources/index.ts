@@ -1,7 +1,7 @@
 import type { Item } from '../../core/loops/item.ts';
 import type { Level, Loop } from '../../core/loops/loop.ts';
 import type { Source } from '../../core/loops/source.ts';
-import type { Trigger } from '../../core/loops/work.ts';
+import type { Skip, Trigger } from '../../core/loops/work.ts';
 import type { Project } from '../project.ts';
 import type { Asker } from './asker.ts';
 import { commandItems } from './command.ts';
@@ -11,6 +11,8 @@ const FRESH_MS = 60_000;
 
 export interface Listing {
   items: Item[];
+  /** What could not be read, and why. */
+  gaps: Skip[];
   /** The item as it is at this moment, or why it is no longer wanted. */
   current(item: Item): Promise<Item | string>;
 }
@@ -22,13 +24,14 @@ export async function listItems(
   level: Level,
   triggers: readonly Trigger[],
 ): Promise<Listing> {
-  const asker = { project, loop, level };
+  const asker: Asker = { project, loop, level, gaps: [] };
   const github = (): Promise<typeof import('./github.ts')> => import('./github.ts');
   const lists: { source: Source; items: Item[]; at: number }[] = [];
   for (const source of loop.source ?? [])
     lists.push({ source, items: await itemsOf(asker, source), at: performance.now() });
   const sourceOf = new Map(lists.flatMap((list) => list.items.map((item) => [item.id, list] as const)).reverse());
   return {
+    gaps: asker.gaps,
     items: loop.source
       ? lists.flatMap((list) => list.items.filter(({ id }) => sourceOf.get(id) === list))
       : triggers.map(({ item }) => item),
@@ -56,7 +59,7 @@ async function itemsOf(asker: Asker, source: Source): Promise<Item[]> {
     case 'http':
       return (await import('./http.ts')).endpointItems(project, loop.name, source);
     case 'packages':
-      return (await import('./packages.ts')).packageItems(project, source);
+      return (await import('./packages.ts')).packageItems(asker, source);
     default:
       return (await import('./github.ts')).githubItems(asker, source);
   }

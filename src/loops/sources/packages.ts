@@ -1,5 +1,5 @@
-// The dependencies in the checkout's package.json that have a newer version. npm is asked, so the user's registries and
-// logins hold.
+// The dependencies that have a newer version, in the package.json that the loop's work starts from. npm is asked, so the
+// user's registries and logins hold.
 import { execFile } from 'node:child_process';
 import path from 'node:path';
 import pLimit from 'p-limit';
@@ -11,7 +11,12 @@ import { currentVersion, type Releases, updatesOf } from '../../core/loops/updat
 import { oneLine } from '../../core/text.ts';
 import { which } from '../../process/which.ts';
 import { readIfThere } from '../../workspace/files.ts';
-import type { Project } from '../project.ts';
+import { gitIn } from '../../workspace/git.ts';
+import { readObjects } from '../../workspace/objects.ts';
+import { fetchRef, remotesOf, snapshotOf } from '../../workspace/remote.ts';
+import { type Project, repositoryOf } from '../project.ts';
+import { usualBranchOf } from '../usual-branch.ts';
+import type { Asker } from './asker.ts';
 
 interface Manifest {
   version?: string;
@@ -20,26 +25,44 @@ interface Manifest {
   packages?: Record<string, { version?: string }>;
 }
 
-export async function packageItems(project: Project, { ignore }: SourceOf<'packages'>): Promise<Item[]> {
-  const read = (...names: string[]): Manifest | undefined => {
-    const text = readIfThere(path.join(project.place.checkout, ...names));
-    try {
-      return text === undefined ? undefined : JSON.parse(text.replace(/^\uFEFF/, ''));
-    } catch (error) {
-      throw new OutsideError(`${path.join(...names)} is not JSON: ${errorMessage(error)}`);
-    }
+function parsed(file: string, text: string | undefined): Manifest | undefined {
+  try {
+    return text === undefined ? undefined : JSON.parse(text.replace(/^\uFEFF/, ''));
+  } catch (error) {
+    throw new OutsideError(`${file} is not JSON: ${errorMessage(error)}`);
+  }
+}
+
+async function manifestsOf({ project, loop }: Asker): Promise<(Manifest | undefined)[]> {
+  const [repository, branch] = [await repositoryOf(project), await usualBranchOf(project, loop)];
+  const ref = branch ? `refs/heads/${branch}` : 'HEAD';
+  const tip =
+    branch && (await remotesOf(repository)).has('origin')
+      ? await fetchRef(repository, ref)
+      : await snapshotOf(gitIn(project.place.checkout, project.env), ref);
+  if (!tip) throw new OutsideError(`There is no ${branch ? `branch ${branch}` : 'commit'} to read package.json from.`);
+  const files = ['package.json', 'package-lock.json'];
+  const texts = await readObjects(
+    repository,
+    files.map((file) => `${tip.commit}:${file}`),
+  );
+  return files.map((file, at) => parsed(file, texts[at]));
+}
+
+export async function packageItems(asker: Asker, { ignore }: SourceOf<'packages'>): Promise<Item[]> {
+  const { project } = asker;
+  const installed = (name: string): string | undefined => {
+    const file = path.join('node_modules', name, 'package.json');
+    return parsed(file, readIfThere(path.join(project.place.checkout, file)))?.version;
   };
-  const [manifest, lock] = [read('package.json'), read('package-lock.json')];
+  const [manifest, lock] = await manifestsOf(asker);
   if (!manifest)
-    throw new OutsideError('There is no package.json here. For other packages, give the loop a command as its source.');
+    throw new OutsideError('No package.json is committed. For other packages, give the loop a command as its source.');
   const wanted = Object.entries({ ...manifest.devDependencies, ...manifest.dependencies }).filter(
     ([name]) => /^[@\w]/.test(name) && !ignore.some((glob) => matchesName(glob, name)),
   );
   const items = await pLimit(4).map(wanted, async ([name, range]) => {
-    const current = currentVersion(
-      range,
-      lock?.packages?.[`node_modules/${name}`]?.version ?? read('node_modules', name, 'package.json')?.version,
-    );
+    const current = currentVersion(range, lock?.packages?.[`node_modules/${name}`]?.version ?? installed(name));
     return current ? updatesOf(name, current, await releasesOf(project, name)) : [];
   });
   return items.flat();

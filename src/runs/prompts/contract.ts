@@ -1,5 +1,6 @@
 // The parts of a prompt that state the goal. Holdouts appear in none of them.
 import { resultFor } from '../../core/check-result.ts';
+import { anyAbsent } from '../../core/forge/reproduction.ts';
 import { partsOf } from '../../core/loops/memory.ts';
 import { marking } from '../../core/loops/template.ts';
 import { formatMetric } from '../../core/metrics.ts';
@@ -8,9 +9,14 @@ import { formatDuration } from '../../core/units.ts';
 import { bullets, section } from './markdown.ts';
 
 /** A verifier starts afresh, and gets no `memory`. */
-export function goalSections({ goal, notes, order, parent }: RunState, memory = order?.loop?.memory ?? ''): string[] {
+export function goalSections(state: RunState, memory = state.order?.loop?.memory ?? ''): string[] {
+  const { goal, notes, order, parent } = state;
+  const unseen =
+    order?.job === 'edit' &&
+    anyAbsent(state) &&
+    'CI has a failure that the checks here do not show. It is no part of this goal, and no change may guess at it. The goal is only the rest: what collaborators ask for, and what fails here.';
   return [
-    section('Goal', parent?.brief ?? order?.brief ?? goal.text),
+    section('Goal', parent?.brief ?? order?.brief ?? goal.text, unseen),
     section('Acceptance criteria', bullets(goal.criteria.map(({ id, text }) => `${id}: ${text}`))),
     section('Constraints', goal.constraints.map((constraint, at) => `${at + 1}. ${constraint}`).join('\n')),
     section('Notes from the person who set the goal', bullets(notes.slice(-10))),

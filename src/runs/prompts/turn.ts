@@ -1,3 +1,4 @@
+import { agentMsLeft } from '../../core/budget.ts';
 import { uncoveredCriteria } from '../../core/criteria.ts';
 import { bestOf, factsOf, greenAtStart, headOf, type RunState, resultsOf } from '../../core/state.ts';
 import { featuresWith } from '../../core/team/plan.ts';
@@ -95,11 +96,13 @@ function scope({ goal, lease }: RunState): string {
   ]);
 }
 
-function budgetLeft({ goal: { budget, turnTimeoutMs }, usage, workedMs }: RunState, turn: number): string {
+function budgetLeft(state: RunState, turn: number): string {
+  const { goal, usage, workedMs } = state;
+  const { budget, turnTimeoutMs } = goal;
   const timeMs = budget.timeMs - workedMs;
   const cost = budget.costUsd !== null && formatDollars(budget.costUsd - (usage.costUsd ?? 0));
   const left = [formatDuration(timeMs), `${formatCount(budget.tokens - (usage.tokens ?? 0))} tokens`, cost].filter(
     (part) => part !== false,
   );
-  return `This is turn ${turn} of at most ${budget.turns}, and may take ${formatDuration(Math.min(turnTimeoutMs, timeMs))}. The run has ${listOf(left)} left.`;
+  return `This is turn ${turn} of at most ${budget.turns}, and may take ${formatDuration(Math.min(turnTimeoutMs, timeMs, agentMsLeft(state)))}. The run has ${listOf(left)} left.`;
 }

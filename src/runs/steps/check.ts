@@ -24,7 +24,7 @@ export async function check(step: StepContext, { purpose, snapshot }: Extract<St
       log,
       trusted,
       untouched: !state.baseline,
-      twice: !state.baseline && state.order?.expects === 'failure',
+      twice: !state.baseline && state.order?.failures !== undefined,
     });
     return { results, leftovers: (await tidy(site.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
   };

@@ -1,5 +1,7 @@
 // Workflow runs, checks, commit statuses and deployments.
+import { hasJob } from './builds.ts';
 import { created, found, matches, ok, page, Refusal, sorted } from './replies.ts';
+import { idOf } from './views.ts';
 
 const DAY = 86_400_000;
 const latest = (list, key) => [...new Map(list.map((each) => [each[key], each])).values()];
@@ -45,6 +47,19 @@ export function buildRoutes({ git, b, v, bv, origin }) {
     return created({});
   }
 
+  function listRuns(request, runs) {
+    const { branch, event, head_sha, status, created: range } = request.query;
+    const list = runs
+      .filter((each) => matches(branch, each.branch) && matches(event, each.event) && matches(head_sha, each.sha))
+      .filter((each) => matches(status, each.status) || status === each.conclusion)
+      .filter((each) => !range || within(range, each.created_at));
+    const view = (each) => ({
+      ...bv.run(each),
+      ...(request.query.exclude_pull_requests === 'true' && { pull_requests: [] }),
+    });
+    return page(request, sorted(list, 'created', 'desc'), view, 'workflow_runs');
+  }
+
   return {
     'GET /commits/{ref}/check-runs': (request) => {
       const { query, params } = request;
@@ -66,25 +81,28 @@ export function buildRoutes({ git, b, v, bv, origin }) {
       return { ...reply, body: { ...reply.body, ...links, sha, state: combined(list), repository: v.repository() } };
     },
 
-    'GET /actions/runs': (request) => {
-      const { branch, event, head_sha, status, created: range } = request.query;
-      const list = b.runs
-        .filter((each) => matches(branch, each.branch) && matches(event, each.event) && matches(head_sha, each.sha))
-        .filter((each) => matches(status, each.status) || status === each.conclusion)
-        .filter((each) => !range || within(range, each.created_at));
-      const view = (each) => ({
-        ...bv.run(each),
-        ...(request.query.exclude_pull_requests === 'true' && { pull_requests: [] }),
-      });
-      return page(request, sorted(list, 'created', 'desc'), view, 'workflow_runs');
-    },
+    'GET /actions/runs': (request) => listRuns(request, b.runs),
+
+    'GET /actions/workflows': (request) =>
+      page(
+        request,
+        latest(b.runs, 'workflow'),
+        (each) => bv.workflow(each, b.workflowStates[each.workflow]),
+        'workflows',
+      ),
+
+    'GET /actions/workflows/{workflow_id}/runs': (request) =>
+      listRuns(
+        request,
+        b.runs.filter((each) => idOf(each.workflow) === Number(request.params.workflow_id)),
+      ),
 
     'GET /actions/runs/{run_id}': (request) => ok(bv.run(run(request))),
 
     'GET /actions/runs/{run_id}/jobs': (request) => {
       const current = run(request);
       const list = request.query.filter === 'all' ? b.attempts().filter(({ id }) => id === current.id) : [current];
-      return page(request, list, bv.job, 'jobs');
+      return page(request, list.filter(hasJob), bv.job, 'jobs');
     },
 
     'GET /actions/jobs/{job_id}/logs': (request) => {

@@ -2,6 +2,9 @@
 import { example, NAME, OWNER, WEB } from './examples.ts';
 import { idOf, pick, relinked } from './views.ts';
 
+const pathOf = ({ workflow, event }) =>
+  `${event === 'dynamic' ? 'dynamic' : '.github/workflows'}/${workflow.toLowerCase().replace(/\W+/g, '-')}.yml`;
+
 export function buildViews(api, t, v) {
   const { workflow_run } = example(api, 'workflow_run', 'completed');
   const { workflow_job } = example(api, 'workflow_job', 'completed');
@@ -30,12 +33,17 @@ export function buildViews(api, t, v) {
   });
 
   return {
+    workflow: (run, state = 'active') => ({
+      ...{ ...pick(run, 'created_at', 'updated_at'), id: idOf(run.workflow), name: run.workflow, state },
+      ...{ path: pathOf(run), url: `${v.home}/actions/workflows/${idOf(run.workflow)}` },
+    }),
+
     run: (run) => ({
       ...relinked(workflow_run, /\/runs\/\d+/g, `/runs/${run.id}`),
       ...pick(run, 'id', 'event', 'status', 'conclusion', 'run_attempt', 'run_number'),
       ...pick(run, 'created_at', 'updated_at', 'run_started_at'),
       ...{ name: run.workflow, workflow_id: idOf(run.workflow), display_title: run.title, check_suite_id: run.id },
-      path: `.github/workflows/${run.workflow.toLowerCase().replace(/\W+/g, '-')}.yml`,
+      path: pathOf(run),
       ...{ head_branch: run.branch, head_sha: run.sha, pull_requests: pullsOf(run) },
       head_commit: { ...workflow_run.head_commit, id: run.sha, message: run.title },
       ...{ actor: v.user('colleague'), triggering_actor: v.user('colleague'), repository: v.repository() },

@@ -1,7 +1,12 @@
 // The state of workflow runs, commit statuses and deployments.
 
+/** A run that could not start has none, and neither has one that waits for another. */
+export const hasJob = ({ conclusion, status }) => conclusion !== 'startup_failure' && status !== 'pending';
+
 export function builds(git, t, { now, nextId }) {
   const [runs, reruns, statuses, deployments] = [[], [], [], []];
+  /** By a workflow's name, for those that are not active. */
+  const workflowStates = {};
   /** Runs as they stood before each re-run, whose jobs and logs can still be read. */
   const earlier = [];
   const stamps = () => ({ created_at: now(), updated_at: now() });
@@ -13,9 +18,9 @@ export function builds(git, t, { now, nextId }) {
   };
 
   return {
-    ...{ runs, reruns, statuses, deployments },
+    ...{ runs, reruns, statuses, deployments, workflowStates },
     /** Oldest first. An attempt has one job, so it stands for that job and for its check run too. */
-    attempts: () => [...earlier, ...runs].sort((a, b) => a.jobId - b.jobId),
+    attempts: () => [...earlier, ...runs].filter(hasJob).sort((a, b) => a.jobId - b.jobId),
 
     run({ pull, conclusion = 'failure', ...fields } = {}) {
       const target = pull && t.get(pull);

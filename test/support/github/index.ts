@@ -44,6 +44,7 @@ export async function github(p) {
     ...{ url: api, strict: false, requests, issues: t.issues, pulls: t.pulls, labels: t.labels },
     ...{ comment: t.comment, review: t.review, reviewComment: t.reviewComment },
     ...{ run: b.run, runs: b.runs, reruns: b.reruns, finish: b.finish, status: b.status, deployment: b.deployment },
+    workflowStates: b.workflowStates,
     ...faults.controls,
     /** Whatever is still in this list when the test ends fails it. */
     violations,
@@ -68,6 +69,7 @@ export async function github(p) {
     tag: (name, ref = 'main') => git.run('tag', name, ref),
     merge: (number) => t.merge(t.get(number)),
     close: (number, reason = 'completed') => t.close(t.get(number), reason),
+    reopen: (number) => t.reopen(t.get(number)),
     delivery: (event, action, overrides = {}) => merge(example(api, event, action), overrides),
   };
 

@@ -9,6 +9,8 @@ export function tracker(git, { now, nextId }) {
   /** By pull request: the head when last looked at and, once it is closed, the base at that time. */
   const [heads, bases] = [new Map(), new Map()];
   const seen = new Map();
+  /** Only reopenings are recorded. */
+  const events = [];
   const content = (item) =>
     JSON.stringify([item.title, item.body, item.state, item.labels, item.assignees, item.draft, heads.get(item)]);
   const stamped = (fields) => ({ id: nextId(), created_at: now(), updated_at: now(), ...fields });
@@ -29,7 +31,7 @@ export function tracker(git, { now, nextId }) {
   }
 
   const t = {
-    ...{ issues, pulls, comments, reviews, reviewComments, labels, pullRef },
+    ...{ issues, pulls, comments, reviews, reviewComments, labels, events, pullRef },
     all: () => [...issues, ...pulls].sort((a, b) => a.number - b.number),
     find: (number) => t.all().find((item) => item.number === Number(number)),
     head: (pull) => heads.get(pull),
@@ -94,6 +96,7 @@ export function tracker(git, { now, nextId }) {
       if (!pulls.includes(item)) item.state_reason = 'reopened';
       else if (!item.fork) git.run('symbolic-ref', pullRef(item), `refs/heads/${item.branch}`);
       bases.delete(item);
+      events.push(stamped({ number: item.number, event: 'reopened' }));
       Object.assign(item, { state: 'open', closed_at: null });
     },
 

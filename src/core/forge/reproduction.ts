@@ -1,0 +1,68 @@
+// Whether what failed in CI is what fails in a run's own checks at its start.
+import { findingsOf } from '../check-result.ts';
+import type { Finding } from '../reading.ts';
+import { greenAtStart, type RunState } from '../state.ts';
+import { steadyMessage } from '../steady.ts';
+import { listOf, oneLine } from '../text.ts';
+import type { CiFailure } from './ci.ts';
+
+/** It is `unknown` where something fails on both sides, and one of them says too little for a comparison. */
+export type Reproduction = 'shown' | 'absent' | 'unknown';
+
+/** Runners differ in their marks and separators, so only words are compared. */
+function wordsOf(text: string): string[] {
+  return steadyMessage(text).match(/[\p{L}\p{N}_]+/gu) ?? [];
+}
+
+function mentions(text: string, phrase: string, leastWords = 1): boolean {
+  const words = wordsOf(phrase);
+  return words.length >= leastWords && ` ${wordsOf(text).join(' ')} `.includes(` ${words.join(' ')} `);
+}
+
+function isNamed({ test, file, message }: Finding, { tests, excerpt }: CiFailure): boolean {
+  // The rest of a log names the tests that passed too.
+  if (test)
+    return (tests.length > 0 ? tests : [excerpt]).some((line) => mentions(line, test.split(' > ').at(-1) ?? ''));
+  const text = [...tests, excerpt].join('\n');
+  return file
+    ? mentions(text, file.split('/').at(-1) ?? '')
+    : message.split('\n').some((line) => mentions(text, line, 3));
+}
+
+/** `local` is what fails here. Without `whole`, an early stage kept later checks from running. */
+export function reproductionOf(failure: CiFailure, local: readonly Finding[], whole: boolean): Reproduction {
+  if (failure.infrastructure || local.length === 0) return 'absent';
+  if (local.some((finding) => isNamed(finding, failure))) return 'shown';
+  return failure.specific && whole && local.every(({ kind }) => kind !== 'unread') ? 'absent' : 'unknown';
+}
+
+/** The names of the checks that are red in CI, by what the run's start shows of each. */
+function compared(state: RunState): Record<Reproduction, string[]> {
+  const { order, baseline, goal } = state;
+  const names: Record<Reproduction, string[]> = { shown: [], absent: [], unknown: [] };
+  if (!baseline || !order?.failures) return names;
+  const local = greenAtStart(state) ? [] : baseline.flatMap(findingsOf).slice(0, 200);
+  for (const failure of order.failures)
+    names[reproductionOf(failure, local, baseline.length === goal.checks.length)].push(oneLine(failure.name, 100));
+  return names;
+}
+
+/** CI is red, and none of that shows here. */
+export function nothingToMend(state: RunState): boolean {
+  const { shown, absent, unknown } = compared(state);
+  return absent.length > 0 && shown.length + unknown.length === 0;
+}
+
+/** Whether any of CI's failures does not show here. */
+export function anyAbsent(state: RunState): boolean {
+  return compared(state).absent.length > 0;
+}
+
+/** Why the run cannot be `met`, whatever else it gets done. A job that only sums up others says nothing of its own. */
+export function unreproduced(state: RunState): string | undefined {
+  const { shown, absent, unknown } = compared(state);
+  if (absent.length > 0) return `The failure of ${listOf(absent)} in CI did not reproduce here, and is not mended.`;
+  return unknown.length > 0 && shown.length === 0
+    ? `pawl cannot tell whether the failure of ${listOf(unknown)} in CI is what failed here, so it may not be mended.`
+    : undefined;
+}

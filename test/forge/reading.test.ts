@@ -1,0 +1,175 @@
+// What the readers make of the stand-in, in this process.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { ciOf } from '../../src/forge/ci.ts';
+import { keepComment } from '../../src/forge/comment.ts';
+import { failureItems } from '../../src/forge/failures.ts';
+import { GitHub } from '../../src/forge/github.ts';
+import { commentItems, issueItems } from '../../src/forge/issues.ts';
+import { wasReopened, whyStale } from '../../src/forge/live.ts';
+import { findLogin } from '../../src/forge/login.ts';
+import { pullItems } from '../../src/forge/pulls.ts';
+import { github } from '../support/github/index.ts';
+import { loopProject } from '../support/loops.ts';
+import { tempFolder } from '../support/project.ts';
+
+const LOG = 'not ok 2 - mul works\n##[error]Process completed with exit code 1.';
+const later = (seconds) => new Date(Date.now() + seconds * 1000).toISOString().replace(/\.\d+/, '');
+const ids = (items) => items.map(({ id }) => id);
+
+async function started() {
+  const p = loopProject();
+  const [gh, kept] = [await github(p), new Map()];
+  const memo = { get: async (key) => kept.get(key), set: async (key, value) => void kept.set(key, value) };
+  const client = new GitHub({ api: gh.url, token: p.env.GITHUB_TOKEN, owner: 'acme', name: 'widgets' }, memo, false);
+  return {
+    ...{ gh, client },
+    pulls: (past = [], labels = []) => pullItems(client, { labels, needsWork: true }, async () => past),
+    issues: (labels = []) => issueItems(client, { labels }),
+    failures: (more) => failureItems(client, { branch: 'main', workflows: [], sinceMs: 86_400_000, ...more }),
+  };
+}
+
+test('a page that comes after a kept and full one is read', async () => {
+  const { gh, client } = await started();
+  const { number } = gh.issue();
+  for (let at = 0; at < 100; at++) gh.comment(number);
+  const read = async () => (await client.list(`/issues/${number}/comments`)).length;
+  expect([await read(), gh.requests.length]).toEqual([100, 1]);
+  gh.comment(number);
+  expect([await read(), gh.requests.map(({ status }) => status)]).toEqual([101, [200, 304, 200]]);
+});
+
+test('a red workflow is found behind any other runs, and its spell is the same however long it gets', async () => {
+  const { gh, failures } = await started();
+  const { sha, title } = gh.run({ conclusion: 'success' });
+  gh.run({ log: LOG });
+  const [{ id, revision }] = await failures();
+  for (let at = 0; at < 100; at++) gh.run({ sha, title, workflow: 'Labeler', conclusion: 'success' });
+  for (let at = 0; at < 6; at++) gh.run({ sha, title, conclusion: 'cancelled' });
+  expect(await failures()).toMatchObject([{ id, revision }]);
+  gh.run({ conclusion: 'success' });
+  expect(await failures()).toEqual([]);
+});
+
+test('failures are those of the workflows that can run again and are asked for, even with no job', async () => {
+  const { gh, failures } = await started();
+  gh.run({ workflow: 'Dependabot Updates', event: 'dynamic' });
+  for (const workflow of ['Gone', 'Off']) gh.run({ workflow });
+  Object.assign(gh.workflowStates, { Gone: 'deleted', Off: 'disabled_manually' });
+  gh.run({ log: LOG });
+  gh.run({ workflow: 'Docs', conclusion: 'startup_failure' });
+  const titles = async (more) => (await failures(more)).map(({ title }) => title);
+  const both = ['not ok - mul works', 'Docs did not start'];
+  expect([await titles(), await titles({ branch: undefined }), await titles({ workflows: ['ci.yml'] })]).toEqual([
+    both,
+    both,
+    [both[0]],
+  ]);
+  await expect(titles({ workflows: ['Dosc'] })).rejects.toThrow('no workflow "Dosc"');
+});
+
+test('a workflow with no check yet keeps a commit pending, and one that cannot start makes it red', async () => {
+  const { gh, client } = await started();
+  const { sha } = gh.run({ conclusion: 'success' });
+  const state = async () => (await ciOf(client, sha)).state;
+  expect(await state()).toBe('green');
+  const run = gh.run({ workflow: 'Docs', conclusion: null, status: 'pending' });
+  expect(await state()).toBe('pending');
+  gh.finish(run, 'startup_failure');
+  expect(await ciOf(client, sha)).toMatchObject({ state: 'red', reruns: [] });
+});
+
+test('what GitHub refuses is said, and costs only what it concerns', async () => {
+  const { gh, client, pulls } = await started();
+  const [first] = [1, 2, 3].map(() => gh.run({ pull: gh.pull().number, log: LOG }));
+  gh.comment(3, { user: 'maintainer', body: 'Do X' });
+  for (const path of [new RegExp(`jobs/${first.jobId}/logs`), /pulls\/2\/reviews/, /permission/])
+    gh.fail({ status: 403, path });
+  expect((await pulls()).map(({ id, failures, requests }) => [id, failures[0].tests.length, requests])).toEqual([
+    ['pr-1', 0, []],
+    ['pr-3', 1, []],
+  ]);
+  expect([...client.gaps.keys()]).toEqual([`job-${first.jobId}`, 'pr-2', '@maintainer']);
+  gh.fail({ status: 403, path: /check-runs/, times: 3 });
+  await expect(pulls()).rejects.toThrow('403');
+});
+
+test('an edited comment is a new request, and so is an approval that asks for something', async () => {
+  const { gh, pulls } = await started();
+  const { number } = gh.pull();
+  const comment = gh.comment(number, { user: 'colleague', body: 'Rename it?' });
+  const heard = [];
+  const fresh = async () => {
+    const [item] = await pulls(heard);
+    heard.push(item?.revision ?? '');
+    return item?.requests.map((text) => text.split('\n')[1]);
+  };
+  expect([await fresh(), await fresh()]).toEqual([['Rename it?'], undefined]);
+  Object.assign(comment, { body: 'Rename it to Y', updated_at: later(10) });
+  expect(await fresh()).toEqual(['Rename it to Y']);
+  gh.review(number, { state: 'approved', body: 'LGTM!', created_at: later(20) });
+  expect(await fresh()).toBeUndefined();
+  const review = gh.review(number, { state: 'approved', body: 'LGTM but fix the typo', created_at: later(30) });
+  gh.reviewComment(number, { review, body: 'This one' });
+  expect(await fresh()).toEqual(['LGTM but fix the typo', 'This one']);
+});
+
+test('a marker hides only what pawl could have written, and comments in reviews are feedback too', async () => {
+  const { gh, client, issues } = await started();
+  const body = '<!-- pawl a b c -->\nHello';
+  for (const user of ['outsider', 'maintainer', 'helper[bot]']) gh.issue({ user, body });
+  expect(ids(await issues())).toEqual(['issue-1']);
+  const said = [gh.comment(1, { body }), gh.reviewComment(gh.pull().number, { user: 'outsider' })];
+  gh.comment(1, { user: 'maintainer', body });
+  expect(ids(await commentItems(client, { sinceMs: 86_400_000 }, false))).toEqual([
+    `comment-${said[0].id}`,
+    `review-comment-${said[1].id}`,
+  ]);
+});
+
+test('pawl knows its own comment where it may not ask who can write', async () => {
+  const { gh, client } = await started();
+  gh.fail({ status: 403, path: /permission/, times: 9 });
+  const { number } = gh.issue();
+  for (const key of ['first', 'second']) await keepComment(client, number, { loop: 'l', topic: 't', key }, key);
+  expect(gh.comments(number).map(({ body }) => body.split('\n')[1])).toEqual(['second']);
+});
+
+test('work is stale once its issue says something else, or its item loses the label', async () => {
+  const { gh, client, issues, pulls } = await started();
+  const [rewritten, answered, unlabelled, heckled] = [1, 2, 3, 4].map(() => gh.issue({ labels: ['bug'] }));
+  const pull = gh.pull({ labels: ['agent-watch'] });
+  gh.status(pull.sha);
+  const items = [...(await issues(['bug'])), ...(await pulls([], ['agent-watch']))];
+  const reasons = () => Promise.all(items.map(async ({ subject }) => (await whyStale(client, subject)) ?? 'live'));
+  expect(await reasons()).toEqual(Array(5).fill('live'));
+  rewritten.body = 'A real crash';
+  gh.comment(answered.number, { user: 'maintainer', body: 'Keep it open' });
+  gh.comment(heckled.number, { user: 'outsider' });
+  [unlabelled.labels, pull.labels] = [[], []];
+  expect(await reasons()).toEqual(
+    [/new text/, /new comment/, /label bug/, /^live/, /label agent-watch/].map((text) => expect.stringMatching(text)),
+  );
+});
+
+test('a pull request that was reopened is known as such', async () => {
+  const { gh, client } = await started();
+  const { number } = gh.pull();
+  expect(await wasReopened(client, number)).toBe(false);
+  gh.close(number);
+  gh.reopen(number);
+  expect(await wasReopened(client, number)).toBe(true);
+});
+
+test('an alias counts as github.com only if ssh says so', async () => {
+  const bin = tempFolder();
+  const script = '#!/bin/sh\n[ $3 = github-work ] && echo hostname github.com || echo hostname $3\n';
+  fs.writeFileSync(path.join(bin, 'ssh'), script, { mode: 0o755 });
+  // This only works out an address, and calls none.
+  const login = (origin) => findLogin(origin, { PATH: bin, GITHUB_TOKEN: 'made-up' });
+  expect((await login('git@github-work:acme/widgets')).api).toBe('https://api.github.com');
+  for (const origin of ['git@github-enterprise:acme/widgets', 'https://github-work/acme/widgets'])
+    await expect(login(origin)).rejects.toThrow('set GITHUB_API_URL');
+});
