@@ -23,8 +23,8 @@ const VERBATIM = new RegExp(
 /** Each may begin something that runs on, and changes what the rest of its paragraph means. */
 const UNSETTLING = /[`<[]/;
 const OPENING = /^( {0,3})(`{3,}|~{3,})[\w +#.-]*$/;
-/** A fence that pawl has not paired, or a block of HTML. After either it cannot tell what is code. */
-const DERAILING = /```|~~~|^[\s>*+\d.)-]*(?:\[\^.*\]:.*)?</;
+/** A fence that pawl has not paired, a block of HTML, or a footnote that may hold one. After these it cannot tell what is code. */
+const DERAILING = /```|~~~|^[\s>*+\d.)-]*(?:<|\[\^)/;
 
 /** Even in code, since a squash merge makes a commit's message of a pull request's text. */
 function unclosing(text: string): string {

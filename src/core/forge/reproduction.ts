@@ -10,29 +10,29 @@ import type { CiFailure } from './ci.ts';
 export type Reproduction = 'shown' | 'absent' | 'unknown';
 
 /** Runners differ in their marks and separators, so only words are compared. */
-function wordsOf(text: string): string[] {
-  return steadyMessage(text).match(/[\p{L}\p{N}_]+/gu) ?? [];
+function wordsOf(text: string): string {
+  return ` ${(steadyMessage(text).match(/[\p{L}\p{N}_]+/gu) ?? []).join(' ')} `;
 }
 
-function mentions(text: string, phrase: string, leastWords = 1): boolean {
-  const words = wordsOf(phrase);
-  return words.length >= leastWords && ` ${wordsOf(text).join(' ')} `.includes(` ${words.join(' ')} `);
+function mentions(words: string, phrase: string | undefined, leastWords = 1): boolean {
+  const wanted = wordsOf(phrase ?? '');
+  return wanted.split(' ').filter(Boolean).length >= leastWords && words.includes(wanted);
 }
 
-function isNamed({ test, file, message }: Finding, { tests, excerpt }: CiFailure): boolean {
+function namedIn({ tests, excerpt }: CiFailure): (finding: Finding) => boolean {
+  const all = [...tests, excerpt].map(wordsOf).join('\n');
   // The rest of a log names the tests that passed too.
-  if (test)
-    return (tests.length > 0 ? tests : [excerpt]).some((line) => mentions(line, test.split(' > ').at(-1) ?? ''));
-  const text = [...tests, excerpt].join('\n');
-  return file
-    ? mentions(text, file.split('/').at(-1) ?? '')
-    : message.split('\n').some((line) => mentions(text, line, 3));
+  const failed = tests.map(wordsOf).join('\n') || all;
+  return ({ test, file, message }: Finding): boolean => {
+    if (test) return mentions(failed, test.split(' > ').at(-1));
+    return file ? mentions(all, file.split('/').at(-1)) : message.split('\n').some((line) => mentions(all, line, 3));
+  };
 }
 
 /** `local` is what fails here. Without `whole`, an early stage kept later checks from running. */
 export function reproductionOf(failure: CiFailure, local: readonly Finding[], whole: boolean): Reproduction {
   if (failure.infrastructure || local.length === 0) return 'absent';
-  if (local.some((finding) => isNamed(finding, failure))) return 'shown';
+  if (local.some(namedIn(failure))) return 'shown';
   return failure.specific && whole && local.every(({ kind }) => kind !== 'unread') ? 'absent' : 'unknown';
 }
 
