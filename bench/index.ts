@@ -1,6 +1,7 @@
 // `npm run bench` runs every benchmark, and `npm run bench -- NAME…` those named. docs/benchmarks.md has the methods.
 import { execFileSync } from 'node:child_process';
 import os from 'node:os';
+import { board } from './board.ts';
 import { type Figure, misses, tableOf } from './figure.ts';
 import { help } from './help.ts';
 import { largeRepository } from './large-repository.ts';
@@ -26,6 +27,7 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['crowd', crowd],
   ['webhook', webhook],
   ['many-runs', manyRuns],
+  ['board', board],
 ]);
 
 const asked = process.argv.slice(2);

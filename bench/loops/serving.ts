@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createInterface } from 'node:readline';
+import type { Entrance } from '../../src/server/serve.ts';
 import { PAWL, type Project } from '../project.ts';
 
 export const REPORTER = `cmd:echo '{"type":"result","value":{"report":"Fine."}}'`;
@@ -12,7 +13,10 @@ export function loopFile(keys: Record<string, unknown>): string {
 }
 
 /** Lends `work` a running `pawl serve`. */
-export async function serving<T>(project: Project, work: (url: string, child: ChildProcess) => Promise<T>): Promise<T> {
+export async function serving<T>(
+  project: Project,
+  work: (entrance: Entrance, child: ChildProcess) => Promise<T>,
+): Promise<T> {
   const child = spawn('node', [PAWL, 'serve', '--port', '0', '--json'], {
     cwd: project.repo,
     env: project.env,
@@ -20,7 +24,7 @@ export async function serving<T>(project: Project, work: (url: string, child: Ch
   });
   try {
     const [line] = await once(createInterface({ input: child.stdout }), 'line');
-    return await work(JSON.parse(line).url, child);
+    return await work(JSON.parse(line), child);
   } finally {
     child.kill();
     await once(child, 'close');

@@ -17,7 +17,7 @@ interface Answer {
 export function webhook(): Promise<Figure[]> {
   const file = loopFile({ on: { webhook: { secretEnv: 'SECRET' } }, agent: REPORTER });
   return withProject({ '.pawl/loops/hook.md': file }, (project) =>
-    serving({ ...project, env: { ...project.env, SECRET } }, async (url) => {
+    serving({ ...project, env: { ...project.env, SECRET } }, async ({ url }) => {
       const agent = new http.Agent({ keepAlive: true });
       const body = JSON.stringify({ text: 'x'.repeat(8000) });
       const answers: Promise<Answer>[] = [];

@@ -17,7 +17,8 @@ function join(id: string, box: HTMLElement): () => void {
   const screen = new Xterm({
     fontFamily: FONT,
     fontSize: 13,
-    cursorBlink: true, minimumContrastRatio: 4.5,
+    cursorBlink: true,
+    minimumContrastRatio: 4.5,
     theme: { background: '#101114', foreground: '#e8e9ed' },
   });
   const fit = new FitAddon();

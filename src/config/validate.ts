@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors.ts';
 import { goalSchema, type Layer } from './schema.ts';
-import { isTable, type Value } from './values.ts';
+import { isTable, pathOf, type Value } from './values.ts';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -20,10 +20,9 @@ export function validate(input: unknown, locate: Locate = byKey): Layer {
 export function validateAs<Keys>(schema: Value<Keys>, input: unknown, locate: Locate): Keys {
   const result = schema.safeParse(withoutBlanks(input) ?? {}, { reportInput: true });
   if (result.success) return result.data;
-  const problems = result.error.issues.map((issue) => {
-    const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
-    return `${locate(path)}: ${issue.message.replace(/(?<![.?])$/, '.')}`;
-  });
+  const problems = result.error.issues.map(
+    (issue) => `${locate(pathOf(issue))}: ${issue.message.replace(/(?<![.?])$/, '.')}`,
+  );
   throw new InputError([...new Set(problems)].slice(0, PROBLEMS_SHOWN).join('\n'));
 }
 

@@ -71,11 +71,18 @@ export function either<Output>(shapes: readonly Value<Output>[], shape: (input: 
     z.unknown(),
     z.transform((input, context) => {
       const result = (shapes[shape(input)] as Value<Output>).safeParse(input, { reportInput: true });
-      if (!result.success) context.issues.push(...(result.error.issues as typeof context.issues));
+      // zod goes on after an unknown key, and here there is no value to go on with.
+      for (const issue of result.error?.issues ?? [])
+        context.issues.push({ code: 'custom', message: issue.message, input, path: pathOf(issue) });
       return result.data as Output;
     }),
   );
   return described(value, undefined, { anyOf: shapes.map(jsonSchemaOf) });
+}
+
+/** An unknown key's own, and not that of its table. */
+export function pathOf(issue: z.core.$ZodIssue): PropertyKey[] {
+  return issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
 }
 
 /** Makes a value of what was read. `refuse` says what is wrong with it, or with one of its keys. */

@@ -17,6 +17,7 @@ import { stageAll } from './stage.ts';
 export type Place = Pick<Origin, 'checkout' | 'gitDir' | 'folder'>;
 
 export async function findCheckout(cwd: string, env: Env): Promise<Place> {
+  if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`There is no folder ${cwd}.`);
   const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
   const { code, stdout, stderr } = await gitIn(cwd, env).run(args, { allow: [128] });
   const [checkout, gitDir] = stdout.toString().split('\n');

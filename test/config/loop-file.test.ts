@@ -60,3 +60,26 @@ test.each([
 ])('the text %j is refused', (text, message) => {
   expect(() => read('level: report', { text })).toThrow(message);
 });
+
+test('an unknown key is named, however deep it stands', () => {
+  const keys = {
+    ...{ on: { every: '1h', webhook: { secretEnv: 'KEY' } }, source: { command: 'true' }, daily: { runs: 1 } },
+    ...{ actions: [{ command: { run: 'true' } }], checks: [{ run: 'true' }, { browser: { start: 'true' } }] },
+    ...{
+      holdouts: [{ run: 'true' }],
+      sandbox: { network: false },
+      budget: { turns: 1 },
+      mcp: { docs: { command: 'true' } },
+    },
+  };
+  const tables = (value) =>
+    typeof value === 'object'
+      ? [...(Array.isArray(value) ? [] : [value]), ...Object.values(value).flatMap(tables)]
+      : [];
+  for (const table of tables(keys).filter((each) => each !== keys.mcp)) {
+    table.stray = 1;
+    const text = Object.entries(keys).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+    expect(() => read(text.join('\n'))).toThrow(/l.md:\d+: .*unknown key "stray"/);
+    delete table.stray;
+  }
+});

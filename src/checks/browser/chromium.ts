@@ -4,7 +4,7 @@ import type { Browser, BrowserType } from 'playwright-core';
 import { errorMessage } from '../../core/errors.ts';
 import type { Job } from './job.ts';
 
-const QUIET = [
+export const QUIET: string[] = [
   ...['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
   // Some components ask for updates even so.
   '--component-updater=url-source=about:blank',
