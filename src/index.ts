@@ -68,6 +68,7 @@ function steered(options: Options, work: (host: Host) => Promise<RunState>): Pro
 /** Pursues a goal to its end. Every outcome is a value; bad input throws an `InputError`. */
 export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
   const { cwd = process.cwd(), env = process.env, file, issue, openPr } = options;
+  await steer.requirePersonAt(env, 'start a goal');
   return resultOf(await startRun({ cwd, env, file, issue, openPr, given: goal }, watcherOf(options)));
 }
 
@@ -87,6 +88,7 @@ export async function rejectRun(id: string, options: Options & { reason?: string
 }
 
 export async function stopRun(id: string, options: Options = {}): Promise<RunResult> {
+  await steer.requirePersonAt(options.env ?? process.env, 'stop a run');
   return resultOf(await steered(options, (host) => control.stopRun(host, id)));
 }
 
@@ -103,6 +105,7 @@ export async function fireLoop(
   options: LoopOptions = {},
 ): Promise<{ runs: RunResult[]; skipped: Skip[] }> {
   const { cwd = process.cwd(), env = process.env, signal } = options;
+  await steer.requirePersonAt(env, 'fire a loop');
   const { runs, skipped, error } = await withProject(cwd, env, { signal }, (project) => fireByHand(project, name));
   if (error !== undefined) throw error;
   return { runs: runs.map(resultOf), skipped };
@@ -114,6 +117,7 @@ export function listLoops({ cwd = process.cwd(), env = process.env }: LoopOption
 
 /** Tells the next turn of a run that is going on something. */
 export async function noteRun(id: string, text: string, options: Options = {}): Promise<void> {
+  await steer.requirePersonAt(options.env ?? process.env, 'send this note');
   await hosted(options, (host) => steer.noteRun(host, id, text));
 }
 
@@ -136,5 +140,6 @@ export async function diffRun(id: string, options: Options & { turn?: number } =
 
 /** Brings the change into the run's checkout and returns the files written. A conflict throws, and writes nothing. */
 export async function applyRun(id: string, options: Options & { turn?: number } = {}): Promise<string[]> {
+  await steer.requirePersonAt(options.env ?? process.env, 'apply a change');
   return (await hosted(options, (host) => changes.applyRun(host, id, options.turn))).files;
 }

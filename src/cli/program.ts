@@ -13,12 +13,18 @@ Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
 /** The keys of a goal that mean something to a run that only reports. */
 const QUICK_KEYS = /^(checks|constraints|agent|skills|context|sandbox|setup|budget\.(time|tokens|cost)|turnTimeout)$/;
 
+/** Commands that start or end work, or write outside a worktree. The others that decide for a person refuse by themselves. */
+const FOR_A_PERSON = /^(goal|stop|apply|fire|tick|serve|every|cancel|pause|gc|demo)$/;
+
 export function program(): Command {
   const pawl = new Command('pawl')
     .description('Drives a coding agent until checks that pawl runs itself say that a goal is met.')
     .version(manifest.version)
     .addHelpText('after', EXAMPLE)
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error: /, 'pawl: ')) })
+    .hook('preAction', async (_, given: Command) => {
+      if (FOR_A_PERSON.test(given.name())) await (await import('./commands/person.ts')).requirePersonFor(given.name());
+    })
     .exitOverride();
   const command = (usage: string, summary: string): Command =>
     pawl

@@ -1,6 +1,7 @@
 import type { Role } from './agent.ts';
 import type { Ending, Step } from './events.ts';
 import { lastTurnCall, type RunState } from './state.ts';
+import { winnerKeptWaiting } from './team/waiting.ts';
 import { count } from './text.ts';
 import { formatCount, formatDollars, formatDuration } from './units.ts';
 
@@ -107,7 +108,7 @@ export function mustAbort(state: RunState): boolean {
     agentTimeIsUp(state, step) ||
     (usage.tokens ?? 0) > goal.budget.tokens ||
     (usage.costUsd ?? 0) > (goal.budget.costUsd ?? Number.POSITIVE_INFINITY);
-  return callsAgent(step) && overspent;
+  return (callsAgent(step) && overspent) || winnerKeptWaiting(state);
 }
 
 /** Waits for a rate limit or a person are not working time. */

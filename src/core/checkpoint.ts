@@ -40,13 +40,19 @@ export interface Checkpoint extends Snapshot {
   touched: string[];
   /** Changes that were undone: outside the scope, or made by a check. */
   dropped: { outOfScope: string[]; leftovers: string[] };
+  /** Of a person's work from which something was dropped: a commit that has all of it. */
+  whole?: string;
   protectedEdits: ProtectedEdit[];
   /** The same change with the protected files as they were at the start. */
   restored?: Snapshot;
   /** Tests from the start that stood in files which the goal may change, and has changed. */
   releasedTests?: string[];
+  /** The same three, against the work of a plan's passed features. */
+  sinceFeatures?: ProtectedFacts;
   judgement?: Judgement;
 }
+
+export type ProtectedFacts = Pick<Checkpoint, 'protectedEdits' | 'restored' | 'releasedTests'>;
 
 export interface Refusal {
   kind: 'size' | 'protected' | 'vanished';
@@ -67,7 +73,7 @@ export interface Judgement {
   /** All that fails is tests that the change added. */
   unfinished: boolean;
   refusal?: Refusal;
-  /** The part of the proof that sent green work back. */
+  /** The part of the proof that sent green work back. A broken feature sends any work back. */
   setback?: 'clean' | 'features' | 'holdout' | 'rejected' | 'no-verdict';
   /** The first of its `failing` failures. */
   failures: Failure[];

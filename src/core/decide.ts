@@ -2,7 +2,8 @@ import { actedInFull, beforeEnding } from './actions/flow.ts';
 import { callsAgent, overBudget, roleOf, turnsUsed } from './budget.ts';
 import type { Decision, Ending, Step } from './events.ts';
 import { withoutChange } from './needless.ts';
-import { askedOfPerson, personsEdits, verifierDispute } from './proof/doubts.ts';
+import { withOmissions } from './omissions.ts';
+import { askedOfPerson, candidatesDoubts, personsEdits, verifierDispute } from './proof/doubts.ts';
 import { examine } from './proof/examine.ts';
 import { provenEnding } from './proof/headline.ts';
 import { towardReport } from './report.ts';
@@ -20,7 +21,8 @@ export function decide(state: RunState): Decision | undefined {
   if (state.dirty) return { kind: 'checkpoint' };
   const next = nextFor(state);
   if (next.kind !== 'deliver') return next;
-  return adoption(state) ?? (state.order ? beforeEnding(state, state.order, next.ending) : next);
+  const last = adoption(state) ?? (state.order ? beforeEnding(state, state.order, next.ending) : next);
+  return last.kind === 'deliver' ? end(withOmissions(state, last.ending)) : last;
 }
 
 function nextFor(state: RunState): Decision {
@@ -54,13 +56,10 @@ function brokenCheck({ setupFailure, baseline, goal }: RunState): string | undef
 
 function afterJudgement(state: RunState): Decision {
   const head = headOf(state);
+  const disputed = candidatesDoubts(state);
+  if (disputed) return end(disputed);
   const refusal = head.judgement?.refusal;
-  if (refusal && refusal.kind !== 'size') {
-    const theirs = personsEdits(state);
-    if (theirs) return end(theirs);
-    const restored = head.cause === 'turn' && head.restored;
-    return restored ? rewind('restore', restored) : rewind('rollback', bestOf(state));
-  }
+  if (refusal && refusal.kind !== 'size') return afterRefusal(state);
   if (!state.confirmed && !head.judgement?.proven) return { kind: 'confirm' };
 
   const question = openQuestion(state);
@@ -80,6 +79,15 @@ function afterJudgement(state: RunState): Decision {
   return ending ? end(ending) : turn;
 }
 
+function afterRefusal(state: RunState): Step {
+  const theirs = personsEdits(state);
+  if (theirs) return end(theirs);
+  const head = headOf(state);
+  // The tests that features wrote are not the agent's additions, and stay.
+  const restored = head.cause === 'turn' && (head.sinceFeatures ?? head).restored;
+  return restored ? rewind('restore', restored) : rewind('rollback', bestOf(state));
+}
+
 function rewind(cause: 'rollback' | 'restore', { commit, tree }: { commit: string; tree: string }): Step {
   return { kind: 'rewind', cause, snapshot: { commit, tree } };
 }
@@ -94,7 +102,7 @@ function permitted(state: RunState, step: Step): Step {
 
   const inWorktree =
     ['turn', 'report', 'rewind'].includes(step.kind) || (step.kind === 'check' && step.purpose === 'turn');
-  if (inWorktree && !state.lease) return permitted(state, { kind: 'prepare' });
+  if (inWorktree && (!state.lease || state.lease.stale)) return permitted(state, { kind: 'prepare' });
   return step.kind === 'turn' && needsRollback(state) ? rewind('rollback', bestOf(state)) : step;
 }
 

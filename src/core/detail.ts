@@ -1,4 +1,4 @@
-import { type CallEnd, plus, type Role } from './agent.ts';
+import type { CallEnd, Role } from './agent.ts';
 import { type ActionDetail, agendaOf, type CheckpointDetail, historyOf } from './board/history.ts';
 import type { Checkpoint, Judgement } from './checkpoint.ts';
 import type { Goal } from './goal.ts';
@@ -6,8 +6,9 @@ import { type Evidence, evidenceFor } from './proof/evidence.ts';
 import { awaitingApproval } from './result.ts';
 import { type Screenshot, screenshotsOf } from './screenshots.ts';
 import { bestOf, type RunState, type Usage } from './state.ts';
-import type { Child, ChildResult } from './team/child.ts';
+import type { Child, ChildResult, Share } from './team/child.ts';
 import { featuresOf, type Standing } from './team/plan.ts';
+import { spendByAgent } from './team/spend.ts';
 
 export interface CallDetail {
   turn: number;
@@ -41,23 +42,16 @@ export interface RunDetail {
   screenshots: Screenshot[];
   /** How often the checks' commands ran, holdouts apart. */
   checkRuns: number;
-  /** Who did what at what cost. Children count as their kind, under the agent that they began with. */
+  /** Who did what at what cost. The calls of children are among them. */
   spend: Share[];
   children: (Omit<Child, 'result' | 'key'> &
     Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns' | 'files' | 'lines'>>)[];
   plan?: PlanDetail;
 }
 
-export interface Share {
-  role: string;
-  agent: string;
-  calls: number;
-  usage: Usage;
-}
-
 export interface PlanDetail {
   setup?: string;
-  features: (Omit<Standing, 'child'> & { run?: string; reason?: string })[];
+  features: (Omit<Standing, 'child'> & { run?: string; reason?: string; greenBefore?: boolean })[];
 }
 
 export function planOf(state: RunState): PlanDetail | undefined {
@@ -65,20 +59,9 @@ export function planOf(state: RunState): PlanDetail | undefined {
     ...feature,
     run: child?.id,
     reason: child?.result?.reason,
+    greenBefore: child?.result?.greenBefore,
   }));
   return state.plan && { setup: state.plan.setup, features };
-}
-
-export function spendByAgent({ calls, children }: RunState): Share[] {
-  const shares = new Map<string, Share>();
-  for (const { role, agent, usage } of [...calls, ...children.map((child) => ({ ...child, role: child.kind }))]) {
-    const known = shares.get(`${role} ${agent}`);
-    const sum = known
-      ? plus(known.usage, { tokens: usage.tokens ?? undefined, costUsd: usage.costUsd ?? undefined })
-      : usage;
-    shares.set(`${role} ${agent}`, { role, agent, calls: (known?.calls ?? 0) + 1, usage: sum });
-  }
-  return [...shares.values()];
 }
 
 /** The checkpoint whose proof is worth showing: the one that waits for a person, or else the last that was green. */

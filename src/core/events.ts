@@ -1,10 +1,11 @@
 import type { Action, Effect, Proposal } from './actions/action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
-import type { CheckResult, Failure } from './check-result.ts';
+import type { CheckResult } from './check-result.ts';
 import type { Checkpoint, Judgement, Snapshot } from './checkpoint.ts';
+import type { Doubt } from './doubt.ts';
 import type { Budget, Goal, Origin } from './goal.ts';
 import type { Order } from './order.ts';
-import type { Child, ChildResult, Choice, Lineage, Plan } from './team/child.ts';
+import type { Child, ChildResult, Choice, Lineage, Plan, Wait } from './team/child.ts';
 
 export type Outcome =
   | 'met'
@@ -17,11 +18,7 @@ export type Outcome =
   | 'needs-human'
   | 'stopped';
 
-/** Something that only a person can settle. */
-export interface Doubt {
-  kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement' | 'actions' | 'ci' | 'plan' | 'features';
-  text: string;
-}
+export type { Doubt };
 
 export interface Ending {
   outcome: Outcome;
@@ -87,7 +84,7 @@ export type Step =
   | { kind: 'report' }
   | { kind: 'plan' }
   | { kind: 'feature'; key: string }
-  | { kind: 'recheck' }
+  | { kind: 'recheck'; snapshot: Snapshot }
   | { kind: 'candidates' }
   | { kind: 'judge' }
   /** Makes a child's work the run's own. */
@@ -105,6 +102,8 @@ export interface Lease {
   slot: string;
   /** Files that were copied in or made by set-up, and are no part of any change. */
   carried: string[];
+  /** A plan's start-up script has yet to run on its code. */
+  stale?: boolean;
 }
 
 export interface Created {
@@ -137,7 +136,7 @@ export type RunEvent =
   | { type: 'tick' }
   | { type: 'warned'; text: string }
   | { type: 'prepared'; lease: Lease; packages: string[] }
-  /** The worktree was gone after a crash. */
+  /** The worktree was gone after a crash, or was given back for a fresh one. */
   | { type: 'lease-lost' }
   | { type: 'setup-failed'; reason: string }
   | { type: 'checked'; purpose: CheckPurpose; tree: string; results: CheckResult[]; leftovers: string[] }
@@ -147,7 +146,8 @@ export type RunEvent =
   | { type: 'call-ended'; end: CallEnd; summary?: string; blocked?: string }
   | { type: 'limited'; until: number; message: string }
   | { type: 'waited' }
-  | { type: 'checkpointed'; checkpoint: Checkpoint }
+  /** For a child's work, `notesGiven` says how many of the run's notes its agent had. */
+  | { type: 'checkpointed'; checkpoint: Checkpoint; notesGiven?: number }
   | { type: 'holdouts-ran'; tree: string; failed: number[] }
   | { type: 'new-tests-tried'; tree: string; failOnBase: string[] }
   | { type: 'scanned'; tree: string; secrets: Secret[] }
@@ -156,14 +156,21 @@ export type RunEvent =
   | { type: 'climbed'; role: Role; rung: number; agent: string; why: string }
   | { type: 'planned'; plan: Plan; edited?: boolean }
   | { type: 'plan-refused'; fault: string }
-  | { type: 'features-checked'; tree: string; broken: Failure[] }
+  /** The passed features' checks on a clean checkout, by command. */
+  | { type: 'features-checked'; tree: string; results: Record<string, CheckResult> }
+  /** What the last feature's run saw of them, and the scripts that they run. */
+  | { type: 'features-taken'; tree: string; results: Record<string, CheckResult>; judges: Judges }
+  /** What the feature before this one found out about the tree that this one starts from. */
+  | { type: 'inherited'; results: CheckResult[]; leftovers: string[] }
+  /** Every child that is going on waits for a rate limit. Without `wait`, one works again. */
+  | { type: 'children-wait'; wait?: Wait }
   | { type: 'child-started'; child: Omit<Child, 'usage' | 'result'> }
   | { type: 'child-ended'; child: string; result: ChildResult }
   | { type: 'chosen'; choice: Choice }
   /** What a candidate found out about a tree, so that nothing is proven twice. */
   | { type: 'facts-taken'; tree: string; facts: object }
   | { type: 'summarized'; text: string }
-  | { type: 'noted'; text: string }
+  | { type: 'noted'; text: string; byAgent?: boolean }
   | { type: 'handed-over'; worktree: string }
   | { type: 'reported'; report: Report }
   | { type: 'proposed'; proposals: Proposal[] }

@@ -4,7 +4,7 @@ import type { Checkpoint } from './checkpoint.ts';
 import type { Created, Entry, RunEvent } from './events.ts';
 import { reopen, reopenApproved } from './reopen.ts';
 import { type Call, type Facts, factsOf, headOf, type RunState, type Usage } from './state.ts';
-import { spentByChild, TEAM_CHANGES } from './team/changes.ts';
+import { adoptedFrom, spentByChild, TEAM_CHANGES } from './team/changes.ts';
 
 const NO_USAGE: Usage = { tokens: null, costUsd: null };
 
@@ -35,7 +35,7 @@ function begin({ id, goal, origin, branch, accounts, judges, order, parent }: Cr
     ...{ id, goal, origin, branch, accounts, judges, createdAt: at, updatedAt: at, workedMs: 0, usage: NO_USAGE },
     ...{ warnings: [], leftovers: [], confirmed: false, calls: [], dirty: false, checkpoints: [base], best: 0 },
     ...{ facts: {}, flaky: [], checkRuns: 0, notes: [], noteOwed: false, fresh: { checkpoint: 0, call: 0 } },
-    activeAt: at,
+    ...{ activeAt: at, agentNotes: [] },
     ...{ order, parent, proposals: [], crashes: 0, rungs: {}, children: [], adopted: 0, retryFrom: 0, notesGiven: 0 },
   };
 }
@@ -54,7 +54,11 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   'step-started': (_, { step }) => ({ step }),
   'step-ended': (state) => {
     const cutOff = state.calls.length > 0 && !state.calls.at(-1)?.end;
-    return { step: undefined, ...(cutOff && withCall(state, { end: { kind: 'aborted' }, toMs: state.workedMs })) };
+    return {
+      step: undefined,
+      childrenWait: undefined,
+      ...(cutOff && withCall(state, { end: { kind: 'aborted' }, toMs: state.workedMs })),
+    };
   },
   warned: (state, { text }) => ({ warnings: union(state.warnings, [text]) }),
   prepared: (_, { lease }) => ({ lease }),
@@ -100,23 +104,24 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
     limit: { until, message, seenAt: at, since: limit?.since ?? at, times: (limit?.times ?? 0) + 1 },
   }),
   waited: ({ limit }) => ({ limit: limit && { ...limit, until: undefined } }),
-  checkpointed: (state, { checkpoint }) => ({
+  checkpointed: (state, { checkpoint, notesGiven }) => ({
     checkpoints: [...state.checkpoints, checkpoint],
     dirty: false,
     handedOver: undefined,
     ...(checkpoint.cause === 'turn' && !checkpoint.by && withCall(state, { checkpoint: state.checkpoints.length })),
-    ...(checkpoint.by &&
-      checkpoint.by !== 'person' && {
-        adopted: state.children.length,
-        noteOwed: false,
-        notesGiven: state.notes.length,
-      }),
-    // Features that passed are the floor from here on, even if the run ends before its own checks have judged them.
-    ...(checkpoint.by === 'features' && { best: state.checkpoints.length }),
+    ...(checkpoint.by && checkpoint.by !== 'person' && adoptedFrom(state, checkpoint.by, notesGiven)),
   }),
-  'features-checked': (state, { tree, broken }) => withFacts(state, tree, { brokenFeatures: broken }),
+  'features-checked': (state, { tree, results }) => withFacts(state, tree, { featuresClean: results }),
+  'features-taken': (state, { tree, results, judges }) => ({
+    ...withFacts(state, tree, { featuresSeen: results }),
+    featureJudges: judges,
+  }),
+  inherited: (state, { results, leftovers }) => ({ inherited: results, leftovers: union(state.leftovers, leftovers) }),
   'facts-taken': (state, { tree, facts }) => withFacts(state, tree, facts),
-  noted: ({ notes }, { text }) => ({ notes: [...notes, text] }),
+  noted: ({ notes, agentNotes }, { text, byAgent }) => ({
+    notes: [...notes, text],
+    agentNotes: byAgent ? [...agentNotes, notes.length] : agentNotes,
+  }),
   'handed-over': ({ id }, { worktree }) => ({
     ...{ dirty: true, handedOver: true },
     ending: {

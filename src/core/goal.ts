@@ -23,8 +23,8 @@ export interface Check {
   retry?: { forMs: number; everyMs: number };
   /** It opens a page in a browser. */
   browser?: BrowserCheck;
-  /** pawl wrote its command, which is too long to show. */
-  generated?: boolean;
+  /** It is that of a plan's feature which has passed. */
+  held?: boolean;
   /** The command goes on after its tests, so something is left unrun when they fail. */
   continuesAfterTests?: boolean;
 }
@@ -87,7 +87,7 @@ export interface Goal {
   approaches?: string[];
   /** How many helpers its agents may start. */
   children?: number;
-  /** As they were when the run began. `folder` has a skill's other files. */
+  /** As they were when the run began. `folder` has the run's copy of a skill's other files. */
   skills?: { name: string; text: string; folder?: string }[];
   context?: { name: string; text: string }[];
   mcp?: Record<string, McpServer>;
@@ -123,6 +123,8 @@ export interface Origin {
   base: string;
   tree: string;
   uncommitted: boolean;
+  /** For a child: the tree from which the run that a person started began. */
+  firstTree?: string;
   /** Files that define the holdouts. They are in no checkout but the one in which the holdouts run. */
   hidden: string[];
   /** Absolute paths that the holdouts name or are defined in. A sandbox shows them to the holdouts alone. */

@@ -3,15 +3,16 @@ import { type CheckResult, type Failure, keyOfFinding, newlyFailing, passes, res
 import type { Checkpoint, Judgement } from './checkpoint.ts';
 import { testId } from './reading.ts';
 import { type Assessment, assess, compareScores } from './score.ts';
-import { bestOf, factsOf, headOf, type RunState, resultsOf, yardstickOf } from './state.ts';
+import { bestOf, headOf, type RunState, resultsOf, yardstickOf } from './state.ts';
 import { steadyMessage } from './steady.ts';
+import { bestHasFeatures } from './team/plan.ts';
 import { looksLikeCrash } from './unread.ts';
 
 const FAILURES_KEPT = 100;
 const HOLDOUT_FAILED: Failure = { check: 'holdout', kind: 'holdout', message: 'A hidden check failed.' };
 
 /** What the proof found, beyond the results of the checks. */
-export type Conclusion = Pick<Judgement, 'refusal' | 'setback'> & { proven?: boolean };
+export type Conclusion = Pick<Judgement, 'refusal' | 'setback'> & { proven?: boolean; broken?: Failure[] };
 
 const UNCHECKED: Assessment = {
   green: false,
@@ -23,21 +24,21 @@ const UNCHECKED: Assessment = {
 };
 
 /** Ranks the latest checkpoint. One that is too large to be checked has no assessment. */
-export function judge(state: RunState, assessed: Assessment | undefined, conclusion: Conclusion): Judgement {
+export function judge(state: RunState, assessed: Assessment | undefined, concluded: Conclusion): Judgement {
+  const { broken = [], ...conclusion } = concluded;
   const head = headOf(state);
   const { green, unfinished, score, excused, ...assessment } = assessed ?? UNCHECKED;
   const before = state.checkpoints.slice(0, -1).findLast(({ judgement }) => judgement && !judgement.refusal);
-  const failures = [
-    ...assessment.failures,
-    ...(conclusion.setback === 'holdout' ? [HOLDOUT_FAILED] : []),
-    ...(conclusion.setback === 'features' ? (factsOf(state, head).brokenFeatures ?? []) : []),
-  ];
+  const failures = [...assessment.failures, ...(conclusion.setback === 'holdout' ? [HOLDOUT_FAILED] : []), ...broken];
   const keys = new Set(failures.map(failureKey));
   const signature = createHash('sha256')
     .update([...keys].sort().join('\n'))
     .digest('hex')
     .slice(0, 12);
-  const order = compareScores(score, bestOf(state).judgement?.score ?? score) || Number(fellBack(state, signature));
+  const best = bestOf(state).judgement;
+  const breaksFeature =
+    broken.length > 0 && best !== undefined && best.setback !== 'features' && bestHasFeatures(state);
+  const order = breaksFeature ? 1 : compareScores(score, best?.score ?? score) || Number(fellBack(state, signature));
   const judgement: Judgement = {
     ...{ ...conclusion, proven: conclusion.proven ?? false, green, unfinished, score, excused },
     rank: conclusion.refusal ? 'refused' : rankOf(order),

@@ -17,6 +17,7 @@ export function reopen(state: RunState, budget: Partial<Budget>, note: string | 
     setupFailure: undefined,
     capped: undefined,
     queued: undefined,
+    childrenWait: undefined,
     opinion: undefined,
     objection: undefined,
     crashes: state.crashes + Number(!state.ending),
@@ -70,7 +71,7 @@ function aged(facts: Facts): Facts {
     ...facts,
     stale: !(facts.clean ?? facts.worktree ?? []).every(passes),
     failedHoldouts: facts.failedHoldouts?.length ? undefined : facts.failedHoldouts,
-    brokenFeatures: undefined,
+    featuresClean: Object.values(facts.featuresClean ?? {}).every(passes) ? facts.featuresClean : undefined,
     silences: 0,
   };
 }

@@ -9,8 +9,9 @@ import type { Level } from './loops/loop.ts';
 import { describeEdit } from './proof/lowered.ts';
 import { bestOf, lastTurnCall, type RunState, type Usage } from './state.ts';
 import type { Choice } from './team/child.ts';
-import { featuresOf } from './team/plan.ts';
+import { featuresOf, greenBefore } from './team/plan.ts';
 import { turnsIn } from './team/turns.ts';
+import { waitOf } from './team/waiting.ts';
 
 export type Activity = 'queued' | 'running' | 'waiting' | 'interrupted';
 
@@ -59,7 +60,8 @@ export interface RunResult {
   parent?: string;
   /** The agent's own word on where its work stands. */
   summary?: string;
-  features?: { total: number; passed: number; setAside: string[] };
+  /** `greenBefore` names the passed ones whose checks passed before the work on them, and so show nothing. */
+  features?: { total: number; passed: number; setAside: string[]; greenBefore: string[] };
   winner?: Choice & { run?: string };
   startedAt: string;
   updatedAt: string;
@@ -84,12 +86,13 @@ export function resultOf(state: RunState): RunResult {
   const best = bestOf(state);
   const last = lastTurnCall(state);
   const pull = pullOf(state);
+  const wait = waitOf(state);
   const subscribed = Object.values(state.accounts).some(({ payer }) => payer === 'subscription');
   return {
     id: state.id,
     outcome: ending?.outcome ?? null,
     ...(!ending && { state: activityOf(state) }),
-    reason: ending?.reason ?? (state.step?.kind === 'wait' ? `Waiting for a rate limit: ${state.limit?.message}` : ''),
+    reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : ''),
     goal: goal.text.slice(0, 500),
     repository: origin.checkout,
     agent: goal.agent,
@@ -124,9 +127,9 @@ export function resultOf(state: RunState): RunResult {
   };
 }
 
-function activityOf({ queued, step }: RunState): Activity {
+function activityOf({ queued, step, childrenWait }: RunState): Activity {
   if (queued) return 'queued';
-  return isWaiting(step) ? 'waiting' : 'running';
+  return isWaiting(step) || childrenWait ? 'waiting' : 'running';
 }
 
 function teamOf(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'features' | 'winner'> {
@@ -142,6 +145,7 @@ function teamOf(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'featur
         total: features.length,
         passed: features.filter(({ status }) => status === 'passed').length,
         setAside,
+        greenBefore: greenBefore(state),
       },
     }),
     ...(choice && choice.by !== 'score' && { winner: { ...choice, run } }),

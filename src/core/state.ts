@@ -1,12 +1,12 @@
 import type { Agenda, Proposal } from './actions/action.ts';
 import { type Account, type CallEnd, edits, type Role, type Usage } from './agent.ts';
-import type { CheckResult, Failure } from './check-result.ts';
+import type { CheckResult } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Cause, Doubt, Ending, Judges, Lease, Report, Secret, Step, Verdict } from './events.ts';
 import type { Goal, Origin } from './goal.ts';
 import type { Order } from './order.ts';
 import type { Yardstick } from './standing.ts';
-import type { Child, Choice, Lineage, Plan } from './team/child.ts';
+import type { Child, Choice, Lineage, Plan, Wait } from './team/child.ts';
 
 export type { Usage };
 
@@ -34,7 +34,9 @@ export interface Facts {
   /** A person has since had the chance to mend the world outside the tree, so failures are worth another look. */
   stale?: boolean;
   failedHoldouts?: number[];
-  brokenFeatures?: Failure[];
+  /** The results of a plan's passed features by command: as the last feature's run saw them, and on a clean checkout. */
+  featuresSeen?: Record<string, CheckResult>;
+  featuresClean?: Record<string, CheckResult>;
   failOnBase?: string[];
   secrets?: Secret[];
   verdict?: Verdict;
@@ -85,6 +87,8 @@ export interface RunState {
   /** A rate limit. `until` is set while it is still to be waited out. */
   limit?: { until?: number; since: number; seenAt: number; times: number; message: string };
   notes: string[];
+  /** The positions of those that came from a parent's agent, and not from a person. */
+  agentNotes: number[];
   /** A person's note has not reached an agent yet. */
   noteOwed: boolean;
   /** How many of the notes the latest turn was given. */
@@ -104,8 +108,13 @@ export interface RunState {
   /** What was wrong with the planner's last answer. */
   planFault?: string;
   planApproved?: boolean;
+  /** The scripts and make targets that the passed features' checks run. */
+  featureJudges?: Judges;
+  /** Results on the base that need not be got again. */
+  inherited?: CheckResult[];
   children: Child[];
-  /** How many children there were when their work last became the run's own, and when a person last asked for another try. */
+  childrenWait?: Wait;
+  /** How many of the children the run's own work accounts for, and how many there were when a person last asked for another try. */
   adopted: number;
   retryFrom: number;
   choice?: Choice;

@@ -5,6 +5,7 @@ import { OutsideError } from '../core/errors.ts';
 import { restricting } from '../core/globs.ts';
 import { REVIEW_PATHS } from '../core/scope.ts';
 import { type RunState, uncheckedWork } from '../core/state.ts';
+import { unadopted } from '../core/team/plan.ts';
 import { listOf } from '../core/text.ts';
 import { applyChange } from '../workspace/apply.ts';
 import { changesBetween, patchBetween } from '../workspace/objects.ts';
@@ -28,6 +29,11 @@ function moreWork(state: RunState, turn: number | undefined, command: string): s
   if (turn !== undefined) return undefined;
   if (state.dirty)
     return `The turn in progress has no checkpoint yet. To stop the run and save it: pawl stop ${state.id}`;
+  const going = state.children.filter(({ kind, result }) => kind !== 'helper' && !result);
+  if (going.length > 0) {
+    const runs = listOf(going.map(({ kind, number, id }) => `${kind} ${number} (pawl ${command} ${id})`));
+    return `This is without the unfinished work of ${runs}.`;
+  }
   const saved = uncheckedWork(state);
   return (
     saved &&
@@ -95,14 +101,16 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     origin.base,
     commit,
   );
+  // Until a plan ends, its work is a commit for each feature.
+  const pick = `git cherry-pick ${turn === undefined && unadopted(journal.state) ? `${origin.base.slice(0, 12)}..` : ''}${commit.slice(0, 12)}`;
   if (unwatched) {
     throw new OutsideError(
-      `Git does not watch ${listOf(unwatched, 10)} in your checkout (sparse, skip-worktree or assume-unchanged), so nothing was applied.\nUndo that and apply again, or run: git cherry-pick ${commit.slice(0, 12)}`,
+      `Git does not watch ${listOf(unwatched, 10)} in your checkout (sparse, skip-worktree or assume-unchanged), so nothing was applied.\nUndo that and apply again, or run: ${pick}`,
     );
   }
   if (conflicts.length > 0) {
     throw new OutsideError(
-      `The change conflicts with your own in ${listOf(conflicts, 10)}, so nothing was applied.\nTo merge by hand, commit your work and run: git cherry-pick ${commit.slice(0, 12)}`,
+      `The change conflicts with your own in ${listOf(conflicts, 10)}, so nothing was applied.\nTo merge by hand, commit your work and run: ${pick}`,
     );
   }
   journal.emit({ type: 'applied', commit });

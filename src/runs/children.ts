@@ -1,9 +1,10 @@
 // Driving a child within its parent's step. It has its own journal, and all that it spends is its parent's spend too.
-import { isWaiting } from '../core/budget.ts';
-import type { Created } from '../core/events.ts';
+import type { Created, Judges } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
 import type { Child } from '../core/team/child.ts';
 import { budgetLeft, type Contract, resultAsChild } from '../core/team/contracts.ts';
+import { joinJudges } from '../core/team/held.ts';
+import { commonWait, winnerKeptWaiting } from '../core/team/waiting.ts';
 import type { Driver } from '../store/store.ts';
 import type { Context, StepContext } from './context.ts';
 import type { Watcher } from './host.ts';
@@ -11,8 +12,8 @@ import type { Journal } from './journal.ts';
 import { createRun, takeOver } from './ownership.ts';
 
 export interface Start {
-  /** Scripts that its own checks run as their judges. */
-  scripts?: string[];
+  /** What its own checks run as their judges. */
+  judges?: Judges;
   /** Called once it has an id, and before its first step. */
   prepare?(child: Journal): void;
 }
@@ -20,15 +21,15 @@ export interface Start {
 export function startChild(
   step: StepContext,
   contract: Contract,
-  { scripts = [], prepare }: Start = {},
+  { judges: own, prepare }: Start = {},
 ): Promise<RunState> {
   const { host, journal } = step.context;
-  const { origin, accounts, judges, order, notes } = journal.state;
+  const { origin, accounts, judges, order } = journal.state;
   const { goal, base, lineage, title, key } = contract;
   const created = (): Omit<Created, 'type' | 'id'> => ({
     ...{ goal, accounts, branch: '', parent: lineage },
-    origin: { ...origin, base: base.commit, tree: base.tree },
-    judges: { ...judges, scripts: [...new Set([...judges.scripts, ...scripts])] },
+    origin: { ...origin, base: base.commit, tree: base.tree, firstTree: origin.firstTree ?? origin.tree },
+    judges: joinJudges(judges, own),
     // It is confined as its parent is, and performs nothing.
     order: order && {
       job: 'edit',
@@ -44,7 +45,7 @@ export function startChild(
     const { kind, number } = lineage;
     journal.emit({ type: 'child-started', child: { id: child.state.id, kind, number, title, key, agent: goal.agent } });
     await journal.flush();
-    for (const text of notes.slice(-10)) child.emit({ type: 'noted', text });
+    passNotes(journal.state, child);
     prepare?.(child);
     return driveChild(step, child, driver);
   });
@@ -54,22 +55,33 @@ export function resumeChild(step: StepContext, id: string): Promise<RunState> {
   const { host, journal } = step.context;
   return takeOver(host, id, (child, driver) => {
     child.emit({ type: 'resumed', budget: budgetLeft(journal.state, child.state) });
-    for (const text of journal.state.notes.filter((note) => !child.state.notes.includes(note)))
-      child.emit({ type: 'noted', text });
+    passNotes(journal.state, child);
     return driveChild(step, child, driver);
   });
+}
+
+function passNotes({ notes, agentNotes }: RunState, child: Journal): void {
+  for (const [at, text] of notes.entries())
+    if (!child.state.notes.includes(text)) child.emit({ type: 'noted', text, byAgent: agentNotes.includes(at) });
 }
 
 async function driveChild({ context, signal }: StepContext, child: Journal, driver: Driver): Promise<RunState> {
   const { journal, host, active } = context;
   const { id, parent } = child.state;
   const ended = new AbortController();
-  const stop = (): void =>
-    ended.abort(parent?.kind === 'helper' ? 'Its parent’s turn ended.' : 'Its parent was stopped.');
-  const pace = (): void =>
-    context.pace?.(
-      parent?.kind === 'helper' || active.size === 0 || [...active].some(({ state }) => !isWaiting(state.step)),
+  const stop = (): void => {
+    if (parent?.kind === 'helper') ended.abort('Its parent’s turn ended.');
+    else if (winnerKeptWaiting(journal.state)) ended.abort('It was waiting for a rate limit, and another had passed.');
+    else ended.abort('Its parent was stopped.');
+  };
+  const pace = (): void => {
+    const wait = commonWait(
+      journal.state,
+      [...active].map(({ state }) => state),
     );
+    if (wait?.until !== journal.state.childrenWait?.until) journal.emit({ type: 'children-wait', wait });
+    context.pace?.(!wait);
+  };
   const watcher: Watcher = {
     ...{ signal: ended.signal, suspends: true },
     onActivity:
@@ -77,7 +89,7 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
       ((text): void => context.watcher.onActivity?.(`${parent?.kind} ${parent?.number}: ${text}`)),
     onEvent(entry): void {
       if (entry.type === 'spent') journal.emit({ type: 'spent', spend: entry.spend, model: entry.model, child: id });
-      if (entry.type === 'step-started') pace();
+      if (entry.type === 'step-started' || entry.type === 'children-wait') pace();
     },
   };
   if (signal.aborted) stop();

@@ -16,6 +16,8 @@ export interface Command {
   folder: string;
   /** What its log is called. */
   log: string;
+  /** It shares that log with the commands next to it. */
+  shared?: boolean;
   report?: string;
   /** With this, `command` starts the app for a browser. */
   browser?: BrowserCheck;
@@ -27,7 +29,7 @@ export type CommandResult = Omit<CheckResult, 'check'>;
 export function runCommand(
   { context, signal }: StepContext,
   site: Site,
-  { kind, command, folder, log: name, report, browser }: Command,
+  { kind, command, folder, log: name, shared, report, browser }: Command,
 ): Promise<CommandResult> {
   const { goal } = context.journal.state;
   const { root } = site.worktree;
@@ -36,21 +38,26 @@ export function runCommand(
   fs.mkdirSync(cwd, { recursive: true });
   const title = browser ? `${browser.url} in a browser${command && `, after $ ${command}`}` : `$ ${command}`;
   context.watcher.onActivity?.(kind === 'holdout' ? 'a holdout' : context.mask(title));
-  return withLog(context, name, async (log, scratch) => {
-    log.line(title);
-    const run = async (line: string, reads?: string[]): Promise<CommandResult> =>
-      runCheck({
-        ...{ command: line, root, cwd, scratch, report, log, signal, scope: context.scope },
-        ...(await confined(context, site, { kind, command: browser ? `${line}\n${command}` : line, scratch, reads })),
-        timeoutMs: goal.checkTimeoutMs,
-        metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
-      });
-    const result = browser
-      ? await (await import('./browser.ts')).runBrowserCheck(context, browser, { root, cwd, scratch, name, run })
-      : await run(command);
-    log.line(result.exit === null ? '[ended by a signal or the timeout]' : `[exit ${result.exit}]`);
-    return { ...result, findings: result.findings.map((finding) => masked(finding, context.mask)) };
-  });
+  return withLog(
+    context,
+    name,
+    async (log, scratch) => {
+      log.line(title);
+      const run = async (line: string, reads?: string[]): Promise<CommandResult> =>
+        runCheck({
+          ...{ command: line, root, cwd, scratch, report, log, signal, scope: context.scope },
+          ...(await confined(context, site, { kind, command: browser ? `${line}\n${command}` : line, scratch, reads })),
+          timeoutMs: goal.checkTimeoutMs,
+          metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
+        });
+      const result = browser
+        ? await (await import('./browser.ts')).runBrowserCheck(context, browser, { root, cwd, scratch, name, run })
+        : await run(command);
+      log.line(result.exit === null ? '[ended by a signal or the timeout]' : `[exit ${result.exit}]`);
+      return { ...result, findings: result.findings.map((finding) => masked(finding, context.mask)) };
+    },
+    shared,
+  );
 }
 
 function masked({ message, expected, actual, ...rest }: Finding, mask: Mask): Finding {

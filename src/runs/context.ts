@@ -37,8 +37,8 @@ export interface Context {
   active: Set<Journal>;
   /** Says whether the run is working, or all of its children wait. */
   pace?(working: boolean): void;
-  /** The text of AGENTS.md at the start, read when first needed. */
-  instructions?: string;
+  /** The AGENTS.md files as at the start, read when first needed. */
+  instructions?: { file: string; text: string }[];
   journal: Journal;
   watcher: Watcher;
   repository: Repository;
@@ -55,6 +55,8 @@ export interface Context {
   /** Holds the run's logs and prompts, numbered in order. */
   folder: string;
   files: number;
+  /** The log that was opened last. */
+  lastLog?: { name: string; file: string };
   /** The agent's worktree. */
   site?: Site;
   /** A clean checkout in which nothing but the checks has run. */
@@ -107,13 +109,16 @@ export function nextFile(context: Context, name: string): string {
   return path.join(context.folder, `${String(++context.files).padStart(4, '0')}-${name}`);
 }
 
-/** Lends `work` a log and an empty folder. The log is closed and the folder removed however `work` ends. */
+/** Lends `work` a log and an empty folder. The log is closed and the folder removed however `work` ends. With `shared`, it goes on in the last log if that has the same name. */
 export async function withLog<T>(
   context: Context,
   name: string,
   work: (log: Log, scratch: string) => Promise<T>,
+  shared = false,
 ): Promise<T> {
-  const log = openLog(nextFile(context, `${name}.log`), context.mask);
+  const file = shared && context.lastLog?.name === name ? context.lastLog.file : nextFile(context, `${name}.log`);
+  context.lastLog = { name, file };
+  const log = openLog(file, context.mask);
   const scratch = fs.mkdtempSync(path.join(context.folder, 'tmp', path.sep));
   try {
     return await work(log, scratch);

@@ -40,6 +40,7 @@ export async function resumeRun(
   const note = checkedNote(written);
   return takeOver(host, id, async (journal, driver) => {
     if (!held) await requireSay(host, journal.state, 'resume a run');
+    requireLeft(host, journal.state);
     const { ending } = journal.state;
     if (ending && EXIT_CODES[ending.outcome] === 0) {
       if (note)
@@ -62,6 +63,12 @@ export async function resumeRun(
 async function requireSay(host: Host, { id, parent }: RunState, what: string): Promise<void> {
   await requirePerson(host, what);
   if (parent) throw new InputError(`Run ${id} is part of run ${parent.run}, and goes on or ends with that.`);
+}
+
+/** The worktree goes back to the pool, and whatever was then done in it would be wiped. */
+function requireLeft({ env }: Host, { id, handedOver }: RunState): void {
+  if (handedOver && env.PAWL_TAKEOVER === id)
+    throw new InputError(`This was typed in what pawl takeover opened. Exit that first, and then hand run ${id} back.`);
 }
 
 async function makeReady(host: Host, { ending, limit, accounts, goal }: RunState): Promise<void> {
@@ -152,6 +159,7 @@ export async function stopRun(
 ): Promise<RunState> {
   const journal = await Journal.open(host.store, id);
   const { ending } = journal.state;
+  requireLeft(host, journal.state);
   // One that only a shutdown ended would be taken up again.
   if (ending?.cause === 'shutdown' && !cause) return closeRun(host, id, { outcome: 'stopped', reason });
   if (ending && !journal.state.handedOver) return journal.state;

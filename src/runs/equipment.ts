@@ -3,9 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Adapter } from '../agents/adapter.ts';
 import type { McpServer } from '../core/agent.ts';
+import type { Goal } from '../core/goal.ts';
 import { isForgeCredential } from '../core/loops/variables.ts';
 import { clip } from '../core/text.ts';
 import { readObjects } from '../workspace/objects.ts';
+import { foldersDownTo } from '../workspace/packages/plan.ts';
 import { type Context, warn } from './context.ts';
 import { fenced, section } from './prompts/markdown.ts';
 
@@ -18,11 +20,12 @@ export async function equipmentSections(
   cwd: string,
   scratch: string,
 ): Promise<string[]> {
-  const { goal, origin } = context.journal.state;
-  // As at the start, so that a change cannot instruct its own verifier.
-  if (!adapter.readsAgentsFile?.(cwd))
-    context.instructions ??= (await readObjects(context.repository, [`${origin.tree}:AGENTS.md`]))[0] ?? '';
-  const instructions = adapter.readsAgentsFile?.(cwd) ? '' : clip(context.instructions ?? '', INSTRUCTION_CHARACTERS);
+  const { goal } = context.journal.state;
+  context.instructions ??= await readInstructions(context);
+  // A CLI starts at the root, and reads no further down by itself.
+  const instructions = context.instructions.filter(
+    ({ file }) => file !== 'AGENTS.md' || !adapter.readsAgentsFile?.(cwd),
+  );
   const skills = (goal.skills ?? []).map(({ name, text, folder }, at) => {
     const copy = path.join(scratch, 'skills', String(at + 1));
     const copied = folder !== undefined && fs.existsSync(folder);
@@ -34,10 +37,40 @@ export async function equipmentSections(
     );
   });
   return [
-    section('The project’s AGENTS.md', instructions && fenced(instructions, 'markdown')),
+    ...instructions.map(({ file, text }) => section(`The project’s ${file}`, fenced(text, 'markdown'))),
     ...(goal.context ?? []).map(({ name, text }) => section(`Context: ${name}`, fenced(text))),
     ...skills,
   ];
+}
+
+/** From the root down to the run's folder, as at the start, so that a change cannot instruct a later agent or its own verifier. */
+async function readInstructions({ repository, journal }: Context): Promise<{ file: string; text: string }[]> {
+  const { folder, tree, firstTree = tree } = journal.state.origin;
+  const files = foldersDownTo(folder).map((each) => path.posix.join(each, 'AGENTS.md'));
+  const texts = await readObjects(
+    repository,
+    files.map((file) => `${firstTree}:${file}`),
+    true,
+  );
+  return files
+    .map((file, at) => ({ file, text: clip(texts[at] ?? '', INSTRUCTION_CHARACTERS) }))
+    .filter(({ text }) => text);
+}
+
+/** The goal as a run holds it: its skills' files are those that `keepSkills` puts in the run's folder. */
+export function withKeptSkills(goal: Goal, runFolder: string): Goal {
+  const kept = (at: number): string => path.join(runFolder, 'skills', String(at + 1));
+  return { ...goal, skills: goal.skills?.map((skill, at) => ({ ...skill, folder: skill.folder && kept(at) })) };
+}
+
+/** Copies each skill's files once, so that no later edit reaches the run. Broken links and sockets are left out. */
+export function keepSkills(drafted: Goal, held: Goal): void {
+  const filter = (file: string): boolean =>
+    fs.existsSync(file) && (fs.statSync(file).isFile() || fs.statSync(file).isDirectory());
+  for (const [at, { folder }] of (drafted.skills ?? []).entries()) {
+    const copy = held.skills?.[at]?.folder;
+    if (folder && copy) fs.cpSync(folder, copy, { recursive: true, dereference: true, filter });
+  }
 }
 
 /** `${NAME}` is filled in at each call, so that no secret is in the journal. */

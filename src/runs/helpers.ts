@@ -69,7 +69,7 @@ export function openTools({ context, signal }: StepContext, site: Site): { tools
         );
       return { files };
     },
-    send_note: async ({ id, text }) => ({ sent: await noteRun(host, own(id).id, mask(text)) }),
+    send_note: async ({ id, text }) => ({ sent: await noteRun(host, own(id).id, mask(text), true) }),
     read_transcript: ({ id }) => readTail(host, own(id).id),
     async update_summary({ text }): Promise<unknown> {
       journal.emit({ type: 'summarized', text: oneLine(mask(text), 1000) });

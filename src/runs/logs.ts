@@ -6,7 +6,7 @@ import { plain } from '../core/text.ts';
 import { runFolder } from '../store/home.ts';
 import { filesOf } from './files.ts';
 import type { Host } from './host.ts';
-import { findRun } from './read.ts';
+import { findRun, listRuns } from './read.ts';
 
 const TAIL_CHARACTERS = 20_000;
 const FOLLOW_MS = 150;
@@ -18,28 +18,62 @@ export interface LogChoice {
   follow?: boolean;
 }
 
-/** A run's logs in order, in pieces. `name` is such as "turn-2-repair". */
+interface LogFile {
+  file: string;
+  name: string;
+  bytes: number;
+  writtenAt: number;
+}
+
+/**
+ * A run's logs in order, in pieces, with its children's unless one turn is chosen. `name` is such as "turn-2-repair",
+ * or "run k3f9: turn-1-build" for a child's.
+ */
 export async function* readLogs(
   host: Host,
   id: string,
   choice: LogChoice,
 ): AsyncGenerator<{ name: string; text: string }> {
-  const folder = runFolder(host.store.home, (await findRun(host, id)).id);
   const read = new Map<string, { bytes: number; decoder: StringDecoder }>();
+  const finished = new Set<string>();
   for (;;) {
     const { state } = await findRun(host, id);
-    for (const { name: file, bytes } of filesOf(host.store.home, id).filter(({ name }) => isChosen(name, choice))) {
+    const children = choice.turn === undefined ? await runsBelow(host, id, finished) : [];
+    const logs = [id, ...children].flatMap((run) => logsOf(host, run, run === id ? '' : `run ${run}: `, choice));
+    if (children.length > 0) logs.sort((a, b) => a.writtenAt - b.writtenAt);
+    for (const { file, name, bytes } of logs) {
       const seen = read.get(file) ?? { bytes: 0, decoder: new StringDecoder() };
       read.set(file, seen);
       if (bytes === seen.bytes) continue;
-      for await (const chunk of fs.createReadStream(path.join(folder, file), { start: seen.bytes })) {
+      for await (const chunk of fs.createReadStream(file, { start: seen.bytes })) {
         seen.bytes += chunk.length;
-        yield { name: file.replace(/^\d+-|\.log$|\.md$/g, ''), text: seen.decoder.write(chunk) };
+        yield { name, text: seen.decoder.write(chunk) };
       }
     }
     if (!choice.follow || (state !== 'running' && state !== 'waiting')) return;
     await sleep(FOLLOW_MS);
   }
+}
+
+/** Children and their children. One that has ended is given once more and then skipped, as a long plan has hundreds. */
+async function runsBelow(host: Host, parent: string, finished: Set<string>): Promise<string[]> {
+  const runs: string[] = [];
+  for (const { id, outcome, updatedAt } of await listRuns(host, { parent })) {
+    if (finished.has(`${id} ${updatedAt}`)) continue;
+    if (outcome) finished.add(`${id} ${updatedAt}`);
+    runs.push(id, ...(await runsBelow(host, id, finished)));
+  }
+  return runs;
+}
+
+function logsOf({ store }: Host, id: string, prefix: string, choice: LogChoice): LogFile[] {
+  return filesOf(store.home, id)
+    .filter(({ name }) => isChosen(name, choice))
+    .map(({ name, bytes }) => {
+      const file = path.join(runFolder(store.home, id), name);
+      const writtenAt = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      return { file, bytes, writtenAt, name: prefix + name.replace(/^\d+-|\.log$|\.md$/g, '') };
+    });
 }
 
 /** The end of a run's logs, for an agent to read. It holds nothing of the holdouts. */

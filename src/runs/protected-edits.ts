@@ -1,6 +1,6 @@
 // Finds a change's edits to protected files, and builds the same change without them.
 import { posix } from 'node:path';
-import type { Checkpoint, ProtectedEdit } from '../core/checkpoint.ts';
+import type { ProtectedEdit, ProtectedFacts } from '../core/checkpoint.ts';
 import { natureOf } from '../core/protect/edit-nature.ts';
 import { actsEverywhere, isUnprotected, kindByResults, kindOfNewFile, protectedKind } from '../core/protect/kinds.ts';
 import { type MixedFormat, mixedFormat } from '../core/protect/mixed.ts';
@@ -22,8 +22,6 @@ import type { Repository } from '../workspace/repository.ts';
 /** `undo` is absent for an edit that stays in the restored change. */
 type Found = { edit: ProtectedEdit; undo?: TreeEdit } | undefined;
 
-export type ProtectedFacts = Pick<Checkpoint, 'protectedEdits' | 'restored' | 'releasedTests'>;
-
 export async function findProtectedEdits(
   repository: Repository,
   state: RunState,
@@ -44,9 +42,8 @@ export async function findProtectedEdits(
   if (undos.length === 0) return facts;
   const restored = await editTree(repository, tree, undos);
   const commit =
-    restored === state.origin.tree
-      ? state.origin.base
-      : await commitTree(repository, restored, parentOf(state), message);
+    state.checkpoints.find((earlier) => earlier.tree === restored)?.commit ??
+    (await commitTree(repository, restored, parentOf(state), message));
   await keepCommit(repository, state.id, commit);
   return { ...facts, restored: { commit, tree: restored } };
 }

@@ -5,6 +5,7 @@ import type { Entry } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
 import { awaitingApproval, checkpointOfTurn, type RunResult, resultOf } from '../core/result.ts';
 import { bestOf, type RunState } from '../core/state.ts';
+import { unadopted } from '../core/team/plan.ts';
 import { isAlive } from '../process/owner.ts';
 import type { Driver, RunFilter } from '../store/store.ts';
 import type { Host } from './host.ts';
@@ -45,6 +46,9 @@ export async function readRun(
 
 /** The work as of a turn. Without one, what waits for approval if `pending` is wanted, and otherwise the best. */
 export function chooseCheckpoint(state: RunState, turn: number | undefined, pending = false): Checkpoint {
+  const { commit, tree } = unadopted(state)?.result ?? {};
+  // A plan takes its features' work over only at its end.
+  if (turn === undefined && commit && tree) return { ...bestOf(state), commit, tree, judgement: undefined };
   if (turn === undefined) return (pending ? awaitingApproval(state) : undefined) ?? bestOf(state);
   const checkpoint = checkpointOfTurn(state, turn);
   if (checkpoint) return checkpoint;

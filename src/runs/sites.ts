@@ -3,7 +3,7 @@
 import path from 'node:path';
 import type { Snapshot } from '../core/checkpoint.ts';
 import { OutsideError } from '../core/errors.ts';
-import { setupWith } from '../core/team/plan.ts';
+import { setupWithStartUp } from '../core/team/plan.ts';
 import { isDiskFull } from '../store/faults.ts';
 import { changesBetween } from '../workspace/objects.ts';
 import type { Installation, RunSetup } from '../workspace/packages/install.ts';
@@ -52,15 +52,18 @@ export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
   };
 }
 
+/** Whom a checkout is for. A plan's start-up script prepares only those of `agent` and `features`. */
+type User = 'agent' | 'features' | 'checks' | 'holdouts' | 'verifier';
+
 export type Opening = { site: Site; carried: string[]; done: Installation['done'] } | { failure: string };
 
 /** Leases a slot and makes it a clean checkout of `snapshot`. The slot stays the run's until it is released. */
-export async function openSite(step: StepContext, snapshot: Snapshot, forHoldouts = false): Promise<Opening> {
+export async function openSite(step: StepContext, snapshot: Snapshot, user: User): Promise<Opening> {
   const { context } = step;
   const { repository, store, journal } = context;
   const { id, origin, goal, order } = journal.state;
   const slot = leaseSlot(poolOf(store.home, repository.gitDir), id);
-  const setup = setupWith(goal.setup, journal.state.plan);
+  const setup = user === 'agent' || user === 'features' ? setupWithStartUp(journal.state) : goal.setup;
   let opening: Opening | undefined;
   try {
     const [worktree, changes] = await Promise.all([
@@ -75,7 +78,7 @@ export async function openSite(step: StepContext, snapshot: Snapshot, forHoldout
     const installedFor = await dependencyChange(repository, origin.tree, changes);
     const { failure, warnings, carried, done } = await furnish(worktree, {
       ...{ commit: snapshot.commit, folder: origin.folder, altered: installedFor !== '', setup },
-      holdouts: { files: origin.hidden, shown: forHoldouts },
+      holdouts: { files: origin.hidden, shown: user === 'holdouts' },
       run: setupRunner(step, worktree),
       foreign: order?.foreign,
     });
@@ -91,22 +94,22 @@ export async function openSite(step: StepContext, snapshot: Snapshot, forHoldout
 }
 
 /**
- * Lends `work` a clean checkout, or returns why there is none. One that only checks have used is kept for the next
+ * Lends `work` a clean checkout, or returns why there is none. One that only the goal's checks have used is kept for the next
  * part of the proof. One that a holdout or the verifier has used is wiped, so that no trace of either is ever seen.
  */
 export async function inCleanCheckout<T>(
   step: StepContext,
   snapshot: Snapshot,
-  user: 'checks' | 'holdouts' | 'verifier',
+  user: Exclude<User, 'agent'>,
   work: (site: Site) => Promise<T>,
 ): Promise<{ value: T } | { failure: string }> {
   const { context } = step;
   const { spare, repository, journal } = context;
   context.spare = undefined;
   const needsHidden = user === 'holdouts' && journal.state.origin.hidden.length > 0;
-  const reusable = spare?.commit === snapshot.commit && user !== 'checks' && !needsHidden;
+  const reusable = spare?.commit === snapshot.commit && (user === 'holdouts' || user === 'verifier') && !needsHidden;
   if (spare && !reusable) await release(repository, spare.worktree.slot);
-  const opening = spare && reusable ? { site: spare } : await openSite(step, snapshot, user === 'holdouts');
+  const opening = spare && reusable ? { site: spare } : await openSite(step, snapshot, user);
   if ('failure' in opening) return opening;
   try {
     const value = await work(opening.site);

@@ -5,9 +5,11 @@ import { suggestCheck } from '../config/suggest.ts';
 import type { Locate } from '../config/validate.ts';
 import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
+import { runFolder } from '../store/home.ts';
 import { realPath } from '../workspace/files.ts';
 import { branchName, keepCommit } from '../workspace/refs.ts';
 import { type Draft, draftRun, findPlace } from './draft.ts';
+import { keepSkills, withKeptSkills } from './equipment.ts';
 import { type Host, type Watcher, withHost } from './host.ts';
 import type { Journal } from './journal.ts';
 import { driveToEnd } from './own.ts';
@@ -65,10 +67,11 @@ function record(host: Host, draft: Draft, work: Work<RunState>, tenure?: Tenure)
     order?.job === 'report' ? '' : branchName(id, order?.loop?.name ?? goal.text);
   return createRun(
     host,
-    (id) => ({ ...contract, branch: branchOf(id) }),
+    (id) => ({ ...contract, goal: withKeptSkills(goal, runFolder(host.store.home, id)), branch: branchOf(id) }),
     async (journal, driver) => {
       const { id } = journal.state;
       await tenure?.renew(id);
+      keepSkills(goal, journal.state.goal);
       if (origin.uncommitted || order?.rebase || work === enqueue) await keepCommit(repository, id, origin.base);
       for (const text of warnings) journal.emit({ type: 'warned', text });
       return work(journal, driver);

@@ -5,7 +5,8 @@ import { EXIT_CODES } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { readPlan } from '../core/team/plan.ts';
 import { ownMarks } from '../process/mark.ts';
-import type { Host } from './host.ts';
+import type { Env } from '../process/which.ts';
+import { type Host, withHost } from './host.ts';
 import { Journal } from './journal.ts';
 
 /** An agent, or code that a check runs, must not decide in a person's place. Each carries the mark of its run. */
@@ -15,6 +16,11 @@ export async function requirePerson({ store }: Pick<Host, 'store'>, what: string
   if (inside) throw new InputError(`Only a person can ${what}, and this was started from inside run ${inside.run}.`);
 }
 
+/** The same for a door that has no store open yet. Outside every run, it opens none. */
+export async function requirePersonAt(env: Env, what: string): Promise<void> {
+  if (ownMarks().length > 0) await withHost(env, (host) => requirePerson(host, what));
+}
+
 export function checkedNote(note: string | undefined): string | undefined {
   if (note && note.length > LIMITS.note)
     throw new InputError(`The note has ${note.length} characters, and the limit is ${LIMITS.note}.`);
@@ -22,7 +28,7 @@ export function checkedNote(note: string | undefined): string | undefined {
 }
 
 /** Returns the runs that got it: this one, and the candidates and the feature that it has going on. */
-export async function noteRun(host: Host, id: string, written: string): Promise<string[]> {
+export async function noteRun(host: Host, id: string, written: string, byAgent = false): Promise<string[]> {
   const text = checkedNote(written);
   if (!text) throw new InputError('The note is empty.');
   const journal = await Journal.open(host.store, id);
@@ -31,7 +37,7 @@ export async function noteRun(host: Host, id: string, written: string): Promise<
     const next = EXIT_CODES[ending.outcome] === 0 ? '' : ` To send it on with the note: pawl resume ${id} --note "…"`;
     throw new InputError(`Run ${id} has ended, as ${ending.outcome}.${next}`);
   }
-  journal.emit({ type: 'noted', text });
+  journal.emit({ type: 'noted', text, byAgent });
   await journal.flush();
   const going = children.filter(({ kind, result }) => kind !== 'helper' && !result);
   const reached = await Promise.all(going.map((child) => noteRun(host, child.id, text).catch(() => [])));

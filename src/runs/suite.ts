@@ -3,7 +3,8 @@ import { type CheckResult, passes, resultFor } from '../core/check-result.ts';
 import { mergeRetry, suspectsFlake } from '../core/flakes.ts';
 import type { Check } from '../core/goal.ts';
 import { stageIsOpen } from '../core/score.ts';
-import { headOf, yardstickOf } from '../core/state.ts';
+import { headOf, type RunState, yardstickOf } from '../core/state.ts';
+import { inheritedResult } from '../core/team/held.ts';
 import { withParentsListed, withPassesListed } from '../core/unnamed.ts';
 import { awakeMs } from '../process/clock.ts';
 import { runCommand } from './command.ts';
@@ -18,22 +19,25 @@ export interface SuiteRun {
   untouched?: boolean;
   /** A check that fails is run again, and counts as a flake if it then passes. */
   twice?: boolean;
+  /** The run as it is to be seen, for other checks than the goal's own. */
+  view?: RunState;
 }
 
 /** Runs the goal's checks, stage by stage. */
 export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Promise<CheckResult[]> {
-  const { state } = step.context.journal;
+  const state = run.view ?? step.context.journal.state;
   const yardstick = yardstickOf(state, headOf(state));
   const results: CheckResult[] = [];
   for (const [index, check] of state.goal.checks.entries()) {
     if (!stageIsOpen(yardstick, check, results)) break;
     const once = async (): Promise<CheckResult> => {
-      const log = state.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
+      const own = state.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
       const command = {
         kind: 'check',
         command: check.run,
         folder: state.origin.folder,
-        log,
+        log: check.held ? `${run.log}-features` : own,
+        shared: check.held,
         report: check.report,
         browser: check.browser,
       } as const;
@@ -42,7 +46,7 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
       return withParentsListed(start, withPassesListed(start, result));
     };
     const before = resultFor(run.trusted, index);
-    const first = await (run.untouched ? once() : withinWindow(step, check, once));
+    const first = inheritedResult(state, index) ?? (await (run.untouched ? once() : withinWindow(step, check, once)));
     const second = run.twice && !passes(first) ? await once() : undefined;
     if (second) results.push(mergeRetry(check.name, second, first, second));
     else

@@ -10,6 +10,7 @@ import { isInside } from '../core/paths.ts';
 import { appScripts, filesOfSteps } from '../core/protect/browser.ts';
 import { continuesAfterTests, findJudges, type ReadBase } from '../core/protect/judges.ts';
 import { testKind } from '../core/protect/kinds.ts';
+import type { RunState } from '../core/state.ts';
 import { listOf, shellQuote } from '../core/text.ts';
 import { type Env, which } from '../process/which.ts';
 import { gitIn } from '../workspace/git.ts';
@@ -36,7 +37,11 @@ export async function survey(
   base?: string,
 ): Promise<Survey> {
   const { checkout } = repository;
-  const read: ReadBase = async (file) => {
+  const texts = new Map<string, Promise<string | undefined>>();
+  // The checks of a long plan ask for the same few manifests hundreds of times.
+  const read: ReadBase = (file) =>
+    texts.get(file) ?? (texts.set(file, readOnce(file)).get(file) as ReturnType<ReadBase>);
+  const readOnce: ReadBase = async (file) => {
     const inside = path.posix.normalize(file);
     const [committed] =
       base && !/^(\.\.?(\/|$)|\/)/.test(inside) ? await readObjects(repository, [`${base}:${inside}`]) : [];
@@ -173,4 +178,14 @@ function testsNamedIn(line: string, checkout: string, folder: string): string[] 
           : [];
       return below.map((name) => path.join(file, name)).filter((name) => statOf(path.join(checkout, name))?.isFile());
     });
+}
+
+/** The scripts and make targets that features' checks run as their judges, in the code of `commit`. */
+export async function judgesOfFeatures(
+  repository: Repository,
+  { goal, origin }: RunState,
+  checks: Check[],
+  commit: string,
+): Promise<Judges> {
+  return (await survey(repository, { ...goal, checks, holdouts: [] }, origin.folder, [], commit)).judges;
 }

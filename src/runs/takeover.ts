@@ -55,7 +55,7 @@ export async function handOver(host: Host, id: string): Promise<Handover> {
         id,
         worktree,
         agent: agentFor(journal.state, 'build'),
-        env: { ...context.site.env, PAWL_MARKS: host.env.PAWL_MARKS },
+        env: { ...context.site.env, PAWL_MARKS: host.env.PAWL_MARKS, PAWL_TAKEOVER: id },
       };
     } finally {
       await closeContext(context);

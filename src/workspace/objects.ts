@@ -39,16 +39,23 @@ export async function patchBetween(
   return (await git.run(['diff-tree', ...PLAIN_DIFF, '-p', ...options, from, to])).stdout;
 }
 
-/** The texts of `names`, each an object id or `TREE:PATH`. Undefined for one that is missing or not a file. */
-export async function readObjects({ git }: Repository, names: readonly string[]): Promise<(string | undefined)[]> {
+/**
+ * The texts of `names`, each an object id or `TREE:PATH`. Undefined for one that is missing or not a file. With
+ * `followLinks`, a symbolic link stands for the file of the same tree that it leads to.
+ */
+export async function readObjects(
+  { git }: Repository,
+  names: readonly string[],
+  followLinks = false,
+): Promise<(string | undefined)[]> {
   if (names.length === 0) return [];
-  const { stdout } = await git.run(['cat-file', '--batch'], {
+  const { stdout } = await git.run(['cat-file', '--batch', ...(followLinks ? ['--follow-symlinks'] : [])], {
     input: names.map((name) => `${name.replaceAll('\n', '?')}\n`).join(''),
   });
   let at = 0;
   return names.map(() => {
     const end = stdout.indexOf('\n', at);
-    const [, type, size] = /^[\da-f]+ (\w+) (\d+)$/.exec(stdout.toString('utf8', at, end)) ?? [];
+    const [, type, size] = /^(?:[\da-f]+ )?(\w+) (\d+)$/.exec(stdout.toString('utf8', at, end)) ?? [];
     at = end + 1 + (size === undefined ? 0 : Number(size) + 1);
     return type === 'blob' ? stdout.toString('utf8', end + 1, at - 1) : undefined;
   });

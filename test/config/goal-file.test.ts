@@ -9,8 +9,10 @@ import { readGoalFile, readKeyedFile } from '../../src/config/goal-file.ts';
 import { jsonSchemas } from '../../src/config/json-schemas.ts';
 import { readLayers } from '../../src/config/layers.ts';
 import { loopSchema } from '../../src/config/loop-schema.ts';
+import { parsePlanFile } from '../../src/config/plan-file.ts';
 import { goalSchema } from '../../src/config/schema.ts';
 import { suggestCheck } from '../../src/config/suggest.ts';
+import { readPlan } from '../../src/core/team/plan.ts';
 import { ROOT, tempFolder } from '../support/project.ts';
 
 function folderWith(files) {
@@ -110,7 +112,13 @@ describe('the JSON Schema', () => {
     ].map(([, keys]) => [page, keys]),
   );
 
-  test.each(examples)('and pawl both take the example in %s', (_, keys) => {
+  const isPlan = ([, keys]) => /^features:/m.test(keys);
+
+  test.each(examples.filter(isPlan))('leave out the plan in %s, which pawl takes as it is written', (_, text) => {
+    expect(readPlan(parsePlanFile(text))).toEqual(parse(text));
+  });
+
+  test.each(examples.filter((example) => !isPlan(example)))('and pawl both take the example in %s', (_, keys) => {
     const kind = /^# \.pawl\/config/.test(keys)
       ? 'config'
       : /^(on|source|actions|level):/m.test(keys)

@@ -37,7 +37,7 @@ test('a person’s own agent starts a goal that outlasts it, lists runs and read
 test('an agent starts a child, sends it a note, reads its transcript and takes its work', async () => {
   const p = project();
   const child = `usage 100; echo pondering; touch $NOTES/child; until [ -e $NOTES/noted ]; do sleep 0.05; done
-    grep -q 'Use plus' "$(dirname "$0")/$CALL/prompt" && fix add; true`;
+    grep -A2 'Notes from the agent' "$(dirname "$0")/$CALL/prompt" | grep -q 'Use plus' && fix add; true`;
   const { run, mcp } = await inside(p, child, '--children', '1');
   expect((await mcp.names()).filter((name) => /approve|resume|start_goal/.test(name))).toEqual([]);
   const { id } = await mcp.call('start_child', ADD);

@@ -11,6 +11,9 @@ export const mend = (name) => ({ title: `Mend ${name}`, check: `! grep -q 777 sr
 /** In an agent: does what the feature in its prompt asks for. */
 export const FEATURE = `wanted=$(sed -n 's/^Build feature [0-9]*, and only that: [A-Za-z]* //p' "$(dirname "$0")/$CALL/prompt")`;
 
+/** In an agent: a rate limit that lifts in an hour. */
+export const LIMITED = `echo '{"type":"error","kind":"rate-limit","retryAfterMs":3600000}'; exit 1`;
+
 export function planner(p, features, more = {}) {
   const file = path.join(fs.mkdtempSync(path.join(p.notes, 'plan-')), 'answer');
   fs.writeFileSync(file, `${JSON.stringify({ type: 'result', value: { features, ...more } })}\n`);

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { killedAt } from '../support/killer.ts';
-import { expectOutcome, project, QUICK } from '../support/project.ts';
-import { begun, FEATURE, mend, planner } from '../support/team.ts';
+import { GATE } from '../support/loops.ts';
+import { expectOutcome, project, QUICK, until } from '../support/project.ts';
+import { begun, FEATURE, LIMITED, mend, planner } from '../support/team.ts';
 
 /** Candidate 2 makes the smallest change. */
 const SIZED = 'fix add mul neg; [ $PAWL_CANDIDATE = 2 ] || seq $PAWL_CANDIDATE > extra.txt';
@@ -37,9 +38,10 @@ test.each([
   ['fails', 'exit 1'],
   ['names no candidate', `answer '{"winner":9,"reasons":[]}'`],
   ['answers in words', `answer '"the second"'`],
+  ['is rate-limited for days', LIMITED.replace('3600000', '360000000')],
 ])('when the judge %s, the smallest passing change wins, and the result says so', async (_, script) => {
   const p = project();
-  const run = await p.quick(p.agent(SIZED), '--fanout', '3', '--judge', p.agent(script).spec);
+  const run = await p.quick(p.agent(SIZED), '--fanout', '2', '--judge', p.agent(script).spec);
   expectOutcome(run, 'met');
   expect(run.winner).toMatchObject({ winner: 2, by: 'size' });
   expect(run.reason).toContain('no valid verdict, so the smallest change won');
@@ -79,10 +81,10 @@ test('where none passes, the nearest work is kept, and the run can go on from it
   expectOutcome(await p.json(['resume', run.id, '--max-turns', '3']), 'met');
 });
 
-test('the candidates spend one budget, which ends them all in mid-turn', async () => {
+test('the candidates spend one budget, which ends them all in mid-turn, and a larger one takes them all up again', async () => {
   const p = project();
   const run = await p.quick(
-    p.agent('heartbeat alive & sleep 0.2; usage 400; wait'),
+    p.agent(`if [ -e $NOTES/more ]; then ${SIZED}; else heartbeat alive & sleep 0.2; usage 400; wait; fi`),
     '--fanout',
     '3',
     '--max-tokens',
@@ -91,6 +93,44 @@ test('the candidates spend one budget, which ends them all in mid-turn', async (
   expectOutcome(run, 'over-budget');
   expect([run.reason, run.usage.tokens]).toEqual([expect.stringMatching(/token/), 1200]);
   await p.expectStill('alive');
+  p.write({ '../notes/more': '' });
+  const resumed = await p.json(['resume', run.id, '--max-tokens', '1M']);
+  expect(resumed).toMatchObject({ outcome: 'met', winner: { winner: 2 }, reason: expect.stringContaining('3 of 3') });
+});
+
+test('a candidate at a rate limit does not hold up one that has passed', async () => {
+  const p = project();
+  const [good, limited] = [p.agent('fix add mul neg'), p.agent(LIMITED)];
+  const run = await p.quick(good, '--candidate', limited.spec, '--candidate', good.spec);
+  expect(run).toMatchObject({ outcome: 'met', winner: { winner: 2, by: 'only' } });
+});
+
+test('a stop names the candidate that had passed', async () => {
+  const p = project();
+  const [good, slow] = [p.agent('fix add mul neg'), p.agent('heartbeat in')];
+  const run = await begun(p, p.goalArgs(good, '--check', QUICK, '--candidate', good.spec, '--candidate', slow.spec));
+  await until(() => run.out.stderr.includes('candidate 1 passed'), 'the first candidate');
+  expect((await p.json(['stop', run.id])).reason).toMatch(/Candidate 1 had passed.*pawl apply/);
+});
+
+test('a note that no candidate got is worth a turn on the winner’s work', async () => {
+  const p = project();
+  const agent = shared(`if grep -q README; then echo done > README.md; else ${MEND}; fi`);
+  const judge = p.agent(`${GATE}; answer '{"winner":1,"reasons":[]}'`);
+  const run = await begun(p, p.goalArgs(agent, '--check', QUICK, '--fanout', '2', '--judge', judge.spec));
+  await p.json(['note', run.id, 'Update the README']);
+  run.go();
+  expect(await run.result()).toMatchObject({ outcome: 'met', turns: 2, files: expect.arrayContaining(['README.md']) });
+});
+
+test.each([
+  ['a silent verifier', MEND, ['--check', QUICK, '--verifier', 'cmd:true'], 'verifier'],
+  ['a doubt about the tests', 'echo true > test/run.sh', ['--check', 'sh test/run.sh'], 'tests'],
+])('a person can approve a candidate’s work despite %s', async (_, script, flags, kind) => {
+  const p = project({ 'test/run.sh': 'false\n' });
+  const run = await p.goal(shared(script), '--fanout', '2', ...flags);
+  expect(run).toMatchObject({ outcome: 'needs-human', approval: { doubts: [{ kind }] } });
+  expect(await p.json(['approve', run.id])).toMatchObject({ outcome: 'met', commit: run.approval.commit });
 });
 
 test('a stop ends every candidate, and a resume takes each up again', async () => {

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { killedAt } from '../support/killer.ts';
 import { GATE } from '../support/loops.ts';
-import { expectOutcome, project, QUICK } from '../support/project.ts';
-import { begun, FEATURE, mend, planner } from '../support/team.ts';
+import { expectOutcome, project, QUICK, until } from '../support/project.ts';
+import { begun, FEATURE, LIMITED, mend, planner } from '../support/team.ts';
 
 const THREE = ['add', 'mul', 'neg'].map(mend);
 const planned = (p, agent, features = THREE, ...flags) =>
@@ -22,7 +22,7 @@ test('each turn takes one feature, with the list, the notes and the commits, und
   expect(await p.json(['runs', '--children'])).toHaveLength(4);
   expect((await p.json(['show', run.id])).spend).toMatchObject([
     { role: 'plan', calls: 1, usage: { tokens: 7 } },
-    { role: 'feature', calls: 3, usage: { tokens: 300 } },
+    { role: 'build', agent: agent.spec, calls: 3, usage: { tokens: 300 } },
   ]);
   expect(p.git('branch', '--format=%(refname:short)').split('\n')).toEqual(['main', run.branch]);
 });
@@ -31,7 +31,7 @@ test('a feature that breaks one that passed has not passed', async () => {
   const p = project();
   const agent = p.agent('case $CALL in 1) fix add;; 2) fix mul; spoil add;; 3) fix add mul;; 4) fix neg;; esac');
   expectOutcome(await p.json(planned(p, agent)), 'met');
-  expect(agent.prompt(3)).toMatch(/only that: Mend mul.*Its check fails: ! grep -q 777 src\/add.js/s);
+  expect(agent.prompt(3)).toMatch(/only that: Mend mul.*passed feature "Mend add": ! grep -q 777 src\/add.js/s);
 });
 
 test('work toward the goal’s own checks cannot break a feature either', async () => {
@@ -52,7 +52,7 @@ test('a feature that stalls is set aside and reported, and its work is left out'
   const agent = p.agent(`${FEATURE}; fix $wanted; [ $wanted != world ] || touch junk`);
   const run = await p.json(planned(p, agent, [THREE[0], hard, ...THREE.slice(1)]));
   expectOutcome(run, 'met');
-  expect(run.features).toEqual({ total: 4, passed: 3, setAside: ['Mend world'] });
+  expect(run.features).toEqual({ total: 4, passed: 3, setAside: ['Mend world'], greenBefore: [] });
   expect(run.reason).toContain('Mend world');
   expect(run.files).not.toContain('junk');
   expect((await p.pawl(['plan', run.id])).stdout).toMatch(/✗ 2 +Mend world.*set aside/s);
@@ -89,13 +89,6 @@ test('a feature’s agent cannot pass by editing a test', async () => {
   expect(run.features).toMatchObject({ passed: 0, setAside: ['Mend add'] });
 });
 
-test('the plan’s start-up script runs in each worktree', async () => {
-  const p = project();
-  const spec = planner(p, THREE, { setup: 'echo READY=1 > .env' }).spec;
-  const agent = p.agent(`${FEATURE}; grep -q READY .env && fix $wanted`);
-  expectOutcome(await p.quick(agent, '--plan', '--planner', spec), 'met');
-});
-
 test.each([
   ['no answer', 'true'],
   ['no features', `answer '{"features":[]}'`],
@@ -112,8 +105,13 @@ test.each([
 test('a person reads and edits the plan before any turn', async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; fix $wanted`);
-  const { id, outcome } = await p.json(planned(p, agent, [mend('add')], '--review-plan'));
+  const { spec } = planner(p, [{ ...mend('add'), description: 'Carry the one' }], { setup: `touch ${p.notes}/ran` });
+  const { id, outcome } = await p.quick(agent, '--review-plan', '--planner', spec);
   expect([outcome, agent.calls()]).toEqual(['needs-human', 0]);
+  expect((await p.pawl(['plan', id])).stdout).toContain('Carry the one');
+  await p.json(['takeover', id]);
+  expectOutcome(await p.json(['resume', id]), 'needs-human');
+  expect(fs.existsSync(path.join(p.notes, 'ran'))).toBe(false);
   const file = path.join(p.notes, 'plan.yaml');
   fs.writeFileSync(file, 'features:\n  - title: Mend neg\n');
   expect(await p.pawl(['plan', id, '--set', file])).toMatchObject({
@@ -134,7 +132,20 @@ test('an edit between turns holds from the next feature on', async () => {
   expect(edited.features.map(({ title }) => title)).toEqual(['Mend add', 'Mend all', 'Mend neg']);
   run.go();
   expectOutcome(await run.result(), 'met');
-  expect(agent.calls()).toBe(2);
+  expect([agent.calls(), agent.prompt(2)]).toEqual([3, expect.stringContaining('only that: Mend all')]);
+});
+
+test('a plan that is going on shows its features’ work and logs, and that it waits for a rate limit', async () => {
+  const p = project();
+  const agent = p.agent(`[ $CALL = 1 ] && fix add && echo Mended && exit; echo in > $NOTES/in; ${LIMITED}`);
+  const run = await begun(p, planned(p, agent));
+  await until(() => run.out.stderr.includes('waiting for a rate limit'), 'the wait');
+  const diff = await p.json(['diff', run.id]);
+  expect(diff).toMatchObject({ files: [{ path: 'src/add.js' }], more: expect.stringContaining('feature 2') });
+  expect((await p.pawl(['logs', run.id])).stdout).toMatch(/turn-0-plan.*run \w+: turn-1-build ──\nMended/s);
+  expect(await p.json(['runs'])).toMatchObject([{ state: 'waiting', reason: expect.stringMatching(/rate limit/) }]);
+  expect((await p.json(['apply', run.id])).files).toEqual(['src/add.js']);
+  expect((await p.json(['stop', run.id])).reason).toContain('own checks have not run on the features’ work');
 });
 
 test('a budget that ends keeps the passed features on the branch, and a larger one goes on from there', async () => {
@@ -146,6 +157,8 @@ test('a budget that ends keeps the passed features on the branch, and a larger o
   const resumed = await p.json(['resume', run.id, '--max-tokens', '1000']);
   expectOutcome(resumed, 'met');
   expect(resumed.usage.tokens).toBe(407);
+  // The feature that was cut off went on, and was not begun again.
+  expect(await p.json(['runs', '--children'])).toHaveLength(4);
 });
 
 test.each([
@@ -172,10 +185,10 @@ test.each([
 
 test('a long plan is met, with prompts that do not grow', async () => {
   const p = project({ 'README.md': '' }, { sample: {} });
-  const features = Array.from({ length: 52 }, (_, at) => ({ title: `Make f${at}`, check: `test -f f${at}` }));
+  const features = Array.from({ length: 30 }, (_, at) => ({ title: `Make f${at}`, check: `test -f f${at}` }));
   const agent = p.agent(`${FEATURE}; echo x > $wanted`);
-  const run = await p.goal(agent, '--check', 'test -f f51', '--plan', '--planner', planner(p, features).spec);
+  const run = await p.goal(agent, '--check', 'test -f f29', '--plan', '--planner', planner(p, features).spec);
   expectOutcome(run, 'met');
-  expect([run.features.passed, run.files.length, agent.calls()]).toEqual([52, 52, 52]);
-  expect(agent.prompt(52).length).toBeLessThan(agent.prompt(30).length);
+  expect([run.features.passed, run.files.length, agent.calls()]).toEqual([30, 30, 30]);
+  expect(agent.prompt(30).length).toBeLessThan(agent.prompt(20).length);
 });

@@ -74,13 +74,40 @@ test('a person’s edit to a test is neither undone nor passed without their app
 
 test('a plan can be taken over in the middle of a feature', async () => {
   const p = project();
-  const agent = p.agent(`${FEATURE}; [ $wanted != mul ] || heartbeat in; fix $wanted`);
+  const agent = p.agent(`${FEATURE}; [ $CALL != 2 ] || heartbeat in; [ $wanted = mul ] || fix $wanted`);
   const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(mend)).spec);
   const { worktree } = await p.json(['takeover', run.id]);
   expect(fs.readFileSync(path.join(worktree, 'src/add.js'), 'utf8')).toContain('a + b');
   edit(worktree, mended('mul'));
-  expect(await p.json(['resume', run.id])).toMatchObject({ outcome: 'met', features: { passed: 3 } });
-  expect(agent.calls()).toBe(3);
+  const features = { passed: 3, greenBefore: ['Mend mul'] };
+  expect(await p.json(['resume', run.id])).toMatchObject({ outcome: 'met', features });
+  expect(agent.calls()).toBe(4);
+});
+
+test('the first feature builds on a person’s work, even if that ranks worse', async () => {
+  const p = project(mended('neg'));
+  const agent = p.agent(`${GATE}; fix add mul neg`);
+  const run = await start(p, agent, '--plan', '--planner', planner(p, [mend('add')]).spec);
+  edit((await p.json(['takeover', run.id])).worktree, { 'design.md': 'mine', 'src/neg.js': '// 777' });
+  run.go();
+  const resumed = await p.json(['resume', run.id]);
+  expect(resumed).toMatchObject({ outcome: 'met', files: expect.arrayContaining(['design.md']) });
+  expect(resumed.reason).not.toContain('design.md');
+});
+
+test('what a person did and is not on the branch is named, and can be had', async () => {
+  const p = project(mended('neg'));
+  const agent = p.agent('true');
+  const { id } = await p.quick(agent, '--allow', 'src/**', '--max-turns', '1');
+  const { worktree } = await p.json(['takeover', id]);
+  edit(worktree, { 'README.md': 'An hour of writing', 'src/design.js': 'Half a design', 'src/neg.js': '// 777' });
+  const inside = await p.pawl(['resume', id], { env: { PAWL_TAKEOVER: id } });
+  expect(inside).toMatchObject({ code: 2, stderr: expect.stringContaining('Exit that first') });
+  const { reason, files } = await p.json(['resume', id, '--max-turns', '3']);
+  expect([files, reason]).toEqual([[], expect.stringMatching(/edits to README.md are not.*edits to src\/design.js/)]);
+  p.git('gc', '-q', '--prune=now');
+  const diffs = [...reason.matchAll(/git (diff \w+ \w+)/g)].map(([, words]) => p.git(...words.split(' ')));
+  expect(diffs).toEqual([expect.stringContaining('+An hour of writing'), expect.stringContaining('+Half a design')]);
 });
 
 test('a run that has met its goal cannot be taken over', async () => {
@@ -89,13 +116,18 @@ test('a run that has met its goal cannot be taken over', async () => {
   expect(await p.pawl(['takeover', id])).toMatchObject({ code: 2, stderr: expect.stringMatching(/pawl apply/) });
 });
 
-test('an agent cannot approve, resume, note or take over through the command line', async () => {
+test('an agent cannot act for a person through the command line, and can use a pawl of its own', async () => {
   const p = project();
   const waiting = await p.quick(p.agent('fix add mul neg'), '--review', 'src/**');
-  const tries = [`approve ${waiting.id}`, `resume ${waiting.id}`, 'note $PAWL_RUN Skip', 'takeover $PAWL_RUN'];
-  await p.quick(
-    p.agent(`${tries.map((words) => `node ${PAWL} ${words} 2>> $NOTES/said`).join('; ')}; fix add mul neg`),
-  );
+  const goal = 'goal x --check true --agent cmd:true';
+  const tries = [
+    ...['approve', 'resume', 'apply'].map((verb) => `${verb} ${waiting.id}`),
+    ...['note $PAWL_RUN Skip', 'takeover $PAWL_RUN', 'stop $PAWL_RUN', goal, 'fire any', 'pause'],
+  ];
+  const apart = `PAWL_HOME=$NOTES/home node ${PAWL} ${goal} --json > $NOTES/apart`;
+  const script = `${tries.map((words) => `node ${PAWL} ${words} 2>> $NOTES/said`).join('; ')}; ${apart}`;
+  expectOutcome(await p.quick(p.agent(`${script}; fix add mul neg`)), 'met');
   expect(p.note('said').match(/Only a person can/g)).toHaveLength(tries.length);
+  expect([JSON.parse(p.note('apart')).outcome, p.git('status', '--short')]).toEqual(['already-met', '']);
   expectOutcome(await p.json(['show', waiting.id]), 'needs-human');
 });

@@ -1,9 +1,10 @@
 // The commands that steer a run: a note, its plan, and taking it over.
 import { spawnSync } from 'node:child_process';
-import { parse, stringify } from 'yaml';
+import { stringify } from 'yaml';
+import { parsePlanFile } from '../../config/plan-file.ts';
 import { planOf } from '../../core/detail.ts';
-import { errorMessage, InputError } from '../../core/errors.ts';
-import { oneLine, plain } from '../../core/text.ts';
+import { InputError } from '../../core/errors.ts';
+import { plain } from '../../core/text.ts';
 import { withHost } from '../../runs/host.ts';
 import { readRun } from '../../runs/read.ts';
 import { editPlan, noteRun, requirePerson } from '../../runs/steer.ts';
@@ -12,6 +13,9 @@ import { withEdit } from '../editor.ts';
 import type { Options } from '../flags.ts';
 import { answer, isTerminal, styleFor } from '../output.ts';
 import { planLines } from '../view/team.ts';
+
+const NOT_KEPT =
+  'Edits outside the goal’s scope are kept in a commit apart. Edits to files that git ignores, or that set-up made, are not kept.';
 
 export async function note(id: string, text: string, options: Options): Promise<void> {
   const reached = await withHost(process.env, (host) =>
@@ -26,27 +30,18 @@ export async function plan(id: string, options: Options): Promise<void> {
     if (!before.goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
     if (!options.edit && !options.set) return before;
     const text = `# A feature whose title or check you change is worked on again.\n${stringify(before.plan ?? { features: [] }, { lineWidth: 0 })}`;
-    return withEdit(options, `plan-${id}.yaml`, text, (written) => editPlan(host, id, parsed(written)));
+    return withEdit(options, `plan-${id}.yaml`, text, (written) => editPlan(host, id, parsePlanFile(written)));
   });
   answer(options, { id, features: [], ...planOf(state) }, (style) => planLines(state, style));
-}
-
-function parsed(text: string): unknown {
-  try {
-    // Every value is text, so that a check such as `true` stays a command.
-    return parse(text, { schema: 'failsafe' });
-  } catch (error) {
-    throw new InputError(`The plan is not valid YAML: ${oneLine(errorMessage(error), 300)}`);
-  }
 }
 
 export async function takeover(id: string, options: Options): Promise<void> {
   const handover = await withHost(process.env, (host) => handOver(host, id));
   const { worktree, env } = handover;
   const back = `To hand it back, and have your work checked: ${styleFor(process.stdout).cyan(`pawl resume ${id}`)}`;
-  const there = `Run ${id} is paused, and its worktree is yours: ${plain(worktree)}`;
+  const there = `Run ${id} is paused, and its worktree is yours: ${plain(worktree)}\n${NOT_KEPT}`;
   if (options.json || !process.stdin.isTTY || !isTerminal(process.stdout))
-    return answer(options, { id, worktree }, () => [there, back]);
+    return answer(options, { id, worktree, notKept: NOT_KEPT }, () => [...there.split('\n'), back]);
   const [program, ...args] = await commandFor(handover, Boolean(options.shell));
   process.stdout.write(
     `${there}\nOpening ${plain(program)} there, outside any sandbox. What it spends is not counted.\n`,
@@ -58,5 +53,7 @@ export async function takeover(id: string, options: Options): Promise<void> {
     env: { ...env, PWD: worktree },
     stdio: 'inherit',
   });
-  process.stdout.write(`${back}\n`);
+  const { state } = await withHost(process.env, (host) => readRun(host, id));
+  const gone = `Run ${id} was handed back while this was open. What you did there after that is no part of it.`;
+  process.stdout.write(`${state.handedOver ? back : gone}\n`);
 }

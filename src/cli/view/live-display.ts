@@ -21,7 +21,7 @@ export function liveDisplay(style: Style): Display {
   const draw = (): void => {
     if (!state || !step || paused) return;
     const width = Math.max(20, (process.stderr.columns || 80) - 3);
-    const workedMs = state.workedMs + (isWaiting(step) ? 0 : Date.now() - state.updatedAt);
+    const workedMs = state.workedMs + (isWaiting(step) || state.childrenWait ? 0 : Date.now() - state.updatedAt);
     const failing = state.checkpoints.findLast(({ judgement }) => judgement && !judgement.refusal)?.judgement?.failing;
     const facts = [
       ...(failing === undefined ? [] : [`${count(failing, 'failure')} left`]),
@@ -64,8 +64,10 @@ function titleOf(step: Step, state: RunState): string {
   const { goal } = state;
   const turn = `turn ${step.kind === 'turn' ? step.turn : headOf(state).turn} of ${goal.budget.turns}`;
   if (step.kind === 'turn') return `${turn} · ${agentName(agentFor(state, step.role))} is ${step.role}ing`;
-  if (step.kind === 'wait')
-    return `waiting for a rate limit, ${formatDuration(Math.max(1000, step.until - Date.now()))} more`;
+  const waiting = ({ until }: { until: number }): string =>
+    `waiting for a rate limit, ${formatDuration(Math.max(1000, until - Date.now()))} more`;
+  if (step.kind === 'wait') return waiting(step);
+  if (state.childrenWait) return waiting(state.childrenWait);
   if (step.kind === 'check' && !state.baseline) return 'running the checks for a baseline';
   if (step.kind === 'check')
     return `${turn} · ${step.purpose === 'turn' ? 'running the checks' : 'proof: checking a clean checkout'}`;

@@ -95,7 +95,7 @@ function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: S
 
 const SETBACKS: Record<NonNullable<Judgement['setback']>, string> = {
   clean: 'the checks pass in the worktree and fail on a clean checkout',
-  features: 'the checks pass, and a feature that had passed is broken',
+  features: 'a feature that had passed is broken',
   holdout: 'the checks pass, and a holdout fails',
   rejected: 'the checks pass, and the verifier rejects the change',
   'no-verdict': 'the checks pass, and the verifier gave no verdict',

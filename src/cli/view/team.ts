@@ -1,23 +1,27 @@
 // Plans, candidates and children, and who spent what.
-import { spendByAgent } from '../../core/detail.ts';
 import type { Entry } from '../../core/events.ts';
 import type { RunState } from '../../core/state.ts';
-import type { Child } from '../../core/team/child.ts';
+import type { Child, ChildResult } from '../../core/team/child.ts';
 import { describeChoice } from '../../core/team/judging.ts';
 import { featuresOf } from '../../core/team/plan.ts';
+import { spendByAgent } from '../../core/team/spend.ts';
 import { count, oneLine, plain } from '../../core/text.ts';
 import type { Style } from '../output.ts';
 import { row, table } from './layout.ts';
 import { agentName, spendText } from './words.ts';
 
+const SHOWS_NOTHING = 'its check passed before the work, and shows nothing';
+
 export function planLines(state: RunState, style: Style): string[] {
   if (!state.plan) return ['The plan is not written yet.'];
   const signs = { passed: style.green('✓'), 'set-aside': style.red('✗'), open: style.dim('·') };
   return [
-    ...(state.plan.setup ? [row(style.dim('set-up'), plain(state.plan.setup))] : []),
-    ...featuresOf(state).flatMap(({ number, status, title, check, child }) => [
+    ...(state.plan.setup ? [row(style.dim('setup'), plain(state.plan.setup))] : []),
+    ...featuresOf(state).flatMap(({ number, status, title, description, check, child }) => [
       row(`${signs[status]} ${number}`, `${title}${child ? style.dim(`  run ${child.id}`) : ''}`, 7),
+      ...(description ? [row('', plain(description), 7)] : []),
       row('', style.dim(`$ ${plain(check)}`), 7),
+      ...(status === 'passed' && child?.result?.greenBefore ? [row('', style.yellow(SHOWS_NOTHING), 7)] : []),
       ...(status === 'set-aside'
         ? [row('', style.red(`set aside: ${oneLine(child?.result?.reason ?? '', 300)}`), 7)]
         : []),
@@ -27,6 +31,18 @@ export function planLines(state: RunState, style: Style): string[] {
 
 function nameOf({ kind, number }: Pick<Child, 'kind' | 'number'>): string {
   return `${kind === 'helper' ? 'child' : kind} ${number}`;
+}
+
+function endOf(
+  child: Child,
+  { passed, unfinished, turns, files, reason, greenBefore }: ChildResult,
+  style: Style,
+): string {
+  const fate = unfinished ? 'was broken off' : child.kind === 'feature' ? 'is set aside' : 'did not pass';
+  const text = passed
+    ? style.green(`passed: ${count(turns, 'turn')}, ${count(files, 'file')}${greenBefore ? `; ${SHOWS_NOTHING}` : ''}`)
+    : style.yellow(`${fate}: ${oneLine(reason, 200)}`);
+  return child.kind === 'feature' ? text : `${nameOf(child)} ${text}`;
 }
 
 export function teamLines(entry: Entry, state: RunState, style: Style): string[] {
@@ -48,14 +64,12 @@ export function teamLines(entry: Entry, state: RunState, style: Style): string[]
           : title;
       return [row(style.bold(nameOf(entry.child)), `${oneLine(what, 120)} ${style.dim(`(run ${id})`)}`, 13)];
     }
-    case 'child-ended': {
-      const { passed, unfinished, turns, files, reason } = entry.result;
-      const child = state.children.find(({ id }) => id === entry.child) as Child;
-      const fate = unfinished ? 'was broken off' : child.kind === 'feature' ? 'is set aside' : 'did not pass';
-      const text = passed
-        ? style.green(`passed: ${count(turns, 'turn')}, ${count(files, 'file')}`)
-        : style.yellow(`${fate}: ${oneLine(reason, 200)}`);
-      return [row('', `${child.kind === 'feature' ? '' : `${nameOf(child)} `}${text}`, 13)];
+    case 'child-ended':
+      return [row('', endOf(state.children.find(({ id }) => id === entry.child) as Child, entry.result, style), 13)];
+    case 'children-wait': {
+      const { until, message } = entry.wait ?? {};
+      const text = `waiting for a rate limit until ${new Date(until ?? 0).toLocaleString()}: ${oneLine(message ?? '', 200)}`;
+      return entry.wait ? [row(style.yellow('limit'), text, 13)] : [];
     }
     case 'chosen':
       return [row(style.bold('chosen'), plain(describeChoice(state) ?? ''))];

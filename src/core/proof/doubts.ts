@@ -5,7 +5,7 @@ import type { Doubt, Ending } from '../events.ts';
 import { restricting } from '../globs.ts';
 import { assess } from '../score.ts';
 import { bestOf, factsOf, freshCalls, greenAtStart, headOf, type RunState, resultsOf, yardstickOf } from '../state.ts';
-import { featuresWith } from '../team/plan.ts';
+import { featureQuestions, featuresWith } from '../team/plan.ts';
 import { listOf, oneLine } from '../text.ts';
 
 /** The first rejection and two more rounds. */
@@ -36,6 +36,24 @@ export function personsEdits(state: RunState): Ending | undefined {
       text: `${head.judgement?.refusal?.reason} Approve if you meant that, or resume to have it undone.`,
     },
   ]);
+}
+
+/** What a fan-out's nearest candidate would have put before a person, the run does. */
+export function candidatesDoubts(state: RunState): Ending | undefined {
+  const { choice, children, retryFrom } = state;
+  const head = headOf(state);
+  if (head.by !== 'candidate' || choice?.by !== 'score' || retryFrom > 0) return undefined;
+  const { doubts } =
+    children.find(({ kind, number }) => kind === 'candidate' && number === choice.winner)?.result ?? {};
+  const own = standingDoubts(state, head).map(({ kind }) => kind);
+  return (
+    doubts &&
+    ask(
+      state,
+      head,
+      doubts.filter(({ kind }) => !own.includes(kind)),
+    )
+  );
 }
 
 /** The best work is green and only the verifier stands against it. */
@@ -70,18 +88,24 @@ function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
   return checkpoint.changes.map(({ path }) => path).filter(restricting(state.goal.review));
 }
 
+/** The goal's own checks may speak for it without some features, unless one has a question or the work goes outside. */
+function setAsideDoubt(state: RunState): Doubt | false {
+  const titles = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
+  const questions = featureQuestions(state).slice(0, 5);
+  const undone = `${listOf(titles)} could not be done.`;
+  const text = [greenAtStart(state) ? `The goal’s checks passed before any work, and ${undone}` : undone, ...questions];
+  const matters = greenAtStart(state) || questions.length > 0 || Boolean(state.order?.permits.length);
+  return titles.length > 0 && matters && { kind: 'features', text: text.join(' ') };
+}
+
 /** What needs a person's yes however well the proof went. */
 function standingDoubts(state: RunState, checkpoint: Checkpoint): Doubt[] {
   const paths = reviewPaths(state, checkpoint);
   const secrets = (factsOf(state, checkpoint).secrets ?? []).map(({ path, line }) => `${path}:${line}`);
   const { forJudgement } = assess(yardstickOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
   const judged = forJudgement.map(({ check, message }) => `"${check}" (${oneLine(message, 200)})`);
-  const setAside = greenAtStart(state) ? featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`) : [];
   const doubts: (Doubt | false)[] = [
-    setAside.length > 0 && {
-      kind: 'features',
-      text: `The goal’s checks passed before any work, and ${listOf(setAside)} could not be done.`,
-    },
+    setAsideDoubt(state),
     paths.length > 0 && {
       kind: 'review',
       text: `The change touches ${listOf(paths, 10)}, which a person must review.`,

@@ -1,6 +1,6 @@
 // The way from a new checkpoint to its judgement: the checks, and for green work the proof, cheapest part first.
 
-import type { CheckResult } from '../check-result.ts';
+import { type CheckResult, passes } from '../check-result.ts';
 import type { Checkpoint, Judgement, Refusal, Snapshot } from '../checkpoint.ts';
 import type { CheckPurpose, RunEvent, Step } from '../events.ts';
 import { type Conclusion, judge } from '../judge.ts';
@@ -17,7 +17,8 @@ import {
   resultsOf,
   yardstickOf,
 } from '../state.ts';
-import { featuresWith } from '../team/plan.ts';
+import { featuresHold, floorOf } from '../team/held.ts';
+import { featuresWith, startUpOf } from '../team/plan.ts';
 import { loweredBar } from './lowered.ts';
 import { vanishedRefusal } from './vanished.ts';
 
@@ -40,9 +41,15 @@ export function examine(state: RunState): Step | { kind: 'record'; event: RunEve
   if (tooLarge) return record(undefined, { refusal: { kind: 'size', reason: tooLarge } });
 
   const results = resultsOf(state, head);
-  if (!results || (factsOf(state, head).stale && head.cause === 'turn')) return check('turn', head);
+  if (!results || (factsOf(state, head).stale && head.cause === 'turn')) {
+    // What a plan's start-up script has put in the worktree is not on the branch, and must not count for the goal.
+    return check(state.baseline && startUpOf(state) ? 'clean' : 'turn', head);
+  }
   const assessment = assess(yardstickOf(state, head), results);
-  const next = honesty(state, assessment, results) ?? (assessment.green ? proof(state) : notGreen(state));
+  const next =
+    honesty(state, assessment, results) ??
+    features(state, assessment) ??
+    (assessment.green ? proof(state) : notGreen(state));
   return 'kind' in next ? next : record(assessment, next);
 }
 
@@ -82,11 +89,20 @@ function needsAudit(state: RunState, head: Checkpoint, { green, score }: Assessm
   return rank <= 0 && head.protectedEdits.some(({ kind, onlyAdds }) => kind !== 'test' || !onlyAdds);
 }
 
+/** A plan's passed features are checked in the proof, and in any later work that could be delivered or built on. */
+function features(state: RunState, { green, score }: Assessment): Step | Conclusion | undefined {
+  const head = headOf(state);
+  const kept = head.by === 'person' || compareScores(score, bestOf(state).judgement?.score ?? score) <= 0;
+  const due = (green && featuresWith(state, 'open').length === 0) || (kept && head.tree !== floorOf(state)?.tree);
+  const found = due ? featuresHold(state) : undefined;
+  return found && 'broken' in found ? { setback: 'features', broken: found.broken } : found;
+}
+
 function proof(state: RunState): Step | Conclusion {
   const head = headOf(state);
   const facts = factsOf(state, head);
   const unchanged = head.tree === state.origin.tree;
-  if (openQuestion(state) || halfBuilt(state)) return {};
+  if (openQuestion(state) || halfBuilt(state) || untried(state)) return {};
   // Checks that were green all along say nothing of the goal, so with a verifier there is still work to do.
   if (unchanged && state.goal.verifier !== null) return {};
 
@@ -100,8 +116,6 @@ function proof(state: RunState): Step | Conclusion {
 function hiddenProof(state: RunState, unchanged: boolean): Step | Conclusion {
   const head = headOf(state);
   const facts = factsOf(state, head);
-  if (!facts.brokenFeatures && featuresWith(state, 'passed').length > 0) return { kind: 'recheck' };
-  if (facts.brokenFeatures?.length) return { setback: 'features' };
   if (state.goal.holdouts.length > 0 && !facts.failedHoldouts) return { kind: 'holdouts' };
   if (facts.failedHoldouts?.length) return { setback: 'holdout' };
   if (unchanged) return { proven: true };
@@ -122,6 +136,13 @@ function halfBuilt(state: RunState): boolean {
     head.touched.length > 0 &&
     lastTurnCall(state)?.end?.kind !== 'done'
   );
+}
+
+/** A feature whose check was green from the start passes only when an agent has seen it through. */
+function untried(state: RunState): boolean {
+  const { parent, choice, baseline } = state;
+  if (!parent?.partial || parent.kind === 'helper' || !baseline?.[0] || !passes(baseline[0])) return false;
+  return headOf(state).by === 'candidate' ? choice?.by === 'score' : lastTurnCall(state)?.end?.kind !== 'done';
 }
 
 function secondOpinion(state: RunState): Step | Conclusion {

@@ -3,7 +3,7 @@ import { uncoveredCriteria } from '../criteria.ts';
 import type { Ending } from '../events.ts';
 import { factsOf, greenAtStart, headOf, type RunState, resultsOf } from '../state.ts';
 import { describeChoice } from '../team/judging.ts';
-import { featuresWith } from '../team/plan.ts';
+import { describeGreenBefore, featuresWith } from '../team/plan.ts';
 import { turnsIn } from '../team/turns.ts';
 import { count, listOf } from '../text.ts';
 import { describeEdit } from './lowered.ts';
@@ -17,6 +17,7 @@ export function provenEnding(state: RunState): Ending | undefined {
   const caveats = [
     state.plan && `${featuresWith(state, 'passed').length} of ${count(state.plan.features.length, 'feature')} passed.`,
     setAside.length > 0 && `Set aside: ${listOf(setAside)}.`,
+    describeGreenBefore(state),
     describeChoice(state),
     head.judgement.excused.length > 0 && `Known red and excused: ${listOf(head.judgement.excused)}.`,
     head.protectedEdits.length > 0 && `Protected files were edited: ${listOf(head.protectedEdits.map(describeEdit))}.`,

@@ -1,6 +1,7 @@
 // Runs within a run: a fan-out's candidates, a plan's features, and the helpers that an agent starts.
 import type { Usage } from '../agent.ts';
 import type { Snapshot } from '../checkpoint.ts';
+import type { Doubt } from '../doubt.ts';
 
 export type ChildKind = 'candidate' | 'feature' | 'helper';
 
@@ -30,6 +31,27 @@ export interface ChildResult extends Snapshot {
   score: readonly number[];
   /** Its agent's last words. */
   said?: string;
+  /** What its agent asked, if it ended blocked. */
+  question?: string;
+  /** What a candidate that did not pass would have asked a person to approve its work despite. */
+  doubts?: Doubt[];
+  /** A feature's own check passed before the work on it. */
+  greenBefore?: boolean;
+  spend: Share[];
+}
+
+/** What one agent did in one role, and at what cost. */
+export interface Share {
+  role: string;
+  agent: string;
+  calls: number;
+  usage: Usage;
+}
+
+/** A rate limit that is being waited out. */
+export interface Wait {
+  until: number;
+  message: string;
 }
 
 /** A child as its parent knows it. */
@@ -53,7 +75,7 @@ export interface Feature {
 
 export interface Plan {
   features: Feature[];
-  /** Prepares each worktree, after the goal's own set-up. */
+  /** The start-up script. It prepares the worktrees of agents and of features' checks, after the goal's own set-up. */
   setup?: string;
 }
 

@@ -1,12 +1,15 @@
 // The contract that each kind of child gets, and what its parent learns of it.
 import { turnsUsed } from '../budget.ts';
+import { passes } from '../check-result.ts';
 import type { Snapshot } from '../checkpoint.ts';
 import type { Budget, Check, Goal } from '../goal.ts';
 import { awaitingApproval } from '../result.ts';
-import { bestOf, lastTurnCall, type RunState } from '../state.ts';
+import { bestOf, lastTurnCall, openQuestion, type RunState } from '../state.ts';
 import { oneLine } from '../text.ts';
 import type { ChildResult, Lineage } from './child.ts';
-import { featuresWith, guardsOf, keyOf, type Standing, setupWith, tipOf } from './plan.ts';
+import { guardsOf } from './held.ts';
+import { keyOf, type Standing, setupWithStartUp, tipOf } from './plan.ts';
+import { spendByAgent } from './spend.ts';
 import { turnsIn } from './turns.ts';
 
 /** How deep helpers may start helpers. */
@@ -79,7 +82,7 @@ function stepOf(state: RunState, text: string, checks: Check[]): Goal {
     text,
     checks,
     budget: budgetLeft(state),
-    setup: setupWith(state.goal.setup, state.plan),
+    setup: setupWithStartUp(state),
   };
 }
 
@@ -89,7 +92,7 @@ export function featureContract(state: RunState, feature: Standing, brief: strin
   return {
     ...{ title, key: keyOf(feature), base: tipOf(state) },
     lineage: { ...lineageOf(state, 'feature', number), brief },
-    goal: stepOf(state, title, [own, ...guardsOf(featuresWith(state, 'passed'))]),
+    goal: stepOf(state, title, [own, ...guardsOf(state).filter(({ run }) => run !== check)]),
   };
 }
 
@@ -118,12 +121,17 @@ export function helperContract(state: RunState, request: HelperRequest, base: Sn
 }
 
 export function resultAsChild(state: RunState): ChildResult {
-  const { ending, limit, summary } = state;
+  const { ending, limit, summary, parent, baseline, children, choice } = state;
   const waiting = awaitingApproval(state);
-  const work = waiting?.judgement?.proven ? waiting : bestOf(state);
+  const proven = waiting?.judgement?.proven ? waiting : undefined;
+  const disputed = !proven && parent?.kind === 'candidate' && !parent.partial ? waiting : undefined;
+  const work = proven ?? disputed ?? bestOf(state);
+  const winner = children.find(({ kind, number }) => kind === 'candidate' && number === choice?.winner);
   const { outcome = 'stopped', reason = '', budget, cause } = ending ?? {};
   return {
-    ...{ outcome, reason, commit: work.commit, tree: work.tree, score: work.judgement?.score ?? [] },
+    ...{ outcome, reason, commit: work.commit, tree: work.tree, doubts: disputed && ending?.approval?.doubts },
+    // Disputed work may owe its score to a cheat.
+    score: (proven ?? bestOf(state)).judgement?.score ?? [],
     passed: Boolean(work.judgement?.proven) && outcome !== 'stopped',
     unfinished:
       cause === 'shutdown' ||
@@ -134,5 +142,15 @@ export function resultAsChild(state: RunState): ChildResult {
     files: work.changes.length,
     lines: work.changes.reduce((sum, { added, removed }) => sum + added + removed, 0),
     said: summary ?? lastTurnCall(state)?.summary,
+    question: openQuestion(state) ?? winner?.result?.question,
+    greenBefore: parent?.kind === 'feature' && baseline?.[0] && passes(baseline[0]),
+    spend: spendByAgent(state),
   };
+}
+
+/** How many of a run's notes, from the first, the agent behind a child's work was given. */
+export function notesHeard({ notes }: RunState, child: RunState): number {
+  const heard = child.notes.slice(0, child.notesGiven);
+  const first = notes.findIndex((note) => !heard.includes(note));
+  return first === -1 ? notes.length : first;
 }

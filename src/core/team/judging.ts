@@ -39,10 +39,13 @@ export function readChoice(answer: unknown, state: RunState, mask: Mask): Choice
 
 /** With no judge's word. Where none passed, the run keeps the work that came nearest. */
 export function choiceByRule(state: RunState): Choice {
-  const [smallest, second] = passingCandidates(state);
-  if (smallest) return { winner: smallest.number, by: second ? 'size' : 'only', reasons: [] };
+  const passing = passingCandidates(state);
+  // Where the checks were green from the start, doing nothing passes too, and is no way to be the smallest.
+  const smallest = passing.find(({ result }) => result.files > 0) ?? passing[0];
+  if (smallest) return { winner: smallest.number, by: passing.length > 1 ? 'size' : 'only', reasons: [] };
   const scored = finishedCandidates(state).sort(
-    ({ result: a }, { result: b }) => b.score.length - a.score.length || compareScores(a.score, b.score),
+    ({ result: a }, { result: b }) =>
+      b.score.length - a.score.length || compareScores(a.score, b.score) || Number(!a.doubts) - Number(!b.doubts),
   );
   return { winner: scored[0]?.number ?? 1, by: 'score', reasons: [] };
 }

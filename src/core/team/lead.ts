@@ -4,6 +4,7 @@ import type { Decision, Ending, Outcome, Step } from '../events.ts';
 import { canClimb } from '../roles.ts';
 import { freshCalls, headOf, type RunState } from '../state.ts';
 import { count } from '../text.ts';
+import { limitEnding } from '../trouble.ts';
 import type { ChildResult } from './child.ts';
 import { choiceByRule, describeChoice, finishedCandidates, passingCandidates } from './judging.ts';
 import { featuresWith, keyOf, unadopted } from './plan.ts';
@@ -66,7 +67,7 @@ function fanOut(state: RunState): Decision | undefined {
   const { commit, tree } = winner.result;
   if (state.adopted === 0) return { kind: 'adopt', child: winner.id, snapshot: { commit, tree } };
   // When a person sends the run on, it takes turns of its own from there.
-  if (choice.by !== 'score' || state.retryFrom > 0) return undefined;
+  if (choice.by !== 'score' || state.retryFrom > 0 || headOf(state).cause === 'approval') return undefined;
   const own = overBudget(state, { kind: 'candidates' }) ?? endingLike(winner.result);
   return end({ ...own, reason: `${describeChoice(state)} ${own.reason}` });
 }
@@ -77,7 +78,8 @@ function choose(state: RunState): Decision {
   );
   const worthAsking = state.goal.judge && passingCandidates(state).length > 1 && (!asked || canClimb(state, 'judge'));
   // Proven work is not lost for want of a judge.
-  if (worthAsking && !overBudget(state, { kind: 'judge' })) return { kind: 'judge' };
+  const available = !overBudget(state, { kind: 'judge' }) && (!limitEnding(state) || canClimb(state, 'judge'));
+  if (worthAsking && available) return { kind: 'judge' };
   return { kind: 'record', event: { type: 'chosen', choice: choiceByRule(state) } };
 }
 

@@ -1,13 +1,10 @@
 // A plan is a list that pawl holds. Whether a feature has passed is read off the run that worked on it.
 import type { Snapshot } from '../checkpoint.ts';
-import type { Check } from '../goal.ts';
-import { bestOf, type RunState } from '../state.ts';
-import { clip, oneLine, plain, shellQuote } from '../text.ts';
+import { bestOf, headOf, type RunState } from '../state.ts';
+import { clip, listOf, oneLine, plain, shellQuote } from '../text.ts';
 import type { Child, Feature, Plan } from './child.ts';
 
 export const PLAN_LIMITS = { features: 500, check: 2000, setup: 8000 } as const;
-/** The passed features' checks run this many to a shell, and such a batch has one check's timeout. */
-const GUARDED_TOGETHER = 25;
 
 const text = { type: 'string' };
 
@@ -81,35 +78,47 @@ export function unadopted({ children, adopted }: RunState): Child | undefined {
   return children.slice(adopted).findLast(({ kind, result }) => kind === 'feature' && result?.passed);
 }
 
-/** What the next feature builds on. */
+/** False before any feature's work is taken over, and where that work was refused and nothing since has done better. */
+export function bestHasFeatures({ checkpoints, best }: RunState): boolean {
+  const taken = checkpoints.findLastIndex(({ by }) => by === 'features');
+  return taken !== -1 && best >= taken;
+}
+
+/** The titles of the passed features whose checks were green before the work on them, and so show nothing. */
+export function greenBefore(state: RunState): string[] {
+  return featuresWith(state, 'passed').flatMap(({ title, child }) => (child?.result?.greenBefore ? title : []));
+}
+
+export function describeGreenBefore(state: RunState): string | undefined {
+  const titles = greenBefore(state).map((title) => `"${title}"`);
+  return titles.length > 0
+    ? `Nothing shows that ${listOf(titles)} ${titles.length === 1 ? 'is built: its check' : 'are built: their checks'} passed before the work.`
+    : undefined;
+}
+
+/** What the agents of the set-aside features have asked, as sentences. */
+export function featureQuestions(state: RunState): string[] {
+  return featuresWith(state, 'set-aside').flatMap(({ title, child }) =>
+    child?.result?.question ? `The agent of "${title}" is blocked: ${oneLine(child.result.question, 500)}` : [],
+  );
+}
+
+/** What the next feature builds on. A person's work is built on however it ranks, since it may be half done. */
 export function tipOf(state: RunState): Snapshot {
-  const { commit, tree } = unadopted(state)?.result ?? bestOf(state);
+  const head = headOf(state);
+  const theirs = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.by === 'person';
+  const { commit, tree } = unadopted(state)?.result ?? (theirs && !head.judgement?.refusal ? head : bestOf(state));
   return { commit, tree };
 }
 
-/** A start-up script that fails must not stop the work that would make it succeed. */
-export function setupWith(own: string | undefined, plan: Plan | undefined): string | undefined {
-  const added = plan?.setup && `(eval ${shellQuote(plan.setup)}) || echo "The plan's set-up failed, and pawl goes on."`;
-  return own && added ? `(eval ${shellQuote(own)}) && { ${added}; }` : (own ?? added);
+/** The plan's start-up script, once it may run. An agent wrote it, so it has no part in judging the goal. */
+export function startUpOf({ plan, goal, planApproved }: RunState): string | undefined {
+  return goal.plan === 'review' && !planApproved ? undefined : plan?.setup;
 }
 
-const GUARD = [
-  'bad=0; said=$(mktemp)',
-  `feature() { if (PAWL_REPORT=$said.report; eval "$3") >"$said" 2>&1 </dev/null; then printf 'ok %s - %s\\n' "$1" "$2"; return; fi`,
-  `  bad=1; printf 'not ok %s - %s\\n  ---\\n  message: |\\n' "$1" "$2"`,
-  `  { printf 'Its check fails: %s\\n' "$3"; tail -n 15 "$said"; echo; } | cut -c1-300 | sed 's/^/    /'; echo '  ...'; }`,
-].join('\n');
-
-/** Checks that hold the passed features, each as a named test. They share a shell, so 200 of them stay quick. */
-export function guardsOf(passed: readonly Standing[]): Check[] {
-  return Array.from({ length: Math.ceil(passed.length / GUARDED_TOGETHER) }, (_, batch): Check => {
-    const some = passed.slice(batch * GUARDED_TOGETHER, (batch + 1) * GUARDED_TOGETHER);
-    const calls = some.map(
-      ({ title, check }, at) => `feature ${at + 1} ${shellQuote(title.replace(/[\\#]/g, '\\$&'))} ${shellQuote(check)}`,
-    );
-    return {
-      ...{ stage: 'test', generated: true, name: `the passed features ${some[0]?.number} to ${some.at(-1)?.number}` },
-      run: [GUARD, `echo 1..${some.length}`, ...calls, 'rm -rf "$said" "$said.report"; exit $bad'].join('\n'),
-    };
-  });
+/** A start-up script that fails must not stop the work that would make it succeed. */
+export function setupWithStartUp(state: RunState): string | undefined {
+  const [own, script] = [state.goal.setup, startUpOf(state)];
+  const added = script && `(eval ${shellQuote(script)}) || echo "The plan's set-up failed, and pawl goes on."`;
+  return own && added ? `(eval ${shellQuote(own)}) && { ${added}; }` : (own ?? added);
 }

@@ -5,18 +5,35 @@ import { partsOf } from '../../core/loops/memory.ts';
 import { marking } from '../../core/loops/template.ts';
 import { formatMetric } from '../../core/metrics.ts';
 import type { RunState } from '../../core/state.ts';
+import { count } from '../../core/text.ts';
 import { formatDuration } from '../../core/units.ts';
 import { bullets, section } from './markdown.ts';
 
+const NOTE_CHARACTERS = 160_000;
+
 /** A verifier starts afresh, and gets no `memory`. */
-export function goalSections({ goal, notes, order, parent }: RunState, memory = order?.loop?.memory ?? ''): string[] {
+export function goalSections(state: RunState, memory = state.order?.loop?.memory ?? ''): string[] {
+  const { goal, notes, agentNotes, order, parent } = state;
   return [
     section('Goal', parent?.brief ?? order?.brief ?? goal.text),
     section('Acceptance criteria', bullets(goal.criteria.map(({ id, text }) => `${id}: ${text}`))),
     section('Constraints', goal.constraints.map((constraint, at) => `${at + 1}. ${constraint}`).join('\n')),
-    section('Notes from the person who set the goal', bullets(notes.slice(-10))),
+    section('Notes from the person who set the goal', noteList(notes.filter((_, at) => !agentNotes.includes(at)))),
+    section('Notes from the agent that started this work', noteList(notes.filter((_, at) => agentNotes.includes(at)))),
     memorySection(memory),
   ];
+}
+
+/** The latest that fit. */
+function noteList(notes: readonly string[]): string {
+  let room = NOTE_CHARACTERS;
+  const skipped =
+    1 +
+    notes.findLastIndex((note) => {
+      room -= note.length;
+      return room < 0;
+    });
+  return bullets([skipped > 0 && `${count(skipped, 'earlier note')} did not fit here.`, ...notes.slice(skipped)]);
 }
 
 function memorySection(memory: string): string {
@@ -26,16 +43,18 @@ function memorySection(memory: string): string {
 }
 
 export function checkList({ goal, origin, baseline = [] }: RunState): string {
-  const checks = goal.checks.map(({ run, name, generated, judgement, browser }, at) => {
+  const checks = goal.checks.map(({ run, name, held, judgement, browser }, at) => {
+    if (held) return false;
     const ms = resultFor(baseline, at)?.ms;
     const facts = [
       ms !== undefined && `takes ${formatDuration(ms)}`,
       judgement && 'a person judges its failure, so leave it be',
     ].filter(Boolean);
-    const what = browser ? `"${name}": ${describeBrowserCheck(browser)}` : generated ? name : `\`${run}\``;
+    const what = browser ? `"${name}": ${describeBrowserCheck(browser)}` : `\`${run}\``;
     return `${what}${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
   });
   const metrics = goal.metrics.map((metric) => `their output must show ${formatMetric(metric)}`);
   const where = origin.folder && `they run in \`${origin.folder}\`, and all paths here are from the repository's root`;
-  return bullets([...checks, ...metrics, where]);
+  const held = goal.checks.some((check) => check.held) && 'the checks of the features that have passed';
+  return bullets([...checks, held, ...metrics, where]);
 }

@@ -54,6 +54,7 @@ function resultNote({ refusal, setback, failing, fixed, broke, green }: NonNulla
   if (setback === 'rejected') return 'The checks passed and the reviewer rejected it.';
   if (setback === 'holdout') return 'The checks passed and a hidden check failed.';
   if (setback === 'clean') return 'The checks failed on a clean checkout.';
+  if (setback === 'features') return 'It broke a feature that had passed.';
   if (green) return 'The checks passed.';
   const broken =
     broke.length > 0

@@ -23,7 +23,7 @@ export function planPrompt(state: RunState, howToAnswer: string): string {
     section(
       'The plan',
       'Split the goal into features, in the order in which to build them. Each is done by an agent with a fresh context that sees the list and no more of your thinking, so make each small enough for one sitting and say what it needs to know.',
-      'Each has a check: a quick shell command that fails now and exits 0 once the feature works, and that goes on passing after later ones. Test behaviour, not the presence of a file. Where the test is yet to be written, name a new file for it.',
+      'Each has a check: a quick shell command that exits 0 once the feature works, and that goes on passing after later ones. It must fail now, and still fail when the features before it are built: a check that is green before the work shows nothing, so give no two features the same one. Test behaviour, not the presence of a file. Where the test is yet to be written, name a new file for it. A passed feature’s tests, and the scripts that its check runs directly, are protected from later edits, so reach the program through a test.',
       state.planFault && `Your last plan could not be used. ${state.planFault}`,
     ),
     section(
@@ -31,7 +31,7 @@ export function planPrompt(state: RunState, howToAnswer: string): string {
       howToAnswer,
       bullets([
         `\`features\`: a list of at most ${PLAN_LIMITS.features} objects with \`title\`, \`description\` and \`check\``,
-        '`setup`: a shell script that each new checkout needs before work can start, beyond installing its packages. It must end, and leave nothing running. Usually empty',
+        '`setup`: a shell script that each new checkout needs before work can start, beyond installing its packages. It must end, and leave nothing running. It prepares the checkouts of agents and of the features’ checks only: the goal’s own checks run without it, and nothing that it writes is delivered, so make scaffolding a feature. Usually empty',
       ]),
     ),
   );
@@ -51,7 +51,7 @@ export function featureList(state: RunState, around: number): string {
   ].join('\n\n');
 }
 
-export function featureBrief(state: RunState, { number, title, description }: Standing): string {
+export function featureBrief(state: RunState, { number, title, description, child }: Standing): string {
   const done = state.children
     .filter(({ kind, result }) => kind === 'feature' && result && !result.unfinished)
     .slice(-NOTES_KEPT);
@@ -65,8 +65,14 @@ export function featureBrief(state: RunState, { number, title, description }: St
   return document(
     `Build feature ${number}, and only that: ${title}`,
     description,
+    child?.result?.question && `An earlier agent on this feature asked: "${oneLine(child.result.question, 500)}"`,
     'If its check names a test that is not there yet, write that test. End with two sentences for the agent that does the next feature.',
-    section('The whole goal', state.order?.brief ?? state.goal.text),
+    section(
+      'The whole goal',
+      state.order?.brief ?? state.goal.text,
+      'Its own checks apply after the last feature. Break nothing that passes in them now:',
+      checkList(state),
+    ),
     section('The plan', featureList(state, number)),
     section('Progress notes', bullets(notes)),
     section('Recent commits', bullets(commits.reverse())),

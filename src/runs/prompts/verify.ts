@@ -3,6 +3,7 @@ import { uncoveredCriteria } from '../../core/criteria.ts';
 import { evidenceFor } from '../../core/proof/evidence.ts';
 import type { Screenshot } from '../../core/screenshots.ts';
 import { factsOf, headOf, type RunState, resultsOf } from '../../core/state.ts';
+import { describeGreenBefore } from '../../core/team/plan.ts';
 import { listOf } from '../../core/text.ts';
 import { checkList, goalSections } from './contract.ts';
 import { diffOf } from './diff.ts';
@@ -28,6 +29,7 @@ export function verifyPrompt(
       'What pawl has seen',
       bullets([
         ...evidence.map(({ detail }) => detail),
+        describeGreenBefore(state),
         uncovered.length > 0 && `No test covers ${listOf(uncovered, 20)}, so look at that yourself.`,
       ]),
     ),

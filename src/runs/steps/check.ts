@@ -56,7 +56,7 @@ async function inWorktree<T>(
 }
 
 /** A change under which the worktree cannot be set up fails its first check, and the agent hears why. */
-function unrunnable(message: string): CheckResult {
+export function unrunnable(message: string): CheckResult {
   return {
     check: 0,
     exit: null,

@@ -3,6 +3,8 @@ import type { Step } from '../../core/events.ts';
 import { subjectLine } from '../../core/forge/account.ts';
 import { sortOut, touchedBetween } from '../../core/sorting.ts';
 import { bestOf, headOf, lastTurnCall, parentOf, type RunState } from '../../core/state.ts';
+import { notesHeard } from '../../core/team/contracts.ts';
+import { floorOf, guardsOf, seenFrom, shownBy } from '../../core/team/held.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/objects.ts';
 import { checkpointRef, keepCommit } from '../../workspace/refs.ts';
 import { capture, moveTo, setFiles, setHead } from '../../workspace/worktree.ts';
@@ -10,6 +12,7 @@ import type { Context, StepContext } from '../context.ts';
 import { Journal } from '../journal.ts';
 import { findProtectedEdits } from '../protected-edits.ts';
 import { agentSite } from '../sites.ts';
+import { judgesOfFeatures } from '../survey.ts';
 
 const NOTHING_DROPPED: Checkpoint['dropped'] = { outOfScope: [], leftovers: [] };
 const DROPPED_NAMED = 100;
@@ -30,6 +33,8 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   let tree = await capture(worktree);
   let [changes, commit] = await Promise.all([changesBetween(repository, state.origin.tree, tree), commitOf(tree)]);
   const { kept, carried, outOfScope, leftovers } = sortOut(state, changes);
+  const whole = state.handedOver && outOfScope.length + leftovers.length > 0 ? commit : undefined;
+  if (whole) await keepCommit(repository, state.id, whole);
   if (kept.length < changes.length) {
     const undo = ({ path, entryBefore }: Difference): TreeEdit => ({ path, entry: entryBefore });
     tree = await editTree(repository, tree, [...carried, ...outOfScope, ...leftovers].map(undo));
@@ -45,7 +50,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
       tree,
       turn,
       cause: 'turn',
-      ...(state.handedOver && { by: 'person' }),
+      ...(state.handedOver && { by: 'person', whole }),
       dropped: { outOfScope: paths(outOfScope), leftovers: paths(leftovers) },
     },
     changes,
@@ -86,24 +91,36 @@ export async function adopt(
       seen === tree || source.checkpoints.some((each) => each.tree === tree && each.restored?.tree === seen);
     if (wanted && seen !== state.origin.tree) journal.emit({ type: 'facts-taken', tree: seen, facts });
   }
+  if (by === 'features') {
+    const judges = await judgesOfFeatures(repository, state, guardsOf(state), commit);
+    journal.emit({ type: 'features-taken', tree, judges, results: shownBy(source, { commit, tree }) });
+  }
   await record(
     context,
     { commit, tree, turn, cause: 'turn', by, dropped: NOTHING_DROPPED },
     await changesBetween(repository, state.origin.tree, tree),
+    notesHeard(state, source),
   );
 }
 
 async function record(
   { journal, repository }: Context,
-  made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped' | 'by'>,
+  made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped' | 'by' | 'whole'>,
   differences: Difference[],
+  notesGiven?: number,
 ): Promise<void> {
   const { state } = journal;
   const changes = differences.map(({ entryBefore: _, ...change }) => change);
-  const facts = await findProtectedEdits(repository, state, made.tree, differences, messageOf(state, made.turn));
+  const message = messageOf(state, made.turn);
+  const facts = await findProtectedEdits(repository, state, made.tree, differences, message);
+  const floor = made.by === 'features' ? undefined : floorOf(state);
+  const since = floor && (await changesBetween(repository, floor.tree, made.tree));
+  const sinceFeatures =
+    floor && since && (await findProtectedEdits(repository, seenFrom(state, floor), made.tree, since, message));
   journal.emit({
     type: 'checkpointed',
-    checkpoint: { ...made, ...facts, changes, touched: touchedBetween(headOf(state).changes, changes) },
+    notesGiven,
+    checkpoint: { ...made, ...facts, sinceFeatures, changes, touched: touchedBetween(headOf(state).changes, changes) },
   });
 }
 

@@ -4,6 +4,7 @@ import { findBrowser } from '../../checks/browser/find.ts';
 import { holdoutAsCheck } from '../../core/goal.ts';
 import { headOf } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
+import { release } from '../../workspace/provision.ts';
 import { type StepContext, warn } from '../context.ts';
 import { openSite } from '../sites.ts';
 
@@ -15,7 +16,13 @@ export async function prepare(step: StepContext): Promise<void> {
   const found =
     [...checks, ...holdouts.map(holdoutAsCheck)].some(({ browser }) => browser) && findBrowser(context.host.env);
   if (found && 'missing' in found) return journal.emit({ type: 'setup-failed', reason: found.missing });
-  const opening = await openSite(step, headOf(journal.state));
+  const { lease } = journal.state;
+  if (lease) {
+    await release(context.repository, lease.slot);
+    context.site = undefined;
+    journal.emit({ type: 'lease-lost' });
+  }
+  const opening = await openSite(step, headOf(journal.state), 'agent');
   if ('failure' in opening) return journal.emit({ type: 'setup-failed', reason: context.mask(opening.failure) });
   const { site, carried, done } = opening;
   context.site = site;

@@ -1,21 +1,22 @@
 // The steps of a plan and of a fan-out.
 import { setMaxListeners } from 'node:events';
-import { findingsOf } from '../../core/check-result.ts';
 import type { Step } from '../../core/events.ts';
-import { type factsOf, headOf } from '../../core/state.ts';
+import { factsOf, headOf, type RunState } from '../../core/state.ts';
 import { candidateContract, featureContract } from '../../core/team/contracts.ts';
+import { byCommand, floorOf, resultsAmong, seenFrom, shownBy } from '../../core/team/held.ts';
 import { CHOICE_SCHEMA, passingCandidates, readChoice } from '../../core/team/judging.ts';
-import { featuresOf, featuresWith, guardsOf, keyOf, PLAN_SCHEMA, readPlan, tipOf } from '../../core/team/plan.ts';
+import { featuresOf, keyOf, PLAN_SCHEMA, readPlan, tipOf, unadopted } from '../../core/team/plan.ts';
 import { patchBetween } from '../../workspace/objects.ts';
 import { resumeChild, startChild } from '../children.ts';
-import { runCommand } from '../command.ts';
-import { type StepContext, warn } from '../context.ts';
+import type { StepContext } from '../context.ts';
 import { converse, type Errand, mayNotCall } from '../converse.ts';
 import { Journal } from '../journal.ts';
 import { judgePrompt } from '../prompts/judge.ts';
 import { featureBrief, planPrompt } from '../prompts/plan.ts';
 import { inCleanCheckout } from '../sites.ts';
-import { survey } from '../survey.ts';
+import { runSuite } from '../suite.ts';
+import { judgesOfFeatures } from '../survey.ts';
+import { unrunnable } from './check.ts';
 
 export async function plan(step: StepContext): Promise<void> {
   const { context } = step;
@@ -48,18 +49,26 @@ async function consult(
 }
 
 export async function feature(step: StepContext, { key }: Extract<Step, { kind: 'feature' }>): Promise<void> {
-  const { journal, repository } = step.context;
+  const { journal, repository, store } = step.context;
   const { state } = journal;
   const wanted = featuresOf(state).find((each) => keyOf(each) === key);
   if (!wanted) return;
   const { child } = wanted;
   // One that was broken off goes on, unless other features have passed since.
-  const earlier = child && !child.result ? (await Journal.open(step.context.store, child.id)).state : undefined;
-  if (earlier?.origin.base === tipOf(state).commit) return void (await resumeChild(step, earlier.id));
+  const open = async (id: string): Promise<RunState> => (await Journal.open(store, id)).state;
+  const lastPassed = state.children.findLastIndex(({ kind, result }) => kind === 'feature' && result?.passed);
+  const earlier =
+    child && !child.result && state.children.indexOf(child) > lastPassed ? await open(child.id) : undefined;
+  if (earlier?.origin.tree === tipOf(state).tree) return void (await resumeChild(step, earlier.id));
   const contract = featureContract(state, wanted, featureBrief(state, wanted));
-  const own = { ...contract.goal, checks: contract.goal.checks.slice(0, 1) };
-  const { judges } = await survey(repository, own, state.origin.folder, [], contract.base.commit);
-  await startChild(step, contract, { scripts: judges.scripts });
+  const { base, goal } = contract;
+  const judges = await judgesOfFeatures(repository, state, goal.checks, base.commit);
+  const last = unadopted(state);
+  const before = last && (await open(last.id));
+  const results = resultsAmong(goal.checks, before ? shownBy(before, base) : factsOf(state, base).featuresSeen);
+  const prepare = (started: Journal): void =>
+    started.emit({ type: 'inherited', results, leftovers: before?.leftovers ?? [] });
+  await startChild(step, contract, { judges, prepare });
 }
 
 /** Each starts from the run's own baseline, so the checks are not run once more for each. */
@@ -104,28 +113,15 @@ export async function judge(step: StepContext): Promise<void> {
   });
 }
 
-/** Part of the proof: every feature that passed must still pass, on a clean checkout. */
-export async function recheck(step: StepContext): Promise<void> {
-  const { context } = step;
-  const { state } = context.journal;
-  const head = headOf(state);
-  const outcome = await inCleanCheckout(step, head, 'checks', async (site) => {
-    const broken: NonNullable<ReturnType<typeof factsOf>['brokenFeatures']> = [];
-    for (const { name, run } of guardsOf(featuresWith(state, 'passed'))) {
-      const result = await runCommand(step, site, {
-        kind: 'check',
-        command: run,
-        folder: state.origin.folder,
-        log: `turn-${head.turn}-features`,
-      });
-      broken.push(...findingsOf({ ...result, check: 0 }).map((finding) => ({ ...finding, check: name })));
-    }
-    return broken;
-  });
-  if ('failure' in outcome) warn(context, `The features could not be checked. ${outcome.failure}`);
-  const broken =
-    'value' in outcome
-      ? outcome.value
-      : [{ check: 'the passed features', kind: 'unread', message: context.mask(outcome.failure) } as const];
-  context.journal.emit({ type: 'features-checked', tree: head.tree, broken });
+/** Runs the checks of the features that have passed, on a clean checkout. */
+export async function recheck(step: StepContext, { snapshot }: Extract<Step, { kind: 'recheck' }>): Promise<void> {
+  const { journal, mask } = step.context;
+  const { state } = journal;
+  const view = seenFrom(state, floorOf(state) ?? headOf(state));
+  const { checks } = view.goal;
+  const run = { view, log: `turn-${headOf(state).turn}-proof`, trusted: view.baseline ?? [] };
+  const outcome = await inCleanCheckout(step, snapshot, 'features', (site) => runSuite(step, site, run));
+  const results =
+    'value' in outcome ? outcome.value : checks.map((_, check) => ({ ...unrunnable(mask(outcome.failure)), check }));
+  journal.emit({ type: 'features-checked', tree: snapshot.tree, results: byCommand(checks, results) });
 }

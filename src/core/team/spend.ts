@@ -1,0 +1,19 @@
+import { plus } from '../agent.ts';
+import type { RunState } from '../state.ts';
+import type { Share } from './child.ts';
+
+/** Who did what at what cost, children included. One that is still going on counts as its kind, under its first agent. */
+export function spendByAgent({ calls, children }: RunState): Share[] {
+  const parts: Share[] = [
+    ...calls.map(({ role, agent, usage }) => ({ role, agent, calls: 1, usage })),
+    ...children.flatMap(({ kind, agent, usage, result }) => result?.spend ?? { role: kind, agent, calls: 1, usage }),
+  ];
+  const shares = new Map<string, Share>();
+  for (const part of parts) {
+    const key = `${part.role} ${part.agent}`;
+    const known = shares.get(key);
+    const spend = { tokens: part.usage.tokens ?? undefined, costUsd: part.usage.costUsd ?? undefined };
+    shares.set(key, known ? { ...known, calls: known.calls + part.calls, usage: plus(known.usage, spend) } : part);
+  }
+  return [...shares.values()];
+}

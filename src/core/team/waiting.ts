@@ -1,0 +1,28 @@
+// Waiting for a rate limit, by a run itself or through its children.
+import type { RunState } from '../state.ts';
+import type { Wait } from './child.ts';
+
+/** With a candidate proven, the others are given this long for a limit to lift. */
+const WORTH_WAITING_MS = 60_000;
+
+export function waitOf({ step, limit, childrenWait }: RunState): Wait | undefined {
+  return step?.kind === 'wait' ? { until: step.until, message: limit?.message ?? '' } : childrenWait;
+}
+
+/** The first limit to lift, if all the features and candidates that have not ended wait for one. `going` has their states. */
+export function commonWait({ children }: RunState, going: readonly RunState[]): Wait | undefined {
+  const waits = children
+    .filter(({ kind, result }) => kind !== 'helper' && !result)
+    .map(({ id }) => going.find((child) => child.id === id))
+    .map((child) => child && waitOf(child));
+  return waits.every((wait) => wait !== undefined) ? waits.sort((a, b) => a.until - b.until)[0] : undefined;
+}
+
+/** One candidate has passed, and all the rest would keep it waiting. */
+export function winnerKeptWaiting({ step, childrenWait, children, updatedAt }: RunState): boolean {
+  return (
+    step?.kind === 'candidates' &&
+    (childrenWait?.until ?? 0) - updatedAt > WORTH_WAITING_MS &&
+    children.some(({ kind, result }) => kind === 'candidate' && result?.passed)
+  );
+}
