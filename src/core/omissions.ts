@@ -4,7 +4,7 @@ import type { Ending } from './events.ts';
 import { compareScores } from './score.ts';
 import { bestOf, type RunState } from './state.ts';
 import { passingCandidates } from './team/judging.ts';
-import { bestHasFeatures, featureQuestions } from './team/plan.ts';
+import { bestHasFeatures, featureQuestions, startUpOf } from './team/plan.ts';
 import { count, listOf } from './text.ts';
 
 export function withOmissions(state: RunState, ending: Ending): Ending {
@@ -12,6 +12,7 @@ export function withOmissions(state: RunState, ending: Ending): Ending {
   const more = [
     belowBase(state),
     refusedFeatures(state),
+    withoutStartUp(state, ending),
     unchosen(state),
     ...featureQuestions(state).slice(0, 5),
     ...state.checkpoints.flatMap((each, at) =>
@@ -35,6 +36,14 @@ function belowBase(state: RunState): string | undefined {
 function refusedFeatures(state: RunState): string | undefined {
   const refusal = state.checkpoints.findLast(({ by }) => by === 'features')?.judgement?.refusal;
   return refusal && !bestHasFeatures(state) ? `The features’ work is not on the branch. ${refusal.reason}` : undefined;
+}
+
+/** Checks that pass in the agent's worktree and not for pawl would otherwise be a riddle. */
+function withoutStartUp(state: RunState, { outcome, budget }: Ending): string | undefined {
+  const stuck = (outcome === 'stalled' || budget === 'turns') && startUpOf(state) !== undefined;
+  return stuck
+    ? 'What the plan’s start-up script writes is not on the branch, and the goal’s checks run without it.'
+    : undefined;
 }
 
 function unchosen(state: RunState): string | undefined {

@@ -107,6 +107,7 @@ test('the start-up script cannot pass a holdout', async () => {
   const flags = ['--holdout', 'test -f node_modules/flag', '--max-turns', '1'];
   const run = await plan(p, p.agent('fix add mul neg'), [mend('add')], { setup }, ...flags);
   expect(run).toMatchObject({ outcome: 'over-budget', failures: [{ kind: 'holdout' }] });
+  expect(run.reason).toContain('the goal’s checks run without it');
 });
 
 test('a blocked feature’s question reaches a person, and their answer the feature', async () => {

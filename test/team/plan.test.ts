@@ -31,7 +31,7 @@ test('a feature that breaks one that passed has not passed', async () => {
   const p = project();
   const agent = p.agent('case $CALL in 1) fix add;; 2) fix mul; spoil add;; 3) fix add mul;; 4) fix neg;; esac');
   expectOutcome(await p.json(planned(p, agent)), 'met');
-  expect(agent.prompt(3)).toMatch(/only that: Mend mul.*passed feature "Mend add": ! grep -q 777 src\/add.js/s);
+  expect(agent.prompt(3)).toMatch(/only that: Mend mul.*passed feature \(Mend add\): ! grep -q 777 src\/add.js/s);
 });
 
 test('work toward the goal’s own checks cannot break a feature either', async () => {

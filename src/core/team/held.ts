@@ -19,7 +19,7 @@ export function guardsOf(state: RunState): Check[] {
   const byCommand = new Map(featuresWith(state, 'passed').map((feature) => [feature.check, feature]));
   return [...byCommand.values()].map(({ title, check }) => ({
     ...{ run: check, stage: 'test', held: true },
-    name: `the passed feature "${oneLine(title, 80)}": ${check}`,
+    name: `passed feature (${oneLine(title, 80)}): ${check}`,
   }));
 }
 
