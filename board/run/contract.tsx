@@ -26,7 +26,7 @@ export function Contract({ run: { contract, level, branch, base, report } }: { r
       <p className="goal">{text}</p>
       <Facts
         rows={{
-          Checks: codes(checks.map(({ name, run, generated, browser }) => (generated || browser ? name : run))),
+          Checks: codes(checks.map(({ name, run, held, browser }) => (held || browser ? name : run))),
           Holdouts: holdouts > 0 && `${holdouts}, hidden from the agents`,
           Metrics: codes(metrics.map(({ name, comparison, target }) => `${name} ${comparison} ${target}`)),
           Criteria: lines(contract.criteria.map((criterion) => `${criterion.id}: ${criterion.text}`)),
