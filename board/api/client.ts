@@ -10,11 +10,17 @@ export class ApiError extends Error {
 }
 
 export function token(): string {
-  return localStorage.getItem(KEY) ?? '';
+  return sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? '';
 }
 
+/** For this tab. */
 export function setToken(value: string): void {
-  localStorage.setItem(KEY, value);
+  sessionStorage.setItem(KEY, value);
+}
+
+/** For tabs to come. Trying the read-only link must not take an operator's token from them. */
+export function keepToken(operator: boolean): void {
+  if (operator || !localStorage.getItem(KEY)) localStorage.setItem(KEY, token());
 }
 
 /** Takes it out of the address, where it would be seen, copied and bookmarked. */

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
-import { ApiError, token } from '../api/client.ts';
+import { ApiError, keepToken, token } from '../api/client.ts';
 import { useLive } from '../api/live.ts';
 import { type Filter, useBoard, useMayAct, useSession } from '../api/queries.ts';
 import { Lanes } from '../lanes/lanes.tsx';
@@ -21,6 +21,7 @@ export function App(): ReactNode {
 
 function Gate(): ReactNode {
   const { error, data } = useSession();
+  useEffect(() => data && keepToken(data.access === 'operator'), [data]);
   if (error instanceof ApiError && error.status === 401) return <SignIn refused />;
   return error && !data ? <Fault error={error} /> : <Frame />;
 }

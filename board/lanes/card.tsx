@@ -5,10 +5,10 @@ import type { Card, Lane, Waiting } from '../../src/core/board/card.ts';
 import { Spend } from '../parts/meter.tsx';
 import { Pill, SourceLabel, Status } from '../parts/status.tsx';
 import { Time } from '../parts/time.tsx';
-import { agentName, baseName, count } from '../parts/words.ts';
+import { agentName, baseName, count, withoutCommand } from '../parts/words.ts';
 
 export function Progress({ card }: { card: Card }): ReactNode {
-  const { agent, turns, budget, failing, failingAtStart = 0, features, outcome } = card;
+  const { agent, turns, budget, failing, failingAtStart = 0, metric, features, outcome } = card;
   return (
     <>
       <span className="source" title={agent}>
@@ -20,7 +20,7 @@ export function Progress({ card }: { card: Card }): ReactNode {
       )}
       {!features && failing ? (
         <span className="failing">
-          {failingAtStart > failing ? `${failing} of ${failingAtStart} failing` : `${failing} failing`}
+          {metric ?? (failingAtStart > failing ? `${failing} of ${failingAtStart} failing` : `${failing} failing`)}
         </span>
       ) : null}
     </>
@@ -50,7 +50,7 @@ export function RunCard({ card, lane, several }: { card: Card; lane: Lane; sever
           </span>
         </span>
         <h3>{title || 'Untitled'}</h3>
-        {reason && !plain && <span className="reason">{reason}</span>}
+        {reason && !plain && <span className="reason">{withoutCommand(reason)}</span>}
         {state === 'running' && (summary ?? lastLine) && <code className="last-line">{summary ?? lastLine}</code>}
         <span className="row small progress">
           <Progress card={card} />

@@ -21,3 +21,8 @@ export function usageText({ tokens, costUsd }: Usage): string {
   const parts = [tokens !== null && `${formatCount(tokens)} tokens`, costUsd !== null && formatDollars(costUsd)];
   return parts.filter(Boolean).join(' · ') || 'not reported';
 }
+
+/** Without a last sentence that names the command for what a button here does. */
+export function withoutCommand(text: string): string {
+  return text.replace(/ To (hand it back|read or edit it): pawl \w+ \w+$/, '');
+}

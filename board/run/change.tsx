@@ -95,8 +95,10 @@ export function Files({
         </div>
       )}
       {data.files.map((file) => {
-        lines += file.added + file.removed + 10;
-        return <File key={file.path} id={id} file={file} first={lines <= LINES_OPEN} split={layout === 'Split'} />;
+        const size = file.added + file.removed + 10;
+        const first = lines + size <= LINES_OPEN;
+        lines += first ? size : 0;
+        return <File key={file.path} id={id} file={file} first={first} split={layout === 'Split'} />;
       })}
     </div>
   );

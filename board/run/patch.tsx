@@ -1,4 +1,4 @@
-import { type ReactElement, type ReactNode, useMemo } from 'react';
+import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import {
   Decoration,
   Diff,
@@ -19,6 +19,8 @@ import { keyed } from '../parts/panel.tsx';
 
 for (const language of [jsx, tsx, toml]) refractor.register(language);
 
+/** Drawing more at once would hold the page up. */
+const LINES_DRAWN = 800;
 /** Colouring more, or longer lines, is slow. */
 const COLOURED = { characters: 60_000, line: 1000, lastLine: 20_000 };
 const ALIASES: Record<string, string> = {
@@ -44,13 +46,30 @@ function tokensOf({ hunks }: FileData, path: string, patch: string): HunkTokens 
   return tokenize(hunks, { highlight: true, refractor: { highlight } as never, language, enhancers });
 }
 
-export default function Patch({ path, patch, split }: { path: string; patch: string; split: boolean }): ReactNode {
+export default function Patch({
+  path,
+  patch: whole,
+  split,
+}: {
+  path: string;
+  patch: string;
+  split: boolean;
+}): ReactNode {
+  const [most, setMost] = useState(LINES_DRAWN);
+  const lines = whole.split('\n');
+  const patch =
+    lines.length > most
+      ? `${lines
+          .slice(0, most)
+          .join('\n')
+          .replace(/\n@@[^\n]*$/, '')}\n`
+      : whole;
   const parts = useMemo(
     () => parseDiff(patch).map((file) => ({ file, tokens: tokensOf(file, path, patch) })),
     [path, patch],
   );
   // What git says of a file that is binary, a link or made executable is in no hunk.
-  const remarks = patch.match(/^(Binary files .* differ|(old|new) mode \d+|new file mode (?!100644)\d+)$/gm) ?? [];
+  const remarks = lines.filter((line) => /^(Binary files |(old|new) mode |new file mode (?!100644))/.test(line));
   return (
     <>
       {remarks.length > 0 && <pre className="remark">{remarks.join('\n')}</pre>}
@@ -64,6 +83,13 @@ export default function Patch({ path, patch, split }: { path: string; patch: str
           }
         </Diff>
       ))}
+      {lines.length > most && (
+        <p className="empty">
+          <button type="button" onClick={(): void => setMost(most + LINES_DRAWN)}>
+            Show more: {lines.length - most} lines are left
+          </button>
+        </p>
+      )}
     </>
   );
 }

@@ -36,12 +36,15 @@ function limitsOf({ contract: { budget }, usage, turns, workedMs, outcome }: Run
     ...limit('cost', 'Dollars', budget.costUsd, usage.costUsd, (amount) => String(Number(amount.toFixed(2)))),
     ...limit('tokens', 'Tokens', budget.tokens, usage.tokens, (amount) => amount.toLocaleString('en-US')),
     ...limit('time', 'Time', budget.timeMs, workedMs, formatDuration),
+    ...limit('files', 'Files', budget.files, 0),
+    ...limit('lines', 'Lines', budget.lines, 0),
     ...limit('agentTime', 'Agents’ time', budget.agentMs, outcome === 'over-budget' ? workedMs : 0, formatDuration),
   ];
 }
 
-function wordsFor(kind: ReplyKind, { card, outcome, approval }: RunView): [label: string, submit: string] {
-  if (kind === 'reject') return ['Why, for the record and for its loop’s memory', 'Reject'];
+function wordsFor(kind: ReplyKind, { card, outcome, approval, loop }: RunView): [label: string, submit: string] {
+  if (kind === 'reject')
+    return [loop ? 'Why, for the record and for its loop’s memory' : 'Why, for the record', 'Reject'];
   if (kind === 'note') return ['A note for its next turn', 'Send the note'];
   if (approval) return ['What should be different', 'Send back'];
   if (card.asks === 'answer') return ['Your answer', 'Answer and go on'];
@@ -51,16 +54,17 @@ function wordsFor(kind: ReplyKind, { card, outcome, approval }: RunView): [label
 interface Props {
   run: RunView;
   kind: ReplyKind;
-  /** Goes up whenever the person asks for the form, which then takes the cursor. */
-  asked: number;
+  /** A new one whenever the person asks for the form, which then takes the cursor. */
+  asked?: object;
+  onType(): void;
   busy: boolean;
   onSend(body: object): void;
   children: ReactNode;
 }
 
-export function Reply({ run, kind, asked, busy, onSend, children }: Props): ReactNode {
+export function Reply({ run, kind, asked, busy, onType, onSend, children }: Props): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => (asked > 0 ? field.current?.focus() : undefined), [asked]);
+  useEffect(() => (asked ? field.current?.focus() : undefined), [asked]);
   const limits = kind === 'resume' ? limitsOf(run) : [];
   const [label, submitLabel] = wordsFor(kind, run);
   const submit = (event: SubmitEvent<HTMLFormElement>): void => {
@@ -72,8 +76,8 @@ export function Reply({ run, kind, asked, busy, onSend, children }: Props): Reac
     onSend({ resume: { note: text, budget }, reject: { reason: text }, note: { text } }[kind]);
   };
   return (
-    <form className="stack" onSubmit={submit} onKeyDown={submitOnCtrlEnter}>
-      {(kind === 'reject' || run.offers.note) && (
+    <form className="stack" onSubmit={submit} onKeyDown={submitOnCtrlEnter} onInput={onType}>
+      {(kind !== 'resume' || run.offers.note) && (
         <label>
           {label}
           <textarea
@@ -91,7 +95,7 @@ export function Reply({ run, kind, asked, busy, onSend, children }: Props): Reac
           <summary>Budget, in all</summary>
           <div className="fields limits">
             {limits.map(({ key, label: name, present, raised }) => (
-              <label key={key} className={raised ? 'raised' : ''}>
+              <label key={`${key} ${present} ${raised}`} className={raised ? 'raised' : ''}>
                 {name} {raised && `(was ${present})`}
                 <input name={key} defaultValue={raised ?? present} autoComplete="off" />
               </label>

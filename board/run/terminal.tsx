@@ -10,6 +10,7 @@ import { Fault } from '../parts/fault.tsx';
 import { Panel } from '../parts/panel.tsx';
 
 const RETRY_MS = 1000;
+const UNDRAWN_CHARACTERS = 500_000;
 const FONT = '"JetBrains Mono", ui-monospace, monospace';
 
 /** Joins the run's terminal, again after a break, until the returned function is called. */
@@ -28,6 +29,7 @@ function join(id: string, box: HTMLElement): () => void {
   let timer: ReturnType<typeof setTimeout>;
   // Replayed output may hold questions to the terminal, whose answers must not be typed again.
   let replaying = true;
+  let undrawn = 0;
   const send = (message: object): void => {
     if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
   };
@@ -45,11 +47,16 @@ function join(id: string, box: HTMLElement): () => void {
       screen.reset();
       resize();
     };
-    socket.onmessage = ({ data }): void =>
+    socket.onmessage = ({ data }): void => {
+      undrawn += data.length;
+      // Joining again skips to the end of a flood.
+      if (undrawn > UNDRAWN_CHARACTERS) socket.close();
       screen.write(data, () => {
+        undrawn -= data.length;
         replaying = false;
         box.dataset.ready = '';
       });
+    };
     socket.onclose = (): void => {
       void queries.invalidateQueries({ queryKey: ['run', id] });
       timer = setTimeout(connect, RETRY_MS);
@@ -57,6 +64,11 @@ function join(id: string, box: HTMLElement): () => void {
   };
   connect();
   screen.onData((input) => !replaying && send({ input }));
+  screen.attachCustomKeyEventHandler(({ ctrlKey, shiftKey, code }) => {
+    const leaves = ctrlKey && shiftKey && code === 'Period';
+    if (leaves) document.querySelector<HTMLElement>('.tabs [aria-current]')?.focus();
+    return !leaves;
+  });
   screen.focus();
   const observer = new ResizeObserver(resize);
   observer.observe(box);
@@ -80,9 +92,16 @@ function Screen({ id }: { id: string }): ReactNode {
     return (): void => void joined.then((leave) => leave?.());
   }, [id]);
   return (
-    <div className="screen">
-      <div ref={box} />
-    </div>
+    <>
+      <div className="screen">
+        <div ref={box} />
+      </div>
+      <p className="small wide">
+        <kbd>Ctrl</kbd>
+        <kbd>Shift</kbd>
+        <kbd>.</kbd> leaves the terminal.
+      </p>
+    </>
   );
 }
 
@@ -96,7 +115,7 @@ export default function Terminal({ run: { id, terminal, state, contract, card } 
       <p className="muted">
         {state === 'running' && 'This stops the turn in hand and keeps its work. '}
         You get a terminal in the run’s worktree, outside any sandbox. When you hand it back, pawl checks what you did
-        and goes on.
+        and goes on. Edits to files that git ignores are not kept.
       </p>
       <Fault error={command.error} />
       <div className="row">

@@ -4,8 +4,8 @@ import {
   cardOf,
   type Lane,
   laneOf,
-  OVER_BUDGET_ASKS_MS,
   sourceOf,
+  UNMET_ASKS_MS,
   type Waiting,
   withPulse,
 } from '../core/board/card.ts';
@@ -55,7 +55,7 @@ export async function liveCard(host: Host, { id, card, driver }: StoredCard): Pr
 export function boardOf(project: Project, filter: CardFilter, done: number): Promise<Board> {
   return project.store.read(async (db) => {
     const now = Date.now();
-    const open = await openCards(db, filter, now - OVER_BUDGET_ASKS_MS, MOST_OPEN);
+    const open = await openCards(db, filter, now - UNMET_ASKS_MS, MOST_OPEN);
     const ended = await endedCards(db, filter, done + 1);
     const lanes: Board['lanes'] = { todo: [], running: [], 'needs-you': [], done: [] };
     for (const stored of new Map([...open, ...ended].map((each) => [each.id, each])).values()) {

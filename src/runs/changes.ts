@@ -8,7 +8,7 @@ import { type RunState, uncheckedWork } from '../core/state.ts';
 import { unadopted } from '../core/team/plan.ts';
 import { listOf } from '../core/text.ts';
 import { applyChange } from '../workspace/apply.ts';
-import { changesBetween, patchBetween } from '../workspace/objects.ts';
+import { changesBetween, patchBetween, readablePatch } from '../workspace/objects.ts';
 import { openRepository } from '../workspace/repository.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
@@ -56,7 +56,9 @@ export async function diffRun(host: Host, id: string, { turn, only, binary }: Di
   const before = only ? state.checkpoints[state.checkpoints.indexOf(checkpoint) - 1] : undefined;
   const base = before?.commit ?? state.origin.base;
   const [patch, changes] = await Promise.all([
-    patchBetween(repository, base, checkpoint.commit, binary ? ['--binary'] : []),
+    binary
+      ? patchBetween(repository, base, checkpoint.commit, ['--binary'])
+      : readablePatch(repository, base, checkpoint.commit).then((text) => Buffer.from(text)),
     changesBetween(repository, base, checkpoint.commit),
   ]);
   const guarded = new Set(checkpoint.protectedEdits.map(({ path }) => path));
@@ -113,7 +115,7 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
       `The change conflicts with your own in ${listOf(conflicts, 10)}, so nothing was applied.\nTo merge by hand, commit your work and run: ${pick}`,
     );
   }
-  journal.emit({ type: 'applied', commit });
+  if (commit !== origin.base) journal.emit({ type: 'applied', commit });
   await journal.flush();
   return {
     id,

@@ -5,9 +5,10 @@ import type { BudgetInput } from '../config/input.ts';
 import { budgetOf } from '../config/resolve.ts';
 import { type Locate, validate } from '../config/validate.ts';
 import { hasActed } from '../core/actions/flow.ts';
-import { asksForBudget, awaitsPerson, isLoopResult } from '../core/board/offers.ts';
+import { awaitsPerson, endedUnmet, isLoopResult } from '../core/board/offers.ts';
 import { InputError, OutsideError } from '../core/errors.ts';
 import type { Cause, Ending } from '../core/events.ts';
+import type { Budget } from '../core/goal.ts';
 import { EXIT_CODES } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { isAlive } from '../process/owner.ts';
@@ -30,14 +31,17 @@ export interface Resumption {
   tenure?: Tenure;
 }
 
-export async function resumeRun(
-  host: Host,
-  id: string,
-  { budget: given, note: written, locate, tenure: held }: Resumption,
-  watcher: Watcher,
-): Promise<RunState> {
-  const budget = budgetOf(validate({ budget: given }, locate));
-  const note = checkedNote(written);
+export function checkedResumption({ budget, note, locate }: Resumption): { budget: Partial<Budget>; note?: string } {
+  return { budget: budgetOf(validate({ budget }, locate)), note: checkedNote(note) };
+}
+
+/** Of a run that no process is driving. */
+function standingOf({ id, ending, queued }: RunState): string {
+  return `It is ${ending?.outcome ?? (queued ? 'queued' : 'interrupted')}: pawl show ${id}`;
+}
+
+export async function resumeRun(host: Host, id: string, given: Resumption, watcher: Watcher): Promise<RunState> {
+  const [{ budget, note }, held] = [checkedResumption(given), given.tenure];
   return takeOver(host, id, async (journal, driver) => {
     if (!held) await requireSay(host, journal.state, 'resume a run');
     requireLeft(host, journal.state);
@@ -101,7 +105,7 @@ export function approveRun(host: Host, id: string, watcher: Watcher, seen?: stri
           ? ending.reason
           : ending?.outcome === 'needs-human'
             ? `It needs an answer: pawl resume ${id} --note "…"`
-            : `It is ${ending?.outcome ?? 'interrupted'}: pawl show ${id}`;
+            : standingOf(journal.state);
       throw new InputError(`Run ${id} has nothing to approve. ${why}`);
     }
     if (journal.state.goal.sandbox) await requireSandbox(host.env);
@@ -119,12 +123,10 @@ export function rejectRun(host: Host, id: string, written?: string): Promise<Run
     await requireSay(host, journal.state, 'reject');
     if (journal.state.handedOver)
       throw new InputError(`A person has the worktree of run ${id}. To end it and keep their work: pawl stop ${id}`);
-    const { ending, branch } = journal.state;
+    const { branch } = journal.state;
     const waiting = awaitsPerson(journal.state);
-    if (!waiting && !isLoopResult(journal.state) && !asksForBudget(journal.state)) {
-      throw new InputError(
-        `Run ${id} is not waiting for a person. It is ${ending?.outcome ?? 'interrupted'}: pawl show ${id}`,
-      );
+    if (!waiting && !isLoopResult(journal.state) && !endedUnmet(journal.state)) {
+      throw new InputError(`Run ${id} is not waiting for a person. ${standingOf(journal.state)}`);
     }
     journal.emit({ type: 'rejected', reason: why });
     const reason = why ? `A person rejected it: ${why}` : 'A person rejected it.';

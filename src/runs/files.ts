@@ -5,7 +5,8 @@ import { InputError } from '../core/errors.ts';
 import { oneLine, plain } from '../core/text.ts';
 import { runFolder } from '../store/home.ts';
 
-export const PIECE_BYTES = 64_000;
+const PIECE_BYTES = 64_000;
+const AGENT_LOG = /-(build|repair|verify|report|plan|judge)\.log$/;
 
 export interface RunFile {
   /** Such as `0007-turn-2-repair.log`. */
@@ -71,7 +72,7 @@ function edgeNear(read: Buffer, wanted: number, line: number): number {
   return edge;
 }
 
-/** The last line that any of these runs has printed, and when. */
+/** When any of these runs last printed, and the line if an agent did. A check's last line seldom says anything. */
 export function lastOutput(home: string, ids: readonly string[]): { at: number; line: string } | undefined {
   const logs = ids.flatMap((id) => {
     const name = namesIn(runFolder(home, id)).findLast((each) => each.endsWith('.log'));
@@ -80,6 +81,7 @@ export function lastOutput(home: string, ids: readonly string[]): { at: number; 
     return stat?.isFile() ? { file, at: Math.round(stat.mtimeMs) } : [];
   });
   const [latest] = logs.sort((a, b) => b.at - a.at);
-  const line = latest && readPiece(latest.file, {}, 2000).text.trimEnd().split('\n').at(-1);
-  return latest && { at: latest.at, line: oneLine(line ?? '', 160) };
+  const line =
+    latest && AGENT_LOG.test(latest.file) && readPiece(latest.file, {}, 2000).text.trimEnd().split('\n').at(-1);
+  return latest && { at: latest.at, line: oneLine(line || '', 160) };
 }

@@ -1,8 +1,10 @@
 // The board's queries. Without a search, each reads a few rows through an index, however many runs there are.
 import { type SelectQueryBuilder, sql } from 'kysely';
-import type { Card } from '../core/board/card.ts';
+import { type Card, UNMET } from '../core/board/card.ts';
 import type { Db, Tables } from './schema.ts';
 import type { Driver } from './store.ts';
+
+const MOST_WORDS = 20;
 
 export interface CardFilter {
   /** Words that must all be in it. */
@@ -25,7 +27,7 @@ function matching(
   { search = '', repository, loop, outcome }: CardFilter,
 ): SelectQueryBuilder<Tables, 'runs', Row> {
   let query = db.selectFrom('runs').select(['id', 'card', 'owner']).where('parent', 'is', null);
-  for (const word of search.toLowerCase().split(/\s+/).filter(Boolean))
+  for (const word of search.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MOST_WORDS))
     query = query.where(sql<boolean>`words like ${`%${word.replace(/[!%_]/g, '!$&')}%`} escape '!'`);
   if (repository) query = query.where('repository', '=', repository);
   if (outcome) query = query.where('outcome', '=', outcome);
@@ -37,13 +39,13 @@ function stored({ id, card, owner }: Row): StoredCard {
   return { id, card: card ? JSON.parse(card) : undefined, driver: owner ? JSON.parse(owner) : undefined };
 }
 
-/** The runs that have not ended or wait for a person, and those that ran out of budget after `since`. */
+/** The runs that have not ended or wait for a person, and those that ended unmet after `since`. */
 export async function openCards(db: Db, filter: CardFilter, since: number, most: number): Promise<StoredCard[]> {
   const query = matching(db, filter).limit(most);
   return [
     ...(await query.where('outcome', 'is', null).execute()),
     ...(await query.where('outcome', '=', 'needs-human').execute()),
-    ...(await query.where('outcome', '=', 'over-budget').where('changed_at', '>', since).execute()),
+    ...(await query.where('outcome', 'in', UNMET).where('changed_at', '>', since).execute()),
   ].map(stored);
 }
 

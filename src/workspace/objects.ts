@@ -1,5 +1,6 @@
 // Reading and writing git objects, with no worktree involved.
 import path from 'node:path';
+import { mayHideText, partsOf, withHiddenText } from '../core/patches.ts';
 import type { Change } from '../core/scope.ts';
 import { withTempFolder } from './files.ts';
 import type { Repository } from './repository.ts';
@@ -121,4 +122,11 @@ export function commitTree(
     ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), '-m', message.replaceAll('\0', ''), tree],
     { env: identity },
   );
+}
+
+/** For a reviewer, who must see source that git takes for binary too. */
+export async function readablePatch(repository: Repository, from: string, to: string): Promise<string> {
+  const patch = (await patchBetween(repository, from, to)).toString();
+  if (!partsOf(patch).some(mayHideText)) return patch;
+  return withHiddenText(patch, (await patchBetween(repository, from, to, ['--text'])).toString());
 }

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { laneOf, OVER_BUDGET_ASKS_MS, SILENT_MS, sourceOf, withPulse } from '../../src/core/board/card.ts';
-import { forReview } from '../../src/core/board/review.ts';
+import { laneOf, SILENT_MS, sourceOf, UNMET_ASKS_MS, withPulse } from '../../src/core/board/card.ts';
+import { forReview, revealed } from '../../src/core/board/review.ts';
 import { readPiece } from '../../src/runs/files.ts';
 import { tempFolder } from '../support/project.ts';
 
@@ -19,9 +19,10 @@ test.each([
   [{ outcome: 'needs-human', source }, 'needs-you'],
   [{ outcome: 'over-budget' }, 'needs-you'],
   [{ outcome: 'over-budget', opinion: 'rejected' }, 'done'],
-  [{ outcome: 'over-budget', updatedAt: NOW - OVER_BUDGET_ASKS_MS }, 'done'],
+  [{ outcome: 'over-budget', updatedAt: NOW - UNMET_ASKS_MS }, 'done'],
   [{ outcome: 'over-budget', source }, 'done'],
-  [{ outcome: 'stalled' }, 'done'],
+  [{ outcome: 'stalled' }, 'needs-you'],
+  [{ outcome: 'stopped' }, 'done'],
 ])('%j is in the lane %s', (more, lane) => expect(laneOf(card(more), NOW)).toBe(lane));
 
 test.each([
@@ -65,3 +66,14 @@ test('a log’s pieces make up the whole, read from either end', () => {
     { seed: 7, numRuns: 200 },
   );
 });
+
+test.each(['\r', '\u2028'])('a header after %j in a file is part of that file', (gap) => {
+  const patch = `diff --git a/a b/a\n+// note${gap}diff --git a/x b/x\ndiff --git a/b b/b\n+steal()\n`;
+  expect(forReview([{ path: 'a' }, { path: 'b' }], patch)[1].patch).toContain('steal()');
+});
+
+test.each([
+  ['a\u200db\ufeff\u{e0041}', 'a‹U+200D›b‹U+FEFF›‹U+E0041›'],
+  ['👩‍💻 ❤️\tcafé\r\n', '👩‍💻 ❤️\tcafé\r\n'],
+  ['❤\u202e', '❤‹U+202E›'],
+])('%j is shown as %j', (text, shown) => expect(revealed(text)).toBe(shown));

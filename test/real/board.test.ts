@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { served } from '../support/api.ts';
 import { GATE, item, loopProject } from '../support/loops.ts';
 import { expectOutcome, QUICK, until } from '../support/project.ts';
-import { FEATURE, mend, planner } from '../support/team.ts';
+import { begun, FEATURE, mend, planner } from '../support/team.ts';
 import { openBoard } from './support/page.ts';
 
 const PHONE = { viewport: { width: 360, height: 740 }, colorScheme: 'dark' };
@@ -229,4 +229,33 @@ test('the page goes on after a restart of the server, and asks for a token that 
   await audit();
   // The browser itself logs each request that found no server, or was refused.
   faults.splice(0, faults.length, ...faults.filter((text) => !text.startsWith('Failed to load resource')));
+});
+
+test('nothing is approved by typing, or after it has changed unseen', async () => {
+  const p = loopProject();
+  const agent = p.agent(`${GATE}; fix add mul neg; { echo version-$CALL; seq 900; } > src/billing.js`);
+  const run = await begun(p, p.goalArgs(agent, '--check', QUICK));
+  const api = await served(p);
+  const { page, see, press, lane, tab } = await openBoard(api.link);
+  await lane('Running').getByText('Make the tests pass').click();
+  await press('Send a note');
+  await page.keyboard.type('Leave billing, ');
+  run.go();
+  await see('version-1');
+  await page.keyboard.type('it is a bad idea');
+  expect(await page.getByRole('textbox').first().inputValue()).toBe('Leave billing, it is a bad idea');
+  await press('Cancel');
+  await page.keyboard.type('a a ');
+
+  await tab('Diff');
+  await p.json(['resume', run.id, '--note', 'Again']);
+  await see('has changed since you opened this page');
+  await see('version-2');
+  await page.getByRole('button', { name: 'Show more' }).click();
+  await page.locator('.diff-code', { hasText: /^900$/ }).waitFor();
+  expect(await page.getByRole('button', { name: 'Approve' }).count()).toBe(0);
+  expectOutcome(await api.get(`runs/${run.id}`), 'needs-human');
+  await press('I have looked again');
+  await press('Approve');
+  await see('pawl apply');
 });

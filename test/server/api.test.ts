@@ -155,7 +155,7 @@ test('runs from a store of format 1 are on the board, and can be found', async (
 
 test('a diff has protected and sensitive files first, and a turn’s has only that turn', async () => {
   const p = project();
-  const first = `fix add; echo a > A.txt; mkdir src/auth; printf 'x \\342\\200\\256 y\\n' > src/auth/key.js; rm README.md; ln -s A.txt README.md`;
+  const first = `fix add; echo a > A.txt; mkdir src/auth; head -c 9000 /dev/urandom > blob; printf 'x\\0 \\342\\200\\256 y\\n' > src/auth/key.js; rm README.md; ln -s A.txt README.md`;
   const run = await p.quick(
     p.agent(`if [ $CALL = 1 ]; then ${first}; else fix mul neg; echo // >> test/neg.test.js; fi`),
   );
@@ -167,7 +167,8 @@ test('a diff has protected and sensitive files first, and a turn’s has only th
     ['A.txt', undefined],
   ]);
   for (const { path: file, patch } of files) expect(patch).toContain(`diff --git a/${file}`);
-  expect(files[1].patch).toContain('+x ‹U+202E› y');
+  expect(files[1].patch).toContain('+x‹U+0000› ‹U+202E› y');
+  expect(files.find(({ path: file }) => file === 'blob').patch).toContain('Binary files');
   expect((await api.get(`runs/${run.id}/diff?turn=2&only=true`)).files).toHaveLength(3);
   expect((await p.json(['diff', run.id, '--turn', '2', '--only'])).files).toHaveLength(3);
 });
@@ -192,6 +193,8 @@ test.each([
     }),
   );
   await until(() => p.note('left'), 'the command');
+  expect((await api.post(`runs/${id}/resume`, { budget: { turns: 'x' } })).status).toBe(400);
+  expect((await api.get(`runs/${id}`)).terminal).toBe(true);
   await end(p, api, id);
   await closed;
   await until(

@@ -12,8 +12,9 @@ export type Lane = (typeof LANES)[number];
 
 /** A run whose agent or check has printed nothing for this long is marked. */
 export const SILENT_MS = 120_000;
-/** A typed goal that ran out of budget asks for more for this long. */
-export const OVER_BUDGET_ASKS_MS = 86_400_000;
+export const UNMET: readonly Outcome[] = ['stalled', 'over-budget', 'agent-failed', 'check-broken'];
+/** A typed goal that ends in one of those asks for a person for this long. */
+export const UNMET_ASKS_MS = 86_400_000;
 
 export interface Source {
   kind: 'goal' | 'issue' | 'pull' | 'loop';
@@ -37,6 +38,8 @@ export interface Card extends Pick<RunResult, 'id' | 'repository' | 'usage' | 'o
   /** Failures at its best checkpoint, and at the start. */
   failing?: number;
   failingAtStart?: number;
+  /** Where only metrics are unmet, the first, as in "score 60, needs >= 90". */
+  metric?: string;
   /** `turns` is absent where it holds for each feature or candidate. */
   budget: { turns?: number; tokens: number; costUsd: number | null };
   /** The runs that work for it now. */
@@ -94,6 +97,7 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
     ),
     failing: reports ? undefined : bestOf(state).judgement?.failing,
     failingAtStart: reports ? undefined : state.checkpoints[0]?.judgement?.failing,
+    metric: metricOf(result),
     budget: {
       turns: reports || goal.plan || goal.fanout ? undefined : goal.budget.turns,
       ...{ tokens: goal.budget.tokens, costUsd: goal.budget.costUsd },
@@ -103,6 +107,12 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
     updatedAt: state.updatedAt,
     heardAt: state.activeAt,
   };
+}
+
+function metricOf({ failures }: RunResult): string | undefined {
+  const [first] = failures.every(({ kind }) => kind === 'metric') ? failures : [];
+  const { check, actual, expected = '' } = first ?? {};
+  return actual && oneLine(`${check?.slice(0, -expected.length)}${actual}, needs ${expected}`, 60);
 }
 
 function asksOf({ ending, handedOver }: RunState): Card['asks'] {
@@ -123,7 +133,7 @@ export function laneOf({ outcome, state, source, opinion, updatedAt }: Card, now
   // A loop takes up its own interrupted runs, and has its own budgets.
   const typed = source.loop === undefined;
   if (outcome === null) return state === 'interrupted' && typed ? 'needs-you' : 'running';
-  const asksForMore = outcome === 'over-budget' && typed && !opinion && now - updatedAt < OVER_BUDGET_ASKS_MS;
+  const asksForMore = UNMET.includes(outcome) && typed && !opinion && now - updatedAt < UNMET_ASKS_MS;
   return outcome === 'needs-human' || asksForMore ? 'needs-you' : 'done';
 }
 

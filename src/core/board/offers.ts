@@ -2,6 +2,7 @@
 import { hasActed } from '../actions/flow.ts';
 import { EXIT_CODES, type RunResult } from '../result.ts';
 import type { RunState } from '../state.ts';
+import { UNMET } from './card.ts';
 
 export interface Offers {
   approve: boolean;
@@ -27,9 +28,9 @@ export function awaitsPerson({ ending }: RunState): boolean {
   return ending?.outcome === 'needs-human' || ending?.cause === 'shutdown';
 }
 
-/** Rejecting it says that it will get no larger budget. */
-export function asksForBudget({ ending, order }: RunState): boolean {
-  return ending?.outcome === 'over-budget' && !order?.loop;
+/** Rejecting it says that a person has seen it, and will not send it on. */
+export function endedUnmet({ ending, order }: RunState): boolean {
+  return ending !== undefined && UNMET.includes(ending.outcome) && !order?.loop;
 }
 
 export function takeoverObstacle(state: RunState): string | undefined {
@@ -49,7 +50,7 @@ export function offersOf(state: RunState, result: RunResult): Offers {
   const resume = !parent && !live && !isFinished(state);
   return {
     approve: !parent && (unjudged || ending?.approval !== undefined),
-    reject: !parent && !handedOver && (unjudged || awaitsPerson(state) || (asksForBudget(state) && !opinion)),
+    reject: !parent && !handedOver && (unjudged || awaitsPerson(state) || (endedUnmet(state) && !opinion)),
     resume,
     note: live || (resume && !hasActed(state)),
     stop: !ending || handedOver,

@@ -1,4 +1,5 @@
 // A change as a person should read it: what can do most harm first, and nothing hidden in it.
+import { partsOf } from '../patches.ts';
 import type { Change } from '../scope.ts';
 
 /** A file's patch beyond this is left out, and so are all once together they pass the second. */
@@ -16,14 +17,10 @@ export interface ReviewedFile extends ChangedFile {
   patch: string | null;
 }
 
-/** `patch` has the files in their order, and two parts for one whose type has changed. */
+/** `patch` has the files in their order. */
 export function forReview(files: readonly ChangedFile[], patch: string): ReviewedFile[] {
-  const parts = new Map<string, string>();
-  for (const part of patch.split(/^(?=diff --git )/m)) {
-    const header = part.slice(0, part.indexOf('\n'));
-    parts.set(header, (parts.get(header) ?? '') + part);
-  }
-  const patches = [...parts.values()];
+  const patches = partsOf(patch);
+  if (patches.length !== files.length) throw new Error(`A patch of ${patches.length} files came for ${files.length}.`);
   const place = ({ care }: ChangedFile): number => (care ? Number(care === 'sensitive') : 2);
   let room = ALL_CHARACTERS;
   return files
@@ -36,10 +33,10 @@ export function forReview(files: readonly ChangedFile[], patch: string): Reviewe
     });
 }
 
-/** Characters that would reorder or hide code are spelled out. */
+/** Characters that would reorder or hide code are spelled out. Those that make up an emoji stay. */
 export function revealed(text: string): string {
   return text.replace(
-    /[^\P{Cc}\t\n\r]|\r(?!\n)|[\u200b\u2028-\u202e\u2060\u2066-\u2069]/gu,
-    (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
+    /[^\P{Cc}\t\n\r]|\r(?!\n)|[\u2028\u2029]|(?<!\p{Extended_Pictographic}\ufe0f?(?=\ufe0f|\u200d))\p{Default_Ignorable_Code_Point}/gu,
+    (character) => `‹U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}›`,
   );
 }

@@ -1,3 +1,4 @@
+import { partsOf } from '../../core/patches.ts';
 import { clip, listOf } from '../../core/text.ts';
 import { fenced } from './markdown.ts';
 
@@ -8,12 +9,12 @@ const FILE_CHARACTERS = 30_000;
 export function diffOf(patch: string, range: string, most = DIFF_CHARACTERS): string[] {
   const [shown, left]: [string[], string[]] = [[], []];
   let size = 0;
-  for (const file of patch.split(/^(?=diff --git )/m)) {
+  for (const file of partsOf(patch)) {
     const fits = file.length <= FILE_CHARACTERS && size + file.length <= most;
     if (fits) size += file.length;
     (fits ? shown : left).push(fits ? file : clip(file.slice(0, file.indexOf('\n')).replace(/^.* "?b\//, ''), 200));
   }
   const rest =
     left.length > 0 ? [`Too long to show: ${listOf(left, 50)}. Read them with \`git diff ${range} -- PATH\`.`] : [];
-  return [fenced(shown.join(''), 'diff'), ...rest];
+  return [fenced(shown.join('').replaceAll('\0', '␀'), 'diff'), ...rest];
 }

@@ -6,7 +6,7 @@ import { candidateContract, featureContract } from '../../core/team/contracts.ts
 import { byCommand, floorOf, resultsAmong, seenFrom, shownBy } from '../../core/team/held.ts';
 import { CHOICE_SCHEMA, passingCandidates, readChoice } from '../../core/team/judging.ts';
 import { featuresOf, keyOf, PLAN_SCHEMA, readPlan, tipOf, unadopted } from '../../core/team/plan.ts';
-import { patchBetween } from '../../workspace/objects.ts';
+import { readablePatch } from '../../workspace/objects.ts';
 import { resumeChild, startChild } from '../children.ts';
 import type { StepContext } from '../context.ts';
 import { converse, type Errand, mayNotCall } from '../converse.ts';
@@ -103,7 +103,7 @@ export async function judge(step: StepContext): Promise<void> {
   const entries = await Promise.all(
     passingCandidates(state).map(async (child) => ({
       child,
-      patch: (await patchBetween(repository, state.origin.tree, child.result.tree)).toString(),
+      patch: await readablePatch(repository, state.origin.tree, child.result.tree),
     })),
   );
   const prompt: Errand['prompt'] = ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer);

@@ -4,7 +4,7 @@ import { readVerdict, VERDICT_SCHEMA } from '../../core/proof/verdict.ts';
 import { agentFor } from '../../core/roles.ts';
 import { screenshotsOf } from '../../core/screenshots.ts';
 import { headOf } from '../../core/state.ts';
-import { patchBetween } from '../../workspace/objects.ts';
+import { readablePatch } from '../../workspace/objects.ts';
 import { type StepContext, warn } from '../context.ts';
 import { converse, mayNotCall } from '../converse.ts';
 import { verifyPrompt } from '../prompts/verify.ts';
@@ -18,7 +18,7 @@ export async function verify(step: StepContext): Promise<void> {
   if (await mayNotCall(context, 'verify')) return;
   const { state } = context.journal;
   const head = headOf(state);
-  const patch = (await patchBetween(context.repository, state.origin.tree, head.tree)).toString();
+  const patch = await readablePatch(context.repository, state.origin.tree, head.tree);
   const shown = screenshotsOf(state, head)
     .filter(({ file }) => fs.existsSync(file))
     .slice(-MOST_IMAGES);

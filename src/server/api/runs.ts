@@ -17,7 +17,7 @@ import type { RunResult } from '../../core/result.ts';
 import { liveCard } from '../../loops/board.ts';
 import { settleAfter } from '../../loops/settle.ts';
 import { diffRun } from '../../runs/changes.ts';
-import { rejectRun, stopRun } from '../../runs/control.ts';
+import { checkedResumption, rejectRun, stopRun } from '../../runs/control.ts';
 import { detached } from '../../runs/detach.ts';
 import { filesOf, pathOf, type RunFile, readPiece } from '../../runs/files.ts';
 import { noSuchRun } from '../../runs/journal.ts';
@@ -109,6 +109,8 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
     })
     .post('/:id/resume', async (http) => {
       const given = await bodyOf(http, INPUTS.resume);
+      // What is refused must not cost the person their terminal.
+      checkedResumption(given);
       await terminals.close(idOf(http));
       await detached(env, { kind: 'resume', id: idOf(http), ...given });
       return standing(http, 202);
