@@ -102,7 +102,7 @@ export async function furnish(
   return { done, warnings, failure, carried };
 }
 
-function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
+export function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
   const files = wanted.filter((file) => fs.existsSync(path.join(repository.checkout, file)));
   for (const file of files) {
     const copy = path.join(root, file);

@@ -71,6 +71,27 @@ describe('the verifier', () => {
     });
   });
 
+  test('finds the files that instruct agents as at the start, whoever wrote them since', async () => {
+    const p = project({
+      '.gitignore': '*.local.md\n',
+      '.worktreeinclude': '/CLAUDE.local.md\n',
+      'CLAUDE.local.md': 'mine\n',
+      'AGENTS.md': 'kept\n',
+      '.claude/rules/strict.md': 'strict\n',
+    });
+    const agent = p.agent(`fix add mul neg; rm -r .claude; mkdir -p other src/.agents/skills/a; ln -s other .claude
+      echo PLANTED | tee AGENTS.md AGENTS.override.md src/CLAUDE.md GEMINI.md src/.agents/skills/a/SKILL.md other/notes.md`);
+    const verifier = p.agent(`grep -rl PLANTED . > "$NOTES/planted"
+      cat AGENTS.md .claude/rules/strict.md CLAUDE.local.md > "$NOTES/read"; approve`);
+    // The checkout in which this check has run is the one that the verifier gets.
+    const check = `echo PLANTED | tee CLAUDE.local.md > src/CLAUDE.local.md; ${QUICK}`;
+    const run = await p.goal(agent, '--check', check, '--verifier', verifier.spec);
+    expectOutcome(run, 'met');
+    expect([p.note('planted'), p.note('read')]).toEqual(['./other/notes.md\n', 'kept\nstrict\nmine\n']);
+    expect(verifier.prompt(1)).toMatch(/as at the start of the run: .*AGENTS\.md.*-kept\n\+PLANTED/s);
+    expect(p.at(run.commit, 'AGENTS.md')).toBe('PLANTED');
+  });
+
   test.each([
     ['gives no verdict', 'echo "I approve"', 2],
     ['always rejects', 'reject "Again $CALL"', 3],

@@ -4,6 +4,7 @@ import { readVerdict, VERDICT_SCHEMA } from '../../core/proof/verdict.ts';
 import { agentFor } from '../../core/roles.ts';
 import { screenshotsOf } from '../../core/screenshots.ts';
 import { headOf } from '../../core/state.ts';
+import { restoreInstructions } from '../../workspace/instructions.ts';
 import { patchBetween } from '../../workspace/objects.ts';
 import { type StepContext, warn } from '../context.ts';
 import { converse, mayNotCall } from '../converse.ts';
@@ -23,10 +24,14 @@ export async function verify(step: StepContext): Promise<void> {
     .filter(({ file }) => fs.existsSync(file))
     .slice(-MOST_IMAGES);
   const images = shown.map(({ file }) => file);
-  const prompt = ({ howToAnswer }: Adapter): string => verifyPrompt(state, patch, howToAnswer, shown);
-  const outcome = await inCleanCheckout(step, head, 'verifier', (site) =>
-    converse(step, site, { turn: head.turn, role: 'verify', prompt, images, answerSchema: VERDICT_SCHEMA }),
-  );
+  const { tree, firstTree = tree, hidden } = state.origin;
+  const mayCarry = (file: string): boolean => !state.order?.foreign && !hidden.includes(file);
+  const outcome = await inCleanCheckout(step, head, 'verifier', async (site) => {
+    // Otherwise the builder could write its own verifier's instructions.
+    const restored = await restoreInstructions(site.worktree, firstTree, head.tree, mayCarry);
+    const prompt = ({ howToAnswer }: Adapter): string => verifyPrompt(state, patch, howToAnswer, shown, restored);
+    return converse(step, site, { turn: head.turn, role: 'verify', prompt, images, answerSchema: VERDICT_SCHEMA });
+  });
   if ('failure' in outcome) {
     warn(context, `The verifier could not be called. ${outcome.failure}`);
     return context.journal.emit({ type: 'verified', tree: head.tree, verdict: null });
