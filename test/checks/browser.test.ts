@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { isIgnored } from '../../src/checks/browser/errors.ts';
 import { withVisit } from '../../src/checks/browser/read-visit.ts';
 import { validate } from '../../src/config/validate.ts';
 import { passes } from '../../src/core/check-result.ts';
@@ -151,3 +152,10 @@ describe('before any agent is called', () => {
     ]);
   });
 });
+
+test.each([
+  ['404', 'http://127.0.0.1:40412/app.js', false],
+  ['404', 'GET http://[::1]:40412/api answered 500.', false],
+  ['404', 'GET http://127.0.0.1:40412/api answered 404.', true],
+  ['localhost:9000', 'GET http://localhost:9000/track failed', true],
+])('ignoring %s hides "%s": %s', (part, text, hidden) => expect(isIgnored([part], [text])).toBe(hidden));

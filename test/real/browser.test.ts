@@ -77,20 +77,27 @@ test('the worked example: a dead button is caught, mended, and shown to the veri
 
 test('each way in which an app or a page fails comes back as data', async () => {
   const { failuresOf } = shop({
-    'public/bad.html': '<h1>Bad</h1><script src="/bad.js"></script>',
+    'public/bad.html':
+      '<link rel=icon href="/vite.svg"><link rel=icon href="/favicon.ico?v=2"><h1>Bad</h1><script src="/bad.js"></script>',
     'public/bad.js': `console.warn('only a warning');
       console.error('no prices');
       console.error('known noise');
       fetch('/api/prices').then(() => missing());`,
+    'public/hasty.html': '<button>Add</button><img src="/icon.svg">',
+    'hasty.mjs': `export default async (page) => {
+      await page.getByRole('button').click();
+      page.getByText('1 in the cart').waitFor({ timeout: 0 });
+    };`,
     'bad.cjs': `module.exports = async (page) => {
       require('node:assert').strictEqual(await page.textContent('h1'), 'Good');
     };`,
   });
-  const [crashed, silent, absent, bad] = await failuresOf(
+  const [crashed, silent, absent, bad, hasty] = await failuresOf(
     { start: 'echo "no database" > /dev/stderr; exit 3' },
     { start: 'echo compiling; sleep 600', readyTimeout: '1s' },
     { start: SERVE, url: '/nowhere' },
     { start: SERVE, url: 'http://127.0.0.1:$PORT/bad.html', steps: 'bad.cjs', ignore: 'noise' },
+    { start: SERVE, url: '/hasty.html', steps: 'hasty.mjs' },
   );
   const unopened = (message) => [{ test: 'the page opens', message: expect.stringMatching(message) }];
   expect(crashed).toMatchObject(unopened(/exited with 3 before it answered.*\nno database$/));
@@ -101,6 +108,15 @@ test('each way in which an app or a page fails comes back as data', async () => 
     { file: 'public/bad.js', line: 2, message: 'Console error: no prices' },
     { message: 'GET /api/prices answered 404.' },
     { file: 'public/bad.js', line: 4, message: 'Uncaught ReferenceError: missing is not defined' },
+  ]);
+  expect(hasty).toMatchObject([
+    {
+      test: 'the steps pass',
+      file: 'hasty.mjs',
+      line: 3,
+      message: expect.stringContaining('still running; add await'),
+    },
+    { message: 'GET /icon.svg answered 404.' },
   ]);
 });
 

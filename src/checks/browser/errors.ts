@@ -6,6 +6,18 @@ import type { PageError } from './job.ts';
 const MOST_ERRORS = 50;
 const MOST_CHARACTERS = 600;
 const FRAME = /^\s+at (?:.*\()?(https?:\/\/\S+?):(\d+):\d+\)?$/m;
+const PORT = /(?<=:\/\/[^\s/]+):\d+/g;
+const ICON = /icon|\.(ico|svg|png|gif|jpe?g|webp|avif)$/i;
+
+/** A port counts only for a text that names one, or `404` would hide every error of an app on port 40412. */
+export function isIgnored(ignore: readonly string[], texts: readonly string[]): boolean {
+  return ignore.some((part) => texts.some((text) => (/:\d/.test(part) ? text : text.replace(PORT, '')).includes(part)));
+}
+
+/** The browser fetches a tab's icon for itself. A picture in the page has the type `image`. */
+function isIcon(request: Request): boolean {
+  return request.resourceType() === 'other' && ICON.test(new URL(request.url()).pathname);
+}
 
 /** The list fills as errors come, with each of them once. */
 export function watchErrors(context: BrowserContext, origin: string, ignore: readonly string[]): PageError[] {
@@ -13,7 +25,7 @@ export function watchErrors(context: BrowserContext, origin: string, ignore: rea
   // The port differs from run to run, and would make the same failure look like a new one.
   const local = (text: string): string => text.replaceAll(`${origin}/`, '/');
   const add = (text: string, url = '', line?: number): void => {
-    if (errors.length >= MOST_ERRORS || ignore.some((part) => text.includes(part) || url.includes(part))) return;
+    if (errors.length >= MOST_ERRORS || isIgnored(ignore, [text, url])) return;
     const error = { message: clip(local(text), MOST_CHARACTERS), ...(url && { source: local(url), line }) };
     if (!errors.some((other) => JSON.stringify(other) === JSON.stringify(error))) errors.push(error);
   };
@@ -32,12 +44,13 @@ export function watchErrors(context: BrowserContext, origin: string, ignore: rea
     add(`Uncaught ${name || 'error'}: ${message}`, url, Number(line));
   });
   context.on('response', (response) => {
-    if (response.status() >= 400) add(`${named(response.request())} answered ${response.status()}.`);
+    if (response.status() >= 400 && !isIcon(response.request()))
+      add(`${named(response.request())} answered ${response.status()}.`);
   });
   context.on('requestfailed', (request) => {
     const reason = request.failure()?.errorText;
     // Leaving a page aborts what it was loading.
-    if (reason !== 'net::ERR_ABORTED') add(`${named(request)} failed: ${reason}.`);
+    if (reason !== 'net::ERR_ABORTED' && !isIcon(request)) add(`${named(request)} failed: ${reason}.`);
   });
   context.on('page', (page) => page.on('crash', () => add('The page crashed.')));
   return errors;

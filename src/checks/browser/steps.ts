@@ -1,9 +1,12 @@
 // Loads and runs the user's own Playwright code.
 import fs from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { Page } from 'playwright-core';
 import { errorMessage } from '../../core/errors.ts';
 import { type RecordedError, recordError } from '../machine/record.ts';
+
+const UNAWAITED = 'When the steps ended, a Playwright call was still running; add await.';
 
 export interface Tools {
   screenshot(name: string): Promise<void>;
@@ -22,17 +25,31 @@ export async function loadSteps(file: string): Promise<Steps | string> {
   }
 }
 
-/**
- * Runs the steps and then `settle`, and returns the first thing that was thrown. That may be from a listener, or from
- * a call that the steps did not await.
- */
-export function runSteps(steps: () => unknown, settle: () => Promise<void>): Promise<RecordedError | undefined> {
-  return new Promise((resolve) => {
-    const fail = (thrown: unknown): void => resolve(recordError(thrown, false));
+export interface StepsRun {
+  /** The first thing that was thrown. That may be from a listener, or from a call that the steps did not await. */
+  failure?: RecordedError;
+  /** The same for the time since, up to the end of `close`, which rejects every call that is still running. */
+  failureBy(close: () => Promise<void>): Promise<RecordedError | undefined>;
+}
+
+/** Runs the steps and then `settle`, until the first failure. */
+export async function runSteps(steps: () => unknown, settle: () => Promise<void>): Promise<StepsRun> {
+  let first: RecordedError | undefined;
+  await new Promise<void>((resolve) => {
+    const fail = (thrown: unknown): void => {
+      first ??= recordError(thrown, false);
+      resolve();
+    };
     process.on('uncaughtException', fail).on('unhandledRejection', fail);
-    Promise.resolve()
-      .then(steps)
-      .then(settle)
-      .then(() => resolve(undefined), fail);
+    Promise.resolve().then(steps).then(settle).then(resolve, fail);
   });
+  return {
+    failure: first,
+    async failureBy(close: () => Promise<void>): Promise<RecordedError | undefined> {
+      await close();
+      // Node tells of an unhandled rejection only once the promises of that moment have run.
+      await setImmediate();
+      return first && { ...first, message: `${UNAWAITED}\n${first.message}` };
+    },
+  };
 }

@@ -1,6 +1,6 @@
 // One browser check, from the app's start to the last screenshot.
 import path from 'node:path';
-import type { Browser, Page } from 'playwright-core';
+import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { addressOf } from '../../core/browser.ts';
 import { errorMessage } from '../../core/errors.ts';
 import { clip, oneLine } from '../../core/text.ts';
@@ -64,7 +64,7 @@ async function browse(browser: Browser, job: Job, address: string, steps: Steps 
   const unopened = await open(page, address, job);
   // The first input ends the measuring of LCP, so the page is left to paint before the steps begin.
   await settle();
-  const failedStep = steps && !unopened ? await runSteps(() => steps(page, { screenshot }), settle) : undefined;
+  const run = steps && !unopened ? await runSteps(() => steps(page, { screenshot }), settle) : undefined;
   // Taken now, because a screenshot and the closing disturb the page.
   const seen = unopened ? { errors: [], vitals: {} } : { errors: [...errors], vitals: vitals() };
   if (await isFrozen(page, job.stepMs)) {
@@ -72,12 +72,21 @@ async function browse(browser: Browser, job: Job, address: string, steps: Steps 
       ...seen,
       errors: [...seen.errors, { message: 'The page has stopped responding.' }],
       unopened,
-      failedStep,
+      failedStep: run?.failure,
       screenshots,
     };
   }
   await shoot('end').catch((error) => console.log(`[no screenshot: ${oneLine(errorMessage(error), 200)}]`));
+  const failedStep = run?.failure ?? (await run?.failureBy(() => close(browser, context)));
   return { ...seen, unopened, failedStep, screenshots };
+}
+
+async function close(browser: Browser, context: BrowserContext): Promise<void> {
+  // A route's handler may be at work for a page that polls, and nothing could have awaited it.
+  const routers = [context, ...context.pages()];
+  await Promise.allSettled(routers.map((each) => each.unrouteAll({ behavior: 'ignoreErrors' })));
+  await context.close().catch(() => {});
+  await browser.close();
 }
 
 /** Why the page did not open, if it did not. */
