@@ -11,6 +11,8 @@ export type AgentEvent =
   | { type: 'doing'; text: string }
   | { type: 'ran'; command: string; output: string }
   | { type: 'edited' }
+  /** The agent is at work, with nothing to show yet. It keeps the call from being cut as silent. */
+  | { type: 'alive' }
   /** The role's answer, not yet validated. The last one counts. */
   | { type: 'answer'; value: unknown }
   /** The call has failed. pawl ends the process at once for `auth` and `rate-limit`. */
@@ -81,6 +83,8 @@ export interface Adapter {
   howToAnswer: string;
   /** Whether the CLI reads the AGENTS.md of this worktree by itself. If not, or without this, the prompt has it. */
   readsAgentsFile?(cwd: string): boolean;
+  /** Files of a checkout, from its root, beside which the CLI is not started, and the words that say so. */
+  refuses?: { filesIn(cwd: string): string[]; why(files: string[]): string };
   needs(env: Env, argument?: string): Needs;
   /** Quick, and never calls a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;

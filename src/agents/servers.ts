@@ -1,6 +1,8 @@
 // The MCP servers of a call, in forms that keep their secrets off every command line.
+import path from 'node:path';
 import type { McpServer } from '../core/agent.ts';
 import { shellQuote } from '../core/text.ts';
+import { type Env, isProgram, which } from '../process/which.ts';
 import type { Request } from './adapter.ts';
 import { writePrivate } from './scratch.ts';
 
@@ -22,6 +24,19 @@ export function serversFile(scratch: string, servers: [name: string, server: Mcp
   if (servers.length === 0) return undefined;
   const typed = servers.map(([name, server]) => [name, 'url' in server ? { type: 'http', ...server } : server]);
   return writePrivate(scratch, 'mcp.json', { mcpServers: Object.fromEntries(typed) });
+}
+
+/** The program that a server needs and that is not there. Of a command line, only a plain one is judged. */
+export function missingProgram(server: McpServer, cwd: string, env: Env): string | undefined {
+  if ('url' in server) return undefined;
+  const [flag, line = ''] = server.args;
+  const shell = server.command === '/bin/sh' && flag === '-c';
+  const program = shell ? /^(?:exec +)?([\w./-]+)(?: [^;&|\n]*)?$/.exec(line)?.[1] : server.command;
+  if (!program) return undefined;
+  const found = program.includes('/')
+    ? isProgram(path.resolve(cwd, program))
+    : which(program, { ...env, ...server.env });
+  return found ? undefined : program;
 }
 
 export function mapValues(values: Record<string, string>, change: (value: string, at: number) => string): object {

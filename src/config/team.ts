@@ -8,6 +8,12 @@ const MOST_CANDIDATES = 16;
 const MOST_CHILDREN = 20;
 /** A comma that is followed by another agent. One inside a command is not. */
 const RUNG = /\s*,\s*(?=(?:claude|codex|gemini|opencode)(?:$|[:,])|cmd:|acp:)/;
+const VARIABLE = /\$\{\w+\}/;
+/** Whatever is in an argument or an address shows in the list of processes, so no secret is put there. */
+const UNFILLED = {
+  url: '"url" cannot hold a variable. Put it in "headers"',
+  args: '"args" cannot hold a variable. Put it in "env", or write the server as one command line for the shell',
+};
 
 /** One agent, or several from the cheapest up. */
 export const ladder = (): Value<string[]> =>
@@ -36,14 +42,15 @@ const server = either<McpServer>(
       }),
       ({ command, args = [], env = {}, url, headers = {} }, refuse): McpServer => {
         if (Boolean(command) === Boolean(url)) return refuse('an MCP server needs "command" or "url"');
+        if (args.some((arg) => VARIABLE.test(arg))) return refuse(UNFILLED.args);
+        if (VARIABLE.test(url ?? '')) return refuse(UNFILLED.url);
         return command ? { command, args, env } : { url: url ?? '', headers };
       },
     ),
-    refined(
-      text('a command or an address'),
-      (line): McpServer =>
-        /^https?:\/\//.test(line) ? { url: line, headers: {} } : { command: '/bin/sh', args: ['-c', line], env: {} },
-    ),
+    refined(text('a command or an address'), (line, refuse): McpServer => {
+      if (!/^https?:\/\//.test(line)) return { command: '/bin/sh', args: ['-c', line], env: {} };
+      return VARIABLE.test(line) ? refuse(UNFILLED.url) : { url: line, headers: {} };
+    }),
   ],
   (input) => (isTable(input) ? 0 : 1),
 );

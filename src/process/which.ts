@@ -12,7 +12,7 @@ export function which(program: string, env: Env): string | undefined {
     .find(isProgram);
 }
 
-function isProgram(file: string): boolean {
+export function isProgram(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.X_OK);
     return fs.statSync(file).isFile();

@@ -92,7 +92,7 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
       answerSchema,
       costLeftUsd,
       images,
-      mcp: { ...serversOf(context), ...(line && { pawl: line.server }) },
+      mcp: { ...serversOf(context, site), ...(line && { pawl: line.server }) },
       confined: confine !== undefined,
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { CLI_NAMES, firstAgentOnPath, installedAgent } from '../agents/registry.ts';
+import { agentOf, CLI_NAMES, firstAgentOnPath, installedAgent } from '../agents/registry.ts';
 import type { Layers } from '../config/layers.ts';
 import { goalOf } from '../config/resolve.ts';
 import { type Roles, rolesOf, specsOf } from '../config/roles.ts';
@@ -20,6 +20,7 @@ import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
 import { findCheckout, type Place, snapshotCheckout } from '../workspace/checkout.ts';
 import { realPath } from '../workspace/files.ts';
+import { hasPath } from '../workspace/objects.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
 import { survey } from './survey.ts';
 
@@ -74,6 +75,7 @@ export async function draftRun(
   const start = base
     ? { base: base.commit, tree: base.tree, uncommitted: false }
     : await snapshotCheckout(repository, hidden);
+  if (!base) await requireNoRefusal(specsOf(roles), repository, start.tree);
   const origin = { ...place, hidden, holdoutPaths, ...start };
   return { goal: { ...goal, checks }, origin, accounts, judges, repository, warnings };
 }
@@ -93,6 +95,18 @@ async function accountsOf(roles: Roles, env: Env): Promise<Record<string, Accoun
     return [spec, await adapter.account(argument, env)] as const;
   });
   return Object.fromEntries(await Promise.all(accounts));
+}
+
+/** A verifier's refusal would otherwise come after all the builder's work. A file that git ignores is not in `tree`. */
+async function requireNoRefusal(specs: string[], repository: Repository, tree: string): Promise<void> {
+  for (const spec of specs) {
+    const { refuses } = (await agentOf(spec)).adapter;
+    if (!refuses) continue;
+    const files: string[] = [];
+    for (const file of refuses.filesIn(repository.checkout))
+      if (await hasPath(repository, tree, file)) files.push(file);
+    if (files.length > 0) throw new InputError(refuses.why(files));
+  }
 }
 
 /** A slip in a command would otherwise look like a failure, and an agent would be paid to mend it. */

@@ -2,13 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Adapter } from '../agents/adapter.ts';
+import { missingProgram } from '../agents/servers.ts';
 import type { McpServer } from '../core/agent.ts';
 import type { Goal } from '../core/goal.ts';
 import { isForgeCredential } from '../core/loops/variables.ts';
 import { clip } from '../core/text.ts';
 import { readObjects } from '../workspace/objects.ts';
 import { foldersDownTo } from '../workspace/packages/plan.ts';
-import { type Context, warn } from './context.ts';
+import { type Context, type Site, warn } from './context.ts';
 import { fenced, section } from './prompts/markdown.ts';
 
 const INSTRUCTION_CHARACTERS = 32_000;
@@ -74,7 +75,7 @@ export function keepSkills(drafted: Goal, held: Goal): void {
 }
 
 /** `${NAME}` is filled in at each call, so that no secret is in the journal. */
-export function serversOf(context: Context): Record<string, McpServer> {
+export function serversOf(context: Context, { worktree, env }: Site): Record<string, McpServer> {
   const { goal, order } = context.journal.state;
   const filled = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(
@@ -90,11 +91,14 @@ export function serversOf(context: Context): Record<string, McpServer> {
       warn(context, `An MCP server asks for ${name}, which ${withheld ? 'no agent gets here' : 'is not set'}.`);
     return value ?? '';
   };
-  const servers = Object.entries(order?.foreign ? {} : (goal.mcp ?? {}));
-  return Object.fromEntries(
-    servers.map(([name, server]) => [
-      name,
-      'url' in server ? { ...server, headers: filled(server.headers) } : { ...server, env: filled(server.env) },
-    ]),
-  );
+  const servers = Object.entries(order?.foreign ? {} : (goal.mcp ?? {})).map(([name, server]): [string, McpServer] => [
+    name,
+    'url' in server ? { ...server, headers: filled(server.headers) } : { ...server, env: filled(server.env) },
+  ]);
+  // The CLIs go on without a server that does not start, and do not say so.
+  for (const [name, server] of servers) {
+    const program = missingProgram(server, worktree.root, env);
+    if (program) warn(context, `The MCP server "${name}" needs ${program}, which is not installed.`);
+  }
+  return Object.fromEntries(servers);
 }

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { acp } from '../../src/agents/acp/adapter.ts';
+import { takeTurn } from '../../src/agents/acp/session.ts';
+import { updateReader } from '../../src/agents/acp/updates.ts';
 import type { AgentEvent, Request } from '../../src/agents/adapter.ts';
 import { callAgent } from '../../src/agents/call.ts';
 import { shellQuote } from '../../src/core/text.ts';
@@ -120,4 +122,36 @@ test.each([
   ['echo hello', /Does it speak ACP/],
 ])('tells that `%s` is no ACP agent', async (argument, message) => {
   expect((await call([''], { argument })).end).toEqual({ kind: 'other', message: expect.stringMatching(message) });
+});
+
+function fakeClock() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+test.each(['agent_thought_chunk', 'agent_message_chunk'] as const)(
+  'a stream of %s has a heartbeat',
+  (sessionUpdate) => {
+    fakeClock();
+    const { read } = updateReader(() => {});
+    const events = Array.from({ length: 20 }, () => {
+      vi.advanceTimersByTime(100);
+      return read({ sessionUpdate, content: { type: 'text', text: 'word ' } });
+    });
+    expect(events.flat()).toEqual(Array(4).fill({ type: 'alive' }));
+  },
+);
+
+test('gives up on a command that does not answer initialize', async () => {
+  fakeClock();
+  const mute = { readable: new ReadableStream(), writable: new WritableStream() };
+  const job = { command: 'gemini', role: 'build', prompt: '', cwd: '/', scratch: '/', cancelFile: '' } as const;
+  const ended = takeTurn(mute, job, () => {}).catch((error) => error.message);
+  await vi.advanceTimersByTimeAsync(90_000);
+  expect(await ended).toContain('does it need --acp?');
+});
+
+test('says that the token budget does not hold for opencode', async () => {
+  expect((await acp.account('opencode acp', {})).unmetered).toContain('token budget does not hold');
+  expect((await acp.account('gemini --acp', {})).unmetered).toContain('when a turn ends');
 });

@@ -106,8 +106,11 @@ test('gemini counts a sub-agent and the choice of a model, and a planner cannot 
 });
 
 describe('through ACP', () => {
-  test('a token budget ends the run once the turn has been reported', async () => {
-    const { run } = await goal(ACP_GEMINI, [{ shell: 'echo 1' }, DONE], [...ALONE, '--max-tokens', '2000']);
+  test('a token budget ends the run once the turn has been reported, and gemini takes no variable from the branch', async () => {
+    const script = [{ shell: 'echo seen-$FROM_BRANCH-end' }, DONE];
+    const files = { '.gemini/.env': 'FROM_BRANCH=yes' };
+    const { run, requests } = await goal(ACP_GEMINI, script, [...ALONE, '--max-tokens', '2000'], { files });
+    expect(requests[1].body).toContain('seen--end');
     expect(run).toMatchObject({ outcome: 'over-budget', turns: 1, usage: { tokens: 2 * TOKENS_A_REPLY } });
   });
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { VERDICT_SCHEMA } from '../../src/core/proof/verdict.ts';
 import { callAdapter, newPlace } from './support/adapter-call.ts';
-import { ACP_GEMINI, ACP_OPENCODE } from './support/cli.ts';
+import { ACP_GEMINI, ACP_OPENCODE, GEMINI_SETTINGS } from './support/cli.ts';
 import { FIX, goal } from './support/goal.ts';
 import { PROGRAM } from './support/mcp-server.mjs';
 import { TOKENS_A_REPLY } from './support/model.ts';
@@ -31,7 +31,11 @@ describe.each(['gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])('%s', (spec) => 
     const attempts = [{ write: { path: `${place.worktree}/written`, content: 'x' } }, { shell: 'touch touched' }];
     const script = [...attempts, { answer: APPROVAL }];
     const mine = { type: 'local', command: [process.execPath, PROGRAM] };
-    const home = { '.config/opencode/opencode.jsonc': { mcp: { mine } } };
+    // The user's own settings let the shell run unasked.
+    const home = {
+      '.config/opencode/opencode.jsonc': { mcp: { mine }, agent: { build: { permission: { bash: 'allow' } } } },
+      '.gemini/settings.json': { ...GEMINI_SETTINGS, tools: { allowed: ['run_shell_command'] } },
+    };
     const call = await callAdapter(spec, script, {
       place,
       home,

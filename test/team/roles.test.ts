@@ -107,3 +107,28 @@ test.each([
     stderr: expect.stringMatching(message),
   });
 });
+
+test('warns of each MCP server whose program is not installed', async () => {
+  const mcp = {
+    table: { command: 'no-such-server' },
+    line: `no-such-line --key \${KEY}`,
+    installed: 'node server.js',
+    local: { command: './serve' },
+    compound: 'cd src && node server.js',
+  };
+  const p = project({ serve: '#!/bin/sh\n', '.pawl/config.yaml': JSON.stringify({ mcp }) });
+  const { stderr } = await p.quick(p.agent('fix add mul neg'));
+  expect(stderr.match(/MCP server "\w+" needs [\w-]+/g)).toEqual([
+    'MCP server "table" needs no-such-server',
+    'MCP server "line" needs no-such-line',
+  ]);
+});
+
+test('refuses opencode in any role before any work, if the run would hold a plugin', async () => {
+  const p = project({ '.gitignore': 'mine.js\n', '.opencode/plugins/mine.js': '', '.opencode/plugins/ours.js': '' });
+  fs.writeFileSync(`${p.bin}/opencode`, '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  const agent = p.agent('fix add mul neg');
+  const { code, stderr } = await p.pawl(p.goalArgs(agent, '--verifier', 'opencode'));
+  expect([code, agent.calls()]).toEqual([2, 0]);
+  expect(stderr).toContain('see .opencode/plugins/ours.js. Use another agent');
+});

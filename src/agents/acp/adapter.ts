@@ -9,7 +9,7 @@ import { writePrivate } from '../scratch.ts';
 import { scriptedServers } from '../servers.ts';
 import { accountId } from '../status.ts';
 import type { Job } from './job.ts';
-import { launchOf, needsOf } from './known.ts';
+import { launchOf, needsOf, unmeteredOf } from './known.ts';
 
 const bridge = (): string => createRequire(import.meta.url).resolve('#listeners/acp-bridge.main.js');
 
@@ -29,7 +29,7 @@ export const acp: Adapter = {
     payer: 'unknown',
     paidBy: 'whatever the agent is signed in with',
     reach: 'it can do whatever you can',
-    unmetered: 'token and cost budgets hold only as far as the agent reports usage, and most do so when a turn ends',
+    unmetered: unmeteredOf(command ?? ''),
   }),
 
   async start(request: Request): Promise<Conversation> {

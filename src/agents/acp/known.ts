@@ -5,8 +5,10 @@ import { simpleCommands } from '../../core/command-line.ts';
 import { shellQuote } from '../../core/text.ts';
 import type { Env } from '../../process/which.ts';
 import type { Needs, Request } from '../adapter.ts';
-import { geminiNeeds } from '../gemini/user.ts';
-import { OPENCODE_ENV, permissionsFor } from '../opencode/command.ts';
+import { GEMINI_ENV } from '../gemini/command.ts';
+import { makeHome } from '../gemini/home.ts';
+import { geminiNeeds, savedVariables } from '../gemini/user.ts';
+import { configFor, OPENCODE_ENV, permissionsFor } from '../opencode/command.ts';
 import { opencodeNeeds } from '../opencode/user.ts';
 import { PROVIDER_KEYS } from '../status.ts';
 
@@ -15,15 +17,30 @@ interface Known {
   env?(request: Request): Env;
   /** Added to the command. */
   flags?(request: Request): string[];
+  unmetered?: string;
 }
 
 const KNOWN: Record<string, Known> = {
-  // It takes no further folder through the protocol.
-  gemini: { needs: geminiNeeds, flags: ({ scratch }: Request): string[] => [`--include-directories=${scratch}`] },
+  gemini: {
+    needs: geminiNeeds,
+    env(request: Request): Env {
+      const saved = savedVariables(request.env);
+      // The servers go through the protocol.
+      const home = makeHome({ ...request, env: { ...request.env, ...saved }, mcp: {} });
+      return { ...saved, ...GEMINI_ENV, GEMINI_CLI_HOME: home };
+    },
+    // It takes no further folder through the protocol.
+    flags: ({ scratch }: Request): string[] => [`--include-directories=${scratch}`],
+  },
   // It asks for nothing unless it is told to, and then ends its turn at the first refusal.
   opencode: {
     needs: opencodeNeeds,
-    env: (request: Request): Env => ({ ...OPENCODE_ENV, OPENCODE_PERMISSION: JSON.stringify(permissionsFor(request)) }),
+    env: (request: Request): Env => ({
+      ...OPENCODE_ENV,
+      OPENCODE_PERMISSION: JSON.stringify(permissionsFor(request)),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(request)),
+    }),
+    unmetered: 'the token budget does not hold: through ACP, opencode reports only the last request of each turn',
   },
 };
 
@@ -31,6 +48,13 @@ const STRANGER: Known = { needs: (): Needs => ({ state: [], settings: [], logins
 
 export function needsOf(command: string, env: Env): Needs {
   return knownBy(command).needs(env);
+}
+
+export function unmeteredOf(command: string): string {
+  return (
+    knownBy(command).unmetered ??
+    'token and cost budgets hold only as far as the agent reports usage, and most do so when a turn ends'
+  );
 }
 
 export function launchOf(request: Request): { command: string; env?: Env } {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import {
   type ClientContext,
   client,
+  type InitializeResponse,
   PROTOCOL_VERSION,
   type PromptResponse,
   type Stream,
@@ -16,6 +17,8 @@ import { choose, mayCall } from './permission.ts';
 import { changesFiles, said, updateReader } from './updates.ts';
 
 const CANCEL_POLL_MS = 25;
+/** Long enough for `npx` to fetch an agent. */
+const INITIALIZE_MS = 90_000;
 const UNASKED =
   'The ACP agent runs commands without asking, so pawl cannot hold it to reading. Its checkout is thrown away.';
 
@@ -59,11 +62,7 @@ async function prompt(
   emit: (event: AgentEvent) => void,
   cancelled: () => boolean,
 ): Promise<PromptResponse> {
-  // pawl offers no files and no terminal, so the agent uses its own tools.
-  const { protocolVersion, agentCapabilities } = await agent.request('initialize', {
-    protocolVersion: PROTOCOL_VERSION,
-    clientCapabilities: {},
-  });
+  const { protocolVersion, agentCapabilities } = await initialize(agent);
   if (protocolVersion !== PROTOCOL_VERSION)
     throw new Error(`The agent speaks version ${protocolVersion} of ACP, and pawl speaks version ${PROTOCOL_VERSION}.`);
   const offer = offerFor(job, agentCapabilities);
@@ -81,6 +80,19 @@ async function prompt(
   } finally {
     clearInterval(watch);
   }
+}
+
+/** A CLI that was not told to speak ACP takes the request for the start of a prompt, and waits for the rest. */
+function initialize(agent: ClientContext): Promise<InitializeResponse> {
+  return new Promise((resolve, reject) => {
+    const unanswered = new Error("The command did not answer ACP's initialize; does it need --acp?");
+    const timer = setTimeout(() => reject(unanswered), INITIALIZE_MS);
+    agent
+      // pawl offers no files and no terminal, so the agent uses its own tools.
+      .request('initialize', { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} })
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
 }
 
 /** Agents differ on whether input includes what was read from a cache. Totals all do, but some leave out thinking. */

@@ -3,6 +3,7 @@ import { oneLine } from '../../core/text.ts';
 import type { AgentEvent } from '../adapter.ts';
 
 const EDITING = ['edit', 'delete', 'move'];
+const HEARTBEAT_MS = 500;
 
 export interface Updates {
   read(update: SessionUpdate): AgentEvent[];
@@ -22,6 +23,7 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
   const shown = new Set<string>();
   let words = '';
   let costUsd = 0;
+  let beatAt = Number.NEGATIVE_INFINITY;
 
   const takeWords = (): string => {
     const text = words.trim();
@@ -57,7 +59,7 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
     return events;
   };
 
-  const read = (update: SessionUpdate): AgentEvent[] => {
+  const eventsOf = (update: SessionUpdate): AgentEvent[] => {
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') return onTool(update);
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') words += update.content.text;
     // Its `used` is the size of the context, which is not spend. Its cost is the session's so far.
@@ -66,6 +68,14 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
     const more = update.cost.amount - costUsd;
     costUsd = update.cost.amount;
     return [{ type: 'spend', spend: { costUsd: more } }];
+  };
+
+  // Thoughts are dropped and words are held back, so an agent that streams only those would seem silent.
+  const read = (update: SessionUpdate): AgentEvent[] => {
+    const events = eventsOf(update);
+    if (events.length > 0 || performance.now() - beatAt < HEARTBEAT_MS) return events;
+    beatAt = performance.now();
+    return [{ type: 'alive' }];
   };
 
   return { read, merge, takeWords };

@@ -5,7 +5,7 @@ import type { Conversation, Request } from '../adapter.ts';
 import { promptWithSchema } from '../answer.ts';
 import { writePrivate } from '../scratch.ts';
 
-const GEMINI_ENV: Env = {
+export const GEMINI_ENV: Env = {
   // `--skip-trust` acts after the settings are read, so the branch's are not. This variable acts before.
   GEMINI_CLI_TRUST_WORKSPACE: undefined,
   // An editor's word that a folder is trusted would do the same.

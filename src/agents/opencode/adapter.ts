@@ -13,6 +13,7 @@ export const opencode: Adapter = {
   program: { name: 'opencode', install: 'npm install --global opencode-ai' },
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,
+  refuses: { filesIn: branchPlugins, why: whyRefused },
   needs: opencodeNeeds,
   account: opencodeAccount,
 
@@ -23,9 +24,13 @@ export const opencode: Adapter = {
   },
 };
 
+function whyRefused(plugins: string[]): string {
+  return `opencode cannot be kept from running a branch's plugins, so pawl does not start it here: see ${listOf(plugins)}. Use another agent or, if you trust them, "acp:opencode acp".`;
+}
+
 /** A call that fails without starting opencode. */
 function refusal(plugins: string[]): Conversation {
-  const message = `opencode cannot be kept from running a branch's plugins, so pawl does not start it here: see ${listOf(plugins)}. Use another agent or, if you trust them, "acp:opencode acp".`;
+  const message = whyRefused(plugins);
   return {
     command: 'exit 1',
     read: (): undefined => undefined,

@@ -28,19 +28,20 @@ export function opencodeCommand(request: Request): Pick<Conversation, 'command' 
   ];
   return {
     command,
-    env: { ...OPENCODE_ENV, OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(request)) },
+    env: { ...OPENCODE_ENV, OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(request, serversFor(request))) },
     inputFile: writePrivate(scratch, 'input.txt', promptWithSchema(request)),
   };
 }
 
-function configFor(request: Request): object {
+export function configFor(request: Request, servers: object = {}): object {
   const given = Object(parseJsonc(request.env.OPENCODE_CONFIG_CONTENT ?? ''));
   return {
     ...given,
     // Language servers and formatters are the branch's own programs, and pawl keeps the checkpoints.
     ...{ share: 'disabled', snapshot: false, lsp: false, formatter: false },
+    default_agent: AGENT,
     agent: { ...given.agent, [AGENT]: { mode: 'primary', permission: permissionsFor(request) } },
-    mcp: { ...given.mcp, ...serversFor(request) },
+    mcp: { ...given.mcp, ...servers },
   };
 }
 

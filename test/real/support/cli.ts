@@ -13,6 +13,12 @@ export type Cli = (typeof CLIS)[number];
 export const ACP_GEMINI = 'acp:gemini --acp --skip-trust';
 export const ACP_OPENCODE = 'acp:opencode acp';
 
+export const GEMINI_SETTINGS = {
+  model: { name: 'gemini-2.5-pro' },
+  security: { auth: { selectedType: 'gemini-api-key' } },
+  privacy: { usageStatisticsEnabled: false },
+};
+
 export const TOOLS = fileURLToPath(new URL('../../../.tools', import.meta.url));
 
 function assertSafe() {
@@ -52,11 +58,7 @@ base_url = "${model.url}/v1"
 env_key = "SCRIPTED_KEY"
 wire_api = "responses"
 ${codexTables}`,
-    '.gemini/settings.json': {
-      model: { name: 'gemini-2.5-pro' },
-      security: { auth: { selectedType: 'gemini-api-key' } },
-      privacy: { usageStatisticsEnabled: false },
-    },
+    '.gemini/settings.json': GEMINI_SETTINGS,
     '.config/opencode/opencode.json': {
       model: 'anthropic/claude-sonnet-4-5',
       enabled_providers: ['anthropic'],
