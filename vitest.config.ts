@@ -1,12 +1,17 @@
 import { defineConfig } from 'vitest/config';
 
+const TAGS = [
+  { name: 'smoke', description: 'The main path through each agent CLI, the browser, MCP and the sandbox.' },
+];
+
 const project = (name: string, include: string, exclude: string[], testTimeout: number) => ({
-  test: { name, include: [include], exclude: [...exclude, '**/fixtures/**'], testTimeout },
+  test: { name, tags: TAGS, include: [include], exclude: [...exclude, '**/fixtures/**'], testTimeout },
 });
 
 export default defineConfig({
   test: {
-    maxWorkers: '100%',
+    // The tests often wait, for a timer or a process.
+    maxWorkers: '150%',
     projects: [
       project('main', 'test/**/*.test.ts', ['test/real/**'], 90_000),
       project('real', 'test/real/*.test.ts', ['test/real/agents*'], 240_000),

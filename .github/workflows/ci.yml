@@ -11,7 +11,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     strategy:
       matrix:
         node: [20, 24]
@@ -26,4 +26,4 @@ jobs:
           init-shell: none
       - name: Allow the user namespaces that the sandbox and the offline tests need
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: bash .ci/run
+      - run: bash .ci/run all

@@ -17,7 +17,9 @@ describe.each(CLIS)('pawl goal --agent %s', (cli) => {
     expect(stderr).toContain(cli === 'claude' ? 'ANTHROPIC_API_KEY' : 'SCRIPTED_KEY');
   });
 
-  test("meets a goal with itself as the verifier, which does not see the builder's words", async () => {
+  test("meets a goal with itself as the verifier, which does not see the builder's words", {
+    tags: ['smoke'],
+  }, async () => {
     const answer = { verdict: 'approve', reasons: [], missing: false, constraints: [] };
     const script = [FIX, { text: 'BUILDER-WORDS' }, { shell: 'npm test' }, { answer }, DONE];
     const { run, requests } = await goal(priced, script, []);

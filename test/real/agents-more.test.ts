@@ -11,7 +11,9 @@ import { TOKENS_A_REPLY } from './support/model.ts';
 const APPROVAL = { verdict: 'approve', reasons: [], missing: false, constraints: [] };
 
 describe.each(['gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])('%s', (spec) => {
-  test('meets a goal in the sandbox, with AGENTS.md, pawl’s tools and itself as the verifier', async () => {
+  test('meets a goal in the sandbox, with AGENTS.md, pawl’s tools and itself as the verifier', {
+    tags: ['smoke'],
+  }, async () => {
     const tell = { mcp: { server: 'pawl', tool: 'update_summary', input: { text: 'Half way.' } } };
     const script = [tell, FIX, { shell: 'npm test' }, { text: 'BUILDER-WORDS' }, { answer: APPROVAL }];
     const files = { 'AGENTS.md': 'ROOT-RULE\n' };

@@ -9,7 +9,7 @@ import { openBoard } from './support/page.ts';
 
 const PHONE = { viewport: { width: 360, height: 740 }, colorScheme: 'dark' };
 
-test('a card is created, watched as it runs, and approved', async () => {
+test('a card is created, watched as it runs, and approved', { tags: ['smoke'] }, async () => {
   const p = loopProject();
   const agent = p.agent(
     `usage 1000 0.5; echo pondering; ${GATE}; fix add; [ $CALL = 1 ] || { fix mul neg; echo 'const paid = 1;' > src/billing.js; }`,
@@ -59,7 +59,9 @@ test('a card is created, watched as it runs, and approved', async () => {
   expectOutcome((await p.json(['runs']))[0], 'met');
 });
 
-test('a run is taken over in the terminal, which outlives a reload, and is handed back', async () => {
+test('a run is taken over in the terminal, which outlives a reload, and is handed back', {
+  tags: ['smoke'],
+}, async () => {
   const p = loopProject();
   const agent = p.agent('fix add; heartbeat in');
   p.start(p.goalArgs(agent, '--check', QUICK));

@@ -14,7 +14,9 @@ async function inside(p, child, ...flags) {
 }
 const ADD = { goal: 'Mend add', checks: ['! grep -q 777 src/add.js'] };
 
-test('a person’s own agent starts a goal that outlasts it, lists runs and reads the result', async () => {
+test('a person’s own agent starts a goal that outlasts it, lists runs and reads the result', {
+  tags: ['smoke'],
+}, async () => {
   const p = project();
   const mcp = await mcpClient(p);
   expect((await mcp.names()).filter((name) => /approve|resume|apply/.test(name))).toEqual([]);
@@ -34,7 +36,9 @@ test('a person’s own agent starts a goal that outlasts it, lists runs and read
   expect(await later.call('get_run', { id: 'nope' })).toEqual({ error: expect.stringMatching(/nope/) });
 });
 
-test('an agent starts a child, sends it a note, reads its transcript and takes its work', async () => {
+test('an agent starts a child, sends it a note, reads its transcript and takes its work', {
+  tags: ['smoke'],
+}, async () => {
   const p = project();
   const child = `usage 100; echo pondering; touch $NOTES/child; until [ -e $NOTES/noted ]; do sleep 0.05; done
     grep -A2 'Notes from the agent' "$(dirname "$0")/$CALL/prompt" | grep -q 'Use plus' && fix add; true`;

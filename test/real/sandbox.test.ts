@@ -77,7 +77,7 @@ test.each([
   expect(could(result.log)).toEqual(Object.keys(flags.length > 0 ? allowed : { ...forbidden, ...allowed }));
 });
 
-test('checks and set-up are confined too, since they run the agent’s code', async () => {
+test('checks and set-up are confined too, since they run the agent’s code', { tags: ['smoke'] }, async () => {
   const { home, run } = confinedProject();
   const stray = `touch ${home}/stray; true`;
   expectOutcome(await run('', '--sandbox', '--check', stray, '--holdout', stray, '--setup', stray), 'met');
