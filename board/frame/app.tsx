@@ -15,6 +15,8 @@ import { Bar } from './bar.tsx';
 import { Help } from './help.tsx';
 import { SignIn } from './sign-in.tsx';
 
+const FILTER_KEY = 'pawl-filter';
+
 export function App(): ReactNode {
   return token() ? <Gate /> : <SignIn />;
 }
@@ -28,7 +30,8 @@ function Gate(): ReactNode {
 
 function Frame(): ReactNode {
   const [location, navigate] = useLocation();
-  const [filter, setFilter] = useState<Filter>({});
+  const [filter, setFilter] = useState<Filter>(() => JSON.parse(sessionStorage.getItem(FILTER_KEY) ?? '{}'));
+  useEffect(() => sessionStorage.setItem(FILTER_KEY, JSON.stringify(filter)), [filter]);
   const [dialog, setDialog] = useState<'goal' | 'help'>();
   const [connection, board, mayAct] = [useLive(), useBoard(filter), useMayAct()];
   const all = useBoard({}).data;

@@ -64,6 +64,7 @@ export function NewGoal({ repositories, onClose }: { repositories: string[]; onC
           Checks, one command a line
           <textarea
             name="checks"
+            required={!configured && repositories.length < 2}
             rows={2}
             className="mono"
             spellCheck={false}
