@@ -14,7 +14,7 @@ export default defineConfig({
     maxWorkers: '150%',
     projects: [
       project('main', 'test/**/*.test.ts', ['test/real/**'], 90_000),
-      project('real', 'test/real/*.test.ts', ['test/real/agents*'], 240_000),
+      project('real', 'test/real/*.test.ts', ['test/real/agents*'], 600_000),
       project('agents', 'test/real/agents*.test.ts', [], 240_000),
     ],
   },

@@ -61,7 +61,7 @@ async function searches(at: Entrance): Promise<number[]> {
 
 /** From the start of the navigation, with an empty cache, to the frame after the one that has a card. */
 async function firstPaint(browser: Browser, { link }: Entrance): Promise<number> {
-  const page = await browser.newPage();
+  const page = await browser.newPage({ bypassCSP: true });
   await page.goto(link, { waitUntil: 'commit' });
   const painted = await page.waitForFunction(
     `document.querySelector('.card') && new Promise((done) => requestAnimationFrame(() => done(performance.now())))`,
@@ -70,7 +70,7 @@ async function firstPaint(browser: Browser, { link }: Entrance): Promise<number>
 }
 
 async function longLog(browser: Browser, { link }: Entrance, id: string): Promise<Figure[]> {
-  const page = await browser.newPage();
+  const page = await browser.newPage({ bypassCSP: true });
   await page.goto(link);
   await page.locator('.card').first().waitFor();
   const shown = (line: number): Promise<unknown> =>

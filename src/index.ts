@@ -2,13 +2,14 @@
 
 import type { BudgetInput, GoalInput } from './config/input.ts';
 import { detailOf, type RunDetail } from './core/detail.ts';
+import type { LoopStatus } from './core/loops/status.ts';
 import type { Skip } from './core/loops/work.ts';
 import { type RunResult, resultOf } from './core/result.ts';
 import type { RunState } from './core/state.ts';
 import { fireByHand } from './loops/fire.ts';
 import { withProject } from './loops/project.ts';
 import { settleAfter } from './loops/settle.ts';
-import { type LoopStatus, statusOfLoops } from './loops/status.ts';
+import { statusOfLoops } from './loops/status.ts';
 import * as changes from './runs/changes.ts';
 import * as control from './runs/control.ts';
 import { type Host, type Watcher, withHost } from './runs/host.ts';
@@ -21,8 +22,8 @@ export type { Failure } from './core/check-result.ts';
 export type { RunDetail } from './core/detail.ts';
 export { InputError, OutsideError } from './core/errors.ts';
 export type { Outcome } from './core/events.ts';
+export type { LoopStatus } from './core/loops/status.ts';
 export type { RunResult } from './core/result.ts';
-export type { LoopStatus } from './loops/status.ts';
 
 export interface Options {
   /** The environment for pawl, its agents and its checks, `PAWL_HOME` included. Default: this process's. */

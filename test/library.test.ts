@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { applyRun, diffRun, InputError, listRuns, resumeRun, runGoal, showRun } from '../dist/index.js';
-import { project, QUICK } from './support/project.ts';
+import { project, QUICK, ROOT } from './support/project.ts';
 
 test('the library does what the command does', async () => {
   const p = project();
@@ -30,4 +31,14 @@ test('goals that one program starts together do not lock each other out', async 
   const goal = { text: 'Mend it', checks: QUICK, agent: 'cmd:sed -i s/777/1/ src/*.js' };
   const runs = await Promise.all(Array.from({ length: 6 }, () => runGoal(goal, { cwd: p.repo, env: p.env })));
   expect(runs.map(({ outcome }) => outcome)).toEqual(Array(6).fill('met'));
+});
+
+test('the library’s types need no package that is bundled, and so not installed', () => {
+  const flags = ['--ignoreConfig', '--listFilesOnly', '--noLib', '--module', 'nodenext', 'dist/types/index.d.ts'];
+  const files = execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...flags], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  });
+  expect(files).toContain('dist/types/core/result.d.ts');
+  expect(files).not.toContain('node_modules');
 });

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { LoopStatus } from '../../src/loops/status.ts';
+import type { LoopStatus } from '../../src/core/loops/status.ts';
 import { get } from '../api/client.ts';
 import { useCommand, useMayAct } from '../api/queries.ts';
 import { Fault, Pending } from '../parts/fault.tsx';

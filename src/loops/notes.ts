@@ -1,9 +1,10 @@
 // Telling people what a loop did and did not do: on the record, to whoever is watching, and by its notices.
 import { send } from '../actions/notify.ts';
 import type { Channel } from '../core/actions/action.ts';
+import type { LoopNote } from '../core/loops/status.ts';
 import type { Host } from '../runs/host.ts';
 import type { LoopKey } from '../store/books.ts';
-import { addNotes, type LoopNote } from '../store/loops.ts';
+import { addNotes } from '../store/loops.ts';
 import { addNotice, closeNotice, takeNotices } from '../store/notices.ts';
 import type { Db } from '../store/schema.ts';
 import { keyOf, type Observer, type Project } from './project.ts';

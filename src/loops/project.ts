@@ -1,5 +1,6 @@
 import { openGitHub } from '../actions/forge.ts';
 import type { Entry } from '../core/events.ts';
+import type { LoopNote } from '../core/loops/status.ts';
 import type { RunState } from '../core/state.ts';
 import type { GitHub } from '../forge/github.ts';
 import type { ProcessScope } from '../process/scope.ts';
@@ -7,7 +8,6 @@ import type { Env } from '../process/which.ts';
 import { findPlace } from '../runs/draft.ts';
 import { type Host, withHost } from '../runs/host.ts';
 import type { LoopKey } from '../store/books.ts';
-import type { LoopNote } from '../store/loops.ts';
 import type { Place } from '../workspace/checkout.ts';
 import { realPath } from '../workspace/files.ts';
 import { withoutGitLocation } from '../workspace/git.ts';

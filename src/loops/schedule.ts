@@ -4,10 +4,11 @@
 import { fireClaim } from '../core/loops/admission.ts';
 import { haltOf, type Loop, type Schedule } from '../core/loops/loop.ts';
 import { type Advance, advance, leewayMs } from '../core/loops/schedule.ts';
+import type { LoopNote } from '../core/loops/status.ts';
 import { count } from '../core/text.ts';
 import { runsWith } from '../store/books.ts';
 import { liveClaims } from '../store/claims.ts';
-import { type LoopNote, readLoop, readSwitch, writeLoop } from '../store/loops.ts';
+import { readLoop, readSwitch, writeLoop } from '../store/loops.ts';
 import { addTrigger, finishTrigger, pendingTriggers } from '../store/triggers.ts';
 import { note } from './notes.ts';
 import { keyOf, type Project } from './project.ts';

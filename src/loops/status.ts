@@ -1,47 +1,19 @@
 // How a repository's loops stand. Nothing here changes one.
 
 import { type Claim, heldBy } from '../core/loops/admission.ts';
-import { dayOf, type Spent } from '../core/loops/daily.ts';
-import { type Daily, expiryOf, type Level, type Loop, levelOf, type Switch } from '../core/loops/loop.ts';
-import { type LoopRecord, recordOf } from '../core/loops/record.ts';
+import { dayOf } from '../core/loops/daily.ts';
+import { expiryOf, type Loop, levelOf, type Switch } from '../core/loops/loop.ts';
+import { recordOf } from '../core/loops/record.ts';
 import { describeSchedule, firstDue } from '../core/loops/schedule.ts';
-import { type Readiness, readiness } from '../core/loops/trust.ts';
+import type { LoopStatus } from '../core/loops/status.ts';
+import { readiness } from '../core/loops/trust.ts';
 import { lastReportOf, marksOf, spentOn, type Tally, talliesOf } from '../store/books.ts';
 import { liveClaims } from '../store/claims.ts';
-import { type LoopNote, notesOf, readLoop, readSwitch } from '../store/loops.ts';
+import { notesOf, readLoop, readSwitch } from '../store/loops.ts';
 import type { Db } from '../store/schema.ts';
 import type { Listed } from './catalog.ts';
 import { keyOf, type Project } from './project.ts';
 import { holdersOf } from './situation.ts';
-
-/** A loop as `pawl loops --json` prints it. One whose file cannot be read has only the first five. */
-export interface LoopStatus {
-  name: string;
-  /** Null for a quick loop. */
-  file: string | null;
-  state: 'active' | 'running' | 'paused' | 'expired' | 'broken';
-  /** Why it is paused or dropped, or why its file or its last fire failed. */
-  reason?: string;
-  record: LoopRecord;
-  description?: string;
-  /** The level at which it works, and the one in its file. */
-  level?: Level;
-  writtenLevel?: Level;
-  readiness?: Readiness;
-  priority?: number;
-  triggers?: string[];
-  nextFireAt?: string;
-  lastFireAt?: string;
-  /** It is paused by name, whether or not all are. */
-  pausedItself?: boolean;
-  /** The id of the last run that wrote a report. */
-  lastReport?: string;
-  expiresAt?: string;
-  today?: Spent;
-  daily?: Daily;
-  claims?: Pick<Claim, 'kind' | 'subject' | 'run'>[];
-  notes?: (Omit<LoopNote, 'at'> & { at: string })[];
-}
 
 interface Common {
   all: Switch;

@@ -1,5 +1,6 @@
 // What pawl keeps about each loop: its state, its memory and its notes.
 import type { LoopState, Switch } from '../core/loops/loop.ts';
+import type { LoopNote } from '../core/loops/status.ts';
 import type { LoopKey } from './books.ts';
 import type { Db, Tables } from './schema.ts';
 
@@ -8,13 +9,6 @@ const NOTES_KEPT = 50;
 export interface StoredLoop {
   state: LoopState;
   memory: string;
-}
-
-export interface LoopNote {
-  kind: 'skipped' | 'missed' | 'failed' | 'trust' | 'notice' | 'followed';
-  item?: string;
-  text: string;
-  at: number;
 }
 
 /** A loop that pawl has not met has a blank state. */

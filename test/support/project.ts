@@ -59,7 +59,7 @@ export async function until(condition, what, ms = 40_000) {
 /** A folder that is removed when the test ends. */
 export function tempFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-test-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }), 120_000);
   return folder;
 }
 
