@@ -5,11 +5,10 @@ import type { BudgetInput } from '../config/input.ts';
 import { budgetOf } from '../config/resolve.ts';
 import { type Locate, validate } from '../config/validate.ts';
 import { hasActed } from '../core/actions/flow.ts';
-import { awaitsPerson, endedUnmet, isLoopResult } from '../core/board/offers.ts';
+import { awaitsPerson, endedUnmet, isFinished, isLoopResult } from '../core/board/offers.ts';
 import { InputError, OutsideError } from '../core/errors.ts';
 import type { Cause, Ending } from '../core/events.ts';
 import type { Budget } from '../core/goal.ts';
-import { EXIT_CODES } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { isAlive } from '../process/owner.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
@@ -45,8 +44,7 @@ export async function resumeRun(host: Host, id: string, given: Resumption, watch
   return takeOver(host, id, async (journal, driver) => {
     if (!held) await requireSay(host, journal.state, 'resume a run');
     requireLeft(host, journal.state);
-    const { ending } = journal.state;
-    if (ending && EXIT_CODES[ending.outcome] === 0) {
+    if (isFinished(journal.state)) {
       if (note)
         throw new InputError(
           `Run ${id} has met its goal, so no agent would read the note. Apply it (pawl apply ${id}) and start a new goal.`,

@@ -11,7 +11,6 @@ import { branchName, keepCommit } from '../workspace/refs.ts';
 import { type Draft, draftRun, findPlace } from './draft.ts';
 import { keepSkills, withKeptSkills } from './equipment.ts';
 import { type Host, type Watcher, withHost } from './host.ts';
-import type { Journal } from './journal.ts';
 import { driveToEnd } from './own.ts';
 import { createRun, type Work } from './ownership.ts';
 import type { Tenure } from './tenure.ts';
@@ -33,7 +32,7 @@ export interface GoalRequest {
 export async function startRun(request: GoalRequest, watcher: Watcher): Promise<RunState> {
   const { env, queue } = request;
   const begin = (host: Host, draft: Draft): Promise<RunState> =>
-    queue ? record(host, draft, enqueue) : launch(host, draft, watcher);
+    queue ? enqueue(host, draft) : launch(host, draft, watcher);
   const cwd = realPath(request.cwd);
   const place = await findPlace(cwd, env);
   const layers = await readLayers({ ...request, ...place, cwd });
@@ -54,10 +53,14 @@ export function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenu
   return record(host, draft, (journal, driver) => driveToEnd(host, journal, driver, watcher, tenure), tenure);
 }
 
-async function enqueue(journal: Journal): Promise<RunState> {
-  journal.emit({ type: 'queued' });
-  await journal.flush();
-  return journal.state;
+/** The branch may move on, or be rewritten, before the run starts. */
+function enqueue(host: Host, draft: Draft): Promise<RunState> {
+  return record(host, draft, async (journal) => {
+    await keepCommit(draft.repository, journal.state.id, draft.origin.base);
+    journal.emit({ type: 'queued' });
+    await journal.flush();
+    return journal.state;
+  });
 }
 
 function record(host: Host, draft: Draft, work: Work<RunState>, tenure?: Tenure): Promise<RunState> {
@@ -72,7 +75,7 @@ function record(host: Host, draft: Draft, work: Work<RunState>, tenure?: Tenure)
       const { id } = journal.state;
       await tenure?.renew(id);
       keepSkills(goal, journal.state.goal);
-      if (origin.uncommitted || order?.rebase || work === enqueue) await keepCommit(repository, id, origin.base);
+      if (origin.uncommitted || order?.rebase) await keepCommit(repository, id, origin.base);
       for (const text of warnings) journal.emit({ type: 'warned', text });
       return work(journal, driver);
     },

@@ -1,7 +1,7 @@
 // What a person can tell a run while it is going on, and who may.
 import { LIMITS } from '../config/input.ts';
+import { isFinished } from '../core/board/offers.ts';
 import { InputError } from '../core/errors.ts';
-import { EXIT_CODES } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { readPlan } from '../core/team/plan.ts';
 import { ownMarks } from '../process/mark.ts';
@@ -34,7 +34,7 @@ export async function noteRun(host: Host, id: string, written: string, byAgent =
   const journal = await Journal.open(host.store, id);
   const { ending, children } = journal.state;
   if (ending) {
-    const next = EXIT_CODES[ending.outcome] === 0 ? '' : ` To send it on with the note: pawl resume ${id} --note "…"`;
+    const next = isFinished(journal.state) ? '' : ` To send it on with the note: pawl resume ${id} --note "…"`;
     throw new InputError(`Run ${id} has ended, as ${ending.outcome}.${next}`);
   }
   journal.emit({ type: 'noted', text, byAgent });
@@ -48,10 +48,9 @@ export async function noteRun(host: Host, id: string, written: string, byAgent =
 export async function editPlan(host: Host, id: string, written: unknown): Promise<RunState> {
   await requirePerson(host, 'change a plan');
   const journal = await Journal.open(host.store, id);
-  const { goal, ending } = journal.state;
+  const { goal } = journal.state;
   if (!goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
-  if (ending && EXIT_CODES[ending.outcome] === 0)
-    throw new InputError(`Run ${id} has met its goal, so its plan is closed.`);
+  if (isFinished(journal.state)) throw new InputError(`Run ${id} has met its goal, so its plan is closed.`);
   const plan = readPlan(written);
   if (typeof plan === 'string') throw new InputError(`The plan is left as it was. ${plan}`);
   journal.emit({ type: 'planned', plan, edited: true });

@@ -14,7 +14,8 @@ export interface Offers {
   takeover: boolean;
 }
 
-function isFinished({ ending }: RunState): boolean {
+/** It has met its goal or written its report, and can go no further. */
+export function isFinished({ ending }: RunState): boolean {
   return ending !== undefined && EXIT_CODES[ending.outcome] === 0;
 }
 
