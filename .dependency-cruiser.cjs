@@ -2,9 +2,10 @@
 const floors = [
   ['core'],
   ['process'],
-  ['agents', 'checks', 'workspace', 'forge', 'store', 'config'],
+  ['agents', 'checks', 'workspace', 'forge', 'store', 'config', 'telemetry'],
   ['actions'],
   ['runs'],
+  ['insights'],
   ['loops'],
   ['server', 'mcp'],
   ['cli'],

@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { BUDGET_FLAGS, GOAL_FLAGS, type Options } from './flags.ts';
+import { addLearningCommands } from './learning.ts';
 
 const EXAMPLE = `
 Example:
@@ -14,7 +15,7 @@ Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
 const QUICK_KEYS = /^(checks|constraints|agent|skills|context|sandbox|setup|budget\.(time|tokens|cost)|turnTimeout)$/;
 
 /** Commands that start or end work, or write outside a worktree. The others that decide for a person refuse by themselves. */
-const FOR_A_PERSON = /^(goal|stop|apply|fire|tick|serve|every|cancel|pause|gc|demo)$/;
+const FOR_A_PERSON = /^(goal|stop|apply|fire|tick|serve|every|cancel|pause|gc|demo|tune)$/;
 
 export function program(): Command {
   const pawl = new Command('pawl')
@@ -98,6 +99,7 @@ export function program(): Command {
     .option('--set <file>', 'replace it with a YAML or JSON file, or - for stdin')
     .action(async (id: string, options: Options) => (await steer()).plan(id, options));
   addLoopCommands(command);
+  addLearningCommands(command);
   command('mcp', 'serve pawl’s tools to a coding agent, on stdio').action(async () =>
     (await import('./commands/mcp.ts')).mcp(),
   );
