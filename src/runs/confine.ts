@@ -22,7 +22,7 @@ import { findSandbox } from '../process/sandbox/sandbox.ts';
 import type { Env } from '../process/which.ts';
 import { readIfThere, realPath } from '../workspace/files.ts';
 import { usersVenvs } from '../workspace/packages/python.ts';
-import type { Context, Site } from './context.ts';
+import type { Site, Surroundings } from './context.ts';
 import { variablesFor } from './variables.ts';
 
 export interface Confined {
@@ -46,7 +46,7 @@ const SHARED_FOLDERS = ['/tmp', '/var/tmp', '/run'];
 /** Name resolution, and the programs of NixOS, are under /run too. */
 const FROM_RUN = ['/etc/resolv.conf', '/run/systemd/resolve', '/run/current-system', '/run/wrappers'];
 
-export async function confined(context: Context, site: Site, task: Task): Promise<Confined> {
+export async function confined(context: Surroundings, site: Site, task: Task): Promise<Confined> {
   const { journal, repository } = context;
   const settings = journal.state.goal.sandbox;
   const given = await variablesFor(context, site, task.needs, task.kind === 'setup');
@@ -106,7 +106,7 @@ function rulesFor(access: Access, files: readonly string[]): PathRule[] {
   return existing(files).map((file) => ({ path: file, access }));
 }
 
-async function hiddenPaths({ store, journal }: Context, { env }: Site, kind: Task['kind']): Promise<string[]> {
+async function hiddenPaths({ store, journal }: Surroundings, { env }: Site, kind: Task['kind']): Promise<string[]> {
   const { checkout, gitDir, holdoutPaths = [] } = journal.state.origin;
   const inHome = (file: string): string => path.join(homeOf(env), file);
   const agents = await Promise.all(CLI_NAMES.map(async (name) => (await agentOf(name)).adapter.needs(env)));
@@ -120,7 +120,7 @@ async function hiddenPaths({ store, journal }: Context, { env }: Site, kind: Tas
 }
 
 /** What a worktree leans on in the hidden places: git's objects, and the packages of a virtual environment. */
-function neededPaths({ journal }: Context, { worktree }: Site): string[] {
+function neededPaths({ journal }: Surroundings, { worktree }: Site): string[] {
   const { gitDir, folder } = journal.state.origin;
   const config = path.join(gitDir, 'config');
   const inGit = ['objects', 'refs', 'reftable', 'packed-refs', 'HEAD', 'info', 'shallow', 'modules', 'lfs'];

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Goal, Origin } from '../core/goal.ts';
 import { type Mask, maskOf } from '../core/mask.ts';
 import type { RunState } from '../core/state.ts';
 import { markedEnv } from '../process/mark.ts';
@@ -61,6 +62,12 @@ export interface Context {
   site?: Site;
   /** A clean checkout in which nothing but the checks has run. */
   spare?: Site & { commit: string };
+}
+
+/** As much of a context as decides a command's variables and sandbox. Work that is no run can give this too. */
+export interface Surroundings extends Pick<Context, 'repository' | 'sandbox' | 'remotes' | 'port' | 'folder'> {
+  store: Pick<Store, 'home'>;
+  journal: { state: { goal: Pick<Goal, 'sandbox'>; origin: Origin; order?: RunState['order'] } };
 }
 
 /** The context of a step. Its signal says that the step must end now. */

@@ -110,7 +110,7 @@ async function requireNoRefusal(specs: string[], repository: Repository, tree: s
 }
 
 /** A slip in a command would otherwise look like a failure, and an agent would be paid to mend it. */
-async function requireValidShell(commands: string[]): Promise<void> {
+export async function requireValidShell(commands: string[]): Promise<void> {
   for (const command of commands) {
     const error = await syntaxErrorIn(command);
     if (error) throw new InputError(`The shell cannot read the command \`${command}\`: ${error}`);

@@ -2,7 +2,7 @@
 // None of those is ever touched here.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isAlive, thisProcess } from '../process/owner.ts';
+import { isAlive, type Owner, thisProcess } from '../process/owner.ts';
 import { runFolder } from '../store/home.ts';
 import { forgetMemos } from '../store/memos.ts';
 import { forgetHandled } from '../store/triggers.ts';
@@ -41,7 +41,9 @@ export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collec
     const holder = holderOf(slot);
     const run = holder ? await host.store.find(holder) : undefined;
     const driven = run?.driver !== undefined && isAlive(run.driver);
-    if (holder && !abandonedByGc(holder)) collected.kept.push({ id: holder, path: slot, interrupted: !driven });
+    const borrower = holder ? borrowerOf(holder) : undefined;
+    if (borrower && isAlive(borrower)) continue;
+    if (holder && !borrower) collected.kept.push({ id: holder, path: slot, interrupted: !driven });
     else if (dryRun || holder !== undefined || tryLease(slot, `gc ${JSON.stringify(thisProcess())}`)) {
       await remove(slot, removeSlot);
       collected.worktrees++;
@@ -56,8 +58,10 @@ export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collec
   return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
 }
 
-function abandonedByGc(holder: string): boolean {
-  return holder.startsWith('gc ') && !isAlive(JSON.parse(holder.slice(3)));
+/** The process behind a lease that is no run's. Such a slot holds no work. */
+function borrowerOf(holder: string): Owner | undefined {
+  const owner = /^(?:gc|audit) (.*)$/.exec(holder)?.[1];
+  return owner ? JSON.parse(owner) : undefined;
 }
 
 async function oldLogs({ store }: Host, olderThanMs: number): Promise<string[]> {

@@ -13,11 +13,11 @@ import { leaseSlot, poolOf } from '../workspace/pool.ts';
 import { checkOut, furnish, release } from '../workspace/provision.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 import { describeFailure, runCommand } from './command.ts';
-import { type Context, type Site, type StepContext, warn } from './context.ts';
+import { type Context, type Site, type StepContext, type Surroundings, warn } from './context.ts';
 
 const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
-export function siteOf({ journal, port }: Context, worktree: Worktree): Site {
+export function siteOf({ journal, port }: Surroundings, worktree: Worktree): Site {
   const env = environmentOf(worktree, journal.state.origin.folder);
   return {
     worktree,

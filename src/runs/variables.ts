@@ -2,14 +2,14 @@ import type { Needs } from '../agents/adapter.ts';
 import { passedOn, withGitSettings } from '../core/loops/variables.ts';
 import type { Env } from '../process/which.ts';
 import { remotesOf } from '../workspace/remote.ts';
-import type { Context, Site } from './context.ts';
+import type { Site, Surroundings } from './context.ts';
 
 /**
  * The environment of an agent or a check. Under an order only pawl acts outside, so they get the few variables that
  * they need, and a git that does not push to the repository's remotes by itself.
  */
 export async function variablesFor(
-  context: Context,
+  context: Surroundings,
   site: Site,
   needs: Needs | undefined,
   setup: boolean,
