@@ -1,0 +1,129 @@
+// The small faults that can be planted in one file.
+import { codeOf, type Language, languageOf } from './languages.ts';
+
+export interface Source {
+  /** Relative to the repository's root. */
+  file: string;
+  text: string;
+}
+
+/** One line, changed. */
+export interface Mutation {
+  file: string;
+  line: number;
+  before: string;
+  after: string;
+  /** The lower, the surer it is to change what the code does. */
+  rank: number;
+}
+
+interface Rule {
+  pattern: RegExp;
+  /** Gets the match as it stands in the file. */
+  change(found: string): string;
+  rank: number;
+  only?: readonly Language[];
+}
+
+const PAIRS = '=== !==,== !=,< >=,> <=,&& ||,and or,true false,True False,+ -,+= -=,-eq -ne,-lt -ge,-gt -le';
+const OPPOSITES = new Map(
+  PAIRS.split(',').flatMap((pair): [string, string][] => {
+    const [one = '', other = ''] = pair.split(' ');
+    return [
+      [one, other],
+      [other, one],
+    ];
+  }),
+);
+const opposite = (found: string): string => OPPOSITES.get(found) ?? '+';
+const next = (found: string): string => String(Number(found) + 1);
+
+/** An order needs spaces around it, because without them it is more often a generic type or a tag. */
+const RULES: readonly Rule[] = [
+  { pattern: /(?<![=!<>])[=!]==?(?![=>~])|(?<=\S )[<>]=?(?= \S)/, change: opposite, rank: 0 },
+  { pattern: /(?<=[\w)\]] )(?:[-+*/%]|[-+]=)(?= [\w(])/, change: opposite, rank: 0 },
+  {
+    pattern: /(?<=[\w)\]])(?<!\de|function|yield)[-+*](?=[\w(])(?![\w-]+=[^=])/,
+    change: opposite,
+    rank: 0,
+    only: ['js', 'python', 'go'],
+  },
+  { pattern: /(?<=[\w)\]])[<>]=?(?=\d)/, change: opposite, rank: 0 },
+  { pattern: /(?<=(?:\breturn|=>) )(?:true|false|True|False)\b/, change: opposite, rank: 0 },
+  { pattern: /(?<=(?:\breturn|=>) -?)\d{1,9}(?![\w.])/, change: next, rank: 0 },
+  { pattern: /(?<=[\w)\]"] )(?:&&|\|\|)(?= )/, change: opposite, rank: 1 },
+  { pattern: /(?<= )(?:and|or)(?= )/, change: opposite, rank: 1, only: ['python'] },
+  { pattern: /(?<=(?:\breturn|=>) f?)"{3}/, change: withLetter, rank: 1 },
+  {
+    pattern: /(?<=\breturn )(?!null\b|undefined\b)\w[^;{}]*(?<=[\w)\]])(?=;)/,
+    change: () => 'null',
+    rank: 2,
+    only: ['js'],
+  },
+  {
+    pattern: /(?<==.*=> )\w+[.(][^;{}]*\)(?=;)/,
+    change: (found) => (isBalanced(found) ? 'null' : found),
+    rank: 2,
+    only: ['js'],
+  },
+  {
+    pattern: /(?<=^\s*return )(?!None\b)\S.*(?<=[\w)\]"])(?=\s*$)/,
+    change: (found) => (isBalanced(found) ? 'None' : found),
+    rank: 2,
+    only: ['python'],
+  },
+  { pattern: /(?<=\w :?= -?)\d{1,9}(?=(?:\.\d+)?;?\s*$)/, change: next, rank: 3 },
+];
+
+const SHELL_RULES: readonly Rule[] = [
+  { pattern: /(?<= )-(?:eq|ne|lt|le|gt|ge)(?= )/, change: opposite, rank: 0 },
+  { pattern: /(?<=\$\(\([^()]*\w ?)[-+*](?= ?[\w$])/, change: opposite, rank: 0 },
+];
+
+/** No test is expected to see a change in these: types, imports, logging, and the guard of a program's entry. */
+const INERT =
+  /^\s*(?:(?:export )?(?:type|interface|declare|import|from|use|package|where|impl)\b|[#@]|(?:console|log|logger|logging)\.|<\/?[A-Za-z])|__name__|require\.main|import\.meta|TYPE_CHECKING/;
+/** Turning a guard round makes good input throw, which even a test with no assertion notices. */
+const THROWS = /\b(?:throw|raise|panic|assert\w*)\b/;
+const LONGEST_LINE = 300;
+
+function withLetter(opening: string): string {
+  return /^(["'`])[^"'`]/.test(opening) ? `${opening[0]}X${opening.slice(1)}` : opening;
+}
+
+function isBalanced(code: string): boolean {
+  return code.split(/[([{]/).length === code.split(/[)\]}]/).length;
+}
+
+/** At most one for each line. */
+export function mutationsOf({ file, text }: Source): Mutation[] {
+  const language = languageOf(file);
+  if (!language) return [];
+  const rules = language === 'shell' ? SHELL_RULES : RULES.filter(({ only }) => only?.includes(language) ?? true);
+  const code = codeOf(text, language).split('\n');
+  return text.split('\n').flatMap((before, at) => {
+    const line = code[at] ?? '';
+    const guards = THROWS.test(line) || (/\b(if|unless)\b.*[{:)]\s*$/.test(line) && THROWS.test(code[at + 1] ?? ''));
+    if (line.length > LONGEST_LINE || INERT.test(line) || guards) return [];
+    for (const { pattern, change, rank } of rules) {
+      const match = pattern.exec(line);
+      if (!match) continue;
+      const end = match.index + match[0].length;
+      const after = before.slice(0, match.index) + change(before.slice(match.index, end)) + before.slice(end);
+      if (after !== before) return [{ file, line: at + 1, before, after, rank }];
+    }
+    return [];
+  });
+}
+
+/** A last line that no language can parse. */
+export function syntaxFaultIn({ file, text }: Source): Mutation {
+  return { file, line: text.split('\n').length + 1, before: '', after: ') planted fault ]\n', rank: 0 };
+}
+
+export function mutated(text: string, { line, after }: Mutation): string {
+  return text
+    .split('\n')
+    .toSpliced(line - 1, 1, after)
+    .join('\n');
+}
