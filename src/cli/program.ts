@@ -100,6 +100,17 @@ export function program(): Command {
     .action(async (id: string, options: Options) => (await steer()).plan(id, options));
   addLoopCommands(command);
   addLearningCommands(command);
+  const audit = command('audit', 'judge how ready this repository is, by running its checks against planted faults')
+    .option('--faults <n>', 'faults to plant (default: 8)')
+    .option('--max-time <duration>', 'plant no more faults after this long (default: 10m)')
+    .option('--live', 'also run the live checks, with no wait and no retry')
+    .action(async (options: Options) => (await import('./commands/audit.ts')).audit(options));
+  addFlags(audit, [
+    ['--check <command>', 'checks', 'judge this, and not the configured or usual checks …'],
+    ['--check-timeout <duration>', 'checkTimeout', 'the longest check (default: 15m)'],
+    ['--setup <command>', 'setup', 'prepares the worktree'],
+    ['--sandbox', 'sandbox', 'confine every command'],
+  ]);
   command('mcp', 'serve pawl’s tools to a coding agent, on stdio').action(async () =>
     (await import('./commands/mcp.ts')).mcp(),
   );

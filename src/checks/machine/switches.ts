@@ -25,7 +25,7 @@ function joined(given: string | undefined, ours: string): string {
 }
 
 /** The variable replaces what `go env -w` has saved. */
-function savedGoFlags({ GOENV, XDG_CONFIG_HOME, HOME = '' }: Env): string | undefined {
+export function savedGoFlags({ GOENV, XDG_CONFIG_HOME, HOME = '' }: Env): string | undefined {
   const config =
     process.platform === 'darwin' ? `${HOME}/Library/Application Support` : XDG_CONFIG_HOME || `${HOME}/.config`;
   const file = GOENV || path.join(config, 'go', 'env');

@@ -1,0 +1,150 @@
+// A pooled worktree with the checkout as it stands, in which commands run as a run's checks do.
+import fs from 'node:fs';
+import path from 'node:path';
+import { launcherOf } from '../../checks/browser/launcher.ts';
+import { withVisit } from '../../checks/browser/read-visit.ts';
+import { savedGoFlags } from '../../checks/machine/switches.ts';
+import { runCheck } from '../../checks/run.ts';
+import type { CheckResult } from '../../core/check-result.ts';
+import type { Check, Goal } from '../../core/goal.ts';
+import { type Mask, maskOf } from '../../core/mask.ts';
+import { markedEnv, newMark } from '../../process/mark.ts';
+import { thisProcess } from '../../process/owner.ts';
+import { reservePort } from '../../process/port.ts';
+import { openScope, type ProcessScope } from '../../process/scope.ts';
+import { describeFailure } from '../../runs/command.ts';
+import { confined } from '../../runs/confine.ts';
+import type { Surroundings } from '../../runs/context.ts';
+import type { Host } from '../../runs/host.ts';
+import { siteOf } from '../../runs/sites.ts';
+import { type Place, snapshotCheckout } from '../../workspace/checkout.ts';
+import { removeTree } from '../../workspace/files.ts';
+import { foldersDownTo } from '../../workspace/packages/plan.ts';
+import { leaseSlot, poolOf } from '../../workspace/pool.ts';
+import { checkOut, furnish, release } from '../../workspace/provision.ts';
+import { openRepository } from '../../workspace/repository.ts';
+import { knownSecrets } from '../../workspace/secrets.ts';
+import { tidy, type Worktree } from '../../workspace/worktree.ts';
+
+export interface BenchTerms extends Pick<Goal, 'setup' | 'sandbox' | 'checkTimeoutMs'> {
+  place: Place;
+  signal: AbortSignal;
+}
+
+export interface Bench {
+  worktree: Worktree;
+  mask: Mask;
+  warnings: string[];
+  /** Why set-up failed. */
+  failure?: string;
+  /** Afterwards the files that git does not ignore are as at the start, so a planted fault is gone too. */
+  run(check: Check, how?: Partial<Pick<Call, 'timeoutMs' | 'sandbox'>>): Promise<CheckResult>;
+}
+
+interface Call {
+  kind: 'check' | 'setup';
+  check: Pick<Check, 'run' | 'report' | 'browser'>;
+  folder: string;
+  timeoutMs: number;
+  sandbox: Goal['sandbox'];
+  /** It installs packages, whose scripts would write hooks into the git configuration of the user's checkout. */
+  installs?: boolean;
+}
+
+interface Rig {
+  surroundings: Surroundings;
+  worktree: Worktree;
+  scope: ProcessScope;
+  signal: AbortSignal;
+}
+
+const NO_LOG = { line(): void {}, flush(): void {} };
+
+/** However `work` ends, its processes are ended and the slot is given back. After a kill, `pawl gc` frees it. */
+export async function withBench<T>(
+  { store, env }: Host,
+  terms: BenchTerms,
+  work: (bench: Bench) => Promise<T>,
+): Promise<T> {
+  const { place, signal, sandbox, setup, checkTimeoutMs: timeoutMs } = terms;
+  const mark = newMark();
+  const repository = await openRepository(place, markedEnv(env, mark));
+  const origin = { ...place, hidden: [], ...(await snapshotCheckout(repository, [])) };
+  const mask = maskOf(knownSecrets(repository, foldersDownTo(place.folder)));
+  const port = await reservePort();
+  const slot = leaseSlot(poolOf(store.home, repository.gitDir), `audit ${JSON.stringify(thisProcess())}`);
+  const folder = path.join(slot, 'audit');
+  let scope: ProcessScope | undefined;
+  try {
+    const worktree = await checkOut(repository, slot, origin.base);
+    scope = openScope(mark, folder);
+    const surroundings = { store, repository, port, folder, journal: { state: { goal: {}, origin } } };
+    const rig = { surroundings, worktree, scope, signal };
+    const { failure, warnings } = await furnish(worktree, {
+      ...{ commit: origin.base, folder: place.folder, altered: false, setup, holdouts: { files: [], shown: false } },
+      async run(run: string, within: string): Promise<string | undefined> {
+        const result = await call(rig, {
+          kind: 'setup',
+          check: { run },
+          folder: within,
+          timeoutMs,
+          sandbox,
+          installs: run !== setup,
+        });
+        return result.exit === 0 ? undefined : mask(describeFailure(run, result));
+      },
+    });
+    const run: Bench['run'] = async (check, how) => {
+      const result = await call(rig, { kind: 'check', check, folder: place.folder, timeoutMs, sandbox, ...how });
+      await tidy(worktree, origin.tree);
+      return {
+        ...result,
+        findings: result.findings.map((finding) => ({ ...finding, message: mask(finding.message) })),
+      };
+    };
+    return await work({ worktree, mask, warnings: warnings.map(mask), failure, run });
+  } finally {
+    scope?.close();
+    port.release();
+    await removeTree(folder);
+    await release(repository, slot);
+  }
+}
+
+async function call({ surroundings, worktree, scope, signal }: Rig, given: Call): Promise<CheckResult> {
+  const { kind, check, sandbox, timeoutMs } = given;
+  const { origin } = surroundings.journal.state;
+  const around = { ...surroundings, journal: { state: { origin, goal: { sandbox } } } };
+  const site = siteOf(around, worktree);
+  if (given.installs) site.env.GIT_CONFIG = path.join(worktree.slot, 'install-config');
+  // Go would answer a second run from its cache, which hides a flake.
+  if (kind === 'check') site.env.GOFLAGS = `${site.env.GOFLAGS || savedGoFlags(site.env) || ''} -count=1`.trim();
+  const scratch = fs.mkdtempSync(surroundings.folder + path.sep);
+  const where = { root: worktree.root, cwd: path.join(worktree.root, given.folder), scratch };
+  fs.mkdirSync(where.cwd, { recursive: true });
+  const run = async (command: string, reads?: string[]): Promise<Omit<CheckResult, 'check'>> =>
+    runCheck({
+      ...{ ...where, command, report: check.report, log: NO_LOG, metrics: [], scope, signal, timeoutMs },
+      ...(await confined(around, site, { kind, command: `${command}\n${check.run}`, scratch, reads })),
+    });
+  try {
+    if (!check.browser) return { check: 0, ...(await run(check.run)) };
+    const launcher = launcherOf(check.browser, where.cwd, scratch, site.env);
+    if (typeof launcher !== 'string')
+      return { check: 0, ...withVisit(await run(launcher.command, launcher.reads), check.browser, where) };
+    return {
+      check: 0,
+      exit: 1,
+      ms: 0,
+      runs: 0,
+      metrics: {},
+      runners: [],
+      tests: [],
+      flaky: [],
+      findings: [],
+      broken: launcher,
+    };
+  } finally {
+    await removeTree(scratch);
+  }
+}
