@@ -34,7 +34,9 @@ function read(message: Record<string, unknown>): AgentEvent[] | undefined {
   if (message.type !== 'usage') return undefined;
   const [input, output, costUsd] = [message.inputTokens, message.outputTokens, message.costUsd].map(amount);
   const tokens = input === undefined && output === undefined ? undefined : Math.round((input ?? 0) + (output ?? 0));
-  return tokens === undefined && costUsd === undefined ? undefined : [{ type: 'spend', spend: { tokens, costUsd } }];
+  if (tokens === undefined && costUsd === undefined) return undefined;
+  const [inputTokens, outputTokens] = [input && Math.round(input), output && Math.round(output)];
+  return [{ type: 'spend', spend: { tokens, costUsd, inputTokens, outputTokens } }];
 }
 
 /** A negative amount would buy the agent more budget, so it is no amount. */

@@ -1,3 +1,4 @@
+import type { Spend } from '../core/agent.ts';
 import type { AgentEvent } from './adapter.ts';
 
 /** The tokens of one request, or a sum of them. No token is in two fields. */
@@ -16,6 +17,11 @@ export const NO_TOKENS: TokenUse = { fresh: 0, cacheRead: 0, cacheWrite: 0, outp
 /** What a token budget counts. */
 export function budgetTokens(use: TokenUse): number {
   return use.fresh + use.cacheWrite + use.output;
+}
+
+export function tokensSpent(use: TokenUse): Spend {
+  const inputTokens = use.fresh + use.cacheRead + use.cacheWrite;
+  return { tokens: budgetTokens(use), inputTokens, cachedTokens: use.cacheRead, outputTokens: use.output };
 }
 
 /** The sum or the difference, never below zero. */

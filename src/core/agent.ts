@@ -14,6 +14,19 @@ export interface Spend {
   /** Output, and all input that was not read from a cache. */
   tokens?: number;
   costUsd?: number;
+  /** All input, `cachedTokens` included. No budget counts this or the next two. */
+  inputTokens?: number;
+  /** The input that was read from a cache. */
+  cachedTokens?: number;
+  outputTokens?: number;
+}
+
+export function addSpend(sum: Spend, more: Spend): Spend {
+  const total = { ...sum };
+  for (const part of Object.keys(more) as (keyof Spend)[]) {
+    if (more[part] !== undefined) total[part] = (total[part] ?? 0) + more[part];
+  }
+  return total;
 }
 
 /** Who pays for an agent, and what it can do, as told to the user at the start. */

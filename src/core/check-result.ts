@@ -8,6 +8,8 @@ export interface CheckResult extends Reading {
   /** Null when a signal or the timeout ended it. */
   exit: number | null;
   ms: number;
+  /** From before its first try to after its last, in epoch milliseconds. */
+  time?: { from: number; to: number };
   /** How often the command ran: more than once for a suspected flake, or within a retry window. */
   runs: number;
   metrics: Record<string, number>;

@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { Adapter, AgentEvent } from '../agents/adapter.ts';
 import { callAgent, type Reply } from '../agents/call.ts';
 import { agentOf } from '../agents/registry.ts';
-import { edits, type Role, type Spend } from '../core/agent.ts';
+import { addSpend, edits, type Role, type Spend } from '../core/agent.ts';
 import { withGitSettings } from '../core/loops/variables.ts';
 import { agentFor } from '../core/roles.ts';
 import { clip, oneLine, plain } from '../core/text.ts';
@@ -116,15 +116,10 @@ function recorder(
   const { journal, watcher, mask } = context;
   let unsaved: { spend: Spend; model?: string } | undefined;
   let activity: string | undefined;
-  const add = (a?: number, b?: number): number | undefined => (a === undefined ? b : a + (b ?? 0));
   return {
     onEvent(event: AgentEvent): void {
       if (event.type === 'spend') {
-        const { tokens, costUsd } = unsaved?.spend ?? {};
-        unsaved = {
-          spend: { tokens: add(tokens, event.spend.tokens), costUsd: add(costUsd, event.spend.costUsd) },
-          model: event.model,
-        };
+        unsaved = { spend: addSpend(unsaved?.spend ?? {}, event.spend), model: event.model ?? unsaved?.model };
       } else if (event.type === 'said' || event.type === 'doing') {
         log.line(event.type === 'said' ? event.text : `> ${event.text}`);
         activity = event.text;

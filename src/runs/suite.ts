@@ -45,14 +45,13 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
       const start = resultFor(yardstick.start, index);
       return withParentsListed(start, withPassesListed(start, result));
     };
-    const before = resultFor(run.trusted, index);
+    const [before, from] = [resultFor(run.trusted, index), Date.now()];
     const first = inheritedResult(state, index) ?? (await (run.untouched ? once() : withinWindow(step, check, once)));
     const second = run.twice && !passes(first) ? await once() : undefined;
-    if (second) results.push(mergeRetry(check.name, second, first, second));
-    else
-      results.push(
-        !check.retry && suspectsFlake(before, first) ? mergeRetry(check.name, before, first, await once()) : first,
-      );
+    let result = first;
+    if (second) result = mergeRetry(check.name, second, first, second);
+    else if (!check.retry && suspectsFlake(before, first)) result = mergeRetry(check.name, before, first, await once());
+    results.push({ ...result, time: { from, to: Date.now() } });
   }
   return results;
 }

@@ -1,5 +1,14 @@
 import type { AgentEvent } from '../adapter.ts';
-import { budgetTokens, NO_TOKENS, noPrice, type PriceOf, type TokenUse, warnOnce } from '../prices.ts';
+import {
+  budgetTokens,
+  combine,
+  NO_TOKENS,
+  noPrice,
+  type PriceOf,
+  type TokenUse,
+  tokensSpent,
+  warnOnce,
+} from '../prices.ts';
 import type { ApiMessage, Result } from './protocol.ts';
 
 export interface Meter {
@@ -12,14 +21,14 @@ export interface Meter {
 /** `capped` says that the CLI holds itself to the cost budget, so a gap in the price table does no harm. */
 export function claudeMeter(priceOf: PriceOf, capped: boolean): Meter {
   const counted = new Map<string, { use: TokenUse; costUsd: number }>();
-  const total = { tokens: 0, costUsd: 0 };
+  const total = { use: NO_TOKENS, costUsd: 0 };
   const warn = warnOnce();
 
-  const spend = (tokens: number, costUsd: number | undefined, model?: string): AgentEvent[] => {
-    total.tokens += tokens;
+  const spend = (use: TokenUse, costUsd: number | undefined, model?: string): AgentEvent[] => {
+    total.use = combine(total.use, use, 1);
     total.costUsd += costUsd ?? 0;
-    if (tokens === 0 && !costUsd) return [];
-    return [{ type: 'spend', spend: costUsd === undefined ? { tokens } : { tokens, costUsd }, model }];
+    if (budgetTokens(use) === 0 && use.cacheRead === 0 && !costUsd) return [];
+    return [{ type: 'spend', spend: { ...tokensSpent(use), ...(costUsd !== undefined && { costUsd }) }, model }];
   };
 
   return {
@@ -31,26 +40,31 @@ export function claudeMeter(priceOf: PriceOf, capped: boolean): Meter {
         cacheWrite: Math.max(before.use.cacheWrite, usage.cache_creation_input_tokens ?? 0),
         output: Math.max(before.use.output, usage.output_tokens ?? 0),
       };
-      const tokens = budgetTokens(use) - budgetTokens(before.use);
+      const more = combine(use, before.use, -1);
       const costUsd = priceOf(model, use);
       counted.set(id, { use, costUsd: costUsd ?? 0 });
-      if (costUsd !== undefined) return spend(tokens, costUsd - before.costUsd, model);
+      if (costUsd !== undefined) return spend(more, costUsd - before.costUsd, model);
       const late = `There is no price for ${model} while it streams, so a cost budget cannot be enforced within a turn.`;
-      return [...spend(tokens, undefined, model), ...(capped || tokens === 0 ? [] : warn(late))];
+      return [...spend(more, undefined, model), ...(capped || budgetTokens(more) === 0 ? [] : warn(late))];
     },
 
     settle({ modelUsage, total_cost_usd }: Result): AgentEvent[] {
       const models = Object.entries(modelUsage);
       if (models.length === 0) return [];
-      const tokens = models.reduce(
-        (sum, [, use]) => sum + use.inputTokens + use.cacheCreationInputTokens + use.outputTokens,
-        0,
-      );
+      const sum = (part: Exclude<keyof Result['modelUsage'][string], 'costBasis'>): number =>
+        models.reduce((all, [, use]) => all + (use[part] ?? 0), 0);
+      // A correction may be below zero.
+      const correction = {
+        fresh: sum('inputTokens') - total.use.fresh,
+        cacheRead: Math.max(0, sum('cacheReadInputTokens') - total.use.cacheRead),
+        cacheWrite: sum('cacheCreationInputTokens') - total.use.cacheWrite,
+        output: sum('outputTokens') - total.use.output,
+      };
       // Claude Code charges a model that it does not know at the price of its default one, which is no figure to report.
       const guessed = models.filter(([, use]) => use.costBasis === 'unknown').map(([model]) => model);
       const costUsd = guessed.length === 0 && total_cost_usd ? total_cost_usd - total.costUsd : undefined;
       const unpriced = guessed.filter((model) => priceOf(model, NO_TOKENS) === undefined);
-      return [...spend(tokens - total.tokens, costUsd), ...unpriced.flatMap((model) => warn(noPrice(model)))];
+      return [...spend(correction, costUsd), ...unpriced.flatMap((model) => warn(noPrice(model)))];
     },
   };
 }

@@ -64,6 +64,7 @@ const result = z.object({
         inputTokens: z.number(),
         outputTokens: z.number(),
         cacheCreationInputTokens: z.number(),
+        cacheReadInputTokens: tokens,
         costBasis: z.string().nullish(),
       }),
     )

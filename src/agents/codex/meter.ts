@@ -1,5 +1,14 @@
 import type { AgentEvent } from '../adapter.ts';
-import { budgetTokens, combine, NO_TOKENS, noPrice, type PriceOf, type TokenUse, warnOnce } from '../prices.ts';
+import {
+  budgetTokens,
+  combine,
+  NO_TOKENS,
+  noPrice,
+  type PriceOf,
+  type TokenUse,
+  tokensSpent,
+  warnOnce,
+} from '../prices.ts';
 import type { UsageRecord } from './protocol.ts';
 import { followRollouts } from './rollouts.ts';
 
@@ -23,8 +32,8 @@ export function codexMeter(home: string, chosenModel: string | undefined, priceO
     const tokens = budgetTokens(use);
     if (tokens + use.cacheRead === 0) return [];
     const costUsd = model === undefined ? undefined : priceOf(model, use);
-    if (costUsd !== undefined) return [{ type: 'spend', spend: { tokens, costUsd }, model }];
-    return [{ type: 'spend', spend: { tokens }, model }, ...warn(noPrice(model ?? "Codex's default model"))];
+    if (costUsd !== undefined) return [{ type: 'spend', spend: { ...tokensSpent(use), costUsd }, model }];
+    return [{ type: 'spend', spend: tokensSpent(use), model }, ...warn(noPrice(model ?? "Codex's default model"))];
   };
 
   const count = ({ thread_id, model, usage }: UsageRecord): AgentEvent[] => {

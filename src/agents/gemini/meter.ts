@@ -1,5 +1,14 @@
 import type { AgentEvent } from '../adapter.ts';
-import { budgetTokens, combine, NO_TOKENS, noPrice, type PriceOf, type TokenUse, warnOnce } from '../prices.ts';
+import {
+  budgetTokens,
+  combine,
+  NO_TOKENS,
+  noPrice,
+  type PriceOf,
+  type TokenUse,
+  tokensSpent,
+  warnOnce,
+} from '../prices.ts';
 import type { Result, SavedReply } from './protocol.ts';
 
 export interface Meter {
@@ -21,8 +30,8 @@ export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): M
     if (tokens + use.cacheRead === 0) return [];
     counted.set(model, combine(counted.get(model) ?? NO_TOKENS, use, 1));
     const costUsd = priceOf(model, use);
-    if (costUsd !== undefined) return [{ type: 'spend', spend: { tokens, costUsd }, model }];
-    return [{ type: 'spend', spend: { tokens }, model }, ...warn(noPrice(model))];
+    if (costUsd !== undefined) return [{ type: 'spend', spend: { ...tokensSpent(use), costUsd }, model }];
+    return [{ type: 'spend', spend: tokensSpent(use), model }, ...warn(noPrice(model))];
   };
 
   const poll = (): AgentEvent[] =>

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { oneLine } from '../../core/text.ts';
 import type { AgentEvent, Conversation, Request } from '../adapter.ts';
 import { finalAnswer } from '../answer.ts';
-import { budgetTokens, noPrice, type PriceOf, warnOnce } from '../prices.ts';
+import { budgetTokens, noPrice, type PriceOf, tokensSpent, warnOnce } from '../prices.ts';
 import { logWatch } from './log.ts';
 import { type Line, line, type Step, type Tool } from './protocol.ts';
 import { troubleIn } from './trouble.ts';
@@ -25,8 +25,8 @@ export function streamReader(request: Request, priceOf: PriceOf): Reader {
     if (tokens + cache.read === 0) return [];
     // opencode knows what each provider charges. It gives 0 under a plan, and for a model that it does not know.
     const costUsd = cost || (model && priceOf(model, use));
-    if (typeof costUsd === 'number') return [{ type: 'spend', spend: { tokens, costUsd }, model }];
-    return [{ type: 'spend', spend: { tokens }, model }, ...warn(noPrice(model ?? "opencode's default model"))];
+    if (typeof costUsd === 'number') return [{ type: 'spend', spend: { ...tokensSpent(use), costUsd }, model }];
+    return [{ type: 'spend', spend: tokensSpent(use), model }, ...warn(noPrice(model ?? "opencode's default model"))];
   };
 
   const eventsOf = (known: Line): AgentEvent[] => {
