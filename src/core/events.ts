@@ -118,6 +118,8 @@ export interface Created {
   judges: Judges;
   order?: Order;
   parent?: Lineage;
+  /** The span of whoever started it, as W3C Trace Context writes one. */
+  traceparent?: string;
 }
 
 export interface Judges {

@@ -4,6 +4,7 @@ import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
 import { headOf, type RunState } from '../core/state.ts';
 import { isDiskFull } from '../store/faults.ts';
 import type { Driver } from '../store/store.ts';
+import type { Following } from '../telemetry/follow.ts';
 import { holderOf, poolOf, slotsHeldBy } from '../workspace/pool.ts';
 import { release } from '../workspace/provision.ts';
 import { clearRefLocks } from '../workspace/refs.ts';
@@ -15,6 +16,7 @@ import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
 import { siteOf } from './sites.ts';
 import type { Tenure } from './tenure.ts';
+import { startTracing } from './tracing.ts';
 
 /** Drives a run that this process owns to its end. */
 export async function driveToEnd(
@@ -23,23 +25,27 @@ export async function driveToEnd(
   driver: Driver,
   watcher: Watcher,
   tenure?: Tenure,
+  parentTracing?: Following,
 ): Promise<RunState> {
   let context: Context | undefined;
+  let tracing: Following | undefined;
+  const driveChild: Context['drive'] = (...child) => driveToEnd(...child, undefined, tracing);
   try {
     // Whoever hears that it has started may look it up at once.
     await journal.flush();
     watcher.onStart?.(journal.state);
-    context = { ...(await openContext(host, journal, driver.mark, watcher, driveToEnd)), tenure };
+    context = { ...(await openContext(host, journal, driver.mark, watcher, driveChild)), tenure };
+    tracing = await startTracing(context, parentTracing);
     await recover(context);
     await recoverChildren(context);
     await drive(context);
-    return journal.state;
   } catch (error) {
     await journal.flush().catch(() => {});
     throw interruption(error, journal.state.id, host.store.home);
   } finally {
-    if (context) await closeContext(context);
+    await Promise.all([tracing?.end(), context && closeContext(context)]);
   }
+  return journal.state;
 }
 
 async function recover(context: Context): Promise<void> {

@@ -7,6 +7,7 @@ import { endMarked } from '../process/end.ts';
 import { newMark } from '../process/mark.ts';
 import { isAlive, thisProcess } from '../process/owner.ts';
 import type { Driver } from '../store/store.ts';
+import { callersSpan } from '../telemetry/wanted.ts';
 import type { Host } from './host.ts';
 import { Journal, noSuchRun } from './journal.ts';
 
@@ -25,13 +26,13 @@ export async function createRun<T>(
   created: (id: string) => Omit<Created, 'type' | 'id'>,
   work: Work<T>,
 ): Promise<T> {
-  const driver = newDriver();
+  const [driver, traceparent] = [newDriver(), callersSpan(host.env)];
   for (let tries = 0; ; tries++) {
     const id = Array.from(
       { length: 4 + Math.floor(tries / 3) },
       () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)],
     ).join('');
-    const entry: Entry = { type: 'created', id, ...created(id), at: Date.now(), workedMs: 0 };
+    const entry: Entry = { type: 'created', id, ...created(id), traceparent, at: Date.now(), workedMs: 0 };
     if (await host.store.create(entry, fold([entry]), driver)) return asOwner(host, id, driver, work);
   }
 }

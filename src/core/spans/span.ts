@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+
+/** An attribute that is undefined is not known, and is left out. */
+export type Attributes = Record<string, string | number | boolean | undefined>;
+
+/** What a span says. One with `error.type` has failed. */
+export interface Description {
+  name: string;
+  attributes: Attributes;
+}
+
+/** A trace, and the span in it that others go under. */
+export interface Place {
+  traceId: string;
+  parentId?: string;
+}
+
+export interface Span extends Description, Place {
+  id: string;
+  /** Epoch milliseconds. */
+  from: number;
+  to: number;
+}
+
+/** The same parts give the same id, in any process. */
+export function idOf(digits: 16 | 32, ...parts: (string | number)[]): string {
+  return createHash('sha256').update(parts.join('/')).digest('hex').slice(0, digits);
+}
