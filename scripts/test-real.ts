@@ -9,6 +9,7 @@ const VITEST = [process.execPath, 'node_modules/vitest/vitest.mjs'];
 const GIVEN = process.argv.slice(2);
 /** A filter may well match the files of one project only. */
 const SELECTION = GIVEN.length > 0 ? ['--passWithNoTests', ...GIVEN] : [];
+const SMOKE_ONLY = /(^| )--tags-filter[ =]smoke( |$)/.test(GIVEN.join(' '));
 
 function passes(project: string, prefix: string[] = []): boolean {
   const [program = '', ...args] = [...prefix, ...VITEST, 'run', '--project', project, ...SELECTION];
@@ -16,7 +17,7 @@ function passes(project: string, prefix: string[] = []): boolean {
 }
 
 try {
-  process.env.PATH = installTools();
+  process.env.PATH = installTools(SMOKE_ONLY);
   // The agent CLIs get no network. The other tests may need a package registry.
   const results = [passes('real'), passes('agents', loopbackOnly())];
   process.exitCode = results.every(Boolean) ? 0 : 1;

@@ -4,26 +4,29 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { which } from '../../src/process/which.ts';
 import { loopbackOnly } from './offline.ts';
-import { CONDA_TOOLS, type CondaTool, NPM_TOOLS } from './table.ts';
+import { CONDA_TOOLS, type CondaTool, NPM_TOOLS, SMOKE_NPM_TOOLS } from './table.ts';
 
 const TOOLS = fileURLToPath(new URL('../../.tools', import.meta.url));
 const CONDA = path.join(TOOLS, 'conda');
 
-/** Installs what is missing, and returns a PATH with the tools first. */
-export function installTools(): string {
+/** Installs what is missing, for all tests or for those tagged `smoke`, and returns a PATH with the tools first. */
+export function installTools(smokeOnly = false): string {
   const bins = [path.join(TOOLS, 'node_modules', '.bin'), path.join(CONDA, 'bin')];
   const searchPath = [...bins, process.env.PATH].join(path.delimiter);
   fs.mkdirSync(TOOLS, { recursive: true });
-  installFromNpm();
-  installFromConda(searchPath);
+  installFromNpm(smokeOnly);
+  installFromConda(searchPath, smokeOnly);
   return searchPath;
 }
 
-function installFromNpm(): void {
-  const manifest = JSON.stringify({ private: true, dependencies: NPM_TOOLS }, null, 2);
+function installFromNpm(smokeOnly: boolean): void {
+  const manifestOf = (dependencies: object): string => JSON.stringify({ private: true, dependencies }, null, 2);
+  const whole = manifestOf(NPM_TOOLS);
+  const few = manifestOf(Object.fromEntries(SMOKE_NPM_TOOLS.map((name) => [name, NPM_TOOLS[name]])));
+  const manifest = smokeOnly ? few : whole;
   // Written last and inside node_modules, so an install that was cut short or deleted is done again.
   const receipt = path.join(TOOLS, 'node_modules', '.installed');
-  if (fs.existsSync(receipt) && fs.readFileSync(receipt, 'utf8') === manifest) return;
+  if (fs.existsSync(receipt) && [manifest, whole].includes(fs.readFileSync(receipt, 'utf8'))) return;
   fs.writeFileSync(path.join(TOOLS, 'package.json'), manifest);
   run('npm', ['install', '--prefix', TOOLS, '--no-audit', '--no-fund', '--ignore-scripts']);
   // Its install script puts the native program in place, and newer versions of npm run no such script by themselves.
@@ -35,8 +38,8 @@ function installFromNpm(): void {
   fs.writeFileSync(receipt, manifest);
 }
 
-function installFromConda(searchPath: string): void {
-  const wanted = CONDA_TOOLS.filter(({ only }) => !only || only === process.platform);
+function installFromConda(searchPath: string, smokeOnly: boolean): void {
+  const wanted = CONDA_TOOLS.filter(({ only, smoke }) => (!only || only === process.platform) && (smoke || !smokeOnly));
   const specs = wanted.filter((tool) => !works(tool, searchPath)).map(({ spec }) => spec);
   if (specs.length === 0) return;
   if (!which('micromamba', process.env)) {

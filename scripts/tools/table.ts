@@ -14,12 +14,17 @@ export const NPM_TOOLS: Record<string, string> = {
   vitest: '4.1.12',
 };
 
+/** Those of `NPM_TOOLS` that the tests tagged `smoke` use. */
+export const SMOKE_NPM_TOOLS = ['@anthropic-ai/claude-code', '@google/gemini-cli', '@openai/codex', 'opencode-ai'];
+
 export interface CondaTool {
   /** The conda-forge package, with its version. */
   spec: string;
   /** A command that succeeds where the tool works. */
   probe: [program: string, ...args: string[]];
   only?: NodeJS.Platform;
+  /** A test tagged `smoke` uses it. */
+  smoke?: boolean;
 }
 
 /** Installed into `.tools/conda`, unless a working copy is on PATH. */
@@ -29,5 +34,6 @@ export const CONDA_TOOLS: CondaTool[] = [
   { spec: 'pytest=9.1.1', probe: ['pytest', '--version'] },
   { spec: 'rust=1.96.0', probe: ['cargo', '--version'] },
   { spec: 'actionlint=1.7.12', probe: ['actionlint', '--version'] },
-  { spec: 'bubblewrap=0.11.1', probe: ['bwrap', '--version'], only: 'linux' },
+  { spec: 'bubblewrap=0.11.1', probe: ['bwrap', '--version'], only: 'linux', smoke: true },
+  { spec: 'otel-tui=0.7.1', probe: ['otel-tui', '--version'], smoke: true },
 ];

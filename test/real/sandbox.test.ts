@@ -18,7 +18,8 @@ function confinedProject(files = {}) {
   onTestFinished(() => fs.rmSync(home, { recursive: true, force: true }));
   fs.renameSync(p.repo, path.join(home, 'repo'));
   fs.symlinkSync(path.join(home, 'repo'), p.repo);
-  Object.assign(p.env, { HOME: home, PAWL_HOME: path.join(home, 'pawl'), PATH: toolsPath(p.root) });
+  const PATH = toolsPath(p.root, ['node', 'npm', 'npx', 'bwrap']);
+  Object.assign(p.env, { HOME: home, PAWL_HOME: path.join(home, 'pawl'), PATH });
   const run = async (script, ...flags) => {
     const result = await p.quick({ spec: `cmd:${script}\n${FIX}` }, ...flags);
     return { ...result, log: (await p.pawl(['logs', result.id ?? '', '--turn', '1'])).stdout };

@@ -9,15 +9,15 @@ const UNLINKED = {
   bats: path.join(ROOT, '.tools/node_modules/bats/bin/bats'),
 };
 
-/** A PATH of the system's programs and the real tools, each linked into a new folder, so that it holds no agent. */
-export function toolsPath(parent: string) {
+/** A PATH of the system's programs and the real tools, or `only` some, in a new folder that holds no agent. */
+export function toolsPath(parent: string, only?: string[]) {
   const bin = fs.mkdtempSync(path.join(parent, 'tools-'));
-  const found = TOOLS.split(' ').map((name) => [name, which(name, process.env)]);
-  for (const [name, program] of [...found, ...Object.entries(UNLINKED)]) {
+  const found = (only ?? TOOLS.split(' ')).map((name) => [name, which(name, process.env)]);
+  for (const [name, program] of [...found, ...Object.entries(only ? {} : UNLINKED)]) {
     if (!program) throw new Error(`${name} is not on PATH. Use \`npm run test:real\`.`);
     fs.symlinkSync(program, path.join(bin, name));
   }
   // conda's Rust names a linker of its own, which stands beside it.
-  const cargo = path.dirname(which('cargo', process.env));
+  const cargo = only ? '' : path.dirname(which('cargo', process.env));
   return [bin, '/usr/bin', '/bin', ...(cargo.startsWith(ROOT) ? [cargo] : [])].join(path.delimiter);
 }
