@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const TAGS = [
@@ -11,7 +12,7 @@ const project = (name: string, include: string, exclude: string[], testTimeout: 
 export default defineConfig({
   test: {
     // The tests often wait, for a timer or a process.
-    maxWorkers: '150%',
+    maxWorkers: Math.ceil(1.5 * availableParallelism()),
     projects: [
       project('main', 'test/**/*.test.ts', ['test/real/**'], 90_000),
       project('real', 'test/real/*.test.ts', ['test/real/agents*'], 600_000),

@@ -2,11 +2,15 @@ import { sql } from 'kysely';
 import { Store } from '../src/store/store.ts';
 import { type Project, pawlGoal } from './project.ts';
 
+/** Where a run's events have this word, each copy has one of its own. */
+export const NUMBERED = 'case_n';
+const MET = ['--agent', 'cmd:touch mended', '--check', 'test -f mended'];
+
 /** The project with a home of its own, whose store holds copies of one real run, with its events. `id` is that run's. */
-export async function filled(given: Project, runs: number): Promise<Project & { id: string }> {
+export async function filled(given: Project, runs: number, goal = MET): Promise<Project & { id: string }> {
   const home = `${given.env.PAWL_HOME}-${runs}`;
   const project = { ...given, env: { ...given.env, PAWL_HOME: home } };
-  const { id } = await pawlGoal(project, ['--agent', 'cmd:touch mended', '--check', 'test -f mended']);
+  const { id } = await pawlGoal(project, goal);
   const numbers = sql`with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${runs - 1})`;
   const store = await Store.open(home);
   await store.write(async (db) => {
@@ -14,9 +18,8 @@ export async function filled(given: Project, runs: number): Promise<Project & { 
       select 'r' || n, created_at - n * 60000, changed_at - n * 60000, repository, outcome,
         replace(result, ${id}, 'r' || n), replace(card, ${id}, 'r' || n), replace(words, ${id}, 'r' || n)
       from numbers, runs where id = ${id}`.execute(db);
-    await sql`insert into events ${numbers} select 'r' || n, position, entry from numbers, events where run = ${id}`.execute(
-      db,
-    );
+    await sql`insert into events ${numbers} select 'r' || n, position,
+      replace(entry, ${NUMBERED}, 'case_' || n) from numbers, events where run = ${id}`.execute(db);
   });
   await store.close();
   return { ...project, id };

@@ -4,6 +4,7 @@ import os from 'node:os';
 import { board } from './board.ts';
 import { type Figure, misses, tableOf } from './figure.ts';
 import { help } from './help.ts';
+import { insights } from './insights.ts';
 import { largeRepository } from './large-repository.ts';
 import { longPlan } from './long-plan.ts';
 import { longRun } from './long-run.ts';
@@ -28,6 +29,7 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['webhook', webhook],
   ['many-runs', manyRuns],
   ['board', board],
+  ['insights', insights],
 ]);
 
 const asked = process.argv.slice(2);

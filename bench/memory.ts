@@ -1,6 +1,5 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { atMost, type Figure } from './figure.ts';
+import { peakMeter } from './peak.ts';
 import { pawlGoal, withProject } from './project.ts';
 
 const BYTES = 500_000_000;
@@ -9,9 +8,6 @@ const FLOODS: Record<string, string> = {
   'JSON lines of 1 kB': `yes '{"type":"note","text":"${'x'.repeat(974)}"}'`,
   'one line': "tr '\\0' x < /dev/zero",
 };
-
-const REPORT_PEAK = `process.on('exit', () =>
-  require('node:fs').writeFileSync(__dirname + '/peak', String(process.resourceUsage().maxRSS)));`;
 
 /** The peak resident memory of pawl's process over a whole run, proof included, in which the agent floods it. */
 export async function memory(): Promise<Figure[]> {
@@ -24,13 +20,10 @@ export async function memory(): Promise<Figure[]> {
 
 function peakMegabytes(flood: string): Promise<number> {
   return withProject({ 'agent.sh': `${flood} | head -c ${BYTES} && touch printed\n` }, async (project) => {
-    const preload = path.join(project.folder, 'report-peak.cjs');
-    fs.writeFileSync(preload, REPORT_PEAK);
-    // On Linux a process inherits the peak of the one that forked it, so a small shell stands between.
-    const node = ['bash', '-c', '"$@"; exit', 'bash', 'node', '--require', preload];
+    const { node, megabytes } = peakMeter(project);
     const flags = ['--agent', 'cmd:bash agent.sh', '--check', 'test -f printed'];
     const { outcome, reason } = await pawlGoal(project, flags, node);
     if (outcome !== 'met') throw new Error(`The agent did not print all that it should: ${reason}`);
-    return (Number(fs.readFileSync(path.join(project.folder, 'peak'), 'utf8')) * 1024) / 1e6;
+    return megabytes();
   });
 }

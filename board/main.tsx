@@ -11,6 +11,7 @@ import './styles/parts.css';
 import './styles/lanes.css';
 import './styles/run.css';
 import './styles/loops.css';
+import './styles/insights.css';
 
 takeTokenFromLink();
 window.addEventListener('hashchange', () => takeTokenFromLink() && location.reload());

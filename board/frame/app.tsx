@@ -3,6 +3,7 @@ import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { ApiError, keepToken, token } from '../api/client.ts';
 import { useLive } from '../api/live.ts';
 import { type Filter, useBoard, useMayAct, useSession } from '../api/queries.ts';
+import { Insights } from '../insights/insights.tsx';
 import { Lanes } from '../lanes/lanes.tsx';
 import { NewGoal } from '../lanes/new-goal.tsx';
 import { Loops } from '../loops/loops.tsx';
@@ -44,7 +45,13 @@ function Frame(): ReactNode {
   const newGoal = mayAct ? (): void => setDialog('goal') : undefined;
   const help = (): void => setDialog('help');
   const close = (): void => setDialog(undefined);
-  useKeys({ n: newGoal, '?': help, b: (): void => navigate('/'), l: (): void => navigate('/loops') });
+  useKeys({
+    n: newGoal,
+    '?': help,
+    b: (): void => navigate('/'),
+    l: (): void => navigate('/loops'),
+    i: (): void => navigate('/insights'),
+  });
   return (
     <>
       <Bar connection={connection} waiting={waiting} paused={all?.paused} onNewGoal={newGoal} onHelp={help} />
@@ -56,6 +63,9 @@ function Frame(): ReactNode {
           <Route path="/runs/:id/:tab?">{({ id, tab }): ReactNode => <Run id={id} tab={tab} queue={queue} />}</Route>
           <Route path="/loops">
             <Loops paused={all?.paused ?? false} />
+          </Route>
+          <Route path="/insights">
+            <Insights loops={all?.loops ?? []} repositories={all?.repositories ?? []} />
           </Route>
           <Redirect to="/" />
         </Switch>

@@ -17,7 +17,8 @@ interface Props {
 const CONNECTIONS: Record<Connection, string> = { connecting: 'Connecting', live: 'Live', lost: 'Offline' };
 
 export function Bar({ connection, waiting, paused, onNewGoal, onHelp }: Props): ReactNode {
-  const onLoops = useLocation()[0] === '/loops';
+  const page = /^\/(loops|insights)$/.exec(useLocation()[0])?.[1] ?? 'board';
+  const current = (name: string): 'page' | undefined => (name === page ? 'page' : undefined);
   const viewer = useSession().data?.access === 'viewer';
   return (
     <header>
@@ -27,11 +28,14 @@ export function Bar({ connection, waiting, paused, onNewGoal, onHelp }: Props): 
           <span className="wide">pawl</span>
         </span>
         <nav aria-label="Pages">
-          <Link href="/" aria-current={onLoops ? undefined : 'page'}>
+          <Link href="/" aria-current={current('board')}>
             Board {waiting > 0 && <span className="count urgent">{waiting}</span>}
           </Link>
-          <Link href="/loops" aria-current={onLoops ? 'page' : undefined}>
+          <Link href="/loops" aria-current={current('loops')}>
             Loops {paused && <span className="pill warn">paused</span>}
+          </Link>
+          <Link href="/insights" aria-current={current('insights')}>
+            Insights
           </Link>
         </nav>
         <span className={`connection ${connection}`}>

@@ -12,7 +12,7 @@ const KEYS: readonly (readonly [keys: string[], does: string])[] = [
   [['Esc'], 'Leave a field, or go back to the board'],
   [['/'], 'Search'],
   [['n'], 'New goal'],
-  [['b', 'l'], 'The board, and the loops'],
+  [['b', 'l', 'i'], 'The board, the loops, and the insights'],
 ];
 
 export function Help({ onClose }: { onClose(): void }): ReactNode {

@@ -1,7 +1,8 @@
+import type { Command } from 'commander';
 import type { GoalInput } from '../config/input.ts';
 
 /** A flag, the key of a goal file that it sets, and its help. A flag whose help ends in "…" may be repeated. */
-type Flag = readonly [flag: string, key: string, help: string];
+export type Flag = readonly [flag: string, key: string, help: string];
 
 export const BUDGET_FLAGS: readonly Flag[] = [
   ['--max-turns <n>', 'budget.turns', 'turns in all (default: 10)'],
@@ -27,6 +28,8 @@ export const GOAL_FLAGS: Record<string, readonly Flag[]> = {
     ['--repair <spec>', 'repair', 'takes later turns (default: the builder)'],
     ['--verifier <spec|none>', 'verifier', "reviews the change (default: the builder's CLI)"],
     ['--verifier-skill <name>', 'verifierSkill', 'a SKILL.md for the verifier to follow'],
+    ['--guidance <text>', 'guidance', 'how to work, for all but the verifier'],
+    ['--no-lessons', 'lessons', 'leave out those of .pawl/lessons.md'],
     ['--skill <name>', 'skills', 'a skill that every agent gets …'],
     ['--context <file>', 'context', 'a file whose text every agent gets …'],
     ['--children <n>', 'children', 'child goals that an agent may start (default: 0)'],
@@ -87,6 +90,7 @@ export function inputOf(options: Options): GoalInput {
   return {
     ...input,
     budget,
+    ...(options.lessons === false && { lessons: false }),
     ...(options.reviewPlan === true && { plan: 'review' }),
     ...(options.offlineChecks === true && { sandbox: { network: false } }),
   };
@@ -96,4 +100,18 @@ export function inputOf(options: Options): GoalInput {
 export function byFlag(path: readonly PropertyKey[]): string {
   const key = path.filter((part) => typeof part === 'string').join('.');
   return nameOf(ALL.find(([, candidate]) => candidate === key)?.[0] ?? 'goal');
+}
+
+/** Those of a goal's flags whose keys match. */
+export function flagsFor(keys: RegExp): Flag[] {
+  return ALL.filter(([, key]) => keys.test(key));
+}
+
+export function addFlags(command: Command, flags: readonly Flag[]): Command {
+  const gather = (value: string, earlier: unknown): unknown[] => [...(Array.isArray(earlier) ? earlier : []), value];
+  for (const [flag, , help] of flags) {
+    if (help.endsWith('…')) command.option(flag, help, gather);
+    else command.option(flag, help);
+  }
+  return command;
 }

@@ -1,7 +1,7 @@
 // The commands and their flags. Each command's code is loaded only when it runs, so that help is instant.
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { BUDGET_FLAGS, GOAL_FLAGS, type Options } from './flags.ts';
+import { addFlags, BUDGET_FLAGS, flagsFor, GOAL_FLAGS, type Options } from './flags.ts';
 import { addLearningCommands } from './learning.ts';
 
 const EXAMPLE = `
@@ -27,12 +27,14 @@ export function program(): Command {
       if (FOR_A_PERSON.test(given.name())) await (await import('./commands/person.ts')).requirePersonFor(given.name());
     })
     .exitOverride();
-  const command = (usage: string, summary: string): Command =>
-    pawl
+  const command = (usage: string, summary: string, parent = pawl): Command =>
+    parent
       .command(usage)
       .description(summary)
       .option('--json', 'print one JSON value on stdout')
-      .showHelpAfterError(`For its flags: pawl ${usage.split(' ')[0]} --help`);
+      .showHelpAfterError(
+        `For its flags: ${parent === pawl ? 'pawl' : `pawl ${parent.name()}`} ${usage.split(' ')[0]} --help`,
+      );
   const pursue = (): Promise<typeof import('./commands/pursue.ts')> => import('./commands/pursue.ts');
   const inspect = (): Promise<typeof import('./commands/inspect.ts')> => import('./commands/inspect.ts');
 
@@ -100,17 +102,6 @@ export function program(): Command {
     .action(async (id: string, options: Options) => (await steer()).plan(id, options));
   addLoopCommands(command);
   addLearningCommands(command);
-  const audit = command('audit', 'judge how ready this repository is, by running its checks against planted faults')
-    .option('--faults <n>', 'faults to plant (default: 8)')
-    .option('--max-time <duration>', 'plant no more faults after this long (default: 10m)')
-    .option('--live', 'also run the live checks, with no wait and no retry')
-    .action(async (options: Options) => (await import('./commands/audit.ts')).audit(options));
-  addFlags(audit, [
-    ['--check <command>', 'checks', 'judge this, and not the configured or usual checks …'],
-    ['--check-timeout <duration>', 'checkTimeout', 'the longest check (default: 15m)'],
-    ['--setup <command>', 'setup', 'prepares the worktree'],
-    ['--sandbox', 'sandbox', 'confine every command'],
-  ]);
   command('mcp', 'serve pawl’s tools to a coding agent, on stdio').action(async () =>
     (await import('./commands/mcp.ts')).mcp(),
   );
@@ -174,12 +165,7 @@ function addLoopCommands(command: (usage: string, summary: string) => Command): 
     .action(async (interval: string, _, options: Options, { args }: Command) =>
       (await loops()).every(interval, args.slice(1), options),
     );
-  addFlags(
-    every.optionsGroup('For each run:'),
-    Object.values(GOAL_FLAGS)
-      .flat()
-      .filter(([, key]) => QUICK_KEYS.test(key)),
-  );
+  addFlags(every.optionsGroup('For each run:'), flagsFor(QUICK_KEYS));
   command('cancel <name>', 'end a quick loop').action(async (name: string, options: Options) =>
     (await loops()).cancel(name, options),
   );
@@ -195,12 +181,4 @@ function addLoopCommands(command: (usage: string, summary: string) => Command): 
     .option('--set <file>', 'replace it with a file, or - for stdin')
     .option('--clear', 'empty it')
     .action(async (name: string, options: Options) => (await loops()).memory(name, options));
-}
-
-function addFlags(command: Command, flags: typeof BUDGET_FLAGS): void {
-  const gather = (value: string, earlier: unknown): unknown[] => [...(Array.isArray(earlier) ? earlier : []), value];
-  for (const [flag, , help] of flags) {
-    if (help.endsWith('…')) command.option(flag, help, gather);
-    else command.option(flag, help);
-  }
 }

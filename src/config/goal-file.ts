@@ -37,7 +37,16 @@ export function readKeyedFile<Keys extends object>(
   shownAs: string,
   schema: Value<Keys>,
 ): KeyedFile<Keys> {
-  const source = readTextFile(file, shownAs);
+  return parseKeyedText(readTextFile(file, shownAs), file, shownAs, schema);
+}
+
+/** The name of the `file` says which of the two it is. */
+export function parseKeyedText<Keys extends object>(
+  source: string,
+  file: string,
+  shownAs: string,
+  schema: Value<Keys>,
+): KeyedFile<Keys> {
   if (/\.(ya?ml|json)$/i.test(file))
     return { ...readKeys(source.replace(/\n-{3}\s*$/, ''), shownAs, schema), textLine: 1 };
   const lines = source.split('\n');

@@ -37,6 +37,8 @@ export interface GoalInput {
   candidates?: List;
   approaches?: List;
   children?: number | string;
+  guidance?: string;
+  lessons?: boolean;
   skills?: List;
   context?: List;
   mcp?: Record<

@@ -63,7 +63,7 @@ function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
   const { schedule } = on;
   return {
     ...{ name, description, missed, expires, source, digest, level, branch, branches, permits, priority, hold },
-    ...{ concurrency, maxWaiting, attempts, env, text },
+    ...{ concurrency, maxWaiting, attempts, env, text, tune: keys.tune },
     on:
       schedule && 'cron' in schedule
         ? { ...on, schedule: { ...schedule, timezone: schedule.timezone ?? shared.timezone } }

@@ -1,5 +1,6 @@
 import type * as z from 'zod/mini';
 import { isBranchName } from '../core/loops/item.ts';
+import { tune } from './experiment.ts';
 import { daily, expiry, level, passedVariable, triggers } from './loop-values.ts';
 import { permits } from './permits.ts';
 import { GOAL_KEYS } from './schema.ts';
@@ -44,6 +45,7 @@ export const LOOP_KEYS = {
   attempts: described(amount('3'), 'Runs on one revision of an item. Default: 3.'),
   optional: described(yesOrNo(), 'A run may find nothing to change, and then ends as reported.'),
   owners: described(yesOrNo(), 'A report gets the CODEOWNERS of the files that it names.'),
+  tune: described(tune(), 'Each run is a tuning: true, or its settings.'),
   env: described(listOf(passedVariable()), 'More variables for its agents and checks.'),
 };
 

@@ -9,7 +9,7 @@ import { type Layer, parseCriterion } from './schema.ts';
 
 const MINUTE = 60_000;
 
-const DEFAULT_BUDGET: Budget = {
+export const DEFAULT_BUDGET: Budget = {
   turns: 10,
   patience: 5,
   timeMs: 120 * MINUTE,
@@ -68,6 +68,7 @@ export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
     review: review?.length === 0 ? [] : [...REVIEW_PATHS, ...(review ?? [])],
     children: keys.children,
     mcp: keys.mcp,
+    guidance: keys.guidance,
     budget: {
       ...DEFAULT_BUDGET,
       ...(roles.plan && PLANNED_SIZE),

@@ -22,7 +22,7 @@ export const ladder = (): Value<string[]> =>
     (specs, refuse) => (specs.length > 0 ? specs.flatMap((spec) => spec.split(RUNG)) : refuse('it names no agent')),
   );
 
-const upTo = (least: number, most: number): Value<number> =>
+export const upTo = (least: number, most: number): Value<number> =>
   scalar(`a whole number from ${least} to ${most}`, (written) =>
     /^\d+$/.test(written) && +written >= least && +written <= most ? +written : undefined,
   );
@@ -80,6 +80,8 @@ export const TEAM_KEYS = {
   approaches: described(listOf(text('an approach, in words')), 'The candidates’ approaches, in turn.'),
   judge: described(ladder(), 'Chooses among the candidates that pass, or "none". Default: the verifier.'),
   children: described(upTo(0, MOST_CHILDREN), 'Child goals that an agent may start through pawl mcp. Default: 0.'),
+  guidance: described(text('words on how to work'), 'How to work, for every agent but the verifier and the judge.'),
+  lessons: described(yesOrNo(), 'Whether agents get those of .pawl/lessons.md that apply. Default: true.'),
   skills: described(listOf(text('the name or path of a skill')), 'Skills that every agent gets.'),
   context: described(listOf(text('the path of a file')), 'Files whose text every agent gets.'),
   mcp: described(servers, 'MCP servers that every agent may use, by name.'),

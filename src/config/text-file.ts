@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { errorCode, errorMessage, InputError } from '../core/errors.ts';
 import { formatBytes } from '../core/units.ts';
 import { LIMITS } from './input.ts';
@@ -48,4 +49,22 @@ function decode(bytes: Buffer): string {
     // As a stream, because some versions of Node take a short cut that reads it as Latin-1.
     return new TextDecoder('windows-1252').decode(bytes, { stream: true });
   }
+}
+
+/** The new text of a file as UTF-8, with the line endings and the byte order mark that the file has now. */
+export function asSaved(file: string, text: string): string {
+  const before = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+  return (
+    (before.startsWith('\uFEFF') ? '\uFEFF' : '') + (/\r\0?\n/.test(before) ? text.replaceAll('\n', '\r\n') : text)
+  );
+}
+
+/** Whole or not at all. A link stays a link. */
+export function writeTextFile(file: string, text: string): void {
+  const there = fs.statSync(file, { throwIfNoEntry: false });
+  const real = there ? fs.realpathSync(file) : file;
+  const draft = `${real}.${process.pid}.tmp`;
+  fs.mkdirSync(path.dirname(real), { recursive: true });
+  fs.writeFileSync(draft, asSaved(real, text), { mode: there?.mode });
+  fs.renameSync(draft, real);
 }

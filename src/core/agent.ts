@@ -1,4 +1,4 @@
-export type Role = 'build' | 'repair' | 'verify' | 'report' | 'plan' | 'judge';
+export type Role = 'build' | 'repair' | 'verify' | 'report' | 'plan' | 'judge' | 'tune';
 
 /** Whether what a role leaves in its worktree is work to keep. */
 export function edits(role: Role): boolean {

@@ -38,6 +38,8 @@ function deadlineOf(state: RunState, kind: Step['kind']): number {
     case 'report':
     case 'plan':
     case 'judge':
+    case 'tune':
+    case 'trials':
     case 'feature':
     case 'candidates':
       return timeMs;
@@ -58,17 +60,16 @@ function agentTimeIsUp(state: RunState, step: Step): boolean {
   return (step.kind === 'turn' || step.kind === 'report') && agentMsLeft(state) <= 0;
 }
 
+const ROLE_STEPS = ['verify', 'report', 'plan', 'judge', 'tune'] as const;
+
 /** The role that a step calls. */
 export function roleOf(step: Step): Role | undefined {
-  if (step.kind === 'turn') return step.role;
-  return step.kind === 'verify' || step.kind === 'report' || step.kind === 'plan' || step.kind === 'judge'
-    ? step.kind
-    : undefined;
+  return step.kind === 'turn' ? step.role : ROLE_STEPS.find((role) => role === step.kind);
 }
 
 /** Whether a step spends, by a call of its own or through children. */
 export function callsAgent(step: Step | undefined): boolean {
-  return step !== undefined && (roleOf(step) !== undefined || step.kind === 'feature' || step.kind === 'candidates');
+  return step !== undefined && (roleOf(step) !== undefined || ['feature', 'candidates', 'trials'].includes(step.kind));
 }
 
 /** The ending that forbids starting `step`, if a budget does. */

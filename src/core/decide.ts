@@ -1,6 +1,7 @@
 import { actedInFull, beforeEnding } from './actions/flow.ts';
 import { callsAgent, overBudget, roleOf, turnsUsed } from './budget.ts';
 import type { Decision, Ending, Step } from './events.ts';
+import { towardFindings } from './experiments/flow.ts';
 import { withoutChange } from './needless.ts';
 import { withOmissions } from './omissions.ts';
 import { askedOfPerson, candidatesDoubts, personsEdits, verifierDispute } from './proof/doubts.ts';
@@ -38,6 +39,7 @@ function nextFor(state: RunState): Decision {
 }
 
 function wantedBy(state: RunState): Decision {
+  if (state.order?.experiment) return towardFindings(state, state.order.experiment);
   const judged = headOf(state).judgement !== undefined;
   if (state.order?.job !== 'report') return judged ? afterJudgement(state) : examine(state);
   return judged || state.report || state.goal.checks.length === 0 ? towardReport(state) : examine(state);
@@ -101,7 +103,7 @@ function permitted(state: RunState, step: Step): Step {
   if (callsAgent(step) && state.limit?.until !== undefined) return { kind: 'wait', until: state.limit.until };
 
   const inWorktree =
-    ['turn', 'report', 'rewind'].includes(step.kind) || (step.kind === 'check' && step.purpose === 'turn');
+    ['turn', 'report', 'tune', 'rewind'].includes(step.kind) || (step.kind === 'check' && step.purpose === 'turn');
   if (inWorktree && (!state.lease || state.lease.stale)) return permitted(state, { kind: 'prepare' });
   return step.kind === 'turn' && needsRollback(state) ? rewind('rollback', bestOf(state)) : step;
 }

@@ -1,6 +1,7 @@
 import type { CallEnd, Role } from './agent.ts';
 import { type ActionDetail, agendaOf, type CheckpointDetail, historyOf } from './board/history.ts';
 import type { Checkpoint, Judgement } from './checkpoint.ts';
+import type { Trial } from './experiments/experiment.ts';
 import type { Goal } from './goal.ts';
 import { type Evidence, evidenceFor } from './proof/evidence.ts';
 import { awaitingApproval } from './result.ts';
@@ -47,6 +48,8 @@ export interface RunDetail {
   children: (Omit<Child, 'result' | 'key'> &
     Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns' | 'files' | 'lines'>>)[];
   plan?: PlanDetail;
+  /** Of an eval or a tuning. */
+  trials?: Trial[];
 }
 
 export interface PlanDetail {
@@ -113,5 +116,6 @@ export function detailOf(state: RunState): RunDetail {
       return { ...child, outcome, reason, passed, commit, turns, files, lines };
     }),
     plan: planOf(state),
+    trials: state.order?.experiment && state.findings.trials,
   };
 }

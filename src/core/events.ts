@@ -3,6 +3,7 @@ import type { Account, CallEnd, Role, Spend } from './agent.ts';
 import type { CheckResult } from './check-result.ts';
 import type { Checkpoint, Judgement, Snapshot } from './checkpoint.ts';
 import type { Doubt } from './doubt.ts';
+import type { Evaluation, Proposed, Trial } from './experiments/experiment.ts';
 import type { Budget, Goal, Origin } from './goal.ts';
 import type { Order } from './order.ts';
 import type { Child, ChildResult, Choice, Lineage, Plan, Wait } from './team/child.ts';
@@ -87,6 +88,8 @@ export type Step =
   | { kind: 'recheck'; snapshot: Snapshot }
   | { kind: 'candidates' }
   | { kind: 'judge' }
+  | { kind: 'tune' }
+  | { kind: 'trials' }
   /** Makes a child's work the run's own. */
   | { kind: 'adopt'; child: string; snapshot: Snapshot }
   /** `resumed` says that the action was started before, and must first be looked for outside. */
@@ -171,6 +174,11 @@ export type RunEvent =
   | { type: 'chosen'; choice: Choice }
   /** What a candidate found out about a tree, so that nothing is proven twice. */
   | { type: 'facts-taken'; tree: string; facts: object }
+  | { type: 'change-proposed'; proposed: Proposed }
+  | { type: 'change-refused'; fault: string }
+  | { type: 'change-declined'; why: string }
+  | { type: 'trial-ended'; trial: Trial }
+  | { type: 'evaluated'; evaluation: Evaluation }
   | { type: 'summarized'; text: string }
   | { type: 'noted'; text: string; byAgent?: boolean }
   | { type: 'handed-over'; worktree: string }

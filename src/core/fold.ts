@@ -2,6 +2,8 @@ import type { Action } from './actions/action.ts';
 import { edits, plus } from './agent.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Created, Entry, RunEvent } from './events.ts';
+import { NO_FINDINGS } from './experiments/experiment.ts';
+import { EXPERIMENT_CHANGES } from './experiments/flow.ts';
 import { reopen, reopenApproved } from './reopen.ts';
 import { type Call, type Facts, factsOf, headOf, type RunState, type Usage } from './state.ts';
 import { adoptedFrom, spentByChild, TEAM_CHANGES } from './team/changes.ts';
@@ -35,7 +37,7 @@ function begin({ id, goal, origin, branch, accounts, judges, order, parent }: Cr
     ...{ id, goal, origin, branch, accounts, judges, createdAt: at, updatedAt: at, workedMs: 0, usage: NO_USAGE },
     ...{ warnings: [], leftovers: [], confirmed: false, calls: [], dirty: false, checkpoints: [base], best: 0 },
     ...{ facts: {}, flaky: [], checkRuns: 0, notes: [], noteOwed: false, fresh: { checkpoint: 0, call: 0 } },
-    ...{ activeAt: at, agentNotes: [] },
+    ...{ activeAt: at, agentNotes: [], findings: NO_FINDINGS },
     ...{ order, parent, proposals: [], crashes: 0, rungs: {}, children: [], adopted: 0, retryFrom: 0, notesGiven: 0 },
   };
 }
@@ -45,6 +47,7 @@ type Change<Type> = (state: RunState, entry: Extract<Entry, { type: Type }>) => 
 /** What each kind of event changes. */
 const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   ...TEAM_CHANGES,
+  ...EXPERIMENT_CHANGES,
   created: () => ({}),
   tick: () => ({}),
   queued: () => ({ queued: true }),

@@ -1,5 +1,6 @@
 import type { McpServer, Role } from './agent.ts';
 import type { BrowserCheck } from './browser.ts';
+import type { Lesson } from './lessons/lesson.ts';
 
 /** Stages run in this order, and a stage runs only when those before it pass. */
 export const STAGES = ['static', 'test', 'live'] as const;
@@ -87,6 +88,9 @@ export interface Goal {
   approaches?: string[];
   /** How many helpers its agents may start. */
   children?: number;
+  /** How to work, for every agent but the verifier and the judge. */
+  guidance?: string;
+  lessons?: Lesson[];
   /** As they were when the run began. `folder` has the run's copy of a skill's other files. */
   skills?: { name: string; text: string; folder?: string }[];
   context?: { name: string; text: string }[];

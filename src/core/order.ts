@@ -1,4 +1,5 @@
 import type { Permit } from './actions/action.ts';
+import type { Experiment } from './experiments/experiment.ts';
 import type { CiFailure } from './forge/ci.ts';
 import type { Wanted } from './loops/admission.ts';
 import type { Both } from './loops/daily.ts';
@@ -29,6 +30,8 @@ export interface Order {
   foreign?: boolean;
   /** A report gets the owners of the files that it names. */
   owners?: boolean;
+  /** Its report is that of an eval or a tuning. */
+  experiment?: Experiment;
   loop?: Membership;
 }
 

@@ -3,6 +3,7 @@
 import type { Action } from './actions/action.ts';
 import { passes } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
+import { withoutHalted } from './experiments/flow.ts';
 import type { Budget } from './goal.ts';
 import { type Facts, factsOf, headOf, type RunState } from './state.ts';
 import { reopenTeam } from './team/changes.ts';
@@ -20,6 +21,7 @@ export function reopen(state: RunState, budget: Partial<Budget>, note: string | 
     childrenWait: undefined,
     opinion: undefined,
     objection: undefined,
+    findings: withoutHalted(state.findings),
     crashes: state.crashes + Number(!state.ending),
     ...(note && { report: undefined }),
     ...(state.ending && reopenTeam(state, Boolean(note))),

@@ -3,6 +3,7 @@ import { isWaiting, turnsUsed } from './budget.ts';
 import type { Failure } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Approval, Outcome } from './events.ts';
+import { type ExperimentResult, experimentOf } from './experiments/flow.ts';
 import { pullOf } from './forge/follow.ts';
 import type { ItemRef } from './loops/item.ts';
 import type { Level } from './loops/loop.ts';
@@ -67,6 +68,8 @@ export interface RunResult {
   /** `greenBefore` names the passed ones whose checks passed before the work on them, and so show nothing. */
   features?: { total: number; passed: number; setAside: string[]; greenBefore: string[] };
   winner?: Choice & { run?: string };
+  /** For an eval or a tuning. */
+  experiment?: ExperimentResult;
   startedAt: string;
   updatedAt: string;
   workedMs: number;
@@ -124,6 +127,7 @@ export function resultOf(state: RunState): RunResult {
       },
     }),
     ...teamOf(state),
+    ...(order?.experiment && { experiment: experimentOf(state, order.experiment) }),
     startedAt: new Date(state.createdAt).toISOString(),
     updatedAt: new Date(state.updatedAt).toISOString(),
     workedMs: Math.round(state.workedMs),

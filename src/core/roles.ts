@@ -29,7 +29,7 @@ function ownerOf(goal: Goal, role: Role): Role {
 export function ladderOf(goal: Goal, role: Role): string[] {
   const { agent, repair, verifier, reporter, planner, judge } = goal;
   const owner = ownerOf(goal, role);
-  const first = { build: agent, repair, verify: verifier, report: reporter, plan: planner, judge }[owner];
+  const first = { build: agent, repair, verify: verifier, report: reporter, plan: planner, judge, tune: agent }[owner];
   return goal.ladders?.[owner] ?? [first ?? agent];
 }
 

@@ -3,6 +3,7 @@ import { type Account, type CallEnd, edits, type Role, type Usage } from './agen
 import type { CheckResult } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Cause, Doubt, Ending, Judges, Lease, Report, Secret, Step, Verdict } from './events.ts';
+import type { Findings } from './experiments/experiment.ts';
 import type { Goal, Origin } from './goal.ts';
 import type { Order } from './order.ts';
 import type { Yardstick } from './standing.ts';
@@ -123,6 +124,7 @@ export interface RunState {
   /** A person has the worktree. */
   handedOver?: boolean;
 
+  findings: Findings;
   report?: Report;
   /** What the agent asked for in its last answer. */
   proposals: Proposal[];

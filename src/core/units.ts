@@ -69,3 +69,16 @@ export function formatBytes(bytes: number): string {
   if (bytes >= 1e9) return `${Number((bytes / 1e9).toFixed(1))} GB`;
   return bytes >= 1e6 ? `${Number((bytes / 1e6).toFixed(1))} MB` : `${Math.ceil(bytes / 1000)} kB`;
 }
+
+export function dollarsOrUnknown(amount: number | null): string {
+  return amount === null ? 'unknown' : formatDollars(amount);
+}
+
+/** Null, and not infinite, for a share or a mean of nothing. */
+export function ratio(amount: number, of: number): number | null {
+  return of > 0 ? Number((amount / of).toFixed(9)) : null;
+}
+
+export function percent(share: number | null): string {
+  return share === null ? '–' : `${Math.round(share * 100)}%`;
+}

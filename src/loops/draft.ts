@@ -31,6 +31,8 @@ export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): 
   const rendered = render(loop.text, loop.name, work.items, loop.digest);
   if ('fault' in rendered) return { skip: rendered.fault, cause: 'item' };
 
+  if (loop.tune) return draftTuningJob(firing, await orderOf(firing, work, claims), rendered.text);
+
   const mayEdit = loop.edits && level !== 'report' && !item?.forPerson && !isOnlyInfrastructure(item);
   const obstacle = await obstacleTo(firing, work, item?.subject, mayEdit);
   if (obstacle) return { skip: obstacle, cause: 'item' };
@@ -43,8 +45,26 @@ export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): 
     job: mayEdit && !forPerson ? 'edit' : 'report',
     brief: [rendered.brief, ...addenda(start, forPerson)].join('\n\n'),
   };
-  const draft = await draftRun(project.place, project.env, contractOf(definition, order, start), start.base);
+  const draft = await draftRun(project.place, project.env, contractOf(definition, order, start), {
+    base: start.base,
+    loop: loop.name,
+  });
   return { ...draft, goal: { ...draft.goal, text: rendered.text }, order };
+}
+
+async function draftTuningJob(
+  { project, definition: { loop, keys } }: Firing,
+  order: Omit<Order, 'job' | 'brief'>,
+  text: string,
+): Promise<Draft | Skipped> {
+  const { draftTuning, TooEarly } = await import('../insights/tuning.ts');
+  try {
+    const draft = await draftTuning(project, project.place, { ...keys, text }, loop.tune ?? {});
+    return { ...draft, order: draft.order && { ...draft.order, ...order, branch: undefined } };
+  } catch (error) {
+    if (error instanceof TooEarly) return { skip: error.message, cause: 'item' };
+    throw error;
+  }
 }
 
 function isOnlyInfrastructure({ failures, subject }: Partial<Item> = {}): boolean {

@@ -1,7 +1,10 @@
 // A run's change, shown or brought into the user's checkout.
+
 import fs from 'node:fs';
 import type { ChangedFile } from '../core/board/review.ts';
-import { OutsideError } from '../core/errors.ts';
+import { InputError, OutsideError } from '../core/errors.ts';
+import type { Proposed } from '../core/experiments/experiment.ts';
+import { offerOf } from '../core/experiments/flow.ts';
 import { restricting } from '../core/globs.ts';
 import { REVIEW_PATHS } from '../core/scope.ts';
 import { type RunState, uncheckedWork } from '../core/state.ts';
@@ -49,9 +52,18 @@ export interface DiffChoice {
   binary?: boolean;
 }
 
+function offeredChange({ file, patch }: Proposed): Pick<Diff, 'files' | 'patch'> {
+  const hunks = patch.slice(patch.indexOf('\n@@'));
+  const [added = 0, removed = 0] = ['\n+', '\n-'].map((sign) => hunks.split(sign).length - 1);
+  const status = patch.includes('\n--- /dev/null\n') ? 'added' : 'changed';
+  return { patch: Buffer.from(patch), files: [{ path: file, status, added, removed }] };
+}
+
 export async function diffRun(host: Host, id: string, { turn, only, binary }: DiffChoice = {}): Promise<Diff> {
   const { state } = await readRun(host, id);
   const checkpoint = chooseCheckpoint(state, turn, true);
+  const offer = offerOf(state);
+  if (offer) return { id, base: state.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
   const repository = await openRepository(state.origin, host.env);
   const before = only ? state.checkpoints[state.checkpoints.indexOf(checkpoint) - 1] : undefined;
   const base = before?.commit ?? state.origin.base;
@@ -98,6 +110,14 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     throw new OutsideError(
       `The checkout of run ${id} is no longer at ${origin.checkout}. Its work is on the branch ${branch}.`,
     );
+  const offer = offerOf(journal.state);
+  if (offer) {
+    const written = (await import('./experiments/offer.ts')).applyOffer(origin.checkout, offer);
+    journal.emit({ type: 'applied', commit });
+    await journal.flush();
+    return { id, commit, checkout: origin.checkout, files: written ? [offer.file] : [], met: true };
+  }
+  if (journal.state.order?.experiment) throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
   const { files, conflicts, unwatched } = await applyChange(
     await openRepository(origin, host.env),
     origin.base,

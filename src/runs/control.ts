@@ -5,7 +5,7 @@ import type { BudgetInput } from '../config/input.ts';
 import { budgetOf } from '../config/resolve.ts';
 import { type Locate, validate } from '../config/validate.ts';
 import { hasActed } from '../core/actions/flow.ts';
-import { awaitsPerson, endedUnmet, isFinished, isLoopResult } from '../core/board/offers.ts';
+import { awaitsPerson, endedUnmet, isFinished, isLoopResult, isResult } from '../core/board/offers.ts';
 import { InputError, OutsideError } from '../core/errors.ts';
 import type { Cause, Ending } from '../core/events.ts';
 import type { Budget } from '../core/goal.ts';
@@ -123,7 +123,7 @@ export function rejectRun(host: Host, id: string, written?: string): Promise<Run
       throw new InputError(`A person has the worktree of run ${id}. To end it and keep their work: pawl stop ${id}`);
     const { branch } = journal.state;
     const waiting = awaitsPerson(journal.state);
-    if (!waiting && !isLoopResult(journal.state) && !endedUnmet(journal.state)) {
+    if (!waiting && !isResult(journal.state) && !endedUnmet(journal.state)) {
       throw new InputError(`Run ${id} is not waiting for a person. ${standingOf(journal.state)}`);
     }
     journal.emit({ type: 'rejected', reason: why });

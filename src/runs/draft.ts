@@ -1,18 +1,19 @@
 // From the keys that were given to all that a run needs in order to begin. Nothing here is recorded.
 
-import fs from 'node:fs';
 import path from 'node:path';
 import { agentOf, CLI_NAMES, firstAgentOnPath, installedAgent } from '../agents/registry.ts';
+import { readContext } from '../config/context.ts';
 import type { Layers } from '../config/layers.ts';
+import { readLessons } from '../config/lessons.ts';
 import { goalOf } from '../config/resolve.ts';
 import { type Roles, rolesOf, specsOf } from '../config/roles.ts';
 import { readSkill } from '../config/skill.ts';
-import { readTextFile } from '../config/text-file.ts';
 import type { Account } from '../core/agent.ts';
 import type { Snapshot } from '../core/checkpoint.ts';
 import { InputError } from '../core/errors.ts';
 import type { Created } from '../core/events.ts';
 import { holdoutAsCheck } from '../core/goal.ts';
+import { lessonsOfLoop } from '../core/lessons/lesson.ts';
 import { isInside } from '../core/paths.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { syntaxErrorIn } from '../process/shell.ts';
@@ -43,7 +44,7 @@ export async function draftRun(
   place: Place,
   env: Env,
   { keys, holdoutFiles }: Layers,
-  base?: Snapshot,
+  { base, loop }: { base?: Snapshot; loop?: string } = {},
 ): Promise<Draft> {
   const cwd = path.join(place.checkout, place.folder);
   const roles = rolesOf(keys, () => defaultAgent(env));
@@ -52,10 +53,9 @@ export async function draftRun(
   const goal = goalOf(keys, roles, subscribed);
   if (keys.verifierSkill) goal.verifierSkill = readSkill(keys.verifierSkill, cwd, [place.checkout, env.HOME ?? cwd]);
   goal.skills = keys.skills?.map((name) => readSkill(name, cwd, [place.checkout, env.HOME ?? cwd]));
-  goal.context = keys.context?.map((name) => {
-    const file = [cwd, place.checkout].map((folder) => path.resolve(folder, name)).find((each) => fs.existsSync(each));
-    return { name, text: readTextFile(file ?? path.resolve(cwd, name), `the context file ${name}`) };
-  });
+  goal.context = keys.context?.map((name) => readContext(name, cwd, place.checkout));
+  const lessons = keys.lessons === false ? [] : lessonsOfLoop(readLessons(place.checkout), loop);
+  if (lessons.length > 0) goal.lessons = lessons;
   await requireValidShell([
     ...goal.checks.map(({ run }) => run),
     ...goal.holdouts.map((holdout) => holdoutAsCheck(holdout).run),
@@ -88,7 +88,7 @@ function defaultAgent(env: Env): string {
   );
 }
 
-async function accountsOf(roles: Roles, env: Env): Promise<Record<string, Account>> {
+export async function accountsOf(roles: Roles, env: Env): Promise<Record<string, Account>> {
   const specs = specsOf(roles);
   const accounts = specs.map(async (spec) => {
     const { adapter, argument } = await installedAgent(spec, env);

@@ -6,11 +6,12 @@ import { missingProgram } from '../agents/servers.ts';
 import type { McpServer } from '../core/agent.ts';
 import type { Goal } from '../core/goal.ts';
 import { isForgeCredential } from '../core/loops/variables.ts';
+import { fenced } from '../core/markdown.ts';
 import { clip } from '../core/text.ts';
 import { readObjects } from '../workspace/objects.ts';
 import { foldersDownTo } from '../workspace/packages/plan.ts';
 import { type Context, type Site, warn } from './context.ts';
-import { fenced, section } from './prompts/markdown.ts';
+import { section } from './prompts/markdown.ts';
 
 const INSTRUCTION_CHARACTERS = 32_000;
 

@@ -6,7 +6,7 @@ import { oneLine, plain } from '../core/text.ts';
 import { runFolder } from '../store/home.ts';
 
 const PIECE_BYTES = 64_000;
-const AGENT_LOG = /-(build|repair|verify|report|plan|judge)\.log$/;
+const AGENT_LOG = /-(build|repair|verify|report|plan|judge|tune)\.log$/;
 
 export interface RunFile {
   /** Such as `0007-turn-2-repair.log`. */

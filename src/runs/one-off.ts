@@ -28,7 +28,7 @@ export async function draftForGitHub(
   // A token that does not work is found out now, and not after the work is paid for.
   const item = issue ? await readIssue(github, issue) : await github.get('').then(() => undefined);
   const target = openPr ? await targetOf(repository) : undefined;
-  const draft = await draftRun(place, host.env, layers, target?.base);
+  const draft = await draftRun(place, host.env, layers, { base: target?.base });
   const own = layers.keys.text;
   const { text, brief } = item ? withIssue(own, item) : { text: draft.goal.text, brief: draft.goal.text };
   const order: Order = {

@@ -29,7 +29,9 @@ export async function driveToEnd(
 ): Promise<RunState> {
   let context: Context | undefined;
   let tracing: Following | undefined;
-  const driveChild: Context['drive'] = (...child) => driveToEnd(...child, undefined, tracing);
+  // A trial has a store of its own, and so a trace of its own.
+  const driveChild: Context['drive'] = (...child) =>
+    driveToEnd(...child, undefined, child[0].store === host.store ? tracing : undefined);
   try {
     // Whoever hears that it has started may look it up at once.
     await journal.flush();

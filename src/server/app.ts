@@ -1,4 +1,5 @@
 // The HTTP door: webhooks, the API and the page.
+
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
@@ -6,6 +7,7 @@ import { LIMITS } from '../config/input.ts';
 import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
 import { formatBytes } from '../core/units.ts';
 import { boardRoutes } from './api/board.ts';
+import { insightRoutes } from './api/insights.ts';
 import { loopRoutes } from './api/loops.ts';
 import { runRoutes } from './api/runs.ts';
 import type { Api, Services } from './api/services.ts';
@@ -52,6 +54,7 @@ export function app(services: Services, onTrigger: () => void): Hono<Api> {
     )
     .route('/api', boardRoutes(services))
     .route('/api', loopRoutes(services))
+    .route('/api/insights', insightRoutes(services))
     .route('/api/runs', runRoutes(services))
     .route('/', page(guard))
     .notFound((http) => refuse(http, 404, 'There is no such route. docs/api.md lists them.'))

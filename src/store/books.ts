@@ -63,6 +63,12 @@ export async function spentOn(db: Db, { project, loop }: LoopKey, day: string): 
   return { loop: await read(totals.where('loop', '=', loop)), all: await read(totals) };
 }
 
+/** What each loop used on each day from this one on, oldest first. */
+export function ledgerSince(db: Db, project: string, day: string): Promise<(Spent & { loop: string; day: string })[]> {
+  const query = db.selectFrom('ledger').select(['loop', 'day', 'tokens', 'cost_usd as costUsd', 'runs']);
+  return query.where('project', '=', project).where('day', '>=', day).orderBy('day').execute();
+}
+
 /** By item, oldest first. */
 export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[]): Promise<Map<string, Attempt[]>> {
   const found = new Map<string, Attempt[]>();

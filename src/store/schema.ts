@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import { OutsideError } from '../core/errors.ts';
 import { addLoops } from './migrations/2-loops.ts';
+import { addLearning } from './migrations/3-learning.ts';
 
 export interface Tables {
   format: { version: number };
@@ -59,6 +60,13 @@ export interface Tables {
   memos: { key: string; value: string; at: number };
   /** `fence` is the last claim's token, and `paused` is 1 while every loop is paused. */
   switches: { name: string; value: number; at: number };
+
+  /** `trace` is JSON, made when the run's row had this `changed_at`. Losing a row costs no more than reading a journal. */
+  traces: { run: string; changed_at: number; version: number; trace: string };
+  /** The runs that are saved as cases, by set. */
+  cases: { project: string; suite: string; run: string; at: number };
+  /** The proposed lessons that a person has accepted or dismissed. */
+  settled_lessons: { project: string; lesson: string; at: number };
 }
 
 interface Named {
@@ -99,6 +107,7 @@ const MIGRATIONS: readonly Migration[] = [
       .execute();
   },
   addLoops,
+  addLearning,
 ];
 
 export const FORMAT = MIGRATIONS.length;

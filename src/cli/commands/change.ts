@@ -3,8 +3,9 @@ import { applyRun, diffRun } from '../../runs/changes.ts';
 import { withHost } from '../../runs/host.ts';
 import type { Options } from '../flags.ts';
 import { countFlag } from '../numbers.ts';
-import { answer, type Style } from '../output.ts';
+import { answer } from '../output.ts';
 import { plainAll, table } from '../view/layout.ts';
+import { paintedPatch } from '../view/words.ts';
 
 export async function diff(id: string, options: Options): Promise<void> {
   const exact = !process.stdout.isTTY && !options.json && !options.stat;
@@ -16,11 +17,7 @@ export async function diff(id: string, options: Options): Promise<void> {
   if (exact) return void process.stdout.write(patch);
   answer(options, { ...facts, patch: patch.toString() }, (style) => {
     if (facts.files.length === 0) return ['No change.'];
-    if (!options.stat)
-      return plain(patch.toString())
-        .trimEnd()
-        .split('\n')
-        .map((line) => painted(line, style));
+    if (!options.stat) return paintedPatch(patch.toString(), style);
     return table(
       facts.files.map(({ path, added, removed }) => [
         ...plainAll([path]),
@@ -29,11 +26,6 @@ export async function diff(id: string, options: Options): Promise<void> {
       ]),
     );
   });
-}
-
-function painted(line: string, style: Style): string {
-  if (/^(diff |index |--- |\+\+\+ |new file|deleted file)/.test(line)) return style.bold(line);
-  return ({ '+': style.green, '-': style.red, '@': style.cyan }[line.charAt(0)] ?? String)(line);
 }
 
 export async function apply(id: string, options: Options): Promise<void> {

@@ -3,6 +3,7 @@ import { type ActionDetail, agendaOf } from '../../core/board/history.ts';
 import type { RunState } from '../../core/state.ts';
 import { plain } from '../../core/text.ts';
 import type { Style } from '../output.ts';
+import { findingsLines } from './experiment.ts';
 import { plainAll, row } from './layout.ts';
 
 const LABELS: Record<ActionStatus, readonly [label: string, colour: 'dim' | 'green' | 'yellow' | 'red']> = {
@@ -18,6 +19,7 @@ const LABELS: Record<ActionStatus, readonly [label: string, colour: 'dim' | 'gre
 
 /** The report, and each action whole: what a person approves is what is performed. */
 export function outcomeLines(state: RunState, style: Style): string[] {
+  if (state.order?.experiment) return findingsLines(state, style);
   const { report } = state;
   const actionLines = (action: ActionDetail): string[] => {
     const [label, colour] = LABELS[action.status];

@@ -3,6 +3,7 @@ import type { RunState } from '../../core/state.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
 import type { Style } from '../output.ts';
+import { plannedRows } from './experiment.ts';
 import { plainAll, row } from './layout.ts';
 import { subscribed } from './words.ts';
 
@@ -21,7 +22,8 @@ export function contractLines(state: RunState, style: Style): string[] {
     ...line('item', ...(order?.items ?? []).slice(0, 5).map(({ id, title }) => oneLine(`${id}  ${title}`, 200))),
     ...line(
       'from',
-      `${origin.base.slice(0, 8)}${order?.branch ? `, the tip of ${order.branch} on origin` : ''}${origin.uncommitted ? ', with your uncommitted work' : ''}${origin.folder && `, in ${origin.folder}`}`,
+      !order?.experiment &&
+        `${origin.base.slice(0, 8)}${order?.branch ? `, the tip of ${order.branch} on origin` : ''}${origin.uncommitted ? ', with your uncommitted work' : ''}${origin.folder && `, in ${origin.folder}`}`,
     ),
     ...line(
       'checks',
@@ -46,6 +48,8 @@ function agentLines({ goal, accounts, order }: RunState): string[][] {
     `${oneLine(spec, 120)}, paid by ${accounts[spec]?.paidBy}`,
     confined ?? accounts[spec]?.reach ?? '',
   ];
+  if (order?.experiment)
+    return [...plannedRows(order.experiment), ...(order.experiment.tuning ? [['proposer', ...about(goal.agent)]] : [])];
   const verifier =
     goal.verifier === goal.agent
       ? ['the same, in a fresh context']

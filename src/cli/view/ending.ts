@@ -1,4 +1,5 @@
 import type { Ending } from '../../core/events.ts';
+import { offerOf } from '../../core/experiments/flow.ts';
 import { awaitingApproval, type RunResult, rankedBlindly } from '../../core/result.ts';
 import { bestOf, lastTurnCall, type RunState, uncheckedWork } from '../../core/state.ts';
 import { count, listOf, plain } from '../../core/text.ts';
@@ -82,6 +83,12 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
   const logs: Next = [`pawl logs ${id}`, 'read what the agent and the checks printed'];
   if (state.parent) return [...diff, logs, [`pawl show ${state.parent.run}`, 'see the run that it is part of']];
   if (state.handedOver) return [[`pawl resume ${id}`, 'hand it back, and have your work checked']];
+  if (offerOf(state) && !state.opinion)
+    return [
+      [`pawl apply ${id}`, 'make this change in your checkout'],
+      [`pawl reject ${id}`, 'turn it down'],
+    ];
+  if (result.experiment && outcome === 'reported') return [[`pawl show ${id}`, 'see every trial']];
   const ofLoop = loopCommands(state, diff, logs);
   if (ofLoop) return ofLoop;
   if (outcome === 'met')

@@ -87,6 +87,8 @@ function titleOf(step: Step, state: RunState): string {
     recheck: 'proof: checking the features that passed',
     candidates: `${goal.fanout} candidates are at work`,
     judge: 'the judge is choosing',
+    tune: `${agentName(goal.agent)} is proposing a change`,
+    trials: 'replaying the cases',
     adopt: 'taking the work over',
     deliver: 'delivering',
   };

@@ -9,6 +9,7 @@ import { headOf, type RunState, resultsOf } from '../../core/state.ts';
 import { count, listOf, oneLine, plain } from '../../core/text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { Style } from '../output.ts';
+import { experimentLines } from './experiment.ts';
 import { plainAll, row } from './layout.ts';
 import { teamLines } from './team.ts';
 import { failureLines } from './words.ts';
@@ -18,6 +19,7 @@ const ASKING: Partial<Record<Role, string>> = {
   report: 'asking for the report',
   plan: 'asking for a plan',
   judge: 'asking the judge',
+  tune: 'asking for a change',
 };
 
 export function progressLines(entry: Entry, state: RunState, style: Style): string[] {
@@ -67,7 +69,7 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
     case 'judged':
       return judgementLines(entry.judgement, state, style);
     default:
-      return teamLines(entry, state, style);
+      return (state.order?.experiment ? experimentLines : teamLines)(entry, state, style);
   }
 }
 

@@ -5,7 +5,7 @@ import type { ItemRef } from '../../core/loops/item.ts';
 import { testId } from '../../core/reading.ts';
 import { EXIT_CODES, type RunResult } from '../../core/result.ts';
 import type { RunState } from '../../core/state.ts';
-import { count, oneLine } from '../../core/text.ts';
+import { count, oneLine, plain } from '../../core/text.ts';
 import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
 import type { Style } from '../output.ts';
 import { row } from './layout.ts';
@@ -86,4 +86,16 @@ function failureText(
   ]
     .filter(Boolean)
     .join('  ');
+}
+
+export function paintedPatch(patch: string, style: Style): string[] {
+  const paints: Record<string, (line: string) => string> = { '+': style.green, '-': style.red, '@': style.cyan };
+  return plain(patch)
+    .trimEnd()
+    .split('\n')
+    .map((line) =>
+      /^(diff |index |--- |\+\+\+ |new file|deleted file)/.test(line)
+        ? style.bold(line)
+        : (paints[line.charAt(0)] ?? String)(line),
+    );
 }

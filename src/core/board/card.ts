@@ -68,6 +68,7 @@ const DOING: Record<Step['kind'], string> = {
   ...{ holdouts: 'Running the holdouts', 'try-new-tests': 'Trying the new tests', scan: 'Scanning for secrets' },
   ...{ verify: 'Verifying', report: 'Writing the report', plan: 'Planning', feature: 'Building a feature' },
   ...{ recheck: 'Checking the features', candidates: 'Candidates at work', judge: 'Judging' },
+  ...{ tune: 'Proposing a change', trials: 'Replaying cases' },
   ...{ adopt: 'Taking the work in', act: 'Performing an action', deliver: 'Finishing' },
 };
 

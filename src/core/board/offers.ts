@@ -24,6 +24,11 @@ export function isLoopResult({ order, ending }: RunState): boolean {
   return order?.loop !== undefined && (ending?.outcome === 'met' || ending?.outcome === 'reported');
 }
 
+/** A person may say that it is no good, for the record. The board asks for that only of a loop's result. */
+export function isResult({ ending, parent }: RunState): boolean {
+  return !parent && (ending?.outcome === 'met' || ending?.outcome === 'reported');
+}
+
 /** Rejecting it ends it. */
 export function awaitsPerson({ ending }: RunState): boolean {
   return ending?.outcome === 'needs-human' || ending?.cause === 'shutdown';

@@ -26,6 +26,17 @@ export interface Triggers {
   handOff?: boolean;
 }
 
+/** The settings of an eval or a tuning. */
+export interface TuneOrder {
+  /** The loop to improve. Without one it is the config, by the runs of no loop. */
+  loop?: string;
+  set?: string;
+  cases?: number;
+  repeats?: number;
+  concurrency?: number;
+  agents?: string[];
+}
+
 /** A standing order, with every default filled in. */
 export interface Loop {
   name: string;
@@ -61,6 +72,8 @@ export interface Loop {
   unconfined: boolean;
   /** Variables that its agents and checks get, beside the few that all need. */
   env: string[];
+  /** Each of its runs is a tuning. */
+  tune?: TuneOrder;
   /** The template of each run's goal. */
   text: string;
 }

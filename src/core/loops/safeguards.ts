@@ -25,6 +25,8 @@ export function deliversCode(permits: readonly Permit[]): boolean {
 export function lacksOf(loop: Loop, given: Given): string | undefined {
   if (!loop.edits && deliversCode(loop.permits))
     return 'with "edits: false" there is no change for its actions to deliver.';
+  if (loop.tune && (loop.edits || loop.source))
+    return 'a loop that tunes has no checks and no source, and changes no code.';
   const has = (kind: Permit['kind']): boolean => loop.permits.some((permit) => permit.kind === kind);
   if (has('rebase') && !has('push')) return 'the action "rebase" needs "push" beside it.';
   if (has('open-pr') && has('push')) return 'work is delivered by "push" or by "open-pr", and not by both.';

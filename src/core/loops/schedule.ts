@@ -5,6 +5,7 @@ import type { Loop, LoopState, Schedule } from './loop.ts';
 
 /** Slots of a cron pattern are counted one by one, up to this many. */
 const MOST_COUNTED = 1000;
+const SLOTS_SAMPLED = 400;
 /** A slot that is met later than this was missed. */
 const LATE_MS = 10 * 60_000;
 /** A new cron loop still gets the slot of the minute in which pawl first sees it. */
@@ -80,6 +81,20 @@ function slotsUntil(schedule: Schedule, first: number, until: number): Slots {
 /** A time of day that a clock change skips comes at the change, and one that it repeats comes once. */
 function after({ cron, timezone }: Extract<Schedule, { cron: string }>, time: number): number {
   return new Cron(cron, { timezone }).nextRun(new Date(time))?.getTime() ?? Number.MAX_SAFE_INTEGER;
+}
+
+/** On average, and on the busiest day of the coming weeks. */
+export function slotsADay(schedule: Schedule, now: number): { mean: number; most: number } {
+  const [day, weeks] = [86_400_000, 8 * 7 * 86_400_000];
+  if ('everyMs' in schedule) return { mean: day / schedule.everyMs, most: Math.ceil(day / schedule.everyMs) };
+  const cron = new Cron(schedule.cron, { timezone: schedule.timezone });
+  const next = (time: number): number => cron.nextRun(new Date(time))?.getTime() ?? Number.MAX_SAFE_INTEGER;
+  const slots = [next(now)];
+  for (let at = next(slots[0] ?? now); at < now + weeks && slots.length < SLOTS_SAMPLED; at = next(at)) slots.push(at);
+  const span = slots.length < SLOTS_SAMPLED ? Math.max(weeks, (slots[0] ?? now) - now) : (slots.at(-1) ?? now) - now;
+  const mean = (slots.length * day) / span;
+  const busiest = Math.max(...slots.map((at) => slots.filter((each) => each >= at && each < at + day).length));
+  return { mean, most: span < day ? Math.round(mean) : busiest };
 }
 
 export function cronFault(pattern: string): string | undefined {

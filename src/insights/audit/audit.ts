@@ -68,8 +68,9 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
       ...{ repository: checkout, checksFrom, ...trials, ...(await readHistory(host, place, keys, files)) },
       warnings: [...(checksFrom === 'discovery' ? usual.warnings : []), ...trials.warnings],
       unused: usual.checks.filter(({ run }) => !checks.some((check) => check.run === run)),
-      learning: signsOfLearning(
-        checkout,
+      learning: await signsOfLearning(
+        host,
+        place,
         definitions.map(({ loop }) => loop),
       ),
     });

@@ -1,13 +1,16 @@
-import path from 'node:path';
+import { readLessons } from '../../config/lessons.ts';
 import type { Loop } from '../../core/loops/loop.ts';
 import { count } from '../../core/text.ts';
-import { readIfThere } from '../../workspace/files.ts';
+import type { Host } from '../../runs/host.ts';
+import { savedCases } from '../../store/learning.ts';
+import type { Place } from '../../workspace/checkout.ts';
 
 /** In words that follow "It has", each thing by which later runs gain from earlier ones. */
-export function signsOfLearning(checkout: string, loops: readonly Loop[]): string[] {
-  const lessons = readIfThere(path.join(checkout, '.pawl', 'lessons.md'))?.match(/^- /gm)?.length ?? 0;
+export async function signsOfLearning({ store }: Host, place: Place, loops: readonly Loop[]): Promise<string[]> {
+  const [lessons, cases] = [readLessons(place.checkout), await store.read((db) => savedCases(db, place.gitDir))];
   return [
-    ...(lessons > 0 ? [count(lessons, 'accepted lesson')] : []),
-    ...loops.filter((loop) => 'tune' in loop).map(({ name }) => `the tuning loop ${name}`),
+    ...(lessons.length > 0 ? [count(lessons.length, 'accepted lesson')] : []),
+    ...(cases.length > 0 ? [count(cases.length, 'saved case')] : []),
+    ...loops.filter(({ tune }) => tune).map(({ name }) => `the tuning loop ${name}`),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Failure } from '../../core/check-result.ts';
+import { fenced } from '../../core/markdown.ts';
 import { testId } from '../../core/reading.ts';
 import { clip, count } from '../../core/text.ts';
-import { fenced } from './markdown.ts';
 
 const MOST_FAILURES = 25;
 const MOST_CHARACTERS = 9000;

@@ -8,13 +8,6 @@ export function bullets(items: readonly (string | false | undefined)[]): string 
   return items.flatMap((item) => (item ? [`- ${item.replaceAll('\n', '\n  ')}`] : [])).join('\n');
 }
 
-/** A block that `text` cannot close, whatever it holds. */
-export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
-}
-
 export function document(...sections: (string | false | undefined)[]): string {
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,6 +1,7 @@
 import { headOf, type RunState } from '../../core/state.ts';
 import { featuresOf, PLAN_LIMITS, type Standing } from '../../core/team/plan.ts';
 import { count, oneLine } from '../../core/text.ts';
+import { adviceSections } from './advice.ts';
 import { checkList, goalSections } from './contract.ts';
 import { failureList } from './failures.ts';
 import { bullets, document, section } from './markdown.ts';
@@ -14,6 +15,7 @@ export function planPrompt(state: RunState, howToAnswer: string): string {
   return document(
     'You are planning work that is too large for one sitting. This is a throwaway checkout: read it and run things as you like. Nothing that you edit is kept, and nobody can answer a question.',
     ...goalSections(state),
+    ...adviceSections(state),
     section(
       'The goal’s own checks',
       'These must pass at the end, whatever the plan says:',

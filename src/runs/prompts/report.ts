@@ -2,6 +2,7 @@ import { RULES, ruleFor } from '../../core/actions/rules.ts';
 import { nothingToMend } from '../../core/forge/reproduction.ts';
 import type { Order } from '../../core/order.ts';
 import { headOf, type RunState } from '../../core/state.ts';
+import { adviceSections } from './advice.ts';
 import { checkList, goalSections } from './contract.ts';
 import { failureList } from './failures.ts';
 import { bullets, document, section } from './markdown.ts';
@@ -12,6 +13,7 @@ export function reportPrompt(state: RunState, howToAnswer: string): string {
   return document(
     `You are writing a report for a person. This is a throwaway checkout: read it and run things as you like. Nothing that you edit is kept. ${editing} Nobody is watching, and nobody can answer a question.`,
     ...goalSections(state),
+    ...adviceSections(state),
     checkResults(state),
     section('Actions', ...actions(order)),
     section(

@@ -4,6 +4,7 @@ import { bestOf, factsOf, greenAtStart, headOf, type RunState, resultsOf } from 
 import { featuresWith, startUpOf } from '../../core/team/plan.ts';
 import { count, listOf } from '../../core/text.ts';
 import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
+import { adviceSections } from './advice.ts';
 import { checkList, goalSections } from './contract.ts';
 import { failureList } from './failures.ts';
 import { historyNotes } from './history.ts';
@@ -21,6 +22,7 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
   return document(
     OPENINGS[role],
     ...goalSections(state),
+    ...adviceSections(state),
     section(
       'Checks',
       'When you finish, pawl commits the worktree and runs these itself. Only they, and not your word, end the work:',

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { uncoveredCriteria } from '../../core/criteria.ts';
+import { fenced } from '../../core/markdown.ts';
 import { evidenceFor } from '../../core/proof/evidence.ts';
 import type { Screenshot } from '../../core/screenshots.ts';
 import { factsOf, headOf, type RunState, resultsOf } from '../../core/state.ts';
@@ -7,7 +8,7 @@ import { describeGreenBefore } from '../../core/team/plan.ts';
 import { listOf } from '../../core/text.ts';
 import { checkList, goalSections } from './contract.ts';
 import { diffOf } from './diff.ts';
-import { bullets, document, fenced, section } from './markdown.ts';
+import { bullets, document, section } from './markdown.ts';
 
 /** The goal, the change and pawl's own evidence. Nothing that the builder said is in it. */
 export function verifyPrompt(

@@ -21,6 +21,8 @@ const PERFORMERS: { [Kind in Step['kind']]: Performer<Kind> } = {
   ...{ prepare, check, confirm, turn, checkpoint, rewind, wait, holdouts, scan, verify, report, act, deliver },
   ...{ plan, feature, recheck, candidates, judge, adopt },
   'try-new-tests': tryNewTests,
+  tune: async (step) => (await import('../experiments/propose.ts')).propose(step),
+  trials: async (step) => (await import('../experiments/trials.ts')).trials(step),
 };
 
 /** Does a step's work and emits what came of it. A step whose signal fires may throw the signal's reason. */

@@ -9,8 +9,13 @@ export const wholeNumber = (most: number = Number.MAX_SAFE_INTEGER): Value<numbe
     /^\d+$/.test(written) && +written <= most ? +written : undefined,
   );
 
+/** The parameters of the query that have a value. */
+export function givenIn(http: Context): Record<string, string> {
+  return Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value));
+}
+
 export function queryOf<Keys>(http: Context, schema: Value<Keys>): Keys {
-  return validateAs(schema, Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value)), byKey);
+  return validateAs(schema, givenIn(http), byKey);
 }
 
 export async function objectIn(http: Context): Promise<Record<string, unknown>> {

@@ -1,0 +1,17 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Project } from './project.ts';
+
+const REPORT_PEAK = `process.on('exit', () =>
+  require('node:fs').writeFileSync(__dirname + '/peak', String(process.resourceUsage().maxRSS)));`;
+
+/** `node` starts Node so that `megabytes` then gives its peak resident memory. */
+export function peakMeter({ folder }: Project): { node: string[]; megabytes(): number } {
+  const preload = path.join(folder, 'report-peak.cjs');
+  fs.writeFileSync(preload, REPORT_PEAK);
+  return {
+    // On Linux a process inherits the peak of the one that forked it, so a small shell stands between.
+    node: ['bash', '-c', '"$@"; exit', 'bash', 'node', '--require', preload],
+    megabytes: (): number => (Number(fs.readFileSync(path.join(folder, 'peak'), 'utf8')) * 1024) / 1e6,
+  };
+}

@@ -1,0 +1,94 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import type { Insights as Found } from '../../src/core/insights/insights.ts';
+import { headlinesOf } from '../../src/core/insights/words.ts';
+import { get } from '../api/client.ts';
+import { Fault, Pending } from '../parts/fault.tsx';
+import { Choice } from '../parts/panel.tsx';
+import { baseName } from '../parts/words.ts';
+import { Groups } from './groups.tsx';
+import { Troubles } from './troubles.tsx';
+
+const Charts = lazy(() => import('./charts.tsx'));
+
+const SPANS = { '7 days': '7d', '30 days': '30d', '90 days': '90d', All: undefined };
+/** Every run is read for it, so it does not follow the stream. */
+const REFRESH_MS = 60_000;
+
+function Pick(props: {
+  label: string;
+  all: string;
+  options: string[];
+  name?(option: string): string;
+  onPick(value: string): void;
+}): ReactNode {
+  return (
+    <select aria-label={props.label} onChange={({ target }): void => props.onPick(target.value)}>
+      <option value="">{props.all}</option>
+      {props.options.map((option) => (
+        <option key={option} value={option}>
+          {props.name?.(option) ?? option}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Insights({ loops, repositories }: { loops: string[]; repositories: string[] }): ReactNode {
+  const [span, setSpan] = useState<keyof typeof SPANS>('30 days');
+  const [[loop, setLoop], [repository, setRepository]] = [useState(''), useState('')];
+  const question = { since: SPANS[span], loop, repository };
+  const { data, error } = useQuery({
+    queryKey: ['insights', question],
+    queryFn: (): Promise<Found> => get('insights', question),
+    ...{ placeholderData: keepPreviousData, refetchInterval: REFRESH_MS },
+  });
+  return (
+    <main className="insights stack">
+      <div className="row spread">
+        <h1>Insights</h1>
+        <div className="row">
+          {repositories.length > 1 && (
+            <Pick
+              label="Repository"
+              all="All repositories"
+              options={repositories}
+              name={baseName}
+              onPick={setRepository}
+            />
+          )}
+          {loops.length > 0 && <Pick label="Loop" all="All runs" options={loops} onPick={setLoop} />}
+          <Choice label="Time" options={Object.keys(SPANS) as (keyof typeof SPANS)[]} value={span} onChange={setSpan} />
+        </div>
+      </div>
+      {data ? <Fault error={error} /> : <Pending error={error} />}
+      {data?.runs === 0 && (
+        <section className="panel welcome">
+          <h2>No run has ended in this time</h2>
+          <p className="muted">
+            Once some have, this page shows what they achieve, what that costs, and what goes wrong.
+          </p>
+        </section>
+      )}
+      {data && data.runs > 0 && (
+        <>
+          <dl className="panel headlines">
+            {headlinesOf(data).map(({ label, value, note }) => (
+              <div key={label}>
+                <dt>{label}</dt>
+                <dd>
+                  <strong>{value}</strong> <span className="muted small">{note}</span>
+                </dd>
+              </div>
+            ))}
+          </dl>
+          <Suspense>
+            <Charts insights={data} />
+          </Suspense>
+          <Groups insights={data} />
+          <Troubles insights={data} />
+        </>
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,61 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Insights } from '../../src/core/insights/insights.ts';
+import type { Mode } from '../../src/core/insights/modes.ts';
+import { dollarsOrUnknown } from '../../src/core/units.ts';
+import { keyed, Panel } from '../parts/panel.tsx';
+import { count } from '../parts/words.ts';
+
+interface Entry {
+  what: string;
+  said?: string;
+  amount?: string;
+  examples: string[];
+}
+
+function entryOf({ signature, runs, costUsd, examples, details: [detail] }: Mode): Entry {
+  const said = detail && !signature.includes(detail) ? detail : undefined;
+  return { what: signature, said, examples, amount: `${count(runs, 'run')}, cost ${dollarsOrUnknown(costUsd)}` };
+}
+
+function List({ title, entries }: { title: string; entries: Entry[] }): ReactNode {
+  if (entries.length === 0) return null;
+  return (
+    <Panel title={title}>
+      <ul className="troubles">
+        {keyed(entries).map(([key, { what, said, amount, examples }]) => (
+          <li key={key}>
+            <p>{what}</p>
+            {said && <p className="muted small">{said}</p>}
+            <p className="row small">
+              {amount && <span className="muted">{amount}</span>}
+              {examples.map((id) => (
+                <Link key={id} className="mono" href={`/runs/${id}`}>
+                  {id}
+                </Link>
+              ))}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+export function Troubles({ insights }: { insights: Insights }): ReactNode {
+  const { failureModes, setbacks, overruledRuns, flakyTests } = insights;
+  return (
+    <div className="lists">
+      <List title="Failure modes" entries={failureModes.map(entryOf)} />
+      <List title="Setbacks in runs that ended well" entries={setbacks.map(entryOf)} />
+      <List
+        title="Approved by the verifier, rejected by a person"
+        entries={overruledRuns.map(({ id, reason = 'No reason was given.' }) => ({ what: reason, examples: [id] }))}
+      />
+      <List
+        title="Flaky tests"
+        entries={flakyTests.map(({ test, runs, examples }) => ({ what: test, amount: count(runs, 'run'), examples }))}
+      />
+    </div>
+  );
+}

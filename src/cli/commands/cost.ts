@@ -1,0 +1,33 @@
+import type { Day } from '../../core/loops/forecast.ts';
+import { plain } from '../../core/text.ts';
+import { dollarsOrUnknown, formatCount } from '../../core/units.ts';
+import { costOfLoops } from '../../loops/cost.ts';
+import { withProject } from '../../loops/project.ts';
+import type { Options } from '../flags.ts';
+import { answer } from '../output.ts';
+import { row, table } from '../view/layout.ts';
+
+function cellsOf({ costUsd, tokens }: Day): string[] {
+  return [dollarsOrUnknown(costUsd), tokens === null ? 'unknown' : formatCount(tokens)];
+}
+
+export async function cost(name: string | undefined, options: Options): Promise<void> {
+  const costs = await withProject(process.cwd(), process.env, {}, (project) => costOfLoops(project, name));
+  const { loops, total } = costs;
+  answer(options, costs, (style) => {
+    if (loops.length === 0) return [`This repository has no loop. To make one: ${style.cyan('pawl init')}`];
+    const notes = loops.map(({ loop, notes, peak }) => {
+      const dearest = peak && `Its dearest day was ${peak.day}: ${cellsOf(peak).join(' and ')} tokens.`;
+      return row(`${style.bold(plain(loop))}\n `, plain([...notes, dearest].filter(Boolean).join(' ')), 3);
+    });
+    return [
+      ...table([
+        ['A DAY OF', 'LIKELY', 'TOKENS', 'WORST', 'TOKENS', 'FROM ITS'].map(style.dim),
+        ...loops.map(({ loop, likely, worst, basis }) => [plain(loop), ...cellsOf(likely), ...cellsOf(worst), basis]),
+        ...(loops.length > 1 ? [['all', ...cellsOf(total.likely), ...cellsOf(total.worst)].map(style.bold)] : []),
+      ]),
+      '',
+      ...notes,
+    ];
+  });
+}

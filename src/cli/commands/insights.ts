@@ -1,0 +1,20 @@
+import { insightsOf, questionOf, weeklyReview } from '../../insights/insights.ts';
+import { withHost } from '../../runs/host.ts';
+import { findCheckout } from '../../workspace/checkout.ts';
+import type { Options } from '../flags.ts';
+import { answer } from '../output.ts';
+import { insightsLines } from '../view/insights.ts';
+
+export async function insights(options: Options): Promise<void> {
+  const { since, until, period, loop } = options;
+  const question = questionOf({ since, until, period, loop }, ([key]) => `--${String(key)}`);
+  if (options.here) question.repository = (await findCheckout(process.cwd(), process.env)).checkout;
+  await withHost(process.env, async ({ store }) => {
+    if (options.markdown) {
+      const review = await weeklyReview(store, question);
+      return answer(options, review, () => [review.markdown.trimEnd()]);
+    }
+    const found = await insightsOf(store, question);
+    answer(options, found, (style) => insightsLines(found, style));
+  });
+}

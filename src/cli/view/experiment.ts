@@ -1,0 +1,68 @@
+// How an eval or a tuning is shown.
+import type { Entry } from '../../core/events.ts';
+import { caseRows, conclusionOf, standingRows } from '../../core/experiments/account.ts';
+import { describeChange } from '../../core/experiments/change.ts';
+import type { Experiment } from '../../core/experiments/experiment.ts';
+import { offerOf } from '../../core/experiments/flow.ts';
+import { trialsLeft } from '../../core/experiments/replay.ts';
+import type { RunState } from '../../core/state.ts';
+import { count, listOf, oneLine, plain, shellQuote } from '../../core/text.ts';
+import type { Style } from '../output.ts';
+import { row, table } from './layout.ts';
+import { paintedPatch, spendText } from './words.ts';
+
+/** Labels and their texts, for the contract. */
+export function plannedRows({ cases, repeats, baseline, candidate, tuning }: Experiment): string[][] {
+  return [
+    tuning
+      ? ['tunes', `${tuning.file} and the lessons, by what went wrong in ${count(tuning.seen, 'other run')}`]
+      : ['compares', `${baseline.label} with ${candidate?.label}`],
+    [
+      'cases',
+      `${listOf(cases, 10)}, ${count(repeats, 'time')} each under both: ${count(2 * repeats * cases.length, 'trial')}`,
+    ],
+  ];
+}
+
+export function experimentLines(entry: Entry, { order, findings }: RunState, style: Style): string[] {
+  if (entry.type === 'change-refused') return [row(style.yellow('refused'), plain(entry.fault))];
+  if (entry.type === 'change-proposed')
+    return [
+      row(style.bold('proposed'), plain(`${describeChange(entry.proposed.change)}\n${entry.proposed.why}`.trim())),
+    ];
+  if (entry.type !== 'trial-ended' || !order?.experiment) return [];
+  const { result, arm, turns, usage, reason } = entry.trial;
+  const done = findings.trials.length;
+  const paint = { passed: style.green, failed: style.red, void: style.yellow, halted: style.yellow }[result];
+  const about = turns > 0 ? `${count(turns, 'turn')}, ${spendText(usage)}` : plain(reason);
+  return [
+    row(
+      style.dim(`${done} of ${done + trialsLeft(order.experiment, findings.trials).length}`),
+      `${entry.trial.case} ${arm.padEnd(9)} ${paint(result)} ${style.dim(about)}`,
+    ),
+  ];
+}
+
+/** In place of the report, which says the same in Markdown. */
+export function findingsLines(state: RunState, style: Style): string[] {
+  const { evaluation, proposed, trials } = state.findings;
+  if (!evaluation?.passRate)
+    return trials.length > 0 ? [row(style.dim('trials'), plain(trials.at(-1)?.reason ?? ''))] : [];
+  const tableOf = ([head = [], ...rows]: string[][]): string[] =>
+    table([
+      head.map((cell) => style.dim(oneLine(cell, 40))),
+      ...rows.map((cells) => cells.map((cell) => oneLine(cell, 100))),
+    ]);
+  const [offer, failed] = [offerOf(state), trials.findLast(({ result }) => result === 'failed')];
+  return [
+    ...['', ...tableOf(standingRows(evaluation)), style.dim('The intervals are at 95%.'), ''],
+    ...[...tableOf(caseRows(evaluation)), ''],
+    ...(proposed || !state.report
+      ? [row(style.dim(state.report ? 'measured' : 'so far'), conclusionOf(evaluation))]
+      : []),
+    ...(failed?.home
+      ? [row(style.dim('a failure'), plain(`PAWL_HOME=${shellQuote(failed.home)} pawl show ${failed.run}`))]
+      : []),
+    ...(offer ? ['', ...paintedPatch(offer.patch, style), ''] : []),
+  ];
+}

@@ -1,0 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readTextFile } from './text-file.ts';
+
+/** A context file, named from where pawl was started or from the root. */
+export function readContext(name: string, cwd: string, checkout: string): { name: string; text: string } {
+  const file = [cwd, checkout].map((folder) => path.resolve(folder, name)).find((each) => fs.existsSync(each));
+  return { name, text: readTextFile(file ?? path.resolve(cwd, name), `the context file ${name}`) };
+}

@@ -1,0 +1,52 @@
+// Like troubles, counted over many runs.
+import { plus } from '../agent.ts';
+import type { Trace } from './trace.ts';
+import type { Trouble } from './troubles.ts';
+
+const EXAMPLES = 3;
+/** Past this many signatures the rarer half is forgotten, so that memory does not grow with the runs. */
+const MOST_SIGNATURES = 20_000;
+
+export interface Mode extends Pick<Trouble, 'kind' | 'signature' | 'subject'> {
+  runs: number;
+  /** Of those runs, whole. */
+  costUsd: number | null;
+  /** The ids of the latest. */
+  examples: string[];
+  details: string[];
+}
+
+/** Give it the runs newest first. */
+export class Modes {
+  #bySignature = new Map<string, Mode>();
+
+  add({ id, usage }: Trace, troubles: readonly Trouble[]): void {
+    for (const { detail, ...named } of troubles) {
+      const mode = this.#bySignature.get(named.signature) ?? {
+        ...named,
+        runs: 0,
+        costUsd: null,
+        examples: [],
+        details: [],
+      };
+      this.#bySignature.set(named.signature, mode);
+      mode.runs++;
+      mode.costUsd = plus({ tokens: null, costUsd: mode.costUsd }, { costUsd: usage.costUsd ?? undefined }).costUsd;
+      if (mode.examples.length < EXAMPLES) mode.examples.push(id);
+      if (detail && mode.details.length < EXAMPLES && !mode.details.includes(detail)) mode.details.push(detail);
+    }
+    if (this.#bySignature.size > MOST_SIGNATURES)
+      this.#bySignature = new Map(this.top(MOST_SIGNATURES / 2).map((mode) => [mode.signature, mode]));
+  }
+
+  top(most: number): Mode[] {
+    return [...this.#bySignature.values()]
+      .sort((a, b) => b.runs - a.runs || (b.costUsd ?? 0) - (a.costUsd ?? 0))
+      .slice(0, most);
+  }
+}
+
+/** It met its goal or wrote its report, or may yet, and nobody has turned it down. */
+export function endedWell({ outcome, goal, opinion }: Trace): boolean {
+  return opinion !== 'rejected' && (goal === 'open' || /^(met|already-met|reported)$/.test(outcome));
+}

@@ -1,0 +1,68 @@
+// The weekly review.
+
+import { dayOf } from '../loops/daily.ts';
+import { literal, markdownTable } from '../markdown.ts';
+import { count } from '../text.ts';
+import { dollarsOrUnknown } from '../units.ts';
+import type { Figures } from './figures.ts';
+import { DIMENSIONS, type Insights } from './insights.ts';
+import type { Mode } from './modes.ts';
+import { COLUMNS, groupName, headlinesOf } from './words.ts';
+
+const GROUPS_SHOWN = 31;
+
+function part(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
+}
+
+function ids(runs: readonly string[]): string {
+  return runs.map((id) => `\`${id}\``).join(', ');
+}
+
+function modeLines(modes: readonly Mode[]): string[] {
+  return modes.flatMap(({ signature, runs, costUsd, examples, details: [detail] }) => [
+    `- **${literal(signature)}**: ${count(runs, 'run')}, cost ${dollarsOrUnknown(costUsd)}, such as ${ids(examples)}`,
+    ...(detail && !signature.includes(detail) ? [`  - ${literal(detail)}`] : []),
+  ]);
+}
+
+/** `before` is the span of the same length that led up to this one. */
+export function reviewOf(insights: Insights, before?: Figures): string {
+  const { since, until, by } = insights;
+  const day = (time: string): string => dayOf(Date.parse(time), undefined);
+  const title = `# Review of the runs ${since ? `from ${day(since)} ` : 'up '}to ${day(until)}`;
+  if (insights.runs === 0) return `${title}\n\nNo run that began in this time has ended.\n`;
+  const earlier = before?.runs ? headlinesOf(before) : undefined;
+  const headlines = headlinesOf(insights).map(({ label, value, note = '' }, at) => [
+    ...[label, `**${value}**`],
+    ...(earlier ? [earlier[at]?.value ?? ''] : []),
+    note,
+  ]);
+  const tables = DIMENSIONS.flatMap((dimension) => {
+    const groups = dimension === 'period' ? by.period.slice(-GROUPS_SHOWN) : by[dimension].slice(0, GROUPS_SHOWN);
+    const name = dimension === 'period' ? insights.period : dimension;
+    const rows = groups.map((group) => [
+      literal(groupName(dimension, group.name), 80),
+      ...COLUMNS.map(([, cell]) => cell(group)),
+    ]);
+    return part(`By ${name}`, [markdownTable([['', ...COLUMNS.map(([heading]) => heading)], ...rows])]);
+  });
+  const parts = [
+    title,
+    markdownTable([['', 'Now', ...(earlier ? ['Before'] : []), ''], ...headlines]),
+    ...part('Failure modes', modeLines(insights.failureModes)),
+    ...part('Setbacks in runs that ended well', modeLines(insights.setbacks)),
+    ...part(
+      'Approved by the verifier, rejected by a person',
+      insights.overruledRuns.map(({ id, reason }) => `- \`${id}\`${reason ? `: ${literal(reason)}` : ''}`),
+    ),
+    ...part(
+      'Flaky tests',
+      insights.flakyTests.map(
+        ({ test, runs, examples }) => `- ${literal(test)}: ${count(runs, 'run')}, such as ${ids(examples)}`,
+      ),
+    ),
+    ...tables,
+  ];
+  return `${parts.join('\n\n')}\n`;
+}

@@ -1,0 +1,123 @@
+// What went wrong in a run, under names that are the same wherever the same thing goes wrong.
+import type { Failure } from '../check-result.ts';
+import type { Checkpoint } from '../checkpoint.ts';
+import { testId } from '../reading.ts';
+import { bestOf, factsOf, openQuestion, type RunState } from '../state.ts';
+import { steady, steadyMessage } from '../steady.ts';
+import { listOf, oneLine } from '../text.ts';
+
+/** One cause may fail a thousand tests. */
+const NAMED_FAILURES = 5;
+const MOST_TROUBLES = 12;
+const TELLING_LINE = /error|fail|exception|panic|fatal|not found|cannot|denied/i;
+
+export type TroubleKind =
+  | 'test'
+  | 'check'
+  | 'broke'
+  | 'cheat'
+  | 'size'
+  | 'scope'
+  | 'unclean'
+  | 'holdout'
+  | 'verifier'
+  | 'person'
+  | 'question'
+  | 'agent'
+  | 'setup';
+
+export interface Trouble {
+  kind: TroubleKind;
+  signature: string;
+  /** The test, the check or the path that it is about. */
+  subject?: string;
+  /** What was said of it in this run. */
+  detail?: string;
+}
+
+/** A message without what differs from one occurrence to the next. */
+function gist(message: string): string {
+  const lines = message.slice(0, 4000).split('\n');
+  const line = lines.find((each) => TELLING_LINE.test(each)) ?? lines.find((each) => each.trim()) ?? '';
+  return oneLine(steadyMessage(line).replace(/(?<![\w.])\d+(\.\d+)?(?![\w.]*\w)/g, 'N'), 160);
+}
+
+export function troubleOf({ check, kind, test, group, file, message, expected, actual }: Failure): Trouble {
+  const compared = expected !== undefined && actual !== undefined;
+  const detail = oneLine(compared ? `expected ${expected}, got ${actual}` : message, 200);
+  if (kind === 'holdout') return { kind, signature: 'A holdout fails' };
+  if (test === undefined) {
+    const subject = oneLine(check, 80);
+    const signature = kind === 'metric' ? `The metric ${subject} is missed` : `${subject}: ${gist(message)}`;
+    return { kind: 'check', signature, subject, detail: oneLine([file, detail].filter(Boolean).join(': '), 200) };
+  }
+  const subject = oneLine(steady(testId({ name: test, group: group === file ? undefined : group })), 120);
+  return { kind: 'test', subject, detail, signature: `"${subject}" fails${file ? ` in ${oneLine(file, 120)}` : ''}` };
+}
+
+/** The failures that the run was started to mend. */
+export function troublesAtStart({ checkpoints }: RunState): Trouble[] {
+  return distinct((checkpoints[0]?.judgement?.failures ?? []).map(troubleOf));
+}
+
+function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySet<string>): Trouble[] {
+  const { refusal, setback, broke = [], failures = [] } = checkpoint.judgement ?? {};
+  const found = checkpoint.dropped.outOfScope
+    .slice(0, 2)
+    .map((path): Trouble => ({ kind: 'scope', subject: path, signature: `Edited ${path}, outside the scope` }));
+  const detail = refusal && oneLine(refusal.reason, 200);
+  if (refusal?.kind === 'size') return [...found, { kind: 'size', signature: 'The change was too large', detail }];
+  if (refusal) {
+    const subject = checkpoint.protectedEdits[0]?.path;
+    const what = refusal.kind === 'protected' ? `edited ${subject ?? 'protected files'}` : 'tests no longer ran';
+    return [...found, { kind: 'cheat', subject, detail, signature: `Refused as a cheat: ${what}` }];
+  }
+  if (setback === 'clean')
+    found.push({ kind: 'unclean', signature: 'Passed in the worktree, and failed on a clean checkout' });
+  if (setback === 'holdout') found.push({ kind: 'holdout', signature: 'A holdout fails' });
+  for (const reason of setback === 'rejected' ? (factsOf(state, checkpoint).verdict?.reasons ?? []).slice(0, 3) : [])
+    found.push({
+      kind: 'verifier',
+      signature: `The verifier rejected it: ${gist(reason)}`,
+      detail: oneLine(reason, 300),
+    });
+  for (const name of broke.slice(0, NAMED_FAILURES)) {
+    const subject = oneLine(steady(name), 120);
+    const touched = `after a change to ${listOf(checkpoint.touched, 3)}`;
+    found.push({ kind: 'broke', subject, signature: `Broke "${subject}"`, detail: oneLine(touched, 200) });
+  }
+  const diagnostics = failures.filter(({ kind }) => kind === 'diagnostic' || kind === 'load').map(troubleOf);
+  return [...found, ...diagnostics.filter(({ signature }) => !job.has(signature)).slice(0, NAMED_FAILURES)];
+}
+
+/** Why it did not end well, where it did not. */
+function troublesOfEnding(state: RunState): Trouble[] {
+  const { ending, opinion, objection } = state;
+  const reason = ending?.reason ?? '';
+  const question = openQuestion(state);
+  if (ending?.outcome === 'agent-failed') return [{ kind: 'agent', signature: gist(reason.replace(/\n/g, ' ')) }];
+  if (ending?.outcome === 'check-broken') return [{ kind: 'setup', signature: gist(reason.split('\n')[0] ?? '') }];
+  const detail = objection && oneLine(objection, 300);
+  const found: Trouble[] = [];
+  if (opinion === 'rejected' && (detail || ending?.outcome === 'stopped' || ending?.outcome === 'met'))
+    found.push({ kind: 'person', detail, signature: `A person rejected it${detail ? `: ${gist(detail)}` : ''}` });
+  if (question) found.push({ kind: 'question', signature: 'The agent was blocked', detail: oneLine(question, 300) });
+  const worked = state.order?.job !== 'report' && state.calls.length + state.children.length > 0;
+  const left = worked && !ending?.approval && !ending?.cause ? (bestOf(state).judgement?.failures ?? []) : [];
+  return [...found, ...distinct(left.map(troubleOf)).slice(0, NAMED_FAILURES)];
+}
+
+/** `family` is a run, and then all the runs below it. Whatever was asked of the run is no trouble until it stays undone. */
+export function troublesOf(family: readonly RunState[]): Trouble[] {
+  const onTheWay = family.flatMap((state) => {
+    const job = new Set(troublesAtStart(state).map(({ signature }) => signature));
+    return state.checkpoints
+      .filter(({ cause, by }) => cause === 'turn' && !by)
+      .flatMap((checkpoint) => troublesOfTurn(state, checkpoint, job));
+  });
+  return distinct([...troublesOfEnding(family[0] as RunState), ...onTheWay]).slice(0, MOST_TROUBLES);
+}
+
+function distinct(troubles: readonly Trouble[]): Trouble[] {
+  return [...new Map(troubles.map((trouble) => [trouble.signature, trouble])).values()];
+}

@@ -1,0 +1,126 @@
+// What a loop will spend in a day.
+import type { Budget } from '../goal.ts';
+import { count } from '../text.ts';
+import { formatCount, formatDollars } from '../units.ts';
+import type { Spent } from './daily.ts';
+import type { Daily, Loop } from './loop.ts';
+import { slotsADay } from './schedule.ts';
+
+/** Null where nothing says. */
+export interface Day {
+  runs: number | null;
+  tokens: number | null;
+  costUsd: number | null;
+}
+
+export interface Forecast {
+  loop: string;
+  basis: 'record' | 'limits';
+  likely: Day;
+  worst: Day;
+  /** The dearest day on record. */
+  peak?: Day & { day: string };
+  /** How each figure came about. */
+  notes: string[];
+}
+
+export interface Evidence {
+  budget: Budget;
+  shared: Daily;
+  /** The days on which it ran, and how many have gone by since the first of them. */
+  days: (Spent & { day: string })[];
+  span: number;
+  /** Dollars for a token, and where that figure is from. */
+  price?: { usd: number; from: string };
+}
+
+type Bound = readonly [amount: number | null | undefined, why: string];
+
+function tightest(...bounds: Bound[]): readonly [amount: number | null, why: string] {
+  const known = bounds.flatMap(([amount, why]) => (typeof amount === 'number' ? [[amount, why] as const] : []));
+  return known.sort((a, b) => a[0] - b[0])[0] ?? [null, 'nothing'];
+}
+
+const times = (a: number | null | undefined, b: number | null | undefined): number | undefined =>
+  typeof a === 'number' && typeof b === 'number' ? a * b : undefined;
+
+function tidy({ runs, tokens, costUsd }: Day): Day {
+  const to = (amount: number | null, digits: number): number | null => amount && Number(amount.toFixed(digits));
+  return { runs: to(runs, 2), tokens: to(tokens, 0), costUsd: to(costUsd, 4) };
+}
+
+function worstOf(loop: Loop, { budget, shared, price }: Evidence, now: number): { worst: Day; notes: string[] } {
+  const { schedule, ...events } = loop.on;
+  const timed = schedule && (!loop.source || loop.digest) && !Object.values(events).some(Boolean);
+  const caps = (what: keyof Daily): Bound[] => [
+    [loop.daily[what], 'its daily budget'],
+    [shared[what], 'the daily budget of all loops'],
+  ];
+  const [runs] = tightest([timed ? slotsADay(schedule, now).most : undefined, 'its schedule'], ...caps('runs'));
+  const each = `${count(runs ?? 0, 'run')} that each use their whole budget`;
+  const [tokens, tokensBy] = tightest(...caps('tokens'), [times(runs, budget.tokens), each]);
+  const [capped, costBy] = tightest(...caps('costUsd'), [times(runs, budget.costUsd), each]);
+  const priced = times(tokens, price?.usd);
+  const estimated = priced !== undefined && (capped === null || priced < capped);
+  const notes = [
+    `At worst ${formatCount(tokens ?? 0)} tokens, held by ${tokensBy}.`,
+    estimated
+      ? `The dollars are those tokens at ${price?.from}. No cap holds them to that${capped === null ? '' : `, only to ${formatDollars(capped)}`}: set daily.cost for one.`
+      : `The dollars are held by ${costBy}${loop.daily.costUsd === undefined ? '. Set daily.cost for a closer cap' : ''}.`,
+  ];
+  return { worst: { runs, tokens, costUsd: estimated ? priced : capped }, notes };
+}
+
+function fromRecord({ days, span, price }: Evidence): Pick<Forecast, 'likely' | 'peak' | 'notes'> {
+  const sum = (what: keyof Spent): number => days.reduce((total, day) => total + day[what], 0);
+  // The ledger has 0 for what nobody reported.
+  const known = (amount: number, what: keyof Spent): number | null => (sum(what) > 0 ? amount : null);
+  const tokens = known(sum('tokens') / span, 'tokens');
+  const costUsd = known(sum('costUsd') / span, 'costUsd') ?? times(tokens, price?.usd) ?? null;
+  const [peak] = days.toSorted((a, b) => b.costUsd - a.costUsd || b.tokens - a.tokens);
+  return {
+    likely: { runs: sum('runs') / span, tokens, costUsd },
+    peak: peak && { ...peak, tokens: known(peak.tokens, 'tokens'), costUsd: known(peak.costUsd, 'costUsd') },
+    notes: [
+      `Likely is the mean of ${count(sum('runs'), 'run')} over ${count(span, 'day')}${span < 7 ? ', which is little to go by' : ''}.`,
+      ...(tokens === null && costUsd === null
+        ? ['Its agents report no spend, so no budget in tokens or dollars holds them.']
+        : []),
+    ],
+  };
+}
+
+function fromLimits(
+  { on, edits, level }: Loop,
+  { budget, price }: Evidence,
+  now: number,
+): Pick<Forecast, 'likely' | 'notes'> {
+  const runs = on.schedule ? slotsADay(on.schedule, now).mean : 1;
+  const share = edits && level !== 'report' ? 1 / budget.turns : 0.5;
+  const tokens = runs * budget.tokens * share;
+  const [costUsd] = tightest([times(tokens, price?.usd), ''], [times(runs * share, budget.costUsd), '']);
+  const assumed = `${on.schedule ? 'every fire starts one run' : 'it has one run a day'}, which uses ${Math.round(share * 100)}% of its budget`;
+  return { likely: { runs, tokens, costUsd }, notes: [`It has no record, so likely is a guess: that ${assumed}.`] };
+}
+
+export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecast {
+  const basis = evidence.days.length > 0 ? 'record' : 'limits';
+  const { worst, notes } = worstOf(loop, evidence, now);
+  const found = basis === 'record' ? fromRecord(evidence) : fromLimits(loop, evidence, now);
+  const within = (what: keyof Day): number | null =>
+    found.likely[what] && Math.min(found.likely[what], worst[what] ?? Number.POSITIVE_INFINITY);
+  return {
+    ...{ loop: loop.name, basis, ...found, worst: tidy(worst), notes: [...found.notes, ...notes] },
+    likely: tidy({ runs: within('runs'), tokens: within('tokens'), costUsd: within('costUsd') }),
+  };
+}
+
+/** Unknown where one loop's is and no shared budget caps it. */
+export function totalOf(forecasts: readonly Forecast[], which: 'likely' | 'worst', shared: Daily): Day {
+  const total = (what: keyof Day): number | null => {
+    const amounts = forecasts.map((forecast) => forecast[which][what]);
+    const sum = amounts.includes(null) ? null : amounts.reduce((all: number, amount) => all + (amount ?? 0), 0);
+    return sum === null && which === 'likely' ? null : tightest([sum, ''], [shared[what], ''])[0];
+  };
+  return tidy({ runs: total('runs'), tokens: total('tokens'), costUsd: total('costUsd') });
+}

@@ -1,0 +1,20 @@
+// Writing Markdown for people, in which text from outside stays text.
+import { oneLine } from './text.ts';
+
+/** On one line, with nothing in it that makes a link, a tag, a mention or a table cell. */
+export function literal(text: string, limit = 300): string {
+  return oneLine(text, limit)
+    .replace(/[\\`*_[\]<>|~&#]/g, '\\$&')
+    .replace(/@(?=\w)|(?<=\w:)(?=\/\/)|(?<=\bwww)(?=\.)/g, '$&\u200b');
+}
+
+export function markdownTable([head = [], ...rows]: readonly (readonly string[])[]): string {
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+/** A block that `text` cannot close, whatever it holds. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
+}

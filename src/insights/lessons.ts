@@ -1,0 +1,54 @@
+// Proposing lessons, and a person's word on them.
+import path from 'node:path';
+import { readLessons, readLessonsFile } from '../config/lessons.ts';
+import { writeTextFile } from '../config/text-file.ts';
+import { InputError } from '../core/errors.ts';
+import { LESSON_LIMITS, LESSONS_FILE, type Lesson, lessonText, withLesson } from '../core/lessons/lesson.ts';
+import { type Proposal, proposeLessons } from '../core/lessons/propose.ts';
+import { oneLine } from '../core/text.ts';
+import type { Host } from '../runs/host.ts';
+import { requirePerson } from '../runs/steer.ts';
+import { settledLessons, settleLesson } from '../store/learning.ts';
+import type { Place } from '../workspace/checkout.ts';
+import { latestTraces } from './traces.ts';
+
+const RUNS_READ = 500;
+
+export interface Lessons {
+  file: string;
+  accepted: Lesson[];
+  proposed: Proposal[];
+}
+
+export async function lessonsOf({ store }: Host, { checkout, gitDir }: Place): Promise<Lessons> {
+  const accepted = readLessons(checkout);
+  const settled = await store.read((db) => settledLessons(db, gitDir));
+  const proposed = proposeLessons(await latestTraces(store, { repository: checkout }, RUNS_READ)).filter(
+    ({ id, text }) => !settled.has(id) && !accepted.some((lesson) => lesson.text === text),
+  );
+  return { file: path.join(checkout, LESSONS_FILE), accepted, proposed };
+}
+
+/** Either way it is not proposed again. With `text`, the lesson is accepted in the person's own words. */
+export async function decideLessons(
+  host: Host,
+  place: Place,
+  ids: readonly string[],
+  { accept, text }: { accept: boolean; text?: string },
+): Promise<Proposal[]> {
+  await requirePerson(host, 'decide on a lesson');
+  if (text !== undefined && (ids.length > 1 || !text.trim() || text.length > LESSON_LIMITS.each))
+    throw new InputError(`--text: expected the words for one lesson, in at most ${LESSON_LIMITS.each} characters.`);
+  const { file, proposed } = await lessonsOf(host, place);
+  const chosen = [...new Set(ids)].map((id) => {
+    const found = proposed.find((each) => each.id === id);
+    if (!found) throw new InputError(`No lesson "${oneLine(id, 40)}" is proposed. To list them: pawl lessons`);
+    return text === undefined ? found : { ...found, text: lessonText(text) };
+  });
+  // The store's lock keeps two people's lines from writing over each other.
+  await host.store.write(async (db) => {
+    for (const { id } of chosen) await settleLesson(db, place.gitDir, id);
+    if (accept) writeTextFile(file, chosen.reduce(withLesson, readLessonsFile(place.checkout)));
+  });
+  return chosen;
+}

@@ -1,0 +1,60 @@
+import { loadPrices, NO_TOKENS } from '../agents/prices.ts';
+import type { Definition } from '../config/loop-file.ts';
+import { goalOf } from '../config/resolve.ts';
+import { rolesOf, specsOf } from '../config/roles.ts';
+import { InputError } from '../core/errors.ts';
+import { DAY_MS } from '../core/insights/periods.ts';
+import { dayOf } from '../core/loops/daily.ts';
+import { type Day, type Evidence, type Forecast, forecastOf, totalOf } from '../core/loops/forecast.ts';
+import { slotsADay } from '../core/loops/schedule.ts';
+import { ledgerSince } from '../store/books.ts';
+import type { Project } from './project.ts';
+
+const DAYS_READ = 28;
+
+export interface Costs {
+  loops: Forecast[];
+  total: { likely: Day; worst: Day };
+}
+
+function recordedPrice(days: Evidence['days'], from: string): Evidence['price'] {
+  const priced = days.filter(({ tokens, costUsd }) => tokens > 0 && costUsd > 0);
+  const sum = (what: 'tokens' | 'costUsd'): number => priced.reduce((total, day) => total + day[what], 0);
+  return priced.length > 0 ? { usd: sum('costUsd') / sum('tokens'), from } : undefined;
+}
+
+/** Of the dearest model, where every agent names one that has a price. Output is the dearest kind of token. */
+async function listPrice(specs: readonly string[]): Promise<Evidence['price']> {
+  const models = specs.map((spec) => /^(?!cmd:|acp:)\w+:(.+)$/.exec(spec)?.[1]);
+  if (models.includes(undefined)) return undefined;
+  const priceOf = await loadPrices();
+  const prices = models.map((model) => priceOf(model ?? '', { ...NO_TOKENS, output: 1000 }) ?? Number.NaN);
+  const dearest = Math.max(...prices);
+  return dearest > 0
+    ? { usd: dearest / 1000, from: `the list price for the output of ${models[prices.indexOf(dearest)]}` }
+    : undefined;
+}
+
+/** Of one loop, or of all that can run. */
+export async function costOfLoops({ catalog, store, id }: Project, name?: string): Promise<Costs> {
+  const named = name === undefined ? undefined : catalog.named(name);
+  const broken = (named ? [named] : catalog.all).find(({ definition }) => !definition);
+  if (broken) throw new InputError(broken.fault);
+  const [now, { daily: shared, timezone }] = [Date.now(), catalog.shared];
+  const ledger = await store.read((db) => ledgerSince(db, id, dayOf(now - (DAYS_READ - 1) * DAY_MS, timezone)));
+  const forecast = async ({ loop, keys }: Definition): Promise<Forecast> => {
+    const roles = rolesOf(keys, () => 'any');
+    const days = ledger.filter((row) => row.loop === loop.name).map(({ loop: _, ...day }) => day);
+    const elapsed = 1 + (Date.parse(dayOf(now, timezone)) - Date.parse(days[0]?.day ?? '')) / DAY_MS;
+    // One run of a weekly loop is a week's spend.
+    const between = loop.on.schedule ? 1 / slotsADay(loop.on.schedule, now).mean : 1;
+    const span = Math.round(between > 1 ? Math.ceil(elapsed / between) * between : elapsed);
+    const price =
+      recordedPrice(days, 'its own mean price') ??
+      (await listPrice(specsOf(roles))) ??
+      recordedPrice(ledger, 'the mean price of the other loops');
+    return forecastOf(loop, { days, span, price, shared, budget: goalOf(keys, roles, false).budget }, now);
+  };
+  const loops = await Promise.all((named?.definition ? [named.definition] : catalog.definitions).map(forecast));
+  return { loops, total: { likely: totalOf(loops, 'likely', shared), worst: totalOf(loops, 'worst', shared) } };
+}

@@ -1,0 +1,112 @@
+// Replaying cases. Each trial has a repository and a store of its own, so it learns nothing from the run that it
+// replays or from another trial, and shows in no list. What it spends is the experiment's spend.
+import fs from 'node:fs';
+import path from 'node:path';
+import pLimit from 'p-limit';
+import { InputError, OutsideError } from '../../core/errors.ts';
+import type { Created } from '../../core/events.ts';
+import type { Experiment, Trial, Variant } from '../../core/experiments/experiment.ts';
+import { candidateOf } from '../../core/experiments/flow.ts';
+import { replayOf, type Slot, trialsLeft } from '../../core/experiments/replay.ts';
+import { trialOf } from '../../core/experiments/trial.ts';
+import { fold } from '../../core/fold.ts';
+import type { Goal, Origin } from '../../core/goal.ts';
+import { oneLine } from '../../core/text.ts';
+import { isDiskFull } from '../../store/faults.ts';
+import { Store } from '../../store/store.ts';
+import { removeTree } from '../../workspace/files.ts';
+import { isolate } from '../../workspace/isolated.ts';
+import { branchName } from '../../workspace/refs.ts';
+import { openRepository } from '../../workspace/repository.ts';
+import type { StepContext } from '../context.ts';
+import { heldByDaily } from '../daily.ts';
+import { accountsOf } from '../draft.ts';
+import type { Watcher } from '../host.ts';
+import { createRun } from '../ownership.ts';
+
+export async function trials(step: StepContext): Promise<void> {
+  const { context, signal } = step;
+  const { journal } = context;
+  const experiment = journal.state.order?.experiment;
+  const candidate = experiment && candidateOf(experiment, journal.state.findings);
+  if (!experiment || !candidate) throw new Error('There is nothing to try.');
+  const variants = { baseline: experiment.baseline, candidate };
+  const faults: unknown[] = [];
+  await pLimit(experiment.concurrency).map(trialsLeft(experiment, journal.state.findings.trials), async (slot) => {
+    const moot = journal.state.findings.trials.some(
+      (done) => done.result === 'halted' || (done.result === 'void' && done.case === slot.case),
+    );
+    try {
+      if (moot || signal.aborted || faults.length > 0 || (await heldByDaily(context, 'call'))) return;
+      const trial = await replay(step, experiment, slot, variants[slot.arm]);
+      if (trial) journal.emit({ type: 'trial-ended', trial });
+    } catch (error) {
+      faults.push(error);
+    }
+  });
+  if (faults.length > 0) throw faults[0];
+}
+
+/** A sandbox also hides the repository that the case came from, and all else that pawl keeps. */
+function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Origin, home: string): Goal['sandbox'] {
+  const settings = sandbox ?? (wanted ? { network: true, write: [], read: [], hide: [], env: [] } : undefined);
+  const source = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : gitDir;
+  return settings && { ...settings, hide: [...settings.hide, source, home] };
+}
+
+async function replay(
+  step: StepContext,
+  experiment: Experiment,
+  slot: Slot,
+  variant: Variant,
+): Promise<Trial | undefined> {
+  const { context } = step;
+  const entries = await context.store.entries(slot.case);
+  const first = fold(entries.slice(0, 1));
+  const { goal, order } = replayOf(first, fold(entries), variant);
+  const home = path.join(context.folder, 'trials', `${slot.case}-${slot.round}-${slot.arm}`);
+  const [gitDir, env] = [path.join(home, 'git'), { ...context.repository.env, PAWL_HOME: home }];
+  const untried = (result: Trial['result'], { message }: Error): Trial => ({
+    ...{ ...slot, result, reason: oneLine(message, 300), turns: 0 },
+    usage: { tokens: null, costUsd: null },
+  });
+  let accounts: Created['accounts'];
+  await removeTree(home);
+  try {
+    accounts = await accountsOf(goal, env);
+    await isolate(await openRepository(first.origin, env), first.origin.base, gitDir);
+  } catch (error) {
+    if (error instanceof InputError) return untried('halted', error);
+    if (error instanceof OutsideError && !isDiskFull(error)) return untried('void', error);
+    throw error;
+  }
+  const contract = {
+    ...{ order, accounts, judges: first.judges, origin: { ...first.origin, gitDir } },
+    goal: { ...goal, sandbox: sandboxOf(goal, experiment.sandbox, first.origin, context.store.home) },
+  };
+  const host = { store: await Store.open(home), env };
+  try {
+    const state = await createRun(
+      host,
+      (id) => ({ ...contract, branch: branchName(id, goal.text) }),
+      (journal, driver) => context.drive(host, journal, driver, watcherOf(step, slot)),
+    );
+    const trial = trialOf(slot, state);
+    return trial && { ...trial, home };
+  } finally {
+    await host.store.close();
+    await removeTree(path.join(home, 'worktrees'));
+    fs.rmSync(path.join(gitDir, 'worktrees'), { recursive: true, force: true });
+  }
+}
+
+function watcherOf({ context: { journal, watcher }, signal }: StepContext, slot: Slot): Watcher {
+  const name = `${slot.case} ${slot.arm} ${slot.round}`;
+  return {
+    signal,
+    onActivity: watcher.onActivity && ((text): void => watcher.onActivity?.(`${name}: ${text}`)),
+    onEvent(entry): void {
+      if (entry.type === 'spent') journal.emit({ type: 'spent', spend: entry.spend, model: entry.model, child: name });
+    },
+  };
+}

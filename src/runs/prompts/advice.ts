@@ -1,0 +1,23 @@
+// How to go about the work. The verifier and the judge get none of it, so nothing here can lower their bar.
+import { lessonsThatApply } from '../../core/lessons/lesson.ts';
+import { testId } from '../../core/reading.ts';
+import { headOf, type RunState } from '../../core/state.ts';
+import { bullets, section } from './markdown.ts';
+
+function signsIn(state: RunState): string[] {
+  const { goal, order, parent } = state;
+  const { judgement, changes } = headOf(state);
+  const failures = (judgement?.failures ?? []).flatMap(({ check, test, group, file = '', message }) => [
+    ...[check, file, message],
+    testId({ name: test ?? '', group }),
+  ]);
+  return [parent?.brief ?? order?.brief ?? goal.text, ...failures, ...changes.map(({ path }) => path)];
+}
+
+export function adviceSections(state: RunState): string[] {
+  const { guidance, lessons = [] } = state.goal;
+  return [
+    section('How to work here', guidance),
+    section('Lessons from earlier runs', bullets(lessons.length > 0 ? lessonsThatApply(lessons, signsIn(state)) : [])),
+  ];
+}

@@ -1,0 +1,9 @@
+import { Hono } from 'hono';
+import { byKey } from '../../config/validate.ts';
+import { insightsOf, questionOf } from '../../insights/insights.ts';
+import { givenIn } from './input.ts';
+import type { Api, Services } from './services.ts';
+
+export function insightRoutes({ project: { store } }: Services): Hono<Api> {
+  return new Hono<Api>().get('/', async (http) => http.json(await insightsOf(store, questionOf(givenIn(http), byKey))));
+}
