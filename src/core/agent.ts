@@ -68,6 +68,6 @@ export function plus(usage: Usage, { tokens, costUsd }: Spend): Usage {
   return {
     tokens: tokens === undefined ? usage.tokens : (usage.tokens ?? 0) + tokens,
     // Rounded far below a cent, so that 0.1 + 0.2 is 0.3.
-    costUsd: costUsd === undefined ? usage.costUsd : Number(((usage.costUsd ?? 0) + costUsd).toFixed(9)),
+    costUsd: costUsd === undefined ? usage.costUsd : Math.round(((usage.costUsd ?? 0) + costUsd) * 1e9) / 1e9,
   };
 }

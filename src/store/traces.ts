@@ -3,7 +3,7 @@ import type { SelectQueryBuilder } from 'kysely';
 import { TRACE_VERSION, type Trace } from '../core/insights/trace.ts';
 import type { Db, Tables } from './schema.ts';
 
-const PAGE = 500;
+const PAGE = 200;
 
 export interface TraceFilter {
   since?: number;

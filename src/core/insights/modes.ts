@@ -5,7 +5,7 @@ import type { Trouble } from './troubles.ts';
 
 const EXAMPLES = 3;
 /** Past this many signatures the rarer half is forgotten, so that memory does not grow with the runs. */
-const MOST_SIGNATURES = 20_000;
+const MOST_SIGNATURES = 5000;
 
 export interface Mode extends Pick<Trouble, 'kind' | 'signature' | 'subject'> {
   runs: number;
