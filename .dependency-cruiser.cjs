@@ -2,12 +2,12 @@
 const floors = [
   ['core'],
   ['process'],
-  ['agents', 'checks', 'workspace', 'forge', 'store', 'config', 'telemetry'],
+  ['agents', 'checks', 'workspace', 'forge', 'store', 'config', 'telemetry', 'temporal'],
   ['actions'],
   ['runs'],
   ['insights'],
   ['loops'],
-  ['server', 'mcp'],
+  ['server', 'mcp', 'fleet'],
   ['cli'],
 ];
 

@@ -46,6 +46,8 @@ const builds = await Promise.all([
     outExtension: { '.js': '.cjs' },
     plugins: [{ name: 'commands', setup: leaveCommandsOut }],
   }),
+  // Temporal's worker bundles this again, with its own code, for its sandbox.
+  build({ ...COMMON, entryPoints: ['src/fleet/workflows.ts'], format: 'esm', external: ['@temporalio/workflow'] }),
   // This runs in the page of a browser check.
   build({ ...COMMON, entryPoints: ['src/checks/browser/in-page.ts'], platform: 'browser', target: 'es2022' }),
   // These two run inside the user's test runners, each as one file with no other beside it.

@@ -46,11 +46,14 @@ export interface GoalOptions extends RunOptions {
   issue?: number;
   /** Proven work becomes a pull request. */
   openPr?: boolean;
+  /** Hand it to the workers, and follow it. `uncommitted` sends such work too. */
+  fleet?: boolean | 'uncommitted';
 }
 
-function watcherOf({ signal, onProgress }: RunOptions): Watcher {
+function watcherOf({ signal, onProgress, env }: RunOptions): Watcher {
   return {
     signal,
+    stop: (id) => hosted({ env }, (host) => control.stopRun(host, id, 'It was stopped.')),
     ...(onProgress && {
       onStart: (state) => onProgress(resultOf(state)),
       onEvent: (_, state) => onProgress(resultOf(state)),
@@ -69,8 +72,9 @@ function steered(options: Options, work: (host: Host) => Promise<RunState>): Pro
 /** Pursues a goal to its end. Every outcome is a value; bad input throws an `InputError`. */
 export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
   const { cwd = process.cwd(), env = process.env, file, issue, openPr } = options;
+  const fleet = options.fleet === true ? 'commits' : options.fleet || undefined;
   await steer.requirePersonAt(env, 'start a goal');
-  return resultOf(await startRun({ cwd, env, file, issue, openPr, given: goal }, watcherOf(options)));
+  return resultOf(await startRun({ cwd, env, file, issue, openPr, fleet, given: goal }, watcherOf(options)));
 }
 
 export async function resumeRun(

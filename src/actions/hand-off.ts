@@ -12,7 +12,7 @@ export const handOff: Performer<'hand-off'> = {
     // The other loop reads the item afresh, and has no source that would bring it back after a change.
     const subject = item?.subject && { ...item.subject, labels: undefined, revision: undefined };
     const trigger = { kind: 'delivery', item: { ...(item as ItemRef), subject, body: action.body } } as const;
-    const fresh = await store.write((db) => addTrigger(db, { project: repository.gitDir, loop }, trigger));
+    const fresh = await store.write((db) => addTrigger(db, { project: repository.project, loop }, trigger));
     return { status: 'done', note: `The loop ${loop} ${fresh ? 'has it' : 'had it already'}.` };
   },
   happened: async (): Promise<boolean> => false,

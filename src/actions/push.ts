@@ -22,7 +22,7 @@ export async function moveBranch(
   from: string,
 ): Promise<Effect> {
   const { commit = '' } = action;
-  await leaveTrace(store, repository.gitDir, traceOf('pushed', commit));
+  await leaveTrace(store, repository.project, traceOf('pushed', commit));
   const complaint = await pushBranch(repository, branch, commit, from);
   if (complaint === undefined) return { status: 'done' };
   const tip = await fetchRef(repository, `refs/heads/${branch}`).catch(() => null);

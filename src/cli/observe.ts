@@ -9,7 +9,7 @@ import { progressLines } from './view/progress.ts';
 import { itemsText, statusOf, usedLine } from './view/words.ts';
 
 /** A log that does not repeat itself: a loop on a short timer meets the same reasons again and again. */
-export function logObserver(): Observer {
+export function logObserver(): Observer & { signal: AbortSignal } {
   const style = styleFor(process.stderr);
   const said = new Map<string, string>();
   const log = (loop: string, text: string): void => {
@@ -18,13 +18,17 @@ export function logObserver(): Observer {
   };
   return {
     signal: onStopSignal(),
-    onRun(loop, { id, order, calls }): void {
+    onRun(loop, { id, order, calls, goal }): void {
       said.clear();
-      log(loop, `${id} ${calls.length > 0 ? 'goes on' : 'started'}: ${itemsText(order?.items ?? [])}`);
+      log(
+        loop,
+        `${id} ${calls.length > 0 ? 'goes on' : 'started'}: ${order?.loop ? itemsText(order.items) : oneLine(goal.text, 200)}`,
+      );
     },
     onEvent(loop, entry, state): void {
       if (entry.type === 'limited')
         log(loop, `${state.id} waits for a rate limit until ${new Date(entry.until).toLocaleString()}`);
+      if (entry.type === 'halted') log(loop, style.yellow(`${state.id} is halted, since ${entry.reason}`));
       if (entry.type !== 'ended') return;
       const next = style.dim(`(${usedLine(state)}) pawl show ${state.id}`);
       log(loop, `${state.id} ${statusOf(resultOf(state), style)}: ${oneLine(entry.ending.reason, 300)} ${next}`);

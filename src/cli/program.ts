@@ -15,7 +15,7 @@ Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
 const QUICK_KEYS = /^(checks|constraints|agent|skills|context|sandbox|setup|budget\.(time|tokens|cost)|turnTimeout)$/;
 
 /** Commands that start or end work, or write outside a worktree. The others that decide for a person refuse by themselves. */
-const FOR_A_PERSON = /^(goal|stop|apply|fire|tick|serve|every|cancel|pause|gc|demo|tune)$/;
+const FOR_A_PERSON = /^(goal|stop|apply|fire|tick|serve|every|cancel|pause|gc|demo|tune|worker)$/;
 
 export function program(): Command {
   const pawl = new Command('pawl')
@@ -43,6 +43,9 @@ export function program(): Command {
     .option('--issue <number>', 'take the goal from this issue on GitHub')
     .option('--open-pr', 'open a pull request for proven work')
     .option('--queue', 'only put it in To do; pawl resume starts it')
+    .option('--fleet', 'hand it to the workers, and follow it')
+    .option('--send-uncommitted', 'with --fleet: push your uncommitted work to origin too')
+    .option('--detach', 'with --fleet: do not follow it')
     .option('-y, --yes', 'ask nothing after the baseline')
     .allowExcessArguments()
     .addHelpText('after', `${EXAMPLE}\n${EXIT_CODES}`)
@@ -102,6 +105,7 @@ export function program(): Command {
     .action(async (id: string, options: Options) => (await steer()).plan(id, options));
   addLoopCommands(command);
   addLearningCommands(command);
+  addFleetCommands(command);
   command('mcp', 'serve pawl’s tools to a coding agent, on stdio').action(async () =>
     (await import('./commands/mcp.ts')).mcp(),
   );
@@ -181,4 +185,23 @@ function addLoopCommands(command: (usage: string, summary: string) => Command): 
     .option('--set <file>', 'replace it with a file, or - for stdin')
     .option('--clear', 'empty it')
     .action(async (name: string, options: Options) => (await loops()).memory(name, options));
+}
+
+function addFleetCommands(command: (usage: string, summary: string, parent?: Command) => Command): void {
+  const load = (): Promise<typeof import('./commands/fleet.ts')> => import('./commands/fleet.ts');
+  const worker = command('worker', 'join the fleet that PAWL_TEMPORAL_ADDRESS and PAWL_DATABASE_URL name')
+    .option('--runs <n>', 'runs that it takes at once (default: 4)')
+    .option('--name <name>', 'its name (default: the machine’s)')
+    .option('--drain <duration>', 'after SIGTERM, how long the steps in hand may go on (default: 5m)')
+    .action(async (options: Options) => (await load()).worker(options));
+  addFlags(worker, [['--agent <cli>', '', 'offer only this CLI (default: all on PATH) …']]);
+  const fleet = command('fleet', 'list the workers, and the repositories whose loops they keep going').action(
+    async (options: Options) => (await load()).status(options),
+  );
+  command('add', 'have the fleet keep this repository’s loops going', fleet).action(async (_, self: Command) =>
+    (await load()).register(true, self.optsWithGlobals()),
+  );
+  command('remove', 'have it fire them no more', fleet).action(async (_, self: Command) =>
+    (await load()).register(false, self.optsWithGlobals()),
+  );
 }

@@ -1,6 +1,7 @@
 import { EXIT_CODES, resultOf } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
-import type { Watcher } from '../runs/host.ts';
+import { stopRun } from '../runs/control.ts';
+import { type Watcher, withHost } from '../runs/host.ts';
 import type { Options } from './flags.ts';
 import { answer, isTerminal, styleFor } from './output.ts';
 import { onStopSignal } from './signals.ts';
@@ -17,6 +18,8 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   const mayAsk = onTerminal && process.stdin.isTTY && !options.yes && !options.json;
   const watcher: Watcher = {
     signal: onStopSignal(),
+    detaches: Boolean(options.detach),
+    stop: (id) => withHost(process.env, (host) => stopRun(host, id, 'It was stopped with Ctrl-C.')),
     onStart: (state) => display.print(contractLines(state, style), state),
     onEvent: (entry, state) => display.print(progressLines(entry, state, style), state),
     onActivity: display.activity,
@@ -28,6 +31,7 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   process.title = 'pawl';
   const state = await work(watcher).finally(display.close);
   printEnding(options, state);
+  if (options.detach) process.exitCode = 0;
   return state;
 }
 

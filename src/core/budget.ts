@@ -106,7 +106,7 @@ export function overBudget(state: RunState, step: Step): Ending | undefined {
 export function mustAbort(state: RunState): boolean {
   const { step, usage, goal } = state;
   if (!step || ['checkpoint', 'rewind', 'adopt', 'act', 'deliver'].includes(step.kind)) return false;
-  if (state.stopReason !== undefined || state.workedMs >= deadlineOf(state, step.kind)) return true;
+  if (state.halted || state.stopReason !== undefined || state.workedMs >= deadlineOf(state, step.kind)) return true;
   const overspent =
     state.capped !== undefined ||
     agentTimeIsUp(state, step) ||

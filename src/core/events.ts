@@ -121,6 +121,8 @@ export interface Created {
   judges: Judges;
   order?: Order;
   parent?: Lineage;
+  /** Workers drive it. */
+  fleet?: true;
   /** The span of whoever started it, as W3C Trace Context writes one. */
   traceparent?: string;
 }
@@ -136,6 +138,10 @@ export type RunEvent =
   | Created
   | { type: 'step-started'; step: Step }
   | { type: 'queued' }
+  /** A worker has taken it, and these accounts pay there. */
+  | { type: 'seated'; worker: string; accounts: Record<string, Account> }
+  /** The step in hand is broken off for no fault of the run's, which goes on afterwards. */
+  | { type: 'halted'; reason: string }
   | { type: 'step-ended' }
   /** Keeps the working time of a long step, should pawl be killed in it. */
   | { type: 'tick' }

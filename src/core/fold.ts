@@ -6,7 +6,7 @@ import { NO_FINDINGS } from './experiments/experiment.ts';
 import { EXPERIMENT_CHANGES } from './experiments/flow.ts';
 import { reopen, reopenApproved } from './reopen.ts';
 import { type Call, type Facts, factsOf, headOf, type RunState, type Usage } from './state.ts';
-import { adoptedFrom, spentByChild, TEAM_CHANGES } from './team/changes.ts';
+import { adoptedFrom, reopenedChild, spentByChild, TEAM_CHANGES } from './team/changes.ts';
 
 const NO_USAGE: Usage = { tokens: null, costUsd: null };
 
@@ -22,7 +22,7 @@ export function apply(state: RunState, entry: Entry): RunState {
   return { ...state, ...change, activeAt, updatedAt: entry.at, workedMs: Math.max(state.workedMs, entry.workedMs) };
 }
 
-function begin({ id, goal, origin, branch, accounts, judges, order, parent }: Created, at: number): RunState {
+function begin({ id, goal, origin, branch, accounts, judges, order, parent, fleet }: Created, at: number): RunState {
   const base: Checkpoint = {
     commit: origin.base,
     tree: origin.tree,
@@ -37,7 +37,7 @@ function begin({ id, goal, origin, branch, accounts, judges, order, parent }: Cr
     ...{ id, goal, origin, branch, accounts, judges, createdAt: at, updatedAt: at, workedMs: 0, usage: NO_USAGE },
     ...{ warnings: [], leftovers: [], confirmed: false, calls: [], dirty: false, checkpoints: [base], best: 0 },
     ...{ facts: {}, flaky: [], checkRuns: 0, notes: [], noteOwed: false, fresh: { checkpoint: 0, call: 0 } },
-    ...{ activeAt: at, agentNotes: [], findings: NO_FINDINGS },
+    ...{ fleet, activeAt: at, agentNotes: [], findings: NO_FINDINGS },
     ...{ order, parent, proposals: [], crashes: 0, rungs: {}, children: [], adopted: 0, retryFrom: 0, notesGiven: 0 },
   };
 }
@@ -51,6 +51,11 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   created: () => ({}),
   tick: () => ({}),
   queued: () => ({ queued: true }),
+  seated: ({ queued, crashes, stopReason }, { worker, accounts }) => ({
+    ...{ worker, accounts, queued: undefined, childrenWait: undefined },
+    crashes: crashes + Number(!queued && stopReason === undefined),
+  }),
+  halted: () => ({ halted: true }),
   accepted: () => ({ opinion: 'accepted', objection: undefined }),
   rejected: (_, { reason }) => ({ opinion: 'rejected', objection: reason }),
   applied: ({ opinion }) => ({ opinion: opinion ?? 'accepted' }),
@@ -60,6 +65,7 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
     return {
       step: undefined,
       childrenWait: undefined,
+      ...(state.halted && { halted: undefined, children: state.children.map(reopenedChild) }),
       ...(cutOff && withCall(state, { end: { kind: 'aborted' }, toMs: state.workedMs })),
     };
   },

@@ -121,6 +121,8 @@ export interface Origin {
   checkout: string;
   /** The repository's shared git folder. */
   gitDir: string;
+  /** The address of `origin`, where the store is shared. */
+  remote?: string;
   /** Where pawl was started, relative to the root; empty at the root. */
   folder: string;
   /** The checkout as it stood: HEAD, or a commit on top of it that holds the uncommitted work. */

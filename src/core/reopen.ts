@@ -22,7 +22,7 @@ export function reopen(state: RunState, budget: Partial<Budget>, note: string | 
     opinion: undefined,
     objection: undefined,
     findings: withoutHalted(state.findings),
-    crashes: state.crashes + Number(!state.ending),
+    crashes: state.fleet ? 0 : state.crashes + Number(!state.ending),
     ...(note && { report: undefined }),
     ...(state.ending && reopenTeam(state, Boolean(note))),
   };

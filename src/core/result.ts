@@ -7,6 +7,7 @@ import { type ExperimentResult, experimentOf } from './experiments/flow.ts';
 import { pullOf } from './forge/follow.ts';
 import type { ItemRef } from './loops/item.ts';
 import type { Level } from './loops/loop.ts';
+import { listedAs } from './project.ts';
 import { describeEdit } from './proof/lowered.ts';
 import { bestOf, lastTurnCall, type RunState, type Usage } from './state.ts';
 import type { Choice } from './team/child.ts';
@@ -68,6 +69,8 @@ export interface RunResult {
   /** `greenBefore` names the passed ones whose checks passed before the work on them, and so show nothing. */
   features?: { total: number; passed: number; setAside: string[]; greenBefore: string[] };
   winner?: Choice & { run?: string };
+  /** For a run of the fleet: the worker that has it, or had it last. */
+  fleet?: { worker: string | null };
   /** For an eval or a tuning. */
   experiment?: ExperimentResult;
   startedAt: string;
@@ -101,7 +104,7 @@ export function resultOf(state: RunState): RunResult {
     ...(!ending && { state: activityOf(state) }),
     reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : ''),
     goal: goal.text.slice(0, 500),
-    repository: origin.checkout,
+    repository: listedAs(origin),
     agent: goal.agent,
     turns: turnsIn(state, last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0)),
     branch: state.branch,
@@ -127,6 +130,7 @@ export function resultOf(state: RunState): RunResult {
       },
     }),
     ...teamOf(state),
+    ...(state.fleet && { fleet: { worker: state.worker ?? null } }),
     ...(order?.experiment && { experiment: experimentOf(state, order.experiment) }),
     startedAt: new Date(state.createdAt).toISOString(),
     updatedAt: new Date(state.updatedAt).toISOString(),

@@ -54,6 +54,10 @@ export interface RunState {
   activeAt: number;
   /** It is on record, and waits to be started. */
   queued?: boolean;
+  /** Workers drive it, and this one had it last. */
+  fleet?: true;
+  worker?: string;
+  halted?: boolean;
   goal: Goal;
   origin: Origin;
   branch: string;

@@ -1,4 +1,5 @@
 // The board: every run that this home knows, and what this repository's loops have found and not begun.
+
 import {
   type Card,
   cardOf,
@@ -10,8 +11,10 @@ import {
   withPulse,
 } from '../core/board/card.ts';
 import type { LoopState } from '../core/loops/loop.ts';
+import { listedAs } from '../core/project.ts';
 import { oneLine } from '../core/text.ts';
 import { lastOutput } from '../runs/files.ts';
+import { pullFiles } from '../runs/fleet/files.ts';
 import type { Host } from '../runs/host.ts';
 import { asItStands, readRun } from '../runs/read.ts';
 import { attemptsOn } from '../store/books.ts';
@@ -49,6 +52,7 @@ export async function liveCard(host: Host, { id, card, driver }: StoredCard): Pr
   if (standing.state !== 'running' && standing.state !== 'waiting') return standing;
   const below = await Promise.all(standing.working.map((child) => host.store.list({ parent: child })));
   const ids = [id, ...standing.working, ...below.flat().map(({ result }) => result.id)];
+  for (const run of ids) await pullFiles(host.store, run);
   return withPulse(standing, lastOutput(host.store.home, ids), Date.now());
 }
 
@@ -68,7 +72,7 @@ export function boardOf(project: Project, filter: CardFilter, done: number): Pro
     return {
       ...{ lanes, more: ended.length > done, paused: (await readSwitch(db)).paused },
       waiting: await waitingOf(db, project, filter),
-      repositories: [...new Set([project.place.checkout, ...(await repositoriesOf(db, MOST_REPOSITORIES))])],
+      repositories: [...new Set([listedAs(project.place), ...(await repositoriesOf(db, MOST_REPOSITORIES))])],
       loops: [...new Set([...project.catalog.all.map(({ name }) => name), ...(await loopNamesOf(db))])],
     };
   });
@@ -79,7 +83,7 @@ async function waitingOf(
   project: Project,
   { outcome, search = '', ...filter }: CardFilter,
 ): Promise<Waiting[]> {
-  const repository = project.place.checkout;
+  const repository = listedAs(project.place);
   if (outcome || (filter.repository ?? repository) !== repository) return [];
   const states = await statesOf(db, project.id);
   const triggered = await triggeredLoops(db, project.id, Number.MAX_SAFE_INTEGER);
@@ -114,7 +118,7 @@ async function waitingFor(
   return [...items.values()]
     .filter(({ id }) => !attempts.get(id)?.some(({ fate, at }) => fate === 'open' || at > (backlog?.at ?? 0)))
     .map((item) => ({
-      ...{ title: oneLine(item.title, 200), source: sourceOf(loop, [item]), repository: project.place.checkout },
+      ...{ title: oneLine(item.title, 200), source: sourceOf(loop, [item]), repository: listedAs(project.place) },
       reason: paused ?? notes.find((note) => note.kind === 'skipped' && note.item === item.id)?.text,
     }));
 }

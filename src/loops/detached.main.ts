@@ -37,6 +37,7 @@ process.title = 'pawl';
 process.on('SIGTERM', () => stopper.abort('It was stopped by SIGTERM.'));
 await perform((await json(process.stdin)) as Task, {
   signal: stopper.signal,
+  detaches: true,
   onStart: ({ id }) => answer({ id }),
 }).then(
   ({ id }) => answer({ id }),

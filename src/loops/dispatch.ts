@@ -1,11 +1,13 @@
 // One job, from the asking for its claims to the end of its run.
 
+import type { Action } from '../core/actions/action.ts';
 import type { Ending } from '../core/events.ts';
 import { type Admission, admit, claimsFor, type Wanted } from '../core/loops/admission.ts';
 import { dayOf } from '../core/loops/daily.ts';
 import { channelOf } from '../core/loops/notice.ts';
 import { withdrawalOf } from '../core/loops/safeguards.ts';
 import type { Work } from '../core/loops/work.ts';
+import { addressKey } from '../core/project.ts';
 import type { RunState } from '../core/state.ts';
 import { closeRun } from '../runs/control.ts';
 import type { Watcher } from '../runs/host.ts';
@@ -44,24 +46,24 @@ export async function dispatch(firing: Firing, work: Work): Promise<RunState | S
 }
 
 export function watcherOf(project: Project, name: string): Watcher {
-  const { observer, catalog, store } = project;
+  const { observer } = project;
   return {
     signal: observer.signal,
     suspends: true,
     onStart: (state) => observer.onRun?.(name, state),
     onEvent: (entry, state) => observer.onEvent?.(name, entry, state),
-    async objectsTo(action): Promise<string | undefined> {
-      const { state } = await store.read((db) => readLoop(db, keyOf(project, name)));
-      return withdrawalOf((await catalog.latest(name))?.loop, state, action);
-    },
+    objectsTo: (action) => objectsTo(project, name, action),
   };
 }
 
-/** The same for every way of writing one repository's address. */
+/** Why the loop, as it is now, no longer allows an action. */
+export async function objectsTo(project: Project, name: string, action: Action): Promise<string | undefined> {
+  const { state } = await project.store.read((db) => readLoop(db, keyOf(project, name)));
+  return withdrawalOf((await project.catalog.latest(name))?.loop, state, action);
+}
+
 function remoteKey({ remote, project }: Firing): string {
-  const address = remote?.replace(/^[a-z+]+:\/\/|[^/@]*@/g, '').replace(/(\.git)?\/*$/, '');
-  if (address === undefined || address.startsWith('.')) return project.id;
-  return address.startsWith('/') ? address : address.replace(/:(\d+\/)?/, '/').toLowerCase();
+  return remote === undefined || remote.startsWith('.') ? project.id : addressKey(remote);
 }
 
 /** Looks and takes in one write, so that of all the processes that ask, one gets a claim or the day's last run. */

@@ -17,7 +17,7 @@ import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { type Draft, draftRun } from '../runs/draft.ts';
 import { readLoop } from '../store/loops.ts';
 import type { Firing, Skipped } from './firing.ts';
-import { githubOf, keyOf } from './project.ts';
+import { githubOf, keyOf, onFleet } from './project.ts';
 import { rivalOf } from './rival.ts';
 import { type StartPoint, startPointOf } from './start-point.ts';
 

@@ -1,6 +1,7 @@
 import { openGitHub } from '../actions/forge.ts';
 import type { Entry } from '../core/events.ts';
 import type { LoopNote } from '../core/loops/status.ts';
+import { projectOf } from '../core/project.ts';
 import type { RunState } from '../core/state.ts';
 import type { GitHub } from '../forge/github.ts';
 import type { ProcessScope } from '../process/scope.ts';
@@ -28,7 +29,7 @@ export interface Observer {
 
 /** A repository, as its loops need it. */
 export interface Project extends Host {
-  /** The shared git folder, so that all of a repository's worktrees share their loops' state. */
+  /** The same for all of a repository's worktrees, and in a shared store for all its clones. */
   id: string;
   /** Loops work from the root. */
   place: Place;
@@ -50,13 +51,17 @@ export async function withProject<T>(
   const env = withoutGitLocation(given);
   const place = { ...(await findPlace(realPath(cwd), env)), folder: '' };
   return withHost(env, async (host) => {
-    const catalog = new Catalog(host.store, { checkout: place.checkout, project: place.gitDir, cwd: realPath(cwd) });
+    const catalog = new Catalog(host.store, {
+      checkout: place.checkout,
+      project: projectOf(place),
+      cwd: realPath(cwd),
+    });
     await catalog.refresh();
     const idleScopes: ProcessScope[] = [];
     try {
       return await work({
         ...host,
-        id: place.gitDir,
+        id: projectOf(place),
         place,
         catalog,
         observer,
@@ -67,6 +72,11 @@ export async function withProject<T>(
       for (const scope of idleScopes) scope.close();
     }
   });
+}
+
+/** Whether its loops' runs go to the workers, and its timers are Temporal's. */
+export function onFleet({ env, place }: Project): boolean {
+  return Boolean(env.PAWL_TEMPORAL_ADDRESS && place.remote);
 }
 
 export function keyOf({ id }: Project, loop: string): LoopKey {

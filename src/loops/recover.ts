@@ -16,11 +16,18 @@ import type { Project } from './project.ts';
 
 /** A run that pawl keeps dying under is given up. */
 const CRASHES = 3;
+const UNSEATED_MS = 60_000;
 
 export async function cutOffRuns({ store, id }: Project): Promise<{ run: string; loop: string }[]> {
   const unfinished = await store.read((db) => runsWith(db, id, ['open', 'suspended']));
-  const drivers = await Promise.all(unfinished.map(async ({ run }) => (await store.find(run))?.driver));
-  return unfinished.filter((_, at) => !drivers[at] || !isAlive(drivers[at]));
+  const stored = await Promise.all(unfinished.map(({ run }) => store.find(run)));
+  return unfinished.filter((_, at) => {
+    const { driver, result } = stored[at] ?? {};
+    // Temporal finds a worker for a run of the fleet, unless it has never heard of that run.
+    if (result?.fleet && !result.outcome)
+      return !result.fleet.worker && Date.now() - Date.parse(result.updatedAt) > UNSEATED_MS;
+    return !driver || !isAlive(driver);
+  });
 }
 
 /** Undefined if it cannot go on just now. */
@@ -29,6 +36,8 @@ export async function recover(begun: Begun, id: string): Promise<RunState | unde
   const { loop } = begun.definition;
   const { state } = await readRun(project, id);
   try {
+    if (state.fleet && !state.ending)
+      return void (await (await import('../runs/fleet/hand-over.ts')).tellFleet(project, id, 'resume'));
     if (state.order && isBelow(level, state.order.level)) {
       const reason = `Its loop is no longer at ${state.order.level}.`;
       return await closeRun(project, id, { outcome: 'stopped', cause: 'superseded', reason });

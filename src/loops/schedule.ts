@@ -3,12 +3,13 @@
 
 import { fireClaim } from '../core/loops/admission.ts';
 import { haltOf, type Loop, type Schedule } from '../core/loops/loop.ts';
-import { type Advance, advance, leewayMs } from '../core/loops/schedule.ts';
+import { type Advance, advance, dueAfter, leewayMs } from '../core/loops/schedule.ts';
 import type { LoopNote } from '../core/loops/status.ts';
 import { count } from '../core/text.ts';
 import { runsWith } from '../store/books.ts';
 import { liveClaims } from '../store/claims.ts';
 import { readLoop, readSwitch, writeLoop } from '../store/loops.ts';
+import type { Db } from '../store/schema.ts';
 import { addTrigger, finishTrigger, pendingTriggers } from '../store/triggers.ts';
 import { note } from './notes.ts';
 import { keyOf, type Project } from './project.ts';
@@ -33,28 +34,43 @@ export async function moveOn(project: Project, loop: Loop, schedule: Schedule, e
     );
     await writeLoop(db, key, { state: { ...state, due } });
     if (missed) notes.push({ kind: 'missed', text: missedText(missed, slot !== undefined) });
-    if (slot === undefined) return due.at;
-    if ((await liveClaims(db, fireClaim(project.id, loop.name))).length > 0) {
-      notes.push({ kind: 'skipped', item: '*', text: `The loop ${loop.name} is still running from an earlier fire.` });
-      return due.at;
-    }
-    // With no source every slot is the same job, and it is not done again while the last one waits.
-    const waiting = loop.source
-      ? undefined
-      : (await runsWith(db, project.id, ['waiting', 'proposed'])).find((run) => run.loop === loop.name);
-    if (waiting) {
-      notes.push({ kind: 'skipped', item: '*', text: `Run ${waiting.run} is waiting for a person.` });
-      return due.at;
-    }
-    for (const trigger of await pendingTriggers(db, key, 10, 'slot')) await finishTrigger(db, key, trigger);
-    await addTrigger(db, key, {
-      kind: 'slot',
-      item: { id: iso(slot), title: `Scheduled for ${iso(slot)}`, revision: '' },
-    });
+    if (slot !== undefined) notes.push(...(await takeSlot(db, project, loop, slot)));
     return due.at;
   });
   await note(project, loop.name, notes);
   return next;
+}
+
+/** For a timer that is Temporal's. */
+export async function slotCame(project: Project, loop: Loop, schedule: Schedule, slot: number): Promise<void> {
+  const key = keyOf(project, loop.name);
+  const notes = await project.store.write(async (db) => {
+    const [{ state }, all] = [await readLoop(db, key), await readSwitch(db)];
+    await writeLoop(db, key, { state: { ...state, due: dueAfter(schedule, slot, 'UTC') } });
+    return haltOf(loop, state, all, Date.now()) ? [] : takeSlot(db, project, loop, slot);
+  });
+  await note(project, loop.name, notes);
+}
+
+/** Makes the slot the loop's trigger, or returns why not. */
+async function takeSlot(db: Db, project: Project, loop: Loop, slot: number): Promise<Omit<LoopNote, 'at'>[]> {
+  const key = keyOf(project, loop.name);
+  if ((await liveClaims(db, fireClaim(project.id, loop.name))).length > 0) {
+    return [{ kind: 'skipped', item: '*', text: `The loop ${loop.name} is still running from an earlier fire.` }];
+  }
+  // With no source every slot is the same job, and it is not done again while the last one waits.
+  const waiting = loop.source
+    ? undefined
+    : (await runsWith(db, project.id, ['waiting', 'proposed'])).find((run) => run.loop === loop.name);
+  if (waiting) {
+    return [{ kind: 'skipped', item: '*', text: `Run ${waiting.run} is waiting for a person.` }];
+  }
+  for (const trigger of await pendingTriggers(db, key, 10, 'slot')) await finishTrigger(db, key, trigger);
+  await addTrigger(db, key, {
+    kind: 'slot',
+    item: { id: iso(slot), title: `Scheduled for ${iso(slot)}`, revision: '' },
+  });
+  return [];
 }
 
 function missedText({ slots, from, to, more }: NonNullable<Advance['missed']>, caughtUp: boolean): string {

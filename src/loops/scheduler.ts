@@ -7,7 +7,7 @@ import { isPolled, poll } from './events.ts';
 import { type FileWatch, watchFiles } from './files.ts';
 import { fire } from './fire.ts';
 import { follow } from './follow.ts';
-import type { Project } from './project.ts';
+import { onFleet, type Project } from './project.ts';
 import { moveOn } from './schedule.ts';
 import { settle } from './settle.ts';
 import { readyLoops } from './tick.ts';
@@ -50,6 +50,7 @@ export class Scheduler {
   async run(onReady: () => void): Promise<void> {
     const { observer, catalog } = this.#project;
     observer.signal?.addEventListener('abort', () => this.wake());
+    if (onFleet(this.#project)) await (await import('./enlist.ts')).enlist(this.#project);
     await this.#take(catalog.all, false);
     onReady();
     while (!observer.signal?.aborted) {
@@ -111,7 +112,7 @@ export class Scheduler {
   async #take(changed: readonly Listed[], announce: boolean): Promise<void> {
     const { observer, env } = this.#project;
     for (const { name, definition, fault } of changed) {
-      if (definition?.loop.on.schedule) this.#due.set(name, 0);
+      if (definition?.loop.on.schedule && !onFleet(this.#project)) this.#due.set(name, 0);
       else this.#due.delete(name);
       if (definition && isPolled(this.#project, definition.loop)) this.#polls.set(name, 0);
       else this.#polls.delete(name);

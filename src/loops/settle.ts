@@ -1,5 +1,6 @@
 // A loop takes note of how its runs ended: in its memory, in its trust, and by a notice. It is done once for each
 // ending, by whichever process comes first, so a crash only puts it off.
+
 import { dayOf } from '../core/loops/daily.ts';
 import { remember } from '../core/loops/memory.ts';
 import { channelOf, endingNotice } from '../core/loops/notice.ts';
@@ -8,6 +9,7 @@ import type { RunState } from '../core/state.ts';
 import type { Host } from '../runs/host.ts';
 import { readRun } from '../runs/read.ts';
 import { markSettled, marksOf, unsettledRuns } from '../store/books.ts';
+import { releaseClaimsOf } from '../store/claims.ts';
 import { addNotes, readLoop, writeLoop } from '../store/loops.ts';
 import { addNotice } from '../store/notices.ts';
 import type { Db } from '../store/schema.ts';
@@ -35,6 +37,7 @@ export async function settleAfter(host: Host, state: RunState, observer: Observe
 async function takeNote(db: Db, run: RunState): Promise<string | undefined> {
   const { order, ending } = run;
   if (!order?.loop || !ending || ending.cause === 'shutdown') return undefined;
+  if (run.fleet) await releaseClaimsOf(db, run.id);
   const key = { project: order.loop.project, loop: order.loop.name };
   const channel = channelOf(order.permits, order.level);
   const { state, memory } = await readLoop(db, key);

@@ -12,13 +12,17 @@ import { settle } from './settle.ts';
 
 /** Fires whatever is due, and returns when all of it has ended. */
 export async function tick(project: Project): Promise<Fired[]> {
-  for (const { loop } of project.catalog.definitions) {
+  for (const { loop } of project.catalog.definitions)
     if (loop.on.schedule) await moveOn(project, loop, loop.on.schedule, true);
-    if (isPolled(project, loop)) await poll(project, loop);
-  }
+  await lookAround(project);
+  return Promise.all((await readyLoops(project, true)).map((definition) => fire(project, definition)));
+}
+
+/** Looks for GitHub's events, and for what has become of earlier runs. */
+export async function lookAround(project: Project): Promise<void> {
+  for (const { loop } of project.catalog.definitions) if (isPolled(project, loop)) await poll(project, loop);
   await follow(project);
   await settle(project, project.id, project.observer);
-  return Promise.all((await readyLoops(project, true)).map((definition) => fire(project, definition)));
 }
 
 /** The loops that have a trigger, or a run to go on with, and that may start. Those that go first come first. */

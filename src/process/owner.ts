@@ -5,6 +5,8 @@ import { procFile } from './mark.ts';
 export interface Owner {
   pid: number;
   started: string;
+  /** For one that may be on another machine: whether its lease still holds. */
+  held?: boolean;
 }
 
 let self: Owner | undefined;
@@ -15,7 +17,7 @@ export function thisProcess(): Owner {
 }
 
 export function isAlive(owner: Owner): boolean {
-  return startOf(owner.pid) === owner.started;
+  return owner.held ?? startOf(owner.pid) === owner.started;
 }
 
 /** Undefined for a process that is gone, or dead and not yet collected. */

@@ -12,7 +12,7 @@ import { unadopted } from '../core/team/plan.ts';
 import { listOf } from '../core/text.ts';
 import { applyChange } from '../workspace/apply.ts';
 import { changesBetween, patchBetween, readablePatch } from '../workspace/objects.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { repositoryOf, usersCheckout } from './fleet/whereabouts.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
 import { chooseCheckpoint, readRun } from './read.ts';
@@ -64,9 +64,9 @@ export async function diffRun(host: Host, id: string, { turn, only, binary }: Di
   const checkpoint = chooseCheckpoint(state, turn, true);
   const offer = offerOf(state);
   if (offer) return { id, base: state.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
-  const repository = await openRepository(state.origin, host.env);
   const before = only ? state.checkpoints[state.checkpoints.indexOf(checkpoint) - 1] : undefined;
   const base = before?.commit ?? state.origin.base;
+  const repository = await repositoryOf(host, state, [base, checkpoint.commit]);
   const [patch, changes] = await Promise.all([
     binary
       ? patchBetween(repository, base, checkpoint.commit, ['--binary'])
@@ -106,7 +106,9 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   const journal = await Journal.open(host.store, id);
   const { origin, ending, branch } = journal.state;
   const { commit, judgement } = chooseCheckpoint(journal.state, turn);
-  if (!fs.existsSync(origin.checkout))
+  const { checkout } = (journal.state.fleet ? await usersCheckout(host, journal.state) : origin) ?? {};
+  if (!checkout) throw new InputError(`Run ${id} was made on the fleet. Apply it from a checkout of ${origin.remote}.`);
+  if (!fs.existsSync(checkout))
     throw new OutsideError(
       `The checkout of run ${id} is no longer at ${origin.checkout}. Its work is on the branch ${branch}.`,
     );
@@ -119,7 +121,7 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   }
   if (journal.state.order?.experiment) throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
   const { files, conflicts, unwatched } = await applyChange(
-    await openRepository(origin, host.env),
+    await repositoryOf(host, journal.state, [origin.base, commit]),
     origin.base,
     commit,
   );
@@ -140,7 +142,7 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   return {
     id,
     commit,
-    checkout: origin.checkout,
+    checkout,
     files,
     met: ending?.outcome === 'met' && judgement?.proven === true,
     more: moreWork(journal.state, turn, 'apply'),

@@ -1,4 +1,5 @@
 // Driving a child within its parent's step. It has its own journal, and all that it spends is its parent's spend too.
+
 import type { Created, Judges } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
 import type { Child } from '../core/team/child.ts';
@@ -6,6 +7,7 @@ import { budgetLeft, type Contract, resultAsChild } from '../core/team/contracts
 import { joinJudges } from '../core/team/held.ts';
 import { commonWait, winnerKeptWaiting } from '../core/team/waiting.ts';
 import type { Driver } from '../store/store.ts';
+import { sendCommits } from '../workspace/mirror.ts';
 import type { Context, StepContext } from './context.ts';
 import type { Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
@@ -24,10 +26,10 @@ export function startChild(
   { judges: own, prepare }: Start = {},
 ): Promise<RunState> {
   const { host, journal } = step.context;
-  const { origin, accounts, judges, order } = journal.state;
+  const { origin, accounts, judges, order, fleet } = journal.state;
   const { goal, base, lineage, title, key } = contract;
   const created = (): Omit<Created, 'type' | 'id'> => ({
-    ...{ goal, accounts, branch: '', parent: lineage },
+    ...{ goal, accounts, branch: '', parent: lineage, fleet },
     origin: { ...origin, base: base.commit, tree: base.tree, firstTree: origin.firstTree ?? origin.tree },
     judges: joinJudges(judges, own),
     // It is confined as its parent is, and performs nothing.
@@ -43,6 +45,7 @@ export function startChild(
   });
   return createRun(host, created, async (child, driver) => {
     const { kind, number } = lineage;
+    if (fleet) await sendCommits(step.context.repository, child.state.id, [base.commit]);
     journal.emit({ type: 'child-started', child: { id: child.state.id, kind, number, title, key, agent: goal.agent } });
     await journal.flush();
     passNotes(journal.state, child);

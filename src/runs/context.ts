@@ -13,9 +13,10 @@ import { type Log, openLog } from '../store/log.ts';
 import type { Driver, Store } from '../store/store.ts';
 import { removeTree } from '../workspace/files.ts';
 import { foldersDownTo } from '../workspace/packages/plan.ts';
-import { openRepository, type Repository } from '../workspace/repository.ts';
+import type { Repository } from '../workspace/repository.ts';
 import { knownSecrets } from '../workspace/secrets.ts';
 import type { Worktree } from '../workspace/worktree.ts';
+import { repositoryToDrive } from './fleet/whereabouts.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
 import type { Tenure } from './tenure.ts';
@@ -56,6 +57,8 @@ export interface Context {
   /** Holds the run's logs and prompts, numbered in order. */
   folder: string;
   files: number;
+  /** Sends what is new of those to a shared store. */
+  sendFiles?(): Promise<void>;
   /** The log that was opened last. */
   lastLog?: { name: string; file: string };
   /** The agent's worktree. */
@@ -83,7 +86,10 @@ export async function openContext(
   const { store, env } = host;
   const { id, origin } = journal.state;
   const folder = runFolder(store.home, id);
-  const [repository, port] = await Promise.all([openRepository(origin, markedEnv(env, mark)), reservePort()]);
+  const [repository, port] = await Promise.all([
+    repositoryToDrive(host, journal.state, markedEnv(env, mark)),
+    reservePort(),
+  ]);
   const secrets = knownSecrets(repository, foldersDownTo(origin.folder));
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));

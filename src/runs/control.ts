@@ -16,7 +16,7 @@ import type { Host, Watcher } from './host.ts';
 import { Journal } from './journal.ts';
 import { driveToEnd } from './own.ts';
 import { takeOver } from './ownership.ts';
-import { checkedNote, requirePerson } from './steer.ts';
+import { checkedNote, requirePerson, signalFleet } from './steer.ts';
 import { type Tenure, withClaims } from './tenure.ts';
 
 const STOP_WAIT_MS = 60_000;
@@ -39,9 +39,33 @@ function standingOf({ id, ending, queued }: RunState): string {
   return `It is ${ending?.outcome ?? (queued ? 'queued' : 'interrupted')}: pawl show ${id}`;
 }
 
+/** Lends `work` a run, and the way to go on with it: in this process, or for a run of the fleet on a worker. */
+async function sendOn(
+  host: Host,
+  id: string,
+  word: 'approve' | 'resume',
+  watcher: Watcher,
+  work: (journal: Journal, drive: (tenure?: Tenure) => Promise<RunState>) => Promise<RunState>,
+): Promise<RunState> {
+  if (!(await host.store.find(id))?.result.fleet)
+    return takeOver(host, id, (journal, driver) =>
+      work(journal, (tenure) => driveToEnd(host, journal, driver, watcher, tenure)),
+    );
+  const queue = async (journal: Journal): Promise<Journal> => {
+    await work(journal, async (tenure) => {
+      journal.emit({ type: 'queued' });
+      await journal.flush();
+      await tenure?.bind();
+      return journal.state;
+    });
+    return journal;
+  };
+  return (await import('./fleet/hand-over.ts')).handToFleet(host, word, watcher, () => takeOver(host, id, queue));
+}
+
 export async function resumeRun(host: Host, id: string, given: Resumption, watcher: Watcher): Promise<RunState> {
   const [{ budget, note }, held] = [checkedResumption(given), given.tenure];
-  return takeOver(host, id, async (journal, driver) => {
+  return sendOn(host, id, 'resume', watcher, async (journal, drive) => {
     if (!held) await requireSay(host, journal.state, 'resume a run');
     requireLeft(host, journal.state);
     if (isFinished(journal.state)) {
@@ -56,7 +80,7 @@ export async function resumeRun(host: Host, id: string, given: Resumption, watch
     await makeReady(host, journal.state);
     const goOn = (tenure?: Tenure): Promise<RunState> => {
       journal.emit({ type: 'resumed', budget, note });
-      return driveToEnd(host, journal, driver, watcher, tenure);
+      return drive(tenure);
     };
     return held ? goOn(held) : withClaims(host.store, journal.state, goOn);
   });
@@ -73,9 +97,9 @@ function requireLeft({ env }: Host, { id, handedOver }: RunState): void {
     throw new InputError(`This was typed in what pawl takeover opened. Exit that first, and then hand run ${id} back.`);
 }
 
-async function makeReady(host: Host, { ending, limit, accounts, goal }: RunState): Promise<void> {
-  for (const spec of Object.keys(accounts)) await installedAgent(spec, host.env);
-  if (goal.sandbox) await requireSandbox(host.env);
+async function makeReady(host: Host, { ending, limit, accounts, goal, fleet }: RunState): Promise<void> {
+  for (const spec of fleet ? [] : Object.keys(accounts)) await installedAgent(spec, host.env);
+  if (goal.sandbox && !fleet) await requireSandbox(host.env);
   // A person who resumes a run that a limit ended may know better, having bought more or changed the login.
   if (ending && ending.outcome !== 'stopped' && limit) {
     for (const account of Object.values(accounts)) await host.store.setLimit(account.id, undefined);
@@ -87,7 +111,7 @@ async function makeReady(host: Host, { ending, limit, accounts, goal }: RunState
  * A loop's finished result is only marked as accepted. `seen` is the `updatedAt` of the run as the person was shown it.
  */
 export function approveRun(host: Host, id: string, watcher: Watcher, seen?: string): Promise<RunState> {
-  return takeOver(host, id, async (journal, driver) => {
+  return sendOn(host, id, 'approve', watcher, async (journal, drive) => {
     await requireSay(host, journal.state, 'approve');
     const { ending, updatedAt } = journal.state;
     if (seen !== undefined && Date.parse(seen) !== updatedAt)
@@ -106,11 +130,11 @@ export function approveRun(host: Host, id: string, watcher: Watcher, seen?: stri
             : standingOf(journal.state);
       throw new InputError(`Run ${id} has nothing to approve. ${why}`);
     }
-    if (journal.state.goal.sandbox) await requireSandbox(host.env);
+    if (journal.state.goal.sandbox && !journal.state.fleet) await requireSandbox(host.env);
     const { commit } = ending.approval;
     return withClaims(host.store, journal.state, (tenure) => {
       journal.emit({ type: 'approved', commit });
-      return driveToEnd(host, journal, driver, watcher, tenure);
+      return drive(tenure);
     });
   });
 }
@@ -167,6 +191,7 @@ export async function stopRun(
   if (ending) journal.emit({ type: 'resumed', budget: {} });
   journal.emit({ type: 'stop-requested', reason, cause });
   await journal.flush();
+  await signalFleet(host, journal.state, 'stop');
   for (const giveUp = Date.now() + STOP_WAIT_MS; Date.now() < giveUp; await sleep(50)) {
     const driver = (await host.store.find(id))?.driver;
     if (driver && isAlive(driver)) continue;

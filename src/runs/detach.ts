@@ -7,7 +7,7 @@ import type { Resumption } from './control.ts';
 import type { GoalRequest } from './start.ts';
 
 export type Task =
-  | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'given' | 'issue' | 'openPr' | 'queue'>)
+  | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'given' | 'issue' | 'openPr' | 'queue' | 'fleet'>)
   | ({ kind: 'resume'; id: string } & Pick<Resumption, 'budget' | 'note'>)
   | { kind: 'approve'; id: string; seen: string };
 

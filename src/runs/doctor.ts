@@ -65,7 +65,7 @@ function store(env: Env): Promise<Verdict> {
       .filter(({ state }) => state === 'interrupted')
       .map(({ id }) => id);
     const lines = [
-      `${home}, through ${sqliteModule()}: ${formatBytes(await sizeOf(home))} used, ${formatBytes(bavail * bsize)} free`,
+      `${home}, ${host.store.shared ? `and the journal at ${file}` : `through ${sqliteModule()}`}: ${formatBytes(await sizeOf(home))} used, ${formatBytes(bavail * bsize)} free`,
       ...(interrupted.length > 0
         ? [`${count(interrupted.length, 'run')} can be resumed or stopped: ${listOf(interrupted)}`]
         : []),

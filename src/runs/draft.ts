@@ -12,7 +12,7 @@ import type { Account } from '../core/agent.ts';
 import type { Snapshot } from '../core/checkpoint.ts';
 import { InputError } from '../core/errors.ts';
 import type { Created } from '../core/events.ts';
-import { holdoutAsCheck } from '../core/goal.ts';
+import { type Goal, holdoutAsCheck } from '../core/goal.ts';
 import { lessonsOfLoop } from '../core/lessons/lesson.ts';
 import { isInside } from '../core/paths.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
@@ -21,7 +21,9 @@ import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
 import { findCheckout, type Place, snapshotCheckout } from '../workspace/checkout.ts';
 import { realPath } from '../workspace/files.ts';
+import { gitIn } from '../workspace/git.ts';
 import { hasPath } from '../workspace/objects.ts';
+import { snapshotOf } from '../workspace/remote.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
 import { survey } from './survey.ts';
 
@@ -39,16 +41,41 @@ export async function findPlace(cwd: string, env: Env): Promise<Place> {
   );
 }
 
+/** What of the checkout goes to the workers: its commits, or also the work that is not committed. */
+export type Sending = 'commits' | 'uncommitted';
+
+const ON_A_WORKER: Account = { id: '', payer: 'unknown', paidBy: 'the worker that takes it', reach: '' };
+
+export function requireRemote({ remote }: Place): string {
+  if (remote) return remote;
+  throw new InputError(
+    'Workers get the code from the remote "origin", and this repository has none. To add it: git remote add origin URL',
+  );
+}
+
+/** What a worker will not have of all that a run on this machine would. */
+function leftBehind({ skills = [] }: Goal, holdoutPaths: readonly string[] = [], dirty: boolean): string[] {
+  return [
+    dirty &&
+      'Your uncommitted work stays here, and the run starts from HEAD. To push it to origin for the workers, add --send-uncommitted.',
+    skills.some(({ folder }) => folder) && 'Of each skill the workers get the SKILL.md, and not the files beside it.',
+    holdoutPaths.length > 0 && 'Workers have the holdouts’ commands, but of their files only those that are committed.',
+  ].filter((warning) => warning !== false);
+}
+
 /** Without `base`, the run starts from the checkout as it stands. */
 export async function draftRun(
   place: Place,
   env: Env,
   { keys, holdoutFiles }: Layers,
-  { base, loop }: { base?: Snapshot; loop?: string } = {},
+  { base, loop, fleet }: { base?: Snapshot; loop?: string; fleet?: Sending } = {},
 ): Promise<Draft> {
   const cwd = path.join(place.checkout, place.folder);
   const roles = rolesOf(keys, () => defaultAgent(env));
-  const accounts = await accountsOf(roles, env);
+  if (fleet) await Promise.all([requireRemote(place), ...specsOf(roles).map(agentOf)]);
+  const accounts = fleet
+    ? Object.fromEntries(specsOf(roles).map((spec) => [spec, ON_A_WORKER]))
+    : await accountsOf(roles, env);
   const subscribed = Object.values(accounts).every(({ payer }) => payer === 'subscription');
   const goal = goalOf(keys, roles, subscribed);
   if (keys.verifierSkill) goal.verifierSkill = readSkill(keys.verifierSkill, cwd, [place.checkout, env.HOME ?? cwd]);
@@ -61,7 +88,7 @@ export async function draftRun(
     ...goal.holdouts.map((holdout) => holdoutAsCheck(holdout).run),
     ...(goal.setup ? [goal.setup] : []),
   ]);
-  if (goal.sandbox) await requireSandbox(env);
+  if (goal.sandbox && !fleet) await requireSandbox(env);
 
   const repository = await openRepository(place, env);
   const secret = holdoutFiles.map((file) => path.relative(place.checkout, realPath(file)));
@@ -72,12 +99,18 @@ export async function draftRun(
     secret,
     base?.commit,
   );
-  const start = base
-    ? { base: base.commit, tree: base.tree, uncommitted: false }
-    : await snapshotCheckout(repository, hidden);
+  const stands = base ? undefined : await snapshotCheckout(repository, hidden);
+  const withheld = fleet === 'commits' && Boolean(stands?.uncommitted);
+  const head = withheld ? await snapshotOf(gitIn(place.checkout, env), 'HEAD') : base;
+  const start = head ? { base: head.commit, tree: head.tree, uncommitted: false } : stands;
+  if (!start || (withheld && !head))
+    throw new InputError('This repository has no commit for the workers to start from.');
   if (!base) await requireNoRefusal(specsOf(roles), repository, start.tree);
   const origin = { ...place, hidden, holdoutPaths, ...start };
-  return { goal: { ...goal, checks }, origin, accounts, judges, repository, warnings };
+  return {
+    ...{ goal: { ...goal, checks }, origin, accounts, judges, repository, warnings },
+    ...(fleet && { fleet: true, warnings: [...leftBehind(goal, holdoutPaths, withheld), ...warnings] }),
+  };
 }
 
 function defaultAgent(env: Env): string {

@@ -8,6 +8,8 @@ import { perform } from './steps/perform.ts';
 
 /** How often a step in progress saves its events and looks for a person's. */
 const PULSE_MS = 100;
+/** A server is asked less often. A signal brings a person's word sooner. */
+const SHARED_PULSE_MS = 1000;
 const TICK_MS = 15_000;
 
 /** Decides, records that a step started, performs it, and so on until the run has ended. */
@@ -36,10 +38,17 @@ export async function drive(context: Context): Promise<void> {
     if (entry.type === 'spent') save().catch(fail);
     watcher.onEvent?.(entry, journal.state);
   };
+  let nextLook = 0;
   const pulse = setInterval(() => {
     enforce();
     if (stopwatch.read() - journal.state.workedMs > TICK_MS) journal.emit({ type: 'tick' });
-    Promise.all([journal.refresh(), save()]).catch(fail);
+    if (performance.now() < nextLook) return;
+    nextLook = Number.POSITIVE_INFINITY;
+    Promise.all([journal.refresh(), save()])
+      .catch(fail)
+      .finally(() => {
+        nextLook = context.store.shared ? performance.now() + SHARED_PULSE_MS : 0;
+      });
   }, PULSE_MS);
   const stop = (): void => {
     const { reason } = watcher.signal ?? {};
@@ -68,9 +77,18 @@ export async function drive(context: Context): Promise<void> {
   try {
     if (watcher.signal?.aborted) stop();
     if (context.tenure?.lost.aborted) yieldClaim();
+    let cleared = false;
     for (let next = decide(journal.state); next; next = decide(journal.state)) {
       if (next.kind === 'record') journal.emit(next.event);
-      else await take(next);
+      else if (watcher.beforeStep && !cleared) {
+        stopwatch.run(false);
+        await watcher.beforeStep(next);
+        // A person may have had their say meanwhile, so it is decided anew.
+        cleared = true;
+      } else {
+        cleared = false;
+        await take(next);
+      }
     }
     await journal.flush();
   } finally {

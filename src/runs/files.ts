@@ -22,9 +22,13 @@ export interface Piece {
   bytes: number;
 }
 
+export function isRunFile(name: string): boolean {
+  return /^\d+-[^/]*\.(log|prompt\.md|png)$/.test(name);
+}
+
 function namesIn(folder: string): string[] {
   return (fs.existsSync(folder) ? fs.readdirSync(folder) : [])
-    .filter((name) => /^\d+-.*\.(log|prompt\.md|png)$/.test(name))
+    .filter(isRunFile)
     .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
 }
 

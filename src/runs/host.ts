@@ -1,5 +1,5 @@
 import type { Action } from '../core/actions/action.ts';
-import type { Entry } from '../core/events.ts';
+import type { Entry, Step } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
@@ -9,6 +9,8 @@ import { Store } from '../store/store.ts';
 export interface Host {
   store: Store;
   env: Env;
+  /** Its name, where this process is a worker. */
+  worker?: string;
 }
 
 /**
@@ -18,8 +20,9 @@ export interface Host {
 const OPEN = new Map<string, { store: Promise<Store>; users: number }>();
 
 export async function withHost<T>(env: Env, work: (host: Host) => Promise<T>): Promise<T> {
-  const home = homeOf(env);
-  const shared = OPEN.get(home) ?? { store: Store.open(home), users: 0 };
+  const url = env.PAWL_DATABASE_URL || undefined;
+  const home = `${homeOf(env)} ${url}`;
+  const shared = OPEN.get(home) ?? { store: Store.open(homeOf(env), url), users: 0 };
   OPEN.set(home, shared);
   shared.users++;
   let store: Store | undefined;
@@ -54,6 +57,12 @@ export interface Watcher {
   signal?: AbortSignal;
   /** The signal only means that pawl is shutting down, so the run's loop goes on with it later. */
   suspends?: boolean;
+  /** A run of the fleet is not followed. */
+  detaches?: boolean;
+  /** How a run of the fleet is stopped when the signal fires. */
+  stop?(id: string): Promise<unknown>;
+  /** The run waits for this before each step, and leaves if it throws. */
+  beforeStep?(step: Step): Promise<void>;
   /** Called once, before any step. */
   onStart?(state: RunState): void;
   onEvent?(entry: Entry, state: RunState): void;

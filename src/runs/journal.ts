@@ -3,6 +3,7 @@ import type { Entry, RunEvent } from '../core/events.ts';
 import { apply, fold } from '../core/fold.ts';
 import type { RunState } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
+import { type Driver, Fenced } from '../store/leases.ts';
 import type { Store } from '../store/store.ts';
 
 export function noSuchRun(id: string): InputError {
@@ -18,25 +19,38 @@ export class Journal {
   workedMs = (): number => this.state.workedMs;
   onEntry?: (entry: Entry) => void;
   readonly #store: Store;
+  readonly #owner?: Driver;
   #state: RunState;
   #stored: { state: RunState; length: number };
   #pending: Entry[] = [];
   #queue: Promise<void> = Promise.resolve();
 
-  private constructor(store: Store, entries: Entry[]) {
+  private constructor(store: Store, entries: Entry[], owner?: Driver) {
+    this.#owner = owner;
     this.#store = store;
     this.#state = fold(entries);
     this.#stored = { state: this.#state, length: entries.length };
   }
 
-  static async open(store: Store, id: string): Promise<Journal> {
+  /** With `owner`, it can be written only for as long as that drives the run. */
+  static async open(store: Store, id: string, owner?: Driver): Promise<Journal> {
     const entries = await store.entries(id);
     if (entries.length === 0) throw noSuchRun(id);
-    return new Journal(store, entries);
+    return new Journal(store, entries, owner);
   }
 
   get state(): RunState {
     return this.#state;
+  }
+
+  /** How many entries are stored. */
+  get position(): number {
+    return this.#stored.length;
+  }
+
+  /** For what is about to be done outside the store. */
+  async requireOwner(): Promise<void> {
+    if ((await this.#store.find(this.#state.id))?.driver?.mark !== this.#owner?.mark) throw new Fenced(this.#state.id);
   }
 
   emit(event: RunEvent): void {
@@ -50,7 +64,7 @@ export class Journal {
     return this.#inTurn(async () => {
       while (this.#pending.length > 0) {
         const [entries, state] = [[...this.#pending], this.#state];
-        if (await this.#store.append(this.#stored.length, entries, state)) {
+        if (await this.#store.append(this.#stored.length, entries, state, this.#owner)) {
           this.#stored = { state, length: this.#stored.length + entries.length };
           this.#pending.splice(0, entries.length);
         } else await this.#catchUp();
@@ -67,8 +81,12 @@ export class Journal {
     const theirs = await this.#store.entries(this.#state.id, this.#stored.length);
     if (theirs.length === 0) return;
     this.#stored = { state: theirs.reduce(apply, this.#stored.state), length: this.#stored.length + theirs.length };
+    // Where the answer to a write was lost, the first of them are this process's own.
+    const own = theirs.findIndex((entry, at) => JSON.stringify(entry) !== JSON.stringify(this.#pending[at]));
+    const news = own === -1 ? [] : theirs.slice(own);
+    this.#pending.splice(0, theirs.length - news.length);
     this.#state = this.#pending.reduce(apply, this.#stored.state);
-    for (const entry of theirs) this.onEntry?.(entry);
+    for (const entry of news) this.onEntry?.(entry);
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {

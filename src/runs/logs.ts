@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { plain } from '../core/text.ts';
 import { runFolder } from '../store/home.ts';
 import { filesOf } from './files.ts';
+import { pullFiles } from './fleet/files.ts';
 import type { Host } from './host.ts';
 import { findRun, listRuns } from './read.ts';
 
@@ -37,8 +38,9 @@ export async function* readLogs(
   const read = new Map<string, { bytes: number; decoder: StringDecoder }>();
   const finished = new Set<string>();
   for (;;) {
-    const { state } = await findRun(host, id);
+    const { state, fleet } = await findRun(host, id);
     const children = choice.turn === undefined ? await runsBelow(host, id, finished) : [];
+    for (const run of [id, ...children]) await pullFiles(host.store, run);
     const logs = [id, ...children].flatMap((run) => logsOf(host, run, run === id ? '' : `run ${run}: `, choice));
     if (children.length > 0) logs.sort((a, b) => a.writtenAt - b.writtenAt);
     for (const { file, name, bytes } of logs) {
@@ -50,7 +52,7 @@ export async function* readLogs(
         yield { name, text: seen.decoder.write(chunk) };
       }
     }
-    if (!choice.follow || (state !== 'running' && state !== 'waiting')) return;
+    if (!choice.follow || (fleet ? state === undefined : state !== 'running' && state !== 'waiting')) return;
     await sleep(FOLLOW_MS);
   }
 }

@@ -14,21 +14,21 @@ import { type Place, snapshotCheckout } from '../workspace/checkout.ts';
 import { gitIn } from '../workspace/git.ts';
 import { defaultBranchOf, fetchRef, isAncestor, snapshotOf } from '../workspace/remote.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
-import { type Draft, draftRun } from './draft.ts';
+import { type Draft, draftRun, type Sending } from './draft.ts';
 import type { Host } from './host.ts';
 
 export async function draftForGitHub(
   host: Host,
   place: Place,
   layers: Layers,
-  { issue, openPr }: { issue?: number; openPr?: boolean },
+  { issue, openPr, fleet }: { issue?: number; openPr?: boolean; fleet?: Sending },
 ): Promise<Draft> {
   const repository = await openRepository(place, host.env);
   const github = await openGitHub(repository, host.store, true);
   // A token that does not work is found out now, and not after the work is paid for.
   const item = issue ? await readIssue(github, issue) : await github.get('').then(() => undefined);
   const target = openPr ? await targetOf(repository) : undefined;
-  const draft = await draftRun(place, host.env, layers, { base: target?.base });
+  const draft = await draftRun(place, host.env, layers, { base: target?.base, fleet });
   const own = layers.keys.text;
   const { text, brief } = item ? withIssue(own, item) : { text: draft.goal.text, brief: draft.goal.text };
   const order: Order = {

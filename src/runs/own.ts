@@ -1,6 +1,7 @@
 // Driving a run that this process owns, after clearing up what a dead owner left.
 
 import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
+import { isInside } from '../core/paths.ts';
 import { headOf, type RunState } from '../core/state.ts';
 import { isDiskFull } from '../store/faults.ts';
 import type { Driver } from '../store/store.ts';
@@ -12,6 +13,7 @@ import { moveTo, openWorktree } from '../workspace/worktree.ts';
 import { recoverChildren } from './children.ts';
 import { type Context, closeContext, openContext, warn } from './context.ts';
 import { drive } from './driver.ts';
+import { shareFiles } from './fleet/files.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
 import { siteOf } from './sites.ts';
@@ -28,6 +30,7 @@ export async function driveToEnd(
   parentTracing?: Following,
 ): Promise<RunState> {
   let context: Context | undefined;
+  let files: Awaited<ReturnType<typeof shareFiles>> | undefined;
   let tracing: Following | undefined;
   // A trial has a store of its own, and so a trace of its own.
   const driveChild: Context['drive'] = (...child) =>
@@ -36,7 +39,12 @@ export async function driveToEnd(
     // Whoever hears that it has started may look it up at once.
     await journal.flush();
     watcher.onStart?.(journal.state);
-    context = { ...(await openContext(host, journal, driver.mark, watcher, driveChild)), tenure };
+    if (host.store.shared) files = await shareFiles(host.store, journal.state.id, driver);
+    context = {
+      ...(await openContext(host, journal, driver.mark, watcher, driveChild)),
+      tenure,
+      sendFiles: files?.send,
+    };
     tracing = await startTracing(context, parentTracing);
     await recover(context);
     await recoverChildren(context);
@@ -45,7 +53,7 @@ export async function driveToEnd(
     await journal.flush().catch(() => {});
     throw interruption(error, journal.state.id, host.store.home);
   } finally {
-    await Promise.all([tracing?.end(), context && closeContext(context)]);
+    await Promise.all([tracing?.end(), files?.close(), context && closeContext(context)]);
   }
   return journal.state;
 }
@@ -54,7 +62,8 @@ async function recover(context: Context): Promise<void> {
   const { journal, repository, store } = context;
   const { id, lease, dirty } = journal.state;
   clearRefLocks(repository, id);
-  const worktree = lease && holderOf(lease.slot) === id ? openWorktree(repository, lease.slot) : undefined;
+  const here = lease && isInside(lease.slot, poolOf(store.home, repository.gitDir)) && holderOf(lease.slot) === id;
+  const worktree = here ? openWorktree(repository, lease.slot) : undefined;
   if (worktree) {
     context.site = siteOf(context, worktree);
     // What an agent left is work, and gets its checkpoint. Anything else was left by a check or by git.

@@ -16,8 +16,8 @@ const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
 
 export type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
 
-function newDriver(): Driver {
-  return { ...thisProcess(), mark: newMark() };
+function newDriver({ store }: Host): Driver {
+  return { ...thisProcess(), mark: newMark(), home: store.place };
 }
 
 /** Records a new run under a free id, and lends it to `work`. */
@@ -26,7 +26,7 @@ export async function createRun<T>(
   created: (id: string) => Omit<Created, 'type' | 'id'>,
   work: Work<T>,
 ): Promise<T> {
-  const [driver, traceparent] = [newDriver(), callersSpan(host.env)];
+  const [driver, traceparent] = [newDriver(host), callersSpan(host.env)];
   for (let tries = 0; ; tries++) {
     const id = Array.from(
       { length: 4 + Math.floor(tries / 3) },
@@ -41,18 +41,18 @@ export async function createRun<T>(
 export async function takeOver<T>(host: Host, id: string, work: Work<T>): Promise<T> {
   const stored = await host.store.find(id);
   if (!stored) throw noSuchRun(id);
-  const [former, driver] = [stored.driver, newDriver()];
+  const [former, driver] = [stored.driver, newDriver(host)];
   const busy = new InputError(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
-  if (former && isAlive(former)) throw busy;
+  if (former && isAlive(former.home === driver.home ? { ...former, held: undefined } : former)) throw busy;
   // Before the hand-over, so that a crash here does not lose the mark.
-  if (former) await endMarked(former.mark);
+  if (former && former.home === driver.home) await endMarked(former.mark);
   if (!(await host.store.handOver(id, former, driver))) throw busy;
   return asOwner(host, id, driver, work);
 }
 
 async function asOwner<T>(host: Host, id: string, driver: Driver, work: Work<T>): Promise<T> {
   try {
-    return await work(await Journal.open(host.store, id), driver);
+    return await work(await Journal.open(host.store, id, driver), driver);
   } finally {
     // If the store cannot be written the owner stays on record, and is found dead once this process ends.
     await host.store.handOver(id, driver, undefined).catch(() => {});

@@ -19,6 +19,7 @@ type Standing = Pick<RunResult, 'outcome' | 'state' | 'reason'>;
 /** The journal cannot say that a run's process has died. */
 export function asItStands<Run extends Standing>({ result, driver }: { result: Run; driver?: Driver }): Run {
   if (result.outcome !== null || result.state === 'queued' || (driver && isAlive(driver))) return result;
+  if ('fleet' in result) return { ...result, state: 'queued', reason: 'Its worker is gone, and it waits for another.' };
   return { ...result, state: 'interrupted', reason: 'Its process ended before the run did.' };
 }
 

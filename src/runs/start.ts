@@ -1,18 +1,23 @@
 import type { GoalInput } from '../config/input.ts';
 import { readLayers } from '../config/layers.ts';
 import { requireContract } from '../config/resolve.ts';
+import { specsOf } from '../config/roles.ts';
 import { suggestCheck } from '../config/suggest.ts';
 import type { Locate } from '../config/validate.ts';
+import { commitsOf } from '../core/fleet.ts';
 import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
 import { runFolder } from '../store/home.ts';
+import type { Driver } from '../store/leases.ts';
 import { realPath } from '../workspace/files.ts';
+import { sendCommits } from '../workspace/mirror.ts';
 import { branchName, keepCommit } from '../workspace/refs.ts';
-import { type Draft, draftRun, findPlace } from './draft.ts';
+import { type Draft, draftRun, findPlace, type Sending } from './draft.ts';
 import { keepSkills, withKeptSkills } from './equipment.ts';
 import { type Host, type Watcher, withHost } from './host.ts';
+import type { Journal } from './journal.ts';
 import { driveToEnd } from './own.ts';
-import { createRun, type Work } from './ownership.ts';
+import { createRun } from './ownership.ts';
 import type { Tenure } from './tenure.ts';
 
 export interface GoalRequest {
@@ -26,13 +31,16 @@ export interface GoalRequest {
   openPr?: boolean;
   /** Only put it on record. `resumeRun` starts it. */
   queue?: boolean;
+  /** Hand it to the workers, with what of the checkout this says. */
+  fleet?: Sending;
 }
 
 /** Pursues a goal to its end. Bad input is refused before anything is written. */
 export async function startRun(request: GoalRequest, watcher: Watcher): Promise<RunState> {
-  const { env, queue } = request;
-  const begin = (host: Host, draft: Draft): Promise<RunState> =>
-    queue ? enqueue(host, draft) : launch(host, draft, watcher);
+  const { env, queue, fleet } = request;
+  if (fleet) (await import('../config/fleet.ts')).fleetSettings(env);
+  const begin = async (host: Host, draft: Draft): Promise<RunState> =>
+    queue ? (await enqueue(host, draft)).state : launch(host, draft, watcher);
   const cwd = realPath(request.cwd);
   const place = await findPlace(cwd, env);
   const layers = await readLayers({ ...request, ...place, cwd });
@@ -44,26 +52,47 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
     return withHost(env, async (host) => begin(host, await draftForGitHub(host, place, layers, request)));
   }
   requireContract(layers.keys, () => suggestCheck(cwd, place.checkout));
-  const draft = await draftRun(place, env, layers);
+  const draft = await draftRun(place, env, layers, { fleet });
   return withHost(env, (host) => begin(host, draft));
 }
 
-/** Records a run and drives it to its end. */
-export function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenure): Promise<RunState> {
-  return record(host, draft, (journal, driver) => driveToEnd(host, journal, driver, watcher, tenure), tenure);
+/** Records a run, and drives or follows it to its end. */
+export async function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenure): Promise<RunState> {
+  if (!draft.fleet)
+    return record(host, draft, (journal, driver) => driveToEnd(host, journal, driver, watcher, tenure), tenure);
+  const { handToFleet, whyNoWorker } = await import('./fleet/hand-over.ts');
+  const idle = await whyNoWorker(host, specsOf(draft.goal), draft.goal.sandbox !== undefined);
+  const warnings = [...draft.warnings, ...(idle ? [idle] : [])];
+  return handToFleet(host, 'resume', watcher, () => enqueue(host, { ...draft, warnings }, tenure));
 }
 
 /** The branch may move on, or be rewritten, before the run starts. */
-function enqueue(host: Host, draft: Draft): Promise<RunState> {
-  return record(host, draft, async (journal) => {
-    await keepCommit(draft.repository, journal.state.id, draft.origin.base);
+function enqueue(host: Host, draft: Draft, tenure?: Tenure): Promise<Journal> {
+  const queue = async (journal: Journal): Promise<Journal> => {
+    const { id, branch } = journal.state;
+    if (!draft.fleet) await keepCommit(draft.repository, id, draft.origin.base);
+    else {
+      await sendCommits(draft.repository, id, commitsOf(journal.state)).catch(async (error) => {
+        const reason = 'Its first commit could not be pushed to origin, where the workers get it.';
+        journal.emit({ type: 'ended', branch, ending: { outcome: 'check-broken', reason } });
+        await journal.flush();
+        throw error;
+      });
+      await tenure?.bind();
+    }
     journal.emit({ type: 'queued' });
     await journal.flush();
-    return journal.state;
-  });
+    return journal;
+  };
+  return record(host, draft, queue, tenure);
 }
 
-function record(host: Host, draft: Draft, work: Work<RunState>, tenure?: Tenure): Promise<RunState> {
+function record<T>(
+  host: Host,
+  draft: Draft,
+  work: (journal: Journal, driver: Driver) => Promise<T>,
+  tenure?: Tenure,
+): Promise<T> {
   const { repository, warnings, ...contract } = draft;
   const { goal, origin, order } = contract;
   const branchOf = (id: string): string =>

@@ -21,6 +21,12 @@ export async function requirePersonAt(env: Env, what: string): Promise<void> {
   if (ownMarks().length > 0) await withHost(env, (host) => requirePerson(host, what));
 }
 
+/** The word is in the journal already, and a worker finds it there within a second if Temporal is away. */
+export async function signalFleet(host: Host, { id, fleet, parent }: RunState, word: 'stop' | 'note'): Promise<void> {
+  if (fleet && !parent)
+    await import('./fleet/hand-over.ts').then(({ tellFleet }) => tellFleet(host, id, word)).catch(() => {});
+}
+
 export function checkedNote(note: string | undefined): string | undefined {
   if (note && note.length > LIMITS.note)
     throw new InputError(`The note has ${note.length} characters, and the limit is ${LIMITS.note}.`);
@@ -39,6 +45,7 @@ export async function noteRun(host: Host, id: string, written: string, byAgent =
   }
   journal.emit({ type: 'noted', text, byAgent });
   await journal.flush();
+  await signalFleet(host, journal.state, 'note');
   const going = children.filter(({ kind, result }) => kind !== 'helper' && !result);
   const reached = await Promise.all(going.map((child) => noteRun(host, child.id, text).catch(() => [])));
   return [id, ...reached.flat()];

@@ -3,7 +3,7 @@ import { OutsideError } from '../core/errors.ts';
 import { conflictOf, type Wanted } from '../core/loops/admission.ts';
 import type { RunState } from '../core/state.ts';
 import type { LoopKey } from '../store/books.ts';
-import { liveClaims, releaseClaims, renewClaims, takeClaims } from '../store/claims.ts';
+import { bindClaims, liveClaims, releaseClaims, renewClaims, takeClaims } from '../store/claims.ts';
 import type { Store } from '../store/store.ts';
 
 const HEARTBEAT_MS = 5000;
@@ -13,6 +13,8 @@ export interface Tenure {
   renew(run?: string): Promise<boolean>;
   /** Fires when a claim is found to have gone to another. */
   lost: AbortSignal;
+  /** Gives the claims to the run, for one that goes to the fleet. */
+  bind(): Promise<void>;
   release(): Promise<void>;
 }
 
@@ -28,6 +30,7 @@ export function keepClaims(store: Store, token: number, claims: number): Tenure 
   return {
     renew,
     lost: losing.signal,
+    bind: (): Promise<void> => store.read((db) => bindClaims(db, token)),
     async release(): Promise<void> {
       clearInterval(heartbeat);
       await store.read((db) => releaseClaims(db, token)).catch(() => {});
@@ -47,10 +50,10 @@ export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: 
 /** A run that has ended holds no claim, so one that is sent on takes its claims again. */
 export async function withClaims<T>(
   store: Store,
-  { id, order }: RunState,
+  { id, order, fleet, ending }: RunState,
   work: (tenure?: Tenure) => Promise<T>,
 ): Promise<T> {
-  if (!order?.loop) return work();
+  if (!order?.loop || (fleet && !ending)) return work();
   const tenure = await claim(store, { project: order.loop.project, loop: order.loop.name }, order.loop.claims, id);
   if (typeof tenure === 'string') throw new OutsideError(`${tenure} Try again when that has ended.`);
   return work(tenure).finally(tenure.release);

@@ -1,5 +1,5 @@
 import type { Needs } from '../agents/adapter.ts';
-import { passedOn, withGitSettings } from '../core/loops/variables.ts';
+import { passedOn, withGitSettings, withoutFleet } from '../core/loops/variables.ts';
 import type { Env } from '../process/which.ts';
 import { remotesOf } from '../workspace/remote.ts';
 import type { Site, Surroundings } from './context.ts';
@@ -16,7 +16,7 @@ export async function variablesFor(
 ): Promise<Env> {
   const { repository, journal } = context;
   const { order, goal } = journal.state;
-  if (!order) return site.env;
+  if (!order) return withoutFleet(site.env);
   const listed = order.foreign ? [] : [...(order.env ?? []), ...(goal.sandbox?.env ?? [])];
   const wanted = (name: string): boolean =>
     !order.env || listed.includes(name) || (needs?.variables.test(name) ?? false);

@@ -1,6 +1,8 @@
 // The board's queries. Without a search, each reads a few rows through an index, however many runs there are.
+
 import { type SelectQueryBuilder, sql } from 'kysely';
 import { type Card, UNMET } from '../core/board/card.ts';
+import { driverIn, heldColumn } from './leases.ts';
 import type { Db, Tables } from './schema.ts';
 import type { Driver } from './store.ts';
 
@@ -20,13 +22,16 @@ export interface StoredCard {
   driver?: Driver;
 }
 
-type Row = Pick<Tables['runs'], 'id' | 'card' | 'owner'>;
+type Row = Pick<Tables['runs'], 'id' | 'card' | 'owner'> & { held: boolean | null };
 
 function matching(
   db: Db,
   { search = '', repository, loop, outcome }: CardFilter,
 ): SelectQueryBuilder<Tables, 'runs', Row> {
-  let query = db.selectFrom('runs').select(['id', 'card', 'owner']).where('parent', 'is', null);
+  let query = db
+    .selectFrom('runs')
+    .select(['id', 'card', 'owner', heldColumn(db)])
+    .where('parent', 'is', null);
   for (const word of search.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MOST_WORDS))
     query = query.where(sql<boolean>`words like ${`%${word.replace(/[!%_]/g, '!$&')}%`} escape '!'`);
   if (repository) query = query.where('repository', '=', repository);
@@ -35,8 +40,8 @@ function matching(
   return query.orderBy('changed_at', 'desc');
 }
 
-function stored({ id, card, owner }: Row): StoredCard {
-  return { id, card: card ? JSON.parse(card) : undefined, driver: owner ? JSON.parse(owner) : undefined };
+function stored({ id, card, ...row }: Row): StoredCard {
+  return { id, card: card ? JSON.parse(card) : undefined, driver: driverIn(row) };
 }
 
 /** The runs that have not ended or wait for a person, and those that ended unmet after `since`. */
@@ -56,7 +61,7 @@ export async function endedCards(db: Db, filter: CardFilter, most: number): Prom
 
 /** Those that were written since then, and those that have not ended, which may print or die unrecorded. Children too. */
 export async function cardsChangedSince(db: Db, at: number): Promise<StoredCard[]> {
-  const all = db.selectFrom('runs').select(['id', 'card', 'owner']);
+  const all = db.selectFrom('runs').select(['id', 'card', 'owner', heldColumn(db)]);
   const open = all.where('outcome', 'is', null).where('changed_at', '<', at);
   return [...(await all.where('changed_at', '>=', at).execute()), ...(await open.execute())].map(stored);
 }

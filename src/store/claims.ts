@@ -1,9 +1,14 @@
 // Claims. Call `takeClaims` in the transaction that read the live ones, so that looking and taking are one write.
+
 import { sql } from 'kysely';
 import { CLAIM_MS, type Claim, type Wanted } from '../core/loops/admission.ts';
 import { isAlive, type Owner, thisProcess } from '../process/owner.ts';
 import type { LoopKey } from './books.ts';
+import { isShared } from './postgres.ts';
 import type { Db } from './schema.ts';
+
+/** The owner of a claim that lasts as long as its run. */
+const RUN = 'its run';
 
 /**
  * The claims of these kinds, or with this key, that still count. One counts until it expires or its process is dead.
@@ -16,15 +21,26 @@ export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string 
     : all.where('key', '=', which.key)
   ).execute();
   const self = JSON.stringify(thisProcess());
-  const others = [...new Set(rows.map(({ owner }) => owner))].filter((owner) => owner !== self);
-  const alive = others.filter((owner) => isAlive(JSON.parse(owner) as Owner));
+  const others = [...new Set(rows.map(({ owner }) => owner))].filter((owner) => owner !== self && owner !== RUN);
+  // Of a process on another machine only the heartbeat tells.
+  const alive = others.filter((owner) => isShared(db) || isAlive(JSON.parse(owner) as Owner));
+  const bound = rows.flatMap(({ owner, run }) => (owner === RUN && run) || []);
+  const open =
+    bound.length > 0
+      ? await db.selectFrom('runs').select('id').where('id', 'in', bound).where('outcome', 'is', null).execute()
+      : [];
   return rows
-    .filter(({ owner, expires_at }) => owner === self || (alive.includes(owner) && expires_at > Date.now()))
-    .map(({ owner: _, expires_at, run, kind, ...rest }) => ({
+    .filter(({ owner, run, expires_at }) =>
+      owner === RUN
+        ? open.some(({ id }) => id === run)
+        : owner === self || (alive.includes(owner) && expires_at > Date.now()),
+    )
+    .map(({ owner, expires_at, run, kind, ...rest }) => ({
       ...rest,
       kind: kind as Claim['kind'],
       run: run ?? undefined,
       expiresAt: expires_at,
+      ...(owner === RUN && { bound: true }),
     }));
 }
 
@@ -56,6 +72,15 @@ export async function renewClaims(db: Db, token: number, run?: string): Promise<
   );
 }
 
+/** From now on they last until their run has ended, whatever becomes of this process. */
+export async function bindClaims(db: Db, token: number): Promise<void> {
+  await db.updateTable('claims').set({ owner: RUN }).where('token', '=', token).execute();
+}
+
 export async function releaseClaims(db: Db, token: number): Promise<void> {
-  await db.deleteFrom('claims').where('token', '=', token).execute();
+  await db.deleteFrom('claims').where('token', '=', token).where('owner', '!=', RUN).execute();
+}
+
+export async function releaseClaimsOf(db: Db, run: string): Promise<void> {
+  await db.deleteFrom('claims').where('run', '=', run).where('owner', '=', RUN).execute();
 }

@@ -1,4 +1,5 @@
 import { errorCode, errorMessage, OutsideError } from '../core/errors.ts';
+import { isOutage } from './postgres.ts';
 
 export function isDiskFull(error: unknown): boolean {
   return (
@@ -12,6 +13,17 @@ export function explainStoreFault(error: unknown, file: string): unknown {
   if (error instanceof OutsideError) return error;
   const message = errorMessage(error);
   const explained = (text: string): OutsideError => new OutsideError(text, { cause: error });
+  if (file.includes('://')) {
+    const ofServer =
+      isOutage(error) ||
+      (error instanceof Error && ('severity' in error || 'syscall' in error)) ||
+      /SSL|SASL|certificate/.test(message);
+    return ofServer
+      ? explained(
+          `Could not use the database at ${file}: ${message || errorCode(error)}. Check PAWL_DATABASE_URL and the server.`,
+        )
+      : error;
+  }
   if (isDiskFull(error) || /disk I\/O error/.test(message)) {
     return explained(
       `Could not write to ${file}: the disk is full or failing (${message}). Free some space; pawl gc removes what pawl no longer needs.`,

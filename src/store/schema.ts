@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import { OutsideError } from '../core/errors.ts';
 import { addLoops } from './migrations/2-loops.ts';
+import { addFleet } from './migrations/3-fleet.ts';
 import { addLearning } from './migrations/3-learning.ts';
 
 export interface Tables {
@@ -20,6 +21,8 @@ export interface Tables {
     /** JSON. Null for a run that has not changed since format 1. */
     card: string | null;
     words: string;
+    /** In a shared store: when `owner` stops counting, by the server's clock. */
+    lease_until: number;
   };
   /** Rate limits, shared by every run on an account. */
   limits: { account: string; until: number; message: string };
@@ -63,6 +66,10 @@ export interface Tables {
 
   /** `trace` is JSON, made when the run's row had this `changed_at`. Losing a row costs no more than reading a journal. */
   traces: { run: string; changed_at: number; version: number; trace: string };
+  /** `status` is JSON. */
+  workers: { id: string; status: string; lease_until: number };
+  /** The files of runs in a shared store. `bytes` is base64. */
+  pieces: { run: string; name: string; start: number; stop: number; at: number; bytes: string };
   /** The runs that are saved as cases, by set. */
   cases: { project: string; suite: string; run: string; at: number };
   /** The proposed lessons that a person has accepted or dismissed. */
@@ -107,20 +114,24 @@ const MIGRATIONS: readonly Migration[] = [
       .execute();
   },
   addLoops,
-  addLearning,
+  async (db): Promise<void> => {
+    await addLearning(db);
+    await addFleet(db);
+  },
 ];
 
 export const FORMAT = MIGRATIONS.length;
 
 /** Brings a store up to date in one transaction, so that a crash or a second process finds it before or after. */
-export async function migrate(db: Kysely<Tables>): Promise<void> {
-  await db.schema
-    .createTable('format')
-    .ifNotExists()
-    .addColumn('version', 'integer', (column) => column.notNull())
-    .execute();
-  if ((await formatOf(db)) === FORMAT) return;
+export async function migrate(db: Db, excludeWriters: (db: Db) => Promise<void>): Promise<void> {
+  if ((await formatOf(db).catch(() => 0)) === FORMAT) return;
   await db.transaction().execute(async (transaction) => {
+    await excludeWriters(transaction);
+    await transaction.schema
+      .createTable('format')
+      .ifNotExists()
+      .addColumn('version', 'integer', (column) => column.notNull())
+      .execute();
     for (const migration of MIGRATIONS.slice(await formatOf(transaction))) await migration(transaction);
     await transaction.deleteFrom('format').execute();
     await transaction.insertInto('format').values({ version: FORMAT }).execute();

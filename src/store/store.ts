@@ -1,21 +1,25 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely, sql } from 'kysely';
 import { cardOf, wordsOf } from '../core/board/card.ts';
 import type { Entry } from '../core/events.ts';
 import { filingOf } from '../core/loops/filing.ts';
 import { type RunResult, resultOf } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
-import type { Owner } from '../process/owner.ts';
 import { fileRun } from './books.ts';
 import { explainStoreFault } from './faults.ts';
+import { type Driver, driverIn, Fenced, heldColumn, leaseFor, ownerText, renewLeases } from './leases.ts';
+import { excludeWriters, isOutage, openPostgres, shownUrl } from './postgres.ts';
 import { type Db, migrate, type Tables } from './schema.ts';
 import { openSqlite } from './sqlite.ts';
 
-/** The process that drives a run, and the mark on everything that it starts. */
-export interface Driver extends Owner {
-  mark: string;
-}
+export type { Driver };
+
+/** How long an owner in a shared store counts after it was last heard of. */
+const LEASE_MS = 10_000;
+const RETRY_MS = 200;
 
 export interface StoredRun {
   result: RunResult;
@@ -40,62 +44,88 @@ export interface RunFilter {
 
 export class Store {
   readonly home: string;
+  /** Its file, or its server's address. */
   readonly file: string;
+  /** It is PostgreSQL, and other machines use it too. */
+  readonly shared: boolean;
+  /** How long a query waits for a server that is away. */
+  patienceMs = LEASE_MS;
+  leaseMs = LEASE_MS;
   readonly #db: Db;
+  /** The text of the owner, for each run that this process owns. */
+  readonly #owned = new Map<string, string>();
+  #renewing = false;
 
-  private constructor(home: string, file: string, db: Db) {
-    this.home = home;
-    this.file = file;
-    this.#db = db;
+  private constructor(home: string, file: string, db: Db, shared: boolean) {
+    [this.home, this.file, this.#db, this.shared] = [home, file, db, shared];
   }
 
-  static async open(home: string): Promise<Store> {
-    const file = path.join(home, 'pawl.db');
+  /** With `url` the store is on that server, and `home` holds only this machine's files. */
+  static async open(home: string, url?: string): Promise<Store> {
+    const server = url ? openPostgres(url) : undefined;
+    const file = url ? shownUrl(url) : path.join(home, 'pawl.db');
+    let db: Db | undefined;
     try {
       fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-      const db = new Kysely<Tables>({ dialect: await openSqlite(file) });
-      await migrate(db);
-      return new Store(fs.realpathSync(home), file, db);
+      db = new Kysely<Tables>({ dialect: server ?? (await openSqlite(file)) });
+      await migrate(db, excludeWriters);
+      return new Store(fs.realpathSync(home), file, db, server !== undefined);
     } catch (error) {
+      if (server) await db?.destroy();
       throw explainStoreFault(error, file);
     }
   }
 
   close(): Promise<void> {
+    this.#owned.clear();
     return this.#db.destroy();
   }
 
+  /** What tells this machine and home from the others that share the store. */
+  get place(): string | undefined {
+    return this.shared ? `${os.hostname()}:${this.home}` : undefined;
+  }
+
   /** False if the id is taken. */
-  create(entry: Entry, state: RunState, driver: Driver): Promise<boolean> {
+  async create(entry: Entry, state: RunState, driver: Driver): Promise<boolean> {
     const result = resultOf(state);
     const row = {
       id: result.id,
       created_at: entry.at,
       repository: result.repository,
       parent: result.parent ?? null,
-      owner: JSON.stringify(driver),
+      owner: ownerText(driver),
       words: wordsOf(result),
       ...summary(state, result),
     };
-    return this.write(async (db) => {
+    const created = await this.alone(async (db) => {
       const { numInsertedOrUpdatedRows } = await db
         .insertInto('runs')
-        .values(row)
+        .values({ ...row, ...leaseFor(db, this.leaseMs) })
         .onConflict((conflict) => conflict.doNothing())
         .executeTakeFirst();
       return Boolean(numInsertedOrUpdatedRows) && insertEntries(db, state, 0, [entry]);
     });
+    if (created) this.#own(result.id, driver);
+    return created;
   }
 
-  /** Adds entries from `position` on. False, with nothing added, if another process has written there first. */
-  append(position: number, entries: readonly Entry[], state: RunState): Promise<boolean> {
-    return this.write(async (db) => {
+  /**
+   * Adds entries from `position` on. False, with nothing added, if another process has written there first. An `owner`
+   * that no longer is one is fenced: the same transaction that would write finds that out.
+   */
+  append(position: number, entries: readonly Entry[], state: RunState, owner?: Driver): Promise<boolean> {
+    return this.alone(async (db) => {
       if (!(await insertEntries(db, state, position, entries))) return false;
-      await db
+      const update = db
         .updateTable('runs')
         .set(summary(state, resultOf(state)))
-        .where('id', '=', state.id)
-        .execute();
+        .where('id', '=', state.id);
+      const { numUpdatedRows } = await (owner
+        ? update.where('owner', '=', ownerText(owner))
+        : update
+      ).executeTakeFirst();
+      if (!numUpdatedRows) throw new Fenced(state.id);
       return true;
     });
   }
@@ -115,7 +145,11 @@ export class Store {
 
   find(run: string): Promise<StoredRun | undefined> {
     return this.read(async (db) => {
-      const row = await db.selectFrom('runs').select(['result', 'owner']).where('id', '=', run).executeTakeFirst();
+      const row = await db
+        .selectFrom('runs')
+        .select(['result', 'owner', heldColumn(db)])
+        .where('id', '=', run)
+        .executeTakeFirst();
       return row && storedRun(row);
     });
   }
@@ -123,7 +157,10 @@ export class Store {
   /** Newest first. */
   list({ limit, repository, loop, children, parent }: RunFilter): Promise<StoredRun[]> {
     return this.read(async (db) => {
-      let query = db.selectFrom('runs').select(['result', 'owner']).orderBy('created_at', 'desc');
+      let query = db
+        .selectFrom('runs')
+        .select(['result', 'owner', heldColumn(db)])
+        .orderBy('created_at', 'desc');
       if (parent !== undefined) query = query.where('parent', '=', parent);
       else if (!children) query = query.where('parent', 'is', null);
       if (repository !== undefined) query = query.where('repository', '=', repository);
@@ -142,15 +179,37 @@ export class Store {
   }
 
   /** Changes who drives a run, only if it is still `from`. Of several processes that try, one succeeds. */
-  handOver(run: string, from: Driver | undefined, to: Driver | undefined): Promise<boolean> {
-    return this.read(async (db) => {
-      const update = db
+  async handOver(run: string, from: Driver | undefined, to: Driver | undefined): Promise<boolean> {
+    const [before, after] = [from, to].map((driver) => driver && ownerText(driver));
+    if (!to && this.#owned.get(run) === before) this.#owned.delete(run);
+    const { numUpdatedRows } = await this.read((db) =>
+      db
         .updateTable('runs')
-        .set({ owner: to ? JSON.stringify(to) : null })
-        .where('id', '=', run);
-      const held = from ? update.where('owner', '=', JSON.stringify(from)) : update.where('owner', 'is', null);
-      return (await held.executeTakeFirst()).numUpdatedRows > 0;
-    });
+        .set({ owner: after ?? null, ...leaseFor(db, this.leaseMs) })
+        .where('id', '=', run)
+        // A try whose answer was lost may have gone through.
+        .where((where) =>
+          (before ? where('owner', '=', before) : where('owner', 'is', null)).or('owner', '=', after ?? ''),
+        )
+        .executeTakeFirst(),
+    );
+    if (to && numUpdatedRows > 0) this.#own(run, to);
+    return numUpdatedRows > 0;
+  }
+
+  #own(run: string, driver: Driver): void {
+    if (!this.shared) return;
+    this.#owned.set(run, ownerText(driver));
+    if (!this.#renewing) void this.#renew();
+  }
+
+  async #renew(): Promise<void> {
+    this.#renewing = true;
+    while (this.#owned.size > 0) {
+      await sleep(this.leaseMs / 5, undefined, { ref: false });
+      await renewLeases(this.#db, this.#owned, this.leaseMs).catch(() => {});
+    }
+    this.#renewing = false;
   }
 
   limitOn(account: string): Promise<Limit | undefined> {
@@ -173,6 +232,7 @@ export class Store {
   /** What SQLite finds wrong with the file. */
   damage(): Promise<string[]> {
     return this.read(async (db) => {
+      if (this.shared) return [];
       const { rows } = await sql<{ quick_check: string }>`pragma quick_check`.execute(db);
       return rows.map((row) => row.quick_check).filter((line) => line !== 'ok');
     });
@@ -180,15 +240,32 @@ export class Store {
 
   /** One transaction, which no other writer interleaves with. `work` must use nothing of the store but `db`. */
   write<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    return this.alone(async (db) => {
+      await excludeWriters(db);
+      return work(db);
+    });
+  }
+
+  /** One transaction about one run. On a server, those of other runs go on beside it. */
+  alone<T>(work: (db: Db) => Promise<T>): Promise<T> {
     return this.read((db) => db.transaction().execute(work));
   }
 
+  /** `work` is done again if the server goes away under it. */
   async read<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    try {
-      return await work(this.#db);
-    } catch (error) {
-      throw explainStoreFault(error, this.file);
+    for (const began = performance.now(); ; await sleep(RETRY_MS)) {
+      try {
+        return await work(this.#db);
+      } catch (error) {
+        if (!this.shared || !isOutage(error) || performance.now() - began > this.patienceMs)
+          throw explainStoreFault(error, this.file);
+      }
     }
+  }
+
+  /** With no second try. */
+  once<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    return work(this.#db).catch((error) => Promise.reject(explainStoreFault(error, this.file)));
   }
 }
 
@@ -200,8 +277,8 @@ function summary(
   return { outcome: result.outcome, result: JSON.stringify(result), card, changed_at: Date.now() };
 }
 
-function storedRun({ result, owner }: { result: string; owner: string | null }): StoredRun {
-  return { result: JSON.parse(result), ...(owner && { driver: JSON.parse(owner) }) };
+function storedRun(row: { result: string; owner: string | null; held: boolean | null }): StoredRun {
+  return { result: JSON.parse(row.result), ...(row.owner && { driver: driverIn(row) }) };
 }
 
 async function insertEntries(db: Db, state: RunState, from: number, entries: readonly Entry[]): Promise<boolean> {

@@ -1,9 +1,11 @@
 // The user's checkout. pawl reads it, and writes to it only in `pawl apply`.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { restricting } from '../core/globs.ts';
 import type { Origin } from '../core/goal.ts';
+import { withoutLogin } from '../core/project.ts';
 import { SECRET_FILES } from '../core/scope.ts';
 import { oneLine } from '../core/text.ts';
 import type { Env } from '../process/which.ts';
@@ -14,7 +16,7 @@ import { snapshotOf } from './remote.ts';
 import { excludesWith, type Repository } from './repository.ts';
 import { stageAll } from './stage.ts';
 
-export type Place = Pick<Origin, 'checkout' | 'gitDir' | 'folder'>;
+export type Place = Pick<Origin, 'checkout' | 'gitDir' | 'folder' | 'remote'>;
 
 export async function findCheckout(cwd: string, env: Env): Promise<Place> {
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`There is no folder ${cwd}.`);
@@ -28,7 +30,12 @@ export async function findCheckout(cwd: string, env: Env): Promise<Place> {
     throw new InputError(`pawl works in a git checkout, and ${cwd} is not in one. ${cause}`);
   }
   if (checkout.startsWith('--')) throw new InputError('pawl needs git 2.32 or later. Upgrade git.');
-  return { checkout, gitDir, folder: path.relative(checkout, fs.realpathSync(cwd)) };
+  const place = { checkout, gitDir, folder: path.relative(checkout, fs.realpathSync(cwd)) };
+  const address =
+    env.PAWL_DATABASE_URL && (await gitIn(cwd, env).text(['config', 'remote.origin.url'], { allow: [1] }));
+  return address
+    ? { ...place, remote: address.includes(':') ? withoutLogin(address) : path.resolve(checkout, address) }
+    : place;
 }
 
 /** Files that a worktree gets as copies and that are never committed. */

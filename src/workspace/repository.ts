@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { OutsideError } from '../core/errors.ts';
 import type { Origin } from '../core/goal.ts';
+import { projectOf } from '../core/project.ts';
 import type { Env } from '../process/which.ts';
 import { type Git, gitIn } from './git.ts';
 
@@ -10,6 +11,8 @@ import { type Git, gitIn } from './git.ts';
 export interface Repository {
   checkout: string;
   gitDir: string;
+  /** What its loops are kept under. */
+  project: string;
   env: Env;
   git: Git;
   /** Who pawl's commits are by: the user, where git knows them. */
@@ -30,7 +33,7 @@ const NEVER_COMMITTED = [
 ];
 
 export async function openRepository(
-  { checkout, gitDir }: Pick<Origin, 'checkout' | 'gitDir'>,
+  { checkout, gitDir, remote }: Pick<Origin, 'checkout' | 'gitDir' | 'remote'>,
   env: Env,
 ): Promise<Repository> {
   if (!fs.existsSync(gitDir)) throw new OutsideError(`The repository of this run is no longer at ${checkout}.`);
@@ -53,7 +56,7 @@ export async function openRepository(
   const excludes = fs.statSync(excludesFile, { throwIfNoEntry: false })?.isFile()
     ? fs.readFileSync(excludesFile, 'utf8')
     : '';
-  return { checkout, gitDir, env, git, identity, excludes };
+  return { checkout, gitDir, env, git, identity, excludes, project: projectOf({ gitDir, remote }) };
 }
 
 /** The text of an ignore file that also leaves out exactly these paths. */

@@ -24,7 +24,7 @@ export const close: Performer<'close'> = {
     if (await wasReopened(await deed.github(), number))
       return { status: 'refused', note: 'A person has reopened it, so only a person closes it.' };
     await post(deed, 'close', cites ? `${body}\n\nFrom ${cites}:\n> ${title.replaceAll('\n', ' ')}` : body);
-    await leaveTrace(store, repository.gitDir, traceOf('closed', number));
+    await leaveTrace(store, repository.project, traceOf('closed', number));
     const reason = item?.subject?.type === 'issue' && { state_reason: 'not_planned' };
     await (await deed.github()).write('PATCH', `/issues/${number}`, { state: 'closed', ...reason });
     return { status: 'done' };

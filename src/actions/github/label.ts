@@ -14,7 +14,7 @@ export const label: Performer<'label'> = {
     const [labels, unknown] = [values.flatMap((value) => named(value) ?? []), values.filter((value) => !named(value))];
     const note = unknown.length > 0 ? `The repository has no label ${listOf(unknown)}.` : undefined;
     if (labels.length === 0) return { status: 'refused', note };
-    for (const name of labels) await leaveTrace(store, repository.gitDir, traceOf('labeled', number, name));
+    for (const name of labels) await leaveTrace(store, repository.project, traceOf('labeled', number, name));
     await github.write('POST', `/issues/${number}/labels`, { labels });
     return { status: 'done', note };
   },

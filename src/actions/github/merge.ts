@@ -16,7 +16,7 @@ export const merge: Performer<'merge'> = {
       return refused(`GitHub calls it ${pull.draft ? 'a draft' : pull.mergeable_state}`);
     const { state } = await ciOf(github, head);
     if (state !== 'green') return refused(`its CI is ${state}`);
-    await leaveTrace(store, repository.gitDir, traceOf('closed', number));
+    await leaveTrace(store, repository.project, traceOf('closed', number));
     await github.write('PUT', `/pulls/${number}/merge`, { sha: head, merge_method: permit.method });
     return { status: 'done' };
   },

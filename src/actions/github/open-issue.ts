@@ -21,7 +21,7 @@ export const openIssue: Performer<'open-issue'> = {
     const earlier = await findOwn(github, open, { loop: marker.loop, topic: marker.topic });
     const text = { title, body: marked(body, marker) };
     for (const name of earlier ? [] : permit.labels)
-      await leaveTrace(deed.store, deed.repository.gitDir, traceOf('labeled', marker.key, name));
+      await leaveTrace(deed.store, deed.repository.project, traceOf('labeled', marker.key, name));
     const { number, html_url: url } = earlier
       ? await github.write<Issue>('PATCH', `/issues/${earlier.number}`, text)
       : await github.write<Issue>('POST', '/issues', { ...text, labels: permit.labels });

@@ -1,7 +1,9 @@
 // The commands that only look.
+
 import { once } from 'node:events';
 import path from 'node:path';
 import { detailOf } from '../../core/detail.ts';
+import { listedAs } from '../../core/project.ts';
 import type { RunResult } from '../../core/result.ts';
 import { oneLine, plain } from '../../core/text.ts';
 import { formatDuration } from '../../core/units.ts';
@@ -19,7 +21,7 @@ import { itemsText, spendText, statusOf } from '../view/words.ts';
 export async function runs(options: Options): Promise<void> {
   const limit = options.all ? undefined : (countFlag('--limit', options.limit) ?? (options.json ? RUNS_IN_JSON : 20));
   const loop = options.loop as string | undefined;
-  const repository = options.here ? (await findCheckout(process.cwd(), process.env)).checkout : undefined;
+  const repository = options.here ? listedAs(await findCheckout(process.cwd(), process.env)) : undefined;
   const results = await withHost(process.env, (host) =>
     listRuns(host, { limit, repository, loop, children: Boolean(options.children) }),
   );

@@ -36,7 +36,10 @@ export async function goal([text, ...stray]: string[], options: Options): Promis
     locate: byFlag,
     issue: countFlag('--issue', (options.issue as string | undefined)?.replace(/^#/, '')),
     openPr: Boolean(options.openPr),
-  };
+    fleet: options.fleet ? (options.sendUncommitted ? 'uncommitted' : 'commits') : undefined,
+  } as const;
+  if (!options.fleet && (options.sendUncommitted || options.detach))
+    throw new InputError('--send-uncommitted and --detach go with --fleet.');
   if (options.queue) {
     printEnding(options, await startRun({ ...request, queue: true }, {}));
     process.exitCode = 0;

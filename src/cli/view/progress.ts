@@ -32,6 +32,10 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
       return entry.packages.length > 0 ? [row(style.dim('set-up'), oneLine(entry.packages.join(', '), 200))] : [];
     case 'resumed':
       return [row(style.dim('resumed'), entry.note ? `with the note "${oneLine(entry.note, 200)}"` : '')];
+    case 'seated':
+      return [row(style.dim('worker'), oneLine(entry.worker, 100))];
+    case 'halted':
+      return [row(style.yellow('halted'), `since ${plain(entry.reason)}`)];
     case 'approved':
       return [row(style.dim('approved'), entry.commit.slice(0, 8))];
     case 'call-started':

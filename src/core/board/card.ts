@@ -23,7 +23,8 @@ export interface Source {
   url?: string;
 }
 
-export interface Card extends Pick<RunResult, 'id' | 'repository' | 'usage' | 'opinion' | 'summary' | 'features'> {
+export interface Card
+  extends Pick<RunResult, 'id' | 'repository' | 'usage' | 'opinion' | 'summary' | 'features' | 'fleet'> {
   title: string;
   source: Source;
   outcome: Outcome | null;
@@ -87,6 +88,7 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
   const title = items.length === 1 && !order?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
   return {
     ...{ id, repository, usage, opinion, summary, features, outcome, turns, state: result.state },
+    ...(result.fleet && { fleet: result.fleet }),
     title: oneLine((title ?? '').replace(/^#+ /, ''), 200),
     source: sourceOf(result.loop, items),
     reason: oneLine(result.reason, 300),

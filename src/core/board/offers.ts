@@ -42,6 +42,7 @@ export function endedUnmet({ ending, order }: RunState): boolean {
 export function takeoverObstacle(state: RunState): string | undefined {
   const { id, parent, order, baseline, goal, choice } = state;
   if (parent) return `It is part of run ${parent.run}. Take that over.`;
+  if (state.fleet) return 'Its worktree is on a worker. Stop it, and work from its change with pawl apply.';
   if (order?.job === 'report') return 'It only writes a report.';
   if (isFinished(state) || hasActed(state)) return `Its work is finished. To go on from there: pawl apply ${id}`;
   if (!baseline) return 'It has not run its checks for a baseline yet.';

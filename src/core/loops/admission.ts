@@ -22,6 +22,8 @@ export interface Claim {
   /** Absent until the run exists. */
   run?: string;
   expiresAt: number;
+  /** It is a run's of the fleet, and lasts until that has ended. */
+  bound?: boolean;
 }
 
 export type Wanted = Pick<Claim, 'key' | 'kind' | 'subject'>;
@@ -128,7 +130,9 @@ export function admit(
   };
   const overspent = dailyRefusal(loop.name, { loop: loop.daily, all: shared.daily }, spent, 'run');
   if (overspent) return { skip: overspent, cause: 'daily' };
-  return working.length >= shared.maxRuns ? 'full' : 'admitted';
+  // A run of the fleet outlives the fire that counted it.
+  const outliving = working.filter((claim) => claim.bound && claim.loop === loop.name);
+  return working.length >= shared.maxRuns || outliving.length >= loop.concurrency ? 'full' : 'admitted';
 }
 
 export function heldBy({ holders, all, now }: Pick<Situation, 'holders' | 'all' | 'now'>): string | undefined {

@@ -97,6 +97,20 @@ export function slotsADay(schedule: Schedule, now: number): { mean: number; most
   return { mean, most: span < day ? Math.round(mean) : busiest };
 }
 
+/** The next slot of a timer that is Temporal's. Its intervals count from the epoch. */
+export function dueAfter(schedule: Schedule, time: number, usualZone: string): Advance['due'] {
+  const at =
+    'everyMs' in schedule
+      ? (Math.floor(time / schedule.everyMs) + 1) * schedule.everyMs
+      : after({ ...schedule, timezone: schedule.timezone ?? usualZone }, time);
+  return { at, schedule: JSON.stringify(schedule) };
+}
+
+/** Such a timer may go off on more days than it should. */
+export function isSlot(schedule: Schedule, time: number, usualZone: string): boolean {
+  return 'everyMs' in schedule || dueAfter(schedule, time - 1000, usualZone).at <= time;
+}
+
 export function cronFault(pattern: string): string | undefined {
   if (!/^(@[a-z]+|[^\s:]+(\s+[^\s:]+){4,5})$/i.test(pattern)) return 'it needs five fields';
   try {

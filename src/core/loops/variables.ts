@@ -10,9 +10,9 @@ const NEEDED = new RegExp(
   ].join('|')})$`,
 );
 
-/** With these an agent could act on the forge by itself. No loop may list them. */
+/** With these an agent could act on the forge or the fleet by itself. No loop may list them. */
 export function isForgeCredential(name: string): boolean {
-  return /^((GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|BITBUCKET)_(\w+_)?(TOKEN|PAT)|CI_JOB_TOKEN|SSH_AUTH_SOCK|SSH_AGENT_PID|(GIT|SSH)_ASKPASS)$/.test(
+  return /^((GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|BITBUCKET)_(\w+_)?(TOKEN|PAT)|CI_JOB_TOKEN|SSH_AUTH_SOCK|SSH_AGENT_PID|(GIT|SSH)_ASKPASS|PAWL_(DATABASE_URL|TEMPORAL_\w+))$/.test(
     name,
   );
 }
@@ -24,6 +24,11 @@ export function isForgeCredential(name: string): boolean {
 export function passedOn(env: Variables, inherited: Variables, wanted: (name: string) => boolean): Variables {
   const passes = (name: string): boolean => NEEDED.test(name) || wanted(name) || env[name] !== inherited[name];
   return Object.fromEntries(Object.entries(env).filter(([name]) => passes(name) && !isForgeCredential(name)));
+}
+
+/** Whoever has these could write any run's journal, so no agent and no check gets them. */
+export function withoutFleet(env: Variables): Variables {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^PAWL_(DATABASE_URL$|TEMPORAL_)/.test(name)));
 }
 
 /** `env` with more settings for every git that runs under it. */

@@ -57,15 +57,17 @@ function awaitingStartUp({ lease }: RunState, plan: Plan | undefined): Partial<R
   return lease && plan?.setup ? { lease: { ...lease, stale: true } } : {};
 }
 
+export function reopenedChild(child: Child): Child {
+  return child.result?.unfinished && child.kind !== 'helper' ? { ...child, result: undefined } : child;
+}
+
 /** Children that ended with their parent go on with it. After a note, or a lost fan-out, what was given up gets another try. */
 export function reopenTeam(state: RunState, noted: boolean): Partial<RunState> {
   const { children, retryFrom } = state;
   const choice = choiceWasEarly(state) ? undefined : state.choice;
-  const reopened = (child: Child): Child =>
-    child.result?.unfinished && child.kind !== 'helper' && !choice ? { ...child, result: undefined } : child;
   const early = choice !== state.choice;
   return {
-    children: children.map(reopened),
+    children: choice ? children : children.map(reopenedChild),
     ...(early ? { choice, adopted: 0 } : { retryFrom: noted || choice ? children.length : retryFrom }),
   };
 }

@@ -5,6 +5,7 @@ import { sortOut, touchedBetween } from '../../core/sorting.ts';
 import { bestOf, headOf, lastTurnCall, parentOf, type RunState } from '../../core/state.ts';
 import { notesHeard } from '../../core/team/contracts.ts';
 import { floorOf, guardsOf, seenFrom, shownBy } from '../../core/team/held.ts';
+import { sendCommits } from '../../workspace/mirror.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/objects.ts';
 import { checkpointRef, keepCommit } from '../../workspace/refs.ts';
 import { capture, moveTo, setFiles, setHead } from '../../workspace/worktree.ts';
@@ -117,6 +118,15 @@ async function record(
   const since = floor && (await changesBetween(repository, floor.tree, made.tree));
   const sinceFeatures =
     floor && since && (await findProtectedEdits(repository, seenFrom(state, floor), made.tree, since, message));
+  if (state.fleet) {
+    // The journal never names a commit that another worker could not fetch.
+    const named = [made.commit, facts.restored?.commit, sinceFeatures?.restored?.commit];
+    const fresh = named.flatMap((commit) =>
+      commit && !state.checkpoints.some((each) => each.commit === commit) ? commit : [],
+    );
+    if (fresh.length > 0) await journal.requireOwner();
+    await sendCommits(repository, state.id, fresh);
+  }
   journal.emit({
     type: 'checkpointed',
     notesGiven,

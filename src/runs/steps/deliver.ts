@@ -15,7 +15,10 @@ export async function deliver({ context }: StepContext, { ending }: Extract<Step
     : ending.outcome === 'check-broken' && state.calls.length === 0;
   const own = state.checkpoints.map(({ commit }) => commit);
   const [branch] = await Promise.all([
-    branchless || state.parent ? state.branch : deliverBranch(repository, state.branch, bestOf(state).commit, own),
+    branchless || state.parent || context.host.worker
+      ? state.branch
+      : deliverBranch(repository, state.branch, bestOf(state).commit, own),
+    context.sendFiles?.(),
     ...slotsHeldBy(poolOf(store.home, repository.gitDir), state.id).map((slot) => release(repository, slot)),
   ]);
   journal.emit({ type: 'ended', ending, branch });

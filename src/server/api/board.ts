@@ -5,6 +5,7 @@ import { firstAgentOnPath } from '../../agents/registry.ts';
 import { suggestCheck } from '../../config/suggest.ts';
 import { table } from '../../config/table.ts';
 import { oneOf, text } from '../../config/values.ts';
+import { listedAs } from '../../core/project.ts';
 import { EXIT_CODES } from '../../core/result.ts';
 import { boardOf } from '../../loops/board.ts';
 import type { Access } from '../../store/tokens.ts';
@@ -40,7 +41,7 @@ export function boardRoutes({ project, feed, guard }: Services): Hono<Api> {
       const { checks = [], agent } = catalog.config.layer;
       const configured = checks.length > 0;
       return http.json({
-        ...{ access: http.get('access'), repository: place.checkout, configured },
+        ...{ access: http.get('access'), repository: listedAs(place), configured },
         checks: configured
           ? checks.map(({ name }) => name)
           : [suggestCheck(place.checkout, place.checkout) ?? []].flat(),

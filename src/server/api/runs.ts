@@ -13,13 +13,16 @@ import { type Offers, offersOf } from '../../core/board/offers.ts';
 import { forReview } from '../../core/board/review.ts';
 import { detailOf, type RunDetail } from '../../core/detail.ts';
 import { InputError } from '../../core/errors.ts';
+import { listedAs } from '../../core/project.ts';
 import type { RunResult } from '../../core/result.ts';
 import { liveCard } from '../../loops/board.ts';
+import { onFleet } from '../../loops/project.ts';
 import { settleAfter } from '../../loops/settle.ts';
 import { diffRun } from '../../runs/changes.ts';
 import { checkedResumption, rejectRun, stopRun } from '../../runs/control.ts';
 import { detached } from '../../runs/detach.ts';
 import { filesOf, pathOf, type RunFile, readPiece } from '../../runs/files.ts';
+import { pullFiles } from '../../runs/fleet/files.ts';
 import { noSuchRun } from '../../runs/journal.ts';
 import { findRun, listRuns, RUNS_IN_JSON, readRun } from '../../runs/read.ts';
 import { noteRun, requirePerson } from '../../runs/steer.ts';
@@ -66,14 +69,17 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
         { repository, issue, openPr, queue },
         byKey,
       );
-      const cwd = path.resolve(project.place.checkout, folder);
-      return http.json(await findRun(project, await detached(env, { kind: 'goal', cwd, given, ...more })), 201);
+      const { place } = project;
+      const cwd = folder === listedAs(place) ? place.checkout : path.resolve(place.checkout, folder);
+      const fleet = onFleet(project) ? 'commits' : undefined;
+      return http.json(await findRun(project, await detached(env, { kind: 'goal', cwd, given, fleet, ...more })), 201);
     })
     .use('/:id/*', async (http, next) =>
       (await store.find(idOf(http))) ? next() : refuse(http, 404, noSuchRun(idOf(http)).message),
     )
     .get('/:id', async (http) => {
       const id = idOf(http);
+      await pullFiles(store, id);
       const { state, result } = await readRun(project, id);
       const card = await liveCard(project, { id, card: cardOf(state), driver: (await store.find(id))?.driver });
       return http.json({
@@ -85,7 +91,8 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       const { patch, files, ...facts } = await diffRun(project, idOf(http), queryOf(http, INPUTS.diff));
       return http.json({ ...facts, files: forReview(files, patch.toString()) });
     })
-    .get('/:id/files/:name', (http) => {
+    .get('/:id/files/:name', async (http) => {
+      await pullFiles(store, idOf(http));
       const [file, { whole, ...at }] = [
         pathOf(store.home, idOf(http), http.req.param('name')),
         queryOf(http, INPUTS.piece),

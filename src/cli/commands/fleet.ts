@@ -1,0 +1,106 @@
+import os from 'node:os';
+import { CLI_NAMES, installedAgent } from '../../agents/registry.ts';
+import { fleetSettings } from '../../config/fleet.ts';
+import { table as keys } from '../../config/table.ts';
+import { upTo } from '../../config/team.ts';
+import { validateAs } from '../../config/validate.ts';
+import { duration, listOf, oneOf, scalar } from '../../config/values.ts';
+import { count, oneLine } from '../../core/text.ts';
+import { work } from '../../fleet/worker.ts';
+import { requireSandbox } from '../../process/sandbox/sandbox.ts';
+import { which } from '../../process/which.ts';
+import { requireRemote } from '../../runs/draft.ts';
+import { withHost } from '../../runs/host.ts';
+import { liveWorkers } from '../../store/workers.ts';
+import { withTemporal } from '../../temporal/client.ts';
+import { addRepository, listTimers, removeRepository } from '../../temporal/schedules.ts';
+import { findCheckout } from '../../workspace/checkout.ts';
+import type { Options } from '../flags.ts';
+import { logObserver } from '../observe.ts';
+import { answer } from '../output.ts';
+import { plainAll, table } from '../view/layout.ts';
+
+const DRAIN_MS = 300_000;
+/** npm and shells pass one signal on more than once. */
+const ECHO_MS = 1000;
+
+const workerFlags = keys({
+  name: scalar('letters, digits, dots and dashes', (name) => (/^[\w.-]{1,64}$/.test(name) ? name : undefined)),
+  runs: upTo(1, 1000),
+  drain: duration(),
+  agent: listOf(oneOf(...CLI_NAMES)),
+});
+
+export async function worker({ name, runs, drain, agent, json }: Options): Promise<void> {
+  const { env } = process;
+  const given = validateAs(workerFlags, { name, runs, drain, agent }, ([key]) => `--${String(key)}`);
+  const settings = fleetSettings(env);
+  for (const cli of given.agent ?? []) await installedAgent(cli, env);
+  const status = {
+    ...{ name: given.name ?? os.hostname(), capacity: given.runs ?? 4 },
+    agents: given.agent ?? CLI_NAMES.filter((cli) => which(cli, env)),
+    sandbox: await requireSandbox(env).then(Boolean, () => false),
+  };
+  const [observer, hurry] = [logObserver(), new AbortController()];
+  observer.signal.addEventListener('abort', () => {
+    observer.onReload?.(
+      status.name,
+      'is draining: each run ends its step and moves on. Another signal cuts those short.',
+    );
+    setTimeout(() => hurry.abort(), given.drain ?? DRAIN_MS).unref();
+    setTimeout(() => ['SIGINT', 'SIGTERM'].map((signal) => process.on(signal, () => hurry.abort())), ECHO_MS).unref();
+  });
+  const onReady = (): void => {
+    const agents = [...status.agents, 'any command'].join(', ');
+    const text = `The worker ${status.name} has joined the fleet at ${settings.address}. It takes ${count(status.capacity, 'run')} at once, with ${agents}.`;
+    process.stdout.write(`${json ? JSON.stringify(status) : text}\n`);
+  };
+  await withHost(env, (host) => work(host, settings, { status, observer, hurry: hurry.signal, onReady }));
+}
+
+export async function status(options: Options): Promise<void> {
+  const timers = await withTemporal(fleetSettings(process.env), listTimers);
+  const workers = await withHost(process.env, ({ store }) => store.read(liveWorkers));
+  const repositories = timers
+    .filter(({ loop }) => loop === undefined)
+    .map(({ remote }) => ({
+      remote,
+      timers: timers.flatMap((timer) => (timer.remote === remote && timer.loop) || []),
+    }));
+  answer(options, { workers, repositories }, (style) => [
+    ...(workers.length === 0
+      ? [`No worker is running. To start one: ${style.cyan('pawl worker')}`]
+      : table([
+          ['WORKER', 'RUNS', 'AGENTS', 'SANDBOX', ''].map(style.dim),
+          ...workers.map(({ name, runs, capacity, agents, sandbox, draining }) =>
+            plainAll([
+              name,
+              `${runs.length} of ${capacity}`,
+              agents.join(', ') || '-',
+              sandbox ? 'yes' : 'no',
+              draining ? 'draining' : runs.join(' '),
+            ]),
+          ),
+        ])),
+    '',
+    ...(repositories.length === 0
+      ? [`It keeps no repository’s loops going. To add this one: ${style.cyan('pawl fleet add')}`]
+      : table([
+          ['REPOSITORY', 'TIMERS'].map(style.dim),
+          ...repositories.map(({ remote, timers }) => [oneLine(remote, 100), oneLine(timers.join(', '), 200)]),
+        ])),
+  ]);
+}
+
+export async function register(add: boolean, options: Options): Promise<void> {
+  const settings = fleetSettings(process.env);
+  const remote = requireRemote(await findCheckout(process.cwd(), process.env));
+  await withTemporal(settings, (client) =>
+    add ? addRepository(client, settings, remote) : removeRepository(client, remote),
+  );
+  answer(options, { [add ? 'added' : 'removed']: remote }, () => [
+    add
+      ? `The fleet keeps the loops of ${oneLine(remote, 200)} going. It reads them from the default branch there, so push what you change.`
+      : `The fleet no longer fires the loops of ${oneLine(remote, 200)}. Runs that have begun go on.`,
+  ]);
+}

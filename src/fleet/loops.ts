@@ -1,0 +1,50 @@
+// The activities that keep a repository's loops going. Their files are those of origin's default branch.
+import { errorMessage } from '../core/errors.ts';
+import { isSlot } from '../core/loops/schedule.ts';
+import { fire } from '../loops/fire.ts';
+import { type Project, withProject } from '../loops/project.ts';
+import { slotCame } from '../loops/schedule.ts';
+import { lookAround, readyLoops } from '../loops/tick.ts';
+import type { FireInput, LoopActivities } from '../temporal/contract.ts';
+import { syncTimers } from '../temporal/schedules.ts';
+import { openMirror } from '../workspace/mirror.ts';
+import { beating } from './heartbeat.ts';
+import type { Post } from './post.ts';
+
+export function loopActivities({ host, observer, client }: Post): LoopActivities {
+  const inMirror = <T>({ remote, loop = 'pawl' }: FireInput, work: (project: Project) => Promise<T>): Promise<T> =>
+    beating(async () => {
+      try {
+        const { checkout } = await openMirror(host.store.home, remote, host.env, true);
+        // Each run tells of itself on the worker that has it.
+        const quiet = { signal: observer.signal, onNote: observer.onNote };
+        return await withProject(checkout, host.env, quiet, (project) => work({ ...project, worker: host.worker }));
+      } catch (error) {
+        observer.onNote?.(loop, { kind: 'failed', text: errorMessage(error) });
+        throw new Error('It failed. The worker’s log says why.');
+      }
+    });
+  return {
+    fire: (input: FireInput, slot: number): Promise<void> =>
+      inMirror(input, async (project) => {
+        const definition = project.catalog.find(input.loop ?? '')?.definition;
+        const schedule = definition?.loop.on.schedule;
+        if (!definition) return;
+        if (slot > 0 && schedule && isSlot(schedule, slot, 'UTC'))
+          await slotCame(project, definition.loop, schedule, slot);
+        await fire(project, definition);
+      }),
+    tend: (input: FireInput): Promise<string[]> =>
+      inMirror(input, async (project) => {
+        const { catalog } = project;
+        for (const { name, fault } of catalog.all) if (fault) observer.onNote?.(name, { kind: 'failed', text: fault });
+        await syncTimers(
+          client,
+          input,
+          catalog.definitions.map(({ loop }) => loop),
+        );
+        await lookAround(project);
+        return (await readyLoops(project, true)).map(({ loop }) => loop.name);
+      }),
+  };
+}

@@ -1,0 +1,21 @@
+import type { Client } from '@temporalio/client';
+import type { FleetSettings } from '../core/fleet.ts';
+import type { Observer } from '../loops/project.ts';
+import type { Host } from '../runs/host.ts';
+import type { WorkerStatus } from '../store/workers.ts';
+import type { Vigil } from './vigil.ts';
+
+/** What the activities of one worker share. */
+export interface Post {
+  host: Host;
+  settings: FleetSettings;
+  client: Client;
+  vigil: Vigil;
+  status: Omit<WorkerStatus, 'runs' | 'draining'>;
+  /** Its own task queue. */
+  queue: string;
+  /** Its signal says that the worker is draining. */
+  observer: Observer & { signal: AbortSignal };
+  /** Fires when the steps in hand may no longer finish. */
+  hurry: AbortSignal;
+}

@@ -1,0 +1,61 @@
+// Finding a run's repository on this machine. A run of the fleet began in a checkout that may be on another.
+import fs from 'node:fs';
+import { commitsOf, keptAfter } from '../../core/fleet.ts';
+import { projectOf } from '../../core/project.ts';
+import type { RunState } from '../../core/state.ts';
+import type { Env } from '../../process/which.ts';
+import { findCheckout, type Place } from '../../workspace/checkout.ts';
+import { dropRefs, openMirror, receiveCommits, sharedRefs } from '../../workspace/mirror.ts';
+import { checkpointRef } from '../../workspace/refs.ts';
+import { openRepository, type Repository } from '../../workspace/repository.ts';
+import type { Host } from '../host.ts';
+
+/** A checkout of the run's repository that is the user's: the one that pawl was started in, or the one that the run was. */
+export async function usersCheckout({ env, store }: Host, { origin }: RunState): Promise<Place | undefined> {
+  for (const folder of [process.cwd(), origin.checkout].filter((each) => fs.existsSync(each))) {
+    const place = await findCheckout(folder, env).catch(() => undefined);
+    const mirror = place && /\/mirrors\/[\da-f]{10}\/[^/]+$/.test(place.checkout);
+    if (place && !mirror && store.shared && projectOf(place) === projectOf(origin)) return place;
+  }
+  return undefined;
+}
+
+/** It has `commits` by the time that it is returned. A worker always uses its mirror. */
+export async function repositoryOf(
+  host: Host,
+  state: RunState,
+  commits: readonly string[],
+  env: Env = host.env,
+): Promise<Repository> {
+  const { id, origin, fleet, parent, children, order } = state;
+  if (!fleet || !origin.remote) return openRepository(origin, env);
+  const own = host.worker ? undefined : await usersCheckout(host, state);
+  const place = own ?? (await openMirror(host.store.home, origin.remote, host.env, order?.loop !== undefined));
+  const repository = await openRepository(place, env);
+  await receiveCommits(
+    repository,
+    [id, ...(parent ? [parent.run] : []), ...children.map((child) => child.id)],
+    commits,
+  );
+  return repository;
+}
+
+/** With all that the run needs to go on. */
+export function repositoryToDrive(host: Host, state: RunState, env: Env): Promise<Repository> {
+  return repositoryOf(host, state, commitsOf(state), env);
+}
+
+async function familyOf(host: Host, id: string): Promise<string[]> {
+  const children = await host.store.list({ parent: id });
+  return [id, ...(await Promise.all(children.map(({ result }) => familyOf(host, result.id)))).flat()];
+}
+
+/** For a run that can go no further. */
+export async function clearOrigin(host: Host, repository: Repository, state: RunState): Promise<void> {
+  const kept = keptAfter(state).map((commit) => checkpointRef(state.id, commit));
+  const refs = await sharedRefs(repository, state.children.length > 0 ? await familyOf(host, state.id) : [state.id]);
+  await dropRefs(
+    repository,
+    refs.map(({ ref }) => ref).filter((ref) => !kept.includes(ref)),
+  );
+}

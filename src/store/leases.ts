@@ -1,0 +1,50 @@
+// Who drives a run. On one machine the system says whether that process lives. In a shared store it holds a lease.
+import { type AliasedRawBuilder, sql } from 'kysely';
+import { OutsideError } from '../core/errors.ts';
+import type { Owner } from '../process/owner.ts';
+import { isShared, NOW } from './postgres.ts';
+import type { Db } from './schema.ts';
+
+/** After a restart of the server, every owner gets this long to renew. */
+const GRACE = sql`pg_postmaster_start_time() > clock_timestamp() - interval '5 seconds'`;
+
+/** The process that drives a run, and the mark on everything that it starts. */
+export interface Driver extends Owner {
+  mark: string;
+  /** In a shared store: its machine and its PAWL_HOME. */
+  home?: string;
+}
+
+/** Thrown at a process that writes to a run which has gone to another. */
+export class Fenced extends OutsideError {
+  constructor(run: string) {
+    super(`Run ${run} has gone to another process, so this one does nothing more.`);
+  }
+}
+
+export function ownerText({ held: _, ...driver }: Driver): string {
+  return JSON.stringify(driver);
+}
+
+/** A column for `driverIn`. */
+export function heldColumn(db: Db): AliasedRawBuilder<boolean | null, 'held'> {
+  return (isShared(db) ? sql<boolean>`(lease_until > ${NOW} or ${GRACE})` : sql<null>`null`).as('held');
+}
+
+export function driverIn({ owner, held }: { owner: string | null; held: boolean | null }): Driver | undefined {
+  return owner ? { ...JSON.parse(owner), ...(held !== null && { held }) } : undefined;
+}
+
+export function leaseFor(db: Db, ms: number): { lease_until: number | ReturnType<typeof sql<number>> } {
+  return { lease_until: isShared(db) ? sql<number>`${NOW} + ${ms}` : 0 };
+}
+
+/** `owned` has the owner's text by run. */
+export async function renewLeases(db: Db, owned: ReadonlyMap<string, string>, ms: number): Promise<void> {
+  if (owned.size === 0) return;
+  const update = db.updateTable('runs').set(leaseFor(db, ms));
+  await update
+    .where('id', 'in', [...owned.keys()])
+    .where('owner', 'in', [...owned.values()])
+    .execute();
+}

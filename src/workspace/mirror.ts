@@ -1,0 +1,109 @@
+// A machine's own clone of `origin`, and the refs by which commits travel through that.
+import { createHash, randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { OutsideError } from '../core/errors.ts';
+import { SHARED_REFS } from '../core/fleet.ts';
+import { addressKey } from '../core/project.ts';
+import type { Env } from '../process/which.ts';
+import type { Place } from './checkout.ts';
+import { removeTree } from './files.ts';
+import { gitIn } from './git.ts';
+import { checkpointRef } from './refs.ts';
+import type { Repository } from './repository.ts';
+
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed', 'origin'];
+
+/** By folder. Two fetches into one repository trip over each other's locks. */
+const TURNS = new Map<string, LimitFunction>();
+
+function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const limit = TURNS.get(folder) ?? pLimit(1);
+  TURNS.set(folder, limit);
+  return limit(work);
+}
+
+/** It has origin's default branch checked out, for loop files and the scripts that they name. `fresh` brings that up to date. */
+export async function openMirror(home: string, remote: string, env: Env, fresh: boolean): Promise<Place> {
+  const key = addressKey(remote);
+  const checkout = path.join(
+    home,
+    'mirrors',
+    createHash('sha256').update(key).digest('hex').slice(0, 10),
+    path.basename(key),
+  );
+  await inTurn(checkout, async () => {
+    if (!fs.existsSync(checkout)) {
+      const draft = `${checkout}.${randomUUID()}`;
+      fs.mkdirSync(path.dirname(checkout), { recursive: true });
+      await gitIn(home, env).run(['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
+      await fs.promises.rename(draft, checkout).catch(() => removeTree(draft));
+    } else if (fresh) {
+      const git = gitIn(checkout, env);
+      await git.run([...FETCH, '--refmap=', 'origin', '+HEAD:refs/mirror/head']);
+      await git.run(['reset', '--quiet', '--hard', 'refs/mirror/head']);
+    }
+  });
+  return { checkout, gitDir: path.join(checkout, '.git'), folder: '', remote };
+}
+
+export async function sendCommits(
+  { checkout, env }: Repository,
+  run: string,
+  commits: readonly string[],
+): Promise<void> {
+  if (commits.length === 0) return;
+  await gitIn(checkout, env).run([...PUSH, ...commits.map((commit) => `+${commit}:${checkpointRef(run, commit)}`)]);
+}
+
+async function lacking({ git }: Repository, commits: readonly string[]): Promise<string[]> {
+  const lines = await git.text(['cat-file', '--batch-check'], {
+    input: commits.map((commit) => `${commit}\n`).join(''),
+  });
+  return commits.filter((commit) => lines.includes(`${commit} missing`));
+}
+
+/** Fetches the refs of `runs` if any of `commits` is not here, and then the branches if one still is not. */
+export function receiveCommits(
+  repository: Repository,
+  runs: readonly string[],
+  commits: readonly string[],
+): Promise<void> {
+  const git = gitIn(repository.checkout, repository.env);
+  const sources = [
+    runs.map((run) => `+${SHARED_REFS}${run}/*:${SHARED_REFS}${run}/*`),
+    ['+refs/heads/*:refs/remotes/origin/*'],
+  ];
+  return inTurn(repository.checkout, async () => {
+    let missing = await lacking(repository, commits);
+    for (const refs of sources) {
+      if (missing.length === 0) return;
+      await git.run([...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);
+      missing = await lacking(repository, missing);
+    }
+    if (missing[0])
+      throw new OutsideError(
+        `The commit ${missing[0].slice(0, 12)} of run ${runs[0]} is no longer on origin. A run that is finished keeps only its result there, and pawl gc removes the rest.`,
+      );
+  });
+}
+
+/** The refs that runs have on `origin`: those of `runs`, or all. */
+export async function sharedRefs(
+  { checkout, env }: Repository,
+  runs: readonly string[] = ['*'],
+): Promise<{ run: string; ref: string }[]> {
+  const lines = await gitIn(checkout, env).text([
+    'ls-remote',
+    'origin',
+    ...runs.map((run) => `${SHARED_REFS}${run}/*`),
+  ]);
+  return [...lines.matchAll(/\t(refs\/pawl\/(\w+)\/[\da-f]{12})$/gm)].map(([, ref = '', run = '']) => ({ run, ref }));
+}
+
+export async function dropRefs({ checkout, env }: Repository, refs: readonly string[]): Promise<void> {
+  for (let from = 0; from < refs.length; from += 500)
+    await gitIn(checkout, env).run([...PUSH, ...refs.slice(from, from + 500).map((ref) => `:${ref}`)]);
+}
