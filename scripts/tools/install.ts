@@ -4,19 +4,28 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { which } from '../../src/process/which.ts';
 import { loopbackOnly } from './offline.ts';
-import { CONDA_TOOLS, type CondaTool, NPM_TOOLS, SMOKE_NPM_TOOLS } from './table.ts';
+import { CONDA_TOOLS, type CondaTool, NPM_TOOLS, SERVERS, SMOKE_NPM_TOOLS } from './table.ts';
 
 const TOOLS = fileURLToPath(new URL('../../.tools', import.meta.url));
 const CONDA = path.join(TOOLS, 'conda');
 
 /** Installs what is missing, for all tests or for those tagged `smoke`, and returns a PATH with the tools first. */
 export function installTools(smokeOnly = false): string {
-  const bins = [path.join(TOOLS, 'node_modules', '.bin'), path.join(CONDA, 'bin')];
-  const searchPath = [...bins, process.env.PATH].join(path.delimiter);
   fs.mkdirSync(TOOLS, { recursive: true });
   installFromNpm(smokeOnly);
-  installFromConda(searchPath, smokeOnly);
-  return searchPath;
+  const wanted = CONDA_TOOLS.filter(({ only, smoke }) => (!only || only === process.platform) && (smoke || !smokeOnly));
+  return [path.join(TOOLS, 'node_modules', '.bin'), installFromConda(wanted)].join(path.delimiter);
+}
+
+/** The same for Temporal and PostgreSQL alone. */
+export function installServers(): string {
+  return installFromConda(SERVERS);
+}
+
+/** Debian keeps the server's programs off PATH. */
+function debiansPostgres(): string[] {
+  const root = '/usr/lib/postgresql';
+  return fs.existsSync(root) ? fs.readdirSync(root).map((version) => path.join(root, version, 'bin')) : [];
 }
 
 function installFromNpm(smokeOnly: boolean): void {
@@ -38,18 +47,19 @@ function installFromNpm(smokeOnly: boolean): void {
   fs.writeFileSync(receipt, manifest);
 }
 
-function installFromConda(searchPath: string, smokeOnly: boolean): void {
-  const wanted = CONDA_TOOLS.filter(({ only, smoke }) => (!only || only === process.platform) && (smoke || !smokeOnly));
+function installFromConda(wanted: readonly CondaTool[]): string {
+  const searchPath = [path.join(CONDA, 'bin'), process.env.PATH, ...debiansPostgres()].join(path.delimiter);
   const specs = wanted.filter((tool) => !works(tool, searchPath)).map(({ spec }) => spec);
-  if (specs.length === 0) return;
+  if (specs.length === 0) return searchPath;
   if (!which('micromamba', process.env)) {
     throw new Error(
-      `The real tests need ${specs.join(', ')}. Put those on PATH, or install micromamba so that they can be ` +
+      `This needs ${specs.join(', ')}. Put those on PATH, or install micromamba so that they can be ` +
         'fetched: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html',
     );
   }
   const verb = fs.existsSync(path.join(CONDA, 'conda-meta')) ? 'install' : 'create';
   run('micromamba', [verb, '--yes', '--quiet', '--prefix', CONDA, '--channel', 'conda-forge', ...specs]);
+  return searchPath;
 }
 
 /** Tests have an empty home, where a version manager's shim finds no toolchain. So has the probe. */

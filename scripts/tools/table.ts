@@ -27,8 +27,14 @@ export interface CondaTool {
   smoke?: boolean;
 }
 
+export const SERVERS: CondaTool[] = [
+  { spec: 'temporalio-cli=1.7.0', probe: ['temporal', '--version'], smoke: true },
+  { spec: 'postgresql', probe: ['initdb', '--version'], smoke: true },
+];
+
 /** Installed into `.tools/conda`, unless a working copy is on PATH. */
 export const CONDA_TOOLS: CondaTool[] = [
+  ...SERVERS,
   { spec: 'uv=0.12.21', probe: ['uv', '--version'] },
   { spec: 'go-nocgo=1.26.3', probe: ['go', 'version'] },
   { spec: 'pytest=9.1.1', probe: ['pytest', '--version'] },

@@ -91,6 +91,10 @@ export const EXIT_CODES: Record<Outcome, number> = {
 };
 
 /** Whether the run's process is alive is not in the journal, so this never says `interrupted`. */
+function fateOfPull({ order, pull, ci }: RunState): Omit<NonNullable<RunResult['pullRequest']>, 'number'> {
+  return order?.loop && pull !== 'forgotten' ? { state: pull ?? 'open', ci: ci ?? 'pending' } : {};
+}
+
 export function resultOf(state: RunState): RunResult {
   const { ending, goal, origin, order } = state;
   const best = bestOf(state);
@@ -120,15 +124,12 @@ export function resultOf(state: RunState): RunResult {
     flaky: state.flaky,
     warnings: state.warnings,
     ...(ending?.approval && { approval: ending.approval }),
-    ...(order && { loop: order.loop?.name, level: order.level, items: order.items }),
-    ...(order && { report: state.report?.text, actions: state.agenda?.actions ?? [] }),
-    ...(state.opinion && { opinion: state.opinion }),
-    ...(pull && {
-      pullRequest: {
-        number: pull.number,
-        ...(order?.loop && state.pull !== 'forgotten' && { state: state.pull ?? 'open', ci: state.ci ?? 'pending' }),
-      },
+    ...(order && {
+      ...{ loop: order.loop?.name, level: order.level, items: order.items },
+      ...{ report: state.report?.text, actions: state.agenda?.actions ?? [] },
     }),
+    ...(state.opinion && { opinion: state.opinion }),
+    ...(pull && { pullRequest: { number: pull.number, ...fateOfPull(state) } }),
     ...teamOf(state),
     ...(state.fleet && { fleet: { worker: state.worker ?? null } }),
     ...(order?.experiment && { experiment: experimentOf(state, order.experiment) }),

@@ -130,13 +130,13 @@ export class Session {
     const { order, origin } = journal.state;
     const name = order?.loop?.name ?? 'goal';
     return {
-      onStart: (state) => observer.onRun?.(name, state),
-      onEvent: (entry, state) => {
+      onStart: (state): void => observer.onRun?.(name, state),
+      onEvent: (entry, state): void => {
         // After a freeze, what the agent printed meanwhile may be read before the timer has its turn.
         if (entry.type === 'spent' || entry.type === 'call-ended') queueMicrotask(() => this.#haltIfNeeded(journal));
         observer.onEvent?.(name, entry, state);
       },
-      beforeStep: (step) => this.#gate(journal, step),
+      beforeStep: (step): Promise<void> => this.#gate(journal, step),
       objectsTo:
         order?.loop &&
         (async (action): Promise<string | undefined> => {

@@ -7,7 +7,6 @@ import {
   continueAsNew,
   defineSignal,
   getExternalWorkflowHandle,
-  isCancellation,
   proxyActivities,
   setHandler,
   sleep,
@@ -29,6 +28,8 @@ import {
 const FOREVER = '3650 days';
 const STEPS_A_HISTORY = 100;
 
+function ignore(): undefined {}
+
 /** False if there is one with this id already. */
 async function launch(type: string, workflowId: string, input: unknown): Promise<boolean> {
   try {
@@ -49,58 +50,60 @@ function onWorker({ queue, step }: Seat, failoverMs: number): StepActivities {
   });
 }
 
+/** What a run's workflow has been told. */
+interface Heard {
+  seat?: Seat;
+  /** The seat's workflow has ended. */
+  over: boolean;
+  /** A person has sent the run on. */
+  again: boolean;
+}
+
+function listen({ run: id, failoverMs, carried }: RunInput): Heard {
+  const heard: Heard = { over: false, again: false, ...carried };
+  const passOn = (): void => {
+    if (heard.seat) onWorker(heard.seat, failoverMs).hear(id).catch(ignore);
+  };
+  const note = (news: Partial<Heard>): void => void Object.assign(heard, news);
+  for (const word of ['stop', 'note']) setHandler(defineSignal(word), passOn);
+  for (const word of ['approve', 'resume']) setHandler(defineSignal(word), () => note({ again: true }));
+  setHandler(defineSignal<[Seat]>('seated'), (seat) => note({ seat }));
+  setHandler(defineSignal('over'), () => note({ over: true, seat: undefined }));
+  return heard;
+}
+
+/** Returns when the step has ended, or failed, or the run has turned up on another worker. */
+async function takeStep({ run: id, failoverMs }: RunInput, heard: Heard, mine: Seat): Promise<void> {
+  const scope = new CancellationScope();
+  const answer: { given: boolean; next?: Seat } = { given: false };
+  void scope
+    .run(() => onWorker(mine, failoverMs).step(id))
+    .catch(ignore)
+    .then((next) => Object.assign(answer, { given: true, next: next ?? undefined }));
+  await condition(() => answer.given || heard.seat?.queue !== mine.queue);
+  if (heard.seat?.queue === mine.queue) heard.seat = answer.next;
+  else if (!answer.given) scope.cancel();
+}
+
+async function askForSeat({ run: id, failoverMs }: RunInput, heard: Heard): Promise<void> {
+  // A seat that has said that it is over may take a moment to close.
+  const follows = heard.over;
+  Object.assign(heard, { over: false, again: false });
+  while (!(await launch('seat', `pawl-seat-${id}`, { run: id, failoverMs })) && follows) await sleep(200);
+}
+
 /** From being queued to an ending. A run that waits for a person has no workflow, and their answer starts another. */
 export async function run(input: RunInput): Promise<void> {
-  const { run: id, failoverMs, carried, stepsAHistory = STEPS_A_HISTORY } = input;
-  let { seat, again = false } = carried ?? {};
-  let [over, seeking] = [false, carried !== undefined];
-  const hear = (): void =>
-    void (
-      seat &&
-      onWorker(seat, failoverMs)
-        .hear(id)
-        .catch(() => {})
-    );
-  for (const word of ['stop', 'note']) setHandler(defineSignal(word), hear);
-  for (const word of ['approve', 'resume'])
-    setHandler(defineSignal(word), () => {
-      again = true;
-    });
-  setHandler(defineSignal<[Seat]>('seated'), (given) => {
-    seat = given;
-  });
-  setHandler(defineSignal('over'), () => {
-    [over, seat] = [true, undefined];
-  });
-
-  for (let steps = 0; ; steps++) {
-    // An answer that came while the run was ending needs a seat of its own.
-    if (over && !again) return;
-    if (over || !seeking) {
-      const follows = over;
-      [over, again, seeking] = [false, false, true];
-      while (!(await launch('seat', `pawl-seat-${id}`, { run: id, failoverMs })) && follows) await sleep(200);
-    }
-    if (!over && (steps >= stepsAHistory || workflowInfo().continueAsNewSuggested))
-      await continueAsNew<typeof run>({ ...input, carried: { seat, again } });
-    if (!seat && !over) seeking = await condition(() => seat !== undefined || over, '5 minutes');
-    const mine = seat;
-    if (!mine) continue;
-    const scope = new CancellationScope();
-    let next: { seat?: Seat } | undefined;
-    scope
-      .run(() => onWorker(mine, failoverMs).step(id))
-      .then(
-        (given) => {
-          next = { seat: given ?? undefined };
-        },
-        (error) => {
-          if (!isCancellation(error)) next = {};
-        },
-      );
-    await condition(() => next !== undefined || seat?.queue !== mine.queue);
-    if (seat?.queue === mine.queue) seat = next?.seat;
-    else if (!next) scope.cancel();
+  const heard = listen(input);
+  let asked = input.carried !== undefined;
+  // An answer that came while the run was ending needs a seat of its own.
+  for (let steps = 0; !heard.over || heard.again; steps++) {
+    if (heard.over || !asked) await askForSeat(input, heard);
+    const long = steps >= (input.stepsAHistory ?? STEPS_A_HISTORY) || workflowInfo().continueAsNewSuggested;
+    if (long && !heard.over)
+      await continueAsNew<typeof run>({ ...input, carried: { seat: heard.seat, again: heard.again } });
+    asked = heard.seat !== undefined || (await condition(() => heard.seat !== undefined || heard.over, '5 minutes'));
+    if (heard.seat) await takeStep(input, heard, heard.seat);
   }
 }
 
@@ -111,9 +114,7 @@ export async function seat({ run: id, failoverMs }: RunInput): Promise<void> {
     retry: { initialInterval: 200, maximumInterval: 2000 },
   });
   await hold(id);
-  await getExternalWorkflowHandle(workflowIdOf(id))
-    .signal('over')
-    .catch(() => {});
+  await getExternalWorkflowHandle(workflowIdOf(id)).signal('over').catch(ignore);
 }
 
 function loopActivities({ failoverMs }: FireInput): LoopActivities {

@@ -48,6 +48,7 @@ export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): 
   const draft = await draftRun(project.place, project.env, contractOf(definition, order, start), {
     base: start.base,
     loop: loop.name,
+    fleet: onFleet(project) ? 'commits' : undefined,
   });
   return { ...draft, goal: { ...draft.goal, text: rendered.text }, order };
 }
@@ -81,7 +82,7 @@ async function obstacleTo(
     project,
     definition: { loop, keys },
   } = firing;
-  if (subject?.fork) {
+  if (subject?.fork && !onFleet(project)) {
     const fault = await requireSandbox(project.env).then(
       () => undefined,
       (error: InputError) => error.message,

@@ -6,13 +6,10 @@ import path from 'node:path';
 import { isAlive, type Owner, thisProcess } from '../process/owner.ts';
 import { runFolder } from '../store/home.ts';
 import { forgetMemos } from '../store/memos.ts';
-import { forgetPieces } from '../store/pieces.ts';
 import { forgetHandled } from '../store/triggers.ts';
-import { findCheckout } from '../workspace/checkout.ts';
 import { removeTree, sizeOf } from '../workspace/files.ts';
-import { dropRefs, sharedRefs } from '../workspace/mirror.ts';
 import { allSlots, holderOf, removeSlot, tryLease } from '../workspace/pool.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { clearShared } from './fleet/gc.ts';
 import type { Host } from './host.ts';
 
 export interface Collection {
@@ -60,27 +57,14 @@ export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collec
     await remove(folder, removeTree);
     collected.logs++;
   }
-  if (!dryRun) await host.store.write((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
-  if (!dryRun) await host.store.write((db) => forgetMemos(db, Date.now() - MEMOS_KEPT_MS));
-  if (!dryRun && host.store.shared) await clearShared(host, Date.now() - olderThanMs);
+  if (!dryRun) await clearStore(host, olderThanMs);
   return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
 }
 
-/** The logs in the store of runs that ended before then, and their refs on the origin of this checkout. */
-async function clearShared({ store, env }: Host, before: number): Promise<void> {
-  await store.alone((db) => forgetPieces(db, before));
-  const place = await findCheckout(process.cwd(), env).catch(() => undefined);
-  if (!place?.remote) return;
-  const [repository, old]: [Awaited<ReturnType<typeof openRepository>>, string[]] = [
-    await openRepository(place, env),
-    [],
-  ];
-  for (const { run, ref } of await sharedRefs(repository)) {
-    let result = (await store.find(run))?.result;
-    while (result?.parent) result = (await store.find(result.parent))?.result;
-    if (result?.outcome && result.outcome !== 'needs-human' && Date.parse(result.updatedAt) <= before) old.push(ref);
-  }
-  await dropRefs(repository, old);
+async function clearStore(host: Host, olderThanMs: number): Promise<void> {
+  await host.store.write((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
+  await host.store.write((db) => forgetMemos(db, Date.now() - MEMOS_KEPT_MS));
+  if (host.store.shared) await clearShared(host, Date.now() - olderThanMs);
 }
 
 /** The process behind a lease that is no run's. Such a slot holds no work. */

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunResult } from '../core/result.ts';
 import { plain } from '../core/text.ts';
 import { runFolder } from '../store/home.ts';
 import { filesOf } from './files.ts';
@@ -38,9 +39,9 @@ export async function* readLogs(
   const read = new Map<string, { bytes: number; decoder: StringDecoder }>();
   const finished = new Set<string>();
   for (;;) {
-    const { state, fleet } = await findRun(host, id);
+    const result = await findRun(host, id);
     const children = choice.turn === undefined ? await runsBelow(host, id, finished) : [];
-    for (const run of [id, ...children]) await pullFiles(host.store, run);
+    await Promise.all([id, ...children].map((run) => pullFiles(host.store, run)));
     const logs = [id, ...children].flatMap((run) => logsOf(host, run, run === id ? '' : `run ${run}: `, choice));
     if (children.length > 0) logs.sort((a, b) => a.writtenAt - b.writtenAt);
     for (const { file, name, bytes } of logs) {
@@ -52,9 +53,13 @@ export async function* readLogs(
         yield { name, text: seen.decoder.write(chunk) };
       }
     }
-    if (!choice.follow || (fleet ? state === undefined : state !== 'running' && state !== 'waiting')) return;
+    if (!choice.follow || !goesOnByItself(result)) return;
     await sleep(FOLLOW_MS);
   }
+}
+
+function goesOnByItself({ state, fleet }: RunResult): boolean {
+  return fleet ? state !== undefined : state === 'running' || state === 'waiting';
 }
 
 /** Children and their children. One that has ended is given once more and then skipped, as a long plan has hundreds. */

@@ -28,7 +28,7 @@ export function ownerText({ held: _, ...driver }: Driver): string {
 
 /** A column for `driverIn`. */
 export function heldColumn(db: Db): AliasedRawBuilder<boolean | null, 'held'> {
-  return (isShared(db) ? sql<boolean>`(lease_until > ${NOW} or ${GRACE})` : sql<null>`null`).as('held');
+  return sql<boolean | null>`${isShared(db) ? sql`(lease_until > ${NOW} or ${GRACE})` : sql`null`}`.as('held');
 }
 
 export function driverIn({ owner, held }: { owner: string | null; held: boolean | null }): Driver | undefined {

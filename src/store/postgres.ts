@@ -47,7 +47,7 @@ export function openPostgres(url: string): Dialect {
     ...{ connectionString: url, max: CONNECTIONS, application_name: 'pawl', keepAlive: true, allowExitOnIdle: true },
     ...{ connectionTimeoutMillis: 10_000, query_timeout: ANSWER_MS },
     idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
-    types: { getTypeParser: (id: number) => (NUMBERS.includes(id) ? Number : types.getTypeParser(id)) },
+    types: { getTypeParser: (id: number): unknown => (NUMBERS.includes(id) ? Number : types.getTypeParser(id)) },
   });
   // The next query on a connection that has died says so.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));

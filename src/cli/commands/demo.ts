@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../../core/errors.ts';
+import { withoutFleet } from '../../core/loops/variables.ts';
 import { shellQuote } from '../../core/text.ts';
 import { startRun } from '../../runs/start.ts';
 import { prepended } from '../../workspace/environment.ts';
@@ -28,7 +29,7 @@ export async function demo(options: Options): Promise<void> {
   // The bundle puts the scripted agent beside this code.
   const script = fileURLToPath(new URL('./scripted-agent.js', import.meta.url));
   const env = {
-    ...process.env,
+    ...withoutFleet(process.env),
     PATH: prepended([process.env.PATH ?? '', path.dirname(process.execPath)], undefined),
     SCRIPTED_AGENT: script,
   };
