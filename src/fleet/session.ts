@@ -18,7 +18,7 @@ import { driveToEnd } from '../runs/own.ts';
 import { takeOver } from '../runs/ownership.ts';
 import { type Driver, Fenced } from '../store/leases.ts';
 import { type Seat, workflowIdOf } from '../temporal/contract.ts';
-import { openMirror } from '../workspace/mirror.ts';
+import { isMirror, openMirror } from '../workspace/mirror.ts';
 import { allSlots, holderOf, removeSlot } from '../workspace/pool.ts';
 import type { Post } from './post.ts';
 
@@ -64,7 +64,9 @@ export class Session {
     const { host, status, settings, observer } = this.#post;
     if (journal.state.ending) return;
     this.#journal = journal;
-    journal.emit({ type: 'seated', worker: status.name, accounts: await accountsOf(journal.state.goal, host.env) });
+    // If an agent cannot be used here, its first call says why.
+    const accounts = await accountsOf(journal.state.goal, host.env).catch(() => journal.state.accounts);
+    journal.emit({ type: 'seated', worker: status.name, accounts });
     const deadman = startDeadman(
       driver.mark,
       path.join(host.store.home, `alive-${driver.mark}`),
@@ -141,7 +143,10 @@ export class Session {
         order?.loop &&
         (async (action): Promise<string | undefined> => {
           const { checkout } = await openMirror(host.store.home, origin.remote ?? '', host.env, true);
-          return withProject(checkout, host.env, {}, (project) => objectsTo(project, name, action));
+          // A person may fire a loop whose file they have not pushed.
+          return withProject(checkout, host.env, {}, async (project) =>
+            project.catalog.find(name) || isMirror(origin) ? objectsTo(project, name, action) : undefined,
+          );
         }),
     };
   }

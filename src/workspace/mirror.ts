@@ -25,6 +25,10 @@ function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
   return limit(work);
 }
 
+export function isMirror({ checkout }: Pick<Place, 'checkout'>): boolean {
+  return /\/mirrors\/[\da-f]{10}\/[^/]+$/.test(checkout);
+}
+
 /** It has origin's default branch checked out, for loop files and the scripts that they name. `fresh` brings that up to date. */
 export async function openMirror(home: string, remote: string, env: Env, fresh: boolean): Promise<Place> {
   const key = addressKey(remote);

@@ -5,7 +5,7 @@ import { projectOf } from '../../core/project.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Env } from '../../process/which.ts';
 import { findCheckout, type Place } from '../../workspace/checkout.ts';
-import { dropRefs, openMirror, receiveCommits, sharedRefs } from '../../workspace/mirror.ts';
+import { dropRefs, isMirror, openMirror, receiveCommits, sharedRefs } from '../../workspace/mirror.ts';
 import { checkpointRef } from '../../workspace/refs.ts';
 import { openRepository, type Repository } from '../../workspace/repository.ts';
 import type { Host } from '../host.ts';
@@ -14,8 +14,7 @@ import type { Host } from '../host.ts';
 export async function usersCheckout({ env, store }: Host, { origin }: RunState): Promise<Place | undefined> {
   for (const folder of [process.cwd(), origin.checkout].filter((each) => fs.existsSync(each))) {
     const place = await findCheckout(folder, env).catch(() => undefined);
-    const mirror = place && /\/mirrors\/[\da-f]{10}\/[^/]+$/.test(place.checkout);
-    if (place && !mirror && store.shared && projectOf(place) === projectOf(origin)) return place;
+    if (place && !isMirror(place) && store.shared && projectOf(place) === projectOf(origin)) return place;
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 // A project on a fleet of its own: real servers, and workers that each have their own home.
 import fs from 'node:fs';
 import path from 'node:path';
+import { historyToJSON } from '@temporalio/common/proto-utils';
 import { expect, onTestFailed, onTestFinished } from 'vitest';
 import { startServers } from '../../../scripts/fleet/servers.ts';
 import { fleetSettings } from '../../../src/config/fleet.ts';
@@ -26,7 +27,8 @@ export async function fleetProject({ env = {}, temporal = [], files = {} } = {})
     /** How often a branch of origin has been pushed to. */
     pushes: (branch) => p.lines('pushes').filter((ref) => ref === `refs/heads/${branch}`).length,
     lines: (name) => p.note(name).split('\n').filter(Boolean),
-    refs: () => p.git('--git-dir', p.bare, 'for-each-ref', '--format=%(refname)', 'refs/pawl').split('\n').filter(Boolean),
+    refs: () =>
+      p.git('--git-dir', p.bare, 'for-each-ref', '--format=%(refname)', 'refs/pawl').split('\n').filter(Boolean),
     /** The options for a command on another machine, which has no checkout. */
     machine(name) {
       const home = path.join(p.root, name);
@@ -48,7 +50,11 @@ export async function fleetProject({ env = {}, temporal = [], files = {} } = {})
     },
     hand: (agent, ...flags) => p.json(p.goalArgs(agent, '--check', QUICK, '--fleet', '--detach', ...flags)),
     ended: (id) =>
-      until(async () => ((await p.json(['show', id])).outcome ? p.json(['show', id]) : undefined), `run ${id}`, 150_000),
+      until(
+        async () => ((await p.json(['show', id])).outcome ? p.json(['show', id]) : undefined),
+        `run ${id}`,
+        150_000,
+      ),
     /** Commits the loop files, and pushes them to where the workers read them. */
     publish() {
       p.commit();
@@ -76,6 +82,24 @@ function keepBundles(cache) {
 export async function historiesOf(client) {
   const found = [];
   for await (const { workflowId, runId, type, status } of client.workflow.list())
-    found.push({ type, status: status.name, history: await client.workflow.getHandle(workflowId, runId).fetchHistory() });
+    found.push({
+      workflowId,
+      type,
+      status: status.name,
+      history: await client.workflow.getHandle(workflowId, runId).fetchHistory(),
+    });
   return found.reverse();
+}
+
+/** With PAWL_RECORD set, keeps histories for the replay test, less what names the machine that made them. */
+export function record(name, histories) {
+  if (!process.env.PAWL_RECORD) return;
+  const scrub = (key, value) => (['identity', 'stackTrace'].includes(key) ? undefined : value);
+  const kept = histories.map(({ workflowId, history }) => ({
+    workflowId,
+    history: JSON.parse(historyToJSON(history)),
+  }));
+  const file = path.join(ROOT, 'test/fleet/fixtures', `${process.env.PAWL_RECORD}-${name}.json`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, `${JSON.stringify(kept, scrub)}\n`);
 }

@@ -1,0 +1,178 @@
+// Goals on a fleet: real Temporal, real PostgreSQL, and workers that share no folder but origin.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { served } from '../support/api.ts';
+import { GATE } from '../support/loops.ts';
+import { expectOutcome, QUICK, until } from '../support/project.ts';
+import { FEATURE, mend, planner } from '../support/team.ts';
+import { fleetProject, historiesOf, record } from './support/fleet.ts';
+import { gateway } from './support/gateway.ts';
+
+const ONE_A_TURN = 'basename $HOME >> $NOTES/workers; usage 10; fix $(grep -l 777 src/* | head -1 | cut -c5-7)';
+
+/** Every text in a history, its payloads decoded. */
+const textOf = (histories) =>
+  JSON.stringify(histories, (key, value) => (key === 'data' ? Buffer.from(value, 'base64').toString() : value));
+
+test('a goal stays on its worker, continues as new, and tells Temporal nothing but ids', {
+  tags: ['smoke'],
+}, async () => {
+  const p = await fleetProject({ env: { PAWL_HISTORY_STEPS: '4' } });
+  await Promise.all(['a', 'b'].map((name) => p.worker(name)));
+  const agent = p.agent(`echo "transcript of $CALL"; env > $NOTES/env; ${ONE_A_TURN}`);
+  p.write({ 'draft.txt': 'not committed' });
+  const run = await p.quick(agent, '--fleet');
+  expectOutcome(run, 'met');
+  expect(run).toMatchObject({ turns: 3, usage: { tokens: 30 }, fleet: { worker: p.lines('workers')[0] } });
+  expect(new Set(p.lines('workers')).size).toBe(1);
+  expect(p.note('env')).not.toMatch(/PAWL_(DATABASE|TEMPORAL)/);
+  expect(run.warnings).toEqual([expect.stringContaining('--send-uncommitted')]);
+  expect(p.git('ls-tree', '--name-only', run.branch)).not.toContain('draft.txt');
+  expect(p.git('rev-parse', run.branch)).toBe(run.commit);
+
+  const elsewhere = p.machine('elsewhere');
+  expect((await p.pawl(['logs', run.id], elsewhere)).stdout).toMatch(/transcript of 1.*transcript of 3/s);
+  await until(() => p.refs().length === 1, 'all but the result to go from origin');
+  expect((await p.pawl(['diff', run.id], elsewhere)).stdout).toContain('+module.exports = (a, b) => a * b;');
+  const clone = path.join(elsewhere.cwd, 'clone');
+  p.git('clone', '-q', p.bare, clone);
+  expect((await p.json(['apply', run.id], { ...elsewhere, cwd: clone })).files).toHaveLength(3);
+  expect(await p.json(['runs', '--here'], { ...elsewhere, cwd: clone })).toHaveLength(1);
+  expect(p.git('--git-dir', p.bare, 'branch', '--format=%(refname:short)')).toBe('main\ntopic');
+
+  const client = await p.client();
+  const histories = await until(async () => {
+    const all = await historiesOf(client);
+    return all.filter(({ status }) => status === 'COMPLETED').length === 2 && all;
+  }, 'the workflows to end');
+  expect(histories.filter(({ status }) => status === 'CONTINUED_AS_NEW').length).toBeGreaterThan(1);
+  expect(textOf(histories)).toContain(`"step\\":\\"checkpoint`);
+  expect(textOf(histories)).not.toMatch(
+    new RegExp(`transcript|Make the tests|${new URL(p.postgres.address).password}`),
+  );
+  record('goal', histories);
+
+  await p.json(['gc', '--older-than', '0s']);
+  expect(p.refs()).toEqual([]);
+});
+
+test('notes, a stop and an approval reach a run as signals, from any machine', async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const agent = p.agent('if [ $CALL = 1 ]; then fix add; heartbeat turn; else fix mul neg; echo more >> README.md; fi');
+  const { id } = await p.hand(agent, '--review', 'README.md');
+  const elsewhere = p.machine('elsewhere');
+  await until(() => p.note('turn'), 'the turn');
+  await p.json(['note', id, 'Mind the sign'], elsewhere);
+  expect(await p.json(['stop', id], elsewhere)).toMatchObject({ outcome: 'stopped' });
+  await p.expectStill('turn');
+  expectOutcome(await p.json(['resume', id], elsewhere), 'needs-human');
+  expect(agent.prompt(2)).toContain('Mind the sign');
+  await until(async () => (await p.json(['fleet'])).workers[0].runs.length === 0, 'its place to be free');
+  expectOutcome(await p.json(['approve', id], elsewhere), 'met');
+  const histories = await historiesOf(await p.client());
+  for (const word of ['note', 'stop', 'resume', 'approve'])
+    expect(textOf(histories)).toContain(`"signalName":"${word}"`);
+  record('signals', histories);
+});
+
+test('a worker that is told to end finishes its turn, and the run goes on at another', async () => {
+  const p = await fleetProject();
+  const first = await p.worker('a');
+  const { id } = await p.hand(p.agent(`${GATE}; ${ONE_A_TURN}`));
+  await until(() => p.note('in'), 'the turn');
+  await p.worker('b');
+  first.child.kill('SIGTERM');
+  await until(async () => (await p.json(['fleet'])).workers[0].draining, 'the drain');
+  p.go();
+  expect((await first.done).code).toBe(0);
+  expect(await p.ended(id)).toMatchObject({ outcome: 'met', turns: 3, usage: { tokens: 30 }, warnings: [] });
+  expect(p.lines('workers')).toEqual(['a', 'b', 'b']);
+  expect((await p.json(['fleet'])).workers).toMatchObject([{ name: 'b' }]);
+  record('drain', await historiesOf(await p.client()));
+});
+
+test('a turn that outlasts the drain is cut short, and its work is kept', async () => {
+  const p = await fleetProject();
+  const first = await p.worker('a', ['--drain', '1s']);
+  const { id } = await p.hand(p.agent('if [ $CALL = 1 ]; then fix add; heartbeat turn; else fix mul neg; fi'));
+  await until(() => p.note('turn'), 'the turn');
+  first.child.kill('SIGTERM');
+  expect((await first.done).code).toBe(0);
+  await p.expectStill('turn');
+  expect(await p.json(['show', id])).toMatchObject({ state: 'queued' });
+  await p.worker('b');
+  expect(await p.ended(id)).toMatchObject({ outcome: 'met', fleet: { worker: 'b' } });
+});
+
+test('a run waits for a worker that has room and its agent, and can be stopped meanwhile', async () => {
+  const p = await fleetProject();
+  await p.worker('a', ['--runs', '1']);
+  const unserved = await p.hand({ spec: 'claude' });
+  expect(unserved.warnings).toEqual([expect.stringContaining('No worker has claude')]);
+  const agent = p.agent(`echo + >> $NOTES/log; sleep 1; fix add mul neg; echo - >> $NOTES/log`);
+  for (const { id } of [await p.hand(agent), await p.hand(agent)]) expectOutcome(await p.ended(id), 'met');
+  expect(p.lines('log')).toEqual(['+', '-', '+', '-']);
+  expect(await p.json(['show', unserved.id])).toMatchObject({ state: 'queued', fleet: { worker: null } });
+  expect(await p.json(['stop', unserved.id])).toMatchObject({ outcome: 'stopped', turns: 0 });
+});
+
+test('uncommitted work is sent when the user says so, and a plan goes on after its worker is killed', async () => {
+  const p = await fleetProject();
+  await Promise.all(['a', 'b'].map((name) => p.worker(name)));
+  p.write({ 'draft.txt': 'not committed' });
+  const agent = p.agent(
+    `${FEATURE}; basename $HOME >> $NOTES/workers; usage 100; [ $CALL = 2 ] && heartbeat turn; test -f draft.txt && fix $wanted`,
+  );
+  const plan = planner(p, ['add', 'mul', 'neg'].map(mend));
+  const { id } = await p.hand(agent, '--send-uncommitted', '--plan', '--planner', plan.spec);
+  await until(async () => p.note('turn') && (await p.json(['show', id])).usage.tokens === 207, 'the second feature');
+  p.workers[p.lines('workers')[0]].child.kill('SIGKILL');
+  expect(await p.ended(id)).toMatchObject({ outcome: 'met', features: { passed: 3 }, usage: { tokens: 407 } });
+  await until(() => p.refs().length === 1, 'the features’ refs to go');
+  record('failover', await historiesOf(await p.client()));
+});
+
+test('the board starts a goal on the fleet, and has its diff and its logs', async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const board = await served(p);
+  const goal = { text: 'Mend it', checks: [QUICK], agent: p.agent('echo working; fix add mul neg').spec };
+  const { value } = await board.post('runs', { goal });
+  expect(await board.ended(value.id)).toMatchObject({ outcome: 'met', fleet: { worker: 'a' } });
+  expect(JSON.stringify(await board.get('board'))).toContain(value.id);
+  expect(JSON.stringify(await board.get(`runs/${value.id}/diff`))).toContain('src/mul.js');
+  expect(JSON.stringify(await board.get(`runs/${value.id}/files`))).toContain('turn-1-build');
+  expect(await p.json(['insights', '--here'])).toMatchObject({ runs: 1, met: 1 });
+});
+
+test('it works in a namespace behind TLS and an API key, and says what is wrong with any of those', async () => {
+  const p = await fleetProject({ temporal: ['--namespace', 'team'], env: { PAWL_TEMPORAL_NAMESPACE: 'team' } });
+  Object.assign(p.env, await gateway(p.notes, p.temporal.address, 'made-up'));
+  await p.worker('a');
+  expectOutcome(await p.quick(p.agent('fix add mul neg'), '--fleet'), 'met');
+  const faults = [
+    [{ PAWL_TEMPORAL_API_KEY: 'other' }, /wrong API key/],
+    [{ PAWL_TEMPORAL_NAMESPACE: 'nobody' }, /nobody.*not found/i],
+    [{ PAWL_TEMPORAL_TLS_CA: '' }, /certificate/],
+    [{ PAWL_TEMPORAL_TLS_CA: 'absent.pem' }, /absent\.pem/],
+    [{ PAWL_DATABASE_URL: p.postgres.address.replace('pawl:', 'pawl:x') }, /password authentication failed/],
+  ];
+  for (const [env, message] of faults) {
+    const { code, stderr } = await p.pawl(p.goalArgs(p.agent(''), '--fleet'), { env });
+    expect([code > 0, stderr]).toEqual([true, expect.stringMatching(message)]);
+    expect(stderr).not.toMatch(new RegExp(`\\n\\s+at |${new URL(p.postgres.address).password}`));
+  }
+  expect(await p.json(['runs'])).toHaveLength(1);
+});
+
+test('a run that no worker can fetch ends with the reason, and goes on once they can', async () => {
+  const p = await fleetProject();
+  const { id } = await p.hand(p.agent('fix add mul neg'));
+  fs.renameSync(p.bare, `${p.bare}.away`);
+  await p.worker('a');
+  expect(await p.ended(id)).toMatchObject({ outcome: 'needs-human', reason: expect.stringContaining('origin.git') });
+  fs.renameSync(`${p.bare}.away`, p.bare);
+  expectOutcome(await p.json(['resume', id]), 'met');
+});
