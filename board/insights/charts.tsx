@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import type { Group, Insights } from '../../src/core/insights/insights.ts';
+import { periodsBetween } from '../../src/core/insights/periods.ts';
 import { formatDollars } from '../../src/core/units.ts';
 import { Panel } from '../parts/panel.tsx';
 
@@ -34,8 +35,19 @@ const EACH: Series[] = [
   { label: 'Failures included', colour: 'var(--busy)', of: ({ costPerMetUsd }) => costPerMetUsd },
 ];
 
-function Bars(props: { title: string; groups: Group[]; series: Series[]; format?(value: number): string }): ReactNode {
-  const { title, groups, series, format = String } = props;
+interface Props {
+  title: string;
+  /** Every period on the axis. One with no group draws no bar. */
+  periods: string[];
+  groups: Group[];
+  series: Series[];
+  /** What to say where there is no group at all. */
+  none: string;
+  format?(value: number): string;
+}
+
+function Bars({ title, periods, groups, series, none, format = String }: Props): ReactNode {
+  const slots = periods.map((name) => ({ name, group: groups.find((each) => each.name === name) }));
   const about = (group: Group): string =>
     `${group.name}: ${series.map(({ label, of }) => `${label.toLowerCase()} ${of(group) === null ? 'unknown' : format(of(group) ?? 0)}`).join(', ')}`;
   const tip = ({ label }: { label?: string | number }): ReactNode => {
@@ -46,13 +58,13 @@ function Bars(props: { title: string; groups: Group[]; series: Series[]; format?
   if (groups.every((group) => series.every(({ of }) => of(group) === null)))
     return (
       <Panel title={title}>
-        <p className="muted">Unknown: no run that counts here reported its cost.</p>
+        <p className="muted">{groups.length === 0 ? none : 'Unknown: no run that counts here reported its cost.'}</p>
       </Panel>
     );
   return (
     <Panel title={title}>
       <div role="img" aria-label={groups.map(about).join('. ')}>
-        <BarChart data={groups} responsive width="100%" height={190} accessibilityLayer={false} margin={{ top: 10 }}>
+        <BarChart data={slots} responsive width="100%" height={190} accessibilityLayer={false} margin={{ top: 10 }}>
           <CartesianGrid vertical={false} stroke="var(--line)" />
           <XAxis {...axis} dataKey="name" tickFormatter={(name: string): string => name.replace(/^\d+-(?=.*-)/, '')} />
           <YAxis
@@ -62,9 +74,16 @@ function Bars(props: { title: string; groups: Group[]; series: Series[]; format?
             allowDecimals={format !== String}
             tickFormatter={(value: number): string => format(value)}
           />
-          <Tooltip content={tip} cursor={{ fill: 'var(--sunk)' }} isAnimationActive={false} />
+          <Tooltip content={tip} cursor={{ fill: 'var(--sunk)', stroke: 'none' }} isAnimationActive={false} />
           {series.map(({ label, colour, of }) => (
-            <Bar key={label} dataKey={of} stackId="all" fill={colour} maxBarSize={36} isAnimationActive={false} />
+            <Bar
+              key={label}
+              dataKey={({ group }: (typeof slots)[number]): number | null => (group ? of(group) : null)}
+              stackId="all"
+              fill={colour}
+              maxBarSize={36}
+              isAnimationActive={false}
+            />
           ))}
         </BarChart>
       </div>
@@ -80,11 +99,27 @@ function Bars(props: { title: string; groups: Group[]; series: Series[]; format?
 }
 
 export default function Charts({ insights: { by, period } }: { insights: Insights }): ReactNode {
+  const periods = periodsBetween(by.period[0]?.name ?? '', by.period.at(-1)?.name ?? '', period);
+  const [tried, met] = [by.period.filter(({ goals }) => goals > 0), by.period.filter((group) => group.met > 0)];
   return (
     <div className="charts">
-      <Bars title={`Goals by ${period}`} groups={by.period} series={GOALS} />
-      <Bars title={`Spend by ${period}`} groups={by.period} series={SPEND} format={formatDollars} />
-      <Bars title="Cost a met goal" groups={by.period} series={EACH} format={formatDollars} />
+      <Bars title={`Goals by ${period}`} periods={periods} groups={tried} series={GOALS} none="No goal has ended." />
+      <Bars
+        title={`Spend by ${period}`}
+        periods={periods}
+        groups={by.period}
+        series={SPEND}
+        none="No run has ended."
+        format={formatDollars}
+      />
+      <Bars
+        title="Cost a met goal"
+        periods={periods}
+        groups={met}
+        series={EACH}
+        none="No goal was met."
+        format={formatDollars}
+      />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import type { Insights as Found } from '../../src/core/insights/insights.ts';
-import { headlinesOf } from '../../src/core/insights/words.ts';
+import { caveatOf, headlinesOf } from '../../src/core/insights/words.ts';
 import { get } from '../api/client.ts';
 import { Fault, Pending } from '../parts/fault.tsx';
 import { Choice } from '../parts/panel.tsx';
@@ -14,16 +14,25 @@ const Charts = lazy(() => import('./charts.tsx'));
 const SPANS = { '7 days': '7d', '30 days': '30d', '90 days': '90d', All: undefined };
 /** Every run is read for it, so it does not follow the stream. */
 const REFRESH_MS = 60_000;
+/** Kept, so that the page is as it was after a look at one of its runs. */
+const CHOSEN_KEY = 'pawl-insights';
+
+interface Chosen {
+  span?: keyof typeof SPANS;
+  loop?: string;
+  repository?: string;
+}
 
 function Pick(props: {
   label: string;
   all: string;
   options: string[];
+  value: string;
   name?(option: string): string;
   onPick(value: string): void;
 }): ReactNode {
   return (
-    <select aria-label={props.label} onChange={({ target }): void => props.onPick(target.value)}>
+    <select aria-label={props.label} value={props.value} onChange={({ target }): void => props.onPick(target.value)}>
       <option value="">{props.all}</option>
       {props.options.map((option) => (
         <option key={option} value={option}>
@@ -35,8 +44,15 @@ function Pick(props: {
 }
 
 export function Insights({ loops, repositories }: { loops: string[]; repositories: string[] }): ReactNode {
-  const [span, setSpan] = useState<keyof typeof SPANS>('30 days');
-  const [[loop, setLoop], [repository, setRepository]] = [useState(''), useState('')];
+  const [chosen, setChosen] = useState<Chosen>(() => JSON.parse(sessionStorage.getItem(CHOSEN_KEY) ?? '{}'));
+  useEffect(() => sessionStorage.setItem(CHOSEN_KEY, JSON.stringify(chosen)), [chosen]);
+  const choose =
+    (key: keyof Chosen) =>
+    (value: string): void =>
+      setChosen({ ...chosen, [key]: value });
+  const { span = '30 days' } = chosen;
+  const loop = loops.find((each) => each === chosen.loop) ?? '';
+  const repository = repositories.find((each) => each === chosen.repository) ?? '';
   const question = { since: SPANS[span], loop, repository };
   const { data, error } = useQuery({
     queryKey: ['insights', question],
@@ -54,11 +70,19 @@ export function Insights({ loops, repositories }: { loops: string[]; repositorie
               all="All repositories"
               options={repositories}
               name={baseName}
-              onPick={setRepository}
+              value={repository}
+              onPick={choose('repository')}
             />
           )}
-          {loops.length > 0 && <Pick label="Loop" all="All runs" options={loops} onPick={setLoop} />}
-          <Choice label="Time" options={Object.keys(SPANS) as (keyof typeof SPANS)[]} value={span} onChange={setSpan} />
+          {loops.length > 0 && (
+            <Pick label="Loop" all="All runs" options={loops} value={loop} onPick={choose('loop')} />
+          )}
+          <Choice
+            label="Time"
+            options={Object.keys(SPANS) as (keyof typeof SPANS)[]}
+            value={span}
+            onChange={choose('span')}
+          />
         </div>
       </div>
       {data ? <Fault error={error} /> : <Pending error={error} />}
@@ -82,6 +106,7 @@ export function Insights({ loops, repositories }: { loops: string[]; repositorie
               </div>
             ))}
           </dl>
+          {caveatOf(data) && <p className="muted small">{caveatOf(data)}</p>}
           <Suspense>
             <Charts insights={data} />
           </Suspense>

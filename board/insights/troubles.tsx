@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Insights } from '../../src/core/insights/insights.ts';
 import type { Mode } from '../../src/core/insights/modes.ts';
-import { dollarsOrUnknown } from '../../src/core/units.ts';
+import { modeWords } from '../../src/core/insights/words.ts';
 import { keyed, Panel } from '../parts/panel.tsx';
 import { count } from '../parts/words.ts';
 
@@ -13,9 +13,9 @@ interface Entry {
   examples: string[];
 }
 
-function entryOf({ signature, runs, costUsd, examples, details: [detail] }: Mode): Entry {
-  const said = detail && !signature.includes(detail) ? detail : undefined;
-  return { what: signature, said, examples, amount: `${count(runs, 'run')}, cost ${dollarsOrUnknown(costUsd)}` };
+function entryOf(mode: Mode): Entry {
+  const { cost, said } = modeWords(mode);
+  return { what: mode.signature, said, examples: mode.examples, amount: `${count(mode.runs, 'run')}, ${cost}` };
 }
 
 function List({ title, entries }: { title: string; entries: Entry[] }): ReactNode {
@@ -47,15 +47,17 @@ export function Troubles({ insights }: { insights: Insights }): ReactNode {
   return (
     <div className="lists">
       <List title="Failure modes" entries={failureModes.map(entryOf)} />
-      <List title="Setbacks in runs that ended well" entries={setbacks.map(entryOf)} />
-      <List
-        title="Approved by the verifier, rejected by a person"
-        entries={overruledRuns.map(({ id, reason = 'No reason was given.' }) => ({ what: reason, examples: [id] }))}
-      />
-      <List
-        title="Flaky tests"
-        entries={flakyTests.map(({ test, runs, examples }) => ({ what: test, amount: count(runs, 'run'), examples }))}
-      />
+      <div className="stack">
+        <List title="Setbacks in runs that ended well" entries={setbacks.map(entryOf)} />
+        <List
+          title="Approved by the verifier, rejected by a person"
+          entries={overruledRuns.map(({ id, reason = 'No reason was given.' }) => ({ what: reason, examples: [id] }))}
+        />
+        <List
+          title="Flaky tests"
+          entries={flakyTests.map(({ test, runs, examples }) => ({ what: test, amount: count(runs, 'run'), examples }))}
+        />
+      </div>
     </div>
   );
 }

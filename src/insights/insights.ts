@@ -11,11 +11,11 @@ import { type Selection, tracesOf } from './traces.ts';
 
 export type Question = Selection & { period?: Period };
 
-const moment = (): Value<number> =>
-  scalar('a duration such as 7d, or a date such as 2027-01-31', (written) => parseMoment(written, Date.now()));
+const moment = (edge: 'start' | 'end'): Value<number> =>
+  scalar('a duration such as 7d, or a date such as 2027-01-31', (written) => parseMoment(written, Date.now(), edge));
 
 const questionSchema = table({
-  ...{ since: moment(), until: moment(), period: oneOf(...PERIODS) },
+  ...{ since: moment('start'), until: moment('end'), period: oneOf(...PERIODS) },
   ...{ loop: text('the name of a loop'), repository: text('a path') },
 });
 
@@ -28,17 +28,17 @@ export function questionOf(given: unknown, locate: Locate): Question {
 }
 
 export async function insightsOf(store: Store, { period, ...selection }: Question): Promise<Insights> {
-  const { since, until = Date.now() } = selection;
+  const { until = Date.now() } = selection;
   const first = (await store.read((db) => firstRunAt(db, selection))) ?? until;
-  const survey = new Survey({ since, until, period: period ?? periodFor(until - first) });
+  const survey = new Survey({ ...selection, until, period: period ?? periodFor(Math.min(until, Date.now()) - first) });
   for await (const trace of tracesOf(store, selection)) survey.add(trace);
   return survey.insights(Date.now());
 }
 
 /** Of the last seven days unless the question says otherwise, beside the days before. */
 export async function weeklyReview(store: Store, question: Question): Promise<Insights & { markdown: string }> {
-  const { until = Date.now(), since = until - 7 * DAY_MS } = question;
+  const { until = Date.now(), since = until + 1 - 7 * DAY_MS } = question;
   const insights = await insightsOf(store, { ...question, since, until });
-  const before = await insightsOf(store, { ...question, since: 2 * since - until, until: since - 1 });
+  const before = await insightsOf(store, { ...question, since: 2 * since - until - 1, until: since - 1 });
   return { ...insights, markdown: reviewOf(insights, before) };
 }

@@ -3,7 +3,14 @@ import path from 'node:path';
 import { readLessons, readLessonsFile } from '../config/lessons.ts';
 import { writeTextFile } from '../config/text-file.ts';
 import { InputError } from '../core/errors.ts';
-import { LESSON_LIMITS, LESSONS_FILE, type Lesson, lessonText, withLesson } from '../core/lessons/lesson.ts';
+import {
+  LESSON_LIMITS,
+  LESSONS_FILE,
+  type Lesson,
+  lessonText,
+  readLesson,
+  withLesson,
+} from '../core/lessons/lesson.ts';
 import { type Proposal, proposeLessons } from '../core/lessons/propose.ts';
 import { oneLine } from '../core/text.ts';
 import type { Host } from '../runs/host.ts';
@@ -29,7 +36,7 @@ export async function lessonsOf({ store }: Host, { checkout, gitDir }: Place): P
   return { file: path.join(checkout, LESSONS_FILE), accepted, proposed };
 }
 
-/** Either way it is not proposed again. With `text`, the lesson is accepted in the person's own words. */
+/** Either way it is not proposed again. With `text`, the lesson is accepted in the person's own words, and with their tags if it has any. */
 export async function decideLessons(
   host: Host,
   place: Place,
@@ -37,13 +44,16 @@ export async function decideLessons(
   { accept, text }: { accept: boolean; text?: string },
 ): Promise<Proposal[]> {
   await requirePerson(host, 'decide on a lesson');
-  if (text !== undefined && (ids.length > 1 || !text.trim() || text.length > LESSON_LIMITS.each))
+  const own = text === undefined ? undefined : readLesson(text);
+  if (own && (ids.length > 1 || !own.text || own.text.length > LESSON_LIMITS.each))
     throw new InputError(`--text: expected the words for one lesson, in at most ${LESSON_LIMITS.each} characters.`);
   const { file, proposed } = await lessonsOf(host, place);
   const chosen = [...new Set(ids)].map((id) => {
     const found = proposed.find((each) => each.id === id);
     if (!found) throw new InputError(`No lesson "${oneLine(id, 40)}" is proposed. To list them: pawl lessons`);
-    return text === undefined ? found : { ...found, text: lessonText(text) };
+    if (!own) return found;
+    const { when, loops } = own.when.length + own.loops.length > 0 ? own : found;
+    return { ...found, text: lessonText(own.text), when, loops };
   });
   // The store's lock keeps two people's lines from writing over each other.
   await host.store.write(async (db) => {

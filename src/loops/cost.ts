@@ -7,10 +7,12 @@ import { DAY_MS } from '../core/insights/periods.ts';
 import { dayOf } from '../core/loops/daily.ts';
 import { type Day, type Evidence, type Forecast, forecastOf, totalOf } from '../core/loops/forecast.ts';
 import { slotsADay } from '../core/loops/schedule.ts';
+import { latestTraces } from '../insights/traces.ts';
 import { ledgerSince } from '../store/books.ts';
 import type { Project } from './project.ts';
 
 const DAYS_READ = 28;
+const RUNS_READ = 20;
 
 export interface Costs {
   loops: Forecast[];
@@ -35,8 +37,20 @@ async function listPrice(specs: readonly string[]): Promise<Evidence['price']> {
     : undefined;
 }
 
+/** The ledger has 0 both for what nobody reported and for runs that needed no agent. Only the runs tell which. */
+async function unreportedBy(project: Project, loop: string, days: Evidence['days']): Promise<Evidence['unreported']> {
+  const zero = (['tokens', 'costUsd'] as const).filter((what) => days.every((day) => day[what] === 0));
+  if (days.length === 0 || zero.length === 0) return [];
+  const selection = { loop, repository: project.place.checkout, since: Date.now() - DAYS_READ * DAY_MS };
+  const worked = await latestTraces(project.store, selection, RUNS_READ, ({ usage, unmetered }) =>
+    Boolean(unmetered || usage.costUsd !== null),
+  );
+  return worked.length === 0 ? [] : zero.filter((what) => worked.every(({ usage }) => usage[what] === null));
+}
+
 /** Of one loop, or of all that can run. */
-export async function costOfLoops({ catalog, store, id }: Project, name?: string): Promise<Costs> {
+export async function costOfLoops(project: Project, name?: string): Promise<Costs> {
+  const { catalog, store, id } = project;
   const named = name === undefined ? undefined : catalog.named(name);
   const broken = (named ? [named] : catalog.all).find(({ definition }) => !definition);
   if (broken) throw new InputError(broken.fault);
@@ -53,7 +67,8 @@ export async function costOfLoops({ catalog, store, id }: Project, name?: string
       recordedPrice(days, 'its own mean price') ??
       (await listPrice(specsOf(roles))) ??
       recordedPrice(ledger, 'the mean price of the other loops');
-    return forecastOf(loop, { days, span, price, shared, budget: goalOf(keys, roles, false).budget }, now);
+    const unreported = await unreportedBy(project, loop.name, days);
+    return forecastOf(loop, { days, span, price, shared, unreported, budget: goalOf(keys, roles, false).budget }, now);
   };
   const loops = await Promise.all((named?.definition ? [named.definition] : catalog.definitions).map(forecast));
   return { loops, total: { likely: totalOf(loops, 'likely', shared), worst: totalOf(loops, 'worst', shared) } };

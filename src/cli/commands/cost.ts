@@ -1,6 +1,6 @@
 import type { Day } from '../../core/loops/forecast.ts';
 import { plain } from '../../core/text.ts';
-import { dollarsOrUnknown, formatCount } from '../../core/units.ts';
+import { dollarsOrUnknown, formatCount, formatDollars } from '../../core/units.ts';
 import { costOfLoops } from '../../loops/cost.ts';
 import { withProject } from '../../loops/project.ts';
 import type { Options } from '../flags.ts';
@@ -11,13 +11,18 @@ function cellsOf({ costUsd, tokens }: Day): string[] {
   return [dollarsOrUnknown(costUsd), tokens === null ? 'unknown' : formatCount(tokens)];
 }
 
+function amountsOf({ costUsd, tokens }: Day): string {
+  const known = [costUsd !== null && formatDollars(costUsd), tokens !== null && `${formatCount(tokens)} tokens`];
+  return known.filter(Boolean).join(' and ');
+}
+
 export async function cost(name: string | undefined, options: Options): Promise<void> {
   const costs = await withProject(process.cwd(), process.env, {}, (project) => costOfLoops(project, name));
   const { loops, total } = costs;
   answer(options, costs, (style) => {
     if (loops.length === 0) return [`This repository has no loop. To make one: ${style.cyan('pawl init')}`];
     const notes = loops.map(({ loop, notes, peak }) => {
-      const dearest = peak && `Its dearest day was ${peak.day}: ${cellsOf(peak).join(' and ')} tokens.`;
+      const dearest = peak && `Its dearest day was ${peak.day}: ${amountsOf(peak)}.`;
       return row(`${style.bold(plain(loop))}\n `, plain([...notes, dearest].filter(Boolean).join(' ')), 3);
     });
     return [

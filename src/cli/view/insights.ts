@@ -1,9 +1,7 @@
 import { DIMENSIONS, type Dimension, type Insights } from '../../core/insights/insights.ts';
 import type { Mode } from '../../core/insights/modes.ts';
-import { COLUMNS, groupName, headlinesOf } from '../../core/insights/words.ts';
-import { dayOf } from '../../core/loops/daily.ts';
+import { COLUMNS, caveatOf, groupName, headlinesOf, modeWords, selectionText } from '../../core/insights/words.ts';
 import { count, oneLine } from '../../core/text.ts';
-import { dollarsOrUnknown } from '../../core/units.ts';
 import type { Style } from '../output.ts';
 import { row, table } from './layout.ts';
 
@@ -27,23 +25,28 @@ function groupLines(insights: Insights, dimension: Dimension, style: Style): str
 }
 
 export function insightsLines(insights: Insights, style: Style): string[] {
-  const { runs, since, by } = insights;
-  if (runs === 0) return ['No run has ended in that time. Start one with: pawl goal "…" --check "…"'];
+  const { runs, loop, by } = insights;
+  const [which, caveat] = [oneLine(selectionText(insights), 300), caveatOf(insights)];
+  if (runs === 0)
+    return [
+      `No run ${which} has ended. ${loop ? 'For the names of the loops: pawl loops' : 'Start one with: pawl goal "…" --check "…"'}`,
+    ];
   const part = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', style.bold(title), ...lines] : [];
   const modeLines = (modes: readonly Mode[]): string[] =>
-    modes.map(({ signature, runs, costUsd, examples, details: [detail] }) => {
-      const said = detail && !signature.includes(detail) ? `\n${style.dim(oneLine(detail, 200))}` : '';
-      const about = style.dim(`cost ${dollarsOrUnknown(costUsd)}: ${examples.join(', ')}`);
-      return row(`  ${count(runs, 'run')}`, `${oneLine(signature, 240)}  ${about}${said}`, 13);
+    modes.map((mode) => {
+      const { cost, said } = modeWords(mode);
+      const about = style.dim(`${cost}: ${mode.examples.join(', ')}`);
+      const below = said ? `\n${style.dim(oneLine(said, 200))}` : '';
+      return row(`  ${count(mode.runs, 'run')}`, `${oneLine(mode.signature, 240)}  ${about}${below}`, 13);
     });
   const outcomes = Object.entries(insights.outcomes).sort((a, b) => b[1] - a[1]);
-  const span = since ? `since ${dayOf(Date.parse(since), undefined)}` : 'in all';
   const learnable = insights.failureModes.length + insights.setbacks.length > 0;
   return [
-    `${style.bold(`${count(runs, 'run')} ${span}`)}: ${outcomes.map(([outcome, times]) => `${times} ${outcome}`).join(', ')}`,
+    `${style.bold(`${count(runs, 'run')} ${which}`)}: ${outcomes.map(([outcome, times]) => `${times} ${outcome}`).join(', ')}`,
     '',
     ...table(headlinesOf(insights).map(({ label, value, note = '' }) => [label, style.bold(value), style.dim(note)])),
+    ...(caveat ? [style.dim(caveat)] : []),
     ...DIMENSIONS.filter((dimension) => by[dimension].length > 1).flatMap((each) => groupLines(insights, each, style)),
     ...part('Failure modes', modeLines(insights.failureModes)),
     ...part('Setbacks in runs that ended well', modeLines(insights.setbacks)),

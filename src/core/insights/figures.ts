@@ -18,6 +18,7 @@ export interface Figures extends Usage {
   turnsPerGoal: number | null;
   /** Runs whose cost is not known. They are in neither side of a cost for each result. */
   unmetered: number;
+  unmeteredGoals: number;
   costPerMetUsd: number | null;
   accepted: number;
   rejected: number;
@@ -45,7 +46,7 @@ interface Yield {
 export class Sums {
   readonly #counts = {
     ...{ runs: 0, goals: 0, met: 0, metFirstTurn: 0, turns: 0, unmetered: 0, accepted: 0, rejected: 0 },
-    ...{ cheatsRefused: 0, flakyRuns: 0, overruled: 0 },
+    ...{ cheatsRefused: 0, flakyRuns: 0, overruled: 0, unmeteredGoals: 0 },
   };
   #usage: Usage = { tokens: null, costUsd: null };
   #wasted = { stalls: NO_WASTE, rollbacks: NO_WASTE };
@@ -72,6 +73,7 @@ export class Sums {
     this.#waits.push(...trace.waits);
     if (trace.waitingSince !== undefined) this.#waitingSince.push(trace.waitingSince);
     if (trace.unmetered) counts.unmetered++;
+    if (trace.unmetered && goal) counts.unmeteredGoals++;
     if (trace.unmetered || usage.costUsd === null) return;
     this.#met.costUsd += goal ? usage.costUsd : 0;
     this.#met.results += Number(met);

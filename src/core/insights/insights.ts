@@ -19,6 +19,9 @@ export type Group = Figures & { name: string | null };
 export interface Insights extends Figures {
   since: string | null;
   until: string;
+  /** Where the runs are only those of one. */
+  loop?: string;
+  repository?: string;
   period: Period;
   outcomes: Partial<Record<Outcome, number>>;
   /** What went wrong in the runs that ended unmet or were rejected. */
@@ -32,7 +35,7 @@ export interface Insights extends Figures {
   by: Record<Dimension, Group[]>;
 }
 
-export interface Span {
+export interface Span extends Pick<Insights, 'loop' | 'repository'> {
   since?: number;
   until: number;
   period: Period;
@@ -72,7 +75,7 @@ export class Survey {
   }
 
   insights(now: number): Insights {
-    const { since, until, period } = this.#span;
+    const { since, until, period, loop, repository } = this.#span;
     const { failures, setbacks, flakes } = this.#modes;
     const by = [...this.#groups].map(([dimension, groups]) => {
       const list = [...groups].map(([name, sums]): Group => ({ name, ...sums.figures(now) }));
@@ -80,7 +83,7 @@ export class Survey {
     });
     return {
       ...{ since: since === undefined ? null : new Date(since).toISOString(), until: new Date(until).toISOString() },
-      ...{ period, ...this.#all.figures(now), outcomes: this.#outcomes },
+      ...{ loop, repository, period, ...this.#all.figures(now), outcomes: this.#outcomes },
       ...{ failureModes: failures.top(MODES_SHOWN), setbacks: setbacks.top(MODES_SHOWN) },
       flakyTests: flakes.top(MODES_SHOWN).map(({ signature, runs, examples }) => ({ test: signature, runs, examples })),
       overruledRuns: this.#overruled,

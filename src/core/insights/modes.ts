@@ -11,6 +11,8 @@ export interface Mode extends Pick<Trouble, 'kind' | 'signature' | 'subject'> {
   runs: number;
   /** Of those runs, whole. */
   costUsd: number | null;
+  /** Those of them whose cost is not known. */
+  unmetered: number;
   /** The ids of the latest. */
   examples: string[];
   details: string[];
@@ -20,17 +22,19 @@ export interface Mode extends Pick<Trouble, 'kind' | 'signature' | 'subject'> {
 export class Modes {
   #bySignature = new Map<string, Mode>();
 
-  add({ id, usage }: Trace, troubles: readonly Trouble[]): void {
+  add({ id, usage, unmetered }: Trace, troubles: readonly Trouble[]): void {
     for (const { detail, ...named } of troubles) {
       const mode = this.#bySignature.get(named.signature) ?? {
         ...named,
         runs: 0,
         costUsd: null,
+        unmetered: 0,
         examples: [],
         details: [],
       };
       this.#bySignature.set(named.signature, mode);
       mode.runs++;
+      if (unmetered) mode.unmetered++;
       mode.costUsd = plus({ tokens: null, costUsd: mode.costUsd }, { costUsd: usage.costUsd ?? undefined }).costUsd;
       if (mode.examples.length < EXAMPLES) mode.examples.push(id);
       if (detail && mode.details.length < EXAMPLES && !mode.details.includes(detail)) mode.details.push(detail);

@@ -1,13 +1,11 @@
 // The weekly review.
 
-import { dayOf } from '../loops/daily.ts';
 import { literal, markdownTable } from '../markdown.ts';
 import { count } from '../text.ts';
-import { dollarsOrUnknown } from '../units.ts';
 import type { Figures } from './figures.ts';
 import { DIMENSIONS, type Insights } from './insights.ts';
 import type { Mode } from './modes.ts';
-import { COLUMNS, groupName, headlinesOf } from './words.ts';
+import { COLUMNS, caveatOf, groupName, headlinesOf, modeWords, selectionText } from './words.ts';
 
 const GROUPS_SHOWN = 31;
 
@@ -20,17 +18,19 @@ function ids(runs: readonly string[]): string {
 }
 
 function modeLines(modes: readonly Mode[]): string[] {
-  return modes.flatMap(({ signature, runs, costUsd, examples, details: [detail] }) => [
-    `- **${literal(signature)}**: ${count(runs, 'run')}, cost ${dollarsOrUnknown(costUsd)}, such as ${ids(examples)}`,
-    ...(detail && !signature.includes(detail) ? [`  - ${literal(detail)}`] : []),
-  ]);
+  return modes.flatMap((mode) => {
+    const { cost, said } = modeWords(mode);
+    return [
+      `- **${literal(mode.signature)}**: ${count(mode.runs, 'run')}, ${cost}, such as ${ids(mode.examples)}`,
+      ...(said ? [`  - ${literal(said)}`] : []),
+    ];
+  });
 }
 
 /** `before` is the span of the same length that led up to this one. */
 export function reviewOf(insights: Insights, before?: Figures): string {
-  const { since, until, by } = insights;
-  const day = (time: string): string => dayOf(Date.parse(time), undefined);
-  const title = `# Review of the runs ${since ? `from ${day(since)} ` : 'up '}to ${day(until)}`;
+  const [{ by }, caveat] = [insights, caveatOf(insights)];
+  const title = `# Review of the runs ${literal(selectionText(insights))}`;
   if (insights.runs === 0) return `${title}\n\nNo run that began in this time has ended.\n`;
   const earlier = before?.runs ? headlinesOf(before) : undefined;
   const headlines = headlinesOf(insights).map(({ label, value, note = '' }, at) => [
@@ -45,11 +45,16 @@ export function reviewOf(insights: Insights, before?: Figures): string {
       literal(groupName(dimension, group.name), 80),
       ...COLUMNS.map(([, cell]) => cell(group)),
     ]);
-    return part(`By ${name}`, [markdownTable([['', ...COLUMNS.map(([heading]) => heading)], ...rows])]);
+    const more = by[dimension].length - groups.length;
+    return part(`By ${name}`, [
+      markdownTable([['', ...COLUMNS.map(([heading]) => heading)], ...rows]),
+      ...(more > 0 ? [`\nAnd ${more} more.`] : []),
+    ]);
   });
   const parts = [
     title,
     markdownTable([['', 'Now', ...(earlier ? ['Before'] : []), ''], ...headlines]),
+    ...(caveat ? [caveat] : []),
     ...part('Failure modes', modeLines(insights.failureModes)),
     ...part('Setbacks in runs that ended well', modeLines(insights.setbacks)),
     ...part(

@@ -13,7 +13,7 @@ import { type Trouble, troublesAtStart, troublesOf } from './troubles.ts';
 import { type Waste, wasteOf } from './waste.ts';
 
 /** Traces are kept so that no journal is read twice. Raise this when they change, and they are made again. */
-export const TRACE_VERSION = 1;
+export const TRACE_VERSION = 2;
 
 const ANSWERS: readonly Entry['type'][] = ['approved', 'accepted', 'rejected', 'applied', 'resumed', 'pull-ended'];
 const NAMED = 5;

@@ -5,11 +5,16 @@ import { testId } from '../reading.ts';
 import { bestOf, factsOf, openQuestion, type RunState } from '../state.ts';
 import { steady, steadyMessage } from '../steady.ts';
 import { listOf, oneLine } from '../text.ts';
+import { limitEnding } from '../trouble.ts';
 
 /** One cause may fail a thousand tests. */
 const NAMED_FAILURES = 5;
 const MOST_TROUBLES = 12;
 const TELLING_LINE = /error|fail|exception|panic|fatal|not found|cannot|denied/i;
+/** An exit code or an HTTP status tells one cause from another, which no other number does. */
+const CODE_OR_NUMBER =
+  /(\b(?:exited with \d+|(?:error|status|code|HTTP):? [45]\d\d|\d times in a row)\b)|(?<![\w.])\d+(?:\.\d+)?(?![\w.]*\w)/gi;
+const REQUEST_ID = /\b(?:req|msg|resp|chatcmpl)[_-](?=[a-z]*\d)\w{8,}/gi;
 
 export type TroubleKind =
   | 'test'
@@ -24,7 +29,8 @@ export type TroubleKind =
   | 'person'
   | 'question'
   | 'agent'
-  | 'setup';
+  | 'setup'
+  | 'ending';
 
 export interface Trouble {
   kind: TroubleKind;
@@ -36,10 +42,14 @@ export interface Trouble {
 }
 
 /** A message without what differs from one occurrence to the next. */
-function gist(message: string): string {
+export function gist(message: string): string {
   const lines = message.slice(0, 4000).split('\n');
   const line = lines.find((each) => TELLING_LINE.test(each)) ?? lines.find((each) => each.trim()) ?? '';
-  return oneLine(steadyMessage(line).replace(/(?<![\w.])\d+(\.\d+)?(?![\w.]*\w)/g, 'N'), 160);
+  const lasting = steadyMessage(line.replace(REQUEST_ID, ''));
+  return oneLine(
+    lasting.replace(CODE_OR_NUMBER, (_, code?: string) => code ?? 'N'),
+    160,
+  );
 }
 
 export function troubleOf({ check, kind, test, group, file, message, expected, actual }: Failure): Trouble {
@@ -95,12 +105,20 @@ function troublesOfEnding(state: RunState): Trouble[] {
   const { ending, opinion, objection } = state;
   const reason = ending?.reason ?? '';
   const question = openQuestion(state);
-  if (ending?.outcome === 'agent-failed') return [{ kind: 'agent', signature: gist(reason.replace(/\n/g, ' ')) }];
-  if (ending?.outcome === 'check-broken') return [{ kind: 'setup', signature: gist(reason.split('\n')[0] ?? '') }];
+  const said = oneLine(reason, 300);
+  if (limitEnding(state)?.reason === reason)
+    return [{ kind: 'agent', signature: 'The agent hit a rate limit', detail: said }];
+  if (ending?.outcome === 'agent-failed') return [{ kind: 'agent', signature: gist(said), detail: said }];
+  if (ending?.outcome === 'check-broken')
+    return [{ kind: 'setup', signature: gist(reason.split('\n')[0] ?? ''), detail: said }];
   const detail = objection && oneLine(objection, 300);
   const found: Trouble[] = [];
   if (opinion === 'rejected' && (detail || ending?.outcome === 'stopped' || ending?.outcome === 'met'))
-    found.push({ kind: 'person', detail, signature: `A person rejected it${detail ? `: ${gist(detail)}` : ''}` });
+    found.push({
+      kind: 'person',
+      detail,
+      signature: `A person rejected it${detail ? `: ${oneLine(detail, 160)}` : ''}`,
+    });
   if (question) found.push({ kind: 'question', signature: 'The agent was blocked', detail: oneLine(question, 300) });
   const worked = state.order?.job !== 'report' && state.calls.length + state.children.length > 0;
   const left = worked && !ending?.approval && !ending?.cause ? (bestOf(state).judgement?.failures ?? []) : [];
@@ -115,7 +133,15 @@ export function troublesOf(family: readonly RunState[]): Trouble[] {
       .filter(({ cause, by }) => cause === 'turn' && !by)
       .flatMap((checkpoint) => troublesOfTurn(state, checkpoint, job));
   });
-  return distinct([...troublesOfEnding(family[0] as RunState), ...onTheWay]).slice(0, MOST_TROUBLES);
+  const [state] = family as [RunState];
+  const troubles = distinct([...troublesOfEnding(state), ...onTheWay]).slice(0, MOST_TROUBLES);
+  return troubles.length > 0 ? troubles : bareEnding(state);
+}
+
+/** Such as a report that ran out of budget, which leaves no failing check to name it by. */
+function bareEnding({ ending }: RunState): Trouble[] {
+  if (ending?.outcome !== 'over-budget' && ending?.outcome !== 'stalled') return [];
+  return [{ kind: 'ending', signature: `The run ended ${ending.outcome}`, detail: oneLine(ending.reason, 300) }];
 }
 
 function distinct(troubles: readonly Trouble[]): Trouble[] {

@@ -4,18 +4,26 @@ import type { Call, RunState } from '../state.ts';
 
 export interface Waste extends Usage {
   turns: number;
+  /** Those of them whose cost is not known. */
+  unmetered: number;
 }
 
-export const NO_WASTE: Waste = { turns: 0, tokens: 0, costUsd: 0 };
+export const NO_WASTE: Waste = { turns: 0, unmetered: 0, tokens: 0, costUsd: 0 };
 
 /** Unknown where turns were wasted and none of them reported its spend. */
 export function sumOfWaste(a: Waste, b: Waste): Waste {
   if (a.turns === 0 || b.turns === 0) return a.turns === 0 ? b : a;
-  return { turns: a.turns + b.turns, ...plus(a, { tokens: b.tokens ?? undefined, costUsd: b.costUsd ?? undefined }) };
+  return {
+    turns: a.turns + b.turns,
+    unmetered: a.unmetered + b.unmetered,
+    ...plus(a, { tokens: b.tokens ?? undefined, costUsd: b.costUsd ?? undefined }),
+  };
 }
 
 function wasteIn(calls: readonly Call[]): Waste {
-  return calls.map(({ usage }) => ({ turns: 1, ...usage })).reduce(sumOfWaste, NO_WASTE);
+  return calls
+    .map(({ usage }) => ({ turns: 1, unmetered: Number(usage.costUsd === null), ...usage }))
+    .reduce(sumOfWaste, NO_WASTE);
 }
 
 function wasRolledBack({ checkpoints }: RunState, at: number): boolean {

@@ -1,8 +1,10 @@
 // The figures in words, for the terminal, the weekly review and the board alike.
+import { dayOf } from '../loops/daily.ts';
 import { dollarsOrUnknown, formatCount, formatDuration, percent } from '../units.ts';
 import type { Figures } from './figures.ts';
-import type { Dimension, Group } from './insights.ts';
-import type { Waste } from './waste.ts';
+import type { Dimension, Group, Insights } from './insights.ts';
+import type { Mode } from './modes.ts';
+import { sumOfWaste, type Waste } from './waste.ts';
 
 const NONE = '–';
 
@@ -10,14 +12,33 @@ function costForEach(amount: number | null, results: number): string {
   return results === 0 ? NONE : dollarsOrUnknown(amount);
 }
 
+function spendText({ costUsd, unmetered }: Pick<Figures, 'costUsd' | 'unmetered'>): string {
+  return `${dollarsOrUnknown(costUsd)}${costUsd !== null && unmetered > 0 ? '+' : ''}`;
+}
+
+/** What a reader must know where the cost of only some runs is known. */
+export function caveatOf({ costUsd, unmetered }: Figures): string | undefined {
+  return costUsd !== null && unmetered > 0
+    ? 'A + marks a sum with parts of unknown cost. Such runs are left out of the costs for each result, so those may be off.'
+    : undefined;
+}
+
+/** `said` is left out where the signature has said it. */
+export function modeWords(mode: Mode): { cost: string; said?: string } {
+  const [detail] = mode.details;
+  const said = detail && !mode.signature.includes(detail.slice(0, 150)) ? detail : undefined;
+  return { cost: `cost ${spendText(mode)}`, said };
+}
+
 function runsText(runs: number): string {
   return `${runs.toLocaleString('en-US')} ${runs === 1 ? 'run' : 'runs'}`;
 }
 
-function wasteText({ turns, costUsd, tokens }: Waste): Pick<Headline, 'value' | 'note'> {
+function wasteText(waste: Waste): Pick<Headline, 'value' | 'note'> {
+  const { turns, costUsd, tokens } = waste;
   if (turns === 0) return { value: 'none' };
   const used = costUsd === null && tokens !== null ? `, ${formatCount(tokens)} tokens` : '';
-  return { value: dollarsOrUnknown(costUsd), note: `${turns} ${turns === 1 ? 'turn' : 'turns'}${used}` };
+  return { value: spendText(waste), note: `${turns} ${turns === 1 ? 'turn' : 'turns'}${used}` };
 }
 
 export interface Headline {
@@ -33,6 +54,8 @@ export function headlinesOf(figures: Figures): Headline[] {
     tokens !== null && `${formatCount(tokens)} tokens`,
     unmetered > 0 && `the cost of ${runsText(unmetered)} is unknown`,
   ];
+  const without = (left: number, cost: number | null): string =>
+    left > 0 && cost !== null ? `; without ${runsText(left)} of unknown cost` : '';
   const waiting =
     review.longestWaitingMs === null
       ? ''
@@ -45,13 +68,17 @@ export function headlinesOf(figures: Figures): Headline[] {
       note: `${figures.metFirstTurn} of ${goals}`,
     },
     { label: 'Turns a goal', value: figures.turnsPerGoal?.toFixed(1) ?? NONE, note: `${figures.turns} in all` },
-    { label: 'Cost a met goal', value: costForEach(figures.costPerMetUsd, met), note: 'failures included' },
+    {
+      label: 'Cost a met goal',
+      value: costForEach(figures.costPerMetUsd, met),
+      note: `failures included${without(figures.unmeteredGoals, figures.costPerMetUsd)}`,
+    },
     {
       label: 'Cost an accepted result',
       value: costForEach(figures.costPerAcceptedUsd, accepted),
-      note: `${accepted} accepted, ${rejected} rejected`,
+      note: `${accepted} accepted, ${rejected} rejected${without(unmetered, figures.costPerAcceptedUsd)}`,
     },
-    { label: 'Spend', value: costForEach(figures.costUsd, figures.runs), note: spend.filter(Boolean).join(', ') },
+    { label: 'Spend', value: figures.runs === 0 ? NONE : spendText(figures), note: spend.filter(Boolean).join(', ') },
     { label: 'Wasted on stalls', ...wasteText(wasted.stalls) },
     { label: 'Wasted on rollbacks', ...wasteText(wasted.rollbacks) },
     { label: 'Cheats refused', value: String(figures.cheatsRefused) },
@@ -65,26 +92,28 @@ export function headlinesOf(figures: Figures): Headline[] {
   ];
 }
 
+/** Which runs the figures are of, as words that follow "runs". */
+export function selectionText({ loop, repository, since, until }: Insights): string {
+  const day = (time: string): string => dayOf(Date.parse(time), undefined);
+  const span = since ? `from ${day(since)} to ${day(until)}` : `up to ${day(until)}`;
+  return [loop && `of the loop ${loop}`, repository && `in ${repository}`, span].filter(Boolean).join(' ');
+}
+
 export function groupName(dimension: Dimension, name: string | null): string {
   return name ?? (dimension === 'loop' ? 'no loop' : 'unknown');
 }
 
 function wastedText({ wasted: { stalls, rollbacks } }: Group): string {
-  const known = [stalls, rollbacks].filter(({ turns, costUsd }) => turns > 0 && costUsd !== null);
-  if (stalls.turns + rollbacks.turns === 0) return NONE;
-  return dollarsOrUnknown(known.length > 0 ? known.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0) : null);
+  const waste = sumOfWaste(stalls, rollbacks);
+  return waste.turns === 0 ? NONE : spendText(waste);
 }
 
-/** The columns of a table of groups. A spend with a + is that of only some of its runs. */
 export const COLUMNS: readonly (readonly [heading: string, cell: (group: Group) => string])[] = [
   ['Runs', ({ runs }): string => String(runs)],
   ['Met', ({ metShare }): string => percent(metShare)],
   ['First turn', ({ firstTurnShare }): string => percent(firstTurnShare)],
   ['Turns', ({ turnsPerGoal }): string => turnsPerGoal?.toFixed(1) ?? NONE],
-  [
-    'Spend',
-    ({ costUsd, unmetered }): string => `${dollarsOrUnknown(costUsd)}${costUsd !== null && unmetered ? '+' : ''}`,
-  ],
+  ['Spend', spendText],
   ['A met goal', ({ costPerMetUsd, met }): string => costForEach(costPerMetUsd, met)],
   ['An accepted', ({ costPerAcceptedUsd, accepted }): string => costForEach(costPerAcceptedUsd, accepted)],
   ['Wasted', wastedText],

@@ -8,7 +8,10 @@ export const LESSON_LIMITS = { each: 400, prompt: 2000 } as const;
 
 const HEADING = '# Lessons\n\npawl gives agents the entries of this list that apply. Edit them as you like.\n';
 const BULLET = /^ ?(?:[-*+•]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?/;
-const TAG = /\s*(?:\[(when|loops?):\s*([^[\]]*)\]|\((runs?):\s*([^()]*)\))$/i;
+/** Anywhere in an entry, but for one that is quoted as code. A path in it may have brackets of its own. */
+const TAG = /(?<!`)\[(when|loops?) ?:((?:[^[\]]|\[[^[\]]*\])*)\]|\(runs: ?([\w-]+(?:, ?[\w-]+)*)\)/gi;
+const NO_LESSONS = /(?<!`)<!--.*?(?:-->|$)|(?<=^|\n)(```|~~~).*?(?:\n\1|$)/gs;
+const RULE = /^ *([-*_])(?: *\1){2,} *$/;
 
 export interface Lesson {
   text: string;
@@ -20,26 +23,27 @@ export interface Lesson {
   runs: string[];
 }
 
-function readLesson(entry: string): Lesson {
-  const lesson: Lesson = { text: oneLine(entry, 4000), when: [], loops: [], runs: [] };
-  for (let tag = TAG.exec(lesson.text); tag; tag = TAG.exec(lesson.text)) {
-    const [, name = '', value = '', cited, runs = ''] = tag;
-    const names = (list: string): string[] => list.split(/[\s,]+/).filter(Boolean);
-    if (cited) lesson.runs.unshift(...names(runs));
-    else if (/^loop/i.test(name)) lesson.loops.unshift(...names(value));
-    else if (value.trim()) lesson.when.unshift(value.trim());
-    lesson.text = lesson.text.slice(0, tag.index);
+export function readLesson(entry: string): Lesson {
+  const lesson: Lesson = { text: '', when: [], loops: [], runs: [] };
+  const names = (list: string): string[] => list.split(/[\s,]+/).filter(Boolean);
+  const words = oneLine(entry, 4000);
+  for (const [, name = '', value = '', runs] of words.matchAll(TAG)) {
+    if (runs) lesson.runs.push(...names(runs));
+    else if (/^loop/i.test(name)) lesson.loops.push(...names(value));
+    else if (value.trim()) lesson.when.push(value.trim());
   }
-  return lesson;
+  const text = words.replace(TAG, '\0').replace(/(?<=\.)[ \0]*\0\.$|[ \0]*\0/g, '');
+  return { ...lesson, text: text.trim() };
 }
 
 /** An entry goes on until a blank line or the next one. Prose, comments and code blocks hold no lessons. */
 export function parseLessons(file: string): Lesson[] {
   const entries: string[] = [];
   let open = false;
-  for (const line of file.replace(/<!--.*?(-->|$)|(?<=^|\n)```.*?(\n```|$)/gs, '').split('\n')) {
-    const starts: boolean = BULLET.test(open ? line : line.trimStart());
-    open = starts || (open && !/^\s*(#|$)/.test(line));
+  for (const line of file.replace(NO_LESSONS, '').split('\n')) {
+    const ends = RULE.test(line) || /^\s*(#|$)/.test(line);
+    const starts: boolean = !ends && BULLET.test(open ? line : line.trimStart());
+    open = starts || (open && !ends);
     if (starts) entries.push(line.trimStart().replace(BULLET, ''));
     else if (open) entries[entries.length - 1] += ` ${line}`;
   }
@@ -48,7 +52,7 @@ export function parseLessons(file: string): Lesson[] {
 
 /** Text from anywhere as a lesson's own, in which nothing reads as a tag or a comment. */
 export function lessonText(text: string): string {
-  return oneLine(text.replace(/([[(](?:when|loops?|runs?)):/gi, '$1').replaceAll('<!--', '<!-'), LESSON_LIMITS.each);
+  return oneLine(text.replace(/([[(](?:when|loops?|runs))\s*:/gi, '$1').replaceAll('<!--', '<!-'), LESSON_LIMITS.each);
 }
 
 export function formatLesson({ text, when, loops, runs }: Lesson): string {

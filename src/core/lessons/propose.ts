@@ -23,11 +23,16 @@ interface Recurrence extends Omit<Trouble, 'kind'> {
 
 type Wording = (trouble: Recurrence, remedy: string) => { text: string; when?: string[] } | undefined;
 
+/** A name has labels in place of its times and ids, and may be cut short. A failure has neither. */
+function anyRunOf(test: string): string {
+  return test.replace(/ ?<(?:tmp|id|time|span|n)>|…$/g, '*');
+}
+
 /** A bad login or a missing program is nothing that an agent could do better. */
 const WORDINGS: Partial<Record<Recurrence['kind'], Wording>> = {
   test: ({ subject = '', detail }, remedy) => ({
     text: `"${subject}" is easily left failing (${detail}). ${remedy || 'Run it before you finish.'}`,
-    when: [subject],
+    when: [anyRunOf(subject)],
   }),
   check: ({ subject, detail }) => ({
     text: `Run \`${subject}\` before you finish. Earlier work failed it with: ${detail}`,
@@ -50,7 +55,7 @@ const WORDINGS: Partial<Record<Recurrence['kind'], Wording>> = {
   person: ({ detail }) => (detail ? { text: `A person rejected earlier work for this: ${detail}` } : undefined),
   flake: ({ subject = '' }) => ({
     text: `"${subject}" is flaky. If it fails, run it again before you change anything.`,
-    when: [subject],
+    when: [anyRunOf(subject)],
   }),
 };
 

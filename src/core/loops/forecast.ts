@@ -30,6 +30,8 @@ export interface Evidence {
   /** The days on which it ran, and how many have gone by since the first of them. */
   days: (Spent & { day: string })[];
   span: number;
+  /** What its agents worked without ever reporting. No cap holds that. */
+  unreported: ('tokens' | 'costUsd')[];
   /** Dollars for a token, and where that figure is from. */
   price?: { usd: number; from: string };
 }
@@ -49,21 +51,37 @@ function tidy({ runs, tokens, costUsd }: Day): Day {
   return { runs: to(runs, 2), tokens: to(tokens, 0), costUsd: to(costUsd, 4) };
 }
 
-function worstOf(loop: Loop, { budget, shared, price }: Evidence, now: number): { worst: Day; notes: string[] } {
+function worstOf(loop: Loop, evidence: Evidence, now: number): { worst: Day; notes: string[] } {
+  const { budget, shared, price, days, unreported } = evidence;
   const { schedule, ...events } = loop.on;
   const timed = schedule && (!loop.source || loop.digest) && !Object.values(events).some(Boolean);
   const caps = (what: keyof Daily): Bound[] => [
     [loop.daily[what], 'its daily budget'],
     [shared[what], 'the daily budget of all loops'],
   ];
-  const [runs] = tightest([timed ? slotsADay(schedule, now).most : undefined, 'its schedule'], ...caps('runs'));
+  // The record has the fires by hand, which no schedule limits.
+  const slots = timed ? Math.max(slotsADay(schedule, now).most, ...days.map((day) => day.runs)) : undefined;
+  const [runs] = tightest([slots, 'its schedule'], ...caps('runs'));
+  if (unreported.length === 2) {
+    const why = `Its agents report no spend, so no budget in tokens or dollars holds them, only that of ${count(runs ?? 0, 'run')} a day.`;
+    return { worst: { runs, tokens: null, costUsd: null }, notes: [why] };
+  }
   const each = `${count(runs ?? 0, 'run')} that each use their whole budget`;
   const [tokens, tokensBy] = tightest(...caps('tokens'), [times(runs, budget.tokens), each]);
   const [capped, costBy] = tightest(...caps('costUsd'), [times(runs, budget.costUsd), each]);
   const priced = times(tokens, price?.usd);
+  const inTokens = `At worst ${formatCount(tokens ?? 0)} tokens, held by ${tokensBy}.`;
+  if (unreported.includes('costUsd')) {
+    const dollars = `Its agents report no dollars, so no cap holds those.${price ? ` They are its tokens at ${price.from}.` : ''}`;
+    return { worst: { runs, tokens, costUsd: priced ?? null }, notes: [inTokens, dollars] };
+  }
+  if (unreported.includes('tokens')) {
+    const dollars = `Its agents report no tokens, so no cap holds those. The dollars are held by ${costBy}.`;
+    return { worst: { runs, tokens: null, costUsd: capped }, notes: [dollars] };
+  }
   const estimated = priced !== undefined && (capped === null || priced < capped);
   const notes = [
-    `At worst ${formatCount(tokens ?? 0)} tokens, held by ${tokensBy}.`,
+    inTokens,
     estimated
       ? `The dollars are those tokens at ${price?.from}. No cap holds them to that${capped === null ? '' : `, only to ${formatDollars(capped)}`}: set daily.cost for one.`
       : `The dollars are held by ${costBy}${loop.daily.costUsd === undefined ? '. Set daily.cost for a closer cap' : ''}.`,
@@ -71,21 +89,20 @@ function worstOf(loop: Loop, { budget, shared, price }: Evidence, now: number): 
   return { worst: { runs, tokens, costUsd: estimated ? priced : capped }, notes };
 }
 
-function fromRecord({ days, span, price }: Evidence): Pick<Forecast, 'likely' | 'peak' | 'notes'> {
+function fromRecord({ days, span, price, unreported }: Evidence): Pick<Forecast, 'likely' | 'peak' | 'notes'> {
   const sum = (what: keyof Spent): number => days.reduce((total, day) => total + day[what], 0);
-  // The ledger has 0 for what nobody reported.
-  const known = (amount: number, what: keyof Spent): number | null => (sum(what) > 0 ? amount : null);
+  const known = (amount: number, what: 'tokens' | 'costUsd'): number | null =>
+    unreported.includes(what) ? null : amount;
   const tokens = known(sum('tokens') / span, 'tokens');
   const costUsd = known(sum('costUsd') / span, 'costUsd') ?? times(tokens, price?.usd) ?? null;
-  const [peak] = days.toSorted((a, b) => b.costUsd - a.costUsd || b.tokens - a.tokens);
+  const [peak] = days
+    .filter((day) => day.tokens + day.costUsd > 0)
+    .toSorted((a, b) => b.costUsd - a.costUsd || b.tokens - a.tokens);
   return {
     likely: { runs: sum('runs') / span, tokens, costUsd },
     peak: peak && { ...peak, tokens: known(peak.tokens, 'tokens'), costUsd: known(peak.costUsd, 'costUsd') },
     notes: [
       `Likely is the mean of ${count(sum('runs'), 'run')} over ${count(span, 'day')}${span < 7 ? ', which is little to go by' : ''}.`,
-      ...(tokens === null && costUsd === null
-        ? ['Its agents report no spend, so no budget in tokens or dollars holds them.']
-        : []),
     ],
   };
 }
@@ -115,12 +132,12 @@ export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecas
   };
 }
 
-/** Unknown where one loop's is and no shared budget caps it. */
+/** Unknown where one loop's is. */
 export function totalOf(forecasts: readonly Forecast[], which: 'likely' | 'worst', shared: Daily): Day {
   const total = (what: keyof Day): number | null => {
     const amounts = forecasts.map((forecast) => forecast[which][what]);
     const sum = amounts.includes(null) ? null : amounts.reduce((all: number, amount) => all + (amount ?? 0), 0);
-    return sum === null && which === 'likely' ? null : tightest([sum, ''], [shared[what], ''])[0];
+    return sum === null ? null : tightest([sum, ''], [shared[what], ''])[0];
   };
   return tidy({ runs: total('runs'), tokens: total('tokens'), costUsd: total('costUsd') });
 }
