@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { recipeOf, shippingIn, stageOf } from '../../src/core/audit/commands.ts';
+import { recipeOf, shippingIn, stageOf, unittestCommand } from '../../src/core/audit/commands.ts';
 import { mutated, mutationsOf } from '../../src/core/audit/mutations.ts';
+import { loopsOf } from '../../src/core/audit/ratings.ts';
 import { canJudge, healthOf, reactionToLogic, tallyOf } from '../../src/core/audit/reactions.ts';
 import { isProduct, sampleOf, sortSources } from '../../src/core/audit/sample.ts';
 
@@ -90,6 +91,15 @@ describe('commands', () => {
     ['npm run lint && npm test', 'test'],
   ])('%s is %s', (run, stage) => expect(stageOf({ name: run, run, stage: 'test' })).toBe(stage));
 
+  test.each([
+    [['test_a.py'], ''],
+    [['tests/test_a.py', 'tests/__init__.py'], ''],
+    [['tests/test_a.py'], ' discover -s tests'],
+    [['my src/t/a_test.py', 'my src/t/__init__.py'], ` discover -s 'my src' -p '*test*.py'`],
+  ])('unittest finds %j', (files, flags) => {
+    expect(unittestCommand(files.slice(0, 1), files)).toBe(`python3 -m unittest${flags}`);
+  });
+
   const makefile = 'test: build ship\n\t./t\nbuild:\n\tcc a.c\n\nship:\n\t@scp a host:\n';
   const scripts = { test: ['npm run a'], a: ['npm test', './deploy.sh'] };
   test.each([
@@ -102,4 +112,17 @@ describe('commands', () => {
     const tasks = (runner, name) => (runner === 'make' ? recipeOf(makefile, name) : (scripts[name] ?? []));
     expect(shippingIn(command, tasks)).toBe(part);
   });
+});
+
+const tuner = (history) => ({ loops: [{ name: 't', loop: { on: {}, tune: {} }, ...history }] });
+
+test.each([
+  ['no', {}],
+  ['partly', { cases: 3 }],
+  ['partly', tuner({ fired: 'never' })],
+  ['partly', tuner({ fired: 'somehow', halt: 'It is paused.' })],
+  ['yes', tuner({ fired: 'somehow' })],
+  ['yes', { lessons: 1 }],
+])('self-improving is %s with %j', (status, facts) => {
+  expect(loopsOf({ lessons: 0, cases: 0, loops: [], ...facts }, tallyOf([])).selfImproving.status).toBe(status);
 });

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { packageScript, simpleCommands } from '../command-line.ts';
 import type { Check, Stage } from '../goal.ts';
+import { shellQuote } from '../text.ts';
 
 /** Names of package scripts and make targets. */
 export const STATIC_TASK = /^(lint|type-?check|check[-:]types|types|tsc|vet|(format|fmt)[-:]check)$/;
@@ -51,6 +52,16 @@ export function shippingIn(command: string, tasks: Tasks, seen: Set<string> = ne
     if (found) return found;
   }
   return undefined;
+}
+
+/** By itself unittest looks only into packages, and passes when it finds no test. */
+export function unittestCommand(tests: readonly string[], files: readonly string[]): string {
+  const [first = ''] = tests.toSorted((a, b) => a.split('/').length - b.split('/').length);
+  const parts = first.split('/').slice(0, -1);
+  const folders = parts.map((_, at) => parts.slice(0, at + 1).join('/'));
+  const start = folders.findLast((folder) => !files.includes(`${folder}/__init__.py`));
+  const flags = [start && `-s ${shellQuote(start)}`, first.endsWith('_test.py') && `-p '*test*.py'`].filter(Boolean);
+  return ['python3 -m unittest', ...(flags.length > 0 ? ['discover', ...flags] : [])].join(' ');
 }
 
 /** A target's prerequisites, as calls of make, and the lines of its recipe. */

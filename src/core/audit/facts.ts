@@ -41,8 +41,9 @@ export interface Facts extends Trials, History, Pick<Audit, 'repository' | 'chec
   loops: LoopFacts[];
   /** The project's usual checks that the audit did not use. */
   unused: { run: string; stage: string }[];
-  /** In words, each thing by which later runs gain from earlier ones. */
-  learning: string[];
+  /** How many are accepted, and how many saved. */
+  lessons: number;
+  cases: number;
 }
 
 export function validLoops(loops: readonly LoopFacts[]): Extract<LoopFacts, LoopTerms>[] {

@@ -28,10 +28,7 @@ export function nextSteps(facts: Facts, audit: Judged): NextStep[] {
     loops.eventDriven.status !== 'yes' && eventStep(facts),
     ...lackSteps(audit, LESSER),
     stages.live.status !== 'yes' && liveStep(audit),
-    loops.selfImproving.status !== 'yes' && {
-      why: loops.selfImproving.why,
-      do: facts.runs > 0 ? 'pawl lessons' : 'pawl init weekly-tuning',
-    },
+    loops.selfImproving.status !== 'yes' && learningStep(facts, audit),
     audit.tests.verdict === 'notices' && missedStep(audit, 'A planted fault went unnoticed.'),
   ];
   const steps = ordered.filter((step): step is NextStep => Boolean(step));
@@ -134,5 +131,14 @@ function liveStep({ checks, stages }: Judged): NextStep {
   return {
     why: stages.live.why,
     do: !check ? first : check.health === 'not-run' ? 'pawl audit --live' : `Make this pass: ${check.name}`,
+  };
+}
+
+function learningStep({ loops, runs }: Facts, audit: Judged): NextStep {
+  const tuner = validLoops(loops).find(({ loop }) => loop.tune);
+  const first = runs > 0 ? 'pawl lessons' : 'pawl init weekly-tuning';
+  return {
+    why: audit.loops.selfImproving.why,
+    do: tuner ? `pawl ${tuner.halt ? 'loops' : 'fire'} ${tuner.name}` : first,
   };
 }

@@ -68,10 +68,7 @@ export function loopsOf(facts: Facts, tests: Tally): Audit['loops'] {
     agent: agentLoop(facts),
     verification: verificationLoop(facts, tests),
     eventDriven: eventLoop(facts),
-    selfImproving:
-      facts.learning.length > 0
-        ? yes(`It has ${listOf(facts.learning)}.`)
-        : no('Nothing that runs teach reaches later ones.'),
+    selfImproving: learningLoop(facts),
   };
 }
 
@@ -99,4 +96,18 @@ function eventLoop({ loops }: Facts): Rating {
   return fired.length > 0
     ? yes(`A trigger has fired ${namesOf(fired)}.`)
     : partly(`No trigger is known to have fired ${namesOf(going)}.`);
+}
+
+function learningLoop({ lessons, cases, loops }: Facts): Rating {
+  const tuners = validLoops(loops).filter(({ loop }) => loop.tune);
+  const going = tuners.filter(({ fired, halt }) => fired !== 'never' && !halt);
+  const signs = [
+    ...(lessons > 0 ? [count(lessons, 'accepted lesson')] : []),
+    ...going.map(({ name }) => `the tuning loop ${name}`),
+  ];
+  if (signs.length > 0) return yes(`It has ${listOf(signs)}.`);
+  if (tuners.length > 0) return partly(`Paused, expired or never fired: ${namesOf(tuners)}.`);
+  return cases > 0
+    ? partly(`It has ${count(cases, 'saved case')}, but no lesson and no tuning loop.`)
+    : no('Nothing that runs teach reaches later ones.');
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { readConfig } from '../../config/config-file.ts';
 import type { GoalInput } from '../../config/input.ts';
 import { mergeLayers } from '../../config/layers.ts';
+import { readLessons } from '../../config/lessons.ts';
 import { goalOf } from '../../config/resolve.ts';
 import type { Layer } from '../../config/schema.ts';
 import { suggestCheck } from '../../config/suggest.ts';
@@ -14,10 +15,10 @@ import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import type { Env } from '../../process/which.ts';
 import { findPlace, requireValidShell } from '../../runs/draft.ts';
 import { withHost } from '../../runs/host.ts';
+import { savedCases } from '../../store/learning.ts';
 import { realPath } from '../../workspace/files.ts';
 import { discoverChecks } from './discover.ts';
 import { readHistory } from './history.ts';
-import { signsOfLearning } from './learning.ts';
 import { definitionsIn, readLoopFiles } from './loop-files.ts';
 import { tryChecks } from './trials.ts';
 
@@ -68,11 +69,8 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
       ...{ repository: checkout, checksFrom, ...trials, ...(await readHistory(host, place, keys, files)) },
       warnings: [...(checksFrom === 'discovery' ? usual.warnings : []), ...trials.warnings],
       unused: usual.checks.filter(({ run }) => !checks.some((check) => check.run === run)),
-      learning: await signsOfLearning(
-        host,
-        place,
-        definitions.map(({ loop }) => loop),
-      ),
+      lessons: readLessons(checkout).length,
+      cases: (await host.store.read((db) => savedCases(db, place.gitDir))).length,
     });
   });
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { suggestCheck } from '../../config/suggest.ts';
-import { recipeOf, STATIC_TASK, shippingIn, type Tasks } from '../../core/audit/commands.ts';
+import { recipeOf, STATIC_TASK, shippingIn, type Tasks, unittestCommand } from '../../core/audit/commands.ts';
 import type { Check, Stage } from '../../core/goal.ts';
 import { namedAsTest } from '../../core/protect/kinds.ts';
 import { oneLine } from '../../core/text.ts';
@@ -76,6 +76,6 @@ async function bareTestCommand(folder: string, read: Read, env: Env): Promise<st
   if (tests.some((file) => /\.[cm]?js$/.test(file) && read(file).includes('node:test'))) return 'node --test';
   const python = tests.filter((file) => file.endsWith('.py'));
   if (python.length === 0) return undefined;
-  const plain = !which('pytest', env) && python.some((file) => read(file).includes('unittest'));
-  return plain ? 'python3 -m unittest' : 'pytest';
+  const plain = which('pytest', env) ? [] : python.filter((file) => read(file).includes('unittest'));
+  return plain.length > 0 ? unittestCommand(plain, files) : 'pytest';
 }
