@@ -1,4 +1,4 @@
-import { type Finding, type FindingKind, type TestCase, testId } from '../core/reading.ts';
+import { type Finding, type FindingKind, NO_MESSAGE, type TestCase, testId } from '../core/reading.ts';
 import { clip, plain } from '../core/text.ts';
 import type { Places } from './places.ts';
 
@@ -113,7 +113,7 @@ export class Account {
   }
 
   #find(head: Pick<Finding, 'kind' | 'test' | 'group'>, fault: Fault): void {
-    const finding: Finding = { kind: head.kind, message: this.#text(fault.message, 600) || 'It failed.' };
+    const finding: Finding = { kind: head.kind, message: this.#text(fault.message, 600) || NO_MESSAGE };
     if (head.test) finding.test = head.test;
     if (head.group) finding.group = head.group;
     if (fault.file) finding.file = this.#text(fault.file, 1024);

@@ -53,3 +53,6 @@ export interface Reading {
 export function testId(test: { name: string; group?: string }): string {
   return test.group ? `${test.group} > ${test.name}` : test.name;
 }
+
+/** The message of a failure for which the runner gave none. */
+export const NO_MESSAGE = 'It failed.';

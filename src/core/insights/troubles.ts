@@ -1,7 +1,7 @@
 // What went wrong in a run, under names that are the same wherever the same thing goes wrong.
 import type { Failure } from '../check-result.ts';
 import type { Checkpoint } from '../checkpoint.ts';
-import { testId } from '../reading.ts';
+import { NO_MESSAGE, testId } from '../reading.ts';
 import { bestOf, factsOf, openQuestion, type RunState } from '../state.ts';
 import { steady, steadyMessage } from '../steady.ts';
 import { listOf, oneLine } from '../text.ts';
@@ -42,7 +42,7 @@ export interface Trouble {
 }
 
 /** A message without what differs from one occurrence to the next. */
-export function gist(message: string): string {
+function gist(message: string): string {
   const lines = message.slice(0, 4000).split('\n');
   const line = lines.find((each) => TELLING_LINE.test(each)) ?? lines.find((each) => each.trim()) ?? '';
   const lasting = steadyMessage(line.replace(REQUEST_ID, ''));
@@ -62,7 +62,8 @@ export function troubleOf({ check, kind, test, group, file, message, expected, a
     return { kind: 'check', signature, subject, detail: oneLine([file, detail].filter(Boolean).join(': '), 200) };
   }
   const subject = oneLine(steady(testId({ name: test, group: group === file ? undefined : group })), 120);
-  return { kind: 'test', subject, detail, signature: `"${subject}" fails${file ? ` in ${oneLine(file, 120)}` : ''}` };
+  const signature = `"${subject}" fails${file ? ` in ${oneLine(file, 120)}` : ''}`;
+  return { kind: 'test', subject, signature, detail: detail === NO_MESSAGE ? undefined : detail };
 }
 
 /** The failures that the run was started to mend. */

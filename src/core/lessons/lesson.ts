@@ -11,6 +11,7 @@ const BULLET = /^ ?(?:[-*+•]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?/;
 /** Anywhere in an entry, but for one that is quoted as code. A path in it may have brackets of its own. */
 const TAG = /(?<!`)\[(when|loops?) ?:((?:[^[\]]|\[[^[\]]*\])*)\]|\(runs: ?([\w-]+(?:, ?[\w-]+)*)\)/gi;
 const NO_LESSONS = /(?<!`)<!--.*?(?:-->|$)|(?<=^|\n)(```|~~~).*?(?:\n\1|$)/gs;
+const PATH_LIKE = /^\S*(?:[/*]|\.[a-z])\S*$/i;
 const RULE = /^ *([-*_])(?: *\1){2,} *$/;
 
 export interface Lesson {
@@ -23,14 +24,32 @@ export interface Lesson {
   runs: string[];
 }
 
+/** A tag's value without the quotes that people put around it, and the backslashes that formatters put in it. */
+function bare(value: string): string {
+  return value
+    .trim()
+    .replace(/^([`"'])(.+)\1$/, '$2')
+    .replace(/\\([*_[\]])/g, '$1');
+}
+
+/** Commas part a list of paths. In other text, such as a test's name, they are just commas. */
+function conditionsIn(value: string): string[] {
+  const parts = value.split(',').map(bare);
+  return (parts.every((part) => PATH_LIKE.test(part)) ? parts : [bare(value)]).filter(Boolean);
+}
+
 export function readLesson(entry: string): Lesson {
   const lesson: Lesson = { text: '', when: [], loops: [], runs: [] };
-  const names = (list: string): string[] => list.split(/[\s,]+/).filter(Boolean);
+  const names = (list: string): string[] =>
+    list
+      .split(/[\s,]+/)
+      .map(bare)
+      .filter(Boolean);
   const words = oneLine(entry, 4000);
   for (const [, name = '', value = '', runs] of words.matchAll(TAG)) {
     if (runs) lesson.runs.push(...names(runs));
     else if (/^loop/i.test(name)) lesson.loops.push(...names(value));
-    else if (value.trim()) lesson.when.push(value.trim());
+    else lesson.when.push(...conditionsIn(value));
   }
   const text = words.replace(TAG, '\0').replace(/(?<=\.)[ \0]*\0\.$|[ \0]*\0/g, '');
   return { ...lesson, text: text.trim() };
@@ -52,7 +71,9 @@ export function parseLessons(file: string): Lesson[] {
 
 /** Text from anywhere as a lesson's own, in which nothing reads as a tag or a comment. */
 export function lessonText(text: string): string {
-  return oneLine(text.replace(/([[(](?:when|loops?|runs))\s*:/gi, '$1').replaceAll('<!--', '<!-'), LESSON_LIMITS.each);
+  return oneLine(text, LESSON_LIMITS.each)
+    .replace(/([[(](?:when|loops?|runs))(?: ?:)+/gi, '$1')
+    .replace(/<!-+/g, '<!-');
 }
 
 export function formatLesson({ text, when, loops, runs }: Lesson): string {
@@ -84,7 +105,7 @@ export function lessonsThatApply(lessons: readonly Lesson[], signs: readonly str
     );
   const latest = lessons.toReversed();
   const fitting = [
-    ...latest.filter(({ when }) => when.some((each) => isShown(each.toLowerCase()))),
+    ...latest.filter(({ when }) => when.some((each) => isShown(each.toLowerCase().replaceAll('**/', '*')))),
     ...latest.filter(({ when }) => when.length === 0),
   ];
   let room: number = LESSON_LIMITS.prompt;

@@ -31,7 +31,7 @@ function anyRunOf(test: string): string {
 /** A bad login or a missing program is nothing that an agent could do better. */
 const WORDINGS: Partial<Record<Recurrence['kind'], Wording>> = {
   test: ({ subject = '', detail }, remedy) => ({
-    text: `"${subject}" is easily left failing (${detail}). ${remedy || 'Run it before you finish.'}`,
+    text: `"${subject}" is easily left failing${detail ? ` (${detail})` : ''}. ${remedy || 'Run it before you finish.'}`,
     when: [anyRunOf(subject)],
   }),
   check: ({ subject, detail }) => ({
