@@ -71,6 +71,7 @@ function Bars({ title, periods, groups, series, none, format = String }: Props):
             {...axis}
             width="auto"
             tickCount={4}
+            niceTicks="snap125"
             allowDecimals={format !== String}
             tickFormatter={(value: number): string => format(value)}
           />

@@ -261,3 +261,36 @@ test('nothing is approved by typing, or after it has changed unseen', async () =
   await press('Approve');
   await see('pawl apply');
 });
+
+test('insights are shown with their charts, lead to a run, and keep what was chosen', async () => {
+  const p = loopProject();
+  const { link } = await served(p);
+  const { page, see, press, audit } = await openBoard(link);
+  const open = () => page.getByRole('link', { name: 'Insights' }).click();
+  await open();
+  await see('No run has ended in this time');
+  await audit();
+
+  const failed = await p.quick(p.agent('usage 100 0.5; fix add neg'), '--max-turns', '1');
+  const met = await p.quick(p.agent('usage 100 1; fix add mul neg'), '--verifier', p.agent('approve').spec);
+  await p.json(['reject', met.id, '--reason', `<img src=x> ${'long'.repeat(40)}`]);
+  await p.quick(p.agent('fix add mul neg'));
+  await press('7 days');
+  await see('$1.50+', page.locator('.headlines'));
+  await see('<img src=x>', page.locator('.lists'));
+  await page
+    .getByRole('img', { name: /failures included \$1\.50/ })
+    .locator('.recharts-rectangle')
+    .first()
+    .waitFor();
+  await audit();
+
+  await page.setViewportSize(PHONE.viewport);
+  await page.getByRole('link', { name: failed.id }).click();
+  await see('Make the tests pass');
+  await open();
+  await page.getByRole('button', { name: '7 days', pressed: true }).waitFor();
+  await press('model');
+  await see('unknown', page.getByRole('region', { name: 'Figures by model' }));
+  await audit();
+});
