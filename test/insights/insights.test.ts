@@ -107,6 +107,9 @@ test('loops have their own rows, their waits and their cost a day, and the board
     likely: { runs: 4, costUsd: 2 },
     worst: { runs: 4, tokens: 4e5, costUsd: 3 },
   });
+  p.loop('mute', { on: { every: '6h' }, agent: p.agent(REPORT) });
+  await p.fire('mute');
+  expect((await p.json(['cost', 'mute'])).total.worst).toEqual({ runs: 4, tokens: null, costUsd: null });
   expect((await p.json(['cost', 'nothing'])).code).toBe(2);
 });
 
@@ -127,6 +130,7 @@ test('a lesson is proposed with its runs, and reaches later prompts only once ac
   p.write({ '.pawl/lessons.md': '\uFEFF# Mine\r\n\r\n* Keep it short.\r\n- Not here. [loop: other]\r\n' });
   expect((await p.json(['lessons', 'accept', proposed[0].id, 'nothing'])).code).toBe(2);
   await p.json(['lessons', 'accept', proposed[0].id, '--text', 'Multiply, and do not add.']);
+  expect((await p.json(['lessons', 'accept', proposed[1].id, '--text', '[when: x]'])).code).toBe(2);
   await p.json(['lessons', 'dismiss', proposed[1].id]);
   expect(p.read('.pawl/lessons.md')).toBe(
     `\uFEFF# Mine\r\n\r\n* Keep it short.\r\n- Not here. [loop: other]\r\n- Multiply, and do not add. [when: mul works] (runs: ${failed.join(', ')})\r\n`,

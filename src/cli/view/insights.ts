@@ -29,7 +29,7 @@ export function insightsLines(insights: Insights, style: Style): string[] {
   const [which, caveat] = [oneLine(selectionText(insights), 300), caveatOf(insights)];
   if (runs === 0)
     return [
-      `No run ${which} has ended. ${loop ? 'For the names of the loops: pawl loops' : 'Start one with: pawl goal "…" --check "…"'}`,
+      `Of the runs ${which}, none has ended. ${loop ? 'For the names of the loops: pawl loops' : 'Start one with: pawl goal "…" --check "…"'}`,
     ];
   const part = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', style.bold(title), ...lines] : [];

@@ -1,7 +1,7 @@
 // What a loop will spend in a day.
 import type { Budget } from '../goal.ts';
 import { count } from '../text.ts';
-import { formatCount, formatDollars } from '../units.ts';
+import { formatCount, formatDollars, ratio } from '../units.ts';
 import type { Spent } from './daily.ts';
 import type { Daily, Loop } from './loop.ts';
 import { slotsADay } from './schedule.ts';
@@ -66,7 +66,7 @@ function worstOf(loop: Loop, evidence: Evidence, now: number): { worst: Day; not
     const why = `Its agents report no spend, so no budget in tokens or dollars holds them, only that of ${count(runs ?? 0, 'run')} a day.`;
     return { worst: { runs, tokens: null, costUsd: null }, notes: [why] };
   }
-  const each = `${count(runs ?? 0, 'run')} that each use their whole budget`;
+  const each = `the whole budget of ${count(runs ?? 0, 'run')}`;
   const [tokens, tokensBy] = tightest(...caps('tokens'), [times(runs, budget.tokens), each]);
   const [capped, costBy] = tightest(...caps('costUsd'), [times(runs, budget.costUsd), each]);
   const priced = times(tokens, price?.usd);
@@ -124,11 +124,19 @@ export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecas
   const basis = evidence.days.length > 0 ? 'record' : 'limits';
   const { worst, notes } = worstOf(loop, evidence, now);
   const found = basis === 'record' ? fromRecord(evidence) : fromLimits(loop, evidence, now);
-  const within = (what: keyof Day): number | null =>
-    found.likely[what] && Math.min(found.likely[what], worst[what] ?? Number.POSITIVE_INFINITY);
+  const { likely } = found;
+  const shareOf = (what: keyof Day): number =>
+    Math.min(1, ratio(worst[what] ?? Number.POSITIVE_INFINITY, likely[what] ?? 0) ?? 1);
+  // The first cap that is reached ends the day's spend in tokens and in dollars alike.
+  const share = Math.min(shareOf('runs'), shareOf('tokens'), shareOf('costUsd'));
+  const cut = share < 0.99 ? ['A daily budget would end such a day early.'] : [];
   return {
-    ...{ loop: loop.name, basis, ...found, worst: tidy(worst), notes: [...found.notes, ...notes] },
-    likely: tidy({ runs: within('runs'), tokens: within('tokens'), costUsd: within('costUsd') }),
+    ...{ loop: loop.name, basis, ...found, worst: tidy(worst), notes: [...found.notes, ...cut, ...notes] },
+    likely: tidy({
+      runs: times(likely.runs, shareOf('runs')) ?? null,
+      tokens: times(likely.tokens, share) ?? null,
+      costUsd: times(likely.costUsd, share) ?? null,
+    }),
   };
 }
 
