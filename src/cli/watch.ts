@@ -7,7 +7,7 @@ import { onStopSignal } from './signals.ts';
 import { contractLines } from './view/contract.ts';
 import { endingLines } from './view/ending.ts';
 import { plainDisplay } from './view/plain-display.ts';
-import { progressLines } from './view/progress.ts';
+import { progressLines, warningLine } from './view/progress.ts';
 
 /** Shows a run's progress on stderr while `work` drives it, then prints its result and sets the exit code. */
 export async function watchRun(options: Options, work: (watcher: Watcher) => Promise<RunState>): Promise<RunState> {
@@ -17,7 +17,9 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   const mayAsk = onTerminal && process.stdin.isTTY && !options.yes && !options.json;
   const watcher: Watcher = {
     signal: onStopSignal(),
-    onStart: (state) => display.print(contractLines(state, style), state),
+    // What was found while the run was drafted is in its journal before anyone listens.
+    onStart: (state) =>
+      display.print([...contractLines(state, style), ...state.warnings.map((text) => warningLine(text, style))], state),
     onEvent: (entry, state) => display.print(progressLines(entry, state, style), state),
     onActivity: display.activity,
     ask: mayAsk

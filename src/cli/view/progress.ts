@@ -27,7 +27,7 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
     text ? [row('', paint(plain(text)))] : [];
   switch (entry.type) {
     case 'warned':
-      return [row(style.yellow('note'), plain(entry.text))];
+      return [warningLine(entry.text, style)];
     case 'prepared':
       return entry.packages.length > 0 ? [row(style.dim('set-up'), oneLine(entry.packages.join(', '), 200))] : [];
     case 'resumed':
@@ -71,6 +71,10 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
     default:
       return (state.order?.experiment ? experimentLines : teamLines)(entry, state, style);
   }
+}
+
+export function warningLine(text: string, style: Style): string {
+  return row(style.yellow('note'), plain(text));
 }
 
 function endText(end: CallEnd): string | undefined {
