@@ -1,5 +1,6 @@
 // A configuration for an eval: the keys of a goal that say how it is worked on.
 import path from 'node:path';
+import { InputError } from '../core/errors.ts';
 import type { Variant } from '../core/experiments/experiment.ts';
 import { parseLessons } from '../core/lessons/lesson.ts';
 import { readContext } from './context.ts';
@@ -38,6 +39,8 @@ export function readVariant(
     file === undefined
       ? {}
       : parseKeyedText(readTextFile(path.resolve(cwd, file), file), 'any.yaml', file, variantSchema).keys;
+  if (file !== undefined && Object.keys(fromFile).length === 0)
+    throw new InputError(`${file} sets nothing. A configuration has keys such as agent, guidance or budget.`);
   const flags = validateAs(variantSchema, given, locate);
   const keys = { ...fromFile, ...flags, budget: { ...fromFile.budget, ...flags.budget } };
   const changed = [...Object.keys(flags).filter((key) => key !== 'budget'), ...Object.keys(flags.budget ?? {})];
@@ -46,7 +49,7 @@ export function readVariant(
   const named = changed.map((key) => (key === 'agent' ? flags.agent?.join(', ') : key));
   return {
     ...{ agent: keys.agent, repair: keys.repair, guidance: keys.guidance, budget: budgetOf({ budget: keys.budget }) },
-    label: [file && path.basename(file), ...named].filter(Boolean).join(' + '),
+    label: [file && path.relative(cwd, path.resolve(cwd, file)), ...named].filter(Boolean).join(' + '),
     skills: keys.skills?.map((name) => readSkill(name, cwd, [checkout, home])),
     context: keys.context?.map((name) => readContext(name, cwd, checkout)),
     ...(typeof lessons === 'string' && { lessons: parseLessons(readTextFile(path.resolve(cwd, lessons), lessons)) }),

@@ -2,7 +2,8 @@
 import path from 'node:path';
 import { DEFAULT_BUDGET } from '../config/resolve.ts';
 import type { Layer } from '../config/schema.ts';
-import { ARMS, type Experiment } from '../core/experiments/experiment.ts';
+import type { Experiment } from '../core/experiments/experiment.ts';
+import { misgivingsOf } from '../core/experiments/misgivings.ts';
 import { replayOf } from '../core/experiments/replay.ts';
 import { DAY_MS } from '../core/insights/periods.ts';
 import type { TuneOrder } from '../core/loops/loop.ts';
@@ -13,31 +14,31 @@ import { readRun } from '../runs/read.ts';
 import type { Place } from '../workspace/checkout.ts';
 import { blankRepository } from '../workspace/isolated.ts';
 
-const UNCONFINED =
-  'The repository of a trial ends at its base commit, but an agent that is not confined could still read your checkout. --sandbox hides it.';
+export const USUAL_REPEATS = 3;
 
 /** What every trial would be refused for is said now. `keys` give the experiment's own text, budget and proposer. */
 export async function draftExperiment(
   host: Host,
   { checkout }: Place,
   { text, agent, budget, sandbox, turnTimeout, idleTimeout, onLimit, maxWait }: Layer,
-  { repeats = 3, concurrency = 2 }: TuneOrder,
+  { repeats = USUAL_REPEATS, concurrency = 2 }: TuneOrder,
   planned: Pick<Experiment, 'cases' | 'baseline' | 'candidate' | 'tuning'>,
 ): Promise<Draft> {
   const { store, env } = host;
   const experiment: Experiment = { ...planned, repeats, concurrency, sandbox: Boolean(sandbox) };
   const states = await Promise.all(planned.cases.map(async (id) => (await readRun(host, id)).state));
-  const goals = states.flatMap((state) =>
-    ARMS.map((arm) => replayOf(state, state, experiment[arm] ?? planned.baseline).goal),
-  );
-  const accounts = Object.assign({}, ...(await Promise.all(goals.map((goal) => accountsOf(goal, env)))));
-  if (goals.some((goal) => goal.sandbox)) await requireSandbox(env);
+  const { baseline, candidate, tuning } = planned;
+  // A proposer may choose any of the agents that a person has named.
+  const other = candidate ?? { ...baseline, ...(tuning?.agents.length && { agent: tuning.agents }) };
+  const replays = states.flatMap((state) => [baseline, other].map((variant) => replayOf(state, state, variant).goal));
+  const accounts = Object.assign({}, ...(await Promise.all(replays.map((each) => accountsOf(each, env)))));
+  if (replays.some((each) => each.sandbox)) await requireSandbox(env);
 
   const gitDir = path.join(store.home, 'blank.git');
   const keys: Layer = {
     ...{ text, sandbox, turnTimeout, idleTimeout, onLimit, maxWait, verifier: ['none'], lessons: false },
     ...{
-      agent: agent ?? goals[0]?.ladders?.build?.slice(-1) ?? [goals[0]?.agent ?? ''],
+      agent: agent ?? replays[0]?.ladders?.build?.slice(-1) ?? [replays[0]?.agent ?? ''],
       budget: { time: DAY_MS, ...budget },
     },
   };
@@ -48,9 +49,10 @@ export async function draftExperiment(
   const costUsd =
     draft.goal.budget.costUsd ??
     (Object.values(all).every(({ payer }) => payer === 'subscription') ? null : DEFAULT_BUDGET.costUsd);
+  const goal = { ...draft.goal, budget: { ...draft.goal.budget, costUsd } };
   return {
-    ...{ ...draft, accounts: all, goal: { ...draft.goal, budget: { ...draft.goal.budget, costUsd } } },
+    ...{ ...draft, accounts: all, goal },
     order: { job: 'report', level: 'report', items: [], permits: [], brief: draft.goal.text, env: [], experiment },
-    warnings: sandbox || goals.every((goal) => goal.sandbox) ? [] : [UNCONFINED],
+    warnings: misgivingsOf(experiment, states, goal.budget),
   };
 }

@@ -10,6 +10,7 @@ import type { Layer } from '../config/schema.ts';
 import { InputError } from '../core/errors.ts';
 import { describeChange, FEWEST_CASES } from '../core/experiments/change.ts';
 import type { Tuning, Variant } from '../core/experiments/experiment.ts';
+import { tooFewTrials } from '../core/experiments/misgivings.ts';
 import { modesOf, split } from '../core/experiments/split.ts';
 import { lessonsOfLoop, lessonsThatApply } from '../core/lessons/lesson.ts';
 import type { TuneOrder } from '../core/loops/loop.ts';
@@ -20,7 +21,7 @@ import type { Host } from '../runs/host.ts';
 import { listRuns, readRun } from '../runs/read.ts';
 import type { Place } from '../workspace/checkout.ts';
 import { casesIn } from './cases.ts';
-import { draftExperiment } from './experiment.ts';
+import { draftExperiment, USUAL_REPEATS } from './experiment.ts';
 import { latestTraces, readTrace } from './traces.ts';
 
 const RUNS_READ = 200;
@@ -46,8 +47,9 @@ function targetOf({ checkout }: Place, loop: string | undefined): { file: string
   return { file: shown, keys: readLoopFile(loop, file, shown, config).keys };
 }
 
-async function triedBefore(host: Host, { checkout }: Place): Promise<string[]> {
+async function triedBefore(host: Host, { checkout }: Place, file: string): Promise<string[]> {
   return (await listRuns(host, { repository: checkout, limit: RUNS_READ }))
+    .filter(({ experiment }) => experiment?.file === file)
     .flatMap(({ experiment: { change, offered } = {}, outcome, opinion }) =>
       change && outcome === 'reported' && (!offered || opinion === 'rejected') ? describeChange(change) : [],
     )
@@ -82,6 +84,8 @@ export async function draftTuning(host: Host, place: Place, own: Layer, wanted: 
   }
   if (modes.length === 0)
     throw new TooEarly(`Nothing has gone wrong in the recent runs of ${whose}, so there is nothing to tune.`);
+  const hopeless = tooFewTrials(cases.length, wanted.repeats ?? USUAL_REPEATS);
+  if (hopeless) throw new TooEarly(hopeless);
 
   const { goal: latest } = (await readRun(host, seen[0]?.id ?? '')).state;
   const lessons = keys.lessons === false ? [] : lessonsOfLoop(readLessons(place.checkout), loop);
@@ -96,7 +100,8 @@ export async function draftTuning(host: Host, place: Place, own: Layer, wanted: 
   };
   const unseen = lessons.filter(({ runs }) => runs.some((run) => cases.includes(run)));
   const tuning: Tuning = {
-    ...{ file, loop, modes, agents, seen: seen.length, tried: await triedBefore(host, place) },
+    ...{ file, loop, modes, agents, seen: seen.length, tried: await triedBefore(host, place, file) },
+    ...(keys.lessons === false && { lessonsOff: true }),
     present: {
       ...{ agent: agent ?? ladderOf(latest, 'build'), patience: patience ?? latest.budget.patience, turns, guidance },
       lessons: lessonsThatApply(

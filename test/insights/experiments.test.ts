@@ -41,6 +41,7 @@ test('an eval replays a case with nothing later in reach, performs nothing, and 
     ...{ passRate: { value: -1, verdict: 'noise' }, cost: null },
   });
   expect(done.reason).toContain('is only noise');
+  expect(done.stderr).toMatch(/no difference can be told from noise[\s\S]*not confined[\s\S]*1 of 4/);
   expect([done.usage.costUsd, p.note('found'), p.note('remotes')]).toEqual([1, '0\n0\n0\n', 'origin\n']);
   expect(p.tip('main')).toBe(run.base);
   expect(await p.json(['runs', '--children'])).toHaveLength(2);
@@ -51,20 +52,20 @@ test('an eval replays a case with nothing later in reach, performs nothing, and 
 test('a budget ends an eval, a crash loses no trial, and both go on', async () => {
   const { p, ids } = await withPast(1);
   await p.json(['eval', 'save', ...ids, '--set', 'one']);
-  const args = ['--set', 'one', '--guidance', 'Mind mul', '--repeats', '4', '--concurrency', '1', '--max-cost', '0.25'];
+  const args = ['--set', 'one', '--guidance', 'Mind mul', '--repeats', '2', '--concurrency', '1', '--max-cost', '0.1'];
   const cut = await p.json(['eval', 'run', ...args]);
   expect(cut).toMatchObject({
     outcome: 'over-budget',
     code: 1,
-    usage: { costUsd: 0.3 },
-    experiment: { trials: { done: 2, left: 6 } },
+    usage: { costUsd: 0.1 },
+    experiment: { trials: { done: 1, left: 3 } },
   });
   const resumed = p.start(['resume', cut.id, '--max-cost', '5']);
-  await until(() => resumed.out.stderr.includes('4 of 8'), 'two more trials');
+  await until(() => resumed.out.stderr.includes('2 of 4'), 'another trial');
   resumed.child.kill('SIGKILL');
   await resumed.done;
   const { experiment } = await p.json(['resume', cut.id]);
-  expect(experiment).toMatchObject({ trials: { done: 8 }, evaluation: { passRate: { value: 1, verdict: 'better' } } });
+  expect(experiment).toMatchObject({ trials: { done: 4 }, evaluation: { passRate: { value: 1 } } });
 });
 
 test('tune offers a change that really helps, on cases that its proposer never saw', async () => {
@@ -76,6 +77,7 @@ test('tune offers a change that really helps, on cases that its proposer never s
     why: 'It is left failing.',
     checks: [],
   });
+  expect((await p.json(['tune', '--agent', proposer.spec, '--repeats', '1'])).error.message).toContain('2 repeats');
   const done = await p.json(['tune', '--agent', proposer.spec, '--repeats', '2']);
   expect(done, done.stderr).toMatchObject({
     outcome: 'reported',

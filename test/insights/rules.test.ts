@@ -21,7 +21,7 @@ test('the intervals and the test agree with values worked out by formula', () =>
     low: expect.closeTo(0.892, 2),
     high: expect.closeTo(9.108, 2),
   });
-  expect(meanOf([3])).toBeNull();
+  expect([meanOf([]), meanOf([3])]).toEqual([null, { value: 3, low: 0, high: null }]);
   // Of the 70 ways to deal 8 trials, 2 are as one-sided.
   expect(chanceOfDifference([[Array(4).fill(0), Array(4).fill(1)]])).toBeCloseTo(2 / 70, 2);
   expect(chanceOfDifference([[Array(3).fill(0.1), Array(3).fill(0.1)]])).toBe(1);

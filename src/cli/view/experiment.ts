@@ -47,7 +47,9 @@ export function experimentLines(entry: Entry, { order, findings }: RunState, sty
 export function findingsLines(state: RunState, style: Style): string[] {
   const { evaluation, proposed, trials } = state.findings;
   if (!evaluation?.passRate)
-    return trials.length > 0 ? [row(style.dim('trials'), plain(trials.at(-1)?.reason ?? ''))] : [];
+    return (evaluation?.cases ?? []).flatMap(({ run, void: why }) =>
+      why ? row(style.dim('left out'), plain(`${run}: ${why}`)) : [],
+    );
   const tableOf = ([head = [], ...rows]: string[][]): string[] =>
     table([
       head.map((cell) => style.dim(oneLine(cell, 40))),

@@ -6,7 +6,9 @@ import { describeChange, gainOf } from './change.ts';
 import { ARMS, type Difference, type Estimate, type Evaluation, type Findings } from './experiment.ts';
 
 function estimateText(estimate: Estimate | null, format: (value: number) => string): string {
-  return estimate ? `${format(estimate.value)} (${format(estimate.low)} to ${format(estimate.high)})` : 'unknown';
+  if (!estimate) return 'unknown';
+  const { value, low, high } = estimate;
+  return high === null ? format(value) : `${format(value)} (${format(low)} to ${format(high)})`;
 }
 
 const tokensText = (tokens: number): string => formatCount(Math.round(tokens));
@@ -52,7 +54,7 @@ export function conclusionOf({ passRate, cost }: Evaluation): string {
 }
 
 export function isOffered({ proposed, evaluation }: Findings): boolean {
-  return proposed !== undefined && evaluation !== undefined && gainOf(evaluation).real;
+  return proposed !== undefined && evaluation !== undefined && gainOf(evaluation, proposed.change.kind).real;
 }
 
 /** How it came out, in a sentence or two. */
@@ -60,7 +62,7 @@ export function upshotOf({ proposed, evaluation, declined, refusals }: Findings)
   if (!evaluation && declined !== undefined) return `The proposer would change nothing. ${declined}`.trim();
   if (!evaluation) return `Nothing is offered, since the proposal was refused. ${refusals.at(-1)}`;
   if (!proposed) return conclusionOf(evaluation);
-  const { real, why } = gainOf(evaluation);
+  const { real, why } = gainOf(evaluation, proposed.change.kind);
   return `${real ? 'A change is offered' : 'Nothing is offered'}: with the proposed ${proposed.change.kind}, ${why}.`;
 }
 

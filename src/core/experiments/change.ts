@@ -25,14 +25,21 @@ export const CHANGE_SCHEMA: Record<string, unknown> = {
   },
 };
 
+/** The CLI, and for opencode the provider too: its models are PROVIDER/MODEL, and the code goes to that provider. */
+function vendorOf(spec: string): string | undefined {
+  const cli = MODEL.exec(spec)?.[1];
+  return cli === 'opencode' ? /^opencode:[^/]+\//.exec(spec)?.[0] : cli;
+}
+
 /** An agent is a command that pawl would run, so a proposer may only choose a model, or among those that a person named. */
 function mayUse({ present, agents }: Tuning, spec: string): boolean {
   const known = [...present.agent, ...agents];
-  const cli = MODEL.exec(spec)?.[1];
-  return known.includes(spec) || (cli !== undefined && known.some((each) => MODEL.exec(each)?.[1] === cli));
+  const vendor = vendorOf(spec);
+  return known.includes(spec) || (vendor !== undefined && known.some((each) => vendorOf(each) === vendor));
 }
 
 function readWords(kind: 'prompt' | 'lesson', text: string, when: string[], tuning: Tuning): Change | string {
+  if (kind === 'lesson' && tuning.lessonsOff) return `${tuning.file} switches lessons off.`;
   const limit = kind === 'prompt' ? GUIDANCE_CHARACTERS : LESSON_LIMITS.each;
   if (text === '' || text.length > limit) return `A ${kind} needs a "text" of at most ${limit} characters.`;
   if (text.includes('{{')) return 'The text may not hold "{{".';
@@ -96,7 +103,10 @@ export function withChange(baseline: Variant, change: Change): Variant {
 }
 
 /** It passes more often, or as often for less. A gain on one case alone may be nothing but that case. */
-export function gainOf({ baseline, candidate, passRate, cost, cases }: Evaluation): { real: boolean; why: string } {
+export function gainOf(
+  { baseline, candidate, passRate, cost, cases }: Evaluation,
+  kind: Change['kind'],
+): { real: boolean; why: string } {
   const no = (why: string): { real: false; why: string } => ({ real: false, why });
   if (cases.filter(({ trials }) => trials > 0).length < FEWEST_CASES)
     return no(`fewer than ${FEWEST_CASES} cases could be replayed`);
@@ -107,6 +117,8 @@ export function gainOf({ baseline, candidate, passRate, cost, cases }: Evaluatio
   if (cost?.verdict !== 'better')
     return no(cost?.verdict === 'worse' ? 'it only costs more' : 'the difference is only noise');
   if (candidate.passed < baseline.passed || candidate.passed === 0) return no('it costs less, but passes too seldom');
+  if (kind === 'ladder' && cost.unit === 'tokens')
+    return no('it uses fewer tokens, but of models whose price is not known');
   const saving = -cost.value / (baseline[cost.unit]?.value ?? Number.POSITIVE_INFINITY);
   return saving >= LEAST_SAVING ? { real: true, why: 'it passes as often for less' } : no('it saves less than a tenth');
 }

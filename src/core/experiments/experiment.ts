@@ -36,6 +36,8 @@ export interface Tuning {
   seen: number;
   modes: { signature: string; runs: number; examples: string[]; details: string[]; endedWell: boolean }[];
   present: { agent: string[]; patience: number; turns: number; guidance?: string; lessons: string[] };
+  /** The file says `lessons: false`, so a lesson would win its trials and then never be used. */
+  lessonsOff?: true;
   /** Agents that a person has named for a ladder, beside the present ones. */
   agents: string[];
   /** What earlier tunings tried in vain. */
@@ -80,9 +82,9 @@ export interface Trial {
 
 export interface Estimate {
   value: number;
-  /** The 95% interval. */
+  /** The 95% interval. That of a single amount has no upper end. */
   low: number;
-  high: number;
+  high: number | null;
 }
 
 export interface Standing {

@@ -62,7 +62,8 @@ export interface ExperimentResult {
   cases: string[];
   trials: { done: number; left: number };
   evaluation?: Evaluation;
-  /** For a tuning. `patch` is there if the change is `offered`. */
+  /** For a tuning: the file whose keys it may change. `patch` is there if the change is `offered`. */
+  file?: string;
   change?: Change & { why: string };
   offered?: boolean;
   patch?: string;
@@ -75,7 +76,7 @@ export function experimentOf(state: RunState, experiment: Experiment): Experimen
     ...{ kind: experiment.tuning ? 'tune' : 'eval', cases: experiment.cases, evaluation },
     trials: { done: trials.length, left },
     ...(proposed && { change: { ...proposed.change, why: proposed.why } }),
-    ...(experiment.tuning && { offered: offer !== undefined, patch: offer?.patch }),
+    ...(experiment.tuning && { file: experiment.tuning.file, offered: offer !== undefined, patch: offer?.patch }),
   };
 }
 

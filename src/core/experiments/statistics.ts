@@ -23,13 +23,20 @@ export function shareOf(hits: number, tries: number): Estimate | null {
   return rounded(hits / tries, middle - half, Math.min(1, middle + half));
 }
 
-/** Student's interval, for amounts that are never negative. One value has none. */
+/** Student's interval, for amounts that are never negative. */
 export function meanOf(values: readonly number[]): Estimate | null {
   const [freedom, centre] = [values.length - 1, mean(values)];
-  if (freedom < 1) return null;
+  if (freedom < 1) return freedom < 0 ? null : { value: centre, low: 0, high: null };
   const variance = values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / freedom;
   const half = (T[freedom - 1] ?? Z + 2.4 / freedom + 3 / freedom ** 2) * Math.sqrt(variance / values.length);
   return rounded(centre, centre - half, centre + half);
+}
+
+/** The least that `chanceOfDifference` can come to: of all ways to deal the values, two are wholly one-sided. */
+export function leastChance(strata: number, aSide: number): number {
+  let ways = 1;
+  for (let at = 1; at <= aSide; at++) ways *= (aSide + at) / at;
+  return 2 / ways ** strata;
 }
 
 /** Park and Miller's generator, from a fixed seed, so that the same trials always give the same answer. */

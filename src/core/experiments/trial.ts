@@ -1,9 +1,24 @@
 // What the ending of a replay means.
+import type { Usage } from '../agent.ts';
 import { resultOf } from '../result.ts';
 import type { RunState } from '../state.ts';
+import { spendByAgent } from '../team/spend.ts';
 import { oneLine } from '../text.ts';
 import type { Trial } from './experiment.ts';
 import type { Slot } from './replay.ts';
+
+/**
+ * A sum that leaves an agent out is unknown, or work that moves to that agent would look like a saving. A verifier that
+ * reports nothing at all may well be a script.
+ */
+function wholeUsage(state: RunState): Usage {
+  const shares = spendByAgent(state).filter(
+    ({ role, usage }) => role !== 'verify' || usage.tokens !== null || usage.costUsd !== null,
+  );
+  const whole = (unit: keyof Usage): number | null =>
+    shares.some(({ usage }) => usage[unit] === null) ? null : state.usage[unit];
+  return { tokens: whole('tokens'), costUsd: whole('costUsd') };
+}
 
 /** Undefined for one that was broken off, and so says nothing. */
 export function trialOf(slot: Slot, state: RunState): Trial | undefined {
@@ -12,5 +27,5 @@ export function trialOf(slot: Slot, state: RunState): Trial | undefined {
   const halted = state.ending?.cause !== undefined || (outcome === 'needs-human' && state.limit !== undefined);
   const unusable = outcome === 'already-met' || (outcome === 'check-broken' && turns === 0);
   const result = outcome === 'met' ? 'passed' : halted ? 'halted' : unusable ? 'void' : 'failed';
-  return { ...slot, run: state.id, result, reason: oneLine(reason, 300), turns, usage: state.usage };
+  return { ...slot, run: state.id, result, reason: oneLine(reason, 300), turns, usage: wholeUsage(state) };
 }

@@ -14,7 +14,8 @@ const TAKE_A_MODEL = new Set([...Object.keys(PROVIDERS), 'opencode']);
 const NO_FAILURE = new Set(['met', 'already-met', 'reported', 'needs-human', 'stopped']);
 
 export function describeRun({ order, parent }: Created, stretch: number, ending: Ending, spend: Spend): Description {
-  const workflow = parent?.kind ?? order?.loop?.name ?? 'goal';
+  const experiment = order?.experiment && (order.experiment.tuning ? 'tune' : 'eval');
+  const workflow = parent?.kind ?? order?.loop?.name ?? experiment ?? 'goal';
   return {
     name: `invoke_workflow ${workflow}`,
     attributes: {

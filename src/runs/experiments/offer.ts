@@ -6,6 +6,7 @@ import { configSchema, readConfig } from '../../config/config-file.ts';
 import { parseKeyedText } from '../../config/goal-file.ts';
 import { mergeLayers } from '../../config/layers.ts';
 import { loopSchema } from '../../config/loop-schema.ts';
+import { loopFilesOf } from '../../config/places.ts';
 import { goalOf } from '../../config/resolve.ts';
 import { rolesOf } from '../../config/roles.ts';
 import type { Layer } from '../../config/schema.ts';
@@ -67,16 +68,27 @@ async function pinsFor(keys: Layer, present: string[], agents: string[], env: En
   ];
 }
 
+/** A verifier that is written into the configuration replaces the one that follows from a loop's own agent. */
+function requireNoHeir(checkout: string, present: string[]): void {
+  for (const [name, file] of loopFilesOf(checkout)) {
+    const shown = path.relative(checkout, file);
+    const { agent, verifier } = keysOf(readTextFile(file, shown), shown);
+    if (agent && !verifier && agent.at(-1) !== present.at(-1))
+      throw new InputError(
+        `Another top rung would change the verifier of the loop ${name}. Keep ${present.at(-1)} on top.`,
+      );
+  }
+}
+
 async function settingsFor(checkout: string, tuning: Tuning, change: Change, env: Env): Promise<Setting[]> {
   if (change.kind === 'lesson') return [];
   if (change.kind === 'prompt') return [{ path: ['guidance'], value: change.text }];
   if (change.kind === 'patience') return [{ path: ['budget', 'patience'], value: change.turns }];
   const layer = keysOf(textOf(checkout, tuning.file) ?? '', tuning.file);
   const { keys } = mergeLayers([readConfig(checkout, checkout), { layer }]);
-  return [
-    { path: ['agent'], value: change.agents },
-    ...(await pinsFor(keys, tuning.present.agent, change.agents, env)),
-  ];
+  const pins = await pinsFor(keys, tuning.present.agent, change.agents, env);
+  if (!tuning.loop && pins.some(({ path: [key] }) => key === 'verifier')) requireNoHeir(checkout, tuning.present.agent);
+  return [{ path: ['agent'], value: change.agents }, ...pins];
 }
 
 export async function draftOffer(

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
+import { overBudget } from '../../core/budget.ts';
 import { InputError, OutsideError } from '../../core/errors.ts';
 import type { Created } from '../../core/events.ts';
 import type { Experiment, Trial, Variant } from '../../core/experiments/experiment.ts';
@@ -36,8 +37,9 @@ export async function trials(step: StepContext): Promise<void> {
     const moot = journal.state.findings.trials.some(
       (done) => done.result === 'halted' || (done.result === 'void' && done.case === slot.case),
     );
+    const spent = overBudget(journal.state, { kind: 'trials' }) !== undefined;
     try {
-      if (moot || signal.aborted || faults.length > 0 || (await heldByDaily(context, 'call'))) return;
+      if (moot || spent || signal.aborted || faults.length > 0 || (await heldByDaily(context, 'call'))) return;
       const trial = await replay(step, experiment, slot, variants[slot.arm]);
       if (trial) journal.emit({ type: 'trial-ended', trial });
     } catch (error) {

@@ -44,8 +44,9 @@ export function tunePrompt({ goal, findings }: RunState, tuning: Tuning, howToAn
       'Give `why` in a sentence or two, and one `kind`. Leave empty, or 0, what it does not use. The checks, the scope, the budgets, the verifier and the level cannot be changed.',
       bullets([
         `\`prompt\`: \`text\` is new guidance on how to work, in place of the present one, in at most ${GUIDANCE_CHARACTERS} characters`,
-        `\`lesson\`: \`text\` is one more lesson, in at most ${LESSON_LIMITS.each} characters. With \`when\`, it is given only where one of those words is in the goal, a failure or a changed path`,
-        `\`ladder\`: \`agents\` is the new ladder, from ${specs([...new Set([...present.agent, ...agents])])}. Of claude, codex, gemini or opencode among these you may also name another model, as \`claude:MODEL\``,
+        !tuning.lessonsOff &&
+          `\`lesson\`: \`text\` is one more lesson, in at most ${LESSON_LIMITS.each} characters. With \`when\`, it is given only where one of those words is in the goal, a failure or a changed path`,
+        `\`ladder\`: \`agents\` is the new ladder, from ${specs([...new Set([...present.agent, ...agents])])}. Of claude, codex, gemini or opencode among these you may also name another model of the same provider, as \`claude:MODEL\``,
         '`patience`: `patience` is the new number',
         '`none`: nothing here is worth a change',
       ]),
