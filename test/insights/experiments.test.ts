@@ -10,7 +10,7 @@ const proposing = (p, answer) =>
   );
 
 async function withPast(jobs) {
-  const p = loopProject();
+  const p = loopProject({ 'package.json': null });
   p.write({
     '.pawl/config.yaml': `# Ours\nagent: ${JSON.stringify(LISTENER)}\nchecks: [${JSON.stringify(QUICK)}]\nbudget: { turns: 1 }\n`,
   });
@@ -138,7 +138,7 @@ test('as a loop, tune refuses a gain that is noise and any attempt to loosen, an
 });
 
 test('with too little past, tune says so and calls nobody', async () => {
-  const { p } = await withPast(1);
+  const p = loopProject();
   const proposer = p.agent('');
   expect(await p.json(['tune', '--agent', proposer.spec])).toMatchObject({
     code: 2,

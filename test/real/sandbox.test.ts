@@ -128,3 +128,20 @@ test.each([
   expect(stderr).toMatch(message);
   expect(await p.json(['runs'])).toEqual([]);
 });
+
+test('a confined trial has its own history, and neither the checkout nor the store', async () => {
+  const { p, home, repo, run } = confinedProject();
+  const table = {
+    'read its history': 'git log -1',
+    'read the checkout': `git -C ${repo} log -1`,
+    'read the store': `cat ${home}/pawl/*.db`,
+  };
+  const past = await run(attempts(table));
+  expect(could(past.log)).toEqual(Object.keys(table));
+  await p.json(['eval', 'save', past.id]);
+  const { id } = await p.json(['eval', 'run', '--sandbox', '--guidance', 'Mind mul', '--repeats', '1']);
+  const { trials } = await p.json(['show', id]);
+  expect(trials).toMatchObject([{ result: 'passed' }, { result: 'passed' }]);
+  const { stdout } = await p.pawl(['logs', trials[0].run, '--turn', '1'], { env: { PAWL_HOME: trials[0].home } });
+  expect(could(stdout)).toEqual(['read its history']);
+});
