@@ -32,6 +32,8 @@ export interface Order {
   owners?: boolean;
   /** Its report is that of an eval or a tuning. */
   experiment?: Experiment;
+  /** It replays a past run for an experiment. */
+  trial?: true;
   loop?: Membership;
 }
 

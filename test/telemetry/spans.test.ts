@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { claude } from '../../src/agents/claude/adapter.ts';
 import { addSpend } from '../../src/core/agent.ts';
-import { describeCall } from '../../src/core/spans/describe.ts';
+import { describeCall, describeRun } from '../../src/core/spans/describe.ts';
 import { SpanReader } from '../../src/core/spans/reader.ts';
 import { converse, recorded } from '../agents/fixtures/replay.ts';
 import { world } from '../support/world.ts';
@@ -44,6 +44,16 @@ test('actions have spans, a helper goes under the call that started it, and unkn
     { name: 'invoke_agent codex', id: reader.placeOf('kid').parentId, attributes: { 'pawl.usage.tokens': undefined } },
     { name: 'execute_tool push', from: 8, to: 9, attributes: { 'error.type': 'failed' } },
   ]);
+});
+
+test.each([
+  [undefined, 'goal'],
+  [{ experiment: {} }, 'eval'],
+  [{ experiment: { tuning: {} } }, 'tune'],
+  [{ experiment: { tuning: {} }, loop: { name: 'weekly' } }, 'weekly'],
+  [{ trial: true }, 'trial'],
+])('a run under the order %j is the workflow %s', (order, name) => {
+  expect(describeRun({ order }, 1, { outcome: 'met' }, {}).name).toBe(`invoke_workflow ${name}`);
 });
 
 test.each([

@@ -55,7 +55,7 @@ export function replayOf(first: RunState, last: RunState, variant: Variant): Pic
   const { notes } = partsOf(order?.loop?.memory ?? '');
   const replayed: Order = {
     ...{ job: 'edit', level: 'auto', items: [], permits: [], env: order?.env, foreign: order?.foreign },
-    ...{ asks: order?.asks, optional: order?.optional },
+    ...{ trial: true, asks: order?.asks, optional: order?.optional },
     brief: parent?.brief ?? order?.brief ?? goal.text,
   };
   return {

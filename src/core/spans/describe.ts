@@ -4,6 +4,7 @@ import type { Effect } from '../actions/action.ts';
 import type { CallEnd, Spend } from '../agent.ts';
 import { type CheckResult, passes } from '../check-result.ts';
 import type { Created, Ending, RunEvent } from '../events.ts';
+import type { Order } from '../order.ts';
 import type { Attributes, Description } from './span.ts';
 
 export type CallStart = Extract<RunEvent, { type: 'call-started' }>;
@@ -13,9 +14,14 @@ const PROVIDERS: Record<string, string> = { claude: 'anthropic', codex: 'openai'
 const TAKE_A_MODEL = new Set([...Object.keys(PROVIDERS), 'opencode']);
 const NO_FAILURE = new Set(['met', 'already-met', 'reported', 'needs-human', 'stopped']);
 
+function workflowOf({ loop, experiment, trial }: Partial<Order> = {}): string {
+  if (loop) return loop.name;
+  if (experiment) return experiment.tuning ? 'tune' : 'eval';
+  return trial ? 'trial' : 'goal';
+}
+
 export function describeRun({ order, parent }: Created, stretch: number, ending: Ending, spend: Spend): Description {
-  const experiment = order?.experiment && (order.experiment.tuning ? 'tune' : 'eval');
-  const workflow = parent?.kind ?? order?.loop?.name ?? experiment ?? 'goal';
+  const workflow = parent?.kind ?? workflowOf(order);
   return {
     name: `invoke_workflow ${workflow}`,
     attributes: {
