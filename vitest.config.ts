@@ -5,8 +5,12 @@ const TAGS = [
   { name: 'smoke', description: 'The main path through each agent CLI, the browser, MCP and the sandbox.' },
 ];
 
-const project = (name: string, include: string, exclude: string[], testTimeout: number) => ({
-  test: { name, tags: TAGS, include: [include], exclude: [...exclude, '**/fixtures/**'], testTimeout },
+/** The tests that lean most on the store. `npm run test:real` runs them again, with PostgreSQL in SQLite's place. */
+const OF_THE_STORE =
+  'test/{store/*,loops/together,loops/levels,runs/crash,server/api,team/steer,insights/insights}.test.ts';
+
+const project = (name: string, include: string, exclude: string[], testTimeout: number, globalSetup?: string) => ({
+  test: { name, tags: TAGS, include: [include], exclude: [...exclude, '**/fixtures/**'], testTimeout, globalSetup },
 });
 
 export default defineConfig({
@@ -16,6 +20,7 @@ export default defineConfig({
     projects: [
       project('main', 'test/**/*.test.ts', ['test/real/**'], 90_000),
       project('real', 'test/real/*.test.ts', ['test/real/agents*'], 600_000),
+      project('postgres', OF_THE_STORE, [], 90_000, 'test/support/postgres.ts'),
       project('agents', 'test/real/agents*.test.ts', [], 240_000),
     ],
   },

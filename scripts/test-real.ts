@@ -19,7 +19,7 @@ function passes(project: string, prefix: string[] = []): boolean {
 try {
   process.env.PATH = installTools(SMOKE_ONLY);
   // The agent CLIs get no network. The other tests may need a package registry.
-  const results = [passes('real'), passes('agents', loopbackOnly())];
+  const results = [passes('real'), passes('postgres'), passes('agents', loopbackOnly())];
   process.exitCode = results.every(Boolean) ? 0 : 1;
 } catch (error) {
   console.error(errorMessage(error));

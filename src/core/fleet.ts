@@ -17,8 +17,9 @@ export interface FleetSettings {
   stepsAHistory?: number;
 }
 
-/** Every commit that a worker needs to go on with a run. */
+/** Every commit that a worker needs to go on with a run. An experiment has a blank repository, which each makes for itself. */
 export function commitsOf(state: RunState): string[] {
+  if (state.order?.experiment) return [];
   const kept = state.checkpoints.flatMap(({ commit, whole, restored, sinceFeatures }) => [
     ...[commit, whole],
     ...[restored?.commit, sinceFeatures?.restored?.commit],

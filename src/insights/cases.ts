@@ -1,8 +1,11 @@
 // Past runs that are saved to be replayed. A case is its run's journal, and a ref that keeps its base commit.
+
 import { InputError } from '../core/errors.ts';
 import { caseFault } from '../core/experiments/replay.ts';
+import { projectOf } from '../core/project.ts';
 import type { RunResult } from '../core/result.ts';
 import { listOf, oneLine } from '../core/text.ts';
+import { repositoryOf } from '../runs/fleet/whereabouts.ts';
 import type { Host } from '../runs/host.ts';
 import { findRun, readRun } from '../runs/read.ts';
 import { requirePerson } from '../runs/steer.ts';
@@ -10,7 +13,6 @@ import { addCase, removeCase, type SavedCase, savedCases } from '../store/learni
 import type { Place } from '../workspace/checkout.ts';
 import { keepCommit } from '../workspace/refs.ts';
 import { snapshotOf } from '../workspace/remote.ts';
-import { openRepository } from '../workspace/repository.ts';
 
 export const USUAL_SET = 'default';
 
@@ -24,12 +26,12 @@ export async function saveCases(host: Host, ids: readonly string[], set = USUAL_
     const { state } = await readRun(host, id);
     const fault = caseFault(state);
     if (fault) throw new InputError(fault);
-    const { base, gitDir } = state.origin;
-    const repository = await openRepository(state.origin, host.env);
+    const { base } = state.origin;
+    const repository = await repositoryOf(host, state, [base]);
     if (!(await snapshotOf(repository.git, base)))
       throw new InputError(`The commit that run ${id} began at, ${base.slice(0, 12)}, is no longer in its repository.`);
     await keepCommit(repository, id, base);
-    projects.set(id, gitDir);
+    projects.set(id, projectOf(state.origin));
   }
   await host.store.write(async (db) => {
     for (const [run, project] of projects) await addCase(db, project, { set, run });
@@ -39,7 +41,7 @@ export async function saveCases(host: Host, ids: readonly string[], set = USUAL_
 
 export async function dropCases(
   host: Host,
-  { gitDir }: Place,
+  place: Place,
   ids: readonly string[],
   set = USUAL_SET,
 ): Promise<SavedCase[]> {
@@ -47,15 +49,15 @@ export async function dropCases(
   const cases = [...new Set(ids)].map((run) => ({ set, run }));
   await host.store.write(async (db) => {
     for (const each of cases)
-      if (!(await removeCase(db, gitDir, each)))
+      if (!(await removeCase(db, projectOf(place), each)))
         throw new InputError(`The set ${set} has no case "${oneLine(each.run, 40)}". To list them: pawl eval list`);
   });
   return cases;
 }
 
-export async function listCases(host: Host, { gitDir }: Place, set?: string): Promise<Listed[]> {
+export async function listCases(host: Host, place: Place, set?: string): Promise<Listed[]> {
   const listed: Listed[] = [];
-  for (const saved of await host.store.read((db) => savedCases(db, gitDir))) {
+  for (const saved of await host.store.read((db) => savedCases(db, projectOf(place)))) {
     const { goal, base, outcome, loop } = await findRun(host, saved.run);
     if ((set ?? saved.set) === saved.set) listed.push({ ...saved, goal, base, outcome, loop });
   }
@@ -63,8 +65,8 @@ export async function listCases(host: Host, { gitDir }: Place, set?: string): Pr
 }
 
 /** The ids of a set's runs. An empty set is refused. */
-export async function casesIn({ store }: Host, { gitDir }: Place, set = USUAL_SET): Promise<string[]> {
-  const all = await store.read((db) => savedCases(db, gitDir));
+export async function casesIn({ store }: Host, place: Place, set = USUAL_SET): Promise<string[]> {
+  const all = await store.read((db) => savedCases(db, projectOf(place)));
   const runs = all.filter((each) => each.set === set).map(({ run }) => run);
   if (runs.length > 0) return runs;
   const others = all.length > 0 ? ` The sets here are ${listOf([...new Set(all.map((each) => each.set))], 10)}.` : '';

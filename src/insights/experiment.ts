@@ -1,5 +1,4 @@
 // The run that an eval or a tuning is.
-import path from 'node:path';
 import { DEFAULT_BUDGET } from '../config/resolve.ts';
 import type { Layer } from '../config/schema.ts';
 import type { Experiment } from '../core/experiments/experiment.ts';
@@ -19,7 +18,7 @@ export const USUAL_REPEATS = 3;
 /** What every trial would be refused for is said now. `keys` give the experiment's own text, budget and proposer. */
 export async function draftExperiment(
   host: Host,
-  { checkout }: Place,
+  place: Place,
   { text, agent, budget, sandbox, turnTimeout, idleTimeout, onLimit, maxWait }: Layer,
   { repeats = USUAL_REPEATS, concurrency = 2 }: TuneOrder,
   planned: Pick<Experiment, 'cases' | 'baseline' | 'candidate' | 'tuning'>,
@@ -34,7 +33,6 @@ export async function draftExperiment(
   const accounts = Object.assign({}, ...(await Promise.all(replays.map((each) => accountsOf(each, env)))));
   if (replays.some((each) => each.sandbox)) await requireSandbox(env);
 
-  const gitDir = path.join(store.home, 'blank.git');
   const keys: Layer = {
     ...{ text, sandbox, turnTimeout, idleTimeout, onLimit, maxWait, verifier: ['none'], lessons: false },
     ...{
@@ -42,8 +40,13 @@ export async function draftExperiment(
       budget: { time: DAY_MS, ...budget },
     },
   };
-  const base = await blankRepository(gitDir, checkout, env);
-  const draft = await draftRun({ checkout, gitDir, folder: '' }, env, { keys, holdoutFiles: [] }, { base });
+  const { repository, base } = await blankRepository(store.home, place.checkout, env);
+  const draft = await draftRun(
+    { ...place, gitDir: repository.gitDir, folder: '' },
+    env,
+    { keys, holdoutFiles: [] },
+    { base },
+  );
   const all: Draft['accounts'] = { ...accounts, ...draft.accounts };
   // A subscription that pays for the proposer says nothing of who pays for the trials.
   const costUsd =

@@ -1,4 +1,5 @@
 // Proposing lessons, and a person's word on them.
+
 import path from 'node:path';
 import { readLessons, readLessonsFile } from '../config/lessons.ts';
 import { writeTextFile } from '../config/text-file.ts';
@@ -12,6 +13,7 @@ import {
   withLesson,
 } from '../core/lessons/lesson.ts';
 import { type Proposal, proposeLessons } from '../core/lessons/propose.ts';
+import { listedAs, projectOf } from '../core/project.ts';
 import { oneLine } from '../core/text.ts';
 import type { Host } from '../runs/host.ts';
 import { requirePerson } from '../runs/steer.ts';
@@ -27,10 +29,11 @@ export interface Lessons {
   proposed: Proposal[];
 }
 
-export async function lessonsOf({ store }: Host, { checkout, gitDir }: Place): Promise<Lessons> {
+export async function lessonsOf({ store }: Host, place: Place): Promise<Lessons> {
+  const { checkout } = place;
   const accepted = readLessons(checkout);
-  const settled = await store.read((db) => settledLessons(db, gitDir));
-  const proposed = proposeLessons(await latestTraces(store, { repository: checkout }, RUNS_READ)).filter(
+  const settled = await store.read((db) => settledLessons(db, projectOf(place)));
+  const proposed = proposeLessons(await latestTraces(store, { repository: listedAs(place) }, RUNS_READ)).filter(
     ({ id, text }) => !settled.has(id) && !accepted.some((lesson) => lesson.text === text),
   );
   return { file: path.join(checkout, LESSONS_FILE), accepted, proposed };
@@ -57,7 +60,7 @@ export async function decideLessons(
   });
   // The store's lock keeps two people's lines from writing over each other.
   await host.store.write(async (db) => {
-    for (const { id } of chosen) await settleLesson(db, place.gitDir, id);
+    for (const { id } of chosen) await settleLesson(db, projectOf(place), id);
     if (accept) writeTextFile(file, chosen.reduce(withLesson, readLessonsFile(place.checkout)));
   });
   return chosen;

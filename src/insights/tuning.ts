@@ -1,4 +1,5 @@
 // Setting a tuning up: what may change, what the proposer learns from, and the cases that judge it.
+
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { agentOf } from '../agents/registry.ts';
@@ -14,6 +15,7 @@ import { tooFewTrials } from '../core/experiments/misgivings.ts';
 import { modesOf, split } from '../core/experiments/split.ts';
 import { lessonsOfLoop, lessonsThatApply } from '../core/lessons/lesson.ts';
 import type { TuneOrder } from '../core/loops/loop.ts';
+import { listedAs } from '../core/project.ts';
 import { ladderOf } from '../core/roles.ts';
 import { count, listOf, oneLine } from '../core/text.ts';
 import type { Draft } from '../runs/draft.ts';
@@ -47,8 +49,8 @@ function targetOf({ checkout }: Place, loop: string | undefined): { file: string
   return { file: shown, keys: readLoopFile(loop, file, shown, config).keys };
 }
 
-async function triedBefore(host: Host, { checkout }: Place, file: string): Promise<string[]> {
-  return (await listRuns(host, { repository: checkout, limit: RUNS_READ }))
+async function triedBefore(host: Host, place: Place, file: string): Promise<string[]> {
+  return (await listRuns(host, { repository: listedAs(place), limit: RUNS_READ }))
     .filter(({ experiment }) => experiment?.file === file)
     .flatMap(({ experiment: { change, offered } = {}, outcome, opinion }) =>
       change && outcome === 'reported' && (!offered || opinion === 'rejected') ? describeChange(change) : [],
@@ -62,7 +64,7 @@ export async function draftTuning(host: Host, place: Place, own: Layer, wanted: 
   for (const spec of agents) await agentOf(spec);
   const traces = await latestTraces(
     host.store,
-    { repository: place.checkout },
+    { repository: listedAs(place) },
     RUNS_READ,
     // What a login, a stop or a missing program ended says nothing of how the work was set up.
     (trace) =>

@@ -7,6 +7,7 @@ import { DAY_MS } from '../core/insights/periods.ts';
 import { dayOf } from '../core/loops/daily.ts';
 import { type Day, type Evidence, type Forecast, forecastOf, totalOf } from '../core/loops/forecast.ts';
 import { slotsADay } from '../core/loops/schedule.ts';
+import { listedAs } from '../core/project.ts';
 import { latestTraces } from '../insights/traces.ts';
 import { ledgerSince } from '../store/books.ts';
 import type { Project } from './project.ts';
@@ -41,7 +42,7 @@ async function listPrice(specs: readonly string[]): Promise<Evidence['price']> {
 async function unreportedBy(project: Project, loop: string, days: Evidence['days']): Promise<Evidence['unreported']> {
   const zero = (['tokens', 'costUsd'] as const).filter((what) => days.every((day) => day[what] === 0));
   if (days.length === 0 || zero.length === 0) return [];
-  const selection = { loop, repository: project.place.checkout, since: Date.now() - DAYS_READ * DAY_MS };
+  const selection = { loop, repository: listedAs(project.place), since: Date.now() - DAYS_READ * DAY_MS };
   const worked = await latestTraces(project.store, selection, RUNS_READ, ({ usage, unmetered }) =>
     Boolean(unmetered || usage.costUsd !== null),
   );

@@ -61,7 +61,8 @@ async function draftTuningJob(
   const { draftTuning, TooEarly } = await import('../insights/tuning.ts');
   try {
     const draft = await draftTuning(project, project.place, { ...keys, text }, loop.tune ?? {});
-    return { ...draft, order: draft.order && { ...draft.order, ...order, branch: undefined } };
+    const fleet = onFleet(project) || undefined;
+    return { ...draft, fleet, order: draft.order && { ...draft.order, ...order, branch: undefined } };
   } catch (error) {
     if (error instanceof TooEarly) return { skip: error.message, cause: 'item' };
     throw error;

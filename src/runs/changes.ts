@@ -114,10 +114,10 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     );
   const offer = offerOf(journal.state);
   if (offer) {
-    const written = (await import('./experiments/offer.ts')).applyOffer(origin.checkout, offer);
+    const written = (await import('./experiments/offer.ts')).applyOffer(checkout, offer);
     journal.emit({ type: 'applied', commit });
     await journal.flush();
-    return { id, commit, checkout: origin.checkout, files: written ? [offer.file] : [], met: true };
+    return { id, commit, checkout, files: written ? [offer.file] : [], met: true };
   }
   if (journal.state.order?.experiment) throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
   const { files, conflicts, unwatched } = await applyChange(

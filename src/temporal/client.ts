@@ -39,10 +39,13 @@ export function unreachable({ address, namespace }: FleetSettings, error: unknow
 
 /** Returns once the server has answered for the namespace. */
 export async function connect(settings: FleetSettings): Promise<Client> {
-  const { Client, Connection } = loadPeer<typeof import('@temporalio/client')>('@temporalio/client');
+  const { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } =
+    loadPeer<typeof import('@temporalio/client')>('@temporalio/client');
   const { namespace } = settings;
   const connection = Connection.lazy({
     ...{ ...connectionOptions(settings), metadata: { 'temporal-namespace': namespace } },
+    // With more tries, the deadline would pass and hide the cause.
+    interceptors: [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxAttempts: 3 }))],
     // Work goes on soon after an outage, however long that was.
     channelArgs: { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnect_backoff_ms': 1000 },
   });

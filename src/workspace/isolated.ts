@@ -6,7 +6,6 @@ import type { Snapshot } from '../core/checkpoint.ts';
 import type { Env } from '../process/which.ts';
 import { readIfThere, removeTree } from './files.ts';
 import { gitIn } from './git.ts';
-import { commitTree } from './objects.ts';
 import { openRepository, type Repository } from './repository.ts';
 
 /** Commits before the base that an agent can read. */
@@ -41,7 +40,12 @@ export async function isolate(source: Repository, base: string, gitDir: string):
 }
 
 /** A repository with one empty commit, for a run whose agent is to see no code. */
-export async function blankRepository(gitDir: string, checkout: string, env: Env): Promise<Snapshot> {
+export async function blankRepository(
+  home: string,
+  checkout: string,
+  env: Env,
+): Promise<{ repository: Repository; base: Snapshot }> {
+  const gitDir = path.join(home, 'blank.git');
   if (!fs.existsSync(gitDir)) {
     const draft = `${gitDir}.${randomUUID()}`;
     await initBare(draft, env);
@@ -50,5 +54,8 @@ export async function blankRepository(gitDir: string, checkout: string, env: Env
   }
   const repository = await openRepository({ checkout, gitDir }, env);
   const tree = await repository.git.text(['mktree'], { input: '' });
-  return { tree, commit: await commitTree(repository, tree, undefined, 'Nothing') };
+  // The same commit on every machine.
+  const input = `tree ${tree}\n${['author', 'committer'].map((who) => `${who} pawl <pawl@localhost> 0 +0000\n`).join('')}\nNothing\n`;
+  const commit = await repository.git.text(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
+  return { repository, base: { tree, commit } };
 }

@@ -1,7 +1,7 @@
 // Many loops and many processes on one store.
-import path from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
+
 import { expect, test } from 'vitest';
+import { freeze } from '../support/database.ts';
 import { GATE, item, loopProject, REPORT } from '../support/loops.ts';
 import { until } from '../support/project.ts';
 
@@ -57,12 +57,7 @@ test('a holder that was frozen past its claim’s expiry is fenced off when it w
   p.origin('topic');
   const frozen = p.start(['fire', 'slow', '--json']);
   await until(() => p.note('in'), 'the first loop');
-  const database = new DatabaseSync(path.join(p.env.PAWL_HOME, 'pawl.db'));
-  // With the write lock in hand, the process cannot be frozen in the middle of a write.
-  database.exec('pragma busy_timeout = 30000; begin immediate');
-  frozen.child.kill('SIGSTOP');
-  database.exec('update claims set expires_at = 0; commit');
-  database.close();
+  freeze(p, frozen.child, 'update claims set expires_at = 0');
   expect(await p.outcomes('other')).toEqual(['needs-human']);
   p.go();
   frozen.child.kill('SIGCONT');

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { GATE, item, REPORT } from '../support/loops.ts';
-import { until } from '../support/project.ts';
+import { QUICK, until } from '../support/project.ts';
 import { fleetProject, historiesOf, record } from './support/fleet.ts';
 
 test('a loop’s timer is a Schedule, which follows the file on origin', async () => {
@@ -83,4 +83,18 @@ test('a loop at assist pushes from a worker once a person has approved', async (
     fleet: { worker: 'b' },
   });
   expect(p.tip('topic')).toBe(commit);
+});
+
+test('a tuning loop replays the fleet’s past runs on a worker, and its offer applies in a checkout', async () => {
+  const p = await fleetProject({ files: { 'package.json': null } });
+  await p.worker('a');
+  const agent = `cmd:sed -i s/777/1/ src/add.js src/neg.js; if grep -q 'Mind mul'; then sed -i s/777/1/ src/mul.js; fi`;
+  p.config({ agent, checks: [QUICK], budget: { turns: 1 } });
+  p.loop('tuning', { tune: true, agent: p.agent(`answer '{"kind":"lesson","text":"Mind mul."}'`) }, 'Tune.');
+  p.publish();
+  await Promise.all([1, 2, 3, 4].map((job) => p.json(['goal', `Job number ${job}`, '--fleet'])));
+  const [run] = (await p.fire('tuning')).runs;
+  expect(run, run.reason).toMatchObject({ fleet: { worker: 'a' }, experiment: { offered: true } });
+  await p.json(['apply', run.id]);
+  expect(p.read('.pawl/lessons.md')).toContain('Mind mul.');
 });

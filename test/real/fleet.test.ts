@@ -139,11 +139,12 @@ test('the board starts a goal on the fleet, and has its diff and its logs', asyn
   await p.worker('a');
   const board = await served(p);
   const goal = { text: 'Mend it', checks: [QUICK], agent: p.agent('echo working; fix add mul neg').spec };
-  const { value } = await board.post('runs', { goal });
+  const { value } = await board.post('runs', goal);
   expect(await board.ended(value.id)).toMatchObject({ outcome: 'met', fleet: { worker: 'a' } });
   expect(JSON.stringify(await board.get('board'))).toContain(value.id);
   expect(JSON.stringify(await board.get(`runs/${value.id}/diff`))).toContain('src/mul.js');
-  expect(JSON.stringify(await board.get(`runs/${value.id}/files`))).toContain('turn-1-build');
+  const log = /\d+-turn-1-build\.log/.exec(JSON.stringify(await board.get(`runs/${value.id}`)));
+  expect(JSON.stringify(await board.get(`runs/${value.id}/files/${log}`))).toContain('working');
   expect(await p.json(['insights', '--here'])).toMatchObject({ runs: 1, met: 1 });
 });
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { served } from '../support/api.ts';
+import { execute } from '../support/database.ts';
 import { GATE, item, loopProject, REPORT } from '../support/loops.ts';
 import { expectOutcome, project, QUICK, ROOT, until } from '../support/project.ts';
 
@@ -140,12 +141,8 @@ test('the board has what loops have not begun, and is searched and filtered', as
 
 test('runs from a store of format 1 are on the board, and can be found', async () => {
   const p = project();
-  const { DatabaseSync } = await import('@photostructure/sqlite');
   const fixture = (name) => fs.readFileSync(path.join(ROOT, `test/store/fixtures/format-1.${name}`), 'utf8');
-  fs.mkdirSync(p.env.PAWL_HOME);
-  const database = new DatabaseSync(path.join(p.env.PAWL_HOME, 'pawl.db'));
-  database.exec(fixture('sql'));
-  database.close();
+  execute(p, fixture('sql'));
   const api = await served(p);
   for (const { id, outcome } of JSON.parse(fixture('json'))) {
     expect(Object.values((await api.get(`board?search=${id}`)).lanes).flat()).toMatchObject([{ id, outcome }]);

@@ -1,20 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { LOG_HEAD_BYTES, LOG_TAIL_BYTES } from '../../src/store/log.ts';
 import { FORMAT } from '../../src/store/schema.ts';
+import { execute, ON_POSTGRES } from '../support/database.ts';
 import { item, loopProject } from '../support/loops.ts';
 import { expectOutcome, project, QUICK } from '../support/project.ts';
 
 const storeOf = (p) => path.join(p.env.PAWL_HOME, 'pawl.db');
-
-function execute(p, sql) {
-  fs.mkdirSync(p.env.PAWL_HOME, { recursive: true });
-  const database = new DatabaseSync(storeOf(p));
-  database.exec(sql);
-  database.close();
-}
 
 test.each(Array.from({ length: FORMAT }, (_, at) => at + 1))('a store of format %i opens whole', async (format) => {
   const p = project();
@@ -32,7 +25,7 @@ test('processes that create the store together all succeed', async () => {
   expect(await Promise.all(Array.from({ length: 6 }, () => p.json(['runs'])))).toEqual(Array(6).fill([]));
 });
 
-test.each([
+test.skipIf(ON_POSTGRES).each([
   ['damaged', (p) => fs.writeFileSync(storeOf(p), 'not a database '.repeat(500)), /is damaged.*pawl\/ branches/],
   ['from a newer pawl', (p) => execute(p, 'update format set version = 99'), /format 99.*Upgrade pawl/],
 ])('a store that is %s gives a clear error, and is left as it is', async (_, spoil, message) => {

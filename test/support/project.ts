@@ -1,4 +1,5 @@
 // Throwaway projects and scripted agents, for testing the built command from outside.
+
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -6,6 +7,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
 import { which } from '../../src/process/which.ts';
+import { ownDatabase } from './database.ts';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
 export const PAWL = path.join(ROOT, 'dist/pawl.cjs');
@@ -78,6 +80,7 @@ export function project(files = {}, { folder = 'repo', sample = SAMPLE, commit =
     LANG: 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',
     npm_config_update_notifier: 'false',
+    ...ownDatabase(),
   };
   const children = [];
   onTestFinished(async () => {

@@ -1,4 +1,5 @@
 import v8 from 'node:v8';
+import { listedAs } from '../../core/project.ts';
 import { insightsOf, questionOf, weeklyReview } from '../../insights/insights.ts';
 import { withHost } from '../../runs/host.ts';
 import { findCheckout } from '../../workspace/checkout.ts';
@@ -9,7 +10,7 @@ import { insightsLines } from '../view/insights.ts';
 export async function insights(options: Options): Promise<void> {
   const { since, until, period, loop } = options;
   const question = questionOf({ since, until, period, loop }, ([key]) => `--${String(key)}`);
-  if (options.here) question.repository = (await findCheckout(process.cwd(), process.env)).checkout;
+  if (options.here) question.repository = listedAs(await findCheckout(process.cwd(), process.env));
   // Nearly all that it reads is dropped at once, and a larger nursery would only hold more of that.
   v8.setFlagsFromString('--semi-space-growth-factor=1');
   await withHost(process.env, async ({ store }) => {

@@ -1,4 +1,5 @@
 // `pawl audit`: gathers the facts, and has core/audit judge them.
+
 import path from 'node:path';
 import { readConfig } from '../../config/config-file.ts';
 import type { GoalInput } from '../../config/input.ts';
@@ -11,6 +12,7 @@ import { type Locate, validate } from '../../config/validate.ts';
 import type { Audit } from '../../core/audit/report.ts';
 import { auditOf } from '../../core/audit/verdict.ts';
 import type { Check, Goal } from '../../core/goal.ts';
+import { projectOf } from '../../core/project.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import type { Env } from '../../process/which.ts';
 import { findPlace, requireValidShell } from '../../runs/draft.ts';
@@ -70,7 +72,7 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
       warnings: [...(checksFrom === 'discovery' ? usual.warnings : []), ...trials.warnings],
       unused: usual.checks.filter(({ run }) => !checks.some((check) => check.run === run)),
       lessons: readLessons(checkout).length,
-      cases: (await host.store.read((db) => savedCases(db, place.gitDir))).length,
+      cases: (await host.store.read((db) => savedCases(db, projectOf(place)))).length,
     });
   });
 }

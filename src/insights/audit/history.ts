@@ -1,10 +1,12 @@
 // What the store and PATH say of agents and loops here. No agent's program is started.
+
 import { firstAgentOnPath, installedAgent } from '../../agents/registry.ts';
 import { rolesOf } from '../../config/roles.ts';
 import type { Layer } from '../../config/schema.ts';
 import type { History, LoopFacts, LoopHistory } from '../../core/audit/facts.ts';
 import { InputError } from '../../core/errors.ts';
 import { haltOf, type Loop } from '../../core/loops/loop.ts';
+import { listedAs, projectOf } from '../../core/project.ts';
 import type { RunResult } from '../../core/result.ts';
 import type { Env } from '../../process/which.ts';
 import type { Host } from '../../runs/host.ts';
@@ -22,7 +24,7 @@ export async function readHistory(
   keys: Layer,
   files: readonly LoopFile[],
 ): Promise<History & { loops: LoopFacts[] }> {
-  const runs = await listRuns(host, { repository: place.checkout, limit: RUNS_READ });
+  const runs = await listRuns(host, { repository: listedAs(place), limit: RUNS_READ });
   const met = runs.filter(({ outcome }) => outcome === 'met');
   const usual = firstAgentOnPath(host.env) ?? '';
   const layers = [keys, ...definitionsIn(files).map((definition) => definition.keys)];
@@ -67,7 +69,7 @@ async function wasVerified({ store }: Host, runs: readonly RunResult[]): Promise
 }
 
 async function historyOf({ store }: Host, place: Place, loop: Loop, runs: readonly RunResult[]): Promise<LoopHistory> {
-  const key = { project: place.gitDir, loop: loop.name };
+  const key = { project: projectOf(place), loop: loop.name };
   const [{ state }, all] = await store.read(async (db) => [await readLoop(db, key), await readSwitch(db)] as const);
   const halt = haltOf(loop, state, all, Date.now());
   if (state.firedAt === undefined) return { fired: 'never', halt };

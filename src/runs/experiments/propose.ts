@@ -24,7 +24,7 @@ export async function propose(step: StepContext): Promise<void> {
   const { change, why } = proposal;
   if (!change) return journal.emit({ type: 'change-declined', why });
   try {
-    const offer = await draftOffer(state.origin.checkout, tuning, change, host.env);
+    const offer = await draftOffer(context.repository.checkout, tuning, change, host.env);
     journal.emit({ type: 'change-proposed', proposed: { ...offer, why } });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

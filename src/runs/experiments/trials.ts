@@ -1,5 +1,6 @@
 // Replaying cases. Each trial has a repository and a store of its own, so it learns nothing from the run that it
 // replays or from another trial, and shows in no list. What it spends is the experiment's spend.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
@@ -11,17 +12,19 @@ import { candidateOf } from '../../core/experiments/flow.ts';
 import { replayOf, type Slot, trialsLeft } from '../../core/experiments/replay.ts';
 import { trialOf } from '../../core/experiments/trial.ts';
 import { fold } from '../../core/fold.ts';
-import type { Goal, Origin } from '../../core/goal.ts';
+import type { Goal } from '../../core/goal.ts';
+import { withoutFleet } from '../../core/loops/variables.ts';
 import { oneLine } from '../../core/text.ts';
 import { isDiskFull } from '../../store/faults.ts';
 import { Store } from '../../store/store.ts';
 import { removeTree } from '../../workspace/files.ts';
 import { isolate } from '../../workspace/isolated.ts';
 import { branchName } from '../../workspace/refs.ts';
-import { openRepository } from '../../workspace/repository.ts';
+import type { Repository } from '../../workspace/repository.ts';
 import type { StepContext } from '../context.ts';
 import { heldByDaily } from '../daily.ts';
 import { accountsOf } from '../draft.ts';
+import { repositoryOf } from '../fleet/whereabouts.ts';
 import type { Watcher } from '../host.ts';
 import { createRun } from '../ownership.ts';
 
@@ -50,7 +53,7 @@ export async function trials(step: StepContext): Promise<void> {
 }
 
 /** A sandbox also hides the repository that the case came from, and all else that pawl keeps. */
-function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Origin, home: string): Goal['sandbox'] {
+function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Repository, home: string): Goal['sandbox'] {
   const settings = sandbox ?? (wanted ? { network: true, write: [], read: [], hide: [], env: [] } : undefined);
   const source = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : gitDir;
   return settings && { ...settings, hide: [...settings.hide, source, home] };
@@ -67,24 +70,26 @@ async function replay(
   const first = fold(entries.slice(0, 1));
   const { goal, order } = replayOf(first, fold(entries), variant);
   const home = path.join(context.folder, 'trials', `${slot.case}-${slot.round}-${slot.arm}`);
-  const [gitDir, env] = [path.join(home, 'git'), { ...context.repository.env, PAWL_HOME: home }];
+  const [gitDir, env] = [path.join(home, 'git'), { ...withoutFleet(context.repository.env), PAWL_HOME: home }];
   const untried = (result: Trial['result'], { message }: Error): Trial => ({
     ...{ ...slot, result, reason: oneLine(message, 300), turns: 0 },
     usage: { tokens: null, costUsd: null },
   });
   let accounts: Created['accounts'];
+  let source: Repository;
   await removeTree(home);
   try {
     accounts = await accountsOf(goal, env);
-    await isolate(await openRepository(first.origin, env), first.origin.base, gitDir);
+    source = await repositoryOf(context.host, first, [first.origin.base], env);
+    await isolate(source, first.origin.base, gitDir);
   } catch (error) {
     if (error instanceof InputError) return untried('halted', error);
     if (error instanceof OutsideError && !isDiskFull(error)) return untried('void', error);
     throw error;
   }
   const contract = {
-    ...{ order, accounts, judges: first.judges, origin: { ...first.origin, gitDir } },
-    goal: { ...goal, sandbox: sandboxOf(goal, experiment.sandbox, first.origin, context.store.home) },
+    ...{ order, accounts, judges: first.judges, origin: { ...first.origin, checkout: source.checkout, gitDir } },
+    goal: { ...goal, sandbox: sandboxOf(goal, experiment.sandbox, source, context.store.home) },
   };
   const host = { store: await Store.open(home), env };
   try {

@@ -53,8 +53,6 @@ export async function handToFleet(
     return queued;
   });
   watcher.onStart?.(journal.state);
-  for (const text of journal.state.worker ? [] : journal.state.warnings)
-    watcher.onEvent?.({ type: 'warned', text, at: Date.now(), workedMs: 0 }, journal.state);
   return watcher.detaches ? journal.state : follow(host, journal.state, journal.position, watcher);
 }
 

@@ -1,10 +1,13 @@
 // Finding a run's repository on this machine. A run of the fleet began in a checkout that may be on another.
+
 import fs from 'node:fs';
+import { OutsideError } from '../../core/errors.ts';
 import { commitsOf, keptAfter } from '../../core/fleet.ts';
 import { projectOf } from '../../core/project.ts';
 import type { RunState } from '../../core/state.ts';
 import type { Env } from '../../process/which.ts';
 import { findCheckout, type Place } from '../../workspace/checkout.ts';
+import { blankRepository } from '../../workspace/isolated.ts';
 import { dropRefs, isMirror, openMirror, receiveCommits, sharedRefs } from '../../workspace/mirror.ts';
 import { checkpointRef } from '../../workspace/refs.ts';
 import { openRepository, type Repository } from '../../workspace/repository.ts';
@@ -27,9 +30,14 @@ export async function repositoryOf(
   env: Env = host.env,
 ): Promise<Repository> {
   const { id, origin, fleet, parent, children, order } = state;
+  if (!fleet && origin.remote && !fs.existsSync(origin.gitDir))
+    throw new OutsideError(
+      `Run ${id} was made without the fleet, so its work is only on the machine that has ${origin.checkout}.`,
+    );
   if (!fleet || !origin.remote) return openRepository(origin, env);
   const own = host.worker ? undefined : await usersCheckout(host, state);
   const place = own ?? (await openMirror(host.store.home, origin.remote, host.env, order?.loop !== undefined));
+  if (order?.experiment) return (await blankRepository(host.store.home, place.checkout, env)).repository;
   const repository = await openRepository(place, env);
   await receiveCommits(
     repository,

@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { fold } from '../../src/core/fold.ts';
+import { Journal } from '../../src/runs/journal.ts';
+import { Fenced } from '../../src/store/leases.ts';
+import { Store } from '../../src/store/store.ts';
+import { ON_POSTGRES } from '../support/database.ts';
+import { project, QUICK } from '../support/project.ts';
+
+const driver = (mark) => ({ pid: 1, started: 'never', mark });
+const note = (text) => ({ type: 'noted', text });
+
+async function queuedRun() {
+  const p = project();
+  const { id } = await p.json(p.goalArgs(p.agent(''), '--check', QUICK, '--queue'));
+  const open = async () => {
+    const store = await Store.open(p.env.PAWL_HOME, p.env.PAWL_DATABASE_URL);
+    onTestFinished(() => store.close().catch(() => {}));
+    return store;
+  };
+  return { id, open, store: await open() };
+}
+
+test('of those who take a run over at once one gets it, and its former owner can write no more', {
+  tags: ['smoke'],
+}, async () => {
+  const { id, store } = await queuedRun();
+  await store.handOver(id, undefined, driver('first'));
+  const former = await Journal.open(store, id, driver('first'));
+  former.emit(note('kept'));
+  await former.flush();
+  const won = await Promise.all(['a', 'b', 'c'].map((mark) => store.handOver(id, driver('first'), driver(mark))));
+  expect(won.filter(Boolean)).toHaveLength(1);
+  former.emit(note('fenced'));
+  await expect(former.flush()).rejects.toThrow(Fenced);
+  await expect(former.requireOwner()).rejects.toThrow(Fenced);
+  expect((await store.entries(id)).flatMap(({ text }) => text ?? [])).toEqual(['kept']);
+});
+
+test('writers that meet lose nothing, and any text comes back as it was', { tags: ['smoke'] }, async () => {
+  const { id, store } = await queuedRun();
+  const texts = ["'); drop table runs; --", 'a\0b', '\ud83d', '%_\\ 漢字', ...'abcd'];
+  const journals = await Promise.all(texts.map(() => Journal.open(store, id)));
+  for (const [at, journal] of journals.entries()) journal.emit(note(texts[at]));
+  await Promise.all(journals.map((journal) => journal.flush()));
+  expect((await store.entries(id)).flatMap(({ text }) => text ?? []).sort()).toEqual([...texts].sort());
+});
+
+test('a write whose answer was lost is not made twice', async () => {
+  const { id, store } = await queuedRun();
+  const journal = await Journal.open(store, id);
+  const append = store.append.bind(store);
+  store.append = async (...given) => (await append(...given)) && append(...given);
+  journal.emit(note('once'));
+  await journal.flush();
+  expect(fold(await store.entries(id)).notes).toHaveLength(1);
+});
+
+test.runIf(ON_POSTGRES)('a lease lasts while its process renews it, and no longer', async () => {
+  const { id, store, open } = await queuedRun();
+  const owner = await open();
+  owner.leaseMs = 3000;
+  await owner.handOver(id, undefined, driver('first'));
+  const held = async () => (await store.find(id)).driver.held;
+  await sleep(5000);
+  expect(await held()).toBe(true);
+  await owner.close();
+  await expect.poll(held, { timeout: 20_000 }).toBe(false);
+});
