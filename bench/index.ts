@@ -1,8 +1,13 @@
 // `npm run bench` runs every benchmark, and `npm run bench -- NAME…` those named. docs/benchmarks.md has the methods.
+
 import { execFileSync } from 'node:child_process';
 import os from 'node:os';
 import { board } from './board.ts';
 import { type Figure, misses, tableOf } from './figure.ts';
+import { fleetFailover } from './fleet/failover.ts';
+import { fleetLoad } from './fleet/load.ts';
+import { fleetScale } from './fleet/scale.ts';
+import { fleetTurn } from './fleet/turn.ts';
 import { help } from './help.ts';
 import { insights } from './insights.ts';
 import { largeRepository } from './large-repository.ts';
@@ -30,6 +35,10 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['many-runs', manyRuns],
   ['board', board],
   ['insights', insights],
+  ['fleet-scale', fleetScale],
+  ['fleet-turn', fleetTurn],
+  ['fleet-failover', fleetFailover],
+  ['fleet-load', fleetLoad],
 ]);
 
 const asked = process.argv.slice(2);

@@ -22,8 +22,8 @@ export interface Timing {
   wholeMs: number;
 }
 
-export function pawlLoop(project: Project, turns: number): Promise<Timing> {
-  const budget = ['--max-turns', String(turns), '--patience', String(turns)];
+export function pawlLoop(project: Project, turns: number, flags: readonly string[] = []): Promise<Timing> {
+  const budget = ['--max-turns', String(turns), '--patience', String(turns), ...flags];
   return timed(project, turns, (noting) => pawlGoal(noting, ['--agent', `cmd:${AGENT}`, '--check', CHECK, ...budget]));
 }
 

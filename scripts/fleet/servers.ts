@@ -16,6 +16,7 @@ const START_MS = 60_000;
 export interface Server {
   /** What PAWL_DATABASE_URL or PAWL_TEMPORAL_ADDRESS takes. */
   address: string;
+  pid(): number;
   /** Its data stays. */
   stop(signal?: NodeJS.Signals): Promise<void>;
   start(): Promise<void>;
@@ -62,6 +63,7 @@ async function serve({ folder, address, command: [name = '', ...args], probe, us
   const running = (): boolean => child?.exitCode === null && child.signalCode === null;
   const server: Server = {
     address,
+    pid: (): number => child?.pid ?? 0,
     async start(): Promise<void> {
       const fd = fs.openSync(log, 'a');
       // In a group of its own, so that Ctrl-C reaches the workers first.

@@ -1,4 +1,5 @@
 // A worker, from joining the fleet until it has drained.
+
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import path from 'node:path';
@@ -10,6 +11,7 @@ import { announceWorker, forgetWorker } from '../store/workers.ts';
 import { connectionOptions, ping, unreachable, withTemporal } from '../temporal/client.ts';
 import { COMMON_QUEUE, SEAT_QUEUE } from '../temporal/contract.ts';
 import { workflowBundle } from './bundle.ts';
+import { occupy } from './home.ts';
 import { loopActivities } from './loops.ts';
 import type { Post } from './post.ts';
 import { Seats } from './seats.ts';
@@ -27,6 +29,7 @@ export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<
   const { namespace, failoverMs } = settings;
   const host = { ...given, worker: status.name };
   const { store } = host;
+  occupy(store.home);
   store.patienceMs = Number.POSITIVE_INFINITY;
   store.leaseMs = failoverMs;
   // The SDK logs every refusal and every poll during an outage. pawl says what matters once.

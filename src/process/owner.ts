@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
 import { procFile } from './mark.ts';
 
 /** Names one process for good: an id alone is given out again. */
@@ -14,6 +16,19 @@ let self: Owner | undefined;
 export function thisProcess(): Owner {
   self ??= { pid: process.pid, started: startOf(process.pid) ?? '' };
   return self;
+}
+
+let space: string | undefined;
+
+/** What this process shares with exactly those whose ids it can look up. A container has a space of its own. */
+export function thisSpace(): string {
+  const link = '/proc/self/ns/pid';
+  space ??= [
+    os.hostname(),
+    procFile('sys', 'kernel/random/boot_id').trim(),
+    fs.existsSync(link) && fs.readlinkSync(link),
+  ].join(' ');
+  return space;
 }
 
 export function isAlive(owner: Owner): boolean {

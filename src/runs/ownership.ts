@@ -1,11 +1,14 @@
 // Owning a run: one process at a time drives it, and a new owner first ends what a dead one left running.
+
 import { randomInt } from 'node:crypto';
+import fs from 'node:fs';
 import { InputError } from '../core/errors.ts';
 import type { Created, Entry } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
 import { endMarked } from '../process/end.ts';
 import { newMark } from '../process/mark.ts';
-import { isAlive, thisProcess } from '../process/owner.ts';
+import { isAlive, thisProcess, thisSpace } from '../process/owner.ts';
+import { markFile } from '../store/home.ts';
 import type { Driver } from '../store/store.ts';
 import { callersSpan } from '../telemetry/wanted.ts';
 import type { Host } from './host.ts';
@@ -17,7 +20,7 @@ const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
 export type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
 
 function newDriver({ store }: Host): Driver {
-  return { ...thisProcess(), mark: newMark(), home: store.place };
+  return { ...thisProcess(), mark: newMark(), ...(store.shared && { space: thisSpace(), home: store.home }) };
 }
 
 /** Records a new run under a free id, and lends it to `work`. */
@@ -43,17 +46,22 @@ export async function takeOver<T>(host: Host, id: string, work: Work<T>): Promis
   if (!stored) throw noSuchRun(id);
   const [former, driver] = [stored.driver, newDriver(host)];
   const busy = new InputError(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
-  if (former && isAlive(former.home === driver.home ? { ...former, held: undefined } : former)) throw busy;
+  // One with the same worktrees is never replaced while it lives, whatever its lease says.
+  const here = former?.space === driver.space && former?.home === driver.home;
+  if (former && isAlive(here ? { ...former, held: undefined } : former)) throw busy;
   // Before the hand-over, so that a crash here does not lose the mark.
-  if (former && former.home === driver.home) await endMarked(former.mark);
+  if (former && here) await endMarked(former.mark);
   if (!(await host.store.handOver(id, former, driver))) throw busy;
   return asOwner(host, id, driver, work);
 }
 
 async function asOwner<T>(host: Host, id: string, driver: Driver, work: Work<T>): Promise<T> {
+  const sign = host.store.shared ? markFile(host.store.home, driver.mark) : undefined;
   try {
+    if (sign) fs.writeFileSync(sign, id);
     return await work(await Journal.open(host.store, id, driver), driver);
   } finally {
+    if (sign) fs.rmSync(sign, { force: true });
     // If the store cannot be written the owner stays on record, and is found dead once this process ends.
     await host.store.handOver(id, driver, undefined).catch(() => {});
   }

@@ -1,4 +1,6 @@
 // What a person can tell a run while it is going on, and who may.
+
+import fs from 'node:fs';
 import { LIMITS } from '../config/input.ts';
 import { isFinished } from '../core/board/offers.ts';
 import { InputError } from '../core/errors.ts';
@@ -6,14 +8,19 @@ import type { RunState } from '../core/state.ts';
 import { readPlan } from '../core/team/plan.ts';
 import { ownMarks } from '../process/mark.ts';
 import type { Env } from '../process/which.ts';
+import { markFile } from '../store/home.ts';
 import { type Host, withHost } from './host.ts';
 import { Journal } from './journal.ts';
 
 /** An agent, or code that a check runs, must not decide in a person's place. Each carries the mark of its run. */
 export async function requirePerson({ store }: Pick<Host, 'store'>, what: string): Promise<void> {
   const marks = ownMarks();
-  const inside = marks.length > 0 && (await store.drivers()).find(({ driver }) => marks.includes(driver.mark));
-  if (inside) throw new InputError(`Only a person can ${what}, and this was started from inside run ${inside.run}.`);
+  if (marks.length === 0) return;
+  const sign = marks.map((mark) => markFile(store.home, mark)).find((file) => fs.existsSync(file));
+  const run = sign
+    ? fs.readFileSync(sign, 'utf8')
+    : (await store.drivers()).find(({ driver }) => marks.includes(driver.mark))?.run;
+  if (run) throw new InputError(`Only a person can ${what}, and this was started from inside run ${run}.`);
 }
 
 /** The same for a door that has no store open yet. Outside every run, it opens none. */

@@ -12,3 +12,8 @@ export function homeOf(env: Env): string {
 export function runFolder(home: string, run: string): string {
   return path.join(home, 'runs', run);
 }
+
+/** Names the run that has this mark, for a pawl that its agent starts and that is given no way to a shared store. */
+export function markFile(home: string, mark: string): string {
+  return path.join(home, `mark-${mark}`);
+}

@@ -1,7 +1,7 @@
 // Who drives a run. On one machine the system says whether that process lives. In a shared store it holds a lease.
 import { type AliasedRawBuilder, sql } from 'kysely';
 import { OutsideError } from '../core/errors.ts';
-import type { Owner } from '../process/owner.ts';
+import { isAlive, type Owner, thisSpace } from '../process/owner.ts';
 import { isShared, NOW } from './postgres.ts';
 import type { Db } from './schema.ts';
 
@@ -11,7 +11,8 @@ const GRACE = sql`pg_postmaster_start_time() > clock_timestamp() - interval '5 s
 /** The process that drives a run, and the mark on everything that it starts. */
 export interface Driver extends Owner {
   mark: string;
-  /** In a shared store: its machine and its PAWL_HOME. */
+  /** In a shared store: where its id means something, and its PAWL_HOME. */
+  space?: string;
   home?: string;
 }
 
@@ -32,7 +33,10 @@ export function heldColumn(db: Db): AliasedRawBuilder<boolean | null, 'held'> {
 }
 
 export function driverIn({ owner, held }: { owner: string | null; held: boolean | null }): Driver | undefined {
-  return owner ? { ...JSON.parse(owner), ...(held !== null && { held }) } : undefined;
+  const driver: Driver | undefined = owner ? JSON.parse(owner) : undefined;
+  if (!driver || held === null) return driver;
+  // One that has died on this machine need not be waited for.
+  return { ...driver, held: held && (driver.space !== thisSpace() || isAlive(driver)) };
 }
 
 export function leaseFor(db: Db, ms: number): { lease_until: number | ReturnType<typeof sql<number>> } {

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely, sql } from 'kysely';
@@ -79,11 +78,6 @@ export class Store {
   close(): Promise<void> {
     this.#owned.clear();
     return this.#db.destroy();
-  }
-
-  /** What tells this machine and home from the others that share the store. */
-  get place(): string | undefined {
-    return this.shared ? `${os.hostname()}:${this.home}` : undefined;
   }
 
   /** False if the id is taken. */

@@ -109,6 +109,7 @@ test('a turn that outlasts the drain is cut short, and its work is kept', async 
 test('a run waits for a worker that has room and its agent, and can be stopped meanwhile', async () => {
   const p = await fleetProject();
   await p.worker('a', ['--runs', '1']);
+  expect((await p.pawl(['worker'], p.machine('a'))).stderr).toContain('Another worker');
   const unserved = await p.hand({ spec: 'claude' });
   expect(unserved.warnings).toEqual([expect.stringContaining('No worker has claude')]);
   const agent = p.agent(`echo + >> $NOTES/log; sleep 1; fix add mul neg; echo - >> $NOTES/log`);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { ON_POSTGRES } from '../support/database.ts';
 import { GATE } from '../support/loops.ts';
 import { expectOutcome, mended, PAWL, project, QUICK } from '../support/project.ts';
 import { begun, FEATURE, mend, planner } from '../support/team.ts';
@@ -127,7 +128,10 @@ test('an agent cannot act for a person through the command line, and can use a p
   const apart = `PAWL_HOME=$NOTES/home node ${PAWL} ${goal} --json > $NOTES/apart`;
   const script = `${tries.map((words) => `node ${PAWL} ${words} 2>> $NOTES/said`).join('; ')}; ${apart}`;
   expectOutcome(await p.quick(p.agent(`${script}; fix add mul neg`)), 'met');
-  expect(p.note('said').match(/Only a person can/g)).toHaveLength(tries.length);
+  // An agent is given no way to a shared store, and so finds no run.
+  expect(p.note('said').match(ON_POSTGRES ? /Only a person can|There is no run/g : /Only a person can/g)).toHaveLength(
+    tries.length,
+  );
   expect([JSON.parse(p.note('apart')).outcome, p.git('status', '--short')]).toEqual(['already-met', '']);
   expectOutcome(await p.json(['show', waiting.id]), 'needs-human');
 });

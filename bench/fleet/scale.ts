@@ -1,0 +1,36 @@
+import { atLeast, type Figure, milliseconds } from '../figure.ts';
+import { allMet, queueGoals, withFleet } from './fleet.ts';
+import { PARTS, useOf } from './use.ts';
+
+const [GOALS, RUNS_EACH, SLEEP_S] = [200, 10, 20];
+
+function onWorkers(workers: number): Promise<{ ms: number; cpu: Figure[] }> {
+  return withFleet({ 'agent.sh': `sleep ${SLEEP_S}; touch mended` }, async (fleet) => {
+    const handOver = await queueGoals(fleet, GOALS);
+    const children = await Promise.all(Array.from({ length: workers }, (_, at) => fleet.worker(`w${at}`, RUNS_EACH)));
+    const pids = children.map(({ pid = 0 }) => pid);
+    const [began, before] = [Date.now(), useOf(fleet, pids)];
+    await handOver();
+    const ends = (await allMet(fleet)).map(({ updatedAt }) => Date.parse(updatedAt));
+    const after = useOf(fleet, pids);
+    return {
+      ms: Math.max(...ends) - began,
+      cpu: PARTS.map((part) =>
+        milliseconds(`Processor time for a goal, of ${part}`, (after[part].cpuMs - before[part].cpuMs) / GOALS),
+      ),
+    };
+  });
+}
+
+/** From the first hand-over to the last ending. */
+export async function fleetScale(): Promise<Figure[]> {
+  const [four, two, one] = [await onWorkers(4), await onWorkers(2), await onWorkers(1)];
+  return [
+    milliseconds(`${GOALS} goals on 1 worker`, one.ms),
+    milliseconds('On 2 workers', two.ms),
+    milliseconds('On 4 workers', four.ms),
+    atLeast('2 workers, as a share of linear', (100 * one.ms) / (2 * two.ms), 80, '%', 0),
+    atLeast('4 workers, as a share of linear', (100 * one.ms) / (4 * four.ms), 80, '%', 0),
+    ...four.cpu,
+  ];
+}

@@ -1,0 +1,49 @@
+// What the parts of a fleet use, by Linux's /proc.
+import fs from 'node:fs';
+import type { Fleet } from './fleet.ts';
+
+const TICK_MS = 10;
+
+export interface Use {
+  /** Of the process and all that it has started. */
+  cpuMs: number;
+  /** Of the process alone. */
+  megabytes: number;
+}
+
+/** By process id: the fields of `stat` that follow the name. */
+function processes(): Map<number, number[]> {
+  const found = new Map<number, number[]>();
+  for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    try {
+      const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+      found.set(
+        Number(pid),
+        stat
+          .slice(stat.lastIndexOf(')') + 2)
+          .split(' ')
+          .map(Number),
+      );
+    } catch {
+      // It has just ended.
+    }
+  }
+  return found;
+}
+
+export function useOf(
+  { servers }: Fleet,
+  workers: readonly number[],
+): Record<'workers' | 'PostgreSQL' | 'Temporal', Use> {
+  const all = processes();
+  const ticks = (pid: number): number =>
+    (all.get(pid)?.slice(11, 15) ?? []).reduce((sum, each) => sum + each, 0) +
+    [...all].reduce((sum, [child, fields]) => sum + (fields[1] === pid ? ticks(child) : 0), 0);
+  const use = (pids: readonly number[]): Use => ({
+    cpuMs: pids.reduce((sum, pid) => sum + ticks(pid) * TICK_MS, 0),
+    megabytes: pids.reduce((sum, pid) => sum + ((all.get(pid)?.[21] ?? 0) * 4096) / 1e6, 0),
+  });
+  return { workers: use(workers), PostgreSQL: use([servers.postgres.pid()]), Temporal: use([servers.temporal.pid()]) };
+}
+
+export const PARTS = ['workers', 'PostgreSQL', 'Temporal'] as const;

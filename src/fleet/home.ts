@@ -1,0 +1,19 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../core/errors.ts';
+import { isAlive, type Owner, thisProcess } from '../process/owner.ts';
+
+/** Two workers in one home could not take a run from each other, since they would share its worktree. */
+export function occupy(home: string): void {
+  const file = path.join(home, 'worker.json');
+  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+  const other: Owner | undefined = text.endsWith('}') ? JSON.parse(text) : undefined;
+  if (other && isAlive(other))
+    throw new InputError(
+      `Another worker, process ${other.pid}, has its home in ${home}. Give this one its own with PAWL_HOME, or give that one more --runs.`,
+    );
+  // Those that a killed worker left.
+  for (const name of fs.readdirSync(home))
+    if (name.startsWith('alive-')) fs.rmSync(path.join(home, name), { force: true });
+  fs.writeFileSync(file, JSON.stringify(thisProcess()));
+}
