@@ -31,7 +31,10 @@ export function withFleet<T>(files: Record<string, string>, work: (fleet: Fleet)
     const worker = async (name: string, runs: number): Promise<ChildProcess> => {
       const own = { ...env, WORKER: name, PAWL_HOME: path.join(project.folder, name) };
       const args = [PAWL, 'worker', '--name', name, '--runs', String(runs)];
-      const child = spawn(process.execPath, args, { env: own, stdio: ['ignore', 'pipe', 'ignore'] });
+      const child = spawn(process.execPath, args, {
+        env: own,
+        stdio: ['ignore', 'pipe', 'ignore'],
+      });
       exits.set(child, once(child, 'exit'));
       await Promise.race([once(child.stdout, 'data'), exits.get(child)]);
       if (child.exitCode !== null) throw new Error(`The worker ${name} did not start.`);

@@ -2,7 +2,7 @@ import { atLeast, type Figure, milliseconds } from '../figure.ts';
 import { allMet, queueGoals, withFleet } from './fleet.ts';
 import { PARTS, useOf } from './use.ts';
 
-const [GOALS, RUNS_EACH, SLEEP_S] = [200, 10, 20];
+const [GOALS, RUNS_EACH, SLEEP_S] = [200, 10, 45];
 
 function onWorkers(workers: number): Promise<{ ms: number; cpu: Figure[] }> {
   return withFleet({ 'agent.sh': `sleep ${SLEEP_S}; touch mended` }, async (fleet) => {

@@ -1,6 +1,6 @@
 import { loadPeer } from '../process/peers.ts';
 
-const BEAT_MS = 500;
+const BEAT_MS = 250;
 
 /** Runs an activity's work under a heartbeat. The activity ends, and the work does not, if Temporal has given it up. */
 export async function beating<T>(work: () => Promise<T>): Promise<T> {

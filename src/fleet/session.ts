@@ -67,22 +67,19 @@ export class Session {
     // If an agent cannot be used here, its first call says why.
     const accounts = await accountsOf(journal.state.goal, host.env).catch(() => journal.state.accounts);
     journal.emit({ type: 'seated', worker: status.name, accounts });
-    const deadman = startDeadman(
+    const dismiss = startDeadman(
       driver.mark,
       path.join(host.store.home, `alive-${driver.mark}`),
       0.75 * settings.failoverMs,
     );
-    const looking = setInterval(() => {
-      deadman.beat();
-      this.#haltIfNeeded(journal);
-    }, LOOK_MS);
+    const looking = setInterval(() => this.#haltIfNeeded(journal), LOOK_MS);
     try {
       await driveToEnd(host, journal, driver, this.#watcher(journal));
     } catch (error) {
       await this.#leave(journal, error);
     } finally {
       clearInterval(looking);
-      deadman.dismiss();
+      dismiss();
     }
     const { state } = journal;
     // `pawl gc` and the loop's next fire make up for a failure here.

@@ -21,6 +21,7 @@ import {
   type Seat,
   type SeatActivities,
   type StepActivities,
+  taskTimeoutOf,
   workflowIdOf,
 } from '../temporal/contract.ts';
 
@@ -31,9 +32,14 @@ const STEPS_A_HISTORY = 100;
 function ignore(): undefined {}
 
 /** False if there is one with this id already. */
-async function launch(type: string, workflowId: string, input: unknown): Promise<boolean> {
+async function launch(type: string, workflowId: string, input: RunInput | FireInput): Promise<boolean> {
   try {
-    await startChild(type, { workflowId, args: [input], parentClosePolicy: 'ABANDON' });
+    await startChild(type, {
+      workflowId,
+      args: [input],
+      parentClosePolicy: 'ABANDON',
+      workflowTaskTimeout: taskTimeoutOf(input),
+    });
     return true;
   } catch (error) {
     if (error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError') return false;
@@ -110,8 +116,9 @@ export async function run(input: RunInput): Promise<void> {
 /** A run's place on a worker. It is a workflow of its own so that it lasts while the run's continues as new. */
 export async function seat({ run: id, failoverMs }: RunInput): Promise<void> {
   const { hold } = proxyActivities<SeatActivities>({
-    ...{ taskQueue: SEAT_QUEUE, heartbeatTimeout: failoverMs, startToCloseTimeout: FOREVER },
-    retry: { initialInterval: 200, maximumInterval: 2000 },
+    // A frozen worker's open poll may swallow one try. The lease in the store keeps the next from coming too early.
+    ...{ taskQueue: SEAT_QUEUE, heartbeatTimeout: failoverMs / 2, startToCloseTimeout: FOREVER },
+    retry: { initialInterval: 200, maximumInterval: failoverMs / 5 },
   });
   await hold(id);
   await getExternalWorkflowHandle(workflowIdOf(id)).signal('over').catch(ignore);

@@ -3,7 +3,7 @@ import type { Client, ConnectionOptions } from '@temporalio/client';
 import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
 import type { FleetSettings } from '../core/fleet.ts';
 import { loadPeer } from '../process/peers.ts';
-import { COMMON_QUEUE, type RunInput, type Word, workflowIdOf } from './contract.ts';
+import { COMMON_QUEUE, type RunInput, taskTimeoutOf, type Word, workflowIdOf } from './contract.ts';
 
 const ANSWER_MS = 10_000;
 
@@ -78,6 +78,7 @@ export async function signalRun(client: Client, settings: FleetSettings, run: st
   const options = {
     workflowId: workflowIdOf(run),
     taskQueue: COMMON_QUEUE,
+    workflowTaskTimeout: taskTimeoutOf(input),
     args: [input],
     signal: word,
     signalArgs: [],

@@ -54,3 +54,8 @@ export interface LoopActivities {
 export function workflowIdOf(run: string): string {
   return `pawl-run-${run}`;
 }
+
+/** A task that a frozen worker has swallowed goes to another after this long. */
+export function taskTimeoutOf({ failoverMs }: { failoverMs: number }): number {
+  return Math.max(2000, 0.3 * failoverMs);
+}
