@@ -85,6 +85,31 @@ test('known-red tests excuse nothing behind a runner that stops at them', async 
   expect(run).toMatchObject({ outcome: 'stalled', warnings: [expect.stringContaining('cannot be excused')] });
 });
 
+const UNITTEST = {
+  'calc.py': 'def add(a, b):\n    return 777\n',
+  'test_calc.py': `import unittest, calc
+class TestCalc(unittest.TestCase):
+    def test_adds(self): self.assertEqual(calc.add(2, 3), 5)
+    def test_loads(self): pass
+`,
+};
+const SKIPS = `printf 'import unittest\\ndef add(a, b): raise unittest.SkipTest()\\n' > calc.py`;
+
+test.each([
+  ['the code is mended', 'sed -i "s/777/a + b/" calc.py', [''], 'met'],
+  ['the code is mended, with -v', 'sed -i "s/777/a + b/" calc.py', ['-v'], 'met'],
+  ['the code skips its test', SKIPS, [''], 'over-budget'],
+  ['the code skips its test, with -v', SKIPS, ['-v'], 'over-budget'],
+  ['no test is found', 'true', ['-k nothing'], 'over-budget'],
+  ['a red test is known', 'true', ['', '--known-red', 'test_adds'], 'already-met'],
+  ['a known red test stops the rest', 'true', ['-f', '--known-red', 'test_adds'], 'over-budget'],
+  ['a known red test holds up a linter', 'true', ['&& false', '--known-red', 'test_adds'], 'over-budget'],
+])('unittest: %s', async (_, script, [tail, ...flags], outcome) => {
+  const p = project(UNITTEST, { sample: {} });
+  const run = await p.goal(p.agent(script), '--max-turns', '1', '--check', `python3 -B -m unittest ${tail}`, ...flags);
+  expect(run.outcome, run.stderr).toBe(outcome);
+});
+
 test('an edit that pawl put back is named in the result', async () => {
   const p = project();
   const run = await p.goal(p.agent('fix add mul neg; sed -i s/works/adds/ test/add.test.js'));

@@ -8,6 +8,7 @@ import { readMocha } from './mocha.ts';
 import { readNodeSpec } from './node-spec.ts';
 import { readPytest } from './pytest.ts';
 import { readTap } from './tap.ts';
+import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
 
 /** Every reader sees every line, and keeps to the ones that its tool printed. */
@@ -18,6 +19,7 @@ export const LOG_FORMATS: readonly ((site: Site) => LogReader)[] = [
   readJest,
   readMocha,
   readPytest,
+  readUnittest,
   readGoTest,
   readCargoTest,
   readDiagnostics,

@@ -27,6 +27,7 @@ const RUNNER_SETTINGS = [
 /** Their input is shown or saved, and not judged. */
 const PASSES_ON = /^(tail|head|tee|cat)$/;
 const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
+const UNITTEST_FAILS_FAST = /^-[bcqv]*f[bcqv]*$/;
 
 interface Search extends Judges {
   read: ReadBase;
@@ -179,9 +180,10 @@ export async function continuesAfterTests(
 ): Promise<boolean> {
   const commands = simpleCommands(line);
   const runsTests = ({ words }: SimpleCommand): boolean =>
-    /(?<![a-z])(py|vi)?tests?\b|jest|mocha|\b(tape?|ava|bats|rspec)\b/.test(words.join(' '));
+    /(?<![a-z])(py|vi|unit)?tests?\b|jest|mocha|\b(tape?|ava|bats|rspec)\b/.test(words.join(' '));
   const failsFast = ({ words }: SimpleCommand): boolean =>
-    !words[0]?.endsWith('sh') && words.some((word) => FAILS_FAST.test(word));
+    (!words[0]?.endsWith('sh') && words.some((word) => FAILS_FAST.test(word))) ||
+    (words.includes('unittest') && words.some((word) => UNITTEST_FAILS_FAST.test(word)));
   const first = commands.findIndex(runsTests);
   const goesOn =
     first !== -1 && commands.slice(first, -1).some(({ followedBy }) => followedBy === '&&' || followedBy === ';');
