@@ -109,6 +109,9 @@ test('a person reads and edits the plan before any turn', async () => {
   const { id, outcome } = await p.quick(agent, '--review-plan', '--planner', spec);
   expect([outcome, agent.calls()]).toEqual(['needs-human', 0]);
   expect((await p.pawl(['plan', id])).stdout).toContain('Carry the one');
+  const shown = (await p.pawl(['show', id])).stdout;
+  expect(shown).toContain('read the plan');
+  expect(shown).not.toContain('read the change');
   await p.json(['takeover', id]);
   expectOutcome(await p.json(['resume', id]), 'needs-human');
   expect(fs.existsSync(path.join(p.notes, 'ran'))).toBe(false);

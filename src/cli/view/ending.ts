@@ -106,8 +106,10 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
       [`pawl stop ${id}`, 'stop it and keep its work'],
     ];
   if (result.approval) {
+    const ofPlan = result.approval.doubts.some(({ kind }) => kind === 'plan');
+    const reading: Next[] = ofPlan ? [[`pawl plan ${id}`, 'read the plan']] : diff;
     return [
-      ...diff,
+      ...reading,
       [`pawl approve ${id}`, 'accept it'],
       [`pawl reject ${id}`, 'turn it down'],
       [`pawl resume ${id} --note "…"`, 'send it back with a note'],
