@@ -17,7 +17,7 @@ const TRIALS: Flag[] = [
 export function addLearningCommands(command: Declare): void {
   command('insights', 'what runs achieve and cost, and what goes wrong in them')
     .option('--since <when>', 'a duration such as 7d, or a date (default: all runs)')
-    .option('--until <when>', 'the same, for the end')
+    .option('--until <when>', 'the same, for the end; a date includes its day')
     .option('--period <day|week|month>', 'the steps of the table over time (default: to fit)')
     .option('--loop <name>', 'only the runs of this loop')
     .option('--here', 'only those of this checkout')
@@ -50,7 +50,7 @@ function addLessonCommands(command: Declare): void {
     async (_, self: Command) => (await load()).list(self.optsWithGlobals()),
   );
   command('accept <ids...>', 'add proposed lessons to .pawl/lessons.md', lessons)
-    .option('--text <text>', 'in your own words')
+    .option('--text <text>', 'in your own words, with any [when: TEXT] and [loop: NAME] tags')
     .action(async (ids: string[], _, self: Command) => (await load()).decide(true, ids, self.optsWithGlobals()));
   command('dismiss <ids...>', 'never propose these again', lessons).action(async (ids: string[], _, self: Command) =>
     (await load()).decide(false, ids, self.optsWithGlobals()),

@@ -89,11 +89,11 @@ export function program(): Command {
   command('approve <id>', 'accept the work and the actions that a run waits on, or a loop’s result')
     .option('--seen <time>', 'only if the run’s updatedAt is still this')
     .action(async (id: string, options: Options) => (await pursue()).approve(id, options));
-  command('reject <id>', 'turn them down')
+  command('reject <id>', 'turn down what a run waits on, or a result')
     .option('--reason <text>', 'why, for the record')
     .action(async (id: string, options: Options) => (await pursue()).reject(id, options));
   const steer = (): Promise<typeof import('./commands/steer.ts')> => import('./commands/steer.ts');
-  command('note <id> <text>', 'tell the next turn of a run that is going on something').action(
+  command('note <id> <text>', 'send a note to every later turn of a run that is going on').action(
     async (id: string, text: string, options: Options) => (await steer()).note(id, text, options),
   );
   command('takeover <id>', 'pause a run and open its agent in its worktree; pawl resume goes on')

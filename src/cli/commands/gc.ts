@@ -24,7 +24,7 @@ export async function gc(options: Options): Promise<void> {
       .filter(({ interrupted }) => interrupted)
       .map(
         ({ id }) =>
-          `The worktree of the interrupted run ${id} is kept. To save its work and free it: ${style.cyan(`pawl stop ${id}`)}`,
+          `The worktree of run ${id}, which was interrupted or taken over, is kept. To save its work and free it: ${style.cyan(`pawl stop ${id}`)}`,
       ),
   ]);
 }
