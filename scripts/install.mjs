@@ -12,6 +12,7 @@ const current = Object.entries(packagesIn('package-lock.json')).every(
 );
 
 if (!current) {
+  console.error('Installing the packages. This takes a minute or two, once.');
   // The flags undo what npm hands down to this script during `npm install --global` from a git URL.
   const flags = ['--ignore-scripts', '--include=dev', '--global=false', '--location=project', '--prefix=.'];
   process.exitCode = spawnSync('npm', ['ci', ...flags, '--dry-run=false'], { stdio: ['ignore', 2, 2] }).status ?? 1;
