@@ -18,3 +18,15 @@ export async function writeMemo(db: Db, key: string, value: unknown): Promise<vo
 export async function forgetMemos(db: Db, before: number): Promise<void> {
   await db.deleteFrom('memos').where('at', '<', before).execute();
 }
+
+/** In a transaction. False if an earlier try has been committed: one that is still open is waited for. `served` are removed. */
+export async function leaveReceipt(db: Db, receipt: string, served: readonly string[]): Promise<boolean> {
+  const keyOf = (id: string): string => `receipt ${id}`;
+  const { numInsertedOrUpdatedRows } = await db
+    .with('served', (query) => query.deleteFrom('memos').where('key', 'in', ['', ...served].map(keyOf)))
+    .insertInto('memos')
+    .values({ key: keyOf(receipt), value: 'true', at: Date.now() })
+    .onConflict((conflict) => conflict.doNothing())
+    .executeTakeFirst();
+  return Boolean(numInsertedOrUpdatedRows);
+}

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,6 +11,7 @@ import type { RunState } from '../core/state.ts';
 import { fileRun } from './books.ts';
 import { explainStoreFault } from './faults.ts';
 import { type Driver, driverIn, Fenced, heldColumn, leaseFor, ownerText, renewLeases } from './leases.ts';
+import { leaveReceipt } from './memos.ts';
 import { excludeWriters, isOutage, openPostgres, shownUrl } from './postgres.ts';
 import { type Db, migrate, type Tables } from './schema.ts';
 import { openSqlite } from './sqlite.ts';
@@ -54,6 +56,8 @@ export class Store {
   /** The text of the owner, for each run that this process owns. */
   readonly #owned = new Map<string, string>();
   #renewing = false;
+  /** Those that have served, and go with the next write. */
+  readonly #receipts: string[] = [];
 
   private constructor(home: string, file: string, db: Db, shared: boolean) {
     [this.home, this.file, this.#db, this.shared] = [home, file, db, shared];
@@ -92,7 +96,7 @@ export class Store {
       words: wordsOf(result),
       ...summary(state, result),
     };
-    const created = await this.alone(async (db) => {
+    const created = await this.#exactlyOnce(async (db) => {
       const { numInsertedOrUpdatedRows } = await db
         .insertInto('runs')
         .values({ ...row, ...leaseFor(db, this.leaseMs) })
@@ -234,13 +238,26 @@ export class Store {
 
   /** One transaction, which no other writer interleaves with. `work` must use nothing of the store but `db`. */
   write<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return this.alone(async (db) => {
+    return this.#exactlyOnce(async (db) => {
       await excludeWriters(db);
       return work(db);
     });
   }
 
-  /** One transaction about one run. On a server, those of other runs go on beside it. */
+  /** The answer to a commit can be lost. The next try then finds the receipt, and returns what the first had come to. */
+  async #exactlyOnce<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    if (!this.shared) return this.alone(work);
+    const receipt = randomUUID();
+    let answer: T;
+    const committed = await this.alone(async (db) => {
+      if (await leaveReceipt(db, receipt, this.#receipts.splice(0))) answer = await work(db);
+      return answer;
+    });
+    this.#receipts.push(receipt);
+    return committed;
+  }
+
+  /** One transaction about one run, which must bear being made twice. On a server, those of other runs go on beside it. */
   alone<T>(work: (db: Db) => Promise<T>): Promise<T> {
     return this.read((db) => db.transaction().execute(work));
   }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { fold } from '../../src/core/fold.ts';
 import { Journal } from '../../src/runs/journal.ts';
+import { takeClaims } from '../../src/store/claims.ts';
 import { Fenced } from '../../src/store/leases.ts';
 import { Store } from '../../src/store/store.ts';
 import { ON_POSTGRES } from '../support/database.ts';
@@ -67,3 +68,24 @@ test.runIf(ON_POSTGRES)('a lease lasts while its process renews it, and no longe
   await owner.close();
   await expect.poll(held, { timeout: 20_000 }).toBe(false);
 });
+
+test.runIf(ON_POSTGRES)(
+  'a transaction whose commit went unanswered counts once, and one that was cut off is made again',
+  async () => {
+    const { id, store } = await queuedRun();
+    const alone = store.alone.bind(store);
+    const add = (db) => takeClaims(db, { project: 'p', loop: 'l' }, []);
+    store.alone = async (work) => alone(work).then(() => alone(work));
+    expect(await store.write(add)).toBe(1);
+    const entry = { ...(await store.entries(id))[0], id: 'again' };
+    expect(await store.create(entry, fold([entry]), driver('first'))).toBe(true);
+    const cutOff = (work) => alone((db) => work(db).then(() => Promise.reject(new Error('cut off'))));
+    store.alone = async (work) => cutOff(work).catch(() => alone(work));
+    expect(await store.write(add)).toBe(2);
+    store.alone = alone;
+    const receipts = async () => (await store.read((db) => db.selectFrom('memos').select('key').execute())).length;
+    const before = await receipts();
+    for (const token of [3, 4]) expect(await store.write(add)).toBe(token);
+    expect(await receipts()).toBe(before);
+  },
+);
