@@ -102,10 +102,15 @@ export function overBudget(state: RunState, step: Step): Ending | undefined {
   return undefined;
 }
 
-/** Whether the step in hand must be ended now. Steps that save work or act outside are always left to finish. */
+/** Steps that save work or act outside are always left to finish. */
+export function isAbortable({ kind }: Step): boolean {
+  return !['checkpoint', 'rewind', 'adopt', 'act', 'deliver'].includes(kind);
+}
+
+/** Whether the step in hand must be ended now. */
 export function mustAbort(state: RunState): boolean {
   const { step, usage, goal } = state;
-  if (!step || ['checkpoint', 'rewind', 'adopt', 'act', 'deliver'].includes(step.kind)) return false;
+  if (!step || !isAbortable(step)) return false;
   if (state.halted || state.stopReason !== undefined || state.workedMs >= deadlineOf(state, step.kind)) return true;
   const overspent =
     state.capped !== undefined ||

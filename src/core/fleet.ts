@@ -1,10 +1,14 @@
 // Rules for runs that workers drive, none of whom shares a disk with another.
+import { isAbortable } from './budget.ts';
+import type { Ending, RunEvent, Step } from './events.ts';
 import { parentOf, type RunState } from './state.ts';
 
 /** Where a run's commits wait on `origin`. */
 export const SHARED_REFS = 'refs/pawl/';
 /** A run that its workers keep dying under is given up. */
 export const MOST_CRASHES = 5;
+/** Paid work is on one worker alone until it is pushed. */
+const PUSH_WAIT_MS = 30 * 60_000;
 
 export interface FleetSettings {
   address: string;
@@ -38,4 +42,61 @@ export function keptAfter({ checkpoints, best, agenda }: RunState): string[] {
 /** The CLIs that a worker must have for these agents. A command is taken on trust. */
 export function clisFor(specs: readonly string[]): string[] {
   return [...new Set(specs.map((spec) => spec.split(':')[0] ?? ''))].filter((name) => name !== 'cmd' && name !== 'acp');
+}
+
+/** How a worker stands. */
+export interface Footing {
+  /** The server that it cannot reach, if there is one. */
+  away?: string;
+  draining: boolean;
+  /** The time for draining is up. */
+  hurried: boolean;
+}
+
+/** Why the step in hand must be cut short, to be taken again later, if it must. */
+export function haltReason({ step, halted, childrenWait }: RunState, footing: Footing): string | undefined {
+  if (!step || halted || !isAbortable(step)) return undefined;
+  if (footing.away) return `${footing.away} is out of reach`;
+  const idle = step.kind === 'wait' || childrenWait !== undefined;
+  return footing.hurried || (footing.draining && idle) ? 'its worker is shutting down' : undefined;
+}
+
+/** What a run does before `step`. `released` says that Temporal has asked for it. */
+export function atGate(
+  { stopReason }: RunState,
+  step: Step,
+  { away, draining }: Footing,
+  released: boolean,
+): 'go' | 'wait' | 'leave' {
+  // Paid work is saved, and a stop is carried out, whatever else is wrong.
+  if ((away || draining) && (step.kind === 'checkpoint' || stopReason !== undefined)) return 'go';
+  if (draining) return 'leave';
+  return released && !away ? 'go' : 'wait';
+}
+
+/** How long a worker tries again what origin has failed. */
+export function originPatienceMs(fault: { pushing: boolean; refused: boolean }, failoverMs: number): number {
+  // A hook will say the same again. A fetch may be failing only here, so the run is soon offered to the others.
+  if (fault.refused) return failoverMs;
+  return fault.pushing ? PUSH_WAIT_MS : 6 * failoverMs;
+}
+
+/** How a run ends whose worker cannot go on, or undefined if another is to try. `unsaved`: origin does not take its commits. */
+export function endingAfterFault(state: RunState, why: string, unsaved: boolean): Ending | undefined {
+  if (state.stopReason !== undefined) return { outcome: 'stopped', reason: state.stopReason, cause: state.stopCause };
+  // Another worker would only pay for the same turn again.
+  if (unsaved) return { outcome: 'needs-human', reason: `Its work could not be saved on origin: ${why}` };
+  if (state.crashes + 1 < MOST_CRASHES) return undefined;
+  return { outcome: 'needs-human', reason: `Workers could not go on with it, ${MOST_CRASHES} times: ${why}` };
+}
+
+/** Ends a run whose worktree is gone, so that it can be sent on from its last checkpoint. */
+export function givingUp({ step, dirty, branch }: RunState, ending: Ending): RunEvent[] {
+  const events: (RunEvent | false)[] = [
+    step !== undefined && { type: 'step-ended' },
+    dirty && { type: 'warned', text: 'The work of the last turn could not be saved.' },
+    { type: 'lease-lost' },
+    { type: 'ended', ending, branch },
+  ];
+  return events.filter((event) => event !== false);
 }

@@ -62,10 +62,12 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   'step-started': (_, { step }) => ({ step }),
   'step-ended': (state) => {
     const cutOff = state.calls.length > 0 && !state.calls.at(-1)?.end;
+    const drivesChildren = state.step?.kind === 'candidates' || state.step?.kind === 'feature';
     return {
       step: undefined,
       childrenWait: undefined,
-      ...(state.halted && { halted: undefined, children: state.children.map(reopenedChild) }),
+      halted: undefined,
+      ...(state.halted && drivesChildren && { children: state.children.map(reopenedChild) }),
       ...(cutOff && withCall(state, { end: { kind: 'aborted' }, toMs: state.workedMs })),
     };
   },

@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
 import { fleetSettings } from '../../src/config/fleet.ts';
-import { clisFor } from '../../src/core/fleet.ts';
+import { decide } from '../../src/core/decide.ts';
+import { atGate, clisFor, endingAfterFault, givingUp, haltReason } from '../../src/core/fleet.ts';
+import { apply } from '../../src/core/fold.ts';
 import { isSlot } from '../../src/core/loops/schedule.ts';
 import { addressKey, withoutLogin } from '../../src/core/project.ts';
 import { specOf } from '../../src/temporal/schedules.ts';
+import { world } from '../support/world.ts';
 
 const BOTH = { PAWL_TEMPORAL_ADDRESS: 'temporal.example.com:7233', PAWL_DATABASE_URL: 'postgres://db/pawl' };
 
@@ -58,4 +61,64 @@ test.each([
 test('a Schedule that goes off daily fires only on the days that cron means', () => {
   const days = [27, 28].map((day) => isSlot({ cron: '0 3 L * *' }, Date.UTC(2027, 1, day, 3), 'UTC'));
   expect(days).toEqual([false, true]);
+});
+
+const after = (state, ...events) => events.reduce((was, event) => apply(was, { ...event, at: 0, workedMs: 0 }), state);
+const going = (more = {}) => ({ ...world('a-', ['a+']).state, ending: undefined, ...more });
+const WELL = { draining: false, hurried: false };
+const [AWAY, DRAINING] = [
+  { ...WELL, away: 'Temporal' },
+  { ...WELL, draining: true },
+];
+
+test.each([
+  ['turn', WELL, false],
+  ['turn', AWAY, true],
+  ['turn', DRAINING, false],
+  ['turn', { ...DRAINING, hurried: true }, true],
+  ['wait', DRAINING, true],
+  ['deliver', AWAY, false],
+  ['act', AWAY, false],
+])('a %s on a worker that stands %o is halted: %s', (kind, footing, halted) => {
+  expect(haltReason(going({ step: { kind } }), footing) !== undefined).toBe(halted);
+});
+
+test.each([
+  ['turn', WELL, false, undefined, 'wait'],
+  ['turn', WELL, true, undefined, 'go'],
+  ['turn', AWAY, true, undefined, 'wait'],
+  ['act', DRAINING, true, undefined, 'leave'],
+  ['checkpoint', AWAY, false, undefined, 'go'],
+  ['checkpoint', DRAINING, false, undefined, 'go'],
+  ['deliver', AWAY, false, 'Stop.', 'go'],
+])(
+  'before a %s, with %o, released: %s, stopped: %s, a run is to %s',
+  (kind, footing, released, stopReason, verdict) => {
+    expect(atGate(going({ stopReason }), { kind }, footing, released)).toBe(verdict);
+  },
+);
+
+test('a halt reopens the children that it cut off, and no others', () => {
+  const children = [{ id: 'c', kind: 'candidate', result: { unfinished: true } }];
+  const halt = (kind) => after(going({ step: { kind }, children }), { type: 'halted' }, { type: 'step-ended' });
+  expect(['candidates', 'check'].map((kind) => halt(kind).children[0].result)).toEqual([
+    undefined,
+    { unfinished: true },
+  ]);
+});
+
+test('after a fault a run moves on, unless it was stopped, cannot be saved or has met five', () => {
+  const cases = [[{ crashes: 3 }], [{ crashes: 4 }], [{}, true], [{ stopReason: 'Stop.' }]];
+  expect(cases.map(([more, unsaved]) => endingAfterFault(going(more), 'why', unsaved)?.outcome)).toEqual([
+    undefined,
+    'needs-human',
+    'needs-human',
+    'stopped',
+  ]);
+});
+
+test('a run that was given up in mid-turn does not go on by saving a worktree that is gone', () => {
+  const state = after(going({ step: { kind: 'turn' } }), { type: 'call-started', turn: 2, role: 'build' });
+  const resumed = after(state, ...givingUp(state, { outcome: 'needs-human' }), { type: 'resumed', budget: {} });
+  expect([decide(resumed).kind === 'checkpoint', resumed.calls.at(-1).end]).toEqual([false, { kind: 'aborted' }]);
 });
