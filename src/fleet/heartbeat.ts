@@ -2,12 +2,23 @@ import { loadPeer } from '../process/peers.ts';
 
 const BEAT_MS = 250;
 
-/** Runs an activity's work under a heartbeat. The activity ends, and the work does not, if Temporal has given it up. */
-export async function beating<T>(work: () => Promise<T>): Promise<T> {
+/** A failure in pawl's own words, which Temporal may keep. */
+export class Refusal extends Error {}
+
+/**
+ * Runs an activity's work under a heartbeat. The activity ends, and the work does not, if Temporal has given it up.
+ * Any fault but a `Refusal` may quote a program's output, so it goes to `onFault` and not into a history.
+ */
+export async function beating<T>(work: () => Promise<T>, onFault: (error: unknown) => void): Promise<T> {
   const context = loadPeer<typeof import('@temporalio/activity')>('@temporalio/activity').Context.current();
   const timer = setInterval(() => context.heartbeat(), BEAT_MS);
+  const withheld = (error: unknown): never => {
+    if (error instanceof Refusal) throw error;
+    onFault(error);
+    throw new Refusal('It failed. The worker’s log says why.');
+  };
   try {
-    return await Promise.race([work(), context.cancelled]);
+    return await Promise.race([work().catch(withheld), context.cancelled]);
   } finally {
     clearInterval(timer);
   }

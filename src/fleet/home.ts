@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { isAlive, type Owner, thisProcess } from '../process/owner.ts';
+import { clearMirrorLocks } from '../workspace/mirror.ts';
 
 /** Two workers in one home could not take a run from each other, since they would share its worktree. */
 export function occupy(home: string): void {
@@ -15,5 +16,6 @@ export function occupy(home: string): void {
   // Those that a killed worker left.
   for (const name of fs.readdirSync(home))
     if (name.startsWith('alive-')) fs.rmSync(path.join(home, name), { force: true });
+  clearMirrorLocks(home);
   fs.writeFileSync(file, JSON.stringify(thisProcess()));
 }

@@ -1,5 +1,4 @@
 // The activities that keep a repository's loops going. Their files are those of origin's default branch.
-import { errorMessage } from '../core/errors.ts';
 import { isSlot } from '../core/loops/schedule.ts';
 import { fire } from '../loops/fire.ts';
 import { type Project, withProject } from '../loops/project.ts';
@@ -9,21 +8,19 @@ import type { FireInput, LoopActivities } from '../temporal/contract.ts';
 import { syncTimers } from '../temporal/schedules.ts';
 import { openMirror } from '../workspace/mirror.ts';
 import { beating } from './heartbeat.ts';
-import type { Post } from './post.ts';
+import { logFault, type Post } from './post.ts';
 
 export function loopActivities({ host, observer, client }: Post): LoopActivities {
   const inMirror = <T>({ remote, loop = 'pawl' }: FireInput, work: (project: Project) => Promise<T>): Promise<T> =>
-    beating(async () => {
-      try {
+    beating(
+      async () => {
         const { checkout } = await openMirror(host.store.home, remote, host.env, true);
         // Each run tells of itself on the worker that has it.
         const quiet = { signal: observer.signal, onNote: observer.onNote };
-        return await withProject(checkout, host.env, quiet, (project) => work({ ...project, worker: host.worker }));
-      } catch (error) {
-        observer.onNote?.(loop, { kind: 'failed', text: errorMessage(error) });
-        throw new Error('It failed. The worker’s log says why.');
-      }
-    });
+        return withProject(checkout, host.env, quiet, (project) => work({ ...project, worker: host.worker }));
+      },
+      logFault(observer, loop),
+    );
   return {
     fire: (input: FireInput, slot: number): Promise<void> =>
       inMirror(input, async (project) => {

@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
-import type { FleetSettings } from '../core/fleet.ts';
+import { errorMessage } from '../core/errors.ts';
+import type { FleetSettings, Footing } from '../core/fleet.ts';
 import type { Observer } from '../loops/project.ts';
 import type { Host } from '../runs/host.ts';
 import type { WorkerStatus } from '../store/workers.ts';
@@ -18,4 +19,13 @@ export interface Post {
   observer: Observer & { signal: AbortSignal };
   /** Fires when the steps in hand may no longer finish. */
   hurry: AbortSignal;
+}
+
+export function footingOf({ vigil, observer, hurry }: Post): Footing {
+  return { away: vigil.away, draining: observer.signal.aborted, hurried: hurry.aborted };
+}
+
+/** `about` is a run's id or a loop's name. */
+export function logFault(observer: Observer, about: string): (error: unknown) => void {
+  return (error) => observer.onNote?.(about, { kind: 'failed', text: errorMessage(error) });
 }

@@ -1,11 +1,11 @@
 // The runs that a worker has, and the activities by which Temporal drives them.
 import { specsOf } from '../config/roles.ts';
-import { InputError } from '../core/errors.ts';
 import { clisFor } from '../core/fleet.ts';
+import { StillGoing } from '../runs/ownership.ts';
 import { readRun } from '../runs/read.ts';
 import type { Seat, SeatActivities, StepActivities } from '../temporal/contract.ts';
-import { beating } from './heartbeat.ts';
-import type { Post } from './post.ts';
+import { beating, Refusal } from './heartbeat.ts';
+import { logFault, type Post } from './post.ts';
 import { Session } from './session.ts';
 
 export class Seats {
@@ -27,18 +27,22 @@ export class Seats {
   /** A refusal has Temporal offer the run again, to any worker. */
   readonly holding: SeatActivities = {
     hold: (run: string): Promise<void> =>
-      beating(async () => {
+      this.#activity(run, async () => {
         const session = this.#sessions.get(run) ?? (await this.#seat(run));
         await session?.done.catch((error) => {
-          throw error instanceof InputError ? new Error('Another process still has the run.') : error;
+          throw error instanceof StillGoing ? new Refusal('Another process still has the run.') : error;
         });
       }),
   };
 
   readonly stepping: StepActivities = {
-    step: (run: string): Promise<Seat | undefined> => beating(async () => this.#sessions.get(run)?.step()),
-    hear: async (run: string): Promise<void> => this.#sessions.get(run)?.hear(),
+    step: (run: string): Promise<Seat | undefined> => this.#activity(run, async () => this.#sessions.get(run)?.step()),
+    hear: (run: string): Promise<void> => this.#activity(run, async () => this.#sessions.get(run)?.hear()),
   };
+
+  #activity<T>(run: string, work: () => Promise<T>): Promise<T> {
+    return beating(work, logFault(this.#post.observer, run));
+  }
 
   /** Undefined for a run that has ended. */
   async #seat(run: string): Promise<Session | undefined> {
@@ -49,12 +53,12 @@ export class Seats {
       ...clisFor(specsOf(goal)).filter((cli) => !status.agents.includes(cli)),
       ...(goal.sandbox && !status.sandbox ? ['the sandbox'] : []),
     ];
-    if (lacking.length > 0) throw new Error(`The worker ${status.name} lacks ${lacking.join(' and ')}.`);
+    if (lacking.length > 0) throw new Refusal(`The worker ${status.name} lacks ${lacking.join(' and ')}.`);
     const known = this.#sessions.get(run);
     if (known) return known;
     // A run outlives its activity where Temporal was away, and then still has its place.
     if (observer.signal.aborted || this.#sessions.size >= status.capacity)
-      throw new Error(`The worker ${status.name} has no room.`);
+      throw new Refusal(`The worker ${status.name} has no room.`);
     const session = new Session(this.#post, run);
     this.#sessions.set(run, session);
     const vacate = (): boolean => this.#sessions.delete(run);

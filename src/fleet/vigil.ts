@@ -8,11 +8,12 @@ export class Vigil {
   readonly #silenceMs: number;
   readonly #seen = new Map<string, { at: number; failures: number }>();
   readonly #closing = new AbortController();
+  readonly #watches: Promise<void>[];
 
   /** Each probe is tried again and again. One that is silent for `silenceMs` counts as away, as after a freeze. */
   constructor(probes: Record<string, () => Promise<void>>, silenceMs: number) {
     this.#silenceMs = silenceMs;
-    for (const [name, probe] of Object.entries(probes)) void this.#watch(name, probe);
+    this.#watches = Object.entries(probes).map(([name, probe]) => this.#watch(name, probe));
   }
 
   /** What is away, if anything. */
@@ -21,8 +22,10 @@ export class Vigil {
     return [...this.#seen].find(([, { at, failures }]) => failures >= FAILURES || now - at > this.#silenceMs)?.[0];
   }
 
-  close(): void {
+  /** Waits for the probes in hand: one that is tried again on a closed connection throws where nothing can catch it. */
+  async close(): Promise<void> {
     this.#closing.abort();
+    await Promise.all(this.#watches);
   }
 
   async #watch(name: string, probe: () => Promise<void>): Promise<void> {

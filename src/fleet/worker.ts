@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import type { Worker, WorkerOptions } from '@temporalio/worker';
 import type { FleetSettings } from '../core/fleet.ts';
+import { startDeadman } from '../process/deadman.ts';
 import { loadPeer } from '../process/peers.ts';
 import type { Host } from '../runs/host.ts';
 import { announceWorker, forgetWorker } from '../store/workers.ts';
@@ -27,8 +28,11 @@ export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<
   loadPeer('@temporalio/activity');
   const { status, observer } = duty;
   const { namespace, failoverMs } = settings;
-  const host = { ...given, worker: status.name };
-  const { store } = host;
+  const { store } = given;
+  // A lease has four fifths of its time left at the least, so a frozen worker's agents are gone before its runs move.
+  const guard = (mark: string): (() => void) =>
+    startDeadman(mark, path.join(store.home, `alive-${mark}`), 0.75 * failoverMs);
+  const host: Host = { ...given, worker: status.name, guard };
   occupy(store.home);
   store.patienceMs = Number.POSITIVE_INFINITY;
   store.leaseMs = failoverMs;

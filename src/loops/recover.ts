@@ -23,9 +23,11 @@ export async function cutOffRuns({ store, id }: Project): Promise<{ run: string;
   const stored = await Promise.all(unfinished.map(({ run }) => store.find(run)));
   return unfinished.filter((_, at) => {
     const { driver, result } = stored[at] ?? {};
-    // Temporal finds a worker for a run of the fleet, unless it has never heard of that run.
+    // Temporal finds a worker for a run of the fleet, unless it was away when that run was queued.
     if (result?.fleet && !result.outcome)
-      return !result.fleet.worker && Date.now() - Date.parse(result.updatedAt) > UNSEATED_MS;
+      return (
+        (result.state === 'queued' || !result.fleet.worker) && Date.now() - Date.parse(result.updatedAt) > UNSEATED_MS
+      );
     return !driver || !isAlive(driver);
   });
 }

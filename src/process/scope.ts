@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked, GRACE_MS, signalProcess } from './end.ts';
 import { listProcesses, markedEnv, markingPrefix } from './mark.ts';
 import { type OpenPipe, pipesIn } from './pipes.ts';
@@ -103,6 +104,8 @@ async function supervise(launch: Launch, mark: string, stdio: number[], broken: 
   for (const signal of signals) signal.addEventListener('abort', end);
   try {
     const [code, signal] = await once(child, 'exit');
+    // After a freeze, overdue timers must have their turn first: they know why it was killed.
+    if (signal === 'SIGKILL' || code === 137) await sleep(1);
     return { code, signal };
   } finally {
     for (const signal of signals) signal.removeEventListener('abort', end);

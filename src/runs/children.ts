@@ -9,7 +9,7 @@ import { commonWait, winnerKeptWaiting } from '../core/team/waiting.ts';
 import type { Driver } from '../store/store.ts';
 import { sendCommits } from '../workspace/mirror.ts';
 import type { Context, StepContext } from './context.ts';
-import type { Watcher } from './host.ts';
+import { type Watcher, withOrigin } from './host.ts';
 import type { Journal } from './journal.ts';
 import { createRun, takeOver } from './ownership.ts';
 
@@ -45,7 +45,7 @@ export function startChild(
   });
   return createRun(host, created, async (child, driver) => {
     const { kind, number } = lineage;
-    if (fleet) await sendCommits(step.context.repository, child.state.id, [base.commit]);
+    if (fleet) await withOrigin(host, () => sendCommits(step.context.repository, child.state.id, [base.commit]));
     journal.emit({ type: 'child-started', child: { id: child.state.id, kind, number, title, key, agent: goal.agent } });
     await journal.flush();
     passNotes(journal.state, child);

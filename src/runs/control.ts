@@ -15,7 +15,7 @@ import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import type { Host, Watcher } from './host.ts';
 import { Journal } from './journal.ts';
 import { driveToEnd } from './own.ts';
-import { takeOver } from './ownership.ts';
+import { StillGoing, takeOver } from './ownership.ts';
 import { checkedNote, requirePerson, signalFleet } from './steer.ts';
 import { type Tenure, withClaims } from './tenure.ts';
 
@@ -196,9 +196,13 @@ export async function stopRun(
     const driver = (await host.store.find(id))?.driver;
     if (driver && isAlive(driver)) continue;
     await journal.refresh();
-    return journal.state.ending
-      ? journal.state
-      : takeOver(host, id, (owned, owner) => driveToEnd(host, owned, owner, {}));
+    if (journal.state.ending) return journal.state;
+    try {
+      return await takeOver(host, id, (owned, owner) => driveToEnd(host, owned, owner, {}));
+    } catch (error) {
+      // A worker was quicker, and carries the stop out.
+      if (!(error instanceof StillGoing)) throw error;
+    }
   }
   throw new OutsideError(
     `Run ${id} was asked to stop, but its process has not answered. If it is suspended, bring it back with fg.`,

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { agentOf, CLI_NAMES } from '../agents/registry.ts';
 import { findBrowser } from '../checks/browser/find.ts';
+import { fleetSettings } from '../config/fleet.ts';
 import { readLayers } from '../config/layers.ts';
 import { suggestCheck } from '../config/suggest.ts';
 import { errorMessage } from '../core/errors.ts';
@@ -9,6 +10,7 @@ import { formatBytes } from '../core/units.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { type Env, which } from '../process/which.ts';
 import { sqliteModule } from '../store/sqlite.ts';
+import { liveWorkers } from '../store/workers.ts';
 import { findCheckout } from '../workspace/checkout.ts';
 import { sizeOf } from '../workspace/files.ts';
 import { gitIn } from '../workspace/git.ts';
@@ -32,6 +34,7 @@ export function examineSetup(cwd: string, env: Env): Promise<SetupFinding[]> {
     node: async () => atLeast(process.versions.node, '20.19'),
     git: async () => atLeast((await gitIn(cwd, env).text(['--version'])).replace('git version ', ''), '2.32'),
     store: () => store(env),
+    ...(env.PAWL_TEMPORAL_ADDRESS && { fleet: () => fleet(env) }),
     ...Object.fromEntries(CLI_NAMES.map((name) => [name, (): Promise<Verdict> => agent(name, env)])),
     sandbox: () => sandbox(env),
     browser: async () => browser(env),
@@ -75,6 +78,19 @@ function store(env: Env): Promise<Verdict> {
       detail: lines.join('\n'),
     };
   });
+}
+
+/** Goals without `--fleet` run whatever is wrong here. */
+async function fleet(env: Env): Promise<Verdict> {
+  try {
+    const settings = fleetSettings(env);
+    await (await import('../temporal/client.ts')).withTemporal(settings, async () => {});
+    const { length } = await withHost(env, (host) => host.store.read(liveWorkers));
+    const detail = `Temporal at ${settings.address}, with ${length > 0 ? count(length, 'worker') : 'no worker. To start one: pawl worker'}`;
+    return { status: length > 0 ? 'ok' : 'note', detail };
+  } catch (error) {
+    return { status: 'note', detail: errorMessage(error) };
+  }
 }
 
 async function agent(name: string, env: Env): Promise<Verdict> {

@@ -11,6 +11,15 @@ export interface Host {
   env: Env;
   /** Its name, where this process is a worker. */
   worker?: string;
+  /** Has the processes with this mark ended if this one freezes, until the function that it returns is called. */
+  guard?(mark: string): () => void;
+  /** Tries `work` again while origin is away. */
+  patiently?<T>(work: () => Promise<T>): Promise<T>;
+}
+
+/** For work that needs origin. Only a worker waits for that: elsewhere a person is there to try again. */
+export function withOrigin<T>({ patiently }: Host, work: () => Promise<T>): Promise<T> {
+  return patiently ? patiently(work) : work();
 }
 
 /**

@@ -35,6 +35,7 @@ export async function driveToEnd(
   // A trial has a store of its own, and so a trace of its own.
   const driveChild: Context['drive'] = (...child) =>
     driveToEnd(...child, undefined, child[0].store === host.store ? tracing : undefined);
+  const dismissGuard = host.guard?.(driver.mark);
   try {
     // Whoever hears that it has started may look it up at once.
     await journal.flush();
@@ -53,6 +54,7 @@ export async function driveToEnd(
     await journal.flush().catch(() => {});
     throw interruption(error, journal.state.id, host.store.home);
   } finally {
+    dismissGuard?.();
     await Promise.all([tracing?.end(), files?.close(), context && closeContext(context)]);
   }
   return journal.state;

@@ -17,6 +17,9 @@ import { Journal, noSuchRun } from './journal.ts';
 /** No vowels, so that no id spells a word, and nothing that reads as another character. */
 const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
 
+/** Another process has the run. */
+export class StillGoing extends InputError {}
+
 export type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
 
 function newDriver({ store }: Host): Driver {
@@ -45,7 +48,7 @@ export async function takeOver<T>(host: Host, id: string, work: Work<T>): Promis
   const stored = await host.store.find(id);
   if (!stored) throw noSuchRun(id);
   const [former, driver] = [stored.driver, newDriver(host)];
-  const busy = new InputError(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
+  const busy = new StillGoing(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
   // One with the same worktrees is never replaced while it lives, whatever its lease says.
   const here = former?.space === driver.space && former?.home === driver.home;
   if (former && isAlive(here ? { ...former, held: undefined } : former)) throw busy;

@@ -3,7 +3,7 @@ import type { Client, ConnectionOptions } from '@temporalio/client';
 import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
 import type { FleetSettings } from '../core/fleet.ts';
 import { loadPeer } from '../process/peers.ts';
-import { COMMON_QUEUE, type RunInput, taskTimeoutOf, type Word, workflowIdOf } from './contract.ts';
+import { COMMON_QUEUE, type RunInput, type Seat, taskTimeoutOf, type Word, workflowIdOf } from './contract.ts';
 
 const ANSWER_MS = 10_000;
 
@@ -32,7 +32,8 @@ export function connectionOptions({
 
 export function unreachable({ address, namespace }: FleetSettings, error: unknown): OutsideError {
   const cause = error instanceof Error && error.cause ? errorMessage(error.cause) : errorMessage(error);
-  return new OutsideError(`Could not use Temporal at ${address}, in the namespace ${namespace}: ${cause}`, {
+  const why = cause.replace(/ Resolution note: $/, '');
+  return new OutsideError(`Could not use Temporal at ${address}, in the namespace ${namespace}: ${why}`, {
     cause: error,
   });
 }
@@ -86,4 +87,20 @@ export async function signalRun(client: Client, settings: FleetSettings, run: st
   await client
     .withDeadline(Date.now() + ANSWER_MS, () => client.workflow.signalWithStart('run', options))
     .catch((error) => Promise.reject(unreachable(settings, error)));
+}
+
+/** Tells a run's workflow where the run is. If Temporal has lost the workflow, another is started, to be told next time. */
+export async function signalSeat(
+  client: Client,
+  settings: FleetSettings,
+  run: string,
+  seat: Seat,
+  ms: number,
+): Promise<void> {
+  const handle = client.workflow.getHandle(workflowIdOf(run));
+  await client
+    .withDeadline(Date.now() + ms, () => handle.signal('seated', seat))
+    .catch((error: Error) =>
+      error.name === 'WorkflowNotFoundError' ? signalRun(client, settings, run, 'resume') : Promise.reject(error),
+    );
 }

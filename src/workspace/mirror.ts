@@ -3,18 +3,37 @@ import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { OutsideError } from '../core/errors.ts';
+import { errorCode, InputError, OutsideError } from '../core/errors.ts';
 import { SHARED_REFS } from '../core/fleet.ts';
 import { addressKey } from '../core/project.ts';
 import type { Env } from '../process/which.ts';
 import type { Place } from './checkout.ts';
 import { removeTree } from './files.ts';
-import { gitIn } from './git.ts';
+import { type Git, gitError, gitIn } from './git.ts';
 import { checkpointRef } from './refs.ts';
 import type { Repository } from './repository.ts';
 
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed', 'origin'];
+
+/** A clone, a fetch or a push has failed. With `refused`, origin was there and turned the push down. */
+export class OriginFault extends OutsideError {
+  readonly pushing: boolean;
+  readonly refused: boolean;
+
+  constructor(message: string, pushing: boolean, refused: boolean) {
+    super(message);
+    [this.pushing, this.refused] = [pushing, refused];
+  }
+}
+
+async function askOrigin(git: Git, args: readonly string[]): Promise<void> {
+  const { code, stderr } = await git.run(args, { allow: [-1, 1, 128, 141] });
+  if (code === 0) return;
+  const error = gitError(args, stderr);
+  if (errorCode(error) === 'ENOSPC') throw error;
+  throw new OriginFault(error.message, args[0] === 'push', /\[remote rejected\]/.test(stderr));
+}
 
 /** By folder. Two fetches into one repository trip over each other's locks. */
 const TURNS = new Map<string, LimitFunction>();
@@ -42,15 +61,38 @@ export async function openMirror(home: string, remote: string, env: Env, fresh: 
     if (!fs.existsSync(checkout)) {
       const draft = `${checkout}.${randomUUID()}`;
       fs.mkdirSync(path.dirname(checkout), { recursive: true });
-      await gitIn(home, env).run(['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
+      await askOrigin(gitIn(home, env), ['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
       await fs.promises.rename(draft, checkout).catch(() => removeTree(draft));
     } else if (fresh) {
       const git = gitIn(checkout, env);
-      await git.run([...FETCH, '--refmap=', 'origin', '+HEAD:refs/mirror/head']);
-      await git.run(['reset', '--quiet', '--hard', 'refs/mirror/head']);
+      await askOrigin(git, [...FETCH, '--refmap=', 'origin', '+HEAD:refs/mirror/head']).then(
+        () => git.run(['reset', '--quiet', '--hard', 'refs/mirror/head']),
+        // An origin with no default branch has no loop files, and runs need none.
+        (error: Error) => /couldn't find remote ref HEAD/.test(error.message) || Promise.reject(error),
+      );
     }
   });
   return { checkout, gitDir: path.join(checkout, '.git'), folder: '', remote };
+}
+
+export async function requireDefaultBranch({ checkout }: Place, env: Env): Promise<void> {
+  if (/\tHEAD$/m.test(await gitIn(checkout, env).text(['ls-remote', 'origin', 'HEAD']))) return;
+  throw new InputError(
+    'Workers read loops from origin’s default branch, and it has none. Push one, or name it in the bare repository: git symbolic-ref HEAD refs/heads/main',
+  );
+}
+
+/** Git leaves these when its machine dies, and then never updates the mirror again. */
+export function clearMirrorLocks(home: string): void {
+  const inside = (folder: string): string[] =>
+    fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+      ? fs.readdirSync(folder).map((name) => path.join(folder, name))
+      : [];
+  for (const checkout of inside(path.join(home, 'mirrors')).flatMap(inside))
+    for (const file of ['', 'refs/mirror', 'refs/heads'].flatMap((folder) =>
+      inside(path.join(checkout, '.git', folder)),
+    ))
+      if (file.endsWith('.lock')) fs.rmSync(file, { force: true });
 }
 
 export async function sendCommits(
@@ -59,7 +101,10 @@ export async function sendCommits(
   commits: readonly string[],
 ): Promise<void> {
   if (commits.length === 0) return;
-  await gitIn(checkout, env).run([...PUSH, ...commits.map((commit) => `+${commit}:${checkpointRef(run, commit)}`)]);
+  await askOrigin(gitIn(checkout, env), [
+    ...PUSH,
+    ...commits.map((commit) => `+${commit}:${checkpointRef(run, commit)}`),
+  ]);
 }
 
 async function lacking({ git }: Repository, commits: readonly string[]): Promise<string[]> {
@@ -84,7 +129,7 @@ export function receiveCommits(
     let missing = await lacking(repository, commits);
     for (const refs of sources) {
       if (missing.length === 0) return;
-      await git.run([...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);
+      await askOrigin(git, [...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);
       missing = await lacking(repository, missing);
     }
     if (missing[0])

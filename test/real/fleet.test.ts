@@ -170,7 +170,7 @@ test('it works in a namespace behind TLS and an API key, and says what is wrong 
 });
 
 test('a run that no worker can fetch ends with the reason, and goes on once they can', async () => {
-  const p = await fleetProject();
+  const p = await fleetProject({ env: { PAWL_FAILOVER: '2s' } });
   const { id } = await p.hand(p.agent('fix add mul neg'));
   fs.renameSync(p.bare, `${p.bare}.away`);
   await p.worker('a');

@@ -15,6 +15,7 @@ import { liveWorkers } from '../../store/workers.ts';
 import { withTemporal } from '../../temporal/client.ts';
 import { addRepository, listTimers, removeRepository } from '../../temporal/schedules.ts';
 import { findCheckout } from '../../workspace/checkout.ts';
+import { requireDefaultBranch } from '../../workspace/mirror.ts';
 import type { Options } from '../flags.ts';
 import { logObserver } from '../observe.ts';
 import { answer } from '../output.ts';
@@ -23,6 +24,7 @@ import { plainAll, table } from '../view/layout.ts';
 const DRAIN_MS = 300_000;
 /** npm and shells pass one signal on more than once. */
 const ECHO_MS = 1000;
+const LINGER_MS = 1000;
 
 const workerFlags = keys({
   name: scalar('letters, digits, dots and dashes', (name) => (/^[\w.-]{1,64}$/.test(name) ? name : undefined)),
@@ -55,7 +57,10 @@ export async function worker({ name, runs, drain, agent, json }: Options): Promi
     const text = `The worker ${status.name} has joined the fleet at ${settings.address}. It takes ${count(status.capacity, 'run')} at once, with ${agents}.`;
     process.stdout.write(`${json ? JSON.stringify(status) : text}\n`);
   };
-  await withHost(env, (host) => work(host, settings, { status, observer, hurry: hurry.signal, onReady }));
+  await withHost(env, (host) => work(host, settings, { status, observer, hurry: hurry.signal, onReady })).finally(() =>
+    // After a fault, the SDK's threads would keep alive a process that does nothing.
+    setTimeout(() => process.exit(), LINGER_MS).unref(),
+  );
 }
 
 export async function status(options: Options): Promise<void> {
@@ -94,7 +99,9 @@ export async function status(options: Options): Promise<void> {
 
 export async function register(add: boolean, options: Options): Promise<void> {
   const settings = fleetSettings(process.env);
-  const remote = requireRemote(await findCheckout(process.cwd(), process.env));
+  const place = await findCheckout(process.cwd(), process.env);
+  const remote = requireRemote(place);
+  if (add) await requireDefaultBranch(place, process.env);
   await withTemporal(settings, (client) =>
     add ? addRepository(client, settings, remote) : removeRepository(client, remote),
   );

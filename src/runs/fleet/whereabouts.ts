@@ -11,7 +11,7 @@ import { blankRepository } from '../../workspace/isolated.ts';
 import { dropRefs, isMirror, openMirror, receiveCommits, sharedRefs } from '../../workspace/mirror.ts';
 import { checkpointRef } from '../../workspace/refs.ts';
 import { openRepository, type Repository } from '../../workspace/repository.ts';
-import type { Host } from '../host.ts';
+import { type Host, withOrigin } from '../host.ts';
 
 /** A checkout of the run's repository that is the user's: the one that pawl was started in, or the one that the run was. */
 export async function usersCheckout({ env, store }: Host, { origin }: RunState): Promise<Place | undefined> {
@@ -36,14 +36,13 @@ export async function repositoryOf(
     );
   if (!fleet || !origin.remote) return openRepository(origin, env);
   const own = host.worker ? undefined : await usersCheckout(host, state);
-  const place = own ?? (await openMirror(host.store.home, origin.remote, host.env, order?.loop !== undefined));
+  const { remote } = origin;
+  const place =
+    own ?? (await withOrigin(host, () => openMirror(host.store.home, remote, host.env, order?.loop !== undefined)));
   if (order?.experiment) return (await blankRepository(host.store.home, place.checkout, env)).repository;
   const repository = await openRepository(place, env);
-  await receiveCommits(
-    repository,
-    [id, ...(parent ? [parent.run] : []), ...children.map((child) => child.id)],
-    commits,
-  );
+  const runs = [id, ...(parent ? [parent.run] : []), ...children.map((child) => child.id)];
+  await withOrigin(host, () => receiveCommits(repository, runs, commits));
   return repository;
 }
 
@@ -52,7 +51,7 @@ export function repositoryToDrive(host: Host, state: RunState, env: Env): Promis
   return repositoryOf(host, state, commitsOf(state), env);
 }
 
-async function familyOf(host: Host, id: string): Promise<string[]> {
+export async function familyOf(host: Host, id: string): Promise<string[]> {
   const children = await host.store.list({ parent: id });
   return [id, ...(await Promise.all(children.map(({ result }) => familyOf(host, result.id)))).flat()];
 }

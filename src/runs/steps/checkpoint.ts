@@ -10,6 +10,7 @@ import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } 
 import { checkpointRef, keepCommit } from '../../workspace/refs.ts';
 import { capture, moveTo, setFiles, setHead } from '../../workspace/worktree.ts';
 import type { Context, StepContext } from '../context.ts';
+import { withOrigin } from '../host.ts';
 import { Journal } from '../journal.ts';
 import { findProtectedEdits } from '../protected-edits.ts';
 import { agentSite } from '../sites.ts';
@@ -105,7 +106,7 @@ export async function adopt(
 }
 
 async function record(
-  { journal, repository }: Context,
+  { journal, repository, host, pace }: Context,
   made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped' | 'by' | 'whole'>,
   differences: Difference[],
   notesGiven?: number,
@@ -124,8 +125,13 @@ async function record(
     const fresh = named.flatMap((commit) =>
       commit && !state.checkpoints.some((each) => each.commit === commit) ? commit : [],
     );
-    if (fresh.length > 0) await journal.requireOwner();
-    await sendCommits(repository, state.id, fresh);
+    // Waiting for origin is no working time.
+    pace?.(false);
+    await withOrigin(host, async () => {
+      if (fresh.length > 0) await journal.requireOwner();
+      await sendCommits(repository, state.id, fresh);
+    });
+    pace?.(true);
   }
   journal.emit({
     type: 'checkpointed',

@@ -1,0 +1,100 @@
+// What is away for a while must cost a run neither its work nor its turns, and must not leave it stuck.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { GATE, REPORT } from '../support/loops.ts';
+import { expectOutcome, QUICK, until } from '../support/project.ts';
+import { fleetProject } from './support/fleet.ts';
+
+async function untilStill(p, name) {
+  for (let before = ''; before !== p.note(name); await sleep(1000)) before = p.note(name);
+  // An agent that nobody ends has 600 beats.
+  expect(p.lines(name).length).toBeLessThan(200);
+}
+
+/** Freezes a worker until what writes to `name` has been ended. */
+async function freezeDuring(p, { child }, name) {
+  await until(() => p.note(name), name, 90_000);
+  child.kill('SIGSTOP');
+  await untilStill(p, name);
+  await sleep(1000);
+  child.kill('SIGCONT');
+}
+
+test('each freeze ends a check or a candidate’s agent, and neither counts as failed', async () => {
+  const p = await fleetProject();
+  const worker = await p.worker('a');
+  const agent = p.agent(`[ $PAWL_CANDIDATE = 2 ] && exit; usage 10
+    for name in first second; do [ -f $NOTES/$name ] || heartbeat $name; done; fix add mul neg`);
+  const beats = `${p.notes}/check`;
+  const check = `[ -f ${beats} ] || for _ in $(seq 600); do echo x >> ${beats}; sleep 0.1; done; ${QUICK}`;
+  const flags = ['--check', check, '--fleet', '--detach', '--fanout', '2', '--max-turns', '1'];
+  const { id } = await p.json(p.goalArgs(agent, ...flags));
+  for (const name of ['check', 'first', 'second']) await freezeDuring(p, worker, name);
+  expect(await p.ended(id)).toMatchObject({ outcome: 'met', usage: { tokens: 30 } });
+  expect((await p.pawl(['show', id, '--json'])).stdout).not.toContain('SIGKILL');
+});
+
+test('a checkpoint waits for an origin that is away, and its turn is not paid for again', async () => {
+  const p = await fleetProject();
+  const workers = await Promise.all(['a', 'b'].map((name) => p.worker(name)));
+  const agent = p.agent(`usage 10; fix add mul neg; ${GATE}`);
+  const { id } = await p.hand(agent);
+  await until(() => p.note('in'), 'the turn');
+  fs.renameSync(p.bare, `${p.bare}.away`);
+  p.go();
+  await until(() => workers.some(({ out }) => out.stderr.includes('git push failed')), 'the push');
+  await sleep(8000);
+  fs.renameSync(`${p.bare}.away`, p.bare);
+  expect(await p.ended(id)).toMatchObject({ outcome: 'met', usage: { tokens: 10 }, warnings: [] });
+});
+
+test('a checkpoint that origin refuses goes to a person, who can send the run on', async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const agent = p.agent(`usage 10; fix add mul neg; ${GATE}`);
+  const { id } = await p.hand(agent);
+  await until(() => p.note('in'), 'the turn');
+  const hook = path.join(p.bare, 'hooks/pre-receive');
+  fs.writeFileSync(hook, '#!/bin/sh\necho too large; exit 1\n', { mode: 0o755 });
+  p.go();
+  expect(await p.ended(id)).toMatchObject({ outcome: 'needs-human', reason: expect.stringContaining('too large') });
+  fs.rmSync(hook);
+  expectOutcome(await p.json(['resume', id]), 'met');
+});
+
+test('a run goes on when Temporal has lost its workflow, and stops and drains while Temporal is away', async () => {
+  const p = await fleetProject();
+  const worker = await p.worker('a');
+  const { id } = await p.hand(p.agent(`if [ $CALL = 1 ]; then fix add; ${GATE}; else heartbeat turn; fi`));
+  await until(() => p.note('in'), 'the turn');
+  await (await p.client()).workflow.getHandle(`pawl-run-${id}`).terminate();
+  p.go();
+  await until(() => p.note('turn'), 'the second turn');
+  await p.temporal.stop('SIGKILL');
+  await untilStill(p, 'turn');
+  expect(await p.json(['stop', id])).toMatchObject({ outcome: 'stopped' });
+  expect((await p.pawl(['doctor'])).stdout).toContain('Could not use Temporal');
+  worker.child.kill('SIGTERM');
+  await until(() => worker.child.exitCode === 0, 'the worker to end');
+  const late = await p.pawl(['worker'], p.machine('a'));
+  expect([late.code, late.stderr]).toEqual([1, expect.stringContaining('Could not use Temporal')]);
+});
+
+test('loops are fired by hand on an origin with no default branch, and from a mirror that git left locked', async () => {
+  const p = await fleetProject();
+  p.git('--git-dir', p.bare, 'symbolic-ref', 'HEAD', 'refs/heads/unborn');
+  const first = await p.worker('a');
+  p.loop('look', { agent: p.agent(REPORT) }, 'Look.');
+  expect((await p.pawl(['fleet', 'add'])).stderr).toContain('default branch');
+  for (const _ of ['cloned', 'fetched']) expect(await p.outcomes('look')).toEqual(['reported']);
+
+  first.child.kill('SIGKILL');
+  const mirrors = path.join(p.machine('a').env.PAWL_HOME, 'mirrors');
+  fs.writeFileSync(path.join(mirrors, fs.readdirSync(mirrors)[0], 'origin/.git/index.lock'), '');
+  p.git('--git-dir', p.bare, 'symbolic-ref', 'HEAD', 'refs/heads/main');
+  await first.done;
+  await p.worker('a');
+  expect(await p.outcomes('look')).toEqual(['reported']);
+});
