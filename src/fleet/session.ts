@@ -65,13 +65,14 @@ export class Session {
   }
 
   #watcher(host: Host, journal: Journal): Watcher {
-    const { observer } = this.#post;
+    const { observer, vigil } = this.#post;
     const { loop } = journal.state.order ?? {};
     const name = loop?.name ?? 'goal';
     return {
       onStart: (state): void => observer.onRun?.(name, state),
       onEvent: (entry, state): void => observer.onEvent?.(name, entry, state),
       beforeStep: (step): Promise<void> => this.#gate.pass(journal, step),
+      isCutOff: (): boolean => vigil.away !== undefined,
       objectsTo: loop && objectionsOf(host, name),
     };
   }

@@ -86,7 +86,7 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
     context.pace?.(!wait);
   };
   const watcher: Watcher = {
-    ...{ signal: ended.signal, suspends: true },
+    ...{ signal: ended.signal, suspends: true, isCutOff: context.watcher.isCutOff },
     onActivity:
       context.watcher.onActivity &&
       ((text): void => context.watcher.onActivity?.(`${parent?.kind} ${parent?.number}: ${text}`)),

@@ -40,6 +40,7 @@ export async function drive(context: Context): Promise<void> {
   };
   let nextLook = 0;
   const pulse = setInterval(() => {
+    if (watcher.isCutOff) stopwatch.hold(watcher.isCutOff());
     enforce();
     if (stopwatch.read() - journal.state.workedMs > TICK_MS) journal.emit({ type: 'tick' });
     if (performance.now() < nextLook) return;
@@ -98,14 +99,14 @@ export async function drive(context: Context): Promise<void> {
   }
 }
 
-/** Working time: it stands still while the machine sleeps, and while it is told not to run. */
-function startStopwatch(from: number): { read(): number; run(running: boolean): void } {
+/** Working time: it stands still while the machine sleeps, and while it is told not to run or is held. */
+function startStopwatch(from: number): { read(): number; run(running: boolean): void; hold(held: boolean): void } {
   let [total, since]: [number, number | undefined] = [from, awakeMs()];
   const read = (): number => total + (since === undefined ? 0 : awakeMs() - since);
-  return {
-    read,
-    run(running: boolean): void {
-      [total, since] = [read(), running ? awakeMs() : undefined];
-    },
+  const told = { running: true, held: false };
+  const set = (change: Partial<typeof told>): void => {
+    const { running, held } = Object.assign(told, change);
+    [total, since] = [read(), running && !held ? awakeMs() : undefined];
   };
+  return { read, run: (running): void => set({ running }), hold: (held): void => set({ held }) };
 }

@@ -72,6 +72,8 @@ export interface Watcher {
   stop?(id: string): Promise<unknown>;
   /** The run waits for this before each step, and leaves if it throws. */
   beforeStep?(step: Step): Promise<void>;
+  /** Whether a server is away, so that the time is no working time. */
+  isCutOff?(): boolean;
   /** Called once, before any step. */
   onStart?(state: RunState): void;
   onEvent?(entry: Entry, state: RunState): void;

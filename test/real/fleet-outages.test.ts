@@ -98,3 +98,16 @@ test('loops are fired by hand on an origin with no default branch, and from a mi
   await p.worker('a');
   expect(await p.outcomes('look')).toEqual(['reported']);
 });
+
+test('the wait for the database does not use up the time of a run with candidates', async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const agent = p.agent('[ -e $NOTES/go ] || heartbeat turn; fix add mul neg');
+  const { id } = await p.hand(agent, '--fanout', '2', '--max-time', '25s');
+  await until(() => p.note('turn'), 'the turn');
+  await p.postgres.stop('SIGQUIT');
+  await sleep(26_000);
+  p.go();
+  await p.postgres.start();
+  expectOutcome(await p.ended(id), 'met');
+});
