@@ -89,6 +89,7 @@ export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<
       create({
         taskQueue: post.queue,
         activities: seats.stepping,
+        maxHeartbeatThrottleInterval: failoverMs,
         maxConcurrentActivityTaskExecutions: 4 * status.capacity,
       }),
     ]);

@@ -51,7 +51,8 @@ async function launch(type: string, workflowId: string, input: RunInput | FireIn
 function onWorker({ queue, step }: Seat, failoverMs: number): StepActivities {
   return proxyActivities<StepActivities>({
     ...{ taskQueue: queue, summary: step, retry: { maximumAttempts: 1 } },
-    ...{ scheduleToStartTimeout: failoverMs, heartbeatTimeout: failoverMs, startToCloseTimeout: FOREVER },
+    // The seat's heartbeat is the one that finds a dead worker, so this one spares the server.
+    ...{ scheduleToStartTimeout: failoverMs, heartbeatTimeout: 2 * failoverMs, startToCloseTimeout: FOREVER },
     cancellationType: ActivityCancellationType.ABANDON,
   });
 }
