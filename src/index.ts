@@ -132,7 +132,7 @@ export function listRuns(options: Options & { limit?: number } = {}): Promise<Ru
 }
 
 export async function showRun(id: string, options: Options = {}): Promise<RunResult & RunDetail> {
-  const { state, result } = await hosted(options, (host) => read.readRun(host, id));
+  const { state, result } = await hosted(options, (host) => read.readRunToShow(host, id));
   return { ...result, ...detailOf(state) };
 }
 

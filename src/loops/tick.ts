@@ -5,14 +5,16 @@ import { triggeredLoops } from '../store/triggers.ts';
 import { isPolled, poll } from './events.ts';
 import { type Fired, fire } from './fire.ts';
 import { follow } from './follow.ts';
-import { keyOf, type Project } from './project.ts';
+import { keyOf, onFleet, type Project } from './project.ts';
 import { cutOffRuns } from './recover.ts';
 import { moveOn } from './schedule.ts';
 import { settle } from './settle.ts';
 
 /** Fires whatever is due, and returns when all of it has ended. */
 export async function tick(project: Project): Promise<Fired[]> {
-  for (const { loop } of project.catalog.definitions)
+  // There the timers are Temporal's.
+  if (onFleet(project)) await (await import('./enlist.ts')).enlist(project);
+  for (const { loop } of onFleet(project) ? [] : project.catalog.definitions)
     if (loop.on.schedule) await moveOn(project, loop, loop.on.schedule, true);
   await lookAround(project);
   return Promise.all((await readyLoops(project, true)).map((definition) => fire(project, definition)));

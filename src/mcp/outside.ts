@@ -11,7 +11,7 @@ import { stopRun } from '../runs/control.ts';
 import { detached } from '../runs/detach.ts';
 import { type Host, withHost } from '../runs/host.ts';
 import { readTail } from '../runs/logs.ts';
-import { findRun, listRuns, readRun } from '../runs/read.ts';
+import { findRun, listRuns, readRunToShow } from '../runs/read.ts';
 import { noteRun, requirePerson } from '../runs/steer.ts';
 import type { Tool } from './tool.ts';
 
@@ -72,7 +72,7 @@ export function outsideTools(cwd: string, env: Env): Tool[] {
         const going = async (): Promise<boolean> =>
           ['running', 'waiting'].includes((await findRun(host, run)).state ?? '');
         for (const until = Date.now() + waitSeconds * 1000; Date.now() < until && (await going()); ) await sleep(200);
-        const { state, result } = await readRun(host, run);
+        const { state, result } = await readRunToShow(host, run);
         return { ...result, ...detailOf(state), contract: undefined, checkpoints: undefined, agenda: undefined };
       },
     ),

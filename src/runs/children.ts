@@ -75,7 +75,7 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
   const stop = (): void => {
     if (parent?.kind === 'helper') ended.abort('Its parent’s turn ended.');
     else if (winnerKeptWaiting(journal.state)) ended.abort('It was waiting for a rate limit, and another had passed.');
-    else ended.abort('Its parent was stopped.');
+    else ended.abort(journal.state.halted ? 'Its parent was halted, and goes on later.' : 'Its parent was stopped.');
   };
   const pace = (): void => {
     const wait = commonWait(

@@ -1,13 +1,16 @@
 // Looking at runs. Nothing here changes one.
+
 import type { Checkpoint } from '../core/checkpoint.ts';
 import { InputError } from '../core/errors.ts';
 import type { Entry } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
 import { awaitingApproval, checkpointOfTurn, type RunResult, resultOf } from '../core/result.ts';
+import { screenshotsOf } from '../core/screenshots.ts';
 import { bestOf, type RunState } from '../core/state.ts';
 import { unadopted } from '../core/team/plan.ts';
 import { isAlive } from '../process/owner.ts';
 import type { Driver, RunFilter } from '../store/store.ts';
+import { pullCopies, withCopies } from './fleet/files.ts';
 import type { Host } from './host.ts';
 import { noSuchRun } from './journal.ts';
 
@@ -43,6 +46,15 @@ export async function readRun(
   const entries = await store.entries(id);
   const state = fold(entries);
   return { entries, state, result: asItStands({ ...stored, result: resultOf(state) }) };
+}
+
+/** As `readRun`, with screenshots that can be opened on this machine. */
+export async function readRunToShow(host: Host, id: string): ReturnType<typeof readRun> {
+  const run = await readRun(host, id);
+  if (!host.store.shared) return run;
+  await pullCopies(host.store, screenshotsOf(run.state));
+  const entries = withCopies(host.store, run.entries);
+  return { ...run, entries, state: fold(entries) };
 }
 
 /** The work as of a turn. Without one, what waits for approval if `pending` is wanted, and otherwise the best. */

@@ -13,6 +13,7 @@ test('a loop’s timer is a Schedule, which follows the file on origin', async (
   p.loop('nightly', { on: { cron: '0 3 * * 1-5', timezone: 'Europe/Berlin' }, agent: p.agent(REPORT) }, 'Look.');
   p.publish();
   await p.json(['fleet', 'add']);
+  expect((await p.json(['tick'])).errors).toEqual([]);
   const timers = async () => (await p.json(['fleet'])).repositories.flatMap((each) => each.timers).sort();
   await until(async () => (await timers()).join() === 'fix,nightly', 'the Schedules');
   await until(() => p.pushes('topic') === 1, 'the push', 90_000);

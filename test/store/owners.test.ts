@@ -1,12 +1,15 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { fold } from '../../src/core/fold.ts';
+import { pullCopies, shareFiles, withCopies } from '../../src/runs/fleet/files.ts';
 import { Journal } from '../../src/runs/journal.ts';
 import { takeClaims } from '../../src/store/claims.ts';
 import { Fenced } from '../../src/store/leases.ts';
 import { Store } from '../../src/store/store.ts';
 import { ON_POSTGRES } from '../support/database.ts';
-import { project, QUICK } from '../support/project.ts';
+import { project, QUICK, tempFolder } from '../support/project.ts';
 
 const driver = (mark) => ({ pid: 1, started: 'never', mark });
 const note = (text) => ({ type: 'noted', text });
@@ -19,7 +22,7 @@ async function queuedRun() {
     onTestFinished(() => store.close().catch(() => {}));
     return store;
   };
-  return { id, open, store: await open() };
+  return { id, open, url: p.env.PAWL_DATABASE_URL, store: await open() };
 }
 
 test('of those who take a run over at once one gets it, and its former owner can write no more', {
@@ -89,3 +92,18 @@ test.runIf(ON_POSTGRES)(
     expect(await receipts()).toBe(before);
   },
 );
+
+test.runIf(ON_POSTGRES)('a screenshot that one machine took can be opened on another', async () => {
+  const { id, store, url } = await queuedRun();
+  const file = path.join(store.home, 'runs', id, '0001-home.png');
+  await store.handOver(id, undefined, driver('first'));
+  const files = await shareFiles(store, id, driver('first'));
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, Buffer.from([137, 0, 255]));
+  await files.close();
+  const other = await Store.open(tempFolder(), url);
+  onTestFinished(() => other.close());
+  await pullCopies(other, [{ file }]);
+  const [copy] = withCopies(other, [{ result: { screenshots: [{ file }] } }])[0].result.screenshots;
+  expect([copy.file.startsWith(other.home), [...fs.readFileSync(copy.file)]]).toEqual([true, [137, 0, 255]]);
+});

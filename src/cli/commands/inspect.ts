@@ -9,7 +9,7 @@ import { oneLine, plain } from '../../core/text.ts';
 import { formatDuration } from '../../core/units.ts';
 import { withHost } from '../../runs/host.ts';
 import { readLogs } from '../../runs/logs.ts';
-import { listRuns, RUNS_IN_JSON, readRun } from '../../runs/read.ts';
+import { listRuns, RUNS_IN_JSON, readRunToShow } from '../../runs/read.ts';
 import { findCheckout } from '../../workspace/checkout.ts';
 import type { Options } from '../flags.ts';
 import { countFlag } from '../numbers.ts';
@@ -53,7 +53,7 @@ function cellsOf(result: RunResult, style: Style): string[] {
 }
 
 export async function show(id: string, options: Options): Promise<void> {
-  const { state, result, entries } = await withHost(process.env, (host) => readRun(host, id));
+  const { state, result, entries } = await withHost(process.env, (host) => readRunToShow(host, id));
   answer(options, { ...result, ...detailOf(state) }, (style) => storyLines(entries, result, style));
 }
 

@@ -1,6 +1,7 @@
 // Logs, prompts and screenshots through a shared store. Every machine reads them from a copy in its own home.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Entry } from '../../core/events.ts';
 import { runFolder } from '../../store/home.ts';
 import { type Driver, ownerText } from '../../store/leases.ts';
 import { addPieces, type Piece, piecesOf, sharedFiles } from '../../store/pieces.ts';
@@ -29,6 +30,25 @@ export async function pullFiles(store: Store, id: string): Promise<Map<string, n
     fs.closeSync(fd);
   }
   return new Map(files.map(({ name, size }) => [name, size]));
+}
+
+/** The journal names a screenshot by its path on the machine that took it. This gives the path of the copy here. */
+export function copyOf({ home, shared }: Store, file: string): string {
+  return shared ? path.join(runFolder(home, path.basename(path.dirname(file))), path.basename(file)) : file;
+}
+
+/** Makes those copies. A candidate's are among its own run's files. */
+export async function pullCopies(store: Store, shots: readonly { file: string }[]): Promise<void> {
+  for (const run of new Set(shots.map(({ file }) => path.basename(path.dirname(file))))) await pullFiles(store, run);
+}
+
+/** A journal as this machine shows it. */
+export function withCopies(store: Store, entries: readonly Entry[]): Entry[] {
+  return JSON.parse(JSON.stringify(entries), (key, value) =>
+    key === 'screenshots' && Array.isArray(value)
+      ? value.map((shot) => ({ ...shot, file: copyOf(store, shot.file) }))
+      : value,
+  );
 }
 
 function pieceOf(file: string, from: number, to: number): Piece {

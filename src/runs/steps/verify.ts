@@ -8,6 +8,7 @@ import { restoreInstructions } from '../../workspace/instructions.ts';
 import { readablePatch } from '../../workspace/objects.ts';
 import { type StepContext, warn } from '../context.ts';
 import { converse, mayNotCall } from '../converse.ts';
+import { copyOf, pullCopies } from '../fleet/files.ts';
 import { verifyPrompt } from '../prompts/verify.ts';
 import { inCleanCheckout } from '../sites.ts';
 
@@ -20,7 +21,10 @@ export async function verify(step: StepContext): Promise<void> {
   const { state } = context.journal;
   const head = headOf(state);
   const patch = await readablePatch(context.repository, state.origin.tree, head.tree);
-  const shown = screenshotsOf(state, head)
+  const taken = screenshotsOf(state, head);
+  await pullCopies(context.store, taken);
+  const shown = taken
+    .map((shot) => ({ ...shot, file: copyOf(context.store, shot.file) }))
     .filter(({ file }) => fs.existsSync(file))
     .slice(-MOST_IMAGES);
   const images = shown.map(({ file }) => file);
