@@ -50,7 +50,7 @@ test('every pattern starts at report with a daily budget, and says what it never
     p.write({ [`.pawl/loops/${name}.md`]: text });
   }
   const loops = await p.json(['loops']);
-  expect(loops.map(({ state }) => state)).toEqual(Array(11).fill('active'));
+  expect(loops.map(({ state }) => state)).toEqual(Array(12).fill('active'));
   const order = ['ci-sweeper', 'pr-babysitter', 'dependency-sweeper', 'post-merge-cleanup'];
   expect(loops.map(({ name }) => name).filter((name) => order.includes(name))).toEqual(order);
 });
