@@ -1,26 +1,19 @@
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
+// Runs, their journals and who drives them.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Kysely, sql } from 'kysely';
 import { cardOf, wordsOf } from '../core/board/card.ts';
 import type { Entry } from '../core/events.ts';
 import { filingOf } from '../core/loops/filing.ts';
 import { type RunResult, resultOf } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { fileRun } from './books.ts';
-import { explainStoreFault } from './faults.ts';
+import { connect, Database } from './database.ts';
 import { type Driver, driverIn, Fenced, heldColumn, leaseFor, ownerText, renewLeases } from './leases.ts';
-import { leaveReceipt } from './memos.ts';
-import { excludeWriters, isOutage, openPostgres, shownUrl } from './postgres.ts';
-import { type Db, migrate, type Tables } from './schema.ts';
-import { openSqlite } from './sqlite.ts';
+import type { Db, Tables } from './schema.ts';
 
 export type { Driver };
 
 /** How long an owner in a shared store counts after it was last heard of. */
 const LEASE_MS = 10_000;
-const RETRY_MS = 200;
 
 export interface StoredRun {
   result: RunResult;
@@ -43,45 +36,20 @@ export interface RunFilter {
   parent?: string;
 }
 
-export class Store {
-  readonly home: string;
-  /** Its file, or its server's address. */
-  readonly file: string;
-  /** It is PostgreSQL, and other machines use it too. */
-  readonly shared: boolean;
-  /** How long a query waits for a server that is away. */
-  patienceMs = LEASE_MS;
+export class Store extends Database {
   leaseMs = LEASE_MS;
-  readonly #db: Db;
   /** The text of the owner, for each run that this process owns. */
   readonly #owned = new Map<string, string>();
   #renewing = false;
-  /** Those that have served, and go with the next write. */
-  readonly #receipts: string[] = [];
-
-  private constructor(home: string, file: string, db: Db, shared: boolean) {
-    [this.home, this.file, this.#db, this.shared] = [home, file, db, shared];
-  }
 
   /** With `url` the store is on that server, and `home` holds only this machine's files. */
   static async open(home: string, url?: string): Promise<Store> {
-    const server = url ? openPostgres(url) : undefined;
-    const file = url ? shownUrl(url) : path.join(home, 'pawl.db');
-    let db: Db | undefined;
-    try {
-      fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-      db = new Kysely<Tables>({ dialect: server ?? (await openSqlite(file)) });
-      await migrate(db, excludeWriters);
-      return new Store(fs.realpathSync(home), file, db, server !== undefined);
-    } catch (error) {
-      if (server) await db?.destroy();
-      throw explainStoreFault(error, file);
-    }
+    return new Store(await connect(home, url));
   }
 
-  close(): Promise<void> {
+  override close(): Promise<void> {
     this.#owned.clear();
-    return this.#db.destroy();
+    return super.close();
   }
 
   /** False if the id is taken. */
@@ -96,7 +64,7 @@ export class Store {
       words: wordsOf(result),
       ...summary(state, result),
     };
-    const created = await this.#exactlyOnce(async (db) => {
+    const created = await this.exactlyOnce(async (db) => {
       const { numInsertedOrUpdatedRows } = await db
         .insertInto('runs')
         .values({ ...row, ...leaseFor(db, this.leaseMs) })
@@ -205,7 +173,7 @@ export class Store {
     this.#renewing = true;
     while (this.#owned.size > 0) {
       await sleep(this.leaseMs / 5, undefined, { ref: false });
-      await renewLeases(this.#db, this.#owned, this.leaseMs).catch(() => {});
+      await this.once((db) => renewLeases(db, this.#owned, this.leaseMs)).catch(() => {});
     }
     this.#renewing = false;
   }
@@ -225,58 +193,6 @@ export class Store {
           .values({ account, ...limit })
           .execute();
     });
-  }
-
-  /** What SQLite finds wrong with the file. */
-  damage(): Promise<string[]> {
-    return this.read(async (db) => {
-      if (this.shared) return [];
-      const { rows } = await sql<{ quick_check: string }>`pragma quick_check`.execute(db);
-      return rows.map((row) => row.quick_check).filter((line) => line !== 'ok');
-    });
-  }
-
-  /** One transaction, which no other writer interleaves with. `work` must use nothing of the store but `db`. */
-  write<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return this.#exactlyOnce(async (db) => {
-      await excludeWriters(db);
-      return work(db);
-    });
-  }
-
-  /** The answer to a commit can be lost. The next try then finds the receipt, and returns what the first had come to. */
-  async #exactlyOnce<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    if (!this.shared) return this.alone(work);
-    const receipt = randomUUID();
-    let answer: T;
-    const committed = await this.alone(async (db) => {
-      if (await leaveReceipt(db, receipt, this.#receipts.splice(0))) answer = await work(db);
-      return answer;
-    });
-    this.#receipts.push(receipt);
-    return committed;
-  }
-
-  /** One transaction about one run, which must bear being made twice. On a server, those of other runs go on beside it. */
-  alone<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return this.read((db) => db.transaction().execute(work));
-  }
-
-  /** `work` is done again if the server goes away under it. */
-  async read<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    for (const began = performance.now(); ; await sleep(RETRY_MS)) {
-      try {
-        return await work(this.#db);
-      } catch (error) {
-        if (!this.shared || !isOutage(error) || performance.now() - began > this.patienceMs)
-          throw explainStoreFault(error, this.file);
-      }
-    }
-  }
-
-  /** With no second try. */
-  once<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return work(this.#db).catch((error) => Promise.reject(explainStoreFault(error, this.file)));
   }
 }
 
