@@ -44,6 +44,18 @@ export function clisFor(specs: readonly string[]): string[] {
   return [...new Set(specs.map((spec) => spec.split(':')[0] ?? ''))].filter((name) => name !== 'cmd' && name !== 'acp');
 }
 
+/** What a run with these agents needs, and `worker` does not have. */
+export function lacking(
+  worker: { agents: readonly string[]; sandbox: boolean },
+  specs: readonly string[],
+  sandbox: boolean,
+): string[] {
+  return [
+    ...clisFor(specs).filter((cli) => !worker.agents.includes(cli)),
+    ...(sandbox && !worker.sandbox ? ['the sandbox'] : []),
+  ];
+}
+
 /** How a worker stands. */
 export interface Footing {
   /** The server that it cannot reach, if there is one. */

@@ -1,6 +1,6 @@
 // The runs that a worker has, and the activities by which Temporal drives them.
 import { specsOf } from '../config/roles.ts';
-import { clisFor } from '../core/fleet.ts';
+import { lacking } from '../core/fleet.ts';
 import { StillGoing } from '../runs/ownership.ts';
 import { readRun } from '../runs/read.ts';
 import type { Seat, SeatActivities, StepActivities } from '../temporal/contract.ts';
@@ -49,11 +49,8 @@ export class Seats {
     const { host, status, observer } = this.#post;
     const { ending, goal } = (await readRun(host, run)).state;
     if (ending) return undefined;
-    const lacking = [
-      ...clisFor(specsOf(goal)).filter((cli) => !status.agents.includes(cli)),
-      ...(goal.sandbox && !status.sandbox ? ['the sandbox'] : []),
-    ];
-    if (lacking.length > 0) throw new Refusal(`The worker ${status.name} lacks ${lacking.join(' and ')}.`);
+    const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
+    if (missing.length > 0) throw new Refusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
     const known = this.#sessions.get(run);
     if (known) return known;
     // A run outlives its activity where Temporal was away, and then still has its place.

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fleetSettings } from '../../config/fleet.ts';
 import { errorMessage, OutsideError } from '../../core/errors.ts';
-import { clisFor } from '../../core/fleet.ts';
+import { lacking } from '../../core/fleet.ts';
 import { apply } from '../../core/fold.ts';
 import { bestOf, type RunState } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
@@ -28,10 +28,8 @@ export async function whyNoWorker(
   sandbox: boolean,
 ): Promise<string | undefined> {
   const workers = (await store.read(liveWorkers)).filter(({ draining }) => !draining);
-  const clis = clisFor(specs);
-  if (workers.some((worker) => clis.every((cli) => worker.agents.includes(cli)) && (worker.sandbox || !sandbox)))
-    return undefined;
-  const needs = listOf([...clis, ...(sandbox ? ['the sandbox'] : [])]);
+  if (workers.some((worker) => lacking(worker, specs, sandbox).length === 0)) return undefined;
+  const needs = listOf(lacking({ agents: [], sandbox: false }, specs, sandbox));
   return `No worker ${workers.length > 0 ? `has ${needs}` : 'is running'}, so the run waits for one. To start one: pawl worker`;
 }
 
