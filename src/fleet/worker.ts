@@ -6,6 +6,7 @@ import path from 'node:path';
 import type { Worker, WorkerOptions } from '@temporalio/worker';
 import type { FleetSettings } from '../core/fleet.ts';
 import { startDeadman } from '../process/deadman.ts';
+import { withLauncher } from '../process/launcher.ts';
 import { loadPeer } from '../process/peers.ts';
 import type { Host } from '../runs/host.ts';
 import { announceWorker, forgetWorker } from '../store/workers.ts';
@@ -22,7 +23,11 @@ const FIRES_AT_ONCE = 200;
 
 export type Duty = Pick<Post, 'status' | 'observer' | 'hurry'> & { onReady(): void };
 
-export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<void> {
+export function work(host: Host, settings: FleetSettings, duty: Duty): Promise<void> {
+  return withLauncher(() => serve(host, settings, duty));
+}
+
+function serve(given: Host, settings: FleetSettings, duty: Duty): Promise<void> {
   const { NativeConnection, Runtime, DefaultLogger, Worker, makeTelemetryFilterString } =
     loadPeer<typeof import('@temporalio/worker')>('@temporalio/worker');
   loadPeer('@temporalio/activity');

@@ -1,9 +1,7 @@
-import { spawn } from 'node:child_process';
 import { errorCode, OutsideError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
-import { formatDuration } from '../core/units.ts';
-import { afterAwake } from '../process/clock.ts';
-import { signalProcess } from '../process/end.ts';
+import { runProgram } from '../process/launcher.ts';
+import type { ProgramOutput } from '../process/program.ts';
 import { type Env, which } from '../process/which.ts';
 import { fromBytes, toBytes } from './bytes.ts';
 
@@ -33,14 +31,8 @@ export interface GitCall {
   allow?: readonly number[];
 }
 
-export interface GitOutput {
-  code: number;
-  stdout: Buffer;
-  stderr: string;
-}
-
 export interface Git {
-  run(args: readonly string[], call?: GitCall): Promise<GitOutput>;
+  run(args: readonly string[], call?: GitCall): Promise<ProgramOutput>;
   /** Stdout without its last newline. */
   text(args: readonly string[], call?: GitCall): Promise<string>;
   /** Stdout split at NUL, for commands given `-z`. */
@@ -61,7 +53,7 @@ export function gitIn(cwd: string, env: Env, options: readonly string[] = [], lo
     ...located,
   };
   const program = which('git', env) ?? 'git';
-  const run = async (args: readonly string[], call: GitCall = {}): Promise<GitOutput> => {
+  const run = async (args: readonly string[], call: GitCall = {}): Promise<ProgramOutput> => {
     const output = await spawnGit(
       program,
       [...SETTINGS, ...options, ...args],
@@ -77,36 +69,17 @@ export function gitIn(cwd: string, env: Env, options: readonly string[] = [], lo
   return { run, text, list: async (args, call) => (await text(args, call)).split('\0').filter(Boolean) };
 }
 
-function spawnGit(program: string, args: string[], cwd: string, env: Env, input: GitCall['input']): Promise<GitOutput> {
-  return new Promise((resolve, reject) => {
-    // Detached, so that Ctrl-C does not cut a checkpoint short and nothing can prompt on the terminal.
-    const child = spawn(program, args, {
-      cwd,
-      env,
-      detached: true,
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-    });
-    const stdout: Buffer[] = [];
-    let stderr = '';
-    const cancel = afterAwake(TIMEOUT_MS, () => {
-      stderr += `no answer in ${formatDuration(TIMEOUT_MS)}`;
-      if (child.pid) signalProcess(-child.pid, 'SIGKILL');
-    });
-    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
-    child.stderr?.on('data', (chunk: Buffer) => {
-      stderr = (stderr + chunk.toString()).slice(-4000);
-    });
-    // If git stops reading, its exit code and message say why.
-    child.stdin?.on('error', () => {}).end(typeof input === 'string' ? toBytes(input) : input);
-    child.on('error', (error) => {
-      cancel();
-      const cause = program === 'git' ? 'git is not installed, or not on PATH.' : `The folder ${cwd} is gone.`;
-      reject(errorCode(error) === 'ENOENT' ? new OutsideError(cause) : error);
-    });
-    child.on('close', (code) => {
-      cancel();
-      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr });
-    });
+function spawnGit(
+  program: string,
+  args: string[],
+  cwd: string,
+  env: Env,
+  given: GitCall['input'],
+): Promise<ProgramOutput> {
+  const input = typeof given === 'string' ? toBytes(given) : given;
+  return runProgram({ program, args, cwd, env, input, timeoutMs: TIMEOUT_MS }).catch((error) => {
+    const cause = program === 'git' ? 'git is not installed, or not on PATH.' : `The folder ${cwd} is gone.`;
+    throw errorCode(error) === 'ENOENT' ? new OutsideError(cause) : error;
   });
 }
 

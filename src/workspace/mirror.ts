@@ -108,6 +108,7 @@ export async function sendCommits(
 }
 
 async function lacking({ git }: Repository, commits: readonly string[]): Promise<string[]> {
+  if (commits.length === 0) return [];
   const lines = await git.text(['cat-file', '--batch-check'], {
     input: commits.map((commit) => `${commit}\n`).join(''),
   });

@@ -1,0 +1,57 @@
+// Runs a program of pawl's own, such as git, to its end. Agents and checks run in a scope instead.
+import { spawn } from 'node:child_process';
+import { formatDuration } from '../core/units.ts';
+import { afterAwake } from './clock.ts';
+import { signalProcess } from './end.ts';
+import type { Env } from './which.ts';
+
+const STDERR_KEPT = 4000;
+
+export interface ProgramCall {
+  program: string;
+  args: readonly string[];
+  cwd: string;
+  env: Env;
+  input?: Buffer;
+  timeoutMs: number;
+}
+
+export interface ProgramOutput {
+  /** -1 when a signal or the timeout ended it. */
+  code: number;
+  stdout: Buffer;
+  /** Its end. */
+  stderr: string;
+}
+
+export function spawnProgram({ program, args, cwd, env, input, timeoutMs }: ProgramCall): Promise<ProgramOutput> {
+  return new Promise((resolve, reject) => {
+    // Detached, so that Ctrl-C does not cut a checkpoint short and nothing can prompt on the terminal.
+    const child = spawn(program, args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    });
+    const stdout: Buffer[] = [];
+    let stderr = '';
+    const cancel = afterAwake(timeoutMs, () => {
+      stderr += `no answer in ${formatDuration(timeoutMs)}`;
+      if (child.pid) signalProcess(-child.pid, 'SIGKILL');
+    });
+    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr?.on('data', (chunk: Buffer) => {
+      stderr = (stderr + chunk.toString()).slice(-STDERR_KEPT);
+    });
+    // If it stops reading, its exit code and message say why.
+    child.stdin?.on('error', () => {}).end(input);
+    child.on('error', (error) => {
+      cancel();
+      reject(error);
+    });
+    child.on('close', (code) => {
+      cancel();
+      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr });
+    });
+  });
+}
