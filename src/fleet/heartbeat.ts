@@ -1,6 +1,7 @@
 import { loadPeer } from '../process/peers.ts';
 
-const BEAT_MS = 250;
+/** In the time after which Temporal takes an activity for dead. The SDK sends only some of them. */
+const BEATS = 10;
 
 /** A failure in pawl's own words, which Temporal may keep. */
 export class Refusal extends Error {}
@@ -11,7 +12,7 @@ export class Refusal extends Error {}
  */
 export async function beating<T>(work: () => Promise<T>, onFault: (error: unknown) => void): Promise<T> {
   const context = loadPeer<typeof import('@temporalio/activity')>('@temporalio/activity').Context.current();
-  const timer = setInterval(() => context.heartbeat(), BEAT_MS);
+  const timer = setInterval(() => context.heartbeat(), (context.info.heartbeatTimeoutMs ?? 1000) / BEATS);
   const withheld = (error: unknown): never => {
     if (error instanceof Refusal) throw error;
     onFault(error);

@@ -5,12 +5,17 @@ import { StillGoing } from '../runs/ownership.ts';
 import { readRun } from '../runs/read.ts';
 import type { Seat, SeatActivities, StepActivities } from '../temporal/contract.ts';
 import { beating, Refusal } from './heartbeat.ts';
+import { type Intake, openIntake } from './intake.ts';
 import { logFault, type Post } from './post.ts';
 import { Session } from './session.ts';
+
+/** The longest that one run's set-up keeps the next waiting. */
+const HEAD_START_MS = 3000;
 
 export class Seats {
   readonly #post: Post;
   readonly #sessions = new Map<string, Session>();
+  readonly #intake: Intake = openIntake(HEAD_START_MS);
 
   constructor(post: Post) {
     this.#post = post;
@@ -46,11 +51,16 @@ export class Seats {
 
   /** Undefined for a run that has ended. */
   async #seat(run: string): Promise<Session | undefined> {
-    const { host, status, observer } = this.#post;
+    const { host, status } = this.#post;
     const { ending, goal } = (await readRun(host, run)).state;
     if (ending) return undefined;
     const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
     if (missing.length > 0) throw new Refusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
+    return this.#intake(() => this.#admit(run));
+  }
+
+  #admit(run: string): Session {
+    const { status, observer } = this.#post;
     const known = this.#sessions.get(run);
     if (known) return known;
     // A run outlives its activity where Temporal was away, and then still has its place.

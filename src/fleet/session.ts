@@ -1,5 +1,6 @@
 // A run's stay on one worker. The driver is that of a single machine, held at a gate before each step.
 import { isFinished } from '../core/board/offers.ts';
+import { callsAgent } from '../core/budget.ts';
 import { errorMessage } from '../core/errors.ts';
 import { endingAfterFault, givingUp, haltReason, MOST_CRASHES } from '../core/fleet.ts';
 import type { RunState } from '../core/state.ts';
@@ -25,15 +26,22 @@ import { footingOf, logFault, type Post } from './post.ts';
 export class Session {
   /** Resolves when the run has ended, and rejects if it has left this worker. */
   readonly done: Promise<void>;
+  /** Resolves when the run is set up and about to call its agent, or is gone. */
+  readonly underWay: Promise<void>;
   readonly #post: Post;
   readonly #gate: Gate;
   #journal?: Journal;
+  #onAgent?: () => void;
 
   constructor(post: Post, id: string) {
     [this.#post, this.#gate] = [post, new Gate(post)];
     this.done = takeOver(post.host, id, (journal, driver) => this.#stay(journal, driver)).finally(() =>
       this.#gate.answer(undefined),
     );
+    this.underWay = new Promise((resolve) => {
+      this.#onAgent = resolve;
+      this.done.then(resolve, () => resolve());
+    });
   }
 
   step(): Promise<Seat | undefined> {
@@ -71,7 +79,10 @@ export class Session {
     return {
       onStart: (state): void => observer.onRun?.(name, state),
       onEvent: (entry, state): void => observer.onEvent?.(name, entry, state),
-      beforeStep: (step): Promise<void> => this.#gate.pass(journal, step),
+      beforeStep: (step): Promise<void> => {
+        if (callsAgent(step)) this.#onAgent?.();
+        return this.#gate.pass(journal, step);
+      },
       isCutOff: (): boolean => vigil.away !== undefined,
       objectsTo: loop && objectionsOf(host, name),
     };
