@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 
+export const BY_CTRL_C = 'It was stopped with Ctrl-C.';
 const STOPPING: Partial<Record<NodeJS.Signals, string>> = {
-  SIGINT: 'It was stopped with Ctrl-C.',
+  SIGINT: BY_CTRL_C,
   SIGTERM: 'It was stopped by SIGTERM.',
   SIGHUP: 'It was stopped because its terminal closed.',
 };

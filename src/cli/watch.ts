@@ -4,7 +4,7 @@ import { stopRun } from '../runs/control.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
 import type { Options } from './flags.ts';
 import { answer, isTerminal, styleFor } from './output.ts';
-import { onStopSignal } from './signals.ts';
+import { BY_CTRL_C, onStopSignal } from './signals.ts';
 import { contractLines } from './view/contract.ts';
 import { endingLines } from './view/ending.ts';
 import { plainDisplay } from './view/plain-display.ts';
@@ -16,17 +16,19 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   const onTerminal = isTerminal(process.stderr);
   const display = onTerminal ? (await import('./view/live-display.ts')).liveDisplay(style) : plainDisplay(style);
   const mayAsk = onTerminal && process.stdin.isTTY && !options.yes && !options.json;
+  const signal = onStopSignal();
   const watcher: Watcher = {
-    signal: onStopSignal(),
+    signal,
+    hasLeft: () => signal.reason !== BY_CTRL_C,
     detaches: Boolean(options.detach),
-    stop: (id) => withHost(process.env, (host) => stopRun(host, id, 'It was stopped with Ctrl-C.')),
+    stop: (id) => withHost(process.env, (host) => stopRun(host, id, BY_CTRL_C)),
     // What was found while the run was drafted is in its journal before anyone listens.
     onStart: (state) =>
       display.print([...contractLines(state, style), ...state.warnings.map((text) => warningLine(text, style))], state),
     onEvent: (entry, state) => display.print(progressLines(entry, state, style), state),
     onActivity: display.activity,
     ask: mayAsk
-      ? async (question, signal) => (await import('./ask.ts')).askOnTerminal(question, signal, display, style)
+      ? async (question, over) => (await import('./ask.ts')).askOnTerminal(question, over, display, style)
       : undefined,
   };
   // The command line may hold holdouts, and any process can read it.

@@ -68,6 +68,8 @@ export interface Watcher {
   suspends?: boolean;
   /** A run of the fleet is not followed. */
   detaches?: boolean;
+  /** Whether the signal only means that nobody watches any more, so that a run of the fleet goes on. */
+  hasLeft?(): boolean;
   /** How a run of the fleet is stopped when the signal fires. */
   stop?(id: string): Promise<unknown>;
   /** The run waits for this before each step, and leaves if it throws. */

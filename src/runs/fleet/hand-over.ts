@@ -60,7 +60,7 @@ async function follow(host: Host, from: RunState, position: number, watcher: Wat
   let [state, read, stopping] = [from, position, false];
   host.store.patienceMs = Number.POSITIVE_INFINITY;
   while (!state.ending) {
-    if (signal?.aborted && (watcher.suspends || /SIGTERM|terminal closed/.test(String(signal.reason)))) return state;
+    if (signal?.aborted && (watcher.suspends || watcher.hasLeft?.())) return state;
     if (signal?.aborted && !stopping) await watcher.stop?.(state.id);
     stopping = signal?.aborted ?? false;
     await sleep(FOLLOW_MS);
