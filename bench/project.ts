@@ -6,8 +6,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { programPath } from '../scripts/tools/path.ts';
 import type { RunResult } from '../src/core/result.ts';
-import { type Env, which } from '../src/process/which.ts';
+import type { Env } from '../src/process/which.ts';
 
 export const ROOT: string = path.resolve(import.meta.dirname, '..');
 export const PAWL: string = path.join(ROOT, 'dist', 'pawl.cjs');
@@ -55,12 +56,6 @@ function emptyProject(folder: string): Project {
   fs.writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.invalid\n');
   const env = { PATH: `${bin}:/usr/bin:/bin`, HOME: home, PAWL_HOME: path.join(home, 'pawl') };
   return { folder, repo, bin, env: { ...env, LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1' } };
-}
-
-export function programPath(name: string): string {
-  const found = which(name, process.env);
-  if (!found) throw new Error(`The benchmarks need ${name} on PATH.`);
-  return found;
 }
 
 export async function run({ repo, env }: Project, [program = '', ...args]: readonly string[]): Promise<Finished> {

@@ -3,11 +3,11 @@ import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from 'node:chi
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import net, { type AddressInfo } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { which } from '../../src/process/which.ts';
+import { reservePort } from '../../src/process/port.ts';
+import { programPath } from '../tools/path.ts';
 
 /** PostgreSQL refuses to run as root. */
 const NOBODY = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
@@ -31,18 +31,11 @@ export interface Servers {
   close(): Promise<void>;
 }
 
-function programPath(name: string): string {
-  const found = which(name, process.env);
-  if (!found) throw new Error(`${name} is not on PATH. \`npm run test:real\` and \`npm run fleet:dev\` install it.`);
-  return found;
-}
-
-async function freePort(): Promise<number> {
-  const server = net.createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+/** It is kept until this process ends, so that nothing takes it from a server that is being restarted. */
+async function ownPort(): Promise<string> {
+  const { number } = await reservePort();
+  if (number === undefined) throw new Error('Nothing can listen on loopback.');
+  return String(number);
 }
 
 function succeeds([program = '', ...args]: string[], options: SpawnOptions): Promise<boolean> {
@@ -87,7 +80,7 @@ async function serve({ folder, address, command: [name = '', ...args], probe, us
 }
 
 export async function startPostgres(): Promise<Server> {
-  const [folder, port] = [fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-postgres-')), String(await freePort())];
+  const [folder, port] = [fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-postgres-')), await ownPort()];
   const password = randomBytes(12).toString('hex');
   fs.writeFileSync(path.join(folder, 'password'), password);
   if (NOBODY) fs.chownSync(folder, NOBODY.uid, NOBODY.gid);
@@ -103,7 +96,7 @@ export async function startPostgres(): Promise<Server> {
 
 /** `flags` go to `temporal server start-dev`. */
 export async function startTemporal(flags: string[] = ['--headless']): Promise<Server> {
-  const [folder, port] = [fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-temporal-')), String(await freePort())];
+  const [folder, port] = [fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-temporal-')), await ownPort()];
   const address = `127.0.0.1:${port}`;
   return serve({
     ...{ folder, address },
