@@ -99,3 +99,21 @@ test('a tuning loop replays the fleet’s past runs on a worker, and its offer a
   await p.json(['apply', run.id]);
   expect(p.read('.pawl/lessons.md')).toContain('Mind mul.');
 });
+
+test('a run that Temporal never kept is handed over again by its loop', async () => {
+  const p = await fleetProject();
+  p.loop('fix', p.fixer(p.agent('fix add mul neg'), p.source(item('1', { branch: 'topic' }))));
+  p.publish();
+  const firing = p.start(['fire', 'fix']);
+  const { id } = await until(async () => (await p.json(['runs']))[0], 'the run');
+  const workflow = (await p.client()).workflow.getHandle(`pawl-run-${id}`);
+  await until(() => workflow.terminate().catch(() => {}), 'its workflow');
+  firing.child.kill('SIGKILL');
+  await p.worker('a');
+  // Until then it counts as waiting for a worker.
+  await sleep(61_000);
+  expect(await p.json(['show', id])).toMatchObject({ state: 'queued' });
+  await p.fire('fix');
+  expect(await p.ended(id)).toMatchObject({ outcome: 'met' });
+  expect(p.pushes('topic')).toBe(1);
+});

@@ -111,3 +111,22 @@ test('the wait for the database does not use up the time of a run with candidate
   await p.postgres.start();
   expectOutcome(await p.ended(id), 'met');
 });
+
+test('a run that comes back to a worker does not find what it left there in mid-turn', async () => {
+  const p = await fleetProject();
+  const agent = p.agent(`case $CALL in
+    1) touch stale.txt; heartbeat first;;
+    2) fix add;;
+    3) heartbeat second;;
+    *) fix mul neg;;
+  esac`);
+  const { id } = await p.hand(agent);
+  for (const [name, turn] of Object.entries({ a: 'first', b: 'second' })) {
+    const { child } = await p.worker(name);
+    await until(() => p.note(turn), `the turn on ${name}`, 90_000);
+    child.kill('SIGKILL');
+  }
+  await p.worker('a');
+  expect(await p.ended(id)).toMatchObject({ outcome: 'met', fleet: { worker: 'a' } });
+  expect((await p.pawl(['diff', id])).stdout).not.toContain('stale.txt');
+});

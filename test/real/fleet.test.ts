@@ -77,6 +77,41 @@ test('notes, a stop and an approval reach a run as signals, from any machine', a
   record('signals', histories);
 });
 
+test.for([
+  ['SIGINT', 'stopped'],
+  ['SIGHUP', 'met'],
+  ['SIGTERM', 'met'],
+])('after %s to the command that follows it, a run ends as %s', async ([signal, outcome]) => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const follower = p.start(p.goalArgs(p.agent(`${GATE}; fix add mul neg`), '--check', QUICK, '--fleet'));
+  await until(() => p.note('in'), 'the turn');
+  follower.child.kill(signal);
+  await follower.done;
+  p.go();
+  const [{ id }] = await p.json(['runs']);
+  expectOutcome(await p.ended(id), outcome);
+});
+
+test('a slow set-up does not keep the next run from starting', async () => {
+  const p = await fleetProject();
+  const setup = `echo x >> ${p.notes}/set; until [ $(wc -l < ${p.notes}/set) -ge 2 ]; do sleep 0.1; done`;
+  const agent = p.agent('fix add mul neg');
+  const runs = [await p.hand(agent, '--setup', setup), await p.hand(agent, '--setup', setup)];
+  await p.worker('a');
+  for (const { id } of runs) expectOutcome(await p.ended(id), 'met');
+});
+
+test('stops hold while a worker is taking the runs up', async () => {
+  const p = await fleetProject();
+  const [agent, runs] = [p.agent('heartbeat turn'), []];
+  while (runs.length < 6) runs.push(await p.hand(agent));
+  await p.worker('a', ['--runs', '6']);
+  const stopped = await Promise.all(runs.map(({ id }) => p.json(['stop', id])));
+  expect(stopped.map(({ outcome }) => outcome)).toEqual(runs.map(() => 'stopped'));
+  await until(async () => (await p.json(['fleet'])).workers[0].runs.length === 0, 'its places to be free');
+});
+
 test('a worker that is told to end finishes its turn, and the run goes on at another', async () => {
   const p = await fleetProject();
   const first = await p.worker('a');
@@ -174,7 +209,8 @@ test('a run that no worker can fetch ends with the reason, and goes on once they
   const { id } = await p.hand(p.agent('fix add mul neg'));
   fs.renameSync(p.bare, `${p.bare}.away`);
   await p.worker('a');
-  expect(await p.ended(id)).toMatchObject({ outcome: 'needs-human', reason: expect.stringContaining('origin.git') });
+  expect(await p.ended(id)).toMatchObject({ outcome: 'needs-human', reason: expect.stringContaining('clone failed') });
+  expect(textOf(await historiesOf(await p.client()))).not.toMatch(/clone failed|origin\.git/);
   fs.renameSync(`${p.bare}.away`, p.bare);
   expectOutcome(await p.json(['resume', id]), 'met');
 });

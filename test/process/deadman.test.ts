@@ -1,0 +1,27 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startDeadman } from '../../src/process/deadman.ts';
+import { findMarked, markedEnv, newMark } from '../../src/process/mark.ts';
+import { tempFolder } from '../support/project.ts';
+
+async function guarded() {
+  const mark = newMark();
+  const child = spawn('sleep', ['600'], { env: markedEnv({ PATH: '/usr/bin:/bin' }, mark) });
+  await once(child, 'spawn');
+  onTestFinished(() => void child.kill());
+  return { mark, dismiss: startDeadman(mark, path.join(tempFolder(), 'alive'), 500) };
+}
+
+/** Blocks this thread, and so its signs of life. */
+const freeze = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+test('a freeze ends the processes of a run that is guarded, and not those of one that was let go', async () => {
+  const [gone, kept] = [await guarded(), await guarded()];
+  gone.dismiss();
+  for (let tries = 0; tries < 300 && findMarked(kept.mark).length > 0; tries++) freeze(100);
+  freeze(500);
+  kept.dismiss();
+  expect([kept, gone].map(({ mark }) => findMarked(mark).length)).toEqual([0, 1]);
+});
