@@ -16,6 +16,8 @@ const START_MS = 60_000;
 export interface Server {
   /** What PAWL_DATABASE_URL or PAWL_TEMPORAL_ADDRESS takes. */
   address: string;
+  /** Holds its data and its log. */
+  folder: string;
   pid(): number;
   /** Its data stays. */
   stop(signal?: NodeJS.Signals): Promise<void>;
@@ -56,6 +58,7 @@ async function serve({ folder, address, command: [name = '', ...args], probe, us
   const running = (): boolean => child?.exitCode === null && child.signalCode === null;
   const server: Server = {
     address,
+    folder,
     pid: (): number => child?.pid ?? 0,
     async start(): Promise<void> {
       const fd = fs.openSync(log, 'a');

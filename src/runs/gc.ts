@@ -1,5 +1,5 @@
 // Frees space. Work lives in git, on branches and under refs/pawl/, and in the worktrees of runs that have not ended.
-// None of those is ever touched here.
+// None of those is ever touched here, but for the copies that a fleet keeps on origin and in mirrors.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -57,14 +57,15 @@ export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collec
     await remove(folder, removeTree);
     collected.logs++;
   }
-  if (!dryRun) await clearStore(host, olderThanMs);
+  if (!dryRun) collected.freedBytes += await clearStore(host, olderThanMs);
   return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
 }
 
-async function clearStore(host: Host, olderThanMs: number): Promise<void> {
+/** Returns the bytes that this freed in PAWL_HOME. */
+async function clearStore(host: Host, olderThanMs: number): Promise<number> {
   await host.store.write((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
   await host.store.write((db) => forgetMemos(db, Date.now() - MEMOS_KEPT_MS));
-  if (host.store.shared) await clearShared(host, Date.now() - olderThanMs);
+  return host.store.shared ? clearShared(host, Date.now() - olderThanMs) : 0;
 }
 
 /** The process behind a lease that is no run's. Such a slot holds no work. */

@@ -82,19 +82,6 @@ export async function requireDefaultBranch({ checkout }: Place, env: Env): Promi
   );
 }
 
-/** Git leaves these when its machine dies, and then never updates the mirror again. */
-export function clearMirrorLocks(home: string): void {
-  const inside = (folder: string): string[] =>
-    fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()
-      ? fs.readdirSync(folder).map((name) => path.join(folder, name))
-      : [];
-  for (const checkout of inside(path.join(home, 'mirrors')).flatMap(inside))
-    for (const file of ['', 'refs/mirror', 'refs/heads'].flatMap((folder) =>
-      inside(path.join(checkout, '.git', folder)),
-    ))
-      if (file.endsWith('.lock')) fs.rmSync(file, { force: true });
-}
-
 export async function sendCommits(
   { checkout, env }: Repository,
   run: string,
@@ -140,11 +127,13 @@ export function receiveCommits(
   });
 }
 
+export interface RunRef {
+  run: string;
+  ref: string;
+}
+
 /** The refs that runs have on `origin`: those of `runs`, or all. */
-export async function sharedRefs(
-  { checkout, env }: Repository,
-  runs: readonly string[] = ['*'],
-): Promise<{ run: string; ref: string }[]> {
+export async function sharedRefs({ checkout, env }: Repository, runs: readonly string[] = ['*']): Promise<RunRef[]> {
   const lines = await gitIn(checkout, env).text([
     'ls-remote',
     'origin',

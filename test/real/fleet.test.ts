@@ -7,7 +7,7 @@ import { GATE } from '../support/loops.ts';
 import { expectOutcome, QUICK, until } from '../support/project.ts';
 import { FEATURE, mend, planner } from '../support/team.ts';
 import { fleetProject, historiesOf, record } from './support/fleet.ts';
-import { gateway } from './support/gateway.ts';
+import { gateway, requireTls } from './support/tls.ts';
 
 const ONE_A_TURN = 'basename $HOME >> $NOTES/workers; usage 10; fix $(grep -l 777 src/* | head -1 | cut -c5-7)';
 
@@ -55,6 +55,40 @@ test('a goal stays on its worker, continues as new, and tells Temporal nothing b
 
   await p.json(['gc', '--older-than', '0s']);
   expect(p.refs()).toEqual([]);
+});
+
+test('gc on a worker takes ended runs out of its mirror, beside a run that goes on', async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const ended = await p.quick(p.agent('fix add mul neg'), '--fleet');
+  const { id } = await p.hand(p.agent(`if [ $CALL = 1 ]; then fix add; else ${GATE}; fix mul neg; fi`));
+  await until(() => p.note('in'), 'the second turn');
+  const mirrors = path.join(p.machine('a').env.PAWL_HOME, 'mirrors');
+  const refs = () => p.git('-C', path.join(mirrors, fs.readdirSync(mirrors)[0], 'origin'), 'for-each-ref');
+  await p.json(['gc'], p.machine('a'));
+  expect(refs()).toContain(`pawl/${ended.id}`);
+  await p.json(['gc', '--older-than', '0s'], p.machine('a'));
+  expect(refs()).not.toContain(`pawl/${ended.id}`);
+  expect(refs()).toContain(`pawl/${id}`);
+  p.go();
+  expect(await p.ended(id)).toMatchObject({ outcome: 'met', turns: 2, warnings: [] });
+});
+
+test('it works on a PostgreSQL that asks for TLS, and trusts only the authority that it is given', async () => {
+  const p = await fleetProject();
+  const url = await requireTls(p.notes, p.postgres);
+  p.env.PAWL_DATABASE_URL = url;
+  await p.worker('a');
+  expectOutcome(await p.quick(p.agent('fix add mul neg'), '--fleet'), 'met');
+  for (const [PAWL_DATABASE_URL, message] of [
+    [p.postgres.address, /no encryption/],
+    [url.replace(/&.*/, ''), /certificate/],
+    [url.replace('ca.pem', 'absent.pem'), /absent\.pem/],
+  ]) {
+    const { code, stderr } = await p.pawl(['runs'], { env: { PAWL_DATABASE_URL } });
+    expect([code > 0, stderr]).toEqual([true, expect.stringMatching(message)]);
+    expect(stderr).not.toMatch(/\n\s+at /);
+  }
 });
 
 test('notes, a stop and an approval reach a run as signals, from any machine', async () => {

@@ -1,4 +1,4 @@
-// What stands before a hosted Temporal: TLS with client certificates, and an API key. The dev server has neither.
+// The servers as they are hosted.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -17,12 +17,27 @@ function certificates(folder) {
     );
   const leaf = '-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE';
   make('ca', '');
-  make('server', `${leaf} -addext subjectAltName=DNS:temporal.test`);
+  make('server', `${leaf} -addext subjectAltName=DNS:temporal.test,DNS:localhost,IP:127.0.0.1`);
   make('client', leaf);
   return (name) => path.join(folder, name);
 }
 
-/** Returns the variables with which pawl gets through. */
+/** Restarts PostgreSQL so that it takes only TLS. Returns the address with which pawl gets through. */
+export async function requireTls(folder, postgres) {
+  const [file, data] = [certificates(folder), path.join(postgres.folder, 'data')];
+  const { uid, gid } = fs.statSync(data);
+  await postgres.stop();
+  for (const [name, copy] of Object.entries({ 'server.key': 'server.key', 'server.pem': 'server.crt' })) {
+    fs.writeFileSync(path.join(data, copy), fs.readFileSync(file(name)), { mode: 0o600 });
+    fs.chownSync(path.join(data, copy), uid, gid);
+  }
+  fs.appendFileSync(path.join(data, 'postgresql.conf'), 'ssl = on\n');
+  fs.writeFileSync(path.join(data, 'pg_hba.conf'), 'hostssl all all 127.0.0.1/32 scram-sha-256\n');
+  await postgres.start();
+  return `${postgres.address}?sslmode=verify-full&sslrootcert=${file('ca.pem')}`;
+}
+
+/** Asks for client certificates and an API key, which Temporal's dev server cannot. Returns the variables that pawl needs. */
 export async function gateway(folder, upstream, apiKey) {
   const file = certificates(folder);
   const [key, cert, ca] = ['server.key', 'server.pem', 'ca.pem'].map((name) => fs.readFileSync(file(name)));

@@ -1,0 +1,41 @@
+// Keeping a machine's mirrors usable and small.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Env } from '../process/which.ts';
+import { gitIn } from './git.ts';
+import type { RunRef } from './mirror.ts';
+
+function inside(folder: string): string[] {
+  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+    ? fs.readdirSync(folder).map((name) => path.join(folder, name))
+    : [];
+}
+
+/** Without those that are still being cloned, or never were to the end. */
+export function allMirrors(home: string): string[] {
+  return inside(path.join(home, 'mirrors'))
+    .flatMap(inside)
+    .filter((checkout) => !/\.[\da-f-]{36}$/.test(checkout) && fs.existsSync(path.join(checkout, '.git')));
+}
+
+/** Git leaves these when its machine dies, and then never updates the mirror again. */
+export function clearMirrorLocks(home: string): void {
+  for (const checkout of allMirrors(home))
+    for (const file of ['', 'refs/mirror', 'refs/heads'].flatMap((folder) =>
+      inside(path.join(checkout, '.git', folder)),
+    ))
+      if (file.endsWith('.lock')) fs.rmSync(file, { force: true });
+}
+
+/** The checkpoints and the branches that runs have in a mirror. */
+export async function mirroredRefs(checkout: string, env: Env): Promise<RunRef[]> {
+  const lines = await gitIn(checkout, env).text(['for-each-ref', '--format=%(refname)']);
+  return [...lines.matchAll(/^refs\/(?:heads\/)?pawl[/-]([a-z\d]+).*/gm)].map(([ref, run = '']) => ({ run, ref }));
+}
+
+/** Git gives up what only `refs` led to once that is two weeks old, which makes this safe beside a worker. */
+export async function shrinkMirror(checkout: string, env: Env, refs: readonly string[]): Promise<void> {
+  const git = gitIn(checkout, env);
+  await git.run(['update-ref', '--stdin'], { input: refs.map((ref) => `delete ${ref}\n`).join('') });
+  await git.run(['gc', '--quiet', '--prune=2.weeks.ago']);
+}
