@@ -7,7 +7,7 @@ const TICK_MS = 10;
 export interface Use {
   /** Of the process and all that it has started. */
   cpuMs: number;
-  /** Of the process alone. */
+  /** Of the process and of its children that are Node too, which counts a worker's launcher and none of its agents. */
   megabytes: number;
 }
 
@@ -31,17 +31,28 @@ function processes(): Map<number, number[]> {
   return found;
 }
 
+function isNode(pid: number): boolean {
+  try {
+    return fs.readlinkSync(`/proc/${pid}/exe`) === process.execPath;
+  } catch {
+    return false;
+  }
+}
+
 export function useOf(
   { servers }: Fleet,
   workers: readonly number[],
 ): Record<'workers' | 'PostgreSQL' | 'Temporal', Use> {
   const all = processes();
+  const children = (pid: number): number[] => [...all].flatMap(([child, fields]) => (fields[1] === pid ? [child] : []));
   const ticks = (pid: number): number =>
-    (all.get(pid)?.slice(11, 15) ?? []).reduce((sum, each) => sum + each, 0) +
-    [...all].reduce((sum, [child, fields]) => sum + (fields[1] === pid ? ticks(child) : 0), 0);
+    [...(all.get(pid)?.slice(11, 15) ?? []), ...children(pid).map(ticks)].reduce((sum, each) => sum + each, 0);
   const use = (pids: readonly number[]): Use => ({
     cpuMs: pids.reduce((sum, pid) => sum + ticks(pid) * TICK_MS, 0),
-    megabytes: pids.reduce((sum, pid) => sum + ((all.get(pid)?.[21] ?? 0) * 4096) / 1e6, 0),
+    megabytes: [...pids, ...pids.flatMap(children).filter(isNode)].reduce(
+      (sum, pid) => sum + ((all.get(pid)?.[21] ?? 0) * 4096) / 1e6,
+      0,
+    ),
   });
   return { workers: use(workers), PostgreSQL: use([servers.postgres.pid()]), Temporal: use([servers.temporal.pid()]) };
 }
