@@ -2,15 +2,22 @@
 // and calls git some forty times for a goal, so it has a small process of its own do that.
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { OutsideError } from '../core/errors.ts';
+import { signalProcess } from './end.ts';
 import { type ProgramCall, type ProgramOutput, spawnProgram } from './program.ts';
 
 export type Order = { id: number; call: ProgramCall };
-export type Answer = { id: number } & ({ output: ProgramOutput } | { message: string; code?: string });
+export type Answer = { id: number } & (
+  | { pid: number }
+  | { output: ProgramOutput }
+  | { message: string; code?: string }
+);
 
 class Launcher {
   readonly #child: ChildProcess;
-  readonly #waiting = new Map<number, { resolve(output: ProgramOutput): void; reject(error: Error): void }>();
+  readonly #waiting = new Map<
+    number,
+    { pid?: number; resolve(output: ProgramOutput): void; reject(error: Error): void }
+  >();
   #orders = 0;
 
   constructor() {
@@ -40,16 +47,20 @@ class Launcher {
 
   #settle(answer: Answer): void {
     const waiter = this.#waiting.get(answer.id);
-    this.#waiting.delete(answer.id);
-    if ('output' in answer) waiter?.resolve(answer.output);
-    else waiter?.reject(Object.assign(new Error(answer.message), { code: answer.code }));
+    if (!waiter) return;
+    if ('pid' in answer) waiter.pid = answer.pid;
+    else this.#waiting.delete(answer.id);
+    if ('output' in answer) waiter.resolve(answer.output);
+    if ('message' in answer) waiter.reject(Object.assign(new Error(answer.message), { code: answer.code }));
   }
 
-  /** No call is made again, since it may have had its effect. */
+  /** Nothing else would ever end its programs. On SIGTERM git takes its locks away. */
   #giveUp(): void {
     this.close();
-    for (const { reject } of this.#waiting.values())
-      reject(new OutsideError('The process that starts git for this worker has ended.'));
+    for (const { pid, resolve } of this.#waiting.values()) {
+      if (pid) signalProcess(-pid, 'SIGTERM');
+      resolve({ code: -1, stdout: Buffer.alloc(0), stderr: 'the process that started it has ended' });
+    }
     this.#waiting.clear();
   }
 }

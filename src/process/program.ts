@@ -24,7 +24,11 @@ export interface ProgramOutput {
   stderr: string;
 }
 
-export function spawnProgram({ program, args, cwd, env, input, timeoutMs }: ProgramCall): Promise<ProgramOutput> {
+/** `onStart` gets its id, which is also that of its process group. */
+export function spawnProgram(
+  { program, args, cwd, env, input, timeoutMs }: ProgramCall,
+  onStart?: (pid: number) => void,
+): Promise<ProgramOutput> {
   return new Promise((resolve, reject) => {
     // Detached, so that Ctrl-C does not cut a checkpoint short and nothing can prompt on the terminal.
     const child = spawn(program, args, {
@@ -33,6 +37,7 @@ export function spawnProgram({ program, args, cwd, env, input, timeoutMs }: Prog
       detached: true,
       stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
     });
+    if (child.pid) onStart?.(child.pid);
     const stdout: Buffer[] = [];
     let stderr = '';
     const cancel = afterAwake(timeoutMs, () => {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { runProgram, withLauncher } from '../../src/process/launcher.ts';
 import { tempFolder, until } from '../support/project.ts';
@@ -8,6 +9,7 @@ const sh = (script, more = {}) =>
     ...{ program: '/bin/sh', args: ['-c', script], cwd: '/', env: { PATH: '/usr/bin:/bin' }, timeoutMs: 60_000 },
     ...more,
   });
+const pidIn = (folder) => Number(fs.readFileSync(`${folder}/pid`, 'utf8'));
 const parent = async () => Number((await sh('echo $PPID')).stdout);
 
 describe.each([
@@ -42,13 +44,25 @@ test('a launcher outlasts SIGTERM, is replaced after a kill, and ends with the w
     expect(first).not.toBe(process.pid);
     expect((await sh('kill $PPID; sleep 0.2')).code).toBe(0);
     expect(await parent()).toBe(first);
-    await expect(sh('kill -9 $PPID')).rejects.toThrow('has ended');
+    const cwd = tempFolder();
+    const orphan = await sh('sleep 1; echo $$ > pid; kill -9 $PPID; sleep 600', { cwd });
+    expect(orphan).toMatchObject({ code: -1, stderr: expect.stringContaining('has ended') });
+    await until(() => !isThere(pidIn(cwd)), 'its program to end');
     const second = await parent();
     expect([first, process.pid]).not.toContain(second);
     return second;
   });
   await until(() => !isThere(last), 'the launcher to end');
   expect(await parent()).toBe(process.pid);
+});
+
+test('what a launcher has started ends with it', async () => {
+  const cwd = tempFolder();
+  await withLauncher(async () => {
+    void sh('echo $$ > id; mv id pid; sleep 600', { cwd });
+    await until(() => fs.existsSync(`${cwd}/pid`), 'the program');
+  });
+  await until(() => !isThere(pidIn(cwd)), 'the program to end');
 });
 
 function isThere(pid) {
