@@ -11,11 +11,12 @@ import { Session } from './session.ts';
 
 /** The longest that one run's set-up keeps the next waiting. */
 const HEAD_START_MS = 3000;
+const LONGEST_WAIT_MS = 30_000;
 
 export class Seats {
   readonly #post: Post;
   readonly #sessions = new Map<string, Session>();
-  readonly #intake: Intake = openIntake(HEAD_START_MS);
+  readonly #intake: Intake = openIntake(HEAD_START_MS, LONGEST_WAIT_MS);
 
   constructor(post: Post) {
     this.#post = post;
@@ -52,11 +53,12 @@ export class Seats {
   /** Undefined for a run that has ended. */
   async #seat(run: string): Promise<Session | undefined> {
     const { host, status } = this.#post;
-    const { ending, goal } = (await readRun(host, run)).state;
+    const { ending, goal, worker } = (await readRun(host, run)).state;
     if (ending) return undefined;
     const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
     if (missing.length > 0) throw new Refusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
-    return this.#intake(() => this.#admit(run));
+    // One that comes from another worker has waited already.
+    return worker === undefined ? this.#intake(() => this.#admit(run)) : this.#admit(run);
   }
 
   #admit(run: string): Session {

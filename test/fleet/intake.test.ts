@@ -5,7 +5,7 @@ import { openIntake } from '../../src/fleet/intake.ts';
 const never = new Promise(() => {});
 
 test('a start waits until the one before is under way, and not for one that was refused', async () => {
-  const [intake, started] = [openIntake(600_000), []];
+  const [intake, started] = [openIntake(600_000, 600_000), []];
   let letGo = () => {};
   const start = (name, underWay) => intake(() => started.push(name) && { underWay });
   await start('first', new Promise((resolve) => (letGo = resolve)));
@@ -22,8 +22,11 @@ test('a start waits until the one before is under way, and not for one that was 
   expect([started, await refused]).toEqual([['first', 'second'], 'No room.']);
 });
 
-test('one that never gets under way has only its head start', async () => {
-  const intake = openIntake(20);
+test.for([
+  ['has only its head start', 20, 600_000],
+  ['keeps the rest only for the longest wait', 600_000, 20],
+])('one that never gets under way %s', async ([, ...limits]) => {
+  const intake = openIntake(...limits);
   const all = await Promise.all([1, 2, 3].map((place) => intake(() => ({ place, underWay: never }))));
   expect(all.map(({ place }) => place)).toEqual([1, 2, 3]);
 });
