@@ -110,7 +110,8 @@ export function program(): Command {
     (await import('./commands/mcp.ts')).mcp(),
   );
   command('gc', 'free the space of idle worktrees and old logs')
-    .option('--older-than <duration>', 'the age at which logs go', '14d')
+    .option('--older-than <duration>', 'the age at which logs go, and in a fleet checkpoints on origin', '14d')
+    .option('--results', 'in a fleet, also remove old results that are only on origin')
     .option('--dry-run', 'only say what would go')
     .action(async (options: Options) => (await import('./commands/gc.ts')).gc(options));
   command('doctor', 'check that everything pawl needs is in order').action(async (options: Options) =>

@@ -9,12 +9,14 @@ import { forgetMemos } from '../store/memos.ts';
 import { forgetHandled } from '../store/triggers.ts';
 import { removeTree, sizeOf } from '../workspace/files.ts';
 import { allSlots, holderOf, removeSlot, tryLease } from '../workspace/pool.ts';
-import { clearShared } from './fleet/gc.ts';
+import { type Cleared, clearShared, shrinkMirrors } from './fleet/gc.ts';
 import type { Host } from './host.ts';
 
 export interface Collection {
   /** Remove the logs of runs that ended longer ago than this. */
   olderThanMs: number;
+  /** In a fleet, also remove those runs' results from origin where this checkout does not have them. */
+  results: boolean;
   dryRun: boolean;
 }
 
@@ -26,6 +28,8 @@ export interface Collected {
   usedBytes: number;
   /** Worktrees that stay, because their run has not ended or is not in the store. */
   kept: { id: string; path: string; interrupted: boolean }[];
+  /** With a shared store. */
+  fleet?: Cleared;
 }
 
 /** Past this, the oldest logs go whatever their age. */
@@ -33,7 +37,7 @@ const LOGS_KEPT_BYTES = 1_000_000_000;
 const MEMOS_KEPT_MS = 14 * 86_400_000;
 const HANDLED_KEPT_MS = 90 * 86_400_000;
 
-export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collection): Promise<Collected> {
+export async function collectGarbage(host: Host, { olderThanMs, results, dryRun }: Collection): Promise<Collected> {
   const collected: Collected = { worktrees: 0, logs: 0, freedBytes: 0, usedBytes: 0, kept: [] };
   const remove = async (folder: string, how: (folder: string) => Promise<void>): Promise<void> => {
     collected.freedBytes += await sizeOf(folder);
@@ -57,15 +61,17 @@ export async function collectGarbage(host: Host, { olderThanMs, dryRun }: Collec
     await remove(folder, removeTree);
     collected.logs++;
   }
-  if (!dryRun) collected.freedBytes += await clearStore(host, olderThanMs);
+  const before = Date.now() - olderThanMs;
+  if (!dryRun) collected.freedBytes += await clearStore(host, before);
+  if (host.store.shared) collected.fleet = await clearShared(host, { before, results, dryRun });
   return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
 }
 
 /** Returns the bytes that this freed in PAWL_HOME. */
-async function clearStore(host: Host, olderThanMs: number): Promise<number> {
+async function clearStore(host: Host, before: number): Promise<number> {
   await host.store.write((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
   await host.store.write((db) => forgetMemos(db, Date.now() - MEMOS_KEPT_MS));
-  return host.store.shared ? clearShared(host, Date.now() - olderThanMs) : 0;
+  return host.store.shared ? shrinkMirrors(host, before) : 0;
 }
 
 /** The process behind a lease that is no run's. Such a slot holds no work. */

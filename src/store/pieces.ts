@@ -36,8 +36,12 @@ export async function piecesOf(db: Db, run: string, name: string, from: number):
   return rows.map(({ start, bytes }) => ({ name, from: start, bytes: Buffer.from(bytes, 'base64') }));
 }
 
-/** Of the runs that ended before then, and wait for nobody. */
-export async function forgetPieces(db: Db, before: number): Promise<void> {
-  const old = db.selectFrom('runs').select('id').where('outcome', '!=', 'needs-human').where('changed_at', '<', before);
-  await db.deleteFrom('pieces').where('run', 'in', old).execute();
+/** The runs that have files, and last changed no later than then. */
+export function runsWithPieces(db: Db, before: number): Promise<{ run: string }[]> {
+  const old = db.selectFrom('runs').select('id').where('changed_at', '<=', before);
+  return db.selectFrom('pieces').select('run').distinct().where('run', 'in', old).execute();
+}
+
+export async function forgetPieces(db: Db, run: string): Promise<void> {
+  await db.deleteFrom('pieces').where('run', '=', run).execute();
 }

@@ -5,17 +5,29 @@ import type { Env } from '../process/which.ts';
 import { gitIn } from './git.ts';
 import type { RunRef } from './mirror.ts';
 
+const DRAFT = /\.[\da-f-]{36}$/;
+/** Well past the timeout of a clone. */
+const ABANDONED_MS = 60 * 60_000;
+
 function inside(folder: string): string[] {
   return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()
     ? fs.readdirSync(folder).map((name) => path.join(folder, name))
     : [];
 }
 
-/** Without those that are still being cloned, or never were to the end. */
+function clonesIn(home: string): string[] {
+  return inside(path.join(home, 'mirrors')).flatMap(inside);
+}
+
 export function allMirrors(home: string): string[] {
-  return inside(path.join(home, 'mirrors'))
-    .flatMap(inside)
-    .filter((checkout) => !/\.[\da-f-]{36}$/.test(checkout) && fs.existsSync(path.join(checkout, '.git')));
+  return clonesIn(home).filter((checkout) => !DRAFT.test(checkout) && fs.existsSync(path.join(checkout, '.git')));
+}
+
+/** Clones whose process died before their end. */
+export function abandonedClones(home: string): string[] {
+  const age = (folder: string): number =>
+    Date.now() - (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+  return clonesIn(home).filter((folder) => DRAFT.test(folder) && age(folder) > ABANDONED_MS);
 }
 
 /** Git leaves these when its machine dies, and then never updates the mirror again. */
@@ -27,7 +39,7 @@ export function clearMirrorLocks(home: string): void {
       if (file.endsWith('.lock')) fs.rmSync(file, { force: true });
 }
 
-/** The checkpoints and the branches that runs have in a mirror. */
+/** The checkpoints and the branches that runs have in a mirror, or in any other clone. */
 export async function mirroredRefs(checkout: string, env: Env): Promise<RunRef[]> {
   const lines = await gitIn(checkout, env).text(['for-each-ref', '--format=%(refname)']);
   return [...lines.matchAll(/^refs\/(?:heads\/)?pawl[/-]([a-z\d]+).*/gm)].map(([ref, run = '']) => ({ run, ref }));

@@ -57,6 +57,22 @@ test('a goal stays on its worker, continues as new, and tells Temporal nothing b
   expect(p.refs()).toEqual([]);
 });
 
+test('gc leaves on origin a result that is nowhere else, unless told otherwise, and says what it removes', async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const { id } = await p.hand(p.agent('echo said; fix add mul neg'));
+  await p.ended(id);
+  await until(() => p.refs().length === 1, 'all but the result to go from origin');
+  const gc = ['gc', '--older-than', '0s'];
+  expect((await p.json([...gc, '--results', '--dry-run'])).fleet).toEqual({ logs: 1, refs: 1, keptResults: [] });
+  expect((await p.pawl(['logs', id], p.machine('b'))).stdout).toContain('said');
+  expect((await p.pawl(gc)).stdout).toMatch(new RegExp(`logs of 1 run from the database.*keeps 1 result.*${id}`, 's'));
+  expect((await p.pawl(['logs', id], p.machine('c'))).stdout).toBe('');
+  expect((await p.pawl(['diff', id], p.machine('c'))).stdout).toContain('a * b');
+  expect((await p.json([...gc, '--results'])).fleet).toEqual({ logs: 0, refs: 1, keptResults: [] });
+  expect(p.refs()).toEqual([]);
+});
+
 test('gc on a worker takes ended runs out of its mirror, beside a run that goes on', async () => {
   const p = await fleetProject();
   await p.worker('a');
@@ -65,7 +81,14 @@ test('gc on a worker takes ended runs out of its mirror, beside a run that goes 
   await until(() => p.note('in'), 'the second turn');
   const mirrors = path.join(p.machine('a').env.PAWL_HOME, 'mirrors');
   const refs = () => p.git('-C', path.join(mirrors, fs.readdirSync(mirrors)[0], 'origin'), 'for-each-ref');
+  const [abandoned, cloning] = [0, Date.now() / 1000].map((since) => {
+    const clone = path.join(mirrors, fs.readdirSync(mirrors)[0], `origin.${crypto.randomUUID()}`);
+    fs.mkdirSync(clone);
+    fs.utimesSync(clone, since, since);
+    return clone;
+  });
   await p.json(['gc'], p.machine('a'));
+  expect([abandoned, cloning].map(fs.existsSync)).toEqual([false, true]);
   expect(refs()).toContain(`pawl/${ended.id}`);
   await p.json(['gc', '--older-than', '0s'], p.machine('a'));
   expect(refs()).not.toContain(`pawl/${ended.id}`);

@@ -1,10 +1,13 @@
 import { InputError } from '../../core/errors.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { formatBytes, parseDuration } from '../../core/units.ts';
+import type { Cleared } from '../../runs/fleet/gc.ts';
 import { collectGarbage } from '../../runs/gc.ts';
 import { withHost } from '../../runs/host.ts';
 import type { Options } from '../flags.ts';
-import { answer } from '../output.ts';
+import { answer, type Style } from '../output.ts';
+
+const IDS_SHOWN = 10;
 
 export async function gc(options: Options): Promise<void> {
   const olderThanMs = parseDuration(String(options.olderThan));
@@ -13,13 +16,13 @@ export async function gc(options: Options): Promise<void> {
       `--older-than: expected a duration such as 14d or 0s, found "${oneLine(String(options.olderThan), 80)}".`,
     );
   const collected = await withHost(process.env, (host) =>
-    collectGarbage(host, { olderThanMs, dryRun: Boolean(options.dryRun) }),
+    collectGarbage(host, { olderThanMs, results: Boolean(options.results), dryRun: Boolean(options.dryRun) }),
   );
-  const { worktrees, logs, freedBytes, usedBytes, kept } = collected;
+  const { worktrees, logs, freedBytes, usedBytes, kept, fleet } = collected;
   const what = `${count(worktrees, 'idle worktree')} and the logs of ${count(logs, 'run')}`;
   answer(options, collected, (style) => [
     `${options.dryRun ? 'Would free' : 'Freed'} ${formatBytes(freedBytes)}: ${what}. That leaves ${formatBytes(usedBytes)} in use.`,
-    'Every branch and checkpoint is kept.',
+    ...(fleet ? fleetLines(fleet, Boolean(options.dryRun), style) : ['Every branch and checkpoint is kept.']),
     ...kept
       .filter(({ interrupted }) => interrupted)
       .map(
@@ -27,4 +30,14 @@ export async function gc(options: Options): Promise<void> {
           `The worktree of run ${id}, which was interrupted or taken over, is kept. To save its work and free it: ${style.cyan(`pawl stop ${id}`)}`,
       ),
   ]);
+}
+
+function fleetLines({ logs, refs, keptResults }: Cleared, dryRun: boolean, style: Style): string[] {
+  const removed = `${dryRun ? 'Would remove' : 'Removed'} the logs of ${count(logs, 'run')} from the database, and ${count(refs, 'checkpoint')} from origin. Every branch is kept.`;
+  if (keptResults.length === 0) return [removed];
+  const ids = keptResults.slice(0, IDS_SHOWN).join(', ') + (keptResults.length > IDS_SHOWN ? ', …' : '');
+  return [
+    removed,
+    `Origin keeps ${count(keptResults.length, 'result')} that this checkout does not have (${ids}). To remove those too, add ${style.cyan('--results')}`,
+  ];
 }
