@@ -15,7 +15,12 @@ const LOGIN_MS = 10 * 60_000;
 const logins = new WeakMap<Store, { gitDir: string; login: Login; at: number }>();
 
 /** One that is `urgent` may use the part of the rate limit that sources leave. */
-export async function openGitHub(repository: Repository, store: Store, urgent = false): Promise<GitHub> {
+export async function openGitHub(
+  repository: Repository,
+  store: Store,
+  urgent = false,
+  beforeWrite?: () => Promise<void>,
+): Promise<GitHub> {
   let known = logins.get(store);
   if (!known || known.gitDir !== repository.gitDir || Date.now() - known.at > LOGIN_MS) {
     const login = await findLogin((await remotesOf(repository)).get('origin'), repository.env);
@@ -31,7 +36,7 @@ export async function openGitHub(repository: Repository, store: Store, urgent = 
     get: (key) => store.read((db) => readMemo(db, scoped(key))),
     set: (key, value) => store.read((db) => writeMemo(db, scoped(key), value)),
   };
-  return new (await import('../forge/github.ts')).GitHub(known.login, memo, urgent);
+  return new (await import('../forge/github.ts')).GitHub(known.login, memo, urgent, beforeWrite);
 }
 
 export function leaveTrace(store: Store, project: string, trace: string): Promise<void> {

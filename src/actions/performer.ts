@@ -20,6 +20,8 @@ export interface Deed<Kind extends ActionKind = ActionKind> {
   repository: Repository;
   store: Store;
   github(): Promise<GitHub>;
+  /** Throws if the run has gone to another worker. GitHub's writes call it by themselves. */
+  fence(): Promise<void>;
   scope: ProcessScope;
   log: Log;
   scratch: string;

@@ -16,17 +16,18 @@ export const push: Performer<'push'> & Performer<'rebase'> = {
 };
 
 /** `from` is empty for a branch that must be new. */
-export async function moveBranch(
-  { repository, store, action }: Omit<Deed, 'permit'>,
-  branch: string,
-  from: string,
-): Promise<Effect> {
+export async function moveBranch(deed: Omit<Deed, 'permit'>, branch: string, from: string, tries = 2): Promise<Effect> {
+  const { repository, store, action, fence } = deed;
   const { commit = '' } = action;
   await leaveTrace(store, repository.project, traceOf('pushed', commit));
-  const complaint = await pushBranch(repository, branch, commit, from);
-  if (complaint === undefined) return { status: 'done' };
+  await fence();
+  const failure = await pushBranch(repository, branch, commit, from);
+  if (!failure) return { status: 'done' };
   const tip = await fetchRef(repository, `refs/heads/${branch}`).catch(() => null);
-  if (tip === null || (tip?.commit ?? '') === from) return { status: 'failed', note: complaint };
+  const unmoved = tip !== null && (tip?.commit ?? '') === from;
+  // As when its worker froze for a moment.
+  if (unmoved && failure.killed && tries > 1) return moveBranch(deed, branch, from, tries - 1);
+  if (tip === null || unmoved) return { status: 'failed', note: failure.complaint };
   // The answer can be lost on its way back from a push that went through.
   if (tip && (await isAncestor(repository, commit, tip.commit))) return { status: 'done' };
   const what = tip ? `has moved to ${tip.commit.slice(0, 8)}` : 'is gone';

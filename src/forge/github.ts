@@ -47,9 +47,11 @@ export class GitHub {
   readonly #root: string;
   /** It may use the reserve. */
   readonly #urgent: boolean;
+  readonly #beforeWrite?: () => Promise<void>;
 
-  constructor({ api, token, owner, name }: Login, memo: Memo, urgent: boolean) {
+  constructor({ api, token, owner, name }: Login, memo: Memo, urgent: boolean, beforeWrite?: () => Promise<void>) {
     [this.fullName, this.owner, this.memo, this.#urgent] = [`${owner}/${name}`, owner, memo, urgent];
+    this.#beforeWrite = beforeWrite;
     this.#root = `/repos/${owner}/${name}`;
     const waits = (seconds: number, _options: unknown, _octokit: unknown, tries: number): boolean =>
       seconds <= WAITED_S && tries < 2;
@@ -131,6 +133,7 @@ export class GitHub {
       const until = await this.memo.get<number>(kind);
       if (until && until > Date.now()) throw new RateLimited(until, kind === 'reserve');
     }
+    if (method !== 'GET') await this.#beforeWrite?.();
     const timed: typeof fetch = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
     try {
       const request = { fetch: timed, ...options };

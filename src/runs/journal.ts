@@ -48,9 +48,14 @@ export class Journal {
     return this.#stored.length;
   }
 
-  /** For what is about to be done outside the store. */
+  /** Whether the run is known to have gone to another process. */
+  get fenced(): boolean {
+    return this.#owner !== undefined && this.#store.isReplaced(this.#owner);
+  }
+
+  /** For what is about to be done outside the store. No other use of the store may come between, since that can wait. */
   async requireOwner(): Promise<void> {
-    if ((await this.#store.find(this.#state.id))?.driver?.mark !== this.#owner?.mark) throw new Fenced(this.#state.id);
+    if (!this.#owner || !(await this.#store.confirm(this.#state.id, this.#owner))) throw new Fenced(this.#state.id);
   }
 
   emit(event: RunEvent): void {

@@ -86,12 +86,12 @@ export class Database {
   }
 
   /** `work` is done again if the server goes away under it. */
-  async read<T>(work: (db: Db) => Promise<T>): Promise<T> {
+  async read<T>(work: (db: Db) => Promise<T>, patienceMs: number = this.patienceMs): Promise<T> {
     for (const began = performance.now(); ; await sleep(RETRY_MS)) {
       try {
         return await work(this.#db);
       } catch (error) {
-        if (!this.shared || !isOutage(error) || performance.now() - began > this.patienceMs)
+        if (!this.shared || !isOutage(error) || performance.now() - began >= patienceMs)
           throw explainStoreFault(error, this.file);
       }
     }

@@ -43,12 +43,14 @@ export function leaseFor(db: Db, ms: number): { lease_until: number | ReturnType
   return { lease_until: isShared(db) ? sql<number>`${NOW} + ${ms}` : 0 };
 }
 
-/** `owned` has the owner's text by run. */
-export async function renewLeases(db: Db, owned: ReadonlyMap<string, string>, ms: number): Promise<void> {
-  if (owned.size === 0) return;
+/** `owned` has the owner's text by run. Returns the runs that still have that owner. */
+export async function renewLeases(db: Db, owned: ReadonlyMap<string, string>, ms: number): Promise<string[]> {
+  if (owned.size === 0) return [];
   const update = db.updateTable('runs').set(leaseFor(db, ms));
-  await update
+  const renewed = await update
     .where('id', 'in', [...owned.keys()])
     .where('owner', 'in', [...owned.values()])
+    .returning('id')
     .execute();
+  return renewed.map(({ id }) => id);
 }

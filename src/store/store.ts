@@ -40,6 +40,8 @@ export class Store extends Database {
   leaseMs = LEASE_MS;
   /** The text of the owner, for each run that this process owns. */
   readonly #owned = new Map<string, string>();
+  /** Those owners whose run was found with another. */
+  readonly #replaced = new Set<string>();
   #renewing = false;
 
   /** With `url` the store is on that server, and `home` holds only this machine's files. */
@@ -96,7 +98,7 @@ export class Store extends Database {
     });
   }
 
-  entries(run: string, from = 0): Promise<Entry[]> {
+  entries(run: string, from = 0, patienceMs?: number): Promise<Entry[]> {
     return this.read(async (db) => {
       const rows = await db
         .selectFrom('events')
@@ -106,7 +108,7 @@ export class Store extends Database {
         .orderBy('position')
         .execute();
       return rows.map(({ entry }) => JSON.parse(entry));
-    });
+    }, patienceMs);
   }
 
   find(run: string): Promise<StoredRun | undefined> {
@@ -148,6 +150,7 @@ export class Store extends Database {
   async handOver(run: string, from: Driver | undefined, to: Driver | undefined): Promise<boolean> {
     const [before, after] = [from, to].map((driver) => driver && ownerText(driver));
     if (!to && this.#owned.get(run) === before) this.#owned.delete(run);
+    if (!to) this.#replaced.delete(before ?? '');
     const { numUpdatedRows } = await this.read((db) =>
       db
         .updateTable('runs')
@@ -163,6 +166,16 @@ export class Store extends Database {
     return numUpdatedRows > 0;
   }
 
+  /** False if the run has gone to another. Otherwise it cannot do so for the length of a lease. */
+  async confirm(run: string, driver: Driver): Promise<boolean> {
+    return (await this.read((db) => renewLeases(db, new Map([[run, ownerText(driver)]]), this.leaseMs))).length > 0;
+  }
+
+  /** As of the last renewal. It costs no query. */
+  isReplaced(driver: Driver): boolean {
+    return this.#replaced.size > 0 && this.#replaced.has(ownerText(driver));
+  }
+
   #own(run: string, driver: Driver): void {
     if (!this.shared) return;
     this.#owned.set(run, ownerText(driver));
@@ -173,7 +186,10 @@ export class Store extends Database {
     this.#renewing = true;
     while (this.#owned.size > 0) {
       await sleep(this.leaseMs / 5, undefined, { ref: false });
-      await this.once((db) => renewLeases(db, this.#owned, this.leaseMs)).catch(() => {});
+      const asked = new Map(this.#owned);
+      const kept = await this.once((db) => renewLeases(db, asked, this.leaseMs)).catch(() => [...asked.keys()]);
+      for (const [run, owner] of asked)
+        if (!kept.includes(run) && this.#owned.get(run) === owner) this.#replaced.add(owner);
     }
     this.#renewing = false;
   }

@@ -72,17 +72,17 @@ export async function isAncestor({ git }: Repository, commit: string, of: string
   return (await git.run(['merge-base', '--is-ancestor', commit, of], { allow: [1] })).code === 0;
 }
 
-/** Moves a branch of `origin` to `commit`, only if it is still at `expected`. Returns git's complaint, if it has one. */
+/** Moves a branch of `origin` to `commit`, only if it is still at `expected`. Returns how git failed, if it did. */
 export async function pushBranch(
   repository: Repository,
   branch: string,
   commit: string,
   expected: string,
-): Promise<string | undefined> {
+): Promise<{ complaint: string; killed: boolean } | undefined> {
   const ref = `refs/heads/${branch}`;
   const only = ['--no-follow-tags', '--recurse-submodules=no', '--no-signed', `--force-with-lease=${ref}:${expected}`];
   const { code, stderr } = await gitOf(repository).run(['push', '--quiet', ...only, 'origin', `${commit}:${ref}`], {
     allow: [1, 128, -1],
   });
-  return code === 0 ? undefined : oneLine(stderr, 500);
+  return code === 0 ? undefined : { complaint: oneLine(stderr, 500) || 'git push was killed.', killed: code === -1 };
 }

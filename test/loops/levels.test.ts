@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { execute, ON_POSTGRES } from '../support/database.ts';
+import { github } from '../support/github/index.ts';
 import { GATE, inbox, item, loopProject, proposing, REPORT } from '../support/loops.ts';
 import { QUICK, until } from '../support/project.ts';
 
@@ -106,6 +108,40 @@ test('a push that the remote refuses waits for a person, who can have it tried a
   expect(await p.json(['approve', run.id])).toMatchObject({ outcome: 'met', code: 0 });
   expect(p.tip('topic')).toBe(run.commit);
 });
+
+test('a push that is killed is made again', async () => {
+  const p = loopProject();
+  p.loop('sweep', p.fixer(p.agent(FIX), onTopic(p)));
+  p.origin('topic');
+  // Git has a process group of its own.
+  fs.writeFileSync(path.join(p.bare, 'hooks/pre-receive'), '#!/bin/sh\nrm "$0"; kill -9 0\n', { mode: 0o755 });
+  const [run] = (await p.fire('sweep')).runs;
+  expect([run.outcome, p.tip('topic')]).toEqual(['met', run.commit]);
+});
+
+test.runIf(ON_POSTGRES)(
+  'a run that goes to another after its action is recorded neither pushes nor labels',
+  async () => {
+    const p = loopProject();
+    const gh = await github(p);
+    const issue = gh.issue({ title: 'Mine' });
+    gh.pull({ branch: 'topic', title: 'A feature', files: { 'a.txt': 'a\n' } });
+    const before = p.tip('topic');
+    p.loop('sweep', p.fixer(p.agent(FIX), onTopic(p)));
+    const agent = p.agent(proposing({ kind: 'label', values: ['bug'] }));
+    p.loop('triage', { source: { github: 'issues' }, level: 'auto', actions: ['label'], agent });
+    await p.json(['runs']);
+    execute(
+      p,
+      `create function take() returns trigger language plpgsql as $$ begin
+      update runs set owner = '{"pid":1,"started":"never","mark":"other"}' where owner is not null; return new; end $$;
+    create trigger take after insert on memos for each row when (new.key like '% did %') execute function take()`,
+    );
+    for (const name of ['sweep', 'triage'])
+      expect((await p.pawl(['fire', name])).stderr).toContain('has gone to another process');
+    expect([p.tip('topic'), issue.labels]).toEqual([before, []]);
+  },
+);
 
 test('proposals are held to the kinds, the target and the count that the loop allows', async () => {
   const p = loopProject();

@@ -19,12 +19,13 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
   const permit = order?.permits.find(({ kind }) => kind === action?.kind);
   if (!action || !permit || !order) throw new Error(`The action ${key} is not on the agenda.`);
   const item = order.items.find(({ id }) => id === action.target);
-  const github: Deed['github'] = () => openGitHub(repository, store, true);
+  const fence: Deed['fence'] = async () => (store.shared ? journal.requireOwner() : undefined);
+  const github: Deed['github'] = () => openGitHub(repository, store, true, fence);
   try {
     const effect = await withLog(context, `action-${permit.kind}`, (log, scratch) =>
       carryOut(
         context,
-        { action, permit, state, order, item, repository, store, github, scope, log, scratch },
+        { action, permit, state, order, item, repository, store, github, fence, scope, log, scratch },
         resumed,
       ),
     );
