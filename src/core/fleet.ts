@@ -93,6 +93,11 @@ export function originPatienceMs(fault: { pushing: boolean; refused: boolean }, 
   return fault.pushing ? PUSH_WAIT_MS : 6 * failoverMs;
 }
 
+/** How much longer origin is waited for by a run that is stopped or must leave its worker. `pawl stop` waits a minute. */
+export function lastChanceMs(failoverMs: number): number {
+  return Math.min(3 * failoverMs, 30_000);
+}
+
 /** How a run ends whose worker cannot go on, or undefined if another is to try. `unsaved`: origin does not take its commits. */
 export function endingAfterFault(state: RunState, why: string, unsaved: boolean): Ending | undefined {
   if (state.stopReason !== undefined) return { outcome: 'stopped', reason: state.stopReason, cause: state.stopCause };

@@ -1,23 +1,54 @@
-// Waiting for an origin that is away.
+// Waiting for an origin that is away, or that does not answer.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { originPatienceMs } from '../core/fleet.ts';
+import { lastChanceMs, originPatienceMs } from '../core/fleet.ts';
 import type { Journal } from '../runs/journal.ts';
 import { OriginFault } from '../workspace/mirror.ts';
 import { Left } from './gate.ts';
 import { logFault, type Post } from './post.ts';
 
-export async function patiently<T>(post: Post, journal: Journal, work: () => Promise<T>): Promise<T> {
+export function patiently<T>(post: Post, journal: Journal, work: () => Promise<T>, pushing: boolean): Promise<T> {
   const { settings, observer, hurry } = post;
-  for (const began = performance.now(); ; await sleep(settings.failoverMs / 2)) {
-    try {
-      return await work();
-    } catch (error) {
-      if (!(error instanceof OriginFault) || journal.state.stopReason !== undefined) throw error;
-      logFault(observer, journal.state.id)(`It waits for origin, since ${error.message}`);
-      if ((error.pushing ? hurry : observer.signal).aborted) throw new Left();
-      if (performance.now() - began > originPatienceMs(error, settings.failoverMs)) throw error;
-      // Before the driver has started, nothing else looks for a stop.
-      await journal.refresh();
+  const leaving = pushing ? hurry : observer.signal;
+  const stopped = (): boolean => journal.state.stopReason !== undefined;
+  let fault = new OriginFault('origin does not answer.', pushing, false);
+  const objection = async (): Promise<Error | undefined> => {
+    // Before the driver has started, nothing else looks for a stop.
+    await journal.refresh();
+    return stopped() ? fault : leaving.aborted ? new Left() : undefined;
+  };
+  return whileWanted(post, objection, async (signal) => {
+    for (const began = performance.now(); ; await sleep(settings.failoverMs / 2, undefined, { signal })) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof OriginFault) || (stopped() && !pushing)) throw error;
+        fault = error;
+        logFault(observer, journal.state.id)(`It waits for origin, since ${error.message}`);
+        if (leaving.aborted && !stopped()) throw new Left();
+        if (performance.now() - began > originPatienceMs(error, settings.failoverMs)) throw error;
+      }
     }
+  });
+}
+
+/** Once there is an objection, `work` has a last chance. Then the objection is thrown, and a git that hangs is left to its timeout. */
+export async function whileWanted<T>(
+  { settings }: Post,
+  objection: () => Promise<Error | undefined>,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const over = new AbortController();
+  const { signal } = over;
+  const watch = async (): Promise<never> => {
+    for (;;) {
+      await sleep(settings.failoverMs / 2, undefined, { signal });
+      const error = await objection();
+      if (error) throw await sleep(lastChanceMs(settings.failoverMs), error, { signal });
+    }
+  };
+  try {
+    return await Promise.race([work(signal), watch()]);
+  } finally {
+    over.abort();
   }
 }

@@ -56,7 +56,7 @@ export class Session {
     const post = this.#post;
     if (journal.state.ending) return;
     this.#journal = journal;
-    const host: Host = { ...post.host, patiently: (work) => patiently(post, journal, work) };
+    const host: Host = { ...post.host, patiently: (work, kind) => patiently(post, journal, work, kind === 'push') };
     const looking = setInterval(() => {
       const reason = haltReason(journal.state, footingOf(post));
       if (reason) journal.emit({ type: 'halted', reason });
@@ -102,7 +102,9 @@ async function sitDown({ host, status }: Post, journal: Journal): Promise<void> 
 /** By the loop's file as it is now on origin. */
 function objectionsOf(host: Host, loop: string): Watcher['objectsTo'] {
   return async (action, { origin }) => {
-    const { checkout } = await withOrigin(host, () => openMirror(host.store.home, origin.remote ?? '', host.env, true));
+    const { checkout } = await withOrigin(host, 'fetch', () =>
+      openMirror(host.store.home, origin.remote ?? '', host.env, true),
+    );
     // A person may fire a loop whose file they have not pushed.
     return withProject(checkout, host.env, {}, async (project) =>
       project.catalog.find(loop) || isMirror(origin) ? objectsTo(project, loop, action) : undefined,

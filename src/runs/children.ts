@@ -5,7 +5,7 @@ import type { RunState } from '../core/state.ts';
 import type { Child } from '../core/team/child.ts';
 import { budgetLeft, type Contract, resultAsChild } from '../core/team/contracts.ts';
 import { joinJudges } from '../core/team/held.ts';
-import { commonWait, winnerKeptWaiting } from '../core/team/waiting.ts';
+import { commonWait, winnerKeptWaiting, worksThrough } from '../core/team/waiting.ts';
 import type { Driver } from '../store/store.ts';
 import { sendCommits } from '../workspace/mirror.ts';
 import type { Context, StepContext } from './context.ts';
@@ -45,7 +45,12 @@ export function startChild(
   });
   return createRun(host, created, async (child, driver) => {
     const { kind, number } = lineage;
-    if (fleet) await withOrigin(host, () => sendCommits(step.context.repository, child.state.id, [base.commit]));
+    if (fleet) {
+      keepPace(step.context, child, 'waiting');
+      await withOrigin(host, 'push', () => sendCommits(step.context.repository, child.state.id, [base.commit])).finally(
+        () => keepPace(step.context, child, 'gone'),
+      );
+    }
     journal.emit({ type: 'child-started', child: { id: child.state.id, kind, number, title, key, agent: goal.agent } });
     await journal.flush();
     passNotes(journal.state, child);
@@ -69,21 +74,13 @@ function passNotes({ notes, agentNotes }: RunState, child: Journal): void {
 }
 
 async function driveChild({ context, signal }: StepContext, child: Journal, driver: Driver): Promise<RunState> {
-  const { journal, host, active } = context;
+  const { journal, host } = context;
   const { id, parent } = child.state;
   const ended = new AbortController();
   const stop = (): void => {
     if (parent?.kind === 'helper') ended.abort('Its parent’s turn ended.');
     else if (winnerKeptWaiting(journal.state)) ended.abort('It was waiting for a rate limit, and another had passed.');
     else ended.abort(journal.state.halted ? 'Its parent was halted, and goes on later.' : 'Its parent was stopped.');
-  };
-  const pace = (): void => {
-    const wait = commonWait(
-      journal.state,
-      [...active].map(({ state }) => state),
-    );
-    if (wait?.until !== journal.state.childrenWait?.until) journal.emit({ type: 'children-wait', wait });
-    context.pace?.(!wait);
   };
   const watcher: Watcher = {
     ...{ signal: ended.signal, suspends: true, isCutOff: context.watcher.isCutOff },
@@ -92,21 +89,33 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
       ((text): void => context.watcher.onActivity?.(`${parent?.kind} ${parent?.number}: ${text}`)),
     onEvent(entry): void {
       if (entry.type === 'spent') journal.emit({ type: 'spent', spend: entry.spend, model: entry.model, child: id });
-      if (entry.type === 'step-started' || entry.type === 'children-wait') pace();
     },
+    onPace: (working): void => keepPace(context, child, working ? 'working' : 'waiting'),
   };
   if (signal.aborted) stop();
   signal.addEventListener('abort', stop);
-  active.add(child);
+  keepPace(context, child, 'working');
   try {
     const state = await context.drive(host, child, driver, watcher);
     journal.emit({ type: 'child-ended', child: id, result: resultAsChild(state) });
     return state;
   } finally {
     signal.removeEventListener('abort', stop);
-    active.delete(child);
-    pace();
+    keepPace(context, child, 'gone');
   }
+}
+
+/** A parent's working time stands still while all of its children wait, for a rate limit or for origin. */
+function keepPace({ journal, active, pace }: Context, child: Journal, now: 'working' | 'waiting' | 'gone'): void {
+  if (now === 'gone') active.delete(child);
+  else active.set(child, now === 'working');
+  const going = [...active].map(([{ state }, working]) => ({ state, working }));
+  const wait = commonWait(
+    journal.state,
+    going.map(({ state }) => state),
+  );
+  if (wait?.until !== journal.state.childrenWait?.until) journal.emit({ type: 'children-wait', wait });
+  pace?.(worksThrough(going));
 }
 
 /** After a crash: saves the work of the children that were going on, and takes in what they spent and came to. */

@@ -35,8 +35,8 @@ export interface Context {
   store: Store;
   /** Drives a child. It is handed down, because driving a child takes the steps that start one. */
   drive(host: Host, journal: Journal, driver: Driver, watcher: Watcher): Promise<RunState>;
-  /** The children that are going on. */
-  active: Set<Journal>;
+  /** The children that are going on, and whether each is working. */
+  active: Map<Journal, boolean>;
   /** Says whether the run is working, or all of its children wait. */
   pace?(working: boolean): void;
   /** The AGENTS.md files as at the start, read when first needed. */
@@ -97,7 +97,7 @@ export async function openContext(
   return {
     host,
     drive,
-    active: new Set(),
+    active: new Map(),
     store,
     journal,
     watcher,

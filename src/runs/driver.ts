@@ -2,6 +2,7 @@ import { callsAgent, isWaiting, mustAbort } from '../core/budget.ts';
 import { decide } from '../core/decide.ts';
 import type { Step } from '../core/events.ts';
 import { awakeMs } from '../process/clock.ts';
+import { Fenced } from '../store/leases.ts';
 import type { Context } from './context.ts';
 import { heldByDaily } from './daily.ts';
 import { perform } from './steps/perform.ts';
@@ -17,7 +18,11 @@ export async function drive(context: Context): Promise<void> {
   const { journal, watcher } = context;
   const stopwatch = startStopwatch(journal.state.workedMs);
   journal.workedMs = stopwatch.read;
-  context.pace = stopwatch.run;
+  const pace = (working: boolean): void => {
+    stopwatch.run(working);
+    watcher.onPace?.(working);
+  };
+  context.pace = pace;
   let inHand = new AbortController();
   let fault: unknown;
 
@@ -41,6 +46,8 @@ export async function drive(context: Context): Promise<void> {
   let nextLook = 0;
   const pulse = setInterval(() => {
     if (watcher.isCutOff) stopwatch.hold(watcher.isCutOff());
+    // After a suspend, no clock on this machine may show that time has passed.
+    if (journal.fenced) fail(new Fenced(journal.state.id));
     enforce();
     if (stopwatch.read() - journal.state.workedMs > TICK_MS) journal.emit({ type: 'tick' });
     if (performance.now() < nextLook) return;
@@ -65,13 +72,13 @@ export async function drive(context: Context): Promise<void> {
     inHand = new AbortController();
     const { signal } = inHand;
     journal.emit({ type: 'step-started', step });
-    stopwatch.run(!isWaiting(step));
+    pace(!isWaiting(step));
     await journal.flush();
     await perform({ context, signal }, step).catch((error) => {
       if (!signal.aborted || (error !== signal.reason && error?.cause !== signal.reason)) throw error;
     });
     if (fault) throw fault;
-    stopwatch.run(true);
+    pace(true);
     if (journal.state.step) journal.emit({ type: 'step-ended' });
   };
 
@@ -82,7 +89,7 @@ export async function drive(context: Context): Promise<void> {
     for (let next = decide(journal.state); next; next = decide(journal.state)) {
       if (next.kind === 'record') journal.emit(next.event);
       else if (watcher.beforeStep && !cleared) {
-        stopwatch.run(false);
+        pace(false);
         await watcher.beforeStep(next);
         // A person may have had their say meanwhile, so it is decided anew.
         cleared = true;

@@ -14,12 +14,12 @@ export interface Host {
   /** Has the processes with this mark ended if this one freezes, until the function that it returns is called. */
   guard?(mark: string): () => void;
   /** Tries `work` again while origin is away. */
-  patiently?<T>(work: () => Promise<T>): Promise<T>;
+  patiently?<T>(work: () => Promise<T>, kind: 'fetch' | 'push'): Promise<T>;
 }
 
 /** For work that needs origin. Only a worker waits for that: elsewhere a person is there to try again. */
-export function withOrigin<T>({ patiently }: Host, work: () => Promise<T>): Promise<T> {
-  return patiently ? patiently(work) : work();
+export function withOrigin<T>({ patiently }: Host, kind: 'fetch' | 'push', work: () => Promise<T>): Promise<T> {
+  return patiently ? patiently(work, kind) : work();
 }
 
 /**
@@ -76,6 +76,8 @@ export interface Watcher {
   beforeStep?(step: Step): Promise<void>;
   /** Whether a server is away, so that the time is no working time. */
   isCutOff?(): boolean;
+  /** Called when its working time stops or starts. */
+  onPace?(working: boolean): void;
   /** Called once, before any step. */
   onStart?(state: RunState): void;
   onEvent?(entry: Entry, state: RunState): void;

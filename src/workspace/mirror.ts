@@ -57,12 +57,20 @@ export async function openMirror(home: string, remote: string, env: Env, fresh: 
     createHash('sha256').update(key).digest('hex').slice(0, 10),
     path.basename(key),
   );
+  const place = { checkout, gitDir: path.join(checkout, '.git'), folder: '', remote };
+  // Another run's fetch may hang, so none waits for its turn without need.
+  if (!fresh && fs.existsSync(checkout)) return place;
   await inTurn(checkout, async () => {
     if (!fs.existsSync(checkout)) {
       const draft = `${checkout}.${randomUUID()}`;
       fs.mkdirSync(path.dirname(checkout), { recursive: true });
-      await askOrigin(gitIn(home, env), ['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
-      await fs.promises.rename(draft, checkout).catch(() => removeTree(draft));
+      try {
+        await askOrigin(gitIn(home, env), ['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
+        // Another process may have been quicker.
+        await fs.promises.rename(draft, checkout).catch(() => {});
+      } finally {
+        await removeTree(draft);
+      }
     } else if (fresh) {
       const git = gitIn(checkout, env);
       await askOrigin(git, [...FETCH, '--refmap=', 'origin', '+HEAD:refs/mirror/head']).then(
@@ -72,7 +80,7 @@ export async function openMirror(home: string, remote: string, env: Env, fresh: 
       );
     }
   });
-  return { checkout, gitDir: path.join(checkout, '.git'), folder: '', remote };
+  return place;
 }
 
 export async function requireDefaultBranch({ checkout }: Place, env: Env): Promise<void> {
@@ -103,7 +111,7 @@ async function lacking({ git }: Repository, commits: readonly string[]): Promise
 }
 
 /** Fetches the refs of `runs` if any of `commits` is not here, and then the branches if one still is not. */
-export function receiveCommits(
+export async function receiveCommits(
   repository: Repository,
   runs: readonly string[],
   commits: readonly string[],
@@ -113,8 +121,10 @@ export function receiveCommits(
     runs.map((run) => `+${SHARED_REFS}${run}/*:${SHARED_REFS}${run}/*`),
     ['+refs/heads/*:refs/remotes/origin/*'],
   ];
+  const wanted = await lacking(repository, commits);
+  if (wanted.length === 0) return;
   return inTurn(repository.checkout, async () => {
-    let missing = await lacking(repository, commits);
+    let missing = await lacking(repository, wanted);
     for (const refs of sources) {
       if (missing.length === 0) return;
       await askOrigin(git, [...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);

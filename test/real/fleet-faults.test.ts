@@ -1,6 +1,8 @@
 // One loop run through each fault. Every call of the agent writes down what it says that it spent.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Journal } from '../../src/runs/journal.ts';
+import { Store } from '../../src/store/store.ts';
 import { item } from '../support/loops.ts';
 import { until } from '../support/project.ts';
 import { fleetProject } from './support/fleet.ts';
@@ -63,6 +65,23 @@ describe('a run ends with exact spend and one push', () => {
     await expectExact(run);
     expect(p.lines('workers')[2]).not.toBe(name);
     expect(child.exitCode).toBe(null);
+  });
+
+  test('after it has gone to another while no clock of its worker moved', async () => {
+    const run = await inMidTurn();
+    const { p, id } = run;
+    const store = await Store.open(p.env.PAWL_HOME, p.env.PAWL_DATABASE_URL);
+    onTestFinished(() => store.close());
+    // A stand-in for the successor, which has worked for so long that the first worker has no tick to write.
+    const successor = { pid: 1, started: 'never', mark: 'successor', space: 'elsewhere' };
+    await store.handOver(id, (await store.find(id)).driver, successor);
+    const journal = await Journal.open(store, id, successor);
+    journal.workedMs = () => 120_000;
+    journal.emit({ type: 'tick' });
+    await journal.flush();
+    await untilStill(p);
+    await store.handOver(id, successor, undefined);
+    await expectExact(run);
   });
 
   test.for(['postgres', 'temporal'])('after %s is restarted', { tags: ['smoke'] }, async (server) => {

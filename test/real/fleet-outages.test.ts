@@ -7,10 +7,10 @@ import { GATE, REPORT } from '../support/loops.ts';
 import { expectOutcome, QUICK, until } from '../support/project.ts';
 import { fleetProject } from './support/fleet.ts';
 
-async function untilStill(p, name) {
+async function untilStill(p, name, most = 200) {
   for (let before = ''; before !== p.note(name); await sleep(1000)) before = p.note(name);
   // An agent that nobody ends has 600 beats.
-  expect(p.lines(name).length).toBeLessThan(200);
+  expect(p.lines(name).length).toBeLessThan(most);
 }
 
 /** Freezes a worker until what writes to `name` has been ended. */
@@ -48,6 +48,60 @@ test('a checkpoint waits for an origin that is away, and its turn is not paid fo
   await sleep(8000);
   fs.renameSync(`${p.bare}.away`, p.bare);
   expect(await p.ended(id)).toMatchObject({ outcome: 'met', usage: { tokens: 10 }, warnings: [] });
+});
+
+test('the wait for origin does not use up the time of a run with candidates, and a stop outlasts a short one', async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const agent = p.agent(`touch $NOTES/turn-$CALL; fix add mul neg; ${GATE}`);
+  const { id } = await p.hand(agent, '--fanout', '2', '--max-time', '25s');
+  const other = await p.hand(agent);
+  await until(() => fs.existsSync(`${p.notes}/turn-3`), 'the turns');
+  fs.renameSync(p.bare, `${p.bare}.away`);
+  p.go();
+  await sleep(20_000);
+  const stopped = p.json(['stop', other.id]);
+  // Longer than from one try to the next.
+  await sleep(8000);
+  fs.renameSync(`${p.bare}.away`, p.bare);
+  expect(await stopped).toMatchObject({ outcome: 'stopped', warnings: [] });
+  expectOutcome(await p.ended(id), 'met');
+});
+
+test('a worker drains while origin hangs, and leaves nothing behind', async () => {
+  const p = await fleetProject({ env: { PAWL_FAILOVER: '3s' } });
+  const { child } = await p.worker('a', ['--drain', '1s']);
+  const { id } = await p.hand(p.agent(`fix add mul neg; ${GATE}`));
+  await until(() => p.note('in'), 'the turn');
+  const hook = path.join(p.bare, 'hooks/pre-receive');
+  fs.writeFileSync(hook, `#!/bin/sh\nfor _ in $(seq 900); do echo x >> ${p.notes}/hook; sleep 0.1; done\n`, {
+    mode: 0o755,
+  });
+  p.go();
+  await until(() => p.note('hook'), 'the push');
+  child.kill('SIGTERM');
+  await until(() => child.exitCode === 0, 'the worker to end');
+  await untilStill(p, 'hook', 800);
+  fs.rmSync(hook);
+  await p.worker('b');
+  expectOutcome(await p.ended(id), 'met');
+});
+
+test('whoever follows a run can leave while the database is away', async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const args = p.goalArgs(p.agent(`echo x >> $NOTES/turns; fix add mul neg; ${GATE}`), '--check', QUICK, '--fleet');
+  const [leaves, stops, stays] = [1, 2, 3].map(() => p.start(args));
+  await until(() => p.lines('turns').length === 3, 'the turns');
+  await p.postgres.stop('SIGQUIT');
+  await sleep(1000);
+  leaves.child.kill('SIGTERM');
+  stops.child.kill('SIGINT');
+  await until(() => [leaves, stops].every(({ child }) => child.exitCode !== null), 'both to end');
+  expect(stops.out.stderr).toContain('may go on. To stop it: pawl stop');
+  p.go();
+  await p.postgres.start();
+  expect((await stays.done).code).toBe(0);
 });
 
 test('a checkpoint that origin refuses goes to a person, who can send the run on', async () => {

@@ -18,6 +18,11 @@ export function commonWait({ children }: RunState, going: readonly RunState[]): 
   return waits.every((wait) => wait !== undefined) ? waits.sort((a, b) => a.until - b.until)[0] : undefined;
 }
 
+/** Whether a parent is working, with these children going. A helper runs beside its parent's own turn. */
+export function worksThrough(going: readonly { state: RunState; working: boolean }[]): boolean {
+  return going.length === 0 || going.some(({ state, working }) => working || state.parent?.kind === 'helper');
+}
+
 /** One candidate has passed, and all the rest would keep it waiting. */
 export function winnerKeptWaiting({ step, childrenWait, children, updatedAt }: RunState): boolean {
   return (

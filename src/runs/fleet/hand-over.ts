@@ -6,6 +6,7 @@ import { lacking } from '../../core/fleet.ts';
 import { apply } from '../../core/fold.ts';
 import { bestOf, type RunState } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
+import { isOutage } from '../../store/postgres.ts';
 import { liveWorkers } from '../../store/workers.ts';
 import { signalRun, withTemporal } from '../../temporal/client.ts';
 import type { Word } from '../../temporal/contract.ts';
@@ -58,19 +59,28 @@ export async function handToFleet(
 async function follow(host: Host, from: RunState, position: number, watcher: Watcher): Promise<RunState> {
   const { signal } = watcher;
   let [state, read, stopping] = [from, position, false];
-  host.store.patienceMs = Number.POSITIVE_INFINITY;
   while (!state.ending) {
     if (signal?.aborted && (watcher.suspends || watcher.hasLeft?.())) return state;
-    if (signal?.aborted && !stopping) await watcher.stop?.(state.id);
+    if (signal?.aborted && !stopping)
+      await watcher.stop?.(state.id).catch((error) => Promise.reject(notStopped(error, state.id)));
     stopping = signal?.aborted ?? false;
     await sleep(FOLLOW_MS);
-    for (const entry of await host.store.entries(state.id, read)) {
+    for (const entry of await host.store.entries(state.id, read, 0).catch(noneInOutage)) {
       [state, read] = [apply(state, entry), read + 1];
       watcher.onEvent?.(entry, state);
     }
   }
   if (!host.worker) await collect(host, state).catch(() => {});
   return state;
+}
+
+function noneInOutage(error: unknown): never[] {
+  if (error instanceof Error && isOutage(error.cause)) return [];
+  throw error;
+}
+
+function notStopped(error: unknown, id: string): OutsideError {
+  return new OutsideError(`${errorMessage(error)}\nRun ${id} may go on. To stop it: pawl stop ${id}`, { cause: error });
 }
 
 /** Makes the run's branch in the user's checkout, as a run on this machine would have. */

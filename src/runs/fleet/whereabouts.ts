@@ -38,11 +38,12 @@ export async function repositoryOf(
   const own = host.worker ? undefined : await usersCheckout(host, state);
   const { remote } = origin;
   const place =
-    own ?? (await withOrigin(host, () => openMirror(host.store.home, remote, host.env, order?.loop !== undefined)));
+    own ??
+    (await withOrigin(host, 'fetch', () => openMirror(host.store.home, remote, host.env, order?.loop !== undefined)));
   if (order?.experiment) return (await blankRepository(host.store.home, place.checkout, env)).repository;
   const repository = await openRepository(place, env);
   const runs = [id, ...(parent ? [parent.run] : []), ...children.map((child) => child.id)];
-  await withOrigin(host, () => receiveCommits(repository, runs, commits));
+  await withOrigin(host, 'fetch', () => receiveCommits(repository, runs, commits));
   return repository;
 }
 

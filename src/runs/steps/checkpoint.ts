@@ -127,7 +127,7 @@ async function record(
     );
     // Waiting for origin is no working time.
     pace?.(false);
-    await withOrigin(host, async () => {
+    await withOrigin(host, 'push', async () => {
       if (fresh.length > 0) await journal.requireOwner();
       await sendCommits(repository, state.id, fresh);
     });
