@@ -20,7 +20,7 @@ export interface Deed<Kind extends ActionKind = ActionKind> {
   repository: Repository;
   store: Store;
   github(): Promise<GitHub>;
-  /** Throws if the run has gone to another worker. GitHub's writes call it by themselves. */
+  /** Throws if the run has gone to another worker. A performer calls it again after any use of the store, as GitHub's writes do by themselves. */
   fence(): Promise<void>;
   scope: ProcessScope;
   log: Log;

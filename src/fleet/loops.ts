@@ -7,24 +7,21 @@ import { lookAround, readyLoops } from '../loops/tick.ts';
 import type { FireInput, LoopActivities } from '../temporal/contract.ts';
 import { syncTimers } from '../temporal/schedules.ts';
 import { openMirror } from '../workspace/mirror.ts';
-import { beating, Refusal } from './heartbeat.ts';
-import { whileWanted } from './patience.ts';
+import { beating } from './heartbeat.ts';
+import { unlessDrained } from './patience.ts';
 import { logFault, type Post } from './post.ts';
 
 export function loopActivities(post: Post): LoopActivities {
   const { host, observer, client } = post;
-  const draining = async (): Promise<Error | undefined> =>
-    observer.signal.aborted ? new Refusal('The worker is draining.') : undefined;
   const inMirror = <T>({ remote, loop = 'pawl' }: FireInput, work: (project: Project) => Promise<T>): Promise<T> =>
     beating(
-      async () => {
-        const { checkout } = await whileWanted(post, draining, () =>
-          openMirror(host.store.home, remote, host.env, true),
-        );
-        // Each run tells of itself on the worker that has it.
-        const quiet = { signal: observer.signal, onNote: observer.onNote };
-        return withProject(checkout, host.env, quiet, (project) => work({ ...project, worker: host.worker }));
-      },
+      () =>
+        unlessDrained(post, async () => {
+          const { checkout } = await openMirror(host.store.home, remote, host.env, true);
+          // Each run tells of itself on the worker that has it.
+          const quiet = { signal: observer.signal, onNote: observer.onNote };
+          return withProject(checkout, host.env, quiet, (project) => work({ ...project, worker: host.worker }));
+        }),
       logFault(observer, loop),
     );
   return {

@@ -4,17 +4,20 @@ import { lastChanceMs, originPatienceMs } from '../core/fleet.ts';
 import type { Journal } from '../runs/journal.ts';
 import { OriginFault } from '../workspace/mirror.ts';
 import { Left } from './gate.ts';
+import { Refusal } from './heartbeat.ts';
 import { logFault, type Post } from './post.ts';
 
 export function patiently<T>(post: Post, journal: Journal, work: () => Promise<T>, pushing: boolean): Promise<T> {
   const { settings, observer, hurry } = post;
   const leaving = pushing ? hurry : observer.signal;
   const stopped = (): boolean => journal.state.stopReason !== undefined;
-  let fault = new OriginFault('origin does not answer.', pushing, false);
+  // A stop does not cut short a push that may only be slow, since that has the turn's work.
+  let fault = pushing ? undefined : new OriginFault('origin does not answer.', false, false);
   const objection = async (): Promise<Error | undefined> => {
     // Before the driver has started, nothing else looks for a stop.
     await journal.refresh();
-    return stopped() ? fault : leaving.aborted ? new Left() : undefined;
+    if (!stopped()) return leaving.aborted ? new Left() : undefined;
+    return fault ?? (leaving.aborted ? new OriginFault('origin does not answer.', true, false) : undefined);
   };
   return whileWanted(post, objection, async (signal) => {
     for (const began = performance.now(); ; await sleep(settings.failoverMs / 2, undefined, { signal })) {
@@ -31,8 +34,14 @@ export function patiently<T>(post: Post, journal: Journal, work: () => Promise<T
   });
 }
 
+/** For what another worker, or `pawl gc`, can do instead. */
+export function unlessDrained<T>(post: Post, work: () => Promise<T>): Promise<T> {
+  const { signal } = post.observer;
+  return whileWanted(post, async () => (signal.aborted ? new Refusal('The worker is draining.') : undefined), work);
+}
+
 /** Once there is an objection, `work` has a last chance. Then the objection is thrown, and a git that hangs is left to its timeout. */
-export async function whileWanted<T>(
+async function whileWanted<T>(
   { settings }: Post,
   objection: () => Promise<Error | undefined>,
   work: (signal: AbortSignal) => Promise<T>,

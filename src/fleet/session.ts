@@ -20,7 +20,7 @@ import { isMirror, OriginFault, openMirror } from '../workspace/mirror.ts';
 import { allSlots, holderOf, removeSlot } from '../workspace/pool.ts';
 import { Gate, Left, LOOK_MS } from './gate.ts';
 import { Refusal } from './heartbeat.ts';
-import { patiently } from './patience.ts';
+import { patiently, unlessDrained } from './patience.ts';
 import { footingOf, logFault, type Post } from './post.ts';
 
 export class Session {
@@ -150,10 +150,11 @@ async function removeWorktrees(host: Host, id: string): Promise<void> {
 }
 
 /** `pawl gc` and the loop's next fire make up for a failure here. */
-async function clearUp({ host, observer }: Post, state: RunState): Promise<void> {
+async function clearUp(post: Post, state: RunState): Promise<void> {
+  const { host, observer } = post;
   if (isFinished(state))
-    await repositoryOf(host, state, [])
-      .then((repository) => clearOrigin(host, repository, state))
-      .catch(() => {});
+    await unlessDrained(post, async () => clearOrigin(host, await repositoryOf(host, state, []), state)).catch(
+      () => {},
+    );
   await settleAfter(host, state, observer).catch(() => {});
 }

@@ -133,8 +133,11 @@ export class GitHub {
       const until = await this.memo.get<number>(kind);
       if (until && until > Date.now()) throw new RateLimited(until, kind === 'reserve');
     }
-    if (method !== 'GET') await this.#beforeWrite?.();
-    const timed: typeof fetch = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const timed: typeof fetch = async (url, init) => {
+      // Only here, since a write may have waited long in Octokit's queue.
+      if (method !== 'GET') await this.#beforeWrite?.();
+      return fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    };
     try {
       const request = { fetch: timed, ...options };
       const answer = await this.#octokit.request({ method, url: this.#root + path, ...given, request } as never);

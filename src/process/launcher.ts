@@ -54,7 +54,7 @@ class Launcher {
     if ('message' in answer) waiter.reject(Object.assign(new Error(answer.message), { code: answer.code }));
   }
 
-  /** Nothing else would ever end its programs. On SIGTERM git takes its locks away. */
+  /** Nothing else would ever end its programs. */
   #giveUp(): void {
     this.close();
     for (const { pid, resolve } of this.#waiting.values()) {

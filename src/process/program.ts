@@ -1,5 +1,5 @@
 // Runs a program of pawl's own, such as git, to its end. Agents and checks run in a scope instead.
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { formatDuration } from '../core/units.ts';
 import { afterAwake } from './clock.ts';
 import { signalProcess } from './end.ts';
@@ -22,7 +22,14 @@ export interface ProgramOutput {
   stdout: Buffer;
   /** Its end. */
   stderr: string;
+  timedOut?: true;
 }
+
+/** Their timeouts end with this process, so they do too. On SIGTERM git takes its locks away. */
+const RUNNING = new Set<ChildProcess>();
+process.on('exit', () => {
+  for (const { pid } of RUNNING) if (pid) signalProcess(-pid, 'SIGTERM');
+});
 
 /** `onStart` gets its id, which is also that of its process group. */
 export function spawnProgram(
@@ -37,10 +44,12 @@ export function spawnProgram(
       detached: true,
       stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
     });
+    RUNNING.add(child);
     if (child.pid) onStart?.(child.pid);
     const stdout: Buffer[] = [];
-    let stderr = '';
+    let [stderr, timedOut] = ['', false];
     const cancel = afterAwake(timeoutMs, () => {
+      timedOut = true;
       stderr += `no answer in ${formatDuration(timeoutMs)}`;
       if (child.pid) signalProcess(-child.pid, 'SIGKILL');
     });
@@ -52,11 +61,13 @@ export function spawnProgram(
     child.stdin?.on('error', () => {}).end(input);
     child.on('error', (error) => {
       cancel();
+      RUNNING.delete(child);
       reject(error);
     });
     child.on('close', (code) => {
       cancel();
-      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr });
+      RUNNING.delete(child);
+      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr, ...(timedOut && { timedOut }) });
     });
   });
 }

@@ -1,5 +1,5 @@
 // Who drives a run. On one machine the system says whether that process lives. In a shared store it holds a lease.
-import { type AliasedRawBuilder, sql } from 'kysely';
+import { type AliasedRawBuilder, type RawBuilder, sql } from 'kysely';
 import { OutsideError } from '../core/errors.ts';
 import { isAlive, type Owner, thisSpace } from '../process/owner.ts';
 import { isShared, NOW } from './postgres.ts';
@@ -37,6 +37,12 @@ export function driverIn({ owner, held }: { owner: string | null; held: boolean 
   if (!driver || held === null) return driver;
   // One that has died on this machine need not be waited for.
   return { ...driver, held: held && (driver.space !== thisSpace() || isAlive(driver)) };
+}
+
+/** As a condition on a run: `driver` has died on this machine, or its lease is still run out. */
+export function isLapsed(db: Db, driver: Driver): RawBuilder<boolean> {
+  const dead = driver.space === thisSpace() && !isAlive({ ...driver, held: undefined });
+  return !isShared(db) || dead ? sql`true` : sql`lease_until <= ${NOW}`;
 }
 
 export function leaseFor(db: Db, ms: number): { lease_until: number | ReturnType<typeof sql<number>> } {

@@ -7,7 +7,7 @@ import { type RunResult, resultOf } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { fileRun } from './books.ts';
 import { connect, Database } from './database.ts';
-import { type Driver, driverIn, Fenced, heldColumn, leaseFor, ownerText, renewLeases } from './leases.ts';
+import { type Driver, driverIn, Fenced, heldColumn, isLapsed, leaseFor, ownerText, renewLeases } from './leases.ts';
 import type { Db, Tables } from './schema.ts';
 
 export type { Driver };
@@ -146,7 +146,7 @@ export class Store extends Database {
     });
   }
 
-  /** Changes who drives a run, only if it is still `from`. Of several processes that try, one succeeds. */
+  /** Changes who drives a run, only if it is still `from`. Of several processes that try, one succeeds. A `from` that was found not held must still not be. */
   async handOver(run: string, from: Driver | undefined, to: Driver | undefined): Promise<boolean> {
     const [before, after] = [from, to].map((driver) => driver && ownerText(driver));
     if (!to && this.#owned.get(run) === before) this.#owned.delete(run);
@@ -158,7 +158,13 @@ export class Store extends Database {
         .where('id', '=', run)
         // A try whose answer was lost may have gone through.
         .where((where) =>
-          (before ? where('owner', '=', before) : where('owner', 'is', null)).or('owner', '=', after ?? ''),
+          where.or([
+            where.and([
+              before ? where('owner', '=', before) : where('owner', 'is', null),
+              ...(from?.held === false ? [isLapsed(db, from)] : []),
+            ]),
+            where('owner', '=', after ?? ''),
+          ]),
         )
         .executeTakeFirst(),
     );

@@ -102,12 +102,12 @@ export async function sendCommits(
   ]);
 }
 
-async function lacking({ git }: Repository, commits: readonly string[]): Promise<string[]> {
-  if (commits.length === 0) return [];
-  const lines = await git.text(['cat-file', '--batch-check'], {
-    input: commits.map((commit) => `${commit}\n`).join(''),
-  });
-  return commits.filter((commit) => lines.includes(`${commit} missing`));
+/** With all that they lead to. A fetch that is going on, or was ended, may have brought a commit and not yet its files. */
+async function hasWhole({ git }: Repository, commits: readonly string[]): Promise<boolean> {
+  if (commits.length === 0) return true;
+  const input = commits.map((commit) => `${commit}\n`).join('');
+  const args = ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--glob=refs/*'];
+  return (await git.run(args, { input, allow: [128] })).code === 0;
 }
 
 /** Fetches the refs of `runs` if any of `commits` is not here, and then the branches if one still is not. */
@@ -121,19 +121,16 @@ export async function receiveCommits(
     runs.map((run) => `+${SHARED_REFS}${run}/*:${SHARED_REFS}${run}/*`),
     ['+refs/heads/*:refs/remotes/origin/*'],
   ];
-  const wanted = await lacking(repository, commits);
-  if (wanted.length === 0) return;
+  if (await hasWhole(repository, commits)) return;
   return inTurn(repository.checkout, async () => {
-    let missing = await lacking(repository, wanted);
+    if (await hasWhole(repository, commits)) return;
     for (const refs of sources) {
-      if (missing.length === 0) return;
       await askOrigin(git, [...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);
-      missing = await lacking(repository, missing);
+      if (await hasWhole(repository, commits)) return;
     }
-    if (missing[0])
-      throw new OutsideError(
-        `The commit ${missing[0].slice(0, 12)} of run ${runs[0]} is no longer on origin. A run that is finished keeps only its result there, and pawl gc removes the rest.`,
-      );
+    throw new OutsideError(
+      `A commit of run ${runs[0]} is no longer on origin. A run that is finished keeps only its result there, and pawl gc removes the rest.`,
+    );
   });
 }
 

@@ -81,8 +81,13 @@ export async function pushBranch(
 ): Promise<{ complaint: string; killed: boolean } | undefined> {
   const ref = `refs/heads/${branch}`;
   const only = ['--no-follow-tags', '--recurse-submodules=no', '--no-signed', `--force-with-lease=${ref}:${expected}`];
-  const { code, stderr } = await gitOf(repository).run(['push', '--quiet', ...only, 'origin', `${commit}:${ref}`], {
-    allow: [1, 128, -1],
-  });
-  return code === 0 ? undefined : { complaint: oneLine(stderr, 500) || 'git push was killed.', killed: code === -1 };
+  const { code, stderr, timedOut } = await gitOf(repository).run(
+    ['push', '--quiet', ...only, 'origin', `${commit}:${ref}`],
+    {
+      allow: [1, 128, -1],
+    },
+  );
+  return code === 0
+    ? undefined
+    : { complaint: oneLine(stderr, 500) || 'git push was killed.', killed: code === -1 && !timedOut };
 }

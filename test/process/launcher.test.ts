@@ -31,6 +31,7 @@ describe.each([
     within(async () => {
       expect(await sh('sleep 60', { timeoutMs: 100 })).toMatchObject({
         code: -1,
+        timedOut: true,
         stderr: expect.stringContaining('no answer'),
       });
       await expect(sh('true', { cwd: '/no/such/folder' })).rejects.toMatchObject({ code: 'ENOENT' });

@@ -9,7 +9,7 @@ import { takeClaims } from '../../src/store/claims.ts';
 import { Fenced } from '../../src/store/leases.ts';
 import { Store } from '../../src/store/store.ts';
 import { ON_POSTGRES } from '../support/database.ts';
-import { project, QUICK, tempFolder } from '../support/project.ts';
+import { project, QUICK, tempFolder, until } from '../support/project.ts';
 
 const driver = (mark) => ({ pid: 1, started: 'never', mark });
 const note = (text) => ({ type: 'noted', text });
@@ -59,6 +59,24 @@ test('a write whose answer was lost is not made twice', async () => {
   await journal.flush();
   expect(fold(await store.entries(id)).notes).toHaveLength(1);
 });
+
+test.runIf(ON_POSTGRES)(
+  'an owner that renews a lease which had run out keeps the run from one who saw that',
+  async () => {
+    const { id, store, open } = await queuedRun();
+    const sleeper = await open();
+    sleeper.leaseMs = 100;
+    await sleeper.handOver(id, undefined, driver('first'));
+    await sleeper.close();
+    const seen = await until(async () => {
+      const { driver } = await store.find(id);
+      return !driver.held && driver;
+    }, 'the lease to run out');
+    store.leaseMs = 600_000;
+    expect(await store.confirm(id, driver('first'))).toBe(true);
+    expect(await store.handOver(id, seen, driver('second'))).toBe(false);
+  },
+);
 
 test.runIf(ON_POSTGRES)('a lease lasts while its process renews it, and no longer', async () => {
   const { id, store, open } = await queuedRun();

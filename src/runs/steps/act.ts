@@ -49,5 +49,6 @@ async function carryOut({ journal, tenure, watcher }: Context, deed: Deed, resum
   if (tenure && !(await tenure.renew())) return FENCED;
   journal.emit({ type: 'action-started', key: deed.action.key });
   await journal.flush();
+  await deed.fence();
   return performAction(deed);
 }
