@@ -44,6 +44,8 @@ export async function gateway(folder, upstream, apiKey) {
   const behind = http2.connect(`http://${upstream}`).on('error', () => {});
   const server = http2.createSecureServer({ key, cert, ca, requestCert: true }).on('stream', (stream, headers) => {
     stream.on('error', () => {});
+    // A worker polls on for a moment after its test has ended.
+    if (behind.destroyed) return stream.close();
     if (headers.authorization !== `Bearer ${apiKey}`) {
       const refusal = { 'content-type': 'application/grpc', 'grpc-status': '16', 'grpc-message': 'wrong API key' };
       return stream.respond(refusal, { endStream: true });
