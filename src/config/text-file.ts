@@ -59,12 +59,18 @@ export function asSaved(file: string, text: string): string {
   );
 }
 
-/** Whole or not at all. A link stays a link. */
+/** Whole or not at all. A link stays a link, and the file keeps its permissions. */
 export function writeTextFile(file: string, text: string): void {
   const there = fs.statSync(file, { throwIfNoEntry: false });
   const real = there ? fs.realpathSync(file) : file;
   const draft = `${real}.${process.pid}.tmp`;
   fs.mkdirSync(path.dirname(real), { recursive: true });
-  fs.writeFileSync(draft, asSaved(real, text), { mode: there?.mode });
-  fs.renameSync(draft, real);
+  try {
+    fs.writeFileSync(draft, asSaved(real, text), { mode: there?.mode, flush: true });
+    // The umask has taken bits from the mode that the draft was made with.
+    if (there) fs.chmodSync(draft, there.mode);
+    fs.renameSync(draft, real);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
 }
