@@ -1,8 +1,9 @@
 // A run's change, shown or brought into the user's checkout.
 
 import fs from 'node:fs';
+import { explainRefusal } from '../core/apply/refusal.ts';
 import type { ChangedFile } from '../core/board/review.ts';
-import { InputError, OutsideError } from '../core/errors.ts';
+import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
 import type { Proposed } from '../core/experiments/experiment.ts';
 import { offerOf } from '../core/experiments/flow.ts';
 import { restricting } from '../core/globs.ts';
@@ -101,6 +102,17 @@ export interface Applied {
   more?: string;
 }
 
+/** The checkout has the change by now, so a store that fails must not make the apply look failed. Returns a warning. */
+async function recordApplied(journal: Journal, commit: string): Promise<string | undefined> {
+  try {
+    journal.emit({ type: 'applied', commit });
+    await journal.flush();
+    return undefined;
+  } catch (error) {
+    return `The change is applied, but pawl could not record that (${errorMessage(error)}). To record it, apply again.`;
+  }
+}
+
 /** Applies the agent's change alone to the checkout that the run came from: all of it, or on a conflict none. */
 export async function applyRun(host: Host, id: string, turn: number | undefined): Promise<Applied> {
   const journal = await Journal.open(host.store, id);
@@ -115,36 +127,25 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   const offer = offerOf(journal.state);
   if (offer) {
     const written = (await import('./experiments/offer.ts')).applyOffer(checkout, offer);
-    journal.emit({ type: 'applied', commit });
-    await journal.flush();
-    return { id, commit, checkout, files: written ? [offer.file] : [], met: true };
+    const more = await recordApplied(journal, commit);
+    return { id, commit, checkout, files: written ? [offer.file] : [], met: true, more };
   }
   if (journal.state.order?.experiment) throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
-  const { files, conflicts, unwatched } = await applyChange(
+  const { files, conflicts, reason } = await applyChange(
     await repositoryOf(host, journal.state, [origin.base, commit]),
     origin.base,
     commit,
   );
   // Until a plan ends, its work is a commit for each feature.
   const pick = `git cherry-pick ${turn === undefined && unadopted(journal.state) ? `${origin.base.slice(0, 12)}..` : ''}${commit.slice(0, 12)}`;
-  if (unwatched) {
-    throw new OutsideError(
-      `Git does not watch ${listOf(unwatched, 10)} in your checkout (sparse, skip-worktree or assume-unchanged), so nothing was applied.\nUndo that and apply again, or run: ${pick}`,
-    );
-  }
-  if (conflicts.length > 0) {
-    throw new OutsideError(
-      `The change conflicts with your own in ${listOf(conflicts, 10)}, so nothing was applied.\nTo merge by hand, commit your work and run: ${pick}`,
-    );
-  }
-  if (commit !== origin.base) journal.emit({ type: 'applied', commit });
-  await journal.flush();
+  if (reason) throw new OutsideError(explainRefusal({ reason, paths: conflicts }, pick));
+  const unrecorded = commit === origin.base ? undefined : await recordApplied(journal, commit);
   return {
     id,
     commit,
     checkout,
     files,
     met: ending?.outcome === 'met' && judgement?.proven === true,
-    more: moreWork(journal.state, turn, 'apply'),
+    more: [moreWork(journal.state, turn, 'apply'), unrecorded].filter(Boolean).join('\n') || undefined,
   };
 }

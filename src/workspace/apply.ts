@@ -1,56 +1,104 @@
+// Brings a change into a checkout, all or nothing. docs/apply.md describes the steps.
 import fs from 'node:fs';
 import path from 'node:path';
-import { withStagedCheckout } from './checkout.ts';
-import { gitError } from './git.ts';
-import { changesBetween, patchBetween } from './objects.ts';
+import type { Refusal, RefusalReason } from '../core/apply/refusal.ts';
+import { type FileChange, parseVersion } from '../core/apply/versions.ts';
+import { draftEdits } from './apply/contents.ts';
+import { Converter } from './apply/converter.ts';
+import { viewOf } from './apply/disk.ts';
+import { startGuard, withSignalsHeld } from './apply/guard.ts';
+import { type Move, makeMoves, type Site, undoMoves } from './apply/moves.ts';
+import { prepareMoves } from './apply/prepare.ts';
+import { type Checkout, readIndex, survey } from './apply/survey.ts';
+import { claimSite, homeOf, settleSite } from './apply/work-folder.ts';
+import { type Git, gitIn } from './git.ts';
+import { changesBetween } from './objects.ts';
 import type { Repository } from './repository.ts';
 
 export interface Application {
-  /** The files that were written. Empty when the checkout held the change already, or on a conflict. */
+  /** The files that were written or removed. Empty when the checkout held the change already, or on a refusal. */
   files: string[];
-  /** Files in which the checkout's own changes stand in the way. With any, nothing was written. */
+  /** The paths that keep the change from being applied. With any, nothing was written. */
   conflicts: string[];
-  /** Files of the change that git has been told to look away from. With any, nothing was written. */
-  unwatched?: string[];
+  /** What is wrong with those paths. */
+  reason?: RefusalReason;
 }
 
-/** Merges the change from `base` to `commit` into the checkout's files, all or nothing, and stages nothing. */
-export function applyChange(repository: Repository, base: string, commit: string): Promise<Application> {
-  return withStagedCheckout(repository, async (git, current) => {
-    const [wanted, moved] = await Promise.all([
-      changesBetween(repository, base, commit),
-      changesBetween(repository, commit, current),
+interface Plan {
+  files: string[];
+  moves: Move[];
+}
+
+/**
+ * Merges the change from `base` to `commit` into the checkout's files, and stages nothing. `git` runs at the top of the
+ * checkout. Its index, filters and merge drivers are used, and no other git reads the checkout's configuration.
+ */
+export async function applyChange(
+  repository: Repository,
+  base: string,
+  commit: string,
+  git: Git = gitIn(repository.checkout, repository.env),
+): Promise<Application> {
+  const root = fs.realpathSync(repository.checkout);
+  const [differences, gitDir, ownObjects] = await Promise.all([
+    changesBetween(repository, base, commit),
+    git.text(['rev-parse', '--absolute-git-dir']),
+    git.text(['rev-parse', '--path-format=absolute', '--git-path', 'objects']),
+  ]);
+  const changes = differences.map((difference) => ({
+    path: difference.path,
+    before: parseVersion(difference.entryBefore),
+    after: parseVersion(difference.entry),
+  }));
+  const site = await claimSite(root, homeOf(root, gitDir));
+  const guard = startGuard(site);
+  try {
+    const checkout = { root, gitDir, git, disk: viewOf(root), index: await readIndex(git) };
+    const converter = await Converter.open(checkout, site.folder, [
+      path.join(repository.gitDir, 'objects'),
+      ownObjects,
     ]);
-    const differing = new Set(moved.map((change) => change.path));
-    const pending = wanted.filter((change) => differing.has(change.path)).map((change) => change.path);
-    if (pending.length === 0) return { files: [], conflicts: [] };
-    const flagged = (await git.list(['ls-files', '-z', '-v'])).filter((line) => /^[Sa-z]/.test(line));
-    const unwatched = flagged.map((line) => line.slice(2)).filter((file) => pending.includes(file));
-    if (unwatched.length > 0) return { files: [], conflicts: [], unwatched };
+    const plan = await planChange(checkout, converter, site, changes);
+    if ('reason' in plan) return refused(plan);
+    if (plan.moves.length === 0) return { files: [], conflicts: [] };
+    await guard.ready;
+    return await withSignalsHeld(() => carryOut(site, plan));
+  } finally {
+    await guard.release();
+    // The guard has cleared the work folder, unless it could not run.
+    if (fs.existsSync(site.folder)) settleSite(site, undoMoves);
+  }
+}
 
-    const input = await patchBetween(repository, base, commit, ['--binary', '--full-index']);
-    const there = wanted.filter((change) => !differing.has(change.path));
-    const skips = there.map((change) => `--exclude=${change.path.replace(/[\\*?[]/g, '\\$&')}`);
-    const args = ['apply', '--cached', '--3way', '--whitespace=nowarn', ...skips];
-    const { code, stderr } = await git.run(args, { input, allow: [1] });
-    if (code !== 0) {
-      const conflicts = pending.filter((file) => stderr.includes(`U ${file}\n`) || stderr.includes(`error: ${file}:`));
-      if (conflicts.length === 0) throw gitError(args, stderr);
-      return { files: [], conflicts };
-    }
+/** Does all that can fail slowly or for lack of space, and leaves the checkout as it is. */
+async function planChange(
+  checkout: Checkout,
+  converter: Converter,
+  site: Site,
+  changes: readonly FileChange[],
+): Promise<Plan | Refusal> {
+  const targets = await survey(checkout, changes);
+  if ('reason' in targets) return targets;
+  const edits = await draftEdits(checkout, converter, targets);
+  if ('reason' in edits) return edits;
+  if (edits.length === 0) return { files: [], moves: [] };
+  const deleted = changes.filter((change) => change.before && !change.after).map((change) => change.path);
+  const moves = prepareMoves(checkout, site, edits, deleted);
+  if ('reason' in moves) return moves;
+  const edited = new Set(edits.map((edit) => edit.path));
+  return { files: changes.map((change) => change.path).filter((file) => edited.has(file)), moves };
+}
 
-    const merged = await git.text(['write-tree']);
-    const changes = await changesBetween(repository, current, merged);
-    // An ignored file is not in `current`, and git would write over it without a word.
-    const inTheWay = changes.filter(
-      (change) =>
-        change.status === 'added' &&
-        fs.lstatSync(path.join(repository.checkout, change.path), { throwIfNoEntry: false })?.isFile(),
-    );
-    if (inTheWay.length > 0) return { files: [], conflicts: inTheWay.map((change) => change.path) };
-    await git.run(['read-tree', '--reset', current]);
-    await git.run(['update-index', '-q', '--refresh'], { allow: [1] });
-    await git.run(['-c', 'core.sparseCheckout=false', 'read-tree', '-m', '-u', current, merged]);
-    return { files: changes.map((change) => change.path), conflicts: [] };
-  });
+function carryOut(site: Site, { files, moves }: Plan): Application {
+  try {
+    const edited = makeMoves(site, moves);
+    return edited.length > 0 ? refused({ reason: 'edited', paths: edited }) : { files, conflicts: [] };
+  } finally {
+    // Moves that succeeded have left no record, so there is then nothing to undo.
+    settleSite(site, undoMoves);
+  }
+}
+
+function refused({ reason, paths }: Refusal): Application {
+  return { files: [], conflicts: paths, reason };
 }

@@ -1,0 +1,66 @@
+// Which folders must go or be made for a change, and what stands in its way.
+import { childOf, parentsOf } from './paths.ts';
+
+export type Kind = 'file' | 'link' | 'folder' | 'special';
+
+export interface DiskEntry {
+  /** As the disk spells it, which differs from the path asked for on a file system that ignores case. */
+  path: string;
+  kind: Kind;
+}
+
+export interface DiskView {
+  /** Never looks through a link: below one there is nothing. */
+  entryAt(file: string): DiskEntry | undefined;
+  namesIn(folder: string): string[];
+}
+
+export interface LayoutRequest {
+  /** The files and links that leave the checkout, to be replaced or not. */
+  leaving: readonly string[];
+  arriving: readonly string[];
+  /** All paths that the change deletes. Only these and the folders above them are removed when empty. */
+  deleted: readonly string[];
+  /** A folder that stays even if it becomes empty, since a shell is in it. */
+  currentFolder: string;
+}
+
+export interface Layout {
+  /** Innermost first. */
+  oldFolders: string[];
+  /** Outermost first. */
+  newFolders: string[];
+  inTheWay: string[];
+}
+
+export function planLayout(disk: DiskView, request: LayoutRequest): Layout {
+  const oldFolders = emptiedFolders(disk, request);
+  const gone = new Set([...request.leaving, ...oldFolders]);
+  const staying = (file: string): DiskEntry | undefined => {
+    const entry = disk.entryAt(file);
+    return entry && !gone.has(entry.path) ? entry : undefined;
+  };
+  const parents = [...new Set(request.arriving.flatMap(parentsOf))];
+  const notFolders = parents.filter((folder) => (staying(folder)?.kind ?? 'folder') !== 'folder');
+  return {
+    oldFolders,
+    newFolders: parents.filter((folder) => !staying(folder)),
+    inTheWay: [...notFolders, ...request.arriving.filter(staying)],
+  };
+}
+
+function emptiedFolders(disk: DiskView, { leaving, arriving, deleted, currentFolder }: LayoutRequest): string[] {
+  const needed = new Set(arriving.flatMap(parentsOf));
+  if (!arriving.some((file) => [currentFolder, ...parentsOf(currentFolder)].includes(file))) needed.add(currentFolder);
+  const candidates = [...new Set(deleted.flatMap((file) => [...parentsOf(file), file]))];
+  const gone = new Set(leaving);
+  const emptied: string[] = [];
+  for (const candidate of candidates.sort((a, b) => b.length - a.length)) {
+    const entry = disk.entryAt(candidate);
+    if (entry?.kind !== 'folder' || needed.has(entry.path) || gone.has(entry.path)) continue;
+    if (!disk.namesIn(entry.path).every((name) => gone.has(childOf(entry.path, name)))) continue;
+    gone.add(entry.path);
+    emptied.push(entry.path);
+  }
+  return emptied;
+}

@@ -1,0 +1,19 @@
+// Outlives the pawl that started it. If its input ends while the work folder is still there, it settles that apply.
+import { errorMessage } from '../../core/errors.ts';
+import { plain } from '../../core/text.ts';
+import { recoverSite } from './work-folder.ts';
+
+const [checkout = '', folder = ''] = process.argv.slice(2);
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
+// pawl may be dead already, with nobody left to read.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+process.stdin.resume().on('close', () => {
+  try {
+    recoverSite({ checkout, folder });
+  } catch (error) {
+    process.stderr.write(`pawl: ${plain(errorMessage(error))}\n`);
+  }
+});
+process.stdout.write('ready\n');

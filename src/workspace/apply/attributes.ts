@@ -1,0 +1,34 @@
+// A change may edit `.gitattributes`, and its files must be written by the new rules before the checkout has them.
+import fs from 'node:fs';
+import { childOf, isAttributesFile, parentsOf } from '../../core/apply/paths.ts';
+import type { AttributesSource, Converter, Versions } from './converter.ts';
+import { pathIn } from './disk.ts';
+import type { Checkout } from './survey.ts';
+
+/**
+ * Builds a work tree that has the new attributes files. All else in it is a link to the checkout, since a filter may
+ * be a script there, or read its settings from there. Undefined if no attributes file is written or removed.
+ */
+export async function attributesAfter(
+  { root, gitDir, disk }: Checkout,
+  converter: Converter,
+  written: Versions,
+  removed: readonly string[],
+): Promise<AttributesSource | undefined> {
+  const replaced = new Set([...written.keys(), ...removed].filter(isAttributesFile));
+  if (replaced.size === 0) return undefined;
+  const tree = await converter.toFiles(new Map([...written].filter(([file]) => replaced.has(file))));
+  const folders = new Set(['', ...[...replaced].flatMap(parentsOf)]);
+  for (const folder of folders) {
+    fs.mkdirSync(pathIn(tree, folder), { recursive: true });
+    if (disk.entryAt(folder)?.kind !== 'folder') continue;
+    for (const file of disk.namesIn(folder).map((name) => childOf(folder, name))) {
+      if (folders.has(file) || replaced.has(file) || fs.existsSync(pathIn(tree, file))) continue;
+      // Git does not read an attributes file that is a link.
+      const copy = isAttributesFile(file) && disk.entryAt(file)?.kind === 'file';
+      if (copy) fs.copyFileSync(pathIn(root, file), pathIn(tree, file));
+      else if (converter.writesLinks) fs.symlinkSync(pathIn(root, file), pathIn(tree, file));
+    }
+  }
+  return { options: ['-C', tree, `--git-dir=${gitDir}`, `--work-tree=${tree}`], replaced };
+}

@@ -1,0 +1,102 @@
+// Makes the new content of every file, in the work folder.
+import fs from 'node:fs';
+import { usualEnding, withEnding } from '../../core/apply/line-endings.ts';
+import type { Refusal } from '../../core/apply/refusal.ts';
+import { isFile, outcomeOf, permissionsAfter, sameContent, type Version } from '../../core/apply/versions.ts';
+import { attributesAfter } from './attributes.ts';
+import type { Converter, Versions } from './converter.ts';
+import { type Current, currentVersions, fileVersions } from './current.ts';
+import { pathIn, withOpenFile } from './disk.ts';
+import { type Checkout, refusalOf, type Target } from './survey.ts';
+
+export interface Edit extends Target {
+  /** The file or link that takes the path. Undefined for a removal. */
+  draft: Buffer | undefined;
+}
+
+/** Undefined for a file that is removed. */
+type Results = ReadonlyMap<string, Version | undefined>;
+
+export async function draftEdits(
+  checkout: Checkout,
+  converter: Converter,
+  targets: readonly Target[],
+): Promise<Edit[] | Refusal> {
+  const current = await currentVersions(converter, targets);
+  const results = await mergeVersions(converter, targets, current.versions);
+  const conflicts = targets.filter((target) => !results.has(target.path));
+  if (conflicts.length > 0) {
+    const neverInGit = conflicts.every((target) => !target.before && !checkout.index.has(target.path));
+    return refusalOf(neverInGit ? 'in-the-way' : 'conflict', conflicts);
+  }
+
+  const changed = new Set(targets.filter(({ path }) => !sameContent(results.get(path), current.versions.get(path))));
+  const written = new Map<string, Version>();
+  const removed: string[] = [];
+  for (const { path } of changed) {
+    const version = results.get(path);
+    if (version) written.set(path, version);
+    else removed.push(path);
+  }
+  const folder = await converter.toFiles(written, await attributesAfter(checkout, converter, written, removed));
+  const drafted = [...changed].map(
+    (target): Edit => ({ ...target, draft: written.has(target.path) ? pathIn(folder, target.path) : undefined }),
+  );
+  const lossy: Edit[] = [];
+  for (const edit of drafted) if (!(await keepUnstoredBytes(checkout, converter, current, edit))) lossy.push(edit);
+  if (lossy.length > 0) return refusalOf('lossy', lossy);
+
+  const modeOnly = targets.filter((target) => !changed.has(target) && changesPermissions(target));
+  return [...drafted, ...modeOnly.map((target) => copyOriginal(checkout, converter, target))];
+}
+
+/** A file with a conflict is left out. */
+async function mergeVersions(converter: Converter, targets: readonly Target[], current: Versions): Promise<Results> {
+  const results = new Map<string, Version | undefined>();
+  const toMerge = new Map<string, Version>();
+  for (const target of targets) {
+    const version = current.get(target.path);
+    const outcome = outcomeOf(target, version);
+    if (outcome === 'keep') results.set(target.path, version);
+    if (outcome === 'take') results.set(target.path, target.after);
+    if (outcome === 'merge' && version) toMerge.set(target.path, version);
+  }
+  const merging = targets.filter((target) => toMerge.has(target.path));
+  const merged = await converter.merge(fileVersions(merging, 'before'), toMerge, fileVersions(merging, 'after'));
+  return new Map([...results, ...merged]);
+}
+
+/** Merges into the draft what the file has and git would not give back. False if that cannot be done. */
+async function keepUnstoredBytes(
+  { root }: Checkout,
+  converter: Converter,
+  { lossy }: Current,
+  { path, original, after, draft }: Edit,
+): Promise<boolean> {
+  const givenBack = lossy.get(path);
+  if (!givenBack || !original) return true;
+  if (!draft || !isFile(after)) return false;
+  const own = readBytes(pathIn(root, original.path));
+  const stored = readBytes(givenBack);
+  const ending = usualEnding(own);
+  const adapt = usualEnding(stored) !== ending;
+  const adapted = (bytes: Buffer): Buffer => (adapt ? withEnding(bytes, ending) : bytes);
+  const merged = await converter.mergeBytes(adapted(stored), own, adapted(readBytes(draft)));
+  if (merged) fs.writeFileSync(draft, merged);
+  return merged !== undefined;
+}
+
+function readBytes(file: Buffer): Buffer {
+  return withOpenFile(file, (fd) => fs.readFileSync(fd));
+}
+
+function changesPermissions({ before, after, original }: Target): boolean {
+  if (!after || original?.kind !== 'file') return false;
+  return permissionsAfter(original.permissions, before, after) !== original.permissions;
+}
+
+function copyOriginal({ root }: Checkout, converter: Converter, target: Target): Edit {
+  const draft = Buffer.from(converter.newPath());
+  fs.copyFileSync(pathIn(root, target.original?.path ?? target.path), draft, fs.constants.COPYFILE_FICLONE);
+  return { ...target, draft };
+}

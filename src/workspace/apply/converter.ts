@@ -1,0 +1,185 @@
+// Turns blobs into files and back with the checkout's filters. Its indexes, objects and files all stay in the work folder.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isAttributesFile } from '../../core/apply/paths.ts';
+import { FILE_MODE, type Version } from '../../core/apply/versions.ts';
+import { OutsideError } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
+import type { ProgramOutput } from '../../process/program.ts';
+import { fromBytes } from '../bytes.ts';
+import { gitError } from '../git.ts';
+import { type Checkout, readIndex } from './survey.ts';
+
+export type Versions = ReadonlyMap<string, Version>;
+
+/** Where git reads `.gitattributes` files from, if not from the checkout as it is. */
+export interface AttributesSource {
+  /** Options that give git another work tree. */
+  options: string[];
+  /** The attributes files for which that work tree alone counts, and not the index. */
+  replaced: ReadonlySet<string>;
+}
+
+interface Call {
+  options?: readonly string[];
+  index?: string;
+  input?: string | Buffer;
+  allow?: readonly number[];
+}
+
+const SETTINGS = ['-c', 'core.sparseCheckout=false', '-c', 'index.sparse=false'];
+const ANY_FAILURE = [1, 128, 141, 255];
+
+export class Converter {
+  readonly #checkout: Checkout;
+  readonly #folder: string;
+  readonly #settings: ReadonlyMap<string, string>;
+  #names = 0;
+
+  /** `objectFolders` are read and never written. */
+  static async open(checkout: Checkout, folder: string, objectFolders: readonly string[]): Promise<Converter> {
+    fs.mkdirSync(path.join(folder, 'objects', 'info'), { recursive: true });
+    fs.writeFileSync(path.join(folder, 'objects', 'info', 'alternates'), `${[...new Set(objectFolders)].join('\n')}\n`);
+    const args = ['config', '-z', '--get-regexp', '^(core\\.symlinks|filter\\..*\\.(clean|smudge|process))$'];
+    const pairs = (await checkout.git.list(args, { allow: [1] })).map((pair) => pair.split('\n'));
+    return new Converter(checkout, folder, new Map(pairs.map(([key = '', ...value]) => [key, value.join('\n')])));
+  }
+
+  private constructor(checkout: Checkout, folder: string, settings: ReadonlyMap<string, string>) {
+    this.#checkout = checkout;
+    this.#folder = folder;
+    this.#settings = settings;
+  }
+
+  /** Without links, git writes each as a small file. */
+  get writesLinks(): boolean {
+    return !/^(false|no|off|0)$/i.test(this.#settings.get('core.symlinks') ?? '');
+  }
+
+  /** An unused path in the work folder. */
+  newPath(): string {
+    return path.join(this.#folder, `temp-${this.#names++}`);
+  }
+
+  /** Writes the files as a checkout would, and returns the new folder that holds them. */
+  async toFiles(versions: Versions, attributes?: AttributesSource): Promise<string> {
+    const folder = this.newPath();
+    await this.#checkOut(versions, folder, attributes);
+    return folder;
+  }
+
+  /** The same, but a file that cannot be written is left out, and so may be those after it. */
+  async toFilesIfPossible(versions: Versions): Promise<string> {
+    const folder = this.newPath();
+    await this.#checkOut(versions, folder, undefined, ANY_FAILURE);
+    return folder;
+  }
+
+  /** What git would store for the checkout's files. How it treats line endings depends on their `earlier` versions. */
+  async toBlobs(files: readonly string[], earlier: Versions): Promise<Versions> {
+    if (files.length === 0) return new Map();
+    const index = await this.#indexOf([...this.#attributesFiles(), ...earlier]);
+    await this.#run(['update-index', '--add', '--replace', '-z', '--stdin'], {
+      options: this.#requiredFilters('clean'),
+      index,
+      input: nulList(files),
+    });
+    return readIndex(this.#checkout.git, this.#envOf(index));
+  }
+
+  /** Merges three ways, with the checkout's merge drivers. A file with a conflict is left out. */
+  async merge(before: Versions, current: Versions, after: Versions): Promise<Versions> {
+    if (current.size === 0) return new Map();
+    const trees = [await this.#treeOf(before), await this.#treeOf(after)];
+    const diff = ['diff-tree', '-p', '--binary', '--full-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
+    const patch = (await this.#run([...diff, ...trees])).stdout;
+    const index = await this.#indexOf([...this.#attributesFiles(), ...asPlainFiles(current)]);
+    const args = ['apply', '--cached', '--3way', '--whitespace=nowarn'];
+    const { code, stderr } = await this.#run(args, { index, input: patch, allow: [1] });
+    const unmerged = fromBytes((await this.#run(['ls-files', '-z', '--unmerged'], { index })).stdout).split('\0');
+    const conflicts = new Set(unmerged.filter(Boolean).map((line) => line.slice(line.indexOf('\t') + 1)));
+    if (code !== 0 && conflicts.size === 0) {
+      // Git has stopped before it merged any file.
+      if (/patch does not apply/.test(stderr)) return new Map();
+      throw gitError(args, stderr);
+    }
+    const merged = await readIndex(this.#checkout.git, this.#envOf(index));
+    return new Map([...merged].filter(([file]) => current.has(file) && !conflicts.has(file)));
+  }
+
+  /** Merges three ways, byte for byte. Undefined on a conflict, and for binary content. */
+  async mergeBytes(before: Buffer, current: Buffer, after: Buffer): Promise<Buffer | undefined> {
+    const files = [current, before, after].map((bytes) => {
+      const file = this.newPath();
+      fs.writeFileSync(file, bytes);
+      return file;
+    });
+    // The exit code is the number of conflicts.
+    const allow = Array.from({ length: 255 }, (_, at) => at + 1);
+    const { code, stdout } = await this.#run(['merge-file', '--stdout', ...files], { allow });
+    return code === 0 ? stdout : undefined;
+  }
+
+  async #checkOut(versions: Versions, folder: string, attributes?: AttributesSource, allow?: number[]): Promise<void> {
+    if (versions.size === 0) return;
+    const known = this.#attributesFiles().filter(([file]) => !attributes?.replaced.has(file));
+    await this.#run(['checkout-index', `--prefix=${folder}/`, '-z', '--stdin'], {
+      options: [...this.#requiredFilters('smudge'), ...(attributes?.options ?? [])],
+      index: await this.#indexOf([...known, ...versions]),
+      input: nulList([...versions.keys()]),
+      allow,
+    });
+  }
+
+  /** Unless a filter is required, git passes over its failure and uses the content unfiltered. */
+  #requiredFilters(direction: 'clean' | 'smudge'): string[] {
+    return [...this.#settings]
+      .filter(([key, command]) => command && (key.endsWith(`.${direction}`) || key.endsWith('.process')))
+      .flatMap(([key]) => ['-c', key.replace(/\w+$/, 'required=true')]);
+  }
+
+  /** Git reads these from the index where the checkout lacks them, as a sparse one does. */
+  #attributesFiles(): [string, Version][] {
+    return [...this.#checkout.index].filter(([file]) => isAttributesFile(file));
+  }
+
+  async #treeOf(versions: Versions): Promise<string> {
+    const index = await this.#indexOf(asPlainFiles(versions));
+    return (await this.#run(['write-tree'], { index })).stdout.toString().trim();
+  }
+
+  async #indexOf(entries: readonly [string, Version][]): Promise<string> {
+    const index = this.newPath();
+    const input = nulList(entries.map(([file, { mode, id }]) => `${mode} ${id}\t${file}`));
+    await this.#run(['update-index', '--replace', '-z', '--index-info'], { index, input });
+    return index;
+  }
+
+  #envOf(index: string): Record<string, string> {
+    return { GIT_OBJECT_DIRECTORY: path.join(this.#folder, 'objects'), GIT_INDEX_FILE: index };
+  }
+
+  async #run(
+    args: string[],
+    { options = [], index = this.newPath(), input, allow }: Call = {},
+  ): Promise<ProgramOutput> {
+    const output = await this.#checkout.git.run([...SETTINGS, ...options, ...args], {
+      env: this.#envOf(index),
+      input,
+      allow: allow ?? ANY_FAILURE,
+    });
+    const { code, stderr } = output;
+    // Git exits 0 when it cannot convert to a working-tree-encoding.
+    if (allow || (code === 0 && !/^error: failed to encode/m.test(stderr))) return output;
+    if (!/filter .*failed/.test(stderr)) throw gitError(args, stderr);
+    throw new OutsideError(`A git filter failed, so nothing was applied: ${oneLine(stderr, 600)}`);
+  }
+}
+
+function asPlainFiles(versions: Versions): [string, Version][] {
+  return [...versions].map(([file, { id }]) => [file, { mode: FILE_MODE, id }]);
+}
+
+function nulList(items: readonly string[]): string {
+  return items.map((item) => `${item}\0`).join('');
+}

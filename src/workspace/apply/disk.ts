@@ -1,0 +1,103 @@
+// Reads files by their exact bytes and names, and never through a link.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import type { DiskEntry, DiskView, Kind } from '../../core/apply/layout.ts';
+import { childOf, nameOf, parentOf } from '../../core/apply/paths.ts';
+import { fromBytes, toBytes } from '../bytes.ts';
+
+/** Tells whether a file is still the same, after a rename or a restart too. */
+export interface Fingerprint {
+  kind: Kind;
+  permissions: number;
+  /** The id of a git blob with exactly these bytes. Empty unless it is a file or a link. */
+  id: string;
+}
+
+export const EMPTY_FOLDER: Fingerprint = { kind: 'folder', permissions: 0, id: '' };
+
+const chunk = Buffer.allocUnsafe(256 * 1024);
+
+/** A path for `fs`, which takes a name that is not UTF-8 only as bytes. */
+export function pathIn(root: string, file: string): Buffer {
+  return toBytes(file ? `${root}/${file}` : root);
+}
+
+export function statOf(file: fs.PathLike): fs.BigIntStats | undefined {
+  return fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
+}
+
+export function sameInode(a: fs.BigIntStats | undefined, b: fs.BigIntStats | undefined): boolean {
+  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
+}
+
+function kindOf(stat: fs.BigIntStats): Kind {
+  if (stat.isFile()) return 'file';
+  if (stat.isSymbolicLink()) return 'link';
+  return stat.isDirectory() ? 'folder' : 'special';
+}
+
+/** `sampleId` is any object id of the repository. Its length says which hash git uses there. */
+export function fingerprintOf(file: fs.PathLike, sampleId: string): Fingerprint | undefined {
+  const stat = statOf(file);
+  if (!stat) return undefined;
+  const kind = kindOf(stat);
+  if (kind !== 'file' && kind !== 'link') return { kind, permissions: 0, id: '' };
+  const hash = createHash(sampleId.length === 64 ? 'sha256' : 'sha1');
+  if (kind === 'link') {
+    const target = fs.readlinkSync(file, 'buffer');
+    return { kind, permissions: 0, id: hash.update(`blob ${target.length}\0`).update(target).digest('hex') };
+  }
+  hash.update(`blob ${stat.size}\0`);
+  withOpenFile(file, (fd) => {
+    for (let size = fs.readSync(fd, chunk); size > 0; size = fs.readSync(fd, chunk))
+      hash.update(chunk.subarray(0, size));
+  });
+  return { kind, permissions: Number(stat.mode) & 0o7777, id: hash.digest('hex') };
+}
+
+export function matches(file: fs.PathLike, expected: Fingerprint): boolean {
+  const found = fingerprintOf(file, expected.id);
+  if (found?.kind !== expected.kind) return false;
+  if (found.kind === 'folder') return fs.readdirSync(file).length === 0;
+  return found.id === expected.id && found.permissions === expected.permissions;
+}
+
+/** Opens for reading. It neither follows a link nor waits at a named pipe. */
+export function withOpenFile<T>(file: fs.PathLike, work: (fd: number) => T): T {
+  const fd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+  try {
+    return work(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** A view of the files under `root`, which reads each folder once. */
+export function viewOf(root: string): DiskView {
+  const listings = new Map<string, Set<string>>();
+  const entries = new Map<string, DiskEntry | undefined>([['', { path: '', kind: 'folder' }]]);
+  const listing = (folder: string): Set<string> => {
+    const names = listings.get(folder) ?? new Set(fs.readdirSync(pathIn(root, folder), 'buffer').map(fromBytes));
+    listings.set(folder, names);
+    return names;
+  };
+  const find = (file: string): DiskEntry | undefined => {
+    const parent = entryAt(parentOf(file));
+    if (parent?.kind !== 'folder') return undefined;
+    const name = nameOf(file);
+    const stat = statOf(pathIn(root, childOf(parent.path, name)));
+    if (!stat) return undefined;
+    const names = listing(parent.path);
+    const spelling = names.has(name) ? name : [...names].find((other) => folded(other) === folded(name));
+    return { path: childOf(parent.path, spelling ?? name), kind: kindOf(stat) };
+  };
+  const entryAt = (file: string): DiskEntry | undefined => {
+    if (!entries.has(file)) entries.set(file, find(file));
+    return entries.get(file);
+  };
+  return { entryAt, namesIn: (folder) => [...listing(folder)] };
+}
+
+function folded(name: string): string {
+  return name.normalize().toLowerCase();
+}

@@ -1,0 +1,167 @@
+// The only code that changes the checkout. Each move is a rename between a path and a numbered slot in the work folder,
+// so nothing is destroyed until all have been made. A record of them is on disk first, from which anyone can undo them.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isReserved, parentOf, parentsOf } from '../../core/apply/paths.ts';
+import { errorCode, OutsideError } from '../../core/errors.ts';
+import { type Fingerprint, matches, pathIn, sameInode, statOf, withOpenFile } from './disk.ts';
+
+export interface Move {
+  /** Out of the checkout into its slot, or from its slot into the checkout. */
+  direction: 'out' | 'in';
+  path: string;
+  fingerprint: Fingerprint;
+}
+
+/** The two sides of every move. */
+export interface Site {
+  checkout: string;
+  folder: string;
+}
+
+const RECORD = 'moves.json';
+
+export function slotOf({ folder }: Site, index: number): string {
+  return path.join(folder, String(index));
+}
+
+/** Returns the paths that someone else changed meanwhile. With any, or on an error, the caller must undo the moves. */
+export function makeMoves(site: Site, moves: readonly Move[]): string[] {
+  writeRecord(site, moves);
+  const edited = moves.filter(
+    ({ direction, path: file, fingerprint }) =>
+      direction === 'out' && fingerprint.kind !== 'folder' && !matches(pathIn(site.checkout, file), fingerprint),
+  );
+  if (edited.length > 0) return edited.map((move) => move.path);
+  for (const [index, move] of moves.entries()) {
+    if (!makeMove(site, move, slotOf(site, index))) return [move.path];
+  }
+  syncParents(site, moves);
+  const editedSince = editedOriginals(site, moves);
+  if (editedSince.length === 0) fs.unlinkSync(path.join(site.folder, RECORD));
+  return editedSince;
+}
+
+function makeMove({ checkout }: Site, move: Move, slot: string): boolean {
+  const file = pathIn(checkout, move.path);
+  if (!isReachable(checkout, move.path)) return false;
+  if (move.direction === 'in') return moveIfFree(slot, file);
+  if (!statOf(file)) return false;
+  fs.renameSync(file, slot);
+  return true;
+}
+
+function editedOriginals(site: Site, moves: readonly Move[]): string[] {
+  return moves
+    .filter((move, index) => move.direction === 'out' && !matches(slotOf(site, index), move.fingerprint))
+    .map((move) => move.path);
+}
+
+/** For moves whose process is gone. They stand if all were made, and are otherwise undone. Returns as `undoMoves` does. */
+export function recoverMoves(site: Site, keepIn: string): string[] {
+  const moves = readRecord(site);
+  const allMade = moves.every((move, index) => (move.direction === 'out') === Boolean(statOf(slotOf(site, index))));
+  if (!allMade || editedOriginals(site, moves).length > 0) return undoMoves(site, keepIn);
+  fs.rmSync(path.join(site.folder, RECORD), { force: true });
+  return [];
+}
+
+/**
+ * Undoes as many moves as were made, and can itself be cut short and repeated. A file that someone has written since
+ * stays. Its original goes to the folder `keepIn`, and its path is returned.
+ */
+export function undoMoves(site: Site, keepIn: string): string[] {
+  const moves = readRecord(site);
+  if (moves.length === 0) return [];
+  const kept: string[] = [];
+  for (const [index, move] of [...moves.entries()].reverse()) {
+    const slot = slotOf(site, index);
+    if (move.direction === 'in') takeBack(site, move, slot);
+    else if (statOf(slot) && !putBack(site, move, slot)) {
+      fs.mkdirSync(pathIn(keepIn, parentOf(move.path)), { recursive: true, mode: 0o700 });
+      if (!moveIfFree(slot, pathIn(keepIn, move.path))) fs.renameSync(slot, pathIn(keepIn, `${move.path}.${index}`));
+      kept.push(move.path);
+    }
+  }
+  syncParents(site, moves);
+  fs.rmSync(path.join(site.folder, RECORD), { force: true });
+  return kept;
+}
+
+function takeBack({ checkout }: Site, move: Move, slot: string): void {
+  if (!isReachable(checkout, move.path)) return;
+  const file = pathIn(checkout, move.path);
+  const inSlot = statOf(slot);
+  if (inSlot && !sameInode(inSlot, statOf(file))) return;
+  if (!matches(file, move.fingerprint)) return;
+  if (inSlot) fs.unlinkSync(file);
+  else fs.renameSync(file, slot);
+}
+
+/** False if the original's place is taken. */
+function putBack({ checkout }: Site, move: Move, slot: string): boolean {
+  const file = pathIn(checkout, move.path);
+  if (isReachable(checkout, move.path) && (sameInode(statOf(slot), statOf(file)) || moveIfFree(slot, file)))
+    return true;
+  return move.fingerprint.kind === 'folder' && matches(slot, move.fingerprint);
+}
+
+/** Whether only real folders lead to the path. */
+function isReachable(checkout: string, file: string): boolean {
+  return parentsOf(file).every((folder) => statOf(pathIn(checkout, folder))?.isDirectory());
+}
+
+/** A rename would replace a file that appeared a moment ago. A hard link cannot, so it is used where it works. */
+function moveIfFree(from: string, to: Buffer): boolean {
+  if (statOf(from)?.isFile() && tryLink(from, to)) fs.unlinkSync(from);
+  else if (statOf(to)) return false;
+  else fs.renameSync(from, to);
+  return true;
+}
+
+function tryLink(from: string, to: Buffer): boolean {
+  try {
+    fs.linkSync(from, to);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function writeRecord({ folder }: Site, moves: readonly Move[]): void {
+  const draft = path.join(folder, `${RECORD}.draft`);
+  fs.writeFileSync(draft, JSON.stringify(moves), { flag: 'wx' });
+  syncToDisk(draft);
+  fs.renameSync(draft, path.join(folder, RECORD));
+  syncToDisk(folder);
+}
+
+/** Empty if no move was begun, or all is settled. In an agent's worktree the agent may have written the record. */
+function readRecord({ folder }: Site): Move[] {
+  const file = path.join(folder, RECORD);
+  if (!statOf(file)) return [];
+  try {
+    const moves: Move[] = JSON.parse(withOpenFile(file, (fd) => fs.readFileSync(fd, 'utf8')));
+    if (moves.every((move) => !isReserved(move.path) && typeof move.fingerprint.id === 'string')) return moves;
+  } catch (error) {
+    if (errorCode(error)) throw error;
+  }
+  throw new OutsideError(
+    `An earlier apply was cut short, and its record is damaged. Take what you need from ${folder}, remove that folder, and apply again.`,
+  );
+}
+
+function syncParents({ checkout }: Site, moves: readonly Move[]): void {
+  const reachable = moves.filter((move) => isReachable(checkout, move.path));
+  for (const folder of new Set(reachable.map((move) => parentOf(move.path))))
+    syncToDisk(pathIn(checkout, folder || '.'));
+}
+
+/** Makes a file's bytes, or a folder's names, survive a power cut, on the file systems that can. */
+export function syncToDisk(file: fs.PathLike): void {
+  try {
+    withOpenFile(file, fs.fsyncSync);
+  } catch (error) {
+    if (!['EINVAL', 'ENOTSUP', 'ENOSYS'].includes(errorCode(error) ?? '')) throw error;
+  }
+}

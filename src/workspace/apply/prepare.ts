@@ -1,0 +1,88 @@
+// Turns edits into moves, and fills the slot of each move into the checkout.
+import fs from 'node:fs';
+import path from 'node:path';
+import { planLayout } from '../../core/apply/layout.ts';
+import type { Refusal } from '../../core/apply/refusal.ts';
+import { permissionsAfter } from '../../core/apply/versions.ts';
+import type { Edit } from './contents.ts';
+import { EMPTY_FOLDER, type Fingerprint, fingerprintOf, pathIn, statOf } from './disk.ts';
+import { type Move, type Site, slotOf, syncToDisk } from './moves.ts';
+import { type Checkout, repositoriesAround } from './survey.ts';
+
+/** `deleted` has all paths that the change deletes, also those that the checkout lacks already. */
+export function prepareMoves(
+  checkout: Checkout,
+  site: Site,
+  edits: readonly Edit[],
+  deleted: readonly string[],
+): Move[] | Refusal {
+  const writes = edits.filter((edit) => edit.draft);
+  const removals = edits.filter((edit) => !edit.draft);
+  const layout = planLayout(checkout.disk, {
+    leaving: edits.flatMap((edit) => edit.original?.path ?? []),
+    arriving: writes.map(placeOf),
+    deleted,
+    currentFolder: currentFolderIn(checkout.root),
+  });
+  const added = writes.filter((edit) => !edit.original).map(placeOf);
+  const inTheWay = [...layout.inTheWay, ...repositoriesAround(checkout, added)];
+  if (inTheWay.length > 0) return { reason: 'in-the-way', paths: inTheWay };
+
+  const moves: Move[] = [];
+  const moveOut = ({ original }: Edit): void => {
+    if (original) moves.push({ direction: 'out', path: original.path, fingerprint: original });
+  };
+  for (const edit of removals) moveOut(edit);
+  for (const folder of layout.oldFolders) moves.push({ direction: 'out', path: folder, fingerprint: EMPTY_FOLDER });
+  for (const folder of layout.newFolders) {
+    fs.mkdirSync(slotOf(site, moves.length));
+    inheritOwner(slotOf(site, moves.length), checkout.root);
+    moves.push({ direction: 'in', path: folder, fingerprint: EMPTY_FOLDER });
+  }
+  const renamedFrom = new Map(removals.map((edit) => [edit.before?.id, edit]));
+  for (const edit of writes) {
+    moveOut(edit);
+    const source = edit.original ? edit : renamedFrom.get(edit.after?.id);
+    const fingerprint = fillSlot(checkout.root, slotOf(site, moves.length), edit, source);
+    moves.push({ direction: 'in', path: placeOf(edit), fingerprint });
+  }
+  return moves;
+}
+
+function placeOf(edit: Edit): string {
+  return edit.original?.path ?? edit.path;
+}
+
+function currentFolderIn(root: string): string {
+  try {
+    return path.relative(root, process.cwd());
+  } catch {
+    return '';
+  }
+}
+
+/** The new file gets the owner and the permissions of `source`, the file that it replaces or is renamed from. */
+function fillSlot(root: string, slot: string, { draft, after }: Edit, source: Edit | undefined): Fingerprint {
+  if (!draft || !after) throw new Error('Only an edit with a draft has a slot to fill.');
+  fs.renameSync(draft, slot);
+  const original = source?.original;
+  inheritOwner(slot, pathIn(root, original?.path ?? ''));
+  if (statOf(slot)?.isFile()) {
+    if (original?.kind === 'file') fs.chmodSync(slot, permissionsAfter(original.permissions, source?.before, after));
+    syncToDisk(slot);
+  }
+  const fingerprint = fingerprintOf(slot, after.id);
+  if (!fingerprint) throw new Error(`${slot} is gone.`);
+  return fingerprint;
+}
+
+function inheritOwner(file: string, from: fs.PathLike): void {
+  const wanted = statOf(from);
+  const present = statOf(file);
+  if (!wanted || (wanted.uid === present?.uid && wanted.gid === present.gid)) return;
+  try {
+    fs.lchownSync(file, process.getuid?.() === 0 ? Number(wanted.uid) : -1, Number(wanted.gid));
+  } catch {
+    // Only a member of a group may give it a file.
+  }
+}
