@@ -81,7 +81,11 @@ export async function resumeRun(
   id: string,
   options: RunOptions & { budget?: BudgetInput; note?: string } = {},
 ): Promise<RunResult> {
-  return resultOf(await steered(options, (host) => control.resumeRun(host, id, options, watcherOf(options))));
+  return resultOf(
+    await steered(options, (host) =>
+      control.resumeRun(host, id, { budget: options.budget, note: options.note }, watcherOf(options)),
+    ),
+  );
 }
 
 export async function approveRun(id: string, options: RunOptions = {}): Promise<RunResult> {

@@ -1,6 +1,7 @@
 import type { Channel, Effect } from '../core/actions/action.ts';
 import { errorCode, errorMessage } from '../core/errors.ts';
 import { type Notice, payloadOf } from '../core/loops/notice.ts';
+import { maskOf, secretValues } from '../core/mask.ts';
 import { oneLine } from '../core/text.ts';
 import type { Env } from '../process/which.ts';
 import type { Deed, Performer } from './performer.ts';
@@ -23,11 +24,12 @@ export async function send(channel: Channel, notice: Notice, env: Env): Promise<
   const url = channel.url ?? env[channel.urlEnv ?? ''];
   if (!url || !/^https?:\/\/[^@/]+(\/|$)/i.test(url) || !URL.canParse(url))
     return { status: 'failed', note: `The variable ${channel.urlEnv} holds no http or https address.` };
+  const mask = maskOf(secretValues(env));
   try {
     const response = await fetch(url, {
       method: 'POST',
       headers: { 'content-type': 'application/json', 'idempotency-key': notice.key },
-      body: JSON.stringify(payloadOf(channel, notice)),
+      body: JSON.stringify(payloadOf(channel, notice), (_, value) => (typeof value === 'string' ? mask(value) : value)),
       redirect: 'manual',
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });

@@ -33,7 +33,7 @@ export interface Request {
   scratch: string;
   /** The JSON Schema of the answer, for roles that must give one. */
   answerSchema?: Record<string, unknown>;
-  /** pawl's own sandbox is around the CLI. */
+  /** pawl's strict sandbox is around the CLI. */
   confined: boolean;
   /** What is left of the cost budget, for a CLI that can also hold itself to it. */
   costLeftUsd?: number;
@@ -62,7 +62,7 @@ export interface Conversation {
   cancel?(): void;
 }
 
-/** What a CLI must still reach from inside pawl's sandbox. */
+/** What a CLI must still reach while pawl confines it. */
 export interface Needs {
   /** Folders that it writes. */
   state: string[];
@@ -85,6 +85,8 @@ export interface Adapter {
   readsAgentsFile?(cwd: string): boolean;
   /** Files of a checkout, from its root, beside which the CLI is not started, and the words that say so. */
   refuses?: { filesIn(cwd: string): string[]; why(files: string[]): string };
+  /** A command that succeeds where the CLI's own sandbox can start. */
+  ownSandboxProbe?: string[];
   needs(env: Env, argument?: string): Needs;
   /** Quick, and never calls a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;

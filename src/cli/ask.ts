@@ -50,6 +50,30 @@ export async function askOnTerminal(
   }
 }
 
+/** Unlike the questions above, this one never answers itself. */
+export async function askConsent(fault: string, file: string, display: Display, style: Style): Promise<boolean> {
+  if (!inForeground()) return false;
+  const resume = display.pause();
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new AbortController();
+  terminal.on('SIGINT', () => terminal.close()).on('close', () => closed.abort());
+  const lines = [
+    style.yellow(
+      'This machine cannot confine the agent, whose shell could then harm your checkout and read your credentials.',
+    ),
+    fault,
+    style.dim(`A yes is remembered until you remove ${file}.`),
+  ];
+  try {
+    process.stderr.write(`${lines.join('\n')}\n`);
+    const question = `${style.cyan('?')} Run agents unconfined on this machine? ${style.dim('(y/N)')} `;
+    return /^y/i.test((await terminal.question(question, { signal: closed.signal }).catch(() => '')).trim());
+  } finally {
+    terminal.close();
+    resume();
+  }
+}
+
 /** A background job that reads the terminal is suspended. */
 function inForeground(): boolean {
   const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(process.pid)], { encoding: 'utf8' });

@@ -50,9 +50,14 @@ export const GOAL_FLAGS: Record<string, readonly Flag[]> = {
     ['--unprotect <glob>', 'unprotect', 'tests that this goal may change …'],
     ['--review <glob>', 'review', 'more paths that a person must approve …'],
     ['--no-review', 'review', 'no path needs approval'],
-    ['--sandbox', 'sandbox', 'confine agents and checks'],
-    ['--offline-checks', 'sandbox', 'the sandbox, with no network for checks'],
     ['--setup <command>', 'setup', 'prepares each new worktree'],
+  ],
+  'Confinement (by default your checkout is read-only, and credentials are hidden):': [
+    ['--env <name>', 'env', 'pass on a variable that would be withheld …'],
+    ['--expose <path>', 'expose', 'show a file or folder that would be hidden …'],
+    ['--unconfined', 'unconfined', 'turn the default confinement off'],
+    ['--sandbox', 'sandbox', 'the strict one: only the worktree can be written'],
+    ['--offline-checks', 'sandbox', 'the sandbox, with no network for checks'],
   ],
   'Budget:': [
     ...BUDGET_FLAGS,

@@ -12,10 +12,14 @@ const EXIT_CODES = `
 Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
 
 /** The keys of a goal that mean something to a run that only reports. */
-const QUICK_KEYS = /^(checks|constraints|agent|skills|context|sandbox|setup|budget\.(time|tokens|cost)|turnTimeout)$/;
+const QUICK_KEYS =
+  /^(checks|constraints|agent|skills|context|env|expose|unconfined|sandbox|setup|budget\.(time|tokens|cost)|turnTimeout)$/;
 
 /** Commands that start or end work, or write outside a worktree. The others that decide for a person refuse by themselves. */
 const FOR_A_PERSON = /^(goal|stop|apply|fire|tick|serve|every|cancel|pause|gc|demo|tune|worker)$/;
+
+/** Commands that drive runs whose contract is not on their command line. */
+const DRIVING = /^(resume|approve|fire|tick|serve|worker|demo|tune|audit|run)$/;
 
 export function program(): Command {
   const pawl = new Command('pawl')
@@ -24,17 +28,21 @@ export function program(): Command {
     .addHelpText('after', EXAMPLE)
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error: /, 'pawl: ')) })
     .hook('preAction', async (_, given: Command) => {
+      // As a variable it also reaches the processes that this one starts for its runs.
+      if (DRIVING.test(given.name()) && given.opts().unconfined) process.env.PAWL_UNCONFINED = '1';
       if (FOR_A_PERSON.test(given.name())) await (await import('./commands/person.ts')).requirePersonFor(given.name());
     })
     .exitOverride();
-  const command = (usage: string, summary: string, parent = pawl): Command =>
-    parent
+  const command = (usage: string, summary: string, parent = pawl): Command => {
+    const added = parent
       .command(usage)
       .description(summary)
       .option('--json', 'print one JSON value on stdout')
       .showHelpAfterError(
         `For its flags: ${parent === pawl ? 'pawl' : `pawl ${parent.name()}`} ${usage.split(' ')[0]} --help`,
       );
+    return DRIVING.test(added.name()) ? added.option('--unconfined', 'turn the default confinement off') : added;
+  };
   const pursue = (): Promise<typeof import('./commands/pursue.ts')> => import('./commands/pursue.ts');
   const inspect = (): Promise<typeof import('./commands/inspect.ts')> => import('./commands/inspect.ts');
 
@@ -82,6 +90,7 @@ export function program(): Command {
     .option('--note <text>', 'an answer or a hint for the next turns')
     .addHelpText('after', EXIT_CODES)
     .action(async (id: string, options: Options) => (await pursue()).resume(id, options));
+  addFlags(resume, flagsFor(/^env$/));
   addFlags(
     resume.optionsGroup('Budget (new totals for the whole run):'),
     BUDGET_FLAGS.map(([flag, key, help]) => [flag, key, help.replace(/ \(.*/, '')]),

@@ -27,6 +27,10 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
       display.print([...contractLines(state, style), ...state.warnings.map((text) => warningLine(text, style))], state),
     onEvent: (entry, state) => display.print(progressLines(entry, state, style), state),
     onActivity: display.activity,
+    askConsent:
+      onTerminal && process.stdin.isTTY && !options.json
+        ? async (fault, file) => (await import('./ask.ts')).askConsent(fault, file, display, style)
+        : undefined,
     ask: mayAsk
       ? async (question, over) => (await import('./ask.ts')).askOnTerminal(question, over, display, style)
       : undefined,

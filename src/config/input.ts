@@ -60,6 +60,9 @@ export interface GoalInput {
   idleTimeout?: Duration;
   onLimit?: 'wait' | 'stop';
   maxWait?: Duration;
+  env?: List;
+  expose?: List;
+  unconfined?: boolean;
   sandbox?: boolean | { network?: boolean; write?: List; read?: List; hide?: List; env?: List };
 }
 

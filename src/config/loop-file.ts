@@ -42,7 +42,7 @@ function define(
 ): Definition {
   const { keys, file, shownAs } = read;
   const layer: Layer = Object.fromEntries(Object.entries(keys).filter(([key]) => !Object.hasOwn(LOOP_KEYS, key)));
-  const layers = mergeLayers([config, { file, layer }]);
+  const layers = mergeLayers([config, { file, layer: keys.env ? { ...layer, env: keys.env } : layer }]);
   const loop = loopOf(name, keys, config);
   requireTemplate(loop, read);
   const lacks = lacksOf(loop, {
@@ -70,7 +70,7 @@ function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
         : on,
     edits: keys.edits ?? (Boolean(keys.checks?.length) || deliversCode(permits)),
     daily: { ...DEFAULT_DAILY, ...keys.daily },
-    ...{ optional: keys.optional ?? false, owners: keys.owners ?? false, unconfined: keys.sandbox === false },
+    ...{ optional: keys.optional ?? false, owners: keys.owners ?? false, waivesSandbox: keys.sandbox === false },
   };
 }
 

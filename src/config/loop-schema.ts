@@ -46,7 +46,10 @@ export const LOOP_KEYS = {
   optional: described(yesOrNo(), 'A run may find nothing to change, and then ends as reported.'),
   owners: described(yesOrNo(), 'A report gets the CODEOWNERS of the files that it names.'),
   tune: described(tune(), 'Each run is a tuning: true, or its settings.'),
-  env: described(listOf(passedVariable()), 'More variables for its agents and checks.'),
+  env: described(
+    listOf(passedVariable()),
+    'Variables to pass on to its agents and checks, though they look like secrets.',
+  ),
 };
 
 export const loopSchema = table({ ...GOAL_KEYS, ...LOOP_KEYS });

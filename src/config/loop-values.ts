@@ -1,9 +1,9 @@
 // The kinds of value that only loops have.
 
+import { isForgeCredential } from '../core/confinement/variables.ts';
 import { EVENTS } from '../core/forge/events.ts';
 import { type Daily, LEVELS, type Level, type Loop, type Triggers } from '../core/loops/loop.ts';
 import { cronFault } from '../core/loops/schedule.ts';
-import { isForgeCredential } from '../core/loops/variables.ts';
 import { parseDuration } from '../core/units.ts';
 import { globs } from './schema.ts';
 import { table } from './table.ts';
@@ -19,16 +19,11 @@ import {
   scalar,
   text,
   type Value,
+  variableName,
   yesOrNo,
 } from './values.ts';
 
 const POLL_MS = 60_000;
-
-export const variableName = (): Value<string> =>
-  scalar(
-    'the name of a variable, such as HOOK_SECRET, and not its value',
-    (name) => /^\$?([A-Za-z_]\w*)$/.exec(name)?.[1],
-  );
 
 export const passedVariable = (): Value<string> =>
   refined(variableName(), (name, refuse) =>

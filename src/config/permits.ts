@@ -1,6 +1,5 @@
 // A loop's `actions`: each is a kind, or a kind with its settings.
 import type { ActionKind, Permit } from '../core/actions/action.ts';
-import { variableName } from './loop-values.ts';
 import { command } from './schema.ts';
 import { table } from './table.ts';
 import {
@@ -15,6 +14,7 @@ import {
   scalar,
   text,
   type Value,
+  variableName,
   yesOrNo,
 } from './values.ts';
 

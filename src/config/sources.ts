@@ -1,7 +1,6 @@
 // A loop's `source`: one, or a list of them.
 import { GITHUB_SOURCES, type Source } from '../core/loops/source.ts';
 import { parseDuration } from '../core/units.ts';
-import { variableName } from './loop-values.ts';
 import { address } from './permits.ts';
 import { command } from './schema.ts';
 import { table } from './table.ts';
@@ -17,6 +16,7 @@ import {
   scalar,
   text,
   type Value,
+  variableName,
   yesOrNo,
 } from './values.ts';
 

@@ -134,3 +134,9 @@ function jsonSchemaOf(schema: z.ZodMiniType): { toJSON(): object } {
 export function toJsonSchema(schema: z.ZodMiniType): object {
   return z.toJSONSchema(schema, { io: 'input', target: 'draft-7', unrepresentable: 'any' });
 }
+
+export const variableName = (): Value<string> =>
+  scalar(
+    'the name of a variable, such as HOOK_SECRET, and not its value',
+    (name) => /^\$?([A-Za-z_]\w*)$/.exec(name)?.[1],
+  );

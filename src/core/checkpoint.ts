@@ -42,6 +42,8 @@ export interface Checkpoint extends Snapshot {
   dropped: { outOfScope: string[]; leftovers: string[] };
   /** Of a person's work from which something was dropped: a commit that has all of it. */
   whole?: string;
+  /** Work inside submodules, which is not in the commit, and the file that holds each one's patch. */
+  submodules?: { folder: string; patch: string }[];
   protectedEdits: ProtectedEdit[];
   /** The same change with the protected files as they were at the start. */
   restored?: Snapshot;

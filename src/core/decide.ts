@@ -4,7 +4,7 @@ import type { Decision, Ending, Step } from './events.ts';
 import { towardFindings } from './experiments/flow.ts';
 import { withoutChange } from './needless.ts';
 import { withOmissions } from './omissions.ts';
-import { askedOfPerson, candidatesDoubts, personsEdits, verifierDispute } from './proof/doubts.ts';
+import { askedOfPerson, candidatesDoubts, personsEdits, verifierDispute, workInSubmodules } from './proof/doubts.ts';
 import { examine } from './proof/examine.ts';
 import { provenEnding } from './proof/headline.ts';
 import { towardReport } from './report.ts';
@@ -31,6 +31,8 @@ function nextFor(state: RunState): Decision {
     return end({ outcome: 'stopped', reason: state.stopReason, cause: state.stopCause });
   const broken = brokenCheck(state);
   if (broken) return end({ outcome: 'check-broken', reason: broken });
+  const inSubmodules = workInSubmodules(state);
+  if (inSubmodules) return end(inSubmodules);
   const wanted = wantedBy(state);
   if (wanted.kind === 'record' || wanted.kind === 'deliver') return wanted;
   const role = roleOf(wanted);

@@ -2,6 +2,7 @@ import type { Action, Effect, Proposal } from './actions/action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
 import type { CheckResult } from './check-result.ts';
 import type { Checkpoint, Judgement, Snapshot } from './checkpoint.ts';
+import type { Isolation } from './confinement/terms.ts';
 import type { Doubt } from './doubt.ts';
 import type { Evaluation, Proposed, Trial } from './experiments/experiment.ts';
 import type { Budget, Goal, Origin } from './goal.ts';
@@ -121,6 +122,8 @@ export interface Created {
   judges: Judges;
   order?: Order;
   parent?: Lineage;
+  /** Absent for a child, and for a run from before commands were confined by default. */
+  isolation?: Isolation;
   /** Workers drive it. */
   fleet?: true;
   /** The span of whoever started it, as W3C Trace Context writes one. */
@@ -143,6 +146,8 @@ export type RunEvent =
   /** The step in hand is broken off for no fault of the run's, which goes on afterwards. */
   | { type: 'halted'; reason: string }
   | { type: 'step-ended' }
+  /** The user's repository is now here. */
+  | { type: 'moved'; checkout: string; gitDir: string }
   /** Keeps the working time of a long step, should pawl be killed in it. */
   | { type: 'tick' }
   | { type: 'warned'; text: string }
@@ -201,7 +206,7 @@ export type RunEvent =
   /** A daily budget is used up. */
   | { type: 'capped'; reason: string }
   | { type: 'stop-requested'; reason: string; cause?: Cause }
-  | { type: 'resumed'; budget: Partial<Budget>; note?: string }
+  | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[] }
   | { type: 'approved'; commit: string }
   /** A person's word on a result that was not waiting for one. */
   | { type: 'accepted' }

@@ -1,6 +1,7 @@
 // Rules for runs that workers drive, none of whom shares a disk with another.
 import { isAbortable } from './budget.ts';
 import type { Ending, RunEvent, Step } from './events.ts';
+import { branchTip } from './proof/secrets.ts';
 import { parentOf, type RunState } from './state.ts';
 
 /** Where a run's commits wait on `origin`. */
@@ -33,9 +34,9 @@ export function commitsOf(state: RunState): string[] {
 }
 
 /** What stays on `origin` of a run that can go no further: its result, unless that is empty or on a branch there. */
-export function keptAfter({ checkpoints, best, agenda }: RunState): string[] {
-  const { commit = '', changes = [] } = checkpoints[best] ?? {};
-  const delivered = agenda?.actions.some((action) => action.status === 'done' && action.commit === commit);
+export function keptAfter(state: RunState): string[] {
+  const { commit, changes } = branchTip(state);
+  const delivered = state.agenda?.actions.some((action) => action.status === 'done' && action.commit === commit);
   return changes.length > 0 && !delivered ? [commit] : [];
 }
 

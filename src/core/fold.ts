@@ -4,6 +4,7 @@ import type { Checkpoint } from './checkpoint.ts';
 import type { Created, Entry, RunEvent } from './events.ts';
 import { NO_FINDINGS } from './experiments/experiment.ts';
 import { EXPERIMENT_CHANGES } from './experiments/flow.ts';
+import { isInside } from './paths.ts';
 import { reopen, reopenApproved } from './reopen.ts';
 import { type Call, type Facts, factsOf, headOf, type RunState, type Usage } from './state.ts';
 import { adoptedFrom, reopenedChild, spentByChild, TEAM_CHANGES } from './team/changes.ts';
@@ -22,7 +23,8 @@ export function apply(state: RunState, entry: Entry): RunState {
   return { ...state, ...change, activeAt, updatedAt: entry.at, workedMs: Math.max(state.workedMs, entry.workedMs) };
 }
 
-function begin({ id, goal, origin, branch, accounts, judges, order, parent, fleet }: Created, at: number): RunState {
+function begin(created: Created, at: number): RunState {
+  const { id, goal, origin, branch, accounts, judges, isolation, order, parent, fleet } = created;
   const base: Checkpoint = {
     commit: origin.base,
     tree: origin.tree,
@@ -37,6 +39,7 @@ function begin({ id, goal, origin, branch, accounts, judges, order, parent, flee
     ...{ id, goal, origin, branch, accounts, judges, createdAt: at, updatedAt: at, workedMs: 0, usage: NO_USAGE },
     ...{ warnings: [], leftovers: [], confirmed: false, calls: [], dirty: false, checkpoints: [base], best: 0 },
     ...{ facts: {}, flaky: [], checkRuns: 0, notes: [], noteOwed: false, fresh: { checkpoint: 0, call: 0 } },
+    isolation,
     ...{ fleet, activeAt: at, agentNotes: [], findings: NO_FINDINGS },
     ...{ order, parent, proposals: [], crashes: 0, rungs: {}, children: [], adopted: 0, retryFrom: 0, notesGiven: 0 },
   };
@@ -55,6 +58,11 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
     ...{ worker, accounts, queued: undefined, childrenWait: undefined },
     crashes: crashes + Number(!queued && stopReason === undefined),
   }),
+  moved: ({ origin }, { checkout, gitDir }) => {
+    const follow = (file: string): string =>
+      isInside(file, origin.checkout) ? checkout + file.slice(origin.checkout.length) : file;
+    return { origin: { ...origin, checkout, gitDir, holdoutPaths: origin.holdoutPaths?.map(follow) } };
+  },
   halted: () => ({ halted: true }),
   accepted: () => ({ opinion: 'accepted', objection: undefined }),
   rejected: (_, { reason }) => ({ opinion: 'rejected', objection: reason }),
@@ -165,7 +173,10 @@ const CHANGES: { [Type in RunEvent['type']]: Change<Type> } = {
   }),
   capped: (_, { reason }) => ({ capped: reason }),
   'stop-requested': (_, { reason, cause }) => ({ stopReason: reason, stopCause: cause, queued: undefined }),
-  resumed: (state, { budget, note }) => reopen(state, budget, note),
+  resumed: (state, { budget, note, env }) => {
+    const goal = env ? { ...state.goal, env: union(state.goal.env ?? [], env) } : state.goal;
+    return reopen({ ...state, goal }, budget, note);
+  },
   approved: (state, { commit }) => reopenApproved(state, commit),
   ended: (_, { ending, branch, at }) => ({
     ...{ ending, branch, endedAt: at },

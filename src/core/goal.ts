@@ -112,7 +112,21 @@ export interface Goal {
   idleTimeoutMs: number;
   onLimit: 'wait' | 'stop';
   maxWaitMs: number;
+  /** Variables that commands get, though they would be withheld. */
+  env?: string[];
+  /** Paths that commands may use, though they would be hidden. */
+  expose?: string[];
+  /** Without the default confinement. `sandbox` beats it. */
+  unconfined?: boolean;
+  /** For a trial: the store of its experiment, which is hidden like its own. */
+  outerHome?: string;
   sandbox?: { network: boolean; write: string[]; read: string[]; hide: string[]; env: string[] };
+}
+
+/** Uncommitted files of the checkout that a worktree gets, and the commit that a run starts from does not. */
+export interface LocalFiles {
+  large: string[];
+  secret: string[];
 }
 
 /** Where a run comes from. */
@@ -129,10 +143,13 @@ export interface Origin {
   base: string;
   tree: string;
   uncommitted: boolean;
+  localFiles?: LocalFiles;
+  /** For a child: the run that a person started. */
+  firstRun?: string;
   /** For a child: the tree from which the run that a person started began. */
   firstTree?: string;
   /** Files that define the holdouts. They are in no checkout but the one in which the holdouts run. */
   hidden: string[];
-  /** Absolute paths that the holdouts name or are defined in. A sandbox shows them to the holdouts alone. */
+  /** Absolute paths that the holdouts name or are defined in. Only the holdouts can read them. */
   holdoutPaths?: string[];
 }

@@ -15,21 +15,30 @@ const SHAPES = new RegExp(
 
 /** Secrets that are known by what stands before them. */
 const LABELLED =
-  /(:\/\/[^\s:/@]{1,100}:)[^\s/@]{3,200}(?=@)|(_authToken=|aws_secret_access_key["']? ?[=:] ?["']?)[\w+/=.-]{16,}/gi;
+  /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{3,200}(?=@)|(_authToken=|aws_secret_access_key["']? ?[=:] ?["']?)[\w+/=.-]{16,}/gi;
 
 const SECRET_NAME =
-  /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|PASS|API_?KEY|KEY|CREDENTIALS?|PAT)(_|$)|_AUTH$|PASSWORD|_PWD$|[a-z](TOKEN|SECRET)$/i;
+  /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|PASS|API_?KEY|KEY|CREDENTIALS?|PAT)(_|$)|_AUTH$|PASSWORD|_PWD$|[a-z](TOKEN|SECRET)$|(^|_)(PASSPHRASE|SECRETS|JWT|DSN|COOKIE|WEBHOOK(_URL)?|CONNECTION_?STRING)$/i;
 
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_');
 }
 
-/** The values of the variables that are named like secrets. Plain words, numbers and paths would mask too much. */
+/** Whether a secret value can be told from ordinary text. Plain words, numbers and paths would mask too much. */
+export function isTelling(value: string): boolean {
+  return value.length >= 8 && !/^([a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value);
+}
+
+/** The passwords in the addresses that a text holds. */
+export function passwordsIn(text: string): string[] {
+  return [...text.matchAll(/:\/\/[^\s:/@]{0,100}:([^\s/@]{1,200})@/g)].map(([, password = '']) => password);
+}
+
+/** The values of the variables that are named like secrets, and the passwords in the addresses of all. */
 export function secretValues(variables: Record<string, string | undefined>): string[] {
   return Object.entries(variables)
-    .filter(([name]) => isSecretName(name))
-    .flatMap(([, value = '']) => value.split('\n'))
-    .filter((value) => value.length >= 8 && !/^([a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value));
+    .flatMap(([name, value = '']) => [...(isSecretName(name) ? value.split('\n') : []), ...passwordsIn(value)])
+    .filter(isTelling);
 }
 
 /** The tokens in a text that have an issuer's shape, but for the examples in issuers' own documentation. */

@@ -1,6 +1,8 @@
 // What an ending must say of its branch, whatever the outcome: work that is not on it, and work that is worse than none.
 import type { Checkpoint } from './checkpoint.ts';
 import type { Ending } from './events.ts';
+import { workInSubmodules } from './proof/doubts.ts';
+import { heldBackNote } from './proof/secrets.ts';
 import { compareScores } from './score.ts';
 import { bestOf, type RunState } from './state.ts';
 import { passingCandidates } from './team/judging.ts';
@@ -10,6 +12,8 @@ import { count, listOf } from './text.ts';
 export function withOmissions(state: RunState, ending: Ending): Ending {
   const offered = state.checkpoints.findLast(({ commit }) => commit === ending.approval?.commit) ?? bestOf(state);
   const more = [
+    heldBackNote(state, ending.approval?.commit === bestOf(state).commit),
+    workInSubmodules(state)?.reason,
     belowBase(state),
     refusedFeatures(state),
     withoutStartUp(state, ending),

@@ -16,7 +16,7 @@ export interface Order {
   /** The goal's text as agents get it. */
   brief: string;
   permits: Permit[];
-  /** The only variables that its agents and checks get, beside those that all need. Absent allows all but the forge's. */
+  /** The variables that its loop passes on. Absent for a run that a person typed. */
   env?: string[];
   /** What is red in CI. It must show in the run's own checks too. */
   failures?: CiFailure[];

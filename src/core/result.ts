@@ -30,7 +30,7 @@ export interface RunResult {
   turns: number;
   branch: string;
   base: string;
-  /** The best checkpoint, and the tip of `branch`. */
+  /** The best checkpoint, and the tip of `branch` unless it is held back for a secret. */
   commit: string;
   /** `apiEquivalent` says that a subscription pays, and the dollars are what an API key would have been charged. */
   usage: Usage & { apiEquivalent?: boolean };
@@ -45,6 +45,10 @@ export interface RunResult {
   knownRed: string[];
   flaky: string[];
   warnings: string[];
+  /** The variables that its checks did not get. */
+  withheld?: string[];
+  /** Its commands were not confined. */
+  unconfined?: true;
   /** What `pawl approve` would accept. */
   approval?: Approval;
   /** For a run of a loop. */
@@ -123,6 +127,8 @@ export function resultOf(state: RunState): RunResult {
     knownRed: best.judgement?.excused ?? [],
     flaky: state.flaky,
     warnings: state.warnings,
+    ...(Boolean(state.isolation?.withheld.length) && { withheld: state.isolation?.withheld }),
+    ...(state.isolation?.unconfined !== undefined && { unconfined: true }),
     ...(ending?.approval && { approval: ending.approval }),
     ...(order && {
       ...{ loop: order.loop?.name, level: order.level, items: order.items },

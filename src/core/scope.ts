@@ -12,6 +12,9 @@ export interface Change {
   removed: number;
 }
 
+/** The mode of an entry that points to another repository's commit. */
+export const GITLINK = '160000';
+
 export const SECRET_FILES: readonly string[] = [
   '.env',
   '.env.*',

@@ -1,4 +1,4 @@
-import { allowsByName, type Change, inScope } from './scope.ts';
+import { allowsByName, type Change, GITLINK, inScope } from './scope.ts';
 import type { RunState } from './state.ts';
 
 export interface Sorted<Item> {
@@ -10,12 +10,14 @@ export interface Sorted<Item> {
   leftovers: Item[];
 }
 
-const NESTED_REPOSITORY = '160000';
-
-/** Sorts the files that differ from the base into those that belong to the change and those that do not. */
+/**
+ * Sorts the files that differ from the base into those that belong to the change and those that do not. `pointers` are
+ * the commits of submodules that others are known to be able to get.
+ */
 export function sortOut<Item extends Change>(
   { goal, origin, lease, leftovers }: RunState,
   changes: readonly Item[],
+  pointers: readonly string[],
 ): Sorted<Item> {
   const allowed = inScope(goal);
   const [carried, written] = [new Set(lease?.carried), new Set(leftovers)];
@@ -24,8 +26,8 @@ export function sortOut<Item extends Change>(
     if (status === 'added' && carried.has(path)) return 'carried';
     if (status === 'added' && written.has(path) && !goal.text.includes(path) && !allowsByName(goal, path))
       return 'leftovers';
-    // A repository inside the worktree would be delivered as a pointer to a commit that nobody has.
-    if (status === 'added' && entry.startsWith(NESTED_REPOSITORY)) return 'outOfScope';
+    const [mode, id = ''] = entry.split(' ');
+    if (mode === GITLINK && !pointers.includes(id)) return 'outOfScope';
     return allowed(path) && !origin.hidden.includes(path) ? 'kept' : 'outOfScope';
   };
   for (const change of changes) sorted[pileOf(change)].push(change);

@@ -2,6 +2,7 @@ import type { Agenda, Proposal } from './actions/action.ts';
 import { type Account, type CallEnd, edits, type Role, type Usage } from './agent.ts';
 import type { CheckResult } from './check-result.ts';
 import type { Checkpoint } from './checkpoint.ts';
+import type { Isolation } from './confinement/terms.ts';
 import type { Cause, Doubt, Ending, Judges, Lease, Report, Secret, Step, Verdict } from './events.ts';
 import type { Findings } from './experiments/experiment.ts';
 import type { Goal, Origin } from './goal.ts';
@@ -63,6 +64,7 @@ export interface RunState {
   branch: string;
   accounts: Record<string, Account>;
   judges: Judges;
+  isolation?: Isolation;
   order?: Order;
   parent?: Lineage;
   workedMs: number;
@@ -198,6 +200,11 @@ export function openQuestion(state: RunState): string | undefined {
 /** What each checkpoint is one commit on top of. Conflicts that a rebase left in the base must not reach a branch. */
 export function parentOf({ order, origin }: RunState): string {
   return order?.rebase?.onto ?? origin.base;
+}
+
+/** The run that a person or a loop started: this one, or the one that it is part of. */
+export function firstRunOf({ id, origin, parent }: RunState): string {
+  return origin.firstRun ?? parent?.run ?? id;
 }
 
 export function greenAtStart(state: RunState): boolean {

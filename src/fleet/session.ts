@@ -1,6 +1,7 @@
 // A run's stay on one worker. The driver is that of a single machine, held at a gate before each step.
 import { isFinished } from '../core/board/offers.ts';
 import { callsAgent } from '../core/budget.ts';
+import { isOfLoop, listedNames } from '../core/confinement/terms.ts';
 import { errorMessage } from '../core/errors.ts';
 import { endingAfterFault, givingUp, haltReason, MOST_CRASHES } from '../core/fleet.ts';
 import type { RunState } from '../core/state.ts';
@@ -93,8 +94,9 @@ async function sitDown({ host, status }: Post, journal: Journal): Promise<void> 
   const { id, goal, worker } = journal.state;
   // What is here from an earlier stay is out of date, and may have the path of the last worker's worktree.
   if (worker !== undefined && worker !== status.name) await removeWorktrees(host, id);
+  const listed = isOfLoop(journal.state) ? listedNames(journal.state) : undefined;
   // If an agent cannot be used here, its first call says why.
-  const accounts = await accountsOf(goal, host.env).catch(() => journal.state.accounts);
+  const accounts = await accountsOf(goal, host.env, listed).catch(() => journal.state.accounts);
   journal.emit({ type: 'seated', worker: status.name, accounts });
   if (journal.state.crashes >= MOST_CRASHES) throw new Error('Its worker died each time.');
 }

@@ -1,12 +1,13 @@
 // The run that an eval or a tuning is.
 import { DEFAULT_BUDGET } from '../config/resolve.ts';
+import { specsOf } from '../config/roles.ts';
 import type { Layer } from '../config/schema.ts';
 import type { Experiment } from '../core/experiments/experiment.ts';
 import { misgivingsOf } from '../core/experiments/misgivings.ts';
 import { replayOf } from '../core/experiments/replay.ts';
 import { DAY_MS } from '../core/insights/periods.ts';
 import type { TuneOrder } from '../core/loops/loop.ts';
-import { requireSandbox } from '../process/sandbox/sandbox.ts';
+import { chooseConfiner } from '../runs/confinement/machine.ts';
 import { accountsOf, type Draft, draftRun } from '../runs/draft.ts';
 import type { Host } from '../runs/host.ts';
 import { readRun } from '../runs/read.ts';
@@ -19,7 +20,7 @@ export const USUAL_REPEATS = 3;
 export async function draftExperiment(
   host: Host,
   place: Place,
-  { text, agent, budget, sandbox, turnTimeout, idleTimeout, onLimit, maxWait }: Layer,
+  { text, agent, budget, unconfined, sandbox, turnTimeout, idleTimeout, onLimit, maxWait }: Layer,
   { repeats = USUAL_REPEATS, concurrency = 2 }: TuneOrder,
   planned: Pick<Experiment, 'cases' | 'baseline' | 'candidate' | 'tuning'>,
 ): Promise<Draft> {
@@ -31,9 +32,11 @@ export async function draftExperiment(
   const other = candidate ?? { ...baseline, ...(tuning?.agents.length && { agent: tuning.agents }) };
   const replays = states.flatMap((state) => [baseline, other].map((variant) => replayOf(state, state, variant).goal));
   const accounts = Object.assign({}, ...(await Promise.all(replays.map((each) => accountsOf(each, env)))));
-  if (replays.some((each) => each.sandbox)) await requireSandbox(env);
+  for (const each of replays)
+    await chooseConfiner({ ...each, unconfined: unconfined || each.unconfined }, specsOf(each), env);
 
   const keys: Layer = {
+    unconfined,
     ...{ text, sandbox, turnTimeout, idleTimeout, onLimit, maxWait, verifier: ['none'], lessons: false },
     ...{
       agent: agent ?? replays[0]?.ladders?.build?.slice(-1) ?? [replays[0]?.agent ?? ''],

@@ -91,7 +91,7 @@ async function obstacleTo(
     if (fault) return `Code from a fork runs only in the sandbox. ${fault}`;
   }
   if (!edits) return undefined;
-  if (work.items.some(({ outside }) => outside) && !keys.sandbox && !loop.unconfined)
+  if (work.items.some(({ outside }) => outside) && !keys.sandbox && !loop.waivesSandbox)
     return `The loop lacks the ${SANDBOX_LACK}.`;
   if (!loop.permits.some(({ kind }) => kind === 'open-pr')) return undefined;
   const github = await githubOf(project);
@@ -165,7 +165,9 @@ function contractOf(
   // A fork gets the sandbox as it comes, with none of the doors that the loop opens for its own people.
   const { network, hide } =
     typeof given.sandbox === 'object' ? given.sandbox : ({} as { network?: boolean; hide?: string[] });
-  const keys = order.foreign ? { ...given, sandbox: { network: network ?? true, hide: hide ?? [] } } : given;
+  const keys = order.foreign
+    ? { ...given, env: [], expose: [], sandbox: { network: network ?? true, hide: hide ?? [] } }
+    : given;
   // A report proves nothing. It gets the checks' results only where the loop is one that would have to pass them.
   if (order.job === 'report') {
     const unproven = {

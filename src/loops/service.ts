@@ -80,7 +80,7 @@ function workflow({ place, catalog }: Project, secrets: readonly string[]): Serv
   const text = actionsWorkflow({
     packages: agents.map((agent) => agent.package),
     secrets: all,
-    sandbox: definitions.some(({ keys }) => keys.sandbox),
+    sandbox: definitions.length === 0 || definitions.some(({ keys }) => keys.sandbox || !keys.unconfined),
   });
   const next = [
     'In the repository’s settings, set the variable PAWL_PACKAGE to what npm installs pawl from, such as a git URL.',

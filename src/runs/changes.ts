@@ -16,6 +16,7 @@ import { changesBetween, patchBetween, readablePatch } from '../workspace/object
 import { repositoryOf, usersCheckout } from './fleet/whereabouts.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
+import { followMove } from './moved.ts';
 import { chooseCheckpoint, readRun } from './read.ts';
 
 export interface Diff {
@@ -116,6 +117,7 @@ async function recordApplied(journal: Journal, commit: string): Promise<string |
 /** Applies the agent's change alone to the checkout that the run came from: all of it, or on a conflict none. */
 export async function applyRun(host: Host, id: string, turn: number | undefined): Promise<Applied> {
   const journal = await Journal.open(host.store, id);
+  await followMove(journal, host.env);
   const { origin, ending, branch } = journal.state;
   const { commit, judgement } = chooseCheckpoint(journal.state, turn);
   const { checkout } = (journal.state.fleet ? await usersCheckout(host, journal.state) : origin) ?? {};

@@ -1,12 +1,13 @@
 // Driving a child within its parent's step. It has its own journal, and all that it spends is its parent's spend too.
 
 import type { Created, Judges } from '../core/events.ts';
-import type { RunState } from '../core/state.ts';
+import { firstRunOf, type RunState } from '../core/state.ts';
 import type { Child } from '../core/team/child.ts';
 import { budgetLeft, type Contract, resultAsChild } from '../core/team/contracts.ts';
 import { joinJudges } from '../core/team/held.ts';
 import { commonWait, winnerKeptWaiting, worksThrough } from '../core/team/waiting.ts';
 import type { Driver } from '../store/store.ts';
+import { isHeld } from '../workspace/held.ts';
 import { sendCommits } from '../workspace/mirror.ts';
 import type { Context, StepContext } from './context.ts';
 import { type Watcher, withOrigin } from './host.ts';
@@ -30,7 +31,13 @@ export function startChild(
   const { goal, base, lineage, title, key } = contract;
   const created = (): Omit<Created, 'type' | 'id'> => ({
     ...{ goal, accounts, branch: '', parent: lineage, fleet },
-    origin: { ...origin, base: base.commit, tree: base.tree, firstTree: origin.firstTree ?? origin.tree },
+    origin: {
+      ...origin,
+      base: base.commit,
+      tree: base.tree,
+      firstRun: firstRunOf(journal.state),
+      firstTree: origin.firstTree ?? origin.tree,
+    },
     judges: joinJudges(judges, own),
     // It is confined as its parent is, and performs nothing.
     order: order && {
@@ -45,7 +52,7 @@ export function startChild(
   });
   return createRun(host, created, async (child, driver) => {
     const { kind, number } = lineage;
-    if (fleet) {
+    if (fleet && !isHeld(step.context.repository, base.commit)) {
       keepPace(step.context, child, 'waiting');
       await withOrigin(host, 'push', () => sendCommits(step.context.repository, child.state.id, [base.commit])).finally(
         () => keepPace(step.context, child, 'gone'),

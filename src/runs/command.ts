@@ -6,7 +6,7 @@ import { type CheckResult, findingsOf } from '../core/check-result.ts';
 import type { Mask } from '../core/mask.ts';
 import type { Finding } from '../core/reading.ts';
 import { clip } from '../core/text.ts';
-import { confined } from './confine.ts';
+import { confined } from './confinement/command.ts';
 import { type Site, type StepContext, withLog } from './context.ts';
 
 export interface Command {

@@ -1,21 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Goal, Origin } from '../core/goal.ts';
-import { type Mask, maskOf } from '../core/mask.ts';
-import type { RunState } from '../core/state.ts';
+import { specsOf } from '../config/roles.ts';
+import { listedNames, type Terms } from '../core/confinement/terms.ts';
+import { withheldNames } from '../core/confinement/variables.ts';
+import type { Origin } from '../core/goal.ts';
+import type { Mask } from '../core/mask.ts';
+import { factsOf, type RunState } from '../core/state.ts';
 import { markedEnv } from '../process/mark.ts';
 import { type Port, reservePort } from '../process/port.ts';
-import type { Sandbox } from '../process/sandbox/sandbox.ts';
 import { openScope, type ProcessScope } from '../process/scope.ts';
 import type { Env } from '../process/which.ts';
 import { runFolder } from '../store/home.ts';
 import { type Log, openLog } from '../store/log.ts';
 import type { Driver, Store } from '../store/store.ts';
 import { removeTree } from '../workspace/files.ts';
-import { foldersDownTo } from '../workspace/packages/plan.ts';
+import { holdsCommits } from '../workspace/held.ts';
 import type { Repository } from '../workspace/repository.ts';
-import { knownSecrets } from '../workspace/secrets.ts';
+import { knownSecrets } from '../workspace/secrets/known.ts';
+import { SecretScanner } from '../workspace/secrets/scanner.ts';
 import type { Worktree } from '../workspace/worktree.ts';
+import { type Confiner, chooseConfiner } from './confinement/machine.ts';
 import { repositoryToDrive } from './fleet/whereabouts.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
@@ -45,14 +49,18 @@ export interface Context {
   watcher: Watcher;
   repository: Repository;
   scope: ProcessScope;
-  /** Found at the first confined command. Whatever starts or resumes a run has tried it by then. */
-  sandbox?: Sandbox;
+  driver: Driver;
+  /** Asked at the first command, since a run that is only being stopped needs none. */
+  confiner(): Promise<Confiner>;
+  /** By CLI: whether its own sandbox can start only outside pawl's confinement. */
+  ownSandboxOnly: Record<string, boolean>;
   /** The claims of a loop's run. */
   tenure?: Tenure;
-  /** The addresses of the repository's remotes, read when first needed. */
-  remotes?: Map<string, string>;
+  /** The folders that commands must not write, and the variables that installs need. Both are read when first needed. */
+  usersFolders?: string[];
+  registryNames?: string[];
   port: Port;
-  secrets: string[];
+  scanner: SecretScanner;
   mask: Mask;
   /** Holds the run's logs and prompts, numbered in order. */
   folder: string;
@@ -68,9 +76,10 @@ export interface Context {
 }
 
 /** As much of a context as decides a command's variables and sandbox. Work that is no run can give this too. */
-export interface Surroundings extends Pick<Context, 'repository' | 'sandbox' | 'remotes' | 'port' | 'folder'> {
+export interface Surroundings
+  extends Pick<Context, 'repository' | 'confiner' | 'usersFolders' | 'registryNames' | 'port' | 'folder'> {
   store: Pick<Store, 'home'>;
-  journal: { state: { goal: Pick<Goal, 'sandbox'>; origin: Origin; order?: RunState['order'] } };
+  journal: { state: Terms & { origin: Origin } };
 }
 
 /** The context of a step. Its signal says that the step must end now. */
@@ -79,23 +88,35 @@ export type StepContext = { context: Context; signal: AbortSignal };
 export async function openContext(
   host: Host,
   journal: Journal,
-  mark: string,
+  driver: Driver,
   watcher: Watcher,
   drive: Context['drive'],
 ): Promise<Context> {
   const { store, env } = host;
+  const { mark } = driver;
   const { id, origin } = journal.state;
   const folder = runFolder(store.home, id);
   const [repository, port] = await Promise.all([
     repositoryToDrive(host, journal.state, markedEnv(env, mark)),
     reservePort(),
   ]);
-  const secrets = knownSecrets(repository, foldersDownTo(origin.folder));
+  const { large = [], secret = [] } = origin.localFiles ?? {};
+  const scanner = new SecretScanner(repository, await knownSecrets(repository, [...large, ...secret]));
+  // What earlier scans found is masked again.
+  for (const { tree, changes } of journal.state.checkpoints)
+    if (factsOf(journal.state, { tree }).secrets?.length) await scanner.added(origin.tree, changes);
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));
   const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
-  return {
+  let confiner: Promise<Confiner> | undefined;
+  const context: Context = {
     host,
+    driver,
+    confiner(): Promise<Confiner> {
+      confiner ??= confinerOf(context);
+      return confiner;
+    },
+    ownSandboxOnly: {},
     drive,
     active: new Map(),
     store,
@@ -104,17 +125,35 @@ export async function openContext(
     repository,
     scope,
     port,
-    secrets,
-    mask: maskOf(secrets),
+    scanner,
+    mask: scanner.mask,
     folder,
     files,
   };
+  return context;
+}
+
+/** Says so where things are not as the user was told at the start, as on a worker or after a resume. */
+async function confinerOf(context: Context): Promise<Confiner> {
+  const { state } = context.journal;
+  const { goal, isolation, parent, order } = state;
+  const confiner = await chooseConfiner(goal, specsOf(goal), context.host.env);
+  if (parent || order?.trial) return confiner;
+  if (confiner.unconfined && !isolation?.unconfined) warn(context, `Commands are not confined. ${confiner.unconfined}`);
+  const more = withheldNames(context.host.env, listedNames(state)).filter(
+    (name) => !isolation?.withheld.includes(name),
+  );
+  if (more.length > 0) warn(context, `These variables are withheld from agents and checks: ${more.join(', ')}.`);
+  return confiner;
 }
 
 export async function closeContext(context: Context): Promise<void> {
   context.scope.close();
   context.port.release();
   await removeTree(path.join(context.folder, 'tmp'));
+  const { ending, parent, lease } = context.journal.state;
+  const { objects } = context.repository;
+  if (ending && !parent && !lease && !holdsCommits(objects)) await removeTree(objects);
 }
 
 /** The path of the run's next file, such as `0007-turn-2-repair.log`. */

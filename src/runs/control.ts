@@ -1,8 +1,9 @@
 // What a person can do to a run that exists.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { installedAgent } from '../agents/registry.ts';
-import type { BudgetInput } from '../config/input.ts';
+import type { BudgetInput, GoalInput } from '../config/input.ts';
 import { budgetOf } from '../config/resolve.ts';
+import { specsOf } from '../config/roles.ts';
 import { type Locate, validate } from '../config/validate.ts';
 import { hasActed } from '../core/actions/flow.ts';
 import { awaitsPerson, endedUnmet, isFinished, isLoopResult, isResult } from '../core/board/offers.ts';
@@ -11,7 +12,7 @@ import type { Cause, Ending } from '../core/events.ts';
 import type { Budget } from '../core/goal.ts';
 import type { RunState } from '../core/state.ts';
 import { isAlive } from '../process/owner.ts';
-import { requireSandbox } from '../process/sandbox/sandbox.ts';
+import { chooseConfiner } from './confinement/machine.ts';
 import type { Host, Watcher } from './host.ts';
 import { Journal } from './journal.ts';
 import { driveToEnd } from './own.ts';
@@ -25,13 +26,20 @@ export interface Resumption {
   /** New totals, not additions. */
   budget?: BudgetInput;
   note?: string;
+  /** More variables to pass on. */
+  env?: GoalInput['env'];
   locate?: Locate;
   /** The run's claims, where the caller has taken them. */
   tenure?: Tenure;
 }
 
-export function checkedResumption({ budget, note, locate }: Resumption): { budget: Partial<Budget>; note?: string } {
-  return { budget: budgetOf(validate({ budget }, locate)), note: checkedNote(note) };
+export function checkedResumption({ budget, note, env, locate }: Resumption): {
+  budget: Partial<Budget>;
+  note?: string;
+  env?: string[];
+} {
+  const keys = validate({ budget, env }, locate);
+  return { budget: budgetOf(keys), note: checkedNote(note), env: keys.env };
 }
 
 /** Of a run that no process is driving. */
@@ -64,7 +72,8 @@ async function sendOn(
 }
 
 export async function resumeRun(host: Host, id: string, given: Resumption, watcher: Watcher): Promise<RunState> {
-  const [{ budget, note }, held] = [checkedResumption(given), given.tenure];
+  const { budget, note, env } = checkedResumption(given);
+  const held = given.tenure;
   return sendOn(host, id, 'resume', watcher, async (journal, drive) => {
     if (!held) await requireSay(host, journal.state, 'resume a run');
     requireLeft(host, journal.state);
@@ -77,9 +86,9 @@ export async function resumeRun(host: Host, id: string, given: Resumption, watch
     }
     if (note && hasActed(journal.state))
       throw new InputError(`Run ${id} has begun its actions, so its work can no longer change. Approve or reject it.`);
-    await makeReady(host, journal.state);
+    await makeReady(host, journal.state, watcher);
     const goOn = (tenure?: Tenure): Promise<RunState> => {
-      journal.emit({ type: 'resumed', budget, note });
+      journal.emit({ type: 'resumed', budget, note, env });
       return drive(tenure);
     };
     return held ? goOn(held) : withClaims(host.store, journal.state, goOn);
@@ -97,9 +106,13 @@ function requireLeft({ env }: Host, { id, handedOver }: RunState): void {
     throw new InputError(`This was typed in what pawl takeover opened. Exit that first, and then hand run ${id} back.`);
 }
 
-async function makeReady(host: Host, { ending, limit, accounts, goal, fleet }: RunState): Promise<void> {
+async function makeReady(
+  host: Host,
+  { ending, limit, accounts, goal, fleet }: RunState,
+  watcher: Watcher,
+): Promise<void> {
   for (const spec of fleet ? [] : Object.keys(accounts)) await installedAgent(spec, host.env);
-  if (goal.sandbox && !fleet) await requireSandbox(host.env);
+  if (!fleet) await chooseConfiner(goal, specsOf(goal), host.env, watcher.askConsent);
   // A person who resumes a run that a limit ended may know better, having bought more or changed the login.
   if (ending && ending.outcome !== 'stopped' && limit) {
     for (const account of Object.values(accounts)) await host.store.setLimit(account.id, undefined);
@@ -113,7 +126,7 @@ async function makeReady(host: Host, { ending, limit, accounts, goal, fleet }: R
 export function approveRun(host: Host, id: string, watcher: Watcher, seen?: string): Promise<RunState> {
   return sendOn(host, id, 'approve', watcher, async (journal, drive) => {
     await requireSay(host, journal.state, 'approve');
-    const { ending, updatedAt } = journal.state;
+    const { ending, updatedAt, goal, fleet } = journal.state;
     if (seen !== undefined && Date.parse(seen) !== updatedAt)
       throw new InputError(`Run ${id} has changed since you saw it, so nothing is approved. Look at it again.`);
     if (isLoopResult(journal.state)) {
@@ -130,7 +143,7 @@ export function approveRun(host: Host, id: string, watcher: Watcher, seen?: stri
             : standingOf(journal.state);
       throw new InputError(`Run ${id} has nothing to approve. ${why}`);
     }
-    if (journal.state.goal.sandbox && !journal.state.fleet) await requireSandbox(host.env);
+    if (!fleet) await chooseConfiner(goal, specsOf(goal), host.env, watcher.askConsent);
     const { commit } = ending.approval;
     return withClaims(host.store, journal.state, (tenure) => {
       journal.emit({ type: 'approved', commit });

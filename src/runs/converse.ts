@@ -6,13 +6,12 @@ import type { Adapter, AgentEvent } from '../agents/adapter.ts';
 import { callAgent, type Reply } from '../agents/call.ts';
 import { agentOf } from '../agents/registry.ts';
 import { addSpend, edits, type Role, type Spend } from '../core/agent.ts';
-import { withGitSettings } from '../core/loops/variables.ts';
 import { agentFor } from '../core/roles.ts';
 import { clip, oneLine, plain } from '../core/text.ts';
 import { limitWaitMs } from '../core/trouble.ts';
 import type { Log } from '../store/log.ts';
 import { editedSince } from '../workspace/worktree.ts';
-import { confined } from './confine.ts';
+import { confinedAgent } from './confinement/agent.ts';
 import { type Context, nextFile, type Site, type StepContext, warn, withLog } from './context.ts';
 import { heldByDaily } from './daily.ts';
 import { equipmentSections, serversOf } from './equipment.ts';
@@ -46,7 +45,8 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
   const { id, goal, usage, parent } = journal.state;
   const { turn, role, answerSchema } = errand;
   const spec = agentFor(journal.state, role);
-  const { adapter, argument } = await agentOf(spec);
+  const agent = await agentOf(spec);
+  const { adapter, argument } = agent;
   const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
   const cwd = site.worktree.root;
 
@@ -63,18 +63,9 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
     );
     fs.writeFileSync(inputFile, prompt, { mode: 0o600 });
     if (goal.children && edits(role)) line = await (await import('./socket.ts')).openLine(step, site, scratch);
-    const own = (goal.sandbox ?? journal.state.order) && adapter.needs(site.env, argument);
-    const needs = own && { ...own, settings: [...own.settings, ...(line?.files ?? [])] };
-    const { env: allowed, confine } = await confined(context, site, {
-      kind: 'agent',
-      command: argument ?? '',
-      scratch,
-      needs,
-    });
-    // An agent that commits must not hang on a prompt for a signing key.
-    const unsigned = withGitSettings(allowed, [['commit.gpgSign', 'false']]);
+    const { env: allowed, confine } = await confinedAgent(context, site, spec, agent, scratch, line?.files ?? []);
     const env = {
-      ...unsigned,
+      ...allowed,
       PAWL_RUN: id,
       PAWL_ROLE: role,
       PAWL_TURN: String(turn),
@@ -93,7 +84,7 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
       costLeftUsd,
       images,
       mcp: { ...serversOf(context, site), ...(line && { pawl: line.server }) },
-      confined: confine !== undefined,
+      confined: goal.sandbox !== undefined,
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });
     await journal.flush();

@@ -7,13 +7,14 @@ import { suggestCheck } from '../config/suggest.ts';
 import { errorMessage } from '../core/errors.ts';
 import { count, listOf } from '../core/text.ts';
 import { formatBytes } from '../core/units.ts';
-import { requireSandbox } from '../process/sandbox/sandbox.ts';
+import { requireSandbox, trySandbox } from '../process/sandbox/sandbox.ts';
 import { type Env, which } from '../process/which.ts';
 import { sqliteModule } from '../store/sqlite.ts';
 import { liveWorkers } from '../store/workers.ts';
 import { findCheckout } from '../workspace/checkout.ts';
 import { sizeOf } from '../workspace/files.ts';
 import { gitIn } from '../workspace/git.ts';
+import { consentFile } from './confinement/machine.ts';
 import { withHost } from './host.ts';
 import { listRuns } from './read.ts';
 
@@ -36,6 +37,7 @@ export function examineSetup(cwd: string, env: Env): Promise<SetupFinding[]> {
     store: () => store(env),
     ...(env.PAWL_TEMPORAL_ADDRESS && { fleet: () => fleet(env) }),
     ...Object.fromEntries(CLI_NAMES.map((name) => [name, (): Promise<Verdict> => agent(name, env)])),
+    confinement: () => confinement(env),
     sandbox: () => sandbox(env),
     browser: async () => browser(env),
     project: () => project(cwd, env),
@@ -99,6 +101,16 @@ async function agent(name: string, env: Env): Promise<Verdict> {
   if (!program) return { status: 'note', detail: `Not on PATH. To install it: ${adapter.program?.install}` };
   const { payer, paidBy } = await adapter.account(undefined, env);
   return { status: payer === 'unknown' ? 'note' : 'ok', detail: `${program}, paid by ${paidBy}` };
+}
+
+async function confinement(env: Env): Promise<Verdict> {
+  const tried = await trySandbox(env, false);
+  if (!('fault' in tried)) return { status: 'ok', detail: `${tried.program}, for every run` };
+  const file = consentFile(env);
+  const meanwhile = fs.existsSync(file)
+    ? `Agents run unconfined, as you agreed. To take that back, remove ${file}.`
+    : 'Until then only a cmd: agent runs, unless you add --unconfined.';
+  return { status: 'note', detail: `${tried.fault}\n${meanwhile}` };
 }
 
 function sandbox(env: Env): Promise<Verdict> {

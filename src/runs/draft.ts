@@ -10,26 +10,34 @@ import { type Roles, rolesOf, specsOf } from '../config/roles.ts';
 import { readSkill } from '../config/skill.ts';
 import type { Account } from '../core/agent.ts';
 import type { Snapshot } from '../core/checkpoint.ts';
+import { listedNames } from '../core/confinement/terms.ts';
+import { withheldNames, withoutVendorKeys } from '../core/confinement/variables.ts';
 import { InputError } from '../core/errors.ts';
 import type { Created } from '../core/events.ts';
 import { type Goal, holdoutAsCheck } from '../core/goal.ts';
 import { lessonsOfLoop } from '../core/lessons/lesson.ts';
+import { localFileWarnings } from '../core/local-files.ts';
+import { type Mask, maskOf } from '../core/mask.ts';
 import { isInside } from '../core/paths.ts';
-import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { syntaxErrorIn } from '../process/shell.ts';
 import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
-import { findCheckout, type Place, snapshotCheckout } from '../workspace/checkout.ts';
+import { findCheckout, hasUncommittedWork, type Place } from '../workspace/checkout.ts';
 import { realPath } from '../workspace/files.ts';
 import { gitIn } from '../workspace/git.ts';
 import { hasPath } from '../workspace/objects.ts';
 import { snapshotOf } from '../workspace/remote.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
+import { knownSecrets } from '../workspace/secrets/known.ts';
+import { type Start, snapshotCheckout } from '../workspace/snapshot.ts';
+import { type AskConsent, chooseConfiner } from './confinement/machine.ts';
 import { survey } from './survey.ts';
 
 export interface Draft extends Omit<Created, 'type' | 'id' | 'branch'> {
   repository: Repository;
   warnings: string[];
+  /** For the texts that go into commits, branch names and notices. */
+  mask: Mask;
 }
 
 /** The checkout that `cwd` is in, if pawl can work there. */
@@ -54,28 +62,34 @@ export function requireRemote({ remote }: Place): string {
 }
 
 /** What a worker will not have of all that a run on this machine would. */
-function leftBehind({ skills = [] }: Goal, holdoutPaths: readonly string[] = [], dirty: boolean): string[] {
+function leftBehind({ skills = [] }: Goal, holdoutPaths: readonly string[] = []): string[] {
   return [
-    dirty &&
-      'Your uncommitted work stays here, and the run starts from HEAD. To push it to origin for the workers, add --send-uncommitted.',
     skills.some(({ folder }) => folder) && 'Of each skill the workers get the SKILL.md, and not the files beside it.',
     holdoutPaths.length > 0 && 'Workers have the holdouts’ commands, but of their files only those that are committed.',
   ].filter((warning) => warning !== false);
 }
 
-/** Without `base`, the run starts from the checkout as it stands. */
+export interface Circumstances {
+  /** Without it, the run starts from the checkout as it stands. */
+  base?: Snapshot;
+  loop?: string;
+  fleet?: Sending;
+  askConsent?: AskConsent;
+}
+
 export async function draftRun(
   place: Place,
   env: Env,
   { keys, holdoutFiles }: Layers,
-  { base, loop, fleet }: { base?: Snapshot; loop?: string; fleet?: Sending } = {},
+  { base, loop, fleet, askConsent }: Circumstances = {},
 ): Promise<Draft> {
   const cwd = path.join(place.checkout, place.folder);
   const roles = rolesOf(keys, () => defaultAgent(env));
   if (fleet) await Promise.all([requireRemote(place), ...specsOf(roles).map(agentOf)]);
+  const listed = listedNames({ goal: goalOf(keys, roles, false), order: loop === undefined ? undefined : { env: [] } });
   const accounts = fleet
     ? Object.fromEntries(specsOf(roles).map((spec) => [spec, ON_A_WORKER]))
-    : await accountsOf(roles, env);
+    : await accountsOf(roles, env, loop === undefined ? undefined : listed);
   const subscribed = Object.values(accounts).every(({ payer }) => payer === 'subscription');
   const goal = goalOf(keys, roles, subscribed);
   if (keys.verifierSkill) goal.verifierSkill = readSkill(keys.verifierSkill, cwd, [place.checkout, env.HOME ?? cwd]);
@@ -88,7 +102,8 @@ export async function draftRun(
     ...goal.holdouts.map((holdout) => holdoutAsCheck(holdout).run),
     ...(goal.setup ? [goal.setup] : []),
   ]);
-  if (goal.sandbox && !fleet) await requireSandbox(env);
+  const confiner = fleet ? undefined : await chooseConfiner(goal, specsOf(roles), env, askConsent);
+  const isolation = { unconfined: confiner?.unconfined, withheld: fleet ? [] : withheldNames(env, listed) };
 
   const repository = await openRepository(place, env);
   const secret = holdoutFiles.map((file) => path.relative(place.checkout, realPath(file)));
@@ -99,18 +114,43 @@ export async function draftRun(
     secret,
     base?.commit,
   );
-  const stands = base ? undefined : await snapshotCheckout(repository, hidden);
-  const withheld = fleet === 'commits' && Boolean(stands?.uncommitted);
-  const head = withheld ? await snapshotOf(gitIn(place.checkout, env), 'HEAD') : base;
-  const start = head ? { base: head.commit, tree: head.tree, uncommitted: false } : stands;
-  if (!start || (withheld && !head))
-    throw new InputError('This repository has no commit for the workers to start from.');
+  const known = await knownSecrets(repository);
+  const { leftOut, ...start } = base
+    ? { base: base.commit, tree: base.tree, uncommitted: false, leftOut: [] }
+    : await startFromCheckout(repository, hidden, known, fleet);
   if (!base) await requireNoRefusal(specsOf(roles), repository, start.tree);
-  const origin = { ...place, hidden, holdoutPaths, ...start };
   return {
-    ...{ goal: { ...goal, checks }, origin, accounts, judges, repository, warnings },
-    ...(fleet && { fleet: true, warnings: [...leftBehind(goal, holdoutPaths, withheld), ...warnings] }),
+    goal: { ...goal, checks },
+    origin: { ...place, hidden, holdoutPaths, ...start },
+    accounts,
+    judges,
+    isolation,
+    fleet: fleet ? true : undefined,
+    repository,
+    mask: maskOf(known),
+    warnings: [...leftOut, ...(fleet ? leftBehind(goal, holdoutPaths) : []), ...warnings],
   };
+}
+
+/** `leftOut` tells the user what of their checkout is not in the commit that the run starts from. */
+async function startFromCheckout(
+  repository: Repository,
+  hidden: readonly string[],
+  known: readonly string[],
+  fleet: Sending | undefined,
+): Promise<Start & { leftOut: string[] }> {
+  if (fleet === 'commits') {
+    const git = gitIn(repository.checkout, repository.env);
+    const head = await snapshotOf(git, 'HEAD');
+    if (!head) throw new InputError('This repository has no commit for the workers to start from.');
+    const staysHere =
+      'Your uncommitted work stays here, and the run starts from HEAD. To push it to origin for the workers, add --send-uncommitted.';
+    const leftOut = (await hasUncommittedWork(repository)) ? [staysHere] : [];
+    return { base: head.commit, tree: head.tree, uncommitted: false, leftOut };
+  }
+  const { localFiles, ...start } = await snapshotCheckout(repository, hidden, known);
+  const leftOut = localFiles ? localFileWarnings(localFiles, fleet !== undefined) : [];
+  return { ...start, localFiles: fleet ? undefined : localFiles, leftOut };
 }
 
 function defaultAgent(env: Env): string {
@@ -121,11 +161,19 @@ function defaultAgent(env: Env): string {
   );
 }
 
-export async function accountsOf(roles: Roles, env: Env): Promise<Record<string, Account>> {
+/** `listedByLoop` is given for a loop's run. There a subscription pays if there is one, unless the loop lists the key. */
+export async function accountsOf(
+  roles: Roles,
+  env: Env,
+  listedByLoop?: readonly string[],
+): Promise<Record<string, Account>> {
   const specs = specsOf(roles);
   const accounts = specs.map(async (spec) => {
     const { adapter, argument } = await installedAgent(spec, env);
-    return [spec, await adapter.account(argument, env)] as const;
+    const keyless = listedByLoop ? withoutVendorKeys(env, listedByLoop) : env;
+    const first = await adapter.account(argument, keyless);
+    const settled = first.payer === 'subscription' || Object.keys(keyless).length === Object.keys(env).length;
+    return [spec, settled ? first : await adapter.account(argument, env)] as const;
   });
   return Object.fromEntries(await Promise.all(accounts));
 }

@@ -3,6 +3,7 @@ import { decide } from '../core/decide.ts';
 import type { Step } from '../core/events.ts';
 import { awakeMs } from '../process/clock.ts';
 import { Fenced } from '../store/leases.ts';
+import { requireInPlace } from '../workspace/repository.ts';
 import type { Context } from './context.ts';
 import { heldByDaily } from './daily.ts';
 import { perform } from './steps/perform.ts';
@@ -69,6 +70,7 @@ export async function drive(context: Context): Promise<void> {
   context.tenure?.lost.addEventListener('abort', yieldClaim);
 
   const take = async (step: Step): Promise<void> => {
+    requireInPlace(context.repository);
     inHand = new AbortController();
     const { signal } = inHand;
     journal.emit({ type: 'step-started', step });

@@ -4,8 +4,9 @@ import path from 'node:path';
 import type { Adapter } from '../agents/adapter.ts';
 import { missingProgram } from '../agents/servers.ts';
 import type { McpServer } from '../core/agent.ts';
+import { listedNames } from '../core/confinement/terms.ts';
+import { isForgeCredential } from '../core/confinement/variables.ts';
 import type { Goal } from '../core/goal.ts';
-import { isForgeCredential } from '../core/loops/variables.ts';
 import { fenced } from '../core/markdown.ts';
 import { clip } from '../core/text.ts';
 import { readObjects } from '../workspace/objects.ts';
@@ -86,7 +87,8 @@ export function serversOf(context: Context, { worktree, env }: Site): Record<str
       ]),
     );
   const variable = (name: string): string => {
-    const withheld = order !== undefined && isForgeCredential(name);
+    const withheld =
+      order !== undefined && isForgeCredential(name) && !listedNames(context.journal.state).includes(name);
     const value = withheld ? undefined : context.repository.env[name];
     if (value === undefined)
       warn(context, `An MCP server asks for ${name}, which ${withheld ? 'no agent gets here' : 'is not set'}.`);

@@ -23,7 +23,7 @@ export interface Piece {
 }
 
 export function isRunFile(name: string): boolean {
-  return /^\d+-[^/]*\.(log|prompt\.md|png)$/.test(name);
+  return /^\d+-[^/]*\.(log|prompt\.md|png|patch)$/.test(name);
 }
 
 function namesIn(folder: string): string[] {

@@ -3,12 +3,13 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { isAlive, type Owner, thisProcess } from '../process/owner.ts';
-import { runFolder } from '../store/home.ts';
+import { isAlive, type Owner } from '../process/owner.ts';
+import { objectsFolder, runFolder } from '../store/home.ts';
 import { forgetMemos } from '../store/memos.ts';
 import { forgetHandled } from '../store/triggers.ts';
 import { removeTree, sizeOf } from '../workspace/files.ts';
-import { allSlots, holderOf, removeSlot, tryLease } from '../workspace/pool.ts';
+import { holdsCommits } from '../workspace/held.ts';
+import { allSlots, holderOf, removeSlot, slotsHeldBy, tryLeaseToRemove } from '../workspace/pool.ts';
 import { type Cleared, clearShared, shrinkMirrors } from './fleet/gc.ts';
 import type { Host } from './host.ts';
 
@@ -39,10 +40,25 @@ const HANDLED_KEPT_MS = 90 * 86_400_000;
 
 export async function collectGarbage(host: Host, { olderThanMs, results, dryRun }: Collection): Promise<Collected> {
   const collected: Collected = { worktrees: 0, logs: 0, freedBytes: 0, usedBytes: 0, kept: [] };
-  const remove = async (folder: string, how: (folder: string) => Promise<void>): Promise<void> => {
+  const remove: Remove = async (folder, how) => {
     collected.freedBytes += await sizeOf(folder);
     if (!dryRun) await how(folder);
   };
+  await removeWorktrees(host, collected, dryRun, remove);
+  for (const folder of await oldLogs(host, olderThanMs)) {
+    await remove(folder, removeTree);
+    collected.logs++;
+  }
+  for (const folder of await spentObjects(host)) await remove(folder, removeTree);
+  const before = Date.now() - olderThanMs;
+  if (!dryRun) collected.freedBytes += await clearStore(host, before);
+  if (host.store.shared) collected.fleet = await clearShared(host, { before, results, dryRun });
+  return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
+}
+
+type Remove = (folder: string, how: (folder: string) => Promise<void>) => Promise<void>;
+
+async function removeWorktrees(host: Host, collected: Collected, dryRun: boolean, remove: Remove): Promise<void> {
   for (const slot of allSlots(host.store.home)) {
     const holder = holderOf(slot);
     const run = holder ? await host.store.find(holder) : undefined;
@@ -52,19 +68,11 @@ export async function collectGarbage(host: Host, { olderThanMs, results, dryRun 
     // A run of the fleet that ended elsewhere has left nothing here that is wanted.
     const moved = run?.result.fleet !== undefined && run.result.outcome !== null;
     if (holder && !borrower && !moved) collected.kept.push({ id: holder, path: slot, interrupted: !driven });
-    else if (dryRun || holder !== undefined || tryLease(slot, `gc ${JSON.stringify(thisProcess())}`)) {
+    else if (dryRun || holder !== undefined || tryLeaseToRemove(slot)) {
       await remove(slot, removeSlot);
       collected.worktrees++;
     }
   }
-  for (const folder of await oldLogs(host, olderThanMs)) {
-    await remove(folder, removeTree);
-    collected.logs++;
-  }
-  const before = Date.now() - olderThanMs;
-  if (!dryRun) collected.freedBytes += await clearStore(host, before);
-  if (host.store.shared) collected.fleet = await clearShared(host, { before, results, dryRun });
-  return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
 }
 
 /** Returns the bytes that this freed in PAWL_HOME. */
@@ -78,6 +86,18 @@ async function clearStore(host: Host, before: number): Promise<number> {
 function borrowerOf(holder: string): Owner | undefined {
   const owner = /^(?:gc|audit) (.*)$/.exec(holder)?.[1];
   return owner ? JSON.parse(owner) : undefined;
+}
+
+/** The folders of objects that a crash or a reader left, of runs that have ended and hold no commit back. */
+async function spentObjects({ store }: Host): Promise<string[]> {
+  const parent = path.dirname(objectsFolder(store.home, 'any'));
+  const spent: string[] = [];
+  for (const id of fs.existsSync(parent) ? fs.readdirSync(parent) : []) {
+    const { result, driver } = (await store.find(id)) ?? {};
+    const inUse = (driver && isAlive(driver)) || slotsHeldBy(store.home, id).length > 0;
+    if (result?.outcome && !inUse && !holdsCommits(path.join(parent, id))) spent.push(path.join(parent, id));
+  }
+  return spent;
 }
 
 async function oldLogs({ store }: Host, olderThanMs: number): Promise<string[]> {

@@ -6,10 +6,11 @@ import { helperContract } from '../core/team/contracts.ts';
 import type { InputOf, RunTool } from '../core/team/tools.ts';
 import { listOf, oneLine } from '../core/text.ts';
 import { applyChange } from '../workspace/apply.ts';
+import { currentTree } from '../workspace/contents.ts';
+import { isHeld } from '../workspace/held.ts';
 import { commitTree } from '../workspace/objects.ts';
-import { keepCommit } from '../workspace/refs.ts';
-import { stageAll } from '../workspace/stage.ts';
 import { startChild } from './children.ts';
+import { saveCommit, shareCommits } from './commits.ts';
 import type { Site, StepContext } from './context.ts';
 import { readTail } from './logs.ts';
 import { findRun } from './read.ts';
@@ -33,11 +34,12 @@ export function openTools({ context, signal }: StepContext, site: Site): { tools
   };
   const start = async (request: InputOf<'start_child'>): Promise<{ id: string }> => {
     step.signal.throwIfAborted();
-    const tree = await stageAll(site.worktree.git);
+    const tree = await currentTree(site.worktree);
     const commit = await commitTree(repository, tree, journal.state.origin.base, 'Where a child began');
     const contract = helperContract(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
     if (typeof contract === 'string') throw new InputError(contract);
-    await keepCommit(repository, journal.state.id, commit);
+    await saveCommit(context, { commit, tree });
+    if (journal.state.fleet && isHeld(repository, commit)) await shareCommits(context, [commit]);
     return new Promise((started, failed) => {
       const run = startChild(step, contract, {
         prepare({ state: { id } }): void {
@@ -62,7 +64,12 @@ export function openTools({ context, signal }: StepContext, site: Site): { tools
     async apply_child({ id }): Promise<unknown> {
       if (!own(id).result) throw new InputError('It has not ended. Wait for it first.');
       const { base, commit } = await findRun(host, id);
-      const { files, conflicts } = await applyChange({ ...repository, checkout: site.worktree.root }, base, commit);
+      const { files, conflicts } = await applyChange(
+        { ...repository, checkout: site.worktree.root },
+        base,
+        commit,
+        site.worktree.git,
+      );
       if (conflicts.length > 0)
         throw new InputError(
           `It conflicts with your edits to ${listOf(conflicts)}. Read it with: git diff ${base} ${commit}`,

@@ -4,6 +4,7 @@ import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
 import { Store } from '../store/store.ts';
+import type { AskConsent } from './confinement/machine.ts';
 
 /** What every operation on runs needs. */
 export interface Host {
@@ -85,5 +86,6 @@ export interface Watcher {
   onActivity?(text: string): void;
   /** Why an action that no person has approved is no longer allowed, if it is not. */
   objectsTo?(action: Action, state: RunState): Promise<string | undefined>;
+  askConsent?: AskConsent;
   ask?(question: Question, signal: AbortSignal): Promise<Answer>;
 }

@@ -10,25 +10,25 @@ import { orElse } from '../forge/errors.ts';
 import type { GitHub } from '../forge/github.ts';
 import { issueItem } from '../forge/issues.ts';
 import type { Issue } from '../forge/types.ts';
-import { type Place, snapshotCheckout } from '../workspace/checkout.ts';
+import { hasUncommittedWork, type Place } from '../workspace/checkout.ts';
 import { gitIn } from '../workspace/git.ts';
 import { defaultBranchOf, fetchRef, isAncestor, snapshotOf } from '../workspace/remote.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
-import { type Draft, draftRun, type Sending } from './draft.ts';
+import { type Circumstances, type Draft, draftRun } from './draft.ts';
 import type { Host } from './host.ts';
 
 export async function draftForGitHub(
   host: Host,
   place: Place,
   layers: Layers,
-  { issue, openPr, fleet }: { issue?: number; openPr?: boolean; fleet?: Sending },
+  { issue, openPr, fleet, askConsent }: Circumstances & { issue?: number; openPr?: boolean },
 ): Promise<Draft> {
   const repository = await openRepository(place, host.env);
   const github = await openGitHub(repository, host.store, true);
   // A token that does not work is found out now, and not after the work is paid for.
   const item = issue ? await readIssue(github, issue) : await github.get('').then(() => undefined);
   const target = openPr ? await targetOf(repository) : undefined;
-  const draft = await draftRun(place, host.env, layers, { base: target?.base, fleet });
+  const draft = await draftRun(place, host.env, layers, { base: target?.base, fleet, askConsent });
   const own = layers.keys.text;
   const { text, brief } = item ? withIssue(own, item) : { text: draft.goal.text, brief: draft.goal.text };
   const order: Order = {
@@ -39,7 +39,7 @@ export async function draftForGitHub(
     target?.dirty && 'Your uncommitted work is left out, since a pull request would publish it.',
     item &&
       !draft.goal.sandbox &&
-      'Anybody can write an issue, and its text goes to an agent that is not confined. Read it first, or add --sandbox.',
+      'Anybody can write an issue, and its text goes to an agent that has the network and can write outside its worktree. Read it first, or add --sandbox.',
     ...github.gaps.values(),
   ].filter((warning) => typeof warning === 'string');
   return { ...draft, goal: { ...draft.goal, text }, order, warnings: [...warnings, ...draft.warnings] };
@@ -68,7 +68,7 @@ async function targetOf(repository: Repository): Promise<{ branch: string; base:
   for (const branch of new Set([current, await defaultBranchOf(repository)])) {
     const tip = branch ? await fetchRef(repository, `refs/heads/${branch}`) : undefined;
     if (branch && base && tip && (await isAncestor(repository, base.commit, tip.commit)))
-      return { branch, base, dirty: (await snapshotCheckout(repository, [])).uncommitted };
+      return { branch, base, dirty: await hasUncommittedWork(repository) };
   }
   throw new InputError(
     'Your checkout has commits that origin lacks, and a pull request would publish them. Push them first, or leave out --open-pr.',

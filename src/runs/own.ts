@@ -6,16 +6,19 @@ import { headOf, type RunState } from '../core/state.ts';
 import { isDiskFull } from '../store/faults.ts';
 import type { Driver } from '../store/store.ts';
 import type { Following } from '../telemetry/follow.ts';
-import { holderOf, poolOf, slotsHeldBy } from '../workspace/pool.ts';
+import { moveTo, reopen } from '../workspace/contents.ts';
+import { holderOf, slotsHeldBy, unlinkWorktree } from '../workspace/pool.ts';
 import { release } from '../workspace/provision.ts';
 import { clearRefLocks } from '../workspace/refs.ts';
-import { moveTo, openWorktree } from '../workspace/worktree.ts';
+import { secretsOfWorktree } from '../workspace/secrets/known.ts';
+import { openWorktree } from '../workspace/worktree.ts';
 import { recoverChildren } from './children.ts';
 import { type Context, closeContext, openContext, warn } from './context.ts';
 import { drive } from './driver.ts';
 import { shareFiles } from './fleet/files.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
+import { followMove } from './moved.ts';
 import { siteOf } from './sites.ts';
 import type { Tenure } from './tenure.ts';
 import { startTracing } from './tracing.ts';
@@ -41,15 +44,15 @@ export async function driveToEnd(
     await journal.flush();
     watcher.onStart?.(journal.state);
     if (host.store.shared) files = await shareFiles(host.store, journal.state.id, driver);
-    context = {
-      ...(await openContext(host, journal, driver.mark, watcher, driveChild)),
-      tenure,
-      sendFiles: files?.send,
-    };
-    tracing = await startTracing(context, parentTracing);
-    await recover(context);
-    await recoverChildren(context);
-    await drive(context);
+    await followMove(journal, host.env);
+    for (let moved = true; moved; ) {
+      if (context) await closeContext(context);
+      context = await openContext(host, journal, driver, watcher, driveChild);
+      context.tenure = tenure;
+      context.sendFiles = files?.send;
+      tracing ??= await startTracing(context, parentTracing);
+      moved = await driveUntilMoved(context);
+    }
   } catch (error) {
     await journal.flush().catch(() => {});
     throw interruption(error, journal.state.id, host.store.home);
@@ -60,21 +63,36 @@ export async function driveToEnd(
   return journal.state;
 }
 
+/** Returns true if the user's repository was moved meanwhile. The run then goes on as after a crash. */
+async function driveUntilMoved(context: Context): Promise<boolean> {
+  try {
+    await recover(context);
+    await recoverChildren(context);
+    await drive(context);
+    return false;
+  } catch (error) {
+    if (await followMove(context.journal, context.host.env)) return true;
+    throw error;
+  }
+}
+
 async function recover(context: Context): Promise<void> {
   const { journal, repository, store } = context;
   const { id, lease, dirty } = journal.state;
   clearRefLocks(repository, id);
-  const here = lease && isInside(lease.slot, poolOf(store.home, repository.gitDir)) && holderOf(lease.slot) === id;
+  const here = lease && isInside(lease.slot, store.home) && holderOf(lease.slot) === id;
   const worktree = here ? openWorktree(repository, lease.slot) : undefined;
-  if (worktree) {
+  if (worktree && lease) {
+    context.scanner.learn(await secretsOfWorktree(worktree, lease.carried));
+    await unlinkWorktree(lease.slot);
     context.site = siteOf(context, worktree);
     // What an agent left is work, and gets its checkpoint. Anything else was left by a check or by git.
-    if (!dirty) await moveTo(worktree, headOf(journal.state).commit);
+    await (dirty ? reopen : moveTo)(worktree, headOf(journal.state).commit);
   } else if (lease) {
     if (dirty) warn(context, 'The worktree was gone after the crash, and with it the work of the turn in progress.');
     journal.emit({ type: 'lease-lost' });
   }
-  for (const slot of slotsHeldBy(poolOf(store.home, repository.gitDir), id)) {
+  for (const slot of slotsHeldBy(store.home, id)) {
     if (slot !== worktree?.slot) await release(repository, slot);
   }
 }

@@ -16,7 +16,6 @@ import {
   type TreeEdit,
   writeBlob,
 } from '../workspace/objects.ts';
-import { keepCommit } from '../workspace/refs.ts';
 import type { Repository } from '../workspace/repository.ts';
 
 /** `undo` is absent for an edit that stays in the restored change. */
@@ -44,7 +43,6 @@ export async function findProtectedEdits(
   const commit =
     state.checkpoints.find((earlier) => earlier.tree === restored)?.commit ??
     (await commitTree(repository, restored, parentOf(state), message));
-  await keepCommit(repository, state.id, commit);
   return { ...facts, restored: { commit, tree: restored } };
 }
 

@@ -11,10 +11,13 @@ import { dependencyChange } from '../workspace/packages/plan.ts';
 import { environmentOf } from '../workspace/packages/python.ts';
 import { leaseSlot, poolOf } from '../workspace/pool.ts';
 import { checkOut, furnish, release } from '../workspace/provision.ts';
+import { requireInPlace } from '../workspace/repository.ts';
+import { secretsOfWorktree } from '../workspace/secrets/known.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 import { describeFailure, runCommand } from './command.ts';
 import { type Context, type Site, type StepContext, type Surroundings, warn } from './context.ts';
 
+/** The checks judge the work. A hook that runs them again would only slow an agent's own commits down. */
 const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
 export function siteOf({ journal, port }: Surroundings, worktree: Worktree): Site {
@@ -38,11 +41,7 @@ export function agentSite({ site }: Context): Site {
 /** Runs installs and the user's set-up in a worktree. */
 export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
   return async (command: string, folder: string): Promise<string | undefined> => {
-    const site = siteOf(step.context, worktree);
-    // Install scripts set up git hooks, in the configuration that every worktree shares with the user's checkout.
-    if (command !== step.context.journal.state.goal.setup)
-      site.env.GIT_CONFIG = path.join(worktree.slot, 'install-config');
-    const result = await runCommand(step, site, {
+    const result = await runCommand(step, siteOf(step.context, worktree), {
       command,
       folder: path.normalize(folder),
       log: 'setup',
@@ -62,7 +61,7 @@ export async function openSite(step: StepContext, snapshot: Snapshot, user: User
   const { context } = step;
   const { repository, store, journal } = context;
   const { id, origin, goal, order } = journal.state;
-  const slot = leaseSlot(poolOf(store.home, repository.gitDir), id);
+  const slot = leaseSlot(poolOf(store.home, repository), id);
   const setup = user === 'agent' || user === 'features' ? setupWithStartUp(journal.state) : goal.setup;
   let opening: Opening | undefined;
   try {
@@ -81,11 +80,17 @@ export async function openSite(step: StepContext, snapshot: Snapshot, user: User
       holdouts: { files: origin.hidden, shown: user === 'holdouts' },
       run: setupRunner(step, worktree),
       foreign: order?.foreign,
+      localFiles: origin.localFiles && {
+        ...origin.localFiles,
+        secret: origin.localFiles.secret.filter((file) => !changes.some((change) => change.path === file)),
+      },
     });
+    if (setup || carried.length > 0) context.scanner.learn(await secretsOfWorktree(worktree, carried));
     for (const warning of warnings) warn(context, warning);
     opening = failure ? { failure } : { site: { ...siteOf(context, worktree), installedFor }, carried, done };
     return opening;
   } catch (error) {
+    requireInPlace(repository);
     if (!(error instanceof OutsideError) || isDiskFull(error)) throw error;
     return { failure: `Could not make a worktree: ${error.message}` };
   } finally {

@@ -5,6 +5,8 @@ import { specsOf } from '../config/roles.ts';
 import { suggestCheck } from '../config/suggest.ts';
 import type { Locate } from '../config/validate.ts';
 import { commitsOf } from '../core/fleet.ts';
+import type { Mask } from '../core/mask.ts';
+import type { Order } from '../core/order.ts';
 import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
 import { runFolder } from '../store/home.ts';
@@ -38,6 +40,7 @@ export interface GoalRequest {
 /** Pursues a goal to its end. Bad input is refused before anything is written. */
 export async function startRun(request: GoalRequest, watcher: Watcher): Promise<RunState> {
   const { env, queue, fleet } = request;
+  const { askConsent } = watcher;
   if (fleet) (await import('../config/fleet.ts')).fleetSettings(env);
   const begin = async (host: Host, draft: Draft): Promise<RunState> =>
     queue ? (await enqueue(host, draft)).state : launch(host, draft, watcher);
@@ -49,10 +52,12 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
       suggestCheck(cwd, place.checkout),
     );
     const { draftForGitHub } = await import('./one-off.ts');
-    return withHost(env, async (host) => begin(host, await draftForGitHub(host, place, layers, request)));
+    return withHost(env, async (host) =>
+      begin(host, await draftForGitHub(host, place, layers, { ...request, askConsent })),
+    );
   }
   requireContract(layers.keys, () => suggestCheck(cwd, place.checkout));
-  const draft = await draftRun(place, env, layers, { fleet });
+  const draft = await draftRun(place, env, layers, { fleet, askConsent });
   return withHost(env, (host) => begin(host, draft));
 }
 
@@ -66,12 +71,10 @@ export async function launch(host: Host, draft: Draft, watcher: Watcher, tenure?
   return handToFleet(host, 'resume', watcher, () => enqueue(host, { ...draft, warnings }, tenure));
 }
 
-/** The branch may move on, or be rewritten, before the run starts. */
 function enqueue(host: Host, draft: Draft, tenure?: Tenure): Promise<Journal> {
   const queue = async (journal: Journal): Promise<Journal> => {
     const { id, branch } = journal.state;
-    if (!draft.fleet) await keepCommit(draft.repository, id, draft.origin.base);
-    else {
+    if (draft.fleet) {
       await sendCommits(draft.repository, id, commitsOf(journal.state)).catch(async (error) => {
         const reason = 'Its first commit could not be pushed to origin, where the workers get it.';
         journal.emit({ type: 'ended', branch, ending: { outcome: 'check-broken', reason } });
@@ -93,20 +96,32 @@ function record<T>(
   work: (journal: Journal, driver: Driver) => Promise<T>,
   tenure?: Tenure,
 ): Promise<T> {
-  const { repository, warnings, ...contract } = draft;
-  const { goal, origin, order } = contract;
+  const { repository, warnings, mask, ...contract } = draft;
+  const { origin } = contract;
+  const goal = { ...contract.goal, text: mask(contract.goal.text) };
+  const order = contract.order && maskedOrder(contract.order, mask);
   const branchOf = (id: string): string =>
     order?.job === 'report' ? '' : branchName(id, order?.loop?.name ?? goal.text);
   return createRun(
     host,
-    (id) => ({ ...contract, goal: withKeptSkills(goal, runFolder(host.store.home, id)), branch: branchOf(id) }),
+    (id) => ({ ...contract, order, goal: withKeptSkills(goal, runFolder(host.store.home, id)), branch: branchOf(id) }),
     async (journal, driver) => {
       const { id } = journal.state;
       await tenure?.renew(id);
       keepSkills(goal, journal.state.goal);
-      if (origin.uncommitted || order?.rebase) await keepCommit(repository, id, origin.base);
+      // The user may rewrite their branch and run git gc while the run goes on.
+      if (!order?.experiment) await keepCommit(repository, id, origin.base);
       for (const text of warnings) journal.emit({ type: 'warned', text });
       return work(journal, driver);
     },
   );
+}
+
+/** An item may quote a log. Its id stays, since the loop knows it by that. */
+function maskedOrder(order: Order, mask: Mask): Order {
+  return {
+    ...order,
+    brief: mask(order.brief),
+    items: order.items.map((item) => ({ ...item, title: mask(item.title) })),
+  };
 }

@@ -8,6 +8,7 @@ import { openWorktree } from '../workspace/worktree.ts';
 import { closeContext, openContext } from './context.ts';
 import { stopRun } from './control.ts';
 import type { Host } from './host.ts';
+import { followMove } from './moved.ts';
 import { driveToEnd } from './own.ts';
 import { takeOver } from './ownership.ts';
 import { readRun } from './read.ts';
@@ -42,7 +43,8 @@ export async function handOver(host: Host, id: string): Promise<Handover> {
   if (!before.ending) await stopRun(host, id, 'A person is taking it over.');
 
   return takeOver(host, id, async (journal, driver) => {
-    const context = await openContext(host, journal, driver.mark, {}, driveToEnd);
+    await followMove(journal, host.env);
+    const context = await openContext(host, journal, driver, {}, driveToEnd);
     try {
       const held = journal.state.lease && openWorktree(context.repository, journal.state.lease.slot);
       if (held) context.site = siteOf(context, held);

@@ -13,6 +13,11 @@ export function runFolder(home: string, run: string): string {
   return path.join(home, 'runs', run);
 }
 
+/** Where the runs that one person's or loop's run consists of write their git objects. */
+export function objectsFolder(home: string, firstRun: string): string {
+  return path.join(home, 'objects', firstRun);
+}
+
 /** Names the run that has this mark, for a pawl that its agent starts and that is given no way to a shared store. */
 export function markFile(home: string, mark: string): string {
   return path.join(home, `mark-${mark}`);

@@ -1,6 +1,5 @@
 // Brings a change into a checkout, all or nothing. docs/apply.md describes the steps.
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Refusal, RefusalReason } from '../core/apply/refusal.ts';
 import { type FileChange, parseVersion } from '../core/apply/versions.ts';
 import { draftEdits } from './apply/contents.ts';
@@ -54,10 +53,7 @@ export async function applyChange(
   const guard = startGuard(site);
   try {
     const checkout = { root, gitDir, git, disk: viewOf(root), index: await readIndex(git) };
-    const converter = await Converter.open(checkout, site.folder, [
-      path.join(repository.gitDir, 'objects'),
-      ownObjects,
-    ]);
+    const converter = await Converter.open(checkout, site.folder, [repository.objects, ownObjects]);
     const plan = await planChange(checkout, converter, site, changes);
     if ('reason' in plan) return refused(plan);
     if (plan.moves.length === 0) return { files: [], conflicts: [] };

@@ -9,12 +9,8 @@ import { withoutLogin } from '../core/project.ts';
 import { SECRET_FILES } from '../core/scope.ts';
 import { oneLine } from '../core/text.ts';
 import type { Env } from '../process/which.ts';
-import { copyIndex, withTempFolder } from './files.ts';
-import { type Git, gitIn } from './git.ts';
-import { commitTree } from './objects.ts';
-import { snapshotOf } from './remote.ts';
-import { excludesWith, type Repository } from './repository.ts';
-import { stageAll } from './stage.ts';
+import { gitIn } from './git.ts';
+import type { Repository } from './repository.ts';
 
 export type Place = Pick<Origin, 'checkout' | 'gitDir' | 'folder' | 'remote'>;
 
@@ -57,36 +53,6 @@ export async function filesToCarry({ checkout, env }: Repository): Promise<strin
   return [...new Set([...secrets, ...included])];
 }
 
-/** Lends `work` a git whose index is a private copy with all of the checkout's files staged, and that index's tree. */
-export function withStagedCheckout<T>(
-  repository: Repository,
-  work: (git: Git, tree: string) => Promise<T>,
-): Promise<T> {
-  const { checkout, env } = repository;
-  return withTempFolder(async (folder) => {
-    const [index, excludes] = [path.join(folder, 'index'), path.join(folder, 'excludes')];
-    const [ownIndex, carried] = await Promise.all([
-      gitIn(checkout, env).text(['rev-parse', '--path-format=absolute', '--git-path', 'index']),
-      filesToCarry(repository),
-    ]);
-    if (fs.existsSync(ownIndex)) copyIndex(ownIndex, index);
-    fs.writeFileSync(excludes, excludesWith(repository, carried));
-    const git = gitIn(checkout, env, ['-c', `core.excludesFile=${excludes}`], { GIT_INDEX_FILE: index });
-    return work(git, await stageAll(git));
-  });
-}
-
-/** The checkout as it stands, as a commit, less any uncommitted work on `hidden`. Its index, HEAD and files stay. */
-export function snapshotCheckout(
-  repository: Repository,
-  hidden: readonly string[],
-): Promise<Pick<Origin, 'base' | 'tree' | 'uncommitted'>> {
-  return withStagedCheckout(repository, async (git, staged) => {
-    if (hidden.length > 0) await git.run(['--literal-pathspecs', 'reset', '--quiet', '--', ...hidden]);
-    const tree = hidden.length > 0 ? await git.text(['write-tree']) : staged;
-    const head = await snapshotOf(git, 'HEAD');
-    if (head?.tree === tree) return { base: head.commit, tree, uncommitted: false };
-    const base = await commitTree(repository, tree, head?.commit, 'Uncommitted work from before the run');
-    return { base, tree, uncommitted: true };
-  });
+export async function hasUncommittedWork({ checkout, env }: Repository): Promise<boolean> {
+  return (await gitIn(checkout, env).text(['status', '--porcelain', '--untracked-files=normal'])) !== '';
 }

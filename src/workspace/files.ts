@@ -17,6 +17,19 @@ export function readIfThere(file: string): string | undefined {
   return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
 }
 
+/** One of pawl's own JSON files, if it is there. */
+export function readRecord<Value>(file: string): Value | undefined {
+  const text = readIfThere(file);
+  return text === undefined ? undefined : JSON.parse(text);
+}
+
+/** A crash leaves the old value or the new one. */
+export function writeRecord(file: string, value: unknown): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(`${file}.new`, JSON.stringify(value));
+  fs.renameSync(`${file}.new`, file);
+}
+
 /** Writes files for the user, and over nothing of theirs unless told to. */
 export function writeNewFiles(files: readonly { file: string; text: string }[], force: boolean): void {
   const there = files.find(({ file, text }) => fs.existsSync(file) && readIfThere(file) !== text);

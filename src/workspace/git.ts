@@ -86,7 +86,7 @@ function spawnGit(
 export function gitError(args: readonly string[], stderr: string): OutsideError {
   const filter = /(?:smudge|clean) filter '?([\w.-]+)'? failed/.exec(stderr)?.[1];
   const hint = filter
-    ? ` The "${filter}" filter needs a program that is missing or failing. Install it, or work on the files as stored (pointer files) with: git config filter.${filter}.required false`
+    ? ` The "${filter}" filter needs a program that is missing or failing. Install it or repair it, so that git can check these files out.`
     : '';
   const error = new OutsideError(`git ${args[0]} failed: ${oneLine(stderr, 600)}${hint}`);
   return /No space left on device|Disk quota exceeded|Out of diskspace/i.test(stderr)

@@ -3,16 +3,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../core/paths.ts';
-import { copyIndex, readIfThere, realPath } from './files.ts';
+import { readIfThere, realPath } from './files.ts';
 import type { Worktree } from './worktree.ts';
 
-export async function hideFiles({ git, root, slot, admin }: Worktree, files: readonly string[]): Promise<void> {
+export async function hideFiles({ git, root, slot }: Worktree, files: readonly string[]): Promise<void> {
   const tracked = files.length === 0 ? [] : await git.list(['--literal-pathspecs', 'ls-files', '-z', '--', ...files]);
   if (tracked.length === 0) return;
   const input = tracked.map((file) => `${file}\0`).join('');
   fs.writeFileSync(path.join(slot, 'hidden'), input);
   await git.run(['update-index', '--skip-worktree', '-z', '--stdin'], { input });
-  copyIndex(path.join(slot, 'index'), path.join(admin, 'index'));
   for (const file of tracked.map((name) => path.join(root, name))) {
     if (isInside(realPath(path.dirname(file)), root)) fs.rmSync(file, { force: true });
   }

@@ -11,7 +11,7 @@ import { openRepository, type Repository } from './repository.ts';
 /** Commits before the base that an agent can read. */
 const DEPTH = 50;
 
-async function initBare(gitDir: string, env: Env, format = 'sha1'): Promise<void> {
+export async function initBare(gitDir: string, env: Env, format = 'sha1'): Promise<void> {
   fs.mkdirSync(gitDir, { recursive: true });
   await gitIn(gitDir, env).run(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`]);
 }

@@ -103,7 +103,7 @@ export async function sendCommits(
 }
 
 /** With all that they lead to. A fetch that is going on, or was ended, may have brought a commit and not yet its files. */
-async function hasWhole({ git }: Repository, commits: readonly string[]): Promise<boolean> {
+export async function hasWhole({ git }: Repository, commits: readonly string[]): Promise<boolean> {
   if (commits.length === 0) return true;
   const input = commits.map((commit) => `${commit}\n`).join('');
   const args = ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--glob=refs/*'];

@@ -62,6 +62,12 @@ export async function readObjects(
   });
 }
 
+/** In bytes. */
+export async function sizesOf({ git }: Repository, ids: readonly string[]): Promise<number[]> {
+  const input = ids.map((id) => `${id}\n`).join('');
+  return (await git.text(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n').map(Number);
+}
+
 export function objectIn(entry: string): string {
   return entry.split(' ')[1] as string;
 }

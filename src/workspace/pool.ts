@@ -4,13 +4,17 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode } from '../core/errors.ts';
+import { thisProcess } from '../process/owner.ts';
 import { readIfThere, removeTree } from './files.ts';
+import type { Repository } from './repository.ts';
 
 /** Free slots that a pool keeps for reuse. */
 const KEPT_FREE = 4;
 
-export function poolOf(home: string, gitDir: string): string {
-  return path.join(home, 'worktrees', createHash('sha256').update(gitDir).digest('hex').slice(0, 10));
+/** A slot that has held decrypted files never goes to a run that must not see them. */
+export function poolOf(home: string, { gitDir, locked }: Repository): string {
+  const key = locked ? `${gitDir}\0locked` : gitDir;
+  return path.join(home, 'worktrees', createHash('sha256').update(key).digest('hex').slice(0, 10));
 }
 
 function foldersIn(folder: string): string[] {
@@ -31,11 +35,12 @@ export function holderOf(slot: string): string | undefined {
   }
 }
 
-export function slotsHeldBy(pool: string, holder: string): string[] {
-  return foldersIn(pool).filter((slot) => holderOf(slot) === holder);
+/** In any pool, since the repository may have moved. */
+export function slotsHeldBy(home: string, holder: string): string[] {
+  return allSlots(home).filter((slot) => holderOf(slot) === holder);
 }
 
-export function tryLease(slot: string, holder: string): boolean {
+function tryLease(slot: string, holder: string): boolean {
   try {
     fs.writeFileSync(path.join(slot, 'lease'), holder, { flag: 'wx' });
     return true;
@@ -54,26 +59,42 @@ export function leaseSlot(pool: string, holder: string): string {
   return tryLease(slot, holder) ? slot : leaseSlot(pool, holder);
 }
 
-export function poolIsFull(slot: string): boolean {
-  return foldersIn(path.dirname(slot)).filter((other) => holderOf(other) === undefined).length >= KEPT_FREE;
+function freeSlotsBeside(slot: string): string[] {
+  return foldersIn(path.dirname(slot)).filter((other) => holderOf(other) === undefined);
 }
 
-export function freeSlot(slot: string): void {
+export function poolIsFull(slot: string): boolean {
+  return freeSlotsBeside(slot).length >= KEPT_FREE;
+}
+
+/** Leases a free slot in order to remove it. `pawl gc` finishes the job if this process dies. */
+export function tryLeaseToRemove(slot: string): boolean {
+  return tryLease(slot, `gc ${JSON.stringify(thisProcess())}`);
+}
+
+/** Runs that end together each find room in the pool, so each counts again once its own slot is free. */
+export async function returnSlot(slot: string): Promise<void> {
+  freeSlot(slot);
+  for (const extra of freeSlotsBeside(slot).sort().slice(KEPT_FREE))
+    if (tryLeaseToRemove(extra)) await removeSlot(extra);
+}
+
+function freeSlot(slot: string): void {
   fs.rmSync(path.join(slot, 'lease'), { force: true });
 }
 
-/** The folder in which git keeps the slot's worktree, if the two still know each other. */
-export function adminFolderOf(slot: string): string | undefined {
-  const admin = readIfThere(path.join(slot, 'admin'));
-  return admin && readIfThere(path.join(admin, 'gitdir'))?.includes(`${path.basename(slot)}${path.sep}`)
-    ? admin
-    : undefined;
+/** A slot from before private repositories held a linked worktree of the user's. This takes it off git's list. */
+export async function unlinkWorktree(slot: string): Promise<void> {
+  const record = path.join(slot, 'admin');
+  const admin = readIfThere(record);
+  const isOurs = admin && readIfThere(path.join(admin, 'gitdir'))?.includes(`${path.basename(slot)}${path.sep}`);
+  if (isOurs) await removeTree(admin);
+  fs.rmSync(record, { force: true });
 }
 
-/** Empties a slot that the caller holds, and takes its worktree off git's list. */
+/** Empties a slot that the caller holds. */
 export async function emptySlot(slot: string): Promise<void> {
-  const admin = adminFolderOf(slot);
-  if (admin) await removeTree(admin);
+  await unlinkWorktree(slot);
   for (const name of fs.readdirSync(slot)) if (name !== 'lease') await removeTree(path.join(slot, name));
 }
 

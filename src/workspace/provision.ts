@@ -2,26 +2,31 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import type { LocalFiles } from '../core/goal.ts';
 import { isInside } from '../core/paths.ts';
 import { listOf } from '../core/text.ts';
 import { filesToCarry } from './checkout.ts';
+import { setFiles } from './contents.ts';
 import { realPath, removeTree } from './files.ts';
 import { hideFiles, unhideFiles } from './hidden.ts';
+import { removeOverlay, setOverlay } from './overlay.ts';
 import { type Installation, installPackages, type RunSetup } from './packages/install.ts';
 import { planPackages } from './packages/plan.ts';
 import { borrowVenvs } from './packages/python.ts';
-import { freeSlot, poolIsFull, removeSlot } from './pool.ts';
+import { emptySlot, poolIsFull, removeSlot, returnSlot, unlinkWorktree } from './pool.ts';
+import { createPrivateRepository, setHead } from './private-repository.ts';
 import type { Repository } from './repository.ts';
-import { fillSubmodules, listSubmodules } from './submodules.ts';
+import { stageFiles } from './stage-worktree.ts';
+import { fillSubmodules, removeSubmodules } from './submodules/fill.ts';
+import { markStartOfSubmodules } from './submodules/work.ts';
 import {
-  clearGitState,
+  clearIndexLock,
   createWorktree,
-  moveTo,
   openWorktree,
   setCarried,
-  setFiles,
   strayFiles,
   type Worktree,
+  writeFiles,
 } from './worktree.ts';
 
 export interface Furnishing {
@@ -34,6 +39,8 @@ export interface Furnishing {
   holdouts: { files: readonly string[]; shown: boolean };
   /** The code is a stranger's, and gets none of the user's own files. */
   foreign?: boolean;
+  /** The user's uncommitted files that are in no commit. */
+  localFiles?: LocalFiles;
   setup?: string;
   run: RunSetup;
 }
@@ -41,20 +48,24 @@ export interface Furnishing {
 /** The slot's worktree with the files of `commit` and no others, but for node_modules, which `furnish` looks into. */
 export async function checkOut(repository: Repository, slot: string, commit: string): Promise<Worktree> {
   const used = openWorktree(repository, slot);
-  const reusable = used && (await scrub(used));
-  const worktree = reusable ? used : await createWorktree(repository, slot, commit);
-  await moveTo(worktree, commit);
+  const reusable = used && path.basename(used.root) === path.basename(repository.checkout) && (await scrub(used));
+  if (!reusable) await emptySlot(slot);
+  const worktree = reusable ? used : createWorktree(repository, slot);
+  await Promise.all([writeFiles(worktree, commit), createPrivateRepository(worktree, commit)]);
+  await setHead(worktree, commit);
   return worktree;
 }
 
-/** Removes every untracked and ignored file but node_modules. False if the worktree is beyond that. */
+/** Removes its private repository, and every untracked and ignored file but node_modules. False if it is beyond that. */
 async function scrub(worktree: Worktree): Promise<boolean> {
   try {
-    await clearGitState(worktree);
+    clearIndexLock(worktree);
     setCarried(worktree, []);
+    await unlinkWorktree(worktree.slot);
+    await removeTree(path.join(worktree.root, '.git'));
     await unhideFiles(worktree);
-    for (const { folder } of await listSubmodules(worktree.git, worktree.root))
-      await removeTree(path.join(worktree.root, folder));
+    removeOverlay(worktree);
+    await removeSubmodules(worktree);
     await worktree.git.run(['clean', '-ffdxq', '--exclude=node_modules']);
     return true;
   } catch {
@@ -69,13 +80,16 @@ export async function furnish(
 ): Promise<Installation & { carried: string[] }> {
   const { repository, root } = worktree;
   const { folder, setup, run } = furnishing;
-  const warnings = await fillSubmodules(worktree.git, root, repository.checkout, repository.env);
+  const warnings = await fillSubmodules(worktree);
+  const { large = [], secret: overlaid = [] } = furnishing.localFiles ?? {};
+  await layOver(worktree, furnishing.commit, overlaid);
   const { files: secret, shown } = furnishing.holdouts;
-  const wanted = (furnishing.foreign ? [] : await filesToCarry(repository)).filter(
+  const wanted = (furnishing.foreign ? [] : [...(await filesToCarry(repository)), ...large]).filter(
     (file) => !secret.includes(file) && !fs.existsSync(path.join(root, file)),
   );
   const copied = copyFromCheckout(worktree, wanted);
   if (!shown) await hideFiles(worktree, secret);
+  await setHead(worktree, furnishing.commit);
   fs.mkdirSync(path.join(root, folder), { recursive: true });
 
   const packages = await installPackages(worktree, await planPackages(worktree, folder, furnishing.altered), run);
@@ -91,6 +105,7 @@ export async function furnish(
 
   const known = [...copied, ...venvs.map((venv) => path.relative(root, venv)).filter((venv) => !venv.startsWith('..'))];
   setCarried(worktree, known);
+  await markStartOfSubmodules(worktree);
   const { untracked, modified } = await strayFiles(worktree);
   const carried = [...known, ...untracked];
   setCarried(worktree, carried);
@@ -100,6 +115,12 @@ export async function furnish(
   }
   if (shown) copyFromCheckout(worktree, secret);
   return { done, warnings, failure, carried };
+}
+
+async function layOver(worktree: Worktree, commit: string, files: readonly string[]): Promise<void> {
+  if (files.length === 0) return;
+  copyFromCheckout(worktree, files);
+  await setOverlay(worktree, commit, await stageFiles(worktree));
 }
 
 export function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
@@ -121,6 +142,6 @@ export function copyFromCheckout({ repository, root }: Worktree, wanted: readonl
 /** Gives a slot back. Only call this when all the work in it is in a checkpoint. */
 export async function release(repository: Repository, slot: string): Promise<void> {
   const worktree = poolIsFull(slot) ? undefined : openWorktree(repository, slot);
-  if (worktree && (await scrub(worktree))) freeSlot(slot);
+  if (worktree && (await scrub(worktree))) await returnSlot(slot);
   else await removeSlot(slot);
 }

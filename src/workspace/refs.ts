@@ -2,14 +2,31 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { OutsideError } from '../core/errors.ts';
-import type { Repository } from './repository.ts';
+import { gitOfFolder, type Repository } from './repository.ts';
 
 export function checkpointRef(run: string, commit: string): string {
   return `refs/pawl/${run}/${commit.slice(0, 12)}`;
 }
 
-export async function keepCommit({ git }: Repository, run: string, commit: string): Promise<void> {
-  await git.run(['update-ref', checkpointRef(run, commit), commit]);
+/** The objects that `commit` has over its parent. With `local`, only those that the user's repository lacks. */
+export async function packOf({ git }: Repository, commit: string, local: boolean): Promise<Buffer> {
+  const args = ['pack-objects', '--quiet', '--revs', '--stdout', '--window=0', ...(local ? ['--local'] : [])];
+  return (await git.run(args, { input: `${commit}^!\n` })).stdout;
+}
+
+/** Copies a commit from the folder for new objects into the user's repository, which must have its parent. */
+export async function copyCommit(repository: Repository, commit: string): Promise<void> {
+  const { gitDir, env } = repository;
+  await gitOfFolder(gitDir, env).run(['unpack-objects', '-q'], { input: await packOf(repository, commit, true) });
+}
+
+/** Keeps a commit that the user's repository has. */
+export async function keepCommit({ gitDir, env }: Repository, run: string, commit: string): Promise<void> {
+  await gitOfFolder(gitDir, env).run(['update-ref', checkpointRef(run, commit), commit]);
+}
+
+export async function dropCommit({ gitDir, env }: Repository, run: string, commit: string): Promise<void> {
+  await gitOfFolder(gitDir, env).run(['update-ref', '-d', checkpointRef(run, commit)], { allow: [1] });
 }
 
 /** Only the run's owner writes its refs, so a lock that a new owner finds was left by a crash. */
@@ -36,11 +53,12 @@ export function branchName(run: string, goalText: string): string {
  * is theirs, so the run then takes the next free name. `own` holds the run's commits.
  */
 export async function deliverBranch(
-  { git }: Repository,
+  { gitDir, env }: Repository,
   wanted: string,
   commit: string,
   own: readonly string[],
 ): Promise<string> {
+  const git = gitOfFolder(gitDir, env);
   let failure = '';
   // The last name is for a repository with a branch called "pawl", which leaves no room below it.
   for (const name of [wanted, ...[2, 3, 4].map((n) => `${wanted}-${n}`), wanted.replace('/', '-')]) {

@@ -17,6 +17,7 @@ export const codex: Adapter = {
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,
   readsAgentsFile: (cwd: string): boolean => !fs.existsSync(path.join(foldersDownTo(cwd)[0], 'AGENTS.override.md')),
+  ownSandboxProbe: ['codex', 'sandbox', '--config=sandbox_mode=workspace-write', '--', 'true'],
   account: codexAccount,
 
   needs(env: Env): Needs {

@@ -9,6 +9,7 @@ import { count, oneLine } from '../../core/text.ts';
 import { work } from '../../fleet/worker.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import { which } from '../../process/which.ts';
+import { chooseConfiner } from '../../runs/confinement/machine.ts';
 import { requireRemote } from '../../runs/draft.ts';
 import { withHost } from '../../runs/host.ts';
 import { liveWorkers } from '../../store/workers.ts';
@@ -43,6 +44,7 @@ export async function worker({ name, runs, drain, agent, json }: Options): Promi
     agents: given.agent ?? CLI_NAMES.filter((cli) => which(cli, env)),
     sandbox: await requireSandbox(env).then(Boolean, () => false),
   };
+  await chooseConfiner({}, status.agents, env);
   const [observer, hurry] = [logObserver(), new AbortController()];
   observer.signal.addEventListener('abort', () => {
     observer.onReload?.(

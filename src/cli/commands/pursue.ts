@@ -49,7 +49,8 @@ export async function goal([text, ...stray]: string[], options: Options): Promis
 }
 
 export async function resume(id: string, options: Options): Promise<void> {
-  const resumption = { budget: inputOf(options).budget, note: options.note as string | undefined, locate: byFlag };
+  const { budget, env } = inputOf(options);
+  const resumption = { budget, env, note: options.note as string | undefined, locate: byFlag };
   await watchRun(options, (watcher) => onRun((host) => resumeRun(host, id, resumption, watcher)));
 }
 

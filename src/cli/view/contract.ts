@@ -32,6 +32,8 @@ export function contractLines(state: RunState, style: Style): string[] {
       goal.holdouts.length > 0 && `and ${count(goal.holdouts.length, 'holdout')}`,
     ),
     ...agentLines(state).flatMap(([label, ...parts]) => line(label ?? '', ...parts)),
+    ...line('note', state.isolation?.unconfined && `Commands are not confined. ${state.isolation.unconfined}`),
+    ...line('withheld', withheldText(state)),
     ...line(
       'scope',
       goal.allow.length > 0 && `only ${globs(goal.allow)}`,
@@ -42,11 +44,26 @@ export function contractLines(state: RunState, style: Style): string[] {
   ];
 }
 
-function agentLines({ goal, accounts, order }: RunState): string[][] {
-  const confined = goal.sandbox && `in pawl’s sandbox${goal.sandbox.network ? '' : ', with no network for checks'}`;
+/** Undefined where commands are not confined. */
+function confinementText({ goal, isolation }: RunState): string | undefined {
+  if (goal.sandbox) return `in pawl’s sandbox${goal.sandbox.network ? '' : ', with no network for checks'}`;
+  return isolation && !isolation.unconfined
+    ? 'confined: your checkout is read-only, and credentials are hidden'
+    : undefined;
+}
+
+function withheldText({ isolation, order }: RunState): string | undefined {
+  const names = isolation?.withheld ?? [];
+  const remedy = order?.loop ? 'the key env' : '--env NAME';
+  return names.length > 0 ? `${names.join(', ')}\nTo pass one on to agents and checks: ${remedy}` : undefined;
+}
+
+function agentLines(state: RunState): string[][] {
+  const { goal, accounts, order } = state;
+  const confined = confinementText(state);
   const about = (spec: string): string[] => [
     `${oneLine(spec, 120)}, paid by ${accounts[spec]?.paidBy}`,
-    confined ?? accounts[spec]?.reach ?? '',
+    confined ?? (state.parent ? '' : (accounts[spec]?.reach ?? '')),
   ];
   if (order?.experiment)
     return [...plannedRows(order.experiment), ...(order.experiment.tuning ? [['proposer', ...about(goal.agent)]] : [])];

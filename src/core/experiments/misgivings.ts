@@ -43,7 +43,6 @@ export function misgivingsOf(
     tooFewTrials(past.length, repeats),
     overspending(past, ARMS.length * repeats, budget),
     live > 0 && `The live checks of ${count(live, 'case')} run in each of its trials, on the code of that time.`,
-    unconfined &&
-      'An agent that is not confined could look up later work, in your checkout or in pawl’s store. The sandbox hides both.',
+    unconfined && 'An agent could look up later work in your checkout. The sandbox hides that.',
   ].filter((text) => typeof text === 'string');
 }

@@ -63,6 +63,7 @@ export function replayOf(first: RunState, last: RunState, variant: Variant): Pic
     goal: {
       ...withAgents(goal, variant),
       ...{ guidance, skills, knownRed: last.goal.knownRed, review: [], mcp: undefined, plan: goal.plan && true },
+      env: last.goal.env,
       checks: goal.checks.map(({ held: _, ...check }) => check),
       context: [...(context ?? []), ...(notes ? [{ name: 'the loop’s memory', text: notes }] : [])],
       lessons: lessonsOfLoop(lessons, order?.loop?.name).filter(({ runs }) => !runs.includes(id)),

@@ -69,7 +69,7 @@ export interface Loop {
   /** A report gets the owners of the files that it names. */
   owners: boolean;
   /** Its own file says that it does without the sandbox. */
-  unconfined: boolean;
+  waivesSandbox: boolean;
   /** Variables that its agents and checks get, beside the few that all need. */
   env: string[];
   /** Each of its runs is a tuning. */

@@ -38,7 +38,7 @@ export function lacksOf(loop: Loop, given: Given): string | undefined {
     auto && !given.verifier && 'verifier: a second agent that reviews the change, as in "verifier: codex"',
     auto && !loop.branches?.length && 'branches: the only ones that it may work on, as in "branches: [main]"',
     auto && !given.daily && 'daily: what it may spend in a day, as in "daily: { tokens: 2M }"',
-    outside && !given.sandbox && !loop.unconfined && SANDBOX_LACK,
+    outside && !given.sandbox && !loop.waivesSandbox && SANDBOX_LACK,
   ].filter((lack) => lack !== false);
   if (lacks.length === 0) return undefined;
   return `a loop that changes code at ${loop.level} is refused without:\n${lacks.map((lack) => `  ${lack}`).join('\n')}`;

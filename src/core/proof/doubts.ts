@@ -6,7 +6,8 @@ import { restricting } from '../globs.ts';
 import { assess } from '../score.ts';
 import { bestOf, factsOf, freshCalls, greenAtStart, headOf, type RunState, resultsOf, yardstickOf } from '../state.ts';
 import { featureQuestions, featuresWith } from '../team/plan.ts';
-import { listOf, oneLine } from '../text.ts';
+import { listOf, oneLine, shellQuote } from '../text.ts';
+import { describeSecrets } from './secrets.ts';
 
 /** The first rejection and two more rounds. */
 const REJECTIONS = 3;
@@ -36,6 +37,19 @@ export function personsEdits(state: RunState): Ending | undefined {
       text: `${head.judgement?.refusal?.reason} Approve if you meant that, or resume to have it undone.`,
     },
   ]);
+}
+
+/** A branch cannot hold files of another repository, so the run goes no further until a person has seen that work. */
+export function workInSubmodules(state: RunState): Ending | undefined {
+  const kept = state.checkpoints.slice(state.fresh.checkpoint).flatMap(({ submodules = [] }) => submodules);
+  if (kept.length === 0) return undefined;
+  const commands = kept.map(({ folder, patch }) => `git -C ${shellQuote(folder)} apply ${shellQuote(patch)}`);
+  const reason = [
+    `The work changes files in the submodule ${listOf(kept.map(({ folder }) => folder))}, which a branch of this repository cannot hold.`,
+    `That part is kept as a patch. To get it: ${commands.join(' && ')}`,
+    `Then commit and push it there, and start a new goal. Or go on without it: pawl resume ${state.id} --note "…"`,
+  ];
+  return { outcome: 'needs-human', reason: reason.join('\n') };
 }
 
 /** What a fan-out's nearest candidate would have put before a person, the run does. */
@@ -101,7 +115,7 @@ function setAsideDoubt(state: RunState): Doubt | false {
 /** What needs a person's yes however well the proof went. */
 function standingDoubts(state: RunState, checkpoint: Checkpoint): Doubt[] {
   const paths = reviewPaths(state, checkpoint);
-  const secrets = (factsOf(state, checkpoint).secrets ?? []).map(({ path, line }) => `${path}:${line}`);
+  const secrets = describeSecrets(state, checkpoint);
   const { forJudgement } = assess(yardstickOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
   const judged = forJudgement.map(({ check, message }) => `"${check}" (${oneLine(message, 200)})`);
   const doubts: (Doubt | false)[] = [
@@ -110,7 +124,7 @@ function standingDoubts(state: RunState, checkpoint: Checkpoint): Doubt[] {
       kind: 'review',
       text: `The change touches ${listOf(paths, 10)}, which a person must review.`,
     },
-    secrets.length > 0 && { kind: 'secret', text: `The change seems to add a secret at ${listOf(secrets, 10)}.` },
+    secrets !== '' && { kind: 'secret', text: secrets },
     judged.length > 0 && {
       kind: 'judgement',
       text: `A check that needs a person’s judgement fails: ${listOf(judged, 3)}.`,

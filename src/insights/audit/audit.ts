@@ -63,6 +63,9 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
   return withHost(env, async (host) => {
     const trials = await tryChecks(host, {
       ...{ place: { ...place, folder }, checks, sandbox, checkTimeoutMs, faults, maxTimeMs, live, signal, onProgress },
+      env: layers.flatMap((layer) => layer.env ?? []),
+      expose: layers.flatMap((layer) => layer.expose ?? []),
+      unconfined: keys.unconfined,
       setup: (checksFrom === 'files' ? layers : [keys]).find(({ setup }) => setup)?.setup,
       trialSandbox: termsOf(layers.find((layer) => layer.sandbox) ?? { sandbox: true }).sandbox,
     });

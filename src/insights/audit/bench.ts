@@ -6,6 +6,7 @@ import { withVisit } from '../../checks/browser/read-visit.ts';
 import { savedGoFlags } from '../../checks/machine/switches.ts';
 import { runCheck } from '../../checks/run.ts';
 import type { CheckResult } from '../../core/check-result.ts';
+import type { Terms } from '../../core/confinement/terms.ts';
 import type { Check, Goal } from '../../core/goal.ts';
 import { type Mask, maskOf } from '../../core/mask.ts';
 import { markedEnv, newMark } from '../../process/mark.ts';
@@ -13,20 +14,23 @@ import { thisProcess } from '../../process/owner.ts';
 import { reservePort } from '../../process/port.ts';
 import { openScope, type ProcessScope } from '../../process/scope.ts';
 import { describeFailure } from '../../runs/command.ts';
-import { confined } from '../../runs/confine.ts';
+import { confined } from '../../runs/confinement/command.ts';
+import { chooseConfiner } from '../../runs/confinement/machine.ts';
 import type { Surroundings } from '../../runs/context.ts';
 import type { Host } from '../../runs/host.ts';
 import { siteOf } from '../../runs/sites.ts';
-import { type Place, snapshotCheckout } from '../../workspace/checkout.ts';
+import type { Place } from '../../workspace/checkout.ts';
+import { tidy } from '../../workspace/contents.ts';
 import { removeTree } from '../../workspace/files.ts';
-import { foldersDownTo } from '../../workspace/packages/plan.ts';
 import { leaseSlot, poolOf } from '../../workspace/pool.ts';
 import { checkOut, furnish, release } from '../../workspace/provision.ts';
-import { openRepository } from '../../workspace/repository.ts';
-import { knownSecrets } from '../../workspace/secrets.ts';
-import { tidy, type Worktree } from '../../workspace/worktree.ts';
+import { openRepository, withObjectFolder } from '../../workspace/repository.ts';
+import { knownSecrets } from '../../workspace/secrets/known.ts';
+import { snapshotCheckout } from '../../workspace/snapshot.ts';
+import { type Worktree, worktreeAt } from '../../workspace/worktree.ts';
 
-export interface BenchTerms extends Pick<Goal, 'setup' | 'sandbox' | 'checkTimeoutMs'> {
+export interface BenchTerms
+  extends Pick<Goal, 'setup' | 'sandbox' | 'env' | 'expose' | 'unconfined' | 'checkTimeoutMs'> {
   place: Place;
   signal: AbortSignal;
 }
@@ -47,12 +51,10 @@ interface Call {
   folder: string;
   timeoutMs: number;
   sandbox: Goal['sandbox'];
-  /** It installs packages, whose scripts would write hooks into the git configuration of the user's checkout. */
-  installs?: boolean;
 }
 
 interface Rig {
-  surroundings: Surroundings;
+  surroundings: Omit<Surroundings, 'confiner'>;
   worktree: Worktree;
   scope: ProcessScope;
   signal: AbortSignal;
@@ -68,20 +70,24 @@ export async function withBench<T>(
 ): Promise<T> {
   const { place, signal, sandbox, setup, checkTimeoutMs: timeoutMs } = terms;
   const mark = newMark();
-  const repository = await openRepository(place, markedEnv(env, mark));
-  const origin = { ...place, hidden: [], ...(await snapshotCheckout(repository, [])) };
-  const mask = maskOf(knownSecrets(repository, foldersDownTo(place.folder)));
+  const users = await openRepository(place, markedEnv(env, mark));
+  const known = await knownSecrets(users);
+  const origin = { ...place, hidden: [], ...(await snapshotCheckout(users, [], known)) };
+  const mask = maskOf(known);
   const port = await reservePort();
-  const slot = leaseSlot(poolOf(store.home, repository.gitDir), `audit ${JSON.stringify(thisProcess())}`);
+  const slot = leaseSlot(poolOf(store.home, users), `audit ${JSON.stringify(thisProcess())}`);
   const folder = path.join(slot, 'audit');
   let scope: ProcessScope | undefined;
   try {
-    const worktree = await checkOut(repository, slot, origin.base);
+    const checkedOut = await checkOut(users, slot, origin.base);
+    const repository = withObjectFolder(users, path.join(folder, 'objects'));
+    const worktree = worktreeAt(repository, slot, checkedOut.root);
     scope = openScope(mark, folder);
-    const surroundings = { store, repository, port, folder, journal: { state: { goal: {}, origin } } };
+    const surroundings = { store, repository, port, folder, journal: { state: { goal: terms, origin } } };
     const rig = { surroundings, worktree, scope, signal };
     const { failure, warnings } = await furnish(worktree, {
       ...{ commit: origin.base, folder: place.folder, altered: false, setup, holdouts: { files: [], shown: false } },
+      localFiles: origin.localFiles,
       async run(run: string, within: string): Promise<string | undefined> {
         const result = await call(rig, {
           kind: 'setup',
@@ -89,7 +95,6 @@ export async function withBench<T>(
           folder: within,
           timeoutMs,
           sandbox,
-          installs: run !== setup,
         });
         return result.exit === 0 ? undefined : mask(describeFailure(run, result));
       },
@@ -107,16 +112,20 @@ export async function withBench<T>(
     scope?.close();
     port.release();
     await removeTree(folder);
-    await release(repository, slot);
+    await release(users, slot);
   }
 }
 
 async function call({ surroundings, worktree, scope, signal }: Rig, given: Call): Promise<CheckResult> {
   const { kind, check, sandbox, timeoutMs } = given;
-  const { origin } = surroundings.journal.state;
-  const around = { ...surroundings, journal: { state: { origin, goal: { sandbox } } } };
+  const { state } = surroundings.journal;
+  const goal: Terms['goal'] = { ...state.goal, sandbox };
+  const around: Surroundings = {
+    ...surroundings,
+    journal: { state: { ...state, goal } },
+    confiner: () => chooseConfiner(goal, [], surroundings.repository.env),
+  };
   const site = siteOf(around, worktree);
-  if (given.installs) site.env.GIT_CONFIG = path.join(worktree.slot, 'install-config');
   // Go would answer a second run from its cache, which hides a flake.
   if (kind === 'check') site.env.GOFLAGS = `${site.env.GOFLAGS || savedGoFlags(site.env) || ''} -count=1`.trim();
   const scratch = fs.mkdtempSync(surroundings.folder + path.sep);

@@ -2,15 +2,17 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Confinement } from '../../core/confinement.ts';
+import type { Confinement } from '../../core/confinement/rules.ts';
 import { InputError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
+import { procFile } from '../mark.ts';
 import { type Env, which } from '../which.ts';
 import { bubblewrapFlags } from './bubblewrap.ts';
 import { seatbeltFlags } from './seatbelt.ts';
 
+/** The system's program that confines a command. */
 export interface Sandbox {
-  /** The program's full path. It is found once, so that no change to a worktree can put another first on PATH. */
+  /** Its full path. It is found once, so that no change to a worktree can put another first on PATH. */
   program: string;
   /** What to put before a command. */
   prefix(confinement: Confinement): string[];
@@ -18,45 +20,88 @@ export interface Sandbox {
 
 const SYSTEM =
   process.platform === 'darwin'
-    ? { name: 'sandbox-exec', flags: seatbeltFlags, install: 'It comes with macOS, in /usr/bin.', mend: '' }
+    ? {
+        name: 'sandbox-exec',
+        flags: seatbeltFlags,
+        install: 'It comes with macOS, in /usr/bin.',
+        remedy: (): string => 'It cannot start inside another sandbox, so start pawl from a terminal of its own.',
+      }
     : {
         name: 'bwrap',
         flags: bubblewrapFlags,
         install: 'Install the package bubblewrap, as with: sudo apt install bubblewrap',
-        mend: ' It needs user namespaces, which containers and Ubuntu 24.04 may forbid.',
+        remedy: linuxRemedy,
       };
 
-export function findSandbox(env: Env): Sandbox {
-  const program = which(SYSTEM.name, env);
-  if (!program) throw new InputError(`The sandbox needs ${SYSTEM.name}, which is not on PATH. ${SYSTEM.install}`);
-  return { program, prefix: (confinement: Confinement): string[] => [program, ...SYSTEM.flags(confinement)] };
+/** The kernel's settings that forbid user namespaces: each with the value that does, and one that does not. */
+const NAMESPACE_SETTINGS = [
+  ['kernel.apparmor_restrict_unprivileged_userns', '1', '0'],
+  ['kernel.unprivileged_userns_clone', '0', '1'],
+  ['user.max_user_namespaces', '0', '15000'],
+] as const;
+
+function linuxRemedy(): string {
+  const [name, , wanted] =
+    NAMESPACE_SETTINGS.find(([key, forbidding]) => procFile('sys', key.replace('.', '/')).trim() === forbidding) ?? [];
+  return name
+    ? `It needs user namespaces. To allow them: sudo sysctl -w ${name}=${wanted}`
+    : 'It needs user namespaces. In Docker, start the container with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined';
 }
 
-/** The system's sandbox, once it has been seen to work. pawl never runs unconfined in its place. */
-export async function requireSandbox(env: Env): Promise<Sandbox> {
-  const sandbox = findSandbox(env);
-  const fault = await faultOf(sandbox);
-  if (fault) throw new InputError(`The sandbox does not work here: ${oneLine(fault, 300)}.${SYSTEM.mend}`);
+/** A run and its children try it once between them. */
+const TRIAL_HOLDS_MS = 60_000;
+const WORKED_AT = new Map<string, number>();
+
+/** The program once it has been seen to work, or why this machine cannot confine and what would change that. */
+export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | { fault: string }> {
+  const program = which(SYSTEM.name, env);
+  if (!program) return { fault: `It needs ${SYSTEM.name}, which is not on PATH. ${SYSTEM.install}` };
+  const sandbox = { program, prefix: (confinement: Confinement): string[] => [program, ...SYSTEM.flags(confinement)] };
+  const key = `${strict} ${program}`;
+  if (Date.now() - (WORKED_AT.get(key) ?? 0) < TRIAL_HOLDS_MS) return sandbox;
+  const fault = await faultOf(sandbox, strict);
+  if (fault) return { fault: `${SYSTEM.name} does not work here: ${oneLine(fault, 300)}. ${SYSTEM.remedy()}` };
+  WORKED_AT.set(key, Date.now());
   return sandbox;
 }
 
-/** Tries one write that must work and one that must not. */
-async function faultOf({ prefix }: Sandbox): Promise<string | undefined> {
+/** For `--sandbox`. pawl never runs unconfined in its place. */
+export async function requireSandbox(env: Env): Promise<Sandbox> {
+  const tried = await trySandbox(env, true);
+  if ('fault' in tried) throw new InputError(`The sandbox cannot be used. ${tried.fault}`);
+  return tried;
+}
+
+/** Tries a write that must work, and a write and a read that must not. */
+async function faultOf({ prefix }: Sandbox, strict: boolean): Promise<string | undefined> {
   const outside = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-')));
-  const inside = fs.mkdtempSync(outside + path.sep);
+  const hidden = path.join(outside, 'hidden');
+  const inside = path.join(hidden, 'inside');
+  fs.mkdirSync(inside, { recursive: true });
+  fs.writeFileSync(path.join(hidden, 'secret'), 'read\n');
   const [program = '', ...args] = prefix({
-    rules: [{ path: inside, access: 'write' }],
-    network: false,
+    strict,
+    rules: [
+      { path: outside, access: 'read' },
+      { path: hidden, access: 'hidden' },
+      { path: inside, access: 'write' },
+    ],
+    network: !strict,
     keychain: false,
   });
-  const trial = ['/bin/sh', '-c', 'echo > allowed; (echo > ../forbidden) 2>/dev/null; true'];
+  const script = 'exec 2>/dev/null; (read -r line < ../secret; echo "$line") > allowed; (echo > ../../forbidden); true';
   try {
     const complaint = await new Promise<string | undefined>((resolve) => {
-      execFile(program, [...args, ...trial], { cwd: inside, env: {}, timeout: 20_000 }, (error, _, stderr) =>
+      const options = { cwd: inside, env: {}, timeout: 20_000 };
+      execFile(program, [...args, '/bin/sh', '-c', script], options, (error, _, stderr) =>
         resolve(error ? stderr || error.message : undefined),
       );
     });
-    const holds = fs.existsSync(path.join(inside, 'allowed')) && !fs.existsSync(path.join(outside, 'forbidden'));
+    const allowed = path.join(inside, 'allowed');
+    const holds =
+      fs.existsSync(allowed) &&
+      fs.readFileSync(allowed, 'utf8') === '\n' &&
+      !fs.existsSync(path.join(outside, 'forbidden'));
     return complaint ?? (holds ? undefined : 'it did not confine a trial command');
   } finally {
     fs.rmSync(outside, { recursive: true, force: true });

@@ -1,4 +1,4 @@
-import type { Access, Confinement } from '../../core/confinement.ts';
+import type { Access, Confinement } from '../../core/confinement/rules.ts';
 
 /** Only contents are denied, because a program must be able to walk the path to its worktree. */
 const CLAUSES: Record<Access, (where: string) => string> = {
@@ -9,18 +9,30 @@ const CLAUSES: Record<Access, (where: string) => string> = {
   private: () => '',
 };
 
+const STRICT = [
+  '(deny file-write*) (deny appleevent-send) (deny lsopen)',
+  '(deny signal) (allow signal (target same-sandbox))',
+  '(allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|fd/.*|stdout|stderr|dtracehelper)$"))',
+  '(deny network-outbound (remote unix-socket))',
+];
+
 /** In a profile, the last clause that matches counts. Paths go in as parameters, and so stay text. */
-export function seatbeltFlags({ rules, network, keychain }: Confinement): string[] {
+export function seatbeltFlags(confinement: Confinement): string[] {
+  const { strict, rules } = confinement;
   const profile = [
-    '(version 1) (allow default) (deny file-write*) (deny appleevent-send) (deny lsopen)',
-    '(deny signal) (allow signal (target same-sandbox))',
-    '(allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|fd/.*|stdout|stderr|dtracehelper)$"))',
-    '(deny network-outbound (remote unix-socket))',
+    '(version 1) (allow default)',
+    ...(strict ? strictClauses(confinement) : []),
+    ...rules.map(({ access }, at) => CLAUSES[access](`(subpath (param "P${at}"))`)),
+  ];
+  return [...rules.flatMap(({ path }, at) => ['-D', `P${at}=${path}`]), '-p', profile.filter(Boolean).join('\n')];
+}
+
+function strictClauses({ network, keychain }: Confinement): string[] {
+  return [
+    ...STRICT,
     network
       ? '(allow network-outbound (literal "/private/var/run/mDNSResponder"))'
       : '(deny network-outbound (remote ip)) (allow network-outbound (remote ip "localhost:*"))',
     keychain ? '' : '(deny mach-lookup (global-name "com.apple.SecurityServer"))',
-    ...rules.map(({ access }, at) => CLAUSES[access](`(subpath (param "P${at}"))`)),
   ];
-  return [...rules.flatMap(({ path }, at) => ['-D', `P${at}=${path}`]), '-p', profile.filter(Boolean).join('\n')];
 }

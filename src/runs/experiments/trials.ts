@@ -1,10 +1,11 @@
 // Replaying cases. Each trial has a repository and a store of its own, so it learns nothing from the run that it
 // replays or from another trial, and shows in no list. What it spends is the experiment's spend.
 
-import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { overBudget } from '../../core/budget.ts';
+import { isOfLoop, listedNames } from '../../core/confinement/terms.ts';
+import { withoutFleet } from '../../core/confinement/variables.ts';
 import { InputError, OutsideError } from '../../core/errors.ts';
 import type { Created } from '../../core/events.ts';
 import type { Experiment, Trial, Variant } from '../../core/experiments/experiment.ts';
@@ -13,7 +14,6 @@ import { replayOf, type Slot, trialsLeft } from '../../core/experiments/replay.t
 import { trialOf } from '../../core/experiments/trial.ts';
 import { fold } from '../../core/fold.ts';
 import type { Goal } from '../../core/goal.ts';
-import { withoutFleet } from '../../core/loops/variables.ts';
 import { oneLine } from '../../core/text.ts';
 import { isDiskFull } from '../../store/faults.ts';
 import { Store } from '../../store/store.ts';
@@ -52,11 +52,11 @@ export async function trials(step: StepContext): Promise<void> {
   if (faults.length > 0) throw faults[0];
 }
 
-/** A sandbox also hides the repository that the case came from, and all else that pawl keeps. */
-function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Repository, home: string): Goal['sandbox'] {
+/** A sandbox also hides the repository that the case came from. */
+function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Repository): Goal['sandbox'] {
   const settings = sandbox ?? (wanted ? { network: true, write: [], read: [], hide: [], env: [] } : undefined);
   const source = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : gitDir;
-  return settings && { ...settings, hide: [...settings.hide, source, home] };
+  return settings && { ...settings, hide: [...settings.hide, source] };
 }
 
 async function replay(
@@ -79,7 +79,7 @@ async function replay(
   let source: Repository;
   await removeTree(home);
   try {
-    accounts = await accountsOf(goal, env);
+    accounts = await accountsOf(goal, env, isOfLoop({ goal, order }) ? listedNames({ goal, order }) : undefined);
     source = await repositoryOf(context.host, first, [first.origin.base], env);
     await isolate(source, first.origin.base, gitDir);
   } catch (error) {
@@ -87,9 +87,16 @@ async function replay(
     if (error instanceof OutsideError && !isDiskFull(error)) return untried('void', error);
     throw error;
   }
+  // The trial's store knows nothing of what the user has agreed to.
+  const unconfined = goal.unconfined || (await context.confiner()).unconfined !== undefined;
   const contract = {
-    ...{ order, accounts, judges: first.judges, origin: { ...first.origin, checkout: source.checkout, gitDir } },
-    goal: { ...goal, sandbox: sandboxOf(goal, experiment.sandbox, source, context.store.home) },
+    ...{
+      order,
+      accounts,
+      judges: first.judges,
+      origin: { ...first.origin, firstRun: undefined, checkout: source.checkout, gitDir },
+    },
+    goal: { ...goal, outerHome: context.store.home, unconfined, sandbox: sandboxOf(goal, experiment.sandbox, source) },
   };
   const host = { store: await Store.open(home), env };
   try {
@@ -103,7 +110,6 @@ async function replay(
   } finally {
     await host.store.close();
     await removeTree(path.join(home, 'worktrees'));
-    fs.rmSync(path.join(gitDir, 'worktrees'), { recursive: true, force: true });
   }
 }
 

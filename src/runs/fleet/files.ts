@@ -9,7 +9,7 @@ import type { Store } from '../../store/store.ts';
 import { filesOf, isRunFile } from '../files.ts';
 
 const SEND_MS = 1000;
-const PIECE_BYTES = 1_000_000;
+export const PIECE_BYTES = 1_000_000;
 
 /** Brings this machine's copy up to date, and returns the size of each file. On a store of its own there is nothing to do. */
 export async function pullFiles(store: Store, id: string): Promise<Map<string, number>> {

@@ -4,13 +4,15 @@ import { fleetSettings } from '../../config/fleet.ts';
 import { errorMessage, OutsideError } from '../../core/errors.ts';
 import { lacking } from '../../core/fleet.ts';
 import { apply } from '../../core/fold.ts';
-import { bestOf, type RunState } from '../../core/state.ts';
+import { branchTip } from '../../core/proof/secrets.ts';
+import type { RunState } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
 import { isOutage } from '../../store/postgres.ts';
 import { liveWorkers } from '../../store/workers.ts';
 import { signalRun, withTemporal } from '../../temporal/client.ts';
 import type { Word } from '../../temporal/contract.ts';
-import { deliverBranch, keepCommit } from '../../workspace/refs.ts';
+import { isHeld } from '../../workspace/held.ts';
+import { copyCommit, deliverBranch, keepCommit } from '../../workspace/refs.ts';
 import type { Host, Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
 import { repositoryOf, usersCheckout } from './whereabouts.ts';
@@ -85,9 +87,10 @@ function notStopped(error: unknown, id: string): OutsideError {
 
 /** Makes the run's branch in the user's checkout, as a run on this machine would have. */
 async function collect(host: Host, state: RunState): Promise<void> {
-  const { commit, changes } = bestOf(state);
+  const { commit, changes } = branchTip(state);
   if (changes.length === 0 || !(await usersCheckout(host, state))) return;
   const repository = await repositoryOf(host, state, [commit]);
+  if (isHeld(repository, commit)) await copyCommit(repository, commit);
   await keepCommit(repository, state.id, commit);
   await deliverBranch(
     repository,

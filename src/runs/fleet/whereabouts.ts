@@ -4,14 +4,18 @@ import fs from 'node:fs';
 import { OutsideError } from '../../core/errors.ts';
 import { commitsOf, keptAfter } from '../../core/fleet.ts';
 import { projectOf } from '../../core/project.ts';
-import type { RunState } from '../../core/state.ts';
+import { firstRunOf, type RunState } from '../../core/state.ts';
 import type { Env } from '../../process/which.ts';
+import { objectsFolder } from '../../store/home.ts';
 import { findCheckout, type Place } from '../../workspace/checkout.ts';
+import { holdsCommits } from '../../workspace/held.ts';
 import { blankRepository } from '../../workspace/isolated.ts';
-import { dropRefs, isMirror, openMirror, receiveCommits, sharedRefs } from '../../workspace/mirror.ts';
+import { dropRefs, hasWhole, isMirror, openMirror, receiveCommits, sharedRefs } from '../../workspace/mirror.ts';
 import { checkpointRef } from '../../workspace/refs.ts';
-import { openRepository, type Repository } from '../../workspace/repository.ts';
+import { openRepository, type Repository, withObjectFolder } from '../../workspace/repository.ts';
 import { type Host, withOrigin } from '../host.ts';
+import { newPlaceOf } from '../moved.ts';
+import { receiveHeld } from './held.ts';
 
 /** A checkout of the run's repository that is the user's: the one that pawl was started in, or the one that the run was. */
 export async function usersCheckout({ env, store }: Host, { origin }: RunState): Promise<Place | undefined> {
@@ -22,14 +26,29 @@ export async function usersCheckout({ env, store }: Host, { origin }: RunState):
   return undefined;
 }
 
-/** It has `commits` by the time that it is returned. A worker always uses its mirror. */
+/** It has `commits` by the time that it is returned, also those that are held back. */
 export async function repositoryOf(
   host: Host,
   state: RunState,
   commits: readonly string[],
   env: Env = host.env,
 ): Promise<Repository> {
-  const { id, origin, fleet, parent, children, order } = state;
+  const { id, fleet, parent, children, order } = state;
+  const users = await usersRepository(host, state, env);
+  const folder = objectsFolder(host.store.home, firstRunOf(state));
+  if (fleet && !order?.experiment && !(await hasWhole(users, commits))) {
+    const repository = withObjectFolder(users, folder);
+    await receiveHeld(host.store, repository, await familyOf(host, firstRunOf(state)));
+    const runs = [id, ...(parent ? [parent.run] : []), ...children.map((child) => child.id)];
+    await withOrigin(host, 'fetch', () => receiveCommits(repository, runs, commits));
+  }
+  return holdsCommits(folder) ? withObjectFolder(users, folder) : users;
+}
+
+/** A worker always uses its mirror. */
+async function usersRepository(host: Host, state: RunState, env: Env): Promise<Repository> {
+  const { id, fleet, order } = state;
+  const origin = { ...state.origin, ...(await newPlaceOf(state, env)) };
   if (!fleet && origin.remote && !fs.existsSync(origin.gitDir))
     throw new OutsideError(
       `Run ${id} was made without the fleet, so its work is only on the machine that has ${origin.checkout}.`,
@@ -41,15 +60,14 @@ export async function repositoryOf(
     own ??
     (await withOrigin(host, 'fetch', () => openMirror(host.store.home, remote, host.env, order?.loop !== undefined)));
   if (order?.experiment) return (await blankRepository(host.store.home, place.checkout, env)).repository;
-  const repository = await openRepository(place, env);
-  const runs = [id, ...(parent ? [parent.run] : []), ...children.map((child) => child.id)];
-  await withOrigin(host, 'fetch', () => receiveCommits(repository, runs, commits));
-  return repository;
+  return openRepository(place, env);
 }
 
-/** With all that the run needs to go on. */
-export function repositoryToDrive(host: Host, state: RunState, env: Env): Promise<Repository> {
-  return repositoryOf(host, state, commitsOf(state), env);
+/** With all that the run needs to go on, and with new objects going to the run's own folder. */
+export async function repositoryToDrive(host: Host, state: RunState, env: Env): Promise<Repository> {
+  const repository = await repositoryOf(host, state, commitsOf(state), env);
+  const locked = Boolean(state.order?.foreign) && repository.cryptFilters.length > 0;
+  return withObjectFolder({ ...repository, locked }, objectsFolder(host.store.home, firstRunOf(state)));
 }
 
 export async function familyOf(host: Host, id: string): Promise<string[]> {

@@ -4,6 +4,7 @@ import type { Deed } from '../../actions/performer.ts';
 import type { Effect } from '../../core/actions/action.ts';
 import type { Step } from '../../core/events.ts';
 import { RateLimited } from '../../forge/errors.ts';
+import { releaseCommit } from '../commits.ts';
 import { type Context, type StepContext, withLog } from '../context.ts';
 
 const FENCED: Effect = {
@@ -18,6 +19,8 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
   const action = agenda?.actions.find((each) => each.key === key);
   const permit = order?.permits.find(({ kind }) => kind === action?.kind);
   if (!action || !permit || !order) throw new Error(`The action ${key} is not on the agenda.`);
+  const delivered = state.checkpoints.findLast(({ commit }) => commit === agenda?.commit);
+  if (delivered) await releaseCommit(context, delivered);
   const item = order.items.find(({ id }) => id === action.target);
   const fence: Deed['fence'] = async () => (store.shared ? journal.requireOwner() : undefined);
   const github: Deed['github'] = () => openGitHub(repository, store, true, fence);

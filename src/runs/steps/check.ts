@@ -1,9 +1,9 @@
 import type { CheckResult } from '../../core/check-result.ts';
 import type { CheckPurpose, Step } from '../../core/events.ts';
 import { headOf, resultsOf } from '../../core/state.ts';
+import { tidy } from '../../workspace/contents.ts';
 import { installPackages } from '../../workspace/packages/install.ts';
 import { dependencyChange, planPackages } from '../../workspace/packages/plan.ts';
-import { tidy } from '../../workspace/worktree.ts';
 import { type Site, type StepContext, warn } from '../context.ts';
 import { agentSite, inCleanCheckout, setupRunner } from '../sites.ts';
 import { runSuite } from '../suite.ts';

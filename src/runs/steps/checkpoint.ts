@@ -1,16 +1,19 @@
+import fs from 'node:fs';
 import type { Checkpoint, Snapshot } from '../../core/checkpoint.ts';
 import type { Step } from '../../core/events.ts';
 import { subjectLine } from '../../core/forge/account.ts';
+import { inScope } from '../../core/scope.ts';
 import { sortOut, touchedBetween } from '../../core/sorting.ts';
 import { bestOf, headOf, lastTurnCall, parentOf, type RunState } from '../../core/state.ts';
 import { notesHeard } from '../../core/team/contracts.ts';
 import { floorOf, guardsOf, seenFrom, shownBy } from '../../core/team/held.ts';
-import { sendCommits } from '../../workspace/mirror.ts';
+import { capture, moveTo, setFiles } from '../../workspace/contents.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/objects.ts';
-import { checkpointRef, keepCommit } from '../../workspace/refs.ts';
-import { capture, moveTo, setFiles, setHead } from '../../workspace/worktree.ts';
-import type { Context, StepContext } from '../context.ts';
-import { withOrigin } from '../host.ts';
+import { setHead } from '../../workspace/private-repository.ts';
+import { submodulesOf } from '../../workspace/submodules/records.ts';
+import type { SubmoduleWork } from '../../workspace/submodules/work.ts';
+import { saveCommit, shareCommits } from '../commits.ts';
+import { type Context, nextFile, type StepContext } from '../context.ts';
 import { Journal } from '../journal.ts';
 import { findProtectedEdits } from '../protected-edits.ts';
 import { agentSite } from '../sites.ts';
@@ -32,18 +35,26 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
     state.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
     commitTree(repository, tree, parentOf(state), messageOf(state, turn));
 
-  let tree = await capture(worktree);
+  const written = new Set(state.leftovers);
+  const captured = await capture(worktree, (file) => written.has(file));
+  const allowed = inScope(state.goal);
+  const submodules = captured.inSubmodules
+    .filter(({ files }) => files.some(allowed))
+    .map((work) => keepPatch(context, work));
+  const offLimits = captured.inSubmodules.flatMap(({ files }) => (files.some(allowed) ? [] : files));
+  let { tree } = captured;
   let [changes, commit] = await Promise.all([changesBetween(repository, state.origin.tree, tree), commitOf(tree)]);
-  const { kept, carried, outOfScope, leftovers } = sortOut(state, changes);
+  const pointers = submodulesOf(worktree).map((submodule) => submodule.commit);
+  const { kept, carried, outOfScope, leftovers } = sortOut(state, changes, pointers);
   const whole = state.handedOver && outOfScope.length + leftovers.length > 0 ? commit : undefined;
-  if (whole) await keepCommit(repository, state.id, whole);
+  if (whole) await saveCommit(context, { commit: whole, tree }, changes);
   if (kept.length < changes.length) {
     const undo = ({ path, entryBefore }: Difference): TreeEdit => ({ path, entry: entryBefore });
     tree = await editTree(repository, tree, [...carried, ...outOfScope, ...leftovers].map(undo));
     [changes, commit] = [kept, await commitOf(tree)];
-    await setFiles(worktree, tree);
   }
-  await setHead(worktree, commit, [checkpointRef(state.id, commit)]);
+  if (tree !== captured.tree || offLimits.length > 0) await setFiles(worktree, tree);
+  await setHead(worktree, commit);
   const paths = (dropped: Difference[]): string[] => dropped.slice(0, DROPPED_NAMED).map(({ path }) => path);
   await record(
     context,
@@ -53,10 +64,20 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
       turn,
       cause: 'turn',
       ...(state.handedOver && { by: 'person', whole }),
-      dropped: { outOfScope: paths(outOfScope), leftovers: paths(leftovers) },
+      dropped: {
+        outOfScope: [...paths(outOfScope), ...offLimits.slice(0, DROPPED_NAMED)],
+        leftovers: paths(leftovers),
+      },
+      ...(submodules.length > 0 && { submodules }),
     },
     changes,
   );
+}
+
+function keepPatch(context: Context, { folder, patch }: SubmoduleWork): { folder: string; patch: string } {
+  const file = nextFile(context, `submodule-${folder.replace(/[^\w-]+/g, '-').slice(0, 60)}.patch`);
+  fs.writeFileSync(file, patch, { mode: 0o600 });
+  return { folder, patch: file };
 }
 
 /** Puts the worktree back to the best checkpoint, or to the latest without its edits to protected files. */
@@ -83,7 +104,6 @@ export async function adopt(
   const commit =
     known ??
     (await commitTree(repository, tree, parentOf(state), `${subjectLine(state)}\n\nThe work of pawl run ${state.id}.`));
-  await keepCommit(repository, state.id, commit);
   if (site) await moveTo(site.worktree, commit);
   const source = (await Journal.open(store, child)).state;
   const by = source.parent?.kind === 'candidate' ? 'candidate' : 'features';
@@ -106,11 +126,12 @@ export async function adopt(
 }
 
 async function record(
-  { journal, repository, host, pace }: Context,
-  made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped' | 'by' | 'whole'>,
+  context: Context,
+  made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped' | 'by' | 'whole' | 'submodules'>,
   differences: Difference[],
   notesGiven?: number,
 ): Promise<void> {
+  const { journal, repository } = context;
   const { state } = journal;
   const changes = differences.map(({ entryBefore: _, ...change }) => change);
   const message = messageOf(state, made.turn);
@@ -119,19 +140,15 @@ async function record(
   const since = floor && (await changesBetween(repository, floor.tree, made.tree));
   const sinceFeatures =
     floor && since && (await findProtectedEdits(repository, seenFrom(state, floor), made.tree, since, message));
+  const restored = [facts.restored, sinceFeatures?.restored].filter((snapshot) => snapshot !== undefined);
+  await saveCommit(context, made, changes);
+  for (const snapshot of restored) await saveCommit(context, snapshot);
   if (state.fleet) {
-    // The journal never names a commit that another worker could not fetch.
-    const named = [made.commit, facts.restored?.commit, sinceFeatures?.restored?.commit];
-    const fresh = named.flatMap((commit) =>
-      commit && !state.checkpoints.some((each) => each.commit === commit) ? commit : [],
+    const named = [made, ...restored].map(({ commit }) => commit);
+    await shareCommits(
+      context,
+      named.filter((commit) => !state.checkpoints.some((each) => each.commit === commit)),
     );
-    // Waiting for origin is no working time.
-    pace?.(false);
-    await withOrigin(host, 'push', async () => {
-      if (fresh.length > 0) await journal.requireOwner();
-      await sendCommits(repository, state.id, fresh);
-    });
-    pace?.(true);
   }
   journal.emit({
     type: 'checkpointed',

@@ -7,7 +7,6 @@ import type { Context, StepContext } from '../context.ts';
 import { converse, mayNotCall } from '../converse.ts';
 import { reportPrompt } from '../prompts/report.ts';
 import { agentSite } from '../sites.ts';
-import { keepingStash } from './turn.ts';
 
 /** Asks for a report. Whatever the agent does to its worktree is thrown away with it. */
 export async function report(step: StepContext): Promise<void> {
@@ -15,20 +14,18 @@ export async function report(step: StepContext): Promise<void> {
   if (await mayNotCall(context, 'report')) return;
   const { journal, mask } = context;
   const { state } = journal;
-  await keepingStash(context, 'the report', async () => {
-    const { end, answer } = await converse(step, agentSite(context), {
-      turn: 1,
-      role: 'report',
-      prompt: ({ howToAnswer }) => reportPrompt(state, howToAnswer),
-      answerSchema: reportSchema(state.order?.permits ?? []),
-    });
-    // It counts if the call ended well, or if only a budget ended it after the answer was in.
-    const written = end.kind === 'done' || end.kind === 'aborted' ? readReport(answer, mask) : undefined;
-    if (!written) return;
-    if (state.order?.owners) written.text = await withOwners(context, written.text);
-    journal.emit({ type: 'proposed', proposals: readProposals(answer, mask) });
-    journal.emit({ type: 'reported', report: written });
+  const { end, answer } = await converse(step, agentSite(context), {
+    turn: 1,
+    role: 'report',
+    prompt: ({ howToAnswer }) => reportPrompt(state, howToAnswer),
+    answerSchema: reportSchema(state.order?.permits ?? []),
   });
+  // It counts if the call ended well, or if only a budget ended it after the answer was in.
+  const written = end.kind === 'done' || end.kind === 'aborted' ? readReport(answer, mask) : undefined;
+  if (!written) return;
+  if (state.order?.owners) written.text = await withOwners(context, written.text);
+  journal.emit({ type: 'proposed', proposals: readProposals(answer, mask) });
+  journal.emit({ type: 'reported', report: written });
 }
 
 /** Who owns a file is looked up, and not left to the agent. */

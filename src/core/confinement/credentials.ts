@@ -1,0 +1,79 @@
+// Where users keep credentials. Paths are relative to the home folder.
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+/** A shell's history is among them because it holds the holdouts too. */
+export const CREDENTIAL_PATHS: readonly string[] = words(`
+  .ssh .gnupg .netrc .git-credentials .config/git/credentials .cache/git/credential .git-credential-cache
+  .config/gh .config/glab-cli .config/hub .config/tea .config/github-copilot .config/op .1password .password-store
+  .local/share/keyrings .aws .azure .config/gcloud .config/doctl .config/rclone .kube .vault-token .pgpass .my.cnf
+  .terraform.d/credentials.tfrc.json .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials
+  .config/pypoetry/auth.toml .composer/auth.json .config/composer/auth.json .cache/huggingface/token
+  .config/containers/auth.json .gemini .local/share/opencode
+  .bash_history .zsh_history .local/share/fish/fish_history .local/share/atuin
+  .mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies`);
+
+/** Variables that name a credential's file or folder, or the socket of a program that hands credentials out. */
+export const CREDENTIAL_PATH_VARIABLES: readonly string[] = words(`
+  SSH_AUTH_SOCK GNUPGHOME GH_CONFIG_DIR NETRC KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE
+  GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR PGPASSFILE`);
+
+/** The sockets of key agents and keyrings, in XDG_RUNTIME_DIR. The session's bus leads to the keyring too. */
+export const RUNTIME_PATHS: readonly string[] = words(
+  'gnupg keyring gcr ssh-agent.socket openssh_agent containers/auth.json',
+);
+
+/** What ssh needs beside an agent. */
+export const SSH_SETTINGS: readonly string[] = ['.ssh/config', '.ssh/known_hosts'];
+
+/** Maven and Gradle download while they build, so in their projects every command may read these. */
+export const JVM_SETTINGS: readonly string[] = ['.m2/settings.xml', '.gradle/gradle.properties'];
+
+/** What package managers read, in the home folder or in a project. */
+export const REGISTRY_SETTINGS: readonly string[] = [
+  ...words('.npmrc .yarnrc .yarnrc.yml .bunfig.toml bunfig.toml .config/pnpm/rc .bundle/config .cargo/config.toml'),
+  ...words('.config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .nuget/NuGet/NuGet.Config'),
+  ...JVM_SETTINGS,
+];
+
+/** Those of `CREDENTIAL_PATHS` that an install signs in with. */
+export const REGISTRY_LOGINS: readonly string[] = words(`
+  .netrc .cargo/credentials .cargo/credentials.toml .config/pypoetry/auth.toml .composer/auth.json
+  .config/composer/auth.json`);
+
+export const GIT_SETTINGS: readonly string[] = ['.config/git/config', '.gitconfig'];
+
+/** What is in these would run with the user's full rights, the next time that they open a shell or use git. */
+export const STARTUP_PATHS: readonly string[] = [
+  ...words('.profile .bashrc .bash_profile .zshrc .zshenv .zprofile .config/fish'),
+  ...words('.gitconfig .config/git .config/systemd .config/autostart Library/LaunchAgents'),
+];
+
+const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^\s/@]*:[^\s/@]+@|(?<=https?:\/\/)[^\s/@]{20,}@/gi;
+const CREDENTIAL_SETTING =
+  /(auth(?!or)|token|password|secret|extraheader)\w*["']?\s*[=:>]|^BUNDLE_\w*__\w*__\w*: "\S+:/im;
+
+export function holdsCredential(text: string): boolean {
+  return CREDENTIAL_SETTING.test(text) || text.search(LOGIN_IN_ADDRESS) !== -1;
+}
+
+/** A file of settings with no login in its addresses, and without the lines that set a credential. */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(LOGIN_IN_ADDRESS, '')
+    .replace(/^.*$/gm, (line) => (CREDENTIAL_SETTING.test(line) && !line.trimStart().startsWith('[') ? '' : line));
+}
+
+/** Docker's settings say which daemon to use, and also hold the logins of registries. */
+export function dockerWithoutLogins(text: string): string {
+  try {
+    return JSON.stringify({ ...JSON.parse(text), auths: undefined, credsStore: undefined, credHelpers: undefined });
+  } catch {
+    return '{}';
+  }
+}
+
+/** The variables that a package manager's settings refer to, as `${NAME}`, `${NAME:-default}` or `$NAME`. */
+export function variablesNamedIn(text: string): string[] {
+  return [...text.matchAll(/\$\{?(?:env\.)?([A-Za-z_]\w*)/g)].map(([, name = '']) => name);
+}

@@ -1,0 +1,59 @@
+// Where a run's commits go. Each is made in the run's own folder of objects, and is scanned for secrets there. A clean
+// one is copied to the user's repository at once. Any other is held back until a person approves it.
+import type { Snapshot } from '../core/checkpoint.ts';
+import { isHeldBack } from '../core/proof/secrets.ts';
+import type { Change } from '../core/scope.ts';
+import { factsOf } from '../core/state.ts';
+import { isHeld, markHeld, unmarkHeld } from '../workspace/held.ts';
+import { sendCommits } from '../workspace/mirror.ts';
+import { changesBetween } from '../workspace/objects.ts';
+import { copyCommit, keepCommit } from '../workspace/refs.ts';
+import type { Context } from './context.ts';
+import { sendHeld } from './fleet/held.ts';
+import { withOrigin } from './host.ts';
+
+/** `changes` are against the run's base, where the caller has them. */
+export async function saveCommit(context: Context, snapshot: Snapshot, changes?: readonly Change[]): Promise<void> {
+  const { journal, repository, scanner } = context;
+  const { id, origin, checkpoints } = journal.state;
+  const { commit, tree } = snapshot;
+  if (checkpoints.some((saved) => saved.commit === commit)) return;
+  const secrets = await scanner.added(origin.tree, changes ?? (await changesBetween(repository, origin.tree, tree)));
+  if (secrets.length > 0 && !factsOf(journal.state, snapshot).secrets?.length)
+    journal.emit({ type: 'scanned', tree, secrets });
+  // A child may start from work that is held back, and its commits then have that in their history.
+  if (isHeldBack(journal.state, snapshot) || isHeld(repository, origin.base)) return markHeld(repository, commit);
+  await copyCommit(repository, commit);
+  await keepCommit(repository, id, commit);
+}
+
+/** Before a commit goes onto a branch: one that was held back and has been approved now goes where a clean one went. */
+export async function releaseCommit(context: Context, snapshot: Snapshot): Promise<void> {
+  const { journal, repository } = context;
+  const { commit } = snapshot;
+  if (!isHeld(repository, commit) || isHeldBack(journal.state, snapshot) || journal.state.parent) return;
+  await copyCommit(repository, commit);
+  await keepCommit(repository, journal.state.id, commit);
+  if (journal.state.fleet)
+    await withOrigin(context.host, 'push', () => sendCommits(repository, journal.state.id, [commit]));
+  unmarkHeld(repository, commit);
+}
+
+/** In a fleet, the journal never names a commit that another worker could not get. One that is held back goes through the store. */
+export async function shareCommits(context: Context, commits: readonly string[]): Promise<void> {
+  const { journal, repository, host, pace } = context;
+  if (commits.length === 0) return;
+  const held = commits.filter((commit) => isHeld(repository, commit));
+  if (held.length > 0) await sendHeld(host.store, repository, journal.state.id, context.driver, held);
+  // Waiting for origin is no working time.
+  pace?.(false);
+  await withOrigin(host, 'push', async () => {
+    await journal.requireOwner();
+    await sendCommits(
+      repository,
+      journal.state.id,
+      commits.filter((commit) => !held.includes(commit)),
+    );
+  });
+  pace?.(true);
+}

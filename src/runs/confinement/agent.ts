@@ -1,0 +1,43 @@
+// The confinement of an agent's call, beside the sandbox that its CLI may have of its own.
+import type { Agent } from '../../agents/registry.ts';
+import { isKeyless } from '../../core/confinement/terms.ts';
+import { capture } from '../../process/capture.ts';
+import { type Context, type Site, warn } from '../context.ts';
+import { type Confined, confined } from './command.ts';
+
+const PROBE_LIMITS = { timeoutMs: 20_000, bytes: 10_000 };
+
+/** `reads` are further files that it may read. */
+export async function confinedAgent(
+  context: Context,
+  site: Site,
+  spec: string,
+  { adapter, argument, name }: Agent,
+  scratch: string,
+  reads: string[],
+): Promise<Confined> {
+  const { state } = context.journal;
+  const call = await confined(context, site, {
+    kind: 'agent',
+    command: argument ?? '',
+    scratch,
+    needs: adapter.needs(site.env, argument),
+    keyless: isKeyless(state, spec, state.accounts[spec]),
+    wraps: adapter.program === undefined,
+    reads,
+  });
+  const probe = adapter.ownSandboxProbe;
+  if (!probe || !call.confine || state.goal.sandbox) return call;
+
+  const works = async (confine?: string[]): Promise<boolean> =>
+    (await capture(context.scope, { command: probe, cwd: site.worktree.root, env: call.env, confine }, PROBE_LIMITS))
+      .code === 0;
+  // Its own sandbox cuts the network off, which pawl's cannot. So where only one can hold, that one does.
+  context.ownSandboxOnly[name] ??= !(await works(call.confine)) && (await works());
+  if (!context.ownSandboxOnly[name]) return call;
+  warn(
+    context,
+    `The sandbox of ${name} cannot start inside pawl’s confinement here, so ${name} runs in its own alone. It cannot write to your checkout, but it can read credentials and holdouts. With --sandbox, pawl’s holds in its place.`,
+  );
+  return { env: call.env };
+}

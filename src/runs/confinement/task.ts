@@ -1,0 +1,16 @@
+import type { Needs } from '../../agents/adapter.ts';
+
+/** One command of a run, as far as its confinement goes. */
+export interface Task {
+  kind: 'check' | 'holdout' | 'setup' | 'agent';
+  command: string;
+  scratch: string;
+  /** An agent's. */
+  needs?: Needs;
+  /** An agent that goes without the vendors' API keys. */
+  keyless?: boolean;
+  /** An agent that is a command of the user's, and may start any CLI that they have. */
+  wraps?: boolean;
+  /** Files and folders that it may read, even where they are hidden. */
+  reads?: string[];
+}

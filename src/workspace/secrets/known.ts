@@ -1,0 +1,62 @@
+// The user's secret values, which are masked wherever they appear and are looked for in every change.
+import fs from 'node:fs';
+import path from 'node:path';
+import { secretValues } from '../../core/mask.ts';
+import { isSecretFile, secretsInFile } from '../../core/secrets.ts';
+import { filesToCarry } from '../checkout.ts';
+import { type Git, gitIn } from '../git.ts';
+import type { Repository } from '../repository.ts';
+import type { Worktree } from '../worktree.ts';
+
+/** A larger file is data, and no setting. */
+const MOST_BYTES = 1_000_000;
+
+/** Those of the environment and of the checkout. `more` names further files of the checkout that a worktree gets. */
+export async function knownSecrets(repository: Repository, more: readonly string[] = []): Promise<string[]> {
+  const { checkout, env, cryptFilters } = repository;
+  if (!fs.existsSync(path.join(checkout, '.git'))) return secretValues(env);
+  const git = gitIn(checkout, env);
+  const byFilter = cryptFilters.map((name) => `:(attr:filter=${name})`);
+  const [carried, ignored, encrypted] = await Promise.all([
+    filesToCarry(repository),
+    ignoredSecretFiles(git, checkout),
+    byFilter.length > 0 ? git.list(['ls-files', '-z', '--', ...byFilter]) : [],
+  ]);
+  return [
+    ...secretValues(env),
+    ...secretsInFiles(checkout, [...carried, ...ignored, ...more]),
+    ...secretsInFiles(checkout, encrypted, true),
+  ];
+}
+
+/** Those of a worktree's own copies, which may be older than the checkout's, and of the files that set-up has made. */
+export async function secretsOfWorktree({ git, root }: Worktree, carried: readonly string[]): Promise<string[]> {
+  return secretsInFiles(root, [...carried, ...(await ignoredSecretFiles(git, root))]);
+}
+
+/** Of a folder that is ignored whole, only the files at its top. Such folders can be huge. */
+async function ignoredSecretFiles(git: Git, root: string): Promise<string[]> {
+  const entries = await git.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+  const inside = (folder: string): string[] =>
+    attempt(() => fs.readdirSync(path.join(root, folder))).map((name) => folder + name);
+  return entries.flatMap((entry) => (entry.endsWith('/') ? inside(entry) : entry)).filter(isSecretFile);
+}
+
+function secretsInFiles(root: string, files: readonly string[], secretFiles?: true): string[] {
+  return [...new Set(files)].flatMap((file) =>
+    attempt(() => {
+      const stat = fs.statSync(path.join(root, file));
+      const text = stat.isFile() && stat.size <= MOST_BYTES ? fs.readFileSync(path.join(root, file), 'utf8') : '';
+      return text.includes('\0') ? [] : secretsInFile(file, text, secretFiles);
+    }),
+  );
+}
+
+/** What pawl cannot read, the run's agents and checks cannot print. */
+function attempt(read: () => string[]): string[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}

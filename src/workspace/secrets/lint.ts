@@ -1,0 +1,25 @@
+import path from 'node:path';
+
+const LINTED_CHARACTERS = 5_000_000;
+
+/** The secrets that secretlint's recommended rules find. */
+export async function lint(file: string, text: string): Promise<{ value: string; rule: string }[]> {
+  if (text === '' || text.includes('\0')) return [];
+  const [{ lintSource }, { creator }, { secretLintProfiler }] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+    import('@secretlint/profiler'),
+  ]);
+  // The profiler has no switch. It keeps every mark, searches them all at each new one, and throws on some file names.
+  secretLintProfiler.mark = (): void => {};
+  // A change must not be able to switch the scan off with a comment.
+  const content = text.slice(0, LINTED_CHARACTERS).replaceAll('secretlint-disable', 'secretlint_disable');
+  const { messages } = await lintSource({
+    source: { content, filePath: file, ext: path.extname(file), contentType: 'text' },
+    options: {
+      config: { rules: [{ id: '@secretlint/secretlint-rule-preset-recommend', rule: creator }] },
+      noPhysicFilePath: true,
+    },
+  });
+  return messages.map(({ range, messageId }) => ({ value: text.slice(range[0], range[1]), rule: messageId }));
+}

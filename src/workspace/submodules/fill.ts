@@ -1,0 +1,95 @@
+// Giving a worktree's submodules their files.
+import fs from 'node:fs';
+import path from 'node:path';
+import { errorMessage, OutsideError } from '../../core/errors.ts';
+import { removeTree } from '../files.ts';
+import { gitIn } from '../git.ts';
+import { initBare } from '../isolated.ts';
+import { createPrivateRepository, setHead } from '../private-repository.ts';
+import { type Gitlink, listGitlinks } from '../stage.ts';
+import { setCarried, type Worktree, writeFiles } from '../worktree.ts';
+import { presentSubmodules, setSubmodule, submodulesFolder, submodulesOf, worktreeOfSubmodule } from './records.ts';
+import { formatOf, twinOf, urlOf } from './upstream.ts';
+
+/** Brings each submodule, and each of theirs, to the commit that the index names. Returns what could not be filled, and why. */
+export async function fillSubmodules(worktree: Worktree): Promise<string[]> {
+  const wanted = await listGitlinks(worktree.git);
+  for (const { folder } of submodulesOf(worktree))
+    if (!wanted.some((link) => link.folder === folder)) setSubmodule(worktree, folder);
+  const filled = presentSubmodules(worktree);
+  const problems: string[] = [];
+  for (const link of wanted) {
+    if (filled.some(({ folder, commit }) => folder === link.folder && commit === link.commit)) continue;
+    const inner = worktreeOfSubmodule(worktree, link.folder);
+    await removeTree(inner.root);
+    fs.mkdirSync(inner.root, { recursive: true });
+    const fault = await attach(worktree, link);
+    if (fault) {
+      problems.push(
+        `The submodule ${link.folder} is empty (${fault}). In your checkout, run: git submodule update --init --recursive`,
+      );
+      continue;
+    }
+    await writeFiles(inner, link.commit);
+    await createPrivateRepository(inner, link.commit, await urlOf(worktree, link.folder));
+    await setHead(inner, link.commit);
+    problems.push(...(await fillSubmodules(inner)));
+  }
+  return problems;
+}
+
+/** Takes on the submodules that have their files already, as they stand. */
+export async function attachSubmodules(worktree: Worktree): Promise<void> {
+  const known = submodulesOf(worktree).map(({ folder }) => folder);
+  for (const link of await listGitlinks(worktree.git)) {
+    const inner = worktreeOfSubmodule(worktree, link.folder);
+    if (known.includes(link.folder) || !fs.existsSync(inner.root) || (await attach(worktree, link))) continue;
+    await inner.git.run(['read-tree', link.commit]);
+    await attachSubmodules(inner);
+  }
+}
+
+/**
+ * Makes pawl's clone, from the user's own where there is one, which needs no network. If that fails it returns why, and
+ * the submodule starts as an empty one, so that files which an agent puts there are still noticed.
+ */
+async function attach(worktree: Worktree, link: Gitlink): Promise<string | undefined> {
+  const inner = worktreeOfSubmodule(worktree, link.folder);
+  const { gitDir, env, git } = inner.repository;
+  const url = await urlOf(worktree, link.folder);
+  const twin = twinOf(worktree, link.folder);
+  await removeTree(inner.slot);
+  fs.mkdirSync(inner.slot, { recursive: true });
+  setCarried(inner, []);
+  try {
+    if (!twin && !url) throw new OutsideError('.gitmodules does not list it');
+    const source = twin ? ['--shared', '--', twin] : ['--', url ?? ''];
+    await gitIn(inner.slot, env).run(['clone', '--quiet', '--mirror', ...source, gitDir]);
+    // The addresses of its own submodules may be relative to this one.
+    if (url) await git.run(['config', 'remote.origin.url', url]);
+    await fetchCommit(inner, url, link.commit);
+    setSubmodule(worktree, link.folder, { ...link, url, start: link.commit });
+    return undefined;
+  } catch (error) {
+    await removeTree(gitDir);
+    await initBare(gitDir, env, formatOf(link.commit));
+    setSubmodule(worktree, link.folder, { ...link, url, start: await git.text(['mktree'], { input: '' }) });
+    return errorMessage(error);
+  }
+}
+
+export async function fetchCommit(
+  { repository: { git } }: Worktree,
+  url: string | undefined,
+  commit: string,
+): Promise<void> {
+  if ((await git.run(['cat-file', '-e', commit], { allow: [1, 128] })).code === 0) return;
+  if (!url) throw new OutsideError(`it lacks the commit ${commit}`);
+  await git.run(['fetch', '--quiet', '--no-tags', '--', url, commit]);
+}
+
+/** Removes their files and pawl's clones. The next checkout makes their folders again. */
+export async function removeSubmodules(worktree: Worktree): Promise<void> {
+  for (const { folder } of presentSubmodules(worktree)) await removeTree(path.join(worktree.root, folder));
+  await removeTree(submodulesFolder(worktree));
+}

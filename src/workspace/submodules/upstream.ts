@@ -1,0 +1,61 @@
+// Where a submodule's commits come from, and whether one is really there.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isInside } from '../../core/paths.ts';
+import { realPath, withTempFolder } from '../files.ts';
+import { gitIn } from '../git.ts';
+import type { Worktree } from '../worktree.ts';
+
+/** The user's own checkout of the submodule, if they have filled it. */
+export function twinOf({ repository }: Worktree, folder: string): string | undefined {
+  const twin = path.join(repository.checkout, folder);
+  return fs.existsSync(path.join(twin, '.git')) ? twin : undefined;
+}
+
+/** The address that the worktree's .gitmodules gives for `folder`, if it lists it. */
+export async function listedUrl({ repository, root }: Worktree, folder: string): Promise<string | undefined> {
+  const { git, checkout } = repository;
+  const settings = await git.list(['config', '-z', '--file', path.join(root, '.gitmodules'), '--list'], {
+    allow: [1, 128],
+  });
+  const name = settings.find((line) => line.endsWith(`.path\n${folder}`))?.replace(/path\n.*$/s, '');
+  const url = name && settings.find((line) => line.startsWith(`${name}url\n`))?.split('\n')[1];
+  if (!url || !/^\.\.?\//.test(url)) return url;
+  const parent = (await git.text(['config', 'remote.origin.url'], { allow: [1] })) || checkout;
+  const [, host = '', location = ''] = /^(\w+:\/\/[^/]*|[^/]*:)?(.*)$/s.exec(parent) ?? [];
+  return host + path.posix.join(location, url);
+}
+
+/** The user's own setting comes first, as it does for git. */
+export async function urlOf(worktree: Worktree, folder: string): Promise<string | undefined> {
+  const twin = twinOf(worktree, folder);
+  const own =
+    twin && (await gitIn(twin, worktree.repository.env).text(['config', 'remote.origin.url'], { allow: [1] }));
+  return own || listedUrl(worktree, folder);
+}
+
+/** Whether someone who clones the project could get `commit`. A commit in the user's own clone alone is not enough. */
+export async function isUpstream(
+  worktree: Worktree,
+  folder: string,
+  url: string | undefined,
+  commit: string,
+): Promise<boolean> {
+  const { env } = worktree.repository;
+  const twin = twinOf(worktree, folder);
+  const holders = ['for-each-ref', '--count=1', `--contains=${commit}`, 'refs/remotes'];
+  if (twin && (await gitIn(twin, env).text(holders, { allow: [128, 129] }))) return true;
+  const location = url?.replace(/^file:\/\//, '');
+  if (!url || !location || (!location.includes(':') && !path.isAbsolute(location))) return false;
+  if (path.isAbsolute(location) && isInside(realPath(location), realPath(worktree.slot))) return false;
+  return withTempFolder(async (empty) => {
+    const git = gitIn(empty, env);
+    await git.run(['init', '--quiet', '--bare', '--template=', `--object-format=${formatOf(commit)}`]);
+    const { code } = await git.run(['fetch', '--quiet', '--depth=1', '--', url, commit], { allow: [-1, 1, 128] });
+    return code === 0;
+  });
+}
+
+export function formatOf(commit: string): 'sha1' | 'sha256' {
+  return commit.length === 64 ? 'sha256' : 'sha1';
+}
