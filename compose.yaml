@@ -31,6 +31,8 @@ services:
     deploy: { replicas: 2 }
     # Longer than the worker's --drain.
     stop_grace_period: 6m
+    # Docker's defaults forbid the namespaces that confine an agent, which could then read the worker's variables.
+    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     depends_on:
       postgres: { condition: service_healthy }
       temporal: { condition: service_healthy }

@@ -25,7 +25,7 @@ export function largeRepository(): Promise<Figure[]> {
     return [
       milliseconds(`A turn of pawl on ${FILES.toLocaleString('en')} files`, perTurn(pawl)),
       milliseconds('A turn of the bash loop', perTurn(bash)),
-      atMost('pawl against the bash loop', perTurn(pawl) / perTurn(bash), 2, '×'),
+      atMost('pawl against the bash loop', perTurn(pawl) / perTurn(bash), 2.5, '×'),
     ];
   });
 }

@@ -85,5 +85,7 @@ export async function pawlGoal(
   const { stdout, stderr } = await run(project, [...node, PAWL, 'goal', 'Make the check pass', '--json', ...flags]);
   const result: Partial<RunResult> = stdout.startsWith('{') ? JSON.parse(stdout) : {};
   if (!result.outcome) throw new Error(`pawl gave no result:\n${stdout}\n${stderr}`);
+  if (result.unconfined)
+    throw new Error(`pawl is measured with confinement on, and this machine cannot confine:\n${stderr}`);
   return result as RunResult;
 }

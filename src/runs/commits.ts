@@ -39,21 +39,31 @@ export async function releaseCommit(context: Context, snapshot: Snapshot): Promi
   unmarkHeld(repository, commit);
 }
 
-/** In a fleet, the journal never names a commit that another worker could not get. One that is held back goes through the store. */
-export async function shareCommits(context: Context, commits: readonly string[]): Promise<void> {
-  const { journal, repository, host, pace } = context;
-  if (commits.length === 0) return;
-  const held = commits.filter((commit) => isHeld(repository, commit));
-  if (held.length > 0) await sendHeld(host.store, repository, journal.state.id, context.driver, held);
+/**
+ * In a fleet, the journal never names a commit that another worker could not get. One that is held back goes through the
+ * store, and so does one that origin does not take. `onShared` is called once the journal may name them, even if the
+ * push then throws.
+ */
+export async function shareCommits(context: Context, commits: readonly string[], onShared?: () => void): Promise<void> {
+  const { journal, repository, host, driver, pace } = context;
+  const { id, fleet } = journal.state;
+  const held = fleet ? commits.filter((commit) => isHeld(repository, commit)) : [];
+  const clean = fleet ? commits.filter((commit) => !held.includes(commit)) : [];
+  await sendHeld(host.store, repository, id, driver, held);
+  if (clean.length === 0) return onShared?.();
   // Waiting for origin is no working time.
   pace?.(false);
-  await withOrigin(host, 'push', async () => {
-    await journal.requireOwner();
-    await sendCommits(
-      repository,
-      journal.state.id,
-      commits.filter((commit) => !held.includes(commit)),
-    );
-  });
+  try {
+    await withOrigin(host, 'push', async () => {
+      await journal.requireOwner();
+      await sendCommits(repository, id, clean);
+    });
+  } catch (error) {
+    await sendHeld(host.store, repository, id, driver, clean);
+    for (const commit of clean) markHeld(repository, commit);
+    onShared?.();
+    throw error;
+  }
   pace?.(true);
+  onShared?.();
 }

@@ -39,7 +39,7 @@ export function openTools({ context, signal }: StepContext, site: Site): { tools
     const contract = helperContract(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
     if (typeof contract === 'string') throw new InputError(contract);
     await saveCommit(context, { commit, tree });
-    if (journal.state.fleet && isHeld(repository, commit)) await shareCommits(context, [commit]);
+    if (isHeld(repository, commit)) await shareCommits(context, [commit]);
     return new Promise((started, failed) => {
       const run = startChild(step, contract, {
         prepare({ state: { id } }): void {

@@ -1,4 +1,5 @@
 import type { Action } from '../core/actions/action.ts';
+import { InputError } from '../core/errors.ts';
 import type { Entry, Step } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
@@ -30,6 +31,10 @@ export function withOrigin<T>({ patiently }: Host, kind: 'fetch' | 'push', work:
 const OPEN = new Map<string, { store: Promise<Store>; users: number }>();
 
 export async function withHost<T>(env: Env, work: (host: Host) => Promise<T>): Promise<T> {
+  if (env.PAWL_HIDDEN_HOME === homeOf(env))
+    throw new InputError(
+      'Only a person can do that, and this was started from inside a run, from which pawl’s store is hidden. To use a pawl of its own, set PAWL_HOME.',
+    );
   const url = env.PAWL_DATABASE_URL || undefined;
   const home = `${homeOf(env)} ${url}`;
   const shared = OPEN.get(home) ?? { store: Store.open(homeOf(env), url), users: 0 };

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
 import { shellQuote } from '../../src/core/text.ts';
-import { PAWL, project, QUICK, until } from '../support/project.ts';
+import { PAWL, project, QUICK, tempFolder, until } from '../support/project.ts';
 
 const HAS_TMUX = spawnSync('tmux', ['-V']).status === 0;
 const onTerminal = test.skipIf(!HAS_TMUX && !process.env.CI);
@@ -57,4 +57,20 @@ onTerminal('a partly red suite asks which tests are not the job, and NO_COLOR is
   type('2', 'Enter');
   await see(/excused: mul works.*exit 0/s);
   expect(screen('-e')).not.toContain('\x1b[');
+});
+
+onTerminal('where the machine cannot confine, pawl asks once, and remembers a yes', async () => {
+  const p = project();
+  p.cannotConfine();
+  const args = ['goal', 'Mend', '--check', 'true', '--agent', 'acp:false', '--verifier', 'none'];
+  for (const [key, exit] of [
+    ['n', /exit 2/],
+    ['y', /exit 0/],
+  ]) {
+    const t = terminal({ ...p, root: tempFolder() }, args);
+    await t.see(/unconfined on this machine\? \(y\/N\)/);
+    t.type(key, 'Enter');
+    await t.see(exit);
+  }
+  expect(await p.json(args)).toMatchObject({ outcome: 'already-met', unconfined: true });
 });

@@ -95,14 +95,14 @@ test('loops are judged by their files and their record', async () => {
 test('Ctrl-C leaves no process and no lease, and gc frees the slot after a kill', async () => {
   const p = shell();
   const stopped = async (signal) => {
-    const { child, done } = p.start(['audit', '--check', `echo $$ > ${p.notes}/${signal}; exec sleep 60`]);
-    const pid = Number(await until(() => p.note(signal), 'the check'));
+    const { child, done } = p.start(['audit', '--check', `while sleep 0.1; do echo x >> ${p.notes}/${signal}; done`]);
+    await until(() => p.note(signal), 'the check');
     child.kill(signal);
-    return { pid, ...(await done) };
+    return done;
   };
-  const { code, pid } = await stopped('SIGINT');
+  const { code } = await stopped('SIGINT');
   expect([code, leases(p)]).toEqual([130, []]);
-  expect(() => process.kill(pid, 0)).toThrow();
+  await p.expectStill('SIGINT');
   await stopped('SIGKILL');
   expect(await p.json(['gc'])).toMatchObject({ worktrees: 1, kept: [] });
 });

@@ -41,8 +41,8 @@ test('an eval replays a case with nothing later in reach, performs nothing, and 
     ...{ passRate: { value: -1, verdict: 'noise' }, cost: null },
   });
   expect(done.reason).toContain('is only noise');
-  expect(done.stderr).toMatch(/no difference can be told from noise[\s\S]*not confined[\s\S]*1 of 4/);
-  expect([done.usage.costUsd, p.note('found'), p.note('remotes')]).toEqual([1, '0\n0\n0\n', 'origin\n']);
+  expect(done.stderr).toMatch(/no difference can be told from noise[\s\S]*could look up later work[\s\S]*1 of 4/);
+  expect([done.usage.costUsd, p.note('found'), p.note('remotes')]).toEqual([1, '0\n0\n0\n', '']);
   expect(p.tip('main')).toBe(run.base);
   expect(await p.json(['runs', '--children'])).toHaveLength(2);
   const [trial] = (await p.json(['show', done.id])).trials.filter(({ result }) => result === 'passed');

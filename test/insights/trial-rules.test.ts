@@ -27,9 +27,9 @@ test.each([
   [{}, { usage: { tokens: 1, costUsd: 3 } }, ['about $24.00, and the budget is $20.00']],
   [{}, { usage: { tokens: 200, costUsd: null } }, ['tokens']],
   [{}, { goal: { checks: [{ stage: 'live' }], sandbox: {} } }, ['live checks']],
-  [{}, { goal: { checks: [] } }, ['not confined']],
+  [{}, { goal: { checks: [] } }, ['could look up later work']],
   [{ sandbox: true }, { goal: { checks: [] } }, []],
-  [{ tuning: {} }, {}, ['not confined']],
+  [{ tuning: {} }, {}, ['could look up later work']],
 ])('an experiment %j of a case %j warns of %j', (experiment, past, said) => {
   const run = { goal: { checks: [], sandbox: {} }, usage: { tokens: 1, costUsd: 1 }, ...past };
   expect(misgivingsOf({ repeats: 4, ...experiment }, [run], { tokens: 1000, costUsd: 20 })).toEqual(

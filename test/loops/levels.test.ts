@@ -213,23 +213,28 @@ test('a report that found nothing is not announced, and a notice that is turned 
   expect((await p.status('watch')).notes[0].text).toMatch(/answered 500.*tried again/);
 });
 
-test('agents, checks and set-up get only the variables that they need or the loop lists', async () => {
+test('agents, checks and set-up get no secret but those that the loop lists', async () => {
   const p = loopProject();
   const dump = (name) => `env > ${p.notes}/${name}`;
   const keys = {
     checks: [`${dump('check')}; ${QUICK}`],
     setup: dump('setup'),
     verifier: p.agent(`${dump('verifier')}; approve`),
-    env: 'LISTED',
+    env: 'LISTED_TOKEN',
   };
   p.loop('sweep', p.fixer(p.agent(`${dump('agent')}; ${FIX}`), p.source(item('1')), keys));
-  const hidden = { GITHUB_TOKEN: 'hidden', SSH_AUTH_SOCK: '/hidden', AWS_PROFILE: 'hidden', ANYTHING: 'hidden' };
-  const env = { ...hidden, LISTED: 'yes', https_proxy: 'http://127.0.0.1:9', ANTHROPIC_API_KEY: 'made-up' };
+  const hidden = {
+    GITHUB_TOKEN: 'hidden',
+    SSH_AUTH_SOCK: '/hidden',
+    AWS_SECRET_ACCESS_KEY: 'hidden',
+    ANTHROPIC_API_KEY: 'hidden',
+  };
+  const env = { ...hidden, LISTED_TOKEN: 'yes', https_proxy: 'http://127.0.0.1:9', JAVA_HOME: '/opt/java' };
   expect((await p.fire('sweep', { env })).runs[0].outcome).toBe('met');
   for (const name of ['agent', 'verifier', 'check', 'setup']) {
     expect(p.note(name), name).not.toContain('hidden');
-    for (const kept of ['LISTED=yes', 'https_proxy=', 'LANG=', 'HOME=', 'PORT=']) expect(p.note(name)).toContain(kept);
-    expect(p.note(name).includes('ANTHROPIC_API_KEY'), name).toBe(name === 'agent' || name === 'verifier');
+    for (const kept of ['LISTED_TOKEN=yes', 'JAVA_HOME=', 'https_proxy=', 'LANG=', 'HOME=', 'PORT='])
+      expect(p.note(name)).toContain(kept);
   }
 });
 

@@ -104,7 +104,7 @@ test('whoever follows a run can leave while the database is away', async () => {
   expect((await stays.done).code).toBe(0);
 });
 
-test('a checkpoint that origin refuses goes to a person, who can send the run on', async () => {
+test('a checkpoint that origin refuses goes to a person with its work, and another worker goes on from there', async () => {
   const p = await fleetProject();
   await p.worker('a');
   const agent = p.agent(`usage 10; fix add mul neg; ${GATE}`);
@@ -115,7 +115,32 @@ test('a checkpoint that origin refuses goes to a person, who can send the run on
   p.go();
   expect(await p.ended(id)).toMatchObject({ outcome: 'needs-human', reason: expect.stringContaining('too large') });
   fs.rmSync(hook);
-  expectOutcome(await p.json(['resume', id]), 'met');
+  p.workers.a.child.kill('SIGTERM');
+  await Promise.all([p.workers.a.done, p.worker('b')]);
+  const run = await p.json(['resume', id]);
+  expect([run.outcome, agent.calls(), p.at(run.branch, 'src/add.js')]).toEqual([
+    'met',
+    1,
+    expect.stringContaining('a + b'),
+  ]);
+});
+
+test('work with a secret reaches other machines and not origin, until it is approved', {
+  tags: ['smoke'],
+}, async () => {
+  const p = await fleetProject();
+  await p.worker('a');
+  const token = `ghp_${'aB3dE5fG7hI9'.repeat(3)}`;
+  const { id } = await p.hand(p.agent(`fix add mul neg; echo ${token} > fixture.txt`));
+  expect((await p.ended(id)).approval.doubts).toMatchObject([{ kind: 'secret' }]);
+  expect((await p.pawl(['diff', id])).stdout).toContain('fixture.txt');
+  for (const gitDir of [p.bare, '.git'])
+    expect(p.git('--git-dir', gitDir, 'cat-file', '--batch-all-objects', '--batch')).not.toContain(token);
+  p.workers.a.child.kill('SIGTERM');
+  await Promise.all([p.workers.a.done, p.worker('b')]);
+  const run = await p.json(['approve', id]);
+  expect([run.outcome, p.at(run.branch, 'fixture.txt')]).toEqual(['met', token]);
+  expect(p.refs()).toEqual([`refs/pawl/${id}/${run.commit.slice(0, 12)}`]);
 });
 
 test('a run goes on when Temporal has lost its workflow, and stops and drains while Temporal is away', async () => {

@@ -98,6 +98,12 @@ export function project(files = {}, { folder = 'repo', sample = SAMPLE, commit =
 
     link: (name) => fs.symlinkSync(which(name, process.env), path.join(bin, name)),
 
+    /** Makes this a machine on which bubblewrap does not work. */
+    cannotConfine: () =>
+      fs.writeFileSync(path.join(bin, 'bwrap'), '#!/bin/sh\necho "bwrap: No permissions" >&2; exit 1\n', {
+        mode: 0o755,
+      }),
+
     write(entries) {
       for (const [file, text] of Object.entries(entries).filter(([, value]) => value !== null)) {
         fs.mkdirSync(path.dirname(path.join(repo, file)), { recursive: true });

@@ -22,5 +22,8 @@ export async function confined(context: Surroundings, site: Site, task: Task): P
     ? await strictConfinement(context, site, task, settings)
     : { ...(await lightConfinement(context, site, task)), env: {} };
   const pointers = process.platform === 'darwin' ? pointersToCopies(confinement.rules, site.env) : {};
-  return { env: { ...env, ...more, ...pointers }, confine: sandbox.prefix(confinement) };
+  return {
+    env: { ...env, ...more, ...pointers, PAWL_HIDDEN_HOME: context.store.home },
+    confine: sandbox.prefix(confinement),
+  };
 }

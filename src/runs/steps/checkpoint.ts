@@ -143,18 +143,12 @@ async function record(
   const restored = [facts.restored, sinceFeatures?.restored].filter((snapshot) => snapshot !== undefined);
   await saveCommit(context, made, changes);
   for (const snapshot of restored) await saveCommit(context, snapshot);
-  if (state.fleet) {
-    const named = [made, ...restored].map(({ commit }) => commit);
-    await shareCommits(
-      context,
-      named.filter((commit) => !state.checkpoints.some((each) => each.commit === commit)),
-    );
-  }
-  journal.emit({
-    type: 'checkpointed',
-    notesGiven,
-    checkpoint: { ...made, ...facts, sinceFeatures, changes, touched: touchedBetween(headOf(state).changes, changes) },
-  });
+  const fresh = [made, ...restored]
+    .map(({ commit }) => commit)
+    .filter((commit) => !state.checkpoints.some((each) => each.commit === commit));
+  const touched = touchedBetween(headOf(state).changes, changes);
+  const checkpoint = { ...made, ...facts, sinceFeatures, changes, touched };
+  await shareCommits(context, fresh, () => journal.emit({ type: 'checkpointed', notesGiven, checkpoint }));
 }
 
 function messageOf(state: RunState, turn: number): string {

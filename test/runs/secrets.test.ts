@@ -1,0 +1,160 @@
+// Every secret here is made up.
+import { execSync } from 'node:child_process';
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { GATE, inbox, item, loopProject } from '../support/loops.ts';
+import { testWith } from '../support/programs.ts';
+import { expectOutcome, project, QUICK, until } from '../support/project.ts';
+
+const FIX = 'fix add mul neg';
+const TOKEN = `ghp_${'aB3dE5fG7hI9'.repeat(3)}`;
+const PASSWORD = 'Tr0ub4dor-and-3';
+
+/** Every object, whether or not a ref leads to it, and the names of the refs. */
+const everythingIn = (p, gitDir = '.git') =>
+  p.git('--git-dir', gitDir, 'cat-file', '--batch-all-objects', '--batch') + p.git('--git-dir', gitDir, 'show-ref');
+
+test('work that adds a secret stays out of the repository until a person approves it', async () => {
+  const p = project();
+  const run = await p.quick(p.agent(`${FIX}; echo ${TOKEN} > fixture.txt`));
+  expect([run.outcome, run.approval.doubts]).toMatchObject(['needs-human', [{ kind: 'secret' }]]);
+  expect(everythingIn(p)).not.toContain(TOKEN);
+  await p.json(['gc', '--older-than', '0s']);
+  p.git('gc', '--quiet', '--prune=now');
+  expect((await p.pawl(['diff', run.id])).stdout).toContain('fixture.txt');
+  const approved = await p.json(['approve', run.id]);
+  expect([approved.outcome, p.at(approved.branch, 'fixture.txt')]).toEqual(['met', TOKEN]);
+  expect(fs.readdirSync(`${p.env.PAWL_HOME}/objects`)).toEqual([]);
+  p.git('fsck', '--full');
+});
+
+test('a run that ends unmet delivers the best work before the secret, and says so', async () => {
+  const p = project();
+  const run = await p.quick(
+    p.agent(`[ $CALL = 1 ] && fix add || { fix mul; echo ${TOKEN} > key.txt; }`),
+    '--max-turns',
+    '2',
+  );
+  expect(run).toMatchObject({ outcome: 'over-budget', reason: expect.stringMatching(/key\.txt:1.*not on the branch/) });
+  expect(p.git('diff', '--name-only', 'main', run.branch)).toBe('src/add.js');
+  expect(everythingIn(p)).not.toContain(TOKEN);
+  expect((await p.json(['apply', run.id])).files).toContain('key.txt');
+});
+
+test('a secret that a later turn or feature takes out again was never in the repository', async () => {
+  const p = project();
+  const plan = {
+    features: [
+      { title: 'One', check: 'test -f one' },
+      { title: 'Two', check: 'test -f two' },
+    ],
+  };
+  const agent = p.agent(`[ $PAWL_ROLE = plan ] && { answer '${JSON.stringify(plan)}'; exit; }
+    if [ -f one ]; then rm key.txt; touch two; ${FIX}; else touch one; echo ${TOKEN} > key.txt; fi`);
+  expectOutcome(await p.quick(agent, '--plan'), 'met');
+  expect(everythingIn(p)).not.toContain(TOKEN);
+  p.git('fsck', '--full');
+});
+
+test('uncommitted secrets are in the worktree and in no commit, whether untracked, staged or an edit', async () => {
+  const p = project({ 'config.js': 'module.exports = "";\n' });
+  p.write({
+    '.envrc': `export DB_PASSWORD=${PASSWORD}\n`,
+    'staged.txt': `${TOKEN}\n`,
+    'config.js': `module.exports = "${TOKEN}";\n`,
+    'draft.txt': 'harmless\n',
+  });
+  const staged = p.git('hash-object', 'staged.txt');
+  p.git('update-index', '--add', '--info-only', '--cacheinfo', `100644,${staged},staged.txt`);
+  const check = 'grep -q ghp_ config.js && grep -q ghp_ staged.txt && test -f .envrc';
+  const run = await p.quick(p.agent('[ $CALL = 1 ] && fix add || fix mul neg'), '--check', check);
+  expect(run).toMatchObject({ outcome: 'met', files: ['src/add.js', 'src/mul.js', 'src/neg.js'] });
+  expect(run.warnings).toEqual([expect.stringContaining('.envrc, config.js and staged.txt')]);
+  expect(p.at(run.base, 'draft.txt')).toBe('harmless');
+  expect(everythingIn(p)).not.toMatch(new RegExp(`${TOKEN}|${PASSWORD}`));
+  expect(() => execSync(`grep -rlE '${TOKEN}|${PASSWORD}' ${p.env.PAWL_HOME}`)).toThrow();
+});
+
+test('an agent’s edit to such a file is not dropped, and waits for a person', async () => {
+  const p = project({ 'config.js': '// key\n' });
+  p.write({ 'config.js': `// key ${TOKEN}\n` });
+  const run = await p.quick(p.agent(`${FIX}; echo '// more' >> config.js`));
+  expect(run).toMatchObject({ outcome: 'needs-human', files: expect.arrayContaining(['config.js']) });
+  expect(everythingIn(p)).not.toContain(TOKEN);
+});
+
+test.each([
+  ['an included .env in a subfolder', { 'api/.env': `JWT_SECRET="${PASSWORD}"\r\n` }, []],
+  ['an included YAML file', { 'local/db.yml': `production:\n  password: ${PASSWORD}\n` }, []],
+  [
+    'a file that set-up makes',
+    { '../vault': `API_TOKEN=${PASSWORD}\n` },
+    ['--setup', 'mkdir -p web; cp $HOME/../vault web/.env'],
+  ],
+])('the secret of %s is masked and found, also after a resume without the original', async (_, files, flags) => {
+  const p = loopProject({ '.gitignore': '.env\nlocal/\n', '.worktreeinclude': '.env\nlocal/\n' });
+  p.write(files);
+  const agent = p.agent(
+    `if [ $CALL = 1 ]; then ${GATE}; else ${FIX}; grep -rho 'Tr0u[^"]*3' api local web | tee copy.txt; true; fi`,
+  );
+  const first = p.start(p.goalArgs(agent, '--check', QUICK, ...flags));
+  await until(() => p.note('in'), 'the agent');
+  first.child.kill('SIGKILL');
+  await first.done;
+  for (const file of Object.keys(files)) fs.writeFileSync(`${p.repo}/${file}`, '');
+  const [{ id }] = await p.json(['runs']);
+  expect((await p.json(['resume', id])).reason).toContain('a secret at copy.txt:1');
+  expect((await p.pawl(['logs', id, '--prompts'])).stdout + everythingIn(p)).not.toContain(PASSWORD);
+});
+
+test('a value that the repository has already is no secret', async () => {
+  const p = project({ '.env.example': 'SECRET_KEY=change-me-123\n' });
+  p.write({ '.env': 'SECRET_KEY=change-me-123\n' });
+  expectOutcome(await p.quick(p.agent(`${FIX}; cat .env.example >> README.md`)), 'met');
+});
+
+test('a secret in an item’s title reaches no commit message, no notice and not origin', async () => {
+  const p = loopProject();
+  const { url, received } = await inbox();
+  p.origin('topic');
+  p.write({ '.env': `DB_PASSWORD=${PASSWORD}\n` });
+  const source = p.source(item('1', { branch: 'topic', title: `Login fails with ${PASSWORD}` }));
+  p.loop('fix', p.fixer(p.agent(FIX), source, { actions: ['push', { notify: { url, format: 'json' } }] }));
+  expect(await p.outcomes('fix')).toEqual(['met']);
+  expect(received[0].text).toContain('Login fails with [secret]');
+  expect(JSON.stringify(received) + everythingIn(p, p.bare) + everythingIn(p)).not.toContain(PASSWORD);
+});
+
+test('a file that is too large to scan waits for a person', async () => {
+  const p = project();
+  const run = await p.quick(p.agent(`${FIX}; head -c 51000000 /dev/zero > core.dump`));
+  expect(run).toMatchObject({ outcome: 'needs-human', reason: expect.stringMatching(/core\.dump.*too large to scan/) });
+});
+
+function encrypted() {
+  const p = project();
+  execSync('git-crypt init', { cwd: p.repo, env: p.env, stdio: 'pipe' });
+  p.commit({ '.gitattributes': 'conf/** filter=git-crypt diff=git-crypt\n', 'conf/app.ini': `password=${PASSWORD}\n` });
+  return p;
+}
+const withGitCrypt = testWith('git-crypt', '--version');
+
+withGitCrypt('under git-crypt the agent’s git works, and new files are encrypted', async () => {
+  const p = encrypted();
+  const run = await p.quick(
+    p.agent(`${FIX}; cp conf/app.ini conf/more.ini; git add -A && git diff --cached > $NOTES/diff`),
+  );
+  expect([run.outcome, p.note('diff')]).toEqual(['met', expect.stringContaining(`+password=${PASSWORD}`)]);
+  expect(everythingIn(p)).not.toContain(PASSWORD);
+});
+
+withGitCrypt.each([
+  ['drops the attribute', ': > .gitattributes; echo colour=red > conf/app.ini', false, 'conf/app.ini in plain text'],
+  ['copies a value out', 'cp conf/app.ini plain.ini', false, 'a secret at plain.ini:1'],
+  ['writes where it is locked', 'echo colour=red > conf/new.ini', true, 'conf/new.ini in plain text'],
+])('under git-crypt, a change that %s is held back', async (_, script, locked, reason) => {
+  const p = encrypted();
+  if (locked) execSync('git-crypt lock', { cwd: p.repo, env: p.env, stdio: 'pipe' });
+  expect((await p.quick(p.agent(`${FIX}; ${script}`))).reason).toContain(reason);
+  expect(everythingIn(p)).not.toMatch(new RegExp(`${PASSWORD}|colour=red`));
+});
