@@ -71,17 +71,25 @@ async function keepUnstoredBytes(
   { root }: Checkout,
   converter: Converter,
   { lossy }: Current,
-  { path, original, after, draft }: Edit,
+  edit: Edit,
 ): Promise<boolean> {
+  const { path, original, after, draft } = edit;
   const givenBack = lossy.get(path);
   if (!givenBack || !original) return true;
   if (!draft || !isFile(after)) return false;
   const own = readBytes(pathIn(root, original.path));
-  const stored = readBytes(givenBack);
+  if (await mergeIntoDraft(converter, givenBack, own, draft)) return true;
+  // What git fills in, such as $Id$, is in the file as it was for the version before the change.
+  const earlier = pathIn(await converter.toFiles(fileVersions([edit], 'before')), path);
+  return mergeIntoDraft(converter, earlier, own, draft);
+}
+
+async function mergeIntoDraft(converter: Converter, baseFile: Buffer, own: Buffer, draft: Buffer): Promise<boolean> {
+  const baseBytes = readBytes(baseFile);
   const ending = usualEnding(own);
-  const adapt = usualEnding(stored) !== ending;
+  const adapt = usualEnding(baseBytes) !== ending;
   const adapted = (bytes: Buffer): Buffer => (adapt ? withEnding(bytes, ending) : bytes);
-  const merged = await converter.mergeBytes(adapted(stored), own, adapted(readBytes(draft)));
+  const merged = await converter.mergeBytes(adapted(baseBytes), own, adapted(readBytes(draft)));
   if (merged) fs.writeFileSync(draft, merged);
   return merged !== undefined;
 }
