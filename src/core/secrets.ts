@@ -64,7 +64,7 @@ export function secretsInFile(path: string, text: string, secretFile = isSecretF
     if (/^key$/i.test(name)) return looksRandom(value);
     return soundsSecret(name) && !/\s/.test(value) && (!isSource || /\d/.test(value));
   };
-  const word = /^\S+$/.test(text.trim()) ? text.trim() : '';
+  const word = /^[^\s=]+=*$/.test(text.trim()) ? text.trim() : '';
   const values = [
     ...pairs.filter(isSecret).map(({ value }) => value),
     ...(/(^|[/.])env/.test(path) ? secretValues(parseEnv(text.replace(/^\ufeff/, '')) as Record<string, string>) : []),

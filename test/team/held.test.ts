@@ -57,7 +57,8 @@ test('a feature’s check leaves no process for the next', async () => {
     check: `! ps -o stat= -p "$(cat ${p.notes}/pid)" | grep -qv Z || exit 1; sleep 30 & echo $! > ${p.notes}/pid; test -f ${name}`,
   });
   const agent = p.agent(`${FEATURE}; touch $wanted; fix add mul neg`);
-  const run = await plan(p, agent, [alone('one'), alone('two')], {}, '--max-turns', '1');
+  // Unconfined, so that one check's process id means the same to the next.
+  const run = await plan(p, agent, [alone('one'), alone('two')], {}, '--max-turns', '1', '--unconfined');
   expect(run).toMatchObject({ outcome: 'met', features: { passed: 2 } });
 });
 

@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { item, loopProject } from '../support/loops.ts';
-import { expectOutcome, project } from '../support/project.ts';
+import { project } from '../support/project.ts';
 
 const FIX = 'fix add mul neg';
 const ALL = ['src/add.js', 'src/mul.js', 'src/neg.js'];

@@ -33,7 +33,7 @@ export function contractLines(state: RunState, style: Style): string[] {
     ),
     ...agentLines(state).flatMap(([label, ...parts]) => line(label ?? '', ...parts)),
     ...line('note', state.isolation?.unconfined && `Commands are not confined. ${state.isolation.unconfined}`),
-    ...line('withheld', withheldText(state)),
+    ...line('withheld', ...withheldLines(state)),
     ...line(
       'scope',
       goal.allow.length > 0 && `only ${globs(goal.allow)}`,
@@ -52,10 +52,10 @@ function confinementText({ goal, isolation }: RunState): string | undefined {
     : undefined;
 }
 
-function withheldText({ isolation, order }: RunState): string | undefined {
+function withheldLines({ isolation, order }: RunState): string[] {
   const names = isolation?.withheld ?? [];
   const remedy = order?.loop ? 'the key env' : '--env NAME';
-  return names.length > 0 ? `${names.join(', ')}\nTo pass one on to agents and checks: ${remedy}` : undefined;
+  return names.length > 0 ? [names.join(', '), `to pass one on to agents and checks: ${remedy}`] : [];
 }
 
 function agentLines(state: RunState): string[][] {
