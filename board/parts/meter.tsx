@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Card } from '../../src/core/board/card.ts';
-import { formatCount, formatDollars } from '../../src/core/units.ts';
+import { formatCost, formatCount, formatDollars } from '../../src/core/units.ts';
 
 export function Meter({ share, children }: { share: number; children: ReactNode }): ReactNode {
   return (
@@ -14,14 +14,15 @@ export function Meter({ share, children }: { share: number; children: ReactNode 
 }
 
 /** Against whichever budget is nearer its end. Spend that nobody reported is never shown as none. */
-export function Spend({ usage: { tokens, costUsd }, budget }: Pick<Card, 'usage' | 'budget'>): ReactNode {
+export function Spend({ usage, budget }: Pick<Card, 'usage' | 'budget'>): ReactNode {
+  const { tokens, costUsd } = usage;
   const ofTokens = tokens === null ? -1 : tokens / budget.tokens;
   const ofCost = costUsd === null || budget.costUsd === null ? -1 : costUsd / budget.costUsd;
-  if (ofCost < 0 && ofTokens < 0) return <span>{costUsd === null ? 'No spend reported' : formatDollars(costUsd)}</span>;
+  if (ofCost < 0 && ofTokens < 0) return <span>{costUsd === null ? 'No spend reported' : formatCost(usage)}</span>;
   return (
     <Meter share={Math.max(ofCost, ofTokens)}>
       {ofCost >= ofTokens
-        ? `${formatDollars(costUsd ?? 0)} of ${formatDollars(budget.costUsd ?? 0)}`
+        ? `${formatCost(usage)} of ${formatDollars(budget.costUsd ?? 0)}`
         : `${formatCount(tokens ?? 0)} of ${formatCount(budget.tokens)} tokens`}
     </Meter>
   );

@@ -1,5 +1,5 @@
 import type { Usage } from '../../src/core/agent.ts';
-import { formatCount, formatDollars } from '../../src/core/units.ts';
+import { formatCost, formatCount } from '../../src/core/units.ts';
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
@@ -17,8 +17,9 @@ export function agentName(spec: string): string {
   return baseName(/^(.*\/)?(node|bash|sh|python3?|npx)$/.test(program) ? script : program) || spec;
 }
 
-export function usageText({ tokens, costUsd }: Usage): string {
-  const parts = [tokens !== null && `${formatCount(tokens)} tokens`, costUsd !== null && formatDollars(costUsd)];
+export function usageText(usage: Usage): string {
+  const { tokens, costUsd } = usage;
+  const parts = [tokens !== null && `${formatCount(tokens)} tokens`, costUsd !== null && formatCost(usage)];
   return parts.filter(Boolean).join(' · ') || 'not reported';
 }
 

@@ -17,7 +17,7 @@ export type AgentEvent =
   | { type: 'answer'; value: unknown }
   /** The call has failed. pawl ends the process at once for `auth` and `rate-limit`. */
   | { type: 'trouble'; trouble: AgentTrouble }
-  /** Something that the user should know, such as a model with no price. */
+  /** Something that the user should know, such as that a cost is an estimate. */
   | { type: 'warning'; text: string }
   /** The CLI has given its last word. If it lingers, pawl ends it and takes that as success. */
   | { type: 'finished' };

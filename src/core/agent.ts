@@ -14,6 +14,8 @@ export interface Spend {
   /** Output, and all input that was not read from a cache. */
   tokens?: number;
   costUsd?: number;
+  /** The part of `costUsd` that is an estimate, for a model with no price. */
+  estimatedUsd?: number;
   /** All input, `cachedTokens` included. No budget counts this or the next two. */
   inputTokens?: number;
   /** The input that was read from a cache. */
@@ -62,12 +64,29 @@ export type CallEnd =
 export interface Usage {
   tokens: number | null;
   costUsd: number | null;
+  /** The part of `costUsd` that is an estimate, if any is. */
+  estimatedUsd?: number;
 }
 
-export function plus(usage: Usage, { tokens, costUsd }: Spend): Usage {
+export const NO_USAGE: Usage = { tokens: null, costUsd: null };
+
+/** Less is what rounding leaves of an estimate that has been corrected. */
+const LEAST_ESTIMATE_USD = 1e-6;
+
+export function plus(usage: Usage, { tokens, costUsd, estimatedUsd = 0 }: Spend): Usage {
+  const estimated = roundDollars((usage.estimatedUsd ?? 0) + estimatedUsd);
   return {
     tokens: tokens === undefined ? usage.tokens : (usage.tokens ?? 0) + tokens,
-    // Rounded far below a cent, so that 0.1 + 0.2 is 0.3.
-    costUsd: costUsd === undefined ? usage.costUsd : Math.round(((usage.costUsd ?? 0) + costUsd) * 1e9) / 1e9,
+    costUsd: costUsd === undefined ? usage.costUsd : roundDollars((usage.costUsd ?? 0) + costUsd),
+    ...(estimated >= LEAST_ESTIMATE_USD && { estimatedUsd: estimated }),
   };
+}
+
+export function asSpend({ tokens, costUsd, estimatedUsd }: Usage): Spend {
+  return { tokens: tokens ?? undefined, costUsd: costUsd ?? undefined, estimatedUsd };
+}
+
+/** Far below a cent, so that 0.1 + 0.2 is 0.3. */
+function roundDollars(amount: number): number {
+  return Math.round(amount * 1e9) / 1e9;
 }

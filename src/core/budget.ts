@@ -3,7 +3,7 @@ import type { Ending, Step } from './events.ts';
 import { lastTurnCall, type RunState } from './state.ts';
 import { winnerKeptWaiting } from './team/waiting.ts';
 import { count } from './text.ts';
-import { formatCount, formatDollars, formatDuration } from './units.ts';
+import { formatCost, formatCount, formatDollars, formatDuration } from './units.ts';
 
 /** Checks that are judging paid work may finish this long after the time is up. */
 export const CHECK_GRACE_MS = 5000;
@@ -88,7 +88,7 @@ export function overBudget(state: RunState, step: Step): Ending | undefined {
   if (callsAgent(step) && costUsd !== null && budget.costUsd !== null && costUsd >= budget.costUsd) {
     return ending(
       'cost',
-      `The cost budget ran out: ${formatDollars(costUsd)} spent of ${formatDollars(budget.costUsd)}.`,
+      `The cost budget ran out: ${formatCost(state.usage)} spent of ${formatDollars(budget.costUsd)}.`,
     );
   }
   if (state.workedMs >= deadlineOf(state, step.kind)) {

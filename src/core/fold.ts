@@ -1,14 +1,12 @@
 import type { Action } from './actions/action.ts';
-import { edits, plus } from './agent.ts';
+import { edits, NO_USAGE, plus } from './agent.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Created, Entry, RunEvent } from './events.ts';
 import { NO_FINDINGS } from './experiments/experiment.ts';
 import { EXPERIMENT_CHANGES } from './experiments/flow.ts';
 import { reopen, reopenApproved } from './reopen.ts';
-import { type Call, type Facts, factsOf, headOf, type RunState, type Usage } from './state.ts';
+import { type Call, type Facts, factsOf, headOf, type RunState } from './state.ts';
 import { adoptedFrom, reopenedChild, spentByChild, TEAM_CHANGES } from './team/changes.ts';
-
-const NO_USAGE: Usage = { tokens: null, costUsd: null };
 
 export function fold(entries: readonly Entry[]): RunState {
   const [first, ...rest] = entries;

@@ -65,6 +65,11 @@ export function formatDollars(amount: number): string {
   return `$${amount > 0 && amount < 0.01 ? Number(amount.toPrecision(2)) : amount.toFixed(2)}`;
 }
 
+/** Dollars that were spent, with a label if any part of them is an estimate. */
+export function formatCost(spent: { costUsd: number | null; estimatedUsd?: number }, suffix = ''): string {
+  return `${dollarsOrUnknown(spent.costUsd)}${suffix}${spent.estimatedUsd ? ' (estimate)' : ''}`;
+}
+
 export function formatBytes(bytes: number): string {
   if (bytes >= 1e9) return `${Number((bytes / 1e9).toFixed(1))} GB`;
   return bytes >= 1e6 ? `${Number((bytes / 1e6).toFixed(1))} MB` : `${Math.ceil(bytes / 1000)} kB`;

@@ -26,16 +26,16 @@ function recordedPrice(days: Evidence['days'], from: string): Evidence['price'] 
   return priced.length > 0 ? { usd: sum('costUsd') / sum('tokens'), from } : undefined;
 }
 
-/** Of the dearest model, where every agent names one that has a price. Output is the dearest kind of token. */
+/** Of the dearest model, where every agent names one. Output is the dearest kind of token. */
 async function listPrice(specs: readonly string[]): Promise<Evidence['price']> {
   const models = specs.map((spec) => /^(?!cmd:|acp:)\w+:(.+)$/.exec(spec)?.[1]);
   if (models.includes(undefined)) return undefined;
   const priceOf = await loadPrices();
-  const prices = models.map((model) => priceOf(model ?? '', { ...NO_TOKENS, output: 1000 }) ?? Number.NaN);
-  const dearest = Math.max(...prices);
-  return dearest > 0
-    ? { usd: dearest / 1000, from: `the list price for the output of ${models[prices.indexOf(dearest)]}` }
-    : undefined;
+  const prices = models.map((model) => ({ model, ...priceOf(model, { ...NO_TOKENS, output: 1000 }) }));
+  const [dearest] = prices.sort((a, b) => b.costUsd - a.costUsd);
+  if (!dearest?.costUsd) return undefined;
+  const kind = dearest.estimatedUsd ? 'estimated' : 'list';
+  return { usd: dearest.costUsd / 1000, from: `the ${kind} price for the output of ${dearest.model}` };
 }
 
 /** The ledger has 0 both for what nobody reported and for runs that needed no agent. Only the runs tell which. */

@@ -29,10 +29,22 @@ describe('spend', () => {
     expect(twice).toMatchObject({ tokens: 3150, costUsd: expect.closeTo(0.01161, 9) });
   });
 
-  test("has no cost where the CLI's is a guess", async () => {
+  test("is an estimate where the CLI's is a guess", async () => {
     const call = await replay(recorded('claude-unpriced'));
-    expect(call).toMatchObject({ tokens: 1050, costUsd: undefined });
-    expect(call.warnings.at(-1)).toContain('cost budget cannot be enforced');
+    const dollars = expect.closeTo((1000 * 15 + 400 * 1.5 + 50 * 75) / 1e6, 9);
+    expect(call).toMatchObject({ tokens: 1050, costUsd: dollars, estimatedUsd: dollars });
+    expect(call.warnings).toEqual([expect.stringContaining('home-made, so its cost is an estimate')]);
+  });
+
+  test('of a model that only the CLI has a price for is an estimate until the result', async () => {
+    const lines = JSON.parse(JSON.stringify(recorded('claude-work')).replaceAll('claude-sonnet-4-5', 'claude-next-9'));
+    const dollars = expect.closeTo(5 * 0.01161, 9);
+    expect(await replay(lines.slice(0, -1))).toMatchObject({ costUsd: dollars, estimatedUsd: dollars });
+    expect(await replay(lines)).toMatchObject({
+      costUsd: expect.closeTo(0.01161, 9),
+      estimatedUsd: expect.closeTo(0, 9),
+      warnings: [],
+    });
   });
 
   test('is not reported as 0 by a call that failed at once', async () => {
@@ -133,5 +145,4 @@ test('agents share an account exactly when they share a key', async () => {
   const account = (key: string, model?: string) => claude.account(model, { PATH: '/nowhere', ANTHROPIC_API_KEY: key });
   expect(await account('made-up-1', 'opus')).toEqual(await account('made-up-1'));
   expect((await account('made-up-1')).id).not.toBe((await account('made-up-2')).id);
-  expect((await account('made-up-1', 'home-made')).unmetered).toContain('home-made');
 });

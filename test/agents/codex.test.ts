@@ -57,12 +57,11 @@ describe('spend', () => {
     });
   });
 
-  test('has no cost for a model with no price, which the account says beforehand', async () => {
+  test('is an estimate for a model with no price', async () => {
     const call = await replay(recorded('codex-unpriced'), { argument: 'home-made' });
-    expect(call).toMatchObject({ tokens: 1050, costUsd: undefined });
-    const env = { PATH: '/nowhere', HOME: (await converse(codex)).home };
-    expect((await codex.account('home-made', env)).unmetered).toBe(call.warnings[0]);
-    expect((await codex.account('gpt-5.5', env)).unmetered).toBeUndefined();
+    const dollars = expect.closeTo((1000 * 15 + 400 * 7.5 + 50 * 60) / 1e6, 9);
+    expect(call).toMatchObject({ tokens: 1050, costUsd: dollars, estimatedUsd: dollars });
+    expect(call.warnings[0]).toContain('home-made, so its cost is an estimate');
   });
 });
 

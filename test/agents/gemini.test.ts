@@ -40,7 +40,7 @@ test('does not count twice a model that the totals call by another name', async 
 
 test('warns when it saw no usage until the end, and when a model has no price', async () => {
   const { tokens, costUsd, warnings } = (await session()).feed([result({ 'home-made': stats(1) })]);
-  expect([tokens, costUsd]).toEqual([1050, undefined]);
+  expect([tokens, costUsd]).toEqual([1050, expect.closeTo((1000 * 4 + 400 * 0.2 + 50 * 20) / 1e6, 9)]);
   expect(warnings).toEqual([expect.stringContaining('no price'), expect.stringContaining('only between')]);
 });
 

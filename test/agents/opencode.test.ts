@@ -15,13 +15,13 @@ const REFUSED = 'timestamp=t level=ERROR message="stream error" modelID=m error.
 test.each([
   ['claude-sonnet-4-5', 0.5, 0.5],
   ['claude-sonnet-4-5', 0, expect.closeTo(0.00387, 8)],
-  ['home-made', 0, undefined],
+  ['home-made', 0, expect.closeTo(0.01935, 8)],
 ])('prices %s, for which opencode gives %d', async (model, cost, costUsd) => {
   const call = await converse(opencode);
   expect(call.readError(asking(model))).toEqual([]);
   const spent = call.feed([step('stop', cost)]);
   expect(spent).toMatchObject({ tokens: 1050, costUsd });
-  expect(spent.warnings).toHaveLength(costUsd === undefined ? 1 : 0);
+  expect(spent.warnings).toHaveLength(model === 'home-made' ? 1 : 0);
 });
 
 test.each([

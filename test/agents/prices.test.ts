@@ -14,9 +14,25 @@ test.each([
   'anthropic/claude-sonnet-4-5',
   'us.anthropic.claude-sonnet-4-5-20250929-v1:0',
 ])('each kind of token has its own price under the name %s', (model) => {
-  expect(priceOf(model, use)).toBeCloseTo((1000 * 3 + 10_000 * 0.3 + 2000 * 3.75 + 100 * 15) / 1e6, 9);
+  expect(priceOf(model, use)).toEqual({
+    costUsd: expect.closeTo((1000 * 3 + 10_000 * 0.3 + 2000 * 3.75 + 100 * 15) / 1e6, 9),
+  });
 });
 
-test.each(['home-made', '', 'vendor/'])('the unknown model "%s" has no price, rather than 0', (model) => {
-  expect(priceOf(model, use)).toBeUndefined();
-});
+test.each([
+  ['claude-next-9', undefined, 'claude-opus-4-1'],
+  ['gpt-9-next', undefined, 'o1'],
+  ['gemini-9-next', undefined, 'gemini-4-argon'],
+  ['gateway/google/gemini-9-next', 'anthropic', 'gemini-4-argon'],
+  ['home-made', 'anthropic', 'claude-opus-4-1'],
+  ['home-made', 'google', 'gemini-4-argon'],
+  [undefined, 'google', 'gemini-4-argon'],
+  ['home-made', undefined, 'claude-opus-4-1'],
+  ['vendor/', 'openai', 'o1'],
+] as const)(
+  'the unknown model %s, in the CLI of %s, is estimated at the rate of %s',
+  async (model, vendor, dearest) => {
+    const { costUsd } = priceOf(dearest, use);
+    expect((await loadPrices(vendor))(model, use)).toEqual({ costUsd, estimatedUsd: costUsd });
+  },
+);

@@ -52,12 +52,12 @@ describe.each(CLIS)('%s', (cli) => {
     expect(call).toMatchObject({ tokens: call.model.requests.length * TOKENS_A_REPLY, answers: [], finished: true });
   });
 
-  test('gives no cost for a model with no price, and says so', async () => {
+  test('estimates the cost of a model with no price, and says so', async () => {
     const call = await callAdapter(cli, [{ text: 'Done.' }], {
       request: { argument: 'home-made' },
       fixture: 'unpriced',
     });
-    expect(call).toMatchObject({ tokens: TOKENS_A_REPLY, costUsd: undefined });
+    expect(call).toMatchObject({ tokens: TOKENS_A_REPLY, costUsd: call.estimatedUsd });
     expect(call.warnings.at(-1)).toContain('no price for home-made');
   });
 

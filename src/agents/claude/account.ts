@@ -1,13 +1,10 @@
 import { z } from 'zod';
 import type { Account } from '../../core/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { loadPrices, NO_TOKENS, noPrice } from '../prices.ts';
 import { accountId, askStatus, homeOf } from '../status.ts';
 import { CLAUDE_ENV } from './command.ts';
 
 const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
-/** Claude Code prices Anthropic's models itself, under their full names and their aliases. */
-const ANTHROPIC_MODEL = /claude|opus|sonnet|haiku|fable|^(default|best)$/i;
 
 const status = z.object({
   authMethod: z.string(),
@@ -20,10 +17,8 @@ const status = z.object({
 type Status = z.infer<typeof status>;
 type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
 
-export async function claudeAccount(model: string | undefined, env: Env): Promise<Account> {
-  const account = { ...payerOf(await statusOf(env), env), reach: REACH };
-  if (!model || ANTHROPIC_MODEL.test(model) || (await loadPrices())(model, NO_TOKENS) !== undefined) return account;
-  return { ...account, unmetered: noPrice(model) };
+export async function claudeAccount(_model: string | undefined, env: Env): Promise<Account> {
+  return { ...payerOf(await statusOf(env), env), reach: REACH };
 }
 
 /** The CLI knows its own order of precedence, and what the user's settings and keychain add to the environment. */

@@ -47,7 +47,7 @@ export const claude: Adapter = {
     return {
       ...claudeCommand(request),
       inputFile: writeInput(request),
-      read: streamReader(request, await loadPrices()),
+      read: streamReader(request, await loadPrices('anthropic')),
     };
   },
 };

@@ -2,8 +2,11 @@ import type { AgentEvent } from '../adapter.ts';
 import {
   budgetTokens,
   combine,
+  combinePrices,
+  estimateWarning,
+  FREE,
   NO_TOKENS,
-  noPrice,
+  type Price,
   type PriceOf,
   type TokenUse,
   tokensSpent,
@@ -18,53 +21,67 @@ export interface Meter {
   settle(result: Result): AgentEvent[];
 }
 
-/** `capped` says that the CLI holds itself to the cost budget, so a gap in the price table does no harm. */
-export function claudeMeter(priceOf: PriceOf, capped: boolean): Meter {
-  const counted = new Map<string, { use: TokenUse; costUsd: number }>();
-  const total = { use: NO_TOKENS, costUsd: 0 };
+export function claudeMeter(priceOf: PriceOf): Meter {
+  const counted = new Map<string, { use: TokenUse; price: Price }>();
+  const total = { use: NO_TOKENS, price: FREE };
   const warn = warnOnce();
 
-  const spend = (use: TokenUse, costUsd: number | undefined, model?: string): AgentEvent[] => {
+  const spend = (use: TokenUse, price: Price, model?: string): AgentEvent[] => {
     total.use = combine(total.use, use, 1);
-    total.costUsd += costUsd ?? 0;
-    if (budgetTokens(use) === 0 && use.cacheRead === 0 && !costUsd) return [];
-    return [{ type: 'spend', spend: { ...tokensSpent(use), ...(costUsd !== undefined && { costUsd }) }, model }];
+    total.price = combinePrices(total.price, price, 1);
+    if (budgetTokens(use) === 0 && use.cacheRead === 0 && !price.costUsd && !price.estimatedUsd) return [];
+    return [{ type: 'spend', spend: { ...tokensSpent(use), ...price }, model }];
   };
 
   return {
     count({ id, model, usage }: ApiMessage): AgentEvent[] {
-      const before = counted.get(id) ?? { use: NO_TOKENS, costUsd: 0 };
+      const before = counted.get(id) ?? { use: NO_TOKENS, price: FREE };
       const use = {
         fresh: Math.max(before.use.fresh, usage.input_tokens ?? 0),
         cacheRead: Math.max(before.use.cacheRead, usage.cache_read_input_tokens ?? 0),
         cacheWrite: Math.max(before.use.cacheWrite, usage.cache_creation_input_tokens ?? 0),
         output: Math.max(before.use.output, usage.output_tokens ?? 0),
       };
-      const more = combine(use, before.use, -1);
-      const costUsd = priceOf(model, use);
-      counted.set(id, { use, costUsd: costUsd ?? 0 });
-      if (costUsd !== undefined) return spend(more, costUsd - before.costUsd, model);
-      const late = `There is no price for ${model} while it streams, so a cost budget cannot be enforced within a turn.`;
-      return [...spend(more, undefined, model), ...(capped || budgetTokens(more) === 0 ? [] : warn(late))];
+      const price = priceOf(model, use);
+      counted.set(id, { use, price });
+      return spend(combine(use, before.use, -1), combinePrices(price, before.price, -1), model);
     },
 
-    settle({ modelUsage, total_cost_usd }: Result): AgentEvent[] {
-      const models = Object.entries(modelUsage);
+    settle({ modelUsage, total_cost_usd: charged }: Result): AgentEvent[] {
+      const models = Object.entries(modelUsage).map(([model, said]) => {
+        const use = useOf(said);
+        // Claude Code charges a model that it does not know at the price of its default one, which may be too little.
+        const guessed = said.costBasis === 'unknown';
+        const price = guessed || !said.costUSD ? priceOf(model, use) : { costUsd: said.costUSD };
+        return { model, use, guessed, price };
+      });
       if (models.length === 0) return [];
-      const sum = (part: Exclude<keyof Result['modelUsage'][string], 'costBasis'>): number =>
-        models.reduce((all, [, use]) => all + (use[part] ?? 0), 0);
+      const use = models.reduce((sum, each) => combine(sum, each.use, 1), NO_TOKENS);
       // A correction may be below zero.
       const correction = {
-        fresh: sum('inputTokens') - total.use.fresh,
-        cacheRead: Math.max(0, sum('cacheReadInputTokens') - total.use.cacheRead),
-        cacheWrite: sum('cacheCreationInputTokens') - total.use.cacheWrite,
-        output: sum('outputTokens') - total.use.output,
+        fresh: use.fresh - total.use.fresh,
+        cacheRead: Math.max(0, use.cacheRead - total.use.cacheRead),
+        cacheWrite: use.cacheWrite - total.use.cacheWrite,
+        output: use.output - total.use.output,
       };
-      // Claude Code charges a model that it does not know at the price of its default one, which is no figure to report.
-      const guessed = models.filter(([, use]) => use.costBasis === 'unknown').map(([model]) => model);
-      const costUsd = guessed.length === 0 && total_cost_usd ? total_cost_usd - total.costUsd : undefined;
-      const unpriced = guessed.filter((model) => priceOf(model, NO_TOKENS) === undefined);
-      return [...spend(correction, costUsd), ...unpriced.flatMap((model) => warn(noPrice(model)))];
+      const price =
+        charged && !models.some(({ guessed }) => guessed)
+          ? { costUsd: charged }
+          : models.reduce((sum, each) => combinePrices(sum, each.price, 1), FREE);
+      const estimated = price.estimatedUsd ? models.filter((each) => each.price.estimatedUsd) : [];
+      return [
+        ...spend(correction, combinePrices(price, total.price, -1)),
+        ...estimated.flatMap(({ model }) => warn(estimateWarning(model))),
+      ];
     },
+  };
+}
+
+function useOf(said: Result['modelUsage'][string]): TokenUse {
+  return {
+    fresh: said.inputTokens,
+    cacheRead: said.cacheReadInputTokens ?? 0,
+    cacheWrite: said.cacheCreationInputTokens,
+    output: said.outputTokens,
   };
 }

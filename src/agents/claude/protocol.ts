@@ -65,6 +65,7 @@ const result = z.object({
         outputTokens: z.number(),
         cacheCreationInputTokens: z.number(),
         cacheReadInputTokens: tokens,
+        costUSD: z.number().nullish(),
         costBasis: z.string().nullish(),
       }),
     )

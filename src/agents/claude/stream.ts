@@ -8,7 +8,7 @@ import { troubleWatch } from './trouble.ts';
 
 /** Reads the stdout of one call of Claude Code. */
 export function streamReader(request: Request, priceOf: PriceOf): Conversation['read'] {
-  const meter = claudeMeter(priceOf, request.costLeftUsd !== undefined);
+  const meter = claudeMeter(priceOf);
   const tools = toolCalls(request.cwd);
   const trouble = troubleWatch();
   /** The message that each agent is streaming: its last part carries the real usage, but no id. */

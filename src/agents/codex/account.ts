@@ -1,19 +1,15 @@
 import type { Account } from '../../core/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { loadPrices, NO_TOKENS, noPrice } from '../prices.ts';
 import { accountId, askStatus } from '../status.ts';
 import { allowsNetwork, type CodexConfig, codexHome, readConfig } from './config.ts';
 
 type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
 
-export async function codexAccount(argument: string | undefined, env: Env): Promise<Account> {
+export async function codexAccount(_model: string | undefined, env: Env): Promise<Account> {
   const config = readConfig(env);
   const network = allowsNetwork(config) ? 'may use the network' : 'have no network but loopback';
   const reach = `its commands read whatever you can, write only in the worktree and temporary folders, and ${network}`;
-  const account = { ...(providerPayer(config, env) ?? (await openaiPayer(env))), reach };
-  const model = argument ?? config.model;
-  if (!model || (await loadPrices())(model, NO_TOKENS) !== undefined) return account;
-  return { ...account, unmetered: noPrice(model) };
+  return { ...(providerPayer(config, env) ?? (await openaiPayer(env))), reach };
 }
 
 /** Undefined where the provider is paid through OpenAI's key or login. */

@@ -32,7 +32,7 @@ export const codex: Adapter = {
 
   async start(request: Request): Promise<Conversation> {
     const config = readConfig(request.env);
-    const meter = codexMeter(codexHome(request.env), request.argument ?? config.model, await loadPrices());
+    const meter = codexMeter(codexHome(request.env), request.argument ?? config.model, await loadPrices('openai'));
     return { ...codexCommand(request, config), ...streamReader(request, meter) };
   },
 };

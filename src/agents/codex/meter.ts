@@ -1,14 +1,5 @@
 import type { AgentEvent } from '../adapter.ts';
-import {
-  budgetTokens,
-  combine,
-  NO_TOKENS,
-  noPrice,
-  type PriceOf,
-  type TokenUse,
-  tokensSpent,
-  warnOnce,
-} from '../prices.ts';
+import { budgetTokens, combine, NO_TOKENS, type PriceOf, spendReporter, type TokenUse, warnOnce } from '../prices.ts';
 import type { UsageRecord } from './protocol.ts';
 import { followRollouts } from './rollouts.ts';
 
@@ -28,13 +19,8 @@ export function codexMeter(home: string, chosenModel: string | undefined, priceO
   let main: { thread: string; model?: string; use: TokenUse; readOn: () => UsageRecord[] } | undefined;
   let settled = false;
 
-  const spend = (use: TokenUse, model = chosenModel): AgentEvent[] => {
-    const tokens = budgetTokens(use);
-    if (tokens + use.cacheRead === 0) return [];
-    const costUsd = model === undefined ? undefined : priceOf(model, use);
-    if (costUsd !== undefined) return [{ type: 'spend', spend: { ...tokensSpent(use), costUsd }, model }];
-    return [{ type: 'spend', spend: tokensSpent(use), model }, ...warn(noPrice(model ?? "Codex's default model"))];
-  };
+  const report = spendReporter(priceOf);
+  const spend = (use: TokenUse, model = chosenModel): AgentEvent[] => report(model, use);
 
   const count = ({ thread_id, model, usage }: UsageRecord): AgentEvent[] => {
     if (thread_id === main?.thread) {

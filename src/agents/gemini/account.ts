@@ -1,21 +1,15 @@
 import type { Account } from '../../core/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { loadPrices, NO_TOKENS, noPrice } from '../prices.ts';
 import { accountId } from '../status.ts';
-import { authTypeOf, savedVariables, userFolder, userSettings } from './user.ts';
+import { authTypeOf, savedVariables, userFolder } from './user.ts';
 
 const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
-/** Gemini CLI picks the model behind these at each request. */
-const ALIAS = /^(auto.*|pro|flash|flash-lite)$/;
 
 type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
 
-export async function geminiAccount(argument: string | undefined, given: Env): Promise<Account> {
+export async function geminiAccount(_model: string | undefined, given: Env): Promise<Account> {
   const env = { ...given, ...savedVariables(given) };
-  const account = { ...payerOf(env), reach: REACH };
-  const model = argument ?? env.GEMINI_MODEL ?? userSettings(env).model?.name;
-  if (!model || ALIAS.test(model) || (await loadPrices())(model, NO_TOKENS) !== undefined) return account;
-  return { ...account, unmetered: noPrice(model) };
+  return { ...payerOf(env), reach: REACH };
 }
 
 function payerOf(env: Env): Payer {

@@ -23,7 +23,7 @@ export const gemini: Adapter = {
     const saved = savedVariables(request.env);
     const home = makeHome({ ...request, env: { ...request.env, ...saved } });
     const { env, ...launch } = geminiCommand(request, home);
-    const meter = geminiMeter(followSessions(home), await loadPrices());
+    const meter = geminiMeter(followSessions(home), await loadPrices('google'));
     return { ...launch, env: { ...saved, ...env }, ...streamReader(request, meter) };
   },
 };

@@ -1,14 +1,5 @@
 import type { AgentEvent } from '../adapter.ts';
-import {
-  budgetTokens,
-  combine,
-  NO_TOKENS,
-  noPrice,
-  type PriceOf,
-  type TokenUse,
-  tokensSpent,
-  warnOnce,
-} from '../prices.ts';
+import { budgetTokens, combine, NO_TOKENS, type PriceOf, spendReporter, type TokenUse, warnOnce } from '../prices.ts';
 import type { Result, SavedReply } from './protocol.ts';
 
 export interface Meter {
@@ -22,16 +13,14 @@ const UNSEEN = "Gemini CLI's usage could not be read while it worked, so budgets
 
 export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): Meter {
   const warn = warnOnce();
+  const report = spendReporter(priceOf);
   const counted = new Map<string, TokenUse>();
   let settled = false;
 
   const spend = (model: string, use: TokenUse): AgentEvent[] => {
-    const tokens = budgetTokens(use);
-    if (tokens + use.cacheRead === 0) return [];
+    if (budgetTokens(use) + use.cacheRead === 0) return [];
     counted.set(model, combine(counted.get(model) ?? NO_TOKENS, use, 1));
-    const costUsd = priceOf(model, use);
-    if (costUsd !== undefined) return [{ type: 'spend', spend: { ...tokensSpent(use), costUsd }, model }];
-    return [{ type: 'spend', spend: tokensSpent(use), model }, ...warn(noPrice(model))];
+    return report(model, use);
   };
 
   const poll = (): AgentEvent[] =>

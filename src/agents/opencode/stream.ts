@@ -2,7 +2,7 @@ import path from 'node:path';
 import { oneLine } from '../../core/text.ts';
 import type { AgentEvent, Conversation, Request } from '../adapter.ts';
 import { finalAnswer } from '../answer.ts';
-import { budgetTokens, noPrice, type PriceOf, tokensSpent, warnOnce } from '../prices.ts';
+import { type PriceOf, spendReporter, tokensSpent } from '../prices.ts';
 import { logWatch } from './log.ts';
 import { type Line, line, type Step, type Tool } from './protocol.ts';
 import { troubleIn } from './trouble.ts';
@@ -14,19 +14,16 @@ type Reader = Required<Pick<Conversation, 'read' | 'readError' | 'poll' | 'exite
 /** Reads one call of opencode: its stdout, its log and its exit. */
 export function streamReader(request: Request, priceOf: PriceOf): Reader {
   const log = logWatch();
-  const warn = warnOnce();
+  const report = spendReporter(priceOf);
   /** The words of the latest step, and why it ended. */
   let last: { words: string; reason?: string } = { words: '' };
 
   const spendOf = ({ tokens: said, cost }: Step): AgentEvent[] => {
     const { input: fresh, cache, output, reasoning } = said;
     const use = { fresh, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
-    const [tokens, model] = [budgetTokens(use), log.model() ?? request.argument];
-    if (tokens + cache.read === 0) return [];
+    const model = log.model() ?? request.argument;
     // opencode knows what each provider charges. It gives 0 under a plan, and for a model that it does not know.
-    const costUsd = cost || (model && priceOf(model, use));
-    if (typeof costUsd === 'number') return [{ type: 'spend', spend: { ...tokensSpent(use), costUsd }, model }];
-    return [{ type: 'spend', spend: tokensSpent(use), model }, ...warn(noPrice(model ?? "opencode's default model"))];
+    return cost ? [{ type: 'spend', spend: { ...tokensSpent(use), costUsd: cost }, model }] : report(model, use);
   };
 
   const eventsOf = (known: Line): AgentEvent[] => {

@@ -6,7 +6,7 @@ import { testId } from '../../core/reading.ts';
 import { EXIT_CODES, type RunResult } from '../../core/result.ts';
 import type { RunState } from '../../core/state.ts';
 import { count, oneLine, plain } from '../../core/text.ts';
-import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
+import { formatCost, formatCount, formatDollars, formatDuration } from '../../core/units.ts';
 import type { Style } from '../output.ts';
 import { row } from './layout.ts';
 
@@ -24,8 +24,9 @@ export function itemsText(items: readonly ItemRef[]): string {
   return items.length === 1 ? oneLine(items[0]?.title ?? '', 200) : count(items.length, 'item');
 }
 
-export function spendText({ costUsd, tokens, apiEquivalent }: RunResult['usage']): string {
-  if (costUsd !== null) return `${formatDollars(costUsd)}${apiEquivalent ? ' eq.' : ''}`;
+export function spendText(usage: RunResult['usage']): string {
+  const { costUsd, tokens, apiEquivalent } = usage;
+  if (costUsd !== null) return `${formatCost(usage)}${apiEquivalent ? ' eq.' : ''}`;
   return tokens === null ? '-' : `${formatCount(tokens)} tok`;
 }
 
@@ -44,7 +45,7 @@ export function spendAgainstBudget(state: RunState): string[] {
   return [
     `${formatDuration(workedMs)} of ${formatDuration(budget.timeMs)}`,
     usage.tokens !== null && `${formatCount(usage.tokens)} of ${formatCount(budget.tokens)} tokens`,
-    usage.costUsd !== null && `${formatDollars(usage.costUsd)}${cap}${subscribed(state) ? ' (API equivalent)' : ''}`,
+    usage.costUsd !== null && `${formatCost(usage)}${cap}${subscribed(state) ? ' (API equivalent)' : ''}`,
   ].filter((part) => part !== false);
 }
 

@@ -15,9 +15,10 @@ function wholeUsage(state: RunState): Usage {
   const shares = spendByAgent(state).filter(
     ({ role, usage }) => role !== 'verify' || usage.tokens !== null || usage.costUsd !== null,
   );
-  const whole = (unit: keyof Usage): number | null =>
+  const whole = (unit: 'tokens' | 'costUsd'): number | null =>
     shares.some(({ usage }) => usage[unit] === null) ? null : state.usage[unit];
-  return { tokens: whole('tokens'), costUsd: whole('costUsd') };
+  const costUsd = whole('costUsd');
+  return { ...(costUsd !== null && state.usage), tokens: whole('tokens'), costUsd };
 }
 
 /** Undefined for one that was broken off, and so says nothing. */

@@ -4,7 +4,7 @@ import type { Checkpoint } from '../checkpoint.ts';
 import { type Evidence, evidenceFor } from '../proof/evidence.ts';
 import type { RunState } from '../state.ts';
 import { count, listOf, oneLine } from '../text.ts';
-import { formatCount, formatDollars } from '../units.ts';
+import { formatCost, formatCount } from '../units.ts';
 import { defused, defusedSubject } from './defuse.ts';
 
 export const PART_NAMES: Record<Evidence['part'], string> = {
@@ -36,7 +36,7 @@ export function accountOf(state: RunState, checkpoint: Checkpoint, summary: stri
   const links = (order?.items ?? []).flatMap(({ url }) => (url && /^https?:\/\/[^\s<>]+$/.test(url) ? url : []));
   const spend = [
     usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,
-    usage.costUsd !== null && formatDollars(usage.costUsd),
+    usage.costUsd !== null && formatCost(usage),
   ].filter((part) => part !== false);
   const before = [oneLine(summary, 4000), links.length > 0 && `For ${listOf(links, 20)}`];
   const after = [

@@ -1,6 +1,6 @@
 // The figures of a group of runs, added up one run at a time.
 
-import { plus, type Usage } from '../agent.ts';
+import { asSpend, plus, type Usage } from '../agent.ts';
 import { ratio } from '../units.ts';
 import type { Trace } from './trace.ts';
 import { NO_WASTE, sumOfWaste, type Waste } from './waste.ts';
@@ -67,7 +67,7 @@ export class Sums {
     counts.flakyRuns += Number(trace.flaky.length > 0);
     counts.overruled += Number(trace.overruled ?? 0);
     if (opinion) counts[opinion]++;
-    this.#usage = plus(this.#usage, { tokens: usage.tokens ?? undefined, costUsd: usage.costUsd ?? undefined });
+    this.#usage = plus(this.#usage, asSpend(usage));
     const { stalls, rollbacks } = this.#wasted;
     this.#wasted = { stalls: sumOfWaste(stalls, trace.stalls), rollbacks: sumOfWaste(rollbacks, trace.rollbacks) };
     this.#waits.push(...trace.waits);

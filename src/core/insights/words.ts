@@ -1,6 +1,6 @@
 // The figures in words, for the terminal, the weekly review and the board alike.
 import { dayOf } from '../loops/daily.ts';
-import { dollarsOrUnknown, formatCount, formatDuration, percent } from '../units.ts';
+import { dollarsOrUnknown, formatCost, formatCount, formatDuration, percent } from '../units.ts';
 import type { Figures } from './figures.ts';
 import type { Dimension, Group, Insights } from './insights.ts';
 import type { Mode } from './modes.ts';
@@ -12,8 +12,9 @@ function costForEach(amount: number | null, results: number): string {
   return results === 0 ? NONE : dollarsOrUnknown(amount);
 }
 
-function spendText({ costUsd, unmetered }: Pick<Figures, 'costUsd' | 'unmetered'>): string {
-  return `${dollarsOrUnknown(costUsd)}${costUsd !== null && unmetered > 0 ? '+' : ''}`;
+function spendText(spend: Pick<Figures, 'costUsd' | 'estimatedUsd' | 'unmetered'>): string {
+  const { costUsd, unmetered } = spend;
+  return formatCost(spend, costUsd !== null && unmetered > 0 ? '+' : '');
 }
 
 /** What a reader must know where the cost of only some runs is known. */

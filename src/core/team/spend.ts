@@ -1,4 +1,4 @@
-import { plus } from '../agent.ts';
+import { asSpend, plus } from '../agent.ts';
 import type { RunState } from '../state.ts';
 import type { Share } from './child.ts';
 
@@ -13,7 +13,7 @@ export function spendByAgent({ calls, children, findings }: RunState): Share[] {
   for (const part of parts) {
     const key = `${part.role} ${part.agent}`;
     const known = shares.get(key);
-    const spend = { tokens: part.usage.tokens ?? undefined, costUsd: part.usage.costUsd ?? undefined };
+    const spend = asSpend(part.usage);
     shares.set(key, known ? { ...known, calls: known.calls + part.calls, usage: plus(known.usage, spend) } : part);
   }
   return [...shares.values()];
