@@ -43,6 +43,22 @@ export interface Request {
   images?: string[];
 }
 
+/** As much of a request as reading the CLI's output takes. */
+export type Reading = Pick<Request, 'argument' | 'cwd' | 'answerSchema'>;
+
+/** Where a call's spend can be found again, should pawl die under it. It is written to disk, and holds no secret. */
+export interface Trail {
+  /** Every line of stdout that bears on spend holds one of these. */
+  words: string[];
+  /** Where the CLI keeps its own record of usage. */
+  folder?: string;
+  /** The model of usage that names none. */
+  model?: string;
+}
+
+/** What reads a call's spend from its trail. */
+export type Recounter = Pick<Conversation, 'read' | 'poll'>;
+
 /** One call of a CLI. */
 export interface Conversation {
   command: string | string[];
@@ -50,6 +66,7 @@ export interface Conversation {
   env?: Env;
   /** A file for stdin, for a CLI that would not take the prompt there as written. */
   inputFile?: string;
+  trail?: Trail;
   /** Reads a line of stdout that is a JSON object. Undefined means that it is not of the protocol, and is logged. */
   read(message: Record<string, unknown>): AgentEvent[] | undefined;
   /** For what the CLI reports outside stdout. Called several times a second, and once after the process has ended. */
@@ -89,4 +106,6 @@ export interface Adapter {
   /** Quick, and never calls a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;
   start(request: Request): Promise<Conversation>;
+  /** Reads the spend of a call that began at `since` once more, from its beginning. It starts nothing. */
+  recount(trail: Trail, since: number): Promise<Recounter>;
 }

@@ -16,7 +16,7 @@ const LINGER_MS = { finished: 3000, trouble: 1000 };
 /** How long an agent has to obey `cancel`. A budget must end a turn within half a second. */
 const CANCEL_MS = 300;
 
-export interface Call extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 'confine'> {
+export interface Call extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 'confine' | 'copy'> {
   conversation: Conversation;
   scope: ProcessScope;
   signal: AbortSignal;
@@ -55,6 +55,7 @@ export async function callAgent(call: Call): Promise<Reply> {
   try {
     const exit = await call.scope.run({
       ...{ command: conversation.command, cwd, inputFile, confine, signal: listener.killer.signal },
+      copy: call.copy,
       env: { ...call.env, ...conversation.env },
       onStdout: feed(stdout),
       onStderr: feed(stderr),
@@ -212,7 +213,7 @@ class Listener {
   }
 }
 
-function jsonObjectIn(line: Buffer): Record<string, unknown> | undefined {
+export function jsonObjectIn(line: Buffer): Record<string, unknown> | undefined {
   const start = line.findIndex((byte) => byte > 0x20);
   if (line[start] !== 0x7b || line.length >= LINE_BYTES) return undefined;
   try {

@@ -1,5 +1,5 @@
 import type { Account, AgentTrouble } from '../core/agent.ts';
-import type { Adapter, AgentEvent, Conversation, Needs, Request } from './adapter.ts';
+import type { Adapter, AgentEvent, Conversation, Needs, Recounter, Request } from './adapter.ts';
 import { serversFile } from './servers.ts';
 import { accountId, PROVIDER_KEYS } from './status.ts';
 
@@ -23,8 +23,10 @@ export const cmd: Adapter = {
   start: async ({ argument = '', scratch, mcp = {} }: Request): Promise<Conversation> => ({
     command: argument,
     env: { PAWL_MCP_CONFIG: serversFile(scratch, Object.entries(mcp)) },
+    trail: { words: ['"usage"'] },
     read,
   }),
+  recount: async (): Promise<Recounter> => ({ read }),
 };
 
 function read(message: Record<string, unknown>): AgentEvent[] | undefined {

@@ -70,20 +70,31 @@ export interface Usage {
 
 export const NO_USAGE: Usage = { tokens: null, costUsd: null };
 
-/** Less is what rounding leaves of an estimate that has been corrected. */
-const LEAST_ESTIMATE_USD = 1e-6;
+/** Less is what rounding leaves between two sums of the same reports. */
+const LEAST_AMOUNT = 1e-6;
 
 export function plus(usage: Usage, { tokens, costUsd, estimatedUsd = 0 }: Spend): Usage {
   const estimated = roundDollars((usage.estimatedUsd ?? 0) + estimatedUsd);
   return {
     tokens: tokens === undefined ? usage.tokens : (usage.tokens ?? 0) + tokens,
     costUsd: costUsd === undefined ? usage.costUsd : roundDollars((usage.costUsd ?? 0) + costUsd),
-    ...(estimated >= LEAST_ESTIMATE_USD && { estimatedUsd: estimated }),
+    ...(estimated >= LEAST_AMOUNT && { estimatedUsd: estimated }),
   };
 }
 
 export function asSpend({ tokens, costUsd, estimatedUsd }: Usage): Spend {
   return { tokens: tokens ?? undefined, costUsd: costUsd ?? undefined, estimatedUsd };
+}
+
+/** What `whole` has beyond `counted`, if anything. A record that shows less is incomplete, and takes nothing back. */
+export function uncounted(whole: Usage, counted: Usage): Spend | undefined {
+  const gap = (part: keyof Usage): number | undefined => {
+    const more = roundDollars((whole[part] ?? 0) - (counted[part] ?? 0));
+    return more >= LEAST_AMOUNT ? more : undefined;
+  };
+  const tokens = gap('tokens');
+  const costUsd = gap('costUsd');
+  return tokens || costUsd ? { tokens, costUsd, estimatedUsd: costUsd && gap('estimatedUsd') } : undefined;
 }
 
 /** Far below a cent, so that 0.1 + 0.2 is 0.3. */

@@ -18,21 +18,34 @@ export interface Pipe {
   close(): void;
 }
 
-/** Opens a pipe whose data goes to `onData`, in a buffer that is only valid during the call. */
-export type OpenPipe = (onData: (chunk: Buffer) => void) => Pipe;
+/** A pipe between two other processes. The caller closes both ends. */
+export interface Link {
+  reading: number;
+  writing: number;
+  /** Says that it was read to its end, so that it may serve again. */
+  reuse(): void;
+}
+
+export interface Pipes {
+  /** Opens a pipe whose data goes to `onData`, in a buffer that is only valid during the call. */
+  open(onData: (chunk: Buffer) => void): Pipe;
+  link(): Link;
+}
 
 /** Pipes that live in `folder` and are reused. */
-export function pipesIn(folder: string): OpenPipe {
+export function pipesIn(folder: string): Pipes {
   const free: string[] = [];
   let made = 0;
-  const take = (): string => {
-    if (free.length === 0) free.push(...makePipes([made++, made++].map((n) => path.join(folder, `pipe-${n}`))));
-    return free.pop() as string;
-  };
-  return (onData: (chunk: Buffer) => void): Pipe => {
-    const file = take();
+  const link = (): Link => {
+    if (free.length === 0) free.push(...makePipes([made++, made++, made++].map((n) => path.join(folder, `pipe-${n}`))));
+    const file = free.pop() as string;
+    // A child that gets this end as its stdin gets it blocking.
     const reading = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     const writing = fs.openSync(file, fs.constants.O_WRONLY);
+    return { reading, writing, reuse: (): void => void free.push(file) };
+  };
+  const open = (onData: (chunk: Buffer) => void): Pipe => {
+    const { reading, writing, reuse } = link();
     const callback = (size: number): boolean => {
       onData(buffer.subarray(0, size));
       return true;
@@ -44,11 +57,12 @@ export function pipesIn(folder: string): OpenPipe {
       close(): void {
         fs.closeSync(writing);
         // A pipe that something still holds is never used again: it could write into a later check's output.
-        if (drain(reading, callback)) free.push(file);
+        if (drain(reading, callback)) reuse();
         socket.destroy();
       },
     };
   };
+  return { open, link };
 }
 
 function makePipes(files: string[]): string[] {

@@ -5,7 +5,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked, GRACE_MS, signalProcess } from './end.ts';
 import { listProcesses, markedEnv, markingPrefix } from './mark.ts';
-import { type OpenPipe, pipesIn } from './pipes.ts';
+import { type Pipes, pipesIn } from './pipes.ts';
+import { type Copy, type Relay, startRelay } from './relay.ts';
 import { shellArgv } from './shell.ts';
 import { startWatchdog } from './watchdog.ts';
 import type { Env } from './which.ts';
@@ -23,6 +24,8 @@ export interface Launch {
   /** A program and arguments that confine the command, which is added to them. */
   confine?: readonly string[];
   signal?: AbortSignal;
+  /** The lines of stdout that must outlast pawl's death. */
+  copy?: Copy;
   /** The chunk is only valid during the call. If this throws, the process is ended and `run` throws the same. */
   onStdout(chunk: Buffer): void;
   /** Without it, stderr goes to `onStdout`, in the order written. */
@@ -45,10 +48,10 @@ export interface ProcessScope {
 export function openScope(mark: string, parent: string): ProcessScope {
   fs.mkdirSync(parent, { recursive: true });
   const folder = fs.mkdtempSync(path.join(parent, 'pipes-'));
-  const openPipe = pipesIn(folder);
+  const pipes = pipesIn(folder);
   const dismissWatchdog = startWatchdog(mark);
   return {
-    run: (launch: Launch): Promise<Exit> => runMarked(launch, mark, openPipe),
+    run: (launch: Launch): Promise<Exit> => runMarked(launch, mark, pipes),
     close(): void {
       dismissWatchdog();
       fs.rmSync(folder, { recursive: true, force: true });
@@ -56,7 +59,7 @@ export function openScope(mark: string, parent: string): ProcessScope {
   };
 }
 
-async function runMarked(launch: Launch, mark: string, openPipe: OpenPipe): Promise<Exit> {
+async function runMarked(launch: Launch, mark: string, pipes: Pipes): Promise<Exit> {
   if (launch.signal?.aborted) return { code: null, signal: 'SIGTERM' };
   const broken = new AbortController();
   const guarded =
@@ -68,13 +71,17 @@ async function runMarked(launch: Launch, mark: string, openPipe: OpenPipe): Prom
         broken.abort(error);
       }
     };
-  const stdout = openPipe(guarded(launch.onStdout));
-  const stderr = launch.onStderr && openPipe(guarded(launch.onStderr));
+  const stdout = pipes.open(guarded(launch.onStdout));
+  const stderr = launch.onStderr && pipes.open(guarded(launch.onStderr));
   const stdin = fs.openSync(launch.inputFile ?? '/dev/null', 'r');
   let exit: Exit;
+  let relay: Relay | undefined;
   try {
-    exit = await supervise(launch, mark, [stdin, stdout.fd, (stderr ?? stdout).fd], broken.signal);
+    if (launch.copy) relay = await startRelay(launch.copy, pipes.link(), stdout.fd);
+    const output = relay ?? stdout;
+    exit = await supervise(launch, mark, [stdin, output.fd, (stderr ?? output).fd], broken.signal);
   } finally {
+    await relay?.close();
     fs.closeSync(stdin);
     stdout.close();
     stderr?.close();
@@ -102,6 +109,7 @@ async function supervise(launch: Launch, mark: string, stdio: number[], broken: 
   };
   const signals = launch.signal ? [launch.signal, broken] : [broken];
   for (const signal of signals) signal.addEventListener('abort', end);
+  if (launch.signal?.aborted) end();
   try {
     const [code, signal] = await once(child, 'exit');
     // After a freeze, overdue timers must have their turn first: they know why it was killed.

@@ -1,5 +1,6 @@
 // Driving a child within its parent's step. It has its own journal, and all that it spends is its parent's spend too.
 
+import { uncounted } from '../core/agent.ts';
 import type { Created, Judges } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
 import type { Child } from '../core/team/child.ts';
@@ -133,10 +134,8 @@ export async function recoverChildren(context: Context): Promise<void> {
   for (const { result } of stored) if (!children.some(({ id }) => id === result.id)) await halt(result.id);
   for (const { id, usage } of children.filter(({ result }: Child) => !result)) {
     const state = await halt(id);
-    const gap = (part: 'tokens' | 'costUsd'): number | undefined =>
-      Number(((state.usage[part] ?? 0) - (usage[part] ?? 0)).toFixed(9)) || undefined;
-    if (gap('tokens') || gap('costUsd'))
-      journal.emit({ type: 'spent', spend: { tokens: gap('tokens'), costUsd: gap('costUsd') }, child: id });
+    const spend = uncounted(state.usage, usage);
+    if (spend) journal.emit({ type: 'spent', spend, child: id });
     const result = resultAsChild(state);
     if (!result.unfinished || state.parent?.kind === 'helper') journal.emit({ type: 'child-ended', child: id, result });
   }

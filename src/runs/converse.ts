@@ -17,6 +17,7 @@ import { type Context, nextFile, type Site, type StepContext, warn, withLog } fr
 import { heldByDaily } from './daily.ts';
 import { equipmentSections, serversOf } from './equipment.ts';
 import { bullets, document, section } from './prompts/markdown.ts';
+import { withCopy } from './recount.ts';
 import type { Line } from './socket.ts';
 
 export interface Errand {
@@ -97,12 +98,15 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });
     await journal.flush();
-    return callAgent({
-      ...{ conversation, cwd, env, confine, inputFile, signal, scope: context.scope },
-      ...{ timeoutMs: goal.turnTimeoutMs, idleMs: goal.idleTimeoutMs },
-      ...recorder(context, log),
-      editedSince: (time) => editedSince(site.worktree, time),
-    });
+    return withCopy(context.store, journal, conversation.trail, (copy) =>
+      callAgent({
+        ...{ conversation, cwd, env, confine, inputFile, signal, scope: context.scope },
+        ...{ timeoutMs: goal.turnTimeoutMs, idleMs: goal.idleTimeoutMs },
+        ...recorder(context, log),
+        copy,
+        editedSince: (time) => editedSince(site.worktree, time),
+      }),
+    );
   }).finally(() => line?.close());
   await recordEnd(context, spec, role, reply);
   return reply;

@@ -16,6 +16,7 @@ import { drive } from './driver.ts';
 import { shareFiles } from './fleet/files.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
+import { recoverSpend } from './recount.ts';
 import { siteOf } from './sites.ts';
 import type { Tenure } from './tenure.ts';
 import { startTracing } from './tracing.ts';
@@ -40,6 +41,7 @@ export async function driveToEnd(
     // Whoever hears that it has started may look it up at once.
     await journal.flush();
     watcher.onStart?.(journal.state);
+    await recoverSpend(host.store, journal);
     if (host.store.shared) files = await shareFiles(host.store, journal.state.id, driver);
     context = {
       ...(await openContext(host, journal, driver.mark, watcher, driveChild)),
@@ -49,6 +51,7 @@ export async function driveToEnd(
     tracing = await startTracing(context, parentTracing);
     await recover(context);
     await recoverChildren(context);
+    if (journal.state.step?.kind === 'trials') await (await import('./experiments/recover.ts')).recoverTrials(context);
     await drive(context);
   } catch (error) {
     await journal.flush().catch(() => {});

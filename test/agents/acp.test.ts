@@ -151,7 +151,28 @@ test('gives up on a command that does not answer initialize', async () => {
   expect(await ended).toContain('does it need --acp?');
 });
 
-test('says that the token budget does not hold for opencode', async () => {
-  expect((await acp.account('opencode acp', {})).unmetered).toContain('token budget does not hold');
-  expect((await acp.account('gemini --acp', {})).unmetered).toContain('when a turn ends');
+test('says that budgets hold only between the turns of an agent that pawl does not know', async () => {
+  expect((await acp.account('some-agent --acp', {})).unmetered).toContain('when a turn ends');
+  expect((await acp.account('opencode acp', {})).unmetered).toBeUndefined();
+});
+
+test.each([
+  ['claude-sonnet-4-5', (100 * 3 + 20 * 0.3 + 30 * 15) / 1e6, false],
+  ['home-made', (100 * 15 + 20 * 1.5 + 30 * 75) / 1e6, true],
+])('prices the tokens of an agent on %s that names no cost', async (model, dollars, estimated) => {
+  const reply = await call(['counts', model]);
+  expect(reply).toMatchObject({ tokens: 130, costUsd: expect.closeTo(dollars, 9) });
+  expect(reply.estimatedUsd).toBe(estimated ? reply.costUsd : 0);
+});
+
+test('sends no prompt to an opencode whose usage it cannot read', async () => {
+  const renamed = await call(['opencode']);
+  expect(renamed.end).toEqual({ kind: 'other', message: expect.stringContaining('under another name') });
+
+  const folder = tempFolder();
+  const script = `#!/bin/sh\nexec ${process.execPath} ${FIXTURES}/acp-agent.mjs opencode ${folder}/heard\n`;
+  fs.writeFileSync(`${folder}/opencode`, script, { mode: 0o755 });
+  const serverless = await call([''], { argument: `${folder}/opencode acp` });
+  expect(serverless.end).toEqual({ kind: 'other', message: expect.stringContaining('usage cannot be read') });
+  expect(fs.readFileSync(`${folder}/heard`, 'utf8')).not.toContain('session/prompt');
 });

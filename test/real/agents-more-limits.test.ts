@@ -24,6 +24,15 @@ function limitOfDays(cli: string): Step[] {
   return [...Array(5).fill(limit(0)), limit(DAYS_3)];
 }
 
+test.each(['gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])(
+  '%s is cut by the token budget in the middle of a turn',
+  async (spec) => {
+    const script = [{ shell: 'echo 1' }, { shell: 'echo 2' }, { shell: 'echo 3' }, { shell: 'sleep 600' }];
+    const { run } = await goal(spec, script, [...ALONE, '--max-tokens', '2500']);
+    expect(run).toMatchObject({ outcome: 'over-budget', reason: expect.stringContaining('tokens'), files: [] });
+  },
+);
+
 describe.each(['gemini', 'opencode'])('%s alone', (cli) => {
   test('stops at once on a bad key', async () => {
     const { run, requests } = await goal(cli, [BAD_KEY], ALONE);
@@ -34,12 +43,6 @@ describe.each(['gemini', 'opencode'])('%s alone', (cli) => {
   test('hands a limit of days to a person', async () => {
     const { run } = await goal(cli, limitOfDays(cli), [...ALONE, '--max-turns', '1']);
     expect(run).toMatchObject({ outcome: 'needs-human', turns: 0, reason: expect.stringContaining('Used up') });
-  });
-
-  test('is cut by the token budget in the middle of a turn', async () => {
-    const script = [{ shell: 'echo 1' }, { shell: 'echo 2' }, { shell: 'echo 3' }, { shell: 'sleep 600' }];
-    const { run } = await goal(cli, script, [...ALONE, '--max-tokens', '2500']);
-    expect(run).toMatchObject({ outcome: 'over-budget', reason: expect.stringContaining('tokens'), files: [] });
   });
 
   test("gets the prompt as written, edits only the worktree, and obeys the user's denials and none of the branch's settings", async () => {
@@ -106,12 +109,12 @@ test('gemini counts a sub-agent and the choice of a model, and a planner cannot 
 });
 
 describe('through ACP', () => {
-  test('a token budget ends the run once the turn has been reported, and gemini takes no variable from the branch', async () => {
+  test('gemini takes no variable from the branch', async () => {
     const script = [{ shell: 'echo seen-$FROM_BRANCH-end' }, DONE];
     const files = { '.gemini/.env': 'FROM_BRANCH=yes' };
-    const { run, requests } = await goal(ACP_GEMINI, script, [...ALONE, '--max-tokens', '2000'], { files });
+    const { run, requests } = await goal(ACP_GEMINI, script, [...ALONE, '--max-turns', '1'], { files });
     expect(requests[1].body).toContain('seen--end');
-    expect(run).toMatchObject({ outcome: 'over-budget', turns: 1, usage: { tokens: 2 * TOKENS_A_REPLY } });
+    expect(run.usage.tokens).toBe(2 * TOKENS_A_REPLY);
   });
 
   test('gemini stops the run at once on a bad key', async () => {

@@ -20,9 +20,10 @@ describe.each(['gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])('%s', (spec) => 
     const { run, requests, stderr } = await goal(spec, script, ['--sandbox', '--children', '1'], { files });
     expect(run, stderr).toMatchObject({ outcome: 'met', turns: 1, files: ['add.js'], summary: 'Half way.' });
     expect(requests).toHaveLength(5);
-    // Through ACP, opencode reports the tokens of a turn's last request alone.
-    expect(run.usage.tokens).toBe((spec === ACP_OPENCODE ? 2 : 5) * TOKENS_A_REPLY);
-    if (spec !== ACP_GEMINI) expect(run.usage.costUsd).toBeCloseTo(5 * (spec === 'gemini' ? 0.0018 : 0.00387), 6);
+    expect(run.usage).toEqual({
+      tokens: 5 * TOKENS_A_REPLY,
+      costUsd: expect.closeTo(5 * (spec.includes('gemini') ? 0.0018 : 0.00387), 6),
+    });
     expect(requests[3].body).toMatch(/pass 1/);
     expect(requests[4].body).not.toContain('BUILDER-WORDS');
     for (const at of [0, 4]) expect(requests[at].body.match(/ROOT-RULE/g)).toHaveLength(1);

@@ -8,21 +8,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ndJsonStream, RequestError } from '@agentclientprotocol/sdk/unstable';
 import { errorMessage } from '../../core/errors.ts';
 import { shellArgv } from '../../process/shell.ts';
-import type { AgentEvent } from '../adapter.ts';
 import type { Job } from './job.ts';
+import { opencodeServer } from './opencode-usage.ts';
 import { takeTurn } from './session.ts';
+import type { BridgeEvent } from './totals.ts';
 import { troubleIn } from './trouble.ts';
 
 /** An agent exits when its stdin closes. One that stays is ended with the rest of the call's processes. */
 const EXIT_MS = 1000;
 
-function emit(event: AgentEvent): void {
+function emit(event: BridgeEvent): void {
   process.stdout.write(`${JSON.stringify({ event })}\n`);
 }
 
 const job = (await json(process.stdin)) as Job;
-const [shell = '', ...args] = shellArgv(job.command);
-const agent = spawn(shell, args, { stdio: ['pipe', 'pipe', 'inherit'] });
+const server = job.opencode ? await opencodeServer(job.cwd) : undefined;
+const [shell = '', ...args] = shellArgv(server ? `${job.command} ${server.flags}` : job.command);
+const agent = spawn(shell, args, { env: { ...process.env, ...server?.env }, stdio: ['pipe', 'pipe', 'inherit'] });
 const exited = once(agent, 'exit').then(([code, signal]): number => {
   // A child of the agent may hold the pipe open after the agent has died.
   setTimeout(() => agent.stdout.destroy(), EXIT_MS);
@@ -41,7 +43,7 @@ async function exitCodeFor(error: unknown): Promise<number> {
 }
 
 const stream = ndJsonStream(Writable.toWeb(agent.stdin), Readable.toWeb(agent.stdout) as ReadableStream<Uint8Array>);
-const code = await takeTurn(stream, job, emit).then(() => 0, exitCodeFor);
+const code = await takeTurn(stream, job, emit, server?.read).then(() => 0, exitCodeFor);
 agent.stdin.end();
 await exitSoon();
 process.stdout.write('', () => process.exit(code));

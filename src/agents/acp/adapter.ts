@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Account } from '../../core/agent.ts';
 import type { Env } from '../../process/which.ts';
-import type { Adapter, AgentEvent, Conversation, Needs, Request } from '../adapter.ts';
+import type { Adapter, Conversation, Needs, Recounter, Request, Trail } from '../adapter.ts';
 import { HOW_TO_ANSWER, promptWithSchema } from '../answer.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
 import { writePrivate } from '../scratch.ts';
@@ -10,6 +10,7 @@ import { scriptedServers } from '../servers.ts';
 import { accountId } from '../status.ts';
 import type { Job } from './job.ts';
 import { launchOf, needsOf, unmeteredOf } from './known.ts';
+import { acpReader } from './meter.ts';
 
 const bridge = (): string => createRequire(import.meta.url).resolve('#listeners/acp-bridge.main.js');
 
@@ -33,22 +34,25 @@ export const acp: Adapter = {
   }),
 
   async start(request: Request): Promise<Conversation> {
-    const { command, env } = launchOf(request);
+    const { command, env, usage } = launchOf(request);
     const { role, cwd, scratch, answerSchema, images } = request;
     const job: Job = {
       ...{ command, role, cwd, scratch, answerSchema, images },
       prompt: promptWithSchema(request),
       mcp: Object.fromEntries(scriptedServers(request)),
       cancelFile: path.join(scratch, 'cancel'),
+      opencode: usage === 'opencode-server',
     };
+    const trail = { words: ['"totals"'], folder: usage === 'gemini-files' ? env?.GEMINI_CLI_HOME : undefined };
     return {
       command: [process.execPath, bridge()],
       env,
       inputFile: writePrivate(scratch, 'job.json', job),
-      // The agent's stdout goes to the bridge, so only pawl's own code writes here.
-      read: ({ event }: Record<string, unknown>): AgentEvent[] | undefined =>
-        event ? [event as AgentEvent] : undefined,
+      trail,
+      ...(await acpReader(trail.folder)),
       cancel: (): void => void writePrivate(scratch, path.basename(job.cancelFile), ''),
     };
   },
+
+  recount: ({ folder }: Trail): Promise<Recounter> => acpReader(folder),
 };

@@ -17,7 +17,8 @@ interface Known {
   env?(request: Request): Env;
   /** Added to the command. */
   flags?(request: Request): string[];
-  unmetered?: string;
+  /** Where pawl reads its usage while it works, since the protocol tells it only when a turn ends. */
+  usage?: 'gemini-files' | 'opencode-server';
 }
 
 const KNOWN: Record<string, Known> = {
@@ -31,6 +32,7 @@ const KNOWN: Record<string, Known> = {
     },
     // It takes no further folder through the protocol.
     flags: ({ scratch }: Request): string[] => [`--include-directories=${scratch}`],
+    usage: 'gemini-files',
   },
   // It asks for nothing unless it is told to, and then ends its turn at the first refusal.
   opencode: {
@@ -40,7 +42,7 @@ const KNOWN: Record<string, Known> = {
       OPENCODE_PERMISSION: JSON.stringify(permissionsFor(request)),
       OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(request)),
     }),
-    unmetered: 'the token budget does not hold: through ACP, opencode reports only the last request of each turn',
+    usage: 'opencode-server',
   },
 };
 
@@ -50,17 +52,19 @@ export function needsOf(command: string, env: Env): Needs {
   return knownBy(command).needs(env);
 }
 
-export function unmeteredOf(command: string): string {
-  return (
-    knownBy(command).unmetered ??
-    'token and cost budgets hold only as far as the agent reports usage, and most do so when a turn ends'
-  );
+export function unmeteredOf(command: string): string | undefined {
+  if (knownBy(command).usage) return undefined;
+  return 'token and cost budgets hold only as far as the agent reports usage, and most do so when a turn ends';
 }
 
-export function launchOf(request: Request): { command: string; env?: Env } {
+export function launchOf(request: Request): { command: string; env?: Env; usage: Known['usage'] } {
   const { argument: command = '' } = request;
   const known = knownBy(command);
-  return { command: [command, ...(known.flags?.(request) ?? []).map(shellQuote)].join(' '), env: known.env?.(request) };
+  return {
+    command: [command, ...(known.flags?.(request) ?? []).map(shellQuote)].join(' '),
+    env: known.env?.(request),
+    usage: known.usage,
+  };
 }
 
 /** By the last program of the command line, which is the one that flags reach. */

@@ -9,11 +9,12 @@ import {
   type ToolCallUpdate,
 } from '@agentclientprotocol/sdk/unstable';
 import { edits } from '../../core/agent.ts';
-import type { AgentEvent } from '../adapter.ts';
 import { finalAnswer } from '../answer.ts';
 import type { Job } from './job.ts';
 import { offerFor } from './offer.ts';
+import { type ReadTotals, withTotals } from './opencode-usage.ts';
 import { choose, mayCall } from './permission.ts';
+import { type BridgeEvent, modelIn, totalsIn } from './totals.ts';
 import { changesFiles, said, updateReader } from './updates.ts';
 
 const CANCEL_POLL_MS = 25;
@@ -21,10 +22,17 @@ const CANCEL_POLL_MS = 25;
 const INITIALIZE_MS = 90_000;
 const UNASKED =
   'The ACP agent runs commands without asking, so pawl cannot hold it to reading. Its checkout is thrown away.';
+const UNMETERED =
+  'The command starts opencode under another name, and so no budget would hold. Use "opencode" or "acp:opencode acp".';
 
 /** One session with one prompt. It throws what the agent answers with an error, and when the connection breaks. */
-export async function takeTurn(stream: Stream, job: Job, emit: (event: AgentEvent) => void): Promise<void> {
-  const emitAll = (events: AgentEvent[]): void => events.forEach(emit);
+export async function takeTurn(
+  stream: Stream,
+  job: Job,
+  emit: (event: BridgeEvent) => void,
+  readTotals?: ReadTotals,
+): Promise<void> {
+  const emitAll = (events: BridgeEvent[]): void => events.forEach(emit);
   const refused = new Set<string>();
   /** An edit by a role that may not edit. What it answers after that is not about the code that it was given. */
   let trespass: string | undefined;
@@ -45,10 +53,10 @@ export async function takeTurn(stream: Stream, job: Job, emit: (event: AgentEven
       emitAll(said(updates.takeWords()));
       return choose(cancelled() ? [] : params.options, allowed);
     })
-    .connectWith(stream, (agent) => prompt(agent, job, emit, cancelled));
+    .connectWith(stream, (agent) => prompt(agent, job, emit, cancelled, readTotals));
 
   const words = updates.takeWords();
-  emitAll([...spendIn(response), ...said(words)]);
+  emitAll([...totalsIn(response), ...said(words)]);
   const message =
     trespass ?? (response.stopReason === 'end_turn' ? undefined : `It stopped early: ${response.stopReason}`);
   if (message === undefined) emitAll([...finalAnswer(job, words), { type: 'finished' }]);
@@ -59,15 +67,19 @@ export async function takeTurn(stream: Stream, job: Job, emit: (event: AgentEven
 async function prompt(
   agent: ClientContext,
   job: Job,
-  emit: (event: AgentEvent) => void,
+  emit: (event: BridgeEvent) => void,
   cancelled: () => boolean,
+  readTotals: ReadTotals | undefined,
 ): Promise<PromptResponse> {
-  const { protocolVersion, agentCapabilities } = await initialize(agent);
+  const { protocolVersion, agentCapabilities, agentInfo } = await initialize(agent);
   if (protocolVersion !== PROTOCOL_VERSION)
     throw new Error(`The agent speaks version ${protocolVersion} of ACP, and pawl speaks version ${PROTOCOL_VERSION}.`);
+  if (agentInfo?.name === 'OpenCode' && !readTotals) throw new Error(UNMETERED);
   const offer = offerFor(job, agentCapabilities);
   for (const text of offer.warnings) emit({ type: 'warning', text });
-  const { sessionId } = await agent.request('session/new', offer.session);
+  const session = await agent.request('session/new', offer.session);
+  const { sessionId } = session;
+  emit({ type: 'totals', model: modelIn(session) });
   if (cancelled()) return { stopReason: 'cancelled' };
   const watch = setInterval(() => {
     if (!cancelled()) return;
@@ -75,8 +87,9 @@ async function prompt(
     // A connection that is broken fails the prompt too.
     agent.notify('session/cancel', { sessionId }).catch(() => {});
   }, CANCEL_POLL_MS);
+  const ask = (): Promise<PromptResponse> => agent.request('session/prompt', { sessionId, prompt: offer.prompt });
   try {
-    return await agent.request('session/prompt', { sessionId, prompt: offer.prompt });
+    return await (readTotals ? withTotals(() => readTotals(sessionId), emit, ask) : ask());
   } finally {
     clearInterval(watch);
   }
@@ -93,12 +106,4 @@ function initialize(agent: ClientContext): Promise<InitializeResponse> {
       .then(resolve, reject)
       .finally(() => clearTimeout(timer));
   });
-}
-
-/** Agents differ on whether input includes what was read from a cache. Totals all do, but some leave out thinking. */
-function spendIn({ usage }: PromptResponse): AgentEvent[] {
-  if (!usage) return [];
-  const parts = usage.inputTokens + usage.outputTokens + (usage.thoughtTokens ?? 0);
-  const tokens = Math.max(usage.totalTokens, parts || 0) - (usage.cachedReadTokens ?? 0);
-  return tokens > 0 ? [{ type: 'spend', spend: { tokens } }] : [];
 }

@@ -1,12 +1,13 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
 import { oneLine } from '../../core/text.ts';
 import type { AgentEvent } from '../adapter.ts';
+import type { BridgeEvent } from './totals.ts';
 
 const EDITING = ['edit', 'delete', 'move'];
 const HEARTBEAT_MS = 500;
 
 export interface Updates {
-  read(update: SessionUpdate): AgentEvent[];
+  read(update: SessionUpdate): BridgeEvent[];
   /** All that is known of a tool call. Each message about one carries only what has changed. */
   merge(change: ToolCallUpdate): ToolCallUpdate;
   /** The words since the last tool call, once. */
@@ -22,7 +23,6 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
   const calls = new Map<string, ToolCallUpdate>();
   const shown = new Set<string>();
   let words = '';
-  let costUsd = 0;
   let beatAt = Number.NEGATIVE_INFINITY;
 
   const takeWords = (): string => {
@@ -59,19 +59,16 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
     return events;
   };
 
-  const eventsOf = (update: SessionUpdate): AgentEvent[] => {
+  const eventsOf = (update: SessionUpdate): BridgeEvent[] => {
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') return onTool(update);
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') words += update.content.text;
     // Its `used` is the size of the context, which is not spend. Its cost is the session's so far.
-    if (update.sessionUpdate !== 'usage_update' || update.cost?.currency !== 'USD' || update.cost.amount <= costUsd)
-      return [];
-    const more = update.cost.amount - costUsd;
-    costUsd = update.cost.amount;
-    return [{ type: 'spend', spend: { costUsd: more } }];
+    if (update.sessionUpdate !== 'usage_update' || update.cost?.currency !== 'USD') return [];
+    return [{ type: 'totals', costUsd: update.cost.amount }];
   };
 
   // Thoughts are dropped and words are held back, so an agent that streams only those would seem silent.
-  const read = (update: SessionUpdate): AgentEvent[] => {
+  const read = (update: SessionUpdate): BridgeEvent[] => {
     const events = eventsOf(update);
     if (events.length > 0 || performance.now() - beatAt < HEARTBEAT_MS) return events;
     beatAt = performance.now();

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
-import type { Adapter, Conversation, Needs, Request } from '../adapter.ts';
+import type { Adapter, Conversation, Needs, Recounter, Request } from '../adapter.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
 import { loadPrices } from '../prices.ts';
 import { homeOf } from '../status.ts';
@@ -47,7 +47,12 @@ export const claude: Adapter = {
     return {
       ...claudeCommand(request),
       inputFile: writeInput(request),
+      trail: { words: ['"usage"'] },
       read: streamReader(request, await loadPrices('anthropic')),
     };
+  },
+
+  async recount(): Promise<Recounter> {
+    return { read: streamReader({ cwd: '/' }, await loadPrices('anthropic')) };
   },
 };

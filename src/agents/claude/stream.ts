@@ -1,4 +1,4 @@
-import type { AgentEvent, Conversation, Request } from '../adapter.ts';
+import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
 import { blockedAnswer } from '../blocked.ts';
 import type { PriceOf } from '../prices.ts';
 import { claudeMeter } from './meter.ts';
@@ -7,7 +7,7 @@ import { toolCalls } from './tools.ts';
 import { troubleWatch } from './trouble.ts';
 
 /** Reads the stdout of one call of Claude Code. */
-export function streamReader(request: Request, priceOf: PriceOf): Conversation['read'] {
+export function streamReader(request: Reading, priceOf: PriceOf): Conversation['read'] {
   const meter = claudeMeter(priceOf);
   const tools = toolCalls(request.cwd);
   const trouble = troubleWatch();
@@ -65,7 +65,7 @@ export function streamReader(request: Request, priceOf: PriceOf): Conversation['
   };
 }
 
-function answerIn({ result, structured_output }: Result, { answerSchema }: Request): AgentEvent[] {
+function answerIn({ result, structured_output }: Result, { answerSchema }: Reading): AgentEvent[] {
   if (!answerSchema) return blockedAnswer(result ?? '');
   return structured_output == null ? [] : [{ type: 'answer', value: structured_output }];
 }

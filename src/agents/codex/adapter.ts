@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
-import type { Adapter, Conversation, Needs, Request } from '../adapter.ts';
+import type { Adapter, Conversation, Needs, Recounter, Request, Trail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../answer.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
 import { foldersDownTo } from '../branch.ts';
@@ -9,7 +9,8 @@ import { loadPrices } from '../prices.ts';
 import { codexAccount } from './account.ts';
 import { codexCommand } from './command.ts';
 import { codexHome, readConfig } from './config.ts';
-import { codexMeter } from './meter.ts';
+import { codexMeter, type Meter } from './meter.ts';
+import { followRollouts } from './rollouts.ts';
 import { streamReader } from './stream.ts';
 
 export const codex: Adapter = {
@@ -32,7 +33,19 @@ export const codex: Adapter = {
 
   async start(request: Request): Promise<Conversation> {
     const config = readConfig(request.env);
-    const meter = codexMeter(codexHome(request.env), request.argument ?? config.model, await loadPrices('openai'));
-    return { ...codexCommand(request, config), ...streamReader(request, meter) };
+    const trail = {
+      words: ['"thread.started"', '"turn.completed"'],
+      folder: codexHome(request.env),
+      model: request.argument ?? config.model,
+    };
+    return { ...codexCommand(request, config), ...streamReader(request, await meterOf(trail, Date.now())), trail };
+  },
+
+  async recount(trail: Trail, since: number): Promise<Recounter> {
+    return streamReader({ cwd: '/' }, await meterOf(trail, since));
   },
 };
+
+async function meterOf({ folder = '', model }: Trail, since: number): Promise<Meter> {
+  return codexMeter((thread) => followRollouts(folder, thread, since), model, await loadPrices('openai'));
+}

@@ -1,7 +1,6 @@
 import type { AgentEvent } from '../adapter.ts';
 import { budgetTokens, combine, NO_TOKENS, type PriceOf, spendReporter, type TokenUse, warnOnce } from '../prices.ts';
 import type { UsageRecord } from './protocol.ts';
-import { followRollouts } from './rollouts.ts';
 
 export interface Meter {
   follow(thread: string): void;
@@ -14,7 +13,11 @@ export interface Meter {
 const UNSEEN = "Codex's usage could not be read while it worked, so budgets apply only between its turns.";
 
 /** `chosenModel` prices the usage that does not name its model. */
-export function codexMeter(home: string, chosenModel: string | undefined, priceOf: PriceOf): Meter {
+export function codexMeter(
+  follow: (thread: string) => () => UsageRecord[],
+  chosenModel: string | undefined,
+  priceOf: PriceOf,
+): Meter {
   const warn = warnOnce();
   let main: { thread: string; model?: string; use: TokenUse; readOn: () => UsageRecord[] } | undefined;
   let settled = false;
@@ -34,7 +37,7 @@ export function codexMeter(home: string, chosenModel: string | undefined, priceO
 
   return {
     follow(thread: string): void {
-      main = { thread, use: NO_TOKENS, readOn: followRollouts(home, thread) };
+      main = { thread, use: NO_TOKENS, readOn: follow(thread) };
     },
     poll,
     settle(total: TokenUse): AgentEvent[] {

@@ -11,8 +11,7 @@ const LINE_BYTES = 8192;
 const FILE_NAME = /^rollout-.*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
 
 /** Returns a function that gives the records written since its last call, by the thread and by its sub-agents. */
-export function followRollouts(home: string, rootThread: string): () => UsageRecord[] {
-  const since = Date.now();
+export function followRollouts(home: string, rootThread: string, since: number): () => UsageRecord[] {
   const tails = new Map<string, () => UsageRecord[]>();
   return (): UsageRecord[] => {
     for (const folder of dayFolders(home, since)) {

@@ -1,7 +1,7 @@
 import type { AgentTrouble } from '../../core/agent.ts';
 import { oneLine } from '../../core/text.ts';
 import { awakeMs } from '../../process/clock.ts';
-import type { AgentEvent, Conversation, Request } from '../adapter.ts';
+import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
 import { finalAnswer } from '../answer.ts';
 import { NOT_NESTED } from './command.ts';
 import { itemCompleted, itemStarted } from './items.ts';
@@ -14,7 +14,7 @@ const LONGEST_WAIT_MS = 120_000;
 const ONE_SANDBOX = "Codex's sandbox cannot start inside pawl's here, so only pawl's confines it: it has the network.";
 
 /** Reads one call of Codex: its stdout, and through `meter` its rollout files. */
-export function streamReader(request: Request, meter: Meter): Required<Pick<Conversation, 'read' | 'poll'>> {
+export function streamReader(request: Reading, meter: Meter): Required<Pick<Conversation, 'read' | 'poll'>> {
   let finalMessage = '';
   /** A rate limit that Codex is waiting out, with no sign of work since. */
   let waiting: { since: number; trouble: AgentTrouble } | undefined;

@@ -1,4 +1,4 @@
-import type { Adapter, Conversation, Request } from '../adapter.ts';
+import type { Adapter, Conversation, Recounter, Request, Trail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../answer.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
 import { bringsAgentsFile } from '../branch.ts';
@@ -24,6 +24,11 @@ export const gemini: Adapter = {
     const home = makeHome({ ...request, env: { ...request.env, ...saved } });
     const { env, ...launch } = geminiCommand(request, home);
     const meter = geminiMeter(followSessions(home), await loadPrices('google'));
-    return { ...launch, env: { ...saved, ...env }, ...streamReader(request, meter) };
+    const trail = { words: ['"stats"'], folder: home };
+    return { ...launch, env: { ...saved, ...env }, ...streamReader(request, meter), trail };
+  },
+
+  async recount({ folder = '' }: Trail): Promise<Recounter> {
+    return streamReader({ cwd: '/' }, geminiMeter(followSessions(folder), await loadPrices('google')));
   },
 };

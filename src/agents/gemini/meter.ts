@@ -53,6 +53,6 @@ export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): M
   };
 }
 
-function useOf({ total, input, cached }: SavedReply['tokens']): TokenUse {
+export function useOf({ total, input, cached }: SavedReply['tokens']): TokenUse {
   return { fresh: Math.max(0, input - cached), cacheRead: cached, cacheWrite: 0, output: Math.max(0, total - input) };
 }

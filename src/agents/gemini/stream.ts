@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { oneLine } from '../../core/text.ts';
-import type { AgentEvent, Conversation, Request } from '../adapter.ts';
+import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
 import { finalAnswer } from '../answer.ts';
 import type { Meter } from './meter.ts';
 import { type Line, line, type Result, type ToolResult, type ToolUse } from './protocol.ts';
@@ -10,7 +10,7 @@ const SHELL = 'run_shell_command';
 const EDITING: Record<string, string> = { write_file: 'Write', replace: 'Edit' };
 
 /** Reads one call of Gemini CLI: its stdout, its exit code, and through `meter` its session files. */
-export function streamReader(request: Request, meter: Meter): Required<Pick<Conversation, 'read' | 'poll' | 'exited'>> {
+export function streamReader(request: Reading, meter: Meter): Required<Pick<Conversation, 'read' | 'poll' | 'exited'>> {
   const open = new Map<string, ToolUse>();
   /** The model's words since its last tool call. They come in pieces. */
   let words = '';

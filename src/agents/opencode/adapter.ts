@@ -1,5 +1,5 @@
 import { listOf } from '../../core/text.ts';
-import type { Adapter, AgentEvent, Conversation, Request } from '../adapter.ts';
+import type { Adapter, AgentEvent, Conversation, Recounter, Request, Trail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../answer.ts';
 import { HOW_TO_BLOCK } from '../blocked.ts';
 import { loadPrices } from '../prices.ts';
@@ -20,7 +20,12 @@ export const opencode: Adapter = {
   async start(request: Request): Promise<Conversation> {
     const plugins = branchPlugins(request.cwd);
     if (plugins.length > 0) return refusal(plugins);
-    return { ...opencodeCommand(request), ...streamReader(request, await loadPrices()) };
+    const trail = { words: ['"step_finish"'], model: request.argument };
+    return { ...opencodeCommand(request), ...streamReader(request, await loadPrices()), trail };
+  },
+
+  async recount({ model }: Trail): Promise<Recounter> {
+    return streamReader({ cwd: '/', argument: model }, await loadPrices());
   },
 };
 

@@ -40,7 +40,12 @@ export function configFor(request: Request, servers: object = {}): object {
     // Language servers and formatters are the branch's own programs, and pawl keeps the checkpoints.
     ...{ share: 'disabled', snapshot: false, lsp: false, formatter: false },
     default_agent: AGENT,
-    agent: { ...given.agent, [AGENT]: { mode: 'primary', permission: permissionsFor(request) } },
+    // What it spends on a session's title is never reported.
+    agent: {
+      ...given.agent,
+      title: { disable: true },
+      [AGENT]: { mode: 'primary', permission: permissionsFor(request) },
+    },
     mcp: { ...given.mcp, ...servers },
   };
 }

@@ -1,5 +1,6 @@
 // The lines of `opencode run --format json` that pawl reads.
 import * as z from 'zod/mini';
+import type { TokenUse } from '../prices.ts';
 
 const tokens = z.number().check(z.nonnegative());
 
@@ -15,7 +16,7 @@ const tool = z.object({
 });
 
 /** One request, sent once its tools have ended. No token is in two fields. */
-const step = z.object({
+export const step = z.object({
   reason: z.string(),
   cost: z.catch(tokens, 0),
   tokens: z.object({
@@ -49,3 +50,7 @@ export type Failure = z.infer<typeof failure>;
 export type Line = z.infer<typeof line>;
 export type Step = z.infer<typeof step>;
 export type Tool = z.infer<typeof tool>;
+
+export function useOf({ input, cache, output, reasoning }: Step['tokens']): TokenUse {
+  return { fresh: input, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
+}

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { oneLine } from '../../core/text.ts';
-import type { AgentEvent, Conversation, Request } from '../adapter.ts';
+import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
 import { finalAnswer } from '../answer.ts';
 import { type PriceOf, spendReporter, tokensSpent } from '../prices.ts';
 import { logWatch } from './log.ts';
-import { type Line, line, type Step, type Tool } from './protocol.ts';
+import { type Line, line, type Step, type Tool, useOf } from './protocol.ts';
 import { troubleIn } from './trouble.ts';
 
 const EDITING = new Set(['write', 'edit', 'apply_patch']);
@@ -12,15 +12,14 @@ const EDITING = new Set(['write', 'edit', 'apply_patch']);
 type Reader = Required<Pick<Conversation, 'read' | 'readError' | 'poll' | 'exited'>>;
 
 /** Reads one call of opencode: its stdout, its log and its exit. */
-export function streamReader(request: Request, priceOf: PriceOf): Reader {
+export function streamReader(request: Reading, priceOf: PriceOf): Reader {
   const log = logWatch();
   const report = spendReporter(priceOf);
   /** The words of the latest step, and why it ended. */
   let last: { words: string; reason?: string } = { words: '' };
 
-  const spendOf = ({ tokens: said, cost }: Step): AgentEvent[] => {
-    const { input: fresh, cache, output, reasoning } = said;
-    const use = { fresh, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
+  const spendOf = ({ tokens, cost }: Step): AgentEvent[] => {
+    const use = useOf(tokens);
     const model = log.model() ?? request.argument;
     // opencode knows what each provider charges. It gives 0 under a plan, and for a model that it does not know.
     return cost ? [{ type: 'spend', spend: { ...tokensSpent(use), costUsd: cost }, model }] : report(model, use);

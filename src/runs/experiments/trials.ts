@@ -21,7 +21,7 @@ import { removeTree } from '../../workspace/files.ts';
 import { isolate } from '../../workspace/isolated.ts';
 import { branchName } from '../../workspace/refs.ts';
 import type { Repository } from '../../workspace/repository.ts';
-import type { StepContext } from '../context.ts';
+import type { Context, StepContext } from '../context.ts';
 import { heldByDaily } from '../daily.ts';
 import { accountsOf } from '../draft.ts';
 import { repositoryOf } from '../fleet/whereabouts.ts';
@@ -69,7 +69,7 @@ async function replay(
   const entries = await context.store.entries(slot.case);
   const first = fold(entries.slice(0, 1));
   const { goal, order } = replayOf(first, fold(entries), variant);
-  const home = path.join(context.folder, 'trials', `${slot.case}-${slot.round}-${slot.arm}`);
+  const home = trialHome(context, slot);
   const [gitDir, env] = [path.join(home, 'git'), { ...withoutFleet(context.repository.env), PAWL_HOME: home }];
   const untried = (result: Trial['result'], { message }: Error): Trial => ({
     ...{ ...slot, result, reason: oneLine(message, 300), turns: 0 },
@@ -108,7 +108,7 @@ async function replay(
 }
 
 function watcherOf({ context: { journal, watcher }, signal }: StepContext, slot: Slot): Watcher {
-  const name = `${slot.case} ${slot.arm} ${slot.round}`;
+  const name = trialName(slot);
   return {
     signal,
     onActivity: watcher.onActivity && ((text): void => watcher.onActivity?.(`${name}: ${text}`)),
@@ -116,4 +116,13 @@ function watcherOf({ context: { journal, watcher }, signal }: StepContext, slot:
       if (entry.type === 'spent') journal.emit({ type: 'spent', spend: entry.spend, model: entry.model, child: name });
     },
   };
+}
+
+export function trialHome({ folder }: Context, slot: Slot): string {
+  return path.join(folder, 'trials', `${slot.case}-${slot.round}-${slot.arm}`);
+}
+
+/** What the experiment's journal calls it. */
+export function trialName(slot: Slot): string {
+  return `${slot.case} ${slot.arm} ${slot.round}`;
 }

@@ -1,0 +1,58 @@
+import type { AgentEvent, Recounter } from '../adapter.ts';
+import { useOf } from '../gemini/meter.ts';
+import { followSessions } from '../gemini/sessions.ts';
+import type { TokenUse } from '../prices.ts';
+import { combine, combinePrices, FREE, loadPrices, NO_TOKENS, spendReporter, tokensSpent } from '../prices.ts';
+import type { BridgeEvent, Totals } from './totals.ts';
+
+/** Reads the bridge's lines. With `geminiHome` it also reads the session files there, which have each response. */
+export async function acpReader(geminiHome: string | undefined): Promise<Recounter> {
+  const report = spendReporter(await loadPrices(geminiHome ? 'google' : undefined));
+  const newReplies = geminiHome ? followSessions(geminiHome) : undefined;
+  const counted = { use: NO_TOKENS, price: FREE };
+  let model: string | undefined;
+  /** Once the agent has named a cost, its own figures stand in place of the table's. */
+  let agentsCost = 0;
+  let settled = false;
+
+  const count = (use: TokenUse, by: string | undefined): AgentEvent[] => {
+    counted.use = combine(counted.use, use, 1);
+    if (agentsCost > 0)
+      return Object.values(use).some(Boolean) ? [{ type: 'spend', spend: tokensSpent(use), model: by }] : [];
+    const events = report(by, use);
+    for (const event of events) {
+      if (event.type === 'spend') counted.price = combinePrices(counted.price, { ...FREE, ...event.spend }, 1);
+    }
+    return events;
+  };
+
+  const charge = (costUsd = 0): AgentEvent[] => {
+    if (costUsd <= agentsCost) return [];
+    const spend = combinePrices({ costUsd }, counted.price, -1);
+    agentsCost = costUsd;
+    counted.price = { costUsd };
+    return [{ type: 'spend', spend, model }];
+  };
+
+  const poll = (): AgentEvent[] =>
+    (settled ? [] : (newReplies?.() ?? [])).flatMap((reply) => {
+      model = reply.model;
+      return count(useOf(reply.tokens), model);
+    });
+
+  const onTotals = (totals: Totals): AgentEvent[] => {
+    model = totals.model ?? model;
+    const events = [...poll(), ...charge(totals.costUsd)];
+    if (!totals.use) return events;
+    settled = true;
+    return [...events, ...count(combine(totals.use, counted.use, -1), model)];
+  };
+
+  return {
+    // The agent's stdout goes to the bridge, so only pawl's own code writes here.
+    read({ event }: { event?: BridgeEvent }): AgentEvent[] | undefined {
+      return event?.type === 'totals' ? onTotals(event) : event && [event];
+    },
+    poll: newReplies && poll,
+  };
+}

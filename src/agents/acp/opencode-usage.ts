@@ -1,0 +1,84 @@
+// Through ACP, opencode reports only the last request of a turn, and only when the turn ends. The HTTP server that it
+// runs beside ACP has the session's totals after each request.
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { errorMessage } from '../../core/errors.ts';
+import { reservePort } from '../../process/port.ts';
+import type { Env } from '../../process/which.ts';
+import { step, useOf } from '../opencode/protocol.ts';
+import type { Totals } from './totals.ts';
+
+const POLL_MS = 200;
+const REQUEST_MS = 10_000;
+/** After so many failed reads in a row the turn is ended, since no budget would hold it. */
+const MOST_FAILURES = 3;
+const USER = 'pawl';
+
+const session = z.pick(step, { cost: true, tokens: true });
+
+export type ReadTotals = (sessionId: string) => Promise<Totals>;
+
+export interface UsageServer {
+  /** What opencode must be started with. */
+  flags: string;
+  env: Env;
+  read: ReadTotals;
+}
+
+export async function opencodeServer(cwd: string): Promise<UsageServer> {
+  const { number: port } = await reservePort();
+  const password = randomUUID();
+  const headers = { authorization: `Basic ${btoa(`${USER}:${password}`)}` };
+  return {
+    flags: `--hostname=127.0.0.1 --port=${port ?? 0}`,
+    env: { OPENCODE_SERVER_USERNAME: USER, OPENCODE_SERVER_PASSWORD: password },
+    async read(sessionId: string): Promise<Totals> {
+      const query = new URLSearchParams({ directory: cwd });
+      const url = `http://127.0.0.1:${port}/session/${encodeURIComponent(sessionId)}?${query}`;
+      try {
+        const response = await fetch(url, { headers, signal: AbortSignal.timeout(REQUEST_MS) });
+        const said = response.ok ? session.safeParse(await response.json()).data : undefined;
+        if (!said) throw new Error(`its server answered ${response.status} with no totals`);
+        return { type: 'totals', use: useOf(said.tokens), costUsd: said.cost };
+      } catch (error) {
+        throw new Error(
+          `opencode's usage cannot be read (${errorMessage(error)}), so no budget would hold. Use the agent "opencode".`,
+        );
+      }
+    },
+  };
+}
+
+/** Runs `prompt`, and tells the totals whenever they change. It throws, and does not prompt, if they cannot be read. */
+export async function withTotals<T>(
+  read: () => Promise<Totals>,
+  tell: (totals: Totals) => void,
+  prompt: () => Promise<T>,
+): Promise<T> {
+  let told = JSON.stringify(await read());
+  const look = async (): Promise<void> => {
+    const totals = await read();
+    if (JSON.stringify(totals) !== told) tell(totals);
+    told = JSON.stringify(totals);
+  };
+  const done = new AbortController();
+  const watch = async (): Promise<never> => {
+    for (let failures = 0; ; ) {
+      await sleep(POLL_MS, undefined, { signal: done.signal });
+      try {
+        await look();
+        failures = 0;
+      } catch (error) {
+        if (++failures === MOST_FAILURES) throw error;
+      }
+    }
+  };
+  try {
+    return await Promise.race([prompt(), watch()]);
+  } finally {
+    done.abort();
+    // Where this fails the agent has died, which is the thing to tell.
+    await look().catch(() => {});
+  }
+}

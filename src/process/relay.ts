@@ -1,0 +1,77 @@
+// What stands in a pipe is lost when its reader is killed. A relay is a small shell between a command and pawl, which
+// outlives both, and keeps a copy of the lines that must not be lost.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAwake } from './clock.ts';
+import { signalProcess } from './end.ts';
+import type { Link } from './pipes.ts';
+
+/** A relay ends with its input. This bounds the wait where a process that pawl cannot find holds that open. */
+const END_MS = 2000;
+const LAST_LINE = 'pawl: the copy ends here';
+/** 64 MB where the shell counts in blocks of 512 bytes, and twice that where it counts in kB. */
+const MOST_BLOCKS = 131_072;
+
+/** `tee` goes on with one output when the other is gone. `cut` keeps `grep` from holding a line of any length. */
+const SCRIPT = `trap '' PIPE XFSZ; file=$1; bytes=$2; shift 2; exec 3>&1
+tee /dev/fd/4 4>&1 >&3 | cut -b "-$bytes" | { ulimit -f ${MOST_BLOCKS}; exec grep -aF "$@" >> "$file"; }
+printf '\\n%s\\n' '${LAST_LINE}' >> "$file"`;
+
+/** The lines of stdout that hold one of `words` are added to `file`, each up to `lineBytes`. */
+export interface Copy {
+  file: string;
+  words: readonly string[];
+  lineBytes: number;
+}
+
+export interface Relay {
+  /** The end to give to the command. */
+  fd: number;
+  /** Waits until everything has been passed on. Call it once the writers have ended. */
+  close(): Promise<void>;
+}
+
+/** Passes what is written to `input` on to the descriptor `output`. It carries no mark, so no watchdog ends it. */
+export async function startRelay({ file, words, lineBytes }: Copy, input: Link, output: number): Promise<Relay> {
+  const args = ['-c', SCRIPT, 'sh', file, String(lineBytes), ...words.flatMap((word) => ['-e', word])];
+  const child = spawn('/bin/sh', args, {
+    cwd: '/',
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}`, LC_ALL: 'C' },
+    detached: true,
+    stdio: [input.reading, output, 'ignore'],
+  });
+  fs.closeSync(input.reading);
+  const exited = once(child, 'exit');
+  const { pid } = child;
+  // This throws why it could not be started.
+  if (pid === undefined) await exited.finally(() => fs.closeSync(input.writing));
+  return {
+    fd: input.writing,
+    async close(): Promise<void> {
+      fs.closeSync(input.writing);
+      const cancel = afterAwake(END_MS, () => pid && signalProcess(-pid, 'SIGKILL'));
+      const [, signal] = await exited.finally(cancel);
+      if (signal === null) input.reuse();
+    },
+  };
+}
+
+/** Waits for a relay that a dead pawl left behind to write the last of its copy. */
+export async function awaitCopy(file: string): Promise<void> {
+  for (const giveUp = performance.now() + END_MS; performance.now() < giveUp; await sleep(10)) {
+    if (endOf(file).includes(LAST_LINE)) return;
+  }
+}
+
+function endOf(file: string): Buffer {
+  const end = Buffer.alloc(LAST_LINE.length + 1);
+  const fd = fs.openSync(file, 'r');
+  try {
+    fs.readSync(fd, end, 0, end.length, Math.max(0, fs.fstatSync(fd).size - end.length));
+    return end;
+  } finally {
+    fs.closeSync(fd);
+  }
+}
