@@ -164,7 +164,7 @@ function addLoopCommands(command: (usage: string, summary: string) => Command): 
     .option('--source <command>', 'prints its items (default: each fire is one)')
     .option('--expires <when>', 'a duration or a date (default: 7d)')
     .option('--daily-tokens <n>', 'tokens a day (default: 1M)')
-    .option('--daily-cost <dollars>', 'dollars a day')
+    .option('--daily-cost <dollars>', 'dollars a day (default: 20, and no cap under a subscription)')
     .allowExcessArguments()
     .addHelpText('after', '\nExample:\n  pawl every 30m "Tell me if the build is red"')
     .action(async (interval: string, _, options: Options, { args }: Command) =>

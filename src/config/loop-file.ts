@@ -11,8 +11,11 @@ import { rolesOf } from './roles.ts';
 import type { Layer } from './schema.ts';
 import { byKey, type KeyPath, type Locate, validateAs } from './validate.ts';
 
-/** These hold unless a loop sets others. A cap in dollars alone would not hold an agent that reports no cost. */
-const DEFAULT_DAILY: Daily = { tokens: 1_000_000, runs: 500 };
+/**
+ * Each holds unless a loop sets that one. The dollars are those of one goal that is started by hand, and they alone
+ * would not hold an agent that reports no cost.
+ */
+const DEFAULT_DAILY: Daily = { tokens: 1_000_000, costUsd: 20, runs: 500 };
 
 /** A loop, and the keys of the goal that each of its runs gets. */
 export interface Definition extends Layers {
@@ -70,6 +73,7 @@ function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
         : on,
     edits: keys.edits ?? (Boolean(keys.checks?.length) || deliversCode(permits)),
     daily: { ...DEFAULT_DAILY, ...keys.daily },
+    costByDefault: keys.daily?.costUsd === undefined,
     ...{ optional: keys.optional ?? false, owners: keys.owners ?? false, unconfined: keys.sandbox === false },
   };
 }

@@ -39,7 +39,10 @@ export const LOOP_KEYS = {
     ),
     'The lesser loops that wait while this one has work open: true for all, or their names.',
   ),
-  daily: described(daily(), 'What it may use in a day. Default: 1M tokens and 500 runs.'),
+  daily: described(
+    daily(),
+    'What it may use in a day. Default: 1M tokens, 500 runs and $20, with no cap in dollars under a subscription.',
+  ),
   concurrency: described(amount('2'), 'Its runs at once. Default: 1.'),
   maxWaiting: described(amount('5'), 'Its results that may wait for a person. Default: 5.'),
   attempts: described(amount('3'), 'Runs on one revision of an item. Default: 3.'),

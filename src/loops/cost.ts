@@ -11,6 +11,7 @@ import { listedAs } from '../core/project.ts';
 import { latestTraces } from '../insights/traces.ts';
 import { ledgerSince } from '../store/books.ts';
 import type { Project } from './project.ts';
+import { withCaps } from './situation.ts';
 
 const DAYS_READ = 28;
 const RUNS_READ = 20;
@@ -57,7 +58,8 @@ export async function costOfLoops(project: Project, name?: string): Promise<Cost
   if (broken) throw new InputError(broken.fault);
   const [now, { daily: shared, timezone }] = [Date.now(), catalog.shared];
   const ledger = await store.read((db) => ledgerSince(db, id, dayOf(now - (DAYS_READ - 1) * DAY_MS, timezone)));
-  const forecast = async ({ loop, keys }: Definition): Promise<Forecast> => {
+  const forecast = async ({ loop: written, keys }: Definition): Promise<Forecast> => {
+    const loop = await store.read((db) => withCaps(db, project, written));
     const roles = rolesOf(keys, () => 'any');
     const days = ledger.filter((row) => row.loop === loop.name).map(({ loop: _, ...day }) => day);
     const elapsed = 1 + (Date.parse(dayOf(now, timezone)) - Date.parse(days[0]?.day ?? '')) / DAY_MS;

@@ -3,13 +3,15 @@
 import type { Action } from '../core/actions/action.ts';
 import type { Ending } from '../core/events.ts';
 import { type Admission, admit, claimsFor, type Wanted } from '../core/loops/admission.ts';
-import { dayOf } from '../core/loops/daily.ts';
+import { dailyFor, dayOf } from '../core/loops/daily.ts';
+import type { Loop } from '../core/loops/loop.ts';
 import { channelOf } from '../core/loops/notice.ts';
 import { withdrawalOf } from '../core/loops/safeguards.ts';
 import type { Work } from '../core/loops/work.ts';
 import { addressKey } from '../core/project.ts';
 import type { RunState } from '../core/state.ts';
 import { closeRun } from '../runs/control.ts';
+import type { Draft } from '../runs/draft.ts';
 import type { Watcher } from '../runs/host.ts';
 import { launch } from '../runs/start.ts';
 import { keepClaims, type Tenure } from '../runs/tenure.ts';
@@ -19,7 +21,7 @@ import { draftJob } from './draft.ts';
 import type { Firing, Skipped } from './firing.ts';
 import { announce } from './notes.ts';
 import { keyOf, type Project } from './project.ts';
-import { situationOf } from './situation.ts';
+import { situationOf, withCaps } from './situation.ts';
 
 const SUPERSEDED: Ending = {
   outcome: 'stopped',
@@ -38,11 +40,19 @@ export async function dispatch(firing: Firing, work: Work): Promise<RunState | S
     if ('skip' in draft) return draft;
     // One that a person has in hand at this moment is theirs.
     for (const run of work.supersedes) await closeRun(project, run, SUPERSEDED).catch(() => {});
-    return await launch(project, draft, watcherOf(project, loop.name), tenure);
+    return await launch(project, cappedByPayer(draft, loop), watcherOf(project, loop.name), tenure);
   } finally {
     await tenure.release();
     project.turnstile.turn();
   }
+}
+
+/** Only a draft knows who pays for it. */
+function cappedByPayer(draft: Draft, loop: Loop): Draft {
+  const { order, accounts } = draft;
+  if (!order?.loop) return draft;
+  const daily = { ...order.loop.daily, loop: dailyFor(loop, accounts) };
+  return { ...draft, order: { ...order, loop: { ...order.loop, daily } } };
 }
 
 export function watcherOf(project: Project, name: string): Watcher {
@@ -82,7 +92,8 @@ async function enter(
   if (skip) return { skip, cause: 'loop' };
   const key = keyOf(project, loop.name);
   const answer = await store.write(async (db): Promise<number | Exclude<Admission, 'admitted'>> => {
-    const admission = admit(loop, level, catalog.shared, claims, await situationOf(db, project, loop, supersedes));
+    const situation = await situationOf(db, project, loop, supersedes);
+    const admission = admit(await withCaps(db, project, loop), level, catalog.shared, claims, situation);
     if (admission === 'admitted') return takeClaims(db, key, claims);
     if (admission !== 'full' && admission.cause === 'daily') {
       const topic = `daily-${loop.name}-${dayOf(Date.now(), catalog.shared.timezone)}`;

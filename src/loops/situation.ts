@@ -1,8 +1,8 @@
 // Reading what `admit` decides by.
 import { holds, type Situation } from '../core/loops/admission.ts';
-import { dayOf } from '../core/loops/daily.ts';
+import { dailyFor, dayOf } from '../core/loops/daily.ts';
 import type { Loop } from '../core/loops/loop.ts';
-import { runsWith, spentOn } from '../store/books.ts';
+import { lastAccountsOf, runsWith, spentOn } from '../store/books.ts';
 import { liveClaims } from '../store/claims.ts';
 import { readLoop, readSwitch } from '../store/loops.ts';
 import type { Db } from '../store/schema.ts';
@@ -26,6 +26,12 @@ export async function situationOf(
     spent: await spentOn(db, key, dayOf(now, project.catalog.shared.timezone)),
     waiting: { loop: waiting.filter((run) => run.loop === loop.name).length, all: waiting.length },
   };
+}
+
+/** The loop with the caps that hold for it now. Asking the CLIs who pays takes too long, so it goes by its latest run. */
+export async function withCaps(db: Db, project: Project, loop: Loop): Promise<Loop> {
+  if (!loop.costByDefault) return loop;
+  return { ...loop, daily: dailyFor(loop, await lastAccountsOf(db, keyOf(project, loop.name))) };
 }
 
 export async function holdersOf(db: Db, project: Project, loop: Loop): Promise<Situation['holders']> {

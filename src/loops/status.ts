@@ -13,7 +13,7 @@ import { notesOf, readLoop, readSwitch } from '../store/loops.ts';
 import type { Db } from '../store/schema.ts';
 import type { Listed } from './catalog.ts';
 import { keyOf, type Project } from './project.ts';
-import { holdersOf } from './situation.ts';
+import { holdersOf, withCaps } from './situation.ts';
 
 interface Common {
   all: Switch;
@@ -74,7 +74,7 @@ async function statusOf(
     lastReport: await lastReportOf(db, key),
     expiresAt: iso(expiry),
     today: (await spentOn(db, key, dayOf(now, project.catalog.shared.timezone))).loop,
-    daily: loop.daily,
+    daily: (await withCaps(db, project, loop)).daily,
     claims: claims.filter(({ kind }) => kind !== 'fire').map(({ kind, subject, run }) => ({ kind, subject, run })),
     notes: (await notesOf(db, key)).map((note) => ({ ...note, at: new Date(note.at).toISOString() })),
   };

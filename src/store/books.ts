@@ -1,5 +1,7 @@
 // What the runs of loops came to and what they used. It is written with their events, so it is exact after a crash.
 import { sql } from 'kysely';
+import type { Account } from '../core/agent.ts';
+import type { Created } from '../core/events.ts';
 import type { Both, Spent } from '../core/loops/daily.ts';
 import type { Attempt, Fate } from '../core/loops/fate.ts';
 import type { Filing } from '../core/loops/filing.ts';
@@ -166,6 +168,16 @@ export async function lastReportOf(db: Db, { project, loop }: LoopKey): Promise<
   // The order and the outcome are left to this code, so that no index but the key's is ever chosen.
   const rows = await db.selectFrom('runs').select(['id', 'outcome', 'created_at']).where('id', 'in', runs).execute();
   return rows.filter(({ outcome }) => outcome === 'reported').sort((a, b) => b.created_at - a.created_at)[0]?.id;
+}
+
+/** Who paid for the loop's latest run, if it has had one. */
+export async function lastAccountsOf(db: Db, { project, loop }: LoopKey): Promise<Record<string, Account>> {
+  const runs = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
+  const latest = await runs.orderBy('at', 'desc').limit(1).executeTakeFirst();
+  if (!latest) return {};
+  const events = db.selectFrom('events').select('entry').where('run', '=', latest.run);
+  const first = await events.where('position', '=', 0).executeTakeFirst();
+  return first ? (JSON.parse(first.entry) as Created).accounts : {};
 }
 
 export interface Tally {

@@ -1,5 +1,6 @@
+import type { Account } from '../agent.ts';
 import { formatCount, formatDollars } from '../units.ts';
-import type { Daily } from './loop.ts';
+import type { Daily, Loop } from './loop.ts';
 
 export interface Spent {
   tokens: number;
@@ -17,6 +18,17 @@ export interface Both<Value> {
 export function dayOf(at: number, timezone: string | undefined): string {
   if (timezone) return new Date(at).toLocaleDateString('en-CA', { timeZone: timezone });
   return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** A loop's caps, where these accounts pay. A subscription's dollars are only an API equivalent, and have no default cap. */
+export function dailyFor(
+  { daily, costByDefault }: Pick<Loop, 'daily' | 'costByDefault'>,
+  accounts: Record<string, Account>,
+): Daily {
+  const payers = Object.values(accounts).map(({ payer }) => payer);
+  const subscribed = payers.length > 0 && payers.every((payer) => payer === 'subscription');
+  const { costUsd: _, ...withoutCost } = daily;
+  return costByDefault && subscribed ? withoutCost : daily;
 }
 
 /**

@@ -83,7 +83,7 @@ function worstOf(loop: Loop, evidence: Evidence, now: number): { worst: Day; not
   const notes = [
     inTokens,
     estimated
-      ? `The dollars are those tokens at ${price?.from}. No cap holds them to that${capped === null ? '' : `, only to ${formatDollars(capped)}`}: set daily.cost for one.`
+      ? `The dollars are those tokens at ${price?.from}. No cap holds them to that${capped === null ? '' : `, only to ${formatDollars(capped)}`}. Set daily.cost for a closer one.`
       : `The dollars are held by ${costBy}${loop.daily.costUsd === undefined ? '. Set daily.cost for a closer cap' : ''}.`,
   ];
   return { worst: { runs, tokens, costUsd: estimated ? priced : capped }, notes };

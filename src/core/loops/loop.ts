@@ -61,6 +61,8 @@ export interface Loop {
   /** The lesser loops that wait while this one has work open: all of them, or those named. */
   hold: boolean | string[];
   daily: Daily;
+  /** The dollars of `daily` are the default, which does not hold under a subscription. */
+  costByDefault: boolean;
   concurrency: number;
   maxWaiting: number;
   attempts: number;
