@@ -1,4 +1,5 @@
 // Answers that an agent gives as its final message, for want of a tool that takes them.
+import { isTooDeep, TOO_DEEP } from '../core/nesting.ts';
 import type { AgentEvent, Request } from './adapter.ts';
 import { blockedAnswer } from './blocked.ts';
 
@@ -23,7 +24,9 @@ function jsonAnswer(finalMessage: string): AgentEvent[] {
   const starts = [...text.matchAll(/^\{/gm)].map(({ index }) => index);
   for (const start of starts.slice(-MOST_STARTS).reverse()) {
     try {
-      return [{ type: 'answer', value: JSON.parse(text.slice(start)) }];
+      const value: unknown = JSON.parse(text.slice(start));
+      if (isTooDeep(value)) return [{ type: 'warning', text: `An agent’s answer ${TOO_DEEP}, so it does not count.` }];
+      return [{ type: 'answer', value }];
     } catch {
       // The object may begin on an earlier line.
     }

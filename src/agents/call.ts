@@ -7,9 +7,8 @@ import { afterAwake, atAwake, awakeMs } from '../process/clock.ts';
 import { splitLines } from '../process/lines.ts';
 import type { Exit, Launch, ProcessScope } from '../process/scope.ts';
 import type { AgentEvent, Conversation } from './adapter.ts';
+import { LINE_BYTES, parseLine } from './line.ts';
 
-/** A longer line is logged in part and not read. */
-export const LINE_BYTES = 4_000_000;
 const POLL_MS = 150;
 /** How long a CLI may stay after its last word, or after a failure that it cannot get past. */
 const LINGER_MS = { finished: 3000, trouble: 1000 };
@@ -117,7 +116,8 @@ class Listener {
   }
 
   readLine(line: Buffer): void {
-    const message = jsonObjectIn(line);
+    const { message, fault } = parseLine(line);
+    if (fault) this.#take({ type: 'warning', text: `A line that an agent printed ${fault}, so it was not read.` });
     const events = message && this.#call.conversation.read(message);
     if (!events) this.#call.onOutput(line);
     for (const event of events ?? []) this.#take(event);
@@ -210,15 +210,5 @@ class Listener {
     if (!conversation.cancel) return void this.killer.abort();
     this.#cancels.push(afterAwake(CANCEL_MS, () => this.killer.abort()));
     this.#guarded(() => conversation.cancel?.());
-  }
-}
-
-export function jsonObjectIn(line: Buffer): Record<string, unknown> | undefined {
-  const start = line.findIndex((byte) => byte > 0x20);
-  if (line[start] !== 0x7b || line.length >= LINE_BYTES) return undefined;
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return undefined;
   }
 }

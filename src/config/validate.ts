@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors.ts';
+import { isTooDeep, TOO_DEEP } from '../core/nesting.ts';
 import { goalSchema, type Layer } from './schema.ts';
 import { isTable, pathOf, type Value } from './values.ts';
 
@@ -18,12 +19,19 @@ export function validate(input: unknown, locate: Locate = byKey): Layer {
 }
 
 export function validateAs<Keys>(schema: Value<Keys>, input: unknown, locate: Locate): Keys {
+  requireShallow(input, locate);
   const result = schema.safeParse(withoutBlanks(input) ?? {}, { reportInput: true });
   if (result.success) return result.data;
   const problems = result.error.issues.map(
     (issue) => `${locate(pathOf(issue))}: ${issue.message.replace(/(?<![.?])$/, '.')}`,
   );
   throw new InputError([...new Set(problems)].slice(0, PROBLEMS_SHOWN).join('\n'));
+}
+
+export function requireShallow(input: unknown, locate: Locate): void {
+  if (!isTooDeep(input)) return;
+  const [key = ''] = Object.entries(Object(input)).find(([, value]) => isTooDeep([value])) ?? [];
+  throw new InputError(`${locate([key])}: it ${TOO_DEEP}.`);
 }
 
 /** A key with no value, or an empty line in a list, says nothing. */

@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentEvent, Trail } from '../agents/adapter.ts';
-import { jsonObjectIn, LINE_BYTES } from '../agents/call.ts';
 import { followLines } from '../agents/growing-file.ts';
+import { LINE_BYTES, parseLine } from '../agents/line.ts';
 import { agentOf } from '../agents/registry.ts';
 import { NO_USAGE, plus, type Usage, uncounted } from '../core/agent.ts';
 import { awaitCopy, type Copy } from '../process/relay.ts';
@@ -62,8 +62,8 @@ export async function recoverSpend(store: Store, journal: Journal): Promise<void
 
 function headingOf(file: string): Heading | undefined {
   const lines: unknown[] = [];
-  const onLine = (line: Buffer): void => void (lines.length === 0 && lines.push(jsonObjectIn(line)));
-  followLines(file, LINE_BYTES, onLine, () => lines.length === 0)();
+  const isWanted = (): boolean => lines.length === 0;
+  followLines(file, LINE_BYTES, (line) => lines.push(parseLine(line).message), isWanted)();
   return lines[0] as Heading | undefined;
 }
 
@@ -81,7 +81,7 @@ async function usageIn(file: string, agent: string, trail: Trail, since: number)
     for (const event of events) if (event.type === 'spend') usage = plus(usage, event.spend);
   };
   followLines(file, LINE_BYTES, (line) => {
-    const message = jsonObjectIn(line);
+    const { message } = parseLine(line);
     if (message) add(recounter.read(message));
   })();
   add(recounter.poll?.());

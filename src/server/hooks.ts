@@ -3,6 +3,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { DELIVERY_LIMITS } from '../core/loops/delivery.ts';
+import { MOST_LEVELS } from '../core/nesting.ts';
 import { formatBytes } from '../core/units.ts';
 import { hookOf, type Receipt, receiver } from '../loops/deliveries.ts';
 import type { Project } from '../loops/project.ts';
@@ -12,7 +13,10 @@ const REPLIES: Record<Receipt, readonly [ContentfulStatusCode, string]> = {
   stored: [202, 'It is stored.'],
   known: [202, 'It has come before, and starts nothing.'],
   ignored: [202, 'It starts nothing.'],
-  malformed: [400, `The body must be JSON, and the id at most ${DELIVERY_LIMITS.id} characters.`],
+  malformed: [
+    400,
+    `The body must be JSON of at most ${MOST_LEVELS} levels, and the id at most ${DELIVERY_LIMITS.id} characters.`,
+  ],
   unsigned: [401, 'X-Hub-Signature-256 is missing or wrong.'],
   'no-hook': [404, 'No loop of this name has a webhook.'],
   expired: [410, 'The loop has expired.'],

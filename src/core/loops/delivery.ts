@@ -1,11 +1,12 @@
 // The rules for a webhook's deliveries.
 import { createHash } from 'node:crypto';
+import { isTooDeep } from '../nesting.ts';
 import { ITEM_LIMITS, type Item, shortened } from './item.ts';
 
 /** For each loop: the bytes of one delivery, how many may come in a second and in a burst, and how many may wait. */
 export const DELIVERY_LIMITS = { bytes: 1_000_000, perSecond: 250, burst: 500, waiting: 10_000, id: 200 } as const;
 
-/** A delivery with no id is known by its body. Undefined if the body is not JSON. */
+/** A delivery with no id is known by its body. Undefined if the body is not JSON, or is nested too deeply. */
 export function itemOfDelivery(body: Uint8Array, id: string | undefined, event: string | undefined): Item | undefined {
   let data: unknown;
   try {
@@ -13,6 +14,7 @@ export function itemOfDelivery(body: Uint8Array, id: string | undefined, event: 
   } catch {
     return undefined;
   }
+  if (isTooDeep(data)) return undefined;
   const name = id || `sha256-${createHash('sha256').update(body).digest('hex').slice(0, 32)}`;
   const title = `Delivery ${name}${event ? ` (${event.slice(0, 60)})` : ''}`;
   const item = { id: name, title, revision: '', body: shortened(JSON.stringify(data), ITEM_LIMITS.body) };

@@ -1,6 +1,7 @@
 import { errorMessage } from '../errors.ts';
 import type { CiFailure } from '../forge/ci.ts';
 import type { Subject } from '../forge/subject.ts';
+import { isTooDeep, TOO_DEEP } from '../nesting.ts';
 import { clip, oneLine } from '../text.ts';
 
 /** One piece of work. All of it is text from outside. */
@@ -27,28 +28,44 @@ export interface Item {
 /** An item as a run and its result remember it. */
 export type ItemRef = Pick<Item, 'id' | 'title' | 'revision' | 'url' | 'outside' | 'subject'>;
 
-export const ITEM_LIMITS = { items: 10_000, name: 500, title: 1000, body: 60_000 } as const;
+export const ITEM_LIMITS = { items: 10_000, name: 500, title: 1000, body: 60_000, data: 1_000_000 } as const;
 
 export function refOf({ id, title, revision, url, outside, subject }: Item): ItemRef {
   return { id, title, revision, url, outside, subject };
 }
 
-/** The items in a command's output: one JSON object a line, or one JSON array. Of namesakes the first counts. */
-export function readItems(output: string): { items: Item[] } | { fault: string } {
-  const text = output.replace(/^\uFEFF/, '');
-  const items = new Map<string, Item>();
+/** What a source listed that is no item. It goes by its id if it has one, and otherwise by its place. */
+export interface BadItem {
+  item: string;
+  reason: string;
+}
+
+/**
+ * The items in a command's output: one JSON object a line, or one JSON array. Of namesakes the first counts. A bad item
+ * costs only itself, but output with nothing else in it is a fault, and no empty list.
+ */
+export function readItems(output: string): { items: Item[]; bad: BadItem[] } | { fault: string } {
+  let values: [place: string, value: unknown][];
   try {
-    const values = valuesIn(text);
-    if (values.length > ITEM_LIMITS.items)
-      return { fault: `it listed ${values.length} items, and the limit is ${ITEM_LIMITS.items}` };
-    for (const [place, value] of values) {
-      const item = itemOf(value, place);
-      if (!items.has(item.id)) items.set(item.id, item);
-    }
+    values = valuesIn(output.replace(/^\uFEFF/, ''));
   } catch (error) {
     return { fault: errorMessage(error) };
   }
-  return { items: [...items.values()] };
+  if (values.length > ITEM_LIMITS.items)
+    return { fault: `it listed ${values.length} items, and the limit is ${ITEM_LIMITS.items}` };
+  const items = new Map<string, Item>();
+  const bad: BadItem[] = [];
+  for (const [place, value] of values) {
+    try {
+      const item = itemOf(value, place);
+      if (!items.has(item.id)) items.set(item.id, item);
+    } catch (error) {
+      const { id } = Object(value);
+      const name = typeof id === 'string' || Number.isSafeInteger(id) ? oneLine(String(id), 80) : '';
+      bad.push({ item: name || place, reason: errorMessage(error) });
+    }
+  }
+  return items.size === 0 && bad[0] ? { fault: bad[0].reason } : { items: [...items.values()], bad };
 }
 
 function valuesIn(text: string): [place: string, value: unknown][] {
@@ -72,7 +89,10 @@ function valuesIn(text: string): [place: string, value: unknown][] {
 function itemOf(value: unknown, place: string): Item {
   if (typeof value !== 'object' || value === null || Array.isArray(value))
     throw new Error(`${place} is not an item such as {"id":"42","title":"…"}`);
+  if (isTooDeep(value)) throw new Error(`${place} ${TOO_DEEP}`);
   const { id, title, body, revision, branch, url, forPerson, ...data } = value as Record<string, unknown>;
+  if (JSON.stringify(data).length > ITEM_LIMITS.data)
+    throw new Error(`${place} has more than ${ITEM_LIMITS.data} characters in fields of its own, which is the limit`);
   const field = (name: string, given: unknown, limit = Number.POSITIVE_INFINITY): string | undefined => {
     if (given === undefined || given === null || given === '') return undefined;
     if (typeof given === 'object') throw new Error(`${place}: "${name}" must be text or a number`);

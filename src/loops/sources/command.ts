@@ -8,16 +8,17 @@ import { formatBytes, formatDuration } from '../../core/units.ts';
 import { capture } from '../../process/capture.ts';
 import { newMark } from '../../process/mark.ts';
 import { openScope } from '../../process/scope.ts';
-import type { Project } from '../project.ts';
+import type { Asker } from './asker.ts';
 
 const MOST_BYTES = 20_000_000;
 
 /** The user's own program, in their checkout and with their whole environment. */
 export async function commandItems(
-  { store, env, place, observer, idleScopes }: Project,
-  loop: string,
+  { project, loop: { name: loop }, gaps }: Asker,
   { run, timeoutMs }: SourceOf<'command'>,
 ): Promise<Item[]> {
+  const { store, env, place, observer, idleScopes } = project;
+  const mask = (text: string): string => plain(maskOf(secretValues(env))(text));
   const scope = idleScopes.pop() ?? openScope(newMark(), path.join(store.home, 'tmp'));
   const launch = { command: run, cwd: place.checkout, env: { ...env, PAWL_LOOP: loop }, signal: observer.signal };
   const { code, stdout, stderr, overflowed } = await capture(scope, launch, {
@@ -26,11 +27,13 @@ export async function commandItems(
     strict: true,
   }).finally(() => idleScopes.push(scope));
   const failed = (why: string): OutsideError =>
-    new OutsideError(plain(maskOf(secretValues(env))(`The source of ${loop} failed: ${why}.\n${stderr}`)).trim());
+    new OutsideError(mask(`The source of ${loop} failed: ${why}.\n${stderr}`).trim());
   if (overflowed) throw failed(`it printed more than ${formatBytes(MOST_BYTES)}, which is the limit`);
   if (code === null) throw failed(`it was killed, or did not finish in ${formatDuration(timeoutMs)}`);
   if (code !== 0) throw failed(`\`${run}\` exited with ${code}`);
   const read = readItems(stdout);
   if ('fault' in read) throw failed(read.fault);
+  for (const { item, reason } of read.bad)
+    gaps.push({ item: mask(item), reason: `In the source’s output, ${reason}.` });
   return read.items;
 }

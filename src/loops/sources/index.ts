@@ -53,7 +53,7 @@ async function itemsOf(asker: Asker, source: Source): Promise<Item[]> {
   const { project, loop } = asker;
   switch (source.kind) {
     case 'command':
-      return commandItems(project, loop.name, source);
+      return commandItems(asker, source);
     case 'slack':
       return (await import('./slack.ts')).slackItems(project.env, source);
     case 'http':
