@@ -1,7 +1,9 @@
 // The library: the same job as the command, for programs. docs/library.md explains it.
 
 import type { BudgetInput, GoalInput } from './config/input.ts';
+import { unknownKey } from './config/table.ts';
 import { detailOf, type RunDetail } from './core/detail.ts';
+import { InputError } from './core/errors.ts';
 import type { LoopStatus } from './core/loops/status.ts';
 import type { Skip } from './core/loops/work.ts';
 import { type RunResult, resultOf } from './core/result.ts';
@@ -50,6 +52,15 @@ export interface GoalOptions extends RunOptions {
   fleet?: boolean | 'uncommitted';
 }
 
+/** Every function takes these, so that one object can serve all of a program's calls. */
+const COMMON_OPTIONS = ['env', 'cwd', 'signal', 'onProgress'];
+
+function requireKnown<Given extends object>(options: Given, ...own: (keyof Given & string)[]): void {
+  const known: string[] = [...own, ...COMMON_OPTIONS];
+  const unknown = Object.entries(options).find(([key, value]) => value !== undefined && !known.includes(key));
+  if (unknown) throw new InputError(`The options: ${unknownKey(unknown[0], known)}`);
+}
+
 function watcherOf({ signal, onProgress, env }: RunOptions): Watcher {
   return {
     signal,
@@ -71,6 +82,7 @@ function steered(options: Options, work: (host: Host) => Promise<RunState>): Pro
 
 /** Pursues a goal to its end. Every outcome is a value; bad input throws an `InputError`. */
 export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
+  requireKnown(options, 'file', 'issue', 'openPr', 'fleet');
   const { cwd = process.cwd(), env = process.env, file, issue, openPr } = options;
   const fleet = options.fleet === true ? 'commits' : options.fleet || undefined;
   await steer.requirePersonAt(env, 'start a goal');
@@ -81,18 +93,22 @@ export async function resumeRun(
   id: string,
   options: RunOptions & { budget?: BudgetInput; note?: string } = {},
 ): Promise<RunResult> {
+  requireKnown(options, 'budget', 'note');
   return resultOf(await steered(options, (host) => control.resumeRun(host, id, options, watcherOf(options))));
 }
 
 export async function approveRun(id: string, options: RunOptions = {}): Promise<RunResult> {
+  requireKnown(options);
   return resultOf(await steered(options, (host) => control.approveRun(host, id, watcherOf(options))));
 }
 
 export async function rejectRun(id: string, options: Options & { reason?: string } = {}): Promise<RunResult> {
+  requireKnown(options, 'reason');
   return resultOf(await steered(options, (host) => control.rejectRun(host, id, options.reason)));
 }
 
 export async function stopRun(id: string, options: Options = {}): Promise<RunResult> {
+  requireKnown(options);
   await steer.requirePersonAt(options.env ?? process.env, 'stop a run');
   return resultOf(await steered(options, (host) => control.stopRun(host, id)));
 }
@@ -109,6 +125,7 @@ export async function fireLoop(
   name: string,
   options: LoopOptions = {},
 ): Promise<{ runs: RunResult[]; skipped: Skip[] }> {
+  requireKnown(options);
   const { cwd = process.cwd(), env = process.env, signal } = options;
   await steer.requirePersonAt(env, 'fire a loop');
   const { runs, skipped, error } = await withProject(cwd, env, { signal }, (project) => fireByHand(project, name));
@@ -116,28 +133,34 @@ export async function fireLoop(
   return { runs: runs.map(resultOf), skipped };
 }
 
-export function listLoops({ cwd = process.cwd(), env = process.env }: LoopOptions = {}): Promise<LoopStatus[]> {
+export async function listLoops(options: LoopOptions = {}): Promise<LoopStatus[]> {
+  requireKnown(options);
+  const { cwd = process.cwd(), env = process.env } = options;
   return withProject(cwd, env, {}, statusOfLoops);
 }
 
 /** Tells the next turn of a run that is going on something. */
 export async function noteRun(id: string, text: string, options: Options = {}): Promise<void> {
+  requireKnown(options);
   await steer.requirePersonAt(options.env ?? process.env, 'send this note');
   await hosted(options, (host) => steer.noteRun(host, id, text));
 }
 
 /** Newest first. */
-export function listRuns(options: Options & { limit?: number } = {}): Promise<RunResult[]> {
+export async function listRuns(options: Options & { limit?: number } = {}): Promise<RunResult[]> {
+  requireKnown(options, 'limit');
   return hosted(options, (host) => read.listRuns(host, { limit: options.limit }));
 }
 
 export async function showRun(id: string, options: Options = {}): Promise<RunResult & RunDetail> {
+  requireKnown(options);
   const { state, result } = await hosted(options, (host) => read.readRunToShow(host, id));
   return { ...result, ...detailOf(state) };
 }
 
 /** The change, as a patch that `git apply` takes. */
 export async function diffRun(id: string, options: Options & { turn?: number } = {}): Promise<string> {
+  requireKnown(options, 'turn');
   return (
     await hosted(options, (host) => changes.diffRun(host, id, { turn: options.turn, binary: true }))
   ).patch.toString();
@@ -145,6 +168,7 @@ export async function diffRun(id: string, options: Options & { turn?: number } =
 
 /** Brings the change into the run's checkout and returns the files written. A conflict throws, and writes nothing. */
 export async function applyRun(id: string, options: Options & { turn?: number } = {}): Promise<string[]> {
+  requireKnown(options, 'turn');
   await steer.requirePersonAt(options.env ?? process.env, 'apply a change');
   return (await hosted(options, (host) => changes.applyRun(host, id, options.turn))).files;
 }

@@ -24,6 +24,9 @@ test('a signal stops a run, and bad input throws', async () => {
   const goal = { text: 'Mend it', checks: QUICK, agent: 'cmd:sleep 600' };
   expect((await runGoal(goal, { ...options, signal: AbortSignal.timeout(500) })).outcome).toBe('stopped');
   await expect(runGoal({ ...goal, budget: { time: 'soon' } }, options)).rejects.toThrow(InputError);
+  await expect(runGoal({ ...goal, denny: 'a' }, options)).rejects.toThrow('unknown key "denny"');
+  await expect(runGoal(goal, { ...options, budget: { cost: 1 } })).rejects.toThrow('options: unknown key "budget"');
+  await expect(resumeRun('none', { ...options, maxCost: 1 })).rejects.toThrow('options: unknown key "maxCost"');
 });
 
 test('goals that one program starts together do not lock each other out', async () => {

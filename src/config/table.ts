@@ -39,14 +39,24 @@ type Optional<Shape extends Record<string, z.ZodMiniType>> = { [Key in keyof Sha
 
 /** A table of optional keys, which refuses others by naming the one that was likely meant. */
 export function table<Shape extends Record<string, z.ZodMiniType>>(shape: Shape): Value<Optional<Shape>> {
+  return z.partial(exactly(shape)) as unknown as Value<Optional<Shape>>;
+}
+
+/** The same, where a key is needed unless its schema says otherwise. */
+export function exactly(shape: Record<string, z.ZodMiniType>): z.ZodMiniObject {
   const known = Object.keys(shape).filter((key) => key !== '$schema');
-  const error = (issue: z.core.$ZodRawIssue): string => {
-    if (issue.code !== 'unrecognized_keys')
-      return `expected keys such as ${known.slice(0, 3).join(', ')}, found ${found(issue.input)}`;
-    const [key = ''] = issue.keys;
-    const meant = likelyKey(key, known);
-    const quoting = key.includes(' ') ? ' If this is text with a colon in it, put it in quotes.' : '';
-    return `unknown key "${oneLine(key, 60)}".${meant ? ` Did you mean "${meant}"?` : quoting || ` The keys are ${known.join(', ')}.`}`;
-  };
-  return z.partial(z.strictObject(shape, { error }) as z.ZodMiniObject) as unknown as Value<Optional<Shape>>;
+  const error = (issue: z.core.$ZodRawIssue): string =>
+    issue.code === 'unrecognized_keys'
+      ? unknownKey(issue.keys[0] ?? '', known)
+      : `expected keys such as ${known.slice(0, 3).join(', ')}, found ${found(issue.input)}`;
+  return z.strictObject(shape, { error }) as z.ZodMiniObject;
+}
+
+export function unknownKey(key: string, known: string[]): string {
+  const unknown = `unknown key "${oneLine(key, 60)}".`;
+  if (known.length === 0) return `${unknown} This takes none.`;
+  const meant = likelyKey(key, known);
+  if (meant) return `${unknown} Did you mean "${meant}"?`;
+  if (key.includes(' ')) return `${unknown} If this is text with a colon in it, put it in quotes.`;
+  return `${unknown} The keys are ${known.join(', ')}.`;
 }

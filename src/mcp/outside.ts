@@ -13,13 +13,12 @@ import { type Host, withHost } from '../runs/host.ts';
 import { readTail } from '../runs/logs.ts';
 import { findRun, listRuns, readRunToShow } from '../runs/read.ts';
 import { noteRun, requirePerson } from '../runs/steer.ts';
+import { GOAL_FIELDS, goalInputOf } from './goal-input.ts';
 import type { Tool } from './tool.ts';
 
 const DIFF_CHARACTERS = 60_000;
 
 const text = (about: string): z.ZodMiniString<string> => z.string().check(z.describe(about));
-const texts = (about: string): z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>> =>
-  z.optional(z.array(z.string()).check(z.describe(about)));
 const id = text('The id of a run');
 
 export function outsideTools(cwd: string, env: Env): Tool[] {
@@ -36,26 +35,12 @@ export function outsideTools(cwd: string, env: Env): Tool[] {
   return [
     tool(
       'start_goal',
-      'Start a run in its own worktree, which goes on until checks that pawl runs itself pass, or its budget ends. Returns at once, and the run outlasts this conversation. The checkout is not changed.',
-      {
-        goal: text('What is to be done, in full'),
-        checks: texts('Shell commands that must exit 0. Default: those of .pawl/config.yaml'),
-        cwd: z.optional(text('A folder in the git checkout. Default: where this server was started')),
-        agent: z.optional(text('claude, codex, gemini or opencode, with an optional :MODEL')),
-        allow: texts('The only paths that may change'),
-        maxTurns: z.optional(z.int()),
-        maxCostUsd: z.optional(z.number()),
-        plan: z.optional(z.boolean().check(z.describe('Split a large goal into features first'))),
-        fanout: z.optional(z.int().check(z.describe('Candidates to try at once'))),
-      },
-      async (host, { goal, cwd: folder = '.', maxTurns: turns, maxCostUsd: cost, ...keys }) =>
+      'Start a run in its own worktree, which goes on until checks that pawl runs itself pass, or its budget ends. Returns at once, and the run outlasts this conversation. The checkout is not changed. It needs a goal, and checks unless .pawl/config.yaml has some.',
+      GOAL_FIELDS,
+      async (host, { cwd: folder = '.', ...fields }) =>
         findRun(
           host,
-          await detached(env, {
-            kind: 'goal',
-            cwd: path.resolve(cwd, folder),
-            given: { ...keys, text: goal, budget: { turns, cost } },
-          }),
+          await detached(env, { kind: 'goal', cwd: path.resolve(cwd, folder), given: goalInputOf(fields) }),
         ),
     ),
     tool(

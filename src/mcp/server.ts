@@ -3,6 +3,7 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import manifest from '../../package.json' with { type: 'json' };
+import { exactly } from '../config/table.ts';
 import { errorMessage } from '../core/errors.ts';
 import type { Env } from '../process/which.ts';
 import type { Tool } from './tool.ts';
@@ -16,7 +17,7 @@ export async function serveMcp(cwd: string, env: Env): Promise<void> {
   for (const { name, description, input, readOnly, call } of tools) {
     server.registerTool(
       name,
-      { description, inputSchema: input, annotations: { readOnlyHint: readOnly ?? false } },
+      { description, inputSchema: exactly(input), annotations: { readOnlyHint: readOnly ?? false } },
       async (given: unknown) => {
         try {
           const value = await call(given as never);

@@ -39,6 +39,8 @@ test('bad input gets the message that a file or a flag would, and starts nothing
     ['runs', '[1', 400, /JSON object/],
     ['runs', { ...goal, text: 'x'.repeat(300_000) }, 413, /256 kB/],
     ['runs/none/stop', {}, 404, /no run "none"/],
+    ['loops/none/fire', { dryRun: true }, 400, /unknown key "dryRun"/],
+    ['pause?stop=true', {}, 400, /query: unknown key "stop"/],
     ['loops/none/fire', {}, 400, /no loop "none"/],
   ];
   for (const [route, body, status, message] of cases)

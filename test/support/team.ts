@@ -41,6 +41,7 @@ export async function mcpClient(p, env = {}) {
   return {
     close: () => client.close(),
     names: async () => (await client.listTools()).tools.map(({ name }) => name),
+    schemaOf: async (tool) => (await client.listTools()).tools.find(({ name }) => name === tool).inputSchema,
     async call(name, given = {}) {
       const { isError, content } = await client.callTool({ name, arguments: given });
       const { text } = content[0];

@@ -46,9 +46,13 @@ export function readToolCall(line: string): { tool: RunTool; input: unknown } | 
     const { tool, input } = JSON.parse(line);
     if (!Object.hasOwn(RUN_TOOLS, tool)) return `The tools are ${Object.keys(RUN_TOOLS).join(', ')}.`;
     const read = z.strictObject(RUN_TOOLS[tool as RunTool].input).safeParse(input);
-    return read.success
-      ? { tool, input: read.data }
-      : `The input is wrong at ${read.error.issues.map(({ path }) => path.join('.') || 'its keys').join(', ')}.`;
+    if (read.success) return { tool, input: read.data };
+    const places = read.error.issues.flatMap((issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => `the unknown key "${key}"`)
+        : issue.path.join('.') || 'its keys',
+    );
+    return `The input is wrong at ${places.join(', ')}.`;
   } catch {
     return 'The call is not a JSON object.';
   }

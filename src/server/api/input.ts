@@ -1,6 +1,7 @@
 // Requests are checked as files and flags are, with the same schemas and the same messages.
 import type { Context } from 'hono';
-import { byKey, validateAs } from '../../config/validate.ts';
+import { table, unknownKey } from '../../config/table.ts';
+import { byKey, requireShallow, validateAs } from '../../config/validate.ts';
 import { isTable, scalar, type Value } from '../../config/values.ts';
 import { InputError } from '../../core/errors.ts';
 
@@ -18,15 +19,27 @@ export function queryOf<Keys>(http: Context, schema: Value<Keys>): Keys {
   return validateAs(schema, givenIn(http), byKey);
 }
 
+/** The body of a POST, which takes nothing in its query. */
 export async function objectIn(http: Context): Promise<Record<string, unknown>> {
-  const text = await http.req.text();
+  const [parameter] = Object.keys(givenIn(http));
+  if (parameter !== undefined) throw new InputError(`The query: ${unknownKey(parameter, [])}`);
+  const value = parsed(await http.req.text());
+  if (!isTable(value)) throw new InputError('The body must be a JSON object.');
+  requireShallow(value, byKey);
+  return value;
+}
+
+function parsed(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text.replace(/^\uFEFF/, '') || '{}');
-    if (isTable(value)) return value;
+    return JSON.parse(text.replace(/^\uFEFF/, '') || '{}');
   } catch {
-    // Said below.
+    return undefined;
   }
-  throw new InputError('The body must be a JSON object.');
+}
+
+/** For a POST that takes no keys. */
+export async function requireNoKeys(http: Context): Promise<void> {
+  await bodyOf(http, table({}));
 }
 
 export async function bodyOf<Keys>(http: Context, schema: Value<Keys>): Promise<Keys> {

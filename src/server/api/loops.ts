@@ -9,7 +9,7 @@ import { fireByHand } from '../../loops/fire.ts';
 import { keyOf } from '../../loops/project.ts';
 import { statusOfLoops } from '../../loops/status.ts';
 import type { LoopKey } from '../../store/books.ts';
-import { bodyOf } from './input.ts';
+import { bodyOf, requireNoKeys } from './input.ts';
 import type { Api, Services } from './services.ts';
 
 /** A fire that finds nothing is over by then, and can say so. */
@@ -25,6 +25,7 @@ export function loopRoutes({ project, pending }: Services): Hono<Api> {
   return new Hono<Api>()
     .get('/loops', async (http) => http.json(await statusOfLoops(project)))
     .post('/loops/:name/fire', async (http) => {
+      await requireNoKeys(http);
       const name = http.req.param('name');
       const firing = fireByHand(project, name);
       const watched = firing
@@ -42,6 +43,7 @@ export function loopRoutes({ project, pending }: Services): Hono<Api> {
       return http.json({ paused: true, loop: key?.loop ?? null, [stop ? 'stopped' : 'running']: runs });
     })
     .on('POST', ['/unpause', '/loops/:name/unpause'], async (http) => {
+      await requireNoKeys(http);
       const key = keyIn(http);
       return http.json({ paused: await unpause(project, key), loop: key?.loop ?? null });
     });

@@ -27,7 +27,7 @@ import { noSuchRun } from '../../runs/journal.ts';
 import { findRun, listRuns, RUNS_IN_JSON, readRun } from '../../runs/read.ts';
 import { noteRun, requirePerson } from '../../runs/steer.ts';
 import { refuse } from '../reply.ts';
-import { bodyOf, objectIn, queryOf, wholeNumber } from './input.ts';
+import { bodyOf, objectIn, queryOf, requireNoKeys, wholeNumber } from './input.ts';
 import type { Api, Services } from './services.ts';
 
 /** What `pawl show --json` prints, and what the page needs beside it. */
@@ -123,6 +123,7 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       return standing(http, 202);
     })
     .post('/:id/stop', async (http) => {
+      await requireNoKeys(http);
       await terminals.close(idOf(http));
       await settleAfter(project, await stopRun(project, idOf(http), 'It was stopped from the board.'), observer);
       return standing(http, 200);
