@@ -100,7 +100,7 @@ test('loops have their own rows, their waits and their cost a day, and the board
   expect(costs.fix).toMatchObject({
     basis: 'record',
     likely: { costUsd: 2, tokens: 1000 },
-    worst: { tokens: 1e6, costUsd: 2000 },
+    worst: { tokens: 1e6, costUsd: 20 },
   });
   expect(costs.idle).toMatchObject({
     basis: 'limits',
