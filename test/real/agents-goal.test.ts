@@ -62,6 +62,13 @@ describe.each(CLIS)('pawl goal --agent %s', (cli) => {
     expect(requests).toHaveLength(1);
   });
 
+  test('is cut by the cost budget on its default model, which the price table lacks', async () => {
+    const script = [{ shell: 'echo 1' }, { shell: 'echo 2' }, { shell: 'sleep 600' }];
+    const { run } = await goal(cli, script, [...ALONE, '--max-cost', '0.03']);
+    expect(run).toMatchObject({ outcome: 'over-budget', reason: expect.stringContaining('(estimate) spent of $0.03') });
+    expect(run.usage.estimatedUsd).toBe(run.usage.costUsd);
+  });
+
   test('waits out a short usage limit at no cost in turns', async () => {
     const busy = { fail: { status: 429, error: { message: 'Slow down' } } };
     const steps = [() => (cli === 'claude' ? usageLimit(cli, 4) : busy), () => FIX];
