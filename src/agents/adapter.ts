@@ -17,7 +17,7 @@ export type AgentEvent =
   | { type: 'answer'; value: unknown }
   /** The call has failed. pawl ends the process at once for `auth` and `rate-limit`. */
   | { type: 'trouble'; trouble: AgentTrouble }
-  /** Something that the user should know, such as a model with no price. */
+  /** Something that the user should know, such as that a cost is an estimate. */
   | { type: 'warning'; text: string }
   /** The CLI has given its last word. If it lingers, pawl ends it and takes that as success. */
   | { type: 'finished' };
@@ -43,6 +43,22 @@ export interface Request {
   images?: string[];
 }
 
+/** As much of a request as reading the CLI's output takes. */
+export type Reading = Pick<Request, 'argument' | 'cwd' | 'answerSchema'>;
+
+/** Where a call's spend can be found again, should pawl die under it. It is written to disk, and holds no secret. */
+export interface Trail {
+  /** Every line of stdout that bears on spend holds one of these. */
+  words: string[];
+  /** Where the CLI keeps its own record of usage. */
+  folder?: string;
+  /** The model of usage that names none. */
+  model?: string;
+}
+
+/** What reads a call's spend from its trail. */
+export type Recounter = Pick<Conversation, 'read' | 'poll'>;
+
 /** One call of a CLI. */
 export interface Conversation {
   command: string | string[];
@@ -50,6 +66,7 @@ export interface Conversation {
   env?: Env;
   /** A file for stdin, for a CLI that would not take the prompt there as written. */
   inputFile?: string;
+  trail?: Trail;
   /** Reads a line of stdout that is a JSON object. Undefined means that it is not of the protocol, and is logged. */
   read(message: Record<string, unknown>): AgentEvent[] | undefined;
   /** For what the CLI reports outside stdout. Called several times a second, and once after the process has ended. */
@@ -91,4 +108,6 @@ export interface Adapter {
   /** Quick, and never calls a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;
   start(request: Request): Promise<Conversation>;
+  /** Reads the spend of a call that began at `since` once more, from its beginning. It starts nothing. */
+  recount(trail: Trail, since: number): Promise<Recounter>;
 }

@@ -11,6 +11,7 @@ import { listedAs } from '../core/project.ts';
 import { latestTraces } from '../insights/traces.ts';
 import { ledgerSince } from '../store/books.ts';
 import type { Project } from './project.ts';
+import { withCaps } from './situation.ts';
 
 const DAYS_READ = 28;
 const RUNS_READ = 20;
@@ -26,16 +27,16 @@ function recordedPrice(days: Evidence['days'], from: string): Evidence['price'] 
   return priced.length > 0 ? { usd: sum('costUsd') / sum('tokens'), from } : undefined;
 }
 
-/** Of the dearest model, where every agent names one that has a price. Output is the dearest kind of token. */
+/** Of the dearest model, where every agent names one. Output is the dearest kind of token. */
 async function listPrice(specs: readonly string[]): Promise<Evidence['price']> {
   const models = specs.map((spec) => /^(?!cmd:|acp:)\w+:(.+)$/.exec(spec)?.[1]);
   if (models.includes(undefined)) return undefined;
   const priceOf = await loadPrices();
-  const prices = models.map((model) => priceOf(model ?? '', { ...NO_TOKENS, output: 1000 }) ?? Number.NaN);
-  const dearest = Math.max(...prices);
-  return dearest > 0
-    ? { usd: dearest / 1000, from: `the list price for the output of ${models[prices.indexOf(dearest)]}` }
-    : undefined;
+  const prices = models.map((model) => ({ model, ...priceOf(model, { ...NO_TOKENS, output: 1000 }) }));
+  const [dearest] = prices.sort((a, b) => b.costUsd - a.costUsd);
+  if (!dearest?.costUsd) return undefined;
+  const kind = dearest.estimatedUsd ? 'estimated' : 'list';
+  return { usd: dearest.costUsd / 1000, from: `the ${kind} price for the output of ${dearest.model}` };
 }
 
 /** The ledger has 0 both for what nobody reported and for runs that needed no agent. Only the runs tell which. */
@@ -57,7 +58,8 @@ export async function costOfLoops(project: Project, name?: string): Promise<Cost
   if (broken) throw new InputError(broken.fault);
   const [now, { daily: shared, timezone }] = [Date.now(), catalog.shared];
   const ledger = await store.read((db) => ledgerSince(db, id, dayOf(now - (DAYS_READ - 1) * DAY_MS, timezone)));
-  const forecast = async ({ loop, keys }: Definition): Promise<Forecast> => {
+  const forecast = async ({ loop: written, keys }: Definition): Promise<Forecast> => {
+    const loop = await store.read((db) => withCaps(db, project, written));
     const roles = rolesOf(keys, () => 'any');
     const days = ledger.filter((row) => row.loop === loop.name).map(({ loop: _, ...day }) => day);
     const elapsed = 1 + (Date.parse(dayOf(now, timezone)) - Date.parse(days[0]?.day ?? '')) / DAY_MS;

@@ -19,6 +19,7 @@ import { shareFiles } from './fleet/files.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
 import { followMove } from './moved.ts';
+import { recoverSpend } from './recount.ts';
 import { siteOf } from './sites.ts';
 import type { Tenure } from './tenure.ts';
 import { startTracing } from './tracing.ts';
@@ -43,6 +44,7 @@ export async function driveToEnd(
     // Whoever hears that it has started may look it up at once.
     await journal.flush();
     watcher.onStart?.(journal.state);
+    await recoverSpend(host.store, journal);
     if (host.store.shared) files = await shareFiles(host.store, journal.state.id, driver);
     await followMove(journal, host.env);
     for (let moved = true; moved; ) {
@@ -68,6 +70,8 @@ async function driveUntilMoved(context: Context): Promise<boolean> {
   try {
     await recover(context);
     await recoverChildren(context);
+    if (context.journal.state.step?.kind === 'trials')
+      await (await import('./experiments/recover.ts')).recoverTrials(context);
     await drive(context);
     return false;
   } catch (error) {

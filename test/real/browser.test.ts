@@ -178,7 +178,8 @@ test('two runs at once have their own ports, and a stop or a crash ends the app 
       };`,
   });
   const checks = { browser: { start: `echo $$ > app.pid; exec ${SERVE}`, steps: 'hang.mjs' } };
-  const goal = args({ checks }, p.agent(''));
+  // Unconfined, so that the ids which the steps see are the machine's own.
+  const goal = [...args({ checks }, p.agent('')), '--unconfined'];
   const temporary = fs.mkdtempSync(path.join(p.root, 't'));
   const runs = ['a', 'b'].map((name) => p.start(goal, { env: { SEEN: path.join(p.notes, name), TMPDIR: temporary } }));
   await until(() => p.note('a') && p.note('b'), 'both pages');

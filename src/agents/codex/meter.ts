@@ -1,16 +1,6 @@
 import type { AgentEvent } from '../adapter.ts';
-import {
-  budgetTokens,
-  combine,
-  NO_TOKENS,
-  noPrice,
-  type PriceOf,
-  type TokenUse,
-  tokensSpent,
-  warnOnce,
-} from '../prices.ts';
+import { budgetTokens, combine, NO_TOKENS, type PriceOf, spendReporter, type TokenUse, warnOnce } from '../prices.ts';
 import type { UsageRecord } from './protocol.ts';
-import { followRollouts } from './rollouts.ts';
 
 export interface Meter {
   follow(thread: string): void;
@@ -23,18 +13,17 @@ export interface Meter {
 const UNSEEN = "Codex's usage could not be read while it worked, so budgets apply only between its turns.";
 
 /** `chosenModel` prices the usage that does not name its model. */
-export function codexMeter(home: string, chosenModel: string | undefined, priceOf: PriceOf): Meter {
+export function codexMeter(
+  follow: (thread: string) => () => UsageRecord[],
+  chosenModel: string | undefined,
+  priceOf: PriceOf,
+): Meter {
   const warn = warnOnce();
   let main: { thread: string; model?: string; use: TokenUse; readOn: () => UsageRecord[] } | undefined;
   let settled = false;
 
-  const spend = (use: TokenUse, model = chosenModel): AgentEvent[] => {
-    const tokens = budgetTokens(use);
-    if (tokens + use.cacheRead === 0) return [];
-    const costUsd = model === undefined ? undefined : priceOf(model, use);
-    if (costUsd !== undefined) return [{ type: 'spend', spend: { ...tokensSpent(use), costUsd }, model }];
-    return [{ type: 'spend', spend: tokensSpent(use), model }, ...warn(noPrice(model ?? "Codex's default model"))];
-  };
+  const report = spendReporter(priceOf);
+  const spend = (use: TokenUse, model = chosenModel): AgentEvent[] => report(model, use);
 
   const count = ({ thread_id, model, usage }: UsageRecord): AgentEvent[] => {
     if (thread_id === main?.thread) {
@@ -48,7 +37,7 @@ export function codexMeter(home: string, chosenModel: string | undefined, priceO
 
   return {
     follow(thread: string): void {
-      main = { thread, use: NO_TOKENS, readOn: followRollouts(home, thread) };
+      main = { thread, use: NO_TOKENS, readOn: follow(thread) };
     },
     poll,
     settle(total: TokenUse): AgentEvent[] {
