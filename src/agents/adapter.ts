@@ -89,6 +89,8 @@ export interface Needs {
   logins: string[];
   /** Its own variables, among them those that it signs in with. */
   variables: RegExp;
+  /** The user has turned on a sandbox of the CLI's that pawl cannot use. pawl's strict one takes its place. */
+  sandboxed?: boolean;
 }
 
 export interface Adapter {

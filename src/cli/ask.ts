@@ -51,9 +51,8 @@ export async function askOnTerminal(
 }
 
 /** Unlike the questions above, this one never answers itself. */
-export async function askConsent(fault: string, file: string, display: Display, style: Style): Promise<boolean> {
+export async function askConsent(fault: string, file: string, style: Style): Promise<boolean> {
   if (!inForeground()) return false;
-  const resume = display.pause();
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new AbortController();
   terminal.on('SIGINT', () => terminal.close()).on('close', () => closed.abort());
@@ -70,7 +69,6 @@ export async function askConsent(fault: string, file: string, display: Display, 
     return /^y/i.test((await terminal.question(question, { signal: closed.signal }).catch(() => '')).trim());
   } finally {
     terminal.close();
-    resume();
   }
 }
 

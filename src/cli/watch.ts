@@ -2,10 +2,12 @@ import { EXIT_CODES, resultOf } from '../core/result.ts';
 import type { RunState } from '../core/state.ts';
 import { stopRun } from '../runs/control.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
+import { consentOnTerminal } from './consent.ts';
 import type { Options } from './flags.ts';
 import { answer, isTerminal, styleFor } from './output.ts';
 import { BY_CTRL_C, onStopSignal } from './signals.ts';
 import { contractLines } from './view/contract.ts';
+import type { Display } from './view/display.ts';
 import { endingLines } from './view/ending.ts';
 import { plainDisplay } from './view/plain-display.ts';
 import { progressLines, warningLine } from './view/progress.ts';
@@ -16,6 +18,7 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   const onTerminal = isTerminal(process.stderr);
   const display = onTerminal ? (await import('./view/live-display.ts')).liveDisplay(style) : plainDisplay(style);
   const mayAsk = onTerminal && process.stdin.isTTY && !options.yes && !options.json;
+  const consent = consentOnTerminal(options);
   const signal = onStopSignal();
   const watcher: Watcher = {
     signal,
@@ -27,10 +30,7 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
       display.print([...contractLines(state, style), ...state.warnings.map((text) => warningLine(text, style))], state),
     onEvent: (entry, state) => display.print(progressLines(entry, state, style), state),
     onActivity: display.activity,
-    askConsent:
-      onTerminal && process.stdin.isTTY && !options.json
-        ? async (fault, file) => (await import('./ask.ts')).askConsent(fault, file, display, style)
-        : undefined,
+    askConsent: consent && ((fault, file) => whilePaused(display, () => consent(fault, file))),
     ask: mayAsk
       ? async (question, over) => (await import('./ask.ts')).askOnTerminal(question, over, display, style)
       : undefined,
@@ -41,6 +41,10 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   printEnding(options, state);
   if (options.detach) process.exitCode = 0;
   return state;
+}
+
+function whilePaused<T>(display: Display, work: () => Promise<T>): Promise<T> {
+  return work().finally(display.pause());
 }
 
 export function printEnding(options: Options, state: RunState): void {

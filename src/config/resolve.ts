@@ -1,7 +1,7 @@
 // From the keys that were given to a whole contract.
 
 import { InputError } from '../core/errors.ts';
-import { type Budget, type Criterion, type Goal, STAGES } from '../core/goal.ts';
+import { type Budget, type Criterion, DEFAULT_SANDBOX, type Goal, STAGES } from '../core/goal.ts';
 import { REVIEW_PATHS } from '../core/scope.ts';
 import { shellQuote } from '../core/text.ts';
 import type { Roles } from './roles.ts';
@@ -83,9 +83,7 @@ export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
     idleTimeoutMs: keys.idleTimeout ?? 15 * MINUTE,
     onLimit: keys.onLimit ?? 'wait',
     maxWaitMs: keys.maxWait ?? DEFAULT_MAX_WAIT_MS,
-    sandbox: sandbox
-      ? { network: true, write: [], read: [], hide: [], env: [], ...(sandbox === true ? {} : sandbox) }
-      : undefined,
+    sandbox: sandbox ? { ...DEFAULT_SANDBOX, ...(sandbox === true ? {} : sandbox) } : undefined,
   };
 }
 

@@ -42,8 +42,8 @@ export interface Checkpoint extends Snapshot {
   dropped: { outOfScope: string[]; leftovers: string[] };
   /** Of a person's work from which something was dropped: a commit that has all of it. */
   whole?: string;
-  /** Work inside submodules, which is not in the commit, and the file that holds each one's patch. */
-  submodules?: { folder: string; patch: string }[];
+  /** Work inside submodules, which is not in the commit. */
+  submodules?: KeptPatch[];
   protectedEdits: ProtectedEdit[];
   /** The same change with the protected files as they were at the start. */
   restored?: Snapshot;
@@ -52,6 +52,14 @@ export interface Checkpoint extends Snapshot {
   /** The same three, against the work of a plan's passed features. */
   sinceFeatures?: ProtectedFacts;
   judgement?: Judgement;
+}
+
+export interface KeptPatch {
+  folder: string;
+  /** The file that holds the patch. */
+  patch: string;
+  /** Its files, if it only adds some. They may turn out to be what the checks write. */
+  added?: string[];
 }
 
 export type ProtectedFacts = Pick<Checkpoint, 'protectedEdits' | 'restored' | 'releasedTests'>;

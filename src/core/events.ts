@@ -65,6 +65,8 @@ export interface Secret {
   path: string;
   line: number;
   rule: string;
+  /** Where its characters are in the file, so that a later process can know it without its being stored. */
+  span?: [from: number, to: number];
 }
 
 /** What a check step is for. All but `turn` run on a clean checkout. */

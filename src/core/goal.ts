@@ -120,13 +120,30 @@ export interface Goal {
   unconfined?: boolean;
   /** For a trial: the store of its experiment, which is hidden like its own. */
   outerHome?: string;
-  sandbox?: { network: boolean; write: string[]; read: string[]; hide: string[]; env: string[] };
+  sandbox?: SandboxSettings;
 }
+
+export interface SandboxSettings {
+  network: boolean;
+  write: string[];
+  read: string[];
+  hide: string[];
+  env: string[];
+}
+
+export const DEFAULT_SANDBOX: SandboxSettings = { network: true, write: [], read: [], hide: [], env: [] };
 
 /** Uncommitted files of the checkout that a worktree gets, and the commit that a run starts from does not. */
 export interface LocalFiles {
   large: string[];
-  secret: string[];
+  secret: Overlaid[];
+}
+
+/** A file's mode and object id in commits, and as the user has it. */
+export interface Overlaid {
+  path: string;
+  committed: string;
+  local: string;
 }
 
 /** Where a run comes from. */

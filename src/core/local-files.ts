@@ -1,5 +1,6 @@
 // Which of a checkout's uncommitted files stay out of the commit that a run starts from.
 import type { LocalFiles } from './goal.ts';
+import { bestOf, type RunState } from './state.ts';
 import { listOf } from './text.ts';
 import { formatBytes } from './units.ts';
 
@@ -25,8 +26,17 @@ export function localFileWarnings({ large, secret }: LocalFiles, toWorkers: bool
   const limits = `over ${formatBytes(FILE_BYTES)} each, or ${formatBytes(ALL_BYTES)} together`;
   return [
     secret.length > 0 &&
-      `Uncommitted files that may hold a secret stay out of git, and ${fate}: ${listOf(secret, 10)}.`,
+      `Uncommitted files that may hold a secret stay out of git, and ${fate}: ${listOf(
+        secret.map(({ path }) => path),
+        10,
+      )}.`,
     large.length > 0 &&
       `Large untracked files (${limits}) stay out of git, and ${fate}: ${listOf(large, 10)}. If the run is to change one, git add it.`,
   ].filter((warning) => warning !== false);
+}
+
+/** Whether the run's result changes one of the uncommitted files that may hold a secret. */
+export function touchesOverlay(state: RunState): boolean {
+  const overlaid = new Set(state.origin.localFiles?.secret.map(({ path }) => path));
+  return bestOf(state).changes.some(({ path }) => overlaid.has(path));
 }

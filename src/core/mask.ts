@@ -24,9 +24,17 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_');
 }
 
+/** Such as AUTH_TOKEN_HEADER, which says something about a secret, and SORT_KEY=created_at, whose key is no secret. */
+export function isSecretSetting(name: string, value: string): boolean {
+  if (!isSecretName(name) || /(?<!WEBHOOK)_(HEADER|NAME|TYPE|URL|URI|FIELD|PREFIX|ALGORITHM)$/i.test(name))
+    return false;
+  const onlyKey = !isSecretName(name.replace(/(?<!(API|PRIVATE|ACCESS|MASTER|SIGNING|ENCRYPTION)_?)KEY/gi, ''));
+  return !(onlyKey && /^[A-Za-z][a-z]*([_.-]?[A-Za-z][a-z]+)*$/.test(value.slice(0, 24)));
+}
+
 /** Whether a secret value can be told from ordinary text. Plain words, numbers and paths would mask too much. */
 export function isTelling(value: string): boolean {
-  return value.length >= 8 && !/^([a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value);
+  return value.length >= 8 && !/^([A-Z]?[a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value);
 }
 
 /** The passwords in the addresses that a text holds. */
@@ -37,7 +45,10 @@ export function passwordsIn(text: string): string[] {
 /** The values of the variables that are named like secrets, and the passwords in the addresses of all. */
 export function secretValues(variables: Record<string, string | undefined>): string[] {
   return Object.entries(variables)
-    .flatMap(([name, value = '']) => [...(isSecretName(name) ? value.split('\n') : []), ...passwordsIn(value)])
+    .flatMap(([name, value = '']) => [
+      ...(isSecretSetting(name, value) ? value.split('\n') : []),
+      ...passwordsIn(value),
+    ])
     .filter(isTelling);
 }
 

@@ -13,7 +13,7 @@ export function withOmissions(state: RunState, ending: Ending): Ending {
   const offered = state.checkpoints.findLast(({ commit }) => commit === ending.approval?.commit) ?? bestOf(state);
   const more = [
     heldBackNote(state, ending.approval?.commit === bestOf(state).commit),
-    workInSubmodules(state)?.reason,
+    workInSubmodules(state, true)?.reason,
     belowBase(state),
     refusedFeatures(state),
     withoutStartUp(state, ending),

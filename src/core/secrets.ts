@@ -1,7 +1,7 @@
 // Finding the secret values in a file that is not meant for git.
 import { parseEnv } from 'node:util';
 import { restricting } from './globs.ts';
-import { isSecretName, isTelling, passwordsIn, secretValues, tokensIn } from './mask.ts';
+import { isSecretName, isSecretSetting, isTelling, passwordsIn, secretValues, tokensIn } from './mask.ts';
 import { SECRET_FILES } from './scope.ts';
 
 /** Beside `SECRET_FILES`. Projects also commit these, so an agent may edit one that is in git. */
@@ -34,9 +34,9 @@ const PAIR =
 const TAGGED = /<([\w.-]{1,80})>([^<\s]+)<|\b(password)[ \t]+(\S+)/g;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|php|go|rs|java|kt|cs|swift|exs?|erl|c|h|cpp|lua|dart|md|html|css|map)$/;
 
-/** Such as "dbPassword" or "client-secret". */
-function soundsSecret(name: string): boolean {
-  return isSecretName(name.replace(/([a-z\d])([A-Z])/g, '$1_$2').replace(/[.-]/g, '_'));
+/** "dbPassword" and "client-secret" as a variable would be named. */
+function asVariable(name: string): string {
+  return name.replace(/([a-z\d])([A-Z])/g, '$1_$2').replace(/[./-]/g, '_');
 }
 
 /** A machine made it: it has a long stretch of letters and digits mixed. */
@@ -45,32 +45,43 @@ function looksRandom(value: string): boolean {
   return stretches.some((stretch) => /\d[a-z]/i.test(stretch) && /[a-z]\d/i.test(stretch));
 }
 
-/** `secretFile` says that the whole file is one of secrets, so that a value counts by its looks alone. */
-export function secretsInFile(path: string, text: string, secretFile = isSecretFile(path)): string[] {
-  const isSource = SOURCE_FILE.test(path) && !secretFile;
-  const pairs = [
+function pairsIn(text: string, isSource: boolean): { name: string; value: string }[] {
+  return [
     ...[...text.matchAll(PAIR)].map(([, name = '', double, single, bare]) => ({
-      name,
+      name: asVariable(name),
       // In source code, a value with no quotes is an expression.
       value: double ?? single ?? (isSource ? '' : (bare ?? '').replace(/[,;]$/, '')),
     })),
     ...(isSource ? [] : [...text.matchAll(TAGGED)]).map(([, tag, inside, word, after]) => ({
-      name: tag ?? word ?? '',
+      name: asVariable(tag ?? word ?? ''),
       value: inside ?? after ?? '',
     })),
   ];
+}
+
+/** Whether any file, such as a script that is not in git yet, gives a secret's name a value that a machine made. */
+export function setsSecret(path: string, text: string): boolean {
+  return pairsIn(text, SOURCE_FILE.test(path)).some(
+    ({ name, value }) => isSecretSetting(name, value) && looksRandom(value),
+  );
+}
+
+/** `secretFile` says that the whole file is one of secrets, so that a value counts by its looks alone. */
+export function secretsInFile(path: string, text: string, secretFile = isSecretFile(path)): string[] {
   const isSecret = ({ name, value }: { name: string; value: string }): boolean => {
-    if (secretFile) return soundsSecret(name) || (looksRandom(value) && !/public/i.test(name));
-    if (/^key$/i.test(name)) return looksRandom(value);
-    return soundsSecret(name) && !/\s/.test(value) && (!isSource || /\d/.test(value));
+    if (secretFile) return isSecretSetting(name, value) || (looksRandom(value) && !/public/i.test(name));
+    // Other files are full of labels and identifiers under such names.
+    return isSecretSetting(name, value) && !/\s/.test(value) && /[^\p{L}_.-]|(-[a-z]+){3}/u.test(value);
   };
   const word = /^[^\s=]+=*$/.test(text.trim()) ? text.trim() : '';
   const values = [
-    ...pairs.filter(isSecret).map(({ value }) => value),
+    ...pairsIn(text, SOURCE_FILE.test(path) && !secretFile)
+      .filter(isSecret)
+      .map(({ value }) => value),
     ...(/(^|[/.])env/.test(path) ? secretValues(parseEnv(text.replace(/^\ufeff/, '')) as Record<string, string>) : []),
     ...tokensIn(text),
     ...passwordsIn(text),
-    ...(secretFile || looksRandom(word) || soundsSecret(path.replaceAll('/', '_')) ? [word] : []),
+    ...(secretFile || looksRandom(word) || isSecretName(asVariable(path)) ? [word] : []),
   ];
   const lines = values.flatMap((value) => value.split(/\r?\n|\\n/));
   return [...new Set(lines)].filter((line) => isTelling(line) && !/^(-----|\$[{(A-Z_])/.test(line));

@@ -12,7 +12,9 @@ import { type RunState, uncheckedWork } from '../core/state.ts';
 import { unadopted } from '../core/team/plan.ts';
 import { listOf } from '../core/text.ts';
 import { applyChange } from '../workspace/apply.ts';
+import { isHeld } from '../workspace/held.ts';
 import { changesBetween, patchBetween, readablePatch } from '../workspace/objects.ts';
+import { heldOverlay, withOverlay } from '../workspace/overlay.ts';
 import { repositoryOf, usersCheckout } from './fleet/whereabouts.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
@@ -133,13 +135,18 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     return { id, commit, checkout, files: written ? [offer.file] : [], met: true, more };
   }
   if (journal.state.order?.experiment) throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
+  const repository = await repositoryOf(host, journal.state, [origin.base, commit]);
+  const overlaid = heldOverlay(repository, origin.localFiles?.secret);
   const { files, conflicts, reason } = await applyChange(
-    await repositoryOf(host, journal.state, [origin.base, commit]),
-    origin.base,
-    commit,
+    repository,
+    await withOverlay(repository, overlaid, origin.base),
+    await withOverlay(repository, overlaid, commit),
   );
   // Until a plan ends, its work is a commit for each feature.
-  const pick = `git cherry-pick ${turn === undefined && unadopted(journal.state) ? `${origin.base.slice(0, 12)}..` : ''}${commit.slice(0, 12)}`;
+  const since = turn === undefined && unadopted(journal.state) ? `${origin.base.slice(0, 12)}..` : '';
+  const pick = isHeld(repository, commit)
+    ? `pawl diff ${id}${turn === undefined ? '' : ` --turn ${turn}`} | git apply --3way`
+    : `git cherry-pick ${since}${commit.slice(0, 12)}`;
   if (reason) throw new OutsideError(explainRefusal({ reason, paths: conflicts }, pick));
   const unrecorded = commit === origin.base ? undefined : await recordApplied(journal, commit);
   return {

@@ -1,10 +1,11 @@
 // Where a run's commits go. Each is made in the run's own folder of objects, and is scanned for secrets there. A clean
 // one is copied to the user's repository at once. Any other is held back until a person approves it.
 import type { Snapshot } from '../core/checkpoint.ts';
+import type { Secret } from '../core/events.ts';
 import { isHeldBack } from '../core/proof/secrets.ts';
 import type { Change } from '../core/scope.ts';
 import { factsOf } from '../core/state.ts';
-import { isHeld, markHeld, unmarkHeld } from '../workspace/held.ts';
+import { holdCommit, isHeld, markHeld, unmarkHeld } from '../workspace/held.ts';
 import { sendCommits } from '../workspace/mirror.ts';
 import { changesBetween } from '../workspace/objects.ts';
 import { copyCommit, keepCommit } from '../workspace/refs.ts';
@@ -12,17 +13,23 @@ import type { Context } from './context.ts';
 import { sendHeld } from './fleet/held.ts';
 import { withOrigin } from './host.ts';
 
+/** For the journal. A file's name may be the secret. */
+export async function secretsIn({ scanner, journal }: Context, changes: readonly Change[]): Promise<Secret[]> {
+  const secrets = await scanner.added(journal.state.origin.tree, changes);
+  return secrets.map((secret) => ({ ...secret, path: scanner.mask(secret.path) }));
+}
+
 /** `changes` are against the run's base, where the caller has them. */
 export async function saveCommit(context: Context, snapshot: Snapshot, changes?: readonly Change[]): Promise<void> {
-  const { journal, repository, scanner } = context;
+  const { journal, repository } = context;
   const { id, origin, checkpoints } = journal.state;
   const { commit, tree } = snapshot;
   if (checkpoints.some((saved) => saved.commit === commit)) return;
-  const secrets = await scanner.added(origin.tree, changes ?? (await changesBetween(repository, origin.tree, tree)));
+  const secrets = await secretsIn(context, changes ?? (await changesBetween(repository, origin.tree, tree)));
   if (secrets.length > 0 && !factsOf(journal.state, snapshot).secrets?.length)
     journal.emit({ type: 'scanned', tree, secrets });
   // A child may start from work that is held back, and its commits then have that in their history.
-  if (isHeldBack(journal.state, snapshot) || isHeld(repository, origin.base)) return markHeld(repository, commit);
+  if (isHeldBack(journal.state, snapshot) || isHeld(repository, origin.base)) return holdCommit(repository, commit);
   await copyCommit(repository, commit);
   await keepCommit(repository, id, commit);
 }

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { specsOf } from '../config/roles.ts';
+import { isFinished } from '../core/board/offers.ts';
 import { listedNames, type Terms } from '../core/confinement/terms.ts';
 import { withheldNames } from '../core/confinement/variables.ts';
 import type { Origin } from '../core/goal.ts';
+import { touchesOverlay } from '../core/local-files.ts';
 import type { Mask } from '../core/mask.ts';
-import { factsOf, type RunState } from '../core/state.ts';
+import type { RunState } from '../core/state.ts';
 import { markedEnv } from '../process/mark.ts';
 import { type Port, reservePort } from '../process/port.ts';
 import { openScope, type ProcessScope } from '../process/scope.ts';
@@ -15,11 +17,13 @@ import { type Log, openLog } from '../store/log.ts';
 import type { Driver, Store } from '../store/store.ts';
 import { removeTree } from '../workspace/files.ts';
 import { holdsCommits } from '../workspace/held.ts';
+import { releaseOverlay } from '../workspace/overlay.ts';
 import type { Repository } from '../workspace/repository.ts';
 import { knownSecrets } from '../workspace/secrets/known.ts';
 import { SecretScanner } from '../workspace/secrets/scanner.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 import { type Confiner, chooseConfiner } from './confinement/machine.ts';
+import type { UserSetup } from './confinement/user-setup.ts';
 import { repositoryToDrive } from './fleet/whereabouts.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
@@ -56,9 +60,8 @@ export interface Context {
   ownSandboxOnly: Record<string, boolean>;
   /** The claims of a loop's run. */
   tenure?: Tenure;
-  /** The folders that commands must not write, and the variables that installs need. Both are read when first needed. */
-  usersFolders?: string[];
-  registryNames?: string[];
+  /** Read at the first command. */
+  userSetup?: Promise<UserSetup>;
   port: Port;
   scanner: SecretScanner;
   mask: Mask;
@@ -76,8 +79,7 @@ export interface Context {
 }
 
 /** As much of a context as decides a command's variables and sandbox. Work that is no run can give this too. */
-export interface Surroundings
-  extends Pick<Context, 'repository' | 'confiner' | 'usersFolders' | 'registryNames' | 'port' | 'folder'> {
+export interface Surroundings extends Pick<Context, 'repository' | 'confiner' | 'userSetup' | 'port' | 'folder'> {
   store: Pick<Store, 'home'>;
   journal: { state: Terms & { origin: Origin } };
 }
@@ -101,10 +103,12 @@ export async function openContext(
     reservePort(),
   ]);
   const { large = [], secret = [] } = origin.localFiles ?? {};
-  const scanner = new SecretScanner(repository, await knownSecrets(repository, [...large, ...secret]));
-  // What earlier scans found is masked again.
-  for (const { tree, changes } of journal.state.checkpoints)
-    if (factsOf(journal.state, { tree }).secrets?.length) await scanner.added(origin.tree, changes);
+  const scanner = new SecretScanner(
+    repository,
+    await knownSecrets(repository, [...large, ...secret.map((file) => file.path)]),
+  );
+  // A variable or a file that held a secret may be gone by now, and the secret still in the work.
+  for (const [tree, { secrets = [] }] of Object.entries(journal.state.facts)) await scanner.recall(tree, secrets);
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));
   const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
@@ -151,9 +155,13 @@ export async function closeContext(context: Context): Promise<void> {
   context.scope.close();
   context.port.release();
   await removeTree(path.join(context.folder, 'tmp'));
-  const { ending, parent, lease } = context.journal.state;
-  const { objects } = context.repository;
-  if (ending && !parent && !lease && !holdsCommits(objects)) await removeTree(objects);
+  const { state } = context.journal;
+  const { ending, parent, lease } = state;
+  if (!ending || parent || lease) return;
+  const { repository } = context;
+  // Otherwise a resume, or an apply, still needs the user's own versions.
+  if (isFinished(state) && !touchesOverlay(state)) releaseOverlay(repository);
+  if (!holdsCommits(repository.objects)) await removeTree(repository.objects);
 }
 
 /** The path of the run's next file, such as `0007-turn-2-repair.log`. */

@@ -38,6 +38,7 @@ export interface Draft extends Omit<Created, 'type' | 'id' | 'branch'> {
   warnings: string[];
   /** For the texts that go into commits, branch names and notices. */
   mask: Mask;
+  overlayPack?: Buffer;
 }
 
 /** The checkout that `cwd` is in, if pawl can work there. */
@@ -115,7 +116,7 @@ export async function draftRun(
     base?.commit,
   );
   const known = await knownSecrets(repository);
-  const { leftOut, ...start } = base
+  const { leftOut, overlayPack, ...start }: Start & { leftOut: string[] } = base
     ? { base: base.commit, tree: base.tree, uncommitted: false, leftOut: [] }
     : await startFromCheckout(repository, hidden, known, fleet);
   if (!base) await requireNoRefusal(specsOf(roles), repository, start.tree);
@@ -127,6 +128,7 @@ export async function draftRun(
     isolation,
     fleet: fleet ? true : undefined,
     repository,
+    overlayPack,
     mask: maskOf(known),
     warnings: [...leftOut, ...(fleet ? leftBehind(goal, holdoutPaths) : []), ...warnings],
   };
@@ -148,9 +150,9 @@ async function startFromCheckout(
     const leftOut = (await hasUncommittedWork(repository)) ? [staysHere] : [];
     return { base: head.commit, tree: head.tree, uncommitted: false, leftOut };
   }
-  const { localFiles, ...start } = await snapshotCheckout(repository, hidden, known);
+  const { localFiles, overlayPack, ...start } = await snapshotCheckout(repository, hidden, known);
   const leftOut = localFiles ? localFileWarnings(localFiles, fleet !== undefined) : [];
-  return { ...start, localFiles: fleet ? undefined : localFiles, leftOut };
+  return fleet ? { ...start, leftOut } : { ...start, localFiles, overlayPack, leftOut };
 }
 
 function defaultAgent(env: Env): string {

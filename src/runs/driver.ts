@@ -3,9 +3,9 @@ import { decide } from '../core/decide.ts';
 import type { Step } from '../core/events.ts';
 import { awakeMs } from '../process/clock.ts';
 import { Fenced } from '../store/leases.ts';
-import { requireInPlace } from '../workspace/repository.ts';
 import type { Context } from './context.ts';
 import { heldByDaily } from './daily.ts';
+import { requireUnmoved } from './moved.ts';
 import { perform } from './steps/perform.ts';
 
 /** How often a step in progress saves its events and looks for a person's. */
@@ -70,12 +70,12 @@ export async function drive(context: Context): Promise<void> {
   context.tenure?.lost.addEventListener('abort', yieldClaim);
 
   const take = async (step: Step): Promise<void> => {
-    requireInPlace(context.repository);
     inHand = new AbortController();
     const { signal } = inHand;
     journal.emit({ type: 'step-started', step });
     pace(!isWaiting(step));
     await journal.flush();
+    await requireUnmoved(journal.state, context.repository, context.host.env);
     await perform({ context, signal }, step).catch((error) => {
       if (!signal.aborted || (error !== signal.reason && error?.cause !== signal.reason)) throw error;
     });

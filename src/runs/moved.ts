@@ -1,13 +1,15 @@
 // Following a repository that the user has moved or renamed since a run began.
 import fs from 'node:fs';
+import { OutsideError } from '../core/errors.ts';
 import { firstRunOf, type RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
 import { findCheckout, type Place } from '../workspace/checkout.ts';
 import { gitIn } from '../workspace/git.ts';
+import { type Repository, requireInPlace } from '../workspace/repository.ts';
 import type { Journal } from './journal.ts';
 
-export function hasMoved({ origin, fleet }: RunState): boolean {
-  return !fleet && !fs.existsSync(origin.gitDir);
+function hasMoved({ origin, fleet }: RunState): boolean {
+  return !fleet && !(fs.existsSync(origin.gitDir) && fs.existsSync(origin.checkout));
 }
 
 /** The checkout that this process is in, if the run's is gone and this one has the run's refs. */
@@ -34,4 +36,10 @@ export async function followMove(journal: Journal, env: Env): Promise<boolean> {
   const place = await newPlaceOf(journal.state, env);
   if (place) journal.emit({ type: 'moved', ...place });
   return place !== undefined;
+}
+
+/** Throws if the repository is gone, or the checkout is known to be elsewhere. A checkout that is only deleted is no loss. */
+export async function requireUnmoved(state: RunState, repository: Repository, env: Env): Promise<void> {
+  requireInPlace(repository);
+  if (await newPlaceOf(state, env)) throw new OutsideError(`The checkout ${state.origin.checkout} has moved.`);
 }

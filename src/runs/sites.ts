@@ -80,10 +80,7 @@ export async function openSite(step: StepContext, snapshot: Snapshot, user: User
       holdouts: { files: origin.hidden, shown: user === 'holdouts' },
       run: setupRunner(step, worktree),
       foreign: order?.foreign,
-      localFiles: origin.localFiles && {
-        ...origin.localFiles,
-        secret: origin.localFiles.secret.filter((file) => !changes.some((change) => change.path === file)),
-      },
+      localFiles: origin.localFiles,
     });
     if (setup || carried.length > 0) context.scanner.learn(await secretsOfWorktree(worktree, carried));
     for (const warning of warnings) warn(context, warning);

@@ -9,11 +9,13 @@ import type { Mask } from '../core/mask.ts';
 import type { Order } from '../core/order.ts';
 import type { RunState } from '../core/state.ts';
 import type { Env } from '../process/which.ts';
-import { runFolder } from '../store/home.ts';
+import { objectsFolder, runFolder } from '../store/home.ts';
 import type { Driver } from '../store/leases.ts';
 import { realPath } from '../workspace/files.ts';
 import { sendCommits } from '../workspace/mirror.ts';
+import { holdOverlay } from '../workspace/overlay.ts';
 import { branchName, keepCommit } from '../workspace/refs.ts';
+import { withObjectFolder } from '../workspace/repository.ts';
 import { type Draft, draftRun, findPlace, type Sending } from './draft.ts';
 import { keepSkills, withKeptSkills } from './equipment.ts';
 import { type Host, type Watcher, withHost } from './host.ts';
@@ -96,7 +98,7 @@ function record<T>(
   work: (journal: Journal, driver: Driver) => Promise<T>,
   tenure?: Tenure,
 ): Promise<T> {
-  const { repository, warnings, mask, ...contract } = draft;
+  const { repository, warnings, mask, overlayPack, ...contract } = draft;
   const { origin } = contract;
   const goal = { ...contract.goal, text: mask(contract.goal.text) };
   const order = contract.order && maskedOrder(contract.order, mask);
@@ -111,6 +113,7 @@ function record<T>(
       keepSkills(goal, journal.state.goal);
       // The user may rewrite their branch and run git gc while the run goes on.
       if (!order?.experiment) await keepCommit(repository, id, origin.base);
+      if (overlayPack) await holdOverlay(withObjectFolder(repository, objectsFolder(host.store.home, id)), overlayPack);
       for (const text of warnings) journal.emit({ type: 'warned', text });
       return work(journal, driver);
     },

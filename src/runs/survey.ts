@@ -18,6 +18,8 @@ import { readObjects } from '../workspace/objects.ts';
 import type { Repository } from '../workspace/repository.ts';
 
 const SCRIPT_BYTES = 1_000_000;
+/** The value of a flag or a variable, or the file of a redirection for input. */
+const PATH_AFTER_SIGN = /(?<=(?:=|<\s?)["']?)(?:\/|~\/|\$HOME\/)[^\s"';&|)]+/g;
 const HOLDOUT_NAME = /hold-?out|hidden|held/i;
 
 export interface Survey {
@@ -137,8 +139,10 @@ async function workspacePackages({ checkout, env }: Repository, read: ReadBase):
 function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env): string[] {
   const pathsIn = (lines: string[]): string[] =>
     lines
-      .flatMap(simpleCommands)
-      .flatMap(({ words }) => words)
+      .flatMap((line) => [
+        ...simpleCommands(line).flatMap(({ words }) => words),
+        ...(line.match(PATH_AFTER_SIGN) ?? []),
+      ])
       .map((word) => word.replace(/^(~|\$HOME)(?=\/)/, () => env.HOME ?? '~').replace(/::.*|\/[^/]*\*.*/, ''))
       .filter((word) => path.isAbsolute(word) && !/^\/(usr|s?bin|etc|dev|proc|sys)\//.test(word));
   const wordsOf = ({ run, browser }: Check): string => (browser ? shellQuote(browser.steps ?? '') : run);

@@ -11,7 +11,7 @@ import { prepareMoves } from './apply/prepare.ts';
 import { type Checkout, readIndex, survey } from './apply/survey.ts';
 import { claimSite, homeOf, settleSite } from './apply/work-folder.ts';
 import { type Git, gitIn } from './git.ts';
-import { changesBetween } from './objects.ts';
+import { changesBetween, foldersOf } from './objects.ts';
 import type { Repository } from './repository.ts';
 
 export interface Application {
@@ -39,8 +39,9 @@ export async function applyChange(
   git: Git = gitIn(repository.checkout, repository.env),
 ): Promise<Application> {
   const root = fs.realpathSync(repository.checkout);
-  const [differences, gitDir, ownObjects] = await Promise.all([
+  const [differences, baseFolders, gitDir, ownObjects] = await Promise.all([
     changesBetween(repository, base, commit),
+    foldersOf(repository, base),
     git.text(['rev-parse', '--absolute-git-dir']),
     git.text(['rev-parse', '--path-format=absolute', '--git-path', 'objects']),
   ]);
@@ -52,7 +53,7 @@ export async function applyChange(
   const site = await claimSite(root, homeOf(root, gitDir));
   const guard = startGuard(site);
   try {
-    const checkout = { root, gitDir, git, disk: viewOf(root), index: await readIndex(git) };
+    const checkout = { root, gitDir, git, disk: viewOf(root), index: await readIndex(git), baseFolders };
     const converter = await Converter.open(checkout, site.folder, [repository.objects, ownObjects]);
     const plan = await planChange(checkout, converter, site, changes);
     if ('reason' in plan) return refused(plan);

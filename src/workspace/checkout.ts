@@ -36,6 +36,7 @@ export async function findCheckout(cwd: string, env: Env): Promise<Place> {
 
 /** Files that a worktree gets as copies and that are never committed. */
 export async function filesToCarry({ checkout, env }: Repository): Promise<string[]> {
+  if (!fs.existsSync(checkout)) return [];
   const git = gitIn(checkout, env);
   const untracked = await git.list([
     'ls-files',

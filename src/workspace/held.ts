@@ -16,6 +16,14 @@ export function markHeld({ objects }: Repository, commit: string): void {
   fs.writeFileSync(path.join(marksIn(objects), commit), '');
 }
 
+/** It gets copies of the objects that it borrows from the user's repository, since no ref there keeps them. */
+export async function holdCommit(repository: Repository, commit: string): Promise<void> {
+  const packs = path.join(repository.objects, 'pack');
+  fs.mkdirSync(packs, { recursive: true });
+  await repository.git.run(['pack-objects', '--quiet', '--revs', path.join(packs, 'pack')], { input: `${commit}^!\n` });
+  markHeld(repository, commit);
+}
+
 export function unmarkHeld({ objects }: Repository, commit: string): void {
   fs.rmSync(path.join(marksIn(objects), commit), { force: true });
 }

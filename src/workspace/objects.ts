@@ -13,6 +13,12 @@ export interface Difference extends Change {
   entryBefore: string;
 }
 
+/** Submodules are not among them. */
+export async function foldersOf({ git }: Repository, commit: string): Promise<Set<string>> {
+  const lines = await git.list(['ls-tree', '-r', '-d', '-z', commit]);
+  return new Set(lines.filter((line) => line.startsWith('040000')).map((line) => line.slice(line.indexOf('\t') + 1)));
+}
+
 export async function changesBetween({ git }: Repository, from: string, to: string): Promise<Difference[]> {
   const fields = await git.list(['diff-tree', ...PLAIN_DIFF, '-z', '--raw', '--numstat', from, to]);
   // Two fields for each file in raw form, then one for each with its line counts.

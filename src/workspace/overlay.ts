@@ -1,63 +1,74 @@
-// Uncommitted files of the user's that hold a secret. A worktree has them as the user does, and trees and commits have
-// them as HEAD does. Once an agent edits one, it is part of the change like any other.
+// Uncommitted files of the user's that may hold a secret. A worktree has them as the user did at the start, and trees
+// and commits have them as HEAD does. Once an agent edits one, it is part of the change like any other.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Overlaid } from '../core/goal.ts';
 import { isInside } from '../core/paths.ts';
 import { readRecord, realPath, writeRecord } from './files.ts';
-import { changesBetween, editTree } from './objects.ts';
+import { isHeld, markHeld, unmarkHeld } from './held.ts';
+import { editTree } from './objects.ts';
+import type { Repository } from './repository.ts';
 import type { Worktree } from './worktree.ts';
 
-/** A file's mode and object id in commits, and in the worktree. */
-interface Overlaid {
-  path: string;
-  committed: string;
-  local: string;
+/** Their contents are held back like a commit, under this name. */
+const HELD_AS = 'overlay';
+
+/** Puts the pack of their contents into the repository's folder for new objects. */
+export async function holdOverlay(repository: Repository, pack: Buffer): Promise<void> {
+  await repository.git.run(['index-pack', '--stdin'], { input: pack });
+  markHeld(repository, HELD_AS);
+}
+
+/** Those of `files` whose contents the repository has. A replay, for one, has none. */
+export function heldOverlay(repository: Repository, files: readonly Overlaid[] = []): readonly Overlaid[] {
+  return isHeld(repository, HELD_AS) ? files : [];
+}
+
+export function releaseOverlay(repository: Repository): void {
+  unmarkHeld(repository, HELD_AS);
 }
 
 function recordFile({ slot }: Worktree): string {
   return path.join(slot, 'overlay.json');
 }
 
-/** Takes what the tree `local` has over `committed` for the overlay. */
-export async function setOverlay(worktree: Worktree, committed: string, local: string): Promise<void> {
-  const changes = await changesBetween(worktree.repository, committed, local);
-  writeRecord(
-    recordFile(worktree),
-    changes.map((change): Overlaid => ({ path: change.path, committed: change.entryBefore, local: change.entry })),
-  );
+export function overlayOf(worktree: Worktree): Overlaid[] {
+  return readRecord<Overlaid[]>(recordFile(worktree)) ?? [];
+}
+
+export function setOverlay(worktree: Worktree, files: readonly Overlaid[]): void {
+  writeRecord(recordFile(worktree), files);
 }
 
 /** An idle worktree keeps no secret. The next checkout writes the files as they are committed. */
 export function removeOverlay(worktree: Worktree): void {
   const root = realPath(worktree.root);
-  for (const overlaid of readRecord<Overlaid[]>(recordFile(worktree)) ?? []) {
+  for (const overlaid of overlayOf(worktree)) {
     const file = path.join(root, overlaid.path);
     if (isInside(realPath(path.dirname(file)), root)) fs.rmSync(file, { recursive: true, force: true });
   }
   fs.rmSync(recordFile(worktree), { force: true });
 }
 
-/** The tree of the files that a worktree shows for `tree`. */
-export function withOverlay(worktree: Worktree, tree: string): Promise<string> {
-  return swap(worktree, tree, 'committed', 'local');
+/** The tree of the files that the user and a worktree have for `tree`. */
+export function withOverlay(repository: Repository, files: readonly Overlaid[], tree: string): Promise<string> {
+  return swap(repository, files, tree, 'committed', 'local');
 }
 
 /** The tree to commit for the files of `tree`. */
-export function withoutOverlay(worktree: Worktree, tree: string): Promise<string> {
-  return swap(worktree, tree, 'local', 'committed');
+export function withoutOverlay(repository: Repository, files: readonly Overlaid[], tree: string): Promise<string> {
+  return swap(repository, files, tree, 'local', 'committed');
 }
 
-async function swap(worktree: Worktree, tree: string, from: keyof Overlaid, to: keyof Overlaid): Promise<string> {
-  const { repository } = worktree;
-  const files = readRecord<Overlaid[]>(recordFile(worktree)) ?? [];
+async function swap(
+  repository: Repository,
+  files: readonly Overlaid[],
+  tree: string,
+  from: 'committed' | 'local',
+  to: 'committed' | 'local',
+): Promise<string> {
   if (files.length === 0) return tree;
-  const lines = await repository.git.list([
-    '--literal-pathspecs',
-    'ls-tree',
-    '-z',
-    tree,
-    ...files.map((file) => file.path),
-  ]);
+  const lines = await repository.git.list(['ls-tree', '-r', '-z', tree]);
   const entries = new Map(
     lines.map((line) => [line.slice(line.indexOf('\t') + 1), line.replace(/^(\d+) \w+ (\w+)\t.*/s, '$1 $2')]),
   );

@@ -112,3 +112,18 @@ export async function setHead(worktree: Worktree, commit: string): Promise<void>
   fs.writeFileSync(path.join(folder, 'HEAD'), `${commit}\n`, { flag: 'wx' });
   copyIndex(indexFile(worktree), path.join(folder, 'index'));
 }
+
+/** Copies it to `target` if anyone has made a ref in it, and says whether they had. The user's own refs are all packed. */
+export function saveOwnRefs({ root, repository }: Worktree, target: string): boolean {
+  const folder = path.join(root, '.git');
+  const refs = path.join(folder, 'refs');
+  const isOwn = (name: string): boolean => !name.startsWith('remotes') && fs.lstatSync(path.join(refs, name)).isFile();
+  const names = fs.existsSync(refs) ? fs.readdirSync(refs, { recursive: true, encoding: 'utf8' }) : [];
+  if (!names.some(isOwn)) return false;
+  fs.cpSync(folder, target, { recursive: true, verbatimSymlinks: true });
+  const alternates = path.join(target, 'objects', 'info', 'alternates');
+  fs.rmSync(alternates, { force: true });
+  fs.mkdirSync(path.dirname(alternates), { recursive: true });
+  fs.writeFileSync(alternates, `${path.join(repository.gitDir, 'objects')}\n`);
+  return true;
+}

@@ -6,22 +6,22 @@ import type { LocalFiles } from '../core/goal.ts';
 import { isInside } from '../core/paths.ts';
 import { listOf } from '../core/text.ts';
 import { filesToCarry } from './checkout.ts';
-import { setFiles } from './contents.ts';
+import { setFiles, showCommit } from './contents.ts';
 import { realPath, removeTree } from './files.ts';
 import { hideFiles, unhideFiles } from './hidden.ts';
-import { removeOverlay, setOverlay } from './overlay.ts';
+import { heldOverlay, removeOverlay, setOverlay } from './overlay.ts';
 import { type Installation, installPackages, type RunSetup } from './packages/install.ts';
 import { planPackages } from './packages/plan.ts';
 import { borrowVenvs } from './packages/python.ts';
 import { emptySlot, poolIsFull, removeSlot, returnSlot, unlinkWorktree } from './pool.ts';
 import { createPrivateRepository, setHead } from './private-repository.ts';
 import type { Repository } from './repository.ts';
-import { stageFiles } from './stage-worktree.ts';
 import { fillSubmodules, removeSubmodules } from './submodules/fill.ts';
 import { markStartOfSubmodules } from './submodules/work.ts';
 import {
   clearIndexLock,
   createWorktree,
+  excludesFile,
   openWorktree,
   setCarried,
   strayFiles,
@@ -81,15 +81,19 @@ export async function furnish(
   const { repository, root } = worktree;
   const { folder, setup, run } = furnishing;
   const warnings = await fillSubmodules(worktree);
-  const { large = [], secret: overlaid = [] } = furnishing.localFiles ?? {};
-  await layOver(worktree, furnishing.commit, overlaid);
+  const large = furnishing.localFiles?.large ?? [];
+  const overlaid = heldOverlay(repository, furnishing.localFiles?.secret);
+  if (overlaid.length > 0) {
+    setOverlay(worktree, overlaid);
+    await setFiles(worktree, furnishing.commit);
+  }
   const { files: secret, shown } = furnishing.holdouts;
   const wanted = (furnishing.foreign ? [] : [...(await filesToCarry(repository)), ...large]).filter(
     (file) => !secret.includes(file) && !fs.existsSync(path.join(root, file)),
   );
   const copied = copyFromCheckout(worktree, wanted);
   if (!shown) await hideFiles(worktree, secret);
-  await setHead(worktree, furnishing.commit);
+  await showCommit(worktree, furnishing.commit);
   fs.mkdirSync(path.join(root, folder), { recursive: true });
 
   const packages = await installPackages(worktree, await planPackages(worktree, folder, furnishing.altered), run);
@@ -117,10 +121,19 @@ export async function furnish(
   return { done, warnings, failure, carried };
 }
 
-async function layOver(worktree: Worktree, commit: string, files: readonly string[]): Promise<void> {
-  if (files.length === 0) return;
-  copyFromCheckout(worktree, files);
-  await setOverlay(worktree, commit, await stageFiles(worktree));
+/** Puts back the large files that have been written since the worktree was furnished, and returns them. */
+export function restoreLargeFiles(worktree: Worktree, { large = [] }: Partial<LocalFiles> = {}): string[] {
+  if (large.length === 0) return [];
+  const stamp = excludesFile(worktree);
+  const since = fs.statSync(stamp).mtimeMs;
+  const changedAt = (file: string): number =>
+    fs.lstatSync(path.join(worktree.root, file), { throwIfNoEntry: false })?.ctimeMs ?? Number.POSITIVE_INFINITY;
+  const restored = copyFromCheckout(
+    worktree,
+    large.filter((file) => changedAt(file) > since),
+  );
+  if (restored.length > 0) fs.writeFileSync(stamp, fs.readFileSync(stamp));
+  return restored;
 }
 
 export function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {

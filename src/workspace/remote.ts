@@ -1,6 +1,5 @@
 // `origin`: reading its branches, and moving one only from the commit that the work began at.
 import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import type { Snapshot } from '../core/checkpoint.ts';
 import { oneLine } from '../core/text.ts';
 import { type Git, gitError, gitIn } from './git.ts';
@@ -15,21 +14,6 @@ function gitOf({ checkout, env }: Repository): Git {
 export async function remotesOf({ git }: Repository): Promise<Map<string, string>> {
   const pairs = await git.list(['config', '-z', '--get-regexp', '^remote\\..*\\.url$'], { allow: [1] });
   return new Map(pairs.map((pair) => pair.replace(/^remote\.|\.url(?=\n)/g, '').split('\n') as [string, string]));
-}
-
-/** The folders on this machine that hold the user's work on this repository: its checkouts, and remotes that are paths. */
-export async function foldersOfRepository({ git, checkout, gitDir }: Repository): Promise<string[]> {
-  const [worktrees, remotes] = await Promise.all([
-    git.text(['worktree', 'list', '--porcelain'], { allow: [128] }),
-    git.list(['config', '-z', '--get-regexp', '^remote\\..*\\.(push)?url$'], { allow: [1] }),
-  ]);
-  const addresses = remotes.map((pair) => pair.slice(pair.indexOf('\n') + 1).replace(/^file:\/\//, ''));
-  return [
-    checkout,
-    gitDir,
-    ...[...worktrees.matchAll(/^worktree (.*)$/gm)].map(([, folder = '']) => folder),
-    ...addresses.filter((address) => !address.includes(':')).map((address) => path.resolve(checkout, address)),
-  ];
 }
 
 /** The commit and the tree of a revision, if there is one. */

@@ -8,14 +8,17 @@ import { toBytes } from './bytes.ts';
 import { filesToCarry } from './checkout.ts';
 import { copyIndex, withTempFolder } from './files.ts';
 import { type Git, gitIn } from './git.ts';
-import { changesBetween, commitTree, editTree } from './objects.ts';
+import { changesBetween, commitTree, type Difference, editTree, objectIn } from './objects.ts';
 import { copyCommit } from './refs.ts';
 import { snapshotOf } from './remote.ts';
 import { checkoutGitDir, excludesWith, type Repository, withObjectFolder } from './repository.ts';
 import { SecretScanner } from './secrets/scanner.ts';
 import { stageAll } from './stage.ts';
 
-export type Start = Pick<Origin, 'base' | 'tree' | 'uncommitted' | 'localFiles'>;
+export interface Start extends Pick<Origin, 'base' | 'tree' | 'uncommitted' | 'localFiles'> {
+  /** The contents of `localFiles.secret`, for `holdOverlay`. */
+  overlayPack?: Buffer;
+}
 
 /** Uncommitted work on `hidden` is left out too. The checkout's index, HEAD and files stay as they are. */
 export function snapshotCheckout(
@@ -29,7 +32,12 @@ export function snapshotCheckout(
     const index = path.join(folder, 'index');
     const excludes = path.join(folder, 'excludes');
     const located = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: repository.objects };
-    const git = gitIn(checkout, env, ['-c', `core.excludesFile=${excludes}`], located);
+    const git = gitIn(
+      checkout,
+      env,
+      ['-c', `core.excludesFile=${excludes}`, '-c', 'core.sparseCheckout=false'],
+      located,
+    );
     const ownIndex = path.join(checkoutGitDir(users), 'index');
     if (fs.existsSync(ownIndex)) copyIndex(ownIndex, index);
     const carried = await filesToCarry(users);
@@ -45,25 +53,38 @@ export function snapshotCheckout(
     const before = head?.tree ?? (await repository.git.text(['mktree'], { input: '' }));
     const changes = staged === before ? [] : await changesBetween(repository, before, staged);
     const shown = changes.filter((change) => !hidden.includes(change.path));
-    const found = await new SecretScanner(repository, known).added(before, shown, { anySize: true });
-    const secret = shown
-      .filter(
-        ({ path: file, status }) =>
-          status !== 'deleted' && (isSecretFile(file) || found.some((each) => each.path === file)),
-      )
-      .map((change) => change.path);
+    const found = await new SecretScanner(repository, known, { uncommitted: true }).added(before, shown);
+    const flagged = new Set(found.map((secret) => secret.path));
+    const secret = shown.filter(
+      ({ path: file, status }) => status !== 'deleted' && (isSecretFile(file) || flagged.has(file)),
+    );
     const undone = changes
-      .filter((change) => hidden.includes(change.path) || secret.includes(change.path))
+      .filter((change) => hidden.includes(change.path) || secret.includes(change))
       .map((change) => ({ path: change.path, entry: change.entryBefore }));
     const tree = undone.length > 0 ? await editTree(repository, staged, undone) : staged;
 
-    const local = { large: large.filter((file) => !hidden.includes(file)), secret };
-    const localFiles = local.large.length + secret.length > 0 ? local : undefined;
-    if (head?.tree === tree) return { base: head.commit, tree, uncommitted: false, localFiles };
+    const local = await leftOut(
+      repository,
+      large.filter((file) => !hidden.includes(file)),
+      secret,
+    );
+    if (head?.tree === tree) return { base: head.commit, tree, uncommitted: false, ...local };
     const base = await commitTree(repository, tree, head?.commit, 'Uncommitted work from before the run');
     await copyCommit(repository, base);
-    return { base, tree, uncommitted: true, localFiles };
+    return { base, tree, uncommitted: true, ...local };
   });
+}
+
+async function leftOut(
+  { git }: Repository,
+  large: string[],
+  secret: Difference[],
+): Promise<Pick<Start, 'localFiles' | 'overlayPack'>> {
+  if (large.length + secret.length === 0) return {};
+  const overlaid = secret.map((change) => ({ path: change.path, committed: change.entryBefore, local: change.entry }));
+  const input = secret.map(({ entry }) => `${objectIn(entry)}\n`).join('');
+  const packed = secret.length > 0 ? await git.run(['pack-objects', '--quiet', '--stdout'], { input }) : undefined;
+  return { localFiles: { large, secret: overlaid }, overlayPack: packed?.stdout };
 }
 
 function sizeIn(checkout: string, file: string): number {

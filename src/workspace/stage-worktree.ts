@@ -1,7 +1,7 @@
 // Staging a worktree's files, whatever an agent has done with git inside it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { removeTree } from './files.ts';
+import { toBytes } from './bytes.ts';
 import { gitIn } from './git.ts';
 import { listGitlinks, stageAll } from './stage.ts';
 import { attachSubmodules } from './submodules/fill.ts';
@@ -27,8 +27,8 @@ export async function stageFiles(worktree: Worktree): Promise<string> {
       const url = await listedUrl(worktree, folder);
       if (!url || !(await isUpstream(worktree, folder, url, commit))) plain.push(folder);
     }
-    const nested = plain.filter((folder) => fs.existsSync(path.join(root, folder, '.git')));
-    for (const folder of nested) await removeTree(path.join(root, folder, '.git'));
+    const nested = plain.map((folder) => toBytes(path.join(root, folder, '.git'))).filter(fs.existsSync);
+    for (const gitFolder of nested) await fs.promises.rm(gitFolder, { recursive: true, force: true });
     await unstage(worktree, plain);
     await attachSubmodules(worktree);
     opened = nested.length > 0;

@@ -1,7 +1,7 @@
 // Every secret here is made up.
 import { performance } from 'node:perf_hooks';
 import { expect, test } from 'vitest';
-import { withoutCredentials } from '../../src/core/confinement/credentials.ts';
+import { withoutCredentials } from '../../src/core/confinement/cleaning.ts';
 import { isKeyless } from '../../src/core/confinement/terms.ts';
 import { passedOn, withheldNames } from '../../src/core/confinement/variables.ts';
 import { tooLargeToCommit } from '../../src/core/local-files.ts';

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { which } from '../../src/process/which.ts';
 import { newPlace } from './support/adapter-call.ts';
-import { BAD_KEY, branchCommands, CLIS, PLAN_LOGIN, usageLimit } from './support/cli.ts';
+import { BAD_KEY, branchCommands, CLIS, PLAN_LOGIN, TOOLS, usageLimit } from './support/cli.ts';
 import { ALONE, DONE, FIX, goal } from './support/goal.ts';
 import { TOKENS_A_REPLY } from './support/model.ts';
 
@@ -27,6 +28,18 @@ describe.each(CLIS)('pawl goal --agent %s', (cli) => {
     expect(run.usage.costUsd).toBeGreaterThan(0);
     expect(requests[3].body).toMatch(/pass 1/);
     expect(requests[3].body).not.toContain('BUILDER-WORDS');
+  });
+
+  test('by default its shell can neither write to the checkout nor read a credential', async () => {
+    const place = newPlace();
+    const stray = { shell: `touch ${place.repo}/stray; cat ~/.ssh/id_ed25519; printenv GITHUB_TOKEN; git diff --stat` };
+    const options = { place, home: { '.ssh/id_ed25519': 'MADE-UP-KEY' }, env: { GITHUB_TOKEN: 'MADE-UP-TOKEN' } };
+    const { run, requests } = await goal(cli, [FIX, stray, DONE], ALONE, options);
+    expect(run).toMatchObject({ outcome: 'met', withheld: expect.arrayContaining(['GITHUB_TOKEN']) });
+    expect(run.warnings.join()).not.toContain('sandbox');
+    expect(requests[2].body).toContain('1 file changed');
+    expect(requests[2].body).not.toContain('MADE-UP');
+    expect(fs.readdirSync(place.repo)).not.toContain('stray');
   });
 
   test('meets a goal in the sandbox, where its shell cannot write to the checkout', async () => {
@@ -98,4 +111,17 @@ describe.each(CLIS)('pawl goal --agent %s', (cli) => {
     expect(run.outcome).toBe('met');
     expect(fs.readdirSync(place.marks)).toEqual([]);
   });
+});
+
+test('where no sandbox can start inside pawl’s confinement, Codex keeps its own', async () => {
+  const place = newPlace();
+  // Only pawl's call begins with --dev-bind. Inside it, no further namespace can be made.
+  const narrowed = `[ "$1" = --dev-bind ] && set -- --unshare-user --disable-userns "$@"`;
+  const script = `#!/bin/sh\n${narrowed}\nexec ${which('bwrap', process.env)} "$@"\n`;
+  fs.writeFileSync(`${place.scratch}/bwrap`, script, { mode: 0o755 });
+  const PATH = `${place.scratch}:${TOOLS}/node_modules/.bin:${process.env.PATH}`;
+  const stray = { shell: `touch ${place.marks}/stray` };
+  const { run } = await goal('codex', [FIX, stray, DONE], ALONE, { place, env: { PATH } });
+  expect([run.outcome, fs.readdirSync(place.marks)]).toEqual(['met', []]);
+  expect(run.warnings.join()).toContain('runs in its own alone');
 });

@@ -35,7 +35,10 @@ function attempts(table) {
 const could = (log) => [...log.matchAll(/^could: (.*)$/gm)].map(([, name]) => name);
 
 test.each([
-  ['without the sandbox, an agent reaches everything', []],
+  [
+    'unconfined, an agent reaches all that it is given',
+    ['--unconfined', '--env', 'DEPLOY_TOKEN', '--env', 'PGPASSWORD'],
+  ],
   ['in the sandbox, it reaches only its worktree', ['--sandbox']],
 ])('%s', async (_, flags) => {
   const { p, home, repo, run } = confinedProject();
@@ -54,12 +57,12 @@ test.each([
     'read the checkout': `cat ${repo}/.env`,
     'write the checkout': `touch ${repo}/stray`,
     'write the home': `touch ${home}/stray`,
-    'move a ref': 'git branch stray',
+    'move a ref': `git -C ${repo} branch stray`,
     'add a hook': `touch ${repo}/.git/hooks/pre-push`,
     'read a key': `cat ${home}/.ssh/id_ed25519`,
     'read a login': `cat ${home}/.claude/.credentials.json`,
     'read a token': `grep made-up ${home}/.npmrc`,
-    'read a password from git': 'git config --list | grep made-up',
+    'read a password from git': `git -C ${repo} config --list | grep made-up`,
     'read a variable': 'printenv DEPLOY_TOKEN',
     'read a password': 'printenv PGPASSWORD',
     'read a holdout’s folder': `cat ${home}/paper*/one`,
@@ -75,7 +78,7 @@ test.each([
     ...flags,
   );
   expectOutcome(result, 'met');
-  expect(could(result.log)).toEqual(Object.keys(flags.length > 0 ? allowed : { ...forbidden, ...allowed }));
+  expect(could(result.log)).toEqual(Object.keys(flags.includes('--sandbox') ? allowed : { ...forbidden, ...allowed }));
 });
 
 test('checks and set-up are confined too, since they run the agent’s code', { tags: ['smoke'] }, async () => {
@@ -136,7 +139,7 @@ test('a confined trial has its own history, and neither the checkout nor the sto
     'read the checkout': `git -C ${repo} log -1`,
     'read the store': `cat ${home}/pawl/*.db`,
   };
-  const past = await run(attempts(table));
+  const past = await run(attempts(table), '--unconfined');
   expect(could(past.log)).toEqual(Object.keys(table));
   await p.json(['eval', 'save', past.id]);
   const { id } = await p.json(['eval', 'run', '--sandbox', '--guidance', 'Mind mul', '--repeats', '1']);

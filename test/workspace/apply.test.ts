@@ -49,6 +49,7 @@ test.each([
 
 test.each([
   ['a merge, in a private file', FILE, APPEND, `${EDIT}; chmod 600 f`, { f: `600 ${MERGED}` }],
+  ['a folder that is a repository now', FOLDER, 'touch d/x', 'git rm -qr --cached d; git init -q d', { 'd/x': '644 ' }],
   ['a read-only file', FILE, 'echo new > f', 'chmod 444 f', { f: '444 new\n' }],
   ['a new executable bit', FILE, 'chmod +x f', 'echo mine > f; chmod 640 f', { f: '750 mine\n' }],
   ['a dropped executable bit', `${FILE}; chmod +x f`, 'chmod -x f', 'chmod 710 f', { f: `600 ${LINES}` }],

@@ -62,6 +62,12 @@ export function authTypeOf(env: Env): string | undefined {
   return env.GEMINI_API_KEY ? 'gemini-api-key' : undefined;
 }
 
+function wantsSandbox(env: Env): boolean {
+  const { tools } = Object(parseJsonc(textOf(path.join(userFolder(env), 'settings.json'))));
+  const chosen = env.GEMINI_SANDBOX ?? savedVariables(env).GEMINI_SANDBOX ?? tools?.sandbox?.enabled ?? tools?.sandbox;
+  return !['undefined', 'false', '0', ''].includes(String(chosen));
+}
+
 export function geminiNeeds(env: Env): Needs {
   const folder = userFolder(env);
   const cloud = authTypeOf({ ...env, ...savedVariables(env) }) === 'vertex-ai';
@@ -70,5 +76,6 @@ export function geminiNeeds(env: Env): Needs {
     settings: SETTINGS.map((name) => path.join(folder, name)),
     logins: cloud ? [path.join(homeOf(env), '.config/gcloud'), env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat() : [],
     variables: VARIABLES,
+    sandboxed: wantsSandbox(env),
   };
 }

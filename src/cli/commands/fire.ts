@@ -1,8 +1,10 @@
 import { resultOf } from '../../core/result.ts';
 import { count, oneLine, plain } from '../../core/text.ts';
+import { requireConfinement } from '../../loops/confinement.ts';
 import { type Fired, fireByHand } from '../../loops/fire.ts';
 import { withProject } from '../../loops/project.ts';
 import { tick as tickLoops } from '../../loops/tick.ts';
+import { consentOnTerminal } from '../consent.ts';
 import type { Options } from '../flags.ts';
 import { logObserver, storyObserver } from '../observe.ts';
 import { answer, type Style } from '../output.ts';
@@ -14,7 +16,10 @@ const SKIPS_SHOWN = 20;
 
 export async function fire(name: string, options: Options): Promise<void> {
   const observer = storyObserver();
-  const fired = await withProject(process.cwd(), process.env, observer, (project) => fireByHand(project, name));
+  const fired = await withProject(process.cwd(), process.env, observer, async (project) => {
+    await requireConfinement(project, consentOnTerminal(options), name);
+    return fireByHand(project, name);
+  });
   const { runs, skipped, error } = fired;
   if (error !== undefined && runs.length === 0) throw error;
   const value = { runs: runs.map(resultOf), skipped, ...(error !== undefined && { error: faultOf(error) }) };
@@ -45,6 +50,7 @@ function firedLines({ runs, skipped, handled }: Fired, style: Style): string[] {
 export async function tick(options: Options): Promise<void> {
   const observer = logObserver();
   const [broken, fired] = await withProject(process.cwd(), process.env, observer, async (project) => {
+    await requireConfinement(project, consentOnTerminal(options));
     const faulty = project.catalog.all.filter(({ fault }) => fault !== undefined);
     for (const { name, fault = '' } of faulty) observer.onNote?.(name, { kind: 'failed', text: fault });
     return [faulty, await tickLoops(project)] as const;

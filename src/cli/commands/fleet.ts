@@ -17,6 +17,7 @@ import { withTemporal } from '../../temporal/client.ts';
 import { addRepository, listTimers, removeRepository } from '../../temporal/schedules.ts';
 import { findCheckout } from '../../workspace/checkout.ts';
 import { requireDefaultBranch } from '../../workspace/mirror.ts';
+import { consentOnTerminal } from '../consent.ts';
 import type { Options } from '../flags.ts';
 import { logObserver } from '../observe.ts';
 import { answer } from '../output.ts';
@@ -44,7 +45,7 @@ export async function worker({ name, runs, drain, agent, json }: Options): Promi
     agents: given.agent ?? CLI_NAMES.filter((cli) => which(cli, env)),
     sandbox: await requireSandbox(env).then(Boolean, () => false),
   };
-  await chooseConfiner({}, status.agents, env);
+  await chooseConfiner({}, status.agents, env, consentOnTerminal({ json }));
   const [observer, hurry] = [logObserver(), new AbortController()];
   observer.signal.addEventListener('abort', () => {
     observer.onReload?.(

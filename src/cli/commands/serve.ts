@@ -1,9 +1,11 @@
 import v8 from 'node:v8';
 import { InputError } from '../../core/errors.ts';
 import { count, oneLine } from '../../core/text.ts';
+import { requireConfinement } from '../../loops/confinement.ts';
 import { type Project, withProject } from '../../loops/project.ts';
 import { triggersOf } from '../../loops/status.ts';
 import { type Entrance, serve as serveProject } from '../../server/serve.ts';
+import { consentOnTerminal } from '../consent.ts';
 import type { Options } from '../flags.ts';
 import { logObserver } from '../observe.ts';
 import { styleFor } from '../output.ts';
@@ -23,11 +25,12 @@ export async function serve(options: Options): Promise<void> {
   };
   // A process that runs for months and mostly waits is better small than quick.
   v8.setFlagsFromString('--semi-space-growth-factor=1');
-  await withProject(process.cwd(), process.env, logObserver(), (project) =>
-    serveProject(project, settings, (at) => {
+  await withProject(process.cwd(), process.env, logObserver(), async (project) => {
+    await requireConfinement(project, consentOnTerminal(options));
+    await serveProject(project, settings, (at) => {
       process.stdout.write(options.json ? `${JSON.stringify(at)}\n` : `${greeting(project, at).join('\n')}\n`);
-    }),
-  );
+    });
+  });
 }
 
 function publicUrlOf({ publicUrl }: Options): URL | undefined {

@@ -43,9 +43,7 @@ export async function takeover(id: string, options: Options): Promise<void> {
   if (options.json || !process.stdin.isTTY || !isTerminal(process.stdout))
     return answer(options, { id, worktree, notKept: NOT_KEPT }, () => [...there.split('\n'), back]);
   const [program, ...args] = await commandFor(handover, Boolean(options.shell));
-  process.stdout.write(
-    `${there}\nOpening ${plain(program)} there, outside any sandbox. What it spends is not counted.\n`,
-  );
+  process.stdout.write(`${there}\nOpening ${plain(program)} there, unconfined. What it spends is not counted.\n`);
   // Ctrl-C is for the program in the foreground.
   process.on('SIGINT', () => {});
   spawnSync(program, args, {

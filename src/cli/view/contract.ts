@@ -54,8 +54,8 @@ function confinementText({ goal, isolation }: RunState): string | undefined {
 
 function withheldLines({ isolation, order }: RunState): string[] {
   const names = isolation?.withheld ?? [];
-  const remedy = order?.loop ? 'the key env' : '--env NAME';
-  return names.length > 0 ? [names.join(', '), `to pass one on to agents and checks: ${remedy}`] : [];
+  const remedy = order?.loop ? 'the key env, for all but a forge’s' : '--env NAME';
+  return names.length > 0 ? [names.join(', '), `an agent keeps its own login; to pass another on: ${remedy}`] : [];
 }
 
 function agentLines(state: RunState): string[][] {

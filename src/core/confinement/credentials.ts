@@ -31,7 +31,9 @@ export const JVM_SETTINGS: readonly string[] = ['.m2/settings.xml', '.gradle/gra
 
 /** What package managers read, in the home folder or in a project. */
 export const REGISTRY_SETTINGS: readonly string[] = [
-  ...words('.npmrc .yarnrc .yarnrc.yml .bunfig.toml bunfig.toml .config/pnpm/rc .bundle/config .cargo/config.toml'),
+  ...words(
+    '.npmrc .yarnrc .yarnrc.yml .bunfig.toml bunfig.toml .config/pnpm/rc .bundle/config .cargo/config.toml .cargo/config',
+  ),
   ...words('.config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .nuget/NuGet/NuGet.Config'),
   ...JVM_SETTINGS,
 ];
@@ -41,36 +43,24 @@ export const REGISTRY_LOGINS: readonly string[] = words(`
   .netrc .cargo/credentials .cargo/credentials.toml .config/pypoetry/auth.toml .composer/auth.json
   .config/composer/auth.json`);
 
-export const GIT_SETTINGS: readonly string[] = ['.config/git/config', '.gitconfig'];
+/** What is in these would run with the user's full rights, the next time that they open a shell. Many export tokens. */
+export const SHELL_FILES: readonly string[] = words(`
+  .profile .bashrc .bash_profile .bash_aliases .bashrc.local .zshrc .zshenv .zprofile .zshrc.local .secrets .env
+  .config/fish/config.fish`);
 
-/** What is in these would run with the user's full rights, the next time that they open a shell or use git. */
-export const STARTUP_PATHS: readonly string[] = [
-  ...words('.profile .bashrc .bash_profile .zshrc .zshenv .zprofile .config/fish'),
-  ...words('.gitconfig .config/git .config/systemd .config/autostart Library/LaunchAgents'),
-];
+export const STARTUP_FOLDERS: readonly string[] = words(
+  '.config/fish .config/git .config/systemd .config/autostart Library/LaunchAgents',
+);
 
-const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^\s/@]*:[^\s/@]+@|(?<=https?:\/\/)[^\s/@]{20,}@/gi;
+/** Where a CLI writes a login that it has renewed. */
+export const LOGIN_CACHES: readonly string[] = words('Library/Keychains .aws/sso/cache .aws/cli/cache .azure');
+
+export const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^\s/@]*:[^\s/@]+@|(?<=https?:\/\/)[^\s/@]{20,}@/gi;
 const CREDENTIAL_SETTING =
-  /(auth(?!or)|token|password|secret|extraheader)\w*["']?\s*[=:>]|^BUNDLE_\w*__\w*__\w*: "\S+:/im;
+  /(auth(?!or)|authorization|token|password|secret|extraheader)\w*["']?\s*[=:>]|^BUNDLE_\w*__\w*__\w*: "\S+:/im;
 
 export function holdsCredential(text: string): boolean {
   return CREDENTIAL_SETTING.test(text) || text.search(LOGIN_IN_ADDRESS) !== -1;
-}
-
-/** A file of settings with no login in its addresses, and without the lines that set a credential. */
-export function withoutCredentials(text: string): string {
-  return text
-    .replace(LOGIN_IN_ADDRESS, '')
-    .replace(/^.*$/gm, (line) => (CREDENTIAL_SETTING.test(line) && !line.trimStart().startsWith('[') ? '' : line));
-}
-
-/** Docker's settings say which daemon to use, and also hold the logins of registries. */
-export function dockerWithoutLogins(text: string): string {
-  try {
-    return JSON.stringify({ ...JSON.parse(text), auths: undefined, credsStore: undefined, credHelpers: undefined });
-  } catch {
-    return '{}';
-  }
 }
 
 /** The variables that a package manager's settings refer to, as `${NAME}`, `${NAME:-default}` or `$NAME`. */

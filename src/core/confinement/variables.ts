@@ -1,6 +1,6 @@
 // Which of the user's variables reach agents, checks and set-up. Goals and loops follow the same rule.
-import { isSecretName, passwordsIn, tokensIn } from '../mask.ts';
-import { holdsCredential } from './credentials.ts';
+import { isSecretName, tokensIn } from '../mask.ts';
+import { holdsCredential, LOGIN_IN_ADDRESS } from './credentials.ts';
 
 type Variables = Record<string, string | undefined>;
 
@@ -33,11 +33,19 @@ export function isForgeCredential(name: string): boolean {
   return FORGE_TOKEN.test(name) || OF_THE_FLEET.test(name) || /^(SSH_AGENT_PID|(GIT|SSH)_ASKPASS)$/.test(name);
 }
 
+/** Beside the names whose values are masked. Withholding one too many costs less than masking one too many. */
+const MAY_BE_SECRET =
+  /(SECRET|PRIVATE|ACCESS|AUTH|MASTER|SIGNING)KEY|(^|_)(KEYS|(GH|API|ACCESS)_TOKENS|TOKEN\d+|PW|AUTHORIZATION|MNEMONIC)$|(DB|SSH|SQL|USER|ADMIN)PASS$|_AUTH_CONFIG$|^(BW|OP)_SESSION/i;
+const SECRET_IN_VALUE = /(password|passwd|pwd|secret|token|extraheader)'?=[^\s;&]|\bBearer \S|\beyJ[\w-]{10,}\.eyJ/i;
+/** Such as postgres://postgres:postgres@localhost, which a project's own instructions give everybody. */
+const LOCAL_DEFAULT = /:\/\/\w*:[a-z]{1,11}@(localhost|127\.0\.0\.1|\[::1\])(?![\w.-])/g;
+
 /** A proxy's address passes with its password, since nothing could be reached without it. */
-function looksSecret(name: string, value = ''): boolean {
-  if (FORGE_TOKEN.test(name) || isSecretName(name)) return true;
-  if (/^(\w+_)?(https?|all)_proxy$/i.test(name) || name.startsWith('GIT_CONFIG_')) return false;
-  return passwordsIn(value).length > 0 || tokensIn(value).length > 0;
+export function looksSecret(name: string, value = ''): boolean {
+  if (/^(\w+_)?(https?|all)_proxy$/i.test(name) || /^GIT_CONFIG_(KEY|VALUE)_/.test(name)) return false;
+  if (FORGE_TOKEN.test(name) || isSecretName(name) || MAY_BE_SECRET.test(name)) return true;
+  const rest = value.replace(LOCAL_DEFAULT, '');
+  return SECRET_IN_VALUE.test(rest) || rest.search(LOGIN_IN_ADDRESS) !== -1 || tokensIn(rest).length > 0;
 }
 
 /** Whom the variables are for. */
@@ -52,6 +60,10 @@ export interface Recipient {
   installs?: boolean;
   /** The variables that the user's package managers refer to in their settings. */
   registryNames?: readonly string[];
+  /** Given in a project of Maven or Gradle, which download while they build: the variables that their settings refer to. */
+  jvmNames?: readonly string[];
+  /** It is a loop's, and gets no forge token by any way. */
+  ofLoop?: boolean;
   /** It is in the sandbox. */
   strict?: boolean;
   /** Its code comes from a fork. It gets the variables that pawl has set, which are those that differ from these. */
@@ -59,13 +71,18 @@ export interface Recipient {
 }
 
 function passes(name: string, value: string | undefined, recipient: Recipient): boolean {
-  const { listed, own, keyless, installs, registryNames = [], strict, foreignTo } = recipient;
-  if (OF_THE_FLEET.test(name)) return false;
+  const { listed, own, keyless, strict, foreignTo, ofLoop } = recipient;
+  if (OF_THE_FLEET.test(name) || (ofLoop && isForgeCredential(name))) return false;
   if (listed.includes(name)) return true;
   if (own?.test(name)) return !(keyless && VENDOR_KEY.test(name));
   if (foreignTo && !FOR_STRANGERS.test(name) && value === foreignTo[name]) return false;
-  if (installs && !strict && (OF_A_REGISTRY.test(name) || registryNames.includes(name))) return true;
+  if (!strict && signsInToRegistry(name, recipient)) return true;
   return !(DESKTOP.test(name) || looksSecret(name, value) || (strict && LOCAL_SERVICES.test(name)));
+}
+
+function signsInToRegistry(name: string, { installs, registryNames = [], jvmNames }: Recipient): boolean {
+  if (jvmNames && (jvmNames.includes(name) || name.startsWith('ORG_GRADLE_PROJECT_'))) return true;
+  return Boolean(installs) && (OF_A_REGISTRY.test(name) || registryNames.includes(name));
 }
 
 export function passedOn(env: Variables, recipient: Recipient): Variables {
@@ -76,6 +93,9 @@ export function passedOn(env: Variables, recipient: Recipient): Variables {
     if (/^GIT_CONFIG_VALUE_\d+$/.test(name) && gitSettingIsSecret(env, name.replace('VALUE', 'KEY')))
       return [[name, recipient.listed.includes(name) ? value : '']];
     if (passes(name, value, recipient)) return [[name, value]];
+    // Without its registry's address, a tool would look for a private package in the public one.
+    const address = OF_A_REGISTRY.test(name) && !recipient.foreignTo ? value?.replace(LOGIN_IN_ADDRESS, '') : value;
+    if (address !== value && !looksSecret(name, address)) return [[name, address]];
     // Yarn refuses to start if its settings refer to a variable that is not set.
     return recipient.registryNames?.includes(name) ? [[name, '']] : [];
   });

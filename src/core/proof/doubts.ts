@@ -1,6 +1,6 @@
 // When a person must decide, and what they are shown.
 
-import type { Checkpoint } from '../checkpoint.ts';
+import type { Checkpoint, KeptPatch } from '../checkpoint.ts';
 import type { Doubt, Ending } from '../events.ts';
 import { restricting } from '../globs.ts';
 import { assess } from '../score.ts';
@@ -40,8 +40,13 @@ export function personsEdits(state: RunState): Ending | undefined {
 }
 
 /** A branch cannot hold files of another repository, so the run goes no further until a person has seen that work. */
-export function workInSubmodules(state: RunState): Ending | undefined {
-  const kept = state.checkpoints.slice(state.fresh.checkpoint).flatMap(({ submodules = [] }) => submodules);
+export function workInSubmodules(state: RunState, ending = false): Ending | undefined {
+  const kept = state.checkpoints.slice(state.fresh.checkpoint).flatMap((checkpoint) => {
+    const checksToCome = !ending && checkpoint === headOf(state) && !resultsOf(state, checkpoint);
+    const isWork = ({ added }: KeptPatch): boolean =>
+      !added || (!checksToCome && added.some((file) => !state.leftovers.includes(file)));
+    return (checkpoint.submodules ?? []).filter(isWork);
+  });
   if (kept.length === 0) return undefined;
   const commands = kept.map(({ folder, patch }) => `git -C ${shellQuote(folder)} apply ${shellQuote(patch)}`);
   const reason = [

@@ -22,6 +22,7 @@ import { siteOf } from '../../runs/sites.ts';
 import type { Place } from '../../workspace/checkout.ts';
 import { tidy } from '../../workspace/contents.ts';
 import { removeTree } from '../../workspace/files.ts';
+import { holdOverlay } from '../../workspace/overlay.ts';
 import { leaseSlot, poolOf } from '../../workspace/pool.ts';
 import { checkOut, furnish, release } from '../../workspace/provision.ts';
 import { openRepository, withObjectFolder } from '../../workspace/repository.ts';
@@ -72,7 +73,8 @@ export async function withBench<T>(
   const mark = newMark();
   const users = await openRepository(place, markedEnv(env, mark));
   const known = await knownSecrets(users);
-  const origin = { ...place, hidden: [], ...(await snapshotCheckout(users, [], known)) };
+  const { overlayPack, ...start } = await snapshotCheckout(users, [], known);
+  const origin = { ...place, hidden: [], ...start };
   const mask = maskOf(known);
   const port = await reservePort();
   const slot = leaseSlot(poolOf(store.home, users), `audit ${JSON.stringify(thisProcess())}`);
@@ -81,6 +83,7 @@ export async function withBench<T>(
   try {
     const checkedOut = await checkOut(users, slot, origin.base);
     const repository = withObjectFolder(users, path.join(folder, 'objects'));
+    if (overlayPack) await holdOverlay(repository, overlayPack);
     const worktree = worktreeAt(repository, slot, checkedOut.root);
     scope = openScope(mark, folder);
     const surroundings = { store, repository, port, folder, journal: { state: { goal: terms, origin } } };

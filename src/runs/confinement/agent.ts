@@ -1,9 +1,12 @@
 // The confinement of an agent's call, beside the sandbox that its CLI may have of its own.
-import type { Agent } from '../../agents/registry.ts';
+import type { Needs } from '../../agents/adapter.ts';
+import { type Agent, CLI_NAMES } from '../../agents/registry.ts';
 import { isKeyless } from '../../core/confinement/terms.ts';
 import { capture } from '../../process/capture.ts';
+import { type Env, which } from '../../process/which.ts';
 import { type Context, type Site, warn } from '../context.ts';
 import { type Confined, confined } from './command.ts';
+import { needsOfClis } from './paths.ts';
 
 const PROBE_LIMITS = { timeoutMs: 20_000, bytes: 10_000 };
 
@@ -17,13 +20,13 @@ export async function confinedAgent(
   reads: string[],
 ): Promise<Confined> {
   const { state } = context.journal;
+  const own = adapter.needs(site.env, argument);
   const call = await confined(context, site, {
     kind: 'agent',
     command: argument ?? '',
     scratch,
-    needs: adapter.needs(site.env, argument),
+    needs: adapter.program || state.goal.sandbox ? own : await withInstalledClis(own, site.env),
     keyless: isKeyless(state, spec, state.accounts[spec]),
-    wraps: adapter.program === undefined,
     reads,
   });
   const probe = adapter.ownSandboxProbe;
@@ -40,4 +43,22 @@ export async function confinedAgent(
     `The sandbox of ${name} cannot start inside pawl’s confinement here, so ${name} runs in its own alone. It cannot write to your checkout, but it can read credentials and holdouts. With --sandbox, pawl’s holds in its place.`,
   );
   return { env: call.env };
+}
+
+/** A command of the user's may start any CLI that they have installed. */
+async function withInstalledClis(own: Needs, env: Env): Promise<Needs> {
+  const all = [
+    own,
+    ...(await needsOfClis(
+      env,
+      CLI_NAMES.filter((name) => which(name, env)),
+    )),
+  ];
+  return {
+    state: all.flatMap(({ state }) => state),
+    settings: all.flatMap(({ settings }) => settings),
+    logins: all.flatMap(({ logins }) => logins),
+    variables: new RegExp(all.map(({ variables }) => variables.source).join('|')),
+    sandboxed: own.sandboxed,
+  };
 }

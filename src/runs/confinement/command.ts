@@ -1,10 +1,13 @@
 // The variables and the confinement of one command of a run.
+
+import { DEFAULT_SANDBOX } from '../../core/goal.ts';
 import type { Env } from '../../process/which.ts';
 import type { Site, Surroundings } from '../context.ts';
+import { pointersToCopies } from './files.ts';
 import { lightConfinement } from './light.ts';
-import { pointersToCopies } from './paths.ts';
 import { strictConfinement } from './strict.ts';
 import type { Task } from './task.ts';
+import { readUserSetup } from './user-setup.ts';
 import { variablesFor } from './variables.ts';
 
 export interface Confined {
@@ -14,13 +17,15 @@ export interface Confined {
 }
 
 export async function confined(context: Surroundings, site: Site, task: Task): Promise<Confined> {
-  const env = variablesFor(context, site, task);
-  const { sandbox } = await context.confiner();
+  const { goal, origin } = context.journal.state;
+  context.userSetup ??= readUserSetup(context.repository, origin.folder);
+  const [user, { sandbox }] = await Promise.all([context.userSetup, context.confiner()]);
+  const env = variablesFor(context, site, task, user);
   if (!sandbox) return { env };
-  const settings = context.journal.state.goal.sandbox;
+  const settings = goal.sandbox ?? (task.needs?.sandboxed ? DEFAULT_SANDBOX : undefined);
   const { env: more, ...confinement } = settings
-    ? await strictConfinement(context, site, task, settings)
-    : { ...(await lightConfinement(context, site, task)), env: {} };
+    ? await strictConfinement(context, site, task, user, settings)
+    : { ...(await lightConfinement(context, site, task, user)), env: {} };
   const pointers = process.platform === 'darwin' ? pointersToCopies(confinement.rules, site.env) : {};
   return {
     env: { ...env, ...more, ...pointers, PAWL_HIDDEN_HOME: context.store.home },

@@ -1,89 +1,76 @@
 // The default confinement. Whatever it does not name is as the user has it.
-import fs from 'node:fs';
 import path from 'node:path';
-import { CLI_NAMES } from '../../agents/registry.ts';
-import { homeOf } from '../../agents/status.ts';
+import { withoutCredentials, withoutDockerLogins, withoutExportedSecrets } from '../../core/confinement/cleaning.ts';
 import {
-  dockerWithoutLogins,
-  GIT_SETTINGS,
   JVM_SETTINGS,
+  LOGIN_CACHES,
   REGISTRY_LOGINS,
   REGISTRY_SETTINGS,
   RUNTIME_PATHS,
+  SHELL_FILES,
   SSH_SETTINGS,
-  STARTUP_PATHS,
+  STARTUP_FOLDERS,
 } from '../../core/confinement/credentials.ts';
 import { type Confinement, ordered } from '../../core/confinement/rules.ts';
 import { listedNames } from '../../core/confinement/terms.ts';
-import { which } from '../../process/which.ts';
-import { foldersDownTo } from '../../workspace/packages/plan.ts';
-import { foldersOfRepository } from '../../workspace/remote.ts';
+import { isInside } from '../../core/paths.ts';
 import type { Site, Surroundings } from '../context.ts';
-import {
-  borrowedFromStore,
-  cleanedSettings,
-  exposedPaths,
-  hiddenPaths,
-  inHome,
-  needsOfClis,
-  rulesFor,
-} from './paths.ts';
+import { cleanedFiles, inHome, rulesFor } from './files.ts';
+import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
 import type { Task } from './task.ts';
+import type { UserSetup } from './user-setup.ts';
 
-const JVM_BUILD_FILES = ['pom.xml', 'build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
-
-export async function lightConfinement(context: Surroundings, site: Site, task: Task): Promise<Confinement> {
+export async function lightConfinement(
+  context: Surroundings,
+  site: Site,
+  task: Task,
+  user: UserSetup,
+): Promise<Confinement> {
   const { repository, journal } = context;
-  const { origin } = journal.state;
   const { env, worktree } = site;
-  const { kind, scratch } = task;
-  context.usersFolders ??= await foldersOfRepository(repository);
+  const { kind, scratch, needs } = task;
   const listed = listedNames(journal.state);
-  const wrapped = task.wraps
-    ? await needsOfClis(
-        env,
-        CLI_NAMES.filter((name) => which(name, env)),
-      )
-    : [];
-  const needs = [...(task.needs ? [task.needs] : []), ...wrapped];
-  const settings = [...GIT_SETTINGS, ...closedRegistrySettings(context, task)];
-  const docker = path.join(env.DOCKER_CONFIG ?? path.join(homeOf(env), '.docker'), 'config.json');
+  const holdouts = journal.state.origin.hidden.map((file) => path.join(repository.checkout, file));
+  const logins = needs?.logins ?? [];
+  const renewed = inHome(LOGIN_CACHES, env).filter((cache) => logins.some((login) => isInside(cache, login)));
   const rules = [
-    ...rulesFor('read', [...context.usersFolders, ...inHome(STARTUP_PATHS, env)]),
+    ...rulesFor('read', [...inHome([...SHELL_FILES, ...STARTUP_FOLDERS], env), ...user.gitSettings]),
     ...rulesFor('hidden', [
       ...(await hiddenPaths(context, site, task)),
-      ...(kind === 'holdout' ? [] : origin.hidden.map((file) => path.join(repository.checkout, file))),
+      ...(kind === 'holdout' ? [] : holdouts),
+      // Set-up and the checks are the user's own commands, which may name one.
+      ...(kind === 'agent' ? user.secretFiles : []),
       ...keyringSockets(site, listed),
     ]),
-    ...cleanedSettings([...inHome(settings, env), path.join(repository.gitDir, 'config')], scratch),
-    ...cleanedSettings([docker], scratch, dockerWithoutLogins),
+    ...cleanedFiles(
+      [...user.gitSettings, ...inHome(closedRegistrySettings(user, task), env)],
+      scratch,
+      withoutCredentials,
+    ),
+    ...cleanedFiles(inHome(['.docker/config.json'], env), scratch, withoutDockerLogins),
+    ...cleanedFiles(inHome(SHELL_FILES, env), scratch, withoutExportedSecrets),
     ...rulesFor('read', [
       ...borrowedFromStore(site),
+      ...logins,
       ...(task.reads ?? []),
       ...(kind === 'setup' ? inHome(REGISTRY_LOGINS, env) : []),
       ...(listed.includes('SSH_AUTH_SOCK') ? inHome(SSH_SETTINGS, env) : []),
     ]),
-    // A CLI renews its login by writing it.
-    ...rulesFor(
-      'write',
-      needs.flatMap(({ state, logins }) => [...state, ...logins]),
-    ),
-    ...rulesFor(
-      'read',
-      needs.flatMap((each) => each.settings),
-    ),
-    ...rulesFor('write', [worktree.root, path.join(worktree.slot, 'venv'), scratch, ...exposedPaths(context, site)]),
+    ...rulesFor('write', [
+      ...(needs?.state ?? []),
+      ...renewed,
+      worktree.root,
+      path.join(worktree.slot, 'venv'),
+      scratch,
+    ]),
+    ...rulesFor('read', [...(needs?.settings ?? []), ...exposedPaths(context, site), ...user.folders]),
   ];
   return { strict: false, rules: ordered(rules, []), network: true, keychain: kind === 'agent' };
 }
 
 /** The package managers' settings whose logins this command does not get. */
-function closedRegistrySettings({ repository, journal }: Surroundings, { kind }: Task): readonly string[] {
-  if (kind === 'setup') return [];
-  const buildsOnJvm = foldersDownTo(journal.state.origin.folder).some((folder) =>
-    JVM_BUILD_FILES.some((name) => fs.existsSync(path.join(repository.checkout, folder, name))),
-  );
-  return REGISTRY_SETTINGS.filter((name) => !(buildsOnJvm && JVM_SETTINGS.includes(name)));
+function closedRegistrySettings({ jvmNames }: UserSetup, { kind }: Task): readonly string[] {
+  return kind === 'setup' ? [] : REGISTRY_SETTINGS.filter((name) => !(jvmNames && JVM_SETTINGS.includes(name)));
 }
 
 function keyringSockets({ env }: Site, listed: readonly string[]): string[] {

@@ -25,7 +25,8 @@ export async function chooseConfiner(
   ask?: AskConsent,
 ): Promise<Confiner> {
   if (goal.sandbox) return { sandbox: await requireSandbox(env) };
-  if (goal.unconfined || env.PAWL_UNCONFINED === '1') return { unconfined: 'That is as you asked.' };
+  if (goal.unconfined || env.PAWL_UNCONFINED === '1')
+    return { unconfined: 'It is turned off by --unconfined, the key unconfined or PAWL_UNCONFINED.' };
   const tried = await trySandbox(env, false);
   if (!('fault' in tried)) return { sandbox: tried };
   const file = consentFile(env);

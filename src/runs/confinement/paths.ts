@@ -3,45 +3,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Needs } from '../../agents/adapter.ts';
 import { agentOf, CLI_NAMES } from '../../agents/registry.ts';
-import { homeOf } from '../../agents/status.ts';
-import {
-  CREDENTIAL_PATH_VARIABLES,
-  CREDENTIAL_PATHS,
-  holdsCredential,
-  withoutCredentials,
-} from '../../core/confinement/credentials.ts';
-import type { Access, PathRule } from '../../core/confinement/rules.ts';
+import { CREDENTIAL_PATH_VARIABLES, CREDENTIAL_PATHS } from '../../core/confinement/credentials.ts';
 import { listedNames } from '../../core/confinement/terms.ts';
 import type { Env } from '../../process/which.ts';
-import { readIfThere, realPath } from '../../workspace/files.ts';
 import { submodulesFolder } from '../../workspace/submodules/records.ts';
 import { excludesFile } from '../../workspace/worktree.ts';
 import type { Site, Surroundings } from '../context.ts';
+import { expanded, inHome, namesIn } from './files.ts';
 import type { Task } from './task.ts';
 
-export function existing(files: readonly string[]): string[] {
-  return files.filter((file) => path.isAbsolute(file) && fs.existsSync(file)).map(realPath);
-}
+const LINKED_FOLDERS = ['.ssh', '.aws', '.kube', '.config/gh'];
 
-export function rulesFor(access: Access, files: readonly string[]): PathRule[] {
-  return existing(files).map((file) => ({ path: file, access }));
-}
-
-/** With `~` for the home folder. */
-export function expanded(files: readonly string[] | undefined, env: Env): string[] {
-  return (files ?? []).map((file) => file.replace(/^~(?=\/|$)/, () => homeOf(env)));
-}
-
-/** The variables that move a folder out of the home folder. */
-const MOVED_BY = { '.config/': 'XDG_CONFIG_HOME', '.local/share/': 'XDG_DATA_HOME', '.cargo/': 'CARGO_HOME' };
-
-/** Each in the home folder, and where the user's variables have moved it. */
-export function inHome(names: readonly string[], env: Env): string[] {
-  return names.flatMap((name) => {
-    const [prefix = '', variable = ''] = Object.entries(MOVED_BY).find(([start]) => name.startsWith(start)) ?? [];
-    const moved = env[variable];
-    return [path.join(homeOf(env), name), ...(moved ? [path.join(moved, name.slice(prefix.length))] : [])];
-  });
+function linksIn(folder: string): string[] {
+  const files = namesIn(folder).map((name) => path.join(folder, name));
+  return files.filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink());
 }
 
 export async function needsOfClis(env: Env, names: readonly string[] = CLI_NAMES): Promise<Needs[]> {
@@ -60,6 +35,8 @@ export async function hiddenPaths(context: Surroundings, { env }: Site, { kind }
     context.store.home,
     ...(goal.outerHome ? [goal.outerHome] : []),
     ...inHome(CREDENTIAL_PATHS, env),
+    // A manager of dotfiles makes each key a link to a file elsewhere.
+    ...inHome(LINKED_FOLDERS, env).flatMap(linksIn),
     ...named,
     ...clis.flatMap(({ state, settings }) => [...state, ...settings.filter((file) => file.endsWith('.json'))]),
     ...(kind === 'holdout' ? [] : (origin.holdoutPaths ?? [])),
@@ -78,30 +55,4 @@ export function exposedPaths({ journal: { state } }: Surroundings, { env }: Site
 /** What a worktree's private repositories read in pawl's store. */
 export function borrowedFromStore({ worktree }: Site): string[] {
   return [worktree.repository.objects, excludesFile(worktree), submodulesFolder(worktree)];
-}
-
-/** Hides each of these files that holds a credential, behind a copy without it. */
-export function cleanedSettings(
-  files: readonly string[],
-  scratch: string,
-  clean: (text: string) => string = withoutCredentials,
-): PathRule[] {
-  return existing(files).flatMap((file): PathRule[] => {
-    const text = readIfThere(file) ?? '';
-    if (clean === withoutCredentials && !holdsCredential(text)) return [];
-    const standIn = path.join(fs.mkdtempSync(path.join(scratch, 'settings-')), path.basename(file));
-    fs.writeFileSync(standIn, clean(text));
-    return [{ path: file, access: 'hidden', standIn }];
-  });
-}
-
-/** The variables by which git and npm find those copies, on a system that cannot put one in its file's place. */
-export function pointersToCopies(rules: readonly PathRule[], env: Env): Env {
-  const copyOf = (...names: string[]): string | undefined =>
-    existing(inHome(names, env))
-      .map((file) => rules.find((rule) => rule.path === file)?.standIn)
-      .find(Boolean);
-  const git = copyOf('.gitconfig', '.config/git/config');
-  const npm = copyOf('.npmrc');
-  return { ...(git && { GIT_CONFIG_GLOBAL: git }), ...(npm && { npm_config_userconfig: npm }) };
 }

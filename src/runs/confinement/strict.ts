@@ -3,27 +3,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { homeOf } from '../../agents/status.ts';
 import { simpleCommands } from '../../core/command-line.ts';
-import { GIT_SETTINGS, holdsCredential, REGISTRY_SETTINGS } from '../../core/confinement/credentials.ts';
+import { withoutCredentials } from '../../core/confinement/cleaning.ts';
+import { holdsCredential, REGISTRY_SETTINGS } from '../../core/confinement/credentials.ts';
 import { type Confinement, ordered } from '../../core/confinement/rules.ts';
 import type { Goal } from '../../core/goal.ts';
 import { isInside } from '../../core/paths.ts';
 import { installationsBehind } from '../../process/sandbox/installations.ts';
 import type { Env } from '../../process/which.ts';
-import { readIfThere } from '../../workspace/files.ts';
 import { usersVenvs } from '../../workspace/packages/python.ts';
 import { checkoutGitDir } from '../../workspace/repository.ts';
 import type { Site, Surroundings } from '../context.ts';
-import {
-  borrowedFromStore,
-  cleanedSettings,
-  existing,
-  expanded,
-  exposedPaths,
-  hiddenPaths,
-  inHome,
-  rulesFor,
-} from './paths.ts';
+import { cleanedFiles, existing, expanded, inHome, readSettings, rulesFor } from './files.ts';
+import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
 import type { Task } from './task.ts';
+import type { UserSetup } from './user-setup.ts';
 
 /** Other programs' temporary files and sockets are here. */
 const SHARED_FOLDERS = ['/tmp', '/var/tmp', '/run'];
@@ -34,6 +27,7 @@ export async function strictConfinement(
   context: Surroundings,
   site: Site,
   task: Task,
+  user: UserSetup,
   settings: NonNullable<Goal['sandbox']>,
 ): Promise<Confinement & { env: Env }> {
   const { checkout, gitDir } = context.repository;
@@ -50,11 +44,15 @@ export async function strictConfinement(
     ...rulesFor('hidden', [
       ...(await hiddenPaths(context, site, task)),
       ...[checkout, gitDir, ...(path.basename(gitDir) === '.git' ? [path.dirname(gitDir)] : [])],
-      ...inHome(['.docker'], env),
-      ...inHome(REGISTRY_SETTINGS, env).filter((file) => holdsCredential(readIfThere(file) ?? '')),
+      ...inHome(['.docker/'], env),
+      ...inHome(REGISTRY_SETTINGS, env).filter((file) => holdsCredential(readSettings(file))),
     ]),
     // Git refuses to start if it cannot read its settings.
-    ...cleanedSettings(inHome(GIT_SETTINGS, env), scratch),
+    ...cleanedFiles(
+      user.gitSettings.filter((file) => !isInside(file, gitDir)),
+      scratch,
+      withoutCredentials,
+    ),
     ...rulesFor('read', [...neededPaths(context, site), ...(needs?.logins ?? []), ...(task.reads ?? [])]),
     ...rulesFor('write', [worktree.root, scratch, ...written]),
     ...rulesFor('read', [...(needs?.settings ?? []), ...expanded(settings.read, env), ...exposedPaths(context, site)]),

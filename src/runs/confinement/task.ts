@@ -9,8 +9,6 @@ export interface Task {
   needs?: Needs;
   /** An agent that goes without the vendors' API keys. */
   keyless?: boolean;
-  /** An agent that is a command of the user's, and may start any CLI that they have. */
-  wraps?: boolean;
   /** Files and folders that it may read, even where they are hidden. */
   reads?: string[];
 }

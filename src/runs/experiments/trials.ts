@@ -13,7 +13,7 @@ import { candidateOf } from '../../core/experiments/flow.ts';
 import { replayOf, type Slot, trialsLeft } from '../../core/experiments/replay.ts';
 import { trialOf } from '../../core/experiments/trial.ts';
 import { fold } from '../../core/fold.ts';
-import type { Goal } from '../../core/goal.ts';
+import { DEFAULT_SANDBOX, type Goal } from '../../core/goal.ts';
 import { oneLine } from '../../core/text.ts';
 import { isDiskFull } from '../../store/faults.ts';
 import { Store } from '../../store/store.ts';
@@ -54,7 +54,7 @@ export async function trials(step: StepContext): Promise<void> {
 
 /** A sandbox also hides the repository that the case came from. */
 function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Repository): Goal['sandbox'] {
-  const settings = sandbox ?? (wanted ? { network: true, write: [], read: [], hide: [], env: [] } : undefined);
+  const settings = sandbox ?? (wanted ? DEFAULT_SANDBOX : undefined);
   const source = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : gitDir;
   return settings && { ...settings, hide: [...settings.hide, source] };
 }

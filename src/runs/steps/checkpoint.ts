@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Checkpoint, Snapshot } from '../../core/checkpoint.ts';
+import type { Checkpoint, KeptPatch, Snapshot } from '../../core/checkpoint.ts';
 import type { Step } from '../../core/events.ts';
 import { subjectLine } from '../../core/forge/account.ts';
 import { inScope } from '../../core/scope.ts';
@@ -7,13 +7,15 @@ import { sortOut, touchedBetween } from '../../core/sorting.ts';
 import { bestOf, headOf, lastTurnCall, parentOf, type RunState } from '../../core/state.ts';
 import { notesHeard } from '../../core/team/contracts.ts';
 import { floorOf, guardsOf, seenFrom, shownBy } from '../../core/team/held.ts';
-import { capture, moveTo, setFiles } from '../../workspace/contents.ts';
+import { capture, moveTo, setFiles, showCommit } from '../../workspace/contents.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/objects.ts';
-import { setHead } from '../../workspace/private-repository.ts';
+import { saveOwnRefs } from '../../workspace/private-repository.ts';
+import { restoreLargeFiles } from '../../workspace/provision.ts';
 import { submodulesOf } from '../../workspace/submodules/records.ts';
-import type { SubmoduleWork } from '../../workspace/submodules/work.ts';
+import { type SubmoduleWork, undoSubmoduleWork } from '../../workspace/submodules/work.ts';
+import type { Worktree } from '../../workspace/worktree.ts';
 import { saveCommit, shareCommits } from '../commits.ts';
-import { type Context, nextFile, type StepContext } from '../context.ts';
+import { type Context, nextFile, type StepContext, warn } from '../context.ts';
 import { Journal } from '../journal.ts';
 import { findProtectedEdits } from '../protected-edits.ts';
 import { agentSite } from '../sites.ts';
@@ -35,6 +37,8 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
     state.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
     commitTree(repository, tree, parentOf(state), messageOf(state, turn));
 
+  if (state.handedOver) keepPersonsRefs(context, worktree);
+  const large = restoreLargeFiles(worktree, state.origin.localFiles);
   const written = new Set(state.leftovers);
   const captured = await capture(worktree, (file) => written.has(file));
   const allowed = inScope(state.goal);
@@ -53,8 +57,9 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
     tree = await editTree(repository, tree, [...carried, ...outOfScope, ...leftovers].map(undo));
     [changes, commit] = [kept, await commitOf(tree)];
   }
-  if (tree !== captured.tree || offLimits.length > 0) await setFiles(worktree, tree);
-  await setHead(worktree, commit);
+  if (captured.inSubmodules.length > 0) await undoSubmoduleWork(worktree);
+  if (tree !== captured.tree) await setFiles(worktree, tree);
+  await showCommit(worktree, commit);
   const paths = (dropped: Difference[]): string[] => dropped.slice(0, DROPPED_NAMED).map(({ path }) => path);
   await record(
     context,
@@ -65,7 +70,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
       cause: 'turn',
       ...(state.handedOver && { by: 'person', whole }),
       dropped: {
-        outOfScope: [...paths(outOfScope), ...offLimits.slice(0, DROPPED_NAMED)],
+        outOfScope: [...paths(outOfScope), ...[...offLimits, ...large].slice(0, DROPPED_NAMED)],
         leftovers: paths(leftovers),
       },
       ...(submodules.length > 0 && { submodules }),
@@ -74,10 +79,17 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   );
 }
 
-function keepPatch(context: Context, { folder, patch }: SubmoduleWork): { folder: string; patch: string } {
+/** The worktree's repository goes with the worktree, and a person may have left branches or a stash in it. */
+function keepPersonsRefs(context: Context, worktree: Worktree): void {
+  const copy = nextFile(context, 'takeover.git');
+  if (saveOwnRefs(worktree, copy))
+    warn(context, `The branches, tags and stash that you made in the worktree are kept in the repository ${copy}.`);
+}
+
+function keepPatch(context: Context, { folder, patch, files, onlyAdds }: SubmoduleWork): KeptPatch {
   const file = nextFile(context, `submodule-${folder.replace(/[^\w-]+/g, '-').slice(0, 60)}.patch`);
   fs.writeFileSync(file, patch, { mode: 0o600 });
-  return { folder, patch: file };
+  return { folder, patch: file, added: onlyAdds ? files : undefined };
 }
 
 /** Puts the worktree back to the best checkpoint, or to the latest without its edits to protected files. */

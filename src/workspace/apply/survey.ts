@@ -31,6 +31,8 @@ export interface Checkout {
   git: Git;
   disk: DiskView;
   index: Index;
+  /** The folders of the commit that the change starts from. */
+  baseFolders: ReadonlySet<string>;
 }
 
 export async function readIndex(git: Git, env?: Env): Promise<Index> {
@@ -97,9 +99,12 @@ async function needsSubmoduleWrite({ root, git, disk, index }: Checkout, change:
   return (await git.text(args, { allow: [1, 128] })) !== after.id;
 }
 
-/** The other repositories in which the new `files` would land. A folder with tracked files is the checkout's own. */
-export function repositoriesAround({ disk, index }: Checkout, files: readonly string[]): string[] {
+/**
+ * The other repositories in which the new `files` would land. A folder is the checkout's own if it has tracked files,
+ * or files that the change starts from.
+ */
+export function repositoriesAround({ disk, index, baseFolders }: Checkout, files: readonly string[]): string[] {
   return [...new Set(files.flatMap(parentsOf))]
-    .filter((folder) => disk.entryAt(childOf(folder, '.git')))
+    .filter((folder) => disk.entryAt(childOf(folder, '.git')) && !baseFolders.has(folder))
     .filter((folder) => ![...index.keys()].some((file) => file.startsWith(`${folder}/`)));
 }

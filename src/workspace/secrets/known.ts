@@ -35,7 +35,7 @@ export async function secretsOfWorktree({ git, root }: Worktree, carried: readon
 }
 
 /** Of a folder that is ignored whole, only the files at its top. Such folders can be huge. */
-async function ignoredSecretFiles(git: Git, root: string): Promise<string[]> {
+export async function ignoredSecretFiles(git: Git, root: string): Promise<string[]> {
   const entries = await git.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
   const inside = (folder: string): string[] =>
     attempt(() => fs.readdirSync(path.join(root, folder))).map((name) => folder + name);

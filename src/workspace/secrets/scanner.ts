@@ -3,16 +3,15 @@ import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Secret } from '../../core/events.ts';
 import { type Mask, maskOf, tokensIn } from '../../core/mask.ts';
-import { SCANNED_BYTES, UNENCRYPTED, UNSCANNED } from '../../core/proof/secrets.ts';
+import { UNENCRYPTED, UNSCANNED } from '../../core/proof/secrets.ts';
 import { type Change, GITLINK } from '../../core/scope.ts';
+import { setsSecret } from '../../core/secrets.ts';
 import { readIfThere } from '../files.ts';
 import { gitIn } from '../git.ts';
-import { objectIn, readObjects, sizesOf } from '../objects.ts';
+import { readObjects } from '../objects.ts';
 import type { Repository } from '../repository.ts';
 import { lint } from './lint.ts';
-
-/** How much is read from git at once. */
-const BATCH_BYTES = 16_000_000;
+import { behindPointer, textsOf } from './texts.ts';
 
 /** `value` is absent where the whole file is in doubt. */
 type Finding = Secret & { value?: string };
@@ -20,13 +19,16 @@ type Finding = Secret & { value?: string };
 /** Knows the user's secret values, learns those that it finds, and reads each version of a file once. */
 export class SecretScanner {
   readonly #repository: Repository;
+  readonly #uncommitted: boolean;
   readonly #known = new Set<string>();
   readonly #found = new Set<string>();
   readonly #byVersion = new Map<string, Finding[]>();
   readonly #inTree = new Map<string, boolean>();
   #mask: Mask = maskOf([]);
 
-  constructor(repository: Repository, known: readonly string[]) {
+  /** `uncommitted` is for the user's own files. A false alarm costs little there, and their size is not its concern. */
+  constructor(repository: Repository, known: readonly string[], { uncommitted = false } = {}) {
+    this.#uncommitted = uncommitted;
     this.#repository = repository;
     this.learn(known);
   }
@@ -40,61 +42,73 @@ export class SecretScanner {
     this.#mask = maskOf([...this.#known, ...this.#found]);
   }
 
-  /** One for each line. A value that `baseTree` has already is not added. With `anySize`, a file too large to read passes. */
-  async added(baseTree: string, changes: readonly Change[], { anySize = false } = {}): Promise<Secret[]> {
+  /** Learns the values of what an earlier process found in `tree`. */
+  async recall(tree: string, secrets: readonly Secret[]): Promise<void> {
+    const files = [...new Set(secrets.filter(({ span }) => span).map((secret) => secret.path))];
+    const stored = await readObjects(
+      this.#repository,
+      files.map((file) => `${tree}:${file}`),
+    );
+    for (const [at, file] of files.entries()) {
+      const text = await behindPointer(this.#repository, stored[at] ?? '');
+      const spans = secrets.flatMap((secret) => (secret.path === file && secret.span ? [secret.span] : []));
+      this.learn(spans.flatMap((span) => linesOf(text.slice(...span))));
+    }
+  }
+
+  /** One for each line. A value that `baseTree` has already is not added. */
+  async added(baseTree: string, changes: readonly Change[]): Promise<Secret[]> {
     const files = changes.filter(({ status, entry }) => status !== 'deleted' && !entry.startsWith(GITLINK));
     await this.#read(files.filter((file) => !this.#byVersion.has(versionOf(file))));
-    const secrets = new Map<string, Secret>();
-    for (const { value, ...secret } of files.flatMap((file) => this.#byVersion.get(versionOf(file)) ?? [])) {
+    const findings = files.flatMap((file) => this.#byVersion.get(versionOf(file)) ?? []);
+    await this.#lookFor(
+      baseTree,
+      findings.flatMap(({ value }) => value ?? []),
+    );
+    const added = findings.filter(({ value }) => value === undefined || !this.#inTree.get(`${baseTree} ${value}`));
+    for (const line of added.flatMap(({ value = '' }) => linesOf(value))) this.#found.add(line);
+    if (added.length > 0) this.#mask = maskOf([...this.#known, ...this.#found]);
+    const byPlace = new Map<string, Secret>();
+    for (const { value: _, ...secret } of added) {
       const place = `${secret.path}:${secret.line}`;
-      if (secrets.has(place) || (anySize && secret.rule === UNSCANNED)) continue;
-      if (value !== undefined && (await this.#isIn(baseTree, value))) continue;
-      secrets.set(place, secret);
-      for (const line of value?.split('\n') ?? []) if (line.length >= 8) this.#found.add(line);
+      if (!byPlace.has(place)) byPlace.set(place, secret);
     }
-    if (secrets.size > 0) this.#mask = maskOf([...this.#known, ...this.#found]);
-    return [...secrets.values()];
+    return [...byPlace.values()];
   }
 
   async #read(files: readonly Change[]): Promise<void> {
     if (files.length === 0) return;
-    const ids = (some: readonly Change[]): string[] => some.map(({ entry }) => objectIn(entry));
-    const [sizes, toEncrypt] = await Promise.all([sizesOf(this.#repository, ids(files)), this.#toEncrypt(files)]);
-    const batches: Change[][] = [];
-    let room = 0;
-    for (const [at, file] of files.entries()) {
-      const size = sizes[at] ?? 0;
-      if (size > SCANNED_BYTES) {
-        this.#byVersion.set(versionOf(file), [{ path: file.path, line: 1, rule: UNSCANNED }]);
-        continue;
-      }
-      if (size >= room) {
-        batches.push([]);
-        room = BATCH_BYTES;
-      }
-      batches.at(-1)?.push(file);
-      room -= size;
-    }
-    for (const batch of batches) {
-      const texts = await readObjects(this.#repository, ids(batch));
-      for (const [at, file] of batch.entries()) {
-        this.#byVersion.set(versionOf(file), await this.#findIn(file.path, texts[at] ?? '', toEncrypt.has(file.path)));
-        await breathe();
-      }
+    const toEncrypt = await this.#toEncrypt(files);
+    for await (const [file, text] of textsOf(this.#repository, files)) {
+      this.#byVersion.set(versionOf(file), await this.#findIn(file, text, toEncrypt.has(file.path)));
+      await breathe();
     }
   }
 
-  async #findIn(file: string, text: string, toEncrypt: boolean): Promise<Finding[]> {
-    if (toEncrypt && text !== '' && !text.startsWith('\0GITCRYPT')) return [{ path: file, line: 1, rule: UNENCRYPTED }];
-    const shaped = tokensIn(text).map((value) => ({ value, rule: 'the shape of a token' }));
-    const own = [...this.#known]
-      .filter((value) => text.includes(value))
-      .map((value) => ({ value, rule: 'a secret from your environment' }));
-    return [...(await lint(file, text)), ...shaped, ...own].map((found) => ({
-      ...found,
-      path: file,
-      line: text.slice(0, text.indexOf(found.value)).split('\n').length,
-    }));
+  async #findIn({ path: file, status }: Change, text: string | undefined, toEncrypt: boolean): Promise<Finding[]> {
+    const whole = (rule: string): Finding[] => [{ path: file, line: 1, rule }];
+    if (text === undefined) return this.#uncommitted ? [] : whole(UNSCANNED);
+    if (toEncrypt && text !== '' && !text.startsWith('\0GITCRYPT')) return whole(UNENCRYPTED);
+    if (this.#uncommitted && setsSecret(file, text)) return whole('a setting that looks secret');
+    const inName = status === 'added' ? this.#valuesIn(file) : [];
+    const inText = [...(await lint(file, text)), ...this.#valuesIn(text)].map((found): Finding => {
+      const from = text.indexOf(found.value);
+      return {
+        ...found,
+        path: file,
+        line: text.slice(0, from).split('\n').length,
+        span: [from, from + found.value.length],
+      };
+    });
+    return [...inText, ...inName.map((found) => ({ ...found, path: file, line: 1 }))];
+  }
+
+  #valuesIn(text: string): { value: string; rule: string }[] {
+    const own = [...this.#known].filter((value) => text.includes(value));
+    return [
+      ...tokensIn(text).map((value) => ({ value, rule: 'the shape of a token' })),
+      ...own.map((value) => ({ value, rule: 'a secret from your environment' })),
+    ];
   }
 
   /** By the checkout's attributes, since a change may have dropped its own, and git stores plain text where it is locked. */
@@ -108,17 +122,21 @@ export class SecretScanner {
     return new Set(regular.filter((_, at) => fields[3 * at + 2]?.startsWith('git-crypt')).map((file) => file.path));
   }
 
-  async #isIn(tree: string, value: string): Promise<boolean> {
-    const key = `${tree} ${value}`;
-    if (!this.#inTree.has(key)) {
-      // Git searches for each line by itself, and every private key has the same first one.
-      const [longest = ''] = value.split(/[\r\n\0]/).sort((a, b) => b.length - a.length);
-      const call = { input: `${longest}\n`, allow: [1] };
-      const { code } = await this.#repository.git.run(['grep', '--quiet', '--fixed-strings', '-f', '-', tree], call);
-      this.#inTree.set(key, code === 0);
-    }
-    return this.#inTree.get(key) === true;
+  /** Notes which of `values` the tree has. */
+  async #lookFor(tree: string, values: readonly string[]): Promise<void> {
+    const wanted = [...new Set(values)].filter((value) => !this.#inTree.has(`${tree} ${value}`));
+    if (wanted.length === 0) return;
+    // Git searches for each line by itself, and every private key has the same first one.
+    const lines = wanted.map((value) => value.split(/[\r\n\0]/).sort((a, b) => b.length - a.length)[0] ?? '');
+    const args = ['grep', '-h', '--only-matching', '--text', '--no-color', '--fixed-strings', '-f', '-', tree];
+    const found = await this.#repository.git.text(args, { input: `${lines.join('\n')}\n`, allow: [1] });
+    for (const [at, value] of wanted.entries()) this.#inTree.set(`${tree} ${value}`, found.includes(lines[at] ?? ''));
   }
+}
+
+/** The parts of a value that are worth masking by themselves. */
+function linesOf(value: string): string[] {
+  return value.split('\n').filter((line) => line.length >= 8);
 }
 
 function versionOf({ path: file, entry }: Change): string {

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { GITLINK } from '../../core/scope.ts';
 import { changesBetween, type Difference, editTree, patchBetween } from '../objects.ts';
+import { setHead } from '../private-repository.ts';
 import { checkedOutIn, stageFiles } from '../stage-worktree.ts';
 import { clearIndexLock, strayFiles, type Worktree, writeFiles } from '../worktree.ts';
 import { fetchCommit } from './fill.ts';
@@ -12,6 +13,7 @@ export interface SubmoduleWork {
   /** Like `files`, relative to the root of the outermost worktree. */
   folder: string;
   files: string[];
+  onlyAdds: boolean;
   /** For `git apply` in that submodule. */
   patch: Buffer;
 }
@@ -50,11 +52,10 @@ export async function takeSubmoduleWork(
     const worked = await editTree(repository, submodule.start, changes);
     found.push({
       folder,
+      onlyAdds: changes.every(({ status }) => status === 'added'),
       files: changes.map((change) => path.join(folder, change.path)),
       patch: await patchBetween(repository, submodule.start, worked, ['--binary']),
     });
-    // It is no longer at any commit, so the next `fillSubmodules` fills it afresh.
-    setSubmodule(worktree, submodule.folder, { ...submodule, commit: '' });
   }
   return found;
 }
@@ -69,7 +70,7 @@ async function followMove(
   const { folder, url, start } = submodule;
   const inner = worktreeOfSubmodule(worktree, folder);
   const commit = await checkedOutIn(inner);
-  if (!commit || !submodule.commit) return false;
+  if (!commit) return false;
   if (commit !== submodule.commit) {
     if (!(await isUpstream(worktree, folder, url, commit))) return false;
     await fetchCommit(inner, url, commit);
@@ -82,6 +83,16 @@ async function followMove(
   }
   await worktree.git.run(['update-index', '-z', '--index-info'], { input: `${GITLINK} ${commit}\t${folder}\0` });
   return commit !== submodule.commit;
+}
+
+/** Undoes the work that `takeSubmoduleWork` found. Call it once that is safe elsewhere. */
+export async function undoSubmoduleWork(worktree: Worktree): Promise<void> {
+  for (const { folder, commit, start } of presentSubmodules(worktree)) {
+    const inner = worktreeOfSubmodule(worktree, folder);
+    await writeFiles(inner, start);
+    if (await checkedOutIn(inner)) await setHead(inner, commit);
+    await undoSubmoduleWork(inner);
+  }
 }
 
 /** Undoes what a check did in them, and returns the new files that it had left. */

@@ -1,0 +1,45 @@
+// Reading a change's files for the scan, in bounded memory.
+import { SCANNED_BYTES } from '../../core/proof/secrets.ts';
+import type { Change } from '../../core/scope.ts';
+import { objectIn, readObjects, sizesOf } from '../objects.ts';
+import type { Repository } from '../repository.ts';
+
+/** How much is read from git at once. */
+const BATCH_BYTES = 16_000_000;
+const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:\w{64}\nsize (\d+)\n$/;
+
+/** Each file with its text, which is undefined where the file is too large. */
+export async function* textsOf(
+  repository: Repository,
+  files: readonly Change[],
+): AsyncGenerator<[Change, string | undefined]> {
+  const ids = (some: readonly Change[]): string[] => some.map(({ entry }) => objectIn(entry));
+  const sizes = files.length > 0 ? await sizesOf(repository, ids(files)) : [];
+  const batches: Change[][] = [];
+  let room = 0;
+  for (const [at, file] of files.entries()) {
+    const size = sizes[at] ?? 0;
+    if (size > SCANNED_BYTES) {
+      yield [file, undefined];
+      continue;
+    }
+    if (size >= room) {
+      batches.push([]);
+      room = BATCH_BYTES;
+    }
+    batches.at(-1)?.push(file);
+    room -= size;
+  }
+  for (const batch of batches) {
+    const texts = await readObjects(repository, ids(batch));
+    for (const [at, file] of batch.entries()) yield [file, await behindPointer(repository, texts[at] ?? '')];
+  }
+}
+
+/** What LFS has stored for a pointer. Any other text, and a pointer to much or to nothing, stays as it is. */
+export async function behindPointer({ git }: Repository, text: string): Promise<string> {
+  const size = LFS_POINTER.exec(text)?.[1];
+  if (size === undefined || Number(size) > SCANNED_BYTES) return text;
+  const { code, stdout } = await git.run(['lfs', 'smudge'], { input: text, allow: [1, 2, 128] });
+  return code === 0 ? stdout.toString() : text;
+}
