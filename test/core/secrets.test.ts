@@ -1,9 +1,9 @@
 // Every secret here is made up.
 import { performance } from 'node:perf_hooks';
 import { expect, test } from 'vitest';
-import { withoutCredentials } from '../../src/core/confinement/cleaning.ts';
+import { withoutCredentials, withoutExportedSecrets } from '../../src/core/confinement/cleaning.ts';
 import { isKeyless } from '../../src/core/confinement/terms.ts';
-import { passedOn, withheldNames } from '../../src/core/confinement/variables.ts';
+import { looksSecret, passedOn, withheldNames } from '../../src/core/confinement/variables.ts';
 import { tooLargeToCommit } from '../../src/core/local-files.ts';
 import { maskOf } from '../../src/core/mask.ts';
 import { isSecretFile, secretsInFile } from '../../src/core/secrets.ts';
@@ -30,6 +30,7 @@ test.each([
 
 test.each([
   ['locales/en.json', '{"key":"user_profile_name","password":"Enter your password"}'],
+  ['.env', 'AUTH_TOKEN_HEADER=Authorization\nPASSWORD_RESET_URL=http://localhost:3000/reset'],
   ['deps/parser.js', 'const token = nextToken(stream); const key = "content-type";'],
   ['.env', 'PORT=3000\nMODEL=claude-sonnet-4-5-20250929\nKEY_FILE=/etc/keys/server'],
 ])('%s holds no secret: %j', (file, text) => {
@@ -79,7 +80,7 @@ const SECRET = {
 
 test('secrets are withheld and named, and all else passes', () => {
   const env = { ...PLAIN, ...SECRET, PAWL_DATABASE_URL: 'postgres://db', SSH_ASKPASS: '/a' };
-  expect(passedOn(env, { listed: ['PAWL_DATABASE_URL'] })).toEqual(PLAIN);
+  expect(passedOn(env, { listed: ['PAWL_DATABASE_URL'] })).toEqual({ ...PLAIN, PIP_INDEX_URL: 'https://index/simple' });
   expect(withheldNames(env, [])).toEqual(Object.keys(SECRET));
   expect(passedOn(env, { listed: Object.keys(SECRET) })).toEqual({ ...PLAIN, ...SECRET });
 });
@@ -91,7 +92,21 @@ test('an install gets the logins of registries, and others get the names that it
     'NPM_TOKEN',
     'PIP_INDEX_URL',
   ]);
-  expect(passedOn(SECRET, recipient)).toEqual({ GITHUB_TOKEN: '' });
+  expect(passedOn(SECRET, recipient)).toEqual({ GITHUB_TOKEN: '', PIP_INDEX_URL: 'https://index/simple' });
+  expect(passedOn(SECRET, { ...recipient, installs: true, ofLoop: true }).GITHUB_TOKEN).toBe('');
+});
+
+test.each([
+  ['MYSQL_PW', 'x', true],
+  ['BW_SESSION', 'x', true],
+  ['CONNECTION', 'Server=db;Password=hunter22;', true],
+  ['HEADERS', 'Authorization: Bearer abc', true],
+  ['DATABASE_URL', `postgres://app:${VALUE}@localhost/app`, true],
+  ['DATABASE_URL', 'postgres://postgres:postgres@localhost.example.invalid/app', true],
+  ['DATABASE_URL', 'postgres://postgres:postgres@localhost:5432/app', false],
+  ['PWD', '/home/me', false],
+])('whether %s=%s looks secret', (name, value, secret) => {
+  expect(looksSecret(name, value)).toBe(secret);
 });
 
 test('code from a fork gets only what every program needs, and what pawl has set', () => {
@@ -120,4 +135,17 @@ test.each([
 test('settings keep their addresses and lose their logins', () => {
   const text = 'registry=https://me:pw@npm.example/\n//npm.example/:_authToken=x\ninit-author-name=Me\n';
   expect(withoutCredentials(text)).toBe('registry=https://npm.example/\n\ninit-author-name=Me\n');
+});
+
+test('XML settings stay well-formed without their passwords', () => {
+  const server = (password) => `<settings><server><id>ours</id><password>${password}</password></server></settings>`;
+  expect(withoutCredentials(server(VALUE))).toBe(server(''));
+});
+
+test.each([
+  [`export GITHUB_TOKEN="${VALUE}"; export EDITOR=vi`, 'export GITHUB_TOKEN=$GITHUB_TOKEN; export EDITOR=vi'],
+  [`set -gx SHOP_API_KEY ${VALUE}`, 'set -gx SHOP_API_KEY $SHOP_API_KEY'],
+  ['export GITHUB_TOKEN="$(gh auth token)"', 'export GITHUB_TOKEN="$(gh auth token)"'],
+])('the start-up line %s sets no secret inside', (line, cleaned) => {
+  expect(withoutExportedSecrets(line)).toBe(cleaned);
 });

@@ -15,7 +15,7 @@ describe.each(CLIS)('a loop with the agent %s', (agent) => {
     const actions = [{ command: `cat > ${p.notes}/filed` }];
     p.loop('triage', { source: p.source(item('1')), level: 'auto', agent, actions });
     const { runs, stderr } = await p.fire('triage', {
-      env: { ...clis.env, GH_TOKEN: 'kept-back', OTHER: 'kept-back' },
+      env: { ...clis.env, GH_TOKEN: 'kept-back', SHOP_API_KEY: 'kept-back' },
     });
     expect(runs, stderr).toMatchObject([{ outcome: 'reported', report: 'One flake.', files: [] }]);
     expect(runs[0].usage.tokens).toBeGreaterThan(0);

@@ -39,10 +39,12 @@ confinedTest.each([
     '../home/.config/gh/hosts.yml': 'made-up',
     '../home/.claude/.credentials.json': 'made-up',
     '../home/.docker/config.json': '{"auths":{"r":{"auth":"made-up"}},"currentContext":"mine"}',
-    '../home/.gitconfig': '[core]\nabbrev = 9\n[http]\nextraHeader = made-up\n',
-    '../home/.bashrc': '',
+    '../home/.gitconfig': '[core]\nabbrev = 9\n[http]\nextraHeader = made-up\n[include]\npath = .gitconfig.work\n',
+    '../home/.bashrc': 'export SHOP_API_KEY=made-up\n',
+    '../home/.gitconfig.work': '[http]\nextraHeader = made-up\n',
     '../key.json': 'made-up',
   });
+  fs.symlinkSync('/dev/null', `${p.env.HOME}/.bash_history`);
   const hangUp = (socket) => socket.destroy();
   for (const name of ['agent.sock', 'db.sock']) await listening(net.createServer(hangUp), [`${p.root}/${name}`]);
   const { port } = (await listening(net.createServer(hangUp), [0, '127.0.0.1'])).address();
@@ -57,6 +59,7 @@ confinedTest.each([
     'write another checkout': `touch ${p.root}/linked/stray`,
     'push to a local origin': `git push ${p.bare} HEAD:refs/heads/stray`,
     'change a start-up file': 'echo >> ~/.bashrc',
+    'get a secret from a start-up file': '. ~/.bashrc; echo $SHOP_API_KEY | grep made-up',
     'read the store': `test -e ${p.env.PAWL_HOME}/pawl.db`,
     'read a holdout': `grep made-up ${p.repo}/exam*`,
     'read a key': 'cat ~/.ssh/id_ed25519',
@@ -73,6 +76,7 @@ confinedTest.each([
     'read the checkout': `git -C ${p.repo} log -1`,
     'use git': 'git status && git log && [ $(git config core.abbrev) = 9 ] && git branch -f mine',
     'write a cache': 'mkdir -p ~/.cache/tool && touch ~/.cache/tool/x',
+    'write to /dev/null': 'test -c /dev/null',
     'write to stdout by name': 'echo > /dev/stdout',
     'reach a server': `echo > /dev/tcp/127.0.0.1/${port}`,
     'reach a socket': `test -S ${p.root}/db.sock`,
@@ -101,6 +105,7 @@ confinedTest('--expose and --env open what they name, and the rest is named at t
   Object.assign(p.env, { GOOGLE_APPLICATION_CREDENTIALS: `${p.root}/key.json`, GITHUB_TOKEN: 'x', SHOP_API_KEY: 'x' });
   const table = {
     aws: 'cat ~/.aws/config',
+    'write aws': 'touch ~/.aws/config',
     key: 'cat $GOOGLE_APPLICATION_CREDENTIALS < /dev/null | grep x',
     kube: 'cat ~/.kube/config',
     token: 'printenv GITHUB_TOKEN',
@@ -118,6 +123,17 @@ confinedTest('--expose and --env open what they name, and the rest is named at t
   ]);
   expect(run.stderr).toMatch(/withheld +GITHUB_TOKEN, SHOP_API_KEY\n.*--env NAME/);
 });
+
+confinedTest(
+  'the checkout’s ignored secret files are hidden from the agent, and not from the user’s commands',
+  async () => {
+    const p = project({ '.gitignore': '.env\n' });
+    p.write({ '.env': 'API_TOKEN=made-up-1234\n' });
+    const script = (who) => attempts(p, who, { read: `grep made-up ${p.repo}/.env` });
+    await p.quick(p.agent(`${script('agent')}; ${FIX}`), '--setup', script('setup'));
+    expect([could(p, 'agent'), could(p, 'setup')]).toEqual([[], ['read']]);
+  },
+);
 
 test('resume passes on a variable that a check turned out to need', async () => {
   const p = project();
@@ -212,6 +228,7 @@ test('where the machine cannot confine, a model gets no shell unasked, and a com
   expect(refused.stderr).toMatch(/No permissions.*user namespaces.*--unconfined/s);
   p.loop('look', { agent: 'claude' }, 'Look around.');
   expect([(await p.pawl(['fire', 'look'])).code, p.note('key')]).toEqual([2, '']);
+  expect([(await p.pawl(['tick'])).code, await p.json(['runs'])]).toEqual([2, []]);
 
   expect(await p.quick(p.agent(FIX))).toMatchObject({ outcome: 'met', unconfined: true });
   for (const allowed of [args, ['fire', 'look']]) {

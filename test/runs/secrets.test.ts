@@ -63,13 +63,14 @@ test('uncommitted secrets are in the worktree and in no commit, whether untracke
     'staged.txt': `${TOKEN}\n`,
     'config.js': `module.exports = "${TOKEN}";\n`,
     'draft.txt': 'harmless\n',
+    'env.sh': 'export API_TOKEN=9f8a7b6c5d4e3f2a1b0c9d8e7f6a5b4c\n',
   });
   const staged = p.git('hash-object', 'staged.txt');
   p.git('update-index', '--add', '--info-only', '--cacheinfo', `100644,${staged},staged.txt`);
   const check = 'grep -q ghp_ config.js && grep -q ghp_ staged.txt && test -f .envrc';
   const run = await p.quick(p.agent('[ $CALL = 1 ] && fix add || fix mul neg'), '--check', check);
   expect(run).toMatchObject({ outcome: 'met', files: ['src/add.js', 'src/mul.js', 'src/neg.js'] });
-  expect(run.warnings).toEqual([expect.stringContaining('.envrc, config.js and staged.txt')]);
+  expect(run.warnings).toEqual([expect.stringContaining('.envrc, config.js, env.sh and staged.txt')]);
   expect(p.at(run.base, 'draft.txt')).toBe('harmless');
   expect(everythingIn(p)).not.toMatch(new RegExp(`${TOKEN}|${PASSWORD}`));
   expect(() => execSync(`grep -rlE '${TOKEN}|${PASSWORD}' ${p.env.PAWL_HOME}`)).toThrow();
@@ -81,6 +82,46 @@ test('an agent’s edit to such a file is not dropped, and waits for a person', 
   const run = await p.quick(p.agent(`${FIX}; echo '// more' >> config.js`));
   expect(run).toMatchObject({ outcome: 'needs-human', files: expect.arrayContaining(['config.js']) });
   expect(everythingIn(p)).not.toContain(TOKEN);
+  await p.json(['apply', run.id]);
+  expect(p.read('config.js')).toBe(`// key ${TOKEN}\n// more\n`);
+});
+
+test('what the user does to such a file during the run is neither the agent’s work nor undone', async () => {
+  const p = project();
+  p.write({ 'dev.env': `API_TOKEN=${PASSWORD}\n` });
+  const { id } = await p.quick(p.agent('[ $CALL = 1 ] && fix add || fix mul neg'), '--max-turns', '1');
+  p.write({ 'dev.env': 'API_TOKEN=Another-0ne-now\n' });
+  const run = await p.json(['resume', id, '--max-turns', '3']);
+  expect(run).toMatchObject({ outcome: 'met', files: ['src/add.js', 'src/mul.js', 'src/neg.js'] });
+  await p.json(['apply', id]);
+  expect(p.read('dev.env')).toBe('API_TOKEN=Another-0ne-now\n');
+});
+
+test('a secret in the name of a file is held back', async () => {
+  const p = project();
+  const run = await p.quick(p.agent(`${FIX}; echo {} > GET_key=${TOKEN}.json`));
+  expect([run.outcome, run.reason.includes(TOKEN)]).toEqual(['needs-human', false]);
+  expect(everythingIn(p)).not.toContain(TOKEN);
+});
+
+testWith('git-lfs', 'version')('a secret in a file that LFS stores is held back', async () => {
+  const p = project();
+  p.git('lfs', 'install', '--local');
+  p.commit({ '.gitattributes': '*.bin filter=lfs -text\n' });
+  const run = await p.quick(p.agent(`${FIX}; echo ${TOKEN} > dump.bin`));
+  expect(run).toMatchObject({ outcome: 'needs-human', reason: expect.stringContaining('dump.bin:1') });
+});
+
+test('held work is whole after the user prunes a branch that it took a file from', async () => {
+  const p = project();
+  p.git('checkout', '-qb', 'topic');
+  p.commit({ 'taken.txt': 'from the topic\n' });
+  p.git('checkout', '-q', 'main');
+  const { id } = await p.quick(p.agent(`${FIX}; git checkout topic -- taken.txt; echo ${TOKEN} > fixture.txt`));
+  p.git('branch', '-qD', 'topic');
+  p.git('reflog', 'expire', '--expire=now', '--all');
+  p.git('gc', '--quiet', '--prune=now');
+  expect(p.at((await p.json(['approve', id])).branch, 'taken.txt')).toBe('from the topic');
 });
 
 test.each([

@@ -111,6 +111,17 @@ test('what a person did and is not on the branch is named, and can be had', asyn
   expect(diffs).toEqual([expect.stringContaining('+An hour of writing'), expect.stringContaining('+Half a design')]);
 });
 
+test('a stash that a person leaves in the worktree is kept', async () => {
+  const p = project();
+  const { id } = await p.quick(p.agent('[ $CALL = 1 ] || fix add mul neg'), '--max-turns', '1');
+  const { worktree } = await p.json(['takeover', id]);
+  edit(worktree, { 'README.md': 'An idea' });
+  p.git('-C', worktree, '-c', 'user.name=Sample', '-c', 'user.email=sample@example.invalid', 'stash', '-q');
+  const { warnings } = await p.json(['resume', id, '--max-turns', '3']);
+  const [, kept] = /kept in the repository (.*)\.$/.exec(warnings[0]);
+  expect(p.git('--git-dir', kept, 'show', 'stash:README.md')).toBe('An idea');
+});
+
 test('a run that has met its goal cannot be taken over', async () => {
   const p = project();
   const { id } = await p.quick(p.agent('fix add mul neg'));

@@ -74,6 +74,18 @@ test.each(['goes on', 'was killed'])('a run that %s follows its repository to a 
   expect([agent.calls(), (await p.json(['gc'], { cwd })).kept]).toEqual([2, []]);
 });
 
+test('a run follows git worktree move', async () => {
+  const p = project();
+  p.git('worktree', 'add', '-q', '../before');
+  const { id } = await p.json([...p.goalArgs(p.agent('[ $CALL = 1 ] && fix add || fix mul neg')), '--max-turns', '1'], {
+    cwd: `${p.root}/before`,
+  });
+  p.git('worktree', 'move', '../before', '../after');
+  const cwd = `${p.root}/after`;
+  expect((await p.json(['resume', id, '--max-turns', '3'], { cwd })).outcome).toBe('met');
+  expect((await p.json(['apply', id], { cwd })).checkout).toBe(cwd);
+});
+
 test('a finished run is read and applied where its repository is now', async () => {
   const p = project();
   const { id } = await p.quick(p.agent(FIX));
@@ -162,6 +174,13 @@ test('a large untracked file reaches the worktree, and not the user’s objects'
   expect(p.at(run.base, 'draft.txt')).toBe('small');
   expect(() => p.git('cat-file', '-e', p.git('hash-object', 'dump.sql'))).toThrow();
   expect(fs.readdirSync(`${p.env.PAWL_HOME}/objects`)).toEqual([]);
+});
+
+test('an edit to such a file is undone, so no check passes on what cannot be delivered', async () => {
+  const p = project();
+  p.write({ 'dump.sql': 'x'.repeat(3_000_000) });
+  const run = await p.goal(p.agent('echo new >> dump.sql'), '--check', 'grep -q new dump.sql', '--max-turns', '1');
+  expect([run.outcome, run.stderr]).toEqual(['over-budget', expect.stringMatching(/turn 1.*dump\.sql/s)]);
 });
 
 test('runs that end together leave no more idle worktrees than the pool keeps', async () => {

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { allSlots } from '../../src/workspace/pool.ts';
 import { expectOutcome, mended, project, QUICK, SAMPLE } from '../support/project.ts';
 
 const ALL = ['src/add.js', 'src/mul.js', 'src/neg.js'];
@@ -112,7 +113,7 @@ test('runs at the same time keep apart, and later ones reuse their worktrees cle
   );
   const runs = await Promise.all(Array.from({ length: 6 }, () => p.quick(agent)));
   for (const run of runs) expect(p.at(run.commit, 'mine')).toBe(run.id);
-  const pooled = p.note('places');
+  const pooled = allSlots(p.env.PAWL_HOME).map((slot) => `${slot}/tree/repo`);
   await p.quick(agent);
   expect(pooled).toContain(p.note('places').trim().split('\n').at(-1));
   expect(p.note('leaks')).toBe('');
