@@ -92,6 +92,16 @@ describe('mixed files', () => {
     );
   });
 
+  test.each(['r#"{"a":\n}"#', 'br"\n}"', '"\\"\n}"', '1 /*\n} */', `('"', "\n}")`])(
+    'a brace in %j does not end a test module',
+    (value) => {
+      const source = (body, want) =>
+        `fn one(_: &'static str) -> i32 { ${body} } // 1"\n#[cfg(test)]\nmod tests {\n    const A: T = ${value};\n    const WANT: i32 = ${want};\n}\n`;
+      expect(restore('src/lib.rs', source(0, 1), source(1, 1))).toBeUndefined();
+      expect(restore('src/lib.rs', source(0, 1), source(2, 2))?.text).toBe(source(2, 1));
+    },
+  );
+
   test('a workspace may gain a package, and not lose one', () => {
     const listing = (...workspaces) => JSON.stringify({ workspaces });
     expect(restore('package.json', listing('a'), listing('a', 'b'))).toBeUndefined();

@@ -24,13 +24,19 @@ export function restoreBlocks(before: Block[], after: Block[]): Restoration | un
   return { keys, text: [...kept, ...[...unplaced].map((key) => `\n${textOf(before, key)}`)].join('') };
 }
 
-/** The matches of `pattern` that `keyOf` names are protected. */
-function splitBy(text: string, pattern: RegExp, keyOf: (match: RegExpExecArray) => string | undefined): Block[] {
+/** The matches of `pattern` that `keyOf` names are protected. They are sought in `outline`, which is as long as `text`. */
+function splitBy(
+  text: string,
+  pattern: RegExp,
+  keyOf: (match: RegExpExecArray) => string | undefined,
+  outline = text,
+): Block[] {
   const blocks: Block[] = [];
   let at = 0;
-  for (const match of text.matchAll(pattern)) {
-    blocks.push({ text: text.slice(at, match.index) }, { text: match[0], key: keyOf(match) });
-    at = match.index + match[0].length;
+  for (const match of outline.matchAll(pattern)) {
+    const end = match.index + match[0].length;
+    blocks.push({ text: text.slice(at, match.index) }, { text: text.slice(match.index, end), key: keyOf(match) });
+    at = end;
   }
   return [...blocks, { text: text.slice(at) }];
 }
@@ -67,8 +73,21 @@ export function splitGradle(text: string): Block[] {
 const RUST_TEST = String.raw`^([ \t]*)#\[(?:cfg\((?:all\()?test\b.*?|(?:\w+::)?test(?:\(.*?\))?)\]\s*(?:#\[.*\]\s*)*(?:pub |async )*((?:mod|fn) \w+)[^{;\n]*(?:;|\{.*\}[ \t\r]*$|\{[\s\S]*?^\1\})`;
 const RUST_EXAMPLE = String.raw`^[ \t]*//[/!] ?${'```'}.*\r?\n(?:[ \t]*//[/!].*\r?\n)*?[ \t]*//[/!] ?${'```'}(?=(?:[^{;]*?\b(?:fn|struct|enum|trait) (\w+))?)`;
 
+const RUST_COMMENT_OR_LITERAL =
+  /\/\/.*|\/\*[\s\S]*?\*\/|\b[bc]?r(#*)"[\s\S]*?"\1|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'(?:[^'\\]|\\.)'/g;
+
+/** With spaces in place of literals and block comments, so that a brace inside one closes nothing. */
+function outlineOfRust(text: string): string {
+  return text.replace(RUST_COMMENT_OR_LITERAL, (part) => (part.startsWith('//') ? part : ' '.repeat(part.length)));
+}
+
 /** Rust keeps tests in the source file: in items that rustfmt closes at their own indentation, and in documentation. */
 export function splitRust(text: string): Block[] {
   const pattern = new RegExp(`${RUST_TEST}|${RUST_EXAMPLE}`, 'gm');
-  return splitBy(text, pattern, ([, , item, documented]) => item ?? `the examples of ${documented ?? 'the module'}`);
+  return splitBy(
+    text,
+    pattern,
+    ([, , item, documented]) => item ?? `the examples of ${documented ?? 'the module'}`,
+    outlineOfRust(text),
+  );
 }
