@@ -7,6 +7,7 @@ import type { Cause, Doubt, Ending, Judges, Lease, Report, Secret, Step, Verdict
 import type { Findings } from './experiments/experiment.ts';
 import type { Goal, Origin } from './goal.ts';
 import type { Order } from './order.ts';
+import { testKind } from './protect/kinds.ts';
 import type { Yardstick } from './standing.ts';
 import type { Child, Choice, Lineage, Plan, Wait } from './team/child.ts';
 
@@ -178,7 +179,7 @@ export function yardstickOf(state: RunState, checkpoint: Checkpoint): Yardstick 
     start: state.baseline ?? [],
     best: resultsOf(state, bestOf(state)) ?? [],
     changes: checkpoint.changes,
-    touchesTests: checkpoint.changes.some(({ path }) => /test|spec/i.test(path)),
+    touchesTests: checkpoint.changes.some(({ path }) => testKind(path) !== undefined),
   };
 }
 

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { decide } from '../../src/core/decide.ts';
 import { fold } from '../../src/core/fold.ts';
+import { standingOf } from '../../src/core/standing.ts';
+import { yardstickOf } from '../../src/core/state.ts';
 import { resultFrom, world } from '../support/world.ts';
 
 const RED = 'a- b- c-';
@@ -108,6 +110,12 @@ describe('the ratchet', () => {
   test('failures newly reached behind a fail-fast runner are progress', () => {
     const run = world('a-', ['a+ b-', 'a+ b+ c-', 'a+ b+ c+ d-', 'a+ b+ c+ d+'], { budget: { patience: 1 } });
     expect(run.outcome).toBe('met');
+  });
+
+  test.each(['src/a.js', 'src/inspect.js', 'src/latest.js'])('such a failure is no new test of %s', (path) => {
+    const { state } = world('a-', [{ tests: 'a+ b-', path }], { budget: { turns: 1 } });
+    const standing = standingOf(yardstickOf(state, state.checkpoints.at(-1)), resultFrom('a+ b-'));
+    expect(standing.unfinished).toBe(false);
   });
 
   test('a metric is climbed, and a drop is not kept', () => {
