@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
+import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { errorCode, errorMessage, InputError } from '../core/errors.ts';
 import { formatBytes } from '../core/units.ts';
 import { LIMITS } from './input.ts';
@@ -10,13 +12,19 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
-/** A file's text however an editor saved it: UTF-8, UTF-16 or Windows-1252, with any line endings. */
+/** The text of a file in UTF-8, or in UTF-16 with a byte order mark, with any line endings. */
 export function readTextFile(file: string, shownAs: string): string {
   const bytes = readUpToLimit(file, shownAs);
   if (bytes.length > LIMITS.fileBytes)
     throw new InputError(`${shownAs} is larger than ${formatBytes(LIMITS.fileBytes)}, which is the limit.`);
   const text = decode(bytes);
   if (text.includes('\0')) throw new InputError(`${shownAs} is not a text file. Save it as UTF-8.`);
+  // The decoder puts this character in place of bytes that it cannot read.
+  const unreadable = text.indexOf('\uFFFD');
+  if (unreadable !== -1 && !isUtf8(bytes)) {
+    const line = text.slice(0, unreadable).split('\n').length;
+    throw new InputError(`${shownAs}:${line}: this is not UTF-8. Save the file as UTF-8.`);
+  }
   return text.replace(/^\uFEFF+/, '').replace(/\r+\n?/g, '\n');
 }
 
@@ -36,18 +44,6 @@ function readUpToLimit(file: string, shownAs: string): Buffer {
     throw new InputError(`Could not read ${shownAs}: ${CAUSES[errorCode(error) ?? ''] ?? errorMessage(error)}.`);
   } finally {
     if (fd !== -1) fs.closeSync(fd);
-  }
-}
-
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    // As a stream, because some versions of Node take a short cut that reads it as Latin-1.
-    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
   }
 }
 

@@ -36,7 +36,7 @@ test.each([
   ['with spaces at the line ends', GOAL.replaceAll('\n', '  \n')],
   ['with non-breaking spaces', GOAL.replaceAll(/ (?=.*\n---)/gs, '\u00a0')],
   ['in UTF-16', Buffer.from(`\uFEFF${GOAL}`, 'utf16le')],
-  ['in Windows-1252', Buffer.from(GOAL.replace('’', '\x92'), 'latin1')],
+  ['in big-endian UTF-16', Buffer.from(`\uFEFF${GOAL}`, 'utf16le').swap16()],
 ])('a goal file %s', (_, content) => {
   expect(read(content)).toMatchObject({
     ...{ text: 'Mend the café’s parser', checks: [{ run: 'npm test' }], deny: ['*.lock'] },
@@ -56,9 +56,16 @@ test.each([
   [`---\nmcp:\n  a: http://localhost/\${KEY}\n---\nDo`, /goal.md:3.*"url" cannot hold a variable/],
   ['---\nchecks: x\nDo', /never closes/],
   ['Do\n---\nchecks: x\n---\n', /text above the front matter/],
+  ['---\nskill: review\n---\nDo', /Did you mean "skills"/],
+  ['---\nagentTime: 5m\n---\nDo', /Did you mean "budget.agentTime"/],
+  [Buffer.concat([Buffer.from('Größe\ncaf'), Buffer.from([0xe9])]), 'goal.md:2: this is not UTF-8.'],
   ['\0\0\0\0', /not a text file/],
   ['x'.repeat(300_000), /larger than 256 kB/],
 ])('bad file %#', (content, message) => expect(() => read(content)).toThrow(message));
+
+test('a goal may speak of the replacement character', () => {
+  expect(read('Find out why names show \uFFFD').text).toBe('Find out why names show \uFFFD');
+});
 
 test('front matter that was pasted into a YAML file keeps its dashes', () => {
   expect(read('---\nagent: codex\n---\n', 'config.yaml')).toEqual({ agent: ['codex'] });
