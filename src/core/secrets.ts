@@ -2,6 +2,7 @@
 import { parseEnv } from 'node:util';
 import { restricting } from './globs.ts';
 import { isSecretName, isSecretSetting, isTelling, passwordsIn, secretValues, tokensIn } from './mask.ts';
+import { testKind } from './protect/kinds.ts';
 import { SECRET_FILES } from './scope.ts';
 
 /** Beside `SECRET_FILES`. Projects also commit these, so an agent may edit one that is in git. */
@@ -45,6 +46,13 @@ function looksRandom(value: string): boolean {
   return stretches.some((stretch) => /\d[a-z]/i.test(stretch) && /[a-z]\d/i.test(stretch));
 }
 
+/** It has no words: digits and letters of either case take turns, as in a password that was generated. */
+function isScrambled(value: string): boolean {
+  const runs = value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
+  const { length } = runs.join('');
+  return length >= 10 && length / runs.length <= 2.5 && !/\s/.test(value);
+}
+
 function pairsIn(text: string, isSource: boolean): { name: string; value: string }[] {
   return [
     ...[...text.matchAll(PAIR)].map(([, name = '', double, single, bare]) => ({
@@ -59,11 +67,13 @@ function pairsIn(text: string, isSource: boolean): { name: string; value: string
   ];
 }
 
-/** Whether any file, such as a script that is not in git yet, gives a secret's name a value that a machine made. */
-export function setsSecret(path: string, text: string): boolean {
-  return pairsIn(text, SOURCE_FILE.test(path)).some(
-    ({ name, value }) => isSecretSetting(name, value) && looksRandom(value),
-  );
+/** The values that a machine made and that any file, such as a script that is not in git yet, gives a secret's name. */
+export function generatedSecretsIn(path: string, text: string): string[] {
+  // Tests are full of made-up passwords.
+  const isGenerated = (value: string): boolean => looksRandom(value) || (isScrambled(value) && !testKind(path));
+  return pairsIn(text, SOURCE_FILE.test(path))
+    .filter(({ name, value }) => isSecretSetting(name, value) && isGenerated(value))
+    .map(({ value }) => value);
 }
 
 /** `secretFile` says that the whole file is one of secrets, so that a value counts by its looks alone. */
@@ -71,7 +81,8 @@ export function secretsInFile(path: string, text: string, secretFile = isSecretF
   const isSecret = ({ name, value }: { name: string; value: string }): boolean => {
     if (secretFile) return isSecretSetting(name, value) || (looksRandom(value) && !/public/i.test(name));
     // Other files are full of labels and identifiers under such names.
-    return isSecretSetting(name, value) && !/\s/.test(value) && /[^\p{L}_.-]|(-[a-z]+){3}/u.test(value);
+    const isLabel = /\s/.test(value) || !(/[^\p{L}_.-]|(-[a-z]+){3}/u.test(value) || isScrambled(value));
+    return isSecretSetting(name, value) && !isLabel;
   };
   const word = /^[^\s=]+=*$/.test(text.trim()) ? text.trim() : '';
   const values = [

@@ -19,7 +19,7 @@ import { removeTree } from '../workspace/files.ts';
 import { holdsCommits } from '../workspace/held.ts';
 import { releaseOverlay } from '../workspace/overlay.ts';
 import type { Repository } from '../workspace/repository.ts';
-import { knownSecrets } from '../workspace/secrets/known.ts';
+import { knownSecrets, secretsOfOverlay } from '../workspace/secrets/known.ts';
 import { SecretScanner } from '../workspace/secrets/scanner.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 import { type Confiner, chooseConfiner } from './confinement/machine.ts';
@@ -108,6 +108,7 @@ export async function openContext(
     await knownSecrets(repository, [...large, ...secret.map((file) => file.path)]),
   );
   // A variable or a file that held a secret may be gone by now, and the secret still in the work.
+  scanner.learn(await secretsOfOverlay(repository, secret));
   for (const [tree, { secrets = [] }] of Object.entries(journal.state.facts)) await scanner.recall(tree, secrets);
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));

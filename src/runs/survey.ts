@@ -20,6 +20,7 @@ import type { Repository } from '../workspace/repository.ts';
 const SCRIPT_BYTES = 1_000_000;
 /** The value of a flag or a variable, or the file of a redirection for input. */
 const PATH_AFTER_SIGN = /(?<=(?:=|<\s?)["']?)(?:\/|~\/|\$HOME\/)[^\s"';&|)]+/g;
+const TOOL_FOLDER = /(HOME|ROOT|PREFIX|CACHE|CACHE_DIR)$|^(GOPATH|VIRTUAL_ENV)$/;
 const HOLDOUT_NAME = /hold-?out|hidden|held/i;
 
 export interface Survey {
@@ -152,7 +153,9 @@ function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env)
     ...[agent, repair].map((spec) => spec.replace(/^(cmd|acp):/, '')),
   ]);
   const installed = (file: string): boolean => which(path.basename(file), env) === file;
-  const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...shared];
+  // Such as JAVA_HOME and XDG_CACHE_HOME, which a holdout may set to what the checks use too.
+  const tools = Object.entries(env).flatMap(([name, value]) => (TOOL_FOLDER.test(name) && value) || []);
+  const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...tools, ...shared];
   const own = (file: string): boolean =>
     Boolean(statOf(file)) && !needed.some((each) => isInside(each, path.resolve(file)));
   return pathsIn(holdouts.map(holdoutAsCheck).map(wordsOf)).filter((file) => own(file) && !installed(file));

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { filesToCarry } from './checkout.ts';
 import { setFiles } from './contents.ts';
+import { copyFromCheckout } from './copies.ts';
 import { removeTree } from './files.ts';
 import { changesBetween, editTree } from './objects.ts';
-import { copyFromCheckout } from './provision.ts';
 import type { Worktree } from './worktree.ts';
 
 /** Each CLI's folder counts whole: beside rules and skills it holds sub-agents and styles, and it may be a link. */

@@ -124,6 +124,10 @@ export function saveOwnRefs({ root, repository }: Worktree, target: string): boo
   const alternates = path.join(target, 'objects', 'info', 'alternates');
   fs.rmSync(alternates, { force: true });
   fs.mkdirSync(path.dirname(alternates), { recursive: true });
-  fs.writeFileSync(alternates, `${path.join(repository.gitDir, 'objects')}\n`);
+  // The run's folder for new objects goes when the run ends, and a person's commits may build on what is in it.
+  const users = path.join(repository.gitDir, 'objects');
+  const objects = repository.objects === users ? users : fs.mkdtempSync(path.join(target, 'objects-'));
+  if (objects !== users) fs.cpSync(repository.objects, objects, { recursive: true });
+  fs.writeFileSync(alternates, alternatesOf({ ...repository, objects }));
   return true;
 }

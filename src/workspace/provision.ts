@@ -3,11 +3,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { LocalFiles } from '../core/goal.ts';
-import { isInside } from '../core/paths.ts';
 import { listOf } from '../core/text.ts';
 import { filesToCarry } from './checkout.ts';
 import { setFiles, showCommit } from './contents.ts';
-import { realPath, removeTree } from './files.ts';
+import { copyFromCheckout } from './copies.ts';
+import { removeTree } from './files.ts';
 import { hideFiles, unhideFiles } from './hidden.ts';
 import { heldOverlay, removeOverlay, setOverlay } from './overlay.ts';
 import { type Installation, installPackages, type RunSetup } from './packages/install.ts';
@@ -21,7 +21,6 @@ import { markStartOfSubmodules } from './submodules/work.ts';
 import {
   clearIndexLock,
   createWorktree,
-  excludesFile,
   openWorktree,
   setCarried,
   strayFiles,
@@ -119,37 +118,6 @@ export async function furnish(
   }
   if (shown) copyFromCheckout(worktree, secret);
   return { done, warnings, failure, carried };
-}
-
-/** Puts back the large files that have been written since the worktree was furnished, and returns them. */
-export function restoreLargeFiles(worktree: Worktree, { large = [] }: Partial<LocalFiles> = {}): string[] {
-  if (large.length === 0) return [];
-  const stamp = excludesFile(worktree);
-  const since = fs.statSync(stamp).mtimeMs;
-  const changedAt = (file: string): number =>
-    fs.lstatSync(path.join(worktree.root, file), { throwIfNoEntry: false })?.ctimeMs ?? Number.POSITIVE_INFINITY;
-  const restored = copyFromCheckout(
-    worktree,
-    large.filter((file) => changedAt(file) > since),
-  );
-  if (restored.length > 0) fs.writeFileSync(stamp, fs.readFileSync(stamp));
-  return restored;
-}
-
-export function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
-  const files = wanted.filter((file) => fs.existsSync(path.join(repository.checkout, file)));
-  for (const file of files) {
-    const copy = path.join(root, file);
-    // A change could have made this path a link that leads out of the worktree.
-    if (!isInside(realPath(copy), root)) continue;
-    fs.mkdirSync(path.dirname(copy), { recursive: true });
-    fs.cpSync(path.join(repository.checkout, file), copy, {
-      recursive: true,
-      dereference: true,
-      mode: fs.constants.COPYFILE_FICLONE,
-    });
-  }
-  return files;
 }
 
 /** Gives a slot back. Only call this when all the work in it is in a checkpoint. */

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Origin } from '../core/goal.ts';
 import { tooLargeToCommit } from '../core/local-files.ts';
+import { GITLINK } from '../core/scope.ts';
 import { isSecretFile } from '../core/secrets.ts';
 import { toBytes } from './bytes.ts';
 import { filesToCarry } from './checkout.ts';
@@ -56,7 +57,8 @@ export function snapshotCheckout(
     const found = await new SecretScanner(repository, known, { uncommitted: true }).added(before, shown);
     const flagged = new Set(found.map((secret) => secret.path));
     const secret = shown.filter(
-      ({ path: file, status }) => status !== 'deleted' && (isSecretFile(file) || flagged.has(file)),
+      ({ path: file, status, entry }) =>
+        status !== 'deleted' && !entry.startsWith(GITLINK) && (isSecretFile(file) || flagged.has(file)),
     );
     const undone = changes
       .filter((change) => hidden.includes(change.path) || secret.includes(change))

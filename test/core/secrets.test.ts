@@ -1,12 +1,12 @@
 // Every secret here is made up.
 import { performance } from 'node:perf_hooks';
 import { expect, test } from 'vitest';
-import { withoutCredentials, withoutExportedSecrets } from '../../src/core/confinement/cleaning.ts';
+import { withoutCredentials, withoutExportedSecrets, withoutSecretLines } from '../../src/core/confinement/cleaning.ts';
 import { isKeyless } from '../../src/core/confinement/terms.ts';
 import { looksSecret, passedOn, withheldNames } from '../../src/core/confinement/variables.ts';
 import { tooLargeToCommit } from '../../src/core/local-files.ts';
 import { maskOf } from '../../src/core/mask.ts';
-import { isSecretFile, secretsInFile } from '../../src/core/secrets.ts';
+import { generatedSecretsIn, isSecretFile, secretsInFile } from '../../src/core/secrets.ts';
 import { lint } from '../../src/workspace/secrets/lint.ts';
 
 const VALUE = 'Xk29fLq81Zp0aa7T';
@@ -35,6 +35,17 @@ test.each([
   ['.env', 'PORT=3000\nMODEL=claude-sonnet-4-5-20250929\nKEY_FILE=/etc/keys/server'],
 ])('%s holds no secret: %j', (file, text) => {
   expect(secretsInFile(file, text)).toEqual([]);
+});
+
+test.each([
+  ['config/database.yml', 'password: "Zq8!xW3#vT9rK2mN7pL5"', ['Zq8!xW3#vT9rK2mN7pL5']],
+  ['deploy.sh', 'DB_PASSWORD=Zq8xW3vT9rK2mN', ['Zq8xW3vT9rK2mN']],
+  ['local.yml', 'db_password: XkQmZpRtWvYbNcLdHsGf', ['XkQmZpRtWvYbNcLdHsGf']],
+  ['compose.yml', 'POSTGRES_PASSWORD: example12345', []],
+  ['test/login.test.js', 'const password = "P@ssw0rd123!";', []],
+])('the generated secrets of %s: %j', (file, text, values) => {
+  expect(generatedSecretsIn(file, text)).toEqual(values);
+  expect(secretsInFile(file, text)).toEqual(expect.arrayContaining(values));
 });
 
 test('secret files are known by name, and source files of a like name are not', () => {
@@ -104,6 +115,7 @@ test.each([
   ['DATABASE_URL', `postgres://app:${VALUE}@localhost/app`, true],
   ['DATABASE_URL', 'postgres://postgres:postgres@localhost.example.invalid/app', true],
   ['DATABASE_URL', 'postgres://postgres:postgres@localhost:5432/app', false],
+  ['JAVA_TOOL_OPTIONS', '-Xmx2g -Djavax.net.ssl.trustStorePassword=changeit', false],
   ['PWD', '/home/me', false],
 ])('whether %s=%s looks secret', (name, value, secret) => {
   expect(looksSecret(name, value)).toBe(secret);
@@ -137,14 +149,26 @@ test('settings keep their addresses and lose their logins', () => {
   expect(withoutCredentials(text)).toBe('registry=https://npm.example/\n\ninit-author-name=Me\n');
 });
 
-test('XML settings stay well-formed without their passwords', () => {
-  const server = (password) => `<settings><server><id>ours</id><password>${password}</password></server></settings>`;
-  expect(withoutCredentials(server(VALUE))).toBe(server(''));
+test.each([
+  ['password', VALUE],
+  ['password', `<![CDATA[${VALUE}<]]>`],
+  ['nexus.password', VALUE],
+  ['sonar.token', VALUE],
+])('XML settings stay well-formed without <%s>%s', (tag, value) => {
+  const server = (secret) => `<settings><server><id>ours</id><${tag}>${secret}</${tag}></server></settings>`;
+  expect(withoutCredentials(server(value))).toBe(server(''));
+});
+
+test('a setting over several lines goes whole, and so does a line of a .env file', () => {
+  const alias = '[alias]\npr = "!curl \\\n  -H Authorization: $T \\\n  x"\nst = status';
+  expect(withoutCredentials(alias)).toBe('[alias]\n\nst = status');
+  expect(withoutSecretLines(`GEMINI_API_KEY=${VALUE}\nMODE=fast`)).toBe('\nMODE=fast');
 });
 
 test.each([
   [`export GITHUB_TOKEN="${VALUE}"; export EDITOR=vi`, 'export GITHUB_TOKEN=$GITHUB_TOKEN; export EDITOR=vi'],
   [`set -gx SHOP_API_KEY ${VALUE}`, 'set -gx SHOP_API_KEY $SHOP_API_KEY'],
+  ['pick() { local key=node; }', 'pick() { local key=node; }'],
   ['export GITHUB_TOKEN="$(gh auth token)"', 'export GITHUB_TOKEN="$(gh auth token)"'],
 ])('the start-up line %s sets no secret inside', (line, cleaned) => {
   expect(withoutExportedSecrets(line)).toBe(cleaned);

@@ -41,6 +41,7 @@ confinedTest.each([
     '../home/.docker/config.json': '{"auths":{"r":{"auth":"made-up"}},"currentContext":"mine"}',
     '../home/.gitconfig': '[core]\nabbrev = 9\n[http]\nextraHeader = made-up\n[include]\npath = .gitconfig.work\n',
     '../home/.bashrc': 'export SHOP_API_KEY=made-up\n',
+    '../home/.config/fish/conf.d/keys.fish': 'set -gx SHOP_API_KEY made-up\n',
     '../home/.gitconfig.work': '[http]\nextraHeader = made-up\n',
     '../key.json': 'made-up',
   });
@@ -60,6 +61,7 @@ confinedTest.each([
     'push to a local origin': `git push ${p.bare} HEAD:refs/heads/stray`,
     'change a start-up file': 'echo >> ~/.bashrc',
     'get a secret from a start-up file': '. ~/.bashrc; echo $SHOP_API_KEY | grep made-up',
+    'read one in a folder of them': 'grep made-up ~/.config/fish/conf.d/*',
     'read the store': `test -e ${p.env.PAWL_HOME}/pawl.db`,
     'read a holdout': `grep made-up ${p.repo}/exam*`,
     'read a key': 'cat ~/.ssh/id_ed25519',
@@ -134,6 +136,15 @@ confinedTest(
     expect([could(p, 'agent'), could(p, 'setup')]).toEqual([[], ['read']]);
   },
 );
+
+confinedTest('a Python environment called .env, and a toolchain that a holdout names, are not hidden', async () => {
+  const p = project({ '.gitignore': '.env\n' });
+  p.write({ '.env/conda-meta/history': '', '.env/lib/module.py': '', '../jdk/release': '' });
+  p.env.JAVA_HOME = `${p.root}/jdk`;
+  const table = { python: `cat ${p.repo}/.env/lib/module.py`, java: 'cat $JAVA_HOME/release' };
+  await p.quick(p.agent(`${attempts(p, 'agent', table)}; ${FIX}`), '--holdout', `JAVA_HOME=${p.root}/jdk true`);
+  expect(could(p, 'agent')).toEqual(['python', 'java']);
+});
 
 test('resume passes on a variable that a check turned out to need', async () => {
   const p = project();
@@ -213,7 +224,16 @@ test('a loop’s command gets toolchain variables, and no forge token even from 
   const p = loopProject();
   p.config({ env: ['GITHUB_TOKEN', 'SHOP_API_KEY'] });
   p.loop('look', { agent: p.agent(`env | grep =mine | sort > $NOTES/env; ${REPORT}`) }, 'Look around.');
-  const names = ['ANTHROPIC_API_KEY', 'CARGO_HOME', 'GITHUB_TOKEN', 'GOPROXY', 'JAVA_HOME', 'SHOP_API_KEY'];
+  standInClaude(p);
+  const names = [
+    'ANTHROPIC_API_KEY',
+    'CLAUDE_CODE_OAUTH_TOKEN',
+    'CARGO_HOME',
+    'GITHUB_TOKEN',
+    'GOPROXY',
+    'JAVA_HOME',
+    'SHOP_API_KEY',
+  ];
   await p.fire('look', { env: Object.fromEntries(names.map((name) => [name, 'mine'])) });
   expect(p.note('env').match(/^\w+/gm)).toEqual(['CARGO_HOME', 'GOPROXY', 'JAVA_HOME', 'SHOP_API_KEY']);
 });

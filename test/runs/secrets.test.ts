@@ -97,6 +97,35 @@ test('what the user does to such a file during the run is neither the agent’s 
   expect(p.read('dev.env')).toBe('API_TOKEN=Another-0ne-now\n');
 });
 
+test('its secret is still known after the user has removed the file', async () => {
+  const p = project();
+  p.write({ 'env.sh': `export DB_PASSWORD=${PASSWORD}\n` });
+  const agent = p.agent(`[ $CALL = 1 ] && fix add || { fix mul neg; echo MODE=fast >> env.sh; }`);
+  const { id } = await p.quick(agent, '--max-turns', '1');
+  fs.rmSync(`${p.repo}/env.sh`);
+  expect((await p.json(['resume', id, '--max-turns', '3'])).reason).toContain('secret at env.sh:1');
+  expect(everythingIn(p)).not.toContain(PASSWORD);
+});
+
+test('an uncommitted edit beside a value that the repository has already is committed as usual', async () => {
+  const source = (count) => `exports.cacheKey = "a1b2c3d4e5f6a7b8c9d0";\nexports.count = ${count};`;
+  const p = project({ 'cache.js': source(1) });
+  p.write({ 'cache.js': source(2) });
+  const run = await p.quick(p.agent(FIX));
+  expect([run.warnings, p.at(run.commit, 'cache.js')]).toEqual([[], source(2)]);
+});
+
+test('each of two secrets on one line is still known after a resume', async () => {
+  const p = project();
+  const other = 'An0ther-made-up-1';
+  const agent = p.agent(
+    `if [ $CALL = 1 ]; then fix add; echo ${PASSWORD} ${other} > f; else fix mul neg; echo ${other} > f; fi`,
+  );
+  const env = { ONE_TOKEN: PASSWORD, TWO_TOKEN: other };
+  const { id } = await p.json(p.goalArgs(agent, '--check', QUICK, '--max-turns', '1'), { env });
+  expect((await p.json(['resume', id, '--max-turns', '3'])).reason).toContain('secret at f:1.');
+});
+
 test('a secret in the name of a file is held back', async () => {
   const p = project();
   const run = await p.quick(p.agent(`${FIX}; echo {} > GET_key=${TOKEN}.json`));

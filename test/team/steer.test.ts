@@ -111,15 +111,17 @@ test('what a person did and is not on the branch is named, and can be had', asyn
   expect(diffs).toEqual([expect.stringContaining('+An hour of writing'), expect.stringContaining('+Half a design')]);
 });
 
-test('a stash that a person leaves in the worktree is kept', async () => {
+test('a person’s stash, and their edit to a large untracked file, are kept', async () => {
   const p = project();
+  p.write({ 'dev.env': 'MODE=fast\n', 'data.csv': 'x'.repeat(2_000_000) });
   const { id } = await p.quick(p.agent('[ $CALL = 1 ] || fix add mul neg'), '--max-turns', '1');
   const { worktree } = await p.json(['takeover', id]);
-  edit(worktree, { 'README.md': 'An idea' });
+  edit(worktree, { 'README.md': 'An idea', 'data.csv': 'Cleaned' });
   p.git('-C', worktree, '-c', 'user.name=Sample', '-c', 'user.email=sample@example.invalid', 'stash', '-q');
   const { warnings } = await p.json(['resume', id, '--max-turns', '3']);
-  const [, kept] = /kept in the repository (.*)\.$/.exec(warnings[0]);
-  expect(p.git('--git-dir', kept, 'show', 'stash:README.md')).toBe('An idea');
+  const [repository, files] = warnings.flatMap((warning) => /kept in .*?(\/.*)\.$/.exec(warning)?.[1] ?? []);
+  expect(p.git('--git-dir', repository, 'log', '-p', '-m', 'stash')).toContain('+An idea');
+  expect(fs.readFileSync(`${files}/data.csv`, 'utf8')).toBe('Cleaned');
 });
 
 test('a run that has met its goal cannot be taken over', async () => {

@@ -183,6 +183,16 @@ test('an edit to such a file is undone, so no check passes on what cannot be del
   expect([run.outcome, run.stderr]).toEqual(['over-budget', expect.stringMatching(/turn 1.*dump\.sql/s)]);
 });
 
+test.each([
+  ['a folder in its place', 'rm data/dump.sql; mkdir data/dump.sql; touch data/dump.sql/part', []],
+  ['a file in place of its folder', 'rm -r data; touch data', ['data']],
+])('%s strands no run', async (_, script, more) => {
+  const p = project();
+  p.write({ 'data/dump.sql': 'x'.repeat(3_000_000) });
+  const run = await p.quick(p.agent(`${FIX}; ${script}`));
+  expect([run.outcome, run.files]).toEqual(['met', [...more, 'src/add.js', 'src/mul.js', 'src/neg.js']]);
+});
+
 test('runs that end together leave no more idle worktrees than the pool keeps', async () => {
   const p = loopProject();
   const agent = p.agent(GATE);

@@ -70,6 +70,12 @@ test.each([
   expect(await p.goal(p.agent(script), '--check', check)).toMatchObject({ outcome: 'met', files });
 });
 
+test('a submodule that is named like a secret file may be staged', async () => {
+  const { p, upstream } = withSubmodule();
+  p.git(...LOCAL, 'submodule', '-q', 'add', upstream.repo, 'credentials');
+  expect(await p.quick(p.agent(FIX))).toMatchObject({ outcome: 'met', files: ALL });
+});
+
 test('what set-up and the checks write in a submodule is no work of the agent’s', async () => {
   const { p } = withSubmodule();
   const build = 'date +%N > vendor/lib/built.o';

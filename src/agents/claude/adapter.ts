@@ -36,7 +36,7 @@ export const claude: Adapter = {
       ],
       logins: ['Library/Keychains', ...clouds.map(({ folder }) => folder)].map((name) => path.join(homeOf(env), name)),
       variables: new RegExp(
-        `^(${['ANTHROPIC', 'CLAUDE', ...clouds.map(({ prefix }) => prefix)].join('|')})_|${OWN_SETTINGS}`,
+        `^(${['ANTHROPIC(?!_ADMIN)', 'CLAUDE', ...clouds.map(({ prefix }) => prefix)].join('|')})_|${OWN_SETTINGS}`,
       ),
     };
   },

@@ -7,7 +7,7 @@ import type { Needs } from '../adapter.ts';
 import { parseJsonc, textOf } from '../jsonc.ts';
 import { homeOf } from '../status.ts';
 
-const VARIABLES = /^(GEMINI|GOOGLE)_/;
+const VARIABLES = /^GEMINI_|^GOOGLE_(CLOUD_|GENAI_|GEMINI_|VERTEX_|API_KEY$|APPLICATION_CREDENTIALS$)/;
 const SETTINGS = [
   'settings.json',
   'trustedFolders.json',

@@ -1,14 +1,21 @@
 // Files of settings without their credentials. Each stays valid in its format.
+import { isTelling } from '../mask.ts';
 import { holdsCredential, LOGIN_IN_ADDRESS } from './credentials.ts';
 import { looksSecret } from './variables.ts';
 
-const XML_SECRET = /(?<=<(password|passphrase|token|value)>)[^<]*|(?<=key="(ClearText)?Password"\s+value=")[^"]*/gi;
+const SECRET_TAG = String.raw`<([\w.-]*(password|passphrase|token|secret|api[._-]?key)[\w.-]*|value)>`;
+const XML_SECRET = new RegExp(
+  String.raw`(?<=${SECRET_TAG})(<!\[CDATA\[[\s\S]*?\]\]>|[^<])*|(?<=key="(ClearText)?Password"\s+value=")[^"]*`,
+  'gi',
+);
+/** With the lines that a backslash joins to it. */
+const WHOLE_LINE = /^(.*\\\r?\n)*.*$/gm;
 
 /** With no login in its addresses, and without the lines, or in XML the values, that set a credential. */
 export function withoutCredentials(text: string): string {
   const plain = text.replace(LOGIN_IN_ADDRESS, '');
   if (/^\s*</.test(text)) return plain.replace(XML_SECRET, '');
-  return plain.replace(/^.*$/gm, (line) => (holdsCredential(line) && !line.trimStart().startsWith('[') ? '' : line));
+  return plain.replace(WHOLE_LINE, (line) => (holdsCredential(line) && !line.trimStart().startsWith('[') ? '' : line));
 }
 
 /** Docker's settings say which daemon to use, and also hold the logins of registries. */
@@ -29,6 +36,13 @@ export function withoutExportedSecrets(text: string): string {
   return text.replace(ASSIGNMENT, (whole, plain: string | undefined, fish: string | undefined, value: string) => {
     const name = plain ?? fish ?? '';
     const isLiteral = value.startsWith("'") || !value.includes('$');
-    return isLiteral && looksSecret(name, value) ? `${whole.slice(0, -value.length)}$${name}` : whole;
+    // A function's own variables have names in lower case, such as `key`, and mostly plain words for values.
+    const isSetting = name === name.toUpperCase() || isTelling(value.replace(/^["']|["']$/g, ''));
+    return isLiteral && isSetting && looksSecret(name, value) ? `${whole.slice(0, -value.length)}$${name}` : whole;
   });
+}
+
+/** For a `.env` file, whose readers may take `$NAME` for the value. */
+export function withoutSecretLines(text: string): string {
+  return text.replace(/^.*$/gm, (line) => (withoutExportedSecrets(line) === line ? line : ''));
 }

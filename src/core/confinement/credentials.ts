@@ -45,8 +45,11 @@ export const REGISTRY_LOGINS: readonly string[] = words(`
 
 /** What is in these would run with the user's full rights, the next time that they open a shell. Many export tokens. */
 export const SHELL_FILES: readonly string[] = words(`
-  .profile .bashrc .bash_profile .bash_aliases .bashrc.local .zshrc .zshenv .zprofile .zshrc.local .secrets .env
-  .config/fish/config.fish`);
+  .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .bashrc.local .secrets
+  .zshrc .zshenv .zprofile .zlogin .zlogout .zshrc.local .config/fish/config.fish`);
+
+/** Each file in these is one more of `SHELL_FILES`. */
+export const SHELL_FOLDERS: readonly string[] = words('.bashrc.d .zshrc.d .oh-my-zsh/custom .config/fish/conf.d');
 
 export const STARTUP_FOLDERS: readonly string[] = words(
   '.config/fish .config/git .config/systemd .config/autostart Library/LaunchAgents',

@@ -37,14 +37,14 @@ export function isForgeCredential(name: string): boolean {
 const MAY_BE_SECRET =
   /(SECRET|PRIVATE|ACCESS|AUTH|MASTER|SIGNING)KEY|(^|_)(KEYS|(GH|API|ACCESS)_TOKENS|TOKEN\d+|PW|AUTHORIZATION|MNEMONIC)$|(DB|SSH|SQL|USER|ADMIN)PASS$|_AUTH_CONFIG$|^(BW|OP)_SESSION/i;
 const SECRET_IN_VALUE = /(password|passwd|pwd|secret|token|extraheader)'?=[^\s;&]|\bBearer \S|\beyJ[\w-]{10,}\.eyJ/i;
-/** Such as postgres://postgres:postgres@localhost, which a project's own instructions give everybody. */
-const LOCAL_DEFAULT = /:\/\/\w*:[a-z]{1,11}@(localhost|127\.0\.0\.1|\[::1\])(?![\w.-])/g;
+/** Passwords that everybody knows: Java's for its trust store, and such as postgres://postgres:postgres@localhost. */
+const PUBLIC_DEFAULT = /Password=changeit\b|:\/\/\w*:[a-z]{1,11}@(localhost|127\.0\.0\.1|\[::1\])(?![\w.-])/g;
 
 /** A proxy's address passes with its password, since nothing could be reached without it. */
 export function looksSecret(name: string, value = ''): boolean {
   if (/^(\w+_)?(https?|all)_proxy$/i.test(name) || /^GIT_CONFIG_(KEY|VALUE)_/.test(name)) return false;
   if (FORGE_TOKEN.test(name) || isSecretName(name) || MAY_BE_SECRET.test(name)) return true;
-  const rest = value.replace(LOCAL_DEFAULT, '');
+  const rest = value.replace(PUBLIC_DEFAULT, '');
   return SECRET_IN_VALUE.test(rest) || rest.search(LOGIN_IN_ADDRESS) !== -1 || tokensIn(rest).length > 0;
 }
 

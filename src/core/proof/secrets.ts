@@ -35,7 +35,7 @@ export function describeSecrets(state: RunState, snapshot: { tree: string }): st
   const sentence = (items: string[], words: (list: string) => string): string[] =>
     items.length > 0 ? [words(listOf(items, 10))] : [];
   return [
-    ...sentence(places, (list) => `The change seems to add a secret at ${list}.`),
+    ...sentence([...new Set(places)], (list) => `The change seems to add a secret at ${list}.`),
     ...sentence(paths(UNENCRYPTED), (list) => `The change has ${list} in plain text, which git-crypt should encrypt.`),
     ...sentence(
       paths(UNSCANNED),

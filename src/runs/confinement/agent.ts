@@ -45,7 +45,7 @@ export async function confinedAgent(
   return { env: call.env };
 }
 
-/** A command of the user's may start any CLI that they have installed. */
+/** A command of the user's may start any CLI that they have installed. It gets their files, and none of their variables. */
 async function withInstalledClis(own: Needs, env: Env): Promise<Needs> {
   const all = [
     own,
@@ -58,7 +58,7 @@ async function withInstalledClis(own: Needs, env: Env): Promise<Needs> {
     state: all.flatMap(({ state }) => state),
     settings: all.flatMap(({ settings }) => settings),
     logins: all.flatMap(({ logins }) => logins),
-    variables: new RegExp(all.map(({ variables }) => variables.source).join('|')),
+    variables: own.variables,
     sandboxed: own.sandboxed,
   };
 }

@@ -1,6 +1,11 @@
 // The default confinement. Whatever it does not name is as the user has it.
 import path from 'node:path';
-import { withoutCredentials, withoutDockerLogins, withoutExportedSecrets } from '../../core/confinement/cleaning.ts';
+import {
+  withoutCredentials,
+  withoutDockerLogins,
+  withoutExportedSecrets,
+  withoutSecretLines,
+} from '../../core/confinement/cleaning.ts';
 import {
   JVM_SETTINGS,
   LOGIN_CACHES,
@@ -8,6 +13,7 @@ import {
   REGISTRY_SETTINGS,
   RUNTIME_PATHS,
   SHELL_FILES,
+  SHELL_FOLDERS,
   SSH_SETTINGS,
   STARTUP_FOLDERS,
 } from '../../core/confinement/credentials.ts';
@@ -15,7 +21,7 @@ import { type Confinement, ordered } from '../../core/confinement/rules.ts';
 import { listedNames } from '../../core/confinement/terms.ts';
 import { isInside } from '../../core/paths.ts';
 import type { Site, Surroundings } from '../context.ts';
-import { cleanedFiles, inHome, rulesFor } from './files.ts';
+import { cleanedFiles, inHome, namesIn, rulesFor } from './files.ts';
 import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
 import type { Task } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
@@ -33,8 +39,18 @@ export async function lightConfinement(
   const holdouts = journal.state.origin.hidden.map((file) => path.join(repository.checkout, file));
   const logins = needs?.logins ?? [];
   const renewed = inHome(LOGIN_CACHES, env).filter((cache) => logins.some((login) => isInside(cache, login)));
+  const shellFolders = inHome(SHELL_FOLDERS, env);
+  const shellFiles = [
+    ...inHome(SHELL_FILES, env),
+    ...shellFolders.flatMap((folder) => namesIn(folder).map((name) => path.join(folder, name))),
+  ];
   const rules = [
-    ...rulesFor('read', [...inHome([...SHELL_FILES, ...STARTUP_FOLDERS], env), ...user.gitSettings]),
+    ...rulesFor('read', [
+      ...shellFiles,
+      ...shellFolders,
+      ...inHome(['.env', '.gitconfig', ...STARTUP_FOLDERS], env),
+      ...user.gitSettings,
+    ]),
     ...rulesFor('hidden', [
       ...(await hiddenPaths(context, site, task)),
       ...(kind === 'holdout' ? [] : holdouts),
@@ -48,7 +64,8 @@ export async function lightConfinement(
       withoutCredentials,
     ),
     ...cleanedFiles(inHome(['.docker/config.json'], env), scratch, withoutDockerLogins),
-    ...cleanedFiles(inHome(SHELL_FILES, env), scratch, withoutExportedSecrets),
+    ...cleanedFiles(shellFiles, scratch, withoutExportedSecrets),
+    ...cleanedFiles(inHome(['.env'], env), scratch, withoutSecretLines),
     ...rulesFor('read', [
       ...borrowedFromStore(site),
       ...logins,

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import type { Checkpoint, KeptPatch, Snapshot } from '../../core/checkpoint.ts';
 import type { Step } from '../../core/events.ts';
 import { subjectLine } from '../../core/forge/account.ts';
@@ -7,10 +8,11 @@ import { sortOut, touchedBetween } from '../../core/sorting.ts';
 import { bestOf, headOf, lastTurnCall, parentOf, type RunState } from '../../core/state.ts';
 import { notesHeard } from '../../core/team/contracts.ts';
 import { floorOf, guardsOf, seenFrom, shownBy } from '../../core/team/held.ts';
+import { listOf } from '../../core/text.ts';
 import { capture, moveTo, setFiles, showCommit } from '../../workspace/contents.ts';
+import { editedCopies, restoreCopies } from '../../workspace/copies.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/objects.ts';
 import { saveOwnRefs } from '../../workspace/private-repository.ts';
-import { restoreLargeFiles } from '../../workspace/provision.ts';
 import { submodulesOf } from '../../workspace/submodules/records.ts';
 import { type SubmoduleWork, undoSubmoduleWork } from '../../workspace/submodules/work.ts';
 import type { Worktree } from '../../workspace/worktree.ts';
@@ -37,8 +39,12 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
     state.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
     commitTree(repository, tree, parentOf(state), messageOf(state, turn));
 
-  if (state.handedOver) keepPersonsRefs(context, worktree);
-  const large = restoreLargeFiles(worktree, state.origin.localFiles);
+  const edited = editedCopies(worktree, state.origin.localFiles?.large);
+  if (state.handedOver) {
+    keepPersonsRefs(context, worktree);
+    keepPersonsFiles(context, worktree, edited);
+  }
+  const large = restoreCopies(worktree, edited);
   const written = new Set(state.leftovers);
   const captured = await capture(worktree, (file) => written.has(file));
   const allowed = inScope(state.goal);
@@ -84,6 +90,15 @@ function keepPersonsRefs(context: Context, worktree: Worktree): void {
   const copy = nextFile(context, 'takeover.git');
   if (saveOwnRefs(worktree, copy))
     warn(context, `The branches, tags and stash that you made in the worktree are kept in the repository ${copy}.`);
+}
+
+/** No commit takes a large untracked file, so a person's edits to one are kept with the run's logs. */
+function keepPersonsFiles(context: Context, { root }: Worktree, edited: readonly string[]): void {
+  const files = edited.filter((file) => fs.existsSync(path.join(root, file)));
+  if (files.length === 0) return;
+  const folder = nextFile(context, 'takeover-files');
+  for (const file of files) fs.cpSync(path.join(root, file), path.join(folder, file), { recursive: true });
+  warn(context, `Your edits to ${listOf(files, 10)} are in no commit. They are kept in ${folder}.`);
 }
 
 function keepPatch(context: Context, { folder, patch, files, onlyAdds }: SubmoduleWork): KeptPatch {

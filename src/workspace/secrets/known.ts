@@ -1,10 +1,14 @@
 // The user's secret values, which are masked wherever they appear and are looked for in every change.
 import fs from 'node:fs';
 import path from 'node:path';
+import { parentsOf } from '../../core/apply/paths.ts';
+import type { Overlaid } from '../../core/goal.ts';
 import { secretValues } from '../../core/mask.ts';
 import { isSecretFile, secretsInFile } from '../../core/secrets.ts';
 import { filesToCarry } from '../checkout.ts';
 import { type Git, gitIn } from '../git.ts';
+import { objectIn, readObjects } from '../objects.ts';
+import { heldOverlay } from '../overlay.ts';
 import type { Repository } from '../repository.ts';
 import type { Worktree } from '../worktree.ts';
 
@@ -29,6 +33,17 @@ export async function knownSecrets(repository: Repository, more: readonly string
   ];
 }
 
+/** Those of the uncommitted files as they were when the run started. The checkout's may have changed since. */
+export async function secretsOfOverlay(repository: Repository, files: readonly Overlaid[] = []): Promise<string[]> {
+  const held = heldOverlay(repository, files);
+  if (held.length === 0) return [];
+  const texts = await readObjects(
+    repository,
+    held.map(({ local }) => objectIn(local)),
+  );
+  return held.flatMap((file, at) => secretsInText(file.path, texts[at] ?? ''));
+}
+
 /** Those of a worktree's own copies, which may be older than the checkout's, and of the files that set-up has made. */
 export async function secretsOfWorktree({ git, root }: Worktree, carried: readonly string[]): Promise<string[]> {
   return secretsInFiles(root, [...carried, ...(await ignoredSecretFiles(git, root))]);
@@ -39,7 +54,17 @@ export async function ignoredSecretFiles(git: Git, root: string): Promise<string
   const entries = await git.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
   const inside = (folder: string): string[] =>
     attempt(() => fs.readdirSync(path.join(root, folder))).map((name) => folder + name);
-  return entries.flatMap((entry) => (entry.endsWith('/') ? inside(entry) : entry)).filter(isSecretFile);
+  return entries
+    .flatMap((entry) => (entry.endsWith('/') ? inside(entry) : entry))
+    .filter((file) => isSecretFile(file) && !isInEnvironment(root, file));
+}
+
+/** Some call the folder of their Python environment `.env`. */
+function isInEnvironment(root: string, file: string): boolean {
+  const marks = parentsOf(file).flatMap((folder) =>
+    ['pyvenv.cfg', 'conda-meta'].map((name) => path.join(root, folder, name)),
+  );
+  return marks.some(fs.existsSync);
 }
 
 function secretsInFiles(root: string, files: readonly string[], secretFiles?: true): string[] {
@@ -47,9 +72,13 @@ function secretsInFiles(root: string, files: readonly string[], secretFiles?: tr
     attempt(() => {
       const stat = fs.statSync(path.join(root, file));
       const text = stat.isFile() && stat.size <= MOST_BYTES ? fs.readFileSync(path.join(root, file), 'utf8') : '';
-      return text.includes('\0') ? [] : secretsInFile(file, text, secretFiles);
+      return secretsInText(file, text, secretFiles);
     }),
   );
+}
+
+function secretsInText(file: string, text: string, secretFile?: true): string[] {
+  return text.length > MOST_BYTES || text.includes('\0') ? [] : secretsInFile(file, text, secretFile);
 }
 
 /** What pawl cannot read, the run's agents and checks cannot print. */

@@ -5,7 +5,7 @@ import type { Secret } from '../../core/events.ts';
 import { type Mask, maskOf, tokensIn } from '../../core/mask.ts';
 import { UNENCRYPTED, UNSCANNED } from '../../core/proof/secrets.ts';
 import { type Change, GITLINK } from '../../core/scope.ts';
-import { setsSecret } from '../../core/secrets.ts';
+import { generatedSecretsIn } from '../../core/secrets.ts';
 import { readIfThere } from '../files.ts';
 import { gitIn } from '../git.ts';
 import { readObjects } from '../objects.ts';
@@ -50,13 +50,13 @@ export class SecretScanner {
       files.map((file) => `${tree}:${file}`),
     );
     for (const [at, file] of files.entries()) {
-      const text = await behindPointer(this.#repository, stored[at] ?? '');
+      const text = (await behindPointer(this.#repository, stored[at] ?? '')) ?? '';
       const spans = secrets.flatMap((secret) => (secret.path === file && secret.span ? [secret.span] : []));
       this.learn(spans.flatMap((span) => linesOf(text.slice(...span))));
     }
   }
 
-  /** One for each line. A value that `baseTree` has already is not added. */
+  /** One for each place. A value that `baseTree` has already is not added. */
   async added(baseTree: string, changes: readonly Change[]): Promise<Secret[]> {
     const files = changes.filter(({ status, entry }) => status !== 'deleted' && !entry.startsWith(GITLINK));
     await this.#read(files.filter((file) => !this.#byVersion.has(versionOf(file))));
@@ -68,12 +68,13 @@ export class SecretScanner {
     const added = findings.filter(({ value }) => value === undefined || !this.#inTree.get(`${baseTree} ${value}`));
     for (const line of added.flatMap(({ value = '' }) => linesOf(value))) this.#found.add(line);
     if (added.length > 0) this.#mask = maskOf([...this.#known, ...this.#found]);
-    const byPlace = new Map<string, Secret>();
+    const byLine = new Map<string, Secret[]>();
     for (const { value: _, ...secret } of added) {
-      const place = `${secret.path}:${secret.line}`;
-      if (!byPlace.has(place)) byPlace.set(place, secret);
+      const line = `${secret.path}:${secret.line}`;
+      const others = byLine.get(line) ?? [];
+      if (!others.some((other) => overlap(other, secret))) byLine.set(line, [...others, secret]);
     }
-    return [...byPlace.values()];
+    return [...byLine.values()].flat();
   }
 
   async #read(files: readonly Change[]): Promise<void> {
@@ -89,9 +90,10 @@ export class SecretScanner {
     const whole = (rule: string): Finding[] => [{ path: file, line: 1, rule }];
     if (text === undefined) return this.#uncommitted ? [] : whole(UNSCANNED);
     if (toEncrypt && text !== '' && !text.startsWith('\0GITCRYPT')) return whole(UNENCRYPTED);
-    if (this.#uncommitted && setsSecret(file, text)) return whole('a setting that looks secret');
+    const generated = this.#uncommitted ? generatedSecretsIn(file, text) : [];
+    const settings = generated.map((value) => ({ value, rule: 'a setting that looks secret' }));
     const inName = status === 'added' ? this.#valuesIn(file) : [];
-    const inText = [...(await lint(file, text)), ...this.#valuesIn(text)].map((found): Finding => {
+    const inText = [...(await lint(file, text)), ...this.#valuesIn(text), ...settings].map((found): Finding => {
       const from = text.indexOf(found.value);
       return {
         ...found,
@@ -132,6 +134,10 @@ export class SecretScanner {
     const found = await this.#repository.git.text(args, { input: `${lines.join('\n')}\n`, allow: [1] });
     for (const [at, value] of wanted.entries()) this.#inTree.set(`${tree} ${value}`, found.includes(lines[at] ?? ''));
   }
+}
+
+function overlap({ span: one }: Secret, { span: other }: Secret): boolean {
+  return !one || !other || (one[0] < other[1] && other[0] < one[1]);
 }
 
 /** The parts of a value that are worth masking by themselves. */

@@ -36,10 +36,11 @@ export async function* textsOf(
   }
 }
 
-/** What LFS has stored for a pointer. Any other text, and a pointer to much or to nothing, stays as it is. */
-export async function behindPointer({ git }: Repository, text: string): Promise<string> {
+/** What LFS has stored for a pointer, or undefined if that is too large. Any other text, and a pointer to nothing, stays as it is. */
+export async function behindPointer({ git }: Repository, text: string): Promise<string | undefined> {
   const size = LFS_POINTER.exec(text)?.[1];
-  if (size === undefined || Number(size) > SCANNED_BYTES) return text;
+  if (size === undefined) return text;
+  if (Number(size) > SCANNED_BYTES) return undefined;
   const { code, stdout } = await git.run(['lfs', 'smudge'], { input: text, allow: [1, 2, 128] });
   return code === 0 ? stdout.toString() : text;
 }
