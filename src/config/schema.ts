@@ -99,7 +99,7 @@ export const GOAL_KEYS = {
   onLimit: described(oneOf('wait', 'stop'), 'What to do at a rate limit. Default: wait.'),
   maxWait: described(duration(), 'A longer wait for a rate limit goes to a person. Default: 5.5h.'),
   env: described(listOf(variableName()), 'Variables to pass on to agents and checks, though they look like secrets.'),
-  expose: described(paths(), 'Files and folders that agents and checks may use, though confinement would hide them.'),
+  expose: described(paths(), 'Files and folders that agents and checks may read, though confinement would hide them.'),
   unconfined: described(yesOrNo(), 'Turn off the default confinement.'),
   sandbox: described(
     either<z.output<typeof sandboxTable> | boolean>([sandboxTable, yesOrNo()], (input) => (isTable(input) ? 0 : 1)),

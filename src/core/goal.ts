@@ -114,7 +114,7 @@ export interface Goal {
   maxWaitMs: number;
   /** Variables that commands get, though they would be withheld. */
   env?: string[];
-  /** Paths that commands may use, though they would be hidden. */
+  /** Paths that commands may read, though they would be hidden. */
   expose?: string[];
   /** Without the default confinement. `sandbox` beats it. */
   unconfined?: boolean;

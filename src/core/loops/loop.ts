@@ -72,7 +72,7 @@ export interface Loop {
   owners: boolean;
   /** Its own file says that it does without the sandbox. */
   waivesSandbox: boolean;
-  /** Variables that its agents and checks get, beside the few that all need. */
+  /** Variables that its agents and checks get, though they would be withheld. */
   env: string[];
   /** Each of its runs is a tuning. */
   tune?: TuneOrder;
