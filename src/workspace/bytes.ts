@@ -15,3 +15,8 @@ export function toBytes(text: string): Buffer {
   const parts = text.split(ESCAPED);
   return Buffer.concat(parts.map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - 0xdc00) : Buffer.from(part))));
 }
+
+/** The input of a git command that is given `-z`. */
+export function nulList(items: readonly string[]): string {
+  return items.map((item) => `${item}\0`).join('');
+}

@@ -1,8 +1,10 @@
 // The `.git` that agents and checks see in a worktree: a repository with its own refs, stash, settings and hooks, which
 // borrows the user's objects. Commands can write anything there, so pawl never runs git in it and follows no link in it.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { configText, type GitSetting, isInherited } from '../core/git-settings.ts';
+import { objectFormatOf } from '../core/object-format.ts';
 import { withoutLogin } from '../core/project.ts';
 import { toBytes } from './bytes.ts';
 import { copyIndex, readIfThere, removeTree } from './files.ts';
@@ -67,10 +69,11 @@ function settingsOf(worktree: Worktree, users: GitSetting[], commit: string, fet
   const promisor = users.find(([key, value]) => /^remote\..*\.promisor$/.test(key) && value === 'true')?.[0];
   const partialFrom = promisor && values.get(promisor.replace(/promisor$/, 'url'));
   const address = fetchFrom ?? partialFrom;
+  const isSha256 = objectFormatOf(commit) === 'sha256';
   const settings: (GitSetting | false)[] = [
     ...users.filter((setting) => isInherited(setting) && !(locked && setting[0].includes('.git-crypt'))),
-    ['core.repositoryformatversion', commit.length === 64 ? '1' : '0'],
-    commit.length === 64 && ['extensions.objectformat', 'sha256'],
+    ['core.repositoryformatversion', isSha256 ? '1' : '0'],
+    isSha256 && ['extensions.objectformat', 'sha256'],
     ['core.excludesFile', excludesFile(worktree)],
     ['user.name', identity.GIT_AUTHOR_NAME ?? ''],
     ['user.email', identity.GIT_AUTHOR_EMAIL ?? ''],

@@ -1,7 +1,8 @@
 // Staging a worktree's files, whatever an agent has done with git inside it.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { toBytes } from './bytes.ts';
+import { nulList, toBytes } from './bytes.ts';
 import { gitIn } from './git.ts';
 import { listGitlinks, stageAll } from './stage.ts';
 import { attachSubmodules } from './submodules/fill.ts';
@@ -50,7 +51,7 @@ async function releaseFormerSubmodules(worktree: Worktree): Promise<void> {
 }
 
 async function unstage({ git }: Worktree, paths: readonly string[]): Promise<void> {
-  const input = paths.map((file) => `${file}\0`).join('');
+  const input = nulList(paths);
   if (input) await git.run(['update-index', '--force-remove', '-z', '--stdin'], { input });
 }
 

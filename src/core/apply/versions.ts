@@ -1,9 +1,8 @@
 // What becomes of one file, given its version before the change, after it, and in the checkout.
 
 export const FILE_MODE = '100644';
-export const EXECUTABLE_MODE = '100755';
+const EXECUTABLE_MODE = '100755';
 export const LINK_MODE = '120000';
-export const SUBMODULE_MODE = '160000';
 
 /** An entry of a git tree. */
 export interface Version {

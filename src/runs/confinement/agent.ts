@@ -55,10 +55,9 @@ async function withInstalledClis(own: Needs, env: Env): Promise<Needs> {
     )),
   ];
   return {
+    ...own,
     state: all.flatMap(({ state }) => state),
     settings: all.flatMap(({ settings }) => settings),
     logins: all.flatMap(({ logins }) => logins),
-    variables: own.variables,
-    sandboxed: own.sandboxed,
   };
 }

@@ -26,10 +26,10 @@ export function readSettings(file: string): string {
   }
 }
 
-/** The same for a folder. */
-export function namesIn(folder: string): string[] {
+/** The same for the paths in a folder. */
+export function filesIn(folder: string): string[] {
   try {
-    return fs.readdirSync(folder);
+    return fs.readdirSync(folder).map((name) => path.join(folder, name));
   } catch {
     return [];
   }

@@ -21,7 +21,7 @@ import { type Confinement, ordered } from '../../core/confinement/rules.ts';
 import { listedNames } from '../../core/confinement/terms.ts';
 import { isInside } from '../../core/paths.ts';
 import type { Site, Surroundings } from '../context.ts';
-import { cleanedFiles, inHome, namesIn, rulesFor } from './files.ts';
+import { cleanedFiles, filesIn, inHome, rulesFor } from './files.ts';
 import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
 import type { Task } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
@@ -40,10 +40,7 @@ export async function lightConfinement(
   const logins = needs?.logins ?? [];
   const renewed = inHome(LOGIN_CACHES, env).filter((cache) => logins.some((login) => isInside(cache, login)));
   const shellFolders = inHome(SHELL_FOLDERS, env);
-  const shellFiles = [
-    ...inHome(SHELL_FILES, env),
-    ...shellFolders.flatMap((folder) => namesIn(folder).map((name) => path.join(folder, name))),
-  ];
+  const shellFiles = [...inHome(SHELL_FILES, env), ...shellFolders.flatMap(filesIn)];
   const rules = [
     ...rulesFor('read', [
       ...shellFiles,

@@ -9,14 +9,13 @@ import type { Env } from '../../process/which.ts';
 import { submodulesFolder } from '../../workspace/submodules/records.ts';
 import { excludesFile } from '../../workspace/worktree.ts';
 import type { Site, Surroundings } from '../context.ts';
-import { expanded, inHome, namesIn } from './files.ts';
+import { expanded, filesIn, inHome } from './files.ts';
 import type { Task } from './task.ts';
 
 const LINKED_FOLDERS = ['.ssh', '.aws', '.kube', '.config/gh'];
 
 function linksIn(folder: string): string[] {
-  const files = namesIn(folder).map((name) => path.join(folder, name));
-  return files.filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink());
+  return filesIn(folder).filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink());
 }
 
 export async function needsOfClis(env: Env, names: readonly string[] = CLI_NAMES): Promise<Needs[]> {

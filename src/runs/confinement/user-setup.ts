@@ -7,7 +7,7 @@ import { gitIn } from '../../workspace/git.ts';
 import { foldersDownTo } from '../../workspace/packages/plan.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import { ignoredSecretFiles } from '../../workspace/secrets/known.ts';
-import { inHome, namesIn, readSettings } from './files.ts';
+import { filesIn, inHome, readSettings } from './files.ts';
 
 export interface UserSetup {
   /** The folders that hold their work on this repository: its checkouts, its superproject, and remotes that are paths. */
@@ -37,8 +37,8 @@ export async function readUserSetup(repository: Repository, folder: string): Pro
   const remotes = fields.flatMap(
     (field) => /^remote\..*\.(?:push)?url\n(?:file:\/\/)?([^:]*)$/s.exec(field)?.[1] ?? [],
   );
-  const linked = namesIn(path.join(gitDir, 'worktrees')).map((name) =>
-    path.resolve(gitDir, 'worktrees', name, readSettings(path.join(gitDir, 'worktrees', name, 'gitdir')).trim(), '..'),
+  const linked = filesIn(path.join(gitDir, 'worktrees')).map((admin) =>
+    path.resolve(admin, readSettings(path.join(admin, 'gitdir')).trim(), '..'),
   );
   const registryFiles = [homeOf(env), ...foldersDownTo(folder).map((each) => path.join(checkout, each))].flatMap(
     (parent) => REGISTRY_SETTINGS.map((name) => path.join(parent, name)),

@@ -90,12 +90,10 @@ async function replay(
   // The trial's store knows nothing of what the user has agreed to.
   const unconfined = goal.unconfined || (await context.confiner()).unconfined !== undefined;
   const contract = {
-    ...{
-      order,
-      accounts,
-      judges: first.judges,
-      origin: { ...first.origin, firstRun: undefined, checkout: source.checkout, gitDir },
-    },
+    order,
+    accounts,
+    judges: first.judges,
+    origin: { ...first.origin, firstRun: undefined, checkout: source.checkout, gitDir },
     goal: { ...goal, outerHome: context.store.home, unconfined, sandbox: sandboxOf(goal, experiment.sandbox, source) },
   };
   const host = { store: await Store.open(home), env };

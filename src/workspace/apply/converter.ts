@@ -1,4 +1,5 @@
 // Turns blobs into files and back with the checkout's filters. Its indexes, objects and files all stay in the work folder.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { isAttributesFile } from '../../core/apply/paths.ts';
@@ -6,7 +7,7 @@ import { FILE_MODE, type Version } from '../../core/apply/versions.ts';
 import { OutsideError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import type { ProgramOutput } from '../../process/program.ts';
-import { fromBytes } from '../bytes.ts';
+import { fromBytes, nulList } from '../bytes.ts';
 import { gitError } from '../git.ts';
 import { type Checkout, readIndex } from './survey.ts';
 
@@ -178,8 +179,4 @@ export class Converter {
 
 function asPlainFiles(versions: Versions): [string, Version][] {
   return [...versions].map(([file, { id }]) => [file, { mode: FILE_MODE, id }]);
-}
-
-function nulList(items: readonly string[]): string {
-  return items.map((item) => `${item}\0`).join('');
 }

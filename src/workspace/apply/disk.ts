@@ -1,8 +1,10 @@
 // Reads files by their exact bytes and names, and never through a link.
+
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type { DiskEntry, DiskView, Kind } from '../../core/apply/layout.ts';
 import { childOf, nameOf, parentOf } from '../../core/apply/paths.ts';
+import { objectFormatOf } from '../../core/object-format.ts';
 import { fromBytes, toBytes } from '../bytes.ts';
 
 /** Tells whether a file is still the same, after a rename or a restart too. */
@@ -42,7 +44,7 @@ export function fingerprintOf(file: fs.PathLike, sampleId: string): Fingerprint 
   if (!stat) return undefined;
   const kind = kindOf(stat);
   if (kind !== 'file' && kind !== 'link') return { kind, permissions: 0, id: '' };
-  const hash = createHash(sampleId.length === 64 ? 'sha256' : 'sha1');
+  const hash = createHash(objectFormatOf(sampleId));
   if (kind === 'link') {
     const target = fs.readlinkSync(file, 'buffer');
     return { kind, permissions: 0, id: hash.update(`blob ${target.length}\0`).update(target).digest('hex') };

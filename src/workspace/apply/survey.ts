@@ -1,9 +1,11 @@
 // Looks at the paths that a change touches, and at no others.
+
 import path from 'node:path';
 import type { DiskView } from '../../core/apply/layout.ts';
 import { childOf, isReserved, parentsOf } from '../../core/apply/paths.ts';
 import type { Refusal } from '../../core/apply/refusal.ts';
-import { type FileChange, SUBMODULE_MODE, type Version } from '../../core/apply/versions.ts';
+import type { FileChange, Version } from '../../core/apply/versions.ts';
+import { GITLINK } from '../../core/scope.ts';
 import type { Env } from '../../process/which.ts';
 import type { Git } from '../git.ts';
 import { type Fingerprint, fingerprintOf, pathIn } from './disk.ts';
@@ -63,14 +65,14 @@ export async function survey(checkout: Checkout, changes: readonly FileChange[])
   for (const change of watched) if (await needsSubmoduleWrite(checkout, change)) submodules.push(change);
   if (submodules.length > 0) return refusalOf('submodule', submodules);
 
-  const files = watched.filter((change) => change.after?.mode !== SUBMODULE_MODE);
+  const files = watched.filter((change) => change.after?.mode !== GITLINK);
   const special = files.filter((change) => disk.entryAt(change.path)?.kind === 'special');
   if (special.length > 0) return refusalOf('in-the-way', special);
 
   const touched = new Set(changes.map((change) => change.path));
   return files.map((change) => ({
     path: change.path,
-    before: change.before?.mode === SUBMODULE_MODE ? undefined : change.before,
+    before: change.before?.mode === GITLINK ? undefined : change.before,
     after: change.after,
     original: originalOf(checkout, change, touched),
   }));
@@ -91,9 +93,9 @@ function originalOf({ root, disk }: Checkout, change: FileChange, touched: Reado
 
 async function needsSubmoduleWrite({ root, git, disk, index }: Checkout, change: FileChange): Promise<boolean> {
   const { path: folder, before, after } = change;
-  if (before?.mode !== SUBMODULE_MODE && after?.mode !== SUBMODULE_MODE) return false;
+  if (before?.mode !== GITLINK && after?.mode !== GITLINK) return false;
   const filled = disk.entryAt(childOf(folder, '.git')) !== undefined;
-  if (after?.mode !== SUBMODULE_MODE) return filled;
+  if (after?.mode !== GITLINK) return filled;
   if (!filled) return index.get(folder)?.id !== after.id;
   const args = [`--git-dir=${path.join(root, folder, '.git')}`, 'rev-parse', '--quiet', '--verify', 'HEAD'];
   return (await git.text(args, { allow: [1, 128] })) !== after.id;

@@ -79,7 +79,7 @@ export function settleSite(site: Site, settle: (site: Site, keepIn: string) => s
     );
 }
 
-export function removeSite({ checkout, folder }: Site): void {
+function removeSite({ checkout, folder }: Site): void {
   const home = path.dirname(folder);
   const spare = path.join(checkout, SPARE_FOLDER);
   try {

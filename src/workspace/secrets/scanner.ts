@@ -1,4 +1,5 @@
 // Looking for the secrets that a change adds.
+
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Secret } from '../../core/events.ts';
@@ -6,6 +7,7 @@ import { type Mask, maskOf, tokensIn } from '../../core/mask.ts';
 import { UNENCRYPTED, UNSCANNED } from '../../core/proof/secrets.ts';
 import { type Change, GITLINK } from '../../core/scope.ts';
 import { generatedSecretsIn } from '../../core/secrets.ts';
+import { nulList } from '../bytes.ts';
 import { readIfThere } from '../files.ts';
 import { gitIn } from '../git.ts';
 import { readObjects } from '../objects.ts';
@@ -119,7 +121,7 @@ export class SecretScanner {
     const attributes = readIfThere(path.join(checkout, '.gitattributes')) ?? '';
     if (cryptFilters.length === 0 && !attributes.includes('git-crypt')) return new Set();
     const regular = files.filter(({ entry }) => entry.startsWith('100'));
-    const input = regular.map((file) => `${file.path}\0`).join('');
+    const input = nulList(regular.map((file) => file.path));
     const fields = (await gitIn(checkout, env).text(['check-attr', '-z', '--stdin', 'filter'], { input })).split('\0');
     return new Set(regular.filter((_, at) => fields[3 * at + 2]?.startsWith('git-crypt')).map((file) => file.path));
   }

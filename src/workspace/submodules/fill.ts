@@ -1,7 +1,9 @@
 // Giving a worktree's submodules their files.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorMessage, OutsideError } from '../../core/errors.ts';
+import { objectFormatOf } from '../../core/object-format.ts';
 import { removeTree } from '../files.ts';
 import { gitIn } from '../git.ts';
 import { initBare } from '../isolated.ts';
@@ -9,7 +11,7 @@ import { createPrivateRepository, setHead } from '../private-repository.ts';
 import { type Gitlink, listGitlinks } from '../stage.ts';
 import { setCarried, type Worktree, writeFiles } from '../worktree.ts';
 import { presentSubmodules, setSubmodule, submodulesFolder, submodulesOf, worktreeOfSubmodule } from './records.ts';
-import { formatOf, twinOf, urlOf } from './upstream.ts';
+import { twinOf, urlOf } from './upstream.ts';
 
 /** Brings each submodule, and each of theirs, to the commit that the index names. Returns what could not be filled, and why. */
 export async function fillSubmodules(worktree: Worktree): Promise<string[]> {
@@ -72,7 +74,7 @@ async function attach(worktree: Worktree, link: Gitlink): Promise<string | undef
     return undefined;
   } catch (error) {
     await removeTree(gitDir);
-    await initBare(gitDir, env, formatOf(link.commit));
+    await initBare(gitDir, env, objectFormatOf(link.commit));
     setSubmodule(worktree, link.folder, { ...link, url, start: await git.text(['mktree'], { input: '' }) });
     return errorMessage(error);
   }

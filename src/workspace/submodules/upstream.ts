@@ -1,6 +1,8 @@
 // Where a submodule's commits come from, and whether one is really there.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { objectFormatOf } from '../../core/object-format.ts';
 import { isInside } from '../../core/paths.ts';
 import { realPath, withTempFolder } from '../files.ts';
 import { gitIn } from '../git.ts';
@@ -50,12 +52,8 @@ export async function isUpstream(
   if (path.isAbsolute(location) && isInside(realPath(location), realPath(worktree.slot))) return false;
   return withTempFolder(async (empty) => {
     const git = gitIn(empty, env);
-    await git.run(['init', '--quiet', '--bare', '--template=', `--object-format=${formatOf(commit)}`]);
+    await git.run(['init', '--quiet', '--bare', '--template=', `--object-format=${objectFormatOf(commit)}`]);
     const { code } = await git.run(['fetch', '--quiet', '--depth=1', '--', url, commit], { allow: [-1, 1, 128] });
     return code === 0;
   });
-}
-
-export function formatOf(commit: string): 'sha1' | 'sha256' {
-  return commit.length === 64 ? 'sha256' : 'sha1';
 }
