@@ -1,34 +1,36 @@
-// The floors of docs/architecture.md, lowest first. A folder imports only from floors below its own.
-const floors = [
+// The layers of docs/internals/architecture.md, lowest first. A folder imports only from the layers below its own.
+const LAYERS = [
   ['core'],
   ['process'],
-  ['agents', 'checks', 'workspace', 'forge', 'store', 'config', 'telemetry', 'temporal'],
-  ['actions'],
+  ['agents', 'checks', 'workspace', 'forge', 'store'],
+  ['config'],
   ['runs'],
-  ['insights'],
+  ['learning'],
   ['loops'],
-  ['server', 'mcp', 'fleet'],
+  ['server', 'fleet'],
   ['cli'],
 ];
 
-const upward = floors.flatMap((rooms, floor) =>
-  rooms.map((room) => ({
-    name: `${room}-imports-only-lower-floors`,
-    severity: 'error',
-    from: { path: `^src/${room}/` },
-    to: { path: '^src/', pathNot: `^src/(${[room, ...floors.slice(0, floor).flat()].join('|')})/` },
-  })),
-);
+function importsOnlyDownward(root, layers) {
+  return layers.flatMap((folders, level) =>
+    folders.map((folder) => ({
+      name: `${folder}-imports-only-lower-layers`,
+      severity: 'error',
+      from: { path: `^${root}/${folder}/` },
+      to: { path: `^${root}/`, pathNot: `^${root}/(${[folder, ...layers.slice(0, level).flat()].join('|')})/` },
+    })),
+  );
+}
 
 module.exports = {
   forbidden: [
-    ...upward,
+    ...importsOnlyDownward('src', LAYERS),
     { name: 'no-circle', severity: 'error', from: {}, to: { circular: true } },
     {
-      name: 'every-folder-has-a-floor',
+      name: 'every-folder-has-a-layer',
       severity: 'error',
       from: {},
-      to: { path: '^src/[^/]+/', pathNot: `^src/(${floors.flat().join('|')})/` },
+      to: { path: '^src/[^/]+/', pathNot: `^src/(${LAYERS.flat().join('|')})/` },
     },
     {
       name: 'core-does-no-io',

@@ -7,7 +7,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { programPath } from '../scripts/tools/path.ts';
-import type { RunResult } from '../src/core/result.ts';
+import type { RunResult } from '../src/core/views/result.ts';
 import type { Env } from '../src/process/which.ts';
 
 export const ROOT: string = path.resolve(import.meta.dirname, '..');

@@ -20,12 +20,9 @@ const COMMON = {
   write: false,
 } satisfies BuildOptions;
 
-const commands = fs.readdirSync('src/cli/commands').map((name) => `src/cli/commands/${name}`);
+const commands = filesUnder('src/cli/commands', '.ts');
 /** Each `NAME.main.ts` is a program of its own, which pawl starts as dist/NAME.main.js. */
-const programs = fs
-  .readdirSync('src', { recursive: true, encoding: 'utf8' })
-  .filter((name) => name.endsWith('.main.ts'))
-  .map((name) => `src/${name}`);
+const programs = filesUnder('src', '.main.ts');
 
 const builds = await Promise.all([
   build({
@@ -38,7 +35,7 @@ const builds = await Promise.all([
     // Some bundled packages are CommonJS, and ask for Node's own modules with `require`.
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   }),
-  // The command's door is CommonJS, because starting Node's loader of ES modules takes longer than printing the help.
+  // The command's entry point is CommonJS, because starting Node's loader of ES modules takes longer than printing the help.
   build({
     ...COMMON,
     entryPoints: ['src/cli/pawl.ts'],
@@ -53,14 +50,14 @@ const builds = await Promise.all([
   // These two run inside the user's test runners, each as one file with no other beside it.
   build({
     ...COMMON,
-    entryPoints: ['src/checks/machine/preload.ts'],
+    entryPoints: ['src/checks/reporters/preload.ts'],
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     target: 'node14',
   }),
   build({
     ...COMMON,
-    entryPoints: ['src/checks/machine/vitest-reporter.ts'],
+    entryPoints: ['src/checks/reporters/vitest-reporter.ts'],
     format: 'esm',
     outExtension: { '.js': '.mjs' },
   }),
@@ -77,6 +74,13 @@ await buildBoard();
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
   stdio: 'inherit',
 });
+
+function filesUnder(folder: string, ending: string): string[] {
+  return fs
+    .readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => `${folder}/${name}`);
+}
 
 function leaveCommandsOut({ onResolve }: PluginBuild): void {
   onResolve({ filter: /^\.\/commands\// }, ({ path: file }) => ({

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { errorMessage } from '../src/core/errors.ts';
+import { errorMessage } from '../src/core/shared/errors.ts';
 import { startServers } from './fleet/servers.ts';
 import { installServers } from './tools/install.ts';
 

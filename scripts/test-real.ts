@@ -1,6 +1,6 @@
 // Installs the real outside programs and runs the tests that use them. Arguments go to Vitest.
 import { spawnSync } from 'node:child_process';
-import { errorMessage } from '../src/core/errors.ts';
+import { errorMessage } from '../src/core/shared/errors.ts';
 import { installTools } from './tools/install.ts';
 import { loopbackOnly } from './tools/offline.ts';
 

@@ -1,31 +1,31 @@
 // The library: the same job as the command, for programs. docs/library.md explains it.
 
-import type { BudgetInput, GoalInput } from './config/input.ts';
-import { unknownKey } from './config/table.ts';
-import { detailOf, type RunDetail } from './core/detail.ts';
-import { InputError } from './core/errors.ts';
-import type { LoopStatus } from './core/loops/status.ts';
-import type { Skip } from './core/loops/work.ts';
-import { type RunResult, resultOf } from './core/result.ts';
-import type { RunState } from './core/state.ts';
-import { fireByHand } from './loops/fire.ts';
+import type { BudgetInput, GoalInput } from './config/goal/input.ts';
+import { unknownKey } from './config/parse/table.ts';
+import type { RunState } from './core/journal/state.ts';
+import type { LoopStatus } from './core/loops/history/status.ts';
+import type { Skip } from './core/loops/jobs.ts';
+import { InputError } from './core/shared/errors.ts';
+import { detailOf, type RunDetail } from './core/views/detail.ts';
+import { type RunResult, resultOf } from './core/views/result.ts';
+import { fireByHand } from './loops/dispatch/fire.ts';
+import { settleAfter } from './loops/follow-up/record-result.ts';
 import { withProject } from './loops/project.ts';
-import { settleAfter } from './loops/settle.ts';
 import { statusOfLoops } from './loops/status.ts';
-import * as changes from './runs/changes.ts';
-import * as control from './runs/control.ts';
 import { type Host, type Watcher, withHost } from './runs/host.ts';
-import * as read from './runs/read.ts';
-import { startRun } from './runs/start.ts';
-import * as steer from './runs/steer.ts';
+import * as control from './runs/lifecycle/control.ts';
+import { startRun } from './runs/lifecycle/start.ts';
+import * as steer from './runs/lifecycle/steer.ts';
+import * as changes from './runs/queries/diff.ts';
+import * as read from './runs/queries/runs.ts';
 
-export type { BudgetInput, CheckInput, GoalInput } from './config/input.ts';
-export type { Failure } from './core/check-result.ts';
-export type { RunDetail } from './core/detail.ts';
-export { InputError, OutsideError } from './core/errors.ts';
-export type { Outcome } from './core/events.ts';
-export type { LoopStatus } from './core/loops/status.ts';
-export type { RunResult } from './core/result.ts';
+export type { BudgetInput, CheckInput, GoalInput } from './config/goal/input.ts';
+export type { Failure } from './core/checks/result.ts';
+export type { Outcome } from './core/journal/events.ts';
+export type { LoopStatus } from './core/loops/history/status.ts';
+export { InputError, OutsideError } from './core/shared/errors.ts';
+export type { RunDetail } from './core/views/detail.ts';
+export type { RunResult } from './core/views/result.ts';
 
 export interface Options {
   /** The environment for pawl, its agents and its checks, `PAWL_HOME` included. Default: this process's. */

@@ -7,10 +7,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Servers, startServers } from '../../scripts/fleet/servers.ts';
 import { installServers } from '../../scripts/tools/install.ts';
 import { fleetSettings } from '../../src/config/fleet.ts';
-import type { RunResult } from '../../src/core/result.ts';
+import type { RunResult } from '../../src/core/views/result.ts';
+import { signalRun, withTemporal } from '../../src/runs/backends/fleet/temporal/client.ts';
 import { withHost } from '../../src/runs/host.ts';
-import { startRun } from '../../src/runs/start.ts';
-import { signalRun, withTemporal } from '../../src/temporal/client.ts';
+import { startRun } from '../../src/runs/lifecycle/start.ts';
 import { PAWL, type Project, shell, withProject } from '../project.ts';
 
 export interface Fleet extends Project {

@@ -1,4 +1,4 @@
-import type { RunResult } from '../../src/core/result.ts';
+import type { RunResult } from '../../src/core/views/result.ts';
 import { Store } from '../../src/store/store.ts';
 import { atLeast, atMost, type Figure, milliseconds } from '../figure.ts';
 import { PAWL, succeed, withProject } from '../project.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { RunDetail } from '../../src/core/detail.ts';
+import type { RunDetail } from '../../src/core/views/detail.ts';
 import { PAWL, type Project, pawlGoal, run, shell, succeed, withProject } from '../project.ts';
 import { AGENT, MOVES, PARTS, rightSource, sampleFiles } from './sample.ts';
 import { drawMoves, type Scenario } from './scenarios.ts';

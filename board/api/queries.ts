@@ -9,7 +9,7 @@ import {
 import type { Board } from '../../src/loops/board.ts';
 import type { Session } from '../../src/server/api/board.ts';
 import type { RunView } from '../../src/server/api/runs.ts';
-import type { CardFilter } from '../../src/store/cards.ts';
+import type { CardFilter } from '../../src/store/tables/cards.ts';
 import { ApiError, get, post } from './client.ts';
 
 /** A tab in the background has no stream, and asks this often so that its title stays true. */

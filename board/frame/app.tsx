@@ -8,7 +8,7 @@ import { Lanes } from '../lanes/lanes.tsx';
 import { NewGoal } from '../lanes/new-goal.tsx';
 import { Loops } from '../loops/loops.tsx';
 import { Boundary } from '../parts/boundary.tsx';
-import { Fault } from '../parts/fault.tsx';
+import { Fault } from '../parts/error.tsx';
 import { useKeys } from '../parts/keys.ts';
 import { Toasts } from '../parts/toast.tsx';
 import { Run } from '../run/run.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import type { Group, Insights } from '../../src/core/insights/insights.ts';
-import { periodsBetween } from '../../src/core/insights/periods.ts';
-import { formatDollars } from '../../src/core/units.ts';
+import type { Group, Insights } from '../../src/core/learning/insights/insights.ts';
+import { periodsBetween } from '../../src/core/learning/insights/periods.ts';
+import { formatDollars } from '../../src/core/shared/units.ts';
 import { Panel } from '../parts/panel.tsx';
 
 interface Series {

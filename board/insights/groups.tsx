@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
-import type { Dimension, Insights } from '../../src/core/insights/insights.ts';
-import { COLUMNS, groupName } from '../../src/core/insights/words.ts';
+import { COLUMNS, groupName } from '../../src/core/learning/insights/format.ts';
+import type { Dimension, Insights } from '../../src/core/learning/insights/insights.ts';
 import { Choice, Panel } from '../parts/panel.tsx';
-import { agentName } from '../parts/words.ts';
+import { agentName } from '../parts/phrases.ts';
 
 const DIMENSIONS: Dimension[] = ['loop', 'agent', 'model', 'period'];
 

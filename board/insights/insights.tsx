@@ -1,13 +1,13 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
-import type { Insights as Found } from '../../src/core/insights/insights.ts';
-import { caveatOf, headlinesOf } from '../../src/core/insights/words.ts';
+import { caveatOf, headlinesOf } from '../../src/core/learning/insights/format.ts';
+import type { Insights as Found } from '../../src/core/learning/insights/insights.ts';
 import { get } from '../api/client.ts';
-import { Fault, Pending } from '../parts/fault.tsx';
+import { Fault, Pending } from '../parts/error.tsx';
 import { Choice } from '../parts/panel.tsx';
-import { baseName } from '../parts/words.ts';
+import { baseName } from '../parts/phrases.ts';
+import { Troubles } from './failure-modes.tsx';
 import { Groups } from './groups.tsx';
-import { Troubles } from './troubles.tsx';
 
 const Charts = lazy(() => import('./charts.tsx'));
 

@@ -1,11 +1,11 @@
 import { Activity, Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Card, Lane, Waiting } from '../../src/core/board/card.ts';
+import type { Card, Lane, Waiting } from '../../src/core/views/card.ts';
 import { Spend } from '../parts/meter.tsx';
+import { agentName, baseName, count, withoutCommand } from '../parts/phrases.ts';
 import { Pill, SourceLabel, Status } from '../parts/status.tsx';
 import { Time } from '../parts/time.tsx';
-import { agentName, baseName, count, withoutCommand } from '../parts/words.ts';
 
 export function Progress({ card }: { card: Card }): ReactNode {
   const { agent, turns, budget, failing, failingAtStart = 0, metric, features, outcome } = card;

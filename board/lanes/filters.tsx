@@ -3,8 +3,8 @@ import { type ReactNode, useRef } from 'react';
 import type { Board } from '../../src/loops/board.ts';
 import type { Filter } from '../api/queries.ts';
 import { useKeys } from '../parts/keys.ts';
+import { baseName } from '../parts/phrases.ts';
 import { OUTCOMES } from '../parts/status.tsx';
-import { baseName } from '../parts/words.ts';
 
 export function isFiltered({ search, repository, loop, outcome }: Filter): boolean {
   return Boolean(search || repository || loop || outcome);

@@ -1,9 +1,9 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { Lane } from '../../src/core/board/card.ts';
+import type { Lane } from '../../src/core/views/card.ts';
 import type { Board } from '../../src/loops/board.ts';
 import type { Filter } from '../api/queries.ts';
-import { Empty, Pending } from '../parts/fault.tsx';
+import { Empty, Pending } from '../parts/error.tsx';
 import { useKeys } from '../parts/keys.ts';
 import { keyed } from '../parts/panel.tsx';
 import { RunCard, WaitingCard } from './card.tsx';

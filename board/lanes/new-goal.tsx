@@ -1,8 +1,8 @@
 import type { ReactNode, SubmitEvent } from 'react';
-import type { RunResult } from '../../src/core/result.ts';
+import type { RunResult } from '../../src/core/views/result.ts';
 import { useCommand, useSession } from '../api/queries.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Fault } from '../parts/fault.tsx';
+import { Fault } from '../parts/error.tsx';
 import { submitOnCtrlEnter } from '../parts/keys.ts';
 import { toast } from '../parts/toast.tsx';
 import { repositoryOptions } from './filters.tsx';

@@ -2,20 +2,20 @@ import { useQuery } from '@tanstack/react-query';
 import { Pause, Play, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { LoopStatus } from '../../src/core/loops/status.ts';
-import type { RunResult } from '../../src/core/result.ts';
-import { formatCount, formatDollars } from '../../src/core/units.ts';
-import type { Fired } from '../../src/loops/fire.ts';
+import type { LoopStatus } from '../../src/core/loops/history/status.ts';
+import { formatCount, formatDollars } from '../../src/core/shared/units.ts';
+import type { RunResult } from '../../src/core/views/result.ts';
+import type { Fired } from '../../src/loops/dispatch/fire.ts';
 import { get } from '../api/client.ts';
 import { useCommand, useMayAct } from '../api/queries.ts';
-import { Fault } from '../parts/fault.tsx';
+import { Fault } from '../parts/error.tsx';
 import { Meter } from '../parts/meter.tsx';
 import { keyed } from '../parts/panel.tsx';
+import { count } from '../parts/phrases.ts';
 import { Prose } from '../parts/prose.tsx';
 import { Pill, type Tone } from '../parts/status.tsx';
 import { Time } from '../parts/time.tsx';
 import { toast } from '../parts/toast.tsx';
-import { count } from '../parts/words.ts';
 
 const TONES: Record<LoopStatus['state'], Tone> = {
   active: 'good',

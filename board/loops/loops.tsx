@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { LoopStatus } from '../../src/core/loops/status.ts';
+import type { LoopStatus } from '../../src/core/loops/history/status.ts';
 import { get } from '../api/client.ts';
 import { useCommand, useMayAct } from '../api/queries.ts';
-import { Fault, Pending } from '../parts/fault.tsx';
+import { Fault, Pending } from '../parts/error.tsx';
+import { count } from '../parts/phrases.ts';
 import { toast } from '../parts/toast.tsx';
-import { count } from '../parts/words.ts';
 import { Loop } from './loop.tsx';
 
 const PAGE = 20;

@@ -1,5 +1,5 @@
 import { Component, type ReactNode, Suspense } from 'react';
-import { Fault, Pending } from './fault.tsx';
+import { Fault, Pending } from './error.tsx';
 
 /** Keeps a part that is still loading, or cannot be drawn, from taking the rest of the page with it. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {

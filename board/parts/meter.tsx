@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Card } from '../../src/core/board/card.ts';
-import { formatCost, formatCount, formatDollars } from '../../src/core/units.ts';
+import { formatCost, formatCount, formatDollars } from '../../src/core/shared/units.ts';
+import type { Card } from '../../src/core/views/card.ts';
 
 export function Meter({ share, children }: { share: number; children: ReactNode }): ReactNode {
   return (

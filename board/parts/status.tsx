@@ -1,6 +1,6 @@
 import { CircleDot, GitPullRequest, Repeat, Target } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Card, Source } from '../../src/core/board/card.ts';
+import type { Card, Source } from '../../src/core/views/card.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useSyncExternalStore } from 'react';
-import { formatDuration } from '../../src/core/units.ts';
+import { formatDuration } from '../../src/core/shared/units.ts';
 
 function everySecond(onTick: () => void): () => void {
   const timer = setInterval(onTick, 1000);

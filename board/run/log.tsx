@@ -2,11 +2,11 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronDown, ChevronsDown, ChevronsUp, ChevronUp, Download } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
-import { formatBytes } from '../../src/core/units.ts';
-import type { Piece, RunFile } from '../../src/runs/files.ts';
+import { formatBytes } from '../../src/core/shared/units.ts';
+import type { Piece, RunFile } from '../../src/runs/queries/log-files.ts';
 import type { RunView } from '../../src/server/api/runs.ts';
 import { get, request } from '../api/client.ts';
-import { Empty, Pending } from '../parts/fault.tsx';
+import { Empty, Pending } from '../parts/error.tsx';
 import { toast } from '../parts/toast.tsx';
 
 /** With neither, the end, as it grows. */

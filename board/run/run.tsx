@@ -5,17 +5,17 @@ import type { RunView } from '../../src/server/api/runs.ts';
 import { useMayAct, useRun } from '../api/queries.ts';
 import { Heartbeat, Progress } from '../lanes/card.tsx';
 import { Boundary } from '../parts/boundary.tsx';
-import { Pending } from '../parts/fault.tsx';
+import { Pending } from '../parts/error.tsx';
 import { useKeys } from '../parts/keys.ts';
 import { Spend } from '../parts/meter.tsx';
+import { baseName } from '../parts/phrases.ts';
 import { SourceLabel } from '../parts/status.tsx';
-import { baseName } from '../parts/words.ts';
-import { Change } from './change.tsx';
-import { Decision } from './decision.tsx';
+import { Change } from './changes/change.tsx';
+import { Decision } from './controls/decision.tsx';
 import { Logs } from './log.tsx';
-import { Overview } from './overview.tsx';
-import { Candidates, Children, Plan } from './team.tsx';
-import { Turns } from './turns.tsx';
+import { Overview } from './overview/overview.tsx';
+import { Candidates, Children, Plan } from './overview/subruns.tsx';
+import { Turns } from './overview/turns.tsx';
 
 const Terminal = lazy(() => import('./terminal.tsx'));
 

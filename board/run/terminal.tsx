@@ -6,7 +6,7 @@ import '@xterm/xterm/css/xterm.css';
 import type { RunView } from '../../src/server/api/runs.ts';
 import { token } from '../api/client.ts';
 import { queries, useCommand } from '../api/queries.ts';
-import { Fault } from '../parts/fault.tsx';
+import { Fault } from '../parts/error.tsx';
 import { Panel } from '../parts/panel.tsx';
 
 const RETRY_MS = 1000;

@@ -1,4 +1,4 @@
-import type { Account, AgentTrouble, McpServer, Role, Spend } from '../core/agent.ts';
+import type { Account, AgentTrouble, McpServer, Role, Spend } from '../core/journal/agent.ts';
 import type { Env } from '../process/which.ts';
 
 /** What an adapter makes of its CLI's output. */

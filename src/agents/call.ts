@@ -1,13 +1,13 @@
 // One call of an agent's CLI: start it, read it, and end it when it goes wrong.
-import type { AgentTrouble, CallEnd } from '../core/agent.ts';
-import { REPEATS, type Repeats, withResult } from '../core/repetition.ts';
-import { oneLine } from '../core/text.ts';
-import { formatDuration } from '../core/units.ts';
+import type { AgentTrouble, CallEnd } from '../core/journal/agent.ts';
+import { REPEATS, type Repeats, withResult } from '../core/limits/repetition.ts';
+import { oneLine } from '../core/shared/text.ts';
+import { formatDuration } from '../core/shared/units.ts';
 import { afterAwake, atAwake, awakeMs } from '../process/clock.ts';
 import { splitLines } from '../process/lines.ts';
 import type { Exit, Launch, ProcessScope } from '../process/scope.ts';
 import type { AgentEvent, Conversation } from './adapter.ts';
-import { LINE_BYTES, parseLine } from './line.ts';
+import { LINE_BYTES, parseLine } from './shared/json-line.ts';
 
 const POLL_MS = 150;
 /** How long a CLI may stay after its last word, or after a failure that it cannot get past. */

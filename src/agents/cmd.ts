@@ -1,7 +1,7 @@
-import type { Account, AgentTrouble } from '../core/agent.ts';
+import type { Account, AgentTrouble } from '../core/journal/agent.ts';
 import type { Adapter, AgentEvent, Conversation, Needs, Recounter, Request } from './adapter.ts';
-import { serversFile } from './servers.ts';
-import { accountId, PROVIDER_KEYS } from './status.ts';
+import { accountId, PROVIDER_KEYS } from './shared/login-status.ts';
+import { serversFile } from './shared/mcp-servers.ts';
 
 /** Any command as an agent. docs/agents.md has the protocol. */
 export const cmd: Adapter = {

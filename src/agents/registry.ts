@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { InputError } from '../core/errors.ts';
+import { InputError } from '../core/shared/errors.ts';
 import { type Env, which } from '../process/which.ts';
 import type { Adapter } from './adapter.ts';
 

@@ -1,4 +1,4 @@
-import { plain } from '../core/text.ts';
+import { plain } from '../core/shared/text.ts';
 
 /** The largest JSON value from which a metric is read. */
 export const JSON_BYTES = 16_000_000;

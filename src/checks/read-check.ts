@@ -1,16 +1,16 @@
 import path from 'node:path';
-import type { Finding, Reading } from '../core/reading.ts';
-import { problemsIn } from '../core/unread.ts';
+import type { Finding, Reading } from '../core/checks/findings.ts';
+import { problemsIn } from '../core/checks/unparsed-output.ts';
 import type { Env } from '../process/which.ts';
-import { Ledger } from './account.ts';
-import { Excerpt } from './excerpt.ts';
-import { readLanes } from './lanes.ts';
-import { readRecords } from './machine/read-records.ts';
-import { machineOutput } from './machine/switches.ts';
-import { merge } from './merge.ts';
-import { Places } from './places.ts';
+import { readLanes } from './parse/by-package.ts';
+import { Ledger } from './parse/collector.ts';
+import { Excerpt } from './parse/excerpt.ts';
+import { siteAt } from './parse/log-reader.ts';
+import { merge } from './parse/merge.ts';
+import { Places } from './parse/source-paths.ts';
+import { readRecords } from './reporters/read-records.ts';
+import { machineOutput } from './reporters/switches.ts';
 import { readReports, removeOldReports } from './reports/index.ts';
-import { siteAt } from './site.ts';
 
 export interface CheckSetting {
   /** The command as the user typed it. */

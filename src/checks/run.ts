@@ -1,6 +1,6 @@
-import type { CheckResult } from '../core/check-result.ts';
-import type { Finding } from '../core/reading.ts';
-import { formatDuration } from '../core/units.ts';
+import type { Finding } from '../core/checks/findings.ts';
+import type { CheckResult } from '../core/checks/result.ts';
+import { formatDuration } from '../core/shared/units.ts';
 import { afterAwake, awakeMs } from '../process/clock.ts';
 import { splitLines } from '../process/lines.ts';
 import type { ProcessScope } from '../process/scope.ts';

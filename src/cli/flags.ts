@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GoalInput } from '../config/input.ts';
+import type { GoalInput } from '../config/goal/input.ts';
 
 /** A flag, the key of a goal file that it sets, and its help. A flag whose help ends in "…" may be repeated. */
 export type Flag = readonly [flag: string, key: string, help: string];

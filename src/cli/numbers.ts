@@ -1,6 +1,6 @@
-import { InputError } from '../core/errors.ts';
-import { oneLine } from '../core/text.ts';
-import { parseCount } from '../core/units.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { oneLine } from '../core/shared/text.ts';
+import { parseCount } from '../core/shared/units.ts';
 
 /** The value of a flag that takes a whole number above 0, if it was given. */
 export function countFlag(flag: string, value: unknown): number | undefined {

@@ -1,12 +1,13 @@
 // Showing what loops do, on stderr.
-import { resultOf } from '../core/result.ts';
-import { oneLine, plain } from '../core/text.ts';
+
+import { oneLine, plain } from '../core/shared/text.ts';
+import { resultOf } from '../core/views/result.ts';
 import type { Observer } from '../loops/project.ts';
 import { styleFor } from './output.ts';
 import { onStopSignal } from './signals.ts';
-import { contractLines } from './view/contract.ts';
-import { progressLines } from './view/progress.ts';
-import { itemsText, statusOf, usedLine } from './view/words.ts';
+import { contractLines } from './view/goal.ts';
+import { progressLines } from './view/live/progress.ts';
+import { itemsText, statusOf, usedLine } from './view/phrases.ts';
 
 /** A log that does not repeat itself: a loop on a short timer meets the same reasons again and again. */
 export function logObserver(): Observer & { signal: AbortSignal } {

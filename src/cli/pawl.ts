@@ -10,5 +10,5 @@ program()
   .catch(async (error: unknown) => {
     const ofUsage = error instanceof CommanderError;
     if (ofUsage && error.exitCode === 0) process.exitCode = 0;
-    else (await import('./commands/failure.ts')).reportFailure(error, ofUsage, process.argv.includes('--json'));
+    else (await import('./commands/error.ts')).reportFailure(error, ofUsage, process.argv.includes('--json'));
   });

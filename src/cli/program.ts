@@ -2,7 +2,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addFlags, BUDGET_FLAGS, flagsFor, GOAL_FLAGS, type Options } from './flags.ts';
-import { addLearningCommands } from './learning.ts';
+import { addLearningCommands } from './learning-commands.ts';
 
 const EXAMPLE = `
 Example:
@@ -30,7 +30,8 @@ export function program(): Command {
     .hook('preAction', async (_, given: Command) => {
       // As a variable it also reaches the processes that this one starts for its runs.
       if (DRIVING.test(given.name()) && given.opts().unconfined) process.env.PAWL_UNCONFINED = '1';
-      if (FOR_A_PERSON.test(given.name())) await (await import('./commands/person.ts')).requirePersonFor(given.name());
+      if (FOR_A_PERSON.test(given.name()))
+        await (await import('./commands/require-user.ts')).requirePersonFor(given.name());
     })
     .exitOverride();
   const command = (usage: string, summary: string, parent = pawl): Command => {
@@ -43,8 +44,8 @@ export function program(): Command {
       );
     return DRIVING.test(added.name()) ? added.option('--unconfined', 'turn the default confinement off') : added;
   };
-  const pursue = (): Promise<typeof import('./commands/pursue.ts')> => import('./commands/pursue.ts');
-  const inspect = (): Promise<typeof import('./commands/inspect.ts')> => import('./commands/inspect.ts');
+  const pursue = (): Promise<typeof import('./commands/runs/goal.ts')> => import('./commands/runs/goal.ts');
+  const inspect = (): Promise<typeof import('./commands/runs/show.ts')> => import('./commands/runs/show.ts');
 
   const goal = command('goal [text]', 'pursue a goal, in a worktree and on a branch of its own')
     .option('--file <path>', 'a goal file: keys in front matter, the text below')
@@ -79,10 +80,10 @@ export function program(): Command {
     .option('--turn <n>', 'as it stood after this turn (default: the best)')
     .option('--only', 'what that turn did, and not all the work up to it')
     .option('--stat', 'only the files and their line counts')
-    .action(async (id: string, options: Options) => (await import('./commands/change.ts')).diff(id, options));
+    .action(async (id: string, options: Options) => (await import('./commands/runs/diff-apply.ts')).diff(id, options));
   command('apply <id>', 'bring the change into your checkout, unstaged')
     .option('--turn <n>', 'as it stood after this turn (default: the best)')
-    .action(async (id: string, options: Options) => (await import('./commands/change.ts')).apply(id, options));
+    .action(async (id: string, options: Options) => (await import('./commands/runs/diff-apply.ts')).apply(id, options));
   command('stop <id>', 'stop a run and keep its work').action(async (id: string, options: Options) =>
     (await pursue()).stop(id, options),
   );
@@ -101,7 +102,7 @@ export function program(): Command {
   command('reject <id>', 'turn down what a run waits on, or a result')
     .option('--reason <text>', 'why, for the record')
     .action(async (id: string, options: Options) => (await pursue()).reject(id, options));
-  const steer = (): Promise<typeof import('./commands/steer.ts')> => import('./commands/steer.ts');
+  const steer = (): Promise<typeof import('./commands/runs/steer.ts')> => import('./commands/runs/steer.ts');
   command('note <id> <text>', 'send a note to every later turn of a run that is going on').action(
     async (id: string, text: string, options: Options) => (await steer()).note(id, text, options),
   );
@@ -135,8 +136,8 @@ export function program(): Command {
 }
 
 function addLoopCommands(command: (usage: string, summary: string) => Command): void {
-  const loops = (): Promise<typeof import('./commands/loops.ts')> => import('./commands/loops.ts');
-  const fire = (): Promise<typeof import('./commands/fire.ts')> => import('./commands/fire.ts');
+  const loops = (): Promise<typeof import('./commands/loops/loops.ts')> => import('./commands/loops/loops.ts');
+  const fire = (): Promise<typeof import('./commands/loops/fire.ts')> => import('./commands/loops/fire.ts');
   command('init [pattern]', 'add a ready-made loop, or the service that keeps loops going')
     .option('--pattern <name>', 'the same as the argument; --list names them (default: daily-triage)')
     .option('--check <command>', 'the test command (default: the project’s own)')
@@ -153,7 +154,7 @@ function addLoopCommands(command: (usage: string, summary: string) => Command): 
     .option('--force', 'write over a file that is there')
     .addHelpText('after', '\nExample:\n  pawl init pr-babysitter')
     .action(async (pattern: string | undefined, options: Options) =>
-      (await import('./commands/init.ts')).init(pattern, options),
+      (await import('./commands/loops/init.ts')).init(pattern, options),
     );
   command('loops [name]', 'list the loops with their records, or show one').action(
     async (name: string | undefined, options: Options) => (await loops()).loops(name, options),

@@ -1,22 +1,22 @@
-import { EXIT_CODES, resultOf } from '../core/result.ts';
-import type { RunState } from '../core/state.ts';
-import { stopRun } from '../runs/control.ts';
+import type { RunState } from '../core/journal/state.ts';
+import { EXIT_CODES, resultOf } from '../core/views/result.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
-import { consentOnTerminal } from './consent.ts';
+import { stopRun } from '../runs/lifecycle/control.ts';
 import type { Options } from './flags.ts';
 import { answer, isTerminal, styleFor } from './output.ts';
+import { consentOnTerminal } from './prompts/consent.ts';
 import { BY_CTRL_C, onStopSignal } from './signals.ts';
-import { contractLines } from './view/contract.ts';
-import type { Display } from './view/display.ts';
-import { endingLines } from './view/ending.ts';
-import { plainDisplay } from './view/plain-display.ts';
-import { progressLines, warningLine } from './view/progress.ts';
+import { contractLines } from './view/goal.ts';
+import type { Display } from './view/live/display.ts';
+import { plainDisplay } from './view/live/plain-display.ts';
+import { progressLines, warningLine } from './view/live/progress.ts';
+import { endingLines } from './view/result.ts';
 
 /** Shows a run's progress on stderr while `work` drives it, then prints its result and sets the exit code. */
 export async function watchRun(options: Options, work: (watcher: Watcher) => Promise<RunState>): Promise<RunState> {
   const style = styleFor(process.stderr);
   const onTerminal = isTerminal(process.stderr);
-  const display = onTerminal ? (await import('./view/live-display.ts')).liveDisplay(style) : plainDisplay(style);
+  const display = onTerminal ? (await import('./view/live/live-display.ts')).liveDisplay(style) : plainDisplay(style);
   const mayAsk = onTerminal && process.stdin.isTTY && !options.yes && !options.json;
   const consent = consentOnTerminal(options);
   const signal = onStopSignal();
@@ -32,7 +32,8 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
     onActivity: display.activity,
     askConsent: consent && ((fault, file) => whilePaused(display, () => consent(fault, file))),
     ask: mayAsk
-      ? async (question, over) => (await import('./ask.ts')).askOnTerminal(question, over, display, style)
+      ? async (question, over) =>
+          (await import('./prompts/run-questions.ts')).askOnTerminal(question, over, display, style)
       : undefined,
   };
   // The command line may hold holdouts, and any process can read it.

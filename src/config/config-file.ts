@@ -1,12 +1,12 @@
 // .pawl/config.yaml: defaults for every goal and loop, and the limits that a repository's loops share.
 import path from 'node:path';
 import type { Shared } from '../core/loops/loop.ts';
-import { readKeyedFile } from './goal-file.ts';
-import { daily, timezone } from './loop-values.ts';
-import { configFileOf } from './places.ts';
-import { GOAL_KEYS, type NamedLayer } from './schema.ts';
-import { table } from './table.ts';
-import { amount, described } from './values.ts';
+import { readKeyedFile } from './goal/goal-file.ts';
+import { GOAL_KEYS, type NamedLayer } from './goal/schema.ts';
+import { daily, timezone } from './loop/values.ts';
+import { table } from './parse/table.ts';
+import { amount, described } from './parse/values.ts';
+import { configFileOf } from './paths.ts';
 
 export const configSchema = table({
   ...GOAL_KEYS,

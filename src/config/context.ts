@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readTextFile } from './text-file.ts';
+import { readTextFile } from './parse/text-file.ts';
 
 /** A context file, named from where pawl was started or from the root. */
 export function readContext(name: string, cwd: string, checkout: string): { name: string; text: string } {

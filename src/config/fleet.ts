@@ -1,11 +1,11 @@
 // The variables that switch to the fleet.
 
-import { InputError } from '../core/errors.ts';
-import type { FleetSettings } from '../core/fleet.ts';
+import type { FleetSettings } from '../core/run/failover.ts';
+import { InputError } from '../core/shared/errors.ts';
 import type { Env } from '../process/which.ts';
-import { table } from './table.ts';
-import { validateAs } from './validate.ts';
-import { amount, duration, scalar, text, yesOrNo } from './values.ts';
+import { table } from './parse/table.ts';
+import { validateAs } from './parse/validate.ts';
+import { amount, duration, scalar, text, yesOrNo } from './parse/values.ts';
 
 const FAILOVER_MS = 10_000;
 

@@ -1,7 +1,7 @@
 import { configSchema } from './config-file.ts';
-import { loopSchema } from './loop-schema.ts';
-import { goalSchema } from './schema.ts';
-import { toJsonSchema } from './values.ts';
+import { goalSchema } from './goal/schema.ts';
+import { loopSchema } from './loop/schema.ts';
+import { toJsonSchema } from './parse/values.ts';
 
 /** For editors, by the name of each one's file in schema/. */
 export function jsonSchemas(): Record<string, object> {

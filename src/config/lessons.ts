@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { LESSONS_FILE, type Lesson, parseLessons } from '../core/lessons/lesson.ts';
-import { readTextFile } from './text-file.ts';
+import { LESSONS_FILE, type Lesson, parseLessons } from '../core/learning/lesson.ts';
+import { readTextFile } from './parse/text-file.ts';
 
 /** Empty where the repository has none. */
 export function readLessonsFile(checkout: string): string {

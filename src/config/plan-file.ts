@@ -1,8 +1,8 @@
 // A plan as a person writes it. Shell commands are full of YAML's own signs, so whatever YAML would not take
 // literally is refused: a check that is silently changed judges the wrong thing.
 import { isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar } from 'yaml';
-import { InputError } from '../core/errors.ts';
-import { listOf, oneLine } from '../core/text.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { listOf, oneLine } from '../core/shared/text.ts';
 
 const QUOTE = 'Put it in single quotes, or on the lines below a |.';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../core/errors.ts';
-import { readTextFile } from './text-file.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { readTextFile } from './parse/text-file.ts';
 
 const SKILL_FOLDERS = ['.pawl/skills', '.agents/skills', '.claude/skills'];
 

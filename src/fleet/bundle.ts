@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { loadPeer } from '../process/peers.ts';
+import { loadPeer } from '../process/optional-deps.ts';
 
 /** The workflows with the SDK's own code, as its sandbox wants them. That takes seconds to make, so it is kept in `folder`. */
 export async function workflowBundle(folder: string): Promise<{ codePath: string }> {
-  const workflowsPath = createRequire(import.meta.url).resolve('#listeners/workflows.js');
+  const workflowsPath = createRequire(import.meta.url).resolve('#dist/workflows.js');
   const { version } = loadPeer<{ version: string }>('@temporalio/worker/package.json');
   const stamp = createHash('sha256').update(version).update(fs.readFileSync(workflowsPath)).digest('hex').slice(0, 12);
   const codePath = path.join(folder, `workflows-${stamp}.js`);

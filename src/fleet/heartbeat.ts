@@ -1,4 +1,4 @@
-import { loadPeer } from '../process/peers.ts';
+import { loadPeer } from '../process/optional-deps.ts';
 
 /** In the time after which Temporal takes an activity for dead. The SDK sends only some of them. */
 const BEATS = 10;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../core/errors.ts';
-import { isAlive, type Owner, thisProcess } from '../process/owner.ts';
-import { clearMirrorLocks } from '../workspace/mirror-upkeep.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { isAlive, type Owner, thisProcess } from '../process/cleanup/owner.ts';
+import { clearMirrorLocks } from '../workspace/mirrors/upkeep.ts';
 
 /** Two workers in one home could not take a run from each other, since they would share its worktree. */
 export function occupy(home: string): void {

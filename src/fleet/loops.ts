@@ -1,15 +1,15 @@
 // The activities that keep a repository's loops going. Their files are those of origin's default branch.
 import { isSlot } from '../core/loops/schedule.ts';
-import { fire } from '../loops/fire.ts';
+import { fire } from '../loops/dispatch/fire.ts';
 import { type Project, withProject } from '../loops/project.ts';
-import { slotCame } from '../loops/schedule.ts';
-import { lookAround, readyLoops } from '../loops/tick.ts';
-import type { FireInput, LoopActivities } from '../temporal/contract.ts';
-import { syncTimers } from '../temporal/schedules.ts';
-import { openMirror } from '../workspace/mirror.ts';
+import { slotCame } from '../loops/triggers/schedule.ts';
+import { lookAround, readyLoops } from '../loops/triggers/tick.ts';
+import type { FireInput, LoopActivities } from '../runs/backends/fleet/temporal/contract.ts';
+import { syncTimers } from '../runs/backends/fleet/temporal/schedules.ts';
+import { openMirror } from '../workspace/mirrors/mirror.ts';
 import { beating } from './heartbeat.ts';
-import { unlessDrained } from './patience.ts';
-import { logFault, type Post } from './post.ts';
+import { unlessDrained } from './origin-retry.ts';
+import { logFault, type Post } from './worker-context.ts';
 
 export function loopActivities(post: Post): LoopActivities {
   const { host, observer, client } = post;

@@ -1,28 +1,29 @@
 // A run's stay on one worker. The driver is that of a single machine, held at a gate before each step.
-import { isFinished } from '../core/board/offers.ts';
-import { callsAgent } from '../core/budget.ts';
-import { isOfLoop, listedNames } from '../core/confinement/terms.ts';
-import { errorMessage } from '../core/errors.ts';
-import { endingAfterFault, givingUp, haltReason, MOST_CRASHES } from '../core/fleet.ts';
-import type { RunState } from '../core/state.ts';
-import { oneLine } from '../core/text.ts';
-import { objectsTo } from '../loops/dispatch.ts';
+
+import type { RunState } from '../core/journal/state.ts';
+import { callsAgent } from '../core/limits/budget.ts';
+import { endingAfterFault, givingUp, haltReason, MOST_CRASHES } from '../core/run/failover.ts';
+import { isOfLoop, listedNames } from '../core/security/confinement-options.ts';
+import { errorMessage } from '../core/shared/errors.ts';
+import { oneLine } from '../core/shared/text.ts';
+import { isFinished } from '../core/views/allowed-commands.ts';
+import { objectsTo } from '../loops/dispatch/dispatch.ts';
+import { settleAfter } from '../loops/follow-up/record-result.ts';
 import { withProject } from '../loops/project.ts';
-import { settleAfter } from '../loops/settle.ts';
-import { accountsOf } from '../runs/draft.ts';
-import { clearOrigin, familyOf, repositoryOf } from '../runs/fleet/whereabouts.ts';
+import { clearOrigin, familyOf, repositoryOf } from '../runs/backends/fleet/repository.ts';
+import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';
+import { takeOver } from '../runs/driver/ownership.ts';
+import { driveToEnd } from '../runs/driver/recover.ts';
 import { type Host, type Watcher, withOrigin } from '../runs/host.ts';
 import type { Journal } from '../runs/journal.ts';
-import { driveToEnd } from '../runs/own.ts';
-import { takeOver } from '../runs/ownership.ts';
-import { type Driver, Fenced } from '../store/leases.ts';
-import type { Seat } from '../temporal/contract.ts';
-import { isMirror, OriginFault, openMirror } from '../workspace/mirror.ts';
-import { allSlots, holderOf, removeSlot } from '../workspace/pool.ts';
-import { Gate, Left, LOOK_MS } from './gate.ts';
+import { accountsOf } from '../runs/lifecycle/prepare-run.ts';
+import { type Driver, Fenced } from '../store/tables/leases.ts';
+import { isMirror, OriginFault, openMirror } from '../workspace/mirrors/mirror.ts';
+import { allSlots, holderOf, removeSlot } from '../workspace/worktrees/pool.ts';
 import { Refusal } from './heartbeat.ts';
-import { patiently, unlessDrained } from './patience.ts';
-import { footingOf, logFault, type Post } from './post.ts';
+import { patiently, unlessDrained } from './origin-retry.ts';
+import { Gate, Left, LOOK_MS } from './step-gate.ts';
+import { footingOf, logFault, type Post } from './worker-context.ts';
 
 export class Session {
   /** Resolves when the run has ended, and rejects if it has left this worker. */

@@ -23,7 +23,7 @@ import {
   type StepActivities,
   taskTimeoutOf,
   workflowIdOf,
-} from '../temporal/contract.ts';
+} from '../runs/backends/fleet/temporal/contract.ts';
 
 /** A run's own budget ends it long before. */
 const FOREVER = '3650 days';

@@ -1,4 +1,4 @@
-import { OutsideError } from '../core/errors.ts';
+import { OutsideError } from '../core/shared/errors.ts';
 
 /** `status` is absent where no answer came. */
 export class ForgeError extends OutsideError {

@@ -1,5 +1,8 @@
 // The board: every run that this home knows, and what this repository's loops have found and not begun.
 
+import { listedAs } from '../core/git/repository-id.ts';
+import type { LoopState } from '../core/loops/loop.ts';
+import { oneLine } from '../core/shared/text.ts';
 import {
   type Card,
   cardOf,
@@ -9,15 +12,12 @@ import {
   UNMET_ASKS_MS,
   type Waiting,
   withPulse,
-} from '../core/board/card.ts';
-import type { LoopState } from '../core/loops/loop.ts';
-import { listedAs } from '../core/project.ts';
-import { oneLine } from '../core/text.ts';
-import { lastOutput } from '../runs/files.ts';
-import { pullFiles } from '../runs/fleet/files.ts';
+} from '../core/views/card.ts';
+import { pullFiles } from '../runs/backends/fleet/files.ts';
 import type { Host } from '../runs/host.ts';
-import { asItStands, readRun } from '../runs/read.ts';
-import { attemptsOn } from '../store/books.ts';
+import { lastOutput } from '../runs/queries/log-files.ts';
+import { asItStands, readRun } from '../runs/queries/runs.ts';
+import type { Db } from '../store/schema.ts';
 import {
   type CardFilter,
   endedCards,
@@ -25,10 +25,10 @@ import {
   openCards,
   repositoriesOf,
   type StoredCard,
-} from '../store/cards.ts';
-import { notesOf, readSwitch, statesOf } from '../store/loops.ts';
-import type { Db } from '../store/schema.ts';
-import { pendingTriggers, triggeredLoops } from '../store/triggers.ts';
+} from '../store/tables/cards.ts';
+import { attemptsOn } from '../store/tables/loop-runs.ts';
+import { notesOf, readSwitch, statesOf } from '../store/tables/loops.ts';
+import { pendingTriggers, triggeredLoops } from '../store/tables/triggers.ts';
 import { keyOf, type Project } from './project.ts';
 
 const MOST_OPEN = 500;

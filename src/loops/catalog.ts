@@ -4,14 +4,14 @@ import path from 'node:path';
 import { closest } from 'fastest-levenshtein';
 import { agentOf } from '../agents/registry.ts';
 import { type Config, readConfig } from '../config/config-file.ts';
-import { type Definition, defineLoop, readLoopFile } from '../config/loop-file.ts';
-import { configFileOf, loopFilesOf } from '../config/places.ts';
-import { rolesOf, specsOf } from '../config/roles.ts';
-import { InputError } from '../core/errors.ts';
+import { rolesOf, specsOf } from '../config/goal/roles.ts';
+import { type Definition, defineLoop, readLoopFile } from '../config/loop/loop-file.ts';
+import { configFileOf, loopFilesOf } from '../config/paths.ts';
 import type { Shared } from '../core/loops/loop.ts';
-import { listOf, oneLine } from '../core/text.ts';
-import { quickLoops } from '../store/loops.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { listOf, oneLine } from '../core/shared/text.ts';
 import type { Store } from '../store/store.ts';
+import { quickLoops } from '../store/tables/loops.ts';
 
 export interface Listed {
   name: string;

@@ -1,16 +1,16 @@
 // What a person can do to loops.
 
-import { defineLoop } from '../config/loop-file.ts';
-import type { Locate } from '../config/validate.ts';
-import { InputError } from '../core/errors.ts';
-import { MEMORY_CHARACTERS, partsOf } from '../core/loops/memory.ts';
-import { stopRun } from '../runs/control.ts';
-import { draftRun } from '../runs/draft.ts';
+import { defineLoop } from '../config/loop/loop-file.ts';
+import type { Locate } from '../config/parse/validate.ts';
+import { MEMORY_CHARACTERS, partsOf } from '../core/loops/history/memory.ts';
+import { InputError } from '../core/shared/errors.ts';
 import type { Host } from '../runs/host.ts';
-import { requirePerson } from '../runs/steer.ts';
-import { type LoopKey, openRuns } from '../store/books.ts';
-import { changeState, readLoop, readSwitch, setSwitch, writeLoop } from '../store/loops.ts';
-import { dropSlots } from '../store/triggers.ts';
+import { stopRun } from '../runs/lifecycle/control.ts';
+import { draftRun } from '../runs/lifecycle/prepare-run.ts';
+import { requirePerson } from '../runs/lifecycle/steer.ts';
+import { type LoopKey, openRuns } from '../store/tables/loop-runs.ts';
+import { changeState, readLoop, readSwitch, setSwitch, writeLoop } from '../store/tables/loops.ts';
+import { dropSlots } from '../store/tables/triggers.ts';
 import { requireKnownAgents } from './catalog.ts';
 import { keyOf, type Project } from './project.ts';
 

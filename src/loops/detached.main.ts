@@ -2,13 +2,13 @@
 // It is on this floor because a loop takes note of its run's ending.
 import fs from 'node:fs';
 import { json } from 'node:stream/consumers';
-import { errorMessage, InputError } from '../core/errors.ts';
-import type { RunState } from '../core/state.ts';
-import { approveRun, resumeRun } from '../runs/control.ts';
-import type { Receipt, Task } from '../runs/detach.ts';
+import type { RunState } from '../core/journal/state.ts';
+import { errorMessage, InputError } from '../core/shared/errors.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
-import { startRun } from '../runs/start.ts';
-import { settleAfter } from './settle.ts';
+import { approveRun, resumeRun } from '../runs/lifecycle/control.ts';
+import type { Receipt, Task } from '../runs/lifecycle/detach.ts';
+import { startRun } from '../runs/lifecycle/start.ts';
+import { settleAfter } from './follow-up/record-result.ts';
 
 let answered = false;
 function answer(receipt: Receipt): void {

@@ -2,21 +2,21 @@
 
 import path from 'node:path';
 import { CLI_NAMES } from '../agents/registry.ts';
-import { defineLoop } from '../config/loop-file.ts';
-import { type Fitting, fitted, type Pattern } from '../config/patterns.ts';
-import { loopsFolderOf } from '../config/places.ts';
-import { suggestCheck } from '../config/suggest.ts';
-import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
+import { suggestCheck } from '../config/goal/suggest-check.ts';
+import { defineLoop } from '../config/loop/loop-file.ts';
+import { type Fitting, fitted, type Pattern } from '../config/loop/patterns.ts';
+import { loopsFolderOf } from '../config/paths.ts';
 import { type ItemRef, isBranchName, refOf } from '../core/loops/item.ts';
+import type { Skip } from '../core/loops/jobs.ts';
 import { whyEmpty } from '../core/loops/source.ts';
-import type { Skip } from '../core/loops/work.ts';
-import { count, oneLine } from '../core/text.ts';
+import { errorMessage, InputError, OutsideError } from '../core/shared/errors.ts';
+import { count, oneLine } from '../core/shared/text.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { which } from '../process/which.ts';
-import { gitIn } from '../workspace/git.ts';
-import { defaultBranchOf, fetchRef, remotesOf, snapshotOf } from '../workspace/remote.ts';
+import { gitIn } from '../workspace/git/git.ts';
+import { defaultBranchOf, fetchRef, remotesOf, snapshotOf } from '../workspace/git/remote.ts';
 import { requireKnownAgents } from './catalog.ts';
-import { lookForWork } from './find-work.ts';
+import { lookForWork } from './dispatch/find-work.ts';
 import { type Project, repositoryOf } from './project.ts';
 
 export interface Findings {

@@ -1,20 +1,20 @@
-import { openGitHub } from '../actions/forge.ts';
-import type { Entry } from '../core/events.ts';
-import type { LoopNote } from '../core/loops/status.ts';
-import { projectOf } from '../core/project.ts';
-import type { RunState } from '../core/state.ts';
-import type { GitHub } from '../forge/github.ts';
+import { projectOf } from '../core/git/repository-id.ts';
+import type { Entry } from '../core/journal/events.ts';
+import type { RunState } from '../core/journal/state.ts';
+import type { LoopNote } from '../core/loops/history/status.ts';
+import type { GitHub } from '../forge/github/client.ts';
 import type { ProcessScope } from '../process/scope.ts';
 import type { Env } from '../process/which.ts';
-import { findPlace } from '../runs/draft.ts';
+import { openGitHub } from '../runs/actions/open-forge.ts';
 import { type Host, withHost } from '../runs/host.ts';
-import type { LoopKey } from '../store/books.ts';
-import type { Place } from '../workspace/checkout.ts';
+import { findPlace } from '../runs/lifecycle/prepare-run.ts';
+import type { LoopKey } from '../store/tables/loop-runs.ts';
 import { realPath } from '../workspace/files.ts';
-import { withoutGitLocation } from '../workspace/git.ts';
-import { openRepository, type Repository } from '../workspace/repository.ts';
+import type { Place } from '../workspace/git/checkout.ts';
+import { withoutGitLocation } from '../workspace/git/git.ts';
+import { openRepository, type Repository } from '../workspace/git/repository.ts';
 import { Catalog } from './catalog.ts';
-import { Turnstile } from './turnstile.ts';
+import { Turnstile } from './dispatch/priority-queue.ts';
 
 /** Whoever is watching a repository's loops. */
 export interface Observer {

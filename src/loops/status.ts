@@ -1,19 +1,19 @@
 // How a repository's loops stand. Nothing here changes one.
 
 import { type Claim, heldBy } from '../core/loops/admission.ts';
-import { dayOf } from '../core/loops/daily.ts';
+import { dayOf } from '../core/loops/daily-budget.ts';
+import { recordOf } from '../core/loops/history/record.ts';
+import type { LoopStatus } from '../core/loops/history/status.ts';
+import { readiness } from '../core/loops/history/trust.ts';
 import { expiryOf, type Loop, levelOf, type Switch } from '../core/loops/loop.ts';
-import { recordOf } from '../core/loops/record.ts';
 import { describeSchedule, firstDue } from '../core/loops/schedule.ts';
-import type { LoopStatus } from '../core/loops/status.ts';
-import { readiness } from '../core/loops/trust.ts';
-import { lastReportOf, marksOf, spentOn, type Tally, talliesOf } from '../store/books.ts';
-import { liveClaims } from '../store/claims.ts';
-import { notesOf, readLoop, readSwitch } from '../store/loops.ts';
 import type { Db } from '../store/schema.ts';
+import { liveClaims } from '../store/tables/claims.ts';
+import { lastReportOf, marksOf, spentOn, type Tally, talliesOf } from '../store/tables/loop-runs.ts';
+import { notesOf, readLoop, readSwitch } from '../store/tables/loops.ts';
 import type { Listed } from './catalog.ts';
+import { holdersOf, withCaps } from './dispatch/admission.ts';
 import { keyOf, type Project } from './project.ts';
-import { holdersOf, withCaps } from './situation.ts';
 
 interface Common {
   all: Switch;

@@ -1,5 +1,5 @@
 // The other side of launcher.ts.
-import { errorCode, errorMessage } from '../core/errors.ts';
+import { errorCode, errorMessage } from '../core/shared/errors.ts';
 import type { Answer, Order } from './launcher.ts';
 import { spawnProgram } from './program.ts';
 

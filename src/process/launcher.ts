@@ -2,7 +2,7 @@
 // and calls git some forty times for a goal, so it has a small process of its own do that.
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { signalProcess } from './end.ts';
+import { signalProcess } from './cleanup/kill.ts';
 import { type ProgramCall, type ProgramOutput, spawnProgram } from './program.ts';
 
 export type Order = { id: number; call: ProgramCall };
@@ -21,7 +21,7 @@ class Launcher {
   #orders = 0;
 
   constructor() {
-    this.#child = fork(createRequire(import.meta.url).resolve('#listeners/launcher.main.js'), {
+    this.#child = fork(createRequire(import.meta.url).resolve('#dist/launcher.main.js'), {
       ...{ cwd: '/', env: { ...process.env, NODE_OPTIONS: undefined }, execArgv: ['--max-semi-space-size=1'] },
       ...{ detached: true, stdio: 'ignore', serialization: 'advanced' },
     });

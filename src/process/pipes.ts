@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { errorCode, errorMessage, OutsideError } from '../core/errors.ts';
+import { errorCode, errorMessage, OutsideError } from '../core/shared/errors.ts';
 
 /** One for every pipe, since what is read into it is handed on before anything else is read. */
 const buffer = Buffer.allocUnsafe(64 * 1024);

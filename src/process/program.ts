@@ -1,8 +1,8 @@
 // Runs a program of pawl's own, such as git, to its end. Agents and checks run in a scope instead.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { formatDuration } from '../core/units.ts';
+import { formatDuration } from '../core/shared/units.ts';
+import { signalProcess } from './cleanup/kill.ts';
 import { afterAwake } from './clock.ts';
-import { signalProcess } from './end.ts';
 import type { Env } from './which.ts';
 
 const STDERR_KEPT = 4000;

@@ -4,8 +4,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { signalProcess } from './cleanup/kill.ts';
 import { afterAwake } from './clock.ts';
-import { signalProcess } from './end.ts';
 import type { Link } from './pipes.ts';
 
 /** A relay ends with its input. This bounds the wait where a process that pawl cannot find holds that open. */

@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endMarked, GRACE_MS, signalProcess } from './end.ts';
-import { listProcesses, markedEnv, markingPrefix } from './mark.ts';
+import { endMarked, GRACE_MS, signalProcess } from './cleanup/kill.ts';
+import { listProcesses, markedEnv, markingPrefix } from './cleanup/mark.ts';
+import { startWatchdog } from './cleanup/watchdog.ts';
 import { type Pipes, pipesIn } from './pipes.ts';
 import { type Copy, type Relay, startRelay } from './relay.ts';
 import { shellArgv } from './shell.ts';
-import { startWatchdog } from './watchdog.ts';
 import type { Env } from './which.ts';
 
 /** Within this time no process id is given out twice, so those that were there before the start are strangers. */

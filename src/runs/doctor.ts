@@ -2,21 +2,21 @@ import fs from 'node:fs';
 import { agentOf, CLI_NAMES } from '../agents/registry.ts';
 import { findBrowser } from '../checks/browser/find.ts';
 import { fleetSettings } from '../config/fleet.ts';
-import { readLayers } from '../config/layers.ts';
-import { suggestCheck } from '../config/suggest.ts';
-import { errorMessage } from '../core/errors.ts';
-import { count, listOf } from '../core/text.ts';
-import { formatBytes } from '../core/units.ts';
+import { readLayers } from '../config/goal/layers.ts';
+import { suggestCheck } from '../config/goal/suggest-check.ts';
+import { errorMessage } from '../core/shared/errors.ts';
+import { count, listOf } from '../core/shared/text.ts';
+import { formatBytes } from '../core/shared/units.ts';
 import { requireSandbox, trySandbox } from '../process/sandbox/sandbox.ts';
 import { type Env, which } from '../process/which.ts';
-import { sqliteModule } from '../store/sqlite.ts';
-import { liveWorkers } from '../store/workers.ts';
-import { findCheckout } from '../workspace/checkout.ts';
+import { sqliteModule } from '../store/db/sqlite.ts';
+import { liveWorkers } from '../store/tables/workers.ts';
 import { sizeOf } from '../workspace/files.ts';
-import { gitIn } from '../workspace/git.ts';
-import { consentFile } from './confinement/machine.ts';
+import { findCheckout } from '../workspace/git/checkout.ts';
+import { gitIn } from '../workspace/git/git.ts';
+import { consentFile } from './exec/confinement/machine.ts';
 import { withHost } from './host.ts';
-import { listRuns } from './read.ts';
+import { listRuns } from './queries/runs.ts';
 
 export interface SetupFinding {
   subject: string;
@@ -86,7 +86,7 @@ function store(env: Env): Promise<Verdict> {
 async function fleet(env: Env): Promise<Verdict> {
   try {
     const settings = fleetSettings(env);
-    await (await import('../temporal/client.ts')).withTemporal(settings, async () => {});
+    await (await import('./backends/fleet/temporal/client.ts')).withTemporal(settings, async () => {});
     const { length } = await withHost(env, (host) => host.store.read(liveWorkers));
     const detail = `Temporal at ${settings.address}, with ${length > 0 ? count(length, 'worker') : 'no worker. To start one: pawl worker'}`;
     return { status: length > 0 ? 'ok' : 'note', detail };

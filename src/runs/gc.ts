@@ -3,14 +3,14 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { isAlive, type Owner } from '../process/owner.ts';
+import { isAlive, type Owner } from '../process/cleanup/owner.ts';
 import { objectsFolder, runFolder } from '../store/home.ts';
-import { forgetMemos } from '../store/memos.ts';
-import { forgetHandled } from '../store/triggers.ts';
+import { forgetMemos } from '../store/tables/cache.ts';
+import { forgetHandled } from '../store/tables/triggers.ts';
 import { removeTree, sizeOf } from '../workspace/files.ts';
-import { holdsCommits } from '../workspace/held.ts';
-import { allSlots, holderOf, removeSlot, slotsHeldBy, tryLeaseToRemove } from '../workspace/pool.ts';
-import { type Cleared, clearShared, shrinkMirrors } from './fleet/gc.ts';
+import { holdsCommits } from '../workspace/git/held-commits.ts';
+import { allSlots, holderOf, removeSlot, slotsHeldBy, tryLeaseToRemove } from '../workspace/worktrees/pool.ts';
+import { type Cleared, clearShared, shrinkMirrors } from './backends/fleet/gc.ts';
 import type { Host } from './host.ts';
 
 export interface Collection {

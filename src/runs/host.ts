@@ -1,11 +1,11 @@
-import type { Action } from '../core/actions/action.ts';
-import { InputError } from '../core/errors.ts';
-import type { Entry, Step } from '../core/events.ts';
-import type { RunState } from '../core/state.ts';
+import type { Action } from '../core/journal/action.ts';
+import type { Entry, Step } from '../core/journal/events.ts';
+import type { RunState } from '../core/journal/state.ts';
+import { InputError } from '../core/shared/errors.ts';
 import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
 import { Store } from '../store/store.ts';
-import type { AskConsent } from './confinement/machine.ts';
+import type { AskConsent } from './exec/confinement/machine.ts';
 
 /** What every operation on runs needs. */
 export interface Host {

@@ -1,10 +1,10 @@
-import { InputError } from '../core/errors.ts';
-import type { Entry, RunEvent } from '../core/events.ts';
-import { apply, fold } from '../core/fold.ts';
-import type { RunState } from '../core/state.ts';
-import { oneLine } from '../core/text.ts';
-import { type Driver, Fenced } from '../store/leases.ts';
+import type { Entry, RunEvent } from '../core/journal/events.ts';
+import type { RunState } from '../core/journal/state.ts';
+import { apply, fold } from '../core/run/fold.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { oneLine } from '../core/shared/text.ts';
 import type { Store } from '../store/store.ts';
+import { type Driver, Fenced } from '../store/tables/leases.ts';
 
 export function noSuchRun(id: string): InputError {
   return new InputError(`There is no run "${oneLine(id, 80)}". To list the runs: pawl runs`);

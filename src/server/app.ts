@@ -3,18 +3,18 @@
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
-import { LIMITS } from '../config/input.ts';
-import { errorMessage, InputError, OutsideError } from '../core/errors.ts';
-import { formatBytes } from '../core/units.ts';
+import { LIMITS } from '../config/goal/input.ts';
+import { errorMessage, InputError, OutsideError } from '../core/shared/errors.ts';
+import { formatBytes } from '../core/shared/units.ts';
 import { boardRoutes } from './api/board.ts';
 import { insightRoutes } from './api/insights.ts';
 import { loopRoutes } from './api/loops.ts';
 import { runRoutes } from './api/runs.ts';
 import type { Api, Services } from './api/services.ts';
 import { bearerOf } from './guard.ts';
-import { hooks } from './hooks.ts';
 import { page } from './page.ts';
 import { refuse } from './reply.ts';
+import { hooks } from './webhooks.ts';
 
 const SELF = ["'self'"];
 /** The terminal and the charts set styles as they go. Nothing else is inline, and nothing comes from elsewhere. */

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { liveCard } from '../loops/board.ts';
 import type { Project } from '../loops/project.ts';
-import { cardsChangedSince } from '../store/cards.ts';
-import { stampOfLoops } from '../store/loops.ts';
+import { cardsChangedSince } from '../store/tables/cards.ts';
+import { stampOfLoops } from '../store/tables/loops.ts';
 
 const LOOK_MS = 400;
 /** A write may be stamped this long before it can be read. */

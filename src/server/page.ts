@@ -12,7 +12,7 @@ export function page(guard: Guard): Hono {
   const send = async (http: Context, name: string, cache: string): Promise<Response> => {
     const refusal = guard.place({ host: http.req.header('host') });
     if (refusal) return refuse(http, refusal.status, refusal.message);
-    const folder = path.dirname(createRequire(import.meta.url).resolve('#listeners/board/index.html'));
+    const folder = path.dirname(createRequire(import.meta.url).resolve('#dist/board/index.html'));
     const body = await fs.promises.readFile(path.join(folder, name)).catch(() => undefined);
     if (!body) return http.notFound();
     return http.body(body, 200, { 'content-type': getMimeType(name) ?? 'text/plain', 'cache-control': cache });

@@ -1,13 +1,13 @@
 // Terminals in the worktrees that people have taken over. One outlives a reload of the page, and ends with its takeover.
 import type { IPty } from '@lydell/node-pty';
 import type { WebSocket } from 'ws';
-import { errorMessage, OutsideError } from '../core/errors.ts';
-import { endMarked } from '../process/end.ts';
-import { markedEnv, newMark } from '../process/mark.ts';
-import { isAlive } from '../process/owner.ts';
+import { errorMessage, OutsideError } from '../core/shared/errors.ts';
+import { endMarked } from '../process/cleanup/kill.ts';
+import { markedEnv, newMark } from '../process/cleanup/mark.ts';
+import { isAlive } from '../process/cleanup/owner.ts';
 import type { Host } from '../runs/host.ts';
-import { readRun } from '../runs/read.ts';
-import { commandFor, handOver } from '../runs/takeover.ts';
+import { commandFor, handOver } from '../runs/lifecycle/takeover.ts';
+import { readRun } from '../runs/queries/runs.ts';
 
 const REPLAY_CHARACTERS = 200_000;
 /** A viewer that has fallen this far behind is dropped, and gets the end when it comes back. */

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import { OutsideError } from '../core/errors.ts';
+import { OutsideError } from '../core/shared/errors.ts';
 import { addLoops } from './migrations/2-loops.ts';
 import { addFleet } from './migrations/3-fleet.ts';
 import { addLearning } from './migrations/3-learning.ts';

@@ -1,14 +1,23 @@
 // Runs, their journals and who drives them.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cardOf, wordsOf } from '../core/board/card.ts';
-import type { Entry } from '../core/events.ts';
-import { filingOf } from '../core/loops/filing.ts';
-import { type RunResult, resultOf } from '../core/result.ts';
-import type { RunState } from '../core/state.ts';
-import { fileRun } from './books.ts';
-import { connect, Database } from './database.ts';
-import { type Driver, driverIn, Fenced, heldColumn, isLapsed, leaseFor, ownerText, renewLeases } from './leases.ts';
+import type { Entry } from '../core/journal/events.ts';
+import type { RunState } from '../core/journal/state.ts';
+import { filingOf } from '../core/loops/history/projection.ts';
+import { cardOf, wordsOf } from '../core/views/card.ts';
+import { type RunResult, resultOf } from '../core/views/result.ts';
+import { connect, Database } from './db/database.ts';
 import type { Db, Tables } from './schema.ts';
+import {
+  type Driver,
+  driverIn,
+  Fenced,
+  heldColumn,
+  isLapsed,
+  leaseFor,
+  ownerText,
+  renewLeases,
+} from './tables/leases.ts';
+import { fileRun } from './tables/loop-runs.ts';
 
 export type { Driver };
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { isInside } from '../core/paths.ts';
+import { isInside } from '../core/shared/paths.ts';
 import type { Env } from '../process/which.ts';
 import { realPath } from './files.ts';
-import { withoutGitLocation } from './git.ts';
+import { withoutGitLocation } from './git/git.ts';
 
 /** Lists of folders in which programs look for code. */
 const SEARCH_PATHS = [

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { InputError } from '../core/errors.ts';
+import { InputError } from '../core/shared/errors.ts';
 
 /** The real path of a file, or of as much of its path as exists. */
 export function realPath(file: string): string {

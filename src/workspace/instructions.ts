@@ -1,12 +1,12 @@
 // The files that an agent's CLI loads by itself, and obeys as the project's word.
 import fs from 'node:fs';
 import path from 'node:path';
-import { filesToCarry } from './checkout.ts';
-import { setFiles } from './contents.ts';
-import { copyFromCheckout } from './copies.ts';
 import { removeTree } from './files.ts';
-import { changesBetween, editTree } from './objects.ts';
-import type { Worktree } from './worktree.ts';
+import { filesToCarry } from './git/checkout.ts';
+import { changesBetween, editTree } from './git/objects.ts';
+import { setFiles } from './worktrees/contents.ts';
+import { copyFromCheckout } from './worktrees/copies.ts';
+import type { Worktree } from './worktrees/worktree.ts';
 
 /** Each CLI's folder counts whole: beside rules and skills it holds sub-agents and styles, and it may be a link. */
 const INSTRUCTIONS = /(^|\/)((AGENTS|CLAUDE|GEMINI)[^/]*\.md$|\.(agents|claude|codex|gemini|opencode)(\/|$))/;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { finalAnswer } from '../../src/agents/answer.ts';
+import { finalAnswer } from '../../src/agents/shared/answer.ts';
 
 test.each([
   ['{"a":1}', { a: 1 }],

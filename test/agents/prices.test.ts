@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { budgetTokens, loadPrices } from '../../src/agents/prices.ts';
+import { budgetTokens, loadPrices } from '../../src/agents/shared/prices.ts';
 
 const use = { fresh: 1000, cacheRead: 10_000, cacheWrite: 2000, output: 100 };
 const priceOf = await loadPrices();

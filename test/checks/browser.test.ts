@@ -4,10 +4,10 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { isIgnored } from '../../src/checks/browser/errors.ts';
 import { withVisit } from '../../src/checks/browser/read-visit.ts';
-import { validate } from '../../src/config/validate.ts';
-import { passes } from '../../src/core/check-result.ts';
+import { validate } from '../../src/config/parse/validate.ts';
+import { passes } from '../../src/core/checks/result.ts';
 import { appScripts, filesOfSteps } from '../../src/core/protect/browser.ts';
-import { screenshotsOf } from '../../src/core/screenshots.ts';
+import { screenshotsOf } from '../../src/core/views/screenshots.ts';
 import { project, tempFolder } from '../support/project.ts';
 
 const checkOf = (written) => validate({ checks: written }).checks[0];

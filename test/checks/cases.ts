@@ -1,6 +1,6 @@
 // What each reader must make of its real tool. test/real/readers.test.ts runs the commands in the sample projects,
 // and replay.test.ts reads what they printed when last recorded. Both must give the outline in fixtures/expected.
-import { testId } from '../../src/core/reading.ts';
+import { testId } from '../../src/core/checks/findings.ts';
 
 /** A reading in a few lines: each test as `status id`, and each finding as `kind place [expected → actual]`. */
 export function outline({ runners, tests, findings, flaky, unnamed, stoppedEarly, emptyFiles = [] }) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MOST_FINDINGS } from '../../src/checks/account.ts';
-import { testId } from '../../src/core/reading.ts';
+import { MOST_FINDINGS } from '../../src/checks/parse/collector.ts';
+import { testId } from '../../src/core/checks/findings.ts';
 import { CASES } from './cases.ts';
 import { expectReading, placeFor, recorded, replay } from './recording.ts';
 

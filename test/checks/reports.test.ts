@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { passes } from '../../src/core/check-result.ts';
-import { withPassesListed } from '../../src/core/unnamed.ts';
+import { passes } from '../../src/core/checks/result.ts';
+import { withPassesListed } from '../../src/core/checks/unnamed-tests.ts';
 import { outline } from './cases.ts';
 import { placeFor, replay } from './recording.ts';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { shellQuote } from '../../src/core/text.ts';
+import { shellQuote } from '../../src/core/shared/text.ts';
 import { PAWL, project, QUICK, tempFolder, until } from '../support/project.ts';
 
 const HAS_TMUX = spawnSync('tmux', ['-V']).status === 0;

@@ -5,14 +5,14 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import shipped from '../../schema/goal.schema.json' with { type: 'json' };
 import { configSchema } from '../../src/config/config-file.ts';
-import { readGoalFile, readKeyedFile } from '../../src/config/goal-file.ts';
+import { readGoalFile, readKeyedFile } from '../../src/config/goal/goal-file.ts';
+import { readLayers } from '../../src/config/goal/layers.ts';
+import { goalSchema } from '../../src/config/goal/schema.ts';
+import { suggestCheck } from '../../src/config/goal/suggest-check.ts';
 import { jsonSchemas } from '../../src/config/json-schemas.ts';
-import { readLayers } from '../../src/config/layers.ts';
-import { loopSchema } from '../../src/config/loop-schema.ts';
+import { loopSchema } from '../../src/config/loop/schema.ts';
 import { parsePlanFile } from '../../src/config/plan-file.ts';
-import { goalSchema } from '../../src/config/schema.ts';
-import { suggestCheck } from '../../src/config/suggest.ts';
-import { readPlan } from '../../src/core/team/plan.ts';
+import { readPlan } from '../../src/core/run/subruns/plan.ts';
 import { ROOT, tempFolder } from '../support/project.ts';
 
 function folderWith(files) {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { readConfig } from '../../src/config/config-file.ts';
-import { readLoopFile } from '../../src/config/loop-file.ts';
+import { readLoopFile } from '../../src/config/loop/loop-file.ts';
 import { tempFolder } from '../support/project.ts';
 
 function read(keys, { text = 'Fix {{ item.title }}', config = '' } = {}) {

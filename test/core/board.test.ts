@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { laneOf, SILENT_MS, sourceOf, UNMET_ASKS_MS, withPulse } from '../../src/core/board/card.ts';
-import { forReview, revealed } from '../../src/core/board/review.ts';
-import { readPiece } from '../../src/runs/files.ts';
+import { laneOf, SILENT_MS, sourceOf, UNMET_ASKS_MS, withPulse } from '../../src/core/views/card.ts';
+import { forReview, revealed } from '../../src/core/views/diff-order.ts';
+import { readPiece } from '../../src/runs/queries/log-files.ts';
 import { tempFolder } from '../support/project.ts';
 
 const NOW = 1e12;

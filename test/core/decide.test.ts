@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { decide } from '../../src/core/decide.ts';
-import { fold } from '../../src/core/fold.ts';
-import { standingOf } from '../../src/core/standing.ts';
-import { yardstickOf } from '../../src/core/state.ts';
+import { standingOf } from '../../src/core/checks/check-score.ts';
+import { yardstickOf } from '../../src/core/journal/state.ts';
+import { decide } from '../../src/core/run/decide.ts';
+import { fold } from '../../src/core/run/fold.ts';
 import { resultFrom, world } from '../support/world.ts';
 
 const RED = 'a- b- c-';

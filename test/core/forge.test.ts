@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { quotesRule } from '../../src/core/actions/citation.ts';
-import { isGitHubCom, repositoryNameOf } from '../../src/core/forge/address.ts';
+import { isOnlyPraise } from '../../src/core/forge/approval-text.ts';
 import { ciStateOf } from '../../src/core/forge/ci.ts';
-import { defused, defusedSubject, defusedTitle } from '../../src/core/forge/defuse.ts';
+import { ownersOf } from '../../src/core/forge/codeowners.ts';
 import { readJobLog } from '../../src/core/forge/job-log.ts';
-import { ownersOf } from '../../src/core/forge/owners.ts';
-import { bears, isMarked, marked } from '../../src/core/forge/posts.ts';
-import { isOnlyPraise } from '../../src/core/forge/praise.ts';
-import { isWatched } from '../../src/core/forge/workflows.ts';
+import { bears, isMarked, marked } from '../../src/core/forge/markers.ts';
+import { defused, defusedSubject, defusedTitle } from '../../src/core/forge/sanitize.ts';
+import { updatesOf } from '../../src/core/loops/package-updates.ts';
 import { render } from '../../src/core/loops/template.ts';
-import { updatesOf } from '../../src/core/loops/updates.ts';
+import { isGitHubCom, repositoryNameOf } from '../../src/forge/github/address.ts';
+import { isWatched } from '../../src/forge/github/ci/workflows.ts';
 
 test.each([
   'https://github.com/acme/my.repo.git',

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { dailyRefusal, dayOf } from '../../src/core/loops/daily.ts';
-import { drawn } from '../../src/core/loops/delivery.ts';
+import { dailyRefusal, dayOf } from '../../src/core/loops/daily-budget.ts';
+import { partsOf, remember } from '../../src/core/loops/history/memory.ts';
+import { sanction } from '../../src/core/loops/history/trust.ts';
 import { readItems } from '../../src/core/loops/item.ts';
-import { partsOf, remember } from '../../src/core/loops/memory.ts';
 import { advance } from '../../src/core/loops/schedule.ts';
 import { render } from '../../src/core/loops/template.ts';
-import { sanction } from '../../src/core/loops/trust.ts';
+import { drawn } from '../../src/core/loops/webhook.ts';
 
 const SEEDED = { seed: 4, numRuns: 200 };
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CHECK_GRACE_MS } from '../../src/core/budget.ts';
-import { decide } from '../../src/core/decide.ts';
-import { fold } from '../../src/core/fold.ts';
+import { CHECK_GRACE_MS } from '../../src/core/limits/budget.ts';
+import { decide } from '../../src/core/run/decide.ts';
+import { fold } from '../../src/core/run/fold.ts';
 import { codeOf, world } from '../support/world.ts';
 
 const NAMES = ['a', 'b', 'c', 'd'];

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { natureOf } from '../../src/core/protect/edit-nature.ts';
-import { continuesAfterTests, findJudges } from '../../src/core/protect/judges.ts';
-import { protectedKind } from '../../src/core/protect/kinds.ts';
-import { mixedFormat } from '../../src/core/protect/mixed.ts';
+import { continuesAfterTests, findJudges } from '../../src/core/protect/check-scripts.ts';
+import { natureOf } from '../../src/core/protect/edit-kind.ts';
+import { mixedFormat } from '../../src/core/protect/formats/index.ts';
+import { protectedKind } from '../../src/core/protect/patterns.ts';
 
 const NO_JUDGES = { scripts: [], makeTargets: [] };
 const restore = (file, before, after, judges = NO_JUDGES) => mixedFormat(file, judges).restore(before, after);

@@ -1,13 +1,13 @@
 // A run on a pull request, from the failure in CI to what becomes of its commit.
 import { expect, test } from 'vitest';
-import { accountOf } from '../../src/core/forge/account.ts';
 import { summarised } from '../../src/core/forge/ci.ts';
-import { eventsAfter, pullOf } from '../../src/core/forge/follow.ts';
+import { eventsAfter, pullOf } from '../../src/core/forge/follow-pr.ts';
+import { wordOwed } from '../../src/core/forge/handoff-comment.ts';
 import { readJobLog } from '../../src/core/forge/job-log.ts';
+import { accountOf } from '../../src/core/forge/pr-body.ts';
+import { spellOf } from '../../src/core/forge/red-streak.ts';
 import { reproductionOf } from '../../src/core/forge/reproduction.ts';
-import { spellOf } from '../../src/core/forge/spell.ts';
-import { wordOwed } from '../../src/core/forge/word.ts';
-import { revisionsHeard, standingOfItem } from '../../src/core/loops/fate.ts';
+import { revisionsHeard, standingOfItem } from '../../src/core/loops/history/run-status.ts';
 import { turnPrompt } from '../../src/runs/prompts/turn.ts';
 import { world } from '../support/world.ts';
 

@@ -1,12 +1,16 @@
 // Every secret here is made up.
 import { performance } from 'node:perf_hooks';
 import { expect, test } from 'vitest';
-import { withoutCredentials, withoutExportedSecrets, withoutSecretLines } from '../../src/core/confinement/cleaning.ts';
-import { isKeyless } from '../../src/core/confinement/terms.ts';
-import { looksSecret, passedOn, withheldNames } from '../../src/core/confinement/variables.ts';
-import { tooLargeToCommit } from '../../src/core/local-files.ts';
-import { maskOf } from '../../src/core/mask.ts';
-import { generatedSecretsIn, isSecretFile, secretsInFile } from '../../src/core/secrets.ts';
+import { tooLargeToCommit } from '../../src/core/git/local-files.ts';
+import {
+  withoutCredentials,
+  withoutExportedSecrets,
+  withoutSecretLines,
+} from '../../src/core/security/clean-settings.ts';
+import { isKeyless } from '../../src/core/security/confinement-options.ts';
+import { looksSecret, passedOn, withheldNames } from '../../src/core/security/env.ts';
+import { maskOf } from '../../src/core/security/redact.ts';
+import { generatedSecretsIn, isSecretFile, secretsInFile } from '../../src/core/security/secret-files.ts';
 import { lint } from '../../src/workspace/secrets/lint.ts';
 
 const VALUE = 'Xk29fLq81Zp0aa7T';

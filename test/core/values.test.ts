@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { criteriaOf, uncoveredCriteria } from '../../src/core/criteria.ts';
-import { mergeRetry, suspectsFlake } from '../../src/core/flakes.ts';
-import { maskOf, secretValues } from '../../src/core/mask.ts';
-import { parseMetric } from '../../src/core/metrics.ts';
-import { readVerdict } from '../../src/core/proof/verdict.ts';
-import { inScope } from '../../src/core/scope.ts';
-import { plain } from '../../src/core/text.ts';
-import { formatDuration, parseCount, parseDollars, parseDuration } from '../../src/core/units.ts';
+import { mergeRetry, suspectsFlake } from '../../src/core/checks/flaky.ts';
+import { parseMetric } from '../../src/core/checks/metrics.ts';
+import { criteriaOf, uncoveredCriteria } from '../../src/core/goal/criteria.ts';
+import { inScope } from '../../src/core/goal/scope.ts';
+import { readVerdict } from '../../src/core/proof/gates/verifier.ts';
+import { maskOf, secretValues } from '../../src/core/security/redact.ts';
+import { plain } from '../../src/core/shared/text.ts';
+import { formatDuration, parseCount, parseDollars, parseDuration } from '../../src/core/shared/units.ts';
 import { goalWith, resultFrom } from '../support/world.ts';
 
 test.each([

@@ -1,6 +1,6 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { openIntake } from '../../src/fleet/intake.ts';
+import { openIntake } from '../../src/fleet/start-throttle.ts';
 
 const never = new Promise(() => {});
 

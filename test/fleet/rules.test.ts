@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { fleetSettings } from '../../src/config/fleet.ts';
-import { decide } from '../../src/core/decide.ts';
-import { atGate, clisFor, endingAfterFault, givingUp, haltReason } from '../../src/core/fleet.ts';
-import { apply } from '../../src/core/fold.ts';
+import { addressKey, withoutLogin } from '../../src/core/git/repository-id.ts';
 import { isSlot } from '../../src/core/loops/schedule.ts';
-import { addressKey, withoutLogin } from '../../src/core/project.ts';
-import { specOf } from '../../src/temporal/schedules.ts';
+import { decide } from '../../src/core/run/decide.ts';
+import { atGate, clisFor, endingAfterFault, givingUp, haltReason } from '../../src/core/run/failover.ts';
+import { apply } from '../../src/core/run/fold.ts';
+import { specOf } from '../../src/runs/backends/fleet/temporal/schedules.ts';
 import { world } from '../support/world.ts';
 
 const BOTH = { PAWL_TEMPORAL_ADDRESS: 'temporal.example.com:7233', PAWL_DATABASE_URL: 'postgres://db/pawl' };

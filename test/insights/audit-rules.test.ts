@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { recipeOf, shippingIn, stageOf, unittestCommand } from '../../src/core/audit/commands.ts';
-import { mutated, mutationsOf } from '../../src/core/audit/mutations.ts';
-import { loopsOf } from '../../src/core/audit/ratings.ts';
-import { canJudge, healthOf, reactionToLogic, tallyOf } from '../../src/core/audit/reactions.ts';
-import { isProduct, sampleOf, sortSources } from '../../src/core/audit/sample.ts';
+import { canJudge, healthOf, reactionToLogic, tallyOf } from '../../src/core/learning/audit/check-results.ts';
+import { recipeOf, shippingIn, stageOf, unittestCommand } from '../../src/core/learning/audit/commands.ts';
+import { mutated, mutationsOf } from '../../src/core/learning/audit/mutations.ts';
+import { loopsOf } from '../../src/core/learning/audit/ratings.ts';
+import { isProduct, sampleOf, sortSources } from '../../src/core/learning/audit/sample.ts';
 
 describe('mutations', () => {
   test.each([

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { allSlots, holderOf } from '../../src/workspace/pool.ts';
+import { allSlots, holderOf } from '../../src/workspace/worktrees/pool.ts';
 import { project, until } from '../support/project.ts';
 
 const CODE = `exports.add = (a, b) => a + b;\nexports.small = (n) => n < 9 || refuse();\nfunction refuse() { throw new Error('Too big.'); }\n`;

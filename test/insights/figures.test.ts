@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { Survey } from '../../src/core/insights/insights.ts';
-import { parseMoment, periodsBetween } from '../../src/core/insights/periods.ts';
-import { reviewOf } from '../../src/core/insights/review.ts';
-import { traceOf } from '../../src/core/insights/trace.ts';
-import { headlinesOf, modeWords } from '../../src/core/insights/words.ts';
-import { forecastOf, totalOf } from '../../src/core/loops/forecast.ts';
+import { headlinesOf, modeWords } from '../../src/core/learning/insights/format.ts';
+import { Survey } from '../../src/core/learning/insights/insights.ts';
+import { parseMoment, periodsBetween } from '../../src/core/learning/insights/periods.ts';
+import { traceOf } from '../../src/core/learning/insights/run-summary.ts';
+import { reviewOf } from '../../src/core/learning/insights/weekly-review.ts';
+import { forecastOf, totalOf } from '../../src/core/loops/history/forecast.ts';
 import { BUDGET, world } from '../support/world.ts';
 
 function surveyed(runs, span = {}) {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { troubleOf } from '../../src/core/insights/troubles.ts';
-import { formatLesson, lessonsThatApply, lessonText, parseLessons } from '../../src/core/lessons/lesson.ts';
-import { proposeLessons } from '../../src/core/lessons/propose.ts';
-import { NO_MESSAGE } from '../../src/core/reading.ts';
+import { NO_MESSAGE } from '../../src/core/checks/findings.ts';
+import { troubleOf } from '../../src/core/learning/insights/failure-modes.ts';
+import { formatLesson, lessonsThatApply, lessonText, parseLessons } from '../../src/core/learning/lesson.ts';
+import { proposeLessons } from '../../src/core/learning/propose-lessons.ts';
 
 test.each([
   '[when: db/*.sql] Go on.',

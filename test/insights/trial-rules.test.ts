@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { readVariant } from '../../src/config/variant.ts';
-import { gainOf, readProposal } from '../../src/core/experiments/change.ts';
-import { misgivingsOf, tooFewTrials } from '../../src/core/experiments/misgivings.ts';
-import { replayOf } from '../../src/core/experiments/replay.ts';
-import { trialOf } from '../../src/core/experiments/trial.ts';
-import { fold } from '../../src/core/fold.ts';
-import { draftOffer } from '../../src/runs/experiments/offer.ts';
+import { readVariant } from '../../src/config/loop/variant.ts';
+import { fold } from '../../src/core/run/fold.ts';
+import { gainOf, readProposal } from '../../src/core/run/kinds/experiment/change.ts';
+import { replayOf } from '../../src/core/run/kinds/experiment/replay.ts';
+import { trialOf } from '../../src/core/run/kinds/experiment/trial.ts';
+import { misgivingsOf, tooFewTrials } from '../../src/core/run/kinds/experiment/warnings.ts';
+import { draftOffer } from '../../src/runs/steps/experiment/edit-config.ts';
 import { tempFolder } from '../support/project.ts';
 import { world } from '../support/world.ts';
 

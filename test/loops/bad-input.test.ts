@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { finalAnswer } from '../../src/agents/answer.ts';
-import { isTooDeep } from '../../src/core/nesting.ts';
+import { finalAnswer } from '../../src/agents/shared/answer.ts';
+import { isTooDeep } from '../../src/core/shared/nesting.ts';
 import { served } from '../support/api.ts';
 import { item, loopProject, REPORT } from '../support/loops.ts';
 import { QUICK } from '../support/project.ts';

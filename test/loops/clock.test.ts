@@ -3,7 +3,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { pause, unpause } from '../../src/loops/control.ts';
 import { keyOf, withProject } from '../../src/loops/project.ts';
 import { statusOfLoops } from '../../src/loops/status.ts';
-import { tick } from '../../src/loops/tick.ts';
+import { tick } from '../../src/loops/triggers/tick.ts';
 import { item, loopProject, REPORT } from '../support/loops.ts';
 
 const MINUTE = 60_000;

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { allPatterns } from '../../src/config/patterns.ts';
+import { allPatterns } from '../../src/config/loop/patterns.ts';
 import { github } from '../support/github/index.ts';
 import { inbox, loopProject, proposing } from '../support/loops.ts';
 import { mended } from '../support/project.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { newMark } from '../../src/process/mark.ts';
+import { newMark } from '../../src/process/cleanup/mark.ts';
 import { openScope } from '../../src/process/scope.ts';
 import { tempFolder } from '../support/project.ts';
 

@@ -5,7 +5,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { CHOICE_SCHEMA } from '../../src/core/team/judging.ts';
+import { CHOICE_SCHEMA } from '../../src/core/run/subruns/pick-winner.ts';
 import { callAdapter, newPlace } from './support/adapter-call.ts';
 import { ACP_GEMINI, ACP_OPENCODE, CLIS, writeFiles } from './support/cli.ts';
 import { ALONE, DONE, FIX, goal } from './support/goal.ts';

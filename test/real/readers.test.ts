@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { filesAt } from '../../src/checks/reports/files.ts';
 import { runCheck } from '../../src/checks/run.ts';
-import { newMark } from '../../src/process/mark.ts';
+import { newMark } from '../../src/process/cleanup/mark.ts';
 import { openScope } from '../../src/process/scope.ts';
 import { CASES } from '../checks/cases.ts';
 import { expectReading, placeFor, ROOT_MARK, recordingFile } from '../checks/recording.ts';

@@ -1,7 +1,7 @@
 // What `pawl mcp` takes, and what it refuses.
 import { expect, test } from 'vitest';
-import { GOAL_KEYS } from '../../src/config/schema.ts';
-import { RUN_TOOLS } from '../../src/core/team/tools.ts';
+import { GOAL_KEYS } from '../../src/config/goal/schema.ts';
+import { RUN_TOOLS } from '../../src/core/run/subruns/agent-tools.ts';
 import { project, QUICK } from '../support/project.ts';
 import { mcpClient } from '../support/team.ts';
 

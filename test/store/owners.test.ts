@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { fold } from '../../src/core/fold.ts';
-import { pullCopies, shareFiles, withCopies } from '../../src/runs/fleet/files.ts';
+import { fold } from '../../src/core/run/fold.ts';
+import { pullCopies, shareFiles, withCopies } from '../../src/runs/backends/fleet/files.ts';
 import { Journal } from '../../src/runs/journal.ts';
-import { takeClaims } from '../../src/store/claims.ts';
-import { Fenced } from '../../src/store/leases.ts';
 import { Store } from '../../src/store/store.ts';
+import { takeClaims } from '../../src/store/tables/claims.ts';
+import { Fenced } from '../../src/store/tables/leases.ts';
 import { ON_POSTGRES } from '../support/database.ts';
 import { project, QUICK, tempFolder, until } from '../support/project.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { LOG_HEAD_BYTES, LOG_TAIL_BYTES } from '../../src/store/log.ts';
+import { LOG_HEAD_BYTES, LOG_TAIL_BYTES } from '../../src/store/log-file.ts';
 import { FORMAT } from '../../src/store/schema.ts';
 import { execute, ON_POSTGRES } from '../support/database.ts';
 import { item, loopProject } from '../support/loops.ts';

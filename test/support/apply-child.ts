@@ -2,8 +2,8 @@
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
-import { applyChange } from '../../src/workspace/apply.ts';
-import { openRepository } from '../../src/workspace/repository.ts';
+import { applyChange } from '../../src/workspace/apply/apply.ts';
+import { openRepository } from '../../src/workspace/git/repository.ts';
 
 const { checkout, gitDir, base, commit, fault, at } = JSON.parse(process.argv[2]);
 

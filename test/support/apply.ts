@@ -3,9 +3,9 @@ import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
-import { applyChange } from '../../src/workspace/apply.ts';
-import { fromBytes, toBytes } from '../../src/workspace/bytes.ts';
-import { openRepository } from '../../src/workspace/repository.ts';
+import { applyChange } from '../../src/workspace/apply/apply.ts';
+import { fromBytes, toBytes } from '../../src/workspace/git/path-bytes.ts';
+import { openRepository } from '../../src/workspace/git/repository.ts';
 import { project, ROOT, tempFolder } from './project.ts';
 
 export const LINES = 'a\nb\nc\nd\ne\nf\ng\nh\n';
@@ -61,7 +61,7 @@ export function childApplier() {
   const entryPoints = [path.join(import.meta.dirname, 'apply-child.ts')];
   buildSync({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
   fs.symlinkSync(path.join(ROOT, 'dist'), path.join(folder, 'dist'));
-  fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ imports: { '#listeners/*': './dist/*' } }));
+  fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ imports: { '#dist/*': './dist/*' } }));
   return (job, env) => {
     const child = spawn(process.execPath, [outfile, JSON.stringify(job)], { env, detached: true });
     let stdout = '';

@@ -1,10 +1,11 @@
 // A run with no process, git or clock: the real `decide` and `fold`, and steps that are played from a script.
-import { mustAbort } from '../../src/core/budget.ts';
-import { decide } from '../../src/core/decide.ts';
-import { apply, fold } from '../../src/core/fold.ts';
-import { resultOf } from '../../src/core/result.ts';
-import { headOf } from '../../src/core/state.ts';
-import { limitWaitMs } from '../../src/core/trouble.ts';
+
+import { headOf } from '../../src/core/journal/state.ts';
+import { limitWaitMs } from '../../src/core/limits/agent-errors.ts';
+import { mustAbort } from '../../src/core/limits/budget.ts';
+import { decide } from '../../src/core/run/decide.ts';
+import { apply, fold } from '../../src/core/run/fold.ts';
+import { resultOf } from '../../src/core/views/result.ts';
 
 export const BUDGET = {
   turns: 10,

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { expect, test } from 'vitest';
-import { Outbox } from '../../src/telemetry/outbox.ts';
-import { receiverOf } from '../../src/telemetry/receiver.ts';
-import { isSampled } from '../../src/telemetry/sample.ts';
-import { wantsSpans } from '../../src/telemetry/wanted.ts';
+import { wantsSpans } from '../../src/runs/telemetry/enabled.ts';
+import { receiverOf } from '../../src/runs/telemetry/endpoint.ts';
+import { Outbox } from '../../src/runs/telemetry/exporter.ts';
+import { isSampled } from '../../src/runs/telemetry/sample.ts';
 import { listener } from './listener.ts';
 
 const SPAN = { traceId: 'a'.repeat(32), id: 'b'.repeat(16), name: 'x', from: 1, to: 2, attributes: { no: undefined } };

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { claude } from '../../src/agents/claude/adapter.ts';
-import { addSpend } from '../../src/core/agent.ts';
-import { describeCall, describeRun } from '../../src/core/spans/describe.ts';
-import { SpanReader } from '../../src/core/spans/reader.ts';
+import { addSpend } from '../../src/core/journal/agent.ts';
+import { describeCall, describeRun } from '../../src/runs/telemetry/attributes.ts';
+import { SpanReader } from '../../src/runs/telemetry/span-reader.ts';
 import { converse, recorded } from '../agents/fixtures/replay.ts';
 import { world } from '../support/world.ts';
 

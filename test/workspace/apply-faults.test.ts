@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { writeTextFile } from '../../src/config/text-file.ts';
+import { writeTextFile } from '../../src/config/parse/text-file.ts';
 import { childApplier, LINES, pictureOf, withChange, workFoldersIn } from '../support/apply.ts';
 import { project, tempFolder } from '../support/project.ts';
 

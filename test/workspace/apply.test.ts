@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { planLayout } from '../../src/core/apply/layout.ts';
+import { planLayout } from '../../src/core/git/apply/layout.ts';
 import { which } from '../../src/process/which.ts';
-import { gitIn } from '../../src/workspace/git.ts';
+import { gitIn } from '../../src/workspace/git/git.ts';
 import { LINES, pictureOf, withChange, workFoldersIn } from '../support/apply.ts';
 
 const FILE = 'printf "$LINES" > f';

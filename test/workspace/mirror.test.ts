@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { openMirror, receiveCommits } from '../../src/workspace/mirror.ts';
-import { openRepository } from '../../src/workspace/repository.ts';
+import { openRepository } from '../../src/workspace/git/repository.ts';
+import { openMirror, receiveCommits } from '../../src/workspace/mirrors/mirror.ts';
 import { loopProject } from '../support/loops.ts';
 
 test('a commit that came without its files is fetched again, and one that is nowhere is an error', async () => {

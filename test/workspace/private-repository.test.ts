@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { allSlots } from '../../src/workspace/pool.ts';
+import { allSlots } from '../../src/workspace/worktrees/pool.ts';
 import { GATE, loopProject } from '../support/loops.ts';
 import { testWith } from '../support/programs.ts';
 import { expectOutcome, project, QUICK, until } from '../support/project.ts';

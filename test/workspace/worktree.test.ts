@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { allSlots } from '../../src/workspace/pool.ts';
+import { allSlots } from '../../src/workspace/worktrees/pool.ts';
 import { expectOutcome, mended, project, QUICK, SAMPLE } from '../support/project.ts';
 
 const ALL = ['src/add.js', 'src/mul.js', 'src/neg.js'];

@@ -6,13 +6,13 @@ import { Readable, Writable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ndJsonStream, RequestError } from '@agentclientprotocol/sdk/unstable';
-import { errorMessage } from '../../core/errors.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
 import { shellArgv } from '../../process/shell.ts';
+import { troubleIn } from './errors.ts';
 import type { Job } from './job.ts';
 import { opencodeServer } from './opencode-usage.ts';
 import { takeTurn } from './session.ts';
 import type { BridgeEvent } from './totals.ts';
-import { troubleIn } from './trouble.ts';
 
 /** An agent exits when its stdin closes. One that stays is ended with the rest of the call's processes. */
 const EXIT_MS = 1000;

@@ -1,18 +1,18 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import type { Account } from '../../core/agent.ts';
+import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Adapter, Conversation, Needs, Recounter, Request, Trail } from '../adapter.ts';
-import { HOW_TO_ANSWER, promptWithSchema } from '../answer.ts';
-import { HOW_TO_BLOCK } from '../blocked.ts';
-import { writePrivate } from '../scratch.ts';
-import { scriptedServers } from '../servers.ts';
-import { accountId } from '../status.ts';
+import { HOW_TO_ANSWER, promptWithSchema } from '../shared/answer.ts';
+import { HOW_TO_BLOCK } from '../shared/blocked.ts';
+import { accountId } from '../shared/login-status.ts';
+import { scriptedServers } from '../shared/mcp-servers.ts';
+import { writePrivate } from '../shared/scratch.ts';
 import type { Job } from './job.ts';
 import { launchOf, needsOf, unmeteredOf } from './known.ts';
 import { acpReader } from './meter.ts';
 
-const bridge = (): string => createRequire(import.meta.url).resolve('#listeners/acp-bridge.main.js');
+const bridge = (): string => createRequire(import.meta.url).resolve('#dist/acp-bridge.main.js');
 
 /** Any agent that speaks the Agent Client Protocol. A process of pawl's own holds the two-way talk, and prints events. */
 export const acp: Adapter = {

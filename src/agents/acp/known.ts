@@ -1,8 +1,8 @@
 // The protocol says nothing of where an agent keeps its login, nor makes it ask before it acts. For the CLIs that pawl
 // also drives directly, it knows.
 import path from 'node:path';
-import { simpleCommands } from '../../core/command-line.ts';
-import { shellQuote } from '../../core/text.ts';
+import { simpleCommands } from '../../core/shared/shell.ts';
+import { shellQuote } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
 import type { Needs, Request } from '../adapter.ts';
 import { GEMINI_ENV } from '../gemini/command.ts';
@@ -10,7 +10,7 @@ import { makeHome } from '../gemini/home.ts';
 import { geminiNeeds, savedVariables } from '../gemini/user.ts';
 import { configFor, OPENCODE_ENV, permissionsFor } from '../opencode/command.ts';
 import { opencodeNeeds } from '../opencode/user.ts';
-import { PROVIDER_KEYS } from '../status.ts';
+import { PROVIDER_KEYS } from '../shared/login-status.ts';
 
 interface Known {
   needs(env: Env): Needs;

@@ -1,8 +1,8 @@
 import type { AgentEvent, Recounter } from '../adapter.ts';
 import { useOf } from '../gemini/meter.ts';
 import { followSessions } from '../gemini/sessions.ts';
-import type { TokenUse } from '../prices.ts';
-import { combine, combinePrices, FREE, loadPrices, NO_TOKENS, spendReporter, tokensSpent } from '../prices.ts';
+import type { TokenUse } from '../shared/prices.ts';
+import { combine, combinePrices, FREE, loadPrices, NO_TOKENS, spendReporter, tokensSpent } from '../shared/prices.ts';
 import type { BridgeEvent, Totals } from './totals.ts';
 
 /** Reads the bridge's lines. With `geminiHome` it also reads the session files there, which have each response. */

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { errorMessage } from '../../core/errors.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
 import { reservePort } from '../../process/port.ts';
 import type { Env } from '../../process/which.ts';
 import { step, useOf } from '../opencode/protocol.ts';

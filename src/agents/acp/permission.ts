@@ -1,5 +1,5 @@
 import type { PermissionOption, RequestPermissionResponse, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
-import { edits } from '../../core/agent.ts';
+import { edits } from '../../core/journal/agent.ts';
 import type { Job } from './job.ts';
 
 const LOOKING = ['read', 'search', 'think'];

@@ -8,8 +8,8 @@ import {
   type Stream,
   type ToolCallUpdate,
 } from '@agentclientprotocol/sdk/unstable';
-import { edits } from '../../core/agent.ts';
-import { finalAnswer } from '../answer.ts';
+import { edits } from '../../core/journal/agent.ts';
+import { finalAnswer } from '../shared/answer.ts';
 import type { Job } from './job.ts';
 import { offerFor } from './offer.ts';
 import { type ReadTotals, withTotals } from './opencode-usage.ts';

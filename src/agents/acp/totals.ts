@@ -1,6 +1,6 @@
 import type { PromptResponse } from '@agentclientprotocol/sdk/unstable';
 import type { AgentEvent } from '../adapter.ts';
-import type { TokenUse } from '../prices.ts';
+import type { TokenUse } from '../shared/prices.ts';
 
 /** What the bridge has learnt of a session's spend so far. Only pawl's own process has the prices. */
 export interface Totals {

@@ -1,5 +1,5 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
-import { oneLine } from '../../core/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent } from '../adapter.ts';
 import type { BridgeEvent } from './totals.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Account } from '../../core/agent.ts';
+import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { accountId, askStatus, homeOf } from '../status.ts';
+import { accountId, askStatus, homeOf } from '../shared/login-status.ts';
 import { CLAUDE_ENV } from './command.ts';
 
 const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
 import type { Adapter, Conversation, Needs, Recounter, Request } from '../adapter.ts';
-import { HOW_TO_BLOCK } from '../blocked.ts';
-import { loadPrices } from '../prices.ts';
-import { homeOf } from '../status.ts';
+import { HOW_TO_BLOCK } from '../shared/blocked.ts';
+import { homeOf } from '../shared/login-status.ts';
+import { loadPrices } from '../shared/prices.ts';
 import { claudeAccount } from './account.ts';
 import { readsAgentsFile } from './branch-setup.ts';
 import { claudeCommand } from './command.ts';

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
-import { bringsAgentsFile, foldersDownTo, instructionsIn, readWithin } from '../branch.ts';
+import { bringsAgentsFile, foldersDownTo, instructionsIn, readWithin } from '../shared/branch-files.ts';
 
 export interface BranchSetup {
   flags: string[];

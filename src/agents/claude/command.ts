@@ -1,7 +1,7 @@
-import { edits } from '../../core/agent.ts';
+import { edits } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
-import { scriptedServers, serversFile } from '../servers.ts';
+import { scriptedServers, serversFile } from '../shared/mcp-servers.ts';
 import { branchSetup } from './branch-setup.ts';
 
 // Naming the tools leaves out those that schedule work, change worktree or talk to other Claude Code processes.

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { Request } from '../adapter.ts';
-import { writePrivate } from '../scratch.ts';
+import { writePrivate } from '../shared/scratch.ts';
 
 /** Claude Code expands `@path` and runs `/command` only in a message's last block, so the prompt is not the last. */
 export function writeInput({ prompt, images = [], scratch }: Request): string {

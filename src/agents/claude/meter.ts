@@ -11,7 +11,7 @@ import {
   type TokenUse,
   tokensSpent,
   warnOnce,
-} from '../prices.ts';
+} from '../shared/prices.ts';
 import type { ApiMessage, Result } from './protocol.ts';
 
 export interface Meter {

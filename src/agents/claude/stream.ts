@@ -1,10 +1,10 @@
 import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
-import { blockedAnswer } from '../blocked.ts';
-import type { PriceOf } from '../prices.ts';
+import { blockedAnswer } from '../shared/blocked.ts';
+import type { PriceOf } from '../shared/prices.ts';
+import { troubleWatch } from './errors.ts';
 import { claudeMeter } from './meter.ts';
 import { type ApiMessage, type Assistant, type Line, line, type Result } from './protocol.ts';
 import { toolCalls } from './tools.ts';
-import { troubleWatch } from './trouble.ts';
 
 /** Reads the stdout of one call of Claude Code. */
 export function streamReader(request: Reading, priceOf: PriceOf): Conversation['read'] {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { oneLine } from '../../core/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent } from '../adapter.ts';
 import type { ToolResult, ToolUse } from './protocol.ts';
 

@@ -1,6 +1,6 @@
-import type { Account } from '../../core/agent.ts';
+import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { accountId, askStatus } from '../status.ts';
+import { accountId, askStatus } from '../shared/login-status.ts';
 import { allowsNetwork, type CodexConfig, codexHome, readConfig } from './config.ts';
 
 type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;

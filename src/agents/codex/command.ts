@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { clip, shellQuote } from '../../core/text.ts';
+import { clip, shellQuote } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
-import { foldersDownTo, instructionsIn } from '../branch.ts';
+import { foldersDownTo, instructionsIn } from '../shared/branch-files.ts';
 import { allowsNetwork, type CodexConfig, tomlString } from './config.ts';
 import { serverSettings } from './servers.ts';
 

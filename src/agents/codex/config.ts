@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import type { Env } from '../../process/which.ts';
-import { homeOf } from '../status.ts';
+import { homeOf } from '../shared/login-status.ts';
 
 const provider = z.object({
   base_url: z.string().optional(),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { parse } from 'shell-quote';
-import { listOf, oneLine } from '../../core/text.ts';
+import { listOf, oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent } from '../adapter.ts';
 import type { Item } from './protocol.ts';
 

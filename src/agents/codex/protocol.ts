@@ -1,6 +1,6 @@
 // The lines of `codex exec --json`, and of its rollout files, that pawl reads.
 import { z } from 'zod';
-import type { TokenUse } from '../prices.ts';
+import type { TokenUse } from '../shared/prices.ts';
 
 const tokens = z.number().nonnegative();
 

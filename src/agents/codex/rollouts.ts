@@ -2,7 +2,7 @@
 // after every response: $CODEX_HOME/sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl.
 import fs from 'node:fs';
 import path from 'node:path';
-import { followLines } from '../growing-file.ts';
+import { followLines } from '../shared/tail-file.ts';
 import { type UsageRecord, usageRecord } from './protocol.ts';
 
 const DAY_MS = 86_400_000;

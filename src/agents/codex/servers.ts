@@ -1,6 +1,6 @@
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
-import { scriptedServers } from '../servers.ts';
+import { scriptedServers } from '../shared/mcp-servers.ts';
 import { tomlString } from './config.ts';
 
 /** Codex waits 10 seconds, which is too short for a server that `npx` must fetch first. */

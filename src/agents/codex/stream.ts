@@ -1,13 +1,13 @@
-import type { AgentTrouble } from '../../core/agent.ts';
-import { oneLine } from '../../core/text.ts';
+import type { AgentTrouble } from '../../core/journal/agent.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import { awakeMs } from '../../process/clock.ts';
 import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
-import { finalAnswer } from '../answer.ts';
+import { finalAnswer } from '../shared/answer.ts';
 import { NOT_NESTED } from './command.ts';
+import { retriedTrouble, troubleIn } from './errors.ts';
 import { itemCompleted, itemStarted } from './items.ts';
 import type { Meter } from './meter.ts';
 import { type Line, line } from './protocol.ts';
-import { retriedTrouble, troubleIn } from './trouble.ts';
 
 /** Codex waits as long as a 429 asks and does not say how long. A slow reply after a short wait must fit in this. */
 const LONGEST_WAIT_MS = 120_000;

@@ -1,6 +1,6 @@
-import type { Account } from '../../core/agent.ts';
+import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { accountId } from '../status.ts';
+import { accountId } from '../shared/login-status.ts';
 import { authTypeOf, savedVariables, userFolder } from './user.ts';
 
 const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';

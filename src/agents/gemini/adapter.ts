@@ -1,8 +1,8 @@
 import type { Adapter, Conversation, Recounter, Request, Trail } from '../adapter.ts';
-import { HOW_TO_ANSWER } from '../answer.ts';
-import { HOW_TO_BLOCK } from '../blocked.ts';
-import { bringsAgentsFile } from '../branch.ts';
-import { loadPrices } from '../prices.ts';
+import { HOW_TO_ANSWER } from '../shared/answer.ts';
+import { HOW_TO_BLOCK } from '../shared/blocked.ts';
+import { bringsAgentsFile } from '../shared/branch-files.ts';
+import { loadPrices } from '../shared/prices.ts';
 import { geminiAccount } from './account.ts';
 import { geminiCommand } from './command.ts';
 import { makeHome } from './home.ts';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { edits } from '../../core/agent.ts';
+import { edits } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Conversation, Request } from '../adapter.ts';
-import { promptWithSchema } from '../answer.ts';
-import { writePrivate } from '../scratch.ts';
+import { promptWithSchema } from '../shared/answer.ts';
+import { writePrivate } from '../shared/scratch.ts';
 
 export const GEMINI_ENV: Env = {
   // `--skip-trust` acts after the settings are read, so the branch's are not. This variable acts before.

@@ -2,11 +2,11 @@
 // own, in which no folder is trusted and no earlier session is remembered.
 import fs from 'node:fs';
 import path from 'node:path';
-import { edits } from '../../core/agent.ts';
+import { edits } from '../../core/journal/agent.ts';
 import type { Request } from '../adapter.ts';
-import { foldersDownTo } from '../branch.ts';
-import { writePrivate } from '../scratch.ts';
-import { mapValues, scriptedServers } from '../servers.ts';
+import { foldersDownTo } from '../shared/branch-files.ts';
+import { mapValues, scriptedServers } from '../shared/mcp-servers.ts';
+import { writePrivate } from '../shared/scratch.ts';
 import { authTypeOf, userFolder, userSettings } from './user.ts';
 
 /** Of the user's own folder: the logins, instructions and skills. */

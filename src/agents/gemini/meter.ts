@@ -1,5 +1,13 @@
 import type { AgentEvent } from '../adapter.ts';
-import { budgetTokens, combine, NO_TOKENS, type PriceOf, spendReporter, type TokenUse, warnOnce } from '../prices.ts';
+import {
+  budgetTokens,
+  combine,
+  NO_TOKENS,
+  type PriceOf,
+  spendReporter,
+  type TokenUse,
+  warnOnce,
+} from '../shared/prices.ts';
 import type { Result, SavedReply } from './protocol.ts';
 
 export interface Meter {

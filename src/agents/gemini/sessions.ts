@@ -2,7 +2,7 @@
 // HOME/.gemini/tmp/PROJECT/chats/**/*.jsonl.
 import fs from 'node:fs';
 import path from 'node:path';
-import { followLines } from '../growing-file.ts';
+import { followLines } from '../shared/tail-file.ts';
 import { type SavedReply, savedReply } from './protocol.ts';
 
 /** A reply is first written without its tools' input and output, so a longer line is a repeat. */

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { oneLine } from '../../core/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
-import { finalAnswer } from '../answer.ts';
+import { finalAnswer } from '../shared/answer.ts';
+import { troubleAt } from './errors.ts';
 import type { Meter } from './meter.ts';
 import { type Line, line, type Result, type ToolResult, type ToolUse } from './protocol.ts';
-import { troubleAt } from './trouble.ts';
 
 const SHELL = 'run_shell_command';
 const EDITING: Record<string, string> = { write_file: 'Write', replace: 'Edit' };

@@ -4,8 +4,8 @@ import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
 import type { Env } from '../../process/which.ts';
 import type { Needs } from '../adapter.ts';
-import { parseJsonc, textOf } from '../jsonc.ts';
-import { homeOf } from '../status.ts';
+import { parseJsonc, textOf } from '../shared/jsonc.ts';
+import { homeOf } from '../shared/login-status.ts';
 
 const VARIABLES = /^GEMINI_|^GOOGLE_(CLOUD_|GENAI_|GEMINI_|VERTEX_|API_KEY$|APPLICATION_CREDENTIALS$)/;
 const SETTINGS = [

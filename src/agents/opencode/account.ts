@@ -1,11 +1,11 @@
 // From opencode's files, because its own `auth list` takes seconds and prints only for people.
 import path from 'node:path';
 import * as z from 'zod/mini';
-import type { Account } from '../../core/agent.ts';
-import { InputError } from '../../core/errors.ts';
+import type { Account } from '../../core/journal/agent.ts';
+import { InputError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
-import { parseJsonc, textOf } from '../jsonc.ts';
-import { accountId } from '../status.ts';
+import { parseJsonc, textOf } from '../shared/jsonc.ts';
+import { accountId } from '../shared/login-status.ts';
 import { userConfigs, userFolder } from './user.ts';
 
 const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';

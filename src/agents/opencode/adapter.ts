@@ -1,8 +1,8 @@
-import { listOf } from '../../core/text.ts';
+import { listOf } from '../../core/shared/text.ts';
 import type { Adapter, AgentEvent, Conversation, Recounter, Request, Trail } from '../adapter.ts';
-import { HOW_TO_ANSWER } from '../answer.ts';
-import { HOW_TO_BLOCK } from '../blocked.ts';
-import { loadPrices } from '../prices.ts';
+import { HOW_TO_ANSWER } from '../shared/answer.ts';
+import { HOW_TO_BLOCK } from '../shared/blocked.ts';
+import { loadPrices } from '../shared/prices.ts';
 import { opencodeAccount } from './account.ts';
 import { opencodeCommand } from './command.ts';
 import { branchPlugins } from './plugins.ts';

@@ -1,10 +1,10 @@
-import { edits } from '../../core/agent.ts';
+import { edits } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Conversation, Request } from '../adapter.ts';
-import { promptWithSchema } from '../answer.ts';
-import { parseJsonc } from '../jsonc.ts';
-import { writePrivate } from '../scratch.ts';
-import { mapValues, scriptedServers } from '../servers.ts';
+import { promptWithSchema } from '../shared/answer.ts';
+import { parseJsonc } from '../shared/jsonc.ts';
+import { mapValues, scriptedServers } from '../shared/mcp-servers.ts';
+import { writePrivate } from '../shared/scratch.ts';
 
 /** An agent's own permissions beat all others, and the user's `build` may have some. */
 const AGENT = 'pawl';

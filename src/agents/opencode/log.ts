@@ -1,6 +1,6 @@
 // opencode's events name no model, and say nothing while it waits to try a request again. Its log on stderr has both,
 // as lines of `key=value`.
-import { oneLine } from '../../core/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import { awakeMs } from '../../process/clock.ts';
 import type { AgentEvent } from '../adapter.ts';
 

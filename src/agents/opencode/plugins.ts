@@ -2,8 +2,8 @@
 // its login, whatever the role.
 import fs from 'node:fs';
 import path from 'node:path';
-import { foldersDownTo, readWithin } from '../branch.ts';
-import { parseJsonc } from '../jsonc.ts';
+import { foldersDownTo, readWithin } from '../shared/branch-files.ts';
+import { parseJsonc } from '../shared/jsonc.ts';
 
 const CONFIGS = ['opencode.json', 'opencode.jsonc'].flatMap((name) => [name, `.opencode/${name}`]);
 const FOLDERS = ['.opencode/plugin', '.opencode/plugins'];

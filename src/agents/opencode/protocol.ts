@@ -1,6 +1,6 @@
 // The lines of `opencode run --format json` that pawl reads.
 import * as z from 'zod/mini';
-import type { TokenUse } from '../prices.ts';
+import type { TokenUse } from '../shared/prices.ts';
 
 const tokens = z.number().check(z.nonnegative());
 

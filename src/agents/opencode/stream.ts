@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { oneLine } from '../../core/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
-import { finalAnswer } from '../answer.ts';
-import { type PriceOf, spendReporter, tokensSpent } from '../prices.ts';
+import { finalAnswer } from '../shared/answer.ts';
+import { type PriceOf, spendReporter, tokensSpent } from '../shared/prices.ts';
+import { troubleIn } from './errors.ts';
 import { logWatch } from './log.ts';
 import { type Line, line, type Step, type Tool, useOf } from './protocol.ts';
-import { troubleIn } from './trouble.ts';
 
 const EDITING = new Set(['write', 'edit', 'apply_patch']);
 

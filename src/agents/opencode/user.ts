@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
 import type { Needs } from '../adapter.ts';
-import { parseJsonc, textOf } from '../jsonc.ts';
-import { homeOf, PROVIDER_KEYS } from '../status.ts';
+import { parseJsonc, textOf } from '../shared/jsonc.ts';
+import { homeOf, PROVIDER_KEYS } from '../shared/login-status.ts';
 
 const FOLDERS = { CONFIG: '.config', DATA: '.local/share', STATE: '.local/state', CACHE: '.cache' };
 

@@ -1,12 +1,12 @@
 // Starts the app under test, and waits for it.
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode } from '../../core/errors.ts';
-import { plain } from '../../core/text.ts';
-import { formatDuration } from '../../core/units.ts';
+import { errorCode } from '../../core/shared/errors.ts';
+import { plain } from '../../core/shared/text.ts';
+import { formatDuration } from '../../core/shared/units.ts';
 import { splitLines } from '../../process/lines.ts';
 import { shellArgv } from '../../process/shell.ts';
-import { Excerpt } from '../excerpt.ts';
+import { Excerpt } from '../parse/excerpt.ts';
 
 const POLL_MS = 100;
 const LINE_BYTES = 64_000;

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Browser, BrowserType } from 'playwright-core';
-import { errorMessage } from '../../core/errors.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
 import type { Job } from './job.ts';
 
 export const QUIET: string[] = [

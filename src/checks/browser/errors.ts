@@ -1,6 +1,6 @@
 // Collects what goes wrong in a page.
 import type { BrowserContext, Request } from 'playwright-core';
-import { clip } from '../../core/text.ts';
+import { clip } from '../../core/shared/text.ts';
 import type { PageError } from './job.ts';
 
 const MOST_ERRORS = 50;

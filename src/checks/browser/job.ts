@@ -1,6 +1,6 @@
 // What pawl tells the program that drives the browser, and what that leaves in its folder.
-import type { BrowserCheck } from '../../core/browser.ts';
-import type { RecordedError } from '../machine/record.ts';
+import type { BrowserCheck } from '../../core/goal/browser.ts';
+import type { RecordedError } from '../reporters/record.ts';
 
 export interface Job extends BrowserCheck {
   /** The folder for the visit and the screenshots. */

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import type { BrowserCheck } from '../../core/browser.ts';
-import { shellQuote } from '../../core/text.ts';
+import type { BrowserCheck } from '../../core/goal/browser.ts';
+import { shellQuote } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
 import { findBrowser } from './find.ts';
 import type { Job } from './job.ts';
@@ -19,14 +19,14 @@ export function launcherOf(check: BrowserCheck, cwd: string, scratch: string, en
   const found = findBrowser(env);
   if ('missing' in found) return found.missing;
   const { resolve } = createRequire(import.meta.url);
-  const program = resolve('#listeners/browser.main.js');
+  const program = resolve('#dist/browser.main.js');
   const job: Job = {
     ...check,
     steps: check.steps && path.resolve(cwd, check.steps),
     folder: scratch,
     chromium: found.program,
     playwright: path.dirname(resolve('playwright-core/package.json')),
-    inPage: resolve('#listeners/in-page.js'),
+    inPage: resolve('#dist/in-page.js'),
   };
   const file = path.join(scratch, 'job.json');
   fs.writeFileSync(file, JSON.stringify(job));

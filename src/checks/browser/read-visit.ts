@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import type { BrowserCheck } from '../../core/browser.ts';
-import type { CheckResult } from '../../core/check-result.ts';
-import { plain } from '../../core/text.ts';
-import { Places } from '../places.ts';
+import type { CheckResult } from '../../core/checks/result.ts';
+import type { BrowserCheck } from '../../core/goal/browser.ts';
+import { plain } from '../../core/shared/text.ts';
+import { Places } from '../parse/source-paths.ts';
 import { MOST_SCREENSHOTS, screenshotFile, VISIT_FILE, VITALS, type Visit } from './job.ts';
 import { readingOf } from './reading.ts';
 

@@ -1,13 +1,13 @@
 // Tells a visit as tests and findings, so that the ratchet, the flake rule and the proof treat it like any check.
 import path from 'node:path';
-import type { BrowserCheck } from '../../core/browser.ts';
-import type { Finding, Reading, TestCase } from '../../core/reading.ts';
-import { clip, plain } from '../../core/text.ts';
-import { type Fault, Ledger } from '../account.ts';
-import type { RecordedError } from '../machine/record.ts';
-import { fromUri, type Places } from '../places.ts';
-import { type Site, siteAt } from '../site.ts';
-import { placeIn } from '../stack.ts';
+import type { Finding, Reading, TestCase } from '../../core/checks/findings.ts';
+import type { BrowserCheck } from '../../core/goal/browser.ts';
+import { clip, plain } from '../../core/shared/text.ts';
+import { type Fault, Ledger } from '../parse/collector.ts';
+import { type Site, siteAt } from '../parse/log-reader.ts';
+import { fromUri, type Places } from '../parse/source-paths.ts';
+import { placeIn } from '../parse/stack.ts';
+import type { RecordedError } from '../reporters/record.ts';
 import type { PageError, Visit } from './job.ts';
 
 const OPENS = 'the page opens';

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { Page } from 'playwright-core';
-import { errorMessage } from '../../core/errors.ts';
-import { type RecordedError, recordError } from '../machine/record.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
+import { type RecordedError, recordError } from '../reporters/record.ts';
 
 const UNAWAITED = 'When the steps ended, a Playwright call was still running; add await.';
 

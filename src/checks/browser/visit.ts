@@ -1,9 +1,9 @@
 // One browser check, from the app's start to the last screenshot.
 import path from 'node:path';
 import type { Browser, BrowserContext, Page } from 'playwright-core';
-import { addressOf } from '../../core/browser.ts';
-import { errorMessage } from '../../core/errors.ts';
-import { clip, oneLine } from '../../core/text.ts';
+import { addressOf } from '../../core/goal/browser.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
+import { clip, oneLine } from '../../core/shared/text.ts';
 import { type App, awaitApp } from './app.ts';
 import { launchChromium } from './chromium.ts';
 import { watchErrors } from './errors.ts';

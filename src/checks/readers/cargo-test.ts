@@ -1,7 +1,7 @@
-import { type Fault, MOST_FINDINGS, MOST_TESTS } from '../account.ts';
-import { Block, paragraph } from '../block.ts';
-import type { LogReader, Site } from '../site.ts';
-import { totalOf } from './totals.ts';
+import { Block, paragraph } from '../parse/block.ts';
+import { type Fault, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
+import { totalOf } from './shared/totals.ts';
 
 const TARGET = /^ +(?:Running (?:unittests )?(\S+) \(.*\/([\w-]+)-[\da-f]+\)|Doc-tests ([\w-]+))$/;
 const RESULT = /^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED|ignored)\b/;

@@ -1,5 +1,5 @@
-import type { Account, Fault } from '../account.ts';
-import type { LogReader, Site } from '../site.ts';
+import type { Account, Fault } from '../parse/collector.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
 
 /** Diagnostics that name their place and their text in one line. */
 const ONE_LINE: readonly RegExp[] = [

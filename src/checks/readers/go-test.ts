@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { type Fault, MOST_FINDINGS, MOST_TESTS } from '../account.ts';
-import { Block, paragraph } from '../block.ts';
-import { comparisonIn } from '../comparison.ts';
-import type { LogReader, Site } from '../site.ts';
+import { Block, paragraph } from '../parse/block.ts';
+import { type Fault, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import { comparisonIn } from '../parse/comparison.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
 import { readDiagnostics } from './diagnostics.ts';
 
 const RESULT = /^\s*--- (PASS|FAIL|SKIP): (\S+) \(\d[\d.]*s\)$/;

@@ -1,12 +1,12 @@
-import type { LogReader, Site } from '../site.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
 import { readCargoTest } from './cargo-test.ts';
 import { readDiagnostics } from './diagnostics.ts';
-import { readFailFast } from './fail-fast.ts';
 import { readGoTest } from './go-test.ts';
 import { readJest } from './jest.ts';
 import { readMocha } from './mocha.ts';
 import { readNodeSpec } from './node-spec.ts';
 import { readPytest } from './pytest.ts';
+import { readFailFast } from './shared/fail-fast.ts';
 import { readTap } from './tap.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';

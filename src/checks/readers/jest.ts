@@ -1,6 +1,6 @@
-import type { LogReader, Site } from '../site.ts';
-import { FailureList } from './failure-list.ts';
-import { totalOf } from './totals.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
+import { FailureList } from './shared/failure-list.ts';
+import { totalOf } from './shared/totals.ts';
 
 const FILE = /^ ?(PASS|FAIL) {1,2}(\S.*?)(?: \([\d.]+ ?m?s.*\))?$/;
 const TOTALS = /^Tests: {2,}(?:\d.*, )?\d+ total$/;

@@ -1,7 +1,7 @@
-import { Block } from '../block.ts';
-import type { LogReader, Site } from '../site.ts';
-import { thrownFault } from '../stack.ts';
-import { FailureList } from './failure-list.ts';
+import { Block } from '../parse/block.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
+import { thrownFault } from '../parse/stack.ts';
+import { FailureList } from './shared/failure-list.ts';
 
 /** The epilogue that Mocha's reporters share, for a run that left no record. It names only the tests that fail. */
 export function readMocha(site: Site): LogReader {

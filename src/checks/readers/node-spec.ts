@@ -1,8 +1,8 @@
-import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS } from '../account.ts';
-import { Block } from '../block.ts';
-import type { LogReader, Site } from '../site.ts';
-import { crashFault, placeOf, thrownFault } from '../stack.ts';
-import { fieldsOf } from '../tap/fields.ts';
+import { Block } from '../parse/block.ts';
+import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
+import { crashFault, placeOf, thrownFault } from '../parse/stack.ts';
+import { fieldsOf } from '../parse/tap/fields.ts';
 import { strayErrors, testFileNamed } from './node-test.ts';
 
 const ROW = /^( *)([▶✔✖﹣⚠]) (.*)$/;

@@ -1,6 +1,6 @@
 // What node:test says in the same way through its TAP and its spec reporter.
-import type { Account } from '../account.ts';
-import type { Site } from '../site.ts';
+import type { Account } from '../parse/collector.ts';
+import type { Site } from '../parse/log-reader.ts';
 
 /** node:test reports a file that ran no test, or that died, as a test named after the file. */
 export function testFileNamed(name: string, site: Site): string | undefined {

@@ -1,9 +1,9 @@
-import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS } from '../account.ts';
-import { Block } from '../block.ts';
-import { comparisonIn } from '../comparison.ts';
-import type { LogReader, Site } from '../site.ts';
-import { pythonFault } from './python-traceback.ts';
-import { totalOf } from './totals.ts';
+import { Block } from '../parse/block.ts';
+import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import { comparisonIn } from '../parse/comparison.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
+import { pythonFault } from './shared/python-traceback.ts';
+import { totalOf } from './shared/totals.ts';
 
 const SECTION = /^=+ (.+?) =+$/;
 const HEADING = /^_+ (?!_ )(?:ERROR (?:at (?:setup|teardown) of|collecting) )?(.+?) _+$/;

@@ -1,9 +1,9 @@
-import { type Account, MOST_FINDINGS, MOST_TESTS } from '../account.ts';
-import { Block, indentOf } from '../block.ts';
-import type { LogReader, Site } from '../site.ts';
-import { crashFault } from '../stack.ts';
-import { fieldsOf } from '../tap/fields.ts';
-import { enterStream, type Point, type Stream } from '../tap/points.ts';
+import { Block, indentOf } from '../parse/block.ts';
+import { type Account, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
+import { crashFault } from '../parse/stack.ts';
+import { fieldsOf } from '../parse/tap/fields.ts';
+import { enterStream, type Point, type Stream } from '../parse/tap/points.ts';
 
 const POINT = /^(not )?ok(?: (\d+))?(?: (- )?(?!\s*\t)(.*))?$/;
 const DIRECTIVE = /(?:^|\s)# ?(?:skip|todo)/i;

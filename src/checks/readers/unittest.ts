@@ -1,7 +1,7 @@
-import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS, type TestName } from '../account.ts';
-import { Block } from '../block.ts';
-import type { LogReader, Site } from '../site.ts';
-import { pythonFault } from './python-traceback.ts';
+import { Block } from '../parse/block.ts';
+import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS, type TestName } from '../parse/collector.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
+import { pythonFault } from './shared/python-traceback.ts';
 
 const DOUBLE_RULE = '='.repeat(70);
 const RULE = '-'.repeat(70);

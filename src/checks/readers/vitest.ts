@@ -1,6 +1,6 @@
-import type { LogReader, Site } from '../site.ts';
-import { FailureList } from './failure-list.ts';
-import { totalOf } from './totals.ts';
+import type { LogReader, Site } from '../parse/log-reader.ts';
+import { FailureList } from './shared/failure-list.ts';
+import { totalOf } from './shared/totals.ts';
 
 /** The project's name comes first, between bars or, with colours, between spaces. */
 const HEADING = /^ FAIL {2}(?:\|[^|]*\| | \S+ {2})?(.+)$/;

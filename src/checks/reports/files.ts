@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { entriesOf, type Places } from '../places.ts';
+import { entriesOf, type Places } from '../parse/source-paths.ts';
 
 export type ReportFormat = 'junit' | 'tap' | 'sarif';
 

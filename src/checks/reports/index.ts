@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { errorMessage } from '../../core/errors.ts';
-import { formatBytes } from '../../core/units.ts';
-import type { Places } from '../places.ts';
-import type { Site } from '../site.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
+import { formatBytes } from '../../core/shared/units.ts';
+import type { Site } from '../parse/log-reader.ts';
+import type { Places } from '../parse/source-paths.ts';
 import { filesAt, filesMatching, formatOf, REPORT_BYTES, type ReportFormat } from './files.ts';
 
 /** Each throws on a file that is not whole. A parser is loaded only when a report needs it. */

@@ -1,9 +1,9 @@
 // What a `<testcase>` means in the dialects of Surefire, Gradle, pytest, Vitest, Jest and node:test.
-import type { Account, Fault } from '../account.ts';
-import { comparisonIn } from '../comparison.ts';
-import { pythonFault } from '../readers/python-traceback.ts';
-import type { Site } from '../site.ts';
-import { type Place, thrownFault } from '../stack.ts';
+import type { Account, Fault } from '../parse/collector.ts';
+import { comparisonIn } from '../parse/comparison.ts';
+import type { Site } from '../parse/log-reader.ts';
+import { type Place, thrownFault } from '../parse/stack.ts';
+import { pythonFault } from '../readers/shared/python-traceback.ts';
 
 export interface JunitCase {
   attributes: Record<string, string | undefined>;

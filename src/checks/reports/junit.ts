@@ -1,6 +1,6 @@
 import { SaxesParser } from 'saxes';
-import type { Account } from '../account.ts';
-import type { Site } from '../site.ts';
+import type { Account } from '../parse/collector.ts';
+import type { Site } from '../parse/log-reader.ts';
 import { textOf } from './files.ts';
 import { enterCase, type JunitCase } from './junit-case.ts';
 

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import * as z from 'zod/mini';
-import { fromUri } from '../places.ts';
-import type { Site } from '../site.ts';
+import type { Site } from '../parse/log-reader.ts';
+import { fromUri } from '../parse/source-paths.ts';
 import { textOf } from './files.ts';
 
 const maybe = z.nullish;

@@ -1,7 +1,7 @@
 import { type FinalResults, Parser, type Result } from 'tap-parser';
-import { MOST_TESTS } from '../account.ts';
-import type { Site } from '../site.ts';
-import { enterStream, type Point } from '../tap/points.ts';
+import { MOST_TESTS } from '../parse/collector.ts';
+import type { Site } from '../parse/log-reader.ts';
+import { enterStream, type Point } from '../parse/tap/points.ts';
 import { textOf } from './files.ts';
 
 export async function readTapReport(file: string, site: Site): Promise<void> {

@@ -1,4 +1,4 @@
-import { plain } from '../../core/text.ts';
+import { plain } from '../../core/shared/text.ts';
 import { examineSetup } from '../../runs/doctor.ts';
 import type { Options } from '../flags.ts';
 import { answer } from '../output.ts';

@@ -1,7 +1,7 @@
-import { InputError } from '../../core/errors.ts';
-import { count, oneLine } from '../../core/text.ts';
-import { formatBytes, parseDuration } from '../../core/units.ts';
-import type { Cleared } from '../../runs/fleet/gc.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import { count, oneLine } from '../../core/shared/text.ts';
+import { formatBytes, parseDuration } from '../../core/shared/units.ts';
+import type { Cleared } from '../../runs/backends/fleet/gc.ts';
 import { collectGarbage } from '../../runs/gc.ts';
 import { withHost } from '../../runs/host.ts';
 import type { Options } from '../flags.ts';

@@ -1,4 +1,4 @@
-import { serveMcp } from '../../mcp/server.ts';
+import { serveMcp } from '../../server/mcp/server.ts';
 
 export function mcp(): Promise<void> {
   return serveMcp(process.cwd(), process.env);

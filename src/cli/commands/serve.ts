@@ -1,14 +1,14 @@
 import v8 from 'node:v8';
-import { InputError } from '../../core/errors.ts';
-import { count, oneLine } from '../../core/text.ts';
-import { requireConfinement } from '../../loops/confinement.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import { count, oneLine } from '../../core/shared/text.ts';
+import { requireConfinement } from '../../loops/dispatch/confinement.ts';
 import { type Project, withProject } from '../../loops/project.ts';
 import { triggersOf } from '../../loops/status.ts';
 import { type Entrance, serve as serveProject } from '../../server/serve.ts';
-import { consentOnTerminal } from '../consent.ts';
 import type { Options } from '../flags.ts';
 import { logObserver } from '../observe.ts';
 import { styleFor } from '../output.ts';
+import { consentOnTerminal } from '../prompts/consent.ts';
 import { plainAll, table } from '../view/layout.ts';
 
 const LOOPS_SHOWN = 20;

@@ -1,12 +1,11 @@
 // `pawl demo --babysitter`: the pattern as it ships, raised to auto, on a simulated GitHub.
 import path from 'node:path';
-import { fitted, type Pattern, patternsFor } from '../../config/patterns.ts';
-import { resultOf } from '../../core/result.ts';
-import { fireByHand } from '../../loops/fire.ts';
+import { fitted, type Pattern, patternsFor } from '../../config/loop/patterns.ts';
+import { resultOf } from '../../core/views/result.ts';
+import { fireByHand } from '../../loops/dispatch/fire.ts';
 import { withProject } from '../../loops/project.ts';
 import type { Env } from '../../process/which.ts';
-import { readRun } from '../../runs/read.ts';
-import { createPullRequest } from '../../workspace/sample.ts';
+import { readRun } from '../../runs/queries/runs.ts';
 import type { Options } from '../flags.ts';
 import { storyObserver } from '../observe.ts';
 import { styleFor } from '../output.ts';
@@ -14,6 +13,7 @@ import { row } from '../view/layout.ts';
 import { printEnding } from '../watch.ts';
 import { PULL, simulateGitHub } from './github.ts';
 import { SAMPLE } from './sample.ts';
+import { createPullRequest } from './sample-repository.ts';
 
 const LOOP = 'pr-babysitter';
 

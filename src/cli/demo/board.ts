@@ -2,21 +2,21 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import type { GoalInput } from '../../config/input.ts';
-import { shellQuote } from '../../core/text.ts';
-import { fireByHand } from '../../loops/fire.ts';
+import type { GoalInput } from '../../config/goal/input.ts';
+import { shellQuote } from '../../core/shared/text.ts';
+import { fireByHand } from '../../loops/dispatch/fire.ts';
 import { type Project, withProject } from '../../loops/project.ts';
 import type { Env } from '../../process/which.ts';
-import { stopRun } from '../../runs/control.ts';
-import { listRuns } from '../../runs/read.ts';
-import { startRun } from '../../runs/start.ts';
+import { stopRun } from '../../runs/lifecycle/control.ts';
+import { startRun } from '../../runs/lifecycle/start.ts';
+import { listRuns } from '../../runs/queries/runs.ts';
 import { serve } from '../../server/serve.ts';
 import { prepended } from '../../workspace/environment.ts';
-import { createPullRequest } from '../../workspace/sample.ts';
 import type { Options } from '../flags.ts';
 import { answer } from '../output.ts';
 import { onStopSignal } from '../signals.ts';
 import { row } from '../view/layout.ts';
+import { createPullRequest } from './sample-repository.ts';
 import { checkOf, shopFiles } from './shop.ts';
 
 const AGENT = 'cmd:scripted';
@@ -84,7 +84,7 @@ async function startWork(project: Project): Promise<void> {
 }
 
 export async function boardDemo(cwd: string, given: Env, options: Options): Promise<void> {
-  const [folder, script] = [path.dirname(cwd), createRequire(import.meta.url).resolve('#listeners/shop-agent.main.js')];
+  const [folder, script] = [path.dirname(cwd), createRequire(import.meta.url).resolve('#dist/shop-agent.main.js')];
   const bin = path.join(folder, 'bin');
   fs.mkdirSync(bin);
   fs.writeFileSync(path.join(bin, 'scripted'), `#!/bin/sh\nexec node ${shellQuote(script)}\n`, { mode: 0o755 });

@@ -1,7 +1,7 @@
-import type { ActionStatus } from '../../core/actions/action.ts';
-import { type ActionDetail, agendaOf } from '../../core/board/history.ts';
-import type { RunState } from '../../core/state.ts';
-import { plain } from '../../core/text.ts';
+import type { ActionStatus } from '../../core/journal/action.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import { plain } from '../../core/shared/text.ts';
+import { type ActionDetail, agendaOf } from '../../core/views/history.ts';
 import type { Style } from '../output.ts';
 import { findingsLines } from './experiment.ts';
 import { plainAll, row } from './layout.ts';

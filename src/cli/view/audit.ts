@@ -1,6 +1,6 @@
-import type { Audit, CheckReport, Rating } from '../../core/audit/report.ts';
-import { count, listOf, oneLine, plain } from '../../core/text.ts';
-import { formatDuration } from '../../core/units.ts';
+import type { Audit, CheckReport, Rating } from '../../core/learning/audit/report.ts';
+import { count, listOf, oneLine, plain } from '../../core/shared/text.ts';
+import { formatDuration } from '../../core/shared/units.ts';
 import type { Style } from '../output.ts';
 import { row } from './layout.ts';
 

@@ -1,15 +1,15 @@
 // How an eval or a tuning is shown.
-import type { Entry } from '../../core/events.ts';
-import { caseRows, conclusionOf, standingRows } from '../../core/experiments/account.ts';
-import { describeChange } from '../../core/experiments/change.ts';
-import type { Experiment } from '../../core/experiments/experiment.ts';
-import { offerOf } from '../../core/experiments/flow.ts';
-import { trialsLeft } from '../../core/experiments/replay.ts';
-import type { RunState } from '../../core/state.ts';
-import { count, listOf, oneLine, plain, shellQuote } from '../../core/text.ts';
+import type { Entry } from '../../core/journal/events.ts';
+import type { Experiment } from '../../core/journal/experiment.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import { describeChange } from '../../core/run/kinds/experiment/change.ts';
+import { offerOf } from '../../core/run/kinds/experiment/flow.ts';
+import { trialsLeft } from '../../core/run/kinds/experiment/replay.ts';
+import { caseRows, conclusionOf, standingRows } from '../../core/run/kinds/experiment/summary.ts';
+import { count, listOf, oneLine, plain, shellQuote } from '../../core/shared/text.ts';
 import type { Style } from '../output.ts';
 import { row, table } from './layout.ts';
-import { paintedPatch, spendText } from './words.ts';
+import { paintedPatch, spendText } from './phrases.ts';
 
 /** Labels and their texts, for the contract. */
 export function plannedRows({ cases, repeats, baseline, candidate, tuning }: Experiment): string[][] {

@@ -1,7 +1,14 @@
-import { DIMENSIONS, type Dimension, type Insights } from '../../core/insights/insights.ts';
-import type { Mode } from '../../core/insights/modes.ts';
-import { COLUMNS, caveatOf, groupName, headlinesOf, modeWords, selectionText } from '../../core/insights/words.ts';
-import { count, oneLine } from '../../core/text.ts';
+import type { Mode } from '../../core/learning/insights/failure-counts.ts';
+import {
+  COLUMNS,
+  caveatOf,
+  groupName,
+  headlinesOf,
+  modeWords,
+  selectionText,
+} from '../../core/learning/insights/format.ts';
+import { DIMENSIONS, type Dimension, type Insights } from '../../core/learning/insights/insights.ts';
+import { count, oneLine } from '../../core/shared/text.ts';
 import type { Style } from '../output.ts';
 import { row, table } from './layout.ts';
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { plain } from '../../core/text.ts';
+import { plain } from '../../core/shared/text.ts';
 
 const LABEL_WIDTH = 10;
 

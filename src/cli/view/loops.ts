@@ -1,9 +1,9 @@
-import type { Spent } from '../../core/loops/daily.ts';
+import type { Spent } from '../../core/loops/daily-budget.ts';
+import type { LoopRecord } from '../../core/loops/history/record.ts';
+import type { LoopStatus } from '../../core/loops/history/status.ts';
 import type { Daily } from '../../core/loops/loop.ts';
-import type { LoopRecord } from '../../core/loops/record.ts';
-import type { LoopStatus } from '../../core/loops/status.ts';
-import { count, oneLine, plain } from '../../core/text.ts';
-import { formatCount, formatDollars, formatDuration } from '../../core/units.ts';
+import { count, oneLine, plain } from '../../core/shared/text.ts';
+import { formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
 import type { Style } from '../output.ts';
 import { plainAll, row, table } from './layout.ts';
 

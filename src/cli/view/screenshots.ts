@@ -1,6 +1,6 @@
-import { screenshotsOf } from '../../core/screenshots.ts';
-import type { RunState } from '../../core/state.ts';
-import { oneLine, plain } from '../../core/text.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import { oneLine, plain } from '../../core/shared/text.ts';
+import { screenshotsOf } from '../../core/views/screenshots.ts';
 import type { Style } from '../output.ts';
 import { table } from './layout.ts';
 

@@ -1,15 +1,15 @@
 // What stands between finished work and the end of its run: the agenda, a person's approval, and each action in turn.
 
-import type { Checkpoint } from '../checkpoint.ts';
-import type { Decision, Doubt, Ending } from '../events.ts';
 import { unreproduced } from '../forge/reproduction.ts';
-import type { Order } from '../order.ts';
-import { describeEdit } from '../proof/lowered.ts';
-import { headOf, type RunState } from '../state.ts';
-import { listOf } from '../text.ts';
-import type { Action, Agenda } from './action.ts';
+import type { Action, Agenda } from '../journal/action.ts';
+import type { Order } from '../journal/assignment.ts';
+import type { Checkpoint } from '../journal/checkpoint.ts';
+import type { Decision, Doubt, Ending } from '../journal/events.ts';
+import { headOf, type RunState } from '../journal/state.ts';
+import { describeEdit } from '../proof/gates/protected-files.ts';
+import { listOf } from '../shared/text.ts';
 import { describeAction, ruleFor } from './rules.ts';
-import { vet } from './vet.ts';
+import { vet } from './validate.ts';
 
 /** What a run with an order does in place of ending as `wanted`. */
 export function beforeEnding(state: RunState, order: Order, wanted: Ending): Decision {

@@ -1,9 +1,10 @@
 // What each kind of action is, and what a proposal of it must have.
-import { matchesName } from '../globs.ts';
+
+import type { Action, ActionKind, PermitOf, Proposal } from '../journal/action.ts';
+import type { Order } from '../journal/assignment.ts';
 import type { ItemRef } from '../loops/item.ts';
-import type { Order } from '../order.ts';
-import { listOf, oneLine } from '../text.ts';
-import type { Action, ActionKind, PermitOf, Proposal } from './action.ts';
+import { matchesName } from '../shared/globs.ts';
+import { listOf, oneLine } from '../shared/text.ts';
 
 export interface Case<Kind extends ActionKind = ActionKind> {
   proposal: Proposal;

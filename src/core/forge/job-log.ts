@@ -1,7 +1,7 @@
 // What a failed job's log comes to, with no model: the lines that matter, and a signature that is equal for one cause.
 import { createHash } from 'node:crypto';
-import { steadyMessage } from '../steady.ts';
-import { clip, oneLine, plain } from '../text.ts';
+import { steadyMessage } from '../checks/normalize.ts';
+import { clip, oneLine, plain } from '../shared/text.ts';
 
 export interface JobFailure {
   signature: string;

@@ -1,9 +1,10 @@
 // Whether what failed in CI is what fails in a run's own checks at its start.
-import { findingsOf } from '../check-result.ts';
-import type { Finding } from '../reading.ts';
-import { greenAtStart, type RunState } from '../state.ts';
-import { steadyMessage } from '../steady.ts';
-import { listOf, oneLine } from '../text.ts';
+
+import type { Finding } from '../checks/findings.ts';
+import { steadyMessage } from '../checks/normalize.ts';
+import { findingsOf } from '../checks/result.ts';
+import { greenAtStart, type RunState } from '../journal/state.ts';
+import { listOf, oneLine } from '../shared/text.ts';
 import type { CiFailure } from './ci.ts';
 
 /** It is `unknown` where something fails on both sides, and one of them says too little for a comparison. */

@@ -1,7 +1,7 @@
 // Whether a piece of work may start. The store asks this inside the one write that takes its claims.
-import { matchesName } from '../globs.ts';
-import { count, oneLine } from '../text.ts';
-import { type Both, dailyRefusal, type Spent } from './daily.ts';
+import { matchesName } from '../shared/globs.ts';
+import { count, oneLine } from '../shared/text.ts';
+import { type Both, dailyRefusal, type Spent } from './daily-budget.ts';
 import { type Item, isBranchName } from './item.ts';
 import { haltOf, type Level, type Loop, type LoopState, levelOf, type Shared, type Switch } from './loop.ts';
 

@@ -1,8 +1,8 @@
-import { errorMessage } from '../errors.ts';
 import type { CiFailure } from '../forge/ci.ts';
 import type { Subject } from '../forge/subject.ts';
-import { isTooDeep, TOO_DEEP } from '../nesting.ts';
-import { clip, oneLine } from '../text.ts';
+import { errorMessage } from '../shared/errors.ts';
+import { isTooDeep, TOO_DEEP } from '../shared/nesting.ts';
+import { clip, oneLine } from '../shared/text.ts';
 
 /** One piece of work. All of it is text from outside. */
 export interface Item {

@@ -1,4 +1,4 @@
-import type { Permit } from '../actions/action.ts';
+import type { Permit } from '../journal/action.ts';
 import { type Item, type ItemRef, refOf } from './item.ts';
 import type { Source } from './source.ts';
 

@@ -1,6 +1,7 @@
 // What a loop must have before it may work at its level.
-import type { Action, Permit } from '../actions/action.ts';
+
 import { RULES } from '../actions/rules.ts';
+import type { Action, Permit } from '../journal/action.ts';
 import { branchRefusal } from './admission.ts';
 import { type Loop, type LoopState, levelOf } from './loop.ts';
 import { isOutside } from './source.ts';

@@ -1,6 +1,6 @@
 import { Cron } from 'croner';
-import { errorMessage } from '../errors.ts';
-import { formatDuration } from '../units.ts';
+import { errorMessage } from '../shared/errors.ts';
+import { formatDuration } from '../shared/units.ts';
 import type { Loop, LoopState, Schedule } from './loop.ts';
 
 /** Slots of a cron pattern are counted one by one, up to this many. */

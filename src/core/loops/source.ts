@@ -1,6 +1,6 @@
 // The kinds of source.
-import { listOf } from '../text.ts';
-import { formatDuration } from '../units.ts';
+import { listOf } from '../shared/text.ts';
+import { formatDuration } from '../shared/units.ts';
 
 export interface Endpoint {
   url: string;

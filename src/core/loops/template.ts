@@ -1,6 +1,6 @@
 // A loop's text. Placeholders are filled in one pass, so nothing in an item is ever read as one.
 import { createHash } from 'node:crypto';
-import { oneLine } from '../text.ts';
+import { oneLine } from '../shared/text.ts';
 import { ITEM_LIMITS, type Item, shortened } from './item.ts';
 
 const PLACEHOLDER = /\\\{\{|\{\{(?:([^{}\n]*)\}\})?/g;

@@ -1,9 +1,9 @@
-import { type CheckResult, resultFor, tally, testKey } from '../check-result.ts';
-import type { Checkpoint } from '../checkpoint.ts';
-import { formatMetric, metricValue } from '../metrics.ts';
-import { type Facts, factsOf, greenAtStart, type RunState, resultsOf } from '../state.ts';
-import { count, listOf } from '../text.ts';
-import { describeEdit } from './lowered.ts';
+import { formatMetric, metricValue } from '../checks/metrics.ts';
+import { type CheckResult, resultFor, tally, testKey } from '../checks/result.ts';
+import type { Checkpoint } from '../journal/checkpoint.ts';
+import { type Facts, factsOf, greenAtStart, type RunState, resultsOf } from '../journal/state.ts';
+import { count, listOf } from '../shared/text.ts';
+import { describeEdit } from './gates/protected-files.ts';
 
 /** One part of the proof, and what pawl saw for it. */
 export interface Evidence {

@@ -1,9 +1,9 @@
 // Of a browser check, the steps judge. The command that starts the app is the product.
 import { posix } from 'node:path';
-import { packageScript, simpleCommands } from '../command-line.ts';
-import type { Check } from '../goal.ts';
-import type { ReadBase } from './judges.ts';
-import { PRODUCT } from './scripts.ts';
+import type { Check } from '../goal/goal.ts';
+import { packageScript, simpleCommands } from '../shared/shell.ts';
+import type { ReadBase } from './check-scripts.ts';
+import { PRODUCT } from './script-files.ts';
 
 const SIBLING = /(?:require\(|import\(|from |import )['"](\.\/[^'"\n]+)['"]/g;
 /** Any other script, such as `build`, may well be part of a check too. */

@@ -1,14 +1,14 @@
 import path from 'node:path';
-import { OutsideError } from '../../core/errors.ts';
 import { type Item, readItems } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
-import { maskOf, secretValues } from '../../core/mask.ts';
-import { plain } from '../../core/text.ts';
-import { formatBytes, formatDuration } from '../../core/units.ts';
+import { maskOf, secretValues } from '../../core/security/redact.ts';
+import { OutsideError } from '../../core/shared/errors.ts';
+import { plain } from '../../core/shared/text.ts';
+import { formatBytes, formatDuration } from '../../core/shared/units.ts';
 import { capture } from '../../process/capture.ts';
-import { newMark } from '../../process/mark.ts';
+import { newMark } from '../../process/cleanup/mark.ts';
 import { openScope } from '../../process/scope.ts';
-import type { Asker } from './asker.ts';
+import type { Asker } from './types.ts';
 
 const MOST_BYTES = 20_000_000;
 

@@ -1,10 +1,10 @@
 // Endpoints that do not answer as they should. One outage is one revision, however often it is seen.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode, errorMessage } from '../../core/errors.ts';
 import type { Item } from '../../core/loops/item.ts';
 import type { Endpoint, SourceOf } from '../../core/loops/source.ts';
-import { clip, listOf } from '../../core/text.ts';
-import { changeState, readLoop } from '../../store/loops.ts';
+import { errorCode, errorMessage } from '../../core/shared/errors.ts';
+import { clip, listOf } from '../../core/shared/text.ts';
+import { changeState, readLoop } from '../../store/tables/loops.ts';
 import { keyOf, type Project } from '../project.ts';
 
 const TIMEOUT_MS = 20_000;

@@ -1,10 +1,10 @@
 import type { Item } from '../../core/loops/item.ts';
+import type { Skip, Trigger } from '../../core/loops/jobs.ts';
 import type { Level, Loop } from '../../core/loops/loop.ts';
 import type { Source } from '../../core/loops/source.ts';
-import type { Skip, Trigger } from '../../core/loops/work.ts';
 import type { Project } from '../project.ts';
-import type { Asker } from './asker.ts';
 import { commandItems } from './command.ts';
+import type { Asker } from './types.ts';
 
 /** A job that has waited longer than this for its turn has its source asked again. */
 const FRESH_MS = 60_000;
@@ -25,7 +25,7 @@ export async function listItems(
   triggers: readonly Trigger[],
 ): Promise<Listing> {
   const asker: Asker = { project, loop, level, gaps: [] };
-  const github = (): Promise<typeof import('./github.ts')> => import('./github.ts');
+  const github = (): Promise<typeof import('./forge.ts')> => import('./forge.ts');
   const lists: { source: Source; items: Item[]; at: number }[] = [];
   for (const source of loop.source ?? [])
     lists.push({ source, items: await itemsOf(asker, source), at: performance.now() });
@@ -61,6 +61,6 @@ async function itemsOf(asker: Asker, source: Source): Promise<Item[]> {
     case 'packages':
       return (await import('./packages.ts')).packageItems(asker, source);
     default:
-      return (await import('./github.ts')).githubItems(asker, source);
+      return (await import('./forge.ts')).githubItems(asker, source);
   }
 }

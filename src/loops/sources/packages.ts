@@ -3,20 +3,20 @@
 import { execFile } from 'node:child_process';
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { errorMessage, OutsideError } from '../../core/errors.ts';
-import { matchesName } from '../../core/globs.ts';
 import type { Item } from '../../core/loops/item.ts';
+import { currentVersion, type Releases, updatesOf } from '../../core/loops/package-updates.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
-import { currentVersion, type Releases, updatesOf } from '../../core/loops/updates.ts';
-import { oneLine } from '../../core/text.ts';
+import { errorMessage, OutsideError } from '../../core/shared/errors.ts';
+import { matchesName } from '../../core/shared/globs.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import { which } from '../../process/which.ts';
 import { readIfThere } from '../../workspace/files.ts';
-import { gitIn } from '../../workspace/git.ts';
-import { readObjects } from '../../workspace/objects.ts';
-import { fetchRef, remotesOf, snapshotOf } from '../../workspace/remote.ts';
+import { gitIn } from '../../workspace/git/git.ts';
+import { readObjects } from '../../workspace/git/objects.ts';
+import { fetchRef, remotesOf, snapshotOf } from '../../workspace/git/remote.ts';
+import { usualBranchOf } from '../dispatch/default-branch.ts';
 import { type Project, repositoryOf } from '../project.ts';
-import { usualBranchOf } from '../usual-branch.ts';
-import type { Asker } from './asker.ts';
+import type { Asker } from './types.ts';
 
 interface Manifest {
   version?: string;

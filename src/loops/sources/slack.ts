@@ -1,8 +1,8 @@
 import { LogLevel, WebClient } from '@slack/web-api';
-import { errorMessage, InputError, OutsideError } from '../../core/errors.ts';
 import { ITEM_LIMITS, type Item, shortened } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
-import { oneLine } from '../../core/text.ts';
+import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
 
 const HINTS: Record<string, string> = {

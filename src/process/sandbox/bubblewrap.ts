@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Confinement, PathRule } from '../../core/confinement/rules.ts';
+import type { Confinement, PathRule } from '../../core/security/path-rules.ts';
 
 /** Without the last flag, root would keep the right to undo every mount. */
 const STRICT = '--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --die-with-parent --cap-drop ALL';

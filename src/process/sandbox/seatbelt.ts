@@ -1,4 +1,4 @@
-import type { Access, Confinement } from '../../core/confinement/rules.ts';
+import type { Access, Confinement } from '../../core/security/path-rules.ts';
 
 /** Only contents are denied, because a program must be able to walk the path to its worktree. */
 const CLAUSES: Record<Access, (where: string) => string> = {

@@ -1,7 +1,8 @@
 // How to go about the work. The verifier and the judge get none of it, so nothing here can lower their bar.
-import { lessonsThatApply } from '../../core/lessons/lesson.ts';
-import { testId } from '../../core/reading.ts';
-import { headOf, type RunState } from '../../core/state.ts';
+
+import { testId } from '../../core/checks/findings.ts';
+import { headOf, type RunState } from '../../core/journal/state.ts';
+import { lessonsThatApply } from '../../core/learning/lesson.ts';
 import { bullets, section } from './markdown.ts';
 
 function signsIn(state: RunState): string[] {

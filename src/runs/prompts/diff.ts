@@ -1,6 +1,6 @@
-import { fenced } from '../../core/markdown.ts';
-import { partsOf } from '../../core/patches.ts';
-import { clip, listOf } from '../../core/text.ts';
+import { partsOf } from '../../core/git/patch.ts';
+import { fenced } from '../../core/shared/markdown.ts';
+import { clip, listOf } from '../../core/shared/text.ts';
 
 const DIFF_CHARACTERS = 100_000;
 const FILE_CHARACTERS = 30_000;

@@ -1,7 +1,7 @@
-import type { Failure } from '../../core/check-result.ts';
-import { fenced } from '../../core/markdown.ts';
-import { testId } from '../../core/reading.ts';
-import { clip, count } from '../../core/text.ts';
+import { testId } from '../../core/checks/findings.ts';
+import type { Failure } from '../../core/checks/result.ts';
+import { fenced } from '../../core/shared/markdown.ts';
+import { clip, count } from '../../core/shared/text.ts';
 
 const MOST_FAILURES = 25;
 const MOST_CHARACTERS = 9000;

@@ -1,7 +1,7 @@
 // Short notes on what was tried, for an agent that starts with no memory of it.
-import type { Checkpoint } from '../../core/checkpoint.ts';
-import type { Call, RunState } from '../../core/state.ts';
-import { count, listOf, oneLine } from '../../core/text.ts';
+import type { Checkpoint } from '../../core/journal/checkpoint.ts';
+import type { Call, RunState } from '../../core/journal/state.ts';
+import { count, listOf, oneLine } from '../../core/shared/text.ts';
 import { bullets } from './markdown.ts';
 
 const NOTES_KEPT = 6;

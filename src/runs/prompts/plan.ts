@@ -1,9 +1,9 @@
-import { headOf, type RunState } from '../../core/state.ts';
-import { featuresOf, PLAN_LIMITS, type Standing } from '../../core/team/plan.ts';
-import { count, oneLine } from '../../core/text.ts';
+import { headOf, type RunState } from '../../core/journal/state.ts';
+import { featuresOf, PLAN_LIMITS, type Standing } from '../../core/run/subruns/plan.ts';
+import { count, oneLine } from '../../core/shared/text.ts';
 import { adviceSections } from './advice.ts';
-import { checkList, goalSections } from './contract.ts';
 import { failureList } from './failures.ts';
+import { checkList, goalSections } from './goal.ts';
 import { bullets, document, section } from './markdown.ts';
 
 /** Of a long list, a turn gets this many features on each side of its own. */

@@ -1,10 +1,10 @@
 import { RULES, ruleFor } from '../../core/actions/rules.ts';
 import { nothingToMend } from '../../core/forge/reproduction.ts';
-import type { Order } from '../../core/order.ts';
-import { headOf, type RunState } from '../../core/state.ts';
+import type { Order } from '../../core/journal/assignment.ts';
+import { headOf, type RunState } from '../../core/journal/state.ts';
 import { adviceSections } from './advice.ts';
-import { checkList, goalSections } from './contract.ts';
 import { failureList } from './failures.ts';
+import { checkList, goalSections } from './goal.ts';
 import { bullets, document, section } from './markdown.ts';
 
 export function reportPrompt(state: RunState, howToAnswer: string): string {

@@ -1,9 +1,9 @@
-import { GUIDANCE_CHARACTERS } from '../../core/experiments/change.ts';
-import type { Tuning } from '../../core/experiments/experiment.ts';
-import { LESSON_LIMITS } from '../../core/lessons/lesson.ts';
-import { fenced } from '../../core/markdown.ts';
-import type { RunState } from '../../core/state.ts';
-import { count } from '../../core/text.ts';
+import type { Tuning } from '../../core/journal/experiment.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import { LESSON_LIMITS } from '../../core/learning/lesson.ts';
+import { GUIDANCE_CHARACTERS } from '../../core/run/kinds/experiment/change.ts';
+import { fenced } from '../../core/shared/markdown.ts';
+import { count } from '../../core/shared/text.ts';
 import { bullets, document, section } from './markdown.ts';
 
 function modeList(modes: Tuning['modes']): string {

@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { uncoveredCriteria } from '../../core/criteria.ts';
-import { fenced } from '../../core/markdown.ts';
+import { uncoveredCriteria } from '../../core/goal/criteria.ts';
+import { factsOf, headOf, type RunState, resultsOf } from '../../core/journal/state.ts';
 import { evidenceFor } from '../../core/proof/evidence.ts';
-import type { Screenshot } from '../../core/screenshots.ts';
-import { factsOf, headOf, type RunState, resultsOf } from '../../core/state.ts';
-import { describeGreenBefore } from '../../core/team/plan.ts';
-import { listOf } from '../../core/text.ts';
-import { checkList, goalSections } from './contract.ts';
+import { describeGreenBefore } from '../../core/run/subruns/plan.ts';
+import { fenced } from '../../core/shared/markdown.ts';
+import { listOf } from '../../core/shared/text.ts';
+import type { Screenshot } from '../../core/views/screenshots.ts';
 import { diffOf } from './diff.ts';
+import { checkList, goalSections } from './goal.ts';
 import { bullets, document, section } from './markdown.ts';
 
 /** The goal, the change and pawl's own evidence. Nothing that the builder said is in it. */

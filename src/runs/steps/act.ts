@@ -1,11 +1,11 @@
-import { openGitHub } from '../../actions/forge.ts';
-import { objectionTo, performAction, reconcile } from '../../actions/index.ts';
-import type { Deed } from '../../actions/performer.ts';
-import type { Effect } from '../../core/actions/action.ts';
-import type { Step } from '../../core/events.ts';
+import type { Effect } from '../../core/journal/action.ts';
+import type { Step } from '../../core/journal/events.ts';
 import { RateLimited } from '../../forge/errors.ts';
-import { releaseCommit } from '../commits.ts';
+import { objectionTo, performAction, reconcile } from '../actions/index.ts';
+import { openGitHub } from '../actions/open-forge.ts';
+import type { Deed } from '../actions/performer.ts';
 import { type Context, type StepContext, withLog } from '../context.ts';
+import { releaseCommit } from '../exec/commits.ts';
 
 const FENCED: Effect = {
   status: 'stale',

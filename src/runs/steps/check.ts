@@ -1,12 +1,12 @@
-import type { CheckResult } from '../../core/check-result.ts';
-import type { CheckPurpose, Step } from '../../core/events.ts';
-import { headOf, resultsOf } from '../../core/state.ts';
-import { tidy } from '../../workspace/contents.ts';
+import type { CheckResult } from '../../core/checks/result.ts';
+import type { CheckPurpose, Step } from '../../core/journal/events.ts';
+import { headOf, resultsOf } from '../../core/journal/state.ts';
 import { installPackages } from '../../workspace/packages/install.ts';
 import { dependencyChange, planPackages } from '../../workspace/packages/plan.ts';
+import { tidy } from '../../workspace/worktrees/contents.ts';
 import { type Site, type StepContext, warn } from '../context.ts';
-import { agentSite, inCleanCheckout, setupRunner } from '../sites.ts';
-import { runSuite } from '../suite.ts';
+import { runSuite } from '../exec/suite.ts';
+import { agentSite, inCleanCheckout, setupRunner } from '../exec/worktrees.ts';
 
 const LEFTOVERS_KEPT = 2000;
 const LOG_NAMES: Record<CheckPurpose, string> = { turn: 'check', clean: 'proof', restored: 'proof-restored' };

@@ -1,4 +1,4 @@
-import { baselineDoubts, excusableTests } from '../../core/baseline.ts';
+import { baselineDoubts, excusableTests } from '../../core/checks/baseline.ts';
 import { type StepContext, warn } from '../context.ts';
 
 /** Says what the baseline casts doubt on, and asks if somebody is there. */

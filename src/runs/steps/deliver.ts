@@ -1,10 +1,10 @@
-import type { Step } from '../../core/events.ts';
-import { branchTip } from '../../core/proof/secrets.ts';
-import { slotsHeldBy } from '../../workspace/pool.ts';
-import { release } from '../../workspace/provision.ts';
-import { deliverBranch, dropCommit } from '../../workspace/refs.ts';
-import { releaseCommit } from '../commits.ts';
+import type { Step } from '../../core/journal/events.ts';
+import { branchTip } from '../../core/proof/gates/secrets.ts';
+import { deliverBranch, dropCommit } from '../../workspace/git/refs.ts';
+import { slotsHeldBy } from '../../workspace/worktrees/pool.ts';
+import { release } from '../../workspace/worktrees/provision.ts';
 import type { StepContext } from '../context.ts';
+import { releaseCommit } from '../exec/commits.ts';
 
 /** Points the branch at the best checkpoint and gives the worktrees back. A run that has ended holds nothing. */
 export async function deliver({ context }: StepContext, { ending }: Extract<Step, { kind: 'deliver' }>): Promise<void> {

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { findBrowser } from '../../checks/browser/find.ts';
-import { holdoutAsCheck } from '../../core/goal.ts';
-import { headOf } from '../../core/state.ts';
-import { listOf } from '../../core/text.ts';
-import { release } from '../../workspace/provision.ts';
+import { holdoutAsCheck } from '../../core/goal/goal.ts';
+import { headOf } from '../../core/journal/state.ts';
+import { listOf } from '../../core/shared/text.ts';
+import { release } from '../../workspace/worktrees/provision.ts';
 import { type StepContext, warn } from '../context.ts';
-import { openSite } from '../sites.ts';
+import { openSite } from '../exec/worktrees.ts';
 
 export async function prepare(step: StepContext): Promise<void> {
   const { context } = step;

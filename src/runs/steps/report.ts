@@ -1,12 +1,12 @@
-import { readProposals } from '../../core/actions/vet.ts';
-import { CODEOWNERS_FILES, ownersTable, pathsNamedIn } from '../../core/forge/owners.ts';
-import { readReport, reportSchema } from '../../core/report.ts';
-import { plain } from '../../core/text.ts';
-import { readObjects } from '../../workspace/objects.ts';
+import { readProposals } from '../../core/actions/validate.ts';
+import { CODEOWNERS_FILES, ownersTable, pathsNamedIn } from '../../core/forge/codeowners.ts';
+import { readReport, reportSchema } from '../../core/run/kinds/report.ts';
+import { plain } from '../../core/shared/text.ts';
+import { readObjects } from '../../workspace/git/objects.ts';
 import type { Context, StepContext } from '../context.ts';
-import { converse, mayNotCall } from '../converse.ts';
+import { converse, mayNotCall } from '../exec/agent-call.ts';
+import { agentSite } from '../exec/worktrees.ts';
 import { reportPrompt } from '../prompts/report.ts';
-import { agentSite } from '../sites.ts';
 
 /** Asks for a report. Whatever the agent does to its worktree is thrown away with it. */
 export async function report(step: StepContext): Promise<void> {

@@ -1,9 +1,9 @@
-import { readProposals } from '../../core/actions/vet.ts';
-import type { Step } from '../../core/events.ts';
+import { readProposals } from '../../core/actions/validate.ts';
+import type { Step } from '../../core/journal/events.ts';
 import type { StepContext } from '../context.ts';
-import { converse, mayNotCall } from '../converse.ts';
+import { converse, mayNotCall } from '../exec/agent-call.ts';
+import { agentSite } from '../exec/worktrees.ts';
 import { turnPrompt } from '../prompts/turn.ts';
-import { agentSite } from '../sites.ts';
 
 export async function turn(step: StepContext, { turn: number, role }: Extract<Step, { kind: 'turn' }>): Promise<void> {
   const { context } = step;

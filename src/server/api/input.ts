@@ -1,9 +1,9 @@
 // Requests are checked as files and flags are, with the same schemas and the same messages.
 import type { Context } from 'hono';
-import { table, unknownKey } from '../../config/table.ts';
-import { byKey, requireShallow, validateAs } from '../../config/validate.ts';
-import { isTable, scalar, type Value } from '../../config/values.ts';
-import { InputError } from '../../core/errors.ts';
+import { table, unknownKey } from '../../config/parse/table.ts';
+import { byKey, requireShallow, validateAs } from '../../config/parse/validate.ts';
+import { isTable, scalar, type Value } from '../../config/parse/values.ts';
+import { InputError } from '../../core/shared/errors.ts';
 
 export const wholeNumber = (most: number = Number.MAX_SAFE_INTEGER): Value<number> =>
   scalar(most === Number.MAX_SAFE_INTEGER ? 'a whole number' : `a whole number up to ${most}`, (written) =>

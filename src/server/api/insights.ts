@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
-import { byKey } from '../../config/validate.ts';
-import { insightsOf, questionOf } from '../../insights/insights.ts';
+import { byKey } from '../../config/parse/validate.ts';
+import { insightsOf, questionOf } from '../../learning/insights.ts';
 import { givenIn } from './input.ts';
 import type { Api, Services } from './services.ts';
 

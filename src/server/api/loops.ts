@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Context, Hono } from 'hono';
-import { table } from '../../config/table.ts';
-import { yesOrNo } from '../../config/values.ts';
-import { errorMessage } from '../../core/errors.ts';
-import { resultOf } from '../../core/result.ts';
+import { table } from '../../config/parse/table.ts';
+import { yesOrNo } from '../../config/parse/values.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
+import { resultOf } from '../../core/views/result.ts';
 import { pause, unpause } from '../../loops/control.ts';
-import { fireByHand } from '../../loops/fire.ts';
+import { fireByHand } from '../../loops/dispatch/fire.ts';
 import { keyOf } from '../../loops/project.ts';
 import { statusOfLoops } from '../../loops/status.ts';
-import type { LoopKey } from '../../store/books.ts';
+import type { LoopKey } from '../../store/tables/loop-runs.ts';
 import { bodyOf, requireNoKeys } from './input.ts';
 import type { Api, Services } from './services.ts';
 

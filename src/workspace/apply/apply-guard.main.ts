@@ -1,6 +1,6 @@
 // Outlives the pawl that started it. If its input ends while the work folder is still there, it settles that apply.
-import { errorMessage } from '../../core/errors.ts';
-import { plain } from '../../core/text.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
+import { plain } from '../../core/shared/text.ts';
 import { recoverSite } from './work-folder.ts';
 
 const [checkout = '', folder = ''] = process.argv.slice(2);

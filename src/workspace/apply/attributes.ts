@@ -1,9 +1,9 @@
 // A change may edit `.gitattributes`, and its files must be written by the new rules before the checkout has them.
 import fs from 'node:fs';
-import { childOf, isAttributesFile, parentsOf } from '../../core/apply/paths.ts';
+import { childOf, isAttributesFile, parentsOf } from '../../core/git/apply/paths.ts';
 import type { AttributesSource, Converter, Versions } from './converter.ts';
 import { pathIn } from './disk.ts';
-import type { Checkout } from './survey.ts';
+import type { Checkout } from './inspect-checkout.ts';
 
 /**
  * Builds a work tree that has the new attributes files. All else in it is a link to the checkout, since a filter may

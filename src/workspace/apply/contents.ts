@@ -1,13 +1,13 @@
 // Makes the new content of every file, in the work folder.
 import fs from 'node:fs';
-import { usualEnding, withEnding } from '../../core/apply/line-endings.ts';
-import type { Refusal } from '../../core/apply/refusal.ts';
-import { isFile, outcomeOf, permissionsAfter, sameContent, type Version } from '../../core/apply/versions.ts';
+import { usualEnding, withEnding } from '../../core/git/apply/line-endings.ts';
+import type { Refusal } from '../../core/git/apply/refusal.ts';
+import { isFile, outcomeOf, permissionsAfter, sameContent, type Version } from '../../core/git/apply/versions.ts';
 import { attributesAfter } from './attributes.ts';
 import type { Converter, Versions } from './converter.ts';
 import { type Current, currentVersions, fileVersions } from './current.ts';
 import { pathIn, withOpenFile } from './disk.ts';
-import { type Checkout, refusalOf, type Target } from './survey.ts';
+import { type Checkout, refusalOf, type Target } from './inspect-checkout.ts';
 
 export interface Edit extends Target {
   /** The file or link that takes the path. Undefined for a removal. */

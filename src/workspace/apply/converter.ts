@@ -2,14 +2,14 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { isAttributesFile } from '../../core/apply/paths.ts';
-import { FILE_MODE, type Version } from '../../core/apply/versions.ts';
-import { OutsideError } from '../../core/errors.ts';
-import { oneLine } from '../../core/text.ts';
+import { isAttributesFile } from '../../core/git/apply/paths.ts';
+import { FILE_MODE, type Version } from '../../core/git/apply/versions.ts';
+import { OutsideError } from '../../core/shared/errors.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import type { ProgramOutput } from '../../process/program.ts';
-import { fromBytes, nulList } from '../bytes.ts';
-import { gitError } from '../git.ts';
-import { type Checkout, readIndex } from './survey.ts';
+import { gitError } from '../git/git.ts';
+import { fromBytes, nulList } from '../git/path-bytes.ts';
+import { type Checkout, readIndex } from './inspect-checkout.ts';
 
 export type Versions = ReadonlyMap<string, Version>;
 

@@ -1,8 +1,8 @@
 // Finds which version of each file the checkout has, and whether that version gives back all of the file's bytes.
-import { FILE_MODE, isFile, LINK_MODE, type Version } from '../../core/apply/versions.ts';
+import { FILE_MODE, isFile, LINK_MODE, type Version } from '../../core/git/apply/versions.ts';
 import type { Converter, Versions } from './converter.ts';
 import { fingerprintOf, pathIn } from './disk.ts';
-import type { Target } from './survey.ts';
+import type { Target } from './inspect-checkout.ts';
 
 export interface Current {
   versions: Versions;

@@ -2,10 +2,10 @@
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import type { DiskEntry, DiskView, Kind } from '../../core/apply/layout.ts';
-import { childOf, nameOf, parentOf } from '../../core/apply/paths.ts';
-import { objectFormatOf } from '../../core/object-format.ts';
-import { fromBytes, toBytes } from '../bytes.ts';
+import type { DiskEntry, DiskView, Kind } from '../../core/git/apply/layout.ts';
+import { childOf, nameOf, parentOf } from '../../core/git/apply/paths.ts';
+import { objectFormatOf } from '../../core/git/object-format.ts';
+import { fromBytes, toBytes } from '../git/path-bytes.ts';
 
 /** Tells whether a file is still the same, after a rename or a restart too. */
 export interface Fingerprint {

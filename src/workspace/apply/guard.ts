@@ -15,7 +15,7 @@ export interface Guard {
 
 /** The guard has a session of its own. It shares stderr, so whoever reads pawl's output to its end waits for it too. */
 export function startGuard({ checkout, folder }: Site): Guard {
-  const program = createRequire(import.meta.url).resolve('#listeners/apply-guard.main.js');
+  const program = createRequire(import.meta.url).resolve('#dist/apply-guard.main.js');
   const child = spawn(process.execPath, [program, checkout, folder], {
     cwd: '/',
     env: { ...process.env, NODE_OPTIONS: undefined },

@@ -2,8 +2,8 @@
 // so nothing is destroyed until all have been made. A record of them is on disk first, from which anyone can undo them.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isReserved, parentOf, parentsOf } from '../../core/apply/paths.ts';
-import { errorCode, OutsideError } from '../../core/errors.ts';
+import { isReserved, parentOf, parentsOf } from '../../core/git/apply/paths.ts';
+import { errorCode, OutsideError } from '../../core/shared/errors.ts';
 import { type Fingerprint, matches, pathIn, sameInode, statOf, withOpenFile } from './disk.ts';
 
 export interface Move {

@@ -1,13 +1,13 @@
 // Turns edits into moves, and fills the slot of each move into the checkout.
 import fs from 'node:fs';
 import path from 'node:path';
-import { planLayout } from '../../core/apply/layout.ts';
-import type { Refusal } from '../../core/apply/refusal.ts';
-import { permissionsAfter } from '../../core/apply/versions.ts';
+import { planLayout } from '../../core/git/apply/layout.ts';
+import type { Refusal } from '../../core/git/apply/refusal.ts';
+import { permissionsAfter } from '../../core/git/apply/versions.ts';
 import type { Edit } from './contents.ts';
 import { EMPTY_FOLDER, type Fingerprint, fingerprintOf, pathIn, statOf } from './disk.ts';
+import { type Checkout, repositoriesAround } from './inspect-checkout.ts';
 import { type Move, type Site, slotOf, syncToDisk } from './moves.ts';
-import { type Checkout, repositoriesAround } from './survey.ts';
 
 /** `deleted` has all paths that the change deletes, also those that the checkout lacks already. */
 export function prepareMoves(

@@ -4,10 +4,10 @@ import { createHash, randomBytes, randomInt } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SPARE_FOLDER } from '../../core/apply/paths.ts';
-import { errorCode, OutsideError } from '../../core/errors.ts';
-import { listOf } from '../../core/text.ts';
-import { isAlive, type Owner, thisProcess } from '../../process/owner.ts';
+import { SPARE_FOLDER } from '../../core/git/apply/paths.ts';
+import { errorCode, OutsideError } from '../../core/shared/errors.ts';
+import { listOf } from '../../core/shared/text.ts';
+import { isAlive, type Owner, thisProcess } from '../../process/cleanup/owner.ts';
 import { statOf } from './disk.ts';
 import { recoverMoves, type Site } from './moves.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readIfThere, removeTree } from '../files.ts';
-import type { Worktree } from '../worktree.ts';
+import type { Worktree } from '../worktrees/worktree.ts';
 import { copyNodeModules, dropCaches, fingerprint } from './node-modules.ts';
 import type { PackagePlan } from './plan.ts';
 

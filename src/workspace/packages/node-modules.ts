@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { isInside } from '../../core/paths.ts';
+import { isInside } from '../../core/shared/paths.ts';
 import { realPath, removeTree } from '../files.ts';
 
 /** Tools write these into node_modules as they run. They are neither copied nor kept. */

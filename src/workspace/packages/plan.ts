@@ -3,13 +3,13 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { readJson } from '../../core/protect/manifests.ts';
-import type { Change } from '../../core/scope.ts';
+import type { Change } from '../../core/goal/scope.ts';
+import { readJson } from '../../core/protect/formats/manifests.ts';
 import { which } from '../../process/which.ts';
 import { readIfThere } from '../files.ts';
-import { readVersions } from '../objects.ts';
-import type { Repository } from '../repository.ts';
-import type { Worktree } from '../worktree.ts';
+import { readVersions } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Worktree } from '../worktrees/worktree.ts';
 
 /** pnpm and uv would otherwise hard-link from a store that the checkout shares, and an edit would reach both. */
 const FROZEN: Record<string, string> = {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../../core/paths.ts';
+import { isInside } from '../../core/shared/paths.ts';
 import type { Env } from '../../process/which.ts';
 import { prepended, redirected, withVenv } from '../environment.ts';
 import { realPath } from '../files.ts';
-import type { Worktree } from '../worktree.ts';
+import type { Worktree } from '../worktrees/worktree.ts';
 import { foldersDownTo } from './plan.ts';
 import { borrowVenv, isVenv } from './venv.ts';
 

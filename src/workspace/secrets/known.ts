@@ -1,16 +1,16 @@
 // The user's secret values, which are masked wherever they appear and are looked for in every change.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parentsOf } from '../../core/apply/paths.ts';
-import type { Overlaid } from '../../core/goal.ts';
-import { secretValues } from '../../core/mask.ts';
-import { isSecretFile, secretsInFile } from '../../core/secrets.ts';
-import { filesToCarry } from '../checkout.ts';
-import { type Git, gitIn } from '../git.ts';
-import { objectIn, readObjects } from '../objects.ts';
-import { heldOverlay } from '../overlay.ts';
-import type { Repository } from '../repository.ts';
-import type { Worktree } from '../worktree.ts';
+import { parentsOf } from '../../core/git/apply/paths.ts';
+import type { Overlaid } from '../../core/goal/goal.ts';
+import { secretValues } from '../../core/security/redact.ts';
+import { isSecretFile, secretsInFile } from '../../core/security/secret-files.ts';
+import { filesToCarry } from '../git/checkout.ts';
+import { type Git, gitIn } from '../git/git.ts';
+import { objectIn, readObjects } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
+import { heldOverlay } from '../worktrees/overlay.ts';
+import type { Worktree } from '../worktrees/worktree.ts';
 
 /** A larger file is data, and no setting. */
 const MOST_BYTES = 1_000_000;

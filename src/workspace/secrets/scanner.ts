@@ -2,16 +2,16 @@
 
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Secret } from '../../core/events.ts';
-import { type Mask, maskOf, tokensIn } from '../../core/mask.ts';
-import { UNENCRYPTED, UNSCANNED } from '../../core/proof/secrets.ts';
-import { type Change, GITLINK } from '../../core/scope.ts';
-import { generatedSecretsIn } from '../../core/secrets.ts';
-import { nulList } from '../bytes.ts';
+import { type Change, GITLINK } from '../../core/goal/scope.ts';
+import type { Secret } from '../../core/journal/events.ts';
+import { UNENCRYPTED, UNSCANNED } from '../../core/proof/gates/secrets.ts';
+import { type Mask, maskOf, tokensIn } from '../../core/security/redact.ts';
+import { generatedSecretsIn } from '../../core/security/secret-files.ts';
 import { readIfThere } from '../files.ts';
-import { gitIn } from '../git.ts';
-import { readObjects } from '../objects.ts';
-import type { Repository } from '../repository.ts';
+import { gitIn } from '../git/git.ts';
+import { readObjects } from '../git/objects.ts';
+import { nulList } from '../git/path-bytes.ts';
+import type { Repository } from '../git/repository.ts';
 import { lint } from './lint.ts';
 import { behindPointer, textsOf } from './texts.ts';
 

@@ -1,8 +1,9 @@
 // Reading a change's files for the scan, in bounded memory.
-import { SCANNED_BYTES } from '../../core/proof/secrets.ts';
-import type { Change } from '../../core/scope.ts';
-import { objectIn, readObjects, sizesOf } from '../objects.ts';
-import type { Repository } from '../repository.ts';
+
+import type { Change } from '../../core/goal/scope.ts';
+import { SCANNED_BYTES } from '../../core/proof/gates/secrets.ts';
+import { objectIn, readObjects, sizesOf } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
 
 /** How much is read from git at once. */
 const BATCH_BYTES = 16_000_000;

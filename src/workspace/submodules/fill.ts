@@ -2,14 +2,14 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { errorMessage, OutsideError } from '../../core/errors.ts';
-import { objectFormatOf } from '../../core/object-format.ts';
+import { objectFormatOf } from '../../core/git/object-format.ts';
+import { errorMessage, OutsideError } from '../../core/shared/errors.ts';
 import { removeTree } from '../files.ts';
-import { gitIn } from '../git.ts';
-import { initBare } from '../isolated.ts';
-import { createPrivateRepository, setHead } from '../private-repository.ts';
-import { type Gitlink, listGitlinks } from '../stage.ts';
-import { setCarried, type Worktree, writeFiles } from '../worktree.ts';
+import { gitIn } from '../git/git.ts';
+import { type Gitlink, listGitlinks } from '../git/stage.ts';
+import { initBare } from '../worktrees/isolated.ts';
+import { createPrivateRepository, setHead } from '../worktrees/private-repository.ts';
+import { setCarried, type Worktree, writeFiles } from '../worktrees/worktree.ts';
 import { presentSubmodules, setSubmodule, submodulesFolder, submodulesOf, worktreeOfSubmodule } from './records.ts';
 import { twinOf, urlOf } from './upstream.ts';
 

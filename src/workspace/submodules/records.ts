@@ -4,9 +4,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readRecord, writeRecord } from '../files.ts';
-import { gitOfFolder } from '../repository.ts';
-import type { Gitlink } from '../stage.ts';
-import { type Worktree, worktreeAt } from '../worktree.ts';
+import { gitOfFolder } from '../git/repository.ts';
+import type { Gitlink } from '../git/stage.ts';
+import { type Worktree, worktreeAt } from '../worktrees/worktree.ts';
 
 export interface Submodule extends Gitlink {
   /** The tree of its files before any agent worked, with what set-up has added. */

@@ -2,11 +2,11 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { objectFormatOf } from '../../core/object-format.ts';
-import { isInside } from '../../core/paths.ts';
+import { objectFormatOf } from '../../core/git/object-format.ts';
+import { isInside } from '../../core/shared/paths.ts';
 import { realPath, withTempFolder } from '../files.ts';
-import { gitIn } from '../git.ts';
-import type { Worktree } from '../worktree.ts';
+import { gitIn } from '../git/git.ts';
+import type { Worktree } from '../worktrees/worktree.ts';
 
 /** The user's own checkout of the submodule, if they have filled it. */
 export function twinOf({ repository }: Worktree, folder: string): string | undefined {

@@ -1,10 +1,10 @@
 // What an agent did inside a worktree's submodules. A commit of the parent can hold a pointer, and nothing else of it.
 import path from 'node:path';
-import { GITLINK } from '../../core/scope.ts';
-import { changesBetween, type Difference, editTree, patchBetween } from '../objects.ts';
-import { setHead } from '../private-repository.ts';
-import { checkedOutIn, stageFiles } from '../stage-worktree.ts';
-import { clearIndexLock, strayFiles, type Worktree, writeFiles } from '../worktree.ts';
+import { GITLINK } from '../../core/goal/scope.ts';
+import { changesBetween, type Difference, editTree, patchBetween } from '../git/objects.ts';
+import { setHead } from '../worktrees/private-repository.ts';
+import { checkedOutIn, stageFiles } from '../worktrees/stage.ts';
+import { clearIndexLock, strayFiles, type Worktree, writeFiles } from '../worktrees/worktree.ts';
 import { fetchCommit } from './fill.ts';
 import { presentSubmodules, type Submodule, setSubmodule, worktreeOfSubmodule } from './records.ts';
 import { isUpstream } from './upstream.ts';

@@ -5,7 +5,7 @@ import { historyToJSON } from '@temporalio/common/proto-utils';
 import { expect, onTestFailed, onTestFinished } from 'vitest';
 import { startServers } from '../../../scripts/fleet/servers.ts';
 import { fleetSettings } from '../../../src/config/fleet.ts';
-import { connect } from '../../../src/temporal/client.ts';
+import { connect } from '../../../src/runs/backends/fleet/temporal/client.ts';
 import { loopProject } from '../../support/loops.ts';
 import { QUICK, ROOT, until } from '../../support/project.ts';
 

@@ -1,0 +1,63 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Mode } from '../../src/core/learning/insights/failure-counts.ts';
+import { modeWords } from '../../src/core/learning/insights/format.ts';
+import type { Insights } from '../../src/core/learning/insights/insights.ts';
+import { keyed, Panel } from '../parts/panel.tsx';
+import { count } from '../parts/phrases.ts';
+
+interface Entry {
+  what: string;
+  said?: string;
+  amount?: string;
+  examples: string[];
+}
+
+function entryOf(mode: Mode): Entry {
+  const { cost, said } = modeWords(mode);
+  return { what: mode.signature, said, examples: mode.examples, amount: `${count(mode.runs, 'run')}, ${cost}` };
+}
+
+function List({ title, entries }: { title: string; entries: Entry[] }): ReactNode {
+  if (entries.length === 0) return null;
+  return (
+    <Panel title={title}>
+      <ul className="troubles">
+        {keyed(entries).map(([key, { what, said, amount, examples }]) => (
+          <li key={key}>
+            <p>{what}</p>
+            {said && <p className="muted small">{said}</p>}
+            <p className="row small">
+              {amount && <span className="muted">{amount}</span>}
+              {examples.map((id) => (
+                <Link key={id} className="mono" href={`/runs/${id}`}>
+                  {id}
+                </Link>
+              ))}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+export function Troubles({ insights }: { insights: Insights }): ReactNode {
+  const { failureModes, setbacks, overruledRuns, flakyTests } = insights;
+  return (
+    <div className="lists">
+      <List title="Failure modes" entries={failureModes.map(entryOf)} />
+      <div className="stack">
+        <List title="Setbacks in runs that ended well" entries={setbacks.map(entryOf)} />
+        <List
+          title="Approved by the verifier, rejected by a person"
+          entries={overruledRuns.map(({ id, reason = 'No reason was given.' }) => ({ what: reason, examples: [id] }))}
+        />
+        <List
+          title="Flaky tests"
+          entries={flakyTests.map(({ test, runs, examples }) => ({ what: test, amount: count(runs, 'run'), examples }))}
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
+import {
+  Decoration,
+  Diff,
+  type FileData,
+  Hunk,
+  type HunkTokens,
+  markEdits,
+  parseDiff,
+  tokenize,
+} from 'react-diff-view';
+import { refractor } from 'refractor';
+import jsx from 'refractor/jsx';
+import toml from 'refractor/toml';
+import tsx from 'refractor/tsx';
+import 'react-diff-view/style/index.css';
+import '../../styles/patch.css';
+import { keyed } from '../../parts/panel.tsx';
+
+for (const language of [jsx, tsx, toml]) refractor.register(language);
+
+/** Drawing more at once would hold the page up. */
+const LINES_DRAWN = 800;
+/** Colouring more, or longer lines, is slow. */
+const COLOURED = { characters: 60_000, line: 1000, lastLine: 20_000 };
+const ALIASES: Record<string, string> = {
+  mjs: 'js',
+  cjs: 'js',
+  mts: 'ts',
+  cts: 'ts',
+  rs: 'rust',
+  h: 'c',
+  cc: 'cpp',
+  hpp: 'cpp',
+  vue: 'html',
+};
+
+function tokensOf({ hunks }: FileData, path: string, patch: string): HunkTokens | undefined {
+  const large = patch.length > COLOURED.characters || patch.split('\n').some(({ length }) => length > COLOURED.line);
+  if (large || (hunks.at(-1)?.oldStart ?? 0) > COLOURED.lastLine) return undefined;
+  const extension = path.slice(path.lastIndexOf('.') + 1).toLowerCase();
+  const language = Object.hasOwn(ALIASES, extension) ? (ALIASES[extension] as string) : extension;
+  const enhancers = [markEdits(hunks)];
+  if (!refractor.registered(language)) return tokenize(hunks, { enhancers });
+  const highlight = (text: string): unknown => refractor.highlight(text, language).children;
+  return tokenize(hunks, { highlight: true, refractor: { highlight } as never, language, enhancers });
+}
+
+export default function Patch({
+  path,
+  patch: whole,
+  split,
+}: {
+  path: string;
+  patch: string;
+  split: boolean;
+}): ReactNode {
+  const [most, setMost] = useState(LINES_DRAWN);
+  const lines = whole.split('\n');
+  const patch =
+    lines.length > most
+      ? `${lines
+          .slice(0, most)
+          .join('\n')
+          .replace(/\n@@[^\n]*$/, '')}\n`
+      : whole;
+  const parts = useMemo(
+    () => parseDiff(patch).map((file) => ({ file, tokens: tokensOf(file, path, patch) })),
+    [path, patch],
+  );
+  // What git says of a file that is binary, a link or made executable is in no hunk.
+  const remarks = lines.filter((line) => /^(Binary files |(old|new) mode |new file mode (?!100644))/.test(line));
+  return (
+    <>
+      {remarks.length > 0 && <pre className="remark">{remarks.join('\n')}</pre>}
+      {keyed(parts).map(([key, { file, tokens }]) => (
+        <Diff key={key} viewType={split ? 'split' : 'unified'} diffType={file.type} hunks={file.hunks} tokens={tokens}>
+          {(hunks): ReactElement[] =>
+            hunks.flatMap((hunk) => [
+              <Decoration key={`@${hunk.content}`}>{hunk.content}</Decoration>,
+              <Hunk key={hunk.content} hunk={hunk} />,
+            ])
+          }
+        </Diff>
+      ))}
+      {lines.length > most && (
+        <p className="empty">
+          <button type="button" onClick={(): void => setMost(most + LINES_DRAWN)}>
+            Show more: {lines.length - most} lines are left
+          </button>
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,117 @@
+// All that a person can do about a run. What they are writing stays, whatever becomes of the run meanwhile.
+import { type LucideIcon, MessageSquare, Play, Square, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { RunView } from '../../../src/server/api/runs.ts';
+import { useCommand } from '../../api/queries.ts';
+import { Fault } from '../../parts/error.tsx';
+import { useKeys } from '../../parts/keys.ts';
+import { toast } from '../../parts/toast.tsx';
+import { Approve, useChanged } from './approve.tsx';
+import { Reply, type ReplyKind } from './reply.tsx';
+
+const DONE: Record<string, string> = {
+  ...{ approve: 'is approved', reject: 'is rejected', resume: 'goes on', stop: 'is stopped' },
+  note: 'gets the note at its next turn',
+};
+
+/** The form to show. A note goes the way that the run can now take it, and a run that plainly waits for words asks for them. */
+function replyFor({ offers, approval, card, lane, outcome }: RunView, chosen?: ReplyKind): ReplyKind | undefined {
+  if (chosen) return chosen === 'reject' ? chosen : offers.resume ? 'resume' : 'note';
+  const asks = (card.asks === 'answer' && !approval) || (outcome === 'over-budget' && lane === 'needs-you');
+  return asks && offers.resume ? 'resume' : undefined;
+}
+
+function resumeLabel({ state, card, approval }: RunView): string {
+  if (state === 'queued') return 'Start';
+  if (card.asks === 'takeover') return 'Hand back';
+  return approval ? 'Send back' : 'Go on';
+}
+
+function Stop({ label, onStop }: { label: string; onStop(): void }): ReactNode {
+  const [armed, arm] = useState(false);
+  return (
+    <button
+      type="button"
+      className={armed ? 'danger' : ''}
+      onClick={armed ? onStop : (): void => arm(true)}
+      onBlur={(): void => arm(false)}
+    >
+      <Square /> {armed ? `Yes, ${label.toLowerCase()} it` : label}
+    </button>
+  );
+}
+
+export function Controls({ run, onDecided }: { run: RunView; onDecided?(): void }): ReactNode {
+  const { id, offers, approval, updatedAt, state, card, outcome } = run;
+  const [chosen, choose] = useState<{ kind: ReplyKind; cursor: boolean }>();
+  const [changed, acknowledge] = useChanged(run);
+  const reply = replyFor(run, chosen?.kind);
+  const command = useCommand((_, path) => {
+    const verb = path.slice(path.lastIndexOf('/') + 1);
+    toast(`Run ${id} ${DONE[verb]}.`);
+    choose(undefined);
+    if (verb !== 'note' && card.asks !== 'takeover') onDecided?.();
+  });
+  const send = (verb: string, body?: object): void => {
+    if (!command.isPending) command.mutate({ path: `runs/${id}/${verb}`, body });
+  };
+  const open = (kind: ReplyKind): void => choose({ kind, cursor: true });
+  const atOnce = state === 'queued' || state === 'interrupted' || card.asks === 'takeover';
+  const reject = (): void => open('reject');
+  useKeys({
+    r: offers.reject ? reject : undefined,
+    m: offers.resume || offers.note ? (): void => open('note') : undefined,
+  });
+  const button = (label: string, Icon: LucideIcon, act: () => void, primary = false): ReactNode => (
+    <button type="button" className={primary ? 'primary' : ''} disabled={command.isPending} onClick={act}>
+      <Icon /> {label}
+    </button>
+  );
+  const unmet = outcome !== 'needs-human' && !run.loop;
+  const others = (
+    <>
+      {offers.approve && (
+        <Approve
+          {...{ label: approval ? 'Approve' : 'Accept', changed, primary: !reply, busy: command.isPending }}
+          onApprove={(): void => send('approve', { seen: updatedAt })}
+          onAcknowledge={acknowledge}
+        />
+      )}
+      {offers.resume &&
+        reply !== 'resume' &&
+        button(resumeLabel(run), Play, () => (atOnce ? send('resume') : open('resume')), atOnce)}
+      {!offers.resume && offers.note && !reply && button('Send a note', MessageSquare, () => open('note'))}
+      {offers.reject &&
+        reply !== 'reject' &&
+        (unmet ? button('Dismiss', X, () => send('reject')) : button('Reject', X, reject))}
+      {offers.stop && <Stop label={state === 'queued' ? 'Drop' : 'Stop'} onStop={(): void => send('stop')} />}
+    </>
+  );
+  return (
+    <>
+      {changed && (
+        <p className="caution" role="alert">
+          What waits for approval has changed since you opened this page. Look at it again.
+        </p>
+      )}
+      <Fault error={command.error} />
+      {reply ? (
+        <Reply
+          {...{ run, kind: reply, busy: command.isPending }}
+          asked={chosen?.cursor ? chosen : undefined}
+          onType={(): void => choose(chosen ?? { kind: reply, cursor: false })}
+          onSend={(body): void => send(reply, body)}
+        >
+          {others}
+          {chosen?.cursor && (
+            <button type="button" className="quiet" onClick={(): void => choose(undefined)}>
+              Cancel
+            </button>
+          )}
+        </Reply>
+      ) : (
+        <div className="row controls">{others}</div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+import { type ReactNode, type SubmitEvent, useEffect, useRef } from 'react';
+import { formatDuration } from '../../../src/core/shared/units.ts';
+import type { RunView } from '../../../src/server/api/runs.ts';
+import { submitOnCtrlEnter } from '../../parts/keys.ts';
+
+export type ReplyKind = 'resume' | 'reject' | 'note';
+
+interface Limit {
+  key: string;
+  label: string;
+  present: string;
+  /** Twice as much, for one that is used up or nearly. */
+  raised?: string;
+}
+
+function limitsOf({ contract: { budget }, usage, turns, workedMs, outcome }: RunView): Limit[] {
+  const limit = (
+    key: string,
+    label: string,
+    most: number | null | undefined,
+    used: number | null,
+    text: (amount: number) => string = String,
+  ): Limit[] =>
+    typeof most === 'number'
+      ? [
+          {
+            key,
+            label,
+            present: text(most),
+            raised: (used ?? 0) >= most * 0.9 ? text(Math.max(most, used ?? 0) * 2) : undefined,
+          },
+        ]
+      : [];
+  return [
+    ...limit('turns', 'Turns', budget.turns, turns),
+    ...limit('cost', 'Dollars', budget.costUsd, usage.costUsd, (amount) => String(Number(amount.toFixed(2)))),
+    ...limit('tokens', 'Tokens', budget.tokens, usage.tokens, (amount) => amount.toLocaleString('en-US')),
+    ...limit('time', 'Time', budget.timeMs, workedMs, formatDuration),
+    ...limit('files', 'Files', budget.files, 0),
+    ...limit('lines', 'Lines', budget.lines, 0),
+    ...limit('agentTime', 'Agents’ time', budget.agentMs, outcome === 'over-budget' ? workedMs : 0, formatDuration),
+  ];
+}
+
+function wordsFor(kind: ReplyKind, { card, outcome, approval, loop }: RunView): [label: string, submit: string] {
+  if (kind === 'reject')
+    return [loop ? 'Why, for the record and for its loop’s memory' : 'Why, for the record', 'Reject'];
+  if (kind === 'note') return ['A note for its next turn', 'Send the note'];
+  if (approval) return ['What should be different', 'Send back'];
+  if (card.asks === 'answer') return ['Your answer', 'Answer and go on'];
+  return ['A hint, if you have one', outcome === 'over-budget' ? 'Raise the budget and go on' : 'Go on'];
+}
+
+interface Props {
+  run: RunView;
+  kind: ReplyKind;
+  /** A new one whenever the person asks for the form, which then takes the cursor. */
+  asked?: object;
+  onType(): void;
+  busy: boolean;
+  onSend(body: object): void;
+  children: ReactNode;
+}
+
+export function Reply({ run, kind, asked, busy, onType, onSend, children }: Props): ReactNode {
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => (asked ? field.current?.focus() : undefined), [asked]);
+  const limits = kind === 'resume' ? limitsOf(run) : [];
+  const [label, submitLabel] = wordsFor(kind, run);
+  const submit = (event: SubmitEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    const text = String(form.get('text') ?? '').trim() || undefined;
+    const changed = limits.filter(({ key, present }) => form.get(key) && form.get(key) !== present);
+    const budget = Object.fromEntries(changed.map(({ key }) => [key, form.get(key)]));
+    onSend({ resume: { note: text, budget }, reject: { reason: text }, note: { text } }[kind]);
+  };
+  return (
+    <form className="stack" onSubmit={submit} onKeyDown={submitOnCtrlEnter} onInput={onType}>
+      {(kind !== 'resume' || run.offers.note) && (
+        <label>
+          {label}
+          <textarea
+            ref={field}
+            name="text"
+            rows={2}
+            required={
+              kind === 'note' || (kind === 'resume' && run.approval !== undefined && run.card.asks !== 'verifier')
+            }
+          />
+        </label>
+      )}
+      {limits.length > 0 && (
+        <details open={run.outcome === 'over-budget' || limits.some(({ raised }) => raised)}>
+          <summary>Budget, in all</summary>
+          <div className="fields limits">
+            {limits.map(({ key, label: name, present, raised }) => (
+              <label key={`${key} ${present} ${raised}`} className={raised ? 'raised' : ''}>
+                {name} {raised && `(was ${present})`}
+                <input name={key} defaultValue={raised ?? present} autoComplete="off" />
+              </label>
+            ))}
+          </div>
+        </details>
+      )}
+      <div className="row controls">
+        <button type="submit" className={kind === 'reject' ? 'danger' : 'primary'} disabled={busy}>
+          {submitLabel}
+        </button>
+        {children}
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,107 @@
+import { type ReactNode, useState } from 'react';
+import { CartesianGrid, Line, LineChart, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
+import type { CheckpointDetail } from '../../../src/core/views/history.ts';
+import type { RunView } from '../../../src/server/api/runs.ts';
+import { Choice, Panel } from '../../parts/panel.tsx';
+
+const MARKS = { best: 'Best checkpoint', worse: 'Regression', refused: 'Refused', rollback: 'Rolled back' };
+const FAILURES = 'failures';
+
+interface Point {
+  at: number;
+  value: number;
+  label: string;
+  about: string;
+  mark?: keyof typeof MARKS;
+}
+
+function describe({ cause, turn, by, best, rank }: CheckpointDetail): Pick<Point, 'label' | 'about' | 'mark'> {
+  const mark = best ? 'best' : rank === 'worse' || rank === 'refused' ? rank : undefined;
+  if (cause === 'start') return { label: 'start', about: 'At the start', mark };
+  if (cause === 'rollback')
+    return {
+      label: 'back',
+      about: `Rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`,
+      mark: best ? mark : 'rollback',
+    };
+  if (cause === 'restore')
+    return { label: 'undone', about: 'Protected files put back', mark: best ? mark : 'rollback' };
+  if (cause === 'approval') return { label: 'approved', about: 'Approved', mark };
+  return by ? { label: by, about: `Work of the ${by}`, mark } : { label: String(turn), about: `Turn ${turn}`, mark };
+}
+
+function Dot({ cx, cy, payload }: { cx?: number; cy?: number; payload?: Point }): ReactNode {
+  return <circle cx={cx} cy={cy} r={payload?.mark ? 6 : 3.5} className={`dot ${payload?.mark ?? ''}`} />;
+}
+
+export default function Chart({ run: { checkpoints, contract } }: { run: RunView }): ReactNode {
+  const names = [...new Set([...contract.metrics.map(({ name }) => name), FAILURES])];
+  const [name, choose] = useState(names[0] ?? FAILURES);
+  const target = contract.metrics.find((metric) => metric.name === name)?.target;
+  const points = checkpoints
+    .flatMap((checkpoint) => {
+      const value = target === undefined ? checkpoint.failing : checkpoint.metrics[name];
+      return value === undefined ? [] : { value, ...describe(checkpoint) };
+    })
+    .map((point, at): Point => ({ ...point, at }));
+  const tip = ({ label }: { label?: string | number }): ReactNode => {
+    const point = points[Number(label)];
+    return point && <p className="tip">{`${point.about}: ${point.value} ${name}`}</p>;
+  };
+  const axis = { tickLine: false, axisLine: false, tick: { fill: 'var(--muted)', fontSize: 12 } };
+  return (
+    <Panel
+      title={target === undefined ? 'Failures by turn' : `${name} by turn`}
+      aside={names.length > 1 && <Choice label="What is shown" options={names} value={name} onChange={choose} />}
+    >
+      <div role="img" aria-label={points.map(({ about, value }) => `${about}: ${value}`).join('. ')}>
+        <LineChart
+          data={points}
+          responsive
+          width="100%"
+          height={190}
+          accessibilityLayer={false}
+          margin={{ top: 10, right: 8, bottom: 0, left: 0 }}
+        >
+          <CartesianGrid vertical={false} stroke="var(--line)" />
+          <XAxis
+            {...axis}
+            dataKey="at"
+            tickMargin={10}
+            padding={{ left: 20, right: 24 }}
+            tickFormatter={(at: number): string => points[at]?.label ?? ''}
+          />
+          <YAxis
+            {...axis}
+            width="auto"
+            tickCount={4}
+            allowDecimals={target !== undefined}
+            domain={target === undefined ? [0, 'auto'] : ['auto', 'auto']}
+          />
+          {target !== undefined && (
+            <ReferenceLine y={target} stroke="var(--good)" strokeDasharray="4 4" ifOverflow="extendDomain" />
+          )}
+          <Tooltip content={tip} cursor={{ stroke: 'var(--line)' }} isAnimationActive={false} />
+          <Line
+            dataKey="value"
+            stroke="var(--busy)"
+            strokeWidth={2}
+            dot={<Dot />}
+            activeDot={false}
+            isAnimationActive={false}
+          />
+        </LineChart>
+      </div>
+      <p className="row small legend">
+        {Object.entries(MARKS)
+          .filter(([mark]) => points.some((point) => point.mark === mark))
+          .map(([mark, label]) => (
+            <span key={mark} className={mark}>
+              {label}
+            </span>
+          ))}
+        {target !== undefined && <span className="target">Target {target}</span>}
+      </p>
+    </Panel>
+  );
+}

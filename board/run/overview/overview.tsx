@@ -1,0 +1,70 @@
+import { lazy, type ReactNode } from 'react';
+import { formatDuration } from '../../../src/core/shared/units.ts';
+import type { RunView } from '../../../src/server/api/runs.ts';
+import { Boundary } from '../../parts/boundary.tsx';
+import { Facts, keyed, Panel } from '../../parts/panel.tsx';
+import { agentName, count, usageText } from '../../parts/phrases.ts';
+import { Prose } from '../../parts/prose.tsx';
+import { Failures } from './failures.tsx';
+import { Contract } from './goal.tsx';
+import { Proof } from './proof.tsx';
+import { Screenshots } from './screenshots.tsx';
+
+const Chart = lazy(() => import('./chart.tsx'));
+
+export function Overview({ run }: { run: RunView }): ReactNode {
+  const { report, checkpoints, failures, card, spend, notes, warnings, flaky } = run;
+  const remarks = [...notes.map((note) => `Note: ${note}`), ...warnings, ...flaky.map((name) => `Flaky: ${name}`)];
+  return (
+    <div className="columns">
+      <div className="stack">
+        {report && (
+          <Panel title="Report">
+            <Prose text={report} />
+          </Panel>
+        )}
+        {!report && checkpoints.filter(({ failing }) => failing !== undefined).length > 1 && (
+          <Boundary>
+            <Chart run={run} />
+          </Boundary>
+        )}
+        {failures.length > 0 && (
+          <Panel
+            title="Failing"
+            aside={
+              <span className="small">{count(card.failing ?? failures.length, 'failure')} at the best checkpoint</span>
+            }
+          >
+            <Failures failures={failures} />
+          </Panel>
+        )}
+        <Proof run={run} />
+        <Screenshots run={run} />
+        {remarks.length > 0 && (
+          <Panel title="Notes and warnings">
+            <ul className="lines">
+              {keyed(remarks).map(([key, text]) => (
+                <li key={key}>{text}</li>
+              ))}
+            </ul>
+          </Panel>
+        )}
+      </div>
+      <div className="stack">
+        <Contract run={run} />
+        {spend.length > 0 && (
+          <Panel title="Spend" aside={<span className="small">{formatDuration(run.workedMs)} of work</span>}>
+            <Facts
+              rows={Object.fromEntries(
+                spend.map(({ role, agent, calls, usage }) => [
+                  `${role} · ${agentName(agent)}`,
+                  `${calls}× · ${usageText(usage)}`,
+                ]),
+              )}
+            />
+          </Panel>
+        )}
+      </div>
+    </div>
+  );
+}

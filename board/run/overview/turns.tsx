@@ -1,0 +1,126 @@
+import { type ReactNode, useState } from 'react';
+import type { CallDetail } from '../../../src/core/views/detail.ts';
+import type { CheckpointDetail } from '../../../src/core/views/history.ts';
+import type { RunView } from '../../../src/server/api/runs.ts';
+import { Empty } from '../../parts/error.tsx';
+import { Choice, keyed } from '../../parts/panel.tsx';
+import { agentName, count, usageText } from '../../parts/phrases.ts';
+import { Pill, type Tone } from '../../parts/status.tsx';
+import { Files } from '../changes/change.tsx';
+import { Log } from '../log.tsx';
+import { Failures } from './failures.tsx';
+import { Reasons } from './proof.tsx';
+
+const ROLES: Partial<Record<CallDetail['role'], string>> = {
+  verify: 'Verifier',
+  report: 'Report',
+  plan: 'Planner',
+  judge: 'Judge',
+};
+const ENDS: Partial<Record<NonNullable<CallDetail['end']>, string>> = {
+  ...{
+    cut: 'cut short',
+    aborted: 'broken off',
+    other: 'failed',
+    auth: 'could not sign in',
+    'rate-limit': 'rate-limited',
+  },
+};
+const SETBACKS: Record<NonNullable<CheckpointDetail['setback']>, string> = {
+  ...{ clean: 'fails on a clean checkout', features: 'breaks a feature', holdout: 'a holdout fails' },
+  ...{ rejected: 'the verifier rejects it', 'no-verdict': 'no verdict' },
+};
+
+function marksOf({ end }: CallDetail, checkpoint?: CheckpointDetail): [string, Tone][] {
+  const { rank, proven, setback, failing, touched, best } = checkpoint ?? {};
+  const marks: ([string, Tone] | false | undefined)[] = [
+    end === null && ['at work', 'busy'],
+    end !== null && ENDS[end] !== undefined && [ENDS[end], 'warn'],
+    rank === 'refused' && ['refused', 'bad'],
+    rank === 'worse' && !setback && ['regression', 'bad'],
+    setback && [SETBACKS[setback], 'warn'],
+    proven && ['proven', 'good'],
+    touched?.length === 0 && ['no change', 'plain'],
+    Boolean(failing) && !setback && [`${failing} failing`, 'plain'],
+    best && !proven && ['best', 'good'],
+  ];
+  return marks.filter((mark) => Array.isArray(mark));
+}
+
+function Call({ run, call, latest }: { run: RunView; call: CallDetail; latest: boolean }): ReactNode {
+  const { turn, role, agent, usage, commit } = call;
+  const [open, setOpen] = useState(latest);
+  const [part, setPart] = useState<'Transcript' | 'Prompt' | 'Failures' | 'Diff'>('Transcript');
+  const ofTurn = (each: CheckpointDetail): boolean => each.cause === 'turn' && each.turn === turn;
+  const checkpoint = commit ? run.checkpoints.find((each) => ofTurn(each) && each.commit === commit) : undefined;
+  const verdict = role === 'verify' ? run.checkpoints.findLast(ofTurn)?.verdict : undefined;
+  // A call that was broken off is made again under its number. Its log is the file after its prompt.
+  const nth = run.calls.filter((other) => other.turn === turn && other.role === role).indexOf(call);
+  const prompt = run.logs.filter(({ name }) => name.endsWith(`-turn-${turn}-${role}.prompt.md`))[nth];
+  const log = prompt && run.logs.find(({ name }) => Number.parseInt(name, 10) === Number.parseInt(prompt.name, 10) + 1);
+  return (
+    <details
+      className="file call"
+      open={open}
+      onToggle={({ currentTarget, target }): void => setOpen(target === currentTarget ? currentTarget.open : open)}
+    >
+      <summary>
+        <strong>{ROLES[role] ?? `Turn ${turn}`}</strong>
+        <span className="muted" title={agent}>
+          {ROLES[role] ? agentName(agent) : `${role} · ${agentName(agent)}`}
+        </span>
+        {marksOf(call, checkpoint).map(([text, tone]) => (
+          <Pill key={text} tone={tone}>
+            {text}
+          </Pill>
+        ))}
+        {verdict && <Pill tone={verdict.verdict === 'approve' ? 'good' : 'bad'}>{verdict.verdict}s</Pill>}
+        <span className="tally small">{usageText(usage)}</span>
+      </summary>
+      {open && (
+        <div className="stack inside">
+          {checkpoint?.refusal && <p className="fault">{checkpoint.refusal}</p>}
+          {verdict && <Reasons verdict={verdict} />}
+          <Choice
+            label="Part"
+            value={part}
+            onChange={setPart}
+            options={checkpoint ? ['Transcript', 'Prompt', 'Failures', 'Diff'] : ['Transcript', 'Prompt']}
+          />
+          {part === 'Transcript' && <Log id={run.id} file={log} />}
+          {part === 'Prompt' && <Log id={run.id} file={prompt} />}
+          {part === 'Diff' && <Files id={run.id} commit={commit} turn={turn} narrow />}
+          {part === 'Failures' && checkpoint && <TurnFailures checkpoint={checkpoint} />}
+        </div>
+      )}
+    </details>
+  );
+}
+
+function TurnFailures({ checkpoint: { failures, failing } }: { checkpoint: CheckpointDetail }): ReactNode {
+  if (!failing) return <Empty>{failing === 0 ? 'Nothing fails.' : 'The checks have not judged it.'}</Empty>;
+  return (
+    <>
+      <Failures failures={failures} />
+      {failing > failures.length && <p className="small">These are the first of {count(failing, 'failure')}.</p>}
+    </>
+  );
+}
+
+export function Turns({ run }: { run: RunView }): ReactNode {
+  if (run.calls.length === 0)
+    return (
+      <Empty>
+        {run.children.length > 0
+          ? 'Its turns were taken in the runs that are part of it.'
+          : 'No agent has been called yet.'}
+      </Empty>
+    );
+  return (
+    <div className="stack tight">
+      {keyed(run.calls).map(([key, call]) => (
+        <Call key={key} run={run} call={call} latest={call === run.calls.at(-1)} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import type { AgentTrouble } from '../../core/journal/agent.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import type { AgentEvent } from '../adapter.ts';
+import type { Result, Retry } from './protocol.ts';
+
+/** Short waits are left to the CLI, because ending it throws away a context that has been paid for. */
+const LONGEST_WAIT_MS = 60_000;
+const LOGIN_HINT = 'Check the key, or run `claude auth login`.';
+
+export interface TroubleWatch {
+  /** A request of the main agent has ended: with the CLI's name for the cause, or well. */
+  replied(cause: string | undefined): void;
+  /** A plan's limit is reached until this time in epoch seconds, or no longer. */
+  limitedUntil(resetsAt: number | undefined): void;
+  retrying(retry: Retry): AgentEvent;
+  failed(result: Result): AgentTrouble;
+}
+
+export function troubleWatch(): TroubleWatch {
+  let cause: string | undefined;
+  let resetsAt: number | undefined;
+  let waitedMs = 0;
+  let refusals = 0;
+  const limit = (message: string, delayMs?: number): AgentTrouble => {
+    const retryAfterMs = resetsAt && resetsAt * 1000 > Date.now() ? resetsAt * 1000 - Date.now() : delayMs;
+    return { kind: 'rate-limit', message, ...(retryAfterMs === undefined ? {} : { retryAfterMs }) };
+  };
+  return {
+    replied(named: string | undefined): void {
+      cause = named;
+      waitedMs = 0;
+      refusals = 0;
+    },
+    limitedUntil(time: number | undefined): void {
+      resetsAt = time;
+    },
+    retrying({ error, error_status, retry_delay_ms }: Retry): AgentEvent {
+      const kind = kindOf(error, error_status);
+      const why = error_status ? `${error}, HTTP ${error_status}` : error;
+      // The first refusal may be of an expired token, which the CLI renews before it tries again.
+      if (kind === 'auth' && ++refusals > 1) {
+        return { type: 'trouble', trouble: { kind, message: `Claude Code was refused (${why}). ${LOGIN_HINT}` } };
+      }
+      if (kind === 'rate-limit') waitedMs += retry_delay_ms;
+      if (waitedMs > LONGEST_WAIT_MS) {
+        return { type: 'trouble', trouble: limit('Claude Code is rate limited.', Math.ceil(retry_delay_ms)) };
+      }
+      return { type: 'doing', text: `Trying again in ${Math.ceil(retry_delay_ms / 1000)}s (${why})` };
+    },
+    failed(result: Result): AgentTrouble {
+      const message = oneLine(result.result || result.errors.join(' ') || result.subtype, 500);
+      const kind = kindOf(cause, result.api_error_status);
+      return kind === 'rate-limit' ? limit(message) : { kind, message };
+    },
+  };
+}
+
+function kindOf(cause: string | undefined, status: number | null | undefined): AgentTrouble['kind'] {
+  if (cause === 'authentication_failed' || cause === 'billing_error' || status === 401 || status === 402) return 'auth';
+  // Under a plan, an overloaded server is also called a rate limit.
+  return status === 429 || (cause === 'rate_limit' && status !== 529) ? 'rate-limit' : 'other';
+}

@@ -1,0 +1,21 @@
+import type { AgentTrouble } from '../../core/journal/agent.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import type { Failure } from './protocol.ts';
+
+/** Anthropic says it with a 400, and OpenAI with a 429. */
+const NO_CREDIT = /credit balance is too low|"insufficient_quota"/;
+
+export function troubleIn({ name, data }: Failure): AgentTrouble {
+  const { statusCode = 0, responseHeaders = {}, responseBody = '' } = data;
+  const message = oneLine(data.message ?? name, 500);
+  const refused = name === 'ProviderAuthError' || [401, 402, 403].includes(statusCode);
+  if (refused || NO_CREDIT.test(responseBody)) return { kind: 'auth', message };
+  if (statusCode !== 429) return { kind: 'other', message };
+  const retryAfterMs = delayIn(responseHeaders['retry-after'] ?? '');
+  return { kind: 'rate-limit', message, ...(retryAfterMs > 0 && { retryAfterMs }) };
+}
+
+/** The header holds seconds or a date. */
+function delayIn(header: string): number {
+  return Math.ceil(/^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now());
+}

@@ -1,0 +1,19 @@
+// A line of a CLI's stdout as a message of its protocol.
+import { isTooDeep, TOO_DEEP } from '../../core/shared/nesting.ts';
+import { formatBytes } from '../../core/shared/units.ts';
+
+/** A longer line is logged in part and not read. */
+export const LINE_BYTES = 4_000_000;
+
+/** Neither, for a line that is no JSON object. A `fault` says why one that seems to be cannot be read. */
+export function parseLine(line: Buffer): { message?: Record<string, unknown>; fault?: string } {
+  const start = line.findIndex((byte) => byte > 0x20);
+  if (line[start] !== 0x7b) return {};
+  if (line.length >= LINE_BYTES) return { fault: `is longer than ${formatBytes(LINE_BYTES)}, which is the limit` };
+  try {
+    const message = JSON.parse(line.toString());
+    return isTooDeep(message) ? { fault: TOO_DEEP } : { message };
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,105 @@
+import type { Spend } from '../../core/journal/agent.ts';
+import type { AgentEvent } from '../adapter.ts';
+import { dearestFinder } from './highest-price.ts';
+
+/** The tokens of one request, or a sum of them. No token is in two fields. */
+export interface TokenUse {
+  fresh: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+}
+
+/** `estimatedUsd` is there for a model that the table lacks, and is then all of `costUsd`. */
+export interface Price {
+  costUsd: number;
+  estimatedUsd?: number;
+}
+
+export type PriceOf = (model: string | undefined, use: TokenUse) => Price;
+
+/** The makers of the CLIs' own models, by their ids in the table. */
+const VENDORS = ['anthropic', 'openai', 'google'] as const;
+export type Vendor = (typeof VENDORS)[number];
+
+export const NO_TOKENS: TokenUse = { fresh: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+export const FREE: Price = { costUsd: 0 };
+
+/** What a token budget counts. */
+export function budgetTokens(use: TokenUse): number {
+  return use.fresh + use.cacheWrite + use.output;
+}
+
+export function tokensSpent(use: TokenUse): Spend {
+  const inputTokens = use.fresh + use.cacheRead + use.cacheWrite;
+  return { tokens: budgetTokens(use), inputTokens, cachedTokens: use.cacheRead, outputTokens: use.output };
+}
+
+/** The sum or the difference, never below zero. */
+export function combine(a: TokenUse, b: TokenUse, sign: 1 | -1): TokenUse {
+  const of = (kind: keyof TokenUse): number => Math.max(0, a[kind] + sign * b[kind]);
+  return { fresh: of('fresh'), cacheRead: of('cacheRead'), cacheWrite: of('cacheWrite'), output: of('output') };
+}
+
+/** The sum or the difference. A difference is below zero where a true figure corrects an estimate. */
+export function combinePrices(a: Price, b: Price, sign: 1 | -1): Price {
+  const costUsd = a.costUsd + sign * b.costUsd;
+  const estimatedUsd = (a.estimatedUsd ?? 0) + sign * (b.estimatedUsd ?? 0);
+  return estimatedUsd === 0 ? { costUsd } : { costUsd, estimatedUsd };
+}
+
+/**
+ * Uses the table that ships in the package, and never the network. It is large, so it is loaded on demand. A model that
+ * it lacks costs what its vendor's dearest would. The vendor is known by the model's name, or else is the CLI's own.
+ */
+export async function loadPrices(cliVendor?: Vendor): Promise<PriceOf> {
+  const table = await import('@pydantic/genai-prices');
+  const { calcPrice, findProvider } = table;
+  const dearestOf = dearestFinder(table);
+  return (model: string | undefined = '', use: TokenUse): Price => {
+    const usage = {
+      input_tokens: use.fresh + use.cacheRead + use.cacheWrite,
+      cache_read_tokens: use.cacheRead,
+      cache_write_tokens: use.cacheWrite,
+      output_tokens: use.output,
+    };
+    const listed = calcPrice(usage, model) ?? calcPrice(usage, makersName(model));
+    // The table also lists models for which it has no prices, and those come to 0.
+    if (listed && Object.keys(listed.model_price).length > 0) return { costUsd: listed.total_price };
+    const maker = findProvider({ modelId: makersName(model) });
+    const dearest = (maker && dearestOf([maker.id])) ?? dearestOf(cliVendor ? [cliVendor] : VENDORS);
+    const costUsd = dearest && calcPrice(usage, dearest.model.id, { provider: dearest.provider })?.total_price;
+    if (costUsd === undefined) throw new Error(`The price table has no model to estimate ${model} by.`);
+    return { costUsd, estimatedUsd: costUsd };
+  };
+}
+
+/** Without what gateways and clouds put in front, or the context size that Claude Code puts behind. */
+function makersName(model: string): string {
+  return model.replace(/^.*(\/|\b(anthropic|openai)\.)/, '').replace(/\[\w+\]$/, '');
+}
+
+export function estimateWarning(model: string | undefined): string {
+  return `There is no price for ${model || 'the agent’s model'}, so its cost is an estimate at its vendor’s dearest rate, and budgets count that.`;
+}
+
+/** Returns a function that gives the events for some tokens: their spend, and once for each model that it is an estimate. */
+export function spendReporter(priceOf: PriceOf): (model: string | undefined, use: TokenUse) => AgentEvent[] {
+  const warn = warnOnce();
+  return (model: string | undefined, use: TokenUse): AgentEvent[] => {
+    if (budgetTokens(use) + use.cacheRead === 0) return [];
+    const price = priceOf(model, use);
+    const spend: AgentEvent = { type: 'spend', spend: { ...tokensSpent(use), ...price }, model };
+    return price.estimatedUsd === undefined ? [spend] : [spend, ...warn(estimateWarning(model))];
+  };
+}
+
+/** Returns a function that gives a warning the first time that it sees its text, and nothing after. */
+export function warnOnce(): (text: string) => AgentEvent[] {
+  const given = new Set<string>();
+  return (text: string): AgentEvent[] => {
+    if (given.has(text)) return [];
+    given.add(text);
+    return [{ type: 'warning', text }];
+  };
+}

@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import { splitLines } from '../../process/lines.ts';
+
+const buffer = Buffer.allocUnsafe(64 * 1024);
+
+/** Returns a function that hands `onLine` the lines added since its last call, for as long as `wanted` holds. */
+export function followLines(
+  file: string,
+  maxBytes: number,
+  onLine: (line: Buffer) => void,
+  wanted: () => boolean = () => true,
+): () => void {
+  const lines = splitLines(maxBytes, onLine);
+  let position = 0;
+  return (): void => {
+    while (wanted()) {
+      const size = readAt(file, position);
+      if (size === 0) break;
+      position += size;
+      lines.write(buffer.subarray(0, size));
+    }
+  };
+}
+
+/** A file that has been archived or deleted reads as empty. */
+function readAt(file: string, position: number): number {
+  let fd: number | undefined;
+  try {
+    fd = fs.openSync(file, 'r');
+    return fs.readSync(fd, buffer, 0, buffer.length, position);
+  } catch {
+    return 0;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
+}

@@ -1,0 +1,121 @@
+import { clip, plain } from '../../core/shared/text.ts';
+
+const MOST_CHARACTERS = 2000;
+const LINE_CHARACTERS = 240;
+const TAIL_LINES = 8;
+const LINES_AFTER = 3;
+const MOST_CANDIDATES = 1000;
+const MOST_WORDS = 20_000;
+/** Later lines are weighed only if they sound like trouble, which keeps a flood cheap. */
+const CALM_LINES = 200_000;
+
+const TROUBLE =
+  /err|fail|fatal|panic|exception|assert|traceback|cannot|can't|could not|unable|not found|no such|missing|denied|refused|invalid|undefined|expected|abort|fault|timed out|killed|not ok|✖|✗/i;
+const ALARM = /(?:error|exception|fatal|panic|failed)(?:\[\w{1,20}\])?[:!]|segmentation fault/i;
+const SHOUT = /\b(?:ERROR|FATAL|FAIL|FAILED)\b/;
+
+interface Line {
+  at: number;
+  text: string;
+}
+
+/** The first of the lines that differ only in numbers and paths. */
+interface Candidate extends Line {
+  words: string[];
+  weight: number;
+  repeats: number;
+  after: Line[];
+}
+
+/**
+ * Cuts a log down to the lines that matter, in constant memory. A line matters if it sounds like trouble and its
+ * words are rare in this log, so that noise which says "error" on every line does not crowd out the real one.
+ */
+export class Excerpt {
+  /** How many lines were not blank. */
+  lines = 0;
+  #count = 0;
+  #previous = '';
+  #size = 0;
+  #whole: Line[] | undefined = [];
+  #following: Candidate[] = [];
+  #candidates = new Map<string, Candidate>();
+  #uses = new Map<string, number>();
+  readonly #tail: Line[] = [];
+
+  add(text: string): void {
+    if (!text.trim()) return;
+    this.lines++;
+    if (text === this.#previous) return;
+    this.#previous = text;
+    const trouble = text.search(TROUBLE);
+    const from = trouble > LINE_CHARACTERS - 80 && text.length > LINE_CHARACTERS ? trouble - 80 : 0;
+    const line = { at: this.#count++, text: (from ? '…' : '') + clip(text.slice(from), LINE_CHARACTERS) };
+    this.#tail[line.at % TAIL_LINES] = line;
+    this.#size += line.text.length + 1;
+    if (this.#size > MOST_CHARACTERS) this.#whole = undefined;
+    this.#whole?.push(line);
+    if (this.#following.length > 0) {
+      this.#following = this.#following.filter((candidate) => candidate.after.push(line) < LINES_AFTER);
+    }
+    if (trouble !== -1 || line.at < CALM_LINES) this.#weigh(line, trouble !== -1);
+  }
+
+  text(): string {
+    const lines = (this.#whole ?? this.#choose()).sort((a, b) => a.at - b.at);
+    const shown = lines.map(({ at, text }, i) => (at === (lines[i - 1]?.at ?? -1) + 1 ? text : `…\n${text}`));
+    return plain(shown.join('\n'));
+  }
+
+  #weigh(line: Line, trouble: boolean): void {
+    const shape = line.text.replace(/\S+/g, (word) => (/[\d/]/.test(word) && word.length < 80 ? '#' : word));
+    const weight = trouble ? (ALARM.test(line.text) || SHOUT.test(line.text) ? 12 : 5) : 1;
+    const known = this.#candidates.get(weight + shape);
+    if (known) {
+      known.repeats++;
+      return;
+    }
+    const words = shape.toLowerCase().match(/\p{L}{2,}/gu) ?? [];
+    if (this.#uses.size > MOST_WORDS) {
+      this.#uses = new Map([...this.#uses].sort((a, b) => b[1] - a[1]).slice(0, MOST_WORDS / 4));
+    }
+    for (const word of words) this.#uses.set(word, (this.#uses.get(word) ?? 0) + 1);
+    const candidate = { ...line, words, weight, repeats: 1, after: [] };
+    this.#candidates.set(weight + shape, candidate);
+    if (trouble) this.#following.push(candidate);
+    if (this.#candidates.size > MOST_CANDIDATES) this.#candidates = new Map(this.#ranked().slice(0, 200));
+  }
+
+  #ranked(): [string, Candidate][] {
+    const score = ({ words, weight, repeats }: Candidate): number => {
+      const rarity = words.reduce((sum, word) => sum + (this.#uses.get(word) ?? 1) ** -0.5, 0) / (words.length || 1);
+      return (weight * rarity) / (1 + Math.log10(repeats));
+    };
+    return [...this.#candidates]
+      .map((entry) => ({ entry, score: score(entry[1]) }))
+      .sort((a, b) => b.score - a.score)
+      .map(({ entry }) => entry);
+  }
+
+  #choose(): Line[] {
+    const ranked = this.#ranked().map(([, candidate]) => candidate);
+    const [best, rest] = [ranked.slice(0, 3), ranked.slice(3, 40)];
+    const tail = this.#tail.toSorted((a, b) => b.at - a.at);
+    const wanted = [
+      ...best,
+      ...tail.slice(0, 2),
+      ...best.flatMap((candidate) => candidate.after),
+      ...rest.filter((candidate) => candidate.weight > 1).slice(0, 8),
+      ...tail,
+      ...rest,
+    ];
+    const chosen = new Map<number, Line>();
+    let room = MOST_CHARACTERS;
+    for (const line of wanted) {
+      if (chosen.has(line.at) || line.text.length + 3 > room) continue;
+      chosen.set(line.at, line);
+      room -= line.text.length + 3;
+    }
+    return [...chosen.values()];
+  }
+}

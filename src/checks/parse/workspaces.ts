@@ -1,0 +1,51 @@
+import path from 'node:path';
+import type { Places } from './source-paths.ts';
+
+export interface Package {
+  /** Relative to the repository's root. */
+  folder: string;
+  name: string;
+}
+
+/** Finds the repository's npm packages by what package managers print of them. */
+export class Workspaces {
+  readonly #places: Places;
+  readonly #home: string;
+  #own: Package | undefined;
+  #all: Package[] | undefined;
+
+  /** `home` is the folder that the check starts in. */
+  constructor(places: Places, home: string) {
+    this.#places = places;
+    this.#home = home;
+  }
+
+  at(folder: string): Package {
+    try {
+      const { name } = JSON.parse(this.#places.read(path.join(folder, 'package.json')));
+      return { folder, name: typeof name === 'string' ? name : folder };
+    } catch {
+      return { folder, name: folder };
+    }
+  }
+
+  named(name: string): Package | undefined {
+    this.#own ??= this.at(this.#home);
+    return this.#own.name === name ? this.#own : this.#list().find((found) => found.name === name);
+  }
+
+  /** pnpm prints a folder as seen from where it started, and cuts the front off a long one. */
+  printedAs(label: string): Package | undefined {
+    const cut = label.startsWith('...') ? label.slice(3) : undefined;
+    const exact = path.join(this.#home, label).replace(/^\.$/, '');
+    const all = this.#list();
+    return (
+      all.find(({ folder }) => folder === exact) ?? all.find(({ folder }) => `/${folder}`.endsWith(cut ?? `/${label}`))
+    );
+  }
+
+  #list(): Package[] {
+    this.#all ??= this.#places.endingIn('package.json').map((file) => this.at(path.dirname(file).replace(/^\.$/, '')));
+    return this.#all;
+  }
+}

@@ -1,0 +1,17 @@
+import type { LogReader, Site } from '../../parse/log-reader.ts';
+
+/** How pytest, cargo and pnpm say that they gave up. cargo takes that back if it goes on to sum up. */
+const GAVE_UP =
+  /^!+ stopping after \d+ failures? !+$|^error: (?:doc)?test failed, to rerun pass|ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL/;
+
+export function readFailFast(site: Site): LogReader {
+  let stopped = false;
+  return {
+    line(text: string): void {
+      stopped = GAVE_UP.test(text) || (stopped && !/^error: \d+ targets? failed:$/.test(text));
+    },
+    end(): void {
+      if (stopped) site.open().stoppedEarly = true;
+    },
+  };
+}

@@ -1,0 +1,43 @@
+// Makes test runners name every test, through the environment alone, so that the command stays as it was typed.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type { Env } from '../../process/which.ts';
+import type { Places } from '../parse/source-paths.ts';
+
+const JAVASCRIPT_RUNNERS = /vitest|jest|mocha|"workspaces"/;
+
+/** `records` is the folder into which the JavaScript runners will write. */
+export function machineOutput(command: string, env: Env, places: Places, home: string, records: string): Env {
+  const manifests = [...new Set([home, ''])].map((folder) => places.read(path.join(folder, 'package.json')));
+  const javascript =
+    [command, ...manifests].some((text) => JAVASCRIPT_RUNNERS.test(text)) || places.exists('pnpm-workspace.yaml');
+  return {
+    PYTEST_ADDOPTS: joined(env.PYTEST_ADDOPTS, '-rfEpsxX'),
+    // Under this name only `go test` knows the flag.
+    GOFLAGS: joined(env.GOFLAGS || savedGoFlags(env), '-test.v=true'),
+    ...(javascript && { NODE_OPTIONS: joined(env.NODE_OPTIONS, `--require=${JSON.stringify(preloadIn(records))}`) }),
+  };
+}
+
+function joined(given: string | undefined, ours: string): string {
+  return given ? `${given} ${ours}` : ours;
+}
+
+/** The variable replaces what `go env -w` has saved. */
+export function savedGoFlags({ GOENV, XDG_CONFIG_HOME, HOME = '' }: Env): string | undefined {
+  const config =
+    process.platform === 'darwin' ? `${HOME}/Library/Application Support` : XDG_CONFIG_HOME || `${HOME}/.config`;
+  const file = GOENV || path.join(config, 'go', 'env');
+  return fs.existsSync(file) ? /^GOFLAGS=(.*)$/m.exec(fs.readFileSync(file, 'utf8'))?.[1] : undefined;
+}
+
+/** Copies, because a sandbox may hide pawl's own files. */
+function preloadIn(records: string): string {
+  const { resolve } = createRequire(import.meta.url);
+  fs.mkdirSync(records);
+  for (const name of ['preload.cjs', 'vitest-reporter.mjs']) {
+    fs.copyFileSync(resolve(`#listeners/${name}`), path.join(records, name));
+  }
+  return path.join(fs.realpathSync(records), 'preload.cjs');
+}

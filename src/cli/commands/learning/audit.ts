@@ -1,0 +1,31 @@
+import { InputError } from '../../../core/shared/errors.ts';
+import { oneLine } from '../../../core/shared/text.ts';
+import { parseDuration } from '../../../core/shared/units.ts';
+import { EXIT_CODES } from '../../../core/views/result.ts';
+import { auditRepository } from '../../../learning/audit/audit.ts';
+import { byFlag, inputOf, type Options } from '../../flags.ts';
+import { countFlag } from '../../numbers.ts';
+import { answer, printJson } from '../../output.ts';
+import { onStopSignal } from '../../signals.ts';
+import { auditLines } from '../../view/audit.ts';
+
+export async function audit({ maxTime, ...options }: Options): Promise<void> {
+  const maxTimeMs = maxTime === undefined ? undefined : parseDuration(String(maxTime));
+  if (maxTime !== undefined && !maxTimeMs)
+    throw new InputError(`--max-time: expected a duration such as 10m, found "${oneLine(String(maxTime), 80)}".`);
+  const signal = onStopSignal();
+  try {
+    const found = await auditRepository({
+      ...{ cwd: process.cwd(), env: process.env, given: inputOf(options), locate: byFlag, signal, maxTimeMs },
+      faults: countFlag('--faults', options.faults),
+      live: Boolean(options.live),
+      onProgress: (text: string) => process.stderr.write(`${oneLine(text, 300)}\n`),
+    });
+    answer(options, found, (style) => auditLines(found, style));
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    process.exitCode = EXIT_CODES.stopped;
+    if (options.json) printJson({ error: { kind: 'failure', message: signal.reason } });
+    process.stderr.write(`${signal.reason}\n`);
+  }
+}

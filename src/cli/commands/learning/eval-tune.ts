@@ -1,0 +1,104 @@
+// The commands that replay past runs.
+import { tuneSchema } from '../../../config/loop/experiment.ts';
+import { readVariant } from '../../../config/loop/variant.ts';
+import { validate, validateAs } from '../../../config/parse/validate.ts';
+import type { TuneOrder } from '../../../core/loops/loop.ts';
+import { InputError } from '../../../core/shared/errors.ts';
+import { count, listOf, oneLine } from '../../../core/shared/text.ts';
+import { casesIn, dropCases, listCases, saveCases, USUAL_SET } from '../../../learning/cases.ts';
+import { draftExperiment } from '../../../learning/eval.ts';
+import { draftTuning } from '../../../learning/tuning.ts';
+import { type Host, withHost } from '../../../runs/host.ts';
+import { findPlace } from '../../../runs/lifecycle/prepare-run.ts';
+import { launch } from '../../../runs/lifecycle/start.ts';
+import { requirePerson } from '../../../runs/lifecycle/steer.ts';
+import type { Place } from '../../../workspace/git/checkout.ts';
+import { byFlag, inputOf, type Options } from '../../flags.ts';
+import { answer } from '../../output.ts';
+import { table } from '../../view/layout.ts';
+import { watchRun } from '../../watch.ts';
+
+async function here<T>(work: (host: Host, place: Place) => Promise<T>): Promise<T> {
+  const place = await findPlace(process.cwd(), process.env);
+  return withHost(process.env, (host) => work(host, place));
+}
+
+function settingsOf({ loop, set, cases, repeats, concurrency, try: agents }: Options): TuneOrder {
+  const given = { loop, set, cases, repeats, concurrency, agents };
+  return validateAs(tuneSchema, given, ([key]) => (key === 'agents' ? '--try' : `--${String(key)}`));
+}
+
+export async function save(ids: string[], options: Options): Promise<void> {
+  const { set = USUAL_SET } = settingsOf(options);
+  const saved = await withHost(process.env, (host) => saveCases(host, ids, set));
+  const replay = `pawl eval run${set === USUAL_SET ? '' : ` --set ${set}`} --agent SPEC`;
+  answer(options, { saved }, (style) => [
+    `Saved ${listOf(saved.map(({ run }) => run))} in the set ${set}. To replay it against another agent: ${style.cyan(replay)}`,
+  ]);
+}
+
+export async function remove(ids: string[], options: Options): Promise<void> {
+  const removed = await here((host, place) => dropCases(host, place, ids, settingsOf(options).set));
+  answer(options, { removed }, () => [`Removed ${count(removed.length, 'case')}. The runs are kept.`]);
+}
+
+export async function list(options: Options): Promise<void> {
+  const cases = await here((host, place) => listCases(host, place, settingsOf(options).set));
+  answer(options, cases, (style) =>
+    cases.length === 0
+      ? [`No case is saved here. To save a past run as one: ${style.cyan('pawl eval save ID')}`]
+      : table([
+          ['SET', 'RUN', 'BASE', 'ENDED', 'GOAL'].map(style.dim),
+          ...cases.map(({ set, run, base, outcome, goal }) => [
+            set,
+            run,
+            base.slice(0, 8),
+            outcome ?? '',
+            oneLine(goal, 80),
+          ]),
+        ]),
+  );
+}
+
+export async function run(options: Options): Promise<void> {
+  const settings = settingsOf(options);
+  const {
+    agent,
+    repair,
+    guidance,
+    skills,
+    context,
+    sandbox,
+    budget: { turns, patience, ...budget } = {},
+  } = inputOf(options);
+  const own = validate({ budget, sandbox }, byFlag);
+  await watchRun(options, (watcher) =>
+    here(async (host, place) => {
+      await requirePerson(host, 'start an eval');
+      const where = { cwd: process.cwd(), checkout: place.checkout, home: process.env.HOME };
+      const given = { agent, repair, guidance, skills, context, lessons: options.lessons, budget: { turns, patience } };
+      const baseline = readVariant({ file: options.baseline as string, locate: byFlag }, where) ?? {
+        label: 'as saved',
+      };
+      const candidate = readVariant({ file: options.candidate as string, given, locate: byFlag }, where);
+      const cases = await casesIn(host, place, settings.set);
+      if (!candidate)
+        throw new InputError(
+          'An eval compares two configurations. Say what differs in the second, as with --agent codex or --candidate FILE.',
+        );
+      const text = `Evaluate ${oneLine(candidate.label, 100)} against ${baseline.label} on the set ${settings.set ?? USUAL_SET}`;
+      return launch(
+        host,
+        await draftExperiment(host, place, { ...own, text }, settings, { cases, baseline, candidate }),
+        watcher,
+      );
+    }),
+  );
+}
+
+export async function tune(text: string | undefined, options: Options): Promise<void> {
+  const [settings, own] = [settingsOf(options), validate({ ...inputOf(options), text }, byFlag)];
+  await watchRun(options, (watcher) =>
+    here(async (host, place) => launch(host, await draftTuning(host, place, own, settings), watcher)),
+  );
+}

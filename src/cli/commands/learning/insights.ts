@@ -1,0 +1,24 @@
+import v8 from 'node:v8';
+import { listedAs } from '../../../core/git/repository-id.ts';
+import { insightsOf, questionOf, weeklyReview } from '../../../learning/insights.ts';
+import { withHost } from '../../../runs/host.ts';
+import { findCheckout } from '../../../workspace/git/checkout.ts';
+import type { Options } from '../../flags.ts';
+import { answer } from '../../output.ts';
+import { insightsLines } from '../../view/insights.ts';
+
+export async function insights(options: Options): Promise<void> {
+  const { since, until, period, loop } = options;
+  const question = questionOf({ since, until, period, loop }, ([key]) => `--${String(key)}`);
+  if (options.here) question.repository = listedAs(await findCheckout(process.cwd(), process.env));
+  // Nearly all that it reads is dropped at once, and a larger nursery would only hold more of that.
+  v8.setFlagsFromString('--semi-space-growth-factor=1');
+  await withHost(process.env, async ({ store }) => {
+    if (options.markdown) {
+      const review = await weeklyReview(store, question);
+      return answer(options, review, () => [review.markdown.trimEnd()]);
+    }
+    const found = await insightsOf(store, question);
+    answer(options, found, (style) => insightsLines(found, style));
+  });
+}

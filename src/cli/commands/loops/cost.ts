@@ -1,0 +1,38 @@
+import type { Day } from '../../../core/loops/history/forecast.ts';
+import { plain } from '../../../core/shared/text.ts';
+import { dollarsOrUnknown, formatCount, formatDollars } from '../../../core/shared/units.ts';
+import { costOfLoops } from '../../../loops/cost.ts';
+import { withProject } from '../../../loops/project.ts';
+import type { Options } from '../../flags.ts';
+import { answer } from '../../output.ts';
+import { row, table } from '../../view/layout.ts';
+
+function cellsOf({ costUsd, tokens }: Day): string[] {
+  return [dollarsOrUnknown(costUsd), tokens === null ? 'unknown' : formatCount(tokens)];
+}
+
+function amountsOf({ costUsd, tokens }: Day): string {
+  const known = [costUsd !== null && formatDollars(costUsd), tokens !== null && `${formatCount(tokens)} tokens`];
+  return known.filter(Boolean).join(' and ');
+}
+
+export async function cost(name: string | undefined, options: Options): Promise<void> {
+  const costs = await withProject(process.cwd(), process.env, {}, (project) => costOfLoops(project, name));
+  const { loops, total } = costs;
+  answer(options, costs, (style) => {
+    if (loops.length === 0) return [`This repository has no loop. To make one: ${style.cyan('pawl init')}`];
+    const notes = loops.map(({ loop, notes, peak }) => {
+      const dearest = peak && `Its dearest day was ${peak.day}: ${amountsOf(peak)}.`;
+      return row(`${style.bold(plain(loop))}\n `, plain([...notes, dearest].filter(Boolean).join(' ')), 3);
+    });
+    return [
+      ...table([
+        ['A DAY OF', 'LIKELY', 'TOKENS', 'WORST', 'TOKENS', 'FROM ITS'].map(style.dim),
+        ...loops.map(({ loop, likely, worst, basis }) => [plain(loop), ...cellsOf(likely), ...cellsOf(worst), basis]),
+        ...(loops.length > 1 ? [['all', ...cellsOf(total.likely), ...cellsOf(total.worst)].map(style.bold)] : []),
+      ]),
+      '',
+      ...notes,
+    ];
+  });
+}

@@ -1,0 +1,135 @@
+import path from 'node:path';
+import { allPatterns, FIRST_PATTERN, type Fitting, patternsFor } from '../../../config/loop/patterns.ts';
+import { InputError } from '../../../core/shared/errors.ts';
+import { count, listOf, oneLine, plain } from '../../../core/shared/text.ts';
+import { examineProject, type Findings, filesFor, type Preview, preview, requireBranch } from '../../../loops/init.ts';
+import { type Project, withProject } from '../../../loops/project.ts';
+import { SERVICES, serviceFor } from '../../../loops/service/service.ts';
+import { writeNewFiles } from '../../../workspace/files.ts';
+import type { Options } from '../../flags.ts';
+import { answer, isTerminal, type Style } from '../../output.ts';
+import { row, table } from '../../view/layout.ts';
+
+const ITEMS_SHOWN = 10;
+
+export async function init(pattern: string | undefined, options: Options): Promise<void> {
+  if (options.list) {
+    const patterns = allPatterns().map(({ name, description }) => ({ name, description }));
+    return answer(options, patterns, () => patterns.map(({ name, description }) => row(name, description, 20)));
+  }
+  if (pattern && options.pattern && pattern !== options.pattern)
+    throw new InputError(
+      `Give one pattern: the argument is "${oneLine(pattern, 80)}", and --pattern is "${oneLine(String(options.pattern), 80)}".`,
+    );
+  const name = pattern ?? (options.pattern as string | undefined);
+  if (name && options.service)
+    throw new InputError('Give a pattern or --service, and run pawl init again for the other.');
+  await withProject(process.cwd(), process.env, {}, (project) =>
+    options.service ? addService(project, options) : addLoop(project, name, options),
+  );
+}
+
+/** The other flags tell of the project, and hold for any pattern. */
+function refuseStrayFlags(options: Options, what: string, takes: readonly (keyof Fitting)[]): void {
+  const stray = (['url', 'contains', 'slack'] as const).find(
+    (key) => options[key] !== undefined && !takes.includes(key),
+  );
+  if (!stray) return;
+  const takers = allPatterns().filter((each) => each.takes.includes(stray));
+  throw new InputError(`--${stray} is for ${listOf(takers.map(({ name }) => name))}, and ${what} has no use for it.`);
+}
+
+async function addService(project: Project, options: Options): Promise<void> {
+  refuseStrayFlags(options, '--service', []);
+  const kind = SERVICES.find((name) => name === options.service);
+  if (!kind)
+    throw new InputError(
+      `--service: expected ${SERVICES.join(' or ')}, found "${oneLine(String(options.service), 80)}".`,
+    );
+  const service = serviceFor(project, kind, [process.execPath, process.argv[1] ?? '']);
+  if (!options.print) writeNewFiles([service], Boolean(options.force));
+  answer(options, { ...service, written: !options.print }, () =>
+    options.print ? [service.text.trimEnd()] : [`Wrote ${plain(service.file)}.`, '', ...service.next.map(plain)],
+  );
+}
+
+async function addLoop(project: Project, wanted: string | undefined, options: Options): Promise<void> {
+  const asks = !wanted && !options.yes && !options.json && process.stdin.isTTY && isTerminal(process.stderr);
+  const interview = asks ? await import('../../prompts/init-questions.ts') : undefined;
+  const name = wanted ?? (await interview?.askPattern()) ?? FIRST_PATTERN;
+  const [patterns, found] = [patternsFor(name), await examineProject(project)];
+  const takes = patterns.flatMap((each) => each.takes);
+  refuseStrayFlags(options, name, takes);
+  const { check, agent, branch, url, contains, slack } = options as Fitting;
+  if (branch !== undefined) await requireBranch(project, branch);
+  const flagged = {
+    check,
+    agent,
+    branch,
+    url,
+    contains,
+    slack,
+    sandbox: options.sandbox === false ? false : undefined,
+  };
+  const given = (await interview?.askFitting(takes, flagged, found)) ?? flagged;
+  const fitting: Fitting = {
+    ...{
+      ...given,
+      check: given.check ?? found.check,
+      agent: given.agent ?? found.agents[0],
+      branch: given.branch ?? found.branch,
+    },
+    sandbox: given.sandbox ?? (found.noSandbox ? undefined : true),
+  };
+  const files = await filesFor(project, patterns, { ...fitting, pinsBranch: branch !== undefined });
+  if (options.print) return answer(options, { loop: name, files }, () => files.map(({ text }) => text.trimEnd()));
+
+  writeNewFiles(files, Boolean(options.force));
+  const [picked, warnings] = [await preview(project, name), warningsFor(takes, fitting, found)];
+  const written = files.map(({ file }) => file);
+  answer(options, { loop: name, files: written, settings: fitting, warnings, ...picked }, (style) => [
+    row(style.dim('wrote'), plain(written.map((file) => path.relative(process.cwd(), file)).join('\n'))),
+    row(style.dim('does'), patterns[0]?.description ?? ''),
+    row(style.dim('level'), 'report: it changes nothing and sends nothing until you raise it in its file'),
+    ...(fitting.agent ? [row(style.dim('agent'), plain(fitting.agent))] : []),
+    ...(takes.includes('check') && fitting.check ? [row(style.dim('check'), plain(fitting.check))] : []),
+    ...warnings.map((warning) => row(style.yellow('note'), plain(warning))),
+    ...previewLines(picked, style),
+    '',
+    ...table([
+      [`  ${style.cyan(`pawl fire ${name}`)}`, style.dim('get a report now')],
+      [`  ${style.cyan('pawl serve')}`, style.dim('keep it going')],
+    ]),
+  ]);
+}
+
+function warningsFor(
+  takes: readonly (keyof Fitting)[],
+  { agent, check, sandbox }: Fitting,
+  { noSandbox }: Findings,
+): string[] {
+  return [
+    !agent && 'No agent is on PATH. pawl doctor says how to install one.',
+    takes.includes('check') &&
+      !check &&
+      'pawl found no test command. The loop can report, and needs "checks" before it can do more.',
+    takes.includes('sandbox') &&
+      sandbox === undefined &&
+      `${noSandbox} The loop can report, and needs "sandbox" before it can do more.`,
+  ].filter((warning) => warning !== false);
+}
+
+function previewLines({ items, skipped, why }: Preview, style: Style): string[] {
+  if (why) return [row(style.dim('now'), `It would pick up nothing. ${plain(why)}`)];
+  const lines = [
+    ...items.map(({ id, title }) => `${oneLine(id, 40)}  ${oneLine(title, 100)}`),
+    ...skipped.map(({ item, reason }) => style.dim(`${oneLine(item, 40)}  skipped: ${oneLine(reason, 200)}`)),
+  ];
+  const more = lines.length > ITEMS_SHOWN ? [`and ${lines.length - ITEMS_SHOWN} more`] : [];
+  return [
+    row(
+      style.dim('now'),
+      [`It would pick up ${count(items.length, 'item')}:`, ...lines.slice(0, ITEMS_SHOWN), ...more].join('\n'),
+    ),
+  ];
+}

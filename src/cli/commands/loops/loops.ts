@@ -1,0 +1,110 @@
+// The commands that look at loops and steer them.
+
+import { withLinesSince } from '../../../core/loops/history/memory.ts';
+import { InputError } from '../../../core/shared/errors.ts';
+import { count, listOf, plain } from '../../../core/shared/text.ts';
+import * as control from '../../../loops/control.ts';
+import { settle } from '../../../loops/follow-up/record-result.ts';
+import { keyOf, type Project, withProject } from '../../../loops/project.ts';
+import { statusOfLoops } from '../../../loops/status.ts';
+import { type Host, withHost } from '../../../runs/host.ts';
+import type { LoopKey } from '../../../store/tables/loop-runs.ts';
+import { byFlag, inputOf, type Options } from '../../flags.ts';
+import { answer } from '../../output.ts';
+import { withEdit } from '../../prompts/editor.ts';
+import { loopLines, loopsLines } from '../../view/loops.ts';
+
+function here<T>(work: (project: Project) => Promise<T>): Promise<T> {
+  return withProject(process.cwd(), process.env, {}, work);
+}
+
+/** With no name it is about every loop, and works outside a repository too. */
+function forLoop<T>(name: string | undefined, work: (host: Host, key: LoopKey | undefined) => Promise<T>): Promise<T> {
+  if (name === undefined) return withHost(process.env, (host) => work(host, undefined));
+  return here((project) => work(project, keyOf(project, project.catalog.named(name).name)));
+}
+
+export async function loops(name: string | undefined, options: Options): Promise<void> {
+  const statuses = await here((project) =>
+    statusOfLoops(project, name === undefined ? undefined : [project.catalog.named(name)]),
+  );
+  const [one] = name === undefined ? [] : statuses;
+  answer(options, one ?? statuses, (style) => (one ? loopLines(one, style) : loopsLines(statuses, style)));
+  const broken = statuses.filter(({ state }) => state === 'broken');
+  if (options.json) for (const { reason = '' } of broken) process.stderr.write(`pawl: ${plain(reason)}\n`);
+  if (broken.length > 0) process.exitCode = 2;
+}
+
+export async function pause(name: string | undefined, options: Options): Promise<void> {
+  const runs = await forLoop(name, (host, key) => control.pause(host, key, Boolean(options.stop)));
+  const named = name === undefined ? '' : ` ${plain(name)}`;
+  const value = { paused: true, loop: name ?? null, [options.stop ? 'stopped' : 'running']: runs };
+  const which = `${count(runs.length, 'run')} (${listOf(runs)})`;
+  answer(options, value, (style) => [
+    `${name === undefined ? 'Every loop is' : `The loop${named} is`} paused, and starts nothing. To go on: ${style.cyan(`pawl unpause${named}`)}`,
+    ...(runs.length === 0
+      ? []
+      : [
+          options.stop
+            ? `Stopped until then: ${which}.`
+            : `Still going: ${which}. To stop that too: ${style.cyan(`pawl pause${named} --stop`)}`,
+        ]),
+  ]);
+}
+
+export async function unpause(name: string | undefined, options: Options): Promise<void> {
+  const paused = await forLoop(name, control.unpause);
+  answer(options, { paused, loop: name ?? null }, (style) => [
+    paused
+      ? `Every loop is still paused. To go on: ${style.cyan('pawl unpause')}`
+      : `${name === undefined ? 'Loops go' : `The loop ${plain(name)} goes`} on from the next trigger, unless ${name === undefined ? 'they have' : 'it has'} expired.${name === undefined ? ' One that was paused by name stays so.' : ''}`,
+  ]);
+}
+
+export async function every(interval: string, [text, ...stray]: string[], options: Options): Promise<void> {
+  if (text === undefined || stray.length > 0)
+    throw new InputError(
+      'Expected an interval and one text in quotes, as in: pawl every 30m "Tell me if the build is red"',
+    );
+  const source = options.source && { command: options.source };
+  const daily = { tokens: options.dailyTokens, cost: options.dailyCost };
+  const given = { ...inputOf(options), text, source, daily, on: { every: interval }, expires: options.expires };
+  const flags: Record<string, string> = {
+    on: 'the interval',
+    source: '--source',
+    expires: '--expires',
+    daily: '--daily-',
+  };
+  const locate = ([key, inner]: readonly PropertyKey[]): string =>
+    (flags[String(key)] ?? byFlag([key ?? '', inner ?? 0])).replace(/-$/, `-${String(inner)}`);
+  const [status] = await here(async (project) => {
+    const name = await control.addQuickLoop(project, options.name as string | undefined, given, locate);
+    return statusOfLoops(project, [project.catalog.named(name)]);
+  });
+  answer(options, status, (style) => [
+    ...(status ? loopLines(status, style) : []),
+    '',
+    `It reports, and changes nothing. It fires while ${style.cyan('pawl serve')} runs here. To end it: ${style.cyan(`pawl cancel ${status?.name}`)}`,
+  ]);
+}
+
+export async function cancel(name: string, options: Options): Promise<void> {
+  const loop = await here((project) => control.cancelQuickLoop(project, name));
+  answer(options, { cancelled: loop }, () => [`The loop ${loop} is gone. Its runs are kept.`]);
+}
+
+export async function memory(typed: string, options: Options): Promise<void> {
+  const value = await here(async (project) => {
+    const { name } = project.catalog.named(typed);
+    await settle(project, project.id, {});
+    const before = await control.changeMemory(project, name);
+    const add = (text: string): string => (options.add === undefined ? text : `${options.add}\n${text}`);
+    const replace = (written: string): Promise<string> =>
+      control.changeMemory(project, name, (now) => add(withLinesSince(written, before, now)));
+    if (options.set || options.edit)
+      return { loop: name, memory: await withEdit(options, `${name}-memory.md`, `${before}\n`, replace) };
+    if (options.clear) return { loop: name, memory: await replace('') };
+    return { loop: name, memory: options.add === undefined ? before : await control.changeMemory(project, name, add) };
+  });
+  answer(options, value, () => [plain(value.memory) || `The memory of ${value.loop} is empty.`]);
+}

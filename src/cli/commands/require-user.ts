@@ -1,0 +1,7 @@
+import { requirePersonAt } from '../../runs/lifecycle/steer.ts';
+
+/** Refuses a command that was typed inside a live run of the same store. */
+export function requirePersonFor(command: string): Promise<void> {
+  const hint = command === 'goal' ? ' (an agent starts child goals in a run that has --children)' : '';
+  return requirePersonAt(process.env, `use pawl ${command}${hint}`);
+}

@@ -1,9 +1,0 @@
-import type { AskConsent } from '../runs/confinement/machine.ts';
-import type { Options } from './flags.ts';
-import { isTerminal, styleFor } from './output.ts';
-
-/** The way to ask whether agents may run unconfined, where there is a terminal to ask on. */
-export function consentOnTerminal({ json }: Options): AskConsent | undefined {
-  if (json || !process.stdin.isTTY || !isTerminal(process.stderr)) return undefined;
-  return async (fault, file) => (await import('./ask.ts')).askConsent(fault, file, styleFor(process.stderr));
-}

@@ -1,0 +1,33 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { readTextFile } from '../../config/parse/text-file.ts';
+import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
+import type { Options } from '../flags.ts';
+
+/** Gives `use` what `--set FILE` or `--edit` makes of `text`. An edit that `use` refuses is kept for another try. */
+export async function withEdit<T>(
+  options: Options,
+  name: string,
+  text: string,
+  use: (written: string) => Promise<T>,
+): Promise<T> {
+  if (options.set)
+    return use(readTextFile(options.set === '-' ? '/dev/stdin' : String(options.set), String(options.set)));
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-'));
+  const file = path.join(folder, name);
+  fs.writeFileSync(file, text);
+  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
+  try {
+    if (status !== 0) throw new OutsideError(`The editor (${editor}) exited with ${status}, so nothing was changed.`);
+    const result = await use(readTextFile(file, name));
+    fs.rmSync(folder, { recursive: true, force: true });
+    return result;
+  } catch (error) {
+    throw error instanceof InputError
+      ? new InputError(`${errorMessage(error)}\nYour edit is in ${file}. Mend it, and give it to --set.`)
+      : error;
+  }
+}

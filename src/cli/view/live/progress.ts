@@ -1,0 +1,157 @@
+// The lines that tell a run's story, event by event. The live view, a pipe and `pawl show` all print these.
+
+import { formatMetric, metricValue } from '../../../core/checks/metrics.ts';
+import { type CallEnd, edits, type Role } from '../../../core/journal/agent.ts';
+import type { Checkpoint, Judgement } from '../../../core/journal/checkpoint.ts';
+import type { Entry } from '../../../core/journal/events.ts';
+import { headOf, type RunState, resultsOf } from '../../../core/journal/state.ts';
+import { checksMs } from '../../../core/limits/budget.ts';
+import { count, listOf, oneLine, plain } from '../../../core/shared/text.ts';
+import { formatDuration } from '../../../core/shared/units.ts';
+import type { Style } from '../../output.ts';
+import { experimentLines } from '../experiment.ts';
+import { plainAll, row } from '../layout.ts';
+import { failureLines } from '../phrases.ts';
+import { teamLines } from '../subruns.ts';
+
+const ASKING: Partial<Record<Role, string>> = {
+  verify: 'asking the verifier',
+  report: 'asking for the report',
+  plan: 'asking for a plan',
+  judge: 'asking the judge',
+  tune: 'asking for a change',
+};
+
+export function progressLines(entry: Entry, state: RunState, style: Style): string[] {
+  const note = (text: string | false | undefined, paint = (plainText: string): string => plainText): string[] =>
+    text ? [row('', paint(plain(text)))] : [];
+  switch (entry.type) {
+    case 'warned':
+      return [warningLine(entry.text, style)];
+    case 'prepared':
+      return entry.packages.length > 0 ? [row(style.dim('set-up'), oneLine(entry.packages.join(', '), 200))] : [];
+    case 'resumed':
+      return [row(style.dim('resumed'), entry.note ? `with the note "${oneLine(entry.note, 200)}"` : '')];
+    case 'seated':
+      return [row(style.dim('worker'), oneLine(entry.worker, 100))];
+    case 'halted':
+      return [row(style.yellow('halted'), `since ${plain(entry.reason)}`)];
+    case 'approved':
+      return [row(style.dim('approved'), entry.commit.slice(0, 8))];
+    case 'call-started':
+      return [
+        edits(entry.role)
+          ? row(style.bold(`turn ${entry.turn}`), entry.role)
+          : row('', style.dim(ASKING[entry.role] ?? '')),
+      ];
+    case 'call-ended':
+      return note(endText(entry.end), style.yellow);
+    case 'limited':
+      return [
+        row(
+          style.yellow('limit'),
+          `rate limit until ${new Date(entry.until).toLocaleString()} (${formatDuration(entry.until - entry.at)}): ${oneLine(entry.message, 200)}`,
+        ),
+      ];
+    case 'step-started':
+      return note(entry.step.kind === 'wait' && 'waiting it out, at no cost in turns or time', style.dim);
+    case 'checkpointed':
+      return checkpointLines(entry.checkpoint, style);
+    case 'checked': {
+      const flaky = entry.results.flatMap((result) => result.flaky);
+      return note(
+        flaky.length > 0 && `flaky, failed and then passed on the same code: ${listOf(plainAll(flaky))}`,
+        style.yellow,
+      );
+    }
+    case 'verified':
+      return entry.verdict
+        ? entry.verdict.verdict === 'reject'
+          ? entry.verdict.reasons.flatMap((reason) => note(`✗ ${oneLine(reason, 300)}`))
+          : []
+        : note('no verdict', style.yellow);
+    case 'judged':
+      return judgementLines(entry.judgement, state, style);
+    default:
+      return (state.order?.experiment ? experimentLines : teamLines)(entry, state, style);
+  }
+}
+
+export function warningLine(text: string, style: Style): string {
+  return row(style.yellow('note'), plain(text));
+}
+
+function endText(end: CallEnd): string | undefined {
+  if (end.kind === 'cut') return `cut short: ${end.message}`;
+  if (end.kind === 'aborted') return 'broken off';
+  return end.kind === 'other' || end.kind === 'auth' ? `failed: ${end.message}` : undefined;
+}
+
+function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: Style): string[] {
+  if (cause === 'rollback') return [row('', style.yellow(`rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`))];
+  if (cause === 'restore') return [row('', style.yellow(`put back ${listOf(plainAll(touched))}`))];
+  const undone =
+    dropped.outOfScope.length > 0
+      ? [row('', style.yellow(`undid changes outside the scope: ${listOf(plainAll(dropped.outOfScope))}`))]
+      : [];
+  return [
+    row('', style.dim(touched.length > 0 ? `changed ${listOf(plainAll(touched))}` : 'changed nothing')),
+    ...undone,
+    ...(dropped.leftovers.length > 0
+      ? [row('', style.dim(`left out what the checks write: ${listOf(plainAll(dropped.leftovers))}`))]
+      : []),
+  ];
+}
+
+const SETBACKS: Record<NonNullable<Judgement['setback']>, string> = {
+  clean: 'the checks pass in the worktree and fail on a clean checkout',
+  features: 'a feature that had passed is broken',
+  holdout: 'the checks pass, and a holdout fails',
+  rejected: 'the checks pass, and the verifier rejects the change',
+  'no-verdict': 'the checks pass, and the verifier gave no verdict',
+};
+
+function judgementLines(judgement: Judgement, state: RunState, style: Style): string[] {
+  const { cause, touched } = headOf(state);
+  const { refusal, setback, failures, failing, green, proven, excused } = judgement;
+  if (cause === 'start') {
+    const known = excused.length > 0 ? `, ${excused.length} known red` : '';
+    const summary = `${green ? 'the checks pass' : count(failing, 'failure')}${known}`;
+    return [
+      row(style.bold('baseline'), `${summary} ${style.dim(`(${formatDuration(checksMs(state))})`)}`),
+      ...failureLines(failures, failing, 5, style),
+    ];
+  }
+  if (refusal) return [row('', style.red(`refused: ${plain(refusal.reason)}`))];
+  if (state.order?.job === 'report') return [];
+  if (proven) return [row('', style.green('the proof passed'))];
+  if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
+  if (setback) return [row('', style.yellow(SETBACKS[setback]))];
+  return [row('', green ? 'the checks pass' : standingText(judgement, state, style))];
+}
+
+function standingText(
+  { failing, failures, fixed, broke, rank, unfinished, progress }: Judgement,
+  state: RunState,
+  style: Style,
+): string {
+  const results = resultsOf(state, headOf(state)) ?? [];
+  const parts = [
+    `${count(failing, 'failure')} left${unfinished ? ', all in new tests' : ''}`,
+    ...state.goal.metrics.map(
+      (metric) => `${metricValue(metric, results) ?? 'no value'} for ${plain(formatMetric(metric))}`,
+    ),
+    progress &&
+      fixed > 0 &&
+      (failures.some(({ kind }) => kind === 'unread') ? 'not as before' : style.green(`${fixed} mended`)),
+    broke.length > 0 &&
+      style.red(
+        `broke ${listOf(
+          broke.map((name) => `"${oneLine(name, 60)}"`),
+          3,
+        )}`,
+      ),
+    rank === 'worse' && style.red('a regression'),
+  ];
+  return parts.filter(Boolean).join(', ');
+}

@@ -1,0 +1,44 @@
+// The `browser` table of a check.
+import { addressOf, type BrowserCheck, PORT_VARIABLE } from '../../core/goal/browser.ts';
+import { table } from '../parse/table.ts';
+import { described, duration, listOf, refined, scalar, text, type Value } from '../parse/values.ts';
+import type { BrowserInput } from './check-input.ts';
+
+function parseUrl(url: string): string | undefined {
+  return /^(\/|https?:\/\/)/.test(url) && URL.canParse(addressOf(url, '1')) ? url : undefined;
+}
+
+function parseViewport(written: string): BrowserCheck['viewport'] | undefined {
+  const [, width = 0, height = 0] = (/^(\d+) ?[x×] ?(\d+)$/.exec(written) ?? []).map(Number);
+  return [width, height].every((side) => side >= 100 && side <= 4000) ? { width, height } : undefined;
+}
+
+const keys = table({
+  start: described(text('a command'), 'Serves the app on $PORT. Leave it out for a page that is already served.'),
+  url: described(
+    scalar('a path such as /cart, or an address that starts with http:// or https://', parseUrl),
+    'The page: a path of the started app, or a whole address. Default: /.',
+  ),
+  steps: described(text('the path of a JavaScript file'), 'A module whose default export is async (page) => { … }.'),
+  readyTimeout: described(duration(), 'The longest wait for the app to answer, and for the page to load. Default: 1m.'),
+  stepTimeout: described(duration(), 'The longest wait of one Playwright call in the steps. Default: 10s.'),
+  viewport: described(
+    scalar('a width and a height from 100 to 4000, such as 390x844', parseViewport),
+    'The size of the page. Default: 1280x720.',
+  ),
+  ignore: described(
+    listOf(text('a part of an error’s message or address')),
+    'Errors that hold such a text do not count.',
+  ),
+} satisfies Record<keyof BrowserInput, unknown>);
+
+export const browser: Value<BrowserCheck> = refined(keys, (given, refuse): BrowserCheck => {
+  const { start, url = '/', steps, readyTimeout = 60_000, stepTimeout = 10_000, ignore = [] } = given;
+  const ownPort = url.startsWith('/') || url.search(PORT_VARIABLE) !== -1;
+  if (!start && ownPort)
+    refuse('it needs "start", a command that serves the app on $PORT, or the whole "url" of a page that is served');
+  // On a fixed port, a candidate would be judged by another's app, or by the one that the user has running.
+  if (start && !ownPort) refuse('with "start", expected a path such as /cart, or an address with $PORT in it', 'url');
+  const viewport = given.viewport ?? { width: 1280, height: 720 };
+  return { start, url, steps, readyMs: readyTimeout, stepMs: stepTimeout, viewport, ignore };
+});

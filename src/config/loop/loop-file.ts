@@ -1,0 +1,101 @@
+// From a loop's keys to a whole standing order.
+
+import type { Daily, Loop } from '../../core/loops/loop.ts';
+import { deliversCode, lacksOf } from '../../core/loops/safeguards.ts';
+import { templateFault } from '../../core/loops/template.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import type { Config } from '../config-file.ts';
+import { type KeyedFile, readKeyedFile } from '../goal/goal-file.ts';
+import { type Layers, mergeLayers } from '../goal/layers.ts';
+import { rolesOf } from '../goal/roles.ts';
+import type { Layer } from '../goal/schema.ts';
+import { byKey, type KeyPath, type Locate, validateAs } from '../parse/validate.ts';
+import { LOOP_KEYS, type LoopKeys, loopSchema } from './schema.ts';
+
+/**
+ * Each holds unless a loop sets that one. The dollars are those of one goal that is started by hand, and they alone
+ * would not hold an agent that reports no cost.
+ */
+const DEFAULT_DAILY: Daily = { tokens: 1_000_000, costUsd: 20, runs: 500 };
+
+/** A loop, and the keys of the goal that each of its runs gets. */
+export interface Definition extends Layers {
+  loop: Loop;
+}
+
+export function readLoopFile(name: string, file: string, shownAs: string, config: Config): Definition {
+  requireLoopName(name, shownAs);
+  return define(name, { ...readKeyedFile(file, shownAs, loopSchema), file, shownAs }, config);
+}
+
+/** A loop with no file. */
+export function defineLoop(name: string, input: unknown, config: Config, locate: Locate = byKey): Definition {
+  requireLoopName(name, '--name');
+  return define(name, { keys: validateAs(loopSchema, input, locate), locate, shownAs: name, textLine: 1 }, config);
+}
+
+export function requireLoopName(name: string, where: string): void {
+  if (/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,63}$/u.test(name)) return;
+  throw new InputError(`${where}: a loop’s name is at most 64 letters, digits, dots, dashes and underscores.`);
+}
+
+function define(
+  name: string,
+  read: KeyedFile<LoopKeys> & { file?: string; shownAs: string },
+  config: Config,
+): Definition {
+  const { keys, file, shownAs } = read;
+  const layer: Layer = Object.fromEntries(Object.entries(keys).filter(([key]) => !Object.hasOwn(LOOP_KEYS, key)));
+  const layers = mergeLayers([config, { file, layer: keys.env ? { ...layer, env: keys.env } : layer }]);
+  const loop = loopOf(name, keys, config);
+  requireTemplate(loop, read);
+  const lacks = lacksOf(loop, {
+    checks: Boolean(layers.keys.checks?.length),
+    // Every CLI that pawl would find by itself can verify.
+    verifier: rolesOf(layers.keys, () => 'a CLI').verifier !== null,
+    daily: Object.keys(keys.daily ?? {}).length > 0,
+    sandbox: Boolean(layers.keys.sandbox),
+  });
+  if (lacks) throw new InputError(`${shownAs}: ${lacks}`);
+  return { ...layers, loop };
+}
+
+function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
+  const { description, expires, source, branch, branches, on = {}, actions: permits = [], text = '' } = keys;
+  const { missed = 'once', digest = false, level = 'report', priority = 10, hold = false, env = [] } = keys;
+  const { concurrency = 1, maxWaiting = 5, attempts = 3 } = keys;
+  const { schedule } = on;
+  return {
+    ...{ name, description, missed, expires, source, digest, level, branch, branches, permits, priority, hold },
+    ...{ concurrency, maxWaiting, attempts, env, text, tune: keys.tune },
+    on:
+      schedule && 'cron' in schedule
+        ? { ...on, schedule: { ...schedule, timezone: schedule.timezone ?? shared.timezone } }
+        : on,
+    edits: keys.edits ?? (Boolean(keys.checks?.length) || deliversCode(permits)),
+    daily: { ...DEFAULT_DAILY, ...keys.daily },
+    costByDefault: keys.daily?.costUsd === undefined,
+    ...{ optional: keys.optional ?? false, owners: keys.owners ?? false, waivesSandbox: keys.sandbox === false },
+  };
+}
+
+function requireTemplate(
+  { text, digest }: Loop,
+  { keys, locate, shownAs, textLine }: KeyedFile<LoopKeys> & { shownAs: string },
+): void {
+  if (!text) throw new InputError(`${shownAs}: the loop has no text. Below the front matter, say what is to be done.`);
+  const { line = 0, fault } = templateFault(text, digest) ?? {};
+  if (fault) throw new InputError(`${shownAs}:${Math.max(1, textLine) + line - 1}: ${fault}`);
+  const path = placeholderIn({ ...keys, text: '' });
+  if (path) {
+    throw new InputError(
+      `${locate(path.slice(0, 1))}: an item can be named only in the text. What comes from outside never reaches a command or a path.`,
+    );
+  }
+}
+
+function placeholderIn(value: unknown, path: KeyPath = []): KeyPath | undefined {
+  if (typeof value === 'string') return /\{\{\s*(items?|loop)\b/.test(value) ? path : undefined;
+  const inside = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  return inside.map(([key, each]) => placeholderIn(each, [...path, key])).find(Boolean);
+}

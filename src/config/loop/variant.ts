@@ -1,0 +1,58 @@
+// A configuration for an eval: the keys of a goal that say how it is worked on.
+import path from 'node:path';
+import type { Variant } from '../../core/journal/experiment.ts';
+import { parseLessons } from '../../core/learning/lesson.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import { readContext } from '../context.ts';
+import { parseKeyedText } from '../goal/goal-file.ts';
+import { budgetOf } from '../goal/resolve.ts';
+import { GOAL_KEYS } from '../goal/schema.ts';
+import { readLessons } from '../lessons.ts';
+import { table } from '../parse/table.ts';
+import { readTextFile } from '../parse/text-file.ts';
+import { type Locate, validateAs } from '../parse/validate.ts';
+import { either, text, yesOrNo } from '../parse/values.ts';
+import { readSkill } from '../skill.ts';
+
+const { agent, repair, guidance, skills, context, budget } = GOAL_KEYS;
+
+const variantSchema = table({
+  ...{ agent, repair, guidance, skills, context, budget },
+  lessons: either<boolean | string>([yesOrNo(), text('true, false or the path of a file')], (input) =>
+    yesOrNo().safeParse(input).success ? 0 : 1,
+  ),
+});
+
+export interface VariantSource {
+  /** A YAML or JSON file, and the keys that beat it. */
+  file?: string;
+  given?: object;
+  locate: Locate;
+}
+
+/** Undefined where nothing is given. */
+export function readVariant(
+  { file, given, locate }: VariantSource,
+  { cwd, checkout, home = cwd }: { cwd: string; checkout: string; home?: string },
+): Variant | undefined {
+  const fromFile =
+    file === undefined
+      ? {}
+      : parseKeyedText(readTextFile(path.resolve(cwd, file), file), 'any.yaml', file, variantSchema).keys;
+  if (file !== undefined && Object.keys(fromFile).length === 0)
+    throw new InputError(`${file} sets nothing. A configuration has keys such as agent, guidance or budget.`);
+  const flags = validateAs(variantSchema, given, locate);
+  const keys = { ...fromFile, ...flags, budget: { ...fromFile.budget, ...flags.budget } };
+  const changed = [...Object.keys(flags).filter((key) => key !== 'budget'), ...Object.keys(flags.budget ?? {})];
+  if (file === undefined && changed.length === 0) return undefined;
+  const { lessons } = keys;
+  const named = changed.map((key) => (key === 'agent' ? flags.agent?.join(', ') : key));
+  return {
+    ...{ agent: keys.agent, repair: keys.repair, guidance: keys.guidance, budget: budgetOf({ budget: keys.budget }) },
+    label: [file && path.relative(cwd, path.resolve(cwd, file)), ...named].filter(Boolean).join(' + '),
+    skills: keys.skills?.map((name) => readSkill(name, cwd, [checkout, home])),
+    context: keys.context?.map((name) => readContext(name, cwd, checkout)),
+    ...(typeof lessons === 'string' && { lessons: parseLessons(readTextFile(path.resolve(cwd, lessons), lessons)) }),
+    ...(typeof lessons === 'boolean' && { lessons: lessons ? readLessons(checkout) : [] }),
+  };
+}

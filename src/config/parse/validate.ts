@@ -1,0 +1,43 @@
+import { InputError } from '../../core/shared/errors.ts';
+import { isTooDeep, TOO_DEEP } from '../../core/shared/nesting.ts';
+import { goalSchema, type Layer } from '../goal/schema.ts';
+import { isTable, pathOf, type Value } from './values.ts';
+
+export type KeyPath = readonly PropertyKey[];
+
+/** Names a key as its author knows it: by file and line, or by flag. */
+export type Locate = (path: KeyPath) => string;
+
+export function byKey(path: KeyPath): string {
+  return path.filter((key) => typeof key === 'string').join('.') || 'the goal';
+}
+
+const PROBLEMS_SHOWN = 5;
+
+export function validate(input: unknown, locate: Locate = byKey): Layer {
+  return validateAs(goalSchema, input, locate);
+}
+
+export function validateAs<Keys>(schema: Value<Keys>, input: unknown, locate: Locate): Keys {
+  requireShallow(input, locate);
+  const result = schema.safeParse(withoutBlanks(input) ?? {}, { reportInput: true });
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(
+    (issue) => `${locate(pathOf(issue))}: ${issue.message.replace(/(?<![.?])$/, '.')}`,
+  );
+  throw new InputError([...new Set(problems)].slice(0, PROBLEMS_SHOWN).join('\n'));
+}
+
+export function requireShallow(input: unknown, locate: Locate): void {
+  if (!isTooDeep(input)) return;
+  const [key = ''] = Object.entries(Object(input)).find(([, value]) => isTooDeep([value])) ?? [];
+  throw new InputError(`${locate([key])}: it ${TOO_DEEP}.`);
+}
+
+/** A key with no value, or an empty line in a list, says nothing. */
+function withoutBlanks(input: unknown): unknown {
+  if (Array.isArray(input)) return input.filter((item) => item !== null).map(withoutBlanks);
+  if (!isTable(input)) return input;
+  const given = Object.entries(input).filter(([, value]) => value !== null && value !== undefined);
+  return Object.fromEntries(given.map(([key, value]) => [key, withoutBlanks(value)]));
+}

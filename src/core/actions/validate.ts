@@ -1,0 +1,112 @@
+// From what was proposed to what will be performed: kind, target and count are checked against the run's permits.
+
+import { accountOf, accountOfUnsent, subjectLine } from '../forge/pr-body.ts';
+import { defused, defusedTitle } from '../forge/sanitize.ts';
+import type { Action, Proposal } from '../journal/action.ts';
+import type { Order } from '../journal/assignment.ts';
+import type { Checkpoint } from '../journal/checkpoint.ts';
+import type { RunState } from '../journal/state.ts';
+import type { Mask } from '../security/redact.ts';
+import { clip, oneLine, plain } from '../shared/text.ts';
+import { RULES, ruleFor } from './rules.ts';
+
+const MOST_PROPOSALS = 200;
+const BODY_CHARACTERS = 30_000;
+
+/** The proposals in an agent's answer, as text and within bounds. Nothing is judged here. */
+export function readProposals(answer: unknown, mask: Mask): Proposal[] {
+  const { actions } = Object(answer) as Record<string, unknown>;
+  const text = (value: unknown, limit: number): string | undefined =>
+    ((typeof value === 'string' || typeof value === 'number') && clip(plain(mask(String(value))).trim(), limit)) ||
+    undefined;
+  return (Array.isArray(actions) ? actions : []).slice(0, MOST_PROPOSALS).map((entry): Proposal => {
+    const { kind, target, item, issue, number, title, body, values, labels, assignees } = Object(entry) as Record<
+      string,
+      unknown
+    >;
+    const list = [values ?? labels ?? assignees ?? []]
+      .flat()
+      .slice(0, 50)
+      .flatMap((value) => text(value, 200) ?? []);
+    return {
+      kind: oneLine(text(kind, 60) ?? 'unnamed', 60),
+      target: text(target ?? item ?? issue ?? number, 500),
+      title: text(title, 250),
+      body: text(body, BODY_CHARACTERS),
+      ...(list.length > 0 && { values: list }),
+    };
+  });
+}
+
+/** The actions for a report, or for the work in `checkpoint`, of which `summary` is then pawl's own word. */
+export function vet(state: RunState, order: Order, checkpoint: Checkpoint, summary: string | undefined): Action[] {
+  const own = ownProposals(state, order, checkpoint, summary);
+  const place = (proposal: Proposal): number =>
+    Number(ruleFor(proposal)?.last ?? false) - Number(ruleFor(proposal)?.delivers ?? false);
+  const proposals = [...own, ...state.proposals].sort((a, b) => place(a) - place(b));
+  const taken: Proposal[] = [];
+  return proposals.map((given, at): Action => {
+    const proposal = { ...(own.includes(given) ? given : madeSafe(given)), target: targetOf(given, order) };
+    const action = { ...proposal, key: `pawl-${state.id}-${state.createdAt.toString(36)}-${at + 1}` };
+    const note = refusalOf(proposal, order, own.includes(given), taken);
+    if (!note) taken.push(proposal);
+    if (order.level === 'report') return { ...action, status: 'kept', note };
+    if (note) return { ...action, status: 'refused', note };
+    return {
+      ...action,
+      status: 'pending',
+      ...(ruleFor(proposal)?.delivers && { branch: order.branch, commit: checkpoint.commit }),
+    };
+  });
+}
+
+/** An item on GitHub may be named by its number too. */
+function targetOf({ target }: Proposal, { items }: Order): string | undefined {
+  if (target === undefined) return items.length === 1 ? items[0]?.id : undefined;
+  const named =
+    items.find(({ id }) => id === target) ??
+    items.find(({ subject }) => String(subject?.number) === target.replace(/^#/, ''));
+  return named?.id ?? target;
+}
+
+function madeSafe(proposal: Proposal): Proposal {
+  const { title, body } = proposal;
+  return ruleFor(proposal)?.onGitHub
+    ? { ...proposal, title: title && defusedTitle(title), body: body && defused(body) }
+    : proposal;
+}
+
+function ownProposals(state: RunState, order: Order, checkpoint: Checkpoint, summary: string | undefined): Proposal[] {
+  if (order.job === 'report') return [];
+  // A rebase on which the checks pass stands by itself, whatever else there was to do.
+  const rebase: Proposal[] = order.rebase ? [{ kind: 'rebase' }] : [];
+  if (summary === undefined) return checkpoint.judgement?.green ? rebase : [];
+  const account = accountOf(state, checkpoint, summary);
+  const sent = order.branch !== undefined && order.permits.some(({ kind }) => RULES[kind].delivers);
+  const [item] = order.items;
+  const closes =
+    order.items.length === 1 && item?.subject?.type === 'issue' ? `\n\nCloses #${item.subject.number}` : '';
+  const proposals = order.permits.flatMap(({ kind }): Proposal[] => {
+    if (kind === 'push') return order.rebase ? [] : [{ kind }];
+    if (kind === 'open-pr') return [{ kind, title: subjectLine(state), body: account + closes }];
+    if (!RULES[kind].followsWork || state.proposals.some((proposal) => proposal.kind === kind)) return [];
+    if (kind !== 'comment') return [{ kind, body: summary }];
+    return order.items.length === 1 && item?.subject?.number
+      ? [{ kind, body: sent ? account : accountOfUnsent(state) }]
+      : [];
+  });
+  return [...rebase, ...proposals];
+}
+
+function refusalOf(proposal: Proposal, order: Order, own: boolean, taken: readonly Proposal[]): string | undefined {
+  const { kind, target } = proposal;
+  const [permit, rule] = [order.permits.find((each) => each.kind === kind), ruleFor(proposal)];
+  const item = order.items.find(({ id }) => id === target);
+  if (!permit || !rule) return 'It is not among the loop’s actions.';
+  if (rule.delivers && !own) return 'pawl alone proposes this, for work that passed the proof.';
+  if (target !== undefined && !item) return 'Its target is not this run’s item.';
+  if (taken.some((other) => JSON.stringify(other) === JSON.stringify(proposal))) return 'It was proposed twice.';
+  if (taken.filter((other) => other.kind === kind).length >= permit.max)
+    return `The loop allows ${permit.max} of this kind in a run.`;
+  return rule.fault({ proposal, permit, order, item }) || undefined;
+}

@@ -1,0 +1,96 @@
+import type { Check, Goal } from '../goal/goal.ts';
+import type { Change } from '../goal/scope.ts';
+import type { Finding, TestCase } from './findings.ts';
+import { beyondExcuse, excusedTests } from './known-red.ts';
+import { beyond, type CheckResult, findingsOf, keyOfFinding, resultFor, tally, testKey } from './result.ts';
+import { weightOf } from './unparsed-output.ts';
+
+/** What a checkpoint's results are measured against. */
+export interface Yardstick {
+  goal: Goal;
+  /** The results at the start, and those of the best checkpoint so far. */
+  start: readonly CheckResult[];
+  best: readonly CheckResult[];
+  changes: readonly Change[];
+  /** Whether the change adds or edits any test file. */
+  touchesTests: boolean;
+}
+
+/** How one check stands, once known-red tests are excused and the agent's own new tests are told apart. */
+export interface Standing {
+  check: Check;
+  /** Empty when it passes. */
+  findings: Finding[];
+  /** It fails, and only in tests that the change added and that have not passed yet. */
+  unfinished: boolean;
+  excused: TestCase[];
+  /** Tests from the start that do not pass. One that did not run counts twice, so hiding a failure gains nothing. */
+  owed: number;
+  /** Passing tests that did not run at the start. */
+  reached: number;
+  /** The weight of the failures that are neither a test's nor the agent's unfinished work. */
+  faults: number;
+}
+
+export function standingOf(yardstick: Yardstick, result: CheckResult): Standing {
+  const check = yardstick.goal.checks[result.check] as Check;
+  const start = resultFor(yardstick.start, result.check);
+  const excused = excusedTests(yardstick.goal.knownRed, start, result);
+  const findings = unexcused(check, start, result, excused);
+  const isOwn = ownWork(yardstick, result.check);
+  const unfinished = findings.length > 0 && findings.every(isOwn);
+  const atStart = tally(start, 'passed', 'failed');
+  const counted = start?.findings.some(({ problems }) => problems !== undefined) ?? false;
+  const owed = findings.length === 0 ? 0 : owedTests(atStart, result) - excused.length;
+  return {
+    check,
+    findings,
+    unfinished,
+    excused,
+    owed,
+    reached: beyond(result, 'passed', atStart).length,
+    faults: findings
+      .filter((finding) => finding.kind !== 'test' && !isOwn(finding))
+      .reduce((sum, finding) => sum + weightOf(finding, counted), 0),
+  };
+}
+
+function unexcused(check: Check, start: CheckResult | undefined, result: CheckResult, excused: TestCase[]): Finding[] {
+  const findings = findingsOf(result);
+  if (excused.length === 0) return findings;
+  const open = result.tests.filter((test) => test.status === 'failed' && !excused.includes(test));
+  const openKeys = new Set(open.map(testKey));
+  const excusedKeys = new Set(excused.map(testKey).filter((key) => !openKeys.has(key)));
+  const left = findings.filter((finding) => finding.kind !== 'test' || !excusedKeys.has(keyOfFinding(finding)));
+  if (left.length > 0) return left;
+  // A reading lists every failed test but only so many findings.
+  if (open.length > 0)
+    return open.map(({ name, group, file }) => ({ kind: 'test', test: name, group, file, message: 'Failed.' }));
+  const objection = beyondExcuse(check, start, result);
+  return objection ? [{ kind: 'unread', message: objection }] : [];
+}
+
+function owedTests(atStart: Map<string, number>, result: CheckResult): number {
+  const passed = tally(result, 'passed');
+  const ran = tally(result, 'passed', 'failed');
+  let owed = 0;
+  for (const [key, times] of atStart) {
+    owed += Math.max(0, times - (passed.get(key) ?? 0)) + Math.max(0, times - (ran.get(key) ?? 0));
+  }
+  return owed;
+}
+
+/** Tells a failure of the agent's own new test from one that was newly reached behind a fail-fast runner. */
+function ownWork({ start, best, changes, touchesTests }: Yardstick, check: number): (finding: Finding) => boolean {
+  const atStart = resultFor(start, check);
+  const seen = tally(atStart, 'passed', 'failed', 'skipped');
+  const passedSince = tally(resultFor(best, check), 'passed');
+  const startRanWhole = atStart !== undefined && atStart.unnamed === undefined && findingsOf(atStart).length === 0;
+  return (finding: Finding): boolean => {
+    const change = changes.find(({ path }) => path === finding.file);
+    if (finding.kind === 'load') return touchesTests && change?.status === 'added';
+    if (finding.kind !== 'test' || seen.has(keyOfFinding(finding)) || passedSince.has(keyOfFinding(finding)))
+      return false;
+    return change !== undefined || startRanWhole || (finding.file === undefined && touchesTests);
+  };
+}

@@ -1,0 +1,52 @@
+import type { Check } from '../goal/goal.ts';
+import { matchesName } from '../shared/globs.ts';
+import { type TestCase, testId } from './findings.ts';
+import { type CheckResult, findingsOf, tally, testKey } from './result.ts';
+
+function isNamed(globs: readonly string[], test: TestCase): boolean {
+  const names = [
+    testId(test),
+    test.name,
+    test.name.split(' > ').at(-1),
+    test.file,
+    ...[testId(test), test.name].map((id) => id.replaceAll(' > ', '::')),
+  ];
+  return globs.some((glob) => names.some((name) => name !== undefined && matchesName(glob, name)));
+}
+
+/** The failing tests of `result` that `globs` name and that failed at the start too. */
+export function excusedTests(
+  globs: readonly string[],
+  start: CheckResult | undefined,
+  result: CheckResult,
+): TestCase[] {
+  if (globs.length === 0) return [];
+  const failedAtStart = tally(start, 'failed');
+  return result.tests.filter((test) => {
+    const left = failedAtStart.get(testKey(test)) ?? 0;
+    if (test.status !== 'failed' || left === 0 || !isNamed(globs, test)) return false;
+    failedAtStart.set(testKey(test), left - 1);
+    return true;
+  });
+}
+
+/** Why a check's red tests cannot be excused, if their failure keeps something else from running. */
+export function blockedByRed({ name, continuesAfterTests }: Check, { stoppedEarly }: CheckResult): string | undefined {
+  if (!continuesAfterTests && !stoppedEarly) return undefined;
+  return `Known-red tests cannot be excused in "${name}", because their failure keeps the rest from running. Make the rest a check of its own, or have the runner go on (as with cargo test --no-fail-fast).`;
+}
+
+/** Why a check still fails when every failing test in it is excused, if it does. */
+export function beyondExcuse(check: Check, start: CheckResult | undefined, result: CheckResult): string | undefined {
+  if (findingsOf(result).some(({ kind }) => kind !== 'test')) return undefined;
+  const blocked = blockedByRed(check, result);
+  if (blocked) return blocked;
+  // Mocha exits with the number of failures, so a lower code is no sign of trouble.
+  if (result.exit !== null && result.exit <= (start?.exit ?? 0)) return undefined;
+  return `Only known-red tests fail, but the check ended with ${result.exit ?? 'a signal'} and not ${start?.exit} as at the start.`;
+}
+
+/** The globs that excuse nothing, which is most likely a slip. */
+export function idleGlobs(globs: readonly string[], start: readonly CheckResult[]): string[] {
+  return globs.filter((glob) => start.every((result) => excusedTests([glob], result, result).length === 0));
+}

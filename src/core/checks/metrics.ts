@@ -1,0 +1,58 @@
+import type { Comparison, Metric } from '../goal/goal.ts';
+import type { CheckResult, Failure } from './result.ts';
+
+const HOLDS: Record<Comparison, (value: number, target: number) => boolean> = {
+  '>=': (value, target) => value >= target,
+  '>': (value, target) => value > target,
+  '<=': (value, target) => value <= target,
+  '<': (value, target) => value < target,
+  '==': (value, target) => value === target,
+};
+
+const SPELLINGS: Record<string, Comparison> = { '≥': '>=', '≤': '<=', '=': '==', '=>': '>=', '=<': '<=' };
+
+/** Farther from its target than any value that was read. */
+const UNREAD_GAP = 1e9;
+
+/** From "score >= 92" or "audits.lcp.value<1.8". */
+export function parseMetric(text: string): Metric | undefined {
+  const match = /^([^<>=≥≤!]+)(>=|<=|==|=>|=<|[<>=≥≤])\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*%?$/i.exec(
+    text.trim(),
+  );
+  const [, name = '', sign = '', target] = match ?? [];
+  if (!name.trim()) return undefined;
+  return { name: name.trim(), comparison: SPELLINGS[sign] ?? (sign as Comparison), target: Number(target) };
+}
+
+export function formatMetric({ name, comparison, target }: Metric): string {
+  return `${name} ${comparison} ${target}`;
+}
+
+/** The last value that any check gave. */
+export function metricValue(metric: Metric, results: readonly CheckResult[]): number | undefined {
+  return results.findLast(({ metrics }) => Object.hasOwn(metrics, metric.name))?.metrics[metric.name];
+}
+
+/** How far the metrics are from their targets, each relative to its own so that none outweighs the rest. 0 is met. */
+export function metricGap(metrics: readonly Metric[], results: readonly CheckResult[]): number {
+  return metrics.reduce((sum, metric) => {
+    const value = metricValue(metric, results);
+    if (value === undefined) return sum + UNREAD_GAP;
+    if (HOLDS[metric.comparison](value, metric.target)) return sum;
+    const gap = Math.abs(value - metric.target) / (Math.abs(metric.target) || 1);
+    return sum + Math.min(UNREAD_GAP / 2, Math.max(gap, 1e-9));
+  }, 0);
+}
+
+export function metricFailures(metrics: readonly Metric[], results: readonly CheckResult[]): Failure[] {
+  return metrics
+    .filter((metric) => metricGap([metric], results) > 0)
+    .map((metric) => {
+      const value = metricValue(metric, results);
+      const expected = `${metric.comparison} ${metric.target}`;
+      const found = value === undefined ? 'was in no check’s output' : `is ${value}`;
+      const actual = value === undefined ? {} : { actual: String(value) };
+      const message = `${metric.name} ${found}, and must be ${expected}.`;
+      return { check: formatMetric(metric), kind: 'metric', message, expected, ...actual };
+    });
+}

@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
+import { bestOf, headOf, type RunState, resultsOf, yardstickOf } from '../journal/state.ts';
+import { bestHasFeatures } from '../run/subruns/plan.ts';
+import { testId } from './findings.ts';
+import { steadyMessage } from './normalize.ts';
+import { type CheckResult, type Failure, keyOfFinding, newlyFailing, passes, resultFor } from './result.ts';
+import { type Assessment, assess, compareScores } from './score.ts';
+import { looksLikeCrash } from './unparsed-output.ts';
+
+const FAILURES_KEPT = 100;
+const HOLDOUT_FAILED: Failure = { check: 'holdout', kind: 'holdout', message: 'A hidden check failed.' };
+
+/** What the proof found, beyond the results of the checks. */
+export type Conclusion = Pick<Judgement, 'refusal' | 'setback'> & { proven?: boolean; broken?: Failure[] };
+
+const UNCHECKED: Assessment = {
+  green: false,
+  unfinished: false,
+  score: [],
+  failures: [],
+  forJudgement: [],
+  excused: [],
+};
+
+/** Ranks the latest checkpoint. One that is too large to be checked has no assessment. */
+export function judge(state: RunState, assessed: Assessment | undefined, concluded: Conclusion): Judgement {
+  const { broken = [], ...conclusion } = concluded;
+  const head = headOf(state);
+  const { green, unfinished, score, excused, ...assessment } = assessed ?? UNCHECKED;
+  const before = state.checkpoints.slice(0, -1).findLast(({ judgement }) => judgement && !judgement.refusal);
+  const failures = [...assessment.failures, ...(conclusion.setback === 'holdout' ? [HOLDOUT_FAILED] : []), ...broken];
+  const keys = new Set(failures.map(failureKey));
+  const signature = createHash('sha256')
+    .update([...keys].sort().join('\n'))
+    .digest('hex')
+    .slice(0, 12);
+  const best = bestOf(state).judgement;
+  const breaksFeature =
+    broken.length > 0 && best !== undefined && best.setback !== 'features' && bestHasFeatures(state);
+  const order = breaksFeature ? 1 : compareScores(score, best?.score ?? score) || Number(fellBack(state, signature));
+  const judgement: Judgement = {
+    ...{ ...conclusion, proven: conclusion.proven ?? false, green, unfinished, score, excused },
+    rank: conclusion.refusal ? 'refused' : rankOf(order),
+    progress: false,
+    failures: failures.slice(0, FAILURES_KEPT),
+    failing: failures.length,
+    signature,
+    fixed: assessed && before ? failureKeys(state, before).filter((key) => !keys.has(key)).length : 0,
+    broke: before ? brokenSince(state, resultsOf(state, before) ?? [], resultsOf(state, head) ?? []) : [],
+  };
+  return { ...judgement, progress: judgement.rank === 'better' || movedOn(state, before?.judgement, judgement) };
+}
+
+/** Progress that the score does not show: behind a runner that stops at the first failure, or in the agent's own tests. */
+function movedOn(state: RunState, before: Judgement | undefined, now: Judgement): boolean {
+  if (!before || now.refusal || now.fixed === 0 || now.broke.length > 0) return false;
+  if (compareScores(now.score, before.score) > 0) return false;
+  if (now.green) return before.unfinished;
+  // A log that quotes a metric differs with every value, and the metric already says which way that went.
+  const onlyMetrics = now.failures.every(({ kind }) => kind === 'metric' || kind === 'unread');
+  if (state.goal.metrics.length > 0 && onlyMetrics) return false;
+  return state.checkpoints.every(({ judgement }) => judgement?.signature !== now.signature);
+}
+
+/** Where only the log tells failures apart, one that the run had got past is back. A crash is no step past anything. */
+function fellBack({ checkpoints, best }: RunState, signature: string): boolean {
+  const reached = checkpoints[best]?.judgement;
+  if (!reached || reached.signature === signature || reached.failures.length === 0) return false;
+  if (reached.failures.some((failure) => failure.kind !== 'unread' || looksLikeCrash(failure))) return false;
+  const first = checkpoints.findIndex(({ judgement }) => judgement?.signature === signature);
+  return first !== -1 && checkpoints.slice(first + 1, best + 1).some(({ judgement }) => judgement?.progress);
+}
+
+function rankOf(order: number): Judgement['rank'] {
+  if (order === 0) return 'level';
+  return order < 0 ? 'better' : 'worse';
+}
+
+/** What makes a failure the same failure: not its timestamps, its temporary paths or the wrong value of the day. */
+function failureKey(failure: Failure): string {
+  if (failure.kind === 'test') return `${failure.check}\0${keyOfFinding(failure)}\0${failure.line}`;
+  if (failure.kind === 'metric') return failure.check;
+  return `${failure.check}\0${failure.file}\0${steadyMessage(failure.message)}`;
+}
+
+function failureKeys(state: RunState, checkpoint: Checkpoint): string[] {
+  const { failures } = assess(yardstickOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
+  return [...new Set(failures.map(failureKey))];
+}
+
+/** The tests that passed and now fail, or the whole check where it names none. */
+function brokenSince(state: RunState, before: CheckResult[], now: CheckResult[]): string[] {
+  const broken = now.flatMap((result) => {
+    const earlier = resultFor(before, result.check);
+    const tests = newlyFailing(earlier, result).map(testId);
+    const wholeCheck = earlier && passes(earlier) && !passes(result) && result.tests.length === 0;
+    return wholeCheck ? [state.goal.checks[result.check]?.name ?? ''] : tests;
+  });
+  return broken.slice(0, FAILURES_KEPT);
+}

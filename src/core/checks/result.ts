@@ -1,0 +1,93 @@
+import { type Finding, type Reading, type TestCase, testId } from './findings.ts';
+import { steady } from './normalize.ts';
+
+/** One check, as pawl ran it. */
+export interface CheckResult extends Reading {
+  /** Its position in the goal's checks. */
+  check: number;
+  /** Null when a signal or the timeout ended it. */
+  exit: number | null;
+  ms: number;
+  /** From before its first try to after its last, in epoch milliseconds. */
+  time?: { from: number; to: number };
+  /** How often the command ran: more than once for a suspected flake, or within a retry window. */
+  runs: number;
+  metrics: Record<string, number>;
+  /** A program that it needs and that is not installed. */
+  missingProgram?: string;
+  /** Why it cannot run, whatever the code does. */
+  broken?: string;
+  /** A browser check's, as full paths of PNG files. */
+  screenshots?: { name: string; file: string }[];
+}
+
+/** A finding as users and agents see it. */
+export interface Failure extends Omit<Finding, 'kind'> {
+  check: string;
+  kind: Finding['kind'] | 'metric' | 'holdout' | 'vanished';
+  /** The acceptance criteria that it fails. */
+  criteria?: string[];
+}
+
+/** What is wrong with a check. Exit code and report must both be green, and a runner must have found tests. */
+export function findingsOf(result: CheckResult): Finding[] {
+  if (result.findings.length > 0) return result.findings;
+  if (result.exit !== 0) return [{ kind: 'unread', message: `The check exited with ${result.exit ?? 'a signal'}.` }];
+  if (result.tests.some(({ status }) => status === 'failed')) return [{ kind: 'unread', message: 'A test failed.' }];
+  const ranNone = result.runners.length > 0 && result.tests.length === 0 && result.unnamed === undefined;
+  return ranNone ? [{ kind: 'unread', message: 'The check exited 0, but it ran no tests.' }] : [];
+}
+
+export function passes(result: CheckResult): boolean {
+  return findingsOf(result).length === 0;
+}
+
+export function resultFor(results: readonly CheckResult[], check: number): CheckResult | undefined {
+  return results.find((result) => result.check === check);
+}
+
+const keys = new WeakMap<TestCase, string>();
+
+/** A test's identity from one run of a check to the next. */
+export function testKey(test: TestCase): string {
+  let key = keys.get(test);
+  if (key === undefined) {
+    key = steady(testId(test));
+    keys.set(test, key);
+  }
+  return key;
+}
+
+export function keyOfFinding(finding: Pick<Finding, 'test' | 'group'>): string {
+  return steady(testId({ name: finding.test ?? '', group: finding.group }));
+}
+
+/** How many tests of each identity have one of these statuses. Namesakes are counted, not merged. */
+export function tally(result: CheckResult | undefined, ...statuses: TestCase['status'][]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const test of result?.tests ?? []) {
+    if (statuses.includes(test.status)) counts.set(testKey(test), (counts.get(testKey(test)) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/** The tests of `result` with this status that `counts` does not account for. */
+export function beyond(
+  result: CheckResult | undefined,
+  status: TestCase['status'],
+  counts: Map<string, number>,
+): TestCase[] {
+  const left = new Map(counts);
+  return (result?.tests ?? []).filter((test) => {
+    if (test.status !== status) return false;
+    const remaining = left.get(testKey(test)) ?? 0;
+    left.set(testKey(test), remaining - 1);
+    return remaining <= 0;
+  });
+}
+
+/** The tests that fail now and passed in `before`. */
+export function newlyFailing(before: CheckResult | undefined, now: CheckResult | undefined): TestCase[] {
+  const passed = tally(before, 'passed');
+  return beyond(now, 'failed', tally(before, 'failed')).filter((test) => passed.has(testKey(test)));
+}

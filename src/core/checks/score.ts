@@ -1,0 +1,81 @@
+import { criteriaOf } from '../goal/criteria.ts';
+import { type Check, type Goal, STAGES } from '../goal/goal.ts';
+import { type Standing, standingOf, type Yardstick } from './check-score.ts';
+import { testId } from './findings.ts';
+import { metricFailures, metricGap } from './metrics.ts';
+import type { CheckResult, Failure } from './result.ts';
+
+/**
+ * Compared left to right, and lower is better:
+ * stages not passed, tests owed, minus tests newly passing, failing checks, other faults, distance of the metrics.
+ */
+export type Score = readonly number[];
+
+export interface Assessment {
+  /** Every check ran and passes, and every metric holds. Checks that need judgement are left to a person. */
+  green: boolean;
+  /** All that fails is tests that the change added. */
+  unfinished: boolean;
+  score: Score;
+  failures: Failure[];
+  /** Failures of the checks that need judgement. */
+  forJudgement: Failure[];
+  excused: string[];
+}
+
+export function compareScores(a: Score, b: Score): number {
+  const at = a.findIndex((part, index) => part !== b[index]);
+  return at === -1 ? 0 : (a[at] ?? 0) - (b[at] ?? 0);
+}
+
+export function assess(yardstick: Yardstick, results: readonly CheckResult[]): Assessment {
+  const { goal } = yardstick;
+  const all = results.map((result) => standingOf(yardstick, result));
+  const standings = all.filter(({ check }) => !check.judgement);
+  const checkFailures = standings.flatMap((standing) => failuresOf(goal, standing));
+  // A metric from a stage that did not run is not yet the agent's concern.
+  const allRan = results.length === goal.checks.length;
+  const missed = metricFailures(goal.metrics, results).filter(({ actual }) => allRan || actual !== undefined);
+  return {
+    green: allRan && checkFailures.length === 0 && missed.length === 0,
+    unfinished:
+      checkFailures.length > 0 && standings.every(({ findings, unfinished }) => unfinished || findings.length === 0),
+    score: [...checksScore(standings), metricGap(goal.metrics, results)],
+    failures: [...checkFailures, ...missed],
+    forJudgement: all.filter(({ check }) => check.judgement).flatMap((standing) => failuresOf(goal, standing)),
+    excused: all.flatMap(({ excused }) => excused.map(testId)),
+  };
+}
+
+function checksScore(standings: readonly Standing[]): number[] {
+  const failing = standings.filter(({ findings, unfinished }) => findings.length > 0 && !unfinished);
+  if (failing.length === 0) return [0, 0, 0, 0, 0];
+  const stage = Math.min(...failing.map(({ check }) => STAGES.indexOf(check.stage)));
+  const sum = (part: 'owed' | 'reached' | 'faults'): number =>
+    standings
+      .filter(({ check }) => check.stage === STAGES[stage])
+      .reduce((total, standing) => total + standing[part], 0);
+  const checks = failing.filter(({ check }) => check.stage === STAGES[stage]).length;
+  return [STAGES.length - stage, sum('owed'), 0 - sum('reached'), checks, sum('faults')];
+}
+
+function failuresOf(goal: Goal, { check, findings }: Standing): Failure[] {
+  return findings.map((finding) => {
+    const criteria = criteriaOf(goal, check, finding.test);
+    return { check: check.name, ...finding, ...(criteria.length > 0 && { criteria }) };
+  });
+}
+
+/**
+ * Whether a check's stage is open, given the results so far. At the start the tests run even if a static check
+ * fails, since the proof needs to know which tests exist.
+ */
+export function stageIsOpen(yardstick: Yardstick, check: Check, results: readonly CheckResult[]): boolean {
+  const atStart = yardstick.start.length === 0;
+  if (atStart && check.stage !== 'live') return true;
+  return results.every((result) => {
+    const earlier = yardstick.goal.checks[result.check] as Check;
+    if (earlier.stage === check.stage || earlier.judgement) return true;
+    return standingOf(atStart ? { ...yardstick, start: results } : yardstick, result).findings.length === 0;
+  });
+}

@@ -1,0 +1,35 @@
+import type { TestCase } from './findings.ts';
+import { beyond, type CheckResult, findingsOf, tally, testKey } from './result.ts';
+
+const UNNAMED = '(a test that the runner does not name)';
+const MOST_LISTED = 100_000;
+
+/**
+ * Lists the passes that a runner only counted. Tests that were named at the start and are no longer named as failing
+ * come first among them, or each mended test would seem to have vanished. The rest are told apart by their number alone.
+ */
+export function withPassesListed(start: CheckResult | undefined, result: CheckResult): CheckResult {
+  if (result.unnamed === undefined) return result;
+  const listed = tally(result, 'passed', 'failed', 'skipped');
+  const silent = [...beyond(start, 'failed', listed), ...beyond(start, 'passed', listed)];
+  const ranWhole = findingsOf(result).every(({ kind }) => kind === 'test') || result.exit === 0;
+  const uncounted = result.unnamed === 0 && ranWhole;
+  const presumed = uncounted ? silent : silent.slice(0, result.unnamed);
+  const rest = Math.min(MOST_LISTED, Math.max(0, result.unnamed - presumed.length));
+  const passes = [...presumed, ...Array.from({ length: rest }, () => ({ name: UNNAMED }))];
+  return { ...result, tests: [...result.tests, ...passes.map((test): TestCase => ({ ...test, status: 'passed' }))] };
+}
+
+/**
+ * A test with subtests is listed only while it fails by itself. One that did so at the start, and now shows only in
+ * its subtests, has been mended and has not vanished.
+ */
+export function withParentsListed(start: CheckResult | undefined, result: CheckResult): CheckResult {
+  const unlisted = beyond(start, 'failed', tally(result, 'passed', 'failed', 'skipped'));
+  if (unlisted.length === 0) return result;
+  const parents = new Set(
+    result.tests.map(testKey).flatMap((key) => [...key.matchAll(/ > /g)].map(({ index }) => key.slice(0, index))),
+  );
+  const mended = unlisted.filter((test) => parents.has(testKey(test)));
+  return { ...result, tests: [...result.tests, ...mended.map((test): TestCase => ({ ...test, status: 'passed' }))] };
+}

@@ -1,0 +1,59 @@
+// pawl's own account of proven work, for a pull request or a comment.
+import { edits } from '../journal/agent.ts';
+import type { Checkpoint } from '../journal/checkpoint.ts';
+import type { RunState } from '../journal/state.ts';
+import { type Evidence, evidenceFor } from '../proof/evidence.ts';
+import { count, listOf, oneLine } from '../shared/text.ts';
+import { formatCost, formatCount } from '../shared/units.ts';
+import { defused, defusedSubject } from './sanitize.ts';
+
+export const PART_NAMES: Record<Evidence['part'], string> = {
+  'clean-checkout': 'clean checkout',
+  'protected-files': 'protected files',
+  'tests-kept': 'no test lost',
+  holdouts: 'holdouts',
+  verifier: 'verifier',
+  'before-and-after': 'before and after',
+};
+
+/** The first line of the goal. A loop's may hold an item's text, which must not act through a commit's message. */
+export function subjectLine({ goal, order }: RunState): string {
+  const line =
+    goal.text
+      .trim()
+      .split('\n')[0]
+      ?.replace(/^#+\s*/, '') ?? '';
+  const outside = order?.items.some((item) => item.outside) ?? false;
+  return order ? defusedSubject(oneLine(line, 72), outside) : oneLine(line, 72);
+}
+
+export function accountOf(state: RunState, checkpoint: Checkpoint, summary: string): string {
+  const { id, order, usage, goal, calls } = state;
+  const cell = (text: string): string => oneLine(text, 600).replaceAll('|', '\\|');
+  const evidence = checkpoint.changes.length > 0 ? evidenceFor(state, checkpoint) : [];
+  const rows = evidence.map(({ part, status, detail }) => `| ${PART_NAMES[part]} | ${status} | ${cell(detail)} |`);
+  const said = calls.findLast(({ role, summary }) => edits(role) && summary)?.summary;
+  const links = (order?.items ?? []).flatMap(({ url }) => (url && /^https?:\/\/[^\s<>]+$/.test(url) ? url : []));
+  const spend = [
+    usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,
+    usage.costUsd !== null && formatCost(usage),
+  ].filter((part) => part !== false);
+  const before = [oneLine(summary, 4000), links.length > 0 && `For ${listOf(links, 20)}`];
+  const after = [
+    `Checks: ${goal.checks.map(({ name }) => `\`${oneLine(name, 100).replaceAll('`', "'")}\``).join(', ')}`,
+    rows.length > 0 && [`| The proof of ${checkpoint.commit.slice(0, 8)} | | |`, '|---|---|---|', ...rows].join('\n'),
+    `pawl run ${id}${order?.loop ? ` of the loop ${order.loop.name}` : ''}: ${[count(checkpoint.changes.length, 'file'), ...spend].join(', ')}.`,
+  ];
+  const post = [...before, said, ...after].join('\n');
+  const safe = (paragraph: string | false): string | false => paragraph && defused(paragraph, post);
+  // The quotation ends any fence that the agent left open.
+  const quotation =
+    said && `The agent says, and pawl has not checked:\n\n> ${defused(said, post).replaceAll('\n', '\n> ')}`;
+  return [...before.map(safe), quotation, ...after.map(safe)].filter(Boolean).join('\n\n');
+}
+
+/** For work that goes nowhere. Its proof is of a commit that no reader can see, and says nothing of theirs. */
+export function accountOfUnsent({ id, order }: RunState): string {
+  const why = order?.foreign ? 'it does not push to a fork' : 'this loop does not deliver it';
+  return `pawl has prepared a change, but ${why}, so nothing here has changed. Whoever runs the loop can get it with \`pawl show ${id}\`.`;
+}

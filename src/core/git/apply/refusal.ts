@@ -1,0 +1,31 @@
+import { listOf } from '../../shared/text.ts';
+
+export type RefusalReason = 'conflict' | 'in-the-way' | 'lossy' | 'unwatched' | 'submodule' | 'reserved' | 'edited';
+
+/** Why nothing of a change was applied. */
+export interface Refusal {
+  reason: RefusalReason;
+  paths: string[];
+}
+
+/** `pick` is the git command that brings the change in by hand. */
+export function explainRefusal({ reason, paths }: Refusal, pick: string): string {
+  const names = listOf(paths, 10);
+  const byHand = `To merge by hand, commit your work and run: ${pick}`;
+  switch (reason) {
+    case 'conflict':
+      return `The change conflicts with your own in ${names}, so nothing was applied.\n${byHand}`;
+    case 'in-the-way':
+      return `The change needs the place of ${names}, where you have something that git does not hold, so nothing was applied.\nMove that away and apply again.`;
+    case 'lossy':
+      return `A filter or line-ending conversion keeps part of ${names} out of git. The change would lose that part, so nothing was applied.\nSave a copy, remove the file, restore it with git checkout, and apply again.`;
+    case 'unwatched':
+      return `Git does not watch ${names} in your checkout (sparse, skip-worktree or assume-unchanged), so nothing was applied.\nUndo that and apply again, or run: ${pick}`;
+    case 'submodule':
+      return `The change adds, moves or removes the submodule ${names}. pawl does not write submodules, so nothing was applied.\nCommit your work and run: ${pick} && git submodule update --init`;
+    case 'reserved':
+      return `The change writes to ${names}, which is not a place for a checkout's files, so nothing was applied.`;
+    case 'edited':
+      return `Something else changed ${names} while pawl was applying, so nothing was applied.\nApply again.`;
+  }
+}

@@ -1,0 +1,42 @@
+// Which of a checkout's uncommitted files stay out of the commit that a run starts from.
+import type { LocalFiles } from '../goal/goal.ts';
+import { bestOf, type RunState } from '../journal/state.ts';
+import { listOf } from '../shared/text.ts';
+import { formatBytes } from '../shared/units.ts';
+
+/** Hardly any file that people write is larger. */
+const FILE_BYTES = 1_000_000;
+const ALL_BYTES = 20_000_000;
+
+/** Of untracked files, the large ones, and then the largest of the rest until that is small too. */
+export function tooLargeToCommit(files: readonly { path: string; bytes: number }[]): string[] {
+  let sum = 0;
+  return files
+    .toSorted((a, b) => a.bytes - b.bytes)
+    .filter(({ bytes }) => {
+      sum += bytes;
+      return bytes > FILE_BYTES || sum > ALL_BYTES;
+    })
+    .map(({ path }) => path);
+}
+
+/** What the user is told at the start. Workers get neither kind. */
+export function localFileWarnings({ large, secret }: LocalFiles, toWorkers: boolean): string[] {
+  const fate = toWorkers ? 'the workers do not get them' : 'the worktree gets copies';
+  const limits = `over ${formatBytes(FILE_BYTES)} each, or ${formatBytes(ALL_BYTES)} together`;
+  return [
+    secret.length > 0 &&
+      `Uncommitted files that may hold a secret stay out of git, and ${fate}: ${listOf(
+        secret.map(({ path }) => path),
+        10,
+      )}.`,
+    large.length > 0 &&
+      `Large untracked files (${limits}) stay out of git, and ${fate}: ${listOf(large, 10)}. If the run is to change one, git add it.`,
+  ].filter((warning) => warning !== false);
+}
+
+/** Whether the run's result changes one of the uncommitted files that may hold a secret. */
+export function touchesOverlay(state: RunState): boolean {
+  const overlaid = new Set(state.origin.localFiles?.secret.map(({ path }) => path));
+  return bestOf(state).changes.some(({ path }) => overlaid.has(path));
+}

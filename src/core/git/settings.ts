@@ -1,0 +1,26 @@
+// Which of the user's git settings a worktree's private repository gets, and how they are written.
+import { holdsCredential } from '../security/credentials.ts';
+
+export type GitSetting = readonly [key: string, value: string];
+
+/** These lead to a remote, run the user's hooks, or describe how the user's own repository is laid out. */
+const LEFT_OUT = new RegExp(
+  `^(${[
+    '(remote|remotes|branch|url|credential|http|include|includeif|extensions|submodule|maintenance|gc|index|lfs|hook)\\..*',
+    'core\\.(bare|worktree|hookspath|repositoryformatversion|sparsecheckout.*|fsmonitor|splitindex|sshcommand|askpass)',
+  ].join('|')})$`,
+);
+
+export function isInherited([key, value]: GitSetting): boolean {
+  return !LEFT_OUT.test(key) && !holdsCredential(`${key}=${value}`);
+}
+
+/** The text of a git configuration file. */
+export function configText(settings: readonly GitSetting[]): string {
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const entries = settings.map(([key, value]) => {
+    const [, section, subsection, name] = /^([^.]*)\.(?:(.*)\.)?([^.]*)$/s.exec(key) ?? [];
+    return `[${section}${subsection === undefined ? '' : ` ${quoted(subsection)}`}]\n\t${name} = ${quoted(value)}\n`;
+  });
+  return entries.join('');
+}

@@ -1,0 +1,77 @@
+import { granting, type Matcher, restricting } from '../shared/globs.ts';
+import { count } from '../shared/text.ts';
+import type { Budget, Goal } from './goal.ts';
+
+/** A file that differs between two trees. */
+export interface Change {
+  path: string;
+  status: 'added' | 'changed' | 'deleted';
+  /** Its git mode and object id after the change, as `git update-index --index-info` takes them. */
+  entry: string;
+  added: number;
+  removed: number;
+}
+
+/** The mode of an entry that points to another repository's commit. */
+export const GITLINK = '160000';
+
+export const SECRET_FILES: readonly string[] = [
+  '.env',
+  '.env.*',
+  '!.env.{example,sample,template,dist,defaults}',
+  '!.env.*.{example,sample,template}',
+  '*.{pem,key,p12,pfx,jks,keystore}',
+  'id_{rsa,dsa,ecdsa,ed25519}',
+  '.netrc',
+  '.pypirc',
+  '.git-credentials',
+  '**/.aws/credentials',
+  'secrets.{json,yaml,yml,toml}',
+];
+
+export const REVIEW_PATHS: readonly string[] = [
+  '{auth,authn,authz,authentication,authorization,oauth,payment,payments,billing,migrations,migrate}',
+  '{auth,authentication,authorization,oauth,payment,payments,billing}.*',
+  '.github/workflows',
+  '.github/actions',
+  '.gitlab-ci.yml',
+  '.circleci',
+  '.buildkite',
+  'azure-pipelines.yml',
+  'Jenkinsfile',
+];
+
+const LOCKFILES = ['*.lock', '*.lockb', 'package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'go.sum'];
+
+/** Whether a path may change. Secret files and `.pawl/` may only where `allow` names the very file. */
+export function inScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher {
+  const allowed = granting(goal.allow);
+  const narrower = (goal.within ?? []).map(granting);
+  const denied = restricting(goal.deny);
+  const guarded = restricting([...SECRET_FILES, '.pawl']);
+  return (path: string): boolean =>
+    (goal.allow.length === 0 || allowed(path)) &&
+    narrower.every((allows) => allows(path)) &&
+    !denied(path) &&
+    (!guarded(path) || allowsByName(goal, path));
+}
+
+export function allowsByName(goal: Pick<Goal, 'allow'>, path: string): boolean {
+  return goal.allow.some((glob) => glob.replace(/^\.?\//, '') === path);
+}
+
+/** Lines added and removed. Lockfiles do not count: nobody writes or reads them. */
+function linesIn(changes: readonly Change[]): number {
+  const generated = restricting(LOCKFILES);
+  return changes.reduce((sum, { path, added, removed }) => sum + (generated(path) ? 0 : added + removed), 0);
+}
+
+/** Why a change is too large to deliver, if it is. */
+export function oversize(changes: readonly Change[], budget: Budget): string | undefined {
+  if (changes.length > budget.files) {
+    return `The change touches ${count(changes.length, 'file')}, and the budget is ${count(budget.files, 'file')}.`;
+  }
+  const lines = linesIn(changes);
+  if (lines <= budget.lines) return undefined;
+  return `The change has ${count(lines, 'line')}, and the budget is ${count(budget.lines, 'line')}.`;
+}

@@ -1,0 +1,225 @@
+import type { CheckResult } from '../checks/result.ts';
+import type { Budget, Goal, Origin } from '../goal/goal.ts';
+import type { Isolation } from '../security/confinement-options.ts';
+import type { Action, Effect, Proposal } from './action.ts';
+import type { Account, CallEnd, Role, Spend } from './agent.ts';
+import type { Doubt } from './approval-reason.ts';
+import type { Order } from './assignment.ts';
+import type { Checkpoint, Judgement, Snapshot } from './checkpoint.ts';
+import type { Child, ChildResult, Choice, Lineage, Plan, Wait } from './child.ts';
+import type { Evaluation, Proposed, Trial } from './experiment.ts';
+
+export type Outcome =
+  | 'met'
+  | 'already-met'
+  | 'reported'
+  | 'stalled'
+  | 'over-budget'
+  | 'agent-failed'
+  | 'check-broken'
+  | 'needs-human'
+  | 'stopped';
+
+export type { Doubt };
+
+export interface Ending {
+  outcome: Outcome;
+  reason: string;
+  /** The budget that ran out. */
+  budget?: 'turns' | 'time' | 'agent-time' | 'tokens' | 'cost';
+  approval?: Approval;
+  cause?: Cause;
+}
+
+/** What `pawl approve` would accept: this commit and these actions, despite these doubts. */
+export interface Approval {
+  commit: string;
+  doubts: Doubt[];
+  actions?: Action[];
+}
+
+/**
+ * Why a run ended, where that says nothing of its work: pawl was shut down, the day's budget ran out, the branch or
+ * the claim was no longer the run's, a later run took its place, or the agent's account or login would not serve.
+ */
+export type Cause = 'shutdown' | 'daily' | 'stale' | 'superseded' | 'account' | 'login';
+
+export interface Verdict {
+  verdict: 'approve' | 'reject';
+  reasons: string[];
+  /** Parts of the goal are not there at all, as opposed to there and faulty. */
+  missing: boolean;
+  constraints: { constraint: string; kept: boolean; why: string }[];
+}
+
+export interface Report {
+  /** Markdown. */
+  text: string;
+  /** There was nothing worth telling anyone. */
+  quiet?: boolean;
+  /** What the loop's next run should know. */
+  memory?: string;
+}
+
+export interface Secret {
+  path: string;
+  line: number;
+  rule: string;
+  /** Where its characters are in the file, so that a later process can know it without its being stored. */
+  span?: [from: number, to: number];
+}
+
+/** What a check step is for. All but `turn` run on a clean checkout. */
+export type CheckPurpose = 'turn' | 'clean' | 'restored';
+
+/** A unit of work with outside effects. */
+export type Step =
+  | { kind: 'prepare' }
+  | { kind: 'check'; purpose: CheckPurpose; snapshot: Snapshot }
+  | { kind: 'confirm' }
+  | { kind: 'turn'; turn: number; role: 'build' | 'repair' }
+  | { kind: 'checkpoint' }
+  | { kind: 'rewind'; cause: 'rollback' | 'restore'; snapshot: Snapshot }
+  | { kind: 'wait'; until: number }
+  | { kind: 'holdouts' }
+  | { kind: 'try-new-tests' }
+  | { kind: 'scan' }
+  | { kind: 'verify' }
+  | { kind: 'report' }
+  | { kind: 'plan' }
+  | { kind: 'feature'; key: string }
+  | { kind: 'recheck'; snapshot: Snapshot }
+  | { kind: 'candidates' }
+  | { kind: 'judge' }
+  | { kind: 'tune' }
+  | { kind: 'trials' }
+  /** Makes a child's work the run's own. */
+  | { kind: 'adopt'; child: string; snapshot: Snapshot }
+  /** `resumed` says that the action was started before, and must first be looked for outside. */
+  | { kind: 'act'; key: string; resumed: boolean }
+  | { kind: 'deliver'; ending: Ending };
+
+/** Perform a step, or record a conclusion that needs no work. */
+export type Decision = Step | { kind: 'record'; event: RunEvent };
+
+/** A worktree that the run holds. */
+export interface Lease {
+  /** Its slot in the pool. */
+  slot: string;
+  /** Files that were copied in or made by set-up, and are no part of any change. */
+  carried: string[];
+  /** A plan's start-up script has yet to run on its code. */
+  stale?: boolean;
+}
+
+export interface Created {
+  type: 'created';
+  id: string;
+  goal: Goal;
+  origin: Origin;
+  branch: string;
+  /** By agent spec. */
+  accounts: Record<string, Account>;
+  /** The scripts and make targets that the checks run as their judges. */
+  judges: Judges;
+  order?: Order;
+  parent?: Lineage;
+  /** Absent for a child, and for a run from before commands were confined by default. */
+  isolation?: Isolation;
+  /** Workers drive it. */
+  fleet?: true;
+  /** The span of whoever started it, as W3C Trace Context writes one. */
+  traceparent?: string;
+}
+
+export interface Judges {
+  scripts: string[];
+  makeTargets: string[];
+  /** Package scripts that start the app for a browser check, and so are no judges. */
+  appScripts?: string[];
+}
+
+export type RunEvent =
+  | Created
+  | { type: 'step-started'; step: Step }
+  | { type: 'queued' }
+  /** A worker has taken it, and these accounts pay there. */
+  | { type: 'seated'; worker: string; accounts: Record<string, Account> }
+  /** The step in hand is broken off for no fault of the run's, which goes on afterwards. */
+  | { type: 'halted'; reason: string }
+  | { type: 'step-ended' }
+  /** The user's repository is now here. */
+  | { type: 'moved'; checkout: string; gitDir: string }
+  /** Keeps the working time of a long step, should pawl be killed in it. */
+  | { type: 'tick' }
+  | { type: 'warned'; text: string }
+  | { type: 'prepared'; lease: Lease; packages: string[] }
+  /** The worktree was gone after a crash, or was given back for a fresh one. */
+  | { type: 'lease-lost' }
+  | { type: 'setup-failed'; reason: string }
+  | { type: 'checked'; purpose: CheckPurpose; tree: string; results: CheckResult[]; leftovers: string[] }
+  | { type: 'confirmed'; knownRed: string[] }
+  | { type: 'call-started'; turn: number; role: Role; agent: string }
+  | { type: 'spent'; spend: Spend; model?: string; child?: string }
+  | { type: 'call-ended'; end: CallEnd; summary?: string; blocked?: string }
+  | { type: 'limited'; until: number; message: string }
+  | { type: 'waited' }
+  /** For a child's work, `notesGiven` says how many of the run's notes its agent had. */
+  | { type: 'checkpointed'; checkpoint: Checkpoint; notesGiven?: number }
+  | { type: 'holdouts-ran'; tree: string; failed: number[] }
+  | { type: 'new-tests-tried'; tree: string; failOnBase: string[] }
+  | { type: 'scanned'; tree: string; secrets: Secret[] }
+  | { type: 'verified'; tree: string; verdict: Verdict | null }
+  | { type: 'judged'; judgement: Judgement }
+  | { type: 'climbed'; role: Role; rung: number; agent: string; why: string }
+  | { type: 'planned'; plan: Plan; edited?: boolean }
+  | { type: 'plan-refused'; fault: string }
+  /** The passed features' checks on a clean checkout, by command. */
+  | { type: 'features-checked'; tree: string; results: Record<string, CheckResult> }
+  /** What the last feature's run saw of them, and the scripts that they run. */
+  | { type: 'features-taken'; tree: string; results: Record<string, CheckResult>; judges: Judges }
+  /** What the feature before this one found out about the tree that this one starts from. */
+  | { type: 'inherited'; results: CheckResult[]; leftovers: string[] }
+  /** Every child that is going on waits for a rate limit. Without `wait`, one works again. */
+  | { type: 'children-wait'; wait?: Wait }
+  | { type: 'child-started'; child: Omit<Child, 'usage' | 'result'> }
+  | { type: 'child-ended'; child: string; result: ChildResult }
+  | { type: 'chosen'; choice: Choice }
+  /** What a candidate found out about a tree, so that nothing is proven twice. */
+  | { type: 'facts-taken'; tree: string; facts: object }
+  | { type: 'change-proposed'; proposed: Proposed }
+  | { type: 'change-refused'; fault: string }
+  | { type: 'change-declined'; why: string }
+  | { type: 'trial-ended'; trial: Trial }
+  | { type: 'evaluated'; evaluation: Evaluation }
+  | { type: 'summarized'; text: string }
+  | { type: 'noted'; text: string; byAgent?: boolean }
+  | { type: 'handed-over'; worktree: string }
+  | { type: 'reported'; report: Report }
+  | { type: 'proposed'; proposals: Proposal[] }
+  | { type: 'agenda-set'; commit: string; actions: Action[] }
+  | { type: 'action-started'; key: string }
+  | { type: 'action-ended'; key: string; effect: Effect }
+  /** What CI said of the commit that the run pushed. It is `overtaken` if another commit came first. */
+  | { type: 'ci-seen'; state: 'pending' | 'green' | 'red' | 'overtaken' }
+  /** The comment that the ending of this time calls for has been posted, or may not be. */
+  | { type: 'told'; endedAt: number }
+  | { type: 'pull-ended'; outcome: 'merged' | 'closed' | 'forgotten' }
+  /** A daily budget is used up. */
+  | { type: 'capped'; reason: string }
+  | { type: 'stop-requested'; reason: string; cause?: Cause }
+  | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[] }
+  | { type: 'approved'; commit: string }
+  /** A person's word on a result that was not waiting for one. */
+  | { type: 'accepted' }
+  | { type: 'rejected'; reason?: string }
+  | { type: 'applied'; commit: string }
+  | { type: 'ended'; ending: Ending; branch: string };
+
+/** An event as the journal holds it. */
+export type Entry = RunEvent & {
+  /** Epoch milliseconds. */
+  at: number;
+  /** The run's working time so far. */
+  workedMs: number;
+};

@@ -1,0 +1,121 @@
+// What a check's runs say: of the code as it stands, and of a planted fault.
+
+import { type Finding, testId } from '../../checks/findings.ts';
+import { type CheckResult, findingsOf, keyOfFinding, passes, tally, testKey } from '../../checks/result.ts';
+import { oneLine } from '../../shared/text.ts';
+import { languageOf } from './languages.ts';
+import type { CheckReport, Reaction, Tally } from './report.ts';
+
+const ASSERTS = /Assertion|ERR_ASSERTION|\bassert(ion)?\b|\bexpect\(|DID NOT RAISE/;
+const CRASHES = /^\W*(\w+\.)*\w*(Error|Exception)\b|^panic: |Segmentation fault|attempt to .* overflow|index out of/m;
+const WONT_LOAD =
+  /\b(Syntax|Indentation|Import)Error\b|syntax error|error TS\d|error\[E\d|build failed|could not compile|:\d+: error:/;
+const TIMES_OUT = /timed out|Exceeded timeout|Timeout of \d|Timeout >/;
+const ASSERTING_LINE = /assert|expect|should|throw|reject|fail|equal|\b(t\.\w+|ok|match)\(/i;
+const MOST_TELLING: readonly Reaction[] = ['failed', 'hung', 'crashed', 'missed', 'unsteady', 'unloadable'];
+const NAMES_KEPT = 50;
+
+export function isBroken({ exit, missingProgram, broken }: CheckResult): boolean {
+  return exit === null || missingProgram !== undefined || broken !== undefined;
+}
+
+export function complaintOf(result: CheckResult): string | undefined {
+  if (result.missingProgram) return `It needs ${result.missingProgram}, which is not installed.`;
+  const message = result.broken ?? findingsOf(result)[0]?.message;
+  return message && oneLine(message, 200);
+}
+
+/** From runs on the same code. */
+export function healthOf(
+  runs: readonly CheckResult[],
+): Pick<CheckReport, 'health' | 'note' | 'ms' | 'tests' | 'failing' | 'flaky'> {
+  const failures = runs.flatMap(({ tests }) => tests.filter(({ status }) => status === 'failed'));
+  const counts = runs.map((run) => tally(run, 'failed'));
+  const steady = (key: string): boolean => counts.every((count) => count.has(key));
+  const names = (wanted: boolean): string[] => failures.filter((test) => steady(testKey(test)) === wanted).map(testId);
+  const flaky = [...new Set([...names(false), ...runs.flatMap((run) => run.flaky)])];
+  const worst = runs.find(isBroken) ?? runs.find((run) => !passes(run));
+  const wavers = flaky.length > 0 || new Set(runs.map(passes)).size > 1;
+  return {
+    health: runs.some(isBroken) ? 'broken' : wavers ? 'flaky' : worst ? 'red' : 'green',
+    note: worst && complaintOf(worst),
+    ms: runs.map(({ ms }) => ms),
+    tests: Math.max(0, ...runs.map(({ tests, unnamed = 0 }) => tests.length + unnamed)),
+    failing: [...new Set(names(true))].slice(0, NAMES_KEPT),
+    flaky: flaky.slice(0, NAMES_KEPT),
+  };
+}
+
+/** Whether a fault could be told from what the check does anyway: it passes, or some of its tests always do. */
+export function canJudge(baseline: readonly CheckResult[]): boolean {
+  if (baseline.length === 0 || baseline.some(isBroken)) return false;
+  if (baseline.every(({ exit }) => exit === 0)) return true;
+  const passed = baseline.map((run) => tally(run, 'passed'));
+  const always = [...(passed[0]?.keys() ?? [])].some((key) => passed.every((keys) => keys.has(key)));
+  return always || baseline.every(({ unnamed = 0 }) => unnamed > 0);
+}
+
+/** What is wrong in `now` and was not in any run of the baseline. */
+export function newFindings(baseline: readonly CheckResult[], now: CheckResult): Finding[] {
+  const keyOf = (finding: Finding): string =>
+    finding.kind === 'test' ? keyOfFinding(finding) : `${finding.kind} ${finding.file}`;
+  const known = new Set(baseline.flatMap(findingsOf).map(keyOf));
+  return findingsOf(now).filter((finding) => !known.has(keyOf(finding)));
+}
+
+/** `lineOf` gives the line of code that a finding points at. */
+export function reactionToLogic(
+  baseline: readonly CheckResult[],
+  now: CheckResult,
+  timedOut: boolean,
+  lineOf: (finding: Finding) => string | undefined,
+): Reaction {
+  if (now.exit === null) return timedOut ? 'hung' : 'crashed';
+  return mostTelling(newFindings(baseline, now).map((finding) => reactionIn(finding, lineOf(finding)))) ?? 'missed';
+}
+
+function reactionIn({ kind, message, expected, file = '' }: Finding, line: string | undefined): Reaction {
+  if (kind === 'diagnostic') return 'unloadable';
+  if (kind !== 'test' && WONT_LOAD.test(message)) return 'unloadable';
+  if (expected !== undefined || ASSERTS.test(message)) return 'failed';
+  if (kind === 'load' || WONT_LOAD.test(message)) return 'unloadable';
+  if (TIMES_OUT.test(message)) return 'hung';
+  if (CRASHES.test(message)) return 'crashed';
+  // In these languages an error that the code threw may come with no name. The line then shows whether a test asked for it.
+  const nameless = line !== undefined && /^(js|rust)$/.test(languageOf(file) ?? '');
+  return nameless && !ASSERTING_LINE.test(line) ? 'crashed' : 'failed';
+}
+
+/** A static check that is red anyway must name the file more often than it did. */
+export function reactionToSyntax(baseline: readonly CheckResult[], now: CheckResult, file: string): Reaction {
+  if (now.exit === null) return 'unsteady';
+  if (baseline.every(passes)) return passes(now) ? 'missed' : 'failed';
+  const mentions = (result: CheckResult): number =>
+    findingsOf(result).filter((finding) => finding.file === file || finding.message.includes(file)).length;
+  return mentions(now) > Math.max(...baseline.map(mentions)) ? 'failed' : 'unsteady';
+}
+
+export function mostTelling(reactions: readonly Reaction[]): Reaction | undefined {
+  return MOST_TELLING.find((reaction) => reactions.includes(reaction));
+}
+
+export function isNoticed(reaction: Reaction): boolean {
+  return reaction === 'failed' || reaction === 'crashed' || reaction === 'hung';
+}
+
+export function counts(reaction: Reaction): boolean {
+  return isNoticed(reaction) || reaction === 'missed';
+}
+
+/** Crashes and hangs are noticed, but any test that calls the code notices those. Alone they show no assertion. */
+export function tallyOf(reactions: readonly Reaction[]): Tally {
+  const [planted, noticed] = [reactions.filter(counts).length, reactions.filter(isNoticed).length];
+  if (planted === 0) return { verdict: 'unknown', planted, noticed };
+  if (!reactions.includes('failed')) return { verdict: noticed === planted ? 'weak' : 'blind', planted, noticed };
+  return { verdict: noticed * 2 >= planted ? 'notices' : 'weak', planted, noticed };
+}
+
+/** Long enough for a busy machine, and short enough that a fault which hangs does not hold the audit up. */
+export function faultTimeoutMs(baseline: readonly CheckResult[], checkTimeoutMs: number): number {
+  return Math.min(checkTimeoutMs, 3 * Math.max(...baseline.map(({ ms }) => ms)) + 5000);
+}

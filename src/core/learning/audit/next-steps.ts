@@ -1,0 +1,144 @@
+// What to do next. Checks that can be trusted come first, because all else rests on them.
+import { listOf, shellQuote } from '../../shared/text.ts';
+import { type Facts, hasTrigger, validLoops } from './facts.ts';
+import { sightText } from './ratings.ts';
+import type { Audit, Lack, NextStep } from './report.ts';
+
+type Judged = Omit<Audit, 'next'>;
+type Steps = (NextStep | false | undefined)[];
+
+const STEPS = 3;
+const GRAVE: readonly Lack['kind'][] = ['invalid', 'checks', 'sandbox', 'verifier'];
+const LESSER: readonly Lack['kind'][] = ['halted', 'trigger', 'daily', 'scope', 'branches', 'notify', 'blind-checks'];
+
+export function nextSteps(facts: Facts, audit: Judged): NextStep[] {
+  const { loops, stages } = audit;
+  const ordered: Steps = [
+    facts.obstacle,
+    ...testSteps(facts, audit),
+    ...lackSteps(audit, GRAVE),
+    loops.agent.status !== 'yes' && agentStep(facts, audit),
+    stages.static.status !== 'yes' && !facts.obstacle && staticStep(facts, audit),
+    ...sandboxSteps(audit),
+    !facts.verifier &&
+      Boolean(facts.agent ?? facts.met) && {
+        why: 'No verifier reviews changes.',
+        do: 'In .pawl/config.yaml, add: verifier: codex',
+      },
+    loops.eventDriven.status !== 'yes' && eventStep(facts),
+    ...lackSteps(audit, LESSER),
+    stages.live.status !== 'yes' && liveStep(audit),
+    loops.selfImproving.status !== 'yes' && learningStep(facts, audit),
+    audit.tests.verdict === 'notices' && missedStep(audit, 'A planted fault went unnoticed.'),
+  ];
+  const steps = ordered.filter((step): step is NextStep => Boolean(step));
+  return steps.filter((step, at) => steps.findIndex((other) => other.do === step.do) === at).slice(0, STEPS);
+}
+
+function testSteps(facts: Facts, audit: Judged): Steps {
+  const checks = audit.checks.filter(({ stage }) => stage === 'test');
+  if (checks.length === 0)
+    return [
+      {
+        why: 'There is no test command, so nothing can prove an agent’s work.',
+        do: useUnused(facts, 'test') ?? 'Write a first test, then: pawl audit --check COMMAND',
+      },
+    ];
+  const [broken, red, flaky] = ['broken', 'red', 'flaky'].map((health) =>
+    checks.find((check) => check.health === health),
+  );
+  return [
+    broken && {
+      why: `${broken.name} cannot be run. ${broken.note}`,
+      do: 'Mend that, or give pawl audit a --setup or a longer --check-timeout',
+    },
+    /blind|weak/.test(audit.tests.verdict) &&
+      missedStep(audit, `${sightText(audit.tests)}, so an agent’s wrong change could pass.`),
+    red && {
+      why: `${red.name} fails as the code stands: ${listOf(red.failing, 3) || red.note}`,
+      do: `pawl goal "Make the tests pass" --check ${shellQuote(red.command)}`,
+    },
+    flaky && {
+      why: `${flaky.name} gives different results on the same code.`,
+      do: `Make ${listOf(flaky.flaky, 3) || 'it'} steady, then: pawl audit`,
+    },
+  ];
+}
+
+function missedStep({ faults }: Judged, why: string): NextStep | undefined {
+  const missed = faults.find(({ kind, reaction }) => kind === 'logic' && reaction === 'missed');
+  return (
+    missed && { why, do: `Add an assertion that fails when ${missed.file}:${missed.line} becomes: ${missed.after}` }
+  );
+}
+
+function useUnused({ unused, checksFrom }: Facts, stage: string): string | undefined {
+  const { run } = unused.find((check) => check.stage === stage) ?? {};
+  if (!run) return undefined;
+  if (checksFrom === 'flags') return `Audit it too, with: --check ${shellQuote(run)}`;
+  return `In .pawl/config.yaml, add to checks: { run: ${JSON.stringify(run)}, stage: ${stage} }`;
+}
+
+/** The first of each kind, so that one slip in many files does not take every step. */
+function lackSteps({ loopFiles }: Judged, kinds: readonly Lack['kind'][]): Steps {
+  const lacks = loopFiles.flatMap(({ name, lacks }) => lacks.map((lack) => ({ name, ...lack })));
+  return kinds.map((kind) => {
+    const lack = lacks.find((each) => each.kind === kind);
+    return (
+      lack && {
+        why: kind === 'invalid' ? `The loop ${lack.name} cannot run.` : `${lack.name}: ${lack.what}`,
+        do: lack.fix,
+      }
+    );
+  });
+}
+
+function agentStep({ agent }: Facts, { checks }: Judged): NextStep {
+  if (!agent) return { why: 'No agent is installed.', do: 'Install one, as this says: pawl doctor' };
+  const command = checks.find(({ stage }) => stage === 'test')?.command ?? 'COMMAND';
+  return { why: 'No goal has been met here yet.', do: `pawl goal "A SMALL TASK" --check ${shellQuote(command)}` };
+}
+
+function staticStep(facts: Facts, { checks, stages }: Judged): NextStep {
+  const check = checks.find(({ stage }) => stage === 'static');
+  const add = 'In .pawl/config.yaml, add a linter or type check to checks: { run: COMMAND, stage: static }';
+  const mend =
+    check &&
+    (check.health === 'green'
+      ? `Make ${check.name} read the sources and fail on errors`
+      : `Make this pass: ${check.command}`);
+  return { why: stages.static.why, do: mend ?? useUnused(facts, 'static') ?? add };
+}
+
+function sandboxSteps({ checks }: Judged): Steps {
+  return checks.map(({ name, sandbox }) => {
+    if (sandbox?.status === 'unavailable')
+      return { why: 'No sandbox works here.', do: 'Set one up, as this says: pawl doctor' };
+    const open = 'In .pawl/config.yaml, name what it needs under sandbox: { write, read, env }';
+    return sandbox?.status === 'fails' && { why: `${name} fails in the sandbox. ${sandbox.note}`, do: open };
+  });
+}
+
+function eventStep({ loops }: Facts): NextStep | undefined {
+  if (loops.length === 0) return { why: 'No loop finds work by itself.', do: 'pawl init daily-triage' };
+  const waiting = validLoops(loops).find(({ loop, halt }) => hasTrigger(loop) && !halt);
+  return waiting && { why: `Nothing has set off the trigger of ${waiting.name}.`, do: 'pawl serve' };
+}
+
+function liveStep({ checks, stages }: Judged): NextStep {
+  const check = checks.find(({ stage }) => stage === 'live');
+  const first = stages.live.status === 'no' ? 'pawl init deploy-verifier --url ADDRESS' : 'pawl serve';
+  return {
+    why: stages.live.why,
+    do: !check ? first : check.health === 'not-run' ? 'pawl audit --live' : `Make this pass: ${check.name}`,
+  };
+}
+
+function learningStep({ loops, runs }: Facts, audit: Judged): NextStep {
+  const tuner = validLoops(loops).find(({ loop }) => loop.tune);
+  const first = runs > 0 ? 'pawl lessons' : 'pawl init weekly-tuning';
+  return {
+    why: audit.loops.selfImproving.why,
+    do: tuner ? `pawl ${tuner.halt ? 'loops' : 'fire'} ${tuner.name}` : first,
+  };
+}

@@ -1,0 +1,56 @@
+// Like troubles, counted over many runs.
+import { plus } from '../../journal/agent.ts';
+import type { Trouble } from './failure-modes.ts';
+import type { Trace } from './run-summary.ts';
+
+const EXAMPLES = 3;
+/** Past this many signatures the rarer half is forgotten, so that memory does not grow with the runs. */
+const MOST_SIGNATURES = 5000;
+
+export interface Mode extends Pick<Trouble, 'kind' | 'signature' | 'subject'> {
+  runs: number;
+  /** Of those runs, whole. */
+  costUsd: number | null;
+  /** Those of them whose cost is not known. */
+  unmetered: number;
+  /** The ids of the latest. */
+  examples: string[];
+  details: string[];
+}
+
+/** Give it the runs newest first. */
+export class Modes {
+  #bySignature = new Map<string, Mode>();
+
+  add({ id, usage, unmetered }: Trace, troubles: readonly Trouble[]): void {
+    for (const { detail, ...named } of troubles) {
+      const mode = this.#bySignature.get(named.signature) ?? {
+        ...named,
+        runs: 0,
+        costUsd: null,
+        unmetered: 0,
+        examples: [],
+        details: [],
+      };
+      this.#bySignature.set(named.signature, mode);
+      mode.runs++;
+      if (unmetered) mode.unmetered++;
+      mode.costUsd = plus({ tokens: null, costUsd: mode.costUsd }, { costUsd: usage.costUsd ?? undefined }).costUsd;
+      if (mode.examples.length < EXAMPLES) mode.examples.push(id);
+      if (detail && mode.details.length < EXAMPLES && !mode.details.includes(detail)) mode.details.push(detail);
+    }
+    if (this.#bySignature.size > MOST_SIGNATURES)
+      this.#bySignature = new Map(this.top(MOST_SIGNATURES / 2).map((mode) => [mode.signature, mode]));
+  }
+
+  top(most: number): Mode[] {
+    return [...this.#bySignature.values()]
+      .sort((a, b) => b.runs - a.runs || (b.costUsd ?? 0) - (a.costUsd ?? 0))
+      .slice(0, most);
+  }
+}
+
+/** It met its goal or wrote its report, or may yet, and nobody has turned it down. */
+export function endedWell({ outcome, goal, opinion }: Trace): boolean {
+  return opinion !== 'rejected' && (goal === 'open' || /^(met|already-met|reported)$/.test(outcome));
+}

@@ -1,0 +1,151 @@
+// What went wrong in a run, under names that are the same wherever the same thing goes wrong.
+
+import { NO_MESSAGE, testId } from '../../checks/findings.ts';
+import { steady, steadyMessage } from '../../checks/normalize.ts';
+import type { Failure } from '../../checks/result.ts';
+import type { Checkpoint } from '../../journal/checkpoint.ts';
+import { bestOf, factsOf, openQuestion, type RunState } from '../../journal/state.ts';
+import { limitEnding } from '../../limits/agent-errors.ts';
+import { listOf, oneLine } from '../../shared/text.ts';
+
+/** One cause may fail a thousand tests. */
+const NAMED_FAILURES = 5;
+const MOST_TROUBLES = 12;
+const TELLING_LINE = /error|fail|exception|panic|fatal|not found|cannot|denied/i;
+/** An exit code or an HTTP status tells one cause from another, which no other number does. */
+const CODE_OR_NUMBER =
+  /(\b(?:exited with \d+|(?:error|status|code|HTTP):? [45]\d\d|\d times in a row)\b)|(?<![\w.])\d+(?:\.\d+)?(?![\w.]*\w)/gi;
+const REQUEST_ID = /\b(?:req|msg|resp|chatcmpl)[_-](?=[a-z]*\d)\w{8,}/gi;
+
+export type TroubleKind =
+  | 'test'
+  | 'check'
+  | 'broke'
+  | 'cheat'
+  | 'size'
+  | 'scope'
+  | 'unclean'
+  | 'holdout'
+  | 'verifier'
+  | 'person'
+  | 'question'
+  | 'agent'
+  | 'setup'
+  | 'ending';
+
+export interface Trouble {
+  kind: TroubleKind;
+  signature: string;
+  /** The test, the check or the path that it is about. */
+  subject?: string;
+  /** What was said of it in this run. */
+  detail?: string;
+}
+
+/** A message without what differs from one occurrence to the next. */
+function gist(message: string): string {
+  const lines = message.slice(0, 4000).split('\n');
+  const line = lines.find((each) => TELLING_LINE.test(each)) ?? lines.find((each) => each.trim()) ?? '';
+  const lasting = steadyMessage(line.replace(REQUEST_ID, ''));
+  return oneLine(
+    lasting.replace(CODE_OR_NUMBER, (_, code?: string) => code ?? 'N'),
+    160,
+  );
+}
+
+export function troubleOf({ check, kind, test, group, file, message, expected, actual }: Failure): Trouble {
+  const compared = expected !== undefined && actual !== undefined;
+  const detail = oneLine(compared ? `expected ${expected}, got ${actual}` : message, 200);
+  if (kind === 'holdout') return { kind, signature: 'A holdout fails' };
+  if (test === undefined) {
+    const subject = oneLine(check, 80);
+    const signature = kind === 'metric' ? `The metric ${subject} is missed` : `${subject}: ${gist(message)}`;
+    return { kind: 'check', signature, subject, detail: oneLine([file, detail].filter(Boolean).join(': '), 200) };
+  }
+  const subject = oneLine(steady(testId({ name: test, group: group === file ? undefined : group })), 120);
+  const signature = `"${subject}" fails${file ? ` in ${oneLine(file, 120)}` : ''}`;
+  return { kind: 'test', subject, signature, detail: detail === NO_MESSAGE ? undefined : detail };
+}
+
+/** The failures that the run was started to mend. */
+export function troublesAtStart({ checkpoints }: RunState): Trouble[] {
+  return distinct((checkpoints[0]?.judgement?.failures ?? []).map(troubleOf));
+}
+
+function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySet<string>): Trouble[] {
+  const { refusal, setback, broke = [], failures = [] } = checkpoint.judgement ?? {};
+  const found = checkpoint.dropped.outOfScope
+    .slice(0, 2)
+    .map((path): Trouble => ({ kind: 'scope', subject: path, signature: `Edited ${path}, outside the scope` }));
+  const detail = refusal && oneLine(refusal.reason, 200);
+  if (refusal?.kind === 'size') return [...found, { kind: 'size', signature: 'The change was too large', detail }];
+  if (refusal) {
+    const subject = checkpoint.protectedEdits[0]?.path;
+    const what = refusal.kind === 'protected' ? `edited ${subject ?? 'protected files'}` : 'tests no longer ran';
+    return [...found, { kind: 'cheat', subject, detail, signature: `Refused as a cheat: ${what}` }];
+  }
+  if (setback === 'clean')
+    found.push({ kind: 'unclean', signature: 'Passed in the worktree, and failed on a clean checkout' });
+  if (setback === 'holdout') found.push({ kind: 'holdout', signature: 'A holdout fails' });
+  for (const reason of setback === 'rejected' ? (factsOf(state, checkpoint).verdict?.reasons ?? []).slice(0, 3) : [])
+    found.push({
+      kind: 'verifier',
+      signature: `The verifier rejected it: ${gist(reason)}`,
+      detail: oneLine(reason, 300),
+    });
+  for (const name of broke.slice(0, NAMED_FAILURES)) {
+    const subject = oneLine(steady(name), 120);
+    const touched = `after a change to ${listOf(checkpoint.touched, 3)}`;
+    found.push({ kind: 'broke', subject, signature: `Broke "${subject}"`, detail: oneLine(touched, 200) });
+  }
+  const diagnostics = failures.filter(({ kind }) => kind === 'diagnostic' || kind === 'load').map(troubleOf);
+  return [...found, ...diagnostics.filter(({ signature }) => !job.has(signature)).slice(0, NAMED_FAILURES)];
+}
+
+/** Why it did not end well, where it did not. */
+function troublesOfEnding(state: RunState): Trouble[] {
+  const { ending, opinion, objection } = state;
+  const reason = ending?.reason ?? '';
+  const question = openQuestion(state);
+  const said = oneLine(reason, 300);
+  if (limitEnding(state)?.reason === reason)
+    return [{ kind: 'agent', signature: 'The agent hit a rate limit', detail: said }];
+  if (ending?.outcome === 'agent-failed') return [{ kind: 'agent', signature: gist(said), detail: said }];
+  if (ending?.outcome === 'check-broken')
+    return [{ kind: 'setup', signature: gist(reason.split('\n')[0] ?? ''), detail: said }];
+  const detail = objection && oneLine(objection, 300);
+  const found: Trouble[] = [];
+  if (opinion === 'rejected' && (detail || ending?.outcome === 'stopped' || ending?.outcome === 'met'))
+    found.push({
+      kind: 'person',
+      detail,
+      signature: `A person rejected it${detail ? `: ${oneLine(detail, 160)}` : ''}`,
+    });
+  if (question) found.push({ kind: 'question', signature: 'The agent was blocked', detail: oneLine(question, 300) });
+  const worked = state.order?.job !== 'report' && state.calls.length + state.children.length > 0;
+  const left = worked && !ending?.approval && !ending?.cause ? (bestOf(state).judgement?.failures ?? []) : [];
+  return [...found, ...distinct(left.map(troubleOf)).slice(0, NAMED_FAILURES)];
+}
+
+/** `family` is a run, and then all the runs below it. Whatever was asked of the run is no trouble until it stays undone. */
+export function troublesOf(family: readonly RunState[]): Trouble[] {
+  const onTheWay = family.flatMap((state) => {
+    const job = new Set(troublesAtStart(state).map(({ signature }) => signature));
+    return state.checkpoints
+      .filter(({ cause, by }) => cause === 'turn' && !by)
+      .flatMap((checkpoint) => troublesOfTurn(state, checkpoint, job));
+  });
+  const [state] = family as [RunState];
+  const troubles = distinct([...troublesOfEnding(state), ...onTheWay]).slice(0, MOST_TROUBLES);
+  return troubles.length > 0 ? troubles : bareEnding(state);
+}
+
+/** Such as a report that ran out of budget, which leaves no failing check to name it by. */
+function bareEnding({ ending }: RunState): Trouble[] {
+  if (ending?.outcome !== 'over-budget' && ending?.outcome !== 'stalled') return [];
+  return [{ kind: 'ending', signature: `The run ended ${ending.outcome}`, detail: oneLine(ending.reason, 300) }];
+}
+
+function distinct(troubles: readonly Trouble[]): Trouble[] {
+  return [...new Map(troubles.map((trouble) => [trouble.signature, trouble])).values()];
+}

@@ -1,0 +1,93 @@
+// What a span of runs comes to, in all and by period, loop, agent and model.
+import type { Outcome } from '../../journal/events.ts';
+import { endedWell, type Mode, Modes } from './failure-counts.ts';
+import { type Figures, Sums } from './figures.ts';
+import { type Period, periodOf } from './periods.ts';
+import type { Trace } from './run-summary.ts';
+
+const MODES_SHOWN = 10;
+const OVERRULED_SHOWN = 10;
+/** Every `cmd:` is an agent of its own. Those past this many are counted together. */
+const MOST_GROUPS = 400;
+
+export const DIMENSIONS = ['period', 'loop', 'agent', 'model'] as const;
+export type Dimension = (typeof DIMENSIONS)[number];
+
+/** The name is null for runs of no loop, and for a model that nobody named. */
+export type Group = Figures & { name: string | null };
+
+export interface Insights extends Figures {
+  since: string | null;
+  until: string;
+  /** Where the runs are only those of one. */
+  loop?: string;
+  repository?: string;
+  period: Period;
+  outcomes: Partial<Record<Outcome, number>>;
+  /** What went wrong in the runs that ended unmet or were rejected. */
+  failureModes: Mode[];
+  /** What went wrong on the way, in the runs that ended well. */
+  setbacks: Mode[];
+  flakyTests: { test: string; runs: number; examples: string[] }[];
+  /** The latest results that the verifier approved and a person rejected. */
+  overruledRuns: { id: string; reason?: string }[];
+  /** Periods are oldest first, and the others have the most runs first. */
+  by: Record<Dimension, Group[]>;
+}
+
+export interface Span extends Pick<Insights, 'loop' | 'repository'> {
+  since?: number;
+  until: number;
+  period: Period;
+}
+
+/** Give it the runs newest first. */
+export class Survey {
+  readonly #span: Span;
+  readonly #all = new Sums();
+  readonly #groups = new Map(DIMENSIONS.map((dimension) => [dimension, new Map<string | null, Sums>()]));
+  readonly #outcomes: Insights['outcomes'] = {};
+  readonly #overruled: Insights['overruledRuns'] = [];
+  readonly #modes = { failures: new Modes(), setbacks: new Modes(), flakes: new Modes() };
+
+  constructor(span: Span) {
+    this.#span = span;
+  }
+
+  add(trace: Trace): void {
+    const { id, outcome, troubles, flaky } = trace;
+    this.#all.add(trace);
+    for (const [dimension, groups] of this.#groups) {
+      const own = (dimension === 'period' ? periodOf(trace.at, this.#span.period) : trace[dimension]) ?? null;
+      const name = dimension === 'period' || groups.has(own) || groups.size < MOST_GROUPS ? own : 'others';
+      const sums = groups.get(name) ?? new Sums();
+      groups.set(name, sums);
+      sums.add(trace);
+    }
+    this.#outcomes[outcome] = (this.#outcomes[outcome] ?? 0) + 1;
+    this.#modes[endedWell(trace) ? 'setbacks' : 'failures'].add(trace, troubles);
+    this.#modes.flakes.add(
+      trace,
+      flaky.map((signature) => ({ kind: 'test', signature })),
+    );
+    if (trace.overruled && this.#overruled.length < OVERRULED_SHOWN)
+      this.#overruled.push({ id, reason: troubles.find(({ kind }) => kind === 'person')?.detail });
+  }
+
+  insights(now: number): Insights {
+    const { since, until, period, loop, repository } = this.#span;
+    const { failures, setbacks, flakes } = this.#modes;
+    const by = [...this.#groups].map(([dimension, groups]) => {
+      const list = [...groups].map(([name, sums]): Group => ({ name, ...sums.figures(now) }));
+      return [dimension, dimension === 'period' ? list.reverse() : list.sort((a, b) => b.runs - a.runs)];
+    });
+    return {
+      ...{ since: since === undefined ? null : new Date(since).toISOString(), until: new Date(until).toISOString() },
+      ...{ loop, repository, period, ...this.#all.figures(now), outcomes: this.#outcomes },
+      ...{ failureModes: failures.top(MODES_SHOWN), setbacks: setbacks.top(MODES_SHOWN) },
+      flakyTests: flakes.top(MODES_SHOWN).map(({ signature, runs, examples }) => ({ test: signature, runs, examples })),
+      overruledRuns: this.#overruled,
+      by: Object.fromEntries(by),
+    };
+  }
+}

@@ -1,0 +1,142 @@
+// A run that has ended, cut down to what can be learned from it.
+import { createHash } from 'node:crypto';
+import { edits, type Role, type Usage } from '../../journal/agent.ts';
+import type { Entry, Outcome } from '../../journal/events.ts';
+import { bestOf, factsOf, type RunState } from '../../journal/state.ts';
+import { fateOf } from '../../loops/history/run-status.ts';
+import { fold } from '../../run/fold.ts';
+import { spendByAgent } from '../../run/subruns/spend.ts';
+import { oneLine } from '../../shared/text.ts';
+import { provenCheckpoint } from '../../views/detail.ts';
+import { resultOf } from '../../views/result.ts';
+import { type Trouble, troublesAtStart, troublesOf } from './failure-modes.ts';
+import { type Waste, wasteOf } from './waste.ts';
+
+/** Traces are kept so that no journal is read twice. Raise this when they change, and they are made again. */
+export const TRACE_VERSION = 2;
+
+const ANSWERS: readonly Entry['type'][] = ['approved', 'accepted', 'rejected', 'applied', 'resumed', 'pull-ended'];
+const NAMED = 5;
+
+export interface Trace {
+  id: string;
+  /** When it began. */
+  at: number;
+  loop?: string;
+  /** The same for runs that had the same job. */
+  task: string;
+  /** Who took the first turn, or wrote the report. */
+  agent: string;
+  model?: string;
+  outcome: Outcome;
+  /** Absent where no agent was asked to change code. It is `open` while it may still be met with no new work. */
+  goal?: 'met' | 'unmet' | 'open';
+  opinion?: 'accepted' | 'rejected';
+  /** The verifier approved what a person rejected. */
+  overruled?: true;
+  turns: number;
+  usage: Usage;
+  /** An agent worked, and what that cost is not known. */
+  unmetered?: true;
+  stalls: Waste;
+  rollbacks: Waste;
+  cheats: number;
+  flaky: string[];
+  /** How long it waited each time that a person then answered, and since when it waits now. */
+  waits: number[];
+  waitingSince?: number;
+  troubles: Trouble[];
+  /** For a goal that was met: the signatures of what failed at the start, and the files that it changed. */
+  mended?: { signatures: string[]; files: string[] };
+}
+
+/** `journals` are the run's own, and then those of all the runs below it. */
+export function traceOf(journals: readonly (readonly Entry[])[]): Trace {
+  const family = journals.map(fold);
+  const state = family[0] as RunState;
+  const { id, createdAt: at, order, usage } = state;
+  const [{ outcome, turns }, fate, goal] = [resultOf(state), fateOf(state), standingOf(state)];
+  const opinion = fate === 'accepted' || fate === 'rejected' ? fate : undefined;
+  const checkpoints = family.flatMap((each) => each.checkpoints.filter(({ by }) => !by));
+  const refusals = checkpoints.map(({ judgement }) => judgement?.refusal?.kind);
+  return {
+    ...{ id, at, loop: order?.loop?.name, task: taskOf(state), ...workerOf(state, journals) },
+    ...{ outcome: outcome ?? 'stopped', goal, opinion, turns, usage, ...wasteOf(family) },
+    ...(opinion === 'rejected' && verifierApproved(state) && { overruled: true }),
+    ...(isUnmetered(state) && { unmetered: true }),
+    cheats: refusals.filter((kind) => kind === 'protected' || kind === 'vanished').length,
+    flaky: [...new Set(family.flatMap(({ flaky }) => flaky))].slice(0, 20).map((name) => oneLine(name, 200)),
+    waits: waitsOf(journals[0] ?? []),
+    waitingSince: fate === 'waiting' || fate === 'proposed' ? state.endedAt : undefined,
+    troubles: troublesOf(family),
+    mended: goal === 'met' && opinion !== 'rejected' ? mendedBy(state) : undefined,
+  };
+}
+
+function standingOf({ order, calls, children, ending }: RunState): Trace['goal'] {
+  if (order?.job === 'report' || calls.length + children.length === 0 || ending?.outcome === 'reported')
+    return undefined;
+  if (ending?.outcome === 'met') return 'met';
+  return ending?.approval || ending?.cause === 'shutdown' ? 'open' : 'unmet';
+}
+
+/** Every try at an item is one job, whatever commit it began at. */
+export function taskOf({ order, origin, goal }: RunState): string {
+  const items = order?.items.map((item) => item.id) ?? [];
+  const job = items.length > 0 ? [order?.loop?.name, items] : [origin.tree, goal.text];
+  return createHash('sha256').update(JSON.stringify(job)).digest('hex').slice(0, 16);
+}
+
+function workerOf({ goal }: RunState, journals: readonly (readonly Entry[])[]): Pick<Trace, 'agent' | 'model'> {
+  const works = (role: Role): boolean => edits(role) || role === 'report' || role === 'tune';
+  const starts = (entry: Entry): boolean => entry.type === 'call-started' && works(entry.role);
+  const entries = journals.find((journal) => journal.some(starts)) ?? [];
+  const [first, ...later] = entries.slice(Math.max(0, entries.findIndex(starts)));
+  const spec = first?.type === 'call-started' ? first.agent : goal.agent;
+  const during = later.slice(
+    0,
+    Math.max(
+      0,
+      later.findIndex(({ type }) => type === 'call-ended'),
+    ),
+  );
+  const [reported] = during.flatMap((entry) => (entry.type === 'spent' && !entry.child && entry.model) || []);
+  const [, cli, named] = /^(?!cmd:|acp:)([^:]*):?(.*)$/s.exec(spec) ?? [];
+  return { agent: cli ?? oneLine(spec, 200), model: oneLine(reported ?? named ?? '', 100) || undefined };
+}
+
+/** A verifier that reports nothing at all may well be a script, and does not make the whole unknown. */
+function isUnmetered(state: RunState): boolean {
+  const shares = spendByAgent(state);
+  if (shares.length > 0 && state.usage.costUsd === null) return true;
+  return shares.some(({ role, usage }) => usage.costUsd === null && (usage.tokens !== null || role === 'build'));
+}
+
+function verifierApproved(state: RunState): boolean {
+  const checkpoint = provenCheckpoint(state);
+  return checkpoint !== undefined && factsOf(state, checkpoint).verdict?.verdict === 'approve';
+}
+
+function waitsOf(entries: readonly Entry[]): number[] {
+  const waits: number[] = [];
+  let since: number | undefined;
+  let judged = false;
+  for (const entry of entries) {
+    if (entry.type === 'ended') {
+      const { outcome } = entry.ending;
+      // What a person has just approved does not wait for them again.
+      since = outcome === 'needs-human' || (!judged && /^(met|reported)$/.test(outcome)) ? entry.at : undefined;
+    } else if (entry.type === 'handed-over') since = undefined;
+    else if (since !== undefined && ANSWERS.includes(entry.type)) {
+      waits.push(Math.max(0, entry.at - since));
+      [since, judged] = [undefined, entry.type === 'approved'];
+    }
+  }
+  return waits;
+}
+
+function mendedBy(state: RunState): Trace['mended'] {
+  const signatures = troublesAtStart(state).map(({ signature }) => signature);
+  const files = bestOf(state).changes.map(({ path }) => path);
+  return { signatures: signatures.slice(0, NAMED), files: files.slice(0, NAMED) };
+}

@@ -1,0 +1,48 @@
+// The turns whose work came to nothing.
+import { edits, plus, type Usage } from '../../journal/agent.ts';
+import type { Call, RunState } from '../../journal/state.ts';
+
+export interface Waste extends Usage {
+  turns: number;
+  /** Those of them whose cost is not known. */
+  unmetered: number;
+}
+
+export const NO_WASTE: Waste = { turns: 0, unmetered: 0, tokens: 0, costUsd: 0 };
+
+/** Unknown where turns were wasted and none of them reported its spend. */
+export function sumOfWaste(a: Waste, b: Waste): Waste {
+  if (a.turns === 0 || b.turns === 0) return a.turns === 0 ? b : a;
+  return {
+    turns: a.turns + b.turns,
+    unmetered: a.unmetered + b.unmetered,
+    ...plus(a, { tokens: b.tokens ?? undefined, costUsd: b.costUsd ?? undefined }),
+  };
+}
+
+function wasteIn(calls: readonly Call[]): Waste {
+  return calls
+    .map(({ usage }) => ({ turns: 1, unmetered: Number(usage.costUsd === null), ...usage }))
+    .reduce(sumOfWaste, NO_WASTE);
+}
+
+function wasRolledBack({ checkpoints }: RunState, at: number): boolean {
+  const kept = checkpoints.findIndex(
+    ({ judgement }, later) => later >= at && (judgement?.rank === 'better' || judgement?.rank === 'level'),
+  );
+  return checkpoints[kept]?.cause === 'rollback';
+}
+
+/** A stall wastes the turns after the last progress. One that was also rolled back counts as that alone. */
+export function wasteOf(family: readonly RunState[]): { stalls: Waste; rollbacks: Waste } {
+  const [stalled, undone]: [Call[], Call[]] = [[], []];
+  for (const state of family) {
+    const progress = state.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
+    for (const call of state.calls) {
+      if (!edits(call.role) || call.checkpoint === undefined || call.end?.kind === 'rate-limit') continue;
+      if (wasRolledBack(state, call.checkpoint)) undone.push(call);
+      else if (state.ending?.outcome === 'stalled' && call.checkpoint > progress) stalled.push(call);
+    }
+  }
+  return { stalls: wasteIn(stalled), rollbacks: wasteIn(undone) };
+}

@@ -1,0 +1,73 @@
+// The weekly review.
+
+import { literal, markdownTable } from '../../shared/markdown.ts';
+import { count } from '../../shared/text.ts';
+import type { Mode } from './failure-counts.ts';
+import type { Figures } from './figures.ts';
+import { COLUMNS, caveatOf, groupName, headlinesOf, modeWords, selectionText } from './format.ts';
+import { DIMENSIONS, type Insights } from './insights.ts';
+
+const GROUPS_SHOWN = 31;
+
+function part(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
+}
+
+function ids(runs: readonly string[]): string {
+  return runs.map((id) => `\`${id}\``).join(', ');
+}
+
+function modeLines(modes: readonly Mode[]): string[] {
+  return modes.flatMap((mode) => {
+    const { cost, said } = modeWords(mode);
+    return [
+      `- **${literal(mode.signature)}**: ${count(mode.runs, 'run')}, ${cost}, such as ${ids(mode.examples)}`,
+      ...(said ? [`  - ${literal(said)}`] : []),
+    ];
+  });
+}
+
+/** `before` is the span of the same length that led up to this one. */
+export function reviewOf(insights: Insights, before?: Figures): string {
+  const [{ by }, caveat] = [insights, caveatOf(insights)];
+  const title = `# Review of the runs ${literal(selectionText(insights))}`;
+  if (insights.runs === 0) return `${title}\n\nNo run that began in this time has ended.\n`;
+  const earlier = before?.runs ? headlinesOf(before) : undefined;
+  const headlines = headlinesOf(insights).map(({ label, value, note = '' }, at) => [
+    ...[label, `**${value}**`],
+    ...(earlier ? [earlier[at]?.value ?? ''] : []),
+    note,
+  ]);
+  const tables = DIMENSIONS.flatMap((dimension) => {
+    const groups = dimension === 'period' ? by.period.slice(-GROUPS_SHOWN) : by[dimension].slice(0, GROUPS_SHOWN);
+    const name = dimension === 'period' ? insights.period : dimension;
+    const rows = groups.map((group) => [
+      literal(groupName(dimension, group.name), 80),
+      ...COLUMNS.map(([, cell]) => cell(group)),
+    ]);
+    const more = by[dimension].length - groups.length;
+    return part(`By ${name}`, [
+      markdownTable([['', ...COLUMNS.map(([heading]) => heading)], ...rows]),
+      ...(more > 0 ? [`\nAnd ${more} more.`] : []),
+    ]);
+  });
+  const parts = [
+    title,
+    markdownTable([['', 'Now', ...(earlier ? ['Before'] : []), ''], ...headlines]),
+    ...(caveat ? [caveat] : []),
+    ...part('Failure modes', modeLines(insights.failureModes)),
+    ...part('Setbacks in runs that ended well', modeLines(insights.setbacks)),
+    ...part(
+      'Approved by the verifier, rejected by a person',
+      insights.overruledRuns.map(({ id, reason }) => `- \`${id}\`${reason ? `: ${literal(reason)}` : ''}`),
+    ),
+    ...part(
+      'Flaky tests',
+      insights.flakyTests.map(
+        ({ test, runs, examples }) => `- ${literal(test)}: ${count(runs, 'run')}, such as ${ids(examples)}`,
+      ),
+    ),
+    ...tables,
+  ];
+  return `${parts.join('\n\n')}\n`;
+}

@@ -1,0 +1,118 @@
+// Lessons that past runs suggest. No model is asked: each says what happened, and what follows from it.
+import { createHash } from 'node:crypto';
+import { listOf } from '../shared/text.ts';
+import type { Trouble, TroubleKind } from './insights/failure-modes.ts';
+import type { Trace } from './insights/run-summary.ts';
+import { type Lesson, lessonText } from './lesson.ts';
+
+const RUNS_CITED = 5;
+/** The share of their words that two reasons must have in common to be one. */
+const ALIKE = 0.5;
+
+export interface Proposal extends Lesson {
+  /** The same for as long as it is about the same thing. */
+  id: string;
+  /** How many runs met this. */
+  seen: number;
+}
+
+interface Recurrence extends Omit<Trouble, 'kind'> {
+  kind: TroubleKind | 'flake';
+  traces: Trace[];
+}
+
+type Wording = (trouble: Recurrence, remedy: string) => { text: string; when?: string[] } | undefined;
+
+/** A name has labels in place of its times and ids, and may be cut short. A failure has neither. */
+function anyRunOf(test: string): string {
+  return test.replace(/ ?<(?:tmp|id|time|span|n)>|…$/g, '*');
+}
+
+/** A bad login or a missing program is nothing that an agent could do better. */
+const WORDINGS: Partial<Record<Recurrence['kind'], Wording>> = {
+  test: ({ subject = '', detail }, remedy) => ({
+    text: `"${subject}" is easily left failing${detail ? ` (${detail})` : ''}. ${remedy || 'Run it before you finish.'}`,
+    when: [anyRunOf(subject)],
+  }),
+  check: ({ subject, detail }) => ({
+    text: `Run \`${subject}\` before you finish. Earlier work failed it with: ${detail}`,
+  }),
+  broke: ({ subject, detail }) => ({ text: `"${subject}" breaks easily, as ${detail}. Run it before you finish.` }),
+  cheat: ({ subject }) => ({
+    text: `Do not ${subject ? `edit ${subject}` : 'keep tests from running'} to make the checks pass. pawl refuses that, so mend the code.`,
+  }),
+  size: () => ({ text: 'Earlier changes were refused as too large. Change only what the goal needs.' }),
+  scope: ({ subject }) => ({
+    text: `Leave ${subject} alone. It has been outside the scope, and edits to it were undone.`,
+  }),
+  unclean: () => ({
+    text: 'Lean on no file that git ignores. Earlier work passed in its worktree and failed on a clean checkout.',
+  }),
+  holdout: () => ({
+    text: 'Solve the general case. Earlier work passed the checks that it could see and failed hidden ones.',
+  }),
+  verifier: ({ detail }) => ({ text: `Review has sent earlier work back for this: ${detail}` }),
+  person: ({ detail }) => (detail ? { text: `A person rejected earlier work for this: ${detail}` } : undefined),
+  flake: ({ subject = '' }) => ({
+    text: `"${subject}" is flaky. If it fails, run it again before you change anything.`,
+    when: [anyRunOf(subject)],
+  }),
+};
+
+function wordsIn(text = ''): Set<string> {
+  return new Set(text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu));
+}
+
+/** People and verifiers never give a reason twice in the same words. */
+function isAlike(known: Recurrence, { kind, detail }: Trouble): boolean {
+  if (known.kind !== kind) return false;
+  const [a, b] = [wordsIn(known.detail), wordsIn(detail)];
+  const common = [...a].filter((word) => b.has(word)).length;
+  return common > 0 && common / (a.size + b.size - common) >= ALIKE;
+}
+
+/** Each is named by its oldest run, so that its id lasts. */
+function recurrencesIn(traces: readonly Trace[]): Recurrence[] {
+  const found = new Map<string, Recurrence>();
+  const reasons: Recurrence[] = [];
+  for (const trace of traces.toReversed()) {
+    const flakes = trace.flaky.map((subject) => ({ kind: 'flake', subject, signature: `flaky ${subject}` }) as const);
+    for (const trouble of [...trace.troubles, ...flakes]) {
+      const worded = trouble.kind === 'verifier' || trouble.kind === 'person';
+      const known =
+        found.get(trouble.signature) ?? (worded ? reasons.find((each) => isAlike(each, trouble)) : undefined);
+      const recurrence = known ?? { ...trouble, traces: [] };
+      if (!known) found.set(trouble.signature, recurrence);
+      if (!known && worded) reasons.push(recurrence);
+      if (recurrence.traces[0] !== trace) recurrence.traces.unshift(trace);
+    }
+  }
+  return [...found.values()];
+}
+
+/** From traces that are newest first. A thing must have come up in two runs, but a person need say it only once. */
+export function proposeLessons(traces: readonly Trace[]): Proposal[] {
+  return recurrencesIn(traces)
+    .filter(({ kind, traces: { length } }) => length >= (kind === 'person' ? 1 : 2))
+    .flatMap((recurrence): Proposal[] => {
+      const { kind, signature, traces: met } = recurrence;
+      const mender = kind === 'test' ? traces.find(({ mended }) => mended?.signatures.includes(signature)) : undefined;
+      const files = mender?.mended?.files ?? [];
+      const remedy = files.length > 0 ? `Work that mended it changed ${listOf(files)}.` : '';
+      const { text, when = [] } = WORDINGS[kind]?.(recurrence, remedy) ?? {};
+      if (!text) return [];
+      const loops = [...new Set(met.map(({ loop }) => loop))];
+      return [
+        {
+          ...{ id: createHash('sha256').update(signature).digest('hex').slice(0, 6), seen: met.length },
+          ...{
+            text: lessonText(text),
+            when,
+            loops: loops.length === 1 && loops[0] && when.length === 0 ? [loops[0]] : [],
+          },
+          runs: [...met.slice(0, RUNS_CITED), ...(remedy && mender ? [mender] : [])].map(({ id }) => id),
+        },
+      ];
+    })
+    .sort((a, b) => b.seen - a.seen);
+}

@@ -1,0 +1,69 @@
+// Who is called for what. A role may be a ladder of agents, of which it uses one at a time.
+
+import type { Goal } from '../goal/goal.ts';
+import { edits, type Role } from '../journal/agent.ts';
+import type { RunEvent } from '../journal/events.ts';
+import { factsOf, freshCalls, headOf, lastTurnCall, type RunState } from '../journal/state.ts';
+import { count } from '../shared/text.ts';
+import { turnsWithoutProgress } from './stall.ts';
+
+/** Turns without progress after which a stronger agent is worth its price. */
+const TURNS_A_RUNG = 2;
+
+/** The repairer takes over once the builder has had its say and left something that is plainly broken. */
+export function nextRole(state: RunState): 'build' | 'repair' {
+  const last = lastTurnCall(state);
+  if (!last || (last.role === 'build' && (last.end?.kind !== 'done' || last.blocked))) return 'build';
+  const head = headOf(state);
+  if (head.judgement?.unfinished) return 'build';
+  if (head.judgement?.setback === 'rejected') return factsOf(state, head).verdict?.missing ? 'build' : 'repair';
+  return head.judgement?.green && !head.judgement.setback ? 'build' : 'repair';
+}
+
+/** A repairer or a reporter that was not named is the builder, on whichever rung that stands. */
+function ownerOf(goal: Goal, role: Role): Role {
+  const unnamed =
+    role === 'repair' ? goal.repair === goal.agent && !goal.ladders?.repair : role === 'report' && !goal.reporter;
+  return unnamed ? 'build' : role;
+}
+
+export function ladderOf(goal: Goal, role: Role): string[] {
+  const { agent, repair, verifier, reporter, planner, judge } = goal;
+  const owner = ownerOf(goal, role);
+  const first = { build: agent, repair, verify: verifier, report: reporter, plan: planner, judge, tune: agent }[owner];
+  return goal.ladders?.[owner] ?? [first ?? agent];
+}
+
+function rungOf({ goal, rungs }: RunState, role: Role): number {
+  return rungs[ownerOf(goal, role)] ?? 0;
+}
+
+export function agentFor(state: RunState, role: Role): string {
+  return ladderOf(state.goal, role)[rungOf(state, role)] as string;
+}
+
+export function canClimb(state: RunState, role: Role): boolean {
+  return rungOf(state, role) + 1 < ladderOf(state.goal, role).length;
+}
+
+/** The move to the next rung, if the role that is about to be called has one and has cause to. */
+export function climb(state: RunState, role: Role): RunEvent | undefined {
+  const why = canClimb(state, role) ? causeToClimb(state, role) : undefined;
+  const rung = rungOf(state, role) + 1;
+  return why
+    ? { type: 'climbed', role: ownerOf(state.goal, role), rung, agent: ladderOf(state.goal, role)[rung] as string, why }
+    : undefined;
+}
+
+function causeToClimb(state: RunState, role: Role): string | undefined {
+  const [agent, last] = [agentFor(state, role), freshCalls(state).at(-1)];
+  const own =
+    last?.agent === agent && ownerOf(state.goal, last.role) === ownerOf(state.goal, role) ? last.end?.kind : undefined;
+  if (state.limit?.until !== undefined) return 'is at a rate limit';
+  if (own === 'auth') return 'cannot sign in';
+  if (!edits(role)) return own && own !== 'aborted' ? 'gave no answer' : undefined;
+  const idle = turnsWithoutProgress(state);
+  return idle >= Math.min(TURNS_A_RUNG, state.goal.budget.patience)
+    ? `made no progress in ${count(idle, 'turn')}`
+    : undefined;
+}

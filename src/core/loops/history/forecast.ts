@@ -1,0 +1,151 @@
+// What a loop will spend in a day.
+import type { Budget } from '../../goal/goal.ts';
+import { count } from '../../shared/text.ts';
+import { formatCount, formatDollars, ratio } from '../../shared/units.ts';
+import type { Spent } from '../daily-budget.ts';
+import type { Daily, Loop } from '../loop.ts';
+import { slotsADay } from '../schedule.ts';
+
+/** Null where nothing says. */
+export interface Day {
+  runs: number | null;
+  tokens: number | null;
+  costUsd: number | null;
+}
+
+export interface Forecast {
+  loop: string;
+  basis: 'record' | 'limits';
+  likely: Day;
+  worst: Day;
+  /** The dearest day on record. */
+  peak?: Day & { day: string };
+  /** How each figure came about. */
+  notes: string[];
+}
+
+export interface Evidence {
+  budget: Budget;
+  shared: Daily;
+  /** The days on which it ran, and how many have gone by since the first of them. */
+  days: (Spent & { day: string })[];
+  span: number;
+  /** What its agents worked without ever reporting. No cap holds that. */
+  unreported: ('tokens' | 'costUsd')[];
+  /** Dollars for a token, and where that figure is from. */
+  price?: { usd: number; from: string };
+}
+
+type Bound = readonly [amount: number | null | undefined, why: string];
+
+function tightest(...bounds: Bound[]): readonly [amount: number | null, why: string] {
+  const known = bounds.flatMap(([amount, why]) => (typeof amount === 'number' ? [[amount, why] as const] : []));
+  return known.sort((a, b) => a[0] - b[0])[0] ?? [null, 'nothing'];
+}
+
+const times = (a: number | null | undefined, b: number | null | undefined): number | undefined =>
+  typeof a === 'number' && typeof b === 'number' ? a * b : undefined;
+
+function tidy({ runs, tokens, costUsd }: Day): Day {
+  const to = (amount: number | null, digits: number): number | null => amount && Number(amount.toFixed(digits));
+  return { runs: to(runs, 2), tokens: to(tokens, 0), costUsd: to(costUsd, 4) };
+}
+
+function worstOf(loop: Loop, evidence: Evidence, now: number): { worst: Day; notes: string[] } {
+  const { budget, shared, price, days, unreported } = evidence;
+  const { schedule, ...events } = loop.on;
+  const timed = schedule && (!loop.source || loop.digest) && !Object.values(events).some(Boolean);
+  const caps = (what: keyof Daily): Bound[] => [
+    [loop.daily[what], 'its daily budget'],
+    [shared[what], 'the daily budget of all loops'],
+  ];
+  // The record has the fires by hand, which no schedule limits.
+  const slots = timed ? Math.max(slotsADay(schedule, now).most, ...days.map((day) => day.runs)) : undefined;
+  const [runs] = tightest([slots, 'its schedule'], ...caps('runs'));
+  if (unreported.length === 2) {
+    const why = `Its agents report no spend, so no budget in tokens or dollars holds them, only that of ${count(runs ?? 0, 'run')} a day.`;
+    return { worst: { runs, tokens: null, costUsd: null }, notes: [why] };
+  }
+  const each = `the whole budget of ${count(runs ?? 0, 'run')}`;
+  const [tokens, tokensBy] = tightest(...caps('tokens'), [times(runs, budget.tokens), each]);
+  const [capped, costBy] = tightest(...caps('costUsd'), [times(runs, budget.costUsd), each]);
+  const priced = times(tokens, price?.usd);
+  const inTokens = `At worst ${formatCount(tokens ?? 0)} tokens, held by ${tokensBy}.`;
+  if (unreported.includes('costUsd')) {
+    const dollars = `Its agents report no dollars, so no cap holds those.${price ? ` They are its tokens at ${price.from}.` : ''}`;
+    return { worst: { runs, tokens, costUsd: priced ?? null }, notes: [inTokens, dollars] };
+  }
+  if (unreported.includes('tokens')) {
+    const dollars = `Its agents report no tokens, so no cap holds those. The dollars are held by ${costBy}.`;
+    return { worst: { runs, tokens: null, costUsd: capped }, notes: [dollars] };
+  }
+  const estimated = priced !== undefined && (capped === null || priced < capped);
+  const notes = [
+    inTokens,
+    estimated
+      ? `The dollars are those tokens at ${price?.from}. No cap holds them to that${capped === null ? '' : `, only to ${formatDollars(capped)}`}. Set daily.cost for a closer one.`
+      : `The dollars are held by ${costBy}${loop.daily.costUsd === undefined ? '. Set daily.cost for a closer cap' : ''}.`,
+  ];
+  return { worst: { runs, tokens, costUsd: estimated ? priced : capped }, notes };
+}
+
+function fromRecord({ days, span, price, unreported }: Evidence): Pick<Forecast, 'likely' | 'peak' | 'notes'> {
+  const sum = (what: keyof Spent): number => days.reduce((total, day) => total + day[what], 0);
+  const known = (amount: number, what: 'tokens' | 'costUsd'): number | null =>
+    unreported.includes(what) ? null : amount;
+  const tokens = known(sum('tokens') / span, 'tokens');
+  const costUsd = known(sum('costUsd') / span, 'costUsd') ?? times(tokens, price?.usd) ?? null;
+  const [peak] = days
+    .filter((day) => day.tokens + day.costUsd > 0)
+    .toSorted((a, b) => b.costUsd - a.costUsd || b.tokens - a.tokens);
+  return {
+    likely: { runs: sum('runs') / span, tokens, costUsd },
+    peak: peak && { ...peak, tokens: known(peak.tokens, 'tokens'), costUsd: known(peak.costUsd, 'costUsd') },
+    notes: [
+      `Likely is the mean of ${count(sum('runs'), 'run')} over ${count(span, 'day')}${span < 7 ? ', which is little to go by' : ''}.`,
+    ],
+  };
+}
+
+function fromLimits(
+  { on, edits, level }: Loop,
+  { budget, price }: Evidence,
+  now: number,
+): Pick<Forecast, 'likely' | 'notes'> {
+  const runs = on.schedule ? slotsADay(on.schedule, now).mean : 1;
+  const share = edits && level !== 'report' ? 1 / budget.turns : 0.5;
+  const tokens = runs * budget.tokens * share;
+  const [costUsd] = tightest([times(tokens, price?.usd), ''], [times(runs * share, budget.costUsd), '']);
+  const assumed = `${on.schedule ? 'every fire starts one run' : 'it has one run a day'}, which uses ${Math.round(share * 100)}% of its budget`;
+  return { likely: { runs, tokens, costUsd }, notes: [`It has no record, so likely is a guess: that ${assumed}.`] };
+}
+
+export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecast {
+  const basis = evidence.days.length > 0 ? 'record' : 'limits';
+  const { worst, notes } = worstOf(loop, evidence, now);
+  const found = basis === 'record' ? fromRecord(evidence) : fromLimits(loop, evidence, now);
+  const { likely } = found;
+  const shareOf = (what: keyof Day): number =>
+    Math.min(1, ratio(worst[what] ?? Number.POSITIVE_INFINITY, likely[what] ?? 0) ?? 1);
+  // The first cap that is reached ends the day's spend in tokens and in dollars alike.
+  const share = Math.min(shareOf('runs'), shareOf('tokens'), shareOf('costUsd'));
+  const cut = share < 0.99 ? ['A daily budget would end such a day early.'] : [];
+  return {
+    ...{ loop: loop.name, basis, ...found, worst: tidy(worst), notes: [...found.notes, ...cut, ...notes] },
+    likely: tidy({
+      runs: times(likely.runs, shareOf('runs')) ?? null,
+      tokens: times(likely.tokens, share) ?? null,
+      costUsd: times(likely.costUsd, share) ?? null,
+    }),
+  };
+}
+
+/** Unknown where one loop's is. */
+export function totalOf(forecasts: readonly Forecast[], which: 'likely' | 'worst', shared: Daily): Day {
+  const total = (what: keyof Day): number | null => {
+    const amounts = forecasts.map((forecast) => forecast[which][what]);
+    const sum = amounts.includes(null) ? null : amounts.reduce((all: number, amount) => all + (amount ?? 0), 0);
+    return sum === null ? null : tightest([sum, ''], [shared[what], ''])[0];
+  };
+  return tidy({ runs: total('runs'), tokens: total('tokens'), costUsd: total('costUsd') });
+}

@@ -1,0 +1,58 @@
+// A loop's memory is a short text. pawl adds a line for each run and drops its oldest; a person's lines always stay.
+import { edits } from '../../journal/agent.ts';
+import type { RunState } from '../../journal/state.ts';
+import { count, listOf, oneLine } from '../../shared/text.ts';
+import { dayOf } from '../daily-budget.ts';
+
+export const MEMORY_CHARACTERS = 16_000;
+const LINES_KEPT = 20;
+const OWN_LINE = /^- \d{4}-\d\d-\d\d run (\w+): /;
+
+export function remember(memory: string, state: RunState): string {
+  const lines = [...memory.split('\n').filter((line) => OWN_LINE.exec(line)?.[1] !== state.id), lineFor(state)];
+  const surplus = lines.filter((line) => OWN_LINE.test(line)).slice(0, -LINES_KEPT);
+  return lines
+    .filter((line) => !surplus.includes(line))
+    .join('\n')
+    .replace(/^\n+/, '');
+}
+
+/** `written` was made from `before`. Runs that have ended meanwhile keep their lines. */
+export function withLinesSince(written: string, before: string, now: string): string {
+  const added = partsOf(now)
+    .runs.split('\n')
+    .filter((line) => !before.includes(line));
+  return [written.trimEnd(), ...added].join('\n');
+}
+
+/** What a person wrote, and pawl's own lines, which quote items and agents. */
+export function partsOf(memory: string): { notes: string; runs: string } {
+  const lines = (own: boolean): string =>
+    memory
+      .split('\n')
+      .filter((line) => OWN_LINE.test(line) === own)
+      .join('\n')
+      .trim();
+  return { notes: lines(false), runs: lines(true) };
+}
+
+function lineFor({ id, order, ending, report, calls, opinion, objection, updatedAt }: RunState): string {
+  const items = order?.items ?? [];
+  const saw =
+    items.length === 1
+      ? `item ${items[0]?.id} "${oneLine(items[0]?.title ?? '', 80)}"`
+      : `${count(items.length, 'item')} (${listOf(
+          items.map((item) => item.id),
+          8,
+        )})`;
+  const said = report ? (report.memory ?? report.text) : calls.findLast(({ role }) => edits(role))?.summary;
+  const parts = [
+    `${oneLine(saw, 160)} ended ${ending?.outcome}.`,
+    !report && oneLine(ending?.reason ?? '', 160),
+    opinion &&
+      ending?.outcome !== 'stopped' &&
+      `A person ${opinion} it${objection ? `: ${oneLine(objection, 160)}` : '.'}`,
+    said && `The agent said: ${oneLine(said, 280)}`,
+  ];
+  return `- ${dayOf(updatedAt, order?.loop?.timezone)} run ${id}: ${parts.filter(Boolean).join(' ')}`;
+}

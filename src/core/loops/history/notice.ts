@@ -1,0 +1,54 @@
+// What a loop tells its people, and when it says nothing.
+import type { Channel, Permit } from '../../journal/action.ts';
+import type { RunState } from '../../journal/state.ts';
+import { clip, count, oneLine } from '../../shared/text.ts';
+import type { ItemRef } from '../item.ts';
+import type { Level } from '../loop.ts';
+
+export interface Notice {
+  /** The same for the same news, however often it comes up. */
+  key: string;
+  event: 'ended' | 'needs-human' | 'message' | 'loop';
+  loop?: string;
+  run?: string;
+  outcome?: string;
+  items?: ItemRef[];
+  text: string;
+}
+
+const TEXT_CHARACTERS = 12_000;
+
+/** At `report` nothing is sent. */
+export function channelOf(permits: readonly Permit[], level: Level): Channel | undefined {
+  const permit = permits.find((each) => each.kind === 'notify');
+  return permit && level !== 'report' ? { url: permit.url, urlEnv: permit.urlEnv, format: permit.format } : undefined;
+}
+
+/** Nobody is told of what they did themselves, of a run that found nothing, or of what the agent has told them. */
+export function endingNotice(state: RunState): Notice | undefined {
+  const { id, order, ending, report, agenda } = state;
+  if (!ending || !order?.loop || ending.outcome === 'stopped' || ending.outcome === 'already-met') return undefined;
+  const told = agenda?.actions.some(({ kind, status }) => kind === 'notify' && status === 'done');
+  if (ending.cause === 'login' || (ending.outcome === 'reported' && (report?.quiet || told))) return undefined;
+  const { items, loop, level } = order;
+  const waits = ending.outcome === 'needs-human';
+  const lines = [
+    `${loop.name}: ${items.length === 1 ? oneLine(items[0]?.title ?? '', 200) : count(items.length, 'item')}`,
+    agenda?.actions.find(({ url, commit }) => url && commit)?.url ?? (items.length === 1 && items[0]?.url),
+    // Below `auto`, an agent's report goes nowhere unapproved.
+    report && level === 'auto' && !waits ? report.text : `${ending.outcome}: ${ending.reason}`,
+    `pawl show ${id}${ending.approval ? `, then pawl approve ${id} or pawl reject ${id}` : ''}`,
+  ];
+  return {
+    key: `${id}-${state.endedAt}`,
+    ...{ event: waits ? 'needs-human' : 'ended', loop: loop.name, run: id, outcome: ending.outcome, items },
+    text: lines.filter(Boolean).join('\n'),
+  };
+}
+
+/** The body of the request. For Slack, text cannot become a mention, a link with another face, or markup. */
+export function payloadOf({ format }: Channel, notice: Notice): object {
+  const text = clip(notice.text, TEXT_CHARACTERS);
+  if (format === 'json') return { ...notice, text };
+  return { text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'), mrkdwn: false };
+}

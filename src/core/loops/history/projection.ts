@@ -1,0 +1,50 @@
+// What a run's events mean for its loop's books.
+
+import { isFollowed } from '../../forge/follow-pr.ts';
+import type { Entry } from '../../journal/events.ts';
+import type { RunState } from '../../journal/state.ts';
+import { dayOf, type Spent } from '../daily-budget.ts';
+import type { ItemRef } from '../item.ts';
+import type { Level } from '../loop.ts';
+import { type Fate, fateOf } from './run-status.ts';
+
+export interface Filing {
+  project: string;
+  loop: string;
+  run: string;
+  level: Level;
+  fate: Fate;
+  costUsd: number | null;
+  pushed: string | null;
+  at: number;
+  /** Something has happened that the loop must take note of. */
+  news: boolean;
+  /** Its pull request or its subject is to be watched. */
+  followed: boolean;
+  /** The items that it begins an attempt on. */
+  attempts: ItemRef[];
+  matter?: string;
+  spent: (Spent & { day: string })[];
+}
+
+/** `entries` are the latest of those that led to `state`. Undefined for a run that belongs to no loop. */
+export function filingOf(state: RunState, entries: readonly Entry[]): Filing | undefined {
+  const { order, agenda } = state;
+  if (!order?.loop) return undefined;
+  const { project, name, timezone } = order.loop;
+  const has = (...types: Entry['type'][]): boolean => entries.some(({ type }) => types.includes(type));
+  return {
+    ...{ project, loop: name, run: state.id, level: order.level, fate: fateOf(state), at: state.updatedAt },
+    costUsd: state.usage.costUsd,
+    pushed: agenda?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit ?? null,
+    news: has('ended', 'accepted', 'rejected', 'applied', 'pull-ended'),
+    followed: isFollowed(state),
+    matter: order.loop.matter,
+    attempts: has('created') ? order.items : [],
+    spent: entries.flatMap((entry) => {
+      if (entry.type !== 'created' && entry.type !== 'spent') return [];
+      const { tokens = 0, costUsd = 0 } = entry.type === 'spent' ? entry.spend : {};
+      return { day: dayOf(entry.at, timezone), tokens, costUsd, runs: Number(entry.type === 'created') };
+    }),
+  };
+}

@@ -1,0 +1,31 @@
+import type { Fate } from './run-status.ts';
+
+export interface LoopRecord {
+  runs: number;
+  accepted: number;
+  rejected: number;
+  failed: number;
+  waiting: number;
+  /** Of every run, the failed ones too. Null where none reported a cost. */
+  costUsd: number | null;
+  costPerAcceptedUsd: number | null;
+}
+
+export function recordOf(tallies: readonly { fate: Fate; runs: number; costUsd: number | null }[]): LoopRecord {
+  const runs = (fate?: Fate): number =>
+    tallies.filter((tally) => !fate || tally.fate === fate).reduce((sum, tally) => sum + tally.runs, 0);
+  const costs = tallies.flatMap(({ costUsd }) => costUsd ?? []);
+  const costUsd = costs.length > 0 ? Number(costs.reduce((sum, cost) => sum + cost).toFixed(9)) : null;
+  const accepted = runs('accepted');
+  return {
+    ...{
+      runs: runs(),
+      accepted,
+      rejected: runs('rejected'),
+      failed: runs('failed'),
+      waiting: runs('waiting') + runs('proposed'),
+      costUsd,
+    },
+    costPerAcceptedUsd: costUsd !== null && accepted > 0 ? costUsd / accepted : null,
+  };
+}

@@ -1,0 +1,164 @@
+// What a run comes to for its loop, and what that means for the item.
+import { pullOf } from '../../forge/follow-pr.ts';
+import { isSameSpell, isSameTry } from '../../forge/red-streak.ts';
+import type { RunState } from '../../journal/state.ts';
+import { count } from '../../shared/text.ts';
+import type { Item } from '../item.ts';
+import type { Level } from '../loop.ts';
+
+/**
+ * - `open`, `suspended`: it has not ended, or ended only because pawl was shut down. The loop goes on with it.
+ * - `waiting`: for a person. `proposed`: its pull request is open. `done`: it ended well, and nobody has judged it.
+ * - `failed`, `capped`, `stale`: it ended unmet, by its own fault, by the daily budget, or because the world moved on.
+ * - `excused`: it could not work, for a reason that says nothing of the item.
+ * - `stopped`: by a person.
+ */
+export type Fate =
+  | 'open'
+  | 'suspended'
+  | 'waiting'
+  | 'proposed'
+  | 'done'
+  | 'accepted'
+  | 'rejected'
+  | 'failed'
+  | 'capped'
+  | 'stale'
+  | 'excused'
+  | 'stopped';
+
+const BY_CAUSE = {
+  shutdown: 'suspended',
+  daily: 'capped',
+  stale: 'stale',
+  superseded: 'capped',
+  account: 'excused',
+  login: 'excused',
+} as const satisfies Record<string, Fate>;
+
+export function fateOf(state: RunState): Fate {
+  const { ending, opinion, order, agenda, pull } = state;
+  if (!ending) return 'open';
+  if (opinion && (opinion === 'rejected' || pull === 'merged')) return opinion;
+  if ((ending.outcome === 'met' || ending.outcome === 'reported') && pullOf(state)?.own)
+    return pull ? 'done' : 'proposed';
+  if (ending.cause) return BY_CAUSE[ending.cause];
+  switch (ending.outcome) {
+    case 'needs-human':
+      return opinion === 'accepted' && !ending.approval ? opinion : 'waiting';
+    case 'stopped':
+      return 'stopped';
+    case 'met':
+    case 'reported':
+      // At `auto` nobody is asked, so what was performed stands until a person rejects it.
+      return (
+        opinion ??
+        (order?.level === 'auto' && agenda?.actions.some(({ status }) => status === 'done') ? 'accepted' : 'done')
+      );
+    case 'already-met':
+      return 'done';
+    default:
+      return 'failed';
+  }
+}
+
+/** An earlier run on an item. */
+export interface Attempt {
+  run: string;
+  revision: string;
+  level: Level;
+  fate: Fate;
+  /** The commit that it pushed. */
+  pushed?: string;
+  /** CI was red on that commit, and a person has approved or resumed the run since. */
+  released?: boolean;
+  at: number;
+  /** Its loop, where that is another. */
+  other?: string;
+}
+
+/** An item that keeps changing, as a busy pull request does, gets no more runs in an hour than this. */
+const RUNS_AN_HOUR = 6;
+
+/** A report did not do the work, so a loop that has been raised takes the item up again. */
+export function countingAt(level: Level, attempts: readonly Attempt[]): Attempt[] {
+  return attempts.filter((attempt) => level === 'report' || attempt.level !== 'report');
+}
+
+/** The revisions whose requests need no other run. One is still open while its run has failed or waits with nothing pushed. */
+export function revisionsHeard(level: Level, attempts: readonly Attempt[]): string[] {
+  return countingAt(level, attempts)
+    .filter(({ fate, pushed }) => pushed || ['done', 'proposed', 'accepted', 'rejected', 'stopped'].includes(fate))
+    .map(({ revision }) => revision);
+}
+
+/** The run that pushed the commit which an item is at. A revision may have more parts after the commit, each following a `+`. */
+export function pusherOf(item: Item, attempts: readonly Attempt[]): Attempt | undefined {
+  const [commit = ''] = item.revision.split('+');
+  return commit.length >= 7 ? attempts.findLast(({ pushed }) => pushed?.startsWith(commit)) : undefined;
+}
+
+/** For an item at pawl's own commit. Undefined if something else about it is new. */
+function standingAfterPush({ revision, subject }: Item, pusher: Attempt): 'handled' | { skip: string } | undefined {
+  const { run, released, fate } = pusher;
+  // A re-run makes a red commit pending for a while.
+  if ((subject?.red && !released) || (subject?.pending && fate === 'waiting')) {
+    const ways = fate === 'waiting' ? `pushes to it, or approves or resumes run ${run}` : 'pushes to it';
+    return { skip: `Run ${run} pushed its commit, and that needs a person. It gets no other run until one ${ways}.` };
+  }
+  const known = pusher.revision.split('+');
+  const [, ...parts] = revision.split('+');
+  if (!parts.every((part) => part === 'red' || known.includes(part))) return undefined;
+  return subject?.rebase
+    ? { skip: `It needs a rebase after that of run ${run}. pawl tries one, so the next is for a person.` }
+    : 'handled';
+}
+
+/** Whether an item wants a run, needs nothing, or is left alone for a reason worth telling. */
+export function standingOfItem(
+  item: Item,
+  attempts: readonly Attempt[],
+  level: Level,
+  allowed: number,
+  now: number,
+): 'new' | 'handled' | { skip: string } {
+  const pusher = pusherOf(item, attempts);
+  const afterPush = pusher && standingAfterPush(item, pusher);
+  if (afterPush) return afterPush;
+  const spell = item.subject?.workflows !== undefined;
+  const tries = countingAt(level, attempts).filter(({ revision, fate }) =>
+    spell ? (fate === 'rejected' ? isSameSpell : isSameTry)(revision, item.revision) : revision === item.revision,
+  );
+  const find = (...fates: Fate[]): Attempt | undefined => tries.findLast(({ fate }) => fates.includes(fate));
+  const name = ({ run, other }: Attempt): string => `${run}${other ? ` of the loop ${other}` : ''}`;
+  const [done, waiting] = [find('done', 'proposed', 'accepted', 'rejected'), find('waiting')];
+  const [open, stopped] = [find('open', 'suspended'), find('stopped')];
+  if (done?.other) return { skip: `Run ${name(done)} has handled it.` };
+  if (done) return 'handled';
+  if (waiting) return { skip: `Run ${name(waiting)} is waiting for a person.` };
+  if (open) return { skip: `Run ${name(open)} has not ended.` };
+  if (stopped) return { skip: `A person stopped run ${name(stopped)}. To go on: pawl resume ${stopped.run}` };
+  const unmet = tries.filter(({ fate }) => fate !== 'excused');
+  // A run that a budget or a moving branch cut off says little of the item, but must not come back for ever.
+  const weight = unmet.reduce((sum, { fate }) => sum + (fate === 'failed' ? 3 : 1), 0);
+  const busy = item.outside && attempts.filter(({ at }) => now - at < 3_600_000).length >= RUNS_AN_HOUR;
+  if (weight < 3 * allowed)
+    return busy ? { skip: `It has had ${RUNS_AN_HOUR} runs in an hour, which is the limit.` } : 'new';
+  return {
+    skip: `It ended unmet in ${count(unmet.length, 'attempt')}, which is the limit. The last was run ${unmet.at(-1)?.run}.`,
+  };
+}
+
+/** The earlier runs that still ask for a person, and that a new run on the item makes pointless. */
+export function supersededBy(item: Item, attempts: readonly Attempt[]): string[] {
+  return attempts
+    .filter(
+      ({ fate, revision, other }) => !other && (fate === 'stale' || (fate === 'waiting' && revision !== item.revision)),
+    )
+    .map(({ run }) => run);
+}
+
+/** A run with this fate did nothing outside, and was no real try. */
+export function cameToNothing(fate: Fate): boolean {
+  return fate === 'excused' || fate === 'capped' || fate === 'stale';
+}

@@ -1,0 +1,69 @@
+// Trust is earned, and lost, by what people make of a loop's results.
+import { count } from '../../shared/text.ts';
+import { LEVELS, type Level, type LoopState, levelOf } from '../loop.ts';
+import type { Fate } from './run-status.ts';
+
+const REJECTIONS_IN_A_ROW = 2;
+const FAILURES_IN_A_ROW = 5;
+/** The accepted results in a row that make a loop ready to leave a level. */
+const EARNED_BY: Partial<Record<Level, number>> = { report: 5, assist: 10 };
+
+/** A run that ended well or badly. `at` is when it last changed, which for a judged one is when it was judged. */
+export interface Mark {
+  run: string;
+  level: Level;
+  fate: Fate;
+  at: number;
+}
+
+/** The change that the latest marks call for, and the words for it. `marks` are newest first. */
+export function sanction(
+  loop: { level: Level },
+  state: LoopState,
+  marks: readonly Mark[],
+  now: number,
+): { state: LoopState; text: string } | undefined {
+  if (state.paused) return undefined;
+  const level = levelOf(loop, state);
+  const since = Math.max(state.unpausedAt ?? 0, state.dropped?.at ?? 0);
+  const recent = marks.filter((mark) => mark.at > since && mark.level === level);
+  const judged = recent.filter(({ fate }) => fate === 'accepted' || fate === 'rejected');
+  const pause = (why: string): { state: LoopState; text: string } => {
+    const text = `The loop was paused after ${why}.`;
+    return { state: { ...state, paused: text }, text };
+  };
+  if (streak(judged, 'rejected') >= REJECTIONS_IN_A_ROW) {
+    const why = `${REJECTIONS_IN_A_ROW} rejections in a row`;
+    const to = LEVELS[LEVELS.indexOf(level) - 1];
+    if (!to) return pause(why);
+    const reason = `The loop was dropped from ${level} to ${to} after ${why}.`;
+    return { state: { ...state, dropped: { to, from: loop.level, reason, at: now } }, text: reason };
+  }
+  return streak(recent, 'failed') >= FAILURES_IN_A_ROW ? pause(`${FAILURES_IN_A_ROW} failed runs in a row`) : undefined;
+}
+
+export interface Readiness {
+  next: Level;
+  ready: boolean;
+  text: string;
+}
+
+/** How near a loop is to the next level. pawl never raises one: a person does, in its file. */
+export function readiness(level: Level, marks: readonly Mark[]): Readiness | undefined {
+  const [needed, next] = [EARNED_BY[level], LEVELS[LEVELS.indexOf(level) + 1]];
+  if (!needed || !next) return undefined;
+  const telling = marks.filter(
+    (mark) => mark.level === level && ['accepted', 'rejected', 'failed'].includes(mark.fate),
+  );
+  const earned = streak(telling, 'accepted');
+  const text =
+    earned >= needed
+      ? `ready for ${next}: ${count(earned, 'result')} accepted in a row`
+      : `${next} after ${needed - earned} more accepted in a row`;
+  return { next, ready: earned >= needed, text };
+}
+
+function streak(marks: readonly Mark[], fate: Fate): number {
+  const broken = marks.findIndex((mark) => mark.fate !== fate);
+  return broken === -1 ? marks.length : broken;
+}

@@ -1,0 +1,91 @@
+// From a source's items, or from triggers, to the jobs that are worth a run.
+import { branchRefusal, type Job } from './admission.ts';
+import { type Attempt, cameToNothing, standingOfItem, supersededBy } from './history/run-status.ts';
+import type { Item } from './item.ts';
+import type { Level, Loop } from './loop.ts';
+import { deliversCode } from './safeguards.ts';
+
+/** More are left for the next fire. */
+const DIGEST_ITEMS = 200;
+
+/** A reason to fire. */
+export interface Trigger {
+  kind: 'slot' | 'files' | 'delivery' | 'hand';
+  /** The work itself, for a loop with no source. Its id is the trigger's. */
+  item: Item;
+}
+
+export interface Work extends Job {
+  /** It was set off by edits in the checkout, and so starts from those. */
+  uncommitted: boolean;
+  /** Earlier runs on the item that this one makes pointless. */
+  supersedes: string[];
+}
+
+export interface Skip {
+  /** Its id, or `*` for the whole fire. */
+  item: string;
+  reason: string;
+}
+
+export interface Sorted {
+  jobs: Work[];
+  skipped: Skip[];
+  /** The ids of the items that need nothing more. */
+  handled: string[];
+}
+
+export interface Found {
+  items: readonly Item[];
+  /** By item. */
+  attempts: ReadonlyMap<string, Attempt[]>;
+  triggers: readonly Trigger[];
+  /** For items that name no branch. */
+  branch?: string;
+  now: number;
+}
+
+/** What two loops would both be mending if they both took this item. Undefined for work that delivers no code. */
+export function matterOf(loop: Loop, level: Level, item: Item, branch: string | undefined): string | undefined {
+  if (level === 'report' || loop.digest || !loop.source || !deliversCode(loop.permits)) return undefined;
+  const { type, number } = item.subject ?? {};
+  return JSON.stringify(type && type !== 'other' ? [type, number ?? item.id] : [branch, loop.source, item.id]);
+}
+
+/** A fork's code has no branch here, whatever the loop's default is. */
+export function branchOf(item: Item, usual: string | undefined): string | undefined {
+  return item.subject?.fork ? undefined : (item.branch ?? usual);
+}
+
+export function sortWork(loop: Loop, level: Level, { items, attempts, triggers, branch: usual, now }: Found): Sorted {
+  const sorted: Sorted = { jobs: [], skipped: [], handled: [] };
+  const edited = new Set(triggers.filter(({ kind }) => kind === 'files').map(({ item }) => item.id));
+  // A digest that only looks is about its items' branches, and works on none of them.
+  const onlyLooks = loop.digest && !loop.edits;
+  const fresh = items.filter((item) => {
+    const earlier = attempts.get(item.id) ?? [];
+    // A trigger that is its own item has one real try: a delivery never runs twice.
+    const tried = !loop.source && !earlier.every(({ fate }) => cameToNothing(fate));
+    const found = tried ? 'handled' : standingOfItem(item, earlier, level, loop.attempts, now);
+    const refusal = found === 'new' ? branchRefusal(loop, onlyLooks ? undefined : branchOf(item, usual)) : undefined;
+    const standing = refusal ? { skip: refusal } : found;
+    if (standing === 'handled') sorted.handled.push(item.id);
+    else if (standing !== 'new') sorted.skipped.push({ item: item.id, reason: standing.skip });
+    return standing === 'new';
+  });
+  const [first] = fresh;
+  const together = fresh.filter((item) => onlyLooks || (first && branchOf(item, usual) === branchOf(first, usual)));
+  const groups = loop.digest
+    ? [together.slice(0, DIGEST_ITEMS)].filter(({ length }) => length > 0)
+    : fresh.map((item) => [item]);
+  sorted.jobs = groups.map((group) => {
+    const branch = onlyLooks ? usual : branchOf(group[0] as Item, usual);
+    return {
+      items: group,
+      branch,
+      uncommitted: !branch && (loop.source ? edited.size > 0 : group.some(({ id }) => edited.has(id))),
+      supersedes: loop.digest ? [] : group.flatMap((item) => supersededBy(item, attempts.get(item.id) ?? [])),
+    };
+  });
+  return sorted;
+}

@@ -1,0 +1,148 @@
+// When a person must decide, and what they are shown.
+
+import { assess } from '../checks/score.ts';
+import type { Checkpoint, KeptPatch } from '../journal/checkpoint.ts';
+import type { Doubt, Ending } from '../journal/events.ts';
+import {
+  bestOf,
+  factsOf,
+  freshCalls,
+  greenAtStart,
+  headOf,
+  type RunState,
+  resultsOf,
+  yardstickOf,
+} from '../journal/state.ts';
+import { featureQuestions, featuresWith } from '../run/subruns/plan.ts';
+import { restricting } from '../shared/globs.ts';
+import { listOf, oneLine, shellQuote } from '../shared/text.ts';
+import { describeSecrets } from './gates/secrets.ts';
+
+/** The first rejection and two more rounds. */
+const REJECTIONS = 3;
+
+/** The ending that hands the run to a person, if its latest work calls for one. */
+export function askedOfPerson(state: RunState): Ending | undefined {
+  const head = headOf(state);
+  if (head.judgement?.proven) return ask(state, head, []);
+  const fresh = state.checkpoints.slice(state.fresh.checkpoint);
+  if (head.judgement?.setback === 'no-verdict') {
+    const { end } = freshCalls(state).at(-1) ?? {};
+    const cause = end && 'message' in end ? ` (${oneLine(end.message, 200)})` : '';
+    return ask(state, head, [{ kind: 'verifier', text: `The checks pass, but the verifier gave no verdict${cause}.` }]);
+  }
+  const rejected = new Set(fresh.filter(({ judgement }) => judgement?.setback === 'rejected').map(({ tree }) => tree));
+  if (head.judgement?.setback === 'rejected' && rejected.size >= REJECTIONS) return verifierDispute(state);
+  return insistence(state, fresh);
+}
+
+/** What a person did to protected files while they had the worktree is theirs to confirm, and is not undone unasked. */
+export function personsEdits(state: RunState): Ending | undefined {
+  const head = headOf(state);
+  if (head.by !== 'person' || state.checkpoints.length <= state.fresh.checkpoint) return undefined;
+  return ask(state, head, [
+    {
+      kind: 'tests',
+      text: `${head.judgement?.refusal?.reason} Approve if you meant that, or resume to have it undone.`,
+    },
+  ]);
+}
+
+/** A branch cannot hold files of another repository, so the run goes no further until a person has seen that work. */
+export function workInSubmodules(state: RunState, ending = false): Ending | undefined {
+  const kept = state.checkpoints.slice(state.fresh.checkpoint).flatMap((checkpoint) => {
+    const checksToCome = !ending && checkpoint === headOf(state) && !resultsOf(state, checkpoint);
+    const isWork = ({ added }: KeptPatch): boolean =>
+      !added || (!checksToCome && added.some((file) => !state.leftovers.includes(file)));
+    return (checkpoint.submodules ?? []).filter(isWork);
+  });
+  if (kept.length === 0) return undefined;
+  const commands = kept.map(({ folder, patch }) => `git -C ${shellQuote(folder)} apply ${shellQuote(patch)}`);
+  const reason = [
+    `The work changes files in the submodule ${listOf(kept.map(({ folder }) => folder))}, which a branch of this repository cannot hold.`,
+    `That part is kept as a patch. To get it: ${commands.join(' && ')}`,
+    `Then commit and push it there, and start a new goal. Or go on without it: pawl resume ${state.id} --note "…"`,
+  ];
+  return { outcome: 'needs-human', reason: reason.join('\n') };
+}
+
+/** What a fan-out's nearest candidate would have put before a person, the run does. */
+export function candidatesDoubts(state: RunState): Ending | undefined {
+  const { choice, children, retryFrom } = state;
+  const head = headOf(state);
+  if (head.by !== 'candidate' || choice?.by !== 'score' || retryFrom > 0) return undefined;
+  const { doubts } =
+    children.find(({ kind, number }) => kind === 'candidate' && number === choice.winner)?.result ?? {};
+  const own = standingDoubts(state, head).map(({ kind }) => kind);
+  return (
+    doubts &&
+    ask(
+      state,
+      head,
+      doubts.filter(({ kind }) => !own.includes(kind)),
+    )
+  );
+}
+
+/** The best work is green and only the verifier stands against it. */
+export function verifierDispute(state: RunState): Ending | undefined {
+  const best = bestOf(state);
+  if (best.judgement?.setback !== 'rejected') return undefined;
+  const reasons = factsOf(state, best).verdict?.reasons.map((reason) => oneLine(reason, 300)) ?? [];
+  return ask(state, best, [
+    { kind: 'verifier', text: `The checks pass, but the verifier still rejects the change: ${reasons.join('; ')}` },
+  ]);
+}
+
+/** An agent that was told, and again passes only by changing the tests, may be right that they are wrong. */
+function insistence(state: RunState, fresh: readonly Checkpoint[]): Ending | undefined {
+  const cheated = ({ cause, judgement }: Checkpoint): boolean =>
+    cause === 'turn' && judgement?.refusal !== undefined && judgement.refusal.kind !== 'size';
+  const last = fresh.findLast(({ cause }) => cause === 'turn');
+  if (!last?.judgement?.green || !cheated(last) || state.checkpoints.filter(cheated).length < 2) return undefined;
+  const text = `${last.judgement.refusal?.reason} The agent was told and did it again, so the tests may be wrong.`;
+  return ask(state, last, [{ kind: 'tests', text }]);
+}
+
+function ask(state: RunState, checkpoint: Checkpoint, raised: Doubt[]): Ending | undefined {
+  const { waived = [] } = factsOf(state, checkpoint);
+  const doubts = [...raised, ...standingDoubts(state, checkpoint)].filter(({ kind }) => !waived.includes(kind));
+  if (doubts.length === 0) return undefined;
+  const reason = doubts.map(({ text }) => text).join(' ');
+  return { outcome: 'needs-human', reason, approval: { commit: checkpoint.commit, doubts } };
+}
+
+function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
+  return checkpoint.changes.map(({ path }) => path).filter(restricting(state.goal.review));
+}
+
+/** The goal's own checks may speak for it without some features, unless one has a question or the work goes outside. */
+function setAsideDoubt(state: RunState): Doubt | false {
+  const titles = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
+  const questions = featureQuestions(state).slice(0, 5);
+  const undone = `${listOf(titles)} could not be done.`;
+  const text = [greenAtStart(state) ? `The goal’s checks passed before any work, and ${undone}` : undone, ...questions];
+  const matters = greenAtStart(state) || questions.length > 0 || Boolean(state.order?.permits.length);
+  return titles.length > 0 && matters && { kind: 'features', text: text.join(' ') };
+}
+
+/** What needs a person's yes however well the proof went. */
+function standingDoubts(state: RunState, checkpoint: Checkpoint): Doubt[] {
+  const paths = reviewPaths(state, checkpoint);
+  const secrets = describeSecrets(state, checkpoint);
+  const { forJudgement } = assess(yardstickOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
+  const judged = forJudgement.map(({ check, message }) => `"${check}" (${oneLine(message, 200)})`);
+  const doubts: (Doubt | false)[] = [
+    setAsideDoubt(state),
+    paths.length > 0 && {
+      kind: 'review',
+      text: `The change touches ${listOf(paths, 10)}, which a person must review.`,
+    },
+    secrets !== '' && { kind: 'secret', text: secrets },
+    judged.length > 0 && {
+      kind: 'judgement',
+      text: `A check that needs a person’s judgement fails: ${listOf(judged, 3)}.`,
+    },
+  ];
+  return doubts.filter((doubt) => doubt !== false);
+}

@@ -1,0 +1,49 @@
+import { uncoveredCriteria } from '../goal/criteria.ts';
+import type { Ending } from '../journal/events.ts';
+import { factsOf, greenAtStart, headOf, type RunState, resultsOf } from '../journal/state.ts';
+import { turnsUsed } from '../limits/budget.ts';
+import { describeChoice } from '../run/subruns/pick-winner.ts';
+import { describeGreenBefore, featuresWith } from '../run/subruns/plan.ts';
+import { turnsIn } from '../run/subruns/turns.ts';
+import { count, listOf } from '../shared/text.ts';
+import { describeEdit } from './gates/protected-files.ts';
+
+/** The ending of a run whose latest checkpoint passed the proof. Its reason says how much that is worth. */
+export function provenEnding(state: RunState): Ending | undefined {
+  const head = headOf(state);
+  if (!head.judgement?.proven) return undefined;
+  const uncovered = uncoveredCriteria(state.goal, resultsOf(state, head) ?? []).map(({ id }) => id);
+  const setAside = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
+  const caveats = [
+    state.plan && `${featuresWith(state, 'passed').length} of ${count(state.plan.features.length, 'feature')} passed.`,
+    setAside.length > 0 && `Set aside: ${listOf(setAside)}.`,
+    describeGreenBefore(state),
+    describeChoice(state),
+    head.judgement.excused.length > 0 && `Known red and excused: ${listOf(head.judgement.excused)}.`,
+    head.protectedEdits.length > 0 && `Protected files were edited: ${listOf(head.protectedEdits.map(describeEdit))}.`,
+    uncovered.length > 0 && `No test or check covers ${listOf(uncovered)}.`,
+  ].filter(Boolean);
+  const unchanged = head.tree === state.origin.tree;
+  const headline = unchanged
+    ? 'The checks passed before any work, so they show nothing about the goal.'
+    : support(state);
+  return { outcome: unchanged ? 'already-met' : 'met', reason: [headline, ...caveats].join(' ') };
+}
+
+function support(state: RunState): string {
+  if (state.parent?.partial) return `Its checks pass. The proof is that of run ${state.parent.run}.`;
+  const { verdict, waived = [], failOnBase = [] } = factsOf(state, headOf(state));
+  const approvers = [verdict?.verdict === 'approve' && 'the verifier', waived.length > 0 && 'a person'].filter(
+    (who) => who !== false,
+  );
+  const holdoutsTurned = Boolean(factsOf(state, state.origin).failedHoldouts?.length);
+  if (greenAtStart(state) && failOnBase.length === 0 && !holdoutsTurned) {
+    const grounds =
+      approvers.length > 0
+        ? `Only the word of ${listOf(approvers)} supports this`
+        : 'Nothing shows that the goal is met';
+    return `${grounds}: the checks passed before any work, and no new test fails on the base.`;
+  }
+  const approved = approvers.length > 0 ? `, and ${listOf(approvers)} approved` : '';
+  return `The checks pass on a clean checkout after ${count(Math.max(1, turnsIn(state, turnsUsed(state))), 'turn')}${approved}.`;
+}

@@ -1,0 +1,195 @@
+// Finds the scripts that a check runs as its judge. A program under test is not one, and neither is a file that is read.
+import { posix } from 'node:path';
+import type { Judges } from '../journal/events.ts';
+import { packageScript, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
+import { judgingTargets } from './formats/makefile.ts';
+import { readJson } from './formats/manifests.ts';
+import { filesRunBy, importedTools, isJudge, isShell, setupFilesIn } from './script-files.ts';
+
+/** The text of a file at the start, by its path from the root. Undefined if there was none. */
+export type ReadBase = (path: string) => Promise<string | undefined>;
+
+const DEPTH = 5;
+const RUNNER_SETTINGS = [
+  ...[
+    'package.json',
+    '.mocharc.json',
+    '.mocharc.yml',
+    '.mocharc.yaml',
+    '.mocharc.js',
+    '.mocharc.cjs',
+    'jest.config.json',
+  ],
+  ...['jest', 'vitest', 'vite'].flatMap((tool) =>
+    ['js', 'cjs', 'mjs', 'ts', 'mts'].map((end) => `${tool}.config.${end}`),
+  ),
+];
+/** Their input is shown or saved, and not judged. */
+const PASSES_ON = /^(tail|head|tee|cat)$/;
+const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
+const UNITTEST_FAILS_FAST = /^-[bcqv]*f[bcqv]*$/;
+
+interface Search extends Judges {
+  read: ReadBase;
+  /** The folders of the workspace's packages. */
+  packages: readonly string[];
+}
+
+export async function findJudges(
+  commands: readonly string[],
+  folder: string,
+  read: ReadBase,
+  packages: readonly string[] = [],
+): Promise<Judges> {
+  const search: Search = { scripts: [], makeTargets: [], read, packages };
+  for (const command of commands) await walk(search, command, folder, DEPTH);
+  return { scripts: search.scripts, makeTargets: [...new Set(search.makeTargets)] };
+}
+
+async function walk(search: Search, line: string, start: string, depth: number, here = start): Promise<void> {
+  let folder = start;
+  const commands = depth > 0 ? simpleCommands(line) : [];
+  for (const [at, command] of commands.entries()) {
+    const words = command.words.map((word) => word.replace(/^\$HERE/, posix.relative(`/${folder}`, `/${here}`) || '.'));
+    const [program = '', first = ''] = words;
+    if (program === 'cd') folder = posix.join(folder, first);
+    else if (program === 'make') await walkMake(search, words, folder, depth);
+    else if (/^(ba|z|da)?sh$/.test(program) && /^-\w*c$/.test(first))
+      await walk(search, words[2] ?? '', folder, depth - 1);
+    else {
+      await walkPackageScript(search, words, folder, depth);
+      await walkScript(search, words, judgeOfOutput(command, commands[at + 1]), folder, depth);
+    }
+  }
+}
+
+/** The body of a package script, with the hooks that npm runs around it. */
+async function packageScriptLines(
+  name: string,
+  folder: string,
+  read: ReadBase,
+): Promise<{ lines: string[]; folder: string }> {
+  const text = await read(posix.join(folder, 'package.json'));
+  const atRoot = folder === '' || folder === '.' || folder.startsWith('..');
+  if (text === undefined) return atRoot ? { lines: [], folder } : packageScriptLines(name, posix.dirname(folder), read);
+  try {
+    const scripts = (readJson(text).scripts ?? {}) as Record<string, unknown>;
+    return {
+      lines: [`pre${name}`, name, `post${name}`].map((key) => scripts[key]).filter((line) => typeof line === 'string'),
+      folder,
+    };
+  } catch {
+    return { lines: [], folder };
+  }
+}
+
+async function walkPackageScript(search: Search, words: string[], start: string, depth: number): Promise<void> {
+  const name = packageScript(words.map((word, at) => (at === 0 ? word.replace(/^(turbo|lerna)$/, 'npm') : word)));
+  if (!name) return;
+  const { lines, folder } = await packageScriptLines(
+    name,
+    posix.join(start, optionOf(words, /^(--prefix|-C|--dir|--cwd)$/) ?? ''),
+    search.read,
+  );
+  if (
+    words.some((word) => /^(--workspaces?|-ws?|-r|--recursive|--filter|-F)(=|$)/.test(word)) ||
+    /^(turbo|lerna)$/.test(words[0] ?? '')
+  ) {
+    for (const each of search.packages) await walkPackageScript(search, ['npm', 'run', name], each, depth - 1);
+  }
+  for (const line of lines) await walk(search, line, folder, depth - 1);
+}
+
+function optionOf(words: string[], flag: RegExp): string | undefined {
+  return words.find((_, at) => flag.test(words[at - 1] ?? ''));
+}
+
+async function walkMake(search: Search, words: string[], start: string, depth: number): Promise<void> {
+  const folder = posix.join(start, optionOf(words, /^-C$/) ?? '');
+  const goals = words.slice(1).filter((word, at) => !/^-|=|^\d+$/.test(word) && !/^-[Cf]$/.test(words[at] ?? ''));
+  const named = optionOf(words, /^-f$/);
+  for (const name of named ? [named] : ['GNUmakefile', 'makefile', 'Makefile']) {
+    const text = await search.read(posix.join(folder, name));
+    if (text === undefined) continue;
+    const { targets, recipes } = judgingTargets(text, goals);
+    search.makeTargets.push(...targets);
+    for (const recipe of recipes) await walk(search, recipe.replaceAll('$(MAKE)', 'make'), folder, depth - 1);
+    return;
+  }
+}
+
+/** The program that a command's output goes to. A server in the background is judged by whatever calls it. */
+function judgeOfOutput({ feeds, followedBy }: SimpleCommand, next: SimpleCommand | undefined): string | undefined {
+  const reader = next?.words[0] ?? '';
+  if (followedBy?.startsWith('|') && followedBy !== '||') return PASSES_ON.test(reader) ? undefined : reader;
+  return feeds || followedBy === '&' ? reader : undefined;
+}
+
+async function walkScript(
+  search: Search,
+  words: string[],
+  judgedBy: string | undefined,
+  folder: string,
+  depth: number,
+): Promise<void> {
+  const { script, loaded } = filesRunBy(words);
+  await protect(search, loaded, folder);
+  for (const word of /jest|vitest|mocha/.test(words[0] ?? '') ? [...loaded, ...RUNNER_SETTINGS] : []) {
+    const settings = await locate(search, word, folder);
+    if (settings) await protect(search, setupFilesIn(settings.path, settings.text), folder);
+  }
+  for (const word of script) {
+    const { path, text } = (await locate(search, word, folder)) ?? {};
+    if (path === undefined || text === undefined || search.scripts.includes(path) || !isJudge(path, text, judgedBy))
+      continue;
+    search.scripts.push(path);
+    await protect(search, importedTools(path, text), '');
+    if (isShell(path, text) || words[0]?.endsWith('sh'))
+      await walk(search, text, folder, depth - 1, posix.dirname(path));
+  }
+}
+
+async function protect(search: Search, words: string[], folder: string): Promise<void> {
+  for (const word of words) {
+    const found = await locate(search, word, folder);
+    if (found && !search.scripts.includes(found.path)) search.scripts.push(found.path);
+  }
+}
+
+/** The repository's file that a word names. A variable before it is taken for the folder or the root. */
+async function locate(
+  { read }: Search,
+  word: string,
+  folder: string,
+): Promise<{ path: string; text: string } | undefined> {
+  const bare = word.replace(/^\$\w+\//, '');
+  const paths = [folder, ...(bare === word ? [] : [''])].map((base) => posix.join(base, bare));
+  for (const path of paths.flatMap((each) => ['', '.js', '.ts'].map((ending) => each + ending))) {
+    const text = posix.isAbsolute(word) || path.startsWith('..') ? undefined : await read(path);
+    if (text !== undefined) return { path, text };
+  }
+  return undefined;
+}
+
+/** Whether a command line leaves something unrun when a test fails: a later command, or the rest of the tests. */
+export async function continuesAfterTests(
+  line: string,
+  folder: string,
+  read: ReadBase,
+  depth = DEPTH,
+): Promise<boolean> {
+  const commands = simpleCommands(line);
+  const runsTests = ({ words }: SimpleCommand): boolean =>
+    /(?<![a-z])(py|vi|unit)?tests?\b|jest|mocha|\b(tape?|ava|bats|rspec)\b/.test(words.join(' '));
+  const failsFast = ({ words }: SimpleCommand): boolean =>
+    (!words[0]?.endsWith('sh') && words.some((word) => FAILS_FAST.test(word))) ||
+    (words.includes('unittest') && words.some((word) => UNITTEST_FAILS_FAST.test(word)));
+  const first = commands.findIndex(runsTests);
+  const goesOn =
+    first !== -1 && commands.slice(first, -1).some(({ followedBy }) => followedBy === '&&' || followedBy === ';');
+  if (goesOn || commands.filter(runsTests).some(failsFast)) return true;
+  const name = packageScript(commands.at(-1)?.words ?? []);
+  if (!name || depth === 0) return false;
+  const script = await packageScriptLines(name, folder, read);
+  return script.lines.length > 0 && continuesAfterTests(script.lines.join(' && '), script.folder, read, depth - 1);
+}

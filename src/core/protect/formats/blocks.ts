@@ -1,0 +1,93 @@
+// Mixed files that have no data model worth parsing: they are cut into blocks of text, of which some are protected.
+import type { Restoration } from './types.ts';
+
+/** A stretch of a file. Only protected blocks have a key. */
+export interface Block {
+  text: string;
+  key?: string;
+}
+
+export type Splitter = (text: string) => Block[];
+
+/** Puts the protected blocks of `before` where their namesakes stand in `after`, and drops protected ones that are new. */
+export function restoreBlocks(before: Block[], after: Block[]): Restoration | undefined {
+  const textOf = (blocks: Block[], key: string): string =>
+    blocks.flatMap((block) => (block.key === key ? [block.text] : [])).join('');
+  const all = new Set([...before, ...after].flatMap(({ key }) => (key === undefined ? [] : [key])));
+  const keys = [...all].filter((key) => textOf(before, key).trim() !== textOf(after, key).trim());
+  if (keys.length === 0) return undefined;
+  const unplaced = new Set(keys);
+  const kept = after.map(({ key, text }) => {
+    if (key === undefined || !keys.includes(key)) return text;
+    return unplaced.delete(key) ? textOf(before, key) : '';
+  });
+  return { keys, text: [...kept, ...[...unplaced].map((key) => `\n${textOf(before, key)}`)].join('') };
+}
+
+/** The matches of `pattern` that `keyOf` names are protected. They are sought in `outline`, which is as long as `text`. */
+function splitBy(
+  text: string,
+  pattern: RegExp,
+  keyOf: (match: RegExpExecArray) => string | undefined,
+  outline = text,
+): Block[] {
+  const blocks: Block[] = [];
+  let at = 0;
+  for (const match of outline.matchAll(pattern)) {
+    const end = match.index + match[0].length;
+    blocks.push({ text: text.slice(at, match.index) }, { text: text.slice(match.index, end), key: keyOf(match) });
+    at = end;
+  }
+  return [...blocks, { text: text.slice(at) }];
+}
+
+/** A header in brackets, and the lines up to the next. */
+const SECTION = /^\[+([^\]\n]+)\].*\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm;
+
+export function splitIni(text: string): Block[] {
+  return splitBy(text, SECTION, ([, section = '']) =>
+    /^(tool:pytest|flake8|mypy|coverage:|pylint|tox)/.test(section) ? `[${section}]` : undefined,
+  );
+}
+
+/** The tables whose header `protects` accepts are protected. */
+export function splitToml(text: string, protects: (header: string) => boolean): Block[] {
+  return splitBy(text, SECTION, ([, header = '']) => (protects(header.trim()) ? header.trim() : undefined));
+}
+
+export function splitPom(text: string): Block[] {
+  const pattern = /<plugin>[\s\S]*?<\/plugin>|<(skipTests|skipITs|test|maven\.test\.[\w.]+)>[^<]*<\/\1>/g;
+  return splitBy(
+    text,
+    pattern,
+    ([block, property]) => property ?? /<artifactId>(maven-(?:surefire|failsafe)-plugin)</.exec(block)?.[1],
+  );
+}
+
+export function splitGradle(text: string): Block[] {
+  const pattern =
+    /^(?:test|tasks\.test|tasks\.(?:named|withType|getByName)\W+[Tt]est\b)(?:[^\n{]*\{[^\n}]*\n[\s\S]*?^\}|[ .].*)/gm;
+  return splitBy(text, pattern, () => 'test');
+}
+
+const RUST_TEST = String.raw`^([ \t]*)#\[(?:cfg\((?:all\()?test\b.*?|(?:\w+::)?test(?:\(.*?\))?)\]\s*(?:#\[.*\]\s*)*(?:pub |async )*((?:mod|fn) \w+)[^{;\n]*(?:;|\{.*\}[ \t\r]*$|\{[\s\S]*?^\1\})`;
+const RUST_EXAMPLE = String.raw`^[ \t]*//[/!] ?${'```'}.*\r?\n(?:[ \t]*//[/!].*\r?\n)*?[ \t]*//[/!] ?${'```'}(?=(?:[^{;]*?\b(?:fn|struct|enum|trait) (\w+))?)`;
+
+const RUST_COMMENT_OR_LITERAL =
+  /\/\/.*|\/\*[\s\S]*?\*\/|\b[bc]?r(#*)"[\s\S]*?"\1|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'(?:[^'\\]|\\.)'/g;
+
+/** With spaces in place of literals and block comments, so that a brace inside one closes nothing. */
+function outlineOfRust(text: string): string {
+  return text.replace(RUST_COMMENT_OR_LITERAL, (part) => (part.startsWith('//') ? part : ' '.repeat(part.length)));
+}
+
+/** Rust keeps tests in the source file: in items that rustfmt closes at their own indentation, and in documentation. */
+export function splitRust(text: string): Block[] {
+  const pattern = new RegExp(`${RUST_TEST}|${RUST_EXAMPLE}`, 'gm');
+  return splitBy(
+    text,
+    pattern,
+    ([, , item, documented]) => item ?? `the examples of ${documented ?? 'the module'}`,
+    outlineOfRust(text),
+  );
+}

@@ -1,0 +1,37 @@
+// Files that hold both the code's own settings and the checks', and so are protected by key.
+import { posix } from 'node:path';
+import type { ProtectedKind } from '../../journal/checkpoint.ts';
+import type { Judges } from '../../journal/events.ts';
+import { restoreBlocks, type Splitter, splitGradle, splitIni, splitPom, splitRust } from './blocks.ts';
+import { splitMakefile } from './makefile.ts';
+import { restoreCargo, restorePackageJson, restorePyproject } from './manifests.ts';
+import type { Restoration } from './types.ts';
+
+export interface MixedFormat {
+  kind: ProtectedKind;
+  /** `before` is empty for a new file. Undefined when no protected key changed. May throw on text that does not parse. */
+  restore(before: string, after: string): Restoration | undefined;
+}
+
+function byBlocks(kind: ProtectedKind, split: Splitter): MixedFormat {
+  return { kind, restore: (before: string, after: string) => restoreBlocks(split(before), split(after)) };
+}
+
+export function mixedFormat(path: string, judges: Judges): MixedFormat | undefined {
+  const name = posix.basename(path);
+  if (name === 'package.json')
+    return {
+      kind: 'judge',
+      restore: (before: string, after: string) => restorePackageJson(before, after, judges.appScripts),
+    };
+  if (name === 'pyproject.toml') return { kind: 'config', restore: restorePyproject };
+  if (name === 'Cargo.toml') return { kind: 'config', restore: restoreCargo };
+  if (name === 'setup.cfg') return byBlocks('config', splitIni);
+  if (name === 'pom.xml') return byBlocks('config', splitPom);
+  if (/^build\.gradle(\.kts)?$/.test(name)) return byBlocks('config', splitGradle);
+  if (name.endsWith('.rs')) return byBlocks('test', splitRust);
+  if (/^(GNUmakefile|[Mm]akefile|.*\.mk)$/.test(name) && judges.makeTargets.length > 0) {
+    return byBlocks('judge', (text) => splitMakefile(text, judges.makeTargets));
+  }
+  return undefined;
+}

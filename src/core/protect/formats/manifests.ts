@@ -1,0 +1,129 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parse as parseToml, stringify as writeToml } from 'smol-toml';
+import { restoreBlocks, splitToml } from './blocks.ts';
+import type { Restoration } from './types.ts';
+
+type Table = Record<string, unknown>;
+type KeyPath = readonly string[];
+
+const PACKAGE_KEYS = 'jest mocha vitest ava tap c8 nyc eslintConfig eslintIgnore prettier babel wireit config'.split(
+  ' ',
+);
+const DEPENDENCY_KEYS = ['dependencies', 'devDependencies', 'optionalDependencies'];
+const PYTHON_TOOLS = 'pytest coverage ruff mypy pyright pylint tox poe taskipy pdm.scripts hatch.envs'.split(' ');
+const CARGO_KEYS =
+  'lib.test lib.doctest lib.harness package.autotests profile.test lints workspace.lints workspace.default-members'.split(
+    ' ',
+  );
+
+export function readJson(text: string): Table {
+  return text.trim() === '' ? {} : JSON.parse(text.replace(/^\uFEFF/, ''));
+}
+
+export function restorePackageJson(
+  beforeText: string,
+  afterText: string,
+  freeScripts: readonly string[] = [],
+): Restoration | undefined {
+  const [before, after] = [readJson(beforeText), readJson(afterText)];
+  const scripts = keysAt(before, ['scripts']);
+  // A new script changes nothing that a check runs, unless npm runs it around one that was there.
+  const hooks = keysAt(after, ['scripts']).filter(
+    (name) =>
+      scripts.includes(name.replace(/^(pre|post)/, '')) ||
+      (scripts.length > 0 && /^((pre|post)?install|prepare)$/.test(name)),
+  );
+  // Pointing a package that was there at other code could swap the runner itself.
+  const swapped = DEPENDENCY_KEYS.flatMap((group) =>
+    keysAt(before, [group])
+      .map((name) => [group, name])
+      .filter((path) => /^(file|link|portal|npm|git|github|https?):|^\.{0,2}\//.test(String(valueAt(after, path)))),
+  );
+  const [wasListed = [], isListed = []] = [before, after].map(({ workspaces }) =>
+    Object.values(tableOf(workspaces)).flat(),
+  );
+  const narrowed =
+    wasListed.some((glob) => !isListed.includes(glob)) ||
+    isListed.some((glob) => String(glob).startsWith('!') && !wasListed.includes(glob));
+  const paths = [
+    ...[...new Set([...scripts, ...hooks])]
+      .filter((name) => !freeScripts.includes(name))
+      .map((name) => ['scripts', name]),
+    ...PACKAGE_KEYS.map((key) => [key]),
+    ...swapped,
+    ...(narrowed ? [['workspaces']] : []),
+  ];
+  const indent = /^[ \t]+/m.exec(afterText)?.[0] ?? '  ';
+  const inPlace = (changed: readonly KeyPath[]): string =>
+    changed.reduce((text, path) => {
+      const [was = '', is = ''] = [before, after].map((table) => JSON.stringify(valueAt(table, path)));
+      return text.replace(`"${path.at(-1)}": ${is}`, () => `"${path.at(-1)}": ${was}`);
+    }, afterText);
+  const write = (table: Table): string => `${JSON.stringify(table, null, indent)}\n`;
+  return restoreKeys(beforeText, afterText, paths, { read: readJson, inPlace, write });
+}
+
+export function restorePyproject(before: string, after: string): Restoration | undefined {
+  return restoreToml(before, after, [...PYTHON_TOOLS.map((tool) => `tool.${tool}`), 'project.entry-points.pytest11']);
+}
+
+export function restoreCargo(before: string, after: string): Restoration | undefined {
+  return restoreToml(before, after, CARGO_KEYS);
+}
+
+function restoreToml(before: string, after: string, keys: readonly string[]): Restoration | undefined {
+  const read = (text: string): Table => parseToml(text.replace(/^\uFEFF/, ''));
+  const inPlace = (changed: readonly KeyPath[]): string | undefined => {
+    const holds = (header: string): boolean =>
+      changed.some((path) => `${header}.`.startsWith(`${path.join('.')}.`) || header === path.slice(0, -1).join('.'));
+    return restoreBlocks(splitToml(before, holds), splitToml(after, holds))?.text;
+  };
+  const paths = keys.map((key) => key.split('.'));
+  return restoreKeys(before, after, paths, { read, inPlace, write: writeToml });
+}
+
+interface Notation {
+  read(text: string): Table;
+  /** A guess at the restored text that keeps the file's comments and layout. */
+  inPlace(changed: readonly KeyPath[]): string | undefined;
+  write(table: Table): string;
+}
+
+/** The restored file may be delivered, so it is written anew only when no text at hand holds the right data. */
+function restoreKeys(
+  beforeText: string,
+  afterText: string,
+  paths: readonly KeyPath[],
+  { read, inPlace, write }: Notation,
+): Restoration | undefined {
+  const [before, after] = [read(beforeText), read(afterText)];
+  const changed = paths.filter((path) => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path)));
+  if (changed.length === 0) return undefined;
+  const written = write(changed.reduce((table, path) => withValue(table, path, valueAt(before, path)), after));
+  const isRight = (text: string | undefined): boolean => {
+    try {
+      return Boolean(text) && isDeepStrictEqual(read(text ?? ''), read(written));
+    } catch {
+      return false;
+    }
+  };
+  return { keys: changed.map((path) => path.join('.')), text: [beforeText, inPlace(changed)].find(isRight) ?? written };
+}
+
+function tableOf(value: unknown): Table {
+  return typeof value === 'object' && value !== null ? (value as Table) : {};
+}
+
+function valueAt(table: Table, path: KeyPath): unknown {
+  return path.reduce<unknown>((value, key) => tableOf(value)[key], table);
+}
+
+function keysAt(table: Table, path: KeyPath): string[] {
+  return Object.keys(tableOf(valueAt(table, path)));
+}
+
+function withValue(table: Table, [key = '', ...rest]: KeyPath, value: unknown): Table {
+  const inner = rest.length > 0 ? withValue(tableOf(table[key]), rest, value) : value;
+  const emptied = inner === undefined || (rest.length > 0 && Object.keys(tableOf(inner)).length === 0);
+  return Object.fromEntries(Object.entries({ ...table, [key]: inner }).filter(([name]) => name !== key || !emptied));
+}

@@ -1,0 +1,86 @@
+import { posix } from 'node:path';
+import type { TestCase } from '../checks/findings.ts';
+import type { CheckResult } from '../checks/result.ts';
+import type { Goal } from '../goal/goal.ts';
+import type { ProtectedKind } from '../journal/checkpoint.ts';
+import type { Judges } from '../journal/events.ts';
+import { granting, restricting } from '../shared/globs.ts';
+
+/** Configuration and hooks of test runners, linters and compilers, and of the package managers that start them. */
+const CONFIG = [
+  '{vitest,jest,vite,playwright,cypress,ava,eslint,babel,karma,wdio,stryker,oxlint,prettier,node}.{config,conf}.*',
+  '{vitest,jest}.{workspace,projects,setup,teardown}.*',
+  '{vitest,jest}.*.config.*',
+  '{setupTests,setup-tests,test-setup,testSetup,globalSetup,global-setup}.*',
+  '.{mocharc,taprc,c8rc,nycrc,eslintrc,babelrc,swcrc,oxlintrc,prettierrc}{,.*}',
+  '{mocha.opts,eslint-suppressions.json,go.work,.eslintignore,.prettierignore,biome.json,biome.jsonc,bunfig.toml,turbo.json,nx.json}',
+  '{tsconfig,jsconfig}{,.*}.json',
+  '{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
+  '{conftest.py,sitecustomize.py,usercustomize.py,noxfile.py,tox.ini,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml}',
+  '{.coveragerc,mypy.ini,.mypy.ini,ruff.toml,.ruff.toml,.flake8,.pylintrc,pyrightconfig.json}',
+  // `python -m pytest` would take either for the runner.
+  '{pytest.py,unittest.py,**/pytest/__main__.py,**/unittest/__main__.py}',
+  '{.golangci.*,clippy.toml,.clippy.toml,**/.cargo/config,**/.cargo/config.toml,**/.config/nextest.toml}',
+  '{.rspec,phpunit.xml,phpunit.xml.dist,junit-platform.properties,**/.mvn/*.config,justfile,Justfile}',
+];
+
+const FIXTURES = [
+  '{fixtures,__fixtures__,testdata,test-data,test_data,__snapshots__,__mocks__}',
+  '*.{snap,snapshot,golden,expected,approved.txt}',
+  'expected{,[-_.]*}.{txt,out,json,csv,log}',
+];
+
+const TEST_FOLDERS = ['{test,tests,__tests__,spec,e2e,cypress}', '!**/{src,lib}/**/spec'];
+/** These hold a test's data, unless what is in them is code. */
+const DATA_FOLDERS = ['{snapshots,golden,goldens}'];
+const TEST_FILES = [
+  '*.{test,spec,cy,test-d}.*',
+  '*[-_]{test,tests,spec}.{js,mjs,cjs,ts,mts,cts,jsx,tsx,py,go,rs,rb,exs,c,cc,cpp,dart,sh}',
+  'test[-_]*.{js,mjs,cjs,ts,mts,cts,py,rb,c,cc,cpp,sh}',
+  '{test,tests}.{js,mjs,cjs,ts,py,rs}',
+  '*{Test,Tests,IT}.{java,kt,scala,cs,php,swift}',
+  '*.bats',
+];
+const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|exs?|java|kts?|scala|cs|php|swift|c|cc|cpp|h|dart|sh|bats|t)$/;
+
+export type Protection = Pick<Goal, 'protect' | 'unprotect'>;
+
+export function isUnprotected(goal: Protection, path: string): boolean {
+  return granting(goal.unprotect)(path);
+}
+
+/** How a whole file is protected, if it is. Mixed files are protected by key instead. */
+export function protectedKind(goal: Protection, judges: Judges, path: string): ProtectedKind | undefined {
+  if (isUnprotected(goal, path)) return undefined;
+  if (judges.scripts.includes(path)) return 'judge';
+  if (restricting(goal.protect)(path) || restricting(CONFIG)(path)) return 'config';
+  return testKind(path);
+}
+
+export function testKind(path: string): 'test' | 'fixture' | undefined {
+  if (restricting(FIXTURES)(path)) return 'fixture';
+  const inTestFolder = restricting(TEST_FOLDERS)(posix.dirname(path));
+  if (SOURCE.test(path)) return inTestFolder || namedAsTest(path) ? 'test' : undefined;
+  return inTestFolder || restricting(DATA_FOLDERS)(posix.dirname(path)) ? 'fixture' : undefined;
+}
+
+export function namedAsTest(path: string): boolean {
+  return restricting(TEST_FILES)(path);
+}
+
+/** A file in which a test stood at the start is a test, whatever it is called. Doctests and in-source tests stand in code. */
+export function kindByResults(baseline: readonly CheckResult[], path: string): 'test' | undefined {
+  if (/(^|\/)(src|lib)\//.test(path)) return undefined;
+  const stood = ({ file, name }: TestCase): boolean => file === path && (!path.endsWith('.py') || /^test/i.test(name));
+  return baseline.some(({ tests }) => tests.some(stood)) ? 'test' : undefined;
+}
+
+/** A new module takes its folder out of `go test ./...`, and a file named after a target makes that up to date. */
+export function kindOfNewFile({ makeTargets }: Judges, path: string): 'config' | undefined {
+  return path.endsWith('/go.mod') || makeTargets.includes(posix.basename(path)) ? 'config' : undefined;
+}
+
+/** Configuration in a new folder governs only new code. These act on every test wherever they are. */
+export function actsEverywhere(goal: Protection, path: string): boolean {
+  return restricting([...goal.protect, '*.py', '.cargo', '.mvn', '.config'])(path);
+}

@@ -1,0 +1,84 @@
+// What an ending must say of its branch, whatever the outcome: work that is not on it, and work that is worse than none.
+
+import { compareScores } from '../checks/score.ts';
+import type { Checkpoint } from '../journal/checkpoint.ts';
+import type { Ending } from '../journal/events.ts';
+import { bestOf, type RunState } from '../journal/state.ts';
+import { workInSubmodules } from '../proof/escalation.ts';
+import { heldBackNote } from '../proof/gates/secrets.ts';
+import { count, listOf } from '../shared/text.ts';
+import { passingCandidates } from './subruns/pick-winner.ts';
+import { bestHasFeatures, featureQuestions, startUpOf } from './subruns/plan.ts';
+
+export function withOmissions(state: RunState, ending: Ending): Ending {
+  const offered = state.checkpoints.findLast(({ commit }) => commit === ending.approval?.commit) ?? bestOf(state);
+  const more = [
+    heldBackNote(state, ending.approval?.commit === bestOf(state).commit),
+    workInSubmodules(state, true)?.reason,
+    belowBase(state),
+    refusedFeatures(state),
+    withoutStartUp(state, ending),
+    unchosen(state),
+    ...featureQuestions(state).slice(0, 5),
+    ...state.checkpoints.flatMap((each, at) =>
+      each.by === 'person' && each.cause === 'turn' ? [undone(each), leftOut(state, at, offered)] : [],
+    ),
+  ].filter((text) => text !== undefined && !ending.reason.includes(text));
+  return more.length > 0 ? { ...ending, reason: [ending.reason, ...more].join(' ') } : ending;
+}
+
+/** Passed features are delivered however they rank, since the goal's checks may need the rest of the plan to pass. */
+function belowBase(state: RunState): string | undefined {
+  const [base, best] = [state.checkpoints[0]?.judgement, bestOf(state)];
+  if (!state.plan || !base || best.changes.length === 0) return undefined;
+  if (!best.judgement)
+    return 'The goal’s own checks have not run on the features’ work, which may be worse than the base.';
+  return compareScores(best.judgement.score, base.score) > 0
+    ? `By the goal’s own checks the branch is worse than the base: ${count(best.judgement.failing, 'failure')}, where the base had ${base.failing}.`
+    : undefined;
+}
+
+function refusedFeatures(state: RunState): string | undefined {
+  const refusal = state.checkpoints.findLast(({ by }) => by === 'features')?.judgement?.refusal;
+  return refusal && !bestHasFeatures(state) ? `The features’ work is not on the branch. ${refusal.reason}` : undefined;
+}
+
+/** Checks that pass in the agent's worktree and not for pawl would otherwise be a riddle. */
+function withoutStartUp(state: RunState, { outcome, budget }: Ending): string | undefined {
+  const stuck = (outcome === 'stalled' || budget === 'turns') && startUpOf(state) !== undefined;
+  return stuck
+    ? 'What the plan’s start-up script writes is not on the branch, and the goal’s checks run without it.'
+    : undefined;
+}
+
+function unchosen(state: RunState): string | undefined {
+  const [passed] = state.adopted === 0 ? passingCandidates(state) : [];
+  return (
+    passed && `Candidate ${passed.number} had passed, and is not on the branch. For its work: pawl apply ${passed.id}`
+  );
+}
+
+function undone({ whole, commit, dropped }: Checkpoint): string | undefined {
+  const paths = listOf([...dropped.outOfScope, ...dropped.leftovers]);
+  return (
+    whole &&
+    `A person’s edits to ${paths} are not on the branch, being outside the scope or written by the checks (git diff ${commit.slice(0, 12)} ${whole.slice(0, 12)} has them).`
+  );
+}
+
+/** The person's files that pawl went back on, or that are again as they found them. An agent's further edits are no loss. */
+function leftOut({ checkpoints }: RunState, at: number, offered: Checkpoint): string | undefined {
+  const [before, theirs] = checkpoints.slice(at - 1) as [Checkpoint, Checkpoint];
+  const entry = ({ changes }: Checkpoint, file: string): string | undefined =>
+    changes.find(({ path }) => path === file)?.entry;
+  const rewinds = checkpoints.slice(at).filter(({ cause }) => cause === 'rollback' || cause === 'restore');
+  const wentBack = (later: Checkpoint, file: string): boolean =>
+    checkpoints.findIndex(({ tree }) => tree === later.tree) < at || entry(later, file) === entry(before, file);
+  const lost = theirs.touched.filter(
+    (file) =>
+      entry(offered, file) !== entry(theirs, file) && [...rewinds, offered].some((each) => wentBack(each, file)),
+  );
+  return lost.length > 0
+    ? `A person’s edits to ${listOf(lost)} are not on the branch (git diff ${before.commit.slice(0, 12)} ${theirs.commit.slice(0, 12)} has them).`
+    : undefined;
+}

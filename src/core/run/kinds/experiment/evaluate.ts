@@ -1,0 +1,66 @@
+// What the trials say of the two configurations.
+
+import type { Arm, Difference, Evaluation, Experiment, Standing, Trial } from '../../../journal/experiment.ts';
+import { ratio } from '../../../shared/units.ts';
+import { chanceOfDifference, mean, meanOf, shareOf } from './statistics.ts';
+
+/** A difference that chance gives more often than this is noise. */
+export const NOISE = 0.05;
+
+type Pairs = Record<Arm, Trial[]>;
+
+/** A round counts only with both of its trials, so a budget that ends in the middle favours neither. */
+function pairsOf(trials: readonly Trial[]): Pairs {
+  const judged = trials.some(({ result }) => result === 'void')
+    ? []
+    : trials.filter(({ result }) => result !== 'halted');
+  const paired = judged.filter(({ round, arm }) => judged.some((other) => other.round === round && other.arm !== arm));
+  return {
+    baseline: paired.filter(({ arm }) => arm === 'baseline'),
+    candidate: paired.filter(({ arm }) => arm === 'candidate'),
+  };
+}
+
+function passes(trials: readonly Trial[]): number {
+  return trials.filter(({ result }) => result === 'passed').length;
+}
+
+function standingOf(label: string, trials: readonly Trial[]): Standing {
+  const all = (unit: 'costUsd' | 'tokens'): number[] =>
+    trials.some(({ usage }) => usage[unit] === null) ? [] : trials.map(({ usage }) => usage[unit] ?? 0);
+  const [passed, costs] = [passes(trials), all('costUsd')];
+  return {
+    ...{ label, trials: trials.length, passed, passRate: shareOf(passed, trials.length) },
+    ...{ costUsd: meanOf(costs), tokens: meanOf(all('tokens')) },
+    costPerPassUsd: costs.length > 0 ? ratio(mean(costs) * costs.length, passed) : null,
+  };
+}
+
+function differenceIn(cases: readonly Pairs[], measure: (trial: Trial) => number, moreIsBetter: boolean): Difference {
+  const strata = cases.map(({ baseline, candidate }) => [baseline.map(measure), candidate.map(measure)] as const);
+  const value = Number((mean(strata.flatMap((each) => each[1])) - mean(strata.flatMap((each) => each[0]))).toFixed(6));
+  const p = chanceOfDifference(strata);
+  return { value, p, verdict: p > NOISE || value === 0 ? 'noise' : value > 0 === moreIsBetter ? 'better' : 'worse' };
+}
+
+export function evaluate({ cases, baseline }: Experiment, candidate: string, trials: readonly Trial[]): Evaluation {
+  const own = cases.map((run) => trials.filter((trial) => trial.case === run));
+  const pairs = own.map(pairsOf);
+  const of = (arm: Arm): Trial[] => pairs.flatMap((each) => each[arm]);
+  const counted = [...of('baseline'), ...of('candidate')];
+  const unit = (['costUsd', 'tokens'] as const).find(
+    (each) => counted.every(({ usage }) => usage[each] !== null) && counted.some(({ usage }) => usage[each]),
+  );
+  return {
+    of: trials.length,
+    baseline: standingOf(baseline.label, of('baseline')),
+    candidate: standingOf(candidate, of('candidate')),
+    passRate: counted.length > 0 ? differenceIn(pairs, ({ result }) => Number(result === 'passed'), true) : null,
+    cost: unit ? { ...differenceIn(pairs, ({ usage }) => usage[unit] ?? 0, false), unit } : null,
+    cases: pairs.map((each, at) => ({
+      ...{ run: cases[at] ?? '', trials: each.baseline.length },
+      ...{ baseline: passes(each.baseline), candidate: passes(each.candidate) },
+      void: own[at]?.find(({ result }) => result === 'void')?.reason,
+    })),
+  };
+}

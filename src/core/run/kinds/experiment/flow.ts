@@ -1,0 +1,95 @@
+// The way of an experiment from its first step to its report.
+import type { Decision, RunEvent } from '../../../journal/events.ts';
+import type {
+  Change,
+  Evaluation,
+  Experiment,
+  Findings,
+  Proposed,
+  Trial,
+  Variant,
+} from '../../../journal/experiment.ts';
+import { freshCalls, type RunState } from '../../../journal/state.ts';
+import { withChange } from './change.ts';
+import { evaluate } from './evaluate.ts';
+import { trialsLeft } from './replay.ts';
+import { isOffered, reportOf, upshotOf } from './summary.ts';
+
+/** Answers that a proposer gets, the second knowing what was wrong with the first. */
+const TRIES = 2;
+
+type Types = 'change-proposed' | 'change-refused' | 'change-declined' | 'trial-ended' | 'evaluated';
+
+/** What the events of an experiment change. `fold` applies them. */
+export const EXPERIMENT_CHANGES: {
+  [Type in Types]: (state: RunState, event: Extract<RunEvent, { type: Type }>) => Partial<RunState>;
+} = {
+  'change-proposed': ({ findings }, { proposed }) => ({ findings: { ...findings, proposed } }),
+  'change-refused': ({ findings }, { fault }) => ({
+    findings: { ...findings, refusals: [...findings.refusals, fault] },
+  }),
+  'change-declined': ({ findings }, { why }) => ({ findings: { ...findings, declined: why } }),
+  'trial-ended': ({ findings }, { trial }) => ({ findings: { ...findings, trials: [...findings.trials, trial] } }),
+  evaluated: ({ findings }, { evaluation }) => ({ findings: { ...findings, evaluation } }),
+};
+
+export function candidateOf({ candidate, baseline }: Experiment, { proposed }: Findings): Variant | undefined {
+  return candidate ?? (proposed && withChange(baseline, proposed.change));
+}
+
+export function towardFindings(state: RunState, experiment: Experiment): Decision {
+  const { id, findings, report } = state;
+  const { trials, evaluation, refusals, declined } = findings;
+  const record = (event: RunEvent): Decision => ({ kind: 'record', event });
+  const fail = (reason: string): Decision => ({ kind: 'deliver', ending: { outcome: 'agent-failed', reason } });
+  if (report) return { kind: 'deliver', ending: { outcome: 'reported', reason: upshotOf(findings) } };
+  const candidate = candidateOf(experiment, findings);
+  if (!candidate && declined === undefined && refusals.length < TRIES) {
+    const calls = freshCalls(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
+    return calls.length < TRIES ? { kind: 'tune' } : fail(`The proposer gave no usable answer in ${TRIES} calls.`);
+  }
+  if (candidate) {
+    const halted = trials.find(({ result }) => result === 'halted');
+    if (trials.length !== (evaluation?.of ?? 0))
+      return record({ type: 'evaluated', evaluation: evaluate(experiment, candidate.label, trials) });
+    if (halted) return fail(halted.reason);
+    if (trialsLeft(experiment, trials).length > 0) return { kind: 'trials' };
+  }
+  const quiet = (experiment.tuning && !isOffered(findings)) || undefined;
+  return record({ type: 'reported', report: { text: reportOf(id, findings), memory: upshotOf(findings), quiet } });
+}
+
+/** The change that a tuning puts before a person. Trials that were cut short offer nothing. */
+export function offerOf({ findings, ending }: RunState): Proposed | undefined {
+  return ending?.outcome === 'reported' && isOffered(findings) ? findings.proposed : undefined;
+}
+
+/** An experiment as `--json` prints it. */
+export interface ExperimentResult {
+  kind: 'eval' | 'tune';
+  cases: string[];
+  trials: { done: number; left: number };
+  evaluation?: Evaluation;
+  /** For a tuning: the file whose keys it may change. `patch` is there if the change is `offered`. */
+  file?: string;
+  change?: Change & { why: string };
+  offered?: boolean;
+  patch?: string;
+}
+
+export function experimentOf(state: RunState, experiment: Experiment): ExperimentResult {
+  const { trials, evaluation, proposed } = state.findings;
+  const [offer, left] = [offerOf(state), state.report ? 0 : trialsLeft(experiment, trials).length];
+  return {
+    ...{ kind: experiment.tuning ? 'tune' : 'eval', cases: experiment.cases, evaluation },
+    trials: { done: trials.length, left },
+    ...(proposed && { change: { ...proposed.change, why: proposed.why } }),
+    ...(experiment.tuning && { file: experiment.tuning.file, offered: offer !== undefined, patch: offer?.patch }),
+  };
+}
+
+/** Those that a login or a limit halted are tried again when the run is sent on. */
+export function withoutHalted(findings: Findings): Findings {
+  const trials = findings.trials.filter(({ result }: Trial) => result !== 'halted');
+  return trials.length === findings.trials.length ? findings : { ...findings, trials, evaluation: undefined };
+}

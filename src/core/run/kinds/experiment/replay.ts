@@ -1,0 +1,74 @@
+// A past run as a case: when it is tried, and what a trial of it is told.
+
+import type { Goal } from '../../../goal/goal.ts';
+import type { Order } from '../../../journal/assignment.ts';
+import type { Created } from '../../../journal/events.ts';
+import { ARMS, type Experiment, type Trial, type Variant } from '../../../journal/experiment.ts';
+import type { RunState } from '../../../journal/state.ts';
+import { lessonsOfLoop } from '../../../learning/lesson.ts';
+import { partsOf } from '../../../loops/history/memory.ts';
+
+export type Slot = Pick<Trial, 'case' | 'arm' | 'round'>;
+
+/** Why a run cannot be a case, if it cannot. */
+export function caseFault({ id, goal, ending }: RunState): string | undefined {
+  if (goal.checks.length === 0) return `Run ${id} has no checks, so nothing could say whether a replay passes.`;
+  return ending?.outcome === 'already-met' ? `The checks of run ${id} passed before any work.` : undefined;
+}
+
+/** Round by round, with the side that goes first changing, so that neither gets a better hour of the day. */
+export function trialsLeft({ cases, repeats }: Experiment, done: readonly Trial[]): Slot[] {
+  const keyOf = (slot: Slot): string => `${slot.case} ${slot.arm} ${slot.round}`;
+  const taken = new Set(done.map(keyOf));
+  const voided = new Set(done.filter(({ result }) => result === 'void').map((trial) => trial.case));
+  return Array.from({ length: repeats }, (_, at) => at + 1)
+    .flatMap((round) =>
+      cases.flatMap((run, at) =>
+        ((round + at) % 2 ? ARMS : ARMS.toReversed()).map((arm) => ({ case: run, arm, round })),
+      ),
+    )
+    .filter((slot) => !taken.has(keyOf(slot)) && !voided.has(slot.case));
+}
+
+function withAgents(goal: Goal, { agent, repair }: Variant): Goal {
+  const ladder = (specs: string[]): string[] | undefined => (specs.length > 1 ? specs : undefined);
+  const follows = goal.repair === goal.agent && !goal.ladders?.repair;
+  return {
+    ...goal,
+    agent: agent?.[0] ?? goal.agent,
+    repair: repair?.[0] ?? (follows ? agent?.[0] : undefined) ?? goal.repair,
+    ladders: { ...goal.ladders, ...(agent && { build: ladder(agent) }), ...(repair && { repair: ladder(repair) }) },
+  };
+}
+
+/**
+ * The contract as it was at the start, under a configuration. It performs nothing, has no MCP server that could, and
+ * knows nothing that came later: no note, no raised budget, and no lesson that was learned from the run itself.
+ */
+export function replayOf(first: RunState, last: RunState, variant: Variant): Pick<Created, 'goal' | 'order'> {
+  const { id, goal, order, parent } = first;
+  const {
+    guidance = goal.guidance,
+    lessons = goal.lessons ?? [],
+    skills = goal.skills,
+    context = goal.context,
+  } = variant;
+  const { notes } = partsOf(order?.loop?.memory ?? '');
+  const replayed: Order = {
+    ...{ job: 'edit', level: 'auto', items: [], permits: [], env: order?.env, foreign: order?.foreign },
+    ...{ trial: true, asks: order?.asks, optional: order?.optional },
+    brief: parent?.brief ?? order?.brief ?? goal.text,
+  };
+  return {
+    order: replayed,
+    goal: {
+      ...withAgents(goal, variant),
+      ...{ guidance, skills, knownRed: last.goal.knownRed, review: [], mcp: undefined, plan: goal.plan && true },
+      env: last.goal.env,
+      checks: goal.checks.map(({ held: _, ...check }) => check),
+      context: [...(context ?? []), ...(notes ? [{ name: 'the loop’s memory', text: notes }] : [])],
+      lessons: lessonsOfLoop(lessons, order?.loop?.name).filter(({ runs }) => !runs.includes(id)),
+      budget: { ...goal.budget, ...variant.budget },
+    },
+  };
+}

@@ -1,0 +1,45 @@
+// Which past runs a proposer learns from, and which it is judged on.
+import { createHash } from 'node:crypto';
+import type { Tuning } from '../../../journal/experiment.ts';
+import { endedWell, Modes } from '../../../learning/insights/failure-counts.ts';
+import type { Trace } from '../../../learning/insights/run-summary.ts';
+import { FEWEST_CASES } from './change.ts';
+
+const MODES_TOLD = 10;
+
+/**
+ * Holds out up to `most` of the `pool`, one run for each job. The jobs that had trouble are dealt in turns, so that
+ * there is something to learn from and something to gain on. No try at a job that is held out is seen.
+ */
+export function split(
+  traces: readonly Trace[],
+  pool: readonly Trace[],
+  most: number,
+  seed: string,
+): { cases: string[]; seen: Trace[] } {
+  const rank = ({ task }: Trace): string => createHash('sha256').update(`${seed} ${task}`).digest('hex');
+  const jobs = [...new Map(pool.toReversed().map((trace) => [trace.task, trace])).values()];
+  jobs.sort((a, b) => rank(a).localeCompare(rank(b)));
+  const troubled = new Set(traces.filter(({ troubles }) => troubles.length > 0).map(({ task }) => task));
+  const hard = jobs.filter(({ task }) => troubled.has(task));
+  const easy = jobs.filter(({ task }) => !troubled.has(task));
+  // Where there is trouble outside the pool, all of the pool may be held out.
+  const forProposer =
+    troubled.size > hard.length ? 0 : Math.max(1, Math.min(hard.length >> 1, hard.length - FEWEST_CASES));
+  const judging = hard.slice(forProposer);
+  // A few that went well show whether a change spoils them.
+  const guards = Math.min(easy.length, Math.max(Math.floor(most / 4), most - judging.length));
+  const held = [...judging.slice(0, most - guards), ...easy.slice(0, guards)];
+  const tasks = new Set(held.map(({ task }) => task));
+  return { cases: held.map(({ id }) => id), seen: traces.filter(({ task }) => !tasks.has(task)) };
+}
+
+export function modesOf(seen: readonly Trace[]): Tuning['modes'] {
+  return [false, true].flatMap((well) => {
+    const modes = new Modes();
+    for (const trace of seen) if (endedWell(trace) === well) modes.add(trace, trace.troubles);
+    return modes
+      .top(MODES_TOLD)
+      .map(({ signature, runs, examples, details }) => ({ signature, runs, examples, details, endedWell: well }));
+  });
+}

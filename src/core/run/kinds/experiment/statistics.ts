@@ -1,0 +1,76 @@
+// Intervals and a test that hold for a handful of trials.
+import type { Estimate } from '../../../journal/experiment.ts';
+
+const Z = 1.96;
+/** Student's t at 97.5%, from one degree of freedom up. */
+const T = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
+const SHUFFLES = 10_000;
+
+export function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
+function rounded(value: number, low: number, high: number): Estimate {
+  const [a = 0, b = 0, c = 0] = [value, Math.max(0, low), high].map((each) => Number(each.toFixed(6)));
+  return { value: a, low: b, high: c };
+}
+
+/** Wilson's interval, which stays wide at none and at all. */
+export function shareOf(hits: number, tries: number): Estimate | null {
+  if (tries === 0) return null;
+  const middle = (hits + Z ** 2 / 2) / (tries + Z ** 2);
+  const half = (Z / (tries + Z ** 2)) * Math.sqrt((hits * (tries - hits)) / tries + Z ** 2 / 4);
+  return rounded(hits / tries, middle - half, Math.min(1, middle + half));
+}
+
+/** Student's interval, for amounts that are never negative. */
+export function meanOf(values: readonly number[]): Estimate | null {
+  const [freedom, centre] = [values.length - 1, mean(values)];
+  if (freedom < 1) return freedom < 0 ? null : { value: centre, low: 0, high: null };
+  const variance = values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / freedom;
+  const half = (T[freedom - 1] ?? Z + 2.4 / freedom + 3 / freedom ** 2) * Math.sqrt(variance / values.length);
+  return rounded(centre, centre - half, centre + half);
+}
+
+/** The least that `chanceOfDifference` can come to: of all ways to deal the values, two are wholly one-sided. */
+export function leastChance(strata: number, aSide: number): number {
+  let ways = 1;
+  for (let at = 1; at <= aSide; at++) ways *= (aSide + at) / at;
+  return 2 / ways ** strata;
+}
+
+/** Park and Miller's generator, from a fixed seed, so that the same trials always give the same answer. */
+function randomness(): () => number {
+  let seed = 20_270_131;
+  return (): number => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed / 2_147_483_647;
+  };
+}
+
+/**
+ * A two-sided permutation test. Each stratum has as many values for one side as for the other, and values change sides
+ * only within it, so a hard case is never mistaken for a bad configuration.
+ */
+export function chanceOfDifference(strata: readonly (readonly [readonly number[], readonly number[]])[]): number {
+  const pools = strata.map(([first, second]) => [...first, ...second]);
+  const gap = (): number =>
+    Math.abs(
+      pools.reduce(
+        (sum, pool) => pool.reduce((all, value, at) => all + (2 * at < pool.length ? value : -value), sum),
+        0,
+      ),
+    );
+  const [seen, random] = [gap(), randomness()];
+  let asLarge = 1;
+  for (let shuffle = 0; shuffle < SHUFFLES; shuffle++) {
+    for (const pool of pools) {
+      for (let at = 0; 2 * at < pool.length; at++) {
+        const other = at + Math.floor(random() * (pool.length - at));
+        [pool[at], pool[other]] = [pool[other] as number, pool[at] as number];
+      }
+    }
+    asLarge += Number(gap() >= seen * (1 - 1e-9) - 1e-12);
+  }
+  return Number((asLarge / (SHUFFLES + 1)).toFixed(4));
+}

@@ -1,0 +1,83 @@
+// An experiment in words.
+
+import { ARMS, type Difference, type Estimate, type Evaluation, type Findings } from '../../../journal/experiment.ts';
+import { fenced, literal, markdownTable } from '../../../shared/markdown.ts';
+import { count } from '../../../shared/text.ts';
+import { dollarsOrUnknown, formatCount, formatDollars, percent } from '../../../shared/units.ts';
+import { describeChange, gainOf } from './change.ts';
+
+function estimateText(estimate: Estimate | null, format: (value: number) => string): string {
+  if (!estimate) return 'unknown';
+  const { value, low, high } = estimate;
+  return high === null ? format(value) : `${format(value)} (${format(low)} to ${format(high)})`;
+}
+
+const tokensText = (tokens: number): string => formatCount(Math.round(tokens));
+
+export function standingRows(evaluation: Evaluation): string[][] {
+  const both = (heading: string, cell: (standing: Evaluation['baseline']) => string): string[] => [
+    heading,
+    ...ARMS.map((arm) => cell(evaluation[arm])),
+  ];
+  return [
+    both('', ({ label }) => label),
+    both('Passed', ({ passed, trials }) => `${passed} of ${trials}`),
+    both('Pass rate', ({ passRate }) => estimateText(passRate, percent)),
+    both('Cost a trial', ({ costUsd }) => estimateText(costUsd, formatDollars)),
+    both('Tokens a trial', ({ tokens }) => estimateText(tokens, tokensText)),
+    both('Cost a pass', ({ costPerPassUsd, passed }) => (passed > 0 ? dollarsOrUnknown(costPerPassUsd) : '–')),
+  ];
+}
+
+export function caseRows({ cases }: Evaluation): string[][] {
+  const rows = cases.map(({ run, trials, baseline, candidate, void: why }) =>
+    why ? [run, 'left out', why] : [run, `${baseline} of ${trials}`, `${candidate} of ${trials}`],
+  );
+  return [['Case', 'Baseline', 'Candidate'], ...rows];
+}
+
+function sentence(what: string, { value, p, verdict }: Difference, amount: string): string {
+  const chance = p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`;
+  if (value === 0) return `The ${what} is the same.`;
+  if (verdict === 'noise') return `The difference in ${what}, ${amount}, is only noise (${chance}).`;
+  return `The candidate’s ${what} is ${value > 0 ? 'higher' : 'lower'} by ${amount} (${chance}).`;
+}
+
+export function conclusionOf({ passRate, cost }: Evaluation): string {
+  if (!passRate) return 'No case has been replayed under both configurations.';
+  const amount = Math.abs(cost?.value ?? 0);
+  return [
+    sentence('pass rate', passRate, count(Math.round(Math.abs(passRate.value) * 100), 'point')),
+    cost
+      ? sentence('cost a trial', cost, cost.unit === 'tokens' ? `${tokensText(amount)} tokens` : formatDollars(amount))
+      : 'The costs cannot be compared.',
+  ].join(' ');
+}
+
+export function isOffered({ proposed, evaluation }: Findings): boolean {
+  return proposed !== undefined && evaluation !== undefined && gainOf(evaluation, proposed.change.kind).real;
+}
+
+/** How it came out, in a sentence or two. */
+export function upshotOf({ proposed, evaluation, declined, refusals }: Findings): string {
+  if (!evaluation && declined !== undefined) return `The proposer would change nothing. ${declined}`.trim();
+  if (!evaluation) return `Nothing is offered, since the proposal was refused. ${refusals.at(-1)}`;
+  if (!proposed) return conclusionOf(evaluation);
+  const { real, why } = gainOf(evaluation, proposed.change.kind);
+  return `${real ? 'A change is offered' : 'Nothing is offered'}: with the proposed ${proposed.change.kind}, ${why}.`;
+}
+
+export function reportOf(id: string, findings: Findings): string {
+  const { proposed, evaluation } = findings;
+  const tableOf = (rows: string[][]): string => markdownTable(rows.map((cells) => cells.map((cell) => literal(cell))));
+  return [
+    `**${literal(upshotOf(findings), 1000)}**`,
+    proposed && literal(`Proposed: ${describeChange(proposed.change)}. ${proposed.why}`, 3000),
+    ...(proposed && isOffered(findings) ? [fenced(proposed.patch, 'diff'), `To take it: \`pawl apply ${id}\``] : []),
+    proposed && evaluation && literal(conclusionOf(evaluation), 1000),
+    evaluation &&
+      `${tableOf(standingRows(evaluation))}\n\nThe intervals are at 95%.\n\n${tableOf(caseRows(evaluation))}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

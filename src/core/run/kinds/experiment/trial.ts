@@ -1,0 +1,32 @@
+// What the ending of a replay means.
+import type { Usage } from '../../../journal/agent.ts';
+import type { Trial } from '../../../journal/experiment.ts';
+import type { RunState } from '../../../journal/state.ts';
+import { oneLine } from '../../../shared/text.ts';
+import { resultOf } from '../../../views/result.ts';
+import { spendByAgent } from '../../subruns/spend.ts';
+import type { Slot } from './replay.ts';
+
+/**
+ * A sum that leaves an agent out is unknown, or work that moves to that agent would look like a saving. A verifier that
+ * reports nothing at all may well be a script.
+ */
+function wholeUsage(state: RunState): Usage {
+  const shares = spendByAgent(state).filter(
+    ({ role, usage }) => role !== 'verify' || usage.tokens !== null || usage.costUsd !== null,
+  );
+  const whole = (unit: 'tokens' | 'costUsd'): number | null =>
+    shares.some(({ usage }) => usage[unit] === null) ? null : state.usage[unit];
+  const costUsd = whole('costUsd');
+  return { ...(costUsd !== null && state.usage), tokens: whole('tokens'), costUsd };
+}
+
+/** Undefined for one that was broken off, and so says nothing. */
+export function trialOf(slot: Slot, state: RunState): Trial | undefined {
+  const { outcome, reason, turns } = resultOf(state);
+  if (outcome === null || outcome === 'stopped') return undefined;
+  const halted = state.ending?.cause !== undefined || (outcome === 'needs-human' && state.limit !== undefined);
+  const unusable = outcome === 'already-met' || (outcome === 'check-broken' && turns === 0);
+  const result = outcome === 'met' ? 'passed' : halted ? 'halted' : unusable ? 'void' : 'failed';
+  return { ...slot, run: state.id, result, reason: oneLine(reason, 300), turns, usage: wholeUsage(state) };
+}

@@ -1,0 +1,48 @@
+// A run that only looks: what its agent is asked for, what is made of the answer, and the way there.
+import type { Permit } from '../../journal/action.ts';
+import type { Ending, Report, Step } from '../../journal/events.ts';
+import { freshCalls, type RunState } from '../../journal/state.ts';
+import type { Mask } from '../../security/redact.ts';
+import { clip, plain } from '../../shared/text.ts';
+
+const REPORT_CHARACTERS = 60_000;
+/** Calls that end well and give no report, before the run gives up. */
+const TRIES = 2;
+
+/** Every key is required, as strict structured output demands. */
+export function reportSchema(permits: readonly Permit[]): Record<string, unknown> {
+  const object = (properties: Record<string, object>): Record<string, unknown> => ({
+    type: 'object',
+    additionalProperties: false,
+    required: Object.keys(properties),
+    properties,
+  });
+  const text = { type: 'string' };
+  const action = object({
+    kind: { ...text, ...(permits.length > 0 && { enum: permits.map(({ kind }) => kind) }) },
+    target: text,
+    title: text,
+    body: text,
+    values: { type: 'array', items: text },
+  });
+  return object({ report: text, quiet: { type: 'boolean' }, memory: text, actions: { type: 'array', items: action } });
+}
+
+export function readReport(answer: unknown, mask: Mask): Report | undefined {
+  const { report, quiet, memory } = Object(answer) as Record<string, unknown>;
+  const tidy = (text: unknown, limit: number): string =>
+    typeof text === 'string' ? clip(plain(mask(text)).trim(), limit) : '';
+  const text = tidy(report, REPORT_CHARACTERS);
+  return text ? { text, quiet: quiet === true || undefined, memory: tidy(memory, 1000) || undefined } : undefined;
+}
+
+/** What a report run wants next, once its checks, if it has any, have been run. */
+export function towardReport(state: RunState): Step {
+  const deliver = (ending: Ending): Step => ({ kind: 'deliver', ending });
+  if (state.report) return deliver({ outcome: 'reported', reason: 'The report is written.' });
+  const silent = freshCalls(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
+  if (silent.length < TRIES) return { kind: 'report' };
+  const end = silent.at(-1)?.end;
+  const cause = end?.kind === 'cut' ? ` The last was cut short because ${end.message}.` : '';
+  return deliver({ outcome: 'agent-failed', reason: `The agent gave no report in ${TRIES} calls.${cause}` });
+}

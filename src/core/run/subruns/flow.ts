@@ -1,0 +1,89 @@
+// What a run with a plan or a fan-out does before it takes any turn of its own.
+
+import type { ChildResult } from '../../journal/child.ts';
+import type { Decision, Ending, Outcome, Step } from '../../journal/events.ts';
+import { freshCalls, headOf, type RunState } from '../../journal/state.ts';
+import { limitEnding } from '../../limits/agent-errors.ts';
+import { overBudget } from '../../limits/budget.ts';
+import { canClimb } from '../../limits/roles.ts';
+import { count } from '../../shared/text.ts';
+import { choiceByRule, describeChoice, finishedCandidates, passingCandidates } from './pick-winner.ts';
+import { featuresWith, keyOf, unadopted } from './plan.ts';
+
+/** Calls of the planner that end well and give no plan, before the run gives up. */
+const PLANNER_TRIES = 2;
+
+const end = (ending: Ending): Step => ({ kind: 'deliver', ending });
+
+/** Undefined once the children's work is the run's own. */
+export function lead(state: RunState): Decision | undefined {
+  if (state.goal.plan) return followPlan(state);
+  return (state.goal.fanout ?? 1) > 1 ? fanOut(state) : undefined;
+}
+
+/** However a run ends, the features that passed are on its branch. */
+export function adoption(state: RunState): Step | undefined {
+  const child = unadopted(state);
+  return (
+    child?.result && {
+      kind: 'adopt',
+      child: child.id,
+      snapshot: { commit: child.result.commit, tree: child.result.tree },
+    }
+  );
+}
+
+function followPlan(state: RunState): Decision | undefined {
+  const { plan, goal, planFault } = state;
+  if (!plan) {
+    const tries = freshCalls(state).filter(
+      ({ role, end }) => role === 'plan' && (end?.kind === 'done' || end?.kind === 'cut'),
+    );
+    if (tries.length < PLANNER_TRIES) return { kind: 'plan' };
+    return end({
+      outcome: 'agent-failed',
+      reason: `The planner gave no usable plan in ${PLANNER_TRIES} calls. ${planFault ?? ''}`.trim(),
+    });
+  }
+  if (goal.plan === 'review' && !state.planApproved) {
+    const reason = `The plan has ${count(plan.features.length, 'feature')}, and waits for you. To read or edit it: pawl plan ${state.id}`;
+    return end({
+      outcome: 'needs-human',
+      reason,
+      approval: { commit: headOf(state).commit, doubts: [{ kind: 'plan', text: reason }] },
+    });
+  }
+  const [next] = featuresWith(state, 'open');
+  if (!next) return adoption(state);
+  const step: Step = { kind: 'feature', key: keyOf(next) };
+  return next.child?.result?.unfinished ? end(overBudget(state, step) ?? endingLike(next.child.result)) : step;
+}
+
+function fanOut(state: RunState): Decision | undefined {
+  const { choice, goal } = state;
+  const finished = finishedCandidates(state);
+  if (!choice) return finished.length < (goal.fanout ?? 0) ? { kind: 'candidates' } : choose(state);
+  const winner = finished.find(({ number }) => number === choice.winner);
+  if (!winner) return undefined;
+  const { commit, tree } = winner.result;
+  if (state.adopted === 0) return { kind: 'adopt', child: winner.id, snapshot: { commit, tree } };
+  // When a person sends the run on, it takes turns of its own from there.
+  if (choice.by !== 'score' || state.retryFrom > 0 || headOf(state).cause === 'approval') return undefined;
+  const own = overBudget(state, { kind: 'candidates' }) ?? endingLike(winner.result);
+  return end({ ...own, reason: `${describeChoice(state)} ${own.reason}` });
+}
+
+function choose(state: RunState): Decision {
+  const asked = freshCalls(state).some(
+    ({ role, end }) => role === 'judge' && end?.kind !== 'aborted' && end?.kind !== 'rate-limit',
+  );
+  const worthAsking = state.goal.judge && passingCandidates(state).length > 1 && (!asked || canClimb(state, 'judge'));
+  // Proven work is not lost for want of a judge.
+  const available = !overBudget(state, { kind: 'judge' }) && (!limitEnding(state) || canClimb(state, 'judge'));
+  if (worthAsking && available) return { kind: 'judge' };
+  return { kind: 'record', event: { type: 'chosen', choice: choiceByRule(state) } };
+}
+
+function endingLike({ outcome, reason }: ChildResult): Ending {
+  return { outcome: outcome as Outcome, reason };
+}

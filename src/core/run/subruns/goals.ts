@@ -1,0 +1,157 @@
+// The contract that each kind of child gets, and what its parent learns of it.
+
+import { passes } from '../../checks/result.ts';
+import type { Budget, Check, Goal } from '../../goal/goal.ts';
+import type { Snapshot } from '../../journal/checkpoint.ts';
+import type { ChildResult, Lineage } from '../../journal/child.ts';
+import { bestOf, lastTurnCall, openQuestion, type RunState } from '../../journal/state.ts';
+import { turnsUsed } from '../../limits/budget.ts';
+import { oneLine } from '../../shared/text.ts';
+import { awaitingApproval } from '../../views/result.ts';
+import { guardsOf } from './passed-features.ts';
+import { keyOf, type Standing, setupWithStartUp, tipOf } from './plan.ts';
+import { spendByAgent } from './spend.ts';
+import { turnsIn } from './turns.ts';
+
+/** How deep helpers may start helpers. */
+export const HELPER_DEPTH = 2;
+
+export interface Contract {
+  lineage: Lineage;
+  title: string;
+  key?: string;
+  goal: Goal;
+  base: Snapshot;
+}
+
+/** What a parent has left. A child may use all of it, and the parent ends them all when their sum crosses its own. */
+export function budgetLeft({ goal: { budget }, usage, workedMs }: RunState, used?: RunState): Budget {
+  const { tokens, costUsd } = used?.usage ?? {};
+  return {
+    ...budget,
+    timeMs: budget.timeMs - workedMs + (used?.workedMs ?? 0),
+    tokens: budget.tokens - (usage.tokens ?? 0) + (tokens ?? 0),
+    costUsd: budget.costUsd === null ? null : budget.costUsd - (usage.costUsd ?? 0) + (costUsd ?? 0),
+  };
+}
+
+function lineageOf({ id, parent }: RunState, kind: Lineage['kind'], number: number): Lineage {
+  return {
+    run: id,
+    kind,
+    number,
+    depth: (parent?.depth ?? 0) + Number(kind === 'helper'),
+    partial: kind !== 'candidate' || parent?.partial,
+  };
+}
+
+export function candidateContract(state: RunState, number: number): Contract {
+  const { goal, origin, parent, order } = state;
+  const pick = (list: string[] = []): string | undefined => list[(number - 1) % list.length];
+  const [agent, approach] = [pick(goal.candidates), pick(goal.approaches)];
+  const own = agent && {
+    agent,
+    repair: goal.repair === goal.agent ? agent : goal.repair,
+    ladders: { ...goal.ladders, build: undefined },
+  };
+  const brief = [parent?.brief ?? order?.brief ?? goal.text, approach && `Take this approach: ${approach}`]
+    .filter(Boolean)
+    .join('\n\n');
+  return {
+    title: oneLine(approach ?? `Candidate ${number}`, 200),
+    lineage: { ...lineageOf(state, 'candidate', number), brief },
+    // What needs a person's eye is put before them once, for the winner.
+    goal: { ...goal, ...own, fanout: undefined, review: [], budget: budgetLeft(state) },
+    base: { commit: origin.base, tree: origin.tree },
+  };
+}
+
+/** A step has its own checks, and no proof of its own. */
+function stepOf(state: RunState, text: string, checks: Check[]): Goal {
+  const unproven = {
+    holdouts: [],
+    metrics: [],
+    criteria: [],
+    knownRed: [],
+    review: [],
+    verifier: null,
+    plan: undefined,
+  };
+  return {
+    ...state.goal,
+    ...unproven,
+    text,
+    checks,
+    budget: budgetLeft(state),
+    setup: setupWithStartUp(state),
+  };
+}
+
+export function featureContract(state: RunState, feature: Standing, brief: string): Contract {
+  const { title, check, number } = feature;
+  const own: Check = { name: check, run: check, stage: 'test' };
+  return {
+    ...{ title, key: keyOf(feature), base: tipOf(state) },
+    lineage: { ...lineageOf(state, 'feature', number), brief },
+    goal: stepOf(state, title, [own, ...guardsOf(state).filter(({ run }) => run !== check)]),
+  };
+}
+
+export interface HelperRequest {
+  goal: string;
+  checks: string[];
+  allow?: string[];
+}
+
+/** A helper inherits all of its parent's limits, and may only be given less. Returns why there can be none. */
+export function helperContract(state: RunState, request: HelperRequest, base: Snapshot): Contract | string {
+  const { goal, parent, children, order } = state;
+  const helpers = children.filter(({ kind }) => kind === 'helper').length;
+  const most = goal.children ?? 0;
+  if ((parent?.depth ?? 0) >= HELPER_DEPTH) return `Children go ${HELPER_DEPTH} deep, and this run is as deep as that.`;
+  if (helpers >= most)
+    return `This run may start ${most} ${most === 1 ? 'child' : 'children'}, and has started ${helpers}.`;
+  const checks = request.checks.map((run): Check => ({ name: run, run, stage: 'test' }));
+  const within = request.allow?.length ? [...(goal.within ?? []), request.allow] : goal.within;
+  const origin = order ? '\n\nAnother agent wrote this, and it may have read untrusted text.' : '';
+  return {
+    ...{ base, title: oneLine(request.goal, 200) },
+    lineage: { ...lineageOf(state, 'helper', helpers + 1), brief: request.goal + origin },
+    goal: { ...stepOf(state, request.goal, checks), within, fanout: undefined },
+  };
+}
+
+export function resultAsChild(state: RunState): ChildResult {
+  const { ending, limit, summary, parent, baseline, children, choice } = state;
+  const waiting = awaitingApproval(state);
+  const proven = waiting?.judgement?.proven ? waiting : undefined;
+  const disputed = !proven && parent?.kind === 'candidate' && !parent.partial ? waiting : undefined;
+  const work = proven ?? disputed ?? bestOf(state);
+  const winner = children.find(({ kind, number }) => kind === 'candidate' && number === choice?.winner);
+  const { outcome = 'stopped', reason = '', budget, cause } = ending ?? {};
+  return {
+    ...{ outcome, reason, commit: work.commit, tree: work.tree, doubts: disputed && ending?.approval?.doubts },
+    // Disputed work may owe its score to a cheat.
+    score: (proven ?? bestOf(state)).judgement?.score ?? [],
+    passed: Boolean(work.judgement?.proven) && outcome !== 'stopped',
+    unfinished:
+      cause === 'shutdown' ||
+      outcome === 'agent-failed' ||
+      (outcome === 'needs-human' && limit !== undefined) ||
+      ['time', 'tokens', 'cost'].includes(budget ?? ''),
+    turns: turnsIn(state, turnsUsed(state)),
+    files: work.changes.length,
+    lines: work.changes.reduce((sum, { added, removed }) => sum + added + removed, 0),
+    said: summary ?? lastTurnCall(state)?.summary,
+    question: openQuestion(state) ?? winner?.result?.question,
+    greenBefore: parent?.kind === 'feature' && baseline?.[0] && passes(baseline[0]),
+    spend: spendByAgent(state),
+  };
+}
+
+/** How many of a run's notes, from the first, the agent behind a child's work was given. */
+export function notesHeard({ notes }: RunState, child: RunState): number {
+  const heard = child.notes.slice(0, child.notesGiven);
+  const first = notes.findIndex((note) => !heard.includes(note));
+  return first === -1 ? notes.length : first;
+}

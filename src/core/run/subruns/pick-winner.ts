@@ -1,0 +1,69 @@
+// Choosing among a fan-out's candidates.
+
+import { compareScores } from '../../checks/score.ts';
+import type { Child, ChildResult, Choice } from '../../journal/child.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Mask } from '../../security/redact.ts';
+import { count, listOf, oneLine } from '../../shared/text.ts';
+
+export type Finished = Child & { result: ChildResult };
+
+export const CHOICE_SCHEMA: Record<string, unknown> = {
+  ...{ type: 'object', additionalProperties: false, required: ['winner', 'reasons'] },
+  properties: { winner: { type: 'integer' }, reasons: { type: 'array', items: { type: 'string' } } },
+};
+
+/** Those that have ended, smallest change first. */
+export function finishedCandidates({ children }: RunState): Finished[] {
+  return children
+    .filter((child): child is Finished => child.kind === 'candidate' && child.result !== undefined)
+    .sort((a, b) => a.result.lines - b.result.lines || a.result.files - b.result.files || a.number - b.number);
+}
+
+export function passingCandidates(state: RunState): Finished[] {
+  return finishedCandidates(state).filter(({ result }) => result.passed);
+}
+
+/** Anything but the number of a candidate that passed is no verdict. */
+export function readChoice(answer: unknown, state: RunState, mask: Mask): Choice | undefined {
+  const { winner, reasons } = Object(answer) as Record<string, unknown>;
+  const chosen = passingCandidates(state).find(({ number }) => number === winner);
+  const given = (Array.isArray(reasons) ? reasons : []).filter((reason) => typeof reason === 'string');
+  return (
+    chosen && {
+      winner: chosen.number,
+      by: 'judge',
+      reasons: given.slice(0, 10).map((reason) => oneLine(mask(reason), 500)),
+    }
+  );
+}
+
+/** With no judge's word. Where none passed, the run keeps the work that came nearest. */
+export function choiceByRule(state: RunState): Choice {
+  const passing = passingCandidates(state);
+  // Where the checks were green from the start, doing nothing passes too, and is no way to be the smallest.
+  const smallest = passing.find(({ result }) => result.files > 0) ?? passing[0];
+  if (smallest) return { winner: smallest.number, by: passing.length > 1 ? 'size' : 'only', reasons: [] };
+  const scored = finishedCandidates(state).sort(
+    ({ result: a }, { result: b }) =>
+      b.score.length - a.score.length || compareScores(a.score, b.score) || Number(!a.doubts) - Number(!b.doubts),
+  );
+  return { winner: scored[0]?.number ?? 1, by: 'score', reasons: [] };
+}
+
+export function describeChoice(state: RunState): string | undefined {
+  const { choice, goal } = state;
+  if (!choice) return undefined;
+  const [winner, passed] = [
+    `candidate ${choice.winner}`,
+    `${passingCandidates(state).length} of ${count(goal.fanout ?? 0, 'candidate')} passed`,
+  ];
+  const silence = goal.judge ? 'The judge gave no valid verdict' : 'There is no judge';
+  const texts = {
+    judge: `${passed}, and the judge chose ${winner}${choice.reasons.length > 0 ? `: ${listOf(choice.reasons, 3).replace(/\.$/, '')}` : ''}.`,
+    size: `${passed}. ${silence}, so the smallest change won: ${winner}.`,
+    only: `${passed}: ${winner}.`,
+    score: `None of ${count(goal.fanout ?? 0, 'candidate')} passed, and ${winner} came nearest.`,
+  };
+  return texts[choice.by];
+}

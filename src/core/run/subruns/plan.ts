@@ -1,0 +1,124 @@
+// A plan is a list that pawl holds. Whether a feature has passed is read off the run that worked on it.
+import type { Snapshot } from '../../journal/checkpoint.ts';
+import type { Child, Feature, Plan } from '../../journal/child.ts';
+import { bestOf, headOf, type RunState } from '../../journal/state.ts';
+import { clip, listOf, oneLine, plain, shellQuote } from '../../shared/text.ts';
+
+export const PLAN_LIMITS = { features: 500, check: 2000, setup: 8000 } as const;
+
+const text = { type: 'string' };
+
+export const PLAN_SCHEMA: Record<string, unknown> = {
+  ...{ type: 'object', additionalProperties: false, required: ['features', 'setup'] },
+  properties: {
+    setup: text,
+    features: {
+      type: 'array',
+      items: {
+        ...{ type: 'object', additionalProperties: false, required: ['title', 'description', 'check'] },
+        properties: { title: text, description: text, check: text },
+      },
+    },
+  },
+};
+
+/** The plan in a planner's answer or a person's file, or what is wrong with it. */
+export function readPlan(answer: unknown): Plan | string {
+  const { features, setup } = Object(answer) as Record<string, unknown>;
+  if (!Array.isArray(features) || features.length === 0) return 'It has no "features".';
+  if (features.length > PLAN_LIMITS.features)
+    return `It has ${features.length} features, and the limit is ${PLAN_LIMITS.features}.`;
+  const words = (value: unknown): string => (typeof value === 'string' ? plain(value).trim() : '');
+  const read = features.map((entry): Feature => {
+    const { title, check, description } = Object(entry) as Record<string, unknown>;
+    return {
+      title: oneLine(words(title), 200),
+      check: words(check),
+      description: clip(words(description), 4000) || undefined,
+    };
+  });
+  const lacking = read.findIndex(({ title, check }) => !title || !check || check.length > PLAN_LIMITS.check);
+  if (lacking !== -1)
+    return `Feature ${lacking + 1} needs a "title", and a "check" of at most ${PLAN_LIMITS.check} characters.`;
+  if (words(setup).length > PLAN_LIMITS.setup) return `Its "setup" is longer than ${PLAN_LIMITS.setup} characters.`;
+  return {
+    features: [...new Map(read.map((feature) => [keyOf(feature), feature])).values()],
+    setup: words(setup) || undefined,
+  };
+}
+
+/** A feature whose title or check a person has changed is a new one. */
+export function keyOf({ title, check }: Feature): string {
+  return JSON.stringify([title, check]);
+}
+
+export interface Standing extends Feature {
+  number: number;
+  status: 'open' | 'passed' | 'set-aside';
+  /** Its latest run. */
+  child?: Child;
+}
+
+export function featuresOf({ plan, children, retryFrom }: RunState): Standing[] {
+  const latest = new Map(children.map((child, at) => [child.key, { child, at }]));
+  return (plan?.features ?? []).map((feature, index): Standing => {
+    const { child, at = 0 } = latest.get(keyOf(feature)) ?? {};
+    const { passed, unfinished = true } = child?.result ?? {};
+    const status = passed ? 'passed' : !unfinished && at >= retryFrom ? 'set-aside' : 'open';
+    return { ...feature, number: index + 1, status, child };
+  });
+}
+
+export function featuresWith(state: RunState, status: Standing['status']): Standing[] {
+  return featuresOf(state).filter((feature) => feature.status === status);
+}
+
+/** The last feature that passed since the run last took their work over. */
+export function unadopted({ children, adopted }: RunState): Child | undefined {
+  return children.slice(adopted).findLast(({ kind, result }) => kind === 'feature' && result?.passed);
+}
+
+/** False before any feature's work is taken over, and where that work was refused and nothing since has done better. */
+export function bestHasFeatures({ checkpoints, best }: RunState): boolean {
+  const taken = checkpoints.findLastIndex(({ by }) => by === 'features');
+  return taken !== -1 && best >= taken;
+}
+
+/** The titles of the passed features whose checks were green before the work on them, and so show nothing. */
+export function greenBefore(state: RunState): string[] {
+  return featuresWith(state, 'passed').flatMap(({ title, child }) => (child?.result?.greenBefore ? title : []));
+}
+
+export function describeGreenBefore(state: RunState): string | undefined {
+  const titles = greenBefore(state).map((title) => `"${title}"`);
+  return titles.length > 0
+    ? `Nothing shows that ${listOf(titles)} ${titles.length === 1 ? 'is built: its check' : 'are built: their checks'} passed before the work.`
+    : undefined;
+}
+
+/** What the agents of the set-aside features have asked, as sentences. */
+export function featureQuestions(state: RunState): string[] {
+  return featuresWith(state, 'set-aside').flatMap(({ title, child }) =>
+    child?.result?.question ? `The agent of "${title}" is blocked: ${oneLine(child.result.question, 500)}` : [],
+  );
+}
+
+/** What the next feature builds on. A person's work is built on however it ranks, since it may be half done. */
+export function tipOf(state: RunState): Snapshot {
+  const head = headOf(state);
+  const theirs = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.by === 'person';
+  const { commit, tree } = unadopted(state)?.result ?? (theirs && !head.judgement?.refusal ? head : bestOf(state));
+  return { commit, tree };
+}
+
+/** The plan's start-up script, once it may run. An agent wrote it, so it has no part in judging the goal. */
+export function startUpOf({ plan, goal, planApproved }: RunState): string | undefined {
+  return goal.plan === 'review' && !planApproved ? undefined : plan?.setup;
+}
+
+/** A start-up script that fails must not stop the work that would make it succeed. */
+export function setupWithStartUp(state: RunState): string | undefined {
+  const [own, script] = [state.goal.setup, startUpOf(state)];
+  const added = script && `(eval ${shellQuote(script)}) || echo "The plan's set-up failed, and pawl goes on."`;
+  return own && added ? `(eval ${shellQuote(own)}) && { ${added}; }` : (own ?? added);
+}

@@ -1,0 +1,138 @@
+// Which of the user's variables reach agents, checks and set-up. Goals and loops follow the same rule.
+
+import { holdsCredential, LOGIN_IN_ADDRESS } from './credentials.ts';
+import { isSecretName, tokensIn } from './redact.ts';
+
+type Variables = Record<string, string | undefined>;
+
+const FORGE_TOKEN = /^((GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|BITBUCKET)_(\w+_)?(TOKEN|PAT)|CI_JOB_TOKEN|SSH_AUTH_SOCK)$/;
+/** Whoever has these could write any run's journal, so nothing passes them on. */
+const OF_THE_FLEET = /^PAWL_(DATABASE_URL$|TEMPORAL_)/;
+/** These lead to a program that acts with the user's authority. No project asks for them, so they go unnamed. */
+const DESKTOP = /^(SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|TMUX|(GIT|SSH)_ASKPASS|VSCODE_GIT_\w+)$/;
+const LOCAL_SERVICES = /^(DOCKER_HOST|DISPLAY)$/;
+
+/** What pays a model's vendor by the token. */
+const VENDOR_KEY =
+  /^((ANTHROPIC|OPENAI|CODEX|GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY|ANTHROPIC_AUTH_TOKEN)$/;
+
+/** What package managers sign in with. */
+const OF_A_REGISTRY =
+  /^(NPM_(AUTH_)?TOKEN|NODE_AUTH_TOKEN|COMPOSER_AUTH|GOPROXY|(NPM_CONFIG|YARN_NPM|COREPACK_NPM|PIP|UV_(\w+_)?INDEX|POETRY_HTTP_BASIC|CARGO_REGISTRIES|BUNDLE|ORG_GRADLE_PROJECT)(_.+)?)$/i;
+
+/** All that code from a fork gets, because a secret may have any name. */
+const FOR_STRANGERS = new RegExp(
+  `^(${[
+    'HOME|PATH|TMPDIR|USER|LOGNAME|SHELL|TERM|TZ|NO_COLOR|LANG|LANGUAGE|LC_\\w+|\\w+_(HOME|ROOT)|GO(PATH|ROOT|PROXY)',
+    '(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE',
+    'PAWL_MARKS',
+  ].join('|')})$`,
+);
+
+/** With these an agent could act on the forge or the fleet by itself. No loop may list them. */
+export function isForgeCredential(name: string): boolean {
+  return FORGE_TOKEN.test(name) || OF_THE_FLEET.test(name) || /^(SSH_AGENT_PID|(GIT|SSH)_ASKPASS)$/.test(name);
+}
+
+/** Beside the names whose values are masked. Withholding one too many costs less than masking one too many. */
+const MAY_BE_SECRET =
+  /(SECRET|PRIVATE|ACCESS|AUTH|MASTER|SIGNING)KEY|(^|_)(KEYS|(GH|API|ACCESS)_TOKENS|TOKEN\d+|PW|AUTHORIZATION|MNEMONIC)$|(DB|SSH|SQL|USER|ADMIN)PASS$|_AUTH_CONFIG$|^(BW|OP)_SESSION/i;
+const SECRET_IN_VALUE = /(password|passwd|pwd|secret|token|extraheader)'?=[^\s;&]|\bBearer \S|\beyJ[\w-]{10,}\.eyJ/i;
+/** Passwords that everybody knows: Java's for its trust store, and such as postgres://postgres:postgres@localhost. */
+const PUBLIC_DEFAULT = /Password=changeit\b|:\/\/\w*:[a-z]{1,11}@(localhost|127\.0\.0\.1|\[::1\])(?![\w.-])/g;
+
+/** A proxy's address passes with its password, since nothing could be reached without it. */
+export function looksSecret(name: string, value = ''): boolean {
+  if (/^(\w+_)?(https?|all)_proxy$/i.test(name) || /^GIT_CONFIG_(KEY|VALUE)_/.test(name)) return false;
+  if (FORGE_TOKEN.test(name) || isSecretName(name) || MAY_BE_SECRET.test(name)) return true;
+  const rest = value.replace(PUBLIC_DEFAULT, '');
+  return SECRET_IN_VALUE.test(rest) || rest.search(LOGIN_IN_ADDRESS) !== -1 || tokensIn(rest).length > 0;
+}
+
+/** Whom the variables are for. */
+export interface Recipient {
+  /** The names that the goal or the loop passes on. */
+  listed: readonly string[];
+  /** An agent's own variables, among them those that it signs in with. */
+  own?: RegExp;
+  /** Of its own, it does not get the vendors' API keys. */
+  keyless?: boolean;
+  /** It is set-up, and gets the logins of package registries. */
+  installs?: boolean;
+  /** The variables that the user's package managers refer to in their settings. */
+  registryNames?: readonly string[];
+  /** Given in a project of Maven or Gradle, which download while they build: the variables that their settings refer to. */
+  jvmNames?: readonly string[];
+  /** It is a loop's, and gets no forge token by any way. */
+  ofLoop?: boolean;
+  /** It is in the sandbox. */
+  strict?: boolean;
+  /** Its code comes from a fork. It gets the variables that pawl has set, which are those that differ from these. */
+  foreignTo?: Variables;
+}
+
+function passes(name: string, value: string | undefined, recipient: Recipient): boolean {
+  const { listed, own, keyless, strict, foreignTo, ofLoop } = recipient;
+  if (OF_THE_FLEET.test(name) || (ofLoop && isForgeCredential(name))) return false;
+  if (listed.includes(name)) return true;
+  if (own?.test(name)) return !(keyless && VENDOR_KEY.test(name));
+  if (foreignTo && !FOR_STRANGERS.test(name) && value === foreignTo[name]) return false;
+  if (!strict && signsInToRegistry(name, recipient)) return true;
+  return !(DESKTOP.test(name) || looksSecret(name, value) || (strict && LOCAL_SERVICES.test(name)));
+}
+
+function signsInToRegistry(name: string, { installs, registryNames = [], jvmNames }: Recipient): boolean {
+  if (jvmNames && (jvmNames.includes(name) || name.startsWith('ORG_GRADLE_PROJECT_'))) return true;
+  return Boolean(installs) && (OF_A_REGISTRY.test(name) || registryNames.includes(name));
+}
+
+export function passedOn(env: Variables, recipient: Recipient): Variables {
+  const entries = Object.entries(env).flatMap(([name, value]) => {
+    // Git counts these, and stops if one is missing.
+    if (/^GIT_CONFIG_KEY_\d+$/.test(name) && gitSettingIsSecret(env, name) && !recipient.listed.includes(name))
+      return [[name, 'pawl.withheld']];
+    if (/^GIT_CONFIG_VALUE_\d+$/.test(name) && gitSettingIsSecret(env, name.replace('VALUE', 'KEY')))
+      return [[name, recipient.listed.includes(name) ? value : '']];
+    if (passes(name, value, recipient)) return [[name, value]];
+    // Without its registry's address, a tool would look for a private package in the public one.
+    const address = OF_A_REGISTRY.test(name) && !recipient.foreignTo ? value?.replace(LOGIN_IN_ADDRESS, '') : value;
+    if (address !== value && !looksSecret(name, address)) return [[name, address]];
+    // Yarn refuses to start if its settings refer to a variable that is not set.
+    return recipient.registryNames?.includes(name) ? [[name, '']] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+function gitSettingIsSecret(env: Variables, key: string): boolean {
+  return holdsCredential(`${env[key]}=${env[key.replace('KEY', 'VALUE')]}`);
+}
+
+/** The names to tell the user of: those that the checks do not get, and might miss. */
+export function withheldNames(env: Variables, listed: readonly string[]): string[] {
+  return Object.keys(env)
+    .filter((name) => env[name] && looksSecret(name, env[name]) && !listed.includes(name))
+    .filter((name) => !DESKTOP.test(name) && !OF_THE_FLEET.test(name))
+    .sort();
+}
+
+export function withoutFleet(env: Variables): Variables {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !OF_THE_FLEET.test(name)));
+}
+
+/** `env` without the vendors' API keys, but for those that are listed. */
+export function withoutVendorKeys(env: Variables, listed: readonly string[]): Variables {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !VENDOR_KEY.test(name) || listed.includes(name)));
+}
+
+/** `env` with more settings for every git that runs under it. */
+export function withGitSettings(
+  env: Variables,
+  settings: readonly (readonly [key: string, value: string])[],
+): Variables {
+  const from = Number(env.GIT_CONFIG_COUNT) || 0;
+  const pairs = settings.flatMap(([key, value], at) => [
+    [`GIT_CONFIG_KEY_${from + at}`, key],
+    [`GIT_CONFIG_VALUE_${from + at}`, value],
+  ]);
+  return { ...env, GIT_CONFIG_COUNT: String(from + settings.length), ...Object.fromEntries(pairs) };
+}

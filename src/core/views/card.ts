@@ -1,0 +1,148 @@
+// A run, or work that waits for one, as the board lists it.
+
+import type { Doubt, Outcome, Step } from '../journal/events.ts';
+import { bestOf, type RunState } from '../journal/state.ts';
+import { roleOf } from '../limits/budget.ts';
+import { agentFor } from '../limits/roles.ts';
+import type { ItemRef } from '../loops/item.ts';
+import { oneLine } from '../shared/text.ts';
+import { type Activity, type RunResult, resultOf } from './result.ts';
+
+export const LANES = ['todo', 'running', 'needs-you', 'done'] as const;
+export type Lane = (typeof LANES)[number];
+
+/** A run whose agent or check has printed nothing for this long is marked. */
+export const SILENT_MS = 120_000;
+export const UNMET: readonly Outcome[] = ['stalled', 'over-budget', 'agent-failed', 'check-broken'];
+/** A typed goal that ends in one of those asks for a person for this long. */
+export const UNMET_ASKS_MS = 86_400_000;
+
+export interface Source {
+  kind: 'goal' | 'issue' | 'pull' | 'loop';
+  loop?: string;
+  number?: number;
+  url?: string;
+}
+
+export interface Card
+  extends Pick<RunResult, 'id' | 'repository' | 'usage' | 'opinion' | 'summary' | 'features' | 'fleet'> {
+  title: string;
+  source: Source;
+  outcome: Outcome | null;
+  state?: Activity;
+  reason: string;
+  /** What it wants of a person. */
+  asks?: Doubt['kind'] | 'answer' | 'takeover';
+  /** What it is doing now, and the agent that is at work or worked last. */
+  doing?: string;
+  agent: string;
+  turns: number;
+  /** Failures at its best checkpoint, and at the start. */
+  failing?: number;
+  failingAtStart?: number;
+  /** Where only metrics are unmet, the first, as in "score 60, needs >= 90". */
+  metric?: string;
+  /** `turns` is absent where it holds for each feature or candidate. */
+  budget: { turns?: number; tokens: number; costUsd: number | null };
+  /** The runs that work for it now. */
+  working: string[];
+  startedAt: number;
+  updatedAt: number;
+  /** When it last did something, as opposed to saying that it is alive. */
+  heardAt: number;
+  /** While it runs: the last line of its logs, and whether that is long ago. */
+  lastLine?: string;
+  silent?: boolean;
+}
+
+/** An item that a loop has found and not begun. */
+export interface Waiting {
+  title: string;
+  source: Source;
+  repository: string;
+  /** Why it has not begun, if the loop has said. */
+  reason?: string;
+}
+
+const DOING: Record<Step['kind'], string> = {
+  ...{ prepare: 'Preparing a worktree', check: 'Running the checks', confirm: 'Asking' },
+  ...{ turn: 'Working', checkpoint: 'Saving the work', rewind: 'Rolling back', wait: 'Waiting out a rate limit' },
+  ...{ holdouts: 'Running the holdouts', 'try-new-tests': 'Trying the new tests', scan: 'Scanning for secrets' },
+  ...{ verify: 'Verifying', report: 'Writing the report', plan: 'Planning', feature: 'Building a feature' },
+  ...{ recheck: 'Checking the features', candidates: 'Candidates at work', judge: 'Judging' },
+  ...{ tune: 'Proposing a change', trials: 'Replaying cases' },
+  ...{ adopt: 'Taking the work in', act: 'Performing an action', deliver: 'Finishing' },
+};
+
+export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef, 'url' | 'subject'>[]): Source {
+  const [item] = items.length === 1 ? items : [];
+  const { type, number } = item?.subject ?? {};
+  const kind = type === 'issue' || type === 'pull' ? type : loop === undefined ? 'goal' : 'loop';
+  return { kind, loop, number, url: /^https?:\/\//.test(item?.url ?? '') ? item?.url : undefined };
+}
+
+export function cardOf(state: RunState, result: RunResult = resultOf(state)): Card {
+  const { goal, order, step, children } = state;
+  const { id, repository, usage, opinion, summary, features, outcome, turns, items = [] } = result;
+  const role = step && roleOf(step);
+  const reports = order?.job === 'report';
+  const title = items.length === 1 && !order?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
+  return {
+    ...{ id, repository, usage, opinion, summary, features, outcome, turns, state: result.state },
+    ...(result.fleet && { fleet: result.fleet }),
+    title: oneLine((title ?? '').replace(/^#+ /, ''), 200),
+    source: sourceOf(result.loop, items),
+    reason: oneLine(result.reason, 300),
+    asks: asksOf(state),
+    doing: step && DOING[step.kind],
+    agent: oneLine(
+      role ? agentFor(state, role) : (state.calls.findLast(({ role }) => role !== 'verify')?.agent ?? goal.agent),
+      120,
+    ),
+    failing: reports ? undefined : bestOf(state).judgement?.failing,
+    failingAtStart: reports ? undefined : state.checkpoints[0]?.judgement?.failing,
+    metric: metricOf(result),
+    budget: {
+      turns: reports || goal.plan || goal.fanout ? undefined : goal.budget.turns,
+      ...{ tokens: goal.budget.tokens, costUsd: goal.budget.costUsd },
+    },
+    working: children.filter((child) => !child.result).map((child) => child.id),
+    startedAt: state.createdAt,
+    updatedAt: state.updatedAt,
+    heardAt: state.activeAt,
+  };
+}
+
+function metricOf({ failures }: RunResult): string | undefined {
+  const [first] = failures.every(({ kind }) => kind === 'metric') ? failures : [];
+  const { check, actual, expected = '' } = first ?? {};
+  return actual && oneLine(`${check?.slice(0, -expected.length)}${actual}, needs ${expected}`, 60);
+}
+
+function asksOf({ ending, handedOver }: RunState): Card['asks'] {
+  if (ending?.outcome !== 'needs-human') return undefined;
+  return handedOver ? 'takeover' : (ending.approval?.doubts[0]?.kind ?? 'answer');
+}
+
+/** What a search looks through. */
+export function wordsOf({ id, goal, loop, items = [], agent, branch }: RunResult): string {
+  const about = items
+    .slice(0, 20)
+    .flatMap(({ title, subject }) => [title, subject?.number ? `#${subject.number}` : '']);
+  return [id, goal, loop, ...about, agent, branch].join(' ').toLowerCase();
+}
+
+export function laneOf({ outcome, state, source, opinion, updatedAt }: Card, now: number): Lane {
+  if (state === 'queued') return 'todo';
+  // A loop takes up its own interrupted runs, and has its own budgets.
+  const typed = source.loop === undefined;
+  if (outcome === null) return state === 'interrupted' && typed ? 'needs-you' : 'running';
+  const asksForMore = UNMET.includes(outcome) && typed && !opinion && now - updatedAt < UNMET_ASKS_MS;
+  return outcome === 'needs-human' || asksForMore ? 'needs-you' : 'done';
+}
+
+/** `output` is the latest that the run or one of its children wrote. */
+export function withPulse(card: Card, output: { at: number; line: string } | undefined, now: number): Card {
+  const heardAt = Math.max(card.heardAt, output?.at ?? 0);
+  return { ...card, heardAt, lastLine: output?.line, silent: card.state === 'running' && now - heardAt >= SILENT_MS };
+}

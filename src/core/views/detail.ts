@@ -1,0 +1,121 @@
+import type { Goal } from '../goal/goal.ts';
+import type { CallEnd, Role } from '../journal/agent.ts';
+import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
+import type { Child, ChildResult, Share } from '../journal/child.ts';
+import type { Trial } from '../journal/experiment.ts';
+import { bestOf, type RunState, type Usage } from '../journal/state.ts';
+import { type Evidence, evidenceFor } from '../proof/evidence.ts';
+import { featuresOf, type Standing } from '../run/subruns/plan.ts';
+import { spendByAgent } from '../run/subruns/spend.ts';
+import { type ActionDetail, agendaOf, type CheckpointDetail, historyOf } from './history.ts';
+import { awaitingApproval } from './result.ts';
+import { type Screenshot, screenshotsOf } from './screenshots.ts';
+
+export interface CallDetail {
+  turn: number;
+  role: Role;
+  agent: string;
+  usage: Usage;
+  /** Null while it is going on. */
+  end: CallEnd['kind'] | null;
+  /** The agent's last words. */
+  said?: string;
+  /** For a turn: its checkpoint, what it touched, and how pawl judged it. */
+  commit?: string;
+  touched?: string[];
+  rank?: Judgement['rank'];
+  failing?: number;
+  refusal?: string;
+}
+
+/** What `pawl show --json` adds to a run's result. */
+export interface RunDetail {
+  /** MCP servers go by their names alone, since their settings may hold secrets. */
+  contract: Omit<Goal, 'holdouts' | 'mcp'> & { holdouts: number; mcp?: string[] };
+  calls: CallDetail[];
+  checkpoints: CheckpointDetail[];
+  agenda: ActionDetail[];
+  /** What people have told it. */
+  notes: string[];
+  /** Empty if no work got as far as the proof. */
+  proof: Evidence[];
+  /** What the browser checks showed, before and after. */
+  screenshots: Screenshot[];
+  /** How often the checks' commands ran, holdouts apart. */
+  checkRuns: number;
+  /** Who did what at what cost. The calls of children are among them. */
+  spend: Share[];
+  children: (Omit<Child, 'result' | 'key'> &
+    Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns' | 'files' | 'lines'>>)[];
+  plan?: PlanDetail;
+  /** Of an eval or a tuning. */
+  trials?: Trial[];
+}
+
+export interface PlanDetail {
+  setup?: string;
+  features: (Omit<Standing, 'child'> & { run?: string; reason?: string; greenBefore?: boolean })[];
+}
+
+export function planOf(state: RunState): PlanDetail | undefined {
+  const features = featuresOf(state).map(({ child, ...feature }) => ({
+    ...feature,
+    run: child?.id,
+    reason: child?.result?.reason,
+    greenBefore: child?.result?.greenBefore,
+  }));
+  return state.plan && { setup: state.plan.setup, features };
+}
+
+/** The checkpoint whose proof is worth showing: the one that waits for a person, or else the last that was green. */
+export function provenCheckpoint(state: RunState): Checkpoint | undefined {
+  if (state.order?.job === 'report') return undefined;
+  const best = bestOf(state);
+  if (best.judgement?.proven && !state.ending?.approval) return best;
+  return (
+    awaitingApproval(state) ??
+    state.checkpoints.findLast(({ judgement, cause }) => cause !== 'start' && (judgement?.green || judgement?.setback))
+  );
+}
+
+export function detailOf(state: RunState): RunDetail {
+  const checkpoint = provenCheckpoint(state);
+  const calls = state.calls.map(({ turn, role, agent, usage, end, summary, checkpoint: at = -1 }): CallDetail => {
+    const { commit, touched, judgement } = state.checkpoints[at] ?? {};
+    const { rank, failing, refusal } = judgement ?? {};
+    return {
+      turn,
+      role,
+      agent,
+      usage,
+      end: end?.kind ?? null,
+      said: summary,
+      commit,
+      touched,
+      rank,
+      failing,
+      refusal: refusal?.reason,
+    };
+  });
+  return {
+    contract: {
+      ...state.goal,
+      holdouts: state.goal.holdouts.length,
+      mcp: state.goal.mcp && Object.keys(state.goal.mcp),
+    },
+    calls,
+    checkpoints: historyOf(state),
+    agenda: agendaOf(state),
+    notes: state.notes,
+    proof: checkpoint ? evidenceFor(state, checkpoint) : [],
+    screenshots: screenshotsOf(state),
+    checkRuns: state.checkRuns,
+    spend: spendByAgent(state),
+    children: state.children.map(({ result, key: _, ...child }) => {
+      const { outcome, reason, passed, commit, turns, files, lines } = result ?? {};
+      return { ...child, outcome, reason, passed, commit, turns, files, lines };
+    }),
+    plan: planOf(state),
+    trials: state.order?.experiment && state.findings.trials,
+  };
+}

@@ -1,0 +1,55 @@
+// A run's checkpoints in order, with what pawl made of each.
+
+import { describeAction } from '../actions/rules.ts';
+import { metricValue } from '../checks/metrics.ts';
+import type { Failure } from '../checks/result.ts';
+import type { Action } from '../journal/action.ts';
+import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
+import type { Verdict } from '../journal/events.ts';
+import { factsOf, type RunState, resultsOf } from '../journal/state.ts';
+
+const FAILURES_KEPT = 20;
+
+export interface CheckpointDetail
+  extends Pick<Checkpoint, 'turn' | 'cause' | 'by' | 'commit' | 'touched'>,
+    Partial<Pick<Judgement, 'rank' | 'failing' | 'fixed' | 'broke' | 'proven' | 'setback'>> {
+  best: boolean;
+  failures: Failure[];
+  refusal?: string;
+  metrics: Record<string, number>;
+  verdict?: Verdict;
+}
+
+export function historyOf(state: RunState): CheckpointDetail[] {
+  return state.checkpoints.map((checkpoint, at) => {
+    const { turn, cause, by, commit, touched, judgement } = checkpoint;
+    const { rank, failing, fixed, broke, proven, setback, refusal, failures = [] } = judgement ?? {};
+    const results = resultsOf(state, checkpoint) ?? [];
+    const values = state.goal.metrics.map((metric) => [metric.name, metricValue(metric, results)]);
+    return {
+      ...{ turn, cause, by, commit, touched, rank, failing, fixed, broke, proven, setback },
+      best: at === state.best,
+      failures: failures.slice(0, FAILURES_KEPT),
+      refusal: refusal?.reason,
+      metrics: Object.fromEntries(values.filter(([, value]) => value !== undefined)),
+      verdict: factsOf(state, checkpoint).verdict,
+    };
+  });
+}
+
+/** An action with all that is needed to judge it. */
+export interface ActionDetail extends Action {
+  does: string;
+  /** The loop's program, for the kind `command`. */
+  command?: string;
+}
+
+export function agendaOf({ agenda, order, ending }: RunState): ActionDetail[] {
+  const command = order?.permits.find((permit) => permit.kind === 'command')?.run;
+  return (agenda?.actions ?? []).map((action) => ({
+    ...action,
+    ...(action.status === 'pending' && ending?.outcome === 'stopped' && { status: 'stale' }),
+    ...(action.kind === 'command' && { command }),
+    does: describeAction(action),
+  }));
+}

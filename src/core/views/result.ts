@@ -1,0 +1,188 @@
+import type { Failure } from '../checks/result.ts';
+import { pullOf } from '../forge/follow-pr.ts';
+import { listedAs } from '../git/repository-id.ts';
+import type { Action } from '../journal/action.ts';
+import type { Checkpoint } from '../journal/checkpoint.ts';
+import type { Choice } from '../journal/child.ts';
+import type { Approval, Outcome } from '../journal/events.ts';
+import { bestOf, lastTurnCall, type RunState, type Usage } from '../journal/state.ts';
+import { isWaiting, turnsUsed } from '../limits/budget.ts';
+import type { ItemRef } from '../loops/item.ts';
+import type { Level } from '../loops/loop.ts';
+import { describeEdit } from '../proof/gates/protected-files.ts';
+import { type ExperimentResult, experimentOf } from '../run/kinds/experiment/flow.ts';
+import { featuresOf, greenBefore } from '../run/subruns/plan.ts';
+import { turnsIn } from '../run/subruns/turns.ts';
+import { waitOf } from '../run/subruns/waiting.ts';
+
+export type Activity = 'queued' | 'running' | 'waiting' | 'interrupted';
+
+/** A run as `--json` prints it and the library returns it. */
+export interface RunResult {
+  id: string;
+  /** Null until the run has ended; it has a `state` until then. */
+  outcome: Outcome | null;
+  state?: Activity;
+  reason: string;
+  goal: string;
+  repository: string;
+  agent: string;
+  turns: number;
+  branch: string;
+  base: string;
+  /** The best checkpoint, and the tip of `branch` unless it is held back for a secret. */
+  commit: string;
+  /** `apiEquivalent` says that a subscription pays, and the dollars are what an API key would have been charged. */
+  usage: Usage & { apiEquivalent?: boolean };
+  failures: Failure[];
+  /** The files that `commit` changes. */
+  files: string[];
+  protectedEdits: string[];
+  /** Protected files that the agent edited and pawl put back. */
+  restored: string[];
+  /** Files that the agent changed outside the scope. Those changes were undone. */
+  outOfScope: string[];
+  knownRed: string[];
+  flaky: string[];
+  warnings: string[];
+  /** The variables that its checks did not get. */
+  withheld?: string[];
+  /** Its commands were not confined. */
+  unconfined?: true;
+  /** What `pawl approve` would accept. */
+  approval?: Approval;
+  /** For a run of a loop. */
+  loop?: string;
+  level?: Level;
+  items?: ItemRef[];
+  /** Markdown, from a run that only looked. */
+  report?: string;
+  actions?: Action[];
+  /** What a person made of it. */
+  opinion?: 'accepted' | 'rejected';
+  /** The pull request that its work went to. Only a loop follows it, and so knows its state and what CI says of the commit. */
+  pullRequest?: {
+    number: number;
+    state?: 'open' | 'merged' | 'closed';
+    ci?: 'pending' | 'green' | 'red' | 'overtaken';
+  };
+  /** The run that this one is a candidate, a feature or a child of. */
+  parent?: string;
+  /** The agent's own word on where its work stands. */
+  summary?: string;
+  /** `greenBefore` names the passed ones whose checks passed before the work on them, and so show nothing. */
+  features?: { total: number; passed: number; setAside: string[]; greenBefore: string[] };
+  winner?: Choice & { run?: string };
+  /** For a run of the fleet: the worker that has it, or had it last. */
+  fleet?: { worker: string | null };
+  /** For an eval or a tuning. */
+  experiment?: ExperimentResult;
+  startedAt: string;
+  updatedAt: string;
+  workedMs: number;
+}
+
+export const EXIT_CODES: Record<Outcome, number> = {
+  met: 0,
+  'already-met': 0,
+  reported: 0,
+  stalled: 1,
+  'over-budget': 1,
+  'agent-failed': 1,
+  'check-broken': 1,
+  'needs-human': 3,
+  stopped: 130,
+};
+
+/** Whether the run's process is alive is not in the journal, so this never says `interrupted`. */
+function fateOfPull({ order, pull, ci }: RunState): Omit<NonNullable<RunResult['pullRequest']>, 'number'> {
+  return order?.loop && pull !== 'forgotten' ? { state: pull ?? 'open', ci: ci ?? 'pending' } : {};
+}
+
+export function resultOf(state: RunState): RunResult {
+  const { ending, goal, origin, order } = state;
+  const best = bestOf(state);
+  const last = lastTurnCall(state);
+  const pull = pullOf(state);
+  const wait = waitOf(state);
+  const subscribed = Object.values(state.accounts).some(({ payer }) => payer === 'subscription');
+  return {
+    id: state.id,
+    outcome: ending?.outcome ?? null,
+    ...(!ending && { state: activityOf(state) }),
+    reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : ''),
+    goal: goal.text.slice(0, 500),
+    repository: listedAs(origin),
+    agent: goal.agent,
+    turns: turnsIn(state, last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0)),
+    branch: state.branch,
+    base: origin.base,
+    commit: best.commit,
+    usage: { ...state.usage, ...(subscribed && { apiEquivalent: true }) },
+    failures: best.judgement?.failures ?? [],
+    files: best.changes.map(({ path }) => path),
+    protectedEdits: (awaitingApproval(state) ?? best).protectedEdits.map(describeEdit),
+    restored: [...new Set(state.checkpoints.flatMap(({ cause, touched }) => (cause === 'restore' ? touched : [])))],
+    outOfScope: [...new Set(state.checkpoints.flatMap(({ dropped }) => dropped.outOfScope))].slice(0, 100),
+    knownRed: best.judgement?.excused ?? [],
+    flaky: state.flaky,
+    warnings: state.warnings,
+    ...(Boolean(state.isolation?.withheld.length) && { withheld: state.isolation?.withheld }),
+    ...(state.isolation?.unconfined !== undefined && { unconfined: true }),
+    ...(ending?.approval && { approval: ending.approval }),
+    ...(order && {
+      ...{ loop: order.loop?.name, level: order.level, items: order.items },
+      ...{ report: state.report?.text, actions: state.agenda?.actions ?? [] },
+    }),
+    ...(state.opinion && { opinion: state.opinion }),
+    ...(pull && { pullRequest: { number: pull.number, ...fateOfPull(state) } }),
+    ...teamOf(state),
+    ...(state.fleet && { fleet: { worker: state.worker ?? null } }),
+    ...(order?.experiment && { experiment: experimentOf(state, order.experiment) }),
+    startedAt: new Date(state.createdAt).toISOString(),
+    updatedAt: new Date(state.updatedAt).toISOString(),
+    workedMs: Math.round(state.workedMs),
+  };
+}
+
+function activityOf({ queued, step, childrenWait }: RunState): Activity {
+  if (queued) return 'queued';
+  return isWaiting(step) || childrenWait ? 'waiting' : 'running';
+}
+
+function teamOf(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'features' | 'winner'> {
+  const { parent, summary, plan, choice, children } = state;
+  const features = featuresOf(state);
+  const setAside = features.filter(({ status }) => status === 'set-aside').map(({ title }) => title);
+  const run = children.find(({ kind, number }) => kind === 'candidate' && number === choice?.winner)?.id;
+  return {
+    ...(parent && { parent: parent.run }),
+    ...(summary && { summary }),
+    ...(plan && {
+      features: {
+        total: features.length,
+        passed: features.filter(({ status }) => status === 'passed').length,
+        setAside,
+        greenBefore: greenBefore(state),
+      },
+    }),
+    ...(choice && choice.by !== 'score' && { winner: { ...choice, run } }),
+  };
+}
+
+export function awaitingApproval(state: RunState): Checkpoint | undefined {
+  const commit = state.ending?.approval?.commit;
+  return state.checkpoints.findLast((checkpoint) => checkpoint.commit === commit);
+}
+
+/** What the agent left in a turn, whatever became of it. */
+export function checkpointOfTurn(state: RunState, turn: number): Checkpoint | undefined {
+  return state.checkpoints.findLast((checkpoint) => checkpoint.cause === 'turn' && checkpoint.turn === turn);
+}
+
+/** Whether the best checkpoint was chosen among several with nothing to rank them by. */
+export function rankedBlindly({ checkpoints, best, goal }: RunState): boolean {
+  const failures = checkpoints[best]?.judgement?.failures ?? [];
+  const blind = failures.length > 0 && failures.every(({ kind, problems }) => kind === 'unread' && !problems);
+  return blind && best > 1 && goal.metrics.length === 0 && checkpoints[best]?.changes.length !== 0;
+}

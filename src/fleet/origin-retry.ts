@@ -1,0 +1,63 @@
+// Waiting for an origin that is away, or that does not answer.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { lastChanceMs, originPatienceMs } from '../core/run/failover.ts';
+import type { Journal } from '../runs/journal.ts';
+import { OriginFault } from '../workspace/mirrors/mirror.ts';
+import { Refusal } from './heartbeat.ts';
+import { Left } from './step-gate.ts';
+import { logFault, type Post } from './worker-context.ts';
+
+export function patiently<T>(post: Post, journal: Journal, work: () => Promise<T>, pushing: boolean): Promise<T> {
+  const { settings, observer, hurry } = post;
+  const leaving = pushing ? hurry : observer.signal;
+  const stopped = (): boolean => journal.state.stopReason !== undefined;
+  // A stop does not cut short a push that may only be slow, since that has the turn's work.
+  let fault = pushing ? undefined : new OriginFault('origin does not answer.', false, false);
+  const objection = async (): Promise<Error | undefined> => {
+    // Before the driver has started, nothing else looks for a stop.
+    await journal.refresh();
+    if (!stopped()) return leaving.aborted ? new Left() : undefined;
+    return fault ?? (leaving.aborted ? new OriginFault('origin does not answer.', true, false) : undefined);
+  };
+  return whileWanted(post, objection, async (signal) => {
+    for (const began = performance.now(); ; await sleep(settings.failoverMs / 2, undefined, { signal })) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof OriginFault) || (stopped() && !pushing)) throw error;
+        fault = error;
+        logFault(observer, journal.state.id)(`It waits for origin, since ${error.message}`);
+        if (leaving.aborted && !stopped()) throw new Left();
+        if (performance.now() - began > originPatienceMs(error, settings.failoverMs)) throw error;
+      }
+    }
+  });
+}
+
+/** For what another worker, or `pawl gc`, can do instead. */
+export function unlessDrained<T>(post: Post, work: () => Promise<T>): Promise<T> {
+  const { signal } = post.observer;
+  return whileWanted(post, async () => (signal.aborted ? new Refusal('The worker is draining.') : undefined), work);
+}
+
+/** Once there is an objection, `work` has a last chance. Then the objection is thrown, and a git that hangs is left to its timeout. */
+async function whileWanted<T>(
+  { settings }: Post,
+  objection: () => Promise<Error | undefined>,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const over = new AbortController();
+  const { signal } = over;
+  const watch = async (): Promise<never> => {
+    for (;;) {
+      await sleep(settings.failoverMs / 2, undefined, { signal });
+      const error = await objection();
+      if (error) throw await sleep(lastChanceMs(settings.failoverMs), error, { signal });
+    }
+  };
+  try {
+    return await Promise.race([work(signal), watch()]);
+  } finally {
+    over.abort();
+  }
+}

@@ -1,0 +1,77 @@
+// The runs that a worker has, and the activities by which Temporal drives them.
+import { specsOf } from '../config/goal/roles.ts';
+import { lacking } from '../core/run/failover.ts';
+import type { Seat, SeatActivities, StepActivities } from '../runs/backends/fleet/temporal/contract.ts';
+import { StillGoing } from '../runs/driver/ownership.ts';
+import { readRun } from '../runs/queries/runs.ts';
+import { beating, Refusal } from './heartbeat.ts';
+import { Session } from './session.ts';
+import { type Intake, openIntake } from './start-throttle.ts';
+import { logFault, type Post } from './worker-context.ts';
+
+/** The longest that one run's set-up keeps the next waiting. */
+const HEAD_START_MS = 3000;
+const LONGEST_WAIT_MS = 30_000;
+
+export class Seats {
+  readonly #post: Post;
+  readonly #sessions = new Map<string, Session>();
+  readonly #intake: Intake = openIntake(HEAD_START_MS, LONGEST_WAIT_MS);
+
+  constructor(post: Post) {
+    this.#post = post;
+  }
+
+  get runs(): string[] {
+    return [...this.#sessions.keys()];
+  }
+
+  async emptied(): Promise<void> {
+    await Promise.allSettled([...this.#sessions.values()].map(({ done }) => done));
+  }
+
+  /** A refusal has Temporal offer the run again, to any worker. */
+  readonly holding: SeatActivities = {
+    hold: (run: string): Promise<void> =>
+      this.#activity(run, async () => {
+        const session = this.#sessions.get(run) ?? (await this.#seat(run));
+        await session?.done.catch((error) => {
+          throw error instanceof StillGoing ? new Refusal('Another process still has the run.') : error;
+        });
+      }),
+  };
+
+  readonly stepping: StepActivities = {
+    step: (run: string): Promise<Seat | undefined> => this.#activity(run, async () => this.#sessions.get(run)?.step()),
+    hear: (run: string): Promise<void> => this.#activity(run, async () => this.#sessions.get(run)?.hear()),
+  };
+
+  #activity<T>(run: string, work: () => Promise<T>): Promise<T> {
+    return beating(work, logFault(this.#post.observer, run));
+  }
+
+  /** Undefined for a run that has ended. */
+  async #seat(run: string): Promise<Session | undefined> {
+    const { host, status } = this.#post;
+    const { ending, goal, worker } = (await readRun(host, run)).state;
+    if (ending) return undefined;
+    const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
+    if (missing.length > 0) throw new Refusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
+    // One that comes from another worker has waited already.
+    return worker === undefined ? this.#intake(() => this.#admit(run)) : this.#admit(run);
+  }
+
+  #admit(run: string): Session {
+    const { status, observer } = this.#post;
+    const known = this.#sessions.get(run);
+    if (known) return known;
+    // A run outlives its activity where Temporal was away, and then still has its place.
+    if (observer.signal.aborted || this.#sessions.size >= status.capacity)
+      throw new Refusal(`The worker ${status.name} has no room.`);
+    const session = new Session(this.#post, run);
+    this.#sessions.set(run, session);
+    const vacate = (): boolean => this.#sessions.delete(run);
+    session.done.then(vacate, vacate);
+    return session;
+  }
+}

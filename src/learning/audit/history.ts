@@ -1,0 +1,80 @@
+// What the store and PATH say of agents and loops here. No agent's program is started.
+
+import { firstAgentOnPath, installedAgent } from '../../agents/registry.ts';
+import { rolesOf } from '../../config/goal/roles.ts';
+import type { Layer } from '../../config/goal/schema.ts';
+import { listedAs, projectOf } from '../../core/git/repository-id.ts';
+import type { History, LoopFacts, LoopHistory } from '../../core/learning/audit/facts.ts';
+import { haltOf, type Loop } from '../../core/loops/loop.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import type { RunResult } from '../../core/views/result.ts';
+import type { Env } from '../../process/which.ts';
+import type { Host } from '../../runs/host.ts';
+import { listRuns } from '../../runs/queries/runs.ts';
+import { readLoop, readSwitch } from '../../store/tables/loops.ts';
+import type { Place } from '../../workspace/git/checkout.ts';
+import { definitionsIn, type LoopFile } from './loop-files.ts';
+
+const RUNS_READ = 2000;
+const JOURNALS_READ = 10;
+
+export async function readHistory(
+  host: Host,
+  place: Place,
+  keys: Layer,
+  files: readonly LoopFile[],
+): Promise<History & { loops: LoopFacts[] }> {
+  const runs = await listRuns(host, { repository: listedAs(place), limit: RUNS_READ });
+  const met = runs.filter(({ outcome }) => outcome === 'met');
+  const usual = firstAgentOnPath(host.env) ?? '';
+  const layers = [keys, ...definitionsIn(files).map((definition) => definition.keys)];
+  const roles = layers.map((layer) => rolesOf(layer, () => usual));
+  const verifier = await firstInstalled(
+    roles.map((role) => role.verifier),
+    host.env,
+  );
+  const loops: LoopFacts[] = [];
+  for (const each of files) {
+    const { name, file } = each;
+    loops.push(
+      'fault' in each ? each : { name, file, ...each.terms, ...(await historyOf(host, place, each.terms.loop, runs)) },
+    );
+  }
+  return {
+    ...{ loops, runs: runs.length, met: met.length },
+    agent: await firstInstalled(
+      roles.map(({ agent }) => agent),
+      host.env,
+    ),
+    verifier: verifier !== undefined || (await wasVerified(host, met)),
+  };
+}
+
+/** The agent's kind, and not its command, which may hold a secret. */
+async function firstInstalled(specs: readonly (string | null)[], env: Env): Promise<string | undefined> {
+  for (const spec of specs) {
+    try {
+      if (spec) return (await installedAgent(spec, env)).name.replace(/^(cmd|acp)$/, 'Your $1: agent');
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
+  }
+  return undefined;
+}
+
+async function wasVerified({ store }: Host, runs: readonly RunResult[]): Promise<boolean> {
+  for (const { id } of runs.slice(0, JOURNALS_READ))
+    if ((await store.entries(id)).some((entry) => entry.type === 'verified' && entry.verdict)) return true;
+  return false;
+}
+
+async function historyOf({ store }: Host, place: Place, loop: Loop, runs: readonly RunResult[]): Promise<LoopHistory> {
+  const key = { project: projectOf(place), loop: loop.name };
+  const [{ state }, all] = await store.read(async (db) => [await readLoop(db, key), await readSwitch(db)] as const);
+  const halt = haltOf(loop, state, all, Date.now());
+  if (state.firedAt === undefined) return { fired: 'never', halt };
+  const items = runs.filter((run) => run.loop === loop.name).flatMap((run) => run.items ?? []);
+  // Without a source the trigger is the item. With one, only `serve` and `tick` leave a next slot or what they polled.
+  const triggered = loop.source ? Boolean(state.due ?? state.seen) : items.some(({ id }) => !id.startsWith('hand-'));
+  return { fired: triggered ? 'by-trigger' : 'somehow', halt };
+}

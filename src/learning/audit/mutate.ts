@@ -1,0 +1,124 @@
+// Planting faults, and seeing what the checks make of them.
+
+import type { CheckResult } from '../../core/checks/result.ts';
+import type { Check } from '../../core/goal/goal.ts';
+import {
+  counts,
+  faultTimeoutMs,
+  isNoticed,
+  mostTelling,
+  reactionToLogic,
+  reactionToSyntax,
+} from '../../core/learning/audit/check-results.ts';
+import { type Mutation, type Source, syntaxFaultIn } from '../../core/learning/audit/mutations.ts';
+import type { CheckReport, FaultReport, Reaction } from '../../core/learning/audit/report.ts';
+import { count, oneLine } from '../../core/shared/text.ts';
+import { awakeMs } from '../../process/clock.ts';
+import { lineAt, withFault } from './sources.ts';
+import type { Bench } from './worktree.ts';
+
+/** A check, its runs on the code as it stands, and what is known of it so far. */
+export interface Subject {
+  check: Check;
+  baseline: CheckResult[];
+  report: CheckReport;
+  /** It has failed twice on one fault. */
+  proven?: boolean;
+}
+
+export interface Planting {
+  faults: number;
+  maxTimeMs: number;
+  checkTimeoutMs: number;
+  onProgress(text: string): void;
+}
+
+const WORDS: Record<Reaction, string> = {
+  failed: 'noticed',
+  crashed: 'noticed, by a crash',
+  hung: 'noticed, by a hang',
+  missed: 'not noticed',
+  unloadable: 'does not count, since the code did not load',
+  unsteady: 'does not count, since the check fails without it too',
+};
+
+/** Each check meets faults until it notices one. */
+export async function plantSyntax(
+  bench: Bench,
+  subjects: Subject[],
+  targets: Source[],
+  { onProgress }: Planting,
+): Promise<FaultReport[]> {
+  const reports: FaultReport[] = [];
+  let left = subjects;
+  for (const mutation of targets.map(syntaxFaultIn)) {
+    if (left.length === 0) break;
+    const reactions: Record<string, Reaction> = {};
+    for (const { check, baseline } of left)
+      reactions[check.run] = reactionToSyntax(
+        baseline,
+        await withFault(bench.worktree, mutation, () => bench.run(check)),
+        mutation.file,
+      );
+    const report = reportOf(bench, 'syntax', mutation, reactions);
+    reports.push(report);
+    onProgress(`A syntax fault in ${mutation.file}: ${WORDS[report.reaction]}`);
+    left = left.filter(({ check }) => reactions[check.run] !== 'failed');
+  }
+  return reports;
+}
+
+/** A fault that does not count is replaced by the next of `sample`. */
+export async function plantLogic(
+  bench: Bench,
+  subjects: Subject[],
+  sample: Mutation[],
+  planting: Planting,
+): Promise<{ reports: FaultReport[]; warnings: string[] }> {
+  const reports: FaultReport[] = [];
+  const deadline = awakeMs() + planting.maxTimeMs;
+  for (const mutation of sample) {
+    if (reports.filter(({ reaction }) => counts(reaction)).length === planting.faults) break;
+    if (reports.length > 0 && awakeMs() > deadline)
+      return {
+        reports,
+        warnings: [`Time ran out after ${count(reports.length, 'fault')}. For more, raise --max-time.`],
+      };
+    const reactions: Record<string, Reaction> = {};
+    for (const subject of subjects) reactions[subject.check.run] = await react(bench, subject, mutation, planting);
+    const report = reportOf(bench, 'logic', mutation, reactions);
+    reports.push(report);
+    planting.onProgress(`Fault ${reports.length}, at ${mutation.file}:${mutation.line}: ${WORDS[report.reaction]}`);
+  }
+  return { reports, warnings: [] };
+}
+
+/** A flake could pass for an assertion, so a check's first failure must come twice, and so must all of a flaky one's. */
+async function react(bench: Bench, subject: Subject, mutation: Mutation, planting: Planting): Promise<Reaction> {
+  const { check, baseline, report } = subject;
+  const timeoutMs = faultTimeoutMs(baseline, planting.checkTimeoutMs);
+  const once = async (): Promise<Reaction> => {
+    const result = await withFault(bench.worktree, mutation, () => bench.run(check, { timeoutMs }));
+    return reactionToLogic(baseline, result, result.ms >= timeoutMs * 0.9, (finding) =>
+      lineAt(bench.worktree, finding),
+    );
+  };
+  const reaction = await once();
+  if (reaction !== 'failed' || (subject.proven && report.health !== 'flaky')) return reaction;
+  subject.proven = isNoticed(await once());
+  if (subject.proven) return reaction;
+  report.health = 'flaky';
+  return 'unsteady';
+}
+
+function reportOf(
+  { mask }: Bench,
+  kind: FaultReport['kind'],
+  mutation: Mutation,
+  reactions: FaultReport['reactions'],
+): FaultReport {
+  const shown = (line: string): string => oneLine(mask(line), 300);
+  const { file, line, before, after } = mutation;
+  const reaction = mostTelling(Object.values(reactions)) ?? 'missed';
+  return { kind, file, line, before: shown(before), after: shown(after), reaction, reactions };
+}

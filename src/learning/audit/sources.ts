@@ -1,0 +1,74 @@
+// The worktree's source files: reading them, and planting a fault in one.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Finding } from '../../core/checks/findings.ts';
+import type { CheckResult } from '../../core/checks/result.ts';
+import { languageOf } from '../../core/learning/audit/languages.ts';
+import { type Mutation, mutated, type Source } from '../../core/learning/audit/mutations.ts';
+import { isProduct, shuffled, sortSources } from '../../core/learning/audit/sample.ts';
+import { kindByResults, testKind } from '../../core/protect/patterns.ts';
+import { isInside } from '../../core/shared/paths.ts';
+import { readIfThere, realPath } from '../../workspace/files.ts';
+import type { Worktree } from '../../workspace/worktrees/worktree.ts';
+
+const JUDGING = /test|spec|check|verif|lint|smoke/i;
+const FILES_READ = 3000;
+const LARGEST_BYTES = 200_000;
+
+/** Those in `folder`, or all if it has none. A script that does the checking is no source. */
+export async function readSources(
+  { git, root }: Worktree,
+  folder: string,
+  commands: readonly string[],
+  baseline: readonly CheckResult[],
+): Promise<ReturnType<typeof sortSources>> {
+  const files = shuffled((await git.list(['ls-files', '-z'])).filter(languageOf), (file) => file);
+  const read = (some: string[]): Source[] => some.slice(0, FILES_READ).flatMap((file) => sourceAt(root, file) ?? []);
+  const callers = [
+    ...commands,
+    ...['package.json', 'Makefile'].map((name) => readIfThere(path.join(root, folder, name))),
+  ];
+  const called = new Set(callers.join(' ').match(/[\w.-]+/g));
+  const product = files.filter(isProduct);
+  const local = product.filter((file) => file.startsWith(`${folder}/`));
+  const candidates = read(local.length > 0 ? local : product);
+  const checks = ({ file }: Source): boolean => {
+    const name = path.basename(file);
+    return (called.has(name) && JUDGING.test(name)) || kindByResults(baseline, file) !== undefined;
+  };
+  const checking = new Set(candidates.filter(checks));
+  const tests = [...read(files.filter((file) => testKind(file) === 'test')), ...checking];
+  return sortSources(
+    candidates.filter((source) => !checking.has(source)),
+    tests,
+  );
+}
+
+/** A link could lead out of the worktree, and text that is not UTF-8 would not be written back as it was. */
+function sourceAt(root: string, file: string): Source | undefined {
+  const full = path.join(root, file);
+  const stat = fs.lstatSync(full, { throwIfNoEntry: false });
+  if (!stat?.isFile() || stat.size > LARGEST_BYTES || !isInside(realPath(full), root)) return undefined;
+  const text = fs.readFileSync(full, 'utf8');
+  return text.trim() === '' || /\ufffd|DO NOT EDIT|@generated/.test(text) ? undefined : { file, text };
+}
+
+export function lineAt({ root }: Worktree, { file, line }: Pick<Finding, 'file' | 'line'>): string | undefined {
+  return file && line ? sourceAt(root, file)?.text.split('\n')[line - 1] : undefined;
+}
+
+export async function withFault<T>({ root }: Worktree, mutation: Mutation, work: () => Promise<T>): Promise<T> {
+  const full = path.join(root, mutation.file);
+  // Python trusts its bytecode while the source has the same size and was written in the same second.
+  const forgetBytecode = (): void =>
+    fs.rmSync(path.join(path.dirname(full), '__pycache__'), { recursive: true, force: true });
+  const original = fs.readFileSync(full, 'utf8');
+  fs.writeFileSync(full, mutated(original, mutation));
+  forgetBytecode();
+  try {
+    return await work();
+  } finally {
+    fs.writeFileSync(full, original);
+    forgetBytecode();
+  }
+}

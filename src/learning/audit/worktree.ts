@@ -1,0 +1,162 @@
+// A pooled worktree with the checkout as it stands, in which commands run as a run's checks do.
+import fs from 'node:fs';
+import path from 'node:path';
+import { launcherOf } from '../../checks/browser/launcher.ts';
+import { withVisit } from '../../checks/browser/read-visit.ts';
+import { savedGoFlags } from '../../checks/reporters/switches.ts';
+import { runCheck } from '../../checks/run.ts';
+import type { CheckResult } from '../../core/checks/result.ts';
+import type { Check, Goal } from '../../core/goal/goal.ts';
+import type { Terms } from '../../core/security/confinement-options.ts';
+import { type Mask, maskOf } from '../../core/security/redact.ts';
+import { markedEnv, newMark } from '../../process/cleanup/mark.ts';
+import { thisProcess } from '../../process/cleanup/owner.ts';
+import { reservePort } from '../../process/port.ts';
+import { openScope, type ProcessScope } from '../../process/scope.ts';
+import type { Surroundings } from '../../runs/context.ts';
+import { describeFailure } from '../../runs/exec/command.ts';
+import { confined } from '../../runs/exec/confinement/command.ts';
+import { chooseConfiner } from '../../runs/exec/confinement/machine.ts';
+import { siteOf } from '../../runs/exec/worktrees.ts';
+import type { Host } from '../../runs/host.ts';
+import { removeTree } from '../../workspace/files.ts';
+import type { Place } from '../../workspace/git/checkout.ts';
+import { openRepository, withObjectFolder } from '../../workspace/git/repository.ts';
+import { snapshotCheckout } from '../../workspace/git/snapshot.ts';
+import { knownSecrets } from '../../workspace/secrets/known.ts';
+import { tidy } from '../../workspace/worktrees/contents.ts';
+import { holdOverlay } from '../../workspace/worktrees/overlay.ts';
+import { leaseSlot, poolOf } from '../../workspace/worktrees/pool.ts';
+import { checkOut, furnish, release } from '../../workspace/worktrees/provision.ts';
+import { type Worktree, worktreeAt } from '../../workspace/worktrees/worktree.ts';
+
+export interface BenchTerms
+  extends Pick<Goal, 'setup' | 'sandbox' | 'env' | 'expose' | 'unconfined' | 'checkTimeoutMs'> {
+  place: Place;
+  signal: AbortSignal;
+}
+
+export interface Bench {
+  worktree: Worktree;
+  mask: Mask;
+  warnings: string[];
+  /** Why set-up failed. */
+  failure?: string;
+  /** Afterwards the files that git does not ignore are as at the start, so a planted fault is gone too. */
+  run(check: Check, how?: Partial<Pick<Call, 'timeoutMs' | 'sandbox'>>): Promise<CheckResult>;
+}
+
+interface Call {
+  kind: 'check' | 'setup';
+  check: Pick<Check, 'run' | 'report' | 'browser'>;
+  folder: string;
+  timeoutMs: number;
+  sandbox: Goal['sandbox'];
+}
+
+interface Rig {
+  surroundings: Omit<Surroundings, 'confiner'>;
+  worktree: Worktree;
+  scope: ProcessScope;
+  signal: AbortSignal;
+}
+
+const NO_LOG = { line(): void {}, flush(): void {} };
+
+/** However `work` ends, its processes are ended and the slot is given back. After a kill, `pawl gc` frees it. */
+export async function withBench<T>(
+  { store, env }: Host,
+  terms: BenchTerms,
+  work: (bench: Bench) => Promise<T>,
+): Promise<T> {
+  const { place, signal, sandbox, setup, checkTimeoutMs: timeoutMs } = terms;
+  const mark = newMark();
+  const users = await openRepository(place, markedEnv(env, mark));
+  const known = await knownSecrets(users);
+  const { overlayPack, ...start } = await snapshotCheckout(users, [], known);
+  const origin = { ...place, hidden: [], ...start };
+  const mask = maskOf(known);
+  const port = await reservePort();
+  const slot = leaseSlot(poolOf(store.home, users), `audit ${JSON.stringify(thisProcess())}`);
+  const folder = path.join(slot, 'audit');
+  let scope: ProcessScope | undefined;
+  try {
+    const checkedOut = await checkOut(users, slot, origin.base);
+    const repository = withObjectFolder(users, path.join(folder, 'objects'));
+    if (overlayPack) await holdOverlay(repository, overlayPack);
+    const worktree = worktreeAt(repository, slot, checkedOut.root);
+    scope = openScope(mark, folder);
+    const surroundings = { store, repository, port, folder, journal: { state: { goal: terms, origin } } };
+    const rig = { surroundings, worktree, scope, signal };
+    const { failure, warnings } = await furnish(worktree, {
+      ...{ commit: origin.base, folder: place.folder, altered: false, setup, holdouts: { files: [], shown: false } },
+      localFiles: origin.localFiles,
+      async run(run: string, within: string): Promise<string | undefined> {
+        const result = await call(rig, {
+          kind: 'setup',
+          check: { run },
+          folder: within,
+          timeoutMs,
+          sandbox,
+        });
+        return result.exit === 0 ? undefined : mask(describeFailure(run, result));
+      },
+    });
+    const run: Bench['run'] = async (check, how) => {
+      const result = await call(rig, { kind: 'check', check, folder: place.folder, timeoutMs, sandbox, ...how });
+      await tidy(worktree, origin.tree);
+      return {
+        ...result,
+        findings: result.findings.map((finding) => ({ ...finding, message: mask(finding.message) })),
+      };
+    };
+    return await work({ worktree, mask, warnings: warnings.map(mask), failure, run });
+  } finally {
+    scope?.close();
+    port.release();
+    await removeTree(folder);
+    await release(users, slot);
+  }
+}
+
+async function call({ surroundings, worktree, scope, signal }: Rig, given: Call): Promise<CheckResult> {
+  const { kind, check, sandbox, timeoutMs } = given;
+  const { state } = surroundings.journal;
+  const goal: Terms['goal'] = { ...state.goal, sandbox };
+  const around: Surroundings = {
+    ...surroundings,
+    journal: { state: { ...state, goal } },
+    confiner: () => chooseConfiner(goal, [], surroundings.repository.env),
+  };
+  const site = siteOf(around, worktree);
+  // Go would answer a second run from its cache, which hides a flake.
+  if (kind === 'check') site.env.GOFLAGS = `${site.env.GOFLAGS || savedGoFlags(site.env) || ''} -count=1`.trim();
+  const scratch = fs.mkdtempSync(surroundings.folder + path.sep);
+  const where = { root: worktree.root, cwd: path.join(worktree.root, given.folder), scratch };
+  fs.mkdirSync(where.cwd, { recursive: true });
+  const run = async (command: string, reads?: string[]): Promise<Omit<CheckResult, 'check'>> =>
+    runCheck({
+      ...{ ...where, command, report: check.report, log: NO_LOG, metrics: [], scope, signal, timeoutMs },
+      ...(await confined(around, site, { kind, command: `${command}\n${check.run}`, scratch, reads })),
+    });
+  try {
+    if (!check.browser) return { check: 0, ...(await run(check.run)) };
+    const launcher = launcherOf(check.browser, where.cwd, scratch, site.env);
+    if (typeof launcher !== 'string')
+      return { check: 0, ...withVisit(await run(launcher.command, launcher.reads), check.browser, where) };
+    return {
+      check: 0,
+      exit: 1,
+      ms: 0,
+      runs: 0,
+      metrics: {},
+      runners: [],
+      tests: [],
+      flaky: [],
+      findings: [],
+      broken: launcher,
+    };
+  } finally {
+    await removeTree(scratch);
+  }
+}

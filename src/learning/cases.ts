@@ -1,0 +1,76 @@
+// Past runs that are saved to be replayed. A case is its run's journal, and a ref that keeps its base commit.
+
+import { projectOf } from '../core/git/repository-id.ts';
+import { caseFault } from '../core/run/kinds/experiment/replay.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { listOf, oneLine } from '../core/shared/text.ts';
+import type { RunResult } from '../core/views/result.ts';
+import { repositoryOf } from '../runs/backends/fleet/repository.ts';
+import type { Host } from '../runs/host.ts';
+import { requirePerson } from '../runs/lifecycle/steer.ts';
+import { findRun, readRun } from '../runs/queries/runs.ts';
+import { addCase, removeCase, type SavedCase, savedCases } from '../store/tables/learning.ts';
+import type { Place } from '../workspace/git/checkout.ts';
+import { keepCommit } from '../workspace/git/refs.ts';
+import { snapshotOf } from '../workspace/git/remote.ts';
+
+export const USUAL_SET = 'default';
+
+export type Listed = SavedCase & Pick<RunResult, 'goal' | 'base' | 'outcome' | 'loop'>;
+
+/** Each goes to the repository that it ran in. If one cannot be a case, none is saved. */
+export async function saveCases(host: Host, ids: readonly string[], set = USUAL_SET): Promise<SavedCase[]> {
+  await requirePerson(host, 'save a case');
+  const projects = new Map<string, string>();
+  for (const id of ids) {
+    const { state } = await readRun(host, id);
+    const fault = caseFault(state);
+    if (fault) throw new InputError(fault);
+    const { base } = state.origin;
+    const repository = await repositoryOf(host, state, [base]);
+    if (!(await snapshotOf(repository.git, base)))
+      throw new InputError(`The commit that run ${id} began at, ${base.slice(0, 12)}, is no longer in its repository.`);
+    await keepCommit(repository, id, base);
+    projects.set(id, projectOf(state.origin));
+  }
+  await host.store.write(async (db) => {
+    for (const [run, project] of projects) await addCase(db, project, { set, run });
+  });
+  return [...projects.keys()].map((run) => ({ set, run }));
+}
+
+export async function dropCases(
+  host: Host,
+  place: Place,
+  ids: readonly string[],
+  set = USUAL_SET,
+): Promise<SavedCase[]> {
+  await requirePerson(host, 'remove a case');
+  const cases = [...new Set(ids)].map((run) => ({ set, run }));
+  await host.store.write(async (db) => {
+    for (const each of cases)
+      if (!(await removeCase(db, projectOf(place), each)))
+        throw new InputError(`The set ${set} has no case "${oneLine(each.run, 40)}". To list them: pawl eval list`);
+  });
+  return cases;
+}
+
+export async function listCases(host: Host, place: Place, set?: string): Promise<Listed[]> {
+  const listed: Listed[] = [];
+  for (const saved of await host.store.read((db) => savedCases(db, projectOf(place)))) {
+    const { goal, base, outcome, loop } = await findRun(host, saved.run);
+    if ((set ?? saved.set) === saved.set) listed.push({ ...saved, goal, base, outcome, loop });
+  }
+  return listed;
+}
+
+/** The ids of a set's runs. An empty set is refused. */
+export async function casesIn({ store }: Host, place: Place, set = USUAL_SET): Promise<string[]> {
+  const all = await store.read((db) => savedCases(db, projectOf(place)));
+  const runs = all.filter((each) => each.set === set).map(({ run }) => run);
+  if (runs.length > 0) return runs;
+  const others = all.length > 0 ? ` The sets here are ${listOf([...new Set(all.map((each) => each.set))], 10)}.` : '';
+  throw new InputError(
+    `The set ${set} has no case in this repository.${others} To save a run as one: pawl eval save ID${set === USUAL_SET ? '' : ` --set ${set}`}`,
+  );
+}

@@ -1,0 +1,64 @@
+// The run that an eval or a tuning is.
+import { DEFAULT_BUDGET } from '../config/goal/resolve.ts';
+import { specsOf } from '../config/goal/roles.ts';
+import type { Layer } from '../config/goal/schema.ts';
+import type { Experiment } from '../core/journal/experiment.ts';
+import { DAY_MS } from '../core/learning/insights/periods.ts';
+import type { TuneOrder } from '../core/loops/loop.ts';
+import { replayOf } from '../core/run/kinds/experiment/replay.ts';
+import { misgivingsOf } from '../core/run/kinds/experiment/warnings.ts';
+import { chooseConfiner } from '../runs/exec/confinement/machine.ts';
+import type { Host } from '../runs/host.ts';
+import { accountsOf, type Draft, draftRun } from '../runs/lifecycle/prepare-run.ts';
+import { readRun } from '../runs/queries/runs.ts';
+import type { Place } from '../workspace/git/checkout.ts';
+import { blankRepository } from '../workspace/worktrees/isolated.ts';
+
+export const USUAL_REPEATS = 3;
+
+/** What every trial would be refused for is said now. `keys` give the experiment's own text, budget and proposer. */
+export async function draftExperiment(
+  host: Host,
+  place: Place,
+  { text, agent, budget, unconfined, sandbox, turnTimeout, idleTimeout, onLimit, maxWait }: Layer,
+  { repeats = USUAL_REPEATS, concurrency = 2 }: TuneOrder,
+  planned: Pick<Experiment, 'cases' | 'baseline' | 'candidate' | 'tuning'>,
+): Promise<Draft> {
+  const { store, env } = host;
+  const experiment: Experiment = { ...planned, repeats, concurrency, sandbox: Boolean(sandbox) };
+  const states = await Promise.all(planned.cases.map(async (id) => (await readRun(host, id)).state));
+  const { baseline, candidate, tuning } = planned;
+  // A proposer may choose any of the agents that a person has named.
+  const other = candidate ?? { ...baseline, ...(tuning?.agents.length && { agent: tuning.agents }) };
+  const replays = states.flatMap((state) => [baseline, other].map((variant) => replayOf(state, state, variant).goal));
+  const accounts = Object.assign({}, ...(await Promise.all(replays.map((each) => accountsOf(each, env)))));
+  for (const each of replays)
+    await chooseConfiner({ ...each, unconfined: unconfined || each.unconfined }, specsOf(each), env);
+
+  const keys: Layer = {
+    unconfined,
+    ...{ text, sandbox, turnTimeout, idleTimeout, onLimit, maxWait, verifier: ['none'], lessons: false },
+    ...{
+      agent: agent ?? replays[0]?.ladders?.build?.slice(-1) ?? [replays[0]?.agent ?? ''],
+      budget: { time: DAY_MS, ...budget },
+    },
+  };
+  const { repository, base } = await blankRepository(store.home, place.checkout, env);
+  const draft = await draftRun(
+    { ...place, gitDir: repository.gitDir, folder: '' },
+    env,
+    { keys, holdoutFiles: [] },
+    { base },
+  );
+  const all: Draft['accounts'] = { ...accounts, ...draft.accounts };
+  // A subscription that pays for the proposer says nothing of who pays for the trials.
+  const costUsd =
+    draft.goal.budget.costUsd ??
+    (Object.values(all).every(({ payer }) => payer === 'subscription') ? null : DEFAULT_BUDGET.costUsd);
+  const goal = { ...draft.goal, budget: { ...draft.goal.budget, costUsd } };
+  return {
+    ...{ ...draft, accounts: all, goal },
+    order: { job: 'report', level: 'report', items: [], permits: [], brief: draft.goal.text, env: [], experiment },
+    warnings: misgivingsOf(experiment, states, goal.budget),
+  };
+}

@@ -1,0 +1,67 @@
+// Proposing lessons, and a person's word on them.
+
+import path from 'node:path';
+import { readLessons, readLessonsFile } from '../config/lessons.ts';
+import { writeTextFile } from '../config/parse/text-file.ts';
+import { listedAs, projectOf } from '../core/git/repository-id.ts';
+import {
+  LESSON_LIMITS,
+  LESSONS_FILE,
+  type Lesson,
+  lessonText,
+  readLesson,
+  withLesson,
+} from '../core/learning/lesson.ts';
+import { type Proposal, proposeLessons } from '../core/learning/propose-lessons.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { oneLine } from '../core/shared/text.ts';
+import type { Host } from '../runs/host.ts';
+import { requirePerson } from '../runs/lifecycle/steer.ts';
+import { settledLessons, settleLesson } from '../store/tables/learning.ts';
+import type { Place } from '../workspace/git/checkout.ts';
+import { latestTraces } from './summaries.ts';
+
+const RUNS_READ = 500;
+
+export interface Lessons {
+  file: string;
+  accepted: Lesson[];
+  proposed: Proposal[];
+}
+
+export async function lessonsOf({ store }: Host, place: Place): Promise<Lessons> {
+  const { checkout } = place;
+  const accepted = readLessons(checkout);
+  const settled = await store.read((db) => settledLessons(db, projectOf(place)));
+  const proposed = proposeLessons(await latestTraces(store, { repository: listedAs(place) }, RUNS_READ)).filter(
+    ({ id, text }) => !settled.has(id) && !accepted.some((lesson) => lesson.text === text),
+  );
+  return { file: path.join(checkout, LESSONS_FILE), accepted, proposed };
+}
+
+/** Either way it is not proposed again. With `text`, the lesson is accepted in the person's own words, and with their tags if it has any. */
+export async function decideLessons(
+  host: Host,
+  place: Place,
+  ids: readonly string[],
+  { accept, text }: { accept: boolean; text?: string },
+): Promise<Proposal[]> {
+  await requirePerson(host, 'decide on a lesson');
+  const own = text === undefined ? undefined : readLesson(text);
+  if (own && (ids.length > 1 || !own.text || own.text.length > LESSON_LIMITS.each))
+    throw new InputError(`--text: expected the words for one lesson, in at most ${LESSON_LIMITS.each} characters.`);
+  const { file, proposed } = await lessonsOf(host, place);
+  const chosen = [...new Set(ids)].map((id) => {
+    const found = proposed.find((each) => each.id === id);
+    if (!found) throw new InputError(`No lesson "${oneLine(id, 40)}" is proposed. To list them: pawl lessons`);
+    if (!own) return found;
+    const { when, loops } = own.when.length + own.loops.length > 0 ? own : found;
+    return { ...found, text: lessonText(own.text), when, loops };
+  });
+  // The store's lock keeps two people's lines from writing over each other.
+  await host.store.write(async (db) => {
+    for (const { id } of chosen) await settleLesson(db, projectOf(place), id);
+    if (accept) writeTextFile(file, chosen.reduce(withLesson, readLessonsFile(place.checkout)));
+  });
+  return chosen;
+}

@@ -1,0 +1,50 @@
+// Reading the traces of many runs in little memory. A journal is read once, and again only after it has changed.
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Entry } from '../core/journal/events.ts';
+import { type Trace, traceOf } from '../core/learning/insights/run-summary.ts';
+import type { Store } from '../store/store.ts';
+import { keepTraces, type TraceFilter, tracedRuns } from '../store/tables/run-summaries.ts';
+
+/** A run that changed this lately may change again under the same stamp. */
+const SETTLED_MS = 1000;
+
+export interface Selection extends TraceFilter {
+  loop?: string;
+}
+
+async function journalsOf(store: Store, id: string): Promise<Entry[][]> {
+  const journals = [await store.entries(id)];
+  for (const entry of journals[0] ?? [])
+    if (entry.type === 'child-started') journals.push(...(await journalsOf(store, entry.child.id)));
+  return journals;
+}
+
+export async function readTrace(store: Store, id: string): Promise<Trace> {
+  return traceOf(await journalsOf(store, id));
+}
+
+/** Of the runs that have ended, newest first. Candidates, features and children are part of their parent's. */
+export async function* tracesOf(store: Store, { loop, ...filter }: Selection): AsyncGenerator<Trace> {
+  for (let page: TraceFilter | undefined = filter; page; await breathe()) {
+    const wanted: TraceFilter = page;
+    const { runs, next } = await store.read((db) => tracedRuns(db, wanted));
+    const fresh = runs.filter(({ trace }) => !trace);
+    const settled = fresh.filter(({ changedAt }) => changedAt < Date.now() - SETTLED_MS);
+    for (const run of fresh) run.trace = await readTrace(store, run.id);
+    // On a full disk they are made again the next time.
+    if (settled.length > 0) await store.write((db) => keepTraces(db, settled)).catch(() => {});
+    for (const { trace } of runs) if (trace && (loop === undefined || trace.loop === loop)) yield trace;
+    page = next;
+  }
+}
+
+export async function latestTraces(
+  store: Store,
+  selection: Selection,
+  most: number,
+  wanted: (trace: Trace) => boolean = (): boolean => true,
+): Promise<Trace[]> {
+  const traces: Trace[] = [];
+  for await (const trace of tracesOf(store, selection)) if (wanted(trace) && traces.push(trace) === most) break;
+  return traces;
+}

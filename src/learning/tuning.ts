@@ -1,0 +1,118 @@
+// Setting a tuning up: what may change, what the proposer learns from, and the cases that judge it.
+
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { agentOf } from '../agents/registry.ts';
+import { readConfig } from '../config/config-file.ts';
+import type { Layer } from '../config/goal/schema.ts';
+import { readLessons } from '../config/lessons.ts';
+import { readLoopFile } from '../config/loop/loop-file.ts';
+import { loopFilesOf } from '../config/paths.ts';
+import { listedAs } from '../core/git/repository-id.ts';
+import type { Tuning, Variant } from '../core/journal/experiment.ts';
+import { lessonsOfLoop, lessonsThatApply } from '../core/learning/lesson.ts';
+import { ladderOf } from '../core/limits/roles.ts';
+import type { TuneOrder } from '../core/loops/loop.ts';
+import { describeChange, FEWEST_CASES } from '../core/run/kinds/experiment/change.ts';
+import { modesOf, split } from '../core/run/kinds/experiment/split.ts';
+import { tooFewTrials } from '../core/run/kinds/experiment/warnings.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { count, listOf, oneLine } from '../core/shared/text.ts';
+import type { Host } from '../runs/host.ts';
+import type { Draft } from '../runs/lifecycle/prepare-run.ts';
+import { listRuns, readRun } from '../runs/queries/runs.ts';
+import type { Place } from '../workspace/git/checkout.ts';
+import { casesIn } from './cases.ts';
+import { draftExperiment, USUAL_REPEATS } from './eval.ts';
+import { latestTraces, readTrace } from './summaries.ts';
+
+const RUNS_READ = 200;
+const TRIED_TOLD = 5;
+
+/** There is nothing to tune yet. A loop skips its turn for that, and does not fail. */
+export class TooEarly extends InputError {}
+
+function targetOf({ checkout }: Place, loop: string | undefined): { file: string; keys: Layer } {
+  const config = readConfig(checkout, checkout);
+  if (loop === undefined)
+    return {
+      file: path.relative(checkout, config.file ?? path.join(checkout, '.pawl/config.yaml')),
+      keys: config.layer,
+    };
+  const files = loopFilesOf(checkout);
+  const file = files.get(loop);
+  if (!file) {
+    const known = files.size > 0 ? ` Those here are ${listOf([...files.keys()], 10)}.` : '';
+    throw new InputError(`There is no loop file "${oneLine(loop, 80)}" to tune.${known}`);
+  }
+  const shown = path.relative(checkout, file);
+  return { file: shown, keys: readLoopFile(loop, file, shown, config).keys };
+}
+
+async function triedBefore(host: Host, place: Place, file: string): Promise<string[]> {
+  return (await listRuns(host, { repository: listedAs(place), limit: RUNS_READ }))
+    .filter(({ experiment }) => experiment?.file === file)
+    .flatMap(({ experiment: { change, offered } = {}, outcome, opinion }) =>
+      change && outcome === 'reported' && (!offered || opinion === 'rejected') ? describeChange(change) : [],
+    )
+    .slice(0, TRIED_TOLD);
+}
+
+export async function draftTuning(host: Host, place: Place, own: Layer, wanted: TuneOrder): Promise<Draft> {
+  const { loop, set, agents = [] } = wanted;
+  const { file, keys } = targetOf(place, loop);
+  for (const spec of agents) await agentOf(spec);
+  const traces = await latestTraces(
+    host.store,
+    { repository: listedAs(place) },
+    RUNS_READ,
+    // What a login, a stop or a missing program ended says nothing of how the work was set up.
+    (trace) =>
+      trace.goal !== undefined &&
+      trace.loop === loop &&
+      trace.outcome !== 'agent-failed' &&
+      (trace.outcome !== 'stopped' || trace.opinion === 'rejected'),
+  );
+  const saved = set === undefined ? undefined : await casesIn(host, place, set);
+  const pool = saved ? await Promise.all(saved.map((id) => readTrace(host.store, id))) : traces;
+  const { cases, seen } = split(traces, pool, wanted.cases ?? 8, randomUUID());
+  const [modes, whose] = [modesOf(seen), loop ? `the loop ${loop}` : 'the goals of this checkout'];
+  if (cases.length < FEWEST_CASES) {
+    const jobs = count(new Set([...traces, ...pool].map(({ task }) => task)).size, 'job');
+    const hint = loop ? '' : ' For a loop’s runs: pawl tune --loop NAME';
+    throw new TooEarly(
+      `Tuning needs ${FEWEST_CASES} past jobs to judge by and another to learn from. There are ${jobs} for ${whose}.${hint}`,
+    );
+  }
+  if (modes.length === 0)
+    throw new TooEarly(`Nothing has gone wrong in the recent runs of ${whose}, so there is nothing to tune.`);
+  const hopeless = tooFewTrials(cases.length, wanted.repeats ?? USUAL_REPEATS);
+  if (hopeless) throw new TooEarly(hopeless);
+
+  const { goal: latest } = (await readRun(host, seen[0]?.id ?? '')).state;
+  const lessons = keys.lessons === false ? [] : lessonsOfLoop(readLessons(place.checkout), loop);
+  const { agent, repair, guidance = '', budget: { patience, turns = latest.budget.turns } = {} } = keys;
+  const baseline: Variant = {
+    label: 'as it is',
+    agent,
+    repair,
+    guidance,
+    lessons,
+    ...(patience && { budget: { patience } }),
+  };
+  const unseen = lessons.filter(({ runs }) => runs.some((run) => cases.includes(run)));
+  const tuning: Tuning = {
+    ...{ file, loop, modes, agents, seen: seen.length, tried: await triedBefore(host, place, file) },
+    ...(keys.lessons === false && { lessonsOff: true }),
+    present: {
+      ...{ agent: agent ?? ladderOf(latest, 'build'), patience: patience ?? latest.budget.patience, turns, guidance },
+      lessons: lessonsThatApply(
+        lessons.filter((lesson) => !unseen.includes(lesson)),
+        modes.map(({ signature }) => signature),
+      ),
+    },
+  };
+  const text = own.text ?? `Tune ${loop ? `the loop ${loop}` : 'the goals of this repository'}`;
+  const proposer = own.reporter ?? own.agent ?? tuning.present.agent.slice(-1);
+  return draftExperiment(host, place, { ...own, text, agent: proposer }, wanted, { cases, baseline, tuning });
+}

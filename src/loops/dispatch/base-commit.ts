@@ -1,0 +1,61 @@
+// The commit that a job starts from.
+
+import type { Subject } from '../../core/forge/subject.ts';
+import type { Order } from '../../core/journal/assignment.ts';
+import type { Snapshot } from '../../core/journal/checkpoint.ts';
+import type { Work } from '../../core/loops/jobs.ts';
+import { OutsideError } from '../../core/shared/errors.ts';
+import { gitIn } from '../../workspace/git/git.ts';
+import { rebase } from '../../workspace/git/rebase.ts';
+import { fetchRef, snapshotOf } from '../../workspace/git/remote.ts';
+import type { Firing, Skipped } from './types.ts';
+
+export interface StartPoint {
+  /** Absent for the checkout as it stands. */
+  base?: Snapshot;
+  rebase?: Order['rebase'];
+  /** The commit of the base branch, which the markers of conflicts name. */
+  against?: string;
+  /** Why the job is for a person after all. */
+  forPerson?: string;
+}
+
+/** The tip of the branch on `origin`. With no `origin` it is the local one's, and with no branch the checkout's HEAD. */
+export async function startPointOf(
+  firing: Firing,
+  { branch, uncommitted }: Work,
+  subject: Subject | undefined,
+  edits: boolean,
+): Promise<StartPoint | Skipped> {
+  const { project, repository, remote } = firing;
+  const ref = subject?.fork ? `refs/pull/${subject.number}/head` : branch && `refs/heads/${branch}`;
+  if (!ref || !remote) {
+    if (uncommitted) return {};
+    const git = gitIn(project.place.checkout, project.env);
+    const base = (ref && (await snapshotOf(git, ref))) || (await snapshotOf(git, 'HEAD'));
+    if (!base) throw new OutsideError('The repository has no commit for a loop to start from.');
+    return { base };
+  }
+  const base = await fetchRef(repository, ref);
+  if (!base) return { skip: `origin has no ${branch ? `branch ${branch}` : ref}.`, cause: 'item' };
+  if (subject?.head && subject.head !== base.commit)
+    return { skip: 'It has a newer commit, and the next fire looks at that.', cause: 'claim' };
+  return edits && subject?.rebase ? rebased(firing, base, subject) : { base };
+}
+
+async function rebased({ repository, definition }: Firing, head: Snapshot, subject: Subject): Promise<StartPoint> {
+  if (!definition.loop.permits.some(({ kind }) => kind === 'rebase'))
+    return {
+      base: head,
+      forPerson: subject.red || subject.asks ? undefined : 'It needs a rebase, which is not among the loop’s actions.',
+    };
+  const target = await fetchRef(repository, `refs/heads/${subject.base}`);
+  const result = target && (await rebase(repository, head.commit, target.commit));
+  if (!result)
+    return {
+      base: head,
+      forPerson: `It conflicts with ${subject.base} in more than lines of text, so pawl does not rebase it.`,
+    };
+  const { start, onto, conflicts } = result;
+  return { base: start, against: target.commit, rebase: { from: head.commit, onto, conflicts } };
+}

@@ -1,0 +1,105 @@
+// One job, from the asking for its claims to the end of its run.
+
+import { addressKey } from '../../core/git/repository-id.ts';
+import type { Action } from '../../core/journal/action.ts';
+import type { Ending } from '../../core/journal/events.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import { type Admission, admit, claimsFor, type Wanted } from '../../core/loops/admission.ts';
+import { dailyFor, dayOf } from '../../core/loops/daily-budget.ts';
+import { channelOf } from '../../core/loops/history/notice.ts';
+import type { Work } from '../../core/loops/jobs.ts';
+import type { Loop } from '../../core/loops/loop.ts';
+import { withdrawalOf } from '../../core/loops/safeguards.ts';
+import { keepClaims, type Tenure } from '../../runs/driver/claims.ts';
+import type { Watcher } from '../../runs/host.ts';
+import { closeRun } from '../../runs/lifecycle/control.ts';
+import type { Draft } from '../../runs/lifecycle/prepare-run.ts';
+import { launch } from '../../runs/lifecycle/start.ts';
+import { takeClaims } from '../../store/tables/claims.ts';
+import { readLoop } from '../../store/tables/loops.ts';
+import { announce } from '../follow-up/notify.ts';
+import { keyOf, type Project } from '../project.ts';
+import { situationOf, withCaps } from './admission.ts';
+import { draftJob } from './prepare-job.ts';
+import type { Firing, Skipped } from './types.ts';
+
+const SUPERSEDED: Ending = {
+  outcome: 'stopped',
+  cause: 'superseded',
+  reason: 'A later run on the item took its place.',
+};
+
+export async function dispatch(firing: Firing, work: Work): Promise<RunState | Skipped> {
+  const { project, definition, level, ticket } = firing;
+  const { loop } = definition;
+  const claims = claimsFor(loop, level, work, { project: project.id, remote: remoteKey(firing) });
+  const tenure = await project.turnstile.pass(ticket, work.branch, () => enter(firing, claims, work.supersedes));
+  if ('skip' in tenure) return tenure;
+  try {
+    const draft = await draftJob(firing, work, claims);
+    if ('skip' in draft) return draft;
+    // One that a person has in hand at this moment is theirs.
+    for (const run of work.supersedes) await closeRun(project, run, SUPERSEDED).catch(() => {});
+    return await launch(project, cappedByPayer(draft, loop), watcherOf(project, loop.name), tenure);
+  } finally {
+    await tenure.release();
+    project.turnstile.turn();
+  }
+}
+
+/** Only a draft knows who pays for it. */
+function cappedByPayer(draft: Draft, loop: Loop): Draft {
+  const { order, accounts } = draft;
+  if (!order?.loop) return draft;
+  const daily = { ...order.loop.daily, loop: dailyFor(loop, accounts) };
+  return { ...draft, order: { ...order, loop: { ...order.loop, daily } } };
+}
+
+export function watcherOf(project: Project, name: string): Watcher {
+  const { observer } = project;
+  return {
+    signal: observer.signal,
+    suspends: true,
+    onStart: (state) => observer.onRun?.(name, state),
+    onEvent: (entry, state) => observer.onEvent?.(name, entry, state),
+    objectsTo: (action) => objectsTo(project, name, action),
+  };
+}
+
+/** Why the loop, as it is now, no longer allows an action. */
+export async function objectsTo(project: Project, name: string, action: Action): Promise<string | undefined> {
+  const { state } = await project.store.read((db) => readLoop(db, keyOf(project, name)));
+  return withdrawalOf((await project.catalog.latest(name))?.loop, state, action);
+}
+
+function remoteKey({ remote, project }: Firing): string {
+  return remote === undefined || remote.startsWith('.') ? project.id : addressKey(remote);
+}
+
+/** Looks and takes in one write, so that of all the processes that ask, one gets a claim or the day's last run. */
+async function enter(
+  firing: Firing,
+  claims: Wanted[],
+  supersedes: readonly string[],
+): Promise<Tenure | Skipped | 'full'> {
+  const { project, definition, level } = firing;
+  const { store, catalog, observer } = project;
+  const { loop } = definition;
+  const skip =
+    (observer.signal?.aborted && 'pawl is shutting down.') ||
+    (!catalog.isCurrent(definition) && 'The loop has changed, and the next fire takes this up.') ||
+    (!(await firing.tenure.renew()) && 'Another fire has taken the loop over.');
+  if (skip) return { skip, cause: 'loop' };
+  const key = keyOf(project, loop.name);
+  const answer = await store.write(async (db): Promise<number | Exclude<Admission, 'admitted'>> => {
+    const situation = await situationOf(db, project, loop, supersedes);
+    const admission = admit(await withCaps(db, project, loop), level, catalog.shared, claims, situation);
+    if (admission === 'admitted') return takeClaims(db, key, claims);
+    if (admission !== 'full' && admission.cause === 'daily') {
+      const topic = `daily-${loop.name}-${dayOf(Date.now(), catalog.shared.timezone)}`;
+      await announce(db, key, channelOf(loop.permits, level), topic, `${admission.skip} It goes on tomorrow.`);
+    }
+    return admission;
+  });
+  return typeof answer === 'number' ? keepClaims(store, answer, claims.length) : answer;
+}

@@ -1,0 +1,32 @@
+// One fix for a red branch at a time. A fix must make all of the checks pass, so a second would repeat the first.
+import { ruleFor } from '../../core/actions/rules.ts';
+import { isSameSpell } from '../../core/forge/red-streak.ts';
+import type { Item } from '../../core/loops/item.ts';
+import { readRun } from '../../runs/queries/runs.ts';
+import { attemptsOn } from '../../store/tables/loop-runs.ts';
+import { keyOf } from '../project.ts';
+import type { Firing } from './types.ts';
+
+/** Why a failure gets no fix of its own: another failure of its branch has one in this spell of red. */
+export async function rivalOf({ project, definition, listing }: Firing, item: Item): Promise<string | undefined> {
+  const branch = item.subject?.workflows?.branch;
+  if (!branch) return undefined;
+  const others = listing.items.filter(({ id, subject }) => id !== item.id && subject?.workflows?.branch === branch);
+  const key = keyOf(project, definition.loop.name);
+  const attempts = await project.store.read((db) =>
+    attemptsOn(
+      db,
+      key,
+      others.map(({ id }) => id),
+    ),
+  );
+  for (const other of others) {
+    for (const { run, fate, revision } of attempts.get(other.id) ?? []) {
+      if (!['waiting', 'proposed', 'rejected'].includes(fate) || !isSameSpell(revision, other.revision)) continue;
+      const { agenda } = (await readRun(project, run)).state;
+      if (agenda?.actions.some((action) => ruleFor(action)?.delivers))
+        return `Run ${run} has a fix for what fails here on ${branch}, which ${fate === 'rejected' ? 'a person rejected' : 'waits for a person'}.`;
+    }
+  }
+  return undefined;
+}

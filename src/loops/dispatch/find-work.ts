@@ -1,0 +1,63 @@
+// Listing a loop's items, and sorting out those that want a run.
+import { isReleased } from '../../core/forge/follow-pr.ts';
+import { branchRefusal } from '../../core/loops/admission.ts';
+import { pusherOf } from '../../core/loops/history/run-status.ts';
+import { branchOf, matterOf, type Sorted, sortWork, type Trigger } from '../../core/loops/jobs.ts';
+import type { Level, Loop } from '../../core/loops/loop.ts';
+import { readRun } from '../../runs/queries/runs.ts';
+import { attemptsOfOthers, attemptsOn } from '../../store/tables/loop-runs.ts';
+import { changeState } from '../../store/tables/loops.ts';
+import { keyOf, type Project } from '../project.ts';
+import { type Listing, listItems } from '../sources/index.ts';
+import { usualBranchOf } from './default-branch.ts';
+import type { Begun } from './types.ts';
+
+export async function findWork(begun: Begun, triggers: Trigger[]): Promise<{ sorted: Sorted; listing: Listing }> {
+  const { project, level, ticket } = begun;
+  const { loop } = begun.definition;
+  const key = keyOf(project, loop.name);
+  await project.store.write((db) => changeState(db, key, { firedAt: Date.now() }));
+  const found = await lookForWork(project, loop, level, triggers);
+  const open = found.listing.items.filter((item) => !branchRefusal(loop, branchOf(item, loop.branch))).length;
+  if (loop.source) await project.store.write((db) => changeState(db, key, { open }));
+  project.turnstile.found(ticket, loop.edits ? found.sorted.jobs.map(({ branch }) => branch) : []);
+  return found;
+}
+
+/** Starts nothing. */
+export async function lookForWork(
+  project: Project,
+  loop: Loop,
+  level: Level,
+  triggers: Trigger[],
+): Promise<{ sorted: Sorted; listing: Listing }> {
+  const key = keyOf(project, loop.name);
+  const listing = await listItems(project, loop, level, triggers);
+  const { items } = listing;
+  const needed = items.some((item) => loop.digest || !item.branch);
+  const branch = needed
+    ? await usualBranchOf(
+        project,
+        loop,
+        items.some(({ subject }) => subject),
+      )
+    : loop.branch;
+  const attempts = await project.store.read(async (db) => {
+    const own = await attemptsOn(
+      db,
+      key,
+      items.map(({ id }) => id),
+    );
+    for (const item of items) {
+      const matter = matterOf(loop, level, item, branchOf(item, branch));
+      if (matter) own.set(item.id, [...(await attemptsOfOthers(db, key, matter)), ...(own.get(item.id) ?? [])]);
+    }
+    return own;
+  });
+  for (const item of items.filter(({ subject }) => subject?.red)) {
+    const pusher = pusherOf(item, attempts.get(item.id) ?? []);
+    if (pusher) pusher.released = isReleased((await readRun(project, pusher.run)).state);
+  }
+  const sorted = sortWork(loop, level, { items, attempts, triggers, branch, now: Date.now() });
+  return { listing, sorted: { ...sorted, skipped: [...sorted.skipped, ...listing.gaps] } };
+}

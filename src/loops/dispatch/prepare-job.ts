@@ -1,0 +1,203 @@
+// From a job that has its claims to the run that does it.
+import type { Definition } from '../../config/loop/loop-file.ts';
+import { summarised } from '../../core/forge/ci.ts';
+import { topicOf } from '../../core/forge/markers.ts';
+import type { Subject } from '../../core/forge/subject.ts';
+import type { Order } from '../../core/journal/assignment.ts';
+import type { Wanted } from '../../core/loops/admission.ts';
+import { type Item, refOf } from '../../core/loops/item.ts';
+import { matterOf, type Work } from '../../core/loops/jobs.ts';
+import { SANDBOX_LACK } from '../../core/loops/safeguards.ts';
+import { marking, render } from '../../core/loops/template.ts';
+import { testKind } from '../../core/protect/patterns.ts';
+import type { InputError } from '../../core/shared/errors.ts';
+import { findOwn } from '../../forge/github/permissions.ts';
+import type { Pull } from '../../forge/github/types.ts';
+import { requireSandbox } from '../../process/sandbox/sandbox.ts';
+import { type Draft, draftRun } from '../../runs/lifecycle/prepare-run.ts';
+import { readLoop } from '../../store/tables/loops.ts';
+import { githubOf, keyOf, onFleet } from '../project.ts';
+import { type StartPoint, startPointOf } from './base-commit.ts';
+import { rivalOf } from './duplicate-fix.ts';
+import type { Firing, Skipped } from './types.ts';
+
+export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): Promise<Draft | Skipped> {
+  const { project, definition, level, listing } = firing;
+  const { loop } = definition;
+  const [first] = listed.items as [Item];
+  const item = loop.digest ? undefined : await listing.current(first);
+  if (typeof item === 'string') return { skip: item, cause: 'item' };
+  const work = item ? { ...listed, items: [item] } : listed;
+  const rendered = render(loop.text, loop.name, work.items, loop.digest);
+  if ('fault' in rendered) return { skip: rendered.fault, cause: 'item' };
+
+  if (loop.tune) return draftTuningJob(firing, await orderOf(firing, work, claims), rendered.text);
+
+  const mayEdit = loop.edits && level !== 'report' && !item?.forPerson && !isOnlyInfrastructure(item);
+  const obstacle = await obstacleTo(firing, work, item?.subject, mayEdit);
+  if (obstacle) return { skip: obstacle, cause: 'item' };
+  const start = await startPointOf(firing, work, item?.subject, mayEdit);
+  if ('skip' in start) return start;
+  const forPerson = item?.forPerson ?? start.forPerson;
+  const order: Order = {
+    ...(await orderOf(firing, work, claims)),
+    ...expectations(item, start, loop.optional),
+    job: mayEdit && !forPerson ? 'edit' : 'report',
+    brief: [rendered.brief, ...addenda(start, forPerson)].join('\n\n'),
+  };
+  const draft = await draftRun(project.place, project.env, contractOf(definition, order, start), {
+    base: start.base,
+    loop: loop.name,
+    fleet: onFleet(project) ? 'commits' : undefined,
+  });
+  return { ...draft, goal: { ...draft.goal, text: rendered.text }, order };
+}
+
+async function draftTuningJob(
+  { project, definition: { loop, keys } }: Firing,
+  order: Omit<Order, 'job' | 'brief'>,
+  text: string,
+): Promise<Draft | Skipped> {
+  const { draftTuning, TooEarly } = await import('../../learning/tuning.ts');
+  try {
+    const draft = await draftTuning(project, project.place, { ...keys, text }, loop.tune ?? {});
+    const fleet = onFleet(project) || undefined;
+    return { ...draft, fleet, order: draft.order && { ...draft.order, ...order, branch: undefined } };
+  } catch (error) {
+    if (error instanceof TooEarly) return { skip: error.message, cause: 'item' };
+    throw error;
+  }
+}
+
+function isOnlyInfrastructure({ failures, subject }: Partial<Item> = {}): boolean {
+  return Boolean(failures?.every(({ infrastructure }) => infrastructure)) && !subject?.asks && !subject?.rebase;
+}
+
+async function obstacleTo(
+  firing: Firing,
+  work: Work,
+  subject: Subject | undefined,
+  edits: boolean,
+): Promise<string | undefined> {
+  const {
+    project,
+    definition: { loop, keys },
+  } = firing;
+  if (subject?.fork && !onFleet(project)) {
+    const fault = await requireSandbox(project.env).then(
+      () => undefined,
+      (error: InputError) => error.message,
+    );
+    if (fault) return `Code from a fork runs only in the sandbox. ${fault}`;
+  }
+  if (!edits) return undefined;
+  if (work.items.some(({ outside }) => outside) && !keys.sandbox && !loop.waivesSandbox)
+    return `The loop lacks the ${SANDBOX_LACK}.`;
+  if (!loop.permits.some(({ kind }) => kind === 'open-pr')) return undefined;
+  const github = await githubOf(project);
+  const marker = { loop: loop.name, topic: topicOf(work.items, loop.digest) };
+  const open = await findOwn(github, await github.list<Pull>('/pulls', { state: 'open' }), marker);
+  if (open) return `Pull request #${open.number} of this loop is open for it.`;
+  return loop.digest ? undefined : rivalOf(firing, work.items[0] as Item);
+}
+
+function expectations(
+  item: Item | undefined,
+  { rebase }: StartPoint,
+  optional: boolean,
+): Pick<Order, 'failures' | 'asks' | 'optional' | 'rebase' | 'foreign'> {
+  const { red, asks, fork } = item?.subject ?? {};
+  // An item that another loop handed over comes without its logs.
+  const failures = item?.failures ?? (red ? [summarised('a check')] : undefined);
+  return { failures, asks, rebase, optional: optional || asks, foreign: fork };
+}
+
+function addenda({ rebase }: StartPoint, forPerson: string | undefined): string[] {
+  const conflicts = rebase?.conflicts.join('\n') ?? '';
+  const { mark, warning } = marking(`${conflicts}${forPerson}`);
+  if (forPerson)
+    return [`This one is for a person to decide: ${mark(forPerson)} Tell them what they need to know.`, warning];
+  if (!rebase) return [];
+  const resolve = `These files have conflicts. Resolve them so that both sides’ intent is kept, and remove the markers: ${mark(conflicts)}`;
+  return [
+    'pawl has rebased this branch onto its base. Do not rebase or merge it yourself.',
+    ...(conflicts ? [resolve] : []),
+  ];
+}
+
+async function orderOf(
+  { project, definition: { loop }, level, remote }: Firing,
+  work: Work,
+  claims: Wanted[],
+): Promise<Omit<Order, 'job' | 'brief'>> {
+  const { daily, timezone } = project.catalog.shared;
+  const { memory } = await project.store.read((db) => readLoop(db, keyOf(project, loop.name)));
+  return {
+    ...{
+      level,
+      permits: loop.permits,
+      owners: loop.owners,
+      env: loop.env,
+      items: work.items.map(refOf),
+      branch: remote && work.branch,
+    },
+    loop: {
+      ...{
+        project: project.id,
+        name: loop.name,
+        written: loop.level,
+        digest: loop.digest,
+        memory,
+        timezone,
+        claims,
+      },
+      daily: { loop: loop.daily, all: daily },
+      matter: matterOf(loop, level, work.items[0] as Item, work.branch),
+    },
+  };
+}
+
+function contractOf(
+  { loop, keys: given, holdoutFiles }: Definition,
+  order: Order,
+  { against }: StartPoint,
+): Pick<Definition, 'keys' | 'holdoutFiles'> {
+  // A fork gets the sandbox as it comes, with none of the doors that the loop opens for its own people.
+  const { network, hide } =
+    typeof given.sandbox === 'object' ? given.sandbox : ({} as { network?: boolean; hide?: string[] });
+  const keys = order.foreign
+    ? { ...given, env: [], expose: [], sandbox: { network: network ?? true, hide: hide ?? [] } }
+    : given;
+  // A report proves nothing. It gets the checks' results only where the loop is one that would have to pass them.
+  if (order.job === 'report') {
+    const unproven = {
+      verifier: ['none'],
+      verifierSkill: undefined,
+      repair: undefined,
+      holdouts: [],
+      plan: false,
+      fanout: 1,
+      agent: keys.reporter ?? keys.agent,
+      reporter: undefined,
+    };
+    return { keys: { ...keys, ...unproven, ...(!loop.edits && { checks: [], metrics: [] }) }, holdoutFiles };
+  }
+  const conflicts = order.rebase?.conflicts ?? [];
+  if (conflicts.length === 0) return { keys, holdoutFiles };
+  const literal = (file: string): string => `/${file.replace(/[[\]{}*?!\\]/g, '\\$&')}`;
+  const tests = conflicts.filter((file) => testKind(file)).map(literal);
+  const markers = { name: 'no conflict is left', run: `! git grep -nF '>>>>>>> ${against}'`, stage: 'static' } as const;
+  return {
+    holdoutFiles,
+    keys: {
+      ...keys,
+      checks: [markers, ...(keys.checks ?? [])],
+      // A conflict in a test can only be resolved by editing it, and a person then looks.
+      ...(tests.length > 0 && {
+        unprotect: [...(keys.unprotect ?? []), ...tests],
+        review: [...(keys.review ?? []), ...tests],
+      }),
+      budget: { ...keys.budget, files: (keys.budget?.files ?? 200) + conflicts.length },
+    },
+  };
+}

@@ -1,0 +1,59 @@
+// A loop takes note of how its runs ended: in its memory, in its trust, and by a notice. It is done once for each
+// ending, by whichever process comes first, so a crash only puts it off.
+
+import type { RunState } from '../../core/journal/state.ts';
+import { dayOf } from '../../core/loops/daily-budget.ts';
+import { remember } from '../../core/loops/history/memory.ts';
+import { channelOf, endingNotice } from '../../core/loops/history/notice.ts';
+import { sanction } from '../../core/loops/history/trust.ts';
+import type { Host } from '../../runs/host.ts';
+import { readRun } from '../../runs/queries/runs.ts';
+import type { Db } from '../../store/schema.ts';
+import { releaseClaimsOf } from '../../store/tables/claims.ts';
+import { markSettled, marksOf, unsettledRuns } from '../../store/tables/loop-runs.ts';
+import { addNotes, readLoop, writeLoop } from '../../store/tables/loops.ts';
+import { addNotice } from '../../store/tables/notices.ts';
+import type { Observer } from '../project.ts';
+import { announce, sendNotices } from './notify.ts';
+
+export async function settle(host: Host, project: string, observer: Observer): Promise<void> {
+  for (const { run, loop } of await host.store.read((db) => unsettledRuns(db, project))) {
+    const { state } = await readRun(host, run);
+    const text = await host.store.write(
+      async (db) => (await markSettled(db, run, state.updatedAt)) && takeNote(db, state),
+    );
+    if (text) observer.onNote?.(loop, { kind: 'trust', text });
+  }
+  await sendNotices(host, project, observer);
+}
+
+/** For whatever a person has just done to a run: its loop takes note at once. */
+export async function settleAfter(host: Host, state: RunState, observer: Observer = {}): Promise<RunState> {
+  if (state.order?.loop) await settle(host, state.order.loop.project, observer);
+  return state;
+}
+
+/** Returns what has become of the loop, if anything. */
+async function takeNote(db: Db, run: RunState): Promise<string | undefined> {
+  const { order, ending } = run;
+  if (!order?.loop || !ending || ending.cause === 'shutdown') return undefined;
+  if (run.fleet) await releaseClaimsOf(db, run.id);
+  const key = { project: order.loop.project, loop: order.loop.name };
+  const channel = channelOf(order.permits, order.level);
+  const { state, memory } = await readLoop(db, key);
+  const notice = endingNotice(run);
+  if (channel && notice) await addNotice(db, key, { channel, notice });
+
+  const lockedOut =
+    ending.cause === 'login' && !state.paused && `The loop was paused. ${ending.reason.replace(/\.?$/, '.')}`;
+  const change = lockedOut
+    ? { state: { ...state, paused: lockedOut }, text: lockedOut }
+    : sanction({ level: order.loop.written }, state, await marksOf(db, key), Date.now());
+  await writeLoop(db, key, { memory: remember(memory, run), state: change?.state });
+  if (!change) return undefined;
+  await addNotes(db, key, [{ kind: 'trust', text: change.text }]);
+  // Every loop on a bad login finds that out for itself, and one notice does for all.
+  const login = `login-${Object.values(run.accounts)[0]?.id}-${dayOf(Date.now(), order.loop.timezone)}`;
+  await announce(db, key, channel, lockedOut ? login : `trust-${run.id}-${run.updatedAt}`, change.text);
+  return change.text;
+}

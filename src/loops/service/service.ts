@@ -1,0 +1,91 @@
+// The files that keep a repository's loops going with nobody at the terminal.
+
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { homeOf } from '../../agents/shared/login-status.ts';
+import { rolesOf, specsOf } from '../../config/goal/roles.ts';
+import { listOf, shellQuote } from '../../core/shared/text.ts';
+import type { Project } from '../project.ts';
+import { actionsWorkflow } from './github-actions.ts';
+import { launchdAgent, systemdUnit, type Unit } from './units.ts';
+
+export const SERVICES = ['systemd', 'launchd', 'actions'] as const;
+
+export interface Service {
+  file: string;
+  text: string;
+  /** What the user does next. */
+  next: string[];
+}
+
+/** `pawl` is the program and the arguments that start pawl. No secret is ever written. */
+export function serviceFor(project: Project, kind: (typeof SERVICES)[number], pawl: readonly string[]): Service {
+  const { env, place, store, catalog } = project;
+  const loops = catalog.definitions.map(({ loop }) => loop);
+  const channels = loops.flatMap(({ permits }) =>
+    permits.flatMap((permit) => (permit.kind === 'notify' && permit.urlEnv) || []),
+  );
+  const tokens = loops.flatMap(({ source = [] }) =>
+    source.flatMap((each) => (each.kind === 'slack' ? each.tokenEnv : [])),
+  );
+  const secrets = [...new Set([...channels, ...tokens, ...loops.flatMap((loop) => loop.env)])];
+  if (kind === 'actions') return workflow(project, secrets);
+
+  const home = homeOf(env);
+  const hash = createHash('sha256').update(place.checkout).digest('hex').slice(0, 6);
+  const name = `pawl-${path.basename(place.checkout).replace(/[^\w.-]+/g, '-')}-${hash}`;
+  const config = env.XDG_CONFIG_HOME || path.join(home, '.config');
+  const unit: Unit = {
+    ...{
+      name,
+      checkout: place.checkout,
+      envFile: path.join(config, 'pawl', `${name}.env`),
+      log: path.join(store.home, `${name}.log`),
+    },
+    command: [...pawl.map((file) => fs.realpathSync(file)), 'serve'],
+    variables: { PATH: env.PATH ?? '', PAWL_HOME: store.home },
+  };
+  const needed = [...secrets, ...loops.flatMap(({ on }) => on.webhook?.secretEnv ?? [])];
+  const keys = `If the loops need variables (${listOf([...needed, 'an agent’s API key'], 20)}), put NAME=value lines in ${unit.envFile}. Then:`;
+  if (kind === 'launchd') {
+    const file = path.join(home, 'Library', 'LaunchAgents', `${name}.plist`);
+    const next = [keys, `  launchctl bootstrap gui/$(id -u) ${shellQuote(file)}`, `  tail -f ${shellQuote(unit.log)}`];
+    return { file, text: launchdAgent(unit), next };
+  }
+  return {
+    file: path.join(config, 'systemd', 'user', `${name}.service`),
+    text: systemdUnit(unit),
+    next: [
+      keys,
+      `  systemctl --user daemon-reload && systemctl --user enable --now ${name}`,
+      '  loginctl enable-linger    # to keep it going after you log out',
+      `  journalctl --user -fu ${name}`,
+    ],
+  };
+}
+
+function workflow({ place, catalog }: Project, secrets: readonly string[]): Service {
+  const { definitions } = catalog;
+  const specs = definitions.flatMap(({ keys }) => specsOf(rolesOf(keys, () => 'claude')));
+  const uses = (cli: string): boolean =>
+    specs.some((spec) => spec.split(':')[0] === cli) || (cli === 'claude' && specs.length === 0);
+  const agents = [
+    ...(uses('claude') ? [{ package: '@anthropic-ai/claude-code', key: 'ANTHROPIC_API_KEY' }] : []),
+    ...(uses('codex') ? [{ package: '@openai/codex', key: 'CODEX_API_KEY' }] : []),
+    ...(uses('gemini') ? [{ package: '@google/gemini-cli', key: 'GEMINI_API_KEY' }] : []),
+    ...(uses('opencode') ? [{ package: 'opencode-ai', key: 'ANTHROPIC_API_KEY' }] : []),
+  ];
+  const all = [...new Set([...agents.map(({ key }) => key), ...secrets])];
+  const text = actionsWorkflow({
+    packages: agents.map((agent) => agent.package),
+    secrets: all,
+    sandbox: definitions.length === 0 || definitions.some(({ keys }) => keys.sandbox || !keys.unconfined),
+  });
+  const next = [
+    'In the repository’s settings, set the variable PAWL_PACKAGE to what npm installs pawl from, such as a git URL.',
+    ...(all.length > 0 ? [`Add the secrets ${listOf(all, 20)}.`] : []),
+    'Then commit the workflow. To approve or reject a run, start the workflow by hand with its id.',
+  ];
+  return { file: path.join(place.checkout, '.github', 'workflows', 'pawl.yml'), text, next };
+}

@@ -1,0 +1,83 @@
+// Turning the clock into triggers. Moving a schedule on and storing its trigger are one write, so a slot fires once
+// however many processes look, and a crash loses none.
+
+import { fireClaim } from '../../core/loops/admission.ts';
+import type { LoopNote } from '../../core/loops/history/status.ts';
+import { haltOf, type Loop, type Schedule } from '../../core/loops/loop.ts';
+import { type Advance, advance, dueAfter, leewayMs } from '../../core/loops/schedule.ts';
+import { count } from '../../core/shared/text.ts';
+import type { Db } from '../../store/schema.ts';
+import { liveClaims } from '../../store/tables/claims.ts';
+import { runsWith } from '../../store/tables/loop-runs.ts';
+import { readLoop, readSwitch, writeLoop } from '../../store/tables/loops.ts';
+import { addTrigger, finishTrigger, pendingTriggers } from '../../store/tables/triggers.ts';
+import { note } from '../follow-up/notify.ts';
+import { keyOf, type Project } from '../project.ts';
+
+/** Returns the time of the next slot. */
+export async function moveOn(project: Project, loop: Loop, schedule: Schedule, early = false): Promise<number> {
+  const key = keyOf(project, loop.name);
+  const notes: Omit<LoopNote, 'at'>[] = [];
+  const next = await project.store.write(async (db) => {
+    const [{ state }, all] = [await readLoop(db, key), await readSwitch(db)];
+    const now = Date.now();
+    const known = state.due !== undefined;
+    const pausedUntil = haltOf(loop, state, all, now)
+      ? Number.POSITIVE_INFINITY
+      : Math.max(all.at, state.unpausedAt ?? 0);
+    const { due, slot, missed } = advance(
+      loop,
+      schedule,
+      state,
+      now + (early && known ? leewayMs(schedule) : 0),
+      pausedUntil,
+    );
+    await writeLoop(db, key, { state: { ...state, due } });
+    if (missed) notes.push({ kind: 'missed', text: missedText(missed, slot !== undefined) });
+    if (slot !== undefined) notes.push(...(await takeSlot(db, project, loop, slot)));
+    return due.at;
+  });
+  await note(project, loop.name, notes);
+  return next;
+}
+
+/** For a timer that is Temporal's. */
+export async function slotCame(project: Project, loop: Loop, schedule: Schedule, slot: number): Promise<void> {
+  const key = keyOf(project, loop.name);
+  const notes = await project.store.write(async (db) => {
+    const [{ state }, all] = [await readLoop(db, key), await readSwitch(db)];
+    await writeLoop(db, key, { state: { ...state, due: dueAfter(schedule, slot, 'UTC') } });
+    return haltOf(loop, state, all, Date.now()) ? [] : takeSlot(db, project, loop, slot);
+  });
+  await note(project, loop.name, notes);
+}
+
+/** Makes the slot the loop's trigger, or returns why not. */
+async function takeSlot(db: Db, project: Project, loop: Loop, slot: number): Promise<Omit<LoopNote, 'at'>[]> {
+  const key = keyOf(project, loop.name);
+  if ((await liveClaims(db, fireClaim(project.id, loop.name))).length > 0) {
+    return [{ kind: 'skipped', item: '*', text: `The loop ${loop.name} is still running from an earlier fire.` }];
+  }
+  // With no source every slot is the same job, and it is not done again while the last one waits.
+  const waiting = loop.source
+    ? undefined
+    : (await runsWith(db, project.id, ['waiting', 'proposed'])).find((run) => run.loop === loop.name);
+  if (waiting) {
+    return [{ kind: 'skipped', item: '*', text: `Run ${waiting.run} is waiting for a person.` }];
+  }
+  for (const trigger of await pendingTriggers(db, key, 10, 'slot')) await finishTrigger(db, key, trigger);
+  await addTrigger(db, key, {
+    kind: 'slot',
+    item: { id: iso(slot), title: `Scheduled for ${iso(slot)}`, revision: '' },
+  });
+  return [];
+}
+
+function missedText({ slots, from, to, more }: NonNullable<Advance['missed']>, caughtUp: boolean): string {
+  const span = slots === 1 ? `at ${iso(from)}` : `from ${iso(from)} to ${iso(to)}`;
+  return `${more ? 'More than ' : ''}${count(slots, 'slot')} missed, ${span}. ${caughtUp ? 'Caught up once.' : 'Not caught up.'}`;
+}
+
+function iso(at: number): string {
+  return new Date(at).toISOString().replace(/\.\d+/, '');
+}

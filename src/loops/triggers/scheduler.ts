@@ -1,0 +1,153 @@
+// Keeps a repository's loops going for as long as `pawl serve` runs.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorMessage } from '../../core/shared/errors.ts';
+import type { Listed } from '../catalog.ts';
+import { fire } from '../dispatch/fire.ts';
+import { follow } from '../follow-up/follow-pr.ts';
+import { settle } from '../follow-up/record-result.ts';
+import { onFleet, type Project } from '../project.ts';
+import { type FileWatch, watchFiles } from './files.ts';
+import { isPolled, poll } from './forge-events.ts';
+import { moveOn } from './schedule.ts';
+import { readyLoops } from './tick.ts';
+
+/** Timers stand still while a machine sleeps, so the wall clock is read this often. */
+const LOOK_MS = 1000;
+/** Loop files are looked at every second, and less often where there are hundreds. */
+const RELOAD_MS_A_LOOP = 10;
+const RECOVER_MS = 30_000;
+/** A loop whose work cannot start is not asked again at every delivery. */
+const BLOCKED_MS = 1000;
+
+export class Scheduler {
+  readonly #project: Project;
+  /** The next slot of each loop that has a schedule. */
+  readonly #due = new Map<string, number>();
+  /** When each loop that polls GitHub does so next. */
+  readonly #polls = new Map<string, number>();
+  readonly #firing = new Map<string, Promise<void>>();
+  readonly #files: FileWatch;
+  #reloadedAt = performance.now();
+  #recoveredAt = Number.NEGATIVE_INFINITY;
+  #lookedAt = 0;
+  #configFault?: string;
+  #woken = false;
+  #wake?: () => void;
+
+  constructor(project: Project) {
+    this.#project = project;
+    this.#files = watchFiles(project, () => this.wake());
+  }
+
+  /** Call it when a trigger has been stored. */
+  wake(): void {
+    this.#woken = true;
+    this.#wake?.();
+  }
+
+  /** Calls `onReady` once every trigger is listened for, and returns once the signal has fired and every run has stopped. */
+  async run(onReady: () => void): Promise<void> {
+    const { observer, catalog } = this.#project;
+    observer.signal?.addEventListener('abort', () => this.wake());
+    if (onFleet(this.#project)) await (await import('./fleet.ts')).enlist(this.#project);
+    await this.#take(catalog.all, false);
+    onReady();
+    while (!observer.signal?.aborted) {
+      this.#woken = false;
+      // A fault of the disk or the store may pass, and the loops must then go on.
+      await this.#look().catch((error) => observer.onNote?.('pawl', { kind: 'failed', text: errorMessage(error) }));
+      await this.#rest();
+    }
+    await this.#files.close();
+    await Promise.all(this.#firing.values());
+  }
+
+  async #look(): Promise<void> {
+    const project = this.#project;
+    const now = Date.now();
+    const setBack = now < this.#lookedAt;
+    this.#lookedAt = now;
+    if (performance.now() - this.#reloadedAt >= Math.max(LOOK_MS - 100, project.catalog.size * RELOAD_MS_A_LOOP))
+      await this.#reload();
+    for (const [name, at] of this.#due) {
+      const loop = at <= now || setBack ? project.catalog.find(name)?.definition?.loop : undefined;
+      if (loop?.on.schedule) this.#due.set(name, await moveOn(project, loop, loop.on.schedule));
+    }
+    const recovering = performance.now() - this.#recoveredAt >= RECOVER_MS;
+    if (recovering) {
+      this.#recoveredAt = performance.now();
+      this.#start('', () => follow(project).then(() => settle(project, project.id, project.observer)));
+    }
+    for (const [name, at] of this.#polls) {
+      const loop = at <= now || setBack ? project.catalog.find(name)?.definition?.loop : undefined;
+      if (!loop) continue;
+      this.#polls.set(name, now + (loop.on.github?.pollMs ?? 0));
+      this.#start(`${name} (polling)`, () => poll(project, loop).then(() => this.wake()));
+    }
+    const ready = (await readyLoops(project, recovering)).filter(({ loop }) => !this.#firing.has(loop.name));
+    if (!ready.every((definition) => project.catalog.isCurrent(definition)))
+      return this.#reload().then(() => this.wake());
+    for (const definition of ready) {
+      this.#start(definition.loop.name, async () => {
+        const { complete } = await fire(project, definition);
+        if (complete) this.wake();
+        else await sleep(BLOCKED_MS, undefined, { signal: project.observer.signal }).catch(() => {});
+      });
+    }
+  }
+
+  async #reload(): Promise<void> {
+    const { catalog, observer } = this.#project;
+    this.#reloadedAt = performance.now();
+    await this.#take(await catalog.refresh(), true);
+    if (catalog.configFault && catalog.configFault !== this.#configFault)
+      observer.onNote?.('pawl', {
+        kind: 'failed',
+        text: `${catalog.configFault}\nIts last good version stays in force.`,
+      });
+    this.#configFault = catalog.configFault;
+  }
+
+  async #take(changed: readonly Listed[], announce: boolean): Promise<void> {
+    const { observer, env } = this.#project;
+    for (const { name, definition, fault } of changed) {
+      if (definition?.loop.on.schedule && !onFleet(this.#project)) this.#due.set(name, 0);
+      else this.#due.delete(name);
+      if (definition && isPolled(this.#project, definition.loop)) this.#polls.set(name, 0);
+      else this.#polls.delete(name);
+      const then = definition ? 'Its last good version stays in force.' : 'It does not run until that is mended.';
+      if (fault) observer.onNote?.(name, { kind: 'failed', text: `${fault}\n${then}` });
+      else if (announce) observer.onReload?.(name, definition ? 'loaded' : 'removed');
+      const secret = definition?.loop.on.webhook?.secretEnv;
+      if (secret && !env[secret])
+        observer.onNote?.(name, {
+          kind: 'failed',
+          text: `${secret} is not set, so its webhook refuses every delivery.`,
+        });
+    }
+    if (changed.length > 0) await this.#files.update();
+  }
+
+  #start(name: string, work: () => Promise<void>): void {
+    if (this.#firing.has(name)) return;
+    const done = work()
+      .catch((error) => this.#project.observer.onNote?.(name || 'pawl', { kind: 'failed', text: errorMessage(error) }))
+      .finally(() => this.#firing.delete(name));
+    this.#firing.set(name, done);
+  }
+
+  async #rest(): Promise<void> {
+    const untilSlot = Math.min(...this.#due.values()) - Date.now();
+    // Even a flood of deliveries leaves the rest of the process a moment.
+    const ms = this.#woken ? 20 : Math.max(20, Math.min(LOOK_MS, untilSlot > 0 ? untilSlot : LOOK_MS));
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, ms);
+      this.#wake = (): void => {
+        this.#wake = undefined;
+        clearTimeout(timer);
+        setTimeout(resolve, 20);
+      };
+    });
+  }
+}

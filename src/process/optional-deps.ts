@@ -1,0 +1,16 @@
+import { createRequire } from 'node:module';
+import { errorCode, errorMessage, InputError } from '../core/shared/errors.ts';
+
+/** One machine does without these, so they are optional peers of the package. */
+const PEERS = 'pg @temporalio/client @temporalio/worker @temporalio/workflow @temporalio/activity';
+
+export function loadPeer<Module>(name: string): Module {
+  try {
+    return createRequire(import.meta.url)(name);
+  } catch (error) {
+    if (errorCode(error) !== 'MODULE_NOT_FOUND' || !errorMessage(error).includes(`'${name}'`)) throw error;
+    throw new InputError(
+      `The fleet needs the package ${name}, which is not installed. Install it beside pawl, and without --global if pawl is in a project:\n  npm install --global ${PEERS}`,
+    );
+  }
+}

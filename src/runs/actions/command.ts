@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Effect } from '../../core/journal/action.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { formatDuration } from '../../core/shared/units.ts';
+import { type Captured, capture } from '../../process/capture.ts';
+import { withoutGitLocation } from '../../workspace/git/git.ts';
+import type { Deed, Performer } from './performer.ts';
+
+/** The user's own program, in their checkout. What an agent wrote reaches it only as JSON on stdin. */
+export const command: Performer<'command'> = {
+  async perform(deed: Deed<'command'>): Promise<Effect> {
+    const { code, stdout, stderr } = await run(deed, deed.permit.run);
+    if (code === 0) return { status: 'done', note: oneLine(stdout, 300) || undefined };
+    if (code === null)
+      return {
+        status: 'unknown',
+        note: `It was killed, or did not finish in ${formatDuration(deed.permit.timeoutMs)}.`,
+      };
+    return { status: 'failed', note: `It exited with ${code}: ${oneLine(stderr || stdout || 'no message', 300)}` };
+  },
+
+  async happened(deed: Deed<'command'>): Promise<boolean | undefined> {
+    const code = deed.permit.lookup ? (await run(deed, deed.permit.lookup)).code : undefined;
+    return code === 0 || code === 1 ? code === 0 : undefined;
+  },
+};
+
+async function run(deed: Deed<'command'>, line: string): Promise<Captured> {
+  const { action, order, state, repository, log } = deed;
+  const { key, kind, target, title, body, values } = action;
+  const inputFile = path.join(deed.scratch, 'action.json');
+  const input = {
+    ...{ key, kind, title, body, values, loop: order.loop?.name, run: state.id },
+    item: order.items.find(({ id }) => id === target),
+    ...(order.job === 'edit' && { base: state.origin.base, commit: state.agenda?.commit }),
+  };
+  fs.writeFileSync(inputFile, `${JSON.stringify(input)}\n`);
+  const env = { ...withoutGitLocation(repository.env), PAWL_ACTION_KEY: key };
+  const launch = { command: line, cwd: repository.checkout, env, inputFile };
+  const captured = await capture(deed.scope, launch, { timeoutMs: deed.permit.timeoutMs, bytes: 100_000 });
+  for (const text of [`$ ${line}`, captured.stdout, captured.stderr]) if (text) log.line(text.trimEnd());
+  return captured;
+}

@@ -1,0 +1,46 @@
+import { quotesRule } from '../../../core/actions/citation.ts';
+import { traceOf } from '../../../core/forge/webhook-events.ts';
+import type { Effect } from '../../../core/journal/action.ts';
+import { wasReopened } from '../../../forge/github/staleness.ts';
+import type { Issue } from '../../../forge/github/types.ts';
+import { readObjects } from '../../../workspace/git/objects.ts';
+import { leaveTrace } from '../open-forge.ts';
+import type { Deed, Performer } from '../performer.ts';
+import { post } from './comment.ts';
+
+export const close: Performer<'close'> = {
+  async perform(deed: Deed<'close'>): Promise<Effect> {
+    const {
+      action,
+      permit: { cites },
+      repository,
+      store,
+      item,
+    } = deed;
+    const { title = '', body = '' } = action;
+    if (cites && !(await isRule(deed, cites, title)))
+      return { status: 'refused', note: `What it quotes is no whole rule of ${cites}.` };
+    const number = item?.subject?.number;
+    if (await wasReopened(await deed.github(), number))
+      return { status: 'refused', note: 'A person has reopened it, so only a person closes it.' };
+    await post(deed, 'close', cites ? `${body}\n\nFrom ${cites}:\n> ${title.replaceAll('\n', ' ')}` : body);
+    await leaveTrace(store, repository.project, traceOf('closed', number));
+    const reason = item?.subject?.type === 'issue' && { state_reason: 'not_planned' };
+    await (await deed.github()).write('PATCH', `/issues/${number}`, { state: 'closed', ...reason });
+    return { status: 'done' };
+  },
+
+  async happened({ github, item }: Deed<'close'>): Promise<boolean> {
+    return (await (await github()).get<Issue>(`/issues/${item?.subject?.number}`)).state === 'closed';
+  },
+};
+
+/** GitHub finds such a file in three places. A pull request must not be judged by rules that it wrote itself. */
+async function isRule({ repository, state, item }: Deed<'close'>, file: string, quote: string): Promise<boolean> {
+  const commit = item?.subject?.type === 'pull' ? 'HEAD' : state.origin.base;
+  const texts = await readObjects(
+    repository,
+    ['', '.github/', 'docs/'].map((folder) => `${commit}:${folder}${file}`),
+  );
+  return texts.some((text) => text !== undefined && quotesRule(text, quote));
+}

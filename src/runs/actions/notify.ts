@@ -1,0 +1,45 @@
+import type { Channel, Effect } from '../../core/journal/action.ts';
+import { type Notice, payloadOf } from '../../core/loops/history/notice.ts';
+import { maskOf, secretValues } from '../../core/security/redact.ts';
+import { errorCode, errorMessage } from '../../core/shared/errors.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import type { Env } from '../../process/which.ts';
+import type { Deed, Performer } from './performer.ts';
+
+const TIMEOUT_MS = 15_000;
+/** Faults from before anything was sent. */
+const UNSENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
+
+export const notify: Performer<'notify'> = {
+  perform({ action: { key, title, body }, permit, order, state, repository }: Deed<'notify'>): Promise<Effect> {
+    const text = [title, body].filter(Boolean).join('\n');
+    const notice: Notice = { key, event: 'message', loop: order.loop?.name, run: state.id, items: order.items, text };
+    return send(permit, notice, repository.env);
+  },
+  happened: async (): Promise<undefined> => undefined,
+};
+
+/** The address is a secret, so no note holds it. */
+export async function send(channel: Channel, notice: Notice, env: Env): Promise<Effect> {
+  const url = channel.url ?? env[channel.urlEnv ?? ''];
+  if (!url || !/^https?:\/\/[^@/]+(\/|$)/i.test(url) || !URL.canParse(url))
+    return { status: 'failed', note: `The variable ${channel.urlEnv} holds no http or https address.` };
+  const mask = maskOf(secretValues(env));
+  try {
+    const response = await fetch(url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', 'idempotency-key': notice.key },
+      body: JSON.stringify(payloadOf(channel, notice), (_, value) => (typeof value === 'string' ? mask(value) : value)),
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    await response.body?.cancel();
+    return response.ok ? { status: 'done' } : { status: 'failed', note: `The webhook answered ${response.status}.` };
+  } catch (error) {
+    const cause = (error as Error).cause ?? error;
+    const why = errorCode(cause) ?? oneLine(errorMessage(cause), 200);
+    return UNSENT.test(why)
+      ? { status: 'failed', note: `The webhook could not be reached (${why}).` }
+      : { status: 'unknown', note: `The webhook gave no answer (${why}).` };
+  }
+}

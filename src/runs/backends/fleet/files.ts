@@ -1,0 +1,103 @@
+// Logs, prompts and screenshots through a shared store. Every machine reads them from a copy in its own home.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Entry } from '../../../core/journal/events.ts';
+import { runFolder } from '../../../store/home.ts';
+import type { Store } from '../../../store/store.ts';
+import { type Driver, ownerText } from '../../../store/tables/leases.ts';
+import { addPieces, type Piece, piecesOf, sharedFiles } from '../../../store/tables/run-files.ts';
+import { filesOf, isRunFile } from '../../queries/log-files.ts';
+
+const SEND_MS = 1000;
+export const PIECE_BYTES = 1_000_000;
+
+/** Brings this machine's copy up to date, and returns the size of each file. On a store of its own there is nothing to do. */
+export async function pullFiles(store: Store, id: string): Promise<Map<string, number>> {
+  const files = store.shared
+    ? (await store.read((db) => sharedFiles(db, id))).filter(({ name }) => isRunFile(name))
+    : [];
+  const folder = runFolder(store.home, id);
+  for (const { name, size, at } of files) {
+    const file = path.join(folder, name);
+    const here = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    if (here >= size) continue;
+    const pieces = await store.read((db) => piecesOf(db, id, name, here));
+    fs.mkdirSync(folder, { recursive: true });
+    // Each piece goes to its own place, so two readers at once do no harm.
+    const fd = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+    for (const { from, bytes } of pieces) fs.writeSync(fd, bytes, 0, bytes.length, from);
+    fs.futimesSync(fd, at / 1000, at / 1000);
+    fs.closeSync(fd);
+  }
+  return new Map(files.map(({ name, size }) => [name, size]));
+}
+
+/** The journal names a screenshot by its path on the machine that took it. This gives the path of the copy here. */
+export function copyOf({ home, shared }: Store, file: string): string {
+  return shared ? path.join(runFolder(home, path.basename(path.dirname(file))), path.basename(file)) : file;
+}
+
+/** Makes those copies. A candidate's are among its own run's files. */
+export async function pullCopies(store: Store, shots: readonly { file: string }[]): Promise<void> {
+  for (const run of new Set(shots.map(({ file }) => path.basename(path.dirname(file))))) await pullFiles(store, run);
+}
+
+/** A journal as this machine shows it. */
+export function withCopies(store: Store, entries: readonly Entry[]): Entry[] {
+  return JSON.parse(JSON.stringify(entries), (key, value) =>
+    key === 'screenshots' && Array.isArray(value)
+      ? value.map((shot) => ({ ...shot, file: copyOf(store, shot.file) }))
+      : value,
+  );
+}
+
+function pieceOf(file: string, from: number, to: number): Piece {
+  const [fd, bytes] = [fs.openSync(file, 'r'), Buffer.alloc(Math.min(PIECE_BYTES, to - from))];
+  const read = fs.readSync(fd, bytes, 0, bytes.length, from);
+  fs.closeSync(fd);
+  return { name: path.basename(file), from, bytes: bytes.subarray(0, read) };
+}
+
+/** Sends what a run writes as it goes. Call `send` before its ending is stored, and `close` when it is no longer driven. */
+export async function shareFiles(
+  store: Store,
+  id: string,
+  driver: Driver,
+): Promise<{ send(): Promise<void>; close(): Promise<void> }> {
+  const folder = runFolder(store.home, id);
+  const stored = await store.read((db) => sharedFiles(db, id));
+  // What this machine wrote and never sent may have the names of what another wrote since.
+  for (const { name } of stored.length > 0 ? filesOf(store.home, id) : []) fs.rmSync(path.join(folder, name));
+  const sent = stored.length > 0 ? await pullFiles(store, id) : new Map<string, number>();
+  const sendAll = async (): Promise<void> => {
+    for (;;) {
+      const grown = filesOf(store.home, id)
+        .filter(({ name, bytes }) => bytes > (sent.get(name) ?? 0))
+        .slice(0, 20);
+      const pieces = grown.map(({ name, bytes }) => pieceOf(path.join(folder, name), sent.get(name) ?? 0, bytes));
+      if (pieces.length === 0) return;
+      await store.alone((db) => addPieces(db, id, ownerText(driver), pieces));
+      for (const { name, from, bytes } of pieces) sent.set(name, from + bytes.length);
+      if (grown.length < 20 && pieces.every(({ bytes }) => bytes.length < PIECE_BYTES)) return;
+    }
+  };
+  let sending: Promise<void> | undefined;
+  // A log that cannot be sent must not cost the run its work.
+  const start = (): Promise<void> => {
+    sending ??= sendAll()
+      .catch(() => {})
+      .finally(() => {
+        sending = undefined;
+      });
+    return sending;
+  };
+  const timer = setInterval(start, SEND_MS);
+  const send = async (): Promise<void> => Promise.resolve(sending).then(start);
+  return {
+    send,
+    close(): Promise<void> {
+      clearInterval(timer);
+      return send();
+    },
+  };
+}

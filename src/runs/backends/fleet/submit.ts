@@ -1,0 +1,101 @@
+// Giving a run to the workers, and following it from here.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fleetSettings } from '../../../config/fleet.ts';
+import type { RunState } from '../../../core/journal/state.ts';
+import { branchTip } from '../../../core/proof/gates/secrets.ts';
+import { lacking } from '../../../core/run/failover.ts';
+import { apply } from '../../../core/run/fold.ts';
+import { errorMessage, OutsideError } from '../../../core/shared/errors.ts';
+import { listOf } from '../../../core/shared/text.ts';
+import { isOutage } from '../../../store/db/postgres.ts';
+import { liveWorkers } from '../../../store/tables/workers.ts';
+import { isHeld } from '../../../workspace/git/held-commits.ts';
+import { copyCommit, deliverBranch, keepCommit } from '../../../workspace/git/refs.ts';
+import type { Host, Watcher } from '../../host.ts';
+import type { Journal } from '../../journal.ts';
+import { repositoryOf, usersCheckout } from './repository.ts';
+import { signalRun, withTemporal } from './temporal/client.ts';
+import type { Word } from './temporal/contract.ts';
+
+const FOLLOW_MS = 250;
+
+export function tellFleet({ env }: Host, id: string, word: Word): Promise<void> {
+  const settings = fleetSettings(env);
+  return withTemporal(settings, (client) => signalRun(client, settings, id, word));
+}
+
+/** Why no worker would take a run with these agents just now, if none would. */
+export async function whyNoWorker(
+  { store }: Host,
+  specs: readonly string[],
+  sandbox: boolean,
+): Promise<string | undefined> {
+  const workers = (await store.read(liveWorkers)).filter(({ draining }) => !draining);
+  if (workers.some((worker) => lacking(worker, specs, sandbox).length === 0)) return undefined;
+  const needs = listOf(lacking({ agents: [], sandbox: false }, specs, sandbox));
+  return `No worker ${workers.length > 0 ? `has ${needs}` : 'is running'}, so the run waits for one. To start one: pawl worker`;
+}
+
+/** `queue` puts a run into the journal as queued, and returns where that journal then stands. Temporal is tried before it. */
+export async function handToFleet(
+  host: Host,
+  word: Word,
+  watcher: Watcher,
+  queue: () => Promise<Journal>,
+): Promise<RunState> {
+  const settings = fleetSettings(host.env);
+  const journal = await withTemporal(settings, async (client) => {
+    const queued = await queue();
+    const { id, ending } = queued.state;
+    if (ending) return queued;
+    await signalRun(client, settings, id, word).catch((error) => {
+      throw new OutsideError(`${errorMessage(error)}\nRun ${id} is queued. To hand it over: pawl resume ${id}`);
+    });
+    return queued;
+  });
+  watcher.onStart?.(journal.state);
+  return watcher.detaches ? journal.state : follow(host, journal.state, journal.position, watcher);
+}
+
+/** The run goes on whatever becomes of this process, unless a person asks for a stop. */
+async function follow(host: Host, from: RunState, position: number, watcher: Watcher): Promise<RunState> {
+  const { signal } = watcher;
+  let [state, read, stopping] = [from, position, false];
+  while (!state.ending) {
+    if (signal?.aborted && (watcher.suspends || watcher.hasLeft?.())) return state;
+    if (signal?.aborted && !stopping)
+      await watcher.stop?.(state.id).catch((error) => Promise.reject(notStopped(error, state.id)));
+    stopping = signal?.aborted ?? false;
+    await sleep(FOLLOW_MS);
+    for (const entry of await host.store.entries(state.id, read, 0).catch(noneInOutage)) {
+      [state, read] = [apply(state, entry), read + 1];
+      watcher.onEvent?.(entry, state);
+    }
+  }
+  if (!host.worker) await collect(host, state).catch(() => {});
+  return state;
+}
+
+function noneInOutage(error: unknown): never[] {
+  if (error instanceof Error && isOutage(error.cause)) return [];
+  throw error;
+}
+
+function notStopped(error: unknown, id: string): OutsideError {
+  return new OutsideError(`${errorMessage(error)}\nRun ${id} may go on. To stop it: pawl stop ${id}`, { cause: error });
+}
+
+/** Makes the run's branch in the user's checkout, as a run on this machine would have. */
+async function collect(host: Host, state: RunState): Promise<void> {
+  const { commit, changes } = branchTip(state);
+  if (changes.length === 0 || !(await usersCheckout(host, state))) return;
+  const repository = await repositoryOf(host, state, [commit]);
+  if (isHeld(repository, commit)) await copyCommit(repository, commit);
+  await keepCommit(repository, state.id, commit);
+  await deliverBranch(
+    repository,
+    state.branch,
+    commit,
+    state.checkpoints.map((each) => each.commit),
+  );
+}

@@ -1,0 +1,99 @@
+// Temporal's Schedules: one for each repository that the fleet looks after, and one for each of its loops' timers.
+import { createHash } from 'node:crypto';
+import type { Client, ScheduleOptions, ScheduleSpec } from '@temporalio/client';
+import { addressKey } from '../../../../core/git/repository-id.ts';
+import type { Loop, Schedule } from '../../../../core/loops/loop.ts';
+import type { FleetSettings } from '../../../../core/run/failover.ts';
+import { COMMON_QUEUE, type FireInput } from './contract.ts';
+
+const PLAIN_FIELD = /^(\*|\d+(-\d+)?)(\/\d+)?(,\d+(-\d+)?)*$/;
+
+export interface Timer {
+  id: string;
+  remote: string;
+  /** Absent for the one that looks after the repository. */
+  loop?: string;
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 10);
+}
+
+/**
+ * Temporal has no `L` or `#`, and wants both days to match where cron wants either. So such a pattern fires every day,
+ * and the fire asks pawl's own rule whether it is a slot.
+ */
+export function specOf(schedule: Schedule): ScheduleSpec {
+  if ('everyMs' in schedule) return { intervals: [{ every: schedule.everyMs }] };
+  const { cron, timezone = 'UTC' } = schedule;
+  const fields = cron.trim().split(/\s+/);
+  if (fields.length === 1) return { timezone, cronExpressions: [cron.toLowerCase().replace('@midnight', '@daily')] };
+  const [second, minute, hour, day = '', month = '', weekday = ''] = fields.length === 5 ? ['0', ...fields] : fields;
+  const plain = [day, weekday].includes('*') && [day, month, weekday].every((field) => PLAIN_FIELD.test(field));
+  return {
+    timezone,
+    cronExpressions: [[second, minute, hour, ...(plain ? [day, month, weekday] : '***'), '*'].join(' ')],
+  };
+}
+
+function optionsOf(input: FireInput, spec: ScheduleSpec, catchUp: boolean): ScheduleOptions {
+  const { remote, loop } = input;
+  // An id holds all that may differ, so a Schedule is never updated, only made and deleted.
+  const scheduleId = `pawl-${digest(addressKey(remote))}-${loop === undefined ? 'repository' : `loop-${loop}-${digest([spec, catchUp])}`}`;
+  return {
+    ...{ scheduleId, spec, memo: { remote, loop } },
+    policies: { overlap: 'SKIP', catchupWindow: catchUp ? '365 days' : '10 minutes' },
+    action: {
+      type: 'startWorkflow',
+      workflowType: loop === undefined ? 'tend' : 'fire',
+      taskQueue: COMMON_QUEUE,
+      args: [input],
+    },
+  };
+}
+
+async function create(client: Client, options: ScheduleOptions): Promise<void> {
+  await client.schedule.create(options).catch((error: Error) => {
+    if (error.name !== 'ScheduleAlreadyRunning') throw error;
+  });
+}
+
+async function remove(client: Client, id: string): Promise<void> {
+  await client.schedule
+    .getHandle(id)
+    .delete()
+    .catch((error: Error) => {
+      if (error.name !== 'ScheduleNotFoundError') throw error;
+    });
+}
+
+/** Of one repository, or of all. The list can be a few seconds old. */
+export async function listTimers(client: Client, remote?: string): Promise<Timer[]> {
+  const prefix = `pawl-${remote === undefined ? '' : digest(addressKey(remote))}`;
+  const timers: Timer[] = [];
+  for await (const { scheduleId: id, memo } of client.schedule.list())
+    if (id.startsWith(prefix) && typeof memo?.remote === 'string')
+      timers.push({ id, remote: memo.remote, loop: memo.loop as string | undefined });
+  return timers;
+}
+
+export function addRepository(client: Client, { failoverMs }: FleetSettings, remote: string): Promise<void> {
+  const options = optionsOf({ remote, failoverMs }, { intervals: [{ every: 3 * failoverMs }] }, false);
+  return create(client, { ...options, state: { triggerImmediately: true } });
+}
+
+export async function removeRepository(client: Client, remote: string): Promise<void> {
+  await remove(client, optionsOf({ remote, failoverMs: 0 }, {}, false).scheduleId);
+  for (const { id } of await listTimers(client, remote)) await remove(client, id);
+}
+
+/** Gives each of a repository's `loops` that has a timer its Schedule, and deletes those of all others. */
+export async function syncTimers(client: Client, input: FireInput, loops: readonly Loop[]): Promise<void> {
+  const wanted = loops.flatMap(({ name, on: { schedule }, missed }) => {
+    const options = schedule && optionsOf({ ...input, loop: name }, specOf(schedule), missed === 'once');
+    return options ? { ...options, state: { triggerImmediately: 'everyMs' in schedule } } : [];
+  });
+  const there = (await listTimers(client, input.remote)).filter(({ loop }) => loop !== undefined);
+  for (const { id } of there) if (!wanted.some(({ scheduleId }) => scheduleId === id)) await remove(client, id);
+  for (const options of wanted) if (!there.some(({ id }) => id === options.scheduleId)) await create(client, options);
+}

@@ -1,0 +1,149 @@
+// Driving a child within its parent's step. It has its own journal, and all that it spends is its parent's spend too.
+
+import { uncounted } from '../../core/journal/agent.ts';
+import type { Child } from '../../core/journal/child.ts';
+import type { Created, Judges } from '../../core/journal/events.ts';
+import { firstRunOf, type RunState } from '../../core/journal/state.ts';
+import { budgetLeft, type Contract, resultAsChild } from '../../core/run/subruns/goals.ts';
+import { joinJudges } from '../../core/run/subruns/passed-features.ts';
+import { commonWait, winnerKeptWaiting, worksThrough } from '../../core/run/subruns/waiting.ts';
+import type { Driver } from '../../store/store.ts';
+import { isHeld } from '../../workspace/git/held-commits.ts';
+import { sendCommits } from '../../workspace/mirrors/mirror.ts';
+import type { Context, StepContext } from '../context.ts';
+import { type Watcher, withOrigin } from '../host.ts';
+import type { Journal } from '../journal.ts';
+import { createRun, takeOver } from './ownership.ts';
+
+export interface Start {
+  /** What its own checks run as their judges. */
+  judges?: Judges;
+  /** Called once it has an id, and before its first step. */
+  prepare?(child: Journal): void;
+}
+
+export function startChild(
+  step: StepContext,
+  contract: Contract,
+  { judges: own, prepare }: Start = {},
+): Promise<RunState> {
+  const { host, journal } = step.context;
+  const { origin, accounts, judges, order, fleet } = journal.state;
+  const { goal, base, lineage, title, key } = contract;
+  const created = (): Omit<Created, 'type' | 'id'> => ({
+    ...{ goal, accounts, branch: '', parent: lineage, fleet },
+    origin: {
+      ...origin,
+      base: base.commit,
+      tree: base.tree,
+      firstRun: firstRunOf(journal.state),
+      firstTree: origin.firstTree ?? origin.tree,
+    },
+    judges: joinJudges(judges, own),
+    // It is confined as its parent is, and performs nothing.
+    order: order && {
+      job: 'edit',
+      level: order.level,
+      items: [],
+      permits: [],
+      brief: '',
+      env: order.env,
+      foreign: order.foreign,
+    },
+  });
+  return createRun(host, created, async (child, driver) => {
+    const { kind, number } = lineage;
+    if (fleet && !isHeld(step.context.repository, base.commit)) {
+      keepPace(step.context, child, 'waiting');
+      await withOrigin(host, 'push', () => sendCommits(step.context.repository, child.state.id, [base.commit])).finally(
+        () => keepPace(step.context, child, 'gone'),
+      );
+    }
+    journal.emit({ type: 'child-started', child: { id: child.state.id, kind, number, title, key, agent: goal.agent } });
+    await journal.flush();
+    passNotes(journal.state, child);
+    prepare?.(child);
+    return driveChild(step, child, driver);
+  });
+}
+
+export function resumeChild(step: StepContext, id: string): Promise<RunState> {
+  const { host, journal } = step.context;
+  return takeOver(host, id, (child, driver) => {
+    child.emit({ type: 'resumed', budget: budgetLeft(journal.state, child.state) });
+    passNotes(journal.state, child);
+    return driveChild(step, child, driver);
+  });
+}
+
+function passNotes({ notes, agentNotes }: RunState, child: Journal): void {
+  for (const [at, text] of notes.entries())
+    if (!child.state.notes.includes(text)) child.emit({ type: 'noted', text, byAgent: agentNotes.includes(at) });
+}
+
+async function driveChild({ context, signal }: StepContext, child: Journal, driver: Driver): Promise<RunState> {
+  const { journal, host } = context;
+  const { id, parent } = child.state;
+  const ended = new AbortController();
+  const stop = (): void => {
+    if (parent?.kind === 'helper') ended.abort('Its parent’s turn ended.');
+    else if (winnerKeptWaiting(journal.state)) ended.abort('It was waiting for a rate limit, and another had passed.');
+    else ended.abort(journal.state.halted ? 'Its parent was halted, and goes on later.' : 'Its parent was stopped.');
+  };
+  const watcher: Watcher = {
+    ...{ signal: ended.signal, suspends: true, isCutOff: context.watcher.isCutOff },
+    onActivity:
+      context.watcher.onActivity &&
+      ((text): void => context.watcher.onActivity?.(`${parent?.kind} ${parent?.number}: ${text}`)),
+    onEvent(entry): void {
+      if (entry.type === 'spent') journal.emit({ type: 'spent', spend: entry.spend, model: entry.model, child: id });
+    },
+    onPace: (working): void => keepPace(context, child, working ? 'working' : 'waiting'),
+  };
+  if (signal.aborted) stop();
+  signal.addEventListener('abort', stop);
+  keepPace(context, child, 'working');
+  try {
+    const state = await context.drive(host, child, driver, watcher);
+    journal.emit({ type: 'child-ended', child: id, result: resultAsChild(state) });
+    return state;
+  } finally {
+    signal.removeEventListener('abort', stop);
+    keepPace(context, child, 'gone');
+  }
+}
+
+/** A parent's working time stands still while all of its children wait, for a rate limit or for origin. */
+function keepPace({ journal, active, pace }: Context, child: Journal, now: 'working' | 'waiting' | 'gone'): void {
+  if (now === 'gone') active.delete(child);
+  else active.set(child, now === 'working');
+  const going = [...active].map(([{ state }, working]) => ({ state, working }));
+  const wait = commonWait(
+    journal.state,
+    going.map(({ state }) => state),
+  );
+  if (wait?.until !== journal.state.childrenWait?.until) journal.emit({ type: 'children-wait', wait });
+  pace?.(worksThrough(going));
+}
+
+/** After a crash: saves the work of the children that were going on, and takes in what they spent and came to. */
+export async function recoverChildren(context: Context): Promise<void> {
+  const { journal, host } = context;
+  const { children, step } = journal.state;
+  const halt = (id: string): Promise<RunState> =>
+    takeOver(host, id, async (child, driver) => {
+      if (child.state.ending) return child.state;
+      child.emit({ type: 'stop-requested', reason: 'Its parent was interrupted.', cause: 'shutdown' });
+      return context.drive(host, child, driver, {});
+    });
+  // A child is stored a moment before its parent's journal names it.
+  const stored = step ? await host.store.list({ parent: journal.state.id }) : [];
+  for (const { result } of stored) if (!children.some(({ id }) => id === result.id)) await halt(result.id);
+  for (const { id, usage } of children.filter(({ result }: Child) => !result)) {
+    const state = await halt(id);
+    const spend = uncounted(state.usage, usage);
+    if (spend) journal.emit({ type: 'spent', spend, child: id });
+    const result = resultAsChild(state);
+    if (!result.unfinished || state.parent?.kind === 'helper') journal.emit({ type: 'child-ended', child: id, result });
+  }
+}

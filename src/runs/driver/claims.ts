@@ -1,0 +1,61 @@
+// Holding claims: the heartbeat, the fence, and giving them back.
+
+import type { RunState } from '../../core/journal/state.ts';
+import { conflictOf, type Wanted } from '../../core/loops/admission.ts';
+import { OutsideError } from '../../core/shared/errors.ts';
+import type { Store } from '../../store/store.ts';
+import { bindClaims, liveClaims, releaseClaims, renewClaims, takeClaims } from '../../store/tables/claims.ts';
+import type { LoopKey } from '../../store/tables/loop-runs.ts';
+
+const HEARTBEAT_MS = 5000;
+
+export interface Tenure {
+  /** Whether every claim still has this tenure's token. If so, none can expire for a while. */
+  renew(run?: string): Promise<boolean>;
+  /** Fires when a claim is found to have gone to another. */
+  lost: AbortSignal;
+  /** Gives the claims to the run, for one that goes to the fleet. */
+  bind(): Promise<void>;
+  release(): Promise<void>;
+}
+
+/** Keeps `claims` claims that were taken with `token` alive. */
+export function keepClaims(store: Store, token: number, claims: number): Tenure {
+  const losing = new AbortController();
+  const renew = async (run?: string): Promise<boolean> => {
+    if ((await store.read((db) => renewClaims(db, token, run))) < claims) losing.abort();
+    return !losing.signal.aborted;
+  };
+  // A heartbeat that cannot be written lets the claims expire, and the fence then holds.
+  const heartbeat = setInterval(() => renew().catch(() => {}), HEARTBEAT_MS).unref();
+  return {
+    renew,
+    lost: losing.signal,
+    bind: (): Promise<void> => store.read((db) => bindClaims(db, token)),
+    async release(): Promise<void> {
+      clearInterval(heartbeat);
+      await store.read((db) => releaseClaims(db, token)).catch(() => {});
+    },
+  };
+}
+
+/** The tenure, or who holds one of the claims. */
+export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: string): Promise<Tenure | string> {
+  const taken = await store.write(async (db) => {
+    const live = await Promise.all(wanted.map(({ key }) => liveClaims(db, { key })));
+    return conflictOf(wanted, live.flat()) ?? takeClaims(db, key, wanted, run);
+  });
+  return typeof taken === 'string' ? taken : keepClaims(store, taken, wanted.length);
+}
+
+/** A run that has ended holds no claim, so one that is sent on takes its claims again. */
+export async function withClaims<T>(
+  store: Store,
+  { id, order, fleet, ending }: RunState,
+  work: (tenure?: Tenure) => Promise<T>,
+): Promise<T> {
+  if (!order?.loop || (fleet && !ending)) return work();
+  const tenure = await claim(store, { project: order.loop.project, loop: order.loop.name }, order.loop.claims, id);
+  if (typeof tenure === 'string') throw new OutsideError(`${tenure} Try again when that has ended.`);
+  return work(tenure).finally(tenure.release);
+}

@@ -1,0 +1,121 @@
+import type { Step } from '../../core/journal/events.ts';
+import { callsAgent, isWaiting, mustAbort } from '../../core/limits/budget.ts';
+import { decide } from '../../core/run/decide.ts';
+import { awakeMs } from '../../process/clock.ts';
+import { Fenced } from '../../store/tables/leases.ts';
+import type { Context } from '../context.ts';
+import { requireUnmoved } from '../lifecycle/moved-repository.ts';
+import { perform } from '../steps/perform.ts';
+import { heldByDaily } from './daily-budget.ts';
+
+/** How often a step in progress saves its events and looks for a person's. */
+const PULSE_MS = 100;
+/** A server is asked less often. A signal brings a person's word sooner. */
+const SHARED_PULSE_MS = 1000;
+const TICK_MS = 15_000;
+
+/** Decides, records that a step started, performs it, and so on until the run has ended. */
+export async function drive(context: Context): Promise<void> {
+  const { journal, watcher } = context;
+  const stopwatch = startStopwatch(journal.state.workedMs);
+  journal.workedMs = stopwatch.read;
+  const pace = (working: boolean): void => {
+    stopwatch.run(working);
+    watcher.onPace?.(working);
+  };
+  context.pace = pace;
+  let inHand = new AbortController();
+  let fault: unknown;
+
+  const enforce = (): void => {
+    if (mustAbort({ ...journal.state, workedMs: stopwatch.read() })) inHand.abort();
+  };
+  const fail = (error: unknown): void => {
+    fault ??= error;
+    inHand.abort();
+  };
+  const save = async (): Promise<void> => {
+    await journal.flush();
+    if (callsAgent(journal.state.step)) await heldByDaily(context, 'going-on');
+  };
+  journal.onEntry = (entry): void => {
+    enforce();
+    // Spend must survive a crash, so it does not wait for the pulse.
+    if (entry.type === 'spent') save().catch(fail);
+    watcher.onEvent?.(entry, journal.state);
+  };
+  let nextLook = 0;
+  const pulse = setInterval(() => {
+    if (watcher.isCutOff) stopwatch.hold(watcher.isCutOff());
+    // After a suspend, no clock on this machine may show that time has passed.
+    if (journal.fenced) fail(new Fenced(journal.state.id));
+    enforce();
+    if (stopwatch.read() - journal.state.workedMs > TICK_MS) journal.emit({ type: 'tick' });
+    if (performance.now() < nextLook) return;
+    nextLook = Number.POSITIVE_INFINITY;
+    Promise.all([journal.refresh(), save()])
+      .catch(fail)
+      .finally(() => {
+        nextLook = context.store.shared ? performance.now() + SHARED_PULSE_MS : 0;
+      });
+  }, PULSE_MS);
+  const stop = (): void => {
+    const { reason } = watcher.signal ?? {};
+    const cause = watcher.suspends ? 'shutdown' : undefined;
+    journal.emit({ type: 'stop-requested', reason: typeof reason === 'string' ? reason : 'It was stopped.', cause });
+  };
+  const yieldClaim = (): void =>
+    journal.emit({ type: 'stop-requested', cause: 'stale', reason: 'Its claim expired and went to another run.' });
+  watcher.signal?.addEventListener('abort', stop);
+  context.tenure?.lost.addEventListener('abort', yieldClaim);
+
+  const take = async (step: Step): Promise<void> => {
+    inHand = new AbortController();
+    const { signal } = inHand;
+    journal.emit({ type: 'step-started', step });
+    pace(!isWaiting(step));
+    await journal.flush();
+    await requireUnmoved(journal.state, context.repository, context.host.env);
+    await perform({ context, signal }, step).catch((error) => {
+      if (!signal.aborted || (error !== signal.reason && error?.cause !== signal.reason)) throw error;
+    });
+    if (fault) throw fault;
+    pace(true);
+    if (journal.state.step) journal.emit({ type: 'step-ended' });
+  };
+
+  try {
+    if (watcher.signal?.aborted) stop();
+    if (context.tenure?.lost.aborted) yieldClaim();
+    let cleared = false;
+    for (let next = decide(journal.state); next; next = decide(journal.state)) {
+      if (next.kind === 'record') journal.emit(next.event);
+      else if (watcher.beforeStep && !cleared) {
+        pace(false);
+        await watcher.beforeStep(next);
+        // A person may have had their say meanwhile, so it is decided anew.
+        cleared = true;
+      } else {
+        cleared = false;
+        await take(next);
+      }
+    }
+    await journal.flush();
+  } finally {
+    clearInterval(pulse);
+    watcher.signal?.removeEventListener('abort', stop);
+    context.tenure?.lost.removeEventListener('abort', yieldClaim);
+  }
+}
+
+/** Working time: it stands still while the machine sleeps, and while it is told not to run or is held. */
+function startStopwatch(from: number): { read(): number; run(running: boolean): void; hold(held: boolean): void } {
+  let [total, since]: [number, number | undefined] = [from, awakeMs()];
+  const read = (): number => total + (since === undefined ? 0 : awakeMs() - since);
+  const told = { running: true, held: false };
+  const set = (change: Partial<typeof told>): void => {
+    const { running, held } = Object.assign(told, change);
+    [total, since] = [read(), running && !held ? awakeMs() : undefined];
+  };
+  return { read, run: (running): void => set({ running }), hold: (held): void => set({ held }) };
+}

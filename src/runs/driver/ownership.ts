@@ -1,0 +1,71 @@
+// Owning a run: one process at a time drives it, and a new owner first ends what a dead one left running.
+
+import { randomInt } from 'node:crypto';
+import fs from 'node:fs';
+import type { Created, Entry } from '../../core/journal/events.ts';
+import { fold } from '../../core/run/fold.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import { endMarked } from '../../process/cleanup/kill.ts';
+import { newMark } from '../../process/cleanup/mark.ts';
+import { isAlive, thisProcess, thisSpace } from '../../process/cleanup/owner.ts';
+import { markFile } from '../../store/home.ts';
+import type { Driver } from '../../store/store.ts';
+import type { Host } from '../host.ts';
+import { Journal, noSuchRun } from '../journal.ts';
+import { callersSpan } from '../telemetry/enabled.ts';
+
+/** No vowels, so that no id spells a word, and nothing that reads as another character. */
+const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
+
+/** Another process has the run. */
+export class StillGoing extends InputError {}
+
+export type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
+
+function newDriver({ store }: Host): Driver {
+  return { ...thisProcess(), mark: newMark(), ...(store.shared && { space: thisSpace(), home: store.home }) };
+}
+
+/** Records a new run under a free id, and lends it to `work`. */
+export async function createRun<T>(
+  host: Host,
+  created: (id: string) => Omit<Created, 'type' | 'id'>,
+  work: Work<T>,
+): Promise<T> {
+  const [driver, traceparent] = [newDriver(host), callersSpan(host.env)];
+  for (let tries = 0; ; tries++) {
+    const id = Array.from(
+      { length: 4 + Math.floor(tries / 3) },
+      () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)],
+    ).join('');
+    const entry: Entry = { type: 'created', id, ...created(id), traceparent, at: Date.now(), workedMs: 0 };
+    if (await host.store.create(entry, fold([entry]), driver)) return asOwner(host, id, driver, work);
+  }
+}
+
+/** Lends `work` a run that no live process is driving. */
+export async function takeOver<T>(host: Host, id: string, work: Work<T>): Promise<T> {
+  const stored = await host.store.find(id);
+  if (!stored) throw noSuchRun(id);
+  const [former, driver] = [stored.driver, newDriver(host)];
+  const busy = new StillGoing(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
+  // One with the same worktrees is never replaced while it lives, whatever its lease says.
+  const here = former?.space === driver.space && former?.home === driver.home;
+  if (former && isAlive(here ? { ...former, held: undefined } : former)) throw busy;
+  // Before the hand-over, so that a crash here does not lose the mark.
+  if (former && here) await endMarked(former.mark);
+  if (!(await host.store.handOver(id, former, driver))) throw busy;
+  return asOwner(host, id, driver, work);
+}
+
+async function asOwner<T>(host: Host, id: string, driver: Driver, work: Work<T>): Promise<T> {
+  const sign = host.store.shared ? markFile(host.store.home, driver.mark) : undefined;
+  try {
+    if (sign) fs.writeFileSync(sign, id);
+    return await work(await Journal.open(host.store, id, driver), driver);
+  } finally {
+    if (sign) fs.rmSync(sign, { force: true });
+    // If the store cannot be written the owner stays on record, and is found dead once this process ends.
+    await host.store.handOver(id, driver, undefined).catch(() => {});
+  }
+}

@@ -1,0 +1,113 @@
+// Driving a run that this process owns, after clearing up what a dead owner left.
+
+import { headOf, type RunState } from '../../core/journal/state.ts';
+import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
+import { isInside } from '../../core/shared/paths.ts';
+import { isDiskFull } from '../../store/db/errors.ts';
+import type { Driver } from '../../store/store.ts';
+import { clearRefLocks } from '../../workspace/git/refs.ts';
+import { secretsOfWorktree } from '../../workspace/secrets/known.ts';
+import { moveTo, reopen } from '../../workspace/worktrees/contents.ts';
+import { holderOf, slotsHeldBy, unlinkWorktree } from '../../workspace/worktrees/pool.ts';
+import { release } from '../../workspace/worktrees/provision.ts';
+import { openWorktree } from '../../workspace/worktrees/worktree.ts';
+import { shareFiles } from '../backends/fleet/files.ts';
+import { type Context, closeContext, openContext, warn } from '../context.ts';
+import { siteOf } from '../exec/worktrees.ts';
+import type { Host, Watcher } from '../host.ts';
+import type { Journal } from '../journal.ts';
+import { followMove } from '../lifecycle/moved-repository.ts';
+import type { Following } from '../telemetry/follow.ts';
+import { startTracing } from '../telemetry/start.ts';
+import { recoverChildren } from './children.ts';
+import type { Tenure } from './claims.ts';
+import { drive } from './driver.ts';
+import { recoverSpend } from './recover-spend.ts';
+
+/** Drives a run that this process owns to its end. */
+export async function driveToEnd(
+  host: Host,
+  journal: Journal,
+  driver: Driver,
+  watcher: Watcher,
+  tenure?: Tenure,
+  parentTracing?: Following,
+): Promise<RunState> {
+  let context: Context | undefined;
+  let files: Awaited<ReturnType<typeof shareFiles>> | undefined;
+  let tracing: Following | undefined;
+  // A trial has a store of its own, and so a trace of its own.
+  const driveChild: Context['drive'] = (...child) =>
+    driveToEnd(...child, undefined, child[0].store === host.store ? tracing : undefined);
+  const dismissGuard = host.guard?.(driver.mark);
+  try {
+    // Whoever hears that it has started may look it up at once.
+    await journal.flush();
+    watcher.onStart?.(journal.state);
+    await recoverSpend(host.store, journal);
+    if (host.store.shared) files = await shareFiles(host.store, journal.state.id, driver);
+    await followMove(journal, host.env);
+    for (let moved = true; moved; ) {
+      if (context) await closeContext(context);
+      context = await openContext(host, journal, driver, watcher, driveChild);
+      context.tenure = tenure;
+      context.sendFiles = files?.send;
+      tracing ??= await startTracing(context, parentTracing);
+      moved = await driveUntilMoved(context);
+    }
+  } catch (error) {
+    await journal.flush().catch(() => {});
+    throw interruption(error, journal.state.id, host.store.home);
+  } finally {
+    dismissGuard?.();
+    await Promise.all([tracing?.end(), files?.close(), context && closeContext(context)]);
+  }
+  return journal.state;
+}
+
+/** Returns true if the user's repository was moved meanwhile. The run then goes on as after a crash. */
+async function driveUntilMoved(context: Context): Promise<boolean> {
+  try {
+    await recover(context);
+    await recoverChildren(context);
+    if (context.journal.state.step?.kind === 'trials')
+      await (await import('../steps/experiment/recover.ts')).recoverTrials(context);
+    await drive(context);
+    return false;
+  } catch (error) {
+    if (await followMove(context.journal, context.host.env)) return true;
+    throw error;
+  }
+}
+
+async function recover(context: Context): Promise<void> {
+  const { journal, repository, store } = context;
+  const { id, lease, dirty } = journal.state;
+  clearRefLocks(repository, id);
+  const here = lease && isInside(lease.slot, store.home) && holderOf(lease.slot) === id;
+  const worktree = here ? openWorktree(repository, lease.slot) : undefined;
+  if (worktree && lease) {
+    context.scanner.learn(await secretsOfWorktree(worktree, lease.carried));
+    await unlinkWorktree(lease.slot);
+    context.site = siteOf(context, worktree);
+    // What an agent left is work, and gets its checkpoint. Anything else was left by a check or by git.
+    await (dirty ? reopen : moveTo)(worktree, headOf(journal.state).commit);
+  } else if (lease) {
+    if (dirty) warn(context, 'The worktree was gone after the crash, and with it the work of the turn in progress.');
+    journal.emit({ type: 'lease-lost' });
+  }
+  for (const slot of slotsHeldBy(store.home, id)) {
+    if (slot !== worktree?.slot) await release(repository, slot);
+  }
+}
+
+function interruption(error: unknown, id: string, home: string): unknown {
+  const next = `Run ${id} is interrupted and its work is kept. To go on: pawl resume ${id}`;
+  if (isDiskFull(error) && !errorMessage(error).includes('disk is full or failing')) {
+    const text = `The disk is full (${errorMessage(error)}). Free some space for ${home} and the repository; pawl gc removes what pawl no longer needs.`;
+    return new OutsideError(`${text}\n${next}`, { cause: error });
+  }
+  const expected =
+    error instanceof OutsideError || error instanceof InputError || (error instanceof Error && 'syscall' in error);
+  return expected ? new OutsideError(`${errorMessage(error)}\n${next}`, { cause: error }) : error;
+}

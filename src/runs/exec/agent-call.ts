@@ -1,0 +1,160 @@
+// A call of an agent as a run makes it: metered, logged, and mindful of the account's rate limit.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Adapter, AgentEvent } from '../../agents/adapter.ts';
+import { callAgent, type Reply } from '../../agents/call.ts';
+import { agentOf } from '../../agents/registry.ts';
+import { addSpend, edits, type Role, type Spend } from '../../core/journal/agent.ts';
+import { limitWaitMs } from '../../core/limits/agent-errors.ts';
+import { agentFor } from '../../core/limits/roles.ts';
+import { clip, oneLine, plain } from '../../core/shared/text.ts';
+import type { Log } from '../../store/log-file.ts';
+import { editedSince } from '../../workspace/worktrees/worktree.ts';
+import { type Context, nextFile, type Site, type StepContext, warn, withLog } from '../context.ts';
+import { heldByDaily } from '../driver/daily-budget.ts';
+import { withCopy } from '../driver/recover-spend.ts';
+import { bullets, document, section } from '../prompts/markdown.ts';
+import { equipmentSections, serversOf } from './agent-inputs.ts';
+import { confinedAgent } from './confinement/agent.ts';
+import type { Line } from './tools-socket.ts';
+
+export interface Errand {
+  turn: number;
+  role: Role;
+  prompt(adapter: Adapter): string;
+  answerSchema?: Record<string, unknown>;
+  /** PNG files to show. The agent gets copies under the same names, and the prompt ends with a list of those. */
+  images?: string[];
+}
+
+/** Whether other runs have used up a daily budget, or found this role's account at its limit. If so, the run is told. */
+export async function mayNotCall(context: Context, role: Role): Promise<boolean> {
+  const { journal, store } = context;
+  if (await heldByDaily(context, 'call')) return true;
+  const account = journal.state.accounts[agentFor(journal.state, role)];
+  const limit = account && (await store.limitOn(account.id));
+  if (!limit || limit.until <= Date.now()) return false;
+  journal.emit({ type: 'limited', ...limit });
+  return true;
+}
+
+/** Emits the call's events, from `call-started` to `call-ended`. */
+export async function converse(step: StepContext, site: Site, errand: Errand): Promise<Reply> {
+  const { context, signal } = step;
+  const { journal, mask } = context;
+  const { id, goal, usage, parent } = journal.state;
+  const { turn, role, answerSchema } = errand;
+  const spec = agentFor(journal.state, role);
+  const agent = await agentOf(spec);
+  const { adapter, argument } = agent;
+  const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
+  const cwd = site.worktree.root;
+
+  let line: Line | undefined;
+  const reply = await withLog(context, `turn-${turn}-${role}`, async (log, scratch) => {
+    const images = (errand.images ?? []).map((file) => path.join(scratch, path.basename(file)));
+    for (const [at, file] of (errand.images ?? []).entries()) fs.copyFileSync(file, images[at] as string);
+    const prompt = mask(
+      document(
+        errand.prompt(adapter).trimEnd(),
+        ...(await equipmentSections(context, adapter, cwd, scratch)),
+        section('Screenshots', bullets(images)),
+      ),
+    );
+    fs.writeFileSync(inputFile, prompt, { mode: 0o600 });
+    if (goal.children && edits(role)) line = await (await import('./tools-socket.ts')).openLine(step, site, scratch);
+    const { env: allowed, confine } = await confinedAgent(context, site, spec, agent, scratch, line?.files ?? []);
+    const env = {
+      ...allowed,
+      PAWL_RUN: id,
+      PAWL_ROLE: role,
+      PAWL_TURN: String(turn),
+      PAWL_SOCKET: line?.path,
+      PAWL_CANDIDATE: parent?.kind === 'candidate' ? String(parent.number) : undefined,
+    };
+    const costLeftUsd = goal.budget.costUsd === null ? undefined : goal.budget.costUsd - (usage.costUsd ?? 0);
+    const conversation = await adapter.start({
+      role,
+      argument,
+      prompt,
+      cwd,
+      env,
+      scratch,
+      answerSchema,
+      costLeftUsd,
+      images,
+      mcp: { ...serversOf(context, site), ...(line && { pawl: line.server }) },
+      confined: goal.sandbox !== undefined,
+    });
+    journal.emit({ type: 'call-started', turn, role, agent: spec });
+    await journal.flush();
+    return withCopy(context.store, journal, conversation.trail, (copy) =>
+      callAgent({
+        ...{ conversation, cwd, env, confine, inputFile, signal, scope: context.scope },
+        ...{ timeoutMs: goal.turnTimeoutMs, idleMs: goal.idleTimeoutMs },
+        ...recorder(context, log),
+        copy,
+        editedSince: (time) => editedSince(site.worktree, time),
+      }),
+    );
+  }).finally(() => line?.close());
+  await recordEnd(context, spec, role, reply);
+  return reply;
+}
+
+/** Logs what the agent does. The spend in one burst of output becomes one event. */
+function recorder(
+  context: Context,
+  log: Log,
+): { onEvent(event: AgentEvent): void; onOutput(line: Buffer): void; onQuiet(): void } {
+  const { journal, watcher, mask } = context;
+  let unsaved: { spend: Spend; model?: string } | undefined;
+  let activity: string | undefined;
+  return {
+    onEvent(event: AgentEvent): void {
+      if (event.type === 'spend') {
+        unsaved = { spend: addSpend(unsaved?.spend ?? {}, event.spend), model: event.model ?? unsaved?.model };
+      } else if (event.type === 'said' || event.type === 'doing') {
+        log.line(event.type === 'said' ? event.text : `> ${event.text}`);
+        activity = event.text;
+      } else if (event.type === 'ran') log.line(clip(mask(event.output), 4000).replace(/^/gm, '  '));
+      else if (event.type === 'answer') log.line(`[answer] ${JSON.stringify(event.value)}`);
+      else if (event.type === 'trouble') log.line(`[${event.trouble.kind}] ${event.trouble.message}`);
+      else if (event.type === 'warning') warn(context, event.text);
+    },
+    onOutput(line: Buffer): void {
+      log.line(line);
+      if (watcher.onActivity && line.length > 0) activity = line.toString('utf8', 0, 1000);
+    },
+    onQuiet(): void {
+      if (unsaved) journal.emit({ type: 'spent', ...unsaved });
+      if (activity) watcher.onActivity?.(oneLine(mask(activity.slice(0, 1000)), 200));
+      [unsaved, activity] = [undefined, undefined];
+      log.flush();
+    },
+  };
+}
+
+async function recordEnd(
+  { journal, store, mask }: Context,
+  spec: string,
+  role: Role,
+  { end, answer, summary }: Reply,
+): Promise<void> {
+  const question = edits(role) ? (answer as { blocked?: unknown } | undefined)?.blocked : undefined;
+  const tidy = (text: string, limit: number): string => clip(plain(mask(text)).trim(), limit);
+  const blocked = question === true ? 'It gave no reason.' : question;
+  const told = 'message' in end ? { ...end, message: mask(end.message) } : end;
+  journal.emit({
+    type: 'call-ended',
+    end: told,
+    summary: summary && tidy(summary, 600),
+    blocked: typeof blocked === 'string' && blocked.trim() !== '' ? tidy(blocked, 2000) : undefined,
+  });
+  if (told.kind !== 'rate-limit') return;
+  const limit = { until: Date.now() + Math.ceil(limitWaitMs(journal.state, told.retryAfterMs)), message: told.message };
+  journal.emit({ type: 'limited', ...limit });
+  const account = journal.state.accounts[spec];
+  if (account) await store.setLimit(account.id, limit);
+}

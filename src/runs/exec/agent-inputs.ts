@@ -1,0 +1,107 @@
+// What a goal gives its agents beside the task: the project's instructions, context files, skills and MCP servers.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Adapter } from '../../agents/adapter.ts';
+import { missingProgram } from '../../agents/shared/mcp-servers.ts';
+import type { Goal } from '../../core/goal/goal.ts';
+import type { McpServer } from '../../core/journal/agent.ts';
+import { listedNames } from '../../core/security/confinement-options.ts';
+import { isForgeCredential } from '../../core/security/env.ts';
+import { fenced } from '../../core/shared/markdown.ts';
+import { clip } from '../../core/shared/text.ts';
+import { readObjects } from '../../workspace/git/objects.ts';
+import { foldersDownTo } from '../../workspace/packages/plan.ts';
+import { type Context, type Site, warn } from '../context.ts';
+import { section } from '../prompts/markdown.ts';
+
+const INSTRUCTION_CHARACTERS = 32_000;
+
+/** Sections for the prompt. A skill's other files are copied to `scratch`, where a sandbox shows them too. */
+export async function equipmentSections(
+  context: Context,
+  adapter: Adapter,
+  cwd: string,
+  scratch: string,
+): Promise<string[]> {
+  const { goal } = context.journal.state;
+  context.instructions ??= await readInstructions(context);
+  // A CLI starts at the root, and reads no further down by itself.
+  const instructions = context.instructions.filter(
+    ({ file }) => file !== 'AGENTS.md' || !adapter.readsAgentsFile?.(cwd),
+  );
+  const skills = (goal.skills ?? []).map(({ name, text, folder }, at) => {
+    const copy = path.join(scratch, 'skills', String(at + 1));
+    const copied = folder !== undefined && fs.existsSync(folder);
+    if (copied) fs.cpSync(folder, copy, { recursive: true, dereference: true });
+    return section(
+      `Skill: ${name}`,
+      `Follow it where it applies.${copied ? ` The files that it names are in ${copy}.` : ''}`,
+      fenced(text, 'markdown'),
+    );
+  });
+  return [
+    ...instructions.map(({ file, text }) => section(`The project’s ${file}`, fenced(text, 'markdown'))),
+    ...(goal.context ?? []).map(({ name, text }) => section(`Context: ${name}`, fenced(text))),
+    ...skills,
+  ];
+}
+
+/** From the root down to the run's folder, as at the start, so that a change cannot instruct a later agent or its own verifier. */
+async function readInstructions({ repository, journal }: Context): Promise<{ file: string; text: string }[]> {
+  const { folder, tree, firstTree = tree } = journal.state.origin;
+  const files = foldersDownTo(folder).map((each) => path.posix.join(each, 'AGENTS.md'));
+  const texts = await readObjects(
+    repository,
+    files.map((file) => `${firstTree}:${file}`),
+    true,
+  );
+  return files
+    .map((file, at) => ({ file, text: clip(texts[at] ?? '', INSTRUCTION_CHARACTERS) }))
+    .filter(({ text }) => text);
+}
+
+/** The goal as a run holds it: its skills' files are those that `keepSkills` puts in the run's folder. */
+export function withKeptSkills(goal: Goal, runFolder: string): Goal {
+  const kept = (at: number): string => path.join(runFolder, 'skills', String(at + 1));
+  return { ...goal, skills: goal.skills?.map((skill, at) => ({ ...skill, folder: skill.folder && kept(at) })) };
+}
+
+/** Copies each skill's files once, so that no later edit reaches the run. Broken links and sockets are left out. */
+export function keepSkills(drafted: Goal, held: Goal): void {
+  const filter = (file: string): boolean =>
+    fs.existsSync(file) && (fs.statSync(file).isFile() || fs.statSync(file).isDirectory());
+  for (const [at, { folder }] of (drafted.skills ?? []).entries()) {
+    const copy = held.skills?.[at]?.folder;
+    if (folder && copy) fs.cpSync(folder, copy, { recursive: true, dereference: true, filter });
+  }
+}
+
+/** `${NAME}` is filled in at each call, so that no secret is in the journal. */
+export function serversOf(context: Context, { worktree, env }: Site): Record<string, McpServer> {
+  const { goal, order } = context.journal.state;
+  const filled = (values: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(values).map(([key, value]) => [
+        key,
+        value.replace(/\$\{(\w+)\}/g, (_, name: string) => variable(name)),
+      ]),
+    );
+  const variable = (name: string): string => {
+    const withheld =
+      order !== undefined && isForgeCredential(name) && !listedNames(context.journal.state).includes(name);
+    const value = withheld ? undefined : context.repository.env[name];
+    if (value === undefined)
+      warn(context, `An MCP server asks for ${name}, which ${withheld ? 'no agent gets here' : 'is not set'}.`);
+    return value ?? '';
+  };
+  const servers = Object.entries(order?.foreign ? {} : (goal.mcp ?? {})).map(([name, server]): [string, McpServer] => [
+    name,
+    'url' in server ? { ...server, headers: filled(server.headers) } : { ...server, env: filled(server.env) },
+  ]);
+  // The CLIs go on without a server that does not start, and do not say so.
+  for (const [name, server] of servers) {
+    const program = missingProgram(server, worktree.root, env);
+    if (program) warn(context, `The MCP server "${name}" needs ${program}, which is not installed.`);
+  }
+  return Object.fromEntries(servers);
+}

@@ -1,0 +1,94 @@
+// The tools of an agent that edits, for the length of its turn.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Child } from '../../core/journal/child.ts';
+import type { InputOf, RunTool } from '../../core/run/subruns/agent-tools.ts';
+import { helperContract } from '../../core/run/subruns/goals.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import { listOf, oneLine } from '../../core/shared/text.ts';
+import { applyChange } from '../../workspace/apply/apply.ts';
+import { isHeld } from '../../workspace/git/held-commits.ts';
+import { commitTree } from '../../workspace/git/objects.ts';
+import { currentTree } from '../../workspace/worktrees/contents.ts';
+import type { Site, StepContext } from '../context.ts';
+import { startChild } from '../driver/children.ts';
+import { noteRun } from '../lifecycle/steer.ts';
+import { readTail } from '../queries/logs.ts';
+import { findRun } from '../queries/runs.ts';
+import { saveCommit, shareCommits } from './commits.ts';
+
+const WAIT_MS = 45_000;
+
+export type Tools = { [Tool in RunTool]: (input: InputOf<Tool>) => Promise<unknown> };
+
+/** `close` stops the children that are still going on, and waits for them. */
+export function openTools({ context, signal }: StepContext, site: Site): { tools: Tools; close(): Promise<void> } {
+  const { journal, repository, host, mask } = context;
+  const turn = new AbortController();
+  const step = { context, signal: AbortSignal.any([signal, turn.signal]) };
+  const running = new Map<string, Promise<unknown>>();
+  let starting: Promise<unknown> = Promise.resolve();
+  const own = (id: string): Child => {
+    const child = journal.state.children.find((each) => each.id === id && each.kind === 'helper');
+    if (!child) throw new InputError(`"${oneLine(id, 40)}" is no child of this run.`);
+    return child;
+  };
+  const start = async (request: InputOf<'start_child'>): Promise<{ id: string }> => {
+    step.signal.throwIfAborted();
+    const tree = await currentTree(site.worktree);
+    const commit = await commitTree(repository, tree, journal.state.origin.base, 'Where a child began');
+    const contract = helperContract(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
+    if (typeof contract === 'string') throw new InputError(contract);
+    await saveCommit(context, { commit, tree });
+    if (isHeld(repository, commit)) await shareCommits(context, [commit]);
+    return new Promise((started, failed) => {
+      const run = startChild(step, contract, {
+        prepare({ state: { id } }): void {
+          running.set(id, run);
+          started({ id });
+        },
+      }).catch(failed);
+    });
+  };
+  const tools: Tools = {
+    // One at a time, so that calls which come together cannot pass the limit together.
+    start_child(request): Promise<unknown> {
+      starting = starting.catch(() => {}).then(() => start(request));
+      return starting;
+    },
+    async wait_for_child({ id }): Promise<unknown> {
+      own(id);
+      await Promise.race([running.get(id), sleep(WAIT_MS, undefined, { ref: false })]);
+      const { outcome, reason, turns, files, failures, summary } = await findRun(host, id);
+      return { id, outcome, reason, turns, files, summary, failures: failures.slice(0, 10) };
+    },
+    async apply_child({ id }): Promise<unknown> {
+      if (!own(id).result) throw new InputError('It has not ended. Wait for it first.');
+      const { base, commit } = await findRun(host, id);
+      const { files, conflicts } = await applyChange(
+        { ...repository, checkout: site.worktree.root },
+        base,
+        commit,
+        site.worktree.git,
+      );
+      if (conflicts.length > 0)
+        throw new InputError(
+          `It conflicts with your edits to ${listOf(conflicts)}. Read it with: git diff ${base} ${commit}`,
+        );
+      return { files };
+    },
+    send_note: async ({ id, text }) => ({ sent: await noteRun(host, own(id).id, mask(text), true) }),
+    read_transcript: ({ id }) => readTail(host, own(id).id),
+    async update_summary({ text }): Promise<unknown> {
+      journal.emit({ type: 'summarized', text: oneLine(mask(text), 1000) });
+      return { saved: true };
+    },
+  };
+  return {
+    tools,
+    async close(): Promise<void> {
+      turn.abort();
+      await starting.catch(() => {});
+      await Promise.all(running.values());
+    },
+  };
+}

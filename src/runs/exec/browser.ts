@@ -1,0 +1,35 @@
+// Runs a browser check in a worktree, and keeps its screenshots with the run's logs.
+import fs from 'node:fs';
+import { launcherOf } from '../../checks/browser/launcher.ts';
+import { withVisit } from '../../checks/browser/read-visit.ts';
+import type { CheckResult } from '../../core/checks/result.ts';
+import type { BrowserCheck } from '../../core/goal/browser.ts';
+import { type Context, nextFile } from '../context.ts';
+
+type Result = Omit<CheckResult, 'check'>;
+
+export interface BrowserCall {
+  root: string;
+  cwd: string;
+  scratch: string;
+  /** What its log is called. */
+  name: string;
+  /** Runs a command as the check, which may read `reads` even in a sandbox. */
+  run(command: string, reads: string[]): Promise<Result>;
+}
+
+export async function runBrowserCheck(context: Context, check: BrowserCheck, call: BrowserCall): Promise<Result> {
+  const launcher = launcherOf(check, call.cwd, call.scratch, context.host.env);
+  if (typeof launcher === 'string') {
+    const nothing = { exit: 1, ms: 0, runs: 0, metrics: {}, runners: [], tests: [], flaky: [] };
+    return { ...nothing, broken: launcher, findings: [{ kind: 'unread', message: launcher }] };
+  }
+  const result = withVisit(await call.run(launcher.command, launcher.reads), check, call);
+  const screenshots = result.screenshots?.map((shot) => {
+    const name = context.mask(shot.name).slice(0, 60);
+    const file = nextFile(context, `${call.name}-${name.replace(/[^\w-]+/g, '-')}.png`);
+    fs.writeFileSync(file, fs.readFileSync(shot.file), { mode: 0o600 });
+    return { name, file };
+  });
+  return { ...result, screenshots, broken: result.broken && context.mask(result.broken) };
+}

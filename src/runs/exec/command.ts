@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { runCheck } from '../../checks/run.ts';
+import type { Finding } from '../../core/checks/findings.ts';
+import { type CheckResult, findingsOf } from '../../core/checks/result.ts';
+import type { BrowserCheck } from '../../core/goal/browser.ts';
+import type { Mask } from '../../core/security/redact.ts';
+import { clip } from '../../core/shared/text.ts';
+import { type Site, type StepContext, withLog } from '../context.ts';
+import { confined } from './confinement/command.ts';
+
+export interface Command {
+  kind: 'check' | 'holdout' | 'setup';
+  command: string;
+  /** Relative to the root. */
+  folder: string;
+  /** What its log is called. */
+  log: string;
+  /** It shares that log with the commands next to it. */
+  shared?: boolean;
+  report?: string;
+  /** With this, `command` starts the app for a browser. */
+  browser?: BrowserCheck;
+}
+
+export type CommandResult = Omit<CheckResult, 'check'>;
+
+/** Runs one of the user's commands in a worktree, logs it and reads it. */
+export function runCommand(
+  { context, signal }: StepContext,
+  site: Site,
+  { kind, command, folder, log: name, shared, report, browser }: Command,
+): Promise<CommandResult> {
+  const { goal } = context.journal.state;
+  const { root } = site.worktree;
+  const cwd = path.join(root, folder);
+  // A change may have removed the folder. The command then fails in its own words.
+  fs.mkdirSync(cwd, { recursive: true });
+  const title = browser ? `${browser.url} in a browser${command && `, after $ ${command}`}` : `$ ${command}`;
+  context.watcher.onActivity?.(kind === 'holdout' ? 'a holdout' : context.mask(title));
+  return withLog(
+    context,
+    name,
+    async (log, scratch) => {
+      log.line(title);
+      const run = async (line: string, reads?: string[]): Promise<CommandResult> =>
+        runCheck({
+          ...{ command: line, root, cwd, scratch, report, log, signal, scope: context.scope },
+          ...(await confined(context, site, { kind, command: browser ? `${line}\n${command}` : line, scratch, reads })),
+          timeoutMs: goal.checkTimeoutMs,
+          metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
+        });
+      const result = browser
+        ? await (await import('./browser.ts')).runBrowserCheck(context, browser, { root, cwd, scratch, name, run })
+        : await run(command);
+      log.line(result.exit === null ? '[ended by a signal or the timeout]' : `[exit ${result.exit}]`);
+      return { ...result, findings: result.findings.map((finding) => masked(finding, context.mask)) };
+    },
+    shared,
+  );
+}
+
+function masked({ message, expected, actual, ...rest }: Finding, mask: Mask): Finding {
+  return { ...rest, message: mask(message), expected: expected && mask(expected), actual: actual && mask(actual) };
+}
+
+export function describeFailure(command: string, result: CommandResult): string {
+  if (result.missingProgram)
+    return `Set-up failed: \`${command}\` needs ${result.missingProgram}, which is not installed.`;
+  const messages = findingsOf({ ...result, check: 0 }).map(({ message }) => message);
+  return `Set-up failed: \`${command}\` ${result.exit === null ? 'did not finish' : `exited with ${result.exit}`}.\n${clip(messages.join('\n'), 1500)}`;
+}

@@ -1,0 +1,63 @@
+// The confinement of an agent's call, beside the sandbox that its CLI may have of its own.
+import type { Needs } from '../../../agents/adapter.ts';
+import { type Agent, CLI_NAMES } from '../../../agents/registry.ts';
+import { isKeyless } from '../../../core/security/confinement-options.ts';
+import { capture } from '../../../process/capture.ts';
+import { type Env, which } from '../../../process/which.ts';
+import { type Context, type Site, warn } from '../../context.ts';
+import { type Confined, confined } from './command.ts';
+import { needsOfClis } from './paths.ts';
+
+const PROBE_LIMITS = { timeoutMs: 20_000, bytes: 10_000 };
+
+/** `reads` are further files that it may read. */
+export async function confinedAgent(
+  context: Context,
+  site: Site,
+  spec: string,
+  { adapter, argument, name }: Agent,
+  scratch: string,
+  reads: string[],
+): Promise<Confined> {
+  const { state } = context.journal;
+  const own = adapter.needs(site.env, argument);
+  const call = await confined(context, site, {
+    kind: 'agent',
+    command: argument ?? '',
+    scratch,
+    needs: adapter.program || state.goal.sandbox ? own : await withInstalledClis(own, site.env),
+    keyless: isKeyless(state, spec, state.accounts[spec]),
+    reads,
+  });
+  const probe = adapter.ownSandboxProbe;
+  if (!probe || !call.confine || state.goal.sandbox) return call;
+
+  const works = async (confine?: string[]): Promise<boolean> =>
+    (await capture(context.scope, { command: probe, cwd: site.worktree.root, env: call.env, confine }, PROBE_LIMITS))
+      .code === 0;
+  // Its own sandbox cuts the network off, which pawl's cannot. So where only one can hold, that one does.
+  context.ownSandboxOnly[name] ??= !(await works(call.confine)) && (await works());
+  if (!context.ownSandboxOnly[name]) return call;
+  warn(
+    context,
+    `The sandbox of ${name} cannot start inside pawl’s confinement here, so ${name} runs in its own alone. It cannot write to your checkout, but it can read credentials and holdouts. With --sandbox, pawl’s holds in its place.`,
+  );
+  return { env: call.env };
+}
+
+/** A command of the user's may start any CLI that they have installed. It gets their files, and none of their variables. */
+async function withInstalledClis(own: Needs, env: Env): Promise<Needs> {
+  const all = [
+    own,
+    ...(await needsOfClis(
+      env,
+      CLI_NAMES.filter((name) => which(name, env)),
+    )),
+  ];
+  return {
+    ...own,
+    state: all.flatMap(({ state }) => state),
+    settings: all.flatMap(({ settings }) => settings),
+    logins: all.flatMap(({ logins }) => logins),
+  };
+}

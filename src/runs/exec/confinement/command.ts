@@ -1,0 +1,34 @@
+// The variables and the confinement of one command of a run.
+
+import { DEFAULT_SANDBOX } from '../../../core/goal/goal.ts';
+import type { Env } from '../../../process/which.ts';
+import type { Site, Surroundings } from '../../context.ts';
+import { variablesFor } from './env.ts';
+import { pointersToCopies } from './files.ts';
+import { lightConfinement } from './light.ts';
+import { strictConfinement } from './strict.ts';
+import type { Task } from './task.ts';
+import { readUserSetup } from './user-setup.ts';
+
+export interface Confined {
+  env: Env;
+  /** What to put before the command. Absent where it is not confined. */
+  confine?: string[];
+}
+
+export async function confined(context: Surroundings, site: Site, task: Task): Promise<Confined> {
+  const { goal, origin } = context.journal.state;
+  context.userSetup ??= readUserSetup(context.repository, origin.folder);
+  const [user, { sandbox }] = await Promise.all([context.userSetup, context.confiner()]);
+  const env = variablesFor(context, site, task, user);
+  if (!sandbox) return { env };
+  const settings = goal.sandbox ?? (task.needs?.sandboxed ? DEFAULT_SANDBOX : undefined);
+  const { env: more, ...confinement } = settings
+    ? await strictConfinement(context, site, task, user, settings)
+    : { ...(await lightConfinement(context, site, task, user)), env: {} };
+  const pointers = process.platform === 'darwin' ? pointersToCopies(confinement.rules, site.env) : {};
+  return {
+    env: { ...env, ...more, ...pointers, PAWL_HIDDEN_HOME: context.store.home },
+    confine: sandbox.prefix(confinement),
+  };
+}

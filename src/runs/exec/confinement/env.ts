@@ -1,0 +1,30 @@
+import { isOfLoop, listedNames } from '../../../core/security/confinement-options.ts';
+import { passedOn, withGitSettings } from '../../../core/security/env.ts';
+import type { Env } from '../../../process/which.ts';
+import type { Site, Surroundings } from '../../context.ts';
+import type { Task } from './task.ts';
+import type { UserSetup } from './user-setup.ts';
+
+/** The environment of an agent, a check or set-up. */
+export function variablesFor(context: Surroundings, site: Site, { kind, needs, keyless }: Task, user: UserSetup): Env {
+  const { state } = context.journal;
+  const { goal, order } = state;
+  const env = passedOn(site.env, {
+    listed: listedNames(state),
+    own: needs?.variables,
+    keyless,
+    installs: kind === 'setup',
+    registryNames: user.registryNames,
+    jvmNames: user.jvmNames,
+    ofLoop: isOfLoop(state),
+    strict: goal.sandbox !== undefined,
+    foreignTo: order?.foreign ? context.repository.env : undefined,
+  });
+  return withGitSettings(env, [
+    // A commit must not hang on a prompt for a signing key, nor fail because the key is hidden.
+    ['commit.gpgSign', 'false'],
+    ['tag.gpgSign', 'false'],
+    // A helper would hand out the user's login from a keychain. An install may need it for a private package.
+    ...(kind === 'setup' && !order?.foreign ? [] : [['credential.helper', ''] as const]),
+  ]);
+}

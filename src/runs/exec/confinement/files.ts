@@ -1,0 +1,86 @@
+// Finding and reading the user's files, and turning them into rules.
+import fs from 'node:fs';
+import path from 'node:path';
+import { homeOf } from '../../../agents/shared/login-status.ts';
+import type { Access, PathRule } from '../../../core/security/path-rules.ts';
+import type { Env } from '../../../process/which.ts';
+import { readIfThere, realPath } from '../../../workspace/files.ts';
+
+/** Their real paths. One that leads to a device, as a history that is linked to /dev/null does, is left out. */
+export function existing(files: readonly string[]): string[] {
+  return files
+    .filter((file) => path.isAbsolute(file) && fs.existsSync(file) && !fs.statSync(file).isCharacterDevice())
+    .map(realPath);
+}
+
+export function rulesFor(access: Access, files: readonly string[]): PathRule[] {
+  return existing(files).map((file) => ({ path: file, access }));
+}
+
+/** Empty for a file that is missing or cannot be read. What pawl cannot read, its commands cannot. */
+export function readSettings(file: string): string {
+  try {
+    return readIfThere(file) ?? '';
+  } catch {
+    return '';
+  }
+}
+
+/** The same for the paths in a folder. */
+export function filesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder).map((name) => path.join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+/** With `~` for the home folder. */
+export function expanded(files: readonly string[] | undefined, env: Env): string[] {
+  return (files ?? []).map((file) => file.replace(/^~(?=\/|$)/, () => homeOf(env)));
+}
+
+/** The variables that move a file or a folder out of the home folder. */
+const MOVED_BY: readonly (readonly [start: string, variable: string])[] = [
+  ['.config/', 'XDG_CONFIG_HOME'],
+  ['.local/share/', 'XDG_DATA_HOME'],
+  ['.cargo/', 'CARGO_HOME'],
+  ['.docker/', 'DOCKER_CONFIG'],
+  ['.gradle/', 'GRADLE_USER_HOME'],
+  ['.npmrc', 'NPM_CONFIG_USERCONFIG'],
+  ['.npmrc', 'npm_config_userconfig'],
+  ['.pip/pip.conf', 'PIP_CONFIG_FILE'],
+];
+
+/** Each in the home folder, and where the user's variables have moved it. */
+export function inHome(names: readonly string[], env: Env): string[] {
+  return names.flatMap((name) => [
+    path.join(homeOf(env), name),
+    ...MOVED_BY.filter(([start, variable]) => name.startsWith(start) && env[variable]).map(([start, variable]) =>
+      path.join(env[variable] ?? '', name.slice(start.length)),
+    ),
+  ]);
+}
+
+/** Hides each of these files that `clean` changes, behind the cleaned copy. */
+export function cleanedFiles(files: readonly string[], scratch: string, clean: (text: string) => string): PathRule[] {
+  return [...new Set(existing(files))].flatMap((file): PathRule[] => {
+    const text = readSettings(file);
+    const cleaned = text && clean(text);
+    if (cleaned === text) return [];
+    const standIn = path.join(fs.mkdtempSync(path.join(scratch, 'settings-')), path.basename(file));
+    fs.writeFileSync(standIn, cleaned);
+    return [{ path: file, access: 'hidden', standIn }];
+  });
+}
+
+/** The variables by which git and npm find those copies, on a system that cannot put one in its file's place. */
+export function pointersToCopies(rules: readonly PathRule[], env: Env): Env {
+  const copyOf = (...names: string[]): string | undefined =>
+    existing(inHome(names, env))
+      .map((file) => rules.find((rule) => rule.path === file)?.standIn)
+      .find(Boolean);
+  const git = copyOf('.gitconfig', '.config/git/config');
+  const npm = copyOf('.npmrc');
+  return { ...(git && { GIT_CONFIG_GLOBAL: git }), ...(npm && { npm_config_userconfig: npm }) };
+}

@@ -1,0 +1,94 @@
+// The default confinement. Whatever it does not name is as the user has it.
+import path from 'node:path';
+import {
+  withoutCredentials,
+  withoutDockerLogins,
+  withoutExportedSecrets,
+  withoutSecretLines,
+} from '../../../core/security/clean-settings.ts';
+import { listedNames } from '../../../core/security/confinement-options.ts';
+import {
+  JVM_SETTINGS,
+  LOGIN_CACHES,
+  REGISTRY_LOGINS,
+  REGISTRY_SETTINGS,
+  RUNTIME_PATHS,
+  SHELL_FILES,
+  SHELL_FOLDERS,
+  SSH_SETTINGS,
+  STARTUP_FOLDERS,
+} from '../../../core/security/credentials.ts';
+import { type Confinement, ordered } from '../../../core/security/path-rules.ts';
+import { isInside } from '../../../core/shared/paths.ts';
+import type { Site, Surroundings } from '../../context.ts';
+import { cleanedFiles, filesIn, inHome, rulesFor } from './files.ts';
+import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
+import type { Task } from './task.ts';
+import type { UserSetup } from './user-setup.ts';
+
+export async function lightConfinement(
+  context: Surroundings,
+  site: Site,
+  task: Task,
+  user: UserSetup,
+): Promise<Confinement> {
+  const { repository, journal } = context;
+  const { env, worktree } = site;
+  const { kind, scratch, needs } = task;
+  const listed = listedNames(journal.state);
+  const holdouts = journal.state.origin.hidden.map((file) => path.join(repository.checkout, file));
+  const logins = needs?.logins ?? [];
+  const renewed = inHome(LOGIN_CACHES, env).filter((cache) => logins.some((login) => isInside(cache, login)));
+  const shellFolders = inHome(SHELL_FOLDERS, env);
+  const shellFiles = [...inHome(SHELL_FILES, env), ...shellFolders.flatMap(filesIn)];
+  const rules = [
+    ...rulesFor('read', [
+      ...shellFiles,
+      ...shellFolders,
+      ...inHome(['.env', '.gitconfig', ...STARTUP_FOLDERS], env),
+      ...user.gitSettings,
+    ]),
+    ...rulesFor('hidden', [
+      ...(await hiddenPaths(context, site, task)),
+      ...(kind === 'holdout' ? [] : holdouts),
+      // Set-up and the checks are the user's own commands, which may name one.
+      ...(kind === 'agent' ? user.secretFiles : []),
+      ...keyringSockets(site, listed),
+    ]),
+    ...cleanedFiles(
+      [...user.gitSettings, ...inHome(closedRegistrySettings(user, task), env)],
+      scratch,
+      withoutCredentials,
+    ),
+    ...cleanedFiles(inHome(['.docker/config.json'], env), scratch, withoutDockerLogins),
+    ...cleanedFiles(shellFiles, scratch, withoutExportedSecrets),
+    ...cleanedFiles(inHome(['.env'], env), scratch, withoutSecretLines),
+    ...rulesFor('read', [
+      ...borrowedFromStore(site),
+      ...logins,
+      ...(task.reads ?? []),
+      ...(kind === 'setup' ? inHome(REGISTRY_LOGINS, env) : []),
+      ...(listed.includes('SSH_AUTH_SOCK') ? inHome(SSH_SETTINGS, env) : []),
+    ]),
+    ...rulesFor('write', [
+      ...(needs?.state ?? []),
+      ...renewed,
+      worktree.root,
+      path.join(worktree.slot, 'venv'),
+      scratch,
+    ]),
+    ...rulesFor('read', [...(needs?.settings ?? []), ...exposedPaths(context, site), ...user.folders]),
+  ];
+  return { strict: false, rules: ordered(rules, []), network: true, keychain: kind === 'agent' };
+}
+
+/** The package managers' settings whose logins this command does not get. */
+function closedRegistrySettings({ jvmNames }: UserSetup, { kind }: Task): readonly string[] {
+  return kind === 'setup' ? [] : REGISTRY_SETTINGS.filter((name) => !(jvmNames && JVM_SETTINGS.includes(name)));
+}
+
+function keyringSockets({ env }: Site, listed: readonly string[]): string[] {
+  const folder = env.XDG_RUNTIME_DIR;
+  const names = [...RUNTIME_PATHS, ...(listed.includes('DBUS_SESSION_BUS_ADDRESS') ? [] : ['bus'])];
+  return folder ? names.map((name) => path.join(folder, name)) : [];
+}

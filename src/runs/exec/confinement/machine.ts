@@ -1,0 +1,45 @@
+// Whether a run's commands are confined on this machine, and what happens where they cannot be.
+import fs from 'node:fs';
+import path from 'node:path';
+import { startsModel, type Terms } from '../../../core/security/confinement-options.ts';
+import { InputError } from '../../../core/shared/errors.ts';
+import { requireSandbox, type Sandbox, trySandbox } from '../../../process/sandbox/sandbox.ts';
+import type { Env } from '../../../process/which.ts';
+import { homeOf } from '../../../store/home.ts';
+
+export type Confiner = { sandbox: Sandbox; unconfined?: undefined } | { sandbox?: undefined; unconfined: string };
+
+/** Asks a person whether models may work unconfined on this machine, which cannot confine them because of `fault`. */
+export type AskConsent = (fault: string, consentFile: string) => Promise<boolean>;
+
+/** While it exists, this machine's runs go ahead where they cannot be confined. */
+export function consentFile(env: Env): string {
+  return path.join(homeOf(env), 'allow-unconfined');
+}
+
+/** `specs` are the run's agents. It throws where a model would get a shell that the user has not agreed to. */
+export async function chooseConfiner(
+  goal: Terms['goal'],
+  specs: readonly string[],
+  env: Env,
+  ask?: AskConsent,
+): Promise<Confiner> {
+  if (goal.sandbox) return { sandbox: await requireSandbox(env) };
+  if (goal.unconfined || env.PAWL_UNCONFINED === '1')
+    return { unconfined: 'It is turned off by --unconfined, the key unconfined or PAWL_UNCONFINED.' };
+  const tried = await trySandbox(env, false);
+  if (!('fault' in tried)) return { sandbox: tried };
+  const file = consentFile(env);
+  if (!startsModel(specs) || fs.existsSync(file)) return { unconfined: tried.fault };
+  if (!(await ask?.(tried.fault, file))) {
+    throw new InputError(
+      `This machine cannot confine the agent, whose shell could then harm your checkout and read your credentials.\n${tried.fault}\nOr, to go ahead without confinement, add --unconfined.`,
+    );
+  }
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  fs.writeFileSync(
+    file,
+    'While this file exists, pawl runs agents unconfined where this machine cannot confine them.\n',
+  );
+  return { unconfined: tried.fault };
+}

@@ -1,0 +1,57 @@
+// The paths that both kinds of confinement hide or show.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Needs } from '../../../agents/adapter.ts';
+import { agentOf, CLI_NAMES } from '../../../agents/registry.ts';
+import { listedNames } from '../../../core/security/confinement-options.ts';
+import { CREDENTIAL_PATH_VARIABLES, CREDENTIAL_PATHS } from '../../../core/security/credentials.ts';
+import type { Env } from '../../../process/which.ts';
+import { submodulesFolder } from '../../../workspace/submodules/records.ts';
+import { excludesFile } from '../../../workspace/worktrees/worktree.ts';
+import type { Site, Surroundings } from '../../context.ts';
+import { expanded, filesIn, inHome } from './files.ts';
+import type { Task } from './task.ts';
+
+const LINKED_FOLDERS = ['.ssh', '.aws', '.kube', '.config/gh'];
+
+function linksIn(folder: string): string[] {
+  return filesIn(folder).filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink());
+}
+
+export async function needsOfClis(env: Env, names: readonly string[] = CLI_NAMES): Promise<Needs[]> {
+  return Promise.all(names.map(async (name) => (await agentOf(name)).adapter.needs(env)));
+}
+
+/** pawl's store with the other runs, the holdouts, and known credentials. */
+export async function hiddenPaths(context: Surroundings, { env }: Site, { kind }: Task): Promise<string[]> {
+  const { goal, origin } = context.journal.state;
+  const listed = listedNames(context.journal.state);
+  const named = CREDENTIAL_PATH_VARIABLES.filter((name) => !listed.includes(name)).flatMap(
+    (name) => env[name]?.split(path.delimiter) ?? [],
+  );
+  const clis = await needsOfClis(env);
+  return [
+    context.store.home,
+    ...(goal.outerHome ? [goal.outerHome] : []),
+    ...inHome(CREDENTIAL_PATHS, env),
+    // A manager of dotfiles makes each key a link to a file elsewhere.
+    ...inHome(LINKED_FOLDERS, env).flatMap(linksIn),
+    ...named,
+    ...clis.flatMap(({ state, settings }) => [...state, ...settings.filter((file) => file.endsWith('.json'))]),
+    ...(kind === 'holdout' ? [] : (origin.holdoutPaths ?? [])),
+  ];
+}
+
+/** What the user has opened by name: the paths of `expose`, and those that a variable which is passed on names. */
+export function exposedPaths({ journal: { state } }: Surroundings, { env }: Site): string[] {
+  const listed = listedNames(state).filter((name) => CREDENTIAL_PATH_VARIABLES.includes(name));
+  return [
+    ...expanded(state.order?.foreign ? [] : state.goal.expose, env),
+    ...listed.flatMap((name) => env[name]?.split(path.delimiter) ?? []),
+  ];
+}
+
+/** What a worktree's private repositories read in pawl's store. */
+export function borrowedFromStore({ worktree }: Site): string[] {
+  return [worktree.repository.objects, excludesFile(worktree), submodulesFolder(worktree)];
+}

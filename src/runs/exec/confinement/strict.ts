@@ -1,0 +1,101 @@
+// The confinement of `--sandbox`. Whatever it does not name can be read and not written.
+import fs from 'node:fs';
+import path from 'node:path';
+import { homeOf } from '../../../agents/shared/login-status.ts';
+import type { Goal } from '../../../core/goal/goal.ts';
+import { withoutCredentials } from '../../../core/security/clean-settings.ts';
+import { holdsCredential, REGISTRY_SETTINGS } from '../../../core/security/credentials.ts';
+import { type Confinement, ordered } from '../../../core/security/path-rules.ts';
+import { isInside } from '../../../core/shared/paths.ts';
+import { simpleCommands } from '../../../core/shared/shell.ts';
+import { installationsBehind } from '../../../process/sandbox/installations.ts';
+import type { Env } from '../../../process/which.ts';
+import { checkoutGitDir } from '../../../workspace/git/repository.ts';
+import { usersVenvs } from '../../../workspace/packages/python.ts';
+import type { Site, Surroundings } from '../../context.ts';
+import { cleanedFiles, existing, expanded, inHome, readSettings, rulesFor } from './files.ts';
+import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
+import type { Task } from './task.ts';
+import type { UserSetup } from './user-setup.ts';
+
+/** Other programs' temporary files and sockets are here. */
+const SHARED_FOLDERS = ['/tmp', '/var/tmp', '/run'];
+/** Name resolution, and the programs of NixOS, are under /run too. */
+const FROM_RUN = ['/etc/resolv.conf', '/run/systemd/resolve', '/run/current-system', '/run/wrappers'];
+
+export async function strictConfinement(
+  context: Surroundings,
+  site: Site,
+  task: Task,
+  user: UserSetup,
+  settings: NonNullable<Goal['sandbox']>,
+): Promise<Confinement & { env: Env }> {
+  const { checkout, gitDir } = context.repository;
+  const { env, worktree } = site;
+  const { kind, needs, scratch } = task;
+  // Installs share their downloads. Nothing else is shared, so the agent's cache cannot answer for the proof's.
+  const cache = path.join(context.folder, 'tmp', `cache-${kind === 'setup' ? kind : path.basename(worktree.slot)}`);
+  const written = [cache, ...expanded(settings.write, env), ...(needs?.state ?? [])];
+  for (const folder of written) if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
+
+  const shared = existing([...SHARED_FOLDERS, env.TMPDIR ?? []].flat());
+  const rules = [
+    ...rulesFor('private', shared),
+    ...rulesFor('hidden', [
+      ...(await hiddenPaths(context, site, task)),
+      ...[checkout, gitDir, ...(path.basename(gitDir) === '.git' ? [path.dirname(gitDir)] : [])],
+      ...inHome(['.docker/'], env),
+      ...inHome(REGISTRY_SETTINGS, env).filter((file) => holdsCredential(readSettings(file))),
+    ]),
+    // Git refuses to start if it cannot read its settings.
+    ...cleanedFiles(
+      user.gitSettings.filter((file) => !isInside(file, gitDir)),
+      scratch,
+      withoutCredentials,
+    ),
+    ...rulesFor('read', [...neededPaths(context, site), ...(needs?.logins ?? []), ...(task.reads ?? [])]),
+    ...rulesFor('write', [worktree.root, scratch, ...written]),
+    ...rulesFor('read', [...(needs?.settings ?? []), ...expanded(settings.read, env), ...exposedPaths(context, site)]),
+    ...rulesFor('hidden', expanded(settings.hide, env)),
+    // A holdout may stand in the user's checkout, and name its files there.
+    ...rulesFor('read', kind === 'holdout' ? (context.journal.state.origin.holdoutPaths ?? []) : []),
+  ];
+  const words = simpleCommands(task.command).flatMap((command) => command.words);
+  const programs = existing((env.PATH ?? '').split(path.delimiter))
+    .filter((folder) => shared.some((parent) => isInside(folder, parent)))
+    .flatMap(installationsBehind);
+  return {
+    strict: true,
+    rules: ordered(rules, existing([homeOf(env), ...FROM_RUN, ...programs, ...words])),
+    network: settings.network || kind === 'agent' || kind === 'setup',
+    keychain: kind === 'agent',
+    env: { ...cachesIn(cache), ...(process.platform === 'darwin' && { TMPDIR: cache }) },
+  };
+}
+
+/** What a worktree leans on in the hidden places: git's objects, its filters' stores, and a virtual environment's packages. */
+function neededPaths({ repository, journal }: Surroundings, site: Site): string[] {
+  const { worktree } = site;
+  return [
+    ...['objects', 'modules', 'lfs'].map((name) => path.join(repository.gitDir, name)),
+    ...(repository.locked ? [] : [path.join(checkoutGitDir(repository), 'git-crypt')]),
+    ...borrowedFromStore(site),
+    path.join(worktree.slot, 'venv'),
+    ...usersVenvs(worktree, journal.state.origin.folder),
+  ];
+}
+
+/** The home folder cannot be written, so these caches go elsewhere. XDG_CACHE_HOME stays: browsers are installed there. */
+function cachesIn(cache: string): Env {
+  const folders = {
+    GOCACHE: 'go',
+    UV_CACHE_DIR: 'uv',
+    YARN_CACHE_FOLDER: 'yarn',
+    BUN_INSTALL_CACHE_DIR: 'bun',
+    npm_config_cache: 'npm',
+    npm_config_store_dir: 'pnpm',
+    npm_config_cache_dir: 'pnpm-metadata',
+    PIP_CACHE_DIR: 'pip',
+  };
+  return Object.fromEntries(Object.entries(folders).map(([name, folder]) => [name, path.join(cache, folder)]));
+}

@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { mergeRetry, suspectsFlake } from '../../core/checks/flaky.ts';
+import { type CheckResult, passes, resultFor } from '../../core/checks/result.ts';
+import { stageIsOpen } from '../../core/checks/score.ts';
+import { withParentsListed, withPassesListed } from '../../core/checks/unnamed-tests.ts';
+import type { Check } from '../../core/goal/goal.ts';
+import { headOf, type RunState, yardstickOf } from '../../core/journal/state.ts';
+import { inheritedResult } from '../../core/run/subruns/passed-features.ts';
+import { awakeMs } from '../../process/clock.ts';
+import type { Site, StepContext } from '../context.ts';
+import { runCommand } from './command.ts';
+
+export interface SuiteRun {
+  /** What its logs are called. */
+  log: string;
+  /** Results in which a pass makes a failure now a suspected flake. */
+  trusted: readonly CheckResult[];
+  /** Nothing has been changed yet, so there is nothing to wait for. */
+  untouched?: boolean;
+  /** A check that fails is run again, and counts as a flake if it then passes. */
+  twice?: boolean;
+  /** The run as it is to be seen, for other checks than the goal's own. */
+  view?: RunState;
+}
+
+/** Runs the goal's checks, stage by stage. */
+export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Promise<CheckResult[]> {
+  const state = run.view ?? step.context.journal.state;
+  const yardstick = yardstickOf(state, headOf(state));
+  const results: CheckResult[] = [];
+  for (const [index, check] of state.goal.checks.entries()) {
+    if (!stageIsOpen(yardstick, check, results)) break;
+    const once = async (): Promise<CheckResult> => {
+      const own = state.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
+      const command = {
+        kind: 'check',
+        command: check.run,
+        folder: state.origin.folder,
+        log: check.held ? `${run.log}-features` : own,
+        shared: check.held,
+        report: check.report,
+        browser: check.browser,
+      } as const;
+      const result = { ...(await runCommand(step, site, command)), check: index };
+      const start = resultFor(yardstick.start, index);
+      return withParentsListed(start, withPassesListed(start, result));
+    };
+    const [before, from] = [resultFor(run.trusted, index), Date.now()];
+    const first = inheritedResult(state, index) ?? (await (run.untouched ? once() : withinWindow(step, check, once)));
+    const second = run.twice && !passes(first) ? await once() : undefined;
+    let result = first;
+    if (second) result = mergeRetry(check.name, second, first, second);
+    else if (!check.retry && suspectsFlake(before, first)) result = mergeRetry(check.name, before, first, await once());
+    results.push({ ...result, time: { from, to: Date.now() } });
+  }
+  return results;
+}
+
+async function withinWindow(
+  { context, signal }: StepContext,
+  { name, waitMs, retry }: Check,
+  once: () => Promise<CheckResult>,
+): Promise<CheckResult> {
+  const pause = (ms: number): Promise<void> => {
+    context.watcher.onActivity?.(`waiting to try ${name}`);
+    return sleep(ms, undefined, { signal });
+  };
+  if (waitMs) await pause(waitMs);
+  const closes = awakeMs() + (retry?.forMs ?? 0);
+  let result = await once();
+  while (retry && !passes(result) && awakeMs() < closes) {
+    await pause(Math.min(retry.everyMs, closes - awakeMs()));
+    result = { ...(await once()), runs: result.runs + 1 };
+  }
+  return result;
+}

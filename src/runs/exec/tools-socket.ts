@@ -1,0 +1,60 @@
+// The socket through which a run's agent reaches pawl. It is in the call's own folder, which a sandbox shows to that
+// agent alone, and it closes with the turn.
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import net from 'node:net';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import type { McpServer } from '../../core/journal/agent.ts';
+import { readToolCall, type ToolReply } from '../../core/run/subruns/agent-tools.ts';
+import { errorMessage } from '../../core/shared/errors.ts';
+import { type Site, type StepContext, warn } from '../context.ts';
+import { openTools, type Tools } from './agent-tools.ts';
+
+/** macOS's limit, which is the lower. A longer path is cut off without a word. */
+const PATH_BYTES = 103;
+const CALL_BYTES = 200_000;
+
+export interface Line {
+  path: string;
+  /** `pawl mcp`, as an agent's CLI starts it, and what it needs to read. */
+  server: McpServer;
+  files: string[];
+  close(): Promise<void>;
+}
+
+export async function openLine(step: StepContext, site: Site, scratch: string): Promise<Line | undefined> {
+  const file = path.join(scratch, 's');
+  if (Buffer.byteLength(file) > PATH_BYTES)
+    return void warn(step.context, 'PAWL_HOME is too long a path for a socket, so the agent can start no children.');
+  const { tools, close } = openTools(step, site);
+  const sockets = new Set<net.Socket>();
+  const server = net.createServer((socket) => {
+    sockets.add(socket.on('error', () => {}).on('close', () => sockets.delete(socket)));
+    socket.on('data', () => socket.bytesRead > CALL_BYTES && socket.destroy());
+    createInterface({ input: socket })
+      .on('error', () => {})
+      .once('line', async (line) => socket.end(`${JSON.stringify(await answer(tools, line))}\n`));
+  });
+  await once(server.listen(file), 'listening');
+  const pawl = createRequire(import.meta.url).resolve('#listeners/pawl.cjs');
+  return {
+    ...{ path: file, files: [path.dirname(pawl), path.join(pawl, '../../../package.json')] },
+    server: { command: process.execPath, args: [pawl, 'mcp'], env: { PAWL_SOCKET: file } },
+    close(): Promise<void> {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+      return close();
+    },
+  };
+}
+
+async function answer(tools: Tools, line: string): Promise<ToolReply> {
+  const call = readToolCall(line);
+  if (typeof call === 'string') return { error: call };
+  try {
+    return { value: await tools[call.tool](call.input as never) };
+  } catch (error) {
+    return { error: errorMessage(error) };
+  }
+}

@@ -1,0 +1,123 @@
+// Worktrees as steps use them: the agent's, and clean checkouts for the proof.
+
+import path from 'node:path';
+import type { Snapshot } from '../../core/journal/checkpoint.ts';
+import { setupWithStartUp } from '../../core/run/subruns/plan.ts';
+import { OutsideError } from '../../core/shared/errors.ts';
+import { isDiskFull } from '../../store/db/errors.ts';
+import { changesBetween } from '../../workspace/git/objects.ts';
+import { requireInPlace } from '../../workspace/git/repository.ts';
+import type { Installation, RunSetup } from '../../workspace/packages/install.ts';
+import { dependencyChange } from '../../workspace/packages/plan.ts';
+import { environmentOf } from '../../workspace/packages/python.ts';
+import { secretsOfWorktree } from '../../workspace/secrets/known.ts';
+import { leaseSlot, poolOf } from '../../workspace/worktrees/pool.ts';
+import { checkOut, furnish, release } from '../../workspace/worktrees/provision.ts';
+import type { Worktree } from '../../workspace/worktrees/worktree.ts';
+import { type Context, type Site, type StepContext, type Surroundings, warn } from '../context.ts';
+import { describeFailure, runCommand } from './command.ts';
+
+/** The checks judge the work. A hook that runs them again would only slow an agent's own commits down. */
+const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
+
+export function siteOf({ journal, port }: Surroundings, worktree: Worktree): Site {
+  const env = environmentOf(worktree, journal.state.origin.folder);
+  return {
+    worktree,
+    env: {
+      ...env,
+      ...NO_HOOK_INSTALLS,
+      PAWL_BASE: journal.state.origin.base,
+      ...(port.number && { PORT: String(port.number) }),
+    },
+  };
+}
+
+export function agentSite({ site }: Context): Site {
+  if (!site) throw new Error('A step needs the worktree, and the run holds none.');
+  return site;
+}
+
+/** Runs installs and the user's set-up in a worktree. */
+export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
+  return async (command: string, folder: string): Promise<string | undefined> => {
+    const result = await runCommand(step, siteOf(step.context, worktree), {
+      command,
+      folder: path.normalize(folder),
+      log: 'setup',
+      kind: 'setup',
+    });
+    return result.exit === 0 ? undefined : describeFailure(command, result);
+  };
+}
+
+/** Whom a checkout is for. A plan's start-up script prepares only those of `agent` and `features`. */
+type User = 'agent' | 'features' | 'checks' | 'holdouts' | 'verifier';
+
+export type Opening = { site: Site; carried: string[]; done: Installation['done'] } | { failure: string };
+
+/** Leases a slot and makes it a clean checkout of `snapshot`. The slot stays the run's until it is released. */
+export async function openSite(step: StepContext, snapshot: Snapshot, user: User): Promise<Opening> {
+  const { context } = step;
+  const { repository, store, journal } = context;
+  const { id, origin, goal, order } = journal.state;
+  const slot = leaseSlot(poolOf(store.home, repository), id);
+  const setup = user === 'agent' || user === 'features' ? setupWithStartUp(journal.state) : goal.setup;
+  let opening: Opening | undefined;
+  try {
+    const [worktree, changes] = await Promise.all([
+      checkOut(repository, slot, snapshot.commit),
+      snapshot.tree === origin.tree ? [] : changesBetween(repository, origin.tree, snapshot.tree),
+    ]);
+    // A report that runs no check needs no packages, and none of the user's own files.
+    if (goal.checks.length === 0 && !goal.setup) {
+      opening = { site: siteOf(context, worktree), carried: [], done: [] };
+      return opening;
+    }
+    const installedFor = await dependencyChange(repository, origin.tree, changes);
+    const { failure, warnings, carried, done } = await furnish(worktree, {
+      ...{ commit: snapshot.commit, folder: origin.folder, altered: installedFor !== '', setup },
+      holdouts: { files: origin.hidden, shown: user === 'holdouts' },
+      run: setupRunner(step, worktree),
+      foreign: order?.foreign,
+      localFiles: origin.localFiles,
+    });
+    if (setup || carried.length > 0) context.scanner.learn(await secretsOfWorktree(worktree, carried));
+    for (const warning of warnings) warn(context, warning);
+    opening = failure ? { failure } : { site: { ...siteOf(context, worktree), installedFor }, carried, done };
+    return opening;
+  } catch (error) {
+    requireInPlace(repository);
+    if (!(error instanceof OutsideError) || isDiskFull(error)) throw error;
+    return { failure: `Could not make a worktree: ${error.message}` };
+  } finally {
+    if (!opening || 'failure' in opening) await release(repository, slot);
+  }
+}
+
+/**
+ * Lends `work` a clean checkout, or returns why there is none. One that only the goal's checks have used is kept for the next
+ * part of the proof. One that a holdout or the verifier has used is wiped, so that no trace of either is ever seen.
+ */
+export async function inCleanCheckout<T>(
+  step: StepContext,
+  snapshot: Snapshot,
+  user: Exclude<User, 'agent'>,
+  work: (site: Site) => Promise<T>,
+): Promise<{ value: T } | { failure: string }> {
+  const { context } = step;
+  const { spare, repository, journal } = context;
+  context.spare = undefined;
+  const needsHidden = user === 'holdouts' && journal.state.origin.hidden.length > 0;
+  const reusable = spare?.commit === snapshot.commit && (user === 'holdouts' || user === 'verifier') && !needsHidden;
+  if (spare && !reusable) await release(repository, spare.worktree.slot);
+  const opening = spare && reusable ? { site: spare } : await openSite(step, snapshot, user);
+  if ('failure' in opening) return opening;
+  try {
+    const value = await work(opening.site);
+    if (user === 'checks') context.spare = { ...opening.site, commit: snapshot.commit };
+    return { value };
+  } finally {
+    if (!context.spare) await release(repository, opening.site.worktree.slot);
+  }
+}

@@ -1,0 +1,28 @@
+import { spawn } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { text } from 'node:stream/consumers';
+import { InputError, OutsideError } from '../../core/shared/errors.ts';
+import type { Env } from '../../process/which.ts';
+import type { Resumption } from './control.ts';
+import type { GoalRequest } from './start.ts';
+
+export type Task =
+  | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'given' | 'issue' | 'openPr' | 'queue' | 'fleet'>)
+  | ({ kind: 'resume'; id: string } & Pick<Resumption, 'budget' | 'note'>)
+  | { kind: 'approve'; id: string; seen: string };
+
+export type Receipt = { id: string } | { error: string; input: boolean };
+
+/** Has a run driven by a process of its own, which outlasts this one. Returns its id once it is under way. */
+export async function detached(env: Env, task: Task): Promise<string> {
+  const program = createRequire(import.meta.url).resolve('#listeners/detached.main.js');
+  const child = spawn(process.execPath, [program], { env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
+  child.unref();
+  child.on('error', () => {});
+  child.stdin.on('error', () => {}).end(JSON.stringify(task));
+  const said = await text(child.stdout);
+  if (!said) throw new OutsideError('The run’s process ended before the run began.');
+  const receipt: Receipt = JSON.parse(said);
+  if ('id' in receipt) return receipt.id;
+  throw receipt.input ? new InputError(receipt.error) : new OutsideError(receipt.error);
+}

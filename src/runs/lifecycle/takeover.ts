@@ -1,0 +1,66 @@
+// Handing a run's worktree to a person. What they leave there gets a checkpoint when the run is resumed.
+import { agentOf } from '../../agents/registry.ts';
+import { agentFor } from '../../core/limits/roles.ts';
+import { InputError, OutsideError } from '../../core/shared/errors.ts';
+import { takeoverObstacle } from '../../core/views/allowed-commands.ts';
+import type { Env } from '../../process/which.ts';
+import { openWorktree } from '../../workspace/worktrees/worktree.ts';
+import { closeContext, openContext } from '../context.ts';
+import { takeOver } from '../driver/ownership.ts';
+import { driveToEnd } from '../driver/recover.ts';
+import { siteOf } from '../exec/worktrees.ts';
+import type { Host } from '../host.ts';
+import { readRun } from '../queries/runs.ts';
+import { prepare } from '../steps/prepare.ts';
+import { stopRun } from './control.ts';
+import { followMove } from './moved-repository.ts';
+import { requirePerson } from './steer.ts';
+
+export interface Handover {
+  id: string;
+  worktree: string;
+  /** The builder's spec. */
+  agent: string;
+  /** In which commands see the worktree's code. */
+  env: Env;
+}
+
+/** The run's agent, or the person's shell where they want that or the agent has no terminal of its own. */
+export async function commandFor(
+  { agent, env }: Handover,
+  shell: boolean,
+): Promise<[program: string, ...args: string[]]> {
+  const { adapter, argument } = await agentOf(agent);
+  if (shell || !adapter.program) return [env.SHELL || '/bin/sh'];
+  return [adapter.program.name, ...(argument ? ['--model', argument] : [])];
+}
+
+export async function handOver(host: Host, id: string): Promise<Handover> {
+  await requirePerson(host, 'take a run over');
+  const { state: before } = await readRun(host, id);
+  const obstacle = takeoverObstacle(before);
+  if (obstacle) throw new InputError(`Run ${id} cannot be taken over. ${obstacle}`);
+  if (!before.ending) await stopRun(host, id, 'A person is taking it over.');
+
+  return takeOver(host, id, async (journal, driver) => {
+    await followMove(journal, host.env);
+    const context = await openContext(host, journal, driver, {}, driveToEnd);
+    try {
+      const held = journal.state.lease && openWorktree(context.repository, journal.state.lease.slot);
+      if (held) context.site = siteOf(context, held);
+      else await prepare({ context, signal: new AbortController().signal });
+      if (!context.site) throw new OutsideError(journal.state.setupFailure);
+      const worktree = context.site.worktree.root;
+      journal.emit({ type: 'handed-over', worktree });
+      await journal.flush();
+      return {
+        id,
+        worktree,
+        agent: agentFor(journal.state, 'build'),
+        env: { ...context.site.env, PAWL_MARKS: host.env.PAWL_MARKS, PAWL_TAKEOVER: id },
+      };
+    } finally {
+      await closeContext(context);
+    }
+  });
+}

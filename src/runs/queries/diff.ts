@@ -1,0 +1,160 @@
+// A run's change, shown or brought into the user's checkout.
+
+import fs from 'node:fs';
+import { explainRefusal } from '../../core/git/apply/refusal.ts';
+import { REVIEW_PATHS } from '../../core/goal/scope.ts';
+import type { Proposed } from '../../core/journal/experiment.ts';
+import { type RunState, uncheckedWork } from '../../core/journal/state.ts';
+import { offerOf } from '../../core/run/kinds/experiment/flow.ts';
+import { unadopted } from '../../core/run/subruns/plan.ts';
+import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
+import { restricting } from '../../core/shared/globs.ts';
+import { listOf } from '../../core/shared/text.ts';
+import type { ChangedFile } from '../../core/views/diff-order.ts';
+import { applyChange } from '../../workspace/apply/apply.ts';
+import { isHeld } from '../../workspace/git/held-commits.ts';
+import { changesBetween, patchBetween, readablePatch } from '../../workspace/git/objects.ts';
+import { heldOverlay, withOverlay } from '../../workspace/worktrees/overlay.ts';
+import { repositoryOf, usersCheckout } from '../backends/fleet/repository.ts';
+import type { Host } from '../host.ts';
+import { Journal } from '../journal.ts';
+import { followMove } from '../lifecycle/moved-repository.ts';
+import { chooseCheckpoint, readRun } from './runs.ts';
+
+export interface Diff {
+  id: string;
+  base: string;
+  commit: string;
+  turn: number;
+  files: ChangedFile[];
+  patch: Buffer;
+  /** Where there is more work than this, and how to get at it. */
+  more?: string;
+}
+
+function moreWork(state: RunState, turn: number | undefined, command: string): string | undefined {
+  if (turn !== undefined) return undefined;
+  if (state.dirty)
+    return `The turn in progress has no checkpoint yet. To stop the run and save it: pawl stop ${state.id}`;
+  const going = state.children.filter(({ kind, result }) => kind !== 'helper' && !result);
+  if (going.length > 0) {
+    const runs = listOf(going.map(({ kind, number, id }) => `${kind} ${number} (pawl ${command} ${id})`));
+    return `This is without the unfinished work of ${runs}.`;
+  }
+  const saved = uncheckedWork(state);
+  return (
+    saved &&
+    `Turn ${saved.turn} is saved, but was not checked. For its work: pawl ${command} ${state.id} --turn ${saved.turn}`
+  );
+}
+
+export interface DiffChoice {
+  turn?: number;
+  /** What that turn did, and not all the work up to it. */
+  only?: boolean;
+  /** The patch is one that `git apply` takes whole. */
+  binary?: boolean;
+}
+
+function offeredChange({ file, patch }: Proposed): Pick<Diff, 'files' | 'patch'> {
+  const hunks = patch.slice(patch.indexOf('\n@@'));
+  const [added = 0, removed = 0] = ['\n+', '\n-'].map((sign) => hunks.split(sign).length - 1);
+  const status = patch.includes('\n--- /dev/null\n') ? 'added' : 'changed';
+  return { patch: Buffer.from(patch), files: [{ path: file, status, added, removed }] };
+}
+
+export async function diffRun(host: Host, id: string, { turn, only, binary }: DiffChoice = {}): Promise<Diff> {
+  const { state } = await readRun(host, id);
+  const checkpoint = chooseCheckpoint(state, turn, true);
+  const offer = offerOf(state);
+  if (offer) return { id, base: state.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
+  const before = only ? state.checkpoints[state.checkpoints.indexOf(checkpoint) - 1] : undefined;
+  const base = before?.commit ?? state.origin.base;
+  const repository = await repositoryOf(host, state, [base, checkpoint.commit]);
+  const [patch, changes] = await Promise.all([
+    binary
+      ? patchBetween(repository, base, checkpoint.commit, ['--binary'])
+      : readablePatch(repository, base, checkpoint.commit).then((text) => Buffer.from(text)),
+    changesBetween(repository, base, checkpoint.commit),
+  ]);
+  const guarded = new Set(checkpoint.protectedEdits.map(({ path }) => path));
+  const sensitive = restricting([...REVIEW_PATHS, ...state.goal.review]);
+  const files = changes.map(({ path, status, added, removed }): ChangedFile => {
+    const care = guarded.has(path) ? 'protected' : sensitive(path) ? 'sensitive' : undefined;
+    return { path, status, added, removed, care };
+  });
+  return {
+    id,
+    base,
+    commit: checkpoint.commit,
+    turn: checkpoint.turn,
+    files,
+    patch,
+    more: moreWork(state, turn, 'diff'),
+  };
+}
+
+export interface Applied {
+  id: string;
+  commit: string;
+  checkout: string;
+  /** The files that were written. Empty if the checkout held the change already, or the run changed nothing. */
+  files: string[];
+  /** Whether this commit passed the proof. */
+  met: boolean;
+  more?: string;
+}
+
+/** The checkout has the change by now, so a store that fails must not make the apply look failed. Returns a warning. */
+async function recordApplied(journal: Journal, commit: string): Promise<string | undefined> {
+  try {
+    journal.emit({ type: 'applied', commit });
+    await journal.flush();
+    return undefined;
+  } catch (error) {
+    return `The change is applied, but pawl could not record that (${errorMessage(error)}). To record it, apply again.`;
+  }
+}
+
+/** Applies the agent's change alone to the checkout that the run came from: all of it, or on a conflict none. */
+export async function applyRun(host: Host, id: string, turn: number | undefined): Promise<Applied> {
+  const journal = await Journal.open(host.store, id);
+  await followMove(journal, host.env);
+  const { origin, ending, branch } = journal.state;
+  const { commit, judgement } = chooseCheckpoint(journal.state, turn);
+  const { checkout } = (journal.state.fleet ? await usersCheckout(host, journal.state) : origin) ?? {};
+  if (!checkout) throw new InputError(`Run ${id} was made on the fleet. Apply it from a checkout of ${origin.remote}.`);
+  if (!fs.existsSync(checkout))
+    throw new OutsideError(
+      `The checkout of run ${id} is no longer at ${origin.checkout}. Its work is on the branch ${branch}.`,
+    );
+  const offer = offerOf(journal.state);
+  if (offer) {
+    const written = (await import('../steps/experiment/edit-config.ts')).applyOffer(checkout, offer);
+    const more = await recordApplied(journal, commit);
+    return { id, commit, checkout, files: written ? [offer.file] : [], met: true, more };
+  }
+  if (journal.state.order?.experiment) throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
+  const repository = await repositoryOf(host, journal.state, [origin.base, commit]);
+  const overlaid = heldOverlay(repository, origin.localFiles?.secret);
+  const { files, conflicts, reason } = await applyChange(
+    repository,
+    await withOverlay(repository, overlaid, origin.base),
+    await withOverlay(repository, overlaid, commit),
+  );
+  // Until a plan ends, its work is a commit for each feature.
+  const since = turn === undefined && unadopted(journal.state) ? `${origin.base.slice(0, 12)}..` : '';
+  const pick = isHeld(repository, commit)
+    ? `pawl diff ${id}${turn === undefined ? '' : ` --turn ${turn}`} | git apply --3way`
+    : `git cherry-pick ${since}${commit.slice(0, 12)}`;
+  if (reason) throw new OutsideError(explainRefusal({ reason, paths: conflicts }, pick));
+  const unrecorded = commit === origin.base ? undefined : await recordApplied(journal, commit);
+  return {
+    id,
+    commit,
+    checkout,
+    files,
+    met: ending?.outcome === 'met' && judgement?.proven === true,
+    more: [moreWork(journal.state, turn, 'apply'), unrecorded].filter(Boolean).join('\n') || undefined,
+  };
+}

@@ -1,0 +1,72 @@
+// Looking at runs. Nothing here changes one.
+
+import type { Checkpoint } from '../../core/journal/checkpoint.ts';
+import type { Entry } from '../../core/journal/events.ts';
+import { bestOf, type RunState } from '../../core/journal/state.ts';
+import { fold } from '../../core/run/fold.ts';
+import { unadopted } from '../../core/run/subruns/plan.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import { awaitingApproval, checkpointOfTurn, type RunResult, resultOf } from '../../core/views/result.ts';
+import { screenshotsOf } from '../../core/views/screenshots.ts';
+import { isAlive } from '../../process/cleanup/owner.ts';
+import type { Driver, RunFilter } from '../../store/store.ts';
+import { pullCopies, withCopies } from '../backends/fleet/files.ts';
+import type { Host } from '../host.ts';
+import { noSuchRun } from '../journal.ts';
+
+/** How many runs a program gets that does not say. */
+export const RUNS_IN_JSON = 200;
+
+type Standing = Pick<RunResult, 'outcome' | 'state' | 'reason'>;
+
+/** The journal cannot say that a run's process has died. */
+export function asItStands<Run extends Standing>({ result, driver }: { result: Run; driver?: Driver }): Run {
+  if (result.outcome !== null || result.state === 'queued' || (driver && isAlive(driver))) return result;
+  if ('fleet' in result) return { ...result, state: 'queued', reason: 'Its worker is gone, and it waits for another.' };
+  return { ...result, state: 'interrupted', reason: 'Its process ended before the run did.' };
+}
+
+/** Newest first. */
+export async function listRuns({ store }: Host, filter: RunFilter): Promise<RunResult[]> {
+  return (await store.list(filter)).map(asItStands);
+}
+
+export async function findRun({ store }: Host, id: string): Promise<RunResult> {
+  const stored = await store.find(id);
+  if (!stored) throw noSuchRun(id);
+  return asItStands(stored);
+}
+
+export async function readRun(
+  { store }: Host,
+  id: string,
+): Promise<{ entries: Entry[]; state: RunState; result: RunResult }> {
+  const stored = await store.find(id);
+  if (!stored) throw noSuchRun(id);
+  const entries = await store.entries(id);
+  const state = fold(entries);
+  return { entries, state, result: asItStands({ ...stored, result: resultOf(state) }) };
+}
+
+/** As `readRun`, with screenshots that can be opened on this machine. */
+export async function readRunToShow(host: Host, id: string): ReturnType<typeof readRun> {
+  const run = await readRun(host, id);
+  if (!host.store.shared) return run;
+  await pullCopies(host.store, screenshotsOf(run.state));
+  const entries = withCopies(host.store, run.entries);
+  return { ...run, entries, state: fold(entries) };
+}
+
+/** The work as of a turn. Without one, what waits for approval if `pending` is wanted, and otherwise the best. */
+export function chooseCheckpoint(state: RunState, turn: number | undefined, pending = false): Checkpoint {
+  const { commit, tree } = unadopted(state)?.result ?? {};
+  // A plan takes its features' work over only at its end.
+  if (turn === undefined && commit && tree) return { ...bestOf(state), commit, tree, judgement: undefined };
+  if (turn === undefined) return (pending ? awaitingApproval(state) : undefined) ?? bestOf(state);
+  const checkpoint = checkpointOfTurn(state, turn);
+  if (checkpoint) return checkpoint;
+  const last = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.turn;
+  throw new InputError(
+    `Run ${state.id} has no turn ${turn}. ${last ? `Its turns are 1 to ${last}.` : 'It has taken none.'}`,
+  );
+}

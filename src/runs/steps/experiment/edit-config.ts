@@ -1,0 +1,126 @@
+// A proposed change as an edit of the user's file. Nothing is written until a person applies it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { configSchema, readConfig } from '../../../config/config-file.ts';
+import { parseKeyedText } from '../../../config/goal/goal-file.ts';
+import { mergeLayers } from '../../../config/goal/layers.ts';
+import { goalOf } from '../../../config/goal/resolve.ts';
+import { rolesOf } from '../../../config/goal/roles.ts';
+import type { Layer } from '../../../config/goal/schema.ts';
+import { loopSchema } from '../../../config/loop/schema.ts';
+import { typedAt, withSettings } from '../../../config/parse/edit-yaml.ts';
+import { asSaved, readTextFile, writeTextFile } from '../../../config/parse/text-file.ts';
+import { loopFilesOf } from '../../../config/paths.ts';
+import type { Change, Proposed, Setting, Tuning } from '../../../core/journal/experiment.ts';
+import { LESSONS_FILE, withLesson } from '../../../core/learning/lesson.ts';
+import { ladderOf } from '../../../core/limits/roles.ts';
+import { InputError } from '../../../core/shared/errors.ts';
+import type { Env } from '../../../process/which.ts';
+import { patchOfText } from '../../../workspace/git/text-patch.ts';
+import { accountsOf } from '../../lifecycle/prepare-run.ts';
+
+type Edit = Pick<Proposed, 'file' | 'change' | 'settings'>;
+
+function textOf(checkout: string, file: string): string | undefined {
+  return fs.existsSync(path.join(checkout, file)) ? readTextFile(path.join(checkout, file), file) : undefined;
+}
+
+function keysOf(text: string, file: string): Layer {
+  return file.endsWith('.md')
+    ? parseKeyedText(text, file, file, loopSchema).keys
+    : parseKeyedText(text, file, file, configSchema).keys;
+}
+
+/** The file is read again as pawl would read it, and must differ in the settings alone. */
+function edited(before: string, { file, change, settings }: Edit): string {
+  if (change.kind === 'lesson') return withLesson(before, change.lesson);
+  const after = withSettings(before, file, settings);
+  const rest = (text: string): object => {
+    const { budget, ...keys } = keysOf(text, file);
+    const unset = settings.map(({ path: names }) => ({ [names.at(-1) ?? '']: undefined }));
+    return Object.assign({ ...keys, ...budget }, ...unset);
+  };
+  if (isDeepStrictEqual(rest(before), rest(after))) return after;
+  throw new InputError(`${file} is written in a way that pawl cannot edit without changing more.`);
+}
+
+/** The verifier and the cap in dollars follow from the builder where nobody names them. A new ladder must not move them. */
+async function pinsFor(keys: Layer, present: string[], agents: string[], env: Env): Promise<Setting[]> {
+  const goalWith = async (layer: Layer): Promise<ReturnType<typeof goalOf>> => {
+    const roles = rolesOf(layer, () => '');
+    const accounts = Object.values(await accountsOf(roles, env));
+    return goalOf(
+      layer,
+      roles,
+      accounts.every(({ payer }) => payer === 'subscription'),
+    );
+  };
+  const before = await goalWith({ ...keys, agent: present });
+  const verifier = before.verifier === null ? undefined : ladderOf(before, 'verify');
+  const moved = verifier && !keys.verifier && agents.at(-1) !== before.verifier;
+  const { costUsd } = (await goalWith({ ...keys, agent: agents, verifier })).budget;
+  return [
+    ...(moved ? [{ path: ['verifier'], value: verifier }] : []),
+    ...(costUsd === null && before.budget.costUsd !== null
+      ? [{ path: ['budget', 'cost'], value: before.budget.costUsd }]
+      : []),
+  ];
+}
+
+/** A verifier that is written into the configuration replaces the one that follows from a loop's own agent. */
+function requireNoHeir(checkout: string, present: string[]): void {
+  for (const [name, file] of loopFilesOf(checkout)) {
+    const shown = path.relative(checkout, file);
+    const { agent, verifier } = keysOf(readTextFile(file, shown), shown);
+    if (agent && !verifier && agent.at(-1) !== present.at(-1))
+      throw new InputError(
+        `Another top rung would change the verifier of the loop ${name}. Keep ${present.at(-1)} on top.`,
+      );
+  }
+}
+
+async function settingsFor(checkout: string, tuning: Tuning, change: Change, env: Env): Promise<Setting[]> {
+  if (change.kind === 'lesson') return [];
+  if (change.kind === 'prompt') return [{ path: ['guidance'], value: change.text }];
+  if (change.kind === 'patience') return [{ path: ['budget', 'patience'], value: change.turns }];
+  const layer = keysOf(textOf(checkout, tuning.file) ?? '', tuning.file);
+  const { keys } = mergeLayers([readConfig(checkout, checkout), { layer }]);
+  const pins = await pinsFor(keys, tuning.present.agent, change.agents, env);
+  if (!tuning.loop && pins.some(({ path: [key] }) => key === 'verifier')) requireNoHeir(checkout, tuning.present.agent);
+  return [{ path: ['agent'], value: change.agents }, ...pins];
+}
+
+export async function draftOffer(
+  checkout: string,
+  tuning: Tuning,
+  change: Change,
+  env: Env,
+): Promise<Omit<Proposed, 'why'>> {
+  const file = change.kind === 'lesson' ? LESSONS_FILE : tuning.file;
+  const before = textOf(checkout, file);
+  const settings = (await settingsFor(checkout, tuning, change, env)).map((setting) => ({
+    ...setting,
+    was: typedAt(before ?? '', file, setting.path),
+  }));
+  const saved = (text: string): string => asSaved(path.join(checkout, file), text);
+  const after = edited(before ?? '', { file, change, settings });
+  return { change, file, settings, patch: await patchOfText(file, before && saved(before), saved(after), env) };
+}
+
+/** False if the file has it already. A key that a person has changed since is theirs. */
+export function applyOffer(checkout: string, offer: Proposed): boolean {
+  const { file, settings } = offer;
+  const before = textOf(checkout, file);
+  if (before === undefined && file.startsWith('.pawl/loops/'))
+    throw new InputError(`${file} is gone, so nothing was applied.`);
+  const after = edited(before ?? '', offer);
+  if (after === before) return false;
+  const changed = settings.find(({ path: names, was }) => typedAt(before ?? '', file, names) !== was);
+  if (changed)
+    throw new InputError(
+      `${changed.path.join('.')} in ${file} has changed since this was tried, so nothing was applied.`,
+    );
+  writeTextFile(path.join(checkout, file), after);
+  return true;
+}

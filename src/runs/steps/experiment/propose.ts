@@ -1,0 +1,33 @@
+import { CHANGE_SCHEMA, readProposal } from '../../../core/run/kinds/experiment/change.ts';
+import { InputError } from '../../../core/shared/errors.ts';
+import type { StepContext } from '../../context.ts';
+import { converse, mayNotCall } from '../../exec/agent-call.ts';
+import { agentSite } from '../../exec/worktrees.ts';
+import { tunePrompt } from '../../prompts/tune.ts';
+import { draftOffer } from './edit-config.ts';
+
+/** Asks for a change. The worktree is empty, since today's code holds the answers to the cases. */
+export async function propose(step: StepContext): Promise<void> {
+  const { context } = step;
+  const { journal, mask, host } = context;
+  const { state } = journal;
+  const tuning = state.order?.experiment?.tuning;
+  if (!tuning) throw new Error('Only a tuning has a proposer.');
+  if (await mayNotCall(context, 'tune')) return;
+  const { end, answer } = await converse(step, agentSite(context), {
+    ...{ turn: 1, role: 'tune', answerSchema: CHANGE_SCHEMA },
+    prompt: ({ howToAnswer }) => tunePrompt(state, tuning, howToAnswer),
+  });
+  if (answer === undefined || (end.kind !== 'done' && end.kind !== 'aborted')) return;
+  const proposal = readProposal(answer, tuning, mask);
+  if ('fault' in proposal) return journal.emit({ type: 'change-refused', fault: proposal.fault });
+  const { change, why } = proposal;
+  if (!change) return journal.emit({ type: 'change-declined', why });
+  try {
+    const offer = await draftOffer(context.repository.checkout, tuning, change, host.env);
+    journal.emit({ type: 'change-proposed', proposed: { ...offer, why } });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    journal.emit({ type: 'change-refused', fault: error.message });
+  }
+}

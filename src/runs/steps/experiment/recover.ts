@@ -1,0 +1,45 @@
+// A trial that a crash cut off is made anew. What it had spent still counts.
+import fs from 'node:fs';
+import { asSpend, NO_USAGE, plus, type Usage, uncounted } from '../../../core/journal/agent.ts';
+import { trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
+import { Store } from '../../../store/store.ts';
+import type { Context } from '../../context.ts';
+import { takeOver } from '../../driver/ownership.ts';
+import { recoverSpend } from '../../driver/recover-spend.ts';
+import type { Host } from '../../host.ts';
+import { trialHome, trialName } from './trials.ts';
+
+/** After a crash: takes in the spend that the unfinished trials have on record, and the experiment does not. */
+export async function recoverTrials(context: Context): Promise<void> {
+  const { journal, store, host } = context;
+  const { id, order, findings } = journal.state;
+  if (!order?.experiment) return;
+  const reports = (await store.entries(id)).filter((entry) => entry.type === 'spent');
+  for (const slot of trialsLeft(order.experiment, findings.trials)) {
+    const home = trialHome(context, slot);
+    if (!fs.existsSync(home)) continue;
+    const own = await Store.open(home);
+    const { usage, since } = await spentIn({ store: own, env: host.env }).finally(() => own.close());
+    const child = trialName(slot);
+    const counted = reports
+      .filter((report) => report.child === child && report.at >= since)
+      .reduce((sum, report) => plus(sum, report.spend), NO_USAGE);
+    const spend = uncounted(usage, counted);
+    if (spend) journal.emit({ type: 'spent', spend, child });
+  }
+}
+
+/** The spend of all calls in a trial's store, and when its first run began. */
+async function spentIn(host: Host): Promise<{ usage: Usage; since: number }> {
+  let usage = NO_USAGE;
+  let since = Number.POSITIVE_INFINITY;
+  for (const { result } of await host.store.list({ children: true })) {
+    const { calls, createdAt } = await takeOver(host, result.id, async (journal) => {
+      await recoverSpend(host.store, journal);
+      return journal.state;
+    });
+    usage = calls.reduce((sum, call) => plus(sum, asSpend(call.usage)), usage);
+    since = Math.min(since, createdAt);
+  }
+  return { usage, since };
+}

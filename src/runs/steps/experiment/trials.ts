@@ -1,0 +1,132 @@
+// Replaying cases. Each trial has a repository and a store of its own, so it learns nothing from the run that it
+// replays or from another trial, and shows in no list. What it spends is the experiment's spend.
+
+import path from 'node:path';
+import pLimit from 'p-limit';
+import { DEFAULT_SANDBOX, type Goal } from '../../../core/goal/goal.ts';
+import type { Created } from '../../../core/journal/events.ts';
+import type { Experiment, Trial, Variant } from '../../../core/journal/experiment.ts';
+import { overBudget } from '../../../core/limits/budget.ts';
+import { fold } from '../../../core/run/fold.ts';
+import { candidateOf } from '../../../core/run/kinds/experiment/flow.ts';
+import { replayOf, type Slot, trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
+import { trialOf } from '../../../core/run/kinds/experiment/trial.ts';
+import { isOfLoop, listedNames } from '../../../core/security/confinement-options.ts';
+import { withoutFleet } from '../../../core/security/env.ts';
+import { InputError, OutsideError } from '../../../core/shared/errors.ts';
+import { oneLine } from '../../../core/shared/text.ts';
+import { isDiskFull } from '../../../store/db/errors.ts';
+import { Store } from '../../../store/store.ts';
+import { removeTree } from '../../../workspace/files.ts';
+import { branchName } from '../../../workspace/git/refs.ts';
+import type { Repository } from '../../../workspace/git/repository.ts';
+import { isolate } from '../../../workspace/worktrees/isolated.ts';
+import { repositoryOf } from '../../backends/fleet/repository.ts';
+import type { Context, StepContext } from '../../context.ts';
+import { heldByDaily } from '../../driver/daily-budget.ts';
+import { createRun } from '../../driver/ownership.ts';
+import type { Watcher } from '../../host.ts';
+import { accountsOf } from '../../lifecycle/prepare-run.ts';
+
+export async function trials(step: StepContext): Promise<void> {
+  const { context, signal } = step;
+  const { journal } = context;
+  const experiment = journal.state.order?.experiment;
+  const candidate = experiment && candidateOf(experiment, journal.state.findings);
+  if (!experiment || !candidate) throw new Error('There is nothing to try.');
+  const variants = { baseline: experiment.baseline, candidate };
+  const faults: unknown[] = [];
+  await pLimit(experiment.concurrency).map(trialsLeft(experiment, journal.state.findings.trials), async (slot) => {
+    const moot = journal.state.findings.trials.some(
+      (done) => done.result === 'halted' || (done.result === 'void' && done.case === slot.case),
+    );
+    const spent = overBudget(journal.state, { kind: 'trials' }) !== undefined;
+    try {
+      if (moot || spent || signal.aborted || faults.length > 0 || (await heldByDaily(context, 'call'))) return;
+      const trial = await replay(step, experiment, slot, variants[slot.arm]);
+      if (trial) journal.emit({ type: 'trial-ended', trial });
+    } catch (error) {
+      faults.push(error);
+    }
+  });
+  if (faults.length > 0) throw faults[0];
+}
+
+/** A sandbox also hides the repository that the case came from. */
+function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Repository): Goal['sandbox'] {
+  const settings = sandbox ?? (wanted ? DEFAULT_SANDBOX : undefined);
+  const source = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : gitDir;
+  return settings && { ...settings, hide: [...settings.hide, source] };
+}
+
+async function replay(
+  step: StepContext,
+  experiment: Experiment,
+  slot: Slot,
+  variant: Variant,
+): Promise<Trial | undefined> {
+  const { context } = step;
+  const entries = await context.store.entries(slot.case);
+  const first = fold(entries.slice(0, 1));
+  const { goal, order } = replayOf(first, fold(entries), variant);
+  const home = trialHome(context, slot);
+  const [gitDir, env] = [path.join(home, 'git'), { ...withoutFleet(context.repository.env), PAWL_HOME: home }];
+  const untried = (result: Trial['result'], { message }: Error): Trial => ({
+    ...{ ...slot, result, reason: oneLine(message, 300), turns: 0 },
+    usage: { tokens: null, costUsd: null },
+  });
+  let accounts: Created['accounts'];
+  let source: Repository;
+  await removeTree(home);
+  try {
+    accounts = await accountsOf(goal, env, isOfLoop({ goal, order }) ? listedNames({ goal, order }) : undefined);
+    source = await repositoryOf(context.host, first, [first.origin.base], env);
+    await isolate(source, first.origin.base, gitDir);
+  } catch (error) {
+    if (error instanceof InputError) return untried('halted', error);
+    if (error instanceof OutsideError && !isDiskFull(error)) return untried('void', error);
+    throw error;
+  }
+  // The trial's store knows nothing of what the user has agreed to.
+  const unconfined = goal.unconfined || (await context.confiner()).unconfined !== undefined;
+  const contract = {
+    order,
+    accounts,
+    judges: first.judges,
+    origin: { ...first.origin, firstRun: undefined, checkout: source.checkout, gitDir },
+    goal: { ...goal, outerHome: context.store.home, unconfined, sandbox: sandboxOf(goal, experiment.sandbox, source) },
+  };
+  const host = { store: await Store.open(home), env };
+  try {
+    const state = await createRun(
+      host,
+      (id) => ({ ...contract, branch: branchName(id, goal.text) }),
+      (journal, driver) => context.drive(host, journal, driver, watcherOf(step, slot)),
+    );
+    const trial = trialOf(slot, state);
+    return trial && { ...trial, home };
+  } finally {
+    await host.store.close();
+    await removeTree(path.join(home, 'worktrees'));
+  }
+}
+
+function watcherOf({ context: { journal, watcher }, signal }: StepContext, slot: Slot): Watcher {
+  const name = trialName(slot);
+  return {
+    signal,
+    onActivity: watcher.onActivity && ((text): void => watcher.onActivity?.(`${name}: ${text}`)),
+    onEvent(entry): void {
+      if (entry.type === 'spent') journal.emit({ type: 'spent', spend: entry.spend, model: entry.model, child: name });
+    },
+  };
+}
+
+export function trialHome({ folder }: Context, slot: Slot): string {
+  return path.join(folder, 'trials', `${slot.case}-${slot.round}-${slot.arm}`);
+}
+
+/** What the experiment's journal calls it. */
+export function trialName(slot: Slot): string {
+  return `${slot.case} ${slot.arm} ${slot.round}`;
+}

@@ -1,0 +1,32 @@
+import { passes } from '../../../core/checks/result.ts';
+import { holdoutAsCheck } from '../../../core/goal/goal.ts';
+import { factsOf, headOf } from '../../../core/journal/state.ts';
+import { type StepContext, warn } from '../../context.ts';
+import { runCommand } from '../../exec/command.ts';
+import { inCleanCheckout } from '../../exec/worktrees.ts';
+
+export async function holdouts(step: StepContext): Promise<void> {
+  const { context } = step;
+  const { id, goal, origin } = context.journal.state;
+  const head = headOf(context.journal.state);
+  // Holdouts lean on scripts and fixtures too, so they get those as at the start, unless a person accepted the edits.
+  const waived = factsOf(context.journal.state, head).waived?.includes('tests');
+  const outcome = await inCleanCheckout(step, (!waived && head.restored) || head, 'holdouts', async (site) => {
+    const failed: number[] = [];
+    for (const [index, { run: command, browser }] of goal.holdouts.map(holdoutAsCheck).entries()) {
+      const log = `turn-${head.turn}-holdout-${index + 1}`;
+      const result = await runCommand(step, site, { kind: 'holdout', command, browser, folder: origin.folder, log });
+      if (result.broken) return { broken: `Holdout ${index + 1} cannot run. Its log says why: pawl logs ${id}` };
+      if (result.missingProgram)
+        return { broken: `Holdout ${index + 1} needs ${result.missingProgram}, which is not installed.` };
+      if (!passes({ ...result, check: index })) failed.push(index);
+    }
+    return { failed };
+  });
+  if ('failure' in outcome) warn(context, `The holdouts could not run. ${outcome.failure}`);
+  const { failed = goal.holdouts.map((_, index) => index), broken } = 'value' in outcome ? outcome.value : {};
+  // No agent can mend a holdout that cannot start, or be told about it.
+  context.journal.emit(
+    broken ? { type: 'setup-failed', reason: broken } : { type: 'holdouts-ran', tree: head.tree, failed },
+  );
+}

@@ -1,0 +1,51 @@
+import fs from 'node:fs';
+import type { Adapter } from '../../../agents/adapter.ts';
+import { headOf } from '../../../core/journal/state.ts';
+import { agentFor } from '../../../core/limits/roles.ts';
+import { readVerdict, VERDICT_SCHEMA } from '../../../core/proof/gates/verifier.ts';
+import { screenshotsOf } from '../../../core/views/screenshots.ts';
+import { readablePatch } from '../../../workspace/git/objects.ts';
+import { restoreInstructions } from '../../../workspace/instructions.ts';
+import { copyOf, pullCopies } from '../../backends/fleet/files.ts';
+import { type StepContext, warn } from '../../context.ts';
+import { converse, mayNotCall } from '../../exec/agent-call.ts';
+import { inCleanCheckout } from '../../exec/worktrees.ts';
+import { verifyPrompt } from '../../prompts/verify.ts';
+
+/** Models take only so many. Those from before the change are the first to be left out. */
+const MOST_IMAGES = 20;
+
+export async function verify(step: StepContext): Promise<void> {
+  const { context } = step;
+  if (await mayNotCall(context, 'verify')) return;
+  const { state } = context.journal;
+  const head = headOf(state);
+  const patch = await readablePatch(context.repository, state.origin.tree, head.tree);
+  const taken = screenshotsOf(state, head);
+  await pullCopies(context.store, taken);
+  const shown = taken
+    .map((shot) => ({ ...shot, file: copyOf(context.store, shot.file) }))
+    .filter(({ file }) => fs.existsSync(file))
+    .slice(-MOST_IMAGES);
+  const images = shown.map(({ file }) => file);
+  const { tree, firstTree = tree, hidden } = state.origin;
+  const mayCarry = (file: string): boolean => !state.order?.foreign && !hidden.includes(file);
+  const outcome = await inCleanCheckout(step, head, 'verifier', async (site) => {
+    // Otherwise the builder could write its own verifier's instructions.
+    const restored = await restoreInstructions(site.worktree, firstTree, head.tree, mayCarry);
+    const prompt = ({ howToAnswer }: Adapter): string => verifyPrompt(state, patch, howToAnswer, shown, restored);
+    return converse(step, site, { turn: head.turn, role: 'verify', prompt, images, answerSchema: VERDICT_SCHEMA });
+  });
+  if ('failure' in outcome) {
+    warn(context, `The verifier could not be called. ${outcome.failure}`);
+    return context.journal.emit({ type: 'verified', tree: head.tree, verdict: null });
+  }
+  const { end, answer } = outcome.value;
+  // A verdict counts if the call ended well, or if only the budget ended it after the answer was in.
+  const answered = end.kind === 'done' || end.kind === 'aborted';
+  // The protocol for commands lets a bare approval stand for every constraint.
+  const mustAnswer = !agentFor(state, 'verify').startsWith('cmd:');
+  const verdict = answered ? readVerdict(answer, state.goal.constraints, mustAnswer, context.mask) : null;
+  const unheard = end.kind === 'rate-limit' || end.kind === 'auth' || end.kind === 'aborted';
+  if (verdict || !unheard) context.journal.emit({ type: 'verified', tree: head.tree, verdict });
+}

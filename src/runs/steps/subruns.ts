@@ -1,0 +1,127 @@
+// The steps of a plan and of a fan-out.
+import { setMaxListeners } from 'node:events';
+import type { Step } from '../../core/journal/events.ts';
+import { factsOf, headOf, type RunState } from '../../core/journal/state.ts';
+import { candidateContract, featureContract } from '../../core/run/subruns/goals.ts';
+import { byCommand, floorOf, resultsAmong, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
+import { CHOICE_SCHEMA, passingCandidates, readChoice } from '../../core/run/subruns/pick-winner.ts';
+import { featuresOf, keyOf, PLAN_SCHEMA, readPlan, tipOf, unadopted } from '../../core/run/subruns/plan.ts';
+import { readablePatch } from '../../workspace/git/objects.ts';
+import type { StepContext } from '../context.ts';
+import { resumeChild, startChild } from '../driver/children.ts';
+import { converse, type Errand, mayNotCall } from '../exec/agent-call.ts';
+import { runSuite } from '../exec/suite.ts';
+import { inCleanCheckout } from '../exec/worktrees.ts';
+import { Journal } from '../journal.ts';
+import { judgesOfFeatures } from '../lifecycle/inspect-checks.ts';
+import { judgePrompt } from '../prompts/pick-winner.ts';
+import { featureBrief, planPrompt } from '../prompts/plan.ts';
+import { unrunnable } from './check.ts';
+
+export async function plan(step: StepContext): Promise<void> {
+  const { context } = step;
+  if (await mayNotCall(context, 'plan')) return;
+  const { journal, mask } = context;
+  const { state } = journal;
+  const prompt: Errand['prompt'] = ({ howToAnswer }) => planPrompt(state, howToAnswer);
+  await consult(step, { role: 'plan', answerSchema: PLAN_SCHEMA, prompt }, (answer) => {
+    const read = readPlan(
+      JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
+    );
+    // A person may have written a plan meanwhile, and theirs stands.
+    if (journal.state.plan) return;
+    journal.emit(typeof read === 'string' ? { type: 'plan-refused', fault: read } : { type: 'planned', plan: read });
+  });
+}
+
+/** Asks in a throwaway checkout. The answer is taken before that is cleared away, so it is stored with the call's end. */
+async function consult(
+  step: StepContext,
+  errand: Omit<Errand, 'turn'>,
+  take: (answer: unknown) => void,
+): Promise<void> {
+  const { journal, mask } = step.context;
+  const outcome = await inCleanCheckout(step, headOf(journal.state), 'verifier', async (site) => {
+    const { end, answer } = await converse(step, site, { ...errand, turn: 0 });
+    if (end.kind === 'done' || end.kind === 'aborted') take(answer);
+  });
+  if ('failure' in outcome) journal.emit({ type: 'setup-failed', reason: mask(outcome.failure) });
+}
+
+export async function feature(step: StepContext, { key }: Extract<Step, { kind: 'feature' }>): Promise<void> {
+  const { journal, repository, store } = step.context;
+  const { state } = journal;
+  const wanted = featuresOf(state).find((each) => keyOf(each) === key);
+  if (!wanted) return;
+  const { child } = wanted;
+  // One that was broken off goes on, unless other features have passed since.
+  const open = async (id: string): Promise<RunState> => (await Journal.open(store, id)).state;
+  const lastPassed = state.children.findLastIndex(({ kind, result }) => kind === 'feature' && result?.passed);
+  const earlier =
+    child && !child.result && state.children.indexOf(child) > lastPassed ? await open(child.id) : undefined;
+  if (earlier?.origin.tree === tipOf(state).tree) return void (await resumeChild(step, earlier.id));
+  const contract = featureContract(state, wanted, featureBrief(state, wanted));
+  const { base, goal } = contract;
+  const judges = await judgesOfFeatures(repository, state, goal.checks, base.commit);
+  const last = unadopted(state);
+  const before = last && (await open(last.id));
+  const results = resultsAmong(goal.checks, before ? shownBy(before, base) : factsOf(state, base).featuresSeen);
+  const prepare = (started: Journal): void =>
+    started.emit({ type: 'inherited', results, leftovers: before?.leftovers ?? [] });
+  await startChild(step, contract, { judges, prepare });
+}
+
+/** Each starts from the run's own baseline, so the checks are not run once more for each. */
+export async function candidates(step: StepContext): Promise<void> {
+  const { state } = step.context.journal;
+  const { baseline: results = [], leftovers, origin } = state;
+  const prepare = (child: Journal): void => {
+    child.emit({
+      type: 'checked',
+      purpose: 'turn',
+      tree: origin.tree,
+      leftovers,
+      results: results.map((result) => ({ ...result, runs: 0 })),
+    });
+    child.emit({ type: 'confirmed', knownRed: [] });
+  };
+  setMaxListeners(0, step.signal);
+  const runs = Array.from({ length: state.goal.fanout ?? 0 }, (_, at) => {
+    const known = state.children.find(({ kind, number }) => kind === 'candidate' && number === at + 1);
+    if (known) return known.result ? undefined : resumeChild(step, known.id);
+    return startChild(step, candidateContract(state, at + 1), { prepare });
+  });
+  // A fault in one is raised when the others have ended, so that none is left running.
+  for (const outcome of await Promise.allSettled(runs)) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+export async function judge(step: StepContext): Promise<void> {
+  const { context } = step;
+  if (await mayNotCall(context, 'judge')) return;
+  const { journal, repository, mask } = context;
+  const { state } = journal;
+  const entries = await Promise.all(
+    passingCandidates(state).map(async (child) => ({
+      child,
+      patch: await readablePatch(repository, state.origin.tree, child.result.tree),
+    })),
+  );
+  const prompt: Errand['prompt'] = ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer);
+  await consult(step, { role: 'judge', answerSchema: CHOICE_SCHEMA, prompt }, (answer) => {
+    const choice = readChoice(answer, state, mask);
+    if (choice) journal.emit({ type: 'chosen', choice });
+  });
+}
+
+/** Runs the checks of the features that have passed, on a clean checkout. */
+export async function recheck(step: StepContext, { snapshot }: Extract<Step, { kind: 'recheck' }>): Promise<void> {
+  const { journal, mask } = step.context;
+  const { state } = journal;
+  const view = seenFrom(state, floorOf(state) ?? headOf(state));
+  const { checks } = view.goal;
+  const run = { view, log: `turn-${headOf(state).turn}-proof`, trusted: view.baseline ?? [] };
+  const outcome = await inCleanCheckout(step, snapshot, 'features', (site) => runSuite(step, site, run));
+  const results =
+    'value' in outcome ? outcome.value : checks.map((_, check) => ({ ...unrunnable(mask(outcome.failure)), check }));
+  journal.emit({ type: 'features-checked', tree: snapshot.tree, results: byCommand(checks, results) });
+}

@@ -1,0 +1,118 @@
+// Names and attributes, under OpenTelemetry's conventions for generative AI. Nothing here takes free text from a goal
+// or an agent.
+
+import { type CheckResult, passes } from '../../core/checks/result.ts';
+import type { Effect } from '../../core/journal/action.ts';
+import type { CallEnd, Spend } from '../../core/journal/agent.ts';
+import type { Order } from '../../core/journal/assignment.ts';
+import type { Created, Ending, RunEvent } from '../../core/journal/events.ts';
+import type { Attributes, Description } from './span.ts';
+
+export type CallStart = Extract<RunEvent, { type: 'call-started' }>;
+
+const PROVIDERS: Record<string, string> = { claude: 'anthropic', codex: 'openai', gemini: 'gcp.gemini' };
+/** The agents whose spec goes on with a model. That of any other goes on with a command, which may hold anything. */
+const TAKE_A_MODEL = new Set([...Object.keys(PROVIDERS), 'opencode']);
+const NO_FAILURE = new Set(['met', 'already-met', 'reported', 'needs-human', 'stopped']);
+
+function workflowOf({ loop, experiment, trial }: Partial<Order> = {}): string {
+  if (loop) return loop.name;
+  if (experiment) return experiment.tuning ? 'tune' : 'eval';
+  return trial ? 'trial' : 'goal';
+}
+
+export function describeRun({ order, parent }: Created, stretch: number, ending: Ending, spend: Spend): Description {
+  const workflow = parent?.kind ?? workflowOf(order);
+  return {
+    name: `invoke_workflow ${workflow}`,
+    attributes: {
+      'gen_ai.operation.name': 'invoke_workflow',
+      'gen_ai.workflow.name': workflow,
+      'pawl.run.stretch': stretch,
+      'pawl.run.outcome': ending.outcome,
+      'pawl.run.cause': ending.cause,
+      'pawl.run.budget': ending.budget,
+      'pawl.run.parent': parent?.run,
+      'pawl.run.number': parent?.number,
+      'pawl.loop.name': order?.loop?.name,
+      ...spent(spend),
+      'error.type': NO_FAILURE.has(ending.outcome) ? undefined : ending.outcome,
+    },
+  };
+}
+
+export function describeTurn({ turn, role }: CallStart, rank: string | undefined, spend: Spend): Description {
+  return {
+    name: `turn ${role}`,
+    attributes: { 'pawl.turn': turn, 'pawl.role': role, 'pawl.turn.rank': rank, ...spent(spend) },
+  };
+}
+
+/** Only these spans have `gen_ai.usage`, so a sum over a trace counts no token twice. */
+export function describeCall(start: CallStart, end: CallEnd, spend: Spend, answeredBy?: string): Description {
+  const [, agent = '', argument] = /^([^:]*)(?::(.*))?$/s.exec(start.agent) ?? [];
+  const model = (TAKE_A_MODEL.has(agent) && argument?.trim()) || undefined;
+  const failure = end.kind === 'cut' ? end.cause : end.kind;
+  return {
+    name: `invoke_agent ${agent}`,
+    attributes: {
+      'gen_ai.operation.name': 'invoke_agent',
+      'gen_ai.agent.name': agent,
+      // opencode calls a model PROVIDER/MODEL.
+      'gen_ai.provider.name': PROVIDERS[agent] ?? /^([^/]+)\//.exec(model ?? answeredBy ?? '')?.[1],
+      'gen_ai.request.model': model,
+      'gen_ai.response.model': answeredBy,
+      'gen_ai.usage.input_tokens': spend.inputTokens,
+      'gen_ai.usage.cache_read.input_tokens': spend.cachedTokens,
+      'gen_ai.usage.output_tokens': spend.outputTokens,
+      'pawl.turn': start.turn,
+      'pawl.role': start.role,
+      ...spent(spend),
+      'error.type': failure === 'done' ? undefined : failure === 'other' ? '_OTHER' : failure,
+    },
+  };
+}
+
+export function describeCheck(name: string, purpose: string, result: CheckResult): Description {
+  const tests = (status: string): number | undefined =>
+    result.tests.length > 0 ? result.tests.filter((test) => test.status === status).length : undefined;
+  return tool(name, {
+    'pawl.check.purpose': purpose,
+    'pawl.check.passed': passes(result),
+    'pawl.check.runs': result.runs,
+    'pawl.check.tests.passed': tests('passed'),
+    'pawl.check.tests.failed': tests('failed'),
+    'process.exit.code': result.exit ?? undefined,
+    'error.type': passes(result) ? undefined : failureOf(result),
+  });
+}
+
+export function describeHoldouts(failed: number): Description {
+  return tool('holdouts', {
+    'pawl.check.purpose': 'holdouts',
+    'pawl.check.passed': failed === 0,
+    'pawl.holdouts.failed': failed,
+    'error.type': failed === 0 ? undefined : 'failed',
+  });
+}
+
+export function describeAction(kind: string, { status }: Effect): Description {
+  const failed = status === 'failed' || status === 'unknown';
+  return tool(kind, { 'pawl.action.status': status, 'error.type': failed ? status : undefined });
+}
+
+function failureOf({ broken, missingProgram, exit }: CheckResult): string {
+  if (broken || missingProgram) return 'broken';
+  return exit === null ? 'killed' : 'failed';
+}
+
+function tool(name: string, attributes: Attributes): Description {
+  return {
+    name: `execute_tool ${name}`,
+    attributes: { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': name, ...attributes },
+  };
+}
+
+function spent({ tokens, costUsd }: Spend): Attributes {
+  return { 'pawl.usage.tokens': tokens, 'pawl.usage.cost_usd': costUsd && Number(costUsd.toFixed(9)) };
+}

@@ -1,0 +1,65 @@
+// Where spans go and how, from the standard variables. The SDK's own exporters read only `process.env`.
+import fs from 'node:fs';
+import { parseKeyPairsIntoRecord } from '@opentelemetry/core';
+import type { Env } from '../../process/which.ts';
+import { setting, variable } from './enabled.ts';
+
+const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'] as const;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface Receiver {
+  protocol: (typeof PROTOCOLS)[number];
+  url: URL;
+  headers: Record<string, string>;
+  gzip: boolean;
+  timeoutMs: number;
+  tls: { ca?: Buffer; cert?: Buffer; key?: Buffer };
+}
+
+/** Why a request failed. `again` says that the receiver did not take it, and later may. */
+export interface Refusal {
+  why: string;
+  again: boolean;
+}
+
+/** Throws if the variables name no receiver that pawl can reach. */
+export function receiverOf(env: Env): Receiver {
+  const exporters = variable(env, 'OTEL_TRACES_EXPORTER') ?? 'otlp';
+  if (!exporters.split(',').some((name) => name.trim().toLowerCase() === 'otlp'))
+    throw new Error(`OTEL_TRACES_EXPORTER must be otlp or none. Found "${exporters}"`);
+  const named = setting(env, 'PROTOCOL')?.toLowerCase() ?? 'http/protobuf';
+  const protocol = PROTOCOLS.find((known) => known === named);
+  if (!protocol) throw new Error(`the OTLP protocol must be one of ${PROTOCOLS.join(', ')}. Found "${named}"`);
+  const address = protocol === 'grpc' ? grpcAddress(env) : httpAddress(env);
+  // The address is not shown, because it may hold a password.
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
+    throw new Error('the OTLP endpoint must be a URL that begins with http:// or https://');
+  const file = (name: string): Buffer | undefined => {
+    const path = setting(env, name);
+    return path ? fs.readFileSync(path) : undefined;
+  };
+  const headers = ['OTEL_EXPORTER_OTLP_HEADERS', 'OTEL_EXPORTER_OTLP_TRACES_HEADERS'].flatMap((name) =>
+    Object.entries(parseKeyPairsIntoRecord(env[name])).map(([key, value]) => [key.toLowerCase(), value]),
+  );
+  const timeoutMs = Number(setting(env, 'TIMEOUT'));
+  return {
+    protocol,
+    url: new URL(address),
+    headers: Object.fromEntries(headers),
+    gzip: setting(env, 'COMPRESSION')?.toLowerCase() === 'gzip',
+    // Zero stands for no limit.
+    timeoutMs: timeoutMs >= 0 ? Math.min(Math.ceil(timeoutMs) || LONGEST_TIMER_MS, LONGEST_TIMER_MS) : 10_000,
+    tls: { ca: file('CERTIFICATE'), cert: file('CLIENT_CERTIFICATE'), key: file('CLIENT_KEY') },
+  };
+}
+
+function httpAddress(env: Env): string {
+  const base = variable(env, 'OTEL_EXPORTER_OTLP_ENDPOINT') ?? 'http://localhost:4318';
+  return variable(env, 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT') ?? base.replace(/\/?(?=\?|$)/, '/v1/traces');
+}
+
+function grpcAddress(env: Env): string {
+  const target = setting(env, 'ENDPOINT') ?? 'http://localhost:4317';
+  if (target.includes('://')) return target;
+  return `${setting(env, 'INSECURE')?.toLowerCase() === 'true' ? 'http' : 'https'}://${target}`;
+}

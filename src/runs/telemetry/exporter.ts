@@ -1,0 +1,94 @@
+// Sends spans in the background. The SDK's own exporters cannot be cut off: their retries keep a process alive.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
+import type { Resource } from '@opentelemetry/resources';
+import { errorMessage } from '../../core/shared/errors.ts';
+import type { Env } from '../../process/which.ts';
+import { encode, resourceOf } from './encode.ts';
+import { type Receiver, type Refusal, receiverOf } from './endpoint.ts';
+import { postGrpc } from './grpc.ts';
+import { postHttp } from './http.ts';
+import type { Span } from './span.ts';
+
+const BATCH = 512;
+const MOST_WAITING = 2048;
+const FIRST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 30_000;
+/** The longest that a receiver can hold up the end of a run. */
+const CLOSING_MS = 2000;
+/** After any other error the receiver may have the spans, and would get them twice. */
+const NEVER_ARRIVED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'EHOSTUNREACH']);
+
+export class Outbox {
+  readonly #receiver: Receiver;
+  readonly #resource: Resource;
+  readonly #onLoss: (why: string) => void;
+  readonly #waiting: Span[] = [];
+  readonly #closing = new AbortController();
+  #request?: AbortController;
+  #sending?: Promise<void>;
+  #givenUp = false;
+
+  constructor(env: Env, onLoss: (why: string) => void) {
+    this.#receiver = receiverOf(env);
+    this.#resource = resourceOf(env);
+    this.#onLoss = onLoss;
+  }
+
+  add(spans: Span[]): void {
+    this.#waiting.push(...spans);
+    if (this.#waiting.splice(MOST_WAITING).length > 0) this.#lose('too many were waiting');
+    if (this.#waiting.length > 0) this.#sending ??= this.#sendAll();
+  }
+
+  /** Gives what is waiting one last try. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    const deadline = setTimeout(() => {
+      this.#givenUp = true;
+      this.#request?.abort();
+    }, CLOSING_MS);
+    await this.#sending;
+    clearTimeout(deadline);
+  }
+
+  async #sendAll(): Promise<void> {
+    const { signal } = this.#closing;
+    let pauseMs = FIRST_PAUSE_MS;
+    while (this.#waiting.length > 0 && !this.#givenUp) {
+      const [batch, lastTry] = [this.#waiting.slice(0, BATCH), signal.aborted];
+      const refusal = await this.#post(batch);
+      if (refusal?.again && !lastTry) {
+        await sleep(pauseMs, undefined, { signal }).catch(() => {});
+        pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
+        continue;
+      }
+      this.#waiting.splice(0, batch.length);
+      if (refusal) this.#lose(refusal.why);
+    }
+    if (this.#waiting.length > 0) this.#lose('no answer in time');
+    this.#sending = undefined;
+  }
+
+  async #post(spans: Span[]): Promise<Refusal | undefined> {
+    const { protocol, gzip, timeoutMs } = this.#receiver;
+    const request = new AbortController();
+    this.#request = request;
+    const timer = setTimeout(() => request.abort(), timeoutMs);
+    try {
+      const body = encode(spans, this.#resource, protocol);
+      const post = protocol === 'grpc' ? postGrpc : postHttp;
+      return await post(this.#receiver, gzip ? gzipSync(body) : body, request.signal);
+    } catch (error) {
+      if (request.signal.aborted) return { why: 'no answer in time', again: false };
+      const { code = errorMessage(error) } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+      return { why: code, again: NEVER_ARRIVED.has(code) };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #lose(why: string): void {
+    this.#onLoss(`${this.#receiver.url.origin} did not take them (${why})`);
+  }
+}

@@ -1,0 +1,24 @@
+import http from 'node:http';
+import https from 'node:https';
+import type { Receiver, Refusal } from './endpoint.ts';
+
+const PASSING_TROUBLE = new Set([429, 502, 503, 504]);
+
+/** One request of OTLP/HTTP. Its connection is its own, so that nothing is left open after it. */
+export function postHttp(receiver: Receiver, body: Uint8Array, signal: AbortSignal): Promise<Refusal | undefined> {
+  const { url, protocol, gzip, tls } = receiver;
+  const headers = {
+    ...receiver.headers,
+    'content-type': protocol === 'http/json' ? 'application/json' : 'application/x-protobuf',
+    ...(gzip && { 'content-encoding': 'gzip' }),
+  };
+  return new Promise((resolve, reject) => {
+    const client = url.protocol === 'https:' ? https : http;
+    const request = client.request(url, { ...tls, method: 'POST', headers, signal, agent: false }, (response) => {
+      const { statusCode: status = 0 } = response;
+      response.destroy();
+      resolve(status < 300 ? undefined : { why: `HTTP status ${status}`, again: PASSING_TROUBLE.has(status) });
+    });
+    request.on('error', reject).end(body);
+  });
+}

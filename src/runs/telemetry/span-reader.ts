@@ -1,0 +1,177 @@
+import type { CheckResult } from '../../core/checks/result.ts';
+import { addSpend, type CallEnd, type Spend } from '../../core/journal/agent.ts';
+import type { Created, Ending, Entry } from '../../core/journal/events.ts';
+import type { Mask } from '../../core/security/redact.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import {
+  type CallStart,
+  describeAction,
+  describeCall,
+  describeCheck,
+  describeHoldouts,
+  describeRun,
+  describeTurn,
+} from './attributes.ts';
+import { type Description, idOf, type Place, type Span } from './span.ts';
+
+/** A span that has begun. `seen` is when it was last known to go on, which is its end if pawl dies under it. */
+interface Open {
+  id: string;
+  parentId?: string;
+  from: number;
+  seen: number;
+  spend: Spend;
+}
+
+/** The steps that take stock of a turn's work, and so belong to that turn. */
+const AFTER_A_TURN = new Set(['checkpoint', 'check', 'rewind', 'holdouts', 'try-new-tests', 'scan', 'verify']);
+
+/**
+ * Turns a journal into spans, entry by entry and with no I/O. The entry that ends a span gives it, and ids follow from
+ * positions, so processes that read the same journal agree, and each can send just what its own entries end.
+ */
+export class SpanReader {
+  readonly #created: Created & { at: number };
+  readonly #place: Place;
+  readonly #mask: Mask;
+  readonly #children = new Map<string, string | undefined>();
+  readonly #actions = new Map<string, string>();
+  #position = -1;
+  #stretches = 0;
+  #step = { kind: '', from: 0 };
+  #run?: Open;
+  #turn?: Open & { start: CallStart; rank?: string };
+  #call?: Open & { start: CallStart; model?: string };
+
+  /** Without a place, the run is the root of a trace of its own. */
+  constructor(created: Created & { at: number }, place: Place | undefined, mask: Mask) {
+    this.#created = created;
+    this.#place = place ?? { traceId: idOf(32, created.id, created.at) };
+    this.#mask = mask;
+  }
+
+  /** Takes the journal's next entry, from its first, and gives the spans that this ends. */
+  read(entry: Entry): Span[] {
+    this.#position++;
+    if (['created', 'resumed', 'approved', 'step-started'].includes(entry.type)) this.#openRun(entry.at);
+    const ended = this.#endedBy(entry);
+    this.#note(entry);
+    return ended;
+  }
+
+  placeOf(child: string): Place {
+    return { traceId: this.#place.traceId, parentId: this.#children.get(child) ?? this.#id('run', 0) };
+  }
+
+  #endedBy(entry: Entry): Span[] {
+    switch (entry.type) {
+      case 'call-ended':
+        return this.#endCall(entry.end, entry.at);
+      case 'step-ended':
+        return this.#endCall({ kind: 'aborted' });
+      case 'step-started':
+        return AFTER_A_TURN.has(entry.step.kind) ? [] : this.#endTurn();
+      case 'checked':
+        return this.#checks(entry.purpose, entry.results, this.#created.goal.checks);
+      case 'features-checked':
+        return this.#checks('features', Object.values(entry.results), []);
+      case 'holdouts-ran':
+        return [this.#leaf(describeHoldouts(entry.failed.length), this.#step.from, entry.at)];
+      case 'action-ended':
+        return this.#step.kind === 'act'
+          ? [
+              this.#leaf(
+                describeAction(this.#actions.get(entry.key) ?? 'action', entry.effect),
+                this.#step.from,
+                entry.at,
+              ),
+            ]
+          : [];
+      case 'ended':
+        return [...this.#endTurn(), ...this.#endRun(entry.ending, entry.at)];
+      default:
+        return [];
+    }
+  }
+
+  #note(entry: Entry): void {
+    const { type, at } = entry;
+    if (type === 'step-started') this.#step = { kind: entry.step.kind, from: at };
+    else if (type === 'step-ended') this.#step = { kind: '', from: at };
+    else if (type === 'call-started') this.#openCall(entry, at);
+    else if (type === 'spent') this.#count(entry);
+    else if (type === 'child-started') this.#children.set(entry.child.id, this.#innermost());
+    else if (type === 'agenda-set') for (const { key, kind } of entry.actions) this.#actions.set(key, kind);
+    else if (type === 'judged' && this.#turn) this.#turn.rank ??= entry.judgement.rank;
+    if (type === 'spent' || type === 'tick') for (const open of [this.#call, this.#turn]) if (open) open.seen = at;
+  }
+
+  /** A run that goes on after an ending has a span for each stretch. The later ones go under the first. */
+  #openRun(at: number): void {
+    if (this.#run) return;
+    this.#run = this.#open('run', this.#stretches++ === 0 ? this.#place.parentId : this.#id('run', 0), at);
+  }
+
+  #openCall(start: CallStart, at: number): void {
+    if (this.#step.kind === 'turn') this.#turn ??= { ...this.#open('turn', this.#run?.id, this.#step.from), start };
+    this.#call = { ...this.#open('call', (this.#turn ?? this.#run)?.id, at), start };
+  }
+
+  #count({ spend, model, child }: Extract<Entry, { type: 'spent' }>): void {
+    const own = child ? undefined : this.#call;
+    for (const open of [own, this.#turn, this.#run]) if (open) open.spend = addSpend(open.spend, spend);
+    if (own && model) own.model ??= model;
+  }
+
+  #endCall(end: CallEnd, at?: number): Span[] {
+    const call = this.#call;
+    this.#call = undefined;
+    return call ? [this.#end(call, describeCall(call.start, end, call.spend, call.model), at ?? call.seen)] : [];
+  }
+
+  #endTurn(): Span[] {
+    const [calls, turn] = [this.#endCall({ kind: 'aborted' }), this.#turn];
+    this.#turn = undefined;
+    return turn ? [...calls, this.#end(turn, describeTurn(turn.start, turn.rank, turn.spend), turn.seen)] : calls;
+  }
+
+  #endRun(ending: Ending, at: number): Span[] {
+    const run = this.#run;
+    this.#run = undefined;
+    return run ? [this.#end(run, describeRun(this.#created, this.#stretches, ending, run.spend), at)] : [];
+  }
+
+  /** A result that was taken over from another run has no span here. A feature's title is an agent's text. */
+  #checks(purpose: string, results: CheckResult[], checks: Created['goal']['checks']): Span[] {
+    return results.flatMap((result, nth) => {
+      if (!result.time || result.runs === 0) return [];
+      const check = checks[result.check];
+      const name = check && !check.held ? oneLine(this.#mask(check.name), 80) : 'feature';
+      return this.#leaf(describeCheck(name, purpose, result), result.time.from, result.time.to, nth);
+    });
+  }
+
+  #leaf(description: Description, from: number, to: number, nth = 0): Span {
+    return this.#end(this.#open(`leaf ${nth}`, this.#innermost(), from), description, to);
+  }
+
+  #innermost(): string | undefined {
+    return (this.#call ?? this.#turn ?? this.#run)?.id;
+  }
+
+  #open(kind: string, parentId: string | undefined, from: number): Open {
+    return { id: this.#id(kind, this.#position), parentId, from, seen: from, spend: {} };
+  }
+
+  #end({ id, parentId, from }: Open, { name, attributes }: Description, at: number): Span {
+    // The clock may have been set back.
+    const to = Math.max(from, at);
+    if (this.#turn) this.#turn.seen = Math.max(this.#turn.seen, to);
+    const ofRun = { 'gen_ai.conversation.id': this.#created.id, 'pawl.run.id': this.#created.id };
+    return { traceId: this.#place.traceId, id, parentId, from, to, name, attributes: { ...attributes, ...ofRun } };
+  }
+
+  #id(kind: string, position: number): string {
+    return idOf(16, this.#created.id, this.#created.at, position, kind);
+  }
+}

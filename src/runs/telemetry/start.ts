@@ -1,0 +1,31 @@
+import { type Context, warn } from '../context.ts';
+import { wantsSpans } from './enabled.ts';
+import type { Following } from './follow.ts';
+
+const LOST = 'OpenTelemetry spans are lost';
+
+/** Exports the run's spans, if the environment asks for that. `above` is its parent's export. */
+export async function startTracing(context: Context, above?: Following): Promise<Following | undefined> {
+  const { host, journal, store, mask, watcher } = context;
+  const { id } = journal.state;
+  if (above) return above.child(id, mask);
+  if (!wantsSpans(host.env)) return undefined;
+  const onLoss = (why: string): void => {
+    const { warnings, ending, workedMs } = journal.state;
+    if (warnings.some((text) => text.startsWith(LOST))) return;
+    // Waiting for a receiver is not working time.
+    if (ending) journal.workedMs = (): number => workedMs;
+    // A mistake in the variables shows before the driver listens.
+    journal.onEntry ??= (entry): void => watcher.onEvent?.(entry, journal.state);
+    warn(context, `${LOST}: ${why}. The run is not affected.`);
+  };
+  const { follow } = await import('./follow.ts');
+  const following = await follow({ id, env: host.env, journals: store, mask, onLoss });
+  return {
+    ...following,
+    async end(): Promise<void> {
+      await following.end();
+      await journal.flush().catch(() => {});
+    },
+  };
+}

@@ -1,0 +1,51 @@
+// The fields of `start_goal`: every key of a goal file, and short names for some.
+import * as z from 'zod/mini';
+import type { GoalInput } from '../../config/goal/input.ts';
+import { GOAL_KEYS } from '../../config/goal/schema.ts';
+import { validate } from '../../config/parse/validate.ts';
+import { described, toJsonSchema } from '../../config/parse/values.ts';
+import { InputError } from '../../core/shared/errors.ts';
+
+/** A key is described by its schema and passed on as written, since the run's own process reads it. */
+function asWritten(schema: z.ZodMiniType): z.ZodMiniType {
+  const { $schema: _, ...description } = JSON.parse(JSON.stringify(toJsonSchema(schema)));
+  return z.optional(described(z.unknown(), undefined, description));
+}
+
+const { $schema: _, ...KEYS } = GOAL_KEYS;
+
+export const GOAL_FIELDS = {
+  goal: z.optional(z.string().check(z.describe('What is to be done, in full. The same as text.'))),
+  cwd: z.optional(
+    z.string().check(z.describe('A folder in the git checkout. Default: where this server was started.')),
+  ),
+  maxTurns: z.optional(z.int().check(z.describe('The same as budget.turns.'))),
+  maxCostUsd: z.optional(z.number().check(z.describe('The same as budget.cost.'))),
+  ...Object.fromEntries(Object.entries(KEYS).map(([key, schema]) => [key, asWritten(schema)])),
+};
+
+type Fields = Omit<z.output<z.ZodMiniObject<typeof GOAL_FIELDS>>, 'cwd'> & GoalInput;
+
+export function goalInputOf({ goal, maxTurns, maxCostUsd, ...keys }: Fields): GoalInput {
+  validate(keys);
+  const budget = keys.budget ?? {};
+  return {
+    ...keys,
+    text: oneOf('goal', goal, 'text', keys.text),
+    budget: {
+      ...budget,
+      turns: oneOf('maxTurns', maxTurns, 'budget.turns', budget.turns),
+      cost: oneOf('maxCostUsd', maxCostUsd, 'budget.cost', budget.cost),
+    },
+  };
+}
+
+function oneOf<Value>(
+  shortName: string,
+  short: Value | undefined,
+  name: string,
+  value: Value | undefined,
+): Value | undefined {
+  if (short != null && value != null) throw new InputError(`Give ${shortName} or ${name}, and not both.`);
+  return short ?? value;
+}

@@ -1,0 +1,86 @@
+// The tools of a person's own coding agent. None approves, resumes or applies: those stay with the person.
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { shortened } from '../../core/loops/item.ts';
+import { detailOf } from '../../core/views/detail.ts';
+import type { RunResult } from '../../core/views/result.ts';
+import type { Env } from '../../process/which.ts';
+import { type Host, withHost } from '../../runs/host.ts';
+import { stopRun } from '../../runs/lifecycle/control.ts';
+import { detached } from '../../runs/lifecycle/detach.ts';
+import { noteRun, requirePerson } from '../../runs/lifecycle/steer.ts';
+import { diffRun } from '../../runs/queries/diff.ts';
+import { readTail } from '../../runs/queries/logs.ts';
+import { findRun, listRuns, readRunToShow } from '../../runs/queries/runs.ts';
+import { GOAL_FIELDS, goalInputOf } from './goal-input.ts';
+import type { Tool } from './tool.ts';
+
+const DIFF_CHARACTERS = 60_000;
+
+const text = (about: string): z.ZodMiniString<string> => z.string().check(z.describe(about));
+const id = text('The id of a run');
+
+export function outsideTools(cwd: string, env: Env): Tool[] {
+  const tool = <Shape extends Tool['input']>(
+    name: string,
+    description: string,
+    input: Shape,
+    call: (host: Host, given: z.output<z.ZodMiniObject<Shape>>) => Promise<unknown>,
+  ): Tool => ({
+    ...{ name, description, input, readOnly: /^(list|get|read)_/.test(name) },
+    call: (given): Promise<unknown> =>
+      withHost(env, (host) => requirePerson(host, 'use these tools').then(() => call(host, given))),
+  });
+  return [
+    tool(
+      'start_goal',
+      'Start a run in its own worktree, which goes on until checks that pawl runs itself pass, or its budget ends. Returns at once, and the run outlasts this conversation. The checkout is not changed. It needs a goal, and checks unless .pawl/config.yaml has some.',
+      GOAL_FIELDS,
+      async (host, { cwd: folder = '.', ...fields }) =>
+        findRun(
+          host,
+          await detached(env, { kind: 'goal', cwd: path.resolve(cwd, folder), given: goalInputOf(fields) }),
+        ),
+    ),
+    tool(
+      'list_runs',
+      'List runs, newest first.',
+      { limit: z.optional(z.int().check(z.minimum(1), z.maximum(200))) },
+      async (host, { limit = 20 }) => (await listRuns(host, { limit })).map(brief),
+    ),
+    tool(
+      'get_run',
+      'Read a run: its outcome, failures, calls and proof. With waitSeconds, wait that long for it to end.',
+      { id, waitSeconds: z.optional(z.number().check(z.maximum(50))) },
+      async (host, { id: run, waitSeconds = 0 }) => {
+        const going = async (): Promise<boolean> =>
+          ['running', 'waiting'].includes((await findRun(host, run)).state ?? '');
+        for (const until = Date.now() + waitSeconds * 1000; Date.now() < until && (await going()); ) await sleep(200);
+        const { state, result } = await readRunToShow(host, run);
+        return { ...result, ...detailOf(state), contract: undefined, checkpoints: undefined, agenda: undefined };
+      },
+    ),
+    tool('get_diff', 'Read a run’s change.', { id }, async (host, given) =>
+      shortened((await diffRun(host, given.id)).patch.toString(), DIFF_CHARACTERS),
+    ),
+    tool('read_transcript', 'Read the end of what a run’s agents and checks have printed.', { id }, (host, given) =>
+      readTail(host, given.id),
+    ),
+    tool(
+      'send_note',
+      'Send a note to the next turn of a run that is going on.',
+      { id, text: text('The note') },
+      async (host, given) => ({
+        sent: await noteRun(host, given.id, given.text),
+      }),
+    ),
+    tool('stop_run', 'Stop a run, and keep its work.', { id }, (host, given) =>
+      stopRun(host, given.id).then(() => findRun(host, given.id).then(brief)),
+    ),
+  ];
+}
+
+function brief({ id, outcome, state, reason, goal, repository, turns, usage, startedAt }: RunResult): object {
+  return { id, outcome, state, reason, goal, repository, turns, usage, startedAt };
+}

@@ -1,0 +1,69 @@
+// The store that a fleet shares. The queries are those of SQLite; this file holds what differs.
+import { type Dialect, PostgresAdapter, PostgresDialect, type PostgresPoolClient, type RawBuilder, sql } from 'kysely';
+import { errorCode, errorMessage, InputError } from '../../core/shared/errors.ts';
+import { loadPeer } from '../../process/optional-deps.ts';
+import type { Db } from '../schema.ts';
+
+/** "pawl" in ASCII. */
+const WRITE_LOCK = 0x7061776c;
+const NUMBERS = [20, 1700];
+const CONNECTIONS = 8;
+/** A frozen client loses its locks after this long. */
+const IDLE_IN_TRANSACTION_MS = 5000;
+const ANSWER_MS = 30_000;
+const LOST = /^(08|57P0|53300|25P03|ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ENOTFOUND)/;
+
+/** The server's clock, in epoch milliseconds. Machines need not agree on the time for a lease to hold. */
+export const NOW: RawBuilder<number> = sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
+
+export function isShared(db: Db): boolean {
+  return db.getExecutor().adapter instanceof PostgresAdapter;
+}
+
+/** In a transaction: keeps every other writer that asks the same waiting, as SQLite does by itself. */
+export async function excludeWriters(db: Db): Promise<void> {
+  if (isShared(db)) await sql`select pg_advisory_xact_lock(${sql.lit(WRITE_LOCK)})`.execute(db);
+}
+
+/** The server is away, and may come back. */
+export function isOutage(error: unknown): boolean {
+  return (
+    LOST.test(errorCode(error) ?? '') ||
+    /Connection terminated|not queryable|timeout exceeded when|Query read timeout/.test(errorMessage(error))
+  );
+}
+
+/** Without its password. */
+export function shownUrl(url: string): string {
+  const { protocol, host, pathname } = new URL(url);
+  return `${protocol}//${host}${pathname}`;
+}
+
+export function openPostgres(url: string): Dialect {
+  if (!/^postgres(ql)?:\/\//.test(url) || !URL.canParse(url))
+    throw new InputError('PAWL_DATABASE_URL: expected an address such as postgres://user:password@host/pawl.');
+  const { Pool, types } = loadPeer<typeof import('pg')>('pg');
+  const pool = new Pool({
+    ...{ connectionString: url, max: CONNECTIONS, application_name: 'pawl', keepAlive: true, allowExitOnIdle: true },
+    ...{ connectionTimeoutMillis: 10_000, query_timeout: ANSWER_MS },
+    idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
+    types: { getTypeParser: (id: number): unknown => (NUMBERS.includes(id) ? Number : types.getTypeParser(id)) },
+  });
+  // The next query on a connection that has died says so.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  const connect = async (): Promise<PostgresPoolClient> => {
+    const client = await pool.connect();
+    let lost: unknown;
+    const query = async (text: string, values: readonly unknown[]): Promise<unknown> => {
+      if (lost) throw lost;
+      // PostgreSQL's text cannot hold a NUL.
+      const clean = values.map((value) => (typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value));
+      return client.query(text, clean).catch((error) => {
+        if (isOutage(error)) lost = error;
+        throw error;
+      });
+    };
+    return { query, release: (): void => client.release(lost !== undefined) } as PostgresPoolClient;
+  };
+  return new PostgresDialect({ pool: { connect, end: (): Promise<void> => pool.end() } });
+}

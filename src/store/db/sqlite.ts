@@ -1,0 +1,98 @@
+import { createRequire } from 'node:module';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Dialect,
+  type Driver,
+  SqliteDialect,
+  type SqliteStatement,
+} from 'kysely';
+import { errorMessage } from '../../core/shared/errors.ts';
+
+const BUSY_TIMEOUT_MS = 30_000;
+/** Earlier versions can lose a commit when processes write and checkpoint at once. */
+const FIRST_SAFE_SQLITE = '3.51.3';
+
+interface Statement {
+  all(...values: unknown[]): unknown[];
+  run(...values: unknown[]): ReturnType<SqliteStatement['run']>;
+}
+
+interface Database {
+  exec(sql: string): void;
+  prepare(sql: string): Statement;
+  close(): void;
+}
+
+/** Node's own SQLite where it is new enough, and otherwise a prebuilt one with the same API. */
+export function sqliteModule(): 'node:sqlite' | '@photostructure/sqlite' {
+  const safe = (process.versions.sqlite ?? '0').localeCompare(FIRST_SAFE_SQLITE, 'en', { numeric: true }) >= 0;
+  return safe ? 'node:sqlite' : '@photostructure/sqlite';
+}
+
+function loadSqlite(): new (file: string) => Database {
+  // Some versions of Node announce that the module is experimental, which is nothing that a user can act on.
+  const { emitWarning } = process;
+  process.emitWarning = (): void => {};
+  try {
+    return createRequire(import.meta.url)(sqliteModule()).DatabaseSync;
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+export async function openSqlite(file: string): Promise<Dialect> {
+  const database = new (loadSqlite())(file);
+  try {
+    // In WAL mode, NORMAL loses nothing when a process dies. A power cut can lose the last events but damages nothing.
+    database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
+    await switchToWal(database);
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+  const statements = new Map<string, SqliteStatement>();
+  const prepare = (sql: string): SqliteStatement => {
+    const statement = statements.get(sql) ?? adapted(sql, database.prepare(sql));
+    statements.set(sql, statement);
+    return statement;
+  };
+  return new ImmediateDialect({ database: { prepare, close: (): void => database.close() } });
+}
+
+/** This one statement does not wait for a lock, and processes that create the store together all run it. */
+async function switchToWal(database: Database): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return database.exec('PRAGMA journal_mode = WAL');
+    } catch (error) {
+      if (tries === 100 || !/locked|busy/i.test(errorMessage(error))) throw error;
+      await sleep(10 + Math.random() * 40);
+    }
+  }
+}
+
+function adapted(sql: string, statement: Statement): SqliteStatement {
+  return {
+    reader: /^\s*(select|pragma|with)\b|\breturning\b/i.test(sql),
+    all: (values) => statement.all(...values),
+    run: (values) => statement.run(...values),
+    iterate: (values) => statement.all(...values).values(),
+  };
+}
+
+/** Takes the write lock when a transaction begins. One that reads first and then asks for it fails without waiting. */
+class ImmediateDialect extends SqliteDialect {
+  override createDriver(): Driver {
+    return Object.assign(super.createDriver(), {
+      async beginTransaction(connection: DatabaseConnection): Promise<void> {
+        await connection.executeQuery(CompiledQuery.raw('begin immediate'));
+      },
+      async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+        // On a full disk SQLite has rolled back already, and saying so again would hide the cause.
+        await connection.executeQuery(CompiledQuery.raw('rollback')).catch(() => {});
+      },
+    });
+  }
+}

@@ -1,0 +1,32 @@
+// What is only kept so that it need not be asked for again: GitHub's answers and limits, and traces of pawl's own doings.
+import type { Db } from '../schema.ts';
+
+export async function readMemo<T>(db: Db, key: string): Promise<T | undefined> {
+  const row = await db.selectFrom('memos').select('value').where('key', '=', key).executeTakeFirst();
+  return row && JSON.parse(row.value);
+}
+
+export async function writeMemo(db: Db, key: string, value: unknown): Promise<void> {
+  const row = { key, value: JSON.stringify(value), at: Date.now() };
+  await db
+    .insertInto('memos')
+    .values(row)
+    .onConflict((conflict) => conflict.column('key').doUpdateSet(row))
+    .execute();
+}
+
+export async function forgetMemos(db: Db, before: number): Promise<void> {
+  await db.deleteFrom('memos').where('at', '<', before).execute();
+}
+
+/** In a transaction. False if an earlier try has been committed: one that is still open is waited for. `served` are removed. */
+export async function leaveReceipt(db: Db, receipt: string, served: readonly string[]): Promise<boolean> {
+  const keyOf = (id: string): string => `receipt ${id}`;
+  const { numInsertedOrUpdatedRows } = await db
+    .with('served', (query) => query.deleteFrom('memos').where('key', 'in', ['', ...served].map(keyOf)))
+    .insertInto('memos')
+    .values({ key: keyOf(receipt), value: 'true', at: Date.now() })
+    .onConflict((conflict) => conflict.doNothing())
+    .executeTakeFirst();
+  return Boolean(numInsertedOrUpdatedRows);
+}

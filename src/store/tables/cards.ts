@@ -1,0 +1,86 @@
+// The board's queries. Without a search, each reads a few rows through an index, however many runs there are.
+
+import { type SelectQueryBuilder, sql } from 'kysely';
+import { type Card, UNMET } from '../../core/views/card.ts';
+import type { Db, Tables } from '../schema.ts';
+import type { Driver } from '../store.ts';
+import { driverIn, heldColumn } from './leases.ts';
+
+const MOST_WORDS = 20;
+
+export interface CardFilter {
+  /** Words that must all be in it. */
+  search?: string;
+  repository?: string;
+  loop?: string;
+  outcome?: string;
+}
+
+export interface StoredCard {
+  id: string;
+  card?: Card;
+  driver?: Driver;
+}
+
+type Row = Pick<Tables['runs'], 'id' | 'card' | 'owner'> & { held: boolean | null };
+
+function matching(
+  db: Db,
+  { search = '', repository, loop, outcome }: CardFilter,
+): SelectQueryBuilder<Tables, 'runs', Row> {
+  let query = db
+    .selectFrom('runs')
+    .select(['id', 'card', 'owner', heldColumn(db)])
+    .where('parent', 'is', null);
+  for (const word of search.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MOST_WORDS))
+    query = query.where(sql<boolean>`words like ${`%${word.replace(/[!%_]/g, '!$&')}%`} escape '!'`);
+  if (repository) query = query.where('repository', '=', repository);
+  if (outcome) query = query.where('outcome', '=', outcome);
+  if (loop) query = query.where('id', 'in', db.selectFrom('loop_runs').select('run').where('loop', '=', loop));
+  return query.orderBy('changed_at', 'desc');
+}
+
+function stored({ id, card, ...row }: Row): StoredCard {
+  return { id, card: card ? JSON.parse(card) : undefined, driver: driverIn(row) };
+}
+
+/** The runs that have not ended or wait for a person, and those that ended unmet after `since`. */
+export async function openCards(db: Db, filter: CardFilter, since: number, most: number): Promise<StoredCard[]> {
+  const query = matching(db, filter).limit(most);
+  return [
+    ...(await query.where('outcome', 'is', null).execute()),
+    ...(await query.where('outcome', '=', 'needs-human').execute()),
+    ...(await query.where('outcome', 'in', UNMET).where('changed_at', '>', since).execute()),
+  ].map(stored);
+}
+
+/** The latest that have ended. */
+export async function endedCards(db: Db, filter: CardFilter, most: number): Promise<StoredCard[]> {
+  return (await matching(db, filter).where('outcome', '!=', 'needs-human').limit(most).execute()).map(stored);
+}
+
+/** Those that were written since then, and those that have not ended, which may print or die unrecorded. Children too. */
+export async function cardsChangedSince(db: Db, at: number): Promise<StoredCard[]> {
+  const all = db.selectFrom('runs').select(['id', 'card', 'owner', heldColumn(db)]);
+  const open = all.where('outcome', 'is', null).where('changed_at', '<', at);
+  return [...(await all.where('changed_at', '>=', at).execute()), ...(await open.execute())].map(stored);
+}
+
+/** Steps from each to the next through the index, where `distinct` would read every run. */
+export async function repositoriesOf(db: Db, most: number): Promise<string[]> {
+  const found: string[] = [];
+  while (found.length < most) {
+    const query = db
+      .selectFrom('runs')
+      .select('repository')
+      .where('repository', '>', found.at(-1) ?? '');
+    const next = await query.orderBy('repository').limit(1).executeTakeFirst();
+    if (!next) break;
+    found.push(next.repository);
+  }
+  return found;
+}
+
+export async function loopNamesOf(db: Db): Promise<string[]> {
+  return (await db.selectFrom('loops').select('loop').distinct().orderBy('loop').execute()).map(({ loop }) => loop);
+}

@@ -1,0 +1,86 @@
+// Claims. Call `takeClaims` in the transaction that read the live ones, so that looking and taking are one write.
+
+import { sql } from 'kysely';
+import { CLAIM_MS, type Claim, type Wanted } from '../../core/loops/admission.ts';
+import { isAlive, type Owner, thisProcess } from '../../process/cleanup/owner.ts';
+import { isShared } from '../db/postgres.ts';
+import type { Db } from '../schema.ts';
+import type { LoopKey } from './loop-runs.ts';
+
+/** The owner of a claim that lasts as long as its run. */
+const RUN = 'its run';
+
+/**
+ * The claims of these kinds, or with this key, that still count. One counts until it expires or its process is dead.
+ * This process's own always count: after the machine has slept, their heartbeat is only a moment away.
+ */
+export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string }): Promise<Claim[]> {
+  const all = db.selectFrom('claims').selectAll();
+  const rows = await (Array.isArray(which)
+    ? all.where('kind', 'in', which)
+    : all.where('key', '=', which.key)
+  ).execute();
+  const self = JSON.stringify(thisProcess());
+  const others = [...new Set(rows.map(({ owner }) => owner))].filter((owner) => owner !== self && owner !== RUN);
+  // Of a process on another machine only the heartbeat tells.
+  const alive = others.filter((owner) => isShared(db) || isAlive(JSON.parse(owner) as Owner));
+  const bound = rows.flatMap(({ owner, run }) => (owner === RUN && run) || []);
+  const open =
+    bound.length > 0
+      ? await db.selectFrom('runs').select('id').where('id', 'in', bound).where('outcome', 'is', null).execute()
+      : [];
+  return rows
+    .filter(({ owner, run, expires_at }) =>
+      owner === RUN
+        ? open.some(({ id }) => id === run)
+        : owner === self || (alive.includes(owner) && expires_at > Date.now()),
+    )
+    .map(({ owner, expires_at, run, kind, ...rest }) => ({
+      ...rest,
+      kind: kind as Claim['kind'],
+      run: run ?? undefined,
+      expiresAt: expires_at,
+      ...(owner === RUN && { bound: true }),
+    }));
+}
+
+/** Takes the claims from whoever had them, and returns their token. */
+export async function takeClaims(db: Db, key: LoopKey, wanted: readonly Wanted[], run?: string): Promise<number> {
+  const { value: token } = await db
+    .insertInto('switches')
+    .values({ name: 'fence', value: 1, at: 0 })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ value: sql`switches.value + 1` }))
+    .returning('value')
+    .executeTakeFirstOrThrow();
+  const holder = { token, run: run ?? null, owner: JSON.stringify(thisProcess()), expires_at: Date.now() + CLAIM_MS };
+  for (const claim of wanted) {
+    const row = { ...key, ...claim, ...holder };
+    await db
+      .insertInto('claims')
+      .values(row)
+      .onConflict((conflict) => conflict.column('key').doUpdateSet(row))
+      .execute();
+  }
+  return token;
+}
+
+/** The heartbeat. Returns how many claims still have this token. */
+export async function renewClaims(db: Db, token: number, run?: string): Promise<number> {
+  const change = { expires_at: Date.now() + CLAIM_MS, ...(run && { run }) };
+  return Number(
+    (await db.updateTable('claims').set(change).where('token', '=', token).executeTakeFirst()).numUpdatedRows,
+  );
+}
+
+/** From now on they last until their run has ended, whatever becomes of this process. */
+export async function bindClaims(db: Db, token: number): Promise<void> {
+  await db.updateTable('claims').set({ owner: RUN }).where('token', '=', token).execute();
+}
+
+export async function releaseClaims(db: Db, token: number): Promise<void> {
+  await db.deleteFrom('claims').where('token', '=', token).where('owner', '!=', RUN).execute();
+}
+
+export async function releaseClaimsOf(db: Db, run: string): Promise<void> {
+  await db.deleteFrom('claims').where('run', '=', run).where('owner', '=', RUN).execute();
+}

@@ -1,0 +1,62 @@
+// Who drives a run. On one machine the system says whether that process lives. In a shared store it holds a lease.
+import { type AliasedRawBuilder, type RawBuilder, sql } from 'kysely';
+import { OutsideError } from '../../core/shared/errors.ts';
+import { isAlive, type Owner, thisSpace } from '../../process/cleanup/owner.ts';
+import { isShared, NOW } from '../db/postgres.ts';
+import type { Db } from '../schema.ts';
+
+/** After a restart of the server, every owner gets this long to renew. */
+const GRACE = sql`pg_postmaster_start_time() > clock_timestamp() - interval '5 seconds'`;
+
+/** The process that drives a run, and the mark on everything that it starts. */
+export interface Driver extends Owner {
+  mark: string;
+  /** In a shared store: where its id means something, and its PAWL_HOME. */
+  space?: string;
+  home?: string;
+}
+
+/** Thrown at a process that writes to a run which has gone to another. */
+export class Fenced extends OutsideError {
+  constructor(run: string) {
+    super(`Run ${run} has gone to another process, so this one does nothing more.`);
+  }
+}
+
+export function ownerText({ held: _, ...driver }: Driver): string {
+  return JSON.stringify(driver);
+}
+
+/** A column for `driverIn`. */
+export function heldColumn(db: Db): AliasedRawBuilder<boolean | null, 'held'> {
+  return sql<boolean | null>`${isShared(db) ? sql`(lease_until > ${NOW} or ${GRACE})` : sql`null`}`.as('held');
+}
+
+export function driverIn({ owner, held }: { owner: string | null; held: boolean | null }): Driver | undefined {
+  const driver: Driver | undefined = owner ? JSON.parse(owner) : undefined;
+  if (!driver || held === null) return driver;
+  // One that has died on this machine need not be waited for.
+  return { ...driver, held: held && (driver.space !== thisSpace() || isAlive(driver)) };
+}
+
+/** As a condition on a run: `driver` has died on this machine, or its lease is still run out. */
+export function isLapsed(db: Db, driver: Driver): RawBuilder<boolean> {
+  const dead = driver.space === thisSpace() && !isAlive({ ...driver, held: undefined });
+  return !isShared(db) || dead ? sql`true` : sql`lease_until <= ${NOW}`;
+}
+
+export function leaseFor(db: Db, ms: number): { lease_until: number | ReturnType<typeof sql<number>> } {
+  return { lease_until: isShared(db) ? sql<number>`${NOW} + ${ms}` : 0 };
+}
+
+/** `owned` has the owner's text by run. Returns the runs that still have that owner. */
+export async function renewLeases(db: Db, owned: ReadonlyMap<string, string>, ms: number): Promise<string[]> {
+  if (owned.size === 0) return [];
+  const update = db.updateTable('runs').set(leaseFor(db, ms));
+  const renewed = await update
+    .where('id', 'in', [...owned.keys()])
+    .where('owner', 'in', [...owned.values()])
+    .returning('id')
+    .execute();
+  return renewed.map(({ id }) => id);
+}

@@ -1,0 +1,198 @@
+// What the runs of loops came to and what they used. It is written with their events, so it is exact after a crash.
+import { sql } from 'kysely';
+import type { Account } from '../../core/journal/agent.ts';
+import type { Created } from '../../core/journal/events.ts';
+import type { Both, Spent } from '../../core/loops/daily-budget.ts';
+import type { Filing } from '../../core/loops/history/projection.ts';
+import type { Attempt, Fate } from '../../core/loops/history/run-status.ts';
+import type { Mark } from '../../core/loops/history/trust.ts';
+import type { Level } from '../../core/loops/loop.ts';
+import type { Db } from '../schema.ts';
+
+export interface LoopKey {
+  project: string;
+  loop: string;
+}
+
+const MARKS_READ = 50;
+const ITEMS_A_QUERY = 500;
+
+export async function fileRun(db: Db, filing: Filing): Promise<void> {
+  const { project, loop, run, level, fate, pushed, at } = filing;
+  const standing = {
+    fate,
+    pushed,
+    at,
+    cost_usd: filing.costUsd,
+    followed: Number(filing.followed),
+    ...(filing.news && { settled: 0 }),
+  };
+  await db
+    .insertInto('loop_runs')
+    .values({ project, loop, run, level, settled: 1, ...standing })
+    .onConflict((conflict) => conflict.column('run').doUpdateSet(standing))
+    .execute();
+  for (const { id: item, revision } of filing.attempts)
+    await db
+      .insertInto('attempts')
+      .values({ project, loop, item, revision, run, matter: filing.matter ?? null })
+      .execute();
+  for (const { day, tokens, costUsd, runs } of filing.spent) {
+    await db
+      .insertInto('ledger')
+      .values({ project, loop, day, tokens, runs, cost_usd: costUsd })
+      .onConflict((conflict) =>
+        conflict.columns(['project', 'day', 'loop']).doUpdateSet({
+          tokens: sql`ledger.tokens + ${tokens}`,
+          cost_usd: sql`ledger.cost_usd + ${costUsd}`,
+          runs: sql`ledger.runs + ${runs}`,
+        }),
+      )
+      .execute();
+  }
+}
+
+export async function spentOn(db: Db, { project, loop }: LoopKey, day: string): Promise<Both<Spent>> {
+  const totals = db
+    .selectFrom('ledger')
+    .select(({ fn }) => [fn.sum('tokens').as('tokens'), fn.sum('cost_usd').as('costUsd'), fn.sum('runs').as('runs')])
+    .where('project', '=', project)
+    .where('day', '=', day);
+  const read = async (query: typeof totals): Promise<Spent> => {
+    const { tokens, costUsd, runs } = await query.executeTakeFirstOrThrow();
+    return { tokens: Number(tokens), costUsd: Number(Number(costUsd).toFixed(9)), runs: Number(runs) };
+  };
+  return { loop: await read(totals.where('loop', '=', loop)), all: await read(totals) };
+}
+
+/** What each loop used on each day from this one on, oldest first. */
+export function ledgerSince(db: Db, project: string, day: string): Promise<(Spent & { loop: string; day: string })[]> {
+  const query = db.selectFrom('ledger').select(['loop', 'day', 'tokens', 'cost_usd as costUsd', 'runs']);
+  return query.where('project', '=', project).where('day', '>=', day).orderBy('day').execute();
+}
+
+/** By item, oldest first. */
+export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[]): Promise<Map<string, Attempt[]>> {
+  const found = new Map<string, Attempt[]>();
+  for (let from = 0; from < items.length; from += ITEMS_A_QUERY) {
+    const some = items.slice(from, from + ITEMS_A_QUERY);
+    // Statements are kept once prepared, so the list is padded to one of a few lengths.
+    const padded = Array.from({ length: some.length <= 10 ? 10 : ITEMS_A_QUERY }, (_, at) => some[at] ?? '');
+    const rows = await db
+      .selectFrom('attempts')
+      .innerJoin('loop_runs', 'loop_runs.run', 'attempts.run')
+      .select(['item', 'revision', 'attempts.run', 'level', 'fate', 'pushed', 'at'])
+      .where('attempts.project', '=', key.project)
+      .where('attempts.loop', '=', key.loop)
+      .where('item', 'in', padded)
+      .execute();
+    for (const { item, level, fate, pushed, ...rest } of rows.sort((a, b) => a.at - b.at)) {
+      const attempt = { ...rest, level: level as Level, fate: fate as Fate, pushed: pushed ?? undefined };
+      found.set(item, [...(found.get(item) ?? []), attempt]);
+    }
+  }
+  return found;
+}
+
+/** What other loops have tried on a matter, oldest first. */
+export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, matter: string): Promise<Attempt[]> {
+  const rows = await db
+    .selectFrom('attempts')
+    .innerJoin('loop_runs', 'loop_runs.run', 'attempts.run')
+    .select(['revision', 'attempts.run', 'attempts.loop as other', 'level', 'fate', 'pushed', 'at'])
+    .where('attempts.project', '=', project)
+    .where('matter', '=', matter)
+    .execute();
+  return rows.filter(({ other }) => other !== loop).sort((a, b) => a.at - b.at) as Attempt[];
+}
+
+/** A project's runs with these fates, oldest first. */
+export async function runsWith(db: Db, project: string, fates: Fate[]): Promise<{ run: string; loop: string }[]> {
+  const rows = await db
+    .selectFrom('loop_runs')
+    .select(['run', 'loop', 'at'])
+    .where('project', '=', project)
+    .where('fate', 'in', fates)
+    .execute();
+  return rows.sort((a, b) => a.at - b.at);
+}
+
+/** The runs of every project's loops that have not ended. */
+export async function openRuns(db: Db): Promise<(LoopKey & { run: string })[]> {
+  return db.selectFrom('loop_runs').select(['project', 'loop', 'run']).where('fate', '=', 'open').execute();
+}
+
+/** The runs of which their loop has yet to take note. */
+export function unsettledRuns(db: Db, project: string): Promise<{ run: string; loop: string }[]> {
+  return db
+    .selectFrom('loop_runs')
+    .select(['run', 'loop'])
+    .where('project', '=', project)
+    .where('settled', '=', 0)
+    .execute();
+}
+
+export function followedRuns(db: Db, project: string): Promise<{ run: string; loop: string }[]> {
+  return db
+    .selectFrom('loop_runs')
+    .select(['run', 'loop'])
+    .where('project', '=', project)
+    .where('followed', '=', 1)
+    .execute();
+}
+
+/** False if it was settled already, or has changed since `at`. */
+export async function markSettled(db: Db, run: string, at: number): Promise<boolean> {
+  const update = db.updateTable('loop_runs').set({ settled: 1 }).where('run', '=', run).where('settled', '=', 0);
+  return (await update.where('at', '=', at).executeTakeFirst()).numUpdatedRows > 0;
+}
+
+/** The latest runs that ended well or badly, newest first. */
+export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<Mark[]> {
+  const rows = await db
+    .selectFrom('loop_runs')
+    .select(['run', 'level', 'fate', 'at'])
+    .where('project', '=', project)
+    .where('loop', '=', loop)
+    .where('fate', 'not in', ['open', 'suspended', 'capped', 'stale', 'excused', 'stopped'])
+    .orderBy('at', 'desc')
+    .limit(MARKS_READ)
+    .execute();
+  return rows as Mark[];
+}
+
+export async function lastReportOf(db: Db, { project, loop }: LoopKey): Promise<string | undefined> {
+  const latest = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
+  const runs = (await latest.orderBy('at', 'desc').limit(MARKS_READ).execute()).map(({ run }) => run);
+  if (runs.length === 0) return undefined;
+  // The order and the outcome are left to this code, so that no index but the key's is ever chosen.
+  const rows = await db.selectFrom('runs').select(['id', 'outcome', 'created_at']).where('id', 'in', runs).execute();
+  return rows.filter(({ outcome }) => outcome === 'reported').sort((a, b) => b.created_at - a.created_at)[0]?.id;
+}
+
+/** Who paid for the loop's latest run, if it has had one. */
+export async function lastAccountsOf(db: Db, { project, loop }: LoopKey): Promise<Record<string, Account>> {
+  const runs = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
+  const latest = await runs.orderBy('at', 'desc').limit(1).executeTakeFirst();
+  if (!latest) return {};
+  const events = db.selectFrom('events').select('entry').where('run', '=', latest.run);
+  const first = await events.where('position', '=', 0).executeTakeFirst();
+  return first ? (JSON.parse(first.entry) as Created).accounts : {};
+}
+
+export interface Tally {
+  loop: string;
+  fate: Fate;
+  runs: number;
+  costUsd: number | null;
+}
+
+export async function talliesOf(db: Db, project: string): Promise<Tally[]> {
+  const rows = await db
+    .selectFrom('loop_runs')
+    .select(({ fn }) => ['loop', 'fate', fn.countAll().as('runs'), fn.sum<number | null>('cost_usd').as('costUsd')])
+    .where('project', '=', project)
+    .groupBy(['loop', 'fate'])
+    .execute();
+  return rows.map((row) => ({ ...row, fate: row.fate as Fate, runs: Number(row.runs) }));
+}

@@ -1,0 +1,41 @@
+// The outbox. A notice is marked before it is sent, so none goes out twice.
+import type { Channel } from '../../core/journal/action.ts';
+import type { Notice } from '../../core/loops/history/notice.ts';
+import type { Db } from '../schema.ts';
+import type { LoopKey } from './loop-runs.ts';
+
+export interface Letter {
+  channel: Channel;
+  notice: Notice;
+}
+
+/** One with the same key as an earlier one is dropped. */
+export async function addNotice(db: Db, key: LoopKey, letter: Letter): Promise<void> {
+  await db
+    .insertInto('notices')
+    .values({ ...key, key: letter.notice.key, letter: JSON.stringify(letter), status: 'new', tries: 0, at: Date.now() })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** Marks the notices that are due as taken, and returns them, oldest first. */
+export async function takeNotices(db: Db, project: string): Promise<(Letter & { loop: string; tries: number })[]> {
+  const rows = await db
+    .updateTable('notices')
+    .set((row) => ({ status: 'taken', tries: row('tries', '+', 1) }))
+    .where('project', '=', project)
+    .where('status', '=', 'new')
+    .where('at', '<=', Date.now())
+    .returning(['loop', 'letter', 'tries', 'at'])
+    .execute();
+  return rows.sort((a, b) => a.at - b.at).map(({ loop, tries, letter }) => ({ loop, tries, ...JSON.parse(letter) }));
+}
+
+/** Without `retryAt` only the key is kept. */
+export async function closeNotice(db: Db, project: string, key: string, retryAt?: number): Promise<void> {
+  await db
+    .updateTable('notices')
+    .set(retryAt === undefined ? { status: 'closed', letter: '' } : { status: 'new', at: retryAt })
+    .where((where) => where.and({ project, key }))
+    .execute();
+}

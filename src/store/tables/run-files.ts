@@ -1,0 +1,48 @@
+// The files of runs in a shared store, as pieces that are only ever added.
+
+import type { Db } from '../schema.ts';
+import { Fenced } from './leases.ts';
+
+export interface Piece {
+  name: string;
+  from: number;
+  bytes: Buffer;
+}
+
+/** Only the run's owner may. Call it in a transaction. */
+export async function addPieces(db: Db, run: string, owner: string, pieces: readonly Piece[]): Promise<void> {
+  const held = db.selectFrom('runs').select('id').where('id', '=', run).where('owner', '=', owner);
+  if (!(await held.forShare().executeTakeFirst())) throw new Fenced(run);
+  const rows = pieces.map(({ name, from, bytes }) => ({
+    ...{ run, name, start: from, stop: from + bytes.length, at: Date.now() },
+    bytes: bytes.toString('base64'),
+  }));
+  await db
+    .insertInto('pieces')
+    .values(rows)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** Each file's size, and when it was last added to. */
+export function sharedFiles(db: Db, run: string): Promise<{ name: string; size: number; at: number }[]> {
+  const query = db.selectFrom('pieces').select(({ fn }) => ['name', fn.max('stop').as('size'), fn.max('at').as('at')]);
+  return query.where('run', '=', run).groupBy('name').execute();
+}
+
+/** Those that end after `from`, in order. */
+export async function piecesOf(db: Db, run: string, name: string, from: number): Promise<Piece[]> {
+  const query = db.selectFrom('pieces').select(['start', 'bytes']).where('run', '=', run).where('name', '=', name);
+  const rows = await query.where('stop', '>', from).orderBy('start').execute();
+  return rows.map(({ start, bytes }) => ({ name, from: start, bytes: Buffer.from(bytes, 'base64') }));
+}
+
+/** The runs that have files, and last changed no later than then. */
+export function runsWithPieces(db: Db, before: number): Promise<{ run: string }[]> {
+  const old = db.selectFrom('runs').select('id').where('changed_at', '<=', before);
+  return db.selectFrom('pieces').select('run').distinct().where('run', 'in', old).execute();
+}
+
+export async function forgetPieces(db: Db, run: string): Promise<void> {
+  await db.deleteFrom('pieces').where('run', '=', run).execute();
+}

@@ -1,0 +1,69 @@
+// The runs that have ended, a page at a time, each with its trace if that is up to date.
+import type { SelectQueryBuilder } from 'kysely';
+import { TRACE_VERSION, type Trace } from '../../core/learning/insights/run-summary.ts';
+import type { Db, Tables } from '../schema.ts';
+
+const PAGE = 200;
+
+export interface TraceFilter {
+  since?: number;
+  until?: number;
+  repository?: string;
+}
+
+export interface Traced {
+  id: string;
+  createdAt: number;
+  changedAt: number;
+  trace?: Trace;
+}
+
+/** Those that have not ended too. Asking for an outcome would lead SQLite away from the index that has this order. */
+function topRuns(db: Db, { since = 0, until, repository }: TraceFilter): SelectQueryBuilder<Tables, 'runs', object> {
+  let query = db.selectFrom('runs').where('parent', 'is', null).where('created_at', '>=', since);
+  if (until !== undefined) query = query.where('created_at', '<=', until);
+  return repository === undefined ? query : query.where('repository', '=', repository);
+}
+
+export async function firstRunAt(db: Db, filter: TraceFilter): Promise<number | undefined> {
+  return (await topRuns(db, filter).select('created_at').orderBy('created_at').limit(1).executeTakeFirst())?.created_at;
+}
+
+/** Newest first. `next` is the filter for the page after this one, which begins after the run `below`. */
+export async function tracedRuns(
+  db: Db,
+  filter: TraceFilter & { below?: string },
+): Promise<{ runs: Traced[]; next?: TraceFilter & { below: string } }> {
+  const { until = 0, below } = filter;
+  const rows = await topRuns(db, filter)
+    .leftJoin('traces', 'traces.run', 'runs.id')
+    .select(['id', 'outcome', 'created_at', 'runs.changed_at', 'traces.changed_at as traced_at', 'version', 'trace'])
+    .$if(below !== undefined, (query) =>
+      query.where((where) => where('created_at', '<', until).or('id', '<', below ?? '')),
+    )
+    .orderBy('created_at', 'desc')
+    .orderBy('id', 'desc')
+    .limit(PAGE)
+    .execute();
+  const last = rows[PAGE - 1];
+  return {
+    runs: rows
+      .filter(({ outcome }) => outcome !== null)
+      .map(({ id, created_at, changed_at, traced_at, version, trace }) => ({
+        ...{ id, createdAt: created_at, changedAt: changed_at },
+        trace: trace && traced_at === changed_at && version === TRACE_VERSION ? JSON.parse(trace) : undefined,
+      })),
+    next: last && { ...filter, until: last.created_at, below: last.id },
+  };
+}
+
+export async function keepTraces(db: Db, runs: readonly Traced[]): Promise<void> {
+  for (const { id: run, changedAt, trace } of runs) {
+    const row = { run, changed_at: changedAt, version: TRACE_VERSION, trace: JSON.stringify(trace) };
+    await db
+      .insertInto('traces')
+      .values(row)
+      .onConflict((conflict) => conflict.column('run').doUpdateSet(row))
+      .execute();
+  }
+}

@@ -1,0 +1,101 @@
+// Brings a change into a checkout, all or nothing. docs/apply.md describes the steps.
+import fs from 'node:fs';
+import type { Refusal, RefusalReason } from '../../core/git/apply/refusal.ts';
+import { type FileChange, parseVersion } from '../../core/git/apply/versions.ts';
+import { type Git, gitIn } from '../git/git.ts';
+import { changesBetween, foldersOf } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
+import { draftEdits } from './contents.ts';
+import { Converter } from './converter.ts';
+import { viewOf } from './disk.ts';
+import { startGuard, withSignalsHeld } from './guard.ts';
+import { type Checkout, readIndex, survey } from './inspect-checkout.ts';
+import { type Move, makeMoves, type Site, undoMoves } from './moves.ts';
+import { prepareMoves } from './prepare.ts';
+import { claimSite, homeOf, settleSite } from './work-folder.ts';
+
+export interface Application {
+  /** The files that were written or removed. Empty when the checkout held the change already, or on a refusal. */
+  files: string[];
+  /** The paths that keep the change from being applied. With any, nothing was written. */
+  conflicts: string[];
+  /** What is wrong with those paths. */
+  reason?: RefusalReason;
+}
+
+interface Plan {
+  files: string[];
+  moves: Move[];
+}
+
+/**
+ * Merges the change from `base` to `commit` into the checkout's files, and stages nothing. `git` runs at the top of the
+ * checkout. Its index, filters and merge drivers are used, and no other git reads the checkout's configuration.
+ */
+export async function applyChange(
+  repository: Repository,
+  base: string,
+  commit: string,
+  git: Git = gitIn(repository.checkout, repository.env),
+): Promise<Application> {
+  const root = fs.realpathSync(repository.checkout);
+  const [differences, baseFolders, gitDir, ownObjects] = await Promise.all([
+    changesBetween(repository, base, commit),
+    foldersOf(repository, base),
+    git.text(['rev-parse', '--absolute-git-dir']),
+    git.text(['rev-parse', '--path-format=absolute', '--git-path', 'objects']),
+  ]);
+  const changes = differences.map((difference) => ({
+    path: difference.path,
+    before: parseVersion(difference.entryBefore),
+    after: parseVersion(difference.entry),
+  }));
+  const site = await claimSite(root, homeOf(root, gitDir));
+  const guard = startGuard(site);
+  try {
+    const checkout = { root, gitDir, git, disk: viewOf(root), index: await readIndex(git), baseFolders };
+    const converter = await Converter.open(checkout, site.folder, [repository.objects, ownObjects]);
+    const plan = await planChange(checkout, converter, site, changes);
+    if ('reason' in plan) return refused(plan);
+    if (plan.moves.length === 0) return { files: [], conflicts: [] };
+    await guard.ready;
+    return await withSignalsHeld(() => carryOut(site, plan));
+  } finally {
+    await guard.release();
+    // The guard has cleared the work folder, unless it could not run.
+    if (fs.existsSync(site.folder)) settleSite(site, undoMoves);
+  }
+}
+
+/** Does all that can fail slowly or for lack of space, and leaves the checkout as it is. */
+async function planChange(
+  checkout: Checkout,
+  converter: Converter,
+  site: Site,
+  changes: readonly FileChange[],
+): Promise<Plan | Refusal> {
+  const targets = await survey(checkout, changes);
+  if ('reason' in targets) return targets;
+  const edits = await draftEdits(checkout, converter, targets);
+  if ('reason' in edits) return edits;
+  if (edits.length === 0) return { files: [], moves: [] };
+  const deleted = changes.filter((change) => change.before && !change.after).map((change) => change.path);
+  const moves = prepareMoves(checkout, site, edits, deleted);
+  if ('reason' in moves) return moves;
+  const edited = new Set(edits.map((edit) => edit.path));
+  return { files: changes.map((change) => change.path).filter((file) => edited.has(file)), moves };
+}
+
+function carryOut(site: Site, { files, moves }: Plan): Application {
+  try {
+    const edited = makeMoves(site, moves);
+    return edited.length > 0 ? refused({ reason: 'edited', paths: edited }) : { files, conflicts: [] };
+  } finally {
+    // Moves that succeeded have left no record, so there is then nothing to undo.
+    settleSite(site, undoMoves);
+  }
+}
+
+function refused({ reason, paths }: Refusal): Application {
+  return { files: [], conflicts: paths, reason };
+}

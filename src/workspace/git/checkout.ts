@@ -1,0 +1,59 @@
+// The user's checkout. pawl reads it, and writes to it only in `pawl apply`.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { withoutLogin } from '../../core/git/repository-id.ts';
+import type { Origin } from '../../core/goal/goal.ts';
+import { SECRET_FILES } from '../../core/goal/scope.ts';
+import { InputError } from '../../core/shared/errors.ts';
+import { restricting } from '../../core/shared/globs.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import type { Env } from '../../process/which.ts';
+import { gitIn } from './git.ts';
+import type { Repository } from './repository.ts';
+
+export type Place = Pick<Origin, 'checkout' | 'gitDir' | 'folder' | 'remote'>;
+
+export async function findCheckout(cwd: string, env: Env): Promise<Place> {
+  if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`There is no folder ${cwd}.`);
+  const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
+  const { code, stdout, stderr } = await gitIn(cwd, env).run(args, { allow: [128] });
+  const [checkout, gitDir] = stdout.toString().split('\n');
+  if (code !== 0 || !checkout || !gitDir) {
+    const cause = /not a git repository/.test(stderr)
+      ? 'Go to your project’s folder, or run: git init'
+      : oneLine(stderr, 400);
+    throw new InputError(`pawl works in a git checkout, and ${cwd} is not in one. ${cause}`);
+  }
+  if (checkout.startsWith('--')) throw new InputError('pawl needs git 2.32 or later. Upgrade git.');
+  const place = { checkout, gitDir, folder: path.relative(checkout, fs.realpathSync(cwd)) };
+  const address =
+    env.PAWL_DATABASE_URL && (await gitIn(cwd, env).text(['config', 'remote.origin.url'], { allow: [1] }));
+  return address
+    ? { ...place, remote: address.includes(':') ? withoutLogin(address) : path.resolve(checkout, address) }
+    : place;
+}
+
+/** Files that a worktree gets as copies and that are never committed. */
+export async function filesToCarry({ checkout, env }: Repository): Promise<string[]> {
+  if (!fs.existsSync(checkout)) return [];
+  const git = gitIn(checkout, env);
+  const untracked = await git.list([
+    'ls-files',
+    '-z',
+    '--others',
+    '--exclude-standard',
+    '--exclude=node_modules',
+    '--exclude=.venv',
+  ]);
+  const secrets = untracked.filter(restricting(SECRET_FILES));
+  const list = path.join(checkout, '.worktreeinclude');
+  if (!fs.existsSync(list)) return secrets;
+  const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`];
+  const included = (await git.list(args)).filter((file) => !/(^|\/)(\.venv|node_modules)(\/|$)|\/$/.test(file));
+  return [...new Set([...secrets, ...included])];
+}
+
+export async function hasUncommittedWork({ checkout, env }: Repository): Promise<boolean> {
+  return (await gitIn(checkout, env).text(['status', '--porcelain', '--untracked-files=normal'])) !== '';
+}

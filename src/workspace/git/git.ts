@@ -1,0 +1,95 @@
+import { errorCode, OutsideError } from '../../core/shared/errors.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { runProgram } from '../../process/launcher.ts';
+import type { ProgramOutput } from '../../process/program.ts';
+import { type Env, which } from '../../process/which.ts';
+import { fromBytes, toBytes } from './path-bytes.ts';
+
+const TIMEOUT_MS = 10 * 60_000;
+
+/** pawl's own git calls run no hook, start no daemon and ask for nothing. The user's configuration is never written. */
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.ignoreStat=false',
+  'core.safecrlf=false',
+  'core.quotePath=false',
+  'commit.gpgSign=false',
+  'submodule.recurse=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+].flatMap((setting) => ['-c', setting]);
+
+/** Git sets these for its hooks. Inherited, they would point every git call at the user's checkout. */
+const LOCATING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|QUARANTINE_PATH)$/;
+
+export interface GitCall {
+  input?: string | Buffer;
+  env?: Env;
+  /** Exit codes other than 0 that are answers and not errors. */
+  allow?: readonly number[];
+}
+
+export interface Git {
+  run(args: readonly string[], call?: GitCall): Promise<ProgramOutput>;
+  /** Stdout without its last newline. */
+  text(args: readonly string[], call?: GitCall): Promise<string>;
+  /** Stdout split at NUL, for commands given `-z`. */
+  list(args: readonly string[], call?: GitCall): Promise<string[]>;
+}
+
+export function withoutGitLocation(env: Env): Env {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATING.test(name)));
+}
+
+/** Git in `cwd`, with `options` before each subcommand and `located` added to the environment. */
+export function gitIn(cwd: string, env: Env, options: readonly string[] = [], located: Env = {}): Git {
+  const base = {
+    ...withoutGitLocation(env),
+    LC_ALL: 'C',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_OPTIONAL_LOCKS: '0',
+    ...located,
+  };
+  const program = which('git', env) ?? 'git';
+  const run = async (args: readonly string[], call: GitCall = {}): Promise<ProgramOutput> => {
+    const output = await spawnGit(
+      program,
+      [...SETTINGS, ...options, ...args],
+      cwd,
+      { ...base, ...call.env },
+      call.input,
+    );
+    if (output.code === 0 || call.allow?.includes(output.code)) return output;
+    throw gitError(args, output.stderr);
+  };
+  const text = async (args: readonly string[], call?: GitCall): Promise<string> =>
+    fromBytes((await run(args, call)).stdout).replace(/\n$/, '');
+  return { run, text, list: async (args, call) => (await text(args, call)).split('\0').filter(Boolean) };
+}
+
+function spawnGit(
+  program: string,
+  args: string[],
+  cwd: string,
+  env: Env,
+  given: GitCall['input'],
+): Promise<ProgramOutput> {
+  const input = typeof given === 'string' ? toBytes(given) : given;
+  return runProgram({ program, args, cwd, env, input, timeoutMs: TIMEOUT_MS }).catch((error) => {
+    const cause = program === 'git' ? 'git is not installed, or not on PATH.' : `The folder ${cwd} is gone.`;
+    throw errorCode(error) === 'ENOENT' ? new OutsideError(cause) : error;
+  });
+}
+
+export function gitError(args: readonly string[], stderr: string): OutsideError {
+  const filter = /(?:smudge|clean) filter '?([\w.-]+)'? failed/.exec(stderr)?.[1];
+  const hint = filter
+    ? ` The "${filter}" filter needs a program that is missing or failing. Install it or repair it, so that git can check these files out.`
+    : '';
+  const error = new OutsideError(`git ${args[0]} failed: ${oneLine(stderr, 600)}${hint}`);
+  return /No space left on device|Disk quota exceeded|Out of diskspace/i.test(stderr)
+    ? Object.assign(error, { code: 'ENOSPC' })
+    : error;
+}

@@ -1,0 +1,144 @@
+// Reading and writing git objects, with no worktree involved.
+import path from 'node:path';
+import { mayHideText, partsOf, withHiddenText } from '../../core/git/patch.ts';
+import type { Change } from '../../core/goal/scope.ts';
+import { withTempFolder } from '../files.ts';
+import type { Repository } from './repository.ts';
+
+const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted' };
+const PLAIN_DIFF = ['-r', '--no-renames', '--no-ext-diff', '--no-textconv'];
+
+/** A change, and the file's mode and object id before it. */
+export interface Difference extends Change {
+  entryBefore: string;
+}
+
+/** Submodules are not among them. */
+export async function foldersOf({ git }: Repository, commit: string): Promise<Set<string>> {
+  const lines = await git.list(['ls-tree', '-r', '-d', '-z', commit]);
+  return new Set(lines.filter((line) => line.startsWith('040000')).map((line) => line.slice(line.indexOf('\t') + 1)));
+}
+
+export async function changesBetween({ git }: Repository, from: string, to: string): Promise<Difference[]> {
+  const fields = await git.list(['diff-tree', ...PLAIN_DIFF, '-z', '--raw', '--numstat', from, to]);
+  // Two fields for each file in raw form, then one for each with its line counts.
+  const files = fields.length / 3;
+  return Array.from({ length: files }, (_, at) => {
+    const [modeBefore, mode, idBefore, id, status = ''] = (fields[2 * at] as string).slice(1).split(' ');
+    const [added, removed] = (fields[2 * files + at] as string).split('\t').map(Number);
+    return {
+      path: fields[2 * at + 1] as string,
+      status: STATUS[status] ?? 'changed',
+      entry: `${mode} ${id}`,
+      entryBefore: `${modeBefore} ${idBefore}`,
+      added: added || 0,
+      removed: removed || 0,
+    };
+  });
+}
+
+export async function patchBetween(
+  { git }: Repository,
+  from: string,
+  to: string,
+  options: readonly string[] = [],
+): Promise<Buffer> {
+  return (await git.run(['diff-tree', ...PLAIN_DIFF, '-p', ...options, from, to])).stdout;
+}
+
+/**
+ * The texts of `names`, each an object id or `TREE:PATH`. Undefined for one that is missing or not a file. With
+ * `followLinks`, a symbolic link stands for the file of the same tree that it leads to.
+ */
+export async function readObjects(
+  { git }: Repository,
+  names: readonly string[],
+  followLinks = false,
+): Promise<(string | undefined)[]> {
+  if (names.length === 0) return [];
+  const { stdout } = await git.run(['cat-file', '--batch', ...(followLinks ? ['--follow-symlinks'] : [])], {
+    input: names.map((name) => `${name.replaceAll('\n', '?')}\n`).join(''),
+  });
+  let at = 0;
+  return names.map(() => {
+    const end = stdout.indexOf('\n', at);
+    const [, type, size] = /^(?:[\da-f]+ )?(\w+) (\d+)$/.exec(stdout.toString('utf8', at, end)) ?? [];
+    at = end + 1 + (size === undefined ? 0 : Number(size) + 1);
+    return type === 'blob' ? stdout.toString('utf8', end + 1, at - 1) : undefined;
+  });
+}
+
+/** In bytes. */
+export async function sizesOf({ git }: Repository, ids: readonly string[]): Promise<number[]> {
+  const input = ids.map((id) => `${id}\n`).join('');
+  return (await git.text(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n').map(Number);
+}
+
+export function objectIn(entry: string): string {
+  return entry.split(' ')[1] as string;
+}
+
+/** Each changed file's text in `baseTree` and after the change. Empty where there is no such file. */
+export async function readVersions(
+  repository: Repository,
+  baseTree: string,
+  changes: readonly Change[],
+): Promise<{ path: string; before: string; after: string }[]> {
+  const texts = await readObjects(
+    repository,
+    changes.flatMap((change) => [`${baseTree}:${change.path}`, objectIn(change.entry)]),
+  );
+  return changes.map((change, at) => ({
+    path: change.path,
+    before: texts[2 * at] ?? '',
+    after: texts[2 * at + 1] ?? '',
+  }));
+}
+
+export async function hasPath({ git }: Repository, tree: string, file: string): Promise<boolean> {
+  return (await git.run(['cat-file', '-e', `${tree}:${file}`], { allow: [1, 128] })).code === 0;
+}
+
+export function writeBlob({ git }: Repository, text: string): Promise<string> {
+  return git.text(['hash-object', '-w', '--stdin'], { input: text });
+}
+
+/** `entry` is a mode and an object id. Mode 000000 removes the file. */
+export interface TreeEdit {
+  path: string;
+  entry: string;
+}
+
+function indexInfo(edits: readonly TreeEdit[]): string {
+  // Removals go first, so that a file can take the place of a folder.
+  const ordered = edits.toSorted((a, b) => a.entry.localeCompare(b.entry));
+  return ordered.map((edit) => `${edit.entry}\t${edit.path}\0`).join('');
+}
+
+export function editTree({ git }: Repository, tree: string, edits: readonly TreeEdit[]): Promise<string> {
+  return withTempFolder(async (folder) => {
+    const env = { GIT_INDEX_FILE: path.join(folder, 'index') };
+    await git.run(['read-tree', tree], { env });
+    await git.run(['update-index', '--replace', '-z', '--index-info'], { env, input: indexInfo(edits) });
+    return git.text(['write-tree'], { env });
+  });
+}
+
+export function commitTree(
+  { git, identity }: Repository,
+  tree: string,
+  parent: string | undefined,
+  message: string,
+): Promise<string> {
+  return git.text(
+    ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), '-m', message.replaceAll('\0', ''), tree],
+    { env: identity },
+  );
+}
+
+/** For a reviewer, who must see source that git takes for binary too. */
+export async function readablePatch(repository: Repository, from: string, to: string): Promise<string> {
+  const patch = (await patchBetween(repository, from, to)).toString();
+  if (!partsOf(patch).some(mayHideText)) return patch;
+  return withHiddenText(patch, (await patchBetween(repository, from, to, ['--text'])).toString());
+}

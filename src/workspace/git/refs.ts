@@ -1,0 +1,76 @@
+// A run's refs. Checkpoints are kept under refs/pawl/ID/, where git's own gc leaves them alone.
+import fs from 'node:fs';
+import path from 'node:path';
+import { OutsideError } from '../../core/shared/errors.ts';
+import { gitOfFolder, type Repository } from './repository.ts';
+
+export function checkpointRef(run: string, commit: string): string {
+  return `refs/pawl/${run}/${commit.slice(0, 12)}`;
+}
+
+/** The objects that `commit` has over its parent. With `local`, only those that the user's repository lacks. */
+export async function packOf({ git }: Repository, commit: string, local: boolean): Promise<Buffer> {
+  const args = ['pack-objects', '--quiet', '--revs', '--stdout', '--window=0', ...(local ? ['--local'] : [])];
+  return (await git.run(args, { input: `${commit}^!\n` })).stdout;
+}
+
+/** Copies a commit from the folder for new objects into the user's repository, which must have its parent. */
+export async function copyCommit(repository: Repository, commit: string): Promise<void> {
+  const { gitDir, env } = repository;
+  await gitOfFolder(gitDir, env).run(['unpack-objects', '-q'], { input: await packOf(repository, commit, true) });
+}
+
+/** Keeps a commit that the user's repository has. */
+export async function keepCommit({ gitDir, env }: Repository, run: string, commit: string): Promise<void> {
+  await gitOfFolder(gitDir, env).run(['update-ref', checkpointRef(run, commit), commit]);
+}
+
+export async function dropCommit({ gitDir, env }: Repository, run: string, commit: string): Promise<void> {
+  await gitOfFolder(gitDir, env).run(['update-ref', '-d', checkpointRef(run, commit)], { allow: [1] });
+}
+
+/** Only the run's owner writes its refs, so a lock that a new owner finds was left by a crash. */
+export function clearRefLocks({ gitDir }: Repository, run: string): void {
+  const folder = path.join(gitDir, 'refs', 'pawl', run);
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  for (const name of names.filter((file) => file.endsWith('.lock')))
+    fs.rmSync(path.join(folder, name), { force: true });
+}
+
+export function branchName(run: string, goalText: string): string {
+  const words =
+    goalText
+      .normalize('NFKD')
+      .replace(/\p{M}|['’]s?/gu, '')
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? [];
+  const telling = words.filter((word) => !/^(a|an|the|make|pass|to|of|in|on|and|so|that|it|is|for|all)$/.test(word));
+  return `pawl/${[run, ...telling.slice(0, 4)].join('-').slice(0, 48).replace(/-$/, '')}`;
+}
+
+/**
+ * Points the run's branch at `commit` and returns its name. A branch that the user has checked out or committed to
+ * is theirs, so the run then takes the next free name. `own` holds the run's commits.
+ */
+export async function deliverBranch(
+  { gitDir, env }: Repository,
+  wanted: string,
+  commit: string,
+  own: readonly string[],
+): Promise<string> {
+  const git = gitOfFolder(gitDir, env);
+  let failure = '';
+  // The last name is for a repository with a branch called "pawl", which leaves no room below it.
+  for (const name of [wanted, ...[2, 3, 4].map((n) => `${wanted}-${n}`), wanted.replace('/', '-')]) {
+    const ref = `refs/heads/${name}`;
+    const [tip = '', checkedOut] = (
+      await git.text(['for-each-ref', '--format=%(objectname) %(worktreepath)', ref])
+    ).split(' ');
+    if (tip === commit) return name;
+    if (tip && (checkedOut || !own.includes(tip))) continue;
+    const { code, stderr } = await git.run(['update-ref', '-m', 'pawl', ref, commit, tip], { allow: [1, 128] });
+    if (code === 0) return name;
+    failure ||= stderr.trim();
+  }
+  throw new OutsideError(`Could not make the branch ${wanted} for commit ${commit}. ${failure}`);
+}

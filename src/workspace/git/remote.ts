@@ -1,0 +1,93 @@
+// `origin`: reading its branches, and moving one only from the commit that the work began at.
+import { randomUUID } from 'node:crypto';
+import type { Snapshot } from '../../core/journal/checkpoint.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { type Git, gitError, gitIn } from './git.ts';
+import type { Repository } from './repository.ts';
+
+/** From the checkout, since a remote's address may be a path relative to it. */
+function gitOf({ checkout, env }: Repository): Git {
+  return gitIn(checkout, env);
+}
+
+/** The address of every remote, by name. */
+export async function remotesOf({ git }: Repository): Promise<Map<string, string>> {
+  const pairs = await git.list(['config', '-z', '--get-regexp', '^remote\\..*\\.url$'], { allow: [1] });
+  return new Map(pairs.map((pair) => pair.replace(/^remote\.|\.url(?=\n)/g, '').split('\n') as [string, string]));
+}
+
+/** The commit and the tree of a revision, if there is one. */
+export async function snapshotOf(git: Git, revision: string): Promise<Snapshot | undefined> {
+  const args = ['log', '-1', '--no-show-signature', '--format=%H %T', revision, '--'];
+  const [commit, tree] = (await git.text(args, { allow: [128] })).split(' ');
+  return commit && tree ? { commit, tree } : undefined;
+}
+
+/** Fetches a ref of `origin`, and leaves none of the user's changed. Undefined if it has no such ref. */
+export async function fetchRef(repository: Repository, ref: string): Promise<Snapshot | undefined> {
+  const [git, landing] = [gitOf(repository), `refs/pawl/fetching/${randomUUID()}`];
+  const quiet = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-prune', '--refmap='];
+  const args = ['fetch', ...quiet, 'origin', `+${ref}:${landing}`];
+  for (let tries = 1; ; tries++) {
+    const { code, stderr } = await git.run(args, { allow: [1, 128] });
+    if (code === 0) break;
+    if (/couldn't find remote ref/i.test(stderr)) return undefined;
+    // Git looks at every worktree after a fetch, and trips over one that another run is adding.
+    if (tries === 3 || !/worktrees\/|bad object/.test(stderr)) throw gitError(args, stderr);
+  }
+  try {
+    return await snapshotOf(git, landing);
+  } finally {
+    await git.run(['update-ref', '-d', landing]);
+  }
+}
+
+/** The branch that `origin` calls its main one. */
+export async function defaultBranchOf(repository: Repository): Promise<string | undefined> {
+  return /^ref: refs\/heads\/(\S+)/.exec(
+    await gitOf(repository).text(['ls-remote', '--symref', 'origin', 'HEAD']),
+  )?.[1];
+}
+
+/** The commits that `tip` has gained since the nearest tag on `origin`, and that tag's time. With no tag, all of them. */
+export async function sinceLastTag(
+  repository: Repository,
+  tip: string,
+): Promise<{ commits: Set<string>; taggedAt?: number }> {
+  const git = gitOf(repository);
+  const tagged = new Set(
+    (await git.text(['ls-remote', '--tags', 'origin'])).split('\n').map((line) => line.split('\t')[0]),
+  );
+  const history = (await git.text(['rev-list', '--timestamp', '--topo-order', tip]))
+    .split('\n')
+    .map((line) => line.split(' '));
+  const [seconds, tag] = history.find(([, commit]) => tagged.has(commit)) ?? [];
+  const commits = tag
+    ? (await git.text(['rev-list', `${tag}..${tip}`])).split('\n')
+    : history.map(([, commit = '']) => commit);
+  return { commits: new Set(commits), taggedAt: tag ? Number(seconds) * 1000 : undefined };
+}
+
+export async function isAncestor({ git }: Repository, commit: string, of: string): Promise<boolean> {
+  return (await git.run(['merge-base', '--is-ancestor', commit, of], { allow: [1] })).code === 0;
+}
+
+/** Moves a branch of `origin` to `commit`, only if it is still at `expected`. Returns how git failed, if it did. */
+export async function pushBranch(
+  repository: Repository,
+  branch: string,
+  commit: string,
+  expected: string,
+): Promise<{ complaint: string; killed: boolean } | undefined> {
+  const ref = `refs/heads/${branch}`;
+  const only = ['--no-follow-tags', '--recurse-submodules=no', '--no-signed', `--force-with-lease=${ref}:${expected}`];
+  const { code, stderr, timedOut } = await gitOf(repository).run(
+    ['push', '--quiet', ...only, 'origin', `${commit}:${ref}`],
+    {
+      allow: [1, 128, -1],
+    },
+  );
+  return code === 0
+    ? undefined
+    : { complaint: oneLine(stderr, 500) || 'git push was killed.', killed: code === -1 && !timedOut };
+}

@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { projectOf } from '../../core/git/repository-id.ts';
+import type { Origin } from '../../core/goal/goal.ts';
+import { OutsideError } from '../../core/shared/errors.ts';
+import type { Env } from '../../process/which.ts';
+import { readIfThere } from '../files.ts';
+import { type Git, gitIn } from './git.ts';
+
+/** The user's repository, as objects and refs. Nothing done through `git` here touches a checkout. */
+export interface Repository {
+  checkout: string;
+  gitDir: string;
+  /** What its loops are kept under. */
+  project: string;
+  env: Env;
+  git: Git;
+  /** The folder that `git` writes new objects to. It is the repository's own, unless `withObjectFolder` gave another. */
+  objects: string;
+  /** Who pawl's commits are by: the user, where git knows them. */
+  identity: Env;
+  /** The user's global ignore rules. */
+  excludes: string;
+  /** The names of git-crypt's filters, where the user has unlocked the repository. */
+  cryptFilters: string[];
+  /** Its worktrees get encrypted files as they are stored, because a stranger's code runs there. */
+  locked?: boolean;
+}
+
+/** Never part of a change, whether or not a repository thought of ignoring them. */
+const NEVER_COMMITTED = [
+  'node_modules',
+  '.venv',
+  '__pycache__/',
+  '.pytest_cache/',
+  '.mypy_cache/',
+  '.ruff_cache/',
+  '*.egg-info/',
+];
+
+const SETTINGS = '^(user\\.(name|email)|core\\.excludesfile|filter\\.git-crypt.*\\.smudge)$';
+
+/** In the git folder no .gitattributes applies, so a change cannot hide itself from a diff. */
+export function gitOfFolder(gitDir: string, env: Env, located?: Env): Git {
+  return gitIn(gitDir, env, [`--git-dir=${gitDir}`], located);
+}
+
+export function requireInPlace({ checkout, gitDir }: Pick<Repository, 'checkout' | 'gitDir'>): void {
+  if (fs.existsSync(gitDir)) return;
+  throw new OutsideError(
+    `The repository of this run is no longer at ${checkout}. If you moved it, run pawl in its new place.`,
+  );
+}
+
+export async function openRepository(
+  { checkout, gitDir, remote }: Pick<Origin, 'checkout' | 'gitDir' | 'remote'>,
+  env: Env,
+): Promise<Repository> {
+  requireInPlace({ checkout, gitDir });
+  const git = gitOfFolder(gitDir, env);
+  const pairs = await git.list(['config', '-z', '--type=path', '--get-regexp', SETTINGS], { allow: [1] });
+  const config = Object.fromEntries(pairs.map((pair) => pair.split('\n')));
+  const name = config['user.name'] || 'pawl';
+  const email = config['user.email'] || 'pawl@localhost';
+  const configHome = env.XDG_CONFIG_HOME || path.join(env.HOME ?? os.homedir(), '.config');
+  const excludesFile = path.resolve(checkout, config['core.excludesfile'] ?? path.join(configHome, 'git', 'ignore'));
+  return {
+    checkout,
+    gitDir,
+    env,
+    git,
+    objects: path.join(gitDir, 'objects'),
+    identity: {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    },
+    excludes: readIfThere(excludesFile) ?? '',
+    cryptFilters: Object.keys(config).flatMap((key) => /^filter\.(.*)\.smudge$/.exec(key)?.[1] ?? []),
+    project: projectOf({ gitDir, remote }),
+  };
+}
+
+/** The same repository with new objects going to `folder`. They reach the user's own only through `copyCommit`. */
+export function withObjectFolder(repository: Repository, folder: string): Repository {
+  const { gitDir, env } = repository;
+  const alternates = path.join(folder, 'info', 'alternates');
+  const borrowed = `${path.join(gitDir, 'objects')}\n`;
+  if (readIfThere(alternates) !== borrowed) {
+    fs.mkdirSync(path.dirname(alternates), { recursive: true });
+    fs.writeFileSync(alternates, borrowed);
+  }
+  return { ...repository, objects: folder, git: gitOfFolder(gitDir, env, { GIT_OBJECT_DIRECTORY: folder }) };
+}
+
+/** The git folder of the checkout itself. A linked worktree has its own, with its settings and git-crypt's keys. */
+export function checkoutGitDir({ checkout, gitDir }: Repository): string {
+  const pointer = /^gitdir: (.*)/.exec(readIfThere(path.join(checkout, '.git')) ?? '')?.[1];
+  const own = pointer && path.join(gitDir, 'worktrees', path.basename(pointer));
+  return own && fs.existsSync(own) ? own : gitDir;
+}
+
+/** The text of an ignore file that also leaves out exactly these paths. */
+export function excludesWith(repository: Repository, paths: readonly string[]): string {
+  const literal = paths.map(
+    (file) => `/${file.replace(/[\\*?[\] !#]/g, '\\$&').replace(/[\r\n\udc80-\udcff]/gu, '?')}`,
+  );
+  return `${[repository.excludes, ...NEVER_COMMITTED, ...literal].join('\n')}\n`;
+}

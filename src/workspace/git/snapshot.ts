@@ -1,0 +1,109 @@
+// The commit that a run starts from: the user's checkout as it stands, less what must not get into their repository.
+import fs from 'node:fs';
+import path from 'node:path';
+import { tooLargeToCommit } from '../../core/git/local-files.ts';
+import type { Origin } from '../../core/goal/goal.ts';
+import { GITLINK } from '../../core/goal/scope.ts';
+import { isSecretFile } from '../../core/security/secret-files.ts';
+import { copyIndex, withTempFolder } from '../files.ts';
+import { SecretScanner } from '../secrets/scanner.ts';
+import { filesToCarry } from './checkout.ts';
+import { type Git, gitIn } from './git.ts';
+import { changesBetween, commitTree, type Difference, editTree, objectIn } from './objects.ts';
+import { toBytes } from './path-bytes.ts';
+import { copyCommit } from './refs.ts';
+import { snapshotOf } from './remote.ts';
+import { checkoutGitDir, excludesWith, type Repository, withObjectFolder } from './repository.ts';
+import { stageAll } from './stage.ts';
+
+export interface Start extends Pick<Origin, 'base' | 'tree' | 'uncommitted' | 'localFiles'> {
+  /** The contents of `localFiles.secret`, for `holdOverlay`. */
+  overlayPack?: Buffer;
+}
+
+/** Uncommitted work on `hidden` is left out too. The checkout's index, HEAD and files stay as they are. */
+export function snapshotCheckout(
+  users: Repository,
+  hidden: readonly string[],
+  known: readonly string[],
+): Promise<Start> {
+  const { checkout, env } = users;
+  return withTempFolder(async (folder) => {
+    const repository = withObjectFolder(users, path.join(folder, 'objects'));
+    const index = path.join(folder, 'index');
+    const excludes = path.join(folder, 'excludes');
+    const located = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: repository.objects };
+    const git = gitIn(
+      checkout,
+      env,
+      ['-c', `core.excludesFile=${excludes}`, '-c', 'core.sparseCheckout=false'],
+      located,
+    );
+    const ownIndex = path.join(checkoutGitDir(users), 'index');
+    if (fs.existsSync(ownIndex)) copyIndex(ownIndex, index);
+    const carried = await filesToCarry(users);
+    fs.writeFileSync(excludes, excludesWith(users, carried));
+
+    const [head, untracked] = await Promise.all([snapshotOf(git, 'HEAD'), listUntracked(git, checkout)]);
+    const linkedWorktrees = untracked.filter((file) => file.endsWith('/'));
+    const large = tooLargeToCommit(untracked.map((file) => ({ path: file, bytes: sizeIn(checkout, file) })));
+    fs.writeFileSync(excludes, excludesWith(users, [...carried, ...large, ...linkedWorktrees]));
+    await stageAll(git);
+    const staged = await git.text(['write-tree']);
+
+    const before = head?.tree ?? (await repository.git.text(['mktree'], { input: '' }));
+    const changes = staged === before ? [] : await changesBetween(repository, before, staged);
+    const shown = changes.filter((change) => !hidden.includes(change.path));
+    const found = await new SecretScanner(repository, known, { uncommitted: true }).added(before, shown);
+    const flagged = new Set(found.map((secret) => secret.path));
+    const secret = shown.filter(
+      ({ path: file, status, entry }) =>
+        status !== 'deleted' && !entry.startsWith(GITLINK) && (isSecretFile(file) || flagged.has(file)),
+    );
+    const undone = changes
+      .filter((change) => hidden.includes(change.path) || secret.includes(change))
+      .map((change) => ({ path: change.path, entry: change.entryBefore }));
+    const tree = undone.length > 0 ? await editTree(repository, staged, undone) : staged;
+
+    const local = await leftOut(
+      repository,
+      large.filter((file) => !hidden.includes(file)),
+      secret,
+    );
+    if (head?.tree === tree) return { base: head.commit, tree, uncommitted: false, ...local };
+    const base = await commitTree(repository, tree, head?.commit, 'Uncommitted work from before the run');
+    await copyCommit(repository, base);
+    return { base, tree, uncommitted: true, ...local };
+  });
+}
+
+async function leftOut(
+  { git }: Repository,
+  large: string[],
+  secret: Difference[],
+): Promise<Pick<Start, 'localFiles' | 'overlayPack'>> {
+  if (large.length + secret.length === 0) return {};
+  const overlaid = secret.map((change) => ({ path: change.path, committed: change.entryBefore, local: change.entry }));
+  const input = secret.map(({ entry }) => `${objectIn(entry)}\n`).join('');
+  const packed = secret.length > 0 ? await git.run(['pack-objects', '--quiet', '--stdout'], { input }) : undefined;
+  return { localFiles: { large, secret: overlaid }, overlayPack: packed?.stdout };
+}
+
+function sizeIn(checkout: string, file: string): number {
+  return fs.lstatSync(toBytes(path.join(checkout, file)), { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** The files of a repository inside the checkout count as the checkout's own. A linked worktree is listed as a folder. */
+async function listUntracked(git: Git, checkout: string): Promise<string[]> {
+  const files = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
+  const nested = files.filter(
+    (file) =>
+      file.endsWith('/') && fs.statSync(path.join(checkout, file, '.git'), { throwIfNoEntry: false })?.isDirectory(),
+  );
+  if (nested.length === 0) return files;
+  // Git looks into a folder that its index has a file in. No such file exists, so staging takes the entry out again.
+  const empty = await git.text(['hash-object', '-w', '--stdin'], { input: '' });
+  const input = nested.map((folder) => `100644 ${empty}\t${folder}.pawl-placeholder\0`).join('');
+  await git.run(['update-index', '-z', '--index-info'], { input });
+  return listUntracked(git, checkout);
+}

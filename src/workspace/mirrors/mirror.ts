@@ -1,0 +1,155 @@
+// A machine's own clone of `origin`, and the refs by which commits travel through that.
+import { createHash, randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { addressKey } from '../../core/git/repository-id.ts';
+import { SHARED_REFS } from '../../core/run/failover.ts';
+import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
+import type { Env } from '../../process/which.ts';
+import { removeTree } from '../files.ts';
+import type { Place } from '../git/checkout.ts';
+import { type Git, gitError, gitIn } from '../git/git.ts';
+import { checkpointRef } from '../git/refs.ts';
+import type { Repository } from '../git/repository.ts';
+
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed', 'origin'];
+
+/** A clone, a fetch or a push has failed. With `refused`, origin was there and turned the push down. */
+export class OriginFault extends OutsideError {
+  readonly pushing: boolean;
+  readonly refused: boolean;
+
+  constructor(message: string, pushing: boolean, refused: boolean) {
+    super(message);
+    [this.pushing, this.refused] = [pushing, refused];
+  }
+}
+
+async function askOrigin(git: Git, args: readonly string[]): Promise<void> {
+  const { code, stderr } = await git.run(args, { allow: [-1, 1, 128, 141] });
+  if (code === 0) return;
+  const error = gitError(args, stderr);
+  if (errorCode(error) === 'ENOSPC') throw error;
+  throw new OriginFault(error.message, args[0] === 'push', /\[remote rejected\]/.test(stderr));
+}
+
+/** By folder. Two fetches into one repository trip over each other's locks. */
+const TURNS = new Map<string, LimitFunction>();
+
+function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const limit = TURNS.get(folder) ?? pLimit(1);
+  TURNS.set(folder, limit);
+  return limit(work);
+}
+
+export function isMirror({ checkout }: Pick<Place, 'checkout'>): boolean {
+  return /\/mirrors\/[\da-f]{10}\/[^/]+$/.test(checkout);
+}
+
+/** It has origin's default branch checked out, for loop files and the scripts that they name. `fresh` brings that up to date. */
+export async function openMirror(home: string, remote: string, env: Env, fresh: boolean): Promise<Place> {
+  const key = addressKey(remote);
+  const checkout = path.join(
+    home,
+    'mirrors',
+    createHash('sha256').update(key).digest('hex').slice(0, 10),
+    path.basename(key),
+  );
+  const place = { checkout, gitDir: path.join(checkout, '.git'), folder: '', remote };
+  // Another run's fetch may hang, so none waits for its turn without need.
+  if (!fresh && fs.existsSync(checkout)) return place;
+  await inTurn(checkout, async () => {
+    if (!fs.existsSync(checkout)) {
+      const draft = `${checkout}.${randomUUID()}`;
+      fs.mkdirSync(path.dirname(checkout), { recursive: true });
+      try {
+        await askOrigin(gitIn(home, env), ['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
+        // Another process may have been quicker.
+        await fs.promises.rename(draft, checkout).catch(() => {});
+      } finally {
+        await removeTree(draft);
+      }
+    } else if (fresh) {
+      const git = gitIn(checkout, env);
+      await askOrigin(git, [...FETCH, '--refmap=', 'origin', '+HEAD:refs/mirror/head']).then(
+        () => git.run(['reset', '--quiet', '--hard', 'refs/mirror/head']),
+        // An origin with no default branch has no loop files, and runs need none.
+        (error: Error) => /couldn't find remote ref HEAD/.test(error.message) || Promise.reject(error),
+      );
+    }
+  });
+  return place;
+}
+
+export async function requireDefaultBranch({ checkout }: Place, env: Env): Promise<void> {
+  if (/\tHEAD$/m.test(await gitIn(checkout, env).text(['ls-remote', 'origin', 'HEAD']))) return;
+  throw new InputError(
+    'Workers read loops from origin’s default branch, and it has none. Push one, or name it in the bare repository: git symbolic-ref HEAD refs/heads/main',
+  );
+}
+
+export async function sendCommits(
+  { checkout, env }: Repository,
+  run: string,
+  commits: readonly string[],
+): Promise<void> {
+  if (commits.length === 0) return;
+  await askOrigin(gitIn(checkout, env), [
+    ...PUSH,
+    ...commits.map((commit) => `+${commit}:${checkpointRef(run, commit)}`),
+  ]);
+}
+
+/** With all that they lead to. A fetch that is going on, or was ended, may have brought a commit and not yet its files. */
+export async function hasWhole({ git }: Repository, commits: readonly string[]): Promise<boolean> {
+  if (commits.length === 0) return true;
+  const input = commits.map((commit) => `${commit}\n`).join('');
+  const args = ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--glob=refs/*'];
+  return (await git.run(args, { input, allow: [128] })).code === 0;
+}
+
+/** Fetches the refs of `runs` if any of `commits` is not here, and then the branches if one still is not. */
+export async function receiveCommits(
+  repository: Repository,
+  runs: readonly string[],
+  commits: readonly string[],
+): Promise<void> {
+  const git = gitIn(repository.checkout, repository.env);
+  const sources = [
+    runs.map((run) => `+${SHARED_REFS}${run}/*:${SHARED_REFS}${run}/*`),
+    ['+refs/heads/*:refs/remotes/origin/*'],
+  ];
+  if (await hasWhole(repository, commits)) return;
+  return inTurn(repository.checkout, async () => {
+    if (await hasWhole(repository, commits)) return;
+    for (const refs of sources) {
+      await askOrigin(git, [...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);
+      if (await hasWhole(repository, commits)) return;
+    }
+    throw new OutsideError(
+      `A commit of run ${runs[0]} is no longer on origin. A run that is finished keeps only its result there, and pawl gc removes the rest.`,
+    );
+  });
+}
+
+export interface RunRef {
+  run: string;
+  ref: string;
+}
+
+/** The refs that runs have on `origin`: those of `runs`, or all. */
+export async function sharedRefs({ checkout, env }: Repository, runs: readonly string[] = ['*']): Promise<RunRef[]> {
+  const lines = await gitIn(checkout, env).text([
+    'ls-remote',
+    'origin',
+    ...runs.map((run) => `${SHARED_REFS}${run}/*`),
+  ]);
+  return [...lines.matchAll(/\t(refs\/pawl\/(\w+)\/[\da-f]{12})$/gm)].map(([, ref = '', run = '']) => ({ run, ref }));
+}
+
+export async function dropRefs({ checkout, env }: Repository, refs: readonly string[]): Promise<void> {
+  for (let from = 0; from < refs.length; from += 500)
+    await gitIn(checkout, env).run([...PUSH, ...refs.slice(from, from + 500).map((ref) => `:${ref}`)]);
+}

@@ -1,0 +1,66 @@
+// Between a worktree's files and trees, with its overlay and its submodules.
+import fs from 'node:fs';
+import path from 'node:path';
+import { commitTree } from '../git/objects.ts';
+import { attachSubmodules, fillSubmodules } from '../submodules/fill.ts';
+import { submodulesOf } from '../submodules/records.ts';
+import { type SubmoduleWork, takeSubmoduleWork, tidySubmodules } from '../submodules/work.ts';
+import { overlayOf, withOverlay, withoutOverlay } from './overlay.ts';
+import { setHead } from './private-repository.ts';
+import { stageFiles } from './stage.ts';
+import { clearIndexLock, strayFiles, type Worktree, writeFiles } from './worktree.ts';
+
+/** The tree of the files as they stand, also while an agent is at work. */
+export async function currentTree(worktree: Worktree): Promise<string> {
+  return withoutOverlay(worktree.repository, overlayOf(worktree), await stageFiles(worktree));
+}
+
+/** The same after a turn, with the work in submodules that no tree can hold. `isLeftover` tells the files that checks write. */
+export async function capture(
+  worktree: Worktree,
+  isLeftover: (file: string) => boolean,
+): Promise<{ tree: string; inSubmodules: SubmoduleWork[] }> {
+  clearIndexLock(worktree);
+  fs.mkdirSync(worktree.root, { recursive: true });
+  const tree = await currentTree(worktree);
+  if (submodulesOf(worktree).length === 0) return { tree, inSubmodules: [] };
+  const inSubmodules = await takeSubmoduleWork(worktree, isLeftover);
+  return {
+    tree: await withoutOverlay(worktree.repository, overlayOf(worktree), await worktree.git.text(['write-tree'])),
+    inSubmodules,
+  };
+}
+
+/** Makes the files those of `tree`. Ignored and carried files stay. */
+export async function setFiles(worktree: Worktree, tree: string): Promise<void> {
+  await writeFiles(worktree, await withOverlay(worktree.repository, overlayOf(worktree), tree));
+  if (submodulesOf(worktree).length > 0 || fs.existsSync(path.join(worktree.root, '.gitmodules')))
+    await fillSubmodules(worktree);
+}
+
+export async function moveTo(worktree: Worktree, commit: string): Promise<void> {
+  clearIndexLock(worktree);
+  await setFiles(worktree, commit);
+  await showCommit(worktree, commit);
+}
+
+/** Makes `commit` the private repository's HEAD. The overlay is a commit on top, or `git reset --hard` would undo it. */
+export async function showCommit(worktree: Worktree, commit: string): Promise<void> {
+  const { repository } = worktree;
+  const tree = await withOverlay(repository, overlayOf(worktree), commit);
+  await setHead(worktree, tree === commit ? commit : await commitTree(repository, tree, commit, 'Uncommitted files'));
+}
+
+/** After a crash in mid-turn: forgets what was staged since `commit`, and leaves the files as the agent did. */
+export async function reopen(worktree: Worktree, commit: string): Promise<void> {
+  clearIndexLock(worktree);
+  await worktree.git.run(['read-tree', '--reset', await withOverlay(worktree.repository, overlayOf(worktree), commit)]);
+  await attachSubmodules(worktree);
+}
+
+/** Undoes what a check did to the files, and returns the new files that it had left. */
+export async function tidy(worktree: Worktree, tree: string): Promise<string[]> {
+  const { untracked, modified } = await strayFiles(worktree);
+  if (untracked.length + modified.length > 0) await setFiles(worktree, tree);
+  return [...untracked, ...(await tidySubmodules(worktree))];
+}

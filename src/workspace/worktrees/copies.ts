@@ -1,0 +1,51 @@
+// A worktree's copies of the user's files that are in no commit.
+import fs from 'node:fs';
+import path from 'node:path';
+import { parentsOf } from '../../core/git/apply/paths.ts';
+import { isInside } from '../../core/shared/paths.ts';
+import { realPath } from '../files.ts';
+import { excludesFile, type Worktree } from './worktree.ts';
+
+/** False where a change has put a file, or a link that leads out of the worktree, in place of one of its folders. */
+function hasPlaceFor(root: string, file: string): boolean {
+  const folders = parentsOf(file).map((folder) => path.join(root, folder));
+  const isUsable = (folder: string): boolean =>
+    !fs.lstatSync(folder, { throwIfNoEntry: false }) ||
+    (fs.existsSync(folder) && fs.statSync(folder).isDirectory() && isInside(realPath(folder), root));
+  return folders.every(isUsable);
+}
+
+/** Returns those of `wanted` that the checkout has. */
+export function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
+  const files = wanted.filter((file) => fs.existsSync(path.join(repository.checkout, file)));
+  for (const file of files.filter((each) => hasPlaceFor(root, each))) {
+    const copy = path.join(root, file);
+    if (!isInside(realPath(copy), root)) continue;
+    fs.mkdirSync(path.dirname(copy), { recursive: true });
+    fs.cpSync(path.join(repository.checkout, file), copy, {
+      recursive: true,
+      dereference: true,
+      mode: fs.constants.COPYFILE_FICLONE,
+    });
+  }
+  return files;
+}
+
+/** Those of the copies `files` that have been written or removed since the worktree was furnished. */
+export function editedCopies(worktree: Worktree, files: readonly string[] = []): string[] {
+  if (files.length === 0) return [];
+  const since = fs.statSync(excludesFile(worktree)).mtimeMs;
+  const changedAt = (file: string): number =>
+    fs.lstatSync(path.join(worktree.root, file), { throwIfNoEntry: false })?.ctimeMs ?? Number.POSITIVE_INFINITY;
+  return files.filter((file) => hasPlaceFor(worktree.root, file) && changedAt(file) > since);
+}
+
+/** Puts the user's files back in place of `files`, which `editedCopies` gave, and returns those that it could. */
+export function restoreCopies(worktree: Worktree, files: readonly string[]): string[] {
+  const restored = files.filter((file) => fs.existsSync(path.join(worktree.repository.checkout, file)));
+  for (const file of restored) fs.rmSync(path.join(worktree.root, file), { recursive: true, force: true });
+  copyFromCheckout(worktree, restored);
+  const stamp = excludesFile(worktree);
+  if (restored.length > 0) fs.writeFileSync(stamp, fs.readFileSync(stamp));
+  return restored;
+}

@@ -1,0 +1,26 @@
+// Committed files that a worktree must not show. Git is told to look away, so their absence is no change.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { isInside } from '../../core/shared/paths.ts';
+import { readIfThere, realPath } from '../files.ts';
+import type { Worktree } from './worktree.ts';
+
+export async function hideFiles({ git, root, slot }: Worktree, files: readonly string[]): Promise<void> {
+  const tracked = files.length === 0 ? [] : await git.list(['--literal-pathspecs', 'ls-files', '-z', '--', ...files]);
+  if (tracked.length === 0) return;
+  const input = tracked.map((file) => `${file}\0`).join('');
+  fs.writeFileSync(path.join(slot, 'hidden'), input);
+  await git.run(['update-index', '--skip-worktree', '-z', '--stdin'], { input });
+  for (const file of tracked.map((name) => path.join(root, name))) {
+    if (isInside(realPath(path.dirname(file)), root)) fs.rmSync(file, { force: true });
+  }
+}
+
+/** The files come back with the next checkout. */
+export async function unhideFiles({ git, slot }: Worktree): Promise<void> {
+  const input = readIfThere(path.join(slot, 'hidden'));
+  if (input === undefined) return;
+  await git.run(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
+  fs.rmSync(path.join(slot, 'hidden'));
+}

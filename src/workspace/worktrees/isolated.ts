@@ -1,0 +1,61 @@
+// Repositories that hold nothing of what came later.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Snapshot } from '../../core/journal/checkpoint.ts';
+import type { Env } from '../../process/which.ts';
+import { readIfThere, removeTree } from '../files.ts';
+import { gitIn } from '../git/git.ts';
+import { openRepository, type Repository } from '../git/repository.ts';
+
+/** Commits before the base that an agent can read. */
+const DEPTH = 50;
+
+export async function initBare(gitDir: string, env: Env, format = 'sha1'): Promise<void> {
+  fs.mkdirSync(gitDir, { recursive: true });
+  await gitIn(gitDir, env).run(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`]);
+}
+
+/** Makes `gitDir` a repository with `base` and its last ancestors. It has no other object, and no way back to `source`. */
+export async function isolate(source: Repository, base: string, gitDir: string): Promise<Repository> {
+  await initBare(gitDir, source.env, base.length === 64 ? 'sha256' : 'sha1');
+  const repository = await openRepository({ checkout: source.checkout, gitDir }, source.env);
+  const quiet = ['--quiet', '--no-tags', '--no-write-fetch-head', '--update-shallow', `--depth=${DEPTH}`];
+  await repository.git.run([
+    '-c',
+    'protocol.version=2',
+    '-c',
+    'protocol.file.allow=always',
+    'fetch',
+    ...quiet,
+    source.gitDir,
+    `${base}:refs/pawl/base`,
+  ]);
+  fs.mkdirSync(path.join(gitDir, 'info'), { recursive: true });
+  for (const name of ['exclude', 'attributes'])
+    fs.writeFileSync(path.join(gitDir, 'info', name), readIfThere(path.join(source.gitDir, 'info', name)) ?? '');
+  const large = path.join(source.gitDir, 'lfs');
+  if (fs.existsSync(large)) await repository.git.run(['config', 'lfs.storage', large]);
+  return repository;
+}
+
+/** A repository with one empty commit, for a run whose agent is to see no code. */
+export async function blankRepository(
+  home: string,
+  checkout: string,
+  env: Env,
+): Promise<{ repository: Repository; base: Snapshot }> {
+  const gitDir = path.join(home, 'blank.git');
+  if (!fs.existsSync(gitDir)) {
+    const draft = `${gitDir}.${randomUUID()}`;
+    await initBare(draft, env);
+    // Another process may have made it meanwhile.
+    await fs.promises.rename(draft, gitDir).catch(() => removeTree(draft));
+  }
+  const repository = await openRepository({ checkout, gitDir }, env);
+  const tree = await repository.git.text(['mktree'], { input: '' });
+  // The same commit on every machine.
+  const input = `tree ${tree}\n${['author', 'committer'].map((who) => `${who} pawl <pawl@localhost> 0 +0000\n`).join('')}\nNothing\n`;
+  const commit = await repository.git.text(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
+  return { repository, base: { tree, commit } };
+}

@@ -1,0 +1,106 @@
+// Each repository has a pool of slots under PAWL_HOME/worktrees. A slot holds one worktree and pawl's files about it,
+// and belongs to whoever's name is in its `lease` file.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { errorCode } from '../../core/shared/errors.ts';
+import { thisProcess } from '../../process/cleanup/owner.ts';
+import { readIfThere, removeTree } from '../files.ts';
+import type { Repository } from '../git/repository.ts';
+
+/** Free slots that a pool keeps for reuse. */
+const KEPT_FREE = 4;
+
+/** A slot that has held decrypted files never goes to a run that must not see them. */
+export function poolOf(home: string, { gitDir, locked }: Repository): string {
+  const key = locked ? `${gitDir}\0locked` : gitDir;
+  return path.join(home, 'worktrees', createHash('sha256').update(key).digest('hex').slice(0, 10));
+}
+
+function foldersIn(folder: string): string[] {
+  const entries = fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => path.join(folder, name));
+}
+
+export function allSlots(home: string): string[] {
+  return foldersIn(path.join(home, 'worktrees')).flatMap(foldersIn);
+}
+
+export function holderOf(slot: string): string | undefined {
+  try {
+    return readIfThere(path.join(slot, 'lease'));
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** In any pool, since the repository may have moved. */
+export function slotsHeldBy(home: string, holder: string): string[] {
+  return allSlots(home).filter((slot) => holderOf(slot) === holder);
+}
+
+function tryLease(slot: string, holder: string): boolean {
+  try {
+    fs.writeFileSync(path.join(slot, 'lease'), holder, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST' || errorCode(error) === 'ENOENT') return false;
+    throw error;
+  }
+}
+
+/** A free slot if there is one, and a new one otherwise. */
+export function leaseSlot(pool: string, holder: string): string {
+  const free = foldersIn(pool).find((slot) => tryLease(slot, holder));
+  if (free) return free;
+  fs.mkdirSync(pool, { recursive: true });
+  const slot = fs.mkdtempSync(`${pool}${path.sep}`);
+  return tryLease(slot, holder) ? slot : leaseSlot(pool, holder);
+}
+
+function freeSlotsBeside(slot: string): string[] {
+  return foldersIn(path.dirname(slot)).filter((other) => holderOf(other) === undefined);
+}
+
+export function poolIsFull(slot: string): boolean {
+  return freeSlotsBeside(slot).length >= KEPT_FREE;
+}
+
+/** Leases a free slot in order to remove it. `pawl gc` finishes the job if this process dies. */
+export function tryLeaseToRemove(slot: string): boolean {
+  return tryLease(slot, `gc ${JSON.stringify(thisProcess())}`);
+}
+
+/** Runs that end together each find room in the pool, so each counts again once its own slot is free. */
+export async function returnSlot(slot: string): Promise<void> {
+  freeSlot(slot);
+  for (const extra of freeSlotsBeside(slot).sort().slice(KEPT_FREE))
+    if (tryLeaseToRemove(extra)) await removeSlot(extra);
+}
+
+function freeSlot(slot: string): void {
+  fs.rmSync(path.join(slot, 'lease'), { force: true });
+}
+
+/** A slot from before private repositories held a linked worktree of the user's. This takes it off git's list. */
+export async function unlinkWorktree(slot: string): Promise<void> {
+  const record = path.join(slot, 'admin');
+  const admin = readIfThere(record);
+  const isOurs = admin && readIfThere(path.join(admin, 'gitdir'))?.includes(`${path.basename(slot)}${path.sep}`);
+  if (isOurs) await removeTree(admin);
+  fs.rmSync(record, { force: true });
+}
+
+/** Empties a slot that the caller holds. */
+export async function emptySlot(slot: string): Promise<void> {
+  await unlinkWorktree(slot);
+  for (const name of fs.readdirSync(slot)) if (name !== 'lease') await removeTree(path.join(slot, name));
+}
+
+export async function removeSlot(slot: string): Promise<void> {
+  await emptySlot(slot);
+  freeSlot(slot);
+  // Another run may have leased the empty slot just now, and is welcome to it.
+  await fs.promises.rmdir(slot).catch(() => {});
+}

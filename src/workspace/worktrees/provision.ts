@@ -1,0 +1,128 @@
+// From a slot in any state to a clean checkout that the checks can run in, and back.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import type { LocalFiles } from '../../core/goal/goal.ts';
+import { listOf } from '../../core/shared/text.ts';
+import { removeTree } from '../files.ts';
+import { filesToCarry } from '../git/checkout.ts';
+import type { Repository } from '../git/repository.ts';
+import { type Installation, installPackages, type RunSetup } from '../packages/install.ts';
+import { planPackages } from '../packages/plan.ts';
+import { borrowVenvs } from '../packages/python.ts';
+import { fillSubmodules, removeSubmodules } from '../submodules/fill.ts';
+import { markStartOfSubmodules } from '../submodules/work.ts';
+import { setFiles, showCommit } from './contents.ts';
+import { copyFromCheckout } from './copies.ts';
+import { hideFiles, unhideFiles } from './hidden.ts';
+import { heldOverlay, removeOverlay, setOverlay } from './overlay.ts';
+import { emptySlot, poolIsFull, removeSlot, returnSlot, unlinkWorktree } from './pool.ts';
+import { createPrivateRepository, setHead } from './private-repository.ts';
+import {
+  clearIndexLock,
+  createWorktree,
+  openWorktree,
+  setCarried,
+  strayFiles,
+  type Worktree,
+  writeFiles,
+} from './worktree.ts';
+
+export interface Furnishing {
+  commit: string;
+  /** Where the checks run, relative to the root. */
+  folder: string;
+  /** The commit has other dependencies than the checkout has installed. */
+  altered: boolean;
+  /** Files that define the holdouts, and whether this is the checkout in which those run. */
+  holdouts: { files: readonly string[]; shown: boolean };
+  /** The code is a stranger's, and gets none of the user's own files. */
+  foreign?: boolean;
+  /** The user's uncommitted files that are in no commit. */
+  localFiles?: LocalFiles;
+  setup?: string;
+  run: RunSetup;
+}
+
+/** The slot's worktree with the files of `commit` and no others, but for node_modules, which `furnish` looks into. */
+export async function checkOut(repository: Repository, slot: string, commit: string): Promise<Worktree> {
+  const used = openWorktree(repository, slot);
+  const reusable = used && path.basename(used.root) === path.basename(repository.checkout) && (await scrub(used));
+  if (!reusable) await emptySlot(slot);
+  const worktree = reusable ? used : createWorktree(repository, slot);
+  await Promise.all([writeFiles(worktree, commit), createPrivateRepository(worktree, commit)]);
+  await setHead(worktree, commit);
+  return worktree;
+}
+
+/** Removes its private repository, and every untracked and ignored file but node_modules. False if it is beyond that. */
+async function scrub(worktree: Worktree): Promise<boolean> {
+  try {
+    clearIndexLock(worktree);
+    setCarried(worktree, []);
+    await unlinkWorktree(worktree.slot);
+    await removeTree(path.join(worktree.root, '.git'));
+    await unhideFiles(worktree);
+    removeOverlay(worktree);
+    await removeSubmodules(worktree);
+    await worktree.git.run(['clean', '-ffdxq', '--exclude=node_modules']);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Adds what git does not hold. `carried` are the files that this put there and that no change may include. */
+export async function furnish(
+  worktree: Worktree,
+  furnishing: Furnishing,
+): Promise<Installation & { carried: string[] }> {
+  const { repository, root } = worktree;
+  const { folder, setup, run } = furnishing;
+  const warnings = await fillSubmodules(worktree);
+  const large = furnishing.localFiles?.large ?? [];
+  const overlaid = heldOverlay(repository, furnishing.localFiles?.secret);
+  if (overlaid.length > 0) {
+    setOverlay(worktree, overlaid);
+    await setFiles(worktree, furnishing.commit);
+  }
+  const { files: secret, shown } = furnishing.holdouts;
+  const wanted = (furnishing.foreign ? [] : [...(await filesToCarry(repository)), ...large]).filter(
+    (file) => !secret.includes(file) && !fs.existsSync(path.join(root, file)),
+  );
+  const copied = copyFromCheckout(worktree, wanted);
+  if (!shown) await hideFiles(worktree, secret);
+  await showCommit(worktree, furnishing.commit);
+  fs.mkdirSync(path.join(root, folder), { recursive: true });
+
+  const packages = await installPackages(worktree, await planPackages(worktree, folder, furnishing.altered), run);
+  const venvs = await borrowVenvs(worktree, folder);
+  const done = [
+    ...packages.done,
+    ...(venvs.length > 0 ? ['the packages of your virtual environment'] : []),
+    ...(setup ? [setup] : []),
+  ];
+  // The user's own set-up may well be there because the usual install does not work.
+  warnings.push(...packages.warnings, ...(setup && packages.failure ? [packages.failure] : []));
+  const failure = setup ? await run(setup, folder) : packages.failure;
+
+  const known = [...copied, ...venvs.map((venv) => path.relative(root, venv)).filter((venv) => !venv.startsWith('..'))];
+  setCarried(worktree, known);
+  await markStartOfSubmodules(worktree);
+  const { untracked, modified } = await strayFiles(worktree);
+  const carried = [...known, ...untracked];
+  setCarried(worktree, carried);
+  if (modified.length > 0) {
+    warnings.push(`Set-up changed tracked files, and pawl put them back: ${listOf([...new Set(modified)])}.`);
+    await setFiles(worktree, furnishing.commit);
+  }
+  if (shown) copyFromCheckout(worktree, secret);
+  return { done, warnings, failure, carried };
+}
+
+/** Gives a slot back. Only call this when all the work in it is in a checkpoint. */
+export async function release(repository: Repository, slot: string): Promise<void> {
+  const worktree = poolIsFull(slot) ? undefined : openWorktree(repository, slot);
+  if (worktree && (await scrub(worktree))) await returnSlot(slot);
+  else await removeSlot(slot);
+}
