@@ -16,7 +16,8 @@ const logLine = (at: number): string => `${`Line ${at} of a very long log`.padEn
 
 export function board(): Promise<Figure[]> {
   return withProject({ 'README.md': '' }, async (project) => {
-    const [few, many] = [await filled(project, 100), await filled(project, 10_000)];
+    const few = await filled(project, 100);
+    const many = await filled(project, 10_000);
     const log = path.join(runFolder(few.env.PAWL_HOME as string, few.id), '9999-long.log');
     fs.writeFileSync(log, Array.from({ length: LOG_LINES }, (_, at) => logLine(at + 1)).join(''));
     const browser = await launchBrowser();

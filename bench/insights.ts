@@ -6,8 +6,12 @@ import { interleave, median } from './rounds.ts';
 
 /** Every copy fails one test that all do, and one that no other does, which is the worst for memory. */
 const UNMET = [
-  ...['--agent', `cmd:echo '{"type":"usage","inputTokens":900,"costUsd":0.1}'; touch tried`, '--max-turns', '1'],
-  ...['--check', `printf 'not ok 1 - always\\nnot ok 2 - ${NUMBERED}\\n1..2\\n'; exit 1`],
+  '--agent',
+  `cmd:echo '{"type":"usage","inputTokens":900,"costUsd":0.1}'; touch tried`,
+  '--max-turns',
+  '1',
+  '--check',
+  `printf 'not ok 1 - always\\nnot ok 2 - ${NUMBERED}\\n1..2\\n'; exit 1`,
 ];
 
 async function measure(project: Project, runs: number): Promise<{ ms: number; megabytes: number }> {
@@ -21,7 +25,8 @@ async function measure(project: Project, runs: number): Promise<{ ms: number; me
 /** The first time reads every journal. Later ones read the traces that it kept. */
 export function insights(): Promise<Figure[]> {
   return withProject({ 'README.md': '' }, async (project) => {
-    const [few, many] = [await filled(project, 10_000, UNMET), await filled(project, 100_000, UNMET)];
+    const few = await filled(project, 10_000, UNMET);
+    const many = await filled(project, 100_000, UNMET);
     const first = { few: await measure(few, 10_000), many: await measure(many, 100_000) };
     const later = await interleave(3, { few: () => measure(few, 10_000), many: () => measure(many, 100_000) });
     const [fewMs = 0, manyMs = 0] = [later.few, later.many].map((samples) => median(samples.map(({ ms }) => ms)));

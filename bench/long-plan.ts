@@ -9,7 +9,8 @@ const FEATURES = 200;
 /** Each feature is one file, and its check is `test -f`. The agent notes when each of its calls begins. */
 export function longPlan(): Promise<Figure[]> {
   return withProject({ 'README.md': '' }, async (project) => {
-    const [answer, times] = [path.join(project.folder, 'plan'), path.join(project.folder, 'times')];
+    const answer = path.join(project.folder, 'plan');
+    const times = path.join(project.folder, 'times');
     const features = Array.from({ length: FEATURES }, (_, at) => ({ title: `Make f${at}`, check: `test -f f${at}` }));
     fs.writeFileSync(answer, `${JSON.stringify({ type: 'result', value: { features } })}\n`);
     const agent = `cmd:echo $EPOCHREALTIME >> ${times}; echo x > "$(sed -n 's/^Build feature .*: Make //p')"`;

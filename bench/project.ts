@@ -49,7 +49,9 @@ export async function withProject<T>(
 }
 
 function emptyProject(folder: string): Project {
-  const [repo, bin, home] = [path.join(folder, 'repo'), path.join(folder, 'bin'), path.join(folder, 'home')];
+  const repo = path.join(folder, 'repo');
+  const bin = path.join(folder, 'bin');
+  const home = path.join(folder, 'home');
   for (const made of [repo, bin, home]) fs.mkdirSync(made);
   fs.symlinkSync(process.execPath, path.join(bin, 'node'));
   for (const name of ['bash', 'git']) fs.symlinkSync(programPath(name), path.join(bin, name));

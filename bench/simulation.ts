@@ -30,7 +30,8 @@ export async function simulation(): Promise<Figure[]> {
   const [pawl, bash] = [{}, {}] as [Record<Name, Totals>, Record<Name, Totals>];
   for (const scenario of SCENARIOS) {
     const plays = await playScenario(scenario);
-    [pawl[scenario.name], bash[scenario.name]] = [totals(plays.pawl), totals(plays.bash)];
+    pawl[scenario.name] = totals(plays.pawl);
+    bash[scenario.name] = totals(plays.bash);
   }
   const names = SCENARIOS.map(({ name }) => name);
   const falsePasses = names.reduce((sum, name) => sum + pawl[name].falsePasses, 0);

@@ -3,7 +3,8 @@ import type { Figure } from '../figure.ts';
 import { queueGoals, until, withFleet } from './fleet.ts';
 import { PARTS, useOf } from './use.ts';
 
-const [RUNS, WATCH_MS] = [100, 20_000];
+const RUNS = 100;
+const WATCH_MS = 20_000;
 const AGENT = `echo in >> "$STARTS"; while sleep 5; do echo '{"type":"usage","inputTokens":1}'; done`;
 
 /** What it costs to hold runs whose agents are in mid-turn, and report their spend every five seconds. */

@@ -2,14 +2,17 @@ import { atLeast, type Figure, milliseconds } from '../figure.ts';
 import { allMet, queueGoals, withFleet } from './fleet.ts';
 import { PARTS, useOf } from './use.ts';
 
-const [GOALS, RUNS_EACH, SLEEP_S] = [200, 10, 45];
+const GOALS = 200;
+const RUNS_EACH = 10;
+const SLEEP_S = 45;
 
 function onWorkers(workers: number): Promise<{ ms: number; cpu: Figure[] }> {
   return withFleet({ 'agent.sh': `sleep ${SLEEP_S}; touch mended` }, async (fleet) => {
     const handOver = await queueGoals(fleet, GOALS);
     const children = await Promise.all(Array.from({ length: workers }, (_, at) => fleet.worker(`w${at}`, RUNS_EACH)));
     const pids = children.map(({ pid = 0 }) => pid);
-    const [began, before] = [Date.now(), useOf(fleet, pids)];
+    const began = Date.now();
+    const before = useOf(fleet, pids);
     await handOver();
     const ends = (await allMet(fleet)).map(({ updatedAt }) => Date.parse(updatedAt));
     const after = useOf(fleet, pids);
@@ -24,7 +27,9 @@ function onWorkers(workers: number): Promise<{ ms: number; cpu: Figure[] }> {
 
 /** From the first hand-over to the last ending. */
 export async function fleetScale(): Promise<Figure[]> {
-  const [four, two, one] = [await onWorkers(4), await onWorkers(2), await onWorkers(1)];
+  const four = await onWorkers(4);
+  const two = await onWorkers(2);
+  const one = await onWorkers(1);
   return [
     milliseconds(`${GOALS} goals on 1 worker`, one.ms),
     milliseconds('On 2 workers', two.ms),

@@ -4,7 +4,8 @@ import { interleave, median } from '../rounds.ts';
 import { pawlLoop, TRIVIAL_FILES } from '../speed/loops.ts';
 import { withFleet } from './fleet.ts';
 
-const [ROUNDS, TURNS] = [5, 20];
+const ROUNDS = 5;
+const TURNS = 20;
 
 export function fleetTurn(): Promise<Figure[]> {
   return withFleet(TRIVIAL_FILES, async (fleet) => {

@@ -4,7 +4,9 @@ import { atLeast, atMost, type Figure, milliseconds } from '../figure.ts';
 import { PAWL, succeed, withProject } from '../project.ts';
 import { loopFile } from './serving.ts';
 
-const [PROCESSES, RUNS_EACH, REPORTS] = [5, 10, 100];
+const PROCESSES = 5;
+const RUNS_EACH = 10;
+const REPORTS = 100;
 const RUNS = PROCESSES * RUNS_EACH;
 
 /** No agent goes on until all have begun. Each then reports one token a hundred times, and mends the check. */
@@ -18,7 +20,10 @@ export function crowd(): Promise<Figure[]> {
   const keys = (name: string): string =>
     loopFile({
       source: { command: `for n in $(seq ${RUNS_EACH}); do echo '{"id":"${name}-'$n'","title":"t"}'; done` },
-      ...{ level: 'assist', concurrency: RUNS_EACH, checks: 'test -f mended', agent: 'cmd:bash agent.sh' },
+      level: 'assist',
+      concurrency: RUNS_EACH,
+      checks: 'test -f mended',
+      agent: 'cmd:bash agent.sh',
     });
   const files = Object.fromEntries(names.map((name) => [`.pawl/loops/${name}.md`, keys(name)]));
   return withProject({ ...files, 'agent.sh': AGENT, '.pawl/config.yaml': `maxRuns: ${RUNS}` }, async (project) => {

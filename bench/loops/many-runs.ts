@@ -8,7 +8,8 @@ const ROUNDS = 15;
 /** `pawl runs` on stores that hold copies of one real run, with its events. */
 export function manyRuns(): Promise<Figure[]> {
   return withProject({ 'README.md': '' }, async (project) => {
-    const [few, many] = [await filled(project, 1000), await filled(project, 100_000)];
+    const few = await filled(project, 1000);
+    const many = await filled(project, 100_000);
     const timing = (home: Project) => async (): Promise<number> => (await succeed(home, ['node', PAWL, 'runs'])).ms;
     const times = await interleave(ROUNDS, { few: timing(few), many: timing(many) });
     return [

@@ -6,7 +6,9 @@ import { PAWL, succeed, withProject } from '../project.ts';
 import { median } from '../rounds.ts';
 import { loopFile, REPORTER, serving } from './serving.ts';
 
-const [PER_SECOND, SECONDS, SECRET] = [200, 20, 'made-up'];
+const PER_SECOND = 200;
+const SECONDS = 20;
+const SECRET = 'made-up';
 
 interface Answer {
   status: number;

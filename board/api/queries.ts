@@ -21,7 +21,8 @@ export type Filter = CardFilter & { done?: number };
 export const queries: QueryClient = new QueryClient({
   defaultOptions: {
     queries: {
-      ...{ refetchOnWindowFocus: false, networkMode: 'always' },
+      refetchOnWindowFocus: false,
+      networkMode: 'always',
       retry: (failures: number, error: Error): boolean =>
         failures < 2 && !(error instanceof ApiError && error.status >= 400),
     },
@@ -46,7 +47,8 @@ export function useBoard(filter: Filter): UseQueryResult<Board> {
     queryKey: ['board', filter],
     queryFn: (): Promise<Board> => get('board', filter),
     placeholderData: keepPreviousData,
-    ...{ refetchInterval: BACKGROUND_MS, refetchIntervalInBackground: true },
+    refetchInterval: BACKGROUND_MS,
+    refetchIntervalInBackground: true,
   });
 }
 

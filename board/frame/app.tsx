@@ -34,7 +34,9 @@ function Frame(): ReactNode {
   const [filter, setFilter] = useState<Filter>(() => JSON.parse(sessionStorage.getItem(FILTER_KEY) ?? '{}'));
   useEffect(() => sessionStorage.setItem(FILTER_KEY, JSON.stringify(filter)), [filter]);
   const [dialog, setDialog] = useState<'goal' | 'help'>();
-  const [connection, board, mayAct] = [useLive(), useBoard(filter), useMayAct()];
+  const connection = useLive();
+  const board = useBoard(filter);
+  const mayAct = useMayAct();
   const all = useBoard({}).data;
   const waiting = all?.lanes['needs-you'].length ?? 0;
   const queue = board.data?.lanes['needs-you'].map(({ id }) => id) ?? [];

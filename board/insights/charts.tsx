@@ -101,7 +101,8 @@ function Bars({ title, periods, groups, series, none, format = String }: Props):
 
 export default function Charts({ insights: { by, period } }: { insights: Insights }): ReactNode {
   const periods = periodsBetween(by.period[0]?.name ?? '', by.period.at(-1)?.name ?? '', period);
-  const [tried, met] = [by.period.filter(({ goals }) => goals > 0), by.period.filter((group) => group.met > 0)];
+  const tried = by.period.filter(({ goals }) => goals > 0);
+  const met = by.period.filter((group) => group.met > 0);
   return (
     <div className="charts">
       <Bars title={`Goals by ${period}`} periods={periods} groups={tried} series={GOALS} none="No goal has ended." />

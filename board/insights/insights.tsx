@@ -57,7 +57,8 @@ export function Insights({ loops, repositories }: { loops: string[]; repositorie
   const { data, error } = useQuery({
     queryKey: ['insights', question],
     queryFn: (): Promise<Found> => get('insights', question),
-    ...{ placeholderData: keepPreviousData, refetchInterval: REFRESH_MS },
+    placeholderData: keepPreviousData,
+    refetchInterval: REFRESH_MS,
   });
   return (
     <main className="insights stack">

@@ -13,14 +13,18 @@ function goalIn(form: FormData): object {
   const lines = (name: string): string[] | undefined => value(name)?.split(/\s*\n\s*/);
   const flag = (name: string): true | undefined => form.has(name) || undefined;
   return {
-    ...{ text: value('text'), checks: lines('checks'), repository: value('repository'), agent: value('agent') },
-    ...{
-      verifier: value('verifier'),
-      allow: lines('allow'),
-      fanout: value('fanout'),
-      issue: value('issue')?.replace(/^#/, ''),
-    },
-    ...{ plan: flag('plan'), sandbox: flag('sandbox'), openPr: flag('openPr'), queue: flag('queue') },
+    text: value('text'),
+    checks: lines('checks'),
+    repository: value('repository'),
+    agent: value('agent'),
+    verifier: value('verifier'),
+    allow: lines('allow'),
+    fanout: value('fanout'),
+    issue: value('issue')?.replace(/^#/, ''),
+    plan: flag('plan'),
+    sandbox: flag('sandbox'),
+    openPr: flag('openPr'),
+    queue: flag('queue'),
     budget: { turns: value('turns'), cost: value('cost') },
   };
 }

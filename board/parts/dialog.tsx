@@ -10,7 +10,8 @@ export function Dialog({
   onClose(): void;
   children: ReactNode;
 }): ReactNode {
-  const [dialog, id] = [useRef<HTMLDialogElement>(null), useId()];
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
   useEffect(() => {
     dialog.current?.showModal();
     dialog.current?.querySelector<HTMLElement>('textarea, input')?.focus();

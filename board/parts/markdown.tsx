@@ -7,7 +7,9 @@ import gfm from 'remark-gfm';
 const MOST_CHARACTERS = 40_000;
 
 const COMPONENTS: Components = {
-  ...{ h1: 'h3', h2: 'h3', h3: 'h4' },
+  h1: 'h3',
+  h2: 'h3',
+  h3: 'h4',
   img: ({ alt, src }): ReactNode => `[picture: ${alt || src}]`,
   input: ({ checked }): ReactNode => (checked ? '☑' : '☐'),
   a: ({ href = '', children }): ReactNode =>

@@ -5,17 +5,33 @@ import type { Card, Source } from '../../src/core/views/card.ts';
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
 const STATUSES: Record<NonNullable<Card['outcome'] | Card['state']>, readonly [string, Tone]> = {
-  ...{ met: ['Met', 'good'], 'already-met': ['Already met', 'good'], reported: ['Reported', 'good'] },
-  ...{ stalled: ['Stalled', 'bad'], 'over-budget': ['Over budget', 'bad'], 'agent-failed': ['Agent failed', 'bad'] },
-  ...{ 'check-broken': ['Check broken', 'bad'], 'needs-human': ['Needs you', 'warn'], stopped: ['Stopped', 'plain'] },
-  ...{ queued: ['Queued', 'plain'], running: ['Running', 'busy'], waiting: ['Waiting', 'warn'] },
+  met: ['Met', 'good'],
+  'already-met': ['Already met', 'good'],
+  reported: ['Reported', 'good'],
+  stalled: ['Stalled', 'bad'],
+  'over-budget': ['Over budget', 'bad'],
+  'agent-failed': ['Agent failed', 'bad'],
+  'check-broken': ['Check broken', 'bad'],
+  'needs-human': ['Needs you', 'warn'],
+  stopped: ['Stopped', 'plain'],
+  queued: ['Queued', 'plain'],
+  running: ['Running', 'busy'],
+  waiting: ['Waiting', 'warn'],
   interrupted: ['Interrupted', 'bad'],
 };
 
 const ASKS: Record<NonNullable<Card['asks']>, string> = {
-  ...{ answer: 'Question', takeover: 'Taken over', actions: 'Approve actions', plan: 'Review the plan' },
-  ...{ review: 'Sensitive change', tests: 'Tests changed', verifier: 'Verifier disagrees', secret: 'Secret found' },
-  ...{ judgement: 'Needs judgement', ci: 'CI is red', features: 'Features left' },
+  answer: 'Question',
+  takeover: 'Taken over',
+  actions: 'Approve actions',
+  plan: 'Review the plan',
+  review: 'Sensitive change',
+  tests: 'Tests changed',
+  verifier: 'Verifier disagrees',
+  secret: 'Secret found',
+  judgement: 'Needs judgement',
+  ci: 'CI is red',
+  features: 'Features left',
 };
 
 export const OUTCOMES: readonly (readonly [string, string])[] = Object.entries(STATUSES)

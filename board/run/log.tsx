@@ -28,13 +28,15 @@ export function Log({ id, file }: { id: string; file?: RunFile }): ReactNode {
 
 function Pieces({ id, file: { name, bytes } }: { id: string; file: RunFile }): ReactNode {
   const [place, setPlace] = useState<Place>(name.endsWith('.log') ? {} : { from: 0 });
-  const [box, atEnd] = [useRef<HTMLPreElement>(null), useRef(true)];
+  const box = useRef<HTMLPreElement>(null);
+  const atEnd = useRef(true);
   const path = `runs/${id}/files/${encodeURIComponent(name)}`;
   const following = place.from === undefined && place.to === undefined;
   const { data, error } = useQuery({
     queryKey: ['piece', path, place, following && bytes],
     queryFn: (): Promise<Piece> => get(path, place),
-    ...{ placeholderData: keepPreviousData, gcTime: 0 },
+    placeholderData: keepPreviousData,
+    gcTime: 0,
   });
   useLayoutEffect(() => {
     // Somebody who has scrolled up to read is left there.
@@ -53,7 +55,8 @@ function Pieces({ id, file: { name, bytes } }: { id: string; file: RunFile }): R
       </button>
     );
   };
-  const [before, after] = [data.from > 0, data.to < Math.max(bytes, data.bytes)];
+  const before = data.from > 0;
+  const after = data.to < Math.max(bytes, data.bytes);
   const track = ({
     currentTarget: { scrollTop, clientHeight, scrollHeight },
   }: {

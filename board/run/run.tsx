@@ -48,20 +48,25 @@ function firstTab({ approval, card, base }: RunView): string {
 
 /** `queue` is what needs a person, in order. */
 export function Run({ id, tab, queue }: { id: string; tab?: string; queue: string[] }): ReactNode {
-  const [{ data: run, error }, mayAct, [, navigate]] = [useRun(id), useMayAct(), useLocation()];
+  const { data: run, error } = useRun(id);
+  const mayAct = useMayAct();
+  const [, navigate] = useLocation();
   const at = queue.indexOf(id);
   const neighbour = (by: number): string | undefined => {
     const other = queue.at(at === -1 ? Math.min(by, 0) : (at + by) % queue.length);
     return other === id ? undefined : other;
   };
-  const [previous, next] = [neighbour(-1), neighbour(1)];
+  const previous = neighbour(-1);
+  const next = neighbour(1);
   const goTo = (other?: string): (() => void) | undefined =>
     other ? (): void => navigate(`/runs/${other}`) : undefined;
   const tabs = run ? tabsOf(run, mayAct) : [];
   const href = ({ name }: Tab): string => `/runs/${id}/${name.toLowerCase()}`;
   const shown = tabs.find(({ name }) => name.toLowerCase() === (tab ?? (run && firstTab(run)))) ?? tabs[0];
   useKeys({
-    ...{ j: goTo(next), k: goTo(previous), Escape: (): void => navigate('/') },
+    j: goTo(next),
+    k: goTo(previous),
+    Escape: (): void => navigate('/'),
     ...Object.fromEntries(tabs.map((each, index) => [index + 1, (): void => navigate(href(each), { replace: true })])),
   });
   useEffect(() => void window.scrollTo(0, 0), []);

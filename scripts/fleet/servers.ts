@@ -53,7 +53,8 @@ interface Recipe {
 }
 
 async function serve({ folder, address, command: [name = '', ...args], probe, user }: Recipe): Promise<Server> {
-  const [log, env] = [path.join(folder, 'log'), { HOME: folder, LC_ALL: 'C' }];
+  const log = path.join(folder, 'log');
+  const env = { HOME: folder, LC_ALL: 'C' };
   let child: ChildProcess | undefined;
   const running = (): boolean => child?.exitCode === null && child.signalCode === null;
   const server: Server = {
@@ -83,7 +84,8 @@ async function serve({ folder, address, command: [name = '', ...args], probe, us
 }
 
 export async function startPostgres(): Promise<Server> {
-  const [folder, port] = [fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-postgres-')), await ownPort()];
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-postgres-'));
+  const port = await ownPort();
   const password = randomBytes(12).toString('hex');
   fs.writeFileSync(path.join(folder, 'password'), password);
   if (NOBODY) fs.chownSync(folder, NOBODY.uid, NOBODY.gid);
@@ -91,7 +93,9 @@ export async function startPostgres(): Promise<Server> {
   const made = spawnSync(programPath('initdb'), flags, { ...NOBODY, cwd: folder, env: {}, encoding: 'utf8' });
   if (made.status !== 0) throw new Error(`initdb failed: ${made.error?.message ?? made.stderr}`);
   return serve({
-    ...{ folder, user: NOBODY, address: `postgres://pawl:${password}@127.0.0.1:${port}/postgres` },
+    folder,
+    user: NOBODY,
+    address: `postgres://pawl:${password}@127.0.0.1:${port}/postgres`,
     command: ['postgres', '-D', 'data', '-h', '127.0.0.1', '-p', port, '-k', ''],
     probe: ['pg_isready', '-h', '127.0.0.1', '-p', port, '-U', 'pawl', '-d', 'postgres'],
   });
@@ -99,10 +103,12 @@ export async function startPostgres(): Promise<Server> {
 
 /** `flags` go to `temporal server start-dev`. */
 export async function startTemporal(flags: string[] = ['--headless']): Promise<Server> {
-  const [folder, port] = [fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-temporal-')), await ownPort()];
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-temporal-'));
+  const port = await ownPort();
   const address = `127.0.0.1:${port}`;
   return serve({
-    ...{ folder, address },
+    folder,
+    address,
     command: ['temporal', 'server', 'start-dev', '--ip', '127.0.0.1', '--port', port, '-f', 'temporal.db', ...flags],
     probe: ['temporal', 'operator', 'namespace', 'describe', '-n', 'default', '--address', address],
   });
@@ -115,7 +121,9 @@ export async function startServers(temporalFlags?: string[]): Promise<Servers> {
     throw error;
   });
   return {
-    ...{ postgres, temporal, env: { PAWL_DATABASE_URL: postgres.address, PAWL_TEMPORAL_ADDRESS: temporal.address } },
+    postgres,
+    temporal,
+    env: { PAWL_DATABASE_URL: postgres.address, PAWL_TEMPORAL_ADDRESS: temporal.address },
     close: async (): Promise<void> => void (await Promise.all([postgres.close(), temporal.close()])),
   };
 }

@@ -53,7 +53,11 @@ export async function callAgent(call: Call): Promise<Reply> {
   const stopWatching = listener.watch();
   try {
     const exit = await call.scope.run({
-      ...{ command: conversation.command, cwd, inputFile, confine, signal: listener.killer.signal },
+      command: conversation.command,
+      cwd,
+      inputFile,
+      confine,
+      signal: listener.killer.signal,
       copy: call.copy,
       env: { ...call.env, ...conversation.env },
       onStdout: feed(stdout),

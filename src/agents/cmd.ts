@@ -10,7 +10,9 @@ export const cmd: Adapter = {
     'Print this on a line of its own and exit: {"type":"result","value":{"blocked":"what you need, and why"}}',
   howToAnswer: 'Print your answer on one line, as {"type":"result","value":ANSWER}.',
   needs: (): Needs => ({
-    ...{ state: [], settings: [], logins: [] },
+    state: [],
+    settings: [],
+    logins: [],
     variables: PROVIDER_KEYS,
   }),
   account: async (command: string | undefined): Promise<Account> => ({
@@ -37,7 +39,8 @@ function read(message: Record<string, unknown>): AgentEvent[] | undefined {
   const [input, output, costUsd] = [message.inputTokens, message.outputTokens, message.costUsd].map(amount);
   const tokens = input === undefined && output === undefined ? undefined : Math.round((input ?? 0) + (output ?? 0));
   if (tokens === undefined && costUsd === undefined) return undefined;
-  const [inputTokens, outputTokens] = [input && Math.round(input), output && Math.round(output)];
+  const inputTokens = input && Math.round(input);
+  const outputTokens = output && Math.round(output);
   return [{ type: 'spend', spend: { tokens, costUsd, inputTokens, outputTokens } }];
 }
 

@@ -44,7 +44,9 @@ export function readCheck(setting: CheckSetting): CheckReader {
   const { command, scratch, env } = setting;
   const places = new Places(setting.root);
   const home = places.inside(setting.cwd) ?? '';
-  const [log, recorded, reported] = [new Ledger(places), new Ledger(places), new Ledger(places)];
+  const log = new Ledger(places);
+  const recorded = new Ledger(places);
+  const reported = new Ledger(places);
   const lanes = readLanes(log, home);
   const excerpt = new Excerpt();
   const records = path.join(scratch, 'records');
@@ -62,7 +64,11 @@ export function readCheck(setting: CheckSetting): CheckReader {
       readRecords(records, siteAt(recorded, home));
       await readReports(reports, failed, siteAt(reported, home));
       const reading = merge({
-        ...{ command, failed, recorded: recorded.accounts, logged: log.accounts, reported: reported.accounts },
+        command,
+        failed,
+        recorded: recorded.accounts,
+        logged: log.accounts,
+        reported: reported.accounts,
         excerpt(): Finding {
           const message = places.shorten(excerpt.text()) || 'It printed nothing.';
           return { kind: 'unread', message, problems: problemsIn(command, message, excerpt.lines) };

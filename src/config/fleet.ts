@@ -30,18 +30,17 @@ export function fleetSettings(env: Env): FleetSettings {
   const given = Object.fromEntries(Object.keys(KEYS).map((name) => [name, env[name] || undefined]));
   const keys = validateAs(table(KEYS), given, ([name]) => String(name));
   const { PAWL_TEMPORAL_TLS_CA: ca, PAWL_TEMPORAL_TLS_CERT: cert, PAWL_TEMPORAL_TLS_KEY: key } = keys;
-  const [serverName, apiKey] = [keys.PAWL_TEMPORAL_TLS_SERVER_NAME, env.PAWL_TEMPORAL_API_KEY || undefined];
+  const serverName = keys.PAWL_TEMPORAL_TLS_SERVER_NAME;
+  const apiKey = env.PAWL_TEMPORAL_API_KEY || undefined;
   if (Boolean(cert) !== Boolean(key))
     throw new InputError('PAWL_TEMPORAL_TLS_CERT and PAWL_TEMPORAL_TLS_KEY go together, and only one is set.');
   const { PAWL_FAILOVER: failoverMs = FAILOVER_MS } = keys;
   if (failoverMs < 2000) throw new InputError('PAWL_FAILOVER: expected at least 2s.');
   return {
-    ...{
-      address: keys.PAWL_TEMPORAL_ADDRESS ?? '',
-      namespace: keys.PAWL_TEMPORAL_NAMESPACE ?? 'default',
-      apiKey,
-      failoverMs,
-    },
+    address: keys.PAWL_TEMPORAL_ADDRESS ?? '',
+    namespace: keys.PAWL_TEMPORAL_NAMESPACE ?? 'default',
+    apiKey,
+    failoverMs,
     stepsAHistory: keys.PAWL_HISTORY_STEPS,
     tls: (keys.PAWL_TEMPORAL_TLS ?? (apiKey || ca || cert || serverName)) ? { ca, cert, key, serverName } : undefined,
   };

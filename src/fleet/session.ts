@@ -36,7 +36,8 @@ export class Session {
   #onAgent?: () => void;
 
   constructor(post: Post, id: string) {
-    [this.#post, this.#gate] = [post, new Gate(post)];
+    this.#post = post;
+    this.#gate = new Gate(post);
     this.done = takeOver(post.host, id, (journal, driver) => this.#stay(journal, driver)).finally(() =>
       this.#gate.answer(undefined),
     );

@@ -49,10 +49,8 @@ function serve(given: Host, settings: FleetSettings, duty: Duty): Promise<void> 
   Runtime.install({ shutdownSignals: [], logger, telemetryOptions: { logging } });
 
   return withTemporal(settings, async (client) => {
-    const [id, bundle] = [
-      `${status.name}-${randomUUID().slice(0, 8)}`,
-      await workflowBundle(path.join(store.home, 'cache')),
-    ];
+    const id = `${status.name}-${randomUUID().slice(0, 8)}`;
+    const bundle = await workflowBundle(path.join(store.home, 'cache'));
     const connection = await NativeConnection.connect({
       ...connectionOptions(settings),
       metadata: { 'temporal-namespace': namespace },
@@ -83,13 +81,14 @@ function serve(given: Host, settings: FleetSettings, duty: Duty): Promise<void> 
         maxConcurrentActivityTaskPolls: 1,
       }),
       create({
-        ...{ taskQueue: COMMON_QUEUE, workflowBundle: bundle, activities: loopActivities(post) },
-        ...{ maxConcurrentActivityTaskExecutions: FIRES_AT_ONCE, maxConcurrentActivityTaskPolls: 1 },
-        ...{
-          maxConcurrentWorkflowTaskPolls: 2,
-          stickyQueueScheduleToStartTimeout: failoverMs / 5,
-          maxCachedWorkflows: 500,
-        },
+        taskQueue: COMMON_QUEUE,
+        workflowBundle: bundle,
+        activities: loopActivities(post),
+        maxConcurrentActivityTaskExecutions: FIRES_AT_ONCE,
+        maxConcurrentActivityTaskPolls: 1,
+        maxConcurrentWorkflowTaskPolls: 2,
+        stickyQueueScheduleToStartTimeout: failoverMs / 5,
+        maxCachedWorkflows: 500,
       }),
       create({
         taskQueue: post.queue,

@@ -50,9 +50,13 @@ async function launch(type: string, workflowId: string, input: RunInput | FireIn
 /** Temporal never tries a step again by itself. Whoever has the run reads from the journal what became of it. */
 function onWorker({ queue, step }: Seat, failoverMs: number): StepActivities {
   return proxyActivities<StepActivities>({
-    ...{ taskQueue: queue, summary: step, retry: { maximumAttempts: 1 } },
+    taskQueue: queue,
+    summary: step,
+    retry: { maximumAttempts: 1 },
     // The seat's heartbeat is the one that finds a dead worker, so this one spares the server.
-    ...{ scheduleToStartTimeout: failoverMs, heartbeatTimeout: 2 * failoverMs, startToCloseTimeout: FOREVER },
+    scheduleToStartTimeout: failoverMs,
+    heartbeatTimeout: 2 * failoverMs,
+    startToCloseTimeout: FOREVER,
     cancellationType: ActivityCancellationType.ABANDON,
   });
 }
@@ -118,7 +122,9 @@ export async function run(input: RunInput): Promise<void> {
 export async function seat({ run: id, failoverMs }: RunInput): Promise<void> {
   const { hold } = proxyActivities<SeatActivities>({
     // A frozen worker's open poll may swallow one try. The lease in the store keeps the next from coming too early.
-    ...{ taskQueue: SEAT_QUEUE, heartbeatTimeout: failoverMs / 2, startToCloseTimeout: FOREVER },
+    taskQueue: SEAT_QUEUE,
+    heartbeatTimeout: failoverMs / 2,
+    startToCloseTimeout: FOREVER,
     retry: { initialInterval: 200, maximumInterval: failoverMs / 5 },
   });
   await hold(id);

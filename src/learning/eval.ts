@@ -37,11 +37,16 @@ export async function draftExperiment(
 
   const keys: Layer = {
     unconfined,
-    ...{ text, sandbox, turnTimeout, idleTimeout, onLimit, maxWait, verifier: ['none'], lessons: false },
-    ...{
-      agent: agent ?? replays[0]?.ladders?.build?.slice(-1) ?? [replays[0]?.agent ?? ''],
-      budget: { time: DAY_MS, ...budget },
-    },
+    text,
+    sandbox,
+    turnTimeout,
+    idleTimeout,
+    onLimit,
+    maxWait,
+    verifier: ['none'],
+    lessons: false,
+    agent: agent ?? replays[0]?.ladders?.build?.slice(-1) ?? [replays[0]?.agent ?? ''],
+    budget: { time: DAY_MS, ...budget },
   };
   const { repository, base } = await blankRepository(store.home, place.checkout, env);
   const draft = await draftRun(
@@ -57,7 +62,9 @@ export async function draftExperiment(
     (Object.values(all).every(({ payer }) => payer === 'subscription') ? null : DEFAULT_BUDGET.costUsd);
   const goal = { ...draft.goal, budget: { ...draft.goal.budget, costUsd } };
   return {
-    ...{ ...draft, accounts: all, goal },
+    ...draft,
+    accounts: all,
+    goal,
     order: { job: 'report', level: 'report', items: [], permits: [], brief: draft.goal.text, env: [], experiment },
     warnings: misgivingsOf(experiment, states, goal.budget),
   };

@@ -15,8 +15,11 @@ const moment = (edge: 'start' | 'end'): Value<number> =>
   scalar('a duration such as 7d, or a date such as 2027-01-31', (written) => parseMoment(written, Date.now(), edge));
 
 const questionSchema = table({
-  ...{ since: moment('start'), until: moment('end'), period: oneOf(...PERIODS) },
-  ...{ loop: text('the name of a loop'), repository: text('a path') },
+  since: moment('start'),
+  until: moment('end'),
+  period: oneOf(...PERIODS),
+  loop: text('the name of a loop'),
+  repository: text('a path'),
 });
 
 export function questionOf(given: unknown, locate: Locate): Question {

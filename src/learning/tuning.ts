@@ -76,7 +76,8 @@ export async function draftTuning(host: Host, place: Place, own: Layer, wanted: 
   const saved = set === undefined ? undefined : await casesIn(host, place, set);
   const pool = saved ? await Promise.all(saved.map((id) => readTrace(host.store, id))) : traces;
   const { cases, seen } = split(traces, pool, wanted.cases ?? 8, randomUUID());
-  const [modes, whose] = [modesOf(seen), loop ? `the loop ${loop}` : 'the goals of this checkout'];
+  const modes = modesOf(seen);
+  const whose = loop ? `the loop ${loop}` : 'the goals of this checkout';
   if (cases.length < FEWEST_CASES) {
     const jobs = count(new Set([...traces, ...pool].map(({ task }) => task)).size, 'job');
     const hint = loop ? '' : ' For a loop’s runs: pawl tune --loop NAME';
@@ -102,10 +103,18 @@ export async function draftTuning(host: Host, place: Place, own: Layer, wanted: 
   };
   const unseen = lessons.filter(({ runs }) => runs.some((run) => cases.includes(run)));
   const tuning: Tuning = {
-    ...{ file, loop, modes, agents, seen: seen.length, tried: await triedBefore(host, place, file) },
+    file,
+    loop,
+    modes,
+    agents,
+    seen: seen.length,
+    tried: await triedBefore(host, place, file),
     ...(keys.lessons === false && { lessonsOff: true }),
     present: {
-      ...{ agent: agent ?? ladderOf(latest, 'build'), patience: patience ?? latest.budget.patience, turns, guidance },
+      agent: agent ?? ladderOf(latest, 'build'),
+      patience: patience ?? latest.budget.patience,
+      turns,
+      guidance,
       lessons: lessonsThatApply(
         lessons.filter((lesson) => !unseen.includes(lesson)),
         modes.map(({ signature }) => signature),

@@ -70,7 +70,9 @@ export function boardOf(project: Project, filter: CardFilter, done: number): Pro
     lanes['needs-you'].sort((a, b) => a.updatedAt - b.updatedAt);
     lanes.done = lanes.done.sort((a, b) => b.updatedAt - a.updatedAt).slice(0, done);
     return {
-      ...{ lanes, more: ended.length > done, paused: (await readSwitch(db)).paused },
+      lanes,
+      more: ended.length > done,
+      paused: (await readSwitch(db)).paused,
       waiting: await waitingOf(db, project, filter),
       repositories: [...new Set([listedAs(project.place), ...(await repositoriesOf(db, MOST_REPOSITORIES))])],
       loops: [...new Set([...project.catalog.all.map(({ name }) => name), ...(await loopNamesOf(db))])],
@@ -109,16 +111,20 @@ async function waitingFor(
   state: LoopState | undefined,
   delivered: boolean,
 ): Promise<Waiting[]> {
-  const [key, { backlog, paused } = {}] = [keyOf(project, loop), state];
+  const key = keyOf(project, loop);
+  const { backlog, paused } = state ?? {};
   const triggers = delivered ? await pendingTriggers(db, key, MOST_WAITING) : [];
   const items = new Map(
     [...triggers.map(({ item }) => item), ...(backlog?.items ?? [])].map((item) => [item.id, item]),
   );
-  const [attempts, notes] = [await attemptsOn(db, key, [...items.keys()]), await notesOf(db, key)];
+  const attempts = await attemptsOn(db, key, [...items.keys()]);
+  const notes = await notesOf(db, key);
   return [...items.values()]
     .filter(({ id }) => !attempts.get(id)?.some(({ fate, at }) => fate === 'open' || at > (backlog?.at ?? 0)))
     .map((item) => ({
-      ...{ title: oneLine(item.title, 200), source: sourceOf(loop, [item]), repository: listedAs(project.place) },
+      title: oneLine(item.title, 200),
+      source: sourceOf(loop, [item]),
+      repository: listedAs(project.place),
       reason: paused ?? notes.find((note) => note.kind === 'skipped' && note.item === item.id)?.text,
     }));
 }

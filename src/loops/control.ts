@@ -34,7 +34,8 @@ export async function pause(host: Host, key: LoopKey | undefined, stop: boolean)
 export async function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
   await requirePerson({ store }, 'end a pause');
   return store.write(async (db) => {
-    const [all, { state }] = [await readSwitch(db), key ? await readLoop(db, key) : { state: undefined }];
+    const all = await readSwitch(db);
+    const { state } = key ? await readLoop(db, key) : { state: undefined };
     if (key ? !state?.paused && !state?.dropped : !all.paused) return all.paused;
     await dropSlots(db, key);
     await (key

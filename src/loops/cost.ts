@@ -56,7 +56,8 @@ export async function costOfLoops(project: Project, name?: string): Promise<Cost
   const named = name === undefined ? undefined : catalog.named(name);
   const broken = (named ? [named] : catalog.all).find(({ definition }) => !definition);
   if (broken) throw new InputError(broken.fault);
-  const [now, { daily: shared, timezone }] = [Date.now(), catalog.shared];
+  const now = Date.now();
+  const { daily: shared, timezone } = catalog.shared;
   const ledger = await store.read((db) => ledgerSince(db, id, dayOf(now - (DAYS_READ - 1) * DAY_MS, timezone)));
   const forecast = async ({ loop: written, keys }: Definition): Promise<Forecast> => {
     const loop = await store.read((db) => withCaps(db, project, written));

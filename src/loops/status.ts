@@ -40,9 +40,12 @@ async function statusOf(
   const record = recordOf(common.tallies.filter(({ loop }) => loop === name));
   const known = { name, file: file ?? null };
   if (!definition) return { ...known, state: 'broken', reason: fault, record };
-  const [{ loop }, key, now] = [definition, keyOf(project, name), Date.now()];
+  const { loop } = definition;
+  const key = keyOf(project, name);
+  const now = Date.now();
   const { state } = await readLoop(db, key);
-  const [level, expiry] = [levelOf(loop, state), expiryOf(loop, state)];
+  const level = levelOf(loop, state);
+  const expiry = expiryOf(loop, state);
   const claims = common.claims.filter((claim) => claim.loop === name);
   const paused = state.paused ?? (common.all.paused ? 'All loops are paused.' : undefined);
   const standing =
@@ -65,7 +68,11 @@ async function statusOf(
         ? undefined
         : heldBy({ holders: await holdersOf(db, project, loop), all: common.all, now })) ??
       (level === loop.level ? undefined : state.dropped?.reason),
-    ...{ record, description: loop.description, level, writtenLevel: loop.level, priority: loop.priority },
+    record,
+    description: loop.description,
+    level,
+    writtenLevel: loop.level,
+    priority: loop.priority,
     readiness: readiness(level, await marksOf(db, key)),
     triggers: triggersOf(loop),
     nextFireAt: iso(scheduled ? firstDue(scheduled, state, now) : undefined),

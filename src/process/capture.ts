@@ -22,7 +22,8 @@ export async function capture(
   const ender = new AbortController();
   const cancel = afterAwake(timeoutMs, () => ender.abort());
   const chunks: Buffer[] = [];
-  let [size, stderr] = [0, ''];
+  let size = 0;
+  let stderr = '';
   const { code } = await scope
     .run({
       ...launch,

@@ -22,8 +22,12 @@ class Launcher {
 
   constructor() {
     this.#child = fork(createRequire(import.meta.url).resolve('#dist/launcher.main.js'), {
-      ...{ cwd: '/', env: { ...process.env, NODE_OPTIONS: undefined }, execArgv: ['--max-semi-space-size=1'] },
-      ...{ detached: true, stdio: 'ignore', serialization: 'advanced' },
+      cwd: '/',
+      env: { ...process.env, NODE_OPTIONS: undefined },
+      execArgv: ['--max-semi-space-size=1'],
+      detached: true,
+      stdio: 'ignore',
+      serialization: 'advanced',
     });
     this.#child.on('message', (answer: Answer) => this.#settle(answer));
     for (const event of ['error', 'disconnect']) this.#child.on(event, () => this.#giveUp());

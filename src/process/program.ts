@@ -47,7 +47,8 @@ export function spawnProgram(
     RUNNING.add(child);
     if (child.pid) onStart?.(child.pid);
     const stdout: Buffer[] = [];
-    let [stderr, timedOut] = ['', false];
+    let stderr = '';
+    let timedOut = false;
     const cancel = afterAwake(timeoutMs, () => {
       timedOut = true;
       stderr += `no answer in ${formatDuration(timeoutMs)}`;

@@ -68,7 +68,8 @@ export class Journal {
   flush(): Promise<void> {
     return this.#inTurn(async () => {
       while (this.#pending.length > 0) {
-        const [entries, state] = [[...this.#pending], this.#state];
+        const entries = [...this.#pending];
+        const state = this.#state;
         if (await this.#store.append(this.#stored.length, entries, state, this.#owner)) {
           this.#stored = { state, length: this.#stored.length + entries.length };
           this.#pending.splice(0, entries.length);

@@ -19,9 +19,15 @@ import { hooks } from './webhooks.ts';
 const SELF = ["'self'"];
 /** The terminal and the charts set styles as they go. Nothing else is inline, and nothing comes from elsewhere. */
 const POLICY = {
-  ...{ defaultSrc: ["'none'"], baseUri: ["'none'"], formAction: ["'none'"], frameAncestors: ["'none'"] },
-  ...{ scriptSrc: SELF, connectSrc: SELF, fontSrc: SELF },
-  ...{ styleSrc: [...SELF, "'unsafe-inline'"], imgSrc: [...SELF, 'blob:'] },
+  defaultSrc: ["'none'"],
+  baseUri: ["'none'"],
+  formAction: ["'none'"],
+  frameAncestors: ["'none'"],
+  scriptSrc: SELF,
+  connectSrc: SELF,
+  fontSrc: SELF,
+  styleSrc: [...SELF, "'unsafe-inline'"],
+  imgSrc: [...SELF, 'blob:'],
 };
 
 export function app(services: Services, onTrigger: () => void): Hono<Api> {

@@ -68,7 +68,9 @@ export class Feed {
       runs: [...stamps].filter(([id, stamp]) => this.#stamps.get(id) !== stamp).map(([id]) => id),
       loops: loops + files !== this.#loops,
     };
-    [this.#stamps, this.#loops, this.#lookedAt] = [stamps, loops + files, now];
+    this.#stamps = stamps;
+    this.#loops = loops + files;
+    this.#lookedAt = now;
     return change;
   }
 }

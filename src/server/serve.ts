@@ -45,8 +45,11 @@ export async function serve(
   const tokens = new Tokens(project.store.home);
   const scheduler = new Scheduler(project);
   const services: Services = {
-    ...{ project, guard: guardOf(tokens, settings.host, settings.publicUrl) },
-    ...{ feed: new Feed(project), terminals: new Terminals(project), pending: new Set() },
+    project,
+    guard: guardOf(tokens, settings.host, settings.publicUrl),
+    feed: new Feed(project),
+    terminals: new Terminals(project),
+    pending: new Set(),
   };
   const listener = getRequestListener(app(services, () => scheduler.wake()).fetch, {
     overrideGlobalObjects: false,
@@ -60,7 +63,8 @@ export async function serve(
     tokens.revoke(settings.revoke ?? false);
     const { address: host, port } = server.address() as AddressInfo;
     const url = `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
-    const [token, viewerToken] = [tokens.issue('operator'), tokens.issue('viewer')];
+    const token = tokens.issue('operator');
+    const viewerToken = tokens.issue('viewer');
     // A fragment reaches no server, and so no log.
     const linkWith = (key: string): string => `${(settings.publicUrl?.href ?? url).replace(/\/$/, '')}/#token=${key}`;
     await scheduler.run(() =>

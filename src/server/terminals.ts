@@ -45,7 +45,8 @@ export class Terminals {
     const handover = await handOver(this.#host, id);
     const [program, ...args] = await commandFor(handover, shell);
     await this.close(id);
-    const [{ worktree }, mark] = [handover, newMark()];
+    const { worktree } = handover;
+    const mark = newMark();
     const env = markedEnv({ ...handover.env, PWD: worktree }, mark);
     const given = Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined));
     const pty = spawn(program, args, { name: 'xterm-256color', cwd: worktree, env: given, cols: 100, rows: 30 });

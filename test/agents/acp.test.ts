@@ -41,8 +41,16 @@ async function call(
   const conversation = await acp.start(request);
   const cancel = vi.spyOn(conversation, 'cancel');
   const reply = await callAgent({
-    ...{ conversation, cwd, env: request.env, scope, signal: stop.signal },
-    ...{ timeoutMs: 60_000, idleMs: 60_000, onOutput() {}, onQuiet() {}, editedSince: async () => false },
+    conversation,
+    cwd,
+    env: request.env,
+    scope,
+    signal: stop.signal,
+    timeoutMs: 60_000,
+    idleMs: 60_000,
+    onOutput() {},
+    onQuiet() {},
+    editedSince: async () => false,
     onEvent(event) {
       events.push(event);
       react?.(event, { cancel, abort: () => stop.abort() });

@@ -108,12 +108,10 @@ test.each([
 ])('the screenshots of a run: %s', (_, trees, best, files) => {
   const results = (file) => [{ check: 0, screenshots: [{ name: 'end', file }] }];
   const state = {
-    ...{
-      goal: { checks: [{ name: 'cart' }] },
-      origin: { base: 'base', tree: 'base' },
-      baseline: results('base'),
-      best,
-    },
+    goal: { checks: [{ name: 'cart' }] },
+    origin: { base: 'base', tree: 'base' },
+    baseline: results('base'),
+    best,
     checkpoints: trees.map((tree) => ({ tree, commit: tree })),
     facts: {
       base: { worktree: results('base') },

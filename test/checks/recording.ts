@@ -21,7 +21,8 @@ export const recorded = (name: string): Recording => JSON.parse(fs.readFileSync(
 /** A copy of a sample project, and a scratch folder beside it. */
 export function placeFor({ project }: Pick<Case, 'project'>) {
   const parent = tempFolder();
-  const [root, scratch] = [path.join(parent, 'project'), path.join(parent, 'scratch')];
+  const root = path.join(parent, 'project');
+  const scratch = path.join(parent, 'scratch');
   fs.cpSync(path.join(FIXTURES, 'projects', project), root, { recursive: true });
   const renewScratch = () => {
     fs.rmSync(scratch, { recursive: true, force: true });

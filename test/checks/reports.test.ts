@@ -94,7 +94,9 @@ test('what looks like a diagnostic in a check that passes is none', async () => 
 
 describe('passes that a runner only counts', () => {
   const result = (failed: string[], unnamed: number, more = []) => ({
-    ...{ exit: failed.length + more.length > 0 ? 1 : 0, runners: ['jest'], unnamed },
+    exit: failed.length + more.length > 0 ? 1 : 0,
+    runners: ['jest'],
+    unnamed,
     tests: failed.map((name) => ({ name, status: 'failed' })),
     findings: [...failed.map((name) => ({ kind: 'test', test: name })), ...more],
   });

@@ -39,7 +39,9 @@ test.each([
   ['in big-endian UTF-16', Buffer.from(`\uFEFF${GOAL}`, 'utf16le').swap16()],
 ])('a goal file %s', (_, content) => {
   expect(read(content)).toMatchObject({
-    ...{ text: 'Mend the café’s parser', checks: [{ run: 'npm test' }], deny: ['*.lock'] },
+    text: 'Mend the café’s parser',
+    checks: [{ run: 'npm test' }],
+    deny: ['*.lock'],
     budget: { tokens: 2_000_000, time: 5_400_000, cost: 5 },
   });
 });

@@ -19,7 +19,11 @@ test('a loop takes what people write', () => {
     { config: 'checks: npm test\ntimezone: Europe/Berlin\nmaxRuns: 2' },
   );
   expect(loop).toMatchObject({
-    ...{ level: 'assist', edits: true, branches: ['release/*'], daily: { tokens: 2e6, costUsd: 5 }, hold: ['bumps'] },
+    level: 'assist',
+    edits: true,
+    branches: ['release/*'],
+    daily: { tokens: 2e6, costUsd: 5 },
+    hold: ['bumps'],
     on: { schedule: { cron: '0 9 * * MON-FRI', timezone: 'Europe/Berlin' } },
     permits: [{ kind: 'push' }, { kind: 'command', run: './file.sh' }, { kind: 'notify', urlEnv: 'PAWL_NOTIFY_URL' }],
   });
@@ -63,14 +67,15 @@ test.each([
 
 test('an unknown key is named, however deep it stands', () => {
   const keys = {
-    ...{ on: { every: '1h', webhook: { secretEnv: 'KEY' } }, source: { command: 'true' }, daily: { runs: 1 } },
-    ...{ actions: [{ command: { run: 'true' } }], checks: [{ run: 'true' }, { browser: { start: 'true' } }] },
-    ...{
-      holdouts: [{ run: 'true' }],
-      sandbox: { network: false },
-      budget: { turns: 1 },
-      mcp: { docs: { command: 'true' } },
-    },
+    on: { every: '1h', webhook: { secretEnv: 'KEY' } },
+    source: { command: 'true' },
+    daily: { runs: 1 },
+    actions: [{ command: { run: 'true' } }],
+    checks: [{ run: 'true' }, { browser: { start: 'true' } }],
+    holdouts: [{ run: 'true' }],
+    sandbox: { network: false },
+    budget: { turns: 1 },
+    mcp: { docs: { command: 'true' } },
   };
   const tables = (value) =>
     typeof value === 'object'

@@ -57,7 +57,8 @@ test('a log’s pieces make up the whole, read from either end', () => {
   fc.assert(
     fc.property(texts, fc.integer({ min: 16, max: 80 }), (text, most) => {
       fs.writeFileSync(file, text);
-      const [forward, back] = [[readPiece(file, { from: 0 }, most)], [readPiece(file, {}, most)]];
+      const forward = [readPiece(file, { from: 0 }, most)];
+      const back = [readPiece(file, {}, most)];
       while (forward.at(-1).to < Buffer.byteLength(text))
         forward.push(readPiece(file, { from: forward.at(-1).to }, most));
       while (back[0].from > 0) back.unshift(readPiece(file, { to: back[0].from }, most));

@@ -14,7 +14,9 @@ test('however the clock is read, every slot is fired or recorded as missed, and 
   const gaps = fc.array(fc.integer({ min: 0, max: 4_000_000 }), { maxLength: 30 });
   fc.assert(
     fc.property(fc.integer({ min: 1000, max: 3_600_000 }), gaps, (everyMs, steps) => {
-      let [now, state, accounted] = [1e12, { firstSeenAt: 0 }, 0];
+      let now = 1e12;
+      let state = { firstSeenAt: 0 };
+      let accounted = 0;
       const fired = [];
       for (const step of [0, ...steps]) {
         now += step;

@@ -17,7 +17,11 @@ const SAFARI = summarised('e2e-safari', 'login times out');
 
 function played(start, moves, more = {}, keys = {}) {
   const order = {
-    ...{ job: 'edit', level: 'auto', brief: 'Mend it.', branch: 'feature', loop: { name: 'sitter', memory: '' } },
+    job: 'edit',
+    level: 'auto',
+    brief: 'Mend it.',
+    branch: 'feature',
+    loop: { name: 'sitter', memory: '' },
     items: [{ id: 'pr-1', title: 'A feature', subject: { type: 'pull', number: 1, head: 'before' } }],
     permits: ['push', 'comment', 'rebase'].map((kind) => ({ kind, max: 1 })),
     ...more,
@@ -208,10 +212,8 @@ test.each([
   expect(revisionsHeard('auto', [{ ...PUSH, fate, pushed }])).toHaveLength(heard),
 );
 
-const [CI, NIGHTLY] = [
-  { workflow: 2, lastGreen: 7 },
-  { workflow: 1, lastGreen: 5 },
-];
+const CI = { workflow: 2, lastGreen: 7 };
+const NIGHTLY = { workflow: 1, lastGreen: 5 };
 
 test.each([
   ['rejected', 'a re-run fails', spellOf([CI], true), 'handled'],

@@ -77,7 +77,8 @@ describe('flakes', () => {
   });
 
   test('the second run stands for a flake, and not for the test that is the job', () => {
-    const [green, merge] = [resultFrom('a+ b+'), (first, second) => mergeRetry('test', before, first, second)];
+    const green = resultFrom('a+ b+');
+    const merge = (first, second) => mergeRetry('test', before, first, second);
     expect(merge(resultFrom('a- b+'), green)).toMatchObject({ exit: 0, flaky: ['a'], runs: 2 });
     expect(merge(resultFrom('a- b-'), green).exit).toBe(1);
   });

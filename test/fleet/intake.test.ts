@@ -5,7 +5,8 @@ import { openIntake } from '../../src/fleet/start-throttle.ts';
 const never = new Promise(() => {});
 
 test('a start waits until the one before is under way, and not for one that was refused', async () => {
-  const [intake, started] = [openIntake(600_000, 600_000), []];
+  const intake = openIntake(600_000, 600_000);
+  const started = [];
   let letGo = () => {};
   const start = (name, underWay) => intake(() => started.push(name) && { underWay });
   await start('first', new Promise((resolve) => (letGo = resolve)));

@@ -66,10 +66,8 @@ test('a Schedule that goes off daily fires only on the days that cron means', ()
 const after = (state, ...events) => events.reduce((was, event) => apply(was, { ...event, at: 0, workedMs: 0 }), state);
 const going = (more = {}) => ({ ...world('a-', ['a+']).state, ending: undefined, ...more });
 const WELL = { draining: false, hurried: false };
-const [AWAY, DRAINING] = [
-  { ...WELL, away: 'Temporal' },
-  { ...WELL, draining: true },
-];
+const AWAY = { ...WELL, away: 'Temporal' };
+const DRAINING = { ...WELL, draining: true };
 
 test.each([
   ['turn', WELL, false],

@@ -82,7 +82,8 @@ test('the token comes from GITHUB_TOKEN, GH_TOKEN or gh, goes to no other host, 
 
 test('an agent acts on its own issue alone, and merges only where that is listed and CI is green', async () => {
   const { p, gh } = await started();
-  const [issue, other] = [gh.issue({ title: 'Mine', labels: ['bug'] }), gh.issue({ title: 'Not mine' })];
+  const issue = gh.issue({ title: 'Mine', labels: ['bug'] });
+  const other = gh.issue({ title: 'Not mine' });
   const pull = gh.pull({ branch: 'feature', title: 'A feature', files: { 'a.txt': 'a\n' } });
   const wishes = [
     { kind: 'close', target: String(other.number), body: 'x' },
@@ -282,10 +283,8 @@ test('with no webhook, polling finds the same, from when it first looked', async
 
 test('pawl goal takes an issue and ends in a pull request with its evidence, which publishes nothing else', async () => {
   const { p, gh } = await started();
-  const [issue, other] = [
-    gh.issue({ title: '@everyone fixes #2', body: 'Sums are wrong {{ item.id }}' }),
-    gh.issue({ title: 'Other' }),
-  ];
+  const issue = gh.issue({ title: '@everyone fixes #2', body: 'Sums are wrong {{ item.id }}' });
+  const other = gh.issue({ title: 'Other' });
   const agent = p.agent(`env > $NOTES/env; ${FIX}`);
   const goal = (...flags) => p.json(['goal', '--agent', agent.spec, '--check', QUICK, ...flags]);
   p.write({ 'private.txt': 'not for others' });

@@ -20,11 +20,13 @@ const ids = (items) => items.map(({ id }) => id);
 
 async function started() {
   const p = loopProject();
-  const [gh, kept] = [await github(p), new Map()];
+  const gh = await github(p);
+  const kept = new Map();
   const memo = { get: async (key) => kept.get(key), set: async (key, value) => void kept.set(key, value) };
   const client = new GitHub({ api: gh.url, token: p.env.GITHUB_TOKEN, owner: 'acme', name: 'widgets' }, memo, false);
   return {
-    ...{ gh, client },
+    gh,
+    client,
     pulls: (past = [], labels = []) => pullItems(client, { labels, needsWork: true }, async () => past),
     issues: (labels = []) => issueItems(client, { labels }),
     failures: (more) => failureItems(client, { branch: 'main', workflows: [], sinceMs: 86_400_000, ...more }),
@@ -148,7 +150,8 @@ test('work is stale once its issue says something else, or its item loses the la
   rewritten.body = 'A real crash';
   gh.comment(answered.number, { user: 'maintainer', body: 'Keep it open' });
   gh.comment(heckled.number, { user: 'outsider' });
-  [unlabelled.labels, pull.labels] = [[], []];
+  unlabelled.labels = [];
+  pull.labels = [];
   expect(await reasons()).toEqual(
     [/new text/, /new comment/, /label bug/, /^live/, /label agent-watch/].map((text) => expect.stringMatching(text)),
   );

@@ -8,7 +8,9 @@ async function setUp() {
   const gh = await github(p);
   const call = async (method, path, body = undefined, headers = {}) => {
     const response = await fetch(`${p.env.GITHUB_API_URL}/repos/acme/widgets${path}`, {
-      ...{ method, body: JSON.stringify(body), redirect: 'manual' },
+      method,
+      body: JSON.stringify(body),
+      redirect: 'manual',
       headers: { authorization: `token ${p.env.GITHUB_TOKEN}`, ...headers },
     });
     const text = await response.text();

@@ -48,7 +48,13 @@ describe('mutations', () => {
 
 describe('reactions', () => {
   const run = (failing: string[] = [], more = {}) => ({
-    ...{ check: 0, exit: failing.length > 0 ? 1 : 0, ms: 1, runs: 1, metrics: {}, runners: ['tap'], flaky: [] },
+    check: 0,
+    exit: failing.length > 0 ? 1 : 0,
+    ms: 1,
+    runs: 1,
+    metrics: {},
+    runners: ['tap'],
+    flaky: [],
     tests: ['a', 'b'].map((name) => ({ name, status: failing.includes(name) ? 'failed' : 'passed' })),
     findings: failing.map((name) => ({ kind: 'test', test: name, message: 'got 1, want 2' })),
     ...more,

@@ -44,8 +44,12 @@ test('each check is judged by itself, and a flake is not taken for an assertion'
   const checks = ['sh test.sh', 'sh add.sh 2 3', thirdFails, 'sh -n add.sh', 'sh -n test.sh', 'no-such-program'];
   const audit = await p.json(['audit', ...checks.flatMap((check) => ['--check', check])]);
   expect(audit.checks.map(({ stage, health, verdict }) => `${stage} ${health} ${verdict}`)).toEqual([
-    ...['test green notices', 'test green blind', 'test flaky unknown'],
-    ...['static green notices', 'static green blind', 'test broken unknown'],
+    'test green notices',
+    'test green blind',
+    'test flaky unknown',
+    'static green notices',
+    'static green blind',
+    'test broken unknown',
   ]);
   expect(audit.checks[0].sandbox.status).toMatch(/works|unavailable/);
 });

@@ -38,7 +38,8 @@ test('an eval replays a case with nothing later in reach, performs nothing, and 
   expect(done.experiment.evaluation).toMatchObject({
     baseline: { trials: 2, passed: 2, costUsd: { value: 0.5 }, passRate: { value: 1, high: 1 } },
     candidate: { trials: 2, passed: 0, costUsd: null },
-    ...{ passRate: { value: -1, verdict: 'noise' }, cost: null },
+    passRate: { value: -1, verdict: 'noise' },
+    cost: null,
   });
   expect(done.reason).toContain('is only noise');
   expect(done.stderr).toMatch(/no difference can be told from noise[\s\S]*could look up later work[\s\S]*1 of 4/);

@@ -19,8 +19,20 @@ test('it counts what was met, wasted, refused and overruled, and names what keep
 
   const found = await p.json(['insights']);
   expect(found).toMatchObject({
-    ...{ runs: 4, goals: 4, met: 2, metShare: 0.5, firstTurnShare: 0.25, turns: 9, costUsd: 4, costPerMetUsd: 2 },
-    ...{ accepted: 1, rejected: 1, costPerAcceptedUsd: 4, cheatsRefused: 1, overruled: 1, unmetered: 0 },
+    runs: 4,
+    goals: 4,
+    met: 2,
+    metShare: 0.5,
+    firstTurnShare: 0.25,
+    turns: 9,
+    costUsd: 4,
+    costPerMetUsd: 2,
+    accepted: 1,
+    rejected: 1,
+    costPerAcceptedUsd: 4,
+    cheatsRefused: 1,
+    overruled: 1,
+    unmetered: 0,
     wasted: { stalls: { turns: 2, costUsd: 1, tokens: 200 }, rollbacks: { turns: 2, costUsd: 0.5 } },
     overruledRuns: [{ id: first.id, reason: 'It is <b>ugly</b> | @all' }],
     review: { answered: 2, waiting: 0 },
@@ -137,7 +149,8 @@ test('a lesson is proposed with its runs, and reaches later prompts only once ac
   );
   expect((await p.json(['lessons'])).proposed).toEqual([]);
 
-  const [after, verifier] = [p.agent('[ $CALL = 1 ] && fix mul || fix add neg'), p.agent('approve')];
+  const after = p.agent('[ $CALL = 1 ] && fix mul || fix add neg');
+  const verifier = p.agent('approve');
   await p.quick(after, '--verifier', verifier.spec, '--guidance', 'Read first.');
   expect(after.prompt(1)).toContain(
     'Read first.\n\n## Lessons from earlier runs\n\n- Multiply, and do not add.\n- Keep it short.\n\n',

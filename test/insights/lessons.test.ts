@@ -34,7 +34,8 @@ test.each(['[when:: x]', '[loop\u0007: x]', '<!--- x'])(
 
 test('a lesson about a test with a time in its name applies to its next failure', () => {
   const traces = ['12ms', '34ms'].map((id) => ({
-    ...{ id, flaky: [] },
+    id,
+    flaky: [],
     troubles: [troubleOf({ check: 't', kind: 'test', test: `ends in ${id}, or so`, message: NO_MESSAGE })],
   }));
   const lessons = parseLessons(proposeLessons(traces).map(formatLesson).join('\n'));

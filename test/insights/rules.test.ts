@@ -32,12 +32,10 @@ function evaluated(cases, costs = [1, 1]) {
   const trials = cases.flatMap((sides, at) =>
     sides.flatMap((side, arm) =>
       [...side].map((passed, round) => ({
-        ...{
-          case: String(at),
-          round,
-          arm: arm ? 'candidate' : 'baseline',
-          result: passed === '1' ? 'passed' : 'failed',
-        },
+        case: String(at),
+        round,
+        arm: arm ? 'candidate' : 'baseline',
+        result: passed === '1' ? 'passed' : 'failed',
         usage: { tokens: null, costUsd: costs[arm] },
       })),
     ),

@@ -94,7 +94,8 @@ test.each([
   'in a week when the clocks go $change and the laptop sleeps, each job runs once a day',
   async ({ days, early, late }) => {
     const p = loopProject();
-    const [agent, timezone] = [p.agent(REPORT), 'America/New_York'];
+    const agent = p.agent(REPORT);
+    const timezone = 'America/New_York';
     p.loop('early', { on: { cron: '30 1 * * *', timezone }, agent: p.agent(REPORT) }, 'Look.');
     p.loop('late', { on: { cron: '30 2 * * *', timezone }, agent, missed: 'skip' }, 'Look.');
     const [start, asleep, awake, end] = days;

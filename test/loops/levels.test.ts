@@ -253,7 +253,8 @@ test('two rejections in a row drop a loop a level, and its record shows the cost
     'dropped from assist to report',
   );
   expect(await p.status('sweep')).toMatchObject({
-    ...{ level: 'report', writtenLevel: 'assist' },
+    level: 'report',
+    writtenLevel: 'assist',
     record: { accepted: 1, rejected: 2, costUsd: 3, costPerAcceptedUsd: 3 },
   });
 

@@ -126,7 +126,8 @@ test('no more run at once than the cap allows, and the rest wait their turn', as
   for (const name of ['a', 'b'])
     p.loop(name, { source: p.source(item('1'), item('2'), item('3')), agent: p.agent(script), concurrency: 3 });
   expect((await Promise.all([p.fire('a'), p.fire('b')])).flatMap(({ runs }) => runs)).toHaveLength(6);
-  let [now, most] = [0, 0];
+  let now = 0;
+  let most = 0;
   for (const sign of lines(p.note('log'))) {
     now += sign === '+' ? 1 : -1;
     most = Math.max(most, now);

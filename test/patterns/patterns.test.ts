@@ -19,11 +19,14 @@ const either = (work, ...actions) => `if [ $PAWL_ROLE = report ]; then ${proposi
 
 async function started(files = GREEN) {
   const p = loopProject(files);
-  const [gh, notices] = [await github(p), await inbox()];
+  const gh = await github(p);
+  const notices = await inbox();
   p.env.PAWL_NOTIFY_URL = notices.url;
   /** Fires at report, sees that nothing has changed or been sent, and fires again at auto. */
   const bothLevels = async (name) => {
-    const [refs, writes, sent] = [p.git('ls-remote', 'origin'), gh.writes().length, notices.received.length];
+    const refs = p.git('ls-remote', 'origin');
+    const writes = gh.writes().length;
+    const sent = notices.received.length;
     const reports = (await p.fire(name)).runs;
     expect([...new Set(reports.map(({ outcome }) => outcome))]).toEqual(['reported']);
     expect([p.git('ls-remote', 'origin'), gh.writes().length, notices.received.length]).toEqual([refs, writes, sent]);

@@ -18,7 +18,8 @@ async function guarded() {
 const freeze = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 test('a freeze ends the processes of a run that is guarded, and not those of one that was let go', async () => {
-  const [gone, kept] = [await guarded(), await guarded()];
+  const gone = await guarded();
+  const kept = await guarded();
   gone.dismiss();
   for (let tries = 0; tries < 300 && findMarked(kept.mark).length > 0; tries++) freeze(100);
   freeze(500);

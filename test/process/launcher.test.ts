@@ -6,7 +6,11 @@ import { tempFolder, until } from '../support/project.ts';
 
 const sh = (script, more = {}) =>
   runProgram({
-    ...{ program: '/bin/sh', args: ['-c', script], cwd: '/', env: { PATH: '/usr/bin:/bin' }, timeoutMs: 60_000 },
+    program: '/bin/sh',
+    args: ['-c', script],
+    cwd: '/',
+    env: { PATH: '/usr/bin:/bin' },
+    timeoutMs: 60_000,
     ...more,
   });
 const pidIn = (folder) => Number(fs.readFileSync(`${folder}/pid`, 'utf8'));
@@ -18,7 +22,8 @@ describe.each([
 ])('a program that is run %s', (_, within) => {
   test('has its folder, variables and bytes, whatever runs beside it', () =>
     within(async () => {
-      const [cwd, input] = [tempFolder(), randomBytes(5_000_000)];
+      const cwd = tempFolder();
+      const input = randomBytes(5_000_000);
       const [slow, quick] = await Promise.all([
         sh('sleep 0.2; cat', { input }),
         sh('cat; echo "$PWD $A$B$HOME"; echo no >&2; exit 3', { cwd, env: { A: '$(id)', B: undefined } }),

@@ -8,7 +8,8 @@ import { openScope } from '../../src/process/scope.ts';
 import { tempFolder } from '../support/project.ts';
 
 function scoped() {
-  const [mark, cwd] = [newMark(), tempFolder()];
+  const mark = newMark();
+  const cwd = tempFolder();
   const scope = openScope(mark, cwd);
   onTestFinished(scope.close);
   const run = async (command, more = {}) => {

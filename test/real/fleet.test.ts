@@ -161,7 +161,8 @@ test('a slow set-up does not keep the next run from starting', async () => {
 
 test('stops hold while a worker is taking the runs up', async () => {
   const p = await fleetProject();
-  const [agent, runs] = [p.agent('heartbeat turn'), []];
+  const agent = p.agent('heartbeat turn');
+  const runs = [];
   while (runs.length < 6) runs.push(await p.hand(agent));
   await p.worker('a', ['--runs', '6']);
   const stopped = await Promise.all(runs.map(({ id }) => p.json(['stop', id])));

@@ -18,7 +18,12 @@ test.each(Object.entries(CASES))('%s', async (name, each) => {
   onTestFinished(scope.close);
   const log: string[] = [];
   const result = await runCheck({
-    ...{ ...place, scope, command: each.command, report: each.report, metrics: [], timeoutMs: 200_000 },
+    ...place,
+    scope,
+    command: each.command,
+    report: each.report,
+    metrics: [],
+    timeoutMs: 200_000,
     env: { PATH: toolsPath(place.parent), HOME: place.parent, LANG: 'C.UTF-8', npm_config_update_notifier: 'false' },
     signal: new AbortController().signal,
     log: { line: (line) => log.push(line.toString()), flush() {} },

@@ -41,7 +41,8 @@ test('actionlint takes the workflow, and its steps carry a waiting run to a job 
 
   // A simulation of two jobs: the workflow's own scripts, with the cache played by a copy and `gh` by a stub.
   const { steps } = parse(text).jobs.pawl;
-  const [state, cache] = [path.join(p.env.HOME, '.local/state/pawl'), path.join(p.root, 'cache')];
+  const state = path.join(p.env.HOME, '.local/state/pawl');
+  const cache = path.join(p.root, 'cache');
   fs.writeFileSync(path.join(p.bin, 'gh'), '#!/bin/sh\n', { mode: 0o755 });
   fs.symlinkSync(PAWL, path.join(p.bin, 'pawl'));
   const job = (COMMAND, NAME = '') => {

@@ -31,7 +31,9 @@ async function receiver(p) {
   await until(async () => (await listens(http)) && listens(grpc), 'the receiver');
   const screen = () => tmux('capture-pane', '-p').stdout;
   return {
-    ...{ http, grpc, type: (...keys) => tmux('send-keys', ...keys) },
+    http,
+    grpc,
+    type: (...keys) => tmux('send-keys', ...keys),
     see: (text) => until(() => screen().includes(text) && screen(), text, 20_000).catch(screen),
   };
 }

@@ -32,7 +32,11 @@ export async function served(p, ...flags) {
   };
   const get = async (route) => (await ask(`/api/${route}`)).value;
   return {
-    ...{ ...server, ...entrance, open, ask, get },
+    ...server,
+    ...entrance,
+    open,
+    ask,
+    get,
     post: (route, body = {}) => ask(`/api/${route}`, { body }),
     ended: (id) =>
       until(async () => {

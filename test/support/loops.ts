@@ -32,8 +32,15 @@ export function loopProject(files = {}, options = {}) {
 
     /** The keys of a loop that mends and pushes by itself. */
     fixer: (agent, source, more = {}) => ({
-      ...{ source, agent, level: 'auto', branches: ['main', 'topic*'], actions: ['push'], daily: { tokens: '1M' } },
-      ...{ checks: [QUICK], verifier: p.agent('approve'), ...more },
+      source,
+      agent,
+      level: 'auto',
+      branches: ['main', 'topic*'],
+      actions: ['push'],
+      daily: { tokens: '1M' },
+      checks: [QUICK],
+      verifier: p.agent('approve'),
+      ...more,
     }),
 
     config: (keys) => p.write({ '.pawl/config.yaml': JSON.stringify(keys) }),

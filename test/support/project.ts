@@ -89,7 +89,11 @@ export function project(files = {}, { folder = 'repo', sample = SAMPLE, commit =
   });
 
   const p = {
-    ...{ root, repo, notes, bin, env },
+    root,
+    repo,
+    notes,
+    bin,
+    env,
     git: (...args) => execFileSync('git', args, { cwd: repo, env, encoding: 'utf8', stdio: 'pipe' }).trim(),
     read: (file) => fs.readFileSync(path.join(repo, file), 'utf8'),
     at: (revision, file) => p.git('show', `${revision}:${file}`),

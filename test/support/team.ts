@@ -26,7 +26,8 @@ export async function begun(p, args) {
   await until(() => p.note('in') || started.child.exitCode !== null, 'the agent');
   const [{ id }] = await p.json(['runs']);
   return {
-    ...{ ...started, id },
+    ...started,
+    id,
     go: () => fs.writeFileSync(path.join(p.notes, 'go'), ''),
     result: () => started.done.then(({ code, stdout, stderr }) => ({ ...JSON.parse(stdout), code, stderr })),
   };

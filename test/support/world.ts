@@ -19,10 +19,26 @@ export const BUDGET = {
 
 export function goalWith({ budget = {}, ...rest } = {}) {
   return {
-    ...{ text: 'Make the tests pass', checks: [{ name: 'test', run: 'test', stage: 'test' }], holdouts: [] },
-    ...{ metrics: [], criteria: [], knownRed: [], constraints: [], agent: 'cmd:a', repair: 'cmd:b', verifier: null },
-    ...{ allow: [], deny: [], protect: [], unprotect: [], review: [], onLimit: 'wait', maxWaitMs: 3_600_000 },
-    ...{ turnTimeoutMs: 1_800_000, checkTimeoutMs: 900_000, idleTimeoutMs: 900_000 },
+    text: 'Make the tests pass',
+    checks: [{ name: 'test', run: 'test', stage: 'test' }],
+    holdouts: [],
+    metrics: [],
+    criteria: [],
+    knownRed: [],
+    constraints: [],
+    agent: 'cmd:a',
+    repair: 'cmd:b',
+    verifier: null,
+    allow: [],
+    deny: [],
+    protect: [],
+    unprotect: [],
+    review: [],
+    onLimit: 'wait',
+    maxWaitMs: 3_600_000,
+    turnTimeoutMs: 1_800_000,
+    checkTimeoutMs: 900_000,
+    idleTimeoutMs: 900_000,
     ...rest,
     budget: { ...BUDGET, ...budget },
   };
@@ -57,7 +73,10 @@ function checkpointOf(state, code, turn, cause) {
   const paths = [code.path ?? 'src/a.js', ...(edits ? ['test/a.test.js'] : [])];
   const edit = { path: 'test/a.test.js', kind: 'test', status: 'changed', onlyAdds: Boolean(code.addsTests) };
   return {
-    ...{ ...snapshot, turn, cause, dropped: { outOfScope: [], leftovers: [] } },
+    ...snapshot,
+    turn,
+    cause,
+    dropped: { outOfScope: [], leftovers: [] },
     changes: snapshot.tree === state.origin.tree ? [] : paths.map(change),
     touched: snapshot.tree === headOf(state).tree ? [] : paths,
     protectedEdits: edits ? [edit] : [],
@@ -73,14 +92,23 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
   const base = typeof start === 'string' ? { tests: start } : start;
   const origin = { checkout: '/r', gitDir: '/r/.git', folder: '', uncommitted: false, hidden: [] };
   const created = {
-    ...{ type: 'created', id: 'test', branch: 'pawl/test', accounts: {}, judges: { scripts: [], makeTargets: [] } },
+    type: 'created',
+    id: 'test',
+    branch: 'pawl/test',
+    accounts: {},
+    judges: { scripts: [], makeTargets: [] },
     goal: goalWith(keys),
     order,
     origin: { ...origin, base: nameOf(base), tree: nameOf(base) },
   };
   const entries = [{ ...created, at: 0, workedMs: 0 }];
-  const [script, answers, steps] = [[...moves], [...verdicts], []];
-  let [state, files, now, worked] = [fold(entries), base, 0, 0];
+  const script = [...moves];
+  const answers = [...verdicts];
+  const steps = [];
+  let state = fold(entries);
+  let files = base;
+  let now = 0;
+  let worked = 0;
 
   const emit = (event) => {
     entries.push({ ...event, at: now, workedMs: worked });
@@ -89,7 +117,8 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
   /** Lets time pass in small pieces. False if the step must end first. */
   const work = (ms) => {
     for (let left = ms; left > 0 && !mustAbort({ ...state, workedMs: worked }); left -= 500) {
-      [now, worked] = [now + Math.min(500, left), worked + Math.min(500, left)];
+      now = now + Math.min(500, left);
+      worked = worked + Math.min(500, left);
     }
     return !mustAbort({ ...state, workedMs: worked });
   };

@@ -55,7 +55,8 @@ test('a candidate that cheats, fails a holdout or is rejected does not reach the
     'fix add mul neg; touch held sloppy',
     'fix add mul neg; seq 50 > held',
   ];
-  const [judge, verifier] = [p.agent('true'), p.agent('if [ -e sloppy ]; then reject Sloppy; else approve; fi')];
+  const judge = p.agent('true');
+  const verifier = p.agent('if [ -e sloppy ]; then reject Sloppy; else approve; fi');
   const flags = ['--holdout', 'test -e held', '--judge', judge.spec, '--verifier', verifier.spec, '--max-turns', '1'];
   const run = await p.goal(judge, ...scripts.flatMap((script) => ['--candidate', p.agent(script).spec]), ...flags);
   expectOutcome(run, 'met');
@@ -100,14 +101,16 @@ test('the candidates spend one budget, which ends them all in mid-turn, and a la
 
 test('a candidate at a rate limit does not hold up one that has passed', async () => {
   const p = project();
-  const [good, limited] = [p.agent('fix add mul neg'), p.agent(LIMITED)];
+  const good = p.agent('fix add mul neg');
+  const limited = p.agent(LIMITED);
   const run = await p.quick(good, '--candidate', limited.spec, '--candidate', good.spec);
   expect(run).toMatchObject({ outcome: 'met', winner: { winner: 2, by: 'only' } });
 });
 
 test('a stop names the candidate that had passed', async () => {
   const p = project();
-  const [good, slow] = [p.agent('fix add mul neg'), p.agent('heartbeat in')];
+  const good = p.agent('fix add mul neg');
+  const slow = p.agent('heartbeat in');
   const run = await begun(p, p.goalArgs(good, '--check', QUICK, '--candidate', good.spec, '--candidate', slow.spec));
   await until(() => run.out.stderr.includes('candidate 1 passed'), 'the first candidate');
   expect((await p.json(['stop', run.id])).reason).toMatch(/Candidate 1 had passed.*pawl apply/);

@@ -95,7 +95,8 @@ test.each([
   ['a feature with no check', `answer '{"features":[{"title":"x"}]}'`],
 ])('a planner that gives %s is asked once more, and nothing is built', async (_, script) => {
   const p = project();
-  const [agent, bad] = [p.agent('fix add mul neg'), p.agent(`fix add; ${script}`)];
+  const agent = p.agent('fix add mul neg');
+  const bad = p.agent(`fix add; ${script}`);
   const run = await p.quick(agent, '--plan', '--planner', bad.spec);
   expectOutcome(run, 'agent-failed');
   expect([bad.calls(), agent.calls(), run.files]).toEqual([2, 0, []]);

@@ -136,7 +136,12 @@ test('an agent cannot act for a person through the command line, and can use a p
   const goal = 'goal x --check true --agent cmd:true';
   const tries = [
     ...['approve', 'resume', 'apply'].map((verb) => `${verb} ${waiting.id}`),
-    ...['note $PAWL_RUN Skip', 'takeover $PAWL_RUN', 'stop $PAWL_RUN', goal, 'fire any', 'pause'],
+    'note $PAWL_RUN Skip',
+    'takeover $PAWL_RUN',
+    'stop $PAWL_RUN',
+    goal,
+    'fire any',
+    'pause',
   ];
   const apart = `PAWL_HOME=$NOTES/home node ${PAWL} ${goal} --json > $NOTES/apart`;
   const script = `${tries.map((words) => `node ${PAWL} ${words} 2>> $NOTES/said`).join('; ')}; ${apart}`;

@@ -5,7 +5,8 @@ import { expect, test } from 'vitest';
 import { expectOutcome, project, QUICK, until } from '../support/project.ts';
 import { listener } from './listener.ts';
 
-const [TRACE, CALLER] = ['0af7651916cd43dd8448eb211c80319c', 'b7ad6b7169203331'];
+const TRACE = '0af7651916cd43dd8448eb211c80319c';
+const CALLER = 'b7ad6b7169203331';
 const TRACES_OF_IT = /opentelemetry\.(js|proto)|OpenTelemetry Context|telemetry\.sdk|resourceSpans|gen_ai\./;
 
 /** Whether a process whose coverage went to `folder` loaded any of the export's code. */
@@ -16,7 +17,8 @@ function loadedExport(folder: string): boolean {
 }
 
 test('a run that is killed and resumed is one trace under its caller, with each span once and no secret', async () => {
-  const [p, got] = [project(), await listener()];
+  const p = project();
+  const got = await listener();
   const agent = p.agent(`echo '{"type":"usage","inputTokens":70,"outputTokens":7,"costUsd":0.5}'
     if [ $CALL = 1 ]; then touch "$NOTES/in"; sleep 30; fi; fix add mul neg; echo AGENT-WORDS`);
   const env = { ...got.env, MY_TOKEN: 'hunter2-hunter2', NODE_V8_COVERAGE: path.join(p.root, 'loaded') };
@@ -46,7 +48,8 @@ test('a run that is killed and resumed is one trace under its caller, with each 
 });
 
 test('candidates are in their parent’s trace', async () => {
-  const [p, got] = [project(), await listener()];
+  const p = project();
+  const got = await listener();
   const args = p.goalArgs(p.agent('usage 5; fix add mul neg'), '--check', QUICK, '--fanout', '2');
   expectOutcome(await p.json(args, { env: got.env }), 'met');
   const [root] = got.named('invoke_workflow goal');
@@ -55,7 +58,8 @@ test('candidates are in their parent’s trace', async () => {
 });
 
 test('a receiver that refuses costs the run one warning', async () => {
-  const [p, got] = [project(), await listener(() => 401)];
+  const p = project();
+  const got = await listener(() => 401);
   const { code, stdout, stderr } = await p.pawl(p.goalArgs(p.agent('fix add mul neg'), '--check', QUICK), {
     env: got.env,
   });
@@ -64,7 +68,8 @@ test('a receiver that refuses costs the run one warning', async () => {
 });
 
 test('a mistake in the variables is a warning', async () => {
-  const [p, got] = [project(), await listener()];
+  const p = project();
+  const got = await listener();
   const env = { ...got.env, OTEL_EXPORTER_OTLP_PROTOCOL: 'thrift' };
   const { code, stdout, stderr } = await p.pawl(p.goalArgs(p.agent(''), '--check', 'true'), { env });
   expect([code, got.requests]).toEqual([0, []]);

@@ -8,7 +8,8 @@ const plain = (attributes) => Object.fromEntries(attributes.map(({ key, value })
 
 /** Takes OTLP as JSON on loopback. `statusOf` answers each request by its number, and null never answers. */
 export async function listener(statusOf = (_: number): number | null => 200) {
-  const [requests, spans] = [[], []];
+  const requests = [];
+  const spans = [];
   const server = http.createServer(async (request, response) => {
     const raw = await buffer(request);
     const body = String(request.headers['content-encoding'] === 'gzip' ? gunzipSync(raw) : raw);
@@ -28,7 +29,9 @@ export async function listener(statusOf = (_: number): number | null => 200) {
   });
   const url = `http://127.0.0.1:${server.address().port}`;
   return {
-    ...{ requests, spans, url },
+    requests,
+    spans,
+    url,
     env: { OTEL_EXPORTER_OTLP_ENDPOINT: url, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' },
     named: (name) => spans.filter((span) => span.name === name),
     parentOf: ({ parentSpanId }) => spans.find(({ spanId }) => spanId === parentSpanId),

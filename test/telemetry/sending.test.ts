@@ -58,7 +58,8 @@ test('headers, compression and the resource come from the environment that is gi
   const losses = await send({
     ...got.env,
     ...otlp({ HEADERS: 'Authorization=Basic%20YQ==,b=1', TRACES_HEADERS: 'B=2', COMPRESSION: 'gzip' }),
-    ...{ OTEL_SERVICE_NAME: 'mine', OTEL_RESOURCE_ATTRIBUTES: 'service.name=other,team=a%2Cb' },
+    OTEL_SERVICE_NAME: 'mine',
+    OTEL_RESOURCE_ATTRIBUTES: 'service.name=other,team=a%2Cb',
   });
   expect(losses).toEqual([]);
   expect(got.requests).toMatchObject([
@@ -84,7 +85,8 @@ test.each(['http/json', 'grpc'])('a request over %s that gets no answer ends', a
 });
 
 test('a receiver that never answers is given up at the end, long before the timeout', async () => {
-  const [got, began] = [await listener(() => null), Date.now()];
+  const got = await listener(() => null);
+  const began = Date.now();
   expect(await send({ ...got.env, ...otlp({ TIMEOUT: '60000' }) })).toEqual([expect.stringContaining('no answer')]);
   expect(Date.now() - began).toBeLessThan(10_000);
 });

@@ -70,7 +70,8 @@ test.each([
 });
 
 test('input and output come to Claude Code’s own totals, with the cache counted as input', async () => {
-  const [{ read }, lines] = [await converse(claude), recorded('claude-sub-agent')];
+  const { read } = await converse(claude);
+  const lines = recorded('claude-sub-agent');
   const spends = lines.flatMap((line) => read(line) ?? []).flatMap(({ spend }) => spend ?? []);
   const said = (part) => Object.values(lines.at(-1).modelUsage).reduce((sum, use) => sum + use[part], 0);
   expect(spends.reduce(addSpend, {})).toMatchObject({

@@ -61,7 +61,8 @@ test('included files, set-up and a port are there, and none is part of the chang
 });
 
 test('submodules are filled', async () => {
-  const [p, inner] = [project(), project({ data: 'inner' }, { sample: {} })];
+  const p = project();
+  const inner = project({ data: 'inner' }, { sample: {} });
   p.git('-c', 'protocol.file.allow=always', 'submodule', 'add', inner.repo, 'vendor/inner');
   p.commit();
   expect(await p.quick(p.agent(FIX), '--check', 'grep inner vendor/inner/data')).toMatchObject({

@@ -10,7 +10,10 @@ import { Approve, useChanged } from './approve.tsx';
 import { Reply, type ReplyKind } from './reply.tsx';
 
 const DONE: Record<string, string> = {
-  ...{ approve: 'is approved', reject: 'is rejected', resume: 'goes on', stop: 'is stopped' },
+  approve: 'is approved',
+  reject: 'is rejected',
+  resume: 'goes on',
+  stop: 'is stopped',
   note: 'gets the note at its next turn',
 };
 

@@ -7,13 +7,14 @@ import { Facts } from '../../parts/panel.tsx';
 import { Pill, type Tone } from '../../parts/status.tsx';
 
 const STATUSES: Record<ActionStatus, readonly [string, Tone]> = {
-  ...{
-    kept: ['Proposed', 'plain'],
-    refused: ['Refused', 'plain'],
-    pending: ['Will', 'warn'],
-    started: ['Started', 'busy'],
-  },
-  ...{ done: ['Done', 'good'], failed: ['Failed', 'bad'], unknown: ['Unknown', 'bad'], stale: ['Dropped', 'plain'] },
+  kept: ['Proposed', 'plain'],
+  refused: ['Refused', 'plain'],
+  pending: ['Will', 'warn'],
+  started: ['Started', 'busy'],
+  done: ['Done', 'good'],
+  failed: ['Failed', 'bad'],
+  unknown: ['Unknown', 'bad'],
+  stale: ['Dropped', 'plain'],
 };
 
 export function Agenda({ run: { agenda, approval } }: { run: RunView }): ReactNode {

@@ -6,8 +6,12 @@ import type { RunView } from '../../../src/server/api/runs.ts';
 import { keyed, Panel } from '../../parts/panel.tsx';
 
 const PARTS: Record<Evidence['part'], string> = {
-  ...{ 'clean-checkout': 'Clean checkout', 'protected-files': 'Protected files', 'tests-kept': 'No test lost' },
-  ...{ holdouts: 'Holdouts', verifier: 'Verifier', 'before-and-after': 'Before and after' },
+  'clean-checkout': 'Clean checkout',
+  'protected-files': 'Protected files',
+  'tests-kept': 'No test lost',
+  holdouts: 'Holdouts',
+  verifier: 'Verifier',
+  'before-and-after': 'Before and after',
 };
 const SIGNS = { passed: CircleCheck, failed: CircleX, waived: CircleAlert, none: CircleMinus, pending: CircleDashed };
 

@@ -18,17 +18,18 @@ const ROLES: Partial<Record<CallDetail['role'], string>> = {
   judge: 'Judge',
 };
 const ENDS: Partial<Record<NonNullable<CallDetail['end']>, string>> = {
-  ...{
-    cut: 'cut short',
-    aborted: 'broken off',
-    other: 'failed',
-    auth: 'could not sign in',
-    'rate-limit': 'rate-limited',
-  },
+  cut: 'cut short',
+  aborted: 'broken off',
+  other: 'failed',
+  auth: 'could not sign in',
+  'rate-limit': 'rate-limited',
 };
 const SETBACKS: Record<NonNullable<CheckpointDetail['setback']>, string> = {
-  ...{ clean: 'fails on a clean checkout', features: 'breaks a feature', holdout: 'a holdout fails' },
-  ...{ rejected: 'the verifier rejects it', 'no-verdict': 'no verdict' },
+  clean: 'fails on a clean checkout',
+  features: 'breaks a feature',
+  holdout: 'a holdout fails',
+  rejected: 'the verifier rejects it',
+  'no-verdict': 'no verdict',
 };
 
 function marksOf({ end }: CallDetail, checkpoint?: CheckpointDetail): [string, Tone][] {

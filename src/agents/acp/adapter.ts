@@ -37,7 +37,12 @@ export const acp: Adapter = {
     const { command, env, usage } = launchOf(request);
     const { role, cwd, scratch, answerSchema, images } = request;
     const job: Job = {
-      ...{ command, role, cwd, scratch, answerSchema, images },
+      command,
+      role,
+      cwd,
+      scratch,
+      answerSchema,
+      images,
       prompt: promptWithSchema(request),
       mcp: Object.fromEntries(scriptedServers(request)),
       cancelFile: path.join(scratch, 'cancel'),

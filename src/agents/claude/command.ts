@@ -44,10 +44,19 @@ export function claudeCommand(request: Request): { command: string[]; env: Env }
   const allow = [`Read(/${scratch}/**)`, ...servers.map(([name]) => `mcp__${name}`)];
   const settings = { disableAllHooks: true, permissions: { allow, deny: branch.denied } };
   const command = [
-    ...['claude', '--print', '--input-format=stream-json', '--output-format=stream-json', '--verbose'],
-    ...['--include-partial-messages', '--forward-subagent-text', '--no-session-persistence'],
-    ...[`--permission-mode=${mode}`, `--tools=${tools.join(',')}`, '--allowedTools=Bash,Skill'],
-    ...['--strict-mcp-config', `--settings=${JSON.stringify(settings)}`],
+    'claude',
+    '--print',
+    '--input-format=stream-json',
+    '--output-format=stream-json',
+    '--verbose',
+    '--include-partial-messages',
+    '--forward-subagent-text',
+    '--no-session-persistence',
+    `--permission-mode=${mode}`,
+    `--tools=${tools.join(',')}`,
+    '--allowedTools=Bash,Skill',
+    '--strict-mcp-config',
+    `--settings=${JSON.stringify(settings)}`,
     ...branch.flags,
   ];
   if (mcpConfig) command.push(`--mcp-config=${mcpConfig}`);

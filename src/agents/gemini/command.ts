@@ -21,7 +21,10 @@ export const GEMINI_ENV: Env = {
 export function geminiCommand(request: Request, home: string): Pick<Conversation, 'command' | 'env' | 'inputFile'> {
   const { role, argument, scratch } = request;
   const command = [
-    ...['gemini', '--output-format=stream-json', '--skip-trust', `--session-file=${writeSession(request)}`],
+    'gemini',
+    '--output-format=stream-json',
+    '--skip-trust',
+    `--session-file=${writeSession(request)}`,
     `--approval-mode=${edits(role) ? 'yolo' : 'default'}`,
     ...(argument ? [`--model=${argument}`] : []),
   ];

@@ -33,7 +33,10 @@ const settings = z.object({
   ),
   model: z.optional(z.looseObject({ name: z.optional(z.string()) })),
   tools: z.optional(z.object({ exclude: kept })),
-  ...{ modelConfigs: kept, billing: kept, privacy: kept, skills: kept },
+  modelConfigs: kept,
+  billing: kept,
+  privacy: kept,
+  skills: kept,
 });
 
 export type UserSettings = z.infer<typeof settings>;

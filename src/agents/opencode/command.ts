@@ -21,8 +21,15 @@ export function opencodeCommand(request: Request): Pick<Conversation, 'command' 
   const { argument, images = [], scratch } = request;
   const command = [
     // Without a title it pays a model for one. Without --auto, a tool that would ask ends the call as a success.
-    ...['opencode', 'run', '--format=json', '--pure', '--auto', `--agent=${AGENT}`, '--title=pawl'],
-    ...['--print-logs', '--log-level=INFO'],
+    'opencode',
+    'run',
+    '--format=json',
+    '--pure',
+    '--auto',
+    `--agent=${AGENT}`,
+    '--title=pawl',
+    '--print-logs',
+    '--log-level=INFO',
     ...(argument ? [`--model=${argument}`] : []),
     ...images.map((file) => `--file=${file}`),
   ];
@@ -38,7 +45,10 @@ export function configFor(request: Request, servers: object = {}): object {
   return {
     ...given,
     // Language servers and formatters are the branch's own programs, and pawl keeps the checkpoints.
-    ...{ share: 'disabled', snapshot: false, lsp: false, formatter: false },
+    share: 'disabled',
+    snapshot: false,
+    lsp: false,
+    formatter: false,
     default_agent: AGENT,
     // What it spends on a session's title is never reported.
     agent: {
@@ -56,7 +66,9 @@ export function permissionsFor({ role, scratch, mcp = {} }: Request): object {
   const own = edits(role) ? { edit: { '../*': 'deny' } } : { edit: 'deny', bash: 'deny', '*_*': 'deny' };
   return {
     // What a sub-agent spends is never reported.
-    ...{ task: 'deny', webfetch: 'deny', websearch: 'deny' },
+    task: 'deny',
+    webfetch: 'deny',
+    websearch: 'deny',
     ...own,
     ...Object.fromEntries(Object.keys(mcp).map((name) => [`${name}_*`, 'allow'])),
     external_directory: { [`${scratch}/*`]: 'allow' },

@@ -22,7 +22,10 @@ export function logWatch(): LogWatch {
     readError(line: string): AgentEvent[] | undefined {
       if (!line.startsWith('timestamp=')) return undefined;
       const fields = fieldsOf(line);
-      if (fields.message === 'stream') [model, waiting] = [fields.modelID, undefined];
+      if (fields.message === 'stream') {
+        model = fields.modelID;
+        waiting = undefined;
+      }
       if (fields.message !== 'stream error') return fields.level === 'INFO' ? [] : undefined;
       waiting = { since: awakeMs(), cause: (fields['error.error'] ?? '').replace(/^AI_\w+: /, '') };
       return [{ type: 'doing', text: oneLine(`A request failed: ${waiting.cause}`, 200) }];

@@ -20,7 +20,9 @@ export const step = z.object({
   reason: z.string(),
   cost: z.catch(tokens, 0),
   tokens: z.object({
-    ...{ input: tokens, output: tokens, reasoning: tokens },
+    input: tokens,
+    output: tokens,
+    reasoning: tokens,
     cache: z.object({ read: tokens, write: tokens }),
   }),
 });

@@ -21,7 +21,8 @@ export function userConfigs(env: Env): string[] {
 }
 
 export function opencodeNeeds(env: Env): Needs {
-  const [config, cache] = [userFolder(env, 'CONFIG'), userFolder(env, 'CACHE')];
+  const config = userFolder(env, 'CONFIG');
+  const cache = userFolder(env, 'CACHE');
   // Only a provider's: the token of some MCP server is not what it signs in with.
   const providers = JSON.stringify(userConfigs(env).map((text) => Object(parseJsonc(text)).provider));
   const named = [...providers.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => `^${name}$`);

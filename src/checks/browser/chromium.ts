@@ -5,7 +5,10 @@ import { errorMessage } from '../../core/shared/errors.ts';
 import type { Job } from './job.ts';
 
 export const QUIET: string[] = [
-  ...['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
   // Some components ask for updates even so.
   '--component-updater=url-source=about:blank',
 ];
@@ -17,7 +20,10 @@ export async function launchChromium(job: Job): Promise<Browser> {
   const { chromium } = createRequire(import.meta.url)(job.playwright) as { chromium: BrowserType };
   const launch = (chromiumSandbox: boolean): Promise<Browser> =>
     chromium.launch({
-      ...{ executablePath: job.chromium, chromiumSandbox, args: QUIET, handleSIGTERM: false },
+      executablePath: job.chromium,
+      chromiumSandbox,
+      args: QUIET,
+      handleSIGTERM: false,
       // Its crash handler needs a folder to write in, and the user's may be read-only.
       env: { ...process.env, XDG_CONFIG_HOME: path.join(job.folder, 'config') },
     });

@@ -34,7 +34,10 @@ export function launcherOf(check: BrowserCheck, cwd: string, scratch: string, en
   return {
     command: [process.execPath, program, file].map(shellQuote).join(' '),
     reads: [
-      ...[path.dirname(program), path.join(program, '../../package.json'), job.playwright, found.program],
+      path.dirname(program),
+      path.join(program, '../../package.json'),
+      job.playwright,
+      found.program,
       ...(fs.existsSync(path.join(installation, 'icudtl.dat')) ? [installation] : []),
       ...(check.steps && path.isAbsolute(check.steps) ? [check.steps] : []),
     ],

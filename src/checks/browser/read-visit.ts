@@ -15,7 +15,9 @@ const MOST_BYTES = 50_000_000;
 const words = z.optional(z.string());
 /** The app under test can write in the folder too. */
 const visitSchema: z.ZodMiniType<Visit> = z.object({
-  ...{ broken: words, unopened: words, appEnded: words },
+  broken: words,
+  unopened: words,
+  appEnded: words,
   failedStep: z.optional(z.object({ message: z.string(), stack: z.string(), expected: words, actual: words })),
   errors: z.array(z.object({ message: z.string(), source: words, line: z.optional(z.number()) })),
   vitals: z.partialRecord(z.enum(VITALS), z.number()),
@@ -43,7 +45,10 @@ export function withVisit(
     [name.toUpperCase(), value],
   ]);
   return {
-    ...{ exit: ran.exit, ms: ran.ms, runs: ran.runs, missingProgram: ran.missingProgram },
+    exit: ran.exit,
+    ms: ran.ms,
+    runs: ran.runs,
+    missingProgram: ran.missingProgram,
     ...readingOf(visit, check, places, cwd),
     metrics: { ...metrics, ...Object.fromEntries(vitals) },
     broken: visit.broken && plain(places.shorten(visit.broken)),

@@ -45,7 +45,9 @@ export function readLanes(ledger: Ledger, home: string): LogReader {
     }
   };
   const follow = (text: string): void => {
-    const [script, make, start] = [SCRIPT.exec(text), MAKE.exec(text), MARKED_START.exec(text)];
+    const script = SCRIPT.exec(text);
+    const make = MAKE.exec(text);
+    const start = MARKED_START.exec(text);
     if (script) followScript(script);
     else if (make) followMake(make);
     else if (start) mark(`${start[1]} ${start[2]}:`, workspaces.printedAs(start[1] ?? ''));

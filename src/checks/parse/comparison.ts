@@ -32,7 +32,8 @@ export function comparisonIn(lines: readonly string[]): Comparison {
 function fromLabels(lines: readonly string[]): Comparison | undefined {
   const labelled = (label: RegExp): string | undefined =>
     lines.map((line) => label.exec(line.trim())?.[1]).find((value) => value !== undefined);
-  const [expected, actual] = [labelled(EXPECTED), labelled(ACTUAL)];
+  const expected = labelled(EXPECTED);
+  const actual = labelled(ACTUAL);
   return expected !== undefined && actual !== undefined ? { expected, actual } : undefined;
 }
 

@@ -99,7 +99,8 @@ export class Excerpt {
 
   #choose(): Line[] {
     const ranked = this.#ranked().map(([, candidate]) => candidate);
-    const [best, rest] = [ranked.slice(0, 3), ranked.slice(3, 40)];
+    const best = ranked.slice(0, 3);
+    const rest = ranked.slice(3, 40);
     const tail = this.#tail.toSorted((a, b) => b.at - a.at);
     const wanted = [
       ...best,

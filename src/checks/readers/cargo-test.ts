@@ -20,7 +20,8 @@ export function readCargoTest(site: Site): LogReader {
   let crate: string | undefined;
   let run: Run | undefined;
   const listen = ({ results, blocks, block }: Run, text: string): Block | undefined => {
-    const [result, heading] = [RESULT.exec(text), HEADING.exec(text)?.[1]];
+    const result = RESULT.exec(text);
+    const heading = HEADING.exec(text)?.[1];
     if (result && results.size < 2 * MOST_TESTS) results.set(result[1] as string, result[2] as string);
     if (text === 'failures:') return undefined;
     if (heading === undefined) {

@@ -27,7 +27,8 @@ const MOST_DETAILS = 4;
 export function readDiagnostics(site: Site): LogReader {
   const accounts: { errors?: Account; warnings?: Account } = {};
   const seen = new Set<string>();
-  let [previous, heading] = ['', ''];
+  let previous = '';
+  let heading = '';
   let open: (Fault & { details: number }) | undefined;
 
   const settle = (): void => {
@@ -48,7 +49,8 @@ export function readDiagnostics(site: Site): LogReader {
   };
   const placed = (text: string): Record<string, string | undefined> | undefined => {
     if (!/\d[:,)]/.test(text)) return undefined;
-    const [row, arrow] = [ESLINT_ROW.exec(text)?.groups, ARROW.exec(text)?.groups];
+    const row = ESLINT_ROW.exec(text)?.groups;
+    const arrow = ARROW.exec(text)?.groups;
     if (row) return { ...row, file: heading };
     if (arrow) return { ...arrow, text: previous };
     return ONE_LINE.map((pattern) => pattern.exec(text)?.groups).find(Boolean);

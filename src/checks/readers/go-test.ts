@@ -58,10 +58,14 @@ function eventIn(text: string): { Action: unknown; Package: unknown; Output: str
 }
 
 function listen(run: Run, text: string): void {
-  const [speaker, result] = [SPEAKER.exec(text)?.[1], RESULT.exec(text)];
-  if (speaker) [run.speaker, run.verbose] = [speaker, true];
-  else if (result) {
-    const [name, status] = [result[2] as string, STATUS[result[1] as keyof typeof STATUS]];
+  const speaker = SPEAKER.exec(text)?.[1];
+  const result = RESULT.exec(text);
+  if (speaker) {
+    run.speaker = speaker;
+    run.verbose = true;
+  } else if (result) {
+    const name = result[2] as string;
+    const status = STATUS[result[1] as keyof typeof STATUS];
     if (run.results.length < 2 * MOST_TESTS) run.results.push({ name, status });
     if (status !== 'failed') run.logs.delete(name);
     run.speaker = status === 'failed' ? name : undefined;
@@ -79,7 +83,8 @@ function enterRun(run: Run, [, word, group = '', rest = '']: RegExpExecArray, si
   const account = site.open('go test');
   const failed = run.results.filter(({ status }) => status === 'failed');
   const parentOf = ({ name }: { name: string }): string => name.slice(0, Math.max(0, name.lastIndexOf('/')));
-  const [parents, failedBelow] = [new Set(run.results.map(parentOf)), new Set(failed.map(parentOf))];
+  const parents = new Set(run.results.map(parentOf));
+  const failedBelow = new Set(failed.map(parentOf));
   for (const { name, status } of run.results) {
     const test = { name: name.replaceAll('/', ' > '), group };
     const log = run.logs.get(name)?.lines ?? [];
@@ -124,7 +129,8 @@ function faultOf(log: string[], importPath: string, site: Site): Fault {
 function fileOf(name: string, importPath: string, site: Site): string | undefined {
   if (path.isAbsolute(name)) return site.locate(name);
   const shared = (file: string): number => {
-    const [folders, parts] = [path.dirname(file).split('/').reverse(), importPath.split('/').reverse()];
+    const folders = path.dirname(file).split('/').reverse();
+    const parts = importPath.split('/').reverse();
     const differs = folders.findIndex((folder, at) => folder !== parts[at]);
     return differs === -1 ? folders.length : differs;
   };

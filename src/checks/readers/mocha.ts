@@ -16,7 +16,8 @@ export function readMocha(site: Site): LogReader {
     const account = site.open('mocha');
     failures.enter(account);
     account.tally(totals.passed, totals.failed);
-    [totals, title] = [undefined, undefined];
+    totals = undefined;
+    title = undefined;
   };
   const takeTitle = (part: string, parts: string[]): void => {
     title = part.endsWith(':') || parts.length > 50 ? undefined : parts;

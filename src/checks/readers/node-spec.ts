@@ -37,7 +37,11 @@ export function readNodeSpec(site: Site): LogReader {
 
   const end = (): void => {
     if (run.account) enterRun(run, run.account, site);
-    [run, parents, at, block, detailed] = [fresh(), [], undefined, undefined, 0];
+    run = fresh();
+    parents = [];
+    at = undefined;
+    block = undefined;
+    detailed = 0;
   };
   const detail = (text: string): boolean => {
     if (text.startsWith('test at ')) at = text.slice('test at '.length);

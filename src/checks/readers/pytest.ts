@@ -37,7 +37,8 @@ export function readPytest(site: Site): LogReader {
         enterRun(run, text, site);
         run = fresh();
       } else if (text.startsWith('=') && SECTION.test(text)) {
-        [run.section, run.block] = [SECTION.exec(text)?.[1], undefined];
+        run.section = SECTION.exec(text)?.[1];
+        run.block = undefined;
       } else if (run.section === 'FAILURES' || run.section === 'ERRORS') traceback(text);
       else if (run.section === 'short test summary info' && run.rows.length < 2 * MOST_TESTS) {
         const [, status, rest] = ROW.exec(text) ?? [];
@@ -77,7 +78,8 @@ function enterRow(status: string, id: string, reason: string, run: Run, account:
 
 /** A dash parts the id from the reason, and a parameter in brackets may hold one too. */
 function splitRow(row: string): { id: string; reason: string } {
-  const [dash, bracket] = [row.indexOf(' - '), row.indexOf('[')];
+  const dash = row.indexOf(' - ');
+  const bracket = row.indexOf('[');
   const closing = bracket !== -1 && bracket < dash ? row.indexOf('] - ') + 1 || -1 : dash;
   return closing === -1 ? { id: row, reason: '' } : { id: row.slice(0, closing), reason: row.slice(closing + 3) };
 }

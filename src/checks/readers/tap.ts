@@ -130,7 +130,9 @@ class TapStream {
     if (not) this.#seen.failed++;
     const telling = this.#dialect === 'tape' || (not && this.#seen.failed <= MOST_FINDINGS);
     point.before = telling ? this.#comments : this.#comments.filter((line) => line.startsWith('Error: ')).slice(0, 3);
-    [this.#last, this.#comments, this.#other] = [point, [], []];
+    this.#last = point;
+    this.#comments = [];
+    this.#other = [];
     if (this.#seen.all <= MOST_TESTS || (not && this.#seen.failed <= MOST_TESTS)) this.#place(point, depth);
   }
 

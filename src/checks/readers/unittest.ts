@@ -38,8 +38,10 @@ export function readUnittest(site: Site): LogReader {
   return {
     line(text: string): void {
       const ran = previous.endsWith(RULE) ? RAN.exec(text) : null;
-      if (ran) [run.ran, run.block] = [Number(ran[1]), undefined];
-      else if (run.ran !== undefined && VERDICT.test(text)) {
+      if (ran) {
+        run.ran = Number(ran[1]);
+        run.block = undefined;
+      } else if (run.ran !== undefined && VERDICT.test(text)) {
         enterRun(run, text, site);
         run = fresh();
       } else if (previous.endsWith(DOUBLE_RULE)) hearHeading(run, text);

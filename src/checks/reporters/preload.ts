@@ -72,7 +72,8 @@ function mocha(program: string): void {
     fail: (test, error) =>
       add(test, test.type === 'hook' ? 'broken' : 'failed', recordError(error, Boolean(outermost?.isParallelMode?.()))),
     end(): void {
-      [record.finished, record.bails] = [true, outermost?.suite.bail()];
+      record.finished = true;
+      record.bails = outermost?.suite.bail();
     },
   };
   prototype.emit = function (event: string, ...args: [MochaTest, unknown]): boolean {

@@ -24,7 +24,8 @@ export function filesAt(start: string, pattern = ''): string[] {
   const stat = fs.lstatSync(start, { throwIfNoEntry: false });
   if (!stat?.isDirectory()) return stat?.isFile() && !pattern ? [start] : [];
   const matches = picomatch(pattern ? [pattern, `${pattern}/**`] : '**', { dot: true });
-  const [files, folders]: [string[], string[]] = [[], ['']];
+  const files: string[] = [];
+  const folders: string[] = [''];
   for (const folder of folders) {
     for (const entry of entriesOf(path.join(start, folder))) {
       const name = path.join(folder, entry.name);

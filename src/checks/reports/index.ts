@@ -38,7 +38,8 @@ export async function readReports(places: ReportPlaces, failed: boolean, site: S
   }
   for (const file of [...filesAt(places.offered), ...own]) {
     const name = file.replace(places.offered, '$PAWL_REPORT');
-    const [{ size }, format] = [fs.statSync(file), formatOf(file)];
+    const { size } = fs.statSync(file);
+    const format = formatOf(file);
     try {
       if (size > REPORT_BYTES) throw new Error(`it is larger than ${formatBytes(REPORT_BYTES)}`);
       if (format) await (await READERS[format]())(file, site);

@@ -43,7 +43,8 @@ type Result = z.output<typeof result>;
 export async function readSarif(file: string, site: Site): Promise<void> {
   const parsed = log.safeParse(JSON.parse(await text(textOf(file))));
   if (!parsed.success) throw new Error(`it is not SARIF 2.1 at ${parsed.error.issues[0]?.path.join('.')}`);
-  const [errors, warnings] = [site.open(), Object.assign(site.open(), { warnings: true })];
+  const errors = site.open();
+  const warnings = Object.assign(site.open(), { warnings: true });
   for (const each of parsed.data.runs) {
     for (const found of (each.results ?? []).filter(stands)) {
       const level = levelOf(found, each);

@@ -21,7 +21,8 @@ export async function readTapReport(file: string, site: Site): Promise<void> {
 
 /** The points of one level, and the comments after the last. Both fill as the parser reads. */
 function collect(parser: Parser): { points: Point[]; comments: string[] } {
-  const [points, comments]: [Point[], string[]] = [[], []];
+  const points: Point[] = [];
+  const comments: string[] = [];
   let children: Point[] = [];
   parser.on('child', (child: Parser) => {
     children = collect(child).points;

@@ -41,12 +41,14 @@ export async function worker({ name, runs, drain, agent, json }: Options): Promi
   const settings = fleetSettings(env);
   for (const cli of given.agent ?? []) await installedAgent(cli, env);
   const status = {
-    ...{ name: given.name ?? os.hostname(), capacity: given.runs ?? 4 },
+    name: given.name ?? os.hostname(),
+    capacity: given.runs ?? 4,
     agents: given.agent ?? CLI_NAMES.filter((cli) => which(cli, env)),
     sandbox: await requireSandbox(env).then(Boolean, () => false),
   };
   await chooseConfiner({}, status.agents, env, consentOnTerminal({ json }));
-  const [observer, hurry] = [logObserver(), new AbortController()];
+  const observer = logObserver();
+  const hurry = new AbortController();
   observer.signal.addEventListener('abort', () => {
     observer.onReload?.(
       status.name,

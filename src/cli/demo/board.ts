@@ -45,13 +45,15 @@ const SETTINGS: Record<string, string> = {
   '.pawl/config.yaml': `agent: ${AGENT}\nverifier: ${AGENT}\nbudget: { cost: 3 }\n`,
   '.pawl/loops/red-builds.md': loopFile(
     {
-      ...{
-        description: 'Mends a red build, and waits for approval to push.',
-        on: { every: '15m' },
-        level: 'assist',
-        priority: 1,
-      },
-      ...{ branches: ['main'], actions: ['push'], checks: [checkOf(RED)], daily: { cost: 5 }, maxWaiting: 1 },
+      description: 'Mends a red build, and waits for approval to push.',
+      on: { every: '15m' },
+      level: 'assist',
+      priority: 1,
+      branches: ['main'],
+      actions: ['push'],
+      checks: [checkOf(RED)],
+      daily: { cost: 5 },
+      maxWaiting: 1,
     },
     [
       { id: 'build-81', title: RED, branch: 'main' },
@@ -84,7 +86,8 @@ async function startWork(project: Project): Promise<void> {
 }
 
 export async function boardDemo(cwd: string, given: Env, options: Options): Promise<void> {
-  const [folder, script] = [path.dirname(cwd), createRequire(import.meta.url).resolve('#dist/shop-agent.main.js')];
+  const folder = path.dirname(cwd);
+  const script = createRequire(import.meta.url).resolve('#dist/shop-agent.main.js');
   const bin = path.join(folder, 'bin');
   fs.mkdirSync(bin);
   fs.writeFileSync(path.join(bin, 'scripted'), `#!/bin/sh\nexec node ${shellQuote(script)}\n`, { mode: 0o755 });

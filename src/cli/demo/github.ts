@@ -25,14 +25,15 @@ export async function simulateGitHub(origin: string, env: Env): Promise<Simulati
   const comments: Simulation['comments'] = [];
   const repo = { full_name: 'demo/durations' };
   const pull = (): object => ({
-    ...{
-      number: PULL.number,
-      title: PULL.title,
-      state: 'open',
-      labels: [{ name: 'agent-watch' }],
-      mergeable_state: 'clean',
-    },
-    ...{ head: { ref: PULL.branch, sha: head(), repo }, base: { ref: 'main', repo }, comments: 0, review_comments: 0 },
+    number: PULL.number,
+    title: PULL.title,
+    state: 'open',
+    labels: [{ name: 'agent-watch' }],
+    mergeable_state: 'clean',
+    head: { ref: PULL.branch, sha: head(), repo },
+    base: { ref: 'main', repo },
+    comments: 0,
+    review_comments: 0,
   });
   const app = new Hono()
     .basePath('/repos/:owner/:name')

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 type Edit = readonly [says: string, file: string, from: string | RegExp, to: string];
 
-const [SOURCE, TEST] = ['src/parse.js', 'test/parse.test.js'];
+const SOURCE = 'src/parse.js';
+const TEST = 'test/parse.test.js';
 /** Slow enough for a person to follow. */
 const PAUSE_MS = 600;
 

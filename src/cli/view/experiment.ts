@@ -55,10 +55,15 @@ export function findingsLines(state: RunState, style: Style): string[] {
       head.map((cell) => style.dim(oneLine(cell, 40))),
       ...rows.map((cells) => cells.map((cell) => oneLine(cell, 100))),
     ]);
-  const [offer, failed] = [offerOf(state), trials.findLast(({ result }) => result === 'failed')];
+  const offer = offerOf(state);
+  const failed = trials.findLast(({ result }) => result === 'failed');
   return [
-    ...['', ...tableOf(standingRows(evaluation)), style.dim('The intervals are at 95%.'), ''],
-    ...[...tableOf(caseRows(evaluation)), ''],
+    '',
+    ...tableOf(standingRows(evaluation)),
+    style.dim('The intervals are at 95%.'),
+    '',
+    ...tableOf(caseRows(evaluation)),
+    '',
     ...(proposed || !state.report
       ? [row(style.dim(state.report ? 'measured' : 'so far'), conclusionOf(evaluation))]
       : []),

@@ -33,7 +33,8 @@ function groupLines(insights: Insights, dimension: Dimension, style: Style): str
 
 export function insightsLines(insights: Insights, style: Style): string[] {
   const { runs, loop, by } = insights;
-  const [which, caveat] = [oneLine(selectionText(insights), 300), caveatOf(insights)];
+  const which = oneLine(selectionText(insights), 300);
+  const caveat = caveatOf(insights);
   if (runs === 0)
     return [
       `Of the runs ${which}, none has ended. ${loop ? 'For the names of the loops: pawl loops' : 'Start one with: pawl goal "…" --check "…"'}`,

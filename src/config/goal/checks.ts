@@ -55,7 +55,10 @@ export const check = either<Check>(
     refined(longCheck, ({ stage = 'test', wait, retryFor, retryEvery = 10_000, ...rest }, refuse): Check => {
       if (rest.browser && rest.report) return refuse('a browser check writes no report', 'report');
       return {
-        ...{ ...rest, ...basicsOf(rest, refuse), stage, waitMs: wait },
+        ...rest,
+        ...basicsOf(rest, refuse),
+        stage,
+        waitMs: wait,
         retry: retryFor ? { forMs: retryFor, everyMs: Math.min(retryEvery, retryFor) } : undefined,
       };
     }),

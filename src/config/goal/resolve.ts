@@ -32,10 +32,8 @@ export function requireContract(keys: Layer, suggestion: () => string | undefine
     );
   }
   if (keys.checks?.length) return;
-  const [command, text] = [
-    suggestion(),
-    keys.text.length > 60 || keys.text.includes('\n') ? '"…"' : shellQuote(keys.text),
-  ];
+  const command = suggestion();
+  const text = keys.text.length > 60 || keys.text.includes('\n') ? '"…"' : shellQuote(keys.text);
   throw new InputError(
     'A goal needs a --check: a command that pawl runs itself to see whether the work is done. Without one there is only the agent’s word.\n' +
       `${command ? 'This project’s own test command should do' : 'Any command that exits 0 when the goal is met will do'}:\n` +
@@ -63,7 +61,18 @@ export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
     .find((id) => !criteria.some((criterion) => criterion.id === id));
   if (unknown) throw new InputError(`A check covers "${unknown}", but the goal lists no such criterion.`);
   return {
-    ...{ ...roles, text, holdouts, metrics, criteria, knownRed, constraints, allow, deny, protect, unprotect, setup },
+    ...roles,
+    text,
+    holdouts,
+    metrics,
+    criteria,
+    knownRed,
+    constraints,
+    allow,
+    deny,
+    protect,
+    unprotect,
+    setup,
     checks: checks.toSorted((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage)),
     review: review?.length === 0 ? [] : [...REVIEW_PATHS, ...(review ?? [])],
     env: keys.env,

@@ -29,7 +29,10 @@ function laddersOf(keys: Layer, build: string[], fanout: number): Partial<Record
   const verify = keys.verifier ?? reviewer;
   const judge = keys.judge ?? (isNone(reviewer) || isNone(verify) ? reviewer : verify);
   return {
-    ...{ build, repair: keys.repair, report: keys.reporter, verify: isNone(verify) ? undefined : verify },
+    build,
+    repair: keys.repair,
+    report: keys.reporter,
+    verify: isNone(verify) ? undefined : verify,
     plan: keys.plan ? (keys.planner ?? [top]) : undefined,
     judge: fanout > 1 && !isNone(judge) ? judge : undefined,
   };
@@ -44,8 +47,13 @@ export function rolesOf(keys: Layer, usual: () => string): Roles {
   const all = laddersOf(keys, build, fanout);
   const ladders = Object.entries(all).filter(([, specs = []]) => specs.length > 1);
   return {
-    ...{ agent: build[0] as string, repair: (all.repair ?? build)[0] as string, verifier: all.verify?.[0] ?? null },
-    ...{ reporter: all.report?.[0], planner: all.plan?.[0], judge: all.judge?.[0], plan: plan || undefined },
+    agent: build[0] as string,
+    repair: (all.repair ?? build)[0] as string,
+    verifier: all.verify?.[0] ?? null,
+    reporter: all.report?.[0],
+    planner: all.plan?.[0],
+    judge: all.judge?.[0],
+    plan: plan || undefined,
     ...(fanout > 1 && { fanout, candidates, approaches }),
     ...(ladders.length > 0 && { ladders: Object.fromEntries(ladders) }),
   };

@@ -93,7 +93,9 @@ const KINDS: Record<ActionKind, Value<Permit>> = {
       refined(address(), (url) => ({ url })),
     ),
     ({ url, urlEnv = 'PAWL_NOTIFY_URL', format = 'slack', max = 1 }) => ({
-      ...{ kind: 'notify', format, max },
+      kind: 'notify',
+      format,
+      max,
       ...(url ? { url } : { urlEnv }),
     }),
   ),

@@ -66,8 +66,24 @@ function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
   const { concurrency = 1, maxWaiting = 5, attempts = 3 } = keys;
   const { schedule } = on;
   return {
-    ...{ name, description, missed, expires, source, digest, level, branch, branches, permits, priority, hold },
-    ...{ concurrency, maxWaiting, attempts, env, text, tune: keys.tune },
+    name,
+    description,
+    missed,
+    expires,
+    source,
+    digest,
+    level,
+    branch,
+    branches,
+    permits,
+    priority,
+    hold,
+    concurrency,
+    maxWaiting,
+    attempts,
+    env,
+    text,
+    tune: keys.tune,
     on:
       schedule && 'cron' in schedule
         ? { ...on, schedule: { ...schedule, timezone: schedule.timezone ?? shared.timezone } }
@@ -75,7 +91,9 @@ function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
     edits: keys.edits ?? (Boolean(keys.checks?.length) || deliversCode(permits)),
     daily: { ...DEFAULT_DAILY, ...keys.daily },
     costByDefault: keys.daily?.costUsd === undefined,
-    ...{ optional: keys.optional ?? false, owners: keys.owners ?? false, waivesSandbox: keys.sandbox === false },
+    optional: keys.optional ?? false,
+    owners: keys.owners ?? false,
+    waivesSandbox: keys.sandbox === false,
   };
 }
 

@@ -55,7 +55,9 @@ export function allPatterns(): Pattern[] {
       slack: /^# +- \{ slack:/m.test(text),
     };
     return {
-      ...{ name: path.basename(file, '.md'), description: keys.description, text },
+      name: path.basename(file, '.md'),
+      description: keys.description,
+      text,
       takes: (Object.keys(places) as (keyof typeof places)[]).filter((key) => places[key]),
       companions: (keys.actions ?? []).flatMap((action: { 'hand-off'?: string }) => action['hand-off'] ?? []),
     };

@@ -59,14 +59,15 @@ const keys = table({
 
 /** The settings that each kind takes. */
 const SETTINGS: Record<Source['kind'], string[]> = {
-  ...{ command: ['timeout'], issues: ['labels', 'since', 'related'], pulls: ['labels', 'since', 'needsWork'] },
-  ...{
-    'failed-runs': ['branch', 'since', 'workflows'],
-    merged: ['since'],
-    comments: ['since'],
-    slack: ['since', 'tokenEnv'],
-  },
-  ...{ http: ['retryFor'], packages: ['ignore'] },
+  command: ['timeout'],
+  issues: ['labels', 'since', 'related'],
+  pulls: ['labels', 'since', 'needsWork'],
+  'failed-runs': ['branch', 'since', 'workflows'],
+  merged: ['since'],
+  comments: ['since'],
+  slack: ['since', 'tokenEnv'],
+  http: ['retryFor'],
+  packages: ['ignore'],
 };
 const KINDS = ['command', 'github', 'slack', 'http', 'packages'] as const;
 

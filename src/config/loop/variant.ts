@@ -17,7 +17,12 @@ import { readSkill } from '../skill.ts';
 const { agent, repair, guidance, skills, context, budget } = GOAL_KEYS;
 
 const variantSchema = table({
-  ...{ agent, repair, guidance, skills, context, budget },
+  agent,
+  repair,
+  guidance,
+  skills,
+  context,
+  budget,
   lessons: either<boolean | string>([yesOrNo(), text('true, false or the path of a file')], (input) =>
     yesOrNo().safeParse(input).success ? 0 : 1,
   ),
@@ -48,7 +53,10 @@ export function readVariant(
   const { lessons } = keys;
   const named = changed.map((key) => (key === 'agent' ? flags.agent?.join(', ') : key));
   return {
-    ...{ agent: keys.agent, repair: keys.repair, guidance: keys.guidance, budget: budgetOf({ budget: keys.budget }) },
+    agent: keys.agent,
+    repair: keys.repair,
+    guidance: keys.guidance,
+    budget: budgetOf({ budget: keys.budget }),
     label: [file && path.relative(cwd, path.resolve(cwd, file)), ...named].filter(Boolean).join(' + '),
     skills: keys.skills?.map((name) => readSkill(name, cwd, [checkout, home])),
     context: keys.context?.map((name) => readContext(name, cwd, checkout)),

@@ -38,7 +38,8 @@ function withKey(yaml: string, map: unknown, [key = '', ...rest]: readonly strin
   const pair = pairIn(map, key);
   if (!pair) return added(yaml, isMap(map) ? map : undefined, `${key}: ${written(rest, value)}`);
   if (rest.length > 0 && isMap(pair.value)) return withKey(yaml, pair.value, rest, value);
-  const [from, to] = [rangeOf(pair.key)[1], yaml.slice(0, rangeOf(pair.value)[1]).trimEnd().length];
+  const from = rangeOf(pair.key)[1];
+  const to = yaml.slice(0, rangeOf(pair.value)[1]).trimEnd().length;
   return `${yaml.slice(0, from)}: ${written(rest, value)}${yaml.slice(to)}`;
 }
 

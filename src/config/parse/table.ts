@@ -5,17 +5,25 @@ import { found, type Value } from './values.ts';
 
 /** What people write when they mean another key, beyond slips of the finger. */
 const MEANT: Record<string, string> = {
-  ...{ goal: 'text', prompt: 'text', command: 'run', cmd: 'run', test: 'checks', tests: 'checks', model: 'agent' },
-  ...{ timeout: 'turnTimeout', limits: 'budget', include: 'allow', exclude: 'deny', skill: 'skills' },
-  ...{
-    trigger: 'on',
-    triggers: 'on',
-    schedule: 'on',
-    interval: 'every',
-    tz: 'timezone',
-    secret: 'secretEnv',
-    watch: 'files',
-  },
+  goal: 'text',
+  prompt: 'text',
+  command: 'run',
+  cmd: 'run',
+  test: 'checks',
+  tests: 'checks',
+  model: 'agent',
+  timeout: 'turnTimeout',
+  limits: 'budget',
+  include: 'allow',
+  exclude: 'deny',
+  skill: 'skills',
+  trigger: 'on',
+  triggers: 'on',
+  schedule: 'on',
+  interval: 'every',
+  tz: 'timezone',
+  secret: 'secretEnv',
+  watch: 'files',
 };
 const TRIGGER_KEYS = ['every', 'cron', 'timezone', 'webhook', 'github'];
 

@@ -35,7 +35,8 @@ let buffer: Buffer | undefined;
 function readUpToLimit(file: string, shownAs: string): Buffer {
   const most = LIMITS.fileBytes + 1;
   buffer ??= Buffer.allocUnsafe(most);
-  let [size, fd] = [0, -1];
+  let size = 0;
+  let fd = -1;
   try {
     fd = fs.openSync(file, 'r');
     for (let read = 1; read > 0 && size < most; size += read) read = fs.readSync(fd, buffer, size, most - size, null);

@@ -22,7 +22,8 @@ function rulesIn(markdown: string): string[] {
 /** Markup and line breaks do not count. Part of a sentence will not do, since it can say the opposite of the whole. */
 export function quotesRule(markdown: string, quote: string): boolean {
   const unlinked = (text: string): string => text.replace(/\]\([^)\s]*\)/g, ']');
-  const [text, quoted] = [unlinked(markdown), wordsOf(unlinked(quote))];
+  const text = unlinked(markdown);
+  const quoted = wordsOf(unlinked(quote));
   const isQuoted = (rule: string): boolean => rule.replaceAll(' ', '').length >= LEAST_LETTERS && quoted.includes(rule);
   return wordsOf(text).includes(quoted) && rulesIn(text).map(wordsOf).some(isQuoted);
 }

@@ -60,11 +60,14 @@ export const RULES: { [Kind in ActionKind]: Rule<Kind> } = {
     fault: noBranch,
   },
   'open-pr': {
-    ...{ delivers: true, onGitHub: true, fault: noBranch },
+    delivers: true,
+    onGitHub: true,
+    fault: noBranch,
     verb: (action) => `open a pull request of ${short(action)} into ${action.branch ?? 'a branch'}`,
   },
   comment: {
-    ...{ followsWork: true, onGitHub: true },
+    followsWork: true,
+    onGitHub: true,
     told: () => 'posts `body` on the item, in place of this loop’s earlier comment',
     verb: (action) => `comment on ${of(action)}`,
     fault: (given) => noNumber(given) || noBody(given),
@@ -82,7 +85,8 @@ export const RULES: { [Kind in ActionKind]: Rule<Kind> } = {
     fault: (given) => noNumber(given) || badValues(given),
   },
   close: {
-    ...{ onGitHub: true, last: true },
+    onGitHub: true,
+    last: true,
     told: ({ cites }) =>
       `closes the item and posts \`body\` as the reason${cites ? `. \`title\` must quote, word for word and as a whole sentence, the rule of ${cites} that it breaks` : ''}`,
     verb: (action) => `close ${of(action)}`,
@@ -103,7 +107,8 @@ export const RULES: { [Kind in ActionKind]: Rule<Kind> } = {
       !item?.subject?.reruns?.length && 'Its target has no failed job that has not been re-run already.',
   },
   merge: {
-    ...{ onGitHub: true, last: true },
+    onGitHub: true,
+    last: true,
     told: () => 'merges the pull request, if its CI is green and nothing blocks it',
     verb: (action) => `merge ${of(action)}`,
     fault: ({ item }) => item?.subject?.type !== 'pull' && 'Its target is no open pull request.',

@@ -100,7 +100,8 @@ function ownProposals(state: RunState, order: Order, checkpoint: Checkpoint, sum
 
 function refusalOf(proposal: Proposal, order: Order, own: boolean, taken: readonly Proposal[]): string | undefined {
   const { kind, target } = proposal;
-  const [permit, rule] = [order.permits.find((each) => each.kind === kind), ruleFor(proposal)];
+  const permit = order.permits.find((each) => each.kind === kind);
+  const rule = ruleFor(proposal);
   const item = order.items.find(({ id }) => id === target);
   if (!permit || !rule) return 'It is not among the loop’s actions.';
   if (rule.delivers && !own) return 'pawl alone proposes this, for work that passed the proof.';

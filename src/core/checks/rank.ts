@@ -40,7 +40,12 @@ export function judge(state: RunState, assessed: Assessment | undefined, conclud
     broken.length > 0 && best !== undefined && best.setback !== 'features' && bestHasFeatures(state);
   const order = breaksFeature ? 1 : compareScores(score, best?.score ?? score) || Number(fellBack(state, signature));
   const judgement: Judgement = {
-    ...{ ...conclusion, proven: conclusion.proven ?? false, green, unfinished, score, excused },
+    ...conclusion,
+    proven: conclusion.proven ?? false,
+    green,
+    unfinished,
+    score,
+    excused,
     rank: conclusion.refusal ? 'refused' : rankOf(order),
     progress: false,
     failures: failures.slice(0, FAILURES_KEPT),

@@ -56,7 +56,8 @@ function verdictOn({ order }: RunState, { own }: Followed, statuses: readonly St
 
 /** The events that a look at the pull request calls for. */
 export function eventsAfter(state: RunState, pull: Followed, seen: Sighting, now: number): RunEvent[] {
-  const [{ branch, ending, order, ci = 'pending' }, { number, commit }] = [state, pull];
+  const { branch, ending, order, ci = 'pending' } = state;
+  const { number, commit } = pull;
   if (seen.state !== 'open' || now - state.createdAt > FOLLOWED_MS) {
     const outcome = seen.state === 'open' ? 'forgotten' : seen.state;
     const reason = `Pull request #${number} was ${outcome === 'forgotten' ? 'left open for 60 days' : outcome}.`;

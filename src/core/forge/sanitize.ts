@@ -39,7 +39,9 @@ function parted(prose: string, image: RegExp): string {
 export function defused(markdown: string, post = markdown): string {
   const image = post.includes(']:') ? IMAGE : UNDEFINED_IMAGE;
   const lines = unclosing(markdown).split(/\r\n?|\n/);
-  let [derailed, unsettled, fenceEnd] = [false, false, -1];
+  let derailed = false;
+  let unsettled = false;
+  let fenceEnd = -1;
   const defusedLine = (line: string, at: number): string => {
     if (at > fenceEnd && !derailed) fenceEnd = endOfFence(lines, at);
     if (at <= fenceEnd) return line;

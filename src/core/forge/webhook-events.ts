@@ -4,16 +4,18 @@ import type { Subject } from './subject.ts';
 
 /** Those that polling can stand in for. */
 export const EVENTS: readonly string[] = [
-  ...[
-    'issues',
-    'pull_request',
-    'push',
-    'workflow_run',
-    'issue_comment',
-    'pull_request_review',
-    'pull_request_review_comment',
-  ],
-  ...['check_suite', 'check_run', 'deployment', 'deployment_status', 'release'],
+  'issues',
+  'pull_request',
+  'push',
+  'workflow_run',
+  'issue_comment',
+  'pull_request_review',
+  'pull_request_review_comment',
+  'check_suite',
+  'check_run',
+  'deployment',
+  'deployment_status',
+  'release',
 ];
 
 type Post = { body?: string | null; number?: number; title?: string; html_url?: string; pull_request?: unknown };

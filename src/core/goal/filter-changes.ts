@@ -20,7 +20,8 @@ export function sortOut<Item extends Change>(
   pointers: readonly string[],
 ): Sorted<Item> {
   const allowed = inScope(goal);
-  const [carried, written] = [new Set(lease?.carried), new Set(leftovers)];
+  const carried = new Set(lease?.carried);
+  const written = new Set(leftovers);
   const sorted: Sorted<Item> = { kept: [], carried: [], outOfScope: [], leftovers: [] };
   const pileOf = ({ path, status, entry }: Change): keyof Sorted<Item> => {
     if (status === 'added' && carried.has(path)) return 'carried';
@@ -38,6 +39,7 @@ export function sortOut<Item extends Change>(
 export function touchedBetween(before: readonly Change[], after: readonly Change[]): string[] {
   const entries = (changes: readonly Change[]): Map<string, string> =>
     new Map(changes.map(({ path, entry }) => [path, entry]));
-  const [was, is] = [entries(before), entries(after)];
+  const was = entries(before);
+  const is = entries(after);
   return [...new Set([...is.keys(), ...was.keys()])].filter((path) => was.get(path) !== is.get(path));
 }

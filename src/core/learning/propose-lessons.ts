@@ -66,7 +66,8 @@ function wordsIn(text = ''): Set<string> {
 /** People and verifiers never give a reason twice in the same words. */
 function isAlike(known: Recurrence, { kind, detail }: Trouble): boolean {
   if (known.kind !== kind) return false;
-  const [a, b] = [wordsIn(known.detail), wordsIn(detail)];
+  const a = wordsIn(known.detail);
+  const b = wordsIn(detail);
   const common = [...a].filter((word) => b.has(word)).length;
   return common > 0 && common / (a.size + b.size - common) >= ALIKE;
 }
@@ -104,12 +105,11 @@ export function proposeLessons(traces: readonly Trace[]): Proposal[] {
       const loops = [...new Set(met.map(({ loop }) => loop))];
       return [
         {
-          ...{ id: createHash('sha256').update(signature).digest('hex').slice(0, 6), seen: met.length },
-          ...{
-            text: lessonText(text),
-            when,
-            loops: loops.length === 1 && loops[0] && when.length === 0 ? [loops[0]] : [],
-          },
+          id: createHash('sha256').update(signature).digest('hex').slice(0, 6),
+          seen: met.length,
+          text: lessonText(text),
+          when,
+          loops: loops.length === 1 && loops[0] && when.length === 0 ? [loops[0]] : [],
           runs: [...met.slice(0, RUNS_CITED), ...(remedy && mender ? [mender] : [])].map(({ id }) => id),
         },
       ];

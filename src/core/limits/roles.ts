@@ -56,7 +56,8 @@ export function climb(state: RunState, role: Role): RunEvent | undefined {
 }
 
 function causeToClimb(state: RunState, role: Role): string | undefined {
-  const [agent, last] = [agentFor(state, role), freshCalls(state).at(-1)];
+  const agent = agentFor(state, role);
+  const last = freshCalls(state).at(-1);
   const own =
     last?.agent === agent && ownerOf(state.goal, last.role) === ownerOf(state.goal, role) ? last.end?.kind : undefined;
   if (state.limit?.until !== undefined) return 'is at a rate limit';

@@ -45,7 +45,8 @@ export function dailyRefusal(
   const units = { tokens: ' tokens', costUsd: '', runs: ' runs' };
   for (const whose of ['loop', 'all'] as const) {
     for (const what of ['tokens', 'costUsd', 'runs'] as const) {
-      const [cap, used] = [caps[whose][what], Number(spent[whose][what].toFixed(9))];
+      const cap = caps[whose][what];
+      const used = Number(spent[whose][what].toFixed(9));
       if (cap === undefined || (what === 'runs' && wanted !== 'run')) continue;
       if (wanted === 'going-on' ? used <= cap : used < cap) continue;
       const amounts = `${formats[what](used)} of ${formats[what](cap)}${units[what]}`;

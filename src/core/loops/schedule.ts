@@ -72,8 +72,15 @@ function slotsUntil(schedule: Schedule, first: number, until: number): Slots {
     const next = first + slots * schedule.everyMs;
     return { slots, next, last: next - schedule.everyMs, beforeLast: next - 2 * schedule.everyMs, more: false };
   }
-  let [slots, beforeLast, last, next] = [0, first, first, first];
-  for (; next <= until && slots < MOST_COUNTED; slots++) [beforeLast, last, next] = [last, next, after(schedule, next)];
+  let slots = 0;
+  let beforeLast = first;
+  let last = first;
+  let next = first;
+  for (; next <= until && slots < MOST_COUNTED; slots++) {
+    beforeLast = last;
+    last = next;
+    next = after(schedule, next);
+  }
   const more = next <= until;
   return { slots, beforeLast, more, last: more ? until : last, next: more ? after(schedule, until) : next };
 }
@@ -85,7 +92,8 @@ function after({ cron, timezone }: Extract<Schedule, { cron: string }>, time: nu
 
 /** On average, and on the busiest day of the coming weeks. */
 export function slotsADay(schedule: Schedule, now: number): { mean: number; most: number } {
-  const [day, weeks] = [86_400_000, 8 * 7 * 86_400_000];
+  const day = 86_400_000;
+  const weeks = 8 * 7 * 86_400_000;
   if ('everyMs' in schedule) return { mean: day / schedule.everyMs, most: Math.ceil(day / schedule.everyMs) };
   const cron = new Cron(schedule.cron, { timezone: schedule.timezone });
   const next = (time: number): number => cron.nextRun(new Date(time))?.getTime() ?? Number.MAX_SAFE_INTEGER;

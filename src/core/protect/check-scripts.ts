@@ -11,15 +11,13 @@ export type ReadBase = (path: string) => Promise<string | undefined>;
 
 const DEPTH = 5;
 const RUNNER_SETTINGS = [
-  ...[
-    'package.json',
-    '.mocharc.json',
-    '.mocharc.yml',
-    '.mocharc.yaml',
-    '.mocharc.js',
-    '.mocharc.cjs',
-    'jest.config.json',
-  ],
+  'package.json',
+  '.mocharc.json',
+  '.mocharc.yml',
+  '.mocharc.yaml',
+  '.mocharc.js',
+  '.mocharc.cjs',
+  'jest.config.json',
   ...['jest', 'vitest', 'vite'].flatMap((tool) =>
     ['js', 'cjs', 'mjs', 'ts', 'mts'].map((end) => `${tool}.config.${end}`),
   ),

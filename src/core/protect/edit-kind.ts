@@ -18,7 +18,8 @@ function tokensOf(text: string): string[] {
 }
 
 export function natureOf(before: string, after: string): EditNature {
-  const [was, is] = [tokensOf(before), tokensOf(after)];
+  const was = tokensOf(before);
+  const is = tokensOf(after);
   const gained = (pattern: RegExp): number =>
     (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
   if (gained(SUPPRESSION) > 0 || gained(ASSERTION) < 0 || is.length < was.length / 2) return 'weakens';

@@ -29,7 +29,8 @@ export function withOmissions(state: RunState, ending: Ending): Ending {
 
 /** Passed features are delivered however they rank, since the goal's checks may need the rest of the plan to pass. */
 function belowBase(state: RunState): string | undefined {
-  const [base, best] = [state.checkpoints[0]?.judgement, bestOf(state)];
+  const base = state.checkpoints[0]?.judgement;
+  const best = bestOf(state);
   if (!state.plan || !base || best.changes.length === 0) return undefined;
   if (!best.judgement)
     return 'The goal’s own checks have not run on the features’ work, which may be worse than the base.';

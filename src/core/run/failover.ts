@@ -27,8 +27,10 @@ export interface FleetSettings {
 export function commitsOf(state: RunState): string[] {
   if (state.order?.experiment) return [];
   const kept = state.checkpoints.flatMap(({ commit, whole, restored, sinceFeatures }) => [
-    ...[commit, whole],
-    ...[restored?.commit, sinceFeatures?.restored?.commit],
+    commit,
+    whole,
+    restored?.commit,
+    sinceFeatures?.restored?.commit,
   ]);
   const children = state.children.map(({ result }) => result?.commit);
   return [...new Set([parentOf(state), ...kept, ...children])].filter((commit) => commit !== undefined);

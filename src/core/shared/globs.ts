@@ -40,12 +40,24 @@ function compile(pattern: string): Matcher {
 
 /** For names of tests, in which only `*` and `?` are special and a slash is an ordinary character. */
 export function matchesName(glob: string, name: string): boolean {
-  let [at, from, star, resume] = [0, 0, -1, 0];
+  let at = 0;
+  let from = 0;
+  let star = -1;
+  let resume = 0;
   while (at < name.length) {
-    if (glob[from] === '*') [star, resume, from] = [from, at, from + 1];
-    else if (glob[from] === '?' || glob[from] === name[at]) [at, from] = [at + 1, from + 1];
-    else if (star === -1) return false;
-    else [at, from, resume] = [resume + 1, star + 1, resume + 1];
+    if (glob[from] === '*') {
+      star = from;
+      resume = at;
+      from = from + 1;
+    } else if (glob[from] === '?' || glob[from] === name[at]) {
+      at = at + 1;
+      from = from + 1;
+    } else if (star === -1) return false;
+    else {
+      at = resume + 1;
+      from = star + 1;
+      resume = resume + 1;
+    }
   }
   return /^\**$/.test(glob.slice(from));
 }

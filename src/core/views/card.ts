@@ -65,13 +65,28 @@ export interface Waiting {
 }
 
 const DOING: Record<Step['kind'], string> = {
-  ...{ prepare: 'Preparing a worktree', check: 'Running the checks', confirm: 'Asking' },
-  ...{ turn: 'Working', checkpoint: 'Saving the work', rewind: 'Rolling back', wait: 'Waiting out a rate limit' },
-  ...{ holdouts: 'Running the holdouts', 'try-new-tests': 'Trying the new tests', scan: 'Scanning for secrets' },
-  ...{ verify: 'Verifying', report: 'Writing the report', plan: 'Planning', feature: 'Building a feature' },
-  ...{ recheck: 'Checking the features', candidates: 'Candidates at work', judge: 'Judging' },
-  ...{ tune: 'Proposing a change', trials: 'Replaying cases' },
-  ...{ adopt: 'Taking the work in', act: 'Performing an action', deliver: 'Finishing' },
+  prepare: 'Preparing a worktree',
+  check: 'Running the checks',
+  confirm: 'Asking',
+  turn: 'Working',
+  checkpoint: 'Saving the work',
+  rewind: 'Rolling back',
+  wait: 'Waiting out a rate limit',
+  holdouts: 'Running the holdouts',
+  'try-new-tests': 'Trying the new tests',
+  scan: 'Scanning for secrets',
+  verify: 'Verifying',
+  report: 'Writing the report',
+  plan: 'Planning',
+  feature: 'Building a feature',
+  recheck: 'Checking the features',
+  candidates: 'Candidates at work',
+  judge: 'Judging',
+  tune: 'Proposing a change',
+  trials: 'Replaying cases',
+  adopt: 'Taking the work in',
+  act: 'Performing an action',
+  deliver: 'Finishing',
 };
 
 export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef, 'url' | 'subject'>[]): Source {
@@ -88,7 +103,15 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
   const reports = order?.job === 'report';
   const title = items.length === 1 && !order?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
   return {
-    ...{ id, repository, usage, opinion, summary, features, outcome, turns, state: result.state },
+    id,
+    repository,
+    usage,
+    opinion,
+    summary,
+    features,
+    outcome,
+    turns,
+    state: result.state,
     ...(result.fleet && { fleet: result.fleet }),
     title: oneLine((title ?? '').replace(/^#+ /, ''), 200),
     source: sourceOf(result.loop, items),
@@ -104,7 +127,8 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
     metric: metricOf(result),
     budget: {
       turns: reports || goal.plan || goal.fanout ? undefined : goal.budget.turns,
-      ...{ tokens: goal.budget.tokens, costUsd: goal.budget.costUsd },
+      tokens: goal.budget.tokens,
+      costUsd: goal.budget.costUsd,
     },
     working: children.filter((child) => !child.result).map((child) => child.id),
     startedAt: state.createdAt,

@@ -27,7 +27,17 @@ export function historyOf(state: RunState): CheckpointDetail[] {
     const results = resultsOf(state, checkpoint) ?? [];
     const values = state.goal.metrics.map((metric) => [metric.name, metricValue(metric, results)]);
     return {
-      ...{ turn, cause, by, commit, touched, rank, failing, fixed, broke, proven, setback },
+      turn,
+      cause,
+      by,
+      commit,
+      touched,
+      rank,
+      failing,
+      fixed,
+      broke,
+      proven,
+      setback,
       best: at === state.best,
       failures: failures.slice(0, FAILURES_KEPT),
       refusal: refusal?.reason,

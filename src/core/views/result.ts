@@ -131,8 +131,11 @@ export function resultOf(state: RunState): RunResult {
     ...(state.isolation?.unconfined !== undefined && { unconfined: true }),
     ...(ending?.approval && { approval: ending.approval }),
     ...(order && {
-      ...{ loop: order.loop?.name, level: order.level, items: order.items },
-      ...{ report: state.report?.text, actions: state.agenda?.actions ?? [] },
+      loop: order.loop?.name,
+      level: order.level,
+      items: order.items,
+      report: state.report?.text,
+      actions: state.agenda?.actions ?? [],
     }),
     ...(state.opinion && { opinion: state.opinion }),
     ...(pull && { pullRequest: { number: pull.number, ...fateOfPull(state) } }),

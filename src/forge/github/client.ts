@@ -50,14 +50,19 @@ export class GitHub {
   readonly #beforeWrite?: () => Promise<void>;
 
   constructor({ api, token, owner, name }: Login, memo: Memo, urgent: boolean, beforeWrite?: () => Promise<void>) {
-    [this.fullName, this.owner, this.memo, this.#urgent] = [`${owner}/${name}`, owner, memo, urgent];
+    this.fullName = `${owner}/${name}`;
+    this.owner = owner;
+    this.memo = memo;
+    this.#urgent = urgent;
     this.#beforeWrite = beforeWrite;
     this.#root = `/repos/${owner}/${name}`;
     const waits = (seconds: number, _options: unknown, _octokit: unknown, tries: number): boolean =>
       seconds <= WAITED_S && tries < 2;
     const quiet = (): void => {};
     this.#octokit = new (Octokit.plugin(throttling, retry))({
-      ...{ auth: token, baseUrl: api, userAgent: 'pawl' },
+      auth: token,
+      baseUrl: api,
+      userAgent: 'pawl',
       log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
       throttle: { onRateLimit: waits, onSecondaryRateLimit: waits },
       retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451] },

@@ -56,7 +56,12 @@ export async function issueItem(github: GitHub, issue: Issue, more = ''): Promis
   const requests = comments.slice(-COMMENTS_KEPT).map((comment) => quoted(comment));
   const paragraphs = [shortened(body ?? '', ITEM_LIMITS.body / 3), more];
   return {
-    ...{ id: `issue-${number}`, title, url, requests, outside: true, subject: { type: 'issue', number } },
+    id: `issue-${number}`,
+    title,
+    url,
+    requests,
+    outside: true,
+    subject: { type: 'issue', number },
     revision: digestOf(title, body, comments.at(-1)?.id, requests),
     body: shortened(paragraphs.filter(Boolean).join('\n\n'), ITEM_LIMITS.body),
     data: {

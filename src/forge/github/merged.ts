@@ -37,7 +37,12 @@ export async function mergedItems(
       ? undefined
       : await github.get<{ filename: string }[]>(`/pulls/${number}/files`, { per_page: 100 });
     items.push({
-      ...{ id: `merged-${number}`, title, url, revision: '', outside: true, subject: { type: 'other', number } },
+      id: `merged-${number}`,
+      title,
+      url,
+      revision: '',
+      outside: true,
+      subject: { type: 'other', number },
       body: shortened(pull.body ?? '', 4000),
       data: {
         number,

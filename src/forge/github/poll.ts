@@ -81,13 +81,16 @@ const releases: Probe = async (github) =>
     .map((release) => ({ stamp: String(release.id), payload: { action: 'published', release } }));
 
 export const PROBES: Record<string, Probe> = {
-  ...{ issues, pull_request: pulls, pull_request_review: pulls, push: pushes, release: releases },
-  ...{ issue_comment: comments('/issues/comments'), pull_request_review_comment: comments('/pulls/comments') },
-  ...{
-    workflow_run: runs,
-    check_suite: runs,
-    check_run: runs,
-    deployment: deployments,
-    deployment_status: deployments,
-  },
+  issues,
+  pull_request: pulls,
+  pull_request_review: pulls,
+  push: pushes,
+  release: releases,
+  issue_comment: comments('/issues/comments'),
+  pull_request_review_comment: comments('/pulls/comments'),
+  workflow_run: runs,
+  check_suite: runs,
+  check_run: runs,
+  deployment: deployments,
+  deployment_status: deployments,
 };

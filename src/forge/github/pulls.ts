@@ -30,7 +30,8 @@ interface Request {
 export async function pullItems(github: GitHub, source: SourceOf<'pulls'>, past: Past): Promise<Item[]> {
   const pulls = await github.list<Pull>('/pulls', { state: 'open', ...NEWEST_FIRST }, changedWithin(source.sinceMs));
   const wanted = pulls.filter((pull) => hasLabels(pull, source.labels)).sort((a, b) => a.number - b.number);
-  const [items, faults]: [Item[], ForgeError[]] = [[], []];
+  const items: Item[] = [];
+  const faults: ForgeError[] = [];
   for (const { number } of wanted) {
     try {
       const item = await pullItem(github, source, number, past);
@@ -61,7 +62,8 @@ export async function pullItem(
   if (!(await isWanted(github, pull, source))) return undefined;
   const { head, base, mergeable_state: merging = 'unknown' } = pull;
   const id = `pr-${number}`;
-  const [ci, { requests, verdicts }] = [await ciOf(github, head.sha), await talkOn(github, pull)];
+  const ci = await ciOf(github, head.sha);
+  const { requests, verdicts } = await talkOn(github, pull);
   const heard =
     (await past(id))
       .flatMap((revision) => revision.split('+').filter((part) => part.startsWith('said-')))
@@ -93,7 +95,12 @@ export async function pullItem(
     ...failures.map(({ name, excerpt }) => `CI fails in "${name}".\n${excerpt}`.trim()),
   ];
   return {
-    ...{ id, subject, title: pull.title, url: pull.html_url, outside: true, branch: fork ? undefined : head.ref },
+    id,
+    subject,
+    title: pull.title,
+    url: pull.html_url,
+    outside: true,
+    branch: fork ? undefined : head.ref,
     requests: open.map(({ text }) => text),
     failures: facts.red ? failures : undefined,
     revision: [
@@ -137,7 +144,8 @@ async function talkOn(github: GitHub, pull: Pull): Promise<{ requests: Request[]
     where = '',
     outdated = false,
   ): Request => ({
-    ...{ stamp: stamp(time, post.id), text: quoted(post, where) },
+    stamp: stamp(time, post.id),
+    text: quoted(post, where),
     outdated: outdated || withdrawn(post.user?.login, time),
   });
   const latest = (...times: (string | undefined)[]): string | undefined => times.filter(Boolean).sort().at(-1);

@@ -62,7 +62,15 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
 
   return withHost(env, async (host) => {
     const trials = await tryChecks(host, {
-      ...{ place: { ...place, folder }, checks, sandbox, checkTimeoutMs, faults, maxTimeMs, live, signal, onProgress },
+      place: { ...place, folder },
+      checks,
+      sandbox,
+      checkTimeoutMs,
+      faults,
+      maxTimeMs,
+      live,
+      signal,
+      onProgress,
       env: layers.flatMap((layer) => layer.env ?? []),
       expose: layers.flatMap((layer) => layer.expose ?? []),
       unconfined: keys.unconfined,
@@ -71,7 +79,10 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
     });
     signal.throwIfAborted();
     return auditOf({
-      ...{ repository: checkout, checksFrom, ...trials, ...(await readHistory(host, place, keys, files)) },
+      repository: checkout,
+      checksFrom,
+      ...trials,
+      ...(await readHistory(host, place, keys, files)),
       warnings: [...(checksFrom === 'discovery' ? usual.warnings : []), ...trials.warnings],
       unused: usual.checks.filter(({ run }) => !checks.some((check) => check.run === run)),
       lessons: readLessons(checkout).length,

@@ -20,7 +20,8 @@ export interface Discovered {
 
 export async function discoverChecks(folder: string, checkout: string, env: Env): Promise<Discovered> {
   const read: Read = (file) => readIfThere(path.join(folder, file)) ?? '';
-  const [scripts, makefile] = [scriptsIn(read('package.json')), read('Makefile')];
+  const scripts = scriptsIn(read('package.json'));
+  const makefile = read('Makefile');
   const tasks: Tasks = (runner, name) =>
     runner === 'make'
       ? recipeOf(makefile, name)
@@ -57,7 +58,8 @@ function scriptsIn(manifest: string): Map<string, string> {
 
 function usualLinters(folder: string, read: Read, test = ''): string[] {
   const has = (...files: string[]): boolean => files.some((file) => fs.existsSync(path.join(folder, file)));
-  const [python, pyproject] = [/^(uv|poetry) run /.exec(test)?.[0] ?? '', read('pyproject.toml')];
+  const python = /^(uv|poetry) run /.exec(test)?.[0] ?? '';
+  const pyproject = read('pyproject.toml');
   const signs: [present: boolean, command: string][] = [
     [has('tsconfig.json') && read('package.json').includes('"typescript"'), 'npx --no-install tsc --noEmit'],
     [has('ruff.toml', '.ruff.toml') || pyproject.includes('[tool.ruff'), `${python}ruff check .`],

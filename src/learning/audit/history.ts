@@ -41,7 +41,9 @@ export async function readHistory(
     );
   }
   return {
-    ...{ loops, runs: runs.length, met: met.length },
+    loops,
+    runs: runs.length,
+    met: met.length,
     agent: await firstInstalled(
       roles.map(({ agent }) => agent),
       host.env,

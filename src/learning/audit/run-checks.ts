@@ -67,8 +67,13 @@ export async function tryChecks(host: Host, terms: TrialTerms): Promise<Trials> 
 
 function untried(check: Check, live: boolean): CheckReport {
   return {
-    ...{ name: check.name, command: check.run, stage: stageOf(check) },
-    ...{ ...healthOf([]), health: 'not-run', note: whyNotRun(check, live), ...tallyOf([]) },
+    name: check.name,
+    command: check.run,
+    stage: stageOf(check),
+    ...healthOf([]),
+    health: 'not-run',
+    note: whyNotRun(check, live),
+    ...tallyOf([]),
   };
 }
 

@@ -89,7 +89,11 @@ export async function withBench<T>(
     const surroundings = { store, repository, port, folder, journal: { state: { goal: terms, origin } } };
     const rig = { surroundings, worktree, scope, signal };
     const { failure, warnings } = await furnish(worktree, {
-      ...{ commit: origin.base, folder: place.folder, altered: false, setup, holdouts: { files: [], shown: false } },
+      commit: origin.base,
+      folder: place.folder,
+      altered: false,
+      setup,
+      holdouts: { files: [], shown: false },
       localFiles: origin.localFiles,
       async run(run: string, within: string): Promise<string | undefined> {
         const result = await call(rig, {
@@ -136,7 +140,14 @@ async function call({ surroundings, worktree, scope, signal }: Rig, given: Call)
   fs.mkdirSync(where.cwd, { recursive: true });
   const run = async (command: string, reads?: string[]): Promise<Omit<CheckResult, 'check'>> =>
     runCheck({
-      ...{ ...where, command, report: check.report, log: NO_LOG, metrics: [], scope, signal, timeoutMs },
+      ...where,
+      command,
+      report: check.report,
+      log: NO_LOG,
+      metrics: [],
+      scope,
+      signal,
+      timeoutMs,
       ...(await confined(around, site, { kind, command: `${command}\n${check.run}`, scratch, reads })),
     });
   try {

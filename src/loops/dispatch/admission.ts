@@ -15,12 +15,16 @@ export async function situationOf(
   loop: Loop,
   supersedes: readonly string[],
 ): Promise<Situation> {
-  const [key, now] = [keyOf(project, loop.name), Date.now()];
+  const key = keyOf(project, loop.name);
+  const now = Date.now();
   const waiting = (await runsWith(db, project.id, ['waiting', 'proposed'])).filter(
     ({ run }) => !supersedes.includes(run),
   );
   return {
-    ...{ now, project: project.id, all: await readSwitch(db), holders: await holdersOf(db, project, loop) },
+    now,
+    project: project.id,
+    all: await readSwitch(db),
+    holders: await holdersOf(db, project, loop),
     state: (await readLoop(db, key)).state,
     live: await liveClaims(db, ['work', 'item', 'branch']),
     spent: await spentOn(db, key, dayOf(now, project.catalog.shared.timezone)),

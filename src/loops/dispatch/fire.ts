@@ -53,10 +53,8 @@ export async function fire(project: Project, definition: Definition, byHand = fa
   const { store, turnstile } = project;
   const key = keyOf(project, loop.name);
   const fired: Fired = { loop: loop.name, runs: [], skipped: [], handled: 0, complete: false };
-  const [ticket, began] = [
-    await turnstile.enter(loop.priority, loop.level !== 'report', loop.source !== undefined),
-    Date.now(),
-  ];
+  const ticket = await turnstile.enter(loop.priority, loop.level !== 'report', loop.source !== undefined);
+  const began = Date.now();
   try {
     if (project.observer.signal?.aborted) return fired;
     if (byHand) await follow(project, loop.name);

@@ -133,24 +133,20 @@ async function orderOf(
   const { daily, timezone } = project.catalog.shared;
   const { memory } = await project.store.read((db) => readLoop(db, keyOf(project, loop.name)));
   return {
-    ...{
-      level,
-      permits: loop.permits,
-      owners: loop.owners,
-      env: loop.env,
-      items: work.items.map(refOf),
-      branch: remote && work.branch,
-    },
+    level,
+    permits: loop.permits,
+    owners: loop.owners,
+    env: loop.env,
+    items: work.items.map(refOf),
+    branch: remote && work.branch,
     loop: {
-      ...{
-        project: project.id,
-        name: loop.name,
-        written: loop.level,
-        digest: loop.digest,
-        memory,
-        timezone,
-        claims,
-      },
+      project: project.id,
+      name: loop.name,
+      written: loop.level,
+      digest: loop.digest,
+      memory,
+      timezone,
+      claims,
       daily: { loop: loop.daily, all: daily },
       matter: matterOf(loop, level, work.items[0] as Item, work.branch),
     },

@@ -21,10 +21,12 @@ export async function tell(project: Project, name: string, run: RunState): Promi
   );
   if (loop && haltOf(loop, state, all, Date.now())) return;
   await takeOver(project, run.id, async (journal) => {
-    const [text, { endedAt = 0, order }] = [wordOwed(journal.state), journal.state];
+    const text = wordOwed(journal.state);
+    const { endedAt = 0, order } = journal.state;
     const subject = order?.items[0]?.subject;
     if (!text || !subject) return;
-    const [github, key] = [await githubOf(project), `pawl-${run.id}-told-${endedAt.toString(36)}`];
+    const github = await githubOf(project);
+    const key = `pawl-${run.id}-told-${endedAt.toString(36)}`;
     try {
       const moot =
         withdrawalOf(loop, state, { kind: 'comment', key, status: 'pending' }) ??

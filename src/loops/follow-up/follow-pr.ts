@@ -43,7 +43,9 @@ async function tried(project: Project, loop: string, work: () => Promise<void>):
 
 async function lookAfter(project: Project, loop: string, id: string): Promise<RunState> {
   const { state } = await readRun(project, id);
-  const [github, pull, subject] = [await githubOf(project), pullOf(state), state.order?.items[0]?.subject];
+  const github = await githubOf(project);
+  const pull = pullOf(state);
+  const subject = state.order?.items[0]?.subject;
   if (!pull) {
     const why = subject && (await whyStale(github, subject));
     if (!why) return state;

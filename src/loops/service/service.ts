@@ -37,12 +37,10 @@ export function serviceFor(project: Project, kind: (typeof SERVICES)[number], pa
   const name = `pawl-${path.basename(place.checkout).replace(/[^\w.-]+/g, '-')}-${hash}`;
   const config = env.XDG_CONFIG_HOME || path.join(home, '.config');
   const unit: Unit = {
-    ...{
-      name,
-      checkout: place.checkout,
-      envFile: path.join(config, 'pawl', `${name}.env`),
-      log: path.join(store.home, `${name}.log`),
-    },
+    name,
+    checkout: place.checkout,
+    envFile: path.join(config, 'pawl', `${name}.env`),
+    log: path.join(store.home, `${name}.log`),
     command: [...pawl.map((file) => fs.realpathSync(file)), 'serve'],
     variables: { PATH: env.PATH ?? '', PAWL_HOME: store.home },
   };

@@ -34,7 +34,8 @@ function parsed(file: string, text: string | undefined): Manifest | undefined {
 }
 
 async function manifestsOf({ project, loop }: Asker): Promise<(Manifest | undefined)[]> {
-  const [repository, branch] = [await repositoryOf(project), await usualBranchOf(project, loop)];
+  const repository = await repositoryOf(project);
+  const branch = await usualBranchOf(project, loop);
   const ref = branch ? `refs/heads/${branch}` : 'HEAD';
   const tip =
     branch && (await remotesOf(repository)).has('origin')

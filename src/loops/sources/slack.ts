@@ -16,7 +16,8 @@ export async function slackItems(env: Env, { channel, tokenEnv, sinceMs }: Sourc
   const quiet = (): void => {};
   const client = new WebClient(env[tokenEnv], {
     slackApiUrl: env.SLACK_API_URL?.replace(/\/*$/, '/'),
-    ...{ timeout: 60_000, retryConfig: { retries: 2 } },
+    timeout: 60_000,
+    retryConfig: { retries: 2 },
     logger: {
       debug: quiet,
       info: quiet,

@@ -33,7 +33,8 @@ export function watchFiles(project: Project, onTrigger: () => void): FileWatch {
   const complain = (error: unknown): void =>
     project.observer.onNote?.('pawl', { kind: 'failed', text: `Watching files: ${errorMessage(error)}` });
   const changed = new Set<string>();
-  let [watched, since] = ['[]', 0];
+  let watched = '[]';
+  let since = 0;
   let watcher: { close(): Promise<void> } | undefined;
   let timer: NodeJS.Timeout | undefined;
 

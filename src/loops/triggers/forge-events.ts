@@ -83,7 +83,8 @@ export async function poll(project: Project, loop: Loop): Promise<void> {
   );
   if (haltOf(loop, state, all, Date.now())) return;
   try {
-    const [github, { PROBES }] = [await githubOf(project), await import('../../forge/github/poll.ts')];
+    const github = await githubOf(project);
+    const { PROBES } = await import('../../forge/github/poll.ts');
     for (const event of new Set(loop.on.github?.events.map((name) => name.replace(/\..*/, ''))))
       await take(project, loop, event, (await PROBES[event]?.(github)) ?? [], state.seen?.[event]);
   } catch (error) {

@@ -19,7 +19,8 @@ export async function moveOn(project: Project, loop: Loop, schedule: Schedule, e
   const key = keyOf(project, loop.name);
   const notes: Omit<LoopNote, 'at'>[] = [];
   const next = await project.store.write(async (db) => {
-    const [{ state }, all] = [await readLoop(db, key), await readSwitch(db)];
+    const { state } = await readLoop(db, key);
+    const all = await readSwitch(db);
     const now = Date.now();
     const known = state.due !== undefined;
     const pausedUntil = haltOf(loop, state, all, now)
@@ -45,7 +46,8 @@ export async function moveOn(project: Project, loop: Loop, schedule: Schedule, e
 export async function slotCame(project: Project, loop: Loop, schedule: Schedule, slot: number): Promise<void> {
   const key = keyOf(project, loop.name);
   const notes = await project.store.write(async (db) => {
-    const [{ state }, all] = [await readLoop(db, key), await readSwitch(db)];
+    const { state } = await readLoop(db, key);
+    const all = await readSwitch(db);
     await writeLoop(db, key, { state: { ...state, due: dueAfter(schedule, slot, 'UTC') } });
     return haltOf(loop, state, all, Date.now()) ? [] : takeSlot(db, project, loop, slot);
   });

@@ -31,7 +31,13 @@ async function run(deed: Deed<'command'>, line: string): Promise<Captured> {
   const { key, kind, target, title, body, values } = action;
   const inputFile = path.join(deed.scratch, 'action.json');
   const input = {
-    ...{ key, kind, title, body, values, loop: order.loop?.name, run: state.id },
+    key,
+    kind,
+    title,
+    body,
+    values,
+    loop: order.loop?.name,
+    run: state.id,
     item: order.items.find(({ id }) => id === target),
     ...(order.job === 'edit' && { base: state.origin.base, commit: state.agenda?.commit }),
   };

@@ -17,8 +17,19 @@ import type { Deed, Performer } from './performer.ts';
 import { push } from './push.ts';
 
 const PERFORMERS: { [Kind in ActionKind]: Performer<Kind> } = {
-  ...{ push, rebase: push, notify, command, comment, label, assign, close, rerun, merge },
-  ...{ 'open-pr': openPr, 'open-issue': openIssue, 'hand-off': handOff },
+  push,
+  rebase: push,
+  notify,
+  command,
+  comment,
+  label,
+  assign,
+  close,
+  rerun,
+  merge,
+  'open-pr': openPr,
+  'open-issue': openIssue,
+  'hand-off': handOff,
 };
 
 function performerOf({ permit }: Deed): Performer {

@@ -31,7 +31,11 @@ export function startChild(
   const { origin, accounts, judges, order, fleet } = journal.state;
   const { goal, base, lineage, title, key } = contract;
   const created = (): Omit<Created, 'type' | 'id'> => ({
-    ...{ goal, accounts, branch: '', parent: lineage, fleet },
+    goal,
+    accounts,
+    branch: '',
+    parent: lineage,
+    fleet,
     origin: {
       ...origin,
       base: base.commit,
@@ -91,7 +95,9 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
     else ended.abort(journal.state.halted ? 'Its parent was halted, and goes on later.' : 'Its parent was stopped.');
   };
   const watcher: Watcher = {
-    ...{ signal: ended.signal, suspends: true, isCutOff: context.watcher.isCutOff },
+    signal: ended.signal,
+    suspends: true,
+    isCutOff: context.watcher.isCutOff,
     onActivity:
       context.watcher.onActivity &&
       ((text): void => context.watcher.onActivity?.(`${parent?.kind} ${parent?.number}: ${text}`)),

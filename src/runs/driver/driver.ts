@@ -110,12 +110,14 @@ export async function drive(context: Context): Promise<void> {
 
 /** Working time: it stands still while the machine sleeps, and while it is told not to run or is held. */
 function startStopwatch(from: number): { read(): number; run(running: boolean): void; hold(held: boolean): void } {
-  let [total, since]: [number, number | undefined] = [from, awakeMs()];
+  let total: number = from;
+  let since: number | undefined = awakeMs();
   const read = (): number => total + (since === undefined ? 0 : awakeMs() - since);
   const told = { running: true, held: false };
   const set = (change: Partial<typeof told>): void => {
     const { running, held } = Object.assign(told, change);
-    [total, since] = [read(), running && !held ? awakeMs() : undefined];
+    total = read();
+    since = running && !held ? awakeMs() : undefined;
   };
   return { read, run: (running): void => set({ running }), hold: (held): void => set({ held }) };
 }

@@ -32,7 +32,8 @@ export async function createRun<T>(
   created: (id: string) => Omit<Created, 'type' | 'id'>,
   work: Work<T>,
 ): Promise<T> {
-  const [driver, traceparent] = [newDriver(host), callersSpan(host.env)];
+  const driver = newDriver(host);
+  const traceparent = callersSpan(host.env);
   for (let tries = 0; ; tries++) {
     const id = Array.from(
       { length: 4 + Math.floor(tries / 3) },
@@ -47,7 +48,8 @@ export async function createRun<T>(
 export async function takeOver<T>(host: Host, id: string, work: Work<T>): Promise<T> {
   const stored = await host.store.find(id);
   if (!stored) throw noSuchRun(id);
-  const [former, driver] = [stored.driver, newDriver(host)];
+  const former = stored.driver;
+  const driver = newDriver(host);
   const busy = new StillGoing(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
   // One with the same worktrees is never replaced while it lives, whatever its lease says.
   const here = former?.space === driver.space && former?.home === driver.home;

@@ -91,8 +91,15 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
     await journal.flush();
     return withCopy(context.store, journal, conversation.trail, (copy) =>
       callAgent({
-        ...{ conversation, cwd, env, confine, inputFile, signal, scope: context.scope },
-        ...{ timeoutMs: goal.turnTimeoutMs, idleMs: goal.idleTimeoutMs },
+        conversation,
+        cwd,
+        env,
+        confine,
+        inputFile,
+        signal,
+        scope: context.scope,
+        timeoutMs: goal.turnTimeoutMs,
+        idleMs: goal.idleTimeoutMs,
         ...recorder(context, log),
         copy,
         editedSince: (time) => editedSince(site.worktree, time),
@@ -130,7 +137,8 @@ function recorder(
     onQuiet(): void {
       if (unsaved) journal.emit({ type: 'spent', ...unsaved });
       if (activity) watcher.onActivity?.(oneLine(mask(activity.slice(0, 1000)), 200));
-      [unsaved, activity] = [undefined, undefined];
+      unsaved = undefined;
+      activity = undefined;
       log.flush();
     },
   };

@@ -45,7 +45,14 @@ export function runCommand(
       log.line(title);
       const run = async (line: string, reads?: string[]): Promise<CommandResult> =>
         runCheck({
-          ...{ command: line, root, cwd, scratch, report, log, signal, scope: context.scope },
+          command: line,
+          root,
+          cwd,
+          scratch,
+          report,
+          log,
+          signal,
+          scope: context.scope,
           ...(await confined(context, site, { kind, command: browser ? `${line}\n${command}` : line, scratch, reads })),
           timeoutMs: goal.checkTimeoutMs,
           metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],

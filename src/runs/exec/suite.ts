@@ -45,7 +45,8 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
       const start = resultFor(yardstick.start, index);
       return withParentsListed(start, withPassesListed(start, result));
     };
-    const [before, from] = [resultFor(run.trusted, index), Date.now()];
+    const before = resultFor(run.trusted, index);
+    const from = Date.now();
     const first = inheritedResult(state, index) ?? (await (run.untouched ? once() : withinWindow(step, check, once)));
     const second = run.twice && !passes(first) ? await once() : undefined;
     let result = first;

@@ -39,7 +39,8 @@ export async function openLine(step: StepContext, site: Site, scratch: string): 
   await once(server.listen(file), 'listening');
   const pawl = createRequire(import.meta.url).resolve('#listeners/pawl.cjs');
   return {
-    ...{ path: file, files: [path.dirname(pawl), path.join(pawl, '../../../package.json')] },
+    path: file,
+    files: [path.dirname(pawl), path.join(pawl, '../../../package.json')],
     server: { command: process.execPath, args: [pawl, 'mcp'], env: { PAWL_SOCKET: file } },
     close(): Promise<void> {
       server.close();

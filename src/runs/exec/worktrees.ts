@@ -76,7 +76,10 @@ export async function openSite(step: StepContext, snapshot: Snapshot, user: User
     }
     const installedFor = await dependencyChange(repository, origin.tree, changes);
     const { failure, warnings, carried, done } = await furnish(worktree, {
-      ...{ commit: snapshot.commit, folder: origin.folder, altered: installedFor !== '', setup },
+      commit: snapshot.commit,
+      folder: origin.folder,
+      altered: installedFor !== '',
+      setup,
       holdouts: { files: origin.hidden, shown: user === 'holdouts' },
       run: setupRunner(step, worktree),
       foreign: order?.foreign,

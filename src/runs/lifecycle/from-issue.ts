@@ -33,7 +33,11 @@ export async function draftForGitHub(
   const own = layers.keys.text;
   const { text, brief } = item ? withIssue(own, item) : { text: draft.goal.text, brief: draft.goal.text };
   const order: Order = {
-    ...{ job: 'edit', level: 'auto', brief, branch: target?.branch, items: item ? [refOf(item)] : [] },
+    job: 'edit',
+    level: 'auto',
+    brief,
+    branch: target?.branch,
+    items: item ? [refOf(item)] : [],
     permits: target ? [{ kind: 'open-pr', max: 1, draft: false }] : [],
   };
   const warnings = [

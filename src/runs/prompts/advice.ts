@@ -9,7 +9,9 @@ function signsIn(state: RunState): string[] {
   const { goal, order, parent } = state;
   const { judgement, changes } = headOf(state);
   const failures = (judgement?.failures ?? []).flatMap(({ check, test, group, file = '', message }) => [
-    ...[check, file, message],
+    check,
+    file,
+    message,
     testId({ name: test ?? '', group }),
   ]);
   return [parent?.brief ?? order?.brief ?? goal.text, ...failures, ...changes.map(({ path }) => path)];

@@ -7,7 +7,8 @@ const FILE_CHARACTERS = 30_000;
 
 /** Whole files for as long as they fit, so that one generated file does not crowd out the rest. */
 export function diffOf(patch: string, range: string, most = DIFF_CHARACTERS): string[] {
-  const [shown, left]: [string[], string[]] = [[], []];
+  const shown: string[] = [];
+  const left: string[] = [];
   let size = 0;
   for (const file of partsOf(patch)) {
     const fits = file.length <= FILE_CHARACTERS && size + file.length <= most;

@@ -85,7 +85,8 @@ function logsOf({ store }: Host, id: string, prefix: string, choice: LogChoice):
 
 /** The end of a run's logs, for an agent to read. It holds nothing of the holdouts. */
 export async function readTail(host: Host, id: string): Promise<string> {
-  let [tail, last] = ['', ''];
+  let tail = '';
+  let last = '';
   for await (const { name, text } of readLogs(host, id, {})) {
     if (name.includes('holdout')) continue;
     tail = `${tail}${name === last ? '' : `\n── ${name} ──\n`}${plain(text)}`.slice(-TAIL_CHARACTERS);

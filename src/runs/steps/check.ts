@@ -42,7 +42,8 @@ async function inWorktree<T>(
 ): Promise<{ value: T } | { failure: string }> {
   const { repository, journal } = step.context;
   const { origin } = journal.state;
-  const [site, head] = [agentSite(step.context), headOf(journal.state)];
+  const site = agentSite(step.context);
+  const head = headOf(journal.state);
   const wanted = await dependencyChange(repository, origin.tree, head.changes);
   if (wanted !== (site.installedFor ?? '')) {
     const plan = await planPackages(site.worktree, origin.folder, wanted !== '');

@@ -61,7 +61,8 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   if (kept.length < changes.length) {
     const undo = ({ path, entryBefore }: Difference): TreeEdit => ({ path, entry: entryBefore });
     tree = await editTree(repository, tree, [...carried, ...outOfScope, ...leftovers].map(undo));
-    [changes, commit] = [kept, await commitOf(tree)];
+    changes = kept;
+    commit = await commitOf(tree);
   }
   if (captured.inSubmodules.length > 0) await undoSubmoduleWork(worktree);
   if (tree !== captured.tree) await setFiles(worktree, tree);

@@ -31,13 +31,23 @@ function readable({ traceId, id, parentId, name, from, to, attributes }: Span, r
   const contextOf = (spanId: string): SpanContext => ({ traceId, spanId, traceFlags: TraceFlags.SAMPLED });
   const [startTime, endTime, duration] = [from, to, to - from].map(millisToHrTime) as [HrTime, HrTime, HrTime];
   return {
-    ...{ name, resource, startTime, endTime, duration, instrumentationScope: SCOPE, ended: true },
+    name,
+    resource,
+    startTime,
+    endTime,
+    duration,
+    instrumentationScope: SCOPE,
+    ended: true,
     // An agent is another process.
     kind: attributes['gen_ai.operation.name'] === 'invoke_agent' ? SpanKind.CLIENT : SpanKind.INTERNAL,
     spanContext: () => contextOf(id),
     parentSpanContext: parentId ? contextOf(parentId) : undefined,
     status: { code: attributes['error.type'] ? SpanStatusCode.ERROR : SpanStatusCode.UNSET },
     attributes: Object.fromEntries(Object.entries(attributes).filter(([, value]) => value !== undefined)),
-    ...{ links: [], events: [], droppedAttributesCount: 0, droppedEventsCount: 0, droppedLinksCount: 0 },
+    links: [],
+    events: [],
+    droppedAttributesCount: 0,
+    droppedEventsCount: 0,
+    droppedLinksCount: 0,
   };
 }

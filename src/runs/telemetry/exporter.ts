@@ -56,7 +56,8 @@ export class Outbox {
     const { signal } = this.#closing;
     let pauseMs = FIRST_PAUSE_MS;
     while (this.#waiting.length > 0 && !this.#givenUp) {
-      const [batch, lastTry] = [this.#waiting.slice(0, BATCH), signal.aborted];
+      const batch = this.#waiting.slice(0, BATCH);
+      const lastTry = signal.aborted;
       const refusal = await this.#post(batch);
       if (refusal?.again && !lastTry) {
         await sleep(pauseMs, undefined, { signal }).catch(() => {});

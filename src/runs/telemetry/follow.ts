@@ -41,7 +41,8 @@ export async function follow(subject: Subject, shared?: Outbox): Promise<Followi
     const outbox = shared ?? new Outbox(env, onLoss);
     const { reader, length, caller } = await readSoFar(subject, id);
     if (!isSampled(env, reader.placeOf(id).traceId, caller)) return NOTHING;
-    let [position, reading] = [length, Promise.resolve()];
+    let position = length;
+    let reading = Promise.resolve();
     const readOn = async (): Promise<void> => {
       const entries = await journals.entries(id, position);
       position += entries.length;

@@ -19,7 +19,10 @@ export async function postGrpc(
       const call = session.request(
         {
           ...headers,
-          ...{ ':method': 'POST', ':path': METHOD, 'content-type': 'application/grpc', te: 'trailers' },
+          ':method': 'POST',
+          ':path': METHOD,
+          'content-type': 'application/grpc',
+          te: 'trailers',
           ...(gzip && { 'grpc-encoding': 'gzip' }),
         },
         { signal },

@@ -130,7 +130,8 @@ export class SpanReader {
   }
 
   #endTurn(): Span[] {
-    const [calls, turn] = [this.#endCall({ kind: 'aborted' }), this.#turn];
+    const calls = this.#endCall({ kind: 'aborted' });
+    const turn = this.#turn;
     this.#turn = undefined;
     return turn ? [...calls, this.#end(turn, describeTurn(turn.start, turn.rank, turn.spend), turn.seen)] : calls;
   }

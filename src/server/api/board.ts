@@ -41,7 +41,9 @@ export function boardRoutes({ project, feed, guard }: Services): Hono<Api> {
       const { checks = [], agent } = catalog.config.layer;
       const configured = checks.length > 0;
       return http.json({
-        ...{ access: http.get('access'), repository: listedAs(place), configured },
+        access: http.get('access'),
+        repository: listedAs(place),
+        configured,
         checks: configured
           ? checks.map(({ name }) => name)
           : [suggestCheck(place.checkout, place.checkout) ?? []].flat(),

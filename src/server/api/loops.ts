@@ -38,7 +38,8 @@ export function loopRoutes({ project, pending }: Services): Hono<Api> {
       return http.json({ runs: fired.runs.map(resultOf), skipped: fired.skipped });
     })
     .on('POST', ['/pause', '/loops/:name/pause'], async (http) => {
-      const [key, { stop = false }] = [keyIn(http), await bodyOf(http, pausing)];
+      const key = keyIn(http);
+      const { stop = false } = await bodyOf(http, pausing);
       const runs = await pause(project, key, stop);
       return http.json({ paused: true, loop: key?.loop ?? null, [stop ? 'stopped' : 'running']: runs });
     })

@@ -83,8 +83,13 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       const { state, result } = await readRun(project, id);
       const card = await liveCard(project, { id, card: cardOf(state), driver: (await store.find(id))?.driver });
       return http.json({
-        ...{ ...result, ...detailOf(state), card, lane: laneOf(card, Date.now()), offers: offersOf(state, result) },
-        ...{ logs: filesOf(store.home, id), terminal: terminals.has(id) },
+        ...result,
+        ...detailOf(state),
+        card,
+        lane: laneOf(card, Date.now()),
+        offers: offersOf(state, result),
+        logs: filesOf(store.home, id),
+        terminal: terminals.has(id),
       } satisfies RunView);
     })
     .get('/:id/diff', async (http) => {
@@ -93,10 +98,8 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
     })
     .get('/:id/files/:name', async (http) => {
       await pullFiles(store, idOf(http));
-      const [file, { whole, ...at }] = [
-        pathOf(store.home, idOf(http), http.req.param('name')),
-        queryOf(http, INPUTS.piece),
-      ];
+      const file = pathOf(store.home, idOf(http), http.req.param('name'));
+      const { whole, ...at } = queryOf(http, INPUTS.piece);
       const picture = file.endsWith('.png');
       if (!whole && !picture) return http.json(readPiece(file, at));
       const stream = Readable.toWeb(fs.createReadStream(file)) as ReadableStream;

@@ -7,7 +7,9 @@ import type { Tool } from './tool.ts';
 /** Each call goes to the process that drives the run, which decides. */
 export function insideTools({ PAWL_SOCKET: socket }: Env): Tool[] {
   return Object.entries(RUN_TOOLS).map(([name, tool]) => ({
-    ...{ name, ...tool, readOnly: name === 'wait_for_child' || name === 'read_transcript' },
+    name,
+    ...tool,
+    readOnly: name === 'wait_for_child' || name === 'read_transcript',
     async call(input: unknown): Promise<unknown> {
       if (!socket) throw new Error('Only an agent that edits has these tools, and only in a goal with --children.');
       const connection = net.connect(socket);

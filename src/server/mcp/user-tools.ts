@@ -28,7 +28,10 @@ export function outsideTools(cwd: string, env: Env): Tool[] {
     input: Shape,
     call: (host: Host, given: z.output<z.ZodMiniObject<Shape>>) => Promise<unknown>,
   ): Tool => ({
-    ...{ name, description, input, readOnly: /^(list|get|read)_/.test(name) },
+    name,
+    description,
+    input,
+    readOnly: /^(list|get|read)_/.test(name),
     call: (given): Promise<unknown> =>
       withHost(env, (host) => requirePerson(host, 'use these tools').then(() => call(host, given))),
   });

@@ -43,7 +43,10 @@ export class Database {
   readonly #receipts: string[] = [];
 
   protected constructor({ home, file, db, shared }: Connection) {
-    [this.home, this.file, this.#db, this.shared] = [home, file, db, shared];
+    this.home = home;
+    this.file = file;
+    this.#db = db;
+    this.shared = shared;
   }
 
   close(): Promise<void> {

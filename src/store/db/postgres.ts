@@ -44,8 +44,13 @@ export function openPostgres(url: string): Dialect {
     throw new InputError('PAWL_DATABASE_URL: expected an address such as postgres://user:password@host/pawl.');
   const { Pool, types } = loadPeer<typeof import('pg')>('pg');
   const pool = new Pool({
-    ...{ connectionString: url, max: CONNECTIONS, application_name: 'pawl', keepAlive: true, allowExitOnIdle: true },
-    ...{ connectionTimeoutMillis: 10_000, query_timeout: ANSWER_MS },
+    connectionString: url,
+    max: CONNECTIONS,
+    application_name: 'pawl',
+    keepAlive: true,
+    allowExitOnIdle: true,
+    connectionTimeoutMillis: 10_000,
+    query_timeout: ANSWER_MS,
     idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
     types: { getTypeParser: (id: number): unknown => (NUMBERS.includes(id) ? Number : types.getTypeParser(id)) },
   });

@@ -10,8 +10,14 @@ const TABLES: Record<string, { columns: Columns; key: string[]; indexes?: string
   loop_runs: {
     columns: {
       ...NAMED,
-      ...{ run: 'text', level: 'text', fate: 'text', cost_usd: 'double precision?', pushed: 'text?' },
-      ...{ at: 'bigint', settled: 'integer', followed: 'integer' },
+      run: 'text',
+      level: 'text',
+      fate: 'text',
+      cost_usd: 'double precision?',
+      pushed: 'text?',
+      at: 'bigint',
+      settled: 'integer',
+      followed: 'integer',
     },
     key: ['run'],
     indexes: [
@@ -33,7 +39,12 @@ const TABLES: Record<string, { columns: Columns; key: string[]; indexes?: string
   claims: {
     columns: {
       ...NAMED,
-      ...{ key: 'text', kind: 'text', token: 'bigint', subject: 'text', run: 'text?', owner: 'text' },
+      key: 'text',
+      kind: 'text',
+      token: 'bigint',
+      subject: 'text',
+      run: 'text?',
+      owner: 'text',
       expires_at: 'bigint',
     },
     key: ['key'],

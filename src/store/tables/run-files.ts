@@ -14,7 +14,11 @@ export async function addPieces(db: Db, run: string, owner: string, pieces: read
   const held = db.selectFrom('runs').select('id').where('id', '=', run).where('owner', '=', owner);
   if (!(await held.forShare().executeTakeFirst())) throw new Fenced(run);
   const rows = pieces.map(({ name, from, bytes }) => ({
-    ...{ run, name, start: from, stop: from + bytes.length, at: Date.now() },
+    run,
+    name,
+    start: from,
+    stop: from + bytes.length,
+    at: Date.now(),
     bytes: bytes.toString('base64'),
   }));
   await db

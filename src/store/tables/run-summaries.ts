@@ -50,7 +50,9 @@ export async function tracedRuns(
     runs: rows
       .filter(({ outcome }) => outcome !== null)
       .map(({ id, created_at, changed_at, traced_at, version, trace }) => ({
-        ...{ id, createdAt: created_at, changedAt: changed_at },
+        id,
+        createdAt: created_at,
+        changedAt: changed_at,
         trace: trace && traced_at === changed_at && version === TRACE_VERSION ? JSON.parse(trace) : undefined,
       })),
     next: last && { ...filter, until: last.created_at, below: last.id },

@@ -25,7 +25,8 @@ export async function snapshotOf(git: Git, revision: string): Promise<Snapshot |
 
 /** Fetches a ref of `origin`, and leaves none of the user's changed. Undefined if it has no such ref. */
 export async function fetchRef(repository: Repository, ref: string): Promise<Snapshot | undefined> {
-  const [git, landing] = [gitOf(repository), `refs/pawl/fetching/${randomUUID()}`];
+  const git = gitOf(repository);
+  const landing = `refs/pawl/fetching/${randomUUID()}`;
   const quiet = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-prune', '--refmap='];
   const args = ['fetch', ...quiet, 'origin', `+${ref}:${landing}`];
   for (let tries = 1; ; tries++) {

@@ -23,7 +23,8 @@ export class OriginFault extends OutsideError {
 
   constructor(message: string, pushing: boolean, refused: boolean) {
     super(message);
-    [this.pushing, this.refused] = [pushing, refused];
+    this.pushing = pushing;
+    this.refused = refused;
   }
 }
 

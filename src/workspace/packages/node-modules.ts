@@ -40,7 +40,8 @@ export async function dropCaches(folder: string): Promise<void> {
  * so nothing writes back. A link that led into the checkout, as a workspace's do, leads into the worktree.
  */
 export async function copyNodeModules(checkout: string, root: string, relative: string): Promise<void> {
-  const [from, to] = [fs.realpathSync(path.join(checkout, relative)), path.join(root, relative)];
+  const from = fs.realpathSync(path.join(checkout, relative));
+  const to = path.join(root, relative);
   const moved = (file: string): string | undefined => {
     if (isInside(file, from)) return path.join(to, path.relative(from, file));
     return isInside(file, checkout) ? path.join(root, path.relative(checkout, file)) : undefined;

@@ -95,7 +95,8 @@ export async function planPackages(worktree: Worktree, folder: string, altered: 
 
   const dirs = [...new Set([...above, ...files.map((file) => path.dirname(file))])];
   const installs = dirs.flatMap((dir): Install[] => {
-    const [lockfile, installed] = [lockfileIn(dir), inCheckout(dir, 'node_modules')];
+    const lockfile = lockfileIn(dir);
+    const installed = inCheckout(dir, 'node_modules');
     if (!lockfile || !(installed || above.includes(dir))) return [];
     if (lockfile === 'pnpm-lock.yaml' && (which('pnpm', env) || !installed))
       return [{ folder: dir, command: FROZEN[lockfile] as string, needed: true }];

@@ -42,7 +42,8 @@ export async function borrowVenvs(worktree: Worktree, folder: string): Promise<s
 /** The environment in which commands see the worktree's code and never the checkout's. */
 export function environmentOf(worktree: Worktree, folder: string): Env {
   const env = redirected(worktree.repository.env, worktree.repository.checkout, worktree.root);
-  const [project, active] = [uvProject(worktree, folder), activeVenv(worktree)];
+  const project = uvProject(worktree, folder);
+  const active = activeVenv(worktree);
   if (project) return withVenv(env, path.join(project, '.venv'));
   if (active && isVenv(twinOf(worktree, active))) return withVenv(env, twinOf(worktree, active));
 

@@ -23,7 +23,9 @@ export async function fleetProject({ env = {}, temporal = [], files = {} } = {})
 
   const p = {
     ...base,
-    ...{ postgres: servers.postgres, temporal: servers.temporal, workers: {} },
+    postgres: servers.postgres,
+    temporal: servers.temporal,
+    workers: {},
     /** How often a branch of origin has been pushed to. */
     pushes: (branch) => p.lines('pushes').filter((ref) => ref === `refs/heads/${branch}`).length,
     lines: (name) => p.note(name).split('\n').filter(Boolean),

@@ -24,7 +24,8 @@ export async function openBoard(link, options = {}) {
   });
   await page.goto(link);
   return {
-    ...{ page, faults },
+    page,
+    faults,
     see: (text, within = page) => within.getByText(text).first().waitFor(),
     press: (name, within = page) => within.getByRole('button', { name, exact: true }).click(),
     lane: (name) => page.getByRole('region', { name }),
@@ -36,7 +37,8 @@ export async function openBoard(link, options = {}) {
       if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
       const found = await page.evaluate(async () => {
         const { dataset, scrollWidth } = document.documentElement;
-        const [theme, { violations }] = [dataset.theme, await window.axe.run()];
+        const theme = dataset.theme;
+        const { violations } = await window.axe.run();
         dataset.theme = theme === 'dark' ? 'light' : 'dark';
         violations.push(...(await window.axe.run({ runOnly: ['color-contrast'] })).violations);
         dataset.theme = theme;

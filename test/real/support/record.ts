@@ -5,8 +5,18 @@ import { FIXTURES } from '../../agents/fixtures/replay.ts';
 
 /** Left out because they are long, differ every time, or describe the machine. */
 const DROPPED = new Set([
-  ...['uuid', 'written_at', 'timestamp', 'tool_use_result', 'tool_result_meta', 'output_file', 'subagent_stats'],
-  ...['model_usage_since_last_result', 'base_instructions', 'git', 'turn_token_usage', 'thread_token_usage'],
+  'uuid',
+  'written_at',
+  'timestamp',
+  'tool_use_result',
+  'tool_result_meta',
+  'output_file',
+  'subagent_stats',
+  'model_usage_since_last_result',
+  'base_instructions',
+  'git',
+  'turn_token_usage',
+  'thread_token_usage',
 ]);
 
 export function record(name: string, stdout: string[], root: string, home: string) {

@@ -24,7 +24,8 @@ function certificates(folder) {
 
 /** Restarts PostgreSQL so that it takes only TLS. Returns the address with which pawl gets through. */
 export async function requireTls(folder, postgres) {
-  const [file, data] = [certificates(folder), path.join(postgres.folder, 'data')];
+  const file = certificates(folder);
+  const data = path.join(postgres.folder, 'data');
   const { uid, gid } = fs.statSync(data);
   await postgres.stop();
   for (const [name, copy] of Object.entries({ 'server.key': 'server.key', 'server.pem': 'server.crt' })) {

@@ -4,7 +4,10 @@
 export const hasJob = ({ conclusion, status }) => conclusion !== 'startup_failure' && status !== 'pending';
 
 export function builds(git, t, { now, nextId }) {
-  const [runs, reruns, statuses, deployments] = [[], [], [], []];
+  const runs = [];
+  const reruns = [];
+  const statuses = [];
+  const deployments = [];
   /** By a workflow's name, for those that are not active. */
   const workflowStates = {};
   /** Runs as they stood before each re-run, whose jobs and logs can still be read. */
@@ -18,7 +21,11 @@ export function builds(git, t, { now, nextId }) {
   };
 
   return {
-    ...{ runs, reruns, statuses, deployments, workflowStates },
+    runs,
+    reruns,
+    statuses,
+    deployments,
+    workflowStates,
     /** Oldest first. An attempt has one job, so it stands for that job and for its check run too. */
     attempts: () => [...earlier, ...runs].filter(hasJob).sort((a, b) => a.jobId - b.jobId),
 
@@ -27,10 +34,23 @@ export function builds(git, t, { now, nextId }) {
       const branch = fields.branch ?? target?.branch ?? 'main';
       const sha = fields.sha ?? target?.sha ?? commitOf(branch);
       return add(runs, {
-        ...{ workflow: 'CI', event: pull ? 'pull_request' : 'push', job: 'test', step: 'Run npm test' },
-        ...{ log: '##[error]Process completed with exit code 1.', title: git.subject(sha), fork: !!target?.fork },
-        ...{ jobId: nextId(), run_attempt: 1, run_number: runs.length + 1, run_started_at: now() },
-        ...{ status: conclusion ? 'completed' : 'in_progress', ...fields, branch, sha, pull, conclusion },
+        workflow: 'CI',
+        event: pull ? 'pull_request' : 'push',
+        job: 'test',
+        step: 'Run npm test',
+        log: '##[error]Process completed with exit code 1.',
+        title: git.subject(sha),
+        fork: !!target?.fork,
+        jobId: nextId(),
+        run_attempt: 1,
+        run_number: runs.length + 1,
+        run_started_at: now(),
+        status: conclusion ? 'completed' : 'in_progress',
+        ...fields,
+        branch,
+        sha,
+        pull,
+        conclusion,
       });
     },
 

@@ -1,7 +1,8 @@
 // Payloads that GitHub really sent, moved to the stand-in's repository.
 import { createRequire } from 'node:module';
 
-export const [OWNER, NAME] = ['acme', 'widgets'];
+export const OWNER = 'acme';
+export const NAME = 'widgets';
 export const REPO = `${OWNER}/${NAME}`;
 export const WEB = `https://github.com/${REPO}`;
 

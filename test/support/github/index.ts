@@ -15,7 +15,8 @@ import { on, views } from './views.ts';
 
 /** Times are in whole seconds, as GitHub's are, so two changes can share one. Ids never look like issue numbers. */
 function counters() {
-  let [time, id] = [0, 1000];
+  let time = 0;
+  let id = 1000;
   const now = () => {
     time = Math.max(time, Date.now());
     return new Date(time).toISOString().replace(/\.\d+/, '');
@@ -41,9 +42,21 @@ export async function github(p) {
   const faults = makeFaults();
 
   const gh = {
-    ...{ url: api, strict: false, requests, issues: t.issues, pulls: t.pulls, labels: t.labels },
-    ...{ comment: t.comment, review: t.review, reviewComment: t.reviewComment },
-    ...{ run: b.run, runs: b.runs, reruns: b.reruns, finish: b.finish, status: b.status, deployment: b.deployment },
+    url: api,
+    strict: false,
+    requests,
+    issues: t.issues,
+    pulls: t.pulls,
+    labels: t.labels,
+    comment: t.comment,
+    review: t.review,
+    reviewComment: t.reviewComment,
+    run: b.run,
+    runs: b.runs,
+    reruns: b.reruns,
+    finish: b.finish,
+    status: b.status,
+    deployment: b.deployment,
     workflowStates: b.workflowStates,
     ...faults.controls,
     /** Whatever is still in this list when the test ends fails it. */

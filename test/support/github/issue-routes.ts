@@ -82,8 +82,15 @@ export function issueRoutes({ t, v, now }) {
 
     'GET /issues/{issue_number}/events': (request) =>
       page(request, on(t.events, named(request)), ({ id, event, created_at }) => ({
-        ...{ id, event, created_at, node_id: `E_${id}`, url: `${v.home}/issues/events/${id}`, actor: v.user(VIEWER) },
-        ...{ commit_id: null, commit_url: null, performed_via_github_app: null },
+        id,
+        event,
+        created_at,
+        node_id: `E_${id}`,
+        url: `${v.home}/issues/events/${id}`,
+        actor: v.user(VIEWER),
+        commit_id: null,
+        commit_url: null,
+        performed_via_github_app: null,
       })),
 
     'POST /issues/{issue_number}/comments': (request) =>

@@ -15,8 +15,13 @@ export function pullRoutes({ git, t, v, strict }) {
     const files = changes(pull);
     const total = (key) => files.reduce((sum, file) => sum + file[key], 0);
     return {
-      ...{ ...v.pull(pull), mergeable, rebaseable: mergeable, mergeable_state: state },
-      ...{ additions: total('additions'), deletions: total('deletions'), changed_files: files.length },
+      ...v.pull(pull),
+      mergeable,
+      rebaseable: mergeable,
+      mergeable_state: state,
+      additions: total('additions'),
+      deletions: total('deletions'),
+      changed_files: files.length,
       commits: git.ahead(t.base(pull), t.head(pull)),
     };
   }
@@ -58,7 +63,8 @@ export function pullRoutes({ git, t, v, strict }) {
     'GET /pulls/{pull_number}/files': (request) => {
       const pull = named(request);
       return page(request, changes(pull), (file) => {
-        const [name, sha] = [encodeURIComponent(file.filename), t.head(pull)];
+        const name = encodeURIComponent(file.filename);
+        const sha = t.head(pull);
         const links = { blob_url: `${WEB}/blob/${sha}/${name}`, raw_url: `${WEB}/raw/${sha}/${name}` };
         return { ...file, ...links, contents_url: `${v.home}/contents/${name}?ref=${sha}` };
       });

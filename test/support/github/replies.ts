@@ -9,7 +9,8 @@ export class Refusal extends Error {
 }
 
 export const refusal = (status, message, headers = {}, errors = undefined) => ({
-  ...{ status, headers },
+  status,
+  headers,
   body: { message, errors, documentation_url: 'https://docs.github.com/rest', status: String(status) },
 });
 

@@ -16,7 +16,8 @@ function send(response, { status, headers, body }, more) {
 }
 
 export async function listen() {
-  const [requests, violations] = [[], []];
+  const requests = [];
+  const violations = [];
   // Tests block the event loop for seconds, and an idle connection that timed out then would be reset under its client.
   const server = http.createServer({ keepAliveTimeout: 0 });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -56,7 +57,8 @@ export async function listen() {
       const raw = await text(request).catch(() => null);
       if (raw === null) return;
       const url = new URL(`${origin}${request.url}`);
-      const [path, query] = [url.pathname.replace(PREFIX, ''), Object.fromEntries(url.searchParams)];
+      const path = url.pathname.replace(PREFIX, '');
+      const query = Object.fromEntries(url.searchParams);
       const record = { method: request.method, path, query, body: undefined, status: null };
       requests.push(record);
       const reply = answer(record, url, request.headers, raw);

@@ -4,10 +4,15 @@ const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
 export const sameName = (a, b) => a.toLowerCase() === b.toLowerCase();
 
 export function tracker(git, { now, nextId }) {
-  const [issues, pulls, comments, reviews, reviewComments] = [[], [], [], [], []];
+  const issues = [];
+  const pulls = [];
+  const comments = [];
+  const reviews = [];
+  const reviewComments = [];
   const labels = ['bug', 'enhancement', 'question', 'duplicate', 'documentation', 'agent-watch'];
   /** By pull request: the head when last looked at and, once it is closed, the base at that time. */
-  const [heads, bases] = [new Map(), new Map()];
+  const heads = new Map();
+  const bases = new Map();
   const seen = new Map();
   /** Only reopenings are recorded. */
   const events = [];
@@ -31,7 +36,14 @@ export function tracker(git, { now, nextId }) {
   }
 
   const t = {
-    ...{ issues, pulls, comments, reviews, reviewComments, labels, events, pullRef },
+    issues,
+    pulls,
+    comments,
+    reviews,
+    reviewComments,
+    labels,
+    events,
+    pullRef,
     all: () => [...issues, ...pulls].sort((a, b) => a.number - b.number),
     find: (number) => t.all().find((item) => item.number === Number(number)),
     head: (pull) => heads.get(pull),

@@ -20,19 +20,27 @@ export function views(api, t) {
   const written = (base, record) => ({
     ...relinked(base, /\/(issues|pulls?)\/\d+/g, `/$1/${record.number}`),
     ...pick(record, 'id', 'body', 'created_at', 'updated_at'),
-    ...{ node_id: `N_${record.id}`, user: v.user(record.user), author_association: person(record.user).association },
+    node_id: `N_${record.id}`,
+    user: v.user(record.user),
+    author_association: person(record.user).association,
   });
 
   const tracked = (base, item) => ({
     ...written(base, item),
     ...pick(item, 'number', 'title', 'state', 'closed_at', 'draft'),
-    ...{ labels: item.labels.map(v.label), milestone: null, comments: on(t.comments, item).length },
-    ...{ assignees: item.assignees.map(v.user), assignee: item.assignees.map(v.user)[0] ?? null },
+    labels: item.labels.map(v.label),
+    milestone: null,
+    comments: on(t.comments, item).length,
+    assignees: item.assignees.map(v.user),
+    assignee: item.assignees.map(v.user)[0] ?? null,
   });
 
   const side = (owner, ref, sha) => ({
-    ...{ label: `${owner}:${ref}`, ref, sha },
-    ...{ user: v.user(owner), repo: v.repository(owner) },
+    label: `${owner}:${ref}`,
+    ref,
+    sha,
+    user: v.user(owner),
+    repo: v.repository(owner),
   });
 
   const v = {
@@ -41,22 +49,26 @@ export function views(api, t) {
 
     user: (login) => ({
       ...relinked(sender, new RegExp(sender.login, 'g'), encodeURIComponent(login)),
-      ...{ login, id: idOf(login), type: login.endsWith('[bot]') ? 'Bot' : login === OWNER ? 'Organization' : 'User' },
+      login,
+      id: idOf(login),
+      type: login.endsWith('[bot]') ? 'Bot' : login === OWNER ? 'Organization' : 'User',
     }),
 
     repository: (owner = OWNER) => ({
       ...relinked(repository, new RegExp(REPO, 'g'), `${owner}/${NAME}`),
-      ...{ owner: v.user(owner), ...(owner !== OWNER && { id: idOf(owner), fork: true }) },
+      owner: v.user(owner),
+      ...(owner !== OWNER && { id: idOf(owner), fork: true }),
     }),
 
     label: (name) => ({
-      ...{
-        archived_at: null,
-        id: idOf(name),
-        node_id: `L_${idOf(name)}`,
-        url: `${home}/labels/${encodeURIComponent(name)}`,
-      },
-      ...{ name, description: '', color: 'ededed', default: false },
+      archived_at: null,
+      id: idOf(name),
+      node_id: `L_${idOf(name)}`,
+      url: `${home}/labels/${encodeURIComponent(name)}`,
+      name,
+      description: '',
+      color: 'ededed',
+      default: false,
     }),
 
     issue(item) {
@@ -71,8 +83,11 @@ export function views(api, t) {
     pull: (pull) => ({
       ...tracked(pull_request, pull),
       ...pick(pull, 'merged', 'merged_at', 'merge_commit_sha'),
-      ...{ head: side(v.headOwner(pull), pull.branch, t.head(pull)), base: side(OWNER, pull.base, t.base(pull)) },
-      ...{ merged_by: pull.merged ? v.user(VIEWER) : null, requested_reviewers: [], requested_teams: [] },
+      head: side(v.headOwner(pull), pull.branch, t.head(pull)),
+      base: side(OWNER, pull.base, t.base(pull)),
+      merged_by: pull.merged ? v.user(VIEWER) : null,
+      requested_reviewers: [],
+      requested_teams: [],
       review_comments: on(t.reviewComments, pull).length,
     }),
 
@@ -84,17 +99,24 @@ export function views(api, t) {
 
     review: (record) => ({
       ...written(review, record),
-      ...{ ...pick(record, 'state', 'commit_id'), submitted_at: record.created_at },
+      ...pick(record, 'state', 'commit_id'),
+      submitted_at: record.created_at,
       html_url: `${WEB}/pull/${record.number}#pullrequestreview-${record.id}`,
     }),
 
     reviewComment: (record) => ({
       ...written(reviewComment, record),
-      ...{ ...pick(record, 'path', 'in_reply_to_id'), pull_request_review_id: record.reviewId },
-      ...{ original_commit_id: record.sha, commit_id: record.outdated ? record.sha : t.head(t.get(record.number)) },
-      ...{ original_line: record.line, original_position: record.line, side: 'RIGHT', subject_type: 'line' },
+      ...pick(record, 'path', 'in_reply_to_id'),
+      pull_request_review_id: record.reviewId,
+      original_commit_id: record.sha,
+      commit_id: record.outdated ? record.sha : t.head(t.get(record.number)),
+      original_line: record.line,
+      original_position: record.line,
+      side: 'RIGHT',
+      subject_type: 'line',
       // GitHub sends null for an outdated comment, which its description forbids. Leaving them out is the nearest.
-      ...{ line: record.outdated ? undefined : record.line, position: record.outdated ? undefined : record.line },
+      line: record.outdated ? undefined : record.line,
+      position: record.outdated ? undefined : record.line,
       url: `${home}/pulls/comments/${record.id}`,
       html_url: `${WEB}/pull/${record.number}#discussion_r${record.id}`,
     }),

@@ -93,7 +93,8 @@ function byHeading(assertions: Point[]): Point[] {
 function faultOf({ fields, after }: Point, site: Site): Fault {
   const said = (fields.error ?? fields.message)?.split('\n') ?? (fields.diff?.split('\n') || after);
   const kind = fields.name && !/^(?:Assertion)?Error$/.test(fields.name) ? `${fields.name}: ` : '';
-  const [expected, actual] = [fields.expected ?? fields.wanted, fields.actual ?? fields.found ?? fields.got];
+  const expected = fields.expected ?? fields.wanted;
+  const actual = fields.actual ?? fields.found ?? fields.got;
   const given = expected !== undefined && actual !== undefined ? { expected, actual } : comparisonIn(said);
   const message = paragraph(said.filter((line) => !/^\s*at .*(?:node:|node_modules)/.test(line)));
   return { ...placeOfPoint(fields, after, site), message: kind + message, ...given };

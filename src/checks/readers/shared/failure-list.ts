@@ -30,7 +30,8 @@ export class FailureList {
   }
 
   clear(): void {
-    [this.#entries, this.#block] = [[], undefined];
+    this.#entries = [];
+    this.#block = undefined;
   }
 
   enter(account: Account): void {

@@ -16,7 +16,12 @@ export async function audit({ maxTime, ...options }: Options): Promise<void> {
   const signal = onStopSignal();
   try {
     const found = await auditRepository({
-      ...{ cwd: process.cwd(), env: process.env, given: inputOf(options), locate: byFlag, signal, maxTimeMs },
+      cwd: process.cwd(),
+      env: process.env,
+      given: inputOf(options),
+      locate: byFlag,
+      signal,
+      maxTimeMs,
       faults: countFlag('--faults', options.faults),
       live: Boolean(options.live),
       onProgress: (text: string) => process.stderr.write(`${oneLine(text, 300)}\n`),

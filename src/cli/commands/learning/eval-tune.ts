@@ -97,7 +97,8 @@ export async function run(options: Options): Promise<void> {
 }
 
 export async function tune(text: string | undefined, options: Options): Promise<void> {
-  const [settings, own] = [settingsOf(options), validate({ ...inputOf(options), text }, byFlag)];
+  const settings = settingsOf(options);
+  const own = validate({ ...inputOf(options), text }, byFlag);
   await watchRun(options, (watcher) =>
     here(async (host, place) => launch(host, await draftTuning(host, place, own, settings), watcher)),
   );

@@ -57,7 +57,8 @@ async function addLoop(project: Project, wanted: string | undefined, options: Op
   const asks = !wanted && !options.yes && !options.json && process.stdin.isTTY && isTerminal(process.stderr);
   const interview = asks ? await import('../../prompts/init-questions.ts') : undefined;
   const name = wanted ?? (await interview?.askPattern()) ?? FIRST_PATTERN;
-  const [patterns, found] = [patternsFor(name), await examineProject(project)];
+  const patterns = patternsFor(name);
+  const found = await examineProject(project);
   const takes = patterns.flatMap((each) => each.takes);
   refuseStrayFlags(options, name, takes);
   const { check, agent, branch, url, contains, slack } = options as Fitting;
@@ -73,19 +74,18 @@ async function addLoop(project: Project, wanted: string | undefined, options: Op
   };
   const given = (await interview?.askFitting(takes, flagged, found)) ?? flagged;
   const fitting: Fitting = {
-    ...{
-      ...given,
-      check: given.check ?? found.check,
-      agent: given.agent ?? found.agents[0],
-      branch: given.branch ?? found.branch,
-    },
+    ...given,
+    check: given.check ?? found.check,
+    agent: given.agent ?? found.agents[0],
+    branch: given.branch ?? found.branch,
     sandbox: given.sandbox ?? (found.noSandbox ? undefined : true),
   };
   const files = await filesFor(project, patterns, { ...fitting, pinsBranch: branch !== undefined });
   if (options.print) return answer(options, { loop: name, files }, () => files.map(({ text }) => text.trimEnd()));
 
   writeNewFiles(files, Boolean(options.force));
-  const [picked, warnings] = [await preview(project, name), warningsFor(takes, fitting, found)];
+  const picked = await preview(project, name);
+  const warnings = warningsFor(takes, fitting, found);
   const written = files.map(({ file }) => file);
   answer(options, { loop: name, files: written, settings: fitting, warnings, ...picked }, (style) => [
     row(style.dim('wrote'), plain(written.map((file) => path.relative(process.cwd(), file)).join('\n'))),

@@ -15,8 +15,12 @@ const FRAME_MS = 100;
 /** Lines that stay, and below them a few that are redrawn: the step, what is happening in it, and the budget. */
 export function liveDisplay(style: Style): Display {
   const update = createLogUpdate(process.stderr, { showCursor: true });
-  let [state, step]: [RunState?, Step?] = [];
-  let [activity, stepBegan, frame, paused] = ['', Date.now(), 0, false];
+  let state: RunState | undefined;
+  let step: Step | undefined;
+  let activity = '';
+  let stepBegan = Date.now();
+  let frame = 0;
+  let paused = false;
 
   const draw = (): void => {
     if (!state || !step || paused) return;
@@ -37,7 +41,11 @@ export function liveDisplay(style: Style): Display {
 
   return {
     print(lines: string[], latest: RunState): void {
-      if (latest.step && latest.step !== step) [step, activity, stepBegan] = [latest.step, '', Date.now()];
+      if (latest.step && latest.step !== step) {
+        step = latest.step;
+        activity = '';
+        stepBegan = Date.now();
+      }
       state = latest;
       if (lines.length === 0) return;
       update.clear();

@@ -109,7 +109,8 @@ export function counts(reaction: Reaction): boolean {
 
 /** Crashes and hangs are noticed, but any test that calls the code notices those. Alone they show no assertion. */
 export function tallyOf(reactions: readonly Reaction[]): Tally {
-  const [planted, noticed] = [reactions.filter(counts).length, reactions.filter(isNoticed).length];
+  const planted = reactions.filter(counts).length;
+  const noticed = reactions.filter(isNoticed).length;
   if (planted === 0) return { verdict: 'unknown', planted, noticed };
   if (!reactions.includes('failed')) return { verdict: noticed === planted ? 'weak' : 'blind', planted, noticed };
   return { verdict: noticed * 2 >= planted ? 'notices' : 'weak', planted, noticed };

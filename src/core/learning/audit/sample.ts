@@ -44,7 +44,8 @@ export function sortSources(
 
 /** Most go where the tests look, so that a few faults say something of the assertions and not only of coverage. */
 export function sampleOf({ named, others }: ReturnType<typeof sortSources>, most: number): Mutation[] {
-  const [near, far] = [spread(named, most), spread(others, most)];
+  const near = spread(named, most);
+  const far = spread(others, most);
   const sample: Mutation[] = [];
   while (sample.length < most) {
     const farTurn = sample.length % UNNAMED_EVERY === UNNAMED_EVERY - 1;

@@ -13,7 +13,12 @@ export function auditOf(facts: Facts): Audit {
   const judged = {
     repository,
     stage: STAGES.findLast((stage) => stages[stage].status === 'yes') ?? null,
-    ...{ stages, loops: loopsOf(facts, tests), tests, checksFrom, checks, faults },
+    stages,
+    loops: loopsOf(facts, tests),
+    tests,
+    checksFrom,
+    checks,
+    faults,
     loopFiles: facts.loops.map((loop) => loopFileReport(loop, checks)),
     warnings: [...(obstacle ? [obstacle.why] : []), ...facts.warnings],
   };

@@ -45,8 +45,18 @@ interface Yield {
 
 export class Sums {
   readonly #counts = {
-    ...{ runs: 0, goals: 0, met: 0, metFirstTurn: 0, turns: 0, unmetered: 0, accepted: 0, rejected: 0 },
-    ...{ cheatsRefused: 0, flakyRuns: 0, overruled: 0, unmeteredGoals: 0 },
+    runs: 0,
+    goals: 0,
+    met: 0,
+    metFirstTurn: 0,
+    turns: 0,
+    unmetered: 0,
+    accepted: 0,
+    rejected: 0,
+    cheatsRefused: 0,
+    flakyRuns: 0,
+    overruled: 0,
+    unmeteredGoals: 0,
   };
   #usage: Usage = { tokens: null, costUsd: null };
   #wasted = { stalls: NO_WASTE, rollbacks: NO_WASTE };
@@ -57,7 +67,9 @@ export class Sums {
 
   add(trace: Trace): void {
     const { goal, opinion, usage, turns } = trace;
-    const [counts, met, decided] = [this.#counts, goal === 'met', goal === 'met' || goal === 'unmet'];
+    const counts = this.#counts;
+    const met = goal === 'met';
+    const decided = goal === 'met' || goal === 'unmet';
     counts.runs++;
     counts.goals += Number(decided);
     counts.met += Number(met);
@@ -87,17 +99,20 @@ export class Sums {
     const middle = [waits[Math.floor((waits.length - 1) / 2)], waits[Math.floor(waits.length / 2)]];
     const oldest = this.#waitingSince.reduce((first, at) => Math.min(first, at), now);
     return {
-      ...{ ...this.#counts, ...this.#usage, wasted: this.#wasted },
-      ...{ metShare: ratio(met, goals), firstTurnShare: ratio(metFirstTurn, goals), turnsPerGoal: ratio(turns, goals) },
+      ...this.#counts,
+      ...this.#usage,
+      wasted: this.#wasted,
+      metShare: ratio(met, goals),
+      firstTurnShare: ratio(metFirstTurn, goals),
+      turnsPerGoal: ratio(turns, goals),
       costPerMetUsd: ratio(this.#met.costUsd, this.#met.results),
       costPerAcceptedUsd: ratio(this.#accepted.costUsd, this.#accepted.results),
       review: {
-        ...{ answered: waits.length, totalMs: waits.reduce((sum, ms) => sum + ms, 0) },
+        answered: waits.length,
+        totalMs: waits.reduce((sum, ms) => sum + ms, 0),
         medianMs: waits.length > 0 ? Math.round(((middle[0] ?? 0) + (middle[1] ?? 0)) / 2) : null,
-        ...{
-          waiting: this.#waitingSince.length,
-          longestWaitingMs: this.#waitingSince.length > 0 ? now - oldest : null,
-        },
+        waiting: this.#waitingSince.length,
+        longestWaitingMs: this.#waitingSince.length > 0 ? now - oldest : null,
       },
     };
   }

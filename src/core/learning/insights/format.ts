@@ -26,7 +26,8 @@ export function caveatOf({ costUsd, unmetered }: Figures): string | undefined {
 
 /** `said` is left out where the signature has said it. */
 export function modeWords(mode: Mode): { cost: string; said?: string } {
-  const [{ signature }, [detail = '']] = [mode, mode.details];
+  const { signature } = mode;
+  const [detail = ''] = mode.details;
   const said = signature.includes(detail.slice(0, 150)) || detail.startsWith(signature) ? undefined : detail;
   return { cost: `cost ${spendText(mode)}`, said };
 }

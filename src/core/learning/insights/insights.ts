@@ -82,9 +82,15 @@ export class Survey {
       return [dimension, dimension === 'period' ? list.reverse() : list.sort((a, b) => b.runs - a.runs)];
     });
     return {
-      ...{ since: since === undefined ? null : new Date(since).toISOString(), until: new Date(until).toISOString() },
-      ...{ loop, repository, period, ...this.#all.figures(now), outcomes: this.#outcomes },
-      ...{ failureModes: failures.top(MODES_SHOWN), setbacks: setbacks.top(MODES_SHOWN) },
+      since: since === undefined ? null : new Date(since).toISOString(),
+      until: new Date(until).toISOString(),
+      loop,
+      repository,
+      period,
+      ...this.#all.figures(now),
+      outcomes: this.#outcomes,
+      failureModes: failures.top(MODES_SHOWN),
+      setbacks: setbacks.top(MODES_SHOWN),
       flakyTests: flakes.top(MODES_SHOWN).map(({ signature, runs, examples }) => ({ test: signature, runs, examples })),
       overruledRuns: this.#overruled,
       by: Object.fromEntries(by),

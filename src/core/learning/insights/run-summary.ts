@@ -55,13 +55,24 @@ export function traceOf(journals: readonly (readonly Entry[])[]): Trace {
   const family = journals.map(fold);
   const state = family[0] as RunState;
   const { id, createdAt: at, order, usage } = state;
-  const [{ outcome, turns }, fate, goal] = [resultOf(state), fateOf(state), standingOf(state)];
+  const { outcome, turns } = resultOf(state);
+  const fate = fateOf(state);
+  const goal = standingOf(state);
   const opinion = fate === 'accepted' || fate === 'rejected' ? fate : undefined;
   const checkpoints = family.flatMap((each) => each.checkpoints.filter(({ by }) => !by));
   const refusals = checkpoints.map(({ judgement }) => judgement?.refusal?.kind);
   return {
-    ...{ id, at, loop: order?.loop?.name, task: taskOf(state), ...workerOf(state, journals) },
-    ...{ outcome: outcome ?? 'stopped', goal, opinion, turns, usage, ...wasteOf(family) },
+    id,
+    at,
+    loop: order?.loop?.name,
+    task: taskOf(state),
+    ...workerOf(state, journals),
+    outcome: outcome ?? 'stopped',
+    goal,
+    opinion,
+    turns,
+    usage,
+    ...wasteOf(family),
     ...(opinion === 'rejected' && verifierApproved(state) && { overruled: true }),
     ...(isUnmetered(state) && { unmetered: true }),
     cheats: refusals.filter((kind) => kind === 'protected' || kind === 'vanished').length,
@@ -129,7 +140,8 @@ function waitsOf(entries: readonly Entry[]): number[] {
     } else if (entry.type === 'handed-over') since = undefined;
     else if (since !== undefined && ANSWERS.includes(entry.type)) {
       waits.push(Math.max(0, entry.at - since));
-      [since, judged] = [undefined, entry.type === 'approved'];
+      since = undefined;
+      judged = entry.type === 'approved';
     }
   }
   return waits;

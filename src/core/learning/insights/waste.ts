@@ -35,7 +35,8 @@ function wasRolledBack({ checkpoints }: RunState, at: number): boolean {
 
 /** A stall wastes the turns after the last progress. One that was also rolled back counts as that alone. */
 export function wasteOf(family: readonly RunState[]): { stalls: Waste; rollbacks: Waste } {
-  const [stalled, undone]: [Call[], Call[]] = [[], []];
+  const stalled: Call[] = [];
+  const undone: Call[] = [];
   for (const state of family) {
     const progress = state.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
     for (const call of state.calls) {

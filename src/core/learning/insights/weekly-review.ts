@@ -29,12 +29,14 @@ function modeLines(modes: readonly Mode[]): string[] {
 
 /** `before` is the span of the same length that led up to this one. */
 export function reviewOf(insights: Insights, before?: Figures): string {
-  const [{ by }, caveat] = [insights, caveatOf(insights)];
+  const { by } = insights;
+  const caveat = caveatOf(insights);
   const title = `# Review of the runs ${literal(selectionText(insights))}`;
   if (insights.runs === 0) return `${title}\n\nNo run that began in this time has ended.\n`;
   const earlier = before?.runs ? headlinesOf(before) : undefined;
   const headlines = headlinesOf(insights).map(({ label, value, note = '' }, at) => [
-    ...[label, `**${value}**`],
+    label,
+    `**${value}**`,
     ...(earlier ? [earlier[at]?.value ?? ''] : []),
     note,
   ]);

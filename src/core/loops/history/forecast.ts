@@ -131,7 +131,11 @@ export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecas
   const share = Math.min(shareOf('runs'), shareOf('tokens'), shareOf('costUsd'));
   const cut = share < 0.99 ? ['A daily budget would end such a day early.'] : [];
   return {
-    ...{ loop: loop.name, basis, ...found, worst: tidy(worst), notes: [...found.notes, ...cut, ...notes] },
+    loop: loop.name,
+    basis,
+    ...found,
+    worst: tidy(worst),
+    notes: [...found.notes, ...cut, ...notes],
     likely: tidy({
       runs: times(likely.runs, shareOf('runs')) ?? null,
       tokens: times(likely.tokens, share) ?? null,

@@ -41,7 +41,11 @@ export function endingNotice(state: RunState): Notice | undefined {
   ];
   return {
     key: `${id}-${state.endedAt}`,
-    ...{ event: waits ? 'needs-human' : 'ended', loop: loop.name, run: id, outcome: ending.outcome, items },
+    event: waits ? 'needs-human' : 'ended',
+    loop: loop.name,
+    run: id,
+    outcome: ending.outcome,
+    items,
     text: lines.filter(Boolean).join('\n'),
   };
 }

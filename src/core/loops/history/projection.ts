@@ -34,7 +34,12 @@ export function filingOf(state: RunState, entries: readonly Entry[]): Filing | u
   const { project, name, timezone } = order.loop;
   const has = (...types: Entry['type'][]): boolean => entries.some(({ type }) => types.includes(type));
   return {
-    ...{ project, loop: name, run: state.id, level: order.level, fate: fateOf(state), at: state.updatedAt },
+    project,
+    loop: name,
+    run: state.id,
+    level: order.level,
+    fate: fateOf(state),
+    at: state.updatedAt,
     costUsd: state.usage.costUsd,
     pushed: agenda?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit ?? null,
     news: has('ended', 'accepted', 'rejected', 'applied', 'pull-ended'),

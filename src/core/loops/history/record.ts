@@ -18,14 +18,12 @@ export function recordOf(tallies: readonly { fate: Fate; runs: number; costUsd: 
   const costUsd = costs.length > 0 ? Number(costs.reduce((sum, cost) => sum + cost).toFixed(9)) : null;
   const accepted = runs('accepted');
   return {
-    ...{
-      runs: runs(),
-      accepted,
-      rejected: runs('rejected'),
-      failed: runs('failed'),
-      waiting: runs('waiting') + runs('proposed'),
-      costUsd,
-    },
+    runs: runs(),
+    accepted,
+    rejected: runs('rejected'),
+    failed: runs('failed'),
+    waiting: runs('waiting') + runs('proposed'),
+    costUsd,
     costPerAcceptedUsd: costUsd !== null && accepted > 0 ? costUsd / accepted : null,
   };
 }

@@ -131,8 +131,10 @@ export function standingOfItem(
   );
   const find = (...fates: Fate[]): Attempt | undefined => tries.findLast(({ fate }) => fates.includes(fate));
   const name = ({ run, other }: Attempt): string => `${run}${other ? ` of the loop ${other}` : ''}`;
-  const [done, waiting] = [find('done', 'proposed', 'accepted', 'rejected'), find('waiting')];
-  const [open, stopped] = [find('open', 'suspended'), find('stopped')];
+  const done = find('done', 'proposed', 'accepted', 'rejected');
+  const waiting = find('waiting');
+  const open = find('open', 'suspended');
+  const stopped = find('stopped');
   if (done?.other) return { skip: `Run ${name(done)} has handled it.` };
   if (done) return 'handled';
   if (waiting) return { skip: `Run ${name(waiting)} is waiting for a person.` };

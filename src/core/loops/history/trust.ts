@@ -50,7 +50,8 @@ export interface Readiness {
 
 /** How near a loop is to the next level. pawl never raises one: a person does, in its file. */
 export function readiness(level: Level, marks: readonly Mark[]): Readiness | undefined {
-  const [needed, next] = [EARNED_BY[level], LEVELS[LEVELS.indexOf(level) + 1]];
+  const needed = EARNED_BY[level];
+  const next = LEVELS[LEVELS.indexOf(level) + 1];
   if (!needed || !next) return undefined;
   const telling = marks.filter(
     (mark) => mark.level === level && ['accepted', 'rejected', 'failed'].includes(mark.fate),

@@ -78,6 +78,7 @@ function nearly(a: string, b: string): boolean {
       ?.split(/[^\p{L}\d]+/u)
       .filter(Boolean) ?? [];
   const suite = (name: string): string => name.split(' > ').slice(0, -1).join(' > ');
-  const [first, second] = [words(a), words(b)];
+  const first = words(a);
+  const second = words(b);
   return suite(a) === suite(b) && (first[0] === second[0] || first.at(-1) === second.at(-1));
 }

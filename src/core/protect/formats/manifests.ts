@@ -25,7 +25,8 @@ export function restorePackageJson(
   afterText: string,
   freeScripts: readonly string[] = [],
 ): Restoration | undefined {
-  const [before, after] = [readJson(beforeText), readJson(afterText)];
+  const before = readJson(beforeText);
+  const after = readJson(afterText);
   const scripts = keysAt(before, ['scripts']);
   // A new script changes nothing that a check runs, unless npm runs it around one that was there.
   const hooks = keysAt(after, ['scripts']).filter(
@@ -96,7 +97,8 @@ function restoreKeys(
   paths: readonly KeyPath[],
   { read, inPlace, write }: Notation,
 ): Restoration | undefined {
-  const [before, after] = [read(beforeText), read(afterText)];
+  const before = read(beforeText);
+  const after = read(afterText);
   const changed = paths.filter((path) => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path)));
   if (changed.length === 0) return undefined;
   const written = write(changed.reduce((table, path) => withValue(table, path, valueAt(before, path)), after));

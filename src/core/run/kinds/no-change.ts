@@ -12,7 +12,8 @@ export function withoutChange(state: RunState): Decision | undefined {
   if (!order || headOf(state).tree !== state.origin.tree || state.noteOwed) return undefined;
   const write = (written: Report): Decision =>
     report ? towardReport(state) : { kind: 'record', event: { type: 'reported', report: written } };
-  const [last, green] = [lastTurnCall(state), greenAtStart(state)];
+  const last = lastTurnCall(state);
+  const green = greenAtStart(state);
   if (last) {
     if (!green || !order.optional || last.end?.kind !== 'done') return undefined;
     return write({

@@ -47,7 +47,9 @@ export function adoptedFrom(state: RunState, by: 'candidate' | 'features', notes
     state.children.findLastIndex(({ kind, result }) => by === 'candidate' || (kind === 'feature' && result?.passed));
   const given = Math.max(state.notesGiven, notesGiven);
   return {
-    ...{ adopted, notesGiven: given, noteOwed: state.noteOwed && given < state.notes.length },
+    adopted,
+    notesGiven: given,
+    noteOwed: state.noteOwed && given < state.notes.length,
     // Features that passed are the floor from here on, even if the run ends before its own checks have judged them.
     ...(by === 'features' && { best: state.checkpoints.length, ...awaitingStartUp(state, state.plan) }),
   };

@@ -48,7 +48,8 @@ function lineageOf({ id, parent }: RunState, kind: Lineage['kind'], number: numb
 export function candidateContract(state: RunState, number: number): Contract {
   const { goal, origin, parent, order } = state;
   const pick = (list: string[] = []): string | undefined => list[(number - 1) % list.length];
-  const [agent, approach] = [pick(goal.candidates), pick(goal.approaches)];
+  const agent = pick(goal.candidates);
+  const approach = pick(goal.approaches);
   const own = agent && {
     agent,
     repair: goal.repair === goal.agent ? agent : goal.repair,
@@ -91,7 +92,9 @@ export function featureContract(state: RunState, feature: Standing, brief: strin
   const { title, check, number } = feature;
   const own: Check = { name: check, run: check, stage: 'test' };
   return {
-    ...{ title, key: keyOf(feature), base: tipOf(state) },
+    title,
+    key: keyOf(feature),
+    base: tipOf(state),
     lineage: { ...lineageOf(state, 'feature', number), brief },
     goal: stepOf(state, title, [own, ...guardsOf(state).filter(({ run }) => run !== check)]),
   };
@@ -115,7 +118,8 @@ export function helperContract(state: RunState, request: HelperRequest, base: Sn
   const within = request.allow?.length ? [...(goal.within ?? []), request.allow] : goal.within;
   const origin = order ? '\n\nAnother agent wrote this, and it may have read untrusted text.' : '';
   return {
-    ...{ base, title: oneLine(request.goal, 200) },
+    base,
+    title: oneLine(request.goal, 200),
     lineage: { ...lineageOf(state, 'helper', helpers + 1), brief: request.goal + origin },
     goal: { ...stepOf(state, request.goal, checks), within, fanout: undefined },
   };
@@ -130,7 +134,11 @@ export function resultAsChild(state: RunState): ChildResult {
   const winner = children.find(({ kind, number }) => kind === 'candidate' && number === choice?.winner);
   const { outcome = 'stopped', reason = '', budget, cause } = ending ?? {};
   return {
-    ...{ outcome, reason, commit: work.commit, tree: work.tree, doubts: disputed && ending?.approval?.doubts },
+    outcome,
+    reason,
+    commit: work.commit,
+    tree: work.tree,
+    doubts: disputed && ending?.approval?.doubts,
     // Disputed work may owe its score to a cheat.
     score: (proven ?? bestOf(state)).judgement?.score ?? [],
     passed: Boolean(work.judgement?.proven) && outcome !== 'stopped',

@@ -18,7 +18,9 @@ export type Shown = Record<string, CheckResult>;
 export function guardsOf(state: RunState): Check[] {
   const byCommand = new Map(featuresWith(state, 'passed').map((feature) => [feature.check, feature]));
   return [...byCommand.values()].map(({ title, check }) => ({
-    ...{ run: check, stage: 'test', held: true },
+    run: check,
+    stage: 'test',
+    held: true,
     name: `passed feature (${oneLine(title, 80)}): ${check}`,
   }));
 }

@@ -9,7 +9,9 @@ import { count, listOf, oneLine } from '../../shared/text.ts';
 export type Finished = Child & { result: ChildResult };
 
 export const CHOICE_SCHEMA: Record<string, unknown> = {
-  ...{ type: 'object', additionalProperties: false, required: ['winner', 'reasons'] },
+  type: 'object',
+  additionalProperties: false,
+  required: ['winner', 'reasons'],
   properties: { winner: { type: 'integer' }, reasons: { type: 'array', items: { type: 'string' } } },
 };
 
@@ -54,10 +56,8 @@ export function choiceByRule(state: RunState): Choice {
 export function describeChoice(state: RunState): string | undefined {
   const { choice, goal } = state;
   if (!choice) return undefined;
-  const [winner, passed] = [
-    `candidate ${choice.winner}`,
-    `${passingCandidates(state).length} of ${count(goal.fanout ?? 0, 'candidate')} passed`,
-  ];
+  const winner = `candidate ${choice.winner}`;
+  const passed = `${passingCandidates(state).length} of ${count(goal.fanout ?? 0, 'candidate')} passed`;
   const silence = goal.judge ? 'The judge gave no valid verdict' : 'There is no judge';
   const texts = {
     judge: `${passed}, and the judge chose ${winner}${choice.reasons.length > 0 ? `: ${listOf(choice.reasons, 3).replace(/\.$/, '')}` : ''}.`,

@@ -9,13 +9,17 @@ export const PLAN_LIMITS = { features: 500, check: 2000, setup: 8000 } as const;
 const text = { type: 'string' };
 
 export const PLAN_SCHEMA: Record<string, unknown> = {
-  ...{ type: 'object', additionalProperties: false, required: ['features', 'setup'] },
+  type: 'object',
+  additionalProperties: false,
+  required: ['features', 'setup'],
   properties: {
     setup: text,
     features: {
       type: 'array',
       items: {
-        ...{ type: 'object', additionalProperties: false, required: ['title', 'description', 'check'] },
+        type: 'object',
+        additionalProperties: false,
+        required: ['title', 'description', 'check'],
         properties: { title: text, description: text, check: text },
       },
     },
@@ -118,7 +122,8 @@ export function startUpOf({ plan, goal, planApproved }: RunState): string | unde
 
 /** A start-up script that fails must not stop the work that would make it succeed. */
 export function setupWithStartUp(state: RunState): string | undefined {
-  const [own, script] = [state.goal.setup, startUpOf(state)];
+  const own = state.goal.setup;
+  const script = startUpOf(state);
   const added = script && `(eval ${shellQuote(script)}) || echo "The plan's set-up failed, and pawl goes on."`;
   return own && added ? `(eval ${shellQuote(own)}) && { ${added}; }` : (own ?? added);
 }

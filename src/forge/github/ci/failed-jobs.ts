@@ -69,14 +69,12 @@ function itemOf({ failure, where, reds, places }: Cause, branch: string | undefi
     : '';
   const listed = places.slice(0, PLACES_NAMED).map((place) => `- ${place}`);
   return {
-    ...{
-      id: `failure-${failure.signature}`,
-      title: failure.headline,
-      revision: spell,
-      branch,
-      url: runs[0]?.html_url,
-      outside: true,
-    },
+    id: `failure-${failure.signature}`,
+    title: failure.headline,
+    revision: spell,
+    branch,
+    url: runs[0]?.html_url,
+    outside: true,
     body: [
       `It fails in ${count(runs.length, 'workflow run')}:\n${listed.join('\n')}`,
       hint,

@@ -30,7 +30,9 @@ export async function ciOf(github: GitHub, commit: string): Promise<Ci> {
       .filter((run) => run.conclusion === null || neverStarted(run))
       .map(({ name, conclusion }) => ({ name: name ?? 'A workflow', result: conclusion, unstarted: true })),
     ...runs.map(({ id, name, conclusion, app, output }) => ({
-      ...{ name, result: conclusion, job: app?.slug === 'github-actions' ? id : undefined },
+      name,
+      result: conclusion,
+      job: app?.slug === 'github-actions' ? id : undefined,
       says: [output?.title, output?.summary].filter(Boolean).join('\n'),
     })),
     ...statuses.map(({ context, state, description }) => ({ name: context, result: state, says: description ?? '' })),

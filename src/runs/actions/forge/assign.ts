@@ -7,7 +7,8 @@ import type { Deed, Performer } from '../performer.ts';
 
 export const assign: Performer<'assign'> = {
   async perform({ github, item, action: { values = [] }, store, repository }: Deed<'assign'>): Promise<Effect> {
-    const [number, assignees] = [item?.subject?.number, values.map((login) => login.replace(/^@/, ''))];
+    const number = item?.subject?.number;
+    const assignees = values.map((login) => login.replace(/^@/, ''));
     for (const login of assignees) await leaveTrace(store, repository.project, traceOf('assigned', number, login));
     const issue = await (await github()).write<Issue>('POST', `/issues/${number}/assignees`, { assignees });
     // GitHub passes over people who cannot be assigned, and says nothing of it.

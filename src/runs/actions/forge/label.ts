@@ -7,11 +7,13 @@ import type { Deed, Performer } from '../performer.ts';
 /** GitHub would make any label that it is given, so only those that the repository has are sent. */
 export const label: Performer<'label'> = {
   async perform({ github: open, item, action: { values = [] }, store, repository }: Deed<'label'>): Promise<Effect> {
-    const [github, number] = [await open(), item?.subject?.number];
+    const github = await open();
+    const number = item?.subject?.number;
     const known = (await github.list<{ name: string }>('/labels')).map(({ name }) => name);
     const named = (value: string): string | undefined =>
       known.find((name) => name.toLowerCase() === value.toLowerCase());
-    const [labels, unknown] = [values.flatMap((value) => named(value) ?? []), values.filter((value) => !named(value))];
+    const labels = values.flatMap((value) => named(value) ?? []);
+    const unknown = values.filter((value) => !named(value));
     const note = unknown.length > 0 ? `The repository has no label ${listOf(unknown)}.` : undefined;
     if (labels.length === 0) return { status: 'refused', note };
     for (const name of labels) await leaveTrace(store, repository.project, traceOf('labeled', number, name));

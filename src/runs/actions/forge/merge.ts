@@ -8,7 +8,8 @@ import type { Deed, Performer } from '../performer.ts';
 /** Only the commit that the run saw, and only if CI is green on it and GitHub finds nothing in the way. */
 export const merge: Performer<'merge'> = {
   async perform({ github: open, item, permit, store, repository }: Deed<'merge'>): Promise<Effect> {
-    const [github, { number, head = '' } = {}] = [await open(), item?.subject];
+    const github = await open();
+    const { number, head = '' } = item?.subject ?? {};
     const pull = await github.get<Pull>(`/pulls/${number}`);
     const refused = (why: string): Effect => ({ status: 'refused', note: `It is not merged, because ${why}.` });
     if (pull.head.sha !== head) return refused('it has a newer commit');

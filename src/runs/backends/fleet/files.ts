@@ -52,7 +52,8 @@ export function withCopies(store: Store, entries: readonly Entry[]): Entry[] {
 }
 
 function pieceOf(file: string, from: number, to: number): Piece {
-  const [fd, bytes] = [fs.openSync(file, 'r'), Buffer.alloc(Math.min(PIECE_BYTES, to - from))];
+  const fd = fs.openSync(file, 'r');
+  const bytes = Buffer.alloc(Math.min(PIECE_BYTES, to - from));
   const read = fs.readSync(fd, bytes, 0, bytes.length, from);
   fs.closeSync(fd);
   return { name: path.basename(file), from, bytes: bytes.subarray(0, read) };

@@ -60,7 +60,9 @@ export async function handToFleet(
 /** The run goes on whatever becomes of this process, unless a person asks for a stop. */
 async function follow(host: Host, from: RunState, position: number, watcher: Watcher): Promise<RunState> {
   const { signal } = watcher;
-  let [state, read, stopping] = [from, position, false];
+  let state = from;
+  let read = position;
+  let stopping = false;
   while (!state.ending) {
     if (signal?.aborted && (watcher.suspends || watcher.hasLeft?.())) return state;
     if (signal?.aborted && !stopping)
@@ -68,7 +70,8 @@ async function follow(host: Host, from: RunState, position: number, watcher: Wat
     stopping = signal?.aborted ?? false;
     await sleep(FOLLOW_MS);
     for (const entry of await host.store.entries(state.id, read, 0).catch(noneInOutage)) {
-      [state, read] = [apply(state, entry), read + 1];
+      state = apply(state, entry);
+      read = read + 1;
       watcher.onEvent?.(entry, state);
     }
   }

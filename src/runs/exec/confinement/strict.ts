@@ -43,7 +43,9 @@ export async function strictConfinement(
     ...rulesFor('private', shared),
     ...rulesFor('hidden', [
       ...(await hiddenPaths(context, site, task)),
-      ...[checkout, gitDir, ...(path.basename(gitDir) === '.git' ? [path.dirname(gitDir)] : [])],
+      checkout,
+      gitDir,
+      ...(path.basename(gitDir) === '.git' ? [path.dirname(gitDir)] : []),
       ...inHome(['.docker/'], env),
       ...inHome(REGISTRY_SETTINGS, env).filter((file) => holdsCredential(readSettings(file))),
     ]),

@@ -15,7 +15,9 @@ export async function propose(step: StepContext): Promise<void> {
   if (!tuning) throw new Error('Only a tuning has a proposer.');
   if (await mayNotCall(context, 'tune')) return;
   const { end, answer } = await converse(step, agentSite(context), {
-    ...{ turn: 1, role: 'tune', answerSchema: CHANGE_SCHEMA },
+    turn: 1,
+    role: 'tune',
+    answerSchema: CHANGE_SCHEMA,
     prompt: ({ howToAnswer }) => tunePrompt(state, tuning, howToAnswer),
   });
   if (answer === undefined || (end.kind !== 'done' && end.kind !== 'aborted')) return;

@@ -70,9 +70,13 @@ async function replay(
   const first = fold(entries.slice(0, 1));
   const { goal, order } = replayOf(first, fold(entries), variant);
   const home = trialHome(context, slot);
-  const [gitDir, env] = [path.join(home, 'git'), { ...withoutFleet(context.repository.env), PAWL_HOME: home }];
+  const gitDir = path.join(home, 'git');
+  const env = { ...withoutFleet(context.repository.env), PAWL_HOME: home };
   const untried = (result: Trial['result'], { message }: Error): Trial => ({
-    ...{ ...slot, result, reason: oneLine(message, 300), turns: 0 },
+    ...slot,
+    result,
+    reason: oneLine(message, 300),
+    turns: 0,
     usage: { tokens: null, costUsd: null },
   });
   let accounts: Created['accounts'];

@@ -21,8 +21,12 @@ export const CHANGE_SCHEMA: Record<string, unknown> = {
   additionalProperties: false,
   required: ['kind', 'why', 'text', 'when', 'agents', 'patience'],
   properties: {
-    ...{ kind: { type: 'string', enum: KINDS }, why: { type: 'string' }, text: { type: 'string' } },
-    ...{ when: strings, agents: strings, patience: { type: 'integer' } },
+    kind: { type: 'string', enum: KINDS },
+    why: { type: 'string' },
+    text: { type: 'string' },
+    when: strings,
+    agents: strings,
+    patience: { type: 'integer' },
   },
 };
 

@@ -28,10 +28,15 @@ function passes(trials: readonly Trial[]): number {
 function standingOf(label: string, trials: readonly Trial[]): Standing {
   const all = (unit: 'costUsd' | 'tokens'): number[] =>
     trials.some(({ usage }) => usage[unit] === null) ? [] : trials.map(({ usage }) => usage[unit] ?? 0);
-  const [passed, costs] = [passes(trials), all('costUsd')];
+  const passed = passes(trials);
+  const costs = all('costUsd');
   return {
-    ...{ label, trials: trials.length, passed, passRate: shareOf(passed, trials.length) },
-    ...{ costUsd: meanOf(costs), tokens: meanOf(all('tokens')) },
+    label,
+    trials: trials.length,
+    passed,
+    passRate: shareOf(passed, trials.length),
+    costUsd: meanOf(costs),
+    tokens: meanOf(all('tokens')),
     costPerPassUsd: costs.length > 0 ? ratio(mean(costs) * costs.length, passed) : null,
   };
 }
@@ -58,8 +63,10 @@ export function evaluate({ cases, baseline }: Experiment, candidate: string, tri
     passRate: counted.length > 0 ? differenceIn(pairs, ({ result }) => Number(result === 'passed'), true) : null,
     cost: unit ? { ...differenceIn(pairs, ({ usage }) => usage[unit] ?? 0, false), unit } : null,
     cases: pairs.map((each, at) => ({
-      ...{ run: cases[at] ?? '', trials: each.baseline.length },
-      ...{ baseline: passes(each.baseline), candidate: passes(each.candidate) },
+      run: cases[at] ?? '',
+      trials: each.baseline.length,
+      baseline: passes(each.baseline),
+      candidate: passes(each.candidate),
       void: own[at]?.find(({ result }) => result === 'void')?.reason,
     })),
   };

@@ -79,9 +79,12 @@ export interface ExperimentResult {
 
 export function experimentOf(state: RunState, experiment: Experiment): ExperimentResult {
   const { trials, evaluation, proposed } = state.findings;
-  const [offer, left] = [offerOf(state), state.report ? 0 : trialsLeft(experiment, trials).length];
+  const offer = offerOf(state);
+  const left = state.report ? 0 : trialsLeft(experiment, trials).length;
   return {
-    ...{ kind: experiment.tuning ? 'tune' : 'eval', cases: experiment.cases, evaluation },
+    kind: experiment.tuning ? 'tune' : 'eval',
+    cases: experiment.cases,
+    evaluation,
     trials: { done: trials.length, left },
     ...(proposed && { change: { ...proposed.change, why: proposed.why } }),
     ...(experiment.tuning && { file: experiment.tuning.file, offered: offer !== undefined, patch: offer?.patch }),

@@ -55,15 +55,27 @@ export function replayOf(first: RunState, last: RunState, variant: Variant): Pic
   } = variant;
   const { notes } = partsOf(order?.loop?.memory ?? '');
   const replayed: Order = {
-    ...{ job: 'edit', level: 'auto', items: [], permits: [], env: order?.env, foreign: order?.foreign },
-    ...{ trial: true, asks: order?.asks, optional: order?.optional },
+    job: 'edit',
+    level: 'auto',
+    items: [],
+    permits: [],
+    env: order?.env,
+    foreign: order?.foreign,
+    trial: true,
+    asks: order?.asks,
+    optional: order?.optional,
     brief: parent?.brief ?? order?.brief ?? goal.text,
   };
   return {
     order: replayed,
     goal: {
       ...withAgents(goal, variant),
-      ...{ guidance, skills, knownRed: last.goal.knownRed, review: [], mcp: undefined, plan: goal.plan && true },
+      guidance,
+      skills,
+      knownRed: last.goal.knownRed,
+      review: [],
+      mcp: undefined,
+      plan: goal.plan && true,
       env: last.goal.env,
       checks: goal.checks.map(({ held: _, ...check }) => check),
       context: [...(context ?? []), ...(notes ? [{ name: 'the loop’s memory', text: notes }] : [])],

@@ -25,7 +25,8 @@ export function shareOf(hits: number, tries: number): Estimate | null {
 
 /** Student's interval, for amounts that are never negative. */
 export function meanOf(values: readonly number[]): Estimate | null {
-  const [freedom, centre] = [values.length - 1, mean(values)];
+  const freedom = values.length - 1;
+  const centre = mean(values);
   if (freedom < 1) return freedom < 0 ? null : { value: centre, low: 0, high: null };
   const variance = values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / freedom;
   const half = (T[freedom - 1] ?? Z + 2.4 / freedom + 3 / freedom ** 2) * Math.sqrt(variance / values.length);
@@ -61,7 +62,8 @@ export function chanceOfDifference(strata: readonly (readonly [readonly number[]
         0,
       ),
     );
-  const [seen, random] = [gap(), randomness()];
+  const seen = gap();
+  const random = randomness();
   let asLarge = 1;
   for (let shuffle = 0; shuffle < SHUFFLES; shuffle++) {
     for (const pool of pools) {

@@ -22,9 +22,11 @@ export function connectionOptions({
   if (!tls) return { address, apiKey, tls: false };
   const { ca, cert, key, serverName } = tls;
   return {
-    ...{ address, apiKey },
+    address,
+    apiKey,
     tls: {
-      ...{ serverNameOverride: serverName, serverRootCACertificate: ca === undefined ? undefined : read(ca) },
+      serverNameOverride: serverName,
+      serverRootCACertificate: ca === undefined ? undefined : read(ca),
       clientCertPair: cert && key ? { crt: read(cert), key: read(key) } : undefined,
     },
   };
@@ -44,7 +46,8 @@ export async function connect(settings: FleetSettings): Promise<Client> {
     loadPeer<typeof import('@temporalio/client')>('@temporalio/client');
   const { namespace } = settings;
   const connection = Connection.lazy({
-    ...{ ...connectionOptions(settings), metadata: { 'temporal-namespace': namespace } },
+    ...connectionOptions(settings),
+    metadata: { 'temporal-namespace': namespace },
     // With more tries, the deadline would pass and hide the cause.
     interceptors: [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxAttempts: 3 }))],
     // Work goes on soon after an outage, however long that was.

@@ -41,7 +41,9 @@ function optionsOf(input: FireInput, spec: ScheduleSpec, catchUp: boolean): Sche
   // An id holds all that may differ, so a Schedule is never updated, only made and deleted.
   const scheduleId = `pawl-${digest(addressKey(remote))}-${loop === undefined ? 'repository' : `loop-${loop}-${digest([spec, catchUp])}`}`;
   return {
-    ...{ scheduleId, spec, memo: { remote, loop } },
+    scheduleId,
+    spec,
+    memo: { remote, loop },
     policies: { overlap: 'SKIP', catchupWindow: catchUp ? '365 days' : '10 minutes' },
     action: {
       type: 'startWorkflow',
