@@ -48,15 +48,15 @@ export function matchesName(glob: string, name: string): boolean {
     if (glob[from] === '*') {
       star = from;
       resume = at;
-      from = from + 1;
+      from++;
     } else if (glob[from] === '?' || glob[from] === name[at]) {
-      at = at + 1;
-      from = from + 1;
+      at++;
+      from++;
     } else if (star === -1) return false;
     else {
       at = resume + 1;
       from = star + 1;
-      resume = resume + 1;
+      resume++;
     }
   }
   return /^\**$/.test(glob.slice(from));

@@ -71,7 +71,7 @@ async function follow(host: Host, from: RunState, position: number, watcher: Wat
     await sleep(FOLLOW_MS);
     for (const entry of await host.store.entries(state.id, read, 0).catch(noneInOutage)) {
       state = apply(state, entry);
-      read = read + 1;
+      read++;
       watcher.onEvent?.(entry, state);
     }
   }
