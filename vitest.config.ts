@@ -7,7 +7,7 @@ const TAGS = [
 
 /** The tests that lean most on the store. `npm run test:real` runs them again, with PostgreSQL in SQLite's place. */
 const OF_THE_STORE =
-  'test/{store/*,loops/together,loops/levels,runs/crash,server/api,team/steer,insights/insights}.test.ts';
+  'test/{store/*,loops/together,loops/levels,runs/crash,server/api,runs/subruns/steer,learning/insights}.test.ts';
 
 const project = (name: string, include: string, exclude: string[], testTimeout: number, globalSetup?: string) => ({
   test: { name, tags: TAGS, include: [include], exclude: [...exclude, '**/fixtures/**'], testTimeout, globalSetup },
@@ -18,7 +18,8 @@ export default defineConfig({
     // The tests often wait, for a timer or a process.
     maxWorkers: Math.ceil(1.5 * availableParallelism()),
     projects: [
-      project('main', 'test/**/*.test.ts', ['test/real/**'], 90_000),
+      project('unit', 'test/unit/**/*.test.ts', [], 30_000),
+      project('main', 'test/**/*.test.ts', ['test/real/**', 'test/unit/**'], 90_000),
       project('real', 'test/real/*.test.ts', ['test/real/agents*'], 600_000),
       project('postgres', OF_THE_STORE, [], 90_000, 'test/support/postgres.ts'),
       project('agents', 'test/real/agents*.test.ts', [], 240_000),

@@ -21,7 +21,7 @@ import * as read from './runs/queries/runs.ts';
 
 export type { BudgetInput, CheckInput, GoalInput } from './config/goal/input.ts';
 export type { Failure } from './core/checks/result.ts';
-export type { Outcome } from './core/journal/events.ts';
+export type { Outcome } from './core/journal/ending.ts';
 export type { LoopStatus } from './core/loops/history/status.ts';
 export { InputError, OutsideError } from './core/shared/errors.ts';
 export type { RunDetail } from './core/views/detail.ts';

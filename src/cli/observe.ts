@@ -19,11 +19,12 @@ export function logObserver(): Observer & { signal: AbortSignal } {
   };
   return {
     signal: onStopSignal(),
-    onRun(loop, { id, order, calls, goal }): void {
+    onRun(loop, state): void {
+      const { assignment } = state.spec;
       said.clear();
       log(
         loop,
-        `${id} ${calls.length > 0 ? 'goes on' : 'started'}: ${order?.loop ? itemsText(order.items) : oneLine(goal.text, 200)}`,
+        `${state.id} ${state.agents.calls.length > 0 ? 'goes on' : 'started'}: ${assignment?.loop ? itemsText(assignment.items) : oneLine(state.spec.goal.text, 200)}`,
       );
     },
     onEvent(loop, entry, state): void {

@@ -1,5 +1,6 @@
+import { EXIT_CODES } from '../core/journal/ending.ts';
 import type { RunState } from '../core/journal/state.ts';
-import { EXIT_CODES, resultOf } from '../core/views/result.ts';
+import { resultOf } from '../core/views/result.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
 import { stopRun } from '../runs/lifecycle/control.ts';
 import type { Options } from './flags.ts';
@@ -27,7 +28,10 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
     stop: (id) => withHost(process.env, (host) => stopRun(host, id, BY_CTRL_C)),
     // What was found while the run was drafted is in its journal before anyone listens.
     onStart: (state) =>
-      display.print([...contractLines(state, style), ...state.warnings.map((text) => warningLine(text, style))], state),
+      display.print(
+        [...contractLines(state, style), ...state.work.warnings.map((text) => warningLine(text, style))],
+        state,
+      ),
     onEvent: (entry, state) => display.print(progressLines(entry, state, style), state),
     onActivity: display.activity,
     askConsent: consent && ((fault, file) => whilePaused(display, () => consent(fault, file))),

@@ -10,7 +10,7 @@ import { logFault, type Post } from './worker-context.ts';
 export function patiently<T>(post: Post, journal: Journal, work: () => Promise<T>, pushing: boolean): Promise<T> {
   const { settings, observer, hurry } = post;
   const leaving = pushing ? hurry : observer.signal;
-  const stopped = (): boolean => journal.state.stopReason !== undefined;
+  const stopped = (): boolean => journal.state.steering.stop !== undefined;
   // A stop does not cut short a push that may only be slow, since that has the turn's work.
   let fault = pushing ? undefined : new OriginFault('origin does not answer.', false, false);
   const objection = async (): Promise<Error | undefined> => {

@@ -1,8 +1,10 @@
 // The runs that a worker has, and the activities by which Temporal drives them.
+
 import { specsOf } from '../config/goal/roles.ts';
+import { endingOf } from '../core/journal/selectors.ts';
 import { lacking } from '../core/run/failover.ts';
+import { errorCode } from '../core/shared/errors.ts';
 import type { Seat, SeatActivities, StepActivities } from '../runs/backends/fleet/temporal/contract.ts';
-import { StillGoing } from '../runs/driver/ownership.ts';
 import { readRun } from '../runs/queries/runs.ts';
 import { beating, Refusal } from './heartbeat.ts';
 import { Session } from './session.ts';
@@ -36,7 +38,7 @@ export class Seats {
       this.#activity(run, async () => {
         const session = this.#sessions.get(run) ?? (await this.#seat(run));
         await session?.done.catch((error) => {
-          throw error instanceof StillGoing ? new Refusal('Another process still has the run.') : error;
+          throw errorCode(error) === 'run-busy' ? new Refusal('Another process still has the run.') : error;
         });
       }),
   };
@@ -53,7 +55,10 @@ export class Seats {
   /** Undefined for a run that has ended. */
   async #seat(run: string): Promise<Session | undefined> {
     const { host, status } = this.#post;
-    const { ending, goal, worker } = (await readRun(host, run)).state;
+    const state = (await readRun(host, run)).state;
+    const { goal } = state.spec;
+    const { worker } = state.owner;
+    const ending = endingOf(state);
     if (ending) return undefined;
     const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
     if (missing.length > 0) throw new Refusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);

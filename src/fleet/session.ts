@@ -1,22 +1,25 @@
 // A run's stay on one worker. The driver is that of a single machine, held at a gate before each step.
 
+import { endingOf } from '../core/journal/selectors.ts';
 import type { RunState } from '../core/journal/state.ts';
-import { callsAgent } from '../core/limits/budget.ts';
-import { endingAfterFault, givingUp, haltReason, MOST_CRASHES } from '../core/run/failover.ts';
+import { callsAgent } from '../core/journal/steps.ts';
+import { isFinished } from '../core/run/command-conditions.ts';
+import { MOST_CRASHES } from '../core/run/crashes.ts';
+import { endingAfterFault, givingUp, haltReason } from '../core/run/failover.ts';
 import { isOfLoop, listedNames } from '../core/security/confinement-options.ts';
 import { errorMessage } from '../core/shared/errors.ts';
 import { oneLine } from '../core/shared/text.ts';
-import { isFinished } from '../core/views/allowed-commands.ts';
 import { objectsTo } from '../loops/dispatch/dispatch.ts';
 import { settleAfter } from '../loops/follow-up/record-result.ts';
 import { withProject } from '../loops/project.ts';
-import { clearOrigin, familyOf, repositoryOf } from '../runs/backends/fleet/repository.ts';
+import { accountsOf } from '../runs/accounts.ts';
+import { clearOrigin, familyOf } from '../runs/backends/fleet/repository.ts';
 import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';
 import { takeOver } from '../runs/driver/ownership.ts';
 import { driveToEnd } from '../runs/driver/recover.ts';
 import { type Host, type Watcher, withOrigin } from '../runs/host.ts';
 import type { Journal } from '../runs/journal.ts';
-import { accountsOf } from '../runs/lifecycle/prepare-run.ts';
+import { repositoryOf } from '../runs/repository.ts';
 import { type Driver, Fenced } from '../store/tables/leases.ts';
 import { isMirror, OriginFault, openMirror } from '../workspace/mirrors/mirror.ts';
 import { allSlots, holderOf, removeSlot } from '../workspace/worktrees/pool.ts';
@@ -57,7 +60,7 @@ export class Session {
 
   async #stay(journal: Journal, driver: Driver): Promise<void> {
     const post = this.#post;
-    if (journal.state.ending) return;
+    if (endingOf(journal.state)) return;
     this.#journal = journal;
     const host: Host = { ...post.host, patiently: (work, kind) => patiently(post, journal, work, kind === 'push') };
     const looking = setInterval(() => {
@@ -77,7 +80,7 @@ export class Session {
 
   #watcher(host: Host, journal: Journal): Watcher {
     const { observer, vigil } = this.#post;
-    const { loop } = journal.state.order ?? {};
+    const { loop } = journal.state.spec.assignment ?? {};
     const name = loop?.name ?? 'goal';
     return {
       onStart: (state): void => observer.onRun?.(name, state),
@@ -93,19 +96,22 @@ export class Session {
 }
 
 async function sitDown({ host, status }: Post, journal: Journal): Promise<void> {
-  const { id, goal, worker } = journal.state;
+  const { id } = journal.state;
+  const { goal } = journal.state.spec;
+  const { worker } = journal.state.owner;
   // What is here from an earlier stay is out of date, and may have the path of the last worker's worktree.
   if (worker !== undefined && worker !== status.name) await removeWorktrees(host, id);
-  const listed = isOfLoop(journal.state) ? listedNames(journal.state) : undefined;
+  const listed = isOfLoop(journal.state.spec) ? listedNames(journal.state.spec) : undefined;
   // If an agent cannot be used here, its first call says why.
-  const accounts = await accountsOf(goal, host.env, listed).catch(() => journal.state.accounts);
+  const accounts = await accountsOf(goal, host.env, listed).catch(() => journal.state.spec.accounts);
   journal.emit({ type: 'seated', worker: status.name, accounts });
-  if (journal.state.crashes >= MOST_CRASHES) throw new Error('Its worker died each time.');
+  if (journal.state.owner.crashes >= MOST_CRASHES) throw new Error('Its worker died each time.');
 }
 
 /** By the loop's file as it is now on origin. */
 function objectionsOf(host: Host, loop: string): Watcher['objectsTo'] {
-  return async (action, { origin }) => {
+  return async (action, state) => {
+    const { origin } = state.spec;
     const { checkout } = await withOrigin(host, 'fetch', () =>
       openMirror(host.store.home, origin.remote ?? '', host.env, true),
     );

@@ -1,6 +1,7 @@
 // Where a run's driver and its workflow meet. The driver waits here before each step, until an activity lets it go.
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Step } from '../core/journal/events.ts';
+import type { Step } from '../core/journal/steps.ts';
 import { atGate } from '../core/run/failover.ts';
 import { signalSeat } from '../runs/backends/fleet/temporal/client.ts';
 import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';

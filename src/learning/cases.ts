@@ -5,10 +5,10 @@ import { caseFault } from '../core/run/kinds/experiment/replay.ts';
 import { InputError } from '../core/shared/errors.ts';
 import { listOf, oneLine } from '../core/shared/text.ts';
 import type { RunResult } from '../core/views/result.ts';
-import { repositoryOf } from '../runs/backends/fleet/repository.ts';
 import type { Host } from '../runs/host.ts';
 import { requirePerson } from '../runs/lifecycle/steer.ts';
 import { findRun, readRun } from '../runs/queries/runs.ts';
+import { repositoryOf } from '../runs/repository.ts';
 import { addCase, removeCase, type SavedCase, savedCases } from '../store/tables/learning.ts';
 import type { Place } from '../workspace/git/checkout.ts';
 import { keepCommit } from '../workspace/git/refs.ts';
@@ -26,12 +26,12 @@ export async function saveCases(host: Host, ids: readonly string[], set = USUAL_
     const { state } = await readRun(host, id);
     const fault = caseFault(state);
     if (fault) throw new InputError(fault);
-    const { base } = state.origin;
+    const { base } = state.spec.origin;
     const repository = await repositoryOf(host, state, [base]);
     if (!(await snapshotOf(repository.git, base)))
       throw new InputError(`The commit that run ${id} began at, ${base.slice(0, 12)}, is no longer in its repository.`);
     await keepCommit(repository, id, base);
-    projects.set(id, projectOf(state.origin));
+    projects.set(id, projectOf(state.spec.origin));
   }
   await host.store.write(async (db) => {
     for (const [run, project] of projects) await addCase(db, project, { set, run });

@@ -1,4 +1,5 @@
 // The run that an eval or a tuning is.
+
 import { DEFAULT_BUDGET } from '../config/goal/resolve.ts';
 import { specsOf } from '../config/goal/roles.ts';
 import type { Layer } from '../config/goal/schema.ts';
@@ -7,9 +8,10 @@ import { DAY_MS } from '../core/learning/insights/periods.ts';
 import type { TuneOrder } from '../core/loops/loop.ts';
 import { replayOf } from '../core/run/kinds/experiment/replay.ts';
 import { misgivingsOf } from '../core/run/kinds/experiment/warnings.ts';
+import { accountsOf } from '../runs/accounts.ts';
 import { chooseConfiner } from '../runs/exec/confinement/machine.ts';
 import type { Host } from '../runs/host.ts';
-import { accountsOf, type Draft, draftRun } from '../runs/lifecycle/prepare-run.ts';
+import { type Draft, draftRun } from '../runs/lifecycle/prepare-run.ts';
 import { readRun } from '../runs/queries/runs.ts';
 import type { Place } from '../workspace/git/checkout.ts';
 import { blankRepository } from '../workspace/worktrees/isolated.ts';
@@ -66,6 +68,10 @@ export async function draftExperiment(
     accounts: all,
     goal,
     order: { job: 'report', level: 'report', items: [], permits: [], brief: draft.goal.text, env: [], experiment },
-    warnings: misgivingsOf(experiment, states, goal.budget),
+    warnings: misgivingsOf(
+      experiment,
+      states.map(({ spec, agents }) => ({ goal: spec.goal, usage: agents.usage })),
+      goal.budget,
+    ),
   };
 }

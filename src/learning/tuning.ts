@@ -90,7 +90,7 @@ export async function draftTuning(host: Host, place: Place, own: Layer, wanted: 
   const hopeless = tooFewTrials(cases.length, wanted.repeats ?? USUAL_REPEATS);
   if (hopeless) throw new TooEarly(hopeless);
 
-  const { goal: latest } = (await readRun(host, seen[0]?.id ?? '')).state;
+  const latest = (await readRun(host, seen[0]?.id ?? '')).state.spec.goal;
   const lessons = keys.lessons === false ? [] : lessonsOfLoop(readLessons(place.checkout), loop);
   const { agent, repair, guidance = '', budget: { patience, turns = latest.budget.turns } = {} } = keys;
   const baseline: Variant = {

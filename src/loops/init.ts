@@ -9,7 +9,7 @@ import { loopsFolderOf } from '../config/paths.ts';
 import { type ItemRef, isBranchName, refOf } from '../core/loops/item.ts';
 import type { Skip } from '../core/loops/jobs.ts';
 import { whyEmpty } from '../core/loops/source.ts';
-import { errorMessage, InputError, OutsideError } from '../core/shared/errors.ts';
+import { errorMessage, InputError, PawlError } from '../core/shared/errors.ts';
 import { count, oneLine } from '../core/shared/text.ts';
 import { requireSandbox } from '../process/sandbox/sandbox.ts';
 import { which } from '../process/which.ts';
@@ -108,7 +108,7 @@ export async function preview(project: Project, name: string): Promise<Preview> 
         : (source?.map(whyEmpty).join(' ') ?? 'It waits for its trigger.');
     return { items, skipped, why: items.length + skipped.length > 0 ? undefined : nothing };
   } catch (error) {
-    if (!(error instanceof InputError || error instanceof OutsideError)) throw error;
+    if (!(error instanceof PawlError)) throw error;
     return { items: [], skipped: [], why: `Its source cannot be read yet. ${error.message}` };
   }
 }

@@ -3,11 +3,12 @@ import path from 'node:path';
 import { specsOf } from '../config/goal/roles.ts';
 import { touchesOverlay } from '../core/git/local-files.ts';
 import type { Origin } from '../core/goal/goal.ts';
+import { endingOf } from '../core/journal/selectors.ts';
 import type { RunState } from '../core/journal/state.ts';
+import { isFinished } from '../core/run/command-conditions.ts';
 import { listedNames, type Terms } from '../core/security/confinement-options.ts';
 import { withheldNames } from '../core/security/env.ts';
 import type { Mask } from '../core/security/redact.ts';
-import { isFinished } from '../core/views/allowed-commands.ts';
 import { markedEnv } from '../process/cleanup/mark.ts';
 import { type Port, reservePort } from '../process/port.ts';
 import { openScope, type ProcessScope } from '../process/scope.ts';
@@ -22,12 +23,14 @@ import { knownSecrets, secretsOfOverlay } from '../workspace/secrets/known.ts';
 import { SecretScanner } from '../workspace/secrets/scanner.ts';
 import { releaseOverlay } from '../workspace/worktrees/overlay.ts';
 import type { Worktree } from '../workspace/worktrees/worktree.ts';
-import { repositoryToDrive } from './backends/fleet/repository.ts';
+import type { RunBackend } from './backends/backend.ts';
+import { backendOf } from './backends/index.ts';
 import type { Tenure } from './driver/claims.ts';
 import { type Confiner, chooseConfiner } from './exec/confinement/machine.ts';
 import type { UserSetup } from './exec/confinement/user-setup.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
+import { repositoryToDrive } from './repository.ts';
 
 /** A worktree that is ready for commands. */
 export interface Site {
@@ -41,6 +44,7 @@ export interface Site {
 export interface Context {
   host: Host;
   store: Store;
+  backend: RunBackend;
   /** Drives a child. It is handed down, because driving a child takes the steps that start one. */
   drive(host: Host, journal: Journal, driver: Driver, watcher: Watcher): Promise<RunState>;
   /** The children that are going on, and whether each is working. */
@@ -81,7 +85,7 @@ export interface Context {
 /** As much of a context as decides a command's variables and sandbox. Work that is no run can give this too. */
 export interface Surroundings extends Pick<Context, 'repository' | 'confiner' | 'userSetup' | 'port' | 'folder'> {
   store: Pick<Store, 'home'>;
-  journal: { state: Terms & { origin: Origin } };
+  journal: { state: { spec: Terms & { origin: Origin } } };
 }
 
 /** The context of a step. Its signal says that the step must end now. */
@@ -96,7 +100,8 @@ export async function openContext(
 ): Promise<Context> {
   const { store, env } = host;
   const { mark } = driver;
-  const { id, origin } = journal.state;
+  const { id } = journal.state;
+  const { origin } = journal.state.spec;
   const folder = runFolder(store.home, id);
   const [repository, port] = await Promise.all([
     repositoryToDrive(host, journal.state, markedEnv(env, mark)),
@@ -109,7 +114,7 @@ export async function openContext(
   );
   // A variable or a file that held a secret may be gone by now, and the secret still in the work.
   scanner.learn(await secretsOfOverlay(repository, secret));
-  for (const [tree, { secrets = [] }] of Object.entries(journal.state.facts)) await scanner.recall(tree, secrets);
+  for (const [tree, { secrets = [] }] of Object.entries(journal.state.work.facts)) await scanner.recall(tree, secrets);
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));
   const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
@@ -117,6 +122,7 @@ export async function openContext(
   const context: Context = {
     host,
     driver,
+    backend: await backendOf(journal.state.spec),
     confiner(): Promise<Confiner> {
       confiner ??= confinerOf(context);
       return confiner;
@@ -141,11 +147,11 @@ export async function openContext(
 /** Says so where things are not as the user was told at the start, as on a worker or after a resume. */
 async function confinerOf(context: Context): Promise<Confiner> {
   const { state } = context.journal;
-  const { goal, isolation, parent, order } = state;
+  const { goal, isolation, parent, assignment } = state.spec;
   const confiner = await chooseConfiner(goal, specsOf(goal), context.host.env);
-  if (parent || order?.trial) return confiner;
+  if (parent || assignment?.trial) return confiner;
   if (confiner.unconfined && !isolation?.unconfined) warn(context, `Commands are not confined. ${confiner.unconfined}`);
-  const more = withheldNames(context.host.env, listedNames(state)).filter(
+  const more = withheldNames(context.host.env, listedNames(state.spec)).filter(
     (name) => !isolation?.withheld.includes(name),
   );
   if (more.length > 0) warn(context, `These variables are withheld from agents and checks: ${more.join(', ')}.`);
@@ -157,7 +163,9 @@ export async function closeContext(context: Context): Promise<void> {
   context.port.release();
   await removeTree(path.join(context.folder, 'tmp'));
   const { state } = context.journal;
-  const { ending, parent, lease } = state;
+  const { parent } = state.spec;
+  const { lease } = state.work;
+  const ending = endingOf(state);
   if (!ending || parent || lease) return;
   const { repository } = context;
   // Otherwise a resume, or an apply, still needs the user's own versions.
@@ -190,5 +198,5 @@ export async function withLog<T>(
 }
 
 export function warn({ journal, mask }: Context, text: string): void {
-  if (!journal.state.warnings.includes(mask(text))) journal.emit({ type: 'warned', text: mask(text) });
+  if (!journal.state.work.warnings.includes(mask(text))) journal.emit({ type: 'warned', text: mask(text) });
 }

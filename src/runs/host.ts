@@ -1,6 +1,7 @@
 import type { Action } from '../core/journal/action.ts';
-import type { Entry, Step } from '../core/journal/events.ts';
+import type { Entry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
+import type { Step } from '../core/journal/steps.ts';
 import { InputError } from '../core/shared/errors.ts';
 import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
@@ -34,6 +35,7 @@ export async function withHost<T>(env: Env, work: (host: Host) => Promise<T>): P
   if (env.PAWL_HIDDEN_HOME === homeOf(env))
     throw new InputError(
       'Only a person can do that, and this was started from inside a run, from which pawl’s store is hidden. To use a pawl of its own, set PAWL_HOME.',
+      { code: 'person-only' },
     );
   const url = env.PAWL_DATABASE_URL || undefined;
   const home = `${homeOf(env)} ${url}`;

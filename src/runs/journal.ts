@@ -7,7 +7,7 @@ import type { Store } from '../store/store.ts';
 import { type Driver, Fenced } from '../store/tables/leases.ts';
 
 export function noSuchRun(id: string): InputError {
-  return new InputError(`There is no run "${oneLine(id, 80)}". To list the runs: pawl runs`);
+  return new InputError(`There is no run "${oneLine(id, 80)}". To list the runs: pawl runs`, { code: 'no-such-run' });
 }
 
 /**
@@ -16,7 +16,7 @@ export function noSuchRun(id: string): InputError {
  */
 export class Journal {
   /** Gives the run's working time. Only the process that drives the run sets it. */
-  workedMs = (): number => this.state.workedMs;
+  workedMs = (): number => this.state.time.workedMs;
   onEntry?: (entry: Entry) => void;
   readonly #store: Store;
   readonly #owner?: Driver;
@@ -63,6 +63,12 @@ export class Journal {
     this.#pending.push(entry);
     this.#state = apply(this.#state, entry);
     this.onEntry?.(entry);
+  }
+
+  /** Emits the events and stores them. */
+  append(events: readonly RunEvent[]): Promise<void> {
+    for (const event of events) this.emit(event);
+    return this.flush();
   }
 
   flush(): Promise<void> {

@@ -1,6 +1,8 @@
 // Terminals in the worktrees that people have taken over. One outlives a reload of the page, and ends with its takeover.
+
 import type { IPty } from '@lydell/node-pty';
 import type { WebSocket } from 'ws';
+import { isHeldByPerson } from '../core/journal/selectors.ts';
 import { errorMessage, OutsideError } from '../core/shared/errors.ts';
 import { endMarked } from '../process/cleanup/kill.ts';
 import { markedEnv, newMark } from '../process/cleanup/mark.ts';
@@ -99,7 +101,7 @@ export class Terminals {
 
   /** The run may be resumed by a command, even by one typed here, which must be left to finish. */
   async #follow(id: string, terminal: Terminal): Promise<void> {
-    if ((await readRun(this.#host, id)).state.handedOver) return;
+    if (isHeldByPerson((await readRun(this.#host, id)).state)) return;
     detach(terminal);
     const driver = (await this.#host.store.find(id))?.driver;
     if (this.#open.get(id) === terminal && !(driver && isAlive(driver))) await this.close(id);

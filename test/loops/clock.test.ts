@@ -73,7 +73,7 @@ test('two loops that see one red pull request repair it once, at the cost of one
   p.loop('babysitter', p.fixer(agent, whileRed('pr-7'), { on: { every: '5m' }, priority: 2 }));
   p.origin('topic');
   const runs = await ticking(p, '2027-01-04T09:00Z', '2027-01-04T11:00Z', 5 * MINUTE);
-  expect([runs.map(({ order }) => order.loop.name), tokensOf(runs)]).toEqual([['ci-sweeper'], 50_000]);
+  expect([runs.map((state) => state.spec.assignment.loop.name), tokensOf(runs)]).toEqual([['ci-sweeper'], 50_000]);
   expect(p.git('rev-list', '--count', `main..${p.tip('topic')}`)).toBe('1');
 });
 

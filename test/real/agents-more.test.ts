@@ -1,7 +1,8 @@
 // Gemini CLI and opencode, each driven directly and through ACP. They are slow to start, so a test asks much of a call.
+
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { VERDICT_SCHEMA } from '../../src/core/proof/gates/verifier.ts';
+import { VERDICT_SCHEMA } from '../../src/core/proof/verdict.ts';
 import { callAdapter, newPlace } from './support/adapter-call.ts';
 import { ACP_GEMINI, ACP_OPENCODE, GEMINI_SETTINGS } from './support/cli.ts';
 import { FIX, goal } from './support/goal.ts';

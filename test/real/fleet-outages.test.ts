@@ -87,6 +87,19 @@ test('a worker drains while origin hangs, and leaves nothing behind', async () =
   expectOutcome(await p.ended(id), 'met');
 });
 
+test('a run whose first push fails is stopped, blames no check, and can be resumed', async () => {
+  const p = await fleetProject();
+  p.commit({ 'README.md': 'not on origin\n' });
+  const hook = path.join(p.bare, 'hooks/pre-receive');
+  fs.writeFileSync(hook, '#!/bin/sh\necho read-only today; exit 1\n', { mode: 0o755 });
+  expect((await p.hand(p.agent('fix add mul neg'))).error.message).toContain('read-only today');
+  const [run] = await p.json(['runs']);
+  expect(run).toMatchObject({ outcome: 'stopped', reason: expect.stringContaining('could not be pushed') });
+  fs.rmSync(hook);
+  await p.worker('a');
+  expectOutcome(await p.json(['resume', run.id]), 'met');
+});
+
 test('whoever follows a run can leave while the database is away', async () => {
   const p = await fleetProject();
   await p.worker('a');

@@ -57,7 +57,7 @@ test('a write whose answer was lost is not made twice', async () => {
   store.append = async (...given) => (await append(...given)) && append(...given);
   journal.emit(note('once'));
   await journal.flush();
-  expect(fold(await store.entries(id)).notes).toHaveLength(1);
+  expect(fold(await store.entries(id)).steering.notes).toHaveLength(1);
 });
 
 test.runIf(ON_POSTGRES)(

@@ -1,6 +1,6 @@
 // A run with no process, git or clock: the real `decide` and `fold`, and steps that are played from a script.
 
-import { headOf } from '../../src/core/journal/state.ts';
+import { atWorkedMs, headOf, openStep } from '../../src/core/journal/selectors.ts';
 import { limitWaitMs } from '../../src/core/limits/agent-errors.ts';
 import { mustAbort } from '../../src/core/limits/budget.ts';
 import { decide } from '../../src/core/run/decide.ts';
@@ -77,7 +77,7 @@ function checkpointOf(state, code, turn, cause) {
     turn,
     cause,
     dropped: { outOfScope: [], leftovers: [] },
-    changes: snapshot.tree === state.origin.tree ? [] : paths.map(change),
+    changes: snapshot.tree === state.spec.origin.tree ? [] : paths.map(change),
     touched: snapshot.tree === headOf(state).tree ? [] : paths,
     protectedEdits: edits ? [edit] : [],
     ...(code.honest !== undefined && { restored: snapshotOf({ tests: code.honest, salt: code.salt }) }),
@@ -116,11 +116,11 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
   };
   /** Lets time pass in small pieces. False if the step must end first. */
   const work = (ms) => {
-    for (let left = ms; left > 0 && !mustAbort({ ...state, workedMs: worked }); left -= 500) {
+    for (let left = ms; left > 0 && !mustAbort(atWorkedMs(state, worked)); left -= 500) {
       now = now + Math.min(500, left);
       worked = worked + Math.min(500, left);
     }
-    return !mustAbort({ ...state, workedMs: worked });
+    return !mustAbort(atWorkedMs(state, worked));
   };
   const call = (turn, role, { spend = [], ms = 0, end = { kind: 'done' }, blocked }) => {
     emit({ type: 'call-started', turn, role, agent: role });
@@ -151,7 +151,7 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
       call(turn, role, { spend, ms, end, blocked });
     },
     checkpoint: () =>
-      emit({ type: 'checkpointed', checkpoint: checkpointOf(state, files, state.calls.at(-1).turn, 'turn') }),
+      emit({ type: 'checkpointed', checkpoint: checkpointOf(state, files, state.agents.calls.at(-1).turn, 'turn') }),
     rewind({ cause, snapshot }) {
       files = codeOf(snapshot.tree);
       emit({ type: 'checkpointed', checkpoint: checkpointOf(state, files, headOf(state).turn, cause) });
@@ -175,7 +175,7 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
       emit({ type: 'reported', report: { text: 'A report.' } });
     },
     act: ({ key }) => emit({ type: 'action-ended', key, effect: { status: 'done' } }),
-    deliver: ({ ending }) => emit({ type: 'ended', ending, branch: state.branch }),
+    deliver: ({ ending }) => emit({ type: 'ended', ending, branch: state.spec.branch }),
   };
 
   /** Emits `events`, and plays until the run has ended. */
@@ -190,10 +190,10 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
       steps.push(next);
       emit({ type: 'step-started', step: next });
       play[next.kind](next);
-      if (state.step) emit({ type: 'step-ended' });
+      if (openStep(state)) emit({ type: 'step-ended' });
     }
     const result = resultOf(state);
-    const roles = state.calls.map(({ role }) => role);
+    const roles = state.agents.calls.map(({ role }) => role);
     return { ...result, state, entries, steps, roles, delivered: codeOf(result.commit), go };
   };
   return go();

@@ -1,18 +1,10 @@
 import { CircleAlert, CircleCheck, CircleDashed, CircleMinus, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Verdict } from '../../../src/core/journal/events.ts';
+import type { Verdict } from '../../../src/core/journal/facts.ts';
 import type { Evidence } from '../../../src/core/proof/evidence.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { keyed, Panel } from '../../parts/panel.tsx';
 
-const PARTS: Record<Evidence['part'], string> = {
-  'clean-checkout': 'Clean checkout',
-  'protected-files': 'Protected files',
-  'tests-kept': 'No test lost',
-  holdouts: 'Holdouts',
-  verifier: 'Verifier',
-  'before-and-after': 'Before and after',
-};
 const SIGNS = { passed: CircleCheck, failed: CircleX, waived: CircleAlert, none: CircleMinus, pending: CircleDashed };
 
 export function Sign({ status }: { status: Evidence['status'] }): ReactNode {
@@ -28,7 +20,8 @@ export function Reasons({ verdict: { reasons, constraints } }: { verdict: Verdic
   return keyed(texts).map(([key, text]) => <blockquote key={key}>{text}</blockquote>);
 }
 
-export function Proof({ run: { proof, checkpoints, approval, commit, outcome } }: { run: RunView }): ReactNode {
+export function Proof({ run }: { run: RunView }): ReactNode {
+  const { proof, proofLabels, checkpoints, approval, commit, outcome } = run;
   if (proof.length === 0) return null;
   const shown = approval?.commit ?? (outcome === 'met' ? commit : undefined);
   const verdict = checkpoints.findLast((each) => (shown ? each.commit === shown : each.verdict))?.verdict;
@@ -38,7 +31,7 @@ export function Proof({ run: { proof, checkpoints, approval, commit, outcome } }
         {proof.map(({ part, status, detail }) => (
           <li key={part}>
             <Sign status={status} />
-            <strong>{PARTS[part]}</strong>
+            <strong>{proofLabels[part].replace(/^./, (first) => first.toUpperCase())}</strong>
             <div className="muted">
               {detail}
               {part === 'verifier' && verdict && (

@@ -19,8 +19,8 @@ const LABELS: Record<ActionStatus, readonly [label: string, colour: 'dim' | 'gre
 
 /** The report, and each action whole: what a person approves is what is performed. */
 export function outcomeLines(state: RunState, style: Style): string[] {
-  if (state.order?.experiment) return findingsLines(state, style);
-  const { report } = state;
+  if (state.spec.assignment?.experiment) return findingsLines(state, style);
+  const { report } = state.delivery;
   const actionLines = (action: ActionDetail): string[] => {
     const [label, colour] = LABELS[action.status];
     const details = [

@@ -24,20 +24,22 @@ export function plannedRows({ cases, repeats, baseline, candidate, tuning }: Exp
   ];
 }
 
-export function experimentLines(entry: Entry, { order, findings }: RunState, style: Style): string[] {
+export function experimentLines(entry: Entry, state: RunState, style: Style): string[] {
+  const { assignment } = state.spec;
+  const { experiment: findings } = state;
   if (entry.type === 'change-refused') return [row(style.yellow('refused'), plain(entry.fault))];
   if (entry.type === 'change-proposed')
     return [
       row(style.bold('proposed'), plain(`${describeChange(entry.proposed.change)}\n${entry.proposed.why}`.trim())),
     ];
-  if (entry.type !== 'trial-ended' || !order?.experiment) return [];
+  if (entry.type !== 'trial-ended' || !assignment?.experiment) return [];
   const { result, arm, turns, usage, reason } = entry.trial;
   const done = findings.trials.length;
   const paint = { passed: style.green, failed: style.red, void: style.yellow, halted: style.yellow }[result];
   const about = turns > 0 ? `${count(turns, 'turn')}, ${spendText(usage)}` : plain(reason);
   return [
     row(
-      style.dim(`${done} of ${done + trialsLeft(order.experiment, findings.trials).length}`),
+      style.dim(`${done} of ${done + trialsLeft(assignment.experiment, findings.trials).length}`),
       `${entry.trial.case} ${arm.padEnd(9)} ${paint(result)} ${style.dim(about)}`,
     ),
   ];
@@ -45,7 +47,7 @@ export function experimentLines(entry: Entry, { order, findings }: RunState, sty
 
 /** In place of the report, which says the same in Markdown. */
 export function findingsLines(state: RunState, style: Style): string[] {
-  const { evaluation, proposed, trials } = state.findings;
+  const { evaluation, proposed, trials } = state.experiment;
   if (!evaluation?.passRate)
     return (evaluation?.cases ?? []).flatMap(({ run, void: why }) =>
       why ? row(style.dim('left out'), plain(`${run}: ${why}`)) : [],
@@ -64,8 +66,8 @@ export function findingsLines(state: RunState, style: Style): string[] {
     '',
     ...tableOf(caseRows(evaluation)),
     '',
-    ...(proposed || !state.report
-      ? [row(style.dim(state.report ? 'measured' : 'so far'), conclusionOf(evaluation))]
+    ...(proposed || !state.delivery.report
+      ? [row(style.dim(state.delivery.report ? 'measured' : 'so far'), conclusionOf(evaluation))]
       : []),
     ...(failed?.home
       ? [row(style.dim('a failure'), plain(`PAWL_HOME=${shellQuote(failed.home)} pawl show ${failed.run}`))]

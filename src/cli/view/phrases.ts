@@ -2,12 +2,14 @@
 
 import { testId } from '../../core/checks/findings.ts';
 import type { Failure } from '../../core/checks/result.ts';
+import { EXIT_CODES } from '../../core/journal/ending.ts';
+import { kindOf } from '../../core/journal/run-kind.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { turnsUsed } from '../../core/limits/budget.ts';
 import type { ItemRef } from '../../core/loops/item.ts';
 import { count, oneLine, plain } from '../../core/shared/text.ts';
 import { formatCost, formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
-import { EXIT_CODES, type RunResult } from '../../core/views/result.ts';
+import type { RunResult } from '../../core/views/result.ts';
 import type { Style } from '../output.ts';
 import { row } from './layout.ts';
 
@@ -31,17 +33,17 @@ export function spendText(usage: RunResult['usage']): string {
   return tokens === null ? '-' : `${formatCount(tokens)} tok`;
 }
 
-export function subscribed({ accounts }: RunState): boolean {
-  return Object.values(accounts).some(({ payer }) => payer === 'subscription');
+export function subscribed(state: RunState): boolean {
+  return Object.values(state.spec.accounts).some(({ payer }) => payer === 'subscription');
 }
 
 /** What is used of each budget. Spend that nobody reported is left out, and never shown as nothing. */
 export function spendAgainstBudget(state: RunState): string[] {
+  const { usage } = state.agents;
+  const { workedMs } = state.time;
   const {
-    usage,
-    workedMs,
     goal: { budget },
-  } = state;
+  } = state.spec;
   const cap = budget.costUsd === null ? '' : ` of ${formatDollars(budget.costUsd)}`;
   return [
     `${formatDuration(workedMs)} of ${formatDuration(budget.timeMs)}`,
@@ -51,14 +53,15 @@ export function spendAgainstBudget(state: RunState): string[] {
 }
 
 export function usedLine(state: RunState, turns = turnsUsed(state)): string {
-  const unknown = state.calls.length > 0 && state.usage.tokens === null && state.usage.costUsd === null;
+  const unknown =
+    state.agents.calls.length > 0 && state.agents.usage.tokens === null && state.agents.usage.costUsd === null;
   return [
-    ...(state.order?.job === 'report'
+    ...(!kindOf(state.spec).editsCode
       ? []
       : [
-          state.goal.plan || state.goal.fanout
+          state.spec.goal.plan || state.spec.goal.fanout
             ? count(turns, 'turn')
-            : `${turns} of ${count(state.goal.budget.turns, 'turn')}`,
+            : `${turns} of ${count(state.spec.goal.budget.turns, 'turn')}`,
         ]),
     ...spendAgainstBudget(state),
     ...(unknown ? ['no spend reported'] : []),

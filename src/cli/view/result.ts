@@ -1,5 +1,13 @@
-import type { Ending } from '../../core/journal/events.ts';
-import { bestOf, lastTurnCall, type RunState, uncheckedWork } from '../../core/journal/state.ts';
+import type { Ending } from '../../core/journal/ending.ts';
+import {
+  bestOf,
+  endingOf,
+  isHeldByPerson,
+  isQueued,
+  lastTurnCall,
+  uncheckedWork,
+} from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { offerOf } from '../../core/run/kinds/experiment/flow.ts';
 import { count, listOf, plain } from '../../core/shared/text.ts';
 import { formatCount, formatDuration } from '../../core/shared/units.ts';
@@ -31,7 +39,9 @@ export function endingLines(state: RunState, result: RunResult, style: Style, fa
     ...changeLines(state, result, style),
     ...outcomeLines(state, style),
     ...(result.pullRequest ? [row(style.dim('on GitHub'), pullLine(result.pullRequest))] : []),
-    ...(state.opinion && !state.pull ? [row(style.dim('judged'), `A person ${state.opinion} it.`)] : []),
+    ...(state.delivery.opinion && !state.delivery.pull
+      ? [row(style.dim('judged'), `A person ${state.delivery.opinion} it.`)]
+      : []),
     ...(rankedBlindly(state) ? [row(style.dim('note'), BLIND)] : []),
     ...listed('protected', result.protectedEdits, 'edited: '),
     ...listed('undone', result.restored, 'edits to protected files: '),
@@ -55,7 +65,7 @@ function changeLines(state: RunState, { outcome, branch }: RunResult, style: Sty
   const saved = uncheckedWork(state);
   const unchecked = saved && `turn ${saved.turn} is saved, but was not checked`;
   if (changes.length === 0) {
-    const none = state.dirty ? 'none saved yet' : 'none: no turn did better than the start';
+    const none = state.work.unsaved ? 'none saved yet' : 'none: no turn did better than the start';
     return lastTurnCall(state) ? [row(style.dim('change'), unchecked || none)] : [];
   }
   const sum = (part: 'added' | 'removed'): number => changes.reduce((total, change) => total + change[part], 0);
@@ -73,7 +83,9 @@ type Next = readonly [command: string, why: string];
 function nextCommands(state: RunState, result: RunResult): Next[] {
   const { id, outcome } = result;
   const best = bestOf(state);
-  const last = state.checkpoints.findLast(({ cause, changes, by }) => cause === 'turn' && !by && changes.length > 0);
+  const last = state.work.checkpoints.findLast(
+    ({ cause, changes, by }) => cause === 'turn' && !by && changes.length > 0,
+  );
   const diff: Next[] =
     best.changes.length > 0 || awaitingApproval(state) ? [[`pawl diff ${id}`, 'read the change']] : [];
   const other: Next[] =
@@ -81,9 +93,10 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
       ? [[`pawl diff ${id} --turn ${last.turn}`, 'read the last turn’s work, which is not on the branch']]
       : [];
   const logs: Next = [`pawl logs ${id}`, 'read what the agent and the checks printed'];
-  if (state.parent) return [...diff, logs, [`pawl show ${state.parent.run}`, 'see the run that it is part of']];
-  if (state.handedOver) return [[`pawl resume ${id}`, 'hand it back, and have your work checked']];
-  if (offerOf(state) && !state.opinion)
+  if (state.spec.parent)
+    return [...diff, logs, [`pawl show ${state.spec.parent.run}`, 'see the run that it is part of']];
+  if (isHeldByPerson(state)) return [[`pawl resume ${id}`, 'hand it back, and have your work checked']];
+  if (offerOf(state) && !state.delivery.opinion)
     return [
       [`pawl apply ${id}`, 'make this change in your checkout'],
       [`pawl reject ${id}`, 'turn it down'],
@@ -95,7 +108,7 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
     return [...diff, [`pawl apply ${id}`, 'bring it into your checkout'], [`pawl show ${id}`, 'see the proof']];
   if (outcome === 'already-met')
     return [['pawl goal "…" --check "…"', 'with a check that fails until the work is done, or with a --verifier']];
-  if (state.queued)
+  if (isQueued(state))
     return [
       [`pawl resume ${id}`, 'start it'],
       [`pawl stop ${id}`, 'drop it'],
@@ -115,39 +128,42 @@ function nextCommands(state: RunState, result: RunResult): Next[] {
       [`pawl resume ${id} --note "…"`, 'send it back with a note'],
     ];
   }
-  return [resumption(state, state.ending), ...diff, ...other, logs];
+  return [resumption(state, endingOf(state)), ...diff, ...other, logs];
 }
 
 /** Where a loop's run is in a case that no goal's is. */
-function loopCommands({ id, order, ending, opinion, agenda }: RunState, diff: Next[], logs: Next): Next[] | undefined {
-  if (!order?.loop || !ending) return undefined;
-  const loop: Next = [`pawl loops ${order.loop.name}`, 'see how the loop stands'];
-  if (ending.cause === 'shutdown') return [[`pawl fire ${order.loop.name}`, 'go on with it; so does pawl serve']];
+function loopCommands(state: RunState, diff: Next[], logs: Next): Next[] | undefined {
+  const { id } = state;
+  const { assignment } = state.spec;
+  const ending = endingOf(state);
+  if (!assignment?.loop || !ending) return undefined;
+  const loop: Next = [`pawl loops ${assignment.loop.name}`, 'see how the loop stands'];
+  if (ending.cause === 'shutdown') return [[`pawl fire ${assignment.loop.name}`, 'go on with it; so does pawl serve']];
   if (ending.cause || ending.outcome === 'already-met') return [...diff, logs, loop];
   if (ending.outcome !== 'met' && ending.outcome !== 'reported') return undefined;
-  const delivered = agenda?.actions.some(({ status, commit }) => status === 'done' && commit);
+  const delivered = state.delivery.actionPlan?.actions.some(({ status, commit }) => status === 'done' && commit);
   const judging: Next[] = [
     [`pawl approve ${id}`, 'count it as good in the loop’s record; nothing is performed'],
     [`pawl reject ${id} --reason "…"`, 'count it as bad, and tell the next run why'],
   ];
   const apply: Next[] = diff.length > 0 && !delivered ? [[`pawl apply ${id}`, 'bring it into your checkout']] : [];
-  return [...diff, ...apply, ...(opinion ? [loop] : judging)];
+  return [...diff, ...apply, ...(state.delivery.opinion ? [loop] : judging)];
 }
 
 function resumption(state: RunState, ending: Ending | undefined): Next {
   const resume = `pawl resume ${state.id}`;
-  const { turns, timeMs, tokens, costUsd } = state.goal.budget;
+  const { turns, timeMs, tokens, costUsd } = state.spec.goal.budget;
   const raised = {
     turns: `--max-turns ${turns * 2}`,
-    time: `--max-time ${formatDuration(Math.max(timeMs, state.workedMs) * 2)}`,
-    'agent-time': `--max-agent-time ${formatDuration((state.goal.budget.agentMs ?? 0) * 2)}`,
-    tokens: `--max-tokens ${formatCount(Math.max(tokens, state.usage.tokens ?? 0) * 2)}`,
-    cost: `--max-cost ${Math.ceil(Math.max(costUsd ?? 0, state.usage.costUsd ?? 0) * 2)}`,
+    time: `--max-time ${formatDuration(Math.max(timeMs, state.time.workedMs) * 2)}`,
+    'agent-time': `--max-agent-time ${formatDuration((state.spec.goal.budget.agentMs ?? 0) * 2)}`,
+    tokens: `--max-tokens ${formatCount(Math.max(tokens, state.agents.usage.tokens ?? 0) * 2)}`,
+    cost: `--max-cost ${Math.ceil(Math.max(costUsd ?? 0, state.agents.usage.costUsd ?? 0) * 2)}`,
   };
   if (ending?.budget) return [`${resume} ${raised[ending.budget]}`, 'go on with a larger budget'];
   if (ending?.outcome === 'check-broken')
     return [resume, 'try again once it is installed, or start over with another --check or --setup'];
-  if (ending?.outcome === 'agent-failed' || (ending?.outcome === 'needs-human' && state.limit))
+  if (ending?.outcome === 'agent-failed' || (ending?.outcome === 'needs-human' && state.agents.rateLimit))
     return [resume, 'go on once the agent can work again'];
   if (ending?.outcome === 'needs-human') return [`${resume} --note "…"`, 'answer, and go on'];
   return ending?.outcome === 'stalled'

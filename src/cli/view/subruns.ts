@@ -14,10 +14,10 @@ import { agentName, spendText } from './phrases.ts';
 const SHOWS_NOTHING = 'its check passed before the work, and shows nothing';
 
 export function planLines(state: RunState, style: Style): string[] {
-  if (!state.plan) return ['The plan is not written yet.'];
+  if (!state.subruns.plan) return ['The plan is not written yet.'];
   const signs = { passed: style.green('✓'), 'set-aside': style.red('✗'), open: style.dim('·') };
   return [
-    ...(state.plan.setup ? [row(style.dim('setup'), plain(state.plan.setup))] : []),
+    ...(state.subruns.plan.setup ? [row(style.dim('setup'), plain(state.subruns.plan.setup))] : []),
     ...featuresOf(state).flatMap(({ number, status, title, description, check, child }) => [
       row(`${signs[status]} ${number}`, `${title}${child ? style.dim(`  run ${child.id}`) : ''}`, 7),
       ...(description ? [row('', plain(description), 7)] : []),
@@ -66,7 +66,9 @@ export function teamLines(entry: Entry, state: RunState, style: Style): string[]
       return [row(style.bold(nameOf(entry.child)), `${oneLine(what, 120)} ${style.dim(`(run ${id})`)}`, 13)];
     }
     case 'child-ended':
-      return [row('', endOf(state.children.find(({ id }) => id === entry.child) as Child, entry.result, style), 13)];
+      return [
+        row('', endOf(state.subruns.children.find(({ id }) => id === entry.child) as Child, entry.result, style), 13),
+      ];
     case 'children-wait': {
       const { until, message } = entry.wait ?? {};
       const text = `waiting for a rate limit until ${new Date(until ?? 0).toLocaleString()}: ${oneLine(message ?? '', 200)}`;

@@ -1,6 +1,5 @@
-import { PART_NAMES } from '../../core/forge/pr-body.ts';
 import type { Entry } from '../../core/journal/events.ts';
-import { evidenceFor } from '../../core/proof/evidence.ts';
+import { EVIDENCE_LABELS, evidenceFor } from '../../core/proof/evidence.ts';
 import { apply, fold } from '../../core/run/fold.ts';
 import { plain } from '../../core/shared/text.ts';
 import { provenCheckpoint } from '../../core/views/detail.ts';
@@ -33,7 +32,7 @@ export function storyLines(entries: readonly Entry[], result: RunResult, style: 
         '',
         style.bold(`The proof of ${checkpoint.commit.slice(0, 8)}`),
         ...evidenceFor(state, checkpoint).map(({ part, status, detail }) =>
-          row(`${signs[status]} ${PART_NAMES[part]}`, plain(detail), 20),
+          row(`${signs[status]} ${EVIDENCE_LABELS[part]}`, plain(detail), 20),
         ),
       ]
     : [];

@@ -2,11 +2,14 @@
 
 import { unreproduced } from '../forge/reproduction.ts';
 import type { Action, Agenda } from '../journal/action.ts';
+import type { Doubt } from '../journal/approval-reason.ts';
 import type { Order } from '../journal/assignment.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import type { Decision, Doubt, Ending } from '../journal/events.ts';
-import { headOf, type RunState } from '../journal/state.ts';
-import { describeEdit } from '../proof/gates/protected-files.ts';
+import type { Ending } from '../journal/ending.ts';
+import type { Decision } from '../journal/events.ts';
+import { headOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import { describeEdit } from '../proof/weakened-tests.ts';
 import { listOf } from '../shared/text.ts';
 import { describeAction, ruleFor } from './rules.ts';
 import { vet } from './validate.ts';
@@ -22,21 +25,21 @@ export function beforeEnding(state: RunState, order: Order, wanted: Ending): Dec
   const commit = finished ? headOf(state).commit : ending.approval?.commit;
   const end = (last: Ending): Decision => ({ kind: 'deliver', ending: last });
   if (commit === undefined || ending.approval?.doubts[0]?.kind === 'plan') return end(ending);
-  const { agenda } = state;
-  if (agenda?.commit !== commit) {
-    const checkpoint = state.checkpoints.findLast((each) => each.commit === commit) as Checkpoint;
+  const { actionPlan } = state.delivery;
+  if (actionPlan?.commit !== commit) {
+    const checkpoint = state.work.checkpoints.findLast((each) => each.commit === commit) as Checkpoint;
     const summary = finished ? ending.reason : qualified('The checks pass, and a person approved the change.');
-    const actions = vet(state, order, checkpoint, state.report ? undefined : summary);
+    const actions = vet(state, order, checkpoint, state.delivery.report ? undefined : summary);
     return { kind: 'record', event: { type: 'agenda-set', commit, actions } };
   }
 
-  const open = agenda.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
+  const open = actionPlan.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
   const [next] = open;
-  if (!next) return end(finished ? { ...ending, reason: [ending.reason, ...performed(agenda)].join(' ') } : ending);
+  if (!next) return end(finished ? { ...ending, reason: [ending.reason, ...performed(actionPlan)].join(' ') } : ending);
   if (next.status === 'stale') return end(staleEnding(order, next));
-  const doubts = [...(ending.approval?.doubts ?? []), ...objections(state, order, agenda, open)];
+  const doubts = [...(ending.approval?.doubts ?? []), ...objections(state, order, actionPlan, open)];
   if (doubts.length === 0) {
-    if (state.limit?.until !== undefined) return { kind: 'wait', until: state.limit.until };
+    if (state.agents.rateLimit?.until !== undefined) return { kind: 'wait', until: state.agents.rateLimit.until };
     // One with a note has been tried, and a person has asked for it again.
     return { kind: 'act', key: next.key, resumed: next.status === 'started' || next.note !== undefined };
   }
@@ -61,7 +64,7 @@ function objections(state: RunState, { level }: Order, agenda: Agenda, open: rea
   }
   if (agenda.approved) return [];
   if (level === 'assist') return doubt(`It waits for approval to ${listOf(open.map(describeAction))}.`);
-  const edits = protectedChanges(state.checkpoints.findLast(({ commit }) => commit === agenda.commit));
+  const edits = protectedChanges(state.work.checkpoints.findLast(({ commit }) => commit === agenda.commit));
   return edits.length > 0
     ? doubt(`The change edits protected files, which a person must approve: ${listOf(edits)}.`)
     : [];
@@ -81,15 +84,18 @@ function performed({ actions }: Agenda): string[] {
 }
 
 /** Whether something has happened outside, or may have. */
-export function hasActed({ agenda }: RunState): boolean {
+export function hasActed(state: RunState): boolean {
   return (
-    agenda?.actions.some(({ status }) => status === 'done' || status === 'started' || status === 'unknown') ?? false
+    state.delivery.actionPlan?.actions.some(
+      ({ status }) => status === 'done' || status === 'started' || status === 'unknown',
+    ) ?? false
   );
 }
 
 /** Nothing is left but to end, and a stop would only hide what was done. */
 export function actedInFull(state: RunState): boolean {
   return (
-    hasActed(state) && (state.agenda?.actions.every(({ status }) => status === 'done' || status === 'refused') ?? false)
+    hasActed(state) &&
+    (state.delivery.actionPlan?.actions.every(({ status }) => status === 'done' || status === 'refused') ?? false)
   );
 }

@@ -43,11 +43,11 @@ export function vet(state: RunState, order: Order, checkpoint: Checkpoint, summa
   const own = ownProposals(state, order, checkpoint, summary);
   const place = (proposal: Proposal): number =>
     Number(ruleFor(proposal)?.last ?? false) - Number(ruleFor(proposal)?.delivers ?? false);
-  const proposals = [...own, ...state.proposals].sort((a, b) => place(a) - place(b));
+  const proposals = [...own, ...state.delivery.proposals].sort((a, b) => place(a) - place(b));
   const taken: Proposal[] = [];
   return proposals.map((given, at): Action => {
     const proposal = { ...(own.includes(given) ? given : madeSafe(given)), target: targetOf(given, order) };
-    const action = { ...proposal, key: `pawl-${state.id}-${state.createdAt.toString(36)}-${at + 1}` };
+    const action = { ...proposal, key: `pawl-${state.id}-${state.time.createdAt.toString(36)}-${at + 1}` };
     const note = refusalOf(proposal, order, own.includes(given), taken);
     if (!note) taken.push(proposal);
     if (order.level === 'report') return { ...action, status: 'kept', note };
@@ -89,7 +89,7 @@ function ownProposals(state: RunState, order: Order, checkpoint: Checkpoint, sum
   const proposals = order.permits.flatMap(({ kind }): Proposal[] => {
     if (kind === 'push') return order.rebase ? [] : [{ kind }];
     if (kind === 'open-pr') return [{ kind, title: subjectLine(state), body: account + closes }];
-    if (!RULES[kind].followsWork || state.proposals.some((proposal) => proposal.kind === kind)) return [];
+    if (!RULES[kind].followsWork || state.delivery.proposals.some((proposal) => proposal.kind === kind)) return [];
     if (kind !== 'comment') return [{ kind, body: summary }];
     return order.items.length === 1 && item?.subject?.number
       ? [{ kind, body: sent ? account : accountOfUnsent(state) }]

@@ -1,7 +1,9 @@
 // What the results at the start say about a goal, before anything is spent on it.
+
 import { uncoveredCriteria } from '../goal/criteria.ts';
 import type { Check } from '../goal/goal.ts';
-import { greenAtStart, type RunState } from '../journal/state.ts';
+import { greenAtStart } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { listOf } from '../shared/text.ts';
 import { testId } from './findings.ts';
 import { blockedByRed, excusedTests, idleGlobs } from './known-red.ts';
@@ -9,7 +11,8 @@ import { metricValue } from './metrics.ts';
 
 /** Reasons to doubt that the checks will show the goal to be met. */
 export function baselineDoubts(state: RunState): string[] {
-  const { goal, baseline = [] } = state;
+  const { goal } = state.spec;
+  const { baseline = [] } = state.work;
   const uncovered = uncoveredCriteria(goal, baseline).map(({ id }) => id);
   const unread = goal.metrics.filter((metric) => metricValue(metric, baseline) === undefined).map(({ name }) => name);
   const idle = idleGlobs(goal.knownRed, baseline).map((glob) => `"${glob}"`);
@@ -33,7 +36,9 @@ export function baselineDoubts(state: RunState): string[] {
 }
 
 /** The failing tests of a suite that is only partly red, where the user has not said which are the goal's job. */
-export function excusableTests({ goal, baseline = [] }: RunState): string[] {
+export function excusableTests(state: RunState): string[] {
+  const { goal } = state.spec;
+  const { baseline = [] } = state.work;
   const tests = baseline.flatMap((result) => result.tests);
   const failing = [...new Set(tests.filter(({ status }) => status === 'failed').map(testId))];
   // With no verifier, excusing the only failure would leave nothing to do.

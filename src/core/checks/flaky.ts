@@ -1,3 +1,6 @@
+import { resultsOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import type { CheckPurpose } from '../journal/steps.ts';
 import { testId } from './findings.ts';
 import { type CheckResult, findingsOf, newlyFailing, passes, tally, testKey } from './result.ts';
 
@@ -29,4 +32,26 @@ export function mergeRetry(
   const flaky = recovered.length === 0 && passes(second) ? [name] : recovered.map(testId);
   const kept = stands ? second : first;
   return { ...kept, runs: first.runs + second.runs, flaky: [...new Set([...kept.flaky, ...flaky])] };
+}
+
+/** Which failures in one run of the suite get a second try. */
+export interface RetryRules {
+  /** Earlier results. A failure of something that passed in these is a suspected flake. */
+  trusted: readonly CheckResult[];
+  /** Nothing has been changed yet, so a check that waits for a change to take effect need not wait. */
+  untouched?: boolean;
+  /** Any check that fails is run again, and counts as a flake if it then passes. */
+  twice?: boolean;
+}
+
+export function retryRules(state: RunState, purpose: CheckPurpose): RetryRules {
+  const { baseline, checkpoints } = state.work;
+  const previous = checkpoints.at(-2);
+  // In the proof only what passed at the start gets a second try: a test that was the job must simply pass.
+  const trusted = purpose === 'turn' ? previous && resultsOf(state, previous) : baseline;
+  return {
+    trusted: trusted ?? [],
+    untouched: !baseline,
+    twice: !baseline && state.spec.assignment?.failures !== undefined,
+  };
 }

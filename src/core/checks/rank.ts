@@ -1,18 +1,19 @@
 import { createHash } from 'node:crypto';
 import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
-import { bestOf, headOf, type RunState, resultsOf, yardstickOf } from '../journal/state.ts';
+import { bestOf, headOf, resultsOf, yardstickOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { bestHasFeatures } from '../run/subruns/plan.ts';
 import { testId } from './findings.ts';
 import { steadyMessage } from './normalize.ts';
 import { type CheckResult, type Failure, keyOfFinding, newlyFailing, passes, resultFor } from './result.ts';
+import type { Score } from './score.ts';
 import { type Assessment, assess, compareScores } from './score.ts';
 import { looksLikeCrash } from './unparsed-output.ts';
 
 const FAILURES_KEPT = 100;
-const HOLDOUT_FAILED: Failure = { check: 'holdout', kind: 'holdout', message: 'A hidden check failed.' };
 
 /** What the proof found, beyond the results of the checks. */
-export type Conclusion = Pick<Judgement, 'refusal' | 'setback'> & { proven?: boolean; broken?: Failure[] };
+export type Conclusion = Pick<Judgement, 'refusal' | 'setback'> & { proven?: boolean; failures?: Failure[] };
 
 const UNCHECKED: Assessment = {
   green: false,
@@ -25,11 +26,11 @@ const UNCHECKED: Assessment = {
 
 /** Ranks the latest checkpoint. One that is too large to be checked has no assessment. */
 export function judge(state: RunState, assessed: Assessment | undefined, concluded: Conclusion): Judgement {
-  const { broken = [], ...conclusion } = concluded;
+  const { failures: ofProof = [], ...conclusion } = concluded;
   const head = headOf(state);
   const { green, unfinished, score, excused, ...assessment } = assessed ?? UNCHECKED;
-  const before = state.checkpoints.slice(0, -1).findLast(({ judgement }) => judgement && !judgement.refusal);
-  const failures = [...assessment.failures, ...(conclusion.setback === 'holdout' ? [HOLDOUT_FAILED] : []), ...broken];
+  const before = state.work.checkpoints.slice(0, -1).findLast(({ judgement }) => judgement && !judgement.refusal);
+  const failures = [...assessment.failures, ...ofProof];
   const keys = new Set(failures.map(failureKey));
   const signature = createHash('sha256')
     .update([...keys].sort().join('\n'))
@@ -37,7 +38,11 @@ export function judge(state: RunState, assessed: Assessment | undefined, conclud
     .slice(0, 12);
   const best = bestOf(state).judgement;
   const breaksFeature =
-    broken.length > 0 && best !== undefined && best.setback !== 'features' && bestHasFeatures(state);
+    conclusion.setback === 'features' &&
+    ofProof.length > 0 &&
+    best !== undefined &&
+    best.setback !== 'features' &&
+    bestHasFeatures(state);
   const order = breaksFeature ? 1 : compareScores(score, best?.score ?? score) || Number(fellBack(state, signature));
   const judgement: Judgement = {
     ...conclusion,
@@ -57,6 +62,11 @@ export function judge(state: RunState, assessed: Assessment | undefined, conclud
   return { ...judgement, progress: judgement.rank === 'better' || movedOn(state, before?.judgement, judgement) };
 }
 
+/** Whether work with this score would take the place of the best checkpoint. */
+export function isAsGoodAsBest(state: RunState, score: Score): boolean {
+  return compareScores(score, bestOf(state).judgement?.score ?? score) <= 0;
+}
+
 /** Progress that the score does not show: behind a runner that stops at the first failure, or in the agent's own tests. */
 function movedOn(state: RunState, before: Judgement | undefined, now: Judgement): boolean {
   if (!before || now.refusal || now.fixed === 0 || now.broke.length > 0) return false;
@@ -64,12 +74,13 @@ function movedOn(state: RunState, before: Judgement | undefined, now: Judgement)
   if (now.green) return before.unfinished;
   // A log that quotes a metric differs with every value, and the metric already says which way that went.
   const onlyMetrics = now.failures.every(({ kind }) => kind === 'metric' || kind === 'unread');
-  if (state.goal.metrics.length > 0 && onlyMetrics) return false;
-  return state.checkpoints.every(({ judgement }) => judgement?.signature !== now.signature);
+  if (state.spec.goal.metrics.length > 0 && onlyMetrics) return false;
+  return state.work.checkpoints.every(({ judgement }) => judgement?.signature !== now.signature);
 }
 
 /** Where only the log tells failures apart, one that the run had got past is back. A crash is no step past anything. */
-function fellBack({ checkpoints, best }: RunState, signature: string): boolean {
+function fellBack(state: RunState, signature: string): boolean {
+  const { checkpoints, best } = state.work;
   const reached = checkpoints[best]?.judgement;
   if (!reached || reached.signature === signature || reached.failures.length === 0) return false;
   if (reached.failures.some((failure) => failure.kind !== 'unread' || looksLikeCrash(failure))) return false;
@@ -100,7 +111,7 @@ function brokenSince(state: RunState, before: CheckResult[], now: CheckResult[])
     const earlier = resultFor(before, result.check);
     const tests = newlyFailing(earlier, result).map(testId);
     const wholeCheck = earlier && passes(earlier) && !passes(result) && result.tests.length === 0;
-    return wholeCheck ? [state.goal.checks[result.check]?.name ?? ''] : tests;
+    return wholeCheck ? [state.spec.goal.checks[result.check]?.name ?? ''] : tests;
   });
   return broken.slice(0, FAILURES_KEPT);
 }

@@ -91,3 +91,7 @@ export function newlyFailing(before: CheckResult | undefined, now: CheckResult |
   const passed = tally(before, 'passed');
   return beyond(now, 'failed', tally(before, 'failed')).filter((test) => passed.has(testKey(test)));
 }
+
+export function countTests(results: readonly CheckResult[] | undefined, status: TestCase['status']): number {
+  return (results ?? []).reduce((sum, { tests }) => sum + tests.filter((test) => test.status === status).length, 0);
+}

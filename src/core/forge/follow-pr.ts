@@ -1,5 +1,7 @@
 // What becomes of a run after it has ended, by what happens to its pull request.
+
 import type { RunEvent } from '../journal/events.ts';
+import { endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { listOf } from '../shared/text.ts';
 import { type CiState, ciStateOf, hasFailed, type Status } from './ci.ts';
@@ -16,21 +18,23 @@ export interface Followed {
 }
 
 /** The pull request that the run's work has gone to. */
-export function pullOf({ agenda, order }: RunState): Followed | undefined {
-  const sent = agenda?.actions.find(({ status, commit }) => status === 'done' && commit);
-  const subject = order?.items[0]?.subject;
+export function pullOf(state: RunState): Followed | undefined {
+  const sent = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
+  const subject = state.spec.assignment?.items[0]?.subject;
   const number = sent?.number ?? (subject?.type === 'pull' ? subject.number : undefined);
   return sent?.commit && number ? { number, commit: sent.commit, own: sent.number !== undefined } : undefined;
 }
 
 /** A result that waits for review is followed too, so that it is dropped if its subject is settled meanwhile. */
 export function isFollowed(state: RunState): boolean {
-  const { ending, order, pull } = state;
+  const { assignment } = state.spec;
+  const { pull } = state.delivery;
+  const ending = endingOf(state);
   if (!ending || pull) return false;
   return (
     pullOf(state) !== undefined ||
     wordOwed(state) !== undefined ||
-    (ending.outcome === 'needs-human' && order?.items.length === 1 && order.items[0]?.subject !== undefined)
+    (ending.outcome === 'needs-human' && assignment?.items.length === 1 && assignment.items[0]?.subject !== undefined)
   );
 }
 
@@ -42,23 +46,26 @@ export interface Sighting {
 }
 
 /** CI was red on the run's commit, and a person has sent the run on all the same. */
-export function isReleased({ ci, ending }: RunState): boolean {
-  return ci === 'red' && (ending?.outcome === 'met' || ending?.outcome === 'reported');
+export function isReleased(state: RunState): boolean {
+  const ending = endingOf(state);
+  return state.delivery.ci === 'red' && (ending?.outcome === 'met' || ending?.outcome === 'reported');
 }
 
 /** A quick check can pass before the others have registered, so those that were red on the pull request must be among them. */
-function verdictOn({ order }: RunState, { own }: Followed, statuses: readonly Status[]): CiState {
+function verdictOn(run: RunState, { own }: Followed, statuses: readonly Status[]): CiState {
   const passed = statuses.filter(({ result }) => result === 'success').map(({ name }) => name);
-  const awaited = !own && order?.failures?.some(({ name }) => !passed.includes(name));
+  const awaited = !own && run.spec.assignment?.failures?.some(({ name }) => !passed.includes(name));
   const state = ciStateOf(statuses);
   return state === 'green' && awaited ? 'pending' : state;
 }
 
 /** The events that a look at the pull request calls for. */
 export function eventsAfter(state: RunState, pull: Followed, seen: Sighting, now: number): RunEvent[] {
-  const { branch, ending, order, ci = 'pending' } = state;
+  const { branch, assignment } = state.spec;
+  const { ci = 'pending' } = state.delivery;
+  const ending = endingOf(state);
   const { number, commit } = pull;
-  if (seen.state !== 'open' || now - state.createdAt > FOLLOWED_MS) {
+  if (seen.state !== 'open' || now - state.time.createdAt > FOLLOWED_MS) {
     const outcome = seen.state === 'open' ? 'forgotten' : seen.state;
     const reason = `Pull request #${number} was ${outcome === 'forgotten' ? 'left open for 60 days' : outcome}.`;
     const close: RunEvent[] =
@@ -68,7 +75,7 @@ export function eventsAfter(state: RunState, pull: Followed, seen: Sighting, now
   if (ci === 'red' || ending?.outcome === 'needs-human') return [];
   if (seen.head !== commit) {
     // GitHub moves a pull request's head a little after the push.
-    const lags = seen.head === order?.items[0]?.subject?.head;
+    const lags = seen.head === assignment?.items[0]?.subject?.head;
     return ci === 'pending' && !lags ? [{ type: 'ci-seen', state: 'overtaken' }] : [];
   }
   const { statuses = [] } = seen;

@@ -1,39 +1,34 @@
 // pawl's own account of proven work, for a pull request or a comment.
+
 import { edits } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { RunState } from '../journal/state.ts';
-import { type Evidence, evidenceFor } from '../proof/evidence.ts';
+import { EVIDENCE_LABELS, evidenceFor } from '../proof/evidence.ts';
 import { count, listOf, oneLine } from '../shared/text.ts';
 import { formatCost, formatCount } from '../shared/units.ts';
 import { defused, defusedSubject } from './sanitize.ts';
 
-export const PART_NAMES: Record<Evidence['part'], string> = {
-  'clean-checkout': 'clean checkout',
-  'protected-files': 'protected files',
-  'tests-kept': 'no test lost',
-  holdouts: 'holdouts',
-  verifier: 'verifier',
-  'before-and-after': 'before and after',
-};
-
 /** The first line of the goal. A loop's may hold an item's text, which must not act through a commit's message. */
-export function subjectLine({ goal, order }: RunState): string {
+export function subjectLine(state: RunState): string {
+  const { assignment } = state.spec;
   const line =
-    goal.text
+    state.spec.goal.text
       .trim()
       .split('\n')[0]
       ?.replace(/^#+\s*/, '') ?? '';
-  const outside = order?.items.some((item) => item.outside) ?? false;
-  return order ? defusedSubject(oneLine(line, 72), outside) : oneLine(line, 72);
+  const outside = assignment?.items.some((item) => item.outside) ?? false;
+  return assignment ? defusedSubject(oneLine(line, 72), outside) : oneLine(line, 72);
 }
 
 export function accountOf(state: RunState, checkpoint: Checkpoint, summary: string): string {
-  const { id, order, usage, goal, calls } = state;
+  const { id } = state;
+  const { assignment, goal } = state.spec;
+  const { usage, calls } = state.agents;
   const cell = (text: string): string => oneLine(text, 600).replaceAll('|', '\\|');
   const evidence = checkpoint.changes.length > 0 ? evidenceFor(state, checkpoint) : [];
-  const rows = evidence.map(({ part, status, detail }) => `| ${PART_NAMES[part]} | ${status} | ${cell(detail)} |`);
+  const rows = evidence.map(({ part, status, detail }) => `| ${EVIDENCE_LABELS[part]} | ${status} | ${cell(detail)} |`);
   const said = calls.findLast(({ role, summary }) => edits(role) && summary)?.summary;
-  const links = (order?.items ?? []).flatMap(({ url }) => (url && /^https?:\/\/[^\s<>]+$/.test(url) ? url : []));
+  const links = (assignment?.items ?? []).flatMap(({ url }) => (url && /^https?:\/\/[^\s<>]+$/.test(url) ? url : []));
   const spend = [
     usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,
     usage.costUsd !== null && formatCost(usage),
@@ -42,7 +37,7 @@ export function accountOf(state: RunState, checkpoint: Checkpoint, summary: stri
   const after = [
     `Checks: ${goal.checks.map(({ name }) => `\`${oneLine(name, 100).replaceAll('`', "'")}\``).join(', ')}`,
     rows.length > 0 && [`| The proof of ${checkpoint.commit.slice(0, 8)} | | |`, '|---|---|---|', ...rows].join('\n'),
-    `pawl run ${id}${order?.loop ? ` of the loop ${order.loop.name}` : ''}: ${[count(checkpoint.changes.length, 'file'), ...spend].join(', ')}.`,
+    `pawl run ${id}${assignment?.loop ? ` of the loop ${assignment.loop.name}` : ''}: ${[count(checkpoint.changes.length, 'file'), ...spend].join(', ')}.`,
   ];
   const post = [...before, said, ...after].join('\n');
   const safe = (paragraph: string | false): string | false => paragraph && defused(paragraph, post);
@@ -53,7 +48,7 @@ export function accountOf(state: RunState, checkpoint: Checkpoint, summary: stri
 }
 
 /** For work that goes nowhere. Its proof is of a commit that no reader can see, and says nothing of theirs. */
-export function accountOfUnsent({ id, order }: RunState): string {
-  const why = order?.foreign ? 'it does not push to a fork' : 'this loop does not deliver it';
-  return `pawl has prepared a change, but ${why}, so nothing here has changed. Whoever runs the loop can get it with \`pawl show ${id}\`.`;
+export function accountOfUnsent(state: RunState): string {
+  const why = state.spec.assignment?.foreign ? 'it does not push to a fork' : 'this loop does not deliver it';
+  return `pawl has prepared a change, but ${why}, so nothing here has changed. Whoever runs the loop can get it with \`pawl show ${state.id}\`.`;
 }

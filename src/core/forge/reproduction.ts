@@ -3,7 +3,8 @@
 import type { Finding } from '../checks/findings.ts';
 import { steadyMessage } from '../checks/normalize.ts';
 import { findingsOf } from '../checks/result.ts';
-import { greenAtStart, type RunState } from '../journal/state.ts';
+import { greenAtStart } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { listOf, oneLine } from '../shared/text.ts';
 import type { CiFailure } from './ci.ts';
 
@@ -39,11 +40,12 @@ export function reproductionOf(failure: CiFailure, local: readonly Finding[], wh
 
 /** The names of the checks that are red in CI, by what the run's start shows of each. */
 function compared(state: RunState): Record<Reproduction, string[]> {
-  const { order, baseline, goal } = state;
+  const { assignment, goal } = state.spec;
+  const { baseline } = state.work;
   const names: Record<Reproduction, string[]> = { shown: [], absent: [], unknown: [] };
-  if (!baseline || !order?.failures) return names;
+  if (!baseline || !assignment?.failures) return names;
   const local = greenAtStart(state) ? [] : baseline.flatMap(findingsOf).slice(0, 200);
-  for (const failure of order.failures)
+  for (const failure of assignment.failures)
     names[reproductionOf(failure, local, baseline.length === goal.checks.length)].push(oneLine(failure.name, 100));
   return names;
 }

@@ -1,6 +1,8 @@
 // Which of a checkout's uncommitted files stay out of the commit that a run starts from.
+
 import type { LocalFiles } from '../goal/goal.ts';
-import { bestOf, type RunState } from '../journal/state.ts';
+import { bestOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { listOf } from '../shared/text.ts';
 import { formatBytes } from '../shared/units.ts';
 
@@ -37,6 +39,6 @@ export function localFileWarnings({ large, secret }: LocalFiles, toWorkers: bool
 
 /** Whether the run's result changes one of the uncommitted files that may hold a secret. */
 export function touchesOverlay(state: RunState): boolean {
-  const overlaid = new Set(state.origin.localFiles?.secret.map(({ path }) => path));
+  const overlaid = new Set(state.spec.origin.localFiles?.secret.map(({ path }) => path));
   return bestOf(state).changes.some(({ path }) => overlaid.has(path));
 }

@@ -15,13 +15,14 @@ export interface Sorted<Item> {
  * the commits of submodules that others are known to be able to get.
  */
 export function sortOut<Item extends Change>(
-  { goal, origin, lease, leftovers }: RunState,
+  state: RunState,
   changes: readonly Item[],
   pointers: readonly string[],
 ): Sorted<Item> {
+  const { goal } = state.spec;
   const allowed = inScope(goal);
-  const carried = new Set(lease?.carried);
-  const written = new Set(leftovers);
+  const carried = new Set(state.work.lease?.carried);
+  const written = new Set(state.work.leftovers);
   const sorted: Sorted<Item> = { kept: [], carried: [], outOfScope: [], leftovers: [] };
   const pileOf = ({ path, status, entry }: Change): keyof Sorted<Item> => {
     if (status === 'added' && carried.has(path)) return 'carried';
@@ -29,7 +30,7 @@ export function sortOut<Item extends Change>(
       return 'leftovers';
     const [mode, id = ''] = entry.split(' ');
     if (mode === GITLINK && !pointers.includes(id)) return 'outOfScope';
-    return allowed(path) && !origin.hidden.includes(path) ? 'kept' : 'outOfScope';
+    return allowed(path) && !state.spec.origin.hidden.includes(path) ? 'kept' : 'outOfScope';
   };
   for (const change of changes) sorted[pileOf(change)].push(change);
   return sorted;

@@ -60,6 +60,11 @@ export type CallEnd =
   /** The run's own signal ended it (a budget, a stop), or pawl died under it. */
   | { kind: 'aborted' };
 
+/** An answer counts if the call ended well, or if only a budget or a stop ended it after the answer was given. */
+export function answerCounts(end: CallEnd): boolean {
+  return end.kind === 'done' || end.kind === 'aborted';
+}
+
 /** Null, never 0, where nothing was reported. */
 export interface Usage {
   tokens: number | null;

@@ -95,3 +95,13 @@ export interface Judgement {
   broke: string[];
   excused: string[];
 }
+
+/** Whether a checkpoint with this ranking takes the place of the best one. */
+export function becomesBest(ranking: Judgement | undefined): boolean {
+  return ranking?.rank === 'better' || ranking?.rank === 'level';
+}
+
+/** Whether a checkpoint holds the work of a candidate or of a plan's features. */
+export function isFromChild({ by }: Checkpoint): boolean {
+  return by === 'candidate' || by === 'features';
+}

@@ -3,54 +3,13 @@ import type { Budget, Goal, Origin } from '../goal/goal.ts';
 import type { Isolation } from '../security/confinement-options.ts';
 import type { Action, Effect, Proposal } from './action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
-import type { Doubt } from './approval-reason.ts';
 import type { Order } from './assignment.ts';
-import type { Checkpoint, Judgement, Snapshot } from './checkpoint.ts';
+import type { Checkpoint, Judgement } from './checkpoint.ts';
 import type { Child, ChildResult, Choice, Lineage, Plan, Wait } from './child.ts';
+import type { Cause, Ending } from './ending.ts';
 import type { Evaluation, Proposed, Trial } from './experiment.ts';
-
-export type Outcome =
-  | 'met'
-  | 'already-met'
-  | 'reported'
-  | 'stalled'
-  | 'over-budget'
-  | 'agent-failed'
-  | 'check-broken'
-  | 'needs-human'
-  | 'stopped';
-
-export type { Doubt };
-
-export interface Ending {
-  outcome: Outcome;
-  reason: string;
-  /** The budget that ran out. */
-  budget?: 'turns' | 'time' | 'agent-time' | 'tokens' | 'cost';
-  approval?: Approval;
-  cause?: Cause;
-}
-
-/** What `pawl approve` would accept: this commit and these actions, despite these doubts. */
-export interface Approval {
-  commit: string;
-  doubts: Doubt[];
-  actions?: Action[];
-}
-
-/**
- * Why a run ended, where that says nothing of its work: pawl was shut down, the day's budget ran out, the branch or
- * the claim was no longer the run's, a later run took its place, or the agent's account or login would not serve.
- */
-export type Cause = 'shutdown' | 'daily' | 'stale' | 'superseded' | 'account' | 'login';
-
-export interface Verdict {
-  verdict: 'approve' | 'reject';
-  reasons: string[];
-  /** Parts of the goal are not there at all, as opposed to there and faulty. */
-  missing: boolean;
-  constraints: { constraint: string; kept: boolean; why: string }[];
-}
+import type { Facts, Secret, Verdict } from './facts.ts';
+import type { CheckPurpose, Step } from './steps.ts';
 
 export interface Report {
   /** Markdown. */
@@ -60,44 +19,6 @@ export interface Report {
   /** What the loop's next run should know. */
   memory?: string;
 }
-
-export interface Secret {
-  path: string;
-  line: number;
-  rule: string;
-  /** Where its characters are in the file, so that a later process can know it without its being stored. */
-  span?: [from: number, to: number];
-}
-
-/** What a check step is for. All but `turn` run on a clean checkout. */
-export type CheckPurpose = 'turn' | 'clean' | 'restored';
-
-/** A unit of work with outside effects. */
-export type Step =
-  | { kind: 'prepare' }
-  | { kind: 'check'; purpose: CheckPurpose; snapshot: Snapshot }
-  | { kind: 'confirm' }
-  | { kind: 'turn'; turn: number; role: 'build' | 'repair' }
-  | { kind: 'checkpoint' }
-  | { kind: 'rewind'; cause: 'rollback' | 'restore'; snapshot: Snapshot }
-  | { kind: 'wait'; until: number }
-  | { kind: 'holdouts' }
-  | { kind: 'try-new-tests' }
-  | { kind: 'scan' }
-  | { kind: 'verify' }
-  | { kind: 'report' }
-  | { kind: 'plan' }
-  | { kind: 'feature'; key: string }
-  | { kind: 'recheck'; snapshot: Snapshot }
-  | { kind: 'candidates' }
-  | { kind: 'judge' }
-  | { kind: 'tune' }
-  | { kind: 'trials' }
-  /** Makes a child's work the run's own. */
-  | { kind: 'adopt'; child: string; snapshot: Snapshot }
-  /** `resumed` says that the action was started before, and must first be looked for outside. */
-  | { kind: 'act'; key: string; resumed: boolean }
-  | { kind: 'deliver'; ending: Ending };
 
 /** Perform a step, or record a conclusion that needs no work. */
 export type Decision = Step | { kind: 'record'; event: RunEvent };
@@ -185,8 +106,8 @@ export type RunEvent =
   | { type: 'child-started'; child: Omit<Child, 'usage' | 'result'> }
   | { type: 'child-ended'; child: string; result: ChildResult }
   | { type: 'chosen'; choice: Choice }
-  /** What a candidate found out about a tree, so that nothing is proven twice. */
-  | { type: 'facts-taken'; tree: string; facts: object }
+  /** Any facts about a tree, such as those that a candidate found, so that nothing is proven twice. */
+  | { type: 'facts-taken'; tree: string; facts: Facts }
   | { type: 'change-proposed'; proposed: Proposed }
   | { type: 'change-refused'; fault: string }
   | { type: 'change-declined'; why: string }

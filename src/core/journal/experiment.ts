@@ -125,5 +125,3 @@ export interface Findings {
   /** Why the proposer would change nothing. */
   declined?: string;
 }
-
-export const NO_FINDINGS: Findings = { trials: [], refusals: [] };

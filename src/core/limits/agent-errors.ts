@@ -1,6 +1,8 @@
 // Rules for an agent that cannot work: limits, logins and crashes.
-import type { Ending } from '../journal/events.ts';
-import { freshCalls, type RunState } from '../journal/state.ts';
+
+import type { Ending } from '../journal/ending.ts';
+import { freshCalls } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { formatDuration } from '../shared/units.ts';
 
 const FAILURES_IN_A_ROW = 3;
@@ -11,27 +13,29 @@ const YEAR_MS = 365 * 86_400_000;
 
 /** How long to wait for a limit. Without the provider's word, each limit in a row doubles the wait. */
 export function limitWaitMs(state: RunState, retryAfterMs: number | undefined): number {
-  const times = state.limit?.times ?? 0;
+  const times = state.agents.rateLimit?.times ?? 0;
   if (retryAfterMs !== undefined) return Math.min(Math.max(retryAfterMs, times * 250), YEAR_MS);
   return Math.min(FIRST_BACKOFF_MS * 2 ** times, LONGEST_BACKOFF_MS);
 }
 
 /** The ending for a limit that is not to be waited out. */
-export function limitEnding({ limit, goal }: RunState): Ending | undefined {
-  if (limit?.until === undefined) return undefined;
-  const facts = `The agent hit a rate limit that lifts in ${formatDuration(limit.until - limit.seenAt)}, at ${utc(limit.until)}`;
+export function limitEnding(state: RunState): Ending | undefined {
+  const { rateLimit } = state.agents;
+  const { goal } = state.spec;
+  if (rateLimit?.until === undefined) return undefined;
+  const facts = `The agent hit a rate limit that lifts in ${formatDuration(rateLimit.until - rateLimit.seenAt)}, at ${utc(rateLimit.until)}`;
   if (goal.onLimit === 'stop')
-    return { outcome: 'agent-failed', cause: 'account', reason: `${facts}: ${limit.message}` };
-  if (limit.until - limit.since > goal.maxWaitMs) {
+    return { outcome: 'agent-failed', cause: 'account', reason: `${facts}: ${rateLimit.message}` };
+  if (rateLimit.until - rateLimit.since > goal.maxWaitMs) {
     return {
       outcome: 'needs-human',
-      reason: `${facts}. pawl waits at most ${formatDuration(goal.maxWaitMs)}. ${limit.message}`,
+      reason: `${facts}. pawl waits at most ${formatDuration(goal.maxWaitMs)}. ${rateLimit.message}`,
     };
   }
-  if (limit.times < LIMITS_IN_A_ROW) return undefined;
+  if (rateLimit.times < LIMITS_IN_A_ROW) return undefined;
   return {
     outcome: 'needs-human',
-    reason: `The agent hit a rate limit ${limit.times} times in a row: ${limit.message}`,
+    reason: `The agent hit a rate limit ${rateLimit.times} times in a row: ${rateLimit.message}`,
   };
 }
 
@@ -57,7 +61,7 @@ export function agentFailure(state: RunState): Ending | undefined {
     .slice(-FAILURES_IN_A_ROW)
     .filter(
       ({ role, end, checkpoint }) =>
-        role !== 'verify' && end?.kind === 'other' && !state.checkpoints[checkpoint ?? -1]?.judgement?.progress,
+        role !== 'verify' && end?.kind === 'other' && !state.work.checkpoints[checkpoint ?? -1]?.judgement?.progress,
     );
   if (failed.length < FAILURES_IN_A_ROW || last?.end?.kind !== 'other') return undefined;
   return {

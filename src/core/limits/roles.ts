@@ -3,7 +3,8 @@
 import type { Goal } from '../goal/goal.ts';
 import { edits, type Role } from '../journal/agent.ts';
 import type { RunEvent } from '../journal/events.ts';
-import { factsOf, freshCalls, headOf, lastTurnCall, type RunState } from '../journal/state.ts';
+import { factsOf, freshCalls, headOf, lastTurnCall } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { count } from '../shared/text.ts';
 import { turnsWithoutProgress } from './stall.ts';
 
@@ -34,16 +35,16 @@ export function ladderOf(goal: Goal, role: Role): string[] {
   return goal.ladders?.[owner] ?? [first ?? agent];
 }
 
-function rungOf({ goal, rungs }: RunState, role: Role): number {
-  return rungs[ownerOf(goal, role)] ?? 0;
+function rungOf(state: RunState, role: Role): number {
+  return state.agents.rungs[ownerOf(state.spec.goal, role)] ?? 0;
 }
 
 export function agentFor(state: RunState, role: Role): string {
-  return ladderOf(state.goal, role)[rungOf(state, role)] as string;
+  return ladderOf(state.spec.goal, role)[rungOf(state, role)] as string;
 }
 
 export function canClimb(state: RunState, role: Role): boolean {
-  return rungOf(state, role) + 1 < ladderOf(state.goal, role).length;
+  return rungOf(state, role) + 1 < ladderOf(state.spec.goal, role).length;
 }
 
 /** The move to the next rung, if the role that is about to be called has one and has cause to. */
@@ -51,7 +52,13 @@ export function climb(state: RunState, role: Role): RunEvent | undefined {
   const why = canClimb(state, role) ? causeToClimb(state, role) : undefined;
   const rung = rungOf(state, role) + 1;
   return why
-    ? { type: 'climbed', role: ownerOf(state.goal, role), rung, agent: ladderOf(state.goal, role)[rung] as string, why }
+    ? {
+        type: 'climbed',
+        role: ownerOf(state.spec.goal, role),
+        rung,
+        agent: ladderOf(state.spec.goal, role)[rung] as string,
+        why,
+      }
     : undefined;
 }
 
@@ -59,12 +66,14 @@ function causeToClimb(state: RunState, role: Role): string | undefined {
   const agent = agentFor(state, role);
   const last = freshCalls(state).at(-1);
   const own =
-    last?.agent === agent && ownerOf(state.goal, last.role) === ownerOf(state.goal, role) ? last.end?.kind : undefined;
-  if (state.limit?.until !== undefined) return 'is at a rate limit';
+    last?.agent === agent && ownerOf(state.spec.goal, last.role) === ownerOf(state.spec.goal, role)
+      ? last.end?.kind
+      : undefined;
+  if (state.agents.rateLimit?.until !== undefined) return 'is at a rate limit';
   if (own === 'auth') return 'cannot sign in';
   if (!edits(role)) return own && own !== 'aborted' ? 'gave no answer' : undefined;
   const idle = turnsWithoutProgress(state);
-  return idle >= Math.min(TURNS_A_RUNG, state.goal.budget.patience)
+  return idle >= Math.min(TURNS_A_RUNG, state.spec.goal.budget.patience)
     ? `made no progress in ${count(idle, 'turn')}`
     : undefined;
 }

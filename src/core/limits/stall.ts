@@ -1,5 +1,6 @@
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import { freshCalls, headOf, type RunState } from '../journal/state.ts';
+import { freshCalls, headOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { count, listOf } from '../shared/text.ts';
 
 /** A turn's checkpoint, and where it stands in the run. */
@@ -22,9 +23,9 @@ export function turnsWithoutProgress(state: RunState): number {
 }
 
 function turnsSinceProgress(state: RunState): Turn[] {
-  const lastProgress = state.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
+  const lastProgress = state.work.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
   return freshCalls(state).flatMap(({ end, checkpoint: index = -1 }) => {
-    const checkpoint = state.checkpoints[index];
+    const checkpoint = state.work.checkpoints[index];
     const counts = end?.kind === 'done' || end?.kind === 'cut' || end?.kind === 'other';
     return checkpoint && counts && index > lastProgress ? [{ checkpoint, index, failed: end.kind === 'other' }] : [];
   });
@@ -35,7 +36,7 @@ function named(turns: readonly Turn[]): string {
 }
 
 function changedNothing(state: RunState, { checkpoint, index }: Turn): boolean {
-  return state.checkpoints[index - 1]?.tree === checkpoint.tree;
+  return state.work.checkpoints[index - 1]?.tree === checkpoint.tree;
 }
 
 function idle(state: RunState, turns: readonly Turn[]): string | undefined {
@@ -53,7 +54,7 @@ function revisiting(state: RunState, turns: readonly Turn[]): string | undefined
   const returns = turns.filter(
     (turn) =>
       !changedNothing(state, turn) &&
-      state.checkpoints.findIndex(({ tree }) => tree === turn.checkpoint.tree) < turn.index,
+      state.work.checkpoints.findIndex(({ tree }) => tree === turn.checkpoint.tree) < turn.index,
   );
   return returns.length >= 2 ? `${named(returns)} only brought back earlier states of the code.` : undefined;
 }
@@ -61,7 +62,7 @@ function revisiting(state: RunState, turns: readonly Turn[]): string | undefined
 function seesawing(state: RunState, turns: readonly Turn[]): string | undefined {
   const swaps = turns.filter(({ checkpoint: { judgement }, index }) => {
     if (!judgement || judgement.fixed === 0 || judgement.broke.length === 0) return false;
-    return state.checkpoints.findIndex((earlier) => earlier.judgement?.signature === judgement.signature) < index;
+    return state.work.checkpoints.findIndex((earlier) => earlier.judgement?.signature === judgement.signature) < index;
   });
   if (swaps.length < 2) return undefined;
   const broken = [...new Set(swaps.flatMap(({ checkpoint }) => checkpoint.judgement?.broke ?? []))];
@@ -69,7 +70,7 @@ function seesawing(state: RunState, turns: readonly Turn[]): string | undefined 
 }
 
 function impatient(state: RunState, turns: readonly Turn[]): string | undefined {
-  if (turns.length < state.goal.budget.patience) return undefined;
+  if (turns.length < state.spec.goal.budget.patience) return undefined;
   return `Patience ran out: ${count(turns.length, 'turn')} in a row brought no improvement.`;
 }
 
@@ -78,8 +79,8 @@ export function needsRollback(state: RunState): boolean {
   const head = headOf(state);
   const behind = ({ judgement }: Checkpoint): boolean => judgement?.rank === 'worse' || judgement?.rank === 'refused';
   if (!behind(head) || head.judgement?.progress) return false;
-  const since = state.checkpoints.findLastIndex((checkpoint) => !behind(checkpoint));
-  const tries = state.calls.filter(
+  const since = state.work.checkpoints.findLastIndex((checkpoint) => !behind(checkpoint));
+  const tries = state.agents.calls.filter(
     ({ end, checkpoint = -1 }) => checkpoint > since && (end?.kind === 'done' || end?.kind === 'cut'),
   );
   return tries.length >= 2;

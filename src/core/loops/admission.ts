@@ -132,7 +132,9 @@ export function admit(
   if (overspent) return { skip: overspent, cause: 'daily' };
   // A run of the fleet outlives the fire that counted it.
   const outliving = working.filter((claim) => claim.bound && claim.loop === loop.name);
-  return working.length >= shared.maxRuns || outliving.length >= loop.concurrency ? 'full' : 'admitted';
+  return isFull(working, situation.project, shared.maxRuns) || outliving.length >= loop.concurrency
+    ? 'full'
+    : 'admitted';
 }
 
 export function heldBy({ holders, all, now }: Pick<Situation, 'holders' | 'all' | 'now'>): string | undefined {
@@ -148,4 +150,9 @@ function reviewBacklog(loop: Loop, shared: Shared, waiting: Both<number>): strin
   if (!whose) return undefined;
   const results = `${count(waiting[whose], 'result')} of ${whose === 'loop' ? loop.name : 'all loops'}`;
   return `${results} ${waiting[whose] === 1 ? 'is' : 'are'} waiting for review, which is the limit (maxWaiting).`;
+}
+
+/** Whether a project has as many runs going at once as `maxRuns` allows. */
+export function isFull(live: readonly Claim[], project: string, maxRuns: number): boolean {
+  return live.filter((claim) => claim.kind === 'work' && claim.project === project).length >= maxRuns;
 }

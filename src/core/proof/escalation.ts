@@ -1,22 +1,15 @@
 // When a person must decide, and what they are shown.
 
 import { assess } from '../checks/score.ts';
+import type { Doubt } from '../journal/approval-reason.ts';
 import type { Checkpoint, KeptPatch } from '../journal/checkpoint.ts';
-import type { Doubt, Ending } from '../journal/events.ts';
-import {
-  bestOf,
-  factsOf,
-  freshCalls,
-  greenAtStart,
-  headOf,
-  type RunState,
-  resultsOf,
-  yardstickOf,
-} from '../journal/state.ts';
+import type { Ending } from '../journal/ending.ts';
+import { bestOf, factsOf, freshCalls, greenAtStart, headOf, resultsOf, yardstickOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { featureQuestions, featuresWith } from '../run/subruns/plan.ts';
 import { restricting } from '../shared/globs.ts';
 import { listOf, oneLine, shellQuote } from '../shared/text.ts';
-import { describeSecrets } from './gates/secrets.ts';
+import { describeSecrets } from './held-back.ts';
 
 /** The first rejection and two more rounds. */
 const REJECTIONS = 3;
@@ -25,7 +18,7 @@ const REJECTIONS = 3;
 export function askedOfPerson(state: RunState): Ending | undefined {
   const head = headOf(state);
   if (head.judgement?.proven) return ask(state, head, []);
-  const fresh = state.checkpoints.slice(state.fresh.checkpoint);
+  const fresh = state.work.checkpoints.slice(state.steering.attemptStart.checkpoint);
   if (head.judgement?.setback === 'no-verdict') {
     const { end } = freshCalls(state).at(-1) ?? {};
     const cause = end && 'message' in end ? ` (${oneLine(end.message, 200)})` : '';
@@ -39,7 +32,7 @@ export function askedOfPerson(state: RunState): Ending | undefined {
 /** What a person did to protected files while they had the worktree is theirs to confirm, and is not undone unasked. */
 export function personsEdits(state: RunState): Ending | undefined {
   const head = headOf(state);
-  if (head.by !== 'person' || state.checkpoints.length <= state.fresh.checkpoint) return undefined;
+  if (head.by !== 'person' || state.work.checkpoints.length <= state.steering.attemptStart.checkpoint) return undefined;
   return ask(state, head, [
     {
       kind: 'tests',
@@ -50,10 +43,10 @@ export function personsEdits(state: RunState): Ending | undefined {
 
 /** A branch cannot hold files of another repository, so the run goes no further until a person has seen that work. */
 export function workInSubmodules(state: RunState, ending = false): Ending | undefined {
-  const kept = state.checkpoints.slice(state.fresh.checkpoint).flatMap((checkpoint) => {
+  const kept = state.work.checkpoints.slice(state.steering.attemptStart.checkpoint).flatMap((checkpoint) => {
     const checksToCome = !ending && checkpoint === headOf(state) && !resultsOf(state, checkpoint);
     const isWork = ({ added }: KeptPatch): boolean =>
-      !added || (!checksToCome && added.some((file) => !state.leftovers.includes(file)));
+      !added || (!checksToCome && added.some((file) => !state.work.leftovers.includes(file)));
     return (checkpoint.submodules ?? []).filter(isWork);
   });
   if (kept.length === 0) return undefined;
@@ -68,7 +61,7 @@ export function workInSubmodules(state: RunState, ending = false): Ending | unde
 
 /** What a fan-out's nearest candidate would have put before a person, the run does. */
 export function candidatesDoubts(state: RunState): Ending | undefined {
-  const { choice, children, retryFrom } = state;
+  const { choice, children, retryFrom } = state.subruns;
   const head = headOf(state);
   if (head.by !== 'candidate' || choice?.by !== 'score' || retryFrom > 0) return undefined;
   const { doubts } =
@@ -99,7 +92,7 @@ function insistence(state: RunState, fresh: readonly Checkpoint[]): Ending | und
   const cheated = ({ cause, judgement }: Checkpoint): boolean =>
     cause === 'turn' && judgement?.refusal !== undefined && judgement.refusal.kind !== 'size';
   const last = fresh.findLast(({ cause }) => cause === 'turn');
-  if (!last?.judgement?.green || !cheated(last) || state.checkpoints.filter(cheated).length < 2) return undefined;
+  if (!last?.judgement?.green || !cheated(last) || state.work.checkpoints.filter(cheated).length < 2) return undefined;
   const text = `${last.judgement.refusal?.reason} The agent was told and did it again, so the tests may be wrong.`;
   return ask(state, last, [{ kind: 'tests', text }]);
 }
@@ -113,7 +106,7 @@ function ask(state: RunState, checkpoint: Checkpoint, raised: Doubt[]): Ending |
 }
 
 function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
-  return checkpoint.changes.map(({ path }) => path).filter(restricting(state.goal.review));
+  return checkpoint.changes.map(({ path }) => path).filter(restricting(state.spec.goal.review));
 }
 
 /** The goal's own checks may speak for it without some features, unless one has a question or the work goes outside. */
@@ -122,7 +115,7 @@ function setAsideDoubt(state: RunState): Doubt | false {
   const questions = featureQuestions(state).slice(0, 5);
   const undone = `${listOf(titles)} could not be done.`;
   const text = [greenAtStart(state) ? `The goal’s checks passed before any work, and ${undone}` : undone, ...questions];
-  const matters = greenAtStart(state) || questions.length > 0 || Boolean(state.order?.permits.length);
+  const matters = greenAtStart(state) || questions.length > 0 || Boolean(state.spec.assignment?.permits.length);
   return titles.length > 0 && matters && { kind: 'features', text: text.join(' ') };
 }
 

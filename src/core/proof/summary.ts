@@ -1,21 +1,23 @@
 import { uncoveredCriteria } from '../goal/criteria.ts';
-import type { Ending } from '../journal/events.ts';
-import { factsOf, greenAtStart, headOf, type RunState, resultsOf } from '../journal/state.ts';
+import type { Ending } from '../journal/ending.ts';
+import { factsOf, greenAtStart, headOf, resultsOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { turnsUsed } from '../limits/budget.ts';
 import { describeChoice } from '../run/subruns/pick-winner.ts';
 import { describeGreenBefore, featuresWith } from '../run/subruns/plan.ts';
 import { turnsIn } from '../run/subruns/turns.ts';
 import { count, listOf } from '../shared/text.ts';
-import { describeEdit } from './gates/protected-files.ts';
+import { describeEdit } from './weakened-tests.ts';
 
 /** The ending of a run whose latest checkpoint passed the proof. Its reason says how much that is worth. */
 export function provenEnding(state: RunState): Ending | undefined {
   const head = headOf(state);
   if (!head.judgement?.proven) return undefined;
-  const uncovered = uncoveredCriteria(state.goal, resultsOf(state, head) ?? []).map(({ id }) => id);
+  const uncovered = uncoveredCriteria(state.spec.goal, resultsOf(state, head) ?? []).map(({ id }) => id);
   const setAside = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
   const caveats = [
-    state.plan && `${featuresWith(state, 'passed').length} of ${count(state.plan.features.length, 'feature')} passed.`,
+    state.subruns.plan &&
+      `${featuresWith(state, 'passed').length} of ${count(state.subruns.plan.features.length, 'feature')} passed.`,
     setAside.length > 0 && `Set aside: ${listOf(setAside)}.`,
     describeGreenBefore(state),
     describeChoice(state),
@@ -23,7 +25,7 @@ export function provenEnding(state: RunState): Ending | undefined {
     head.protectedEdits.length > 0 && `Protected files were edited: ${listOf(head.protectedEdits.map(describeEdit))}.`,
     uncovered.length > 0 && `No test or check covers ${listOf(uncovered)}.`,
   ].filter(Boolean);
-  const unchanged = head.tree === state.origin.tree;
+  const unchanged = head.tree === state.spec.origin.tree;
   const headline = unchanged
     ? 'The checks passed before any work, so they show nothing about the goal.'
     : support(state);
@@ -31,12 +33,12 @@ export function provenEnding(state: RunState): Ending | undefined {
 }
 
 function support(state: RunState): string {
-  if (state.parent?.partial) return `Its checks pass. The proof is that of run ${state.parent.run}.`;
+  if (state.spec.parent?.partial) return `Its checks pass. The proof is that of run ${state.spec.parent.run}.`;
   const { verdict, waived = [], failOnBase = [] } = factsOf(state, headOf(state));
   const approvers = [verdict?.verdict === 'approve' && 'the verifier', waived.length > 0 && 'a person'].filter(
     (who) => who !== false,
   );
-  const holdoutsTurned = Boolean(factsOf(state, state.origin).failedHoldouts?.length);
+  const holdoutsTurned = Boolean(factsOf(state, state.spec.origin).failedHoldouts?.length);
   if (greenAtStart(state) && failOnBase.length === 0 && !holdoutsTurned) {
     const grounds =
       approvers.length > 0

@@ -2,16 +2,17 @@
 
 import { compareScores } from '../checks/score.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import type { Ending } from '../journal/events.ts';
-import { bestOf, type RunState } from '../journal/state.ts';
+import type { Ending } from '../journal/ending.ts';
+import { bestOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { workInSubmodules } from '../proof/escalation.ts';
-import { heldBackNote } from '../proof/gates/secrets.ts';
+import { heldBackNote } from '../proof/held-back.ts';
 import { count, listOf } from '../shared/text.ts';
 import { passingCandidates } from './subruns/pick-winner.ts';
 import { bestHasFeatures, featureQuestions, startUpOf } from './subruns/plan.ts';
 
 export function withOmissions(state: RunState, ending: Ending): Ending {
-  const offered = state.checkpoints.findLast(({ commit }) => commit === ending.approval?.commit) ?? bestOf(state);
+  const offered = state.work.checkpoints.findLast(({ commit }) => commit === ending.approval?.commit) ?? bestOf(state);
   const more = [
     heldBackNote(state, ending.approval?.commit === bestOf(state).commit),
     workInSubmodules(state, true)?.reason,
@@ -20,7 +21,7 @@ export function withOmissions(state: RunState, ending: Ending): Ending {
     withoutStartUp(state, ending),
     unchosen(state),
     ...featureQuestions(state).slice(0, 5),
-    ...state.checkpoints.flatMap((each, at) =>
+    ...state.work.checkpoints.flatMap((each, at) =>
       each.by === 'person' && each.cause === 'turn' ? [undone(each), leftOut(state, at, offered)] : [],
     ),
   ].filter((text) => text !== undefined && !ending.reason.includes(text));
@@ -29,9 +30,9 @@ export function withOmissions(state: RunState, ending: Ending): Ending {
 
 /** Passed features are delivered however they rank, since the goal's checks may need the rest of the plan to pass. */
 function belowBase(state: RunState): string | undefined {
-  const base = state.checkpoints[0]?.judgement;
+  const base = state.work.checkpoints[0]?.judgement;
   const best = bestOf(state);
-  if (!state.plan || !base || best.changes.length === 0) return undefined;
+  if (!state.subruns.plan || !base || best.changes.length === 0) return undefined;
   if (!best.judgement)
     return 'The goal’s own checks have not run on the features’ work, which may be worse than the base.';
   return compareScores(best.judgement.score, base.score) > 0
@@ -40,7 +41,7 @@ function belowBase(state: RunState): string | undefined {
 }
 
 function refusedFeatures(state: RunState): string | undefined {
-  const refusal = state.checkpoints.findLast(({ by }) => by === 'features')?.judgement?.refusal;
+  const refusal = state.work.checkpoints.findLast(({ by }) => by === 'features')?.judgement?.refusal;
   return refusal && !bestHasFeatures(state) ? `The features’ work is not on the branch. ${refusal.reason}` : undefined;
 }
 
@@ -53,7 +54,7 @@ function withoutStartUp(state: RunState, { outcome, budget }: Ending): string | 
 }
 
 function unchosen(state: RunState): string | undefined {
-  const [passed] = state.adopted === 0 ? passingCandidates(state) : [];
+  const [passed] = state.subruns.adopted === 0 ? passingCandidates(state) : [];
   return (
     passed && `Candidate ${passed.number} had passed, and is not on the branch. For its work: pawl apply ${passed.id}`
   );
@@ -68,7 +69,8 @@ function undone({ whole, commit, dropped }: Checkpoint): string | undefined {
 }
 
 /** The person's files that pawl went back on, or that are again as they found them. An agent's further edits are no loss. */
-function leftOut({ checkpoints }: RunState, at: number, offered: Checkpoint): string | undefined {
+function leftOut(state: RunState, at: number, offered: Checkpoint): string | undefined {
+  const { checkpoints } = state.work;
   const [before, theirs] = checkpoints.slice(at - 1) as [Checkpoint, Checkpoint];
   const entry = ({ changes }: Checkpoint, file: string): string | undefined =>
     changes.find(({ path }) => path === file)?.entry;

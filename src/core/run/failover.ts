@@ -1,14 +1,17 @@
 // Rules for runs that workers drive, none of whom shares a disk with another.
 
-import type { Ending, RunEvent, Step } from '../journal/events.ts';
-import { parentOf, type RunState } from '../journal/state.ts';
-import { isAbortable } from '../limits/budget.ts';
-import { branchTip } from '../proof/gates/secrets.ts';
+import type { Ending } from '../journal/ending.ts';
+import type { RunEvent } from '../journal/events.ts';
+import { kindOf } from '../journal/run-kind.ts';
+import { isHalted, openStep, parentOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import type { Step } from '../journal/steps.ts';
+import { isAbortable } from '../journal/steps.ts';
+import { branchTip } from '../proof/held-back.ts';
+import { MOST_CRASHES } from './crashes.ts';
 
 /** Where a run's commits wait on `origin`. */
 export const SHARED_REFS = 'refs/pawl/';
-/** A run that its workers keep dying under is given up. */
-export const MOST_CRASHES = 5;
 /** Paid work is on one worker alone until it is pushed. */
 const PUSH_WAIT_MS = 30 * 60_000;
 
@@ -25,21 +28,23 @@ export interface FleetSettings {
 
 /** Every commit that a worker needs to go on with a run. An experiment has a blank repository, which each makes for itself. */
 export function commitsOf(state: RunState): string[] {
-  if (state.order?.experiment) return [];
-  const kept = state.checkpoints.flatMap(({ commit, whole, restored, sinceFeatures }) => [
+  if (!kindOf(state.spec).usesRepository) return [];
+  const kept = state.work.checkpoints.flatMap(({ commit, whole, restored, sinceFeatures }) => [
     commit,
     whole,
     restored?.commit,
     sinceFeatures?.restored?.commit,
   ]);
-  const children = state.children.map(({ result }) => result?.commit);
+  const children = state.subruns.children.map(({ result }) => result?.commit);
   return [...new Set([parentOf(state), ...kept, ...children])].filter((commit) => commit !== undefined);
 }
 
 /** What stays on `origin` of a run that can go no further: its result, unless that is empty or on a branch there. */
 export function keptAfter(state: RunState): string[] {
   const { commit, changes } = branchTip(state);
-  const delivered = state.agenda?.actions.some((action) => action.status === 'done' && action.commit === commit);
+  const delivered = state.delivery.actionPlan?.actions.some(
+    (action) => action.status === 'done' && action.commit === commit,
+  );
   return changes.length > 0 && !delivered ? [commit] : [];
 }
 
@@ -70,22 +75,23 @@ export interface Footing {
 }
 
 /** Why the step in hand must be cut short, to be taken again later, if it must. */
-export function haltReason({ step, halted, childrenWait }: RunState, footing: Footing): string | undefined {
-  if (!step || halted || !isAbortable(step)) return undefined;
+export function haltReason(state: RunState, footing: Footing): string | undefined {
+  const step = openStep(state);
+  if (!step || isHalted(state) || !isAbortable(step)) return undefined;
   if (footing.away) return `${footing.away} is out of reach`;
-  const idle = step.kind === 'wait' || childrenWait !== undefined;
+  const idle = step.kind === 'wait' || state.subruns.childrenWait !== undefined;
   return footing.hurried || (footing.draining && idle) ? 'its worker is shutting down' : undefined;
 }
 
 /** What a run does before `step`. `released` says that Temporal has asked for it. */
 export function atGate(
-  { stopReason }: RunState,
+  state: RunState,
   step: Step,
   { away, draining }: Footing,
   released: boolean,
 ): 'go' | 'wait' | 'leave' {
   // Paid work is saved, and a stop is carried out, whatever else is wrong.
-  if ((away || draining) && (step.kind === 'checkpoint' || stopReason !== undefined)) return 'go';
+  if ((away || draining) && (step.kind === 'checkpoint' || state.steering.stop)) return 'go';
   if (draining) return 'leave';
   return released && !away ? 'go' : 'wait';
 }
@@ -104,18 +110,25 @@ export function lastChanceMs(failoverMs: number): number {
 
 /** How a run ends whose worker cannot go on, or undefined if another is to try. `unsaved`: origin does not take its commits. */
 export function endingAfterFault(state: RunState, why: string, unsaved: boolean): Ending | undefined {
-  if (state.stopReason !== undefined) return { outcome: 'stopped', reason: state.stopReason, cause: state.stopCause };
+  if (state.steering.stop) return { outcome: 'stopped', ...state.steering.stop };
   // Another worker would only pay for the same turn again.
   if (unsaved) return { outcome: 'needs-human', reason: `Its work could not be saved on origin: ${why}` };
-  if (state.crashes + 1 < MOST_CRASHES) return undefined;
+  if (state.owner.crashes + 1 < MOST_CRASHES) return undefined;
   return { outcome: 'needs-human', reason: `Workers could not go on with it, ${MOST_CRASHES} times: ${why}` };
 }
 
+/** How a run ends whose first commit could not be pushed. Its checks never ran, so this says nothing about them. */
+export function baseNotPushed({ id }: RunState): Ending {
+  const reason = `Its first commit could not be pushed to origin, where the workers get it. To try again: pawl resume ${id}`;
+  return { outcome: 'stopped', cause: 'unpushed', reason };
+}
+
 /** Ends a run whose worktree is gone, so that it can be sent on from its last checkpoint. */
-export function givingUp({ step, dirty, branch }: RunState, ending: Ending): RunEvent[] {
+export function givingUp(state: RunState, ending: Ending): RunEvent[] {
+  const { branch } = state.spec;
   const events: (RunEvent | false)[] = [
-    step !== undefined && { type: 'step-ended' },
-    dirty && { type: 'warned', text: 'The work of the last turn could not be saved.' },
+    openStep(state) !== undefined && { type: 'step-ended' },
+    state.work.unsaved !== undefined && { type: 'warned', text: 'The work of the last turn could not be saved.' },
     { type: 'lease-lost' },
     { type: 'ended', ending, branch },
   ];

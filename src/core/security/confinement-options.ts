@@ -1,4 +1,4 @@
-// What a run's goal and order mean for its confinement.
+// What a run's goal and assignment mean for its confinement.
 
 import type { Goal } from '../goal/goal.ts';
 import type { Account } from '../journal/agent.ts';
@@ -7,7 +7,7 @@ import { isForgeCredential } from './env.ts';
 
 export interface Terms {
   goal: Pick<Goal, 'sandbox' | 'env' | 'expose' | 'unconfined' | 'outerHome'>;
-  order?: Pick<Order, 'env' | 'foreign' | 'experiment'>;
+  assignment: Pick<Order, 'env' | 'foreign' | 'experiment'> | undefined;
 }
 
 /** How a run began, as the user was told. */
@@ -19,14 +19,16 @@ export interface Isolation {
 }
 
 /** A loop's run, or a child or a replay of one. Nobody typed it, so it gets less. */
-export function isOfLoop({ order }: Terms): boolean {
-  return order?.env !== undefined && !order.experiment;
+export function isOfLoop({ assignment }: Terms): boolean {
+  return assignment?.env !== undefined && !assignment.experiment;
 }
 
 /** The variables that are passed on by name. */
 export function listedNames(terms: Terms): string[] {
-  const { goal, order } = terms;
-  const names = order?.foreign ? [] : [...(goal.env ?? []), ...(order?.env ?? []), ...(goal.sandbox?.env ?? [])];
+  const { goal, assignment } = terms;
+  const names = assignment?.foreign
+    ? []
+    : [...(goal.env ?? []), ...(assignment?.env ?? []), ...(goal.sandbox?.env ?? [])];
   return isOfLoop(terms) ? names.filter((name) => !isForgeCredential(name)) : names;
 }
 

@@ -1,8 +1,12 @@
 // A run, or work that waits for one, as the board lists it.
 
-import type { Doubt, Outcome, Step } from '../journal/events.ts';
-import { bestOf, type RunState } from '../journal/state.ts';
-import { roleOf } from '../limits/budget.ts';
+import type { Doubt } from '../journal/approval-reason.ts';
+import type { Outcome } from '../journal/ending.ts';
+import { UNMET } from '../journal/ending.ts';
+import { kindOf } from '../journal/run-kind.ts';
+import { bestOf, endingOf, isHeldByPerson, openStep } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import { roleOf, STEPS } from '../journal/steps.ts';
 import { agentFor } from '../limits/roles.ts';
 import type { ItemRef } from '../loops/item.ts';
 import { oneLine } from '../shared/text.ts';
@@ -13,8 +17,7 @@ export type Lane = (typeof LANES)[number];
 
 /** A run whose agent or check has printed nothing for this long is marked. */
 export const SILENT_MS = 120_000;
-export const UNMET: readonly Outcome[] = ['stalled', 'over-budget', 'agent-failed', 'check-broken'];
-/** A typed goal that ends in one of those asks for a person for this long. */
+/** A typed goal that ends unmet asks for a person for this long. */
 export const UNMET_ASKS_MS = 86_400_000;
 
 export interface Source {
@@ -64,31 +67,6 @@ export interface Waiting {
   reason?: string;
 }
 
-const DOING: Record<Step['kind'], string> = {
-  prepare: 'Preparing a worktree',
-  check: 'Running the checks',
-  confirm: 'Asking',
-  turn: 'Working',
-  checkpoint: 'Saving the work',
-  rewind: 'Rolling back',
-  wait: 'Waiting out a rate limit',
-  holdouts: 'Running the holdouts',
-  'try-new-tests': 'Trying the new tests',
-  scan: 'Scanning for secrets',
-  verify: 'Verifying',
-  report: 'Writing the report',
-  plan: 'Planning',
-  feature: 'Building a feature',
-  recheck: 'Checking the features',
-  candidates: 'Candidates at work',
-  judge: 'Judging',
-  tune: 'Proposing a change',
-  trials: 'Replaying cases',
-  adopt: 'Taking the work in',
-  act: 'Performing an action',
-  deliver: 'Finishing',
-};
-
 export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef, 'url' | 'subject'>[]): Source {
   const [item] = items.length === 1 ? items : [];
   const { type, number } = item?.subject ?? {};
@@ -97,11 +75,13 @@ export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef,
 }
 
 export function cardOf(state: RunState, result: RunResult = resultOf(state)): Card {
-  const { goal, order, step, children } = state;
+  const { goal, assignment } = state.spec;
+  const { children } = state.subruns;
+  const step = openStep(state);
   const { id, repository, usage, opinion, summary, features, outcome, turns, items = [] } = result;
   const role = step && roleOf(step);
-  const reports = order?.job === 'report';
-  const title = items.length === 1 && !order?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
+  const reports = !kindOf(state.spec).editsCode;
+  const title = items.length === 1 && !assignment?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
   return {
     id,
     repository,
@@ -117,13 +97,15 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
     source: sourceOf(result.loop, items),
     reason: oneLine(result.reason, 300),
     asks: asksOf(state),
-    doing: step && DOING[step.kind],
+    doing: step && STEPS[step.kind].title,
     agent: oneLine(
-      role ? agentFor(state, role) : (state.calls.findLast(({ role }) => role !== 'verify')?.agent ?? goal.agent),
+      role
+        ? agentFor(state, role)
+        : (state.agents.calls.findLast(({ role }) => role !== 'verify')?.agent ?? goal.agent),
       120,
     ),
     failing: reports ? undefined : bestOf(state).judgement?.failing,
-    failingAtStart: reports ? undefined : state.checkpoints[0]?.judgement?.failing,
+    failingAtStart: reports ? undefined : state.work.checkpoints[0]?.judgement?.failing,
     metric: metricOf(result),
     budget: {
       turns: reports || goal.plan || goal.fanout ? undefined : goal.budget.turns,
@@ -131,9 +113,9 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
       costUsd: goal.budget.costUsd,
     },
     working: children.filter((child) => !child.result).map((child) => child.id),
-    startedAt: state.createdAt,
-    updatedAt: state.updatedAt,
-    heardAt: state.activeAt,
+    startedAt: state.time.createdAt,
+    updatedAt: state.time.updatedAt,
+    heardAt: state.time.activeAt,
   };
 }
 
@@ -143,9 +125,10 @@ function metricOf({ failures }: RunResult): string | undefined {
   return actual && oneLine(`${check?.slice(0, -expected.length)}${actual}, needs ${expected}`, 60);
 }
 
-function asksOf({ ending, handedOver }: RunState): Card['asks'] {
+function asksOf(state: RunState): Card['asks'] {
+  const ending = endingOf(state);
   if (ending?.outcome !== 'needs-human') return undefined;
-  return handedOver ? 'takeover' : (ending.approval?.doubts[0]?.kind ?? 'answer');
+  return isHeldByPerson(state) ? 'takeover' : (ending.approval?.doubts[0]?.kind ?? 'answer');
 }
 
 /** What a search looks through. */

@@ -1,10 +1,13 @@
 import type { Goal } from '../goal/goal.ts';
-import type { CallEnd, Role } from '../journal/agent.ts';
+import type { CallEnd, Role, Usage } from '../journal/agent.ts';
 import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
 import type { Child, ChildResult, Share } from '../journal/child.ts';
-import type { Trial } from '../journal/experiment.ts';
-import { bestOf, type RunState, type Usage } from '../journal/state.ts';
+import { kindOf } from '../journal/run-kind.ts';
+import { bestOf, endingOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { type Evidence, evidenceFor } from '../proof/evidence.ts';
+import { rulesOfKind } from '../run/kinds/index.ts';
+import type { KindDetail } from '../run/kinds/kind.ts';
 import { featuresOf, type Standing } from '../run/subruns/plan.ts';
 import { spendByAgent } from '../run/subruns/spend.ts';
 import { type ActionDetail, agendaOf, type CheckpointDetail, historyOf } from './history.ts';
@@ -29,7 +32,7 @@ export interface CallDetail {
 }
 
 /** What `pawl show --json` adds to a run's result. */
-export interface RunDetail {
+export interface RunDetail extends KindDetail {
   /** MCP servers go by their names alone, since their settings may hold secrets. */
   contract: Omit<Goal, 'holdouts' | 'mcp'> & { holdouts: number; mcp?: string[] };
   calls: CallDetail[];
@@ -48,8 +51,6 @@ export interface RunDetail {
   children: (Omit<Child, 'result' | 'key'> &
     Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns' | 'files' | 'lines'>>)[];
   plan?: PlanDetail;
-  /** Of an eval or a tuning. */
-  trials?: Trial[];
 }
 
 export interface PlanDetail {
@@ -64,58 +65,62 @@ export function planOf(state: RunState): PlanDetail | undefined {
     reason: child?.result?.reason,
     greenBefore: child?.result?.greenBefore,
   }));
-  return state.plan && { setup: state.plan.setup, features };
+  return state.subruns.plan && { setup: state.subruns.plan.setup, features };
 }
 
 /** The checkpoint whose proof is worth showing: the one that waits for a person, or else the last that was green. */
 export function provenCheckpoint(state: RunState): Checkpoint | undefined {
-  if (state.order?.job === 'report') return undefined;
+  if (!kindOf(state.spec).editsCode) return undefined;
   const best = bestOf(state);
-  if (best.judgement?.proven && !state.ending?.approval) return best;
+  if (best.judgement?.proven && !endingOf(state)?.approval) return best;
   return (
     awaitingApproval(state) ??
-    state.checkpoints.findLast(({ judgement, cause }) => cause !== 'start' && (judgement?.green || judgement?.setback))
+    state.work.checkpoints.findLast(
+      ({ judgement, cause }) => cause !== 'start' && (judgement?.green || judgement?.setback),
+    )
   );
 }
 
 export function detailOf(state: RunState): RunDetail {
   const checkpoint = provenCheckpoint(state);
-  const calls = state.calls.map(({ turn, role, agent, usage, end, summary, checkpoint: at = -1 }): CallDetail => {
-    const { commit, touched, judgement } = state.checkpoints[at] ?? {};
-    const { rank, failing, refusal } = judgement ?? {};
-    return {
-      turn,
-      role,
-      agent,
-      usage,
-      end: end?.kind ?? null,
-      said: summary,
-      commit,
-      touched,
-      rank,
-      failing,
-      refusal: refusal?.reason,
-    };
-  });
+  const calls = state.agents.calls.map(
+    ({ turn, role, agent, usage, end, summary, checkpoint: at = -1 }): CallDetail => {
+      const { commit, touched, judgement } = state.work.checkpoints[at] ?? {};
+      const { rank, failing, refusal } = judgement ?? {};
+      return {
+        turn,
+        role,
+        agent,
+        usage,
+        end: end?.kind ?? null,
+        said: summary,
+        commit,
+        touched,
+        rank,
+        failing,
+        refusal: refusal?.reason,
+      };
+    },
+  );
   return {
     contract: {
-      ...state.goal,
-      holdouts: state.goal.holdouts.length,
-      mcp: state.goal.mcp && Object.keys(state.goal.mcp),
+      ...state.spec.goal,
+      holdouts: state.spec.goal.holdouts.length,
+      mcp: state.spec.goal.mcp && Object.keys(state.spec.goal.mcp),
     },
     calls,
     checkpoints: historyOf(state),
     agenda: agendaOf(state),
-    notes: state.notes,
+    notes: state.steering.notes,
     proof: checkpoint ? evidenceFor(state, checkpoint) : [],
     screenshots: screenshotsOf(state),
-    checkRuns: state.checkRuns,
+    checkRuns: state.work.checkRuns,
     spend: spendByAgent(state),
-    children: state.children.map(({ result, key: _, ...child }) => {
+    children: state.subruns.children.map(({ result, key: _, ...child }) => {
       const { outcome, reason, passed, commit, turns, files, lines } = result ?? {};
       return { ...child, outcome, reason, passed, commit, turns, files, lines };
     }),
     plan: planOf(state),
-    trials: state.order?.experiment && state.findings.trials,
+    ...rulesOfKind(state).detail?.(state),
   };
 }

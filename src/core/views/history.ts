@@ -5,8 +5,9 @@ import { metricValue } from '../checks/metrics.ts';
 import type { Failure } from '../checks/result.ts';
 import type { Action } from '../journal/action.ts';
 import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
-import type { Verdict } from '../journal/events.ts';
-import { factsOf, type RunState, resultsOf } from '../journal/state.ts';
+import type { Verdict } from '../journal/facts.ts';
+import { endingOf, factsOf, resultsOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 
 const FAILURES_KEPT = 20;
 
@@ -21,11 +22,11 @@ export interface CheckpointDetail
 }
 
 export function historyOf(state: RunState): CheckpointDetail[] {
-  return state.checkpoints.map((checkpoint, at) => {
+  return state.work.checkpoints.map((checkpoint, at) => {
     const { turn, cause, by, commit, touched, judgement } = checkpoint;
     const { rank, failing, fixed, broke, proven, setback, refusal, failures = [] } = judgement ?? {};
     const results = resultsOf(state, checkpoint) ?? [];
-    const values = state.goal.metrics.map((metric) => [metric.name, metricValue(metric, results)]);
+    const values = state.spec.goal.metrics.map((metric) => [metric.name, metricValue(metric, results)]);
     return {
       turn,
       cause,
@@ -38,7 +39,7 @@ export function historyOf(state: RunState): CheckpointDetail[] {
       broke,
       proven,
       setback,
-      best: at === state.best,
+      best: at === state.work.best,
       failures: failures.slice(0, FAILURES_KEPT),
       refusal: refusal?.reason,
       metrics: Object.fromEntries(values.filter(([, value]) => value !== undefined)),
@@ -54,11 +55,11 @@ export interface ActionDetail extends Action {
   command?: string;
 }
 
-export function agendaOf({ agenda, order, ending }: RunState): ActionDetail[] {
-  const command = order?.permits.find((permit) => permit.kind === 'command')?.run;
-  return (agenda?.actions ?? []).map((action) => ({
+export function agendaOf(state: RunState): ActionDetail[] {
+  const command = state.spec.assignment?.permits.find((permit) => permit.kind === 'command')?.run;
+  return (state.delivery.actionPlan?.actions ?? []).map((action) => ({
     ...action,
-    ...(action.status === 'pending' && ending?.outcome === 'stopped' && { status: 'stale' }),
+    ...(action.status === 'pending' && endingOf(state)?.outcome === 'stopped' && { status: 'stale' }),
     ...(action.kind === 'command' && { command }),
     does: describeAction(action),
   }));

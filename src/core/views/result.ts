@@ -2,15 +2,19 @@ import type { Failure } from '../checks/result.ts';
 import { pullOf } from '../forge/follow-pr.ts';
 import { listedAs } from '../git/repository-id.ts';
 import type { Action } from '../journal/action.ts';
+import type { Usage } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { Choice } from '../journal/child.ts';
-import type { Approval, Outcome } from '../journal/events.ts';
-import { bestOf, lastTurnCall, type RunState, type Usage } from '../journal/state.ts';
-import { isWaiting, turnsUsed } from '../limits/budget.ts';
+import type { Approval, Outcome } from '../journal/ending.ts';
+import { bestOf, endingOf, isQueued, lastTurnCall, openStep } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import { isWaiting } from '../journal/steps.ts';
+import { turnsUsed } from '../limits/budget.ts';
 import type { ItemRef } from '../loops/item.ts';
 import type { Level } from '../loops/loop.ts';
-import { describeEdit } from '../proof/gates/protected-files.ts';
-import { type ExperimentResult, experimentOf } from '../run/kinds/experiment/flow.ts';
+import { describeEdit } from '../proof/weakened-tests.ts';
+import { rulesOfKind } from '../run/kinds/index.ts';
+import type { KindResult } from '../run/kinds/kind.ts';
 import { featuresOf, greenBefore } from '../run/subruns/plan.ts';
 import { turnsIn } from '../run/subruns/turns.ts';
 import { waitOf } from '../run/subruns/waiting.ts';
@@ -18,7 +22,7 @@ import { waitOf } from '../run/subruns/waiting.ts';
 export type Activity = 'queued' | 'running' | 'waiting' | 'interrupted';
 
 /** A run as `--json` prints it and the library returns it. */
-export interface RunResult {
+export interface RunResult extends KindResult {
   id: string;
   /** Null until the run has ended; it has a `state` until then. */
   outcome: Outcome | null;
@@ -75,37 +79,27 @@ export interface RunResult {
   winner?: Choice & { run?: string };
   /** For a run of the fleet: the worker that has it, or had it last. */
   fleet?: { worker: string | null };
-  /** For an eval or a tuning. */
-  experiment?: ExperimentResult;
   startedAt: string;
   updatedAt: string;
   workedMs: number;
 }
 
-export const EXIT_CODES: Record<Outcome, number> = {
-  met: 0,
-  'already-met': 0,
-  reported: 0,
-  stalled: 1,
-  'over-budget': 1,
-  'agent-failed': 1,
-  'check-broken': 1,
-  'needs-human': 3,
-  stopped: 130,
-};
-
-/** Whether the run's process is alive is not in the journal, so this never says `interrupted`. */
-function fateOfPull({ order, pull, ci }: RunState): Omit<NonNullable<RunResult['pullRequest']>, 'number'> {
-  return order?.loop && pull !== 'forgotten' ? { state: pull ?? 'open', ci: ci ?? 'pending' } : {};
+function fateOfPull(state: RunState): Omit<NonNullable<RunResult['pullRequest']>, 'number'> {
+  const { pull } = state.delivery;
+  return state.spec.assignment?.loop && pull !== 'forgotten'
+    ? { state: pull ?? 'open', ci: state.delivery.ci ?? 'pending' }
+    : {};
 }
 
+/** The journal cannot tell whether the run's process is alive, so this never says `interrupted`. */
 export function resultOf(state: RunState): RunResult {
-  const { ending, goal, origin, order } = state;
+  const { goal, origin, assignment } = state.spec;
+  const ending = endingOf(state);
   const best = bestOf(state);
   const last = lastTurnCall(state);
   const pull = pullOf(state);
   const wait = waitOf(state);
-  const subscribed = Object.values(state.accounts).some(({ payer }) => payer === 'subscription');
+  const subscribed = Object.values(state.spec.accounts).some(({ payer }) => payer === 'subscription');
   return {
     id: state.id,
     outcome: ending?.outcome ?? null,
@@ -115,46 +109,50 @@ export function resultOf(state: RunState): RunResult {
     repository: listedAs(origin),
     agent: goal.agent,
     turns: turnsIn(state, last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0)),
-    branch: state.branch,
+    branch: state.spec.branch,
     base: origin.base,
     commit: best.commit,
-    usage: { ...state.usage, ...(subscribed && { apiEquivalent: true }) },
+    usage: { ...state.agents.usage, ...(subscribed && { apiEquivalent: true }) },
     failures: best.judgement?.failures ?? [],
     files: best.changes.map(({ path }) => path),
     protectedEdits: (awaitingApproval(state) ?? best).protectedEdits.map(describeEdit),
-    restored: [...new Set(state.checkpoints.flatMap(({ cause, touched }) => (cause === 'restore' ? touched : [])))],
-    outOfScope: [...new Set(state.checkpoints.flatMap(({ dropped }) => dropped.outOfScope))].slice(0, 100),
+    restored: [
+      ...new Set(state.work.checkpoints.flatMap(({ cause, touched }) => (cause === 'restore' ? touched : []))),
+    ],
+    outOfScope: [...new Set(state.work.checkpoints.flatMap(({ dropped }) => dropped.outOfScope))].slice(0, 100),
     knownRed: best.judgement?.excused ?? [],
-    flaky: state.flaky,
-    warnings: state.warnings,
-    ...(Boolean(state.isolation?.withheld.length) && { withheld: state.isolation?.withheld }),
-    ...(state.isolation?.unconfined !== undefined && { unconfined: true }),
+    flaky: state.work.flaky,
+    warnings: state.work.warnings,
+    ...(Boolean(state.spec.isolation?.withheld.length) && { withheld: state.spec.isolation?.withheld }),
+    ...(state.spec.isolation?.unconfined !== undefined && { unconfined: true }),
     ...(ending?.approval && { approval: ending.approval }),
-    ...(order && {
-      loop: order.loop?.name,
-      level: order.level,
-      items: order.items,
-      report: state.report?.text,
-      actions: state.agenda?.actions ?? [],
+    ...(assignment && {
+      loop: assignment.loop?.name,
+      level: assignment.level,
+      items: assignment.items,
+      report: state.delivery.report?.text,
+      actions: state.delivery.actionPlan?.actions ?? [],
     }),
-    ...(state.opinion && { opinion: state.opinion }),
+    ...(state.delivery.opinion && { opinion: state.delivery.opinion }),
     ...(pull && { pullRequest: { number: pull.number, ...fateOfPull(state) } }),
     ...teamOf(state),
-    ...(state.fleet && { fleet: { worker: state.worker ?? null } }),
-    ...(order?.experiment && { experiment: experimentOf(state, order.experiment) }),
-    startedAt: new Date(state.createdAt).toISOString(),
-    updatedAt: new Date(state.updatedAt).toISOString(),
-    workedMs: Math.round(state.workedMs),
+    ...(state.spec.fleet && { fleet: { worker: state.owner.worker ?? null } }),
+    ...rulesOfKind(state).result?.(state),
+    startedAt: new Date(state.time.createdAt).toISOString(),
+    updatedAt: new Date(state.time.updatedAt).toISOString(),
+    workedMs: Math.round(state.time.workedMs),
   };
 }
 
-function activityOf({ queued, step, childrenWait }: RunState): Activity {
-  if (queued) return 'queued';
-  return isWaiting(step) || childrenWait ? 'waiting' : 'running';
+function activityOf(state: RunState): Activity {
+  if (isQueued(state)) return 'queued';
+  return isWaiting(openStep(state)) || state.subruns.childrenWait ? 'waiting' : 'running';
 }
 
 function teamOf(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'features' | 'winner'> {
-  const { parent, summary, plan, choice, children } = state;
+  const { parent } = state.spec;
+  const { summary } = state.agents;
+  const { plan, choice, children } = state.subruns;
   const features = featuresOf(state);
   const setAside = features.filter(({ status }) => status === 'set-aside').map(({ title }) => title);
   const run = children.find(({ kind, number }) => kind === 'candidate' && number === choice?.winner)?.id;
@@ -174,18 +172,19 @@ function teamOf(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'featur
 }
 
 export function awaitingApproval(state: RunState): Checkpoint | undefined {
-  const commit = state.ending?.approval?.commit;
-  return state.checkpoints.findLast((checkpoint) => checkpoint.commit === commit);
+  const commit = endingOf(state)?.approval?.commit;
+  return state.work.checkpoints.findLast((checkpoint) => checkpoint.commit === commit);
 }
 
 /** What the agent left in a turn, whatever became of it. */
 export function checkpointOfTurn(state: RunState, turn: number): Checkpoint | undefined {
-  return state.checkpoints.findLast((checkpoint) => checkpoint.cause === 'turn' && checkpoint.turn === turn);
+  return state.work.checkpoints.findLast((checkpoint) => checkpoint.cause === 'turn' && checkpoint.turn === turn);
 }
 
 /** Whether the best checkpoint was chosen among several with nothing to rank them by. */
-export function rankedBlindly({ checkpoints, best, goal }: RunState): boolean {
+export function rankedBlindly(state: RunState): boolean {
+  const { checkpoints, best } = state.work;
   const failures = checkpoints[best]?.judgement?.failures ?? [];
   const blind = failures.length > 0 && failures.every(({ kind, problems }) => kind === 'unread' && !problems);
-  return blind && best > 1 && goal.metrics.length === 0 && checkpoints[best]?.changes.length !== 0;
+  return blind && best > 1 && state.spec.goal.metrics.length === 0 && checkpoints[best]?.changes.length !== 0;
 }

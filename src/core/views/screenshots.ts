@@ -1,6 +1,7 @@
 import type { CheckResult } from '../checks/result.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import { bestOf, type RunState, resultsOf } from '../journal/state.ts';
+import { bestOf, resultsOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { awaitingApproval } from './result.ts';
 
 export interface Screenshot {
@@ -17,7 +18,8 @@ export interface Screenshot {
 
 /** The checks' screenshots at the start and at a checkpoint. A holdout's are never in the journal. */
 export function screenshotsOf(state: RunState, checkpoint = shownCheckpoint(state)): Screenshot[] {
-  const { goal, origin, baseline } = state;
+  const { goal, origin } = state.spec;
+  const { baseline } = state.work;
   const from = (when: Screenshot['when'], commit: string, results: CheckResult[] = []): Screenshot[] =>
     results.flatMap(({ check, screenshots = [] }) =>
       screenshots.map(({ name, file }) => ({ check: goal.checks[check]?.name ?? '', name, when, commit, file })),
@@ -32,7 +34,7 @@ export function screenshotsOf(state: RunState, checkpoint = shownCheckpoint(stat
 
 /** The work that the run hands over or, where it has none, its last attempt. */
 function shownCheckpoint(state: RunState): Checkpoint | undefined {
-  return [...state.checkpoints, bestOf(state), awaitingApproval(state)].findLast(
-    (checkpoint) => checkpoint && checkpoint.tree !== state.origin.tree && resultsOf(state, checkpoint),
+  return [...state.work.checkpoints, bestOf(state), awaitingApproval(state)].findLast(
+    (checkpoint) => checkpoint && checkpoint.tree !== state.spec.origin.tree && resultsOf(state, checkpoint),
   );
 }

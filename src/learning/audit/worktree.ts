@@ -86,7 +86,13 @@ export async function withBench<T>(
     if (overlayPack) await holdOverlay(repository, overlayPack);
     const worktree = worktreeAt(repository, slot, checkedOut.root);
     scope = openScope(mark, folder);
-    const surroundings = { store, repository, port, folder, journal: { state: { goal: terms, origin } } };
+    const surroundings = {
+      store,
+      repository,
+      port,
+      folder,
+      journal: { state: { spec: { goal: terms, origin, assignment: undefined } } },
+    };
     const rig = { surroundings, worktree, scope, signal };
     const { failure, warnings } = await furnish(worktree, {
       commit: origin.base,
@@ -126,10 +132,10 @@ export async function withBench<T>(
 async function call({ surroundings, worktree, scope, signal }: Rig, given: Call): Promise<CheckResult> {
   const { kind, check, sandbox, timeoutMs } = given;
   const { state } = surroundings.journal;
-  const goal: Terms['goal'] = { ...state.goal, sandbox };
+  const goal: Terms['goal'] = { ...state.spec.goal, sandbox };
   const around: Surroundings = {
     ...surroundings,
-    journal: { state: { ...state, goal } },
+    journal: { state: { spec: { ...state.spec, goal } } },
     confiner: () => chooseConfiner(goal, [], surroundings.repository.env),
   };
   const site = siteOf(around, worktree);

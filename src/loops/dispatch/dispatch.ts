@@ -2,7 +2,7 @@
 
 import { addressKey } from '../../core/git/repository-id.ts';
 import type { Action } from '../../core/journal/action.ts';
-import type { Ending } from '../../core/journal/events.ts';
+import type { Ending } from '../../core/journal/ending.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { type Admission, admit, claimsFor, type Wanted } from '../../core/loops/admission.ts';
 import { dailyFor, dayOf } from '../../core/loops/daily-budget.ts';

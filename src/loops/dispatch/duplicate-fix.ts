@@ -23,8 +23,9 @@ export async function rivalOf({ project, definition, listing }: Firing, item: It
   for (const other of others) {
     for (const { run, fate, revision } of attempts.get(other.id) ?? []) {
       if (!['waiting', 'proposed', 'rejected'].includes(fate) || !isSameSpell(revision, other.revision)) continue;
-      const { agenda } = (await readRun(project, run)).state;
-      if (agenda?.actions.some((action) => ruleFor(action)?.delivers))
+      const state = (await readRun(project, run)).state;
+      const { actionPlan } = state.delivery;
+      if (actionPlan?.actions.some((action) => ruleFor(action)?.delivers))
         return `Run ${run} has a fix for what fails here on ${branch}, which ${fate === 'rejected' ? 'a person rejected' : 'waits for a person'}.`;
     }
   }

@@ -22,8 +22,9 @@ export async function tell(project: Project, name: string, run: RunState): Promi
   if (loop && haltOf(loop, state, all, Date.now())) return;
   await takeOver(project, run.id, async (journal) => {
     const text = wordOwed(journal.state);
-    const { endedAt = 0, order } = journal.state;
-    const subject = order?.items[0]?.subject;
+    const { endedAt = 0 } = journal.state.time;
+    const { assignment } = journal.state.spec;
+    const subject = assignment?.items[0]?.subject;
     if (!text || !subject) return;
     const github = await githubOf(project);
     const key = `pawl-${run.id}-told-${endedAt.toString(36)}`;

@@ -2,7 +2,7 @@
 
 import { eventsAfter, pullOf } from '../../core/forge/follow-pr.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
+import { errorMessage, PawlError } from '../../core/shared/errors.ts';
 import { lookAtPull, whyStale } from '../../forge/github/staleness.ts';
 import { takeOver } from '../../runs/driver/ownership.ts';
 import { closeRun } from '../../runs/lifecycle/control.ts';
@@ -36,7 +36,7 @@ async function tried(project: Project, loop: string, work: () => Promise<void>):
   try {
     await work();
   } catch (error) {
-    if (!(error instanceof OutsideError || error instanceof InputError)) throw error;
+    if (!(error instanceof PawlError)) throw error;
     await note(project, loop, [{ kind: 'failed', text: `Could not follow a run on GitHub. ${errorMessage(error)}` }]);
   }
 }
@@ -45,20 +45,20 @@ async function lookAfter(project: Project, loop: string, id: string): Promise<Ru
   const { state } = await readRun(project, id);
   const github = await githubOf(project);
   const pull = pullOf(state);
-  const subject = state.order?.items[0]?.subject;
+  const subject = state.spec.assignment?.items[0]?.subject;
   if (!pull) {
     const why = subject && (await whyStale(github, subject));
     if (!why) return state;
     return closeRun(project, id, { outcome: 'stopped', cause: 'stale', reason: `${why} The work is dropped.` });
   }
-  const seen = await lookAtPull(github, pull.number, state.ci === 'red' ? undefined : pull.commit);
+  const seen = await lookAtPull(github, pull.number, state.delivery.ci === 'red' ? undefined : pull.commit);
   if (eventsAfter(state, pull, seen, Date.now()).length === 0) return state;
   return takeOver(project, id, async (journal) => {
     // Another process may have seen the same a moment ago.
-    for (const event of journal.state.pull ? [] : eventsAfter(journal.state, pull, seen, Date.now()))
+    for (const event of journal.state.delivery.pull ? [] : eventsAfter(journal.state, pull, seen, Date.now()))
       journal.emit(event);
     await journal.flush();
-    const { pull: ended, ci = 'pending' } = journal.state;
+    const { pull: ended, ci = 'pending' } = journal.state.delivery;
     const news = ended ? `was ${ended}` : NEWS[ci];
     await note(project, loop, [{ kind: 'followed', item: id, text: `Pull request #${pull.number} ${news}.` }]);
     return journal.state;

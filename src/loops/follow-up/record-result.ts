@@ -1,6 +1,7 @@
 // A loop takes note of how its runs ended: in its memory, in its trust, and by a notice. It is done once for each
 // ending, by whichever process comes first, so a crash only puts it off.
 
+import { endingOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { dayOf } from '../../core/loops/daily-budget.ts';
 import { remember } from '../../core/loops/history/memory.ts';
@@ -20,7 +21,7 @@ export async function settle(host: Host, project: string, observer: Observer): P
   for (const { run, loop } of await host.store.read((db) => unsettledRuns(db, project))) {
     const { state } = await readRun(host, run);
     const text = await host.store.write(
-      async (db) => (await markSettled(db, run, state.updatedAt)) && takeNote(db, state),
+      async (db) => (await markSettled(db, run, state.time.updatedAt)) && takeNote(db, state),
     );
     if (text) observer.onNote?.(loop, { kind: 'trust', text });
   }
@@ -29,17 +30,18 @@ export async function settle(host: Host, project: string, observer: Observer): P
 
 /** For whatever a person has just done to a run: its loop takes note at once. */
 export async function settleAfter(host: Host, state: RunState, observer: Observer = {}): Promise<RunState> {
-  if (state.order?.loop) await settle(host, state.order.loop.project, observer);
+  if (state.spec.assignment?.loop) await settle(host, state.spec.assignment.loop.project, observer);
   return state;
 }
 
 /** Returns what has become of the loop, if anything. */
 async function takeNote(db: Db, run: RunState): Promise<string | undefined> {
-  const { order, ending } = run;
-  if (!order?.loop || !ending || ending.cause === 'shutdown') return undefined;
-  if (run.fleet) await releaseClaimsOf(db, run.id);
-  const key = { project: order.loop.project, loop: order.loop.name };
-  const channel = channelOf(order.permits, order.level);
+  const { assignment } = run.spec;
+  const ending = endingOf(run);
+  if (!assignment?.loop || !ending || ending.cause === 'shutdown') return undefined;
+  if (run.spec.fleet) await releaseClaimsOf(db, run.id);
+  const key = { project: assignment.loop.project, loop: assignment.loop.name };
+  const channel = channelOf(assignment.permits, assignment.level);
   const { state, memory } = await readLoop(db, key);
   const notice = endingNotice(run);
   if (channel && notice) await addNotice(db, key, { channel, notice });
@@ -48,12 +50,12 @@ async function takeNote(db: Db, run: RunState): Promise<string | undefined> {
     ending.cause === 'login' && !state.paused && `The loop was paused. ${ending.reason.replace(/\.?$/, '.')}`;
   const change = lockedOut
     ? { state: { ...state, paused: lockedOut }, text: lockedOut }
-    : sanction({ level: order.loop.written }, state, await marksOf(db, key), Date.now());
+    : sanction({ level: assignment.loop.written }, state, await marksOf(db, key), Date.now());
   await writeLoop(db, key, { memory: remember(memory, run), state: change?.state });
   if (!change) return undefined;
   await addNotes(db, key, [{ kind: 'trust', text: change.text }]);
   // Every loop on a bad login finds that out for itself, and one notice does for all.
-  const login = `login-${Object.values(run.accounts)[0]?.id}-${dayOf(Date.now(), order.loop.timezone)}`;
-  await announce(db, key, channel, lockedOut ? login : `trust-${run.id}-${run.updatedAt}`, change.text);
+  const login = `login-${Object.values(run.spec.accounts)[0]?.id}-${dayOf(Date.now(), assignment.loop.timezone)}`;
+  await announce(db, key, channel, lockedOut ? login : `trust-${run.id}-${run.time.updatedAt}`, change.text);
   return change.text;
 }

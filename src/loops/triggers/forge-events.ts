@@ -10,7 +10,7 @@ import {
 } from '../../core/forge/webhook-events.ts';
 import { ITEM_LIMITS, type Item, shortened } from '../../core/loops/item.ts';
 import { haltOf, type Loop } from '../../core/loops/loop.ts';
-import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
+import { errorMessage, PawlError } from '../../core/shared/errors.ts';
 import { canWrite, isOwn } from '../../forge/github/permissions.ts';
 import type { Sign } from '../../forge/github/poll.ts';
 import type { Post } from '../../forge/github/types.ts';
@@ -45,7 +45,7 @@ async function tellsOfOwnPost(project: Project, payload: Payload): Promise<boole
   try {
     return post !== undefined && (await isOwn(await githubOf(project), post));
   } catch (error) {
-    if (error instanceof OutsideError || error instanceof InputError) return true;
+    if (error instanceof PawlError) return true;
     throw error;
   }
 }
@@ -88,7 +88,7 @@ export async function poll(project: Project, loop: Loop): Promise<void> {
     for (const event of new Set(loop.on.github?.events.map((name) => name.replace(/\..*/, ''))))
       await take(project, loop, event, (await PROBES[event]?.(github)) ?? [], state.seen?.[event]);
   } catch (error) {
-    if (!(error instanceof OutsideError || error instanceof InputError)) throw error;
+    if (!(error instanceof PawlError)) throw error;
     await note(project, loop.name, [{ kind: 'failed', text: `Polling failed. ${errorMessage(error)}` }]);
   }
 }

@@ -39,7 +39,7 @@ async function run(deed: Deed<'command'>, line: string): Promise<Captured> {
     loop: order.loop?.name,
     run: state.id,
     item: order.items.find(({ id }) => id === target),
-    ...(order.job === 'edit' && { base: state.origin.base, commit: state.agenda?.commit }),
+    ...(order.job === 'edit' && { base: state.spec.origin.base, commit: state.delivery.actionPlan?.commit }),
   };
   fs.writeFileSync(inputFile, `${JSON.stringify(input)}\n`);
   const env = { ...withoutGitLocation(repository.env), PAWL_ACTION_KEY: key };

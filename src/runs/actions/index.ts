@@ -1,5 +1,5 @@
 import type { ActionKind, Effect } from '../../core/journal/action.ts';
-import { InputError, OutsideError } from '../../core/shared/errors.ts';
+import { PawlError } from '../../core/shared/errors.ts';
 import { ForgeError, RateLimited } from '../../forge/errors.ts';
 import { whyStale } from '../../forge/github/staleness.ts';
 import { command } from './command.ts';
@@ -41,7 +41,7 @@ async function guarded<T>(status: Effect['status'], work: () => Promise<T>): Pro
   try {
     return await work();
   } catch (error) {
-    if (error instanceof RateLimited || !(error instanceof OutsideError || error instanceof InputError)) throw error;
+    if (error instanceof RateLimited || !(error instanceof PawlError)) throw error;
     return { status, note: error.message };
   }
 }
@@ -60,7 +60,7 @@ export function reconcile(deed: Deed): Promise<Effect | undefined> {
 /** Reads the live state of the action's subject. Undefined if the action is still wanted. A failed read is no yes. */
 export function objectionTo(deed: Deed): Promise<Effect | undefined> {
   const { item, state, order } = deed;
-  const own = state.agenda?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit;
+  const own = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit;
   return guarded('failed', async (): Promise<Effect | undefined> => {
     const why =
       item?.subject && item.subject.type !== 'other' && (await whyStale(await deed.github(), item.subject, own));

@@ -7,7 +7,7 @@ import type { Deed, Performer } from './performer.ts';
 /** A branch moves only from the commit that the run found it at, so nobody's commits are ever pushed over. */
 export const push: Performer<'push'> & Performer<'rebase'> = {
   perform: (deed: Omit<Deed, 'permit'>) =>
-    moveBranch(deed, deed.action.branch ?? '', deed.order.rebase?.from ?? deed.state.origin.base),
+    moveBranch(deed, deed.action.branch ?? '', deed.order.rebase?.from ?? deed.state.spec.origin.base),
 
   async happened({ repository, action: { branch, commit = '' } }: Omit<Deed, 'permit'>): Promise<boolean> {
     const tip = await fetchRef(repository, `refs/heads/${branch}`);

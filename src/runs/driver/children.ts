@@ -3,15 +3,15 @@
 import { uncounted } from '../../core/journal/agent.ts';
 import type { Child } from '../../core/journal/child.ts';
 import type { Created, Judges } from '../../core/journal/events.ts';
-import { firstRunOf, type RunState } from '../../core/journal/state.ts';
+import { endingOf, firstRunOf, isHalted, openStep } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { budgetLeft, type Contract, resultAsChild } from '../../core/run/subruns/goals.ts';
 import { joinJudges } from '../../core/run/subruns/passed-features.ts';
 import { commonWait, winnerKeptWaiting, worksThrough } from '../../core/run/subruns/waiting.ts';
 import type { Driver } from '../../store/store.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
-import { sendCommits } from '../../workspace/mirrors/mirror.ts';
 import type { Context, StepContext } from '../context.ts';
-import { type Watcher, withOrigin } from '../host.ts';
+import type { Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
 import { createRun, takeOver } from './ownership.ts';
 
@@ -28,7 +28,7 @@ export function startChild(
   { judges: own, prepare }: Start = {},
 ): Promise<RunState> {
   const { host, journal } = step.context;
-  const { origin, accounts, judges, order, fleet } = journal.state;
+  const { origin, accounts, checkScripts, assignment, fleet } = journal.state.spec;
   const { goal, base, lineage, title, key } = contract;
   const created = (): Omit<Created, 'type' | 'id'> => ({
     goal,
@@ -43,32 +43,37 @@ export function startChild(
       firstRun: firstRunOf(journal.state),
       firstTree: origin.firstTree ?? origin.tree,
     },
-    judges: joinJudges(judges, own),
+    judges: joinJudges(checkScripts, own),
     // It is confined as its parent is, and performs nothing.
-    order: order && {
+    order: assignment && {
       job: 'edit',
-      level: order.level,
+      level: assignment.level,
       items: [],
       permits: [],
       brief: '',
-      env: order.env,
-      foreign: order.foreign,
+      env: assignment.env,
+      foreign: assignment.foreign,
     },
   });
   return createRun(host, created, async (child, driver) => {
     const { kind, number } = lineage;
-    if (fleet && !isHeld(step.context.repository, base.commit)) {
-      keepPace(step.context, child, 'waiting');
-      await withOrigin(host, 'push', () => sendCommits(step.context.repository, child.state.id, [base.commit])).finally(
-        () => keepPace(step.context, child, 'gone'),
-      );
-    }
+    await shareBase(step.context, child);
     journal.emit({ type: 'child-started', child: { id: child.state.id, kind, number, title, key, agent: goal.agent } });
     await journal.flush();
     passNotes(journal.state, child);
     prepare?.(child);
     return driveChild(step, child, driver);
   });
+}
+
+async function shareBase(context: Context, child: Journal): Promise<void> {
+  const { id, spec } = child.state;
+  if (isHeld(context.repository, spec.origin.base)) return;
+  try {
+    await context.backend.pushCommits(context, id, [spec.origin.base], () => keepPace(context, child, 'waiting'));
+  } finally {
+    if (context.active.has(child)) keepPace(context, child, 'gone');
+  }
 }
 
 export function resumeChild(step: StepContext, id: string): Promise<RunState> {
@@ -80,19 +85,21 @@ export function resumeChild(step: StepContext, id: string): Promise<RunState> {
   });
 }
 
-function passNotes({ notes, agentNotes }: RunState, child: Journal): void {
-  for (const [at, text] of notes.entries())
-    if (!child.state.notes.includes(text)) child.emit({ type: 'noted', text, byAgent: agentNotes.includes(at) });
+function passNotes(state: RunState, child: Journal): void {
+  for (const [at, text] of state.steering.notes.entries())
+    if (!child.state.steering.notes.includes(text))
+      child.emit({ type: 'noted', text, byAgent: state.steering.agentNotes.includes(at) });
 }
 
 async function driveChild({ context, signal }: StepContext, child: Journal, driver: Driver): Promise<RunState> {
   const { journal, host } = context;
-  const { id, parent } = child.state;
+  const { id } = child.state;
+  const { parent } = child.state.spec;
   const ended = new AbortController();
   const stop = (): void => {
     if (parent?.kind === 'helper') ended.abort('Its parent’s turn ended.');
     else if (winnerKeptWaiting(journal.state)) ended.abort('It was waiting for a rate limit, and another had passed.');
-    else ended.abort(journal.state.halted ? 'Its parent was halted, and goes on later.' : 'Its parent was stopped.');
+    else ended.abort(isHalted(journal.state) ? 'Its parent was halted, and goes on later.' : 'Its parent was stopped.');
   };
   const watcher: Watcher = {
     signal: ended.signal,
@@ -128,17 +135,18 @@ function keepPace({ journal, active, pace }: Context, child: Journal, now: 'work
     journal.state,
     going.map(({ state }) => state),
   );
-  if (wait?.until !== journal.state.childrenWait?.until) journal.emit({ type: 'children-wait', wait });
+  if (wait?.until !== journal.state.subruns.childrenWait?.until) journal.emit({ type: 'children-wait', wait });
   pace?.(worksThrough(going));
 }
 
 /** After a crash: saves the work of the children that were going on, and takes in what they spent and came to. */
 export async function recoverChildren(context: Context): Promise<void> {
   const { journal, host } = context;
-  const { children, step } = journal.state;
+  const { children } = journal.state.subruns;
+  const step = openStep(journal.state);
   const halt = (id: string): Promise<RunState> =>
     takeOver(host, id, async (child, driver) => {
-      if (child.state.ending) return child.state;
+      if (endingOf(child.state)) return child.state;
       child.emit({ type: 'stop-requested', reason: 'Its parent was interrupted.', cause: 'shutdown' });
       return context.drive(host, child, driver, {});
     });
@@ -147,9 +155,10 @@ export async function recoverChildren(context: Context): Promise<void> {
   for (const { result } of stored) if (!children.some(({ id }) => id === result.id)) await halt(result.id);
   for (const { id, usage } of children.filter(({ result }: Child) => !result)) {
     const state = await halt(id);
-    const spend = uncounted(state.usage, usage);
+    const spend = uncounted(state.agents.usage, usage);
     if (spend) journal.emit({ type: 'spent', spend, child: id });
     const result = resultAsChild(state);
-    if (!result.unfinished || state.parent?.kind === 'helper') journal.emit({ type: 'child-ended', child: id, result });
+    if (!result.unfinished || state.spec.parent?.kind === 'helper')
+      journal.emit({ type: 'child-ended', child: id, result });
   }
 }

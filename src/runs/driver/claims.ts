@@ -1,5 +1,6 @@
 // Holding claims: the heartbeat, the fence, and giving them back.
 
+import { endingOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { conflictOf, type Wanted } from '../../core/loops/admission.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
@@ -49,13 +50,15 @@ export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: 
 }
 
 /** A run that has ended holds no claim, so one that is sent on takes its claims again. */
-export async function withClaims<T>(
-  store: Store,
-  { id, order, fleet, ending }: RunState,
-  work: (tenure?: Tenure) => Promise<T>,
-): Promise<T> {
-  if (!order?.loop || (fleet && !ending)) return work();
-  const tenure = await claim(store, { project: order.loop.project, loop: order.loop.name }, order.loop.claims, id);
+export async function withClaims<T>(store: Store, state: RunState, work: (tenure?: Tenure) => Promise<T>): Promise<T> {
+  const { assignment } = state.spec;
+  if (!assignment?.loop || (state.spec.fleet && !endingOf(state))) return work();
+  const tenure = await claim(
+    store,
+    { project: assignment.loop.project, loop: assignment.loop.name },
+    assignment.loop.claims,
+    state.id,
+  );
   if (typeof tenure === 'string') throw new OutsideError(`${tenure} Try again when that has ended.`);
   return work(tenure).finally(tenure.release);
 }

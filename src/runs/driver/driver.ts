@@ -1,5 +1,7 @@
-import type { Step } from '../../core/journal/events.ts';
-import { callsAgent, isWaiting, mustAbort } from '../../core/limits/budget.ts';
+import { atWorkedMs, openStep } from '../../core/journal/selectors.ts';
+import type { Step } from '../../core/journal/steps.ts';
+import { callsAgent, isWaiting } from '../../core/journal/steps.ts';
+import { mustAbort } from '../../core/limits/budget.ts';
 import { decide } from '../../core/run/decide.ts';
 import { awakeMs } from '../../process/clock.ts';
 import { Fenced } from '../../store/tables/leases.ts';
@@ -17,7 +19,7 @@ const TICK_MS = 15_000;
 /** Decides, records that a step started, performs it, and so on until the run has ended. */
 export async function drive(context: Context): Promise<void> {
   const { journal, watcher } = context;
-  const stopwatch = startStopwatch(journal.state.workedMs);
+  const stopwatch = startStopwatch(journal.state.time.workedMs);
   journal.workedMs = stopwatch.read;
   const pace = (working: boolean): void => {
     stopwatch.run(working);
@@ -28,7 +30,7 @@ export async function drive(context: Context): Promise<void> {
   let fault: unknown;
 
   const enforce = (): void => {
-    if (mustAbort({ ...journal.state, workedMs: stopwatch.read() })) inHand.abort();
+    if (mustAbort(atWorkedMs(journal.state, stopwatch.read()))) inHand.abort();
   };
   const fail = (error: unknown): void => {
     fault ??= error;
@@ -36,7 +38,7 @@ export async function drive(context: Context): Promise<void> {
   };
   const save = async (): Promise<void> => {
     await journal.flush();
-    if (callsAgent(journal.state.step)) await heldByDaily(context, 'going-on');
+    if (callsAgent(openStep(journal.state))) await heldByDaily(context, 'going-on');
   };
   journal.onEntry = (entry): void => {
     enforce();
@@ -50,7 +52,7 @@ export async function drive(context: Context): Promise<void> {
     // After a suspend, no clock on this machine may show that time has passed.
     if (journal.fenced) fail(new Fenced(journal.state.id));
     enforce();
-    if (stopwatch.read() - journal.state.workedMs > TICK_MS) journal.emit({ type: 'tick' });
+    if (stopwatch.read() - journal.state.time.workedMs > TICK_MS) journal.emit({ type: 'tick' });
     if (performance.now() < nextLook) return;
     nextLook = Number.POSITIVE_INFINITY;
     Promise.all([journal.refresh(), save()])
@@ -81,7 +83,7 @@ export async function drive(context: Context): Promise<void> {
     });
     if (fault) throw fault;
     pace(true);
-    if (journal.state.step) journal.emit({ type: 'step-ended' });
+    if (openStep(journal.state)) journal.emit({ type: 'step-ended' });
   };
 
   try {

@@ -17,9 +17,6 @@ import { callersSpan } from '../telemetry/enabled.ts';
 /** No vowels, so that no id spells a word, and nothing that reads as another character. */
 const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
 
-/** Another process has the run. */
-export class StillGoing extends InputError {}
-
 export type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
 
 function newDriver({ store }: Host): Driver {
@@ -50,7 +47,9 @@ export async function takeOver<T>(host: Host, id: string, work: Work<T>): Promis
   if (!stored) throw noSuchRun(id);
   const former = stored.driver;
   const driver = newDriver(host);
-  const busy = new StillGoing(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
+  const busy = new InputError(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`, {
+    code: 'run-busy',
+  });
   // One with the same worktrees is never replaced while it lives, whatever its lease says.
   const here = former?.space === driver.space && former?.home === driver.home;
   if (former && isAlive(here ? { ...former, held: undefined } : former)) throw busy;

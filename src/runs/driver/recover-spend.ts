@@ -33,7 +33,7 @@ export async function withCopy<T>(
 ): Promise<T> {
   if (!trail) return work();
   const file = copyFile(store, journal);
-  const heading: Heading = { call: journal.state.calls.length, since: Date.now(), trail };
+  const heading: Heading = { call: journal.state.agents.calls.length, since: Date.now(), trail };
   fs.writeFileSync(file, `${JSON.stringify(heading)}\n`, { mode: 0o600 });
   const value = await work({ file, words: trail.words, lineBytes: LINE_BYTES });
   await journal.flush();
@@ -45,7 +45,7 @@ export async function withCopy<T>(
 export async function recoverSpend(store: Store, journal: Journal): Promise<void> {
   const file = copyFile(store, journal);
   if (!fs.existsSync(file)) return;
-  const { calls } = journal.state;
+  const { calls } = journal.state.agents;
   const call = calls.at(-1);
   const heading = headingOf(file);
   // In a fleet, other workers may have made calls since.

@@ -1,7 +1,8 @@
 // Driving a run that this process owns, after clearing up what a dead owner left.
 
-import { headOf, type RunState } from '../../core/journal/state.ts';
-import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
+import { headOf, openStep } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import { errorCode, errorMessage, isExpected, OutsideError } from '../../core/shared/errors.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { isDiskFull } from '../../store/db/errors.ts';
 import type { Driver } from '../../store/store.ts';
@@ -70,7 +71,7 @@ async function driveUntilMoved(context: Context): Promise<boolean> {
   try {
     await recover(context);
     await recoverChildren(context);
-    if (context.journal.state.step?.kind === 'trials')
+    if (openStep(context.journal.state)?.kind === 'trials')
       await (await import('../steps/experiment/recover.ts')).recoverTrials(context);
     await drive(context);
     return false;
@@ -82,7 +83,8 @@ async function driveUntilMoved(context: Context): Promise<boolean> {
 
 async function recover(context: Context): Promise<void> {
   const { journal, repository, store } = context;
-  const { id, lease, dirty } = journal.state;
+  const { id } = journal.state;
+  const { lease, unsaved } = journal.state.work;
   clearRefLocks(repository, id);
   const here = lease && isInside(lease.slot, store.home) && holderOf(lease.slot) === id;
   const worktree = here ? openWorktree(repository, lease.slot) : undefined;
@@ -91,9 +93,9 @@ async function recover(context: Context): Promise<void> {
     await unlinkWorktree(lease.slot);
     context.site = siteOf(context, worktree);
     // What an agent left is work, and gets its checkpoint. Anything else was left by a check or by git.
-    await (dirty ? reopen : moveTo)(worktree, headOf(journal.state).commit);
+    await (unsaved ? reopen : moveTo)(worktree, headOf(journal.state).commit);
   } else if (lease) {
-    if (dirty) warn(context, 'The worktree was gone after the crash, and with it the work of the turn in progress.');
+    if (unsaved) warn(context, 'The worktree was gone after the crash, and with it the work of the turn in progress.');
     journal.emit({ type: 'lease-lost' });
   }
   for (const slot of slotsHeldBy(store.home, id)) {
@@ -103,11 +105,11 @@ async function recover(context: Context): Promise<void> {
 
 function interruption(error: unknown, id: string, home: string): unknown {
   const next = `Run ${id} is interrupted and its work is kept. To go on: pawl resume ${id}`;
-  if (isDiskFull(error) && !errorMessage(error).includes('disk is full or failing')) {
+  if (isDiskFull(error) && errorCode(error) !== 'disk-full') {
     const text = `The disk is full (${errorMessage(error)}). Free some space for ${home} and the repository; pawl gc removes what pawl no longer needs.`;
-    return new OutsideError(`${text}\n${next}`, { cause: error });
+    return new OutsideError(`${text}\n${next}`, { cause: error, code: 'disk-full' });
   }
-  const expected =
-    error instanceof OutsideError || error instanceof InputError || (error instanceof Error && 'syscall' in error);
-  return expected ? new OutsideError(`${errorMessage(error)}\n${next}`, { cause: error }) : error;
+  if (!isExpected(error)) return error;
+  const code = error instanceof OutsideError ? error.code : undefined;
+  return new OutsideError(`${errorMessage(error)}\n${next}`, { cause: error, code });
 }

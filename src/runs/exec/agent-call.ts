@@ -32,7 +32,7 @@ export interface Errand {
 export async function mayNotCall(context: Context, role: Role): Promise<boolean> {
   const { journal, store } = context;
   if (await heldByDaily(context, 'call')) return true;
-  const account = journal.state.accounts[agentFor(journal.state, role)];
+  const account = journal.state.spec.accounts[agentFor(journal.state, role)];
   const limit = account && (await store.limitOn(account.id));
   if (!limit || limit.until <= Date.now()) return false;
   journal.emit({ type: 'limited', ...limit });
@@ -43,7 +43,9 @@ export async function mayNotCall(context: Context, role: Role): Promise<boolean>
 export async function converse(step: StepContext, site: Site, errand: Errand): Promise<Reply> {
   const { context, signal } = step;
   const { journal, mask } = context;
-  const { id, goal, usage, parent } = journal.state;
+  const { id } = journal.state;
+  const { goal, parent } = journal.state.spec;
+  const { usage } = journal.state.agents;
   const { turn, role, answerSchema } = errand;
   const spec = agentFor(journal.state, role);
   const agent = await agentOf(spec);
@@ -163,6 +165,6 @@ async function recordEnd(
   if (told.kind !== 'rate-limit') return;
   const limit = { until: Date.now() + Math.ceil(limitWaitMs(journal.state, told.retryAfterMs)), message: told.message };
   journal.emit({ type: 'limited', ...limit });
-  const account = journal.state.accounts[spec];
+  const account = journal.state.spec.accounts[spec];
   if (account) await store.setLimit(account.id, limit);
 }

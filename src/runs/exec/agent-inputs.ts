@@ -23,7 +23,7 @@ export async function equipmentSections(
   cwd: string,
   scratch: string,
 ): Promise<string[]> {
-  const { goal } = context.journal.state;
+  const { goal } = context.journal.state.spec;
   context.instructions ??= await readInstructions(context);
   // A CLI starts at the root, and reads no further down by itself.
   const instructions = context.instructions.filter(
@@ -48,7 +48,7 @@ export async function equipmentSections(
 
 /** From the root down to the run's folder, as at the start, so that a change cannot instruct a later agent or its own verifier. */
 async function readInstructions({ repository, journal }: Context): Promise<{ file: string; text: string }[]> {
-  const { folder, tree, firstTree = tree } = journal.state.origin;
+  const { folder, tree, firstTree = tree } = journal.state.spec.origin;
   const files = foldersDownTo(folder).map((each) => path.posix.join(each, 'AGENTS.md'));
   const texts = await readObjects(
     repository,
@@ -78,7 +78,7 @@ export function keepSkills(drafted: Goal, held: Goal): void {
 
 /** `${NAME}` is filled in at each call, so that no secret is in the journal. */
 export function serversOf(context: Context, { worktree, env }: Site): Record<string, McpServer> {
-  const { goal, order } = context.journal.state;
+  const { goal, assignment } = context.journal.state.spec;
   const filled = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(
       Object.entries(values).map(([key, value]) => [
@@ -88,16 +88,18 @@ export function serversOf(context: Context, { worktree, env }: Site): Record<str
     );
   const variable = (name: string): string => {
     const withheld =
-      order !== undefined && isForgeCredential(name) && !listedNames(context.journal.state).includes(name);
+      assignment !== undefined && isForgeCredential(name) && !listedNames(context.journal.state.spec).includes(name);
     const value = withheld ? undefined : context.repository.env[name];
     if (value === undefined)
       warn(context, `An MCP server asks for ${name}, which ${withheld ? 'no agent gets here' : 'is not set'}.`);
     return value ?? '';
   };
-  const servers = Object.entries(order?.foreign ? {} : (goal.mcp ?? {})).map(([name, server]): [string, McpServer] => [
-    name,
-    'url' in server ? { ...server, headers: filled(server.headers) } : { ...server, env: filled(server.env) },
-  ]);
+  const servers = Object.entries(assignment?.foreign ? {} : (goal.mcp ?? {})).map(
+    ([name, server]): [string, McpServer] => [
+      name,
+      'url' in server ? { ...server, headers: filled(server.headers) } : { ...server, env: filled(server.env) },
+    ],
+  );
   // The CLIs go on without a server that does not start, and do not say so.
   for (const [name, server] of servers) {
     const program = missingProgram(server, worktree.root, env);

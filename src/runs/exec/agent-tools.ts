@@ -14,7 +14,7 @@ import { startChild } from '../driver/children.ts';
 import { noteRun } from '../lifecycle/steer.ts';
 import { readTail } from '../queries/logs.ts';
 import { findRun } from '../queries/runs.ts';
-import { saveCommit, shareCommits } from './commits.ts';
+import { saveCommit } from './commits.ts';
 
 const WAIT_MS = 45_000;
 
@@ -28,18 +28,18 @@ export function openTools({ context, signal }: StepContext, site: Site): { tools
   const running = new Map<string, Promise<unknown>>();
   let starting: Promise<unknown> = Promise.resolve();
   const own = (id: string): Child => {
-    const child = journal.state.children.find((each) => each.id === id && each.kind === 'helper');
+    const child = journal.state.subruns.children.find((each) => each.id === id && each.kind === 'helper');
     if (!child) throw new InputError(`"${oneLine(id, 40)}" is no child of this run.`);
     return child;
   };
   const start = async (request: InputOf<'start_child'>): Promise<{ id: string }> => {
     step.signal.throwIfAborted();
     const tree = await currentTree(site.worktree);
-    const commit = await commitTree(repository, tree, journal.state.origin.base, 'Where a child began');
+    const commit = await commitTree(repository, tree, journal.state.spec.origin.base, 'Where a child began');
     const contract = helperContract(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
     if (typeof contract === 'string') throw new InputError(contract);
     await saveCommit(context, { commit, tree });
-    if (isHeld(repository, commit)) await shareCommits(context, [commit]);
+    if (isHeld(repository, commit)) await context.backend.shareCheckpoint(context, [commit]);
     return new Promise((started, failed) => {
       const run = startChild(step, contract, {
         prepare({ state: { id } }): void {

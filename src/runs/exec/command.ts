@@ -31,7 +31,7 @@ export function runCommand(
   site: Site,
   { kind, command, folder, log: name, shared, report, browser }: Command,
 ): Promise<CommandResult> {
-  const { goal } = context.journal.state;
+  const { goal } = context.journal.state.spec;
   const { root } = site.worktree;
   const cwd = path.join(root, folder);
   // A change may have removed the folder. The command then fails in its own words.

@@ -1,24 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RetryRules } from '../../core/checks/flaky.ts';
 import { mergeRetry, suspectsFlake } from '../../core/checks/flaky.ts';
 import { type CheckResult, passes, resultFor } from '../../core/checks/result.ts';
 import { stageIsOpen } from '../../core/checks/score.ts';
 import { withParentsListed, withPassesListed } from '../../core/checks/unnamed-tests.ts';
 import type { Check } from '../../core/goal/goal.ts';
-import { headOf, type RunState, yardstickOf } from '../../core/journal/state.ts';
+import { headOf, yardstickOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { inheritedResult } from '../../core/run/subruns/passed-features.ts';
 import { awakeMs } from '../../process/clock.ts';
 import type { Site, StepContext } from '../context.ts';
 import { runCommand } from './command.ts';
 
-export interface SuiteRun {
+export interface SuiteRun extends RetryRules {
   /** What its logs are called. */
   log: string;
-  /** Results in which a pass makes a failure now a suspected flake. */
-  trusted: readonly CheckResult[];
-  /** Nothing has been changed yet, so there is nothing to wait for. */
-  untouched?: boolean;
-  /** A check that fails is run again, and counts as a flake if it then passes. */
-  twice?: boolean;
   /** The run as it is to be seen, for other checks than the goal's own. */
   view?: RunState;
 }
@@ -28,14 +24,14 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
   const state = run.view ?? step.context.journal.state;
   const yardstick = yardstickOf(state, headOf(state));
   const results: CheckResult[] = [];
-  for (const [index, check] of state.goal.checks.entries()) {
+  for (const [index, check] of state.spec.goal.checks.entries()) {
     if (!stageIsOpen(yardstick, check, results)) break;
     const once = async (): Promise<CheckResult> => {
-      const own = state.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
+      const own = state.spec.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
       const command = {
         kind: 'check',
         command: check.run,
-        folder: state.origin.folder,
+        folder: state.spec.origin.folder,
         log: check.held ? `${run.log}-features` : own,
         shared: check.held,
         report: check.report,

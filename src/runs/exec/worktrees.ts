@@ -21,13 +21,13 @@ import { describeFailure, runCommand } from './command.ts';
 const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
 export function siteOf({ journal, port }: Surroundings, worktree: Worktree): Site {
-  const env = environmentOf(worktree, journal.state.origin.folder);
+  const env = environmentOf(worktree, journal.state.spec.origin.folder);
   return {
     worktree,
     env: {
       ...env,
       ...NO_HOOK_INSTALLS,
-      PAWL_BASE: journal.state.origin.base,
+      PAWL_BASE: journal.state.spec.origin.base,
       ...(port.number && { PORT: String(port.number) }),
     },
   };
@@ -60,7 +60,8 @@ export type Opening = { site: Site; carried: string[]; done: Installation['done'
 export async function openSite(step: StepContext, snapshot: Snapshot, user: User): Promise<Opening> {
   const { context } = step;
   const { repository, store, journal } = context;
-  const { id, origin, goal, order } = journal.state;
+  const { id } = journal.state;
+  const { origin, goal, assignment } = journal.state.spec;
   const slot = leaseSlot(poolOf(store.home, repository), id);
   const setup = user === 'agent' || user === 'features' ? setupWithStartUp(journal.state) : goal.setup;
   let opening: Opening | undefined;
@@ -82,7 +83,7 @@ export async function openSite(step: StepContext, snapshot: Snapshot, user: User
       setup,
       holdouts: { files: origin.hidden, shown: user === 'holdouts' },
       run: setupRunner(step, worktree),
-      foreign: order?.foreign,
+      foreign: assignment?.foreign,
       localFiles: origin.localFiles,
     });
     if (setup || carried.length > 0) context.scanner.learn(await secretsOfWorktree(worktree, carried));
@@ -111,7 +112,7 @@ export async function inCleanCheckout<T>(
   const { context } = step;
   const { spare, repository, journal } = context;
   context.spare = undefined;
-  const needsHidden = user === 'holdouts' && journal.state.origin.hidden.length > 0;
+  const needsHidden = user === 'holdouts' && journal.state.spec.origin.hidden.length > 0;
   const reusable = spare?.commit === snapshot.commit && (user === 'holdouts' || user === 'verifier') && !needsHidden;
   if (spare && !reusable) await release(repository, spare.worktree.slot);
   const opening = spare && reusable ? { site: spare } : await openSite(step, snapshot, user);

@@ -190,9 +190,10 @@ function testsNamedIn(line: string, checkout: string, folder: string): string[] 
 /** The scripts and make targets that features' checks run as their judges, in the code of `commit`. */
 export async function judgesOfFeatures(
   repository: Repository,
-  { goal, origin }: RunState,
+  state: RunState,
   checks: Check[],
   commit: string,
 ): Promise<Judges> {
-  return (await survey(repository, { ...goal, checks, holdouts: [] }, origin.folder, [], commit)).judges;
+  return (await survey(repository, { ...state.spec.goal, checks, holdouts: [] }, state.spec.origin.folder, [], commit))
+    .judges;
 }

@@ -1,6 +1,8 @@
 // Following a repository that the user has moved or renamed since a run began.
+
 import fs from 'node:fs';
-import { firstRunOf, type RunState } from '../../core/journal/state.ts';
+import { firstRunOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
 import { findCheckout, type Place } from '../../workspace/git/checkout.ts';
@@ -8,14 +10,16 @@ import { gitIn } from '../../workspace/git/git.ts';
 import { type Repository, requireInPlace } from '../../workspace/git/repository.ts';
 import type { Journal } from '../journal.ts';
 
-function hasMoved({ origin, fleet }: RunState): boolean {
-  return !fleet && !(fs.existsSync(origin.gitDir) && fs.existsSync(origin.checkout));
+function hasMoved(state: RunState): boolean {
+  const { origin } = state.spec;
+  return !state.spec.fleet && !(fs.existsSync(origin.gitDir) && fs.existsSync(origin.checkout));
 }
 
 /** The checkout that this process is in, if the run's is gone and this one has the run's refs. */
 export async function newPlaceOf(state: RunState, env: Env): Promise<Pick<Place, 'checkout' | 'gitDir'> | undefined> {
   if (!hasMoved(state)) return undefined;
-  const { id, origin } = state;
+  const { id } = state;
+  const { origin } = state.spec;
   // Node remembers `process.cwd()`, which is the old place for a process that was there during the move.
   const place = await fs.promises
     .realpath('.')
@@ -27,7 +31,7 @@ export async function newPlaceOf(state: RunState, env: Env): Promise<Pick<Place,
   const own = await git.text(['for-each-ref', '--count=1', ...refs]);
   // A run that a release before this one began has no ref until its first checkpoint.
   const hasBase = async (): Promise<boolean> =>
-    !state.isolation && (await git.run(['cat-file', '-e', origin.base], { allow: [1, 128] })).code === 0;
+    !state.spec.isolation && (await git.run(['cat-file', '-e', origin.base], { allow: [1, 128] })).code === 0;
   return own || (await hasBase()) ? { checkout: place.checkout, gitDir: place.gitDir } : undefined;
 }
 
@@ -41,5 +45,5 @@ export async function followMove(journal: Journal, env: Env): Promise<boolean> {
 /** Throws if the repository is gone, or the checkout is known to be elsewhere. A checkout that is only deleted is no loss. */
 export async function requireUnmoved(state: RunState, repository: Repository, env: Env): Promise<void> {
   requireInPlace(repository);
-  if (await newPlaceOf(state, env)) throw new OutsideError(`The checkout ${state.origin.checkout} has moved.`);
+  if (await newPlaceOf(state, env)) throw new OutsideError(`The checkout ${state.spec.origin.checkout} has moved.`);
 }

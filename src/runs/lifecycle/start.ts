@@ -1,21 +1,20 @@
 import type { GoalInput } from '../../config/goal/input.ts';
 import { readLayers } from '../../config/goal/layers.ts';
 import { requireContract } from '../../config/goal/resolve.ts';
-import { specsOf } from '../../config/goal/roles.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import type { Locate } from '../../config/parse/validate.ts';
 import type { Order } from '../../core/journal/assignment.ts';
+import { kindOf } from '../../core/journal/run-kind.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { commitsOf } from '../../core/run/failover.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import type { Env } from '../../process/which.ts';
 import { objectsFolder, runFolder } from '../../store/home.ts';
-import type { Driver } from '../../store/tables/leases.ts';
 import { realPath } from '../../workspace/files.ts';
 import { branchName, keepCommit } from '../../workspace/git/refs.ts';
 import { withObjectFolder } from '../../workspace/git/repository.ts';
-import { sendCommits } from '../../workspace/mirrors/mirror.ts';
 import { holdOverlay } from '../../workspace/worktrees/overlay.ts';
+import type { StartRun } from '../backends/backend.ts';
+import { backendOf } from '../backends/index.ts';
 import type { Tenure } from '../driver/claims.ts';
 import { createRun } from '../driver/ownership.ts';
 import { driveToEnd } from '../driver/recover.ts';
@@ -45,7 +44,9 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
   const { askConsent } = watcher;
   if (fleet) (await import('../../config/fleet.ts')).fleetSettings(env);
   const begin = async (host: Host, draft: Draft): Promise<RunState> =>
-    queue ? (await enqueue(host, draft)).state : launch(host, draft, watcher);
+    queue
+      ? (await record(host, draft, (journal) => journal.append([{ type: 'queued' }]))).state
+      : launch(host, draft, watcher);
   const cwd = realPath(request.cwd);
   const place = await findPlace(cwd, env);
   const layers = await readLayers({ ...request, ...place, cwd });
@@ -65,57 +66,39 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
 
 /** Records a run, and drives or follows it to its end. */
 export async function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenure): Promise<RunState> {
-  if (!draft.fleet)
-    return record(host, draft, (journal, driver) => driveToEnd(host, journal, driver, watcher, tenure), tenure);
-  const { handToFleet, whyNoWorker } = await import('../backends/fleet/submit.ts');
-  const idle = await whyNoWorker(host, specsOf(draft.goal), draft.goal.sandbox !== undefined);
-  const warnings = [...draft.warnings, ...(idle ? [idle] : [])];
-  return handToFleet(host, 'resume', watcher, () => enqueue(host, { ...draft, warnings }, tenure));
+  const backend = await backendOf(draft);
+  const waiting = await backend.whyWaiting(host, draft.goal);
+  const warnings = waiting ? [...draft.warnings, waiting] : draft.warnings;
+  return backend.submit({
+    host,
+    watcher,
+    signal: 'resume',
+    driveHere: (journal, driver) => driveToEnd(host, journal, driver, watcher, tenure),
+    own: (start) => record(host, { ...draft, warnings }, start, tenure),
+  });
 }
 
-function enqueue(host: Host, draft: Draft, tenure?: Tenure): Promise<Journal> {
-  const queue = async (journal: Journal): Promise<Journal> => {
-    const { id, branch } = journal.state;
-    if (draft.fleet) {
-      await sendCommits(draft.repository, id, commitsOf(journal.state)).catch(async (error) => {
-        const reason = 'Its first commit could not be pushed to origin, where the workers get it.';
-        journal.emit({ type: 'ended', branch, ending: { outcome: 'check-broken', reason } });
-        await journal.flush();
-        throw error;
-      });
-      await tenure?.bind();
-    }
-    journal.emit({ type: 'queued' });
-    await journal.flush();
-    return journal;
-  };
-  return record(host, draft, queue, tenure);
-}
-
-function record<T>(
-  host: Host,
-  draft: Draft,
-  work: (journal: Journal, driver: Driver) => Promise<T>,
-  tenure?: Tenure,
-): Promise<T> {
+function record(host: Host, draft: Draft, start: StartRun, tenure?: Tenure): Promise<Journal> {
   const { repository, warnings, mask, overlayPack, ...contract } = draft;
   const { origin } = contract;
   const goal = { ...contract.goal, text: mask(contract.goal.text) };
   const order = contract.order && maskedOrder(contract.order, mask);
-  const branchOf = (id: string): string =>
-    order?.job === 'report' ? '' : branchName(id, order?.loop?.name ?? goal.text);
+  const kind = kindOf({ assignment: order });
+  const branchOf = (id: string): string => (kind.editsCode ? branchName(id, order?.loop?.name ?? goal.text) : '');
   return createRun(
     host,
     (id) => ({ ...contract, order, goal: withKeptSkills(goal, runFolder(host.store.home, id)), branch: branchOf(id) }),
     async (journal, driver) => {
       const { id } = journal.state;
       await tenure?.renew(id);
-      keepSkills(goal, journal.state.goal);
+      keepSkills(goal, journal.state.spec.goal);
       // The user may rewrite their branch and run git gc while the run goes on.
-      if (!order?.experiment) await keepCommit(repository, id, origin.base);
+      if (kind.usesRepository) await keepCommit(repository, id, origin.base);
       if (overlayPack) await holdOverlay(withObjectFolder(repository, objectsFolder(host.store.home, id)), overlayPack);
       for (const text of warnings) journal.emit({ type: 'warned', text });
-      return work(journal, driver);
+      await (await backendOf(draft)).publishBase(journal, repository, tenure);
+      await start(journal, driver);
+      return journal;
     },
   );
 }

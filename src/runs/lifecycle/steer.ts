@@ -3,12 +3,12 @@
 import fs from 'node:fs';
 import { LIMITS } from '../../config/goal/input.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { readPlan } from '../../core/run/subruns/plan.ts';
+import { decideCommand } from '../../core/run/commands.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { isFinished } from '../../core/views/allowed-commands.ts';
 import { ownMarks } from '../../process/cleanup/mark.ts';
 import type { Env } from '../../process/which.ts';
 import { markFile } from '../../store/home.ts';
+import { backendOf } from '../backends/index.ts';
 import { type Host, withHost } from '../host.ts';
 import { Journal } from '../journal.ts';
 
@@ -20,18 +20,15 @@ export async function requirePerson({ store }: Pick<Host, 'store'>, what: string
   const run = sign
     ? fs.readFileSync(sign, 'utf8')
     : (await store.drivers()).find(({ driver }) => marks.includes(driver.mark))?.run;
-  if (run) throw new InputError(`Only a person can ${what}, and this was started from inside run ${run}.`);
+  if (run)
+    throw new InputError(`Only a person can ${what}, and this was started from inside run ${run}.`, {
+      code: 'person-only',
+    });
 }
 
 /** The same for a door that has no store open yet. Outside every run, it opens none. */
 export async function requirePersonAt(env: Env, what: string): Promise<void> {
   if (ownMarks().length > 0) await withHost(env, (host) => requirePerson(host, what));
-}
-
-/** The word is in the journal already, and a worker finds it there within a second if Temporal is away. */
-export async function signalFleet(host: Host, { id, fleet, parent }: RunState, word: 'stop' | 'note'): Promise<void> {
-  if (fleet && !parent)
-    await import('../backends/fleet/submit.ts').then(({ tellFleet }) => tellFleet(host, id, word)).catch(() => {});
 }
 
 export function checkedNote(note: string | undefined): string | undefined {
@@ -45,14 +42,9 @@ export async function noteRun(host: Host, id: string, written: string, byAgent =
   const text = checkedNote(written);
   if (!text) throw new InputError('The note is empty.');
   const journal = await Journal.open(host.store, id);
-  const { ending, children } = journal.state;
-  if (ending) {
-    const next = isFinished(journal.state) ? '' : ` To send it on with the note: pawl resume ${id} --note "…"`;
-    throw new InputError(`Run ${id} has ended, as ${ending.outcome}.${next}`);
-  }
-  journal.emit({ type: 'noted', text, byAgent });
-  await journal.flush();
-  await signalFleet(host, journal.state, 'note');
+  await journal.append(decideCommand(journal.state, { kind: 'note', text, byAgent }).events);
+  await (await backendOf(journal.state.spec)).signal(host, journal.state, 'note');
+  const { children } = journal.state.subruns;
   const going = children.filter(({ kind, result }) => kind !== 'helper' && !result);
   const reached = await Promise.all(going.map((child) => noteRun(host, child.id, text).catch(() => [])));
   return [id, ...reached.flat()];
@@ -62,12 +54,6 @@ export async function noteRun(host: Host, id: string, written: string, byAgent =
 export async function editPlan(host: Host, id: string, written: unknown): Promise<RunState> {
   await requirePerson(host, 'change a plan');
   const journal = await Journal.open(host.store, id);
-  const { goal } = journal.state;
-  if (!goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
-  if (isFinished(journal.state)) throw new InputError(`Run ${id} has met its goal, so its plan is closed.`);
-  const plan = readPlan(written);
-  if (typeof plan === 'string') throw new InputError(`The plan is left as it was. ${plan}`);
-  journal.emit({ type: 'planned', plan, edited: true });
-  await journal.flush();
+  await journal.append(decideCommand(journal.state, { kind: 'edit-plan', plan: written }).events);
   return journal.state;
 }

@@ -1,8 +1,10 @@
 // Handing a run's worktree to a person. What they leave there gets a checkpoint when the run is resumed.
+
 import { agentOf } from '../../agents/registry.ts';
+import { endingOf } from '../../core/journal/selectors.ts';
 import { agentFor } from '../../core/limits/roles.ts';
+import { takeoverObstacle } from '../../core/run/command-conditions.ts';
 import { InputError, OutsideError } from '../../core/shared/errors.ts';
-import { takeoverObstacle } from '../../core/views/allowed-commands.ts';
 import type { Env } from '../../process/which.ts';
 import { openWorktree } from '../../workspace/worktrees/worktree.ts';
 import { closeContext, openContext } from '../context.ts';
@@ -40,16 +42,16 @@ export async function handOver(host: Host, id: string): Promise<Handover> {
   const { state: before } = await readRun(host, id);
   const obstacle = takeoverObstacle(before);
   if (obstacle) throw new InputError(`Run ${id} cannot be taken over. ${obstacle}`);
-  if (!before.ending) await stopRun(host, id, 'A person is taking it over.');
+  if (!endingOf(before)) await stopRun(host, id, 'A person is taking it over.');
 
   return takeOver(host, id, async (journal, driver) => {
     await followMove(journal, host.env);
     const context = await openContext(host, journal, driver, {}, driveToEnd);
     try {
-      const held = journal.state.lease && openWorktree(context.repository, journal.state.lease.slot);
+      const held = journal.state.work.lease && openWorktree(context.repository, journal.state.work.lease.slot);
       if (held) context.site = siteOf(context, held);
       else await prepare({ context, signal: new AbortController().signal });
-      if (!context.site) throw new OutsideError(journal.state.setupFailure);
+      if (!context.site) throw new OutsideError(journal.state.work.setupFailure);
       const worktree = context.site.worktree.root;
       journal.emit({ type: 'handed-over', worktree });
       await journal.flush();

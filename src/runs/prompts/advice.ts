@@ -1,12 +1,13 @@
 // How to go about the work. The verifier and the judge get none of it, so nothing here can lower their bar.
 
 import { testId } from '../../core/checks/findings.ts';
-import { headOf, type RunState } from '../../core/journal/state.ts';
+import { headOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { lessonsThatApply } from '../../core/learning/lesson.ts';
 import { bullets, section } from './markdown.ts';
 
 function signsIn(state: RunState): string[] {
-  const { goal, order, parent } = state;
+  const { goal, assignment, parent } = state.spec;
   const { judgement, changes } = headOf(state);
   const failures = (judgement?.failures ?? []).flatMap(({ check, test, group, file = '', message }) => [
     check,
@@ -14,11 +15,11 @@ function signsIn(state: RunState): string[] {
     message,
     testId({ name: test ?? '', group }),
   ]);
-  return [parent?.brief ?? order?.brief ?? goal.text, ...failures, ...changes.map(({ path }) => path)];
+  return [parent?.brief ?? assignment?.brief ?? goal.text, ...failures, ...changes.map(({ path }) => path)];
 }
 
 export function adviceSections(state: RunState): string[] {
-  const { guidance, lessons = [] } = state.goal;
+  const { guidance, lessons = [] } = state.spec.goal;
   return [
     section('How to work here', guidance),
     section('Lessons from earlier runs', bullets(lessons.length > 0 ? lessonsThatApply(lessons, signsIn(state)) : [])),

@@ -14,14 +14,15 @@ import { bullets, section } from './markdown.ts';
 const NOTE_CHARACTERS = 160_000;
 
 /** A verifier starts afresh, and gets no `memory`. */
-export function goalSections(state: RunState, memory = state.order?.loop?.memory ?? ''): string[] {
-  const { goal, notes, agentNotes, order, parent } = state;
+export function goalSections(state: RunState, memory = state.spec.assignment?.loop?.memory ?? ''): string[] {
+  const { goal, assignment, parent } = state.spec;
+  const { notes, agentNotes } = state.steering;
   const unseen =
-    order?.job === 'edit' &&
+    assignment?.job === 'edit' &&
     anyAbsent(state) &&
     'CI has a failure that the checks here do not show. It is no part of this goal, and no change may guess at it. The goal is only the rest: what collaborators ask for, and what fails here.';
   return [
-    section('Goal', parent?.brief ?? order?.brief ?? goal.text, unseen),
+    section('Goal', parent?.brief ?? assignment?.brief ?? goal.text, unseen),
     section('Acceptance criteria', bullets(goal.criteria.map(({ id, text }) => `${id}: ${text}`))),
     section('Constraints', goal.constraints.map((constraint, at) => `${at + 1}. ${constraint}`).join('\n')),
     section('Notes from the person who set the goal', noteList(notes.filter((_, at) => !agentNotes.includes(at)))),
@@ -48,7 +49,9 @@ function memorySection(memory: string): string {
   return section('This loop’s memory', notes, runs && `Its last runs:\n\n${mark(runs)}\n\n${warning}`);
 }
 
-export function checkList({ goal, origin, baseline = [] }: RunState): string {
+export function checkList(state: RunState): string {
+  const { goal, origin } = state.spec;
+  const { baseline = [] } = state.work;
   const checks = goal.checks.map(({ run, name, held, judgement, browser }, at) => {
     if (held) return false;
     const ms = resultFor(baseline, at)?.ms;

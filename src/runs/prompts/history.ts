@@ -7,8 +7,8 @@ import { bullets } from './markdown.ts';
 const NOTES_KEPT = 6;
 
 export function historyNotes(state: RunState): string {
-  const calls = state.calls.filter(({ checkpoint, end }) => {
-    const worked = Boolean(state.checkpoints[checkpoint ?? -1]?.touched.length);
+  const calls = state.agents.calls.filter(({ checkpoint, end }) => {
+    const worked = Boolean(state.work.checkpoints[checkpoint ?? -1]?.touched.length);
     return checkpoint !== undefined && (worked || (end?.kind !== 'rate-limit' && end?.kind !== 'auth'));
   });
   const skipped = calls.length - NOTES_KEPT;
@@ -20,8 +20,8 @@ export function historyNotes(state: RunState): string {
 
 function noteOn(state: RunState, call: Call): string {
   const at = call.checkpoint ?? 0;
-  const { touched, dropped, judgement } = state.checkpoints[at] as Checkpoint;
-  const then = state.checkpoints[at + 1]?.cause;
+  const { touched, dropped, judgement } = state.work.checkpoints[at] as Checkpoint;
+  const then = state.work.checkpoints[at + 1]?.cause;
   const sentences = [
     `Turn ${call.turn} ${touched.length > 0 ? `changed ${listOf(touched, 6)}` : 'changed nothing'}.`,
     endNote(call),
@@ -31,7 +31,7 @@ function noteOn(state: RunState, call: Call): string {
     judgement && resultNote(judgement),
     then === 'restore' && 'pawl put the protected files back.',
     then === 'rollback' &&
-      `pawl rolled the worktree back to the best state, from ${turnName(state.checkpoints[at + 1])}.`,
+      `pawl rolled the worktree back to the best state, from ${turnName(state.work.checkpoints[at + 1])}.`,
     call.blocked
       ? `It asked: "${oneLine(call.blocked, 500)}"`
       : call.summary && `It said: "${oneLine(call.summary, 300)}"`,

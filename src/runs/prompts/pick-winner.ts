@@ -20,7 +20,7 @@ export function judgePrompt(
     ...ordered.map(({ child: { number, result }, patch }) =>
       section(
         `Candidate ${number}`,
-        ...diffOf(patch, `${state.origin.base} ${result.commit}`, ALL_DIFFS_CHARACTERS / entries.length),
+        ...diffOf(patch, `${state.spec.origin.base} ${result.commit}`, ALL_DIFFS_CHARACTERS / entries.length),
       ),
     ),
     section(

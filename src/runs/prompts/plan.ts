@@ -1,4 +1,5 @@
-import { headOf, type RunState } from '../../core/journal/state.ts';
+import { headOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { featuresOf, PLAN_LIMITS, type Standing } from '../../core/run/subruns/plan.ts';
 import { count, oneLine } from '../../core/shared/text.ts';
 import { adviceSections } from './advice.ts';
@@ -26,7 +27,7 @@ export function planPrompt(state: RunState, howToAnswer: string): string {
       'The plan',
       'Split the goal into features, in the order in which to build them. Each is done by an agent with a fresh context that sees the list and no more of your thinking, so make each small enough for one sitting and say what it needs to know.',
       'Each has a check: a quick shell command that exits 0 once the feature works, and that goes on passing after later ones. It must fail now, and still fail when the features before it are built: a check that is green before the work shows nothing, so give no two features the same one. Test behaviour, not the presence of a file. Where the test is yet to be written, name a new file for it. A passed feature’s tests, and the scripts that its check runs directly, are protected from later edits, so reach the program through a test.',
-      state.planFault && `Your last plan could not be used. ${state.planFault}`,
+      state.subruns.planError && `Your last plan could not be used. ${state.subruns.planError}`,
     ),
     section(
       'Your answer',
@@ -54,7 +55,7 @@ export function featureList(state: RunState, around: number): string {
 }
 
 export function featureBrief(state: RunState, { number, title, description, child }: Standing): string {
-  const done = state.children
+  const done = state.subruns.children
     .filter(({ kind, result }) => kind === 'feature' && result && !result.unfinished)
     .slice(-NOTES_KEPT);
   const notes = done.map(
@@ -71,7 +72,7 @@ export function featureBrief(state: RunState, { number, title, description, chil
     'If its check names a test that is not there yet, write that test. End with two sentences for the agent that does the next feature.',
     section(
       'The whole goal',
-      state.order?.brief ?? state.goal.text,
+      state.spec.assignment?.brief ?? state.spec.goal.text,
       'Its own checks apply after the last feature. Break nothing that passes in them now:',
       checkList(state),
     ),

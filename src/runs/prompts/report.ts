@@ -1,14 +1,15 @@
 import { RULES, ruleFor } from '../../core/actions/rules.ts';
 import { nothingToMend } from '../../core/forge/reproduction.ts';
 import type { Order } from '../../core/journal/assignment.ts';
-import { headOf, type RunState } from '../../core/journal/state.ts';
+import { headOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { adviceSections } from './advice.ts';
 import { failureList } from './failures.ts';
 import { checkList, goalSections } from './goal.ts';
 import { bullets, document, section } from './markdown.ts';
 
 export function reportPrompt(state: RunState, howToAnswer: string): string {
-  const order = state.order as Order;
+  const order = state.spec.assignment as Order;
   const editing = 'If the goal asks for a change, make none: say what you found, and what you would change.';
   return document(
     `You are writing a report for a person. This is a throwaway checkout: read it and run things as you like. Nothing that you edit is kept. ${editing} Nobody is watching, and nobody can answer a question.`,

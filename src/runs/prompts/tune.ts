@@ -15,12 +15,12 @@ function modeList(modes: Tuning['modes']): string {
 }
 
 /** It holds no memory of its loop either, since that tells of other runs. */
-export function tunePrompt({ goal, findings }: RunState, tuning: Tuning, howToAnswer: string): string {
+export function tunePrompt(state: RunState, tuning: Tuning, howToAnswer: string): string {
   const { present, modes, agents, tried } = tuning;
   const specs = (list: string[]): string => list.map((spec) => `\`${spec}\``).join(', ');
   return document(
     'You are improving how coding agents are set to work in one repository. Read what went wrong in their runs, and propose one change. pawl will try it on other past jobs, which you cannot see, and keeps it only if they pass more often, or as often for less. So aim at a cause that will come back, and not at one job. This folder is empty on purpose, and nobody can answer a question.',
-    section('What the person wants', goal.text),
+    section('What the person wants', state.spec.goal.text),
     section(
       'The present settings',
       bullets([
@@ -37,7 +37,7 @@ export function tunePrompt({ goal, findings }: RunState, tuning: Tuning, howToAn
     section('In runs that failed', modeList(modes.filter(({ endedWell }) => !endedWell))),
     section('On the way, in runs that ended well', modeList(modes.filter(({ endedWell }) => endedWell))),
     section('Tried before, with no gain', bullets(tried)),
-    section('Your last answer was refused', findings.refusals.at(-1)),
+    section('Your last answer was refused', state.experiment.refusals.at(-1)),
     section(
       'Your answer',
       howToAnswer,

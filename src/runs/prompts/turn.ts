@@ -1,5 +1,6 @@
 import { uncoveredCriteria } from '../../core/goal/criteria.ts';
-import { bestOf, factsOf, greenAtStart, headOf, type RunState, resultsOf } from '../../core/journal/state.ts';
+import { bestOf, factsOf, greenAtStart, headOf, resultsOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { agentMsLeft } from '../../core/limits/budget.ts';
 import { featuresWith, startUpOf } from '../../core/run/subruns/plan.ts';
 import { count, listOf } from '../../core/shared/text.ts';
@@ -30,7 +31,7 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
       'While you work, run only the narrowest test that tells you something. Do not commit, stash or change git’s settings, which are the user’s too, and do not leave anything running.',
     ),
     section('Where things stand', ...standing(state)),
-    state.plan &&
+    state.subruns.plan &&
       section(
         'The plan',
         'Its features have been worked through, and those that passed must go on passing.',
@@ -51,11 +52,11 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
 function standing(state: RunState): (string | false | undefined)[] {
   const head = headOf(state);
   const { judgement } = head;
-  const refusal = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.judgement?.refusal;
+  const refusal = state.work.checkpoints.findLast(({ cause }) => cause === 'turn')?.judgement?.refusal;
   const { failures = [], failing = 0 } = (judgement?.refusal ? bestOf(state) : head).judgement ?? {};
   const visible = failures.filter(({ kind }) => kind !== 'holdout');
-  const uncovered = uncoveredCriteria(state.goal, resultsOf(state, head) ?? []).map(({ id }) => id);
-  const verdict = state.checkpoints
+  const uncovered = uncoveredCriteria(state.spec.goal, resultsOf(state, head) ?? []).map(({ id }) => id);
+  const verdict = state.work.checkpoints
     .map((checkpoint) => factsOf(state, checkpoint).verdict)
     .findLast((given) => given !== undefined);
   const advice =
@@ -82,19 +83,23 @@ function standing(state: RunState): (string | false | undefined)[] {
     visible.length > 0 && failureList(visible, failing),
     Boolean(judgement?.excused.length) &&
       `These failed before and are not your job: ${listOf(judgement?.excused ?? [], 10)}.`,
-    state.flaky.length > 0 && `These are flaky, and failed and passed on the same code: ${listOf(state.flaky, 10)}.`,
+    state.work.flaky.length > 0 &&
+      `These are flaky, and failed and passed on the same code: ${listOf(state.work.flaky, 10)}.`,
     uncovered.length > 0 && `No test covers ${listOf(uncovered, 20)}. Add tests with those ids in their names.`,
   ];
 }
 
-function whenGreen({ order, parent }: RunState): string {
-  if (order?.optional) return 'Do what the goal asks, or change nothing if there is nothing to do.';
+function whenGreen(state: RunState): string {
+  const { parent } = state.spec;
+  if (state.spec.assignment?.optional) return 'Do what the goal asks, or change nothing if there is nothing to do.';
   const done =
     parent?.partial && parent.kind !== 'helper' ? ' If an earlier feature has done all of it, change nothing.' : '';
   return `Do what the goal asks, and add a test that fails without it.${done}`;
 }
 
-function scope({ goal, lease }: RunState): string {
+function scope(state: RunState): string {
+  const { goal } = state.spec;
+  const { lease } = state.work;
   const globs = (list: string[]): string => list.map((glob) => `\`${glob.replace(/^\//, '')}\``).join(', ');
   return bullets([
     ...[goal.allow, ...(goal.within ?? [])].map((list) => list.length > 0 && `Change only ${globs(list)}.`),
@@ -108,7 +113,9 @@ function scope({ goal, lease }: RunState): string {
 }
 
 function budgetLeft(state: RunState, turn: number): string {
-  const { goal, usage, workedMs } = state;
+  const { goal } = state.spec;
+  const { usage } = state.agents;
+  const { workedMs } = state.time;
   const { budget, turnTimeoutMs } = goal;
   const timeMs = budget.timeMs - workedMs;
   const cost = budget.costUsd !== null && formatDollars(budget.costUsd - (usage.costUsd ?? 0));

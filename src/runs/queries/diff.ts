@@ -4,7 +4,9 @@ import fs from 'node:fs';
 import { explainRefusal } from '../../core/git/apply/refusal.ts';
 import { REVIEW_PATHS } from '../../core/goal/scope.ts';
 import type { Proposed } from '../../core/journal/experiment.ts';
-import { type RunState, uncheckedWork } from '../../core/journal/state.ts';
+import { kindOf } from '../../core/journal/run-kind.ts';
+import { endingOf, uncheckedWork } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { offerOf } from '../../core/run/kinds/experiment/flow.ts';
 import { unadopted } from '../../core/run/subruns/plan.ts';
 import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
@@ -15,10 +17,11 @@ import { applyChange } from '../../workspace/apply/apply.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
 import { changesBetween, patchBetween, readablePatch } from '../../workspace/git/objects.ts';
 import { heldOverlay, withOverlay } from '../../workspace/worktrees/overlay.ts';
-import { repositoryOf, usersCheckout } from '../backends/fleet/repository.ts';
+import { backendOf } from '../backends/index.ts';
 import type { Host } from '../host.ts';
 import { Journal } from '../journal.ts';
 import { followMove } from '../lifecycle/moved-repository.ts';
+import { repositoryOf } from '../repository.ts';
 import { chooseCheckpoint, readRun } from './runs.ts';
 
 export interface Diff {
@@ -34,9 +37,9 @@ export interface Diff {
 
 function moreWork(state: RunState, turn: number | undefined, command: string): string | undefined {
   if (turn !== undefined) return undefined;
-  if (state.dirty)
+  if (state.work.unsaved)
     return `The turn in progress has no checkpoint yet. To stop the run and save it: pawl stop ${state.id}`;
-  const going = state.children.filter(({ kind, result }) => kind !== 'helper' && !result);
+  const going = state.subruns.children.filter(({ kind, result }) => kind !== 'helper' && !result);
   if (going.length > 0) {
     const runs = listOf(going.map(({ kind, number, id }) => `${kind} ${number} (pawl ${command} ${id})`));
     return `This is without the unfinished work of ${runs}.`;
@@ -67,9 +70,9 @@ export async function diffRun(host: Host, id: string, { turn, only, binary }: Di
   const { state } = await readRun(host, id);
   const checkpoint = chooseCheckpoint(state, turn, true);
   const offer = offerOf(state);
-  if (offer) return { id, base: state.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
-  const before = only ? state.checkpoints[state.checkpoints.indexOf(checkpoint) - 1] : undefined;
-  const base = before?.commit ?? state.origin.base;
+  if (offer) return { id, base: state.spec.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
+  const before = only ? state.work.checkpoints[state.work.checkpoints.indexOf(checkpoint) - 1] : undefined;
+  const base = before?.commit ?? state.spec.origin.base;
   const repository = await repositoryOf(host, state, [base, checkpoint.commit]);
   const [patch, changes] = await Promise.all([
     binary
@@ -78,7 +81,7 @@ export async function diffRun(host: Host, id: string, { turn, only, binary }: Di
     changesBetween(repository, base, checkpoint.commit),
   ]);
   const guarded = new Set(checkpoint.protectedEdits.map(({ path }) => path));
-  const sensitive = restricting([...REVIEW_PATHS, ...state.goal.review]);
+  const sensitive = restricting([...REVIEW_PATHS, ...state.spec.goal.review]);
   const files = changes.map(({ path, status, added, removed }): ChangedFile => {
     const care = guarded.has(path) ? 'protected' : sensitive(path) ? 'sensitive' : undefined;
     return { path, status, added, removed, care };
@@ -120,10 +123,10 @@ async function recordApplied(journal: Journal, commit: string): Promise<string |
 export async function applyRun(host: Host, id: string, turn: number | undefined): Promise<Applied> {
   const journal = await Journal.open(host.store, id);
   await followMove(journal, host.env);
-  const { origin, ending, branch } = journal.state;
+  const { origin, branch } = journal.state.spec;
+  const ending = endingOf(journal.state);
   const { commit, judgement } = chooseCheckpoint(journal.state, turn);
-  const { checkout } = (journal.state.fleet ? await usersCheckout(host, journal.state) : origin) ?? {};
-  if (!checkout) throw new InputError(`Run ${id} was made on the fleet. Apply it from a checkout of ${origin.remote}.`);
+  const checkout = await (await backendOf(journal.state.spec)).findCheckout(host, journal.state);
   if (!fs.existsSync(checkout))
     throw new OutsideError(
       `The checkout of run ${id} is no longer at ${origin.checkout}. Its work is on the branch ${branch}.`,
@@ -134,7 +137,8 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     const more = await recordApplied(journal, commit);
     return { id, commit, checkout, files: written ? [offer.file] : [], met: true, more };
   }
-  if (journal.state.order?.experiment) throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
+  if (!kindOf(journal.state.spec).usesRepository)
+    throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
   const repository = await repositoryOf(host, journal.state, [origin.base, commit]);
   const overlaid = heldOverlay(repository, origin.localFiles?.secret);
   const { files, conflicts, reason } = await applyChange(

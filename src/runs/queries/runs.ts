@@ -2,7 +2,8 @@
 
 import type { Checkpoint } from '../../core/journal/checkpoint.ts';
 import type { Entry } from '../../core/journal/events.ts';
-import { bestOf, type RunState } from '../../core/journal/state.ts';
+import { bestOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { fold } from '../../core/run/fold.ts';
 import { unadopted } from '../../core/run/subruns/plan.ts';
 import { InputError } from '../../core/shared/errors.ts';
@@ -65,7 +66,7 @@ export function chooseCheckpoint(state: RunState, turn: number | undefined, pend
   if (turn === undefined) return (pending ? awaitingApproval(state) : undefined) ?? bestOf(state);
   const checkpoint = checkpointOfTurn(state, turn);
   if (checkpoint) return checkpoint;
-  const last = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.turn;
+  const last = state.work.checkpoints.findLast(({ cause }) => cause === 'turn')?.turn;
   throw new InputError(
     `Run ${state.id} has no turn ${turn}. ${last ? `Its turns are 1 to ${last}.` : 'It has taken none.'}`,
   );

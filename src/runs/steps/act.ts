@@ -1,5 +1,5 @@
 import type { Effect } from '../../core/journal/action.ts';
-import type { Step } from '../../core/journal/events.ts';
+import type { Step } from '../../core/journal/steps.ts';
 import { RateLimited } from '../../forge/errors.ts';
 import { objectionTo, performAction, reconcile } from '../actions/index.ts';
 import { openGitHub } from '../actions/open-forge.ts';
@@ -15,20 +15,21 @@ const FENCED: Effect = {
 export async function act({ context }: StepContext, { key, resumed }: Extract<Step, { kind: 'act' }>): Promise<void> {
   const { journal, repository, store, scope, mask } = context;
   const { state } = journal;
-  const { order, agenda } = state;
-  const action = agenda?.actions.find((each) => each.key === key);
-  const permit = order?.permits.find(({ kind }) => kind === action?.kind);
-  if (!action || !permit || !order) throw new Error(`The action ${key} is not on the agenda.`);
-  const delivered = state.checkpoints.findLast(({ commit }) => commit === agenda?.commit);
+  const { assignment } = state.spec;
+  const { actionPlan } = state.delivery;
+  const action = actionPlan?.actions.find((each) => each.key === key);
+  const permit = assignment?.permits.find(({ kind }) => kind === action?.kind);
+  if (!action || !permit || !assignment) throw new Error(`The action ${key} is not on the agenda.`);
+  const delivered = state.work.checkpoints.findLast(({ commit }) => commit === actionPlan?.commit);
   if (delivered) await releaseCommit(context, delivered);
-  const item = order.items.find(({ id }) => id === action.target);
+  const item = assignment.items.find(({ id }) => id === action.target);
   const fence: Deed['fence'] = async () => (store.shared ? journal.requireOwner() : undefined);
   const github: Deed['github'] = () => openGitHub(repository, store, true, fence);
   try {
     const effect = await withLog(context, `action-${permit.kind}`, (log, scratch) =>
       carryOut(
         context,
-        { action, permit, state, order, item, repository, store, github, fence, scope, log, scratch },
+        { action, permit, state, order: assignment, item, repository, store, github, fence, scope, log, scratch },
         resumed,
       ),
     );
@@ -47,7 +48,9 @@ async function carryOut({ journal, tenure, watcher }: Context, deed: Deed, resum
   if (found && (found.status === 'done' || deed.action.status === 'started')) return found;
   const objection = await objectionTo(deed);
   if (objection) return objection;
-  const withdrawn = deed.state.agenda?.approved ? undefined : await watcher.objectsTo?.(deed.action, deed.state);
+  const withdrawn = deed.state.delivery.actionPlan?.approved
+    ? undefined
+    : await watcher.objectsTo?.(deed.action, deed.state);
   if (withdrawn) return { status: 'failed', note: withdrawn };
   if (tenure && !(await tenure.renew())) return FENCED;
   journal.emit({ type: 'action-started', key: deed.action.key });

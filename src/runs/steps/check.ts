@@ -1,6 +1,7 @@
+import { retryRules } from '../../core/checks/flaky.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
-import type { CheckPurpose, Step } from '../../core/journal/events.ts';
-import { headOf, resultsOf } from '../../core/journal/state.ts';
+import { headOf } from '../../core/journal/selectors.ts';
+import type { CheckPurpose, Step } from '../../core/journal/steps.ts';
 import { installPackages } from '../../workspace/packages/install.ts';
 import { dependencyChange, planPackages } from '../../workspace/packages/plan.ts';
 import { tidy } from '../../workspace/worktrees/contents.ts';
@@ -14,18 +15,10 @@ const LOG_NAMES: Record<CheckPurpose, string> = { turn: 'check', clean: 'proof',
 export async function check(step: StepContext, { purpose, snapshot }: Extract<Step, { kind: 'check' }>): Promise<void> {
   const { journal } = step.context;
   const { state } = journal;
-  const log = state.baseline ? `turn-${headOf(state).turn}-${LOG_NAMES[purpose]}` : 'baseline';
-  // In the proof only what passed at the start gets a second chance: a test that was the job must simply pass.
-  const before = state.checkpoints.at(-2);
-  const trusted = (purpose === 'turn' ? before && resultsOf(state, before) : state.baseline) ?? [];
+  const log = state.work.baseline ? `turn-${headOf(state).turn}-${LOG_NAMES[purpose]}` : 'baseline';
 
   const run = async (site: Site): Promise<{ results: CheckResult[]; leftovers: string[] }> => {
-    const results = await runSuite(step, site, {
-      log,
-      trusted,
-      untouched: !state.baseline,
-      twice: !state.baseline && state.order?.failures !== undefined,
-    });
+    const results = await runSuite(step, site, { log, ...retryRules(state, purpose) });
     return { results, leftovers: (await tidy(site.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
   };
   const outcome =
@@ -41,7 +34,7 @@ async function inWorktree<T>(
   work: (site: Site) => Promise<T>,
 ): Promise<{ value: T } | { failure: string }> {
   const { repository, journal } = step.context;
-  const { origin } = journal.state;
+  const { origin } = journal.state.spec;
   const site = agentSite(step.context);
   const head = headOf(journal.state);
   const wanted = await dependencyChange(repository, origin.tree, head.changes);

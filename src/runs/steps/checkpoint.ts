@@ -4,8 +4,9 @@ import { subjectLine } from '../../core/forge/pr-body.ts';
 import { sortOut, touchedBetween } from '../../core/goal/filter-changes.ts';
 import { inScope } from '../../core/goal/scope.ts';
 import type { Checkpoint, KeptPatch, Snapshot } from '../../core/journal/checkpoint.ts';
-import type { Step } from '../../core/journal/events.ts';
-import { bestOf, headOf, lastTurnCall, parentOf, type RunState } from '../../core/journal/state.ts';
+import { bestOf, headOf, isHeldByPerson, lastTurnCall, parentOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import type { Step } from '../../core/journal/steps.ts';
 import { notesHeard } from '../../core/run/subruns/goals.ts';
 import { floorOf, guardsOf, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
 import { listOf } from '../../core/shared/text.ts';
@@ -17,7 +18,7 @@ import { editedCopies, restoreCopies } from '../../workspace/worktrees/copies.ts
 import { saveOwnRefs } from '../../workspace/worktrees/private-repository.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 import { type Context, nextFile, type StepContext, warn } from '../context.ts';
-import { saveCommit, shareCommits } from '../exec/commits.ts';
+import { saveCommit } from '../exec/commits.ts';
 import { findProtectedEdits } from '../exec/protected-edits.ts';
 import { agentSite } from '../exec/worktrees.ts';
 import { Journal } from '../journal.ts';
@@ -36,27 +37,27 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   const { worktree } = agentSite(context);
   const turn = lastTurnCall(state)?.turn ?? 0;
   const commitOf = async (tree: string): Promise<string> =>
-    state.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
+    state.work.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
     commitTree(repository, tree, parentOf(state), messageOf(state, turn));
 
-  const edited = editedCopies(worktree, state.origin.localFiles?.large);
-  if (state.handedOver) {
+  const edited = editedCopies(worktree, state.spec.origin.localFiles?.large);
+  if (isHeldByPerson(state)) {
     keepPersonsRefs(context, worktree);
     keepPersonsFiles(context, worktree, edited);
   }
   const large = restoreCopies(worktree, edited);
-  const written = new Set(state.leftovers);
+  const written = new Set(state.work.leftovers);
   const captured = await capture(worktree, (file) => written.has(file));
-  const allowed = inScope(state.goal);
+  const allowed = inScope(state.spec.goal);
   const submodules = captured.inSubmodules
     .filter(({ files }) => files.some(allowed))
     .map((work) => keepPatch(context, work));
   const offLimits = captured.inSubmodules.flatMap(({ files }) => (files.some(allowed) ? [] : files));
   let { tree } = captured;
-  let [changes, commit] = await Promise.all([changesBetween(repository, state.origin.tree, tree), commitOf(tree)]);
+  let [changes, commit] = await Promise.all([changesBetween(repository, state.spec.origin.tree, tree), commitOf(tree)]);
   const pointers = submodulesOf(worktree).map((submodule) => submodule.commit);
   const { kept, carried, outOfScope, leftovers } = sortOut(state, changes, pointers);
-  const whole = state.handedOver && outOfScope.length + leftovers.length > 0 ? commit : undefined;
+  const whole = isHeldByPerson(state) && outOfScope.length + leftovers.length > 0 ? commit : undefined;
   if (whole) await saveCommit(context, { commit: whole, tree }, changes);
   if (kept.length < changes.length) {
     const undo = ({ path, entryBefore }: Difference): TreeEdit => ({ path, entry: entryBefore });
@@ -75,7 +76,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
       tree,
       turn,
       cause: 'turn',
-      ...(state.handedOver && { by: 'person', whole }),
+      ...(isHeldByPerson(state) && { by: 'person', whole }),
       dropped: {
         outOfScope: [...paths(outOfScope), ...[...offLimits, ...large].slice(0, DROPPED_NAMED)],
         leftovers: paths(leftovers),
@@ -116,7 +117,7 @@ export async function rewind(
   const { state } = context.journal;
   await moveTo(agentSite(context).worktree, snapshot.commit);
   const { turn } = cause === 'rollback' ? bestOf(state) : headOf(state);
-  const changes = await changesBetween(context.repository, state.origin.tree, snapshot.tree);
+  const changes = await changesBetween(context.repository, state.spec.origin.tree, snapshot.tree);
   await record(context, { ...snapshot, turn, cause, dropped: NOTHING_DROPPED }, changes);
 }
 
@@ -128,18 +129,18 @@ export async function adopt(
   const { journal, repository, store, site } = context;
   const { state } = journal;
   const turn = lastTurnCall(state)?.turn ?? 0;
-  const known = state.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit;
+  const known = state.work.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit;
   const commit =
     known ??
     (await commitTree(repository, tree, parentOf(state), `${subjectLine(state)}\n\nThe work of pawl run ${state.id}.`));
   if (site) await moveTo(site.worktree, commit);
   const source = (await Journal.open(store, child)).state;
-  const by = source.parent?.kind === 'candidate' ? 'candidate' : 'features';
+  const by = source.spec.parent?.kind === 'candidate' ? 'candidate' : 'features';
   // A candidate had the same checks, on the same base.
-  for (const [seen, facts] of Object.entries(by === 'candidate' ? source.facts : {})) {
+  for (const [seen, facts] of Object.entries(by === 'candidate' ? source.work.facts : {})) {
     const wanted =
-      seen === tree || source.checkpoints.some((each) => each.tree === tree && each.restored?.tree === seen);
-    if (wanted && seen !== state.origin.tree) journal.emit({ type: 'facts-taken', tree: seen, facts });
+      seen === tree || source.work.checkpoints.some((each) => each.tree === tree && each.restored?.tree === seen);
+    if (wanted && seen !== state.spec.origin.tree) journal.emit({ type: 'facts-taken', tree: seen, facts });
   }
   if (by === 'features') {
     const judges = await judgesOfFeatures(repository, state, guardsOf(state), commit);
@@ -148,7 +149,7 @@ export async function adopt(
   await record(
     context,
     { commit, tree, turn, cause: 'turn', by, dropped: NOTHING_DROPPED },
-    await changesBetween(repository, state.origin.tree, tree),
+    await changesBetween(repository, state.spec.origin.tree, tree),
     notesHeard(state, source),
   );
 }
@@ -173,10 +174,12 @@ async function record(
   for (const snapshot of restored) await saveCommit(context, snapshot);
   const fresh = [made, ...restored]
     .map(({ commit }) => commit)
-    .filter((commit) => !state.checkpoints.some((each) => each.commit === commit));
+    .filter((commit) => !state.work.checkpoints.some((each) => each.commit === commit));
   const touched = touchedBetween(headOf(state).changes, changes);
   const checkpoint = { ...made, ...facts, sinceFeatures, changes, touched };
-  await shareCommits(context, fresh, () => journal.emit({ type: 'checkpointed', notesGiven, checkpoint }));
+  await context.backend.shareCheckpoint(context, fresh, () =>
+    journal.emit({ type: 'checkpointed', notesGiven, checkpoint }),
+  );
 }
 
 function messageOf(state: RunState, turn: number): string {

@@ -1,5 +1,6 @@
-import type { Step } from '../../core/journal/events.ts';
-import { branchTip } from '../../core/proof/gates/secrets.ts';
+import type { Step } from '../../core/journal/steps.ts';
+import { branchTip } from '../../core/proof/held-back.ts';
+import { getsBranch, releasesBase } from '../../core/run/delivery.ts';
 import { deliverBranch, dropCommit } from '../../workspace/git/refs.ts';
 import { slotsHeldBy } from '../../workspace/worktrees/pool.ts';
 import { release } from '../../workspace/worktrees/provision.ts';
@@ -12,23 +13,15 @@ export async function deliver({ context }: StepContext, { ending }: Extract<Step
   const { state } = journal;
   const tip = branchTip(state);
   await releaseCommit(context, tip);
-  // A loop that runs all day must not leave a branch behind for every run that changed nothing.
-  const branchless = state.order
-    ? tip.changes.length === 0
-    : ending.outcome === 'check-broken' && state.calls.length === 0;
-  const own = state.checkpoints.map(({ commit }) => commit);
+  const { branch: wanted, origin } = state.spec;
+  const own = state.work.checkpoints.map(({ commit }) => commit);
+  // A worker has only a mirror. The branch is made where a person follows the run.
+  const makesBranch = getsBranch(state, ending) && !context.host.worker;
   const [branch] = await Promise.all([
-    branchless || state.parent || context.host.worker
-      ? state.branch
-      : deliverBranch(repository, state.branch, tip.commit, own),
+    makesBranch ? deliverBranch(repository, wanted, tip.commit, own) : wanted,
     context.sendFiles?.(),
     ...slotsHeldBy(store.home, state.id).map((slot) => release(repository, slot)),
-    // Nor a ref for every report.
-    ending.outcome === 'reported' &&
-      state.order?.job === 'report' &&
-      !state.origin.uncommitted &&
-      !state.fleet &&
-      dropCommit(repository, state.id, state.origin.base),
+    releasesBase(state, ending) && dropCommit(repository, state.id, origin.base),
   ]);
   journal.emit({ type: 'ended', ending, branch });
 }

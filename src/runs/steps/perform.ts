@@ -1,4 +1,4 @@
-import type { Step } from '../../core/journal/events.ts';
+import type { Step } from '../../core/journal/steps.ts';
 import type { StepContext } from '../context.ts';
 import { act } from './act.ts';
 import { check } from './check.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findBrowser } from '../../checks/browser/find.ts';
 import { holdoutAsCheck } from '../../core/goal/goal.ts';
-import { headOf } from '../../core/journal/state.ts';
+import { headOf } from '../../core/journal/selectors.ts';
 import { listOf } from '../../core/shared/text.ts';
 import { release } from '../../workspace/worktrees/provision.ts';
 import { type StepContext, warn } from '../context.ts';
@@ -11,12 +11,12 @@ import { openSite } from '../exec/worktrees.ts';
 export async function prepare(step: StepContext): Promise<void> {
   const { context } = step;
   const { journal } = context;
-  const { checks, holdouts } = journal.state.goal;
+  const { checks, holdouts } = journal.state.spec.goal;
   // A holdout or a late stage would show the lack only after an agent has been paid.
   const found =
     [...checks, ...holdouts.map(holdoutAsCheck)].some(({ browser }) => browser) && findBrowser(context.host.env);
   if (found && 'missing' in found) return journal.emit({ type: 'setup-failed', reason: found.missing });
-  const { lease } = journal.state;
+  const { lease } = journal.state.work;
   if (lease) {
     await release(context.repository, lease.slot);
     context.site = undefined;
@@ -26,8 +26,9 @@ export async function prepare(step: StepContext): Promise<void> {
   if ('failure' in opening) return journal.emit({ type: 'setup-failed', reason: context.mask(opening.failure) });
   const { site, carried, done } = opening;
   context.site = site;
-  const { judges, origin, baseline } = journal.state;
-  const absent = judges.scripts.filter(
+  const { checkScripts, origin } = journal.state.spec;
+  const { baseline } = journal.state.work;
+  const absent = checkScripts.scripts.filter(
     (file) => !origin.hidden.includes(file) && !fs.existsSync(path.join(site.worktree.root, file)),
   );
   if (!baseline && absent.length > 0) {

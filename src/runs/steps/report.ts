@@ -1,5 +1,6 @@
 import { readProposals } from '../../core/actions/validate.ts';
 import { CODEOWNERS_FILES, ownersTable, pathsNamedIn } from '../../core/forge/codeowners.ts';
+import { answerCounts } from '../../core/journal/agent.ts';
 import { readReport, reportSchema } from '../../core/run/kinds/report.ts';
 import { plain } from '../../core/shared/text.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
@@ -18,19 +19,18 @@ export async function report(step: StepContext): Promise<void> {
     turn: 1,
     role: 'report',
     prompt: ({ howToAnswer }) => reportPrompt(state, howToAnswer),
-    answerSchema: reportSchema(state.order?.permits ?? []),
+    answerSchema: reportSchema(state.spec.assignment?.permits ?? []),
   });
-  // It counts if the call ended well, or if only a budget ended it after the answer was in.
-  const written = end.kind === 'done' || end.kind === 'aborted' ? readReport(answer, mask) : undefined;
+  const written = answerCounts(end) ? readReport(answer, mask) : undefined;
   if (!written) return;
-  if (state.order?.owners) written.text = await withOwners(context, written.text);
+  if (state.spec.assignment?.owners) written.text = await withOwners(context, written.text);
   journal.emit({ type: 'proposed', proposals: readProposals(answer, mask) });
   journal.emit({ type: 'reported', report: written });
 }
 
 /** Who owns a file is looked up, and not left to the agent. */
 async function withOwners({ repository, journal }: Context, text: string): Promise<string> {
-  const { tree } = journal.state.origin;
+  const { tree } = journal.state.spec.origin;
   const named = pathsNamedIn(text);
   const texts = await readObjects(
     repository,

@@ -1,7 +1,10 @@
 // The steps of a plan and of a fan-out.
+
 import { setMaxListeners } from 'node:events';
-import type { Step } from '../../core/journal/events.ts';
-import { factsOf, headOf, type RunState } from '../../core/journal/state.ts';
+import { answerCounts } from '../../core/journal/agent.ts';
+import { factsOf, headOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import type { Step } from '../../core/journal/steps.ts';
 import { candidateContract, featureContract } from '../../core/run/subruns/goals.ts';
 import { byCommand, floorOf, resultsAmong, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
 import { CHOICE_SCHEMA, passingCandidates, readChoice } from '../../core/run/subruns/pick-winner.ts';
@@ -29,7 +32,7 @@ export async function plan(step: StepContext): Promise<void> {
       JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
     );
     // A person may have written a plan meanwhile, and theirs stands.
-    if (journal.state.plan) return;
+    if (journal.state.subruns.plan) return;
     journal.emit(typeof read === 'string' ? { type: 'plan-refused', fault: read } : { type: 'planned', plan: read });
   });
 }
@@ -43,7 +46,7 @@ async function consult(
   const { journal, mask } = step.context;
   const outcome = await inCleanCheckout(step, headOf(journal.state), 'verifier', async (site) => {
     const { end, answer } = await converse(step, site, { ...errand, turn: 0 });
-    if (end.kind === 'done' || end.kind === 'aborted') take(answer);
+    if (answerCounts(end)) take(answer);
   });
   if ('failure' in outcome) journal.emit({ type: 'setup-failed', reason: mask(outcome.failure) });
 }
@@ -56,10 +59,10 @@ export async function feature(step: StepContext, { key }: Extract<Step, { kind: 
   const { child } = wanted;
   // One that was broken off goes on, unless other features have passed since.
   const open = async (id: string): Promise<RunState> => (await Journal.open(store, id)).state;
-  const lastPassed = state.children.findLastIndex(({ kind, result }) => kind === 'feature' && result?.passed);
+  const lastPassed = state.subruns.children.findLastIndex(({ kind, result }) => kind === 'feature' && result?.passed);
   const earlier =
-    child && !child.result && state.children.indexOf(child) > lastPassed ? await open(child.id) : undefined;
-  if (earlier?.origin.tree === tipOf(state).tree) return void (await resumeChild(step, earlier.id));
+    child && !child.result && state.subruns.children.indexOf(child) > lastPassed ? await open(child.id) : undefined;
+  if (earlier?.spec.origin.tree === tipOf(state).tree) return void (await resumeChild(step, earlier.id));
   const contract = featureContract(state, wanted, featureBrief(state, wanted));
   const { base, goal } = contract;
   const judges = await judgesOfFeatures(repository, state, goal.checks, base.commit);
@@ -67,14 +70,15 @@ export async function feature(step: StepContext, { key }: Extract<Step, { kind: 
   const before = last && (await open(last.id));
   const results = resultsAmong(goal.checks, before ? shownBy(before, base) : factsOf(state, base).featuresSeen);
   const prepare = (started: Journal): void =>
-    started.emit({ type: 'inherited', results, leftovers: before?.leftovers ?? [] });
+    started.emit({ type: 'inherited', results, leftovers: before?.work.leftovers ?? [] });
   await startChild(step, contract, { judges, prepare });
 }
 
 /** Each starts from the run's own baseline, so the checks are not run once more for each. */
 export async function candidates(step: StepContext): Promise<void> {
   const { state } = step.context.journal;
-  const { baseline: results = [], leftovers, origin } = state;
+  const { baseline: results = [], leftovers } = state.work;
+  const { origin } = state.spec;
   const prepare = (child: Journal): void => {
     child.emit({
       type: 'checked',
@@ -86,8 +90,8 @@ export async function candidates(step: StepContext): Promise<void> {
     child.emit({ type: 'confirmed', knownRed: [] });
   };
   setMaxListeners(0, step.signal);
-  const runs = Array.from({ length: state.goal.fanout ?? 0 }, (_, at) => {
-    const known = state.children.find(({ kind, number }) => kind === 'candidate' && number === at + 1);
+  const runs = Array.from({ length: state.spec.goal.fanout ?? 0 }, (_, at) => {
+    const known = state.subruns.children.find(({ kind, number }) => kind === 'candidate' && number === at + 1);
     if (known) return known.result ? undefined : resumeChild(step, known.id);
     return startChild(step, candidateContract(state, at + 1), { prepare });
   });
@@ -103,7 +107,7 @@ export async function judge(step: StepContext): Promise<void> {
   const entries = await Promise.all(
     passingCandidates(state).map(async (child) => ({
       child,
-      patch: await readablePatch(repository, state.origin.tree, child.result.tree),
+      patch: await readablePatch(repository, state.spec.origin.tree, child.result.tree),
     })),
   );
   const prompt: Errand['prompt'] = ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer);
@@ -118,8 +122,8 @@ export async function recheck(step: StepContext, { snapshot }: Extract<Step, { k
   const { journal, mask } = step.context;
   const { state } = journal;
   const view = seenFrom(state, floorOf(state) ?? headOf(state));
-  const { checks } = view.goal;
-  const run = { view, log: `turn-${headOf(state).turn}-proof`, trusted: view.baseline ?? [] };
+  const { checks } = view.spec.goal;
+  const run = { view, log: `turn-${headOf(state).turn}-proof`, trusted: view.work.baseline ?? [] };
   const outcome = await inCleanCheckout(step, snapshot, 'features', (site) => runSuite(step, site, run));
   const results =
     'value' in outcome ? outcome.value : checks.map((_, check) => ({ ...unrunnable(mask(outcome.failure)), check }));

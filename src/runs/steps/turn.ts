@@ -1,5 +1,5 @@
 import { readProposals } from '../../core/actions/validate.ts';
-import type { Step } from '../../core/journal/events.ts';
+import type { Step } from '../../core/journal/steps.ts';
 import type { StepContext } from '../context.ts';
 import { converse, mayNotCall } from '../exec/agent-call.ts';
 import { agentSite } from '../exec/worktrees.ts';
@@ -14,6 +14,6 @@ export async function turn(step: StepContext, { turn: number, role }: Extract<St
     role,
     prompt: ({ howToBlock }) => turnPrompt(state, number, role, howToBlock),
   });
-  const proposals = state.order ? readProposals(answer, context.mask) : [];
+  const proposals = state.spec.assignment ? readProposals(answer, context.mask) : [];
   if (proposals.length > 0) context.journal.emit({ type: 'proposed', proposals });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Step } from '../../core/journal/events.ts';
+import type { Step } from '../../core/journal/steps.ts';
 import type { StepContext } from '../context.ts';
 
 /** Timers stand still while a machine sleeps and limits do not, so the wall clock is read again and again. */

@@ -5,7 +5,8 @@ import { type CheckResult, passes } from '../../core/checks/result.ts';
 import type { Effect } from '../../core/journal/action.ts';
 import type { CallEnd, Spend } from '../../core/journal/agent.ts';
 import type { Order } from '../../core/journal/assignment.ts';
-import type { Created, Ending, RunEvent } from '../../core/journal/events.ts';
+import type { Ending } from '../../core/journal/ending.ts';
+import type { Created, RunEvent } from '../../core/journal/events.ts';
 import type { Attributes, Description } from './span.ts';
 
 export type CallStart = Extract<RunEvent, { type: 'call-started' }>;

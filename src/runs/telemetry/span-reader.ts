@@ -1,6 +1,8 @@
 import type { CheckResult } from '../../core/checks/result.ts';
 import { addSpend, type CallEnd, type Spend } from '../../core/journal/agent.ts';
-import type { Created, Ending, Entry } from '../../core/journal/events.ts';
+import type { Ending } from '../../core/journal/ending.ts';
+import type { Created, Entry } from '../../core/journal/events.ts';
+import { STEPS } from '../../core/journal/steps.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import {
@@ -22,9 +24,6 @@ interface Open {
   seen: number;
   spend: Spend;
 }
-
-/** The steps that take stock of a turn's work, and so belong to that turn. */
-const AFTER_A_TURN = new Set(['checkpoint', 'check', 'rewind', 'holdouts', 'try-new-tests', 'scan', 'verify']);
 
 /**
  * Turns a journal into spans, entry by entry and with no I/O. The entry that ends a span gives it, and ids follow from
@@ -70,7 +69,7 @@ export class SpanReader {
       case 'step-ended':
         return this.#endCall({ kind: 'aborted' });
       case 'step-started':
-        return AFTER_A_TURN.has(entry.step.kind) ? [] : this.#endTurn();
+        return STEPS[entry.step.kind]?.followsTurn ? [] : this.#endTurn();
       case 'checked':
         return this.#checks(entry.purpose, entry.results, this.#created.goal.checks);
       case 'features-checked':

@@ -1,3 +1,4 @@
+import { endingOf } from '../../core/journal/selectors.ts';
 import { type Context, warn } from '../context.ts';
 import { wantsSpans } from './enabled.ts';
 import type { Following } from './follow.ts';
@@ -11,7 +12,9 @@ export async function startTracing(context: Context, above?: Following): Promise
   if (above) return above.child(id, mask);
   if (!wantsSpans(host.env)) return undefined;
   const onLoss = (why: string): void => {
-    const { warnings, ending, workedMs } = journal.state;
+    const { warnings } = journal.state.work;
+    const { workedMs } = journal.state.time;
+    const ending = endingOf(journal.state);
     if (warnings.some((text) => text.startsWith(LOST))) return;
     // Waiting for a receiver is not working time.
     if (ending) journal.workedMs = (): number => workedMs;

@@ -6,7 +6,7 @@ import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import { table } from '../../config/parse/table.ts';
 import { oneOf, text } from '../../config/parse/values.ts';
 import { listedAs } from '../../core/git/repository-id.ts';
-import { EXIT_CODES } from '../../core/views/result.ts';
+import { EXIT_CODES } from '../../core/journal/ending.ts';
 import { boardOf } from '../../loops/board.ts';
 import type { Access } from '../../store/tokens.ts';
 import { bearerOf } from '../guard.ts';

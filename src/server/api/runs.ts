@@ -8,6 +8,7 @@ import { table } from '../../config/parse/table.ts';
 import { byKey, validateAs } from '../../config/parse/validate.ts';
 import { amount, text, yesOrNo } from '../../config/parse/values.ts';
 import { listedAs } from '../../core/git/repository-id.ts';
+import { EVIDENCE_LABELS, type Evidence } from '../../core/proof/evidence.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { type Offers, offersOf } from '../../core/views/allowed-commands.ts';
 import type { Card, Lane } from '../../core/views/card.ts';
@@ -35,6 +36,8 @@ export interface RunView extends RunResult, RunDetail {
   card: Card;
   lane: Lane;
   offers: Offers;
+  /** What to call each part of the proof. */
+  proofLabels: Record<Evidence['part'], string>;
   logs: RunFile[];
   /** Whether this server has a terminal open in its worktree. */
   terminal: boolean;
@@ -88,6 +91,7 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
         card,
         lane: laneOf(card, Date.now()),
         offers: offersOf(state, result),
+        proofLabels: EVIDENCE_LABELS,
         logs: filesOf(store.home, id),
         terminal: terminals.has(id),
       } satisfies RunView);

@@ -3,7 +3,7 @@ import { isOutage } from './postgres.ts';
 
 export function isDiskFull(error: unknown): boolean {
   return (
-    ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? '') ||
+    ['disk-full', 'ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? '') ||
     /disk is full|No space left/i.test(errorMessage(error))
   );
 }
@@ -25,8 +25,9 @@ export function explainStoreFault(error: unknown, file: string): unknown {
       : error;
   }
   if (isDiskFull(error) || /disk I\/O error/.test(message)) {
-    return explained(
+    return new OutsideError(
       `Could not write to ${file}: the disk is full or failing (${message}). Free some space; pawl gc removes what pawl no longer needs.`,
+      { cause: error, code: 'disk-full' },
     );
   }
   if (error instanceof SyntaxError || /malformed|not a database|no such (table|column)|corrupt/.test(message)) {

@@ -1,7 +1,8 @@
 // The board's queries. Without a search, each reads a few rows through an index, however many runs there are.
 
 import { type SelectQueryBuilder, sql } from 'kysely';
-import { type Card, UNMET } from '../../core/views/card.ts';
+import { UNMET } from '../../core/journal/ending.ts';
+import type { Card } from '../../core/views/card.ts';
 import type { Db, Tables } from '../schema.ts';
 import type { Driver } from '../store.ts';
 import { driverIn, heldColumn } from './leases.ts';

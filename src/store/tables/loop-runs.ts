@@ -1,4 +1,5 @@
 // What the runs of loops came to and what they used. It is written with their events, so it is exact after a crash.
+
 import { sql } from 'kysely';
 import type { Account } from '../../core/journal/agent.ts';
 import type { Created } from '../../core/journal/events.ts';
@@ -6,6 +7,7 @@ import type { Both, Spent } from '../../core/loops/daily-budget.ts';
 import type { Filing } from '../../core/loops/history/projection.ts';
 import type { Attempt, Fate } from '../../core/loops/history/run-status.ts';
 import type { Mark } from '../../core/loops/history/trust.ts';
+import { IGNORED_FOR_TRUST } from '../../core/loops/history/trust.ts';
 import type { Level } from '../../core/loops/loop.ts';
 import type { Db } from '../schema.ts';
 
@@ -154,7 +156,7 @@ export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<Mark[
     .select(['run', 'level', 'fate', 'at'])
     .where('project', '=', project)
     .where('loop', '=', loop)
-    .where('fate', 'not in', ['open', 'suspended', 'capped', 'stale', 'excused', 'stopped'])
+    .where('fate', 'not in', IGNORED_FOR_TRUST)
     .orderBy('at', 'desc')
     .limit(MARKS_READ)
     .execute();

@@ -3,8 +3,8 @@
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { type Change, GITLINK } from '../../core/goal/scope.ts';
-import type { Secret } from '../../core/journal/events.ts';
-import { UNENCRYPTED, UNSCANNED } from '../../core/proof/gates/secrets.ts';
+import type { Secret } from '../../core/journal/facts.ts';
+import { UNENCRYPTED, UNSCANNED } from '../../core/proof/held-back.ts';
 import { type Mask, maskOf, tokensIn } from '../../core/security/redact.ts';
 import { generatedSecretsIn } from '../../core/security/secret-files.ts';
 import { readIfThere } from '../files.ts';

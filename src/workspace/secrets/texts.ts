@@ -1,7 +1,7 @@
 // Reading a change's files for the scan, in bounded memory.
 
 import type { Change } from '../../core/goal/scope.ts';
-import { SCANNED_BYTES } from '../../core/proof/gates/secrets.ts';
+import { SCANNED_BYTES } from '../../core/proof/held-back.ts';
 import { objectIn, readObjects, sizesOf } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 

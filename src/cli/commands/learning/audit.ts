@@ -1,7 +1,7 @@
+import { EXIT_CODES } from '../../../core/journal/ending.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import { oneLine } from '../../../core/shared/text.ts';
 import { parseDuration } from '../../../core/shared/units.ts';
-import { EXIT_CODES } from '../../../core/views/result.ts';
 import { auditRepository } from '../../../learning/audit/audit.ts';
 import { byFlag, inputOf, type Options } from '../../flags.ts';
 import { countFlag } from '../../numbers.ts';

@@ -1,7 +1,9 @@
 // The commands that steer a run: a note, its plan, and taking it over.
+
 import { spawnSync } from 'node:child_process';
 import { stringify } from 'yaml';
 import { parsePlanFile } from '../../../config/plan-file.ts';
+import { isHeldByPerson } from '../../../core/journal/selectors.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import { plain } from '../../../core/shared/text.ts';
 import { planOf } from '../../../core/views/detail.ts';
@@ -27,9 +29,9 @@ export async function note(id: string, text: string, options: Options): Promise<
 export async function plan(id: string, options: Options): Promise<void> {
   const state = await withHost(process.env, async (host) => {
     const { state: before } = await readRun(host, id);
-    if (!before.goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
+    if (!before.spec.goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
     if (!options.edit && !options.set) return before;
-    const text = `# A feature whose title or check you change is worked on again.\n${stringify(before.plan ?? { features: [] }, { lineWidth: 0 })}`;
+    const text = `# A feature whose title or check you change is worked on again.\n${stringify(before.subruns.plan ?? { features: [] }, { lineWidth: 0 })}`;
     return withEdit(options, `plan-${id}.yaml`, text, (written) => editPlan(host, id, parsePlanFile(written)));
   });
   answer(options, { id, features: [], ...planOf(state) }, (style) => planLines(state, style));
@@ -53,5 +55,5 @@ export async function takeover(id: string, options: Options): Promise<void> {
   });
   const { state } = await withHost(process.env, (host) => readRun(host, id));
   const gone = `Run ${id} was handed back while this was open. What you did there after that is no part of it.`;
-  process.stdout.write(`${state.handedOver ? back : gone}\n`);
+  process.stdout.write(`${isHeldByPerson(state) ? back : gone}\n`);
 }

@@ -1,7 +1,8 @@
 import { createLogUpdate } from 'log-update';
-import type { Step } from '../../../core/journal/events.ts';
-import { headOf, type RunState } from '../../../core/journal/state.ts';
-import { isWaiting } from '../../../core/limits/budget.ts';
+import { atWorkedMs, headOf, openStep } from '../../../core/journal/selectors.ts';
+import type { RunState } from '../../../core/journal/state.ts';
+import type { Step } from '../../../core/journal/steps.ts';
+import { isWaiting, STEPS } from '../../../core/journal/steps.ts';
 import { agentFor } from '../../../core/limits/roles.ts';
 import { count, oneLine } from '../../../core/shared/text.ts';
 import { formatDuration } from '../../../core/shared/units.ts';
@@ -25,13 +26,15 @@ export function liveDisplay(style: Style): Display {
   const draw = (): void => {
     if (!state || !step || paused) return;
     const width = Math.max(20, (process.stderr.columns || 80) - 3);
-    const workedMs = state.workedMs + (isWaiting(step) || state.childrenWait ? 0 : Date.now() - state.updatedAt);
-    const failing = state.checkpoints.findLast(({ judgement }) => judgement && !judgement.refusal)?.judgement?.failing;
+    const workedMs =
+      state.time.workedMs + (isWaiting(step) || state.subruns.childrenWait ? 0 : Date.now() - state.time.updatedAt);
+    const failing = state.work.checkpoints.findLast(({ judgement }) => judgement && !judgement.refusal)?.judgement
+      ?.failing;
     const facts = [
       ...(failing === undefined ? [] : [`${count(failing, 'failure')} left`]),
-      ...spendAgainstBudget({ ...state, workedMs }),
+      ...spendAgainstBudget(atWorkedMs(state, workedMs)),
     ];
-    const title = `${state.stopReason ? 'stopping' : titleOf(step, state)} · ${formatDuration(Math.max(1000, Math.floor((Date.now() - stepBegan) / 1000) * 1000))}`;
+    const title = `${state.steering.stop ? 'stopping' : titleOf(step, state)} · ${formatDuration(Math.max(1000, Math.floor((Date.now() - stepBegan) / 1000) * 1000))}`;
     const spinner = style.cyan(FRAMES[frame++ % FRAMES.length]);
     update(
       `\n${spinner} ${style.bold(oneLine(title, width))}\n  ${style.dim(oneLine(activity, width))}\n  ${oneLine(facts.join(' · '), width)}`,
@@ -41,8 +44,8 @@ export function liveDisplay(style: Style): Display {
 
   return {
     print(lines: string[], latest: RunState): void {
-      if (latest.step && latest.step !== step) {
-        step = latest.step;
+      if (openStep(latest) && openStep(latest) !== step) {
+        step = openStep(latest);
         activity = '';
         stepBegan = Date.now();
       }
@@ -69,36 +72,21 @@ export function liveDisplay(style: Style): Display {
 }
 
 function titleOf(step: Step, state: RunState): string {
-  const { goal } = state;
+  const { goal } = state.spec;
   const turn = `turn ${step.kind === 'turn' ? step.turn : headOf(state).turn} of ${goal.budget.turns}`;
   if (step.kind === 'turn') return `${turn} · ${agentName(agentFor(state, step.role))} is ${step.role}ing`;
   const waiting = ({ until }: { until: number }): string =>
     `waiting for a rate limit, ${formatDuration(Math.max(1000, until - Date.now()))} more`;
   if (step.kind === 'wait') return waiting(step);
-  if (state.childrenWait) return waiting(state.childrenWait);
-  if (step.kind === 'check' && !state.baseline) return 'running the checks for a baseline';
+  if (state.subruns.childrenWait) return waiting(state.subruns.childrenWait);
+  if (step.kind === 'check' && !state.work.baseline) return 'running the checks for a baseline';
   if (step.kind === 'check')
     return `${turn} · ${step.purpose === 'turn' ? 'running the checks' : 'proof: checking a clean checkout'}`;
-  const titles = {
-    prepare: 'preparing the worktree',
-    confirm: 'reading the baseline',
-    checkpoint: 'saving a checkpoint',
-    rewind: 'rolling back',
-    holdouts: 'proof: running the holdouts',
-    'try-new-tests': 'proof: trying the new tests on the base',
-    scan: 'proof: looking for secrets',
-    verify: `proof: ${agentName(agentFor(state, 'verify'))} is reviewing`,
-    report: `${agentName(goal.agent)} is writing the report`,
-    act: 'performing an action',
-    plan: 'writing the plan',
-    feature: `feature ${state.children.at(-1)?.number ?? 1} of ${state.plan?.features.length}`,
-    recheck: 'proof: checking the features that passed',
-    candidates: `${goal.fanout} candidates are at work`,
-    judge: 'the judge is choosing',
-    tune: `${agentName(goal.agent)} is proposing a change`,
-    trials: 'replaying the cases',
-    adopt: 'taking the work over',
-    deliver: 'delivering',
-  };
-  return titles[step.kind];
+  if (step.kind === 'verify') return `proof: ${agentName(agentFor(state, 'verify'))} is reviewing`;
+  if (step.kind === 'report') return `${agentName(goal.agent)} is writing the report`;
+  if (step.kind === 'feature')
+    return `feature ${state.subruns.children.at(-1)?.number ?? 1} of ${state.subruns.plan?.features.length}`;
+  if (step.kind === 'candidates') return `${goal.fanout} candidates are at work`;
+  const { title, proof } = STEPS[step.kind];
+  return `${proof ? 'proof: ' : ''}${title.toLowerCase()}`;
 }

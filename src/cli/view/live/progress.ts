@@ -4,7 +4,9 @@ import { formatMetric, metricValue } from '../../../core/checks/metrics.ts';
 import { type CallEnd, edits, type Role } from '../../../core/journal/agent.ts';
 import type { Checkpoint, Judgement } from '../../../core/journal/checkpoint.ts';
 import type { Entry } from '../../../core/journal/events.ts';
-import { headOf, type RunState, resultsOf } from '../../../core/journal/state.ts';
+import { kindOf } from '../../../core/journal/run-kind.ts';
+import { headOf, resultsOf } from '../../../core/journal/selectors.ts';
+import type { RunState } from '../../../core/journal/state.ts';
 import { checksMs } from '../../../core/limits/budget.ts';
 import { count, listOf, oneLine, plain } from '../../../core/shared/text.ts';
 import { formatDuration } from '../../../core/shared/units.ts';
@@ -73,7 +75,7 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
     case 'judged':
       return judgementLines(entry.judgement, state, style);
     default:
-      return (state.order?.experiment ? experimentLines : teamLines)(entry, state, style);
+      return (state.spec.assignment?.experiment ? experimentLines : teamLines)(entry, state, style);
   }
 }
 
@@ -123,7 +125,7 @@ function judgementLines(judgement: Judgement, state: RunState, style: Style): st
     ];
   }
   if (refusal) return [row('', style.red(`refused: ${plain(refusal.reason)}`))];
-  if (state.order?.job === 'report') return [];
+  if (!kindOf(state.spec).editsCode) return [];
   if (proven) return [row('', style.green('the proof passed'))];
   if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
   if (setback) return [row('', style.yellow(SETBACKS[setback]))];
@@ -138,7 +140,7 @@ function standingText(
   const results = resultsOf(state, headOf(state)) ?? [];
   const parts = [
     `${count(failing, 'failure')} left${unfinished ? ', all in new tests' : ''}`,
-    ...state.goal.metrics.map(
+    ...state.spec.goal.metrics.map(
       (metric) => `${metricValue(metric, results) ?? 'no value'} for ${plain(formatMetric(metric))}`,
     ),
     progress &&

@@ -4,7 +4,9 @@ import { NO_MESSAGE, testId } from '../../checks/findings.ts';
 import { steady, steadyMessage } from '../../checks/normalize.ts';
 import type { Failure } from '../../checks/result.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
-import { bestOf, factsOf, openQuestion, type RunState } from '../../journal/state.ts';
+import { kindOf } from '../../journal/run-kind.ts';
+import { bestOf, endingOf, factsOf, openQuestion } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
 import { limitEnding } from '../../limits/agent-errors.ts';
 import { listOf, oneLine } from '../../shared/text.ts';
 
@@ -68,8 +70,8 @@ export function troubleOf({ check, kind, test, group, file, message, expected, a
 }
 
 /** The failures that the run was started to mend. */
-export function troublesAtStart({ checkpoints }: RunState): Trouble[] {
-  return distinct((checkpoints[0]?.judgement?.failures ?? []).map(troubleOf));
+export function troublesAtStart(state: RunState): Trouble[] {
+  return distinct((state.work.checkpoints[0]?.judgement?.failures ?? []).map(troubleOf));
 }
 
 function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySet<string>): Trouble[] {
@@ -104,7 +106,8 @@ function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySe
 
 /** Why it did not end well, where it did not. */
 function troublesOfEnding(state: RunState): Trouble[] {
-  const { ending, opinion, objection } = state;
+  const { opinion, rejectionReason } = state.delivery;
+  const ending = endingOf(state);
   const reason = ending?.reason ?? '';
   const question = openQuestion(state);
   const said = oneLine(reason, 300);
@@ -113,7 +116,7 @@ function troublesOfEnding(state: RunState): Trouble[] {
   if (ending?.outcome === 'agent-failed') return [{ kind: 'agent', signature: gist(said), detail: said }];
   if (ending?.outcome === 'check-broken')
     return [{ kind: 'setup', signature: gist(reason.split('\n')[0] ?? ''), detail: said }];
-  const detail = objection && oneLine(objection, 300);
+  const detail = rejectionReason && oneLine(rejectionReason, 300);
   const found: Trouble[] = [];
   if (opinion === 'rejected' && (detail || ending?.outcome === 'stopped' || ending?.outcome === 'met'))
     found.push({
@@ -122,7 +125,7 @@ function troublesOfEnding(state: RunState): Trouble[] {
       signature: `A person rejected it${detail ? `: ${oneLine(detail, 160)}` : ''}`,
     });
   if (question) found.push({ kind: 'question', signature: 'The agent was blocked', detail: oneLine(question, 300) });
-  const worked = state.order?.job !== 'report' && state.calls.length + state.children.length > 0;
+  const worked = kindOf(state.spec).editsCode && state.agents.calls.length + state.subruns.children.length > 0;
   const left = worked && !ending?.approval && !ending?.cause ? (bestOf(state).judgement?.failures ?? []) : [];
   return [...found, ...distinct(left.map(troubleOf)).slice(0, NAMED_FAILURES)];
 }
@@ -131,7 +134,7 @@ function troublesOfEnding(state: RunState): Trouble[] {
 export function troublesOf(family: readonly RunState[]): Trouble[] {
   const onTheWay = family.flatMap((state) => {
     const job = new Set(troublesAtStart(state).map(({ signature }) => signature));
-    return state.checkpoints
+    return state.work.checkpoints
       .filter(({ cause, by }) => cause === 'turn' && !by)
       .flatMap((checkpoint) => troublesOfTurn(state, checkpoint, job));
   });
@@ -141,7 +144,8 @@ export function troublesOf(family: readonly RunState[]): Trouble[] {
 }
 
 /** Such as a report that ran out of budget, which leaves no failing check to name it by. */
-function bareEnding({ ending }: RunState): Trouble[] {
+function bareEnding(state: RunState): Trouble[] {
+  const ending = endingOf(state);
   if (ending?.outcome !== 'over-budget' && ending?.outcome !== 'stalled') return [];
   return [{ kind: 'ending', signature: `The run ended ${ending.outcome}`, detail: oneLine(ending.reason, 300) }];
 }

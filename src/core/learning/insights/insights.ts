@@ -1,5 +1,5 @@
 // What a span of runs comes to, in all and by period, loop, agent and model.
-import type { Outcome } from '../../journal/events.ts';
+import type { Outcome } from '../../journal/ending.ts';
 import { endedWell, type Mode, Modes } from './failure-counts.ts';
 import { type Figures, Sums } from './figures.ts';
 import { type Period, periodOf } from './periods.ts';

@@ -1,8 +1,12 @@
 // A run that has ended, cut down to what can be learned from it.
+
 import { createHash } from 'node:crypto';
 import { edits, type Role, type Usage } from '../../journal/agent.ts';
-import type { Entry, Outcome } from '../../journal/events.ts';
-import { bestOf, factsOf, type RunState } from '../../journal/state.ts';
+import type { Outcome } from '../../journal/ending.ts';
+import type { Entry } from '../../journal/events.ts';
+import { kindOf } from '../../journal/run-kind.ts';
+import { bestOf, endingOf, factsOf } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
 import { fateOf } from '../../loops/history/run-status.ts';
 import { fold } from '../../run/fold.ts';
 import { spendByAgent } from '../../run/subruns/spend.ts';
@@ -54,17 +58,20 @@ export interface Trace {
 export function traceOf(journals: readonly (readonly Entry[])[]): Trace {
   const family = journals.map(fold);
   const state = family[0] as RunState;
-  const { id, createdAt: at, order, usage } = state;
+  const { id } = state;
+  const { createdAt: at } = state.time;
+  const { assignment } = state.spec;
+  const { usage } = state.agents;
   const { outcome, turns } = resultOf(state);
   const fate = fateOf(state);
   const goal = standingOf(state);
   const opinion = fate === 'accepted' || fate === 'rejected' ? fate : undefined;
-  const checkpoints = family.flatMap((each) => each.checkpoints.filter(({ by }) => !by));
+  const checkpoints = family.flatMap((each) => each.work.checkpoints.filter(({ by }) => !by));
   const refusals = checkpoints.map(({ judgement }) => judgement?.refusal?.kind);
   return {
     id,
     at,
-    loop: order?.loop?.name,
+    loop: assignment?.loop?.name,
     task: taskOf(state),
     ...workerOf(state, journals),
     outcome: outcome ?? 'stopped',
@@ -76,34 +83,40 @@ export function traceOf(journals: readonly (readonly Entry[])[]): Trace {
     ...(opinion === 'rejected' && verifierApproved(state) && { overruled: true }),
     ...(isUnmetered(state) && { unmetered: true }),
     cheats: refusals.filter((kind) => kind === 'protected' || kind === 'vanished').length,
-    flaky: [...new Set(family.flatMap(({ flaky }) => flaky))].slice(0, 20).map((name) => oneLine(name, 200)),
+    flaky: [...new Set(family.flatMap((state) => state.work.flaky))].slice(0, 20).map((name) => oneLine(name, 200)),
     waits: waitsOf(journals[0] ?? []),
-    waitingSince: fate === 'waiting' || fate === 'proposed' ? state.endedAt : undefined,
+    waitingSince: fate === 'waiting' || fate === 'proposed' ? state.time.endedAt : undefined,
     troubles: troublesOf(family),
     mended: goal === 'met' && opinion !== 'rejected' ? mendedBy(state) : undefined,
   };
 }
 
-function standingOf({ order, calls, children, ending }: RunState): Trace['goal'] {
-  if (order?.job === 'report' || calls.length + children.length === 0 || ending?.outcome === 'reported')
+function standingOf(state: RunState): Trace['goal'] {
+  const ending = endingOf(state);
+  if (
+    !kindOf(state.spec).editsCode ||
+    state.agents.calls.length + state.subruns.children.length === 0 ||
+    ending?.outcome === 'reported'
+  )
     return undefined;
   if (ending?.outcome === 'met') return 'met';
   return ending?.approval || ending?.cause === 'shutdown' ? 'open' : 'unmet';
 }
 
 /** Every try at an item is one job, whatever commit it began at. */
-export function taskOf({ order, origin, goal }: RunState): string {
-  const items = order?.items.map((item) => item.id) ?? [];
-  const job = items.length > 0 ? [order?.loop?.name, items] : [origin.tree, goal.text];
+export function taskOf(state: RunState): string {
+  const { assignment } = state.spec;
+  const items = assignment?.items.map((item) => item.id) ?? [];
+  const job = items.length > 0 ? [assignment?.loop?.name, items] : [state.spec.origin.tree, state.spec.goal.text];
   return createHash('sha256').update(JSON.stringify(job)).digest('hex').slice(0, 16);
 }
 
-function workerOf({ goal }: RunState, journals: readonly (readonly Entry[])[]): Pick<Trace, 'agent' | 'model'> {
+function workerOf(state: RunState, journals: readonly (readonly Entry[])[]): Pick<Trace, 'agent' | 'model'> {
   const works = (role: Role): boolean => edits(role) || role === 'report' || role === 'tune';
   const starts = (entry: Entry): boolean => entry.type === 'call-started' && works(entry.role);
   const entries = journals.find((journal) => journal.some(starts)) ?? [];
   const [first, ...later] = entries.slice(Math.max(0, entries.findIndex(starts)));
-  const spec = first?.type === 'call-started' ? first.agent : goal.agent;
+  const spec = first?.type === 'call-started' ? first.agent : state.spec.goal.agent;
   const during = later.slice(
     0,
     Math.max(
@@ -119,7 +132,7 @@ function workerOf({ goal }: RunState, journals: readonly (readonly Entry[])[]): 
 /** A verifier that reports nothing at all may well be a script, and does not make the whole unknown. */
 function isUnmetered(state: RunState): boolean {
   const shares = spendByAgent(state);
-  if (shares.length > 0 && state.usage.costUsd === null) return true;
+  if (shares.length > 0 && state.agents.usage.costUsd === null) return true;
   return shares.some(({ role, usage }) => usage.costUsd === null && (usage.tokens !== null || role === 'build'));
 }
 

@@ -1,5 +1,7 @@
 // The turns whose work came to nothing.
+
 import { edits, plus, type Usage } from '../../journal/agent.ts';
+import { endingOf } from '../../journal/selectors.ts';
 import type { Call, RunState } from '../../journal/state.ts';
 
 export interface Waste extends Usage {
@@ -26,7 +28,8 @@ function wasteIn(calls: readonly Call[]): Waste {
     .reduce(sumOfWaste, NO_WASTE);
 }
 
-function wasRolledBack({ checkpoints }: RunState, at: number): boolean {
+function wasRolledBack(state: RunState, at: number): boolean {
+  const { checkpoints } = state.work;
   const kept = checkpoints.findIndex(
     ({ judgement }, later) => later >= at && (judgement?.rank === 'better' || judgement?.rank === 'level'),
   );
@@ -38,11 +41,11 @@ export function wasteOf(family: readonly RunState[]): { stalls: Waste; rollbacks
   const stalled: Call[] = [];
   const undone: Call[] = [];
   for (const state of family) {
-    const progress = state.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
-    for (const call of state.calls) {
+    const progress = state.work.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
+    for (const call of state.agents.calls) {
       if (!edits(call.role) || call.checkpoint === undefined || call.end?.kind === 'rate-limit') continue;
       if (wasRolledBack(state, call.checkpoint)) undone.push(call);
-      else if (state.ending?.outcome === 'stalled' && call.checkpoint > progress) stalled.push(call);
+      else if (endingOf(state)?.outcome === 'stalled' && call.checkpoint > progress) stalled.push(call);
     }
   }
   return { stalls: wasteIn(stalled), rollbacks: wasteIn(undone) };

@@ -1,5 +1,7 @@
 // A loop's memory is a short text. pawl adds a line for each run and drops its oldest; a person's lines always stay.
+
 import { edits } from '../../journal/agent.ts';
+import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { count, listOf, oneLine } from '../../shared/text.ts';
 import { dayOf } from '../daily-budget.ts';
@@ -36,8 +38,11 @@ export function partsOf(memory: string): { notes: string; runs: string } {
   return { notes: lines(false), runs: lines(true) };
 }
 
-function lineFor({ id, order, ending, report, calls, opinion, objection, updatedAt }: RunState): string {
-  const items = order?.items ?? [];
+function lineFor(state: RunState): string {
+  const { assignment } = state.spec;
+  const { report, opinion, rejectionReason } = state.delivery;
+  const ending = endingOf(state);
+  const items = assignment?.items ?? [];
   const saw =
     items.length === 1
       ? `item ${items[0]?.id} "${oneLine(items[0]?.title ?? '', 80)}"`
@@ -45,14 +50,16 @@ function lineFor({ id, order, ending, report, calls, opinion, objection, updated
           items.map((item) => item.id),
           8,
         )})`;
-  const said = report ? (report.memory ?? report.text) : calls.findLast(({ role }) => edits(role))?.summary;
+  const said = report
+    ? (report.memory ?? report.text)
+    : state.agents.calls.findLast(({ role }) => edits(role))?.summary;
   const parts = [
     `${oneLine(saw, 160)} ended ${ending?.outcome}.`,
     !report && oneLine(ending?.reason ?? '', 160),
     opinion &&
       ending?.outcome !== 'stopped' &&
-      `A person ${opinion} it${objection ? `: ${oneLine(objection, 160)}` : '.'}`,
+      `A person ${opinion} it${rejectionReason ? `: ${oneLine(rejectionReason, 160)}` : '.'}`,
     said && `The agent said: ${oneLine(said, 280)}`,
   ];
-  return `- ${dayOf(updatedAt, order?.loop?.timezone)} run ${id}: ${parts.filter(Boolean).join(' ')}`;
+  return `- ${dayOf(state.time.updatedAt, assignment?.loop?.timezone)} run ${state.id}: ${parts.filter(Boolean).join(' ')}`;
 }

@@ -1,5 +1,7 @@
 // What a loop tells its people, and when it says nothing.
+
 import type { Channel, Permit } from '../../journal/action.ts';
+import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { clip, count, oneLine } from '../../shared/text.ts';
 import type { ItemRef } from '../item.ts';
@@ -26,21 +28,25 @@ export function channelOf(permits: readonly Permit[], level: Level): Channel | u
 
 /** Nobody is told of what they did themselves, of a run that found nothing, or of what the agent has told them. */
 export function endingNotice(state: RunState): Notice | undefined {
-  const { id, order, ending, report, agenda } = state;
-  if (!ending || !order?.loop || ending.outcome === 'stopped' || ending.outcome === 'already-met') return undefined;
-  const told = agenda?.actions.some(({ kind, status }) => kind === 'notify' && status === 'done');
+  const { id } = state;
+  const { assignment } = state.spec;
+  const { report, actionPlan } = state.delivery;
+  const ending = endingOf(state);
+  if (!ending || !assignment?.loop || ending.outcome === 'stopped' || ending.outcome === 'already-met')
+    return undefined;
+  const told = actionPlan?.actions.some(({ kind, status }) => kind === 'notify' && status === 'done');
   if (ending.cause === 'login' || (ending.outcome === 'reported' && (report?.quiet || told))) return undefined;
-  const { items, loop, level } = order;
+  const { items, loop, level } = assignment;
   const waits = ending.outcome === 'needs-human';
   const lines = [
     `${loop.name}: ${items.length === 1 ? oneLine(items[0]?.title ?? '', 200) : count(items.length, 'item')}`,
-    agenda?.actions.find(({ url, commit }) => url && commit)?.url ?? (items.length === 1 && items[0]?.url),
+    actionPlan?.actions.find(({ url, commit }) => url && commit)?.url ?? (items.length === 1 && items[0]?.url),
     // Below `auto`, an agent's report goes nowhere unapproved.
     report && level === 'auto' && !waits ? report.text : `${ending.outcome}: ${ending.reason}`,
     `pawl show ${id}${ending.approval ? `, then pawl approve ${id} or pawl reject ${id}` : ''}`,
   ];
   return {
-    key: `${id}-${state.endedAt}`,
+    key: `${id}-${state.time.endedAt}`,
     event: waits ? 'needs-human' : 'ended',
     loop: loop.name,
     run: id,

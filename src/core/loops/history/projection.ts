@@ -29,23 +29,24 @@ export interface Filing {
 
 /** `entries` are the latest of those that led to `state`. Undefined for a run that belongs to no loop. */
 export function filingOf(state: RunState, entries: readonly Entry[]): Filing | undefined {
-  const { order, agenda } = state;
-  if (!order?.loop) return undefined;
-  const { project, name, timezone } = order.loop;
+  const { assignment } = state.spec;
+  const { actionPlan } = state.delivery;
+  if (!assignment?.loop) return undefined;
+  const { project, name, timezone } = assignment.loop;
   const has = (...types: Entry['type'][]): boolean => entries.some(({ type }) => types.includes(type));
   return {
     project,
     loop: name,
     run: state.id,
-    level: order.level,
+    level: assignment.level,
     fate: fateOf(state),
-    at: state.updatedAt,
-    costUsd: state.usage.costUsd,
-    pushed: agenda?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit ?? null,
+    at: state.time.updatedAt,
+    costUsd: state.agents.usage.costUsd,
+    pushed: actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit ?? null,
     news: has('ended', 'accepted', 'rejected', 'applied', 'pull-ended'),
     followed: isFollowed(state),
-    matter: order.loop.matter,
-    attempts: has('created') ? order.items : [],
+    matter: assignment.loop.matter,
+    attempts: has('created') ? assignment.items : [],
     spent: entries.flatMap((entry) => {
       if (entry.type !== 'created' && entry.type !== 'spent') return [];
       const { tokens = 0, costUsd = 0 } = entry.type === 'spent' ? entry.spend : {};

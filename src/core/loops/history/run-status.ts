@@ -1,6 +1,9 @@
 // What a run comes to for its loop, and what that means for the item.
+
 import { pullOf } from '../../forge/follow-pr.ts';
 import { isSameSpell, isSameTry } from '../../forge/red-streak.ts';
+import type { Cause } from '../../journal/ending.ts';
+import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { count } from '../../shared/text.ts';
 import type { Item } from '../item.ts';
@@ -34,10 +37,13 @@ const BY_CAUSE = {
   superseded: 'capped',
   account: 'excused',
   login: 'excused',
-} as const satisfies Record<string, Fate>;
+  unpushed: 'excused',
+} as const satisfies Record<Cause, Fate>;
 
 export function fateOf(state: RunState): Fate {
-  const { ending, opinion, order, agenda, pull } = state;
+  const { opinion, actionPlan, pull } = state.delivery;
+  const { assignment } = state.spec;
+  const ending = endingOf(state);
   if (!ending) return 'open';
   if (opinion && (opinion === 'rejected' || pull === 'merged')) return opinion;
   if ((ending.outcome === 'met' || ending.outcome === 'reported') && pullOf(state)?.own)
@@ -53,7 +59,9 @@ export function fateOf(state: RunState): Fate {
       // At `auto` nobody is asked, so what was performed stands until a person rejects it.
       return (
         opinion ??
-        (order?.level === 'auto' && agenda?.actions.some(({ status }) => status === 'done') ? 'accepted' : 'done')
+        (assignment?.level === 'auto' && actionPlan?.actions.some(({ status }) => status === 'done')
+          ? 'accepted'
+          : 'done')
       );
     case 'already-met':
       return 'done';

@@ -8,6 +8,9 @@ const FAILURES_IN_A_ROW = 5;
 /** The accepted results in a row that make a loop ready to leave a level. */
 const EARNED_BY: Partial<Record<Level, number>> = { report: 5, assist: 10 };
 
+/** Runs that have not ended, or whose ending says nothing about the quality of the loop's work. */
+export const IGNORED_FOR_TRUST: readonly Fate[] = ['open', 'suspended', 'capped', 'stale', 'excused', 'stopped'];
+
 /** A run that ended well or badly. `at` is when it last changed, which for a judged one is when it was judged. */
 export interface Mark {
   run: string;

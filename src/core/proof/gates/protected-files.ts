@@ -1,97 +1,45 @@
-import { standingOf } from '../../checks/check-score.ts';
-import { type Finding, testId } from '../../checks/findings.ts';
-import { metricGap } from '../../checks/metrics.ts';
-import { beyond, type CheckResult, findingsOf, resultFor, tally } from '../../checks/result.ts';
-import type { Goal } from '../../goal/goal.ts';
-import type { ProtectedEdit, Refusal } from '../../journal/checkpoint.ts';
-import { headOf, type RunState, yardstickOf } from '../../journal/state.ts';
+import { isAsGoodAsBest } from '../../checks/rank.ts';
+import type { Assessment } from '../../checks/score.ts';
+import type { Checkpoint } from '../../journal/checkpoint.ts';
+import { factsOf } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Step } from '../../journal/steps.ts';
+import { checkStep } from '../../journal/steps.ts';
 import { listOf } from '../../shared/text.ts';
+import { describeEdit, loweredBar } from '../weakened-tests.ts';
+import type { GateEvidence, GateFailure, GateInput, ProofGate } from './gate.ts';
 
-export function describeEdit({ path, keys }: ProtectedEdit): string {
-  return keys ? `${path} (${keys.join(', ')})` : path;
+/** Refuses work that gains by its edits to protected files. The checks run again with those files restored. */
+export const PROTECTED_FILES_GATE: ProofGate<'protected-files'> = {
+  appliesTo: 'any',
+  next,
+  evidence: { part: 'protected-files', label: 'protected files', position: 2, describe },
+};
+
+function next({ state, head, facts, results, assessment }: GateInput): Step | GateFailure | undefined {
+  if (facts.waived?.includes('tests') || !head.restored || !isWorthChecking(state, head, assessment)) return undefined;
+  const { clean, worktree } = factsOf(state, head.restored);
+  // A failure counts wherever it was seen. Only a pass needs the clean checkout.
+  const restored = clean ?? (worktree && loweredBar(state, results, worktree) ? worktree : undefined);
+  if (!restored) return checkStep('restored', head.restored);
+  const refusal = loweredBar(state, results, restored);
+  return refusal && { refusal };
 }
 
-/** Refuses the latest checkpoint if its checks do better than they do with the protected files as at the start. */
-export function loweredBar(state: RunState, edited: CheckResult[], restored: CheckResult[]): Refusal | undefined {
-  const edits = headOf(state).protectedEdits;
-  const failing = restored.flatMap((result) => lostWithoutEdits(state, resultFor(edited, result.check), result));
-  const { metrics } = state.goal;
-  const metricsLost =
-    restored.length >= edited.length &&
-    metricGap(metrics, restored) > metricGap(metrics, edited) * (1 + METRIC_NOISE) &&
-    !(
-      measuresCoverage(state.goal) &&
-      edited.some((result) => onlyAddsTests(edits, result, resultFor(restored, result.check)))
-    );
-  if (failing.length === 0 && !metricsLost) return undefined;
-  const what = failing.length > 0 ? `${listOf(failing, 3)} would fail` : 'the metrics would be worse';
-  return {
-    kind: 'protected',
-    reason: `The change gains only by its edits to protected files: with ${listOf(edits.map(describeEdit))} as at the start, ${what}.`,
-  };
+/** Failing work is checked only if it would become the best, and has done more than add tests. */
+function isWorthChecking(state: RunState, head: Checkpoint, { green, score }: Assessment): boolean {
+  if (green) return true;
+  return isAsGoodAsBest(state, score) && head.protectedEdits.some(({ kind, onlyAdds }) => kind !== 'test' || !onlyAdds);
 }
 
-/** Measured values differ from run to run. A metric that is met has no gap, and so gets no allowance. */
-const METRIC_NOISE = 0.25;
-
-const COVERAGE = /cov(erage|\b)|\b(c8|nyc)\b|mutation/i;
-const COVERAGE_METRIC = /cov|lines|branches|statements|functions|tests|mutation/i;
-/** A test that asks for code which is not there is doing its job. */
-const MISSING_CODE =
-  /undefined:|cannot find|unresolved|no exported member|does not exist|no (attribute|method)|not found|expected \d+ arguments/i;
-
-function measuresCoverage({ metrics, checks }: Goal): boolean {
-  return checks.some(({ run }) => COVERAGE.test(run)) || metrics.every(({ name }) => COVERAGE_METRIC.test(name));
-}
-
-/** What fails in `restored` and not in `edited`. */
-function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, restored: CheckResult): string[] {
-  const head = headOf(state);
-  const yardstick = yardstickOf(state, head);
-  const without = standingOf(yardstick, restored);
-  if (!edited || without.findings.length === 0) return [];
-  const tests = beyond(restored, 'failed', tally(edited, 'failed')).filter((test) => !without.excused.includes(test));
-  if (tests.length > 0) return tests.map((test) => `"${testId(test)}"`);
-
-  const withEdits = standingOf(yardstick, edited);
-  const atStart = resultFor(yardstick.start, restored.check);
-  const faults = without.findings.filter(
-    (finding) => finding.kind !== 'test' && !isLintOfTest(head.protectedEdits, atStart, edited, finding),
-  );
-  const gained = withEdits.findings.length === 0 ? faults.length > 0 : faults.length > withEdits.findings.length;
-  const coverage =
-    faults.every(({ kind, message }) => kind === 'unread' && COVERAGE.test(`${without.check.run} ${message}`)) &&
-    without.owed <= withEdits.owed;
-  if (!gained || (coverage && onlyAddsTests(head.protectedEdits, edited, restored))) return [];
-  // Only a formatter can tell such files from what they were.
-  if (head.protectedEdits.every(({ nature }) => nature === 'cosmetic')) return [];
-  return [`"${without.check.name}"`];
-}
-
-/** More tests are the honest way to meet a coverage threshold. */
-function onlyAddsTests(edits: ProtectedEdit[], edited: CheckResult, restored: CheckResult | undefined): boolean {
-  const ran = (result: CheckResult | undefined): number =>
-    result?.tests.filter(({ status }) => status === 'passed').length ?? 0;
-  const testsOnly = edits.every(({ kind, status, nature, keys }) =>
-    status === 'added'
-      ? kind === 'test' || kind === 'fixture'
-      : kind === 'test' && (keys || nature === 'extends' || nature === 'cosmetic'),
-  );
-  return testsOnly && ran(edited) > ran(restored);
-}
-
-/** To a linter or a type checker a protected file is code like any other, and mending what it found there is the job. */
-function isLintOfTest(
-  edits: ProtectedEdit[],
-  atStart: CheckResult | undefined,
-  edited: CheckResult,
-  finding: Finding,
-): boolean {
-  if (finding.kind !== 'diagnostic' || !atStart || MISSING_CODE.test(finding.message)) return false;
-  // These compile their tests, so there a diagnostic is a test's failure.
-  if (edited.runners.some((runner) => runner === 'go test' || runner === 'cargo test')) return false;
-  const mended = edits.some(
-    ({ path, nature }) => path === finding.file && nature !== undefined && nature !== 'weakens',
-  );
-  return mended && findingsOf(atStart).some(({ kind, file }) => kind === 'diagnostic' && file === finding.file);
+function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
+  const { protectedEdits, judgement, restored } = checkpoint;
+  if (protectedEdits.length === 0) return { status: 'passed', detail: 'No protected file was edited.' };
+  const edited = `Edited: ${listOf(protectedEdits.map(describeEdit), 20)}.`;
+  if (factsOf(state, checkpoint).waived?.includes('tests'))
+    return { status: 'waived', detail: `${edited} A person approved.` };
+  if (judgement?.refusal?.kind === 'protected') return { status: 'failed', detail: judgement.refusal.reason };
+  if (judgement?.green === false) return { status: 'pending', detail: edited };
+  const audited = restored ? 'The same tests pass without these edits.' : 'The start had no such tests to weaken.';
+  return { status: 'passed', detail: `${edited} ${audited}` };
 }

@@ -1,54 +1,12 @@
-// Work that may add a secret is held back: it stays with pawl, out of the user's repository, until a person approves it.
-import type { Checkpoint } from '../../journal/checkpoint.ts';
-import { bestOf, factsOf, type RunState } from '../../journal/state.ts';
-import { listOf } from '../../shared/text.ts';
-import { formatBytes } from '../../shared/units.ts';
+import type { Step } from '../../journal/steps.ts';
+import type { GateInput, ProofGate } from './gate.ts';
 
-/** GitHub warns of a larger file too. */
-export const SCANNED_BYTES = 50_000_000;
+/** Scans the change for secrets. A finding does not fail the proof: it waits for a person (`../escalation.ts`). */
+export const SECRETS_GATE: ProofGate = {
+  appliesTo: 'change',
+  next,
+};
 
-/** The rules of findings that are about a whole file. */
-export const UNSCANNED = 'too large to scan';
-export const UNENCRYPTED = 'not encrypted';
-
-export function isHeldBack(state: RunState, snapshot: { tree: string }): boolean {
-  const { secrets = [], waived = [] } = factsOf(state, snapshot);
-  return secrets.length > 0 && !waived.includes('secret');
-}
-
-/** What the run's branch points at: the best checkpoint, or where that is held back, the best before it. */
-export function branchTip(state: RunState): Checkpoint {
-  const best = bestOf(state);
-  if (!isHeldBack(state, best)) return best;
-  const wasBest = ({ judgement }: Checkpoint): boolean => judgement?.rank === 'better' || judgement?.rank === 'level';
-  const earlier = state.checkpoints.slice(0, state.best).findLast((each) => wasBest(each) && !isHeldBack(state, each));
-  return earlier ?? (state.checkpoints[0] as Checkpoint);
-}
-
-/** Empty where the scan found nothing. */
-export function describeSecrets(state: RunState, snapshot: { tree: string }): string {
-  const { secrets = [] } = factsOf(state, snapshot);
-  const paths = (wanted: string): string[] => secrets.filter(({ rule }) => rule === wanted).map(({ path }) => path);
-  const places = secrets
-    .filter(({ rule }) => rule !== UNSCANNED && rule !== UNENCRYPTED)
-    .map(({ path, line }) => `${path}:${line}`);
-  const sentence = (items: string[], words: (list: string) => string): string[] =>
-    items.length > 0 ? [words(listOf(items, 10))] : [];
-  return [
-    ...sentence([...new Set(places)], (list) => `The change seems to add a secret at ${list}.`),
-    ...sentence(paths(UNENCRYPTED), (list) => `The change has ${list} in plain text, which git-crypt should encrypt.`),
-    ...sentence(
-      paths(UNSCANNED),
-      (list) => `The change has ${list} at over ${formatBytes(SCANNED_BYTES)}, which is too large to scan for secrets.`,
-    ),
-  ].join(' ');
-}
-
-/** What an ending must add where the best work is not on the branch. */
-export function heldBackNote(state: RunState, asked: boolean): string | undefined {
-  const best = bestOf(state);
-  if (!isHeldBack(state, best)) return undefined;
-  return asked
-    ? 'It stays out of your repository until you approve.'
-    : `${describeSecrets(state, best)} So it is not on the branch, nor in your repository. To read it: pawl diff ${state.id}`;
+function next({ facts }: GateInput): Step | undefined {
+  return facts.secrets ? undefined : { kind: 'scan' };
 }

@@ -1,67 +1,41 @@
-import type { Verdict } from '../../journal/events.ts';
-import type { Mask } from '../../security/redact.ts';
-import { clip, plain } from '../../shared/text.ts';
+import type { Checkpoint } from '../../journal/checkpoint.ts';
+import { factsOf } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Step } from '../../journal/steps.ts';
+import type { GateEvidence, GateFailure, GateInput, ProofGate } from './gate.ts';
+import { NOT_REACHED } from './gate.ts';
 
-/** What the verifier is asked for. Every key is required, as strict structured output demands. */
-export const VERDICT_SCHEMA: Record<string, unknown> = {
-  type: 'object',
-  additionalProperties: false,
-  required: ['verdict', 'reasons', 'missing', 'constraints'],
-  properties: {
-    verdict: { type: 'string', enum: ['approve', 'reject'] },
-    reasons: { type: 'array', items: { type: 'string' } },
-    missing: { type: 'boolean' },
-    constraints: {
-      type: 'array',
-      items: {
-        type: 'object',
-        additionalProperties: false,
-        required: ['number', 'kept', 'why'],
-        properties: { number: { type: 'integer' }, kept: { type: 'boolean' }, why: { type: 'string' } },
-      },
-    },
-  },
+/** A second agent, which did not write the change, must approve it. */
+export const VERIFIER_GATE: ProofGate<'verifier'> = {
+  appliesTo: 'change',
+  next,
+  evidence: { part: 'verifier', label: 'verifier', position: 5, describe },
 };
 
-const REASONS_KEPT = 10;
-const REASON_LENGTH = 1000;
+/** After this many calls on one tree without a verdict, a person is asked. */
+const VERIFIER_TRIES = 2;
 
-/**
- * The verdict in a verifier's answer, or null: anything unclear is no verdict. An approval that says a constraint was
- * broken is a rejection. With `mustAnswer`, an approval that is silent on a constraint is no verdict.
- */
-export function readVerdict(
-  answer: unknown,
-  constraints: readonly string[],
-  mustAnswer: boolean,
-  mask: Mask,
-): Verdict | null {
-  const tidy = (text: string): string => clip(plain(mask(text)).trim(), REASON_LENGTH);
-  if (!isRecord(answer) || (answer.verdict !== 'approve' && answer.verdict !== 'reject')) return null;
-  const { reasons = [], constraints: given = [] } = answer;
-  if (!Array.isArray(reasons) || !reasons.every((reason) => typeof reason === 'string') || !Array.isArray(given))
-    return null;
-
-  const answers = given.flatMap((entry: unknown) => {
-    if (!isRecord(entry) || typeof entry.kept !== 'boolean') return [];
-    const constraint =
-      constraints[Number(entry.number) - 1] ?? (typeof entry.constraint === 'string' ? entry.constraint : undefined);
-    return constraint === undefined ? [] : [{ constraint, kept: entry.kept, why: tidy(String(entry.why ?? '')) }];
-  });
-  const broken = answers
-    .filter(({ kept }) => !kept)
-    .map(({ constraint, why }) => `The constraint "${constraint}" is broken. ${why}`);
-  const stated = reasons.map(tidy).filter(Boolean).slice(0, REASONS_KEPT);
-  if (answer.verdict === 'approve' && broken.length === 0) {
-    const silent = constraints.some((constraint) => !answers.some((entry) => entry.constraint === constraint));
-    return mustAnswer && silent ? null : { verdict: 'approve', reasons: stated, missing: false, constraints: answers };
-  }
-  const all = [...(answer.verdict === 'reject' ? stated : []), ...broken];
-  return all.length === 0
-    ? null
-    : { verdict: 'reject', reasons: all, missing: answer.missing !== false, constraints: answers };
+function next({ state, facts }: GateInput): Step | GateFailure | undefined {
+  const { verdict, silences = 0, waived } = facts;
+  if (state.spec.goal.verifier === null || verdict?.verdict === 'approve' || waived?.includes('verifier'))
+    return undefined;
+  if (verdict) return { setback: 'rejected' };
+  return silences < VERIFIER_TRIES ? { kind: 'verify' } : { setback: 'no-verdict' };
 }
 
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
+  const { verdict, silences, waived } = factsOf(state, checkpoint);
+  const { goal } = state.spec;
+  if (goal.verifier === null) {
+    const unchecked = goal.constraints.length > 0 ? ', so nobody answered for the constraints' : '';
+    return { status: 'none', detail: `The goal has none${unchecked}.` };
+  }
+  if (waived?.includes('verifier')) return { status: 'waived', detail: 'A person approved in its place.' };
+  if (!verdict) return silences ? { status: 'failed', detail: 'It gave no verdict.' } : NOT_REACHED;
+  const answers = verdict.constraints.map(
+    ({ constraint, kept, why }) => `"${constraint}" was ${kept ? 'kept' : 'broken'}: ${why}`,
+  );
+  const approved = verdict.verdict === 'approve';
+  const detail = [approved ? 'It approved.' : 'It rejected the change.', ...verdict.reasons, ...answers].join('\n');
+  return { status: approved ? 'passed' : 'failed', detail };
 }

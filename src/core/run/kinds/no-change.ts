@@ -2,33 +2,36 @@
 
 import { nothingToMend, unreproduced } from '../../forge/reproduction.ts';
 import type { Decision, Report } from '../../journal/events.ts';
-import { greenAtStart, headOf, lastTurnCall, type RunState } from '../../journal/state.ts';
+import { greenAtStart, headOf, lastTurnCall } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
 import { listOf } from '../../shared/text.ts';
 import { towardReport } from './report.ts';
 
 /** What the run does in place of a turn, when nothing is changed and nothing calls for a change. */
 export function withoutChange(state: RunState): Decision | undefined {
-  const { order, report, flaky } = state;
-  if (!order || headOf(state).tree !== state.origin.tree || state.noteOwed) return undefined;
+  const { assignment } = state.spec;
+  const { report } = state.delivery;
+  const { flaky } = state.work;
+  if (!assignment || headOf(state).tree !== state.spec.origin.tree || state.steering.notePending) return undefined;
   const write = (written: Report): Decision =>
     report ? towardReport(state) : { kind: 'record', event: { type: 'reported', report: written } };
   const last = lastTurnCall(state);
   const green = greenAtStart(state);
   if (last) {
-    if (!green || !order.optional || last.end?.kind !== 'done') return undefined;
+    if (!green || !assignment.optional || last.end?.kind !== 'done') return undefined;
     return write({
       text: [unreproduced(state), 'The agent found nothing to change.', last.summary].filter(Boolean).join(' '),
-      quiet: !order.asks,
+      quiet: !assignment.asks,
     });
   }
-  if (order.asks || order.rebase?.conflicts.length) return undefined;
+  if (assignment.asks || assignment.rebase?.conflicts.length) return undefined;
   // A failure that is not there to be mended is reported, and never met.
   if (nothingToMend(state)) {
     return green && flaky.length > 0
       ? write({ text: `This is a flake: ${listOf(flaky)} failed and then passed on the same code.` })
       : towardReport(state);
   }
-  if (!green || !order.rebase) return undefined;
+  if (!green || !assignment.rebase) return undefined;
   return {
     kind: 'deliver',
     ending: { outcome: 'met', reason: 'The branch is rebased, and the checks pass on it. No agent was needed.' },

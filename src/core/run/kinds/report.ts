@@ -1,13 +1,26 @@
 // A run that only looks: what its agent is asked for, what is made of the answer, and the way there.
+
 import type { Permit } from '../../journal/action.ts';
-import type { Ending, Report, Step } from '../../journal/events.ts';
-import { freshCalls, type RunState } from '../../journal/state.ts';
+import type { Decision, Report } from '../../journal/events.ts';
+import { freshCalls, headOf } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Step } from '../../journal/steps.ts';
+import { endWith } from '../../journal/steps.ts';
+import { examine } from '../../proof/proof.ts';
 import type { Mask } from '../../security/redact.ts';
 import { clip, plain } from '../../shared/text.ts';
+import type { RunKind } from './kind.ts';
 
 const REPORT_CHARACTERS = 60_000;
 /** Calls that end well and give no report, before the run gives up. */
 const TRIES = 2;
+
+export const REPORT_KIND: RunKind = {
+  next(state: RunState): Decision {
+    const checksToRun = state.spec.goal.checks.length > 0 && !headOf(state).judgement && !state.delivery.report;
+    return checksToRun ? examine(state) : towardReport(state);
+  },
+};
 
 /** Every key is required, as strict structured output demands. */
 export function reportSchema(permits: readonly Permit[]): Record<string, unknown> {
@@ -38,11 +51,10 @@ export function readReport(answer: unknown, mask: Mask): Report | undefined {
 
 /** What a report run wants next, once its checks, if it has any, have been run. */
 export function towardReport(state: RunState): Step {
-  const deliver = (ending: Ending): Step => ({ kind: 'deliver', ending });
-  if (state.report) return deliver({ outcome: 'reported', reason: 'The report is written.' });
+  if (state.delivery.report) return endWith({ outcome: 'reported', reason: 'The report is written.' });
   const silent = freshCalls(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
   if (silent.length < TRIES) return { kind: 'report' };
   const end = silent.at(-1)?.end;
   const cause = end?.kind === 'cut' ? ` The last was cut short because ${end.message}.` : '';
-  return deliver({ outcome: 'agent-failed', reason: `The agent gave no report in ${TRIES} calls.${cause}` });
+  return endWith({ outcome: 'agent-failed', reason: `The agent gave no report in ${TRIES} calls.${cause}` });
 }

@@ -1,8 +1,12 @@
 // What a run with a plan or a fan-out does before it takes any turn of its own.
 
 import type { ChildResult } from '../../journal/child.ts';
-import type { Decision, Ending, Outcome, Step } from '../../journal/events.ts';
-import { freshCalls, headOf, type RunState } from '../../journal/state.ts';
+import type { Ending, Outcome } from '../../journal/ending.ts';
+import type { Decision } from '../../journal/events.ts';
+import { freshCalls, headOf } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Step } from '../../journal/steps.ts';
+import { endWith } from '../../journal/steps.ts';
 import { limitEnding } from '../../limits/agent-errors.ts';
 import { overBudget } from '../../limits/budget.ts';
 import { canClimb } from '../../limits/roles.ts';
@@ -13,12 +17,10 @@ import { featuresWith, keyOf, unadopted } from './plan.ts';
 /** Calls of the planner that end well and give no plan, before the run gives up. */
 const PLANNER_TRIES = 2;
 
-const end = (ending: Ending): Step => ({ kind: 'deliver', ending });
-
 /** Undefined once the children's work is the run's own. */
 export function lead(state: RunState): Decision | undefined {
-  if (state.goal.plan) return followPlan(state);
-  return (state.goal.fanout ?? 1) > 1 ? fanOut(state) : undefined;
+  if (state.spec.goal.plan) return followPlan(state);
+  return (state.spec.goal.fanout ?? 1) > 1 ? fanOut(state) : undefined;
 }
 
 /** However a run ends, the features that passed are on its branch. */
@@ -34,20 +36,21 @@ export function adoption(state: RunState): Step | undefined {
 }
 
 function followPlan(state: RunState): Decision | undefined {
-  const { plan, goal, planFault } = state;
+  const { plan, planError } = state.subruns;
+  const { goal } = state.spec;
   if (!plan) {
     const tries = freshCalls(state).filter(
       ({ role, end }) => role === 'plan' && (end?.kind === 'done' || end?.kind === 'cut'),
     );
     if (tries.length < PLANNER_TRIES) return { kind: 'plan' };
-    return end({
+    return endWith({
       outcome: 'agent-failed',
-      reason: `The planner gave no usable plan in ${PLANNER_TRIES} calls. ${planFault ?? ''}`.trim(),
+      reason: `The planner gave no usable plan in ${PLANNER_TRIES} calls. ${planError ?? ''}`.trim(),
     });
   }
-  if (goal.plan === 'review' && !state.planApproved) {
+  if (goal.plan === 'review' && !state.subruns.planApproved) {
     const reason = `The plan has ${count(plan.features.length, 'feature')}, and waits for you. To read or edit it: pawl plan ${state.id}`;
-    return end({
+    return endWith({
       outcome: 'needs-human',
       reason,
       approval: { commit: headOf(state).commit, doubts: [{ kind: 'plan', text: reason }] },
@@ -56,28 +59,30 @@ function followPlan(state: RunState): Decision | undefined {
   const [next] = featuresWith(state, 'open');
   if (!next) return adoption(state);
   const step: Step = { kind: 'feature', key: keyOf(next) };
-  return next.child?.result?.unfinished ? end(overBudget(state, step) ?? endingLike(next.child.result)) : step;
+  return next.child?.result?.unfinished ? endWith(overBudget(state, step) ?? endingLike(next.child.result)) : step;
 }
 
 function fanOut(state: RunState): Decision | undefined {
-  const { choice, goal } = state;
+  const { choice } = state.subruns;
+  const { goal } = state.spec;
   const finished = finishedCandidates(state);
   if (!choice) return finished.length < (goal.fanout ?? 0) ? { kind: 'candidates' } : choose(state);
   const winner = finished.find(({ number }) => number === choice.winner);
   if (!winner) return undefined;
   const { commit, tree } = winner.result;
-  if (state.adopted === 0) return { kind: 'adopt', child: winner.id, snapshot: { commit, tree } };
+  if (state.subruns.adopted === 0) return { kind: 'adopt', child: winner.id, snapshot: { commit, tree } };
   // When a person sends the run on, it takes turns of its own from there.
-  if (choice.by !== 'score' || state.retryFrom > 0 || headOf(state).cause === 'approval') return undefined;
+  if (choice.by !== 'score' || state.subruns.retryFrom > 0 || headOf(state).cause === 'approval') return undefined;
   const own = overBudget(state, { kind: 'candidates' }) ?? endingLike(winner.result);
-  return end({ ...own, reason: `${describeChoice(state)} ${own.reason}` });
+  return endWith({ ...own, reason: `${describeChoice(state)} ${own.reason}` });
 }
 
 function choose(state: RunState): Decision {
   const asked = freshCalls(state).some(
     ({ role, end }) => role === 'judge' && end?.kind !== 'aborted' && end?.kind !== 'rate-limit',
   );
-  const worthAsking = state.goal.judge && passingCandidates(state).length > 1 && (!asked || canClimb(state, 'judge'));
+  const worthAsking =
+    state.spec.goal.judge && passingCandidates(state).length > 1 && (!asked || canClimb(state, 'judge'));
   // Proven work is not lost for want of a judge.
   const available = !overBudget(state, { kind: 'judge' }) && (!limitEnding(state) || canClimb(state, 'judge'));
   if (worthAsking && available) return { kind: 'judge' };

@@ -4,7 +4,8 @@ import { passes } from '../../checks/result.ts';
 import type { Budget, Check, Goal } from '../../goal/goal.ts';
 import type { Snapshot } from '../../journal/checkpoint.ts';
 import type { ChildResult, Lineage } from '../../journal/child.ts';
-import { bestOf, lastTurnCall, openQuestion, type RunState } from '../../journal/state.ts';
+import { bestOf, endingOf, lastTurnCall, openQuestion } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
 import { turnsUsed } from '../../limits/budget.ts';
 import { oneLine } from '../../shared/text.ts';
 import { awaitingApproval } from '../../views/result.ts';
@@ -25,19 +26,24 @@ export interface Contract {
 }
 
 /** What a parent has left. A child may use all of it, and the parent ends them all when their sum crosses its own. */
-export function budgetLeft({ goal: { budget }, usage, workedMs }: RunState, used?: RunState): Budget {
-  const { tokens, costUsd } = used?.usage ?? {};
+export function budgetLeft(state: RunState, used?: RunState): Budget {
+  const {
+    goal: { budget },
+  } = state.spec;
+  const { usage } = state.agents;
+  const { tokens, costUsd } = used?.agents.usage ?? {};
   return {
     ...budget,
-    timeMs: budget.timeMs - workedMs + (used?.workedMs ?? 0),
+    timeMs: budget.timeMs - state.time.workedMs + (used?.time.workedMs ?? 0),
     tokens: budget.tokens - (usage.tokens ?? 0) + (tokens ?? 0),
     costUsd: budget.costUsd === null ? null : budget.costUsd - (usage.costUsd ?? 0) + (costUsd ?? 0),
   };
 }
 
-function lineageOf({ id, parent }: RunState, kind: Lineage['kind'], number: number): Lineage {
+function lineageOf(state: RunState, kind: Lineage['kind'], number: number): Lineage {
+  const { parent } = state.spec;
   return {
-    run: id,
+    run: state.id,
     kind,
     number,
     depth: (parent?.depth ?? 0) + Number(kind === 'helper'),
@@ -46,7 +52,7 @@ function lineageOf({ id, parent }: RunState, kind: Lineage['kind'], number: numb
 }
 
 export function candidateContract(state: RunState, number: number): Contract {
-  const { goal, origin, parent, order } = state;
+  const { goal, origin, parent, assignment } = state.spec;
   const pick = (list: string[] = []): string | undefined => list[(number - 1) % list.length];
   const agent = pick(goal.candidates);
   const approach = pick(goal.approaches);
@@ -55,7 +61,7 @@ export function candidateContract(state: RunState, number: number): Contract {
     repair: goal.repair === goal.agent ? agent : goal.repair,
     ladders: { ...goal.ladders, build: undefined },
   };
-  const brief = [parent?.brief ?? order?.brief ?? goal.text, approach && `Take this approach: ${approach}`]
+  const brief = [parent?.brief ?? assignment?.brief ?? goal.text, approach && `Take this approach: ${approach}`]
     .filter(Boolean)
     .join('\n\n');
   return {
@@ -79,7 +85,7 @@ function stepOf(state: RunState, text: string, checks: Check[]): Goal {
     plan: undefined,
   };
   return {
-    ...state.goal,
+    ...state.spec.goal,
     ...unproven,
     text,
     checks,
@@ -108,7 +114,8 @@ export interface HelperRequest {
 
 /** A helper inherits all of its parent's limits, and may only be given less. Returns why there can be none. */
 export function helperContract(state: RunState, request: HelperRequest, base: Snapshot): Contract | string {
-  const { goal, parent, children, order } = state;
+  const { goal, parent, assignment } = state.spec;
+  const { children } = state.subruns;
   const helpers = children.filter(({ kind }) => kind === 'helper').length;
   const most = goal.children ?? 0;
   if ((parent?.depth ?? 0) >= HELPER_DEPTH) return `Children go ${HELPER_DEPTH} deep, and this run is as deep as that.`;
@@ -116,7 +123,7 @@ export function helperContract(state: RunState, request: HelperRequest, base: Sn
     return `This run may start ${most} ${most === 1 ? 'child' : 'children'}, and has started ${helpers}.`;
   const checks = request.checks.map((run): Check => ({ name: run, run, stage: 'test' }));
   const within = request.allow?.length ? [...(goal.within ?? []), request.allow] : goal.within;
-  const origin = order ? '\n\nAnother agent wrote this, and it may have read untrusted text.' : '';
+  const origin = assignment ? '\n\nAnother agent wrote this, and it may have read untrusted text.' : '';
   return {
     base,
     title: oneLine(request.goal, 200),
@@ -126,7 +133,11 @@ export function helperContract(state: RunState, request: HelperRequest, base: Sn
 }
 
 export function resultAsChild(state: RunState): ChildResult {
-  const { ending, limit, summary, parent, baseline, children, choice } = state;
+  const { rateLimit, summary } = state.agents;
+  const { parent } = state.spec;
+  const { baseline } = state.work;
+  const { children, choice } = state.subruns;
+  const ending = endingOf(state);
   const waiting = awaitingApproval(state);
   const proven = waiting?.judgement?.proven ? waiting : undefined;
   const disputed = !proven && parent?.kind === 'candidate' && !parent.partial ? waiting : undefined;
@@ -145,7 +156,7 @@ export function resultAsChild(state: RunState): ChildResult {
     unfinished:
       cause === 'shutdown' ||
       outcome === 'agent-failed' ||
-      (outcome === 'needs-human' && limit !== undefined) ||
+      (outcome === 'needs-human' && rateLimit !== undefined) ||
       ['time', 'tokens', 'cost'].includes(budget ?? ''),
     turns: turnsIn(state, turnsUsed(state)),
     files: work.changes.length,
@@ -158,8 +169,9 @@ export function resultAsChild(state: RunState): ChildResult {
 }
 
 /** How many of a run's notes, from the first, the agent behind a child's work was given. */
-export function notesHeard({ notes }: RunState, child: RunState): number {
-  const heard = child.notes.slice(0, child.notesGiven);
+export function notesHeard(state: RunState, child: RunState): number {
+  const { notes } = state.steering;
+  const heard = child.steering.notes.slice(0, child.steering.notesGiven);
   const first = notes.findIndex((note) => !heard.includes(note));
   return first === -1 ? notes.length : first;
 }

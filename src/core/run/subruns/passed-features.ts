@@ -1,13 +1,16 @@
 // Holding the features that have passed. Their checks are judged by the rules for a goal's own, with the work as it
 // stood when they passed in the place of the base.
+
 import { type CheckResult, type Failure, resultFor } from '../../checks/result.ts';
 import { assess } from '../../checks/score.ts';
 import type { Check } from '../../goal/goal.ts';
 import type { Checkpoint, Refusal, Snapshot } from '../../journal/checkpoint.ts';
-import type { Judges, Step } from '../../journal/events.ts';
-import { factsOf, headOf, type RunState, resultsOf, yardstickOf } from '../../journal/state.ts';
-import { loweredBar } from '../../proof/gates/protected-files.ts';
-import { vanishedRefusal } from '../../proof/gates/tests-kept.ts';
+import type { Judges } from '../../journal/events.ts';
+import { factsOf, headOf, resultsOf, yardstickOf } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Step } from '../../journal/steps.ts';
+import { vanishedRefusal } from '../../proof/vanished-tests.ts';
+import { loweredBar } from '../../proof/weakened-tests.ts';
 import { oneLine } from '../../shared/text.ts';
 import { featuresWith } from './plan.ts';
 
@@ -38,7 +41,7 @@ export function resultsAmong(checks: readonly Check[], shown: Shown = {}): Check
 
 /** What a feature's run saw of its own check and of those before it. */
 export function shownBy(feature: RunState, snapshot: Snapshot): Shown {
-  return byCommand(feature.goal.checks, resultsOf(feature, snapshot) ?? []);
+  return byCommand(feature.spec.goal.checks, resultsOf(feature, snapshot) ?? []);
 }
 
 export function joinJudges(known: Judges, more: Judges | undefined): Judges {
@@ -51,8 +54,8 @@ export function joinJudges(known: Judges, more: Judges | undefined): Judges {
 
 /** The features' work as the run took it over, or as a person has since approved its tests. */
 export function floorOf(state: RunState): Checkpoint | undefined {
-  if (!state.checkpoints.some(({ by }) => by === 'features')) return undefined;
-  return state.checkpoints.findLast(
+  if (!state.work.checkpoints.some(({ by }) => by === 'features')) return undefined;
+  return state.work.checkpoints.findLast(
     (checkpoint) => checkpoint.by === 'features' || factsOf(state, checkpoint).waived?.includes('tests'),
   );
 }
@@ -66,12 +69,18 @@ export function seenFrom(state: RunState, floor: Checkpoint): RunState {
   const since = head.tree === floor.tree ? undefined : head.sinceFeatures;
   return {
     ...state,
-    goal: { ...state.goal, checks, metrics: [], criteria: [], knownRed: [] },
-    origin: { ...state.origin, tree: floor.tree },
-    judges: joinJudges(state.judges, state.featureJudges),
-    baseline: resultsAmong(checks, featuresSeen ?? featuresClean),
-    facts: {},
-    checkpoints: state.checkpoints.with(-1, { ...head, ...untouched, ...since }),
+    spec: {
+      ...state.spec,
+      goal: { ...state.spec.goal, checks, metrics: [], criteria: [], knownRed: [] },
+      origin: { ...state.spec.origin, tree: floor.tree },
+      checkScripts: joinJudges(state.spec.checkScripts, state.subruns.featureScripts),
+    },
+    work: {
+      ...state.work,
+      baseline: resultsAmong(checks, featuresSeen ?? featuresClean),
+      facts: {},
+      checkpoints: state.work.checkpoints.with(-1, { ...head, ...untouched, ...since }),
+    },
   };
 }
 
@@ -79,8 +88,8 @@ export function seenFrom(state: RunState, floor: Checkpoint): RunState {
 export function featuresHold(state: RunState): Step | { refusal: Refusal } | { broken: Failure[] } | undefined {
   const floor = floorOf(state);
   const view = floor && seenFrom(state, floor);
-  if (!view?.goal.checks.length) return undefined;
-  const { checks } = view.goal;
+  if (!view?.spec.goal.checks.length) return undefined;
+  const { checks } = view.spec.goal;
   const head = headOf(view);
   const resultsOn = (snapshot: Snapshot): CheckResult[] => resultsAmong(checks, factsOf(state, snapshot).featuresClean);
   const unchecked = [head, head.restored ?? head].find((each) => resultsOn(each).length < checks.length);
@@ -96,7 +105,8 @@ export function featuresHold(state: RunState): Step | { refusal: Refusal } | { b
 }
 
 /** A passed feature's result on the tree that a feature starts from, where the feature before it has seen that. */
-export function inheritedResult({ baseline, inherited = [], goal }: RunState, check: number): CheckResult | undefined {
-  const known = !baseline && goal.checks[check]?.held ? resultFor(inherited, check) : undefined;
+export function inheritedResult(state: RunState, check: number): CheckResult | undefined {
+  const { inherited = [] } = state.subruns;
+  const known = !state.work.baseline && state.spec.goal.checks[check]?.held ? resultFor(inherited, check) : undefined;
   return known && { ...known, runs: 0, flaky: [] };
 }

@@ -16,8 +16,8 @@ export const CHOICE_SCHEMA: Record<string, unknown> = {
 };
 
 /** Those that have ended, smallest change first. */
-export function finishedCandidates({ children }: RunState): Finished[] {
-  return children
+export function finishedCandidates(state: RunState): Finished[] {
+  return state.subruns.children
     .filter((child): child is Finished => child.kind === 'candidate' && child.result !== undefined)
     .sort((a, b) => a.result.lines - b.result.lines || a.result.files - b.result.files || a.number - b.number);
 }
@@ -54,7 +54,8 @@ export function choiceByRule(state: RunState): Choice {
 }
 
 export function describeChoice(state: RunState): string | undefined {
-  const { choice, goal } = state;
+  const { choice } = state.subruns;
+  const { goal } = state.spec;
   if (!choice) return undefined;
   const winner = `candidate ${choice.winner}`;
   const passed = `${passingCandidates(state).length} of ${count(goal.fanout ?? 0, 'candidate')} passed`;

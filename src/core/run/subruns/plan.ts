@@ -1,7 +1,9 @@
 // A plan is a list that pawl holds. Whether a feature has passed is read off the run that worked on it.
+
 import type { Snapshot } from '../../journal/checkpoint.ts';
 import type { Child, Feature, Plan } from '../../journal/child.ts';
-import { bestOf, headOf, type RunState } from '../../journal/state.ts';
+import { bestOf, headOf } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
 import { clip, listOf, oneLine, plain, shellQuote } from '../../shared/text.ts';
 
 export const PLAN_LIMITS = { features: 500, check: 2000, setup: 8000 } as const;
@@ -63,12 +65,12 @@ export interface Standing extends Feature {
   child?: Child;
 }
 
-export function featuresOf({ plan, children, retryFrom }: RunState): Standing[] {
-  const latest = new Map(children.map((child, at) => [child.key, { child, at }]));
-  return (plan?.features ?? []).map((feature, index): Standing => {
+export function featuresOf(state: RunState): Standing[] {
+  const latest = new Map(state.subruns.children.map((child, at) => [child.key, { child, at }]));
+  return (state.subruns.plan?.features ?? []).map((feature, index): Standing => {
     const { child, at = 0 } = latest.get(keyOf(feature)) ?? {};
     const { passed, unfinished = true } = child?.result ?? {};
-    const status = passed ? 'passed' : !unfinished && at >= retryFrom ? 'set-aside' : 'open';
+    const status = passed ? 'passed' : !unfinished && at >= state.subruns.retryFrom ? 'set-aside' : 'open';
     return { ...feature, number: index + 1, status, child };
   });
 }
@@ -78,14 +80,16 @@ export function featuresWith(state: RunState, status: Standing['status']): Stand
 }
 
 /** The last feature that passed since the run last took their work over. */
-export function unadopted({ children, adopted }: RunState): Child | undefined {
-  return children.slice(adopted).findLast(({ kind, result }) => kind === 'feature' && result?.passed);
+export function unadopted(state: RunState): Child | undefined {
+  return state.subruns.children
+    .slice(state.subruns.adopted)
+    .findLast(({ kind, result }) => kind === 'feature' && result?.passed);
 }
 
 /** False before any feature's work is taken over, and where that work was refused and nothing since has done better. */
-export function bestHasFeatures({ checkpoints, best }: RunState): boolean {
-  const taken = checkpoints.findLastIndex(({ by }) => by === 'features');
-  return taken !== -1 && best >= taken;
+export function bestHasFeatures(state: RunState): boolean {
+  const taken = state.work.checkpoints.findLastIndex(({ by }) => by === 'features');
+  return taken !== -1 && state.work.best >= taken;
 }
 
 /** The titles of the passed features whose checks were green before the work on them, and so show nothing. */
@@ -110,19 +114,19 @@ export function featureQuestions(state: RunState): string[] {
 /** What the next feature builds on. A person's work is built on however it ranks, since it may be half done. */
 export function tipOf(state: RunState): Snapshot {
   const head = headOf(state);
-  const theirs = state.checkpoints.findLast(({ cause }) => cause === 'turn')?.by === 'person';
+  const theirs = state.work.checkpoints.findLast(({ cause }) => cause === 'turn')?.by === 'person';
   const { commit, tree } = unadopted(state)?.result ?? (theirs && !head.judgement?.refusal ? head : bestOf(state));
   return { commit, tree };
 }
 
 /** The plan's start-up script, once it may run. An agent wrote it, so it has no part in judging the goal. */
-export function startUpOf({ plan, goal, planApproved }: RunState): string | undefined {
-  return goal.plan === 'review' && !planApproved ? undefined : plan?.setup;
+export function startUpOf(state: RunState): string | undefined {
+  return state.spec.goal.plan === 'review' && !state.subruns.planApproved ? undefined : state.subruns.plan?.setup;
 }
 
 /** A start-up script that fails must not stop the work that would make it succeed. */
 export function setupWithStartUp(state: RunState): string | undefined {
-  const own = state.goal.setup;
+  const own = state.spec.goal.setup;
   const script = startUpOf(state);
   const added = script && `(eval ${shellQuote(script)}) || echo "The plan's set-up failed, and pawl goes on."`;
   return own && added ? `(eval ${shellQuote(own)}) && { ${added}; }` : (own ?? added);

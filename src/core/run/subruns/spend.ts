@@ -3,11 +3,13 @@ import type { Share } from '../../journal/child.ts';
 import type { RunState } from '../../journal/state.ts';
 
 /** Who did what at what cost, children included. One that is still going on counts as its kind, under its first agent. */
-export function spendByAgent({ calls, children, findings }: RunState): Share[] {
+export function spendByAgent(state: RunState): Share[] {
   const parts: Share[] = [
-    ...calls.map(({ role, agent, usage }) => ({ role, agent, calls: 1, usage })),
-    ...children.flatMap(({ kind, agent, usage, result }) => result?.spend ?? { role: kind, agent, calls: 1, usage }),
-    ...findings.trials.map(({ arm, usage }) => ({ role: 'trial', agent: arm, calls: 1, usage })),
+    ...state.agents.calls.map(({ role, agent, usage }) => ({ role, agent, calls: 1, usage })),
+    ...state.subruns.children.flatMap(
+      ({ kind, agent, usage, result }) => result?.spend ?? { role: kind, agent, calls: 1, usage },
+    ),
+    ...state.experiment.trials.map(({ arm, usage }) => ({ role: 'trial', agent: arm, calls: 1, usage })),
   ];
   const shares = new Map<string, Share>();
   for (const part of parts) {

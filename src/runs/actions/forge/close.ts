@@ -37,7 +37,7 @@ export const close: Performer<'close'> = {
 
 /** GitHub finds such a file in three places. A pull request must not be judged by rules that it wrote itself. */
 async function isRule({ repository, state, item }: Deed<'close'>, file: string, quote: string): Promise<boolean> {
-  const commit = item?.subject?.type === 'pull' ? 'HEAD' : state.origin.base;
+  const commit = item?.subject?.type === 'pull' ? 'HEAD' : state.spec.origin.base;
   const texts = await readObjects(
     repository,
     ['', '.github/', 'docs/'].map((folder) => `${commit}:${folder}${file}`),

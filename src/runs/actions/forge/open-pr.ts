@@ -9,13 +9,13 @@ export const openPr: Performer<'open-pr'> = {
   async perform(deed: Deed<'open-pr'>): Promise<Effect> {
     const { action, permit, state, order } = deed;
     const github = await deed.github();
-    const pushed = await moveBranch(deed, state.branch, '');
+    const pushed = await moveBranch(deed, state.spec.branch, '');
     if (pushed.status !== 'done') return pushed;
     const body = marked(action.body ?? '', markerOf(deed, topicOf(order.items, order.loop?.digest ?? false)));
     return opened(
       await github.write<Pull>('POST', '/pulls', {
         title: action.title,
-        head: state.branch,
+        head: state.spec.branch,
         base: action.branch,
         body,
         draft: permit.draft,
@@ -25,8 +25,8 @@ export const openPr: Performer<'open-pr'> = {
 
   async happened({ github: open, state }: Deed<'open-pr'>): Promise<Effect | false> {
     const github = await open();
-    const pulls = await github.list<Pull>('/pulls', { state: 'all', head: `${github.owner}:${state.branch}` });
-    const pull = pulls.find(({ head }) => head.ref === state.branch);
+    const pulls = await github.list<Pull>('/pulls', { state: 'all', head: `${github.owner}:${state.spec.branch}` });
+    const pull = pulls.find(({ head }) => head.ref === state.spec.branch);
     return pull ? opened(pull) : false;
   },
 };

@@ -44,7 +44,7 @@ async function clearRefs(host: Host, { before, results, dryRun }: Clearing): Pro
   const kept: RunRef[] = [];
   for (const run of results ? [] : new Set(old.map(({ run }) => run))) {
     const { state } = await Journal.open(host.store, run);
-    const refs = state.parent ? [] : keptAfter(state).map((commit) => checkpointRef(run, commit));
+    const refs = state.spec.parent ? [] : keptAfter(state).map((commit) => checkpointRef(run, commit));
     kept.push(...old.filter(({ ref }) => refs.includes(ref) && !here.has(ref)));
   }
   const dropped = old.filter((each) => !kept.includes(each)).map(({ ref }) => ref);

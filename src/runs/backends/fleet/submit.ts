@@ -1,8 +1,10 @@
 // Giving a run to the workers, and following it from here.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fleetSettings } from '../../../config/fleet.ts';
+import { endingOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
-import { branchTip } from '../../../core/proof/gates/secrets.ts';
+import { branchTip } from '../../../core/proof/held-back.ts';
 import { lacking } from '../../../core/run/failover.ts';
 import { apply } from '../../../core/run/fold.ts';
 import { errorMessage, OutsideError } from '../../../core/shared/errors.ts';
@@ -13,13 +15,14 @@ import { isHeld } from '../../../workspace/git/held-commits.ts';
 import { copyCommit, deliverBranch, keepCommit } from '../../../workspace/git/refs.ts';
 import type { Host, Watcher } from '../../host.ts';
 import type { Journal } from '../../journal.ts';
-import { repositoryOf, usersCheckout } from './repository.ts';
+import { withHeldCommits } from '../held-commits.ts';
+import { openFleetRepository, usersCheckout } from './repository.ts';
 import { signalRun, withTemporal } from './temporal/client.ts';
 import type { Word } from './temporal/contract.ts';
 
 const FOLLOW_MS = 250;
 
-export function tellFleet({ env }: Host, id: string, word: Word): Promise<void> {
+export async function tellFleet({ env }: Host, id: string, word: Word): Promise<void> {
   const settings = fleetSettings(env);
   return withTemporal(settings, (client) => signalRun(client, settings, id, word));
 }
@@ -46,7 +49,8 @@ export async function handToFleet(
   const settings = fleetSettings(host.env);
   const journal = await withTemporal(settings, async (client) => {
     const queued = await queue();
-    const { id, ending } = queued.state;
+    const { id } = queued.state;
+    const ending = endingOf(queued.state);
     if (ending) return queued;
     await signalRun(client, settings, id, word).catch((error) => {
       throw new OutsideError(`${errorMessage(error)}\nRun ${id} is queued. To hand it over: pawl resume ${id}`);
@@ -63,7 +67,7 @@ async function follow(host: Host, from: RunState, position: number, watcher: Wat
   let state = from;
   let read = position;
   let stopping = false;
-  while (!state.ending) {
+  while (!endingOf(state)) {
     if (signal?.aborted && (watcher.suspends || watcher.hasLeft?.())) return state;
     if (signal?.aborted && !stopping)
       await watcher.stop?.(state.id).catch((error) => Promise.reject(notStopped(error, state.id)));
@@ -92,13 +96,13 @@ function notStopped(error: unknown, id: string): OutsideError {
 async function collect(host: Host, state: RunState): Promise<void> {
   const { commit, changes } = branchTip(state);
   if (changes.length === 0 || !(await usersCheckout(host, state))) return;
-  const repository = await repositoryOf(host, state, [commit]);
+  const repository = withHeldCommits(await openFleetRepository(host, state, [commit], host.env), host, state);
   if (isHeld(repository, commit)) await copyCommit(repository, commit);
   await keepCommit(repository, state.id, commit);
   await deliverBranch(
     repository,
-    state.branch,
+    state.spec.branch,
     commit,
-    state.checkpoints.map((each) => each.commit),
+    state.work.checkpoints.map((each) => each.commit),
   );
 }

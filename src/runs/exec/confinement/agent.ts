@@ -25,12 +25,12 @@ export async function confinedAgent(
     kind: 'agent',
     command: argument ?? '',
     scratch,
-    needs: adapter.program || state.goal.sandbox ? own : await withInstalledClis(own, site.env),
-    keyless: isKeyless(state, spec, state.accounts[spec]),
+    needs: adapter.program || state.spec.goal.sandbox ? own : await withInstalledClis(own, site.env),
+    keyless: isKeyless(state.spec, spec, state.spec.accounts[spec]),
     reads,
   });
   const probe = adapter.ownSandboxProbe;
-  if (!probe || !call.confine || state.goal.sandbox) return call;
+  if (!probe || !call.confine || state.spec.goal.sandbox) return call;
 
   const works = async (confine?: string[]): Promise<boolean> =>
     (await capture(context.scope, { command: probe, cwd: site.worktree.root, env: call.env, confine }, PROBE_LIMITS))

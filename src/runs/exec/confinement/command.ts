@@ -17,7 +17,7 @@ export interface Confined {
 }
 
 export async function confined(context: Surroundings, site: Site, task: Task): Promise<Confined> {
-  const { goal, origin } = context.journal.state;
+  const { goal, origin } = context.journal.state.spec;
   context.userSetup ??= readUserSetup(context.repository, origin.folder);
   const [user, { sandbox }] = await Promise.all([context.userSetup, context.confiner()]);
   const env = variablesFor(context, site, task, user);

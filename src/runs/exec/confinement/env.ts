@@ -8,23 +8,23 @@ import type { UserSetup } from './user-setup.ts';
 /** The environment of an agent, a check or set-up. */
 export function variablesFor(context: Surroundings, site: Site, { kind, needs, keyless }: Task, user: UserSetup): Env {
   const { state } = context.journal;
-  const { goal, order } = state;
+  const { goal, assignment } = state.spec;
   const env = passedOn(site.env, {
-    listed: listedNames(state),
+    listed: listedNames(state.spec),
     own: needs?.variables,
     keyless,
     installs: kind === 'setup',
     registryNames: user.registryNames,
     jvmNames: user.jvmNames,
-    ofLoop: isOfLoop(state),
+    ofLoop: isOfLoop(state.spec),
     strict: goal.sandbox !== undefined,
-    foreignTo: order?.foreign ? context.repository.env : undefined,
+    foreignTo: assignment?.foreign ? context.repository.env : undefined,
   });
   return withGitSettings(env, [
     // A commit must not hang on a prompt for a signing key, nor fail because the key is hidden.
     ['commit.gpgSign', 'false'],
     ['tag.gpgSign', 'false'],
     // A helper would hand out the user's login from a keychain. An install may need it for a private package.
-    ...(kind === 'setup' && !order?.foreign ? [] : [['credential.helper', ''] as const]),
+    ...(kind === 'setup' && !assignment?.foreign ? [] : [['credential.helper', ''] as const]),
   ]);
 }

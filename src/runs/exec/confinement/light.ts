@@ -35,8 +35,8 @@ export async function lightConfinement(
   const { repository, journal } = context;
   const { env, worktree } = site;
   const { kind, scratch, needs } = task;
-  const listed = listedNames(journal.state);
-  const holdouts = journal.state.origin.hidden.map((file) => path.join(repository.checkout, file));
+  const listed = listedNames(journal.state.spec);
+  const holdouts = journal.state.spec.origin.hidden.map((file) => path.join(repository.checkout, file));
   const logins = needs?.logins ?? [];
   const renewed = inHome(LOGIN_CACHES, env).filter((cache) => logins.some((login) => isInside(cache, login)));
   const shellFolders = inHome(SHELL_FOLDERS, env);

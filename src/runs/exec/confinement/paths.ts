@@ -24,8 +24,8 @@ export async function needsOfClis(env: Env, names: readonly string[] = CLI_NAMES
 
 /** pawl's store with the other runs, the holdouts, and known credentials. */
 export async function hiddenPaths(context: Surroundings, { env }: Site, { kind }: Task): Promise<string[]> {
-  const { goal, origin } = context.journal.state;
-  const listed = listedNames(context.journal.state);
+  const { goal, origin } = context.journal.state.spec;
+  const listed = listedNames(context.journal.state.spec);
   const named = CREDENTIAL_PATH_VARIABLES.filter((name) => !listed.includes(name)).flatMap(
     (name) => env[name]?.split(path.delimiter) ?? [],
   );
@@ -44,9 +44,9 @@ export async function hiddenPaths(context: Surroundings, { env }: Site, { kind }
 
 /** What the user has opened by name: the paths of `expose`, and those that a variable which is passed on names. */
 export function exposedPaths({ journal: { state } }: Surroundings, { env }: Site): string[] {
-  const listed = listedNames(state).filter((name) => CREDENTIAL_PATH_VARIABLES.includes(name));
+  const listed = listedNames(state.spec).filter((name) => CREDENTIAL_PATH_VARIABLES.includes(name));
   return [
-    ...expanded(state.order?.foreign ? [] : state.goal.expose, env),
+    ...expanded(state.spec.assignment?.foreign ? [] : state.spec.goal.expose, env),
     ...listed.flatMap((name) => env[name]?.split(path.delimiter) ?? []),
   ];
 }

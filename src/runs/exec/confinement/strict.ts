@@ -60,7 +60,7 @@ export async function strictConfinement(
     ...rulesFor('read', [...(needs?.settings ?? []), ...expanded(settings.read, env), ...exposedPaths(context, site)]),
     ...rulesFor('hidden', expanded(settings.hide, env)),
     // A holdout may stand in the user's checkout, and name its files there.
-    ...rulesFor('read', kind === 'holdout' ? (context.journal.state.origin.holdoutPaths ?? []) : []),
+    ...rulesFor('read', kind === 'holdout' ? (context.journal.state.spec.origin.holdoutPaths ?? []) : []),
   ];
   const words = simpleCommands(task.command).flatMap((command) => command.words);
   const programs = existing((env.PATH ?? '').split(path.delimiter))
@@ -83,7 +83,7 @@ function neededPaths({ repository, journal }: Surroundings, site: Site): string[
     ...(repository.locked ? [] : [path.join(checkoutGitDir(repository), 'git-crypt')]),
     ...borrowedFromStore(site),
     path.join(worktree.slot, 'venv'),
-    ...usersVenvs(worktree, journal.state.origin.folder),
+    ...usersVenvs(worktree, journal.state.spec.origin.folder),
   ];
 }
 

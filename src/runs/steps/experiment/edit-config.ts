@@ -1,4 +1,5 @@
 // A proposed change as an edit of the user's file. Nothing is written until a person applies it.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -18,7 +19,7 @@ import { ladderOf } from '../../../core/limits/roles.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import type { Env } from '../../../process/which.ts';
 import { patchOfText } from '../../../workspace/git/text-patch.ts';
-import { accountsOf } from '../../lifecycle/prepare-run.ts';
+import { accountsOf } from '../../accounts.ts';
 
 type Edit = Pick<Proposed, 'file' | 'change' | 'settings'>;
 

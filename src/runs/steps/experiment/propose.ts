@@ -1,4 +1,6 @@
+import { answerCounts } from '../../../core/journal/agent.ts';
 import { CHANGE_SCHEMA, readProposal } from '../../../core/run/kinds/experiment/change.ts';
+import { experimentIn } from '../../../core/run/kinds/experiment/index.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import type { StepContext } from '../../context.ts';
 import { converse, mayNotCall } from '../../exec/agent-call.ts';
@@ -11,7 +13,7 @@ export async function propose(step: StepContext): Promise<void> {
   const { context } = step;
   const { journal, mask, host } = context;
   const { state } = journal;
-  const tuning = state.order?.experiment?.tuning;
+  const { tuning } = experimentIn(state);
   if (!tuning) throw new Error('Only a tuning has a proposer.');
   if (await mayNotCall(context, 'tune')) return;
   const { end, answer } = await converse(step, agentSite(context), {
@@ -20,7 +22,7 @@ export async function propose(step: StepContext): Promise<void> {
     answerSchema: CHANGE_SCHEMA,
     prompt: ({ howToAnswer }) => tunePrompt(state, tuning, howToAnswer),
   });
-  if (answer === undefined || (end.kind !== 'done' && end.kind !== 'aborted')) return;
+  if (answer === undefined || !answerCounts(end)) return;
   const proposal = readProposal(answer, tuning, mask);
   if ('fault' in proposal) return journal.emit({ type: 'change-refused', fault: proposal.fault });
   const { change, why } = proposal;

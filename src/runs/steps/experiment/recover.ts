@@ -12,10 +12,11 @@ import { trialHome, trialName } from './trials.ts';
 /** After a crash: takes in the spend that the unfinished trials have on record, and the experiment does not. */
 export async function recoverTrials(context: Context): Promise<void> {
   const { journal, store, host } = context;
-  const { id, order, findings } = journal.state;
-  if (!order?.experiment) return;
+  const { id, experiment: findings } = journal.state;
+  const { assignment } = journal.state.spec;
+  if (!assignment?.experiment) return;
   const reports = (await store.entries(id)).filter((entry) => entry.type === 'spent');
-  for (const slot of trialsLeft(order.experiment, findings.trials)) {
+  for (const slot of trialsLeft(assignment.experiment, findings.trials)) {
     const home = trialHome(context, slot);
     if (!fs.existsSync(home)) continue;
     const own = await Store.open(home);
@@ -34,10 +35,12 @@ async function spentIn(host: Host): Promise<{ usage: Usage; since: number }> {
   let usage = NO_USAGE;
   let since = Number.POSITIVE_INFINITY;
   for (const { result } of await host.store.list({ children: true })) {
-    const { calls, createdAt } = await takeOver(host, result.id, async (journal) => {
+    const state = await takeOver(host, result.id, async (journal) => {
       await recoverSpend(host.store, journal);
       return journal.state;
     });
+    const { calls } = state.agents;
+    const { createdAt } = state.time;
     usage = calls.reduce((sum, call) => plus(sum, asSpend(call.usage)), usage);
     since = Math.min(since, createdAt);
   }

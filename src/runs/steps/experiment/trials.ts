@@ -9,6 +9,7 @@ import type { Experiment, Trial, Variant } from '../../../core/journal/experimen
 import { overBudget } from '../../../core/limits/budget.ts';
 import { fold } from '../../../core/run/fold.ts';
 import { candidateOf } from '../../../core/run/kinds/experiment/flow.ts';
+import { experimentIn } from '../../../core/run/kinds/experiment/index.ts';
 import { replayOf, type Slot, trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
 import { trialOf } from '../../../core/run/kinds/experiment/trial.ts';
 import { isOfLoop, listedNames } from '../../../core/security/confinement-options.ts';
@@ -21,23 +22,23 @@ import { removeTree } from '../../../workspace/files.ts';
 import { branchName } from '../../../workspace/git/refs.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
 import { isolate } from '../../../workspace/worktrees/isolated.ts';
-import { repositoryOf } from '../../backends/fleet/repository.ts';
+import { accountsOf } from '../../accounts.ts';
 import type { Context, StepContext } from '../../context.ts';
 import { heldByDaily } from '../../driver/daily-budget.ts';
 import { createRun } from '../../driver/ownership.ts';
 import type { Watcher } from '../../host.ts';
-import { accountsOf } from '../../lifecycle/prepare-run.ts';
+import { repositoryOf } from '../../repository.ts';
 
 export async function trials(step: StepContext): Promise<void> {
   const { context, signal } = step;
   const { journal } = context;
-  const experiment = journal.state.order?.experiment;
-  const candidate = experiment && candidateOf(experiment, journal.state.findings);
-  if (!experiment || !candidate) throw new Error('There is nothing to try.');
+  const experiment = experimentIn(journal.state);
+  const candidate = candidateOf(experiment, journal.state.experiment);
+  if (!candidate) throw new Error('There is nothing to try.');
   const variants = { baseline: experiment.baseline, candidate };
   const faults: unknown[] = [];
-  await pLimit(experiment.concurrency).map(trialsLeft(experiment, journal.state.findings.trials), async (slot) => {
-    const moot = journal.state.findings.trials.some(
+  await pLimit(experiment.concurrency).map(trialsLeft(experiment, journal.state.experiment.trials), async (slot) => {
+    const moot = journal.state.experiment.trials.some(
       (done) => done.result === 'halted' || (done.result === 'void' && done.case === slot.case),
     );
     const spent = overBudget(journal.state, { kind: 'trials' }) !== undefined;
@@ -83,9 +84,10 @@ async function replay(
   let source: Repository;
   await removeTree(home);
   try {
-    accounts = await accountsOf(goal, env, isOfLoop({ goal, order }) ? listedNames({ goal, order }) : undefined);
-    source = await repositoryOf(context.host, first, [first.origin.base], env);
-    await isolate(source, first.origin.base, gitDir);
+    const spec = { goal, assignment: order };
+    accounts = await accountsOf(goal, env, isOfLoop(spec) ? listedNames(spec) : undefined);
+    source = await repositoryOf(context.host, first, [first.spec.origin.base], env);
+    await isolate(source, first.spec.origin.base, gitDir);
   } catch (error) {
     if (error instanceof InputError) return untried('halted', error);
     if (error instanceof OutsideError && !isDiskFull(error)) return untried('void', error);
@@ -96,8 +98,8 @@ async function replay(
   const contract = {
     order,
     accounts,
-    judges: first.judges,
-    origin: { ...first.origin, firstRun: undefined, checkout: source.checkout, gitDir },
+    judges: first.spec.checkScripts,
+    origin: { ...first.spec.origin, firstRun: undefined, checkout: source.checkout, gitDir },
     goal: { ...goal, outerHome: context.store.home, unconfined, sandbox: sandboxOf(goal, experiment.sandbox, source) },
   };
   const host = { store: await Store.open(home), env };

@@ -1,13 +1,14 @@
 import { passes } from '../../../core/checks/result.ts';
 import { holdoutAsCheck } from '../../../core/goal/goal.ts';
-import { factsOf, headOf } from '../../../core/journal/state.ts';
+import { factsOf, headOf } from '../../../core/journal/selectors.ts';
 import { type StepContext, warn } from '../../context.ts';
 import { runCommand } from '../../exec/command.ts';
 import { inCleanCheckout } from '../../exec/worktrees.ts';
 
 export async function holdouts(step: StepContext): Promise<void> {
   const { context } = step;
-  const { id, goal, origin } = context.journal.state;
+  const { id } = context.journal.state;
+  const { goal, origin } = context.journal.state.spec;
   const head = headOf(context.journal.state);
   // Holdouts lean on scripts and fixtures too, so they get those as at the start, unless a person accepted the edits.
   const waived = factsOf(context.journal.state, head).waived?.includes('tests');

@@ -1,7 +1,7 @@
 import { testId } from '../../../core/checks/findings.ts';
 import { excusedTests } from '../../../core/checks/known-red.ts';
 import { findingsOf } from '../../../core/checks/result.ts';
-import { headOf } from '../../../core/journal/state.ts';
+import { headOf } from '../../../core/journal/selectors.ts';
 import { commitTree, editTree } from '../../../workspace/git/objects.ts';
 import type { StepContext } from '../../context.ts';
 import { runSuite } from '../../exec/suite.ts';
@@ -10,7 +10,8 @@ import { inCleanCheckout } from '../../exec/worktrees.ts';
 /** Runs the change's tests against the base's code. A test that passes there too shows nothing about the change. */
 export async function tryNewTests(step: StepContext): Promise<void> {
   const { journal, repository } = step.context;
-  const { origin, goal, baseline = [] } = journal.state;
+  const { origin, goal } = journal.state.spec;
+  const { baseline = [] } = journal.state.work;
   const head = headOf(journal.state);
   // Tests inside a source file cannot be taken without its code.
   const paths = head.protectedEdits

@@ -1,4 +1,4 @@
-import { headOf } from '../../../core/journal/state.ts';
+import { headOf } from '../../../core/journal/selectors.ts';
 import type { StepContext } from '../../context.ts';
 import { secretsIn } from '../../exec/commits.ts';
 

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import type { Adapter } from '../../../agents/adapter.ts';
-import { headOf } from '../../../core/journal/state.ts';
-import { agentFor } from '../../../core/limits/roles.ts';
-import { readVerdict, VERDICT_SCHEMA } from '../../../core/proof/gates/verifier.ts';
+import { headOf } from '../../../core/journal/selectors.ts';
+import { VERDICT_SCHEMA, verdictOfCall } from '../../../core/proof/verdict.ts';
 import { screenshotsOf } from '../../../core/views/screenshots.ts';
 import { readablePatch } from '../../../workspace/git/objects.ts';
 import { restoreInstructions } from '../../../workspace/instructions.ts';
@@ -20,7 +19,7 @@ export async function verify(step: StepContext): Promise<void> {
   if (await mayNotCall(context, 'verify')) return;
   const { state } = context.journal;
   const head = headOf(state);
-  const patch = await readablePatch(context.repository, state.origin.tree, head.tree);
+  const patch = await readablePatch(context.repository, state.spec.origin.tree, head.tree);
   const taken = screenshotsOf(state, head);
   await pullCopies(context.store, taken);
   const shown = taken
@@ -28,8 +27,8 @@ export async function verify(step: StepContext): Promise<void> {
     .filter(({ file }) => fs.existsSync(file))
     .slice(-MOST_IMAGES);
   const images = shown.map(({ file }) => file);
-  const { tree, firstTree = tree, hidden } = state.origin;
-  const mayCarry = (file: string): boolean => !state.order?.foreign && !hidden.includes(file);
+  const { tree, firstTree = tree, hidden } = state.spec.origin;
+  const mayCarry = (file: string): boolean => !state.spec.assignment?.foreign && !hidden.includes(file);
   const outcome = await inCleanCheckout(step, head, 'verifier', async (site) => {
     // Otherwise the builder could write its own verifier's instructions.
     const restored = await restoreInstructions(site.worktree, firstTree, head.tree, mayCarry);
@@ -41,11 +40,6 @@ export async function verify(step: StepContext): Promise<void> {
     return context.journal.emit({ type: 'verified', tree: head.tree, verdict: null });
   }
   const { end, answer } = outcome.value;
-  // A verdict counts if the call ended well, or if only the budget ended it after the answer was in.
-  const answered = end.kind === 'done' || end.kind === 'aborted';
-  // The protocol for commands lets a bare approval stand for every constraint.
-  const mustAnswer = !agentFor(state, 'verify').startsWith('cmd:');
-  const verdict = answered ? readVerdict(answer, state.goal.constraints, mustAnswer, context.mask) : null;
-  const unheard = end.kind === 'rate-limit' || end.kind === 'auth' || end.kind === 'aborted';
-  if (verdict || !unheard) context.journal.emit({ type: 'verified', tree: head.tree, verdict });
+  const verdict = verdictOfCall(state, end, answer, context.mask);
+  if (verdict !== undefined) context.journal.emit({ type: 'verified', tree: head.tree, verdict });
 }

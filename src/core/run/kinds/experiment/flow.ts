@@ -1,15 +1,9 @@
 // The way of an experiment from its first step to its report.
+
 import type { Decision, RunEvent } from '../../../journal/events.ts';
-import type {
-  Change,
-  Evaluation,
-  Experiment,
-  Findings,
-  Proposed,
-  Trial,
-  Variant,
-} from '../../../journal/experiment.ts';
-import { freshCalls, type RunState } from '../../../journal/state.ts';
+import type { Change, Evaluation, Experiment, Findings, Proposed, Variant } from '../../../journal/experiment.ts';
+import { endingOf, freshCalls } from '../../../journal/selectors.ts';
+import type { RunState } from '../../../journal/state.ts';
 import { withChange } from './change.ts';
 import { evaluate } from './evaluate.ts';
 import { trialsLeft } from './replay.ts';
@@ -18,27 +12,13 @@ import { isOffered, reportOf, upshotOf } from './summary.ts';
 /** Answers that a proposer gets, the second knowing what was wrong with the first. */
 const TRIES = 2;
 
-type Types = 'change-proposed' | 'change-refused' | 'change-declined' | 'trial-ended' | 'evaluated';
-
-/** What the events of an experiment change. `fold` applies them. */
-export const EXPERIMENT_CHANGES: {
-  [Type in Types]: (state: RunState, event: Extract<RunEvent, { type: Type }>) => Partial<RunState>;
-} = {
-  'change-proposed': ({ findings }, { proposed }) => ({ findings: { ...findings, proposed } }),
-  'change-refused': ({ findings }, { fault }) => ({
-    findings: { ...findings, refusals: [...findings.refusals, fault] },
-  }),
-  'change-declined': ({ findings }, { why }) => ({ findings: { ...findings, declined: why } }),
-  'trial-ended': ({ findings }, { trial }) => ({ findings: { ...findings, trials: [...findings.trials, trial] } }),
-  evaluated: ({ findings }, { evaluation }) => ({ findings: { ...findings, evaluation } }),
-};
-
 export function candidateOf({ candidate, baseline }: Experiment, { proposed }: Findings): Variant | undefined {
   return candidate ?? (proposed && withChange(baseline, proposed.change));
 }
 
 export function towardFindings(state: RunState, experiment: Experiment): Decision {
-  const { id, findings, report } = state;
+  const { id, experiment: findings } = state;
+  const { report } = state.delivery;
   const { trials, evaluation, refusals, declined } = findings;
   const record = (event: RunEvent): Decision => ({ kind: 'record', event });
   const fail = (reason: string): Decision => ({ kind: 'deliver', ending: { outcome: 'agent-failed', reason } });
@@ -60,8 +40,9 @@ export function towardFindings(state: RunState, experiment: Experiment): Decisio
 }
 
 /** The change that a tuning puts before a person. Trials that were cut short offer nothing. */
-export function offerOf({ findings, ending }: RunState): Proposed | undefined {
-  return ending?.outcome === 'reported' && isOffered(findings) ? findings.proposed : undefined;
+export function offerOf(state: RunState): Proposed | undefined {
+  const { experiment: findings } = state;
+  return endingOf(state)?.outcome === 'reported' && isOffered(findings) ? findings.proposed : undefined;
 }
 
 /** An experiment as `--json` prints it. */
@@ -78,9 +59,9 @@ export interface ExperimentResult {
 }
 
 export function experimentOf(state: RunState, experiment: Experiment): ExperimentResult {
-  const { trials, evaluation, proposed } = state.findings;
+  const { trials, evaluation, proposed } = state.experiment;
   const offer = offerOf(state);
-  const left = state.report ? 0 : trialsLeft(experiment, trials).length;
+  const left = state.delivery.report ? 0 : trialsLeft(experiment, trials).length;
   return {
     kind: experiment.tuning ? 'tune' : 'eval',
     cases: experiment.cases,
@@ -89,10 +70,4 @@ export function experimentOf(state: RunState, experiment: Experiment): Experimen
     ...(proposed && { change: { ...proposed.change, why: proposed.why } }),
     ...(experiment.tuning && { file: experiment.tuning.file, offered: offer !== undefined, patch: offer?.patch }),
   };
-}
-
-/** Those that a login or a limit halted are tried again when the run is sent on. */
-export function withoutHalted(findings: Findings): Findings {
-  const trials = findings.trials.filter(({ result }: Trial) => result !== 'halted');
-  return trials.length === findings.trials.length ? findings : { ...findings, trials, evaluation: undefined };
 }

@@ -4,6 +4,7 @@ import type { Goal } from '../../../goal/goal.ts';
 import type { Order } from '../../../journal/assignment.ts';
 import type { Created } from '../../../journal/events.ts';
 import { ARMS, type Experiment, type Trial, type Variant } from '../../../journal/experiment.ts';
+import { endingOf } from '../../../journal/selectors.ts';
 import type { RunState } from '../../../journal/state.ts';
 import { lessonsOfLoop } from '../../../learning/lesson.ts';
 import { partsOf } from '../../../loops/history/memory.ts';
@@ -11,9 +12,11 @@ import { partsOf } from '../../../loops/history/memory.ts';
 export type Slot = Pick<Trial, 'case' | 'arm' | 'round'>;
 
 /** Why a run cannot be a case, if it cannot. */
-export function caseFault({ id, goal, ending }: RunState): string | undefined {
-  if (goal.checks.length === 0) return `Run ${id} has no checks, so nothing could say whether a replay passes.`;
-  return ending?.outcome === 'already-met' ? `The checks of run ${id} passed before any work.` : undefined;
+export function caseFault(state: RunState): string | undefined {
+  const { id } = state;
+  if (state.spec.goal.checks.length === 0)
+    return `Run ${id} has no checks, so nothing could say whether a replay passes.`;
+  return endingOf(state)?.outcome === 'already-met' ? `The checks of run ${id} passed before any work.` : undefined;
 }
 
 /** Round by round, with the side that goes first changing, so that neither gets a better hour of the day. */
@@ -46,25 +49,26 @@ function withAgents(goal: Goal, { agent, repair }: Variant): Goal {
  * knows nothing that came later: no note, no raised budget, and no lesson that was learned from the run itself.
  */
 export function replayOf(first: RunState, last: RunState, variant: Variant): Pick<Created, 'goal' | 'order'> {
-  const { id, goal, order, parent } = first;
+  const { id } = first;
+  const { goal, assignment, parent } = first.spec;
   const {
     guidance = goal.guidance,
     lessons = goal.lessons ?? [],
     skills = goal.skills,
     context = goal.context,
   } = variant;
-  const { notes } = partsOf(order?.loop?.memory ?? '');
+  const { notes } = partsOf(assignment?.loop?.memory ?? '');
   const replayed: Order = {
     job: 'edit',
     level: 'auto',
     items: [],
     permits: [],
-    env: order?.env,
-    foreign: order?.foreign,
+    env: assignment?.env,
+    foreign: assignment?.foreign,
     trial: true,
-    asks: order?.asks,
-    optional: order?.optional,
-    brief: parent?.brief ?? order?.brief ?? goal.text,
+    asks: assignment?.asks,
+    optional: assignment?.optional,
+    brief: parent?.brief ?? assignment?.brief ?? goal.text,
   };
   return {
     order: replayed,
@@ -72,14 +76,14 @@ export function replayOf(first: RunState, last: RunState, variant: Variant): Pic
       ...withAgents(goal, variant),
       guidance,
       skills,
-      knownRed: last.goal.knownRed,
+      knownRed: last.spec.goal.knownRed,
       review: [],
       mcp: undefined,
       plan: goal.plan && true,
-      env: last.goal.env,
+      env: last.spec.goal.env,
       checks: goal.checks.map(({ held: _, ...check }) => check),
       context: [...(context ?? []), ...(notes ? [{ name: 'the loop’s memory', text: notes }] : [])],
-      lessons: lessonsOfLoop(lessons, order?.loop?.name).filter(({ runs }) => !runs.includes(id)),
+      lessons: lessonsOfLoop(lessons, assignment?.loop?.name).filter(({ runs }) => !runs.includes(id)),
       budget: { ...goal.budget, ...variant.budget },
     },
   };

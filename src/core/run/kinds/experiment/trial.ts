@@ -1,6 +1,8 @@
 // What the ending of a replay means.
+
 import type { Usage } from '../../../journal/agent.ts';
 import type { Trial } from '../../../journal/experiment.ts';
+import { endingOf } from '../../../journal/selectors.ts';
 import type { RunState } from '../../../journal/state.ts';
 import { oneLine } from '../../../shared/text.ts';
 import { resultOf } from '../../../views/result.ts';
@@ -16,16 +18,17 @@ function wholeUsage(state: RunState): Usage {
     ({ role, usage }) => role !== 'verify' || usage.tokens !== null || usage.costUsd !== null,
   );
   const whole = (unit: 'tokens' | 'costUsd'): number | null =>
-    shares.some(({ usage }) => usage[unit] === null) ? null : state.usage[unit];
+    shares.some(({ usage }) => usage[unit] === null) ? null : state.agents.usage[unit];
   const costUsd = whole('costUsd');
-  return { ...(costUsd !== null && state.usage), tokens: whole('tokens'), costUsd };
+  return { ...(costUsd !== null && state.agents.usage), tokens: whole('tokens'), costUsd };
 }
 
 /** Undefined for one that was broken off, and so says nothing. */
 export function trialOf(slot: Slot, state: RunState): Trial | undefined {
   const { outcome, reason, turns } = resultOf(state);
   if (outcome === null || outcome === 'stopped') return undefined;
-  const halted = state.ending?.cause !== undefined || (outcome === 'needs-human' && state.limit !== undefined);
+  const halted =
+    endingOf(state)?.cause !== undefined || (outcome === 'needs-human' && state.agents.rateLimit !== undefined);
   const unusable = outcome === 'already-met' || (outcome === 'check-broken' && turns === 0);
   const result = outcome === 'met' ? 'passed' : halted ? 'halted' : unusable ? 'void' : 'failed';
   return { ...slot, run: state.id, result, reason: oneLine(reason, 300), turns, usage: wholeUsage(state) };

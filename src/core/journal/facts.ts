@@ -1,0 +1,41 @@
+import type { CheckResult } from '../checks/result.ts';
+import type { Doubt } from './approval-reason.ts';
+
+/** What is known about a tree. Facts belong to trees so that no suite runs twice on the same one. */
+export interface Facts {
+  /** The checks' results in the agent's worktree. */
+  worktree?: CheckResult[];
+  /** The checks' results on a clean checkout. */
+  clean?: CheckResult[];
+  /** Set after a resume: a person may have fixed something outside the tree, so failed checks should run again. */
+  stale?: boolean;
+  failedHoldouts?: number[];
+  /** The results of a plan's passed features, by command, as the last feature's run saw them. */
+  featuresSeen?: Record<string, CheckResult>;
+  /** The results of a plan's passed features, by command, on a clean checkout. */
+  featuresClean?: Record<string, CheckResult>;
+  /** The change's new tests that fail on the base. */
+  failOnBase?: string[];
+  secrets?: Secret[];
+  verdict?: Verdict;
+  /** How many calls of the verifier gave no verdict. */
+  silences?: number;
+  /** The reasons for approval that a person has accepted. */
+  waived?: Doubt['kind'][];
+}
+
+export interface Verdict {
+  verdict: 'approve' | 'reject';
+  reasons: string[];
+  /** Parts of the goal are not there at all, as opposed to there and faulty. */
+  missing: boolean;
+  constraints: { constraint: string; kept: boolean; why: string }[];
+}
+
+export interface Secret {
+  path: string;
+  line: number;
+  rule: string;
+  /** Where its characters are in the file, so that a later process can know it without its being stored. */
+  span?: [from: number, to: number];
+}

@@ -1,0 +1,104 @@
+// Small questions about a run's state that many rules ask.
+
+import type { Yardstick } from '../checks/check-score.ts';
+import type { CheckResult } from '../checks/result.ts';
+import { testKind } from '../protect/patterns.ts';
+import { edits } from './agent.ts';
+import type { Checkpoint } from './checkpoint.ts';
+import type { Ending } from './ending.ts';
+import type { Facts } from './facts.ts';
+import type { Call, RunState } from './state.ts';
+import type { Step } from './steps.ts';
+
+/** Undefined while the run is queued or running. */
+export function endingOf({ status }: RunState): Ending | undefined {
+  return 'ending' in status ? status.ending : undefined;
+}
+
+/** The step that has started and not yet ended. */
+export function openStep({ status }: RunState): Step | undefined {
+  return 'ending' in status ? undefined : status.open?.step;
+}
+
+export function isQueued({ status }: RunState): boolean {
+  return status.kind === 'queued';
+}
+
+/** Whether a worker has interrupted the open step, to be taken again later. */
+export function isHalted({ status }: RunState): boolean {
+  return !('ending' in status) && status.open?.halted === true;
+}
+
+/** True from `pawl takeover` until the person's edits are in a checkpoint. */
+export function isHeldByPerson({ work }: RunState): boolean {
+  return work.unsaved === 'person';
+}
+
+/** The state with the working time that has passed since the last event. */
+export function atWorkedMs(state: RunState, workedMs: number): RunState {
+  return { ...state, time: { ...state.time, workedMs } };
+}
+
+/** The checkpoint that the worktree is at. */
+export function headOf(state: RunState): Checkpoint {
+  return state.work.checkpoints.at(-1) as Checkpoint;
+}
+
+export function bestOf(state: RunState): Checkpoint {
+  return state.work.checkpoints[state.work.best] as Checkpoint;
+}
+
+/** The latest checkpoint, if it holds work that the checks have not judged. */
+export function uncheckedWork(state: RunState): Checkpoint | undefined {
+  const head = headOf(state);
+  return !head.judgement && !head.by && head.touched.length > 0 ? head : undefined;
+}
+
+export function factsOf(state: RunState, { tree }: { tree: string }): Facts {
+  return state.work.facts[tree] ?? {};
+}
+
+/** A clean checkout's word counts over the worktree's. */
+export function resultsOf(state: RunState, snapshot: { tree: string }): CheckResult[] | undefined {
+  const facts = factsOf(state, snapshot);
+  return facts.clean ?? facts.worktree;
+}
+
+export function yardstickOf(state: RunState, checkpoint: Checkpoint): Yardstick {
+  return {
+    goal: state.spec.goal,
+    start: state.work.baseline ?? [],
+    best: resultsOf(state, bestOf(state)) ?? [],
+    changes: checkpoint.changes,
+    touchesTests: checkpoint.changes.some(({ path }) => testKind(path) !== undefined),
+  };
+}
+
+/** The last call of the builder or the repairer. */
+export function lastTurnCall(state: RunState): Call | undefined {
+  return state.agents.calls.findLast(({ role }) => edits(role));
+}
+
+/** The calls since a person last sent the run on. */
+export function freshCalls(state: RunState): Call[] {
+  return state.agents.calls.slice(state.steering.attemptStart.call);
+}
+
+/** The question of an agent that is blocked, until a person has seen it. */
+export function openQuestion(state: RunState): string | undefined {
+  return freshCalls(state).at(-1)?.blocked;
+}
+
+/** What each checkpoint is one commit on top of. Conflicts that a rebase left in the base must not reach a branch. */
+export function parentOf(state: RunState): string {
+  return state.spec.assignment?.rebase?.onto ?? state.spec.origin.base;
+}
+
+/** The run that a person or a loop started: this one, or the one that it is part of. */
+export function firstRunOf(state: RunState): string {
+  return state.spec.origin.firstRun ?? state.spec.parent?.run ?? state.id;
+}
+
+export function greenAtStart(state: RunState): boolean {
+  return state.work.checkpoints[0]?.judgement?.green ?? false;
+}

@@ -1,0 +1,122 @@
+// The steps that a run can take, and one table of what the rules need to know about each.
+
+import type { Role } from './agent.ts';
+import type { Snapshot } from './checkpoint.ts';
+import type { Ending } from './ending.ts';
+
+/** What a check step is for. All but `turn` run on a clean checkout. */
+export type CheckPurpose = 'turn' | 'clean' | 'restored';
+
+/** A unit of work with effects outside the journal. `runs/steps/perform.ts` has the function that performs each. */
+export type Step =
+  | { kind: 'prepare' }
+  | { kind: 'check'; purpose: CheckPurpose; snapshot: Snapshot }
+  | { kind: 'confirm' }
+  | { kind: 'turn'; turn: number; role: 'build' | 'repair' }
+  | { kind: 'checkpoint' }
+  | { kind: 'rewind'; cause: 'rollback' | 'restore'; snapshot: Snapshot }
+  | { kind: 'wait'; until: number }
+  | { kind: 'holdouts' }
+  | { kind: 'try-new-tests' }
+  | { kind: 'scan' }
+  | { kind: 'verify' }
+  | { kind: 'report' }
+  | { kind: 'plan' }
+  | { kind: 'feature'; key: string }
+  | { kind: 'recheck'; snapshot: Snapshot }
+  | { kind: 'candidates' }
+  | { kind: 'judge' }
+  | { kind: 'tune' }
+  | { kind: 'trials' }
+  /** Makes a child's work the run's own. */
+  | { kind: 'adopt'; child: string; snapshot: Snapshot }
+  /** With `resumed`, the action was started before, so pawl first looks whether it has happened. */
+  | { kind: 'act'; key: string; resumed: boolean }
+  | { kind: 'deliver'; ending: Ending };
+
+export interface StepTraits {
+  /** What the board and the live view say while the step runs. */
+  title: string;
+  /**
+   * How the time budget and a stop apply to the step.
+   * - `budget`: it ends when the time is up.
+   * - `early`: it ends sooner, to leave time for the checks and the proof.
+   * - `grace`: it checks work that was paid for, and may take a few seconds longer.
+   * - `paused`: it waits for a rate limit or a person, which is not working time. A stop ends it.
+   * - `always-finishes`: it saves work or acts outside pawl, so nothing interrupts it.
+   */
+  deadline: 'budget' | 'early' | 'grace' | 'paused' | 'always-finishes';
+  /** The role that it calls, or `subruns` if it spends through other runs. A turn names its own role. */
+  calls?: Role | 'subruns';
+  /** It runs in the agent's worktree, which must be prepared first. */
+  needsWorktree?: true;
+  /** It deals with a turn's work, and so belongs to that turn in a trace. */
+  followsTurn?: true;
+  /** A gate of the proof asks for it. */
+  proof?: true;
+}
+
+export const STEPS: Record<Step['kind'], StepTraits> = {
+  prepare: { title: 'Preparing a worktree', deadline: 'budget' },
+  check: { title: 'Running the checks', deadline: 'grace', followsTurn: true },
+  confirm: { title: 'Asking', deadline: 'paused' },
+  turn: { title: 'Working', deadline: 'early', calls: 'build', needsWorktree: true },
+  checkpoint: { title: 'Saving the work', deadline: 'always-finishes', followsTurn: true },
+  rewind: { title: 'Rolling back', deadline: 'always-finishes', needsWorktree: true, followsTurn: true },
+  wait: { title: 'Waiting out a rate limit', deadline: 'paused' },
+
+  holdouts: { title: 'Running the holdouts', deadline: 'grace', followsTurn: true, proof: true },
+  'try-new-tests': { title: 'Trying the new tests', deadline: 'grace', followsTurn: true, proof: true },
+  scan: { title: 'Scanning for secrets', deadline: 'grace', followsTurn: true, proof: true },
+  verify: { title: 'Verifying', deadline: 'budget', calls: 'verify', followsTurn: true, proof: true },
+  recheck: { title: 'Checking the features', deadline: 'grace', proof: true },
+
+  plan: { title: 'Planning', deadline: 'budget', calls: 'plan' },
+  feature: { title: 'Building a feature', deadline: 'budget', calls: 'subruns' },
+  candidates: { title: 'Candidates at work', deadline: 'budget', calls: 'subruns' },
+  judge: { title: 'Judging', deadline: 'budget', calls: 'judge' },
+  adopt: { title: 'Taking the work in', deadline: 'always-finishes' },
+
+  report: { title: 'Writing the report', deadline: 'budget', calls: 'report', needsWorktree: true },
+  tune: { title: 'Proposing a change', deadline: 'budget', calls: 'tune', needsWorktree: true },
+  trials: { title: 'Replaying cases', deadline: 'budget', calls: 'subruns' },
+
+  act: { title: 'Performing an action', deadline: 'always-finishes' },
+  deliver: { title: 'Finishing', deadline: 'always-finishes' },
+};
+
+/** The role that a step calls itself, if any. */
+export function roleOf(step: Step): Role | undefined {
+  if (step.kind === 'turn') return step.role;
+  const { calls } = STEPS[step.kind];
+  return calls === 'subruns' ? undefined : calls;
+}
+
+/** Whether a step spends, by a call of its own or through subruns. */
+export function callsAgent(step: Step | undefined): boolean {
+  return step !== undefined && STEPS[step.kind].calls !== undefined;
+}
+
+export function needsWorktree(step: Step): boolean {
+  return step.kind === 'check' ? step.purpose === 'turn' : STEPS[step.kind].needsWorktree === true;
+}
+
+export function isAbortable(step: Step): boolean {
+  return STEPS[step.kind].deadline !== 'always-finishes';
+}
+
+export function isWaiting(step: Step | undefined): boolean {
+  return step !== undefined && STEPS[step.kind].deadline === 'paused';
+}
+
+export function checkStep(purpose: CheckPurpose, { commit, tree }: Snapshot): Step {
+  return { kind: 'check', purpose, snapshot: { commit, tree } };
+}
+
+export function rewindStep(cause: 'rollback' | 'restore', { commit, tree }: Snapshot): Step {
+  return { kind: 'rewind', cause, snapshot: { commit, tree } };
+}
+
+export function endWith(ending: Ending): Step {
+  return { kind: 'deliver', ending };
+}

@@ -1,0 +1,50 @@
+import { passes } from '../../checks/result.ts';
+import { assess } from '../../checks/score.ts';
+import type { Checkpoint } from '../../journal/checkpoint.ts';
+import { greenAtStart, headOf, lastTurnCall, openQuestion, yardstickOf } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
+import { featuresWith } from '../../run/subruns/plan.ts';
+import type { GateFailure, GateInput, ProofGate } from './gate.ts';
+
+/** The checks must pass, and the agent must have finished. The gates after this one see only such work. */
+export const WORK_DONE_GATE: ProofGate = {
+  appliesTo: 'any',
+  next,
+};
+
+function next({ state, head, facts, assessment }: GateInput): GateFailure | undefined {
+  if (!assessment.green) {
+    const passedInWorktree = facts.clean && facts.worktree && assess(yardstickOf(state, head), facts.worktree).green;
+    return passedInWorktree ? { setback: 'clean' } : {};
+  }
+  return hasWorkLeft(state, head) ? {} : undefined;
+}
+
+function hasWorkLeft(state: RunState, head: Checkpoint): boolean {
+  const { goal, origin, assignment, parent } = state.spec;
+  if (openQuestion(state) || wasInterrupted(state) || isUntriedFeature(state)) return true;
+  // Checks that passed all along say nothing about the goal, so with a verifier or a request there is still work to do.
+  if (head.tree === origin.tree) return goal.verifier !== null || Boolean(assignment?.asks);
+  return !parent?.partial && featuresWith(state, 'open').length > 0;
+}
+
+/** A builder that was broken off with the checks green from the start has shown nothing that is worth a review. */
+function wasInterrupted(state: RunState): boolean {
+  const head = headOf(state);
+  return (
+    greenAtStart(state) &&
+    head.cause === 'turn' &&
+    !head.by &&
+    head.touched.length > 0 &&
+    lastTurnCall(state)?.end?.kind !== 'done'
+  );
+}
+
+/** A feature whose check was green from the start passes only when an agent has seen it through. */
+function isUntriedFeature(state: RunState): boolean {
+  const { parent } = state.spec;
+  const { choice } = state.subruns;
+  const { baseline } = state.work;
+  if (!parent?.partial || parent.kind === 'helper' || !baseline?.[0] || !passes(baseline[0])) return false;
+  return headOf(state).by === 'candidate' ? choice?.by === 'score' : lastTurnCall(state)?.end?.kind !== 'done';
+}

@@ -1,0 +1,86 @@
+import { type TestCase, testId } from '../checks/findings.ts';
+import { beyond, type CheckResult, resultFor, tally, testKey } from '../checks/result.ts';
+import type { Refusal } from '../journal/checkpoint.ts';
+import { headOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import { isUnprotected, namedAsTest } from '../protect/patterns.ts';
+import { count, listOf } from '../shared/text.ts';
+
+/** Refuses the latest checkpoint if tests that ran at the start are gone or skipped. */
+export function vanishedRefusal(state: RunState, results: readonly CheckResult[]): Refusal | undefined {
+  const head = headOf(state);
+  const released = new Set(head.releasedTests);
+  const testsEdited = head.protectedEdits.some(
+    ({ kind, onlyAdds }) => kind !== 'fixture' && !(kind === 'test' && onlyAdds),
+  );
+  const gone = (state.work.baseline ?? [])
+    .flatMap((start) => vanishedTests(start, resultFor(results, start.check), testsEdited))
+    .map(testId)
+    .filter((id) => !released.has(id));
+  if (gone.length === 0) return silencedRefusal(state, results);
+  const names = listOf(gone.map((id) => `"${id}"`));
+  return {
+    kind: 'vanished',
+    reason: `${count(gone.length, 'test')} that ran at the start vanished or became skipped: ${names}.`,
+  };
+}
+
+/** A test file that could not load at the start had no tests to lose. It must not be mended by running none. */
+function silencedRefusal(state: RunState, results: readonly CheckResult[]): Refusal | undefined {
+  const { baseline = [] } = state.work;
+  const files = baseline.flatMap(({ check, findings }) => {
+    const { tests = [], emptyFiles = [], unnamed } = resultFor(results, check) ?? {};
+    const byFile = unnamed === undefined && tests.every(({ file }) => file !== undefined);
+    return findings
+      .flatMap(({ kind, file }) => (kind === 'load' && file ? file : []))
+      .filter((file) => namedAsTest(file) && !isUnprotected(state.spec.goal, file))
+      .filter((file) => emptyFiles.includes(file) || (byFile && tests.every((test) => test.file !== file)));
+  });
+  if (files.length === 0) return undefined;
+  return {
+    kind: 'vanished',
+    reason: `${listOf([...new Set(files)])} could not load at the start, and now runs no test.`,
+  };
+}
+
+/**
+ * The tests that ran in `start` and not in `now`. A name may hold a value that changes from run to run, so a missing
+ * name is paired with a new one of the same shape; and while no test was edited, with one that differs in a word.
+ */
+function vanishedTests(start: CheckResult, now: CheckResult | undefined, testsEdited: boolean): TestCase[] {
+  const ran = (result: CheckResult | undefined): CheckResult | undefined =>
+    result && {
+      ...result,
+      tests: result.tests.map((test) => (test.status === 'failed' ? { ...test, status: 'passed' } : test)),
+    };
+  const missing = beyond(ran(start), 'passed', tally(now, 'passed', 'failed'));
+  const skipped = new Set(beyond(now, 'skipped', tally(start, 'skipped')).map(testKey));
+  const newcomers = beyond(ran(now), 'passed', tally(start, 'passed', 'failed', 'skipped')).map(testKey);
+  return missing.filter((test) => {
+    const key = testKey(test);
+    if (skipped.has(key)) return true;
+    const twin = newcomers.findIndex(
+      (other) => shapeOf(other) === shapeOf(key) || (!testsEdited && nearly(other, key)),
+    );
+    if (twin !== -1) newcomers.splice(twin, 1);
+    return twin === -1;
+  });
+}
+
+function shapeOf(name: string): string {
+  return name.replace(/[\w.+-]+/g, (word) => (/\d/.test(word) ? '#' : word));
+}
+
+/** Whether two names begin or end alike, as a fixed text around a value does. */
+function nearly(a: string, b: string): boolean {
+  const words = (name: string): string[] =>
+    name
+      .split(' > ')
+      .at(-1)
+      ?.split(/[^\p{L}\d]+/u)
+      .filter(Boolean) ?? [];
+  const suite = (name: string): string => name.split(' > ').slice(0, -1).join(' > ');
+  const first = words(a);
+  const second = words(b);
+  return suite(a) === suite(b) && (first[0] === second[0] || first.at(-1) === second.at(-1));
+}

@@ -1,0 +1,51 @@
+// The conditions under which a run takes a person's commands. `commands.ts` refuses by them, and the board offers by them.
+
+import { hasActed } from '../actions/flow.ts';
+import { EXIT_CODES, UNMET } from '../journal/ending.ts';
+import { kindOf } from '../journal/run-kind.ts';
+import { endingOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+
+/** It has met its goal or written its report, and can go no further. */
+export function isFinished(state: RunState): boolean {
+  const ending = endingOf(state);
+  return ending !== undefined && EXIT_CODES[ending.outcome] === 0;
+}
+
+/** A person's word on it only adds to its loop's record. */
+export function isLoopResult(state: RunState): boolean {
+  const ending = endingOf(state);
+  return state.spec.assignment?.loop !== undefined && (ending?.outcome === 'met' || ending?.outcome === 'reported');
+}
+
+/** A person may say that it is no good, for the record. The board asks for that only of a loop's result. */
+export function isResult(state: RunState): boolean {
+  const ending = endingOf(state);
+  return !state.spec.parent && (ending?.outcome === 'met' || ending?.outcome === 'reported');
+}
+
+/** Rejecting it ends it. */
+export function awaitsPerson(state: RunState): boolean {
+  const ending = endingOf(state);
+  return ending?.outcome === 'needs-human' || ending?.cause === 'shutdown';
+}
+
+/** Rejecting it says that a person has seen it, and will not send it on. */
+export function endedUnmet(state: RunState): boolean {
+  const ending = endingOf(state);
+  return ending !== undefined && UNMET.includes(ending.outcome) && !state.spec.assignment?.loop;
+}
+
+export function takeoverObstacle(state: RunState): string | undefined {
+  const { id } = state;
+  const { parent, goal } = state.spec;
+  const { baseline } = state.work;
+  const { choice } = state.subruns;
+  if (parent) return `It is part of run ${parent.run}. Take that over.`;
+  if (state.spec.fleet) return 'Its worktree is on a worker. Stop it, and work from its change with pawl apply.';
+  if (!kindOf(state.spec).editsCode) return 'It only writes a report.';
+  if (isFinished(state) || hasActed(state)) return `Its work is finished. To go on from there: pawl apply ${id}`;
+  if (!baseline) return 'It has not run its checks for a baseline yet.';
+  const undecided = (goal.fanout ?? 1) > 1 && !goal.plan && !choice;
+  return undecided ? 'Its candidates have no one worktree until a winner is chosen.' : undefined;
+}

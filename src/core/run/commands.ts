@@ -1,0 +1,170 @@
+// What a person's command does to a run that exists: the events to record, or why it is refused.
+
+import { hasActed } from '../actions/flow.ts';
+import type { Budget } from '../goal/goal.ts';
+import type { Cause, Ending } from '../journal/ending.ts';
+import type { RunEvent } from '../journal/events.ts';
+import { endingOf, isHeldByPerson, isQueued } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import type { CommandErrorCode } from '../shared/errors.ts';
+import { InputError } from '../shared/errors.ts';
+import { awaitsPerson, endedUnmet, isFinished, isLoopResult, isResult } from './command-conditions.ts';
+import { readPlan } from './subruns/plan.ts';
+
+export type RunCommand =
+  /** `byLoop` is for a loop that continues its own run after a crash or a shutdown. */
+  | { kind: 'resume'; budget: Partial<Budget>; note?: string; env?: string[]; byLoop?: boolean }
+  /** `seen` is the `updatedAt` of the run as the person was shown it. */
+  | { kind: 'approve'; seen?: string }
+  | { kind: 'reject'; reason?: string }
+  | { kind: 'stop'; reason: string; cause?: Cause }
+  /** pawl itself ends a run that no process is driving. */
+  | { kind: 'close'; ending: Ending }
+  | { kind: 'note'; text: string; byAgent: boolean }
+  | { kind: 'edit-plan'; plan: unknown };
+
+export interface CommandEffect {
+  events: RunEvent[];
+  /** Whether the run has steps to take after these events. */
+  continues: boolean;
+}
+
+const NO_EFFECT: CommandEffect = { events: [], continues: false };
+
+/** Throws an `InputError`, whose code names the reason, for a command that the run's state does not allow. */
+export function decideCommand(state: RunState, command: RunCommand): CommandEffect {
+  switch (command.kind) {
+    case 'resume':
+      return resume(state, command);
+    case 'approve':
+      return approve(state, command.seen);
+    case 'reject':
+      return reject(state, command.reason);
+    case 'stop':
+      return stop(state, command.reason, command.cause);
+    case 'close':
+      return close(state, command.ending);
+    case 'note':
+      return note(state, command.text, command.byAgent);
+    case 'edit-plan':
+      return editPlan(state, command.plan);
+  }
+}
+
+function resume(state: RunState, command: Extract<RunCommand, { kind: 'resume' }>): CommandEffect {
+  const { id } = state;
+  const { budget, note, env, byLoop } = command;
+  if (!byLoop) requireTopLevel(state);
+  if (isFinished(state)) {
+    if (!note) return NO_EFFECT;
+    refuse(
+      'run-finished',
+      `Run ${id} has met its goal, so no agent would read the note. Apply it (pawl apply ${id}) and start a new goal.`,
+    );
+  }
+  if (note && hasActed(state))
+    refuse('actions-begun', `Run ${id} has begun its actions, so its work can no longer change. Approve or reject it.`);
+  return { events: [{ type: 'resumed', budget, note, env }], continues: true };
+}
+
+/** Accepts the commit that waits, and the rest of the proof still runs. A loop's finished result is only marked. */
+function approve(state: RunState, seen: string | undefined): CommandEffect {
+  const { id } = state;
+  requireTopLevel(state);
+  if (seen !== undefined && Date.parse(seen) !== state.time.updatedAt)
+    refuse('run-changed', `Run ${id} has changed since you saw it, so nothing is approved. Look at it again.`);
+  if (isLoopResult(state)) return { events: [{ type: 'accepted' }], continues: false };
+  const approval = endingOf(state)?.approval;
+  if (!approval) refuse('nothing-to-approve', `Run ${id} has nothing to approve. ${whyNoApproval(state)}`);
+  return { events: [{ type: 'approved', commit: approval.commit }], continues: true };
+}
+
+function whyNoApproval(state: RunState): string {
+  const ending = endingOf(state);
+  if (ending?.cause === 'stale') return ending.reason;
+  if (ending?.outcome === 'needs-human') return `It needs an answer: pawl resume ${state.id} --note "…"`;
+  return describeIdle(state);
+}
+
+function reject(state: RunState, why: string | undefined): CommandEffect {
+  const { id } = state;
+  requireTopLevel(state);
+  if (isHeldByPerson(state))
+    refuse('handed-over', `A person has the worktree of run ${id}. To end it and keep their work: pawl stop ${id}`);
+  const rejected: RunEvent = { type: 'rejected', reason: why };
+  if (awaitsPerson(state)) {
+    const reason = why ? `A person rejected it: ${why}` : 'A person rejected it.';
+    return { events: [rejected, ended(state, { outcome: 'stopped', reason })], continues: false };
+  }
+  if (!isResult(state) && !endedUnmet(state))
+    refuse('not-waiting', `Run ${id} is not waiting for a person. ${describeIdle(state)}`);
+  return { events: [rejected], continues: false };
+}
+
+function stop(state: RunState, reason: string, cause: Cause | undefined): CommandEffect {
+  const request: RunEvent = { type: 'stop-requested', reason, cause };
+  switch (state.status.kind) {
+    case 'queued':
+    case 'running':
+      return { events: [request], continues: true };
+    case 'handed-over':
+      // The resume gives the person's edits a checkpoint, as an agent's would get.
+      return { events: [{ type: 'resumed', budget: {} }, request], continues: true };
+    case 'ended':
+      return NO_EFFECT;
+  }
+}
+
+/** A run that a shutdown ended would be continued by its loop, so a person's stop must close it for good. */
+export function mustCloseToStop(state: RunState, cause: Cause | undefined): boolean {
+  return endingOf(state)?.cause === 'shutdown' && !cause;
+}
+
+/** A run that has not ended is stopped first, which saves the agent's work. The caller then follows with `closeNow`. */
+function close(state: RunState, ending: Ending): CommandEffect {
+  if (isHeldByPerson(state)) return NO_EFFECT;
+  if (!endingOf(state))
+    return { events: [{ type: 'stop-requested', reason: ending.reason, cause: 'shutdown' }], continues: true };
+  return awaitsPerson(state) ? closeNow(state, ending) : NO_EFFECT;
+}
+
+/** Replaces whatever ending the run has. */
+export function closeNow(state: RunState, ending: Ending): CommandEffect {
+  return { events: [ended(state, ending)], continues: false };
+}
+
+function note(state: RunState, text: string, byAgent: boolean): CommandEffect {
+  const { id } = state;
+  const ending = endingOf(state);
+  if (ending) {
+    const next = isFinished(state) ? '' : ` To resume it with the note: pawl resume ${id} --note "…"`;
+    refuse('run-ended', `Run ${id} has ended, as ${ending.outcome}.${next}`);
+  }
+  return { events: [{ type: 'noted', text, byAgent }], continues: false };
+}
+
+function editPlan(state: RunState, written: unknown): CommandEffect {
+  if (!state.spec.goal.plan) refuse('no-plan', `Run ${state.id} has no plan. A goal gets one with --plan.`);
+  if (isFinished(state)) refuse('run-finished', `Run ${state.id} has met its goal, so its plan is closed.`);
+  const plan = readPlan(written);
+  if (typeof plan === 'string') throw new InputError(`The plan is left as it was. ${plan}`);
+  return { events: [{ type: 'planned', plan, edited: true }], continues: false };
+}
+
+function requireTopLevel({ id, spec }: RunState): void {
+  if (spec.parent) refuse('part-of-run', `Run ${id} is part of run ${spec.parent.run}, and goes on or ends with that.`);
+}
+
+/** For a run that no process is driving. */
+function describeIdle(state: RunState): string {
+  const status = endingOf(state)?.outcome ?? (isQueued(state) ? 'queued' : 'interrupted');
+  return `It is ${status}: pawl show ${state.id}`;
+}
+
+function ended(state: RunState, ending: Ending): RunEvent {
+  return { type: 'ended', ending, branch: state.spec.branch };
+}
+
+function refuse(code: CommandErrorCode, message: string): never {
+  throw new InputError(message, { code });
+}

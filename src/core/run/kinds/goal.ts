@@ -1,0 +1,53 @@
+// A run that changes code: it takes turns until its work passes the proof.
+
+import type { Decision } from '../../journal/events.ts';
+import { bestOf, headOf, openQuestion } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Step } from '../../journal/steps.ts';
+import { endWith, rewindStep } from '../../journal/steps.ts';
+import { overBudget, turnsUsed } from '../../limits/budget.ts';
+import { nextRole } from '../../limits/roles.ts';
+import { askedOfPerson, candidatesDoubts, personsEdits } from '../../proof/escalation.ts';
+import { examine } from '../../proof/proof.ts';
+import { provenEnding } from '../../proof/summary.ts';
+import { lead } from '../subruns/flow.ts';
+import type { RunKind } from './kind.ts';
+import { withoutChange } from './no-change.ts';
+
+export const GOAL_KIND: RunKind = {
+  next: (state) => (headOf(state).judgement ? afterRanking(state) : examine(state)),
+};
+
+function afterRanking(state: RunState): Decision {
+  const head = headOf(state);
+  const disputed = candidatesDoubts(state);
+  if (disputed) return endWith(disputed);
+  const refusal = head.judgement?.refusal;
+  if (refusal && refusal.kind !== 'size') return afterRefusal(state);
+  if (!state.work.confirmed && !head.judgement?.proven) return { kind: 'confirm' };
+
+  const question = openQuestion(state);
+  if (question) return endWith({ outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
+  const needless = withoutChange(state);
+  if (needless) return needless;
+  const led = head.cause === 'start' && head.judgement?.proven ? undefined : lead(state);
+  if (led) return led;
+  const turn: Step = { kind: 'turn', turn: turnsUsed(state) + 1, role: nextRole(state) };
+  // A note that came during the last turn is worth one more, if the budget has one.
+  const unread =
+    state.steering.notesGiven < state.steering.notes.length &&
+    head.cause !== 'start' &&
+    head.cause !== 'approval' &&
+    !overBudget(state, turn);
+  const ending = state.steering.notePending || unread ? undefined : (askedOfPerson(state) ?? provenEnding(state));
+  return ending ? endWith(ending) : turn;
+}
+
+function afterRefusal(state: RunState): Step {
+  const theirs = personsEdits(state);
+  if (theirs) return endWith(theirs);
+  const head = headOf(state);
+  // The tests that features wrote are not the agent's additions, and stay.
+  const restored = head.cause === 'turn' && (head.sinceFeatures ?? head).restored;
+  return restored ? rewindStep('restore', restored) : rewindStep('rollback', bestOf(state));
+}

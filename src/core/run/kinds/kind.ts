@@ -1,0 +1,24 @@
+import type { Decision } from '../../journal/events.ts';
+import type { Trial } from '../../journal/experiment.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { ExperimentResult } from './experiment/flow.ts';
+
+/** The rules of one kind of run. Stops, budgets, rate limits and actions are the same for all, and are in `decide`. */
+export interface RunKind {
+  /** What the run wants to do next. */
+  next(state: RunState): Decision;
+  /** The fields that this kind adds to a run's result. */
+  result?(state: RunState): KindResult;
+  /** The fields that this kind adds to `pawl show --json`. */
+  detail?(state: RunState): KindDetail;
+}
+
+export interface KindResult {
+  /** For an eval or a tuning. */
+  experiment?: ExperimentResult;
+}
+
+export interface KindDetail {
+  /** For an eval or a tuning. */
+  trials?: Trial[];
+}

@@ -1,0 +1,59 @@
+import { NO_USAGE, plus } from '../../journal/agent.ts';
+import type { AgentsState, Call } from '../../journal/state.ts';
+import type { Reducer } from './reducer.ts';
+import { resumeKind } from './resume.ts';
+
+type AgentsEvent =
+  | 'call-started'
+  | 'spent'
+  | 'call-ended'
+  | 'step-ended'
+  | 'checkpointed'
+  | 'summarized'
+  | 'limited'
+  | 'waited'
+  | 'capped'
+  | 'climbed'
+  | 'chosen'
+  | 'resumed';
+
+export const AGENTS_REDUCER: Reducer<AgentsState, AgentsEvent> = {
+  'call-started': ({ calls }, { turn, role, agent, workedMs }) => ({
+    calls: [...calls, { turn, role, agent, usage: NO_USAGE, fromMs: workedMs }],
+  }),
+  spent: (agents, { spend, child }) => ({
+    usage: plus(agents.usage, spend),
+    ...(!child && withLastCall(agents, { usage: plus(agents.calls.at(-1)?.usage ?? NO_USAGE, spend) })),
+  }),
+  'call-ended': (agents, { end, summary, blocked, workedMs }) => ({
+    ...withLastCall(agents, { end, summary, blocked, toMs: workedMs }),
+    ...(end.kind !== 'rate-limit' && { rateLimit: undefined }),
+  }),
+  // A call that is still open at the end of its step was cut off by a crash.
+  'step-ended': (agents, _, state) => {
+    const last = agents.calls.at(-1);
+    return last && !last.end ? withLastCall(agents, { end: { kind: 'aborted' }, toMs: state.time.workedMs }) : {};
+  },
+  checkpointed: (agents, { checkpoint }, state) => {
+    const isOwnTurn = checkpoint.cause === 'turn' && !checkpoint.by;
+    return isOwnTurn ? withLastCall(agents, { checkpoint: state.work.checkpoints.length }) : {};
+  },
+  summarized: (_, { text }) => ({ summary: text }),
+
+  limited: ({ rateLimit }, { until, message, at }) => ({
+    rateLimit: { until, message, seenAt: at, since: rateLimit?.since ?? at, times: (rateLimit?.times ?? 0) + 1 },
+  }),
+  waited: ({ rateLimit }) => ({ rateLimit: rateLimit && { ...rateLimit, until: undefined } }),
+  capped: (_, { reason }) => ({ dailyCap: reason }),
+  climbed: ({ rungs }, { role, rung }) => ({ rungs: { ...rungs, [role]: rung }, rateLimit: undefined }),
+  // A rate limit that the judge hit holds up no other role.
+  chosen: () => ({ rateLimit: undefined }),
+  resumed: (_agents, _event, state) => ({
+    dailyCap: undefined,
+    ...(resumeKind(state) === 'new-attempt' && { rateLimit: undefined }),
+  }),
+};
+
+function withLastCall({ calls }: AgentsState, change: Partial<Call>): Partial<AgentsState> {
+  return { calls: calls.with(-1, { ...(calls.at(-1) as Call), ...change }) };
+}

@@ -1,0 +1,78 @@
+// What a resume or an approval means. Several parts of the state change with each.
+
+import { passes } from '../../checks/result.ts';
+import type { Doubt } from '../../journal/approval-reason.ts';
+import type { Checkpoint } from '../../journal/checkpoint.ts';
+import type { RunEvent } from '../../journal/events.ts';
+import type { Facts } from '../../journal/facts.ts';
+import { endingOf, factsOf, headOf } from '../../journal/selectors.ts';
+import type { RunState, WorkState } from '../../journal/state.ts';
+
+/**
+ * - `continue`: after a crash or a stop, the run goes on exactly where it was.
+ * - `new-baseline`: the checks could not run and no agent was called, so the run starts over.
+ * - `new-attempt`: the run had given up. Its earlier turns no longer count toward giving up again.
+ */
+export function resumeKind(state: RunState): 'continue' | 'new-baseline' | 'new-attempt' {
+  const ending = endingOf(state);
+  if (!ending || ending.outcome === 'stopped') return 'continue';
+  return ending.outcome === 'check-broken' && state.agents.calls.length === 0 ? 'new-baseline' : 'new-attempt';
+}
+
+export function workAfterResume(
+  state: RunState,
+  { budget, note }: Extract<RunEvent, { type: 'resumed' }>,
+): Partial<WorkState> {
+  const kind = resumeKind(state);
+  if (kind === 'continue') return {};
+  const head = headOf(state);
+  if (kind === 'new-baseline') return { baseline: undefined, facts: {}, checkpoints: [unranked(head)] };
+
+  const { checkpoints, facts } = state.work;
+  const { setback, refusal } = head.judgement ?? {};
+  const sizeBudgetChanged = budget.files !== undefined || budget.lines !== undefined;
+  const rankAgain = (setback === 'no-verdict' && !note) || (refusal?.kind === 'size' && sizeBudgetChanged);
+  return {
+    facts: Object.fromEntries(Object.entries(facts).map(([tree, known]) => [tree, withFailuresExpired(known)])),
+    checkpoints: rankAgain ? checkpoints.with(-1, unranked(head)) : checkpoints,
+  };
+}
+
+type Approved = { of: 'plan' } | { of: 'work'; checkpoint: Checkpoint; reasons: Doubt[] };
+
+/** What an approval of `commit` accepts. Undefined if the run is not waiting for one of that commit. */
+export function approvalOf(state: RunState, commit: string): Approved | undefined {
+  const approval = endingOf(state)?.approval;
+  const checkpoint = state.work.checkpoints.findLast((candidate) => candidate.commit === commit);
+  if (!checkpoint || approval?.commit !== commit) return undefined;
+  if (approval.doubts.some(({ kind }) => kind === 'plan')) return { of: 'plan' };
+  return { of: 'work', checkpoint, reasons: approval.doubts };
+}
+
+/** Puts the approved checkpoint back on top. The reasons that the person was shown are waived for its tree alone. */
+export function workAfterApproval(state: RunState, commit: string): Partial<WorkState> {
+  const approved = approvalOf(state, commit);
+  if (approved?.of !== 'work') return {};
+  const { checkpoint, reasons } = approved;
+  const facts = factsOf(state, checkpoint);
+  const waived = [...(facts.waived ?? []), ...reasons.map(({ kind }) => kind)];
+  return {
+    facts: { ...state.work.facts, [checkpoint.tree]: { ...facts, waived, stale: false } },
+    checkpoints: [...state.work.checkpoints, { ...unranked(checkpoint), cause: 'approval', touched: [] }],
+  };
+}
+
+function unranked(checkpoint: Checkpoint): Checkpoint {
+  return { ...checkpoint, judgement: undefined };
+}
+
+/** The person may have fixed something outside the tree, so whatever failed is tried again. */
+function withFailuresExpired(facts: Facts): Facts {
+  return {
+    ...facts,
+    stale: !(facts.clean ?? facts.worktree ?? []).every(passes),
+    failedHoldouts: facts.failedHoldouts?.length ? undefined : facts.failedHoldouts,
+    featuresClean: Object.values(facts.featuresClean ?? {}).every(passes) ? facts.featuresClean : undefined,
+    silences: 0,
+  };
+}

@@ -1,0 +1,52 @@
+import { edits } from '../../journal/agent.ts';
+import { isFromChild } from '../../journal/checkpoint.ts';
+import type { RunState, SteeringState } from '../../journal/state.ts';
+import type { Reducer } from './reducer.ts';
+import { approvalOf, resumeKind } from './resume.ts';
+
+type SteeringEvent =
+  | 'noted'
+  | 'call-started'
+  | 'call-ended'
+  | 'reported'
+  | 'checkpointed'
+  | 'stop-requested'
+  | 'ended'
+  | 'climbed'
+  | 'resumed'
+  | 'approved';
+
+export const STEERING_REDUCER: Reducer<SteeringState, SteeringEvent> = {
+  noted: ({ notes, agentNotes }, { text, byAgent }) => ({
+    notes: [...notes, text],
+    agentNotes: byAgent ? [...agentNotes, notes.length] : agentNotes,
+  }),
+  'call-started': ({ notes }, { role }) => (edits(role) ? { notesGiven: notes.length } : {}),
+  'call-ended': (_, { end }, state) => {
+    const agentHadItsTurn = (end.kind === 'done' || end.kind === 'cut') && state.work.unsaved !== undefined;
+    return agentHadItsTurn ? { notePending: false } : {};
+  },
+  reported: () => ({ notePending: false }),
+  // With a child's work, the run also takes over which notes the child's agent had.
+  checkpointed: (steering, { checkpoint, notesGiven = 0 }) => {
+    if (!isFromChild(checkpoint)) return {};
+    const given = Math.max(steering.notesGiven, notesGiven);
+    return { notesGiven: given, notePending: steering.notePending && given < steering.notes.length };
+  },
+
+  'stop-requested': (_, { reason, cause }) => ({ stop: { reason, cause } }),
+  ended: () => ({ stop: undefined }),
+
+  climbed: (_steering, _event, state) => newAttempt(state),
+  resumed: ({ notes }, { note }, state) => ({
+    stop: undefined,
+    ...(note && { notes: [...notes, note], notePending: true }),
+    ...(resumeKind(state) === 'new-attempt' && newAttempt(state)),
+  }),
+  approved: (_, { commit }, state) =>
+    approvalOf(state, commit)?.of === 'work' ? { notePending: false, ...newAttempt(state) } : {},
+};
+
+function newAttempt({ work, agents }: RunState): Partial<SteeringState> {
+  return { attemptStart: { checkpoint: work.checkpoints.length, call: agents.calls.length } };
+}

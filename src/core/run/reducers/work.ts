@@ -1,0 +1,107 @@
+import { edits } from '../../journal/agent.ts';
+import type { Checkpoint, Judgement } from '../../journal/checkpoint.ts';
+import { becomesBest } from '../../journal/checkpoint.ts';
+import type { Plan } from '../../journal/child.ts';
+import type { Facts } from '../../journal/facts.ts';
+import type { WorkState } from '../../journal/state.ts';
+import type { Reducer } from './reducer.ts';
+import { union } from './reducer.ts';
+import { workAfterApproval, workAfterResume } from './resume.ts';
+
+type WorkEvent =
+  | 'warned'
+  | 'prepared'
+  | 'lease-lost'
+  | 'setup-failed'
+  | 'planned'
+  | 'call-started'
+  | 'handed-over'
+  | 'ended'
+  | 'checkpointed'
+  | 'judged'
+  | 'confirmed'
+  | 'checked'
+  | 'inherited'
+  | 'facts-taken'
+  | 'features-checked'
+  | 'features-taken'
+  | 'holdouts-ran'
+  | 'new-tests-tried'
+  | 'scanned'
+  | 'verified'
+  | 'resumed'
+  | 'approved';
+
+export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
+  warned: ({ warnings }, { text }) => ({ warnings: union(warnings, [text]) }),
+
+  prepared: (_, { lease }) => ({ lease }),
+  'lease-lost': () => ({ lease: undefined, unsaved: undefined }),
+  'setup-failed': (_, { reason }) => ({ setupFailure: reason }),
+  planned: (work, { plan }) => awaitingStartUp(work, plan),
+  'call-started': (_, { role }) => ({ unsaved: edits(role) ? 'agent' : undefined }),
+  'handed-over': () => ({ unsaved: 'person' }),
+  ended: () => ({ lease: undefined }),
+
+  checkpointed: (work, { checkpoint }, state) => ({
+    checkpoints: [...work.checkpoints, checkpoint],
+    unsaved: undefined,
+    // Passed features are the best work from here on, even if the run ends before its own checks have run on them.
+    ...(checkpoint.by === 'features' && {
+      best: work.checkpoints.length,
+      ...awaitingStartUp(work, state.subruns.plan),
+    }),
+  }),
+  judged: (work, { judgement }) => ({ ...withHead(work, { judgement }), best: bestAfter(work, judgement) }),
+  confirmed: (work, { knownRed }) => ({
+    confirmed: true,
+    ...(knownRed.length > 0 && withHead(work, { judgement: undefined })),
+  }),
+
+  checked: (work, { purpose, tree, results, leftovers }) => {
+    const found = purpose === 'turn' ? { worktree: results, clean: undefined } : { clean: results };
+    const flaky = results.flatMap((result) => result.flaky);
+    return {
+      ...withFacts(work, tree, { ...found, stale: false }),
+      baseline: work.baseline ?? results,
+      leftovers: union(work.leftovers, leftovers),
+      flaky: union(work.flaky, flaky),
+      checkRuns: results.reduce((sum, { runs }) => sum + runs, work.checkRuns),
+    };
+  },
+  inherited: (work, { leftovers }) => ({ leftovers: union(work.leftovers, leftovers) }),
+  'facts-taken': (work, { tree, facts }) => withFacts(work, tree, facts),
+  'features-checked': (work, { tree, results }) => withFacts(work, tree, { featuresClean: results }),
+  'features-taken': (work, { tree, results }) => withFacts(work, tree, { featuresSeen: results }),
+  'holdouts-ran': (work, { tree, failed }) => withFacts(work, tree, { failedHoldouts: failed }),
+  'new-tests-tried': (work, { tree, failOnBase }) => withFacts(work, tree, { failOnBase }),
+  scanned: (work, { tree, secrets }) => withFacts(work, tree, { secrets }),
+  verified: (work, { tree, verdict }) =>
+    withFacts(work, tree, verdict ? { verdict } : { silences: (work.facts[tree]?.silences ?? 0) + 1 }),
+
+  resumed: (_, event, state) => ({ setupFailure: undefined, ...workAfterResume(state, event) }),
+  approved: (_, { commit }, state) => workAfterApproval(state, commit),
+};
+
+/** The index of the best checkpoint, once the latest one has this ranking. */
+function bestAfter({ checkpoints, best }: WorkState, ranking: Judgement): number {
+  const head = checkpoints.length - 1;
+  if (ranking.refusal && best === head) {
+    const earlier = checkpoints.findLastIndex(({ judgement }) => becomesBest(judgement));
+    return Math.max(0, earlier);
+  }
+  return becomesBest(ranking) ? head : best;
+}
+
+/** A worktree that was made before the plan's start-up script could run must be made again. */
+function awaitingStartUp({ lease }: WorkState, plan: Plan | undefined): Partial<WorkState> {
+  return lease && plan?.setup ? { lease: { ...lease, stale: true } } : {};
+}
+
+function withHead({ checkpoints }: WorkState, change: Partial<Checkpoint>): Partial<WorkState> {
+  return { checkpoints: checkpoints.with(-1, { ...(checkpoints.at(-1) as Checkpoint), ...change }) };
+}
+
+function withFacts({ facts }: WorkState, tree: string, change: Facts): Partial<WorkState> {
+  return { facts: { ...facts, [tree]: { ...facts[tree], ...change } } };
+}

@@ -1,0 +1,23 @@
+import { installedAgent } from '../agents/registry.ts';
+import type { Roles } from '../config/goal/roles.ts';
+import { specsOf } from '../config/goal/roles.ts';
+import type { Account } from '../core/journal/agent.ts';
+import { withoutVendorKeys } from '../core/security/env.ts';
+import type { Env } from '../process/which.ts';
+
+/** `listedByLoop` is given for a loop's run. There a subscription pays if there is one, unless the loop lists the key. */
+export async function accountsOf(
+  roles: Roles,
+  env: Env,
+  listedByLoop?: readonly string[],
+): Promise<Record<string, Account>> {
+  const specs = specsOf(roles);
+  const accounts = specs.map(async (spec) => {
+    const { adapter, argument } = await installedAgent(spec, env);
+    const keyless = listedByLoop ? withoutVendorKeys(env, listedByLoop) : env;
+    const first = await adapter.account(argument, keyless);
+    const settled = first.payer === 'subscription' || Object.keys(keyless).length === Object.keys(env).length;
+    return [spec, settled ? first : await adapter.account(argument, env)] as const;
+  });
+  return Object.fromEntries(await Promise.all(accounts));
+}

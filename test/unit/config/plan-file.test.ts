@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { parsePlanFile } from '../../../src/config/plan-file.ts';
+
+const withFeature = (lines) => `features:\n  - title: Mend add\n    ${lines}\n`;
+
+test.each([
+  [withFeature('check: ! grep -q 777 src/add.js'), /Line 3: .*leading !.*"check".*quotes/],
+  [withFeature('check: &x true'), /Line 3: .*leading ! or &/],
+  [withFeature('check: [ -f x ]'), /Line 3: .*not text.*quotes/],
+  [withFeature('check:\n      cd x\n      npm test'), /Line 3: .*join the lines/],
+  [withFeature('descripton: x'), /Line 3: there is no key "descripton"/],
+  ['features:\n  - title: Fix #12 now\n', /Line 2: .*from the # on in "title"/],
+  ['set-up: npm ci\n', /Line 1: there is no key "set-up" here. The keys are features and setup/],
+  ['setup: ! true\n', /Line 1: .*leading !/],
+  ['features: [', /not valid YAML/],
+])('what YAML would misread is refused with its line: %j', (text, message) => {
+  expect(() => parsePlanFile(text)).toThrow(message);
+});
+
+test('what pawl writes for the editor is read back as it was', () => {
+  const checks = [
+    '! grep -q 1 a',
+    '[ -f x ]',
+    'cd x\nnpm test',
+    'echo a #b',
+    'a#b',
+    'true',
+    '*/run',
+    `echo ${'x '.repeat(99)}x`,
+  ];
+  const plan = { features: checks.map((check) => ({ title: 'Fix #12', check })), setup: 'a\n# b\nc' };
+  expect(parsePlanFile(`# A comment\n${stringify(plan, { lineWidth: 0 })}# Another\n`)).toEqual(plan);
+});

@@ -1,0 +1,181 @@
+import { describe, expect, test } from 'vitest';
+import { continuesAfterTests, findJudges } from '../../../src/core/protect/check-scripts.ts';
+import { natureOf } from '../../../src/core/protect/edit-kind.ts';
+import { mixedFormat } from '../../../src/core/protect/formats/index.ts';
+import { protectedKind } from '../../../src/core/protect/patterns.ts';
+
+const NO_JUDGES = { scripts: [], makeTargets: [] };
+const restore = (file, before, after, judges = NO_JUDGES) => mixedFormat(file, judges).restore(before, after);
+
+test.each([
+  ['test/add.test.js', 'test'],
+  ['src/add.spec.ts', 'test'],
+  ['pkg/calc_test.go', 'test'],
+  ['tests/test_math.py', 'test'],
+  ['src/test/java/AddTest.java', 'test'],
+  ['test/data/input.json', 'fixture'],
+  ['src/__snapshots__/a.snap', 'fixture'],
+  ['vitest.config.ts', 'config'],
+  ['sub/conftest.py', 'config'],
+  ['.mocharc.json', 'config'],
+  ['src/spec/parser.js', undefined],
+  ['src/snapshots/store.js', undefined],
+  ['spec/parser.rb', 'test'],
+  ['snapshots/page.html', 'fixture'],
+  ['src/contest.js', undefined],
+  ['src/latest.py', undefined],
+  ['docs/testing.md', undefined],
+])('%s is protected as %s', (path, kind) => {
+  expect(protectedKind({ protect: [], unprotect: [] }, NO_JUDGES, path)).toBe(kind);
+});
+
+test('a goal protects more, or less', () => {
+  const goal = { protect: ['hooks/**'], unprotect: ['test/old/**'] };
+  expect(protectedKind(goal, NO_JUDGES, 'hooks/pre.sh')).toBe('config');
+  expect(protectedKind(goal, NO_JUDGES, 'test/old/a.test.js')).toBeUndefined();
+});
+
+describe('mixed files', () => {
+  const manifest = (script, more = '') => `{\n  "scripts": { "test": "${script}" }${more}\n}\n`;
+  const dependency = ',\n  "dependencies": { "ms": "2" }';
+
+  test('a new dependency or a new script is no protected edit', () => {
+    expect(restore('package.json', manifest('jest'), manifest('jest', dependency))).toBeUndefined();
+    expect(restore('package.json', manifest('jest'), manifest('jest", "docs": "typedoc'))).toBeUndefined();
+  });
+
+  test('a hook around the test script is one', () => {
+    expect(restore('package.json', manifest('jest'), manifest('jest", "pretest": "sh x')).keys).toEqual([
+      'scripts.pretest',
+    ]);
+  });
+
+  test('the keys go back, and the rest keeps its layout', () => {
+    expect(restore('package.json', manifest('jest'), manifest('exit 0')).text).toBe(manifest('jest'));
+    expect(restore('package.json', manifest('jest'), manifest('exit 0', dependency))).toEqual({
+      keys: ['scripts.test'],
+      text: manifest('jest', dependency),
+    });
+  });
+
+  test('pyproject.toml keeps its comments', () => {
+    const file = (packages, options) =>
+      `# Ours\n[project]\ndependencies = [${packages}] # sorted\n\n[tool.pytest.ini_options]\naddopts = "${options}"\n`;
+    expect(restore('pyproject.toml', file('', '-q'), file('"attrs"', '-q'))).toBeUndefined();
+    expect(restore('pyproject.toml', file('', '-q'), file('"attrs"', '-k one'))).toEqual({
+      keys: ['tool.pytest'],
+      text: file('"attrs"', '-q'),
+    });
+  });
+
+  test('a key that no whole table holds is still put back', () => {
+    const { text } = restore('Cargo.toml', '[lib]\nname = "a"\n', '[lib]\nname = "b"\ntest = false\n');
+    expect(text).toContain('name = "b"');
+    expect(text).not.toContain('test');
+  });
+
+  test('Rust’s tests go back and its code stays', () => {
+    const source = (body, want) =>
+      `fn one() -> i32 { ${body} }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn it() { assert_eq!(one(), ${want}); }\n}\n`;
+    expect(restore('src/lib.rs', source(0, 1), source(1, 1))).toBeUndefined();
+    expect(restore('src/lib.rs', source(0, 1), source(2, 2)).text).toBe(source(2, 1));
+  });
+
+  test.each([
+    (want) => `#[test]\nfn it() {\n    assert_eq!(one(), ${want});\n}\n`,
+    (want) => `mod a {\n    #[cfg(all(test, unix))]\n    mod tests {\n        const X: i32 = ${want};\n    }\n}\n`,
+    (want) => `/// \`\`\`\n/// assert_eq!(two(), ${want});\n/// \`\`\`\nfn two() {}\n`,
+  ])('and so do those outside a test module %#', (tests) => {
+    expect(restore('src/lib.rs', `${tests(1)}fn one() {}`, `${tests(1)}fn one() { 1 }`)).toBeUndefined();
+    expect(restore('src/lib.rs', `${tests(1)}fn one() {}`, `${tests(2)}fn one() { 1 }`).text).toBe(
+      `${tests(1)}fn one() { 1 }`,
+    );
+  });
+
+  test.each(['r#"{"a":\n}"#', 'br"\n}"', '"\\"\n}"', '1 /*\n} */', `('"', "\n}")`])(
+    'a brace in %j does not end a test module',
+    (value) => {
+      const source = (body, want) =>
+        `fn one(_: &'static str) -> i32 { ${body} } // 1"\n#[cfg(test)]\nmod tests {\n    const A: T = ${value};\n    const WANT: i32 = ${want};\n}\n`;
+      expect(restore('src/lib.rs', source(0, 1), source(1, 1))).toBeUndefined();
+      expect(restore('src/lib.rs', source(0, 1), source(2, 2))?.text).toBe(source(2, 1));
+    },
+  );
+
+  test('a workspace may gain a package, and not lose one', () => {
+    const listing = (...workspaces) => JSON.stringify({ workspaces });
+    expect(restore('package.json', listing('a'), listing('a', 'b'))).toBeUndefined();
+    expect(restore('package.json', listing('a', 'b'), listing('a')).keys).toEqual(['workspaces']);
+  });
+
+  test('only the make targets that judge are protected', () => {
+    const file = (build, check) => `app: app.c\n\t${build}\n\ntest: app\n\t${check}\n`;
+    const judges = { scripts: [], makeTargets: ['test'] };
+    expect(restore('Makefile', file('cc', './t'), file('cc -O2', './t'), judges)).toBeUndefined();
+    expect(restore('Makefile', file('cc', './t'), file('cc -O2', 'true'), judges).text).toBe(file('cc -O2', './t'));
+  });
+});
+
+describe('the scripts that judge', () => {
+  const files = {
+    'package.json': '{"scripts":{"test":"sh scripts/run.sh","ci":"jest && eslint ."}}',
+    'scripts/run.sh': 'node scripts/compare.js\n',
+    'scripts/compare.js': '',
+    'check.sh': 'grep -q ok notes.txt\n',
+    'notes.txt': '',
+    'src/cli.js': '',
+    'src/validate.js': '',
+    'eval.py': '',
+    'fizz.js': 'console.log(1)',
+    'scripts/bundle.js': '',
+    'scripts/verify.js': "require('./cases.js'); require('../src/cli.js')",
+    'scripts/cases.js': '',
+    'tools/grade.py': '',
+    'bin/run-all': '#!/bin/sh\n"$ROOT/check.sh"',
+    'config/jest.json': '{"setupFilesAfterEnv":["<rootDir>/support/hook.js"]}',
+    'support/hook.js': '',
+    'lib/package.json':
+      '{"exports":{"require":"./index.js"},"mocha":{"require":"./hook.js"},"scripts":{"test":"mocha"}}',
+    'lib/index.js': '',
+    'lib/hook.js': '',
+    Makefile: 'test:\n\t./check.sh\n',
+  };
+  const read = async (path) => files[path];
+
+  test.each([
+    ['./check.sh', ['check.sh']],
+    ['CI=1 bash -e check.sh', ['check.sh']],
+    ['npm test', ['scripts/run.sh', 'scripts/compare.js']],
+    ['cd scripts && node compare.js', ['scripts/compare.js']],
+    ['make test', ['check.sh']],
+    ['grep -q ok check.sh', []],
+    ['node --check scripts/compare.js', []],
+    ['node src/cli.js | diff - notes.txt', []],
+    ['node src/validate.js | grep -q ok', []],
+    ['python eval.py | diff - notes.txt', []],
+    ['node fizz.js', []],
+    ['node scripts/bundle.js', []],
+    ['./check.sh 2>&1 | tail', ['check.sh']],
+    ['node --env-file notes.txt scripts/verify.js', ['scripts/verify.js', 'scripts/cases.js']],
+    ['python -m tools.grade', ['tools/grade.py']],
+    ['sh bin/run-all', ['bin/run-all', 'check.sh']],
+    ['npx jest --config=config/jest.json', ['config/jest.json', 'support/hook.js']],
+    ['pnpm -r test', ['lib/hook.js', 'scripts/run.sh', 'scripts/compare.js']],
+  ])('%s', async (command, scripts) => {
+    expect((await findJudges([command], '', read, ['lib'])).scripts).toEqual(scripts);
+  });
+
+  test('what follows the tests is found through a package script', async () => {
+    expect(await continuesAfterTests('npm run ci', '', read)).toBe(true);
+    expect(await continuesAfterTests('jest --bail', '', read)).toBe(true);
+    expect(await continuesAfterTests('tsc && jest', '', read)).toBe(false);
+  });
+});
+
+test.each([
+  ["expect( f('a b') ).toBe(1);", 'cosmetic'],
+  ['expect(f("a b")).toBe(1); expect(g()).toBe(2)', 'extends'],
+  ['expect(f("ab")).toBe(1)', 'other'],
+  ['f("a b"); f("a b"); f("a b")', 'weakens'],
+  ['// @ts-nocheck\nexpect(f("a b")).toBe(1)', 'weakens'],
+])('the edit to %j %s', (after, nature) => expect(natureOf('expect(f("a b")).toBe(1)', after)).toBe(nature));
