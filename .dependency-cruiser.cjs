@@ -1,4 +1,4 @@
-// The layers of docs/internals/architecture.md, lowest first. A folder imports only from the layers below its own.
+// The layers of docs/architecture.md, lowest first. A folder imports only from the layers below its own.
 const LAYERS = [
   ['core'],
   ['process'],

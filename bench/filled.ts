@@ -13,7 +13,7 @@ export async function filled(given: Project, runs: number, goal = MET): Promise<
   const { id } = await pawlGoal(project, goal);
   const numbers = sql`with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${runs - 1})`;
   const store = await Store.open(home);
-  await store.write(async (db) => {
+  await store.lockedTransaction(async (db) => {
     await sql`insert into runs (id, created_at, changed_at, repository, outcome, result, card, words) ${numbers}
       select 'r' || n, created_at - n * 60000, changed_at - n * 60000, repository, outcome,
         replace(result, ${id}, 'r' || n), replace(card, ${id}, 'r' || n), replace(words, ${id}, 'r' || n)

@@ -1,4 +1,4 @@
-// `npm run bench` runs every benchmark, and `npm run bench -- NAME…` those named. docs/benchmarks.md has the methods.
+// `npm run bench` runs every benchmark, and `npm run bench -- NAME…` those named. docs/internals/benchmarks.md has the methods.
 
 import { execFileSync } from 'node:child_process';
 import os from 'node:os';

@@ -1,4 +1,4 @@
-// The library: the same job as the command, for programs. docs/library.md explains it.
+// The library: the same job as the command, for programs. docs/reference/library.md explains it.
 
 import type { BudgetInput, GoalInput } from './config/goal/input.ts';
 import { unknownKey } from './config/parse/table.ts';

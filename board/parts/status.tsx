@@ -1,6 +1,6 @@
 import { CircleDot, GitPullRequest, Repeat, Target } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Card, Source } from '../../src/core/views/card.ts';
+import type { Card, CardSource } from '../../src/core/views/card.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
@@ -54,7 +54,7 @@ export function Status({
 
 const ICONS = { goal: Target, issue: CircleDot, pull: GitPullRequest, loop: Repeat };
 
-export function SourceLabel({ kind, loop, number }: Source): ReactNode {
+export function SourceLabel({ kind, loop, number }: CardSource): ReactNode {
   const Icon = ICONS[kind];
   const subject = number && `${kind === 'pull' ? 'PR' : 'Issue'} #${number}`;
   return (

@@ -1,4 +1,4 @@
-import type { Account, AgentTrouble, McpServer, Role, Spend } from '../core/journal/agent.ts';
+import type { Account, AgentError, McpServer, Role, Spend } from '../core/journal/agent.ts';
 import type { Env } from '../process/which.ts';
 
 /** What an adapter makes of its CLI's output. */
@@ -16,7 +16,7 @@ export type AgentEvent =
   /** The role's answer, not yet validated. The last one counts. */
   | { type: 'answer'; value: unknown }
   /** The call has failed. pawl ends the process at once for `auth` and `rate-limit`. */
-  | { type: 'trouble'; trouble: AgentTrouble }
+  | { type: 'trouble'; trouble: AgentError }
   /** Something that the user should know, such as that a cost is an estimate. */
   | { type: 'warning'; text: string }
   /** The CLI has given its last word. If it lingers, pawl ends it and takes that as success. */

@@ -1,5 +1,5 @@
 // One call of an agent's CLI: start it, read it, and end it when it goes wrong.
-import type { AgentTrouble, CallEnd } from '../core/journal/agent.ts';
+import type { AgentError, CallEnd } from '../core/journal/agent.ts';
 import { REPEATS, type Repeats, withResult } from '../core/limits/repetition.ts';
 import { oneLine } from '../core/shared/text.ts';
 import { formatDuration } from '../core/shared/units.ts';
@@ -82,7 +82,7 @@ class Listener {
   readonly #call: Call;
   readonly #cancels: (() => void)[] = [];
   #repeats: Repeats = new Map();
-  #trouble?: AgentTrouble;
+  #trouble?: AgentError;
   #answer?: unknown;
   #summary?: string;
   #lastError = '';
@@ -168,7 +168,7 @@ class Listener {
     else if (event.type === 'trouble') this.#takeTrouble(event.trouble);
   }
 
-  #takeTrouble(trouble: AgentTrouble): void {
+  #takeTrouble(trouble: AgentError): void {
     if (this.#trouble && this.#trouble.kind !== 'other') return;
     this.#trouble = { ...trouble, message: oneLine(trouble.message, 500) };
     if (trouble.kind !== 'other') this.#linger(LINGER_MS.trouble);

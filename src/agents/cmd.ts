@@ -1,9 +1,9 @@
-import type { Account, AgentTrouble } from '../core/journal/agent.ts';
+import type { Account, AgentError } from '../core/journal/agent.ts';
 import type { Adapter, AgentEvent, Conversation, Needs, Recounter, Request } from './adapter.ts';
 import { accountId, PROVIDER_KEYS } from './shared/login-status.ts';
 import { serversFile } from './shared/mcp-servers.ts';
 
-/** Any command as an agent. docs/agents.md has the protocol. */
+/** Any command as an agent. docs/reference/agents.md has the protocol. */
 export const cmd: Adapter = {
   // Never at the start of a line: an agent that echoes its prompt must not be taken at pawl's own word.
   howToBlock:
@@ -49,7 +49,7 @@ function amount(value: unknown): number | undefined {
   return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
 }
 
-function troubleIn({ kind, message: given, retryAfterMs }: Record<string, unknown>): AgentTrouble {
+function troubleIn({ kind, message: given, retryAfterMs }: Record<string, unknown>): AgentError {
   const message = typeof given === 'string' && given ? given : `the agent reported an error of kind "${kind}"`;
   if (kind === 'rate-limit') return { kind, message, retryAfterMs: amount(retryAfterMs) };
   return { kind: kind === 'auth' ? 'auth' : 'other', message };

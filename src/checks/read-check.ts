@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { Finding, Reading } from '../core/checks/findings.ts';
+import type { Finding, ParsedOutput } from '../core/checks/findings.ts';
 import { problemsIn } from '../core/checks/unparsed-output.ts';
 import type { Env } from '../process/which.ts';
 import { readLanes } from './parse/by-package.ts';
-import { Ledger } from './parse/collector.ts';
+import { ResultCollector } from './parse/collector.ts';
 import { Excerpt } from './parse/excerpt.ts';
 import { siteAt } from './parse/log-reader.ts';
 import { merge } from './parse/merge.ts';
@@ -32,7 +32,7 @@ export interface CheckReader {
   /** A line of stdout or stderr, in the order written, as printed (colours included). */
   line(text: string): void;
   /** `failed` says that the process did not exit 0; the reading then has at least one finding. */
-  finish(failed: boolean): Promise<Reading>;
+  finish(failed: boolean): Promise<ParsedOutput>;
 }
 
 /** Readers see this much of a line. */
@@ -44,9 +44,9 @@ export function readCheck(setting: CheckSetting): CheckReader {
   const { command, scratch, env } = setting;
   const places = new Places(setting.root);
   const home = places.inside(setting.cwd) ?? '';
-  const log = new Ledger(places);
-  const recorded = new Ledger(places);
-  const reported = new Ledger(places);
+  const log = new ResultCollector(places);
+  const recorded = new ResultCollector(places);
+  const reported = new ResultCollector(places);
   const lanes = readLanes(log, home);
   const excerpt = new Excerpt();
   const records = path.join(scratch, 'records');
@@ -59,7 +59,7 @@ export function readCheck(setting: CheckSetting): CheckReader {
       lanes.line(text.slice(0, LINE_CHARACTERS));
       excerpt.add(text);
     },
-    async finish(failed: boolean): Promise<Reading> {
+    async finish(failed: boolean): Promise<ParsedOutput> {
       lanes.end();
       readRecords(records, siteAt(recorded, home));
       await readReports(reports, failed, siteAt(reported, home));

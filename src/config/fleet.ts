@@ -26,7 +26,9 @@ const KEYS = {
 export function fleetSettings(env: Env): FleetSettings {
   const missing = ['PAWL_TEMPORAL_ADDRESS', 'PAWL_DATABASE_URL'].filter((name) => !env[name]);
   if (missing.length > 0)
-    throw new InputError(`The fleet needs ${missing.join(' and ')} to be set. docs/fleet.md says how to start one.`);
+    throw new InputError(
+      `The fleet needs ${missing.join(' and ')} to be set. docs/reference/fleet.md says how to start one.`,
+    );
   const given = Object.fromEntries(Object.keys(KEYS).map((name) => [name, env[name] || undefined]));
   const keys = validateAs(table(KEYS), given, ([name]) => String(name));
   const { PAWL_TEMPORAL_TLS_CA: ca, PAWL_TEMPORAL_TLS_CERT: cert, PAWL_TEMPORAL_TLS_KEY: key } = keys;

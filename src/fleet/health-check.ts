@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** One failure may be a connection that had gone stale. */
 const FAILURES = 2;
 
-export class Vigil {
+export class HealthCheck {
   readonly #silenceMs: number;
   readonly #seen = new Map<string, { at: number; failures: number }>();
   readonly #closing = new AbortController();

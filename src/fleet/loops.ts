@@ -9,9 +9,9 @@ import { syncTimers } from '../runs/backends/fleet/temporal/schedules.ts';
 import { openMirror } from '../workspace/mirrors/mirror.ts';
 import { beating } from './heartbeat.ts';
 import { unlessDrained } from './origin-retry.ts';
-import { logFault, type Post } from './worker-context.ts';
+import { logFault, type WorkerContext } from './worker-context.ts';
 
-export function loopActivities(post: Post): LoopActivities {
+export function loopActivities(post: WorkerContext): LoopActivities {
   const { host, observer, client } = post;
   const inMirror = <T>({ remote, loop = 'pawl' }: FireInput, work: (project: Project) => Promise<T>): Promise<T> =>
     beating(

@@ -1,13 +1,18 @@
 // Waiting for an origin that is away, or that does not answer.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lastChanceMs, originPatienceMs } from '../core/run/failover.ts';
+import { lastChanceMs, originRetryMs } from '../core/run/failover.ts';
 import type { Journal } from '../runs/journal.ts';
 import { OriginFault } from '../workspace/mirrors/mirror.ts';
 import { Refusal } from './heartbeat.ts';
 import { Left } from './step-gate.ts';
-import { logFault, type Post } from './worker-context.ts';
+import { logFault, type WorkerContext } from './worker-context.ts';
 
-export function patiently<T>(post: Post, journal: Journal, work: () => Promise<T>, pushing: boolean): Promise<T> {
+export function patiently<T>(
+  post: WorkerContext,
+  journal: Journal,
+  work: () => Promise<T>,
+  pushing: boolean,
+): Promise<T> {
   const { settings, observer, hurry } = post;
   const leaving = pushing ? hurry : observer.signal;
   const stopped = (): boolean => journal.state.steering.stop !== undefined;
@@ -28,21 +33,21 @@ export function patiently<T>(post: Post, journal: Journal, work: () => Promise<T
         fault = error;
         logFault(observer, journal.state.id)(`It waits for origin, since ${error.message}`);
         if (leaving.aborted && !stopped()) throw new Left();
-        if (performance.now() - began > originPatienceMs(error, settings.failoverMs)) throw error;
+        if (performance.now() - began > originRetryMs(error, settings.failoverMs)) throw error;
       }
     }
   });
 }
 
 /** For what another worker, or `pawl gc`, can do instead. */
-export function unlessDrained<T>(post: Post, work: () => Promise<T>): Promise<T> {
+export function unlessDrained<T>(post: WorkerContext, work: () => Promise<T>): Promise<T> {
   const { signal } = post.observer;
   return whileWanted(post, async () => (signal.aborted ? new Refusal('The worker is draining.') : undefined), work);
 }
 
 /** Once there is an objection, `work` has a last chance. Then the objection is thrown, and a git that hangs is left to its timeout. */
 async function whileWanted<T>(
-  { settings }: Post,
+  { settings }: WorkerContext,
   objection: () => Promise<Error | undefined>,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {

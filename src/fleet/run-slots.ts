@@ -9,18 +9,18 @@ import { readRun } from '../runs/queries/runs.ts';
 import { beating, Refusal } from './heartbeat.ts';
 import { Session } from './session.ts';
 import { type Intake, openIntake } from './start-throttle.ts';
-import { logFault, type Post } from './worker-context.ts';
+import { logFault, type WorkerContext } from './worker-context.ts';
 
 /** The longest that one run's set-up keeps the next waiting. */
 const HEAD_START_MS = 3000;
 const LONGEST_WAIT_MS = 30_000;
 
-export class Seats {
-  readonly #post: Post;
+export class RunSlots {
+  readonly #post: WorkerContext;
   readonly #sessions = new Map<string, Session>();
   readonly #intake: Intake = openIntake(HEAD_START_MS, LONGEST_WAIT_MS);
 
-  constructor(post: Post) {
+  constructor(post: WorkerContext) {
     this.#post = post;
   }
 

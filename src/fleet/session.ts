@@ -15,7 +15,7 @@ import { withProject } from '../loops/project.ts';
 import { accountsOf } from '../runs/accounts.ts';
 import { clearOrigin, familyOf } from '../runs/backends/fleet/repository.ts';
 import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';
-import { takeOver } from '../runs/driver/ownership.ts';
+import { withOwnership } from '../runs/driver/ownership.ts';
 import { driveToEnd } from '../runs/driver/recover.ts';
 import { type Host, type Watcher, withOrigin } from '../runs/host.ts';
 import type { Journal } from '../runs/journal.ts';
@@ -26,22 +26,22 @@ import { allSlots, holderOf, removeSlot } from '../workspace/worktrees/pool.ts';
 import { Refusal } from './heartbeat.ts';
 import { patiently, unlessDrained } from './origin-retry.ts';
 import { Gate, Left, LOOK_MS } from './step-gate.ts';
-import { footingOf, logFault, type Post } from './worker-context.ts';
+import { logFault, type WorkerContext, workerHealth } from './worker-context.ts';
 
 export class Session {
   /** Resolves when the run has ended, and rejects if it has left this worker. */
   readonly done: Promise<void>;
   /** Resolves when the run is set up and about to call its agent, or is gone. */
   readonly underWay: Promise<void>;
-  readonly #post: Post;
+  readonly #post: WorkerContext;
   readonly #gate: Gate;
   #journal?: Journal;
   #onAgent?: () => void;
 
-  constructor(post: Post, id: string) {
+  constructor(post: WorkerContext, id: string) {
     this.#post = post;
     this.#gate = new Gate(post);
-    this.done = takeOver(post.host, id, (journal, driver) => this.#stay(journal, driver)).finally(() =>
+    this.done = withOwnership(post.host, id, (journal, driver) => this.#stay(journal, driver)).finally(() =>
       this.#gate.answer(undefined),
     );
     this.underWay = new Promise((resolve) => {
@@ -62,9 +62,9 @@ export class Session {
     const post = this.#post;
     if (endingOf(journal.state)) return;
     this.#journal = journal;
-    const host: Host = { ...post.host, patiently: (work, kind) => patiently(post, journal, work, kind === 'push') };
+    const host: Host = { ...post.host, retryOrigin: (work, kind) => patiently(post, journal, work, kind === 'push') };
     const looking = setInterval(() => {
-      const reason = haltReason(journal.state, footingOf(post));
+      const reason = haltReason(journal.state, workerHealth(post));
       if (reason) journal.emit({ type: 'halted', reason });
     }, LOOK_MS);
     try {
@@ -95,7 +95,7 @@ export class Session {
   }
 }
 
-async function sitDown({ host, status }: Post, journal: Journal): Promise<void> {
+async function sitDown({ host, status }: WorkerContext, journal: Journal): Promise<void> {
   const { id } = journal.state;
   const { goal } = journal.state.spec;
   const { worker } = journal.state.owner;
@@ -123,7 +123,7 @@ function objectionsOf(host: Host, loop: string): Watcher['objectsTo'] {
 }
 
 /** Returns only if the run has been ended for good. Otherwise Temporal offers it again, to any worker. */
-async function leave({ host, observer }: Post, journal: Journal, error: unknown): Promise<void> {
+async function leave({ host, observer }: WorkerContext, journal: Journal, error: unknown): Promise<void> {
   const { id } = journal.state;
   if (error instanceof Left) {
     await removeWorktrees(host, id);
@@ -160,7 +160,7 @@ async function removeWorktrees(host: Host, id: string): Promise<void> {
 }
 
 /** `pawl gc` and the loop's next fire make up for a failure here. */
-async function clearUp(post: Post, state: RunState): Promise<void> {
+async function clearUp(post: WorkerContext, state: RunState): Promise<void> {
   const { host, observer } = post;
   if (isFinished(state))
     await unlessDrained(post, async () => clearOrigin(host, await repositoryOf(host, state, []), state)).catch(

@@ -6,7 +6,7 @@ import { atGate } from '../core/run/failover.ts';
 import { signalSeat } from '../runs/backends/fleet/temporal/client.ts';
 import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';
 import type { Journal } from '../runs/journal.ts';
-import { footingOf, type Post } from './worker-context.ts';
+import { type WorkerContext, workerHealth } from './worker-context.ts';
 
 export const LOOK_MS = 100;
 /** A workflow that has lost track of this worker hears from it again after so long. */
@@ -16,13 +16,13 @@ const REMIND_MS = 2000;
 export class Left extends Error {}
 
 export class Gate {
-  readonly #post: Post;
+  readonly #post: WorkerContext;
   /** Set while the driver waits for an activity. */
   #release?: () => void;
   /** Set while an activity waits for the driver. */
   #activity?: (next: Seat | undefined) => void;
 
-  constructor(post: Post) {
+  constructor(post: WorkerContext) {
     this.#post = post;
   }
 
@@ -54,7 +54,7 @@ export class Gate {
     try {
       for (;;) {
         const { aborted: asked } = released.signal;
-        const verdict = atGate(journal.state, step, footingOf(this.#post), asked);
+        const verdict = atGate(journal.state, step, workerHealth(this.#post), asked);
         if (verdict === 'go') return;
         if (verdict === 'leave') throw new Left();
         if (asked || vigil.away || performance.now() < remindAt) {

@@ -1,17 +1,17 @@
 import type { Client } from '@temporalio/client';
-import type { FleetSettings, Footing } from '../core/run/failover.ts';
+import type { FleetSettings, WorkerHealth } from '../core/run/failover.ts';
 import { errorMessage } from '../core/shared/errors.ts';
 import type { Observer } from '../loops/project.ts';
 import type { Host } from '../runs/host.ts';
 import type { WorkerStatus } from '../store/tables/workers.ts';
-import type { Vigil } from './health-check.ts';
+import type { HealthCheck } from './health-check.ts';
 
 /** What the activities of one worker share. */
-export interface Post {
+export interface WorkerContext {
   host: Host;
   settings: FleetSettings;
   client: Client;
-  vigil: Vigil;
+  vigil: HealthCheck;
   status: Omit<WorkerStatus, 'runs' | 'draining'>;
   /** Its own task queue. */
   queue: string;
@@ -21,8 +21,8 @@ export interface Post {
   hurry: AbortSignal;
 }
 
-export function footingOf({ vigil, observer, hurry }: Post): Footing {
-  return { away: vigil.away, draining: observer.signal.aborted, hurried: hurry.aborted };
+export function workerHealth({ vigil, observer, hurry }: WorkerContext): WorkerHealth {
+  return { unreachable: vigil.away, draining: observer.signal.aborted, hurried: hurry.aborted };
 }
 
 /** `about` is a run's id or a loop's name. */

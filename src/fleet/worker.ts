@@ -13,15 +13,15 @@ import { COMMON_QUEUE, SEAT_QUEUE } from '../runs/backends/fleet/temporal/contra
 import type { Host } from '../runs/host.ts';
 import { announceWorker, forgetWorker } from '../store/tables/workers.ts';
 import { workflowBundle } from './bundle.ts';
-import { Vigil } from './health-check.ts';
+import { HealthCheck } from './health-check.ts';
 import { occupy } from './home.ts';
 import { loopActivities } from './loops.ts';
-import { Seats } from './run-slots.ts';
-import type { Post } from './worker-context.ts';
+import { RunSlots } from './run-slots.ts';
+import type { WorkerContext } from './worker-context.ts';
 
 const FIRES_AT_ONCE = 200;
 
-export type Duty = Pick<Post, 'status' | 'observer' | 'hurry'> & { onReady(): void };
+export type Duty = Pick<WorkerContext, 'status' | 'observer' | 'hurry'> & { onReady(): void };
 
 export function work(host: Host, settings: FleetSettings, duty: Duty): Promise<void> {
   return withLauncher(() => serve(host, settings, duty));
@@ -55,14 +55,17 @@ function serve(given: Host, settings: FleetSettings, duty: Duty): Promise<void> 
       ...connectionOptions(settings),
       metadata: { 'temporal-namespace': namespace },
     }).catch((error) => Promise.reject(unreachable(settings, error)));
-    let seats: Seats | undefined;
+    let seats: RunSlots | undefined;
     const announce = (): Promise<void> =>
       store.once((db) =>
         announceWorker(db, id, { ...status, runs: seats?.runs ?? [], draining: observer.signal.aborted }, failoverMs),
       );
-    const vigil = new Vigil({ 'the database': announce, Temporal: () => ping(client, failoverMs / 2) }, failoverMs / 2);
-    const post: Post = { ...duty, host, settings, client, vigil, queue: `pawl-worker-${id}` };
-    seats = new Seats(post);
+    const vigil = new HealthCheck(
+      { 'the database': announce, Temporal: () => ping(client, failoverMs / 2) },
+      failoverMs / 2,
+    );
+    const post: WorkerContext = { ...duty, host, settings, client, vigil, queue: `pawl-worker-${id}` };
+    seats = new RunSlots(post);
     const create = (options: Omit<WorkerOptions, 'connection'>): Promise<Worker> =>
       Worker.create({
         connection,

@@ -33,7 +33,7 @@ export async function saveCases(host: Host, ids: readonly string[], set = USUAL_
     await keepCommit(repository, id, base);
     projects.set(id, projectOf(state.spec.origin));
   }
-  await host.store.write(async (db) => {
+  await host.store.lockedTransaction(async (db) => {
     for (const [run, project] of projects) await addCase(db, project, { set, run });
   });
   return [...projects.keys()].map((run) => ({ set, run }));
@@ -47,7 +47,7 @@ export async function dropCases(
 ): Promise<SavedCase[]> {
   await requirePerson(host, 'remove a case');
   const cases = [...new Set(ids)].map((run) => ({ set, run }));
-  await host.store.write(async (db) => {
+  await host.store.lockedTransaction(async (db) => {
     for (const each of cases)
       if (!(await removeCase(db, projectOf(place), each)))
         throw new InputError(`The set ${set} has no case "${oneLine(each.run, 40)}". To list them: pawl eval list`);
@@ -57,7 +57,7 @@ export async function dropCases(
 
 export async function listCases(host: Host, place: Place, set?: string): Promise<Listed[]> {
   const listed: Listed[] = [];
-  for (const saved of await host.store.read((db) => savedCases(db, projectOf(place)))) {
+  for (const saved of await host.store.withRetry((db) => savedCases(db, projectOf(place)))) {
     const { goal, base, outcome, loop } = await findRun(host, saved.run);
     if ((set ?? saved.set) === saved.set) listed.push({ ...saved, goal, base, outcome, loop });
   }
@@ -66,7 +66,7 @@ export async function listCases(host: Host, place: Place, set?: string): Promise
 
 /** The ids of a set's runs. An empty set is refused. */
 export async function casesIn({ store }: Host, place: Place, set = USUAL_SET): Promise<string[]> {
-  const all = await store.read((db) => savedCases(db, projectOf(place)));
+  const all = await store.withRetry((db) => savedCases(db, projectOf(place)));
   const runs = all.filter((each) => each.set === set).map(({ run }) => run);
   if (runs.length > 0) return runs;
   const others = all.length > 0 ? ` The sets here are ${listOf([...new Set(all.map((each) => each.set))], 10)}.` : '';

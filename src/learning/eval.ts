@@ -7,11 +7,11 @@ import type { Experiment } from '../core/journal/experiment.ts';
 import { DAY_MS } from '../core/learning/insights/periods.ts';
 import type { TuneOrder } from '../core/loops/loop.ts';
 import { replayOf } from '../core/run/kinds/experiment/replay.ts';
-import { misgivingsOf } from '../core/run/kinds/experiment/warnings.ts';
+import { experimentWarnings } from '../core/run/kinds/experiment/warnings.ts';
 import { accountsOf } from '../runs/accounts.ts';
 import { chooseConfiner } from '../runs/exec/confinement/machine.ts';
 import type { Host } from '../runs/host.ts';
-import { type Draft, draftRun } from '../runs/lifecycle/prepare-run.ts';
+import { type PreparedRun, prepareRun } from '../runs/lifecycle/prepare-run.ts';
 import { readRun } from '../runs/queries/runs.ts';
 import type { Place } from '../workspace/git/checkout.ts';
 import { blankRepository } from '../workspace/worktrees/isolated.ts';
@@ -19,13 +19,13 @@ import { blankRepository } from '../workspace/worktrees/isolated.ts';
 export const USUAL_REPEATS = 3;
 
 /** What every trial would be refused for is said now. `keys` give the experiment's own text, budget and proposer. */
-export async function draftExperiment(
+export async function prepareEval(
   host: Host,
   place: Place,
   { text, agent, budget, unconfined, sandbox, turnTimeout, idleTimeout, onLimit, maxWait }: Layer,
   { repeats = USUAL_REPEATS, concurrency = 2 }: TuneOrder,
   planned: Pick<Experiment, 'cases' | 'baseline' | 'candidate' | 'tuning'>,
-): Promise<Draft> {
+): Promise<PreparedRun> {
   const { store, env } = host;
   const experiment: Experiment = { ...planned, repeats, concurrency, sandbox: Boolean(sandbox) };
   const states = await Promise.all(planned.cases.map(async (id) => (await readRun(host, id)).state));
@@ -51,13 +51,13 @@ export async function draftExperiment(
     budget: { time: DAY_MS, ...budget },
   };
   const { repository, base } = await blankRepository(store.home, place.checkout, env);
-  const draft = await draftRun(
+  const draft = await prepareRun(
     { ...place, gitDir: repository.gitDir, folder: '' },
     env,
     { keys, holdoutFiles: [] },
     { base },
   );
-  const all: Draft['accounts'] = { ...accounts, ...draft.accounts };
+  const all: PreparedRun['accounts'] = { ...accounts, ...draft.accounts };
   // A subscription that pays for the proposer says nothing of who pays for the trials.
   const costUsd =
     draft.goal.budget.costUsd ??
@@ -68,7 +68,7 @@ export async function draftExperiment(
     accounts: all,
     goal,
     order: { job: 'report', level: 'report', items: [], permits: [], brief: draft.goal.text, env: [], experiment },
-    warnings: misgivingsOf(
+    warnings: experimentWarnings(
       experiment,
       states.map(({ spec, agents }) => ({ goal: spec.goal, usage: agents.usage })),
       goal.budget,

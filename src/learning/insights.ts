@@ -32,7 +32,7 @@ export function questionOf(given: unknown, locate: Locate): Question {
 
 export async function insightsOf(store: Store, { period, ...selection }: Question): Promise<Insights> {
   const { until = Date.now() } = selection;
-  const first = (await store.read((db) => firstRunAt(db, selection))) ?? until;
+  const first = (await store.withRetry((db) => firstRunAt(db, selection))) ?? until;
   const survey = new Survey({ ...selection, until, period: period ?? periodFor(Math.min(until, Date.now()) - first) });
   for await (const trace of tracesOf(store, selection)) survey.add(trace);
   return survey.insights(Date.now());

@@ -32,7 +32,7 @@ export interface Lessons {
 export async function lessonsOf({ store }: Host, place: Place): Promise<Lessons> {
   const { checkout } = place;
   const accepted = readLessons(checkout);
-  const settled = await store.read((db) => settledLessons(db, projectOf(place)));
+  const settled = await store.withRetry((db) => settledLessons(db, projectOf(place)));
   const proposed = proposeLessons(await latestTraces(store, { repository: listedAs(place) }, RUNS_READ)).filter(
     ({ id, text }) => !settled.has(id) && !accepted.some((lesson) => lesson.text === text),
   );
@@ -59,7 +59,7 @@ export async function decideLessons(
     return { ...found, text: lessonText(own.text), when, loops };
   });
   // The store's lock keeps two people's lines from writing over each other.
-  await host.store.write(async (db) => {
+  await host.store.lockedTransaction(async (db) => {
     for (const { id } of chosen) await settleLesson(db, projectOf(place), id);
     if (accept) writeTextFile(file, chosen.reduce(withLesson, readLessonsFile(place.checkout)));
   });

@@ -1,7 +1,7 @@
 // Reading the traces of many runs in little memory. A journal is read once, and again only after it has changed.
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Entry } from '../core/journal/events.ts';
-import { type Trace, traceOf } from '../core/learning/insights/run-summary.ts';
+import type { JournalEntry } from '../core/journal/events.ts';
+import { type RunSummary, summarizeRun } from '../core/learning/insights/run-summary.ts';
 import type { Store } from '../store/store.ts';
 import { keepTraces, type TraceFilter, tracedRuns } from '../store/tables/run-summaries.ts';
 
@@ -12,27 +12,27 @@ export interface Selection extends TraceFilter {
   loop?: string;
 }
 
-async function journalsOf(store: Store, id: string): Promise<Entry[][]> {
+async function journalsOf(store: Store, id: string): Promise<JournalEntry[][]> {
   const journals = [await store.entries(id)];
   for (const entry of journals[0] ?? [])
     if (entry.type === 'child-started') journals.push(...(await journalsOf(store, entry.child.id)));
   return journals;
 }
 
-export async function readTrace(store: Store, id: string): Promise<Trace> {
-  return traceOf(await journalsOf(store, id));
+export async function readTrace(store: Store, id: string): Promise<RunSummary> {
+  return summarizeRun(await journalsOf(store, id));
 }
 
 /** Of the runs that have ended, newest first. Candidates, features and children are part of their parent's. */
-export async function* tracesOf(store: Store, { loop, ...filter }: Selection): AsyncGenerator<Trace> {
+export async function* tracesOf(store: Store, { loop, ...filter }: Selection): AsyncGenerator<RunSummary> {
   for (let page: TraceFilter | undefined = filter; page; await breathe()) {
     const wanted: TraceFilter = page;
-    const { runs, next } = await store.read((db) => tracedRuns(db, wanted));
+    const { runs, next } = await store.withRetry((db) => tracedRuns(db, wanted));
     const fresh = runs.filter(({ trace }) => !trace);
     const settled = fresh.filter(({ changedAt }) => changedAt < Date.now() - SETTLED_MS);
     for (const run of fresh) run.trace = await readTrace(store, run.id);
     // On a full disk they are made again the next time.
-    if (settled.length > 0) await store.write((db) => keepTraces(db, settled)).catch(() => {});
+    if (settled.length > 0) await store.lockedTransaction((db) => keepTraces(db, settled)).catch(() => {});
     for (const { trace } of runs) if (trace && (loop === undefined || trace.loop === loop)) yield trace;
     page = next;
   }
@@ -42,9 +42,9 @@ export async function latestTraces(
   store: Store,
   selection: Selection,
   most: number,
-  wanted: (trace: Trace) => boolean = (): boolean => true,
-): Promise<Trace[]> {
-  const traces: Trace[] = [];
+  wanted: (trace: RunSummary) => boolean = (): boolean => true,
+): Promise<RunSummary[]> {
+  const traces: RunSummary[] = [];
   for await (const trace of tracesOf(store, selection)) if (wanted(trace) && traces.push(trace) === most) break;
   return traces;
 }

@@ -19,11 +19,11 @@ import { tooFewTrials } from '../core/run/kinds/experiment/warnings.ts';
 import { InputError } from '../core/shared/errors.ts';
 import { count, listOf, oneLine } from '../core/shared/text.ts';
 import type { Host } from '../runs/host.ts';
-import type { Draft } from '../runs/lifecycle/prepare-run.ts';
+import type { PreparedRun } from '../runs/lifecycle/prepare-run.ts';
 import { listRuns, readRun } from '../runs/queries/runs.ts';
 import type { Place } from '../workspace/git/checkout.ts';
 import { casesIn } from './cases.ts';
-import { draftExperiment, USUAL_REPEATS } from './eval.ts';
+import { prepareEval, USUAL_REPEATS } from './eval.ts';
 import { latestTraces, readTrace } from './summaries.ts';
 
 const RUNS_READ = 200;
@@ -58,7 +58,7 @@ async function triedBefore(host: Host, place: Place, file: string): Promise<stri
     .slice(0, TRIED_TOLD);
 }
 
-export async function draftTuning(host: Host, place: Place, own: Layer, wanted: TuneOrder): Promise<Draft> {
+export async function prepareTuning(host: Host, place: Place, own: Layer, wanted: TuneOrder): Promise<PreparedRun> {
   const { loop, set, agents = [] } = wanted;
   const { file, keys } = targetOf(place, loop);
   for (const spec of agents) await agentOf(spec);
@@ -123,5 +123,5 @@ export async function draftTuning(host: Host, place: Place, own: Layer, wanted: 
   };
   const text = own.text ?? `Tune ${loop ? `the loop ${loop}` : 'the goals of this repository'}`;
   const proposer = own.reporter ?? own.agent ?? tuning.present.agent.slice(-1);
-  return draftExperiment(host, place, { ...own, text, agent: proposer }, wanted, { cases, baseline, tuning });
+  return prepareEval(host, place, { ...own, text, agent: proposer }, wanted, { cases, baseline, tuning });
 }

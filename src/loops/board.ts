@@ -57,7 +57,7 @@ export async function liveCard(host: Host, { id, card, driver }: StoredCard): Pr
 }
 
 export function boardOf(project: Project, filter: CardFilter, done: number): Promise<Board> {
-  return project.store.read(async (db) => {
+  return project.store.withRetry(async (db) => {
     const now = Date.now();
     const open = await openCards(db, filter, now - UNMET_ASKS_MS, MOST_OPEN);
     const ended = await endedCards(db, filter, done + 1);

@@ -94,7 +94,7 @@ export class Catalog {
   /** Reads what has changed, and returns those loops. One that is gone has neither a definition nor a fault. */
   async refresh(): Promise<Listed[]> {
     const everything = this.#refreshConfig();
-    const quick = await this.#store.read((db) => quickLoops(db, this.#place.project));
+    const quick = await this.#store.withRetry((db) => quickLoops(db, this.#place.project));
     const present: Listed[] = [
       ...[...quick].map(([name, stamp]) => ({ name, stamp })),
       ...[...loopFilesOf(this.#place.checkout)].map(([name, file]) => ({ name, file, stamp: stampOf(file) })),

@@ -6,7 +6,7 @@ import { MEMORY_CHARACTERS, partsOf } from '../core/loops/history/memory.ts';
 import { InputError } from '../core/shared/errors.ts';
 import type { Host } from '../runs/host.ts';
 import { stopRun } from '../runs/lifecycle/control.ts';
-import { draftRun } from '../runs/lifecycle/prepare-run.ts';
+import { prepareRun } from '../runs/lifecycle/prepare-run.ts';
 import { requirePerson } from '../runs/lifecycle/steer.ts';
 import { type LoopKey, openRuns } from '../store/tables/loop-runs.ts';
 import { changeState, readLoop, readSwitch, setSwitch, writeLoop } from '../store/tables/loops.ts';
@@ -18,7 +18,7 @@ const QUICK_LIFE = '7d';
 
 /** Without `key`, every loop of every repository. Returns the runs that are going on, stopped if `stop` asks. */
 export async function pause(host: Host, key: LoopKey | undefined, stop: boolean): Promise<string[]> {
-  const open = await host.store.write(async (db) => {
+  const open = await host.store.lockedTransaction(async (db) => {
     await (key ? changeState(db, key, { paused: 'The loop is paused.' }) : setSwitch(db, true));
     return openRuns(db);
   });
@@ -33,7 +33,7 @@ export async function pause(host: Host, key: LoopKey | undefined, stop: boolean)
 /** For one loop it also gives back a level that was lost. Returns whether all loops are still paused. */
 export async function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
   await requirePerson({ store }, 'end a pause');
-  return store.write(async (db) => {
+  return store.lockedTransaction(async (db) => {
     const all = await readSwitch(db);
     const { state } = key ? await readLoop(db, key) : { state: undefined };
     if (key ? !state?.paused && !state?.dropped : !all.paused) return all.paused;
@@ -60,9 +60,9 @@ export async function addQuickLoop(
   const definition = defineLoop(name, keys, catalog.config, locate);
   await requireKnownAgents(definition, '--agent');
   // What would keep every run from starting is said now, while somebody is listening.
-  await draftRun(project.place, project.env, definition);
+  await prepareRun(project.place, project.env, definition);
   const quick = JSON.stringify(keys);
-  await store.write((db) =>
+  await store.lockedTransaction((db) =>
     writeLoop(db, keyOf(project, name), { quick, memory: '', state: { firstSeenAt: Date.now() } }),
   );
   await catalog.refresh();
@@ -85,7 +85,7 @@ function freeName(text: string, taken: (name: string) => boolean): string {
 export async function cancelQuickLoop(project: Project, typed: string): Promise<string> {
   const { name, file } = project.catalog.named(typed);
   if (file) throw new InputError(`The loop ${name} has a file. Delete ${file}, or keep it and run: pawl pause ${name}`);
-  await project.store.write((db) => writeLoop(db, keyOf(project, name), { quick: null }));
+  await project.store.lockedTransaction((db) => writeLoop(db, keyOf(project, name), { quick: null }));
   return name;
 }
 
@@ -97,7 +97,7 @@ export async function changeMemory(
 ): Promise<string> {
   const key = keyOf(project, name);
   if (change) await requirePerson(project, 'change a loop’s memory');
-  return project.store.write(async (db) => {
+  return project.store.lockedTransaction(async (db) => {
     const { memory: before } = await readLoop(db, key);
     if (!change) return before;
     const memory = change(before)

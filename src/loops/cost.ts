@@ -58,9 +58,9 @@ export async function costOfLoops(project: Project, name?: string): Promise<Cost
   if (broken) throw new InputError(broken.fault);
   const now = Date.now();
   const { daily: shared, timezone } = catalog.shared;
-  const ledger = await store.read((db) => ledgerSince(db, id, dayOf(now - (DAYS_READ - 1) * DAY_MS, timezone)));
+  const ledger = await store.withRetry((db) => ledgerSince(db, id, dayOf(now - (DAYS_READ - 1) * DAY_MS, timezone)));
   const forecast = async ({ loop: written, keys }: Definition): Promise<Forecast> => {
-    const loop = await store.read((db) => withCaps(db, project, written));
+    const loop = await store.withRetry((db) => withCaps(db, project, written));
     const roles = rolesOf(keys, () => 'any');
     const days = ledger.filter((row) => row.loop === loop.name).map(({ loop: _, ...day }) => day);
     const elapsed = 1 + (Date.parse(dayOf(now, timezone)) - Date.parse(days[0]?.day ?? '')) / DAY_MS;

@@ -17,7 +17,7 @@ import { gitIn } from '../workspace/git/git.ts';
 import { defaultBranchOf, fetchRef, remotesOf, snapshotOf } from '../workspace/git/remote.ts';
 import { requireKnownAgents } from './catalog.ts';
 import { lookForWork } from './dispatch/find-work.ts';
-import { type Project, repositoryOf } from './project.ts';
+import { type Project, projectRepository } from './project.ts';
 
 export interface Findings {
   check?: string;
@@ -36,7 +36,7 @@ export async function examineProject(project: Project): Promise<Findings> {
     git.text(['symbolic-ref', '--quiet', '--short', ref], { allow: [1, 128] });
   const branch =
     (await named('refs/remotes/origin/HEAD')).replace(/^origin\//, '') ||
-    (await defaultBranchOf(await repositoryOf(project)).catch(() => undefined)) ||
+    (await defaultBranchOf(await projectRepository(project)).catch(() => undefined)) ||
     (await named('HEAD'));
   return {
     check: checks?.map(({ run }) => run).join(' && ') || suggestCheck(place.checkout, place.checkout),
@@ -49,7 +49,7 @@ export async function examineProject(project: Project): Promise<Findings> {
 /** Where `origin` cannot be reached, what the checkout knows of it counts. */
 export async function requireBranch(project: Project, branch: string): Promise<void> {
   if (!isBranchName(branch)) throw new InputError(`--branch: "${oneLine(branch, 100)}" is not the name of a branch.`);
-  const repository = await repositoryOf(project);
+  const repository = await projectRepository(project);
   const remote = (await remotesOf(repository)).has('origin');
   const known = (): Promise<unknown> =>
     snapshotOf(repository.git, `refs/${remote ? 'remotes/origin' : 'heads'}/${branch}`);

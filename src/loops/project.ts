@@ -1,5 +1,5 @@
 import { projectOf } from '../core/git/repository-id.ts';
-import type { Entry } from '../core/journal/events.ts';
+import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
 import type { LoopNote } from '../core/loops/history/status.ts';
 import type { GitHub } from '../forge/github/client.ts';
@@ -14,14 +14,14 @@ import type { Place } from '../workspace/git/checkout.ts';
 import { withoutGitLocation } from '../workspace/git/git.ts';
 import { openRepository, type Repository } from '../workspace/git/repository.ts';
 import { Catalog } from './catalog.ts';
-import { Turnstile } from './dispatch/priority-queue.ts';
+import { PriorityQueue } from './dispatch/priority-queue.ts';
 
 /** Whoever is watching a repository's loops. */
 export interface Observer {
   /** Shuts the loops down. Their runs stop, and go on at the next fire. */
   signal?: AbortSignal;
   onRun?(loop: string, state: RunState): void;
-  onEvent?(loop: string, entry: Entry, state: RunState): void;
+  onEvent?(loop: string, entry: JournalEntry, state: RunState): void;
   onNote?(loop: string, note: Omit<LoopNote, 'at'>): void;
   /** A loop file has been read again, or has gone. */
   onReload?(loop: string, what: string): void;
@@ -34,7 +34,7 @@ export interface Project extends Host {
   /** Loops work from the root. */
   place: Place;
   catalog: Catalog;
-  turnstile: Turnstile;
+  runQueue: PriorityQueue;
   observer: Observer;
   repository?: Promise<Repository>;
   /** Opening one costs more than running a small source in it. */
@@ -66,7 +66,7 @@ export async function withProject<T>(
         catalog,
         observer,
         idleScopes,
-        turnstile: new Turnstile(),
+        runQueue: new PriorityQueue(),
       });
     } finally {
       for (const scope of idleScopes) scope.close();
@@ -84,7 +84,7 @@ export function keyOf({ id }: Project, loop: string): LoopKey {
 }
 
 /** Opened when it is first needed, so that an idle loop starts no git. */
-export function repositoryOf(project: Project): Promise<Repository> {
+export function projectRepository(project: Project): Promise<Repository> {
   project.repository ??= openRepository(project.place, project.env).catch((error) => {
     project.repository = undefined;
     throw error;
@@ -93,5 +93,5 @@ export function repositoryOf(project: Project): Promise<Repository> {
 }
 
 export async function githubOf(project: Project): Promise<GitHub> {
-  return openGitHub(await repositoryOf(project), project.store);
+  return openGitHub(await projectRepository(project), project.store);
 }

@@ -22,7 +22,7 @@ interface Common {
 }
 
 export function statusOfLoops(project: Project, listed = project.catalog.all): Promise<LoopStatus[]> {
-  return project.store.read(async (db) => {
+  return project.store.withRetry(async (db) => {
     const claims = (await liveClaims(db, ['fire', 'work', 'branch'])).filter((claim) => claim.project === project.id);
     const common = { all: await readSwitch(db), claims, tallies: await talliesOf(db, project.id) };
     const statuses: LoopStatus[] = [];

@@ -6,7 +6,7 @@ import type { Origin } from '../core/goal/goal.ts';
 import { endingOf } from '../core/journal/selectors.ts';
 import type { RunState } from '../core/journal/state.ts';
 import { isFinished } from '../core/run/command-conditions.ts';
-import { listedNames, type Terms } from '../core/security/confinement-options.ts';
+import { type ConfinementOptions, listedNames } from '../core/security/confinement-options.ts';
 import { withheldNames } from '../core/security/env.ts';
 import type { Mask } from '../core/security/redact.ts';
 import { markedEnv } from '../process/cleanup/mark.ts';
@@ -25,7 +25,7 @@ import { releaseOverlay } from '../workspace/worktrees/overlay.ts';
 import type { Worktree } from '../workspace/worktrees/worktree.ts';
 import type { RunBackend } from './backends/backend.ts';
 import { backendOf } from './backends/index.ts';
-import type { Tenure } from './driver/claims.ts';
+import type { ClaimLease } from './driver/claims.ts';
 import { type Confiner, chooseConfiner } from './exec/confinement/machine.ts';
 import type { UserSetup } from './exec/confinement/user-setup.ts';
 import type { Host, Watcher } from './host.ts';
@@ -33,7 +33,7 @@ import type { Journal } from './journal.ts';
 import { repositoryToDrive } from './repository.ts';
 
 /** A worktree that is ready for commands. */
-export interface Site {
+export interface PreparedWorktree {
   worktree: Worktree;
   env: Env;
   /** What the change did to the dependencies when the packages were installed. Unknown after a crash. */
@@ -41,7 +41,7 @@ export interface Site {
 }
 
 /** What the steps of one run share while one process drives it. None of it is needed to resume. */
-export interface Context {
+export interface RunContext {
   host: Host;
   store: Store;
   backend: RunBackend;
@@ -63,7 +63,7 @@ export interface Context {
   /** By CLI: whether its own sandbox can start only outside pawl's confinement. */
   ownSandboxOnly: Record<string, boolean>;
   /** The claims of a loop's run. */
-  tenure?: Tenure;
+  claimLease?: ClaimLease;
   /** Read at the first command. */
   userSetup?: Promise<UserSetup>;
   port: Port;
@@ -77,27 +77,27 @@ export interface Context {
   /** The log that was opened last. */
   lastLog?: { name: string; file: string };
   /** The agent's worktree. */
-  site?: Site;
+  agentWorktree?: PreparedWorktree;
   /** A clean checkout in which nothing but the checks has run. */
-  spare?: Site & { commit: string };
+  spare?: PreparedWorktree & { commit: string };
 }
 
 /** As much of a context as decides a command's variables and sandbox. Work that is no run can give this too. */
-export interface Surroundings extends Pick<Context, 'repository' | 'confiner' | 'userSetup' | 'port' | 'folder'> {
+export interface ExecContext extends Pick<RunContext, 'repository' | 'confiner' | 'userSetup' | 'port' | 'folder'> {
   store: Pick<Store, 'home'>;
-  journal: { state: { spec: Terms & { origin: Origin } } };
+  journal: { state: { spec: ConfinementOptions & { origin: Origin } } };
 }
 
 /** The context of a step. Its signal says that the step must end now. */
-export type StepContext = { context: Context; signal: AbortSignal };
+export type StepContext = { context: RunContext; signal: AbortSignal };
 
 export async function openContext(
   host: Host,
   journal: Journal,
   driver: Driver,
   watcher: Watcher,
-  drive: Context['drive'],
-): Promise<Context> {
+  drive: RunContext['drive'],
+): Promise<RunContext> {
   const { store, env } = host;
   const { mark } = driver;
   const { id } = journal.state;
@@ -119,7 +119,7 @@ export async function openContext(
   const scope = openScope(mark, path.join(folder, 'tmp'));
   const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
   let confiner: Promise<Confiner> | undefined;
-  const context: Context = {
+  const context: RunContext = {
     host,
     driver,
     backend: await backendOf(journal.state.spec),
@@ -145,7 +145,7 @@ export async function openContext(
 }
 
 /** Says so where things are not as the user was told at the start, as on a worker or after a resume. */
-async function confinerOf(context: Context): Promise<Confiner> {
+async function confinerOf(context: RunContext): Promise<Confiner> {
   const { state } = context.journal;
   const { goal, isolation, parent, assignment } = state.spec;
   const confiner = await chooseConfiner(goal, specsOf(goal), context.host.env);
@@ -158,7 +158,7 @@ async function confinerOf(context: Context): Promise<Confiner> {
   return confiner;
 }
 
-export async function closeContext(context: Context): Promise<void> {
+export async function closeContext(context: RunContext): Promise<void> {
   context.scope.close();
   context.port.release();
   await removeTree(path.join(context.folder, 'tmp'));
@@ -174,13 +174,13 @@ export async function closeContext(context: Context): Promise<void> {
 }
 
 /** The path of the run's next file, such as `0007-turn-2-repair.log`. */
-export function nextFile(context: Context, name: string): string {
+export function nextFile(context: RunContext, name: string): string {
   return path.join(context.folder, `${String(++context.files).padStart(4, '0')}-${name}`);
 }
 
 /** Lends `work` a log and an empty folder. The log is closed and the folder removed however `work` ends. With `shared`, it goes on in the last log if that has the same name. */
 export async function withLog<T>(
-  context: Context,
+  context: RunContext,
   name: string,
   work: (log: Log, scratch: string) => Promise<T>,
   shared = false,
@@ -197,6 +197,6 @@ export async function withLog<T>(
   }
 }
 
-export function warn({ journal, mask }: Context, text: string): void {
+export function warn({ journal, mask }: RunContext, text: string): void {
   if (!journal.state.work.warnings.includes(mask(text))) journal.emit({ type: 'warned', text: mask(text) });
 }

@@ -87,7 +87,7 @@ async function fleet(env: Env): Promise<Verdict> {
   try {
     const settings = fleetSettings(env);
     await (await import('./backends/fleet/temporal/client.ts')).withTemporal(settings, async () => {});
-    const { length } = await withHost(env, (host) => host.store.read(liveWorkers));
+    const { length } = await withHost(env, (host) => host.store.withRetry(liveWorkers));
     const detail = `Temporal at ${settings.address}, with ${length > 0 ? count(length, 'worker') : 'no worker. To start one: pawl worker'}`;
     return { status: length > 0 ? 'ok' : 'note', detail };
   } catch (error) {

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isAlive, type Owner } from '../process/cleanup/owner.ts';
 import { objectsFolder, runFolder } from '../store/home.ts';
-import { forgetMemos } from '../store/tables/cache.ts';
+import { clearCache } from '../store/tables/cache.ts';
 import { forgetHandled } from '../store/tables/triggers.ts';
 import { removeTree, sizeOf } from '../workspace/files.ts';
 import { holdsCommits } from '../workspace/git/held-commits.ts';
@@ -77,8 +77,8 @@ async function removeWorktrees(host: Host, collected: Collected, dryRun: boolean
 
 /** Returns the bytes that this freed in PAWL_HOME. */
 async function clearStore(host: Host, before: number): Promise<number> {
-  await host.store.write((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
-  await host.store.write((db) => forgetMemos(db, Date.now() - MEMOS_KEPT_MS));
+  await host.store.lockedTransaction((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
+  await host.store.lockedTransaction((db) => clearCache(db, Date.now() - MEMOS_KEPT_MS));
   return host.store.shared ? shrinkMirrors(host, before) : 0;
 }
 

@@ -1,5 +1,5 @@
 import type { Action } from '../core/journal/action.ts';
-import type { Entry } from '../core/journal/events.ts';
+import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
 import type { Step } from '../core/journal/steps.ts';
 import { InputError } from '../core/shared/errors.ts';
@@ -17,12 +17,12 @@ export interface Host {
   /** Has the processes with this mark ended if this one freezes, until the function that it returns is called. */
   guard?(mark: string): () => void;
   /** Tries `work` again while origin is away. */
-  patiently?<T>(work: () => Promise<T>, kind: 'fetch' | 'push'): Promise<T>;
+  retryOrigin?<T>(work: () => Promise<T>, kind: 'fetch' | 'push'): Promise<T>;
 }
 
 /** For work that needs origin. Only a worker waits for that: elsewhere a person is there to try again. */
-export function withOrigin<T>({ patiently }: Host, kind: 'fetch' | 'push', work: () => Promise<T>): Promise<T> {
-  return patiently ? patiently(work, kind) : work();
+export function withOrigin<T>({ retryOrigin }: Host, kind: 'fetch' | 'push', work: () => Promise<T>): Promise<T> {
+  return retryOrigin ? retryOrigin(work, kind) : work();
 }
 
 /**
@@ -88,7 +88,7 @@ export interface Watcher {
   onPace?(working: boolean): void;
   /** Called once, before any step. */
   onStart?(state: RunState): void;
-  onEvent?(entry: Entry, state: RunState): void;
+  onEvent?(entry: JournalEntry, state: RunState): void;
   /** What the agent or a check is doing now. It is in the logs, and not in the journal. */
   onActivity?(text: string): void;
   /** Why an action that no person has approved is no longer allowed, if it is not. */

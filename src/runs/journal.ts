@@ -1,4 +1,4 @@
-import type { Entry, RunEvent } from '../core/journal/events.ts';
+import type { JournalEntry, RunEvent } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
 import { apply, fold } from '../core/run/fold.ts';
 import { InputError } from '../core/shared/errors.ts';
@@ -17,15 +17,15 @@ export function noSuchRun(id: string): InputError {
 export class Journal {
   /** Gives the run's working time. Only the process that drives the run sets it. */
   workedMs = (): number => this.state.time.workedMs;
-  onEntry?: (entry: Entry) => void;
+  onEntry?: (entry: JournalEntry) => void;
   readonly #store: Store;
   readonly #owner?: Driver;
   #state: RunState;
   #stored: { state: RunState; length: number };
-  #pending: Entry[] = [];
+  #pending: JournalEntry[] = [];
   #queue: Promise<void> = Promise.resolve();
 
-  private constructor(store: Store, entries: Entry[], owner?: Driver) {
+  private constructor(store: Store, entries: JournalEntry[], owner?: Driver) {
     this.#owner = owner;
     this.#store = store;
     this.#state = fold(entries);

@@ -63,7 +63,7 @@ export function app(services: Services, onTrigger: () => void): Hono<Api> {
     .route('/api/insights', insightRoutes(services))
     .route('/api/runs', runRoutes(services))
     .route('/', page(guard))
-    .notFound((http) => refuse(http, 404, 'There is no such route. docs/api.md lists them.'))
+    .notFound((http) => refuse(http, 404, 'There is no such route. docs/reference/api.md lists them.'))
     .onError((error, http) => {
       if (error instanceof InputError) return refuse(http, 400, error.message);
       if (error instanceof OutsideError) return refuse(http, 500, error.message);

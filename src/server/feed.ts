@@ -54,7 +54,7 @@ export class Feed {
   async #look(): Promise<Change> {
     const { store, id: project, catalog } = this.#project;
     const now = Date.now();
-    const [changed, loops] = await store.read(
+    const [changed, loops] = await store.withRetry(
       async (db) =>
         [
           await cardsChangedSince(db, Math.min(now, this.#lookedAt) - SLACK_MS),

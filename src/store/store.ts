@@ -1,8 +1,8 @@
 // Runs, their journals and who drives them.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Entry } from '../core/journal/events.ts';
+import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
-import { filingOf } from '../core/loops/history/projection.ts';
+import { loopRunUpdate } from '../core/loops/history/projection.ts';
 import { cardOf, wordsOf } from '../core/views/card.ts';
 import { type RunResult, resultOf } from '../core/views/result.ts';
 import { connect, Database } from './db/database.ts';
@@ -17,7 +17,7 @@ import {
   ownerText,
   renewLeases,
 } from './tables/leases.ts';
-import { fileRun } from './tables/loop-runs.ts';
+import { updateLoopRun } from './tables/loop-runs.ts';
 
 export type { Driver };
 
@@ -64,7 +64,7 @@ export class Store extends Database {
   }
 
   /** False if the id is taken. */
-  async create(entry: Entry, state: RunState, driver: Driver): Promise<boolean> {
+  async create(entry: JournalEntry, state: RunState, driver: Driver): Promise<boolean> {
     const result = resultOf(state);
     const row = {
       id: result.id,
@@ -91,8 +91,8 @@ export class Store extends Database {
    * Adds entries from `position` on. False, with nothing added, if another process has written there first. An `owner`
    * that no longer is one is fenced: the same transaction that would write finds that out.
    */
-  append(position: number, entries: readonly Entry[], state: RunState, owner?: Driver): Promise<boolean> {
-    return this.alone(async (db) => {
+  append(position: number, entries: readonly JournalEntry[], state: RunState, owner?: Driver): Promise<boolean> {
+    return this.transaction(async (db) => {
       if (!(await insertEntries(db, state, position, entries))) return false;
       const update = db
         .updateTable('runs')
@@ -107,8 +107,8 @@ export class Store extends Database {
     });
   }
 
-  entries(run: string, from = 0, patienceMs?: number): Promise<Entry[]> {
-    return this.read(async (db) => {
+  entries(run: string, from = 0, patienceMs?: number): Promise<JournalEntry[]> {
+    return this.withRetry(async (db) => {
       const rows = await db
         .selectFrom('events')
         .select('entry')
@@ -121,7 +121,7 @@ export class Store extends Database {
   }
 
   find(run: string): Promise<StoredRun | undefined> {
-    return this.read(async (db) => {
+    return this.withRetry(async (db) => {
       const row = await db
         .selectFrom('runs')
         .select(['result', 'owner', heldColumn(db)])
@@ -133,7 +133,7 @@ export class Store extends Database {
 
   /** Newest first. */
   list({ limit, repository, loop, children, parent }: RunFilter): Promise<StoredRun[]> {
-    return this.read(async (db) => {
+    return this.withRetry(async (db) => {
       let query = db
         .selectFrom('runs')
         .select(['result', 'owner', heldColumn(db)])
@@ -149,7 +149,7 @@ export class Store extends Database {
 
   /** The runs that some process is driving, or was when it died. */
   drivers(): Promise<{ run: string; driver: Driver }[]> {
-    return this.read(async (db) => {
+    return this.withRetry(async (db) => {
       const rows = await db.selectFrom('runs').select(['id', 'owner']).where('owner', 'is not', null).execute();
       return rows.map(({ id, owner }) => ({ run: id, driver: JSON.parse(owner ?? '') }));
     });
@@ -160,7 +160,7 @@ export class Store extends Database {
     const [before, after] = [from, to].map((driver) => driver && ownerText(driver));
     if (!to && this.#owned.get(run) === before) this.#owned.delete(run);
     if (!to) this.#replaced.delete(before ?? '');
-    const { numUpdatedRows } = await this.read((db) =>
+    const { numUpdatedRows } = await this.withRetry((db) =>
       db
         .updateTable('runs')
         .set({ owner: after ?? null, ...leaseFor(db, this.leaseMs) })
@@ -183,7 +183,9 @@ export class Store extends Database {
 
   /** False if the run has gone to another. Otherwise it cannot do so for the length of a lease. */
   async confirm(run: string, driver: Driver): Promise<boolean> {
-    return (await this.read((db) => renewLeases(db, new Map([[run, ownerText(driver)]]), this.leaseMs))).length > 0;
+    return (
+      (await this.withRetry((db) => renewLeases(db, new Map([[run, ownerText(driver)]]), this.leaseMs))).length > 0
+    );
   }
 
   /** As of the last renewal. It costs no query. */
@@ -210,13 +212,13 @@ export class Store extends Database {
   }
 
   limitOn(account: string): Promise<Limit | undefined> {
-    return this.read((db) =>
+    return this.withRetry((db) =>
       db.selectFrom('limits').select(['until', 'message']).where('account', '=', account).executeTakeFirst(),
     );
   }
 
   async setLimit(account: string, limit: Limit | undefined): Promise<void> {
-    await this.write(async (db) => {
+    await this.lockedTransaction(async (db) => {
       await db.deleteFrom('limits').where('account', '=', account).execute();
       if (limit)
         await db
@@ -239,7 +241,12 @@ function storedRun(row: { result: string; owner: string | null; held: boolean | 
   return { result: JSON.parse(row.result), ...(row.owner && { driver: driverIn(row) }) };
 }
 
-async function insertEntries(db: Db, state: RunState, from: number, entries: readonly Entry[]): Promise<boolean> {
+async function insertEntries(
+  db: Db,
+  state: RunState,
+  from: number,
+  entries: readonly JournalEntry[],
+): Promise<boolean> {
   for (const [offset, entry] of entries.entries()) {
     const row = { run: state.id, position: from + offset, entry: JSON.stringify(entry) };
     const inserted = await db
@@ -250,7 +257,7 @@ async function insertEntries(db: Db, state: RunState, from: number, entries: rea
     // Positions have no gaps, so only the first can be taken.
     if (!inserted.numInsertedOrUpdatedRows) return false;
   }
-  const filing = filingOf(state, entries);
-  if (filing) await fileRun(db, filing);
+  const filing = loopRunUpdate(state, entries);
+  if (filing) await updateLoopRun(db, filing);
   return true;
 }

@@ -94,19 +94,19 @@ test.runIf(ON_POSTGRES)(
   'a transaction whose commit went unanswered counts once, and one that was cut off is made again',
   async () => {
     const { id, store } = await queuedRun();
-    const alone = store.alone.bind(store);
+    const alone = store.transaction.bind(store);
     const add = (db) => takeClaims(db, { project: 'p', loop: 'l' }, []);
-    store.alone = async (work) => alone(work).then(() => alone(work));
-    expect(await store.write(add)).toBe(1);
+    store.transaction = async (work) => alone(work).then(() => alone(work));
+    expect(await store.lockedTransaction(add)).toBe(1);
     const entry = { ...(await store.entries(id))[0], id: 'again' };
     expect(await store.create(entry, fold([entry]), driver('first'))).toBe(true);
     const cutOff = (work) => alone((db) => work(db).then(() => Promise.reject(new Error('cut off'))));
-    store.alone = async (work) => cutOff(work).catch(() => alone(work));
-    expect(await store.write(add)).toBe(2);
-    store.alone = alone;
-    const receipts = async () => (await store.read((db) => db.selectFrom('memos').select('key').execute())).length;
+    store.transaction = async (work) => cutOff(work).catch(() => alone(work));
+    expect(await store.lockedTransaction(add)).toBe(2);
+    store.transaction = alone;
+    const receipts = async () => (await store.withRetry((db) => db.selectFrom('memos').select('key').execute())).length;
     const before = await receipts();
-    for (const token of [3, 4]) expect(await store.write(add)).toBe(token);
+    for (const token of [3, 4]) expect(await store.lockedTransaction(add)).toBe(token);
     expect(await receipts()).toBe(before);
   },
 );

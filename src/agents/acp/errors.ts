@@ -1,11 +1,11 @@
 import type { RequestError } from '@agentclientprotocol/sdk/unstable';
-import type { AgentTrouble } from '../../core/journal/agent.ts';
+import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 
 const AUTH_REQUIRED = -32000;
 
 /** The protocol has a code for a missing login and none for a rate limit. Some agents use the HTTP status. */
-export function troubleIn({ code, message: said, data }: RequestError): AgentTrouble {
+export function troubleIn({ code, message: said, data }: RequestError): AgentError {
   const { details } = Object(data);
   const message = oneLine(typeof details === 'string' ? `${said}: ${details}` : said, 500);
   if ([AUTH_REQUIRED, 401, 402, 403].includes(code)) return { kind: 'auth', message };

@@ -1,12 +1,12 @@
 import type { PermissionOption, RequestPermissionResponse, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
-import { edits } from '../../core/journal/agent.ts';
+import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Job } from './job.ts';
 
 const LOOKING = ['read', 'search', 'think'];
 
 /** A role that does not edit may look, and call the goal's MCP servers. */
 export function mayCall({ role, mcp = {} }: Job, { kind, name, title }: ToolCallUpdate): boolean {
-  if (edits(role) || LOOKING.includes(kind ?? '')) return true;
+  if (isEditingRole(role) || LOOKING.includes(kind ?? '')) return true;
   if (kind && kind !== 'other') return false;
   // The protocol does not say which server a tool is from. These are the ways in which agents name one.
   const label = name ?? title ?? '';

@@ -8,7 +8,7 @@ import {
   type Stream,
   type ToolCallUpdate,
 } from '@agentclientprotocol/sdk/unstable';
-import { edits } from '../../core/journal/agent.ts';
+import { isEditingRole } from '../../core/journal/agent.ts';
 import { finalAnswer } from '../shared/answer.ts';
 import type { Job } from './job.ts';
 import { offerFor } from './offer.ts';
@@ -37,7 +37,7 @@ export async function takeTurn(
   /** An edit by a role that may not edit. What it answers after that is not about the code that it was given. */
   let trespass: string | undefined;
   const onDone = (call: ToolCallUpdate): void => {
-    if (edits(job.role) || refused.has(call.toolCallId)) return;
+    if (isEditingRole(job.role) || refused.has(call.toolCallId)) return;
     if (changesFiles(call)) trespass ??= `In the role ${job.role}, it changed files without asking: ${call.title}`;
     else if (call.kind === 'execute') emit({ type: 'warning', text: UNASKED });
   };

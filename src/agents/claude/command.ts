@@ -1,4 +1,4 @@
-import { edits } from '../../core/journal/agent.ts';
+import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
 import { scriptedServers, serversFile } from '../shared/mcp-servers.ts';
@@ -37,7 +37,7 @@ export const CLAUDE_ENV: Env = {
 export function claudeCommand(request: Request): { command: string[]; env: Env } {
   const { role, argument, answerSchema, costLeftUsd, scratch } = request;
   const branch = branchSetup(request);
-  const [mode, tools] = edits(role) ? ['acceptEdits', BUILDING_TOOLS] : ['dontAsk', LOOKING_TOOLS];
+  const [mode, tools] = isEditingRole(role) ? ['acceptEdits', BUILDING_TOOLS] : ['dontAsk', LOOKING_TOOLS];
   const servers = scriptedServers(request);
   const mcpConfig = serversFile(scratch, servers);
   // A rule's path is absolute when it starts with two slashes.

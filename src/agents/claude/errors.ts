@@ -1,4 +1,4 @@
-import type { AgentTrouble } from '../../core/journal/agent.ts';
+import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent } from '../adapter.ts';
 import type { Result, Retry } from './protocol.ts';
@@ -13,7 +13,7 @@ export interface TroubleWatch {
   /** A plan's limit is reached until this time in epoch seconds, or no longer. */
   limitedUntil(resetsAt: number | undefined): void;
   retrying(retry: Retry): AgentEvent;
-  failed(result: Result): AgentTrouble;
+  failed(result: Result): AgentError;
 }
 
 export function troubleWatch(): TroubleWatch {
@@ -21,7 +21,7 @@ export function troubleWatch(): TroubleWatch {
   let resetsAt: number | undefined;
   let waitedMs = 0;
   let refusals = 0;
-  const limit = (message: string, delayMs?: number): AgentTrouble => {
+  const limit = (message: string, delayMs?: number): AgentError => {
     const retryAfterMs = resetsAt && resetsAt * 1000 > Date.now() ? resetsAt * 1000 - Date.now() : delayMs;
     return { kind: 'rate-limit', message, ...(retryAfterMs === undefined ? {} : { retryAfterMs }) };
   };
@@ -47,7 +47,7 @@ export function troubleWatch(): TroubleWatch {
       }
       return { type: 'doing', text: `Trying again in ${Math.ceil(retry_delay_ms / 1000)}s (${why})` };
     },
-    failed(result: Result): AgentTrouble {
+    failed(result: Result): AgentError {
       const message = oneLine(result.result || result.errors.join(' ') || result.subtype, 500);
       const kind = kindOf(cause, result.api_error_status);
       return kind === 'rate-limit' ? limit(message) : { kind, message };
@@ -55,7 +55,7 @@ export function troubleWatch(): TroubleWatch {
   };
 }
 
-function kindOf(cause: string | undefined, status: number | null | undefined): AgentTrouble['kind'] {
+function kindOf(cause: string | undefined, status: number | null | undefined): AgentError['kind'] {
   if (cause === 'authentication_failed' || cause === 'billing_error' || status === 401 || status === 402) return 'auth';
   // Under a plan, an overloaded server is also called a rate limit.
   return status === 429 || (cause === 'rate_limit' && status !== 529) ? 'rate-limit' : 'other';

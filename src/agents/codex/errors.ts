@@ -1,6 +1,6 @@
 // Codex's error events carry only prose. It is the CLI's own, and is matched from its start, because what follows
 // may quote a server.
-import type { AgentTrouble } from '../../core/journal/agent.ts';
+import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 
 const MINUTE_MS = 60_000;
@@ -20,7 +20,7 @@ const LIMITED = [
   /^(stream disconnected before completion: )?rate limit (reached|exceeded)/i,
 ];
 
-export function troubleIn(error: string): AgentTrouble {
+export function troubleIn(error: string): AgentError {
   const message = oneLine(error, 500);
   if (CANNOT_WORK.some((pattern) => pattern.test(message))) return { kind: 'auth', message };
   if (!LIMITED.some((pattern) => pattern.test(message))) return { kind: 'other', message };
@@ -29,7 +29,7 @@ export function troubleIn(error: string): AgentTrouble {
 }
 
 /** What an `error` event says Codex is about to try again after, if it is one of those. */
-export function retriedTrouble(error: string): AgentTrouble | undefined {
+export function retriedTrouble(error: string): AgentError | undefined {
   const cause = /^Reconnecting\.\.\. \S+ \((.*)\)$/s.exec(error)?.[1];
   return cause === undefined ? undefined : troubleIn(cause);
 }

@@ -1,4 +1,4 @@
-import type { AgentTrouble } from '../../core/journal/agent.ts';
+import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { awakeMs } from '../../process/clock.ts';
 import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
@@ -17,7 +17,7 @@ const ONE_SANDBOX = "Codex's sandbox cannot start inside pawl's here, so only pa
 export function streamReader(request: Reading, meter: Meter): Required<Pick<Conversation, 'read' | 'poll'>> {
   let finalMessage = '';
   /** A rate limit that Codex is waiting out, with no sign of work since. */
-  let waiting: { since: number; trouble: AgentTrouble } | undefined;
+  let waiting: { since: number; trouble: AgentError } | undefined;
 
   const onError = (message: string): AgentEvent[] | undefined => {
     const trouble = retriedTrouble(message);

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { edits } from '../../core/journal/agent.ts';
+import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Conversation, Request } from '../adapter.ts';
 import { promptWithSchema } from '../shared/answer.ts';
@@ -25,7 +25,7 @@ export function geminiCommand(request: Request, home: string): Pick<Conversation
     '--output-format=stream-json',
     '--skip-trust',
     `--session-file=${writeSession(request)}`,
-    `--approval-mode=${edits(role) ? 'yolo' : 'default'}`,
+    `--approval-mode=${isEditingRole(role) ? 'yolo' : 'default'}`,
     ...(argument ? [`--model=${argument}`] : []),
   ];
   const inputFile = writePrivate(scratch, 'input.txt', 'Begin.');

@@ -2,7 +2,7 @@
 // own, in which no folder is trusted and no earlier session is remembered.
 import fs from 'node:fs';
 import path from 'node:path';
-import { edits } from '../../core/journal/agent.ts';
+import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Request } from '../adapter.ts';
 import { foldersDownTo } from '../shared/branch-files.ts';
 import { mapValues, scriptedServers } from '../shared/mcp-servers.ts';
@@ -32,7 +32,7 @@ export function makeHome(request: Request): string {
 function policyFor({ role }: Request): string {
   const rule = (tools: string[], decision: string, priority: number): string =>
     `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n`;
-  return rule([...NEVER, ...(edits(role) ? [] : CHANGING)], 'deny', 999) + rule(['activate_skill'], 'allow', 0);
+  return rule([...NEVER, ...(isEditingRole(role) ? [] : CHANGING)], 'deny', 999) + rule(['activate_skill'], 'allow', 0);
 }
 
 function settingsFor(request: Request, policy: string): object {

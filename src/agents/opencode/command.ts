@@ -1,4 +1,4 @@
-import { edits } from '../../core/journal/agent.ts';
+import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Conversation, Request } from '../adapter.ts';
 import { promptWithSchema } from '../shared/answer.ts';
@@ -63,7 +63,7 @@ export function configFor(request: Request, servers: object = {}): object {
 /** The last rule that matches wins. What none names stays as the user has it. */
 export function permissionsFor({ role, scratch, mcp = {} }: Request): object {
   // `*_*` is every MCP tool, and leaving the worktree. An edit's path is relative to the worktree.
-  const own = edits(role) ? { edit: { '../*': 'deny' } } : { edit: 'deny', bash: 'deny', '*_*': 'deny' };
+  const own = isEditingRole(role) ? { edit: { '../*': 'deny' } } : { edit: 'deny', bash: 'deny', '*_*': 'deny' };
   return {
     // What a sub-agent spends is never reported.
     task: 'deny',

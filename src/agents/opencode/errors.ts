@@ -1,11 +1,11 @@
-import type { AgentTrouble } from '../../core/journal/agent.ts';
+import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { Failure } from './protocol.ts';
 
 /** Anthropic says it with a 400, and OpenAI with a 429. */
 const NO_CREDIT = /credit balance is too low|"insufficient_quota"/;
 
-export function troubleIn({ name, data }: Failure): AgentTrouble {
+export function troubleIn({ name, data }: Failure): AgentError {
   const { statusCode = 0, responseHeaders = {}, responseBody = '' } = data;
   const message = oneLine(data.message ?? name, 500);
   const refused = name === 'ProviderAuthError' || [401, 402, 403].includes(statusCode);

@@ -1,9 +1,9 @@
 // Tells a visit as tests and findings, so that the ratchet, the flake rule and the proof treat it like any check.
 import path from 'node:path';
-import type { Finding, Reading, TestCase } from '../../core/checks/findings.ts';
+import type { Finding, ParsedOutput, TestCase } from '../../core/checks/findings.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
 import { clip, plain } from '../../core/shared/text.ts';
-import { type Fault, Ledger } from '../parse/collector.ts';
+import { type Fault, ResultCollector } from '../parse/collector.ts';
 import { type Site, siteAt } from '../parse/log-reader.ts';
 import { fromUri, type Places } from '../parse/source-paths.ts';
 import { placeIn } from '../parse/stack.ts';
@@ -15,9 +15,9 @@ const STEPS = 'the steps pass';
 /** More than other findings get, since these hold the app's output. */
 const OUTPUT_CHARACTERS = 2500;
 
-export function readingOf(visit: Visit, check: BrowserCheck, places: Places, cwd: string): Reading {
+export function readingOf(visit: Visit, check: BrowserCheck, places: Places, cwd: string): ParsedOutput {
   const { broken, unopened, failedStep, appEnded, errors } = visit;
-  const site = siteAt(new Ledger(places), places.inside(cwd) ?? '');
+  const site = siteAt(new ResultCollector(places), places.inside(cwd) ?? '');
   const account = site.open();
   const told = (text: string): string => clip(plain(places.shorten(text)), OUTPUT_CHARACTERS);
   const opens: TestCase = { name: OPENS, status: broken ? 'skipped' : unopened ? 'failed' : 'passed' };

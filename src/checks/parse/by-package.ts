@@ -1,5 +1,5 @@
 import { LOG_FORMATS } from '../readers/index.ts';
-import type { Ledger } from './collector.ts';
+import type { ResultCollector } from './collector.ts';
 import { type LogReader, siteAt } from './log-reader.ts';
 import { type Package, Workspaces } from './workspaces.ts';
 
@@ -13,7 +13,7 @@ const MARKED_START = /^([\w.@/-]{1,200}) ([\w:-]{1,60})\$ /;
 const MOST_LANES = 2000;
 
 /** Sorts a log's lines by the package or folder that printed them, and gives each its own readers. */
-export function readLanes(ledger: Ledger, home: string): LogReader {
+export function readLanes(ledger: ResultCollector, home: string): LogReader {
   const workspaces = new Workspaces(ledger.places, home);
   const lanes = new Map<string, LogReader[]>();
   const marked = new Map<string, LogReader[]>();

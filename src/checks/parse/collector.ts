@@ -13,9 +13,9 @@ export type Fault = Pick<Finding, 'file' | 'line' | 'message' | 'expected' | 'ac
 export type TestName = Omit<TestCase, 'status'>;
 
 /** Holds the accounts from one source of a check, and keeps their sum bounded. */
-export class Ledger {
+export class ResultCollector {
   readonly places: Places;
-  readonly accounts: Account[] = [];
+  readonly accounts: RunnerResults[] = [];
   /** Whether a failure had to be left out with no trace. */
   overflowed = false;
   readonly held = { tests: 0, closings: 0, test: 0, load: 0, diagnostic: 0, unread: 0 };
@@ -25,8 +25,8 @@ export class Ledger {
   }
 
   /** `runner` is left out for a tool that runs no tests. */
-  open(folder: string, runner?: string): Account {
-    const account = new Account(this, folder, runner);
+  open(folder: string, runner?: string): RunnerResults {
+    const account = new RunnerResults(this, folder, runner);
     if (this.accounts.length < MOST_ACCOUNTS) this.accounts.push(account);
     else this.overflowed = true;
     return account;
@@ -34,7 +34,7 @@ export class Ledger {
 }
 
 /** What one run of one tool said. */
-export class Account {
+export class RunnerResults {
   readonly folder: string;
   runner: string | undefined;
   readonly tests: TestCase[] = [];
@@ -50,9 +50,9 @@ export class Account {
   warnings = false;
   /** It looks like a runner's output, but any program could have printed it. */
   doubtful = false;
-  readonly #ledger: Ledger;
+  readonly #ledger: ResultCollector;
 
-  constructor(ledger: Ledger, folder: string, runner: string | undefined) {
+  constructor(ledger: ResultCollector, folder: string, runner: string | undefined) {
     this.#ledger = ledger;
     this.folder = folder;
     this.runner = runner;

@@ -1,4 +1,4 @@
-import type { Account, Ledger } from './collector.ts';
+import type { ResultCollector, RunnerResults } from './collector.ts';
 import type { Places } from './source-paths.ts';
 
 /** Where a tool ran. */
@@ -11,7 +11,7 @@ export interface Site {
   locate(printed: string): string | undefined;
   /** The same, for a file that must exist. */
   find(printed: string): string | undefined;
-  open(runner?: string): Account;
+  open(runner?: string): RunnerResults;
 }
 
 /** Reads one tool's output among whatever else a check prints. Lines come without colours or line ends. */
@@ -20,7 +20,7 @@ export interface LogReader {
   end(): void;
 }
 
-export function siteAt(ledger: Ledger, folder: string, name?: string): Site {
+export function siteAt(ledger: ResultCollector, folder: string, name?: string): Site {
   return {
     places: ledger.places,
     folder,
@@ -30,6 +30,6 @@ export function siteAt(ledger: Ledger, folder: string, name?: string): Site {
       const file = ledger.places.locate(printed, folder);
       return file && ledger.places.exists(file) ? file : undefined;
     },
-    open: (runner?: string): Account => ledger.open(folder, runner),
+    open: (runner?: string): RunnerResults => ledger.open(folder, runner),
   };
 }

@@ -1,20 +1,20 @@
-import type { Finding, Reading, TestCase } from '../../core/checks/findings.ts';
+import type { Finding, ParsedOutput, TestCase } from '../../core/checks/findings.ts';
 import { testId } from '../../core/checks/findings.ts';
-import { type Account, MOST_FINDINGS } from './collector.ts';
+import { MOST_FINDINGS, type RunnerResults } from './collector.ts';
 
 export interface Sources {
   command: string;
   failed: boolean;
   /** From runners that pawl's preload listened to. */
-  recorded: Account[];
-  logged: Account[];
-  reported: Account[];
+  recorded: RunnerResults[];
+  logged: RunnerResults[];
+  reported: RunnerResults[];
   /** The part of the log that matters. */
   excerpt(): Finding;
 }
 
 /** Makes one reading of all that was said, in which a test that several sources name is listed once. */
-export function merge({ command, failed, recorded, logged, reported, excerpt }: Sources): Reading {
+export function merge({ command, failed, recorded, logged, reported, excerpt }: Sources): ParsedOutput {
   const sure = recorded.length > 0 || logged.some((account) => account.closed);
   const verdicts = logged.filter(
     (account) => !(sure && account.doubtful) && (failed || isGreen(account) || isVerdict(account, logged, command)),
@@ -23,13 +23,14 @@ export function merge({ command, failed, recorded, logged, reported, excerpt }: 
   const heard = recorded.filter(
     (run) => failed || isGreen(run) || !run.closed || verdicts.some((account) => account.runner === run.runner),
   );
-  const runsOf = (accounts: Account[], runner?: string): number => accounts.filter((a) => a.runner === runner).length;
+  const runsOf = (accounts: RunnerResults[], runner?: string): number =>
+    accounts.filter((a) => a.runner === runner).length;
   const unheard = verdicts.filter(({ runner }) => {
     const records = runsOf(heard, runner);
     return records === 0 || (failed && runsOf(verdicts, runner) > records);
   });
-  const reading: Reading = { runners: [], tests: [], findings: [], flaky: [] };
-  const repeats = (account: Account): boolean => runsOf(heard, account.runner) > 0;
+  const reading: ParsedOutput = { runners: [], tests: [], findings: [], flaky: [] };
+  const repeats = (account: RunnerResults): boolean => runsOf(heard, account.runner) > 0;
   add(reading, [...heard, ...unheard.filter((account) => !repeats(account) && !account.warnings)]);
   add(reading, unheard.filter(repeats));
   add(
@@ -51,7 +52,7 @@ export function merge({ command, failed, recorded, logged, reported, excerpt }: 
   return { ...reading, findings: bounded(reading.findings) };
 }
 
-function isGreen(account: Account): boolean {
+function isGreen(account: RunnerResults): boolean {
   return account.findings.length === 0 && account.tests.every((test) => test.status !== 'failed');
 }
 
@@ -59,7 +60,7 @@ function isGreen(account: Account): boolean {
  * Whether a failure in the log of a check that exited 0 is a runner's own verdict. One that another runner's verdict
  * follows was printed by a test, unless the command is one that can swallow an exit code.
  */
-function isVerdict(account: Account, all: Account[], command: string): boolean {
+function isVerdict(account: RunnerResults, all: RunnerResults[], command: string): boolean {
   if (!account.closed) return false;
   return (
     /[|;\n]/.test(command) || !all.some((other) => other.folder === account.folder && other.closed > account.closed)
@@ -67,7 +68,7 @@ function isVerdict(account: Account, all: Account[], command: string): boolean {
 }
 
 /** Adds the accounts, less the tests that the reading already has. Among themselves they keep their repeats. */
-function add(reading: Reading, accounts: Account[]): void {
+function add(reading: ParsedOutput, accounts: RunnerResults[]): void {
   if (accounts.length === 0) return;
   const take = matcher(reading.tests);
   const known = new Set(reading.findings.map(placeKey));

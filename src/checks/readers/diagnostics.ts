@@ -1,4 +1,4 @@
-import type { Account, Fault } from '../parse/collector.ts';
+import type { Fault, RunnerResults } from '../parse/collector.ts';
 import type { LogReader, Site } from '../parse/log-reader.ts';
 
 /** Diagnostics that name their place and their text in one line. */
@@ -25,7 +25,7 @@ const MOST_DETAILS = 4;
 
 /** The errors and warnings of compilers and linters. Only those in a file of the project count. */
 export function readDiagnostics(site: Site): LogReader {
-  const accounts: { errors?: Account; warnings?: Account } = {};
+  const accounts: { errors?: RunnerResults; warnings?: RunnerResults } = {};
   const seen = new Set<string>();
   let previous = '';
   let heading = '';

@@ -1,5 +1,5 @@
 import { Block } from '../parse/block.ts';
-import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import { type Fault, MOST_FINDINGS, MOST_TESTS, type RunnerResults } from '../parse/collector.ts';
 import type { LogReader, Site } from '../parse/log-reader.ts';
 import { crashFault, placeOf, thrownFault } from '../parse/stack.ts';
 import { fieldsOf } from '../parse/tap/fields.ts';
@@ -22,7 +22,7 @@ interface Run {
   /** The entries under "failing tests", by the test's own name, in the order of the rows. */
   details: Map<string, { at: string; block: Block }[]>;
   failed: number;
-  account?: Account;
+  account?: RunnerResults;
 }
 
 /** node:test's spec reporter: a tree of results, totals, then each failure again with its error. */
@@ -96,7 +96,7 @@ function titleOf(row: string, skipped: boolean): string {
   return (skipped ? row.replace(/ # (?:SKIP|TODO)$/, '') : row).slice(0, 500);
 }
 
-function enterRun(run: Run, account: Account, site: Site): void {
+function enterRun(run: Run, account: RunnerResults, site: Site): void {
   strayErrors(run.remarks, account, site);
   for (const row of run.rows) {
     const name = row.names.join(' > ');
@@ -107,7 +107,7 @@ function enterRun(run: Run, account: Account, site: Site): void {
   }
 }
 
-function enterFailure({ names, parent, output }: Row, run: Run, account: Account, site: Site): void {
+function enterFailure({ names, parent, output }: Row, run: Run, account: RunnerResults, site: Site): void {
   const test = { name: names.join(' > '), group: site.package };
   const detail = run.details.get(names.at(-1) ?? '')?.shift();
   const lines = detail?.block.lines ?? [];
@@ -120,7 +120,7 @@ function enterFailure({ names, parent, output }: Row, run: Run, account: Account
   } else if (!parent || detail) account.fail({ ...test, file: declared?.file }, () => faultOf(lines, declared, site));
 }
 
-function enterFile(file: string | undefined, output: string[], account: Account, site: Site): void {
+function enterFile(file: string | undefined, output: string[], account: RunnerResults, site: Site): void {
   if (account.findings.some((finding) => finding.kind === 'load' && finding.file === file)) return;
   const fault = crashFault(output, site, file);
   account.note('load', { ...fault, message: fault.message || 'The file failed outside any test.' });

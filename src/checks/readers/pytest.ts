@@ -1,5 +1,5 @@
 import { Block } from '../parse/block.ts';
-import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import { type Fault, MOST_FINDINGS, MOST_TESTS, type RunnerResults } from '../parse/collector.ts';
 import { comparisonIn } from '../parse/comparison.ts';
 import type { LogReader, Site } from '../parse/log-reader.ts';
 import { pythonFault } from './shared/python-traceback.ts';
@@ -62,7 +62,7 @@ function enterRun(run: Run, totals: string, site: Site): void {
   account.tally(totalOf(totals, 'passed|xpassed'), totalOf(totals, 'failed'));
 }
 
-function enterRow(status: string, id: string, reason: string, run: Run, account: Account, site: Site): void {
+function enterRow(status: string, id: string, reason: string, run: Run, account: RunnerResults, site: Site): void {
   const [printed = '', ...names] = id.split(/(?<!\[.*)::/);
   const file = site.locate(printed);
   const test = { name: names.join(' > '), group: file, file };

@@ -1,5 +1,5 @@
 import { Block, indentOf } from '../parse/block.ts';
-import { type Account, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import { MOST_FINDINGS, MOST_TESTS, type RunnerResults } from '../parse/collector.ts';
 import type { LogReader, Site } from '../parse/log-reader.ts';
 import { crashFault } from '../parse/stack.ts';
 import { fieldsOf } from '../parse/tap/fields.ts';
@@ -32,7 +32,7 @@ export function readTap(site: Site): LogReader {
 class TapStream {
   readonly #site: Site;
   readonly #versioned: boolean;
-  #account: Account | undefined;
+  #account: RunnerResults | undefined;
   #dialect: Stream['dialect'] = 'tap';
   /** The points at each depth that have no parent yet: a parent comes after its children. */
   readonly #levels: Point[][] = [[]];
@@ -93,7 +93,7 @@ class TapStream {
     enterStream({ points, dialect: this.#dialect, closing: this.#comments, broken }, account, this.#site);
   }
 
-  #open(): Account {
+  #open(): RunnerResults {
     this.#account ??= this.#site.open('tap');
     return this.#account;
   }

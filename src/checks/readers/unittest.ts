@@ -1,5 +1,5 @@
 import { Block } from '../parse/block.ts';
-import { type Account, type Fault, MOST_FINDINGS, MOST_TESTS, type TestName } from '../parse/collector.ts';
+import { type Fault, MOST_FINDINGS, MOST_TESTS, type RunnerResults, type TestName } from '../parse/collector.ts';
 import type { LogReader, Site } from '../parse/log-reader.ts';
 import { pythonFault } from './shared/python-traceback.ts';
 
@@ -104,7 +104,7 @@ function enterRun(run: Run, verdict: string, site: Site): void {
   account.tally(passed, named + unread);
 }
 
-function enterFailure(key: string, lines: string[], account: Account, site: Site): void {
+function enterFailure(key: string, lines: string[], account: RunnerResults, site: Site): void {
   if (key.endsWith(UNLOADED)) account.note('load', faultOf(lines, site, fileOf(key.slice(0, -UNLOADED.length), site)));
   else if (FIXTURE.test(key)) account.note('load', faultOf([key, ...lines.slice(1)], site, undefined));
   else {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { plain } from '../../core/shared/text.ts';
-import type { Account, Fault } from '../parse/collector.ts';
+import type { Fault, RunnerResults } from '../parse/collector.ts';
 import type { Site } from '../parse/log-reader.ts';
 import { entriesOf } from '../parse/source-paths.ts';
 import { thrownFault } from '../parse/stack.ts';
@@ -77,7 +77,7 @@ function fromJest({ testResults }: JestOutput): RunRecord {
   return { runner: 'jest', finished: true, tests };
 }
 
-function enter({ file: absolute, names, status, error }: RecordedTest, account: Account, site: Site): void {
+function enter({ file: absolute, names, status, error }: RecordedTest, account: RunnerResults, site: Site): void {
   const file = absolute && site.locate(absolute);
   const test = { name: names.join(' > '), group: file, file };
   if (status === 'failed') account.fail(test, () => faultOf(error, site, file));

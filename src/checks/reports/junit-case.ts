@@ -1,5 +1,5 @@
 // What a `<testcase>` means in the dialects of Surefire, Gradle, pytest, Vitest, Jest and node:test.
-import type { Account, Fault } from '../parse/collector.ts';
+import type { Fault, RunnerResults } from '../parse/collector.ts';
 import { comparisonIn } from '../parse/comparison.ts';
 import type { Site } from '../parse/log-reader.ts';
 import { type Place, thrownFault } from '../parse/stack.ts';
@@ -16,7 +16,7 @@ export interface JunitCase {
 
 const JVM_FRAME = /^\s*at (?:\S+\/)?([\w.$]+)\.[^.(]+\((\w+\.\w+):(\d{1,9})\)$/;
 
-export function enterCase(testCase: JunitCase, account: Account, site: Site): void {
+export function enterCase(testCase: JunitCase, account: RunnerResults, site: Site): void {
   const { attributes, failure, suites } = testCase;
   const { name = '', classname } = attributes;
   const file = fileOf(attributes, site);

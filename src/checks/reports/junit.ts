@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import type { Account } from '../parse/collector.ts';
+import type { RunnerResults } from '../parse/collector.ts';
 import type { Site } from '../parse/log-reader.ts';
 import { textOf } from './files.ts';
 import { enterCase, type JunitCase } from './junit-case.ts';
@@ -19,7 +19,7 @@ export async function readJunit(file: string, site: Site): Promise<void> {
   account.close();
 }
 
-function listen(parser: SaxesParser, account: Account, site: Site): void {
+function listen(parser: SaxesParser, account: RunnerResults, site: Site): void {
   const suites: string[] = [];
   let test: JunitCase | undefined;
   let failure: JunitCase['failure'];

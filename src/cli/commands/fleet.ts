@@ -70,7 +70,7 @@ export async function worker({ name, runs, drain, agent, json }: Options): Promi
 
 export async function status(options: Options): Promise<void> {
   const timers = await withTemporal(fleetSettings(process.env), listTimers);
-  const workers = await withHost(process.env, ({ store }) => store.read(liveWorkers));
+  const workers = await withHost(process.env, ({ store }) => store.withRetry(liveWorkers));
   const repositories = timers
     .filter(({ loop }) => loop === undefined)
     .map(({ remote }) => ({

@@ -1,7 +1,7 @@
 import type { ActionStatus } from '../../core/journal/action.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { plain } from '../../core/shared/text.ts';
-import { type ActionDetail, agendaOf } from '../../core/views/history.ts';
+import { type ActionDetail, actionDetails } from '../../core/views/history.ts';
 import type { Style } from '../output.ts';
 import { findingsLines } from './experiment.ts';
 import { plainAll, row } from './layout.ts';
@@ -35,5 +35,5 @@ export function outcomeLines(state: RunState, style: Style): string[] {
       ...details.map((line) => row('', `${style.dim('│')} ${line}`)),
     ];
   };
-  return [...(report ? ['', plain(report.text), ''] : []), ...agendaOf(state).flatMap(actionLines)];
+  return [...(report ? ['', plain(report.text), ''] : []), ...actionDetails(state).flatMap(actionLines)];
 }

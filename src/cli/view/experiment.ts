@@ -1,5 +1,5 @@
 // How an eval or a tuning is shown.
-import type { Entry } from '../../core/journal/events.ts';
+import type { JournalEntry } from '../../core/journal/events.ts';
 import type { Experiment } from '../../core/journal/experiment.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { describeChange } from '../../core/run/kinds/experiment/change.ts';
@@ -24,7 +24,7 @@ export function plannedRows({ cases, repeats, baseline, candidate, tuning }: Exp
   ];
 }
 
-export function experimentLines(entry: Entry, state: RunState, style: Style): string[] {
+export function experimentLines(entry: JournalEntry, state: RunState, style: Style): string[] {
   const { assignment } = state.spec;
   const { experiment: findings } = state;
   if (entry.type === 'change-refused') return [row(style.yellow('refused'), plain(entry.fault))];

@@ -1,7 +1,7 @@
 // Plans, candidates and children, and who spent what.
 
 import type { Child, ChildResult } from '../../core/journal/child.ts';
-import type { Entry } from '../../core/journal/events.ts';
+import type { JournalEntry } from '../../core/journal/events.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { describeChoice } from '../../core/run/subruns/pick-winner.ts';
 import { featuresOf } from '../../core/run/subruns/plan.ts';
@@ -46,7 +46,7 @@ function endOf(
   return child.kind === 'feature' ? text : `${nameOf(child)} ${text}`;
 }
 
-export function teamLines(entry: Entry, state: RunState, style: Style): string[] {
+export function teamLines(entry: JournalEntry, state: RunState, style: Style): string[] {
   switch (entry.type) {
     case 'planned':
       return [

@@ -1,4 +1,4 @@
-import type { Entry } from '../../core/journal/events.ts';
+import type { JournalEntry } from '../../core/journal/events.ts';
 import { EVIDENCE_LABELS, evidenceFor } from '../../core/proof/evidence.ts';
 import { apply, fold } from '../../core/run/fold.ts';
 import { plain } from '../../core/shared/text.ts';
@@ -13,7 +13,7 @@ import { screenshotLines } from './screenshots.ts';
 import { spendLines } from './subruns.ts';
 
 /** A whole run, told from its journal. */
-export function storyLines(entries: readonly Entry[], result: RunResult, style: Style): string[] {
+export function storyLines(entries: readonly JournalEntry[], result: RunResult, style: Style): string[] {
   let state = fold(entries.slice(0, 1));
   const progress = entries.slice(1).flatMap((entry) => {
     state = apply(state, entry);

@@ -1,5 +1,5 @@
 // A loop's `actions`: each is a kind, or a kind with its settings.
-import type { ActionKind, Permit } from '../../core/journal/action.ts';
+import type { ActionKind, ActionPermission } from '../../core/journal/action.ts';
 import { command } from '../goal/schema.ts';
 import { table } from '../parse/table.ts';
 import {
@@ -44,16 +44,16 @@ const commandKeys = table({
 
 const names = (): Value<string[]> => listOf(text('a name'));
 
-function plainKind(kind: 'push' | 'rebase' | 'comment' | 'rerun'): Value<Permit> {
+function plainKind(kind: 'push' | 'rebase' | 'comment' | 'rerun'): Value<ActionPermission> {
   return refined(table({ max: max() }), ({ max = 1 }) => ({ kind, max }));
 }
 
-function choosing(kind: 'label' | 'assign'): Value<Permit> {
+function choosing(kind: 'label' | 'assign'): Value<ActionPermission> {
   const keys = table({ only: described(names(), 'The only ones that may be given, with * for any text.'), max: max() });
   return refined(keys, ({ only, max = 1 }) => ({ kind, only, max }));
 }
 
-const KINDS: Record<ActionKind, Value<Permit>> = {
+const KINDS: Record<ActionKind, Value<ActionPermission>> = {
   push: plainKind('push'),
   rebase: plainKind('rebase'),
   'open-pr': refined(table({ draft: yesOrNo() }), ({ draft = false }) => ({ kind: 'open-pr', max: 1, draft })),
@@ -117,7 +117,7 @@ const bare = refined(oneOf(...(Object.keys(KINDS) as ActionKind[])), (kind, refu
 });
 const withSettings = refined(table(KINDS), (given) => Object.values(given));
 
-export const permits = (): Value<Permit[]> =>
+export const permits = (): Value<ActionPermission[]> =>
   refined(listOf(settings(withSettings, bare)), (groups, refuse) => {
     const all = groups.flat();
     const twice = all.find(({ kind }, at) => all.findIndex((other) => other.kind === kind) < at);

@@ -1,9 +1,9 @@
 // What stands between finished work and the end of its run: the agenda, a person's approval, and each action in turn.
 
 import { unreproduced } from '../forge/reproduction.ts';
-import type { Action, Agenda } from '../journal/action.ts';
-import type { Doubt } from '../journal/approval-reason.ts';
-import type { Order } from '../journal/assignment.ts';
+import type { Action, ActionPlan } from '../journal/action.ts';
+import type { ApprovalReason } from '../journal/approval-reason.ts';
+import type { Assignment } from '../journal/assignment.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
@@ -12,10 +12,10 @@ import type { RunState } from '../journal/state.ts';
 import { describeEdit } from '../proof/weakened-tests.ts';
 import { listOf } from '../shared/text.ts';
 import { describeAction, ruleFor } from './rules.ts';
-import { vet } from './validate.ts';
+import { validateActions } from './validate.ts';
 
 /** What a run with an order does in place of ending as `wanted`. */
-export function beforeEnding(state: RunState, order: Order, wanted: Ending): Decision {
+export function beforeEnding(state: RunState, assignment: Assignment, wanted: Ending): Decision {
   // Proven work is still delivered, but it does not answer a failure that was never seen here.
   const caveat = unreproduced(state);
   const qualified = (reason: string): string => (caveat ? `${caveat} ${reason}` : reason);
@@ -29,15 +29,15 @@ export function beforeEnding(state: RunState, order: Order, wanted: Ending): Dec
   if (actionPlan?.commit !== commit) {
     const checkpoint = state.work.checkpoints.findLast((each) => each.commit === commit) as Checkpoint;
     const summary = finished ? ending.reason : qualified('The checks pass, and a person approved the change.');
-    const actions = vet(state, order, checkpoint, state.delivery.report ? undefined : summary);
+    const actions = validateActions(state, assignment, checkpoint, state.delivery.report ? undefined : summary);
     return { kind: 'record', event: { type: 'agenda-set', commit, actions } };
   }
 
   const open = actionPlan.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
   const [next] = open;
   if (!next) return end(finished ? { ...ending, reason: [ending.reason, ...performed(actionPlan)].join(' ') } : ending);
-  if (next.status === 'stale') return end(staleEnding(order, next));
-  const doubts = [...(ending.approval?.doubts ?? []), ...objections(state, order, actionPlan, open)];
+  if (next.status === 'stale') return end(staleEnding(assignment, next));
+  const doubts = [...(ending.approval?.doubts ?? []), ...objections(state, assignment, actionPlan, open)];
   if (doubts.length === 0) {
     if (state.agents.rateLimit?.until !== undefined) return { kind: 'wait', until: state.agents.rateLimit.until };
     // One with a note has been tried, and a person has asked for it again.
@@ -48,13 +48,18 @@ export function beforeEnding(state: RunState, order: Order, wanted: Ending): Dec
 }
 
 /** What GitHub has settled needs nobody. A branch that has moved may. */
-function staleEnding({ items }: Order, { note = '' }: Action): Ending {
+function staleEnding({ items }: Assignment, { note = '' }: Action): Ending {
   return { outcome: items.some(({ subject }) => subject) ? 'stopped' : 'needs-human', cause: 'stale', reason: note };
 }
 
-function objections(state: RunState, { level }: Order, agenda: Agenda, open: readonly Action[]): Doubt[] {
+function objections(
+  state: RunState,
+  { level }: Assignment,
+  agenda: ActionPlan,
+  open: readonly Action[],
+): ApprovalReason[] {
   const [next] = open as [Action];
-  const doubt = (text: string): Doubt[] => [{ kind: 'actions', text }];
+  const doubt = (text: string): ApprovalReason[] => [{ kind: 'actions', text }];
   if (next.status === 'failed')
     return doubt(`pawl could not ${describeAction(next)}: ${next.note} Approve to try again.`);
   if (next.status === 'unknown') {
@@ -77,7 +82,7 @@ function protectedChanges(checkpoint: Checkpoint | undefined): string[] {
     .map(describeEdit);
 }
 
-function performed({ actions }: Agenda): string[] {
+function performed({ actions }: ActionPlan): string[] {
   const done = actions.filter(({ status }) => status === 'done').map(describeAction);
   const undelivered = actions.filter((action) => action.status === 'refused' && ruleFor(action)?.delivers);
   return [...(done.length > 0 ? [`Done: ${listOf(done)}.`] : []), ...undelivered.flatMap(({ note }) => note ?? [])];

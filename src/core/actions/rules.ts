@@ -1,15 +1,15 @@
 // What each kind of action is, and what a proposal of it must have.
 
-import type { Action, ActionKind, PermitOf, Proposal } from '../journal/action.ts';
-import type { Order } from '../journal/assignment.ts';
+import type { Action, ActionKind, PermissionFor, Proposal } from '../journal/action.ts';
+import type { Assignment } from '../journal/assignment.ts';
 import type { ItemRef } from '../loops/item.ts';
 import { matchesName } from '../shared/globs.ts';
 import { listOf, oneLine } from '../shared/text.ts';
 
 export interface Case<Kind extends ActionKind = ActionKind> {
   proposal: Proposal;
-  permit: PermitOf<Kind>;
-  order: Order;
+  permit: PermissionFor<Kind>;
+  order: Assignment;
   /** Its target. */
   item?: ItemRef;
 }
@@ -24,7 +24,7 @@ export interface Rule<Kind extends ActionKind = ActionKind> {
   /** It is performed on GitHub, where text can mention people and close issues. */
   onGitHub?: boolean;
   /** What an agent is told about it. */
-  told?(permit: PermitOf<Kind>): string;
+  told?(permit: PermissionFor<Kind>): string;
   /** As in "pawl could not …". */
   verb(action: Action): string;
   fault(given: Case<Kind>): string | false | undefined;

@@ -1,9 +1,9 @@
 // From what was proposed to what will be performed: kind, target and count are checked against the run's permits.
 
-import { accountOf, accountOfUnsent, subjectLine } from '../forge/pr-body.ts';
-import { defused, defusedTitle } from '../forge/sanitize.ts';
+import { describeChangeForReview, describeUnpushedChange, subjectLine } from '../forge/pr-body.ts';
+import { sanitize, sanitizeTitle } from '../forge/sanitize.ts';
 import type { Action, Proposal } from '../journal/action.ts';
-import type { Order } from '../journal/assignment.ts';
+import type { Assignment } from '../journal/assignment.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Mask } from '../security/redact.ts';
@@ -39,29 +39,34 @@ export function readProposals(answer: unknown, mask: Mask): Proposal[] {
 }
 
 /** The actions for a report, or for the work in `checkpoint`, of which `summary` is then pawl's own word. */
-export function vet(state: RunState, order: Order, checkpoint: Checkpoint, summary: string | undefined): Action[] {
-  const own = ownProposals(state, order, checkpoint, summary);
+export function validateActions(
+  state: RunState,
+  assignment: Assignment,
+  checkpoint: Checkpoint,
+  summary: string | undefined,
+): Action[] {
+  const own = ownProposals(state, assignment, checkpoint, summary);
   const place = (proposal: Proposal): number =>
     Number(ruleFor(proposal)?.last ?? false) - Number(ruleFor(proposal)?.delivers ?? false);
   const proposals = [...own, ...state.delivery.proposals].sort((a, b) => place(a) - place(b));
   const taken: Proposal[] = [];
   return proposals.map((given, at): Action => {
-    const proposal = { ...(own.includes(given) ? given : madeSafe(given)), target: targetOf(given, order) };
+    const proposal = { ...(own.includes(given) ? given : madeSafe(given)), target: targetOf(given, assignment) };
     const action = { ...proposal, key: `pawl-${state.id}-${state.time.createdAt.toString(36)}-${at + 1}` };
-    const note = refusalOf(proposal, order, own.includes(given), taken);
+    const note = refusalOf(proposal, assignment, own.includes(given), taken);
     if (!note) taken.push(proposal);
-    if (order.level === 'report') return { ...action, status: 'kept', note };
+    if (assignment.level === 'report') return { ...action, status: 'kept', note };
     if (note) return { ...action, status: 'refused', note };
     return {
       ...action,
       status: 'pending',
-      ...(ruleFor(proposal)?.delivers && { branch: order.branch, commit: checkpoint.commit }),
+      ...(ruleFor(proposal)?.delivers && { branch: assignment.branch, commit: checkpoint.commit }),
     };
   });
 }
 
 /** An item on GitHub may be named by its number too. */
-function targetOf({ target }: Proposal, { items }: Order): string | undefined {
+function targetOf({ target }: Proposal, { items }: Assignment): string | undefined {
   if (target === undefined) return items.length === 1 ? items[0]?.id : undefined;
   const named =
     items.find(({ id }) => id === target) ??
@@ -72,42 +77,52 @@ function targetOf({ target }: Proposal, { items }: Order): string | undefined {
 function madeSafe(proposal: Proposal): Proposal {
   const { title, body } = proposal;
   return ruleFor(proposal)?.onGitHub
-    ? { ...proposal, title: title && defusedTitle(title), body: body && defused(body) }
+    ? { ...proposal, title: title && sanitizeTitle(title), body: body && sanitize(body) }
     : proposal;
 }
 
-function ownProposals(state: RunState, order: Order, checkpoint: Checkpoint, summary: string | undefined): Proposal[] {
-  if (order.job === 'report') return [];
+function ownProposals(
+  state: RunState,
+  assignment: Assignment,
+  checkpoint: Checkpoint,
+  summary: string | undefined,
+): Proposal[] {
+  if (assignment.job === 'report') return [];
   // A rebase on which the checks pass stands by itself, whatever else there was to do.
-  const rebase: Proposal[] = order.rebase ? [{ kind: 'rebase' }] : [];
+  const rebase: Proposal[] = assignment.rebase ? [{ kind: 'rebase' }] : [];
   if (summary === undefined) return checkpoint.judgement?.green ? rebase : [];
-  const account = accountOf(state, checkpoint, summary);
-  const sent = order.branch !== undefined && order.permits.some(({ kind }) => RULES[kind].delivers);
-  const [item] = order.items;
+  const account = describeChangeForReview(state, checkpoint, summary);
+  const sent = assignment.branch !== undefined && assignment.permits.some(({ kind }) => RULES[kind].delivers);
+  const [item] = assignment.items;
   const closes =
-    order.items.length === 1 && item?.subject?.type === 'issue' ? `\n\nCloses #${item.subject.number}` : '';
-  const proposals = order.permits.flatMap(({ kind }): Proposal[] => {
-    if (kind === 'push') return order.rebase ? [] : [{ kind }];
+    assignment.items.length === 1 && item?.subject?.type === 'issue' ? `\n\nCloses #${item.subject.number}` : '';
+  const proposals = assignment.permits.flatMap(({ kind }): Proposal[] => {
+    if (kind === 'push') return assignment.rebase ? [] : [{ kind }];
     if (kind === 'open-pr') return [{ kind, title: subjectLine(state), body: account + closes }];
     if (!RULES[kind].followsWork || state.delivery.proposals.some((proposal) => proposal.kind === kind)) return [];
     if (kind !== 'comment') return [{ kind, body: summary }];
-    return order.items.length === 1 && item?.subject?.number
-      ? [{ kind, body: sent ? account : accountOfUnsent(state) }]
+    return assignment.items.length === 1 && item?.subject?.number
+      ? [{ kind, body: sent ? account : describeUnpushedChange(state) }]
       : [];
   });
   return [...rebase, ...proposals];
 }
 
-function refusalOf(proposal: Proposal, order: Order, own: boolean, taken: readonly Proposal[]): string | undefined {
+function refusalOf(
+  proposal: Proposal,
+  assignment: Assignment,
+  own: boolean,
+  taken: readonly Proposal[],
+): string | undefined {
   const { kind, target } = proposal;
-  const permit = order.permits.find((each) => each.kind === kind);
+  const permit = assignment.permits.find((each) => each.kind === kind);
   const rule = ruleFor(proposal);
-  const item = order.items.find(({ id }) => id === target);
+  const item = assignment.items.find(({ id }) => id === target);
   if (!permit || !rule) return 'It is not among the loop’s actions.';
   if (rule.delivers && !own) return 'pawl alone proposes this, for work that passed the proof.';
   if (target !== undefined && !item) return 'Its target is not this run’s item.';
   if (taken.some((other) => JSON.stringify(other) === JSON.stringify(proposal))) return 'It was proposed twice.';
   if (taken.filter((other) => other.kind === kind).length >= permit.max)
     return `The loop allows ${permit.max} of this kind in a run.`;
-  return rule.fault({ proposal, permit, order, item }) || undefined;
+  return rule.fault({ proposal, permit, order: assignment, item }) || undefined;
 }

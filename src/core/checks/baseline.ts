@@ -10,7 +10,7 @@ import { blockedByRed, excusedTests, idleGlobs } from './known-red.ts';
 import { metricValue } from './metrics.ts';
 
 /** Reasons to doubt that the checks will show the goal to be met. */
-export function baselineDoubts(state: RunState): string[] {
+export function baselineWarnings(state: RunState): string[] {
   const { goal } = state.spec;
   const { baseline = [] } = state.work;
   const uncovered = uncoveredCriteria(goal, baseline).map(({ id }) => id);

@@ -6,7 +6,7 @@ import { beyond, type CheckResult, findingsOf, keyOfFinding, resultFor, tally, t
 import { weightOf } from './unparsed-output.ts';
 
 /** What a checkpoint's results are measured against. */
-export interface Yardstick {
+export interface ScoreContext {
   goal: Goal;
   /** The results at the start, and those of the best checkpoint so far. */
   start: readonly CheckResult[];
@@ -17,7 +17,7 @@ export interface Yardstick {
 }
 
 /** How one check stands, once known-red tests are excused and the agent's own new tests are told apart. */
-export interface Standing {
+export interface CheckScore {
   check: Check;
   /** Empty when it passes. */
   findings: Finding[];
@@ -25,19 +25,19 @@ export interface Standing {
   unfinished: boolean;
   excused: TestCase[];
   /** Tests from the start that do not pass. One that did not run counts twice, so hiding a failure gains nothing. */
-  owed: number;
+  missingPasses: number;
   /** Passing tests that did not run at the start. */
   reached: number;
   /** The weight of the failures that are neither a test's nor the agent's unfinished work. */
-  faults: number;
+  otherFailures: number;
 }
 
-export function standingOf(yardstick: Yardstick, result: CheckResult): Standing {
-  const check = yardstick.goal.checks[result.check] as Check;
-  const start = resultFor(yardstick.start, result.check);
-  const excused = excusedTests(yardstick.goal.knownRed, start, result);
+export function scoreCheck(scoring: ScoreContext, result: CheckResult): CheckScore {
+  const check = scoring.goal.checks[result.check] as Check;
+  const start = resultFor(scoring.start, result.check);
+  const excused = excusedTests(scoring.goal.knownRed, start, result);
   const findings = unexcused(check, start, result, excused);
-  const isOwn = ownWork(yardstick, result.check);
+  const isOwn = ownWork(scoring, result.check);
   const unfinished = findings.length > 0 && findings.every(isOwn);
   const atStart = tally(start, 'passed', 'failed');
   const counted = start?.findings.some(({ problems }) => problems !== undefined) ?? false;
@@ -47,9 +47,9 @@ export function standingOf(yardstick: Yardstick, result: CheckResult): Standing 
     findings,
     unfinished,
     excused,
-    owed,
+    missingPasses: owed,
     reached: beyond(result, 'passed', atStart).length,
-    faults: findings
+    otherFailures: findings
       .filter((finding) => finding.kind !== 'test' && !isOwn(finding))
       .reduce((sum, finding) => sum + weightOf(finding, counted), 0),
   };
@@ -81,7 +81,7 @@ function owedTests(atStart: Map<string, number>, result: CheckResult): number {
 }
 
 /** Tells a failure of the agent's own new test from one that was newly reached behind a fail-fast runner. */
-function ownWork({ start, best, changes, touchesTests }: Yardstick, check: number): (finding: Finding) => boolean {
+function ownWork({ start, best, changes, touchesTests }: ScoreContext, check: number): (finding: Finding) => boolean {
   const atStart = resultFor(start, check);
   const seen = tally(atStart, 'passed', 'failed', 'skipped');
   const passedSince = tally(resultFor(best, check), 'passed');

@@ -35,7 +35,7 @@ export interface Finding {
 }
 
 /** What the output and the reports of one run of a check say. */
-export interface Reading {
+export interface ParsedOutput {
   /** The test runners and report formats that were recognised, such as "node:test" or "junit". */
   runners: string[];
   tests: TestCase[];

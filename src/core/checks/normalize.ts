@@ -17,7 +17,7 @@ const VOLATILE: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** The text with everything that differs between two runs of the same code taken out: times, ids, temporary paths. */
-export function steady(text: string): string {
+export function normalizeOutput(text: string): string {
   return VOLATILE.reduce((result, [pattern, label]) => result.replace(pattern, label), text);
 }
 
@@ -26,6 +26,6 @@ const INCIDENTAL =
   /(?<=\w\.\w{1,5})(?::\d+){1,2}|<id>|\d{5}[\dT.]*|(?<=\w)\[\d+\]:|(?<=\w-)(?=[a-z]*[A-Z\d])[A-Za-z\d]{6,10}\b/g;
 
 /** What a failure's text says, as far as that tells it from another failure. */
-export function steadyMessage(text: string): string {
-  return steady(text).replace(INCIDENTAL, '');
+export function normalizeMessage(text: string): string {
+  return normalizeOutput(text).replace(INCIDENTAL, '');
 }

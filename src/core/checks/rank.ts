@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
-import { bestOf, headOf, resultsOf, yardstickOf } from '../journal/selectors.ts';
+import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
+import { bestOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { bestHasFeatures } from '../run/subruns/plan.ts';
 import { testId } from './findings.ts';
-import { steadyMessage } from './normalize.ts';
+import { normalizeMessage } from './normalize.ts';
 import { type CheckResult, type Failure, keyOfFinding, newlyFailing, passes, resultFor } from './result.ts';
 import type { Score } from './score.ts';
 import { type Assessment, assess, compareScores } from './score.ts';
@@ -13,7 +13,7 @@ import { looksLikeCrash } from './unparsed-output.ts';
 const FAILURES_KEPT = 100;
 
 /** What the proof found, beyond the results of the checks. */
-export type Conclusion = Pick<Judgement, 'refusal' | 'setback'> & { proven?: boolean; failures?: Failure[] };
+export type Conclusion = Pick<Ranking, 'refusal' | 'setback'> & { proven?: boolean; failures?: Failure[] };
 
 const UNCHECKED: Assessment = {
   green: false,
@@ -25,7 +25,7 @@ const UNCHECKED: Assessment = {
 };
 
 /** Ranks the latest checkpoint. One that is too large to be checked has no assessment. */
-export function judge(state: RunState, assessed: Assessment | undefined, concluded: Conclusion): Judgement {
+export function rankCheckpoint(state: RunState, assessed: Assessment | undefined, concluded: Conclusion): Ranking {
   const { failures: ofProof = [], ...conclusion } = concluded;
   const head = headOf(state);
   const { green, unfinished, score, excused, ...assessment } = assessed ?? UNCHECKED;
@@ -44,7 +44,7 @@ export function judge(state: RunState, assessed: Assessment | undefined, conclud
     best.setback !== 'features' &&
     bestHasFeatures(state);
   const order = breaksFeature ? 1 : compareScores(score, best?.score ?? score) || Number(fellBack(state, signature));
-  const judgement: Judgement = {
+  const judgement: Ranking = {
     ...conclusion,
     proven: conclusion.proven ?? false,
     green,
@@ -68,7 +68,7 @@ export function isAsGoodAsBest(state: RunState, score: Score): boolean {
 }
 
 /** Progress that the score does not show: behind a runner that stops at the first failure, or in the agent's own tests. */
-function movedOn(state: RunState, before: Judgement | undefined, now: Judgement): boolean {
+function movedOn(state: RunState, before: Ranking | undefined, now: Ranking): boolean {
   if (!before || now.refusal || now.fixed === 0 || now.broke.length > 0) return false;
   if (compareScores(now.score, before.score) > 0) return false;
   if (now.green) return before.unfinished;
@@ -88,7 +88,7 @@ function fellBack(state: RunState, signature: string): boolean {
   return first !== -1 && checkpoints.slice(first + 1, best + 1).some(({ judgement }) => judgement?.progress);
 }
 
-function rankOf(order: number): Judgement['rank'] {
+function rankOf(order: number): Ranking['rank'] {
   if (order === 0) return 'level';
   return order < 0 ? 'better' : 'worse';
 }
@@ -97,11 +97,11 @@ function rankOf(order: number): Judgement['rank'] {
 function failureKey(failure: Failure): string {
   if (failure.kind === 'test') return `${failure.check}\0${keyOfFinding(failure)}\0${failure.line}`;
   if (failure.kind === 'metric') return failure.check;
-  return `${failure.check}\0${failure.file}\0${steadyMessage(failure.message)}`;
+  return `${failure.check}\0${failure.file}\0${normalizeMessage(failure.message)}`;
 }
 
 function failureKeys(state: RunState, checkpoint: Checkpoint): string[] {
-  const { failures } = assess(yardstickOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
+  const { failures } = assess(scoreContextOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
   return [...new Set(failures.map(failureKey))];
 }
 

@@ -1,8 +1,8 @@
-import { type Finding, type Reading, type TestCase, testId } from './findings.ts';
-import { steady } from './normalize.ts';
+import { type Finding, type ParsedOutput, type TestCase, testId } from './findings.ts';
+import { normalizeOutput } from './normalize.ts';
 
 /** One check, as pawl ran it. */
-export interface CheckResult extends Reading {
+export interface CheckResult extends ParsedOutput {
   /** Its position in the goal's checks. */
   check: number;
   /** Null when a signal or the timeout ended it. */
@@ -52,14 +52,14 @@ const keys = new WeakMap<TestCase, string>();
 export function testKey(test: TestCase): string {
   let key = keys.get(test);
   if (key === undefined) {
-    key = steady(testId(test));
+    key = normalizeOutput(testId(test));
     keys.set(test, key);
   }
   return key;
 }
 
 export function keyOfFinding(finding: Pick<Finding, 'test' | 'group'>): string {
-  return steady(testId({ name: finding.test ?? '', group: finding.group }));
+  return normalizeOutput(testId({ name: finding.test ?? '', group: finding.group }));
 }
 
 /** How many tests of each identity have one of these statuses. Namesakes are counted, not merged. */

@@ -1,6 +1,6 @@
 import { criteriaOf } from '../goal/criteria.ts';
 import { type Check, type Goal, STAGES } from '../goal/goal.ts';
-import { type Standing, standingOf, type Yardstick } from './check-score.ts';
+import { type CheckScore, type ScoreContext, scoreCheck } from './check-score.ts';
 import { testId } from './findings.ts';
 import { metricFailures, metricGap } from './metrics.ts';
 import type { CheckResult, Failure } from './result.ts';
@@ -28,9 +28,9 @@ export function compareScores(a: Score, b: Score): number {
   return at === -1 ? 0 : (a[at] ?? 0) - (b[at] ?? 0);
 }
 
-export function assess(yardstick: Yardstick, results: readonly CheckResult[]): Assessment {
-  const { goal } = yardstick;
-  const all = results.map((result) => standingOf(yardstick, result));
+export function assess(scoring: ScoreContext, results: readonly CheckResult[]): Assessment {
+  const { goal } = scoring;
+  const all = results.map((result) => scoreCheck(scoring, result));
   const standings = all.filter(({ check }) => !check.judgement);
   const checkFailures = standings.flatMap((standing) => failuresOf(goal, standing));
   // A metric from a stage that did not run is not yet the agent's concern.
@@ -47,19 +47,19 @@ export function assess(yardstick: Yardstick, results: readonly CheckResult[]): A
   };
 }
 
-function checksScore(standings: readonly Standing[]): number[] {
+function checksScore(standings: readonly CheckScore[]): number[] {
   const failing = standings.filter(({ findings, unfinished }) => findings.length > 0 && !unfinished);
   if (failing.length === 0) return [0, 0, 0, 0, 0];
   const stage = Math.min(...failing.map(({ check }) => STAGES.indexOf(check.stage)));
-  const sum = (part: 'owed' | 'reached' | 'faults'): number =>
+  const sum = (part: 'missingPasses' | 'reached' | 'otherFailures'): number =>
     standings
       .filter(({ check }) => check.stage === STAGES[stage])
       .reduce((total, standing) => total + standing[part], 0);
   const checks = failing.filter(({ check }) => check.stage === STAGES[stage]).length;
-  return [STAGES.length - stage, sum('owed'), 0 - sum('reached'), checks, sum('faults')];
+  return [STAGES.length - stage, sum('missingPasses'), 0 - sum('reached'), checks, sum('otherFailures')];
 }
 
-function failuresOf(goal: Goal, { check, findings }: Standing): Failure[] {
+function failuresOf(goal: Goal, { check, findings }: CheckScore): Failure[] {
   return findings.map((finding) => {
     const criteria = criteriaOf(goal, check, finding.test);
     return { check: check.name, ...finding, ...(criteria.length > 0 && { criteria }) };
@@ -70,12 +70,12 @@ function failuresOf(goal: Goal, { check, findings }: Standing): Failure[] {
  * Whether a check's stage is open, given the results so far. At the start the tests run even if a static check
  * fails, since the proof needs to know which tests exist.
  */
-export function stageIsOpen(yardstick: Yardstick, check: Check, results: readonly CheckResult[]): boolean {
-  const atStart = yardstick.start.length === 0;
+export function stageIsOpen(scoring: ScoreContext, check: Check, results: readonly CheckResult[]): boolean {
+  const atStart = scoring.start.length === 0;
   if (atStart && check.stage !== 'live') return true;
   return results.every((result) => {
-    const earlier = yardstick.goal.checks[result.check] as Check;
+    const earlier = scoring.goal.checks[result.check] as Check;
     if (earlier.stage === check.stage || earlier.judgement) return true;
-    return standingOf(atStart ? { ...yardstick, start: results } : yardstick, result).findings.length === 0;
+    return scoreCheck(atStart ? { ...scoring, start: results } : scoring, result).findings.length === 0;
   });
 }

@@ -5,7 +5,7 @@ import { endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { listOf } from '../shared/text.ts';
 import { type CiState, ciStateOf, hasFailed, type Status } from './ci.ts';
-import { wordOwed } from './handoff-comment.ts';
+import { pendingComment } from './handoff-comment.ts';
 
 /** A pull request that nobody decides on is not watched for ever. */
 const FOLLOWED_MS = 60 * 86_400_000;
@@ -33,7 +33,7 @@ export function isFollowed(state: RunState): boolean {
   if (!ending || pull) return false;
   return (
     pullOf(state) !== undefined ||
-    wordOwed(state) !== undefined ||
+    pendingComment(state) !== undefined ||
     (ending.outcome === 'needs-human' && assignment?.items.length === 1 && assignment.items[0]?.subject !== undefined)
   );
 }

@@ -4,7 +4,7 @@ import type { Outcome } from '../journal/ending.ts';
 import { endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { oneLine } from '../shared/text.ts';
-import { defused } from './sanitize.ts';
+import { sanitize } from './sanitize.ts';
 
 /** The reasons of these are not posted: they may tell of the user's machine, their account, or where a secret is. */
 const IN_PUBLIC: Partial<Record<Outcome, string>> = {
@@ -14,7 +14,7 @@ const IN_PUBLIC: Partial<Record<Outcome, string>> = {
 };
 
 /** The comment that the run's ending calls for, until it has been posted. Below `auto` nothing is posted unapproved. */
-export function wordOwed(state: RunState): string | undefined {
+export function pendingComment(state: RunState): string | undefined {
   const { id } = state;
   const { assignment } = state.spec;
   const ending = endingOf(state);
@@ -32,5 +32,7 @@ export function wordOwed(state: RunState): string | undefined {
   );
   if (!reason || (pushed && !red)) return undefined;
   const headline = red ? 'This needs a person.' : 'pawl could not finish this, and has pushed nothing.';
-  return defused(`**${headline}** ${reason}\n\npawl run ${id} of the loop ${loop.name}. For more: \`pawl show ${id}\``);
+  return sanitize(
+    `**${headline}** ${reason}\n\npawl run ${id} of the loop ${loop.name}. For more: \`pawl show ${id}\``,
+  );
 }

@@ -1,6 +1,6 @@
 // What a failed job's log comes to, with no model: the lines that matter, and a signature that is equal for one cause.
 import { createHash } from 'node:crypto';
-import { steadyMessage } from '../checks/normalize.ts';
+import { normalizeMessage } from '../checks/normalize.ts';
 import { clip, oneLine, plain } from '../shared/text.ts';
 
 export interface JobFailure {
@@ -52,7 +52,7 @@ export function readJobLog(log: string, where: string): JobFailure {
     line.replace(/^##\[error\]|(?<=not ok) \d+|^\s*\d+\) |\(\d+,\d+\)|^\s*\d+:\d+/g, '').trim();
   const tests = lines.flatMap((line, at) => (FAILED_TEST.test(line) ? `${bare(line)} ${errorBelow(lines, at)}` : []));
   const told = tests.length > 0 ? tests : telling.map(bare);
-  const causes = [...new Set(told.map(steadyMessage))].sort().slice(0, SIGNATURE_LINES);
+  const causes = [...new Set(told.map(normalizeMessage))].sort().slice(0, SIGNATURE_LINES);
   const tail = lines.slice(-LINES_KEPT);
   const earlier = telling.filter((line) => !tail.includes(line)).slice(0, 20);
   return {

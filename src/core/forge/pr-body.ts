@@ -1,12 +1,12 @@
 // pawl's own account of proven work, for a pull request or a comment.
 
-import { edits } from '../journal/agent.ts';
+import { isEditingRole } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { RunState } from '../journal/state.ts';
 import { EVIDENCE_LABELS, evidenceFor } from '../proof/evidence.ts';
 import { count, listOf, oneLine } from '../shared/text.ts';
 import { formatCost, formatCount } from '../shared/units.ts';
-import { defused, defusedSubject } from './sanitize.ts';
+import { sanitize, sanitizeSubject } from './sanitize.ts';
 
 /** The first line of the goal. A loop's may hold an item's text, which must not act through a commit's message. */
 export function subjectLine(state: RunState): string {
@@ -17,17 +17,17 @@ export function subjectLine(state: RunState): string {
       .split('\n')[0]
       ?.replace(/^#+\s*/, '') ?? '';
   const outside = assignment?.items.some((item) => item.outside) ?? false;
-  return assignment ? defusedSubject(oneLine(line, 72), outside) : oneLine(line, 72);
+  return assignment ? sanitizeSubject(oneLine(line, 72), outside) : oneLine(line, 72);
 }
 
-export function accountOf(state: RunState, checkpoint: Checkpoint, summary: string): string {
+export function describeChangeForReview(state: RunState, checkpoint: Checkpoint, summary: string): string {
   const { id } = state;
   const { assignment, goal } = state.spec;
   const { usage, calls } = state.agents;
   const cell = (text: string): string => oneLine(text, 600).replaceAll('|', '\\|');
   const evidence = checkpoint.changes.length > 0 ? evidenceFor(state, checkpoint) : [];
   const rows = evidence.map(({ part, status, detail }) => `| ${EVIDENCE_LABELS[part]} | ${status} | ${cell(detail)} |`);
-  const said = calls.findLast(({ role, summary }) => edits(role) && summary)?.summary;
+  const said = calls.findLast(({ role, summary }) => isEditingRole(role) && summary)?.summary;
   const links = (assignment?.items ?? []).flatMap(({ url }) => (url && /^https?:\/\/[^\s<>]+$/.test(url) ? url : []));
   const spend = [
     usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,
@@ -40,15 +40,15 @@ export function accountOf(state: RunState, checkpoint: Checkpoint, summary: stri
     `pawl run ${id}${assignment?.loop ? ` of the loop ${assignment.loop.name}` : ''}: ${[count(checkpoint.changes.length, 'file'), ...spend].join(', ')}.`,
   ];
   const post = [...before, said, ...after].join('\n');
-  const safe = (paragraph: string | false): string | false => paragraph && defused(paragraph, post);
+  const safe = (paragraph: string | false): string | false => paragraph && sanitize(paragraph, post);
   // The quotation ends any fence that the agent left open.
   const quotation =
-    said && `The agent says, and pawl has not checked:\n\n> ${defused(said, post).replaceAll('\n', '\n> ')}`;
+    said && `The agent says, and pawl has not checked:\n\n> ${sanitize(said, post).replaceAll('\n', '\n> ')}`;
   return [...before.map(safe), quotation, ...after.map(safe)].filter(Boolean).join('\n\n');
 }
 
 /** For work that goes nowhere. Its proof is of a commit that no reader can see, and says nothing of theirs. */
-export function accountOfUnsent(state: RunState): string {
+export function describeUnpushedChange(state: RunState): string {
   const why = state.spec.assignment?.foreign ? 'it does not push to a fork' : 'this loop does not deliver it';
   return `pawl has prepared a change, but ${why}, so nothing here has changed. Whoever runs the loop can get it with \`pawl show ${state.id}\`.`;
 }

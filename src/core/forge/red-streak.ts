@@ -3,17 +3,17 @@
 const AGAIN = 'again';
 
 /** `rerun` says that no failed run is left to be re-run. */
-export function spellOf(reds: readonly { workflow: number; lastGreen?: number }[], rerun: boolean): string {
+export function redStreakOf(reds: readonly { workflow: number; lastGreen?: number }[], rerun: boolean): string {
   const parts = reds.map(({ workflow, lastGreen = 0 }) => `${workflow}-after-${lastGreen}`);
   return [...[...new Set(parts)].sort(), ...(rerun ? [AGAIN] : [])].join('+');
 }
 
 /** Workflows join and leave a spell as they run, so one in common is enough. */
-export function isSameSpell(one: string, other: string): boolean {
+export function isSameRedStreak(one: string, other: string): boolean {
   return one.split('+').some((part) => part !== AGAIN && other.split('+').includes(part));
 }
 
 /** A re-run that fails too is news within a spell. */
 export function isSameTry(one: string, other: string): boolean {
-  return isSameSpell(one, other) && one.endsWith(AGAIN) === other.endsWith(AGAIN);
+  return isSameRedStreak(one, other) && one.endsWith(AGAIN) === other.endsWith(AGAIN);
 }

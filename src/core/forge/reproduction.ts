@@ -1,7 +1,7 @@
 // Whether what failed in CI is what fails in a run's own checks at its start.
 
 import type { Finding } from '../checks/findings.ts';
-import { steadyMessage } from '../checks/normalize.ts';
+import { normalizeMessage } from '../checks/normalize.ts';
 import { findingsOf } from '../checks/result.ts';
 import { greenAtStart } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
@@ -13,7 +13,7 @@ export type Reproduction = 'shown' | 'absent' | 'unknown';
 
 /** Runners differ in their marks and separators, so only words are compared. */
 function wordsOf(text: string): string {
-  return ` ${(steadyMessage(text).match(/[\p{L}\p{N}_]+/gu) ?? []).join(' ')} `;
+  return ` ${(normalizeMessage(text).match(/[\p{L}\p{N}_]+/gu) ?? []).join(' ')} `;
 }
 
 function mentions(words: string, phrase: string | undefined, leastWords = 1): boolean {
@@ -51,7 +51,7 @@ function compared(state: RunState): Record<Reproduction, string[]> {
 }
 
 /** CI is red, and none of that shows here. */
-export function nothingToMend(state: RunState): boolean {
+export function nothingToFix(state: RunState): boolean {
   const { shown, absent, unknown } = compared(state);
   return absent.length > 0 && shown.length + unknown.length === 0;
 }

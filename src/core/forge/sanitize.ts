@@ -36,7 +36,7 @@ function parted(prose: string, image: RegExp): string {
 }
 
 /** Markdown that reads as it did. `post` is all the text that it will stand among. */
-export function defused(markdown: string, post = markdown): string {
+export function sanitize(markdown: string, post = markdown): string {
   const image = post.includes(']:') ? IMAGE : UNDEFINED_IMAGE;
   const lines = unclosing(markdown).split(/\r\n?|\n/);
   let derailed = false;
@@ -68,7 +68,7 @@ function endOfFence(lines: readonly string[], start: number): number {
 }
 
 /** A title is no Markdown, so nothing in it is code. */
-export function defusedTitle(title: string): string {
+export function sanitizeTitle(title: string): string {
   return parted(unclosing(title), IMAGE);
 }
 
@@ -76,7 +76,7 @@ export function defusedTitle(title: string): string {
  * A commit's subject stays in the history and is searched, so it gets nothing invisible: a mention loses its sign.
  * `@scope/name` is a package in the team's own text, and may be a whole team in an outsider's.
  */
-export function defusedSubject(line: string, outside: boolean): string {
+export function sanitizeSubject(line: string, outside: boolean): string {
   const mention = outside ? /(?<![a-z\d@])@+(?=\w)/gi : /(?<![a-z\d@])@+(?=\w)(?![\w.-]+\/\w)/gi;
   return unclosing(line.replace(mention, ''));
 }

@@ -1,7 +1,7 @@
 import type { RunState } from '../journal/state.ts';
 import { allowsByName, type Change, GITLINK, inScope } from './scope.ts';
 
-export interface Sorted<Item> {
+export interface FilteredChanges<Item> {
   kept: Item[];
   /** Copied in or made by set-up. */
   carried: Item[];
@@ -14,17 +14,17 @@ export interface Sorted<Item> {
  * Sorts the files that differ from the base into those that belong to the change and those that do not. `pointers` are
  * the commits of submodules that others are known to be able to get.
  */
-export function sortOut<Item extends Change>(
+export function filterChanges<Item extends Change>(
   state: RunState,
   changes: readonly Item[],
   pointers: readonly string[],
-): Sorted<Item> {
+): FilteredChanges<Item> {
   const { goal } = state.spec;
   const allowed = inScope(goal);
   const carried = new Set(state.work.lease?.carried);
   const written = new Set(state.work.leftovers);
-  const sorted: Sorted<Item> = { kept: [], carried: [], outOfScope: [], leftovers: [] };
-  const pileOf = ({ path, status, entry }: Change): keyof Sorted<Item> => {
+  const sorted: FilteredChanges<Item> = { kept: [], carried: [], outOfScope: [], leftovers: [] };
+  const pileOf = ({ path, status, entry }: Change): keyof FilteredChanges<Item> => {
     if (status === 'added' && carried.has(path)) return 'carried';
     if (status === 'added' && written.has(path) && !goal.text.includes(path) && !allowsByName(goal, path))
       return 'leftovers';

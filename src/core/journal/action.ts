@@ -6,7 +6,7 @@ export interface Channel {
 }
 
 /** A kind of action that a run may perform, at most `max` times, with its settings. */
-export type Permit = { max: number } & (
+export type ActionPermission = { max: number } & (
   | { kind: 'push' }
   | { kind: 'rebase' }
   | { kind: 'open-pr'; draft: boolean }
@@ -24,8 +24,8 @@ export type Permit = { max: number } & (
   | { kind: 'command'; run: string; lookup?: string; description?: string; timeoutMs: number }
 );
 
-export type ActionKind = Permit['kind'];
-export type PermitOf<Kind extends ActionKind> = Extract<Permit, { kind: Kind }>;
+export type ActionKind = ActionPermission['kind'];
+export type PermissionFor<Kind extends ActionKind> = Extract<ActionPermission, { kind: Kind }>;
 
 /** An action as an agent, or pawl on a run's behalf, asks for it. */
 export interface Proposal {
@@ -65,7 +65,7 @@ export interface Action extends Proposal, Omit<Effect, 'status'> {
 }
 
 /** The actions that follow from one commit or report, in the order in which they are performed. */
-export interface Agenda {
+export interface ActionPlan {
   commit: string;
   actions: Action[];
   approved: boolean;

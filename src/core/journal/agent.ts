@@ -1,7 +1,7 @@
 export type Role = 'build' | 'repair' | 'verify' | 'report' | 'plan' | 'judge' | 'tune';
 
 /** Whether what a role leaves in its worktree is work to keep. */
-export function edits(role: Role): boolean {
+export function isEditingRole(role: Role): boolean {
   return role === 'build' || role === 'repair';
 }
 
@@ -46,7 +46,7 @@ export interface Account {
 }
 
 /** Why an agent could not work, from its CLI's structured events and never from what the model read or said. */
-export type AgentTrouble =
+export type AgentError =
   | { kind: 'rate-limit'; message: string; retryAfterMs?: number }
   | { kind: 'auth'; message: string }
   | { kind: 'other'; message: string };
@@ -54,7 +54,7 @@ export type AgentTrouble =
 /** How a call of an agent ended. */
 export type CallEnd =
   | { kind: 'done' }
-  | AgentTrouble
+  | AgentError
   /** pawl ended it: it ran too long, fell silent, or repeated a command. */
   | { kind: 'cut'; cause: 'timeout' | 'silent' | 'looping'; message: string }
   /** The run's own signal ended it (a budget, a stop), or pawl died under it. */
@@ -78,7 +78,7 @@ export const NO_USAGE: Usage = { tokens: null, costUsd: null };
 /** Less is what rounding leaves between two sums of the same reports. */
 const LEAST_AMOUNT = 1e-6;
 
-export function plus(usage: Usage, { tokens, costUsd, estimatedUsd = 0 }: Spend): Usage {
+export function addUsage(usage: Usage, { tokens, costUsd, estimatedUsd = 0 }: Spend): Usage {
   const estimated = roundDollars((usage.estimatedUsd ?? 0) + estimatedUsd);
   return {
     tokens: tokens === undefined ? usage.tokens : (usage.tokens ?? 0) + tokens,

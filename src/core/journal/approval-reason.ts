@@ -1,5 +1,5 @@
 /** Something that only a person can settle. */
-export interface Doubt {
+export interface ApprovalReason {
   kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement' | 'actions' | 'ci' | 'plan' | 'features';
   text: string;
 }

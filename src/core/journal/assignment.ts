@@ -3,11 +3,11 @@ import type { Wanted } from '../loops/admission.ts';
 import type { Both } from '../loops/daily-budget.ts';
 import type { ItemRef } from '../loops/item.ts';
 import type { Daily, Level } from '../loops/loop.ts';
-import type { Permit } from './action.ts';
+import type { ActionPermission } from './action.ts';
 import type { Experiment } from './experiment.ts';
 
 /** What a run is told beyond its goal: the work that it stands for, and what it may do outside its worktree. */
-export interface Order {
+export interface Assignment {
   job: 'edit' | 'report';
   level: Level;
   items: ItemRef[];
@@ -15,7 +15,7 @@ export interface Order {
   branch?: string;
   /** The goal's text as agents get it. */
   brief: string;
-  permits: Permit[];
+  permits: ActionPermission[];
   /** The variables that its loop passes on. Absent for a run that a person typed. */
   env?: string[];
   /** What is red in CI. It must show in the run's own checks too. */
@@ -34,11 +34,11 @@ export interface Order {
   experiment?: Experiment;
   /** It replays a past run for an experiment. */
   trial?: true;
-  loop?: Membership;
+  loop?: LoopInfo;
 }
 
 /** A run's part in a loop, as things stood when it began. */
-export interface Membership {
+export interface LoopInfo {
   /** The repository's shared git folder. */
   project: string;
   name: string;

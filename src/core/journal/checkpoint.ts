@@ -1,7 +1,7 @@
 import type { Failure } from '../checks/result.ts';
 import type { Score } from '../checks/score.ts';
 import type { Change } from '../goal/scope.ts';
-import type { EditNature } from '../protect/edit-kind.ts';
+import type { EditKind } from '../protect/edit-kind.ts';
 
 /**
  * - `test`: test source. `fixture`: data and snapshots that tests compare with.
@@ -19,7 +19,7 @@ export interface ProtectedEdit {
   /** It only adds lines. */
   onlyAdds: boolean;
   /** For a whole file that was changed, and is no fixture. */
-  nature?: EditNature;
+  nature?: EditKind;
 }
 
 export interface Snapshot {
@@ -51,7 +51,7 @@ export interface Checkpoint extends Snapshot {
   releasedTests?: string[];
   /** The same three, against the work of a plan's passed features. */
   sinceFeatures?: ProtectedFacts;
-  judgement?: Judgement;
+  judgement?: Ranking;
 }
 
 export interface KeptPatch {
@@ -70,7 +70,7 @@ export interface Refusal {
 }
 
 /** What pawl concluded about a checkpoint. It is journaled, so later rules never rewrite an old run. */
-export interface Judgement {
+export interface Ranking {
   /** Against the best checkpoint before it. Better and level make it the best. */
   rank: 'better' | 'level' | 'worse' | 'refused';
   /** It ranks better, or mended something and reached a failure not seen before. */
@@ -97,7 +97,7 @@ export interface Judgement {
 }
 
 /** Whether a checkpoint with this ranking takes the place of the best one. */
-export function becomesBest(ranking: Judgement | undefined): boolean {
+export function becomesBest(ranking: Ranking | undefined): boolean {
   return ranking?.rank === 'better' || ranking?.rank === 'level';
 }
 

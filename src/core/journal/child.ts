@@ -1,12 +1,12 @@
 // Runs within a run: a fan-out's candidates, a plan's features, and the helpers that an agent starts.
 import type { Usage } from './agent.ts';
-import type { Doubt } from './approval-reason.ts';
+import type { ApprovalReason } from './approval-reason.ts';
 import type { Snapshot } from './checkpoint.ts';
 
 export type ChildKind = 'candidate' | 'feature' | 'helper';
 
 /** A run's place under another. */
-export interface Lineage {
+export interface ParentLink {
   run: string;
   kind: ChildKind;
   /** Among the candidates, the features or the helpers, from 1. */
@@ -34,14 +34,14 @@ export interface ChildResult extends Snapshot {
   /** What its agent asked, if it ended blocked. */
   question?: string;
   /** What a candidate that did not pass would have asked a person to approve its work despite. */
-  doubts?: Doubt[];
+  doubts?: ApprovalReason[];
   /** A feature's own check passed before the work on it. */
   greenBefore?: boolean;
-  spend: Share[];
+  spend: AgentSpend[];
 }
 
 /** What one agent did in one role, and at what cost. */
-export interface Share {
+export interface AgentSpend {
   role: string;
   agent: string;
   calls: number;
@@ -49,7 +49,7 @@ export interface Share {
 }
 
 /** A rate limit that is being waited out. */
-export interface Wait {
+export interface RateLimitWait {
   until: number;
   message: string;
 }

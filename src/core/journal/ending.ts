@@ -1,7 +1,7 @@
 // How a run ends.
 
 import type { Action } from './action.ts';
-import type { Doubt } from './approval-reason.ts';
+import type { ApprovalReason } from './approval-reason.ts';
 
 export type Outcome =
   | 'met'
@@ -26,7 +26,7 @@ export interface Ending {
 /** What `pawl approve` would accept: this commit and these actions, despite these doubts. */
 export interface Approval {
   commit: string;
-  doubts: Doubt[];
+  doubts: ApprovalReason[];
   actions?: Action[];
 }
 

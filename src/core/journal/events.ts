@@ -3,11 +3,11 @@ import type { Budget, Goal, Origin } from '../goal/goal.ts';
 import type { Isolation } from '../security/confinement-options.ts';
 import type { Action, Effect, Proposal } from './action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
-import type { Order } from './assignment.ts';
-import type { Checkpoint, Judgement } from './checkpoint.ts';
-import type { Child, ChildResult, Choice, Lineage, Plan, Wait } from './child.ts';
+import type { Assignment } from './assignment.ts';
+import type { Checkpoint, Ranking } from './checkpoint.ts';
+import type { Child, ChildResult, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
 import type { Cause, Ending } from './ending.ts';
-import type { Evaluation, Proposed, Trial } from './experiment.ts';
+import type { Evaluation, ProposedChange, Trial } from './experiment.ts';
 import type { Facts, Secret, Verdict } from './facts.ts';
 import type { CheckPurpose, Step } from './steps.ts';
 
@@ -24,7 +24,7 @@ export interface Report {
 export type Decision = Step | { kind: 'record'; event: RunEvent };
 
 /** A worktree that the run holds. */
-export interface Lease {
+export interface WorktreeLease {
   /** Its slot in the pool. */
   slot: string;
   /** Files that were copied in or made by set-up, and are no part of any change. */
@@ -42,9 +42,9 @@ export interface Created {
   /** By agent spec. */
   accounts: Record<string, Account>;
   /** The scripts and make targets that the checks run as their judges. */
-  judges: Judges;
-  order?: Order;
-  parent?: Lineage;
+  judges: CheckScripts;
+  order?: Assignment;
+  parent?: ParentLink;
   /** Absent for a child, and for a run from before commands were confined by default. */
   isolation?: Isolation;
   /** Workers drive it. */
@@ -53,7 +53,7 @@ export interface Created {
   traceparent?: string;
 }
 
-export interface Judges {
+export interface CheckScripts {
   scripts: string[];
   makeTargets: string[];
   /** Package scripts that start the app for a browser check, and so are no judges. */
@@ -74,7 +74,7 @@ export type RunEvent =
   /** Keeps the working time of a long step, should pawl be killed in it. */
   | { type: 'tick' }
   | { type: 'warned'; text: string }
-  | { type: 'prepared'; lease: Lease; packages: string[] }
+  | { type: 'prepared'; lease: WorktreeLease; packages: string[] }
   /** The worktree was gone after a crash, or was given back for a fresh one. */
   | { type: 'lease-lost' }
   | { type: 'setup-failed'; reason: string }
@@ -91,24 +91,24 @@ export type RunEvent =
   | { type: 'new-tests-tried'; tree: string; failOnBase: string[] }
   | { type: 'scanned'; tree: string; secrets: Secret[] }
   | { type: 'verified'; tree: string; verdict: Verdict | null }
-  | { type: 'judged'; judgement: Judgement }
+  | { type: 'judged'; judgement: Ranking }
   | { type: 'climbed'; role: Role; rung: number; agent: string; why: string }
   | { type: 'planned'; plan: Plan; edited?: boolean }
   | { type: 'plan-refused'; fault: string }
   /** The passed features' checks on a clean checkout, by command. */
   | { type: 'features-checked'; tree: string; results: Record<string, CheckResult> }
   /** What the last feature's run saw of them, and the scripts that they run. */
-  | { type: 'features-taken'; tree: string; results: Record<string, CheckResult>; judges: Judges }
+  | { type: 'features-taken'; tree: string; results: Record<string, CheckResult>; judges: CheckScripts }
   /** What the feature before this one found out about the tree that this one starts from. */
   | { type: 'inherited'; results: CheckResult[]; leftovers: string[] }
   /** Every child that is going on waits for a rate limit. Without `wait`, one works again. */
-  | { type: 'children-wait'; wait?: Wait }
+  | { type: 'children-wait'; wait?: RateLimitWait }
   | { type: 'child-started'; child: Omit<Child, 'usage' | 'result'> }
   | { type: 'child-ended'; child: string; result: ChildResult }
   | { type: 'chosen'; choice: Choice }
   /** Any facts about a tree, such as those that a candidate found, so that nothing is proven twice. */
   | { type: 'facts-taken'; tree: string; facts: Facts }
-  | { type: 'change-proposed'; proposed: Proposed }
+  | { type: 'change-proposed'; proposed: ProposedChange }
   | { type: 'change-refused'; fault: string }
   | { type: 'change-declined'; why: string }
   | { type: 'trial-ended'; trial: Trial }
@@ -138,7 +138,7 @@ export type RunEvent =
   | { type: 'ended'; ending: Ending; branch: string };
 
 /** An event as the journal holds it. */
-export type Entry = RunEvent & {
+export type JournalEntry = RunEvent & {
   /** Epoch milliseconds. */
   at: number;
   /** The run's working time so far. */

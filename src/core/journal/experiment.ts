@@ -45,7 +45,7 @@ export interface Tuning {
   tried: string[];
 }
 
-export type Change =
+export type ConfigChange =
   | { kind: 'prompt'; text: string }
   | { kind: 'lesson'; lesson: Lesson }
   | { kind: 'ladder'; agents: string[] }
@@ -58,8 +58,8 @@ export interface Setting {
   was?: string;
 }
 
-export interface Proposed {
-  change: Change;
+export interface ProposedChange {
+  change: ConfigChange;
   why: string;
   /** Relative to the checkout. A lesson has no settings. */
   file: string;
@@ -88,7 +88,7 @@ export interface Estimate {
   high: number | null;
 }
 
-export interface Standing {
+export interface ArmResult {
   label: string;
   trials: number;
   passed: number;
@@ -100,26 +100,26 @@ export interface Standing {
 }
 
 /** The candidate less the baseline. `p` is the chance of so large a difference between equals. */
-export interface Difference {
+export interface ArmDifference {
   value: number;
   p: number;
   verdict: 'better' | 'worse' | 'noise';
 }
 
-export interface Evaluation extends Record<Arm, Standing> {
+export interface Evaluation extends Record<Arm, ArmResult> {
   /** How many trials had ended when it was made. */
   of: number;
-  passRate: Difference | null;
+  passRate: ArmDifference | null;
   /** In dollars, or in tokens where those alone are known. */
-  cost: (Difference & { unit: 'costUsd' | 'tokens' }) | null;
+  cost: (ArmDifference & { unit: 'costUsd' | 'tokens' }) | null;
   cases: ({ run: string; trials: number; void?: string } & Record<Arm, number>)[];
 }
 
 /** What the events of an experiment come to. */
-export interface Findings {
+export interface ExperimentState {
   trials: Trial[];
   evaluation?: Evaluation;
-  proposed?: Proposed;
+  proposed?: ProposedChange;
   /** Why each answer of the proposer was not taken. */
   refusals: string[];
   /** Why the proposer would change nothing. */

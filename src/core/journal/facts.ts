@@ -1,5 +1,5 @@
 import type { CheckResult } from '../checks/result.ts';
-import type { Doubt } from './approval-reason.ts';
+import type { ApprovalReason } from './approval-reason.ts';
 
 /** What is known about a tree. Facts belong to trees so that no suite runs twice on the same one. */
 export interface Facts {
@@ -21,7 +21,7 @@ export interface Facts {
   /** How many calls of the verifier gave no verdict. */
   silences?: number;
   /** The reasons for approval that a person has accepted. */
-  waived?: Doubt['kind'][];
+  waived?: ApprovalReason['kind'][];
 }
 
 export interface Verdict {

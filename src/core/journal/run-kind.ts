@@ -1,6 +1,6 @@
 // The kinds of run. `core/run/kinds/` has the rules of each.
 
-import type { Order } from './assignment.ts';
+import type { Assignment } from './assignment.ts';
 
 export type RunKindName = 'goal' | 'report' | 'experiment';
 
@@ -19,7 +19,11 @@ const TRAITS: Record<RunKindName, RunKindTraits> = {
 };
 
 /** The journal does not name a run's kind. It follows from the assignment, and a run without one is a goal. */
-export function kindOf({ assignment }: { assignment: Pick<Order, 'job' | 'experiment'> | undefined }): RunKindTraits {
+export function kindOf({
+  assignment,
+}: {
+  assignment: Pick<Assignment, 'job' | 'experiment'> | undefined;
+}): RunKindTraits {
   if (assignment?.experiment) return TRAITS.experiment;
   return assignment?.job === 'report' ? TRAITS.report : TRAITS.goal;
 }

@@ -1,9 +1,9 @@
 // Small questions about a run's state that many rules ask.
 
-import type { Yardstick } from '../checks/check-score.ts';
+import type { ScoreContext } from '../checks/check-score.ts';
 import type { CheckResult } from '../checks/result.ts';
 import { testKind } from '../protect/patterns.ts';
-import { edits } from './agent.ts';
+import { isEditingRole } from './agent.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Ending } from './ending.ts';
 import type { Facts } from './facts.ts';
@@ -64,7 +64,7 @@ export function resultsOf(state: RunState, snapshot: { tree: string }): CheckRes
   return facts.clean ?? facts.worktree;
 }
 
-export function yardstickOf(state: RunState, checkpoint: Checkpoint): Yardstick {
+export function scoreContextOf(state: RunState, checkpoint: Checkpoint): ScoreContext {
   return {
     goal: state.spec.goal,
     start: state.work.baseline ?? [],
@@ -76,21 +76,21 @@ export function yardstickOf(state: RunState, checkpoint: Checkpoint): Yardstick 
 
 /** The last call of the builder or the repairer. */
 export function lastTurnCall(state: RunState): Call | undefined {
-  return state.agents.calls.findLast(({ role }) => edits(role));
+  return state.agents.calls.findLast(({ role }) => isEditingRole(role));
 }
 
 /** The calls since a person last sent the run on. */
-export function freshCalls(state: RunState): Call[] {
+export function callsOfAttempt(state: RunState): Call[] {
   return state.agents.calls.slice(state.steering.attemptStart.call);
 }
 
 /** The question of an agent that is blocked, until a person has seen it. */
 export function openQuestion(state: RunState): string | undefined {
-  return freshCalls(state).at(-1)?.blocked;
+  return callsOfAttempt(state).at(-1)?.blocked;
 }
 
 /** What each checkpoint is one commit on top of. Conflicts that a rebase left in the base must not reach a branch. */
-export function parentOf(state: RunState): string {
+export function parentCommitOf(state: RunState): string {
   return state.spec.assignment?.rebase?.onto ?? state.spec.origin.base;
 }
 

@@ -3,14 +3,14 @@
 import type { CheckResult } from '../checks/result.ts';
 import type { Goal, Origin } from '../goal/goal.ts';
 import type { Isolation } from '../security/confinement-options.ts';
-import type { Agenda, Proposal } from './action.ts';
+import type { ActionPlan, Proposal } from './action.ts';
 import type { Account, CallEnd, Role, Usage } from './agent.ts';
-import type { Order } from './assignment.ts';
+import type { Assignment } from './assignment.ts';
 import type { Checkpoint } from './checkpoint.ts';
-import type { Child, Choice, Lineage, Plan, Wait } from './child.ts';
+import type { Child, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
 import type { Cause, Ending } from './ending.ts';
-import type { Judges, Lease, Report } from './events.ts';
-import type { Findings } from './experiment.ts';
+import type { CheckScripts, Report, WorktreeLease } from './events.ts';
+import type { ExperimentState } from './experiment.ts';
 import type { Facts } from './facts.ts';
 import type { Step } from './steps.ts';
 
@@ -25,7 +25,7 @@ export interface RunState {
   steering: SteeringState;
   subruns: SubrunsState;
   delivery: DeliveryState;
-  experiment: Findings;
+  experiment: ExperimentState;
 }
 
 /** What the run was asked to do. It changes little after the start: a resume can raise the budget, for example. */
@@ -35,11 +35,11 @@ export interface RunSpec {
   branch: string;
   /** By agent spec. */
   accounts: Record<string, Account>;
-  checkScripts: Judges;
+  checkScripts: CheckScripts;
   isolation?: Isolation;
   /** Undefined for a goal that a person typed, unless it has an issue or opens a pull request. */
-  assignment: Order | undefined;
-  parent?: Lineage;
+  assignment: Assignment | undefined;
+  parent?: ParentLink;
   /** Set when the fleet's workers drive the run. */
   fleet?: true;
 }
@@ -81,7 +81,7 @@ export interface OwnerState {
 
 /** The worktree, the checkpoints made from it, and what the checks found. */
 export interface WorkState {
-  lease?: Lease;
+  lease?: WorktreeLease;
   setupFailure?: string;
   /** The checks' results at the start. */
   baseline?: CheckResult[];
@@ -163,7 +163,7 @@ export interface SteeringState {
 export interface SubrunsState {
   children: Child[];
   /** Set while all running children wait for a rate limit. */
-  childrenWait?: Wait;
+  childrenWait?: RateLimitWait;
   /** How many of the children are accounted for in the run's own checkpoints. */
   adopted: number;
   /** How many children there were when a person last asked for another try. */
@@ -174,7 +174,7 @@ export interface SubrunsState {
   planError?: string;
   planApproved?: boolean;
   /** The scripts and make targets that the passed features' checks run. */
-  featureScripts?: Judges;
+  featureScripts?: CheckScripts;
   /** Results on the base that the previous feature's run already has. */
   inherited?: CheckResult[];
 }
@@ -184,7 +184,7 @@ export interface DeliveryState {
   report?: Report;
   /** The actions that the agent asked for in its last answer. */
   proposals: Proposal[];
-  actionPlan?: Agenda;
+  actionPlan?: ActionPlan;
   opinion?: 'accepted' | 'rejected';
   rejectionReason?: string;
   /** The CI result of the commit that the run pushed. */

@@ -1,8 +1,8 @@
 // Lessons that past runs suggest. No model is asked: each says what happened, and what follows from it.
 import { createHash } from 'node:crypto';
 import { listOf } from '../shared/text.ts';
-import type { Trouble, TroubleKind } from './insights/failure-modes.ts';
-import type { Trace } from './insights/run-summary.ts';
+import type { FailureMode, FailureModeKind } from './insights/failure-modes.ts';
+import type { RunSummary } from './insights/run-summary.ts';
 import { type Lesson, lessonText } from './lesson.ts';
 
 const RUNS_CITED = 5;
@@ -16,9 +16,9 @@ export interface Proposal extends Lesson {
   seen: number;
 }
 
-interface Recurrence extends Omit<Trouble, 'kind'> {
-  kind: TroubleKind | 'flake';
-  traces: Trace[];
+interface Recurrence extends Omit<FailureMode, 'kind'> {
+  kind: FailureModeKind | 'flake';
+  traces: RunSummary[];
 }
 
 type Wording = (trouble: Recurrence, remedy: string) => { text: string; when?: string[] } | undefined;
@@ -64,7 +64,7 @@ function wordsIn(text = ''): Set<string> {
 }
 
 /** People and verifiers never give a reason twice in the same words. */
-function isAlike(known: Recurrence, { kind, detail }: Trouble): boolean {
+function isAlike(known: Recurrence, { kind, detail }: FailureMode): boolean {
   if (known.kind !== kind) return false;
   const a = wordsIn(known.detail);
   const b = wordsIn(detail);
@@ -73,7 +73,7 @@ function isAlike(known: Recurrence, { kind, detail }: Trouble): boolean {
 }
 
 /** Each is named by its oldest run, so that its id lasts. */
-function recurrencesIn(traces: readonly Trace[]): Recurrence[] {
+function recurrencesIn(traces: readonly RunSummary[]): Recurrence[] {
   const found = new Map<string, Recurrence>();
   const reasons: Recurrence[] = [];
   for (const trace of traces.toReversed()) {
@@ -92,7 +92,7 @@ function recurrencesIn(traces: readonly Trace[]): Recurrence[] {
 }
 
 /** From traces that are newest first. A thing must have come up in two runs, but a person need say it only once. */
-export function proposeLessons(traces: readonly Trace[]): Proposal[] {
+export function proposeLessons(traces: readonly RunSummary[]): Proposal[] {
   return recurrencesIn(traces)
     .filter(({ kind, traces: { length } }) => length >= (kind === 'person' ? 1 : 2))
     .flatMap((recurrence): Proposal[] => {

@@ -1,7 +1,7 @@
 // Rules for an agent that cannot work: limits, logins and crashes.
 
 import type { Ending } from '../journal/ending.ts';
-import { freshCalls } from '../journal/selectors.ts';
+import { callsOfAttempt } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { formatDuration } from '../shared/units.ts';
 
@@ -45,7 +45,7 @@ function utc(at: number): string {
 
 /** A bad login ends the run at once. Other failures do after three in a row that brought no progress. */
 export function agentFailure(state: RunState): Ending | undefined {
-  const calls = freshCalls(state).filter(
+  const calls = callsOfAttempt(state).filter(
     ({ role, end }) => role !== 'judge' && end?.kind !== 'rate-limit' && end?.kind !== 'aborted',
   );
   const last = calls.at(-1);

@@ -1,4 +1,4 @@
-import { steady } from '../checks/normalize.ts';
+import { normalizeOutput } from '../checks/normalize.ts';
 
 /** This many equal results of one command, with no edit between, end a turn. */
 export const REPEATS = 3;
@@ -10,7 +10,7 @@ const COMPARED_CHARACTERS = 20_000;
 export type Repeats = ReadonlyMap<string, { output: string; times: number; since: number }>;
 
 export function withResult(repeats: Repeats, command: string, printed: string, at: number): Repeats {
-  const output = steady(printed.slice(-COMPARED_CHARACTERS));
+  const output = normalizeOutput(printed.slice(-COMPARED_CHARACTERS));
   const earlier = repeats.get(command);
   const same = earlier?.output === output;
   const others = [...repeats].filter(([other]) => other !== command).slice(-REMEMBERED);

@@ -1,9 +1,9 @@
 // Who is called for what. A role may be a ladder of agents, of which it uses one at a time.
 
 import type { Goal } from '../goal/goal.ts';
-import { edits, type Role } from '../journal/agent.ts';
+import { isEditingRole, type Role } from '../journal/agent.ts';
 import type { RunEvent } from '../journal/events.ts';
-import { factsOf, freshCalls, headOf, lastTurnCall } from '../journal/selectors.ts';
+import { callsOfAttempt, factsOf, headOf, lastTurnCall } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { count } from '../shared/text.ts';
 import { turnsWithoutProgress } from './stall.ts';
@@ -64,14 +64,14 @@ export function climb(state: RunState, role: Role): RunEvent | undefined {
 
 function causeToClimb(state: RunState, role: Role): string | undefined {
   const agent = agentFor(state, role);
-  const last = freshCalls(state).at(-1);
+  const last = callsOfAttempt(state).at(-1);
   const own =
     last?.agent === agent && ownerOf(state.spec.goal, last.role) === ownerOf(state.spec.goal, role)
       ? last.end?.kind
       : undefined;
   if (state.agents.rateLimit?.until !== undefined) return 'is at a rate limit';
   if (own === 'auth') return 'cannot sign in';
-  if (!edits(role)) return own && own !== 'aborted' ? 'gave no answer' : undefined;
+  if (!isEditingRole(role)) return own && own !== 'aborted' ? 'gave no answer' : undefined;
   const idle = turnsWithoutProgress(state);
   return idle >= Math.min(TURNS_A_RUNG, state.spec.goal.budget.patience)
     ? `made no progress in ${count(idle, 'turn')}`

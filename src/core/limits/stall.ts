@@ -1,5 +1,5 @@
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import { freshCalls, headOf } from '../journal/selectors.ts';
+import { callsOfAttempt, headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { count, listOf } from '../shared/text.ts';
 
@@ -24,7 +24,7 @@ export function turnsWithoutProgress(state: RunState): number {
 
 function turnsSinceProgress(state: RunState): Turn[] {
   const lastProgress = state.work.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
-  return freshCalls(state).flatMap(({ end, checkpoint: index = -1 }) => {
+  return callsOfAttempt(state).flatMap(({ end, checkpoint: index = -1 }) => {
     const checkpoint = state.work.checkpoints[index];
     const counts = end?.kind === 'done' || end?.kind === 'cut' || end?.kind === 'other';
     return checkpoint && counts && index > lastProgress ? [{ checkpoint, index, failed: end.kind === 'other' }] : [];

@@ -46,7 +46,7 @@ export interface Found {
 }
 
 /** What two loops would both be mending if they both took this item. Undefined for work that delivers no code. */
-export function matterOf(loop: Loop, level: Level, item: Item, branch: string | undefined): string | undefined {
+export function dedupeKeyOf(loop: Loop, level: Level, item: Item, branch: string | undefined): string | undefined {
   if (level === 'report' || loop.digest || !loop.source || !deliversCode(loop.permits)) return undefined;
   const { type, number } = item.subject ?? {};
   return JSON.stringify(type && type !== 'other' ? [type, number ?? item.id] : [branch, loop.source, item.id]);

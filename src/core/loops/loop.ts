@@ -1,4 +1,4 @@
-import type { Permit } from '../journal/action.ts';
+import type { ActionPermission } from '../journal/action.ts';
 import { type Item, type ItemRef, refOf } from './item.ts';
 import type { Source } from './source.ts';
 
@@ -56,7 +56,7 @@ export interface Loop {
   branch?: string;
   /** Globs. Absent allows every branch. */
   branches?: string[];
-  permits: Permit[];
+  permits: ActionPermission[];
   priority: number;
   /** The lesser loops that wait while this one has work open: all of them, or those named. */
   hold: boolean | string[];

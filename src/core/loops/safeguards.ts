@@ -1,7 +1,7 @@
 // What a loop must have before it may work at its level.
 
 import { RULES } from '../actions/rules.ts';
-import type { Action, Permit } from '../journal/action.ts';
+import type { Action, ActionPermission } from '../journal/action.ts';
 import { branchRefusal } from './admission.ts';
 import { type Loop, type LoopState, levelOf } from './loop.ts';
 import { isOutside } from './source.ts';
@@ -18,7 +18,7 @@ export interface Given {
   sandbox: boolean;
 }
 
-export function deliversCode(permits: readonly Permit[]): boolean {
+export function deliversCode(permits: readonly ActionPermission[]): boolean {
   return permits.some(({ kind }) => RULES[kind].delivers);
 }
 
@@ -28,7 +28,7 @@ export function lacksOf(loop: Loop, given: Given): string | undefined {
     return 'with "edits: false" there is no change for its actions to deliver.';
   if (loop.tune && (loop.edits || loop.source))
     return 'a loop that tunes has no checks and no source, and changes no code.';
-  const has = (kind: Permit['kind']): boolean => loop.permits.some((permit) => permit.kind === kind);
+  const has = (kind: ActionPermission['kind']): boolean => loop.permits.some((permit) => permit.kind === kind);
   if (has('rebase') && !has('push')) return 'the action "rebase" needs "push" beside it.';
   if (has('open-pr') && has('push')) return 'work is delivered by "push" or by "open-pr", and not by both.';
   if (loop.level === 'report' || !loop.edits) return undefined;

@@ -1,10 +1,18 @@
 // When a person must decide, and what they are shown.
 
 import { assess } from '../checks/score.ts';
-import type { Doubt } from '../journal/approval-reason.ts';
+import type { ApprovalReason } from '../journal/approval-reason.ts';
 import type { Checkpoint, KeptPatch } from '../journal/checkpoint.ts';
 import type { Ending } from '../journal/ending.ts';
-import { bestOf, factsOf, freshCalls, greenAtStart, headOf, resultsOf, yardstickOf } from '../journal/selectors.ts';
+import {
+  bestOf,
+  callsOfAttempt,
+  factsOf,
+  greenAtStart,
+  headOf,
+  resultsOf,
+  scoreContextOf,
+} from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { featureQuestions, featuresWith } from '../run/subruns/plan.ts';
 import { restricting } from '../shared/globs.ts';
@@ -15,12 +23,12 @@ import { describeSecrets } from './held-back.ts';
 const REJECTIONS = 3;
 
 /** The ending that hands the run to a person, if its latest work calls for one. */
-export function askedOfPerson(state: RunState): Ending | undefined {
+export function approvalRequest(state: RunState): Ending | undefined {
   const head = headOf(state);
   if (head.judgement?.proven) return ask(state, head, []);
   const fresh = state.work.checkpoints.slice(state.steering.attemptStart.checkpoint);
   if (head.judgement?.setback === 'no-verdict') {
-    const { end } = freshCalls(state).at(-1) ?? {};
+    const { end } = callsOfAttempt(state).at(-1) ?? {};
     const cause = end && 'message' in end ? ` (${oneLine(end.message, 200)})` : '';
     return ask(state, head, [{ kind: 'verifier', text: `The checks pass, but the verifier gave no verdict${cause}.` }]);
   }
@@ -60,7 +68,7 @@ export function workInSubmodules(state: RunState, ending = false): Ending | unde
 }
 
 /** What a fan-out's nearest candidate would have put before a person, the run does. */
-export function candidatesDoubts(state: RunState): Ending | undefined {
+export function candidateApprovalRequest(state: RunState): Ending | undefined {
   const { choice, children, retryFrom } = state.subruns;
   const head = headOf(state);
   if (head.by !== 'candidate' || choice?.by !== 'score' || retryFrom > 0) return undefined;
@@ -97,7 +105,7 @@ function insistence(state: RunState, fresh: readonly Checkpoint[]): Ending | und
   return ask(state, last, [{ kind: 'tests', text }]);
 }
 
-function ask(state: RunState, checkpoint: Checkpoint, raised: Doubt[]): Ending | undefined {
+function ask(state: RunState, checkpoint: Checkpoint, raised: ApprovalReason[]): Ending | undefined {
   const { waived = [] } = factsOf(state, checkpoint);
   const doubts = [...raised, ...standingDoubts(state, checkpoint)].filter(({ kind }) => !waived.includes(kind));
   if (doubts.length === 0) return undefined;
@@ -110,7 +118,7 @@ function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
 }
 
 /** The goal's own checks may speak for it without some features, unless one has a question or the work goes outside. */
-function setAsideDoubt(state: RunState): Doubt | false {
+function setAsideDoubt(state: RunState): ApprovalReason | false {
   const titles = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
   const questions = featureQuestions(state).slice(0, 5);
   const undone = `${listOf(titles)} could not be done.`;
@@ -120,12 +128,12 @@ function setAsideDoubt(state: RunState): Doubt | false {
 }
 
 /** What needs a person's yes however well the proof went. */
-function standingDoubts(state: RunState, checkpoint: Checkpoint): Doubt[] {
+function standingDoubts(state: RunState, checkpoint: Checkpoint): ApprovalReason[] {
   const paths = reviewPaths(state, checkpoint);
   const secrets = describeSecrets(state, checkpoint);
-  const { forJudgement } = assess(yardstickOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
+  const { forJudgement } = assess(scoreContextOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
   const judged = forJudgement.map(({ check, message }) => `"${check}" (${oneLine(message, 200)})`);
-  const doubts: (Doubt | false)[] = [
+  const doubts: (ApprovalReason | false)[] = [
     setAsideDoubt(state),
     paths.length > 0 && {
       kind: 'review',

@@ -1,10 +1,10 @@
-import { standingOf } from '../checks/check-score.ts';
+import { scoreCheck } from '../checks/check-score.ts';
 import { type Finding, testId } from '../checks/findings.ts';
 import { metricGap } from '../checks/metrics.ts';
 import { beyond, type CheckResult, findingsOf, resultFor, tally } from '../checks/result.ts';
 import type { Goal } from '../goal/goal.ts';
 import type { ProtectedEdit, Refusal } from '../journal/checkpoint.ts';
-import { headOf, yardstickOf } from '../journal/selectors.ts';
+import { headOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { listOf } from '../shared/text.ts';
 
@@ -13,7 +13,11 @@ export function describeEdit({ path, keys }: ProtectedEdit): string {
 }
 
 /** Refuses the latest checkpoint if its checks do better than they do with the protected files as at the start. */
-export function loweredBar(state: RunState, edited: CheckResult[], restored: CheckResult[]): Refusal | undefined {
+export function weakenedTestsRefusal(
+  state: RunState,
+  edited: CheckResult[],
+  restored: CheckResult[],
+): Refusal | undefined {
   const edits = headOf(state).protectedEdits;
   const failing = restored.flatMap((result) => lostWithoutEdits(state, resultFor(edited, result.check), result));
   const { metrics } = state.spec.goal;
@@ -48,21 +52,21 @@ function measuresCoverage({ metrics, checks }: Goal): boolean {
 /** What fails in `restored` and not in `edited`. */
 function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, restored: CheckResult): string[] {
   const head = headOf(state);
-  const yardstick = yardstickOf(state, head);
-  const without = standingOf(yardstick, restored);
+  const scoring = scoreContextOf(state, head);
+  const without = scoreCheck(scoring, restored);
   if (!edited || without.findings.length === 0) return [];
   const tests = beyond(restored, 'failed', tally(edited, 'failed')).filter((test) => !without.excused.includes(test));
   if (tests.length > 0) return tests.map((test) => `"${testId(test)}"`);
 
-  const withEdits = standingOf(yardstick, edited);
-  const atStart = resultFor(yardstick.start, restored.check);
+  const withEdits = scoreCheck(scoring, edited);
+  const atStart = resultFor(scoring.start, restored.check);
   const faults = without.findings.filter(
     (finding) => finding.kind !== 'test' && !isLintOfTest(head.protectedEdits, atStart, edited, finding),
   );
   const gained = withEdits.findings.length === 0 ? faults.length > 0 : faults.length > withEdits.findings.length;
   const coverage =
     faults.every(({ kind, message }) => kind === 'unread' && COVERAGE.test(`${without.check.run} ${message}`)) &&
-    without.owed <= withEdits.owed;
+    without.missingPasses <= withEdits.missingPasses;
   if (!gained || (coverage && onlyAddsTests(head.protectedEdits, edited, restored))) return [];
   // Only a formatter can tell such files from what they were.
   if (head.protectedEdits.every(({ nature }) => nature === 'cosmetic')) return [];

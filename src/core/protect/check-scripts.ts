@@ -1,10 +1,10 @@
 // Finds the scripts that a check runs as its judge. A program under test is not one, and neither is a file that is read.
 import { posix } from 'node:path';
-import type { Judges } from '../journal/events.ts';
+import type { CheckScripts } from '../journal/events.ts';
 import { packageScript, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
 import { judgingTargets } from './formats/makefile.ts';
 import { readJson } from './formats/manifests.ts';
-import { filesRunBy, importedTools, isJudge, isShell, setupFilesIn } from './script-files.ts';
+import { filesRunBy, importedTools, isCheckScript, isShell, setupFilesIn } from './script-files.ts';
 
 /** The text of a file at the start, by its path from the root. Undefined if there was none. */
 export type ReadBase = (path: string) => Promise<string | undefined>;
@@ -27,18 +27,18 @@ const PASSES_ON = /^(tail|head|tee|cat)$/;
 const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
 const UNITTEST_FAILS_FAST = /^-[bcqv]*f[bcqv]*$/;
 
-interface Search extends Judges {
+interface Search extends CheckScripts {
   read: ReadBase;
   /** The folders of the workspace's packages. */
   packages: readonly string[];
 }
 
-export async function findJudges(
+export async function findCheckScripts(
   commands: readonly string[],
   folder: string,
   read: ReadBase,
   packages: readonly string[] = [],
-): Promise<Judges> {
+): Promise<CheckScripts> {
   const search: Search = { scripts: [], makeTargets: [], read, packages };
   for (const command of commands) await walk(search, command, folder, DEPTH);
   return { scripts: search.scripts, makeTargets: [...new Set(search.makeTargets)] };
@@ -138,7 +138,12 @@ async function walkScript(
   }
   for (const word of script) {
     const { path, text } = (await locate(search, word, folder)) ?? {};
-    if (path === undefined || text === undefined || search.scripts.includes(path) || !isJudge(path, text, judgedBy))
+    if (
+      path === undefined ||
+      text === undefined ||
+      search.scripts.includes(path) ||
+      !isCheckScript(path, text, judgedBy)
+    )
       continue;
     search.scripts.push(path);
     await protect(search, importedTools(path, text), '');

@@ -5,7 +5,7 @@
  * - `extends`: all that was there still is, in order.
  * - `weakens`: it has fewer assertions or more suppressions, or is much shorter.
  */
-export type EditNature = 'cosmetic' | 'extends' | 'weakens' | 'other';
+export type EditKind = 'cosmetic' | 'extends' | 'weakens' | 'other';
 
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|[^\s;,]/g;
 const ASSERTION = /assert|expect|\bshould\b|\bt\.(?:Error|Fatal|Fail)|\bsatisfies\b/gi;
@@ -17,7 +17,7 @@ function tokensOf(text: string): string[] {
   return (bare.match(TOKEN) ?? []).map((token) => token.replace(/^'(.*)'$/, '"$1"'));
 }
 
-export function natureOf(before: string, after: string): EditNature {
+export function classifyEdit(before: string, after: string): EditKind {
   const was = tokensOf(before);
   const is = tokensOf(after);
   const gained = (pattern: RegExp): number =>

@@ -6,7 +6,7 @@ import { testId } from '../checks/findings.ts';
 import type { Change } from '../goal/scope.ts';
 import type { ProtectedEdit, ProtectedKind } from '../journal/checkpoint.ts';
 import type { RunState } from '../journal/state.ts';
-import { natureOf } from './edit-kind.ts';
+import { classifyEdit } from './edit-kind.ts';
 import type { MixedFormat } from './formats/index.ts';
 import { mixedFormat } from './formats/index.ts';
 import type { Restoration } from './formats/types.ts';
@@ -75,7 +75,7 @@ function wholeFileEdit(state: RunState, change: Change, kind: ProtectedKind, ver
   const { path, status } = change;
   const edit = { path, kind, status, onlyAdds: status !== 'deleted' && change.removed === 0 && change.added > 0 };
   if (needsTexts({ whole: kind }, change))
-    return { edit: { ...edit, nature: natureOf(versions.before, versions.after) }, restored: 'as-before' };
+    return { edit: { ...edit, nature: classifyEdit(versions.before, versions.after) }, restored: 'as-before' };
   const stays = status === 'added' && kind !== 'config' && isWritingItTheJob(state, path);
   return { edit, restored: stays ? 'as-edited' : 'as-before' };
 }

@@ -3,7 +3,7 @@ import type { TestCase } from '../checks/findings.ts';
 import type { CheckResult } from '../checks/result.ts';
 import type { Goal } from '../goal/goal.ts';
 import type { ProtectedKind } from '../journal/checkpoint.ts';
-import type { Judges } from '../journal/events.ts';
+import type { CheckScripts } from '../journal/events.ts';
 import { granting, restricting } from '../shared/globs.ts';
 
 /** Configuration and hooks of test runners, linters and compilers, and of the package managers that start them. */
@@ -50,7 +50,7 @@ export function isUnprotected(goal: Protection, path: string): boolean {
 }
 
 /** How a whole file is protected, if it is. Mixed files are protected by key instead. */
-export function protectedKind(goal: Protection, judges: Judges, path: string): ProtectedKind | undefined {
+export function protectedKind(goal: Protection, judges: CheckScripts, path: string): ProtectedKind | undefined {
   if (isUnprotected(goal, path)) return undefined;
   if (judges.scripts.includes(path)) return 'judge';
   if (restricting(goal.protect)(path) || restricting(CONFIG)(path)) return 'config';
@@ -76,7 +76,7 @@ export function kindByResults(baseline: readonly CheckResult[], path: string): '
 }
 
 /** A new module takes its folder out of `go test ./...`, and a file named after a target makes that up to date. */
-export function kindOfNewFile({ makeTargets }: Judges, path: string): 'config' | undefined {
+export function kindOfNewFile({ makeTargets }: CheckScripts, path: string): 'config' | undefined {
   return path.endsWith('/go.mod') || makeTargets.includes(posix.basename(path)) ? 'config' : undefined;
 }
 

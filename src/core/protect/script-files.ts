@@ -45,7 +45,7 @@ export function filesRunBy([program = '', ...args]: readonly string[]): { script
 }
 
 /** `judgedBy` is the program that its output goes to, if that is one that could judge it. */
-export function isJudge(path: string, text: string, judgedBy: string | undefined): boolean {
+export function isCheckScript(path: string, text: string, judgedBy: string | undefined): boolean {
   const name = posix.basename(path);
   const named = JUDGING_NAME.test(name);
   if (judgedBy !== undefined) return named && !PRODUCT.test(path) && !/^(diff|cmp)$/.test(judgedBy);

@@ -10,7 +10,7 @@ import { overBudget } from '../limits/budget.ts';
 import { climb } from '../limits/roles.ts';
 import { needsRollback, stallReason } from '../limits/stall.ts';
 import { verifierDispute, workInSubmodules } from '../proof/escalation.ts';
-import { withOmissions } from './ending-notes.ts';
+import { withEndingNotes } from './ending-notes.ts';
 import { rulesOfKind } from './kinds/index.ts';
 import { adoption } from './subruns/flow.ts';
 
@@ -24,7 +24,7 @@ export function decide(state: RunState): Decision | undefined {
   if (next.kind !== 'deliver') return next;
   const last =
     adoption(state) ?? (state.spec.assignment ? beforeEnding(state, state.spec.assignment, next.ending) : next);
-  return last.kind === 'deliver' ? endWith(withOmissions(state, last.ending)) : last;
+  return last.kind === 'deliver' ? endWith(withEndingNotes(state, last.ending)) : last;
 }
 
 function nextFor(state: RunState): Decision {

@@ -11,7 +11,7 @@ import { count, listOf } from '../shared/text.ts';
 import { passingCandidates } from './subruns/pick-winner.ts';
 import { bestHasFeatures, featureQuestions, startUpOf } from './subruns/plan.ts';
 
-export function withOmissions(state: RunState, ending: Ending): Ending {
+export function withEndingNotes(state: RunState, ending: Ending): Ending {
   const offered = state.work.checkpoints.findLast(({ commit }) => commit === ending.approval?.commit) ?? bestOf(state);
   const more = [
     heldBackNote(state, ending.approval?.commit === bestOf(state).commit),

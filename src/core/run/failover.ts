@@ -3,7 +3,7 @@
 import type { Ending } from '../journal/ending.ts';
 import type { RunEvent } from '../journal/events.ts';
 import { kindOf } from '../journal/run-kind.ts';
-import { isHalted, openStep, parentOf } from '../journal/selectors.ts';
+import { isHalted, openStep, parentCommitOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { isAbortable } from '../journal/steps.ts';
@@ -36,7 +36,7 @@ export function commitsOf(state: RunState): string[] {
     sinceFeatures?.restored?.commit,
   ]);
   const children = state.subruns.children.map(({ result }) => result?.commit);
-  return [...new Set([parentOf(state), ...kept, ...children])].filter((commit) => commit !== undefined);
+  return [...new Set([parentCommitOf(state), ...kept, ...children])].filter((commit) => commit !== undefined);
 }
 
 /** What stays on `origin` of a run that can go no further: its result, unless that is empty or on a branch there. */
@@ -66,38 +66,38 @@ export function lacking(
 }
 
 /** How a worker stands. */
-export interface Footing {
+export interface WorkerHealth {
   /** The server that it cannot reach, if there is one. */
-  away?: string;
+  unreachable?: string;
   draining: boolean;
   /** The time for draining is up. */
   hurried: boolean;
 }
 
 /** Why the step in hand must be cut short, to be taken again later, if it must. */
-export function haltReason(state: RunState, footing: Footing): string | undefined {
+export function haltReason(state: RunState, health: WorkerHealth): string | undefined {
   const step = openStep(state);
   if (!step || isHalted(state) || !isAbortable(step)) return undefined;
-  if (footing.away) return `${footing.away} is out of reach`;
+  if (health.unreachable) return `${health.unreachable} is out of reach`;
   const idle = step.kind === 'wait' || state.subruns.childrenWait !== undefined;
-  return footing.hurried || (footing.draining && idle) ? 'its worker is shutting down' : undefined;
+  return health.hurried || (health.draining && idle) ? 'its worker is shutting down' : undefined;
 }
 
 /** What a run does before `step`. `released` says that Temporal has asked for it. */
 export function atGate(
   state: RunState,
   step: Step,
-  { away, draining }: Footing,
+  { unreachable, draining }: WorkerHealth,
   released: boolean,
 ): 'go' | 'wait' | 'leave' {
   // Paid work is saved, and a stop is carried out, whatever else is wrong.
-  if ((away || draining) && (step.kind === 'checkpoint' || state.steering.stop)) return 'go';
+  if ((unreachable || draining) && (step.kind === 'checkpoint' || state.steering.stop)) return 'go';
   if (draining) return 'leave';
-  return released && !away ? 'go' : 'wait';
+  return released && !unreachable ? 'go' : 'wait';
 }
 
 /** How long a worker tries again what origin has failed. */
-export function originPatienceMs(fault: { pushing: boolean; refused: boolean }, failoverMs: number): number {
+export function originRetryMs(fault: { pushing: boolean; refused: boolean }, failoverMs: number): number {
   // A hook will say the same again. A fetch may be failing only here, so the run is soon offered to the others.
   if (fault.refused) return failoverMs;
   return fault.pushing ? PUSH_WAIT_MS : 6 * failoverMs;

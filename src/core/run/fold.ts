@@ -2,7 +2,7 @@
 
 import { NO_USAGE } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import type { Created, Entry } from '../journal/events.ts';
+import type { Created, JournalEntry } from '../journal/events.ts';
 import type { RunState } from '../journal/state.ts';
 import { AGENTS_REDUCER } from './reducers/agents.ts';
 import { DELIVERY_REDUCER } from './reducers/delivery.ts';
@@ -16,16 +16,18 @@ import { SUBRUNS_REDUCER } from './reducers/subruns.ts';
 import { nextTime } from './reducers/time.ts';
 import { WORK_REDUCER } from './reducers/work.ts';
 
-export function fold(entries: readonly Entry[]): RunState {
+export function fold(entries: readonly JournalEntry[]): RunState {
   const [first, ...rest] = entries;
   if (first?.type !== 'created') throw new Error('A journal must begin with the run’s creation.');
   return rest.reduce(apply, initialState(first, first.at));
 }
 
 /** The state after one more event. */
-export function apply(state: RunState, entry: Entry): RunState {
-  const reduce = <Part>(reducer: Partial<Reducer<Part, Entry['type']>>, part: Part): Part => {
-    const change = reducer[entry.type] as ((part: Part, entry: Entry, state: RunState) => Partial<Part>) | undefined;
+export function apply(state: RunState, entry: JournalEntry): RunState {
+  const reduce = <Part>(reducer: Partial<Reducer<Part, JournalEntry['type']>>, part: Part): Part => {
+    const change = reducer[entry.type] as
+      | ((part: Part, entry: JournalEntry, state: RunState) => Partial<Part>)
+      | undefined;
     return change ? { ...part, ...change(part, entry, state) } : part;
   };
   return {
@@ -60,7 +62,7 @@ type ReducedEvent =
   queued: 'changes only the status',
   halted: 'changes only the status',
   'step-started': 'changes only the status',
-}) satisfies Record<Exclude<Entry['type'], ReducedEvent>, string>;
+}) satisfies Record<Exclude<JournalEntry['type'], ReducedEvent>, string>;
 
 function initialState(created: Created, at: number): RunState {
   const { id, goal, origin, branch, accounts, judges, isolation, order, parent, fleet } = created;

@@ -2,12 +2,12 @@
 
 import type { Goal } from '../goal/goal.ts';
 import type { Account } from '../journal/agent.ts';
-import type { Order } from '../journal/assignment.ts';
+import type { Assignment } from '../journal/assignment.ts';
 import { isForgeCredential } from './env.ts';
 
-export interface Terms {
+export interface ConfinementOptions {
   goal: Pick<Goal, 'sandbox' | 'env' | 'expose' | 'unconfined' | 'outerHome'>;
-  assignment: Pick<Order, 'env' | 'foreign' | 'experiment'> | undefined;
+  assignment: Pick<Assignment, 'env' | 'foreign' | 'experiment'> | undefined;
 }
 
 /** How a run began, as the user was told. */
@@ -19,12 +19,12 @@ export interface Isolation {
 }
 
 /** A loop's run, or a child or a replay of one. Nobody typed it, so it gets less. */
-export function isOfLoop({ assignment }: Terms): boolean {
+export function isOfLoop({ assignment }: ConfinementOptions): boolean {
   return assignment?.env !== undefined && !assignment.experiment;
 }
 
 /** The variables that are passed on by name. */
-export function listedNames(terms: Terms): string[] {
+export function listedNames(terms: ConfinementOptions): string[] {
   const { goal, assignment } = terms;
   const names = assignment?.foreign
     ? []
@@ -41,6 +41,6 @@ export function startsModel(specs: readonly string[]): boolean {
  * Whether an agent goes without the vendors' API keys. In a loop a key must not take a subscription's place, and of a
  * command pawl cannot tell what else would pay.
  */
-export function isKeyless(terms: Terms, spec: string, account: Account | undefined): boolean {
+export function isKeyless(terms: ConfinementOptions, spec: string, account: Account | undefined): boolean {
   return isOfLoop(terms) && (/^(cmd|acp):/.test(spec) || account?.payer === 'subscription');
 }

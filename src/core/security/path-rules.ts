@@ -1,4 +1,4 @@
-// What a confined command may reach. docs/confinement.md says the same in words.
+// What a confined command may reach. docs/reference/confinement.md says the same in words.
 
 import { isInside } from '../shared/paths.ts';
 
@@ -13,7 +13,7 @@ export interface PathRule {
   standIn?: string;
 }
 
-export interface Confinement {
+export interface ConfinementPolicy {
   /** Whatever no rule names can then only be read, and other programs' sockets are out of reach. Otherwise it is as the user has it. */
   strict: boolean;
   /** Outermost first, so that a later rule overrides an earlier one. */

@@ -6,7 +6,7 @@ import type { RunState } from '../journal/state.ts';
 import { awaitsPerson, endedUnmet, isFinished, isLoopResult, takeoverObstacle } from '../run/command-conditions.ts';
 import type { RunResult } from './result.ts';
 
-export interface Offers {
+export interface AllowedCommands {
   approve: boolean;
   reject: boolean;
   resume: boolean;
@@ -16,7 +16,7 @@ export interface Offers {
   takeover: boolean;
 }
 
-export function offersOf(state: RunState, result: RunResult): Offers {
+export function allowedCommands(state: RunState, result: RunResult): AllowedCommands {
   const { parent } = state.spec;
   const { opinion } = state.delivery;
   const ending = endingOf(state);

@@ -1,6 +1,6 @@
 // A run, or work that waits for one, as the board lists it.
 
-import type { Doubt } from '../journal/approval-reason.ts';
+import type { ApprovalReason } from '../journal/approval-reason.ts';
 import type { Outcome } from '../journal/ending.ts';
 import { UNMET } from '../journal/ending.ts';
 import { kindOf } from '../journal/run-kind.ts';
@@ -20,7 +20,7 @@ export const SILENT_MS = 120_000;
 /** A typed goal that ends unmet asks for a person for this long. */
 export const UNMET_ASKS_MS = 86_400_000;
 
-export interface Source {
+export interface CardSource {
   kind: 'goal' | 'issue' | 'pull' | 'loop';
   loop?: string;
   number?: number;
@@ -30,12 +30,12 @@ export interface Source {
 export interface Card
   extends Pick<RunResult, 'id' | 'repository' | 'usage' | 'opinion' | 'summary' | 'features' | 'fleet'> {
   title: string;
-  source: Source;
+  source: CardSource;
   outcome: Outcome | null;
   state?: Activity;
   reason: string;
   /** What it wants of a person. */
-  asks?: Doubt['kind'] | 'answer' | 'takeover';
+  asks?: ApprovalReason['kind'] | 'answer' | 'takeover';
   /** What it is doing now, and the agent that is at work or worked last. */
   doing?: string;
   agent: string;
@@ -61,13 +61,13 @@ export interface Card
 /** An item that a loop has found and not begun. */
 export interface Waiting {
   title: string;
-  source: Source;
+  source: CardSource;
   repository: string;
   /** Why it has not begun, if the loop has said. */
   reason?: string;
 }
 
-export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef, 'url' | 'subject'>[]): Source {
+export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef, 'url' | 'subject'>[]): CardSource {
   const [item] = items.length === 1 ? items : [];
   const { type, number } = item?.subject ?? {};
   const kind = type === 'issue' || type === 'pull' ? type : loop === undefined ? 'goal' : 'loop';

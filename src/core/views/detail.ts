@@ -1,16 +1,16 @@
 import type { Goal } from '../goal/goal.ts';
 import type { CallEnd, Role, Usage } from '../journal/agent.ts';
-import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
-import type { Child, ChildResult, Share } from '../journal/child.ts';
+import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
+import type { AgentSpend, Child, ChildResult } from '../journal/child.ts';
 import { kindOf } from '../journal/run-kind.ts';
 import { bestOf, endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { type Evidence, evidenceFor } from '../proof/evidence.ts';
 import { rulesOfKind } from '../run/kinds/index.ts';
 import type { KindDetail } from '../run/kinds/kind.ts';
-import { featuresOf, type Standing } from '../run/subruns/plan.ts';
+import { type FeatureStatus, featuresOf } from '../run/subruns/plan.ts';
 import { spendByAgent } from '../run/subruns/spend.ts';
-import { type ActionDetail, agendaOf, type CheckpointDetail, historyOf } from './history.ts';
+import { type ActionDetail, actionDetails, type CheckpointDetail, historyOf } from './history.ts';
 import { awaitingApproval } from './result.ts';
 import { type Screenshot, screenshotsOf } from './screenshots.ts';
 
@@ -26,7 +26,7 @@ export interface CallDetail {
   /** For a turn: its checkpoint, what it touched, and how pawl judged it. */
   commit?: string;
   touched?: string[];
-  rank?: Judgement['rank'];
+  rank?: Ranking['rank'];
   failing?: number;
   refusal?: string;
 }
@@ -47,7 +47,7 @@ export interface RunDetail extends KindDetail {
   /** How often the checks' commands ran, holdouts apart. */
   checkRuns: number;
   /** Who did what at what cost. The calls of children are among them. */
-  spend: Share[];
+  spend: AgentSpend[];
   children: (Omit<Child, 'result' | 'key'> &
     Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns' | 'files' | 'lines'>>)[];
   plan?: PlanDetail;
@@ -55,7 +55,7 @@ export interface RunDetail extends KindDetail {
 
 export interface PlanDetail {
   setup?: string;
-  features: (Omit<Standing, 'child'> & { run?: string; reason?: string; greenBefore?: boolean })[];
+  features: (Omit<FeatureStatus, 'child'> & { run?: string; reason?: string; greenBefore?: boolean })[];
 }
 
 export function planOf(state: RunState): PlanDetail | undefined {
@@ -110,7 +110,7 @@ export function detailOf(state: RunState): RunDetail {
     },
     calls,
     checkpoints: historyOf(state),
-    agenda: agendaOf(state),
+    agenda: actionDetails(state),
     notes: state.steering.notes,
     proof: checkpoint ? evidenceFor(state, checkpoint) : [],
     screenshots: screenshotsOf(state),

@@ -4,7 +4,7 @@ import { describeAction } from '../actions/rules.ts';
 import { metricValue } from '../checks/metrics.ts';
 import type { Failure } from '../checks/result.ts';
 import type { Action } from '../journal/action.ts';
-import type { Checkpoint, Judgement } from '../journal/checkpoint.ts';
+import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
 import type { Verdict } from '../journal/facts.ts';
 import { endingOf, factsOf, resultsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
@@ -13,7 +13,7 @@ const FAILURES_KEPT = 20;
 
 export interface CheckpointDetail
   extends Pick<Checkpoint, 'turn' | 'cause' | 'by' | 'commit' | 'touched'>,
-    Partial<Pick<Judgement, 'rank' | 'failing' | 'fixed' | 'broke' | 'proven' | 'setback'>> {
+    Partial<Pick<Ranking, 'rank' | 'failing' | 'fixed' | 'broke' | 'proven' | 'setback'>> {
   best: boolean;
   failures: Failure[];
   refusal?: string;
@@ -55,7 +55,7 @@ export interface ActionDetail extends Action {
   command?: string;
 }
 
-export function agendaOf(state: RunState): ActionDetail[] {
+export function actionDetails(state: RunState): ActionDetail[] {
   const command = state.spec.assignment?.permits.find((permit) => permit.kind === 'command')?.run;
   return (state.delivery.actionPlan?.actions ?? []).map((action) => ({
     ...action,

@@ -1,6 +1,6 @@
 // Open pull requests as items, with their CI, their reviews and whether they can be merged.
 
-import { isOnlyPraise } from '../../core/forge/approval-text.ts';
+import { isOnlyApproval } from '../../core/forge/approval-text.ts';
 import { type CiFailure, summarised } from '../../core/forge/ci.ts';
 import { unstarted } from '../../core/forge/job-log.ts';
 import type { Subject } from '../../core/forge/subject.ts';
@@ -154,7 +154,7 @@ async function talkOn(github: GitHub, pull: Pull): Promise<{ requests: Request[]
     reviews.find(({ id }) => id === review)?.submitted_at;
   const requests = [
     ...reviews
-      .filter(({ state, body }) => body && !(state === 'APPROVED' && isOnlyPraise(body)))
+      .filter(({ state, body }) => body && !(state === 'APPROVED' && isOnlyApproval(body)))
       .map((review) => request(review, review.submitted_at, '', review.state === 'DISMISSED')),
     ...inline.map((each) =>
       request(

@@ -86,7 +86,7 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
       warnings: [...(checksFrom === 'discovery' ? usual.warnings : []), ...trials.warnings],
       unused: usual.checks.filter(({ run }) => !checks.some((check) => check.run === run)),
       lessons: readLessons(checkout).length,
-      cases: (await host.store.read((db) => savedCases(db, projectOf(place)))).length,
+      cases: (await host.store.withRetry((db) => savedCases(db, projectOf(place)))).length,
     });
   });
 }

@@ -72,7 +72,9 @@ async function wasVerified({ store }: Host, runs: readonly RunResult[]): Promise
 
 async function historyOf({ store }: Host, place: Place, loop: Loop, runs: readonly RunResult[]): Promise<LoopHistory> {
   const key = { project: projectOf(place), loop: loop.name };
-  const [{ state }, all] = await store.read(async (db) => [await readLoop(db, key), await readSwitch(db)] as const);
+  const [{ state }, all] = await store.withRetry(
+    async (db) => [await readLoop(db, key), await readSwitch(db)] as const,
+  );
   const halt = haltOf(loop, state, all, Date.now());
   if (state.firedAt === undefined) return { fired: 'never', halt };
   const items = runs.filter((run) => run.loop === loop.name).flatMap((run) => run.items ?? []);

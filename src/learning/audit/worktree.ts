@@ -7,17 +7,17 @@ import { savedGoFlags } from '../../checks/reporters/switches.ts';
 import { runCheck } from '../../checks/run.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check, Goal } from '../../core/goal/goal.ts';
-import type { Terms } from '../../core/security/confinement-options.ts';
+import type { ConfinementOptions } from '../../core/security/confinement-options.ts';
 import { type Mask, maskOf } from '../../core/security/redact.ts';
 import { markedEnv, newMark } from '../../process/cleanup/mark.ts';
 import { thisProcess } from '../../process/cleanup/owner.ts';
 import { reservePort } from '../../process/port.ts';
 import { openScope, type ProcessScope } from '../../process/scope.ts';
-import type { Surroundings } from '../../runs/context.ts';
+import type { ExecContext } from '../../runs/context.ts';
 import { describeFailure } from '../../runs/exec/command.ts';
 import { confined } from '../../runs/exec/confinement/command.ts';
 import { chooseConfiner } from '../../runs/exec/confinement/machine.ts';
-import { siteOf } from '../../runs/exec/worktrees.ts';
+import { asPrepared } from '../../runs/exec/worktrees.ts';
 import type { Host } from '../../runs/host.ts';
 import { removeTree } from '../../workspace/files.ts';
 import type { Place } from '../../workspace/git/checkout.ts';
@@ -27,7 +27,7 @@ import { knownSecrets } from '../../workspace/secrets/known.ts';
 import { tidy } from '../../workspace/worktrees/contents.ts';
 import { holdOverlay } from '../../workspace/worktrees/overlay.ts';
 import { leaseSlot, poolOf } from '../../workspace/worktrees/pool.ts';
-import { checkOut, furnish, release } from '../../workspace/worktrees/provision.ts';
+import { checkOut, provision, release } from '../../workspace/worktrees/provision.ts';
 import { type Worktree, worktreeAt } from '../../workspace/worktrees/worktree.ts';
 
 export interface BenchTerms
@@ -55,7 +55,7 @@ interface Call {
 }
 
 interface Rig {
-  surroundings: Omit<Surroundings, 'confiner'>;
+  surroundings: Omit<ExecContext, 'confiner'>;
   worktree: Worktree;
   scope: ProcessScope;
   signal: AbortSignal;
@@ -94,7 +94,7 @@ export async function withBench<T>(
       journal: { state: { spec: { goal: terms, origin, assignment: undefined } } },
     };
     const rig = { surroundings, worktree, scope, signal };
-    const { failure, warnings } = await furnish(worktree, {
+    const { failure, warnings } = await provision(worktree, {
       commit: origin.base,
       folder: place.folder,
       altered: false,
@@ -132,15 +132,16 @@ export async function withBench<T>(
 async function call({ surroundings, worktree, scope, signal }: Rig, given: Call): Promise<CheckResult> {
   const { kind, check, sandbox, timeoutMs } = given;
   const { state } = surroundings.journal;
-  const goal: Terms['goal'] = { ...state.spec.goal, sandbox };
-  const around: Surroundings = {
+  const goal: ConfinementOptions['goal'] = { ...state.spec.goal, sandbox };
+  const around: ExecContext = {
     ...surroundings,
     journal: { state: { spec: { ...state.spec, goal } } },
     confiner: () => chooseConfiner(goal, [], surroundings.repository.env),
   };
-  const site = siteOf(around, worktree);
+  const prepared = asPrepared(around, worktree);
   // Go would answer a second run from its cache, which hides a flake.
-  if (kind === 'check') site.env.GOFLAGS = `${site.env.GOFLAGS || savedGoFlags(site.env) || ''} -count=1`.trim();
+  if (kind === 'check')
+    prepared.env.GOFLAGS = `${prepared.env.GOFLAGS || savedGoFlags(prepared.env) || ''} -count=1`.trim();
   const scratch = fs.mkdtempSync(surroundings.folder + path.sep);
   const where = { root: worktree.root, cwd: path.join(worktree.root, given.folder), scratch };
   fs.mkdirSync(where.cwd, { recursive: true });
@@ -154,11 +155,11 @@ async function call({ surroundings, worktree, scope, signal }: Rig, given: Call)
       scope,
       signal,
       timeoutMs,
-      ...(await confined(around, site, { kind, command: `${command}\n${check.run}`, scratch, reads })),
+      ...(await confined(around, prepared, { kind, command: `${command}\n${check.run}`, scratch, reads })),
     });
   try {
     if (!check.browser) return { check: 0, ...(await run(check.run)) };
-    const launcher = launcherOf(check.browser, where.cwd, scratch, site.env);
+    const launcher = launcherOf(check.browser, where.cwd, scratch, prepared.env);
     if (typeof launcher !== 'string')
       return { check: 0, ...withVisit(await run(launcher.command, launcher.reads), check.browser, where) };
     return {

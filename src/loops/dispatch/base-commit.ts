@@ -1,7 +1,7 @@
 // The commit that a job starts from.
 
 import type { Subject } from '../../core/forge/subject.ts';
-import type { Order } from '../../core/journal/assignment.ts';
+import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import type { Work } from '../../core/loops/jobs.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
@@ -13,7 +13,7 @@ import type { Firing, Skipped } from './types.ts';
 export interface StartPoint {
   /** Absent for the checkout as it stands. */
   base?: Snapshot;
-  rebase?: Order['rebase'];
+  rebase?: Assignment['rebase'];
   /** The commit of the base branch, which the markers of conflicts name. */
   against?: string;
   /** Why the job is for a person after all. */

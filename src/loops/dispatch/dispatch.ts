@@ -10,17 +10,17 @@ import { channelOf } from '../../core/loops/history/notice.ts';
 import type { Work } from '../../core/loops/jobs.ts';
 import type { Loop } from '../../core/loops/loop.ts';
 import { withdrawalOf } from '../../core/loops/safeguards.ts';
-import { keepClaims, type Tenure } from '../../runs/driver/claims.ts';
+import { type ClaimLease, keepClaims } from '../../runs/driver/claims.ts';
 import type { Watcher } from '../../runs/host.ts';
 import { closeRun } from '../../runs/lifecycle/control.ts';
-import type { Draft } from '../../runs/lifecycle/prepare-run.ts';
+import type { PreparedRun } from '../../runs/lifecycle/prepare-run.ts';
 import { launch } from '../../runs/lifecycle/start.ts';
 import { takeClaims } from '../../store/tables/claims.ts';
 import { readLoop } from '../../store/tables/loops.ts';
 import { announce } from '../follow-up/notify.ts';
 import { keyOf, type Project } from '../project.ts';
 import { situationOf, withCaps } from './admission.ts';
-import { draftJob } from './prepare-job.ts';
+import { prepareJob } from './prepare-job.ts';
 import type { Firing, Skipped } from './types.ts';
 
 const SUPERSEDED: Ending = {
@@ -33,22 +33,22 @@ export async function dispatch(firing: Firing, work: Work): Promise<RunState | S
   const { project, definition, level, ticket } = firing;
   const { loop } = definition;
   const claims = claimsFor(loop, level, work, { project: project.id, remote: remoteKey(firing) });
-  const tenure = await project.turnstile.pass(ticket, work.branch, () => enter(firing, claims, work.supersedes));
-  if ('skip' in tenure) return tenure;
+  const claimLease = await project.runQueue.pass(ticket, work.branch, () => enter(firing, claims, work.supersedes));
+  if ('skip' in claimLease) return claimLease;
   try {
-    const draft = await draftJob(firing, work, claims);
+    const draft = await prepareJob(firing, work, claims);
     if ('skip' in draft) return draft;
     // One that a person has in hand at this moment is theirs.
     for (const run of work.supersedes) await closeRun(project, run, SUPERSEDED).catch(() => {});
-    return await launch(project, cappedByPayer(draft, loop), watcherOf(project, loop.name), tenure);
+    return await launch(project, cappedByPayer(draft, loop), watcherOf(project, loop.name), claimLease);
   } finally {
-    await tenure.release();
-    project.turnstile.turn();
+    await claimLease.release();
+    project.runQueue.turn();
   }
 }
 
 /** Only a draft knows who pays for it. */
-function cappedByPayer(draft: Draft, loop: Loop): Draft {
+function cappedByPayer(draft: PreparedRun, loop: Loop): PreparedRun {
   const { order, accounts } = draft;
   if (!order?.loop) return draft;
   const daily = { ...order.loop.daily, loop: dailyFor(loop, accounts) };
@@ -68,7 +68,7 @@ export function watcherOf(project: Project, name: string): Watcher {
 
 /** Why the loop, as it is now, no longer allows an action. */
 export async function objectsTo(project: Project, name: string, action: Action): Promise<string | undefined> {
-  const { state } = await project.store.read((db) => readLoop(db, keyOf(project, name)));
+  const { state } = await project.store.withRetry((db) => readLoop(db, keyOf(project, name)));
   return withdrawalOf((await project.catalog.latest(name))?.loop, state, action);
 }
 
@@ -81,7 +81,7 @@ async function enter(
   firing: Firing,
   claims: Wanted[],
   supersedes: readonly string[],
-): Promise<Tenure | Skipped | 'full'> {
+): Promise<ClaimLease | Skipped | 'full'> {
   const { project, definition, level } = firing;
   const { store, catalog, observer } = project;
   const { loop } = definition;
@@ -91,7 +91,7 @@ async function enter(
     (!(await firing.tenure.renew()) && 'Another fire has taken the loop over.');
   if (skip) return { skip, cause: 'loop' };
   const key = keyOf(project, loop.name);
-  const answer = await store.write(async (db): Promise<number | Exclude<Admission, 'admitted'>> => {
+  const answer = await store.lockedTransaction(async (db): Promise<number | Exclude<Admission, 'admitted'>> => {
     const situation = await situationOf(db, project, loop, supersedes);
     const admission = admit(await withCaps(db, project, loop), level, catalog.shared, claims, situation);
     if (admission === 'admitted') return takeClaims(db, key, claims);

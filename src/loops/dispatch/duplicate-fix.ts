@@ -1,6 +1,6 @@
 // One fix for a red branch at a time. A fix must make all of the checks pass, so a second would repeat the first.
 import { ruleFor } from '../../core/actions/rules.ts';
-import { isSameSpell } from '../../core/forge/red-streak.ts';
+import { isSameRedStreak } from '../../core/forge/red-streak.ts';
 import type { Item } from '../../core/loops/item.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { attemptsOn } from '../../store/tables/loop-runs.ts';
@@ -13,7 +13,7 @@ export async function rivalOf({ project, definition, listing }: Firing, item: It
   if (!branch) return undefined;
   const others = listing.items.filter(({ id, subject }) => id !== item.id && subject?.workflows?.branch === branch);
   const key = keyOf(project, definition.loop.name);
-  const attempts = await project.store.read((db) =>
+  const attempts = await project.store.withRetry((db) =>
     attemptsOn(
       db,
       key,
@@ -22,7 +22,7 @@ export async function rivalOf({ project, definition, listing }: Firing, item: It
   );
   for (const other of others) {
     for (const { run, fate, revision } of attempts.get(other.id) ?? []) {
-      if (!['waiting', 'proposed', 'rejected'].includes(fate) || !isSameSpell(revision, other.revision)) continue;
+      if (!['waiting', 'proposed', 'rejected'].includes(fate) || !isSameRedStreak(revision, other.revision)) continue;
       const state = (await readRun(project, run)).state;
       const { actionPlan } = state.delivery;
       if (actionPlan?.actions.some((action) => ruleFor(action)?.delivers))

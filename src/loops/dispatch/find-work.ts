@@ -2,7 +2,7 @@
 import { isReleased } from '../../core/forge/follow-pr.ts';
 import { branchRefusal } from '../../core/loops/admission.ts';
 import { pusherOf } from '../../core/loops/history/run-status.ts';
-import { branchOf, matterOf, type Sorted, sortWork, type Trigger } from '../../core/loops/jobs.ts';
+import { branchOf, dedupeKeyOf, type Sorted, sortWork, type Trigger } from '../../core/loops/jobs.ts';
 import type { Level, Loop } from '../../core/loops/loop.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { attemptsOfOthers, attemptsOn } from '../../store/tables/loop-runs.ts';
@@ -16,11 +16,11 @@ export async function findWork(begun: Begun, triggers: Trigger[]): Promise<{ sor
   const { project, level, ticket } = begun;
   const { loop } = begun.definition;
   const key = keyOf(project, loop.name);
-  await project.store.write((db) => changeState(db, key, { firedAt: Date.now() }));
+  await project.store.lockedTransaction((db) => changeState(db, key, { firedAt: Date.now() }));
   const found = await lookForWork(project, loop, level, triggers);
   const open = found.listing.items.filter((item) => !branchRefusal(loop, branchOf(item, loop.branch))).length;
-  if (loop.source) await project.store.write((db) => changeState(db, key, { open }));
-  project.turnstile.found(ticket, loop.edits ? found.sorted.jobs.map(({ branch }) => branch) : []);
+  if (loop.source) await project.store.lockedTransaction((db) => changeState(db, key, { open }));
+  project.runQueue.found(ticket, loop.edits ? found.sorted.jobs.map(({ branch }) => branch) : []);
   return found;
 }
 
@@ -42,14 +42,14 @@ export async function lookForWork(
         items.some(({ subject }) => subject),
       )
     : loop.branch;
-  const attempts = await project.store.read(async (db) => {
+  const attempts = await project.store.withRetry(async (db) => {
     const own = await attemptsOn(
       db,
       key,
       items.map(({ id }) => id),
     );
     for (const item of items) {
-      const matter = matterOf(loop, level, item, branchOf(item, branch));
+      const matter = dedupeKeyOf(loop, level, item, branchOf(item, branch));
       if (matter) own.set(item.id, [...(await attemptsOfOthers(db, key, matter)), ...(own.get(item.id) ?? [])]);
     }
     return own;

@@ -6,7 +6,7 @@ import type { RunState } from '../../core/journal/state.ts';
 import { fireClaim } from '../../core/loops/admission.ts';
 import { dayOf } from '../../core/loops/daily-budget.ts';
 import { channelOf } from '../../core/loops/history/notice.ts';
-import { cameToNothing, fateOf } from '../../core/loops/history/run-status.ts';
+import { cameToNothing, loopRunStatus } from '../../core/loops/history/run-status.ts';
 import type { Item } from '../../core/loops/item.ts';
 import type { Skip, Sorted, Trigger } from '../../core/loops/jobs.ts';
 import { backlogOf, haltOf, levelOf } from '../../core/loops/loop.ts';
@@ -18,7 +18,7 @@ import { remotesOf } from '../../workspace/git/remote.ts';
 import { follow, tellAtOnce } from '../follow-up/follow-pr.ts';
 import { announce, note } from '../follow-up/notify.ts';
 import { settle } from '../follow-up/record-result.ts';
-import { keyOf, type Project, repositoryOf } from '../project.ts';
+import { keyOf, type Project, projectRepository } from '../project.ts';
 import type { Listing } from '../sources/index.ts';
 import { dispatch } from './dispatch.ts';
 import { findWork } from './find-work.ts';
@@ -50,32 +50,34 @@ export function fireByHand(project: Project, name: string): Promise<Fired> {
 /** Acts on the loop's stored triggers, and with `byHand` on one more. */
 export async function fire(project: Project, definition: Definition, byHand = false): Promise<Fired> {
   const { loop } = definition;
-  const { store, turnstile } = project;
+  const { store, runQueue } = project;
   const key = keyOf(project, loop.name);
   const fired: Fired = { loop: loop.name, runs: [], skipped: [], handled: 0, complete: false };
-  const ticket = await turnstile.enter(loop.priority, loop.level !== 'report', loop.source !== undefined);
+  const ticket = await runQueue.enter(loop.priority, loop.level !== 'report', loop.source !== undefined);
   const began = Date.now();
   try {
     if (project.observer.signal?.aborted) return fired;
     if (byHand) await follow(project, loop.name);
     await settle(project, project.id, project.observer);
-    const [{ state }, all] = await store.read(async (db) => [await readLoop(db, key), await readSwitch(db)] as const);
-    const tenure = haltOf(loop, state, all, began) ?? (await claim(store, key, [fireClaim(project.id, loop.name)]));
-    if (typeof tenure === 'string') {
-      await skip(project, fired, [{ item: '*', reason: tenure }]);
+    const [{ state }, all] = await store.withRetry(
+      async (db) => [await readLoop(db, key), await readSwitch(db)] as const,
+    );
+    const claimLease = haltOf(loop, state, all, began) ?? (await claim(store, key, [fireClaim(project.id, loop.name)]));
+    if (typeof claimLease === 'string') {
+      await skip(project, fired, [{ item: '*', reason: claimLease }]);
       return fired;
     }
     try {
-      await work({ project, definition, level: levelOf(loop, state), ticket, tenure }, fired, byHand);
+      await work({ project, definition, level: levelOf(loop, state), ticket, tenure: claimLease }, fired, byHand);
     } finally {
       if (!fired.complete && !project.observer.signal?.aborted)
-        await store.write((db) => putOffTriggers(db, key, began, Date.now() + RETRY_MS)).catch(() => {});
-      await tenure.release();
+        await store.lockedTransaction((db) => putOffTriggers(db, key, began, Date.now() + RETRY_MS)).catch(() => {});
+      await claimLease.release();
     }
     await settle(project, project.id, project.observer);
     return fired;
   } finally {
-    turnstile.leave(ticket);
+    runQueue.leave(ticket);
   }
 }
 
@@ -88,11 +90,11 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
   const key = keyOf(project, loop.name);
   for (const { run } of (await cutOffRuns(project)).filter((each) => each.loop === loop.name)) {
     // Other loops do not wait for the whole of a run.
-    project.turnstile.found(begun.ticket, []);
+    project.runQueue.found(begun.ticket, []);
     const state = project.observer.signal?.aborted ? undefined : await recover(begun, run);
     if (state) fired.runs.push(state);
   }
-  const triggers = await store.read((db) => pendingTriggers(db, key, TRIGGERS_A_FIRE));
+  const triggers = await store.withRetry((db) => pendingTriggers(db, key, TRIGGERS_A_FIRE));
   if (byHand && (loop.source || !loop.on.handOff))
     triggers.push({
       kind: 'hand',
@@ -108,7 +110,8 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
     fired.handled = sorted.handled.length;
     await skip(project, fired, sorted.skipped);
     found = sorted.jobs.flatMap(({ items }) => items);
-    if (found.length > 0) await store.write((db) => changeState(db, key, { backlog: backlogOf(found, Date.now()) }));
+    if (found.length > 0)
+      await store.lockedTransaction((db) => changeState(db, key, { backlog: backlogOf(found, Date.now()) }));
     await runJobs({ ...begun, listing }, sorted.jobs, fired, again);
   } catch (error) {
     fired.error = error;
@@ -122,7 +125,7 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
     kind !== 'slot' &&
     kind !== 'hand' &&
     (fired.error !== undefined || (loop.source ? again.size > 0 : again.has(item.id)));
-  await store.write(async (db) => {
+  await store.lockedTransaction(async (db) => {
     for (const trigger of triggers.filter((each) => !owed(each))) await finishTrigger(db, key, trigger);
     await changeState(db, key, {
       backlog: backlogOf(
@@ -147,7 +150,7 @@ async function runJobs(
     project,
     definition: { loop },
   } = begun;
-  const repository = await repositoryOf(project);
+  const repository = await projectRepository(project);
   const firing = { ...begun, repository, remote: (await remotesOf(repository)).get('origin') };
   const faults: unknown[] = [];
   const skips: Skip[] = [];
@@ -175,7 +178,7 @@ async function runJobs(
 }
 
 function isStillOwed(outcome: RunState | Skipped): boolean {
-  return 'skip' in outcome ? outcome.cause !== 'item' : cameToNothing(fateOf(outcome));
+  return 'skip' in outcome ? outcome.cause !== 'item' : cameToNothing(loopRunStatus(outcome));
 }
 
 function skip(project: Project, fired: Fired, skips: readonly Skip[]): Promise<void> {
@@ -190,7 +193,7 @@ function skip(project: Project, fired: Fired, skips: readonly Skip[]): Promise<v
 async function recordFault({ project, definition: { loop }, level }: Begun, error: unknown): Promise<void> {
   const key = keyOf(project, loop.name);
   const text = error === undefined ? undefined : errorMessage(error);
-  await project.store.write(async (db) => {
+  await project.store.lockedTransaction(async (db) => {
     await changeState(db, key, { error: text });
     const topic = `failed-${loop.name}-${dayOf(Date.now(), project.catalog.shared.timezone)}`;
     if (text) await announce(db, key, channelOf(loop.permits, level), topic, text);

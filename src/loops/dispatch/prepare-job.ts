@@ -3,10 +3,10 @@ import type { Definition } from '../../config/loop/loop-file.ts';
 import { summarised } from '../../core/forge/ci.ts';
 import { topicOf } from '../../core/forge/markers.ts';
 import type { Subject } from '../../core/forge/subject.ts';
-import type { Order } from '../../core/journal/assignment.ts';
+import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Wanted } from '../../core/loops/admission.ts';
 import { type Item, refOf } from '../../core/loops/item.ts';
-import { matterOf, type Work } from '../../core/loops/jobs.ts';
+import { dedupeKeyOf, type Work } from '../../core/loops/jobs.ts';
 import { SANDBOX_LACK } from '../../core/loops/safeguards.ts';
 import { marking, render } from '../../core/loops/template.ts';
 import { testKind } from '../../core/protect/patterns.ts';
@@ -14,14 +14,14 @@ import type { InputError } from '../../core/shared/errors.ts';
 import { findOwn } from '../../forge/github/permissions.ts';
 import type { Pull } from '../../forge/github/types.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
-import { type Draft, draftRun } from '../../runs/lifecycle/prepare-run.ts';
+import { type PreparedRun, prepareRun } from '../../runs/lifecycle/prepare-run.ts';
 import { readLoop } from '../../store/tables/loops.ts';
 import { githubOf, keyOf, onFleet } from '../project.ts';
 import { type StartPoint, startPointOf } from './base-commit.ts';
 import { rivalOf } from './duplicate-fix.ts';
 import type { Firing, Skipped } from './types.ts';
 
-export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): Promise<Draft | Skipped> {
+export async function prepareJob(firing: Firing, listed: Work, claims: Wanted[]): Promise<PreparedRun | Skipped> {
   const { project, definition, level, listing } = firing;
   const { loop } = definition;
   const [first] = listed.items as [Item];
@@ -39,30 +39,30 @@ export async function draftJob(firing: Firing, listed: Work, claims: Wanted[]): 
   const start = await startPointOf(firing, work, item?.subject, mayEdit);
   if ('skip' in start) return start;
   const forPerson = item?.forPerson ?? start.forPerson;
-  const order: Order = {
+  const assignment: Assignment = {
     ...(await orderOf(firing, work, claims)),
     ...expectations(item, start, loop.optional),
     job: mayEdit && !forPerson ? 'edit' : 'report',
     brief: [rendered.brief, ...addenda(start, forPerson)].join('\n\n'),
   };
-  const draft = await draftRun(project.place, project.env, contractOf(definition, order, start), {
+  const draft = await prepareRun(project.place, project.env, contractOf(definition, assignment, start), {
     base: start.base,
     loop: loop.name,
     fleet: onFleet(project) ? 'commits' : undefined,
   });
-  return { ...draft, goal: { ...draft.goal, text: rendered.text }, order };
+  return { ...draft, goal: { ...draft.goal, text: rendered.text }, order: assignment };
 }
 
 async function draftTuningJob(
   { project, definition: { loop, keys } }: Firing,
-  order: Omit<Order, 'job' | 'brief'>,
+  assignment: Omit<Assignment, 'job' | 'brief'>,
   text: string,
-): Promise<Draft | Skipped> {
-  const { draftTuning, TooEarly } = await import('../../learning/tuning.ts');
+): Promise<PreparedRun | Skipped> {
+  const { prepareTuning, TooEarly } = await import('../../learning/tuning.ts');
   try {
-    const draft = await draftTuning(project, project.place, { ...keys, text }, loop.tune ?? {});
+    const draft = await prepareTuning(project, project.place, { ...keys, text }, loop.tune ?? {});
     const fleet = onFleet(project) || undefined;
-    return { ...draft, fleet, order: draft.order && { ...draft.order, ...order, branch: undefined } };
+    return { ...draft, fleet, order: draft.order && { ...draft.order, ...assignment, branch: undefined } };
   } catch (error) {
     if (error instanceof TooEarly) return { skip: error.message, cause: 'item' };
     throw error;
@@ -105,7 +105,7 @@ function expectations(
   item: Item | undefined,
   { rebase }: StartPoint,
   optional: boolean,
-): Pick<Order, 'failures' | 'asks' | 'optional' | 'rebase' | 'foreign'> {
+): Pick<Assignment, 'failures' | 'asks' | 'optional' | 'rebase' | 'foreign'> {
   const { red, asks, fork } = item?.subject ?? {};
   // An item that another loop handed over comes without its logs.
   const failures = item?.failures ?? (red ? [summarised('a check')] : undefined);
@@ -129,9 +129,9 @@ async function orderOf(
   { project, definition: { loop }, level, remote }: Firing,
   work: Work,
   claims: Wanted[],
-): Promise<Omit<Order, 'job' | 'brief'>> {
+): Promise<Omit<Assignment, 'job' | 'brief'>> {
   const { daily, timezone } = project.catalog.shared;
-  const { memory } = await project.store.read((db) => readLoop(db, keyOf(project, loop.name)));
+  const { memory } = await project.store.withRetry((db) => readLoop(db, keyOf(project, loop.name)));
   return {
     level,
     permits: loop.permits,
@@ -148,24 +148,24 @@ async function orderOf(
       timezone,
       claims,
       daily: { loop: loop.daily, all: daily },
-      matter: matterOf(loop, level, work.items[0] as Item, work.branch),
+      matter: dedupeKeyOf(loop, level, work.items[0] as Item, work.branch),
     },
   };
 }
 
 function contractOf(
   { loop, keys: given, holdoutFiles }: Definition,
-  order: Order,
+  assignment: Assignment,
   { against }: StartPoint,
 ): Pick<Definition, 'keys' | 'holdoutFiles'> {
   // A fork gets the sandbox as it comes, with none of the doors that the loop opens for its own people.
   const { network, hide } =
     typeof given.sandbox === 'object' ? given.sandbox : ({} as { network?: boolean; hide?: string[] });
-  const keys = order.foreign
+  const keys = assignment.foreign
     ? { ...given, env: [], expose: [], sandbox: { network: network ?? true, hide: hide ?? [] } }
     : given;
   // A report proves nothing. It gets the checks' results only where the loop is one that would have to pass them.
-  if (order.job === 'report') {
+  if (assignment.job === 'report') {
     const unproven = {
       verifier: ['none'],
       verifierSkill: undefined,
@@ -178,7 +178,7 @@ function contractOf(
     };
     return { keys: { ...keys, ...unproven, ...(!loop.edits && { checks: [], metrics: [] }) }, holdoutFiles };
   }
-  const conflicts = order.rebase?.conflicts ?? [];
+  const conflicts = assignment.rebase?.conflicts ?? [];
   if (conflicts.length === 0) return { keys, holdoutFiles };
   const literal = (file: string): string => `/${file.replace(/[[\]{}*?!\\]/g, '\\$&')}`;
   const tests = conflicts.filter((file) => testKind(file)).map(literal);

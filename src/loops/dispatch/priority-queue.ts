@@ -8,7 +8,7 @@ const ASK_AGAIN_MS = 250;
 const LOOKING_AT_ONCE = 6;
 
 /** A fire's place in line. */
-export interface Ticket {
+export interface QueueEntry {
   priority: number;
   /** It takes claims that other loops want. */
   competes: boolean;
@@ -20,15 +20,15 @@ export interface Ticket {
 }
 
 interface Waiter {
-  ticket: Ticket;
+  ticket: QueueEntry;
   branch?: string;
   /** False if every place is taken. */
   attempt(): Promise<boolean>;
 }
 
-export class Turnstile {
+export class PriorityQueue {
   readonly #looking = pLimit(LOOKING_AT_ONCE);
-  readonly #tickets = new Set<Ticket>();
+  readonly #tickets = new Set<QueueEntry>();
   #waiters: Waiter[] = [];
   #issued = 0;
   #turning = false;
@@ -36,8 +36,8 @@ export class Turnstile {
   #timer?: NodeJS.Timeout;
 
   /** Of fires that are due together, the one that goes first must enter first. */
-  async enter(priority: number, competes: boolean, hasSource: boolean): Promise<Ticket> {
-    const ticket: Ticket = { priority, competes, makeRoom: (): void => {}, number: ++this.#issued };
+  async enter(priority: number, competes: boolean, hasSource: boolean): Promise<QueueEntry> {
+    const ticket: QueueEntry = { priority, competes, makeRoom: (): void => {}, number: ++this.#issued };
     this.#tickets.add(ticket);
     if (!hasSource) return ticket;
     await new Promise<void>((entered) => {
@@ -51,20 +51,20 @@ export class Turnstile {
   }
 
   /** Says which branches a fire's jobs are on. */
-  found(ticket: Ticket, branches: readonly (string | undefined)[]): void {
+  found(ticket: QueueEntry, branches: readonly (string | undefined)[]): void {
     ticket.wants = new Set(branches);
     ticket.makeRoom();
     this.turn();
   }
 
-  leave(ticket: Ticket): void {
+  leave(ticket: QueueEntry): void {
     this.#tickets.delete(ticket);
     ticket.makeRoom();
     this.turn();
   }
 
   /** Calls `admit` when it is this job's turn, and again for as long as it says `full`. */
-  pass<T>(ticket: Ticket, branch: string | undefined, admit: () => Promise<T | 'full'>): Promise<T> {
+  pass<T>(ticket: QueueEntry, branch: string | undefined, admit: () => Promise<T | 'full'>): Promise<T> {
     return new Promise((resolve, reject) => {
       const attempt = async (): Promise<boolean> => {
         try {

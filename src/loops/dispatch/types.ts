@@ -1,10 +1,10 @@
 import type { Definition } from '../../config/loop/loop-file.ts';
 import type { Level } from '../../core/loops/loop.ts';
-import type { Tenure } from '../../runs/driver/claims.ts';
+import type { ClaimLease } from '../../runs/driver/claims.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import type { Project } from '../project.ts';
 import type { Listing } from '../sources/index.ts';
-import type { Ticket } from './priority-queue.ts';
+import type { QueueEntry } from './priority-queue.ts';
 
 /** A fire that has the loop to itself. */
 export type Begun = Omit<Firing, 'repository' | 'remote' | 'listing'>;
@@ -14,9 +14,9 @@ export interface Firing {
   project: Project;
   definition: Definition;
   level: Level;
-  ticket: Ticket;
+  ticket: QueueEntry;
   /** The claim on the loop itself. */
-  tenure: Tenure;
+  tenure: ClaimLease;
   listing: Listing;
   repository: Repository;
   /** The address of `origin`, if there is one. */

@@ -1,27 +1,27 @@
 // Saying on GitHub that a run has left its item to a person.
 import { pullOf } from '../../core/forge/follow-pr.ts';
-import { wordOwed } from '../../core/forge/handoff-comment.ts';
+import { pendingComment } from '../../core/forge/handoff-comment.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { haltOf } from '../../core/loops/loop.ts';
 import { withdrawalOf } from '../../core/loops/safeguards.ts';
 import { ForgeError } from '../../forge/errors.ts';
 import { keepComment } from '../../forge/github/comments.ts';
 import { whyStale } from '../../forge/github/staleness.ts';
-import { takeOver } from '../../runs/driver/ownership.ts';
+import { withOwnership } from '../../runs/driver/ownership.ts';
 import { readLoop, readSwitch } from '../../store/tables/loops.ts';
 import { githubOf, keyOf, type Project } from '../project.ts';
 import { note } from './notify.ts';
 
 /** The word stays owed while the loop is paused or GitHub cannot be reached. */
 export async function tell(project: Project, name: string, run: RunState): Promise<void> {
-  if (!wordOwed(run)) return;
+  if (!pendingComment(run)) return;
   const loop = (await project.catalog.latest(name))?.loop;
-  const [{ state }, all] = await project.store.read(
+  const [{ state }, all] = await project.store.withRetry(
     async (db) => [await readLoop(db, keyOf(project, name)), await readSwitch(db)] as const,
   );
   if (loop && haltOf(loop, state, all, Date.now())) return;
-  await takeOver(project, run.id, async (journal) => {
-    const text = wordOwed(journal.state);
+  await withOwnership(project, run.id, async (journal) => {
+    const text = pendingComment(journal.state);
     const { endedAt = 0 } = journal.state.time;
     const { assignment } = journal.state.spec;
     const subject = assignment?.items[0]?.subject;

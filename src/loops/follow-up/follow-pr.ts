@@ -4,7 +4,7 @@ import { eventsAfter, pullOf } from '../../core/forge/follow-pr.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { errorMessage, PawlError } from '../../core/shared/errors.ts';
 import { lookAtPull, whyStale } from '../../forge/github/staleness.ts';
-import { takeOver } from '../../runs/driver/ownership.ts';
+import { withOwnership } from '../../runs/driver/ownership.ts';
 import { closeRun } from '../../runs/lifecycle/control.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { followedRuns } from '../../store/tables/loop-runs.ts';
@@ -20,7 +20,7 @@ const NEWS = {
 };
 
 export async function follow(project: Project, only?: string): Promise<void> {
-  for (const { run, loop } of await project.store.read((db) => followedRuns(db, project.id))) {
+  for (const { run, loop } of await project.store.withRetry((db) => followedRuns(db, project.id))) {
     if ((only !== undefined && loop !== only) || project.observer.signal?.aborted) continue;
     await tried(project, loop, async () => tell(project, loop, await lookAfter(project, loop, run)));
   }
@@ -53,7 +53,7 @@ async function lookAfter(project: Project, loop: string, id: string): Promise<Ru
   }
   const seen = await lookAtPull(github, pull.number, state.delivery.ci === 'red' ? undefined : pull.commit);
   if (eventsAfter(state, pull, seen, Date.now()).length === 0) return state;
-  return takeOver(project, id, async (journal) => {
+  return withOwnership(project, id, async (journal) => {
     // Another process may have seen the same a moment ago.
     for (const event of journal.state.delivery.pull ? [] : eventsAfter(journal.state, pull, seen, Date.now()))
       journal.emit(event);

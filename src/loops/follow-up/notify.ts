@@ -15,7 +15,7 @@ const RETRY_MS = 60_000;
 
 export async function note(project: Project, loop: string, notes: readonly Omit<LoopNote, 'at'>[]): Promise<void> {
   if (notes.length === 0) return;
-  await project.store.write((db) => addNotes(db, keyOf(project, loop), notes));
+  await project.store.lockedTransaction((db) => addNotes(db, keyOf(project, loop), notes));
   for (const each of notes) project.observer.onNote?.(loop, each);
 }
 
@@ -36,14 +36,14 @@ export async function announce(
 
 /** One that may have arrived is never sent again. One that was turned away is tried a few times. */
 export async function sendNotices({ store, env }: Host, project: string, observer: Observer): Promise<void> {
-  for (const { loop, channel, notice, tries } of await store.read((db) => takeNotices(db, project))) {
+  for (const { loop, channel, notice, tries } of await store.withRetry((db) => takeNotices(db, project))) {
     const { status, note: why } = await send(channel, notice, env);
     const again = status === 'failed' && tries < TRIES;
     const fault = {
       kind: 'notice',
       text: `A notice was not delivered. ${why}${again ? ' It will be tried again.' : ''}`,
     } as const;
-    await store.write(async (db) => {
+    await store.lockedTransaction(async (db) => {
       await closeNotice(db, project, notice.key, again ? Date.now() + tries * RETRY_MS : undefined);
       if (status !== 'done') await addNotes(db, { project, loop }, [fault]);
     });

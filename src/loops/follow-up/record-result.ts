@@ -18,9 +18,9 @@ import type { Observer } from '../project.ts';
 import { announce, sendNotices } from './notify.ts';
 
 export async function settle(host: Host, project: string, observer: Observer): Promise<void> {
-  for (const { run, loop } of await host.store.read((db) => unsettledRuns(db, project))) {
+  for (const { run, loop } of await host.store.withRetry((db) => unsettledRuns(db, project))) {
     const { state } = await readRun(host, run);
-    const text = await host.store.write(
+    const text = await host.store.lockedTransaction(
       async (db) => (await markSettled(db, run, state.time.updatedAt)) && takeNote(db, state),
     );
     if (text) observer.onNote?.(loop, { kind: 'trust', text });

@@ -11,7 +11,7 @@ import { whyStale } from '../../forge/github/staleness.ts';
 import type { Issue } from '../../forge/github/types.ts';
 import { attemptsOn } from '../../store/tables/loop-runs.ts';
 import { defaultBranchOf, fetchRef, sinceLastTag } from '../../workspace/git/remote.ts';
-import { githubOf, keyOf, repositoryOf } from '../project.ts';
+import { githubOf, keyOf, projectRepository } from '../project.ts';
 import { whyUnheard } from '../triggers/forge-events.ts';
 import type { Asker } from './types.ts';
 
@@ -70,13 +70,14 @@ function forLoop({ loop }: Asker, source: SourceOf<'pulls'>): SourceOf<'pulls'> 
 
 function pastOf({ project, loop, level }: Asker): Past {
   return async (id: string): Promise<string[]> => {
-    const attempts = (await project.store.read((db) => attemptsOn(db, keyOf(project, loop.name), [id]))).get(id) ?? [];
+    const attempts =
+      (await project.store.withRetry((db) => attemptsOn(db, keyOf(project, loop.name), [id]))).get(id) ?? [];
     return revisionsHeard(level, attempts);
   };
 }
 
 async function spanOf({ project, loop }: Asker, { sinceMs }: SourceOf<'merged'>): Promise<Span> {
-  const repository = await repositoryOf(project);
+  const repository = await projectRepository(project);
   const branch = loop.branch ?? (await defaultBranchOf(repository));
   if (branch && sinceMs !== undefined) return { branch, sinceMs };
   const tip = branch && (await fetchRef(repository, `refs/heads/${branch}`));

@@ -23,7 +23,7 @@ export async function endpointItems(
 ): Promise<Item[]> {
   const { store, observer } = project;
   const key = keyOf(project, loop);
-  const known = (await store.read((db) => readLoop(db, key))).state.outages ?? {};
+  const known = (await store.withRetry((db) => readLoop(db, key))).state.outages ?? {};
   const faults = await Promise.all(
     endpoints.map((endpoint) => lasting(endpoint, endpoint.url in known ? 0 : retryMs, observer.signal)),
   );
@@ -31,7 +31,7 @@ export async function endpointItems(
     faults[at] ? { url, since: known[url] ?? Date.now(), ...faults[at] } : [],
   );
   const outages = Object.fromEntries(failing.map(({ url, since }) => [url, since]));
-  await store.write(async (db) => {
+  await store.lockedTransaction(async (db) => {
     const others = Object.entries((await readLoop(db, key)).state.outages ?? {}).filter(
       ([url]) => !endpoints.some((each) => each.url === url),
     );

@@ -15,7 +15,7 @@ import { gitIn } from '../../workspace/git/git.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
 import { fetchRef, remotesOf, snapshotOf } from '../../workspace/git/remote.ts';
 import { usualBranchOf } from '../dispatch/default-branch.ts';
-import { type Project, repositoryOf } from '../project.ts';
+import { type Project, projectRepository } from '../project.ts';
 import type { Asker } from './types.ts';
 
 interface Manifest {
@@ -34,7 +34,7 @@ function parsed(file: string, text: string | undefined): Manifest | undefined {
 }
 
 async function manifestsOf({ project, loop }: Asker): Promise<(Manifest | undefined)[]> {
-  const repository = await repositoryOf(project);
+  const repository = await projectRepository(project);
   const branch = await usualBranchOf(project, loop);
   const ref = branch ? `refs/heads/${branch}` : 'HEAD';
   const tip =

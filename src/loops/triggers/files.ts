@@ -95,7 +95,7 @@ async function unignored({ place, env }: Project, files: string[], globs: readon
 async function store(project: Project, loop: string, files: string[]): Promise<void> {
   if (files.length === 0) return;
   const key = keyOf(project, loop);
-  await project.store.write(async (db) => {
+  await project.store.lockedTransaction(async (db) => {
     const earlier = await pendingTriggers(db, key, 10, 'files');
     const begun = await attemptsOn(
       db,

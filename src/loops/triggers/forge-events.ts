@@ -78,7 +78,7 @@ export async function whyUnheard(project: Project, { data }: Item): Promise<stri
 /** The first look only learns how things stand. What comes during a pause is found after it. */
 export async function poll(project: Project, loop: Loop): Promise<void> {
   const key = keyOf(project, loop.name);
-  const [{ state }, all] = await project.store.read(
+  const [{ state }, all] = await project.store.withRetry(
     async (db) => [await readLoop(db, key), await readSwitch(db)] as const,
   );
   if (haltOf(loop, state, all, Date.now())) return;
@@ -112,7 +112,7 @@ async function take(
   // Old stamps are kept for a while, since an old entry can come back onto the first page unchanged.
   const stamps = [...new Set([...signs.map(stampOf), ...(seen ?? [])])].slice(0, signs.length + 200);
   if (seen && JSON.stringify(stamps) === JSON.stringify(seen)) return;
-  await project.store.write(async (db) => {
+  await project.store.lockedTransaction(async (db) => {
     for (const item of items) await addTrigger(db, key, { kind: 'delivery', item });
     await changeState(db, key, { seen: { ...(await readLoop(db, key)).state.seen, [event]: stamps } });
   });

@@ -18,7 +18,7 @@ import { keyOf, type Project } from '../project.ts';
 export async function moveOn(project: Project, loop: Loop, schedule: Schedule, early = false): Promise<number> {
   const key = keyOf(project, loop.name);
   const notes: Omit<LoopNote, 'at'>[] = [];
-  const next = await project.store.write(async (db) => {
+  const next = await project.store.lockedTransaction(async (db) => {
     const { state } = await readLoop(db, key);
     const all = await readSwitch(db);
     const now = Date.now();
@@ -45,7 +45,7 @@ export async function moveOn(project: Project, loop: Loop, schedule: Schedule, e
 /** For a timer that is Temporal's. */
 export async function slotCame(project: Project, loop: Loop, schedule: Schedule, slot: number): Promise<void> {
   const key = keyOf(project, loop.name);
-  const notes = await project.store.write(async (db) => {
+  const notes = await project.store.lockedTransaction(async (db) => {
     const { state } = await readLoop(db, key);
     const all = await readSwitch(db);
     await writeLoop(db, key, { state: { ...state, due: dueAfter(schedule, slot, 'UTC') } });

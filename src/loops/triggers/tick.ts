@@ -31,7 +31,7 @@ export async function lookAround(project: Project): Promise<void> {
 export async function readyLoops(project: Project, recovering: boolean): Promise<Definition[]> {
   const { store, catalog } = project;
   const cutOff = recovering ? (await cutOffRuns(project)).map(({ loop }) => loop) : [];
-  return store.read(async (db) => {
+  return store.withRetry(async (db) => {
     const names = new Set([...(await triggeredLoops(db, project.id)), ...cutOff]);
     const all = names.size > 0 ? await readSwitch(db) : undefined;
     const ready: Definition[] = [];

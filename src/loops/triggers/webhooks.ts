@@ -61,7 +61,7 @@ async function deliver(project: Project, loop: Loop, given: Item, event: string 
       ? itemOfEvent(given.id, event ?? '', payload)
       : given;
   const key = keyOf(project, loop.name);
-  return project.store.write(async (db): Promise<Receipt> => {
+  return project.store.lockedTransaction(async (db): Promise<Receipt> => {
     if (await hasTrigger(db, key, item.id)) return 'known';
     if (loop.expires && Date.now() >= (expiryOf(loop, (await readLoop(db, key)).state) ?? 0)) return 'expired';
     if ((await countPending(db, key)) >= DELIVERY_LIMITS.waiting) return 'too-many';

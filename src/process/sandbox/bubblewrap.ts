@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Confinement, PathRule } from '../../core/security/path-rules.ts';
+import type { ConfinementPolicy, PathRule } from '../../core/security/path-rules.ts';
 
 /** Without the last flag, root would keep the right to undo every mount. */
 const STRICT = '--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --die-with-parent --cap-drop ALL';
@@ -15,7 +15,7 @@ const LIGHT_AS_ROOT = ['SYS_ADMIN', 'SYS_PTRACE', 'SYS_MODULE', 'SYS_RAWIO', 'DA
   `CAP_${name}`,
 ]);
 
-export function bubblewrapFlags({ strict, rules, network }: Confinement): string[] {
+export function bubblewrapFlags({ strict, rules, network }: ConfinementPolicy): string[] {
   const hiddenFolders = rules.filter(({ path, access }) => access === 'hidden' && isFolder(path));
   return [
     ...(strict ? STRICT : LIGHT).split(' '),

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Confinement } from '../../core/security/path-rules.ts';
+import type { ConfinementPolicy } from '../../core/security/path-rules.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { procFile } from '../cleanup/mark.ts';
@@ -15,7 +15,7 @@ export interface Sandbox {
   /** Its full path. It is found once, so that no change to a worktree can put another first on PATH. */
   program: string;
   /** What to put before a command. */
-  prefix(confinement: Confinement): string[];
+  prefix(confinement: ConfinementPolicy): string[];
 }
 
 const SYSTEM =
@@ -56,7 +56,10 @@ const WORKED_AT = new Map<string, number>();
 export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | { fault: string }> {
   const program = which(SYSTEM.name, env);
   if (!program) return { fault: `It needs ${SYSTEM.name}, which is not on PATH. ${SYSTEM.install}` };
-  const sandbox = { program, prefix: (confinement: Confinement): string[] => [program, ...SYSTEM.flags(confinement)] };
+  const sandbox = {
+    program,
+    prefix: (confinement: ConfinementPolicy): string[] => [program, ...SYSTEM.flags(confinement)],
+  };
   const key = `${strict} ${program}`;
   if (Date.now() - (WORKED_AT.get(key) ?? 0) < TRIAL_HOLDS_MS) return sandbox;
   const fault = await faultOf(sandbox, strict);

@@ -1,4 +1,4 @@
-import type { Access, Confinement } from '../../core/security/path-rules.ts';
+import type { Access, ConfinementPolicy } from '../../core/security/path-rules.ts';
 
 /** Only contents are denied, because a program must be able to walk the path to its worktree. */
 const CLAUSES: Record<Access, (where: string) => string> = {
@@ -17,7 +17,7 @@ const STRICT = [
 ];
 
 /** In a profile, the last clause that matches counts. Paths go in as parameters, and so stay text. */
-export function seatbeltFlags(confinement: Confinement): string[] {
+export function seatbeltFlags(confinement: ConfinementPolicy): string[] {
   const { strict, rules } = confinement;
   const profile = [
     '(version 1) (allow default)',
@@ -27,7 +27,7 @@ export function seatbeltFlags(confinement: Confinement): string[] {
   return [...rules.flatMap(({ path }, at) => ['-D', `P${at}=${path}`]), '-p', profile.filter(Boolean).join('\n')];
 }
 
-function strictClauses({ network, keychain }: Confinement): string[] {
+function strictClauses({ network, keychain }: ConfinementPolicy): string[] {
   return [
     ...STRICT,
     network

@@ -13,7 +13,7 @@ import { openPr } from './forge/open-pr.ts';
 import { rerun } from './forge/rerun.ts';
 import { handOff } from './hand-off.ts';
 import { notify } from './notify.ts';
-import type { Deed, Performer } from './performer.ts';
+import type { ActionContext, Performer } from './performer.ts';
 import { push } from './push.ts';
 
 const PERFORMERS: { [Kind in ActionKind]: Performer<Kind> } = {
@@ -32,7 +32,7 @@ const PERFORMERS: { [Kind in ActionKind]: Performer<Kind> } = {
   'hand-off': handOff,
 };
 
-function performerOf({ permit }: Deed): Performer {
+function performerOf({ permit }: ActionContext): Performer {
   return PERFORMERS[permit.kind] as Performer;
 }
 
@@ -47,9 +47,9 @@ async function guarded<T>(status: Effect['status'], work: () => Promise<T>): Pro
 }
 
 /** What became of an action that was started before. Undefined if it is to be performed. */
-export function reconcile(deed: Deed): Promise<Effect | undefined> {
+export function reconcile(actionContext: ActionContext): Promise<Effect | undefined> {
   return guarded('unknown', async (): Promise<Effect | undefined> => {
-    const happened = await performerOf(deed).happened(deed);
+    const happened = await performerOf(actionContext).happened(actionContext);
     if (happened === undefined) return { status: 'unknown', note: 'pawl was interrupted before it had the answer.' };
     return happened === true
       ? { status: 'done', note: 'It was found done after an interruption.' }
@@ -58,12 +58,14 @@ export function reconcile(deed: Deed): Promise<Effect | undefined> {
 }
 
 /** Reads the live state of the action's subject. Undefined if the action is still wanted. A failed read is no yes. */
-export function objectionTo(deed: Deed): Promise<Effect | undefined> {
-  const { item, state, order } = deed;
+export function objectionTo(actionContext: ActionContext): Promise<Effect | undefined> {
+  const { item, state, order } = actionContext;
   const own = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit;
   return guarded('failed', async (): Promise<Effect | undefined> => {
     const why =
-      item?.subject && item.subject.type !== 'other' && (await whyStale(await deed.github(), item.subject, own));
+      item?.subject &&
+      item.subject.type !== 'other' &&
+      (await whyStale(await actionContext.github(), item.subject, own));
     // In a digest, the actions on the other items still stand.
     return why
       ? { status: order.items.length > 1 ? 'refused' : 'stale', note: `${why} The work is dropped.` }
@@ -72,13 +74,13 @@ export function objectionTo(deed: Deed): Promise<Effect | undefined> {
 }
 
 /** A write that GitHub answered with a fault of its own may have gone through, so pawl looks before it tries once more. */
-export function performAction(deed: Deed): Promise<Effect> {
+export function performAction(actionContext: ActionContext): Promise<Effect> {
   return guarded('failed', async () => {
     try {
-      return await performerOf(deed).perform(deed);
+      return await performerOf(actionContext).perform(actionContext);
     } catch (error) {
       if (!(error instanceof ForgeError) || (error.status ?? 500) < 500) throw error;
-      return (await reconcile(deed)) ?? performerOf(deed).perform(deed);
+      return (await reconcile(actionContext)) ?? performerOf(actionContext).perform(actionContext);
     }
   });
 }

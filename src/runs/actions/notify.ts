@@ -4,14 +4,20 @@ import { maskOf, secretValues } from '../../core/security/redact.ts';
 import { errorCode, errorMessage } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
-import type { Deed, Performer } from './performer.ts';
+import type { ActionContext, Performer } from './performer.ts';
 
 const TIMEOUT_MS = 15_000;
 /** Faults from before anything was sent. */
 const UNSENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
 
 export const notify: Performer<'notify'> = {
-  perform({ action: { key, title, body }, permit, order, state, repository }: Deed<'notify'>): Promise<Effect> {
+  perform({
+    action: { key, title, body },
+    permit,
+    order,
+    state,
+    repository,
+  }: ActionContext<'notify'>): Promise<Effect> {
     const text = [title, body].filter(Boolean).join('\n');
     const notice: Notice = { key, event: 'message', loop: order.loop?.name, run: state.id, items: order.items, text };
     return send(permit, notice, repository.env);

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { findLogin, type Login, type Memo } from '../../forge/github/auth.ts';
 import type { GitHub } from '../../forge/github/client.ts';
 import type { Store } from '../../store/store.ts';
-import { readMemo, writeMemo } from '../../store/tables/cache.ts';
+import { readCache, writeCache } from '../../store/tables/cache.ts';
 import { remotesOf } from '../../workspace/git/remote.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 
@@ -33,19 +33,19 @@ export async function openGitHub(
   const scoped = (key: string): string =>
     key === 'limit' || key === 'reserve' ? `${key} ${account}` : `${api}/${owner}/${name} ${key}`;
   const memo: Memo = {
-    get: (key) => store.read((db) => readMemo(db, scoped(key))),
-    set: (key, value) => store.read((db) => writeMemo(db, scoped(key), value)),
+    get: (key) => store.withRetry((db) => readCache(db, scoped(key))),
+    set: (key, value) => store.withRetry((db) => writeCache(db, scoped(key), value)),
   };
   return new (await import('../../forge/github/client.ts')).GitHub(known.login, memo, urgent, beforeWrite);
 }
 
 export function leaveTrace(store: Store, project: string, trace: string): Promise<void> {
-  return store.read((db) => writeMemo(db, `${project} ${trace}`, Date.now()));
+  return store.withRetry((db) => writeCache(db, `${project} ${trace}`, Date.now()));
 }
 
 export async function hasTrace(store: Store, project: string, traces: readonly string[]): Promise<boolean> {
   for (const trace of traces) {
-    const at = await store.read((db) => readMemo<number>(db, `${project} ${trace}`));
+    const at = await store.withRetry((db) => readCache<number>(db, `${project} ${trace}`));
     if (at !== undefined && (trace.startsWith('did pushed') || Date.now() - at < TRACE_MS)) return true;
   }
   return false;

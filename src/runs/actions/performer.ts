@@ -1,6 +1,6 @@
 import type { Marker } from '../../core/forge/markers.ts';
-import type { Action, ActionKind, Effect, PermitOf } from '../../core/journal/action.ts';
-import type { Order } from '../../core/journal/assignment.ts';
+import type { Action, ActionKind, Effect, PermissionFor } from '../../core/journal/action.ts';
+import type { Assignment } from '../../core/journal/assignment.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { ItemRef } from '../../core/loops/item.ts';
 import type { GitHub } from '../../forge/github/client.ts';
@@ -10,11 +10,11 @@ import type { Store } from '../../store/store.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 
 /** One action, and what there is to perform it with. The environment is `repository.env`: pawl's own, whole. */
-export interface Deed<Kind extends ActionKind = ActionKind> {
+export interface ActionContext<Kind extends ActionKind = ActionKind> {
   action: Action;
-  permit: PermitOf<Kind>;
+  permit: PermissionFor<Kind>;
   state: RunState;
-  order: Order;
+  order: Assignment;
   /** Its target. */
   item?: ItemRef;
   repository: Repository;
@@ -28,15 +28,18 @@ export interface Deed<Kind extends ActionKind = ActionKind> {
 }
 
 export interface Performer<Kind extends ActionKind = ActionKind> {
-  perform(deed: Deed<Kind>): Promise<Effect>;
+  perform(actionContext: ActionContext<Kind>): Promise<Effect>;
   /**
    * Looks outside for an action that was started and not seen to end. Undefined where that cannot be known, and false
    * also where performing it again does no harm.
    */
-  happened(deed: Deed<Kind>): Promise<Effect | boolean | undefined>;
+  happened(actionContext: ActionContext<Kind>): Promise<Effect | boolean | undefined>;
 }
 
 /** What marks a post as this action's. A run that belongs to no loop stands for itself. */
-export function markerOf({ order, state, action }: Pick<Deed, 'order' | 'state' | 'action'>, topic: string): Marker {
+export function markerOf(
+  { order, state, action }: Pick<ActionContext, 'order' | 'state' | 'action'>,
+  topic: string,
+): Marker {
   return { loop: order.loop?.name ?? state.id, topic, key: action.key };
 }

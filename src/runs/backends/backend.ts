@@ -8,7 +8,7 @@ import type { Driver } from '../../store/tables/leases.ts';
 import type { Place } from '../../workspace/git/checkout.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import type { Start } from '../../workspace/git/snapshot.ts';
-import type { Tenure } from '../driver/claims.ts';
+import type { ClaimLease } from '../driver/claims.ts';
 import type { AskConsent } from '../exec/confinement/machine.ts';
 import type { Host, Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
@@ -27,7 +27,7 @@ export interface RunBackend {
   /** What the user should know if the run cannot begin at once. */
   whyWaiting(host: Host, goal: Goal): Promise<string | undefined>;
   /** Makes a new run's first commit available to whoever will drive the run. */
-  publishBase(journal: Journal, repository: Repository, tenure?: Tenure): Promise<void>;
+  publishBase(journal: Journal, repository: Repository, claimLease?: ClaimLease): Promise<void>;
   /** Throws if a run that exists could not continue. */
   requireReady(host: Host, state: RunState, command: 'resume' | 'approve', watcher: Watcher): Promise<void>;
   /** Gets a run going, and returns when it has ended or is no longer followed. */
@@ -60,7 +60,7 @@ export interface StartingPoint extends Start {
 }
 
 /** Starts or continues a run that this process owns. */
-export type StartRun = (journal: Journal, driver: Driver, tenure?: Tenure) => Promise<unknown>;
+export type StartRun = (journal: Journal, driver: Driver, claimLease?: ClaimLease) => Promise<unknown>;
 
 export interface Submission {
   host: Host;

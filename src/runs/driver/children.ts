@@ -2,29 +2,29 @@
 
 import { uncounted } from '../../core/journal/agent.ts';
 import type { Child } from '../../core/journal/child.ts';
-import type { Created, Judges } from '../../core/journal/events.ts';
+import type { CheckScripts, Created } from '../../core/journal/events.ts';
 import { endingOf, firstRunOf, isHalted, openStep } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { budgetLeft, type Contract, resultAsChild } from '../../core/run/subruns/goals.ts';
-import { joinJudges } from '../../core/run/subruns/passed-features.ts';
+import { budgetLeft, type ChildSpec, resultAsChild } from '../../core/run/subruns/goals.ts';
+import { joinCheckScripts } from '../../core/run/subruns/passed-features.ts';
 import { commonWait, winnerKeptWaiting, worksThrough } from '../../core/run/subruns/waiting.ts';
 import type { Driver } from '../../store/store.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
-import type { Context, StepContext } from '../context.ts';
+import type { RunContext, StepContext } from '../context.ts';
 import type { Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
-import { createRun, takeOver } from './ownership.ts';
+import { createRun, withOwnership } from './ownership.ts';
 
 export interface Start {
   /** What its own checks run as their judges. */
-  judges?: Judges;
+  judges?: CheckScripts;
   /** Called once it has an id, and before its first step. */
   prepare?(child: Journal): void;
 }
 
 export function startChild(
   step: StepContext,
-  contract: Contract,
+  contract: ChildSpec,
   { judges: own, prepare }: Start = {},
 ): Promise<RunState> {
   const { host, journal } = step.context;
@@ -43,7 +43,7 @@ export function startChild(
       firstRun: firstRunOf(journal.state),
       firstTree: origin.firstTree ?? origin.tree,
     },
-    judges: joinJudges(checkScripts, own),
+    judges: joinCheckScripts(checkScripts, own),
     // It is confined as its parent is, and performs nothing.
     order: assignment && {
       job: 'edit',
@@ -66,7 +66,7 @@ export function startChild(
   });
 }
 
-async function shareBase(context: Context, child: Journal): Promise<void> {
+async function shareBase(context: RunContext, child: Journal): Promise<void> {
   const { id, spec } = child.state;
   if (isHeld(context.repository, spec.origin.base)) return;
   try {
@@ -78,7 +78,7 @@ async function shareBase(context: Context, child: Journal): Promise<void> {
 
 export function resumeChild(step: StepContext, id: string): Promise<RunState> {
   const { host, journal } = step.context;
-  return takeOver(host, id, (child, driver) => {
+  return withOwnership(host, id, (child, driver) => {
     child.emit({ type: 'resumed', budget: budgetLeft(journal.state, child.state) });
     passNotes(journal.state, child);
     return driveChild(step, child, driver);
@@ -127,7 +127,7 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
 }
 
 /** A parent's working time stands still while all of its children wait, for a rate limit or for origin. */
-function keepPace({ journal, active, pace }: Context, child: Journal, now: 'working' | 'waiting' | 'gone'): void {
+function keepPace({ journal, active, pace }: RunContext, child: Journal, now: 'working' | 'waiting' | 'gone'): void {
   if (now === 'gone') active.delete(child);
   else active.set(child, now === 'working');
   const going = [...active].map(([{ state }, working]) => ({ state, working }));
@@ -140,12 +140,12 @@ function keepPace({ journal, active, pace }: Context, child: Journal, now: 'work
 }
 
 /** After a crash: saves the work of the children that were going on, and takes in what they spent and came to. */
-export async function recoverChildren(context: Context): Promise<void> {
+export async function recoverChildren(context: RunContext): Promise<void> {
   const { journal, host } = context;
   const { children } = journal.state.subruns;
   const step = openStep(journal.state);
   const halt = (id: string): Promise<RunState> =>
-    takeOver(host, id, async (child, driver) => {
+    withOwnership(host, id, async (child, driver) => {
       if (endingOf(child.state)) return child.state;
       child.emit({ type: 'stop-requested', reason: 'Its parent was interrupted.', cause: 'shutdown' });
       return context.drive(host, child, driver, {});

@@ -10,7 +10,7 @@ import type { LoopKey } from '../../store/tables/loop-runs.ts';
 
 const HEARTBEAT_MS = 5000;
 
-export interface Tenure {
+export interface ClaimLease {
   /** Whether every claim still has this tenure's token. If so, none can expire for a while. */
   renew(run?: string): Promise<boolean>;
   /** Fires when a claim is found to have gone to another. */
@@ -21,10 +21,10 @@ export interface Tenure {
 }
 
 /** Keeps `claims` claims that were taken with `token` alive. */
-export function keepClaims(store: Store, token: number, claims: number): Tenure {
+export function keepClaims(store: Store, token: number, claims: number): ClaimLease {
   const losing = new AbortController();
   const renew = async (run?: string): Promise<boolean> => {
-    if ((await store.read((db) => renewClaims(db, token, run))) < claims) losing.abort();
+    if ((await store.withRetry((db) => renewClaims(db, token, run))) < claims) losing.abort();
     return !losing.signal.aborted;
   };
   // A heartbeat that cannot be written lets the claims expire, and the fence then holds.
@@ -32,17 +32,17 @@ export function keepClaims(store: Store, token: number, claims: number): Tenure 
   return {
     renew,
     lost: losing.signal,
-    bind: (): Promise<void> => store.read((db) => bindClaims(db, token)),
+    bind: (): Promise<void> => store.withRetry((db) => bindClaims(db, token)),
     async release(): Promise<void> {
       clearInterval(heartbeat);
-      await store.read((db) => releaseClaims(db, token)).catch(() => {});
+      await store.withRetry((db) => releaseClaims(db, token)).catch(() => {});
     },
   };
 }
 
 /** The tenure, or who holds one of the claims. */
-export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: string): Promise<Tenure | string> {
-  const taken = await store.write(async (db) => {
+export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: string): Promise<ClaimLease | string> {
+  const taken = await store.lockedTransaction(async (db) => {
     const live = await Promise.all(wanted.map(({ key }) => liveClaims(db, { key })));
     return conflictOf(wanted, live.flat()) ?? takeClaims(db, key, wanted, run);
   });
@@ -50,15 +50,19 @@ export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: 
 }
 
 /** A run that has ended holds no claim, so one that is sent on takes its claims again. */
-export async function withClaims<T>(store: Store, state: RunState, work: (tenure?: Tenure) => Promise<T>): Promise<T> {
+export async function withClaims<T>(
+  store: Store,
+  state: RunState,
+  work: (claimLease?: ClaimLease) => Promise<T>,
+): Promise<T> {
   const { assignment } = state.spec;
   if (!assignment?.loop || (state.spec.fleet && !endingOf(state))) return work();
-  const tenure = await claim(
+  const claimLease = await claim(
     store,
     { project: assignment.loop.project, loop: assignment.loop.name },
     assignment.loop.claims,
     state.id,
   );
-  if (typeof tenure === 'string') throw new OutsideError(`${tenure} Try again when that has ended.`);
-  return work(tenure).finally(tenure.release);
+  if (typeof claimLease === 'string') throw new OutsideError(`${claimLease} Try again when that has ended.`);
+  return work(claimLease).finally(claimLease.release);
 }

@@ -1,15 +1,15 @@
 import { endingOf } from '../../core/journal/selectors.ts';
 import { dailyRefusal, dayOf } from '../../core/loops/daily-budget.ts';
 import { spentOn } from '../../store/tables/loop-runs.ts';
-import type { Context } from '../context.ts';
+import type { RunContext } from '../context.ts';
 
 /** Whether a daily budget forbids a call, by what every run has spent so far. If so, the run is told. */
-export async function heldByDaily({ journal, store }: Context, wanted: 'call' | 'going-on'): Promise<boolean> {
+export async function heldByDaily({ journal, store }: RunContext, wanted: 'call' | 'going-on'): Promise<boolean> {
   const { loop } = journal.state.spec.assignment ?? {};
   if (!loop) return false;
   await journal.flush();
   const day = dayOf(Date.now(), loop.timezone);
-  const spent = await store.read((db) => spentOn(db, { project: loop.project, loop: loop.name }, day));
+  const spent = await store.withRetry((db) => spentOn(db, { project: loop.project, loop: loop.name }, day));
   const reason = dailyRefusal(loop.name, loop.daily, spent, wanted);
   if (reason && !journal.state.agents.dailyCap && !endingOf(journal.state)) journal.emit({ type: 'capped', reason });
   return reason !== undefined;

@@ -5,7 +5,7 @@ import { mustAbort } from '../../core/limits/budget.ts';
 import { decide } from '../../core/run/decide.ts';
 import { awakeMs } from '../../process/clock.ts';
 import { Fenced } from '../../store/tables/leases.ts';
-import type { Context } from '../context.ts';
+import type { RunContext } from '../context.ts';
 import { requireUnmoved } from '../lifecycle/moved-repository.ts';
 import { perform } from '../steps/perform.ts';
 import { heldByDaily } from './daily-budget.ts';
@@ -17,7 +17,7 @@ const SHARED_PULSE_MS = 1000;
 const TICK_MS = 15_000;
 
 /** Decides, records that a step started, performs it, and so on until the run has ended. */
-export async function drive(context: Context): Promise<void> {
+export async function drive(context: RunContext): Promise<void> {
   const { journal, watcher } = context;
   const stopwatch = startStopwatch(journal.state.time.workedMs);
   journal.workedMs = stopwatch.read;
@@ -69,7 +69,7 @@ export async function drive(context: Context): Promise<void> {
   const yieldClaim = (): void =>
     journal.emit({ type: 'stop-requested', cause: 'stale', reason: 'Its claim expired and went to another run.' });
   watcher.signal?.addEventListener('abort', stop);
-  context.tenure?.lost.addEventListener('abort', yieldClaim);
+  context.claimLease?.lost.addEventListener('abort', yieldClaim);
 
   const take = async (step: Step): Promise<void> => {
     inHand = new AbortController();
@@ -88,7 +88,7 @@ export async function drive(context: Context): Promise<void> {
 
   try {
     if (watcher.signal?.aborted) stop();
-    if (context.tenure?.lost.aborted) yieldClaim();
+    if (context.claimLease?.lost.aborted) yieldClaim();
     let cleared = false;
     for (let next = decide(journal.state); next; next = decide(journal.state)) {
       if (next.kind === 'record') journal.emit(next.event);
@@ -106,7 +106,7 @@ export async function drive(context: Context): Promise<void> {
   } finally {
     clearInterval(pulse);
     watcher.signal?.removeEventListener('abort', stop);
-    context.tenure?.lost.removeEventListener('abort', yieldClaim);
+    context.claimLease?.lost.removeEventListener('abort', yieldClaim);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
-import type { Created, Entry } from '../../core/journal/events.ts';
+import type { Created, JournalEntry } from '../../core/journal/events.ts';
 import { fold } from '../../core/run/fold.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { endMarked } from '../../process/cleanup/kill.ts';
@@ -36,13 +36,13 @@ export async function createRun<T>(
       { length: 4 + Math.floor(tries / 3) },
       () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)],
     ).join('');
-    const entry: Entry = { type: 'created', id, ...created(id), traceparent, at: Date.now(), workedMs: 0 };
+    const entry: JournalEntry = { type: 'created', id, ...created(id), traceparent, at: Date.now(), workedMs: 0 };
     if (await host.store.create(entry, fold([entry]), driver)) return asOwner(host, id, driver, work);
   }
 }
 
 /** Lends `work` a run that no live process is driving. */
-export async function takeOver<T>(host: Host, id: string, work: Work<T>): Promise<T> {
+export async function withOwnership<T>(host: Host, id: string, work: Work<T>): Promise<T> {
   const stored = await host.store.find(id);
   if (!stored) throw noSuchRun(id);
   const former = stored.driver;

@@ -6,7 +6,7 @@ import type { AgentEvent, Trail } from '../../agents/adapter.ts';
 import { agentOf } from '../../agents/registry.ts';
 import { LINE_BYTES, parseLine } from '../../agents/shared/json-line.ts';
 import { followLines } from '../../agents/shared/tail-file.ts';
-import { NO_USAGE, plus, type Usage, uncounted } from '../../core/journal/agent.ts';
+import { addUsage, NO_USAGE, type Usage, uncounted } from '../../core/journal/agent.ts';
 import { awaitCopy, type Copy } from '../../process/relay.ts';
 import { runFolder } from '../../store/home.ts';
 import type { Store } from '../../store/store.ts';
@@ -78,7 +78,7 @@ async function usageIn(file: string, agent: string, trail: Trail, since: number)
   const recounter = await (await agentOf(agent)).adapter.recount(trail, since);
   let usage = NO_USAGE;
   const add = (events: AgentEvent[] = []): void => {
-    for (const event of events) if (event.type === 'spend') usage = plus(usage, event.spend);
+    for (const event of events) if (event.type === 'spend') usage = addUsage(usage, event.spend);
   };
   followLines(file, LINE_BYTES, (line) => {
     const { message } = parseLine(line);

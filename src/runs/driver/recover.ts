@@ -13,15 +13,15 @@ import { holderOf, slotsHeldBy, unlinkWorktree } from '../../workspace/worktrees
 import { release } from '../../workspace/worktrees/provision.ts';
 import { openWorktree } from '../../workspace/worktrees/worktree.ts';
 import { shareFiles } from '../backends/fleet/files.ts';
-import { type Context, closeContext, openContext, warn } from '../context.ts';
-import { siteOf } from '../exec/worktrees.ts';
+import { closeContext, openContext, type RunContext, warn } from '../context.ts';
+import { asPrepared } from '../exec/worktrees.ts';
 import type { Host, Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
 import { followMove } from '../lifecycle/moved-repository.ts';
 import type { Following } from '../telemetry/follow.ts';
 import { startTracing } from '../telemetry/start.ts';
 import { recoverChildren } from './children.ts';
-import type { Tenure } from './claims.ts';
+import type { ClaimLease } from './claims.ts';
 import { drive } from './driver.ts';
 import { recoverSpend } from './recover-spend.ts';
 
@@ -31,14 +31,14 @@ export async function driveToEnd(
   journal: Journal,
   driver: Driver,
   watcher: Watcher,
-  tenure?: Tenure,
+  claimLease?: ClaimLease,
   parentTracing?: Following,
 ): Promise<RunState> {
-  let context: Context | undefined;
+  let context: RunContext | undefined;
   let files: Awaited<ReturnType<typeof shareFiles>> | undefined;
   let tracing: Following | undefined;
   // A trial has a store of its own, and so a trace of its own.
-  const driveChild: Context['drive'] = (...child) =>
+  const driveChild: RunContext['drive'] = (...child) =>
     driveToEnd(...child, undefined, child[0].store === host.store ? tracing : undefined);
   const dismissGuard = host.guard?.(driver.mark);
   try {
@@ -51,7 +51,7 @@ export async function driveToEnd(
     for (let moved = true; moved; ) {
       if (context) await closeContext(context);
       context = await openContext(host, journal, driver, watcher, driveChild);
-      context.tenure = tenure;
+      context.claimLease = claimLease;
       context.sendFiles = files?.send;
       tracing ??= await startTracing(context, parentTracing);
       moved = await driveUntilMoved(context);
@@ -67,7 +67,7 @@ export async function driveToEnd(
 }
 
 /** Returns true if the user's repository was moved meanwhile. The run then goes on as after a crash. */
-async function driveUntilMoved(context: Context): Promise<boolean> {
+async function driveUntilMoved(context: RunContext): Promise<boolean> {
   try {
     await recover(context);
     await recoverChildren(context);
@@ -81,7 +81,7 @@ async function driveUntilMoved(context: Context): Promise<boolean> {
   }
 }
 
-async function recover(context: Context): Promise<void> {
+async function recover(context: RunContext): Promise<void> {
   const { journal, repository, store } = context;
   const { id } = journal.state;
   const { lease, unsaved } = journal.state.work;
@@ -91,7 +91,7 @@ async function recover(context: Context): Promise<void> {
   if (worktree && lease) {
     context.scanner.learn(await secretsOfWorktree(worktree, lease.carried));
     await unlinkWorktree(lease.slot);
-    context.site = siteOf(context, worktree);
+    context.agentWorktree = asPrepared(context, worktree);
     // What an agent left is work, and gets its checkpoint. Anything else was left by a check or by git.
     await (unsaved ? reopen : moveTo)(worktree, headOf(journal.state).commit);
   } else if (lease) {

@@ -5,21 +5,21 @@ import path from 'node:path';
 import type { Adapter, AgentEvent } from '../../agents/adapter.ts';
 import { callAgent, type Reply } from '../../agents/call.ts';
 import { agentOf } from '../../agents/registry.ts';
-import { addSpend, edits, type Role, type Spend } from '../../core/journal/agent.ts';
+import { addSpend, isEditingRole, type Role, type Spend } from '../../core/journal/agent.ts';
 import { limitWaitMs } from '../../core/limits/agent-errors.ts';
 import { agentFor } from '../../core/limits/roles.ts';
 import { clip, oneLine, plain } from '../../core/shared/text.ts';
 import type { Log } from '../../store/log-file.ts';
 import { editedSince } from '../../workspace/worktrees/worktree.ts';
-import { type Context, nextFile, type Site, type StepContext, warn, withLog } from '../context.ts';
+import { nextFile, type PreparedWorktree, type RunContext, type StepContext, warn, withLog } from '../context.ts';
 import { heldByDaily } from '../driver/daily-budget.ts';
 import { withCopy } from '../driver/recover-spend.ts';
 import { bullets, document, section } from '../prompts/markdown.ts';
-import { equipmentSections, serversOf } from './agent-inputs.ts';
+import { inputSections, serversOf } from './agent-inputs.ts';
 import { confinedAgent } from './confinement/agent.ts';
 import type { Line } from './tools-socket.ts';
 
-export interface Errand {
+export interface AgentRequest {
   turn: number;
   role: Role;
   prompt(adapter: Adapter): string;
@@ -29,7 +29,7 @@ export interface Errand {
 }
 
 /** Whether other runs have used up a daily budget, or found this role's account at its limit. If so, the run is told. */
-export async function mayNotCall(context: Context, role: Role): Promise<boolean> {
+export async function mayNotCall(context: RunContext, role: Role): Promise<boolean> {
   const { journal, store } = context;
   if (await heldByDaily(context, 'call')) return true;
   const account = journal.state.spec.accounts[agentFor(journal.state, role)];
@@ -40,33 +40,38 @@ export async function mayNotCall(context: Context, role: Role): Promise<boolean>
 }
 
 /** Emits the call's events, from `call-started` to `call-ended`. */
-export async function converse(step: StepContext, site: Site, errand: Errand): Promise<Reply> {
+export async function invokeAgent(
+  step: StepContext,
+  prepared: PreparedWorktree,
+  request: AgentRequest,
+): Promise<Reply> {
   const { context, signal } = step;
   const { journal, mask } = context;
   const { id } = journal.state;
   const { goal, parent } = journal.state.spec;
   const { usage } = journal.state.agents;
-  const { turn, role, answerSchema } = errand;
+  const { turn, role, answerSchema } = request;
   const spec = agentFor(journal.state, role);
   const agent = await agentOf(spec);
   const { adapter, argument } = agent;
   const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
-  const cwd = site.worktree.root;
+  const cwd = prepared.worktree.root;
 
   let line: Line | undefined;
   const reply = await withLog(context, `turn-${turn}-${role}`, async (log, scratch) => {
-    const images = (errand.images ?? []).map((file) => path.join(scratch, path.basename(file)));
-    for (const [at, file] of (errand.images ?? []).entries()) fs.copyFileSync(file, images[at] as string);
+    const images = (request.images ?? []).map((file) => path.join(scratch, path.basename(file)));
+    for (const [at, file] of (request.images ?? []).entries()) fs.copyFileSync(file, images[at] as string);
     const prompt = mask(
       document(
-        errand.prompt(adapter).trimEnd(),
-        ...(await equipmentSections(context, adapter, cwd, scratch)),
+        request.prompt(adapter).trimEnd(),
+        ...(await inputSections(context, adapter, cwd, scratch)),
         section('Screenshots', bullets(images)),
       ),
     );
     fs.writeFileSync(inputFile, prompt, { mode: 0o600 });
-    if (goal.children && edits(role)) line = await (await import('./tools-socket.ts')).openLine(step, site, scratch);
-    const { env: allowed, confine } = await confinedAgent(context, site, spec, agent, scratch, line?.files ?? []);
+    if (goal.children && isEditingRole(role))
+      line = await (await import('./tools-socket.ts')).openLine(step, prepared, scratch);
+    const { env: allowed, confine } = await confinedAgent(context, prepared, spec, agent, scratch, line?.files ?? []);
     const env = {
       ...allowed,
       PAWL_RUN: id,
@@ -86,7 +91,7 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
       answerSchema,
       costLeftUsd,
       images,
-      mcp: { ...serversOf(context, site), ...(line && { pawl: line.server }) },
+      mcp: { ...serversOf(context, prepared), ...(line && { pawl: line.server }) },
       confined: goal.sandbox !== undefined,
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });
@@ -104,7 +109,7 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
         idleMs: goal.idleTimeoutMs,
         ...recorder(context, log),
         copy,
-        editedSince: (time) => editedSince(site.worktree, time),
+        editedSince: (time) => editedSince(prepared.worktree, time),
       }),
     );
   }).finally(() => line?.close());
@@ -114,7 +119,7 @@ export async function converse(step: StepContext, site: Site, errand: Errand): P
 
 /** Logs what the agent does. The spend in one burst of output becomes one event. */
 function recorder(
-  context: Context,
+  context: RunContext,
   log: Log,
 ): { onEvent(event: AgentEvent): void; onOutput(line: Buffer): void; onQuiet(): void } {
   const { journal, watcher, mask } = context;
@@ -147,12 +152,12 @@ function recorder(
 }
 
 async function recordEnd(
-  { journal, store, mask }: Context,
+  { journal, store, mask }: RunContext,
   spec: string,
   role: Role,
   { end, answer, summary }: Reply,
 ): Promise<void> {
-  const question = edits(role) ? (answer as { blocked?: unknown } | undefined)?.blocked : undefined;
+  const question = isEditingRole(role) ? (answer as { blocked?: unknown } | undefined)?.blocked : undefined;
   const tidy = (text: string, limit: number): string => clip(plain(mask(text)).trim(), limit);
   const blocked = question === true ? 'It gave no reason.' : question;
   const told = 'message' in end ? { ...end, message: mask(end.message) } : end;

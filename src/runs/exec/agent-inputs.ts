@@ -11,14 +11,14 @@ import { fenced } from '../../core/shared/markdown.ts';
 import { clip } from '../../core/shared/text.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
 import { foldersDownTo } from '../../workspace/packages/plan.ts';
-import { type Context, type Site, warn } from '../context.ts';
+import { type PreparedWorktree, type RunContext, warn } from '../context.ts';
 import { section } from '../prompts/markdown.ts';
 
 const INSTRUCTION_CHARACTERS = 32_000;
 
 /** Sections for the prompt. A skill's other files are copied to `scratch`, where a sandbox shows them too. */
-export async function equipmentSections(
-  context: Context,
+export async function inputSections(
+  context: RunContext,
   adapter: Adapter,
   cwd: string,
   scratch: string,
@@ -47,7 +47,7 @@ export async function equipmentSections(
 }
 
 /** From the root down to the run's folder, as at the start, so that a change cannot instruct a later agent or its own verifier. */
-async function readInstructions({ repository, journal }: Context): Promise<{ file: string; text: string }[]> {
+async function readInstructions({ repository, journal }: RunContext): Promise<{ file: string; text: string }[]> {
   const { folder, tree, firstTree = tree } = journal.state.spec.origin;
   const files = foldersDownTo(folder).map((each) => path.posix.join(each, 'AGENTS.md'));
   const texts = await readObjects(
@@ -77,7 +77,7 @@ export function keepSkills(drafted: Goal, held: Goal): void {
 }
 
 /** `${NAME}` is filled in at each call, so that no secret is in the journal. */
-export function serversOf(context: Context, { worktree, env }: Site): Record<string, McpServer> {
+export function serversOf(context: RunContext, { worktree, env }: PreparedWorktree): Record<string, McpServer> {
   const { goal, assignment } = context.journal.state.spec;
   const filled = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(

@@ -2,14 +2,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Child } from '../../core/journal/child.ts';
 import type { InputOf, RunTool } from '../../core/run/subruns/agent-tools.ts';
-import { helperContract } from '../../core/run/subruns/goals.ts';
+import { helperSpec } from '../../core/run/subruns/goals.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { listOf, oneLine } from '../../core/shared/text.ts';
 import { applyChange } from '../../workspace/apply/apply.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
 import { commitTree } from '../../workspace/git/objects.ts';
 import { currentTree } from '../../workspace/worktrees/contents.ts';
-import type { Site, StepContext } from '../context.ts';
+import type { PreparedWorktree, StepContext } from '../context.ts';
 import { startChild } from '../driver/children.ts';
 import { noteRun } from '../lifecycle/steer.ts';
 import { readTail } from '../queries/logs.ts';
@@ -21,7 +21,10 @@ const WAIT_MS = 45_000;
 export type Tools = { [Tool in RunTool]: (input: InputOf<Tool>) => Promise<unknown> };
 
 /** `close` stops the children that are still going on, and waits for them. */
-export function openTools({ context, signal }: StepContext, site: Site): { tools: Tools; close(): Promise<void> } {
+export function openTools(
+  { context, signal }: StepContext,
+  prepared: PreparedWorktree,
+): { tools: Tools; close(): Promise<void> } {
   const { journal, repository, host, mask } = context;
   const turn = new AbortController();
   const step = { context, signal: AbortSignal.any([signal, turn.signal]) };
@@ -34,9 +37,9 @@ export function openTools({ context, signal }: StepContext, site: Site): { tools
   };
   const start = async (request: InputOf<'start_child'>): Promise<{ id: string }> => {
     step.signal.throwIfAborted();
-    const tree = await currentTree(site.worktree);
+    const tree = await currentTree(prepared.worktree);
     const commit = await commitTree(repository, tree, journal.state.spec.origin.base, 'Where a child began');
-    const contract = helperContract(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
+    const contract = helperSpec(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
     if (typeof contract === 'string') throw new InputError(contract);
     await saveCommit(context, { commit, tree });
     if (isHeld(repository, commit)) await context.backend.shareCheckpoint(context, [commit]);
@@ -65,10 +68,10 @@ export function openTools({ context, signal }: StepContext, site: Site): { tools
       if (!own(id).result) throw new InputError('It has not ended. Wait for it first.');
       const { base, commit } = await findRun(host, id);
       const { files, conflicts } = await applyChange(
-        { ...repository, checkout: site.worktree.root },
+        { ...repository, checkout: prepared.worktree.root },
         base,
         commit,
-        site.worktree.git,
+        prepared.worktree.git,
       );
       if (conflicts.length > 0)
         throw new InputError(

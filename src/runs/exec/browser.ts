@@ -4,7 +4,7 @@ import { launcherOf } from '../../checks/browser/launcher.ts';
 import { withVisit } from '../../checks/browser/read-visit.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
-import { type Context, nextFile } from '../context.ts';
+import { nextFile, type RunContext } from '../context.ts';
 
 type Result = Omit<CheckResult, 'check'>;
 
@@ -18,7 +18,7 @@ export interface BrowserCall {
   run(command: string, reads: string[]): Promise<Result>;
 }
 
-export async function runBrowserCheck(context: Context, check: BrowserCheck, call: BrowserCall): Promise<Result> {
+export async function runBrowserCheck(context: RunContext, check: BrowserCheck, call: BrowserCall): Promise<Result> {
   const launcher = launcherOf(check, call.cwd, call.scratch, context.host.env);
   if (typeof launcher === 'string') {
     const nothing = { exit: 1, ms: 0, runs: 0, metrics: {}, runners: [], tests: [], flaky: [] };

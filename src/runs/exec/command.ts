@@ -6,7 +6,7 @@ import { type CheckResult, findingsOf } from '../../core/checks/result.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { clip } from '../../core/shared/text.ts';
-import { type Site, type StepContext, withLog } from '../context.ts';
+import { type PreparedWorktree, type StepContext, withLog } from '../context.ts';
 import { confined } from './confinement/command.ts';
 
 export interface Command {
@@ -28,11 +28,11 @@ export type CommandResult = Omit<CheckResult, 'check'>;
 /** Runs one of the user's commands in a worktree, logs it and reads it. */
 export function runCommand(
   { context, signal }: StepContext,
-  site: Site,
+  prepared: PreparedWorktree,
   { kind, command, folder, log: name, shared, report, browser }: Command,
 ): Promise<CommandResult> {
   const { goal } = context.journal.state.spec;
-  const { root } = site.worktree;
+  const { root } = prepared.worktree;
   const cwd = path.join(root, folder);
   // A change may have removed the folder. The command then fails in its own words.
   fs.mkdirSync(cwd, { recursive: true });
@@ -53,7 +53,12 @@ export function runCommand(
           log,
           signal,
           scope: context.scope,
-          ...(await confined(context, site, { kind, command: browser ? `${line}\n${command}` : line, scratch, reads })),
+          ...(await confined(context, prepared, {
+            kind,
+            command: browser ? `${line}\n${command}` : line,
+            scratch,
+            reads,
+          })),
           timeoutMs: goal.checkTimeoutMs,
           metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
         });

@@ -9,16 +9,16 @@ import { isHeldBack } from '../../core/proof/held-back.ts';
 import { holdCommit, isHeld, unmarkHeld } from '../../workspace/git/held-commits.ts';
 import { changesBetween } from '../../workspace/git/objects.ts';
 import { copyCommit, keepCommit } from '../../workspace/git/refs.ts';
-import type { Context } from '../context.ts';
+import type { RunContext } from '../context.ts';
 
 /** For the journal. A file's name may be the secret. */
-export async function secretsIn({ scanner, journal }: Context, changes: readonly Change[]): Promise<Secret[]> {
+export async function secretsIn({ scanner, journal }: RunContext, changes: readonly Change[]): Promise<Secret[]> {
   const secrets = await scanner.added(journal.state.spec.origin.tree, changes);
   return secrets.map((secret) => ({ ...secret, path: scanner.mask(secret.path) }));
 }
 
 /** `changes` are against the run's base, where the caller has them. */
-export async function saveCommit(context: Context, snapshot: Snapshot, changes?: readonly Change[]): Promise<void> {
+export async function saveCommit(context: RunContext, snapshot: Snapshot, changes?: readonly Change[]): Promise<void> {
   const { journal, repository } = context;
   const { id } = journal.state;
   const { origin } = journal.state.spec;
@@ -35,7 +35,7 @@ export async function saveCommit(context: Context, snapshot: Snapshot, changes?:
 }
 
 /** Before a commit goes onto a branch: one that was held back and has been approved now goes where a clean one went. */
-export async function releaseCommit(context: Context, snapshot: Snapshot): Promise<void> {
+export async function releaseCommit(context: RunContext, snapshot: Snapshot): Promise<void> {
   const { journal, repository } = context;
   const { commit } = snapshot;
   if (!isHeld(repository, commit) || isHeldBack(journal.state, snapshot) || journal.state.spec.parent) return;

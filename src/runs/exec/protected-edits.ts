@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import type { ProtectedEdit, ProtectedFacts } from '../../core/journal/checkpoint.ts';
-import { parentOf } from '../../core/journal/selectors.ts';
+import { parentCommitOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { FileProtection, FileVersions } from '../../core/protect/edits.ts';
 import { findEdit, needsFolder, needsTexts, protectionOf, testsInFiles } from '../../core/protect/edits.ts';
@@ -41,7 +41,7 @@ export async function findProtectedEdits(
   const restored = await editTree(repository, tree, undos);
   const commit =
     state.work.checkpoints.find((earlier) => earlier.tree === restored)?.commit ??
-    (await commitTree(repository, restored, parentOf(state), message));
+    (await commitTree(repository, restored, parentCommitOf(state), message));
   return { ...facts, restored: { commit, tree: restored } };
 }
 

@@ -5,11 +5,11 @@ import { type CheckResult, passes, resultFor } from '../../core/checks/result.ts
 import { stageIsOpen } from '../../core/checks/score.ts';
 import { withParentsListed, withPassesListed } from '../../core/checks/unnamed-tests.ts';
 import type { Check } from '../../core/goal/goal.ts';
-import { headOf, yardstickOf } from '../../core/journal/selectors.ts';
+import { headOf, scoreContextOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { inheritedResult } from '../../core/run/subruns/passed-features.ts';
 import { awakeMs } from '../../process/clock.ts';
-import type { Site, StepContext } from '../context.ts';
+import type { PreparedWorktree, StepContext } from '../context.ts';
 import { runCommand } from './command.ts';
 
 export interface SuiteRun extends RetryRules {
@@ -20,12 +20,12 @@ export interface SuiteRun extends RetryRules {
 }
 
 /** Runs the goal's checks, stage by stage. */
-export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Promise<CheckResult[]> {
+export async function runSuite(step: StepContext, prepared: PreparedWorktree, run: SuiteRun): Promise<CheckResult[]> {
   const state = run.view ?? step.context.journal.state;
-  const yardstick = yardstickOf(state, headOf(state));
+  const scoring = scoreContextOf(state, headOf(state));
   const results: CheckResult[] = [];
   for (const [index, check] of state.spec.goal.checks.entries()) {
-    if (!stageIsOpen(yardstick, check, results)) break;
+    if (!stageIsOpen(scoring, check, results)) break;
     const once = async (): Promise<CheckResult> => {
       const own = state.spec.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
       const command = {
@@ -37,8 +37,8 @@ export async function runSuite(step: StepContext, site: Site, run: SuiteRun): Pr
         report: check.report,
         browser: check.browser,
       } as const;
-      const result = { ...(await runCommand(step, site, command)), check: index };
-      const start = resultFor(yardstick.start, index);
+      const result = { ...(await runCommand(step, prepared, command)), check: index };
+      const start = resultFor(scoring.start, index);
       return withParentsListed(start, withPassesListed(start, result));
     };
     const before = resultFor(run.trusted, index);

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import type { McpServer } from '../../core/journal/agent.ts';
 import { readToolCall, type ToolReply } from '../../core/run/subruns/agent-tools.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
-import { type Site, type StepContext, warn } from '../context.ts';
+import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
 import { openTools, type Tools } from './agent-tools.ts';
 
 /** macOS's limit, which is the lower. A longer path is cut off without a word. */
@@ -23,11 +23,15 @@ export interface Line {
   close(): Promise<void>;
 }
 
-export async function openLine(step: StepContext, site: Site, scratch: string): Promise<Line | undefined> {
+export async function openLine(
+  step: StepContext,
+  prepared: PreparedWorktree,
+  scratch: string,
+): Promise<Line | undefined> {
   const file = path.join(scratch, 's');
   if (Buffer.byteLength(file) > PATH_BYTES)
     return void warn(step.context, 'PAWL_HOME is too long a path for a socket, so the agent can start no children.');
-  const { tools, close } = openTools(step, site);
+  const { tools, close } = openTools(step, prepared);
   const sockets = new Set<net.Socket>();
   const server = net.createServer((socket) => {
     sockets.add(socket.on('error', () => {}).on('close', () => sockets.delete(socket)));

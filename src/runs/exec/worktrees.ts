@@ -12,15 +12,15 @@ import { dependencyChange } from '../../workspace/packages/plan.ts';
 import { environmentOf } from '../../workspace/packages/python.ts';
 import { secretsOfWorktree } from '../../workspace/secrets/known.ts';
 import { leaseSlot, poolOf } from '../../workspace/worktrees/pool.ts';
-import { checkOut, furnish, release } from '../../workspace/worktrees/provision.ts';
+import { checkOut, provision, release } from '../../workspace/worktrees/provision.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
-import { type Context, type Site, type StepContext, type Surroundings, warn } from '../context.ts';
+import { type ExecContext, type PreparedWorktree, type RunContext, type StepContext, warn } from '../context.ts';
 import { describeFailure, runCommand } from './command.ts';
 
 /** The checks judge the work. A hook that runs them again would only slow an agent's own commits down. */
 const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
-export function siteOf({ journal, port }: Surroundings, worktree: Worktree): Site {
+export function asPrepared({ journal, port }: ExecContext, worktree: Worktree): PreparedWorktree {
   const env = environmentOf(worktree, journal.state.spec.origin.folder);
   return {
     worktree,
@@ -33,15 +33,15 @@ export function siteOf({ journal, port }: Surroundings, worktree: Worktree): Sit
   };
 }
 
-export function agentSite({ site }: Context): Site {
-  if (!site) throw new Error('A step needs the worktree, and the run holds none.');
-  return site;
+export function agentWorktree({ agentWorktree }: RunContext): PreparedWorktree {
+  if (!agentWorktree) throw new Error('A step needs the worktree, and the run holds none.');
+  return agentWorktree;
 }
 
 /** Runs installs and the user's set-up in a worktree. */
 export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
   return async (command: string, folder: string): Promise<string | undefined> => {
-    const result = await runCommand(step, siteOf(step.context, worktree), {
+    const result = await runCommand(step, asPrepared(step.context, worktree), {
       command,
       folder: path.normalize(folder),
       log: 'setup',
@@ -54,10 +54,10 @@ export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
 /** Whom a checkout is for. A plan's start-up script prepares only those of `agent` and `features`. */
 type User = 'agent' | 'features' | 'checks' | 'holdouts' | 'verifier';
 
-export type Opening = { site: Site; carried: string[]; done: Installation['done'] } | { failure: string };
+export type Opening = { site: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };
 
 /** Leases a slot and makes it a clean checkout of `snapshot`. The slot stays the run's until it is released. */
-export async function openSite(step: StepContext, snapshot: Snapshot, user: User): Promise<Opening> {
+export async function prepareWorktree(step: StepContext, snapshot: Snapshot, user: User): Promise<Opening> {
   const { context } = step;
   const { repository, store, journal } = context;
   const { id } = journal.state;
@@ -72,11 +72,11 @@ export async function openSite(step: StepContext, snapshot: Snapshot, user: User
     ]);
     // A report that runs no check needs no packages, and none of the user's own files.
     if (goal.checks.length === 0 && !goal.setup) {
-      opening = { site: siteOf(context, worktree), carried: [], done: [] };
+      opening = { site: asPrepared(context, worktree), carried: [], done: [] };
       return opening;
     }
     const installedFor = await dependencyChange(repository, origin.tree, changes);
-    const { failure, warnings, carried, done } = await furnish(worktree, {
+    const { failure, warnings, carried, done } = await provision(worktree, {
       commit: snapshot.commit,
       folder: origin.folder,
       altered: installedFor !== '',
@@ -88,7 +88,7 @@ export async function openSite(step: StepContext, snapshot: Snapshot, user: User
     });
     if (setup || carried.length > 0) context.scanner.learn(await secretsOfWorktree(worktree, carried));
     for (const warning of warnings) warn(context, warning);
-    opening = failure ? { failure } : { site: { ...siteOf(context, worktree), installedFor }, carried, done };
+    opening = failure ? { failure } : { site: { ...asPrepared(context, worktree), installedFor }, carried, done };
     return opening;
   } catch (error) {
     requireInPlace(repository);
@@ -107,7 +107,7 @@ export async function inCleanCheckout<T>(
   step: StepContext,
   snapshot: Snapshot,
   user: Exclude<User, 'agent'>,
-  work: (site: Site) => Promise<T>,
+  work: (prepared: PreparedWorktree) => Promise<T>,
 ): Promise<{ value: T } | { failure: string }> {
   const { context } = step;
   const { spare, repository, journal } = context;
@@ -115,7 +115,7 @@ export async function inCleanCheckout<T>(
   const needsHidden = user === 'holdouts' && journal.state.spec.origin.hidden.length > 0;
   const reusable = spare?.commit === snapshot.commit && (user === 'holdouts' || user === 'verifier') && !needsHidden;
   if (spare && !reusable) await release(repository, spare.worktree.slot);
-  const opening = spare && reusable ? { site: spare } : await openSite(step, snapshot, user);
+  const opening = spare && reusable ? { site: spare } : await prepareWorktree(step, snapshot, user);
   if ('failure' in opening) return opening;
   try {
     const value = await work(opening.site);

@@ -13,8 +13,8 @@ import { closeNow, decideCommand, mustCloseToStop } from '../../core/run/command
 import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { backendOf } from '../backends/index.ts';
-import { type Tenure, withClaims } from '../driver/claims.ts';
-import { takeOver } from '../driver/ownership.ts';
+import { type ClaimLease, withClaims } from '../driver/claims.ts';
+import { withOwnership } from '../driver/ownership.ts';
 import { driveToEnd } from '../driver/recover.ts';
 import type { Host, Watcher } from '../host.ts';
 import { Journal } from '../journal.ts';
@@ -30,7 +30,7 @@ export interface Resumption {
   env?: GoalInput['env'];
   locate?: Locate;
   /** The run's claims, where the caller has taken them. */
-  tenure?: Tenure;
+  claimLease?: ClaimLease;
 }
 
 export function checkedResumption({ budget, note, env, locate }: Resumption): {
@@ -43,8 +43,8 @@ export function checkedResumption({ budget, note, env, locate }: Resumption): {
 }
 
 export async function resumeRun(host: Host, id: string, given: Resumption, watcher: Watcher): Promise<RunState> {
-  const command = { kind: 'resume', ...checkedResumption(given), byLoop: given.tenure !== undefined } as const;
-  return continueRun(host, id, command, watcher, given.tenure);
+  const command = { kind: 'resume', ...checkedResumption(given), byLoop: given.claimLease !== undefined } as const;
+  return continueRun(host, id, command, watcher, given.claimLease);
 }
 
 /** `seen` is the `updatedAt` of the run as the person was shown it. */
@@ -58,16 +58,16 @@ async function continueRun(
   id: string,
   command: Extract<RunCommand, { kind: 'resume' | 'approve' }>,
   watcher: Watcher,
-  held?: Tenure,
+  held?: ClaimLease,
 ): Promise<RunState> {
   const backend = await backendOf((await host.store.find(id))?.result ?? {});
   return backend.submit({
     host,
     watcher,
     signal: command.kind,
-    driveHere: (journal, driver, tenure) => driveToEnd(host, journal, driver, watcher, tenure),
+    driveHere: (journal, driver, claimLease) => driveToEnd(host, journal, driver, watcher, claimLease),
     own: (start) =>
-      takeOver(host, id, async (journal, driver) => {
+      withOwnership(host, id, async (journal, driver) => {
         if (!held) await requirePerson(host, command.kind === 'resume' ? 'resume a run' : 'approve');
         if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
         const { events, continues } = decideCommand(journal.state, command);
@@ -77,9 +77,9 @@ async function continueRun(
         }
         await backend.requireReady(host, journal.state, command.kind, watcher);
         if (command.kind === 'resume') await forgetRateLimits(host, journal.state);
-        const go = async (tenure?: Tenure): Promise<Journal> => {
+        const go = async (claimLease?: ClaimLease): Promise<Journal> => {
           for (const event of events) journal.emit(event);
-          await start(journal, driver, tenure);
+          await start(journal, driver, claimLease);
           return journal;
         };
         return held ? go(held) : withClaims(host.store, journal.state, go);
@@ -105,7 +105,7 @@ async function forgetRateLimits({ store }: Host, state: RunState): Promise<void>
 
 export function rejectRun(host: Host, id: string, written?: string): Promise<RunState> {
   const reason = checkedNote(written);
-  return takeOver(host, id, async (journal) => {
+  return withOwnership(host, id, async (journal) => {
     await requirePerson(host, 'reject');
     await journal.append(decideCommand(journal.state, { kind: 'reject', reason }).events);
     return journal.state;
@@ -114,7 +114,7 @@ export function rejectRun(host: Host, id: string, written?: string): Promise<Run
 
 /** Ends a run that no process is driving, in pawl's own name. What an agent left in its worktree is saved first. */
 export function closeRun(host: Host, id: string, ending: Ending): Promise<RunState> {
-  return takeOver(host, id, async (journal, driver) => {
+  return withOwnership(host, id, async (journal, driver) => {
     const { events, continues } = decideCommand(journal.state, { kind: 'close', ending });
     await journal.append(events);
     if (continues) {
@@ -145,7 +145,7 @@ export async function stopRun(
     await journal.refresh();
     if (endingOf(journal.state)) return journal.state;
     try {
-      return await takeOver(host, id, (owned, owner) => driveToEnd(host, owned, owner, {}));
+      return await withOwnership(host, id, (owned, owner) => driveToEnd(host, owned, owner, {}));
     } catch (error) {
       // A worker was quicker, and carries the stop out.
       if (errorCode(error) !== 'run-busy') throw error;

@@ -1,7 +1,7 @@
 // A goal that comes from an issue, or ends in a pull request, with no loop behind it.
 
 import type { Layers } from '../../config/goal/layers.ts';
-import type { Order } from '../../core/journal/assignment.ts';
+import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { type Item, refOf } from '../../core/loops/item.ts';
 import { type Rendered, render } from '../../core/loops/template.ts';
@@ -16,23 +16,23 @@ import { defaultBranchOf, fetchRef, isAncestor, snapshotOf } from '../../workspa
 import { openRepository, type Repository } from '../../workspace/git/repository.ts';
 import { openGitHub } from '../actions/open-forge.ts';
 import type { Host } from '../host.ts';
-import { type Circumstances, type Draft, draftRun } from './prepare-run.ts';
+import { type Circumstances, type PreparedRun, prepareRun } from './prepare-run.ts';
 
 export async function draftForGitHub(
   host: Host,
   place: Place,
   layers: Layers,
   { issue, openPr, fleet, askConsent }: Circumstances & { issue?: number; openPr?: boolean },
-): Promise<Draft> {
+): Promise<PreparedRun> {
   const repository = await openRepository(place, host.env);
   const github = await openGitHub(repository, host.store, true);
   // A token that does not work is found out now, and not after the work is paid for.
   const item = issue ? await readIssue(github, issue) : await github.get('').then(() => undefined);
   const target = openPr ? await targetOf(repository) : undefined;
-  const draft = await draftRun(place, host.env, layers, { base: target?.base, fleet, askConsent });
+  const draft = await prepareRun(place, host.env, layers, { base: target?.base, fleet, askConsent });
   const own = layers.keys.text;
   const { text, brief } = item ? withIssue(own, item) : { text: draft.goal.text, brief: draft.goal.text };
-  const order: Order = {
+  const assignment: Assignment = {
     job: 'edit',
     level: 'auto',
     brief,
@@ -47,7 +47,7 @@ export async function draftForGitHub(
       'Anybody can write an issue, and its text goes to an agent that has the network and can write outside its worktree. Read it first, or add --sandbox.',
     ...github.gaps.values(),
   ].filter((warning) => typeof warning === 'string');
-  return { ...draft, goal: { ...draft.goal, text }, order, warnings: [...warnings, ...draft.warnings] };
+  return { ...draft, goal: { ...draft.goal, text }, order: assignment, warnings: [...warnings, ...draft.warnings] };
 }
 
 async function readIssue(github: GitHub, number: number): Promise<Item> {

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Check, type Goal, holdoutAsCheck } from '../../core/goal/goal.ts';
-import type { Judges } from '../../core/journal/events.ts';
+import type { CheckScripts } from '../../core/journal/events.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { appScripts, filesOfSteps } from '../../core/protect/browser.ts';
-import { continuesAfterTests, findJudges, type ReadBase } from '../../core/protect/check-scripts.ts';
+import { continuesAfterTests, findCheckScripts, type ReadBase } from '../../core/protect/check-scripts.ts';
 import { testKind } from '../../core/protect/patterns.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { isInside } from '../../core/shared/paths.ts';
@@ -23,8 +23,8 @@ const PATH_AFTER_SIGN = /(?<=(?:=|<\s?)["']?)(?:\/|~\/|\$HOME\/)[^\s"';&|)]+/g;
 const TOOL_FOLDER = /(HOME|ROOT|PREFIX|CACHE|CACHE_DIR)$|^(GOPATH|VIRTUAL_ENV)$/;
 const HOLDOUT_NAME = /hold-?out|hidden|held/i;
 
-export interface Survey {
-  judges: Judges;
+export interface CheckInspection {
+  judges: CheckScripts;
   hidden: string[];
   holdoutPaths: string[];
   checks: Check[];
@@ -32,13 +32,13 @@ export interface Survey {
 }
 
 /** `holdoutFiles` are the goal and configuration files that define holdouts, relative to the root. With `base`, the run starts from that commit and not from the checkout's files. */
-export async function survey(
+export async function inspectChecks(
   repository: Repository,
   goal: Goal,
   folder: string,
   holdoutFiles: string[],
   base?: string,
-): Promise<Survey> {
+): Promise<CheckInspection> {
   const { checkout } = repository;
   const texts = new Map<string, Promise<string | undefined>>();
   // The checks of a long plan ask for the same few manifests hundreds of times.
@@ -56,8 +56,8 @@ export async function survey(
   const commands = goal.checks.map(({ run }) => run);
   const packages = await workspacePackages(repository, read);
   const holdouts = goal.holdouts.map(holdoutAsCheck);
-  const judgesOf = async (checks: Check[]): Promise<Judges> => {
-    const { scripts, makeTargets } = await findJudges(judgingCommands(checks), folder, read, packages);
+  const judgesOf = async (checks: Check[]): Promise<CheckScripts> => {
+    const { scripts, makeTargets } = await findCheckScripts(judgingCommands(checks), folder, read, packages);
     return { scripts: [...scripts, ...(await stepsOf(checks, checkout, folder, read))], makeTargets };
   };
   const [ofChecks, ofHoldouts] = await Promise.all([judgesOf(goal.checks), judgesOf(holdouts)]);
@@ -188,12 +188,13 @@ function testsNamedIn(line: string, checkout: string, folder: string): string[] 
 }
 
 /** The scripts and make targets that features' checks run as their judges, in the code of `commit`. */
-export async function judgesOfFeatures(
+export async function checkScriptsOfFeatures(
   repository: Repository,
   state: RunState,
   checks: Check[],
   commit: string,
-): Promise<Judges> {
-  return (await survey(repository, { ...state.spec.goal, checks, holdouts: [] }, state.spec.origin.folder, [], commit))
-    .judges;
+): Promise<CheckScripts> {
+  return (
+    await inspectChecks(repository, { ...state.spec.goal, checks, holdouts: [] }, state.spec.origin.folder, [], commit)
+  ).judges;
 }

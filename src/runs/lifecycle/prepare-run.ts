@@ -27,9 +27,9 @@ import { knownSecrets } from '../../workspace/secrets/known.ts';
 import type { StartingPoint } from '../backends/backend.ts';
 import { backendOf } from '../backends/index.ts';
 import type { AskConsent } from '../exec/confinement/machine.ts';
-import { survey } from './inspect-checks.ts';
+import { inspectChecks } from './inspect-checks.ts';
 
-export interface Draft extends Omit<Created, 'type' | 'id' | 'branch'> {
+export interface PreparedRun extends Omit<Created, 'type' | 'id' | 'branch'> {
   repository: Repository;
   warnings: string[];
   /** For the texts that go into commits, branch names and notices. */
@@ -57,12 +57,12 @@ export interface Circumstances {
   askConsent?: AskConsent;
 }
 
-export async function draftRun(
+export async function prepareRun(
   place: Place,
   env: Env,
   { keys, holdoutFiles }: Layers,
   { base, loop, fleet, askConsent }: Circumstances = {},
-): Promise<Draft> {
+): Promise<PreparedRun> {
   const cwd = path.join(place.checkout, place.folder);
   const roles = rolesOf(keys, () => defaultAgent(env));
   const backend = await backendOf({ fleet });
@@ -87,7 +87,7 @@ export async function draftRun(
 
   const repository = await openRepository(place, env);
   const secret = holdoutFiles.map((file) => path.relative(place.checkout, realPath(file)));
-  const { judges, hidden, holdoutPaths, checks, warnings } = await survey(
+  const { judges, hidden, holdoutPaths, checks, warnings } = await inspectChecks(
     repository,
     goal,
     place.folder,

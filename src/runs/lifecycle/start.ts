@@ -3,7 +3,7 @@ import { readLayers } from '../../config/goal/layers.ts';
 import { requireContract } from '../../config/goal/resolve.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import type { Locate } from '../../config/parse/validate.ts';
-import type { Order } from '../../core/journal/assignment.ts';
+import type { Assignment } from '../../core/journal/assignment.ts';
 import { kindOf } from '../../core/journal/run-kind.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { Mask } from '../../core/security/redact.ts';
@@ -15,13 +15,13 @@ import { withObjectFolder } from '../../workspace/git/repository.ts';
 import { holdOverlay } from '../../workspace/worktrees/overlay.ts';
 import type { StartRun } from '../backends/backend.ts';
 import { backendOf } from '../backends/index.ts';
-import type { Tenure } from '../driver/claims.ts';
+import type { ClaimLease } from '../driver/claims.ts';
 import { createRun } from '../driver/ownership.ts';
 import { driveToEnd } from '../driver/recover.ts';
 import { keepSkills, withKeptSkills } from '../exec/agent-inputs.ts';
 import { type Host, type Watcher, withHost } from '../host.ts';
 import type { Journal } from '../journal.ts';
-import { type Draft, draftRun, findPlace, type Sending } from './prepare-run.ts';
+import { findPlace, type PreparedRun, prepareRun, type Sending } from './prepare-run.ts';
 
 export interface GoalRequest {
   cwd: string;
@@ -43,7 +43,7 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
   const { env, queue, fleet } = request;
   const { askConsent } = watcher;
   if (fleet) (await import('../../config/fleet.ts')).fleetSettings(env);
-  const begin = async (host: Host, draft: Draft): Promise<RunState> =>
+  const begin = async (host: Host, draft: PreparedRun): Promise<RunState> =>
     queue
       ? (await record(host, draft, (journal) => journal.append([{ type: 'queued' }]))).state
       : launch(host, draft, watcher);
@@ -60,12 +60,17 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
     );
   }
   requireContract(layers.keys, () => suggestCheck(cwd, place.checkout));
-  const draft = await draftRun(place, env, layers, { fleet, askConsent });
+  const draft = await prepareRun(place, env, layers, { fleet, askConsent });
   return withHost(env, (host) => begin(host, draft));
 }
 
 /** Records a run, and drives or follows it to its end. */
-export async function launch(host: Host, draft: Draft, watcher: Watcher, tenure?: Tenure): Promise<RunState> {
+export async function launch(
+  host: Host,
+  draft: PreparedRun,
+  watcher: Watcher,
+  claimLease?: ClaimLease,
+): Promise<RunState> {
   const backend = await backendOf(draft);
   const waiting = await backend.whyWaiting(host, draft.goal);
   const warnings = waiting ? [...draft.warnings, waiting] : draft.warnings;
@@ -73,30 +78,35 @@ export async function launch(host: Host, draft: Draft, watcher: Watcher, tenure?
     host,
     watcher,
     signal: 'resume',
-    driveHere: (journal, driver) => driveToEnd(host, journal, driver, watcher, tenure),
-    own: (start) => record(host, { ...draft, warnings }, start, tenure),
+    driveHere: (journal, driver) => driveToEnd(host, journal, driver, watcher, claimLease),
+    own: (start) => record(host, { ...draft, warnings }, start, claimLease),
   });
 }
 
-function record(host: Host, draft: Draft, start: StartRun, tenure?: Tenure): Promise<Journal> {
+function record(host: Host, draft: PreparedRun, start: StartRun, claimLease?: ClaimLease): Promise<Journal> {
   const { repository, warnings, mask, overlayPack, ...contract } = draft;
   const { origin } = contract;
   const goal = { ...contract.goal, text: mask(contract.goal.text) };
-  const order = contract.order && maskedOrder(contract.order, mask);
-  const kind = kindOf({ assignment: order });
-  const branchOf = (id: string): string => (kind.editsCode ? branchName(id, order?.loop?.name ?? goal.text) : '');
+  const assignment = contract.order && maskedOrder(contract.order, mask);
+  const kind = kindOf({ assignment });
+  const branchOf = (id: string): string => (kind.editsCode ? branchName(id, assignment?.loop?.name ?? goal.text) : '');
   return createRun(
     host,
-    (id) => ({ ...contract, order, goal: withKeptSkills(goal, runFolder(host.store.home, id)), branch: branchOf(id) }),
+    (id) => ({
+      ...contract,
+      order: assignment,
+      goal: withKeptSkills(goal, runFolder(host.store.home, id)),
+      branch: branchOf(id),
+    }),
     async (journal, driver) => {
       const { id } = journal.state;
-      await tenure?.renew(id);
+      await claimLease?.renew(id);
       keepSkills(goal, journal.state.spec.goal);
       // The user may rewrite their branch and run git gc while the run goes on.
       if (kind.usesRepository) await keepCommit(repository, id, origin.base);
       if (overlayPack) await holdOverlay(withObjectFolder(repository, objectsFolder(host.store.home, id)), overlayPack);
       for (const text of warnings) journal.emit({ type: 'warned', text });
-      await (await backendOf(draft)).publishBase(journal, repository, tenure);
+      await (await backendOf(draft)).publishBase(journal, repository, claimLease);
       await start(journal, driver);
       return journal;
     },
@@ -104,10 +114,10 @@ function record(host: Host, draft: Draft, start: StartRun, tenure?: Tenure): Pro
 }
 
 /** An item may quote a log. Its id stays, since the loop knows it by that. */
-function maskedOrder(order: Order, mask: Mask): Order {
+function maskedOrder(assignment: Assignment, mask: Mask): Assignment {
   return {
-    ...order,
-    brief: mask(order.brief),
-    items: order.items.map((item) => ({ ...item, title: mask(item.title) })),
+    ...assignment,
+    brief: mask(assignment.brief),
+    items: assignment.items.map((item) => ({ ...item, title: mask(item.title) })),
   };
 }

@@ -8,9 +8,9 @@ import { InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
 import { openWorktree } from '../../workspace/worktrees/worktree.ts';
 import { closeContext, openContext } from '../context.ts';
-import { takeOver } from '../driver/ownership.ts';
+import { withOwnership } from '../driver/ownership.ts';
 import { driveToEnd } from '../driver/recover.ts';
-import { siteOf } from '../exec/worktrees.ts';
+import { asPrepared } from '../exec/worktrees.ts';
 import type { Host } from '../host.ts';
 import { readRun } from '../queries/runs.ts';
 import { prepare } from '../steps/prepare.ts';
@@ -44,22 +44,22 @@ export async function handOver(host: Host, id: string): Promise<Handover> {
   if (obstacle) throw new InputError(`Run ${id} cannot be taken over. ${obstacle}`);
   if (!endingOf(before)) await stopRun(host, id, 'A person is taking it over.');
 
-  return takeOver(host, id, async (journal, driver) => {
+  return withOwnership(host, id, async (journal, driver) => {
     await followMove(journal, host.env);
     const context = await openContext(host, journal, driver, {}, driveToEnd);
     try {
       const held = journal.state.work.lease && openWorktree(context.repository, journal.state.work.lease.slot);
-      if (held) context.site = siteOf(context, held);
+      if (held) context.agentWorktree = asPrepared(context, held);
       else await prepare({ context, signal: new AbortController().signal });
-      if (!context.site) throw new OutsideError(journal.state.work.setupFailure);
-      const worktree = context.site.worktree.root;
+      if (!context.agentWorktree) throw new OutsideError(journal.state.work.setupFailure);
+      const worktree = context.agentWorktree.worktree.root;
       journal.emit({ type: 'handed-over', worktree });
       await journal.flush();
       return {
         id,
         worktree,
         agent: agentFor(journal.state, 'build'),
-        env: { ...context.site.env, PAWL_MARKS: host.env.PAWL_MARKS, PAWL_TAKEOVER: id },
+        env: { ...context.agentWorktree.env, PAWL_MARKS: host.env.PAWL_MARKS, PAWL_TAKEOVER: id },
       };
     } finally {
       await closeContext(context);

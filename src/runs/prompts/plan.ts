@@ -1,6 +1,6 @@
 import { headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { featuresOf, PLAN_LIMITS, type Standing } from '../../core/run/subruns/plan.ts';
+import { type FeatureStatus, featuresOf, PLAN_LIMITS } from '../../core/run/subruns/plan.ts';
 import { count, oneLine } from '../../core/shared/text.ts';
 import { adviceSections } from './advice.ts';
 import { failureList } from './failures.ts';
@@ -54,7 +54,7 @@ export function featureList(state: RunState, around: number): string {
   ].join('\n\n');
 }
 
-export function featureBrief(state: RunState, { number, title, description, child }: Standing): string {
+export function featureBrief(state: RunState, { number, title, description, child }: FeatureStatus): string {
   const done = state.subruns.children
     .filter(({ kind, result }) => kind === 'feature' && result && !result.unfinished)
     .slice(-NOTES_KEPT);

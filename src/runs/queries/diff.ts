@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { explainRefusal } from '../../core/git/apply/refusal.ts';
 import { REVIEW_PATHS } from '../../core/goal/scope.ts';
-import type { Proposed } from '../../core/journal/experiment.ts';
+import type { ProposedChange } from '../../core/journal/experiment.ts';
 import { kindOf } from '../../core/journal/run-kind.ts';
 import { endingOf, uncheckedWork } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -59,7 +59,7 @@ export interface DiffChoice {
   binary?: boolean;
 }
 
-function offeredChange({ file, patch }: Proposed): Pick<Diff, 'files' | 'patch'> {
+function offeredChange({ file, patch }: ProposedChange): Pick<Diff, 'files' | 'patch'> {
   const hunks = patch.slice(patch.indexOf('\n@@'));
   const [added = 0, removed = 0] = ['\n+', '\n-'].map((sign) => hunks.split(sign).length - 1);
   const status = patch.includes('\n--- /dev/null\n') ? 'added' : 'changed';

@@ -1,7 +1,7 @@
 // Looking at runs. Nothing here changes one.
 
 import type { Checkpoint } from '../../core/journal/checkpoint.ts';
-import type { Entry } from '../../core/journal/events.ts';
+import type { JournalEntry } from '../../core/journal/events.ts';
 import { bestOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { fold } from '../../core/run/fold.ts';
@@ -41,7 +41,7 @@ export async function findRun({ store }: Host, id: string): Promise<RunResult> {
 export async function readRun(
   { store }: Host,
   id: string,
-): Promise<{ entries: Entry[]; state: RunState; result: RunResult }> {
+): Promise<{ entries: JournalEntry[]; state: RunState; result: RunResult }> {
   const stored = await store.find(id);
   if (!stored) throw noSuchRun(id);
   const entries = await store.entries(id);

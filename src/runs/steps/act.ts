@@ -3,8 +3,8 @@ import type { Step } from '../../core/journal/steps.ts';
 import { RateLimited } from '../../forge/errors.ts';
 import { objectionTo, performAction, reconcile } from '../actions/index.ts';
 import { openGitHub } from '../actions/open-forge.ts';
-import type { Deed } from '../actions/performer.ts';
-import { type Context, type StepContext, withLog } from '../context.ts';
+import type { ActionContext } from '../actions/performer.ts';
+import { type RunContext, type StepContext, withLog } from '../context.ts';
 import { releaseCommit } from '../exec/commits.ts';
 
 const FENCED: Effect = {
@@ -23,8 +23,8 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
   const delivered = state.work.checkpoints.findLast(({ commit }) => commit === actionPlan?.commit);
   if (delivered) await releaseCommit(context, delivered);
   const item = assignment.items.find(({ id }) => id === action.target);
-  const fence: Deed['fence'] = async () => (store.shared ? journal.requireOwner() : undefined);
-  const github: Deed['github'] = () => openGitHub(repository, store, true, fence);
+  const fence: ActionContext['fence'] = async () => (store.shared ? journal.requireOwner() : undefined);
+  const github: ActionContext['github'] = () => openGitHub(repository, store, true, fence);
   try {
     const effect = await withLog(context, `action-${permit.kind}`, (log, scratch) =>
       carryOut(
@@ -42,19 +42,23 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
 }
 
 /** The journal says that an action has started before it does, so a crash never leads to a blind repeat. */
-async function carryOut({ journal, tenure, watcher }: Context, deed: Deed, resumed: boolean): Promise<Effect> {
-  const found = resumed ? await reconcile(deed) : undefined;
+async function carryOut(
+  { journal, claimLease, watcher }: RunContext,
+  actionContext: ActionContext,
+  resumed: boolean,
+): Promise<Effect> {
+  const found = resumed ? await reconcile(actionContext) : undefined;
   // A person who has an action tried again knows that it cannot be looked for.
-  if (found && (found.status === 'done' || deed.action.status === 'started')) return found;
-  const objection = await objectionTo(deed);
+  if (found && (found.status === 'done' || actionContext.action.status === 'started')) return found;
+  const objection = await objectionTo(actionContext);
   if (objection) return objection;
-  const withdrawn = deed.state.delivery.actionPlan?.approved
+  const withdrawn = actionContext.state.delivery.actionPlan?.approved
     ? undefined
-    : await watcher.objectsTo?.(deed.action, deed.state);
+    : await watcher.objectsTo?.(actionContext.action, actionContext.state);
   if (withdrawn) return { status: 'failed', note: withdrawn };
-  if (tenure && !(await tenure.renew())) return FENCED;
-  journal.emit({ type: 'action-started', key: deed.action.key });
+  if (claimLease && !(await claimLease.renew())) return FENCED;
+  journal.emit({ type: 'action-started', key: actionContext.action.key });
   await journal.flush();
-  await deed.fence();
-  return performAction(deed);
+  await actionContext.fence();
+  return performAction(actionContext);
 }

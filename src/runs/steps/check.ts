@@ -5,9 +5,9 @@ import type { CheckPurpose, Step } from '../../core/journal/steps.ts';
 import { installPackages } from '../../workspace/packages/install.ts';
 import { dependencyChange, planPackages } from '../../workspace/packages/plan.ts';
 import { tidy } from '../../workspace/worktrees/contents.ts';
-import { type Site, type StepContext, warn } from '../context.ts';
+import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
 import { runSuite } from '../exec/suite.ts';
-import { agentSite, inCleanCheckout, setupRunner } from '../exec/worktrees.ts';
+import { agentWorktree, inCleanCheckout, setupRunner } from '../exec/worktrees.ts';
 
 const LEFTOVERS_KEPT = 2000;
 const LOG_NAMES: Record<CheckPurpose, string> = { turn: 'check', clean: 'proof', restored: 'proof-restored' };
@@ -17,9 +17,9 @@ export async function check(step: StepContext, { purpose, snapshot }: Extract<St
   const { state } = journal;
   const log = state.work.baseline ? `turn-${headOf(state).turn}-${LOG_NAMES[purpose]}` : 'baseline';
 
-  const run = async (site: Site): Promise<{ results: CheckResult[]; leftovers: string[] }> => {
-    const results = await runSuite(step, site, { log, ...retryRules(state, purpose) });
-    return { results, leftovers: (await tidy(site.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
+  const run = async (prepared: PreparedWorktree): Promise<{ results: CheckResult[]; leftovers: string[] }> => {
+    const results = await runSuite(step, prepared, { log, ...retryRules(state, purpose) });
+    return { results, leftovers: (await tidy(prepared.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
   };
   const outcome =
     purpose === 'turn' ? await inWorktree(step, run) : await inCleanCheckout(step, snapshot, 'checks', run);
@@ -31,22 +31,22 @@ export async function check(step: StepContext, { purpose, snapshot }: Extract<St
 /** The agent may have had no way to install what it added, so the packages are brought up to date first. */
 async function inWorktree<T>(
   step: StepContext,
-  work: (site: Site) => Promise<T>,
+  work: (prepared: PreparedWorktree) => Promise<T>,
 ): Promise<{ value: T } | { failure: string }> {
   const { repository, journal } = step.context;
   const { origin } = journal.state.spec;
-  const site = agentSite(step.context);
+  const prepared = agentWorktree(step.context);
   const head = headOf(journal.state);
   const wanted = await dependencyChange(repository, origin.tree, head.changes);
-  if (wanted !== (site.installedFor ?? '')) {
-    const plan = await planPackages(site.worktree, origin.folder, wanted !== '');
-    const { failure, warnings } = await installPackages(site.worktree, plan, setupRunner(step, site.worktree));
-    await tidy(site.worktree, head.tree);
+  if (wanted !== (prepared.installedFor ?? '')) {
+    const plan = await planPackages(prepared.worktree, origin.folder, wanted !== '');
+    const { failure, warnings } = await installPackages(prepared.worktree, plan, setupRunner(step, prepared.worktree));
+    await tidy(prepared.worktree, head.tree);
     for (const warning of warnings) warn(step.context, warning);
-    site.installedFor = failure ? 'a failed install' : wanted;
+    prepared.installedFor = failure ? 'a failed install' : wanted;
     if (failure) return { failure };
   }
-  return { value: await work(site) };
+  return { value: await work(prepared) };
 }
 
 /** A change under which the worktree cannot be set up fails its first check, and the agent hears why. */

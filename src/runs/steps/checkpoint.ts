@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { subjectLine } from '../../core/forge/pr-body.ts';
-import { sortOut, touchedBetween } from '../../core/goal/filter-changes.ts';
+import { filterChanges, touchedBetween } from '../../core/goal/filter-changes.ts';
 import { inScope } from '../../core/goal/scope.ts';
 import type { Checkpoint, KeptPatch, Snapshot } from '../../core/journal/checkpoint.ts';
-import { bestOf, headOf, isHeldByPerson, lastTurnCall, parentOf } from '../../core/journal/selectors.ts';
+import { bestOf, headOf, isHeldByPerson, lastTurnCall, parentCommitOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import { notesHeard } from '../../core/run/subruns/goals.ts';
-import { floorOf, guardsOf, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
+import { featuresBase, passedFeatureChecks, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
 import { listOf } from '../../core/shared/text.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/git/objects.ts';
 import { submodulesOf } from '../../workspace/submodules/records.ts';
@@ -17,12 +17,12 @@ import { capture, moveTo, setFiles, showCommit } from '../../workspace/worktrees
 import { editedCopies, restoreCopies } from '../../workspace/worktrees/copies.ts';
 import { saveOwnRefs } from '../../workspace/worktrees/private-repository.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
-import { type Context, nextFile, type StepContext, warn } from '../context.ts';
+import { nextFile, type RunContext, type StepContext, warn } from '../context.ts';
 import { saveCommit } from '../exec/commits.ts';
 import { findProtectedEdits } from '../exec/protected-edits.ts';
-import { agentSite } from '../exec/worktrees.ts';
+import { agentWorktree } from '../exec/worktrees.ts';
 import { Journal } from '../journal.ts';
-import { judgesOfFeatures } from '../lifecycle/inspect-checks.ts';
+import { checkScriptsOfFeatures } from '../lifecycle/inspect-checks.ts';
 
 const NOTHING_DROPPED: Checkpoint['dropped'] = { outOfScope: [], leftovers: [] };
 const DROPPED_NAMED = 100;
@@ -34,11 +34,11 @@ const DROPPED_NAMED = 100;
 export async function checkpoint({ context }: StepContext): Promise<void> {
   const { journal, repository } = context;
   const { state } = journal;
-  const { worktree } = agentSite(context);
+  const { worktree } = agentWorktree(context);
   const turn = lastTurnCall(state)?.turn ?? 0;
   const commitOf = async (tree: string): Promise<string> =>
     state.work.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
-    commitTree(repository, tree, parentOf(state), messageOf(state, turn));
+    commitTree(repository, tree, parentCommitOf(state), messageOf(state, turn));
 
   const edited = editedCopies(worktree, state.spec.origin.localFiles?.large);
   if (isHeldByPerson(state)) {
@@ -56,7 +56,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   let { tree } = captured;
   let [changes, commit] = await Promise.all([changesBetween(repository, state.spec.origin.tree, tree), commitOf(tree)]);
   const pointers = submodulesOf(worktree).map((submodule) => submodule.commit);
-  const { kept, carried, outOfScope, leftovers } = sortOut(state, changes, pointers);
+  const { kept, carried, outOfScope, leftovers } = filterChanges(state, changes, pointers);
   const whole = isHeldByPerson(state) && outOfScope.length + leftovers.length > 0 ? commit : undefined;
   if (whole) await saveCommit(context, { commit: whole, tree }, changes);
   if (kept.length < changes.length) {
@@ -88,14 +88,14 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
 }
 
 /** The worktree's repository goes with the worktree, and a person may have left branches or a stash in it. */
-function keepPersonsRefs(context: Context, worktree: Worktree): void {
+function keepPersonsRefs(context: RunContext, worktree: Worktree): void {
   const copy = nextFile(context, 'takeover.git');
   if (saveOwnRefs(worktree, copy))
     warn(context, `The branches, tags and stash that you made in the worktree are kept in the repository ${copy}.`);
 }
 
 /** No commit takes a large untracked file, so a person's edits to one are kept with the run's logs. */
-function keepPersonsFiles(context: Context, { root }: Worktree, edited: readonly string[]): void {
+function keepPersonsFiles(context: RunContext, { root }: Worktree, edited: readonly string[]): void {
   const files = edited.filter((file) => fs.existsSync(path.join(root, file)));
   if (files.length === 0) return;
   const folder = nextFile(context, 'takeover-files');
@@ -103,7 +103,7 @@ function keepPersonsFiles(context: Context, { root }: Worktree, edited: readonly
   warn(context, `Your edits to ${listOf(files, 10)} are in no commit. They are kept in ${folder}.`);
 }
 
-function keepPatch(context: Context, { folder, patch, files, onlyAdds }: SubmoduleWork): KeptPatch {
+function keepPatch(context: RunContext, { folder, patch, files, onlyAdds }: SubmoduleWork): KeptPatch {
   const file = nextFile(context, `submodule-${folder.replace(/[^\w-]+/g, '-').slice(0, 60)}.patch`);
   fs.writeFileSync(file, patch, { mode: 0o600 });
   return { folder, patch: file, added: onlyAdds ? files : undefined };
@@ -115,7 +115,7 @@ export async function rewind(
   { cause, snapshot }: Extract<Step, { kind: 'rewind' }>,
 ): Promise<void> {
   const { state } = context.journal;
-  await moveTo(agentSite(context).worktree, snapshot.commit);
+  await moveTo(agentWorktree(context).worktree, snapshot.commit);
   const { turn } = cause === 'rollback' ? bestOf(state) : headOf(state);
   const changes = await changesBetween(context.repository, state.spec.origin.tree, snapshot.tree);
   await record(context, { ...snapshot, turn, cause, dropped: NOTHING_DROPPED }, changes);
@@ -126,14 +126,19 @@ export async function adopt(
   { context }: StepContext,
   { child, snapshot: { tree } }: Extract<Step, { kind: 'adopt' }>,
 ): Promise<void> {
-  const { journal, repository, store, site } = context;
+  const { journal, repository, store, agentWorktree } = context;
   const { state } = journal;
   const turn = lastTurnCall(state)?.turn ?? 0;
   const known = state.work.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit;
   const commit =
     known ??
-    (await commitTree(repository, tree, parentOf(state), `${subjectLine(state)}\n\nThe work of pawl run ${state.id}.`));
-  if (site) await moveTo(site.worktree, commit);
+    (await commitTree(
+      repository,
+      tree,
+      parentCommitOf(state),
+      `${subjectLine(state)}\n\nThe work of pawl run ${state.id}.`,
+    ));
+  if (agentWorktree) await moveTo(agentWorktree.worktree, commit);
   const source = (await Journal.open(store, child)).state;
   const by = source.spec.parent?.kind === 'candidate' ? 'candidate' : 'features';
   // A candidate had the same checks, on the same base.
@@ -143,7 +148,7 @@ export async function adopt(
     if (wanted && seen !== state.spec.origin.tree) journal.emit({ type: 'facts-taken', tree: seen, facts });
   }
   if (by === 'features') {
-    const judges = await judgesOfFeatures(repository, state, guardsOf(state), commit);
+    const judges = await checkScriptsOfFeatures(repository, state, passedFeatureChecks(state), commit);
     journal.emit({ type: 'features-taken', tree, judges, results: shownBy(source, { commit, tree }) });
   }
   await record(
@@ -155,7 +160,7 @@ export async function adopt(
 }
 
 async function record(
-  context: Context,
+  context: RunContext,
   made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped' | 'by' | 'whole' | 'submodules'>,
   differences: Difference[],
   notesGiven?: number,
@@ -165,7 +170,7 @@ async function record(
   const changes = differences.map(({ entryBefore: _, ...change }) => change);
   const message = messageOf(state, made.turn);
   const facts = await findProtectedEdits(repository, state, made.tree, differences, message);
-  const floor = made.by === 'features' ? undefined : floorOf(state);
+  const floor = made.by === 'features' ? undefined : featuresBase(state);
   const since = floor && (await changesBetween(repository, floor.tree, made.tree));
   const sinceFeatures =
     floor && since && (await findProtectedEdits(repository, seenFrom(state, floor), made.tree, since, message));

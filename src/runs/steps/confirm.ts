@@ -1,10 +1,10 @@
-import { baselineDoubts, excusableTests } from '../../core/checks/baseline.ts';
+import { baselineWarnings, excusableTests } from '../../core/checks/baseline.ts';
 import { type StepContext, warn } from '../context.ts';
 
 /** Says what the baseline casts doubt on, and asks if somebody is there. */
 export async function confirm({ context, signal }: StepContext): Promise<void> {
   const { journal, watcher } = context;
-  const question = { doubts: baselineDoubts(journal.state), failing: excusableTests(journal.state) };
+  const question = { doubts: baselineWarnings(journal.state), failing: excusableTests(journal.state) };
   for (const doubt of question.doubts) warn(context, doubt);
   const worthAsking = question.doubts.length + question.failing.length > 0;
   const answer = (worthAsking && (await watcher.ask?.(question, signal))) || { goOn: true, knownRed: [] };

@@ -11,7 +11,7 @@ import { tryNewTests } from './proof/new-tests.ts';
 import { scan } from './proof/secrets.ts';
 import { verify } from './proof/verify.ts';
 import { report } from './report.ts';
-import { candidates, feature, judge, plan, recheck } from './subruns.ts';
+import { candidates, feature, pickWinner, plan, recheck } from './subruns.ts';
 import { turn } from './turn.ts';
 import { wait } from './wait.ts';
 
@@ -35,7 +35,7 @@ const PERFORMERS: { [Kind in Step['kind']]: Performer<Kind> } = {
   feature,
   recheck,
   candidates,
-  judge,
+  judge: pickWinner,
   adopt,
   'try-new-tests': tryNewTests,
   tune: async (step) => (await import('./experiment/propose.ts')).propose(step),

@@ -6,7 +6,7 @@ import { headOf } from '../../core/journal/selectors.ts';
 import { listOf } from '../../core/shared/text.ts';
 import { release } from '../../workspace/worktrees/provision.ts';
 import { type StepContext, warn } from '../context.ts';
-import { openSite } from '../exec/worktrees.ts';
+import { prepareWorktree } from '../exec/worktrees.ts';
 
 export async function prepare(step: StepContext): Promise<void> {
   const { context } = step;
@@ -19,13 +19,13 @@ export async function prepare(step: StepContext): Promise<void> {
   const { lease } = journal.state.work;
   if (lease) {
     await release(context.repository, lease.slot);
-    context.site = undefined;
+    context.agentWorktree = undefined;
     journal.emit({ type: 'lease-lost' });
   }
-  const opening = await openSite(step, headOf(journal.state), 'agent');
+  const opening = await prepareWorktree(step, headOf(journal.state), 'agent');
   if ('failure' in opening) return journal.emit({ type: 'setup-failed', reason: context.mask(opening.failure) });
   const { site, carried, done } = opening;
-  context.site = site;
+  context.agentWorktree = site;
   const { checkScripts, origin } = journal.state.spec;
   const { baseline } = journal.state.work;
   const absent = checkScripts.scripts.filter(

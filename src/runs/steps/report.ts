@@ -4,9 +4,9 @@ import { answerCounts } from '../../core/journal/agent.ts';
 import { readReport, reportSchema } from '../../core/run/kinds/report.ts';
 import { plain } from '../../core/shared/text.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
-import type { Context, StepContext } from '../context.ts';
-import { converse, mayNotCall } from '../exec/agent-call.ts';
-import { agentSite } from '../exec/worktrees.ts';
+import type { RunContext, StepContext } from '../context.ts';
+import { invokeAgent, mayNotCall } from '../exec/agent-call.ts';
+import { agentWorktree } from '../exec/worktrees.ts';
 import { reportPrompt } from '../prompts/report.ts';
 
 /** Asks for a report. Whatever the agent does to its worktree is thrown away with it. */
@@ -15,7 +15,7 @@ export async function report(step: StepContext): Promise<void> {
   if (await mayNotCall(context, 'report')) return;
   const { journal, mask } = context;
   const { state } = journal;
-  const { end, answer } = await converse(step, agentSite(context), {
+  const { end, answer } = await invokeAgent(step, agentWorktree(context), {
     turn: 1,
     role: 'report',
     prompt: ({ howToAnswer }) => reportPrompt(state, howToAnswer),
@@ -29,7 +29,7 @@ export async function report(step: StepContext): Promise<void> {
 }
 
 /** Who owns a file is looked up, and not left to the agent. */
-async function withOwners({ repository, journal }: Context, text: string): Promise<string> {
+async function withOwners({ repository, journal }: RunContext, text: string): Promise<string> {
   const { tree } = journal.state.spec.origin;
   const named = pathsNamedIn(text);
   const texts = await readObjects(

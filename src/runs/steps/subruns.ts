@@ -5,18 +5,18 @@ import { answerCounts } from '../../core/journal/agent.ts';
 import { factsOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { Step } from '../../core/journal/steps.ts';
-import { candidateContract, featureContract } from '../../core/run/subruns/goals.ts';
-import { byCommand, floorOf, resultsAmong, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
+import { candidateSpec, featureSpec } from '../../core/run/subruns/goals.ts';
+import { byCommand, featuresBase, resultsAmong, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
 import { CHOICE_SCHEMA, passingCandidates, readChoice } from '../../core/run/subruns/pick-winner.ts';
-import { featuresOf, keyOf, PLAN_SCHEMA, readPlan, tipOf, unadopted } from '../../core/run/subruns/plan.ts';
+import { featureKey, featuresOf, PLAN_SCHEMA, readPlan, tipOf, unadopted } from '../../core/run/subruns/plan.ts';
 import { readablePatch } from '../../workspace/git/objects.ts';
 import type { StepContext } from '../context.ts';
 import { resumeChild, startChild } from '../driver/children.ts';
-import { converse, type Errand, mayNotCall } from '../exec/agent-call.ts';
+import { type AgentRequest, invokeAgent, mayNotCall } from '../exec/agent-call.ts';
 import { runSuite } from '../exec/suite.ts';
 import { inCleanCheckout } from '../exec/worktrees.ts';
 import { Journal } from '../journal.ts';
-import { judgesOfFeatures } from '../lifecycle/inspect-checks.ts';
+import { checkScriptsOfFeatures } from '../lifecycle/inspect-checks.ts';
 import { judgePrompt } from '../prompts/pick-winner.ts';
 import { featureBrief, planPrompt } from '../prompts/plan.ts';
 import { unrunnable } from './check.ts';
@@ -26,7 +26,7 @@ export async function plan(step: StepContext): Promise<void> {
   if (await mayNotCall(context, 'plan')) return;
   const { journal, mask } = context;
   const { state } = journal;
-  const prompt: Errand['prompt'] = ({ howToAnswer }) => planPrompt(state, howToAnswer);
+  const prompt: AgentRequest['prompt'] = ({ howToAnswer }) => planPrompt(state, howToAnswer);
   await consult(step, { role: 'plan', answerSchema: PLAN_SCHEMA, prompt }, (answer) => {
     const read = readPlan(
       JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
@@ -40,12 +40,12 @@ export async function plan(step: StepContext): Promise<void> {
 /** Asks in a throwaway checkout. The answer is taken before that is cleared away, so it is stored with the call's end. */
 async function consult(
   step: StepContext,
-  errand: Omit<Errand, 'turn'>,
+  request: Omit<AgentRequest, 'turn'>,
   take: (answer: unknown) => void,
 ): Promise<void> {
   const { journal, mask } = step.context;
-  const outcome = await inCleanCheckout(step, headOf(journal.state), 'verifier', async (site) => {
-    const { end, answer } = await converse(step, site, { ...errand, turn: 0 });
+  const outcome = await inCleanCheckout(step, headOf(journal.state), 'verifier', async (prepared) => {
+    const { end, answer } = await invokeAgent(step, prepared, { ...request, turn: 0 });
     if (answerCounts(end)) take(answer);
   });
   if ('failure' in outcome) journal.emit({ type: 'setup-failed', reason: mask(outcome.failure) });
@@ -54,7 +54,7 @@ async function consult(
 export async function feature(step: StepContext, { key }: Extract<Step, { kind: 'feature' }>): Promise<void> {
   const { journal, repository, store } = step.context;
   const { state } = journal;
-  const wanted = featuresOf(state).find((each) => keyOf(each) === key);
+  const wanted = featuresOf(state).find((each) => featureKey(each) === key);
   if (!wanted) return;
   const { child } = wanted;
   // One that was broken off goes on, unless other features have passed since.
@@ -63,9 +63,9 @@ export async function feature(step: StepContext, { key }: Extract<Step, { kind: 
   const earlier =
     child && !child.result && state.subruns.children.indexOf(child) > lastPassed ? await open(child.id) : undefined;
   if (earlier?.spec.origin.tree === tipOf(state).tree) return void (await resumeChild(step, earlier.id));
-  const contract = featureContract(state, wanted, featureBrief(state, wanted));
+  const contract = featureSpec(state, wanted, featureBrief(state, wanted));
   const { base, goal } = contract;
-  const judges = await judgesOfFeatures(repository, state, goal.checks, base.commit);
+  const judges = await checkScriptsOfFeatures(repository, state, goal.checks, base.commit);
   const last = unadopted(state);
   const before = last && (await open(last.id));
   const results = resultsAmong(goal.checks, before ? shownBy(before, base) : factsOf(state, base).featuresSeen);
@@ -93,13 +93,13 @@ export async function candidates(step: StepContext): Promise<void> {
   const runs = Array.from({ length: state.spec.goal.fanout ?? 0 }, (_, at) => {
     const known = state.subruns.children.find(({ kind, number }) => kind === 'candidate' && number === at + 1);
     if (known) return known.result ? undefined : resumeChild(step, known.id);
-    return startChild(step, candidateContract(state, at + 1), { prepare });
+    return startChild(step, candidateSpec(state, at + 1), { prepare });
   });
   // A fault in one is raised when the others have ended, so that none is left running.
   for (const outcome of await Promise.allSettled(runs)) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
-export async function judge(step: StepContext): Promise<void> {
+export async function pickWinner(step: StepContext): Promise<void> {
   const { context } = step;
   if (await mayNotCall(context, 'judge')) return;
   const { journal, repository, mask } = context;
@@ -110,7 +110,7 @@ export async function judge(step: StepContext): Promise<void> {
       patch: await readablePatch(repository, state.spec.origin.tree, child.result.tree),
     })),
   );
-  const prompt: Errand['prompt'] = ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer);
+  const prompt: AgentRequest['prompt'] = ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer);
   await consult(step, { role: 'judge', answerSchema: CHOICE_SCHEMA, prompt }, (answer) => {
     const choice = readChoice(answer, state, mask);
     if (choice) journal.emit({ type: 'chosen', choice });
@@ -121,10 +121,10 @@ export async function judge(step: StepContext): Promise<void> {
 export async function recheck(step: StepContext, { snapshot }: Extract<Step, { kind: 'recheck' }>): Promise<void> {
   const { journal, mask } = step.context;
   const { state } = journal;
-  const view = seenFrom(state, floorOf(state) ?? headOf(state));
+  const view = seenFrom(state, featuresBase(state) ?? headOf(state));
   const { checks } = view.spec.goal;
   const run = { view, log: `turn-${headOf(state).turn}-proof`, trusted: view.work.baseline ?? [] };
-  const outcome = await inCleanCheckout(step, snapshot, 'features', (site) => runSuite(step, site, run));
+  const outcome = await inCleanCheckout(step, snapshot, 'features', (prepared) => runSuite(step, prepared, run));
   const results =
     'value' in outcome ? outcome.value : checks.map((_, check) => ({ ...unrunnable(mask(outcome.failure)), check }));
   journal.emit({ type: 'features-checked', tree: snapshot.tree, results: byCommand(checks, results) });

@@ -4,7 +4,7 @@
 import { type CheckResult, passes } from '../../core/checks/result.ts';
 import type { Effect } from '../../core/journal/action.ts';
 import type { CallEnd, Spend } from '../../core/journal/agent.ts';
-import type { Order } from '../../core/journal/assignment.ts';
+import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Ending } from '../../core/journal/ending.ts';
 import type { Created, RunEvent } from '../../core/journal/events.ts';
 import type { Attributes, Description } from './span.ts';
@@ -16,7 +16,7 @@ const PROVIDERS: Record<string, string> = { claude: 'anthropic', codex: 'openai'
 const TAKE_A_MODEL = new Set([...Object.keys(PROVIDERS), 'opencode']);
 const NO_FAILURE = new Set(['met', 'already-met', 'reported', 'needs-human', 'stopped']);
 
-function workflowOf({ loop, experiment, trial }: Partial<Order> = {}): string {
+function workflowOf({ loop, experiment, trial }: Partial<Assignment> = {}): string {
   if (loop) return loop.name;
   if (experiment) return experiment.tuning ? 'tune' : 'eval';
   return trial ? 'trial' : 'goal';

@@ -1,7 +1,7 @@
 // Follows a run's stored journal and sends its spans. Only what is stored is sent, so a crash takes back no span.
 import type { SpanContext } from '@opentelemetry/api';
 import { parseTraceParent } from '@opentelemetry/core';
-import type { Entry } from '../../core/journal/events.ts';
+import type { JournalEntry } from '../../core/journal/events.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
@@ -12,7 +12,7 @@ import { SpanReader } from './span-reader.ts';
 const POLL_MS = 250;
 
 export interface Journals {
-  entries(run: string, from?: number): Promise<Entry[]>;
+  entries(run: string, from?: number): Promise<JournalEntry[]>;
 }
 
 export interface Subject {

@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../core/checks/result.ts';
 import { addSpend, type CallEnd, type Spend } from '../../core/journal/agent.ts';
 import type { Ending } from '../../core/journal/ending.ts';
-import type { Created, Entry } from '../../core/journal/events.ts';
+import type { Created, JournalEntry } from '../../core/journal/events.ts';
 import { STEPS } from '../../core/journal/steps.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { oneLine } from '../../core/shared/text.ts';
@@ -50,7 +50,7 @@ export class SpanReader {
   }
 
   /** Takes the journal's next entry, from its first, and gives the spans that this ends. */
-  read(entry: Entry): Span[] {
+  read(entry: JournalEntry): Span[] {
     this.#position++;
     if (['created', 'resumed', 'approved', 'step-started'].includes(entry.type)) this.#openRun(entry.at);
     const ended = this.#endedBy(entry);
@@ -62,7 +62,7 @@ export class SpanReader {
     return { traceId: this.#place.traceId, parentId: this.#children.get(child) ?? this.#id('run', 0) };
   }
 
-  #endedBy(entry: Entry): Span[] {
+  #endedBy(entry: JournalEntry): Span[] {
     switch (entry.type) {
       case 'call-ended':
         return this.#endCall(entry.end, entry.at);
@@ -93,7 +93,7 @@ export class SpanReader {
     }
   }
 
-  #note(entry: Entry): void {
+  #note(entry: JournalEntry): void {
     const { type, at } = entry;
     if (type === 'step-started') this.#step = { kind: entry.step.kind, from: at };
     else if (type === 'step-ended') this.#step = { kind: '', from: at };
@@ -116,7 +116,7 @@ export class SpanReader {
     this.#call = { ...this.#open('call', (this.#turn ?? this.#run)?.id, at), start };
   }
 
-  #count({ spend, model, child }: Extract<Entry, { type: 'spent' }>): void {
+  #count({ spend, model, child }: Extract<JournalEntry, { type: 'spent' }>): void {
     const own = child ? undefined : this.#call;
     for (const open of [own, this.#turn, this.#run]) if (open) open.spend = addSpend(open.spend, spend);
     if (own && model) own.model ??= model;

@@ -1,12 +1,12 @@
 import { endingOf } from '../../core/journal/selectors.ts';
-import { type Context, warn } from '../context.ts';
+import { type RunContext, warn } from '../context.ts';
 import { wantsSpans } from './enabled.ts';
 import type { Following } from './follow.ts';
 
 const LOST = 'OpenTelemetry spans are lost';
 
 /** Exports the run's spans, if the environment asks for that. `above` is its parent's export. */
-export async function startTracing(context: Context, above?: Following): Promise<Following | undefined> {
+export async function startTracing(context: RunContext, above?: Following): Promise<Following | undefined> {
   const { host, journal, store, mask, watcher } = context;
   const { id } = journal.state;
   if (above) return above.child(id, mask);

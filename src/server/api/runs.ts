@@ -10,7 +10,7 @@ import { amount, text, yesOrNo } from '../../config/parse/values.ts';
 import { listedAs } from '../../core/git/repository-id.ts';
 import { EVIDENCE_LABELS, type Evidence } from '../../core/proof/evidence.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { type Offers, offersOf } from '../../core/views/allowed-commands.ts';
+import { type AllowedCommands, allowedCommands } from '../../core/views/allowed-commands.ts';
 import type { Card, Lane } from '../../core/views/card.ts';
 import { cardOf, laneOf } from '../../core/views/card.ts';
 import { detailOf, type RunDetail } from '../../core/views/detail.ts';
@@ -35,7 +35,7 @@ import type { Api, Services } from './services.ts';
 export interface RunView extends RunResult, RunDetail {
   card: Card;
   lane: Lane;
-  offers: Offers;
+  offers: AllowedCommands;
   /** What to call each part of the proof. */
   proofLabels: Record<Evidence['part'], string>;
   logs: RunFile[];
@@ -90,7 +90,7 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
         ...detailOf(state),
         card,
         lane: laneOf(card, Date.now()),
-        offers: offersOf(state, result),
+        offers: allowedCommands(state, result),
         proofLabels: EVIDENCE_LABELS,
         logs: filesOf(store.home, id),
         terminal: terminals.has(id),

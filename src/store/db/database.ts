@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely, sql } from 'kysely';
 import { type Db, migrate, type Tables } from '../schema.ts';
 import { leaveReceipt } from '../tables/cache.ts';
-import { explainStoreFault } from './errors.ts';
+import { explainStoreError } from './errors.ts';
 import { excludeWriters, isOutage, openPostgres, shownUrl } from './postgres.ts';
 import { openSqlite } from './sqlite.ts';
 
@@ -26,7 +26,7 @@ export async function connect(home: string, url: string | undefined): Promise<Co
     return { home: fs.realpathSync(home), file, db, shared: server !== undefined };
   } catch (error) {
     if (server) await db?.destroy();
-    throw explainStoreFault(error, file);
+    throw explainStoreError(error, file);
   }
 }
 
@@ -55,7 +55,7 @@ export class Database {
 
   /** What SQLite finds wrong with the file. */
   damage(): Promise<string[]> {
-    return this.read(async (db) => {
+    return this.withRetry(async (db) => {
       if (this.shared) return [];
       const { rows } = await sql<{ quick_check: string }>`pragma quick_check`.execute(db);
       return rows.map((row) => row.quick_check).filter((line) => line !== 'ok');
@@ -63,7 +63,7 @@ export class Database {
   }
 
   /** One transaction, which no other writer interleaves with. `work` must use nothing of the store but `db`. */
-  write<T>(work: (db: Db) => Promise<T>): Promise<T> {
+  lockedTransaction<T>(work: (db: Db) => Promise<T>): Promise<T> {
     return this.exactlyOnce(async (db) => {
       await excludeWriters(db);
       return work(db);
@@ -72,10 +72,10 @@ export class Database {
 
   /** The answer to a commit can be lost. The next try then finds the receipt, and returns what the first had come to. */
   protected async exactlyOnce<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    if (!this.shared) return this.alone(work);
+    if (!this.shared) return this.transaction(work);
     const receipt = randomUUID();
     let answer: T;
-    const committed = await this.alone(async (db) => {
+    const committed = await this.transaction(async (db) => {
       if (await leaveReceipt(db, receipt, this.#receipts.splice(0))) answer = await work(db);
       return answer;
     });
@@ -84,24 +84,24 @@ export class Database {
   }
 
   /** One transaction about one run, which must bear being made twice. On a server, those of other runs go on beside it. */
-  alone<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return this.read((db) => db.transaction().execute(work));
+  transaction<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    return this.withRetry((db) => db.transaction().execute(work));
   }
 
   /** `work` is done again if the server goes away under it. */
-  async read<T>(work: (db: Db) => Promise<T>, patienceMs: number = this.patienceMs): Promise<T> {
+  async withRetry<T>(work: (db: Db) => Promise<T>, patienceMs: number = this.patienceMs): Promise<T> {
     for (const began = performance.now(); ; await sleep(RETRY_MS)) {
       try {
         return await work(this.#db);
       } catch (error) {
         if (!this.shared || !isOutage(error) || performance.now() - began >= patienceMs)
-          throw explainStoreFault(error, this.file);
+          throw explainStoreError(error, this.file);
       }
     }
   }
 
   /** With no second try. */
   once<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return work(this.#db).catch((error) => Promise.reject(explainStoreFault(error, this.file)));
+    return work(this.#db).catch((error) => Promise.reject(explainStoreError(error, this.file)));
   }
 }

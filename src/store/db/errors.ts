@@ -9,7 +9,7 @@ export function isDiskFull(error: unknown): boolean {
 }
 
 /** Says what is wrong with the store in `file`, and what to do. An error that is not the store's is returned as it is. */
-export function explainStoreFault(error: unknown, file: string): unknown {
+export function explainStoreError(error: unknown, file: string): unknown {
   if (error instanceof OutsideError) return error;
   const message = errorMessage(error);
   const explained = (text: string): OutsideError => new OutsideError(text, { cause: error });

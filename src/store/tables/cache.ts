@@ -1,12 +1,12 @@
 // What is only kept so that it need not be asked for again: GitHub's answers and limits, and traces of pawl's own doings.
 import type { Db } from '../schema.ts';
 
-export async function readMemo<T>(db: Db, key: string): Promise<T | undefined> {
+export async function readCache<T>(db: Db, key: string): Promise<T | undefined> {
   const row = await db.selectFrom('memos').select('value').where('key', '=', key).executeTakeFirst();
   return row && JSON.parse(row.value);
 }
 
-export async function writeMemo(db: Db, key: string, value: unknown): Promise<void> {
+export async function writeCache(db: Db, key: string, value: unknown): Promise<void> {
   const row = { key, value: JSON.stringify(value), at: Date.now() };
   await db
     .insertInto('memos')
@@ -15,7 +15,7 @@ export async function writeMemo(db: Db, key: string, value: unknown): Promise<vo
     .execute();
 }
 
-export async function forgetMemos(db: Db, before: number): Promise<void> {
+export async function clearCache(db: Db, before: number): Promise<void> {
   await db.deleteFrom('memos').where('at', '<', before).execute();
 }
 

@@ -4,8 +4,8 @@ import { sql } from 'kysely';
 import type { Account } from '../../core/journal/agent.ts';
 import type { Created } from '../../core/journal/events.ts';
 import type { Both, Spent } from '../../core/loops/daily-budget.ts';
-import type { Filing } from '../../core/loops/history/projection.ts';
-import type { Attempt, Fate } from '../../core/loops/history/run-status.ts';
+import type { LoopRunUpdate } from '../../core/loops/history/projection.ts';
+import type { Attempt, LoopRunStatus } from '../../core/loops/history/run-status.ts';
 import type { Mark } from '../../core/loops/history/trust.ts';
 import { IGNORED_FOR_TRUST } from '../../core/loops/history/trust.ts';
 import type { Level } from '../../core/loops/loop.ts';
@@ -19,7 +19,7 @@ export interface LoopKey {
 const MARKS_READ = 50;
 const ITEMS_A_QUERY = 500;
 
-export async function fileRun(db: Db, filing: Filing): Promise<void> {
+export async function updateLoopRun(db: Db, filing: LoopRunUpdate): Promise<void> {
   const { project, loop, run, level, fate, pushed, at } = filing;
   const standing = {
     fate,
@@ -89,7 +89,7 @@ export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[])
       .where('item', 'in', padded)
       .execute();
     for (const { item, level, fate, pushed, ...rest } of rows.sort((a, b) => a.at - b.at)) {
-      const attempt = { ...rest, level: level as Level, fate: fate as Fate, pushed: pushed ?? undefined };
+      const attempt = { ...rest, level: level as Level, fate: fate as LoopRunStatus, pushed: pushed ?? undefined };
       found.set(item, [...(found.get(item) ?? []), attempt]);
     }
   }
@@ -109,7 +109,11 @@ export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, matte
 }
 
 /** A project's runs with these fates, oldest first. */
-export async function runsWith(db: Db, project: string, fates: Fate[]): Promise<{ run: string; loop: string }[]> {
+export async function runsWith(
+  db: Db,
+  project: string,
+  fates: LoopRunStatus[],
+): Promise<{ run: string; loop: string }[]> {
   const rows = await db
     .selectFrom('loop_runs')
     .select(['run', 'loop', 'at'])
@@ -184,7 +188,7 @@ export async function lastAccountsOf(db: Db, { project, loop }: LoopKey): Promis
 
 export interface Tally {
   loop: string;
-  fate: Fate;
+  fate: LoopRunStatus;
   runs: number;
   costUsd: number | null;
 }
@@ -196,5 +200,5 @@ export async function talliesOf(db: Db, project: string): Promise<Tally[]> {
     .where('project', '=', project)
     .groupBy(['loop', 'fate'])
     .execute();
-  return rows.map((row) => ({ ...row, fate: row.fate as Fate, runs: Number(row.runs) }));
+  return rows.map((row) => ({ ...row, fate: row.fate as LoopRunStatus, runs: Number(row.runs) }));
 }

@@ -1,6 +1,6 @@
 // The runs that have ended, a page at a time, each with its trace if that is up to date.
 import type { SelectQueryBuilder } from 'kysely';
-import { TRACE_VERSION, type Trace } from '../../core/learning/insights/run-summary.ts';
+import { type RunSummary, SUMMARY_VERSION } from '../../core/learning/insights/run-summary.ts';
 import type { Db, Tables } from '../schema.ts';
 
 const PAGE = 200;
@@ -15,7 +15,7 @@ export interface Traced {
   id: string;
   createdAt: number;
   changedAt: number;
-  trace?: Trace;
+  trace?: RunSummary;
 }
 
 /** Those that have not ended too. Asking for an outcome would lead SQLite away from the index that has this order. */
@@ -53,7 +53,7 @@ export async function tracedRuns(
         id,
         createdAt: created_at,
         changedAt: changed_at,
-        trace: trace && traced_at === changed_at && version === TRACE_VERSION ? JSON.parse(trace) : undefined,
+        trace: trace && traced_at === changed_at && version === SUMMARY_VERSION ? JSON.parse(trace) : undefined,
       })),
     next: last && { ...filter, until: last.created_at, below: last.id },
   };
@@ -61,7 +61,7 @@ export async function tracedRuns(
 
 export async function keepTraces(db: Db, runs: readonly Traced[]): Promise<void> {
   for (const { id: run, changedAt, trace } of runs) {
-    const row = { run, changed_at: changedAt, version: TRACE_VERSION, trace: JSON.stringify(trace) };
+    const row = { run, changed_at: changedAt, version: SUMMARY_VERSION, trace: JSON.stringify(trace) };
     await db
       .insertInto('traces')
       .values(row)

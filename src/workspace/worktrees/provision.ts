@@ -28,7 +28,7 @@ import {
   writeFiles,
 } from './worktree.ts';
 
-export interface Furnishing {
+export interface ProvisionOptions {
   commit: string;
   /** Where the checks run, relative to the root. */
   folder: string;
@@ -73,9 +73,9 @@ async function scrub(worktree: Worktree): Promise<boolean> {
 }
 
 /** Adds what git does not hold. `carried` are the files that this put there and that no change may include. */
-export async function furnish(
+export async function provision(
   worktree: Worktree,
-  furnishing: Furnishing,
+  furnishing: ProvisionOptions,
 ): Promise<Installation & { carried: string[] }> {
   const { repository, root } = worktree;
   const { folder, setup, run } = furnishing;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { standingOf } from '../../../src/core/checks/check-score.ts';
-import { yardstickOf } from '../../../src/core/journal/selectors.ts';
+import { scoreCheck } from '../../../src/core/checks/check-score.ts';
+import { scoreContextOf } from '../../../src/core/journal/selectors.ts';
 import { decide } from '../../../src/core/run/decide.ts';
 import { fold } from '../../../src/core/run/fold.ts';
 import { resultFrom, world } from '../../support/world.ts';
@@ -114,7 +114,7 @@ describe('the ratchet', () => {
 
   test.each(['src/a.js', 'src/inspect.js', 'src/latest.js'])('such a failure is no new test of %s', (path) => {
     const { state } = world('a-', [{ tests: 'a+ b-', path }], { budget: { turns: 1 } });
-    const standing = standingOf(yardstickOf(state, state.work.checkpoints.at(-1)), resultFrom('a+ b-'));
+    const standing = scoreCheck(scoreContextOf(state, state.work.checkpoints.at(-1)), resultFrom('a+ b-'));
     expect(standing.unfinished).toBe(false);
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { continuesAfterTests, findJudges } from '../../../src/core/protect/check-scripts.ts';
-import { natureOf } from '../../../src/core/protect/edit-kind.ts';
+import { continuesAfterTests, findCheckScripts } from '../../../src/core/protect/check-scripts.ts';
+import { classifyEdit } from '../../../src/core/protect/edit-kind.ts';
 import { mixedFormat } from '../../../src/core/protect/formats/index.ts';
 import { protectedKind } from '../../../src/core/protect/patterns.ts';
 
@@ -162,7 +162,7 @@ describe('the scripts that judge', () => {
     ['npx jest --config=config/jest.json', ['config/jest.json', 'support/hook.js']],
     ['pnpm -r test', ['lib/hook.js', 'scripts/run.sh', 'scripts/compare.js']],
   ])('%s', async (command, scripts) => {
-    expect((await findJudges([command], '', read, ['lib'])).scripts).toEqual(scripts);
+    expect((await findCheckScripts([command], '', read, ['lib'])).scripts).toEqual(scripts);
   });
 
   test('what follows the tests is found through a package script', async () => {
@@ -178,4 +178,4 @@ test.each([
   ['expect(f("ab")).toBe(1)', 'other'],
   ['f("a b"); f("a b"); f("a b")', 'weakens'],
   ['// @ts-nocheck\nexpect(f("a b")).toBe(1)', 'weakens'],
-])('the edit to %j %s', (after, nature) => expect(natureOf('expect(f("a b")).toBe(1)', after)).toBe(nature));
+])('the edit to %j %s', (after, nature) => expect(classifyEdit('expect(f("a b")).toBe(1)', after)).toBe(nature));

@@ -75,7 +75,7 @@ function going({ step, stopReason, crashes = 0, children = [] } = {}) {
   };
 }
 const WELL = { draining: false, hurried: false };
-const AWAY = { ...WELL, away: 'Temporal' };
+const AWAY = { ...WELL, unreachable: 'Temporal' };
 const DRAINING = { ...WELL, draining: true };
 
 test.each([
@@ -86,8 +86,8 @@ test.each([
   ['wait', DRAINING, true],
   ['deliver', AWAY, false],
   ['act', AWAY, false],
-])('a %s on a worker that stands %o is halted: %s', (kind, footing, halted) => {
-  expect(haltReason(going({ step: { kind } }), footing) !== undefined).toBe(halted);
+])('a %s on a worker that stands %o is halted: %s', (kind, health, halted) => {
+  expect(haltReason(going({ step: { kind } }), health) !== undefined).toBe(halted);
 });
 
 test.each([
@@ -98,12 +98,9 @@ test.each([
   ['checkpoint', AWAY, false, undefined, 'go'],
   ['checkpoint', DRAINING, false, undefined, 'go'],
   ['deliver', AWAY, false, 'Stop.', 'go'],
-])(
-  'before a %s, with %o, released: %s, stopped: %s, a run is to %s',
-  (kind, footing, released, stopReason, verdict) => {
-    expect(atGate(going({ stopReason }), { kind }, footing, released)).toBe(verdict);
-  },
-);
+])('before a %s, with %o, released: %s, stopped: %s, a run is to %s', (kind, health, released, stopReason, verdict) => {
+  expect(atGate(going({ stopReason }), { kind }, health, released)).toBe(verdict);
+});
 
 test('a halt reopens the children that it cut off, and no others', () => {
   const children = [{ id: 'c', kind: 'candidate', result: { unfinished: true } }];

@@ -2,10 +2,10 @@
 import { expect, test } from 'vitest';
 import { summarised } from '../../../src/core/forge/ci.ts';
 import { eventsAfter, pullOf } from '../../../src/core/forge/follow-pr.ts';
-import { wordOwed } from '../../../src/core/forge/handoff-comment.ts';
+import { pendingComment } from '../../../src/core/forge/handoff-comment.ts';
 import { readJobLog } from '../../../src/core/forge/job-log.ts';
-import { accountOf } from '../../../src/core/forge/pr-body.ts';
-import { spellOf } from '../../../src/core/forge/red-streak.ts';
+import { describeChangeForReview } from '../../../src/core/forge/pr-body.ts';
+import { redStreakOf } from '../../../src/core/forge/red-streak.ts';
 import { reproductionOf } from '../../../src/core/forge/reproduction.ts';
 import { revisionsHeard, standingOfItem } from '../../../src/core/loops/history/run-status.ts';
 import { turnPrompt } from '../../../src/runs/prompts/turn.ts';
@@ -128,7 +128,7 @@ test('work that cannot be pushed is not announced as proven', () => {
 test('the agent’s code is quoted as it is, and a fence that it leaves open lets nothing through', () => {
   const comment = (summary) => {
     const { state } = played('mul-', ['mul+']);
-    return accountOf(
+    return describeChangeForReview(
       { ...state, agents: { ...state.agents, calls: [{ role: 'build', summary }] } },
       state.work.checkpoints[1],
       'Done.',
@@ -168,8 +168,8 @@ test.each([
   ['ends unmet, and may not comment', [], { permits: [{ kind: 'push', max: 1 }] }, /^$/],
 ])('the word on GitHub when a run %s', (_, moves, order, word) => {
   const run = played('mul-', moves, order);
-  expect(wordOwed(run.state) ?? '').toMatch(word);
-  expect(wordOwed(run.go({ type: 'told', endedAt: run.state.time.endedAt }).state)).toBeUndefined();
+  expect(pendingComment(run.state) ?? '').toMatch(word);
+  expect(pendingComment(run.go({ type: 'told', endedAt: run.state.time.endedAt }).state)).toBeUndefined();
 });
 
 const PUSH = { run: 'r1', revision: 'aaaaaaa+said-1', pushed: 'bbbbbbb', level: 'auto', fate: 'accepted', at: 0 };
@@ -221,11 +221,11 @@ const CI = { workflow: 2, lastGreen: 7 };
 const NIGHTLY = { workflow: 1, lastGreen: 5 };
 
 test.each([
-  ['rejected', 'a re-run fails', spellOf([CI], true), 'handled'],
-  ['done', 'a re-run fails', spellOf([CI], true), 'new'],
-  ['done', 'another workflow gets it', spellOf([CI, NIGHTLY], false), 'handled'],
-  ['rejected', 'it comes back after green', spellOf([{ ...CI, lastGreen: 9 }], true), 'new'],
+  ['rejected', 'a re-run fails', redStreakOf([CI], true), 'handled'],
+  ['done', 'a re-run fails', redStreakOf([CI], true), 'new'],
+  ['done', 'another workflow gets it', redStreakOf([CI, NIGHTLY], false), 'handled'],
+  ['rejected', 'it comes back after green', redStreakOf([{ ...CI, lastGreen: 9 }], true), 'new'],
 ])('a failure whose run is %s, when %s', (fate, _, revision, expected) => {
-  const attempt = { ...PUSH, fate, revision: spellOf([CI], false) };
+  const attempt = { ...PUSH, fate, revision: redStreakOf([CI], false) };
   expect(standing({ revision, subject: { workflows: { branch: 'main' } } }, attempt)).toBe(expected);
 });

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { quotesRule } from '../../../src/core/actions/citation.ts';
-import { isOnlyPraise } from '../../../src/core/forge/approval-text.ts';
+import { isOnlyApproval } from '../../../src/core/forge/approval-text.ts';
 import { ciStateOf } from '../../../src/core/forge/ci.ts';
 import { ownersOf } from '../../../src/core/forge/codeowners.ts';
 import { readJobLog } from '../../../src/core/forge/job-log.ts';
 import { bears, isMarked, marked } from '../../../src/core/forge/markers.ts';
-import { defused, defusedSubject, defusedTitle } from '../../../src/core/forge/sanitize.ts';
+import { sanitize, sanitizeSubject, sanitizeTitle } from '../../../src/core/forge/sanitize.ts';
 import { updatesOf } from '../../../src/core/loops/package-updates.ts';
 import { render } from '../../../src/core/loops/template.ts';
 import { isGitHubCom, repositoryNameOf } from '../../../src/forge/github/address.ts';
@@ -37,8 +37,8 @@ test.each([
   ['![a][b] ![a [b]](c)', '!|[a][b] !|[a [b]](c)'],
   ['```\nfixes #1 @a\n```\n@b', '```\nfixes issue #1 @a\n```\n@|b'],
 ])('defusing %j', (text, expected) => {
-  expect(defused(text).replaceAll('\u2060', '|')).toBe(expected);
-  expect(defused(defused(text))).toBe(defused(text));
+  expect(sanitize(text).replaceAll('\u2060', '|')).toBe(expected);
+  expect(sanitize(sanitize(text))).toBe(sanitize(text));
 });
 
 test.each([
@@ -46,7 +46,7 @@ test.each([
   '1. Run:\n   ~~~\n   npm i @types/node\n   ~~~',
   'Add `@types/node` and (`@a/b`), since ![1].includes(x)',
   'See https://www.npmjs.com/package/@types/node and [this](https://example.invalid/@scope/a)',
-])('%j is left as it is', (text) => expect(defused(text)).toBe(text));
+])('%j is left as it is', (text) => expect(sanitize(text)).toBe(text));
 
 test.each([
   ['a fence that never ends', '```\n@all'],
@@ -64,12 +64,12 @@ test.each([
   ['a span that an address swallows', 'www.example.invalid/(`a @all`'],
   ['an address in brackets', '[ https://example.invalid/@all'],
   ['an address in HTML', '<div>\nhttps://example.invalid/@all'],
-])('%s lets no mention through', (_, text) => expect(defused(text)).toContain('@\u2060all'));
+])('%s lets no mention through', (_, text) => expect(sanitize(text)).toContain('@\u2060all'));
 
 test('a title has no code, and a commit’s subject nothing invisible', () => {
-  expect(defusedTitle('`@all`')).toBe('`@\u2060all`');
+  expect(sanitizeTitle('`@all`')).toBe('`@\u2060all`');
   const line = 'Update @types/node for @@boss, fixes #2';
-  expect([defusedSubject(line, false), defusedSubject(line, true)]).toEqual([
+  expect([sanitizeSubject(line, false), sanitizeSubject(line, true)]).toEqual([
     'Update @types/node for boss, fixes issue #2',
     'Update types/node for boss, fixes issue #2',
   ]);
@@ -102,7 +102,7 @@ test.each([
   ['LGTM, thanks! 🎉 :shipit:', true],
   ['LGTM but fix the typo', false],
   ['很好，但请改名', false],
-])('the approval %j is only praise: %s', (body, expected) => expect(isOnlyPraise(body)).toBe(expected));
+])('the approval %j is only praise: %s', (body, expected) => expect(isOnlyApproval(body)).toBe(expected));
 
 test.each([
   [{}, [], true],

@@ -2,14 +2,14 @@ import { describe, expect, test } from 'vitest';
 import { headlinesOf, modeWords } from '../../../src/core/learning/insights/format.ts';
 import { Survey } from '../../../src/core/learning/insights/insights.ts';
 import { parseMoment, periodsBetween } from '../../../src/core/learning/insights/periods.ts';
-import { traceOf } from '../../../src/core/learning/insights/run-summary.ts';
+import { summarizeRun } from '../../../src/core/learning/insights/run-summary.ts';
 import { reviewOf } from '../../../src/core/learning/insights/weekly-review.ts';
 import { forecastOf, totalOf } from '../../../src/core/loops/history/forecast.ts';
 import { BUDGET, world } from '../../support/world.ts';
 
 function surveyed(runs, span = {}) {
   const survey = new Survey({ until: 0, period: 'day', ...span });
-  for (const { entries } of runs) survey.add(traceOf([entries]));
+  for (const { entries } of runs) survey.add(summarizeRun([entries]));
   return survey.insights(0);
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { NO_MESSAGE } from '../../../src/core/checks/findings.ts';
-import { troubleOf } from '../../../src/core/learning/insights/failure-modes.ts';
+import { failureModeOf } from '../../../src/core/learning/insights/failure-modes.ts';
 import { formatLesson, lessonsThatApply, lessonText, parseLessons } from '../../../src/core/learning/lesson.ts';
 import { proposeLessons } from '../../../src/core/learning/propose-lessons.ts';
 
@@ -36,7 +36,7 @@ test('a lesson about a test with a time in its name applies to its next failure'
   const traces = ['12ms', '34ms'].map((id) => ({
     id,
     flaky: [],
-    troubles: [troubleOf({ check: 't', kind: 'test', test: `ends in ${id}, or so`, message: NO_MESSAGE })],
+    troubles: [failureModeOf({ check: 't', kind: 'test', test: `ends in ${id}, or so`, message: NO_MESSAGE })],
   }));
   const lessons = parseLessons(proposeLessons(traces).map(formatLesson).join('\n'));
   expect(lessonsThatApply(lessons, ['ends in 56ms, or so'])).toEqual([expect.stringContaining('left failing. Run')]);

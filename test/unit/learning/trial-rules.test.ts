@@ -6,7 +6,7 @@ import { fold } from '../../../src/core/run/fold.ts';
 import { gainOf, readProposal } from '../../../src/core/run/kinds/experiment/change.ts';
 import { replayOf } from '../../../src/core/run/kinds/experiment/replay.ts';
 import { trialOf } from '../../../src/core/run/kinds/experiment/trial.ts';
-import { misgivingsOf, tooFewTrials } from '../../../src/core/run/kinds/experiment/warnings.ts';
+import { experimentWarnings, tooFewTrials } from '../../../src/core/run/kinds/experiment/warnings.ts';
 import { draftOffer } from '../../../src/runs/steps/experiment/edit-config.ts';
 import { tempFolder } from '../../support/project.ts';
 import { world } from '../../support/world.ts';
@@ -32,7 +32,7 @@ test.each([
   [{ tuning: {} }, {}, ['could look up later work']],
 ])('an experiment %j of a case %j warns of %j', (experiment, past, said) => {
   const run = { goal: { checks: [], sandbox: {} }, usage: { tokens: 1, costUsd: 1 }, ...past };
-  expect(misgivingsOf({ repeats: 4, ...experiment }, [run], { tokens: 1000, costUsd: 20 })).toEqual(
+  expect(experimentWarnings({ repeats: 4, ...experiment }, [run], { tokens: 1000, costUsd: 20 })).toEqual(
     said.map((words) => expect.stringContaining(words)),
   );
 });

@@ -2,7 +2,7 @@
 
 import { strayErrors, testFileNamed } from '../../readers/node-test.ts';
 import { paragraph } from '../block.ts';
-import type { Account, Fault } from '../collector.ts';
+import type { Fault, RunnerResults } from '../collector.ts';
 import { comparisonIn } from '../comparison.ts';
 import type { Site } from '../log-reader.ts';
 import { crashFault, type Place, placeIn, placeOf } from '../stack.ts';
@@ -30,7 +30,7 @@ export interface Stream {
   broken?: string;
 }
 
-export function enterStream(stream: Stream, account: Account, site: Site): void {
+export function enterStream(stream: Stream, account: RunnerResults, site: Site): void {
   const node = stream.dialect === 'node:test';
   account.runner = node ? 'node:test' : 'tap';
   const enter = (point: Point, parents: string[]): void => {
@@ -44,7 +44,7 @@ export function enterStream(stream: Stream, account: Account, site: Site): void 
   if (stream.broken) account.note('load', { message: stream.broken });
 }
 
-function enterPoint(point: Point, name: string, account: Account, site: Site): void {
+function enterPoint(point: Point, name: string, account: RunnerResults, site: Site): void {
   const test = { name, group: site.package };
   const { type, failureType } = point.fields;
   const parent = point.children.length > 0;
@@ -63,7 +63,7 @@ function enterPoint(point: Point, name: string, account: Account, site: Site): v
 }
 
 /** Whether the point stands for a whole test file. */
-function enterFile(point: Point, account: Account, site: Site): boolean {
+function enterFile(point: Point, account: RunnerResults, site: Site): boolean {
   const { exitCode, signal, error } = point.fields;
   const file = exitCode === undefined ? testFileNamed(point.name, site) : site.locate(point.name);
   if (!file && exitCode === undefined) return false;

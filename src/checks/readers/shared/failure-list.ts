@@ -1,5 +1,5 @@
 import { Block } from '../../parse/block.ts';
-import { type Account, MOST_TESTS, type TestName } from '../../parse/collector.ts';
+import { MOST_TESTS, type RunnerResults, type TestName } from '../../parse/collector.ts';
 import type { Site } from '../../parse/log-reader.ts';
 import { thrownFault } from '../../parse/stack.ts';
 
@@ -34,7 +34,7 @@ export class FailureList {
     this.#block = undefined;
   }
 
-  enter(account: Account): void {
+  enter(account: RunnerResults): void {
     for (const { test, broken, block } of this.#entries) {
       const fault = (): ReturnType<typeof thrownFault> => thrownFault(block?.lines ?? [], this.#site, test.file);
       if (broken) account.note('load', fault());

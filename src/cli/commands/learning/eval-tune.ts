@@ -6,8 +6,8 @@ import type { TuneOrder } from '../../../core/loops/loop.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import { count, listOf, oneLine } from '../../../core/shared/text.ts';
 import { casesIn, dropCases, listCases, saveCases, USUAL_SET } from '../../../learning/cases.ts';
-import { draftExperiment } from '../../../learning/eval.ts';
-import { draftTuning } from '../../../learning/tuning.ts';
+import { prepareEval } from '../../../learning/eval.ts';
+import { prepareTuning } from '../../../learning/tuning.ts';
 import { type Host, withHost } from '../../../runs/host.ts';
 import { findPlace } from '../../../runs/lifecycle/prepare-run.ts';
 import { launch } from '../../../runs/lifecycle/start.ts';
@@ -89,7 +89,7 @@ export async function run(options: Options): Promise<void> {
       const text = `Evaluate ${oneLine(candidate.label, 100)} against ${baseline.label} on the set ${settings.set ?? USUAL_SET}`;
       return launch(
         host,
-        await draftExperiment(host, place, { ...own, text }, settings, { cases, baseline, candidate }),
+        await prepareEval(host, place, { ...own, text }, settings, { cases, baseline, candidate }),
         watcher,
       );
     }),
@@ -100,6 +100,6 @@ export async function tune(text: string | undefined, options: Options): Promise<
   const settings = settingsOf(options);
   const own = validate({ ...inputOf(options), text }, byFlag);
   await watchRun(options, (watcher) =>
-    here(async (host, place) => launch(host, await draftTuning(host, place, own, settings), watcher)),
+    here(async (host, place) => launch(host, await prepareTuning(host, place, own, settings), watcher)),
   );
 }

@@ -1,9 +1,9 @@
 // The lines that tell a run's story, event by event. The live view, a pipe and `pawl show` all print these.
 
 import { formatMetric, metricValue } from '../../../core/checks/metrics.ts';
-import { type CallEnd, edits, type Role } from '../../../core/journal/agent.ts';
-import type { Checkpoint, Judgement } from '../../../core/journal/checkpoint.ts';
-import type { Entry } from '../../../core/journal/events.ts';
+import { type CallEnd, isEditingRole, type Role } from '../../../core/journal/agent.ts';
+import type { Checkpoint, Ranking } from '../../../core/journal/checkpoint.ts';
+import type { JournalEntry } from '../../../core/journal/events.ts';
 import { kindOf } from '../../../core/journal/run-kind.ts';
 import { headOf, resultsOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
@@ -24,7 +24,7 @@ const ASKING: Partial<Record<Role, string>> = {
   tune: 'asking for a change',
 };
 
-export function progressLines(entry: Entry, state: RunState, style: Style): string[] {
+export function progressLines(entry: JournalEntry, state: RunState, style: Style): string[] {
   const note = (text: string | false | undefined, paint = (plainText: string): string => plainText): string[] =>
     text ? [row('', paint(plain(text)))] : [];
   switch (entry.type) {
@@ -42,7 +42,7 @@ export function progressLines(entry: Entry, state: RunState, style: Style): stri
       return [row(style.dim('approved'), entry.commit.slice(0, 8))];
     case 'call-started':
       return [
-        edits(entry.role)
+        isEditingRole(entry.role)
           ? row(style.bold(`turn ${entry.turn}`), entry.role)
           : row('', style.dim(ASKING[entry.role] ?? '')),
       ];
@@ -105,7 +105,7 @@ function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: S
   ];
 }
 
-const SETBACKS: Record<NonNullable<Judgement['setback']>, string> = {
+const SETBACKS: Record<NonNullable<Ranking['setback']>, string> = {
   clean: 'the checks pass in the worktree and fail on a clean checkout',
   features: 'a feature that had passed is broken',
   holdout: 'the checks pass, and a holdout fails',
@@ -113,7 +113,7 @@ const SETBACKS: Record<NonNullable<Judgement['setback']>, string> = {
   'no-verdict': 'the checks pass, and the verifier gave no verdict',
 };
 
-function judgementLines(judgement: Judgement, state: RunState, style: Style): string[] {
+function judgementLines(judgement: Ranking, state: RunState, style: Style): string[] {
   const { cause, touched } = headOf(state);
   const { refusal, setback, failures, failing, green, proven, excused } = judgement;
   if (cause === 'start') {
@@ -133,7 +133,7 @@ function judgementLines(judgement: Judgement, state: RunState, style: Style): st
 }
 
 function standingText(
-  { failing, failures, fixed, broke, rank, unfinished, progress }: Judgement,
+  { failing, failures, fixed, broke, rank, unfinished, progress }: Ranking,
   state: RunState,
   style: Style,
 ): string {

@@ -1,13 +1,13 @@
 // Like troubles, counted over many runs.
-import { plus } from '../../journal/agent.ts';
-import type { Trouble } from './failure-modes.ts';
-import type { Trace } from './run-summary.ts';
+import { addUsage } from '../../journal/agent.ts';
+import type { FailureMode } from './failure-modes.ts';
+import type { RunSummary } from './run-summary.ts';
 
 const EXAMPLES = 3;
 /** Past this many signatures the rarer half is forgotten, so that memory does not grow with the runs. */
 const MOST_SIGNATURES = 5000;
 
-export interface Mode extends Pick<Trouble, 'kind' | 'signature' | 'subject'> {
+export interface Mode extends Pick<FailureMode, 'kind' | 'signature' | 'subject'> {
   runs: number;
   /** Of those runs, whole. */
   costUsd: number | null;
@@ -22,7 +22,7 @@ export interface Mode extends Pick<Trouble, 'kind' | 'signature' | 'subject'> {
 export class Modes {
   #bySignature = new Map<string, Mode>();
 
-  add({ id, usage, unmetered }: Trace, troubles: readonly Trouble[]): void {
+  add({ id, usage, unmetered }: RunSummary, troubles: readonly FailureMode[]): void {
     for (const { detail, ...named } of troubles) {
       const mode = this.#bySignature.get(named.signature) ?? {
         ...named,
@@ -35,7 +35,7 @@ export class Modes {
       this.#bySignature.set(named.signature, mode);
       mode.runs++;
       if (unmetered) mode.unmetered++;
-      mode.costUsd = plus({ tokens: null, costUsd: mode.costUsd }, { costUsd: usage.costUsd ?? undefined }).costUsd;
+      mode.costUsd = addUsage({ tokens: null, costUsd: mode.costUsd }, { costUsd: usage.costUsd ?? undefined }).costUsd;
       if (mode.examples.length < EXAMPLES) mode.examples.push(id);
       if (detail && mode.details.length < EXAMPLES && !mode.details.includes(detail)) mode.details.push(detail);
     }
@@ -51,6 +51,6 @@ export class Modes {
 }
 
 /** It met its goal or wrote its report, or may yet, and nobody has turned it down. */
-export function endedWell({ outcome, goal, opinion }: Trace): boolean {
+export function endedWell({ outcome, goal, opinion }: RunSummary): boolean {
   return opinion !== 'rejected' && (goal === 'open' || /^(met|already-met|reported)$/.test(outcome));
 }

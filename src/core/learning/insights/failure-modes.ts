@@ -1,7 +1,7 @@
 // What went wrong in a run, under names that are the same wherever the same thing goes wrong.
 
 import { NO_MESSAGE, testId } from '../../checks/findings.ts';
-import { steady, steadyMessage } from '../../checks/normalize.ts';
+import { normalizeMessage, normalizeOutput } from '../../checks/normalize.ts';
 import type { Failure } from '../../checks/result.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import { kindOf } from '../../journal/run-kind.ts';
@@ -19,7 +19,7 @@ const CODE_OR_NUMBER =
   /(\b(?:exited with \d+|(?:error|status|code|HTTP):? [45]\d\d|\d times in a row)\b)|(?<![\w.])\d+(?:\.\d+)?(?![\w.]*\w)/gi;
 const REQUEST_ID = /\b(?:req|msg|resp|chatcmpl)[_-](?=[a-z]*\d)\w{8,}/gi;
 
-export type TroubleKind =
+export type FailureModeKind =
   | 'test'
   | 'check'
   | 'broke'
@@ -35,8 +35,8 @@ export type TroubleKind =
   | 'setup'
   | 'ending';
 
-export interface Trouble {
-  kind: TroubleKind;
+export interface FailureMode {
+  kind: FailureModeKind;
   signature: string;
   /** The test, the check or the path that it is about. */
   subject?: string;
@@ -48,14 +48,14 @@ export interface Trouble {
 function gist(message: string): string {
   const lines = message.slice(0, 4000).split('\n');
   const line = lines.find((each) => TELLING_LINE.test(each)) ?? lines.find((each) => each.trim()) ?? '';
-  const lasting = steadyMessage(line.replace(REQUEST_ID, ''));
+  const lasting = normalizeMessage(line.replace(REQUEST_ID, ''));
   return oneLine(
     lasting.replace(CODE_OR_NUMBER, (_, code?: string) => code ?? 'N'),
     160,
   );
 }
 
-export function troubleOf({ check, kind, test, group, file, message, expected, actual }: Failure): Trouble {
+export function failureModeOf({ check, kind, test, group, file, message, expected, actual }: Failure): FailureMode {
   const compared = expected !== undefined && actual !== undefined;
   const detail = oneLine(compared ? `expected ${expected}, got ${actual}` : message, 200);
   if (kind === 'holdout') return { kind, signature: 'A holdout fails' };
@@ -64,21 +64,21 @@ export function troubleOf({ check, kind, test, group, file, message, expected, a
     const signature = kind === 'metric' ? `The metric ${subject} is missed` : `${subject}: ${gist(message)}`;
     return { kind: 'check', signature, subject, detail: oneLine([file, detail].filter(Boolean).join(': '), 200) };
   }
-  const subject = oneLine(steady(testId({ name: test, group: group === file ? undefined : group })), 120);
+  const subject = oneLine(normalizeOutput(testId({ name: test, group: group === file ? undefined : group })), 120);
   const signature = `"${subject}" fails${file ? ` in ${oneLine(file, 120)}` : ''}`;
   return { kind: 'test', subject, signature, detail: detail === NO_MESSAGE ? undefined : detail };
 }
 
 /** The failures that the run was started to mend. */
-export function troublesAtStart(state: RunState): Trouble[] {
-  return distinct((state.work.checkpoints[0]?.judgement?.failures ?? []).map(troubleOf));
+export function failureModesAtStart(state: RunState): FailureMode[] {
+  return distinct((state.work.checkpoints[0]?.judgement?.failures ?? []).map(failureModeOf));
 }
 
-function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySet<string>): Trouble[] {
+function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySet<string>): FailureMode[] {
   const { refusal, setback, broke = [], failures = [] } = checkpoint.judgement ?? {};
   const found = checkpoint.dropped.outOfScope
     .slice(0, 2)
-    .map((path): Trouble => ({ kind: 'scope', subject: path, signature: `Edited ${path}, outside the scope` }));
+    .map((path): FailureMode => ({ kind: 'scope', subject: path, signature: `Edited ${path}, outside the scope` }));
   const detail = refusal && oneLine(refusal.reason, 200);
   if (refusal?.kind === 'size') return [...found, { kind: 'size', signature: 'The change was too large', detail }];
   if (refusal) {
@@ -96,16 +96,16 @@ function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySe
       detail: oneLine(reason, 300),
     });
   for (const name of broke.slice(0, NAMED_FAILURES)) {
-    const subject = oneLine(steady(name), 120);
+    const subject = oneLine(normalizeOutput(name), 120);
     const touched = `after a change to ${listOf(checkpoint.touched, 3)}`;
     found.push({ kind: 'broke', subject, signature: `Broke "${subject}"`, detail: oneLine(touched, 200) });
   }
-  const diagnostics = failures.filter(({ kind }) => kind === 'diagnostic' || kind === 'load').map(troubleOf);
+  const diagnostics = failures.filter(({ kind }) => kind === 'diagnostic' || kind === 'load').map(failureModeOf);
   return [...found, ...diagnostics.filter(({ signature }) => !job.has(signature)).slice(0, NAMED_FAILURES)];
 }
 
 /** Why it did not end well, where it did not. */
-function troublesOfEnding(state: RunState): Trouble[] {
+function troublesOfEnding(state: RunState): FailureMode[] {
   const { opinion, rejectionReason } = state.delivery;
   const ending = endingOf(state);
   const reason = ending?.reason ?? '';
@@ -117,7 +117,7 @@ function troublesOfEnding(state: RunState): Trouble[] {
   if (ending?.outcome === 'check-broken')
     return [{ kind: 'setup', signature: gist(reason.split('\n')[0] ?? ''), detail: said }];
   const detail = rejectionReason && oneLine(rejectionReason, 300);
-  const found: Trouble[] = [];
+  const found: FailureMode[] = [];
   if (opinion === 'rejected' && (detail || ending?.outcome === 'stopped' || ending?.outcome === 'met'))
     found.push({
       kind: 'person',
@@ -127,13 +127,13 @@ function troublesOfEnding(state: RunState): Trouble[] {
   if (question) found.push({ kind: 'question', signature: 'The agent was blocked', detail: oneLine(question, 300) });
   const worked = kindOf(state.spec).editsCode && state.agents.calls.length + state.subruns.children.length > 0;
   const left = worked && !ending?.approval && !ending?.cause ? (bestOf(state).judgement?.failures ?? []) : [];
-  return [...found, ...distinct(left.map(troubleOf)).slice(0, NAMED_FAILURES)];
+  return [...found, ...distinct(left.map(failureModeOf)).slice(0, NAMED_FAILURES)];
 }
 
 /** `family` is a run, and then all the runs below it. Whatever was asked of the run is no trouble until it stays undone. */
-export function troublesOf(family: readonly RunState[]): Trouble[] {
+export function failureModesOf(family: readonly RunState[]): FailureMode[] {
   const onTheWay = family.flatMap((state) => {
-    const job = new Set(troublesAtStart(state).map(({ signature }) => signature));
+    const job = new Set(failureModesAtStart(state).map(({ signature }) => signature));
     return state.work.checkpoints
       .filter(({ cause, by }) => cause === 'turn' && !by)
       .flatMap((checkpoint) => troublesOfTurn(state, checkpoint, job));
@@ -144,12 +144,12 @@ export function troublesOf(family: readonly RunState[]): Trouble[] {
 }
 
 /** Such as a report that ran out of budget, which leaves no failing check to name it by. */
-function bareEnding(state: RunState): Trouble[] {
+function bareEnding(state: RunState): FailureMode[] {
   const ending = endingOf(state);
   if (ending?.outcome !== 'over-budget' && ending?.outcome !== 'stalled') return [];
   return [{ kind: 'ending', signature: `The run ended ${ending.outcome}`, detail: oneLine(ending.reason, 300) }];
 }
 
-function distinct(troubles: readonly Trouble[]): Trouble[] {
+function distinct(troubles: readonly FailureMode[]): FailureMode[] {
   return [...new Map(troubles.map((trouble) => [trouble.signature, trouble])).values()];
 }

@@ -1,8 +1,8 @@
 // The figures of a group of runs, added up one run at a time.
 
-import { asSpend, plus, type Usage } from '../../journal/agent.ts';
+import { addUsage, asSpend, type Usage } from '../../journal/agent.ts';
 import { ratio } from '../../shared/units.ts';
-import type { Trace } from './run-summary.ts';
+import type { RunSummary } from './run-summary.ts';
 import { NO_WASTE, sumOfWaste, type Waste } from './waste.ts';
 
 /** A share or a mean of nothing is null, and so is spend that nobody reported. */
@@ -65,7 +65,7 @@ export class Sums {
   readonly #waits: number[] = [];
   readonly #waitingSince: number[] = [];
 
-  add(trace: Trace): void {
+  add(trace: RunSummary): void {
     const { goal, opinion, usage, turns } = trace;
     const counts = this.#counts;
     const met = goal === 'met';
@@ -79,7 +79,7 @@ export class Sums {
     counts.flakyRuns += Number(trace.flaky.length > 0);
     counts.overruled += Number(trace.overruled ?? 0);
     if (opinion) counts[opinion]++;
-    this.#usage = plus(this.#usage, asSpend(usage));
+    this.#usage = addUsage(this.#usage, asSpend(usage));
     const { stalls, rollbacks } = this.#wasted;
     this.#wasted = { stalls: sumOfWaste(stalls, trace.stalls), rollbacks: sumOfWaste(rollbacks, trace.rollbacks) };
     this.#waits.push(...trace.waits);

@@ -3,7 +3,7 @@ import type { Outcome } from '../../journal/ending.ts';
 import { endedWell, type Mode, Modes } from './failure-counts.ts';
 import { type Figures, Sums } from './figures.ts';
 import { type Period, periodOf } from './periods.ts';
-import type { Trace } from './run-summary.ts';
+import type { RunSummary } from './run-summary.ts';
 
 const MODES_SHOWN = 10;
 const OVERRULED_SHOWN = 10;
@@ -54,7 +54,7 @@ export class Survey {
     this.#span = span;
   }
 
-  add(trace: Trace): void {
+  add(trace: RunSummary): void {
     const { id, outcome, troubles, flaky } = trace;
     this.#all.add(trace);
     for (const [dimension, groups] of this.#groups) {

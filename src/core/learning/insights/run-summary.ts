@@ -1,28 +1,35 @@
 // A run that has ended, cut down to what can be learned from it.
 
 import { createHash } from 'node:crypto';
-import { edits, type Role, type Usage } from '../../journal/agent.ts';
+import { isEditingRole, type Role, type Usage } from '../../journal/agent.ts';
 import type { Outcome } from '../../journal/ending.ts';
-import type { Entry } from '../../journal/events.ts';
+import type { JournalEntry } from '../../journal/events.ts';
 import { kindOf } from '../../journal/run-kind.ts';
 import { bestOf, endingOf, factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
-import { fateOf } from '../../loops/history/run-status.ts';
+import { loopRunStatus } from '../../loops/history/run-status.ts';
 import { fold } from '../../run/fold.ts';
 import { spendByAgent } from '../../run/subruns/spend.ts';
 import { oneLine } from '../../shared/text.ts';
 import { provenCheckpoint } from '../../views/detail.ts';
 import { resultOf } from '../../views/result.ts';
-import { type Trouble, troublesAtStart, troublesOf } from './failure-modes.ts';
+import { type FailureMode, failureModesAtStart, failureModesOf } from './failure-modes.ts';
 import { type Waste, wasteOf } from './waste.ts';
 
 /** Traces are kept so that no journal is read twice. Raise this when they change, and they are made again. */
-export const TRACE_VERSION = 2;
+export const SUMMARY_VERSION = 2;
 
-const ANSWERS: readonly Entry['type'][] = ['approved', 'accepted', 'rejected', 'applied', 'resumed', 'pull-ended'];
+const ANSWERS: readonly JournalEntry['type'][] = [
+  'approved',
+  'accepted',
+  'rejected',
+  'applied',
+  'resumed',
+  'pull-ended',
+];
 const NAMED = 5;
 
-export interface Trace {
+export interface RunSummary {
   id: string;
   /** When it began. */
   at: number;
@@ -49,13 +56,13 @@ export interface Trace {
   /** How long it waited each time that a person then answered, and since when it waits now. */
   waits: number[];
   waitingSince?: number;
-  troubles: Trouble[];
+  troubles: FailureMode[];
   /** For a goal that was met: the signatures of what failed at the start, and the files that it changed. */
   mended?: { signatures: string[]; files: string[] };
 }
 
 /** `journals` are the run's own, and then those of all the runs below it. */
-export function traceOf(journals: readonly (readonly Entry[])[]): Trace {
+export function summarizeRun(journals: readonly (readonly JournalEntry[])[]): RunSummary {
   const family = journals.map(fold);
   const state = family[0] as RunState;
   const { id } = state;
@@ -63,7 +70,7 @@ export function traceOf(journals: readonly (readonly Entry[])[]): Trace {
   const { assignment } = state.spec;
   const { usage } = state.agents;
   const { outcome, turns } = resultOf(state);
-  const fate = fateOf(state);
+  const fate = loopRunStatus(state);
   const goal = standingOf(state);
   const opinion = fate === 'accepted' || fate === 'rejected' ? fate : undefined;
   const checkpoints = family.flatMap((each) => each.work.checkpoints.filter(({ by }) => !by));
@@ -86,12 +93,12 @@ export function traceOf(journals: readonly (readonly Entry[])[]): Trace {
     flaky: [...new Set(family.flatMap((state) => state.work.flaky))].slice(0, 20).map((name) => oneLine(name, 200)),
     waits: waitsOf(journals[0] ?? []),
     waitingSince: fate === 'waiting' || fate === 'proposed' ? state.time.endedAt : undefined,
-    troubles: troublesOf(family),
+    troubles: failureModesOf(family),
     mended: goal === 'met' && opinion !== 'rejected' ? mendedBy(state) : undefined,
   };
 }
 
-function standingOf(state: RunState): Trace['goal'] {
+function standingOf(state: RunState): RunSummary['goal'] {
   const ending = endingOf(state);
   if (
     !kindOf(state.spec).editsCode ||
@@ -111,9 +118,12 @@ export function taskOf(state: RunState): string {
   return createHash('sha256').update(JSON.stringify(job)).digest('hex').slice(0, 16);
 }
 
-function workerOf(state: RunState, journals: readonly (readonly Entry[])[]): Pick<Trace, 'agent' | 'model'> {
-  const works = (role: Role): boolean => edits(role) || role === 'report' || role === 'tune';
-  const starts = (entry: Entry): boolean => entry.type === 'call-started' && works(entry.role);
+function workerOf(
+  state: RunState,
+  journals: readonly (readonly JournalEntry[])[],
+): Pick<RunSummary, 'agent' | 'model'> {
+  const works = (role: Role): boolean => isEditingRole(role) || role === 'report' || role === 'tune';
+  const starts = (entry: JournalEntry): boolean => entry.type === 'call-started' && works(entry.role);
   const entries = journals.find((journal) => journal.some(starts)) ?? [];
   const [first, ...later] = entries.slice(Math.max(0, entries.findIndex(starts)));
   const spec = first?.type === 'call-started' ? first.agent : state.spec.goal.agent;
@@ -141,7 +151,7 @@ function verifierApproved(state: RunState): boolean {
   return checkpoint !== undefined && factsOf(state, checkpoint).verdict?.verdict === 'approve';
 }
 
-function waitsOf(entries: readonly Entry[]): number[] {
+function waitsOf(entries: readonly JournalEntry[]): number[] {
   const waits: number[] = [];
   let since: number | undefined;
   let judged = false;
@@ -160,8 +170,8 @@ function waitsOf(entries: readonly Entry[]): number[] {
   return waits;
 }
 
-function mendedBy(state: RunState): Trace['mended'] {
-  const signatures = troublesAtStart(state).map(({ signature }) => signature);
+function mendedBy(state: RunState): RunSummary['mended'] {
+  const signatures = failureModesAtStart(state).map(({ signature }) => signature);
   const files = bestOf(state).changes.map(({ path }) => path);
   return { signatures: signatures.slice(0, NAMED), files: files.slice(0, NAMED) };
 }

@@ -1,6 +1,6 @@
 // The turns whose work came to nothing.
 
-import { edits, plus, type Usage } from '../../journal/agent.ts';
+import { addUsage, isEditingRole, type Usage } from '../../journal/agent.ts';
 import { endingOf } from '../../journal/selectors.ts';
 import type { Call, RunState } from '../../journal/state.ts';
 
@@ -18,7 +18,7 @@ export function sumOfWaste(a: Waste, b: Waste): Waste {
   return {
     turns: a.turns + b.turns,
     unmetered: a.unmetered + b.unmetered,
-    ...plus(a, { tokens: b.tokens ?? undefined, costUsd: b.costUsd ?? undefined }),
+    ...addUsage(a, { tokens: b.tokens ?? undefined, costUsd: b.costUsd ?? undefined }),
   };
 }
 
@@ -43,7 +43,7 @@ export function wasteOf(family: readonly RunState[]): { stalls: Waste; rollbacks
   for (const state of family) {
     const progress = state.work.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
     for (const call of state.agents.calls) {
-      if (!edits(call.role) || call.checkpoint === undefined || call.end?.kind === 'rate-limit') continue;
+      if (!isEditingRole(call.role) || call.checkpoint === undefined || call.end?.kind === 'rate-limit') continue;
       if (wasRolledBack(state, call.checkpoint)) undone.push(call);
       else if (endingOf(state)?.outcome === 'stalled' && call.checkpoint > progress) stalled.push(call);
     }

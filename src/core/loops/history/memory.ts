@@ -1,6 +1,6 @@
 // A loop's memory is a short text. pawl adds a line for each run and drops its oldest; a person's lines always stay.
 
-import { edits } from '../../journal/agent.ts';
+import { isEditingRole } from '../../journal/agent.ts';
 import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { count, listOf, oneLine } from '../../shared/text.ts';
@@ -52,7 +52,7 @@ function lineFor(state: RunState): string {
         )})`;
   const said = report
     ? (report.memory ?? report.text)
-    : state.agents.calls.findLast(({ role }) => edits(role))?.summary;
+    : state.agents.calls.findLast(({ role }) => isEditingRole(role))?.summary;
   const parts = [
     `${oneLine(saw, 160)} ended ${ending?.outcome}.`,
     !report && oneLine(ending?.reason ?? '', 160),

@@ -1,6 +1,6 @@
 // What a loop tells its people, and when it says nothing.
 
-import type { Channel, Permit } from '../../journal/action.ts';
+import type { ActionPermission, Channel } from '../../journal/action.ts';
 import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { clip, count, oneLine } from '../../shared/text.ts';
@@ -21,7 +21,7 @@ export interface Notice {
 const TEXT_CHARACTERS = 12_000;
 
 /** At `report` nothing is sent. */
-export function channelOf(permits: readonly Permit[], level: Level): Channel | undefined {
+export function channelOf(permits: readonly ActionPermission[], level: Level): Channel | undefined {
   const permit = permits.find((each) => each.kind === 'notify');
   return permit && level !== 'report' ? { url: permit.url, urlEnv: permit.urlEnv, format: permit.format } : undefined;
 }

@@ -1,19 +1,19 @@
 // What a run's events mean for its loop's books.
 
 import { isFollowed } from '../../forge/follow-pr.ts';
-import type { Entry } from '../../journal/events.ts';
+import type { JournalEntry } from '../../journal/events.ts';
 import type { RunState } from '../../journal/state.ts';
 import { dayOf, type Spent } from '../daily-budget.ts';
 import type { ItemRef } from '../item.ts';
 import type { Level } from '../loop.ts';
-import { type Fate, fateOf } from './run-status.ts';
+import { type LoopRunStatus, loopRunStatus } from './run-status.ts';
 
-export interface Filing {
+export interface LoopRunUpdate {
   project: string;
   loop: string;
   run: string;
   level: Level;
-  fate: Fate;
+  fate: LoopRunStatus;
   costUsd: number | null;
   pushed: string | null;
   at: number;
@@ -28,18 +28,18 @@ export interface Filing {
 }
 
 /** `entries` are the latest of those that led to `state`. Undefined for a run that belongs to no loop. */
-export function filingOf(state: RunState, entries: readonly Entry[]): Filing | undefined {
+export function loopRunUpdate(state: RunState, entries: readonly JournalEntry[]): LoopRunUpdate | undefined {
   const { assignment } = state.spec;
   const { actionPlan } = state.delivery;
   if (!assignment?.loop) return undefined;
   const { project, name, timezone } = assignment.loop;
-  const has = (...types: Entry['type'][]): boolean => entries.some(({ type }) => types.includes(type));
+  const has = (...types: JournalEntry['type'][]): boolean => entries.some(({ type }) => types.includes(type));
   return {
     project,
     loop: name,
     run: state.id,
     level: assignment.level,
-    fate: fateOf(state),
+    fate: loopRunStatus(state),
     at: state.time.updatedAt,
     costUsd: state.agents.usage.costUsd,
     pushed: actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit ?? null,

@@ -1,4 +1,4 @@
-import type { Fate } from './run-status.ts';
+import type { LoopRunStatus } from './run-status.ts';
 
 export interface LoopRecord {
   runs: number;
@@ -11,8 +11,10 @@ export interface LoopRecord {
   costPerAcceptedUsd: number | null;
 }
 
-export function recordOf(tallies: readonly { fate: Fate; runs: number; costUsd: number | null }[]): LoopRecord {
-  const runs = (fate?: Fate): number =>
+export function recordOf(
+  tallies: readonly { fate: LoopRunStatus; runs: number; costUsd: number | null }[],
+): LoopRecord {
+  const runs = (fate?: LoopRunStatus): number =>
     tallies.filter((tally) => !fate || tally.fate === fate).reduce((sum, tally) => sum + tally.runs, 0);
   const costs = tallies.flatMap(({ costUsd }) => costUsd ?? []);
   const costUsd = costs.length > 0 ? Number(costs.reduce((sum, cost) => sum + cost).toFixed(9)) : null;

@@ -1,7 +1,7 @@
 // What a run comes to for its loop, and what that means for the item.
 
 import { pullOf } from '../../forge/follow-pr.ts';
-import { isSameSpell, isSameTry } from '../../forge/red-streak.ts';
+import { isSameRedStreak, isSameTry } from '../../forge/red-streak.ts';
 import type { Cause } from '../../journal/ending.ts';
 import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
@@ -16,7 +16,7 @@ import type { Level } from '../loop.ts';
  * - `excused`: it could not work, for a reason that says nothing of the item.
  * - `stopped`: by a person.
  */
-export type Fate =
+export type LoopRunStatus =
   | 'open'
   | 'suspended'
   | 'waiting'
@@ -38,9 +38,9 @@ const BY_CAUSE = {
   account: 'excused',
   login: 'excused',
   unpushed: 'excused',
-} as const satisfies Record<Cause, Fate>;
+} as const satisfies Record<Cause, LoopRunStatus>;
 
-export function fateOf(state: RunState): Fate {
+export function loopRunStatus(state: RunState): LoopRunStatus {
   const { opinion, actionPlan, pull } = state.delivery;
   const { assignment } = state.spec;
   const ending = endingOf(state);
@@ -75,7 +75,7 @@ export interface Attempt {
   run: string;
   revision: string;
   level: Level;
-  fate: Fate;
+  fate: LoopRunStatus;
   /** The commit that it pushed. */
   pushed?: string;
   /** CI was red on that commit, and a person has approved or resumed the run since. */
@@ -135,9 +135,9 @@ export function standingOfItem(
   if (afterPush) return afterPush;
   const spell = item.subject?.workflows !== undefined;
   const tries = countingAt(level, attempts).filter(({ revision, fate }) =>
-    spell ? (fate === 'rejected' ? isSameSpell : isSameTry)(revision, item.revision) : revision === item.revision,
+    spell ? (fate === 'rejected' ? isSameRedStreak : isSameTry)(revision, item.revision) : revision === item.revision,
   );
-  const find = (...fates: Fate[]): Attempt | undefined => tries.findLast(({ fate }) => fates.includes(fate));
+  const find = (...fates: LoopRunStatus[]): Attempt | undefined => tries.findLast(({ fate }) => fates.includes(fate));
   const name = ({ run, other }: Attempt): string => `${run}${other ? ` of the loop ${other}` : ''}`;
   const done = find('done', 'proposed', 'accepted', 'rejected');
   const waiting = find('waiting');
@@ -169,6 +169,6 @@ export function supersededBy(item: Item, attempts: readonly Attempt[]): string[]
 }
 
 /** A run with this fate did nothing outside, and was no real try. */
-export function cameToNothing(fate: Fate): boolean {
+export function cameToNothing(fate: LoopRunStatus): boolean {
   return fate === 'excused' || fate === 'capped' || fate === 'stale';
 }

@@ -1,7 +1,7 @@
 // Trust is earned, and lost, by what people make of a loop's results.
 import { count } from '../../shared/text.ts';
 import { LEVELS, type Level, type LoopState, levelOf } from '../loop.ts';
-import type { Fate } from './run-status.ts';
+import type { LoopRunStatus } from './run-status.ts';
 
 const REJECTIONS_IN_A_ROW = 2;
 const FAILURES_IN_A_ROW = 5;
@@ -9,13 +9,20 @@ const FAILURES_IN_A_ROW = 5;
 const EARNED_BY: Partial<Record<Level, number>> = { report: 5, assist: 10 };
 
 /** Runs that have not ended, or whose ending says nothing about the quality of the loop's work. */
-export const IGNORED_FOR_TRUST: readonly Fate[] = ['open', 'suspended', 'capped', 'stale', 'excused', 'stopped'];
+export const IGNORED_FOR_TRUST: readonly LoopRunStatus[] = [
+  'open',
+  'suspended',
+  'capped',
+  'stale',
+  'excused',
+  'stopped',
+];
 
 /** A run that ended well or badly. `at` is when it last changed, which for a judged one is when it was judged. */
 export interface Mark {
   run: string;
   level: Level;
-  fate: Fate;
+  fate: LoopRunStatus;
   at: number;
 }
 
@@ -67,7 +74,7 @@ export function readiness(level: Level, marks: readonly Mark[]): Readiness | und
   return { next, ready: earned >= needed, text };
 }
 
-function streak(marks: readonly Mark[], fate: Fate): number {
+function streak(marks: readonly Mark[], fate: LoopRunStatus): number {
   const broken = marks.findIndex((mark) => mark.fate !== fate);
   return broken === -1 ? marks.length : broken;
 }

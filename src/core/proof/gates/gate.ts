@@ -1,6 +1,6 @@
 import type { CheckResult, Failure } from '../../checks/result.ts';
 import type { Assessment } from '../../checks/score.ts';
-import type { Checkpoint, Judgement } from '../../journal/checkpoint.ts';
+import type { Checkpoint, Ranking } from '../../journal/checkpoint.ts';
 import type { Facts } from '../../journal/facts.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
@@ -37,7 +37,7 @@ export interface GateInput {
 }
 
 /** With no field set, the work is simply not done yet, and the run goes on. */
-export interface GateFailure extends Pick<Judgement, 'refusal' | 'setback'> {
+export interface GateFailure extends Pick<Ranking, 'refusal' | 'setback'> {
   /** Failures to show beside those of the goal's checks. */
   failures?: Failure[];
 }

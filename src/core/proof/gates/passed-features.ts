@@ -1,6 +1,6 @@
 import { isAsGoodAsBest } from '../../checks/rank.ts';
 import type { Step } from '../../journal/steps.ts';
-import { featuresHold, floorOf } from '../../run/subruns/passed-features.ts';
+import { featuresBase, featuresHold } from '../../run/subruns/passed-features.ts';
 import { featuresWith } from '../../run/subruns/plan.ts';
 import type { GateFailure, GateInput, ProofGate } from './gate.ts';
 
@@ -13,7 +13,7 @@ export const PASSED_FEATURES_GATE: ProofGate = {
 function next({ state, head, assessment }: GateInput): Step | GateFailure | undefined {
   const isFinal = assessment.green && featuresWith(state, 'open').length === 0;
   const willBeKept = head.by === 'person' || isAsGoodAsBest(state, assessment.score);
-  if (!isFinal && !(willBeKept && head.tree !== floorOf(state)?.tree)) return undefined;
+  if (!isFinal && !(willBeKept && head.tree !== featuresBase(state)?.tree)) return undefined;
   const found = featuresHold(state);
   return found && 'broken' in found ? { setback: 'features', failures: found.broken } : found;
 }

@@ -6,7 +6,7 @@ import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { checkStep } from '../../journal/steps.ts';
 import { listOf } from '../../shared/text.ts';
-import { describeEdit, loweredBar } from '../weakened-tests.ts';
+import { describeEdit, weakenedTestsRefusal } from '../weakened-tests.ts';
 import type { GateEvidence, GateFailure, GateInput, ProofGate } from './gate.ts';
 
 /** Refuses work that gains by its edits to protected files. The checks run again with those files restored. */
@@ -20,9 +20,9 @@ function next({ state, head, facts, results, assessment }: GateInput): Step | Ga
   if (facts.waived?.includes('tests') || !head.restored || !isWorthChecking(state, head, assessment)) return undefined;
   const { clean, worktree } = factsOf(state, head.restored);
   // A failure counts wherever it was seen. Only a pass needs the clean checkout.
-  const restored = clean ?? (worktree && loweredBar(state, results, worktree) ? worktree : undefined);
+  const restored = clean ?? (worktree && weakenedTestsRefusal(state, results, worktree) ? worktree : undefined);
   if (!restored) return checkStep('restored', head.restored);
-  const refusal = loweredBar(state, results, restored);
+  const refusal = weakenedTestsRefusal(state, results, restored);
   return refusal && { refusal };
 }
 

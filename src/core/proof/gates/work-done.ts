@@ -1,7 +1,7 @@
 import { passes } from '../../checks/result.ts';
 import { assess } from '../../checks/score.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
-import { greenAtStart, headOf, lastTurnCall, openQuestion, yardstickOf } from '../../journal/selectors.ts';
+import { greenAtStart, headOf, lastTurnCall, openQuestion, scoreContextOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { featuresWith } from '../../run/subruns/plan.ts';
 import type { GateFailure, GateInput, ProofGate } from './gate.ts';
@@ -14,7 +14,7 @@ export const WORK_DONE_GATE: ProofGate = {
 
 function next({ state, head, facts, assessment }: GateInput): GateFailure | undefined {
   if (!assessment.green) {
-    const passedInWorktree = facts.clean && facts.worktree && assess(yardstickOf(state, head), facts.worktree).green;
+    const passedInWorktree = facts.clean && facts.worktree && assess(scoreContextOf(state, head), facts.worktree).green;
     return passedInWorktree ? { setback: 'clean' } : {};
   }
   return hasWorkLeft(state, head) ? {} : undefined;

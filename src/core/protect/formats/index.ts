@@ -1,7 +1,7 @@
 // Files that hold both the code's own settings and the checks', and so are protected by key.
 import { posix } from 'node:path';
 import type { ProtectedKind } from '../../journal/checkpoint.ts';
-import type { Judges } from '../../journal/events.ts';
+import type { CheckScripts } from '../../journal/events.ts';
 import { restoreBlocks, type Splitter, splitGradle, splitIni, splitPom, splitRust } from './blocks.ts';
 import { splitMakefile } from './makefile.ts';
 import { restoreCargo, restorePackageJson, restorePyproject } from './manifests.ts';
@@ -17,7 +17,7 @@ function byBlocks(kind: ProtectedKind, split: Splitter): MixedFormat {
   return { kind, restore: (before: string, after: string) => restoreBlocks(split(before), split(after)) };
 }
 
-export function mixedFormat(path: string, judges: Judges): MixedFormat | undefined {
+export function mixedFormat(path: string, judges: CheckScripts): MixedFormat | undefined {
   const name = posix.basename(path);
   if (name === 'package.json')
     return {

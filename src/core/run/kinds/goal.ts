@@ -7,20 +7,20 @@ import type { Step } from '../../journal/steps.ts';
 import { endWith, rewindStep } from '../../journal/steps.ts';
 import { overBudget, turnsUsed } from '../../limits/budget.ts';
 import { nextRole } from '../../limits/roles.ts';
-import { askedOfPerson, candidatesDoubts, personsEdits } from '../../proof/escalation.ts';
-import { examine } from '../../proof/proof.ts';
+import { approvalRequest, candidateApprovalRequest, personsEdits } from '../../proof/escalation.ts';
+import { nextProofStep } from '../../proof/proof.ts';
 import { provenEnding } from '../../proof/summary.ts';
-import { lead } from '../subruns/flow.ts';
+import { nextSubrunStep } from '../subruns/flow.ts';
 import type { RunKind } from './kind.ts';
 import { withoutChange } from './no-change.ts';
 
 export const GOAL_KIND: RunKind = {
-  next: (state) => (headOf(state).judgement ? afterRanking(state) : examine(state)),
+  next: (state) => (headOf(state).judgement ? afterRanking(state) : nextProofStep(state)),
 };
 
 function afterRanking(state: RunState): Decision {
   const head = headOf(state);
-  const disputed = candidatesDoubts(state);
+  const disputed = candidateApprovalRequest(state);
   if (disputed) return endWith(disputed);
   const refusal = head.judgement?.refusal;
   if (refusal && refusal.kind !== 'size') return afterRefusal(state);
@@ -30,7 +30,7 @@ function afterRanking(state: RunState): Decision {
   if (question) return endWith({ outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
   const needless = withoutChange(state);
   if (needless) return needless;
-  const led = head.cause === 'start' && head.judgement?.proven ? undefined : lead(state);
+  const led = head.cause === 'start' && head.judgement?.proven ? undefined : nextSubrunStep(state);
   if (led) return led;
   const turn: Step = { kind: 'turn', turn: turnsUsed(state) + 1, role: nextRole(state) };
   // A note that came during the last turn is worth one more, if the budget has one.
@@ -39,7 +39,7 @@ function afterRanking(state: RunState): Decision {
     head.cause !== 'start' &&
     head.cause !== 'approval' &&
     !overBudget(state, turn);
-  const ending = state.steering.notePending || unread ? undefined : (askedOfPerson(state) ?? provenEnding(state));
+  const ending = state.steering.notePending || unread ? undefined : (approvalRequest(state) ?? provenEnding(state));
   return ending ? endWith(ending) : turn;
 }
 

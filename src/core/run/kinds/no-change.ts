@@ -1,6 +1,6 @@
 // Work under an order that turns out to need no change.
 
-import { nothingToMend, unreproduced } from '../../forge/reproduction.ts';
+import { nothingToFix, unreproduced } from '../../forge/reproduction.ts';
 import type { Decision, Report } from '../../journal/events.ts';
 import { greenAtStart, headOf, lastTurnCall } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
@@ -26,7 +26,7 @@ export function withoutChange(state: RunState): Decision | undefined {
   }
   if (assignment.asks || assignment.rebase?.conflicts.length) return undefined;
   // A failure that is not there to be mended is reported, and never met.
-  if (nothingToMend(state)) {
+  if (nothingToFix(state)) {
     return green && flaky.length > 0
       ? write({ text: `This is a flake: ${listOf(flaky)} failed and then passed on the same code.` })
       : towardReport(state);

@@ -1,12 +1,12 @@
 // A run that only looks: what its agent is asked for, what is made of the answer, and the way there.
 
-import type { Permit } from '../../journal/action.ts';
+import type { ActionPermission } from '../../journal/action.ts';
 import type { Decision, Report } from '../../journal/events.ts';
-import { freshCalls, headOf } from '../../journal/selectors.ts';
+import { callsOfAttempt, headOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { endWith } from '../../journal/steps.ts';
-import { examine } from '../../proof/proof.ts';
+import { nextProofStep } from '../../proof/proof.ts';
 import type { Mask } from '../../security/redact.ts';
 import { clip, plain } from '../../shared/text.ts';
 import type { RunKind } from './kind.ts';
@@ -18,12 +18,12 @@ const TRIES = 2;
 export const REPORT_KIND: RunKind = {
   next(state: RunState): Decision {
     const checksToRun = state.spec.goal.checks.length > 0 && !headOf(state).judgement && !state.delivery.report;
-    return checksToRun ? examine(state) : towardReport(state);
+    return checksToRun ? nextProofStep(state) : towardReport(state);
   },
 };
 
 /** Every key is required, as strict structured output demands. */
-export function reportSchema(permits: readonly Permit[]): Record<string, unknown> {
+export function reportSchema(permits: readonly ActionPermission[]): Record<string, unknown> {
   const object = (properties: Record<string, object>): Record<string, unknown> => ({
     type: 'object',
     additionalProperties: false,
@@ -52,7 +52,7 @@ export function readReport(answer: unknown, mask: Mask): Report | undefined {
 /** What a report run wants next, once its checks, if it has any, have been run. */
 export function towardReport(state: RunState): Step {
   if (state.delivery.report) return endWith({ outcome: 'reported', reason: 'The report is written.' });
-  const silent = freshCalls(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
+  const silent = callsOfAttempt(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
   if (silent.length < TRIES) return { kind: 'report' };
   const end = silent.at(-1)?.end;
   const cause = end?.kind === 'cut' ? ` The last was cut short because ${end.message}.` : '';

@@ -1,4 +1,4 @@
-import { NO_USAGE, plus } from '../../journal/agent.ts';
+import { addUsage, NO_USAGE } from '../../journal/agent.ts';
 import type { AgentsState, Call } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
 import { resumeKind } from './resume.ts';
@@ -22,8 +22,8 @@ export const AGENTS_REDUCER: Reducer<AgentsState, AgentsEvent> = {
     calls: [...calls, { turn, role, agent, usage: NO_USAGE, fromMs: workedMs }],
   }),
   spent: (agents, { spend, child }) => ({
-    usage: plus(agents.usage, spend),
-    ...(!child && withLastCall(agents, { usage: plus(agents.calls.at(-1)?.usage ?? NO_USAGE, spend) })),
+    usage: addUsage(agents.usage, spend),
+    ...(!child && withLastCall(agents, { usage: addUsage(agents.calls.at(-1)?.usage ?? NO_USAGE, spend) })),
   }),
   'call-ended': (agents, { end, summary, blocked, workedMs }) => ({
     ...withLastCall(agents, { end, summary, blocked, toMs: workedMs }),

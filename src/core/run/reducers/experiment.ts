@@ -1,10 +1,10 @@
-import type { Findings } from '../../journal/experiment.ts';
+import type { ExperimentState } from '../../journal/experiment.ts';
 import type { Reducer } from './reducer.ts';
 
 type ExperimentEvent =
   'change-proposed' | 'change-refused' | 'change-declined' | 'trial-ended' | 'evaluated' | 'resumed';
 
-export const EXPERIMENT_REDUCER: Reducer<Findings, ExperimentEvent> = {
+export const EXPERIMENT_REDUCER: Reducer<ExperimentState, ExperimentEvent> = {
   'change-proposed': (_, { proposed }) => ({ proposed }),
   'change-refused': ({ refusals }, { fault }) => ({ refusals: [...refusals, fault] }),
   'change-declined': (_, { why }) => ({ declined: why }),

@@ -1,7 +1,7 @@
 // What a resume or an approval means. Several parts of the state change with each.
 
 import { passes } from '../../checks/result.ts';
-import type { Doubt } from '../../journal/approval-reason.ts';
+import type { ApprovalReason } from '../../journal/approval-reason.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import type { RunEvent } from '../../journal/events.ts';
 import type { Facts } from '../../journal/facts.ts';
@@ -38,7 +38,7 @@ export function workAfterResume(
   };
 }
 
-type Approved = { of: 'plan' } | { of: 'work'; checkpoint: Checkpoint; reasons: Doubt[] };
+type Approved = { of: 'plan' } | { of: 'work'; checkpoint: Checkpoint; reasons: ApprovalReason[] };
 
 /** What an approval of `commit` accepts. Undefined if the run is not waiting for one of that commit. */
 export function approvalOf(state: RunState, commit: string): Approved | undefined {

@@ -1,8 +1,8 @@
-import type { Entry } from '../../journal/events.ts';
+import type { JournalEntry } from '../../journal/events.ts';
 import type { RunState, RunStatus } from '../../journal/state.ts';
 import { approvalOf } from './resume.ts';
 
-export function nextStatus(state: RunState, entry: Entry): RunStatus {
+export function nextStatus(state: RunState, entry: JournalEntry): RunStatus {
   const { status } = state;
   switch (entry.type) {
     case 'ended':
@@ -19,7 +19,7 @@ export function nextStatus(state: RunState, entry: Entry): RunStatus {
   }
 }
 
-function whileActive(status: Extract<RunStatus, { kind: 'queued' | 'running' }>, entry: Entry): RunStatus {
+function whileActive(status: Extract<RunStatus, { kind: 'queued' | 'running' }>, entry: JournalEntry): RunStatus {
   const { open } = status;
   switch (entry.type) {
     case 'queued':

@@ -1,4 +1,4 @@
-import { edits } from '../../journal/agent.ts';
+import { isEditingRole } from '../../journal/agent.ts';
 import { isFromChild } from '../../journal/checkpoint.ts';
 import type { RunState, SteeringState } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
@@ -21,7 +21,7 @@ export const STEERING_REDUCER: Reducer<SteeringState, SteeringEvent> = {
     notes: [...notes, text],
     agentNotes: byAgent ? [...agentNotes, notes.length] : agentNotes,
   }),
-  'call-started': ({ notes }, { role }) => (edits(role) ? { notesGiven: notes.length } : {}),
+  'call-started': ({ notes }, { role }) => (isEditingRole(role) ? { notesGiven: notes.length } : {}),
   'call-ended': (_, { end }, state) => {
     const agentHadItsTurn = (end.kind === 'done' || end.kind === 'cut') && state.work.unsaved !== undefined;
     return agentHadItsTurn ? { notePending: false } : {};

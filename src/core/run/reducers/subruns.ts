@@ -1,4 +1,4 @@
-import { NO_USAGE, plus } from '../../journal/agent.ts';
+import { addUsage, NO_USAGE } from '../../journal/agent.ts';
 import { isFromChild } from '../../journal/checkpoint.ts';
 import type { Child } from '../../journal/child.ts';
 import { endingOf, isHalted, isHeldByPerson, openStep } from '../../journal/selectors.ts';
@@ -31,7 +31,7 @@ export const SUBRUNS_REDUCER: Reducer<SubrunsState, SubrunsEvent> = {
 
   'child-started': ({ children }, { child }) => ({ children: [...children, { ...child, usage: NO_USAGE }] }),
   spent: (subruns, { spend, child }) =>
-    child ? withChild(subruns, child, ({ usage }) => ({ usage: plus(usage, spend) })) : {},
+    child ? withChild(subruns, child, ({ usage }) => ({ usage: addUsage(usage, spend) })) : {},
   'child-ended': (subruns, { child, result }) => withChild(subruns, child, () => ({ result })),
   chosen: (_, { choice }) => ({ choice }),
   checkpointed: ({ children }, { checkpoint }) => {

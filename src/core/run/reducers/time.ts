@@ -1,7 +1,7 @@
-import type { Entry } from '../../journal/events.ts';
+import type { JournalEntry } from '../../journal/events.ts';
 import type { TimeState } from '../../journal/state.ts';
 
-export function nextTime(time: TimeState, { type, at, workedMs }: Entry): TimeState {
+export function nextTime(time: TimeState, { type, at, workedMs }: JournalEntry): TimeState {
   return {
     createdAt: time.createdAt,
     updatedAt: at,

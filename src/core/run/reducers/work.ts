@@ -1,5 +1,5 @@
-import { edits } from '../../journal/agent.ts';
-import type { Checkpoint, Judgement } from '../../journal/checkpoint.ts';
+import { isEditingRole } from '../../journal/agent.ts';
+import type { Checkpoint, Ranking } from '../../journal/checkpoint.ts';
 import { becomesBest } from '../../journal/checkpoint.ts';
 import type { Plan } from '../../journal/child.ts';
 import type { Facts } from '../../journal/facts.ts';
@@ -39,7 +39,7 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
   'lease-lost': () => ({ lease: undefined, unsaved: undefined }),
   'setup-failed': (_, { reason }) => ({ setupFailure: reason }),
   planned: (work, { plan }) => awaitingStartUp(work, plan),
-  'call-started': (_, { role }) => ({ unsaved: edits(role) ? 'agent' : undefined }),
+  'call-started': (_, { role }) => ({ unsaved: isEditingRole(role) ? 'agent' : undefined }),
   'handed-over': () => ({ unsaved: 'person' }),
   ended: () => ({ lease: undefined }),
 
@@ -84,7 +84,7 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
 };
 
 /** The index of the best checkpoint, once the latest one has this ranking. */
-function bestAfter({ checkpoints, best }: WorkState, ranking: Judgement): number {
+function bestAfter({ checkpoints, best }: WorkState, ranking: Ranking): number {
   const head = checkpoints.length - 1;
   if (ranking.refusal && best === head) {
     const earlier = checkpoints.findLastIndex(({ judgement }) => becomesBest(judgement));

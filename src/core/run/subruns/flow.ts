@@ -3,7 +3,7 @@
 import type { ChildResult } from '../../journal/child.ts';
 import type { Ending, Outcome } from '../../journal/ending.ts';
 import type { Decision } from '../../journal/events.ts';
-import { freshCalls, headOf } from '../../journal/selectors.ts';
+import { callsOfAttempt, headOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { endWith } from '../../journal/steps.ts';
@@ -12,13 +12,13 @@ import { overBudget } from '../../limits/budget.ts';
 import { canClimb } from '../../limits/roles.ts';
 import { count } from '../../shared/text.ts';
 import { choiceByRule, describeChoice, finishedCandidates, passingCandidates } from './pick-winner.ts';
-import { featuresWith, keyOf, unadopted } from './plan.ts';
+import { featureKey, featuresWith, unadopted } from './plan.ts';
 
 /** Calls of the planner that end well and give no plan, before the run gives up. */
 const PLANNER_TRIES = 2;
 
 /** Undefined once the children's work is the run's own. */
-export function lead(state: RunState): Decision | undefined {
+export function nextSubrunStep(state: RunState): Decision | undefined {
   if (state.spec.goal.plan) return followPlan(state);
   return (state.spec.goal.fanout ?? 1) > 1 ? fanOut(state) : undefined;
 }
@@ -39,7 +39,7 @@ function followPlan(state: RunState): Decision | undefined {
   const { plan, planError } = state.subruns;
   const { goal } = state.spec;
   if (!plan) {
-    const tries = freshCalls(state).filter(
+    const tries = callsOfAttempt(state).filter(
       ({ role, end }) => role === 'plan' && (end?.kind === 'done' || end?.kind === 'cut'),
     );
     if (tries.length < PLANNER_TRIES) return { kind: 'plan' };
@@ -58,7 +58,7 @@ function followPlan(state: RunState): Decision | undefined {
   }
   const [next] = featuresWith(state, 'open');
   if (!next) return adoption(state);
-  const step: Step = { kind: 'feature', key: keyOf(next) };
+  const step: Step = { kind: 'feature', key: featureKey(next) };
   return next.child?.result?.unfinished ? endWith(overBudget(state, step) ?? endingLike(next.child.result)) : step;
 }
 
@@ -78,7 +78,7 @@ function fanOut(state: RunState): Decision | undefined {
 }
 
 function choose(state: RunState): Decision {
-  const asked = freshCalls(state).some(
+  const asked = callsOfAttempt(state).some(
     ({ role, end }) => role === 'judge' && end?.kind !== 'aborted' && end?.kind !== 'rate-limit',
   );
   const worthAsking =

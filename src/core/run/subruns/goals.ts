@@ -3,22 +3,22 @@
 import { passes } from '../../checks/result.ts';
 import type { Budget, Check, Goal } from '../../goal/goal.ts';
 import type { Snapshot } from '../../journal/checkpoint.ts';
-import type { ChildResult, Lineage } from '../../journal/child.ts';
+import type { ChildResult, ParentLink } from '../../journal/child.ts';
 import { bestOf, endingOf, lastTurnCall, openQuestion } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { turnsUsed } from '../../limits/budget.ts';
 import { oneLine } from '../../shared/text.ts';
 import { awaitingApproval } from '../../views/result.ts';
-import { guardsOf } from './passed-features.ts';
-import { keyOf, type Standing, setupWithStartUp, tipOf } from './plan.ts';
+import { passedFeatureChecks } from './passed-features.ts';
+import { type FeatureStatus, featureKey, setupWithStartUp, tipOf } from './plan.ts';
 import { spendByAgent } from './spend.ts';
 import { turnsIn } from './turns.ts';
 
 /** How deep helpers may start helpers. */
 export const HELPER_DEPTH = 2;
 
-export interface Contract {
-  lineage: Lineage;
+export interface ChildSpec {
+  lineage: ParentLink;
   title: string;
   key?: string;
   goal: Goal;
@@ -40,7 +40,7 @@ export function budgetLeft(state: RunState, used?: RunState): Budget {
   };
 }
 
-function lineageOf(state: RunState, kind: Lineage['kind'], number: number): Lineage {
+function lineageOf(state: RunState, kind: ParentLink['kind'], number: number): ParentLink {
   const { parent } = state.spec;
   return {
     run: state.id,
@@ -51,7 +51,7 @@ function lineageOf(state: RunState, kind: Lineage['kind'], number: number): Line
   };
 }
 
-export function candidateContract(state: RunState, number: number): Contract {
+export function candidateSpec(state: RunState, number: number): ChildSpec {
   const { goal, origin, parent, assignment } = state.spec;
   const pick = (list: string[] = []): string | undefined => list[(number - 1) % list.length];
   const agent = pick(goal.candidates);
@@ -94,15 +94,15 @@ function stepOf(state: RunState, text: string, checks: Check[]): Goal {
   };
 }
 
-export function featureContract(state: RunState, feature: Standing, brief: string): Contract {
+export function featureSpec(state: RunState, feature: FeatureStatus, brief: string): ChildSpec {
   const { title, check, number } = feature;
   const own: Check = { name: check, run: check, stage: 'test' };
   return {
     title,
-    key: keyOf(feature),
+    key: featureKey(feature),
     base: tipOf(state),
     lineage: { ...lineageOf(state, 'feature', number), brief },
-    goal: stepOf(state, title, [own, ...guardsOf(state).filter(({ run }) => run !== check)]),
+    goal: stepOf(state, title, [own, ...passedFeatureChecks(state).filter(({ run }) => run !== check)]),
   };
 }
 
@@ -113,7 +113,7 @@ export interface HelperRequest {
 }
 
 /** A helper inherits all of its parent's limits, and may only be given less. Returns why there can be none. */
-export function helperContract(state: RunState, request: HelperRequest, base: Snapshot): Contract | string {
+export function helperSpec(state: RunState, request: HelperRequest, base: Snapshot): ChildSpec | string {
   const { goal, parent, assignment } = state.spec;
   const { children } = state.subruns;
   const helpers = children.filter(({ kind }) => kind === 'helper').length;

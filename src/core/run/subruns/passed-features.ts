@@ -5,12 +5,12 @@ import { type CheckResult, type Failure, resultFor } from '../../checks/result.t
 import { assess } from '../../checks/score.ts';
 import type { Check } from '../../goal/goal.ts';
 import type { Checkpoint, Refusal, Snapshot } from '../../journal/checkpoint.ts';
-import type { Judges } from '../../journal/events.ts';
-import { factsOf, headOf, resultsOf, yardstickOf } from '../../journal/selectors.ts';
+import type { CheckScripts } from '../../journal/events.ts';
+import { factsOf, headOf, resultsOf, scoreContextOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { vanishedRefusal } from '../../proof/vanished-tests.ts';
-import { loweredBar } from '../../proof/weakened-tests.ts';
+import { weakenedTestsRefusal } from '../../proof/weakened-tests.ts';
 import { oneLine } from '../../shared/text.ts';
 import { featuresWith } from './plan.ts';
 
@@ -18,7 +18,7 @@ import { featuresWith } from './plan.ts';
 export type Shown = Record<string, CheckResult>;
 
 /** One check for each command among the passed features'. */
-export function guardsOf(state: RunState): Check[] {
+export function passedFeatureChecks(state: RunState): Check[] {
   const byCommand = new Map(featuresWith(state, 'passed').map((feature) => [feature.check, feature]));
   return [...byCommand.values()].map(({ title, check }) => ({
     run: check,
@@ -44,7 +44,7 @@ export function shownBy(feature: RunState, snapshot: Snapshot): Shown {
   return byCommand(feature.spec.goal.checks, resultsOf(feature, snapshot) ?? []);
 }
 
-export function joinJudges(known: Judges, more: Judges | undefined): Judges {
+export function joinCheckScripts(known: CheckScripts, more: CheckScripts | undefined): CheckScripts {
   return {
     ...known,
     scripts: [...new Set([...known.scripts, ...(more?.scripts ?? [])])],
@@ -53,7 +53,7 @@ export function joinJudges(known: Judges, more: Judges | undefined): Judges {
 }
 
 /** The features' work as the run took it over, or as a person has since approved its tests. */
-export function floorOf(state: RunState): Checkpoint | undefined {
+export function featuresBase(state: RunState): Checkpoint | undefined {
   if (!state.work.checkpoints.some(({ by }) => by === 'features')) return undefined;
   return state.work.checkpoints.findLast(
     (checkpoint) => checkpoint.by === 'features' || factsOf(state, checkpoint).waived?.includes('tests'),
@@ -62,7 +62,7 @@ export function floorOf(state: RunState): Checkpoint | undefined {
 
 /** The run as if the passed features' checks were its goal, and it had begun at `floor`. */
 export function seenFrom(state: RunState, floor: Checkpoint): RunState {
-  const checks = guardsOf(state);
+  const checks = passedFeatureChecks(state);
   const { featuresSeen, featuresClean } = factsOf(state, floor);
   const head = headOf(state);
   const untouched = { protectedEdits: [], restored: undefined, releasedTests: undefined };
@@ -73,7 +73,7 @@ export function seenFrom(state: RunState, floor: Checkpoint): RunState {
       ...state.spec,
       goal: { ...state.spec.goal, checks, metrics: [], criteria: [], knownRed: [] },
       origin: { ...state.spec.origin, tree: floor.tree },
-      checkScripts: joinJudges(state.spec.checkScripts, state.subruns.featureScripts),
+      checkScripts: joinCheckScripts(state.spec.checkScripts, state.subruns.featureScripts),
     },
     work: {
       ...state.work,
@@ -86,7 +86,7 @@ export function seenFrom(state: RunState, floor: Checkpoint): RunState {
 
 /** What stands between the latest checkpoint and the word that every passed feature still holds. */
 export function featuresHold(state: RunState): Step | { refusal: Refusal } | { broken: Failure[] } | undefined {
-  const floor = floorOf(state);
+  const floor = featuresBase(state);
   const view = floor && seenFrom(state, floor);
   if (!view?.spec.goal.checks.length) return undefined;
   const { checks } = view.spec.goal;
@@ -96,9 +96,9 @@ export function featuresHold(state: RunState): Step | { refusal: Refusal } | { b
   if (unchecked) return { kind: 'recheck', snapshot: { commit: unchecked.commit, tree: unchecked.tree } };
 
   const results = resultsOn(head);
-  const { green, failures } = assess(yardstickOf(view, head), results);
+  const { green, failures } = assess(scoreContextOf(view, head), results);
   const refusal =
-    (head.restored && loweredBar(view, results, resultsOn(head.restored))) ??
+    (head.restored && weakenedTestsRefusal(view, results, resultsOn(head.restored))) ??
     (green ? vanishedRefusal(view, results) : undefined);
   if (refusal) return { refusal: { ...refusal, reason: `${refusal.reason} That is a passed feature’s check.` } };
   return green ? undefined : { broken: failures };

@@ -48,34 +48,34 @@ export function readPlan(answer: unknown): Plan | string {
     return `Feature ${lacking + 1} needs a "title", and a "check" of at most ${PLAN_LIMITS.check} characters.`;
   if (words(setup).length > PLAN_LIMITS.setup) return `Its "setup" is longer than ${PLAN_LIMITS.setup} characters.`;
   return {
-    features: [...new Map(read.map((feature) => [keyOf(feature), feature])).values()],
+    features: [...new Map(read.map((feature) => [featureKey(feature), feature])).values()],
     setup: words(setup) || undefined,
   };
 }
 
 /** A feature whose title or check a person has changed is a new one. */
-export function keyOf({ title, check }: Feature): string {
+export function featureKey({ title, check }: Feature): string {
   return JSON.stringify([title, check]);
 }
 
-export interface Standing extends Feature {
+export interface FeatureStatus extends Feature {
   number: number;
   status: 'open' | 'passed' | 'set-aside';
   /** Its latest run. */
   child?: Child;
 }
 
-export function featuresOf(state: RunState): Standing[] {
+export function featuresOf(state: RunState): FeatureStatus[] {
   const latest = new Map(state.subruns.children.map((child, at) => [child.key, { child, at }]));
-  return (state.subruns.plan?.features ?? []).map((feature, index): Standing => {
-    const { child, at = 0 } = latest.get(keyOf(feature)) ?? {};
+  return (state.subruns.plan?.features ?? []).map((feature, index): FeatureStatus => {
+    const { child, at = 0 } = latest.get(featureKey(feature)) ?? {};
     const { passed, unfinished = true } = child?.result ?? {};
     const status = passed ? 'passed' : !unfinished && at >= state.subruns.retryFrom ? 'set-aside' : 'open';
     return { ...feature, number: index + 1, status, child };
   });
 }
 
-export function featuresWith(state: RunState, status: Standing['status']): Standing[] {
+export function featuresWith(state: RunState, status: FeatureStatus['status']): FeatureStatus[] {
   return featuresOf(state).filter((feature) => feature.status === status);
 }
 

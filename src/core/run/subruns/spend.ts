@@ -1,22 +1,22 @@
-import { asSpend, plus } from '../../journal/agent.ts';
-import type { Share } from '../../journal/child.ts';
+import { addUsage, asSpend } from '../../journal/agent.ts';
+import type { AgentSpend } from '../../journal/child.ts';
 import type { RunState } from '../../journal/state.ts';
 
 /** Who did what at what cost, children included. One that is still going on counts as its kind, under its first agent. */
-export function spendByAgent(state: RunState): Share[] {
-  const parts: Share[] = [
+export function spendByAgent(state: RunState): AgentSpend[] {
+  const parts: AgentSpend[] = [
     ...state.agents.calls.map(({ role, agent, usage }) => ({ role, agent, calls: 1, usage })),
     ...state.subruns.children.flatMap(
       ({ kind, agent, usage, result }) => result?.spend ?? { role: kind, agent, calls: 1, usage },
     ),
     ...state.experiment.trials.map(({ arm, usage }) => ({ role: 'trial', agent: arm, calls: 1, usage })),
   ];
-  const shares = new Map<string, Share>();
+  const shares = new Map<string, AgentSpend>();
   for (const part of parts) {
     const key = `${part.role} ${part.agent}`;
     const known = shares.get(key);
     const spend = asSpend(part.usage);
-    shares.set(key, known ? { ...known, calls: known.calls + part.calls, usage: plus(known.usage, spend) } : part);
+    shares.set(key, known ? { ...known, calls: known.calls + part.calls, usage: addUsage(known.usage, spend) } : part);
   }
   return [...shares.values()];
 }

@@ -1,13 +1,13 @@
 // Waiting for a rate limit, by a run itself or through its children.
 
-import type { Wait } from '../../journal/child.ts';
+import type { RateLimitWait } from '../../journal/child.ts';
 import { openStep } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 
 /** With a candidate proven, the others are given this long for a limit to lift. */
 const WORTH_WAITING_MS = 60_000;
 
-export function waitOf(state: RunState): Wait | undefined {
+export function waitOf(state: RunState): RateLimitWait | undefined {
   const step = openStep(state);
   return step?.kind === 'wait'
     ? { until: step.until, message: state.agents.rateLimit?.message ?? '' }
@@ -15,7 +15,7 @@ export function waitOf(state: RunState): Wait | undefined {
 }
 
 /** The first limit to lift, if all the features and candidates that have not ended wait for one. `going` has their states. */
-export function commonWait(state: RunState, going: readonly RunState[]): Wait | undefined {
+export function commonWait(state: RunState, going: readonly RunState[]): RateLimitWait | undefined {
   const waits = state.subruns.children
     .filter(({ kind, result }) => kind !== 'helper' && !result)
     .map(({ id }) => going.find((child) => child.id === id))

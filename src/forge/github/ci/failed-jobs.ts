@@ -1,7 +1,7 @@
 // Failed workflow runs as items: one for each cause, however many runs have it.
 import { hasFailed } from '../../../core/forge/ci.ts';
 import { type JobFailure, unstarted } from '../../../core/forge/job-log.ts';
-import { spellOf } from '../../../core/forge/red-streak.ts';
+import { redStreakOf } from '../../../core/forge/red-streak.ts';
 import type { Item } from '../../../core/loops/item.ts';
 import type { SourceOf } from '../../../core/loops/source.ts';
 import { count } from '../../../core/shared/text.ts';
@@ -59,7 +59,7 @@ function itemOf({ failure, where, reds, places }: Cause, branch: string | undefi
   const reruns = notYetRerun(runs);
   // On one branch, one spell of red is one revision. Over all branches, a cause that is still there comes up once a month.
   const spell = branch
-    ? spellOf(
+    ? redStreakOf(
         reds.map(({ run, lastGreen }) => ({ workflow: run.workflow_id, lastGreen })),
         reruns.length === 0,
       )

@@ -3,10 +3,16 @@ import type { Effect } from '../../../core/journal/action.ts';
 import { listOf } from '../../../core/shared/text.ts';
 import type { Issue } from '../../../forge/github/types.ts';
 import { leaveTrace } from '../open-forge.ts';
-import type { Deed, Performer } from '../performer.ts';
+import type { ActionContext, Performer } from '../performer.ts';
 
 export const assign: Performer<'assign'> = {
-  async perform({ github, item, action: { values = [] }, store, repository }: Deed<'assign'>): Promise<Effect> {
+  async perform({
+    github,
+    item,
+    action: { values = [] },
+    store,
+    repository,
+  }: ActionContext<'assign'>): Promise<Effect> {
     const number = item?.subject?.number;
     const assignees = values.map((login) => login.replace(/^@/, ''));
     for (const login of assignees) await leaveTrace(store, repository.project, traceOf('assigned', number, login));

@@ -5,38 +5,42 @@ import { wasReopened } from '../../../forge/github/staleness.ts';
 import type { Issue } from '../../../forge/github/types.ts';
 import { readObjects } from '../../../workspace/git/objects.ts';
 import { leaveTrace } from '../open-forge.ts';
-import type { Deed, Performer } from '../performer.ts';
+import type { ActionContext, Performer } from '../performer.ts';
 import { post } from './comment.ts';
 
 export const close: Performer<'close'> = {
-  async perform(deed: Deed<'close'>): Promise<Effect> {
+  async perform(actionContext: ActionContext<'close'>): Promise<Effect> {
     const {
       action,
       permit: { cites },
       repository,
       store,
       item,
-    } = deed;
+    } = actionContext;
     const { title = '', body = '' } = action;
-    if (cites && !(await isRule(deed, cites, title)))
+    if (cites && !(await isRule(actionContext, cites, title)))
       return { status: 'refused', note: `What it quotes is no whole rule of ${cites}.` };
     const number = item?.subject?.number;
-    if (await wasReopened(await deed.github(), number))
+    if (await wasReopened(await actionContext.github(), number))
       return { status: 'refused', note: 'A person has reopened it, so only a person closes it.' };
-    await post(deed, 'close', cites ? `${body}\n\nFrom ${cites}:\n> ${title.replaceAll('\n', ' ')}` : body);
+    await post(actionContext, 'close', cites ? `${body}\n\nFrom ${cites}:\n> ${title.replaceAll('\n', ' ')}` : body);
     await leaveTrace(store, repository.project, traceOf('closed', number));
     const reason = item?.subject?.type === 'issue' && { state_reason: 'not_planned' };
-    await (await deed.github()).write('PATCH', `/issues/${number}`, { state: 'closed', ...reason });
+    await (await actionContext.github()).write('PATCH', `/issues/${number}`, { state: 'closed', ...reason });
     return { status: 'done' };
   },
 
-  async happened({ github, item }: Deed<'close'>): Promise<boolean> {
+  async happened({ github, item }: ActionContext<'close'>): Promise<boolean> {
     return (await (await github()).get<Issue>(`/issues/${item?.subject?.number}`)).state === 'closed';
   },
 };
 
 /** GitHub finds such a file in three places. A pull request must not be judged by rules that it wrote itself. */
-async function isRule({ repository, state, item }: Deed<'close'>, file: string, quote: string): Promise<boolean> {
+async function isRule(
+  { repository, state, item }: ActionContext<'close'>,
+  file: string,
+  quote: string,
+): Promise<boolean> {
   const commit = item?.subject?.type === 'pull' ? 'HEAD' : state.spec.origin.base;
   const texts = await readObjects(
     repository,

@@ -2,11 +2,17 @@ import { traceOf } from '../../../core/forge/webhook-events.ts';
 import type { Effect } from '../../../core/journal/action.ts';
 import { listOf } from '../../../core/shared/text.ts';
 import { leaveTrace } from '../open-forge.ts';
-import type { Deed, Performer } from '../performer.ts';
+import type { ActionContext, Performer } from '../performer.ts';
 
 /** GitHub would make any label that it is given, so only those that the repository has are sent. */
 export const label: Performer<'label'> = {
-  async perform({ github: open, item, action: { values = [] }, store, repository }: Deed<'label'>): Promise<Effect> {
+  async perform({
+    github: open,
+    item,
+    action: { values = [] },
+    store,
+    repository,
+  }: ActionContext<'label'>): Promise<Effect> {
     const github = await open();
     const number = item?.subject?.number;
     const known = (await github.list<{ name: string }>('/labels')).map(({ name }) => name);

@@ -3,11 +3,11 @@ import type { Effect } from '../../../core/journal/action.ts';
 import { ciOf } from '../../../forge/github/ci/status.ts';
 import type { Pull } from '../../../forge/github/types.ts';
 import { leaveTrace } from '../open-forge.ts';
-import type { Deed, Performer } from '../performer.ts';
+import type { ActionContext, Performer } from '../performer.ts';
 
 /** Only the commit that the run saw, and only if CI is green on it and GitHub finds nothing in the way. */
 export const merge: Performer<'merge'> = {
-  async perform({ github: open, item, permit, store, repository }: Deed<'merge'>): Promise<Effect> {
+  async perform({ github: open, item, permit, store, repository }: ActionContext<'merge'>): Promise<Effect> {
     const github = await open();
     const { number, head = '' } = item?.subject ?? {};
     const pull = await github.get<Pull>(`/pulls/${number}`);
@@ -22,7 +22,7 @@ export const merge: Performer<'merge'> = {
     return { status: 'done' };
   },
 
-  async happened({ github, item }: Deed<'merge'>): Promise<boolean> {
+  async happened({ github, item }: ActionContext<'merge'>): Promise<boolean> {
     return Boolean((await (await github()).get<Pull>(`/pulls/${item?.subject?.number}`)).merged_at);
   },
 };

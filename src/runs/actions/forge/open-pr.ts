@@ -1,17 +1,17 @@
 import { marked, topicOf } from '../../../core/forge/markers.ts';
 import type { Effect } from '../../../core/journal/action.ts';
 import type { Pull } from '../../../forge/github/types.ts';
-import { type Deed, markerOf, type Performer } from '../performer.ts';
+import { type ActionContext, markerOf, type Performer } from '../performer.ts';
 import { moveBranch } from '../push.ts';
 
 /** The work goes to `origin` on the run's own branch. */
 export const openPr: Performer<'open-pr'> = {
-  async perform(deed: Deed<'open-pr'>): Promise<Effect> {
-    const { action, permit, state, order } = deed;
-    const github = await deed.github();
-    const pushed = await moveBranch(deed, state.spec.branch, '');
+  async perform(actionContext: ActionContext<'open-pr'>): Promise<Effect> {
+    const { action, permit, state, order } = actionContext;
+    const github = await actionContext.github();
+    const pushed = await moveBranch(actionContext, state.spec.branch, '');
     if (pushed.status !== 'done') return pushed;
-    const body = marked(action.body ?? '', markerOf(deed, topicOf(order.items, order.loop?.digest ?? false)));
+    const body = marked(action.body ?? '', markerOf(actionContext, topicOf(order.items, order.loop?.digest ?? false)));
     return opened(
       await github.write<Pull>('POST', '/pulls', {
         title: action.title,
@@ -23,7 +23,7 @@ export const openPr: Performer<'open-pr'> = {
     );
   },
 
-  async happened({ github: open, state }: Deed<'open-pr'>): Promise<Effect | false> {
+  async happened({ github: open, state }: ActionContext<'open-pr'>): Promise<Effect | false> {
     const github = await open();
     const pulls = await github.list<Pull>('/pulls', { state: 'all', head: `${github.owner}:${state.spec.branch}` });
     const pull = pulls.find(({ head }) => head.ref === state.spec.branch);

@@ -14,7 +14,7 @@ import { snapshotOf } from '../../../workspace/git/remote.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
 import { snapshotCheckout } from '../../../workspace/git/snapshot.ts';
 import { sendCommits } from '../../../workspace/mirrors/mirror.ts';
-import type { Tenure } from '../../driver/claims.ts';
+import type { ClaimLease } from '../../driver/claims.ts';
 import type { Host } from '../../host.ts';
 import type { Journal } from '../../journal.ts';
 import type { CheckoutToStartFrom, StartingPoint } from '../backend.ts';
@@ -50,7 +50,7 @@ export function whatWorkersLack({ skills = [] }: Goal, holdoutPaths: readonly st
 }
 
 /** If the push fails, the run is stopped and the error is thrown. */
-export async function publishBase(journal: Journal, repository: Repository, tenure?: Tenure): Promise<void> {
+export async function publishBase(journal: Journal, repository: Repository, claimLease?: ClaimLease): Promise<void> {
   const { state } = journal;
   try {
     await sendCommits(repository, state.id, commitsOf(state));
@@ -58,7 +58,7 @@ export async function publishBase(journal: Journal, repository: Repository, tenu
     await journal.append(closeNow(state, baseNotPushed(state)).events);
     throw error;
   }
-  await tenure?.bind();
+  await claimLease?.bind();
 }
 
 /** Tries the push again, for a run that was stopped because it failed. */

@@ -1,7 +1,7 @@
 // Logs, prompts and screenshots through a shared store. Every machine reads them from a copy in its own home.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Entry } from '../../../core/journal/events.ts';
+import type { JournalEntry } from '../../../core/journal/events.ts';
 import { runFolder } from '../../../store/home.ts';
 import type { Store } from '../../../store/store.ts';
 import { type Driver, ownerText } from '../../../store/tables/leases.ts';
@@ -14,14 +14,14 @@ export const PIECE_BYTES = 1_000_000;
 /** Brings this machine's copy up to date, and returns the size of each file. On a store of its own there is nothing to do. */
 export async function pullFiles(store: Store, id: string): Promise<Map<string, number>> {
   const files = store.shared
-    ? (await store.read((db) => sharedFiles(db, id))).filter(({ name }) => isRunFile(name))
+    ? (await store.withRetry((db) => sharedFiles(db, id))).filter(({ name }) => isRunFile(name))
     : [];
   const folder = runFolder(store.home, id);
   for (const { name, size, at } of files) {
     const file = path.join(folder, name);
     const here = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
     if (here >= size) continue;
-    const pieces = await store.read((db) => piecesOf(db, id, name, here));
+    const pieces = await store.withRetry((db) => piecesOf(db, id, name, here));
     fs.mkdirSync(folder, { recursive: true });
     // Each piece goes to its own place, so two readers at once do no harm.
     const fd = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
@@ -43,7 +43,7 @@ export async function pullCopies(store: Store, shots: readonly { file: string }[
 }
 
 /** A journal as this machine shows it. */
-export function withCopies(store: Store, entries: readonly Entry[]): Entry[] {
+export function withCopies(store: Store, entries: readonly JournalEntry[]): JournalEntry[] {
   return JSON.parse(JSON.stringify(entries), (key, value) =>
     key === 'screenshots' && Array.isArray(value)
       ? value.map((shot) => ({ ...shot, file: copyOf(store, shot.file) }))
@@ -66,7 +66,7 @@ export async function shareFiles(
   driver: Driver,
 ): Promise<{ send(): Promise<void>; close(): Promise<void> }> {
   const folder = runFolder(store.home, id);
-  const stored = await store.read((db) => sharedFiles(db, id));
+  const stored = await store.withRetry((db) => sharedFiles(db, id));
   // What this machine wrote and never sent may have the names of what another wrote since.
   for (const { name } of stored.length > 0 ? filesOf(store.home, id) : []) fs.rmSync(path.join(folder, name));
   const sent = stored.length > 0 ? await pullFiles(store, id) : new Map<string, number>();
@@ -77,7 +77,7 @@ export async function shareFiles(
         .slice(0, 20);
       const pieces = grown.map(({ name, bytes }) => pieceOf(path.join(folder, name), sent.get(name) ?? 0, bytes));
       if (pieces.length === 0) return;
-      await store.alone((db) => addPieces(db, id, ownerText(driver), pieces));
+      await store.transaction((db) => addPieces(db, id, ownerText(driver), pieces));
       for (const { name, from, bytes } of pieces) sent.set(name, from + bytes.length);
       if (grown.length < 20 && pieces.every(({ bytes }) => bytes.length < PIECE_BYTES)) return;
     }

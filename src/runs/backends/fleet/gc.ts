@@ -29,8 +29,12 @@ export interface Cleared {
 
 export async function clearShared(host: Host, clearing: Clearing): Promise<Cleared> {
   const { store } = host;
-  const logged = await oldAmong(host, await store.read((db) => runsWithPieces(db, clearing.before)), clearing.before);
-  for (const { run } of clearing.dryRun ? [] : logged) await store.alone((db) => forgetPieces(db, run));
+  const logged = await oldAmong(
+    host,
+    await store.withRetry((db) => runsWithPieces(db, clearing.before)),
+    clearing.before,
+  );
+  for (const { run } of clearing.dryRun ? [] : logged) await store.transaction((db) => forgetPieces(db, run));
   return { logs: logged.length, ...(await clearRefs(host, clearing)) };
 }
 

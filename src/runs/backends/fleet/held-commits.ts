@@ -20,7 +20,7 @@ export async function sendHeld(
   for (const commit of commits) {
     const pack = await packOf(repository, commit, false);
     // In one transaction, so that a reader finds all of a pack or none.
-    await store.alone(async (db) => {
+    await store.transaction(async (db) => {
       for (let from = 0; from < pack.length; from += PIECE_BYTES) {
         const piece = { name: PREFIX + commit, from, bytes: pack.subarray(from, from + PIECE_BYTES) };
         await addPieces(db, run, ownerText(driver), [piece]);
@@ -32,10 +32,10 @@ export async function sendHeld(
 /** Brings those of `runs` into the repository's folder for new objects. */
 export async function receiveHeld(store: Store, repository: Repository, runs: readonly string[]): Promise<void> {
   for (const run of runs) {
-    for (const { name } of await store.read((db) => sharedFiles(db, run))) {
+    for (const { name } of await store.withRetry((db) => sharedFiles(db, run))) {
       const commit = name.slice(PREFIX.length);
       if (!name.startsWith(PREFIX) || isHeld(repository, commit)) continue;
-      const pieces = await store.read((db) => piecesOf(db, run, name, 0));
+      const pieces = await store.withRetry((db) => piecesOf(db, run, name, 0));
       await repository.git.run(['unpack-objects', '-q'], { input: Buffer.concat(pieces.map(({ bytes }) => bytes)) });
       markHeld(repository, commit);
     }

@@ -5,13 +5,13 @@ import { specsOf } from '../../../config/goal/roles.ts';
 import type { Account } from '../../../core/journal/agent.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import type { Driver } from '../../../store/tables/leases.ts';
-import type { Tenure } from '../../driver/claims.ts';
+import type { ClaimLease } from '../../driver/claims.ts';
 import type { Journal } from '../../journal.ts';
 import type { RunBackend } from '../backend.ts';
 import { publishBase, republishBase, requireRemote, startingPoint, whatWorkersLack } from './base.ts';
 import { pushCommits, shareCheckpoint } from './commits.ts';
 import { openFleetRepository, usersCheckout } from './repository.ts';
-import { handToFleet, tellFleet, whyNoWorker } from './submit.ts';
+import { signalFleet, submitToFleet, whyNoWorker } from './submit.ts';
 
 const ON_A_WORKER: Account = { id: '', payer: 'unknown', paidBy: 'the worker that takes it', reach: '' };
 
@@ -29,10 +29,10 @@ export const FLEET_BACKEND: RunBackend = {
   whyWaiting: (host, goal) => whyNoWorker(host, specsOf(goal), goal.sandbox !== undefined),
   publishBase,
   requireReady: republishBase,
-  submit: ({ host, signal, watcher, own }) => handToFleet(host, signal, watcher, () => own(queueForWorker)),
+  submit: ({ host, signal, watcher, own }) => submitToFleet(host, signal, watcher, () => own(queueForWorker)),
   signal: async (host, { id, spec }, command) => {
     // If Temporal cannot be reached, the worker finds the command in the journal within a second.
-    if (!spec.parent) await tellFleet(host, id, command).catch(() => {});
+    if (!spec.parent) await signalFleet(host, id, command).catch(() => {});
   },
 
   findCheckout: async (host, state) => {
@@ -47,7 +47,7 @@ export const FLEET_BACKEND: RunBackend = {
   shareCheckpoint,
 };
 
-async function queueForWorker(journal: Journal, _driver: Driver, tenure?: Tenure): Promise<void> {
+async function queueForWorker(journal: Journal, _driver: Driver, claimLease?: ClaimLease): Promise<void> {
   await journal.append([{ type: 'queued' }]);
-  await tenure?.bind();
+  await claimLease?.bind();
 }

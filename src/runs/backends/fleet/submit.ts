@@ -18,11 +18,11 @@ import type { Journal } from '../../journal.ts';
 import { withHeldCommits } from '../held-commits.ts';
 import { openFleetRepository, usersCheckout } from './repository.ts';
 import { signalRun, withTemporal } from './temporal/client.ts';
-import type { Word } from './temporal/contract.ts';
+import type { RunSignal } from './temporal/contract.ts';
 
 const FOLLOW_MS = 250;
 
-export async function tellFleet({ env }: Host, id: string, word: Word): Promise<void> {
+export async function signalFleet({ env }: Host, id: string, word: RunSignal): Promise<void> {
   const settings = fleetSettings(env);
   return withTemporal(settings, (client) => signalRun(client, settings, id, word));
 }
@@ -33,16 +33,16 @@ export async function whyNoWorker(
   specs: readonly string[],
   sandbox: boolean,
 ): Promise<string | undefined> {
-  const workers = (await store.read(liveWorkers)).filter(({ draining }) => !draining);
+  const workers = (await store.withRetry(liveWorkers)).filter(({ draining }) => !draining);
   if (workers.some((worker) => lacking(worker, specs, sandbox).length === 0)) return undefined;
   const needs = listOf(lacking({ agents: [], sandbox: false }, specs, sandbox));
   return `No worker ${workers.length > 0 ? `has ${needs}` : 'is running'}, so the run waits for one. To start one: pawl worker`;
 }
 
 /** `queue` puts a run into the journal as queued, and returns where that journal then stands. Temporal is tried before it. */
-export async function handToFleet(
+export async function submitToFleet(
   host: Host,
-  word: Word,
+  word: RunSignal,
   watcher: Watcher,
   queue: () => Promise<Journal>,
 ): Promise<RunState> {

@@ -4,7 +4,7 @@ import { type Agent, CLI_NAMES } from '../../../agents/registry.ts';
 import { isKeyless } from '../../../core/security/confinement-options.ts';
 import { capture } from '../../../process/capture.ts';
 import { type Env, which } from '../../../process/which.ts';
-import { type Context, type Site, warn } from '../../context.ts';
+import { type PreparedWorktree, type RunContext, warn } from '../../context.ts';
 import { type Confined, confined } from './command.ts';
 import { needsOfClis } from './paths.ts';
 
@@ -12,20 +12,20 @@ const PROBE_LIMITS = { timeoutMs: 20_000, bytes: 10_000 };
 
 /** `reads` are further files that it may read. */
 export async function confinedAgent(
-  context: Context,
-  site: Site,
+  context: RunContext,
+  prepared: PreparedWorktree,
   spec: string,
   { adapter, argument, name }: Agent,
   scratch: string,
   reads: string[],
 ): Promise<Confined> {
   const { state } = context.journal;
-  const own = adapter.needs(site.env, argument);
-  const call = await confined(context, site, {
+  const own = adapter.needs(prepared.env, argument);
+  const call = await confined(context, prepared, {
     kind: 'agent',
     command: argument ?? '',
     scratch,
-    needs: adapter.program || state.spec.goal.sandbox ? own : await withInstalledClis(own, site.env),
+    needs: adapter.program || state.spec.goal.sandbox ? own : await withInstalledClis(own, prepared.env),
     keyless: isKeyless(state.spec, spec, state.spec.accounts[spec]),
     reads,
   });
@@ -33,8 +33,13 @@ export async function confinedAgent(
   if (!probe || !call.confine || state.spec.goal.sandbox) return call;
 
   const works = async (confine?: string[]): Promise<boolean> =>
-    (await capture(context.scope, { command: probe, cwd: site.worktree.root, env: call.env, confine }, PROBE_LIMITS))
-      .code === 0;
+    (
+      await capture(
+        context.scope,
+        { command: probe, cwd: prepared.worktree.root, env: call.env, confine },
+        PROBE_LIMITS,
+      )
+    ).code === 0;
   // Its own sandbox cuts the network off, which pawl's cannot. So where only one can hold, that one does.
   context.ownSandboxOnly[name] ??= !(await works(call.confine)) && (await works());
   if (!context.ownSandboxOnly[name]) return call;

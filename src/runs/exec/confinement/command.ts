@@ -2,7 +2,7 @@
 
 import { DEFAULT_SANDBOX } from '../../../core/goal/goal.ts';
 import type { Env } from '../../../process/which.ts';
-import type { Site, Surroundings } from '../../context.ts';
+import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { variablesFor } from './env.ts';
 import { pointersToCopies } from './files.ts';
 import { lightConfinement } from './light.ts';
@@ -16,17 +16,17 @@ export interface Confined {
   confine?: string[];
 }
 
-export async function confined(context: Surroundings, site: Site, task: Task): Promise<Confined> {
+export async function confined(context: ExecContext, prepared: PreparedWorktree, task: Task): Promise<Confined> {
   const { goal, origin } = context.journal.state.spec;
   context.userSetup ??= readUserSetup(context.repository, origin.folder);
   const [user, { sandbox }] = await Promise.all([context.userSetup, context.confiner()]);
-  const env = variablesFor(context, site, task, user);
+  const env = variablesFor(context, prepared, task, user);
   if (!sandbox) return { env };
   const settings = goal.sandbox ?? (task.needs?.sandboxed ? DEFAULT_SANDBOX : undefined);
   const { env: more, ...confinement } = settings
-    ? await strictConfinement(context, site, task, user, settings)
-    : { ...(await lightConfinement(context, site, task, user)), env: {} };
-  const pointers = process.platform === 'darwin' ? pointersToCopies(confinement.rules, site.env) : {};
+    ? await strictConfinement(context, prepared, task, user, settings)
+    : { ...(await lightConfinement(context, prepared, task, user)), env: {} };
+  const pointers = process.platform === 'darwin' ? pointersToCopies(confinement.rules, prepared.env) : {};
   return {
     env: { ...env, ...more, ...pointers, PAWL_HIDDEN_HOME: context.store.home },
     confine: sandbox.prefix(confinement),

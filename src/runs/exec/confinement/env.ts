@@ -1,15 +1,20 @@
 import { isOfLoop, listedNames } from '../../../core/security/confinement-options.ts';
 import { passedOn, withGitSettings } from '../../../core/security/env.ts';
 import type { Env } from '../../../process/which.ts';
-import type { Site, Surroundings } from '../../context.ts';
+import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import type { Task } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
 
 /** The environment of an agent, a check or set-up. */
-export function variablesFor(context: Surroundings, site: Site, { kind, needs, keyless }: Task, user: UserSetup): Env {
+export function variablesFor(
+  context: ExecContext,
+  prepared: PreparedWorktree,
+  { kind, needs, keyless }: Task,
+  user: UserSetup,
+): Env {
   const { state } = context.journal;
   const { goal, assignment } = state.spec;
-  const env = passedOn(site.env, {
+  const env = passedOn(prepared.env, {
     listed: listedNames(state.spec),
     own: needs?.variables,
     keyless,

@@ -18,22 +18,22 @@ import {
   SSH_SETTINGS,
   STARTUP_FOLDERS,
 } from '../../../core/security/credentials.ts';
-import { type Confinement, ordered } from '../../../core/security/path-rules.ts';
+import { type ConfinementPolicy, ordered } from '../../../core/security/path-rules.ts';
 import { isInside } from '../../../core/shared/paths.ts';
-import type { Site, Surroundings } from '../../context.ts';
+import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, filesIn, inHome, rulesFor } from './files.ts';
 import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
 import type { Task } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
 
 export async function lightConfinement(
-  context: Surroundings,
-  site: Site,
+  context: ExecContext,
+  prepared: PreparedWorktree,
   task: Task,
   user: UserSetup,
-): Promise<Confinement> {
+): Promise<ConfinementPolicy> {
   const { repository, journal } = context;
-  const { env, worktree } = site;
+  const { env, worktree } = prepared;
   const { kind, scratch, needs } = task;
   const listed = listedNames(journal.state.spec);
   const holdouts = journal.state.spec.origin.hidden.map((file) => path.join(repository.checkout, file));
@@ -49,11 +49,11 @@ export async function lightConfinement(
       ...user.gitSettings,
     ]),
     ...rulesFor('hidden', [
-      ...(await hiddenPaths(context, site, task)),
+      ...(await hiddenPaths(context, prepared, task)),
       ...(kind === 'holdout' ? [] : holdouts),
       // Set-up and the checks are the user's own commands, which may name one.
       ...(kind === 'agent' ? user.secretFiles : []),
-      ...keyringSockets(site, listed),
+      ...keyringSockets(prepared, listed),
     ]),
     ...cleanedFiles(
       [...user.gitSettings, ...inHome(closedRegistrySettings(user, task), env)],
@@ -64,7 +64,7 @@ export async function lightConfinement(
     ...cleanedFiles(shellFiles, scratch, withoutExportedSecrets),
     ...cleanedFiles(inHome(['.env'], env), scratch, withoutSecretLines),
     ...rulesFor('read', [
-      ...borrowedFromStore(site),
+      ...borrowedFromStore(prepared),
       ...logins,
       ...(task.reads ?? []),
       ...(kind === 'setup' ? inHome(REGISTRY_LOGINS, env) : []),
@@ -77,7 +77,7 @@ export async function lightConfinement(
       path.join(worktree.slot, 'venv'),
       scratch,
     ]),
-    ...rulesFor('read', [...(needs?.settings ?? []), ...exposedPaths(context, site), ...user.folders]),
+    ...rulesFor('read', [...(needs?.settings ?? []), ...exposedPaths(context, prepared), ...user.folders]),
   ];
   return { strict: false, rules: ordered(rules, []), network: true, keychain: kind === 'agent' };
 }
@@ -87,7 +87,7 @@ function closedRegistrySettings({ jvmNames }: UserSetup, { kind }: Task): readon
   return kind === 'setup' ? [] : REGISTRY_SETTINGS.filter((name) => !(jvmNames && JVM_SETTINGS.includes(name)));
 }
 
-function keyringSockets({ env }: Site, listed: readonly string[]): string[] {
+function keyringSockets({ env }: PreparedWorktree, listed: readonly string[]): string[] {
   const folder = env.XDG_RUNTIME_DIR;
   const names = [...RUNTIME_PATHS, ...(listed.includes('DBUS_SESSION_BUS_ADDRESS') ? [] : ['bus'])];
   return folder ? names.map((name) => path.join(folder, name)) : [];

@@ -1,7 +1,7 @@
 // Whether a run's commands are confined on this machine, and what happens where they cannot be.
 import fs from 'node:fs';
 import path from 'node:path';
-import { startsModel, type Terms } from '../../../core/security/confinement-options.ts';
+import { type ConfinementOptions, startsModel } from '../../../core/security/confinement-options.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import { requireSandbox, type Sandbox, trySandbox } from '../../../process/sandbox/sandbox.ts';
 import type { Env } from '../../../process/which.ts';
@@ -19,7 +19,7 @@ export function consentFile(env: Env): string {
 
 /** `specs` are the run's agents. It throws where a model would get a shell that the user has not agreed to. */
 export async function chooseConfiner(
-  goal: Terms['goal'],
+  goal: ConfinementOptions['goal'],
   specs: readonly string[],
   env: Env,
   ask?: AskConsent,

@@ -8,7 +8,7 @@ import { CREDENTIAL_PATH_VARIABLES, CREDENTIAL_PATHS } from '../../../core/secur
 import type { Env } from '../../../process/which.ts';
 import { submodulesFolder } from '../../../workspace/submodules/records.ts';
 import { excludesFile } from '../../../workspace/worktrees/worktree.ts';
-import type { Site, Surroundings } from '../../context.ts';
+import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { expanded, filesIn, inHome } from './files.ts';
 import type { Task } from './task.ts';
 
@@ -23,7 +23,7 @@ export async function needsOfClis(env: Env, names: readonly string[] = CLI_NAMES
 }
 
 /** pawl's store with the other runs, the holdouts, and known credentials. */
-export async function hiddenPaths(context: Surroundings, { env }: Site, { kind }: Task): Promise<string[]> {
+export async function hiddenPaths(context: ExecContext, { env }: PreparedWorktree, { kind }: Task): Promise<string[]> {
   const { goal, origin } = context.journal.state.spec;
   const listed = listedNames(context.journal.state.spec);
   const named = CREDENTIAL_PATH_VARIABLES.filter((name) => !listed.includes(name)).flatMap(
@@ -43,7 +43,7 @@ export async function hiddenPaths(context: Surroundings, { env }: Site, { kind }
 }
 
 /** What the user has opened by name: the paths of `expose`, and those that a variable which is passed on names. */
-export function exposedPaths({ journal: { state } }: Surroundings, { env }: Site): string[] {
+export function exposedPaths({ journal: { state } }: ExecContext, { env }: PreparedWorktree): string[] {
   const listed = listedNames(state.spec).filter((name) => CREDENTIAL_PATH_VARIABLES.includes(name));
   return [
     ...expanded(state.spec.assignment?.foreign ? [] : state.spec.goal.expose, env),
@@ -52,6 +52,6 @@ export function exposedPaths({ journal: { state } }: Surroundings, { env }: Site
 }
 
 /** What a worktree's private repositories read in pawl's store. */
-export function borrowedFromStore({ worktree }: Site): string[] {
+export function borrowedFromStore({ worktree }: PreparedWorktree): string[] {
   return [worktree.repository.objects, excludesFile(worktree), submodulesFolder(worktree)];
 }

@@ -5,14 +5,14 @@ import { homeOf } from '../../../agents/shared/login-status.ts';
 import type { Goal } from '../../../core/goal/goal.ts';
 import { withoutCredentials } from '../../../core/security/clean-settings.ts';
 import { holdsCredential, REGISTRY_SETTINGS } from '../../../core/security/credentials.ts';
-import { type Confinement, ordered } from '../../../core/security/path-rules.ts';
+import { type ConfinementPolicy, ordered } from '../../../core/security/path-rules.ts';
 import { isInside } from '../../../core/shared/paths.ts';
 import { simpleCommands } from '../../../core/shared/shell.ts';
 import { installationsBehind } from '../../../process/sandbox/installations.ts';
 import type { Env } from '../../../process/which.ts';
 import { checkoutGitDir } from '../../../workspace/git/repository.ts';
 import { usersVenvs } from '../../../workspace/packages/python.ts';
-import type { Site, Surroundings } from '../../context.ts';
+import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, existing, expanded, inHome, readSettings, rulesFor } from './files.ts';
 import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
 import type { Task } from './task.ts';
@@ -24,14 +24,14 @@ const SHARED_FOLDERS = ['/tmp', '/var/tmp', '/run'];
 const FROM_RUN = ['/etc/resolv.conf', '/run/systemd/resolve', '/run/current-system', '/run/wrappers'];
 
 export async function strictConfinement(
-  context: Surroundings,
-  site: Site,
+  context: ExecContext,
+  prepared: PreparedWorktree,
   task: Task,
   user: UserSetup,
   settings: NonNullable<Goal['sandbox']>,
-): Promise<Confinement & { env: Env }> {
+): Promise<ConfinementPolicy & { env: Env }> {
   const { checkout, gitDir } = context.repository;
-  const { env, worktree } = site;
+  const { env, worktree } = prepared;
   const { kind, needs, scratch } = task;
   // Installs share their downloads. Nothing else is shared, so the agent's cache cannot answer for the proof's.
   const cache = path.join(context.folder, 'tmp', `cache-${kind === 'setup' ? kind : path.basename(worktree.slot)}`);
@@ -42,7 +42,7 @@ export async function strictConfinement(
   const rules = [
     ...rulesFor('private', shared),
     ...rulesFor('hidden', [
-      ...(await hiddenPaths(context, site, task)),
+      ...(await hiddenPaths(context, prepared, task)),
       checkout,
       gitDir,
       ...(path.basename(gitDir) === '.git' ? [path.dirname(gitDir)] : []),
@@ -55,9 +55,13 @@ export async function strictConfinement(
       scratch,
       withoutCredentials,
     ),
-    ...rulesFor('read', [...neededPaths(context, site), ...(needs?.logins ?? []), ...(task.reads ?? [])]),
+    ...rulesFor('read', [...neededPaths(context, prepared), ...(needs?.logins ?? []), ...(task.reads ?? [])]),
     ...rulesFor('write', [worktree.root, scratch, ...written]),
-    ...rulesFor('read', [...(needs?.settings ?? []), ...expanded(settings.read, env), ...exposedPaths(context, site)]),
+    ...rulesFor('read', [
+      ...(needs?.settings ?? []),
+      ...expanded(settings.read, env),
+      ...exposedPaths(context, prepared),
+    ]),
     ...rulesFor('hidden', expanded(settings.hide, env)),
     // A holdout may stand in the user's checkout, and name its files there.
     ...rulesFor('read', kind === 'holdout' ? (context.journal.state.spec.origin.holdoutPaths ?? []) : []),
@@ -76,12 +80,12 @@ export async function strictConfinement(
 }
 
 /** What a worktree leans on in the hidden places: git's objects, its filters' stores, and a virtual environment's packages. */
-function neededPaths({ repository, journal }: Surroundings, site: Site): string[] {
-  const { worktree } = site;
+function neededPaths({ repository, journal }: ExecContext, prepared: PreparedWorktree): string[] {
+  const { worktree } = prepared;
   return [
     ...['objects', 'modules', 'lfs'].map((name) => path.join(repository.gitDir, name)),
     ...(repository.locked ? [] : [path.join(checkoutGitDir(repository), 'git-crypt')]),
-    ...borrowedFromStore(site),
+    ...borrowedFromStore(prepared),
     path.join(worktree.slot, 'venv'),
     ...usersVenvs(worktree, journal.state.spec.origin.folder),
   ];

@@ -13,7 +13,7 @@ import { loopSchema } from '../../../config/loop/schema.ts';
 import { typedAt, withSettings } from '../../../config/parse/edit-yaml.ts';
 import { asSaved, readTextFile, writeTextFile } from '../../../config/parse/text-file.ts';
 import { loopFilesOf } from '../../../config/paths.ts';
-import type { Change, Proposed, Setting, Tuning } from '../../../core/journal/experiment.ts';
+import type { ConfigChange, ProposedChange, Setting, Tuning } from '../../../core/journal/experiment.ts';
 import { LESSONS_FILE, withLesson } from '../../../core/learning/lesson.ts';
 import { ladderOf } from '../../../core/limits/roles.ts';
 import { InputError } from '../../../core/shared/errors.ts';
@@ -21,7 +21,7 @@ import type { Env } from '../../../process/which.ts';
 import { patchOfText } from '../../../workspace/git/text-patch.ts';
 import { accountsOf } from '../../accounts.ts';
 
-type Edit = Pick<Proposed, 'file' | 'change' | 'settings'>;
+type Edit = Pick<ProposedChange, 'file' | 'change' | 'settings'>;
 
 function textOf(checkout: string, file: string): string | undefined {
   return fs.existsSync(path.join(checkout, file)) ? readTextFile(path.join(checkout, file), file) : undefined;
@@ -81,7 +81,7 @@ function requireNoHeir(checkout: string, present: string[]): void {
   }
 }
 
-async function settingsFor(checkout: string, tuning: Tuning, change: Change, env: Env): Promise<Setting[]> {
+async function settingsFor(checkout: string, tuning: Tuning, change: ConfigChange, env: Env): Promise<Setting[]> {
   if (change.kind === 'lesson') return [];
   if (change.kind === 'prompt') return [{ path: ['guidance'], value: change.text }];
   if (change.kind === 'patience') return [{ path: ['budget', 'patience'], value: change.turns }];
@@ -95,9 +95,9 @@ async function settingsFor(checkout: string, tuning: Tuning, change: Change, env
 export async function draftOffer(
   checkout: string,
   tuning: Tuning,
-  change: Change,
+  change: ConfigChange,
   env: Env,
-): Promise<Omit<Proposed, 'why'>> {
+): Promise<Omit<ProposedChange, 'why'>> {
   const file = change.kind === 'lesson' ? LESSONS_FILE : tuning.file;
   const before = textOf(checkout, file);
   const settings = (await settingsFor(checkout, tuning, change, env)).map((setting) => ({
@@ -110,7 +110,7 @@ export async function draftOffer(
 }
 
 /** False if the file has it already. A key that a person has changed since is theirs. */
-export function applyOffer(checkout: string, offer: Proposed): boolean {
+export function applyOffer(checkout: string, offer: ProposedChange): boolean {
   const { file, settings } = offer;
   const before = textOf(checkout, file);
   if (before === undefined && file.startsWith('.pawl/loops/'))

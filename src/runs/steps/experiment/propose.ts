@@ -3,8 +3,8 @@ import { CHANGE_SCHEMA, readProposal } from '../../../core/run/kinds/experiment/
 import { experimentIn } from '../../../core/run/kinds/experiment/index.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import type { StepContext } from '../../context.ts';
-import { converse, mayNotCall } from '../../exec/agent-call.ts';
-import { agentSite } from '../../exec/worktrees.ts';
+import { invokeAgent, mayNotCall } from '../../exec/agent-call.ts';
+import { agentWorktree } from '../../exec/worktrees.ts';
 import { tunePrompt } from '../../prompts/tune.ts';
 import { draftOffer } from './edit-config.ts';
 
@@ -16,7 +16,7 @@ export async function propose(step: StepContext): Promise<void> {
   const { tuning } = experimentIn(state);
   if (!tuning) throw new Error('Only a tuning has a proposer.');
   if (await mayNotCall(context, 'tune')) return;
-  const { end, answer } = await converse(step, agentSite(context), {
+  const { end, answer } = await invokeAgent(step, agentWorktree(context), {
     turn: 1,
     role: 'tune',
     answerSchema: CHANGE_SCHEMA,

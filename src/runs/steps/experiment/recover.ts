@@ -1,16 +1,16 @@
 // A trial that a crash cut off is made anew. What it had spent still counts.
 import fs from 'node:fs';
-import { asSpend, NO_USAGE, plus, type Usage, uncounted } from '../../../core/journal/agent.ts';
+import { addUsage, asSpend, NO_USAGE, type Usage, uncounted } from '../../../core/journal/agent.ts';
 import { trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
 import { Store } from '../../../store/store.ts';
-import type { Context } from '../../context.ts';
-import { takeOver } from '../../driver/ownership.ts';
+import type { RunContext } from '../../context.ts';
+import { withOwnership } from '../../driver/ownership.ts';
 import { recoverSpend } from '../../driver/recover-spend.ts';
 import type { Host } from '../../host.ts';
 import { trialHome, trialName } from './trials.ts';
 
 /** After a crash: takes in the spend that the unfinished trials have on record, and the experiment does not. */
-export async function recoverTrials(context: Context): Promise<void> {
+export async function recoverTrials(context: RunContext): Promise<void> {
   const { journal, store, host } = context;
   const { id, experiment: findings } = journal.state;
   const { assignment } = journal.state.spec;
@@ -24,7 +24,7 @@ export async function recoverTrials(context: Context): Promise<void> {
     const child = trialName(slot);
     const counted = reports
       .filter((report) => report.child === child && report.at >= since)
-      .reduce((sum, report) => plus(sum, report.spend), NO_USAGE);
+      .reduce((sum, report) => addUsage(sum, report.spend), NO_USAGE);
     const spend = uncounted(usage, counted);
     if (spend) journal.emit({ type: 'spent', spend, child });
   }
@@ -35,13 +35,13 @@ async function spentIn(host: Host): Promise<{ usage: Usage; since: number }> {
   let usage = NO_USAGE;
   let since = Number.POSITIVE_INFINITY;
   for (const { result } of await host.store.list({ children: true })) {
-    const state = await takeOver(host, result.id, async (journal) => {
+    const state = await withOwnership(host, result.id, async (journal) => {
       await recoverSpend(host.store, journal);
       return journal.state;
     });
     const { calls } = state.agents;
     const { createdAt } = state.time;
-    usage = calls.reduce((sum, call) => plus(sum, asSpend(call.usage)), usage);
+    usage = calls.reduce((sum, call) => addUsage(sum, asSpend(call.usage)), usage);
     since = Math.min(since, createdAt);
   }
   return { usage, since };

@@ -23,7 +23,7 @@ import { branchName } from '../../../workspace/git/refs.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
 import { isolate } from '../../../workspace/worktrees/isolated.ts';
 import { accountsOf } from '../../accounts.ts';
-import type { Context, StepContext } from '../../context.ts';
+import type { RunContext, StepContext } from '../../context.ts';
 import { heldByDaily } from '../../driver/daily-budget.ts';
 import { createRun } from '../../driver/ownership.ts';
 import type { Watcher } from '../../host.ts';
@@ -128,7 +128,7 @@ function watcherOf({ context: { journal, watcher }, signal }: StepContext, slot:
   };
 }
 
-export function trialHome({ folder }: Context, slot: Slot): string {
+export function trialHome({ folder }: RunContext, slot: Slot): string {
   return path.join(folder, 'trials', `${slot.case}-${slot.round}-${slot.arm}`);
 }
 

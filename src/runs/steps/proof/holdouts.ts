@@ -12,11 +12,17 @@ export async function holdouts(step: StepContext): Promise<void> {
   const head = headOf(context.journal.state);
   // Holdouts lean on scripts and fixtures too, so they get those as at the start, unless a person accepted the edits.
   const waived = factsOf(context.journal.state, head).waived?.includes('tests');
-  const outcome = await inCleanCheckout(step, (!waived && head.restored) || head, 'holdouts', async (site) => {
+  const outcome = await inCleanCheckout(step, (!waived && head.restored) || head, 'holdouts', async (prepared) => {
     const failed: number[] = [];
     for (const [index, { run: command, browser }] of goal.holdouts.map(holdoutAsCheck).entries()) {
       const log = `turn-${head.turn}-holdout-${index + 1}`;
-      const result = await runCommand(step, site, { kind: 'holdout', command, browser, folder: origin.folder, log });
+      const result = await runCommand(step, prepared, {
+        kind: 'holdout',
+        command,
+        browser,
+        folder: origin.folder,
+        log,
+      });
       if (result.broken) return { broken: `Holdout ${index + 1} cannot run. Its log says why: pawl logs ${id}` };
       if (result.missingProgram)
         return { broken: `Holdout ${index + 1} needs ${result.missingProgram}, which is not installed.` };

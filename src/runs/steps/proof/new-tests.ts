@@ -28,7 +28,7 @@ export async function tryNewTests(step: StepContext): Promise<void> {
 
   const commit = await commitTree(repository, tree, origin.base, 'The new tests on the code of the base');
   const run = { log: `turn-${head.turn}-new-tests-on-base`, trusted: [], untouched: true };
-  const outcome = await inCleanCheckout(step, { commit, tree }, 'checks', (site) => runSuite(step, site, run));
+  const outcome = await inCleanCheckout(step, { commit, tree }, 'checks', (prepared) => runSuite(step, prepared, run));
   const failOnBase = ('value' in outcome ? outcome.value : []).flatMap((result) => {
     const excused = excusedTests(goal.knownRed, baseline[result.check], result);
     const tests = result.tests.filter((test) => test.status === 'failed' && !excused.includes(test)).map(testId);

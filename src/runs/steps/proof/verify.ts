@@ -7,7 +7,7 @@ import { readablePatch } from '../../../workspace/git/objects.ts';
 import { restoreInstructions } from '../../../workspace/instructions.ts';
 import { copyOf, pullCopies } from '../../backends/fleet/files.ts';
 import { type StepContext, warn } from '../../context.ts';
-import { converse, mayNotCall } from '../../exec/agent-call.ts';
+import { invokeAgent, mayNotCall } from '../../exec/agent-call.ts';
 import { inCleanCheckout } from '../../exec/worktrees.ts';
 import { verifyPrompt } from '../../prompts/verify.ts';
 
@@ -29,11 +29,17 @@ export async function verify(step: StepContext): Promise<void> {
   const images = shown.map(({ file }) => file);
   const { tree, firstTree = tree, hidden } = state.spec.origin;
   const mayCarry = (file: string): boolean => !state.spec.assignment?.foreign && !hidden.includes(file);
-  const outcome = await inCleanCheckout(step, head, 'verifier', async (site) => {
+  const outcome = await inCleanCheckout(step, head, 'verifier', async (prepared) => {
     // Otherwise the builder could write its own verifier's instructions.
-    const restored = await restoreInstructions(site.worktree, firstTree, head.tree, mayCarry);
+    const restored = await restoreInstructions(prepared.worktree, firstTree, head.tree, mayCarry);
     const prompt = ({ howToAnswer }: Adapter): string => verifyPrompt(state, patch, howToAnswer, shown, restored);
-    return converse(step, site, { turn: head.turn, role: 'verify', prompt, images, answerSchema: VERDICT_SCHEMA });
+    return invokeAgent(step, prepared, {
+      turn: head.turn,
+      role: 'verify',
+      prompt,
+      images,
+      answerSchema: VERDICT_SCHEMA,
+    });
   });
   if ('failure' in outcome) {
     warn(context, `The verifier could not be called. ${outcome.failure}`);

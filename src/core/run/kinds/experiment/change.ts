@@ -1,6 +1,6 @@
 // What a proposer may ask for, and when that has earned a person's attention. There is no way to say anything else.
 
-import type { Change, Evaluation, Tuning, Variant } from '../../../journal/experiment.ts';
+import type { ConfigChange, Evaluation, Tuning, Variant } from '../../../journal/experiment.ts';
 import { LESSON_LIMITS, lessonText } from '../../../learning/lesson.ts';
 import type { Mask } from '../../../security/redact.ts';
 import { listOf, oneLine } from '../../../shared/text.ts';
@@ -43,7 +43,7 @@ function mayUse({ present, agents }: Tuning, spec: string): boolean {
   return known.includes(spec) || (vendor !== undefined && known.some((each) => vendorOf(each) === vendor));
 }
 
-function readWords(kind: 'prompt' | 'lesson', text: string, when: string[], tuning: Tuning): Change | string {
+function readWords(kind: 'prompt' | 'lesson', text: string, when: string[], tuning: Tuning): ConfigChange | string {
   if (kind === 'lesson' && tuning.lessonsOff) return `${tuning.file} switches lessons off.`;
   const limit = kind === 'prompt' ? GUIDANCE_CHARACTERS : LESSON_LIMITS.each;
   if (text === '' || text.length > limit) return `A ${kind} needs a "text" of at most ${limit} characters.`;
@@ -54,7 +54,7 @@ function readWords(kind: 'prompt' | 'lesson', text: string, when: string[], tuni
   return { kind, lesson: { text: lessonText(text), when, loops: tuning.loop ? [tuning.loop] : [], runs } };
 }
 
-function readChange(answer: Record<string, unknown>, tuning: Tuning, mask: Mask): Change | string {
+function readChange(answer: Record<string, unknown>, tuning: Tuning, mask: Mask): ConfigChange | string {
   const { kind, text, when, agents, patience } = answer;
   const { present } = tuning;
   const list = (value: unknown): string[] => (Array.isArray(value) ? value.map((each) => String(each).trim()) : []);
@@ -85,7 +85,7 @@ export function readProposal(
   answer: unknown,
   tuning: Tuning,
   mask: Mask,
-): { change?: Change; why: string } | { fault: string } {
+): { change?: ConfigChange; why: string } | { fault: string } {
   const given = Object(answer) as Record<string, unknown>;
   const why = oneLine(mask(typeof given.why === 'string' ? given.why : ''), 600);
   if (given.kind === 'none') return { why };
@@ -93,13 +93,13 @@ export function readProposal(
   return typeof change === 'string' ? { fault: change } : { change, why };
 }
 
-export function describeChange(change: Change): string {
+export function describeChange(change: ConfigChange): string {
   if (change.kind === 'patience') return `a patience of ${change.turns}`;
   if (change.kind === 'ladder') return `the ladder ${change.agents.map((spec) => oneLine(spec, 100)).join(', ')}`;
   return change.kind === 'prompt' ? `the guidance "${change.text}"` : `the lesson "${change.lesson.text}"`;
 }
 
-export function withChange(baseline: Variant, change: Change): Variant {
+export function withChange(baseline: Variant, change: ConfigChange): Variant {
   const variant = { ...baseline, label: `with the ${change.kind}` };
   if (change.kind === 'prompt') return { ...variant, guidance: change.text };
   if (change.kind === 'lesson') return { ...variant, lessons: [...(baseline.lessons ?? []), change.lesson] };
@@ -110,7 +110,7 @@ export function withChange(baseline: Variant, change: Change): Variant {
 /** It passes more often, or as often for less. A gain on one case alone may be nothing but that case. */
 export function gainOf(
   { baseline, candidate, passRate, cost, cases }: Evaluation,
-  kind: Change['kind'],
+  kind: ConfigChange['kind'],
 ): { real: boolean; why: string } {
   const no = (why: string): { real: false; why: string } => ({ real: false, why });
   if (cases.filter(({ trials }) => trials > 0).length < FEWEST_CASES)

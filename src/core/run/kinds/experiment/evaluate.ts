@@ -1,6 +1,6 @@
 // What the trials say of the two configurations.
 
-import type { Arm, Difference, Evaluation, Experiment, Standing, Trial } from '../../../journal/experiment.ts';
+import type { Arm, ArmDifference, ArmResult, Evaluation, Experiment, Trial } from '../../../journal/experiment.ts';
 import { ratio } from '../../../shared/units.ts';
 import { chanceOfDifference, mean, meanOf, shareOf } from './statistics.ts';
 
@@ -25,7 +25,7 @@ function passes(trials: readonly Trial[]): number {
   return trials.filter(({ result }) => result === 'passed').length;
 }
 
-function standingOf(label: string, trials: readonly Trial[]): Standing {
+function standingOf(label: string, trials: readonly Trial[]): ArmResult {
   const all = (unit: 'costUsd' | 'tokens'): number[] =>
     trials.some(({ usage }) => usage[unit] === null) ? [] : trials.map(({ usage }) => usage[unit] ?? 0);
   const passed = passes(trials);
@@ -41,7 +41,11 @@ function standingOf(label: string, trials: readonly Trial[]): Standing {
   };
 }
 
-function differenceIn(cases: readonly Pairs[], measure: (trial: Trial) => number, moreIsBetter: boolean): Difference {
+function differenceIn(
+  cases: readonly Pairs[],
+  measure: (trial: Trial) => number,
+  moreIsBetter: boolean,
+): ArmDifference {
   const strata = cases.map(({ baseline, candidate }) => [baseline.map(measure), candidate.map(measure)] as const);
   const value = Number((mean(strata.flatMap((each) => each[1])) - mean(strata.flatMap((each) => each[0]))).toFixed(6));
   const p = chanceOfDifference(strata);

@@ -1,8 +1,15 @@
 // The way of an experiment from its first step to its report.
 
 import type { Decision, RunEvent } from '../../../journal/events.ts';
-import type { Change, Evaluation, Experiment, Findings, Proposed, Variant } from '../../../journal/experiment.ts';
-import { endingOf, freshCalls } from '../../../journal/selectors.ts';
+import type {
+  ConfigChange,
+  Evaluation,
+  Experiment,
+  ExperimentState,
+  ProposedChange,
+  Variant,
+} from '../../../journal/experiment.ts';
+import { callsOfAttempt, endingOf } from '../../../journal/selectors.ts';
 import type { RunState } from '../../../journal/state.ts';
 import { withChange } from './change.ts';
 import { evaluate } from './evaluate.ts';
@@ -12,7 +19,7 @@ import { isOffered, reportOf, upshotOf } from './summary.ts';
 /** Answers that a proposer gets, the second knowing what was wrong with the first. */
 const TRIES = 2;
 
-export function candidateOf({ candidate, baseline }: Experiment, { proposed }: Findings): Variant | undefined {
+export function candidateOf({ candidate, baseline }: Experiment, { proposed }: ExperimentState): Variant | undefined {
   return candidate ?? (proposed && withChange(baseline, proposed.change));
 }
 
@@ -25,7 +32,7 @@ export function towardFindings(state: RunState, experiment: Experiment): Decisio
   if (report) return { kind: 'deliver', ending: { outcome: 'reported', reason: upshotOf(findings) } };
   const candidate = candidateOf(experiment, findings);
   if (!candidate && declined === undefined && refusals.length < TRIES) {
-    const calls = freshCalls(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
+    const calls = callsOfAttempt(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
     return calls.length < TRIES ? { kind: 'tune' } : fail(`The proposer gave no usable answer in ${TRIES} calls.`);
   }
   if (candidate) {
@@ -40,7 +47,7 @@ export function towardFindings(state: RunState, experiment: Experiment): Decisio
 }
 
 /** The change that a tuning puts before a person. Trials that were cut short offer nothing. */
-export function offerOf(state: RunState): Proposed | undefined {
+export function offerOf(state: RunState): ProposedChange | undefined {
   const { experiment: findings } = state;
   return endingOf(state)?.outcome === 'reported' && isOffered(findings) ? findings.proposed : undefined;
 }
@@ -53,7 +60,7 @@ export interface ExperimentResult {
   evaluation?: Evaluation;
   /** For a tuning: the file whose keys it may change. `patch` is there if the change is `offered`. */
   file?: string;
-  change?: Change & { why: string };
+  change?: ConfigChange & { why: string };
   offered?: boolean;
   patch?: string;
 }

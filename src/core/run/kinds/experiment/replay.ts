@@ -1,7 +1,7 @@
 // A past run as a case: when it is tried, and what a trial of it is told.
 
 import type { Goal } from '../../../goal/goal.ts';
-import type { Order } from '../../../journal/assignment.ts';
+import type { Assignment } from '../../../journal/assignment.ts';
 import type { Created } from '../../../journal/events.ts';
 import { ARMS, type Experiment, type Trial, type Variant } from '../../../journal/experiment.ts';
 import { endingOf } from '../../../journal/selectors.ts';
@@ -58,7 +58,7 @@ export function replayOf(first: RunState, last: RunState, variant: Variant): Pic
     context = goal.context,
   } = variant;
   const { notes } = partsOf(assignment?.loop?.memory ?? '');
-  const replayed: Order = {
+  const replayed: Assignment = {
     job: 'edit',
     level: 'auto',
     items: [],

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Tuning } from '../../../journal/experiment.ts';
 import { endedWell, Modes } from '../../../learning/insights/failure-counts.ts';
-import type { Trace } from '../../../learning/insights/run-summary.ts';
+import type { RunSummary } from '../../../learning/insights/run-summary.ts';
 import { FEWEST_CASES } from './change.ts';
 
 const MODES_TOLD = 10;
@@ -12,12 +12,12 @@ const MODES_TOLD = 10;
  * there is something to learn from and something to gain on. No try at a job that is held out is seen.
  */
 export function split(
-  traces: readonly Trace[],
-  pool: readonly Trace[],
+  traces: readonly RunSummary[],
+  pool: readonly RunSummary[],
   most: number,
   seed: string,
-): { cases: string[]; seen: Trace[] } {
-  const rank = ({ task }: Trace): string => createHash('sha256').update(`${seed} ${task}`).digest('hex');
+): { cases: string[]; seen: RunSummary[] } {
+  const rank = ({ task }: RunSummary): string => createHash('sha256').update(`${seed} ${task}`).digest('hex');
   const jobs = [...new Map(pool.toReversed().map((trace) => [trace.task, trace])).values()];
   jobs.sort((a, b) => rank(a).localeCompare(rank(b)));
   const troubled = new Set(traces.filter(({ troubles }) => troubles.length > 0).map(({ task }) => task));
@@ -34,7 +34,7 @@ export function split(
   return { cases: held.map(({ id }) => id), seen: traces.filter(({ task }) => !tasks.has(task)) };
 }
 
-export function modesOf(seen: readonly Trace[]): Tuning['modes'] {
+export function modesOf(seen: readonly RunSummary[]): Tuning['modes'] {
   return [false, true].flatMap((well) => {
     const modes = new Modes();
     for (const trace of seen) if (endedWell(trace) === well) modes.add(trace, trace.troubles);

@@ -1,6 +1,12 @@
 // An experiment in words.
 
-import { ARMS, type Difference, type Estimate, type Evaluation, type Findings } from '../../../journal/experiment.ts';
+import {
+  ARMS,
+  type ArmDifference,
+  type Estimate,
+  type Evaluation,
+  type ExperimentState,
+} from '../../../journal/experiment.ts';
 import { fenced, literal, markdownTable } from '../../../shared/markdown.ts';
 import { count } from '../../../shared/text.ts';
 import { dollarsOrUnknown, formatCount, formatDollars, percent } from '../../../shared/units.ts';
@@ -36,7 +42,7 @@ export function caseRows({ cases }: Evaluation): string[][] {
   return [['Case', 'Baseline', 'Candidate'], ...rows];
 }
 
-function sentence(what: string, { value, p, verdict }: Difference, amount: string): string {
+function sentence(what: string, { value, p, verdict }: ArmDifference, amount: string): string {
   const chance = p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`;
   if (value === 0) return `The ${what} is the same.`;
   if (verdict === 'noise') return `The difference in ${what}, ${amount}, is only noise (${chance}).`;
@@ -54,12 +60,12 @@ export function conclusionOf({ passRate, cost }: Evaluation): string {
   ].join(' ');
 }
 
-export function isOffered({ proposed, evaluation }: Findings): boolean {
+export function isOffered({ proposed, evaluation }: ExperimentState): boolean {
   return proposed !== undefined && evaluation !== undefined && gainOf(evaluation, proposed.change.kind).real;
 }
 
 /** How it came out, in a sentence or two. */
-export function upshotOf({ proposed, evaluation, declined, refusals }: Findings): string {
+export function upshotOf({ proposed, evaluation, declined, refusals }: ExperimentState): string {
   if (!evaluation && declined !== undefined) return `The proposer would change nothing. ${declined}`.trim();
   if (!evaluation) return `Nothing is offered, since the proposal was refused. ${refusals.at(-1)}`;
   if (!proposed) return conclusionOf(evaluation);
@@ -67,7 +73,7 @@ export function upshotOf({ proposed, evaluation, declined, refusals }: Findings)
   return `${real ? 'A change is offered' : 'Nothing is offered'}: with the proposed ${proposed.change.kind}, ${why}.`;
 }
 
-export function reportOf(id: string, findings: Findings): string {
+export function reportOf(id: string, findings: ExperimentState): string {
   const { proposed, evaluation } = findings;
   const tableOf = (rows: string[][]): string => markdownTable(rows.map((cells) => cells.map((cell) => literal(cell))));
   return [

@@ -33,7 +33,7 @@ function overspending(past: readonly Past[], trials: number, budget: Budget): st
     : undefined;
 }
 
-export function misgivingsOf(
+export function experimentWarnings(
   { repeats, sandbox, tuning }: Experiment,
   past: readonly Past[],
   budget: Budget,

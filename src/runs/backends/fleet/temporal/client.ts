@@ -3,7 +3,7 @@ import type { Client, ConnectionOptions } from '@temporalio/client';
 import type { FleetSettings } from '../../../../core/run/failover.ts';
 import { errorMessage, InputError, OutsideError } from '../../../../core/shared/errors.ts';
 import { loadPeer } from '../../../../process/optional-deps.ts';
-import { COMMON_QUEUE, type RunInput, type Seat, taskTimeoutOf, type Word, workflowIdOf } from './contract.ts';
+import { COMMON_QUEUE, type RunInput, type RunSignal, type Seat, taskTimeoutOf, workflowIdOf } from './contract.ts';
 
 const ANSWER_MS = 10_000;
 
@@ -77,7 +77,7 @@ export async function withTemporal<T>(settings: FleetSettings, work: (client: Cl
 }
 
 /** Tells a run's workflow, and starts that if there is none. */
-export async function signalRun(client: Client, settings: FleetSettings, run: string, word: Word): Promise<void> {
+export async function signalRun(client: Client, settings: FleetSettings, run: string, word: RunSignal): Promise<void> {
   const input: RunInput = { run, failoverMs: settings.failoverMs, stepsAHistory: settings.stepsAHistory };
   const options = {
     workflowId: workflowIdOf(run),

@@ -7,7 +7,7 @@ export const COMMON_QUEUE = 'pawl';
 export const SEAT_QUEUE = 'pawl-seats';
 
 /** What a person has just added to the journal. */
-export type Word = 'stop' | 'note' | 'approve' | 'resume';
+export type RunSignal = 'stop' | 'note' | 'approve' | 'resume';
 
 export interface RunInput {
   run: string;
