@@ -36,7 +36,7 @@ import { repositoryToDrive } from './repository.ts';
 export interface PreparedWorktree {
   worktree: Worktree;
   env: Env;
-  /** What the change did to the dependencies when the packages were installed. Unknown after a crash. */
+  /** The change's edits to dependencies at the time when packages were installed. Unknown after a crash. */
   installedFor?: string;
 }
 
@@ -45,11 +45,11 @@ export interface RunContext {
   host: Host;
   store: Store;
   backend: RunBackend;
-  /** Drives a child. It is handed down, because driving a child takes the steps that start one. */
+  /** Drives a child. It is passed in and not imported, because the driver imports the steps that start children. */
   drive(host: Host, journal: Journal, driver: Driver, watcher: Watcher): Promise<RunState>;
-  /** The children that are going on, and whether each is working. */
+  /** The running children, and whether each is working or waiting. */
   active: Map<Journal, boolean>;
-  /** Says whether the run is working, or all of its children wait. */
+  /** Starts or pauses the run's working time. */
   pace?(working: boolean): void;
   /** The AGENTS.md files as at the start, read when first needed. */
   instructions?: { file: string; text: string }[];
@@ -58,7 +58,7 @@ export interface RunContext {
   repository: Repository;
   scope: ProcessScope;
   driver: Driver;
-  /** Asked at the first command, since a run that is only being stopped needs none. */
+  /** Decided at the first command, since a run that is only being stopped runs none. */
   confiner(): Promise<Confiner>;
   /** By CLI: whether its own sandbox can start only outside pawl's confinement. */
   ownSandboxOnly: Record<string, boolean>;
@@ -72,7 +72,7 @@ export interface RunContext {
   /** Holds the run's logs and prompts, numbered in order. */
   folder: string;
   files: number;
-  /** Sends what is new of those to a shared store. */
+  /** Sends the new parts of the run's files to a shared store. */
   sendFiles?(): Promise<void>;
   /** The log that was opened last. */
   lastLog?: { name: string; file: string };
@@ -82,7 +82,9 @@ export interface RunContext {
   spare?: PreparedWorktree & { commit: string };
 }
 
-/** As much of a context as decides a command's variables and sandbox. Work that is no run can give this too. */
+/**
+ * The part of a context that decides a command's variables and confinement. An audit, which is not a run, has one too.
+ */
 export interface ExecContext extends Pick<RunContext, 'repository' | 'confiner' | 'userSetup' | 'port' | 'folder'> {
   store: Pick<Store, 'home'>;
   journal: { state: { spec: ConfinementOptions & { origin: Origin } } };
@@ -112,7 +114,7 @@ export async function openContext(
     repository,
     await knownSecrets(repository, [...large, ...secret.map((file) => file.path)]),
   );
-  // A variable or a file that held a secret may be gone by now, and the secret still in the work.
+  // The variable or file that a secret came from may be gone by now, while the secret is still in the work.
   scanner.learn(await secretsOfOverlay(repository, secret));
   for (const [tree, { secrets = [] }] of Object.entries(journal.state.work.facts)) await scanner.recall(tree, secrets);
   await removeTree(path.join(folder, 'tmp'));
@@ -144,7 +146,7 @@ export async function openContext(
   return context;
 }
 
-/** Says so where things are not as the user was told at the start, as on a worker or after a resume. */
+/** Warns if confinement differs from what the user was told at the start, as it may on a worker or after a resume. */
 async function confinerOf(context: RunContext): Promise<Confiner> {
   const { state } = context.journal;
   const { goal, isolation, parent, assignment } = state.spec;
@@ -168,7 +170,7 @@ export async function closeContext(context: RunContext): Promise<void> {
   const ending = endingOf(state);
   if (!ending || parent || lease) return;
   const { repository } = context;
-  // Otherwise a resume, or an apply, still needs the user's own versions.
+  // In any other case, a resume or an apply still needs the user's own versions of files with secrets.
   if (isFinished(state) && !touchesOverlay(state)) releaseOverlay(repository);
   if (!holdsCommits(repository.objects)) await removeTree(repository.objects);
 }
@@ -178,7 +180,10 @@ export function nextFile(context: RunContext, name: string): string {
   return path.join(context.folder, `${String(++context.files).padStart(4, '0')}-${name}`);
 }
 
-/** Lends `work` a log and an empty folder. The log is closed and the folder removed however `work` ends. With `shared`, it goes on in the last log if that has the same name. */
+/**
+ * Calls `work` with a log and an empty folder, and cleans both up however it ends. With `shared`, the previous log is
+ * continued if it has the same name.
+ */
 export async function withLog<T>(
   context: RunContext,
   name: string,

@@ -1,5 +1,5 @@
-// Frees space. Work lives in git, on branches and under refs/pawl/, and in the worktrees of runs that have not ended.
-// None of those is ever touched here, but for the copies that a fleet keeps on origin and in mirrors.
+// Frees space. Work is kept in git, on branches and under refs/pawl/, and in the worktrees of runs that have not ended.
+// None of that is touched here, except for the copies that a fleet keeps on origin and in mirrors.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -29,11 +29,11 @@ export interface Collected {
   usedBytes: number;
   /** Worktrees that stay, because their run has not ended or is not in the store. */
   kept: { id: string; path: string; interrupted: boolean }[];
-  /** With a shared store. */
+  /** Present if the store is shared. */
   fleet?: Cleared;
 }
 
-/** Past this, the oldest logs go whatever their age. */
+/** Above this size, the oldest logs are removed whatever their age. */
 const LOGS_KEPT_BYTES = 1_000_000_000;
 const MEMOS_KEPT_MS = 14 * 86_400_000;
 const HANDLED_KEPT_MS = 90 * 86_400_000;
@@ -65,7 +65,7 @@ async function removeWorktrees(host: Host, collected: Collected, dryRun: boolean
     const driven = run?.driver !== undefined && isAlive(run.driver);
     const borrower = holder ? borrowerOf(holder) : undefined;
     if (borrower && isAlive(borrower)) continue;
-    // A run of the fleet that ended elsewhere has left nothing here that is wanted.
+    // A fleet's run that has ended on another machine has left nothing here that is still needed.
     const moved = run?.result.fleet !== undefined && run.result.outcome !== null;
     if (holder && !borrower && !moved) collected.kept.push({ id: holder, path: slot, interrupted: !driven });
     else if (dryRun || holder !== undefined || tryLeaseToRemove(slot)) {
@@ -82,13 +82,13 @@ async function clearStore(host: Host, before: number): Promise<number> {
   return host.store.shared ? shrinkMirrors(host, before) : 0;
 }
 
-/** The process behind a lease that is no run's. Such a slot holds no work. */
+/** The process that holds a slot without being a run, as an audit does. Such a slot holds no work. */
 function borrowerOf(holder: string): Owner | undefined {
   const owner = /^(?:gc|audit) (.*)$/.exec(holder)?.[1];
   return owner ? JSON.parse(owner) : undefined;
 }
 
-/** The folders of objects that a crash or a reader left, of runs that have ended and hold no commit back. */
+/** The leftover object folders of runs that have ended and hold no commit back. */
 async function spentObjects({ store }: Host): Promise<string[]> {
   const parent = path.dirname(objectsFolder(store.home, 'any'));
   const spent: string[] = [];

@@ -12,22 +12,22 @@ import type { AskConsent } from './exec/confinement/machine.ts';
 export interface Host {
   store: Store;
   env: Env;
-  /** Its name, where this process is a worker. */
+  /** The worker's name, if this process is a worker. */
   worker?: string;
-  /** Has the processes with this mark ended if this one freezes, until the function that it returns is called. */
+  /** Arranges that the processes with this mark are ended if this process freezes. Call the result to cancel that. */
   guard?(mark: string): () => void;
-  /** Tries `work` again while origin is away. */
+  /** Retries `work` while origin is unreachable. */
   retryOrigin?<T>(work: () => Promise<T>, kind: 'fetch' | 'push'): Promise<T>;
 }
 
-/** For work that needs origin. Only a worker waits for that: elsewhere a person is there to try again. */
+/** Runs work that needs origin. Only a worker retries it: anywhere else a person is there to try again. */
 export function withOrigin<T>({ retryOrigin }: Host, kind: 'fetch' | 'push', work: () => Promise<T>): Promise<T> {
   return retryOrigin ? retryOrigin(work, kind) : work();
 }
 
 /**
- * By home. A connection waits for a lock without yielding, so a second one in this process would keep the first from
- * ever finishing its transaction.
+ * The open stores, by home. A connection blocks while it waits for a lock, so a second connection in this process would
+ * keep the first from ever finishing its transaction.
  */
 const OPEN = new Map<string, { store: Promise<Store>; users: number }>();
 
@@ -54,7 +54,7 @@ export async function withHost<T>(env: Env, work: (host: Host) => Promise<T>): P
   }
 }
 
-/** What is worth a person's word between the baseline and the first spend. */
+/** What the user is asked after the baseline, before anything is spent. */
 export interface Question {
   /** Reasons to doubt that the checks will show the goal to be met. */
   doubts: string[];
@@ -64,27 +64,27 @@ export interface Question {
 
 export interface Answer {
   goOn: boolean;
-  /** Those of `failing` that are not this goal's job. */
+  /** The tests in `failing` that are not this goal's job. */
   knownRed: string[];
 }
 
-/** Whoever is watching a run. */
+/** The caller's hooks into a run, and how it can stop the run. */
 export interface Watcher {
-  /** Stops the run, as `pawl stop` does. A string as its reason becomes the run's. */
+  /** Stops the run, as `pawl stop` does. If the signal's reason is a string, it becomes the reason of the ending. */
   signal?: AbortSignal;
-  /** The signal only means that pawl is shutting down, so the run's loop goes on with it later. */
+  /** If set, `signal` only means that pawl is shutting down, and the run's loop continues the run later. */
   suspends?: boolean;
-  /** A run of the fleet is not followed. */
+  /** If set, a run is handed to the fleet and not followed. */
   detaches?: boolean;
-  /** Whether the signal only means that nobody watches any more, so that a run of the fleet goes on. */
+  /** Whether `signal` only means that the user has stopped watching, so that a fleet's run continues. */
   hasLeft?(): boolean;
   /** How a run of the fleet is stopped when the signal fires. */
   stop?(id: string): Promise<unknown>;
-  /** The run waits for this before each step, and leaves if it throws. */
+  /** The run waits for this before each step. If it throws, this process stops driving the run. */
   beforeStep?(step: Step): Promise<void>;
-  /** Whether a server is away, so that the time is no working time. */
+  /** Whether a server is unreachable. Such time is not working time. */
   isCutOff?(): boolean;
-  /** Called when its working time stops or starts. */
+  /** Called when the run's working time stops or starts. */
   onPace?(working: boolean): void;
   /** Called once, before any step. */
   onStart?(state: RunState): void;

@@ -11,8 +11,8 @@ export function noSuchRun(id: string): InputError {
 }
 
 /**
- * A run's journal, open for writing. An event counts in `state` at once, so that a rule can act on it, and reaches
- * the store with the next `flush`. What other processes append is folded in at its place.
+ * A run's journal, open for writing. An event changes `state` at once, so that a rule can act on it, and reaches the
+ * store with the next `flush`. Events that other processes append are folded in, in the store's order.
  */
 export class Journal {
   /** Gives the run's working time. Only the process that drives the run sets it. */
@@ -32,7 +32,7 @@ export class Journal {
     this.#stored = { state: this.#state, length: entries.length };
   }
 
-  /** With `owner`, it can be written only for as long as that drives the run. */
+  /** With `owner`, writing fails once another process has taken the run. */
   static async open(store: Store, id: string, owner?: Driver): Promise<Journal> {
     const entries = await store.entries(id);
     if (entries.length === 0) throw noSuchRun(id);
@@ -53,7 +53,7 @@ export class Journal {
     return this.#owner !== undefined && this.#store.isReplaced(this.#owner);
   }
 
-  /** For what is about to be done outside the store. No other use of the store may come between, since that can wait. */
+  /** Call this right before an effect outside the store. Do not use the store in between, since that can block. */
   async requireOwner(): Promise<void> {
     if (!this.#owner || !(await this.#store.confirm(this.#state.id, this.#owner))) throw new Fenced(this.#state.id);
   }
@@ -84,7 +84,7 @@ export class Journal {
     });
   }
 
-  /** Takes in what others have appended. */
+  /** Reads the events that other processes have appended. */
   refresh(): Promise<void> {
     return this.#inTurn(() => this.#catchUp());
   }
@@ -93,7 +93,7 @@ export class Journal {
     const theirs = await this.#store.entries(this.#state.id, this.#stored.length);
     if (theirs.length === 0) return;
     this.#stored = { state: theirs.reduce(apply, this.#stored.state), length: this.#stored.length + theirs.length };
-    // Where the answer to a write was lost, the first of them are this process's own.
+    // If the reply to a write was lost, the first of the new entries are this process's own.
     const own = theirs.findIndex((entry, at) => JSON.stringify(entry) !== JSON.stringify(this.#pending[at]));
     const news = own === -1 ? [] : theirs.slice(own);
     this.#pending.splice(0, theirs.length - news.length);
@@ -103,7 +103,7 @@ export class Journal {
 
   #inTurn(work: () => Promise<void>): Promise<void> {
     const turn = this.#queue.then(work);
-    // The caller gets the failure. The next in line starts afresh.
+    // The caller gets the failure. The next piece of work in the queue is not affected.
     this.#queue = turn.catch(() => {});
     return turn;
   }

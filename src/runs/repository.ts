@@ -11,7 +11,7 @@ import { withHeldCommits } from './backends/held-commits.ts';
 import { backendOf } from './backends/index.ts';
 import type { Host } from './host.ts';
 
-/** It has `commits` when it is returned, also those that are held back. */
+/** The returned repository has `commits`, including those that are held back. */
 export async function repositoryOf(
   host: Host,
   state: RunState,

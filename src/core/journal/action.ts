@@ -1,4 +1,4 @@
-/** Where notices go: an address, or the variable that holds one. */
+/** Where notices go: a URL, or the name of a variable that holds the URL. */
 export interface Channel {
   url?: string;
   urlEnv?: string;
@@ -11,7 +11,7 @@ export type ActionPermission = { max: number } & (
   | { kind: 'rebase' }
   | { kind: 'open-pr'; draft: boolean }
   | { kind: 'comment' }
-  /** `only` are globs of the labels, or the logins, that may be given. */
+  /** `only` has globs of the labels, or of the logins, that may be given. */
   | { kind: 'label'; only?: string[] }
   | { kind: 'assign'; only?: string[] }
   /** `cites` is a file of the repository from which the reason must quote a rule. */
@@ -27,7 +27,7 @@ export type ActionPermission = { max: number } & (
 export type ActionKind = ActionPermission['kind'];
 export type PermissionFor<Kind extends ActionKind> = Extract<ActionPermission, { kind: Kind }>;
 
-/** An action as an agent, or pawl on a run's behalf, asks for it. */
+/** A request for an action, from an agent or from pawl itself. */
 export interface Proposal {
   kind: string;
   /** The id of one of the run's items. */
@@ -48,18 +48,18 @@ export type ActionStatus = 'kept' | 'refused' | 'pending' | 'started' | 'done' |
 
 export interface Effect {
   status: Extract<ActionStatus, 'done' | 'refused' | 'failed' | 'unknown' | 'stale'>;
-  /** Why it has its status, or what came of it. */
+  /** Why the action has this status, or what its result was. */
   note?: string;
-  /** Of what it made on GitHub. */
+  /** The number of the issue or pull request that the action created. */
   number?: number;
   url?: string;
 }
 
 export interface Action extends Proposal, Omit<Effect, 'status'> {
-  /** Names this action for good. It travels with the action wherever that is possible. */
+  /** The action's permanent id. Where possible it is sent with the action, so that a repeat can be recognised. */
   key: string;
   status: ActionStatus;
-  /** For one that delivers code. */
+  /** For an action that delivers code. */
   branch?: string;
   commit?: string;
 }

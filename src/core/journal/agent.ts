@@ -1,6 +1,6 @@
 export type Role = 'build' | 'repair' | 'verify' | 'report' | 'plan' | 'judge' | 'tune';
 
-/** Whether what a role leaves in its worktree is work to keep. */
+/** Whether this role's changes to the worktree are kept. */
 export function isEditingRole(role: Role): boolean {
   return role === 'build' || role === 'repair';
 }
@@ -16,7 +16,7 @@ export interface Spend {
   costUsd?: number;
   /** The part of `costUsd` that is an estimate, for a model with no price. */
   estimatedUsd?: number;
-  /** All input, `cachedTokens` included. No budget counts this or the next two. */
+  /** All input, `cachedTokens` included. No budget counts `inputTokens`, `cachedTokens` or `outputTokens`. */
   inputTokens?: number;
   /** The input that was read from a cache. */
   cachedTokens?: number;
@@ -31,17 +31,17 @@ export function addSpend(sum: Spend, more: Spend): Spend {
   return total;
 }
 
-/** Who pays for an agent, and what it can do, as told to the user at the start. */
+/** Who pays for an agent, and what the agent can do, as told to the user at the start. */
 export interface Account {
   /** Equal for all agents that share a rate limit. Never holds a secret. */
   id: string;
-  /** `subscription` makes dollars an API equivalent. */
+  /** With `subscription`, dollar amounts are what an API key would have been charged. */
   payer: 'key' | 'subscription' | 'unknown';
   /** Such as "the API key in ANTHROPIC_API_KEY". */
   paidBy: string;
-  /** What it can read, write and reach when pawl does not confine it. */
+  /** What the agent can read, write and reach when pawl does not confine it. */
   reach: string;
-  /** Why a token or cost budget cannot be enforced, if one cannot. */
+  /** Set if a token or cost budget cannot be enforced, and says why. */
   unmetered?: string;
 }
 
@@ -55,9 +55,9 @@ export type AgentError =
 export type CallEnd =
   | { kind: 'done' }
   | AgentError
-  /** pawl ended it: it ran too long, fell silent, or repeated a command. */
+  /** pawl ended the call because it ran too long, printed nothing for too long, or repeated a command. */
   | { kind: 'cut'; cause: 'timeout' | 'silent' | 'looping'; message: string }
-  /** The run's own signal ended it (a budget, a stop), or pawl died under it. */
+  /** A budget or a stop ended the call, or pawl died during it. */
   | { kind: 'aborted' };
 
 /** An answer counts if the call ended well, or if only a budget or a stop ended it after the answer was given. */
@@ -75,7 +75,7 @@ export interface Usage {
 
 export const NO_USAGE: Usage = { tokens: null, costUsd: null };
 
-/** Less is what rounding leaves between two sums of the same reports. */
+/** A smaller difference between two sums of the same reports is a rounding error. */
 const LEAST_AMOUNT = 1e-6;
 
 export function addUsage(usage: Usage, { tokens, costUsd, estimatedUsd = 0 }: Spend): Usage {
@@ -91,7 +91,10 @@ export function asSpend({ tokens, costUsd, estimatedUsd }: Usage): Spend {
   return { tokens: tokens ?? undefined, costUsd: costUsd ?? undefined, estimatedUsd };
 }
 
-/** What `whole` has beyond `counted`, if anything. A record that shows less is incomplete, and takes nothing back. */
+/**
+ * The usage in `whole` that is not yet in `counted`. If `whole` shows less, it is incomplete, and nothing is
+ * subtracted.
+ */
 export function uncounted(whole: Usage, counted: Usage): Spend | undefined {
   const gap = (part: keyof Usage): number | undefined => {
     const more = roundDollars((whole[part] ?? 0) - (counted[part] ?? 0));
@@ -102,7 +105,7 @@ export function uncounted(whole: Usage, counted: Usage): Spend | undefined {
   return tokens || costUsd ? { tokens, costUsd, estimatedUsd: costUsd && gap('estimatedUsd') } : undefined;
 }
 
-/** Far below a cent, so that 0.1 + 0.2 is 0.3. */
+/** Rounds to far less than a cent, so that 0.1 + 0.2 is 0.3. */
 function roundDollars(amount: number): number {
   return Math.round(amount * 1e9) / 1e9;
 }

@@ -1,4 +1,4 @@
-/** Something that only a person can settle. */
+/** A reason why work needs a person's approval. */
 export interface ApprovalReason {
   kind: 'tests' | 'verifier' | 'review' | 'secret' | 'judgement' | 'actions' | 'ci' | 'plan' | 'features';
   text: string;

@@ -6,38 +6,41 @@ import type { Daily, Level } from '../loops/loop.ts';
 import type { ActionPermission } from './action.ts';
 import type { Experiment } from './experiment.ts';
 
-/** What a run is told beyond its goal: the work that it stands for, and what it may do outside its worktree. */
+/** What a run is told beyond its goal: the items that it works on, and what it may do outside its worktree. */
 export interface Assignment {
   job: 'edit' | 'report';
   level: Level;
   items: ItemRef[];
-  /** The branch on `origin` that it started from. */
+  /** The branch on `origin` that the run started from. */
   branch?: string;
   /** The goal's text as agents get it. */
   brief: string;
   permits: ActionPermission[];
-  /** The variables that its loop passes on. Absent for a run that a person typed. */
+  /** The variables that the run's loop passes on. Absent for a run that a person started. */
   env?: string[];
-  /** What is red in CI. It must show in the run's own checks too. */
+  /** What fails in CI. The run's own checks must show these failures too. */
   failures?: CiFailure[];
-  /** People have asked for something. */
+  /** Set if people have asked for changes, as in a review. */
   asks?: boolean;
-  /** The agent may find nothing to change. */
+  /** Set if the agent may conclude that nothing needs to change. */
   optional?: boolean;
-  /** The run starts from the branch rebased. `from` is its tip on `origin`, and the run's commit goes on `onto`. */
+  /**
+   * The run starts from a rebase of the branch. `from` is the branch's tip on `origin`. The run's commit goes on
+   * `onto`.
+   */
   rebase?: { from: string; onto: string; conflicts: string[] };
-  /** Its code comes from a fork, and gets none of the user's own files. */
+  /** The code comes from a fork, so the run gets none of the user's own files. */
   foreign?: boolean;
-  /** A report gets the owners of the files that it names. */
+  /** Whether pawl adds the owners of the files that the report names. */
   owners?: boolean;
-  /** Its report is that of an eval or a tuning. */
+  /** Set for an eval or a tuning. */
   experiment?: Experiment;
-  /** It replays a past run for an experiment. */
+  /** Set for a run that replays a past run in an experiment. */
   trial?: true;
   loop?: LoopInfo;
 }
 
-/** A run's part in a loop, as things stood when it began. */
+/** The run's loop, with its settings as they were when the run began. */
 export interface LoopInfo {
   /** The repository's shared git folder. */
   project: string;
@@ -49,6 +52,6 @@ export interface LoopInfo {
   daily: Both<Daily>;
   timezone?: string;
   claims: Wanted[];
-  /** The same for every loop that delivers code for this item. */
+  /** Equal for all loops that would deliver code for this item, so that only one of them does. */
   matter?: string;
 }

@@ -14,11 +14,11 @@ export interface ProtectedEdit {
   path: string;
   kind: ProtectedKind;
   status: Change['status'];
-  /** In a mixed file, the protected keys that changed. */
+  /** For a file that is protected by key, the protected keys that changed. */
   keys?: string[];
-  /** It only adds lines. */
+  /** Whether the edit only adds lines. */
   onlyAdds: boolean;
-  /** For a whole file that was changed, and is no fixture. */
+  /** Set for a changed file that is protected as a whole, except for a fixture. */
   nature?: EditKind;
 }
 
@@ -27,29 +27,29 @@ export interface Snapshot {
   tree: string;
 }
 
-/** A state of the worktree. The first is the base, and the worktree is always at the last. */
+/** A saved state of the worktree. The first checkpoint is the base, and the worktree is always at the last one. */
 export interface Checkpoint extends Snapshot {
   turn: number;
-  /** What made it: the start, an agent's call, pawl going back or undoing protected edits, or a person's approval. */
+  /** What made the checkpoint. `rollback` goes back to the best one, and `restore` undoes edits to protected files. */
   cause: 'start' | 'turn' | 'rollback' | 'restore' | 'approval';
-  /** For a `turn` that was no call of this run's agent. */
+  /** Who did the work, for a `turn` that did not come from this run's own agent. */
   by?: 'candidate' | 'features' | 'person';
-  /** Against the base. */
+  /** The changes against the base. */
   changes: Change[];
   /** The files that differ from the checkpoint before. */
   touched: string[];
   /** Changes that were undone: outside the scope, or made by a check. */
   dropped: { outOfScope: string[]; leftovers: string[] };
-  /** Of a person's work from which something was dropped: a commit that has all of it. */
+  /** If part of a person's work was dropped, a commit that has all of that work. */
   whole?: string;
   /** Work inside submodules, which is not in the commit. */
   submodules?: KeptPatch[];
   protectedEdits: ProtectedEdit[];
   /** The same change with the protected files as they were at the start. */
   restored?: Snapshot;
-  /** Tests from the start that stood in files which the goal may change, and has changed. */
+  /** Tests from the start that were in unprotected files which the change has edited. */
   releasedTests?: string[];
-  /** The same three, against the work of a plan's passed features. */
+  /** `protectedEdits`, `restored` and `releasedTests` again, measured against the work of a plan's passed features. */
   sinceFeatures?: ProtectedFacts;
   judgement?: Ranking;
 }
@@ -58,7 +58,7 @@ export interface KeptPatch {
   folder: string;
   /** The file that holds the patch. */
   patch: string;
-  /** Its files, if it only adds some. They may turn out to be what the checks write. */
+  /** The patch's files, if it only adds files. They may turn out to be files that the checks write. */
   added?: string[];
 }
 
@@ -69,28 +69,28 @@ export interface Refusal {
   reason: string;
 }
 
-/** What pawl concluded about a checkpoint. It is journaled, so later rules never rewrite an old run. */
+/** What pawl concluded about a checkpoint. It is stored in the journal, so new rules never change an old run. */
 export interface Ranking {
-  /** Against the best checkpoint before it. Better and level make it the best. */
+  /** Compared with the best checkpoint so far. With `better` or `level`, this one becomes the best. */
   rank: 'better' | 'level' | 'worse' | 'refused';
-  /** It ranks better, or mended something and reached a failure not seen before. */
+  /** The checkpoint ranks better, or it fixed something and reached a failure that was not seen before. */
   progress: boolean;
   score: Score;
   /** The checks pass and the metrics hold. */
   green: boolean;
   /** The whole proof passed. */
   proven: boolean;
-  /** All that fails is tests that the change added. */
+  /** Only tests that the change added fail. */
   unfinished: boolean;
   refusal?: Refusal;
-  /** The part of the proof that sent green work back. A broken feature sends any work back. */
+  /** The gate that sent passing work back to the agent. `features` also applies to work that fails its checks. */
   setback?: 'clean' | 'features' | 'holdout' | 'rejected' | 'no-verdict';
-  /** The first of its `failing` failures. */
+  /** The first failures. `failing` counts all of them. */
   failures: Failure[];
   failing: number;
   /** Equal for checkpoints that fail in the same way. */
   signature: string;
-  /** Against the checkpoint before: how many failures went away, and what passed there and fails now. */
+  /** `fixed` counts the failures that are gone since the previous checkpoint. `broke` names what newly fails. */
   fixed: number;
   broke: string[];
   excused: string[];

@@ -1,41 +1,43 @@
-// Runs within a run: a fan-out's candidates, a plan's features, and the helpers that an agent starts.
+// Runs inside a run: a fan-out's candidates, a plan's features, and the children that an agent starts (`helper`).
 import type { Usage } from './agent.ts';
 import type { ApprovalReason } from './approval-reason.ts';
 import type { Snapshot } from './checkpoint.ts';
 
 export type ChildKind = 'candidate' | 'feature' | 'helper';
 
-/** A run's place under another. */
+/** How a child relates to its parent run. */
 export interface ParentLink {
   run: string;
   kind: ChildKind;
-  /** Among the candidates, the features or the helpers, from 1. */
+  /** The child's number among the parent's children of its kind, from 1. */
   number: number;
   depth: number;
-  /** It stands in for the goal's text in prompts. */
+  /** Replaces the goal's text in prompts. */
   brief?: string;
-  /** Its work is only a step, and is proven as part of its parent's. */
+  /** The child's work is only a part of the goal. It is proven later, with the parent's work. */
   partial?: boolean;
 }
 
 export interface ChildResult extends Snapshot {
   outcome: string;
   reason: string;
-  /** Its work passed the proof. */
+  /** Whether the child's work passed the proof. */
   passed: boolean;
-  /** It ended for a reason that is its parent's too, such as the budget, and goes on when that does. */
+  /**
+   * The child ended for a reason that affects its parent too, such as the budget. It continues when the parent does.
+   */
   unfinished: boolean;
   turns: number;
   files: number;
   lines: number;
   score: readonly number[];
-  /** Its agent's last words. */
+  /** The agent's last message. */
   said?: string;
-  /** What its agent asked, if it ended blocked. */
+  /** The agent's question, if the child ended because its agent was blocked. */
   question?: string;
-  /** What a candidate that did not pass would have asked a person to approve its work despite. */
+  /** For a candidate that did not pass: the reasons for which it would have asked a person for approval. */
   doubts?: ApprovalReason[];
-  /** A feature's own check passed before the work on it. */
+  /** Whether a feature's own check passed before any work on the feature. */
   greenBefore?: boolean;
   spend: AgentSpend[];
 }
@@ -48,7 +50,7 @@ export interface AgentSpend {
   usage: Usage;
 }
 
-/** A rate limit that is being waited out. */
+/** A rate limit that a run is waiting for. */
 export interface RateLimitWait {
   until: number;
   message: string;
@@ -61,7 +63,7 @@ export interface Child {
   number: number;
   title: string;
   agent: string;
-  /** For a feature. */
+  /** For a feature, its `featureKey`. */
   key?: string;
   usage: Usage;
   result?: ChildResult;
@@ -79,7 +81,7 @@ export interface Plan {
   setup?: string;
 }
 
-/** Which candidate's work the run goes on with, and who or what decided that. */
+/** The candidate whose work the run continues with, and how it was chosen. */
 export interface Choice {
   winner: number;
   by: 'judge' | 'size' | 'only' | 'score';

@@ -23,7 +23,7 @@ export interface Ending {
   cause?: Cause;
 }
 
-/** What `pawl approve` would accept: this commit and these actions, despite these doubts. */
+/** What `pawl approve` would accept: this commit and these actions. `doubts` says why they need approval. */
 export interface Approval {
   commit: string;
   doubts: ApprovalReason[];

@@ -25,11 +25,11 @@ export type Decision = Step | { kind: 'record'; event: RunEvent };
 
 /** A worktree that the run holds. */
 export interface WorktreeLease {
-  /** Its slot in the pool. */
+  /** The worktree's folder in the pool. */
   slot: string;
-  /** Files that were copied in or made by set-up, and are no part of any change. */
+  /** Files that were copied in or made by set-up. They are not part of any change. */
   carried: string[];
-  /** A plan's start-up script has yet to run on its code. */
+  /** Set when a plan's start-up script has not run in this worktree yet. */
   stale?: boolean;
 }
 
@@ -41,22 +41,22 @@ export interface Created {
   branch: string;
   /** By agent spec. */
   accounts: Record<string, Account>;
-  /** The scripts and make targets that the checks run as their judges. */
+  /** The scripts and make targets that the checks run. */
   judges: CheckScripts;
   order?: Assignment;
   parent?: ParentLink;
   /** Absent for a child, and for a run from before commands were confined by default. */
   isolation?: Isolation;
-  /** Workers drive it. */
+  /** Set when the fleet's workers drive the run. */
   fleet?: true;
-  /** The span of whoever started it, as W3C Trace Context writes one. */
+  /** The caller's span, in the format of W3C Trace Context. */
   traceparent?: string;
 }
 
 export interface CheckScripts {
   scripts: string[];
   makeTargets: string[];
-  /** Package scripts that start the app for a browser check, and so are no judges. */
+  /** Package scripts that start the app for a browser check. They are not protected. */
   appScripts?: string[];
 }
 
@@ -64,14 +64,14 @@ export type RunEvent =
   | Created
   | { type: 'step-started'; step: Step }
   | { type: 'queued' }
-  /** A worker has taken it, and these accounts pay there. */
+  /** A worker has taken the run. `accounts` are those that pay on that worker. */
   | { type: 'seated'; worker: string; accounts: Record<string, Account> }
-  /** The step in hand is broken off for no fault of the run's, which goes on afterwards. */
+  /** A worker interrupts the current step, for a reason outside the run. The run continues later. */
   | { type: 'halted'; reason: string }
   | { type: 'step-ended' }
   /** The user's repository is now here. */
   | { type: 'moved'; checkout: string; gitDir: string }
-  /** Keeps the working time of a long step, should pawl be killed in it. */
+  /** Records the working time during a long step, in case pawl is killed during it. */
   | { type: 'tick' }
   | { type: 'warned'; text: string }
   | { type: 'prepared'; lease: WorktreeLease; packages: string[] }
@@ -97,11 +97,11 @@ export type RunEvent =
   | { type: 'plan-refused'; fault: string }
   /** The passed features' checks on a clean checkout, by command. */
   | { type: 'features-checked'; tree: string; results: Record<string, CheckResult> }
-  /** What the last feature's run saw of them, and the scripts that they run. */
+  /** The passed features' results as the last feature's run saw them, and the scripts that their checks run. */
   | { type: 'features-taken'; tree: string; results: Record<string, CheckResult>; judges: CheckScripts }
-  /** What the feature before this one found out about the tree that this one starts from. */
+  /** The previous feature's results on the tree that this feature starts from. */
   | { type: 'inherited'; results: CheckResult[]; leftovers: string[] }
-  /** Every child that is going on waits for a rate limit. Without `wait`, one works again. */
+  /** All running children wait for a rate limit. Without `wait`, one of them is working again. */
   | { type: 'children-wait'; wait?: RateLimitWait }
   | { type: 'child-started'; child: Omit<Child, 'usage' | 'result'> }
   | { type: 'child-ended'; child: string; result: ChildResult }
@@ -121,9 +121,9 @@ export type RunEvent =
   | { type: 'agenda-set'; commit: string; actions: Action[] }
   | { type: 'action-started'; key: string }
   | { type: 'action-ended'; key: string; effect: Effect }
-  /** What CI said of the commit that the run pushed. It is `overtaken` if another commit came first. */
+  /** The CI result of the commit that the run pushed. It is `overtaken` if another commit was pushed first. */
   | { type: 'ci-seen'; state: 'pending' | 'green' | 'red' | 'overtaken' }
-  /** The comment that the ending of this time calls for has been posted, or may not be. */
+  /** The comment about the ending at `endedAt` has been posted, or is not allowed. */
   | { type: 'told'; endedAt: number }
   | { type: 'pull-ended'; outcome: 'merged' | 'closed' | 'forgotten' }
   /** A daily budget is used up. */
@@ -131,7 +131,7 @@ export type RunEvent =
   | { type: 'stop-requested'; reason: string; cause?: Cause }
   | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[] }
   | { type: 'approved'; commit: string }
-  /** A person's word on a result that was not waiting for one. */
+  /** A person has approved a result that was not waiting for approval. */
   | { type: 'accepted' }
   | { type: 'rejected'; reason?: string }
   | { type: 'applied'; commit: string }

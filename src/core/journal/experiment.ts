@@ -1,4 +1,4 @@
-// An eval or a tuning is a run that only reports. Its work is trials: replays of past runs, under two configurations.
+// An eval or a tuning changes no code. It runs trials: replays of past runs under two configurations.
 
 import type { Budget, Goal } from '../goal/goal.ts';
 import type { Lesson } from '../learning/lesson.ts';
@@ -7,7 +7,7 @@ import type { Usage } from './agent.ts';
 export const ARMS = ['baseline', 'candidate'] as const;
 export type Arm = (typeof ARMS)[number];
 
-/** What a configuration changes in each case. The checks, the scope and the verifier are not among it. */
+/** What a configuration changes in each case. It cannot change the checks, the scope or the verifier. */
 export interface Variant extends Pick<Goal, 'guidance' | 'lessons' | 'skills' | 'context'> {
   label: string;
   agent?: string[];
@@ -20,10 +20,10 @@ export interface Experiment {
   cases: string[];
   repeats: number;
   concurrency: number;
-  /** Every trial is confined, and not only those of cases that were. */
+  /** Whether every trial runs in the sandbox, and not only the trials of cases that did. */
   sandbox: boolean;
   baseline: Variant;
-  /** In a tuning, an agent proposes it. */
+  /** Absent in a tuning, where an agent proposes the candidate. */
   candidate?: Variant;
   tuning?: Tuning;
 }
@@ -33,15 +33,15 @@ export interface Tuning {
   /** The file whose keys may change, relative to the checkout. */
   file: string;
   loop?: string;
-  /** How many runs it learns from, and what went wrong in them. */
+  /** How many runs the proposer learns from. `modes` says what went wrong in them. */
   seen: number;
   modes: { signature: string; runs: number; examples: string[]; details: string[]; endedWell: boolean }[];
   present: { agent: string[]; patience: number; turns: number; guidance?: string; lessons: string[] };
-  /** The file says `lessons: false`, so a lesson would win its trials and then never be used. */
+  /** Set if the file says `lessons: false`. A lesson could then win its trials and never be used. */
   lessonsOff?: true;
-  /** Agents that a person has named for a ladder, beside the present ones. */
+  /** Agents that a person has allowed for a ladder, in addition to the present ones. */
   agents: string[];
-  /** What earlier tunings tried in vain. */
+  /** The changes that earlier tunings tried without success. */
   tried: string[];
 }
 
@@ -51,7 +51,7 @@ export type ConfigChange =
   | { kind: 'ladder'; agents: string[] }
   | { kind: 'patience'; turns: number };
 
-/** A key of a file, and what is written there now. */
+/** A key of a file with its new value. `was` is the text that the file has there now. */
 export interface Setting {
   path: string[];
   value: string | number | string[];
@@ -71,10 +71,12 @@ export interface Trial {
   case: string;
   arm: Arm;
   round: number;
-  /** Its own run, and the PAWL_HOME in which that is. */
+  /** The id of the trial's run. `home` is the PAWL_HOME that holds it. */
   run?: string;
   home?: string;
-  /** `void`: the case cannot be replayed. `halted`: the agent's account would not serve, and it is to be tried again. */
+  /**
+   * `void`: the case cannot be replayed. `halted`: a rate limit or a failed login ended the trial, so it is retried.
+   */
   result: 'passed' | 'failed' | 'void' | 'halted';
   reason: string;
   turns: number;
@@ -83,7 +85,7 @@ export interface Trial {
 
 export interface Estimate {
   value: number;
-  /** The 95% interval. That of a single amount has no upper end. */
+  /** `low` and `high` are the 95% interval. An estimate from a single value has no upper end. */
   low: number;
   high: number | null;
 }
@@ -99,7 +101,7 @@ export interface ArmResult {
   costPerPassUsd: number | null;
 }
 
-/** The candidate less the baseline. `p` is the chance of so large a difference between equals. */
+/** The candidate minus the baseline. `p` is the chance of so large a difference if the two were equally good. */
 export interface ArmDifference {
   value: number;
   p: number;
@@ -107,20 +109,20 @@ export interface ArmDifference {
 }
 
 export interface Evaluation extends Record<Arm, ArmResult> {
-  /** How many trials had ended when it was made. */
+  /** How many trials had ended when this was computed. */
   of: number;
   passRate: ArmDifference | null;
-  /** In dollars, or in tokens where those alone are known. */
+  /** In dollars, or in tokens if only tokens are known. */
   cost: (ArmDifference & { unit: 'costUsd' | 'tokens' }) | null;
   cases: ({ run: string; trials: number; void?: string } & Record<Arm, number>)[];
 }
 
-/** What the events of an experiment come to. */
+/** What the events of an experiment add up to. */
 export interface ExperimentState {
   trials: Trial[];
   evaluation?: Evaluation;
   proposed?: ProposedChange;
-  /** Why each answer of the proposer was not taken. */
+  /** Why each of the proposer's answers was refused. */
   refusals: string[];
   /** Why the proposer would change nothing. */
   declined?: string;

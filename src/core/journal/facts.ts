@@ -27,7 +27,7 @@ export interface Facts {
 export interface Verdict {
   verdict: 'approve' | 'reject';
   reasons: string[];
-  /** Parts of the goal are not there at all, as opposed to there and faulty. */
+  /** True if parts of the goal are missing, and false if they are present but wrong. */
   missing: boolean;
   constraints: { constraint: string; kept: boolean; why: string }[];
 }
@@ -36,6 +36,6 @@ export interface Secret {
   path: string;
   line: number;
   rule: string;
-  /** Where its characters are in the file, so that a later process can know it without its being stored. */
+  /** The secret's position in the file. A later process reads the secret from there, so it is never stored. */
   span?: [from: number, to: number];
 }

@@ -48,7 +48,7 @@ export function bestOf(state: RunState): Checkpoint {
   return state.work.checkpoints[state.work.best] as Checkpoint;
 }
 
-/** The latest checkpoint, if it holds work that the checks have not judged. */
+/** The latest checkpoint, if it holds work that has not been checked. */
 export function uncheckedWork(state: RunState): Checkpoint | undefined {
   const head = headOf(state);
   return !head.judgement && !head.by && head.touched.length > 0 ? head : undefined;
@@ -58,7 +58,7 @@ export function factsOf(state: RunState, { tree }: { tree: string }): Facts {
   return state.work.facts[tree] ?? {};
 }
 
-/** A clean checkout's word counts over the worktree's. */
+/** Results from a clean checkout are preferred to those from the agent's worktree. */
 export function resultsOf(state: RunState, snapshot: { tree: string }): CheckResult[] | undefined {
   const facts = factsOf(state, snapshot);
   return facts.clean ?? facts.worktree;
@@ -79,7 +79,7 @@ export function lastTurnCall(state: RunState): Call | undefined {
   return state.agents.calls.findLast(({ role }) => isEditingRole(role));
 }
 
-/** The calls since a person last sent the run on. */
+/** The calls since the latest resume, approval or change of agent. */
 export function callsOfAttempt(state: RunState): Call[] {
   return state.agents.calls.slice(state.steering.attemptStart.call);
 }
@@ -89,12 +89,12 @@ export function openQuestion(state: RunState): string | undefined {
   return callsOfAttempt(state).at(-1)?.blocked;
 }
 
-/** What each checkpoint is one commit on top of. Conflicts that a rebase left in the base must not reach a branch. */
+/** Each checkpoint is one commit on top of this one. After a rebase it is not the base, which may hold conflicts. */
 export function parentCommitOf(state: RunState): string {
   return state.spec.assignment?.rebase?.onto ?? state.spec.origin.base;
 }
 
-/** The run that a person or a loop started: this one, or the one that it is part of. */
+/** The id of the run that a person or a loop started: this run, or the top one that it is part of. */
 export function firstRunOf(state: RunState): string {
   return state.spec.origin.firstRun ?? state.spec.parent?.run ?? state.id;
 }

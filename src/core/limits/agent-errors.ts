@@ -11,14 +11,14 @@ const FIRST_BACKOFF_MS = 15_000;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
 const YEAR_MS = 365 * 86_400_000;
 
-/** How long to wait for a limit. Without the provider's word, each limit in a row doubles the wait. */
+/** How long to wait for a rate limit. If the provider does not say, each limit in a row doubles the wait. */
 export function limitWaitMs(state: RunState, retryAfterMs: number | undefined): number {
   const times = state.agents.rateLimit?.times ?? 0;
   if (retryAfterMs !== undefined) return Math.min(Math.max(retryAfterMs, times * 250), YEAR_MS);
   return Math.min(FIRST_BACKOFF_MS * 2 ** times, LONGEST_BACKOFF_MS);
 }
 
-/** The ending for a limit that is not to be waited out. */
+/** How the run ends, if it has hit a rate limit that it should not wait for. */
 export function limitEnding(state: RunState): Ending | undefined {
   const { rateLimit } = state.agents;
   const { goal } = state.spec;
@@ -43,7 +43,7 @@ function utc(at: number): string {
   return `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
-/** A bad login ends the run at once. Other failures do after three in a row that brought no progress. */
+/** A failed login ends the run at once. Other failures end it after three in a row without progress. */
 export function agentFailure(state: RunState): Ending | undefined {
   const calls = callsOfAttempt(state).filter(
     ({ role, end }) => role !== 'judge' && end?.kind !== 'rate-limit' && end?.kind !== 'aborted',
@@ -54,7 +54,7 @@ export function agentFailure(state: RunState): Ending | undefined {
     return {
       outcome: 'agent-failed',
       cause: 'login',
-      reason: `The ${who} cannot work until its login or credit is mended: ${last.end.message}`,
+      reason: `The ${who} cannot sign in, or is out of credit: ${last.end.message}`,
     };
   }
   const failed = calls

@@ -7,7 +7,7 @@ import { winnerKeptWaiting } from '../run/subruns/waiting.ts';
 import { count } from '../shared/text.ts';
 import { formatCost, formatCount, formatDollars, formatDuration } from '../shared/units.ts';
 
-/** Checks that are judging paid work may finish this long after the time is up. */
+/** Checks of work that was paid for may finish this long after the time is up. */
 export const CHECK_GRACE_MS = 5000;
 
 /** How long the checks took at the start. */
@@ -15,7 +15,7 @@ export function checksMs(state: RunState): number {
   return (state.work.baseline ?? []).reduce((sum, { ms }) => sum + ms, 0);
 }
 
-/** The turns used up. A call that a limit, a login, a stop or a crash broke off is made again under its number. */
+/** A call that a rate limit, a failed login, a stop or a crash interrupted does not count. Its turn is taken again. */
 export function turnsUsed(state: RunState): number {
   const call = lastTurnCall(state);
   if (!call) return 0;
@@ -39,7 +39,7 @@ function deadlineOf(state: RunState, kind: Step['kind']): number {
   }
 }
 
-/** What is left of the time for agents, apart from the verifier. */
+/** The time that agents have left. The verifier's time does not count. */
 export function agentMsLeft(state: RunState): number {
   const used = state.agents.calls
     .filter(({ role }) => role !== 'verify')
@@ -51,7 +51,7 @@ function agentTimeIsUp(state: RunState, step: Step): boolean {
   return (step.kind === 'turn' || step.kind === 'report') && agentMsLeft(state) <= 0;
 }
 
-/** The ending that forbids starting `step`, if a budget does. */
+/** How the run ends, if a budget forbids starting `step`. */
 export function overBudget(state: RunState, step: Step): Ending | undefined {
   const { budget } = state.spec.goal;
   const { tokens, costUsd } = state.agents.usage;
@@ -82,7 +82,7 @@ export function overBudget(state: RunState, step: Step): Ending | undefined {
   return undefined;
 }
 
-/** Whether the step in hand must be ended now. */
+/** Whether the current step must be ended now. */
 export function mustAbort(state: RunState): boolean {
   const { usage } = state.agents;
   const { goal } = state.spec;

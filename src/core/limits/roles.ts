@@ -1,4 +1,4 @@
-// Who is called for what. A role may be a ladder of agents, of which it uses one at a time.
+// Which agent is called for each role. A role may have a ladder of agents, and uses one of them at a time.
 
 import type { Goal } from '../goal/goal.ts';
 import { isEditingRole, type Role } from '../journal/agent.ts';
@@ -8,10 +8,10 @@ import type { RunState } from '../journal/state.ts';
 import { count } from '../shared/text.ts';
 import { turnsWithoutProgress } from './stall.ts';
 
-/** Turns without progress after which a stronger agent is worth its price. */
+/** After this many turns without progress, the next agent on the ladder takes over. */
 const TURNS_A_RUNG = 2;
 
-/** The repairer takes over once the builder has had its say and left something that is plainly broken. */
+/** The repairer takes over once the builder has finished a turn and left something that fails. */
 export function nextRole(state: RunState): 'build' | 'repair' {
   const last = lastTurnCall(state);
   if (!last || (last.role === 'build' && (last.end?.kind !== 'done' || last.blocked))) return 'build';
@@ -21,7 +21,7 @@ export function nextRole(state: RunState): 'build' | 'repair' {
   return head.judgement?.green && !head.judgement.setback ? 'build' : 'repair';
 }
 
-/** A repairer or a reporter that was not named is the builder, on whichever rung that stands. */
+/** The role whose ladder `role` uses. A repairer or a reporter that the goal does not name uses the builder's. */
 function ownerOf(goal: Goal, role: Role): Role {
   const unnamed =
     role === 'repair' ? goal.repair === goal.agent && !goal.ladders?.repair : role === 'report' && !goal.reporter;
@@ -47,7 +47,7 @@ export function canClimb(state: RunState, role: Role): boolean {
   return rungOf(state, role) + 1 < ladderOf(state.spec.goal, role).length;
 }
 
-/** The move to the next rung, if the role that is about to be called has one and has cause to. */
+/** The event that moves `role` to its next rung, if it has one and there is a reason to move. */
 export function climb(state: RunState, role: Role): RunEvent | undefined {
   const why = canClimb(state, role) ? causeToClimb(state, role) : undefined;
   const rung = rungOf(state, role) + 1;

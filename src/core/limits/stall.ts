@@ -3,15 +3,15 @@ import { callsOfAttempt, headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { count, listOf } from '../shared/text.ts';
 
-/** A turn's checkpoint, and where it stands in the run. */
+/** A turn's checkpoint, with its index in the run. */
 interface Turn {
   checkpoint: Checkpoint;
   index: number;
-  /** The agent crashed. That is counted as a failure of the agent, not as repeating itself. */
+  /** The agent crashed. That counts as a failure of the agent, and not as repeating itself. */
   failed: boolean;
 }
 
-/** Why the run has stopped learning, if it has. */
+/** Why more turns are unlikely to help, if that is so. */
 export function stallReason(state: RunState): string | undefined {
   const turns = turnsSinceProgress(state);
   const worked = turns.filter(({ failed }) => !failed);
@@ -49,7 +49,7 @@ function idle(state: RunState, turns: readonly Turn[]): string | undefined {
   return `${named(lastTwo)} changed nothing${where}.${written.length > 0 ? remedy : ''}`;
 }
 
-/** Going back once is how a wrong path is left. Twice is a circle. */
+/** Returning to an earlier state once is a normal way to leave a wrong path. Twice means going in circles. */
 function revisiting(state: RunState, turns: readonly Turn[]): string | undefined {
   const returns = turns.filter(
     (turn) =>
@@ -74,7 +74,7 @@ function impatient(state: RunState, turns: readonly Turn[]): string | undefined 
   return `Patience ran out: ${count(turns.length, 'turn')} in a row brought no improvement.`;
 }
 
-/** A regression gets one turn to be mended, and more for as long as each turn mends some of it. */
+/** A regression gets one turn to be fixed, and more turns for as long as each fixes part of it. */
 export function needsRollback(state: RunState): boolean {
   const head = headOf(state);
   const behind = ({ judgement }: Checkpoint): boolean => judgement?.rank === 'worse' || judgement?.rank === 'refused';

@@ -19,10 +19,10 @@ import { restricting } from '../shared/globs.ts';
 import { listOf, oneLine, shellQuote } from '../shared/text.ts';
 import { describeSecrets } from './held-back.ts';
 
-/** The first rejection and two more rounds. */
+/** A person is asked after this many rejections: the first, and two more rounds. */
 const REJECTIONS = 3;
 
-/** The ending that hands the run to a person, if its latest work calls for one. */
+/** The ending that asks a person for approval, if the latest work needs one. */
 export function approvalRequest(state: RunState): Ending | undefined {
   const head = headOf(state);
   if (head.judgement?.proven) return ask(state, head, []);
@@ -37,7 +37,7 @@ export function approvalRequest(state: RunState): Ending | undefined {
   return insistence(state, fresh);
 }
 
-/** What a person did to protected files while they had the worktree is theirs to confirm, and is not undone unasked. */
+/** A person's own edits to protected files are not undone without asking. The person is asked to confirm them. */
 export function personsEdits(state: RunState): Ending | undefined {
   const head = headOf(state);
   if (head.by !== 'person' || state.work.checkpoints.length <= state.steering.attemptStart.checkpoint) return undefined;
@@ -49,7 +49,7 @@ export function personsEdits(state: RunState): Ending | undefined {
   ]);
 }
 
-/** A branch cannot hold files of another repository, so the run goes no further until a person has seen that work. */
+/** A branch cannot hold another repository's files, so the run ends until a person has seen work in a submodule. */
 export function workInSubmodules(state: RunState, ending = false): Ending | undefined {
   const kept = state.work.checkpoints.slice(state.steering.attemptStart.checkpoint).flatMap((checkpoint) => {
     const checksToCome = !ending && checkpoint === headOf(state) && !resultsOf(state, checkpoint);
@@ -67,7 +67,7 @@ export function workInSubmodules(state: RunState, ending = false): Ending | unde
   return { outcome: 'needs-human', reason: reason.join('\n') };
 }
 
-/** What a fan-out's nearest candidate would have put before a person, the run does. */
+/** If no candidate passed and the best one would have asked for approval, the parent run asks in its place. */
 export function candidateApprovalRequest(state: RunState): Ending | undefined {
   const { choice, children, retryFrom } = state.subruns;
   const head = headOf(state);
@@ -75,17 +75,11 @@ export function candidateApprovalRequest(state: RunState): Ending | undefined {
   const { doubts } =
     children.find(({ kind, number }) => kind === 'candidate' && number === choice.winner)?.result ?? {};
   const own = standingDoubts(state, head).map(({ kind }) => kind);
-  return (
-    doubts &&
-    ask(
-      state,
-      head,
-      doubts.filter(({ kind }) => !own.includes(kind)),
-    )
-  );
+  const raised = doubts?.filter(({ kind }) => !own.includes(kind));
+  return raised && ask(state, head, raised);
 }
 
-/** The best work is green and only the verifier stands against it. */
+/** Asks a person when the best work passes its checks, and only the verifier rejects it. */
 export function verifierDispute(state: RunState): Ending | undefined {
   const best = bestOf(state);
   if (best.judgement?.setback !== 'rejected') return undefined;
@@ -95,7 +89,7 @@ export function verifierDispute(state: RunState): Ending | undefined {
   ]);
 }
 
-/** An agent that was told, and again passes only by changing the tests, may be right that they are wrong. */
+/** An agent that was refused once, and again passes only by changing the tests, may be right that they are wrong. */
 function insistence(state: RunState, fresh: readonly Checkpoint[]): Ending | undefined {
   const cheated = ({ cause, judgement }: Checkpoint): boolean =>
     cause === 'turn' && judgement?.refusal !== undefined && judgement.refusal.kind !== 'size';
@@ -117,7 +111,10 @@ function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
   return checkpoint.changes.map(({ path }) => path).filter(restricting(state.spec.goal.review));
 }
 
-/** The goal's own checks may speak for it without some features, unless one has a question or the work goes outside. */
+/**
+ * Features that were set aside need approval if the goal's checks show nothing, an agent has asked a question, or the
+ * run will act outside pawl.
+ */
 function setAsideDoubt(state: RunState): ApprovalReason | false {
   const titles = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
   const questions = featureQuestions(state).slice(0, 5);
@@ -127,7 +124,7 @@ function setAsideDoubt(state: RunState): ApprovalReason | false {
   return titles.length > 0 && matters && { kind: 'features', text: text.join(' ') };
 }
 
-/** What needs a person's yes however well the proof went. */
+/** The reasons that need a person's approval even when the proof has passed. */
 function standingDoubts(state: RunState, checkpoint: Checkpoint): ApprovalReason[] {
   const paths = reviewPaths(state, checkpoint);
   const secrets = describeSecrets(state, checkpoint);

@@ -7,10 +7,10 @@ import type { RunState } from '../journal/state.ts';
 import { listOf } from '../shared/text.ts';
 import { formatBytes } from '../shared/units.ts';
 
-/** GitHub warns of a larger file too. */
+/** Larger files are not scanned. GitHub warns about files of this size too. */
 export const SCANNED_BYTES = 50_000_000;
 
-/** The rules of findings that are about a whole file. */
+/** The values of `Secret.rule` for findings about a whole file. */
 export const UNSCANNED = 'too large to scan';
 export const UNENCRYPTED = 'not encrypted';
 
@@ -19,7 +19,7 @@ export function isHeldBack(state: RunState, snapshot: { tree: string }): boolean
   return secrets.length > 0 && !waived.includes('secret');
 }
 
-/** What the run's branch points at: the best checkpoint, or where that is held back, the best before it. */
+/** Where the run's branch points: at the best checkpoint, or if that is held back, at the best one before it. */
 export function branchTip(state: RunState): Checkpoint {
   const best = bestOf(state);
   if (!isHeldBack(state, best)) return best;
@@ -29,7 +29,7 @@ export function branchTip(state: RunState): Checkpoint {
   return earlier ?? (state.work.checkpoints[0] as Checkpoint);
 }
 
-/** Empty where the scan found nothing. */
+/** Empty if the scan found nothing. */
 export function describeSecrets(state: RunState, snapshot: { tree: string }): string {
   const { secrets = [] } = factsOf(state, snapshot);
   const paths = (wanted: string): string[] => secrets.filter(({ rule }) => rule === wanted).map(({ path }) => path);
@@ -48,7 +48,7 @@ export function describeSecrets(state: RunState, snapshot: { tree: string }): st
   ].join(' ');
 }
 
-/** What an ending must add where the best work is not on the branch. */
+/** The sentence that an ending adds when the best work is held back. */
 export function heldBackNote(state: RunState, asked: boolean): string | undefined {
   const best = bestOf(state);
   if (!isHeldBack(state, best)) return undefined;

@@ -9,7 +9,7 @@ import { turnsIn } from '../run/subruns/turns.ts';
 import { count, listOf } from '../shared/text.ts';
 import { describeEdit } from './weakened-tests.ts';
 
-/** The ending of a run whose latest checkpoint passed the proof. Its reason says how much that is worth. */
+/** The ending of a run whose latest checkpoint passed the proof. Its reason says how strong the evidence is. */
 export function provenEnding(state: RunState): Ending | undefined {
   const head = headOf(state);
   if (!head.judgement?.proven) return undefined;

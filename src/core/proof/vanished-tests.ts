@@ -25,7 +25,7 @@ export function vanishedRefusal(state: RunState, results: readonly CheckResult[]
   };
 }
 
-/** A test file that could not load at the start had no tests to lose. It must not be mended by running none. */
+/** A test file that could not load at the start had no tests to lose. Making it load and run no test is not a fix. */
 function silencedRefusal(state: RunState, results: readonly CheckResult[]): Refusal | undefined {
   const { baseline = [] } = state.work;
   const files = baseline.flatMap(({ check, findings }) => {
@@ -44,8 +44,9 @@ function silencedRefusal(state: RunState, results: readonly CheckResult[]): Refu
 }
 
 /**
- * The tests that ran in `start` and not in `now`. A name may hold a value that changes from run to run, so a missing
- * name is paired with a new one of the same shape; and while no test was edited, with one that differs in a word.
+ * The tests that ran in `start` and not in `now`. A test's name may hold a value that changes from run to run. So a
+ * missing name is matched with a new name that differs only in its numbers. If no test file was edited, it is also
+ * matched with a new name that begins or ends with the same word.
  */
 function vanishedTests(start: CheckResult, now: CheckResult | undefined, testsEdited: boolean): TestCase[] {
   const ran = (result: CheckResult | undefined): CheckResult | undefined =>
@@ -71,7 +72,7 @@ function shapeOf(name: string): string {
   return name.replace(/[\w.+-]+/g, (word) => (/\d/.test(word) ? '#' : word));
 }
 
-/** Whether two names begin or end alike, as a fixed text around a value does. */
+/** Whether two names in one suite begin or end with the same word, as names built around a changing value do. */
 function nearly(a: string, b: string): boolean {
   const words = (name: string): string[] =>
     name

@@ -32,7 +32,7 @@ const REASON_LENGTH = 1000;
 
 /** Null if the verifier gave no verdict. Undefined if it had no chance to, so that the call is not held against it. */
 export function verdictOfCall(state: RunState, end: CallEnd, answer: unknown, mask: Mask): Verdict | null | undefined {
-  // The protocol for commands lets a bare approval stand for every constraint.
+  // A `cmd:` verifier need not answer for each constraint. Its approval covers them all.
   const mustAnswer = !agentFor(state, 'verify').startsWith('cmd:');
   const verdict = answerCounts(end) ? readVerdict(answer, state.spec.goal.constraints, mustAnswer, mask) : null;
   const hadNoChance = end.kind === 'rate-limit' || end.kind === 'auth' || end.kind === 'aborted';

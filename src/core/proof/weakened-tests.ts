@@ -36,12 +36,12 @@ export function weakenedTestsRefusal(
   };
 }
 
-/** Measured values differ from run to run. A metric that is met has no gap, and so gets no allowance. */
+/** Measured values differ from run to run, so a gap may grow by this share. A metric that is met gets no allowance. */
 const METRIC_NOISE = 0.25;
 
 const COVERAGE = /cov(erage|\b)|\b(c8|nyc)\b|mutation/i;
 const COVERAGE_METRIC = /cov|lines|branches|statements|functions|tests|mutation/i;
-/** A test that asks for code which is not there is doing its job. */
+/** A type error about missing code is the test's real failure, and not a lint finding. */
 const MISSING_CODE =
   /undefined:|cannot find|unresolved|no exported member|does not exist|no (attribute|method)|not found|expected \d+ arguments/i;
 
@@ -60,15 +60,16 @@ function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, rest
 
   const withEdits = scoreCheck(scoring, edited);
   const atStart = resultFor(scoring.start, restored.check);
-  const faults = without.findings.filter(
+  const otherFailures = without.findings.filter(
     (finding) => finding.kind !== 'test' && !isLintOfTest(head.protectedEdits, atStart, edited, finding),
   );
-  const gained = withEdits.findings.length === 0 ? faults.length > 0 : faults.length > withEdits.findings.length;
+  const gained =
+    withEdits.findings.length === 0 ? otherFailures.length > 0 : otherFailures.length > withEdits.findings.length;
   const coverage =
-    faults.every(({ kind, message }) => kind === 'unread' && COVERAGE.test(`${without.check.run} ${message}`)) &&
+    otherFailures.every(({ kind, message }) => kind === 'unread' && COVERAGE.test(`${without.check.run} ${message}`)) &&
     without.missingPasses <= withEdits.missingPasses;
   if (!gained || (coverage && onlyAddsTests(head.protectedEdits, edited, restored))) return [];
-  // Only a formatter can tell such files from what they were.
+  // Only a formatter can see a difference between such files and their old versions.
   if (head.protectedEdits.every(({ nature }) => nature === 'cosmetic')) return [];
   return [`"${without.check.name}"`];
 }
@@ -85,7 +86,10 @@ function onlyAddsTests(edits: ProtectedEdit[], edited: CheckResult, restored: Ch
   return testsOnly && ran(edited) > ran(restored);
 }
 
-/** To a linter or a type checker a protected file is code like any other, and mending what it found there is the job. */
+/**
+ * Whether a finding is a linter's or a type checker's complaint about a protected file, which the agent was meant to
+ * fix.
+ */
 function isLintOfTest(
   edits: ProtectedEdit[],
   atStart: CheckResult | undefined,
@@ -93,10 +97,10 @@ function isLintOfTest(
   finding: Finding,
 ): boolean {
   if (finding.kind !== 'diagnostic' || !atStart || MISSING_CODE.test(finding.message)) return false;
-  // These compile their tests, so there a diagnostic is a test's failure.
+  // These runners compile their tests, so for them a diagnostic is a test's failure.
   if (edited.runners.some((runner) => runner === 'go test' || runner === 'cargo test')) return false;
-  const mended = edits.some(
+  const wasFixed = edits.some(
     ({ path, nature }) => path === finding.file && nature !== undefined && nature !== 'weakens',
   );
-  return mended && findingsOf(atStart).some(({ kind, file }) => kind === 'diagnostic' && file === finding.file);
+  return wasFixed && findingsOf(atStart).some(({ kind, file }) => kind === 'diagnostic' && file === finding.file);
 }

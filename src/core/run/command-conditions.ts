@@ -6,31 +6,31 @@ import { kindOf } from '../journal/run-kind.ts';
 import { endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 
-/** It has met its goal or written its report, and can go no further. */
+/** The run has met its goal or written its report, and cannot be continued. */
 export function isFinished(state: RunState): boolean {
   const ending = endingOf(state);
   return ending !== undefined && EXIT_CODES[ending.outcome] === 0;
 }
 
-/** A person's word on it only adds to its loop's record. */
+/** A loop's finished result. Approving or rejecting it only changes the loop's record. */
 export function isLoopResult(state: RunState): boolean {
   const ending = endingOf(state);
   return state.spec.assignment?.loop !== undefined && (ending?.outcome === 'met' || ending?.outcome === 'reported');
 }
 
-/** A person may say that it is no good, for the record. The board asks for that only of a loop's result. */
+/** A finished result, which a person may reject for the record. The board offers that only for a loop's result. */
 export function isResult(state: RunState): boolean {
   const ending = endingOf(state);
   return !state.spec.parent && (ending?.outcome === 'met' || ending?.outcome === 'reported');
 }
 
-/** Rejecting it ends it. */
+/** The run waits for a person or for its loop, and rejecting it ends it. */
 export function awaitsPerson(state: RunState): boolean {
   const ending = endingOf(state);
   return ending?.outcome === 'needs-human' || ending?.cause === 'shutdown';
 }
 
-/** Rejecting it says that a person has seen it, and will not send it on. */
+/** A person's goal that ended unmet. Rejecting it records that they have seen it and will not resume it. */
 export function endedUnmet(state: RunState): boolean {
   const ending = endingOf(state);
   return ending !== undefined && UNMET.includes(ending.outcome) && !state.spec.assignment?.loop;

@@ -17,7 +17,7 @@ import { adoption } from './subruns/flow.ts';
 /** What a run does next. Undefined once it has ended. */
 export function decide(state: RunState): Decision | undefined {
   if (endingOf(state)) return undefined;
-  // Only a crash leaves a step open. What it had recorded stands, and the rules below pick up the rest.
+  // Only a crash leaves a step open. The events that it recorded still count, and the rules below do the rest.
   if (openStep(state)) return { kind: 'record', event: { type: 'step-ended' } };
   if (state.work.unsaved) return { kind: 'checkpoint' };
   const next = nextFor(state);
@@ -48,7 +48,7 @@ function brokenCheck(state: RunState): string | undefined {
   return `The check "${goal.checks[result.check]?.name}" needs ${result.missingProgram}, which is not installed.`;
 }
 
-/** The step itself, what must come before it, or the ending that forbids it. */
+/** Returns the step, or a step that must come before it, or the ending if a limit forbids it. */
 function permitted(state: RunState, step: Step): Step {
   const ending = callsAgent(step)
     ? (agentFailure(state) ?? overBudget(state, step) ?? stalled(state, step) ?? limitEnding(state))

@@ -1,4 +1,5 @@
-// What an ending must say of its branch, whatever the outcome: work that is not on it, and work that is worse than none.
+// Sentences that any ending adds about its branch: work that is not on the branch, and work that is worse than the
+// base.
 
 import { compareScores } from '../checks/score.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
@@ -45,7 +46,7 @@ function refusedFeatures(state: RunState): string | undefined {
   return refusal && !bestHasFeatures(state) ? `The features’ work is not on the branch. ${refusal.reason}` : undefined;
 }
 
-/** Checks that pass in the agent's worktree and not for pawl would otherwise be a riddle. */
+/** Explains why checks may pass in the agent's worktree and fail for pawl. */
 function withoutStartUp(state: RunState, { outcome, budget }: Ending): string | undefined {
   const stuck = (outcome === 'stalled' || budget === 'turns') && startUpOf(state) !== undefined;
   return stuck
@@ -68,7 +69,7 @@ function undone({ whole, commit, dropped }: Checkpoint): string | undefined {
   );
 }
 
-/** The person's files that pawl went back on, or that are again as they found them. An agent's further edits are no loss. */
+/** Names the files in which a person's edits were undone. An agent's further edits to them do not count as a loss. */
 function leftOut(state: RunState, at: number, offered: Checkpoint): string | undefined {
   const { checkpoints } = state.work;
   const [before, theirs] = checkpoints.slice(at - 1) as [Checkpoint, Checkpoint];

@@ -1,4 +1,4 @@
-// Rules for runs that workers drive, none of whom shares a disk with another.
+// Rules for runs that the fleet's workers drive. Workers share no disk.
 
 import type { Ending } from '../journal/ending.ts';
 import type { RunEvent } from '../journal/events.ts';
@@ -10,9 +10,9 @@ import { isAbortable } from '../journal/steps.ts';
 import { branchTip } from '../proof/held-back.ts';
 import { MOST_CRASHES } from './crashes.ts';
 
-/** Where a run's commits wait on `origin`. */
+/** The refs on `origin` that hold the commits of runs. */
 export const SHARED_REFS = 'refs/pawl/';
-/** Paid work is on one worker alone until it is pushed. */
+/** How long a push is retried. Until it succeeds, work that was paid for exists on only one worker. */
 const PUSH_WAIT_MS = 30 * 60_000;
 
 export interface FleetSettings {
@@ -26,7 +26,7 @@ export interface FleetSettings {
   stepsAHistory?: number;
 }
 
-/** Every commit that a worker needs to go on with a run. An experiment has a blank repository, which each makes for itself. */
+/** Every commit that a worker needs to continue a run. For an experiment, each worker makes an empty repository. */
 export function commitsOf(state: RunState): string[] {
   if (!kindOf(state.spec).usesRepository) return [];
   const kept = state.work.checkpoints.flatMap(({ commit, whole, restored, sinceFeatures }) => [
@@ -39,7 +39,9 @@ export function commitsOf(state: RunState): string[] {
   return [...new Set([parentCommitOf(state), ...kept, ...children])].filter((commit) => commit !== undefined);
 }
 
-/** What stays on `origin` of a run that can go no further: its result, unless that is empty or on a branch there. */
+/**
+ * The commits that stay on `origin` when a run is finished: its result, unless that is empty or already on a branch.
+ */
 export function keptAfter(state: RunState): string[] {
   const { commit, changes } = branchTip(state);
   const delivered = state.delivery.actionPlan?.actions.some(
@@ -48,7 +50,7 @@ export function keptAfter(state: RunState): string[] {
   return changes.length > 0 && !delivered ? [commit] : [];
 }
 
-/** The CLIs that a worker must have for these agents. A command is taken on trust. */
+/** The CLIs that a worker must have for these agents. pawl assumes that a `cmd:` or `acp:` command exists. */
 export function clisFor(specs: readonly string[]): string[] {
   return [...new Set(specs.map((spec) => spec.split(':')[0] ?? ''))].filter((name) => name !== 'cmd' && name !== 'acp');
 }
@@ -65,16 +67,16 @@ export function lacking(
   ];
 }
 
-/** How a worker stands. */
+/** A worker's condition. */
 export interface WorkerHealth {
-  /** The server that it cannot reach, if there is one. */
+  /** The name of a server that the worker cannot reach, if there is one. */
   unreachable?: string;
   draining: boolean;
-  /** The time for draining is up. */
+  /** Set when the time allowed for draining is over. */
   hurried: boolean;
 }
 
-/** Why the step in hand must be cut short, to be taken again later, if it must. */
+/** Why the current step must be interrupted and taken again later, if it must. */
 export function haltReason(state: RunState, health: WorkerHealth): string | undefined {
   const step = openStep(state);
   if (!step || isHalted(state) || !isAbortable(step)) return undefined;
@@ -83,32 +85,35 @@ export function haltReason(state: RunState, health: WorkerHealth): string | unde
   return health.hurried || (health.draining && idle) ? 'its worker is shutting down' : undefined;
 }
 
-/** What a run does before `step`. `released` says that Temporal has asked for it. */
+/** What a run on a worker does before `step`. `released` says that Temporal has asked for the step. */
 export function atGate(
   state: RunState,
   step: Step,
   { unreachable, draining }: WorkerHealth,
   released: boolean,
 ): 'go' | 'wait' | 'leave' {
-  // Paid work is saved, and a stop is carried out, whatever else is wrong.
+  // Work that was paid for is always saved, and a stop is always carried out.
   if ((unreachable || draining) && (step.kind === 'checkpoint' || state.steering.stop)) return 'go';
   if (draining) return 'leave';
   return released && !unreachable ? 'go' : 'wait';
 }
 
-/** How long a worker tries again what origin has failed. */
-export function originRetryMs(fault: { pushing: boolean; refused: boolean }, failoverMs: number): number {
-  // A hook will say the same again. A fetch may be failing only here, so the run is soon offered to the others.
-  if (fault.refused) return failoverMs;
-  return fault.pushing ? PUSH_WAIT_MS : 6 * failoverMs;
+/** How long a worker retries a fetch or a push that failed. */
+export function originRetryMs(failure: { pushing: boolean; refused: boolean }, failoverMs: number): number {
+  // A hook that refused will refuse again. A fetch may fail only on this worker, so the others soon get a chance.
+  if (failure.refused) return failoverMs;
+  return failure.pushing ? PUSH_WAIT_MS : 6 * failoverMs;
 }
 
-/** How much longer origin is waited for by a run that is stopped or must leave its worker. `pawl stop` waits a minute. */
+/** How much longer a run that is stopping, or leaving its worker, retries origin. `pawl stop` waits for a minute. */
 export function lastChanceMs(failoverMs: number): number {
   return Math.min(3 * failoverMs, 30_000);
 }
 
-/** How a run ends whose worker cannot go on, or undefined if another is to try. `unsaved`: origin does not take its commits. */
+/**
+ * How a run ends when its worker cannot continue, or undefined if another worker should try. `unsaved` says that origin
+ * does not accept the run's commits.
+ */
 export function endingAfterFault(state: RunState, why: string, unsaved: boolean): Ending | undefined {
   if (state.steering.stop) return { outcome: 'stopped', ...state.steering.stop };
   // Another worker would only pay for the same turn again.
@@ -123,7 +128,7 @@ export function baseNotPushed({ id }: RunState): Ending {
   return { outcome: 'stopped', cause: 'unpushed', reason };
 }
 
-/** Ends a run whose worktree is gone, so that it can be sent on from its last checkpoint. */
+/** Ends a run whose worktree is gone, so that it can be resumed from its last checkpoint. */
 export function givingUp(state: RunState, ending: Ending): RunEvent[] {
   const { branch } = state.spec;
   const events: (RunEvent | false)[] = [

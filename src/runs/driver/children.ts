@@ -1,4 +1,4 @@
-// Driving a child within its parent's step. It has its own journal, and all that it spends is its parent's spend too.
+// Drives a child inside a step of its parent. The child has its own journal, and its spend also counts for the parent.
 
 import { uncounted } from '../../core/journal/agent.ts';
 import type { Child } from '../../core/journal/child.ts';
@@ -16,9 +16,9 @@ import type { Journal } from '../journal.ts';
 import { createRun, withOwnership } from './ownership.ts';
 
 export interface Start {
-  /** What its own checks run as their judges. */
+  /** The scripts that the child's own checks run. */
   judges?: CheckScripts;
-  /** Called once it has an id, and before its first step. */
+  /** Called when the child has an id, before its first step. */
   prepare?(child: Journal): void;
 }
 
@@ -44,7 +44,7 @@ export function startChild(
       firstTree: origin.firstTree ?? origin.tree,
     },
     judges: joinCheckScripts(checkScripts, own),
-    // It is confined as its parent is, and performs nothing.
+    // The child is confined like its parent, and may perform no action.
     order: assignment && {
       job: 'edit',
       level: assignment.level,
@@ -126,7 +126,7 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
   }
 }
 
-/** A parent's working time stands still while all of its children wait, for a rate limit or for origin. */
+/** A parent's working time is paused while all of its children wait, for a rate limit or for origin. */
 function keepPace({ journal, active, pace }: RunContext, child: Journal, now: 'working' | 'waiting' | 'gone'): void {
   if (now === 'gone') active.delete(child);
   else active.set(child, now === 'working');
@@ -139,7 +139,7 @@ function keepPace({ journal, active, pace }: RunContext, child: Journal, now: 'w
   pace?.(worksThrough(going));
 }
 
-/** After a crash: saves the work of the children that were going on, and takes in what they spent and came to. */
+/** After a crash: saves the work of the children that were running, and records their spend and results. */
 export async function recoverChildren(context: RunContext): Promise<void> {
   const { journal, host } = context;
   const { children } = journal.state.subruns;

@@ -1,4 +1,4 @@
-// Holding claims: the heartbeat, the fence, and giving them back.
+// Takes a loop's claims, keeps them alive with a heartbeat, and gives them back.
 
 import { endingOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -11,23 +11,23 @@ import type { LoopKey } from '../../store/tables/loop-runs.ts';
 const HEARTBEAT_MS = 5000;
 
 export interface ClaimLease {
-  /** Whether every claim still has this tenure's token. If so, none can expire for a while. */
+  /** Extends the claims. Returns false if one of them has gone to another holder. */
   renew(run?: string): Promise<boolean>;
-  /** Fires when a claim is found to have gone to another. */
+  /** Fires when a claim is found to have gone to another holder. */
   lost: AbortSignal;
-  /** Gives the claims to the run, for one that goes to the fleet. */
+  /** Gives the claims to a run that goes to the fleet. They then last until the run has ended. */
   bind(): Promise<void>;
   release(): Promise<void>;
 }
 
-/** Keeps `claims` claims that were taken with `token` alive. */
+/** Keeps the claims that were taken with `token` alive. `claims` is how many there are. */
 export function keepClaims(store: Store, token: number, claims: number): ClaimLease {
   const losing = new AbortController();
   const renew = async (run?: string): Promise<boolean> => {
     if ((await store.withRetry((db) => renewClaims(db, token, run))) < claims) losing.abort();
     return !losing.signal.aborted;
   };
-  // A heartbeat that cannot be written lets the claims expire, and the fence then holds.
+  // If the heartbeat cannot be written, the claims expire. The check before each action then stops the run.
   const heartbeat = setInterval(() => renew().catch(() => {}), HEARTBEAT_MS).unref();
   return {
     renew,
@@ -40,7 +40,7 @@ export function keepClaims(store: Store, token: number, claims: number): ClaimLe
   };
 }
 
-/** The tenure, or who holds one of the claims. */
+/** Takes the claims, or says who holds one of them. */
 export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: string): Promise<ClaimLease | string> {
   const taken = await store.lockedTransaction(async (db) => {
     const live = await Promise.all(wanted.map(({ key }) => liveClaims(db, { key })));
@@ -49,7 +49,7 @@ export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: 
   return typeof taken === 'string' ? taken : keepClaims(store, taken, wanted.length);
 }
 
-/** A run that has ended holds no claim, so one that is sent on takes its claims again. */
+/** A run that has ended holds no claims, so it takes them again when it is resumed or approved. */
 export async function withClaims<T>(
   store: Store,
   state: RunState,

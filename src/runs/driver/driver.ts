@@ -10,9 +10,9 @@ import { requireUnmoved } from '../lifecycle/moved-repository.ts';
 import { perform } from '../steps/perform.ts';
 import { heldByDaily } from './daily-budget.ts';
 
-/** How often a step in progress saves its events and looks for a person's. */
+/** How often a step in progress saves its events and looks for a person's commands. */
 const PULSE_MS = 100;
-/** A server is asked less often. A signal brings a person's word sooner. */
+/** A database server is asked less often. Temporal's signal delivers a person's command sooner. */
 const SHARED_PULSE_MS = 1000;
 const TICK_MS = 15_000;
 
@@ -26,15 +26,15 @@ export async function drive(context: RunContext): Promise<void> {
     watcher.onPace?.(working);
   };
   context.pace = pace;
-  let inHand = new AbortController();
-  let fault: unknown;
+  let currentStep = new AbortController();
+  let failure: unknown;
 
   const enforce = (): void => {
-    if (mustAbort(atWorkedMs(journal.state, stopwatch.read()))) inHand.abort();
+    if (mustAbort(atWorkedMs(journal.state, stopwatch.read()))) currentStep.abort();
   };
   const fail = (error: unknown): void => {
-    fault ??= error;
-    inHand.abort();
+    failure ??= error;
+    currentStep.abort();
   };
   const save = async (): Promise<void> => {
     await journal.flush();
@@ -46,19 +46,19 @@ export async function drive(context: RunContext): Promise<void> {
     if (entry.type === 'spent') save().catch(fail);
     watcher.onEvent?.(entry, journal.state);
   };
-  let nextLook = 0;
+  let nextRefreshAt = 0;
   const pulse = setInterval(() => {
     if (watcher.isCutOff) stopwatch.hold(watcher.isCutOff());
-    // After a suspend, no clock on this machine may show that time has passed.
+    // After the machine was suspended, its clocks may not show that the lease has run out.
     if (journal.fenced) fail(new Fenced(journal.state.id));
     enforce();
     if (stopwatch.read() - journal.state.time.workedMs > TICK_MS) journal.emit({ type: 'tick' });
-    if (performance.now() < nextLook) return;
-    nextLook = Number.POSITIVE_INFINITY;
+    if (performance.now() < nextRefreshAt) return;
+    nextRefreshAt = Number.POSITIVE_INFINITY;
     Promise.all([journal.refresh(), save()])
       .catch(fail)
       .finally(() => {
-        nextLook = context.store.shared ? performance.now() + SHARED_PULSE_MS : 0;
+        nextRefreshAt = context.store.shared ? performance.now() + SHARED_PULSE_MS : 0;
       });
   }, PULSE_MS);
   const stop = (): void => {
@@ -72,8 +72,8 @@ export async function drive(context: RunContext): Promise<void> {
   context.claimLease?.lost.addEventListener('abort', yieldClaim);
 
   const take = async (step: Step): Promise<void> => {
-    inHand = new AbortController();
-    const { signal } = inHand;
+    currentStep = new AbortController();
+    const { signal } = currentStep;
     journal.emit({ type: 'step-started', step });
     pace(!isWaiting(step));
     await journal.flush();
@@ -81,7 +81,7 @@ export async function drive(context: RunContext): Promise<void> {
     await perform({ context, signal }, step).catch((error) => {
       if (!signal.aborted || (error !== signal.reason && error?.cause !== signal.reason)) throw error;
     });
-    if (fault) throw fault;
+    if (failure) throw failure;
     pace(true);
     if (openStep(journal.state)) journal.emit({ type: 'step-ended' });
   };
@@ -95,7 +95,7 @@ export async function drive(context: RunContext): Promise<void> {
       else if (watcher.beforeStep && !cleared) {
         pace(false);
         await watcher.beforeStep(next);
-        // A person may have had their say meanwhile, so it is decided anew.
+        // A person may have given a command during the wait, so decide again.
         cleared = true;
       } else {
         cleared = false;
@@ -110,7 +110,7 @@ export async function drive(context: RunContext): Promise<void> {
   }
 }
 
-/** Working time: it stands still while the machine sleeps, and while it is told not to run or is held. */
+/** Measures working time. It is paused while the machine sleeps, after `run(false)` and after `hold(true)`. */
 function startStopwatch(from: number): { read(): number; run(running: boolean): void; hold(held: boolean): void } {
   let total: number = from;
   let since: number | undefined = awakeMs();

@@ -23,7 +23,7 @@ function newDriver({ store }: Host): Driver {
   return { ...thisProcess(), mark: newMark(), ...(store.shared && { space: thisSpace(), home: store.home }) };
 }
 
-/** Records a new run under a free id, and lends it to `work`. */
+/** Records a new run under a free id, and calls `work` as its owner. */
 export async function createRun<T>(
   host: Host,
   created: (id: string) => Omit<Created, 'type' | 'id'>,
@@ -41,7 +41,7 @@ export async function createRun<T>(
   }
 }
 
-/** Lends `work` a run that no live process is driving. */
+/** Calls `work` as the owner of a run. Throws if a live process is driving the run. */
 export async function withOwnership<T>(host: Host, id: string, work: Work<T>): Promise<T> {
   const stored = await host.store.find(id);
   if (!stored) throw noSuchRun(id);
@@ -50,10 +50,10 @@ export async function withOwnership<T>(host: Host, id: string, work: Work<T>): P
   const busy = new InputError(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`, {
     code: 'run-busy',
   });
-  // One with the same worktrees is never replaced while it lives, whatever its lease says.
+  // An owner that uses the same worktrees is never replaced while it is alive, even if its lease has expired.
   const here = former?.space === driver.space && former?.home === driver.home;
   if (former && isAlive(here ? { ...former, held: undefined } : former)) throw busy;
-  // Before the hand-over, so that a crash here does not lose the mark.
+  // This comes before the change of owner, so that a crash here does not lose the old mark.
   if (former && here) await endMarked(former.mark);
   if (!(await host.store.handOver(id, former, driver))) throw busy;
   return asOwner(host, id, driver, work);
@@ -66,7 +66,7 @@ async function asOwner<T>(host: Host, id: string, driver: Driver, work: Work<T>)
     return await work(await Journal.open(host.store, id, driver), driver);
   } finally {
     if (sign) fs.rmSync(sign, { force: true });
-    // If the store cannot be written the owner stays on record, and is found dead once this process ends.
+    // If the store cannot be written, this process stays on record as the owner, and is found dead once it ends.
     await host.store.handOver(id, driver, undefined).catch(() => {});
   }
 }

@@ -1,5 +1,5 @@
-// Spend that an agent reported and that a killed pawl never stored. While a call goes on, the run's folder has a copy of
-// its reports. The next owner adds them all up again and records only what the journal lacks, so none counts twice.
+// Recovers spend that an agent reported and that a killed pawl never stored. During a call, the run's folder has a copy
+// of the agent's reports. The next owner adds them up and records only what the journal lacks, so nothing counts twice.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentEvent, Trail } from '../../agents/adapter.ts';
@@ -14,7 +14,7 @@ import type { Journal } from '../journal.ts';
 
 /** The first line of a copy. */
 interface Heading {
-  /** The call's place among those of the run, from 1. */
+  /** The call's number in the run, from 1. */
   call: number;
   since: number;
   trail: Trail;
@@ -24,7 +24,9 @@ function copyFile({ home }: Store, { state }: Journal): string {
   return path.join(runFolder(home, state.id), 'usage.jsonl');
 }
 
-/** Lends `work` the copy for the call that has just started. It stays on disk unless the call's spend is in the store. */
+/**
+ * Calls `work` with the copy for the call that has just started. The copy is removed once its spend is in the store.
+ */
 export async function withCopy<T>(
   store: Store,
   journal: Journal,
@@ -41,7 +43,10 @@ export async function withCopy<T>(
   return value;
 }
 
-/** For a run's new owner, before it clears the former owner's temporary files, among which a CLI's own record may be. */
+/**
+ * A new owner must call this before it clears the former owner's temporary files, which may hold a CLI's own usage
+ * record.
+ */
 export async function recoverSpend(store: Store, journal: Journal): Promise<void> {
   const file = copyFile(store, journal);
   if (!fs.existsSync(file)) return;

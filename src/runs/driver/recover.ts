@@ -42,7 +42,7 @@ export async function driveToEnd(
     driveToEnd(...child, undefined, child[0].store === host.store ? tracing : undefined);
   const dismissGuard = host.guard?.(driver.mark);
   try {
-    // Whoever hears that it has started may look it up at once.
+    // The run must be in the store before anyone is told that it has started.
     await journal.flush();
     watcher.onStart?.(journal.state);
     await recoverSpend(host.store, journal);
@@ -66,7 +66,7 @@ export async function driveToEnd(
   return journal.state;
 }
 
-/** Returns true if the user's repository was moved meanwhile. The run then goes on as after a crash. */
+/** Returns true if the user's repository was moved meanwhile. The run then continues as it does after a crash. */
 async function driveUntilMoved(context: RunContext): Promise<boolean> {
   try {
     await recover(context);

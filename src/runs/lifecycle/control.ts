@@ -147,7 +147,7 @@ export async function stopRun(
     try {
       return await withOwnership(host, id, (owned, owner) => driveToEnd(host, owned, owner, {}));
     } catch (error) {
-      // A worker was quicker, and carries the stop out.
+      // A worker took the run first, and will carry out the stop.
       if (errorCode(error) !== 'run-busy') throw error;
     }
   }

@@ -13,7 +13,7 @@ export type Task =
 
 export type Receipt = { id: string } | { error: string; input: boolean };
 
-/** Has a run driven by a process of its own, which outlasts this one. Returns its id once it is under way. */
+/** Starts a process that drives the run and outlives this one. Returns the run's id once it has begun. */
 export async function detached(env: Env, task: Task): Promise<string> {
   const program = createRequire(import.meta.url).resolve('#listeners/detached.main.js');
   const child = spawn(process.execPath, [program], { env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });

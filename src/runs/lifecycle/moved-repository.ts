@@ -15,7 +15,7 @@ function hasMoved(state: RunState): boolean {
   return !state.spec.fleet && !(fs.existsSync(origin.gitDir) && fs.existsSync(origin.checkout));
 }
 
-/** The checkout that this process is in, if the run's is gone and this one has the run's refs. */
+/** The current checkout, if the run's own checkout is gone and the current one has the run's refs. */
 export async function newPlaceOf(state: RunState, env: Env): Promise<Pick<Place, 'checkout' | 'gitDir'> | undefined> {
   if (!hasMoved(state)) return undefined;
   const { id } = state;
@@ -29,7 +29,7 @@ export async function newPlaceOf(state: RunState, env: Env): Promise<Pick<Place,
   const refs = [id, firstRunOf(state)].map((run) => `refs/pawl/${run}`);
   const git = gitIn(place.checkout, env);
   const own = await git.text(['for-each-ref', '--count=1', ...refs]);
-  // A run that a release before this one began has no ref until its first checkpoint.
+  // Runs from before pawl recorded `isolation` have no ref until their first checkpoint.
   const hasBase = async (): Promise<boolean> =>
     !state.spec.isolation && (await git.run(['cat-file', '-e', origin.base], { allow: [1, 128] })).code === 0;
   return own || (await hasBase()) ? { checkout: place.checkout, gitDir: place.gitDir } : undefined;
@@ -42,7 +42,7 @@ export async function followMove(journal: Journal, env: Env): Promise<boolean> {
   return place !== undefined;
 }
 
-/** Throws if the repository is gone, or the checkout is known to be elsewhere. A checkout that is only deleted is no loss. */
+/** Throws if the repository is gone, or the checkout has moved. A deleted checkout alone does not stop a run. */
 export async function requireUnmoved(state: RunState, repository: Repository, env: Env): Promise<void> {
   requireInPlace(repository);
   if (await newPlaceOf(state, env)) throw new OutsideError(`The checkout ${state.spec.origin.checkout} has moved.`);

@@ -1,4 +1,4 @@
-// From the keys that were given to all that a run needs in order to begin. Nothing here is recorded.
+// Turns the keys that the user gave into everything that a run needs to begin. Nothing is recorded here.
 
 import path from 'node:path';
 import { agentOf, CLI_NAMES, firstAgentOnPath } from '../../agents/registry.ts';
@@ -46,11 +46,11 @@ export async function findPlace(cwd: string, env: Env): Promise<Place> {
   );
 }
 
-/** What of the checkout goes to the workers: its commits, or also the work that is not committed. */
+/** What the workers get of the checkout: only its commits, or its uncommitted work too. */
 export type Sending = 'commits' | 'uncommitted';
 
 export interface Circumstances {
-  /** Without it, the run starts from the checkout as it stands. */
+  /** Without a base, the run starts from the checkout's current files. */
   base?: Snapshot;
   loop?: string;
   fleet?: Sending;
@@ -121,7 +121,9 @@ function defaultAgent(env: Env): string {
   );
 }
 
-/** A verifier's refusal would otherwise come after all the builder's work. A file that git ignores is not in `tree`. */
+/**
+ * Asks each adapter at the start, or a verifier would refuse only after the builder's work. Ignored files do not count.
+ */
 async function requireNoRefusal(specs: string[], repository: Repository, tree: string): Promise<void> {
   for (const spec of specs) {
     const { refuses } = (await agentOf(spec)).adapter;
@@ -133,7 +135,7 @@ async function requireNoRefusal(specs: string[], repository: Repository, tree: s
   }
 }
 
-/** A slip in a command would otherwise look like a failure, and an agent would be paid to mend it. */
+/** A typo in a command would otherwise look like a failing check, and an agent would be paid to fix it. */
 export async function requireValidShell(commands: string[]): Promise<void> {
   for (const command of commands) {
     const error = await syntaxErrorIn(command);

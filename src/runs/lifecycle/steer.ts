@@ -1,4 +1,4 @@
-// What a person can tell a run while it is going on, and who may.
+// What a person can tell a running run, and how pawl knows that it is a person.
 
 import fs from 'node:fs';
 import { LIMITS } from '../../config/goal/input.ts';
@@ -12,7 +12,7 @@ import { backendOf } from '../backends/index.ts';
 import { type Host, withHost } from '../host.ts';
 import { Journal } from '../journal.ts';
 
-/** An agent, or code that a check runs, must not decide in a person's place. Each carries the mark of its run. */
+/** An agent, or code that a check runs, must not decide in a person's place. Such processes carry their run's mark. */
 export async function requirePerson({ store }: Pick<Host, 'store'>, what: string): Promise<void> {
   const marks = ownMarks();
   if (marks.length === 0) return;
@@ -26,7 +26,7 @@ export async function requirePerson({ store }: Pick<Host, 'store'>, what: string
     });
 }
 
-/** The same for a door that has no store open yet. Outside every run, it opens none. */
+/** Like `requirePerson`, for callers without an open store. Outside a run it does not open one. */
 export async function requirePersonAt(env: Env, what: string): Promise<void> {
   if (ownMarks().length > 0) await withHost(env, (host) => requirePerson(host, what));
 }
@@ -37,7 +37,7 @@ export function checkedNote(note: string | undefined): string | undefined {
   return note?.trim() || undefined;
 }
 
-/** Returns the runs that got it: this one, and the candidates and the feature that it has going on. */
+/** Returns the ids of the runs that got the note: this run, and its running candidates or feature. */
 export async function noteRun(host: Host, id: string, written: string, byAgent = false): Promise<string[]> {
   const text = checkedNote(written);
   if (!text) throw new InputError('The note is empty.');
@@ -50,7 +50,7 @@ export async function noteRun(host: Host, id: string, written: string, byAgent =
   return [id, ...reached.flat()];
 }
 
-/** The new plan holds from the next feature on. */
+/** The new plan applies from the next feature on. */
 export async function editPlan(host: Host, id: string, written: unknown): Promise<RunState> {
   await requirePerson(host, 'change a plan');
   const journal = await Journal.open(host.store, id);

@@ -1,4 +1,4 @@
-// Handing a run's worktree to a person. What they leave there gets a checkpoint when the run is resumed.
+// Hands a run's worktree to a person. Their edits get a checkpoint when the run is resumed.
 
 import { agentOf } from '../../agents/registry.ts';
 import { endingOf } from '../../core/journal/selectors.ts';
@@ -23,11 +23,13 @@ export interface Handover {
   worktree: string;
   /** The builder's spec. */
   agent: string;
-  /** In which commands see the worktree's code. */
+  /** An environment in which commands use the worktree's code. */
   env: Env;
 }
 
-/** The run's agent, or the person's shell where they want that or the agent has no terminal of its own. */
+/**
+ * The command that starts the run's agent. It is a shell if the person asks for one, or the agent has no terminal UI.
+ */
 export async function commandFor(
   { agent, env }: Handover,
   shell: boolean,

@@ -1,4 +1,4 @@
-// How to go about the work. The verifier and the judge get none of it, so nothing here can lower their bar.
+// Advice on how to work. The verifier and the judge get none of it, so it cannot make them less strict.
 
 import { testId } from '../../core/checks/findings.ts';
 import { headOf } from '../../core/journal/selectors.ts';

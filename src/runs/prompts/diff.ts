@@ -5,15 +5,20 @@ import { clip, listOf } from '../../core/shared/text.ts';
 const DIFF_CHARACTERS = 100_000;
 const FILE_CHARACTERS = 30_000;
 
-/** Whole files for as long as they fit, so that one generated file does not crowd out the rest. */
+/** Shows whole files for as long as they fit, so that one generated file does not push out the rest. */
 export function diffOf(patch: string, range: string, most = DIFF_CHARACTERS): string[] {
   const shown: string[] = [];
   const left: string[] = [];
   let size = 0;
   for (const file of partsOf(patch)) {
     const fits = file.length <= FILE_CHARACTERS && size + file.length <= most;
-    if (fits) size += file.length;
-    (fits ? shown : left).push(fits ? file : clip(file.slice(0, file.indexOf('\n')).replace(/^.* "?b\//, ''), 200));
+    if (fits) {
+      size += file.length;
+      shown.push(file);
+    } else {
+      const header = file.slice(0, file.indexOf('\n'));
+      left.push(clip(header.replace(/^.* "?b\//, ''), 200));
+    }
   }
   const rest =
     left.length > 0 ? [`Too long to show: ${listOf(left, 50)}. Read them with \`git diff ${range} -- PATH\`.`] : [];

@@ -13,7 +13,7 @@ import { bullets, section } from './markdown.ts';
 
 const NOTE_CHARACTERS = 160_000;
 
-/** A verifier starts afresh, and gets no `memory`. */
+/** Pass an empty `memory` for a reviewer, which must not see the loop's earlier runs. */
 export function goalSections(state: RunState, memory = state.spec.assignment?.loop?.memory ?? ''): string[] {
   const { goal, assignment, parent } = state.spec;
   const { notes, agentNotes } = state.steering;
@@ -31,7 +31,7 @@ export function goalSections(state: RunState, memory = state.spec.assignment?.lo
   ];
 }
 
-/** The latest that fit. */
+/** The latest notes that fit. */
 function noteList(notes: readonly string[]): string {
   let room = NOTE_CHARACTERS;
   const skipped =

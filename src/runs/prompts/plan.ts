@@ -7,7 +7,7 @@ import { failureList } from './failures.ts';
 import { checkList, goalSections } from './goal.ts';
 import { bullets, document, section } from './markdown.ts';
 
-/** Of a long list, a turn gets this many features on each side of its own. */
+/** Of a long plan, a turn is shown this many features before its own, and this many after it. */
 const NEIGHBOURS = 20;
 const NOTES_KEPT = 8;
 

@@ -31,7 +31,7 @@ export interface Diff {
   turn: number;
   files: ChangedFile[];
   patch: Buffer;
-  /** Where there is more work than this, and how to get at it. */
+  /** Set if the run has more work than this diff shows, and says how to get it. */
   more?: string;
 }
 
@@ -53,9 +53,9 @@ function moreWork(state: RunState, turn: number | undefined, command: string): s
 
 export interface DiffChoice {
   turn?: number;
-  /** What that turn did, and not all the work up to it. */
+  /** Show only what `turn` changed, and not all the work up to it. */
   only?: boolean;
-  /** The patch is one that `git apply` takes whole. */
+  /** Include binary files, so that `git apply` accepts the patch. */
   binary?: boolean;
 }
 
@@ -146,7 +146,7 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     await withOverlay(repository, overlaid, origin.base),
     await withOverlay(repository, overlaid, commit),
   );
-  // Until a plan ends, its work is a commit for each feature.
+  // Until a plan ends, its work is one commit for each feature.
   const since = turn === undefined && unadopted(journal.state) ? `${origin.base.slice(0, 12)}..` : '';
   const pick = isHeld(repository, commit)
     ? `pawl diff ${id}${turn === undefined ? '' : ` --turn ${turn}`} | git apply --3way`

@@ -1,4 +1,4 @@
-// A run's logs, prompts and screenshots, a piece at a time, so that their size costs nothing.
+// Reads a run's logs, prompts and screenshots in chunks, so that a large file is as quick as a small one.
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../core/shared/errors.ts';
@@ -16,7 +16,7 @@ export interface RunFile {
 
 export interface Piece {
   text: string;
-  /** Where it begins and ends, in bytes, and the size of the whole. */
+  /** `from` and `to` are the chunk's byte offsets. `bytes` is the size of the whole file. */
   from: number;
   to: number;
   bytes: number;
@@ -32,7 +32,7 @@ function namesIn(folder: string): string[] {
     .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
 }
 
-/** In the order in which they were begun. `id` must be that of a run. */
+/** In the order in which the files were created. The caller must have checked that `id` is a run's id. */
 export function filesOf(home: string, id: string): RunFile[] {
   const folder = runFolder(home, id);
   return namesIn(folder).map((name) => ({
@@ -41,14 +41,17 @@ export function filesOf(home: string, id: string): RunFile[] {
   }));
 }
 
-/** Only a plain file that the run's folder lists has a path. */
+/** Throws unless `name` is a regular file in the run's folder. */
 export function pathOf(home: string, id: string, name: string): string {
   const folder = runFolder(home, id);
   if (namesIn(folder).includes(name) && fs.lstatSync(path.join(folder, name)).isFile()) return path.join(folder, name);
   throw new InputError(`Run ${id} has no file "${oneLine(name, 80)}". pawl gc may have removed it.`);
 }
 
-/** The piece that begins at `from`, or the one that ends at `to`, or the last. Its other end is at a line's, if one is near. */
+/**
+ * The chunk that begins at `from`, or ends at `to`, or else the last one. Its other end is moved to a nearby line
+ * break.
+ */
 export function readPiece(file: string, at: { from?: number; to?: number }, most = PIECE_BYTES): Piece {
   const fd = fs.openSync(file, 'r');
   try {
@@ -68,7 +71,10 @@ export function readPiece(file: string, at: { from?: number; to?: number }, most
   }
 }
 
-/** `line`, unless that would cost half of the piece. Then the first start of a character from `wanted` on. */
+/**
+ * Where to cut: at the offset `line` unless that loses half of the chunk, or else at the first whole character from
+ * `wanted`.
+ */
 function edgeNear(read: Buffer, wanted: number, line: number): number {
   if (line > 0 && Math.abs(line - wanted) < read.length / 2) return line;
   let edge = Math.max(0, wanted);
@@ -76,7 +82,7 @@ function edgeNear(read: Buffer, wanted: number, line: number): number {
   return edge;
 }
 
-/** When any of these runs last printed, and the line if an agent did. A check's last line seldom says anything. */
+/** When any of these runs last printed, with the line if an agent printed it. A check's last line is seldom useful. */
 export function lastOutput(home: string, ids: readonly string[]): { at: number; line: string } | undefined {
   const logs = ids.flatMap((id) => {
     const name = namesIn(runFolder(home, id)).findLast((each) => each.endsWith('.log'));

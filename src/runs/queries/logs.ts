@@ -16,7 +16,7 @@ const FOLLOW_MS = 150;
 export interface LogChoice {
   turn?: number;
   prompts?: boolean;
-  /** Go on until the run has ended. */
+  /** Keep reading until the run has ended. */
   follow?: boolean;
 }
 
@@ -62,7 +62,10 @@ function goesOnByItself({ state, fleet }: RunResult): boolean {
   return fleet ? state !== undefined : state === 'running' || state === 'waiting';
 }
 
-/** Children and their children. One that has ended is given once more and then skipped, as a long plan has hundreds. */
+/**
+ * The ids of all descendants. One that has ended is returned once more and then skipped, since a long plan has
+ * hundreds.
+ */
 async function runsBelow(host: Host, parent: string, finished: Set<string>): Promise<string[]> {
   const runs: string[] = [];
   for (const { id, outcome, updatedAt } of await listRuns(host, { parent })) {

@@ -15,12 +15,12 @@ import { pullCopies, withCopies } from '../backends/fleet/files.ts';
 import type { Host } from '../host.ts';
 import { noSuchRun } from '../journal.ts';
 
-/** How many runs a program gets that does not say. */
+/** How many runs a JSON listing has by default. */
 export const RUNS_IN_JSON = 200;
 
 type Standing = Pick<RunResult, 'outcome' | 'state' | 'reason'>;
 
-/** The journal cannot say that a run's process has died. */
+/** Corrects a run's state if its process has died, which the journal cannot know. */
 export function asItStands<Run extends Standing>({ result, driver }: { result: Run; driver?: Driver }): Run {
   if (result.outcome !== null || result.state === 'queued' || (driver && isAlive(driver))) return result;
   if ('fleet' in result) return { ...result, state: 'queued', reason: 'Its worker is gone, and it waits for another.' };
@@ -58,10 +58,10 @@ export async function readRunToShow(host: Host, id: string): ReturnType<typeof r
   return { ...run, entries, state: fold(entries) };
 }
 
-/** The work as of a turn. Without one, what waits for approval if `pending` is wanted, and otherwise the best. */
+/** The checkpoint of `turn`. Without a turn it is the best one, or with `pending`, the one that waits for approval. */
 export function chooseCheckpoint(state: RunState, turn: number | undefined, pending = false): Checkpoint {
   const { commit, tree } = unadopted(state)?.result ?? {};
-  // A plan takes its features' work over only at its end.
+  // A run with a plan adopts its features' work only at its end.
   if (turn === undefined && commit && tree) return { ...bestOf(state), commit, tree, judgement: undefined };
   if (turn === undefined) return (pending ? awaitingApproval(state) : undefined) ?? bestOf(state);
   const checkpoint = checkpointOfTurn(state, turn);

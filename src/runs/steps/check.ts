@@ -49,7 +49,9 @@ async function inWorktree<T>(
   return { value: await work(prepared) };
 }
 
-/** A change under which the worktree cannot be set up fails its first check, and the agent hears why. */
+/**
+ * The result for a change with which the worktree cannot be set up. It fails the first check, so the agent is told why.
+ */
 export function unrunnable(message: string): CheckResult {
   return {
     check: 0,

@@ -28,8 +28,8 @@ const NOTHING_DROPPED: Checkpoint['dropped'] = { outOfScope: [], leftovers: [] }
 const DROPPED_NAMED = 100;
 
 /**
- * Commits what the agent left, less what may not be delivered. Every checkpoint is one commit on top of the base, so
- * a delivered branch holds the proven change and no trace of the turns that were refused.
+ * Commits what the agent left, except for what may not be delivered. Every checkpoint is one commit on top of the base,
+ * so a delivered branch holds the proven change and nothing from the turns that were refused.
  */
 export async function checkpoint({ context }: StepContext): Promise<void> {
   const { journal, repository } = context;
@@ -87,14 +87,14 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   );
 }
 
-/** The worktree's repository goes with the worktree, and a person may have left branches or a stash in it. */
+/** The worktree's repository is deleted with the worktree, and a person may have left branches or a stash in it. */
 function keepPersonsRefs(context: RunContext, worktree: Worktree): void {
   const copy = nextFile(context, 'takeover.git');
   if (saveOwnRefs(worktree, copy))
     warn(context, `The branches, tags and stash that you made in the worktree are kept in the repository ${copy}.`);
 }
 
-/** No commit takes a large untracked file, so a person's edits to one are kept with the run's logs. */
+/** Large untracked files are never committed, so a person's edits to them are kept with the run's logs. */
 function keepPersonsFiles(context: RunContext, { root }: Worktree, edited: readonly string[]): void {
   const files = edited.filter((file) => fs.existsSync(path.join(root, file)));
   if (files.length === 0) return;
@@ -121,7 +121,9 @@ export async function rewind(
   await record(context, { ...snapshot, turn, cause, dropped: NOTHING_DROPPED }, changes);
 }
 
-/** Makes a candidate's or the features' work one commit of the run's own, which its checks and its proof then judge. */
+/**
+ * Turns a candidate's or the features' work into one commit of this run, which then goes through its checks and proof.
+ */
 export async function adopt(
   { context }: StepContext,
   { child, snapshot: { tree } }: Extract<Step, { kind: 'adopt' }>,
@@ -141,7 +143,7 @@ export async function adopt(
   if (agentWorktree) await moveTo(agentWorktree.worktree, commit);
   const source = (await Journal.open(store, child)).state;
   const by = source.spec.parent?.kind === 'candidate' ? 'candidate' : 'features';
-  // A candidate had the same checks, on the same base.
+  // A candidate ran the same checks on the same base, so its results can be reused.
   for (const [seen, facts] of Object.entries(by === 'candidate' ? source.work.facts : {})) {
     const wanted =
       seen === tree || source.work.checkpoints.some((each) => each.tree === tree && each.restored?.tree === seen);

@@ -1,7 +1,7 @@
 import { baselineWarnings, excusableTests } from '../../core/checks/baseline.ts';
 import { type StepContext, warn } from '../context.ts';
 
-/** Says what the baseline casts doubt on, and asks if somebody is there. */
+/** Warns about what the baseline shows, and asks the user if one is there. */
 export async function confirm({ context, signal }: StepContext): Promise<void> {
   const { journal, watcher } = context;
   const question = { doubts: baselineWarnings(journal.state), failing: excusableTests(journal.state) };

@@ -42,7 +42,7 @@ const PERFORMERS: { [Kind in Step['kind']]: Performer<Kind> } = {
   trials: async (step) => (await import('./experiment/trials.ts')).trials(step),
 };
 
-/** Does a step's work and emits what came of it. A step whose signal fires may throw the signal's reason. */
+/** Does a step's work and emits its results. A step whose signal fires may throw the signal's reason. */
 export function perform(context: StepContext, step: Step): Promise<void> {
   return (PERFORMERS[step.kind] as Performer<Step['kind']>)(context, step);
 }

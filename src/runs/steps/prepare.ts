@@ -12,7 +12,7 @@ export async function prepare(step: StepContext): Promise<void> {
   const { context } = step;
   const { journal } = context;
   const { checks, holdouts } = journal.state.spec.goal;
-  // A holdout or a late stage would show the lack only after an agent has been paid.
+  // Look for the browser now. A holdout or a late stage would find it missing only after an agent has been paid.
   const found =
     [...checks, ...holdouts.map(holdoutAsCheck)].some(({ browser }) => browser) && findBrowser(context.host.env);
   if (found && 'missing' in found) return journal.emit({ type: 'setup-failed', reason: found.missing });

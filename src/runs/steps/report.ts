@@ -28,7 +28,7 @@ export async function report(step: StepContext): Promise<void> {
   journal.emit({ type: 'reported', report: written });
 }
 
-/** Who owns a file is looked up, and not left to the agent. */
+/** pawl looks up the files' owners itself, and does not trust the agent with that. */
 async function withOwners({ repository, journal }: RunContext, text: string): Promise<string> {
   const { tree } = journal.state.spec.origin;
   const named = pathsNamedIn(text);

@@ -31,13 +31,15 @@ export async function plan(step: StepContext): Promise<void> {
     const read = readPlan(
       JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
     );
-    // A person may have written a plan meanwhile, and theirs stands.
+    // If a person has written a plan meanwhile, theirs is kept.
     if (journal.state.subruns.plan) return;
     journal.emit(typeof read === 'string' ? { type: 'plan-refused', fault: read } : { type: 'planned', plan: read });
   });
 }
 
-/** Asks in a throwaway checkout. The answer is taken before that is cleared away, so it is stored with the call's end. */
+/**
+ * Calls an agent in a throwaway checkout. `take` runs before the clean-up, so its event is stored with the call's end.
+ */
 async function consult(
   step: StepContext,
   request: Omit<AgentRequest, 'turn'>,
@@ -57,12 +59,15 @@ export async function feature(step: StepContext, { key }: Extract<Step, { kind: 
   const wanted = featuresOf(state).find((each) => featureKey(each) === key);
   if (!wanted) return;
   const { child } = wanted;
-  // One that was broken off goes on, unless other features have passed since.
+  // A feature's interrupted run continues, unless other features have passed since.
   const open = async (id: string): Promise<RunState> => (await Journal.open(store, id)).state;
   const lastPassed = state.subruns.children.findLastIndex(({ kind, result }) => kind === 'feature' && result?.passed);
   const earlier =
     child && !child.result && state.subruns.children.indexOf(child) > lastPassed ? await open(child.id) : undefined;
-  if (earlier?.spec.origin.tree === tipOf(state).tree) return void (await resumeChild(step, earlier.id));
+  if (earlier?.spec.origin.tree === tipOf(state).tree) {
+    await resumeChild(step, earlier.id);
+    return;
+  }
   const contract = featureSpec(state, wanted, featureBrief(state, wanted));
   const { base, goal } = contract;
   const judges = await checkScriptsOfFeatures(repository, state, goal.checks, base.commit);
@@ -74,7 +79,7 @@ export async function feature(step: StepContext, { key }: Extract<Step, { kind: 
   await startChild(step, contract, { judges, prepare });
 }
 
-/** Each starts from the run's own baseline, so the checks are not run once more for each. */
+/** Each candidate starts with the parent's baseline, so the checks do not run again for each. */
 export async function candidates(step: StepContext): Promise<void> {
   const { state } = step.context.journal;
   const { baseline: results = [], leftovers } = state.work;
@@ -95,7 +100,7 @@ export async function candidates(step: StepContext): Promise<void> {
     if (known) return known.result ? undefined : resumeChild(step, known.id);
     return startChild(step, candidateSpec(state, at + 1), { prepare });
   });
-  // A fault in one is raised when the others have ended, so that none is left running.
+  // An error in one candidate is thrown only when all have ended, so that none is left running.
   for (const outcome of await Promise.allSettled(runs)) if (outcome.status === 'rejected') throw outcome.reason;
 }
 

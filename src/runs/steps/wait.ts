@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Step } from '../../core/journal/steps.ts';
 import type { StepContext } from '../context.ts';
 
-/** Timers stand still while a machine sleeps and limits do not, so the wall clock is read again and again. */
+/** Timers pause while a machine sleeps and rate limits do not, so the wall clock is read at this interval. */
 const LOOK_MS = 1000;
 
 export async function wait(

@@ -19,7 +19,7 @@ function next({ state, head, facts }: GateInput): Step | undefined {
   return greenAtStart(state) && editsTests && !facts.failOnBase ? { kind: 'try-new-tests' } : undefined;
 }
 
-/** Whether anything tells the change from the base. */
+/** Says whether any test shows a difference between the base and the change. */
 function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
   if (checkpoint.judgement?.green === false) return NOT_REACHED;
   if (greenAtStart(state)) {

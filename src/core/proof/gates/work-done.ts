@@ -28,7 +28,7 @@ function hasWorkLeft(state: RunState, head: Checkpoint): boolean {
   return !parent?.partial && featuresWith(state, 'open').length > 0;
 }
 
-/** A builder that was broken off with the checks green from the start has shown nothing that is worth a review. */
+/** If the checks passed from the start and the builder did not finish its turn, there is nothing to review yet. */
 function wasInterrupted(state: RunState): boolean {
   const head = headOf(state);
   return (
@@ -40,7 +40,7 @@ function wasInterrupted(state: RunState): boolean {
   );
 }
 
-/** A feature whose check was green from the start passes only when an agent has seen it through. */
+/** A feature whose check passed from the start passes only after an agent has finished a turn on it. */
 function isUntriedFeature(state: RunState): boolean {
   const { parent } = state.spec;
   const { choice } = state.subruns;

@@ -33,7 +33,7 @@ function afterRanking(state: RunState): Decision {
   const led = head.cause === 'start' && head.judgement?.proven ? undefined : nextSubrunStep(state);
   if (led) return led;
   const turn: Step = { kind: 'turn', turn: turnsUsed(state) + 1, role: nextRole(state) };
-  // A note that came during the last turn is worth one more, if the budget has one.
+  // A note that came during the last turn gets one more turn, if the budget allows.
   const unread =
     state.steering.notesGiven < state.steering.notes.length &&
     head.cause !== 'start' &&
@@ -47,7 +47,7 @@ function afterRefusal(state: RunState): Step {
   const theirs = personsEdits(state);
   if (theirs) return endWith(theirs);
   const head = headOf(state);
-  // The tests that features wrote are not the agent's additions, and stay.
+  // Tests that a plan's features wrote are not this agent's additions, so they are not undone.
   const restored = head.cause === 'turn' && (head.sinceFeatures ?? head).restored;
   return restored ? rewindStep('restore', restored) : rewindStep('rollback', bestOf(state));
 }

@@ -1,4 +1,4 @@
-// Work under an order that turns out to need no change.
+// A run with an assignment that turns out to need no change.
 
 import { nothingToFix, unreproduced } from '../../forge/reproduction.ts';
 import type { Decision, Report } from '../../journal/events.ts';
@@ -7,7 +7,7 @@ import type { RunState } from '../../journal/state.ts';
 import { listOf } from '../../shared/text.ts';
 import { towardReport } from './report.ts';
 
-/** What the run does in place of a turn, when nothing is changed and nothing calls for a change. */
+/** What the run does instead of a turn, when nothing has changed and nothing needs to. */
 export function withoutChange(state: RunState): Decision | undefined {
   const { assignment } = state.spec;
   const { report } = state.delivery;
@@ -25,7 +25,7 @@ export function withoutChange(state: RunState): Decision | undefined {
     });
   }
   if (assignment.asks || assignment.rebase?.conflicts.length) return undefined;
-  // A failure that is not there to be mended is reported, and never met.
+  // A CI failure that the checks do not reproduce is reported. The run is never `met`.
   if (nothingToFix(state)) {
     return green && flaky.length > 0
       ? write({ text: `This is a flake: ${listOf(flaky)} failed and then passed on the same code.` })

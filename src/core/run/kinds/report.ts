@@ -1,4 +1,4 @@
-// A run that only looks: what its agent is asked for, what is made of the answer, and the way there.
+// A run that changes nothing and writes a report.
 
 import type { ActionPermission } from '../../journal/action.ts';
 import type { Decision, Report } from '../../journal/events.ts';
@@ -12,7 +12,7 @@ import { clip, plain } from '../../shared/text.ts';
 import type { RunKind } from './kind.ts';
 
 const REPORT_CHARACTERS = 60_000;
-/** Calls that end well and give no report, before the run gives up. */
+/** The run gives up after this many calls that finish without a report. */
 const TRIES = 2;
 
 export const REPORT_KIND: RunKind = {
@@ -49,7 +49,7 @@ export function readReport(answer: unknown, mask: Mask): Report | undefined {
   return text ? { text, quiet: quiet === true || undefined, memory: tidy(memory, 1000) || undefined } : undefined;
 }
 
-/** What a report run wants next, once its checks, if it has any, have been run. */
+/** The next step of a report, after its checks have run. */
 export function towardReport(state: RunState): Step {
   if (state.delivery.report) return endWith({ outcome: 'reported', reason: 'The report is written.' });
   const silent = callsOfAttempt(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');

@@ -1,4 +1,4 @@
-// What an agent inside a run may ask of pawl. Nothing here approves, or touches the run's own contract.
+// The tools that pawl gives an agent inside a run. None of them approves anything or changes the run's own goal.
 import * as z from 'zod/mini';
 
 const id = z.string().check(z.describe('The id of a child'));

@@ -14,16 +14,16 @@ import { count } from '../../shared/text.ts';
 import { choiceByRule, describeChoice, finishedCandidates, passingCandidates } from './pick-winner.ts';
 import { featureKey, featuresWith, unadopted } from './plan.ts';
 
-/** Calls of the planner that end well and give no plan, before the run gives up. */
+/** The run gives up after this many calls of the planner that finish without a plan. */
 const PLANNER_TRIES = 2;
 
-/** Undefined once the children's work is the run's own. */
+/** Undefined once the run has adopted its children's work. */
 export function nextSubrunStep(state: RunState): Decision | undefined {
   if (state.spec.goal.plan) return followPlan(state);
   return (state.spec.goal.fanout ?? 1) > 1 ? fanOut(state) : undefined;
 }
 
-/** However a run ends, the features that passed are on its branch. */
+/** The step that adopts the passed features' work, which must be on the branch however the run ends. */
 export function adoption(state: RunState): Step | undefined {
   const child = unadopted(state);
   return (
@@ -71,7 +71,7 @@ function fanOut(state: RunState): Decision | undefined {
   if (!winner) return undefined;
   const { commit, tree } = winner.result;
   if (state.subruns.adopted === 0) return { kind: 'adopt', child: winner.id, snapshot: { commit, tree } };
-  // When a person sends the run on, it takes turns of its own from there.
+  // After a resume, the run takes turns of its own on the adopted work.
   if (choice.by !== 'score' || state.subruns.retryFrom > 0 || headOf(state).cause === 'approval') return undefined;
   const own = overBudget(state, { kind: 'candidates' }) ?? endingLike(winner.result);
   return endWith({ ...own, reason: `${describeChoice(state)} ${own.reason}` });
@@ -83,7 +83,7 @@ function choose(state: RunState): Decision {
   );
   const worthAsking =
     state.spec.goal.judge && passingCandidates(state).length > 1 && (!asked || canClimb(state, 'judge'));
-  // Proven work is not lost for want of a judge.
+  // If the judge cannot be called, a rule picks the winner, so that proven work is not lost.
   const available = !overBudget(state, { kind: 'judge' }) && (!limitEnding(state) || canClimb(state, 'judge'));
   if (worthAsking && available) return { kind: 'judge' };
   return { kind: 'record', event: { type: 'chosen', choice: choiceByRule(state) } };

@@ -1,4 +1,4 @@
-// The contract that each kind of child gets, and what its parent learns of it.
+// The goal that each kind of child gets, and the result that its parent gets back.
 
 import { passes } from '../../checks/result.ts';
 import type { Budget, Check, Goal } from '../../goal/goal.ts';
@@ -14,7 +14,7 @@ import { type FeatureStatus, featureKey, setupWithStartUp, tipOf } from './plan.
 import { spendByAgent } from './spend.ts';
 import { turnsIn } from './turns.ts';
 
-/** How deep helpers may start helpers. */
+/** How many levels of children agents may start. */
 export const HELPER_DEPTH = 2;
 
 export interface ChildSpec {
@@ -25,7 +25,10 @@ export interface ChildSpec {
   base: Snapshot;
 }
 
-/** What a parent has left. A child may use all of it, and the parent ends them all when their sum crosses its own. */
+/**
+ * The parent's remaining budget. Each child may use all of it, and the parent stops them all when their sum exceeds it.
+ * For a child that is resumed, `used` is its state.
+ */
 export function budgetLeft(state: RunState, used?: RunState): Budget {
   const {
     goal: { budget },
@@ -67,13 +70,13 @@ export function candidateSpec(state: RunState, number: number): ChildSpec {
   return {
     title: oneLine(approach ?? `Candidate ${number}`, 200),
     lineage: { ...lineageOf(state, 'candidate', number), brief },
-    // What needs a person's eye is put before them once, for the winner.
+    // Paths that need review are shown to a person once, for the winner.
     goal: { ...goal, ...own, fanout: undefined, review: [], budget: budgetLeft(state) },
     base: { commit: origin.base, tree: origin.tree },
   };
 }
 
-/** A step has its own checks, and no proof of its own. */
+/** The goal of a feature or a helper. It has its own checks, and no proof of its own. */
 function stepOf(state: RunState, text: string, checks: Check[]): Goal {
   const unproven = {
     holdouts: [],
@@ -112,7 +115,7 @@ export interface HelperRequest {
   allow?: string[];
 }
 
-/** A helper inherits all of its parent's limits, and may only be given less. Returns why there can be none. */
+/** A helper inherits all of its parent's limits, and the request can only narrow them. */
 export function helperSpec(state: RunState, request: HelperRequest, base: Snapshot): ChildSpec | string {
   const { goal, parent, assignment } = state.spec;
   const { children } = state.subruns;
@@ -150,7 +153,7 @@ export function resultAsChild(state: RunState): ChildResult {
     commit: work.commit,
     tree: work.tree,
     doubts: disputed && ending?.approval?.doubts,
-    // Disputed work may owe its score to a cheat.
+    // Work that awaits approval may have cheated, so its score is not used.
     score: (proven ?? bestOf(state)).judgement?.score ?? [],
     passed: Boolean(work.judgement?.proven) && outcome !== 'stopped',
     unfinished:
@@ -168,7 +171,7 @@ export function resultAsChild(state: RunState): ChildResult {
   };
 }
 
-/** How many of a run's notes, from the first, the agent behind a child's work was given. */
+/** How many of the run's notes, counted from the first, the child's agent was given. */
 export function notesHeard(state: RunState, child: RunState): number {
   const { notes } = state.steering;
   const heard = child.steering.notes.slice(0, child.steering.notesGiven);

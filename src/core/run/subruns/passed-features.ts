@@ -1,5 +1,5 @@
-// Holding the features that have passed. Their checks are judged by the rules for a goal's own, with the work as it
-// stood when they passed in the place of the base.
+// Keeps a plan's passed features passing. Their checks go through the same rules as a goal's own checks, with the
+// features' work in the place of the base.
 
 import { type CheckResult, type Failure, resultFor } from '../../checks/result.ts';
 import { assess } from '../../checks/score.ts';
@@ -14,10 +14,10 @@ import { weakenedTestsRefusal } from '../../proof/weakened-tests.ts';
 import { oneLine } from '../../shared/text.ts';
 import { featuresWith } from './plan.ts';
 
-/** Results by command, since a person may reorder or drop features. */
+/** Results by command and not by index, since a person may reorder or drop features. */
 export type Shown = Record<string, CheckResult>;
 
-/** One check for each command among the passed features'. */
+/** One check for each distinct command of the passed features. */
 export function passedFeatureChecks(state: RunState): Check[] {
   const byCommand = new Map(featuresWith(state, 'passed').map((feature) => [feature.check, feature]));
   return [...byCommand.values()].map(({ title, check }) => ({
@@ -32,14 +32,14 @@ export function byCommand(checks: readonly Check[], results: readonly CheckResul
   return Object.fromEntries(results.map((result) => [checks[result.check]?.run, result]));
 }
 
-/** Those of `shown` that belong to `checks`, numbered as these are. */
+/** The results that belong to `checks`, with their indexes in that list. */
 export function resultsAmong(checks: readonly Check[], shown: Shown = {}): CheckResult[] {
   return checks.flatMap(({ run }, check) =>
     Object.hasOwn(shown, run) ? { ...(shown[run] as CheckResult), check } : [],
   );
 }
 
-/** What a feature's run saw of its own check and of those before it. */
+/** The results that a feature's run has for its own check and for those of the earlier features. */
 export function shownBy(feature: RunState, snapshot: Snapshot): Shown {
   return byCommand(feature.spec.goal.checks, resultsOf(feature, snapshot) ?? []);
 }
@@ -52,7 +52,7 @@ export function joinCheckScripts(known: CheckScripts, more: CheckScripts | undef
   };
 }
 
-/** The features' work as the run took it over, or as a person has since approved its tests. */
+/** The checkpoint at which the run adopted the features' work, or a later one whose test edits a person approved. */
 export function featuresBase(state: RunState): Checkpoint | undefined {
   if (!state.work.checkpoints.some(({ by }) => by === 'features')) return undefined;
   return state.work.checkpoints.findLast(
@@ -60,19 +60,19 @@ export function featuresBase(state: RunState): Checkpoint | undefined {
   );
 }
 
-/** The run as if the passed features' checks were its goal, and it had begun at `floor`. */
-export function seenFrom(state: RunState, floor: Checkpoint): RunState {
+/** The state as if the passed features' checks were the goal, and the run had begun at `base`. */
+export function seenFrom(state: RunState, base: Checkpoint): RunState {
   const checks = passedFeatureChecks(state);
-  const { featuresSeen, featuresClean } = factsOf(state, floor);
+  const { featuresSeen, featuresClean } = factsOf(state, base);
   const head = headOf(state);
   const untouched = { protectedEdits: [], restored: undefined, releasedTests: undefined };
-  const since = head.tree === floor.tree ? undefined : head.sinceFeatures;
+  const since = head.tree === base.tree ? undefined : head.sinceFeatures;
   return {
     ...state,
     spec: {
       ...state.spec,
       goal: { ...state.spec.goal, checks, metrics: [], criteria: [], knownRed: [] },
-      origin: { ...state.spec.origin, tree: floor.tree },
+      origin: { ...state.spec.origin, tree: base.tree },
       checkScripts: joinCheckScripts(state.spec.checkScripts, state.subruns.featureScripts),
     },
     work: {
@@ -84,10 +84,10 @@ export function seenFrom(state: RunState, floor: Checkpoint): RunState {
   };
 }
 
-/** What stands between the latest checkpoint and the word that every passed feature still holds. */
+/** Undefined if all passed features still pass. Otherwise the step that finds out, or what is wrong. */
 export function featuresHold(state: RunState): Step | { refusal: Refusal } | { broken: Failure[] } | undefined {
-  const floor = featuresBase(state);
-  const view = floor && seenFrom(state, floor);
+  const base = featuresBase(state);
+  const view = base && seenFrom(state, base);
   if (!view?.spec.goal.checks.length) return undefined;
   const { checks } = view.spec.goal;
   const head = headOf(view);
@@ -104,7 +104,7 @@ export function featuresHold(state: RunState): Step | { refusal: Refusal } | { b
   return green ? undefined : { broken: failures };
 }
 
-/** A passed feature's result on the tree that a feature starts from, where the feature before it has seen that. */
+/** A passed feature's result at the start of a new feature, if the previous feature's run already has it. */
 export function inheritedResult(state: RunState, check: number): CheckResult | undefined {
   const { inherited = [] } = state.subruns;
   const known = !state.work.baseline && state.spec.goal.checks[check]?.held ? resultFor(inherited, check) : undefined;

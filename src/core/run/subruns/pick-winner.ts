@@ -15,7 +15,7 @@ export const CHOICE_SCHEMA: Record<string, unknown> = {
   properties: { winner: { type: 'integer' }, reasons: { type: 'array', items: { type: 'string' } } },
 };
 
-/** Those that have ended, smallest change first. */
+/** The candidates that have ended, smallest change first. */
 export function finishedCandidates(state: RunState): Finished[] {
   return state.subruns.children
     .filter((child): child is Finished => child.kind === 'candidate' && child.result !== undefined)
@@ -26,7 +26,7 @@ export function passingCandidates(state: RunState): Finished[] {
   return finishedCandidates(state).filter(({ result }) => result.passed);
 }
 
-/** Anything but the number of a candidate that passed is no verdict. */
+/** Undefined unless the judge's answer names a candidate that passed. */
 export function readChoice(answer: unknown, state: RunState, mask: Mask): Choice | undefined {
   const { winner, reasons } = Object(answer) as Record<string, unknown>;
   const chosen = passingCandidates(state).find(({ number }) => number === winner);
@@ -40,10 +40,10 @@ export function readChoice(answer: unknown, state: RunState, mask: Mask): Choice
   );
 }
 
-/** With no judge's word. Where none passed, the run keeps the work that came nearest. */
+/** The choice when no judge has made one. If no candidate passed, the one with the best score is chosen. */
 export function choiceByRule(state: RunState): Choice {
   const passing = passingCandidates(state);
-  // Where the checks were green from the start, doing nothing passes too, and is no way to be the smallest.
+  // If the checks passed from the start, an empty change passes too. It must not win as the smallest.
   const smallest = passing.find(({ result }) => result.files > 0) ?? passing[0];
   if (smallest) return { winner: smallest.number, by: passing.length > 1 ? 'size' : 'only', reasons: [] };
   const scored = finishedCandidates(state).sort(

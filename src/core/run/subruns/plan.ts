@@ -1,4 +1,4 @@
-// A plan is a list that pawl holds. Whether a feature has passed is read off the run that worked on it.
+// A plan is a list of features. Whether a feature has passed comes from the run that worked on it.
 
 import type { Snapshot } from '../../journal/checkpoint.ts';
 import type { Child, Feature, Plan } from '../../journal/child.ts';
@@ -53,7 +53,7 @@ export function readPlan(answer: unknown): Plan | string {
   };
 }
 
-/** A feature whose title or check a person has changed is a new one. */
+/** A feature's identity. If a person changes its title or its check, it is a new feature. */
 export function featureKey({ title, check }: Feature): string {
   return JSON.stringify([title, check]);
 }
@@ -61,7 +61,7 @@ export function featureKey({ title, check }: Feature): string {
 export interface FeatureStatus extends Feature {
   number: number;
   status: 'open' | 'passed' | 'set-aside';
-  /** Its latest run. */
+  /** The latest run that worked on the feature. */
   child?: Child;
 }
 
@@ -79,20 +79,20 @@ export function featuresWith(state: RunState, status: FeatureStatus['status']): 
   return featuresOf(state).filter((feature) => feature.status === status);
 }
 
-/** The last feature that passed since the run last took their work over. */
+/** The last feature that has passed since the run last adopted the features' work. */
 export function unadopted(state: RunState): Child | undefined {
   return state.subruns.children
     .slice(state.subruns.adopted)
     .findLast(({ kind, result }) => kind === 'feature' && result?.passed);
 }
 
-/** False before any feature's work is taken over, and where that work was refused and nothing since has done better. */
+/** False until the features' work is adopted, and also if that work was refused and nothing better has followed. */
 export function bestHasFeatures(state: RunState): boolean {
   const taken = state.work.checkpoints.findLastIndex(({ by }) => by === 'features');
   return taken !== -1 && state.work.best >= taken;
 }
 
-/** The titles of the passed features whose checks were green before the work on them, and so show nothing. */
+/** The titles of passed features whose checks passed before any work on them, and so prove nothing. */
 export function greenBefore(state: RunState): string[] {
   return featuresWith(state, 'passed').flatMap(({ title, child }) => (child?.result?.greenBefore ? title : []));
 }
@@ -111,7 +111,7 @@ export function featureQuestions(state: RunState): string[] {
   );
 }
 
-/** What the next feature builds on. A person's work is built on however it ranks, since it may be half done. */
+/** The commit that the next feature builds on. A person's work is used whatever its rank, since it may be half done. */
 export function tipOf(state: RunState): Snapshot {
   const head = headOf(state);
   const theirs = state.work.checkpoints.findLast(({ cause }) => cause === 'turn')?.by === 'person';
@@ -119,7 +119,7 @@ export function tipOf(state: RunState): Snapshot {
   return { commit, tree };
 }
 
-/** The plan's start-up script, once it may run. An agent wrote it, so it has no part in judging the goal. */
+/** The plan's start-up script, once it may run. An agent wrote it, so it is never used for the goal's own checks. */
 export function startUpOf(state: RunState): string | undefined {
   return state.spec.goal.plan === 'review' && !state.subruns.planApproved ? undefined : state.subruns.plan?.setup;
 }

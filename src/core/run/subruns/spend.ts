@@ -2,7 +2,9 @@ import { addUsage, asSpend } from '../../journal/agent.ts';
 import type { AgentSpend } from '../../journal/child.ts';
 import type { RunState } from '../../journal/state.ts';
 
-/** Who did what at what cost, children included. One that is still going on counts as its kind, under its first agent. */
+/**
+ * Calls and cost by role and agent, children included. A running child is listed under its kind and its first agent.
+ */
 export function spendByAgent(state: RunState): AgentSpend[] {
   const parts: AgentSpend[] = [
     ...state.agents.calls.map(({ role, agent, usage }) => ({ role, agent, calls: 1, usage })),

@@ -1,6 +1,6 @@
 import type { RunState } from '../../journal/state.ts';
 
-/** `own` and those that went into the run's work elsewhere: every feature's, and the winning candidate's. */
+/** The run's `own` turns, plus those of every feature and of the winning candidate. */
 export function turnsIn(state: RunState, own: number): number {
   const counted = state.subruns.children.filter(
     ({ kind, number }) => kind === 'feature' || (kind === 'candidate' && number === state.subruns.choice?.winner),

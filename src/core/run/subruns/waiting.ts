@@ -4,7 +4,7 @@ import type { RateLimitWait } from '../../journal/child.ts';
 import { openStep } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 
-/** With a candidate proven, the others are given this long for a limit to lift. */
+/** Once a candidate has passed, the run waits at most this long for the others' rate limit to lift. */
 const WORTH_WAITING_MS = 60_000;
 
 export function waitOf(state: RunState): RateLimitWait | undefined {
@@ -14,7 +14,7 @@ export function waitOf(state: RunState): RateLimitWait | undefined {
     : state.subruns.childrenWait;
 }
 
-/** The first limit to lift, if all the features and candidates that have not ended wait for one. `going` has their states. */
+/** If all running features and candidates wait for a rate limit, the one that lifts first. `going` has their states. */
 export function commonWait(state: RunState, going: readonly RunState[]): RateLimitWait | undefined {
   const waits = state.subruns.children
     .filter(({ kind, result }) => kind !== 'helper' && !result)
@@ -23,12 +23,12 @@ export function commonWait(state: RunState, going: readonly RunState[]): RateLim
   return waits.every((wait) => wait !== undefined) ? waits.sort((a, b) => a.until - b.until)[0] : undefined;
 }
 
-/** Whether a parent is working, with these children going. A helper runs beside its parent's own turn. */
+/** Whether a parent with these running children counts as working. A helper runs during its parent's own turn. */
 export function worksThrough(going: readonly { state: RunState; working: boolean }[]): boolean {
   return going.length === 0 || going.some(({ state, working }) => working || state.spec.parent?.kind === 'helper');
 }
 
-/** One candidate has passed, and all the rest would keep it waiting. */
+/** Whether a candidate has passed while all the others have a long wait for a rate limit. */
 export function winnerKeptWaiting(state: RunState): boolean {
   return (
     openStep(state)?.kind === 'candidates' &&

@@ -11,7 +11,7 @@ import { filesOf, isRunFile } from '../../queries/log-files.ts';
 const SEND_MS = 1000;
 export const PIECE_BYTES = 1_000_000;
 
-/** Brings this machine's copy up to date, and returns the size of each file. On a store of its own there is nothing to do. */
+/** Updates this machine's copy of a run's files, and returns their sizes. Does nothing unless the store is shared. */
 export async function pullFiles(store: Store, id: string): Promise<Map<string, number>> {
   const files = store.shared
     ? (await store.withRetry((db) => sharedFiles(db, id))).filter(({ name }) => isRunFile(name))
@@ -23,7 +23,7 @@ export async function pullFiles(store: Store, id: string): Promise<Map<string, n
     if (here >= size) continue;
     const pieces = await store.withRetry((db) => piecesOf(db, id, name, here));
     fs.mkdirSync(folder, { recursive: true });
-    // Each piece goes to its own place, so two readers at once do no harm.
+    // Each chunk is written at its own offset, so two processes can do this at once.
     const fd = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
     for (const { from, bytes } of pieces) fs.writeSync(fd, bytes, 0, bytes.length, from);
     fs.futimesSync(fd, at / 1000, at / 1000);
@@ -37,12 +37,12 @@ export function copyOf({ home, shared }: Store, file: string): string {
   return shared ? path.join(runFolder(home, path.basename(path.dirname(file))), path.basename(file)) : file;
 }
 
-/** Makes those copies. A candidate's are among its own run's files. */
+/** Copies these screenshots to this machine. A candidate's screenshots are among its own run's files. */
 export async function pullCopies(store: Store, shots: readonly { file: string }[]): Promise<void> {
   for (const run of new Set(shots.map(({ file }) => path.basename(path.dirname(file))))) await pullFiles(store, run);
 }
 
-/** A journal as this machine shows it. */
+/** The journal with the screenshots' paths changed to those of the copies on this machine. */
 export function withCopies(store: Store, entries: readonly JournalEntry[]): JournalEntry[] {
   return JSON.parse(JSON.stringify(entries), (key, value) =>
     key === 'screenshots' && Array.isArray(value)
@@ -59,7 +59,7 @@ function pieceOf(file: string, from: number, to: number): Piece {
   return { name: path.basename(file), from, bytes: bytes.subarray(0, read) };
 }
 
-/** Sends what a run writes as it goes. Call `send` before its ending is stored, and `close` when it is no longer driven. */
+/** Sends a run's files to the store as they grow. Call `send` before the ending is stored, and `close` afterwards. */
 export async function shareFiles(
   store: Store,
   id: string,
@@ -67,7 +67,7 @@ export async function shareFiles(
 ): Promise<{ send(): Promise<void>; close(): Promise<void> }> {
   const folder = runFolder(store.home, id);
   const stored = await store.withRetry((db) => sharedFiles(db, id));
-  // What this machine wrote and never sent may have the names of what another wrote since.
+  // Files that this machine wrote and never sent may have the same names as files that another has written since.
   for (const { name } of stored.length > 0 ? filesOf(store.home, id) : []) fs.rmSync(path.join(folder, name));
   const sent = stored.length > 0 ? await pullFiles(store, id) : new Map<string, number>();
   const sendAll = async (): Promise<void> => {
@@ -83,7 +83,7 @@ export async function shareFiles(
     }
   };
   let sending: Promise<void> | undefined;
-  // A log that cannot be sent must not cost the run its work.
+  // A log that cannot be sent must not fail the run.
   const start = (): Promise<void> => {
     sending ??= sendAll()
       .catch(() => {})

@@ -11,17 +11,17 @@ import type { Host } from '../../host.ts';
 import { Journal } from '../../journal.ts';
 
 export interface Clearing {
-  /** It concerns the runs that ended before then. */
+  /** Only runs that ended before this time are cleared. */
   before: number;
-  /** Also the results that may be nowhere but on origin. */
+  /** Whether to remove results that may exist only on origin. */
   results: boolean;
   dryRun: boolean;
 }
 
 export interface Cleared {
-  /** The runs whose logs left the database. */
+  /** How many runs' logs were removed from the database. */
   logs: number;
-  /** The refs that left origin. */
+  /** How many refs were removed from origin. */
   refs: number;
   /** The old runs whose results stay on origin. */
   keptResults: string[];
@@ -38,7 +38,7 @@ export async function clearShared(host: Host, clearing: Clearing): Promise<Clear
   return { logs: logged.length, ...(await clearRefs(host, clearing)) };
 }
 
-/** Of the checkout that this is run in, if any. */
+/** Clears the origin of the checkout that pawl was started in, if there is one. */
 async function clearRefs(host: Host, { before, results, dryRun }: Clearing): Promise<Omit<Cleared, 'logs'>> {
   const place = await findCheckout(process.cwd(), host.env).catch(() => undefined);
   if (!place?.remote || isMirror(place)) return { refs: 0, keptResults: [] };

@@ -29,7 +29,7 @@ export async function sendHeld(
   }
 }
 
-/** Brings those of `runs` into the repository's folder for new objects. */
+/** Unpacks the held commits of `runs` into the repository's folder for new objects. */
 export async function receiveHeld(store: Store, repository: Repository, runs: readonly string[]): Promise<void> {
   for (const run of runs) {
     for (const { name } of await store.withRetry((db) => sharedFiles(db, run))) {

@@ -1,4 +1,4 @@
-// Finding a run's repository on this machine. A run of the fleet began in a checkout that may be on another.
+// Finds the repository of a fleet's run on this machine. The run may have begun in a checkout on another machine.
 
 import fs from 'node:fs';
 import { projectOf } from '../../../core/git/repository-id.ts';
@@ -23,7 +23,7 @@ import { blankRepository } from '../../../workspace/worktrees/isolated.ts';
 import { type Host, withOrigin } from '../../host.ts';
 import { receiveHeld } from './held-commits.ts';
 
-/** A checkout of the run's repository that is the user's: the one that pawl was started in, or the one that the run was. */
+/** The user's own checkout of the run's repository: the current folder, or the one in which the run was started. */
 export async function usersCheckout({ env, store }: Host, state: RunState): Promise<Place | undefined> {
   const { origin } = state.spec;
   for (const folder of [process.cwd(), origin.checkout].filter((each) => fs.existsSync(each))) {
@@ -70,7 +70,7 @@ export async function familyOf(host: Host, id: string): Promise<string[]> {
   return [id, ...(await Promise.all(children.map(({ result }) => familyOf(host, result.id)))).flat()];
 }
 
-/** For a run that can go no further. */
+/** Removes a finished run's refs from origin, except for its result. */
 export async function clearOrigin(host: Host, repository: Repository, state: RunState): Promise<void> {
   const kept = keptAfter(state).map((commit) => checkpointRef(state.id, commit));
   const refs = await sharedRefs(

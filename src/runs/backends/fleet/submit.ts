@@ -27,7 +27,7 @@ export async function signalFleet({ env }: Host, id: string, word: RunSignal): P
   return withTemporal(settings, (client) => signalRun(client, settings, id, word));
 }
 
-/** Why no worker would take a run with these agents just now, if none would. */
+/** Why no worker can take a run with these agents at the moment, if none can. */
 export async function whyNoWorker(
   { store }: Host,
   specs: readonly string[],
@@ -39,7 +39,7 @@ export async function whyNoWorker(
   return `No worker ${workers.length > 0 ? `has ${needs}` : 'is running'}, so the run waits for one. To start one: pawl worker`;
 }
 
-/** `queue` puts a run into the journal as queued, and returns where that journal then stands. Temporal is tried before it. */
+/** `queue` records the run as queued. It is called only after Temporal has been reached. */
 export async function submitToFleet(
   host: Host,
   word: RunSignal,
@@ -61,7 +61,7 @@ export async function submitToFleet(
   return watcher.detaches ? journal.state : follow(host, journal.state, journal.position, watcher);
 }
 
-/** The run goes on whatever becomes of this process, unless a person asks for a stop. */
+/** Follows a run's journal until it ends. The run does not depend on this process, which can only ask it to stop. */
 async function follow(host: Host, from: RunState, position: number, watcher: Watcher): Promise<RunState> {
   const { signal } = watcher;
   let state = from;

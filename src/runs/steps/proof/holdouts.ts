@@ -10,7 +10,7 @@ export async function holdouts(step: StepContext): Promise<void> {
   const { id } = context.journal.state;
   const { goal, origin } = context.journal.state.spec;
   const head = headOf(context.journal.state);
-  // Holdouts lean on scripts and fixtures too, so they get those as at the start, unless a person accepted the edits.
+  // Holdouts use scripts and fixtures too. They get the versions from the start, unless a person approved the edits.
   const waived = factsOf(context.journal.state, head).waived?.includes('tests');
   const outcome = await inCleanCheckout(step, (!waived && head.restored) || head, 'holdouts', async (prepared) => {
     const failed: number[] = [];
@@ -32,7 +32,7 @@ export async function holdouts(step: StepContext): Promise<void> {
   });
   if ('failure' in outcome) warn(context, `The holdouts could not run. ${outcome.failure}`);
   const { failed = goal.holdouts.map((_, index) => index), broken } = 'value' in outcome ? outcome.value : {};
-  // No agent can mend a holdout that cannot start, or be told about it.
+  // An agent cannot fix a holdout that does not start, and must not be told about it.
   context.journal.emit(
     broken ? { type: 'setup-failed', reason: broken } : { type: 'holdouts-ran', tree: head.tree, failed },
   );

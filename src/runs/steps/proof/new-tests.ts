@@ -13,7 +13,7 @@ export async function tryNewTests(step: StepContext): Promise<void> {
   const { origin, goal } = journal.state.spec;
   const { baseline = [] } = journal.state.work;
   const head = headOf(journal.state);
-  // Tests inside a source file cannot be taken without its code.
+  // Tests inside a source file cannot be copied to the base without that file's code.
   const paths = head.protectedEdits
     .filter(({ kind, keys }) => (kind === 'test' || kind === 'fixture') && !keys)
     .map(({ path }) => path);
@@ -22,7 +22,7 @@ export async function tryNewTests(step: StepContext): Promise<void> {
     origin.tree,
     head.changes.filter(({ path }) => paths.includes(path)),
   );
-  // A change that is nothing but tests has just passed on the base's code.
+  // A change that holds only tests has already passed on the base's code.
   if (tree === origin.tree || tree === head.tree)
     return journal.emit({ type: 'new-tests-tried', tree: head.tree, failOnBase: [] });
 
