@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Env } from '../../process/which.ts';
-import type { Adapter, Conversation, Needs, Recounter, Request, Trail } from '../adapter.ts';
+import type { Adapter, Conversation, Recounter, Request, Trail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../shared/answer.ts';
 import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { foldersDownTo } from '../shared/branch-files.ts';
@@ -10,6 +9,7 @@ import { codexAccount } from './account.ts';
 import { codexCommand } from './command.ts';
 import { codexHome, readConfig } from './config.ts';
 import { codexMeter, type Meter } from './meter.ts';
+import { codexNeeds } from './needs.ts';
 import { followRollouts } from './rollouts.ts';
 import { streamReader } from './stream.ts';
 
@@ -20,17 +20,7 @@ export const codex: Adapter = {
   readsAgentsFile: (cwd: string): boolean => !fs.existsSync(path.join(foldersDownTo(cwd)[0], 'AGENTS.override.md')),
   ownSandboxProbe: ['codex', 'sandbox', '--config=sandbox_mode=workspace-write', '--', 'true'],
   account: codexAccount,
-
-  needs(env: Env): Needs {
-    const { model_provider: provider = '', model_providers: providers } = readConfig(env);
-    const key = providers?.[provider]?.env_key?.replace(/\W/g, '\\$&');
-    return {
-      state: [codexHome(env)],
-      settings: ['config.toml', 'hooks.json', 'AGENTS.md', 'rules'].map((name) => path.join(codexHome(env), name)),
-      logins: [],
-      variables: new RegExp(`^CODEX_|^OPENAI_(BASE_URL|ORGANIZATION|PROJECT)$${key ? `|^${key}$` : ''}`),
-    };
-  },
+  needs: codexNeeds,
 
   async start(request: Request): Promise<Conversation> {
     const config = readConfig(request.env);
