@@ -94,7 +94,7 @@ export interface Needs {
 }
 
 export interface Adapter {
-  /** The program that must be on PATH, and the command that installs it. */
+  /** The program that must be on PATH, and the command that installs it. The registry sets this from the manifest. */
   program?: { name: string; install: string };
   /** Tells the agent how to say that it is blocked. */
   howToBlock: string;

@@ -6,9 +6,18 @@ import type { AgentManifest } from './manifest.ts';
 import { opencodeManifest } from './opencode/manifest.ts';
 
 /** When the user names no agent, pawl takes the first of these that is on PATH. */
-export const MANIFESTS: readonly AgentManifest[] = [claudeManifest, codexManifest, geminiManifest, opencodeManifest];
+export const MANIFESTS: readonly [AgentManifest, ...AgentManifest[]] = [
+  claudeManifest,
+  codexManifest,
+  geminiManifest,
+  opencodeManifest,
+];
 
 export const CLI_NAMES: readonly string[] = MANIFESTS.map(({ name }) => name);
+
+export const AGENT_API_KEYS: readonly string[] = MANIFESTS.flatMap(({ apiKeyVariables }) => apiKeyVariables);
+
+export const AGENT_CREDENTIAL_PATHS: readonly string[] = MANIFESTS.flatMap(({ credentialPaths }) => credentialPaths);
 
 export function findManifest(name: string): AgentManifest | undefined {
   return MANIFESTS.find((manifest) => manifest.name === name);

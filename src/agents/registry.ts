@@ -2,21 +2,15 @@ import { closest } from 'fastest-levenshtein';
 import { InputError } from '../core/shared/errors.ts';
 import { type Env, which } from '../process/which.ts';
 import type { Adapter } from './adapter.ts';
+import { CLI_NAMES, findManifest } from './manifests.ts';
 
-/** In the order in which they are looked for on PATH. */
-const ADAPTERS: Record<string, () => Promise<Adapter>> = {
-  claude: async () => (await import('./claude/adapter.ts')).claude,
-  codex: async () => (await import('./codex/adapter.ts')).codex,
-  gemini: async () => (await import('./gemini/adapter.ts')).gemini,
-  opencode: async () => (await import('./opencode/adapter.ts')).opencode,
-  acp: async () => (await import('./acp/adapter.ts')).acp,
-  cmd: async () => (await import('./cmd.ts')).cmd,
-};
+export { CLI_NAMES };
 
-/** The kinds whose argument is a command, each with an example. */
-const COMMANDS: Record<string, string> = { acp: 'acp:opencode acp', cmd: 'cmd:./my-agent.sh' };
-
-export const CLI_NAMES: readonly string[] = Object.keys(ADAPTERS).filter((name) => !(name in COMMANDS));
+/** The kinds of agent whose spec continues with a command instead of a model. */
+const COMMAND_AGENTS = new Map<string, { example: string; load(): Promise<Adapter> }>([
+  ['acp', { example: 'acp:opencode acp', load: async (): Promise<Adapter> => (await import('./acp/adapter.ts')).acp }],
+  ['cmd', { example: 'cmd:./my-agent.sh', load: async (): Promise<Adapter> => (await import('./cmd.ts')).cmd }],
+]);
 
 export interface Agent {
   name: string;
@@ -24,22 +18,27 @@ export interface Agent {
   adapter: Adapter;
 }
 
-/** From a spec such as `claude`, `codex:MODEL` or `cmd:COMMAND`. */
+/** Loads the agent that a spec such as `claude`, `codex:MODEL` or `cmd:COMMAND` names. */
 export async function agentOf(spec: string): Promise<Agent> {
-  const [, name = '', argument] = /^([^:]*)(?::(.*))?$/s.exec(spec) ?? [];
-  const load = Object.hasOwn(ADAPTERS, name) ? ADAPTERS[name] : undefined;
-  if (!load) {
+  const [, name = '', rest] = /^([^:]*)(?::(.*))?$/s.exec(spec) ?? [];
+  const argument = rest?.trim() || undefined;
+  const manifest = findManifest(name);
+  if (manifest) {
+    const program = { name, install: `npm install --global ${manifest.npmPackage}` };
+    return { name, argument, adapter: { ...(await manifest.load()), program } };
+  }
+  const kind = COMMAND_AGENTS.get(name);
+  if (!kind) {
     const guess = /[\s/.]/.test(name) ? `cmd:${spec}` : closest(name.toLowerCase(), [...CLI_NAMES]);
     throw new InputError(
       `An agent is one of ${CLI_NAMES.join(', ')}, with an optional :MODEL, or acp:COMMAND or cmd:COMMAND. Found "${spec}". Did you mean "${guess}"?`,
     );
   }
-  if (name in COMMANDS && !argument?.trim())
-    throw new InputError(`${name}: needs a command after the colon, such as ${COMMANDS[name]}`);
-  return { name, argument: argument?.trim() || undefined, adapter: await load() };
+  if (!argument) throw new InputError(`${name}: needs a command after the colon, such as ${kind.example}`);
+  return { name, argument, adapter: await kind.load() };
 }
 
-/** Like `agentOf`, for an agent that is about to be used. */
+/** Loads an agent that is about to be used, and throws if its program is not installed. */
 export async function installedAgent(spec: string, env: Env): Promise<Agent> {
   const agent = await agentOf(spec);
   const { program } = agent.adapter;

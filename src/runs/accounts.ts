@@ -1,3 +1,4 @@
+import { AGENT_API_KEYS } from '../agents/manifests.ts';
 import { installedAgent } from '../agents/registry.ts';
 import type { Roles } from '../config/goal/roles.ts';
 import { specsOf } from '../config/goal/roles.ts';
@@ -14,10 +15,11 @@ export async function accountsOf(
   const specs = specsOf(roles);
   const accounts = specs.map(async (spec) => {
     const { adapter, argument } = await installedAgent(spec, env);
-    const keyless = listedByLoop ? withoutVendorKeys(env, listedByLoop) : env;
-    const first = await adapter.account(argument, keyless);
-    const settled = first.payer === 'subscription' || Object.keys(keyless).length === Object.keys(env).length;
-    return [spec, settled ? first : await adapter.account(argument, env)] as const;
+    const keyless = listedByLoop ? withoutVendorKeys(env, listedByLoop, AGENT_API_KEYS) : env;
+    const account = await adapter.account(argument, keyless);
+    const keysWithheld = Object.keys(keyless).length < Object.keys(env).length;
+    if (account.payer === 'subscription' || !keysWithheld) return [spec, account] as const;
+    return [spec, await adapter.account(argument, env)] as const;
   });
   return Object.fromEntries(await Promise.all(accounts));
 }

@@ -9,7 +9,6 @@ import { claudeNeeds } from './needs.ts';
 import { streamReader } from './stream.ts';
 
 export const claude: Adapter = {
-  program: { name: 'claude', install: 'npm install --global @anthropic-ai/claude-code' },
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: 'Give your answer by calling the StructuredOutput tool. An answer in plain text does not count.',
   readsAgentsFile,

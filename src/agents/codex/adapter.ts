@@ -14,7 +14,6 @@ import { followRollouts } from './rollouts.ts';
 import { streamReader } from './stream.ts';
 
 export const codex: Adapter = {
-  program: { name: 'codex', install: 'npm install --global @openai/codex' },
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,
   readsAgentsFile: (cwd: string): boolean => !fs.existsSync(path.join(foldersDownTo(cwd)[0], 'AGENTS.override.md')),

@@ -12,7 +12,6 @@ import { streamReader } from './stream.ts';
 import { geminiNeeds, savedVariables } from './user.ts';
 
 export const gemini: Adapter = {
-  program: { name: 'gemini', install: 'npm install --global @google/gemini-cli' },
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,
   readsAgentsFile: (cwd: string): boolean => bringsAgentsFile(cwd, 'GEMINI.md'),

@@ -10,7 +10,6 @@ import { streamReader } from './stream.ts';
 import { opencodeNeeds } from './user.ts';
 
 export const opencode: Adapter = {
-  program: { name: 'opencode', install: 'npm install --global opencode-ai' },
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,
   refuses: { filesIn: branchPlugins, why: whyRefused },

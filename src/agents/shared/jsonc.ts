@@ -1,14 +1,15 @@
 // The settings of Gemini CLI and opencode are JSON with comments.
 import fs from 'node:fs';
+import { type ParseError, parse } from 'jsonc-parser';
 
-const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
-const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\])*")|,(?=\s*[\]}])/g;
-
-/** Undefined for text that cannot be read. */
+/** Allows comments and trailing commas. Returns undefined for text with any other syntax error. */
 export function parseJsonc(text: string): unknown {
+  const errors: ParseError[] = [];
   try {
-    return JSON.parse(text.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_LAST_COMMA, '$1'));
+    const value: unknown = parse(text, errors, { allowTrailingComma: true });
+    return errors.length === 0 ? value : undefined;
   } catch {
+    // The parser is recursive, so very deep nesting overflows the stack.
     return undefined;
   }
 }

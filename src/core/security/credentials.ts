@@ -2,16 +2,21 @@
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
-/** A shell's history is among them because it holds the holdouts too. */
-export const CREDENTIAL_PATHS: readonly string[] = words(`
+/** Shell histories are listed because they also contain the holdout commands. */
+const TOOL_CREDENTIAL_PATHS: readonly string[] = words(`
   .ssh .gnupg .netrc .git-credentials .config/git/credentials .cache/git/credential .git-credential-cache
   .config/gh .config/glab-cli .config/hub .config/tea .config/github-copilot .config/op .1password .password-store
   .local/share/keyrings .aws .azure .config/gcloud .config/doctl .config/rclone .kube .vault-token .pgpass .my.cnf
   .terraform.d/credentials.tfrc.json .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials
   .config/pypoetry/auth.toml .composer/auth.json .config/composer/auth.json .cache/huggingface/token
-  .config/containers/auth.json .gemini .local/share/opencode
+  .config/containers/auth.json
   .bash_history .zsh_history .local/share/fish/fish_history .local/share/atuin
   .mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies`);
+
+/** Every path that confinement hides as a credential. `agentPaths` come from the agents' manifests. */
+export function credentialPaths(agentPaths: readonly string[]): string[] {
+  return [...TOOL_CREDENTIAL_PATHS, ...agentPaths];
+}
 
 /** Variables that name a credential's file or folder, or the socket of a program that hands credentials out. */
 export const CREDENTIAL_PATH_VARIABLES: readonly string[] = words(`
@@ -38,7 +43,7 @@ export const REGISTRY_SETTINGS: readonly string[] = [
   ...JVM_SETTINGS,
 ];
 
-/** Those of `CREDENTIAL_PATHS` that an install signs in with. */
+/** The credential files that a package install needs in order to sign in. */
 export const REGISTRY_LOGINS: readonly string[] = words(`
   .netrc .cargo/credentials .cargo/credentials.toml .config/pypoetry/auth.toml .composer/auth.json
   .config/composer/auth.json`);

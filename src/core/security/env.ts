@@ -12,9 +12,13 @@ const OF_THE_FLEET = /^PAWL_(DATABASE_URL$|TEMPORAL_)/;
 const DESKTOP = /^(SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|TMUX|(GIT|SSH)_ASKPASS|VSCODE_GIT_\w+)$/;
 const LOCAL_SERVICES = /^(DOCKER_HOST|DISPLAY)$/;
 
-/** What pays a model's vendor by the token. */
-const VENDOR_KEY =
-  /^((ANTHROPIC|OPENAI|CODEX|GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY|ANTHROPIC_AUTH_TOKEN)$/;
+/** The API keys of model vendors that no agent's manifest names. */
+const OTHER_VENDOR_KEY = /^(OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/;
+
+/** Whether the variable pays a model's vendor by the token. `agentKeys` come from the agents' manifests. */
+function isVendorKey(name: string, agentKeys: readonly string[]): boolean {
+  return agentKeys.includes(name) || OTHER_VENDOR_KEY.test(name);
+}
 
 /** What package managers sign in with. */
 const OF_A_REGISTRY =
@@ -71,11 +75,11 @@ export interface Recipient {
   foreignTo?: Variables;
 }
 
-function passes(name: string, value: string | undefined, recipient: Recipient): boolean {
+function passes(name: string, value: string | undefined, recipient: Recipient, agentKeys: readonly string[]): boolean {
   const { listed, own, keyless, strict, foreignTo, ofLoop } = recipient;
   if (OF_THE_FLEET.test(name) || (ofLoop && isForgeCredential(name))) return false;
   if (listed.includes(name)) return true;
-  if (own?.test(name)) return !(keyless && VENDOR_KEY.test(name));
+  if (own?.test(name)) return !(keyless && isVendorKey(name, agentKeys));
   if (foreignTo && !FOR_STRANGERS.test(name) && value === foreignTo[name]) return false;
   if (!strict && signsInToRegistry(name, recipient)) return true;
   return !(DESKTOP.test(name) || looksSecret(name, value) || (strict && LOCAL_SERVICES.test(name)));
@@ -86,14 +90,15 @@ function signsInToRegistry(name: string, { installs, registryNames = [], jvmName
   return Boolean(installs) && (OF_A_REGISTRY.test(name) || registryNames.includes(name));
 }
 
-export function passedOn(env: Variables, recipient: Recipient): Variables {
+/** The variables that `recipient` gets. `agentKeys` are the API key variables of the agents' manifests. */
+export function passedOn(env: Variables, recipient: Recipient, agentKeys: readonly string[]): Variables {
   const entries = Object.entries(env).flatMap(([name, value]) => {
     // Git counts these, and stops if one is missing.
     if (/^GIT_CONFIG_KEY_\d+$/.test(name) && gitSettingIsSecret(env, name) && !recipient.listed.includes(name))
       return [[name, 'pawl.withheld']];
     if (/^GIT_CONFIG_VALUE_\d+$/.test(name) && gitSettingIsSecret(env, name.replace('VALUE', 'KEY')))
       return [[name, recipient.listed.includes(name) ? value : '']];
-    if (passes(name, value, recipient)) return [[name, value]];
+    if (passes(name, value, recipient, agentKeys)) return [[name, value]];
     // Without its registry's address, a tool would look for a private package in the public one.
     const address = OF_A_REGISTRY.test(name) && !recipient.foreignTo ? value?.replace(LOGIN_IN_ADDRESS, '') : value;
     if (address !== value && !looksSecret(name, address)) return [[name, address]];
@@ -120,8 +125,9 @@ export function withoutFleet(env: Variables): Variables {
 }
 
 /** `env` without the vendors' API keys, but for those that are listed. */
-export function withoutVendorKeys(env: Variables, listed: readonly string[]): Variables {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !VENDOR_KEY.test(name) || listed.includes(name)));
+export function withoutVendorKeys(env: Variables, listed: readonly string[], agentKeys: readonly string[]): Variables {
+  const kept = Object.entries(env).filter(([name]) => !isVendorKey(name, agentKeys) || listed.includes(name));
+  return Object.fromEntries(kept);
 }
 
 /** `env` with more settings for every git that runs under it. */

@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { MANIFESTS } from '../../agents/manifests.ts';
 import { homeOf } from '../../agents/shared/login-status.ts';
 import { rolesOf, specsOf } from '../../config/goal/roles.ts';
 import { listOf, shellQuote } from '../../core/shared/text.ts';
@@ -30,7 +31,7 @@ export function serviceFor(project: Project, kind: (typeof SERVICES)[number], pa
     source.flatMap((each) => (each.kind === 'slack' ? each.tokenEnv : [])),
   );
   const secrets = [...new Set([...channels, ...tokens, ...loops.flatMap((loop) => loop.env)])];
-  if (kind === 'actions') return workflow(project, secrets);
+  if (kind === 'actions') return actionsService(project, secrets);
 
   const home = homeOf(env);
   const hash = createHash('sha256').update(place.checkout).digest('hex').slice(0, 6);
@@ -63,20 +64,16 @@ export function serviceFor(project: Project, kind: (typeof SERVICES)[number], pa
   };
 }
 
-function workflow({ place, catalog }: Project, secrets: readonly string[]): Service {
+function actionsService({ place, catalog }: Project, secrets: readonly string[]): Service {
   const { definitions } = catalog;
-  const specs = definitions.flatMap(({ keys }) => specsOf(rolesOf(keys, () => 'claude')));
-  const uses = (cli: string): boolean =>
-    specs.some((spec) => spec.split(':')[0] === cli) || (cli === 'claude' && specs.length === 0);
-  const agents = [
-    ...(uses('claude') ? [{ package: '@anthropic-ai/claude-code', key: 'ANTHROPIC_API_KEY' }] : []),
-    ...(uses('codex') ? [{ package: '@openai/codex', key: 'CODEX_API_KEY' }] : []),
-    ...(uses('gemini') ? [{ package: '@google/gemini-cli', key: 'GEMINI_API_KEY' }] : []),
-    ...(uses('opencode') ? [{ package: 'opencode-ai', key: 'ANTHROPIC_API_KEY' }] : []),
-  ];
-  const all = [...new Set([...agents.map(({ key }) => key), ...secrets])];
+  // The job's machine has no agent yet, so a loop that names none gets the first CLI.
+  const [defaultCli] = MANIFESTS;
+  const specs = definitions.flatMap(({ keys }) => specsOf(rolesOf(keys, () => defaultCli.name)));
+  const names = specs.length > 0 ? specs.map((spec) => spec.split(':')[0]) : [defaultCli.name];
+  const clis = MANIFESTS.filter(({ name }) => names.includes(name));
+  const all = [...new Set([...clis.map(({ apiKeyVariables }) => apiKeyVariables[0]), ...secrets])];
   const text = actionsWorkflow({
-    packages: agents.map((agent) => agent.package),
+    packages: clis.map(({ npmPackage }) => npmPackage),
     secrets: all,
     sandbox: definitions.length === 0 || definitions.some(({ keys }) => keys.sandbox || !keys.unconfined),
   });

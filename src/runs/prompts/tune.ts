@@ -1,3 +1,4 @@
+import { CLI_NAMES } from '../../agents/manifests.ts';
 import type { Tuning } from '../../core/journal/experiment.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { LESSON_LIMITS } from '../../core/learning/lesson.ts';
@@ -18,6 +19,7 @@ function modeList(modes: Tuning['modes']): string {
 export function tunePrompt(state: RunState, tuning: Tuning, howToAnswer: string): string {
   const { present, modes, agents, tried } = tuning;
   const specs = (list: string[]): string => list.map((spec) => `\`${spec}\``).join(', ');
+  const clis = `${CLI_NAMES.slice(0, -1).join(', ')} or ${CLI_NAMES.at(-1)}`;
   return document(
     'You are improving how coding agents are set to work in one repository. Read what went wrong in their runs, and propose one change. pawl will try it on other past jobs, which you cannot see, and keeps it only if they pass more often, or as often for less. So aim at a cause that will come back, and not at one job. This folder is empty on purpose, and nobody can answer a question.',
     section('What the person wants', state.spec.goal.text),
@@ -46,7 +48,7 @@ export function tunePrompt(state: RunState, tuning: Tuning, howToAnswer: string)
         `\`prompt\`: \`text\` is new guidance on how to work, in place of the present one, in at most ${GUIDANCE_CHARACTERS} characters`,
         !tuning.lessonsOff &&
           `\`lesson\`: \`text\` is one more lesson, in at most ${LESSON_LIMITS.each} characters. With \`when\`, it is given only where one of those words is in the goal, a failure or a changed path`,
-        `\`ladder\`: \`agents\` is the new ladder, from ${specs([...new Set([...present.agent, ...agents])])}. Of claude, codex, gemini or opencode among these you may also name another model of the same provider, as \`claude:MODEL\``,
+        `\`ladder\`: \`agents\` is the new ladder, from ${specs([...new Set([...present.agent, ...agents])])}. Of ${clis} among these you may also name another model of the same provider, as \`${CLI_NAMES[0]}:MODEL\``,
         '`patience`: `patience` is the new number',
         '`none`: nothing here is worth a change',
       ]),

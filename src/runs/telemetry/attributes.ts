@@ -1,6 +1,7 @@
 // Names and attributes, under OpenTelemetry's conventions for generative AI. Nothing here takes free text from a goal
 // or an agent.
 
+import { findManifest } from '../../agents/manifests.ts';
 import { type CheckResult, passes } from '../../core/checks/result.ts';
 import type { Effect } from '../../core/journal/action.ts';
 import type { CallEnd, Spend } from '../../core/journal/agent.ts';
@@ -11,9 +12,6 @@ import type { Attributes, Description } from './span.ts';
 
 export type CallStart = Extract<RunEvent, { type: 'call-started' }>;
 
-const PROVIDERS: Record<string, string> = { claude: 'anthropic', codex: 'openai', gemini: 'gcp.gemini' };
-/** The agents whose spec goes on with a model. That of any other goes on with a command, which may hold anything. */
-const TAKE_A_MODEL = new Set([...Object.keys(PROVIDERS), 'opencode']);
 const NO_FAILURE = new Set(['met', 'already-met', 'reported', 'needs-human', 'stopped']);
 
 function workflowOf({ loop, experiment, trial }: Partial<Assignment> = {}): string {
@@ -52,15 +50,17 @@ export function describeTurn({ turn, role }: CallStart, rank: string | undefined
 /** Only these spans have `gen_ai.usage`, so a sum over a trace counts no token twice. */
 export function describeCall(start: CallStart, end: CallEnd, spend: Spend, answeredBy?: string): Description {
   const [, agent = '', argument] = /^([^:]*)(?::(.*))?$/s.exec(start.agent) ?? [];
-  const model = (TAKE_A_MODEL.has(agent) && argument?.trim()) || undefined;
-  const failure = end.kind === 'cut' ? end.cause : end.kind;
+  const manifest = findManifest(agent);
+  // Without a manifest the argument is a command, which may contain a secret.
+  const model = (manifest && argument?.trim()) || undefined;
+  // An agent with no fixed provider writes its model as PROVIDER/MODEL.
+  const provider = manifest?.provider ?? /^([^/]+)\//.exec(model ?? answeredBy ?? '')?.[1];
   return {
     name: `invoke_agent ${agent}`,
     attributes: {
       'gen_ai.operation.name': 'invoke_agent',
       'gen_ai.agent.name': agent,
-      // opencode calls a model PROVIDER/MODEL.
-      'gen_ai.provider.name': PROVIDERS[agent] ?? /^([^/]+)\//.exec(model ?? answeredBy ?? '')?.[1],
+      'gen_ai.provider.name': provider,
       'gen_ai.request.model': model,
       'gen_ai.response.model': answeredBy,
       'gen_ai.usage.input_tokens': spend.inputTokens,
@@ -69,7 +69,7 @@ export function describeCall(start: CallStart, end: CallEnd, spend: Spend, answe
       'pawl.turn': start.turn,
       'pawl.role': start.role,
       ...spent(spend),
-      'error.type': failure === 'done' ? undefined : failure === 'other' ? '_OTHER' : failure,
+      'error.type': callErrorType(end),
     },
   };
 }
@@ -84,7 +84,7 @@ export function describeCheck(name: string, purpose: string, result: CheckResult
     'pawl.check.tests.passed': tests('passed'),
     'pawl.check.tests.failed': tests('failed'),
     'process.exit.code': result.exit ?? undefined,
-    'error.type': passes(result) ? undefined : failureOf(result),
+    'error.type': passes(result) ? undefined : checkErrorType(result),
   });
 }
 
@@ -102,7 +102,13 @@ export function describeAction(kind: string, { status }: Effect): Description {
   return tool(kind, { 'pawl.action.status': status, 'error.type': failed ? status : undefined });
 }
 
-function failureOf({ broken, missingProgram, exit }: CheckResult): string {
+function callErrorType(end: CallEnd): string | undefined {
+  if (end.kind === 'done') return undefined;
+  if (end.kind === 'other') return '_OTHER';
+  return end.kind === 'cut' ? end.cause : end.kind;
+}
+
+function checkErrorType({ broken, missingProgram, exit }: CheckResult): string {
   if (broken || missingProgram) return 'broken';
   return exit === null ? 'killed' : 'failed';
 }

@@ -1,6 +1,7 @@
 // Every secret here is made up.
 import { performance } from 'node:perf_hooks';
 import { expect, test } from 'vitest';
+import { AGENT_API_KEYS } from '../../../src/agents/manifests.ts';
 import { tooLargeToCommit } from '../../../src/core/git/local-files.ts';
 import {
   withoutCredentials,
@@ -8,10 +9,13 @@ import {
   withoutSecretLines,
 } from '../../../src/core/security/clean-settings.ts';
 import { isKeyless } from '../../../src/core/security/confinement-options.ts';
-import { looksSecret, passedOn, withheldNames } from '../../../src/core/security/env.ts';
+import { looksSecret, passedOn, type Recipient, withheldNames } from '../../../src/core/security/env.ts';
 import { maskOf } from '../../../src/core/security/redact.ts';
 import { generatedSecretsIn, isSecretFile, secretsInFile } from '../../../src/core/security/secret-files.ts';
+import type { Env } from '../../../src/process/which.ts';
 import { lint } from '../../../src/workspace/secrets/lint.ts';
+
+const passOn = (env: Env, recipient: Recipient): Env => passedOn(env, recipient, AGENT_API_KEYS);
 
 const VALUE = 'Xk29fLq81Zp0aa7T';
 
@@ -95,20 +99,20 @@ const SECRET = {
 
 test('secrets are withheld and named, and all else passes', () => {
   const env = { ...PLAIN, ...SECRET, PAWL_DATABASE_URL: 'postgres://db', SSH_ASKPASS: '/a' };
-  expect(passedOn(env, { listed: ['PAWL_DATABASE_URL'] })).toEqual({ ...PLAIN, PIP_INDEX_URL: 'https://index/simple' });
+  expect(passOn(env, { listed: ['PAWL_DATABASE_URL'] })).toEqual({ ...PLAIN, PIP_INDEX_URL: 'https://index/simple' });
   expect(withheldNames(env, [])).toEqual(Object.keys(SECRET));
-  expect(passedOn(env, { listed: Object.keys(SECRET) })).toEqual({ ...PLAIN, ...SECRET });
+  expect(passOn(env, { listed: Object.keys(SECRET) })).toEqual({ ...PLAIN, ...SECRET });
 });
 
 test('an install gets the logins of registries, and others get the names that its settings need', () => {
   const recipient = { listed: [], registryNames: ['GITHUB_TOKEN'] };
-  expect(Object.keys(passedOn(SECRET, { ...recipient, installs: true }))).toEqual([
+  expect(Object.keys(passOn(SECRET, { ...recipient, installs: true }))).toEqual([
     'GITHUB_TOKEN',
     'NPM_TOKEN',
     'PIP_INDEX_URL',
   ]);
-  expect(passedOn(SECRET, recipient)).toEqual({ GITHUB_TOKEN: '', PIP_INDEX_URL: 'https://index/simple' });
-  expect(passedOn(SECRET, { ...recipient, installs: true, ofLoop: true }).GITHUB_TOKEN).toBe('');
+  expect(passOn(SECRET, recipient)).toEqual({ GITHUB_TOKEN: '', PIP_INDEX_URL: 'https://index/simple' });
+  expect(passOn(SECRET, { ...recipient, installs: true, ofLoop: true }).GITHUB_TOKEN).toBe('');
 });
 
 test.each([
@@ -127,7 +131,7 @@ test.each([
 
 test('code from a fork gets only what every program needs, and what pawl has set', () => {
   const inherited = { PATH: '/bin', JAVA_HOME: '/j', ODDLY_NAMED: 'x' };
-  expect(passedOn({ ...inherited, PORT: '1' }, { listed: [], foreignTo: inherited })).toEqual({
+  expect(passOn({ ...inherited, PORT: '1' }, { listed: [], foreignTo: inherited })).toEqual({
     PATH: '/bin',
     JAVA_HOME: '/j',
     PORT: '1',
@@ -136,7 +140,7 @@ test('code from a fork gets only what every program needs, and what pawl has set
 
 test('a git setting with a token is emptied, and git still finds as many as it counts', () => {
   const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'http.extraHeader', GIT_CONFIG_VALUE_0: 'Authorization: x' };
-  expect(passedOn(env, { listed: [] })).toEqual({ ...env, GIT_CONFIG_KEY_0: 'pawl.withheld', GIT_CONFIG_VALUE_0: '' });
+  expect(passOn(env, { listed: [] })).toEqual({ ...env, GIT_CONFIG_KEY_0: 'pawl.withheld', GIT_CONFIG_VALUE_0: '' });
 });
 
 test.each([

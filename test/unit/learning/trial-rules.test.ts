@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { MANIFESTS } from '../../../src/agents/manifests.ts';
 import { readVariant } from '../../../src/config/loop/variant.ts';
 import { fold } from '../../../src/core/run/fold.ts';
 import { gainOf, readProposal } from '../../../src/core/run/kinds/experiment/change.ts';
@@ -78,12 +79,12 @@ test.each([
   ['opencode', 'opencode:theirs/big', false],
 ])('from %s a proposer may move to %s: %s', (present, spec, may) => {
   const tuning = { present: { agent: [present] }, agents: [] };
-  expect('change' in readProposal({ kind: 'ladder', agents: [spec] }, tuning, String)).toBe(may);
+  expect('change' in readProposal({ kind: 'ladder', agents: [spec] }, tuning, String, MANIFESTS)).toBe(may);
 });
 
 test('a lesson is refused where lessons are off', () => {
-  expect(readProposal({ kind: 'lesson', text: 'x' }, { file: 'f', lessonsOff: true }, String)).toEqual({
-    fault: 'f switches lessons off.',
+  expect(readProposal({ kind: 'lesson', text: 'x' }, { file: 'f', lessonsOff: true }, String, MANIFESTS)).toEqual({
+    error: 'f switches lessons off.',
   });
 });
 

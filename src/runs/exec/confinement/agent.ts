@@ -1,12 +1,13 @@
 // The confinement of an agent's call, beside the sandbox that its CLI may have of its own.
 import type { Needs } from '../../../agents/adapter.ts';
-import { type Agent, CLI_NAMES } from '../../../agents/registry.ts';
+import { MANIFESTS } from '../../../agents/manifests.ts';
+import type { Agent } from '../../../agents/registry.ts';
 import { isKeyless } from '../../../core/security/confinement-options.ts';
 import { capture } from '../../../process/capture.ts';
 import { type Env, which } from '../../../process/which.ts';
 import { type PreparedWorktree, type RunContext, warn } from '../../context.ts';
 import { type Confined, confined } from './command.ts';
-import { needsOfClis } from './paths.ts';
+import { loadCliNeeds } from './paths.ts';
 
 const PROBE_LIMITS = { timeoutMs: 20_000, bytes: 10_000 };
 
@@ -32,14 +33,11 @@ export async function confinedAgent(
   const probe = adapter.ownSandboxProbe;
   if (!probe || !call.confine || state.spec.goal.sandbox) return call;
 
-  const works = async (confine?: string[]): Promise<boolean> =>
-    (
-      await capture(
-        context.scope,
-        { command: probe, cwd: prepared.worktree.root, env: call.env, confine },
-        PROBE_LIMITS,
-      )
-    ).code === 0;
+  const works = async (confine?: string[]): Promise<boolean> => {
+    const launch = { command: probe, cwd: prepared.worktree.root, env: call.env, confine };
+    const { code } = await capture(context.scope, launch, PROBE_LIMITS);
+    return code === 0;
+  };
   // Its own sandbox cuts the network off, which pawl's cannot. So where only one can hold, that one does.
   context.ownSandboxOnly[name] ??= !(await works(call.confine)) && (await works());
   if (!context.ownSandboxOnly[name]) return call;
@@ -52,13 +50,8 @@ export async function confinedAgent(
 
 /** A command of the user's may start any CLI that they have installed. It gets their files, and none of their variables. */
 async function withInstalledClis(own: Needs, env: Env): Promise<Needs> {
-  const all = [
-    own,
-    ...(await needsOfClis(
-      env,
-      CLI_NAMES.filter((name) => which(name, env)),
-    )),
-  ];
+  const installed = MANIFESTS.filter(({ name }) => which(name, env));
+  const all = [own, ...(await loadCliNeeds(installed, env))];
   return {
     ...own,
     state: all.flatMap(({ state }) => state),

@@ -1,5 +1,6 @@
+import { AGENT_API_KEYS } from '../../../agents/manifests.ts';
 import { isOfLoop, listedNames } from '../../../core/security/confinement-options.ts';
-import { passedOn, withGitSettings } from '../../../core/security/env.ts';
+import { passedOn, type Recipient, withGitSettings } from '../../../core/security/env.ts';
 import type { Env } from '../../../process/which.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import type { Task } from './task.ts';
@@ -14,7 +15,7 @@ export function variablesFor(
 ): Env {
   const { state } = context.journal;
   const { goal, assignment } = state.spec;
-  const env = passedOn(prepared.env, {
+  const recipient: Recipient = {
     listed: listedNames(state.spec),
     own: needs?.variables,
     keyless,
@@ -24,7 +25,8 @@ export function variablesFor(
     ofLoop: isOfLoop(state.spec),
     strict: goal.sandbox !== undefined,
     foreignTo: assignment?.foreign ? context.repository.env : undefined,
-  });
+  };
+  const env = passedOn(prepared.env, recipient, AGENT_API_KEYS);
   return withGitSettings(env, [
     // A commit must not hang on a prompt for a signing key, nor fail because the key is hidden.
     ['commit.gpgSign', 'false'],

@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Needs } from '../../../agents/adapter.ts';
-import { agentOf, CLI_NAMES } from '../../../agents/registry.ts';
+import type { AgentManifest } from '../../../agents/manifest.ts';
+import { AGENT_CREDENTIAL_PATHS, MANIFESTS } from '../../../agents/manifests.ts';
 import { listedNames } from '../../../core/security/confinement-options.ts';
-import { CREDENTIAL_PATH_VARIABLES, CREDENTIAL_PATHS } from '../../../core/security/credentials.ts';
+import { CREDENTIAL_PATH_VARIABLES, credentialPaths } from '../../../core/security/credentials.ts';
 import type { Env } from '../../../process/which.ts';
 import { submodulesFolder } from '../../../workspace/submodules/records.ts';
 import { excludesFile } from '../../../workspace/worktrees/worktree.ts';
@@ -18,8 +19,13 @@ function linksIn(folder: string): string[] {
   return filesIn(folder).filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink());
 }
 
-export async function needsOfClis(env: Env, names: readonly string[] = CLI_NAMES): Promise<Needs[]> {
-  return Promise.all(names.map(async (name) => (await agentOf(name)).adapter.needs(env)));
+export function loadCliNeeds(manifests: readonly AgentManifest[], env: Env): Promise<Needs[]> {
+  return Promise.all(
+    manifests.map(async (manifest) => {
+      const needs = await manifest.loadNeeds();
+      return needs(env);
+    }),
+  );
 }
 
 /** pawl's store with the other runs, the holdouts, and known credentials. */
@@ -29,11 +35,11 @@ export async function hiddenPaths(context: ExecContext, { env }: PreparedWorktre
   const named = CREDENTIAL_PATH_VARIABLES.filter((name) => !listed.includes(name)).flatMap(
     (name) => env[name]?.split(path.delimiter) ?? [],
   );
-  const clis = await needsOfClis(env);
+  const clis = await loadCliNeeds(MANIFESTS, env);
   return [
     context.store.home,
     ...(goal.outerHome ? [goal.outerHome] : []),
-    ...inHome(CREDENTIAL_PATHS, env),
+    ...inHome(credentialPaths(AGENT_CREDENTIAL_PATHS), env),
     // A manager of dotfiles makes each key a link to a file elsewhere.
     ...inHome(LINKED_FOLDERS, env).flatMap(linksIn),
     ...named,

@@ -1,3 +1,4 @@
+import { MANIFESTS } from '../../../agents/manifests.ts';
 import { answerCounts } from '../../../core/journal/agent.ts';
 import { CHANGE_SCHEMA, readProposal } from '../../../core/run/kinds/experiment/change.ts';
 import { experimentIn } from '../../../core/run/kinds/experiment/index.ts';
@@ -23,8 +24,8 @@ export async function propose(step: StepContext): Promise<void> {
     prompt: ({ howToAnswer }) => tunePrompt(state, tuning, howToAnswer),
   });
   if (answer === undefined || !answerCounts(end)) return;
-  const proposal = readProposal(answer, tuning, mask);
-  if ('fault' in proposal) return journal.emit({ type: 'change-refused', fault: proposal.fault });
+  const proposal = readProposal(answer, tuning, mask, MANIFESTS);
+  if ('error' in proposal) return journal.emit({ type: 'change-refused', fault: proposal.error });
   const { change, why } = proposal;
   if (!change) return journal.emit({ type: 'change-declined', why });
   try {

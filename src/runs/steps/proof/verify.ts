@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import type { Adapter } from '../../../agents/adapter.ts';
+import { MANIFESTS } from '../../../agents/manifests.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
 import { VERDICT_SCHEMA, verdictOfCall } from '../../../core/proof/verdict.ts';
 import { screenshotsOf } from '../../../core/views/screenshots.ts';
 import { readablePatch } from '../../../workspace/git/objects.ts';
-import { restoreInstructions } from '../../../workspace/instructions.ts';
+import { instructionPattern, restoreInstructions } from '../../../workspace/instructions.ts';
 import { copyOf, pullCopies } from '../../backends/fleet/files.ts';
 import { type StepContext, warn } from '../../context.ts';
 import { invokeAgent, mayNotCall } from '../../exec/agent-call.ts';
@@ -31,7 +32,8 @@ export async function verify(step: StepContext): Promise<void> {
   const mayCarry = (file: string): boolean => !state.spec.assignment?.foreign && !hidden.includes(file);
   const outcome = await inCleanCheckout(step, head, 'verifier', async (prepared) => {
     // Otherwise the builder could write its own verifier's instructions.
-    const restored = await restoreInstructions(prepared.worktree, firstTree, head.tree, mayCarry);
+    const instructions = instructionPattern(MANIFESTS);
+    const restored = await restoreInstructions(prepared.worktree, instructions, firstTree, head.tree, mayCarry);
     const prompt = ({ howToAnswer }: Adapter): string => verifyPrompt(state, patch, howToAnswer, shown, restored);
     return invokeAgent(step, prepared, {
       turn: head.turn,

@@ -11,7 +11,8 @@ const MOST_RUNGS = 4;
 /** A saving below this share is not worth a change, however sure it is. */
 const LEAST_SAVING = 0.1;
 const KINDS = ['prompt', 'lesson', 'ladder', 'patience', 'none'];
-const MODEL = /^(claude|codex|gemini|opencode)(?::\w[\w.:/@[\]-]{0,100})?$/;
+/** An agent's name, with an optional model. */
+const MODEL_SPEC = /^([^:]+)(?::\w[\w.:/@[\]-]{0,100})?$/;
 
 const strings = { type: 'array', items: { type: 'string' } };
 
@@ -30,67 +31,100 @@ export const CHANGE_SCHEMA: Record<string, unknown> = {
   },
 };
 
-/** The CLI, and for opencode the provider too: its models are PROVIDER/MODEL, and the code goes to that provider. */
-function vendorOf(spec: string): string | undefined {
-  const cli = MODEL.exec(spec)?.[1];
-  return cli === 'opencode' ? /^opencode:[^/]+\//.exec(spec)?.[0] : cli;
+/** The part of an agent's manifest that says who receives the code. */
+interface Cli {
+  name: string;
+  /** Null if the CLI's models are written as PROVIDER/MODEL. */
+  provider: string | null;
 }
 
-/** An agent is a command that pawl would run, so a proposer may only choose a model, or among those that a person named. */
-function mayUse({ present, agents }: Tuning, spec: string): boolean {
+type ChangeOrError = { change: ConfigChange } | { error: string };
+
+/** A key for who receives the code: the CLI, and also the provider if the model names one. Undefined for a command. */
+function vendorKey(spec: string, clis: readonly Cli[]): string | undefined {
+  const name = MODEL_SPEC.exec(spec)?.[1];
+  const cli = clis.find((each) => each.name === name);
+  if (!cli) return undefined;
+  return cli.provider === null ? /^[^:]+:[^/]+\//.exec(spec)?.[0] : cli.name;
+}
+
+/**
+ * An agent's spec can be a command that pawl would run. So a proposer may only pick an agent that a person named, or
+ * another model from the vendor of such an agent.
+ */
+function mayUse({ present, agents }: Tuning, spec: string, clis: readonly Cli[]): boolean {
   const known = [...present.agent, ...agents];
-  const vendor = vendorOf(spec);
-  return known.includes(spec) || (vendor !== undefined && known.some((each) => vendorOf(each) === vendor));
+  if (known.includes(spec)) return true;
+  const vendor = vendorKey(spec, clis);
+  return vendor !== undefined && known.some((each) => vendorKey(each, clis) === vendor);
 }
 
-function readWords(kind: 'prompt' | 'lesson', text: string, when: string[], tuning: Tuning): ConfigChange | string {
-  if (kind === 'lesson' && tuning.lessonsOff) return `${tuning.file} switches lessons off.`;
+function readList(value: unknown): string[] {
+  return Array.isArray(value) ? value.map((each) => String(each).trim()) : [];
+}
+
+function readText(
+  kind: 'prompt' | 'lesson',
+  answer: Record<string, unknown>,
+  tuning: Tuning,
+  mask: Mask,
+): ChangeOrError {
+  if (kind === 'lesson' && tuning.lessonsOff) return { error: `${tuning.file} switches lessons off.` };
+  const text = typeof answer.text === 'string' ? oneLine(mask(answer.text), 2 * GUIDANCE_CHARACTERS) : '';
   const limit = kind === 'prompt' ? GUIDANCE_CHARACTERS : LESSON_LIMITS.each;
-  if (text === '' || text.length > limit) return `A ${kind} needs a "text" of at most ${limit} characters.`;
-  if (text.includes('{{')) return 'The text may not hold "{{".';
-  if (text === tuning.present.guidance || tuning.present.lessons.includes(text)) return 'That is said already.';
-  if (kind === 'prompt') return { kind, text };
+  if (text === '' || text.length > limit) return { error: `A ${kind} needs a "text" of at most ${limit} characters.` };
+  if (text.includes('{{')) return { error: 'The text may not hold "{{".' };
+  if (text === tuning.present.guidance || tuning.present.lessons.includes(text))
+    return { error: 'That is said already.' };
+  if (kind === 'prompt') return { change: { kind, text } };
+  const when = readList(answer.when)
+    .map((each) => oneLine(mask(each), 100))
+    .filter(Boolean)
+    .slice(0, 5);
+  const loops = tuning.loop ? [tuning.loop] : [];
   const runs = [...new Set(tuning.modes.flatMap(({ examples }) => examples))].slice(0, 5);
-  return { kind, lesson: { text: lessonText(text), when, loops: tuning.loop ? [tuning.loop] : [], runs } };
+  return { change: { kind, lesson: { text: lessonText(text), when, loops, runs } } };
 }
 
-function readChange(answer: Record<string, unknown>, tuning: Tuning, mask: Mask): ConfigChange | string {
-  const { kind, text, when, agents, patience } = answer;
-  const { present } = tuning;
-  const list = (value: unknown): string[] => (Array.isArray(value) ? value.map((each) => String(each).trim()) : []);
-  if (kind === 'prompt' || kind === 'lesson') {
-    const signs = list(when).map((each) => oneLine(mask(each), 100));
-    const words = typeof text === 'string' ? oneLine(mask(text), 2 * GUIDANCE_CHARACTERS) : '';
-    return readWords(kind, words, signs.filter(Boolean).slice(0, 5), tuning);
+function readPatience(value: unknown, { present }: Tuning): ChangeOrError {
+  const turns = Number(value);
+  if (Number.isInteger(turns) && turns >= 1 && turns <= present.turns && turns !== present.patience) {
+    return { change: { kind: 'patience', turns } };
   }
-  if (kind === 'patience') {
-    const turns = Number(patience);
-    const fits = Number.isInteger(turns) && turns >= 1 && turns <= present.turns && turns !== present.patience;
-    return fits
-      ? { kind, turns }
-      : `Patience is a whole number from 1 to ${present.turns}, other than ${present.patience}.`;
-  }
-  if (kind !== 'ladder')
-    return `"${oneLine(String(kind), 40)}" is nothing that tuning may change. The kinds are ${listOf(KINDS)}.`;
-  const specs = [...new Set(list(agents))];
-  const stranger = specs.find((spec) => !mayUse(tuning, spec));
-  if (stranger !== undefined)
-    return `The agent "${oneLine(mask(stranger), 80)}" is not among those that a ladder may have.`;
-  if (specs.length === 0 || specs.length > MOST_RUNGS) return `A ladder has 1 to ${MOST_RUNGS} agents.`;
-  return specs.join('\0') === present.agent.join('\0') ? 'That is the present ladder.' : { kind, agents: specs };
+  return { error: `Patience is a whole number from 1 to ${present.turns}, other than ${present.patience}.` };
 }
 
-/** With no `change`, the proposer sees nothing worth trying. */
+function readLadder(value: unknown, tuning: Tuning, mask: Mask, clis: readonly Cli[]): ChangeOrError {
+  const specs = [...new Set(readList(value))];
+  const forbidden = specs.find((spec) => !mayUse(tuning, spec, clis));
+  if (forbidden !== undefined) {
+    return { error: `The agent "${oneLine(mask(forbidden), 80)}" is not among those that a ladder may have.` };
+  }
+  if (specs.length === 0 || specs.length > MOST_RUNGS) return { error: `A ladder has 1 to ${MOST_RUNGS} agents.` };
+  if (specs.join('\0') === tuning.present.agent.join('\0')) return { error: 'That is the present ladder.' };
+  return { change: { kind: 'ladder', agents: specs } };
+}
+
+function readChange(answer: Record<string, unknown>, tuning: Tuning, mask: Mask, clis: readonly Cli[]): ChangeOrError {
+  const { kind } = answer;
+  if (kind === 'prompt' || kind === 'lesson') return readText(kind, answer, tuning, mask);
+  if (kind === 'patience') return readPatience(answer.patience, tuning);
+  if (kind === 'ladder') return readLadder(answer.agents, tuning, mask, clis);
+  return { error: `"${oneLine(String(kind), 40)}" is nothing that tuning may change. The kinds are ${listOf(KINDS)}.` };
+}
+
+/** Validates the proposer's answer. A result without `change` means that the proposer found nothing worth trying. */
 export function readProposal(
   answer: unknown,
   tuning: Tuning,
   mask: Mask,
-): { change?: ConfigChange; why: string } | { fault: string } {
+  clis: readonly Cli[],
+): { change?: ConfigChange; why: string } | { error: string } {
   const given = Object(answer) as Record<string, unknown>;
   const why = oneLine(mask(typeof given.why === 'string' ? given.why : ''), 600);
   if (given.kind === 'none') return { why };
-  const change = readChange(given, tuning, mask);
-  return typeof change === 'string' ? { fault: change } : { change, why };
+  const read = readChange(given, tuning, mask, clis);
+  return 'error' in read ? read : { change: read.change, why };
 }
 
 export function describeChange(change: ConfigChange): string {
