@@ -1,17 +1,17 @@
 import type { Account, AgentError, McpServer, Role, Spend } from '../core/journal/agent.ts';
 import type { Env } from '../process/which.ts';
 
-/** What an adapter makes of its CLI's output. */
+/** The events into which an adapter turns its CLI's output. */
 export type AgentEvent =
   /** An increment, never a total. It is negative where a final figure corrects an estimate. */
   | { type: 'spend'; spend: Spend; model?: string }
-  /** The model's own words. */
+  /** Text that the model wrote. */
   | { type: 'said'; text: string }
   /** A tool call has begun, in a few words: "Edit src/a.js", "$ npm test". */
   | { type: 'doing'; text: string }
   | { type: 'ran'; command: string; output: string }
   | { type: 'edited' }
-  /** The agent is at work, with nothing to show yet. It keeps the call from being cut as silent. */
+  /** The agent is working, but has nothing to show yet. This event resets the idle timeout. */
   | { type: 'alive' }
   /** The role's answer, not yet validated. The last one counts. */
   | { type: 'answer'; value: unknown }
@@ -19,7 +19,9 @@ export type AgentEvent =
   | { type: 'trouble'; trouble: AgentError }
   /** Something that the user should know, such as that a cost is an estimate. */
   | { type: 'warning'; text: string }
-  /** The CLI has given its last word. If it lingers, pawl ends it and takes that as success. */
+  /**
+   * The CLI has printed its final result. If the process does not exit, pawl ends it and counts the call as a success.
+   */
   | { type: 'finished' };
 
 export interface Request {
@@ -35,43 +37,47 @@ export interface Request {
   answerSchema?: Record<string, unknown>;
   /** pawl's strict sandbox is around the CLI. */
   confined: boolean;
-  /** What is left of the cost budget, for a CLI that can also hold itself to it. */
+  /** What is left of the cost budget, for a CLI that can also enforce a limit itself. */
   costLeftUsd?: number;
-  /** By name. Their tools may be called without asking. Values may be secrets, and must not reach a command line. */
+  /** MCP servers by name. Their tools need no permission. Values may be secrets, and must not reach a command line. */
   mcp?: Record<string, McpServer>;
   /** PNG files in `scratch` that the model should see. The prompt names them too. */
   images?: string[];
 }
 
-/** As much of a request as reading the CLI's output takes. */
+/** The part of a request that is needed to read the CLI's output. */
 export type Reading = Pick<Request, 'argument' | 'cwd' | 'answerSchema'>;
 
-/** Where a call's spend can be found again, should pawl die under it. It is written to disk, and holds no secret. */
+/** Says how to recover a call's spend if pawl dies during the call. It is written to disk, and must hold no secret. */
 export interface Trail {
-  /** Every line of stdout that bears on spend holds one of these. */
+  /** Every line of stdout that affects the spend contains one of these strings. */
   words: string[];
   /** Where the CLI keeps its own record of usage. */
   folder?: string;
-  /** The model of usage that names none. */
+  /** The model to assume for usage records that name no model. */
   model?: string;
 }
 
-/** What reads a call's spend from its trail. */
+/** The part of a conversation that reads a call's spend again after a crash. */
 export type Recounter = Pick<Conversation, 'read' | 'poll'>;
 
-/** One call of a CLI. */
+/** One call of a CLI: how to start the process, and how to read its output. */
 export interface Conversation {
   command: string | string[];
   /** Added to the request's environment. */
   env?: Env;
-  /** A file for stdin, for a CLI that would not take the prompt there as written. */
+  /** A file to use as stdin instead of the prompt, for a CLI that needs its input in another form. */
   inputFile?: string;
   trail?: Trail;
-  /** Reads a line of stdout that is a JSON object. Undefined means that it is not of the protocol, and is logged. */
+  /**
+   * Reads a line of stdout that is a JSON object. Returns undefined for a line outside the protocol, which pawl logs.
+   */
   read(message: Record<string, unknown>): AgentEvent[] | undefined;
   /** For what the CLI reports outside stdout. Called several times a second, and once after the process has ended. */
   poll?(): AgentEvent[];
-  /** Reads a line of stderr, for a CLI that keeps its own log there. Undefined means that the line is logged. */
+  /**
+   * Reads a line of stderr, for a CLI that writes its own log there. Returns undefined for a line that pawl should log.
+   */
   readError?(line: string): AgentEvent[] | undefined;
   /** Reads the exit code, unless pawl ended the process. */
   exited?(code: number): AgentEvent[];
@@ -79,17 +85,20 @@ export interface Conversation {
   cancel?(): void;
 }
 
-/** What a CLI must still reach while pawl confines it. */
+/** The files and variables that a CLI needs while pawl confines it. */
 export interface Needs {
-  /** Folders that it writes. */
+  /** Folders that the CLI writes. */
   state: string[];
-  /** What it reads and must not write, because it would run outside the sandbox the next time that the user starts it. */
+  /**
+   * Files that the CLI may read but not write, because their content would run unconfined the next time that the user
+   * starts the CLI.
+   */
   settings: string[];
-  /** Credentials that it signs in with. */
+  /** The paths of the credentials that the CLI signs in with. */
   logins: string[];
-  /** Its own variables, among them those that it signs in with. */
+  /** Matches the CLI's own environment variables, including those that it signs in with. */
   variables: RegExp;
-  /** The user has turned on a sandbox of the CLI's that pawl cannot use. pawl's strict one takes its place. */
+  /** The user has turned on the CLI's own sandbox, which pawl cannot use. pawl's strict sandbox replaces it. */
   sandboxed?: boolean;
 }
 
@@ -100,16 +109,18 @@ export interface Adapter {
   howToBlock: string;
   /** Tells the agent how to hand over an answer, whose shape the prompt gives next. */
   howToAnswer: string;
-  /** Whether the CLI reads the AGENTS.md of this worktree by itself. If not, or without this, the prompt has it. */
+  /**
+   * Whether the CLI reads this worktree's AGENTS.md by itself. If false or absent, pawl puts the file in the prompt.
+   */
   readsAgentsFile?(cwd: string): boolean;
-  /** Files of a checkout, from its root, beside which the CLI is not started, and the words that say so. */
+  /** Finds the files of a checkout, relative to its root, that make the CLI unsafe to start, and explains why. */
   refuses?: { filesIn(cwd: string): string[]; why(files: string[]): string };
   /** A command that succeeds where the CLI's own sandbox can start. */
   ownSandboxProbe?: string[];
   needs(env: Env, argument?: string): Needs;
-  /** Quick, and never calls a model. */
+  /** Finds out who pays for the CLI's calls. Must be quick, and must never call a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;
   start(request: Request): Promise<Conversation>;
-  /** Reads the spend of a call that began at `since` once more, from its beginning. It starts nothing. */
+  /** Reads the spend of a call that began at `since` again, from the beginning. Starts no process. */
   recount(trail: Trail, since: number): Promise<Recounter>;
 }

@@ -10,7 +10,7 @@ import type { AgentEvent, Conversation } from './adapter.ts';
 import { LINE_BYTES, parseLine } from './shared/json-line.ts';
 
 const POLL_MS = 150;
-/** How long a CLI may stay after its last word, or after a failure that it cannot get past. */
+/** How long a CLI may keep running after its final result, or after an error that it cannot recover from. */
 const LINGER_MS = { finished: 3000, trouble: 1000 };
 /** How long an agent has to obey `cancel`. A budget must end a turn within half a second. */
 const CANCEL_MS = 300;
@@ -22,7 +22,7 @@ export interface Call extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 'confin
   timeoutMs: number;
   idleMs: number;
   onEvent(event: AgentEvent): void;
-  /** A line that is not of the protocol, valid during the call. */
+  /** Receives a line that is outside the protocol. The buffer is valid only until this function returns. */
   onOutput(line: Buffer): void;
   /** Called when a burst of output has been delivered. */
   onQuiet(): void;
@@ -74,9 +74,9 @@ export async function callAgent(call: Call): Promise<Reply> {
 }
 
 class Listener {
-  /** Its reason is the `CallEnd` for which pawl ended the process, or an error. */
+  /** The abort reason is the `CallEnd` for which pawl ended the process, or an error. */
   readonly #ender = new AbortController();
-  /** Ends the process. It follows `#ender`, once an agent that can be cancelled has had its moment. */
+  /** Kills the process. Aborted together with `#ender`, or `CANCEL_MS` later for an agent that can be cancelled. */
   readonly killer = new AbortController();
   heardAt = awakeMs();
   readonly #call: Call;
@@ -92,7 +92,7 @@ class Listener {
     this.#call = call;
   }
 
-  /** Starts the timers, and returns the way to stop them. */
+  /** Starts the timers, and returns a function that stops them. */
   watch(): () => void {
     const { signal, timeoutMs, idleMs } = this.#call;
     const abort = (): void => this.#end({ kind: 'aborted' });
@@ -193,7 +193,7 @@ class Listener {
     const message = `it ran \`${oneLine(command, 200)}\` ${REPEATS} times with the same result and no edit between`;
     this.#call.editedSince(seen.since).then(
       (edited) => edited || this.#end({ kind: 'cut', cause: 'looping', message }),
-      // Files that cannot be listed just now are no ground to end a turn.
+      // If the files cannot be listed just now, let the turn continue.
       () => {},
     );
   }

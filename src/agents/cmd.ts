@@ -5,7 +5,7 @@ import { serversFile } from './shared/mcp-servers.ts';
 
 /** Any command as an agent. docs/reference/agents.md has the protocol. */
 export const cmd: Adapter = {
-  // Never at the start of a line: an agent that echoes its prompt must not be taken at pawl's own word.
+  // The JSON must not start a line. Otherwise an agent that echoes its prompt would seem to report that it is blocked.
   howToBlock:
     'Print this on a line of its own and exit: {"type":"result","value":{"blocked":"what you need, and why"}}',
   howToAnswer: 'Print your answer on one line, as {"type":"result","value":ANSWER}.',
@@ -44,7 +44,7 @@ function read(message: Record<string, unknown>): AgentEvent[] | undefined {
   return [{ type: 'spend', spend: { tokens, costUsd, inputTokens, outputTokens } }];
 }
 
-/** A negative amount would buy the agent more budget, so it is no amount. */
+/** Ignores a negative amount, because it would give the agent more budget. */
 function amount(value: unknown): number | undefined {
   return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
 }

@@ -6,7 +6,10 @@ import type { Account } from '../core/journal/agent.ts';
 import { withoutVendorKeys } from '../core/security/env.ts';
 import type { Env } from '../process/which.ts';
 
-/** `listedByLoop` is given for a loop's run. There a subscription pays if there is one, unless the loop lists the key. */
+/**
+ * Finds who pays for each agent. `listedByLoop` is given for a loop's run, with the variables that the loop passes on.
+ * A subscription then pays if there is one, unless the loop lists the API key.
+ */
 export async function accountsOf(
   roles: Roles,
   env: Env,

@@ -1,4 +1,4 @@
-// The files that an agent's CLI loads by itself, and obeys as the project's word.
+// Instruction files are the files of a project that an agent's CLI loads by itself, and obeys.
 import fs from 'node:fs';
 import path from 'node:path';
 import { removeTree } from './files.ts';
@@ -45,7 +45,7 @@ export async function restoreInstructions(
   const edits = changed.map((change) => ({ path: change.path, entry: change.entryBefore }));
   await setFiles(worktree, edits.length > 0 ? await editTree(repository, tree, edits) : tree);
 
-  // The change's code has run here, in an install or a check, and may have written some that git ignores.
+  // The change's code has run here, in an install or a check, and may have written instruction files that git ignores.
   const untracked = (await git.list(['ls-files', '-z', '--others', '--exclude=node_modules'])).filter(isInstruction);
   for (const file of untracked) await removeTree(path.join(root, file));
   if (untracked.length > 0) {

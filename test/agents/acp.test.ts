@@ -15,7 +15,7 @@ import { FIXTURES, summarize } from './fixtures/replay.ts';
 const VERIFIER = { role: 'verify', answerSchema: { type: 'object' } } as const;
 const DOCS = { docs: { command: 'docs-server', args: [], env: {} } };
 
-/** One call of the fake agent. `react` hears each event, and may cancel the agent or abort the call. */
+/** One call of the fake agent. `react` gets each event, and may cancel the agent or abort the call. */
 async function call(
   [behaviour, detail = '']: string[],
   more: Partial<Request> = {},

@@ -1,4 +1,4 @@
-// Starts an ACP agent, takes it through one prompt, and prints what happens as lines of `{"event":…}`.
+// The bridge: a program that starts an ACP agent, sends it one prompt, and prints each event as a `{"event":…}` line.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
@@ -14,7 +14,7 @@ import { opencodeServer } from './opencode-usage.ts';
 import { takeTurn } from './session.ts';
 import type { BridgeEvent } from './totals.ts';
 
-/** An agent exits when its stdin closes. One that stays is ended with the rest of the call's processes. */
+/** How long to wait for the agent to exit after its stdin closes. Later it is ended with the call's other processes. */
 const EXIT_MS = 1000;
 
 function emit(event: BridgeEvent): void {
@@ -33,7 +33,7 @@ const exited = once(agent, 'exit').then(([code, signal]): number => {
 const exitSoon = (): Promise<number | undefined> => Promise.race([exited, sleep(EXIT_MS, undefined)]);
 agent.stdin.on('error', () => {});
 
-/** An agent that has crashed is told of as any program is: by its exit code, and its last words on stderr. */
+/** A crashed agent is reported like any program: by its exit code and its last line on stderr. */
 async function exitCodeFor(error: unknown): Promise<number> {
   const crash = error instanceof RequestError ? undefined : await exitSoon();
   if (crash) return crash;

@@ -14,7 +14,10 @@ import { acpReader } from './meter.ts';
 
 const bridge = (): string => createRequire(import.meta.url).resolve('#dist/acp-bridge.main.js');
 
-/** Any agent that speaks the Agent Client Protocol. A process of pawl's own holds the two-way talk, and prints events. */
+/**
+ * Any agent that speaks the Agent Client Protocol (ACP). ACP needs requests in both directions, so a separate process,
+ * the bridge, talks to the agent and prints events.
+ */
 export const acp: Adapter = {
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,

@@ -4,7 +4,9 @@ import { oneLine } from '../../core/shared/text.ts';
 
 const AUTH_REQUIRED = -32000;
 
-/** The protocol has a code for a missing login and none for a rate limit. Some agents use the HTTP status. */
+/**
+ * ACP has an error code for a missing login, but none for a rate limit. Some agents use the HTTP status as the code.
+ */
 export function troubleIn({ code, message: said, data }: RequestError): AgentError {
   const { details } = Object(data);
   const message = oneLine(typeof details === 'string' ? `${said}: ${details}` : said, 500);

@@ -5,6 +5,8 @@ export interface Job extends Pick<Request, 'role' | 'prompt' | 'cwd' | 'scratch'
   command: string;
   /** The command is opencode, whose usage is read from its server. */
   opencode?: boolean;
-  /** Appears when the turn is to be cancelled. A signal would not do: in a sandbox the bridge has another process id. */
+  /**
+   * pawl creates this file to cancel the turn. A signal would not work: in a sandbox the bridge has another process id.
+   */
   cancelFile: string;
 }

@@ -1,5 +1,5 @@
-// The protocol says nothing of where an agent keeps its login, nor makes it ask before it acts. For the CLIs that pawl
-// also drives directly, it knows.
+// ACP does not say where an agent keeps its login, and does not make an agent ask before it acts. This file fills those
+// gaps for the CLIs that also have an adapter of their own.
 import path from 'node:path';
 import { simpleCommands } from '../../core/shared/shell.ts';
 import { shellQuote } from '../../core/shared/text.ts';
@@ -17,7 +17,7 @@ interface Known {
   env?(request: Request): Env;
   /** Added to the command. */
   flags?(request: Request): string[];
-  /** Where pawl reads its usage while it works, since the protocol tells it only when a turn ends. */
+  /** Where pawl reads the agent's usage during a turn. ACP reports usage only when the turn ends. */
   usage?: 'gemini-files' | 'opencode-server';
 }
 
@@ -26,15 +26,16 @@ const KNOWN: Record<string, Known> = {
     needs: geminiNeeds,
     env(request: Request): Env {
       const saved = savedVariables(request.env);
-      // The servers go through the protocol.
+      // The MCP servers are passed through ACP, so the settings must not list them too.
       const home = makeHome({ ...request, env: { ...request.env, ...saved }, mcp: {} });
       return { ...saved, ...GEMINI_ENV, GEMINI_CLI_HOME: home };
     },
-    // It takes no further folder through the protocol.
+    // Gemini CLI does not accept additional folders through ACP.
     flags: ({ scratch }: Request): string[] => [`--include-directories=${scratch}`],
     usage: 'gemini-files',
   },
-  // It asks for nothing unless it is told to, and then ends its turn at the first refusal.
+  // opencode asks for permission only if configured to, and then ends its turn at the first refusal. So its permissions
+  // are set in advance.
   opencode: {
     needs: opencodeNeeds,
     env: (request: Request): Env => ({
@@ -67,7 +68,7 @@ export function launchOf(request: Request): { command: string; env?: Env; usage:
   };
 }
 
-/** By the last program of the command line, which is the one that flags reach. */
+/** Recognizes the CLI by the last program of the command line, because appended flags go to that program. */
 function knownBy(command: string): Known {
   const name = path.basename(simpleCommands(command).at(-1)?.words[0] ?? '');
   return Object.hasOwn(KNOWN, name) ? (KNOWN[name] as Known) : STRANGER;

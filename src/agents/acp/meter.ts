@@ -5,13 +5,15 @@ import type { TokenUse } from '../shared/prices.ts';
 import { combine, combinePrices, FREE, loadPrices, NO_TOKENS, spendReporter, tokensSpent } from '../shared/prices.ts';
 import type { BridgeEvent, Totals } from './totals.ts';
 
-/** Reads the bridge's lines. With `geminiHome` it also reads the session files there, which have each response. */
+/**
+ * Reads the bridge's lines. With `geminiHome`, also reads the session files there, which list each response's usage.
+ */
 export async function acpReader(geminiHome: string | undefined): Promise<Recounter> {
   const report = spendReporter(await loadPrices(geminiHome ? 'google' : undefined));
   const newReplies = geminiHome ? followSessions(geminiHome) : undefined;
   const counted = { use: NO_TOKENS, price: FREE };
   let model: string | undefined;
-  /** Once the agent has named a cost, its own figures stand in place of the table's. */
+  /** The cost that the agent has reported. Once above zero, it replaces the prices from the table. */
   let agentsCost = 0;
   let settled = false;
 
@@ -49,7 +51,7 @@ export async function acpReader(geminiHome: string | undefined): Promise<Recount
   };
 
   return {
-    // The agent's stdout goes to the bridge, so only pawl's own code writes here.
+    // These lines need no validation: the agent's stdout goes to the bridge, so only pawl's own code writes here.
     read({ event }: { event?: BridgeEvent }): AgentEvent[] | undefined {
       return event?.type === 'totals' ? onTotals(event) : event && [event];
     },

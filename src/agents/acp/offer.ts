@@ -1,4 +1,4 @@
-// What a call hands an ACP agent, as far as the agent says that it can take it.
+// The session and the prompt for an ACP agent, limited to the capabilities that the agent declares.
 import fs from 'node:fs';
 import type { AgentCapabilities, ContentBlock, McpServer, NewSessionRequest } from '@agentclientprotocol/sdk/unstable';
 import type { Job } from './job.ts';
@@ -6,7 +6,7 @@ import type { Job } from './job.ts';
 export interface Offer {
   session: NewSessionRequest;
   prompt: ContentBlock[];
-  /** What had to be left out. */
+  /** One warning for each input that the agent cannot accept. */
   warnings: string[];
 }
 

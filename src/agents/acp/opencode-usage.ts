@@ -11,7 +11,7 @@ import type { Totals } from './totals.ts';
 
 const POLL_MS = 200;
 const REQUEST_MS = 10_000;
-/** After so many failed reads in a row the turn is ended, since no budget would hold it. */
+/** After this many failed reads in a row the turn is ended, because budgets could no longer be enforced. */
 const MOST_FAILURES = 3;
 const USER = 'pawl';
 
@@ -20,7 +20,7 @@ const session = z.pick(step, { cost: true, tokens: true });
 export type ReadTotals = (sessionId: string) => Promise<Totals>;
 
 export interface UsageServer {
-  /** What opencode must be started with. */
+  /** The flags that opencode must be started with. */
   flags: string;
   env: Env;
   read: ReadTotals;
@@ -50,7 +50,7 @@ export async function opencodeServer(cwd: string): Promise<UsageServer> {
   };
 }
 
-/** Runs `prompt`, and tells the totals whenever they change. It throws, and does not prompt, if they cannot be read. */
+/** Runs `prompt`, and calls `report` whenever the totals change. If the first read fails, throws without prompting. */
 export async function withTotals<T>(
   read: () => Promise<Totals>,
   tell: (totals: Totals) => void,
@@ -78,7 +78,7 @@ export async function withTotals<T>(
     return await Promise.race([prompt(), watch()]);
   } finally {
     done.abort();
-    // Where this fails the agent has died, which is the thing to tell.
+    // If this last read fails, the agent has died, and that is the error to report.
     await look().catch(() => {});
   }
 }

@@ -4,11 +4,11 @@ import type { Job } from './job.ts';
 
 const LOOKING = ['read', 'search', 'think'];
 
-/** A role that does not edit may look, and call the goal's MCP servers. */
+/** A role that does not edit may only use read-only tools and the goal's MCP servers. */
 export function mayCall({ role, mcp = {} }: Job, { kind, name, title }: ToolCallUpdate): boolean {
   if (isEditingRole(role) || LOOKING.includes(kind ?? '')) return true;
   if (kind && kind !== 'other') return false;
-  // The protocol does not say which server a tool is from. These are the ways in which agents name one.
+  // ACP does not say which server a tool belongs to, so match the ways in which agents put the server in a tool's name.
   const label = name ?? title ?? '';
   return Object.keys(mcp).some(
     (server) =>
@@ -17,7 +17,7 @@ export function mayCall({ role, mcp = {} }: Job, { kind, name, title }: ToolCall
   );
 }
 
-/** For this once where possible: an agent may save "always" in the user's own settings. */
+/** Prefers "allow once", because an agent may save an "always" in the user's own settings. */
 export function choose(options: PermissionOption[], allowed: boolean): RequestPermissionResponse {
   const kinds = allowed ? ['allow_once', 'allow_always'] : ['reject_once'];
   const [option] = kinds.flatMap((kind) => options.filter((each) => each.kind === kind));

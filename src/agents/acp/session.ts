@@ -25,7 +25,7 @@ const UNASKED =
 const UNMETERED =
   'The command starts opencode under another name, and so no budget would hold. Use "opencode" or "acp:opencode acp".';
 
-/** One session with one prompt. It throws what the agent answers with an error, and when the connection breaks. */
+/** Runs one session with one prompt. Throws if the agent answers with an error, or if the connection breaks. */
 export async function takeTurn(
   stream: Stream,
   job: Job,
@@ -34,7 +34,7 @@ export async function takeTurn(
 ): Promise<void> {
   const emitAll = (events: BridgeEvent[]): void => events.forEach(emit);
   const refused = new Set<string>();
-  /** An edit by a role that may not edit. What it answers after that is not about the code that it was given. */
+  /** Set when a read-only role has edited a file. Its answer then no longer describes the code that it was given. */
   let trespass: string | undefined;
   const onDone = (call: ToolCallUpdate): void => {
     if (isEditingRole(job.role) || refused.has(call.toolCallId)) return;
@@ -60,7 +60,7 @@ export async function takeTurn(
   const message =
     trespass ?? (response.stopReason === 'end_turn' ? undefined : `It stopped early: ${response.stopReason}`);
   if (message === undefined) emitAll([...finalAnswer(job, words), { type: 'finished' }]);
-  // Where pawl asked for the stop, it has a reason of its own.
+  // If pawl cancelled the turn, pawl already knows the reason.
   else if (trespass || !cancelled()) emit({ type: 'trouble', trouble: { kind: 'other', message } });
 }
 
@@ -84,7 +84,7 @@ async function prompt(
   const watch = setInterval(() => {
     if (!cancelled()) return;
     clearInterval(watch);
-    // A connection that is broken fails the prompt too.
+    // A broken connection also fails the prompt, which reports the error.
     agent.notify('session/cancel', { sessionId }).catch(() => {});
   }, CANCEL_POLL_MS);
   const ask = (): Promise<PromptResponse> => agent.request('session/prompt', { sessionId, prompt: offer.prompt });
@@ -95,7 +95,9 @@ async function prompt(
   }
 }
 
-/** A CLI that was not told to speak ACP takes the request for the start of a prompt, and waits for the rest. */
+/**
+ * Times out, because a CLI that is not in ACP mode reads the request as the start of a prompt and waits for the rest.
+ */
 function initialize(agent: ClientContext): Promise<InitializeResponse> {
   return new Promise((resolve, reject) => {
     const unanswered = new Error("The command did not answer ACP's initialize; does it need --acp?");

@@ -2,7 +2,9 @@ import type { PromptResponse } from '@agentclientprotocol/sdk/unstable';
 import type { AgentEvent } from '../adapter.ts';
 import type { TokenUse } from '../shared/prices.ts';
 
-/** What the bridge has learnt of a session's spend so far. Only pawl's own process has the prices. */
+/**
+ * A session's spend so far, as the bridge sees it. The main process turns tokens into cost, since it has the prices.
+ */
 export interface Totals {
   type: 'totals';
   use?: TokenUse;
@@ -12,7 +14,10 @@ export interface Totals {
 
 export type BridgeEvent = AgentEvent | Totals;
 
-/** Agents differ on whether input includes what was read from a cache. Totals all do, but some leave out thinking. */
+/**
+ * Agents differ on whether `inputTokens` includes cache reads. `totalTokens` always does, but some agents leave
+ * thinking tokens out of it.
+ */
 export function totalsIn({ usage }: PromptResponse): Totals[] {
   if (!usage) return [];
   const output = usage.outputTokens + (usage.thoughtTokens ?? 0) || 0;
@@ -23,7 +28,7 @@ export function totalsIn({ usage }: PromptResponse): Totals[] {
   return Object.values(use).every((tokens) => tokens >= 0) ? [{ type: 'totals', use }] : [];
 }
 
-/** The model that a new session names, in either of the protocol's two ways. */
+/** The model of a new session. ACP has two fields in which an agent can name it. */
 export function modelIn(session: object): string | undefined {
   const { models, configOptions } = Object(session);
   const option = Array.isArray(configOptions) && configOptions.find((each) => each?.category === 'model');

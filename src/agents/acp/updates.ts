@@ -8,9 +8,9 @@ const HEARTBEAT_MS = 500;
 
 export interface Updates {
   read(update: SessionUpdate): BridgeEvent[];
-  /** All that is known of a tool call. Each message about one carries only what has changed. */
+  /** Returns the whole tool call so far. Each message about a tool call carries only the fields that changed. */
   merge(change: ToolCallUpdate): ToolCallUpdate;
-  /** The words since the last tool call, once. */
+  /** Returns the agent's text since the last tool call, and clears it. */
   takeWords(): string;
 }
 
@@ -18,7 +18,7 @@ export function said(words: string): AgentEvent[] {
   return words ? [{ type: 'said', text: words }] : [];
 }
 
-/** Turns a session's updates into events. `onDone` hears of each tool call that ended well. */
+/** Turns a session's updates into events. `onDone` is called for each tool call that succeeded. */
 export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
   const calls = new Map<string, ToolCallUpdate>();
   const shown = new Set<string>();
@@ -42,7 +42,7 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
     const call = merge(change);
     const { toolCallId: id, status = 'pending', kind } = call;
     const events = said(takeWords());
-    // While it is pending, its input may still be on the way.
+    // A pending tool call may not have its whole input yet.
     if (status === 'pending') return events;
     if (!shown.has(id))
       events.push({
@@ -62,12 +62,12 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
   const eventsOf = (update: SessionUpdate): BridgeEvent[] => {
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') return onTool(update);
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') words += update.content.text;
-    // Its `used` is the size of the context, which is not spend. Its cost is the session's so far.
+    // In a usage update, `used` is the size of the context and not spend. `cost` is the session's total so far.
     if (update.sessionUpdate !== 'usage_update' || update.cost?.currency !== 'USD') return [];
     return [{ type: 'totals', costUsd: update.cost.amount }];
   };
 
-  // Thoughts are dropped and words are held back, so an agent that streams only those would seem silent.
+  // Thoughts are dropped and text is buffered. Without a heartbeat, an agent that streams only those would seem silent.
   const read = (update: SessionUpdate): BridgeEvent[] => {
     const events = eventsOf(update);
     if (events.length > 0 || performance.now() - beatAt < HEARTBEAT_MS) return events;

@@ -21,7 +21,7 @@ export async function claudeAccount(_model: string | undefined, env: Env): Promi
   return { ...payerOf(await statusOf(env), env), reach: REACH };
 }
 
-/** The CLI knows its own order of precedence, and what the user's settings and keychain add to the environment. */
+/** Asks the CLI, because only it knows which login wins among the environment, the user's settings and the keychain. */
 async function statusOf(env: Env): Promise<Status | undefined> {
   const { stdout } = await askStatus('claude', ['--setting-sources=user', 'auth', 'status'], { ...env, ...CLAUDE_ENV });
   try {

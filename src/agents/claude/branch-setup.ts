@@ -1,6 +1,6 @@
-// Headless, Claude Code obeys a branch's settings without asking: it runs their `apiKeyHelper`, and their `env` can
-// send the key elsewhere. The only switch against that also drops the project's instructions and skills, so it is
-// used when the settings call for it, and those are then handed over by other flags.
+// In headless mode, Claude Code applies a branch's settings without asking: it runs their `apiKeyHelper`, and their
+// `env` can send the API key to another server. The only flag that prevents this also drops the project's instructions
+// and skills. So pawl uses that flag only for unsafe settings, and passes the instructions and skills by other flags.
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
@@ -11,17 +11,17 @@ import { bringsAgentsFile, foldersDownTo, instructionsIn, readWithin } from '../
 export interface BranchSetup {
   flags: string[];
   env: Env;
-  /** The project's own `permissions.deny`, which only takes away and so is always kept. */
+  /** The project's own `permissions.deny`. These rules only restrict the agent, so they are always kept. */
   denied: string[];
 }
 
 const SETTINGS_FILES = ['settings.json', 'settings.local.json'];
-/** Claude Code reads AGENTS.md only where none of these is. */
+/** Claude Code reads AGENTS.md only in a folder that has none of these files. */
 const OWN_INSTRUCTIONS = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 
 const denials = z.object({ permissions: z.object({ deny: z.array(z.string()) }) });
 const ignored = z.unknown().optional();
-/** Settings that can add nothing, given that hooks and MCP servers are off. */
+/** Settings that give the agent no extra rights, because pawl turns hooks and the branch's MCP servers off. */
 const harmless = z.strictObject({
   $schema: ignored,
   hooks: ignored,
@@ -67,7 +67,9 @@ function parseJson(text: string | undefined): unknown {
   }
 }
 
-/** An added folder brings its CLAUDE.md, but not the AGENTS.md that stands in for one. */
+/**
+ * `--add-dir` loads a folder's CLAUDE.md, but does not fall back to its AGENTS.md. So AGENTS.md is passed by a flag.
+ */
 function agentsMdFlags(root: string, folders: string[], scratch: string): string[] {
   const bare = folders.filter((folder) => !hasOwnInstructions(folder));
   const text = instructionsIn(root, bare, ['AGENTS.md']);

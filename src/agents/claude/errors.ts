@@ -3,14 +3,14 @@ import { oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent } from '../adapter.ts';
 import type { Result, Retry } from './protocol.ts';
 
-/** Short waits are left to the CLI, because ending it throws away a context that has been paid for. */
+/** pawl lets the CLI wait this long by itself, because ending the CLI loses a context that has been paid for. */
 const LONGEST_WAIT_MS = 60_000;
 const LOGIN_HINT = 'Check the key, or run `claude auth login`.';
 
 export interface TroubleWatch {
-  /** A request of the main agent has ended: with the CLI's name for the cause, or well. */
+  /** A request of the main agent has ended. `cause` is the CLI's name for the error, or undefined after a success. */
   replied(cause: string | undefined): void;
-  /** A plan's limit is reached until this time in epoch seconds, or no longer. */
+  /** A subscription's limit is reached until this time, in epoch seconds. Undefined clears the limit. */
   limitedUntil(resetsAt: number | undefined): void;
   retrying(retry: Retry): AgentEvent;
   failed(result: Result): AgentError;
@@ -37,7 +37,7 @@ export function troubleWatch(): TroubleWatch {
     retrying({ error, error_status, retry_delay_ms }: Retry): AgentEvent {
       const kind = kindOf(error, error_status);
       const why = error_status ? `${error}, HTTP ${error_status}` : error;
-      // The first refusal may be of an expired token, which the CLI renews before it tries again.
+      // The first refusal may be caused by an expired token, which the CLI renews before it tries again.
       if (kind === 'auth' && ++refusals > 1) {
         return { type: 'trouble', trouble: { kind, message: `Claude Code was refused (${why}). ${LOGIN_HINT}` } };
       }
@@ -57,6 +57,6 @@ export function troubleWatch(): TroubleWatch {
 
 function kindOf(cause: string | undefined, status: number | null | undefined): AgentError['kind'] {
   if (cause === 'authentication_failed' || cause === 'billing_error' || status === 401 || status === 402) return 'auth';
-  // Under a plan, an overloaded server is also called a rate limit.
+  // With a subscription, the CLI also reports an overloaded server (HTTP 529) as a rate limit.
   return status === 429 || (cause === 'rate_limit' && status !== 529) ? 'rate-limit' : 'other';
 }

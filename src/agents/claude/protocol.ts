@@ -11,7 +11,7 @@ const usage = z.object({
 const apiMessage = z.object({ id: z.string(), model: z.string(), usage });
 const text = z.object({ type: z.literal('text'), text: z.string() });
 
-/** The items that fit `item`. The rest are kinds of content that pawl has no use for. */
+/** An array that keeps only the items that match `item`. The others are kinds of content that pawl does not use. */
 function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.array(z.unknown()).transform((items) => items.flatMap((each) => item.safeParse(each).data ?? []));
 }
@@ -29,14 +29,14 @@ const toolResult = z.object({
     .union([z.string(), listOf(text).transform((parts) => parts.map((part) => part.text).join('\n'))])
     .catch(''),
 });
-/** Set on what a sub-agent sends. */
+/** Set on the messages of a sub-agent. */
 const parent = z.string().nullish();
 
 const assistant = z.object({
   type: z.literal('assistant'),
   message: apiMessage.extend({ content: listOf(z.union([text, toolUse])) }),
   parent_tool_use_id: parent,
-  /** The cause, when the message is the CLI's account of a failed request and not the model's words. */
+  /** Set when the message is the CLI's report of a failed request, and not text from the model. Names the cause. */
   error: z.string().nullish(),
 });
 

@@ -11,7 +11,7 @@ export function streamReader(request: Reading, priceOf: PriceOf): Conversation['
   const meter = claudeMeter(priceOf);
   const tools = toolCalls(request.cwd);
   const trouble = troubleWatch();
-  /** The message that each agent is streaming: its last part carries the real usage, but no id. */
+  /** The message that each agent or sub-agent is streaming. A message's last part has the real usage, but no id. */
   const streaming = new Map<string, ApiMessage>();
 
   const onPart = ({ event, parent_tool_use_id }: Extract<Line, { type: 'stream_event' }>): AgentEvent[] => {

@@ -10,7 +10,7 @@ export interface ToolCalls {
   ended(result: ToolResult): AgentEvent[];
 }
 
-/** Pairs each tool call with its result, which names it only by id. */
+/** Pairs each tool call with its result. A result refers to its call only by id. */
 export function toolCalls(cwd: string): ToolCalls {
   const open = new Map<string, ToolUse>();
   return {

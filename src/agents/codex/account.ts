@@ -12,7 +12,7 @@ export async function codexAccount(_model: string | undefined, env: Env): Promis
   return { ...(providerPayer(config, env) ?? (await openaiPayer(env))), reach };
 }
 
-/** Undefined where the provider is paid through OpenAI's key or login. */
+/** Who pays for a custom model provider. Undefined if OpenAI's key or login is used. */
 function providerPayer({ model_provider: name, model_providers }: CodexConfig, env: Env): Payer | undefined {
   if (!name || name === 'openai') return undefined;
   const { base_url, env_key, requires_openai_auth } = model_providers?.[name] ?? {};

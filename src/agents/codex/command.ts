@@ -9,7 +9,7 @@ import { serverSettings } from './servers.ts';
 
 /** The type of the line that the command prints when Codex's sandbox cannot start inside pawl's. */
 export const NOT_NESTED = 'pawl.not-nested';
-/** About what Codex itself reads of AGENTS.md, and small enough for one argument. */
+/** About as much as Codex itself reads of AGENTS.md, and small enough for one command-line argument. */
 const MOST_INSTRUCTION_CHARS = 32_000;
 
 const ALWAYS = [
@@ -22,8 +22,8 @@ const ALWAYS = [
   'features.unbounded_connection_retries=false',
 ];
 
-// With the network simply off, a test can open no port and Node cannot start a child process. Behind Codex's proxy,
-// which allows no host unless the user lists one, both work.
+// With the network fully off, a test cannot open a port and Node cannot start a child process. Both work behind Codex's
+// proxy, which allows no host unless the user lists it.
 const LOOPBACK_ONLY = [
   'sandbox_workspace_write.network_access=true',
   'features.network_proxy={enabled=true,allow_local_binding=true}',
@@ -51,8 +51,9 @@ export function codexCommand(request: Request, config: CodexConfig): { command: 
 }
 
 /**
- * A worktree inherits the trust that the user gave the repository, and a trusted `.codex` starts MCP servers and sets
- * rules outside the sandbox. Distrust also drops AGENTS.md, which is then passed as instructions.
+ * Marks the worktree as untrusted. Otherwise it inherits the trust that the user gave the repository, and a trusted
+ * `.codex` folder starts MCP servers and sets rules outside the sandbox. Codex skips AGENTS.md in an untrusted folder,
+ * so the file is passed as instructions.
  */
 function distrust(cwd: string, config: CodexConfig): string[] {
   const folders = foldersDownTo(cwd);
@@ -70,8 +71,8 @@ function distrust(cwd: string, config: CodexConfig): string[] {
 }
 
 /**
- * Not every system lets one sandbox start inside another, and Codex would then fail every command without a word.
- * That can only be tried from inside, so the choice is the shell's. Either way pawl's sandbox holds.
+ * On some systems one sandbox cannot start inside another, and Codex would then fail every command silently. This can
+ * only be tested from inside pawl's sandbox, so a shell script chooses the mode. pawl's sandbox applies in both cases.
  */
 function nestedWherePossible(command: string[]): string {
   return [

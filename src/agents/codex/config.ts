@@ -19,14 +19,14 @@ const config = z.object({
   sandbox_workspace_write: z.object({ network_access: z.boolean().optional() }).optional(),
 });
 
-/** The part of the user's own config.toml that bears on pawl. */
+/** The part of the user's config.toml that pawl reads. */
 export type CodexConfig = z.infer<typeof config>;
 
 export function codexHome(env: Env): string {
   return env.CODEX_HOME || path.join(homeOf(env), '.codex');
 }
 
-/** Empty for a file that is missing or broken. Codex itself says what is wrong with it. */
+/** Returns `{}` for a file that is missing or invalid. Codex itself reports an invalid file. */
 export function readConfig(env: Env): CodexConfig {
   try {
     return config.parse(parse(fs.readFileSync(path.join(codexHome(env), 'config.toml'), 'utf8')));

@@ -1,5 +1,5 @@
-// Codex's error events carry only prose. It is the CLI's own, and is matched from its start, because what follows
-// may quote a server.
+// Codex's error events have only a text, and no code. The patterns match the start of the text, which Codex wrote. The
+// rest may quote a server.
 import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 
@@ -28,13 +28,13 @@ export function troubleIn(error: string): AgentError {
   return { kind: 'rate-limit', message, ...(retryAfterMs === undefined ? {} : { retryAfterMs }) };
 }
 
-/** What an `error` event says Codex is about to try again after, if it is one of those. */
+/** If the `error` event announces a retry, returns the error that caused the retry. */
 export function retriedTrouble(error: string): AgentError | undefined {
   const cause = /^Reconnecting\.\.\. \S+ \((.*)\)$/s.exec(error)?.[1];
   return cause === undefined ? undefined : troubleIn(cause);
 }
 
-/** "try again at 2:09 PM" for today, or "at Dec 28th, 2026 2:09 PM". Both are local, and drop the seconds. */
+/** Reads "try again at 2:09 PM" (today) or "at Dec 28th, 2026 2:09 PM". Both are in local time, without seconds. */
 function untilClockTime(message: string): number | undefined {
   const match = /try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+):(\d\d) ([AP])M/i.exec(message);
   if (!match) return undefined;

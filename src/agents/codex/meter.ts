@@ -14,7 +14,7 @@ export interface Meter {
   follow(thread: string): void;
   /** The spend since the last call. */
   poll(): AgentEvent[];
-  /** Takes the main thread's total, and adds whatever its rollout file has not shown. */
+  /** Takes the main thread's total, and reports the part that the thread's rollout file has not shown. */
   settle(total: TokenUse): AgentEvent[];
 }
 

@@ -1,12 +1,12 @@
-// Codex prints usage only when a turn ends well, and never that of its sub-agents. Each thread's rollout file has it
-// after every response: $CODEX_HOME/sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl.
+// Codex prints usage only when a turn succeeds, and never prints the usage of sub-agents. Each thread's rollout file
+// records usage after every response: $CODEX_HOME/sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl.
 import fs from 'node:fs';
 import path from 'node:path';
 import { followLines } from '../shared/tail-file.ts';
 import { type UsageRecord, usageRecord } from './protocol.ts';
 
 const DAY_MS = 86_400_000;
-/** A usage record fits many times over, and the ids stand at the start of a file's first line. */
+/** Far longer than a usage record. A file's first line may be longer, but has the ids at its start. */
 const LINE_BYTES = 8192;
 const FILE_NAME = /^rollout-.*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
 
@@ -36,7 +36,7 @@ function dayFolders(home: string, since: number): string[] {
 
 function tail(file: string, thread: string, rootThread: string): () => UsageRecord[] {
   const records: UsageRecord[] = [];
-  /** Known from the first line. Another Codex on this machine writes to the same folder. */
+  /** Whether the file belongs to this call, as its first line tells. Other Codex processes write to the same folder. */
   let ours: boolean | undefined;
   const onLine = (line: Buffer): void => {
     ours ??= line.includes(`"session_id":"${rootThread}"`);

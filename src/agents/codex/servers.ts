@@ -6,7 +6,7 @@ import { tomlString } from './config.ts';
 /** Codex waits 10 seconds, which is too short for a server that `npx` must fetch first. */
 const ALWAYS = 'default_tools_approval_mode="approve",startup_timeout_sec=60';
 
-/** Settings are arguments, so a header's value goes in a variable, and the setting names that. */
+/** Codex takes settings as arguments, which any process can see. So each header's value is passed in a variable. */
 export function serverSettings(request: Request): { settings: string[]; env: Env } {
   const env: Env = {};
   const settings = scriptedServers(request).map(([name, server]) => {

@@ -9,7 +9,10 @@ import { itemCompleted, itemStarted } from './items.ts';
 import type { Meter } from './meter.ts';
 import { type Line, line } from './protocol.ts';
 
-/** Codex waits as long as a 429 asks and does not say how long. A slow reply after a short wait must fit in this. */
+/**
+ * After HTTP 429, Codex waits as long as the server asks, and does not say how long. After this much silence pawl
+ * reports a rate limit. The time must be long enough for a short wait plus a slow reply.
+ */
 const LONGEST_WAIT_MS = 120_000;
 const ONE_SANDBOX = "Codex's sandbox cannot start inside pawl's here, so only pawl's confines it: it has the network.";
 

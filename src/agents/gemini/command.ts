@@ -6,13 +6,14 @@ import { promptWithSchema } from '../shared/answer.ts';
 import { writePrivate } from '../shared/scratch.ts';
 
 export const GEMINI_ENV: Env = {
-  // `--skip-trust` acts after the settings are read, so the branch's are not. This variable acts before.
+  // `--skip-trust` applies after the settings are read, so the branch's settings stay unread. This variable would apply
+  // before.
   GEMINI_CLI_TRUST_WORKSPACE: undefined,
-  // An editor's word that a folder is trusted would do the same.
+  // An editor could also mark the folder as trusted, through these variables.
   GEMINI_CLI_IDE_SERVER_PORT: undefined,
   GEMINI_CLI_IDE_WORKSPACE_PATH: undefined,
   GEMINI_CLI_TRUSTED_FOLDERS_PATH: undefined,
-  // Its container would see neither the call's home nor git's objects.
+  // Gemini's own sandbox is a container, which would see neither the call's home folder nor git's objects.
   GEMINI_SANDBOX: 'false',
   GEMINI_CLI_NO_RELAUNCH: 'true',
   NO_BROWSER: 'true',
@@ -33,8 +34,8 @@ export function geminiCommand(request: Request, home: string): Pick<Conversation
 }
 
 /**
- * On stdin, every `@word` would pull in a file whose name is like it, so the prompt is a session's first message.
- * One that starts with `/` or `?` would be dropped, hence the word before it.
+ * Passes the prompt as the first message of a saved session. On stdin, every `@word` would attach a file with a similar
+ * name. A message that starts with `/` or `?` would be dropped, so "Task:" comes first.
  */
 function writeSession(request: Request): string {
   const pictures = (request.images ?? []).map((file) => ({

@@ -1,11 +1,11 @@
-// Gemini CLI's last event words a failure as the server did. The cause is in its exit code: the HTTP status, modulo 256.
+// Gemini CLI's last event only repeats the server's text. The exit code gives the cause: the HTTP status modulo 256.
 import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 
 const NOT_SIGNED_IN = 41;
 const LOGIN_HINT = 'Set GEMINI_API_KEY, or run `gemini` and sign in.';
 
-/** `failure` is the message of the result, if that was an error. Undefined where the exit code says it all. */
+/** `failure` is the result's error message, if any. Returns undefined if there is nothing to add to the exit code. */
 export function troubleAt(code: number, failure: string | undefined): AgentError | undefined {
   if (code === NOT_SIGNED_IN) return { kind: 'auth', message: `Gemini CLI is not signed in. ${LOGIN_HINT}` };
   if (failure === undefined) return undefined;

@@ -1,5 +1,5 @@
-// Gemini CLI takes no settings as flags, and obeys a system file only if root owns it. So each call gets a home of its
-// own, in which no folder is trusted and no earlier session is remembered.
+// Gemini CLI takes no settings as flags, and reads a system settings file only if root owns it. So each call gets its
+// own home folder, in which no folder is trusted and no earlier session is stored.
 import fs from 'node:fs';
 import path from 'node:path';
 import { isEditingRole } from '../../core/journal/agent.ts';
@@ -9,12 +9,12 @@ import { mapValues, scriptedServers } from '../shared/mcp-servers.ts';
 import { writePrivate } from '../shared/scratch.ts';
 import { authTypeOf, userFolder, userSettings } from './user.ts';
 
-/** Of the user's own folder: the logins, instructions and skills. */
+/** Linked from the user's own Gemini folder: the logins, instructions and skills. */
 const LINKED = ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', 'GEMINI.md', 'skills'];
-/** Headless, leaving plan mode approves itself and every tool with it, so nobody may enter it. */
+/** Denied to every role. In headless mode, leaving plan mode approves every tool, so no role may enter plan mode. */
 const NEVER = ['enter_plan_mode', 'exit_plan_mode', 'web_fetch', 'google_web_search'];
 const CHANGING = ['write_file', 'replace', 'run_shell_command'];
-/** About 35 seconds of waiting. Left alone it tries for minutes, and says so only in prose. */
+/** About 35 seconds of waiting. By default Gemini CLI retries for minutes, and reports that only as plain text. */
 const ATTEMPTS = 4;
 
 /** Returns the value for GEMINI_CLI_HOME. */
@@ -38,7 +38,8 @@ function policyFor({ role }: Request): string {
 function settingsFor(request: Request, policy: string): object {
   const { env, cwd, scratch } = request;
   const user = userSettings(env);
-  // Gemini's check of the login also loads the branch's `.gemini/.env`, which could send the key elsewhere.
+  // `useExternal` skips Gemini's login check. That check loads the branch's `.gemini/.env`, which could send the API
+  // key to another server.
   const unchecked = foldersDownTo(cwd).some((folder) => fs.existsSync(path.join(folder, '.gemini')));
   const auth = { ...user.security?.auth, selectedType: authTypeOf(env), ...(unchecked && { useExternal: true }) };
   const servers = scriptedServers(request).map(([name, server]) => {

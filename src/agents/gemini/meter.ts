@@ -46,7 +46,8 @@ export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): M
           use: useOf({ total, input, cached }),
         }))
         .sort((a, b) => budgetTokens(b.use) - budgetTokens(a.use));
-      // The totals may call a model by its version where the files have its alias. That is the one that did the work.
+      // The totals may name a model by its version, while the session files use its alias. Such usage is already
+      // counted, so subtract it from the totals, starting with the most used model.
       let renamed = [...counted].reduce(
         (sum, [model, use]) => (model in models ? sum : combine(sum, use, 1)),
         NO_TOKENS,

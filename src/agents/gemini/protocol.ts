@@ -38,7 +38,7 @@ export const line = z.discriminatedUnion('type', [
   result,
 ]);
 
-/** Written after each response, before its tools run, and again whenever one of them moves on. */
+/** Written after each response, before its tools run, and again whenever the status of one of those tools changes. */
 export const savedReply = z.object({
   id: z.string(),
   model: z.string(),

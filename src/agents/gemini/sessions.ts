@@ -1,5 +1,5 @@
-// Gemini CLI prints usage only at the end. Its session files have it after every response, a sub-agent's too:
-// HOME/.gemini/tmp/PROJECT/chats/**/*.jsonl.
+// Gemini CLI prints usage only at the end. Its session files record usage after every response, also for sub-agents.
+// They are the .jsonl files under HOME/.gemini/tmp/PROJECT/chats.
 import fs from 'node:fs';
 import path from 'node:path';
 import { followLines } from '../shared/tail-file.ts';

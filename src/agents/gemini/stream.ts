@@ -12,7 +12,7 @@ const EDITING: Record<string, string> = { write_file: 'Write', replace: 'Edit' }
 /** Reads one call of Gemini CLI: its stdout, its exit code, and through `meter` its session files. */
 export function streamReader(request: Reading, meter: Meter): Required<Pick<Conversation, 'read' | 'poll' | 'exited'>> {
   const open = new Map<string, ToolUse>();
-  /** The model's words since its last tool call. They come in pieces. */
+  /** The model's text since its last tool call. The text arrives in pieces. */
   let words = '';
   let lastError: string | undefined;
   let failure: string | undefined;

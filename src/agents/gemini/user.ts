@@ -1,4 +1,4 @@
-// The user's own Gemini CLI set-up, as far as it bears on a call.
+// Reads the parts of the user's own Gemini CLI set-up that affect a call.
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
@@ -22,7 +22,10 @@ const SETTINGS = [
 ];
 
 const kept = z.optional(z.unknown());
-/** The login, the model, and what only takes away. Hooks, MCP servers and extensions are left behind. */
+/**
+ * The settings that a call keeps: the login, the model, and restrictions. Hooks, MCP servers and extensions are
+ * dropped.
+ */
 const settings = z.object({
   security: z.optional(
     z.object({
@@ -50,7 +53,10 @@ export function userSettings(env: Env): UserSettings {
   return settings.safeParse(parseJsonc(textOf(path.join(userFolder(env), 'settings.json')))).data ?? {};
 }
 
-/** Gemini's variables from the `.env` where its documentation has users keep their key. `env` beats them. */
+/**
+ * Gemini's variables from the `.env` file in which its documentation tells users to keep their key. Variables that are
+ * set in `env` are left out.
+ */
 export function savedVariables(env: Env): Env {
   const folder = userFolder(env);
   const saved = parseEnv(textOf(path.join(folder, '.env')) || textOf(path.join(folder, '..', '.env')));

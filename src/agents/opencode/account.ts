@@ -1,4 +1,4 @@
-// From opencode's files, because its own `auth list` takes seconds and prints only for people.
+// Finds who pays by reading opencode's files. `opencode auth list` takes seconds, and has no machine-readable output.
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type { Account } from '../../core/journal/agent.ts';

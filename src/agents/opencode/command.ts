@@ -6,11 +6,15 @@ import { parseJsonc } from '../shared/jsonc.ts';
 import { mapValues, scriptedServers } from '../shared/mcp-servers.ts';
 import { writePrivate } from '../shared/scratch.ts';
 
-/** An agent's own permissions beat all others, and the user's `build` may have some. */
+/**
+ * pawl defines its own opencode agent. An agent's permissions override all others, and the user may have set some for
+ * the default agent, `build`.
+ */
 const AGENT = 'pawl';
 
 export const OPENCODE_ENV: Env = {
-  // A branch's configuration starts MCP servers and sets permissions. This also drops AGENTS.md, so the prompt has it.
+  // A branch's configuration could start MCP servers and set permissions. This variable also skips AGENTS.md, so pawl
+  // puts that file in the prompt.
   OPENCODE_DISABLE_PROJECT_CONFIG: '1',
   OPENCODE_PURE: '1',
   OPENCODE_DISABLE_AUTOUPDATE: '1',
@@ -20,7 +24,8 @@ export const OPENCODE_ENV: Env = {
 export function opencodeCommand(request: Request): Pick<Conversation, 'command' | 'env' | 'inputFile'> {
   const { argument, images = [], scratch } = request;
   const command = [
-    // Without a title it pays a model for one. Without --auto, a tool that would ask ends the call as a success.
+    // Without --title, opencode pays a model to write one. Without --auto, a tool that needs permission ends the call
+    // as a success.
     'opencode',
     'run',
     '--format=json',
@@ -44,13 +49,14 @@ export function configFor(request: Request, servers: object = {}): object {
   const given = Object(parseJsonc(request.env.OPENCODE_CONFIG_CONTENT ?? ''));
   return {
     ...given,
-    // Language servers and formatters are the branch's own programs, and pawl keeps the checkpoints.
+    // Language servers and formatters would run the branch's own programs. Snapshots are not needed: pawl has
+    // checkpoints.
     share: 'disabled',
     snapshot: false,
     lsp: false,
     formatter: false,
     default_agent: AGENT,
-    // What it spends on a session's title is never reported.
+    // opencode never reports what it spends on a session's title.
     agent: {
       ...given.agent,
       title: { disable: true },
@@ -60,12 +66,12 @@ export function configFor(request: Request, servers: object = {}): object {
   };
 }
 
-/** The last rule that matches wins. What none names stays as the user has it. */
+/** The last rule that matches wins. Tools that no rule names keep the user's own setting. */
 export function permissionsFor({ role, scratch, mcp = {} }: Request): object {
-  // `*_*` is every MCP tool, and leaving the worktree. An edit's path is relative to the worktree.
+  // `*_*` matches every MCP tool, and also `external_directory`. An edit's path is relative to the worktree.
   const own = isEditingRole(role) ? { edit: { '../*': 'deny' } } : { edit: 'deny', bash: 'deny', '*_*': 'deny' };
   return {
-    // What a sub-agent spends is never reported.
+    // opencode never reports what a sub-agent spends.
     task: 'deny',
     webfetch: 'deny',
     websearch: 'deny',
@@ -75,7 +81,7 @@ export function permissionsFor({ role, scratch, mcp = {} }: Request): object {
   };
 }
 
-/** The agent's commands can see the configuration, so a header's value is in a file that it names. */
+/** The agent's commands can read the configuration, so each header's value is stored in a separate file. */
 function serversFor(request: Request): object {
   const servers = scriptedServers(request).map(([name, server]) => {
     if (!('url' in server)) return [name, { type: 'local', command: [server.command, ...server.args], enabled: true }];

@@ -2,7 +2,7 @@ import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { Failure } from './protocol.ts';
 
-/** Anthropic says it with a 400, and OpenAI with a 429. */
+/** Anthropic reports missing credit with HTTP 400, and OpenAI with 429, so the status alone does not tell. */
 const NO_CREDIT = /credit balance is too low|"insufficient_quota"/;
 
 export function troubleIn({ name, data }: Failure): AgentError {

@@ -1,10 +1,10 @@
-// opencode's events name no model, and say nothing while it waits to try a request again. Its log on stderr has both,
-// as lines of `key=value`.
+// opencode's events do not name the model, and do not show that it is waiting to retry a request. Its log on stderr has
+// both facts, in lines of `key=value`.
 import { oneLine } from '../../core/shared/text.ts';
 import { awakeMs } from '../../process/clock.ts';
 import type { AgentEvent } from '../adapter.ts';
 
-/** Its own pauses are shorter, so a longer one is what a server's Retry-After asked for. */
+/** opencode's own pauses between retries are shorter than this, so a longer pause comes from a server's Retry-After. */
 const LONGEST_WAIT_MS = 60_000;
 
 export interface LogWatch {

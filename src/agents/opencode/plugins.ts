@@ -1,5 +1,5 @@
-// opencode 1.19 imports a project's plugins even with `--pure` and its configuration turned off. They run inside it, with
-// its login, whatever the role.
+// opencode 1.19 imports a project's plugins even with `--pure` and with the project's configuration turned off. Plugins
+// run inside opencode, with its login, in every role.
 import fs from 'node:fs';
 import path from 'node:path';
 import { foldersDownTo, readWithin } from '../shared/branch-files.ts';
@@ -8,7 +8,7 @@ import { parseJsonc } from '../shared/jsonc.ts';
 const CONFIGS = ['opencode.json', 'opencode.jsonc'].flatMap((name) => [name, `.opencode/${name}`]);
 const FOLDERS = ['.opencode/plugin', '.opencode/plugins'];
 
-/** The files of the branch that hold or name a plugin, from its root. */
+/** The branch's files that contain or name a plugin, relative to the worktree's root. */
 export function branchPlugins(cwd: string): string[] {
   const folders = foldersDownTo(cwd);
   const [root] = folders;
@@ -22,7 +22,7 @@ export function branchPlugins(cwd: string): string[] {
   return [...scripts, ...configs].map((file) => path.relative(root, file));
 }
 
-/** What pawl cannot read, opencode still might. */
+/** A configuration that pawl cannot parse also counts, because opencode might still parse it. */
 function mayNamePlugins(config: unknown): boolean {
   const { plugin = [], plugins = [] } = Object(config);
   return config === undefined || [plugin, plugins].flat().length > 0;

@@ -15,13 +15,13 @@ type Reader = Required<Pick<Conversation, 'read' | 'readError' | 'poll' | 'exite
 export function streamReader(request: Reading, priceOf: PriceOf): Reader {
   const log = logWatch();
   const report = spendReporter(priceOf);
-  /** The words of the latest step, and why it ended. */
+  /** The text of the latest step, and the reason why the step ended. */
   let last: { words: string; reason?: string } = { words: '' };
 
   const spendOf = ({ tokens, cost }: Step): AgentEvent[] => {
     const use = useOf(tokens);
     const model = log.model() ?? request.argument;
-    // opencode knows what each provider charges. It gives 0 under a plan, and for a model that it does not know.
+    // opencode knows each provider's prices. It reports 0 for a subscription, and for a model that it does not know.
     return cost ? [{ type: 'spend', spend: { ...tokensSpent(use), costUsd: cost }, model }] : report(model, use);
   };
 
@@ -50,7 +50,10 @@ export function streamReader(request: Reading, priceOf: PriceOf): Reader {
     },
     readError: log.readError,
     poll: log.poll,
-    /** No event is the last: a step that stops may only have summed up the context, and the work goes on. */
+    /**
+     * Only the exit shows that the call is over. A step that stops may just have summarized the context, and the work
+     * then continues.
+     */
     exited(code: number): AgentEvent[] {
       if (code !== 0) return [];
       if (last.reason && last.reason !== 'tool-calls')

@@ -1,4 +1,4 @@
-// The user's own opencode set-up, as far as it bears on a call.
+// Reads the parts of the user's own opencode set-up that affect a call.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
@@ -12,7 +12,7 @@ export function userFolder(env: Env, kind: keyof typeof FOLDERS): string {
   return path.join(env[`XDG_${kind}_HOME`] || path.join(homeOf(env), FOLDERS[kind]), 'opencode');
 }
 
-/** The text of each of the user's configurations. A later one beats an earlier one. */
+/** The text of each of the user's configurations. Later entries override earlier ones. */
 export function userConfigs(env: Env): string[] {
   const files = ['config.json', 'opencode.json', 'opencode.jsonc'].map((name) =>
     path.join(userFolder(env, 'CONFIG'), name),
@@ -23,11 +23,11 @@ export function userConfigs(env: Env): string[] {
 export function opencodeNeeds(env: Env): Needs {
   const config = userFolder(env, 'CONFIG');
   const cache = userFolder(env, 'CACHE');
-  // Only a provider's: the token of some MCP server is not what it signs in with.
+  // Only variables that a provider's settings name are passed on. opencode does not sign in with an MCP server's token.
   const providers = JSON.stringify(userConfigs(env).map((text) => Object(parseJsonc(text)).provider));
   const named = [...providers.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => `^${name}$`);
   return {
-    // It does not start unless all four are there, and makes those that are not.
+    // opencode needs all four folders to start, and creates those that are missing.
     state: [config, cache, userFolder(env, 'DATA'), userFolder(env, 'STATE')],
     settings: [...guardedIn(config), ...['bin', 'packages', 'node_modules'].map((name) => path.join(cache, name))],
     logins: [],
@@ -35,7 +35,10 @@ export function opencodeNeeds(env: Env): Needs {
   };
 }
 
-/** At its first start opencode must write a .gitignore there. From then on the whole folder can be closed. */
+/**
+ * The paths to make read-only. At its first start opencode must write a .gitignore into the folder. After that the
+ * whole folder can be read-only.
+ */
 function guardedIn(config: string): string[] {
   if (fs.existsSync(path.join(config, '.gitignore'))) return [config];
   return fs.existsSync(config) ? fs.readdirSync(config).map((name) => path.join(config, name)) : [];

@@ -1,24 +1,26 @@
-// Answers that an agent gives as its final message, for want of a tool that takes them.
+// Reads an answer from an agent's final message, for CLIs that have no tool for structured output.
 import { isTooDeep, TOO_DEEP } from '../../core/shared/nesting.ts';
 import type { AgentEvent, Request } from '../adapter.ts';
 import { blockedAnswer } from './blocked.ts';
 
 export const HOW_TO_ANSWER = 'Your final message must be your answer as JSON, and nothing else.';
-/** How many lines that open an object are tried, from the last one back. */
+/** How many lines that start with `{` are tried as the start of the answer, from the last line backward. */
 const MOST_STARTS = 200;
 
-/** For a CLI that has no way of its own to show the model a schema. */
+/** Appends the answer's schema to the prompt, for a CLI that cannot pass a schema to the model. */
 export function promptWithSchema({ prompt, answerSchema }: Pick<Request, 'prompt' | 'answerSchema'>): string {
   if (!answerSchema) return prompt;
   return `${prompt.trimEnd()}\n\nYour answer must fit this JSON Schema: ${JSON.stringify(answerSchema)}\n`;
 }
 
-/** What the final message answers: JSON for a role with a schema, and otherwise that the agent is blocked. */
+/** Reads the answer in the final message: JSON for a role with a schema, and otherwise a `BLOCKED:` line. */
 export function finalAnswer({ answerSchema }: Pick<Request, 'answerSchema'>, finalMessage: string): AgentEvent[] {
   return answerSchema ? jsonAnswer(finalMessage) : blockedAnswer(finalMessage);
 }
 
-/** Models put a fence around it, or a few words first. With words after it, it is a quotation and no answer. */
+/**
+ * Allows a code fence around the JSON, and text before it. JSON that is followed by text is a quotation, not an answer.
+ */
 function jsonAnswer(finalMessage: string): AgentEvent[] {
   const text = finalMessage.trim().replace(/\n```$/, '');
   const starts = [...text.matchAll(/^\{/gm)].map(({ index }) => index);

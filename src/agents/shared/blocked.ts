@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../adapter.ts';
 
-/** One line that does not start with the marker, so an agent that repeats it has not said that it is blocked. */
+/** This text does not start with the marker, so an agent that repeats it does not seem to be blocked. */
 export const HOW_TO_BLOCK =
   'If you cannot go on without a person, make the last line of your final message `BLOCKED: <what you need>`. ' +
   'Otherwise write no such line.';

@@ -1,4 +1,5 @@
-// What the worked branch offers an agent CLI. An earlier turn may have written any of it.
+// Reads the files that an agent CLI would load from the run's branch. They are untrusted: an earlier turn may have
+// written them.
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -15,7 +16,10 @@ export function foldersDownTo(cwd: string): [root: string, ...below: string[]] {
   return [start];
 }
 
-/** Undefined for all but a plain file under `root`: pawl is not confined, and must not follow a link for an agent. */
+/**
+ * Reads only a regular file under `root`. pawl itself is not confined, so it must not follow an agent's link out of the
+ * worktree.
+ */
 export function readWithin(root: string, file: string): string | undefined {
   try {
     const real = fs.realpathSync(file);
@@ -27,7 +31,7 @@ export function readWithin(root: string, file: string): string | undefined {
   }
 }
 
-/** From each of `folders`, the first of `names` that is there, under a heading that names it. */
+/** Joins the instructions of `folders`: from each, the first of `names` that exists, under a heading with its path. */
 export function instructionsIn(root: string, folders: readonly string[], names: readonly string[]): string {
   const sections = folders.flatMap((folder) => {
     const files = names.map((name) => path.join(folder, name));
@@ -38,7 +42,7 @@ export function instructionsIn(root: string, folders: readonly string[], names: 
   return sections.join('\n\n');
 }
 
-/** Whether the root's instruction file `name` brings AGENTS.md with it: as a link, a copy or an `@` import. */
+/** Whether the root's instruction file `name` includes AGENTS.md: as a link, a copy or an `@` import. */
 export function bringsAgentsFile(cwd: string, name: string): boolean {
   const [root] = foldersDownTo(cwd);
   const [own, agents] = [name, 'AGENTS.md'].map((file) => readWithin(root, path.join(root, file)));

@@ -1,12 +1,12 @@
-// Finding the model of the price table by which one that it lacks is estimated.
+// A model that is missing from the price table is priced like its vendor's most expensive model. This file finds that.
 import type * as Table from '@pydantic/genai-prices';
 
 type Priced = NonNullable<ReturnType<typeof Table.calcPrice>>;
 
-/** As many tokens of fresh input, of cached input and of output. */
+/** The usage by which models are compared: 1,000 tokens each of uncached input, cached input and output. */
 const SAMPLE = { input_tokens: 2000, cache_read_tokens: 1000, output_tokens: 1000 };
 
-/** Returns a function that gives the dearest model that any of some vendors makes for agents. */
+/** Returns a cached function that finds the most expensive agent model of the given vendors. */
 export function dearestFinder(table: typeof Table): (vendors: readonly string[]) => Priced | undefined {
   const known = new Map<string, Priced | undefined>();
   return (vendors: readonly string[]): Priced | undefined => {
@@ -20,8 +20,9 @@ export function dearestFinder(table: typeof Table): (vendors: readonly string[])
 }
 
 /**
- * Leaves out the models that the vendor only resells, and those with no price for cached input or no stated context.
- * No agent runs on the latter by default, and at their rates, up to ten times higher, a budget would last a few requests.
+ * Leaves out the models that the vendor only resells. Also leaves out those with no price for cached input or no stated
+ * context size: no agent uses them by default, and their prices are up to ten times higher, so a budget would last only
+ * a few requests.
  */
 function agentModels({ calcPrice, findProvider }: typeof Table, vendor: string): Priced[] {
   const provider = findProvider({ providerId: vendor });

@@ -1,11 +1,11 @@
-// A line of a CLI's stdout as a message of its protocol.
+// Parses a line of a CLI's stdout as a JSON message.
 import { isTooDeep, TOO_DEEP } from '../../core/shared/nesting.ts';
 import { formatBytes } from '../../core/shared/units.ts';
 
 /** A longer line is logged in part and not read. */
 export const LINE_BYTES = 4_000_000;
 
-/** Neither, for a line that is no JSON object. A `fault` says why one that seems to be cannot be read. */
+/** Returns `{}` for a line that is not a JSON object. `error` says why a line that looks like one cannot be read. */
 export function parseLine(line: Buffer): { message?: Record<string, unknown>; fault?: string } {
   const start = line.findIndex((byte) => byte > 0x20);
   if (line[start] !== 0x7b) return {};

@@ -14,7 +14,7 @@ export function parseJsonc(text: string): unknown {
   }
 }
 
-/** Empty for a file that is missing. */
+/** Returns an empty string for a file that is missing or cannot be read. */
 export function textOf(file: string): string {
   try {
     return fs.readFileSync(file, 'utf8');

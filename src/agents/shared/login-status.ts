@@ -1,4 +1,4 @@
-// What the adapters share in finding out who pays.
+// Helpers with which adapters find out who pays for a CLI's calls.
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import os from 'node:os';
@@ -6,10 +6,10 @@ import type { Env } from '../../process/which.ts';
 
 const STATUS_TIMEOUT_MS = 5000;
 
-/** What an agent that is tied to no one vendor may sign in with. */
+/** The API keys that an agent with no fixed vendor may sign in with. */
 export const PROVIDER_KEYS = /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/;
 
-/** What a CLI's status command printed, whatever its exit code. It runs outside any project. */
+/** Runs a CLI's status command outside any project, and returns its output whatever the exit code. */
 export function askStatus(program: string, args: string[], env: Env): Promise<{ stdout: string; stderr: string }> {
   return new Promise((resolve) => {
     const options = { cwd: '/', env, timeout: STATUS_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
@@ -17,7 +17,7 @@ export function askStatus(program: string, args: string[], env: Env): Promise<{ 
   });
 }
 
-/** The same for the same `parts`, which may be secrets and cannot be read back from it. */
+/** A stable id for an account. `parts` may be secrets, so they are hashed. */
 export function accountId(cli: string, ...parts: (string | null | undefined)[]): string {
   return `${cli}:${createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12)}`;
 }

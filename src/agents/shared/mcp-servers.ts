@@ -7,8 +7,8 @@ import type { Request } from '../adapter.ts';
 import { writePrivate } from './scratch.ts';
 
 /**
- * Each program is behind a script that sets its variables. The CLIs would otherwise expand `$NAME` or `{env:NAME}` in
- * the values, each in its own way, and Codex takes settings only as arguments.
+ * Wraps each local server in a script that sets its variables. Otherwise the CLIs would expand `$NAME` or `{env:NAME}`
+ * in the values, each in its own way, and Codex would need the values as arguments.
  */
 export function scriptedServers({ mcp = {}, scratch }: Request): [name: string, server: McpServer][] {
   return Object.entries(mcp).map(([name, server]) => {
@@ -26,7 +26,9 @@ export function serversFile(scratch: string, servers: [name: string, server: Mcp
   return writePrivate(scratch, 'mcp.json', { mcpServers: Object.fromEntries(typed) });
 }
 
-/** The program that a server needs and that is not there. Of a command line, only a plain one is judged. */
+/**
+ * The name of the server's program, if that is not installed. A shell command is checked only if it is a simple one.
+ */
 export function missingProgram(server: McpServer, cwd: string, env: Env): string | undefined {
   if ('url' in server) return undefined;
   const [flag, line = ''] = server.args;

@@ -10,7 +10,7 @@ export interface TokenUse {
   output: number;
 }
 
-/** `estimatedUsd` is there for a model that the table lacks, and is then all of `costUsd`. */
+/** `estimatedUsd` is set for a model that is missing from the price table, and then equals `costUsd`. */
 export interface Price {
   costUsd: number;
   estimatedUsd?: number;
@@ -49,8 +49,9 @@ export function combinePrices(a: Price, b: Price, sign: 1 | -1): Price {
 }
 
 /**
- * Uses the table that ships in the package, and never the network. It is large, so it is loaded on demand. A model that
- * it lacks costs what its vendor's dearest would. The vendor is known by the model's name, or else is the CLI's own.
+ * Loads the price table that ships in the package, on demand because it is large. Never uses the network. A model that
+ * is not in the table is priced like its vendor's most expensive model. The vendor is taken from the model's name, or
+ * else is `cliVendor`.
  */
 export async function loadPrices(cliVendor?: Vendor): Promise<PriceOf> {
   const table = await import('@pydantic/genai-prices');
@@ -64,7 +65,7 @@ export async function loadPrices(cliVendor?: Vendor): Promise<PriceOf> {
       output_tokens: use.output,
     };
     const listed = calcPrice(usage, model) ?? calcPrice(usage, makersName(model));
-    // The table also lists models for which it has no prices, and those come to 0.
+    // The table also lists models without prices, whose cost would come out as 0.
     if (listed && Object.keys(listed.model_price).length > 0) return { costUsd: listed.total_price };
     const maker = findProvider({ modelId: makersName(model) });
     const dearest = (maker && dearestOf([maker.id])) ?? dearestOf(cliVendor ? [cliVendor] : VENDORS);
@@ -74,7 +75,7 @@ export async function loadPrices(cliVendor?: Vendor): Promise<PriceOf> {
   };
 }
 
-/** Without what gateways and clouds put in front, or the context size that Claude Code puts behind. */
+/** Removes the prefix that gateways and clouds add to a model's name, and the context size that Claude Code appends. */
 function makersName(model: string): string {
   return model.replace(/^.*(\/|\b(anthropic|openai)\.)/, '').replace(/\[\w+\]$/, '');
 }
@@ -83,7 +84,10 @@ export function estimateWarning(model: string | undefined): string {
   return `There is no price for ${model || 'the agent’s model'}, so its cost is an estimate at its vendor’s dearest rate, and budgets count that.`;
 }
 
-/** Returns a function that gives the events for some tokens: their spend, and once for each model that it is an estimate. */
+/**
+ * Returns a function that turns tokens into a spend event. It also warns, once for each model, if the cost is an
+ * estimate.
+ */
 export function spendReporter(priceOf: PriceOf): (model: string | undefined, use: TokenUse) => AgentEvent[] {
   const warn = warnOnce();
   return (model: string | undefined, use: TokenUse): AgentEvent[] => {
@@ -94,7 +98,7 @@ export function spendReporter(priceOf: PriceOf): (model: string | undefined, use
   };
 }
 
-/** Returns a function that gives a warning the first time that it sees its text, and nothing after. */
+/** Returns a function that turns a text into a warning event, but only once for each text. */
 export function warnOnce(): (text: string) => AgentEvent[] {
   const given = new Set<string>();
   return (text: string): AgentEvent[] => {

@@ -3,7 +3,9 @@ import { splitLines } from '../../process/lines.ts';
 
 const buffer = Buffer.allocUnsafe(64 * 1024);
 
-/** Returns a function that hands `onLine` the lines added since its last call, for as long as `wanted` holds. */
+/**
+ * Returns a function that calls `onLine` for each line added since its last call. Reading stops when `wanted` is false.
+ */
 export function followLines(
   file: string,
   maxBytes: number,

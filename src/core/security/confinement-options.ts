@@ -10,20 +10,20 @@ export interface ConfinementOptions {
   assignment: Pick<Assignment, 'env' | 'foreign' | 'experiment'> | undefined;
 }
 
-/** How a run began, as the user was told. */
+/** The confinement with which a run started, as shown to the user. */
 export interface Isolation {
-  /** Why its commands are not confined, if they are not. */
+  /** Why the run's commands are not confined. Absent if they are confined. */
   unconfined?: string;
-  /** The names of the variables that its checks do not get. */
+  /** The names of the variables that the run's checks do not get. */
   withheld: string[];
 }
 
-/** A loop's run, or a child or a replay of one. Nobody typed it, so it gets less. */
+/** Whether this is a loop's run, or a child or replay of one. No person started such a run, so it gets fewer rights. */
 export function isOfLoop({ assignment }: ConfinementOptions): boolean {
   return assignment?.env !== undefined && !assignment.experiment;
 }
 
-/** The variables that are passed on by name. */
+/** The names of the variables that the goal or the loop explicitly passes on. */
 export function listedNames(terms: ConfinementOptions): string[] {
   const { goal, assignment } = terms;
   const names = assignment?.foreign
@@ -38,8 +38,8 @@ export function startsModel(specs: readonly string[]): boolean {
 }
 
 /**
- * Whether an agent goes without the vendors' API keys. In a loop a key must not take a subscription's place, and of a
- * command pawl cannot tell what else would pay.
+ * Whether the vendors' API keys are withheld from an agent. In a loop, a key must not be charged when a subscription
+ * could pay. For a `cmd:` or `acp:` agent pawl cannot tell who would pay, so the keys are withheld too.
  */
 export function isKeyless(terms: ConfinementOptions, spec: string, account: Account | undefined): boolean {
   return isOfLoop(terms) && (/^(cmd|acp):/.test(spec) || account?.payer === 'subscription');

@@ -23,18 +23,20 @@ export const CREDENTIAL_PATH_VARIABLES: readonly string[] = words(`
   SSH_AUTH_SOCK GNUPGHOME GH_CONFIG_DIR NETRC KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE
   GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR PGPASSFILE`);
 
-/** The sockets of key agents and keyrings, in XDG_RUNTIME_DIR. The session's bus leads to the keyring too. */
+/**
+ * The sockets of key agents and keyrings, relative to XDG_RUNTIME_DIR. The D-Bus session bus also reaches the keyring.
+ */
 export const RUNTIME_PATHS: readonly string[] = words(
   'gnupg keyring gcr ssh-agent.socket openssh_agent containers/auth.json',
 );
 
-/** What ssh needs beside an agent. */
+/** The files that ssh needs in addition to an ssh-agent. */
 export const SSH_SETTINGS: readonly string[] = ['.ssh/config', '.ssh/known_hosts'];
 
 /** Maven and Gradle download while they build, so in their projects every command may read these. */
 export const JVM_SETTINGS: readonly string[] = ['.m2/settings.xml', '.gradle/gradle.properties'];
 
-/** What package managers read, in the home folder or in a project. */
+/** The settings files of package managers, in the home folder or in a project. */
 export const REGISTRY_SETTINGS: readonly string[] = [
   ...words(
     '.npmrc .yarnrc .yarnrc.yml .bunfig.toml bunfig.toml .config/pnpm/rc .bundle/config .cargo/config.toml .cargo/config',
@@ -48,12 +50,14 @@ export const REGISTRY_LOGINS: readonly string[] = words(`
   .netrc .cargo/credentials .cargo/credentials.toml .config/pypoetry/auth.toml .composer/auth.json
   .config/composer/auth.json`);
 
-/** What is in these would run with the user's full rights, the next time that they open a shell. Many export tokens. */
+/**
+ * Shell start-up files. They run with the user's full rights when the user next opens a shell, and many export tokens.
+ */
 export const SHELL_FILES: readonly string[] = words(`
   .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .bashrc.local .secrets
   .zshrc .zshenv .zprofile .zlogin .zlogout .zshrc.local .config/fish/config.fish`);
 
-/** Each file in these is one more of `SHELL_FILES`. */
+/** Every file in these folders is treated like those in `SHELL_FILES`. */
 export const SHELL_FOLDERS: readonly string[] = words('.bashrc.d .zshrc.d .oh-my-zsh/custom .config/fish/conf.d');
 
 export const STARTUP_FOLDERS: readonly string[] = words(

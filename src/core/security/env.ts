@@ -6,9 +6,12 @@ import { isSecretName, tokensIn } from './redact.ts';
 type Variables = Record<string, string | undefined>;
 
 const FORGE_TOKEN = /^((GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|BITBUCKET)_(\w+_)?(TOKEN|PAT)|CI_JOB_TOKEN|SSH_AUTH_SOCK)$/;
-/** Whoever has these could write any run's journal, so nothing passes them on. */
+/** With these variables a process could write any run's journal, so they are never passed on. */
 const OF_THE_FLEET = /^PAWL_(DATABASE_URL$|TEMPORAL_)/;
-/** These lead to a program that acts with the user's authority. No project asks for them, so they go unnamed. */
+/**
+ * These variables give access to a program that acts with the user's rights. No project needs them, so pawl withholds
+ * them without telling the user.
+ */
 const DESKTOP = /^(SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|TMUX|(GIT|SSH)_ASKPASS|VSCODE_GIT_\w+)$/;
 const LOCAL_SERVICES = /^(DOCKER_HOST|DISPLAY)$/;
 
@@ -20,11 +23,11 @@ function isVendorKey(name: string, agentKeys: readonly string[]): boolean {
   return agentKeys.includes(name) || OTHER_VENDOR_KEY.test(name);
 }
 
-/** What package managers sign in with. */
+/** The variables that package managers sign in with. */
 const OF_A_REGISTRY =
   /^(NPM_(AUTH_)?TOKEN|NODE_AUTH_TOKEN|COMPOSER_AUTH|GOPROXY|(NPM_CONFIG|YARN_NPM|COREPACK_NPM|PIP|UV_(\w+_)?INDEX|POETRY_HTTP_BASIC|CARGO_REGISTRIES|BUNDLE|ORG_GRADLE_PROJECT)(_.+)?)$/i;
 
-/** All that code from a fork gets, because a secret may have any name. */
+/** The only variables that code from a fork gets. An allow list is needed because a secret may have any name. */
 const FOR_STRANGERS = new RegExp(
   `^(${[
     'HOME|PATH|TMPDIR|USER|LOGNAME|SHELL|TERM|TZ|NO_COLOR|LANG|LANGUAGE|LC_\\w+|\\w+_(HOME|ROOT)|GO(PATH|ROOT|PROXY)',
@@ -38,14 +41,17 @@ export function isForgeCredential(name: string): boolean {
   return FORGE_TOKEN.test(name) || OF_THE_FLEET.test(name) || /^(SSH_AGENT_PID|(GIT|SSH)_ASKPASS)$/.test(name);
 }
 
-/** Beside the names whose values are masked. Withholding one too many costs less than masking one too many. */
+/**
+ * Names that are withheld, in addition to those whose values are masked. This list can be wider, because withholding a
+ * harmless variable costs less than masking a harmless value.
+ */
 const MAY_BE_SECRET =
   /(SECRET|PRIVATE|ACCESS|AUTH|MASTER|SIGNING)KEY|(^|_)(KEYS|(GH|API|ACCESS)_TOKENS|TOKEN\d+|PW|AUTHORIZATION|MNEMONIC)$|(DB|SSH|SQL|USER|ADMIN)PASS$|_AUTH_CONFIG$|^(BW|OP)_SESSION/i;
 const SECRET_IN_VALUE = /(password|passwd|pwd|secret|token|extraheader)'?=[^\s;&]|\bBearer \S|\beyJ[\w-]{10,}\.eyJ/i;
 /** Passwords that everybody knows: Java's for its trust store, and such as postgres://postgres:postgres@localhost. */
 const PUBLIC_DEFAULT = /Password=changeit\b|:\/\/\w*:[a-z]{1,11}@(localhost|127\.0\.0\.1|\[::1\])(?![\w.-])/g;
 
-/** A proxy's address passes with its password, since nothing could be reached without it. */
+/** A proxy's URL is passed on even with a password, because nothing could be reached without the proxy. */
 export function looksSecret(name: string, value = ''): boolean {
   if (/^(\w+_)?(https?|all)_proxy$/i.test(name) || /^GIT_CONFIG_(KEY|VALUE)_/.test(name)) return false;
   if (FORGE_TOKEN.test(name) || isSecretName(name) || MAY_BE_SECRET.test(name)) return true;
@@ -53,25 +59,31 @@ export function looksSecret(name: string, value = ''): boolean {
   return SECRET_IN_VALUE.test(rest) || rest.search(LOGIN_IN_ADDRESS) !== -1 || tokensIn(rest).length > 0;
 }
 
-/** Whom the variables are for. */
+/** Describes the command that gets the variables. */
 export interface Recipient {
   /** The names that the goal or the loop passes on. */
   listed: readonly string[];
-  /** An agent's own variables, among them those that it signs in with. */
+  /** Matches an agent's own variables, including those that it signs in with. */
   own?: RegExp;
-  /** Of its own, it does not get the vendors' API keys. */
+  /** The vendors' API keys are withheld, even if `own` matches them. */
   keyless?: boolean;
-  /** It is set-up, and gets the logins of package registries. */
+  /** The command is an install or the user's set-up, and so gets the logins of package registries. */
   installs?: boolean;
   /** The variables that the user's package managers refer to in their settings. */
   registryNames?: readonly string[];
-  /** Given in a project of Maven or Gradle, which download while they build: the variables that their settings refer to. */
+  /**
+   * The variables that Maven's and Gradle's settings refer to. Set only in their projects, where every build may
+   * download.
+   */
   jvmNames?: readonly string[];
-  /** It is a loop's, and gets no forge token by any way. */
+  /** The command belongs to a loop's run, and never gets a forge token. */
   ofLoop?: boolean;
-  /** It is in the sandbox. */
+  /** The command runs in the strict sandbox. */
   strict?: boolean;
-  /** Its code comes from a fork. It gets the variables that pawl has set, which are those that differ from these. */
+  /**
+   * Set when the code comes from a fork: the user's original environment. A variable that differs from it was set by
+   * pawl, and is passed on.
+   */
   foreignTo?: Variables;
 }
 
@@ -93,13 +105,14 @@ function signsInToRegistry(name: string, { installs, registryNames = [], jvmName
 /** The variables that `recipient` gets. `agentKeys` are the API key variables of the agents' manifests. */
 export function passedOn(env: Variables, recipient: Recipient, agentKeys: readonly string[]): Variables {
   const entries = Object.entries(env).flatMap(([name, value]) => {
-    // Git counts these, and stops if one is missing.
+    // Git fails if one of these numbered variables is missing, so a secret setting is replaced instead of removed.
     if (/^GIT_CONFIG_KEY_\d+$/.test(name) && gitSettingIsSecret(env, name) && !recipient.listed.includes(name))
       return [[name, 'pawl.withheld']];
     if (/^GIT_CONFIG_VALUE_\d+$/.test(name) && gitSettingIsSecret(env, name.replace('VALUE', 'KEY')))
       return [[name, recipient.listed.includes(name) ? value : '']];
     if (passes(name, value, recipient, agentKeys)) return [[name, value]];
-    // Without its registry's address, a tool would look for a private package in the public one.
+    // Keep a registry's URL without its login. Otherwise a tool would look for a private package in the public
+    // registry.
     const address = OF_A_REGISTRY.test(name) && !recipient.foreignTo ? value?.replace(LOGIN_IN_ADDRESS, '') : value;
     if (address !== value && !looksSecret(name, address)) return [[name, address]];
     // Yarn refuses to start if its settings refer to a variable that is not set.
@@ -112,7 +125,7 @@ function gitSettingIsSecret(env: Variables, key: string): boolean {
   return holdsCredential(`${env[key]}=${env[key.replace('KEY', 'VALUE')]}`);
 }
 
-/** The names to tell the user of: those that the checks do not get, and might miss. */
+/** The names to show to the user: variables that the checks do not get, but might need. */
 export function withheldNames(env: Variables, listed: readonly string[]): string[] {
   return Object.keys(env)
     .filter((name) => env[name] && looksSecret(name, env[name]) && !listed.includes(name))
@@ -124,13 +137,13 @@ export function withoutFleet(env: Variables): Variables {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !OF_THE_FLEET.test(name)));
 }
 
-/** `env` without the vendors' API keys, but for those that are listed. */
+/** `env` without the vendors' API keys, except for the keys in `listed`. */
 export function withoutVendorKeys(env: Variables, listed: readonly string[], agentKeys: readonly string[]): Variables {
   const kept = Object.entries(env).filter(([name]) => !isVendorKey(name, agentKeys) || listed.includes(name));
   return Object.fromEntries(kept);
 }
 
-/** `env` with more settings for every git that runs under it. */
+/** `env` with additional settings for every git process that inherits it. */
 export function withGitSettings(
   env: Variables,
   settings: readonly (readonly [key: string, value: string])[],

@@ -1,4 +1,4 @@
-// What a confined command may reach. docs/reference/confinement.md says the same in words.
+// The paths that a confined command may reach. docs/reference/confinement.md describes the rules for users.
 
 import { isInside } from '../shared/paths.ts';
 
@@ -14,18 +14,21 @@ export interface PathRule {
 }
 
 export interface ConfinementPolicy {
-  /** Whatever no rule names can then only be read, and other programs' sockets are out of reach. Otherwise it is as the user has it. */
+  /**
+   * If true, paths that no rule names are read-only, and other programs' sockets cannot be reached. If false, the
+   * command has the user's normal access to them.
+   */
   strict: boolean;
   /** Outermost first, so that a later rule overrides an earlier one. */
   rules: PathRule[];
   network: boolean;
-  /** It may ask the system's keychain, where an agent CLI keeps its login on macOS. */
+  /** The command may use the system's keychain, where an agent CLI keeps its login on macOS. */
   keychain: boolean;
 }
 
 /**
- * Puts rules in order. Of two for one path the later counts. `wanted` are paths that the command seems to need: they
- * are shown where only a private folder covers them, and never where something is hidden.
+ * Sorts rules, outermost path first. Of two rules for one path, the later wins. `wanted` are paths that the command
+ * seems to need: each becomes readable if a `private` rule covers it, but never if it is hidden.
  */
 export function ordered(rules: readonly PathRule[], wanted: readonly string[]): PathRule[] {
   const byDepth = (list: readonly PathRule[]): PathRule[] =>

@@ -1,6 +1,6 @@
 const MASK = '[secret]';
 
-/** Tokens whose issuers give them a shape of their own. */
+/** Tokens that can be recognized by their issuer's format. */
 const SHAPES = new RegExp(
   [
     String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]{0,8000}?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|(?=\n?$))`,
@@ -13,7 +13,7 @@ const SHAPES = new RegExp(
   'g',
 );
 
-/** Secrets that are known by what stands before them. */
+/** Secrets that are recognized by the text before them. */
 const LABELLED =
   /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{3,200}(?=@)|(_authToken=|aws_secret_access_key["']? ?[=:] ?["']?)[\w+/=.-]{16,}/gi;
 
@@ -24,7 +24,10 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_');
 }
 
-/** Such as AUTH_TOKEN_HEADER, which says something about a secret, and SORT_KEY=created_at, whose key is no secret. */
+/**
+ * Whether a setting holds a secret. False for AUTH_TOKEN_HEADER, which only describes a secret, and for
+ * SORT_KEY=created_at, where "key" has another meaning.
+ */
 export function isSecretSetting(name: string, value: string): boolean {
   if (!isSecretName(name) || /(?<!WEBHOOK)_(HEADER|NAME|TYPE|URL|URI|FIELD|PREFIX|ALGORITHM)$/i.test(name))
     return false;
@@ -32,17 +35,17 @@ export function isSecretSetting(name: string, value: string): boolean {
   return !(onlyKey && /^[A-Za-z][a-z]*([_.-]?[A-Za-z][a-z]+)*$/.test(value.slice(0, 24)));
 }
 
-/** Whether a secret value can be told from ordinary text. Plain words, numbers and paths would mask too much. */
+/** Whether a secret value is distinct from ordinary text. Masking plain words, numbers or paths would hide too much. */
 export function isTelling(value: string): boolean {
   return value.length >= 8 && !/^([A-Z]?[a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value);
 }
 
-/** The passwords in the addresses that a text holds. */
+/** The passwords in the URLs of a text. */
 export function passwordsIn(text: string): string[] {
   return [...text.matchAll(/:\/\/[^\s:/@]{0,100}:([^\s/@]{1,200})@/g)].map(([, password = '']) => password);
 }
 
-/** The values of the variables that are named like secrets, and the passwords in the addresses of all. */
+/** The values of the variables that are named like secrets, and the passwords in any variable's URLs. */
 export function secretValues(variables: Record<string, string | undefined>): string[] {
   return Object.entries(variables)
     .flatMap(([name, value = '']) => [
@@ -52,7 +55,7 @@ export function secretValues(variables: Record<string, string | undefined>): str
     .filter(isTelling);
 }
 
-/** The tokens in a text that have an issuer's shape, but for the examples in issuers' own documentation. */
+/** The tokens in a text that have an issuer's format, except for the examples from the issuers' documentation. */
 export function tokensIn(text: string): string[] {
   return (text.match(SHAPES) ?? []).filter((token) => !/EXAMPLE|^eyJ|(.)\1{11}/.test(token));
 }

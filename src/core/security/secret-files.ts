@@ -5,7 +5,7 @@ import { testKind } from '../protect/patterns.ts';
 import { restricting } from '../shared/globs.ts';
 import { isSecretName, isSecretSetting, isTelling, passwordsIn, secretValues, tokensIn } from './redact.ts';
 
-/** Beside `SECRET_FILES`. Projects also commit these, so an agent may edit one that is in git. */
+/** In addition to `SECRET_FILES`. Some projects commit these files, so an agent may edit one that git tracks. */
 const OFTEN_SECRET = [
   '.envrc',
   '.envrc.{local,private}',
@@ -35,18 +35,18 @@ const PAIR =
 const TAGGED = /<([\w.-]{1,80})>([^<\s]+)<|\b(password)[ \t]+(\S+)/g;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|php|go|rs|java|kt|cs|swift|exs?|erl|c|h|cpp|lua|dart|md|html|css|map)$/;
 
-/** "dbPassword" and "client-secret" as a variable would be named. */
+/** Converts a name such as "dbPassword" or "client-secret" to the form of an environment variable, with underscores. */
 function asVariable(name: string): string {
   return name.replace(/([a-z\d])([A-Z])/g, '$1_$2').replace(/[./-]/g, '_');
 }
 
-/** A machine made it: it has a long stretch of letters and digits mixed. */
+/** Whether the value seems generated: it has a long run of mixed letters and digits. */
 function looksRandom(value: string): boolean {
   const stretches = value.length >= 16 && /^[\w+/=.~-]+$/.test(value) ? (value.match(/[a-z\d]{12,}/gi) ?? []) : [];
   return stretches.some((stretch) => /\d[a-z]/i.test(stretch) && /[a-z]\d/i.test(stretch));
 }
 
-/** It has no words: digits and letters of either case take turns, as in a password that was generated. */
+/** Whether digits, upper case and lower case alternate often, as in a generated password. */
 function isScrambled(value: string): boolean {
   const runs = value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
   const { length } = runs.join('');
@@ -67,7 +67,7 @@ function pairsIn(text: string, isSource: boolean): { name: string; value: string
   ];
 }
 
-/** The values that a machine made and that any file, such as a script that is not in git yet, gives a secret's name. */
+/** The generated-looking values that are assigned to a secret's name in any file, such as an untracked script. */
 export function generatedSecretsIn(path: string, text: string): string[] {
   // Tests are full of made-up passwords.
   const isGenerated = (value: string): boolean => looksRandom(value) || (isScrambled(value) && !testKind(path));
@@ -76,11 +76,11 @@ export function generatedSecretsIn(path: string, text: string): string[] {
     .map(({ value }) => value);
 }
 
-/** `secretFile` says that the whole file is one of secrets, so that a value counts by its looks alone. */
+/** `secretFile` says that the file exists to hold secrets. A random-looking value then counts under any name. */
 export function secretsInFile(path: string, text: string, secretFile = isSecretFile(path)): string[] {
   const isSecret = ({ name, value }: { name: string; value: string }): boolean => {
     if (secretFile) return isSecretSetting(name, value) || (looksRandom(value) && !/public/i.test(name));
-    // Other files are full of labels and identifiers under such names.
+    // Other files often have labels and identifiers under names like "key" and "token".
     const isLabel = /\s/.test(value) || !(/[^\p{L}_.-]|(-[a-z]+){3}/u.test(value) || isScrambled(value));
     return isSecretSetting(name, value) && !isLabel;
   };

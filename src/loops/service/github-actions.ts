@@ -3,7 +3,7 @@
 export interface Workflow {
   /** The agents' npm packages. */
   packages: string[];
-  /** The repository's secrets that pawl gets, each under its own name. */
+  /** The repository secrets to pass to pawl, each as a variable of the same name. */
   secrets: string[];
   sandbox: boolean;
 }

@@ -1,4 +1,4 @@
-// The files that keep a repository's loops going with nobody at the terminal.
+// Builds the file that keeps a repository's loops running unattended.
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';

@@ -36,7 +36,7 @@ WantedBy=default.target
 export function launchdAgent({ name, checkout, command, variables, envFile, log }: Unit): string {
   const text = (value: string): string =>
     `<string>${value.replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</string>`;
-  // launchd reads no file of variables, so a shell does.
+  // launchd cannot read variables from a file, so a shell loads the file and then starts pawl.
   const start = ['/bin/sh', '-c', 'set -a; [ ! -f "$0" ] || . "$0"; exec "$@"', envFile, ...command];
   return `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">

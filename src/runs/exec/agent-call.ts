@@ -1,4 +1,4 @@
-// A call of an agent as a run makes it: metered, logged, and mindful of the account's rate limit.
+// Calls an agent for a run: records the spend, writes the log, and respects the account's rate limit.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -28,7 +28,10 @@ export interface AgentRequest {
   images?: string[];
 }
 
-/** Whether other runs have used up a daily budget, or found this role's account at its limit. If so, the run is told. */
+/**
+ * Whether other runs have used up a daily budget, or hit the rate limit of this role's account. If so, an event records
+ * that.
+ */
 export async function mayNotCall(context: RunContext, role: Role): Promise<boolean> {
   const { journal, store } = context;
   if (await heldByDaily(context, 'call')) return true;

@@ -16,7 +16,9 @@ import { section } from '../prompts/markdown.ts';
 
 const INSTRUCTION_CHARACTERS = 32_000;
 
-/** Sections for the prompt. A skill's other files are copied to `scratch`, where a sandbox shows them too. */
+/**
+ * Sections for the prompt. A skill's other files are copied to `scratch`, which the agent can read even in a sandbox.
+ */
 export async function inputSections(
   context: RunContext,
   adapter: Adapter,
@@ -25,7 +27,7 @@ export async function inputSections(
 ): Promise<string[]> {
   const { goal } = context.journal.state.spec;
   context.instructions ??= await readInstructions(context);
-  // A CLI starts at the root, and reads no further down by itself.
+  // A CLI starts at the root, and does not read the AGENTS.md of subfolders by itself.
   const instructions = context.instructions.filter(
     ({ file }) => file !== 'AGENTS.md' || !adapter.readsAgentsFile?.(cwd),
   );
@@ -46,7 +48,10 @@ export async function inputSections(
   ];
 }
 
-/** From the root down to the run's folder, as at the start, so that a change cannot instruct a later agent or its own verifier. */
+/**
+ * Reads each AGENTS.md from the root down to the run's folder. Uses the versions from the run's start, so that a change
+ * cannot instruct a later agent or its own verifier.
+ */
 async function readInstructions({ repository, journal }: RunContext): Promise<{ file: string; text: string }[]> {
   const { folder, tree, firstTree = tree } = journal.state.spec.origin;
   const files = foldersDownTo(folder).map((each) => path.posix.join(each, 'AGENTS.md'));
@@ -60,7 +65,7 @@ async function readInstructions({ repository, journal }: RunContext): Promise<{ 
     .filter(({ text }) => text);
 }
 
-/** The goal as a run holds it: its skills' files are those that `keepSkills` puts in the run's folder. */
+/** Returns the goal with each skill's folder pointing to the copy that `keepSkills` makes in the run's folder. */
 export function withKeptSkills(goal: Goal, runFolder: string): Goal {
   const kept = (at: number): string => path.join(runFolder, 'skills', String(at + 1));
   return { ...goal, skills: goal.skills?.map((skill, at) => ({ ...skill, folder: skill.folder && kept(at) })) };
@@ -76,7 +81,7 @@ export function keepSkills(drafted: Goal, held: Goal): void {
   }
 }
 
-/** `${NAME}` is filled in at each call, so that no secret is in the journal. */
+/** The goal's MCP servers. `${NAME}` is replaced at each call, so that no secret is stored in the journal. */
 export function serversOf(context: RunContext, { worktree, env }: PreparedWorktree): Record<string, McpServer> {
   const { goal, assignment } = context.journal.state.spec;
   const filled = (values: Record<string, string>): Record<string, string> =>
@@ -100,7 +105,7 @@ export function serversOf(context: RunContext, { worktree, env }: PreparedWorktr
       'url' in server ? { ...server, headers: filled(server.headers) } : { ...server, env: filled(server.env) },
     ],
   );
-  // The CLIs go on without a server that does not start, and do not say so.
+  // The CLIs silently continue without a server that does not start.
   for (const [name, server] of servers) {
     const program = missingProgram(server, worktree.root, env);
     if (program) warn(context, `The MCP server "${name}" needs ${program}, which is not installed.`);

@@ -1,4 +1,4 @@
-// The tools of an agent that edits, for the length of its turn.
+// The tools with which an editing agent starts and manages child runs. They last for one turn.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Child } from '../../core/journal/child.ts';
 import type { InputOf, RunTool } from '../../core/run/subruns/agent-tools.ts';
@@ -20,7 +20,7 @@ const WAIT_MS = 45_000;
 
 export type Tools = { [Tool in RunTool]: (input: InputOf<Tool>) => Promise<unknown> };
 
-/** `close` stops the children that are still going on, and waits for them. */
+/** `close` stops the children that are still running, and waits for them. */
 export function openTools(
   { context, signal }: StepContext,
   prepared: PreparedWorktree,
@@ -53,7 +53,7 @@ export function openTools(
     });
   };
   const tools: Tools = {
-    // One at a time, so that calls which come together cannot pass the limit together.
+    // Children start one at a time, so that simultaneous calls cannot exceed the limit on children.
     start_child(request): Promise<unknown> {
       starting = starting.catch(() => {}).then(() => start(request));
       return starting;

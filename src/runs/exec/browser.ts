@@ -12,9 +12,9 @@ export interface BrowserCall {
   root: string;
   cwd: string;
   scratch: string;
-  /** What its log is called. */
+  /** The name of the check's log. */
   name: string;
-  /** Runs a command as the check, which may read `reads` even in a sandbox. */
+  /** Runs a command as the check. The command may read the paths in `reads` even in a sandbox. */
   run(command: string, reads: string[]): Promise<Result>;
 }
 

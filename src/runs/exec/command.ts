@@ -14,9 +14,9 @@ export interface Command {
   command: string;
   /** Relative to the root. */
   folder: string;
-  /** What its log is called. */
+  /** The name of the command's log. */
   log: string;
-  /** It shares that log with the commands next to it. */
+  /** Consecutive commands with this log name write to one file. */
   shared?: boolean;
   report?: string;
   /** With this, `command` starts the app for a browser. */
@@ -25,7 +25,7 @@ export interface Command {
 
 export type CommandResult = Omit<CheckResult, 'check'>;
 
-/** Runs one of the user's commands in a worktree, logs it and reads it. */
+/** Runs one of the user's commands in a worktree, and logs and parses its output. */
 export function runCommand(
   { context, signal }: StepContext,
   prepared: PreparedWorktree,
@@ -34,7 +34,7 @@ export function runCommand(
   const { goal } = context.journal.state.spec;
   const { root } = prepared.worktree;
   const cwd = path.join(root, folder);
-  // A change may have removed the folder. The command then fails in its own words.
+  // A change may have removed the folder. Create it, so that the command can start and report its own error.
   fs.mkdirSync(cwd, { recursive: true });
   const title = browser ? `${browser.url} in a browser${command && `, after $ ${command}`}` : `$ ${command}`;
   context.watcher.onActivity?.(kind === 'holdout' ? 'a holdout' : context.mask(title));

@@ -1,5 +1,6 @@
-// Where a run's commits go. Each is made in the run's own folder of objects, and is scanned for secrets there. A clean
-// one is copied to the user's repository at once. Any other is held back until a person approves it.
+// Saves a run's commits. Each is made in the run's own object folder, and is scanned for secrets there. A commit
+// without secrets is copied to the user's repository at once. A commit with secrets is held back until a person
+// approves it.
 
 import type { Change } from '../../core/goal/scope.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
@@ -11,13 +12,13 @@ import { changesBetween } from '../../workspace/git/objects.ts';
 import { copyCommit, keepCommit } from '../../workspace/git/refs.ts';
 import type { RunContext } from '../context.ts';
 
-/** For the journal. A file's name may be the secret. */
+/** Scans `changes` for secrets. Paths are masked for the journal, because a file's name may be the secret. */
 export async function secretsIn({ scanner, journal }: RunContext, changes: readonly Change[]): Promise<Secret[]> {
   const secrets = await scanner.added(journal.state.spec.origin.tree, changes);
   return secrets.map((secret) => ({ ...secret, path: scanner.mask(secret.path) }));
 }
 
-/** `changes` are against the run's base, where the caller has them. */
+/** `changes` are relative to the run's base. They are computed if the caller does not pass them. */
 export async function saveCommit(context: RunContext, snapshot: Snapshot, changes?: readonly Change[]): Promise<void> {
   const { journal, repository } = context;
   const { id } = journal.state;
@@ -34,7 +35,10 @@ export async function saveCommit(context: RunContext, snapshot: Snapshot, change
   await keepCommit(repository, id, commit);
 }
 
-/** Before a commit goes onto a branch: one that was held back and has been approved now goes where a clean one went. */
+/**
+ * Copies a held-back commit that has since been approved to the user's repository. Call this before putting it on a
+ * branch.
+ */
 export async function releaseCommit(context: RunContext, snapshot: Snapshot): Promise<void> {
   const { journal, repository } = context;
   const { commit } = snapshot;

@@ -69,7 +69,7 @@ async function undoOf(
   return { path, entry: `${mode} ${await writeBlob(repository, restored.text)}` };
 }
 
-/** The tests from the start that were in unprotected files which the change has edited. */
+/** The baseline's tests that are in unprotected files which the change has edited. */
 async function releasedTests(
   repository: Repository,
   state: RunState,

@@ -13,9 +13,9 @@ import type { PreparedWorktree, StepContext } from '../context.ts';
 import { runCommand } from './command.ts';
 
 export interface SuiteRun extends RetryRules {
-  /** What its logs are called. */
+  /** The name of the checks' logs. */
   log: string;
-  /** The run as it is to be seen, for other checks than the goal's own. */
+  /** A state to use instead of the run's, in order to run other checks than the goal's own. */
   view?: RunState;
 }
 

@@ -1,5 +1,5 @@
-// The socket through which a run's agent reaches pawl. It is in the call's own folder, which a sandbox shows to that
-// agent alone, and it closes with the turn.
+// The socket through which a run's agent calls pawl's tools. It is in the call's scratch folder, which a sandbox shows
+// only to that agent. The socket closes when the turn ends.
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import net from 'node:net';
@@ -11,13 +11,13 @@ import { errorMessage } from '../../core/shared/errors.ts';
 import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
 import { openTools, type Tools } from './agent-tools.ts';
 
-/** macOS's limit, which is the lower. A longer path is cut off without a word. */
+/** The longest socket path on macOS, whose limit is lower than Linux's. A longer path is silently truncated. */
 const PATH_BYTES = 103;
 const CALL_BYTES = 200_000;
 
 export interface Line {
   path: string;
-  /** `pawl mcp`, as an agent's CLI starts it, and what it needs to read. */
+  /** How the agent's CLI starts `pawl mcp`. `files` are the paths which that command must read. */
   server: McpServer;
   files: string[];
   close(): Promise<void>;

@@ -17,7 +17,10 @@ import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 import { type ExecContext, type PreparedWorktree, type RunContext, type StepContext, warn } from '../context.ts';
 import { describeFailure, runCommand } from './command.ts';
 
-/** The checks judge the work. A hook that runs them again would only slow an agent's own commits down. */
+/**
+ * Stops installs from adding git hooks. pawl runs the checks itself, so a hook would only slow down an agent's own
+ * commits.
+ */
 const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
 export function asPrepared({ journal, port }: ExecContext, worktree: Worktree): PreparedWorktree {
@@ -51,7 +54,7 @@ export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
   };
 }
 
-/** Whom a checkout is for. A plan's start-up script prepares only those of `agent` and `features`. */
+/** What a worktree is used for. A plan's start-up script runs only for `agent` and `features`. */
 type User = 'agent' | 'features' | 'checks' | 'holdouts' | 'verifier';
 
 export type Opening = { site: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };
@@ -100,8 +103,9 @@ export async function prepareWorktree(step: StepContext, snapshot: Snapshot, use
 }
 
 /**
- * Lends `work` a clean checkout, or returns why there is none. One that only the goal's checks have used is kept for the next
- * part of the proof. One that a holdout or the verifier has used is wiped, so that no trace of either is ever seen.
+ * Calls `work` with a clean checkout, or returns why none could be made. A checkout that only the goal's checks have
+ * used is kept for the next gate of the proof. A checkout that a holdout or the verifier has used is wiped, so that no
+ * agent can find their traces.
  */
 export async function inCleanCheckout<T>(
   step: StepContext,

@@ -15,7 +15,9 @@ function modeList(modes: Tuning['modes']): string {
   return lines.length > 0 ? fenced(lines.join('\n')) : '';
 }
 
-/** It holds no memory of its loop either, since that tells of other runs. */
+/**
+ * The proposer's prompt. It leaves out the loop's memory, because that describes runs which the proposer must not see.
+ */
 export function tunePrompt(state: RunState, tuning: Tuning, howToAnswer: string): string {
   const { present, modes, agents, tried } = tuning;
   const specs = (list: string[]): string => list.map((spec) => `\`${spec}\``).join(', ');

@@ -47,7 +47,7 @@ export function describeTurn({ turn, role }: CallStart, rank: string | undefined
   };
 }
 
-/** Only these spans have `gen_ai.usage`, so a sum over a trace counts no token twice. */
+/** Only a call's span has `gen_ai.usage`, so a sum over a trace counts no token twice. */
 export function describeCall(start: CallStart, end: CallEnd, spend: Spend, answeredBy?: string): Description {
   const [, agent = '', argument] = /^([^:]*)(?::(.*))?$/s.exec(start.agent) ?? [];
   const manifest = findManifest(agent);

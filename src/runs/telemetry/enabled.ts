@@ -1,4 +1,4 @@
-// The one file of this folder that every run loads.
+// Every run loads this file. The exporter's code is loaded only when spans are wanted.
 import type { Env } from '../../process/which.ts';
 
 /** OpenTelemetry counts an empty variable as unset. */
@@ -6,7 +6,7 @@ export function variable(env: Env, name: string): string | undefined {
   return env[name]?.trim() || undefined;
 }
 
-/** One of the exporter's settings. The variable for traces beats the one for all signals. */
+/** Reads a setting of the exporter. The variable for traces overrides the variable for all signals. */
 export function setting(env: Env, name: string): string | undefined {
   return variable(env, `OTEL_EXPORTER_OTLP_TRACES_${name}`) ?? variable(env, `OTEL_EXPORTER_OTLP_${name}`);
 }
@@ -17,7 +17,7 @@ export function wantsSpans(env: Env): boolean {
   return exporter ? exporter.toLowerCase() !== 'none' : setting(env, 'ENDPOINT') !== undefined;
 }
 
-/** The caller's span, for a new run to keep: whoever drives that run later may have another, or none. */
+/** The caller's span. A new run stores it, because a later driver of the run may have another TRACEPARENT, or none. */
 export function callersSpan(env: Env): string | undefined {
   return wantsSpans(env) ? variable(env, 'TRACEPARENT') : undefined;
 }

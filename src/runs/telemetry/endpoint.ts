@@ -1,4 +1,4 @@
-// Where spans go and how, from the standard variables. The SDK's own exporters read only `process.env`.
+// Reads the receiver's address and settings from the standard variables. The SDK's exporters read only `process.env`.
 import fs from 'node:fs';
 import { parseKeyPairsIntoRecord } from '@opentelemetry/core';
 import type { Env } from '../../process/which.ts';
@@ -16,7 +16,7 @@ export interface Receiver {
   tls: { ca?: Buffer; cert?: Buffer; key?: Buffer };
 }
 
-/** Why a request failed. `again` says that the receiver did not take it, and later may. */
+/** Why a request failed. `retry` means that the receiver did not get the spans, and may accept them later. */
 export interface Refusal {
   why: string;
   again: boolean;
@@ -47,7 +47,7 @@ export function receiverOf(env: Env): Receiver {
     url: new URL(address),
     headers: Object.fromEntries(headers),
     gzip: setting(env, 'COMPRESSION')?.toLowerCase() === 'gzip',
-    // Zero stands for no limit.
+    // Zero means no limit.
     timeoutMs: timeoutMs >= 0 ? Math.min(Math.ceil(timeoutMs) || LONGEST_TIMER_MS, LONGEST_TIMER_MS) : 10_000,
     tls: { ca: file('CERTIFICATE'), cert: file('CLIENT_CERTIFICATE'), key: file('CLIENT_KEY') },
   };

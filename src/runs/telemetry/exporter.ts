@@ -1,4 +1,4 @@
-// Sends spans in the background. The SDK's own exporters cannot be cut off: their retries keep a process alive.
+// Sends spans in the background. The SDK's exporters cannot be cancelled, and their retries keep a process alive.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import type { Resource } from '@opentelemetry/resources';
@@ -14,9 +14,11 @@ const BATCH = 512;
 const MOST_WAITING = 2048;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
-/** The longest that a receiver can hold up the end of a run. */
+/** The longest time by which a receiver can delay the end of a run. */
 const CLOSING_MS = 2000;
-/** After any other error the receiver may have the spans, and would get them twice. */
+/**
+ * Only these errors are retried. After any other, the receiver may already have the spans, and would get them twice.
+ */
 const NEVER_ARRIVED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'EHOSTUNREACH']);
 
 export class Outbox {
@@ -41,7 +43,7 @@ export class Outbox {
     if (this.#waiting.length > 0) this.#sending ??= this.#sendAll();
   }
 
-  /** Gives what is waiting one last try. */
+  /** Tries once more to send the waiting spans. */
   async close(): Promise<void> {
     this.#closing.abort();
     const deadline = setTimeout(() => {

@@ -1,4 +1,5 @@
-// Follows a run's stored journal and sends its spans. Only what is stored is sent, so a crash takes back no span.
+// Follows a run's stored journal and sends its spans. Only stored events become spans, so a crash cannot undo an event
+// whose span was sent.
 import type { SpanContext } from '@opentelemetry/api';
 import { parseTraceParent } from '@opentelemetry/core';
 import type { JournalEntry } from '../../core/journal/events.ts';
@@ -20,21 +21,26 @@ export interface Subject {
   env: Env;
   journals: Journals;
   mask: Mask;
-  /** Hears why spans are lost, any number of times. */
+  /** Called with the reason whenever spans are lost. */
   onLoss(why: string): void;
 }
 
 /** None of these functions rejects. */
 export interface Following {
-  /** Follows a child that this process drives. It shares this run's receiver, and never waits for that. */
+  /**
+   * Follows a child run that this process drives. The child shares this run's exporter, and does not wait for it to
+   * send.
+   */
   child(id: string, mask: Mask): Promise<Following>;
-  /** Sends the rest, within a bounded time. */
+  /** Sends the remaining spans, within a time limit. */
   end(): Promise<void>;
 }
 
 const NOTHING: Following = { child: async () => NOTHING, end: async () => {} };
 
-/** Sends the spans that end from now on. Those that have ended were an earlier owner's to send. */
+/**
+ * Sends the spans that end from now on. An earlier driver of the run was responsible for those that have already ended.
+ */
 export async function follow(subject: Subject, shared?: Outbox): Promise<Following> {
   const { id, env, journals, onLoss } = subject;
   try {
@@ -67,7 +73,10 @@ export async function follow(subject: Subject, shared?: Outbox): Promise<Followi
   }
 }
 
-/** A child's place is in its parent's journal, and the trace's caller in that of the topmost run. */
+/**
+ * Also reads the ancestors' journals: a child's parent span is in its parent's, and the trace's caller in the top
+ * run's.
+ */
 async function readSoFar(
   subject: Subject,
   id: string,

@@ -4,7 +4,7 @@ import type { Receiver, Refusal } from './endpoint.ts';
 
 const PASSING_TROUBLE = new Set([429, 502, 503, 504]);
 
-/** One request of OTLP/HTTP. Its connection is its own, so that nothing is left open after it. */
+/** Sends one OTLP/HTTP request, on a connection of its own so that nothing stays open afterward. */
 export function postHttp(receiver: Receiver, body: Uint8Array, signal: AbortSignal): Promise<Refusal | undefined> {
   const { url, protocol, gzip, tls } = receiver;
   const headers = {

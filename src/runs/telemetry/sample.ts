@@ -10,14 +10,16 @@ import {
 import type { Env } from '../../process/which.ts';
 import { variable } from './enabled.ts';
 
-/** The answer depends only on the trace and its caller, so a run's stretches and children all get the same. */
+/**
+ * The answer depends only on the trace and its caller, so it is the same for a run, its resumed parts and its children.
+ */
 export function isSampled(env: Env, traceId: string, caller: SpanContext | undefined): boolean {
   const context = caller ? trace.setSpanContext(ROOT_CONTEXT, { ...caller, isRemote: true }) : ROOT_CONTEXT;
   const { decision } = samplerOf(env).shouldSample(context, traceId, '', SpanKind.INTERNAL, {}, []);
   return decision === SamplingDecision.RECORD_AND_SAMPLED;
 }
 
-/** As the specification has it, a value that is not understood counts as unset. */
+/** As the specification requires, an unknown value counts as unset. */
 function samplerOf(env: Env): Sampler {
   const name = variable(env, 'OTEL_TRACES_SAMPLER')?.toLowerCase() ?? '';
   const ratio = Number(variable(env, 'OTEL_TRACES_SAMPLER_ARG'));

@@ -16,7 +16,9 @@ import {
 } from './attributes.ts';
 import { type Description, idOf, type Place, type Span } from './span.ts';
 
-/** A span that has begun. `seen` is when it was last known to go on, which is its end if pawl dies under it. */
+/**
+ * A span that has begun. `lastSeen` is the last time at which it was known to be active, and is its end if pawl dies.
+ */
 interface Open {
   id: string;
   parentId?: string;
@@ -26,8 +28,9 @@ interface Open {
 }
 
 /**
- * Turns a journal into spans, entry by entry and with no I/O. The entry that ends a span gives it, and ids follow from
- * positions, so processes that read the same journal agree, and each can send just what its own entries end.
+ * Turns a journal into spans, entry by entry and without I/O. A span is returned with the entry that ends it. Ids are
+ * derived from positions in the journal, so all processes compute the same ids, and each process can send only the
+ * spans that its own entries end.
  */
 export class SpanReader {
   readonly #created: Created & { at: number };
@@ -42,14 +45,14 @@ export class SpanReader {
   #turn?: Open & { start: CallStart; rank?: string };
   #call?: Open & { start: CallStart; model?: string };
 
-  /** Without a place, the run is the root of a trace of its own. */
+  /** Without `place`, the run is the root of a new trace. */
   constructor(created: Created & { at: number }, place: Place | undefined, mask: Mask) {
     this.#created = created;
     this.#place = place ?? { traceId: idOf(32, created.id, created.at) };
     this.#mask = mask;
   }
 
-  /** Takes the journal's next entry, from its first, and gives the spans that this ends. */
+  /** Reads the journal's next entry, starting with the first, and returns the spans that the entry ends. */
   read(entry: JournalEntry): Span[] {
     this.#position++;
     if (['created', 'resumed', 'approved', 'step-started'].includes(entry.type)) this.#openRun(entry.at);
@@ -105,7 +108,7 @@ export class SpanReader {
     if (type === 'spent' || type === 'tick') for (const open of [this.#call, this.#turn]) if (open) open.seen = at;
   }
 
-  /** A run that goes on after an ending has a span for each stretch. The later ones go under the first. */
+  /** A resumed run has one span for each stretch from a start to an ending. Later spans are children of the first. */
   #openRun(at: number): void {
     if (this.#run) return;
     this.#run = this.#open('run', this.#stretches++ === 0 ? this.#place.parentId : this.#id('run', 0), at);
@@ -141,7 +144,9 @@ export class SpanReader {
     return run ? [this.#end(run, describeRun(this.#created, this.#stretches, ending, run.spend), at)] : [];
   }
 
-  /** A result that was taken over from another run has no span here. A feature's title is an agent's text. */
+  /**
+   * A result reused from another run gets no span. A feature's check is not named, because an agent wrote its title.
+   */
   #checks(purpose: string, results: CheckResult[], checks: Created['goal']['checks']): Span[] {
     return results.flatMap((result, nth) => {
       if (!result.time || result.runs === 0) return [];

@@ -3,13 +3,13 @@ import { createHash } from 'node:crypto';
 /** An attribute that is undefined is not known, and is left out. */
 export type Attributes = Record<string, string | number | boolean | undefined>;
 
-/** What a span says. One with `error.type` has failed. */
+/** A span's name and attributes. A span with `error.type` has failed. */
 export interface Description {
   name: string;
   attributes: Attributes;
 }
 
-/** A trace, and the span in it that others go under. */
+/** A position in a trace: the trace, and the parent span. */
 export interface Place {
   traceId: string;
   parentId?: string;

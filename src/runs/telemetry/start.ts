@@ -5,7 +5,7 @@ import type { Following } from './follow.ts';
 
 const LOST = 'OpenTelemetry spans are lost';
 
-/** Exports the run's spans, if the environment asks for that. `above` is its parent's export. */
+/** Exports the run's spans, if the environment asks for that. `parent` is the export of the parent run. */
 export async function startTracing(context: RunContext, above?: Following): Promise<Following | undefined> {
   const { host, journal, store, mask, watcher } = context;
   const { id } = journal.state;
@@ -18,7 +18,7 @@ export async function startTracing(context: RunContext, above?: Following): Prom
     if (warnings.some((text) => text.startsWith(LOST))) return;
     // Waiting for a receiver is not working time.
     if (ending) journal.workedMs = (): number => workedMs;
-    // A mistake in the variables shows before the driver listens.
+    // An invalid variable is reported before the driver has set its own listener.
     journal.onEntry ??= (entry): void => watcher.onEvent?.(entry, journal.state);
     warn(context, `${LOST}: ${why}. The run is not affected.`);
   };

@@ -34,7 +34,7 @@ interface Options {
   codexTables?: string;
   /** More flags for a bubblewrap around the CLI. */
   confine?: string[];
-  /** The fixture that this call is the source of. */
+  /** The name of the fixture that is recorded from this call. */
   fixture?: string;
 }
 

@@ -93,7 +93,7 @@ export async function historiesOf(client) {
   return found.reverse();
 }
 
-/** With PAWL_RECORD set, keeps histories for the replay test, less what names the machine that made them. */
+/** With PAWL_RECORD set, saves histories for the replay test, without the details that identify the machine. */
 export function record(name, histories) {
   if (!process.env.PAWL_RECORD) return;
   const scrub = (key, value) => (['identity', 'stackTrace'].includes(key) ? undefined : value);

@@ -20,7 +20,7 @@ const USAGE: Usage = { input: 1000, cached: 400, cacheWrite: 0, output: 50 };
 /** What pawl counts for a reply whose step sets no usage. */
 export const TOKENS_A_REPLY = USAGE.input + USAGE.output;
 
-/** Gemini CLI asks a small model which one should do the work, unless it is told. */
+/** Without a model named, Gemini CLI asks a small model which model should do the work. */
 const ROUTING: Step = { text: JSON.stringify({ complexity_reasoning: 'Small.', complexity_score: 1 }) };
 
 export async function startModel(script: Script) {

@@ -17,7 +17,7 @@ export function toolsPath(parent: string, only?: string[]) {
     if (!program) throw new Error(`${name} is not on PATH. Use \`npm run test:real\`.`);
     fs.symlinkSync(program, path.join(bin, name));
   }
-  // conda's Rust names a linker of its own, which stands beside it.
+  // conda's Rust uses its own linker, which is in the same folder.
   const cargo = only ? '' : path.dirname(which('cargo', process.env));
   return [bin, '/usr/bin', '/bin', ...(cargo.startsWith(ROOT) ? [cargo] : [])].join(path.delimiter);
 }

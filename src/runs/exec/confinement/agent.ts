@@ -1,4 +1,4 @@
-// The confinement of an agent's call, beside the sandbox that its CLI may have of its own.
+// Confines an agent's call. The agent's CLI may also have a sandbox of its own.
 import type { Needs } from '../../../agents/adapter.ts';
 import { MANIFESTS } from '../../../agents/manifests.ts';
 import type { Agent } from '../../../agents/registry.ts';
@@ -11,7 +11,7 @@ import { loadCliNeeds } from './paths.ts';
 
 const PROBE_LIMITS = { timeoutMs: 20_000, bytes: 10_000 };
 
-/** `reads` are further files that it may read. */
+/** `reads` are additional files that the agent may read. */
 export async function confinedAgent(
   context: RunContext,
   prepared: PreparedWorktree,
@@ -38,7 +38,8 @@ export async function confinedAgent(
     const { code } = await capture(context.scope, launch, PROBE_LIMITS);
     return code === 0;
   };
-  // Its own sandbox cuts the network off, which pawl's cannot. So where only one can hold, that one does.
+  // The CLI's own sandbox blocks the network, and pawl's confinement cannot. So if only one of them can run, use the
+  // CLI's.
   context.ownSandboxOnly[name] ??= !(await works(call.confine)) && (await works());
   if (!context.ownSandboxOnly[name]) return call;
   warn(
@@ -48,7 +49,9 @@ export async function confinedAgent(
   return { env: call.env };
 }
 
-/** A command of the user's may start any CLI that they have installed. It gets their files, and none of their variables. */
+/**
+ * A `cmd:` or `acp:` agent may start any installed CLI. So it gets the files of those CLIs, but not their variables.
+ */
 async function withInstalledClis(own: Needs, env: Env): Promise<Needs> {
   const installed = MANIFESTS.filter(({ name }) => which(name, env));
   const all = [own, ...(await loadCliNeeds(installed, env))];

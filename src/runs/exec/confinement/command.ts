@@ -12,7 +12,7 @@ import { readUserSetup } from './user-setup.ts';
 
 export interface Confined {
   env: Env;
-  /** What to put before the command. Absent where it is not confined. */
+  /** The program and arguments to put before the command. Absent if the command is not confined. */
   confine?: string[];
 }
 

@@ -31,7 +31,8 @@ export function variablesFor(
     // A commit must not hang on a prompt for a signing key, nor fail because the key is hidden.
     ['commit.gpgSign', 'false'],
     ['tag.gpgSign', 'false'],
-    // A helper would hand out the user's login from a keychain. An install may need it for a private package.
+    // A credential helper would hand out the user's login from a keychain. Only an install keeps it, for private
+    // packages.
     ...(kind === 'setup' && !assignment?.foreign ? [] : [['credential.helper', ''] as const]),
   ]);
 }

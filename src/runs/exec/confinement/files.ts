@@ -6,7 +6,7 @@ import type { Access, PathRule } from '../../../core/security/path-rules.ts';
 import type { Env } from '../../../process/which.ts';
 import { readIfThere, realPath } from '../../../workspace/files.ts';
 
-/** Their real paths. One that leads to a device, as a history that is linked to /dev/null does, is left out. */
+/** The real paths of the files that exist. Devices are left out, such as a history file that is linked to /dev/null. */
 export function existing(files: readonly string[]): string[] {
   return files
     .filter((file) => path.isAbsolute(file) && fs.existsSync(file) && !fs.statSync(file).isCharacterDevice())
@@ -17,7 +17,7 @@ export function rulesFor(access: Access, files: readonly string[]): PathRule[] {
   return existing(files).map((file) => ({ path: file, access }));
 }
 
-/** Empty for a file that is missing or cannot be read. What pawl cannot read, its commands cannot. */
+/** Empty for a file that is missing or cannot be read. That is safe: pawl's commands cannot read such a file either. */
 export function readSettings(file: string): string {
   try {
     return readIfThere(file) ?? '';
@@ -26,7 +26,7 @@ export function readSettings(file: string): string {
   }
 }
 
-/** The same for the paths in a folder. */
+/** The paths in a folder. Empty for a folder that is missing or cannot be read. */
 export function filesIn(folder: string): string[] {
   try {
     return fs.readdirSync(folder).map((name) => path.join(folder, name));
@@ -35,7 +35,7 @@ export function filesIn(folder: string): string[] {
   }
 }
 
-/** With `~` for the home folder. */
+/** Replaces a leading `~` with the home folder. */
 export function expanded(files: readonly string[] | undefined, env: Env): string[] {
   return (files ?? []).map((file) => file.replace(/^~(?=\/|$)/, () => homeOf(env)));
 }
@@ -52,7 +52,7 @@ const MOVED_BY: readonly (readonly [start: string, variable: string])[] = [
   ['.pip/pip.conf', 'PIP_CONFIG_FILE'],
 ];
 
-/** Each in the home folder, and where the user's variables have moved it. */
+/** The path of each name in the home folder, and also the path to which one of the user's variables has moved it. */
 export function inHome(names: readonly string[], env: Env): string[] {
   return names.flatMap((name) => [
     path.join(homeOf(env), name),
@@ -62,7 +62,7 @@ export function inHome(names: readonly string[], env: Env): string[] {
   ]);
 }
 
-/** Hides each of these files that `clean` changes, behind the cleaned copy. */
+/** For each file that `clean` changes, returns a rule that hides the file and shows the cleaned copy instead. */
 export function cleanedFiles(files: readonly string[], scratch: string, clean: (text: string) => string): PathRule[] {
   return [...new Set(existing(files))].flatMap((file): PathRule[] => {
     const text = readSettings(file);
@@ -74,7 +74,7 @@ export function cleanedFiles(files: readonly string[], scratch: string, clean: (
   });
 }
 
-/** The variables by which git and npm find those copies, on a system that cannot put one in its file's place. */
+/** Variables that point git and npm to the cleaned copies, for a system that cannot mount a copy over the original. */
 export function pointersToCopies(rules: readonly PathRule[], env: Env): Env {
   const copyOf = (...names: string[]): string | undefined =>
     existing(inHome(names, env))

@@ -1,4 +1,4 @@
-// The default confinement. Whatever it does not name is as the user has it.
+// The default confinement. A command has the user's normal access to every path that no rule names.
 import path from 'node:path';
 import {
   withoutCredentials,
@@ -51,7 +51,8 @@ export async function lightConfinement(
     ...rulesFor('hidden', [
       ...(await hiddenPaths(context, prepared, task)),
       ...(kind === 'holdout' ? [] : holdouts),
-      // Set-up and the checks are the user's own commands, which may name one.
+      // Secret files are hidden only from agents. Set-up and checks are the user's own commands, and may need such a
+      // file.
       ...(kind === 'agent' ? user.secretFiles : []),
       ...keyringSockets(prepared, listed),
     ]),

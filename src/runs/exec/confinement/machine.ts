@@ -9,15 +9,15 @@ import { homeOf } from '../../../store/home.ts';
 
 export type Confiner = { sandbox: Sandbox; unconfined?: undefined } | { sandbox?: undefined; unconfined: string };
 
-/** Asks a person whether models may work unconfined on this machine, which cannot confine them because of `fault`. */
+/** Asks a person whether models may work unconfined. `reason` says why this machine cannot confine them. */
 export type AskConsent = (fault: string, consentFile: string) => Promise<boolean>;
 
-/** While it exists, this machine's runs go ahead where they cannot be confined. */
+/** While this file exists, runs on this machine continue unconfined if they cannot be confined. */
 export function consentFile(env: Env): string {
   return path.join(homeOf(env), 'allow-unconfined');
 }
 
-/** `specs` are the run's agents. It throws where a model would get a shell that the user has not agreed to. */
+/** `specs` are the run's agents. Throws if a model would get an unconfined shell without the user's consent. */
 export async function chooseConfiner(
   goal: ConfinementOptions['goal'],
   specs: readonly string[],

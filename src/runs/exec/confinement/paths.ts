@@ -28,7 +28,9 @@ export function loadCliNeeds(manifests: readonly AgentManifest[], env: Env): Pro
   );
 }
 
-/** pawl's store with the other runs, the holdouts, and known credentials. */
+/**
+ * The paths to hide: pawl's store with the other runs, the holdouts, known credentials, and the agent CLIs' own files.
+ */
 export async function hiddenPaths(context: ExecContext, { env }: PreparedWorktree, { kind }: Task): Promise<string[]> {
   const { goal, origin } = context.journal.state.spec;
   const listed = listedNames(context.journal.state.spec);
@@ -40,7 +42,7 @@ export async function hiddenPaths(context: ExecContext, { env }: PreparedWorktre
     context.store.home,
     ...(goal.outerHome ? [goal.outerHome] : []),
     ...inHome(credentialPaths(AGENT_CREDENTIAL_PATHS), env),
-    // A manager of dotfiles makes each key a link to a file elsewhere.
+    // A dotfile manager turns each key into a link to a file elsewhere, which must be hidden too.
     ...inHome(LINKED_FOLDERS, env).flatMap(linksIn),
     ...named,
     ...clis.flatMap(({ state, settings }) => [...state, ...settings.filter((file) => file.endsWith('.json'))]),
@@ -48,7 +50,9 @@ export async function hiddenPaths(context: ExecContext, { env }: PreparedWorktre
   ];
 }
 
-/** What the user has opened by name: the paths of `expose`, and those that a variable which is passed on names. */
+/**
+ * The paths that the user explicitly allows: those in `expose`, and those in a credential variable that is passed on.
+ */
 export function exposedPaths({ journal: { state } }: ExecContext, { env }: PreparedWorktree): string[] {
   const listed = listedNames(state.spec).filter((name) => CREDENTIAL_PATH_VARIABLES.includes(name));
   return [
@@ -57,7 +61,7 @@ export function exposedPaths({ journal: { state } }: ExecContext, { env }: Prepa
   ];
 }
 
-/** What a worktree's private repositories read in pawl's store. */
+/** The paths in pawl's store that git must read for a worktree's private repositories. */
 export function borrowedFromStore({ worktree }: PreparedWorktree): string[] {
   return [worktree.repository.objects, excludesFile(worktree), submodulesFolder(worktree)];
 }

@@ -1,4 +1,4 @@
-// The confinement of `--sandbox`. Whatever it does not name can be read and not written.
+// The confinement of `--sandbox`. Every path that no rule names is read-only.
 import fs from 'node:fs';
 import path from 'node:path';
 import { homeOf } from '../../../agents/shared/login-status.ts';
@@ -33,7 +33,8 @@ export async function strictConfinement(
   const { checkout, gitDir } = context.repository;
   const { env, worktree } = prepared;
   const { kind, needs, scratch } = task;
-  // Installs share their downloads. Nothing else is shared, so the agent's cache cannot answer for the proof's.
+  // Installs share one download cache. Other commands get one for each worktree, so that the agent cannot plant results
+  // in a cache that the proof reads.
   const cache = path.join(context.folder, 'tmp', `cache-${kind === 'setup' ? kind : path.basename(worktree.slot)}`);
   const written = [cache, ...expanded(settings.write, env), ...(needs?.state ?? [])];
   for (const folder of written) if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
@@ -63,7 +64,7 @@ export async function strictConfinement(
       ...exposedPaths(context, prepared),
     ]),
     ...rulesFor('hidden', expanded(settings.hide, env)),
-    // A holdout may stand in the user's checkout, and name its files there.
+    // A holdout may be stored in the user's checkout, and refer to its files there.
     ...rulesFor('read', kind === 'holdout' ? (context.journal.state.spec.origin.holdoutPaths ?? []) : []),
   ];
   const words = simpleCommands(task.command).flatMap((command) => command.words);
@@ -79,7 +80,10 @@ export async function strictConfinement(
   };
 }
 
-/** What a worktree leans on in the hidden places: git's objects, its filters' stores, and a virtual environment's packages. */
+/**
+ * The paths in hidden folders that a worktree needs: git's objects, the data of git's filters, and a Python virtual
+ * environment's packages.
+ */
 function neededPaths({ repository, journal }: ExecContext, prepared: PreparedWorktree): string[] {
   const { worktree } = prepared;
   return [

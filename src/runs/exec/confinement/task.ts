@@ -1,14 +1,14 @@
 import type { Needs } from '../../../agents/adapter.ts';
 
-/** One command of a run, as far as its confinement goes. */
+/** What confinement needs to know about one command of a run. */
 export interface Task {
   kind: 'check' | 'holdout' | 'setup' | 'agent';
   command: string;
   scratch: string;
-  /** An agent's. */
+  /** Set only for an agent. */
   needs?: Needs;
-  /** An agent that goes without the vendors' API keys. */
+  /** The vendors' API keys are withheld from this agent. */
   keyless?: boolean;
-  /** Files and folders that it may read, even where they are hidden. */
+  /** Files and folders that the command may read, even if they are otherwise hidden. */
   reads?: string[];
 }

@@ -10,15 +10,18 @@ import { ignoredSecretFiles } from '../../../workspace/secrets/known.ts';
 import { filesIn, inHome, readSettings } from './files.ts';
 
 export interface UserSetup {
-  /** The folders that hold their work on this repository: its checkouts, its superproject, and remotes that are paths. */
+  /**
+   * The folders with the user's work on this repository: its checkouts, its superproject, and remotes that are local
+   * paths.
+   */
   folders: string[];
-  /** The files of their git settings, with those that others include. */
+  /** The user's git configuration files, with the files that those include. */
   gitSettings: string[];
   /** The ignored secret files of the checkout. */
   secretFiles: string[];
-  /** The variables that their package managers' settings refer to. */
+  /** The variables that the settings of the user's package managers refer to. */
   registryNames: string[];
-  /** Those of them that Maven's or Gradle's do. Absent unless the project builds with one of those. */
+  /** The variables that Maven's or Gradle's settings refer to. Absent unless the project builds with one of the two. */
   jvmNames?: string[];
 }
 

@@ -9,7 +9,9 @@ import { agentWorktree } from '../../exec/worktrees.ts';
 import { tunePrompt } from '../../prompts/tune.ts';
 import { draftOffer } from './edit-config.ts';
 
-/** Asks for a change. The worktree is empty, since today's code holds the answers to the cases. */
+/**
+ * Asks the proposer for a change. Its worktree is empty, because the current code contains the solutions to the cases.
+ */
 export async function propose(step: StepContext): Promise<void> {
   const { context } = step;
   const { journal, mask, host } = context;

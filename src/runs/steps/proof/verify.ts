@@ -12,7 +12,7 @@ import { invokeAgent, mayNotCall } from '../../exec/agent-call.ts';
 import { inCleanCheckout } from '../../exec/worktrees.ts';
 import { verifyPrompt } from '../../prompts/verify.ts';
 
-/** Models take only so many. Those from before the change are the first to be left out. */
+/** Models accept a limited number of images. Screenshots from before the change are dropped first. */
 const MOST_IMAGES = 20;
 
 export async function verify(step: StepContext): Promise<void> {

@@ -1,4 +1,4 @@
-// What a proposer may ask for, and when that has earned a person's attention. There is no way to say anything else.
+// The only changes that a tuning's proposer may ask for, and the rule for when a tested change is worth showing.
 
 import type { ConfigChange, Evaluation, Tuning, Variant } from '../../../journal/experiment.ts';
 import { LESSON_LIMITS, lessonText } from '../../../learning/lesson.ts';
@@ -8,7 +8,7 @@ import { listOf, oneLine } from '../../../shared/text.ts';
 export const GUIDANCE_CHARACTERS = 1500;
 export const FEWEST_CASES = 3;
 const MOST_RUNGS = 4;
-/** A saving below this share is not worth a change, however sure it is. */
+/** A saving below this share of the cost is not worth a change, even if it is statistically certain. */
 const LEAST_SAVING = 0.1;
 const KINDS = ['prompt', 'lesson', 'ladder', 'patience', 'none'];
 /** An agent's name, with an optional model. */
@@ -141,7 +141,10 @@ export function withChange(baseline: Variant, change: ConfigChange): Variant {
   return { ...variant, budget: { ...baseline.budget, patience: change.turns } };
 }
 
-/** It passes more often, or as often for less. A gain on one case alone may be nothing but that case. */
+/**
+ * A gain is real if the candidate passes more often, or as often at a lower cost. A gain on a single case does not
+ * count, because it may not carry over to other cases.
+ */
 export function gainOf(
   { baseline, candidate, passRate, cost, cases }: Evaluation,
   kind: ConfigChange['kind'],
