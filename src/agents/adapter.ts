@@ -16,7 +16,7 @@ export type AgentEvent =
   /** The role's answer, not yet validated. The last one counts. */
   | { type: 'answer'; value: unknown }
   /** The call has failed. pawl ends the process at once for `auth` and `rate-limit`. */
-  | { type: 'trouble'; trouble: AgentError }
+  | { type: 'error'; error: AgentError }
   /** Something that the user should know, such as that a cost is an estimate. */
   | { type: 'warning'; text: string }
   /**

@@ -11,11 +11,11 @@ import { LINE_BYTES, parseLine } from './shared/json-line.ts';
 
 const POLL_MS = 150;
 /** How long a CLI may keep running after its final result, or after an error that it cannot recover from. */
-const LINGER_MS = { finished: 3000, trouble: 1000 };
+const LINGER_MS = { finished: 3000, error: 1000 };
 /** How long an agent has to obey `cancel`. A budget must end a turn within half a second. */
 const CANCEL_MS = 300;
 
-export interface Call extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 'confine' | 'copy'> {
+export interface CallOptions extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 'confine' | 'copy'> {
   conversation: Conversation;
   scope: ProcessScope;
   signal: AbortSignal;
@@ -37,27 +37,27 @@ export interface Reply {
   summary?: string;
 }
 
-export async function callAgent(call: Call): Promise<Reply> {
-  const listener = new Listener(call);
-  const stdout = splitLines(LINE_BYTES, (line) => listener.readLine(line));
-  const stderr = splitLines(LINE_BYTES / 100, (line) => listener.readError(line));
+export async function callAgent(call: CallOptions): Promise<Reply> {
+  const monitor = new CallMonitor(call);
+  const stdout = splitLines(LINE_BYTES, (line) => monitor.readLine(line));
+  const stderr = splitLines(LINE_BYTES / 100, (line) => monitor.readError(line));
   const feed =
     (lines: typeof stdout) =>
     (chunk: Buffer): void => {
-      listener.heardAt = awakeMs();
+      monitor.lastOutputAt = awakeMs();
       lines.write(chunk);
       call.onQuiet();
     };
   const { conversation, cwd, confine } = call;
   const inputFile = conversation.inputFile ?? call.inputFile;
-  const stopWatching = listener.watch();
+  const stopWatching = monitor.watch();
   try {
     const exit = await call.scope.run({
       command: conversation.command,
       cwd,
       inputFile,
       confine,
-      signal: listener.killer.signal,
+      signal: monitor.killer.signal,
       copy: call.copy,
       env: { ...call.env, ...conversation.env },
       onStdout: feed(stdout),
@@ -65,30 +65,30 @@ export async function callAgent(call: Call): Promise<Reply> {
     });
     stdout.end();
     stderr.end();
-    listener.exited(exit);
-    listener.poll();
-    return listener.reply(exit);
+    monitor.exited(exit);
+    monitor.poll();
+    return monitor.reply(exit);
   } finally {
     stopWatching();
   }
 }
 
-class Listener {
+class CallMonitor {
   /** The abort reason is the `CallEnd` for which pawl ended the process, or an error. */
-  readonly #ender = new AbortController();
-  /** Kills the process. Aborted together with `#ender`, or `CANCEL_MS` later for an agent that can be cancelled. */
+  readonly #ending = new AbortController();
+  /** Kills the process. Aborted together with `#ending`, or `CANCEL_MS` later for an agent that can be cancelled. */
   readonly killer = new AbortController();
-  heardAt = awakeMs();
-  readonly #call: Call;
+  lastOutputAt = awakeMs();
+  readonly #call: CallOptions;
   readonly #cancels: (() => void)[] = [];
   #repeats: Repeats = new Map();
-  #trouble?: AgentError;
+  #error?: AgentError;
   #answer?: unknown;
   #summary?: string;
   #lastError = '';
   #stopLingering?: () => void;
 
-  constructor(call: Call) {
+  constructor(call: CallOptions) {
     this.#call = call;
   }
 
@@ -110,7 +110,7 @@ class Listener {
         this.#end({ kind: 'cut', cause: 'timeout', message: `it ran for ${formatDuration(timeoutMs)}` }),
       ),
       atAwake(
-        () => this.heardAt + idleMs,
+        () => this.lastOutputAt + idleMs,
         () => this.#end({ kind: 'cut', cause: 'silent', message: `it was silent for ${formatDuration(idleMs)}` }),
       ),
     );
@@ -120,8 +120,8 @@ class Listener {
   }
 
   readLine(line: Buffer): void {
-    const { message, fault } = parseLine(line);
-    if (fault) this.#take({ type: 'warning', text: `A line that an agent printed ${fault}, so it was not read.` });
+    const { message, error } = parseLine(line);
+    if (error) this.#take({ type: 'warning', text: `A line that an agent printed ${error}, so it was not read.` });
     const events = message && this.#call.conversation.read(message);
     if (!events) this.#call.onOutput(line);
     for (const event of events ?? []) this.#take(event);
@@ -136,25 +136,26 @@ class Listener {
   }
 
   exited({ code }: Exit): void {
-    if (code === null || this.#ender.signal.aborted) return;
+    if (code === null || this.#ending.signal.aborted) return;
     for (const event of this.#call.conversation.exited?.(code) ?? []) this.#take(event);
   }
 
   poll(): void {
     const events = this.#call.conversation.poll?.() ?? [];
-    if (events.length > 0) this.heardAt = awakeMs();
+    if (events.length > 0) this.lastOutputAt = awakeMs();
     for (const event of events) this.#take(event);
     this.#call.onQuiet();
   }
 
   reply(exit: Exit): Reply {
-    const { reason } = this.#ender.signal;
+    const { reason } = this.#ending.signal;
     if (reason instanceof Error) throw reason;
     const ended = reason as CallEnd | undefined;
     const cause = exit.signal ? `it was ended by ${exit.signal}` : `it exited with ${exit.code}`;
     const message = [cause, oneLine(this.#lastError, 300)].filter(Boolean).join(': ');
     const own: CallEnd = exit.code === 0 ? { kind: 'done' } : { kind: 'other', message };
-    const end = ended?.kind === 'aborted' ? ended : (this.#trouble ?? ended ?? own);
+    // An error that the agent reported explains more than how its process ended, unless the call was aborted.
+    const end = ended?.kind === 'aborted' ? ended : (this.#error ?? ended ?? own);
     return { end, answer: this.#answer, summary: this.#summary };
   }
 
@@ -165,13 +166,13 @@ class Listener {
     else if (event.type === 'edited') this.#repeats = new Map();
     else if (event.type === 'ran') this.#watchRepeats(event.command, event.output);
     else if (event.type === 'finished') this.#linger(LINGER_MS.finished);
-    else if (event.type === 'trouble') this.#takeTrouble(event.trouble);
+    else if (event.type === 'error') this.#takeError(event.error);
   }
 
-  #takeTrouble(trouble: AgentError): void {
-    if (this.#trouble && this.#trouble.kind !== 'other') return;
-    this.#trouble = { ...trouble, message: oneLine(trouble.message, 500) };
-    if (trouble.kind !== 'other') this.#linger(LINGER_MS.trouble);
+  #takeError(error: AgentError): void {
+    if (this.#error && this.#error.kind !== 'other') return;
+    this.#error = { ...error, message: oneLine(error.message, 500) };
+    if (error.kind !== 'other') this.#linger(LINGER_MS.error);
   }
 
   #linger(ms: number): void {
@@ -184,15 +185,14 @@ class Listener {
     this.#repeats = withResult(this.#repeats, command, output, now);
     const seen = this.#repeats.get(command);
     if (!seen || seen.times < REPEATS) return;
-    this.#repeats = withResult(
-      new Map([...this.#repeats].filter(([other]) => other !== command)),
-      command,
-      output,
-      now,
-    );
+    // Count this command from one again, in case the turn continues because a file was edited.
+    const others = new Map([...this.#repeats].filter(([other]) => other !== command));
+    this.#repeats = withResult(others, command, output, now);
     const message = `it ran \`${oneLine(command, 200)}\` ${REPEATS} times with the same result and no edit between`;
     this.#call.editedSince(seen.since).then(
-      (edited) => edited || this.#end({ kind: 'cut', cause: 'looping', message }),
+      (edited) => {
+        if (!edited) this.#end({ kind: 'cut', cause: 'looping', message });
+      },
       // If the files cannot be listed just now, let the turn continue.
       () => {},
     );
@@ -202,16 +202,19 @@ class Listener {
     try {
       work();
     } catch (error) {
-      this.#ender.abort(error);
+      this.#ending.abort(error);
       this.killer.abort();
     }
   }
 
   #end(end: CallEnd): void {
-    if (this.#ender.signal.aborted) return;
-    this.#ender.abort(end);
+    if (this.#ending.signal.aborted) return;
+    this.#ending.abort(end);
     const { conversation } = this.#call;
-    if (!conversation.cancel) return void this.killer.abort();
+    if (!conversation.cancel) {
+      this.killer.abort();
+      return;
+    }
     this.#cancels.push(afterAwake(CANCEL_MS, () => this.killer.abort()));
     this.#guarded(() => conversation.cancel?.());
   }

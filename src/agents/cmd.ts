@@ -34,9 +34,11 @@ export const cmd: Adapter = {
 function read(message: Record<string, unknown>): AgentEvent[] | undefined {
   if (message.type === 'result' && 'value' in message) return [{ type: 'answer', value: message.value }];
   if (message.type === 'error' && typeof message.kind === 'string')
-    return [{ type: 'trouble', trouble: troubleIn(message) }];
+    return [{ type: 'error', error: toAgentError(message) }];
   if (message.type !== 'usage') return undefined;
-  const [input, output, costUsd] = [message.inputTokens, message.outputTokens, message.costUsd].map(amount);
+  const input = amount(message.inputTokens);
+  const output = amount(message.outputTokens);
+  const costUsd = amount(message.costUsd);
   const tokens = input === undefined && output === undefined ? undefined : Math.round((input ?? 0) + (output ?? 0));
   if (tokens === undefined && costUsd === undefined) return undefined;
   const inputTokens = input && Math.round(input);
@@ -49,7 +51,7 @@ function amount(value: unknown): number | undefined {
   return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
 }
 
-function troubleIn({ kind, message: given, retryAfterMs }: Record<string, unknown>): AgentError {
+function toAgentError({ kind, message: given, retryAfterMs }: Record<string, unknown>): AgentError {
   const message = typeof given === 'string' && given ? given : `the agent reported an error of kind "${kind}"`;
   if (kind === 'rate-limit') return { kind, message, retryAfterMs: amount(retryAfterMs) };
   return { kind: kind === 'auth' ? 'auth' : 'other', message };

@@ -8,8 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ndJsonStream, RequestError } from '@agentclientprotocol/sdk/unstable';
 import { errorMessage } from '../../core/shared/errors.ts';
 import { shellArgv } from '../../process/shell.ts';
-import { troubleIn } from './errors.ts';
-import type { Job } from './job.ts';
+import { toAgentError } from './errors.ts';
+import type { BridgeJob } from './job.ts';
 import { opencodeServer } from './opencode-usage.ts';
 import { takeTurn } from './session.ts';
 import type { BridgeEvent } from './totals.ts';
@@ -21,7 +21,7 @@ function emit(event: BridgeEvent): void {
   process.stdout.write(`${JSON.stringify({ event })}\n`);
 }
 
-const job = (await json(process.stdin)) as Job;
+const job = (await json(process.stdin)) as BridgeJob;
 const server = job.opencode ? await opencodeServer(job.cwd) : undefined;
 const [shell = '', ...args] = shellArgv(server ? `${job.command} ${server.flags}` : job.command);
 const agent = spawn(shell, args, { env: { ...process.env, ...server?.env }, stdio: ['pipe', 'pipe', 'inherit'] });
@@ -38,7 +38,7 @@ async function exitCodeFor(error: unknown): Promise<number> {
   const crash = error instanceof RequestError ? undefined : await exitSoon();
   if (crash) return crash;
   const message = crash === 0 ? 'The command ended before its turn did. Does it speak ACP?' : errorMessage(error);
-  emit({ type: 'trouble', trouble: error instanceof RequestError ? troubleIn(error) : { kind: 'other', message } });
+  emit({ type: 'error', error: error instanceof RequestError ? toAgentError(error) : { kind: 'other', message } });
   return 1;
 }
 

@@ -8,8 +8,8 @@ import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { accountId } from '../shared/login-status.ts';
 import { scriptedServers } from '../shared/mcp-servers.ts';
 import { writePrivate } from '../shared/scratch.ts';
-import type { Job } from './job.ts';
-import { launchOf, needsOf, unmeteredOf } from './known.ts';
+import type { BridgeJob } from './job.ts';
+import { buildLaunch, commandNeeds, unmeteredWarning } from './known-clis.ts';
 import { acpReader } from './meter.ts';
 
 const bridge = (): string => createRequire(import.meta.url).resolve('#dist/acp-bridge.main.js');
@@ -23,7 +23,7 @@ export const acp: Adapter = {
   howToAnswer: HOW_TO_ANSWER,
 
   needs(env: Env, command = ''): Needs {
-    const needs = needsOf(command, env);
+    const needs = commandNeeds(command, env);
     const own = [path.dirname(bridge()), path.join(bridge(), '../../package.json')];
     return { ...needs, settings: [...needs.settings, ...own] };
   },
@@ -33,13 +33,13 @@ export const acp: Adapter = {
     payer: 'unknown',
     paidBy: 'whatever the agent is signed in with',
     reach: 'it can do whatever you can',
-    unmetered: unmeteredOf(command ?? ''),
+    unmetered: unmeteredWarning(command ?? ''),
   }),
 
   async start(request: Request): Promise<Conversation> {
-    const { command, env, usage } = launchOf(request);
+    const { command, env, usage } = buildLaunch(request);
     const { role, cwd, scratch, answerSchema, images } = request;
-    const job: Job = {
+    const job: BridgeJob = {
       command,
       role,
       cwd,
@@ -58,7 +58,9 @@ export const acp: Adapter = {
       inputFile: writePrivate(scratch, 'job.json', job),
       trail,
       ...(await acpReader(trail.folder)),
-      cancel: (): void => void writePrivate(scratch, path.basename(job.cancelFile), ''),
+      cancel(): void {
+        writePrivate(scratch, path.basename(job.cancelFile), '');
+      },
     };
   },
 

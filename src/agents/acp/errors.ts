@@ -7,7 +7,7 @@ const AUTH_REQUIRED = -32000;
 /**
  * ACP has an error code for a missing login, but none for a rate limit. Some agents use the HTTP status as the code.
  */
-export function troubleIn({ code, message: said, data }: RequestError): AgentError {
+export function toAgentError({ code, message: said, data }: RequestError): AgentError {
   const { details } = Object(data);
   const message = oneLine(typeof details === 'string' ? `${said}: ${details}` : said, 500);
   if ([AUTH_REQUIRED, 401, 402, 403].includes(code)) return { kind: 'auth', message };

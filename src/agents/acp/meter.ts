@@ -1,9 +1,9 @@
 import type { AgentEvent, Recounter } from '../adapter.ts';
-import { useOf } from '../gemini/meter.ts';
+import { toTokenUse } from '../gemini/meter.ts';
 import { followSessions } from '../gemini/sessions.ts';
 import type { TokenUse } from '../shared/prices.ts';
 import { combine, combinePrices, FREE, loadPrices, NO_TOKENS, spendReporter, tokensSpent } from '../shared/prices.ts';
-import type { BridgeEvent, Totals } from './totals.ts';
+import type { BridgeEvent, SessionTotals } from './totals.ts';
 
 /**
  * Reads the bridge's lines. With `geminiHome`, also reads the session files there, which list each response's usage.
@@ -19,8 +19,10 @@ export async function acpReader(geminiHome: string | undefined): Promise<Recount
 
   const count = (use: TokenUse, by: string | undefined): AgentEvent[] => {
     counted.use = combine(counted.use, use, 1);
-    if (agentsCost > 0)
-      return Object.values(use).some(Boolean) ? [{ type: 'spend', spend: tokensSpent(use), model: by }] : [];
+    if (agentsCost > 0) {
+      const hasTokens = Object.values(use).some(Boolean);
+      return hasTokens ? [{ type: 'spend', spend: tokensSpent(use), model: by }] : [];
+    }
     const events = report(by, use);
     for (const event of events) {
       if (event.type === 'spend') counted.price = combinePrices(counted.price, { ...FREE, ...event.spend }, 1);
@@ -36,13 +38,15 @@ export async function acpReader(geminiHome: string | undefined): Promise<Recount
     return [{ type: 'spend', spend, model }];
   };
 
-  const poll = (): AgentEvent[] =>
-    (settled ? [] : (newReplies?.() ?? [])).flatMap((reply) => {
+  const poll = (): AgentEvent[] => {
+    if (settled || !newReplies) return [];
+    return newReplies().flatMap((reply) => {
       model = reply.model;
-      return count(useOf(reply.tokens), model);
+      return count(toTokenUse(reply.tokens), model);
     });
+  };
 
-  const onTotals = (totals: Totals): AgentEvent[] => {
+  const onTotals = (totals: SessionTotals): AgentEvent[] => {
     model = totals.model ?? model;
     const events = [...poll(), ...charge(totals.costUsd)];
     if (!totals.use) return events;
@@ -53,7 +57,8 @@ export async function acpReader(geminiHome: string | undefined): Promise<Recount
   return {
     // These lines need no validation: the agent's stdout goes to the bridge, so only pawl's own code writes here.
     read({ event }: { event?: BridgeEvent }): AgentEvent[] | undefined {
-      return event?.type === 'totals' ? onTotals(event) : event && [event];
+      if (!event) return undefined;
+      return event.type === 'totals' ? onTotals(event) : [event];
     },
     poll: newReplies && poll,
   };

@@ -6,8 +6,8 @@ import * as z from 'zod/mini';
 import { errorMessage } from '../../core/shared/errors.ts';
 import { reservePort } from '../../process/port.ts';
 import type { Env } from '../../process/which.ts';
-import { step, useOf } from '../opencode/protocol.ts';
-import type { Totals } from './totals.ts';
+import { step, toTokenUse } from '../opencode/protocol.ts';
+import type { SessionTotals } from './totals.ts';
 
 const POLL_MS = 200;
 const REQUEST_MS = 10_000;
@@ -17,7 +17,7 @@ const USER = 'pawl';
 
 const session = z.pick(step, { cost: true, tokens: true });
 
-export type ReadTotals = (sessionId: string) => Promise<Totals>;
+export type ReadTotals = (sessionId: string) => Promise<SessionTotals>;
 
 export interface UsageServer {
   /** The flags that opencode must be started with. */
@@ -33,14 +33,14 @@ export async function opencodeServer(cwd: string): Promise<UsageServer> {
   return {
     flags: `--hostname=127.0.0.1 --port=${port ?? 0}`,
     env: { OPENCODE_SERVER_USERNAME: USER, OPENCODE_SERVER_PASSWORD: password },
-    async read(sessionId: string): Promise<Totals> {
+    async read(sessionId: string): Promise<SessionTotals> {
       const query = new URLSearchParams({ directory: cwd });
       const url = `http://127.0.0.1:${port}/session/${encodeURIComponent(sessionId)}?${query}`;
       try {
         const response = await fetch(url, { headers, signal: AbortSignal.timeout(REQUEST_MS) });
         const said = response.ok ? session.safeParse(await response.json()).data : undefined;
         if (!said) throw new Error(`its server answered ${response.status} with no totals`);
-        return { type: 'totals', use: useOf(said.tokens), costUsd: said.cost };
+        return { type: 'totals', use: toTokenUse(said.tokens), costUsd: said.cost };
       } catch (error) {
         throw new Error(
           `opencode's usage cannot be read (${errorMessage(error)}), so no budget would hold. Use the agent "opencode".`,
@@ -52,15 +52,15 @@ export async function opencodeServer(cwd: string): Promise<UsageServer> {
 
 /** Runs `prompt`, and calls `report` whenever the totals change. If the first read fails, throws without prompting. */
 export async function withTotals<T>(
-  read: () => Promise<Totals>,
-  tell: (totals: Totals) => void,
+  read: () => Promise<SessionTotals>,
+  report: (totals: SessionTotals) => void,
   prompt: () => Promise<T>,
 ): Promise<T> {
-  let told = JSON.stringify(await read());
+  let reported = JSON.stringify(await read());
   const look = async (): Promise<void> => {
     const totals = await read();
-    if (JSON.stringify(totals) !== told) tell(totals);
-    told = JSON.stringify(totals);
+    if (JSON.stringify(totals) !== reported) report(totals);
+    reported = JSON.stringify(totals);
   };
   const done = new AbortController();
   const watch = async (): Promise<never> => {

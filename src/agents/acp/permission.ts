@@ -1,12 +1,12 @@
 import type { PermissionOption, RequestPermissionResponse, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
 import { isEditingRole } from '../../core/journal/agent.ts';
-import type { Job } from './job.ts';
+import type { BridgeJob } from './job.ts';
 
-const LOOKING = ['read', 'search', 'think'];
+const READ_ONLY_KINDS = ['read', 'search', 'think'];
 
 /** A role that does not edit may only use read-only tools and the goal's MCP servers. */
-export function mayCall({ role, mcp = {} }: Job, { kind, name, title }: ToolCallUpdate): boolean {
-  if (isEditingRole(role) || LOOKING.includes(kind ?? '')) return true;
+export function mayCall({ role, mcp = {} }: BridgeJob, { kind, name, title }: ToolCallUpdate): boolean {
+  if (isEditingRole(role) || READ_ONLY_KINDS.includes(kind ?? '')) return true;
   if (kind && kind !== 'other') return false;
   // ACP does not say which server a tool belongs to, so match the ways in which agents put the server in a tool's name.
   const label = name ?? title ?? '';

@@ -5,20 +5,20 @@ import type { TokenUse } from '../shared/prices.ts';
 /**
  * A session's spend so far, as the bridge sees it. The main process turns tokens into cost, since it has the prices.
  */
-export interface Totals {
+export interface SessionTotals {
   type: 'totals';
   use?: TokenUse;
   costUsd?: number;
   model?: string;
 }
 
-export type BridgeEvent = AgentEvent | Totals;
+export type BridgeEvent = AgentEvent | SessionTotals;
 
 /**
  * Agents differ on whether `inputTokens` includes cache reads. `totalTokens` always does, but some agents leave
  * thinking tokens out of it.
  */
-export function totalsIn({ usage }: PromptResponse): Totals[] {
+export function totalsIn({ usage }: PromptResponse): SessionTotals[] {
   if (!usage) return [];
   const output = usage.outputTokens + (usage.thoughtTokens ?? 0) || 0;
   const cacheRead = usage.cachedReadTokens ?? 0;

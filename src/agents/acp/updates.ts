@@ -6,12 +6,12 @@ import type { BridgeEvent } from './totals.ts';
 const EDITING = ['edit', 'delete', 'move'];
 const HEARTBEAT_MS = 500;
 
-export interface Updates {
+export interface UpdateReader {
   read(update: SessionUpdate): BridgeEvent[];
   /** Returns the whole tool call so far. Each message about a tool call carries only the fields that changed. */
   merge(change: ToolCallUpdate): ToolCallUpdate;
   /** Returns the agent's text since the last tool call, and clears it. */
-  takeWords(): string;
+  takeText(): string;
 }
 
 export function said(words: string): AgentEvent[] {
@@ -19,13 +19,13 @@ export function said(words: string): AgentEvent[] {
 }
 
 /** Turns a session's updates into events. `onDone` is called for each tool call that succeeded. */
-export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
+export function updateReader(onDone: (call: ToolCallUpdate) => void): UpdateReader {
   const calls = new Map<string, ToolCallUpdate>();
   const shown = new Set<string>();
   let words = '';
   let beatAt = Number.NEGATIVE_INFINITY;
 
-  const takeWords = (): string => {
+  const takeText = (): string => {
     const text = words.trim();
     words = '';
     return text;
@@ -41,14 +41,13 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
   const onTool = (change: ToolCallUpdate): AgentEvent[] => {
     const call = merge(change);
     const { toolCallId: id, status = 'pending', kind } = call;
-    const events = said(takeWords());
+    const events = said(takeText());
     // A pending tool call may not have its whole input yet.
     if (status === 'pending') return events;
-    if (!shown.has(id))
-      events.push({
-        type: 'doing',
-        text: oneLine(kind === 'execute' ? `$ ${commandOf(call)}` : (call.title ?? ''), 200),
-      });
+    if (!shown.has(id)) {
+      const text = kind === 'execute' ? `$ ${commandOf(call)}` : (call.title ?? '');
+      events.push({ type: 'doing', text: oneLine(text, 200) });
+    }
     shown.add(id);
     if (status === 'in_progress') return events;
     calls.delete(id);
@@ -59,7 +58,7 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
     return events;
   };
 
-  const eventsOf = (update: SessionUpdate): BridgeEvent[] => {
+  const toEvents = (update: SessionUpdate): BridgeEvent[] => {
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') return onTool(update);
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') words += update.content.text;
     // In a usage update, `used` is the size of the context and not spend. `cost` is the session's total so far.
@@ -69,13 +68,13 @@ export function updateReader(onDone: (call: ToolCallUpdate) => void): Updates {
 
   // Thoughts are dropped and text is buffered. Without a heartbeat, an agent that streams only those would seem silent.
   const read = (update: SessionUpdate): BridgeEvent[] => {
-    const events = eventsOf(update);
+    const events = toEvents(update);
     if (events.length > 0 || performance.now() - beatAt < HEARTBEAT_MS) return events;
     beatAt = performance.now();
     return [{ type: 'alive' }];
   };
 
-  return { read, merge, takeWords };
+  return { read, merge, takeText };
 }
 
 export function changesFiles({ kind }: ToolCallUpdate): boolean {

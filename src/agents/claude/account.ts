@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { accountId, askStatus, homeOf } from '../shared/login-status.ts';
+import { accountId, askStatus, homeOf, type Payer, UNRESTRICTED_SHELL } from '../shared/login-status.ts';
 import { CLAUDE_ENV } from './command.ts';
-
-const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
 
 const status = z.object({
   authMethod: z.string(),
@@ -15,14 +13,13 @@ const status = z.object({
   orgId: z.string().nullish(),
 });
 type Status = z.infer<typeof status>;
-type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
 
 export async function claudeAccount(_model: string | undefined, env: Env): Promise<Account> {
-  return { ...payerOf(await statusOf(env), env), reach: REACH };
+  return { ...findPayer(await askAuthStatus(env), env), reach: UNRESTRICTED_SHELL };
 }
 
 /** Asks the CLI, because only it knows which login wins among the environment, the user's settings and the keychain. */
-async function statusOf(env: Env): Promise<Status | undefined> {
+async function askAuthStatus(env: Env): Promise<Status | undefined> {
   const { stdout } = await askStatus('claude', ['--setting-sources=user', 'auth', 'status'], { ...env, ...CLAUDE_ENV });
   try {
     return status.parse(JSON.parse(stdout));
@@ -31,7 +28,7 @@ async function statusOf(env: Env): Promise<Status | undefined> {
   }
 }
 
-function payerOf(said: Status | undefined, env: Env): Payer {
+function findPayer(said: Status | undefined, env: Env): Payer {
   const paid = (payer: Account['payer'], paidBy: string, ...whose: (string | null | undefined)[]): Payer => ({
     id: accountId('claude', env.ANTHROPIC_BASE_URL, ...whose),
     payer,

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../../process/which.ts';
 import type { Request } from '../adapter.ts';
-import { bringsAgentsFile, foldersDownTo, instructionsIn, readWithin } from '../shared/branch-files.ts';
+import { foldersDownTo, includesAgentsFile, instructionsIn, readWithin } from '../shared/branch-files.ts';
 
 export interface BranchSetup {
   flags: string[];
@@ -52,7 +52,7 @@ export function branchSetup({ cwd, scratch }: Request): BranchSetup {
 }
 
 export function readsAgentsFile(cwd: string): boolean {
-  return !hasOwnInstructions(foldersDownTo(cwd)[0]) || OWN_INSTRUCTIONS.some((name) => bringsAgentsFile(cwd, name));
+  return !hasOwnInstructions(foldersDownTo(cwd)[0]) || OWN_INSTRUCTIONS.some((name) => includesAgentsFile(cwd, name));
 }
 
 function hasOwnInstructions(folder: string): boolean {

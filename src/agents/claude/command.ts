@@ -5,8 +5,8 @@ import { scriptedServers, serversFile } from '../shared/mcp-servers.ts';
 import { branchSetup } from './branch-setup.ts';
 
 // Naming the tools leaves out those that schedule work, change worktree or talk to other Claude Code processes.
-const LOOKING_TOOLS = ['Bash', 'Read', 'Glob', 'Grep', 'Skill'];
-const BUILDING_TOOLS = [...LOOKING_TOOLS, 'Edit', 'Write', 'NotebookEdit', 'Agent'];
+const READ_ONLY_TOOLS = ['Bash', 'Read', 'Glob', 'Grep', 'Skill'];
+const BUILDING_TOOLS = [...READ_ONLY_TOOLS, 'Edit', 'Write', 'NotebookEdit', 'Agent'];
 
 /** Claude Code sets these for its commands. Inherited, they tie the agent to the conversation that started pawl. */
 const PARENT_VARIABLES = [
@@ -37,7 +37,8 @@ export const CLAUDE_ENV: Env = {
 export function claudeCommand(request: Request): { command: string[]; env: Env } {
   const { role, argument, answerSchema, costLeftUsd, scratch } = request;
   const branch = branchSetup(request);
-  const [mode, tools] = isEditingRole(role) ? ['acceptEdits', BUILDING_TOOLS] : ['dontAsk', LOOKING_TOOLS];
+  const mode = isEditingRole(role) ? 'acceptEdits' : 'dontAsk';
+  const tools = isEditingRole(role) ? BUILDING_TOOLS : READ_ONLY_TOOLS;
   const servers = scriptedServers(request);
   const mcpConfig = serversFile(scratch, servers);
   // A rule's path is absolute when it starts with two slashes.

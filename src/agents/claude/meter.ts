@@ -12,16 +12,16 @@ import {
   tokensSpent,
   warnOnce,
 } from '../shared/prices.ts';
-import type { ApiMessage, Result } from './protocol.ts';
+import type { ApiMessage, ClaudeResult } from './protocol.ts';
 
-export interface Meter {
+export interface ClaudeMeter {
   /** Takes a message's usage so far. The same message may be reported any number of times. */
   count(message: ApiMessage): AgentEvent[];
   /** Corrects what was counted to the CLI's own totals, which also cover requests that it never showed. */
-  settle(result: Result): AgentEvent[];
+  settle(result: ClaudeResult): AgentEvent[];
 }
 
-export function claudeMeter(priceOf: PriceOf): Meter {
+export function claudeMeter(priceOf: PriceOf): ClaudeMeter {
   const counted = new Map<string, { use: TokenUse; price: Price }>();
   const total = { use: NO_TOKENS, price: FREE };
   const warn = warnOnce();
@@ -47,9 +47,9 @@ export function claudeMeter(priceOf: PriceOf): Meter {
       return spend(combine(use, before.use, -1), combinePrices(price, before.price, -1), model);
     },
 
-    settle({ modelUsage, total_cost_usd: charged }: Result): AgentEvent[] {
+    settle({ modelUsage, total_cost_usd: charged }: ClaudeResult): AgentEvent[] {
       const models = Object.entries(modelUsage).map(([model, said]) => {
-        const use = useOf(said);
+        const use = toTokenUse(said);
         // Claude Code charges a model that it does not know at the price of its default one, which may be too little.
         const guessed = said.costBasis === 'unknown';
         const price = guessed || !said.costUSD ? priceOf(model, use) : { costUsd: said.costUSD };
@@ -77,7 +77,7 @@ export function claudeMeter(priceOf: PriceOf): Meter {
   };
 }
 
-function useOf(said: Result['modelUsage'][string]): TokenUse {
+function toTokenUse(said: ClaudeResult['modelUsage'][string]): TokenUse {
   return {
     fresh: said.inputTokens,
     cacheRead: said.cacheReadInputTokens ?? 0,

@@ -91,10 +91,10 @@ export const line = z.discriminatedUnion('type', [
   }),
 ]);
 
-export type Line = z.infer<typeof line>;
+export type ClaudeLine = z.infer<typeof line>;
 export type ApiMessage = z.infer<typeof apiMessage>;
 export type Assistant = z.infer<typeof assistant>;
-export type Result = z.infer<typeof result>;
-export type Retry = z.infer<typeof retry>;
-export type ToolResult = z.infer<typeof toolResult>;
-export type ToolUse = z.infer<typeof toolUse>;
+export type ClaudeResult = z.infer<typeof result>;
+export type ClaudeRetry = z.infer<typeof retry>;
+export type ClaudeToolResult = z.infer<typeof toolResult>;
+export type ClaudeToolUse = z.infer<typeof toolUse>;

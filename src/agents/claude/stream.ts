@@ -1,20 +1,20 @@
 import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
 import { blockedAnswer } from '../shared/blocked.ts';
 import type { PriceOf } from '../shared/prices.ts';
-import { troubleWatch } from './errors.ts';
+import { errorTracker } from './errors.ts';
 import { claudeMeter } from './meter.ts';
-import { type ApiMessage, type Assistant, type Line, line, type Result } from './protocol.ts';
+import { type ApiMessage, type Assistant, type ClaudeLine, type ClaudeResult, line } from './protocol.ts';
 import { toolCalls } from './tools.ts';
 
 /** Reads the stdout of one call of Claude Code. */
 export function streamReader(request: Reading, priceOf: PriceOf): Conversation['read'] {
   const meter = claudeMeter(priceOf);
   const tools = toolCalls(request.cwd);
-  const trouble = troubleWatch();
+  const errors = errorTracker();
   /** The message that each agent or sub-agent is streaming. A message's last part has the real usage, but no id. */
   const streaming = new Map<string, ApiMessage>();
 
-  const onPart = ({ event, parent_tool_use_id }: Extract<Line, { type: 'stream_event' }>): AgentEvent[] => {
+  const onPart = ({ event, parent_tool_use_id }: Extract<ClaudeLine, { type: 'stream_event' }>): AgentEvent[] => {
     const agent = parent_tool_use_id ?? 'main';
     if (event.type === 'message_start') streaming.set(agent, event.message);
     const message = streaming.get(agent);
@@ -23,7 +23,7 @@ export function streamReader(request: Reading, priceOf: PriceOf): Conversation['
   };
 
   const onAssistant = ({ message, error, parent_tool_use_id }: Assistant): AgentEvent[] => {
-    if (!parent_tool_use_id || !error) trouble.replied(error ?? undefined);
+    if (!parent_tool_use_id || !error) errors.replied(error ?? undefined);
     if (error) return [];
     const content = message.content.flatMap((block): AgentEvent[] => {
       if (block.type === 'tool_use') return [tools.began(block)];
@@ -32,13 +32,13 @@ export function streamReader(request: Reading, priceOf: PriceOf): Conversation['
     return [...meter.count(message), ...content];
   };
 
-  const onResult = (result: Result): AgentEvent[] => {
+  const onResult = (result: ClaudeResult): AgentEvent[] => {
     const spend = meter.settle(result);
-    if (result.is_error) return [...spend, { type: 'trouble', trouble: trouble.failed(result) }];
+    if (result.is_error) return [...spend, { type: 'error', error: errors.failed(result) }];
     return [...spend, ...answerIn(result, request), { type: 'finished' }];
   };
 
-  const eventsOf = (known: Line): AgentEvent[] => {
+  const toEvents = (known: ClaudeLine): AgentEvent[] => {
     switch (known.type) {
       case 'stream_event':
         return onPart(known);
@@ -47,10 +47,10 @@ export function streamReader(request: Reading, priceOf: PriceOf): Conversation['
       case 'user':
         return known.message.content.flatMap(tools.ended);
       case 'system':
-        return [trouble.retrying(known)];
+        return [errors.retrying(known)];
       case 'rate_limit_event': {
         const { status, resetsAt } = known.rate_limit_info;
-        trouble.limitedUntil(status === 'rejected' && resetsAt ? resetsAt : undefined);
+        errors.limitedUntil(status === 'rejected' && resetsAt ? resetsAt : undefined);
         return [];
       }
       case 'result':
@@ -60,12 +60,12 @@ export function streamReader(request: Reading, priceOf: PriceOf): Conversation['
 
   return (message: Record<string, unknown>): AgentEvent[] | undefined => {
     const known = line.safeParse(message).data;
-    if (known) return eventsOf(known);
+    if (known) return toEvents(known);
     return message.type === 'stream_event' || message.type === 'system' ? [] : undefined;
   };
 }
 
-function answerIn({ result, structured_output }: Result, { answerSchema }: Reading): AgentEvent[] {
+function answerIn({ result, structured_output }: ClaudeResult, { answerSchema }: Reading): AgentEvent[] {
   if (!answerSchema) return blockedAnswer(result ?? '');
   return structured_output == null ? [] : [{ type: 'answer', value: structured_output }];
 }

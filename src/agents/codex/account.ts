@@ -1,9 +1,7 @@
 import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { accountId, askStatus } from '../shared/login-status.ts';
+import { accountId, askStatus, type Payer } from '../shared/login-status.ts';
 import { allowsNetwork, type CodexConfig, codexHome, readConfig } from './config.ts';
-
-type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
 
 export async function codexAccount(_model: string | undefined, env: Env): Promise<Account> {
   const config = readConfig(env);

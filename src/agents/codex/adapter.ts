@@ -8,7 +8,7 @@ import { loadPrices } from '../shared/prices.ts';
 import { codexAccount } from './account.ts';
 import { codexCommand } from './command.ts';
 import { codexHome, readConfig } from './config.ts';
-import { codexMeter, type Meter } from './meter.ts';
+import { type CodexMeter, codexMeter } from './meter.ts';
 import { codexNeeds } from './needs.ts';
 import { followRollouts } from './rollouts.ts';
 import { streamReader } from './stream.ts';
@@ -28,14 +28,14 @@ export const codex: Adapter = {
       folder: codexHome(request.env),
       model: request.argument ?? config.model,
     };
-    return { ...codexCommand(request, config), ...streamReader(request, await meterOf(trail, Date.now())), trail };
+    return { ...codexCommand(request, config), ...streamReader(request, await createMeter(trail, Date.now())), trail };
   },
 
   async recount(trail: Trail, since: number): Promise<Recounter> {
-    return streamReader({ cwd: '/' }, await meterOf(trail, since));
+    return streamReader({ cwd: '/' }, await createMeter(trail, since));
   },
 };
 
-async function meterOf({ folder = '', model }: Trail, since: number): Promise<Meter> {
+async function createMeter({ folder = '', model }: Trail, since: number): Promise<CodexMeter> {
   return codexMeter((thread) => followRollouts(folder, thread, since), model, await loadPrices('openai'));
 }

@@ -35,7 +35,7 @@ const PARENT_VARIABLES = ['CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CAL
 export function codexCommand(request: Request, config: CodexConfig): { command: string | string[]; env: Env } {
   const servers = serverSettings(request);
   const network = allowsNetwork(config) ? [] : LOOPBACK_ONLY;
-  const settings = [...ALWAYS, ...network, ...distrust(request.cwd, config), ...servers.settings];
+  const settings = [...ALWAYS, ...network, ...untrustedSettings(request.cwd, config), ...servers.settings];
   const command = ['codex', 'exec', '--json', '--color=never', ...settings.map((setting) => `--config=${setting}`)];
   command.push(...(request.images ?? []).map((file) => `--image=${file}`));
   if (request.argument) command.push(`--model=${request.argument}`);
@@ -55,7 +55,7 @@ export function codexCommand(request: Request, config: CodexConfig): { command: 
  * `.codex` folder starts MCP servers and sets rules outside the sandbox. Codex skips AGENTS.md in an untrusted folder,
  * so the file is passed as instructions.
  */
-function distrust(cwd: string, config: CodexConfig): string[] {
+function untrustedSettings(cwd: string, config: CodexConfig): string[] {
   const folders = foldersDownTo(cwd);
   if (!folders.some((folder) => fs.existsSync(path.join(folder, '.codex')))) return [];
   const entries = [...new Set([...folders, cwd])].map((folder) => `${tomlString(folder)}={trust_level="untrusted"}`);

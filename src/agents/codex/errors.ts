@@ -6,7 +6,7 @@ import { oneLine } from '../../core/shared/text.ts';
 const MINUTE_MS = 60_000;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: MINUTE_MS, h: 60 * MINUTE_MS, d: 1440 * MINUTE_MS };
 
-const CANNOT_WORK = [
+const AUTH_ERRORS = [
   /^unexpected status 40[123]\b/,
   /^Missing environment variable/,
   /^Your access token could not be refreshed/,
@@ -14,24 +14,25 @@ const CANNOT_WORK = [
   /^Your workspace is out of credits/,
   /^To use Codex with your ChatGPT plan/,
 ];
-const LIMITED = [
+const RATE_LIMIT_ERRORS = [
   /^You['’]ve hit your usage limit/,
   /^(exceeded retry limit, last status:|unexpected status) 429\b/,
   /^(stream disconnected before completion: )?rate limit (reached|exceeded)/i,
 ];
 
-export function troubleIn(error: string): AgentError {
+export function toAgentError(error: string): AgentError {
   const message = oneLine(error, 500);
-  if (CANNOT_WORK.some((pattern) => pattern.test(message))) return { kind: 'auth', message };
-  if (!LIMITED.some((pattern) => pattern.test(message))) return { kind: 'other', message };
+  if (AUTH_ERRORS.some((pattern) => pattern.test(message))) return { kind: 'auth', message };
+  if (!RATE_LIMIT_ERRORS.some((pattern) => pattern.test(message))) return { kind: 'other', message };
   const retryAfterMs = untilClockTime(message) ?? statedDelay(message);
-  return { kind: 'rate-limit', message, ...(retryAfterMs === undefined ? {} : { retryAfterMs }) };
+  if (retryAfterMs === undefined) return { kind: 'rate-limit', message };
+  return { kind: 'rate-limit', message, retryAfterMs };
 }
 
 /** If the `error` event announces a retry, returns the error that caused the retry. */
-export function retriedTrouble(error: string): AgentError | undefined {
+export function retriedError(error: string): AgentError | undefined {
   const cause = /^Reconnecting\.\.\. \S+ \((.*)\)$/s.exec(error)?.[1];
-  return cause === undefined ? undefined : troubleIn(cause);
+  return cause === undefined ? undefined : toAgentError(cause);
 }
 
 /** Reads "try again at 2:09 PM" (today) or "at Dec 28th, 2026 2:09 PM". Both are in local time, without seconds. */
@@ -40,7 +41,8 @@ function untilClockTime(message: string): number | undefined {
   if (!match) return undefined;
   const [, day, year, hour, minute, half] = match;
   const reset = day ? new Date(`${day}, ${year}`) : new Date();
-  reset.setHours((Number(hour) % 12) + (half?.toUpperCase() === 'P' ? 12 : 0), Number(minute) + 1, 0, 0);
+  const afternoonHours = half?.toUpperCase() === 'P' ? 12 : 0;
+  reset.setHours((Number(hour) % 12) + afternoonHours, Number(minute) + 1, 0, 0);
   const wait = reset.getTime() - Date.now();
   return wait > 0 ? wait : undefined;
 }

@@ -10,7 +10,7 @@ import {
 } from '../shared/prices.ts';
 import type { UsageRecord } from './protocol.ts';
 
-export interface Meter {
+export interface CodexMeter {
   follow(thread: string): void;
   /** The spend since the last call. */
   poll(): AgentEvent[];
@@ -18,16 +18,17 @@ export interface Meter {
   settle(total: TokenUse): AgentEvent[];
 }
 
-const UNSEEN = "Codex's usage could not be read while it worked, so budgets apply only between its turns.";
+const NO_LIVE_USAGE_WARNING =
+  "Codex's usage could not be read while it worked, so budgets apply only between its turns.";
 
 /** `chosenModel` prices the usage that does not name its model. */
 export function codexMeter(
   follow: (thread: string) => () => UsageRecord[],
   chosenModel: string | undefined,
   priceOf: PriceOf,
-): Meter {
+): CodexMeter {
   const warn = warnOnce();
-  let main: { thread: string; model?: string; use: TokenUse; readOn: () => UsageRecord[] } | undefined;
+  let main: { thread: string; model?: string; use: TokenUse; readNew: () => UsageRecord[] } | undefined;
   let settled = false;
 
   const report = spendReporter(priceOf);
@@ -41,19 +42,21 @@ export function codexMeter(
     return spend(usage, model);
   };
 
-  const poll = (): AgentEvent[] => main?.readOn().flatMap(count) ?? [];
+  const poll = (): AgentEvent[] => main?.readNew().flatMap(count) ?? [];
 
   return {
     follow(thread: string): void {
-      main = { thread, use: NO_TOKENS, readOn: follow(thread) };
+      main = { thread, use: NO_TOKENS, readNew: follow(thread) };
     },
     poll,
     settle(total: TokenUse): AgentEvent[] {
       const events = poll();
       settled = true;
       const seen = main?.use ?? NO_TOKENS;
-      const blind = budgetTokens(seen) === 0 && budgetTokens(total) > 0;
-      return [...events, ...spend(combine(total, seen, -1), main?.model), ...(blind ? warn(UNSEEN) : [])];
+      const noLiveUsage = budgetTokens(seen) === 0 && budgetTokens(total) > 0;
+      events.push(...spend(combine(total, seen, -1), main?.model));
+      if (noLiveUsage) events.push(...warn(NO_LIVE_USAGE_WARNING));
+      return events;
     },
   };
 }

@@ -44,6 +44,6 @@ export const usageRecord = z.object({
   payload: z.object({ thread_id: z.string(), model: z.string().optional(), usage }),
 });
 
-export type Item = z.infer<typeof item>;
-export type Line = z.infer<typeof line>;
+export type CodexItem = z.infer<typeof item>;
+export type CodexLine = z.infer<typeof line>;
 export type UsageRecord = z.infer<typeof usageRecord>['payload'];

@@ -22,7 +22,7 @@ export function followRollouts(home: string, rootThread: string, since: number):
         tails.set(thread, tail(path.join(folder, name), thread, rootThread));
       }
     }
-    return [...tails.values()].flatMap((readOn) => readOn());
+    return [...tails.values()].flatMap((readNew) => readNew());
   };
 }
 
@@ -44,9 +44,9 @@ function tail(file: string, thread: string, rootThread: string): () => UsageReco
     // A sub-agent's file may start with a copy of its parent's history.
     if (record?.thread_id === thread) records.push(record);
   };
-  const readOn = followLines(file, LINE_BYTES, onLine, () => ours !== false);
+  const readNew = followLines(file, LINE_BYTES, onLine, () => ours !== false);
   return (): UsageRecord[] => {
-    readOn();
+    readNew();
     return records.splice(0);
   };
 }

@@ -4,10 +4,10 @@ import { awakeMs } from '../../process/clock.ts';
 import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
 import { finalAnswer } from '../shared/answer.ts';
 import { NOT_NESTED } from './command.ts';
-import { retriedTrouble, troubleIn } from './errors.ts';
+import { retriedError, toAgentError } from './errors.ts';
 import { itemCompleted, itemStarted } from './items.ts';
-import type { Meter } from './meter.ts';
-import { type Line, line } from './protocol.ts';
+import type { CodexMeter } from './meter.ts';
+import { type CodexLine, line } from './protocol.ts';
 
 /**
  * After HTTP 429, Codex waits as long as the server asks, and does not say how long. After this much silence pawl
@@ -17,20 +17,20 @@ const LONGEST_WAIT_MS = 120_000;
 const ONE_SANDBOX = "Codex's sandbox cannot start inside pawl's here, so only pawl's confines it: it has the network.";
 
 /** Reads one call of Codex: its stdout, and through `meter` its rollout files. */
-export function streamReader(request: Reading, meter: Meter): Required<Pick<Conversation, 'read' | 'poll'>> {
+export function streamReader(request: Reading, meter: CodexMeter): Required<Pick<Conversation, 'read' | 'poll'>> {
   let finalMessage = '';
   /** A rate limit that Codex is waiting out, with no sign of work since. */
-  let waiting: { since: number; trouble: AgentError } | undefined;
+  let waiting: { since: number; error: AgentError } | undefined;
 
   const onError = (message: string): AgentEvent[] | undefined => {
-    const trouble = retriedTrouble(message);
-    if (!trouble) return undefined;
-    if (trouble.kind === 'auth') return [{ type: 'trouble', trouble }];
-    if (trouble.kind === 'rate-limit') waiting ??= { since: awakeMs(), trouble };
+    const error = retriedError(message);
+    if (!error) return undefined;
+    if (error.kind === 'auth') return [{ type: 'error', error }];
+    if (error.kind === 'rate-limit') waiting ??= { since: awakeMs(), error };
     return [{ type: 'doing', text: oneLine(message, 200) }];
   };
 
-  const eventsOf = (known: Line): AgentEvent[] | undefined => {
+  const toEvents = (known: CodexLine): AgentEvent[] | undefined => {
     if (known.type !== 'error') waiting = undefined;
     switch (known.type) {
       case 'thread.started':
@@ -53,7 +53,7 @@ export function streamReader(request: Reading, meter: Meter): Required<Pick<Conv
           { type: 'finished' },
         ];
       case 'turn.failed':
-        return [...meter.poll(), { type: 'trouble', trouble: troubleIn(known.error.message) }];
+        return [...meter.poll(), { type: 'error', error: toAgentError(known.error.message) }];
     }
   };
 
@@ -61,15 +61,15 @@ export function streamReader(request: Reading, meter: Meter): Required<Pick<Conv
     read(message: Record<string, unknown>): AgentEvent[] | undefined {
       if (message.type === NOT_NESTED) return [{ type: 'warning', text: ONE_SANDBOX }];
       const known = line.safeParse(message).data;
-      return known && eventsOf(known);
+      return known && toEvents(known);
     },
     poll(): AgentEvent[] {
       const spend = meter.poll();
       if (spend.length > 0) waiting = undefined;
       if (!waiting || awakeMs() - waiting.since < LONGEST_WAIT_MS) return spend;
-      const { trouble } = waiting;
+      const { error } = waiting;
       waiting = undefined;
-      return [{ type: 'trouble', trouble }];
+      return [{ type: 'error', error }];
     },
   };
 }

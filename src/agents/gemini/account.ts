@@ -1,19 +1,15 @@
 import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { accountId } from '../shared/login-status.ts';
-import { authTypeOf, savedVariables, userFolder } from './user.ts';
-
-const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
-
-type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
+import { accountId, type Payer, UNRESTRICTED_SHELL } from '../shared/login-status.ts';
+import { findAuthType, savedVariables, userFolder } from './user.ts';
 
 export async function geminiAccount(_model: string | undefined, given: Env): Promise<Account> {
   const env = { ...given, ...savedVariables(given) };
-  return { ...payerOf(env), reach: REACH };
+  return { ...findPayer(env), reach: UNRESTRICTED_SHELL };
 }
 
-function payerOf(env: Env): Payer {
-  const type = authTypeOf(env);
+function findPayer(env: Env): Payer {
+  const type = findAuthType(env);
   const paid = (payer: Account['payer'], paidBy: string, whose: string | undefined = userFolder(env)): Payer => ({
     id: accountId('gemini', type, env.GOOGLE_GEMINI_BASE_URL, whose),
     payer,

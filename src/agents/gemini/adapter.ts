@@ -1,7 +1,7 @@
 import type { Adapter, Conversation, Recounter, Request, Trail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../shared/answer.ts';
 import { HOW_TO_BLOCK } from '../shared/blocked.ts';
-import { bringsAgentsFile } from '../shared/branch-files.ts';
+import { includesAgentsFile } from '../shared/branch-files.ts';
 import { loadPrices } from '../shared/prices.ts';
 import { geminiAccount } from './account.ts';
 import { geminiCommand } from './command.ts';
@@ -14,7 +14,7 @@ import { geminiNeeds, savedVariables } from './user.ts';
 export const gemini: Adapter = {
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,
-  readsAgentsFile: (cwd: string): boolean => bringsAgentsFile(cwd, 'GEMINI.md'),
+  readsAgentsFile: (cwd: string): boolean => includesAgentsFile(cwd, 'GEMINI.md'),
   needs: geminiNeeds,
   account: geminiAccount,
 

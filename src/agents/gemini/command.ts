@@ -38,10 +38,10 @@ export function geminiCommand(request: Request, home: string): Pick<Conversation
  * name. A message that starts with `/` or `?` would be dropped, so "Task:" comes first.
  */
 function writeSession(request: Request): string {
-  const pictures = (request.images ?? []).map((file) => ({
+  const imageParts = (request.images ?? []).map((file) => ({
     inlineData: { mimeType: 'image/png', data: fs.readFileSync(file, 'base64') },
   }));
-  const content = [{ text: `Task:\n\n${promptWithSchema(request)}` }, ...pictures];
+  const content = [{ text: `Task:\n\n${promptWithSchema(request)}` }, ...imageParts];
   const session = { sessionId: 'pawl', projectHash: 'pawl', messages: [{ id: 'task', type: 'user', content }] };
   return writePrivate(request.scratch, 'session.json', session);
 }

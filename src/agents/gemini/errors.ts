@@ -6,7 +6,7 @@ const NOT_SIGNED_IN = 41;
 const LOGIN_HINT = 'Set GEMINI_API_KEY, or run `gemini` and sign in.';
 
 /** `failure` is the result's error message, if any. Returns undefined if there is nothing to add to the exit code. */
-export function troubleAt(code: number, failure: string | undefined): AgentError | undefined {
+export function errorForExit(code: number, failure: string | undefined): AgentError | undefined {
   if (code === NOT_SIGNED_IN) return { kind: 'auth', message: `Gemini CLI is not signed in. ${LOGIN_HINT}` };
   if (failure === undefined) return undefined;
   // What follows the bracket is advice for someone at a terminal.
@@ -16,5 +16,6 @@ export function troubleAt(code: number, failure: string | undefined): AgentError
   if (is(401, 402, 403) || (is(400) && /^API key (not valid|expired)/.test(message))) return { kind: 'auth', message };
   if (!is(429)) return { kind: 'other', message };
   const seconds = /(?:retry after|retry in) ([\d.]+)s\b/i.exec(failure)?.[1];
-  return { kind: 'rate-limit', message, ...(seconds && { retryAfterMs: Math.ceil(Number(seconds) * 1000) }) };
+  if (!seconds) return { kind: 'rate-limit', message };
+  return { kind: 'rate-limit', message, retryAfterMs: Math.ceil(Number(seconds) * 1000) };
 }

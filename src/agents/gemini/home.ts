@@ -7,7 +7,7 @@ import type { Request } from '../adapter.ts';
 import { foldersDownTo } from '../shared/branch-files.ts';
 import { mapValues, scriptedServers } from '../shared/mcp-servers.ts';
 import { writePrivate } from '../shared/scratch.ts';
-import { authTypeOf, userFolder, userSettings } from './user.ts';
+import { findAuthType, userFolder, userSettings } from './user.ts';
 
 /** Linked from the user's own Gemini folder: the logins, instructions and skills. */
 const LINKED = ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', 'GEMINI.md', 'skills'];
@@ -41,7 +41,7 @@ function settingsFor(request: Request, policy: string): object {
   // `useExternal` skips Gemini's login check. That check loads the branch's `.gemini/.env`, which could send the API
   // key to another server.
   const unchecked = foldersDownTo(cwd).some((folder) => fs.existsSync(path.join(folder, '.gemini')));
-  const auth = { ...user.security?.auth, selectedType: authTypeOf(env), ...(unchecked && { useExternal: true }) };
+  const auth = { ...user.security?.auth, selectedType: findAuthType(env), ...(unchecked && { useExternal: true }) };
   const servers = scriptedServers(request).map(([name, server]) => {
     if (!('url' in server)) return [name, { ...server, trust: true }];
     const headers = mapValues(server.headers, (value) => value.replaceAll('$', '\\$'));

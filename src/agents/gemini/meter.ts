@@ -8,18 +8,19 @@ import {
   type TokenUse,
   warnOnce,
 } from '../shared/prices.ts';
-import type { Result, SavedReply } from './protocol.ts';
+import type { GeminiResult, SavedReply } from './protocol.ts';
 
-export interface Meter {
+export interface GeminiMeter {
   /** The spend since the last call. */
   poll(): AgentEvent[];
   /** Adds what no session file has shown, such as the requests that choose a model or shorten the context. */
-  settle(stats: Result['stats']): AgentEvent[];
+  settle(stats: GeminiResult['stats']): AgentEvent[];
 }
 
-const UNSEEN = "Gemini CLI's usage could not be read while it worked, so budgets apply only between its turns.";
+const NO_LIVE_USAGE_WARNING =
+  "Gemini CLI's usage could not be read while it worked, so budgets apply only between its turns.";
 
-export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): Meter {
+export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): GeminiMeter {
   const warn = warnOnce();
   const report = spendReporter(priceOf);
   const counted = new Map<string, TokenUse>();
@@ -32,18 +33,18 @@ export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): M
   };
 
   const poll = (): AgentEvent[] =>
-    settled ? [] : newReplies().flatMap(({ model, tokens }) => spend(model, useOf(tokens)));
+    settled ? [] : newReplies().flatMap(({ model, tokens }) => spend(model, toTokenUse(tokens)));
 
   return {
     poll,
-    settle({ models }: Result['stats']): AgentEvent[] {
+    settle({ models }: GeminiResult['stats']): AgentEvent[] {
       const events = poll();
       settled = true;
-      const blind = counted.size === 0;
+      const noLiveUsage = counted.size === 0;
       const totals = Object.entries(models)
         .map(([model, { total_tokens: total, input_tokens: input, cached }]) => ({
           model,
-          use: useOf({ total, input, cached }),
+          use: toTokenUse({ total, input, cached }),
         }))
         .sort((a, b) => budgetTokens(b.use) - budgetTokens(a.use));
       // The totals may name a model by its version, while the session files use its alias. Such usage is already
@@ -57,11 +58,11 @@ export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): M
         events.push(...spend(model, combine(unseen, renamed, -1)));
         renamed = combine(renamed, unseen, -1);
       }
-      return blind && counted.size > 0 ? [...events, ...warn(UNSEEN)] : events;
+      return noLiveUsage && counted.size > 0 ? [...events, ...warn(NO_LIVE_USAGE_WARNING)] : events;
     },
   };
 }
 
-export function useOf({ total, input, cached }: SavedReply['tokens']): TokenUse {
+export function toTokenUse({ total, input, cached }: SavedReply['tokens']): TokenUse {
   return { fresh: Math.max(0, input - cached), cacheRead: cached, cacheWrite: 0, output: Math.max(0, total - input) };
 }

@@ -45,8 +45,8 @@ export const savedReply = z.object({
   tokens: z.object({ total: tokens, input: tokens, cached: tokens }),
 });
 
-export type Line = z.infer<typeof line>;
-export type Result = z.infer<typeof result>;
+export type GeminiLine = z.infer<typeof line>;
+export type GeminiResult = z.infer<typeof result>;
 export type SavedReply = z.infer<typeof savedReply>;
-export type ToolResult = z.infer<typeof toolResult>;
-export type ToolUse = z.infer<typeof toolUse>;
+export type GeminiToolResult = z.infer<typeof toolResult>;
+export type GeminiToolUse = z.infer<typeof toolUse>;

@@ -24,7 +24,7 @@ export function followSessions(home: string): () => SavedReply[] {
     for (const file of sessionFiles(folder)) {
       if (!tails.has(file)) tails.set(file, followLines(file, LINE_BYTES, onLine));
     }
-    for (const readOn of tails.values()) readOn();
+    for (const readNew of tails.values()) readNew();
     return replies.splice(0);
   };
 }

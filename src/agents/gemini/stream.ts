@@ -2,16 +2,19 @@ import path from 'node:path';
 import { oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
 import { finalAnswer } from '../shared/answer.ts';
-import { troubleAt } from './errors.ts';
-import type { Meter } from './meter.ts';
-import { type Line, line, type Result, type ToolResult, type ToolUse } from './protocol.ts';
+import { errorForExit } from './errors.ts';
+import type { GeminiMeter } from './meter.ts';
+import { type GeminiLine, type GeminiResult, type GeminiToolResult, type GeminiToolUse, line } from './protocol.ts';
 
 const SHELL = 'run_shell_command';
 const EDITING: Record<string, string> = { write_file: 'Write', replace: 'Edit' };
 
 /** Reads one call of Gemini CLI: its stdout, its exit code, and through `meter` its session files. */
-export function streamReader(request: Reading, meter: Meter): Required<Pick<Conversation, 'read' | 'poll' | 'exited'>> {
-  const open = new Map<string, ToolUse>();
+export function streamReader(
+  request: Reading,
+  meter: GeminiMeter,
+): Required<Pick<Conversation, 'read' | 'poll' | 'exited'>> {
+  const open = new Map<string, GeminiToolUse>();
   /** The model's text since its last tool call. The text arrives in pieces. */
   let words = '';
   let lastError: string | undefined;
@@ -24,7 +27,7 @@ export function streamReader(request: Reading, meter: Meter): Required<Pick<Conv
     return text ? [{ type: 'said', text }] : [];
   };
 
-  const onResult = ({ status, error, stats }: Result): AgentEvent[] => {
+  const onResult = ({ status, error, stats }: GeminiResult): AgentEvent[] => {
     const answer = finalAnswer(request, words);
     const events = [...meter.settle(stats), ...said()];
     ended = true;
@@ -33,7 +36,7 @@ export function streamReader(request: Reading, meter: Meter): Required<Pick<Conv
     return events;
   };
 
-  const eventsOf = (known: Line): AgentEvent[] => {
+  const toEvents = (known: GeminiLine): AgentEvent[] => {
     switch (known.type) {
       case 'init':
         return [];
@@ -46,7 +49,7 @@ export function streamReader(request: Reading, meter: Meter): Required<Pick<Conv
       case 'tool_result': {
         const call = open.get(known.tool_id);
         open.delete(known.tool_id);
-        return call ? outcomeOf(call, known) : [];
+        return call ? toolResultEvents(call, known) : [];
       }
       case 'error':
         lastError = known.message;
@@ -59,23 +62,26 @@ export function streamReader(request: Reading, meter: Meter): Required<Pick<Conv
   return {
     read(message: Record<string, unknown>): AgentEvent[] | undefined {
       const known = line.safeParse(message).data;
-      return known && eventsOf(known);
+      return known && toEvents(known);
     },
     poll: meter.poll,
     exited(code: number): AgentEvent[] {
-      const trouble = troubleAt(code, code === 0 && !ended ? 'Gemini CLI ended without a result' : failure);
-      return trouble ? [{ type: 'trouble', trouble }] : [];
+      const error = errorForExit(code, code === 0 && !ended ? 'Gemini CLI ended without a result' : failure);
+      return error ? [{ type: 'error', error }] : [];
     },
   };
 }
 
-function describe({ tool_name: name, parameters: input }: ToolUse, cwd: string): string {
+function describe({ tool_name: name, parameters: input }: GeminiToolUse, cwd: string): string {
   if (name === SHELL) return `$ ${input.command}`;
   if (typeof input.file_path !== 'string') return `${name} ${input.pattern ?? input.name ?? input.agent_name ?? ''}`;
   return `${EDITING[name] ?? 'Read'} ${path.relative(cwd, path.resolve(cwd, input.file_path))}`;
 }
 
-function outcomeOf({ tool_name: name, parameters }: ToolUse, { status, output, error }: ToolResult): AgentEvent[] {
+function toolResultEvents(
+  { tool_name: name, parameters }: GeminiToolUse,
+  { status, output, error }: GeminiToolResult,
+): AgentEvent[] {
   if (name === SHELL)
     return [{ type: 'ran', command: String(parameters.command), output: output ?? error?.message ?? '' }];
   return name in EDITING && status === 'success' ? [{ type: 'edited' }] : [];

@@ -4,7 +4,7 @@ import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
 import type { Env } from '../../process/which.ts';
 import type { Needs } from '../adapter.ts';
-import { parseJsonc, textOf } from '../shared/jsonc.ts';
+import { parseJsonc, readOrEmpty } from '../shared/jsonc.ts';
 import { homeOf } from '../shared/login-status.ts';
 
 const VARIABLES = /^GEMINI_|^GOOGLE_(CLOUD_|GENAI_|GEMINI_|VERTEX_|API_KEY$|APPLICATION_CREDENTIALS$)/;
@@ -50,7 +50,7 @@ export function userFolder(env: Env): string {
 
 /** Empty for a file that is missing or broken. */
 export function userSettings(env: Env): UserSettings {
-  return settings.safeParse(parseJsonc(textOf(path.join(userFolder(env), 'settings.json')))).data ?? {};
+  return settings.safeParse(parseJsonc(readOrEmpty(path.join(userFolder(env), 'settings.json')))).data ?? {};
 }
 
 /**
@@ -59,11 +59,11 @@ export function userSettings(env: Env): UserSettings {
  */
 export function savedVariables(env: Env): Env {
   const folder = userFolder(env);
-  const saved = parseEnv(textOf(path.join(folder, '.env')) || textOf(path.join(folder, '..', '.env')));
+  const saved = parseEnv(readOrEmpty(path.join(folder, '.env')) || readOrEmpty(path.join(folder, '..', '.env')));
   return Object.fromEntries(Object.entries(saved).filter(([name]) => VARIABLES.test(name) && !env[name]));
 }
 
-export function authTypeOf(env: Env): string | undefined {
+export function findAuthType(env: Env): string | undefined {
   const chosen = userSettings(env).security?.auth?.selectedType;
   if (chosen) return chosen;
   if (env.GOOGLE_GENAI_USE_GCA === 'true') return 'oauth-personal';
@@ -72,18 +72,22 @@ export function authTypeOf(env: Env): string | undefined {
 }
 
 function wantsSandbox(env: Env): boolean {
-  const { tools } = Object(parseJsonc(textOf(path.join(userFolder(env), 'settings.json'))));
+  const { tools } = Object(parseJsonc(readOrEmpty(path.join(userFolder(env), 'settings.json'))));
   const chosen = env.GEMINI_SANDBOX ?? savedVariables(env).GEMINI_SANDBOX ?? tools?.sandbox?.enabled ?? tools?.sandbox;
   return !['undefined', 'false', '0', ''].includes(String(chosen));
 }
 
 export function geminiNeeds(env: Env): Needs {
   const folder = userFolder(env);
-  const cloud = authTypeOf({ ...env, ...savedVariables(env) }) === 'vertex-ai';
+  const logins: string[] = [];
+  if (findAuthType({ ...env, ...savedVariables(env) }) === 'vertex-ai') {
+    logins.push(path.join(homeOf(env), '.config/gcloud'));
+    if (env.GOOGLE_APPLICATION_CREDENTIALS !== undefined) logins.push(env.GOOGLE_APPLICATION_CREDENTIALS);
+  }
   return {
     state: [folder],
     settings: SETTINGS.map((name) => path.join(folder, name)),
-    logins: cloud ? [path.join(homeOf(env), '.config/gcloud'), env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat() : [],
+    logins,
     variables: VARIABLES,
     sandboxed: wantsSandbox(env),
   };

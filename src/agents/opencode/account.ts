@@ -4,11 +4,9 @@ import * as z from 'zod/mini';
 import type { Account } from '../../core/journal/agent.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
-import { parseJsonc, textOf } from '../shared/jsonc.ts';
-import { accountId } from '../shared/login-status.ts';
+import { parseJsonc, readOrEmpty } from '../shared/jsonc.ts';
+import { accountId, type Payer, UNRESTRICTED_SHELL } from '../shared/login-status.ts';
 import { userConfigs, userFolder } from './user.ts';
-
-const REACH = 'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
 
 const options = z.object({ apiKey: z.optional(z.string()), baseURL: z.optional(z.string()) });
 const config = z.object({
@@ -16,8 +14,6 @@ const config = z.object({
   provider: z.optional(z.record(z.string(), z.object({ options: z.optional(options) }))),
 });
 const logins = z.record(z.string(), z.object({ type: z.string() }));
-
-type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
 
 export async function opencodeAccount(argument: string | undefined, env: Env): Promise<Account> {
   if (argument && !/^[^/]+\/./.test(argument)) {
@@ -29,13 +25,18 @@ export async function opencodeAccount(argument: string | undefined, env: Env): P
   const provider = (argument ?? configs.findLast(({ model }) => model)?.model)?.split('/')[0];
   if (!provider) {
     const id = accountId('opencode', userFolder(env, 'DATA'));
-    return { id, payer: 'unknown', paidBy: 'whichever provider opencode picks, as no model is named', reach: REACH };
+    return {
+      id,
+      payer: 'unknown',
+      paidBy: 'whichever provider opencode picks, as no model is named',
+      reach: UNRESTRICTED_SHELL,
+    };
   }
   const own = Object.assign({}, ...configs.map((each) => each.provider?.[provider]?.options));
-  return { ...payerOf(provider, own, env), reach: REACH };
+  return { ...findPayer(provider, own, env), reach: UNRESTRICTED_SHELL };
 }
 
-function payerOf(provider: string, { apiKey, baseURL }: z.infer<typeof options>, env: Env): Payer {
+function findPayer(provider: string, { apiKey, baseURL }: z.infer<typeof options>, env: Env): Payer {
   const data = userFolder(env, 'DATA');
   const paid = (payer: Account['payer'], paidBy: string, whose: string | undefined = data): Payer => ({
     id: accountId('opencode', provider, baseURL, whose),
@@ -43,7 +44,7 @@ function payerOf(provider: string, { apiKey, baseURL }: z.infer<typeof options>,
     paidBy,
   });
   if (apiKey) return paid('key', `the API key for "${provider}" in opencode's configuration`, apiKey);
-  const login = logins.safeParse(parseJsonc(textOf(path.join(data, 'auth.json')))).data?.[provider];
+  const login = logins.safeParse(parseJsonc(readOrEmpty(path.join(data, 'auth.json')))).data?.[provider];
   if (login?.type === 'oauth') return paid('subscription', `your plan at "${provider}"`);
   if (login) return paid('key', `the API key for "${provider}" saved by \`opencode auth login\``);
   const usual = `${provider.toUpperCase().replaceAll('-', '_')}_API_KEY`;

@@ -38,6 +38,6 @@ function refusal(plugins: string[]): Conversation {
   return {
     command: 'exit 1',
     read: (): undefined => undefined,
-    exited: (): AgentEvent[] => [{ type: 'trouble', trouble: { kind: 'other', message } }],
+    exited: (): AgentEvent[] => [{ type: 'error', error: { kind: 'other', message } }],
   };
 }

@@ -7,21 +7,21 @@ import type { AgentEvent } from '../adapter.ts';
 /** opencode's own pauses between retries are shorter than this, so a longer pause comes from a server's Retry-After. */
 const LONGEST_WAIT_MS = 60_000;
 
-export interface LogWatch {
+export interface LogReader {
   /** The model of the latest request. */
   model(): string | undefined;
   readError(line: string): AgentEvent[] | undefined;
   poll(): AgentEvent[];
 }
 
-export function logWatch(): LogWatch {
+export function logReader(): LogReader {
   let model: string | undefined;
   let waiting: { since: number; cause: string } | undefined;
   return {
     model: (): string | undefined => model,
     readError(line: string): AgentEvent[] | undefined {
       if (!line.startsWith('timestamp=')) return undefined;
-      const fields = fieldsOf(line);
+      const fields = parseFields(line);
       if (fields.message === 'stream') {
         model = fields.modelID;
         waiting = undefined;
@@ -34,12 +34,12 @@ export function logWatch(): LogWatch {
       if (!waiting || awakeMs() - waiting.since < LONGEST_WAIT_MS) return [];
       const message = `opencode was told to wait: ${waiting.cause}`;
       waiting = undefined;
-      return [{ type: 'trouble', trouble: { kind: 'rate-limit', message } }];
+      return [{ type: 'error', error: { kind: 'rate-limit', message } }];
     },
   };
 }
 
-function fieldsOf(line: string): Record<string, string | undefined> {
+function parseFields(line: string): Record<string, string | undefined> {
   const pairs = [...line.matchAll(/(?:^| )([\w.]+)=(?:"((?:\\.|[^"\\])*)"|(\S*))/g)];
   return Object.fromEntries(pairs.map(([, key, quoted, bare]) => [key, quoted?.replace(/\\(["\\])/g, '$1') ?? bare]));
 }

@@ -48,11 +48,11 @@ export const line = z.discriminatedUnion('type', [
   z.object({ type: z.literal('error'), error: failure }),
 ]);
 
-export type Failure = z.infer<typeof failure>;
-export type Line = z.infer<typeof line>;
-export type Step = z.infer<typeof step>;
-export type Tool = z.infer<typeof tool>;
+export type OpencodeError = z.infer<typeof failure>;
+export type OpencodeLine = z.infer<typeof line>;
+export type OpencodeStep = z.infer<typeof step>;
+export type OpencodeTool = z.infer<typeof tool>;
 
-export function useOf({ input, cache, output, reasoning }: Step['tokens']): TokenUse {
+export function toTokenUse({ input, cache, output, reasoning }: OpencodeStep['tokens']): TokenUse {
   return { fresh: input, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
 }

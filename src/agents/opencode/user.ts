@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
 import type { Needs } from '../adapter.ts';
-import { parseJsonc, textOf } from '../shared/jsonc.ts';
+import { parseJsonc, readOrEmpty } from '../shared/jsonc.ts';
 import { homeOf, PROVIDER_KEYS } from '../shared/login-status.ts';
 
 const FOLDERS = { CONFIG: '.config', DATA: '.local/share', STATE: '.local/state', CACHE: '.cache' };
@@ -17,7 +17,8 @@ export function userConfigs(env: Env): string[] {
   const files = ['config.json', 'opencode.json', 'opencode.jsonc'].map((name) =>
     path.join(userFolder(env, 'CONFIG'), name),
   );
-  return [...[...files, env.OPENCODE_CONFIG ?? []].flat().map(textOf), env.OPENCODE_CONFIG_CONTENT ?? ''];
+  if (env.OPENCODE_CONFIG !== undefined) files.push(env.OPENCODE_CONFIG);
+  return [...files.map(readOrEmpty), env.OPENCODE_CONFIG_CONTENT ?? ''];
 }
 
 export function opencodeNeeds(env: Env): Needs {
@@ -29,7 +30,7 @@ export function opencodeNeeds(env: Env): Needs {
   return {
     // opencode needs all four folders to start, and creates those that are missing.
     state: [config, cache, userFolder(env, 'DATA'), userFolder(env, 'STATE')],
-    settings: [...guardedIn(config), ...['bin', 'packages', 'node_modules'].map((name) => path.join(cache, name))],
+    settings: [...readOnlyPaths(config), ...['bin', 'packages', 'node_modules'].map((name) => path.join(cache, name))],
     logins: [],
     variables: new RegExp(['^OPENCODE_', '^GOOGLE_GENERATIVE_AI_API_KEY$', PROVIDER_KEYS.source, ...named].join('|')),
   };
@@ -39,7 +40,7 @@ export function opencodeNeeds(env: Env): Needs {
  * The paths to make read-only. At its first start opencode must write a .gitignore into the folder. After that the
  * whole folder can be read-only.
  */
-function guardedIn(config: string): string[] {
+function readOnlyPaths(config: string): string[] {
   if (fs.existsSync(path.join(config, '.gitignore'))) return [config];
   return fs.existsSync(config) ? fs.readdirSync(config).map((name) => path.join(config, name)) : [];
 }

@@ -43,9 +43,10 @@ export function instructionsIn(root: string, folders: readonly string[], names: 
 }
 
 /** Whether the root's instruction file `name` includes AGENTS.md: as a link, a copy or an `@` import. */
-export function bringsAgentsFile(cwd: string, name: string): boolean {
+export function includesAgentsFile(cwd: string, name: string): boolean {
   const [root] = foldersDownTo(cwd);
-  const [own, agents] = [name, 'AGENTS.md'].map((file) => readWithin(root, path.join(root, file)));
+  const own = readWithin(root, path.join(root, name));
+  const agents = readWithin(root, path.join(root, 'AGENTS.md'));
   if (!own || !agents) return false;
   const prose = own.replace(/```[\s\S]*?```|`[^`\n]*`/g, '');
   const imported = [...prose.matchAll(/(?:^|\s)@(\S+)/g)].map(([, file = '']) => path.join(path.dirname(name), file));

@@ -7,7 +7,7 @@ type Priced = NonNullable<ReturnType<typeof Table.calcPrice>>;
 const SAMPLE = { input_tokens: 2000, cache_read_tokens: 1000, output_tokens: 1000 };
 
 /** Returns a cached function that finds the most expensive agent model of the given vendors. */
-export function dearestFinder(table: typeof Table): (vendors: readonly string[]) => Priced | undefined {
+export function mostExpensiveFinder(table: typeof Table): (vendors: readonly string[]) => Priced | undefined {
   const known = new Map<string, Priced | undefined>();
   return (vendors: readonly string[]): Priced | undefined => {
     const key = vendors.join();

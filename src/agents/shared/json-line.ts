@@ -6,13 +6,13 @@ import { formatBytes } from '../../core/shared/units.ts';
 export const LINE_BYTES = 4_000_000;
 
 /** Returns `{}` for a line that is not a JSON object. `error` says why a line that looks like one cannot be read. */
-export function parseLine(line: Buffer): { message?: Record<string, unknown>; fault?: string } {
+export function parseLine(line: Buffer): { message?: Record<string, unknown>; error?: string } {
   const start = line.findIndex((byte) => byte > 0x20);
   if (line[start] !== 0x7b) return {};
-  if (line.length >= LINE_BYTES) return { fault: `is longer than ${formatBytes(LINE_BYTES)}, which is the limit` };
+  if (line.length >= LINE_BYTES) return { error: `is longer than ${formatBytes(LINE_BYTES)}, which is the limit` };
   try {
     const message = JSON.parse(line.toString());
-    return isTooDeep(message) ? { fault: TOO_DEEP } : { message };
+    return isTooDeep(message) ? { error: TOO_DEEP } : { message };
   } catch {
     return {};
   }

@@ -15,7 +15,7 @@ export function parseJsonc(text: string): unknown {
 }
 
 /** Returns an empty string for a file that is missing or cannot be read. */
-export function textOf(file: string): string {
+export function readOrEmpty(file: string): string {
   try {
     return fs.readFileSync(file, 'utf8');
   } catch {

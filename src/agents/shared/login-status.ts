@@ -2,9 +2,16 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import os from 'node:os';
+import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 
 const STATUS_TIMEOUT_MS = 5000;
+
+export type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
+
+/** The `reach` of an account whose CLI has no sandbox for its shell. */
+export const UNRESTRICTED_SHELL =
+  'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
 
 /** The API keys that an agent with no fixed vendor may sign in with. */
 export const PROVIDER_KEYS = /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/;

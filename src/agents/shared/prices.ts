@@ -1,6 +1,6 @@
 import type { Spend } from '../../core/journal/agent.ts';
 import type { AgentEvent } from '../adapter.ts';
-import { dearestFinder } from './highest-price.ts';
+import { mostExpensiveFinder } from './highest-price.ts';
 
 /** The tokens of one request, or a sum of them. No token is in two fields. */
 export interface TokenUse {
@@ -56,7 +56,7 @@ export function combinePrices(a: Price, b: Price, sign: 1 | -1): Price {
 export async function loadPrices(cliVendor?: Vendor): Promise<PriceOf> {
   const table = await import('@pydantic/genai-prices');
   const { calcPrice, findProvider } = table;
-  const dearestOf = dearestFinder(table);
+  const findMostExpensive = mostExpensiveFinder(table);
   return (model: string | undefined = '', use: TokenUse): Price => {
     const usage = {
       input_tokens: use.fresh + use.cacheRead + use.cacheWrite,
@@ -64,24 +64,26 @@ export async function loadPrices(cliVendor?: Vendor): Promise<PriceOf> {
       cache_write_tokens: use.cacheWrite,
       output_tokens: use.output,
     };
-    const listed = calcPrice(usage, model) ?? calcPrice(usage, makersName(model));
+    const listed = calcPrice(usage, model) ?? calcPrice(usage, vendorModelName(model));
     // The table also lists models without prices, whose cost would come out as 0.
     if (listed && Object.keys(listed.model_price).length > 0) return { costUsd: listed.total_price };
-    const maker = findProvider({ modelId: makersName(model) });
-    const dearest = (maker && dearestOf([maker.id])) ?? dearestOf(cliVendor ? [cliVendor] : VENDORS);
-    const costUsd = dearest && calcPrice(usage, dearest.model.id, { provider: dearest.provider })?.total_price;
+    const maker = findProvider({ modelId: vendorModelName(model) });
+    const mostExpensive =
+      (maker && findMostExpensive([maker.id])) ?? findMostExpensive(cliVendor ? [cliVendor] : VENDORS);
+    const costUsd =
+      mostExpensive && calcPrice(usage, mostExpensive.model.id, { provider: mostExpensive.provider })?.total_price;
     if (costUsd === undefined) throw new Error(`The price table has no model to estimate ${model} by.`);
     return { costUsd, estimatedUsd: costUsd };
   };
 }
 
 /** Removes the prefix that gateways and clouds add to a model's name, and the context size that Claude Code appends. */
-function makersName(model: string): string {
+function vendorModelName(model: string): string {
   return model.replace(/^.*(\/|\b(anthropic|openai)\.)/, '').replace(/\[\w+\]$/, '');
 }
 
 export function estimateWarning(model: string | undefined): string {
-  return `There is no price for ${model || 'the agent’s model'}, so its cost is an estimate at its vendor’s dearest rate, and budgets count that.`;
+  return `There is no price for ${model || 'the agent’s model'}, so its cost is an estimate at its vendor’s highest rate, and budgets count that.`;
 }
 
 /**

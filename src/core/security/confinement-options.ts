@@ -24,12 +24,11 @@ export function isOfLoop({ assignment }: ConfinementOptions): boolean {
 }
 
 /** The names of the variables that the goal or the loop explicitly passes on. */
-export function listedNames(terms: ConfinementOptions): string[] {
-  const { goal, assignment } = terms;
-  const names = assignment?.foreign
-    ? []
-    : [...(goal.env ?? []), ...(assignment?.env ?? []), ...(goal.sandbox?.env ?? [])];
-  return isOfLoop(terms) ? names.filter((name) => !isForgeCredential(name)) : names;
+export function listedNames(options: ConfinementOptions): string[] {
+  const { goal, assignment } = options;
+  if (assignment?.foreign) return [];
+  const names = [...(goal.env ?? []), ...(assignment?.env ?? []), ...(goal.sandbox?.env ?? [])];
+  return isOfLoop(options) ? names.filter((name) => !isForgeCredential(name)) : names;
 }
 
 /** Whether pawl itself would give a model a shell. A `cmd:` agent is the user's own command. */
@@ -41,6 +40,6 @@ export function startsModel(specs: readonly string[]): boolean {
  * Whether the vendors' API keys are withheld from an agent. In a loop, a key must not be charged when a subscription
  * could pay. For a `cmd:` or `acp:` agent pawl cannot tell who would pay, so the keys are withheld too.
  */
-export function isKeyless(terms: ConfinementOptions, spec: string, account: Account | undefined): boolean {
-  return isOfLoop(terms) && (/^(cmd|acp):/.test(spec) || account?.payer === 'subscription');
+export function isKeyless(options: ConfinementOptions, spec: string, account: Account | undefined): boolean {
+  return isOfLoop(options) && (/^(cmd|acp):/.test(spec) || account?.payer === 'subscription');
 }

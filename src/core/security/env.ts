@@ -7,12 +7,13 @@ type Variables = Record<string, string | undefined>;
 
 const FORGE_TOKEN = /^((GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|BITBUCKET)_(\w+_)?(TOKEN|PAT)|CI_JOB_TOKEN|SSH_AUTH_SOCK)$/;
 /** With these variables a process could write any run's journal, so they are never passed on. */
-const OF_THE_FLEET = /^PAWL_(DATABASE_URL$|TEMPORAL_)/;
+const FLEET_SECRET = /^PAWL_(DATABASE_URL$|TEMPORAL_)/;
 /**
  * These variables give access to a program that acts with the user's rights. No project needs them, so pawl withholds
  * them without telling the user.
  */
-const DESKTOP = /^(SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|TMUX|(GIT|SSH)_ASKPASS|VSCODE_GIT_\w+)$/;
+const DESKTOP_SERVICE =
+  /^(SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|TMUX|(GIT|SSH)_ASKPASS|VSCODE_GIT_\w+)$/;
 const LOCAL_SERVICES = /^(DOCKER_HOST|DISPLAY)$/;
 
 /** The API keys of model vendors that no agent's manifest names. */
@@ -24,11 +25,11 @@ function isVendorKey(name: string, agentKeys: readonly string[]): boolean {
 }
 
 /** The variables that package managers sign in with. */
-const OF_A_REGISTRY =
+const REGISTRY_LOGIN =
   /^(NPM_(AUTH_)?TOKEN|NODE_AUTH_TOKEN|COMPOSER_AUTH|GOPROXY|(NPM_CONFIG|YARN_NPM|COREPACK_NPM|PIP|UV_(\w+_)?INDEX|POETRY_HTTP_BASIC|CARGO_REGISTRIES|BUNDLE|ORG_GRADLE_PROJECT)(_.+)?)$/i;
 
 /** The only variables that code from a fork gets. An allow list is needed because a secret may have any name. */
-const FOR_STRANGERS = new RegExp(
+const SAFE_FOR_FORKS = new RegExp(
   `^(${[
     'HOME|PATH|TMPDIR|USER|LOGNAME|SHELL|TERM|TZ|NO_COLOR|LANG|LANGUAGE|LC_\\w+|\\w+_(HOME|ROOT)|GO(PATH|ROOT|PROXY)',
     '(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE',
@@ -38,7 +39,7 @@ const FOR_STRANGERS = new RegExp(
 
 /** With these an agent could act on the forge or the fleet by itself. No loop may list them. */
 export function isForgeCredential(name: string): boolean {
-  return FORGE_TOKEN.test(name) || OF_THE_FLEET.test(name) || /^(SSH_AGENT_PID|(GIT|SSH)_ASKPASS)$/.test(name);
+  return FORGE_TOKEN.test(name) || FLEET_SECRET.test(name) || /^(SSH_AGENT_PID|(GIT|SSH)_ASKPASS)$/.test(name);
 }
 
 /**
@@ -89,32 +90,36 @@ export interface Recipient {
 
 function passes(name: string, value: string | undefined, recipient: Recipient, agentKeys: readonly string[]): boolean {
   const { listed, own, keyless, strict, foreignTo, ofLoop } = recipient;
-  if (OF_THE_FLEET.test(name) || (ofLoop && isForgeCredential(name))) return false;
+  if (FLEET_SECRET.test(name) || (ofLoop && isForgeCredential(name))) return false;
   if (listed.includes(name)) return true;
   if (own?.test(name)) return !(keyless && isVendorKey(name, agentKeys));
-  if (foreignTo && !FOR_STRANGERS.test(name) && value === foreignTo[name]) return false;
+  if (foreignTo && !SAFE_FOR_FORKS.test(name) && value === foreignTo[name]) return false;
   if (!strict && signsInToRegistry(name, recipient)) return true;
-  return !(DESKTOP.test(name) || looksSecret(name, value) || (strict && LOCAL_SERVICES.test(name)));
+  return !(DESKTOP_SERVICE.test(name) || looksSecret(name, value) || (strict && LOCAL_SERVICES.test(name)));
 }
 
 function signsInToRegistry(name: string, { installs, registryNames = [], jvmNames }: Recipient): boolean {
   if (jvmNames && (jvmNames.includes(name) || name.startsWith('ORG_GRADLE_PROJECT_'))) return true;
-  return Boolean(installs) && (OF_A_REGISTRY.test(name) || registryNames.includes(name));
+  return Boolean(installs) && (REGISTRY_LOGIN.test(name) || registryNames.includes(name));
 }
 
 /** The variables that `recipient` gets. `agentKeys` are the API key variables of the agents' manifests. */
 export function passedOn(env: Variables, recipient: Recipient, agentKeys: readonly string[]): Variables {
   const entries = Object.entries(env).flatMap(([name, value]) => {
     // Git fails if one of these numbered variables is missing, so a secret setting is replaced instead of removed.
-    if (/^GIT_CONFIG_KEY_\d+$/.test(name) && gitSettingIsSecret(env, name) && !recipient.listed.includes(name))
+    const isListed = recipient.listed.includes(name);
+    if (/^GIT_CONFIG_KEY_\d+$/.test(name) && gitSettingIsSecret(env, name) && !isListed) {
       return [[name, 'pawl.withheld']];
-    if (/^GIT_CONFIG_VALUE_\d+$/.test(name) && gitSettingIsSecret(env, name.replace('VALUE', 'KEY')))
-      return [[name, recipient.listed.includes(name) ? value : '']];
+    }
+    if (/^GIT_CONFIG_VALUE_\d+$/.test(name) && gitSettingIsSecret(env, name.replace('VALUE', 'KEY'))) {
+      return [[name, isListed ? value : '']];
+    }
     if (passes(name, value, recipient, agentKeys)) return [[name, value]];
-    // Keep a registry's URL without its login. Otherwise a tool would look for a private package in the public
-    // registry.
-    const address = OF_A_REGISTRY.test(name) && !recipient.foreignTo ? value?.replace(LOGIN_IN_ADDRESS, '') : value;
-    if (address !== value && !looksSecret(name, address)) return [[name, address]];
+    if (REGISTRY_LOGIN.test(name) && !recipient.foreignTo) {
+      // Keep a registry's URL without its login. Otherwise a tool would look for a private package in the public registry.
+      const address = value?.replace(LOGIN_IN_ADDRESS, '');
+      if (address !== value && !looksSecret(name, address)) return [[name, address]];
+    }
     // Yarn refuses to start if its settings refer to a variable that is not set.
     return recipient.registryNames?.includes(name) ? [[name, '']] : [];
   });
@@ -129,12 +134,12 @@ function gitSettingIsSecret(env: Variables, key: string): boolean {
 export function withheldNames(env: Variables, listed: readonly string[]): string[] {
   return Object.keys(env)
     .filter((name) => env[name] && looksSecret(name, env[name]) && !listed.includes(name))
-    .filter((name) => !DESKTOP.test(name) && !OF_THE_FLEET.test(name))
+    .filter((name) => !DESKTOP_SERVICE.test(name) && !FLEET_SECRET.test(name))
     .sort();
 }
 
 export function withoutFleet(env: Variables): Variables {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !OF_THE_FLEET.test(name)));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !FLEET_SECRET.test(name)));
 }
 
 /** `env` without the vendors' API keys, except for the keys in `listed`. */

@@ -1,7 +1,7 @@
 const MASK = '[secret]';
 
 /** Tokens that can be recognized by their issuer's format. */
-const SHAPES = new RegExp(
+const TOKEN_FORMATS = new RegExp(
   [
     String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]{0,8000}?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|(?=\n?$))`,
     String.raw`\b(?:gh[pousr]_[A-Za-z\d]{36,}|github_pat_\w{40,}|glpat-[\w-]{20,}|npm_[A-Za-z\d]{36,}|pypi-AgE[\w-]{40,})`,
@@ -57,7 +57,7 @@ export function secretValues(variables: Record<string, string | undefined>): str
 
 /** The tokens in a text that have an issuer's format, except for the examples from the issuers' documentation. */
 export function tokensIn(text: string): string[] {
-  return (text.match(SHAPES) ?? []).filter((token) => !/EXAMPLE|^eyJ|(.)\1{11}/.test(token));
+  return (text.match(TOKEN_FORMATS) ?? []).filter((token) => !/EXAMPLE|^eyJ|(.)\1{11}/.test(token));
 }
 
 export type Mask = (text: string) => string;
@@ -67,6 +67,6 @@ export function maskOf(values: readonly string[]): Mask {
   return (text: string): string =>
     longestFirst
       .reduce((result, value) => result.replaceAll(value, MASK), text)
-      .replace(SHAPES, MASK)
+      .replace(TOKEN_FORMATS, MASK)
       .replace(LABELLED, `$1$2${MASK}`);
 }

@@ -54,17 +54,17 @@ function isScrambled(value: string): boolean {
 }
 
 function pairsIn(text: string, isSource: boolean): { name: string; value: string }[] {
-  return [
-    ...[...text.matchAll(PAIR)].map(([, name = '', double, single, bare]) => ({
-      name: asVariable(name),
-      // In source code, a value with no quotes is an expression.
-      value: double ?? single ?? (isSource ? '' : (bare ?? '').replace(/[,;]$/, '')),
-    })),
-    ...(isSource ? [] : [...text.matchAll(TAGGED)]).map(([, tag, inside, word, after]) => ({
-      name: asVariable(tag ?? word ?? ''),
-      value: inside ?? after ?? '',
-    })),
-  ];
+  const pairs = [...text.matchAll(PAIR)].map(([, name = '', double, single, bare = '']) => {
+    // In source code, a value with no quotes is an expression.
+    const unquoted = isSource ? '' : bare.replace(/[,;]$/, '');
+    return { name: asVariable(name), value: double ?? single ?? unquoted };
+  });
+  if (isSource) return pairs;
+  const tagged = [...text.matchAll(TAGGED)].map(([, tag, inside, word, after]) => ({
+    name: asVariable(tag ?? word ?? ''),
+    value: inside ?? after ?? '',
+  }));
+  return [...pairs, ...tagged];
 }
 
 /** The generated-looking values that are assigned to a secret's name in any file, such as an untracked script. */

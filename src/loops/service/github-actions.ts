@@ -1,6 +1,6 @@
 // The GitHub Actions workflow that runs `pawl tick`, and carries pawl's state from one job to the next.
 
-export interface Workflow {
+export interface WorkflowOptions {
   /** The agents' npm packages. */
   packages: string[];
   /** The repository secrets to pass to pawl, each as a variable of the same name. */
@@ -16,7 +16,7 @@ const SANDBOX_STEP = `
           sudo apt-get update -qq && sudo apt-get install -y -qq bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`;
 
-export function actionsWorkflow({ packages, secrets, sandbox }: Workflow): string {
+export function actionsWorkflow({ packages, secrets, sandbox }: WorkflowOptions): string {
   const state = `
           path: |
             ~/.local/state/pawl/pawl.db*

@@ -9,7 +9,7 @@ import { rolesOf, specsOf } from '../../config/goal/roles.ts';
 import { listOf, shellQuote } from '../../core/shared/text.ts';
 import type { Project } from '../project.ts';
 import { actionsWorkflow } from './github-actions.ts';
-import { launchdAgent, systemdUnit, type Unit } from './units.ts';
+import { launchdAgent, type ServiceUnit, systemdUnit } from './units.ts';
 
 export const SERVICES = ['systemd', 'launchd', 'actions'] as const;
 
@@ -37,7 +37,7 @@ export function serviceFor(project: Project, kind: (typeof SERVICES)[number], pa
   const hash = createHash('sha256').update(place.checkout).digest('hex').slice(0, 6);
   const name = `pawl-${path.basename(place.checkout).replace(/[^\w.-]+/g, '-')}-${hash}`;
   const config = env.XDG_CONFIG_HOME || path.join(home, '.config');
-  const unit: Unit = {
+  const unit: ServiceUnit = {
     name,
     checkout: place.checkout,
     envFile: path.join(config, 'pawl', `${name}.env`),

@@ -1,6 +1,6 @@
 // The units that keep `pawl serve` running under systemd and launchd.
 
-export interface Unit {
+export interface ServiceUnit {
   name: string;
   checkout: string;
   command: string[];
@@ -10,18 +10,19 @@ export interface Unit {
   log: string;
 }
 
-export function systemdUnit({ checkout, command, variables, envFile }: Unit): string {
+export function systemdUnit({ checkout, command, variables, envFile }: ServiceUnit): string {
   const bare = (text: string): string => text.replaceAll('%', '%%').replaceAll('\n', ' ');
   const quoted = (text: string): string => `"${bare(text).replace(/["\\]/g, '\\$&')}"`;
+  // systemd expands `$` in the arguments, but not in the program's path.
+  const words = command.map((word, at) => quoted(at === 0 ? word : word.replaceAll('$', '$$$$')));
+  const environment = Object.entries(variables).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`);
   return `[Unit]
 Description=pawl loops of ${bare(checkout)}
 
 [Service]
 WorkingDirectory=${bare(checkout)}
-ExecStart=${command.map((word, at) => quoted(at === 0 ? word : word.replaceAll('$', '$$$$'))).join(' ')}
-${Object.entries(variables)
-  .map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`)
-  .join('\n')}
+ExecStart=${words.join(' ')}
+${environment.join('\n')}
 EnvironmentFile=-${bare(envFile)}
 Restart=on-failure
 RestartSec=10
@@ -33,7 +34,7 @@ WantedBy=default.target
 `;
 }
 
-export function launchdAgent({ name, checkout, command, variables, envFile, log }: Unit): string {
+export function launchdAgent({ name, checkout, command, variables, envFile, log }: ServiceUnit): string {
   const text = (value: string): string =>
     `<string>${value.replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</string>`;
   // launchd cannot read variables from a file, so a shell loads the file and then starts pawl.

@@ -15,9 +15,9 @@ import { nextFile, type PreparedWorktree, type RunContext, type StepContext, war
 import { heldByDaily } from '../driver/daily-budget.ts';
 import { withCopy } from '../driver/recover-spend.ts';
 import { bullets, document, section } from '../prompts/markdown.ts';
-import { inputSections, serversOf } from './agent-inputs.ts';
+import { inputSections, resolveMcpServers } from './agent-inputs.ts';
 import { confinedAgent } from './confinement/agent.ts';
-import type { Line } from './tools-socket.ts';
+import type { ToolsSocket } from './tools-socket.ts';
 
 export interface AgentRequest {
   turn: number;
@@ -60,10 +60,9 @@ export async function invokeAgent(
   const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
   const cwd = prepared.worktree.root;
 
-  let line: Line | undefined;
+  let socket: ToolsSocket | undefined;
   const reply = await withLog(context, `turn-${turn}-${role}`, async (log, scratch) => {
-    const images = (request.images ?? []).map((file) => path.join(scratch, path.basename(file)));
-    for (const [at, file] of (request.images ?? []).entries()) fs.copyFileSync(file, images[at] as string);
+    const images = copyInto(scratch, request.images ?? []);
     const prompt = mask(
       document(
         request.prompt(adapter).trimEnd(),
@@ -72,15 +71,17 @@ export async function invokeAgent(
       ),
     );
     fs.writeFileSync(inputFile, prompt, { mode: 0o600 });
-    if (goal.children && isEditingRole(role))
-      line = await (await import('./tools-socket.ts')).openLine(step, prepared, scratch);
-    const { env: allowed, confine } = await confinedAgent(context, prepared, spec, agent, scratch, line?.files ?? []);
+    if (goal.children && isEditingRole(role)) {
+      const { openToolsSocket } = await import('./tools-socket.ts');
+      socket = await openToolsSocket(step, prepared, scratch);
+    }
+    const { env: allowed, confine } = await confinedAgent(context, prepared, spec, agent, scratch, socket?.files ?? []);
     const env = {
       ...allowed,
       PAWL_RUN: id,
       PAWL_ROLE: role,
       PAWL_TURN: String(turn),
-      PAWL_SOCKET: line?.path,
+      PAWL_SOCKET: socket?.path,
       PAWL_CANDIDATE: parent?.kind === 'candidate' ? String(parent.number) : undefined,
     };
     const costLeftUsd = goal.budget.costUsd === null ? undefined : goal.budget.costUsd - (usage.costUsd ?? 0);
@@ -94,7 +95,7 @@ export async function invokeAgent(
       answerSchema,
       costLeftUsd,
       images,
-      mcp: { ...serversOf(context, prepared), ...(line && { pawl: line.server }) },
+      mcp: { ...resolveMcpServers(context, prepared), ...(socket && { pawl: socket.server }) },
       confined: goal.sandbox !== undefined,
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });
@@ -115,9 +116,18 @@ export async function invokeAgent(
         editedSince: (time) => editedSince(prepared.worktree, time),
       }),
     );
-  }).finally(() => line?.close());
+  }).finally(() => socket?.close());
   await recordEnd(context, spec, role, reply);
   return reply;
+}
+
+/** Returns the paths of the copies. */
+function copyInto(folder: string, files: readonly string[]): string[] {
+  return files.map((file) => {
+    const copy = path.join(folder, path.basename(file));
+    fs.copyFileSync(file, copy);
+    return copy;
+  });
 }
 
 /** Logs what the agent does. The spend in one burst of output becomes one event. */
@@ -137,7 +147,7 @@ function recorder(
         activity = event.text;
       } else if (event.type === 'ran') log.line(clip(mask(event.output), 4000).replace(/^/gm, '  '));
       else if (event.type === 'answer') log.line(`[answer] ${JSON.stringify(event.value)}`);
-      else if (event.type === 'trouble') log.line(`[${event.trouble.kind}] ${event.trouble.message}`);
+      else if (event.type === 'error') log.line(`[${event.error.kind}] ${event.error.message}`);
       else if (event.type === 'warning') warn(context, event.text);
     },
     onOutput(line: Buffer): void {
@@ -163,15 +173,18 @@ async function recordEnd(
   const question = isEditingRole(role) ? (answer as { blocked?: unknown } | undefined)?.blocked : undefined;
   const tidy = (text: string, limit: number): string => clip(plain(mask(text)).trim(), limit);
   const blocked = question === true ? 'It gave no reason.' : question;
-  const told = 'message' in end ? { ...end, message: mask(end.message) } : end;
+  const maskedEnd = 'message' in end ? { ...end, message: mask(end.message) } : end;
   journal.emit({
     type: 'call-ended',
-    end: told,
+    end: maskedEnd,
     summary: summary && tidy(summary, 600),
     blocked: typeof blocked === 'string' && blocked.trim() !== '' ? tidy(blocked, 2000) : undefined,
   });
-  if (told.kind !== 'rate-limit') return;
-  const limit = { until: Date.now() + Math.ceil(limitWaitMs(journal.state, told.retryAfterMs)), message: told.message };
+  if (maskedEnd.kind !== 'rate-limit') return;
+  const limit = {
+    until: Date.now() + Math.ceil(limitWaitMs(journal.state, maskedEnd.retryAfterMs)),
+    message: maskedEnd.message,
+  };
   journal.emit({ type: 'limited', ...limit });
   const account = journal.state.spec.accounts[spec];
   if (account) await store.setLimit(account.id, limit);

@@ -72,17 +72,17 @@ export function withKeptSkills(goal: Goal, runFolder: string): Goal {
 }
 
 /** Copies each skill's files once, so that no later edit reaches the run. Broken links and sockets are left out. */
-export function keepSkills(drafted: Goal, held: Goal): void {
+export function keepSkills(original: Goal, stored: Goal): void {
   const filter = (file: string): boolean =>
     fs.existsSync(file) && (fs.statSync(file).isFile() || fs.statSync(file).isDirectory());
-  for (const [at, { folder }] of (drafted.skills ?? []).entries()) {
-    const copy = held.skills?.[at]?.folder;
+  for (const [at, { folder }] of (original.skills ?? []).entries()) {
+    const copy = stored.skills?.[at]?.folder;
     if (folder && copy) fs.cpSync(folder, copy, { recursive: true, dereference: true, filter });
   }
 }
 
 /** The goal's MCP servers. `${NAME}` is replaced at each call, so that no secret is stored in the journal. */
-export function serversOf(context: RunContext, { worktree, env }: PreparedWorktree): Record<string, McpServer> {
+export function resolveMcpServers(context: RunContext, { worktree, env }: PreparedWorktree): Record<string, McpServer> {
   const { goal, assignment } = context.journal.state.spec;
   const filled = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(
@@ -99,12 +99,11 @@ export function serversOf(context: RunContext, { worktree, env }: PreparedWorktr
       warn(context, `An MCP server asks for ${name}, which ${withheld ? 'no agent gets here' : 'is not set'}.`);
     return value ?? '';
   };
-  const servers = Object.entries(assignment?.foreign ? {} : (goal.mcp ?? {})).map(
-    ([name, server]): [string, McpServer] => [
-      name,
-      'url' in server ? { ...server, headers: filled(server.headers) } : { ...server, env: filled(server.env) },
-    ],
-  );
+  if (assignment?.foreign) return {};
+  const servers = Object.entries(goal.mcp ?? {}).map(([name, server]): [string, McpServer] => {
+    if ('url' in server) return [name, { ...server, headers: filled(server.headers) }];
+    return [name, { ...server, env: filled(server.env) }];
+  });
   // The CLIs silently continue without a server that does not start.
   for (const [name, server] of servers) {
     const program = missingProgram(server, worktree.root, env);

@@ -18,19 +18,19 @@ import { saveCommit } from './commits.ts';
 
 const WAIT_MS = 45_000;
 
-export type Tools = { [Tool in RunTool]: (input: InputOf<Tool>) => Promise<unknown> };
+export type AgentTools = { [Tool in RunTool]: (input: InputOf<Tool>) => Promise<unknown> };
 
 /** `close` stops the children that are still running, and waits for them. */
 export function openTools(
   { context, signal }: StepContext,
   prepared: PreparedWorktree,
-): { tools: Tools; close(): Promise<void> } {
+): { tools: AgentTools; close(): Promise<void> } {
   const { journal, repository, host, mask } = context;
   const turn = new AbortController();
   const step = { context, signal: AbortSignal.any([signal, turn.signal]) };
   const running = new Map<string, Promise<unknown>>();
   let starting: Promise<unknown> = Promise.resolve();
-  const own = (id: string): Child => {
+  const requireChild = (id: string): Child => {
     const child = journal.state.subruns.children.find((each) => each.id === id && each.kind === 'helper');
     if (!child) throw new InputError(`"${oneLine(id, 40)}" is no child of this run.`);
     return child;
@@ -39,12 +39,12 @@ export function openTools(
     step.signal.throwIfAborted();
     const tree = await currentTree(prepared.worktree);
     const commit = await commitTree(repository, tree, journal.state.spec.origin.base, 'Where a child began');
-    const contract = helperSpec(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
-    if (typeof contract === 'string') throw new InputError(contract);
+    const spec = helperSpec(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
+    if (typeof spec === 'string') throw new InputError(spec);
     await saveCommit(context, { commit, tree });
     if (isHeld(repository, commit)) await context.backend.shareCheckpoint(context, [commit]);
     return new Promise((started, failed) => {
-      const run = startChild(step, contract, {
+      const run = startChild(step, spec, {
         prepare({ state: { id } }): void {
           running.set(id, run);
           started({ id });
@@ -52,20 +52,20 @@ export function openTools(
       }).catch(failed);
     });
   };
-  const tools: Tools = {
+  const tools: AgentTools = {
     // Children start one at a time, so that simultaneous calls cannot exceed the limit on children.
     start_child(request): Promise<unknown> {
       starting = starting.catch(() => {}).then(() => start(request));
       return starting;
     },
     async wait_for_child({ id }): Promise<unknown> {
-      own(id);
+      requireChild(id);
       await Promise.race([running.get(id), sleep(WAIT_MS, undefined, { ref: false })]);
       const { outcome, reason, turns, files, failures, summary } = await findRun(host, id);
       return { id, outcome, reason, turns, files, summary, failures: failures.slice(0, 10) };
     },
     async apply_child({ id }): Promise<unknown> {
-      if (!own(id).result) throw new InputError('It has not ended. Wait for it first.');
+      if (!requireChild(id).result) throw new InputError('It has not ended. Wait for it first.');
       const { base, commit } = await findRun(host, id);
       const { files, conflicts } = await applyChange(
         { ...repository, checkout: prepared.worktree.root },
@@ -79,8 +79,8 @@ export function openTools(
         );
       return { files };
     },
-    send_note: async ({ id, text }) => ({ sent: await noteRun(host, own(id).id, mask(text), true) }),
-    read_transcript: ({ id }) => readTail(host, own(id).id),
+    send_note: async ({ id, text }) => ({ sent: await noteRun(host, requireChild(id).id, mask(text), true) }),
+    read_transcript: ({ id }) => readTail(host, requireChild(id).id),
     async update_summary({ text }): Promise<unknown> {
       journal.emit({ type: 'summarized', text: oneLine(mask(text), 1000) });
       return { saved: true };

@@ -36,7 +36,7 @@ export function runCommand(
   const cwd = path.join(root, folder);
   // A change may have removed the folder. Create it, so that the command can start and report its own error.
   fs.mkdirSync(cwd, { recursive: true });
-  const title = browser ? `${browser.url} in a browser${command && `, after $ ${command}`}` : `$ ${command}`;
+  const title = describeCommand(command, browser);
   context.watcher.onActivity?.(kind === 'holdout' ? 'a holdout' : context.mask(title));
   return withLog(
     context,
@@ -72,6 +72,11 @@ export function runCommand(
   );
 }
 
+function describeCommand(command: string, browser: BrowserCheck | undefined): string {
+  if (!browser) return `$ ${command}`;
+  return command ? `${browser.url} in a browser, after $ ${command}` : `${browser.url} in a browser`;
+}
+
 function masked({ message, expected, actual, ...rest }: Finding, mask: Mask): Finding {
   return { ...rest, message: mask(message), expected: expected && mask(expected), actual: actual && mask(actual) };
 }
@@ -80,5 +85,6 @@ export function describeFailure(command: string, result: CommandResult): string 
   if (result.missingProgram)
     return `Set-up failed: \`${command}\` needs ${result.missingProgram}, which is not installed.`;
   const messages = findingsOf({ ...result, check: 0 }).map(({ message }) => message);
-  return `Set-up failed: \`${command}\` ${result.exit === null ? 'did not finish' : `exited with ${result.exit}`}.\n${clip(messages.join('\n'), 1500)}`;
+  const ending = result.exit === null ? 'did not finish' : `exited with ${result.exit}`;
+  return `Set-up failed: \`${command}\` ${ending}.\n${clip(messages.join('\n'), 1500)}`;
 }

@@ -31,10 +31,10 @@ export async function findProtectedEdits(
   for (const change of changes) {
     const protection = protectionOf(state, change);
     if (!protection) continue;
-    const found = findEdit(state, change, protection, await readVersionsOf(repository, state, change, protection));
+    const found = findEdit(state, change, protection, await readVersions(repository, state, change, protection));
     if (!found) continue;
     protectedEdits.push(found.edit);
-    if (found.restored !== 'as-edited') undos.push(await undoOf(repository, change, found.restored));
+    if (found.restored !== 'as-edited') undos.push(await buildUndo(repository, change, found.restored));
   }
   const facts = { protectedEdits, releasedTests: await releasedTests(repository, state, changes) };
   if (undos.length === 0) return facts;
@@ -45,7 +45,7 @@ export async function findProtectedEdits(
   return { ...facts, restored: { commit, tree: restored } };
 }
 
-async function readVersionsOf(
+async function readVersions(
   repository: Repository,
   state: RunState,
   change: Difference,
@@ -59,7 +59,7 @@ async function readVersionsOf(
   return { before, after, inOldFolder };
 }
 
-async function undoOf(
+async function buildUndo(
   repository: Repository,
   { path, entry, entryBefore }: Difference,
   restored: 'as-before' | { text: string },

@@ -43,7 +43,8 @@ export async function runSuite(step: StepContext, prepared: PreparedWorktree, ru
     };
     const before = resultFor(run.trusted, index);
     const from = Date.now();
-    const first = inheritedResult(state, index) ?? (await (run.untouched ? once() : withinWindow(step, check, once)));
+    let first = inheritedResult(state, index);
+    first ??= run.untouched ? await once() : await runWithRetries(step, check, once);
     const second = run.twice && !passes(first) ? await once() : undefined;
     let result = first;
     if (second) result = mergeRetry(check.name, second, first, second);
@@ -53,7 +54,7 @@ export async function runSuite(step: StepContext, prepared: PreparedWorktree, ru
   return results;
 }
 
-async function withinWindow(
+async function runWithRetries(
   { context, signal }: StepContext,
   { name, waitMs, retry }: Check,
   once: () => Promise<CheckResult>,

@@ -9,13 +9,13 @@ import type { McpServer } from '../../core/journal/agent.ts';
 import { readToolCall, type ToolReply } from '../../core/run/subruns/agent-tools.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
 import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
-import { openTools, type Tools } from './agent-tools.ts';
+import { type AgentTools, openTools } from './agent-tools.ts';
 
 /** The longest socket path on macOS, whose limit is lower than Linux's. A longer path is silently truncated. */
 const PATH_BYTES = 103;
 const CALL_BYTES = 200_000;
 
-export interface Line {
+export interface ToolsSocket {
   path: string;
   /** How the agent's CLI starts `pawl mcp`. `files` are the paths which that command must read. */
   server: McpServer;
@@ -23,19 +23,25 @@ export interface Line {
   close(): Promise<void>;
 }
 
-export async function openLine(
+export async function openToolsSocket(
   step: StepContext,
   prepared: PreparedWorktree,
   scratch: string,
-): Promise<Line | undefined> {
+): Promise<ToolsSocket | undefined> {
   const file = path.join(scratch, 's');
-  if (Buffer.byteLength(file) > PATH_BYTES)
-    return void warn(step.context, 'PAWL_HOME is too long a path for a socket, so the agent can start no children.');
+  if (Buffer.byteLength(file) > PATH_BYTES) {
+    warn(step.context, 'PAWL_HOME is too long a path for a socket, so the agent can start no children.');
+    return undefined;
+  }
   const { tools, close } = openTools(step, prepared);
   const sockets = new Set<net.Socket>();
   const server = net.createServer((socket) => {
-    sockets.add(socket.on('error', () => {}).on('close', () => sockets.delete(socket)));
-    socket.on('data', () => socket.bytesRead > CALL_BYTES && socket.destroy());
+    sockets.add(socket);
+    socket.on('error', () => {});
+    socket.on('close', () => sockets.delete(socket));
+    socket.on('data', () => {
+      if (socket.bytesRead > CALL_BYTES) socket.destroy();
+    });
     createInterface({ input: socket })
       .on('error', () => {})
       .once('line', async (line) => socket.end(`${JSON.stringify(await answer(tools, line))}\n`));
@@ -54,7 +60,7 @@ export async function openLine(
   };
 }
 
-async function answer(tools: Tools, line: string): Promise<ToolReply> {
+async function answer(tools: AgentTools, line: string): Promise<ToolReply> {
   const call = readToolCall(line);
   if (typeof call === 'string') return { error: call };
   try {

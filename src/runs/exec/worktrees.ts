@@ -55,19 +55,19 @@ export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
 }
 
 /** What a worktree is used for. A plan's start-up script runs only for `agent` and `features`. */
-type User = 'agent' | 'features' | 'checks' | 'holdouts' | 'verifier';
+type Purpose = 'agent' | 'features' | 'checks' | 'holdouts' | 'verifier';
 
 export type Opening = { site: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };
 
 /** Leases a slot and makes it a clean checkout of `snapshot`. The slot stays the run's until it is released. */
-export async function prepareWorktree(step: StepContext, snapshot: Snapshot, user: User): Promise<Opening> {
+export async function prepareWorktree(step: StepContext, snapshot: Snapshot, purpose: Purpose): Promise<Opening> {
   const { context } = step;
   const { repository, store, journal } = context;
   const { id } = journal.state;
   const { origin, goal, assignment } = journal.state.spec;
   const slot = leaseSlot(poolOf(store.home, repository), id);
-  const setup = user === 'agent' || user === 'features' ? setupWithStartUp(journal.state) : goal.setup;
-  let opening: Opening | undefined;
+  const setup = purpose === 'agent' || purpose === 'features' ? setupWithStartUp(journal.state) : goal.setup;
+  let result: Opening | undefined;
   try {
     const [worktree, changes] = await Promise.all([
       checkOut(repository, slot, snapshot.commit),
@@ -75,8 +75,8 @@ export async function prepareWorktree(step: StepContext, snapshot: Snapshot, use
     ]);
     // A report that runs no check needs no packages, and none of the user's own files.
     if (goal.checks.length === 0 && !goal.setup) {
-      opening = { site: asPrepared(context, worktree), carried: [], done: [] };
-      return opening;
+      result = { site: asPrepared(context, worktree), carried: [], done: [] };
+      return result;
     }
     const installedFor = await dependencyChange(repository, origin.tree, changes);
     const { failure, warnings, carried, done } = await provision(worktree, {
@@ -84,21 +84,21 @@ export async function prepareWorktree(step: StepContext, snapshot: Snapshot, use
       folder: origin.folder,
       altered: installedFor !== '',
       setup,
-      holdouts: { files: origin.hidden, shown: user === 'holdouts' },
+      holdouts: { files: origin.hidden, shown: purpose === 'holdouts' },
       run: setupRunner(step, worktree),
       foreign: assignment?.foreign,
       localFiles: origin.localFiles,
     });
     if (setup || carried.length > 0) context.scanner.learn(await secretsOfWorktree(worktree, carried));
     for (const warning of warnings) warn(context, warning);
-    opening = failure ? { failure } : { site: { ...asPrepared(context, worktree), installedFor }, carried, done };
-    return opening;
+    result = failure ? { failure } : { site: { ...asPrepared(context, worktree), installedFor }, carried, done };
+    return result;
   } catch (error) {
     requireInPlace(repository);
     if (!(error instanceof OutsideError) || isDiskFull(error)) throw error;
     return { failure: `Could not make a worktree: ${error.message}` };
   } finally {
-    if (!opening || 'failure' in opening) await release(repository, slot);
+    if (!result || 'failure' in result) await release(repository, slot);
   }
 }
 
@@ -110,22 +110,23 @@ export async function prepareWorktree(step: StepContext, snapshot: Snapshot, use
 export async function inCleanCheckout<T>(
   step: StepContext,
   snapshot: Snapshot,
-  user: Exclude<User, 'agent'>,
+  purpose: Exclude<Purpose, 'agent'>,
   work: (prepared: PreparedWorktree) => Promise<T>,
 ): Promise<{ value: T } | { failure: string }> {
   const { context } = step;
   const { spare, repository, journal } = context;
   context.spare = undefined;
-  const needsHidden = user === 'holdouts' && journal.state.spec.origin.hidden.length > 0;
-  const reusable = spare?.commit === snapshot.commit && (user === 'holdouts' || user === 'verifier') && !needsHidden;
+  const needsHidden = purpose === 'holdouts' && journal.state.spec.origin.hidden.length > 0;
+  const reusable =
+    spare?.commit === snapshot.commit && (purpose === 'holdouts' || purpose === 'verifier') && !needsHidden;
   if (spare && !reusable) await release(repository, spare.worktree.slot);
-  const opening = spare && reusable ? { site: spare } : await prepareWorktree(step, snapshot, user);
-  if ('failure' in opening) return opening;
+  const result = spare && reusable ? { site: spare } : await prepareWorktree(step, snapshot, purpose);
+  if ('failure' in result) return result;
   try {
-    const value = await work(opening.site);
-    if (user === 'checks') context.spare = { ...opening.site, commit: snapshot.commit };
+    const value = await work(result.site);
+    if (purpose === 'checks') context.spare = { ...result.site, commit: snapshot.commit };
     return { value };
   } finally {
-    if (!context.spare) await release(repository, opening.site.worktree.slot);
+    if (!context.spare) await release(repository, result.site.worktree.slot);
   }
 }

@@ -8,20 +8,25 @@ import type { CallEnd, Spend } from '../../core/journal/agent.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Ending } from '../../core/journal/ending.ts';
 import type { Created, RunEvent } from '../../core/journal/events.ts';
-import type { Attributes, Description } from './span.ts';
+import type { Attributes, SpanDescription } from './span.ts';
 
 export type CallStart = Extract<RunEvent, { type: 'call-started' }>;
 
 const NO_FAILURE = new Set(['met', 'already-met', 'reported', 'needs-human', 'stopped']);
 
-function workflowOf({ loop, experiment, trial }: Partial<Assignment> = {}): string {
+function workflowName({ loop, experiment, trial }: Partial<Assignment> = {}): string {
   if (loop) return loop.name;
   if (experiment) return experiment.tuning ? 'tune' : 'eval';
   return trial ? 'trial' : 'goal';
 }
 
-export function describeRun({ order, parent }: Created, stretch: number, ending: Ending, spend: Spend): Description {
-  const workflow = parent?.kind ?? workflowOf(order);
+export function describeRun(
+  { order, parent }: Created,
+  stretch: number,
+  ending: Ending,
+  spend: Spend,
+): SpanDescription {
+  const workflow = parent?.kind ?? workflowName(order);
   return {
     name: `invoke_workflow ${workflow}`,
     attributes: {
@@ -40,7 +45,7 @@ export function describeRun({ order, parent }: Created, stretch: number, ending:
   };
 }
 
-export function describeTurn({ turn, role }: CallStart, rank: string | undefined, spend: Spend): Description {
+export function describeTurn({ turn, role }: CallStart, rank: string | undefined, spend: Spend): SpanDescription {
   return {
     name: `turn ${role}`,
     attributes: { 'pawl.turn': turn, 'pawl.role': role, 'pawl.turn.rank': rank, ...spent(spend) },
@@ -48,7 +53,7 @@ export function describeTurn({ turn, role }: CallStart, rank: string | undefined
 }
 
 /** Only a call's span has `gen_ai.usage`, so a sum over a trace counts no token twice. */
-export function describeCall(start: CallStart, end: CallEnd, spend: Spend, answeredBy?: string): Description {
+export function describeCall(start: CallStart, end: CallEnd, spend: Spend, answeredBy?: string): SpanDescription {
   const [, agent = '', argument] = /^([^:]*)(?::(.*))?$/s.exec(start.agent) ?? [];
   const manifest = findManifest(agent);
   // Without a manifest the argument is a command, which may contain a secret.
@@ -74,7 +79,7 @@ export function describeCall(start: CallStart, end: CallEnd, spend: Spend, answe
   };
 }
 
-export function describeCheck(name: string, purpose: string, result: CheckResult): Description {
+export function describeCheck(name: string, purpose: string, result: CheckResult): SpanDescription {
   const tests = (status: string): number | undefined =>
     result.tests.length > 0 ? result.tests.filter((test) => test.status === status).length : undefined;
   return tool(name, {
@@ -88,7 +93,7 @@ export function describeCheck(name: string, purpose: string, result: CheckResult
   });
 }
 
-export function describeHoldouts(failed: number): Description {
+export function describeHoldouts(failed: number): SpanDescription {
   return tool('holdouts', {
     'pawl.check.purpose': 'holdouts',
     'pawl.check.passed': failed === 0,
@@ -97,7 +102,7 @@ export function describeHoldouts(failed: number): Description {
   });
 }
 
-export function describeAction(kind: string, { status }: Effect): Description {
+export function describeAction(kind: string, { status }: Effect): SpanDescription {
   const failed = status === 'failed' || status === 'unknown';
   return tool(kind, { 'pawl.action.status': status, 'error.type': failed ? status : undefined });
 }
@@ -113,7 +118,7 @@ function checkErrorType({ broken, missingProgram, exit }: CheckResult): string {
   return exit === null ? 'killed' : 'failed';
 }
 
-function tool(name: string, attributes: Attributes): Description {
+function tool(name: string, attributes: Attributes): SpanDescription {
   return {
     name: `execute_tool ${name}`,
     attributes: { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': name, ...attributes },

@@ -1,4 +1,4 @@
-import { type HrTime, type SpanContext, SpanKind, SpanStatusCode, TraceFlags } from '@opentelemetry/api';
+import { type SpanContext, SpanKind, SpanStatusCode, TraceFlags } from '@opentelemetry/api';
 import { millisToHrTime, parseKeyPairsIntoRecord } from '@opentelemetry/core';
 import { JsonTraceSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import { type Resource, resourceFromAttributes } from '@opentelemetry/resources';
@@ -7,11 +7,11 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { Env } from '../../process/which.ts';
 import { variable } from './enabled.ts';
 import type { Receiver } from './endpoint.ts';
-import type { Span } from './span.ts';
+import type { TraceSpan } from './span.ts';
 
 const SCOPE = { name: 'pawl', version: manifest.version };
 
-export function resourceOf(env: Env): Resource {
+export function readResource(env: Env): Resource {
   const name = variable(env, 'OTEL_SERVICE_NAME');
   return resourceFromAttributes({
     'service.name': 'pawl',
@@ -22,20 +22,19 @@ export function resourceOf(env: Env): Resource {
 }
 
 /** The body of an OTLP request. */
-export function encode(spans: Span[], resource: Resource, protocol: Receiver['protocol']): Uint8Array {
+export function encode(spans: TraceSpan[], resource: Resource, protocol: Receiver['protocol']): Uint8Array {
   const serializer = protocol === 'http/json' ? JsonTraceSerializer : ProtobufTraceSerializer;
   return serializer.serializeRequest(spans.map((span) => readable(span, resource))) ?? new Uint8Array();
 }
 
-function readable({ traceId, id, parentId, name, from, to, attributes }: Span, resource: Resource): ReadableSpan {
+function readable({ traceId, id, parentId, name, from, to, attributes }: TraceSpan, resource: Resource): ReadableSpan {
   const contextOf = (spanId: string): SpanContext => ({ traceId, spanId, traceFlags: TraceFlags.SAMPLED });
-  const [startTime, endTime, duration] = [from, to, to - from].map(millisToHrTime) as [HrTime, HrTime, HrTime];
   return {
     name,
     resource,
-    startTime,
-    endTime,
-    duration,
+    startTime: millisToHrTime(from),
+    endTime: millisToHrTime(to),
+    duration: millisToHrTime(to - from),
     instrumentationScope: SCOPE,
     ended: true,
     // An agent is another process.

@@ -5,6 +5,7 @@ import type { Env } from '../../process/which.ts';
 import { setting, variable } from './enabled.ts';
 
 const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'] as const;
+const DEFAULT_TIMEOUT_MS = 10_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Receiver {
@@ -17,13 +18,13 @@ export interface Receiver {
 }
 
 /** Why a request failed. `retry` means that the receiver did not get the spans, and may accept them later. */
-export interface Refusal {
+export interface SendFailure {
   why: string;
-  again: boolean;
+  retry: boolean;
 }
 
 /** Throws if the variables name no receiver that pawl can reach. */
-export function receiverOf(env: Env): Receiver {
+export function readReceiver(env: Env): Receiver {
   const exporters = variable(env, 'OTEL_TRACES_EXPORTER') ?? 'otlp';
   if (!exporters.split(',').some((name) => name.trim().toLowerCase() === 'otlp'))
     throw new Error(`OTEL_TRACES_EXPORTER must be otlp or none. Found "${exporters}"`);
@@ -41,16 +42,21 @@ export function receiverOf(env: Env): Receiver {
   const headers = ['OTEL_EXPORTER_OTLP_HEADERS', 'OTEL_EXPORTER_OTLP_TRACES_HEADERS'].flatMap((name) =>
     Object.entries(parseKeyPairsIntoRecord(env[name])).map(([key, value]) => [key.toLowerCase(), value]),
   );
-  const timeoutMs = Number(setting(env, 'TIMEOUT'));
   return {
     protocol,
     url: new URL(address),
     headers: Object.fromEntries(headers),
     gzip: setting(env, 'COMPRESSION')?.toLowerCase() === 'gzip',
-    // Zero means no limit.
-    timeoutMs: timeoutMs >= 0 ? Math.min(Math.ceil(timeoutMs) || LONGEST_TIMER_MS, LONGEST_TIMER_MS) : 10_000,
+    timeoutMs: readTimeout(env),
     tls: { ca: file('CERTIFICATE'), cert: file('CLIENT_CERTIFICATE'), key: file('CLIENT_KEY') },
   };
+}
+
+function readTimeout(env: Env): number {
+  const ms = Number(setting(env, 'TIMEOUT'));
+  if (Number.isNaN(ms) || ms < 0) return DEFAULT_TIMEOUT_MS;
+  // Zero means no limit.
+  return ms === 0 ? LONGEST_TIMER_MS : Math.min(Math.ceil(ms), LONGEST_TIMER_MS);
 }
 
 function httpAddress(env: Env): string {

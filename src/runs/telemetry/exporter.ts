@@ -4,11 +4,11 @@ import { gzipSync } from 'node:zlib';
 import type { Resource } from '@opentelemetry/resources';
 import { errorMessage } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
-import { encode, resourceOf } from './encode.ts';
-import { type Receiver, type Refusal, receiverOf } from './endpoint.ts';
+import { encode, readResource } from './encode.ts';
+import { type Receiver, readReceiver, type SendFailure } from './endpoint.ts';
 import { postGrpc } from './grpc.ts';
 import { postHttp } from './http.ts';
-import type { Span } from './span.ts';
+import type { TraceSpan } from './span.ts';
 
 const BATCH = 512;
 const MOST_WAITING = 2048;
@@ -21,25 +21,26 @@ const CLOSING_MS = 2000;
  */
 const NEVER_ARRIVED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'EHOSTUNREACH']);
 
-export class Outbox {
+export class SpanExporter {
   readonly #receiver: Receiver;
   readonly #resource: Resource;
   readonly #onLoss: (why: string) => void;
-  readonly #waiting: Span[] = [];
+  readonly #waiting: TraceSpan[] = [];
   readonly #closing = new AbortController();
   #request?: AbortController;
   #sending?: Promise<void>;
   #givenUp = false;
 
   constructor(env: Env, onLoss: (why: string) => void) {
-    this.#receiver = receiverOf(env);
-    this.#resource = resourceOf(env);
+    this.#receiver = readReceiver(env);
+    this.#resource = readResource(env);
     this.#onLoss = onLoss;
   }
 
-  add(spans: Span[]): void {
+  add(spans: TraceSpan[]): void {
     this.#waiting.push(...spans);
-    if (this.#waiting.splice(MOST_WAITING).length > 0) this.#lose('too many were waiting');
+    const dropped = this.#waiting.splice(MOST_WAITING);
+    if (dropped.length > 0) this.#lose('too many were waiting');
     if (this.#waiting.length > 0) this.#sending ??= this.#sendAll();
   }
 
@@ -60,20 +61,20 @@ export class Outbox {
     while (this.#waiting.length > 0 && !this.#givenUp) {
       const batch = this.#waiting.slice(0, BATCH);
       const lastTry = signal.aborted;
-      const refusal = await this.#post(batch);
-      if (refusal?.again && !lastTry) {
+      const failure = await this.#post(batch);
+      if (failure?.retry && !lastTry) {
         await sleep(pauseMs, undefined, { signal }).catch(() => {});
         pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
         continue;
       }
       this.#waiting.splice(0, batch.length);
-      if (refusal) this.#lose(refusal.why);
+      if (failure) this.#lose(failure.why);
     }
     if (this.#waiting.length > 0) this.#lose('no answer in time');
     this.#sending = undefined;
   }
 
-  async #post(spans: Span[]): Promise<Refusal | undefined> {
+  async #post(spans: TraceSpan[]): Promise<SendFailure | undefined> {
     const { protocol, gzip, timeoutMs } = this.#receiver;
     const request = new AbortController();
     this.#request = request;
@@ -83,9 +84,9 @@ export class Outbox {
       const post = protocol === 'grpc' ? postGrpc : postHttp;
       return await post(this.#receiver, gzip ? gzipSync(body) : body, request.signal);
     } catch (error) {
-      if (request.signal.aborted) return { why: 'no answer in time', again: false };
+      if (request.signal.aborted) return { why: 'no answer in time', retry: false };
       const { code = errorMessage(error) } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-      return { why: code, again: NEVER_ARRIVED.has(code) };
+      return { why: code, retry: NEVER_ARRIVED.has(code) };
     } finally {
       clearTimeout(timer);
     }

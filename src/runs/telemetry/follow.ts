@@ -6,7 +6,7 @@ import type { JournalEntry } from '../../core/journal/events.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
-import { Outbox } from './exporter.ts';
+import { SpanExporter } from './exporter.ts';
 import { isSampled } from './sample.ts';
 import { SpanReader } from './span-reader.ts';
 
@@ -16,7 +16,7 @@ export interface Journals {
   entries(run: string, from?: number): Promise<JournalEntry[]>;
 }
 
-export interface Subject {
+export interface TracedRun {
   id: string;
   env: Env;
   journals: Journals;
@@ -41,30 +41,30 @@ const NOTHING: Following = { child: async () => NOTHING, end: async () => {} };
 /**
  * Sends the spans that end from now on. An earlier driver of the run was responsible for those that have already ended.
  */
-export async function follow(subject: Subject, shared?: Outbox): Promise<Following> {
-  const { id, env, journals, onLoss } = subject;
+export async function follow(run: TracedRun, shared?: SpanExporter): Promise<Following> {
+  const { id, env, journals, onLoss } = run;
   try {
-    const outbox = shared ?? new Outbox(env, onLoss);
-    const { reader, length, caller } = await readSoFar(subject, id);
-    if (!isSampled(env, reader.placeOf(id).traceId, caller)) return NOTHING;
+    const exporter = shared ?? new SpanExporter(env, onLoss);
+    const { reader, length, caller } = await readSoFar(run, id);
+    if (!isSampled(env, reader.positionOf(id).traceId, caller)) return NOTHING;
     let position = length;
     let reading = Promise.resolve();
-    const readOn = async (): Promise<void> => {
+    const readNew = async (): Promise<void> => {
       const entries = await journals.entries(id, position);
       position += entries.length;
-      outbox.add(entries.flatMap((entry) => reader.read(entry)));
+      exporter.add(entries.flatMap((entry) => reader.read(entry)));
     };
     const poll = (): void => {
-      reading = reading.then(readOn).catch((error) => onLoss(errorMessage(error)));
+      reading = reading.then(readNew).catch((error) => onLoss(errorMessage(error)));
     };
     const timer = setInterval(poll, POLL_MS).unref();
     return {
-      child: (child, mask) => follow({ ...subject, id: child, mask }, outbox),
+      child: (child, mask) => follow({ ...run, id: child, mask }, exporter),
       async end(): Promise<void> {
         clearInterval(timer);
         poll();
         await reading;
-        if (!shared) await outbox.close();
+        if (!shared) await exporter.close();
       },
     };
   } catch (error) {
@@ -78,16 +78,16 @@ export async function follow(subject: Subject, shared?: Outbox): Promise<Followi
  * run's.
  */
 async function readSoFar(
-  subject: Subject,
+  run: TracedRun,
   id: string,
 ): Promise<{ reader: SpanReader; length: number; caller?: SpanContext }> {
-  const entries = await subject.journals.entries(id);
+  const entries = await run.journals.entries(id);
   const [created] = entries;
   if (created?.type !== 'created') throw new Error(`run ${id} has no journal`);
-  const above = created.parent && (await readSoFar(subject, created.parent.run));
-  const caller = above ? above.caller : (parseTraceParent(created.traceparent ?? '') ?? undefined);
-  const place = above?.reader.placeOf(id) ?? (caller && { traceId: caller.traceId, parentId: caller.spanId });
-  const reader = new SpanReader(created, place, subject.mask);
+  const parent = created.parent && (await readSoFar(run, created.parent.run));
+  const caller = parent ? parent.caller : (parseTraceParent(created.traceparent ?? '') ?? undefined);
+  const place = parent?.reader.positionOf(id) ?? (caller && { traceId: caller.traceId, parentId: caller.spanId });
+  const reader = new SpanReader(created, place, run.mask);
   for (const entry of entries) reader.read(entry);
   return { reader, length: entries.length, caller };
 }

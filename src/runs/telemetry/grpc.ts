@@ -1,5 +1,5 @@
 import http2 from 'node:http2';
-import type { Receiver, Refusal } from './endpoint.ts';
+import type { Receiver, SendFailure } from './endpoint.ts';
 
 const METHOD = '/opentelemetry.proto.collector.trace.v1.TraceService/Export';
 const UNAVAILABLE = '14';
@@ -9,7 +9,7 @@ export async function postGrpc(
   { url, headers, gzip, tls }: Receiver,
   body: Uint8Array,
   signal: AbortSignal,
-): Promise<Refusal | undefined> {
+): Promise<SendFailure | undefined> {
   const prefix = Buffer.from([gzip ? 1 : 0, 0, 0, 0, 0]);
   prefix.writeUInt32BE(body.length, 1);
   const session = http2.connect(url.origin, { ...tls, signal } as http2.SecureClientSessionOptions);
@@ -28,15 +28,15 @@ export async function postGrpc(
         { signal },
       );
       // A call that fails at once has its status among the headers.
-      const hear = ({ 'grpc-status': said }: http2.IncomingHttpHeaders): void => {
+      const readStatus = ({ 'grpc-status': said }: http2.IncomingHttpHeaders): void => {
         if (said !== undefined) resolve(String(said));
       };
-      call.on('response', hear).on('trailers', hear).on('error', reject);
+      call.on('response', readStatus).on('trailers', readStatus).on('error', reject);
       call.on('close', () => resolve(undefined)).resume();
       call.end(Buffer.concat([prefix, body]));
     });
     if (status === '0') return undefined;
-    return { why: status ? `gRPC status ${status}` : 'no gRPC answer', again: status === UNAVAILABLE };
+    return { why: status ? `gRPC status ${status}` : 'no gRPC answer', retry: status === UNAVAILABLE };
   } finally {
     session.destroy();
   }

@@ -15,12 +15,12 @@ import { variable } from './enabled.ts';
  */
 export function isSampled(env: Env, traceId: string, caller: SpanContext | undefined): boolean {
   const context = caller ? trace.setSpanContext(ROOT_CONTEXT, { ...caller, isRemote: true }) : ROOT_CONTEXT;
-  const { decision } = samplerOf(env).shouldSample(context, traceId, '', SpanKind.INTERNAL, {}, []);
+  const { decision } = readSampler(env).shouldSample(context, traceId, '', SpanKind.INTERNAL, {}, []);
   return decision === SamplingDecision.RECORD_AND_SAMPLED;
 }
 
 /** As the specification requires, an unknown value counts as unset. */
-function samplerOf(env: Env): Sampler {
+function readSampler(env: Env): Sampler {
   const name = variable(env, 'OTEL_TRACES_SAMPLER')?.toLowerCase() ?? '';
   const ratio = Number(variable(env, 'OTEL_TRACES_SAMPLER_ARG'));
   const plain = new Map<string, Sampler>([

@@ -14,16 +14,16 @@ import {
   describeRun,
   describeTurn,
 } from './attributes.ts';
-import { type Description, idOf, type Place, type Span } from './span.ts';
+import { hashId, type SpanDescription, type TracePosition, type TraceSpan } from './span.ts';
 
 /**
  * A span that has begun. `lastSeen` is the last time at which it was known to be active, and is its end if pawl dies.
  */
-interface Open {
+interface OpenSpan {
   id: string;
   parentId?: string;
   from: number;
-  seen: number;
+  lastSeen: number;
   spend: Spend;
 }
 
@@ -34,26 +34,26 @@ interface Open {
  */
 export class SpanReader {
   readonly #created: Created & { at: number };
-  readonly #place: Place;
+  readonly #place: TracePosition;
   readonly #mask: Mask;
   readonly #children = new Map<string, string | undefined>();
   readonly #actions = new Map<string, string>();
   #position = -1;
   #stretches = 0;
   #step = { kind: '', from: 0 };
-  #run?: Open;
-  #turn?: Open & { start: CallStart; rank?: string };
-  #call?: Open & { start: CallStart; model?: string };
+  #run?: OpenSpan;
+  #turn?: OpenSpan & { start: CallStart; rank?: string };
+  #call?: OpenSpan & { start: CallStart; model?: string };
 
   /** Without `place`, the run is the root of a new trace. */
-  constructor(created: Created & { at: number }, place: Place | undefined, mask: Mask) {
+  constructor(created: Created & { at: number }, place: TracePosition | undefined, mask: Mask) {
     this.#created = created;
-    this.#place = place ?? { traceId: idOf(32, created.id, created.at) };
+    this.#place = place ?? { traceId: hashId(32, created.id, created.at) };
     this.#mask = mask;
   }
 
   /** Reads the journal's next entry, starting with the first, and returns the spans that the entry ends. */
-  read(entry: JournalEntry): Span[] {
+  read(entry: JournalEntry): TraceSpan[] {
     this.#position++;
     if (['created', 'resumed', 'approved', 'step-started'].includes(entry.type)) this.#openRun(entry.at);
     const ended = this.#endedBy(entry);
@@ -61,11 +61,11 @@ export class SpanReader {
     return ended;
   }
 
-  placeOf(child: string): Place {
+  positionOf(child: string): TracePosition {
     return { traceId: this.#place.traceId, parentId: this.#children.get(child) ?? this.#id('run', 0) };
   }
 
-  #endedBy(entry: JournalEntry): Span[] {
+  #endedBy(entry: JournalEntry): TraceSpan[] {
     switch (entry.type) {
       case 'call-ended':
         return this.#endCall(entry.end, entry.at);
@@ -79,16 +79,11 @@ export class SpanReader {
         return this.#checks('features', Object.values(entry.results), []);
       case 'holdouts-ran':
         return [this.#leaf(describeHoldouts(entry.failed.length), this.#step.from, entry.at)];
-      case 'action-ended':
-        return this.#step.kind === 'act'
-          ? [
-              this.#leaf(
-                describeAction(this.#actions.get(entry.key) ?? 'action', entry.effect),
-                this.#step.from,
-                entry.at,
-              ),
-            ]
-          : [];
+      case 'action-ended': {
+        if (this.#step.kind !== 'act') return [];
+        const description = describeAction(this.#actions.get(entry.key) ?? 'action', entry.effect);
+        return [this.#leaf(description, this.#step.from, entry.at)];
+      }
       case 'ended':
         return [...this.#endTurn(), ...this.#endRun(entry.ending, entry.at)];
       default:
@@ -97,21 +92,47 @@ export class SpanReader {
   }
 
   #note(entry: JournalEntry): void {
-    const { type, at } = entry;
-    if (type === 'step-started') this.#step = { kind: entry.step.kind, from: at };
-    else if (type === 'step-ended') this.#step = { kind: '', from: at };
-    else if (type === 'call-started') this.#openCall(entry, at);
-    else if (type === 'spent') this.#count(entry);
-    else if (type === 'child-started') this.#children.set(entry.child.id, this.#innermost());
-    else if (type === 'agenda-set') for (const { key, kind } of entry.actions) this.#actions.set(key, kind);
-    else if (type === 'judged' && this.#turn) this.#turn.rank ??= entry.judgement.rank;
-    if (type === 'spent' || type === 'tick') for (const open of [this.#call, this.#turn]) if (open) open.seen = at;
+    const { at } = entry;
+    switch (entry.type) {
+      case 'step-started':
+        this.#step = { kind: entry.step.kind, from: at };
+        break;
+      case 'step-ended':
+        this.#step = { kind: '', from: at };
+        break;
+      case 'call-started':
+        this.#openCall(entry, at);
+        break;
+      case 'spent':
+        this.#count(entry);
+        this.#markActive(at);
+        break;
+      case 'tick':
+        this.#markActive(at);
+        break;
+      case 'child-started':
+        this.#children.set(entry.child.id, this.#innermost());
+        break;
+      case 'agenda-set':
+        for (const { key, kind } of entry.actions) this.#actions.set(key, kind);
+        break;
+      case 'judged':
+        if (this.#turn) this.#turn.rank ??= entry.judgement.rank;
+        break;
+    }
+  }
+
+  #markActive(at: number): void {
+    if (this.#call) this.#call.lastSeen = at;
+    if (this.#turn) this.#turn.lastSeen = at;
   }
 
   /** A resumed run has one span for each stretch from a start to an ending. Later spans are children of the first. */
   #openRun(at: number): void {
     if (this.#run) return;
-    this.#run = this.#open('run', this.#stretches++ === 0 ? this.#place.parentId : this.#id('run', 0), at);
+    const parentId = this.#stretches === 0 ? this.#place.parentId : this.#id('run', 0);
+    this.#stretches++;
+    this.#run = this.#open('run', parentId, at);
   }
 
   #openCall(start: CallStart, at: number): void {
@@ -125,20 +146,20 @@ export class SpanReader {
     if (own && model) own.model ??= model;
   }
 
-  #endCall(end: CallEnd, at?: number): Span[] {
+  #endCall(end: CallEnd, at?: number): TraceSpan[] {
     const call = this.#call;
     this.#call = undefined;
-    return call ? [this.#end(call, describeCall(call.start, end, call.spend, call.model), at ?? call.seen)] : [];
+    return call ? [this.#end(call, describeCall(call.start, end, call.spend, call.model), at ?? call.lastSeen)] : [];
   }
 
-  #endTurn(): Span[] {
+  #endTurn(): TraceSpan[] {
     const calls = this.#endCall({ kind: 'aborted' });
     const turn = this.#turn;
     this.#turn = undefined;
-    return turn ? [...calls, this.#end(turn, describeTurn(turn.start, turn.rank, turn.spend), turn.seen)] : calls;
+    return turn ? [...calls, this.#end(turn, describeTurn(turn.start, turn.rank, turn.spend), turn.lastSeen)] : calls;
   }
 
-  #endRun(ending: Ending, at: number): Span[] {
+  #endRun(ending: Ending, at: number): TraceSpan[] {
     const run = this.#run;
     this.#run = undefined;
     return run ? [this.#end(run, describeRun(this.#created, this.#stretches, ending, run.spend), at)] : [];
@@ -147,7 +168,7 @@ export class SpanReader {
   /**
    * A result reused from another run gets no span. A feature's check is not named, because an agent wrote its title.
    */
-  #checks(purpose: string, results: CheckResult[], checks: Created['goal']['checks']): Span[] {
+  #checks(purpose: string, results: CheckResult[], checks: Created['goal']['checks']): TraceSpan[] {
     return results.flatMap((result, nth) => {
       if (!result.time || result.runs === 0) return [];
       const check = checks[result.check];
@@ -156,7 +177,7 @@ export class SpanReader {
     });
   }
 
-  #leaf(description: Description, from: number, to: number, nth = 0): Span {
+  #leaf(description: SpanDescription, from: number, to: number, nth = 0): TraceSpan {
     return this.#end(this.#open(`leaf ${nth}`, this.#innermost(), from), description, to);
   }
 
@@ -164,19 +185,19 @@ export class SpanReader {
     return (this.#call ?? this.#turn ?? this.#run)?.id;
   }
 
-  #open(kind: string, parentId: string | undefined, from: number): Open {
-    return { id: this.#id(kind, this.#position), parentId, from, seen: from, spend: {} };
+  #open(kind: string, parentId: string | undefined, from: number): OpenSpan {
+    return { id: this.#id(kind, this.#position), parentId, from, lastSeen: from, spend: {} };
   }
 
-  #end({ id, parentId, from }: Open, { name, attributes }: Description, at: number): Span {
+  #end({ id, parentId, from }: OpenSpan, { name, attributes }: SpanDescription, at: number): TraceSpan {
     // The clock may have been set back.
     const to = Math.max(from, at);
-    if (this.#turn) this.#turn.seen = Math.max(this.#turn.seen, to);
+    if (this.#turn) this.#turn.lastSeen = Math.max(this.#turn.lastSeen, to);
     const ofRun = { 'gen_ai.conversation.id': this.#created.id, 'pawl.run.id': this.#created.id };
     return { traceId: this.#place.traceId, id, parentId, from, to, name, attributes: { ...attributes, ...ofRun } };
   }
 
   #id(kind: string, position: number): string {
-    return idOf(16, this.#created.id, this.#created.at, position, kind);
+    return hashId(16, this.#created.id, this.#created.at, position, kind);
   }
 }

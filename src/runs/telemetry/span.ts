@@ -4,18 +4,18 @@ import { createHash } from 'node:crypto';
 export type Attributes = Record<string, string | number | boolean | undefined>;
 
 /** A span's name and attributes. A span with `error.type` has failed. */
-export interface Description {
+export interface SpanDescription {
   name: string;
   attributes: Attributes;
 }
 
 /** A position in a trace: the trace, and the parent span. */
-export interface Place {
+export interface TracePosition {
   traceId: string;
   parentId?: string;
 }
 
-export interface Span extends Description, Place {
+export interface TraceSpan extends SpanDescription, TracePosition {
   id: string;
   /** Epoch milliseconds. */
   from: number;
@@ -23,6 +23,6 @@ export interface Span extends Description, Place {
 }
 
 /** The same parts give the same id, in any process. */
-export function idOf(digits: 16 | 32, ...parts: (string | number)[]): string {
+export function hashId(digits: 16 | 32, ...parts: (string | number)[]): string {
   return createHash('sha256').update(parts.join('/')).digest('hex').slice(0, digits);
 }

@@ -6,10 +6,10 @@ import type { Following } from './follow.ts';
 const LOST = 'OpenTelemetry spans are lost';
 
 /** Exports the run's spans, if the environment asks for that. `parent` is the export of the parent run. */
-export async function startTracing(context: RunContext, above?: Following): Promise<Following | undefined> {
+export async function startTracing(context: RunContext, parent?: Following): Promise<Following | undefined> {
   const { host, journal, store, mask, watcher } = context;
   const { id } = journal.state;
-  if (above) return above.child(id, mask);
+  if (parent) return parent.child(id, mask);
   if (!wantsSpans(host.env)) return undefined;
   const onLoss = (why: string): void => {
     const { warnings } = journal.state.work;

@@ -68,7 +68,7 @@ export async function callAdapter(spec: string, script: Script, options: Options
   const ending = new AbortController();
   const take = (more: AgentEvent[] = []) => {
     events.push(...more);
-    if (more.some((event) => event.type === 'trouble' && event.trouble.kind !== 'other')) ending.abort();
+    if (more.some((event) => event.type === 'error' && event.error.kind !== 'other')) ending.abort();
   };
   const lines = splitLines(2 ** 24, (line) => {
     stdout.push(line.toString());

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { expect, test } from 'vitest';
 import { wantsSpans } from '../../../src/runs/telemetry/enabled.ts';
-import { receiverOf } from '../../../src/runs/telemetry/endpoint.ts';
-import { Outbox } from '../../../src/runs/telemetry/exporter.ts';
+import { readReceiver } from '../../../src/runs/telemetry/endpoint.ts';
+import { SpanExporter } from '../../../src/runs/telemetry/exporter.ts';
 import { isSampled } from '../../../src/runs/telemetry/sample.ts';
 import { listener } from './listener.ts';
 
@@ -14,9 +14,9 @@ const SOMEWHERE = otlp({ ENDPOINT: 'http://a' });
 
 async function send(env) {
   const losses = [];
-  const outbox = new Outbox(env, (why) => losses.push(why));
-  outbox.add([SPAN]);
-  await outbox.close();
+  const exporter = new SpanExporter(env, (why) => losses.push(why));
+  exporter.add([SPAN]);
+  await exporter.close();
   return losses;
 }
 
@@ -38,7 +38,7 @@ test.each([
   [{ PROTOCOL: 'http/json', TRACES_PROTOCOL: 'grpc' }, 'http://localhost:4317/'],
   [{ PROTOCOL: 'grpc', ENDPOINT: 'a:1' }, 'https://a:1/'],
   [{ PROTOCOL: 'grpc', ENDPOINT: 'a:1', INSECURE: 'true' }, 'http://a:1/'],
-])('%j is the address %s', (given, address) => expect(receiverOf(otlp(given)).url.href).toBe(address));
+])('%j is the address %s', (given, address) => expect(readReceiver(otlp(given)).url.href).toBe(address));
 
 test.each([
   [undefined, undefined, undefined, true],

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { claude } from '../../../src/agents/claude/adapter.ts';
-import { converse, recorded } from '../../agents/fixtures/replay.ts';
+import { recorded, startCall } from '../../agents/fixtures/replay.ts';
 
-const replay = async (lines, request = {}) => (await converse(claude, request)).feed(lines);
+const replay = async (lines, request = {}) => (await startCall(claude, request)).feed(lines);
 const retriesIn = (name: string) => recorded(name).filter((line) => line.subtype === 'api_retry');
 const endingWith = (result: object) => [{ ...recorded('claude-work').at(-1), ...result }];
 
@@ -48,9 +48,9 @@ describe('spend', () => {
   });
 
   test('is not reported as 0 by a call that failed at once', async () => {
-    const { read } = await converse(claude);
+    const { read } = await startCall(claude);
     const events = recorded('claude-no-credit').flatMap((line) => read(line) ?? []);
-    expect(events).toEqual([{ type: 'trouble', trouble: { kind: 'auth', message: 'Credit balance is too low' } }]);
+    expect(events).toEqual([{ type: 'error', error: { kind: 'auth', message: 'Credit balance is too low' } }]);
   });
 });
 
@@ -82,7 +82,7 @@ describe('answers', () => {
   });
 });
 
-describe('trouble', () => {
+describe('errors', () => {
   test('one refusal may be a token that gets renewed, and two are a bad login', async () => {
     const [first, second] = retriesIn('claude-bad-key');
     expect((await replay([first, ...recorded('claude-work'), first])).trouble).toBeUndefined();
@@ -97,12 +97,12 @@ describe('trouble', () => {
     expect((await replay(lines)).trouble).toMatchObject({ kind: 'rate-limit', retryAfterMs: 5000 });
   });
 
-  test('a limit event alone is no trouble, since extra usage may pay', async () => {
+  test('a limit event alone is no error, since extra usage may pay', async () => {
     const events = recorded('claude-usage-limit').filter((line) => line.type === 'rate_limit_event');
     expect(await replay([...events, ...recorded('claude-work')])).toMatchObject({ trouble: undefined, finished: true });
   });
 
-  test('waits on a rate limit become trouble once they pass a minute in a row', async () => {
+  test('waits on a rate limit become an error once they pass a minute in a row', async () => {
     const [retry] = retriesIn('claude-short-limit');
     const wait = { ...retry, retry_delay_ms: 40_000 };
     expect((await replay([wait, ...recorded('claude-work'), wait])).trouble).toBeUndefined();
@@ -110,14 +110,14 @@ describe('trouble', () => {
   });
 
   test('lines of an unknown or broken shape are left to the log', async () => {
-    const { read } = await converse(claude);
+    const { read } = await startCall(claude);
     for (const line of [{}, { type: 'new' }, { type: 'assistant', message: 7 }]) expect(read(line)).toBeUndefined();
   });
 });
 
 describe("the branch's settings", () => {
   const startWith = (settings: string, more?: (worktree: string) => void) =>
-    converse(claude, {}, (root) => {
+    startCall(claude, {}, (root) => {
       fs.mkdirSync(`${root}/worktree/.claude`);
       fs.writeFileSync(`${root}/worktree/.claude/settings.json`, settings);
       more?.(`${root}/worktree`);

@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { codex } from '../../../src/agents/codex/adapter.ts';
-import { converse, recorded } from '../../agents/fixtures/replay.ts';
+import { recorded, startCall } from '../../agents/fixtures/replay.ts';
 
 const clock = vi.hoisted(() => ({ ms: 0 }));
 vi.mock('../../../src/process/clock.ts', () => ({ awakeMs: () => clock.ms }));
 afterEach(() => void vi.useRealTimers());
 
-const replay = async (lines, request = {}) => (await converse(codex, request)).feed(lines);
+const replay = async (lines, request = {}) => (await startCall(codex, request)).feed(lines);
 const said = (text: string) => ({ type: 'item.completed', item: { type: 'agent_message', text } });
 const COMPLETED = { type: 'turn.completed' };
 const asText = (lines: object[]) => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
@@ -21,7 +21,7 @@ function rolloutFile(home: string, [meta]) {
 
 describe('spend', () => {
   test('is read as the rollout grows, by whole lines, and the total adds only what is missing', async () => {
-    const call = await converse(codex);
+    const call = await startCall(codex);
     const [started, ...rest] = recorded('codex-work');
     const rollout = recorded('codex-work.rollout-1');
     call.feed([started]);
@@ -39,7 +39,7 @@ describe('spend', () => {
   });
 
   test("includes sub-agents, but not their copy of the parent's history or another Codex", async () => {
-    const call = await converse(codex);
+    const call = await startCall(codex);
     const [parent, child, stranger] = ['sub-agent.rollout-1', 'sub-agent.rollout-2', 'verify.rollout-1'].map((name) =>
       recorded(`codex-${name}`),
     );
@@ -81,7 +81,7 @@ describe('answers', () => {
   });
 });
 
-describe('trouble', () => {
+describe('errors', () => {
   const LIMIT = 'You’ve hit your usage limit. Upgrade or';
   const MINUTE = 60_000;
 
@@ -113,7 +113,7 @@ describe('trouble', () => {
     [[], 'rate-limit'],
     [[said('Back again.')], undefined],
   ])('a long silence after a 429 is a rate limit, unless work went on', async (after, kind) => {
-    const call = await converse(codex);
+    const call = await startCall(codex);
     call.feed([...recorded('codex-short-limit').filter((line) => line.type === 'error'), ...after]);
     expect(call.polled().trouble).toBeUndefined();
     clock.ms += 3 * MINUTE;
@@ -122,7 +122,7 @@ describe('trouble', () => {
 });
 
 test("distrusting a branch keeps the user's own instructions", async () => {
-  const { command } = await converse(codex, {}, (root) => {
+  const { command } = await startCall(codex, {}, (root) => {
     fs.mkdirSync(`${root}/worktree/.codex`);
     fs.writeFileSync(`${root}/worktree/AGENTS.md`, 'BRANCH-RULE');
     fs.writeFileSync(`${root}/home/.codex/config.toml`, 'developer_instructions = "USER-RULE"');

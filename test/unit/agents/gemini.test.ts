@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { gemini } from '../../../src/agents/gemini/adapter.ts';
-import { converse, summarize } from '../../agents/fixtures/replay.ts';
+import { startCall, summarize } from '../../agents/fixtures/replay.ts';
 
 const PRO = 'gemini-2.5-pro';
 const reply = (id: string, model = PRO) =>
@@ -15,7 +15,7 @@ const stats = (replies: number) => ({
 const result = (models: object) => ({ type: 'result', status: 'success', stats: { models } });
 
 async function session() {
-  const call = await converse(gemini);
+  const call = await startCall(gemini);
   const file = path.join(call.env.GEMINI_CLI_HOME, '.gemini/tmp/worktree/chats/session.jsonl');
   fs.mkdirSync(path.dirname(file), { recursive: true });
   return { ...call, write: (text: string) => fs.appendFileSync(file, text) };
@@ -52,13 +52,13 @@ test.each([
   [429, 'You have exhausted your daily quota on this model.', { kind: 'rate-limit' }],
   [500, 'The proxy said 429: API key not valid', { kind: 'other' }],
 ])('takes HTTP %i, "%s", from the exit code', async (status, message, trouble) => {
-  const call = await converse(gemini);
+  const call = await startCall(gemini);
   call.feed([{ type: 'result', status: 'error', error: { message: `[API Error: ${message}]\nSome advice.` } }]);
   expect(summarize(call.exited(status % 256)).trouble).toEqual({ ...trouble, message });
 });
 
 test('does not take an exit without a result for success', async () => {
-  const call = await converse(gemini);
+  const call = await startCall(gemini);
   expect(summarize(call.exited(0)).trouble?.kind).toBe('other');
   call.feed([result({})]);
   expect(call.exited(0)).toEqual([]);
@@ -66,7 +66,7 @@ test('does not take an exit without a result for success', async () => {
 
 test("takes the user's login, saved key and model, and leaves their hooks and servers", async () => {
   const own = { model: { name: PRO }, hooks: { SessionStart: [] }, mcpServers: { mine: { command: 'mine' } } };
-  const { env } = await converse(gemini, {}, (root) => {
+  const { env } = await startCall(gemini, {}, (root) => {
     fs.mkdirSync(`${root}/home/.gemini`);
     fs.writeFileSync(`${root}/home/.gemini/settings.json`, `/* Mine */ ${JSON.stringify(own)}`);
     fs.writeFileSync(`${root}/home/.gemini/.env`, 'GEMINI_API_KEY=made-up\nOTHER=1');

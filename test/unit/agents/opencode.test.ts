@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { opencode } from '../../../src/agents/opencode/adapter.ts';
-import { converse, summarize } from '../../agents/fixtures/replay.ts';
+import { startCall, summarize } from '../../agents/fixtures/replay.ts';
 
 const clock = vi.hoisted(() => ({ ms: 0 }));
 vi.mock('../../../src/process/clock.ts', () => ({ awakeMs: () => clock.ms }));
@@ -17,7 +17,7 @@ test.each([
   ['claude-sonnet-4-5', 0, expect.closeTo(0.00387, 8)],
   ['home-made', 0, expect.closeTo(0.01935, 8)],
 ])('prices %s, for which opencode gives %d', async (model, cost, costUsd) => {
-  const call = await converse(opencode);
+  const call = await startCall(opencode);
   expect(call.readError(asking(model))).toEqual([]);
   const spent = call.feed([step('stop', cost)]);
   expect(spent).toMatchObject({ tokens: 1050, costUsd });
@@ -28,7 +28,7 @@ test.each([
   [[REFUSED], { kind: 'rate-limit', message: 'opencode was told to wait: Used "up"' }],
   [[REFUSED, asking('m')], undefined],
 ])('a long silence after a failed request is a rate limit, unless it tried again', async (lines, trouble) => {
-  const call = await converse(opencode);
+  const call = await startCall(opencode);
   for (const line of lines) call.readError(line);
   clock.ms += 59_000;
   expect(call.polled().trouble).toBeUndefined();
@@ -43,11 +43,11 @@ test.each([
   [500, '', 'other'],
 ])('takes HTTP %i with the body "%s" for %s', async (statusCode, responseBody, kind) => {
   const error = { name: 'APIError', data: { message: 'No', statusCode, responseBody } };
-  expect((await converse(opencode)).feed([{ type: 'error', error }]).trouble).toEqual({ kind, message: 'No' });
+  expect((await startCall(opencode)).feed([{ type: 'error', error }]).trouble).toEqual({ kind, message: 'No' });
 });
 
 test('does not take an exit in the middle of the work for success', async () => {
-  const call = await converse(opencode);
+  const call = await startCall(opencode);
   call.feed([step('tool-calls')]);
   expect(summarize(call.exited(0))).toMatchObject({ trouble: { kind: 'other' }, finished: false });
 });
@@ -61,7 +61,7 @@ test.each([
   ['opencode.jsonc', '{ "$schema": "https://opencode.ai/config.json", "plugin": [], } // Ours', false],
   ['.opencode/plugins/README.md', '', false],
 ])('on a branch with %s holding `%s`, refuses to start: %s', async (file, text, refused) => {
-  const call = await converse(opencode, {}, (root) => {
+  const call = await startCall(opencode, {}, (root) => {
     fs.mkdirSync(path.dirname(`${root}/worktree/${file}`), { recursive: true });
     fs.writeFileSync(`${root}/worktree/${file}`, text);
   });

@@ -31,8 +31,8 @@ test.each([
   ['vendor/', 'openai', 'o1'],
 ] as const)(
   'the unknown model %s, in the CLI of %s, is estimated at the rate of %s',
-  async (model, vendor, dearest) => {
-    const { costUsd } = priceOf(dearest, use);
+  async (model, vendor, mostExpensive) => {
+    const { costUsd } = priceOf(mostExpensive, use);
     expect((await loadPrices(vendor))(model, use)).toEqual({ costUsd, estimatedUsd: costUsd });
   },
 );

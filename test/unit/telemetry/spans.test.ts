@@ -3,7 +3,7 @@ import { claude } from '../../../src/agents/claude/adapter.ts';
 import { addSpend } from '../../../src/core/journal/agent.ts';
 import { describeCall, describeRun } from '../../../src/runs/telemetry/attributes.ts';
 import { SpanReader } from '../../../src/runs/telemetry/span-reader.ts';
-import { converse, recorded } from '../../agents/fixtures/replay.ts';
+import { recorded, startCall } from '../../agents/fixtures/replay.ts';
 import { world } from '../../support/world.ts';
 
 function spansOf(entries) {
@@ -70,7 +70,7 @@ test.each([
 });
 
 test('input and output come to Claude Code’s own totals, with the cache counted as input', async () => {
-  const { read } = await converse(claude);
+  const { read } = await startCall(claude);
   const lines = recorded('claude-sub-agent');
   const spends = lines.flatMap((line) => read(line) ?? []).flatMap(({ spend }) => spend ?? []);
   const said = (part) => Object.values(lines.at(-1).modelUsage).reduce((sum, use) => sum + use[part], 0);

@@ -44,7 +44,7 @@ export async function confinedAgent(
   if (!context.ownSandboxOnly[name]) return call;
   warn(
     context,
-    `The sandbox of ${name} cannot start inside pawl’s confinement here, so ${name} runs in its own alone. It cannot write to your checkout, but it can read credentials and holdouts. With --sandbox, pawl’s holds in its place.`,
+    `The sandbox of ${name} cannot start inside pawl’s confinement here, so ${name} runs in its own alone. It cannot write to your checkout, but it can read credentials and holdouts. With --sandbox, pawl’s sandbox is used instead.`,
   );
   return { env: call.env };
 }

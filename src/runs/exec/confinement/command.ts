@@ -4,10 +4,10 @@ import { DEFAULT_SANDBOX } from '../../../core/goal/goal.ts';
 import type { Env } from '../../../process/which.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { variablesFor } from './env.ts';
-import { pointersToCopies } from './files.ts';
+import { variablesForCopies } from './files.ts';
 import { lightConfinement } from './light.ts';
 import { strictConfinement } from './strict.ts';
-import type { Task } from './task.ts';
+import type { ConfinedTask } from './task.ts';
 import { readUserSetup } from './user-setup.ts';
 
 export interface Confined {
@@ -16,7 +16,11 @@ export interface Confined {
   confine?: string[];
 }
 
-export async function confined(context: ExecContext, prepared: PreparedWorktree, task: Task): Promise<Confined> {
+export async function confined(
+  context: ExecContext,
+  prepared: PreparedWorktree,
+  task: ConfinedTask,
+): Promise<Confined> {
   const { goal, origin } = context.journal.state.spec;
   context.userSetup ??= readUserSetup(context.repository, origin.folder);
   const [user, { sandbox }] = await Promise.all([context.userSetup, context.confiner()]);
@@ -26,7 +30,7 @@ export async function confined(context: ExecContext, prepared: PreparedWorktree,
   const { env: more, ...confinement } = settings
     ? await strictConfinement(context, prepared, task, user, settings)
     : { ...(await lightConfinement(context, prepared, task, user)), env: {} };
-  const pointers = process.platform === 'darwin' ? pointersToCopies(confinement.rules, prepared.env) : {};
+  const pointers = process.platform === 'darwin' ? variablesForCopies(confinement.rules, prepared.env) : {};
   return {
     env: { ...env, ...more, ...pointers, PAWL_HIDDEN_HOME: context.store.home },
     confine: sandbox.prefix(confinement),

@@ -3,14 +3,14 @@ import { isOfLoop, listedNames } from '../../../core/security/confinement-option
 import { passedOn, type Recipient, withGitSettings } from '../../../core/security/env.ts';
 import type { Env } from '../../../process/which.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
-import type { Task } from './task.ts';
+import type { ConfinedTask } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
 
 /** The environment of an agent, a check or set-up. */
 export function variablesFor(
   context: ExecContext,
   prepared: PreparedWorktree,
-  { kind, needs, keyless }: Task,
+  { kind, needs, keyless }: ConfinedTask,
   user: UserSetup,
 ): Env {
   const { state } = context.journal;

@@ -75,7 +75,7 @@ export function cleanedFiles(files: readonly string[], scratch: string, clean: (
 }
 
 /** Variables that point git and npm to the cleaned copies, for a system that cannot mount a copy over the original. */
-export function pointersToCopies(rules: readonly PathRule[], env: Env): Env {
+export function variablesForCopies(rules: readonly PathRule[], env: Env): Env {
   const copyOf = (...names: string[]): string | undefined =>
     existing(inHome(names, env))
       .map((file) => rules.find((rule) => rule.path === file)?.standIn)

@@ -22,14 +22,14 @@ import { type ConfinementPolicy, ordered } from '../../../core/security/path-rul
 import { isInside } from '../../../core/shared/paths.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, filesIn, inHome, rulesFor } from './files.ts';
-import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
-import type { Task } from './task.ts';
+import { exposedPaths, hiddenPaths, sharedGitPaths } from './paths.ts';
+import type { ConfinedTask } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
 
 export async function lightConfinement(
   context: ExecContext,
   prepared: PreparedWorktree,
-  task: Task,
+  task: ConfinedTask,
   user: UserSetup,
 ): Promise<ConfinementPolicy> {
   const { repository, journal } = context;
@@ -57,7 +57,7 @@ export async function lightConfinement(
       ...keyringSockets(prepared, listed),
     ]),
     ...cleanedFiles(
-      [...user.gitSettings, ...inHome(closedRegistrySettings(user, task), env)],
+      [...user.gitSettings, ...inHome(withheldRegistrySettings(user, task), env)],
       scratch,
       withoutCredentials,
     ),
@@ -65,7 +65,7 @@ export async function lightConfinement(
     ...cleanedFiles(shellFiles, scratch, withoutExportedSecrets),
     ...cleanedFiles(inHome(['.env'], env), scratch, withoutSecretLines),
     ...rulesFor('read', [
-      ...borrowedFromStore(prepared),
+      ...sharedGitPaths(prepared),
       ...logins,
       ...(task.reads ?? []),
       ...(kind === 'setup' ? inHome(REGISTRY_LOGINS, env) : []),
@@ -84,7 +84,7 @@ export async function lightConfinement(
 }
 
 /** The package managers' settings whose logins this command does not get. */
-function closedRegistrySettings({ jvmNames }: UserSetup, { kind }: Task): readonly string[] {
+function withheldRegistrySettings({ jvmNames }: UserSetup, { kind }: ConfinedTask): readonly string[] {
   return kind === 'setup' ? [] : REGISTRY_SETTINGS.filter((name) => !(jvmNames && JVM_SETTINGS.includes(name)));
 }
 

@@ -10,7 +10,7 @@ import { homeOf } from '../../../store/home.ts';
 export type Confiner = { sandbox: Sandbox; unconfined?: undefined } | { sandbox?: undefined; unconfined: string };
 
 /** Asks a person whether models may work unconfined. `reason` says why this machine cannot confine them. */
-export type AskConsent = (fault: string, consentFile: string) => Promise<boolean>;
+export type AskConsent = (reason: string, consentFile: string) => Promise<boolean>;
 
 /** While this file exists, runs on this machine continue unconfined if they cannot be confined. */
 export function consentFile(env: Env): string {

@@ -11,7 +11,7 @@ import { submodulesFolder } from '../../../workspace/submodules/records.ts';
 import { excludesFile } from '../../../workspace/worktrees/worktree.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { expanded, filesIn, inHome } from './files.ts';
-import type { Task } from './task.ts';
+import type { ConfinedTask } from './task.ts';
 
 const LINKED_FOLDERS = ['.ssh', '.aws', '.kube', '.config/gh'];
 
@@ -31,7 +31,11 @@ export function loadCliNeeds(manifests: readonly AgentManifest[], env: Env): Pro
 /**
  * The paths to hide: pawl's store with the other runs, the holdouts, known credentials, and the agent CLIs' own files.
  */
-export async function hiddenPaths(context: ExecContext, { env }: PreparedWorktree, { kind }: Task): Promise<string[]> {
+export async function hiddenPaths(
+  context: ExecContext,
+  { env }: PreparedWorktree,
+  { kind }: ConfinedTask,
+): Promise<string[]> {
   const { goal, origin } = context.journal.state.spec;
   const listed = listedNames(context.journal.state.spec);
   const named = CREDENTIAL_PATH_VARIABLES.filter((name) => !listed.includes(name)).flatMap(
@@ -62,6 +66,6 @@ export function exposedPaths({ journal: { state } }: ExecContext, { env }: Prepa
 }
 
 /** The paths in pawl's store that git must read for a worktree's private repositories. */
-export function borrowedFromStore({ worktree }: PreparedWorktree): string[] {
+export function sharedGitPaths({ worktree }: PreparedWorktree): string[] {
   return [worktree.repository.objects, excludesFile(worktree), submodulesFolder(worktree)];
 }

@@ -14,8 +14,8 @@ import { checkoutGitDir } from '../../../workspace/git/repository.ts';
 import { usersVenvs } from '../../../workspace/packages/python.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, existing, expanded, inHome, readSettings, rulesFor } from './files.ts';
-import { borrowedFromStore, exposedPaths, hiddenPaths } from './paths.ts';
-import type { Task } from './task.ts';
+import { exposedPaths, hiddenPaths, sharedGitPaths } from './paths.ts';
+import type { ConfinedTask } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
 
 /** Other programs' temporary files and sockets are here. */
@@ -26,7 +26,7 @@ const FROM_RUN = ['/etc/resolv.conf', '/run/systemd/resolve', '/run/current-syst
 export async function strictConfinement(
   context: ExecContext,
   prepared: PreparedWorktree,
-  task: Task,
+  task: ConfinedTask,
   user: UserSetup,
   settings: NonNullable<Goal['sandbox']>,
 ): Promise<ConfinementPolicy & { env: Env }> {
@@ -89,7 +89,7 @@ function neededPaths({ repository, journal }: ExecContext, prepared: PreparedWor
   return [
     ...['objects', 'modules', 'lfs'].map((name) => path.join(repository.gitDir, name)),
     ...(repository.locked ? [] : [path.join(checkoutGitDir(repository), 'git-crypt')]),
-    ...borrowedFromStore(prepared),
+    ...sharedGitPaths(prepared),
     path.join(worktree.slot, 'venv'),
     ...usersVenvs(worktree, journal.state.spec.origin.folder),
   ];

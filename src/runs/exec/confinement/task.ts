@@ -1,7 +1,7 @@
 import type { Needs } from '../../../agents/adapter.ts';
 
 /** What confinement needs to know about one command of a run. */
-export interface Task {
+export interface ConfinedTask {
   kind: 'check' | 'holdout' | 'setup' | 'agent';
   command: string;
   scratch: string;

@@ -40,6 +40,9 @@ export async function readUserSetup(repository: Repository, folder: string): Pro
   const remotes = fields.flatMap(
     (field) => /^remote\..*\.(?:push)?url\n(?:file:\/\/)?([^:]*)$/s.exec(field)?.[1] ?? [],
   );
+  // The fields alternate between a setting's origin and the setting itself.
+  const origins = fields.filter((_, at) => at % 2 === 0);
+  const settingsFiles = origins.flatMap((origin) => /^file:(\/.*)/s.exec(origin)?.[1] ?? []);
   const linked = filesIn(path.join(gitDir, 'worktrees')).map((admin) =>
     path.resolve(admin, readSettings(path.join(admin, 'gitdir')).trim(), '..'),
   );
@@ -56,7 +59,7 @@ export async function readUserSetup(repository: Repository, folder: string): Pro
       ...linked,
       ...remotes.map((address) => path.resolve(checkout, address)),
     ],
-    gitSettings: [...new Set(fields.flatMap((field, at) => (at % 2 ? [] : (/^file:(\/.*)/s.exec(field)?.[1] ?? []))))],
+    gitSettings: [...new Set(settingsFiles)],
     secretFiles: secretFiles.map((file) => path.join(checkout, file)),
     registryNames: namedIn([...registryFiles, ...inHome(['.npmrc'], env)]),
     jvmNames: jvmBuilds.length > 0 ? namedIn(jvmFiles) : undefined,

@@ -156,8 +156,8 @@ export function gainOf(
   if (passRate?.verdict === 'better')
     return lead >= 2 ? { real: true, why: 'it passes more often' } : no('its gain rests on a single case');
   if (passRate?.verdict === 'worse') return no('it passes less often');
-  if (cost?.verdict !== 'better')
-    return no(cost?.verdict === 'worse' ? 'it only costs more' : 'the difference is only noise');
+  if (cost?.verdict === 'worse') return no('it only costs more');
+  if (cost?.verdict !== 'better') return no('the difference is only noise');
   if (candidate.passed < baseline.passed || candidate.passed === 0) return no('it costs less, but passes too seldom');
   if (kind === 'ladder' && cost.unit === 'tokens')
     return no('it uses fewer tokens, but of models whose price is not known');

@@ -12,7 +12,7 @@ import { configFor, OPENCODE_ENV, permissionsFor } from '../opencode/command.ts'
 import { opencodeNeeds } from '../opencode/user.ts';
 import { PROVIDER_KEYS } from '../shared/login-status.ts';
 
-interface Known {
+interface KnownCli {
   needs(env: Env): Needs;
   env?(request: Request): Env;
   /** Added to the command. */
@@ -21,7 +21,7 @@ interface Known {
   usage?: 'gemini-files' | 'opencode-server';
 }
 
-const KNOWN: Record<string, Known> = {
+const KNOWN: Record<string, KnownCli> = {
   gemini: {
     needs: geminiNeeds,
     env(request: Request): Env {
@@ -47,20 +47,22 @@ const KNOWN: Record<string, Known> = {
   },
 };
 
-const STRANGER: Known = { needs: (): Needs => ({ state: [], settings: [], logins: [], variables: PROVIDER_KEYS }) };
+const UNKNOWN_CLI: KnownCli = {
+  needs: (): Needs => ({ state: [], settings: [], logins: [], variables: PROVIDER_KEYS }),
+};
 
-export function needsOf(command: string, env: Env): Needs {
-  return knownBy(command).needs(env);
+export function commandNeeds(command: string, env: Env): Needs {
+  return recognizeCli(command).needs(env);
 }
 
-export function unmeteredOf(command: string): string | undefined {
-  if (knownBy(command).usage) return undefined;
+export function unmeteredWarning(command: string): string | undefined {
+  if (recognizeCli(command).usage) return undefined;
   return 'token and cost budgets hold only as far as the agent reports usage, and most do so when a turn ends';
 }
 
-export function launchOf(request: Request): { command: string; env?: Env; usage: Known['usage'] } {
+export function buildLaunch(request: Request): { command: string; env?: Env; usage: KnownCli['usage'] } {
   const { argument: command = '' } = request;
-  const known = knownBy(command);
+  const known = recognizeCli(command);
   return {
     command: [command, ...(known.flags?.(request) ?? []).map(shellQuote)].join(' '),
     env: known.env?.(request),
@@ -69,7 +71,7 @@ export function launchOf(request: Request): { command: string; env?: Env; usage:
 }
 
 /** Recognizes the CLI by the last program of the command line, because appended flags go to that program. */
-function knownBy(command: string): Known {
+function recognizeCli(command: string): KnownCli {
   const name = path.basename(simpleCommands(command).at(-1)?.words[0] ?? '');
-  return Object.hasOwn(KNOWN, name) ? (KNOWN[name] as Known) : STRANGER;
+  return Object.hasOwn(KNOWN, name) ? (KNOWN[name] as KnownCli) : UNKNOWN_CLI;
 }

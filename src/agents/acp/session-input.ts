@@ -1,16 +1,19 @@
 // The session and the prompt for an ACP agent, limited to the capabilities that the agent declares.
 import fs from 'node:fs';
 import type { AgentCapabilities, ContentBlock, McpServer, NewSessionRequest } from '@agentclientprotocol/sdk/unstable';
-import type { Job } from './job.ts';
+import type { BridgeJob } from './job.ts';
 
-export interface Offer {
+export interface SessionInput {
   session: NewSessionRequest;
   prompt: ContentBlock[];
   /** One warning for each input that the agent cannot accept. */
   warnings: string[];
 }
 
-export function offerFor({ cwd, scratch, prompt, mcp = {}, images = [] }: Job, can: AgentCapabilities = {}): Offer {
+export function buildSessionInput(
+  { cwd, scratch, prompt, mcp = {}, images = [] }: BridgeJob,
+  can: AgentCapabilities = {},
+): SessionInput {
   const warnings: string[] = [];
   const mcpServers = Object.entries(mcp).flatMap(([name, server]): McpServer[] => {
     if (!('url' in server)) return [{ name, ...server, env: pairs(server.env) }];
