@@ -18,7 +18,7 @@ export const USUAL_SET = 'default';
 
 export type Listed = SavedCase & Pick<RunResult, 'goal' | 'base' | 'outcome' | 'loop'>;
 
-/** Each goes to the repository that it ran in. If one cannot be a case, none is saved. */
+/** Saves each run as a case of the repository that it ran in. If any run cannot be a case, none is saved. */
 export async function saveCases(host: Host, ids: readonly string[], set = USUAL_SET): Promise<SavedCase[]> {
   await requirePerson(host, 'save a case');
   const projects = new Map<string, string>();
@@ -64,7 +64,7 @@ export async function listCases(host: Host, place: Place, set?: string): Promise
   return listed;
 }
 
-/** The ids of a set's runs. An empty set is refused. */
+/** The ids of a set's runs. Throws if the set is empty. */
 export async function casesIn({ store }: Host, place: Place, set = USUAL_SET): Promise<string[]> {
   const all = await store.withRetry((db) => savedCases(db, projectOf(place)));
   const runs = all.filter((each) => each.set === set).map(({ run }) => run);

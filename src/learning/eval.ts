@@ -1,4 +1,4 @@
-// The run that an eval or a tuning is.
+// Prepares the run of an eval or a tuning.
 
 import { DEFAULT_BUDGET } from '../config/goal/resolve.ts';
 import { specsOf } from '../config/goal/roles.ts';
@@ -18,7 +18,10 @@ import { blankRepository } from '../workspace/worktrees/isolated.ts';
 
 export const USUAL_REPEATS = 3;
 
-/** What every trial would be refused for is said now. `keys` give the experiment's own text, budget and proposer. */
+/**
+ * Throws now for anything that would make every trial fail to start. The keys give the experiment's own text, budget
+ * and proposer.
+ */
 export async function prepareEval(
   host: Host,
   place: Place,
@@ -58,7 +61,8 @@ export async function prepareEval(
     { base },
   );
   const all: PreparedRun['accounts'] = { ...accounts, ...draft.accounts };
-  // A subscription that pays for the proposer says nothing of who pays for the trials.
+  // The trials may be paid by other accounts than the proposer, so the default cap applies unless all are
+  // subscriptions.
   const costUsd =
     draft.goal.budget.costUsd ??
     (Object.values(all).every(({ payer }) => payer === 'subscription') ? null : DEFAULT_BUDGET.costUsd);

@@ -38,7 +38,9 @@ export async function insightsOf(store: Store, { period, ...selection }: Questio
   return survey.insights(Date.now());
 }
 
-/** Of the last seven days unless the question says otherwise, beside the days before. */
+/**
+ * Covers the last seven days unless the query says otherwise, and compares them with the same length of time before.
+ */
 export async function weeklyReview(store: Store, question: Question): Promise<Insights & { markdown: string }> {
   const { until = Date.now(), since = until + 1 - 7 * DAY_MS } = question;
   const insights = await insightsOf(store, { ...question, since, until });

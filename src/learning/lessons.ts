@@ -1,4 +1,4 @@
-// Proposing lessons, and a person's word on them.
+// Lists the proposed lessons, and records a person's decision on them.
 
 import path from 'node:path';
 import { readLessons, readLessonsFile } from '../config/lessons.ts';
@@ -39,7 +39,10 @@ export async function lessonsOf({ store }: Host, place: Place): Promise<Lessons>
   return { file: path.join(checkout, LESSONS_FILE), accepted, proposed };
 }
 
-/** Either way it is not proposed again. With `text`, the lesson is accepted in the person's own words, and with their tags if it has any. */
+/**
+ * Accepts or dismisses proposed lessons. Neither kind is proposed again. `text` replaces the lesson's text, and its
+ * tags too if `text` has any.
+ */
 export async function decideLessons(
   host: Host,
   place: Place,
@@ -58,7 +61,7 @@ export async function decideLessons(
     const { when, loops } = own.when.length + own.loops.length > 0 ? own : found;
     return { ...found, text: lessonText(own.text), when, loops };
   });
-  // The store's lock keeps two people's lines from writing over each other.
+  // The store's lock keeps two people from overwriting each other's lines in the file.
   await host.store.lockedTransaction(async (db) => {
     for (const { id } of chosen) await settleLesson(db, projectOf(place), id);
     if (accept) writeTextFile(file, chosen.reduce(withLesson, readLessonsFile(place.checkout)));

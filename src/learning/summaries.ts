@@ -1,11 +1,14 @@
-// Reading the traces of many runs in little memory. A journal is read once, and again only after it has changed.
+// Reads the summaries of many runs in little memory. A journal is read once, and again only after it has changed.
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { JournalEntry } from '../core/journal/events.ts';
 import { type RunSummary, summarizeRun } from '../core/learning/insights/run-summary.ts';
 import type { Store } from '../store/store.ts';
 import { keepTraces, type TraceFilter, tracedRuns } from '../store/tables/run-summaries.ts';
 
-/** A run that changed this lately may change again under the same stamp. */
+/**
+ * The summary of a run that changed this recently is not stored, because the run may change again with the same
+ * timestamp.
+ */
 const SETTLED_MS = 1000;
 
 export interface Selection extends TraceFilter {
@@ -23,7 +26,7 @@ export async function readTrace(store: Store, id: string): Promise<RunSummary> {
   return summarizeRun(await journalsOf(store, id));
 }
 
-/** Of the runs that have ended, newest first. Candidates, features and children are part of their parent's. */
+/** The summaries of the runs that have ended, newest first. A subrun is part of its parent's summary. */
 export async function* tracesOf(store: Store, { loop, ...filter }: Selection): AsyncGenerator<RunSummary> {
   for (let page: TraceFilter | undefined = filter; page; await breathe()) {
     const wanted: TraceFilter = page;
@@ -31,7 +34,7 @@ export async function* tracesOf(store: Store, { loop, ...filter }: Selection): A
     const fresh = runs.filter(({ trace }) => !trace);
     const settled = fresh.filter(({ changedAt }) => changedAt < Date.now() - SETTLED_MS);
     for (const run of fresh) run.trace = await readTrace(store, run.id);
-    // On a full disk they are made again the next time.
+    // If this fails, as on a full disk, the summaries are rebuilt next time.
     if (settled.length > 0) await store.lockedTransaction((db) => keepTraces(db, settled)).catch(() => {});
     for (const { trace } of runs) if (trace && (loop === undefined || trace.loop === loop)) yield trace;
     page = next;

@@ -1,4 +1,5 @@
-// Setting a tuning up: what may change, what the proposer learns from, and the cases that judge it.
+// Prepares a tuning: the file that may change, the runs that the proposer learns from, and the cases that test its
+// change.
 
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
@@ -29,7 +30,7 @@ import { latestTraces, readTrace } from './summaries.ts';
 const RUNS_READ = 200;
 const TRIED_TOLD = 5;
 
-/** There is nothing to tune yet. A loop skips its turn for that, and does not fail. */
+/** There is nothing to tune yet. A loop then skips its fire, and does not count a failure. */
 export class TooEarly extends InputError {}
 
 function targetOf({ checkout }: Place, loop: string | undefined): { file: string; keys: Layer } {
@@ -66,7 +67,7 @@ export async function prepareTuning(host: Host, place: Place, own: Layer, wanted
     host.store,
     { repository: listedAs(place) },
     RUNS_READ,
-    // What a login, a stop or a missing program ended says nothing of how the work was set up.
+    // A run that was ended by a bad login, a stop or a missing program shows nothing about the configuration.
     (trace) =>
       trace.goal !== undefined &&
       trace.loop === loop &&

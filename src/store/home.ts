@@ -13,12 +13,15 @@ export function runFolder(home: string, run: string): string {
   return path.join(home, 'runs', run);
 }
 
-/** Where the runs that one person's or loop's run consists of write their git objects. */
+/** The folder for the git objects of a top-level run and all of its subruns. */
 export function objectsFolder(home: string, firstRun: string): string {
   return path.join(home, 'objects', firstRun);
 }
 
-/** Names the run that has this mark, for a pawl that its agent starts and that is given no way to a shared store. */
+/**
+ * The file that names the run with this mark. A pawl that the run's agent starts reads it, having no access to a shared
+ * store.
+ */
 export function markFile(home: string, mark: string): string {
   return path.join(home, `mark-${mark}`);
 }

@@ -1,14 +1,17 @@
 import fs from 'node:fs';
 import { formatBytes } from '../core/shared/units.ts';
 
-/** A log keeps this much of its beginning, written as it comes, and this much of its end, written when it closes. */
+/**
+ * How much of a log's beginning is kept; it is written as it comes. `LOG_TAIL_BYTES` of the end are written when the
+ * log closes.
+ */
 export const LOG_HEAD_BYTES = 4_000_000;
 export const LOG_TAIL_BYTES = 1_000_000;
 
 export interface Log {
   /** Takes one line, without its newline. The bytes need only be valid during the call. */
   line(text: string | Buffer): void;
-  /** Writes what has gathered. Lines gather so that a flood of short ones costs few writes. */
+  /** Writes the buffered lines. Lines are buffered so that many short ones need few writes. */
   flush(): void;
   close(): void;
 }
@@ -46,7 +49,7 @@ export function openLog(file: string, mask: (text: string) => string): Log {
   };
 }
 
-/** The last `size` bytes of the lines added. */
+/** A ring buffer that keeps the last `size` bytes of the lines added. */
 function ring(size: number): { add(line: Buffer): void; text(): string } {
   let bytes: Buffer | undefined;
   let total = 0;
@@ -62,7 +65,7 @@ function ring(size: number): { add(line: Buffer): void; text(): string } {
     text(): string {
       if (!bytes || total <= size) return bytes?.toString('utf8', 0, total) ?? '';
       const text = Buffer.concat([bytes.subarray(total % size), bytes.subarray(0, total % size)]).toString();
-      // The first line has lost its beginning, and a secret in it might no longer be recognised.
+      // The first line is dropped: it has lost its beginning, so a secret in it might no longer be recognised.
       return `[pawl left out ${formatBytes(total - size)} here]\n${text.slice(text.indexOf('\n') + 1)}`;
     },
   };

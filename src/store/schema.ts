@@ -6,9 +6,11 @@ import { addLearning } from './migrations/3-learning.ts';
 
 export interface Tables {
   format: { version: number };
-  /** The journal, and the only truth. `entry` is JSON. */
+  /** The journals, which are the source of truth about runs. `entry` is JSON. */
   events: { run: string; position: number; entry: string };
-  /** One row for each run, kept in step with its events so that lists need no folding. `result` and `owner` are JSON. */
+  /**
+   * One row for each run, updated with its events so that lists need not read journals. `result` and `owner` are JSON.
+   */
   runs: {
     id: string;
     created_at: number;
@@ -21,7 +23,7 @@ export interface Tables {
     /** JSON. Null for a run that has not changed since format 1. */
     card: string | null;
     words: string;
-    /** In a shared store: when `owner` stops counting, by the server's clock. */
+    /** In a shared store: when the lease of `owner` ends, by the server's clock. */
     lease_until: number;
   };
   /** Rate limits, shared by every run on an account. */
@@ -29,7 +31,10 @@ export interface Tables {
 
   /** A `project` is a repository's shared git folder. `state` is JSON, and so is `quick`, a loop that has no file. */
   loops: Named & { state: string; memory: string; quick: string | null };
-  /** What each run of a loop came to, kept in step with its events. `settled` is 1 once the loop has taken note. */
+  /**
+   * Each run of a loop, updated with its events. `fate` is its status. `settled` is 1 once the loop has recorded the
+   * result.
+   */
   loop_runs: Named & {
     run: string;
     level: string;
@@ -41,7 +46,7 @@ export interface Tables {
     followed: number;
   };
   attempts: Named & { item: string; revision: string; run: string; matter: string | null };
-  /** What a loop used in a day, kept in step with its runs' events. */
+  /** What a loop used in a day, updated with the events of its runs. */
   ledger: Named & { day: string; tokens: number; cost_usd: number; runs: number };
   /** `owner` is JSON. */
   claims: Named & {
@@ -53,24 +58,27 @@ export interface Tables {
     owner: string;
     expires_at: number;
   };
-  /** Reasons to fire. A delivery stays after it is handled, with no `item`, so that it is known if it comes again. */
+  /** Reasons to fire. A handled delivery keeps its row, without `item`, so that a repeat of it is recognised. */
   triggers: Named & { id: string; kind: string; item: string | null; at: number; retry_at: number; handled: number };
-  /** The last skips, misses and faults of a loop. One on the same `topic` takes the place of the one before. */
+  /** A loop's latest skips, missed slots and errors. A note replaces an earlier note with the same `topic`. */
   loop_notes: Named & { topic: string; kind: string; item: string | null; text: string; at: number };
   /** Notices to send, and those that were sent. `letter` is JSON. */
   notices: Named & { key: string; letter: string; status: string; tries: number; at: number };
-  /** `value` is JSON. Losing a row costs no more than a request. */
+  /** The cache. `value` is JSON. A lost row only costs one more request. */
   memos: { key: string; value: string; at: number };
   /** `fence` is the last claim's token, and `paused` is 1 while every loop is paused. */
   switches: { name: string; value: number; at: number };
 
-  /** `trace` is JSON, made when the run's row had this `changed_at`. Losing a row costs no more than reading a journal. */
+  /**
+   * Run summaries. `trace` is JSON, made when the run's row had this `changed_at`. A lost row is rebuilt from the
+   * journal.
+   */
   traces: { run: string; changed_at: number; version: number; trace: string };
   /** `status` is JSON. */
   workers: { id: string; status: string; lease_until: number };
-  /** The files of runs in a shared store. `bytes` is base64. */
+  /** The files of runs in a shared store, in chunks. `bytes` is base64. */
   pieces: { run: string; name: string; start: number; stop: number; at: number; bytes: string };
-  /** The runs that are saved as cases, by set. */
+  /** The runs that are saved as cases. `suite` is the name of the set. */
   cases: { project: string; suite: string; run: string; at: number };
   /** The proposed lessons that a person has accepted or dismissed. */
   settled_lessons: { project: string; lesson: string; at: number };
@@ -85,7 +93,7 @@ export type Db = Kysely<Tables>;
 
 type Migration = (db: Kysely<Tables>) => Promise<void>;
 
-/** Migration n takes a store from format n to n + 1. Released ones are never edited. */
+/** Migration n takes a store from format n to n + 1. A released migration is never edited. */
 const MIGRATIONS: readonly Migration[] = [
   async ({ schema }): Promise<void> => {
     await schema
@@ -122,7 +130,7 @@ const MIGRATIONS: readonly Migration[] = [
 
 export const FORMAT = MIGRATIONS.length;
 
-/** Brings a store up to date in one transaction, so that a crash or a second process finds it before or after. */
+/** Brings a store up to date in one transaction, so that neither a crash nor a second process sees it half migrated. */
 export async function migrate(db: Db, excludeWriters: (db: Db) => Promise<void>): Promise<void> {
   if ((await formatOf(db).catch(() => 0)) === FORMAT) return;
   await db.transaction().execute(async (transaction) => {

@@ -1,4 +1,4 @@
-// Runs, their journals and who drives them.
+// The store of runs: their journals, and which process drives each.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
@@ -21,7 +21,7 @@ import { updateLoopRun } from './tables/loop-runs.ts';
 
 export type { Driver };
 
-/** How long an owner in a shared store counts after it was last heard of. */
+/** In a shared store, how long a driver keeps a run after its last renewal. */
 const LEASE_MS = 10_000;
 
 export interface StoredRun {
@@ -39,17 +39,17 @@ export interface RunFilter {
   repository?: string;
   /** A loop's name. */
   loop?: string;
-  /** Also the runs that are part of another. */
+  /** Include subruns. */
   children?: boolean;
-  /** Only those that are part of this one. */
+  /** Only the subruns of the run with this id. */
   parent?: string;
 }
 
 export class Store extends Database {
   leaseMs = LEASE_MS;
-  /** The text of the owner, for each run that this process owns. */
+  /** The `owner` column's value for each run that this process drives, by run id. */
   readonly #owned = new Map<string, string>();
-  /** Those owners whose run was found with another. */
+  /** The `owner` values of this process's drivers whose run was taken by another process. */
   readonly #replaced = new Set<string>();
   #renewing = false;
 
@@ -63,7 +63,7 @@ export class Store extends Database {
     return super.close();
   }
 
-  /** False if the id is taken. */
+  /** Creates a run with its first entry. Returns false if the id is taken. */
   async create(entry: JournalEntry, state: RunState, driver: Driver): Promise<boolean> {
     const result = resultOf(state);
     const row = {
@@ -88,8 +88,8 @@ export class Store extends Database {
   }
 
   /**
-   * Adds entries from `position` on. False, with nothing added, if another process has written there first. An `owner`
-   * that no longer is one is fenced: the same transaction that would write finds that out.
+   * Adds entries from `position` on. Returns false, and adds nothing, if another process has written there first.
+   * Throws if `owner` no longer has the run. The write and that check are one transaction.
    */
   append(position: number, entries: readonly JournalEntry[], state: RunState, owner?: Driver): Promise<boolean> {
     return this.transaction(async (db) => {
@@ -147,7 +147,7 @@ export class Store extends Database {
     });
   }
 
-  /** The runs that some process is driving, or was when it died. */
+  /** The runs that have a driver, whether its process is alive or dead. */
   drivers(): Promise<{ run: string; driver: Driver }[]> {
     return this.withRetry(async (db) => {
       const rows = await db.selectFrom('runs').select(['id', 'owner']).where('owner', 'is not', null).execute();
@@ -155,7 +155,10 @@ export class Store extends Database {
     });
   }
 
-  /** Changes who drives a run, only if it is still `from`. Of several processes that try, one succeeds. A `from` that was found not held must still not be. */
+  /**
+   * Changes a run's driver, but only if that is still `from`. Of several processes that try, one succeeds. If the lease
+   * of `from` had ended when it was read, it must not have been renewed since.
+   */
   async handOver(run: string, from: Driver | undefined, to: Driver | undefined): Promise<boolean> {
     const [before, after] = [from, to].map((driver) => driver && ownerText(driver));
     if (!to && this.#owned.get(run) === before) this.#owned.delete(run);
@@ -165,7 +168,7 @@ export class Store extends Database {
         .updateTable('runs')
         .set({ owner: after ?? null, ...leaseFor(db, this.leaseMs) })
         .where('id', '=', run)
-        // A try whose answer was lost may have gone through.
+        // The second condition covers a retry: a try whose answer was lost may have succeeded.
         .where((where) =>
           where.or([
             where.and([
@@ -181,14 +184,17 @@ export class Store extends Database {
     return numUpdatedRows > 0;
   }
 
-  /** False if the run has gone to another. Otherwise it cannot do so for the length of a lease. */
+  /**
+   * Renews the lease, so that no other process can take the run until it ends. Returns false if another process already
+   * has the run.
+   */
   async confirm(run: string, driver: Driver): Promise<boolean> {
     return (
       (await this.withRetry((db) => renewLeases(db, new Map([[run, ownerText(driver)]]), this.leaseMs))).length > 0
     );
   }
 
-  /** As of the last renewal. It costs no query. */
+  /** Whether the last renewal found that another process has this driver's run. It makes no query. */
   isReplaced(driver: Driver): boolean {
     return this.#replaced.size > 0 && this.#replaced.has(ownerText(driver));
   }
@@ -254,7 +260,7 @@ async function insertEntries(
       .values(row)
       .onConflict((conflict) => conflict.doNothing())
       .executeTakeFirst();
-    // Positions have no gaps, so only the first can be taken.
+    // Positions have no gaps, so only the first entry can conflict.
     if (!inserted.numInsertedOrUpdatedRows) return false;
   }
   const filing = loopRunUpdate(state, entries);

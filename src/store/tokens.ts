@@ -1,5 +1,5 @@
-// The tokens of `pawl serve`. Only their hashes are kept, each as the name of a file, so an open page outlives a restart
-// and whoever reads the folder learns nothing.
+// The tokens of `pawl serve`. Each is stored only as a hash, in the name of a file. So an open page still works after a
+// restart, and reading the folder reveals no token.
 import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,7 +11,7 @@ const TOUCH_MS = 3_600_000;
 
 export class Tokens {
   readonly #folder: string;
-  /** This process's own, which do not lapse while it runs. */
+  /** The files of the tokens that this process issued. Those do not expire while it runs. */
   readonly #issued = new Set<string>();
 
   constructor(home: string) {
@@ -37,7 +37,7 @@ export class Tokens {
     });
   }
 
-  /** Removes those that have lapsed, or all. */
+  /** Removes the expired tokens, or all tokens. */
   revoke(all: boolean): void {
     for (const file of fs.readdirSync(this.#folder).map((name) => path.join(this.#folder, name)))
       if (all || (idleMs(file) ?? 0) > UNUSED_MS) fs.rmSync(file, { force: true });

@@ -1,14 +1,14 @@
-// The knowledge file: a Markdown list, in which each entry is a lesson.
+// The lessons file: a Markdown list, in which each entry is a lesson.
 import { matchesName } from '../shared/globs.ts';
 import { oneLine } from '../shared/text.ts';
 
 export const LESSONS_FILE = '.pawl/lessons.md';
-/** Characters: of one lesson, and of all that one prompt carries. */
+/** The most characters in one lesson, and in all the lessons of one prompt. */
 export const LESSON_LIMITS = { each: 400, prompt: 2000 } as const;
 
 const HEADING = '# Lessons\n\npawl gives agents the entries of this list that apply. Edit them as you like.\n';
 const BULLET = /^ ?(?:[-*+•]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?/;
-/** Anywhere in an entry, but for one that is quoted as code. A path in it may have brackets of its own. */
+/** A tag may be anywhere in an entry, unless it is quoted as code. A path in a tag may have its own brackets. */
 const TAG = /(?<!`)\[(when|loops?) ?:((?:[^[\]]|\[[^[\]]*\])*)\]|\(runs: ?([\w-]+(?:, ?[\w-]+)*)\)/gi;
 const NO_LESSONS = /(?<!`)<!--.*?(?:-->|$)|(?<=^|\n)(```|~~~).*?(?:\n\1|$)/gs;
 const PATH_LIKE = /^\S*(?:[/*]|\.[a-z])\S*$/i;
@@ -16,11 +16,11 @@ const RULE = /^ *([-*_])(?: *\1){2,} *$/;
 
 export interface Lesson {
   text: string;
-  /** It applies only where one of these is in the goal, a failure or the path of a changed file. */
+  /** The lesson applies only if one of these texts is in the goal, in a failure or in the path of a changed file. */
   when: string[];
-  /** It applies only to the runs of these. */
+  /** The lesson applies only to the runs of these loops. */
   loops: string[];
-  /** The runs that it was learned from. */
+  /** The runs that the lesson was learned from. */
   runs: string[];
 }
 
@@ -32,7 +32,7 @@ function bare(value: string): string {
     .replace(/\\([*_[\]])/g, '$1');
 }
 
-/** Commas part a list of paths. In other text, such as a test's name, they are just commas. */
+/** Commas separate a list of paths. Any other text, such as a test's name, is one condition even if it has commas. */
 function conditionsIn(value: string): string[] {
   const parts = value.split(',').map(bare);
   return (parts.every((part) => PATH_LIKE.test(part)) ? parts : [bare(value)]).filter(Boolean);
@@ -69,7 +69,7 @@ export function parseLessons(file: string): Lesson[] {
   return entries.map(readLesson).filter(({ text }) => text);
 }
 
-/** Text from anywhere as a lesson's own, in which nothing reads as a tag or a comment. */
+/** Makes any text safe as a lesson's text: no part of the result can be read as a tag or an HTML comment. */
 export function lessonText(text: string): string {
   return oneLine(text, LESSON_LIMITS.each)
     .replace(/([[(](?:when|loops?|runs))(?: ?:)+/gi, '$1')
@@ -96,7 +96,10 @@ export function lessonsOfLoop(lessons: readonly Lesson[], loop: string | undefin
   return lessons.filter(({ loops }) => loops.length === 0 || loops.some((name) => matchesName(name, loop ?? '\0')));
 }
 
-/** Those that name something in `signs` come first, then those for everywhere, and of each the latest. */
+/**
+ * The lessons for a prompt, up to its limit. Lessons whose `when` matches one of `signs` come first, and then lessons
+ * without `when`. In each group the latest come first.
+ */
 export function lessonsThatApply(lessons: readonly Lesson[], signs: readonly string[]): string[] {
   const lower = signs.map((sign) => sign.toLowerCase());
   const isShown = (wanted: string): boolean =>

@@ -1,4 +1,5 @@
-// Lessons that past runs suggest. No model is asked: each says what happened, and what follows from it.
+// Proposes lessons from past runs. No model is called: each lesson is a template that says what happened and what to
+// do.
 import { createHash } from 'node:crypto';
 import { listOf } from '../shared/text.ts';
 import type { FailureMode, FailureModeKind } from './insights/failure-modes.ts';
@@ -6,13 +7,13 @@ import type { RunSummary } from './insights/run-summary.ts';
 import { type Lesson, lessonText } from './lesson.ts';
 
 const RUNS_CITED = 5;
-/** The share of their words that two reasons must have in common to be one. */
+/** Two reasons count as one if they have at least this share of their words in common. */
 const ALIKE = 0.5;
 
 export interface Proposal extends Lesson {
-  /** The same for as long as it is about the same thing. */
+  /** A hash of the failure's signature, so the same proposal keeps its id. */
   id: string;
-  /** How many runs met this. */
+  /** How many runs had this failure. */
   seen: number;
 }
 
@@ -23,12 +24,17 @@ interface Recurrence extends Omit<FailureMode, 'kind'> {
 
 type Wording = (trouble: Recurrence, remedy: string) => { text: string; when?: string[] } | undefined;
 
-/** A name has labels in place of its times and ids, and may be cut short. A failure has neither. */
+/**
+ * A pattern that matches the test's name in a later failure. The stored name has labels in place of times and ids, and
+ * may be cut short, so those parts become wildcards.
+ */
 function anyRunOf(test: string): string {
   return test.replace(/ ?<(?:tmp|id|time|span|n)>|…$/g, '*');
 }
 
-/** A bad login or a missing program is nothing that an agent could do better. */
+/**
+ * The lesson for each kind of failure. A bad login or a missing program has none, since an agent could not avoid it.
+ */
 const WORDINGS: Partial<Record<Recurrence['kind'], Wording>> = {
   test: ({ subject = '', detail }, remedy) => ({
     text: `"${subject}" is easily left failing${detail ? ` (${detail})` : ''}. ${remedy || 'Run it before you finish.'}`,
@@ -63,7 +69,7 @@ function wordsIn(text = ''): Set<string> {
   return new Set(text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu));
 }
 
-/** People and verifiers never give a reason twice in the same words. */
+/** Compares reasons by their words, because people and verifiers never give the same reason in exactly the same way. */
 function isAlike(known: Recurrence, { kind, detail }: FailureMode): boolean {
   if (known.kind !== kind) return false;
   const a = wordsIn(known.detail);
@@ -72,7 +78,9 @@ function isAlike(known: Recurrence, { kind, detail }: FailureMode): boolean {
   return common > 0 && common / (a.size + b.size - common) >= ALIKE;
 }
 
-/** Each is named by its oldest run, so that its id lasts. */
+/**
+ * Groups the failures of many runs. A group takes the signature from its oldest run, so that its id does not change.
+ */
 function recurrencesIn(traces: readonly RunSummary[]): Recurrence[] {
   const found = new Map<string, Recurrence>();
   const reasons: Recurrence[] = [];
@@ -91,7 +99,7 @@ function recurrencesIn(traces: readonly RunSummary[]): Recurrence[] {
   return [...found.values()];
 }
 
-/** From traces that are newest first. A thing must have come up in two runs, but a person need say it only once. */
+/** `summaries` must be newest first. A failure must occur in two runs, but one rejection by a person is enough. */
 export function proposeLessons(traces: readonly RunSummary[]): Proposal[] {
   return recurrencesIn(traces)
     .filter(({ kind, traces: { length } }) => length >= (kind === 'person' ? 1 : 2))

@@ -1,4 +1,4 @@
-// Whether a piece of work may start. The store asks this inside the one write that takes its claims.
+// Whether a loop's job may start. This is decided inside the transaction that takes the job's claims.
 import { matchesName } from '../shared/globs.ts';
 import { count, oneLine } from '../shared/text.ts';
 import { type Both, dailyRefusal, type Spent } from './daily-budget.ts';
@@ -11,9 +11,9 @@ export const CLAIM_MS = 60_000;
 /** The exclusive right to fire a loop, to work on an item, or to change a branch. */
 export interface Claim {
   key: string;
-  /** `work` is a run's place among the runs at once. */
+  /** A `work` claim is one of the `maxRuns` runs that may go on at once. */
   kind: 'fire' | 'work' | 'item' | 'branch';
-  /** Larger for every later holder. Whatever is done under a claim is first checked against it. */
+  /** A fencing token: each later holder gets a larger one. It is checked before anything is done under the claim. */
   token: number;
   project: string;
   loop: string;
@@ -22,7 +22,7 @@ export interface Claim {
   /** Absent until the run exists. */
   run?: string;
   expiresAt: number;
-  /** It is a run's of the fleet, and lasts until that has ended. */
+  /** The claim belongs to a run of the fleet, and lasts until that run has ended. */
   bound?: boolean;
 }
 
@@ -34,7 +34,10 @@ export interface Job {
   branch?: string;
 }
 
-/** `remote` names the repository that branches are pushed to, so that two clones of it compete. */
+/**
+ * The claims that a job needs. `remote` names the repository that branches are pushed to, so that two clones of it
+ * compete.
+ */
 export function claimsFor(loop: Loop, level: Level, job: Job, place: { project: string; remote: string }): Wanted[] {
   const wanted = (kind: Claim['kind'], subject: string, ...scope: unknown[]): Wanted => ({
     kind,
@@ -45,11 +48,11 @@ export function claimsFor(loop: Loop, level: Level, job: Job, place: { project: 
   if (level === 'report') return [own];
   const ofItem = ({ id, subject }: Item): Wanted[] => {
     if (subject?.number) return [wanted('item', `#${subject.number}`, place.remote)];
-    // One fix mends all that fails on a branch, so its failures are not worked on side by side.
+    // One fix covers everything that fails on a branch, so two runs must not work on its failures at the same time.
     if (subject?.workflows && loop.edits) return [wanted('item', `CI on ${subject.workflows.branch}`, place.remote)];
     return loop.source ? [wanted('item', id, place.remote, loop.source)] : [];
   };
-  // A pull request leaves the branch that it starts from as it is.
+  // A pull request does not change the branch that it starts from.
   const changesBranch = loop.edits && !loop.permits.some(({ kind }) => kind === 'open-pr');
   return [
     own,
@@ -62,7 +65,7 @@ export function fireClaim(project: string, loop: string): Wanted {
   return { kind: 'fire', subject: loop, key: JSON.stringify(['fire', project, loop]) };
 }
 
-/** Who stands in the way, if one of the `live` claims does. */
+/** A message that says who holds one of the `wanted` claims, or undefined if all of them are free. */
 export function conflictOf(wanted: readonly Wanted[], live: readonly Claim[]): string | undefined {
   const held = live.find((claim) => wanted.some(({ key }) => key === claim.key));
   if (!held) return undefined;
@@ -71,7 +74,7 @@ export function conflictOf(wanted: readonly Wanted[], live: readonly Claim[]): s
   return `${what} is claimed by the loop ${held.loop}${held.run ? `, in run ${held.run}` : ''}.`;
 }
 
-/** Why a loop may not touch a branch, whatever else is going on. */
+/** Why a loop's settings do not let it touch a branch, or undefined if they do. */
 export function branchRefusal({ branches }: Loop, branch: string | undefined): string | undefined {
   if (branch === undefined) return undefined;
   if (!isBranchName(branch)) return `"${oneLine(branch, 100)}" is not the name of a branch.`;
@@ -90,15 +93,18 @@ export interface Situation {
   project: string;
   all: Switch;
   state: LoopState;
-  /** The loops that may hold this one. */
+  /** The loops that may keep this loop from starting. */
   holders: { loop: Loop; state: LoopState; unfinished: number }[];
   live: Claim[];
   spent: Both<Spent>;
-  /** Results that wait for a person. */
+  /** The number of results that wait for a person. */
   waiting: Both<number>;
 }
 
-/** `full` means that it only has to wait for a run to end. But for `claim`, a cause holds for all of the loop's work. */
+/**
+ * `full`: the job only has to wait for a run to end. The cause `claim` applies to one job, and the other causes to all
+ * of the loop's jobs.
+ */
 export type Admission = 'admitted' | 'full' | { skip: string; cause: 'claim' | 'loop' | 'daily' };
 
 export function admit(
@@ -130,7 +136,7 @@ export function admit(
   };
   const overspent = dailyRefusal(loop.name, { loop: loop.daily, all: shared.daily }, spent, 'run');
   if (overspent) return { skip: overspent, cause: 'daily' };
-  // A run of the fleet outlives the fire that counted it.
+  // A run of the fleet goes on after the fire that started it, so it must be counted against `concurrency` here.
   const outliving = working.filter((claim) => claim.bound && claim.loop === loop.name);
   return isFull(working, situation.project, shared.maxRuns) || outliving.length >= loop.concurrency
     ? 'full'

@@ -8,7 +8,7 @@ export interface Spent {
   runs: number;
 }
 
-/** For one loop, and for all of a repository's loops together. */
+/** A value for one loop, and for all of a repository's loops together. */
 export interface Both<Value> {
   loop: Value;
   all: Value;
@@ -20,7 +20,10 @@ export function dayOf(at: number, timezone: string | undefined): string {
   return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-/** A loop's caps, where these accounts pay. A subscription's dollars are only an API equivalent, and have no default cap. */
+/**
+ * A loop's daily caps when these accounts pay. With a subscription, dollars are only what the API would have cost, so
+ * the default cap on them is dropped.
+ */
 export function dailyFor(
   { daily, costByDefault }: Pick<Loop, 'daily' | 'costByDefault'>,
   accounts: Record<string, Account>,
@@ -32,8 +35,8 @@ export function dailyFor(
 }
 
 /**
- * Why the day's budget forbids something, if it does. A budget that is used up exactly allows no new run or call, and
- * lets a call that is going on finish.
+ * Why the daily budget forbids a new run, a new call or a call that is going on, or undefined if it allows that. A
+ * budget that is used up exactly allows nothing new, but lets a current call finish.
  */
 export function dailyRefusal(
   name: string,

@@ -4,7 +4,7 @@ import { errorMessage } from '../shared/errors.ts';
 import { isTooDeep, TOO_DEEP } from '../shared/nesting.ts';
 import { clip, oneLine } from '../shared/text.ts';
 
-/** One piece of work. All of it is text from outside. */
+/** One piece of work that a source found. All of its text comes from outside pawl, and is untrusted. */
 export interface Item {
   id: string;
   title: string;
@@ -13,19 +13,22 @@ export interface Item {
   body?: string;
   branch?: string;
   url?: string;
-  /** Whatever else the source gave. */
+  /** Any other fields that the source gave. */
   data?: Record<string, unknown>;
-  /** Why it is for a person, and only gets a report. */
+  /** Why the item needs a person. Such an item only gets a report. */
   forPerson?: string;
-  /** People outside the team can write its text. */
+  /** People outside the team can write the item's text. */
   outside?: boolean;
   subject?: Subject;
-  /** What people who can write to the repository have said on it. Only pawl's own sources vouch for that. */
+  /**
+   * Comments on the item by people who can write to the repository. Only pawl's own sources set this, after checking
+   * the authors.
+   */
   requests?: string[];
   failures?: CiFailure[];
 }
 
-/** An item as a run and its result remember it. */
+/** The part of an item that a run and its result keep. */
 export type ItemRef = Pick<Item, 'id' | 'title' | 'revision' | 'url' | 'outside' | 'subject'>;
 
 export const ITEM_LIMITS = { items: 10_000, name: 500, title: 1000, body: 60_000, data: 1_000_000 } as const;
@@ -34,15 +37,15 @@ export function refOf({ id, title, revision, url, outside, subject }: Item): Ite
   return { id, title, revision, url, outside, subject };
 }
 
-/** What a source listed that is no item. It goes by its id if it has one, and otherwise by its place. */
+/** An entry from a source that is not a valid item. `item` is its id if it has one, and otherwise its position. */
 export interface BadItem {
   item: string;
   reason: string;
 }
 
 /**
- * The items in a command's output: one JSON object a line, or one JSON array. Of namesakes the first counts. A bad item
- * costs only itself, but output with nothing else in it is a fault, and no empty list.
+ * The items in a command's output: one JSON object a line, or one JSON array. Of items with the same id, the first is
+ * kept. A bad item is skipped, but output with only bad items is an error, not an empty list.
  */
 export function readItems(output: string): { items: Item[]; bad: BadItem[] } | { fault: string } {
   let values: [place: string, value: unknown][];
@@ -96,7 +99,7 @@ function itemOf(value: unknown, place: string): Item {
   const field = (name: string, given: unknown, limit = Number.POSITIVE_INFINITY): string | undefined => {
     if (given === undefined || given === null || given === '') return undefined;
     if (typeof given === 'object') throw new Error(`${place}: "${name}" must be text or a number`);
-    // JSON has lost the last digits of such a number, and two items would be taken for one.
+    // JSON.parse has lost the last digits of such a number, so two items could get the same id.
     if (typeof given === 'number' && Math.abs(given) > Number.MAX_SAFE_INTEGER)
       throw new Error(`${place}: "${name}" is too large for a JSON number. Put it in quotes`);
     if (String(given).length > limit) throw new Error(`${place}: "${name}" is longer than ${limit} characters`);
@@ -119,14 +122,14 @@ function itemOf(value: unknown, place: string): Item {
   };
 }
 
-/** The beginning and the end of a long text. A log says what went wrong at its end. */
+/** Keeps the beginning and the end of a long text, because a log says what went wrong at its end. */
 export function shortened(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const half = Math.floor(limit / 2);
   return `${text.slice(0, half)}\n[pawl left out ${text.length - 2 * half} characters here]\n${text.slice(-half)}`;
 }
 
-/** Git's rules for a branch's name, and no leading dash. */
+/** Whether a name follows git's rules for branches, and does not begin with a dash. */
 export function isBranchName(name: string): boolean {
   return (
     name !== '' && name !== 'HEAD' && !/^[-/@]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[/.]$/u.test(name)

@@ -1,29 +1,29 @@
-// From a source's items, or from triggers, to the jobs that are worth a run.
+// Turns a source's items, or a loop's triggers, into the jobs that need a run.
 import { branchRefusal, type Job } from './admission.ts';
 import { type Attempt, cameToNothing, standingOfItem, supersededBy } from './history/run-status.ts';
 import type { Item } from './item.ts';
 import type { Level, Loop } from './loop.ts';
 import { deliversCode } from './safeguards.ts';
 
-/** More are left for the next fire. */
+/** The most items in one digest. The rest are left for the next fire. */
 const DIGEST_ITEMS = 200;
 
 /** A reason to fire. */
 export interface Trigger {
   kind: 'slot' | 'files' | 'delivery' | 'hand';
-  /** The work itself, for a loop with no source. Its id is the trigger's. */
+  /** For a loop with no source, the item to work on. The item's id is also the trigger's id. */
   item: Item;
 }
 
 export interface Work extends Job {
-  /** It was set off by edits in the checkout, and so starts from those. */
+  /** Edits in the checkout triggered the job, so its run starts from those uncommitted edits. */
   uncommitted: boolean;
-  /** Earlier runs on the item that this one makes pointless. */
+  /** The earlier runs on the item that this job replaces. */
   supersedes: string[];
 }
 
 export interface Skip {
-  /** Its id, or `*` for the whole fire. */
+  /** The item's id, or `*` if the whole fire was skipped. */
   item: string;
   reason: string;
 }
@@ -37,22 +37,24 @@ export interface Sorted {
 
 export interface Found {
   items: readonly Item[];
-  /** By item. */
+  /** The earlier attempts, by item id. */
   attempts: ReadonlyMap<string, Attempt[]>;
   triggers: readonly Trigger[];
-  /** For items that name no branch. */
+  /** The branch for items that name none. */
   branch?: string;
   now: number;
 }
 
-/** What two loops would both be mending if they both took this item. Undefined for work that delivers no code. */
+/** A key that is equal when two loops would fix the same thing. Undefined for work that delivers no code. */
 export function dedupeKeyOf(loop: Loop, level: Level, item: Item, branch: string | undefined): string | undefined {
   if (level === 'report' || loop.digest || !loop.source || !deliversCode(loop.permits)) return undefined;
   const { type, number } = item.subject ?? {};
   return JSON.stringify(type && type !== 'other' ? [type, number ?? item.id] : [branch, loop.source, item.id]);
 }
 
-/** A fork's code has no branch here, whatever the loop's default is. */
+/**
+ * The branch to work on. A fork's code has no branch in this repository, so the loop's default does not apply to it.
+ */
 export function branchOf(item: Item, usual: string | undefined): string | undefined {
   return item.subject?.fork ? undefined : (item.branch ?? usual);
 }
@@ -60,11 +62,11 @@ export function branchOf(item: Item, usual: string | undefined): string | undefi
 export function sortWork(loop: Loop, level: Level, { items, attempts, triggers, branch: usual, now }: Found): Sorted {
   const sorted: Sorted = { jobs: [], skipped: [], handled: [] };
   const edited = new Set(triggers.filter(({ kind }) => kind === 'files').map(({ item }) => item.id));
-  // A digest that only looks is about its items' branches, and works on none of them.
+  // A digest that edits nothing reports on its items' branches, and works on none of them.
   const onlyLooks = loop.digest && !loop.edits;
   const fresh = items.filter((item) => {
     const earlier = attempts.get(item.id) ?? [];
-    // A trigger that is its own item has one real try: a delivery never runs twice.
+    // Without a source the trigger is the item, and gets one real attempt, so that a delivery never runs twice.
     const tried = !loop.source && !earlier.every(({ fate }) => cameToNothing(fate));
     const found = tried ? 'handled' : standingOfItem(item, earlier, level, loop.attempts, now);
     const refusal = found === 'new' ? branchRefusal(loop, onlyLooks ? undefined : branchOf(item, usual)) : undefined;

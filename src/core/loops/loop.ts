@@ -2,11 +2,11 @@ import type { ActionPermission } from '../journal/action.ts';
 import { type Item, type ItemRef, refOf } from './item.ts';
 import type { Source } from './source.ts';
 
-/** In the order in which trust is earned. */
+/** From the least trusted to the most trusted. */
 export const LEVELS = ['report', 'assist', 'auto'] as const;
 export type Level = (typeof LEVELS)[number];
 
-/** What may be used in a calendar day. What is absent has no cap. */
+/** The caps for one calendar day. An absent field has no cap. */
 export interface Daily {
   tokens?: number;
   costUsd?: number;
@@ -20,15 +20,15 @@ export interface Triggers {
   schedule?: Schedule;
   files?: string[];
   webhook?: { secretEnv: string };
-  /** GitHub's events, and how often to look for them where they do not come by webhook. */
+  /** The GitHub events that fire the loop, and how often to poll for them when no webhook delivers them. */
   github?: { events: string[]; pollMs: number };
-  /** Other loops hand it items. */
+  /** Other loops can hand items to this loop. */
   handOff?: boolean;
 }
 
 /** The settings of an eval or a tuning. */
 export interface TuneOrder {
-  /** The loop to improve. Without one it is the config, by the runs of no loop. */
+  /** The loop to improve. Without it, the repository's config is tuned, using the runs that belong to no loop. */
   loop?: string;
   set?: string;
   cases?: number;
@@ -37,79 +37,79 @@ export interface TuneOrder {
   agents?: string[];
 }
 
-/** A standing order, with every default filled in. */
+/** A loop's settings, with every default filled in. */
 export interface Loop {
   name: string;
   description?: string;
   on: Triggers;
-  /** What becomes of slots that went by while pawl was not looking. */
+  /** What to do about scheduled times (slots) that passed while pawl was not running. */
   missed: 'once' | 'skip';
-  /** An epoch time, or a span from when pawl first saw the loop. */
+  /** An epoch time, or a duration from when pawl first saw the loop. */
   expires?: { at: number } | { afterMs: number };
   source?: Source[];
   /** All new items go into one run. */
   digest: boolean;
   level: Level;
-  /** Above `report`, its runs change code. Otherwise they only look, and propose actions. */
+  /** Whether the loop's runs change code at levels above `report`. If not, they only read and propose actions. */
   edits: boolean;
-  /** For items that name none. */
+  /** The branch for items that name none. */
   branch?: string;
-  /** Globs. Absent allows every branch. */
+  /** Globs for the branches that the loop may work on. If absent, every branch is allowed. */
   branches?: string[];
   permits: ActionPermission[];
   priority: number;
-  /** The lesser loops that wait while this one has work open: all of them, or those named. */
+  /** The loops of lower priority that wait while this loop has open work: all of them, or those named. */
   hold: boolean | string[];
   daily: Daily;
-  /** The dollars of `daily` are the default, which does not hold under a subscription. */
+  /** `daily.costUsd` is the default cap, which does not apply under a subscription. */
   costByDefault: boolean;
   concurrency: number;
   maxWaiting: number;
   attempts: number;
   /** A run may find nothing to change. */
   optional: boolean;
-  /** A report gets the owners of the files that it names. */
+  /** A report lists the code owners of the files that it names. */
   owners: boolean;
-  /** Its own file says that it does without the sandbox. */
+  /** The loop's own file says `sandbox: false`. */
   waivesSandbox: boolean;
-  /** Variables that its agents and checks get, though they would be withheld. */
+  /** Environment variables that the loop's agents and checks get, although pawl would normally withhold them. */
   env: string[];
-  /** Each of its runs is a tuning. */
+  /** If set, each of the loop's runs is a tuning. */
   tune?: TuneOrder;
   /** The template of each run's goal. */
   text: string;
 }
 
-/** What `.pawl/config.yaml` says of all of a repository's loops together. */
+/** The settings in `.pawl/config.yaml` that apply to all of a repository's loops together. */
 export interface Shared {
   daily: Daily;
-  /** Where the days of the budgets begin. Absent for the machine's own zone. */
+  /** The time zone of the daily budgets. If absent, the machine's zone is used. */
   timezone?: string;
   maxRuns: number;
   maxWaiting: number;
 }
 
-/** What pawl remembers about a loop. */
+/** What pawl remembers about a loop. It is stored as JSON, so the field names must not change. */
 export interface LoopState {
   firstSeenAt: number;
-  /** The next slot, and the schedule that it was worked out for. */
+  /** The next slot, and the schedule that it was calculated from. */
   due?: { at: number; schedule: string };
   firedAt?: number;
-  /** Why it is paused. */
+  /** Why the loop is paused. */
   paused?: string;
-  /** Slots, rejections and failures from before this time count for nothing. */
+  /** Slots, rejections and failures from before this time are ignored. */
   unpausedAt?: number;
-  /** The level that it was dropped to. That holds while its file still says `from`. */
+  /** The level that the loop was dropped to. The drop applies while the loop's file still has the level `from`. */
   dropped?: { to: Level; from: Level; reason: string; at: number };
-  /** How many items its source listed last. */
+  /** How many items the loop's source listed last time. */
   open?: number;
-  /** The first of the items that were worth a run at that time, and had none yet. */
+  /** The first items that needed a run at the time `at`, and had none yet. */
   backlog?: { at: number; items: ItemRef[] };
   /** What polling last saw, by event. */
   seen?: Record<string, string[]>;
-  /** Since when each endpoint that fails has done so. */
+  /** When each failing endpoint began to fail. */
   outages?: Record<string, number>;
-  /** Why its last fire failed. */
+  /** Why the loop's last fire failed. */
   error?: string;
 }
 
@@ -126,14 +126,14 @@ export function expiryOf({ expires }: Pick<Loop, 'expires'>, { firstSeenAt }: Lo
   return expires && ('at' in expires ? expires.at : firstSeenAt + expires.afterMs);
 }
 
-/** `pawl pause` with no name. */
+/** The switch that pauses all loops. `pawl pause` without a name sets it. */
 export interface Switch {
   paused: boolean;
-  /** When it was last turned. */
+  /** When the switch last changed. */
   at: number;
 }
 
-/** Why a loop may not start anything now, if it may not. */
+/** Why a loop may not start anything now, or undefined if it may. */
 export function haltOf(loop: Loop, state: LoopState, all: Switch, now: number): string | undefined {
   const expiry = expiryOf(loop, state);
   if (expiry !== undefined && now >= expiry) return `The loop expired at ${new Date(expiry).toISOString()}.`;

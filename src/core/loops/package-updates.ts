@@ -1,4 +1,4 @@
-// Which updates of a package are items, and which of those are for a person.
+// Turns a package's newer versions into items. A major update is left to a person.
 import semver from 'semver';
 import type { Item } from './item.ts';
 
@@ -7,7 +7,10 @@ export interface Releases {
   latest?: string;
 }
 
-/** Undefined for what does not come from a registry: a path, a git address, a workspace. */
+/**
+ * The version in use. Undefined for a dependency that is not from a registry, such as a path, a git address or a
+ * workspace.
+ */
 export function currentVersion(range: string, installed: string | undefined): string | undefined {
   if (!semver.validRange(range)) return undefined;
   return installed && semver.satisfies(installed, range) ? installed : semver.minVersion(range)?.version;

@@ -1,4 +1,4 @@
-// What a loop must have before it may work at its level.
+// The safeguards that a loop must have before it may work at its level.
 
 import { RULES } from '../actions/rules.ts';
 import type { Action, ActionPermission } from '../journal/action.ts';
@@ -9,11 +9,11 @@ import { isOutside } from './source.ts';
 export const SANDBOX_LACK =
   'sandbox: it acts on text that outside people can write, so it needs "sandbox: true", or "sandbox: false" in its own file to waive that';
 
-/** What a loop's files give it. */
+/** The safeguards that are set in a loop's files. */
 export interface Given {
   checks: boolean;
   verifier: boolean;
-  /** A budget of its own, and not the default. */
+  /** The loop sets its own daily budget, and does not use the default. */
   daily: boolean;
   sandbox: boolean;
 }
@@ -22,7 +22,7 @@ export function deliversCode(permits: readonly ActionPermission[]): boolean {
   return permits.some(({ kind }) => RULES[kind].delivers);
 }
 
-/** Everything that is missing, in one message. */
+/** One message that lists every missing safeguard or a conflict in the settings. Undefined if the loop is valid. */
 export function lacksOf(loop: Loop, given: Given): string | undefined {
   if (!loop.edits && deliversCode(loop.permits))
     return 'with "edits: false" there is no change for its actions to deliver.';
@@ -45,7 +45,9 @@ export function lacksOf(loop: Loop, given: Given): string | undefined {
   return `a loop that changes code at ${loop.level} is refused without:\n${lacks.map((lack) => `  ${lack}`).join('\n')}`;
 }
 
-/** Why a loop, as it is now, no longer lets a run perform an action unasked. */
+/**
+ * Why a loop's current settings no longer let a run perform an action without approval, or undefined if they still do.
+ */
 export function withdrawalOf(loop: Loop | undefined, state: LoopState, { kind, branch }: Action): string | undefined {
   if (!loop) return 'Its loop is gone.';
   if (levelOf(loop, state) !== 'auto') return 'Its loop is no longer at auto.';

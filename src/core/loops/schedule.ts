@@ -3,10 +3,10 @@ import { errorMessage } from '../shared/errors.ts';
 import { formatDuration } from '../shared/units.ts';
 import type { Loop, LoopState, Schedule } from './loop.ts';
 
-/** Slots of a cron pattern are counted one by one, up to this many. */
+/** A slot is a time at which a schedule fires. The slots of a cron pattern are counted one by one, up to this many. */
 const MOST_COUNTED = 1000;
 const SLOTS_SAMPLED = 400;
-/** A slot that is met later than this was missed. */
+/** A slot counts as missed if pawl sees it later than this. */
 const LATE_MS = 10 * 60_000;
 /** A new cron loop still gets the slot of the minute in which pawl first sees it. */
 const THIS_MINUTE_MS = 60_000;
@@ -19,8 +19,8 @@ export interface Advance {
 }
 
 /**
- * Moves a schedule on to `now`. However many slots have gone by, at most one fires. Those up to `dropUntil` fell in a
- * pause, and are neither fired nor missed.
+ * Moves a schedule forward to `now`. However many slots have passed, at most one fires. Slots up to `dropUntil` fell in
+ * a pause, so they neither fire nor count as missed.
  */
 export function advance(
   { missed: policy }: Pick<Loop, 'missed'>,
@@ -48,11 +48,14 @@ export function firstDue(schedule: Schedule, { due, firedAt }: LoopState, now: n
   const known = due?.schedule === JSON.stringify(schedule);
   if (!('everyMs' in schedule)) return known ? due.at : after(schedule, due ? now : now - THIS_MINUTE_MS);
   const at = known ? due.at : due && firedAt ? Math.max(now, firedAt + schedule.everyMs) : now;
-  // Twice as far off as it can be, a slot was worked out by a clock that has since been set back.
+  // A slot more than two intervals away was calculated before the clock was set back.
   return at > now + 2 * schedule.everyMs ? now + schedule.everyMs : at;
 }
 
-/** `pawl tick` is itself run on a timer, and must not lose a whole round by coming a moment before a slot. */
+/**
+ * How early a slot may fire. `pawl tick` runs on its own timer, and would lose a whole interval if it came just before
+ * a slot.
+ */
 export function leewayMs(schedule: Schedule): number {
   return 'everyMs' in schedule ? Math.min(schedule.everyMs / 20, 30_000) : 0;
 }
@@ -62,7 +65,7 @@ interface Slots {
   last: number;
   beforeLast: number;
   next: number;
-  /** There were too many to count. */
+  /** There were too many slots to count. */
   more: boolean;
 }
 
@@ -85,12 +88,14 @@ function slotsUntil(schedule: Schedule, first: number, until: number): Slots {
   return { slots, beforeLast, more, last: more ? until : last, next: more ? after(schedule, until) : next };
 }
 
-/** A time of day that a clock change skips comes at the change, and one that it repeats comes once. */
+/**
+ * The first slot after `time`. A time that a clock change skips fires at the change, and a repeated time fires once.
+ */
 function after({ cron, timezone }: Extract<Schedule, { cron: string }>, time: number): number {
   return new Cron(cron, { timezone }).nextRun(new Date(time))?.getTime() ?? Number.MAX_SAFE_INTEGER;
 }
 
-/** On average, and on the busiest day of the coming weeks. */
+/** The number of slots in a day: on average, and on the busiest day of the coming weeks. */
 export function slotsADay(schedule: Schedule, now: number): { mean: number; most: number } {
   const day = 86_400_000;
   const weeks = 8 * 7 * 86_400_000;
@@ -105,7 +110,7 @@ export function slotsADay(schedule: Schedule, now: number): { mean: number; most
   return { mean, most: span < day ? Math.round(mean) : busiest };
 }
 
-/** The next slot of a timer that is Temporal's. Its intervals count from the epoch. */
+/** The next slot of a schedule that Temporal runs. Temporal counts intervals from the epoch. */
 export function dueAfter(schedule: Schedule, time: number, usualZone: string): Advance['due'] {
   const at =
     'everyMs' in schedule
@@ -114,7 +119,7 @@ export function dueAfter(schedule: Schedule, time: number, usualZone: string): A
   return { at, schedule: JSON.stringify(schedule) };
 }
 
-/** Such a timer may go off on more days than it should. */
+/** Whether `time` is really a slot. Temporal may fire a cron schedule on more days than the pattern means. */
 export function isSlot(schedule: Schedule, time: number, usualZone: string): boolean {
   return 'everyMs' in schedule || dueAfter(schedule, time - 1000, usualZone).at <= time;
 }

@@ -1,4 +1,4 @@
-// A loop's text. Placeholders are filled in one pass, so nothing in an item is ever read as one.
+// Renders a loop's text. Placeholders are filled in one pass, so text from an item is never read as a placeholder.
 import { createHash } from 'node:crypto';
 import { oneLine } from '../shared/text.ts';
 import { ITEM_LIMITS, type Item, shortened } from './item.ts';
@@ -6,11 +6,11 @@ import { ITEM_LIMITS, type Item, shortened } from './item.ts';
 const PLACEHOLDER = /\\\{\{|\{\{(?:([^{}\n]*)\}\})?/g;
 const FIELDS = ['id', 'title', 'body', 'revision', 'branch', 'url'] as const;
 const DATA = /^item\.data(\.[\w-]+)*$/;
-/** What the items of a digest share, and the most that one item's data may take. */
+/** The most characters for all items of a digest. `DATA_CHARACTERS` is the most for one item's data. */
 const DIGEST_CHARACTERS = 200_000;
 const DATA_CHARACTERS = 20_000;
 
-/** What is wrong with a template, and on which of its lines. */
+/** The first error in a template and its line number, or undefined if the template is valid. */
 export function templateFault(text: string, digest: boolean): { line: number; fault: string } | undefined {
   const known = ['loop.name', ...(digest ? ['items'] : FIELDS.map((field) => `item.${field}`))];
   for (const { 0: written, 1: inside, index } of text.matchAll(PLACEHOLDER)) {
@@ -25,13 +25,16 @@ export function templateFault(text: string, digest: boolean): { line: number; fa
 }
 
 export interface Rendered {
-  /** For people. */
+  /** The text that people see. */
   text: string;
-  /** For agents: what came from outside is marked, and what the template left out follows it. */
+  /**
+   * The text that agents get. Values from outside are marked as untrusted, and the fields that the template left out
+   * are appended.
+   */
   brief: string;
 }
 
-/** A `fault` names a value that the template asks for and the item lacks. */
+/** Fills in a template. Returns a `fault` if the template uses a value that the item does not have. */
 export function render(
   template: string,
   loop: string,
@@ -64,7 +67,7 @@ export function render(
   const text = fill((value, name) => (name === 'items' ? items.map(({ title }) => title).join('; ') : value));
   if (missing[0]) return { fault: `The loop’s text uses {{ ${missing[0]} }}, which the item does not have.` };
 
-  // A delivery's body is its data over again.
+  // A webhook delivery's body repeats its data, so only the body is shown.
   const repeats = item.body === shortened(JSON.stringify(item.data) ?? '', ITEM_LIMITS.body);
   const unused = [...FIELDS, ...(repeats ? [] : ['data' as const])].filter((field) => !used.has(`item.${field}`));
   const rest = digest ? (used.has('items') ? '' : listing(items)) : describe(item, unused, Number.POSITIVE_INFINITY);
@@ -72,7 +75,9 @@ export function render(
   return { text, brief: [fill(mark), more, warning, !digest && requestsIn(item)].filter(Boolean).join('\n\n') };
 }
 
-/** Its tag depends on all of the item's text, so none of that can imitate the block. */
+/**
+ * The item's requests, inside a tag. The tag is a hash of the whole item, so no text in the item can imitate the block.
+ */
 function requestsIn(item: Item): string {
   if (!item.requests?.length) return '';
   const tag = tagFor('collaborators', JSON.stringify(item));
@@ -86,7 +91,7 @@ function tagFor(kind: string, content: string): string {
   return `${kind}-${createHash('sha256').update(`${kind} ${content}`).digest('hex').slice(0, 12)}`;
 }
 
-/** A tag that `content` cannot close, since the tag depends on all of it. */
+/** Marks text as untrusted. The tag is a hash of all of `content`, so the content cannot contain the closing tag. */
 export function marking(content: string): { mark(text: string): string; warning: string } {
   const tag = tagFor('untrusted', content);
   return {

@@ -3,10 +3,16 @@ import { createHash } from 'node:crypto';
 import { isTooDeep } from '../shared/nesting.ts';
 import { ITEM_LIMITS, type Item, shortened } from './item.ts';
 
-/** For each loop: the bytes of one delivery, how many may come in a second and in a burst, and how many may wait. */
+/**
+ * The limits for each loop: the bytes in one delivery, deliveries per second and in a burst, waiting deliveries, and
+ * the length of an id.
+ */
 export const DELIVERY_LIMITS = { bytes: 1_000_000, perSecond: 250, burst: 500, waiting: 10_000, id: 200 } as const;
 
-/** A delivery with no id is known by its body. Undefined if the body is not JSON, or is nested too deeply. */
+/**
+ * A delivery without an id is identified by a hash of its body. Undefined if the body is not JSON, or is nested too
+ * deeply.
+ */
 export function itemOfDelivery(body: Uint8Array, id: string | undefined, event: string | undefined): Item | undefined {
   let data: unknown;
   try {
@@ -26,7 +32,7 @@ export interface Bucket {
   at: number;
 }
 
-/** The bucket after one more delivery. Undefined if that is one too many. */
+/** Takes one token from the rate limit's bucket, and returns the new bucket. Undefined if the bucket is empty. */
 export function drawn(bucket: Bucket | undefined, now: number): Bucket | undefined {
   const { burst, perSecond } = DELIVERY_LIMITS;
   const left = bucket ? Math.min(burst, bucket.left + ((now - bucket.at) / 1000) * perSecond) : burst;

@@ -1,4 +1,4 @@
-// `pawl audit`: gathers the facts, and has core/audit judge them.
+// `pawl audit`: gathers the facts, which core/learning/audit then rates.
 
 import path from 'node:path';
 import { readConfig } from '../../config/config-file.ts';
@@ -30,10 +30,10 @@ export interface AuditRequest {
   given: Pick<GoalInput, 'checks' | 'setup' | 'checkTimeout' | 'sandbox'>;
   locate?: Locate;
   faults?: number;
-  /** No fault is planted after this much time has gone into them. */
+  /** No more faults are planted after this much time was spent on them. */
   maxTimeMs?: number;
   live?: boolean;
-  /** Ends the audit, which then throws its reason. */
+  /** Ends the audit, which then throws the signal's reason. */
   signal: AbortSignal;
   onProgress(text: string): void;
 }
@@ -96,7 +96,7 @@ function distinct(checks: readonly Check[]): Check[] {
   return checks.filter((_, at) => keys.indexOf(keys[at] ?? '') === at);
 }
 
-/** With the defaults that a run would get. */
+/** The sandbox and the check timeout, with the defaults that a run would get. */
 function termsOf({ sandbox, checkTimeout }: Layer): Pick<Goal, 'sandbox' | 'checkTimeoutMs'> {
   return goalOf({ sandbox, checkTimeout }, { agent: '', repair: '', verifier: null }, false);
 }

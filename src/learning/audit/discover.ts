@@ -1,4 +1,4 @@
-// The checks that a project has without having told pawl.
+// Finds the checks of a project that has configured none for pawl.
 import fs from 'node:fs';
 import path from 'node:path';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
@@ -14,7 +14,7 @@ type Read = (file: string) => string;
 
 export interface Discovered {
   checks: Check[];
-  /** About the commands that were left out. */
+  /** Says which commands were left out, and why. */
   warnings: string[];
 }
 
@@ -71,7 +71,7 @@ function usualLinters(folder: string, read: Read, test = ''): string[] {
   return signs.filter(([present]) => present).map(([, command]) => command);
 }
 
-/** For a project that has test files, and nothing that says how to run them. */
+/** The test command for a project that has test files, but no file that says how to run them. */
 async function bareTestCommand(folder: string, read: Read, env: Env): Promise<string | undefined> {
   const files = await gitIn(folder, env).list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   const tests = files.filter((file) => namedAsTest(file) && !/(^|\/)(node_modules|\.?venv)\//.test(file));

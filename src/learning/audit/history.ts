@@ -1,4 +1,4 @@
-// What the store and PATH say of agents and loops here. No agent's program is started.
+// What the store and PATH show about this repository's agents and loops. No agent is started.
 
 import { firstAgentOnPath, installedAgent } from '../../agents/registry.ts';
 import { rolesOf } from '../../config/goal/roles.ts';
@@ -52,7 +52,7 @@ export async function readHistory(
   };
 }
 
-/** The agent's kind, and not its command, which may hold a secret. */
+/** The name of the first agent that is installed. Its command is not returned, because that may hold a secret. */
 async function firstInstalled(specs: readonly (string | null)[], env: Env): Promise<string | undefined> {
   for (const spec of specs) {
     try {
@@ -78,7 +78,8 @@ async function historyOf({ store }: Host, place: Place, loop: Loop, runs: readon
   const halt = haltOf(loop, state, all, Date.now());
   if (state.firedAt === undefined) return { fired: 'never', halt };
   const items = runs.filter((run) => run.loop === loop.name).flatMap((run) => run.items ?? []);
-  // Without a source the trigger is the item. With one, only `serve` and `tick` leave a next slot or what they polled.
+  // Without a source, the trigger is the item, so its id shows how the loop fired. With a source, look for a next slot
+  // or a poll's result, which only `serve` and `tick` store.
   const triggered = loop.source ? Boolean(state.due ?? state.seen) : items.some(({ id }) => !id.startsWith('hand-'));
   return { fired: triggered ? 'by-trigger' : 'somehow', halt };
 }

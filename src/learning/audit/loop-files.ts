@@ -9,7 +9,7 @@ import { loopFilesOf } from '../../config/paths.ts';
 import type { LoopTerms } from '../../core/learning/audit/facts.ts';
 import { InputError } from '../../core/shared/errors.ts';
 
-/** `file` is relative to the root. */
+/** `file` is relative to the repository's root. */
 export type LoopFile = { name: string; file: string } & (
   | { fault: string }
   | { definition: Definition; terms: LoopTerms }
@@ -25,7 +25,7 @@ export function readLoopFiles(checkout: string, config: Config): Promise<LoopFil
       const terms = {
         loop,
         checks: keys.checks?.map(({ run }) => run) ?? [],
-        // Every CLI that pawl would find by itself can verify.
+        // Any CLI that pawl would find by itself can verify, so a placeholder name is enough.
         verifier: rolesOf(keys, () => 'a CLI').verifier !== null,
         ownDaily: Object.keys(readKeyedFile(full, file, loopSchema).keys.daily ?? {}).length > 0,
         sandbox: Boolean(keys.sandbox),

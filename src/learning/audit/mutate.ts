@@ -1,4 +1,4 @@
-// Planting faults, and seeing what the checks make of them.
+// Plants faults, and records how the checks react to them.
 
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check } from '../../core/goal/goal.ts';
@@ -17,12 +17,12 @@ import { awakeMs } from '../../process/clock.ts';
 import { lineAt, withFault } from './sources.ts';
 import type { Bench } from './worktree.ts';
 
-/** A check, its runs on the code as it stands, and what is known of it so far. */
+/** A check, its runs on the unchanged code, and its report so far. */
 export interface Subject {
   check: Check;
   baseline: CheckResult[];
   report: CheckReport;
-  /** It has failed twice on one fault. */
+  /** The check has failed twice on one fault, so its failures are not flakes. */
   proven?: boolean;
 }
 
@@ -42,7 +42,7 @@ const WORDS: Record<Reaction, string> = {
   unsteady: 'does not count, since the check fails without it too',
 };
 
-/** Each check meets faults until it notices one. */
+/** Plants syntax faults, one file at a time, until each check has noticed one. */
 export async function plantSyntax(
   bench: Bench,
   subjects: Subject[],
@@ -68,7 +68,7 @@ export async function plantSyntax(
   return reports;
 }
 
-/** A fault that does not count is replaced by the next of `sample`. */
+/** Plants faults in the logic. A fault that does not count is replaced by the next one in `sample`. */
 export async function plantLogic(
   bench: Bench,
   subjects: Subject[],
@@ -93,7 +93,10 @@ export async function plantLogic(
   return { reports, warnings: [] };
 }
 
-/** A flake could pass for an assertion, so a check's first failure must come twice, and so must all of a flaky one's. */
+/**
+ * Runs a check with a fault planted. A flake could look like a failed assertion, so the check's first failure must
+ * repeat, and so must every failure of a flaky check.
+ */
 async function react(bench: Bench, subject: Subject, mutation: Mutation, planting: Planting): Promise<Reaction> {
   const { check, baseline, report } = subject;
   const timeoutMs = faultTimeoutMs(baseline, planting.checkTimeoutMs);

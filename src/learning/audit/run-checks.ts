@@ -1,4 +1,4 @@
-// Running the checks: twice as the code stands, once in the sandbox, and against faults.
+// Runs an audit's checks: twice on the unchanged code, then with planted faults, and once in the sandbox.
 
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check, Goal } from '../../core/goal/goal.ts';
@@ -26,12 +26,12 @@ import { type Bench, type BenchTerms, withBench } from './worktree.ts';
 export interface TrialTerms extends BenchTerms, Planting {
   checks: Check[];
   live: boolean;
-  /** The sandbox to try the tests in. `sandbox` is one for every command. */
+  /** The sandbox in which the tests are tried once. In contrast, `sandbox` applies to every command. */
   trialSandbox: Goal['sandbox'];
 }
 
 const SYNTAX_TRIES = 3;
-/** So many faults are drawn for each that is wanted, since some will not compile. */
+/** How many faults are sampled for each one that is wanted, since some will not compile. */
 const DRAWN = 2;
 
 export async function tryChecks(host: Host, terms: TrialTerms): Promise<Trials> {
@@ -59,7 +59,7 @@ export async function tryChecks(host: Host, terms: TrialTerms): Promise<Trials> 
       };
     for (const subject of wanted) await measure(bench, subject, terms);
     const planted = await plant(bench, wanted, terms);
-    // Last, because a confined run may leave build caches that name the sandbox's paths.
+    // This comes last, because a run in the sandbox may leave build caches that contain the sandbox's paths.
     for (const subject of judges(wanted)) subject.report.sandbox = await tryConfined(bench, subject, terms, noSandbox);
     return { ...nothing, faults: planted.faults, warnings: [...warnings, ...planted.warnings] };
   });
@@ -116,7 +116,7 @@ async function plant(
   const faults: FaultReport[] = [...syntax, ...reports];
   for (const { check, report } of subjects) {
     const reactions = faults.flatMap((fault) => fault.reactions[check.run] ?? []);
-    // A linter is not at fault for the files of other languages.
+    // One noticed fault is enough for a linter, which is not expected to read the files of other languages.
     Object.assign(report, tallyOf(report.stage === 'static' && reactions.includes('failed') ? ['failed'] : reactions));
   }
   return { faults, warnings };

@@ -1,4 +1,4 @@
-// The worktree's source files: reading them, and planting a fault in one.
+// Reads the worktree's source files, and plants a fault in one of them.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Finding } from '../../core/checks/findings.ts';
@@ -15,7 +15,9 @@ const JUDGING = /test|spec|check|verif|lint|smoke/i;
 const FILES_READ = 3000;
 const LARGEST_BYTES = 200_000;
 
-/** Those in `folder`, or all if it has none. A script that does the checking is no source. */
+/**
+ * The sources in `folder`, or in the whole repository if `folder` has none. A check script does not count as a source.
+ */
 export async function readSources(
   { git, root }: Worktree,
   folder: string,
@@ -44,7 +46,10 @@ export async function readSources(
   );
 }
 
-/** A link could lead out of the worktree, and text that is not UTF-8 would not be written back as it was. */
+/**
+ * Skips links, which could lead out of the worktree, and text that is not UTF-8, which could not be written back
+ * unchanged.
+ */
 function sourceAt(root: string, file: string): Source | undefined {
   const full = path.join(root, file);
   const stat = fs.lstatSync(full, { throwIfNoEntry: false });
@@ -59,7 +64,7 @@ export function lineAt({ root }: Worktree, { file, line }: Pick<Finding, 'file' 
 
 export async function withFault<T>({ root }: Worktree, mutation: Mutation, work: () => Promise<T>): Promise<T> {
   const full = path.join(root, mutation.file);
-  // Python trusts its bytecode while the source has the same size and was written in the same second.
+  // Python reuses its bytecode if the source has the same size and was written in the same second.
   const forgetBytecode = (): void =>
     fs.rmSync(path.join(path.dirname(full), '__pycache__'), { recursive: true, force: true });
   const original = fs.readFileSync(full, 'utf8');

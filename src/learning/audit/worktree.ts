@@ -1,4 +1,4 @@
-// A pooled worktree with the checkout as it stands, in which commands run as a run's checks do.
+// The audit's worktree: a copy of the checkout from the pool, in which commands run in the same way as a run's checks.
 import fs from 'node:fs';
 import path from 'node:path';
 import { launcherOf } from '../../checks/browser/launcher.ts';
@@ -42,7 +42,7 @@ export interface Bench {
   warnings: string[];
   /** Why set-up failed. */
   failure?: string;
-  /** Afterwards the files that git does not ignore are as at the start, so a planted fault is gone too. */
+  /** Runs a check, and then restores every file that git does not ignore. That also removes a planted fault. */
   run(check: Check, how?: Partial<Pick<Call, 'timeoutMs' | 'sandbox'>>): Promise<CheckResult>;
 }
 
@@ -63,7 +63,10 @@ interface Rig {
 
 const NO_LOG = { line(): void {}, flush(): void {} };
 
-/** However `work` ends, its processes are ended and the slot is given back. After a kill, `pawl gc` frees it. */
+/**
+ * However `work` ends, its processes are ended and the pool's slot is released. If pawl is killed, `pawl gc` frees the
+ * slot.
+ */
 export async function withBench<T>(
   { store, env }: Host,
   terms: BenchTerms,

@@ -32,14 +32,14 @@ export async function connect(home: string, url: string | undefined): Promise<Co
 
 export class Database {
   readonly home: string;
-  /** Its file, or its server's address. */
+  /** The SQLite file, or the PostgreSQL server's address. */
   readonly file: string;
-  /** It is PostgreSQL, and other machines use it too. */
+  /** True for PostgreSQL, which other machines use too. */
   readonly shared: boolean;
-  /** How long a query waits for a server that is away. */
+  /** How long a query is retried while the server is unreachable. */
   patienceMs = PATIENCE_MS;
   readonly #db: Db;
-  /** Those that have served, and go with the next write. */
+  /** Receipts (idempotency keys) of transactions that have committed. The next `exactlyOnce` deletes them. */
   readonly #receipts: string[] = [];
 
   protected constructor({ home, file, db, shared }: Connection) {
@@ -53,7 +53,7 @@ export class Database {
     return this.#db.destroy();
   }
 
-  /** What SQLite finds wrong with the file. */
+  /** The problems that SQLite's integrity check finds in the file. */
   damage(): Promise<string[]> {
     return this.withRetry(async (db) => {
       if (this.shared) return [];
@@ -62,7 +62,7 @@ export class Database {
     });
   }
 
-  /** One transaction, which no other writer interleaves with. `work` must use nothing of the store but `db`. */
+  /** One transaction, during which no other locked transaction runs. `work` must reach the store only through `db`. */
   lockedTransaction<T>(work: (db: Db) => Promise<T>): Promise<T> {
     return this.exactlyOnce(async (db) => {
       await excludeWriters(db);
@@ -70,7 +70,10 @@ export class Database {
     });
   }
 
-  /** The answer to a commit can be lost. The next try then finds the receipt, and returns what the first had come to. */
+  /**
+   * A transaction that takes effect once, even if the server's answer to the commit is lost. The retry then finds the
+   * receipt of the first try, and returns that try's result.
+   */
   protected async exactlyOnce<T>(work: (db: Db) => Promise<T>): Promise<T> {
     if (!this.shared) return this.transaction(work);
     const receipt = randomUUID();
@@ -83,12 +86,18 @@ export class Database {
     return committed;
   }
 
-  /** One transaction about one run, which must bear being made twice. On a server, those of other runs go on beside it. */
+  /**
+   * A transaction about one run. It may be retried, so `work` must be safe to do twice. On a server, transactions about
+   * other runs go on at the same time.
+   */
   transaction<T>(work: (db: Db) => Promise<T>): Promise<T> {
     return this.withRetry((db) => db.transaction().execute(work));
   }
 
-  /** `work` is done again if the server goes away under it. */
+  /**
+   * Runs `work` outside a transaction, and again if the server becomes unreachable. Use it for reads, and for a single
+   * write that is safe to do twice.
+   */
   async withRetry<T>(work: (db: Db) => Promise<T>, patienceMs: number = this.patienceMs): Promise<T> {
     for (const began = performance.now(); ; await sleep(RETRY_MS)) {
       try {
@@ -100,7 +109,7 @@ export class Database {
     }
   }
 
-  /** With no second try. */
+  /** Runs `work` outside a transaction, with no retry. */
   once<T>(work: (db: Db) => Promise<T>): Promise<T> {
     return work(this.#db).catch((error) => Promise.reject(explainStoreError(error, this.file)));
   }

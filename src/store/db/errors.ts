@@ -8,7 +8,10 @@ export function isDiskFull(error: unknown): boolean {
   );
 }
 
-/** Says what is wrong with the store in `file`, and what to do. An error that is not the store's is returned as it is. */
+/**
+ * Says what is wrong with the store in `file`, and what to do. An error that is not from the store is returned
+ * unchanged.
+ */
 export function explainStoreError(error: unknown, file: string): unknown {
   if (error instanceof OutsideError) return error;
   const message = errorMessage(error);

@@ -1,4 +1,4 @@
-// The store that a fleet shares. The queries are those of SQLite; this file holds what differs.
+// PostgreSQL, the store that a fleet shares. The queries are the same as for SQLite, and this file holds what differs.
 import { type Dialect, PostgresAdapter, PostgresDialect, type PostgresPoolClient, type RawBuilder, sql } from 'kysely';
 import { errorCode, errorMessage, InputError } from '../../core/shared/errors.ts';
 import { loadPeer } from '../../process/optional-deps.ts';
@@ -20,12 +20,12 @@ export function isShared(db: Db): boolean {
   return db.getExecutor().adapter instanceof PostgresAdapter;
 }
 
-/** In a transaction: keeps every other writer that asks the same waiting, as SQLite does by itself. */
+/** Call this in a transaction. Other transactions that call it wait until this one ends. SQLite does that by itself. */
 export async function excludeWriters(db: Db): Promise<void> {
   if (isShared(db)) await sql`select pg_advisory_xact_lock(${sql.lit(WRITE_LOCK)})`.execute(db);
 }
 
-/** The server is away, and may come back. */
+/** Whether the server is unreachable, and may come back. */
 export function isOutage(error: unknown): boolean {
   return (
     LOST.test(errorCode(error) ?? '') ||
@@ -33,7 +33,7 @@ export function isOutage(error: unknown): boolean {
   );
 }
 
-/** Without its password. */
+/** The address without its user, password and query, for messages. */
 export function shownUrl(url: string): string {
   const { protocol, host, pathname } = new URL(url);
   return `${protocol}//${host}${pathname}`;
@@ -54,7 +54,7 @@ export function openPostgres(url: string): Dialect {
     idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
     types: { getTypeParser: (id: number): unknown => (NUMBERS.includes(id) ? Number : types.getTypeParser(id)) },
   });
-  // The next query on a connection that has died says so.
+  // These events can be ignored, because the next query on a dead connection throws.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   const connect = async (): Promise<PostgresPoolClient> => {
     const client = await pool.connect();

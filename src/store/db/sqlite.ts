@@ -61,7 +61,10 @@ export async function openSqlite(file: string): Promise<Dialect> {
   return new ImmediateDialect({ database: { prepare, close: (): void => database.close() } });
 }
 
-/** This one statement does not wait for a lock, and processes that create the store together all run it. */
+/**
+ * This statement ignores `busy_timeout`, and processes that create the store at the same time all run it. So it is
+ * retried.
+ */
 async function switchToWal(database: Database): Promise<void> {
   for (let tries = 1; ; tries++) {
     try {
@@ -82,7 +85,10 @@ function adapted(sql: string, statement: Statement): SqliteStatement {
   };
 }
 
-/** Takes the write lock when a transaction begins. One that reads first and then asks for it fails without waiting. */
+/**
+ * Takes the write lock when a transaction begins. A transaction that reads first and asks for the lock later fails
+ * without waiting.
+ */
 class ImmediateDialect extends SqliteDialect {
   override createDriver(): Driver {
     return Object.assign(super.createDriver(), {
@@ -90,7 +96,7 @@ class ImmediateDialect extends SqliteDialect {
         await connection.executeQuery(CompiledQuery.raw('begin immediate'));
       },
       async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
-        // On a full disk SQLite has rolled back already, and saying so again would hide the cause.
+        // On a full disk SQLite has already rolled back, and the error from a second rollback would hide the cause.
         await connection.executeQuery(CompiledQuery.raw('rollback')).catch(() => {});
       },
     });

@@ -1,4 +1,5 @@
-// What is only kept so that it need not be asked for again: GitHub's answers and limits, and traces of pawl's own doings.
+// A cache for the forge's answers and rate limits, for records of pawl's own actions there, and for receipts of
+// transactions.
 import type { Db } from '../schema.ts';
 
 export async function readCache<T>(db: Db, key: string): Promise<T | undefined> {
@@ -19,7 +20,10 @@ export async function clearCache(db: Db, before: number): Promise<void> {
   await db.deleteFrom('memos').where('at', '<', before).execute();
 }
 
-/** In a transaction. False if an earlier try has been committed: one that is still open is waited for. `served` are removed. */
+/**
+ * Stores a transaction's receipt, and deletes the `used` ones. Returns false if an earlier try has committed this
+ * receipt. If that try is still open, this waits for it.
+ */
 export async function leaveReceipt(db: Db, receipt: string, served: readonly string[]): Promise<boolean> {
   const keyOf = (id: string): string => `receipt ${id}`;
   const { numInsertedOrUpdatedRows } = await db

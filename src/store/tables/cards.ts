@@ -10,7 +10,7 @@ import { driverIn, heldColumn } from './leases.ts';
 const MOST_WORDS = 20;
 
 export interface CardFilter {
-  /** Words that must all be in it. */
+  /** Words that must all be in the run's searchable text. */
   search?: string;
   repository?: string;
   loop?: string;
@@ -55,19 +55,25 @@ export async function openCards(db: Db, filter: CardFilter, since: number, most:
   ].map(stored);
 }
 
-/** The latest that have ended. */
+/** The latest runs that have ended. */
 export async function endedCards(db: Db, filter: CardFilter, most: number): Promise<StoredCard[]> {
   return (await matching(db, filter).where('outcome', '!=', 'needs-human').limit(most).execute()).map(stored);
 }
 
-/** Those that were written since then, and those that have not ended, which may print or die unrecorded. Children too. */
+/**
+ * The runs and subruns that changed since `at`. Runs that have not ended are included too, since they can print or die
+ * without an event.
+ */
 export async function cardsChangedSince(db: Db, at: number): Promise<StoredCard[]> {
   const all = db.selectFrom('runs').select(['id', 'card', 'owner', heldColumn(db)]);
   const open = all.where('outcome', 'is', null).where('changed_at', '<', at);
   return [...(await all.where('changed_at', '>=', at).execute()), ...(await open.execute())].map(stored);
 }
 
-/** Steps from each to the next through the index, where `distinct` would read every run. */
+/**
+ * The repositories that have runs. Each query jumps to the next one through the index, whereas `distinct` would read
+ * every run.
+ */
 export async function repositoriesOf(db: Db, most: number): Promise<string[]> {
   const found: string[] = [];
   while (found.length < most) {

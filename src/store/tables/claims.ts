@@ -1,4 +1,5 @@
-// Claims. Call `takeClaims` in the transaction that read the live ones, so that looking and taking are one write.
+// Claims. Call `takeClaims` in the transaction that read the live claims, so that no other process can take one in
+// between.
 
 import { sql } from 'kysely';
 import { CLAIM_MS, type Claim, type Wanted } from '../../core/loops/admission.ts';
@@ -11,8 +12,8 @@ import type { LoopKey } from './loop-runs.ts';
 const RUN = 'its run';
 
 /**
- * The claims of these kinds, or with this key, that still count. One counts until it expires or its process is dead.
- * This process's own always count: after the machine has slept, their heartbeat is only a moment away.
+ * The claims of these kinds, or with this key, that are still valid. A claim is valid until it expires or its process
+ * dies. This process's own claims are always valid: after the machine has slept, their next heartbeat comes at once.
  */
 export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string }): Promise<Claim[]> {
   const all = db.selectFrom('claims').selectAll();
@@ -22,7 +23,7 @@ export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string 
   ).execute();
   const self = JSON.stringify(thisProcess());
   const others = [...new Set(rows.map(({ owner }) => owner))].filter((owner) => owner !== self && owner !== RUN);
-  // Of a process on another machine only the heartbeat tells.
+  // In a shared store the process may be on another machine, so only its heartbeat shows whether it is alive.
   const alive = others.filter((owner) => isShared(db) || isAlive(JSON.parse(owner) as Owner));
   const bound = rows.flatMap(({ owner, run }) => (owner === RUN && run) || []);
   const open =
@@ -44,7 +45,7 @@ export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string 
     }));
 }
 
-/** Takes the claims from whoever had them, and returns their token. */
+/** Takes the claims, replacing any earlier holder, and returns their token. */
 export async function takeClaims(db: Db, key: LoopKey, wanted: readonly Wanted[], run?: string): Promise<number> {
   const { value: token } = await db
     .insertInto('switches')
@@ -72,7 +73,7 @@ export async function renewClaims(db: Db, token: number, run?: string): Promise<
   );
 }
 
-/** From now on they last until their run has ended, whatever becomes of this process. */
+/** Makes the claims with this token last until their run has ended, even if this process dies. */
 export async function bindClaims(db: Db, token: number): Promise<void> {
   await db.updateTable('claims').set({ owner: RUN }).where('token', '=', token).execute();
 }

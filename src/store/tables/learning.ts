@@ -1,4 +1,4 @@
-// What people have decided about past runs: which are cases, and which proposed lessons they have dealt with.
+// People's decisions about past runs: which runs are cases, and which proposed lessons were accepted or dismissed.
 import type { Db } from '../schema.ts';
 
 export interface SavedCase {
@@ -14,13 +14,13 @@ export async function addCase(db: Db, project: string, { set, run }: SavedCase):
     .execute();
 }
 
-/** False if there was none. */
+/** Returns false if there was no such case. */
 export async function removeCase(db: Db, project: string, { set, run }: SavedCase): Promise<boolean> {
   const query = db.deleteFrom('cases').where((where) => where.and({ project, suite: set, run }));
   return (await query.executeTakeFirst()).numDeletedRows > 0;
 }
 
-/** By set, and in each in the order of saving. */
+/** Sorted by set, and then by the time of saving. */
 export function savedCases(db: Db, project: string): Promise<SavedCase[]> {
   const query = db.selectFrom('cases').select(['suite as set', 'run']).where('project', '=', project);
   return query.orderBy('suite').orderBy('at').orderBy('run').execute();

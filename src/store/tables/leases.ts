@@ -1,4 +1,5 @@
-// Who drives a run. On one machine the system says whether that process lives. In a shared store it holds a lease.
+// Who drives a run. On one machine, the system says whether the driver's process is alive. In a shared store, the
+// driver holds a lease.
 import { type AliasedRawBuilder, type RawBuilder, sql } from 'kysely';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { isAlive, type Owner, thisSpace } from '../../process/cleanup/owner.ts';
@@ -11,12 +12,14 @@ const GRACE = sql`pg_postmaster_start_time() > clock_timestamp() - interval '5 s
 /** The process that drives a run, and the mark on everything that it starts. */
 export interface Driver extends Owner {
   mark: string;
-  /** In a shared store: where its id means something, and its PAWL_HOME. */
+  /**
+   * In a shared store: the machine and process namespace in which the pid is valid. `home` is the driver's PAWL_HOME.
+   */
   space?: string;
   home?: string;
 }
 
-/** Thrown at a process that writes to a run which has gone to another. */
+/** Thrown when a process writes to a run that another process has taken. */
 export class Fenced extends OutsideError {
   constructor(run: string) {
     super(`Run ${run} has gone to another process, so this one does nothing more.`);
@@ -27,7 +30,7 @@ export function ownerText({ held: _, ...driver }: Driver): string {
   return JSON.stringify(driver);
 }
 
-/** A column for `driverIn`. */
+/** Selects whether the driver's lease is still valid, as the column `held`. The value is null in SQLite. */
 export function heldColumn(db: Db): AliasedRawBuilder<boolean | null, 'held'> {
   return sql<boolean | null>`${isShared(db) ? sql`(lease_until > ${NOW} or ${GRACE})` : sql`null`}`.as('held');
 }
@@ -35,11 +38,11 @@ export function heldColumn(db: Db): AliasedRawBuilder<boolean | null, 'held'> {
 export function driverIn({ owner, held }: { owner: string | null; held: boolean | null }): Driver | undefined {
   const driver: Driver | undefined = owner ? JSON.parse(owner) : undefined;
   if (!driver || held === null) return driver;
-  // One that has died on this machine need not be waited for.
+  // A driver that has died on this machine loses the run at once, without waiting for its lease to end.
   return { ...driver, held: held && (driver.space !== thisSpace() || isAlive(driver)) };
 }
 
-/** As a condition on a run: `driver` has died on this machine, or its lease is still run out. */
+/** A condition on a run's row: `driver` has died on this machine, or its lease has ended and was not renewed. */
 export function isLapsed(db: Db, driver: Driver): RawBuilder<boolean> {
   const dead = driver.space === thisSpace() && !isAlive({ ...driver, held: undefined });
   return !isShared(db) || dead ? sql`true` : sql`lease_until <= ${NOW}`;
@@ -49,7 +52,7 @@ export function leaseFor(db: Db, ms: number): { lease_until: number | ReturnType
   return { lease_until: isShared(db) ? sql<number>`${NOW} + ${ms}` : 0 };
 }
 
-/** `owned` has the owner's text by run. Returns the runs that still have that owner. */
+/** `owned` has the `owner` column's value by run id. Returns the runs that still have that owner. */
 export async function renewLeases(db: Db, owned: ReadonlyMap<string, string>, ms: number): Promise<string[]> {
   if (owned.size === 0) return [];
   const update = db.updateTable('runs').set(leaseFor(db, ms));

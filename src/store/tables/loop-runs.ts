@@ -1,4 +1,5 @@
-// What the runs of loops came to and what they used. It is written with their events, so it is exact after a crash.
+// The results and the spend of loops' runs. The rows are written in the same transaction as the events, so a crash
+// cannot separate them.
 
 import { sql } from 'kysely';
 import type { Account } from '../../core/journal/agent.ts';
@@ -67,18 +68,18 @@ export async function spentOn(db: Db, { project, loop }: LoopKey, day: string): 
   return { loop: await read(totals.where('loop', '=', loop)), all: await read(totals) };
 }
 
-/** What each loop used on each day from this one on, oldest first. */
+/** What each loop used on each day since `day`, oldest first. */
 export function ledgerSince(db: Db, project: string, day: string): Promise<(Spent & { loop: string; day: string })[]> {
   const query = db.selectFrom('ledger').select(['loop', 'day', 'tokens', 'cost_usd as costUsd', 'runs']);
   return query.where('project', '=', project).where('day', '>=', day).orderBy('day').execute();
 }
 
-/** By item, oldest first. */
+/** A loop's attempts on these items, by item id and oldest first. */
 export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[]): Promise<Map<string, Attempt[]>> {
   const found = new Map<string, Attempt[]>();
   for (let from = 0; from < items.length; from += ITEMS_A_QUERY) {
     const some = items.slice(from, from + ITEMS_A_QUERY);
-    // Statements are kept once prepared, so the list is padded to one of a few lengths.
+    // Prepared statements are cached by their text, so the list is padded to one of two lengths.
     const padded = Array.from({ length: some.length <= 10 ? 10 : ITEMS_A_QUERY }, (_, at) => some[at] ?? '');
     const rows = await db
       .selectFrom('attempts')
@@ -96,7 +97,7 @@ export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[])
   return found;
 }
 
-/** What other loops have tried on a matter, oldest first. */
+/** The attempts of other loops that have the same dedupe key, oldest first. */
 export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, matter: string): Promise<Attempt[]> {
   const rows = await db
     .selectFrom('attempts')
@@ -108,7 +109,7 @@ export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, matte
   return rows.filter(({ other }) => other !== loop).sort((a, b) => a.at - b.at) as Attempt[];
 }
 
-/** A project's runs with these fates, oldest first. */
+/** A project's runs that have one of these statuses, oldest first. */
 export async function runsWith(
   db: Db,
   project: string,
@@ -128,7 +129,7 @@ export async function openRuns(db: Db): Promise<(LoopKey & { run: string })[]> {
   return db.selectFrom('loop_runs').select(['project', 'loop', 'run']).where('fate', '=', 'open').execute();
 }
 
-/** The runs of which their loop has yet to take note. */
+/** The runs whose result their loop has not recorded yet. */
 export function unsettledRuns(db: Db, project: string): Promise<{ run: string; loop: string }[]> {
   return db
     .selectFrom('loop_runs')
@@ -147,7 +148,10 @@ export function followedRuns(db: Db, project: string): Promise<{ run: string; lo
     .execute();
 }
 
-/** False if it was settled already, or has changed since `at`. */
+/**
+ * Notes that the loop has recorded a run's result. Returns false if it already had, or if the run has changed since
+ * `at`.
+ */
 export async function markSettled(db: Db, run: string, at: number): Promise<boolean> {
   const update = db.updateTable('loop_runs').set({ settled: 1 }).where('run', '=', run).where('settled', '=', 0);
   return (await update.where('at', '=', at).executeTakeFirst()).numUpdatedRows > 0;
@@ -171,12 +175,12 @@ export async function lastReportOf(db: Db, { project, loop }: LoopKey): Promise<
   const latest = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
   const runs = (await latest.orderBy('at', 'desc').limit(MARKS_READ).execute()).map(({ run }) => run);
   if (runs.length === 0) return undefined;
-  // The order and the outcome are left to this code, so that no index but the key's is ever chosen.
+  // Sorting and filtering are done here and not in SQL, so that the database always uses the primary key's index.
   const rows = await db.selectFrom('runs').select(['id', 'outcome', 'created_at']).where('id', 'in', runs).execute();
   return rows.filter(({ outcome }) => outcome === 'reported').sort((a, b) => b.created_at - a.created_at)[0]?.id;
 }
 
-/** Who paid for the loop's latest run, if it has had one. */
+/** The accounts that paid for the loop's latest run. Empty if the loop has had no run. */
 export async function lastAccountsOf(db: Db, { project, loop }: LoopKey): Promise<Record<string, Account>> {
   const runs = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
   const latest = await runs.orderBy('at', 'desc').limit(1).executeTakeFirst();

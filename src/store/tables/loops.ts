@@ -12,7 +12,7 @@ export interface StoredLoop {
   memory: string;
 }
 
-/** A loop that pawl has not met has a blank state. */
+/** A loop that is not in the store yet gets a new, empty state. */
 export async function readLoop(db: Db, { project, loop }: LoopKey): Promise<StoredLoop> {
   const row = await db
     .selectFrom('loops')
@@ -96,7 +96,7 @@ export async function statesOf(db: Db, project: string): Promise<Map<string, Loo
   return new Map(rows.map(({ loop, state }) => [loop, JSON.parse(state)]));
 }
 
-/** Differs whenever a project's loops have changed in a way that no run shows. */
+/** A fingerprint that changes whenever a project's loops change in a way that no run shows. */
 export async function stampOfLoops(db: Db, project: string): Promise<string> {
   const latest = (table: 'loop_notes' | 'triggers' | 'claims'): Promise<object | undefined> =>
     db

@@ -1,4 +1,4 @@
-// The outbox. A notice is marked before it is sent, so none goes out twice.
+// The outbox of notices. A notice is marked before it is sent, so that none is sent twice.
 import type { Channel } from '../../core/journal/action.ts';
 import type { Notice } from '../../core/loops/history/notice.ts';
 import type { Db } from '../schema.ts';
@@ -9,7 +9,7 @@ export interface Letter {
   notice: Notice;
 }
 
-/** One with the same key as an earlier one is dropped. */
+/** A notice with the same key as an earlier one is dropped. */
 export async function addNotice(db: Db, key: LoopKey, letter: Letter): Promise<void> {
   await db
     .insertInto('notices')
@@ -31,7 +31,7 @@ export async function takeNotices(db: Db, project: string): Promise<(Letter & { 
   return rows.sort((a, b) => a.at - b.at).map(({ loop, tries, letter }) => ({ loop, tries, ...JSON.parse(letter) }));
 }
 
-/** Without `retryAt` only the key is kept. */
+/** With `retryAt`, the notice is sent again at that time. Otherwise it is closed, and only its key is kept. */
 export async function closeNotice(db: Db, project: string, key: string, retryAt?: number): Promise<void> {
   await db
     .updateTable('notices')

@@ -1,4 +1,4 @@
-// The files of runs in a shared store, as pieces that are only ever added.
+// The files of runs in a shared store. A file is stored as chunks, which are only ever appended.
 
 import type { Db } from '../schema.ts';
 import { Fenced } from './leases.ts';
@@ -9,7 +9,7 @@ export interface Piece {
   bytes: Buffer;
 }
 
-/** Only the run's owner may. Call it in a transaction. */
+/** Call this in a transaction. Throws if `owner` no longer has the run. */
 export async function addPieces(db: Db, run: string, owner: string, pieces: readonly Piece[]): Promise<void> {
   const held = db.selectFrom('runs').select('id').where('id', '=', run).where('owner', '=', owner);
   if (!(await held.forShare().executeTakeFirst())) throw new Fenced(run);
@@ -34,14 +34,14 @@ export function sharedFiles(db: Db, run: string): Promise<{ name: string; size: 
   return query.where('run', '=', run).groupBy('name').execute();
 }
 
-/** Those that end after `from`, in order. */
+/** The chunks of a file that end after the offset `from`, in order. */
 export async function piecesOf(db: Db, run: string, name: string, from: number): Promise<Piece[]> {
   const query = db.selectFrom('pieces').select(['start', 'bytes']).where('run', '=', run).where('name', '=', name);
   const rows = await query.where('stop', '>', from).orderBy('start').execute();
   return rows.map(({ start, bytes }) => ({ name, from: start, bytes: Buffer.from(bytes, 'base64') }));
 }
 
-/** The runs that have files, and last changed no later than then. */
+/** The runs that have files, and last changed at or before the time `before`. */
 export function runsWithPieces(db: Db, before: number): Promise<{ run: string }[]> {
   const old = db.selectFrom('runs').select('id').where('changed_at', '<=', before);
   return db.selectFrom('pieces').select('run').distinct().where('run', 'in', old).execute();

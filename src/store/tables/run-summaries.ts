@@ -1,4 +1,4 @@
-// The runs that have ended, a page at a time, each with its trace if that is up to date.
+// Reads the runs that have ended, a page at a time, each with its stored summary if that is up to date.
 import type { SelectQueryBuilder } from 'kysely';
 import { type RunSummary, SUMMARY_VERSION } from '../../core/learning/insights/run-summary.ts';
 import type { Db, Tables } from '../schema.ts';
@@ -18,7 +18,7 @@ export interface Traced {
   trace?: RunSummary;
 }
 
-/** Those that have not ended too. Asking for an outcome would lead SQLite away from the index that has this order. */
+/** Includes runs that have not ended, because a filter on the outcome would keep SQLite from using the index by age. */
 function topRuns(db: Db, { since = 0, until, repository }: TraceFilter): SelectQueryBuilder<Tables, 'runs', object> {
   let query = db.selectFrom('runs').where('parent', 'is', null).where('created_at', '>=', since);
   if (until !== undefined) query = query.where('created_at', '<=', until);

@@ -3,7 +3,7 @@ import type { Trigger } from '../../core/loops/jobs.ts';
 import type { Db } from '../schema.ts';
 import type { LoopKey } from './loop-runs.ts';
 
-/** False if there has been one with this id. */
+/** Returns false if the loop already has a trigger with this id. */
 export async function addTrigger(db: Db, key: LoopKey, { kind, item }: Trigger): Promise<boolean> {
   const { numInsertedOrUpdatedRows } = await db
     .insertInto('triggers')
@@ -18,13 +18,13 @@ export async function hasTrigger(db: Db, { project, loop }: LoopKey, id: string)
   return (await query.where('id', '=', id).executeTakeFirst()) !== undefined;
 }
 
-/** The names of the loops that have a trigger to act on by then. */
+/** The names of the loops that have a trigger which is due by the time `by`. */
 export async function triggeredLoops(db: Db, project: string, by: number = Date.now()): Promise<string[]> {
   const query = db.selectFrom('triggers').select('loop').distinct().where('project', '=', project);
   return (await query.where('handled', '=', 0).where('retry_at', '<=', by).execute()).map(({ loop }) => loop);
 }
 
-/** Oldest first, whether or not it is time to try them again. */
+/** A loop's unhandled triggers, oldest first, including those whose time to retry has not come. */
 export async function pendingTriggers(
   db: Db,
   { project, loop }: LoopKey,
@@ -70,7 +70,7 @@ export async function finishTrigger(db: Db, { project, loop }: LoopKey, { kind, 
       .execute();
 }
 
-/** Slots that came just before a pause. Without `key`, those of every loop. */
+/** Drops the triggers for slots that came just before a pause. Without `key`, it does so for every loop. */
 export async function dropSlots(db: Db, key?: LoopKey): Promise<void> {
   await db
     .deleteFrom('triggers')
@@ -78,13 +78,13 @@ export async function dropSlots(db: Db, key?: LoopKey): Promise<void> {
     .execute();
 }
 
-/** Forgets old deliveries and notices. A delivery that had a run is still known by that run. */
+/** Deletes old deliveries and notices. A repeat of a delivery that had a run is still recognised by that run. */
 export async function forgetHandled(db: Db, before: number): Promise<void> {
   await db.deleteFrom('triggers').where('handled', '=', 1).where('at', '<', before).execute();
   await db.deleteFrom('notices').where('status', '!=', 'new').where('at', '<', before).execute();
 }
 
-/** Puts off those of a loop's triggers that had come by `cameBy` and are still to be handled. */
+/** Postpones a loop's unhandled triggers that had arrived by the time `cameBy`. */
 export async function putOffTriggers(db: Db, { project, loop }: LoopKey, cameBy: number, until: number): Promise<void> {
   await db
     .updateTable('triggers')

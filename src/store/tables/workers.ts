@@ -1,11 +1,11 @@
-// What each worker says of itself. Nothing is decided by it: Temporal hands out the work.
+// The status that each worker reports. It is only shown to people: Temporal assigns the work.
 import { sql } from 'kysely';
 import { NOW } from '../db/postgres.ts';
 import type { Db } from '../schema.ts';
 
 export interface WorkerStatus {
   name: string;
-  /** The agent CLIs that it has, and whether it can confine them. */
+  /** The agent CLIs that the worker has. `sandbox` says whether a sandbox works there. */
   agents: string[];
   sandbox: boolean;
   capacity: number;
@@ -22,7 +22,7 @@ export async function announceWorker(db: Db, id: string, status: WorkerStatus, m
     .execute();
 }
 
-/** Those that have lapsed go too. */
+/** Also deletes every worker whose lease has ended. */
 export async function forgetWorker(db: Db, id: string): Promise<void> {
   await db
     .deleteFrom('workers')

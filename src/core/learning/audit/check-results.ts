@@ -1,4 +1,4 @@
-// What a check's runs say: of the code as it stands, and of a planted fault.
+// Interprets a check's results, both on the unchanged code and with a planted fault.
 
 import { type Finding, testId } from '../../checks/findings.ts';
 import { type CheckResult, findingsOf, keyOfFinding, passes, tally, testKey } from '../../checks/result.ts';
@@ -25,7 +25,7 @@ export function complaintOf(result: CheckResult): string | undefined {
   return message && oneLine(message, 200);
 }
 
-/** From runs on the same code. */
+/** Whether a check is green, red, flaky or broken. All of `runs` must be on the same code. */
 export function healthOf(
   runs: readonly CheckResult[],
 ): Pick<CheckReport, 'health' | 'note' | 'ms' | 'tests' | 'failing' | 'flaky'> {
@@ -46,7 +46,7 @@ export function healthOf(
   };
 }
 
-/** Whether a fault could be told from what the check does anyway: it passes, or some of its tests always do. */
+/** Whether a failure from a planted fault would stand out: the check passes, or some of its tests always pass. */
 export function canJudge(baseline: readonly CheckResult[]): boolean {
   if (baseline.length === 0 || baseline.some(isBroken)) return false;
   if (baseline.every(({ exit }) => exit === 0)) return true;
@@ -81,12 +81,15 @@ function reactionIn({ kind, message, expected, file = '' }: Finding, line: strin
   if (kind === 'load' || WONT_LOAD.test(message)) return 'unloadable';
   if (TIMES_OUT.test(message)) return 'hung';
   if (CRASHES.test(message)) return 'crashed';
-  // In these languages an error that the code threw may come with no name. The line then shows whether a test asked for it.
+  // In JavaScript and Rust, a thrown error may be reported without its class name. The source line then shows whether
+  // an assertion threw it.
   const nameless = line !== undefined && /^(js|rust)$/.test(languageOf(file) ?? '');
   return nameless && !ASSERTING_LINE.test(line) ? 'crashed' : 'failed';
 }
 
-/** A static check that is red anyway must name the file more often than it did. */
+/**
+ * How a static check reacted to a syntax fault. A check that was already red must name `file` more often than before.
+ */
 export function reactionToSyntax(baseline: readonly CheckResult[], now: CheckResult, file: string): Reaction {
   if (now.exit === null) return 'unsteady';
   if (baseline.every(passes)) return passes(now) ? 'missed' : 'failed';
@@ -107,7 +110,10 @@ export function counts(reaction: Reaction): boolean {
   return isNoticed(reaction) || reaction === 'missed';
 }
 
-/** Crashes and hangs are noticed, but any test that calls the code notices those. Alone they show no assertion. */
+/**
+ * Sums up the reactions to planted faults. Crashes and hangs count as noticed, but any test that calls the code notices
+ * those. So without one `failed`, nothing shows that the tests have assertions.
+ */
 export function tallyOf(reactions: readonly Reaction[]): Tally {
   const planted = reactions.filter(counts).length;
   const noticed = reactions.filter(isNoticed).length;

@@ -1,10 +1,10 @@
-// What a command is for, and whether an audit may run it unasked.
+// Finds a command's stage, and whether an audit may run the command without being asked to.
 import { posix } from 'node:path';
 import type { Check, Stage } from '../../goal/goal.ts';
 import { packageScript, simpleCommands } from '../../shared/shell.ts';
 import { shellQuote } from '../../shared/text.ts';
 
-/** Names of package scripts and make targets. */
+/** The names of package scripts and make targets that are static checks. */
 export const STATIC_TASK = /^(lint|type-?check|check[-:]types|types|tsc|vet|(format|fmt)[-:]check)$/;
 const STATIC_PROGRAM =
   /^(python[\d.]* -m )?(eslint|tsc|biome|oxlint|prettier|ruff|mypy|pyright|flake8|pylint|pyflakes|black|compileall|py_compile|shellcheck|rubocop|golangci-lint|staticcheck|go (vet|build)|cargo (check|clippy|fmt)|node (--check|-c)|(ba)?sh -n)( |$)/;
@@ -13,7 +13,7 @@ const SHIPS = /(^|[-:_.])(deploy|publish|release|upload|push)([-:_.]|$)/;
 const REACHES_OUT =
   /^(ssh|scp|rsync|kubectl|helm|terraform|pulumi|ansible-playbook|aws|gcloud|az|vercel|netlify|fly|flyctl|heroku|wrangler|serverless|sls|firebase|twine|gh)$/;
 
-/** The commands behind a package script or make target, by its name. */
+/** Looks up the commands that a package script or make target runs. */
 export type Tasks = (runner: 'script' | 'make', name: string) => string[];
 
 /** `test` is only the default stage, so a linter that was given none still counts as static. */
@@ -27,7 +27,9 @@ export function stageOf({ stage, run, browser, waitMs, retry }: Check): Stage {
   return commands.length > 0 && commands.every(({ words }) => isStatic(words)) ? 'static' : 'test';
 }
 
-/** Why a configured check is left alone, if it is. A browser check of an app that it starts itself is local. */
+/**
+ * Why an audit skips a configured check, or undefined if it runs. A browser check that starts its own app is not live.
+ */
 export function whyNotRun(check: Check, live: boolean): string | undefined {
   if (check.judgement) return 'It is a matter of judgement, and may call a model.';
   const local = check.browser?.start && check.stage !== 'live';
@@ -36,7 +38,10 @@ export function whyNotRun(check: Check, live: boolean): string | undefined {
     : undefined;
 }
 
-/** The part of a command, or of the tasks behind it, that looks as if it ships something. Scripts are not read. */
+/**
+ * The part of a command that seems to deploy or publish something. Package scripts and make targets are followed, but
+ * script files are not read.
+ */
 export function shippingIn(command: string, tasks: Tasks, seen: Set<string> = new Set()): string | undefined {
   if (seen.has(command)) return undefined;
   seen.add(command);
@@ -54,7 +59,9 @@ export function shippingIn(command: string, tasks: Tasks, seen: Set<string> = ne
   return undefined;
 }
 
-/** By itself unittest looks only into packages, and passes when it finds no test. */
+/**
+ * The command that runs these test files. By default unittest looks only in packages, and passes if it finds no test.
+ */
 export function unittestCommand(tests: readonly string[], files: readonly string[]): string {
   const [first = ''] = tests.toSorted((a, b) => a.split('/').length - b.split('/').length);
   const parts = first.split('/').slice(0, -1);

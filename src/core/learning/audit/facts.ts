@@ -1,17 +1,17 @@
-// What an audit has gathered before it judges.
+// The facts that an audit gathers before it rates the repository.
 import type { Loop } from '../../loops/loop.ts';
 import type { Audit } from './report.ts';
 
-/** What came of running the checks. */
+/** The results of running the checks. */
 export interface Trials extends Pick<Audit, 'checks' | 'faults' | 'warnings'> {
   /** Why no check could be run, and what to do about it. */
   obstacle?: { why: string; do: string };
 }
 
-/** What a valid loop file gives its runs, with the defaults of .pawl/config.yaml. */
+/** The settings of a valid loop file, with the defaults from .pawl/config.yaml applied. */
 export interface LoopTerms {
   loop: Loop;
-  /** Their commands. */
+  /** The commands of the loop's checks. */
   checks: string[];
   verifier: boolean;
   ownDaily: boolean;
@@ -20,9 +20,9 @@ export interface LoopTerms {
 }
 
 export interface LoopHistory {
-  /** `somehow` may have been by hand. */
+  /** `somehow`: the loop has fired, but perhaps only by hand. */
   fired: 'never' | 'somehow' | 'by-trigger';
-  /** Why it starts nothing now. */
+  /** Why the loop cannot start a run now. */
   halt?: string;
 }
 
@@ -33,7 +33,7 @@ export interface History {
   agent?: string;
   runs: number;
   met: number;
-  /** A verifier is installed for goals or a loop, or has given a verdict here. */
+  /** Whether a verifier is installed for goals or for a loop, or has given a verdict in this repository. */
   verifier: boolean;
 }
 
@@ -41,7 +41,7 @@ export interface Facts extends Trials, History, Pick<Audit, 'repository' | 'chec
   loops: LoopFacts[];
   /** The project's usual checks that the audit did not use. */
   unused: { run: string; stage: string }[];
-  /** How many are accepted, and how many saved. */
+  /** The number of accepted lessons. `cases` is the number of saved cases. */
   lessons: number;
   cases: number;
 }

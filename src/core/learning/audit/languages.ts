@@ -34,7 +34,9 @@ export function languageOf(file: string): Language | undefined {
   return EXTENSIONS.find(([pattern]) => pattern.test(file))?.[1];
 }
 
-/** The text with every character of a comment as a space, and of a string as a quote. Positions stay. */
+/**
+ * Replaces each character of a comment with a space, and each character of a string with a quote. Positions are kept.
+ */
 export function codeOf(text: string, language: Language): string {
   const notCode = new RegExp(NOT_CODE[language].map(({ source }) => source).join('|'), 'g');
   return text.replace(notCode, (found) => found.replace(/[^\r\n]/g, /^(\/[/*]|#)/.test(found) ? ' ' : '"'));

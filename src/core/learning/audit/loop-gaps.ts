@@ -1,4 +1,4 @@
-// What a loop file lacks, the gravest first. These are advice: core/loops/safeguards.ts has what is refused.
+// What a loop file is missing, most serious first. This is only advice: core/loops/safeguards.ts has what pawl refuses.
 import { isOutside } from '../../loops/source.ts';
 import { hasTrigger, type LoopFacts } from './facts.ts';
 import type { CheckReport, Lack, LoopFileReport } from './report.ts';

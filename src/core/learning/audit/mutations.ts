@@ -13,13 +13,13 @@ export interface Mutation {
   line: number;
   before: string;
   after: string;
-  /** The lower, the surer it is to change what the code does. */
+  /** A lower rank is more certain to change what the code does. */
   rank: number;
 }
 
 interface Rule {
   pattern: RegExp;
-  /** Gets the match as it stands in the file. */
+  /** `found` is the match in the original line, where strings and comments are not masked. */
   change(found: string): string;
   rank: number;
   only?: readonly Language[];
@@ -38,7 +38,7 @@ const OPPOSITES = new Map(
 const opposite = (found: string): string => OPPOSITES.get(found) ?? '+';
 const next = (found: string): string => String(Number(found) + 1);
 
-/** An order needs spaces around it, because without them it is more often a generic type or a tag. */
+/** `<` and `>` need spaces around them, because without spaces they more often belong to a generic type or a tag. */
 const RULES: readonly Rule[] = [
   { pattern: /(?<![=!<>])[=!]==?(?![=>~])|(?<=\S )[<>]=?(?= \S)/, change: opposite, rank: 0 },
   { pattern: /(?<=[\w)\]] )(?:[-+*/%]|[-+]=)(?= [\w(])/, change: opposite, rank: 0 },
@@ -83,7 +83,7 @@ const SHELL_RULES: readonly Rule[] = [
 /** No test is expected to see a change in these: types, imports, logging, and the guard of a program's entry. */
 const INERT =
   /^\s*(?:(?:export )?(?:type|interface|declare|import|from|use|package|where|impl)\b|[#@]|(?:console|log|logger|logging)\.|<\/?[A-Za-z])|__name__|require\.main|import\.meta|TYPE_CHECKING/;
-/** Turning a guard round makes good input throw, which even a test with no assertion notices. */
+/** Guards are skipped: an inverted guard throws on good input, which even a test without assertions notices. */
 const THROWS = /\b(?:throw|raise|panic|assert\w*)\b/;
 const LONGEST_LINE = 300;
 
@@ -95,7 +95,7 @@ function isBalanced(code: string): boolean {
   return code.split(/[([{]/).length === code.split(/[)\]}]/).length;
 }
 
-/** At most one for each line. */
+/** The faults that can be planted in a file, at most one for each line. */
 export function mutationsOf({ file, text }: Source): Mutation[] {
   const language = languageOf(file);
   if (!language) return [];
@@ -116,7 +116,7 @@ export function mutationsOf({ file, text }: Source): Mutation[] {
   });
 }
 
-/** A last line that no language can parse. */
+/** A fault that adds a last line which no language can parse. */
 export function syntaxFaultIn({ file, text }: Source): Mutation {
   return { file, line: text.split('\n').length + 1, before: '', after: ') planted fault ]\n', rank: 0 };
 }

@@ -1,4 +1,4 @@
-// What to do next. Checks that can be trusted come first, because all else rests on them.
+// The steps that an audit recommends. Reliable checks come first, because everything else depends on them.
 import { listOf, shellQuote } from '../../shared/text.ts';
 import { type Facts, hasTrigger, validLoops } from './facts.ts';
 import { sightText } from './ratings.ts';
@@ -79,7 +79,7 @@ function useUnused({ unused, checksFrom }: Facts, stage: string): string | undef
   return `In .pawl/config.yaml, add to checks: { run: ${JSON.stringify(run)}, stage: ${stage} }`;
 }
 
-/** The first of each kind, so that one slip in many files does not take every step. */
+/** A step for the first gap of each kind only, so that one mistake in many files does not fill the list. */
 function lackSteps({ loopFiles }: Judged, kinds: readonly Lack['kind'][]): Steps {
   const lacks = loopFiles.flatMap(({ name, lacks }) => lacks.map((lack) => ({ name, ...lack })));
   return kinds.map((kind) => {

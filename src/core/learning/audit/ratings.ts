@@ -1,4 +1,4 @@
-// The three stages and the four loops.
+// Rates a repository on the three stages of checks and the four kinds of loop.
 import { count, listOf } from '../../shared/text.ts';
 import { type Facts, hasTrigger, validLoops } from './facts.ts';
 import type { Audit, CheckReport, Rating, Tally } from './report.ts';

@@ -9,18 +9,21 @@ export interface Rating {
   why: string;
 }
 
-/** `broken` could not be run to its end. */
+/** `broken`: the check could not be run to its end. */
 export type Health = 'green' | 'red' | 'flaky' | 'broken' | 'not-run';
 
-/** `blind` noticed no wrong result. `unknown` met no fault that counts. */
+/** `blind`: the check noticed no wrong result. `unknown`: no planted fault counted. */
 export type Sight = 'notices' | 'weak' | 'blind' | 'unknown';
 
-/** `unloadable` only kept the code from loading or compiling, and `unsteady` did not fail twice. Neither counts. */
+/**
+ * How a check reacted to a planted fault. Two reactions do not count: `unloadable` (the fault only kept the code from
+ * loading or compiling) and `unsteady` (the failure did not repeat).
+ */
 export type Reaction = 'failed' | 'crashed' | 'hung' | 'missed' | 'unloadable' | 'unsteady';
 
 export interface Tally {
   verdict: Sight;
-  /** The faults that count. */
+  /** How many planted faults count. */
   planted: number;
   noticed: number;
 }
@@ -30,14 +33,14 @@ export interface CheckReport extends Tally {
   command: string;
   stage: Stage;
   health: Health;
-  /** Why it is red or broken, or was not run. */
+  /** Why the check is red or broken, or was not run. */
   note?: string;
-  /** Of each run on the code as it stands. */
+  /** The duration of each run on the unchanged code. */
   ms: number[];
   tests: number;
   failing: string[];
   flaky: string[];
-  /** Only a test check that can judge faults is tried in the sandbox. */
+  /** Set only for a test check that can show planted faults. No other check is tried in the sandbox. */
   sandbox?: { status: 'works' | 'fails' | 'unavailable'; note?: string };
 }
 
@@ -47,9 +50,9 @@ export interface FaultReport {
   line: number;
   before: string;
   after: string;
-  /** The most telling of `reactions`. */
+  /** The most informative of `reactions`. */
   reaction: Reaction;
-  /** By the command of the check. */
+  /** Each check's reaction, by the check's command. */
   reactions: Record<string, Reaction>;
 }
 
@@ -90,7 +93,7 @@ export interface Audit {
   stage: Stage | null;
   stages: Record<Stage, Rating>;
   loops: Record<'agent' | 'verification' | 'eventDriven' | 'selfImproving', Rating>;
-  /** Of the test checks together. */
+  /** The totals of all test checks. */
   tests: Tally;
   checksFrom: 'flags' | 'files' | 'discovery';
   checks: CheckReport[];

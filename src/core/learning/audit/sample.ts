@@ -8,22 +8,25 @@ import { type Mutation, mutationsOf, type Source } from './mutations.ts';
 const NOT_THE_PRODUCT =
   /(^|\/)(\.[^/]+|node_modules|vendor|third_party|dist|build|target|docs?|examples?|bench(es|marks?)?|migrations|generated)\/|\.(d|min|config|conf|stories|pb)\.\w+$|(^|\/)(\.[^/]+|conftest\.py|setup\.py|noxfile\.py|build\.rs|\w+_pb2\.py)$/;
 const TOOLING = /(^|\/)(scripts?|tools?|ci)\//;
-/** Files with these names are known by their folder. */
+/** Tests refer to a file with one of these names by the name of its folder. */
 const ENTRY = /^(index|__init__|mod|lib|main)$/;
-/** One fault in so many goes to a file that no test names. */
+/** Every nth fault goes into a file that no test names. */
 const UNNAMED_EVERY = 4;
 
 export function isProduct(file: string): boolean {
   return languageOf(file) !== undefined && !NOT_THE_PRODUCT.test(file) && testKind(file) === undefined;
 }
 
-/** An order that favours no folder and no part of a file. */
+/** Sorts by a hash of the key. The order is repeatable, and favours no folder and no part of a file. */
 export function shuffled<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
   const keyed = items.map((item) => ({ item, key: createHash('sha1').update(keyOf(item)).digest('hex') }));
   return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ item }) => item);
 }
 
-/** The sources that the tests seem to be about, and the rest. Tooling counts only if a test names it, or it is all. */
+/**
+ * Splits the sources into those that the tests seem to cover, and the others. Tooling is kept only if a test names it,
+ * or if there is no other source.
+ */
 export function sortSources(
   sources: readonly Source[],
   tests: readonly Source[],
@@ -42,14 +45,17 @@ export function sortSources(
   return { named, others: named.length + proper.length > 0 ? proper : others };
 }
 
-/** Most go where the tests look, so that a few faults say something of the assertions and not only of coverage. */
+/**
+ * Picks up to `most` faults, mainly in files that tests name, so that a small sample measures assertions and not only
+ * coverage.
+ */
 export function sampleOf({ named, others }: ReturnType<typeof sortSources>, most: number): Mutation[] {
   const near = spread(named, most);
   const far = spread(others, most);
   const sample: Mutation[] = [];
   while (sample.length < most) {
     const farTurn = sample.length % UNNAMED_EVERY === UNNAMED_EVERY - 1;
-    // A small tested core must not be outweighed by all that lies around it.
+    // A small tested core must not be outweighed by the untested code around it.
     const mutation = farTurn
       ? (far.shift() ?? near.shift())
       : (near.shift() ?? (isNarrow(sample, named) ? undefined : far.shift()));
@@ -59,13 +65,13 @@ export function sampleOf({ named, others }: ReturnType<typeof sortSources>, most
   return sample;
 }
 
-/** Whether half of the sample lies outside the named files already. */
+/** Whether half of the sample is already outside the files that tests name. */
 function isNarrow(sample: readonly Mutation[], named: readonly Source[]): boolean {
   const inside = sample.filter((mutation) => named.some(({ file }) => file === mutation.file)).length;
   return inside > 0 && sample.length - inside >= inside;
 }
 
-/** One from each file before a second from any. */
+/** Takes one mutation from each file before it takes a second from any file. */
 function spread(sources: readonly Source[], most: number): Mutation[] {
   const lists: Mutation[][] = [];
   for (const source of sources) {
@@ -78,7 +84,10 @@ function spread(sources: readonly Source[], most: number): Mutation[] {
   ).flat();
 }
 
-/** Where to try a syntax fault: a file of each language first, since a linter reads only its own. */
+/**
+ * The files in which to try a syntax fault. One file of each language comes first, since a linter reads only its own
+ * language.
+ */
 export function syntaxTargets(sources: readonly Source[], most: number): Source[] {
   const extensions = sources.map(({ file }) => posix.extname(file));
   const firsts = sources.filter((_, at) => extensions.indexOf(extensions[at] ?? '') === at);

@@ -1,4 +1,4 @@
-// Like troubles, counted over many runs.
+// Counts failure modes over many runs.
 import { addUsage } from '../../journal/agent.ts';
 import type { FailureMode } from './failure-modes.ts';
 import type { RunSummary } from './run-summary.ts';
@@ -9,16 +9,16 @@ const MOST_SIGNATURES = 5000;
 
 export interface Mode extends Pick<FailureMode, 'kind' | 'signature' | 'subject'> {
   runs: number;
-  /** Of those runs, whole. */
+  /** The whole cost of the runs that had this failure mode. */
   costUsd: number | null;
-  /** Those of them whose cost is not known. */
+  /** How many of the runs have an unknown cost. */
   unmetered: number;
-  /** The ids of the latest. */
+  /** The ids of the latest runs. */
   examples: string[];
   details: string[];
 }
 
-/** Give it the runs newest first. */
+/** Counts runs by the signature of each failure mode. Add the runs newest first. */
 export class Modes {
   #bySignature = new Map<string, Mode>();
 
@@ -50,7 +50,7 @@ export class Modes {
   }
 }
 
-/** It met its goal or wrote its report, or may yet, and nobody has turned it down. */
+/** Whether a run met its goal, wrote its report or may still meet its goal, and nobody has rejected it. */
 export function endedWell({ outcome, goal, opinion }: RunSummary): boolean {
   return opinion !== 'rejected' && (goal === 'open' || /^(met|already-met|reported)$/.test(outcome));
 }

@@ -1,4 +1,4 @@
-// What went wrong in a run, under names that are the same wherever the same thing goes wrong.
+// What went wrong in a run. Each failure mode has a signature, which is the same in every run with the same problem.
 
 import { NO_MESSAGE, testId } from '../../checks/findings.ts';
 import { normalizeMessage, normalizeOutput } from '../../checks/normalize.ts';
@@ -10,11 +10,11 @@ import type { RunState } from '../../journal/state.ts';
 import { limitEnding } from '../../limits/agent-errors.ts';
 import { listOf, oneLine } from '../../shared/text.ts';
 
-/** One cause may fail a thousand tests. */
+/** The most failures to name for one turn or ending, because one cause may fail a thousand tests. */
 const NAMED_FAILURES = 5;
 const MOST_TROUBLES = 12;
 const TELLING_LINE = /error|fail|exception|panic|fatal|not found|cannot|denied/i;
-/** An exit code or an HTTP status tells one cause from another, which no other number does. */
+/** Matches an exit code or an HTTP status (group 1), which identifies a cause and is kept, or any other number. */
 const CODE_OR_NUMBER =
   /(\b(?:exited with \d+|(?:error|status|code|HTTP):? [45]\d\d|\d times in a row)\b)|(?<![\w.])\d+(?:\.\d+)?(?![\w.]*\w)/gi;
 const REQUEST_ID = /\b(?:req|msg|resp|chatcmpl)[_-](?=[a-z]*\d)\w{8,}/gi;
@@ -38,13 +38,13 @@ export type FailureModeKind =
 export interface FailureMode {
   kind: FailureModeKind;
   signature: string;
-  /** The test, the check or the path that it is about. */
+  /** The test, the check or the path that the failure is about. */
   subject?: string;
-  /** What was said of it in this run. */
+  /** The failure's message in this run. */
   detail?: string;
 }
 
-/** A message without what differs from one occurrence to the next. */
+/** The main line of a message, without the ids, times and numbers that differ between occurrences. */
 function gist(message: string): string {
   const lines = message.slice(0, 4000).split('\n');
   const line = lines.find((each) => TELLING_LINE.test(each)) ?? lines.find((each) => each.trim()) ?? '';
@@ -69,7 +69,7 @@ export function failureModeOf({ check, kind, test, group, file, message, expecte
   return { kind: 'test', subject, signature, detail: detail === NO_MESSAGE ? undefined : detail };
 }
 
-/** The failures that the run was started to mend. */
+/** The failures that the run was started to fix. */
 export function failureModesAtStart(state: RunState): FailureMode[] {
   return distinct((state.work.checkpoints[0]?.judgement?.failures ?? []).map(failureModeOf));
 }
@@ -104,7 +104,7 @@ function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySe
   return [...found, ...diagnostics.filter(({ signature }) => !job.has(signature)).slice(0, NAMED_FAILURES)];
 }
 
-/** Why it did not end well, where it did not. */
+/** Why the run ended badly. Empty for a run that ended well. */
 function troublesOfEnding(state: RunState): FailureMode[] {
   const { opinion, rejectionReason } = state.delivery;
   const ending = endingOf(state);
@@ -130,7 +130,10 @@ function troublesOfEnding(state: RunState): FailureMode[] {
   return [...found, ...distinct(left.map(failureModeOf)).slice(0, NAMED_FAILURES)];
 }
 
-/** `family` is a run, and then all the runs below it. Whatever was asked of the run is no trouble until it stays undone. */
+/**
+ * `family` is a run, followed by all of its subruns. A failure that the run was started to fix counts only if it
+ * remains at the end.
+ */
 export function failureModesOf(family: readonly RunState[]): FailureMode[] {
   const onTheWay = family.flatMap((state) => {
     const job = new Set(failureModesAtStart(state).map(({ signature }) => signature));
@@ -143,7 +146,7 @@ export function failureModesOf(family: readonly RunState[]): FailureMode[] {
   return troubles.length > 0 ? troubles : bareEnding(state);
 }
 
-/** Such as a report that ran out of budget, which leaves no failing check to name it by. */
+/** For a bad ending that has no failing check to name it by, such as a report that ran out of budget. */
 function bareEnding(state: RunState): FailureMode[] {
   const ending = endingOf(state);
   if (ending?.outcome !== 'over-budget' && ending?.outcome !== 'stalled') return [];

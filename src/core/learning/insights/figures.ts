@@ -5,10 +5,10 @@ import { ratio } from '../../shared/units.ts';
 import type { RunSummary } from './run-summary.ts';
 import { NO_WASTE, sumOfWaste, type Waste } from './waste.ts';
 
-/** A share or a mean of nothing is null, and so is spend that nobody reported. */
+/** A share or a mean of no runs is null, and so is spend that no agent reported. */
 export interface Figures extends Usage {
   runs: number;
-  /** The runs in which an agent was to change code, less those that wait for approval. */
+  /** The runs in which an agent was to change code, except those that wait for approval. */
   goals: number;
   met: number;
   metShare: number | null;
@@ -16,7 +16,7 @@ export interface Figures extends Usage {
   firstTurnShare: number | null;
   turns: number;
   turnsPerGoal: number | null;
-  /** Runs whose cost is not known. They are in neither side of a cost for each result. */
+  /** The number of runs with an unknown cost. The costs per result leave out both their spend and their results. */
   unmetered: number;
   unmeteredGoals: number;
   costPerMetUsd: number | null;
@@ -26,7 +26,7 @@ export interface Figures extends Usage {
   wasted: { stalls: Waste; rollbacks: Waste };
   cheatsRefused: number;
   flakyRuns: number;
-  /** The times that a person answered, how long those took, and the runs that wait now. */
+  /** How often a person answered, how long the answers took, and the runs that are waiting now. */
   review: {
     answered: number;
     totalMs: number;

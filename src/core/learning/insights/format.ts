@@ -1,4 +1,4 @@
-// The figures in words, for the terminal, the weekly review and the board alike.
+// Formats the figures for the terminal, the weekly review and the board.
 import { dayOf } from '../../loops/daily-budget.ts';
 import { dollarsOrUnknown, formatCost, formatCount, formatDuration, percent } from '../../shared/units.ts';
 import type { Mode } from './failure-counts.ts';
@@ -17,14 +17,14 @@ function spendText(spend: Pick<Figures, 'costUsd' | 'estimatedUsd' | 'unmetered'
   return formatCost(spend, costUsd !== null && unmetered > 0 ? '+' : '');
 }
 
-/** What a reader must know where the cost of only some runs is known. */
+/** The warning to show when the cost of only some runs is known. */
 export function caveatOf({ costUsd, unmetered }: Figures): string | undefined {
   return costUsd !== null && unmetered > 0
     ? 'A + marks a sum with parts of unknown cost. Such runs are left out of the costs for each result, so those may be off.'
     : undefined;
 }
 
-/** `said` is left out where the signature has said it. */
+/** The texts to show for a failure mode. `said` is its first detail, unless that only repeats the signature. */
 export function modeWords(mode: Mode): { cost: string; said?: string } {
   const { signature } = mode;
   const [detail = ''] = mode.details;
@@ -94,7 +94,7 @@ export function headlinesOf(figures: Figures): Headline[] {
   ];
 }
 
-/** Which runs the figures are of, as words that follow "runs". */
+/** Describes which runs the figures cover, as a phrase to put after the word "runs". */
 export function selectionText({ loop, repository, since, until }: Insights): string {
   const day = (time: string): string => dayOf(Date.parse(time), undefined);
   const span = since ? `from ${day(since)} to ${day(until)}` : `up to ${day(until)}`;

@@ -1,4 +1,4 @@
-// What a span of runs comes to, in all and by period, loop, agent and model.
+// The figures for the runs of a time range: in total, and by period, loop, agent and model.
 import type { Outcome } from '../../journal/ending.ts';
 import { endedWell, type Mode, Modes } from './failure-counts.ts';
 import { type Figures, Sums } from './figures.ts';
@@ -7,7 +7,9 @@ import type { RunSummary } from './run-summary.ts';
 
 const MODES_SHOWN = 10;
 const OVERRULED_SHOWN = 10;
-/** Every `cmd:` is an agent of its own. Those past this many are counted together. */
+/**
+ * Every `cmd:` command is a separate agent, so groups need a limit. Further groups are counted together as "others".
+ */
 const MOST_GROUPS = 400;
 
 export const DIMENSIONS = ['period', 'loop', 'agent', 'model'] as const;
@@ -19,19 +21,19 @@ export type Group = Figures & { name: string | null };
 export interface Insights extends Figures {
   since: string | null;
   until: string;
-  /** Where the runs are only those of one. */
+  /** Set if the runs were filtered by loop. `repository` works the same way. */
   loop?: string;
   repository?: string;
   period: Period;
   outcomes: Partial<Record<Outcome, number>>;
   /** What went wrong in the runs that ended unmet or were rejected. */
   failureModes: Mode[];
-  /** What went wrong on the way, in the runs that ended well. */
+  /** What went wrong along the way, in the runs that ended well. */
   setbacks: Mode[];
   flakyTests: { test: string; runs: number; examples: string[] }[];
   /** The latest results that the verifier approved and a person rejected. */
   overruledRuns: { id: string; reason?: string }[];
-  /** Periods are oldest first, and the others have the most runs first. */
+  /** Periods are sorted oldest first. Other groups are sorted by their number of runs, highest first. */
   by: Record<Dimension, Group[]>;
 }
 
@@ -41,7 +43,7 @@ export interface Span extends Pick<Insights, 'loop' | 'repository'> {
   period: Period;
 }
 
-/** Give it the runs newest first. */
+/** Builds the insights one run at a time. Add the runs newest first. */
 export class Survey {
   readonly #span: Span;
   readonly #all = new Sums();

@@ -1,4 +1,4 @@
-// A run that has ended, cut down to what can be learned from it.
+// The summary of a run that has ended: all that insights, lessons and tuning need from its journal.
 
 import { createHash } from 'node:crypto';
 import { isEditingRole, type Role, type Usage } from '../../journal/agent.ts';
@@ -16,7 +16,9 @@ import { resultOf } from '../../views/result.ts';
 import { type FailureMode, failureModesAtStart, failureModesOf } from './failure-modes.ts';
 import { type Waste, wasteOf } from './waste.ts';
 
-/** Traces are kept so that no journal is read twice. Raise this when they change, and they are made again. */
+/**
+ * Summaries are stored so that no journal is read twice. Raise this when their content changes, and they are rebuilt.
+ */
 export const SUMMARY_VERSION = 2;
 
 const ANSWERS: readonly JournalEntry['type'][] = [
@@ -31,37 +33,40 @@ const NAMED = 5;
 
 export interface RunSummary {
   id: string;
-  /** When it began. */
+  /** When the run began. */
   at: number;
   loop?: string;
-  /** The same for runs that had the same job. */
+  /** A hash that is equal for runs that had the same job. */
   task: string;
-  /** Who took the first turn, or wrote the report. */
+  /** The agent that took the first turn, or wrote the report. */
   agent: string;
   model?: string;
   outcome: Outcome;
-  /** Absent where no agent was asked to change code. It is `open` while it may still be met with no new work. */
+  /** Absent if no agent was asked to change code. `open` means that the goal may still be met without new work. */
   goal?: 'met' | 'unmet' | 'open';
   opinion?: 'accepted' | 'rejected';
   /** The verifier approved what a person rejected. */
   overruled?: true;
   turns: number;
   usage: Usage;
-  /** An agent worked, and what that cost is not known. */
+  /** An agent worked, and the cost of that work is unknown. */
   unmetered?: true;
   stalls: Waste;
   rollbacks: Waste;
   cheats: number;
   flaky: string[];
-  /** How long it waited each time that a person then answered, and since when it waits now. */
+  /**
+   * How long each wait for a person took, in milliseconds. `waitingSince` is the start of a wait that is still going
+   * on.
+   */
   waits: number[];
   waitingSince?: number;
   troubles: FailureMode[];
-  /** For a goal that was met: the signatures of what failed at the start, and the files that it changed. */
+  /** For a goal that was met: the signatures of what failed at the start, and the files that the run changed. */
   mended?: { signatures: string[]; files: string[] };
 }
 
-/** `journals` are the run's own, and then those of all the runs below it. */
+/** `journals` has the run's own journal first, and then those of all its subruns. */
 export function summarizeRun(journals: readonly (readonly JournalEntry[])[]): RunSummary {
   const family = journals.map(fold);
   const state = family[0] as RunState;
@@ -110,7 +115,7 @@ function standingOf(state: RunState): RunSummary['goal'] {
   return ending?.approval || ending?.cause === 'shutdown' ? 'open' : 'unmet';
 }
 
-/** Every try at an item is one job, whatever commit it began at. */
+/** All attempts at an item have the same task id, whatever commit they began at. */
 export function taskOf(state: RunState): string {
   const { assignment } = state.spec;
   const items = assignment?.items.map((item) => item.id) ?? [];
@@ -139,7 +144,7 @@ function workerOf(
   return { agent: cli ?? oneLine(spec, 200), model: oneLine(reported ?? named ?? '', 100) || undefined };
 }
 
-/** A verifier that reports nothing at all may well be a script, and does not make the whole unknown. */
+/** Whether the run's cost is unknown. A verifier that reports nothing at all may be a script, so it is ignored. */
 function isUnmetered(state: RunState): boolean {
   const shares = spendByAgent(state);
   if (shares.length > 0 && state.agents.usage.costUsd === null) return true;
@@ -158,7 +163,7 @@ function waitsOf(entries: readonly JournalEntry[]): number[] {
   for (const entry of entries) {
     if (entry.type === 'ended') {
       const { outcome } = entry.ending;
-      // What a person has just approved does not wait for them again.
+      // A result that a person has just approved is not waiting for review again.
       since = outcome === 'needs-human' || (!judged && /^(met|reported)$/.test(outcome)) ? entry.at : undefined;
     } else if (entry.type === 'handed-over') since = undefined;
     else if (since !== undefined && ANSWERS.includes(entry.type)) {

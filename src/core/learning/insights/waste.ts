@@ -1,4 +1,4 @@
-// The turns whose work came to nothing.
+// The turns whose work was wasted, by a stall or a rollback.
 
 import { addUsage, isEditingRole, type Usage } from '../../journal/agent.ts';
 import { endingOf } from '../../journal/selectors.ts';
@@ -6,13 +6,13 @@ import type { Call, RunState } from '../../journal/state.ts';
 
 export interface Waste extends Usage {
   turns: number;
-  /** Those of them whose cost is not known. */
+  /** How many of the turns have an unknown cost. */
   unmetered: number;
 }
 
 export const NO_WASTE: Waste = { turns: 0, unmetered: 0, tokens: 0, costUsd: 0 };
 
-/** Unknown where turns were wasted and none of them reported its spend. */
+/** The spend is null if turns were wasted and none of them reported its spend. */
 export function sumOfWaste(a: Waste, b: Waste): Waste {
   if (a.turns === 0 || b.turns === 0) return a.turns === 0 ? b : a;
   return {
@@ -36,7 +36,7 @@ function wasRolledBack(state: RunState, at: number): boolean {
   return checkpoints[kept]?.cause === 'rollback';
 }
 
-/** A stall wastes the turns after the last progress. One that was also rolled back counts as that alone. */
+/** A stall wastes the turns after the last progress. A turn that was also rolled back counts only as a rollback. */
 export function wasteOf(family: readonly RunState[]): { stalls: Waste; rollbacks: Waste } {
   const stalled: Call[] = [];
   const undone: Call[] = [];

@@ -1,4 +1,4 @@
-// The weekly review.
+// Formats the weekly review as Markdown.
 
 import { literal, markdownTable } from '../../shared/markdown.ts';
 import { count } from '../../shared/text.ts';
@@ -27,7 +27,7 @@ function modeLines(modes: readonly Mode[]): string[] {
   });
 }
 
-/** `before` is the span of the same length that led up to this one. */
+/** `before` has the figures for the time range of the same length just before this one. */
 export function reviewOf(insights: Insights, before?: Figures): string {
   const { by } = insights;
   const caveat = caveatOf(insights);

@@ -1,4 +1,4 @@
-// What a loop will spend in a day.
+// Forecasts what a loop will spend in a day.
 import type { Budget } from '../../goal/goal.ts';
 import { count } from '../../shared/text.ts';
 import { formatCount, formatDollars, ratio } from '../../shared/units.ts';
@@ -6,7 +6,7 @@ import type { Spent } from '../daily-budget.ts';
 import type { Daily, Loop } from '../loop.ts';
 import { slotsADay } from '../schedule.ts';
 
-/** Null where nothing says. */
+/** One day's use. A figure is null if it is unknown. */
 export interface Day {
   runs: number | null;
   tokens: number | null;
@@ -18,21 +18,21 @@ export interface Forecast {
   basis: 'record' | 'limits';
   likely: Day;
   worst: Day;
-  /** The dearest day on record. */
+  /** The most expensive day on record. */
   peak?: Day & { day: string };
-  /** How each figure came about. */
+  /** How each figure was calculated. */
   notes: string[];
 }
 
 export interface Evidence {
   budget: Budget;
   shared: Daily;
-  /** The days on which it ran, and how many have gone by since the first of them. */
+  /** The days on which the loop ran. `span` is the number of days since the first of them. */
   days: (Spent & { day: string })[];
   span: number;
-  /** What its agents worked without ever reporting. No cap holds that. */
+  /** The units that the loop's agents have never reported, although they worked. No cap can limit those. */
   unreported: ('tokens' | 'costUsd')[];
-  /** Dollars for a token, and where that figure is from. */
+  /** The price of one token in dollars, and where that figure comes from. */
   price?: { usd: number; from: string };
 }
 
@@ -59,7 +59,7 @@ function worstOf(loop: Loop, evidence: Evidence, now: number): { worst: Day; not
     [loop.daily[what], 'its daily budget'],
     [shared[what], 'the daily budget of all loops'],
   ];
-  // The record has the fires by hand, which no schedule limits.
+  // The recorded days include fires by hand, which the schedule does not limit.
   const slots = timed ? Math.max(slotsADay(schedule, now).most, ...days.map((day) => day.runs)) : undefined;
   const [runs] = tightest([slots, 'its schedule'], ...caps('runs'));
   if (unreported.length === 2) {
@@ -127,7 +127,7 @@ export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecas
   const { likely } = found;
   const shareOf = (what: keyof Day): number =>
     Math.min(1, ratio(worst[what] ?? Number.POSITIVE_INFINITY, likely[what] ?? 0) ?? 1);
-  // The first cap that is reached ends the day's spend in tokens and in dollars alike.
+  // Reaching any one cap ends the day's spend, both in tokens and in dollars.
   const share = Math.min(shareOf('runs'), shareOf('tokens'), shareOf('costUsd'));
   const cut = share < 0.99 ? ['A daily budget would end such a day early.'] : [];
   return {
@@ -144,7 +144,7 @@ export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecas
   };
 }
 
-/** Unknown where one loop's is. */
+/** The sum over all loops, limited by their shared budget. A figure is null if it is null for any loop. */
 export function totalOf(forecasts: readonly Forecast[], which: 'likely' | 'worst', shared: Daily): Day {
   const total = (what: keyof Day): number | null => {
     const amounts = forecasts.map((forecast) => forecast[which][what]);

@@ -1,4 +1,5 @@
-// A loop's memory is a short text. pawl adds a line for each run and drops its oldest; a person's lines always stay.
+// A loop's memory is a short text. pawl adds a line for each run, and drops the oldest of those lines. A person's lines
+// are always kept.
 
 import { isEditingRole } from '../../journal/agent.ts';
 import { endingOf } from '../../journal/selectors.ts';
@@ -19,7 +20,9 @@ export function remember(memory: string, state: RunState): string {
     .replace(/^\n+/, '');
 }
 
-/** `written` was made from `before`. Runs that have ended meanwhile keep their lines. */
+/**
+ * `written` is a person's edit of `before`. Appends the lines of runs that ended during the edit, which are in `now`.
+ */
 export function withLinesSince(written: string, before: string, now: string): string {
   const added = partsOf(now)
     .runs.split('\n')
@@ -27,7 +30,7 @@ export function withLinesSince(written: string, before: string, now: string): st
   return [written.trimEnd(), ...added].join('\n');
 }
 
-/** What a person wrote, and pawl's own lines, which quote items and agents. */
+/** Splits a memory into a person's notes and pawl's lines about runs. pawl's lines quote items and agents. */
 export function partsOf(memory: string): { notes: string; runs: string } {
   const lines = (own: boolean): string =>
     memory

@@ -1,4 +1,4 @@
-// What a loop tells its people, and when it says nothing.
+// The notices that a loop sends to people, and when it sends none.
 
 import type { ActionPermission, Channel } from '../../journal/action.ts';
 import { endingOf } from '../../journal/selectors.ts';
@@ -8,7 +8,7 @@ import type { ItemRef } from '../item.ts';
 import type { Level } from '../loop.ts';
 
 export interface Notice {
-  /** The same for the same news, however often it comes up. */
+  /** Identifies the event, so that the same notice is sent only once. */
   key: string;
   event: 'ended' | 'needs-human' | 'message' | 'loop';
   loop?: string;
@@ -20,13 +20,16 @@ export interface Notice {
 
 const TEXT_CHARACTERS = 12_000;
 
-/** At `report` nothing is sent. */
+/** Where a loop's notices go. At the level `report`, none is sent. */
 export function channelOf(permits: readonly ActionPermission[], level: Level): Channel | undefined {
   const permit = permits.find((each) => each.kind === 'notify');
   return permit && level !== 'report' ? { url: permit.url, urlEnv: permit.urlEnv, format: permit.format } : undefined;
 }
 
-/** Nobody is told of what they did themselves, of a run that found nothing, or of what the agent has told them. */
+/**
+ * The notice for a run's ending. There is none if a person stopped the run, it found nothing, or its agent has already
+ * sent one.
+ */
 export function endingNotice(state: RunState): Notice | undefined {
   const { id } = state;
   const { assignment } = state.spec;
@@ -41,7 +44,7 @@ export function endingNotice(state: RunState): Notice | undefined {
   const lines = [
     `${loop.name}: ${items.length === 1 ? oneLine(items[0]?.title ?? '', 200) : count(items.length, 'item')}`,
     actionPlan?.actions.find(({ url, commit }) => url && commit)?.url ?? (items.length === 1 && items[0]?.url),
-    // Below `auto`, an agent's report goes nowhere unapproved.
+    // Below `auto`, an agent's report is not sent anywhere without approval.
     report && level === 'auto' && !waits ? report.text : `${ending.outcome}: ${ending.reason}`,
     `pawl show ${id}${ending.approval ? `, then pawl approve ${id} or pawl reject ${id}` : ''}`,
   ];
@@ -56,7 +59,10 @@ export function endingNotice(state: RunState): Notice | undefined {
   };
 }
 
-/** The body of the request. For Slack, text cannot become a mention, a link with another face, or markup. */
+/**
+ * The body of the request. For Slack, the text is escaped so that it cannot become a mention, a disguised link or
+ * markup.
+ */
 export function payloadOf({ format }: Channel, notice: Notice): object {
   const text = clip(notice.text, TEXT_CHARACTERS);
   if (format === 'json') return { ...notice, text };

@@ -1,4 +1,4 @@
-// What a run's events mean for its loop's books.
+// What a run's events change in its loop's tables: `loop_runs`, `attempts` and `ledger`.
 
 import { isFollowed } from '../../forge/follow-pr.ts';
 import type { JournalEntry } from '../../journal/events.ts';
@@ -17,17 +17,19 @@ export interface LoopRunUpdate {
   costUsd: number | null;
   pushed: string | null;
   at: number;
-  /** Something has happened that the loop must take note of. */
+  /** The run has ended or a person has decided on it, and the loop must record the result. */
   news: boolean;
-  /** Its pull request or its subject is to be watched. */
+  /** The run's pull request or its subject must be watched. */
   followed: boolean;
-  /** The items that it begins an attempt on. */
+  /** The items on which the run begins an attempt. */
   attempts: ItemRef[];
   matter?: string;
   spent: (Spent & { day: string })[];
 }
 
-/** `entries` are the latest of those that led to `state`. Undefined for a run that belongs to no loop. */
+/**
+ * `entries` are the new journal entries, which `state` already includes. Undefined for a run that belongs to no loop.
+ */
 export function loopRunUpdate(state: RunState, entries: readonly JournalEntry[]): LoopRunUpdate | undefined {
   const { assignment } = state.spec;
   const { actionPlan } = state.delivery;

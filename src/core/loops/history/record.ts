@@ -6,7 +6,7 @@ export interface LoopRecord {
   rejected: number;
   failed: number;
   waiting: number;
-  /** Of every run, the failed ones too. Null where none reported a cost. */
+  /** The cost of all runs, including failed ones. Null if no run reported a cost. */
   costUsd: number | null;
   costPerAcceptedUsd: number | null;
 }

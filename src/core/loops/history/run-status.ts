@@ -1,4 +1,4 @@
-// What a run comes to for its loop, and what that means for the item.
+// The status of a loop's run, and what the earlier runs on an item mean for that item.
 
 import { pullOf } from '../../forge/follow-pr.ts';
 import { isSameRedStreak, isSameTry } from '../../forge/red-streak.ts';
@@ -10,11 +10,12 @@ import type { Item } from '../item.ts';
 import type { Level } from '../loop.ts';
 
 /**
- * - `open`, `suspended`: it has not ended, or ended only because pawl was shut down. The loop goes on with it.
- * - `waiting`: for a person. `proposed`: its pull request is open. `done`: it ended well, and nobody has judged it.
- * - `failed`, `capped`, `stale`: it ended unmet, by its own fault, by the daily budget, or because the world moved on.
- * - `excused`: it could not work, for a reason that says nothing of the item.
- * - `stopped`: by a person.
+ * - `open`: the run has not ended. `suspended`: it ended only because pawl was shut down. The loop continues both.
+ * - `waiting`: it waits for a person. `proposed`: its pull request is open.
+ * - `done`: it ended well, and nobody has accepted or rejected it.
+ * - `failed`: it ended unmet. `capped`: the daily budget or a newer run ended it. `stale`: its item or branch changed.
+ * - `excused`: it could not work, for a reason that has nothing to do with the item.
+ * - `stopped`: a person stopped it.
  */
 export type LoopRunStatus =
   | 'open'
@@ -56,7 +57,7 @@ export function loopRunStatus(state: RunState): LoopRunStatus {
       return 'stopped';
     case 'met':
     case 'reported':
-      // At `auto` nobody is asked, so what was performed stands until a person rejects it.
+      // At `auto` nobody is asked, so a performed action counts as accepted until a person rejects it.
       return (
         opinion ??
         (assignment?.level === 'auto' && actionPlan?.actions.some(({ status }) => status === 'done')
@@ -76,37 +77,45 @@ export interface Attempt {
   revision: string;
   level: Level;
   fate: LoopRunStatus;
-  /** The commit that it pushed. */
+  /** The commit that the run pushed. */
   pushed?: string;
   /** CI was red on that commit, and a person has approved or resumed the run since. */
   released?: boolean;
   at: number;
-  /** Its loop, where that is another. */
+  /** The name of the run's loop, if that is a different loop. */
   other?: string;
 }
 
-/** An item that keeps changing, as a busy pull request does, gets no more runs in an hour than this. */
+/** The most runs in an hour for an item that keeps changing, such as a busy pull request. */
 const RUNS_AN_HOUR = 6;
 
-/** A report did not do the work, so a loop that has been raised takes the item up again. */
+/**
+ * The attempts that count at a level. A report did not do the work, so a loop that was raised above `report` takes the
+ * item again.
+ */
 export function countingAt(level: Level, attempts: readonly Attempt[]): Attempt[] {
   return attempts.filter((attempt) => level === 'report' || attempt.level !== 'report');
 }
 
-/** The revisions whose requests need no other run. One is still open while its run has failed or waits with nothing pushed. */
+/**
+ * The revisions whose requests need no other run. A request stays open while its run has failed, or waits with nothing
+ * pushed.
+ */
 export function revisionsHeard(level: Level, attempts: readonly Attempt[]): string[] {
   return countingAt(level, attempts)
     .filter(({ fate, pushed }) => pushed || ['done', 'proposed', 'accepted', 'rejected', 'stopped'].includes(fate))
     .map(({ revision }) => revision);
 }
 
-/** The run that pushed the commit which an item is at. A revision may have more parts after the commit, each following a `+`. */
+/**
+ * The run that pushed the item's current commit. A revision may have more parts after the commit, each following a `+`.
+ */
 export function pusherOf(item: Item, attempts: readonly Attempt[]): Attempt | undefined {
   const [commit = ''] = item.revision.split('+');
   return commit.length >= 7 ? attempts.findLast(({ pushed }) => pushed?.startsWith(commit)) : undefined;
 }
 
-/** For an item at pawl's own commit. Undefined if something else about it is new. */
+/** The status of an item whose commit pawl pushed. Undefined if something else about the item is new. */
 function standingAfterPush({ revision, subject }: Item, pusher: Attempt): 'handled' | { skip: string } | undefined {
   const { run, released, fate } = pusher;
   // A re-run makes a red commit pending for a while.
@@ -122,7 +131,9 @@ function standingAfterPush({ revision, subject }: Item, pusher: Attempt): 'handl
     : 'handled';
 }
 
-/** Whether an item wants a run, needs nothing, or is left alone for a reason worth telling. */
+/**
+ * Whether an item needs a run (`new`), needs nothing (`handled`), or is skipped for a reason that people should see.
+ */
 export function standingOfItem(
   item: Item,
   attempts: readonly Attempt[],
@@ -149,7 +160,8 @@ export function standingOfItem(
   if (open) return { skip: `Run ${name(open)} has not ended.` };
   if (stopped) return { skip: `A person stopped run ${name(stopped)}. To go on: pawl resume ${stopped.run}` };
   const unmet = tries.filter(({ fate }) => fate !== 'excused');
-  // A run that a budget or a moving branch cut off says little of the item, but must not come back for ever.
+  // A run that was cut off by a budget or a moved branch says little about the item. It counts as a third of a failure,
+  // so that the item is still not retried for ever.
   const weight = unmet.reduce((sum, { fate }) => sum + (fate === 'failed' ? 3 : 1), 0);
   const busy = item.outside && attempts.filter(({ at }) => now - at < 3_600_000).length >= RUNS_AN_HOUR;
   if (weight < 3 * allowed)
@@ -159,7 +171,7 @@ export function standingOfItem(
   };
 }
 
-/** The earlier runs that still ask for a person, and that a new run on the item makes pointless. */
+/** The earlier runs that still wait for a person, and that a new run on the item replaces. */
 export function supersededBy(item: Item, attempts: readonly Attempt[]): string[] {
   return attempts
     .filter(
@@ -168,7 +180,7 @@ export function supersededBy(item: Item, attempts: readonly Attempt[]): string[]
     .map(({ run }) => run);
 }
 
-/** A run with this fate did nothing outside, and was no real try. */
+/** Whether a run with this status did nothing outside pawl, and so was not a real attempt. */
 export function cameToNothing(fate: LoopRunStatus): boolean {
   return fate === 'excused' || fate === 'capped' || fate === 'stale';
 }

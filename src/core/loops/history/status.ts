@@ -1,4 +1,4 @@
-// The library exports these, so they may name no type of a bundled package.
+// src/index.ts exports these types, so they must not refer to a type from a bundled package.
 import type { Claim } from '../admission.ts';
 import type { Spent } from '../daily-budget.ts';
 import type { Daily, Level } from '../loop.ts';
@@ -12,17 +12,17 @@ export interface LoopNote {
   at: number;
 }
 
-/** A loop as `pawl loops --json` prints it. One whose file cannot be read has only the first five. */
+/** A loop as `pawl loops --json` prints it. If the loop's file cannot be read, only the first five fields are set. */
 export interface LoopStatus {
   name: string;
-  /** Null for a quick loop. */
+  /** Null for a quick loop, which has no file. */
   file: string | null;
   state: 'active' | 'running' | 'paused' | 'expired' | 'broken';
-  /** Why it is paused or dropped, or why its file or its last fire failed. */
+  /** Why the loop is paused or dropped to a lower level, or why its file or its last fire failed. */
   reason?: string;
   record: LoopRecord;
   description?: string;
-  /** The level at which it works, and the one in its file. */
+  /** The loop's current level. `writtenLevel` is the level in its file. */
   level?: Level;
   writtenLevel?: Level;
   readiness?: Readiness;
@@ -30,7 +30,7 @@ export interface LoopStatus {
   triggers?: string[];
   nextFireAt?: string;
   lastFireAt?: string;
-  /** It is paused by name, whether or not all are. */
+  /** The loop itself is paused, whether or not all loops are. */
   pausedItself?: boolean;
   /** The id of the last run that wrote a report. */
   lastReport?: string;

@@ -1,4 +1,5 @@
-// Trust is earned, and lost, by what people make of a loop's results.
+// Trust in a loop: people's decisions on its results can lower its level, pause it, or make it ready for the next
+// level.
 import { count } from '../../shared/text.ts';
 import { LEVELS, type Level, type LoopState, levelOf } from '../loop.ts';
 import type { LoopRunStatus } from './run-status.ts';
@@ -18,7 +19,9 @@ export const IGNORED_FOR_TRUST: readonly LoopRunStatus[] = [
   'stopped',
 ];
 
-/** A run that ended well or badly. `at` is when it last changed, which for a judged one is when it was judged. */
+/**
+ * A run that ended well or badly. `at` is its last change: for an accepted or rejected run, the time of that decision.
+ */
 export interface Mark {
   run: string;
   level: Level;
@@ -26,7 +29,10 @@ export interface Mark {
   at: number;
 }
 
-/** The change that the latest marks call for, and the words for it. `marks` are newest first. */
+/**
+ * Lowers the level or pauses the loop after too many bad results. Returns the new state and a message. `results` are
+ * newest first.
+ */
 export function sanction(
   loop: { level: Level },
   state: LoopState,
@@ -58,7 +64,7 @@ export interface Readiness {
   text: string;
 }
 
-/** How near a loop is to the next level. pawl never raises one: a person does, in its file. */
+/** How near a loop is to the next level. pawl never raises a level: a person does that in the loop's file. */
 export function readiness(level: Level, marks: readonly Mark[]): Readiness | undefined {
   const needed = EARNED_BY[level];
   const next = LEVELS[LEVELS.indexOf(level) + 1];

@@ -1,4 +1,4 @@
-// A proposed change as an edit of the user's file. Nothing is written until a person applies it.
+// Turns a proposed change into an edit of the user's file. Nothing is written until a person applies the edit.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -33,7 +33,7 @@ function keysOf(text: string, file: string): Layer {
     : parseKeyedText(text, file, file, configSchema).keys;
 }
 
-/** The file is read again as pawl would read it, and must differ in the settings alone. */
+/** The file's text after the edit. The result is parsed again, and must differ only in the edited settings. */
 function edited(before: string, { file, change, settings }: Edit): string {
   if (change.kind === 'lesson') return withLesson(before, change.lesson);
   const after = withSettings(before, file, settings);
@@ -46,7 +46,10 @@ function edited(before: string, { file, change, settings }: Edit): string {
   throw new InputError(`${file} is written in a way that pawl cannot edit without changing more.`);
 }
 
-/** The verifier and the cap in dollars follow from the builder where nobody names them. A new ladder must not move them. */
+/**
+ * Unless they are configured, the verifier and the cap in dollars depend on the builder. Returns the settings that keep
+ * both unchanged under a new ladder.
+ */
 async function pinsFor(keys: Layer, present: string[], agents: string[], env: Env): Promise<Setting[]> {
   const goalWith = async (layer: Layer): Promise<ReturnType<typeof goalOf>> => {
     const roles = rolesOf(layer, () => '');
@@ -69,7 +72,10 @@ async function pinsFor(keys: Layer, present: string[], agents: string[], env: En
   ];
 }
 
-/** A verifier that is written into the configuration replaces the one that follows from a loop's own agent. */
+/**
+ * A verifier in the shared configuration would replace the one that a loop gets from its own agent. Throws if a loop
+ * would be affected.
+ */
 function requireNoHeir(checkout: string, present: string[]): void {
   for (const [name, file] of loopFilesOf(checkout)) {
     const shown = path.relative(checkout, file);
@@ -109,7 +115,9 @@ export async function draftOffer(
   return { change, file, settings, patch: await patchOfText(file, before && saved(before), saved(after), env) };
 }
 
-/** False if the file has it already. A key that a person has changed since is theirs. */
+/**
+ * Returns false if the file already has the change. Throws if a person has changed one of the keys since the trials.
+ */
 export function applyOffer(checkout: string, offer: ProposedChange): boolean {
   const { file, settings } = offer;
   const before = textOf(checkout, file);

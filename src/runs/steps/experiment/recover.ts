@@ -1,4 +1,4 @@
-// A trial that a crash cut off is made anew. What it had spent still counts.
+// A trial that a crash interrupted is run again from the start. What it had spent still counts.
 import fs from 'node:fs';
 import { addUsage, asSpend, NO_USAGE, type Usage, uncounted } from '../../../core/journal/agent.ts';
 import { trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
@@ -9,7 +9,9 @@ import { recoverSpend } from '../../driver/recover-spend.ts';
 import type { Host } from '../../host.ts';
 import { trialHome, trialName } from './trials.ts';
 
-/** After a crash: takes in the spend that the unfinished trials have on record, and the experiment does not. */
+/**
+ * After a crash: records the spend that is in the stores of unfinished trials, but not yet in the experiment's journal.
+ */
 export async function recoverTrials(context: RunContext): Promise<void> {
   const { journal, store, host } = context;
   const { id, experiment: findings } = journal.state;

@@ -1,5 +1,5 @@
-// Replaying cases. Each trial has a repository and a store of its own, so it learns nothing from the run that it
-// replays or from another trial, and shows in no list. What it spends is the experiment's spend.
+// Replays cases. Each trial has its own repository and store, so it cannot see the run that it replays or another
+// trial, and appears in no list. A trial's spend counts as the experiment's spend.
 
 import path from 'node:path';
 import pLimit from 'p-limit';
@@ -93,7 +93,7 @@ async function replay(
     if (error instanceof OutsideError && !isDiskFull(error)) return untried('void', error);
     throw error;
   }
-  // The trial's store knows nothing of what the user has agreed to.
+  // The user's consent to run unconfined is not in the trial's own store, so the goal carries it.
   const unconfined = goal.unconfined || (await context.confiner()).unconfined !== undefined;
   const contract = {
     order,
@@ -132,7 +132,7 @@ export function trialHome({ folder }: RunContext, slot: Slot): string {
   return path.join(folder, 'trials', `${slot.case}-${slot.round}-${slot.arm}`);
 }
 
-/** What the experiment's journal calls it. */
+/** The trial's name in the experiment's journal. */
 export function trialName(slot: Slot): string {
   return `${slot.case} ${slot.arm} ${slot.round}`;
 }

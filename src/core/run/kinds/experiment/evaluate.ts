@@ -1,15 +1,17 @@
-// What the trials say of the two configurations.
+// Compares the two configurations by the results of their trials.
 
 import type { Arm, ArmDifference, ArmResult, Evaluation, Experiment, Trial } from '../../../journal/experiment.ts';
 import { ratio } from '../../../shared/units.ts';
 import { chanceOfDifference, mean, meanOf, shareOf } from './statistics.ts';
 
-/** A difference that chance gives more often than this is noise. */
+/** The significance level: a difference with a larger p-value counts as noise. */
 export const NOISE = 0.05;
 
 type Pairs = Record<Arm, Trial[]>;
 
-/** A round counts only with both of its trials, so a budget that ends in the middle favours neither. */
+/**
+ * A round counts only if both of its trials finished, so a budget that runs out during a round favours neither side.
+ */
 function pairsOf(trials: readonly Trial[]): Pairs {
   const judged = trials.some(({ result }) => result === 'void')
     ? []

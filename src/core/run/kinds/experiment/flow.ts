@@ -1,4 +1,4 @@
-// The way of an experiment from its first step to its report.
+// Decides an experiment's steps, from the first one to its report.
 
 import type { Decision, RunEvent } from '../../../journal/events.ts';
 import type {
@@ -16,7 +16,7 @@ import { evaluate } from './evaluate.ts';
 import { trialsLeft } from './replay.ts';
 import { isOffered, reportOf, upshotOf } from './summary.ts';
 
-/** Answers that a proposer gets, the second knowing what was wrong with the first. */
+/** How many answers a proposer may give. For the second, it is told what was wrong with the first. */
 const TRIES = 2;
 
 export function candidateOf({ candidate, baseline }: Experiment, { proposed }: ExperimentState): Variant | undefined {
@@ -46,7 +46,7 @@ export function towardFindings(state: RunState, experiment: Experiment): Decisio
   return record({ type: 'reported', report: { text: reportOf(id, findings), memory: upshotOf(findings), quiet } });
 }
 
-/** The change that a tuning puts before a person. Trials that were cut short offer nothing. */
+/** The change that a tuning offers to a person. If the trials were cut short, nothing is offered. */
 export function offerOf(state: RunState): ProposedChange | undefined {
   const { experiment: findings } = state;
   return endingOf(state)?.outcome === 'reported' && isOffered(findings) ? findings.proposed : undefined;
@@ -58,7 +58,7 @@ export interface ExperimentResult {
   cases: string[];
   trials: { done: number; left: number };
   evaluation?: Evaluation;
-  /** For a tuning: the file whose keys it may change. `patch` is there if the change is `offered`. */
+  /** For a tuning: the file whose keys it may change. `patch` is set if the change is `offered`. */
   file?: string;
   change?: ConfigChange & { why: string };
   offered?: boolean;

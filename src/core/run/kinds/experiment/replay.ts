@@ -1,4 +1,4 @@
-// A past run as a case: when it is tried, and what a trial of it is told.
+// Replays a past run as a case: the order of the trials, and the goal that each trial gets.
 
 import type { Goal } from '../../../goal/goal.ts';
 import type { Assignment } from '../../../journal/assignment.ts';
@@ -11,7 +11,7 @@ import { partsOf } from '../../../loops/history/memory.ts';
 
 export type Slot = Pick<Trial, 'case' | 'arm' | 'round'>;
 
-/** Why a run cannot be a case, if it cannot. */
+/** Why a run cannot be a case, or undefined if it can. */
 export function caseFault(state: RunState): string | undefined {
   const { id } = state;
   if (state.spec.goal.checks.length === 0)
@@ -19,7 +19,10 @@ export function caseFault(state: RunState): string | undefined {
   return endingOf(state)?.outcome === 'already-met' ? `The checks of run ${id} passed before any work.` : undefined;
 }
 
-/** Round by round, with the side that goes first changing, so that neither gets a better hour of the day. */
+/**
+ * The trials still to run, round by round. The side that goes first alternates, so that the time of day favours
+ * neither.
+ */
 export function trialsLeft({ cases, repeats }: Experiment, done: readonly Trial[]): Slot[] {
   const keyOf = (slot: Slot): string => `${slot.case} ${slot.arm} ${slot.round}`;
   const taken = new Set(done.map(keyOf));
@@ -45,8 +48,9 @@ function withAgents(goal: Goal, { agent, repair }: Variant): Goal {
 }
 
 /**
- * The contract as it was at the start, under a configuration. It performs nothing, has no MCP server that could, and
- * knows nothing that came later: no note, no raised budget, and no lesson that was learned from the run itself.
+ * The goal and the assignment for a trial: those that the run began with, under the configuration `variant`. A trial
+ * performs no action, and has no MCP server that could. It gets nothing that came later: no note, no raised budget, and
+ * no lesson that was learned from the run itself.
  */
 export function replayOf(first: RunState, last: RunState, variant: Variant): Pick<Created, 'goal' | 'order'> {
   const { id } = first;

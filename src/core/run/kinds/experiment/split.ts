@@ -1,4 +1,4 @@
-// Which past runs a proposer learns from, and which it is judged on.
+// Splits past runs into those that a proposer learns from, and those on which its change is tested.
 import { createHash } from 'node:crypto';
 import type { Tuning } from '../../../journal/experiment.ts';
 import { endedWell, Modes } from '../../../learning/insights/failure-counts.ts';
@@ -8,8 +8,9 @@ import { FEWEST_CASES } from './change.ts';
 const MODES_TOLD = 10;
 
 /**
- * Holds out up to `most` of the `pool`, one run for each job. The jobs that had trouble are dealt in turns, so that
- * there is something to learn from and something to gain on. No try at a job that is held out is seen.
+ * Holds out up to `most` runs of `pool` as cases, one for each job. The jobs that had failures are shared between both
+ * sides, so that the proposer has something to learn from and its change has something to improve. `seen` has no
+ * attempt at a job that is held out.
  */
 export function split(
   traces: readonly RunSummary[],
@@ -23,11 +24,11 @@ export function split(
   const troubled = new Set(traces.filter(({ troubles }) => troubles.length > 0).map(({ task }) => task));
   const hard = jobs.filter(({ task }) => troubled.has(task));
   const easy = jobs.filter(({ task }) => !troubled.has(task));
-  // Where there is trouble outside the pool, all of the pool may be held out.
+  // If some jobs outside the pool had failures, the proposer learns from those, and the whole pool may be held out.
   const forProposer =
     troubled.size > hard.length ? 0 : Math.max(1, Math.min(hard.length >> 1, hard.length - FEWEST_CASES));
   const judging = hard.slice(forProposer);
-  // A few that went well show whether a change spoils them.
+  // A few jobs that went well are held out too, to show whether a change breaks them.
   const guards = Math.min(easy.length, Math.max(Math.floor(most / 4), most - judging.length));
   const held = [...judging.slice(0, most - guards), ...easy.slice(0, guards)];
   const tasks = new Set(held.map(({ task }) => task));

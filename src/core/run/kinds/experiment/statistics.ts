@@ -1,4 +1,4 @@
-// Intervals and a test that hold for a handful of trials.
+// Confidence intervals and a significance test that are valid for a small number of trials.
 import type { Estimate } from '../../../journal/experiment.ts';
 
 const Z = 1.96;
@@ -15,7 +15,7 @@ function rounded(value: number, low: number, high: number): Estimate {
   return { value: a, low: b, high: c };
 }
 
-/** Wilson's interval, which stays wide at none and at all. */
+/** A proportion with Wilson's interval, which stays wide when no try or every try is a hit. */
 export function shareOf(hits: number, tries: number): Estimate | null {
   if (tries === 0) return null;
   const middle = (hits + Z ** 2 / 2) / (tries + Z ** 2);
@@ -23,7 +23,7 @@ export function shareOf(hits: number, tries: number): Estimate | null {
   return rounded(hits / tries, middle - half, Math.min(1, middle + half));
 }
 
-/** Student's interval, for amounts that are never negative. */
+/** A mean with Student's interval, for amounts that are never negative. */
 export function meanOf(values: readonly number[]): Estimate | null {
   const freedom = values.length - 1;
   const centre = mean(values);
@@ -33,7 +33,9 @@ export function meanOf(values: readonly number[]): Estimate | null {
   return rounded(centre, centre - half, centre + half);
 }
 
-/** The least that `chanceOfDifference` can come to: of all ways to deal the values, two are wholly one-sided. */
+/**
+ * The smallest p-value that the permutation test can give: of all ways to split the values, two are wholly one-sided.
+ */
 export function leastChance(strata: number, aSide: number): number {
   let ways = 1;
   for (let at = 1; at <= aSide; at++) ways *= (aSide + at) / at;

@@ -1,4 +1,4 @@
-// An experiment in words.
+// Describes an experiment's results in words and tables.
 
 import {
   ARMS,
@@ -64,7 +64,7 @@ export function isOffered({ proposed, evaluation }: ExperimentState): boolean {
   return proposed !== undefined && evaluation !== undefined && gainOf(evaluation, proposed.change.kind).real;
 }
 
-/** How it came out, in a sentence or two. */
+/** The experiment's result in a sentence or two. */
 export function upshotOf({ proposed, evaluation, declined, refusals }: ExperimentState): string {
   if (!evaluation && declined !== undefined) return `The proposer would change nothing. ${declined}`.trim();
   if (!evaluation) return `Nothing is offered, since the proposal was refused. ${refusals.at(-1)}`;

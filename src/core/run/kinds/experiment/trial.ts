@@ -1,4 +1,4 @@
-// What the ending of a replay means.
+// Turns the ending of a replayed run into a trial's result.
 
 import type { Usage } from '../../../journal/agent.ts';
 import type { Trial } from '../../../journal/experiment.ts';
@@ -10,8 +10,8 @@ import { spendByAgent } from '../../subruns/spend.ts';
 import type { Slot } from './replay.ts';
 
 /**
- * A sum that leaves an agent out is unknown, or work that moves to that agent would look like a saving. A verifier that
- * reports nothing at all may well be a script.
+ * The run's usage, or null for a unit that some agent did not report. Otherwise work that moves to that agent would
+ * look like a saving. A verifier that reports nothing at all may be a script, so it is ignored.
  */
 function wholeUsage(state: RunState): Usage {
   const shares = spendByAgent(state).filter(
@@ -23,7 +23,7 @@ function wholeUsage(state: RunState): Usage {
   return { ...(costUsd !== null && state.agents.usage), tokens: whole('tokens'), costUsd };
 }
 
-/** Undefined for one that was broken off, and so says nothing. */
+/** Undefined for a run that was stopped or has not ended, because it has no result. */
 export function trialOf(slot: Slot, state: RunState): Trial | undefined {
   const { outcome, reason, turns } = resultOf(state);
   if (outcome === null || outcome === 'stopped') return undefined;

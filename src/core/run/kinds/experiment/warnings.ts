@@ -1,4 +1,4 @@
-// What a person should know before trials are paid for.
+// The warnings that a person should see before paying for trials.
 
 import type { Budget, Goal } from '../../../goal/goal.ts';
 import type { Usage } from '../../../journal/agent.ts';
@@ -14,7 +14,7 @@ export interface Past {
   usage: Usage;
 }
 
-/** Why even the clearest difference would be called noise, if it would. */
+/** A warning if there are so few trials that even the clearest difference would count as noise. */
 export function tooFewTrials(cases: number, repeats: number): string | undefined {
   let enough = repeats;
   while (leastChance(Math.max(1, cases), enough) > NOISE) enough++;
