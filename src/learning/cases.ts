@@ -59,7 +59,7 @@ export async function listCases(host: Host, place: Place, set?: string): Promise
   const listed: Listed[] = [];
   for (const saved of await host.store.withRetry((db) => savedCases(db, projectOf(place)))) {
     const { goal, base, outcome, loop } = await findRun(host, saved.run);
-    if ((set ?? saved.set) === saved.set) listed.push({ ...saved, goal, base, outcome, loop });
+    if (set === undefined || set === saved.set) listed.push({ ...saved, goal, base, outcome, loop });
   }
   return listed;
 }

@@ -63,9 +63,8 @@ export async function prepareEval(
   const all: PreparedRun['accounts'] = { ...accounts, ...draft.accounts };
   // The trials may be paid by other accounts than the proposer, so the default cap applies unless all are
   // subscriptions.
-  const costUsd =
-    draft.goal.budget.costUsd ??
-    (Object.values(all).every(({ payer }) => payer === 'subscription') ? null : DEFAULT_BUDGET.costUsd);
+  const subscribed = Object.values(all).every(({ payer }) => payer === 'subscription');
+  const costUsd = draft.goal.budget.costUsd ?? (subscribed ? null : DEFAULT_BUDGET.costUsd);
   const goal = { ...draft.goal, budget: { ...draft.goal.budget, costUsd } };
   return {
     ...draft,

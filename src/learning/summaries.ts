@@ -1,5 +1,5 @@
 // Reads the summaries of many runs in little memory. A journal is read once, and again only after it has changed.
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import type { JournalEntry } from '../core/journal/events.ts';
 import { type RunSummary, summarizeRun } from '../core/learning/insights/run-summary.ts';
 import type { Store } from '../store/store.ts';
@@ -28,7 +28,8 @@ export async function readTrace(store: Store, id: string): Promise<RunSummary> {
 
 /** The summaries of the runs that have ended, newest first. A subrun is part of its parent's summary. */
 export async function* tracesOf(store: Store, { loop, ...filter }: Selection): AsyncGenerator<RunSummary> {
-  for (let page: TraceFilter | undefined = filter; page; await breathe()) {
+  let page: TraceFilter | undefined = filter;
+  while (page) {
     const wanted: TraceFilter = page;
     const { runs, next } = await store.withRetry((db) => tracedRuns(db, wanted));
     const fresh = runs.filter(({ trace }) => !trace);
@@ -38,6 +39,8 @@ export async function* tracesOf(store: Store, { loop, ...filter }: Selection): A
     if (settled.length > 0) await store.lockedTransaction((db) => keepTraces(db, settled)).catch(() => {});
     for (const { trace } of runs) if (trace && (loop === undefined || trace.loop === loop)) yield trace;
     page = next;
+    // Lets a server answer other requests between pages.
+    await setImmediate();
   }
 }
 
@@ -48,6 +51,10 @@ export async function latestTraces(
   wanted: (trace: RunSummary) => boolean = (): boolean => true,
 ): Promise<RunSummary[]> {
   const traces: RunSummary[] = [];
-  for await (const trace of tracesOf(store, selection)) if (wanted(trace) && traces.push(trace) === most) break;
+  for await (const trace of tracesOf(store, selection)) {
+    if (!wanted(trace)) continue;
+    traces.push(trace);
+    if (traces.length === most) break;
+  }
   return traces;
 }

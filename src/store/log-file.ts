@@ -5,8 +5,8 @@ import { formatBytes } from '../core/shared/units.ts';
  * How much of a log's beginning is kept; it is written as it comes. `LOG_TAIL_BYTES` of the end are written when the
  * log closes.
  */
-export const LOG_HEAD_BYTES = 4_000_000;
-export const LOG_TAIL_BYTES = 1_000_000;
+const LOG_HEAD_BYTES = 4_000_000;
+const LOG_TAIL_BYTES = 1_000_000;
 
 export interface Log {
   /** Takes one line, without its newline. The bytes need only be valid during the call. */

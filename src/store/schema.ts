@@ -128,7 +128,7 @@ const MIGRATIONS: readonly Migration[] = [
   },
 ];
 
-export const FORMAT = MIGRATIONS.length;
+const FORMAT = MIGRATIONS.length;
 
 /** Brings a store up to date in one transaction, so that neither a crash nor a second process sees it half migrated. */
 export async function migrate(db: Db, excludeWriters: (db: Db) => Promise<void>): Promise<void> {

@@ -94,14 +94,12 @@ export class Store extends Database {
   append(position: number, entries: readonly JournalEntry[], state: RunState, owner?: Driver): Promise<boolean> {
     return this.transaction(async (db) => {
       if (!(await insertEntries(db, state, position, entries))) return false;
-      const update = db
+      let update = db
         .updateTable('runs')
         .set(summary(state, resultOf(state)))
         .where('id', '=', state.id);
-      const { numUpdatedRows } = await (owner
-        ? update.where('owner', '=', ownerText(owner))
-        : update
-      ).executeTakeFirst();
+      if (owner) update = update.where('owner', '=', ownerText(owner));
+      const { numUpdatedRows } = await update.executeTakeFirst();
       if (!numUpdatedRows) throw new Fenced(state.id);
       return true;
     });
@@ -143,7 +141,8 @@ export class Store extends Database {
       if (repository !== undefined) query = query.where('repository', '=', repository);
       if (loop !== undefined)
         query = query.where('id', 'in', db.selectFrom('loop_runs').select('run').where('loop', '=', loop));
-      return (await (limit === undefined ? query : query.limit(limit)).execute()).map(storedRun);
+      if (limit !== undefined) query = query.limit(limit);
+      return (await query.execute()).map(storedRun);
     });
   }
 
@@ -160,7 +159,8 @@ export class Store extends Database {
    * of `from` had ended when it was read, it must not have been renewed since.
    */
   async handOver(run: string, from: Driver | undefined, to: Driver | undefined): Promise<boolean> {
-    const [before, after] = [from, to].map((driver) => driver && ownerText(driver));
+    const before = from && ownerText(from);
+    const after = to && ownerText(to);
     if (!to && this.#owned.get(run) === before) this.#owned.delete(run);
     if (!to) this.#replaced.delete(before ?? '');
     const { numUpdatedRows } = await this.withRetry((db) =>
@@ -189,9 +189,9 @@ export class Store extends Database {
    * has the run.
    */
   async confirm(run: string, driver: Driver): Promise<boolean> {
-    return (
-      (await this.withRetry((db) => renewLeases(db, new Map([[run, ownerText(driver)]]), this.leaseMs))).length > 0
-    );
+    const owned = new Map([[run, ownerText(driver)]]);
+    const renewed = await this.withRetry((db) => renewLeases(db, owned, this.leaseMs));
+    return renewed.length > 0;
   }
 
   /** Whether the last renewal found that another process has this driver's run. It makes no query. */

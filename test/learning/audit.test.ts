@@ -16,7 +16,7 @@ const shell = (files = {}) =>
 const leases = (p) => allSlots(p.env.PAWL_HOME).flatMap((slot) => holderOf(slot) ?? []);
 const loop = (keys) => `---\n${keys}\n---\nDo it.\n`;
 
-test('it tells a real suite from one that asserts nothing, in the checkout as it stands', async () => {
+test('it tells a real suite from one that asserts nothing, in the checkout with its uncommitted edits', async () => {
   const p = node('assert.equal');
   const real = await p.json(['audit']);
   expect(real).toMatchObject({ code: 0, checksFrom: 'discovery', tests: { verdict: 'notices', noticed: 2 } });
@@ -54,7 +54,7 @@ test('each check is judged by itself, and a flake is not taken for an assertion'
   expect(audit.checks[0].sandbox.status).toMatch(/works|unavailable/);
 });
 
-test('a fault that hangs is noticed, and a test that leans on the checkout fails in the sandbox', async () => {
+test('a fault that hangs is noticed, and a test that depends on the checkout fails in the sandbox', async () => {
   const p = shell();
   const check = `test -f "$(echo ${p.repo})/add.sh" && { sh test.sh || sleep 60; }`;
   const audit = await p.json(['audit', '--check', check, '--check-timeout', '1s']);

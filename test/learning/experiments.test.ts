@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { loopProject } from '../support/loops.ts';
 import { expectOutcome, QUICK, until } from '../support/project.ts';
 
-/** It is a script, which mends mul only if its prompt says so. Trials run side by side, so it keeps no count. */
+/** A scripted agent that fixes mul only if its prompt says so. Trials run in parallel, so it does not count its calls. */
 const LISTENER = `cmd:echo '{"type":"usage","inputTokens":10,"costUsd":0.1}'; sed -i s/777/1/ src/add.js src/neg.js; if grep -q 'Mind mul'; then sed -i s/777/1/ src/mul.js; fi`;
 const proposing = (p, answer) =>
   p.agent(
@@ -138,7 +138,7 @@ test('as a loop, tune refuses a gain that is noise and any attempt to loosen, an
   expect((await p.status('weekly-tuning')).today).toMatchObject({ costUsd: 0.2, runs: 2 });
 });
 
-test('with too little past, tune says so and calls nobody', async () => {
+test('with too few past runs, tune says so and calls nobody', async () => {
   const p = loopProject();
   const proposer = p.agent('');
   expect(await p.json(['tune', '--agent', proposer.spec])).toMatchObject({

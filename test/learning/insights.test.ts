@@ -50,7 +50,7 @@ test('it counts what was met, wasted, refused and overruled, and names what keep
   expect(review).toContain('It is \\<b\\>ugly\\</b\\> \\| @\u200ball');
   expect((await p.pawl(['insights'])).stdout).toMatch(/Goals met +50% +2 of 4[\s\S]*Failure modes/);
 
-  // The traces are kept by now, and a later word on a run must still count.
+  // The summaries are stored by now, and a later decision on a run must still count.
   await p.json(['reject', undone.id]);
   expect(await p.json(['insights'])).toMatchObject({ accepted: 0, rejected: 2, costPerAcceptedUsd: null });
 });

@@ -25,7 +25,7 @@ async function queuedRun() {
   return { id, open, url: p.env.PAWL_DATABASE_URL, store: await open() };
 }
 
-test('of those who take a run over at once one gets it, and its former owner can write no more', {
+test('only one of several processes takes a run over, and its former owner can no longer write', {
   tags: ['smoke'],
 }, async () => {
   const { id, store } = await queuedRun();
@@ -41,7 +41,7 @@ test('of those who take a run over at once one gets it, and its former owner can
   expect((await store.entries(id)).flatMap(({ text }) => text ?? [])).toEqual(['kept']);
 });
 
-test('writers that meet lose nothing, and any text comes back as it was', { tags: ['smoke'] }, async () => {
+test('concurrent writers lose nothing, and any text comes back as it was', { tags: ['smoke'] }, async () => {
   const { id, store } = await queuedRun();
   const texts = ["'); drop table runs; --", 'a\0b', '\ud83d', '%_\\ 漢字', ...'abcd'];
   const journals = await Promise.all(texts.map(() => Journal.open(store, id)));

@@ -1,15 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { LOG_HEAD_BYTES, LOG_TAIL_BYTES } from '../../src/store/log-file.ts';
-import { FORMAT } from '../../src/store/schema.ts';
 import { execute, ON_POSTGRES } from '../support/database.ts';
 import { item, loopProject } from '../support/loops.ts';
 import { expectOutcome, project, QUICK } from '../support/project.ts';
 
 const storeOf = (p) => path.join(p.env.PAWL_HOME, 'pawl.db');
 
-test.each(Array.from({ length: FORMAT }, (_, at) => at + 1))('a store of format %i opens whole', async (format) => {
+/** The formats that have a fixture. A new format needs a fixture too. */
+const FORMATS = [1, 2, 3];
+
+test.skipIf(ON_POSTGRES)('the newest format has a fixture', async () => {
+  const p = project();
+  await p.json(['runs']);
+  execute(p, 'update format set version = 99');
+  expect((await p.pawl(['runs'])).stderr).toContain(`knows formats up to ${FORMATS.at(-1)}.`);
+});
+
+test.each(FORMATS)('a store of format %i opens whole', async (format) => {
   const p = project();
   const fixture = (name) =>
     fs.readFileSync(path.join(import.meta.dirname, 'fixtures', `format-${format}.${name}`), 'utf8');
@@ -58,7 +66,7 @@ test('a log keeps its beginning and its end, within its cap', async () => {
   expect(text).toMatch(/^first\n/);
   expect(text.slice(-5)).toBe('last\n');
   expect(text).toContain('[pawl left out 15 MB here]');
-  expect(text.length).toBeLessThan(LOG_HEAD_BYTES + LOG_TAIL_BYTES + 100);
+  expect(text.length).toBeLessThan(4_000_000 + 1_000_000 + 100);
 });
 
 test('the loops in a store of format 2 keep their records, their memory and what they have handled', async () => {

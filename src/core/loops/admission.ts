@@ -116,9 +116,9 @@ export function admit(
 ): Admission {
   const { now, all, state, live, project } = situation;
   const working = live.filter((claim) => claim.kind === 'work' && claim.project === project);
-  const halt =
-    haltOf(loop, state, all, now) ?? (levelOf(loop, state) !== level && 'The loop’s level has just changed.');
+  const halt = haltOf(loop, state, all, now);
   if (halt) return { skip: halt, cause: 'loop' };
+  if (levelOf(loop, state) !== level) return { skip: 'The loop’s level has just changed.', cause: 'loop' };
   const conflict = conflictOf(wanted, live);
   if (conflict) return { skip: conflict, cause: 'claim' };
   const hold = level !== 'report' && (heldBy(situation) ?? reviewBacklog(loop, shared, situation.waiting));
@@ -138,21 +138,23 @@ export function admit(
   if (overspent) return { skip: overspent, cause: 'daily' };
   // A run of the fleet goes on after the fire that started it, so it must be counted against `concurrency` here.
   const outliving = working.filter((claim) => claim.bound && claim.loop === loop.name);
-  return isFull(working, situation.project, shared.maxRuns) || outliving.length >= loop.concurrency
-    ? 'full'
-    : 'admitted';
+  if (isFull(working, project, shared.maxRuns) || outliving.length >= loop.concurrency) return 'full';
+  return 'admitted';
 }
 
+/** A message that names the loop whose open work keeps this loop waiting, or undefined if there is none. */
 export function heldBy({ holders, all, now }: Pick<Situation, 'holders' | 'all' | 'now'>): string | undefined {
-  const holder = holders.find(
-    ({ loop, state, unfinished }) =>
-      levelOf(loop, state) !== 'report' && !haltOf(loop, state, all, now) && (loop.source ? state.open : unfinished),
-  );
+  const holder = holders.find(({ loop, state, unfinished }) => {
+    if (levelOf(loop, state) === 'report' || haltOf(loop, state, all, now)) return false;
+    const openWork = loop.source ? (state.open ?? 0) : unfinished;
+    return openWork > 0;
+  });
   return holder && `It is held while the loop ${holder.loop.name} has work open.`;
 }
 
 function reviewBacklog(loop: Loop, shared: Shared, waiting: Both<number>): string | undefined {
-  const whose = waiting.loop >= loop.maxWaiting ? 'loop' : waiting.all >= shared.maxWaiting ? 'all' : undefined;
+  const limits = { loop: loop.maxWaiting, all: shared.maxWaiting };
+  const whose = (['loop', 'all'] as const).find((scope) => waiting[scope] >= limits[scope]);
   if (!whose) return undefined;
   const results = `${count(waiting[whose], 'result')} of ${whose === 'loop' ? loop.name : 'all loops'}`;
   return `${results} ${waiting[whose] === 1 ? 'is' : 'are'} waiting for review, which is the limit (maxWaiting).`;

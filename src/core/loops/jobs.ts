@@ -64,17 +64,21 @@ export function sortWork(loop: Loop, level: Level, { items, attempts, triggers, 
   const edited = new Set(triggers.filter(({ kind }) => kind === 'files').map(({ item }) => item.id));
   // A digest that edits nothing reports on its items' branches, and works on none of them.
   const onlyLooks = loop.digest && !loop.edits;
-  const fresh = items.filter((item) => {
+  const fresh: Item[] = [];
+  for (const item of items) {
     const earlier = attempts.get(item.id) ?? [];
     // Without a source the trigger is the item, and gets one real attempt, so that a delivery never runs twice.
     const tried = !loop.source && !earlier.every(({ fate }) => cameToNothing(fate));
-    const found = tried ? 'handled' : standingOfItem(item, earlier, level, loop.attempts, now);
-    const refusal = found === 'new' ? branchRefusal(loop, onlyLooks ? undefined : branchOf(item, usual)) : undefined;
-    const standing = refusal ? { skip: refusal } : found;
-    if (standing === 'handled') sorted.handled.push(item.id);
-    else if (standing !== 'new') sorted.skipped.push({ item: item.id, reason: standing.skip });
-    return standing === 'new';
-  });
+    const itemStatus = tried ? 'handled' : standingOfItem(item, earlier, level, loop.attempts, now);
+    if (itemStatus === 'handled') {
+      sorted.handled.push(item.id);
+      continue;
+    }
+    const branch = onlyLooks ? undefined : branchOf(item, usual);
+    const reason = itemStatus === 'new' ? branchRefusal(loop, branch) : itemStatus.skip;
+    if (reason) sorted.skipped.push({ item: item.id, reason });
+    else fresh.push(item);
+  }
   const [first] = fresh;
   const together = fresh.filter((item) => onlyLooks || (first && branchOf(item, usual) === branchOf(first, usual)));
   const groups = loop.digest

@@ -18,6 +18,11 @@ export interface Given {
   sandbox: boolean;
 }
 
+/** Whether people outside the team can write the text of the loop's items. */
+export function readsOutsideText({ source, on }: Loop): boolean {
+  return source ? source.some(isOutside) : Boolean(on.github ?? on.handOff);
+}
+
 export function deliversCode(permits: readonly ActionPermission[]): boolean {
   return permits.some(({ kind }) => RULES[kind].delivers);
 }
@@ -33,13 +38,12 @@ export function lacksOf(loop: Loop, given: Given): string | undefined {
   if (has('open-pr') && has('push')) return 'work is delivered by "push" or by "open-pr", and not by both.';
   if (loop.level === 'report' || !loop.edits) return undefined;
   const auto = loop.level === 'auto';
-  const outside = loop.source ? loop.source.some(isOutside) : Boolean(loop.on.github ?? loop.on.handOff);
   const lacks = [
     !given.checks && 'checks: commands that prove the work, as in "checks: [npm test]"',
     auto && !given.verifier && 'verifier: a second agent that reviews the change, as in "verifier: codex"',
     auto && !loop.branches?.length && 'branches: the only ones that it may work on, as in "branches: [main]"',
     auto && !given.daily && 'daily: what it may spend in a day, as in "daily: { tokens: 2M }"',
-    outside && !given.sandbox && !loop.waivesSandbox && SANDBOX_LACK,
+    readsOutsideText(loop) && !given.sandbox && !loop.waivesSandbox && SANDBOX_LACK,
   ].filter((lack) => lack !== false);
   if (lacks.length === 0) return undefined;
   return `a loop that changes code at ${loop.level} is refused without:\n${lacks.map((lack) => `  ${lack}`).join('\n')}`;

@@ -47,7 +47,9 @@ export function advance(
 export function firstDue(schedule: Schedule, { due, firedAt }: LoopState, now: number): number {
   const known = due?.schedule === JSON.stringify(schedule);
   if (!('everyMs' in schedule)) return known ? due.at : after(schedule, due ? now : now - THIS_MINUTE_MS);
-  const at = known ? due.at : due && firedAt ? Math.max(now, firedAt + schedule.everyMs) : now;
+  let at = now;
+  if (known) at = due.at;
+  else if (due && firedAt) at = Math.max(now, firedAt + schedule.everyMs);
   // A slot more than two intervals away was calculated before the clock was set back.
   return at > now + 2 * schedule.everyMs ? now + schedule.everyMs : at;
 }

@@ -53,7 +53,9 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
   const { keys } = mergeLayers([config, { layer: given }]);
   const layers = [keys, ...definitions.map((definition) => definition.keys)];
   const named = distinct(given.checks?.length ? given.checks : layers.flatMap(({ checks = [] }) => checks));
-  const checksFrom = given.checks?.length ? 'flags' : named.length > 0 ? 'files' : 'discovery';
+  let checksFrom: Audit['checksFrom'] = 'discovery';
+  if (given.checks?.length) checksFrom = 'flags';
+  else if (named.length > 0) checksFrom = 'files';
   const staysHere = checksFrom === 'flags' || (checksFrom === 'discovery' && suggestCheck(cwd, cwd));
   const folder = staysHere ? place.folder : '';
   const usual = await discoverChecks(path.join(checkout, folder), checkout, env);

@@ -35,10 +35,12 @@ export async function readHistory(
   );
   const loops: LoopFacts[] = [];
   for (const each of files) {
-    const { name, file } = each;
-    loops.push(
-      'fault' in each ? each : { name, file, ...each.terms, ...(await historyOf(host, place, each.terms.loop, runs)) },
-    );
+    if ('error' in each) {
+      loops.push(each);
+      continue;
+    }
+    const history = await historyOf(host, place, each.terms.loop, runs);
+    loops.push({ name: each.name, file: each.file, ...each.terms, ...history });
   }
   return {
     loops,

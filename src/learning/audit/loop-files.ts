@@ -11,7 +11,7 @@ import { InputError } from '../../core/shared/errors.ts';
 
 /** `file` is relative to the repository's root. */
 export type LoopFile = { name: string; file: string } & (
-  | { fault: string }
+  | { error: string }
   | { definition: Definition; terms: LoopTerms }
 );
 
@@ -34,7 +34,7 @@ export function readLoopFiles(checkout: string, config: Config): Promise<LoopFil
       return { name, file, definition, terms };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      return { name, file, fault: error.message };
+      return { name, file, error: error.message };
     }
   };
   return Promise.all([...loopFilesOf(checkout)].map(read));

@@ -54,12 +54,10 @@ export async function plantSyntax(
   for (const mutation of targets.map(syntaxFaultIn)) {
     if (left.length === 0) break;
     const reactions: Record<string, Reaction> = {};
-    for (const { check, baseline } of left)
-      reactions[check.run] = reactionToSyntax(
-        baseline,
-        await withFault(bench.worktree, mutation, () => bench.run(check)),
-        mutation.file,
-      );
+    for (const { check, baseline } of left) {
+      const result = await withFault(bench.worktree, mutation, () => bench.run(check));
+      reactions[check.run] = reactionToSyntax(baseline, result, mutation.file);
+    }
     const report = reportOf(bench, 'syntax', mutation, reactions);
     reports.push(report);
     onProgress(`A syntax fault in ${mutation.file}: ${WORDS[report.reaction]}`);

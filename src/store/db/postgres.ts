@@ -6,12 +6,19 @@ import type { Db } from '../schema.ts';
 
 /** "pawl" in ASCII. */
 const WRITE_LOCK = 0x7061776c;
+/** The type ids of `bigint` and `numeric`, which pg would otherwise return as strings. */
 const NUMBERS = [20, 1700];
 const CONNECTIONS = 8;
 /** A frozen client loses its locks after this long. */
 const IDLE_IN_TRANSACTION_MS = 5000;
 const ANSWER_MS = 30_000;
-const LOST = /^(08|57P0|53300|25P03|ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ENOTFOUND)/;
+/** The SQLSTATE codes and Node's system codes for a server that is unreachable, shutting down or out of connections. */
+const OUTAGE_CODE = /^(08|57P0|53300|25P03|ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ENOTFOUND)/;
+/** Node's codes for a failed TLS handshake or a rejected certificate. */
+const TLS_CODE = /^ERR_(O?SSL|TLS)_|CERT|CRL|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$|^HOSTNAME_MISMATCH$/;
+/** The errors that pg raises itself have no code, so they can only be recognised by their messages. */
+const OUTAGE_MESSAGE = /Connection terminated|not queryable|timeout exceeded when|Query read timeout/;
+const HANDSHAKE_MESSAGE = /SSL|SASL|certificate/;
 
 /** The server's clock, in epoch milliseconds. Machines need not agree on the time for a lease to hold. */
 export const NOW: RawBuilder<number> = sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
@@ -27,10 +34,17 @@ export async function excludeWriters(db: Db): Promise<void> {
 
 /** Whether the server is unreachable, and may come back. */
 export function isOutage(error: unknown): boolean {
-  return (
-    LOST.test(errorCode(error) ?? '') ||
-    /Connection terminated|not queryable|timeout exceeded when|Query read timeout/.test(errorMessage(error))
-  );
+  const code = errorCode(error);
+  return code === undefined ? OUTAGE_MESSAGE.test(errorMessage(error)) : OUTAGE_CODE.test(code);
+}
+
+/** Whether an error comes from the server or from the connection to it. */
+export function isServerError(error: unknown): boolean {
+  if (isOutage(error)) return true;
+  // Every error that the server sends has a `severity`, and every failed system call has a `syscall`.
+  if (error instanceof Error && ('severity' in error || 'syscall' in error)) return true;
+  const code = errorCode(error);
+  return code === undefined ? HANDSHAKE_MESSAGE.test(errorMessage(error)) : TLS_CODE.test(code);
 }
 
 /** The address without its user, password and query, for messages. */

@@ -8,7 +8,7 @@ import {
   SqliteDialect,
   type SqliteStatement,
 } from 'kysely';
-import { errorMessage } from '../../core/shared/errors.ts';
+import { classifySqliteError } from './sqlite-errors.ts';
 
 const BUSY_TIMEOUT_MS = 30_000;
 /** Earlier versions can lose a commit when processes write and checkpoint at once. */
@@ -68,9 +68,10 @@ export async function openSqlite(file: string): Promise<Dialect> {
 async function switchToWal(database: Database): Promise<void> {
   for (let tries = 1; ; tries++) {
     try {
-      return database.exec('PRAGMA journal_mode = WAL');
+      database.exec('PRAGMA journal_mode = WAL');
+      return;
     } catch (error) {
-      if (tries === 100 || !/locked|busy/i.test(errorMessage(error))) throw error;
+      if (tries === 100 || classifySqliteError(error) !== 'busy') throw error;
       await sleep(10 + Math.random() * 40);
     }
   }

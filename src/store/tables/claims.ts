@@ -17,25 +17,19 @@ const RUN = 'its run';
  */
 export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string }): Promise<Claim[]> {
   const all = db.selectFrom('claims').selectAll();
-  const rows = await (Array.isArray(which)
-    ? all.where('kind', 'in', which)
-    : all.where('key', '=', which.key)
-  ).execute();
+  const query = Array.isArray(which) ? all.where('kind', 'in', which) : all.where('key', '=', which.key);
+  const rows = await query.execute();
   const self = JSON.stringify(thisProcess());
   const others = [...new Set(rows.map(({ owner }) => owner))].filter((owner) => owner !== self && owner !== RUN);
   // In a shared store the process may be on another machine, so only its heartbeat shows whether it is alive.
   const alive = others.filter((owner) => isShared(db) || isAlive(JSON.parse(owner) as Owner));
-  const bound = rows.flatMap(({ owner, run }) => (owner === RUN && run) || []);
-  const open =
-    bound.length > 0
-      ? await db.selectFrom('runs').select('id').where('id', 'in', bound).where('outcome', 'is', null).execute()
-      : [];
+  const boundRuns = rows.flatMap(({ owner, run }) => (owner === RUN && run ? [run] : []));
+  const unfinished = await filterUnfinished(db, boundRuns);
   return rows
-    .filter(({ owner, run, expires_at }) =>
-      owner === RUN
-        ? open.some(({ id }) => id === run)
-        : owner === self || (alive.includes(owner) && expires_at > Date.now()),
-    )
+    .filter(({ owner, run, expires_at }) => {
+      if (owner === RUN) return run !== null && unfinished.includes(run);
+      return owner === self || (alive.includes(owner) && expires_at > Date.now());
+    })
     .map(({ owner, expires_at, run, kind, ...rest }) => ({
       ...rest,
       kind: kind as Claim['kind'],
@@ -43,6 +37,12 @@ export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string 
       expiresAt: expires_at,
       ...(owner === RUN && { bound: true }),
     }));
+}
+
+async function filterUnfinished(db: Db, runs: readonly string[]): Promise<string[]> {
+  if (runs.length === 0) return [];
+  const rows = await db.selectFrom('runs').select('id').where('id', 'in', runs).where('outcome', 'is', null).execute();
+  return rows.map(({ id }) => id);
 }
 
 /** Takes the claims, replacing any earlier holder, and returns their token. */
@@ -68,9 +68,8 @@ export async function takeClaims(db: Db, key: LoopKey, wanted: readonly Wanted[]
 /** The heartbeat. Returns how many claims still have this token. */
 export async function renewClaims(db: Db, token: number, run?: string): Promise<number> {
   const change = { expires_at: Date.now() + CLAIM_MS, ...(run && { run }) };
-  return Number(
-    (await db.updateTable('claims').set(change).where('token', '=', token).executeTakeFirst()).numUpdatedRows,
-  );
+  const { numUpdatedRows } = await db.updateTable('claims').set(change).where('token', '=', token).executeTakeFirst();
+  return Number(numUpdatedRows);
 }
 
 /** Makes the claims with this token last until their run has ended, even if this process dies. */

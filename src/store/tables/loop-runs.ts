@@ -10,7 +10,7 @@ import type { Attempt, LoopRunStatus } from '../../core/loops/history/run-status
 import type { Mark } from '../../core/loops/history/trust.ts';
 import { IGNORED_FOR_TRUST } from '../../core/loops/history/trust.ts';
 import type { Level } from '../../core/loops/loop.ts';
-import type { Db } from '../schema.ts';
+import type { Db, Tables } from '../schema.ts';
 
 export interface LoopKey {
   project: string;
@@ -74,6 +74,19 @@ export function ledgerSince(db: Db, project: string, day: string): Promise<(Spen
   return query.where('project', '=', project).where('day', '>=', day).orderBy('day').execute();
 }
 
+type AttemptRow = Pick<Tables['loop_runs'], 'run' | 'level' | 'fate' | 'pushed' | 'at'> & { revision: string };
+
+function toAttempt(row: AttemptRow): Attempt {
+  return {
+    run: row.run,
+    revision: row.revision,
+    level: row.level as Level,
+    fate: row.fate as LoopRunStatus,
+    pushed: row.pushed ?? undefined,
+    at: row.at,
+  };
+}
+
 /** A loop's attempts on these items, by item id and oldest first. */
 export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[]): Promise<Map<string, Attempt[]>> {
   const found = new Map<string, Attempt[]>();
@@ -89,9 +102,8 @@ export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[])
       .where('attempts.loop', '=', key.loop)
       .where('item', 'in', padded)
       .execute();
-    for (const { item, level, fate, pushed, ...rest } of rows.sort((a, b) => a.at - b.at)) {
-      const attempt = { ...rest, level: level as Level, fate: fate as LoopRunStatus, pushed: pushed ?? undefined };
-      found.set(item, [...(found.get(item) ?? []), attempt]);
+    for (const row of rows.sort((a, b) => a.at - b.at)) {
+      found.set(row.item, [...(found.get(row.item) ?? []), toAttempt(row)]);
     }
   }
   return found;
@@ -106,7 +118,10 @@ export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, matte
     .where('attempts.project', '=', project)
     .where('matter', '=', matter)
     .execute();
-  return rows.filter(({ other }) => other !== loop).sort((a, b) => a.at - b.at) as Attempt[];
+  return rows
+    .filter(({ other }) => other !== loop)
+    .sort((a, b) => a.at - b.at)
+    .map((row) => ({ ...toAttempt(row), other: row.other }));
 }
 
 /** A project's runs that have one of these statuses, oldest first. */
@@ -168,7 +183,7 @@ export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<Mark[
     .orderBy('at', 'desc')
     .limit(MARKS_READ)
     .execute();
-  return rows as Mark[];
+  return rows.map(({ run, level, fate, at }) => ({ run, level: level as Level, fate: fate as LoopRunStatus, at }));
 }
 
 export async function lastReportOf(db: Db, { project, loop }: LoopKey): Promise<string | undefined> {
@@ -190,9 +205,10 @@ export async function lastAccountsOf(db: Db, { project, loop }: LoopKey): Promis
   return first ? (JSON.parse(first.entry) as Created).accounts : {};
 }
 
+/** How many of a loop's runs have one status, and what they cost together. */
 export interface Tally {
   loop: string;
-  fate: LoopRunStatus;
+  status: LoopRunStatus;
   runs: number;
   costUsd: number | null;
 }
@@ -204,5 +220,10 @@ export async function talliesOf(db: Db, project: string): Promise<Tally[]> {
     .where('project', '=', project)
     .groupBy(['loop', 'fate'])
     .execute();
-  return rows.map((row) => ({ ...row, fate: row.fate as LoopRunStatus, runs: Number(row.runs) }));
+  return rows.map((row) => ({
+    loop: row.loop,
+    status: row.fate as LoopRunStatus,
+    runs: Number(row.runs),
+    costUsd: row.costUsd,
+  }));
 }

@@ -49,12 +49,15 @@ export async function tracedRuns(
   return {
     runs: rows
       .filter(({ outcome }) => outcome !== null)
-      .map(({ id, created_at, changed_at, traced_at, version, trace }) => ({
-        id,
-        createdAt: created_at,
-        changedAt: changed_at,
-        trace: trace && traced_at === changed_at && version === SUMMARY_VERSION ? JSON.parse(trace) : undefined,
-      })),
+      .map((row) => {
+        const isCurrent = row.traced_at === row.changed_at && row.version === SUMMARY_VERSION;
+        return {
+          id: row.id,
+          createdAt: row.created_at,
+          changedAt: row.changed_at,
+          trace: row.trace && isCurrent ? JSON.parse(row.trace) : undefined,
+        };
+      }),
     next: last && { ...filter, until: last.created_at, below: last.id },
   };
 }

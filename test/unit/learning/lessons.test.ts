@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { NO_MESSAGE } from '../../../src/core/checks/findings.ts';
-import { failureModeOf } from '../../../src/core/learning/insights/failure-modes.ts';
+import { failureModesAtStart } from '../../../src/core/learning/insights/failure-modes.ts';
 import { formatLesson, lessonsThatApply, lessonText, parseLessons } from '../../../src/core/learning/lesson.ts';
 import { proposeLessons } from '../../../src/core/learning/propose-lessons.ts';
 
@@ -33,11 +33,10 @@ test.each(['[when:: x]', '[loop\u0007: x]', '<!--- x'])(
 );
 
 test('a lesson about a test with a time in its name applies to its next failure', () => {
-  const traces = ['12ms', '34ms'].map((id) => ({
-    id,
-    flaky: [],
-    troubles: [failureModeOf({ check: 't', kind: 'test', test: `ends in ${id}, or so`, message: NO_MESSAGE })],
-  }));
+  const traces = ['12ms', '34ms'].map((id) => {
+    const failures = [{ check: 't', kind: 'test', test: `ends in ${id}, or so`, message: NO_MESSAGE }];
+    return { id, flaky: [], troubles: failureModesAtStart({ work: { checkpoints: [{ judgement: { failures } }] } }) };
+  });
   const lessons = parseLessons(proposeLessons(traces).map(formatLesson).join('\n'));
   expect(lessonsThatApply(lessons, ['ends in 56ms, or so'])).toEqual([expect.stringContaining('left failing. Run')]);
 });

@@ -70,7 +70,7 @@ test('between equals a gain is seldom seen', () => {
   expect(draws.filter((cases) => gainOf(evaluated(cases, [null, null])).real).length).toBeLessThanOrEqual(3);
 });
 
-test('no try at a held-out job is seen, and trouble is left to learn from', () => {
+test('the proposer sees no attempt at a held-out job, and still has failures to learn from', () => {
   const runs = fc.array(fc.record({ task: fc.nat(12).map(String), troubles: fc.constantFrom([], [{}]) }), {
     maxLength: 30,
   });

@@ -60,7 +60,7 @@ test('an item’s text arrives whole, inside a mark that it cannot close, and is
   );
 });
 
-test('data that an item lacks is a fault, and nothing is read from a prototype', () => {
+test('data that an item lacks is an error, and nothing is read from a prototype', () => {
   const one = [{ id: '1', title: 't', revision: '', data: { pr: { number: 7 } } }];
   expect(render('{{ item.data.pr.number }}', 'l', one, false).text).toBe('7');
   for (const name of ['pr.title', 'constructor'])
@@ -100,12 +100,12 @@ test.each([
   ['report', 'rejected rejected', 'paused'],
   ['assist', 'failed failed failed failed failed', 'paused'],
   ['assist', 'failed failed failed failed waiting failed', undefined],
-])('at %s, after "%s" (newest first), a loop is %s', (level, fates, expected) => {
-  const marks = fates.split(' ').map((fate) => ({ level, fate, at: 5 }));
-  const change = sanction({ level }, {}, marks, 10);
+])('at %s, after "%s" (newest first), a loop is %s', (level, statuses, expected) => {
+  const results = statuses.split(' ').map((status) => ({ level, status, at: 5 }));
+  const change = sanction({ level }, {}, results, 10);
   expect(change?.text).toEqual(expected && expect.stringContaining(expected));
-  expect(sanction({ level }, change?.state ?? {}, marks, 11)).toBeUndefined();
-  expect(sanction({ level }, { unpausedAt: 6 }, marks, 11)).toBeUndefined();
+  expect(sanction({ level }, change?.state ?? {}, results, 11)).toBeUndefined();
+  expect(sanction({ level }, { unpausedAt: 6 }, results, 11)).toBeUndefined();
 });
 
 test('memory stays short, keeps a person’s lines, and lets no item write one', () => {

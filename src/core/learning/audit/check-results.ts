@@ -35,9 +35,12 @@ export function healthOf(
   const names = (wanted: boolean): string[] => failures.filter((test) => steady(testKey(test)) === wanted).map(testId);
   const flaky = [...new Set([...names(false), ...runs.flatMap((run) => run.flaky)])];
   const worst = runs.find(isBroken) ?? runs.find((run) => !passes(run));
-  const wavers = flaky.length > 0 || new Set(runs.map(passes)).size > 1;
+  let health: CheckReport['health'] = 'green';
+  if (runs.some(isBroken)) health = 'broken';
+  else if (flaky.length > 0 || new Set(runs.map(passes)).size > 1) health = 'flaky';
+  else if (worst) health = 'red';
   return {
-    health: runs.some(isBroken) ? 'broken' : wavers ? 'flaky' : worst ? 'red' : 'green',
+    health,
     note: worst && complaintOf(worst),
     ms: runs.map(({ ms }) => ms),
     tests: Math.max(0, ...runs.map(({ tests, unnamed = 0 }) => tests.length + unnamed)),

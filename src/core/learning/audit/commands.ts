@@ -48,8 +48,9 @@ export function shippingIn(command: string, tasks: Tasks, seen: Set<string> = ne
   for (const { words } of simpleCommands(command)) {
     const [program = '', ...args] = words.map((word) => posix.basename(word));
     const script = packageScript(words);
-    const runsMany = /^(make|run-[sp]|npm-run-all)$/.test(program);
-    const names = script ? [script] : runsMany ? args : [];
+    let names: string[] = [];
+    if (script) names = [script];
+    else if (/^(make|run-[sp]|npm-run-all)$/.test(program)) names = args;
     const subjects = [program, ...names, ...args.slice(0, 1).filter((word) => !/^-|test|spec/.test(word))];
     if (REACHES_OUT.test(program) || subjects.some((word) => SHIPS.test(word))) return words.join(' ');
     const behind = names.flatMap((name) => tasks(program === 'make' ? 'make' : 'script', name));

@@ -26,7 +26,7 @@ export interface LoopHistory {
   halt?: string;
 }
 
-export type LoopFacts = { name: string; file: string } & ({ fault: string } | (LoopTerms & LoopHistory));
+export type LoopFacts = { name: string; file: string } & ({ error: string } | (LoopTerms & LoopHistory));
 
 export interface History {
   /** An agent that a run would find here. */

@@ -25,16 +25,23 @@ interface Rule {
   only?: readonly Language[];
 }
 
-const PAIRS = '=== !==,== !=,< >=,> <=,&& ||,and or,true false,True False,+ -,+= -=,-eq -ne,-lt -ge,-gt -le';
-const OPPOSITES = new Map(
-  PAIRS.split(',').flatMap((pair): [string, string][] => {
-    const [one = '', other = ''] = pair.split(' ');
-    return [
-      [one, other],
-      [other, one],
-    ];
-  }),
-);
+const PAIRS: readonly (readonly [string, string])[] = [
+  ['===', '!=='],
+  ['==', '!='],
+  ['<', '>='],
+  ['>', '<='],
+  ['&&', '||'],
+  ['and', 'or'],
+  ['true', 'false'],
+  ['True', 'False'],
+  ['+', '-'],
+  ['+=', '-='],
+  ['-eq', '-ne'],
+  ['-lt', '-ge'],
+  ['-gt', '-le'],
+];
+const OPPOSITES = new Map([...PAIRS, ...PAIRS.map(([one, other]) => [other, one] as const)]);
+/** `*`, `/` and `%` have no opposite, and become `+`. */
 const opposite = (found: string): string => OPPOSITES.get(found) ?? '+';
 const next = (found: string): string => String(Number(found) + 1);
 

@@ -50,17 +50,17 @@ function testSteps(facts: Facts, audit: Judged): Steps {
   return [
     broken && {
       why: `${broken.name} cannot be run. ${broken.note}`,
-      do: 'Mend that, or give pawl audit a --setup or a longer --check-timeout',
+      do: 'Fix that, or give pawl audit a --setup or a longer --check-timeout',
     },
-    /blind|weak/.test(audit.tests.verdict) &&
+    (audit.tests.verdict === 'blind' || audit.tests.verdict === 'weak') &&
       missedStep(audit, `${sightText(audit.tests)}, so an agent’s wrong change could pass.`),
     red && {
-      why: `${red.name} fails as the code stands: ${listOf(red.failing, 3) || red.note}`,
+      why: `${red.name} fails on the current code: ${listOf(red.failing, 3) || red.note}`,
       do: `pawl goal "Make the tests pass" --check ${shellQuote(red.command)}`,
     },
     flaky && {
       why: `${flaky.name} gives different results on the same code.`,
-      do: `Make ${listOf(flaky.flaky, 3) || 'it'} steady, then: pawl audit`,
+      do: `Make ${listOf(flaky.flaky, 3) || 'it'} reliable, then: pawl audit`,
     },
   ];
 }
@@ -102,12 +102,10 @@ function agentStep({ agent }: Facts, { checks }: Judged): NextStep {
 function staticStep(facts: Facts, { checks, stages }: Judged): NextStep {
   const check = checks.find(({ stage }) => stage === 'static');
   const add = 'In .pawl/config.yaml, add a linter or type check to checks: { run: COMMAND, stage: static }';
-  const mend =
-    check &&
-    (check.health === 'green'
-      ? `Make ${check.name} read the sources and fail on errors`
-      : `Make this pass: ${check.command}`);
-  return { why: stages.static.why, do: mend ?? useUnused(facts, 'static') ?? add };
+  const { why } = stages.static;
+  if (!check) return { why, do: useUnused(facts, 'static') ?? add };
+  if (check.health === 'green') return { why, do: `Make ${check.name} read the sources and fail on errors` };
+  return { why, do: `Make this pass: ${check.command}` };
 }
 
 function sandboxSteps({ checks }: Judged): Steps {
@@ -127,18 +125,14 @@ function eventStep({ loops }: Facts): NextStep | undefined {
 
 function liveStep({ checks, stages }: Judged): NextStep {
   const check = checks.find(({ stage }) => stage === 'live');
-  const first = stages.live.status === 'no' ? 'pawl init deploy-verifier --url ADDRESS' : 'pawl serve';
-  return {
-    why: stages.live.why,
-    do: !check ? first : check.health === 'not-run' ? 'pawl audit --live' : `Make this pass: ${check.name}`,
-  };
+  const { why, status } = stages.live;
+  if (!check) return { why, do: status === 'no' ? 'pawl init deploy-verifier --url ADDRESS' : 'pawl serve' };
+  return { why, do: check.health === 'not-run' ? 'pawl audit --live' : `Make this pass: ${check.name}` };
 }
 
 function learningStep({ loops, runs }: Facts, audit: Judged): NextStep {
   const tuner = validLoops(loops).find(({ loop }) => loop.tune);
-  const first = runs > 0 ? 'pawl lessons' : 'pawl init weekly-tuning';
-  return {
-    why: audit.loops.selfImproving.why,
-    do: tuner ? `pawl ${tuner.halt ? 'loops' : 'fire'} ${tuner.name}` : first,
-  };
+  const { why } = audit.loops.selfImproving;
+  if (tuner) return { why, do: `pawl ${tuner.halt ? 'loops' : 'fire'} ${tuner.name}` };
+  return { why, do: runs > 0 ? 'pawl lessons' : 'pawl init weekly-tuning' };
 }

@@ -109,5 +109,5 @@ function learningLoop({ lessons, cases, loops }: Facts): Rating {
   if (tuners.length > 0) return partly(`Paused, expired or never fired: ${namesOf(tuners)}.`);
   return cases > 0
     ? partly(`It has ${count(cases, 'saved case')}, but no lesson and no tuning loop.`)
-    : no('Nothing that runs teach reaches later ones.');
+    : no('Later runs learn nothing from earlier ones.');
 }

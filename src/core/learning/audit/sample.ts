@@ -56,9 +56,8 @@ export function sampleOf({ named, others }: ReturnType<typeof sortSources>, most
   while (sample.length < most) {
     const farTurn = sample.length % UNNAMED_EVERY === UNNAMED_EVERY - 1;
     // A small tested core must not be outweighed by the untested code around it.
-    const mutation = farTurn
-      ? (far.shift() ?? near.shift())
-      : (near.shift() ?? (isNarrow(sample, named) ? undefined : far.shift()));
+    if (!farTurn && near.length === 0 && isNarrow(sample, named)) break;
+    const mutation = farTurn ? (far.shift() ?? near.shift()) : (near.shift() ?? far.shift());
     if (!mutation) break;
     sample.push(mutation);
   }
@@ -76,7 +75,9 @@ function spread(sources: readonly Source[], most: number): Mutation[] {
   const lists: Mutation[][] = [];
   for (const source of sources) {
     const list = shuffled(mutationsOf(source), ({ before }) => before).sort((a, b) => a.rank - b.rank);
-    if (list.length > 0 && lists.push(list) === most) break;
+    if (list.length === 0) continue;
+    lists.push(list);
+    if (lists.length === most) break;
   }
   const longest = Math.max(0, ...lists.map(({ length }) => length));
   return Array.from({ length: Math.min(longest, most) }, (_, round) =>

@@ -55,7 +55,7 @@ function gist(message: string): string {
   );
 }
 
-export function failureModeOf({ check, kind, test, group, file, message, expected, actual }: Failure): FailureMode {
+function failureModeOf({ check, kind, test, group, file, message, expected, actual }: Failure): FailureMode {
   const compared = expected !== undefined && actual !== undefined;
   const detail = oneLine(compared ? `expected ${expected}, got ${actual}` : message, 200);
   if (kind === 'holdout') return { kind, signature: 'A holdout fails' };
@@ -89,7 +89,8 @@ function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySe
   if (setback === 'clean')
     found.push({ kind: 'unclean', signature: 'Passed in the worktree, and failed on a clean checkout' });
   if (setback === 'holdout') found.push({ kind: 'holdout', signature: 'A holdout fails' });
-  for (const reason of setback === 'rejected' ? (factsOf(state, checkpoint).verdict?.reasons ?? []).slice(0, 3) : [])
+  const verdict = setback === 'rejected' ? factsOf(state, checkpoint).verdict : undefined;
+  for (const reason of verdict?.reasons.slice(0, 3) ?? [])
     found.push({
       kind: 'verifier',
       signature: `The verifier rejected it: ${gist(reason)}`,

@@ -9,7 +9,8 @@ export const DAY_MS = 86_400_000;
 
 /** The period that gives a chart between a few and a few dozen bars. */
 export function periodFor(spanMs: number): Period {
-  return spanMs <= 32 * DAY_MS ? 'day' : spanMs <= 200 * DAY_MS ? 'week' : 'month';
+  if (spanMs <= 32 * DAY_MS) return 'day';
+  return spanMs <= 200 * DAY_MS ? 'week' : 'month';
 }
 
 /** The name of the period that contains `at`. A week begins on Monday. */
@@ -23,7 +24,12 @@ export function periodOf(at: number, period: Period): string {
 export function periodsBetween(first: string, last: string, period: Period): string[] {
   const names = new Set([first]);
   const date = new Date(`${first.length === 7 ? `${first}-01` : first}T12:00`);
-  for (let name = first; name < last; names.add(name)) name = periodOf(date.setDate(date.getDate() + 1), period);
+  let name = first;
+  while (name < last) {
+    date.setDate(date.getDate() + 1);
+    name = periodOf(date.getTime(), period);
+    names.add(name);
+  }
   return [...names];
 }
 

@@ -61,6 +61,7 @@ export interface RunSummary {
    */
   waits: number[];
   waitingSince?: number;
+  /** What went wrong. Like every field here, it is stored under this name. */
   troubles: FailureMode[];
   /** For a goal that was met: the signatures of what failed at the start, and the files that the run changed. */
   mended?: { signatures: string[]; files: string[] };
@@ -116,7 +117,7 @@ function standingOf(state: RunState): RunSummary['goal'] {
 }
 
 /** All attempts at an item have the same task id, whatever commit they began at. */
-export function taskOf(state: RunState): string {
+function taskOf(state: RunState): string {
   const { assignment } = state.spec;
   const items = assignment?.items.map((item) => item.id) ?? [];
   const job = items.length > 0 ? [assignment?.loop?.name, items] : [state.spec.origin.tree, state.spec.goal.text];
@@ -132,14 +133,11 @@ function workerOf(
   const entries = journals.find((journal) => journal.some(starts)) ?? [];
   const [first, ...later] = entries.slice(Math.max(0, entries.findIndex(starts)));
   const spec = first?.type === 'call-started' ? first.agent : state.spec.goal.agent;
-  const during = later.slice(
-    0,
-    Math.max(
-      0,
-      later.findIndex(({ type }) => type === 'call-ended'),
-    ),
+  const callEnd = later.findIndex(({ type }) => type === 'call-ended');
+  const during = later.slice(0, Math.max(0, callEnd));
+  const [reported] = during.flatMap((entry) =>
+    entry.type === 'spent' && !entry.child && entry.model ? [entry.model] : [],
   );
-  const [reported] = during.flatMap((entry) => (entry.type === 'spent' && !entry.child && entry.model) || []);
   const [, cli, named] = /^(?!cmd:|acp:)([^:]*):?(.*)$/s.exec(spec) ?? [];
   return { agent: cli ?? oneLine(spec, 200), model: oneLine(reported ?? named ?? '', 100) || undefined };
 }

@@ -14,7 +14,8 @@ export const NO_WASTE: Waste = { turns: 0, unmetered: 0, tokens: 0, costUsd: 0 }
 
 /** The spend is null if turns were wasted and none of them reported its spend. */
 export function sumOfWaste(a: Waste, b: Waste): Waste {
-  if (a.turns === 0 || b.turns === 0) return a.turns === 0 ? b : a;
+  if (a.turns === 0) return b;
+  if (b.turns === 0) return a;
   return {
     turns: a.turns + b.turns,
     unmetered: a.unmetered + b.unmetered,

@@ -80,13 +80,13 @@ function worstOf(loop: Loop, evidence: Evidence, now: number): { worst: Day; not
     return { worst: { runs, tokens: null, costUsd: capped }, notes: [dollars] };
   }
   const estimated = priced !== undefined && (capped === null || priced < capped);
-  const notes = [
-    inTokens,
-    estimated
-      ? `The dollars are those tokens at ${price?.from}. No cap holds them to that${capped === null ? '' : `, only to ${formatDollars(capped)}`}. Set daily.cost for a closer one.`
-      : `The dollars are held by ${costBy}${loop.daily.costUsd === undefined ? '. Set daily.cost for a closer cap' : ''}.`,
-  ];
-  return { worst: { runs, tokens, costUsd: estimated ? priced : capped }, notes };
+  if (estimated) {
+    const cap = capped === null ? '' : `, only to ${formatDollars(capped)}`;
+    const dollars = `The dollars are those tokens at ${price?.from}. No cap holds them to that${cap}. Set daily.cost for a closer one.`;
+    return { worst: { runs, tokens, costUsd: priced }, notes: [inTokens, dollars] };
+  }
+  const hint = loop.daily.costUsd === undefined ? ' Set daily.cost for a closer cap.' : '';
+  return { worst: { runs, tokens, costUsd: capped }, notes: [inTokens, `The dollars are held by ${costBy}.${hint}`] };
 }
 
 function fromRecord({ days, span, price, unreported }: Evidence): Pick<Forecast, 'likely' | 'peak' | 'notes'> {

@@ -6,6 +6,7 @@ import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { count, listOf, oneLine } from '../../shared/text.ts';
 import { dayOf } from '../daily-budget.ts';
+import type { ItemRef } from '../item.ts';
 
 export const MEMORY_CHARACTERS = 16_000;
 const LINES_KEPT = 20;
@@ -41,23 +42,22 @@ export function partsOf(memory: string): { notes: string; runs: string } {
   return { notes: lines(false), runs: lines(true) };
 }
 
+function describeItems(items: readonly ItemRef[]): string {
+  const [first] = items;
+  if (first && items.length === 1) return `item ${first.id} "${oneLine(first.title, 80)}"`;
+  const ids = items.map((item) => item.id);
+  return `${count(items.length, 'item')} (${listOf(ids, 8)})`;
+}
+
 function lineFor(state: RunState): string {
   const { assignment } = state.spec;
   const { report, opinion, rejectionReason } = state.delivery;
   const ending = endingOf(state);
-  const items = assignment?.items ?? [];
-  const saw =
-    items.length === 1
-      ? `item ${items[0]?.id} "${oneLine(items[0]?.title ?? '', 80)}"`
-      : `${count(items.length, 'item')} (${listOf(
-          items.map((item) => item.id),
-          8,
-        )})`;
   const said = report
     ? (report.memory ?? report.text)
     : state.agents.calls.findLast(({ role }) => isEditingRole(role))?.summary;
   const parts = [
-    `${oneLine(saw, 160)} ended ${ending?.outcome}.`,
+    `${oneLine(describeItems(assignment?.items ?? []), 160)} ended ${ending?.outcome}.`,
     !report && oneLine(ending?.reason ?? '', 160),
     opinion &&
       ending?.outcome !== 'stopped' &&

@@ -12,10 +12,10 @@ export interface LoopRecord {
 }
 
 export function recordOf(
-  tallies: readonly { fate: LoopRunStatus; runs: number; costUsd: number | null }[],
+  tallies: readonly { status: LoopRunStatus; runs: number; costUsd: number | null }[],
 ): LoopRecord {
-  const runs = (fate?: LoopRunStatus): number =>
-    tallies.filter((tally) => !fate || tally.fate === fate).reduce((sum, tally) => sum + tally.runs, 0);
+  const runs = (status?: LoopRunStatus): number =>
+    tallies.filter((tally) => !status || tally.status === status).reduce((sum, tally) => sum + tally.runs, 0);
   const costs = tallies.flatMap(({ costUsd }) => costUsd ?? []);
   const costUsd = costs.length > 0 ? Number(costs.reduce((sum, cost) => sum + cost).toFixed(9)) : null;
   const accepted = runs('accepted');

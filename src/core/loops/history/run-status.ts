@@ -56,14 +56,11 @@ export function loopRunStatus(state: RunState): LoopRunStatus {
     case 'stopped':
       return 'stopped';
     case 'met':
-    case 'reported':
+    case 'reported': {
       // At `auto` nobody is asked, so a performed action counts as accepted until a person rejects it.
-      return (
-        opinion ??
-        (assignment?.level === 'auto' && actionPlan?.actions.some(({ status }) => status === 'done')
-          ? 'accepted'
-          : 'done')
-      );
+      const performed = actionPlan?.actions.some(({ status }) => status === 'done');
+      return opinion ?? (assignment?.level === 'auto' && performed ? 'accepted' : 'done');
+    }
     case 'already-met':
       return 'done';
     default:
@@ -93,7 +90,7 @@ const RUNS_AN_HOUR = 6;
  * The attempts that count at a level. A report did not do the work, so a loop that was raised above `report` takes the
  * item again.
  */
-export function countingAt(level: Level, attempts: readonly Attempt[]): Attempt[] {
+function countingAt(level: Level, attempts: readonly Attempt[]): Attempt[] {
   return attempts.filter((attempt) => level === 'report' || attempt.level !== 'report');
 }
 
@@ -131,6 +128,12 @@ function standingAfterPush({ revision, subject }: Item, pusher: Attempt): 'handl
     : 'handled';
 }
 
+/** Whether an attempt was on the item as it is now. For a CI failure, a rejection covers the whole red streak. */
+function isOnSameRevision({ revision, fate }: Attempt, item: Item): boolean {
+  if (item.subject?.workflows === undefined) return revision === item.revision;
+  return fate === 'rejected' ? isSameRedStreak(revision, item.revision) : isSameTry(revision, item.revision);
+}
+
 /**
  * Whether an item needs a run (`new`), needs nothing (`handled`), or is skipped for a reason that people should see.
  */
@@ -144,10 +147,7 @@ export function standingOfItem(
   const pusher = pusherOf(item, attempts);
   const afterPush = pusher && standingAfterPush(item, pusher);
   if (afterPush) return afterPush;
-  const spell = item.subject?.workflows !== undefined;
-  const tries = countingAt(level, attempts).filter(({ revision, fate }) =>
-    spell ? (fate === 'rejected' ? isSameRedStreak : isSameTry)(revision, item.revision) : revision === item.revision,
-  );
+  const tries = countingAt(level, attempts).filter((attempt) => isOnSameRevision(attempt, item));
   const find = (...fates: LoopRunStatus[]): Attempt | undefined => tries.findLast(({ fate }) => fates.includes(fate));
   const name = ({ run, other }: Attempt): string => `${run}${other ? ` of the loop ${other}` : ''}`;
   const done = find('done', 'proposed', 'accepted', 'rejected');

@@ -64,12 +64,11 @@ async function pinsFor(keys: Layer, present: string[], agents: string[], env: En
   const verifier = before.verifier === null ? undefined : ladderOf(before, 'verify');
   const moved = verifier && !keys.verifier && agents.at(-1) !== before.verifier;
   const { costUsd } = (await goalWith({ ...keys, agent: agents, verifier })).budget;
-  return [
-    ...(moved ? [{ path: ['verifier'], value: verifier }] : []),
-    ...(costUsd === null && before.budget.costUsd !== null
-      ? [{ path: ['budget', 'cost'], value: before.budget.costUsd }]
-      : []),
-  ];
+  const pins: Setting[] = [];
+  if (moved) pins.push({ path: ['verifier'], value: verifier });
+  if (costUsd === null && before.budget.costUsd !== null)
+    pins.push({ path: ['budget', 'cost'], value: before.budget.costUsd });
+  return pins;
 }
 
 /**

@@ -13,9 +13,8 @@ type Pairs = Record<Arm, Trial[]>;
  * A round counts only if both of its trials finished, so a budget that runs out during a round favours neither side.
  */
 function pairsOf(trials: readonly Trial[]): Pairs {
-  const judged = trials.some(({ result }) => result === 'void')
-    ? []
-    : trials.filter(({ result }) => result !== 'halted');
+  if (trials.some(({ result }) => result === 'void')) return { baseline: [], candidate: [] };
+  const judged = trials.filter(({ result }) => result !== 'halted');
   const paired = judged.filter(({ round, arm }) => judged.some((other) => other.round === round && other.arm !== arm));
   return {
     baseline: paired.filter(({ arm }) => arm === 'baseline'),
@@ -49,9 +48,13 @@ function differenceIn(
   moreIsBetter: boolean,
 ): ArmDifference {
   const strata = cases.map(({ baseline, candidate }) => [baseline.map(measure), candidate.map(measure)] as const);
-  const value = Number((mean(strata.flatMap((each) => each[1])) - mean(strata.flatMap((each) => each[0]))).toFixed(6));
+  const baselineMean = mean(strata.flatMap(([baseline]) => baseline));
+  const candidateMean = mean(strata.flatMap(([, candidate]) => candidate));
+  const value = Number((candidateMean - baselineMean).toFixed(6));
   const p = chanceOfDifference(strata);
-  return { value, p, verdict: p > NOISE || value === 0 ? 'noise' : value > 0 === moreIsBetter ? 'better' : 'worse' };
+  if (p > NOISE || value === 0) return { value, p, verdict: 'noise' };
+  const improved = moreIsBetter ? value > 0 : value < 0;
+  return { value, p, verdict: improved ? 'better' : 'worse' };
 }
 
 export function evaluate({ cases, baseline }: Experiment, candidate: string, trials: readonly Trial[]): Evaluation {

@@ -13,6 +13,6 @@ export const EXPERIMENT_KIND: RunKind = {
 
 export function experimentIn(state: RunState): Experiment {
   const experiment = state.spec.assignment?.experiment;
-  if (!experiment) throw new Error(`Run ${state.id} is no experiment.`);
+  if (!experiment) throw new Error(`Run ${state.id} is not an experiment.`);
   return experiment;
 }

@@ -27,13 +27,14 @@ export function trialsLeft({ cases, repeats }: Experiment, done: readonly Trial[
   const keyOf = (slot: Slot): string => `${slot.case} ${slot.arm} ${slot.round}`;
   const taken = new Set(done.map(keyOf));
   const voided = new Set(done.filter(({ result }) => result === 'void').map((trial) => trial.case));
-  return Array.from({ length: repeats }, (_, at) => at + 1)
-    .flatMap((round) =>
-      cases.flatMap((run, at) =>
-        ((round + at) % 2 ? ARMS : ARMS.toReversed()).map((arm) => ({ case: run, arm, round })),
-      ),
-    )
-    .filter((slot) => !taken.has(keyOf(slot)) && !voided.has(slot.case));
+  const slots: Slot[] = [];
+  for (let round = 1; round <= repeats; round++) {
+    for (const [at, run] of cases.entries()) {
+      const arms = (round + at) % 2 === 1 ? ARMS : ARMS.toReversed();
+      slots.push(...arms.map((arm) => ({ case: run, arm, round })));
+    }
+  }
+  return slots.filter((slot) => !taken.has(keyOf(slot)) && !voided.has(slot.case));
 }
 
 function withAgents(goal: Goal, { agent, repair }: Variant): Goal {

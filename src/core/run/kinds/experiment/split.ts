@@ -26,7 +26,7 @@ export function split(
   const easy = jobs.filter(({ task }) => !troubled.has(task));
   // If some jobs outside the pool had failures, the proposer learns from those, and the whole pool may be held out.
   const forProposer =
-    troubled.size > hard.length ? 0 : Math.max(1, Math.min(hard.length >> 1, hard.length - FEWEST_CASES));
+    troubled.size > hard.length ? 0 : Math.max(1, Math.min(Math.floor(hard.length / 2), hard.length - FEWEST_CASES));
   const judging = hard.slice(forProposer);
   // A few jobs that went well are held out too, to show whether a change breaks them.
   const guards = Math.min(easy.length, Math.max(Math.floor(most / 4), most - judging.length));

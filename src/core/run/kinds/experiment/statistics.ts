@@ -11,8 +11,8 @@ export function mean(values: readonly number[]): number {
 }
 
 function rounded(value: number, low: number, high: number): Estimate {
-  const [a = 0, b = 0, c = 0] = [value, Math.max(0, low), high].map((each) => Number(each.toFixed(6)));
-  return { value: a, low: b, high: c };
+  const round = (amount: number): number => Number(amount.toFixed(6));
+  return { value: round(value), low: round(Math.max(0, low)), high: round(high) };
 }
 
 /** A proportion with Wilson's interval, which stays wide when no try or every try is a hit. */
@@ -27,7 +27,8 @@ export function shareOf(hits: number, tries: number): Estimate | null {
 export function meanOf(values: readonly number[]): Estimate | null {
   const freedom = values.length - 1;
   const centre = mean(values);
-  if (freedom < 1) return freedom < 0 ? null : { value: centre, low: 0, high: null };
+  if (values.length === 0) return null;
+  if (values.length === 1) return { value: centre, low: 0, high: null };
   const variance = values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / freedom;
   const half = (T[freedom - 1] ?? Z + 2.4 / freedom + 3 / freedom ** 2) * Math.sqrt(variance / values.length);
   return rounded(centre, centre - half, centre + half);
@@ -57,13 +58,14 @@ function randomness(): () => number {
  */
 export function chanceOfDifference(strata: readonly (readonly [readonly number[], readonly number[]])[]): number {
   const pools = strata.map(([first, second]) => [...first, ...second]);
-  const gap = (): number =>
-    Math.abs(
-      pools.reduce(
-        (sum, pool) => pool.reduce((all, value, at) => all + (2 * at < pool.length ? value : -value), sum),
-        0,
-      ),
-    );
+  // The first half of each pool is one side, and the second half is the other.
+  const gap = (): number => {
+    let sum = 0;
+    for (const pool of pools) {
+      for (const [at, value] of pool.entries()) sum += 2 * at < pool.length ? value : -value;
+    }
+    return Math.abs(sum);
+  };
   const seen = gap();
   const random = randomness();
   let asLarge = 1;

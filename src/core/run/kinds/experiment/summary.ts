@@ -51,13 +51,12 @@ function sentence(what: string, { value, p, verdict }: ArmDifference, amount: st
 
 export function conclusionOf({ passRate, cost }: Evaluation): string {
   if (!passRate) return 'No case has been replayed under both configurations.';
-  const amount = Math.abs(cost?.value ?? 0);
-  return [
-    sentence('pass rate', passRate, count(Math.round(Math.abs(passRate.value) * 100), 'point')),
-    cost
-      ? sentence('cost a trial', cost, cost.unit === 'tokens' ? `${tokensText(amount)} tokens` : formatDollars(amount))
-      : 'The costs cannot be compared.',
-  ].join(' ');
+  const points = Math.round(Math.abs(passRate.value) * 100);
+  const aboutPasses = sentence('pass rate', passRate, count(points, 'point'));
+  if (!cost) return `${aboutPasses} The costs cannot be compared.`;
+  const amount = Math.abs(cost.value);
+  const amountText = cost.unit === 'tokens' ? `${tokensText(amount)} tokens` : formatDollars(amount);
+  return `${aboutPasses} ${sentence('cost a trial', cost, amountText)}`;
 }
 
 export function isOffered({ proposed, evaluation }: ExperimentState): boolean {

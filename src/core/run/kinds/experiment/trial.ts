@@ -30,6 +30,9 @@ export function trialOf(slot: Slot, state: RunState): Trial | undefined {
   const halted =
     endingOf(state)?.cause !== undefined || (outcome === 'needs-human' && state.agents.rateLimit !== undefined);
   const unusable = outcome === 'already-met' || (outcome === 'check-broken' && turns === 0);
-  const result = outcome === 'met' ? 'passed' : halted ? 'halted' : unusable ? 'void' : 'failed';
+  let result: Trial['result'] = 'failed';
+  if (outcome === 'met') result = 'passed';
+  else if (halted) result = 'halted';
+  else if (unusable) result = 'void';
   return { ...slot, run: state.id, result, reason: oneLine(reason, 300), turns, usage: wholeUsage(state) };
 }
