@@ -1,7 +1,7 @@
 // Past runs that are saved to be replayed. A case is its run's journal, and a ref that keeps its base commit.
 
 import { projectOf } from '../core/git/repository-id.ts';
-import { caseFault } from '../core/run/kinds/experiment/replay.ts';
+import { whyNotACase } from '../core/run/kinds/experiment/replay.ts';
 import { InputError } from '../core/shared/errors.ts';
 import { listOf, oneLine } from '../core/shared/text.ts';
 import type { RunResult } from '../core/views/result.ts';
@@ -16,7 +16,7 @@ import { snapshotOf } from '../workspace/git/remote.ts';
 
 export const USUAL_SET = 'default';
 
-export type Listed = SavedCase & Pick<RunResult, 'goal' | 'base' | 'outcome' | 'loop'>;
+export type ListedCase = SavedCase & Pick<RunResult, 'goal' | 'base' | 'outcome' | 'loop'>;
 
 /** Saves each run as a case of the repository that it ran in. If any run cannot be a case, none is saved. */
 export async function saveCases(host: Host, ids: readonly string[], set = USUAL_SET): Promise<SavedCase[]> {
@@ -24,8 +24,8 @@ export async function saveCases(host: Host, ids: readonly string[], set = USUAL_
   const projects = new Map<string, string>();
   for (const id of ids) {
     const { state } = await readRun(host, id);
-    const fault = caseFault(state);
-    if (fault) throw new InputError(fault);
+    const problem = whyNotACase(state);
+    if (problem) throw new InputError(problem);
     const { base } = state.spec.origin;
     const repository = await repositoryOf(host, state, [base]);
     if (!(await snapshotOf(repository.git, base)))
@@ -55,8 +55,8 @@ export async function dropCases(
   return cases;
 }
 
-export async function listCases(host: Host, place: Place, set?: string): Promise<Listed[]> {
-  const listed: Listed[] = [];
+export async function listCases(host: Host, place: Place, set?: string): Promise<ListedCase[]> {
+  const listed: ListedCase[] = [];
   for (const saved of await host.store.withRetry((db) => savedCases(db, projectOf(place)))) {
     const { goal, base, outcome, loop } = await findRun(host, saved.run);
     if (set === undefined || set === saved.set) listed.push({ ...saved, goal, base, outcome, loop });

@@ -16,7 +16,7 @@ import { readRun } from '../runs/queries/runs.ts';
 import type { Place } from '../workspace/git/checkout.ts';
 import { blankRepository } from '../workspace/worktrees/isolated.ts';
 
-export const USUAL_REPEATS = 3;
+export const DEFAULT_REPEATS = 3;
 
 /**
  * Throws now for anything that would make every trial fail to start. The keys give the experiment's own text, budget
@@ -26,7 +26,7 @@ export async function prepareEval(
   host: Host,
   place: Place,
   { text, agent, budget, unconfined, sandbox, turnTimeout, idleTimeout, onLimit, maxWait }: Layer,
-  { repeats = USUAL_REPEATS, concurrency = 2 }: TuneOrder,
+  { repeats = DEFAULT_REPEATS, concurrency = 2 }: TuneOrder,
   planned: Pick<Experiment, 'cases' | 'baseline' | 'candidate' | 'tuning'>,
 ): Promise<PreparedRun> {
   const { store, env } = host;
@@ -54,23 +54,23 @@ export async function prepareEval(
     budget: { time: DAY_MS, ...budget },
   };
   const { repository, base } = await blankRepository(store.home, place.checkout, env);
-  const draft = await prepareRun(
+  const prepared = await prepareRun(
     { ...place, gitDir: repository.gitDir, folder: '' },
     env,
     { keys, holdoutFiles: [] },
     { base },
   );
-  const all: PreparedRun['accounts'] = { ...accounts, ...draft.accounts };
+  const all: PreparedRun['accounts'] = { ...accounts, ...prepared.accounts };
   // The trials may be paid by other accounts than the proposer, so the default cap applies unless all are
   // subscriptions.
   const subscribed = Object.values(all).every(({ payer }) => payer === 'subscription');
-  const costUsd = draft.goal.budget.costUsd ?? (subscribed ? null : DEFAULT_BUDGET.costUsd);
-  const goal = { ...draft.goal, budget: { ...draft.goal.budget, costUsd } };
+  const costUsd = prepared.goal.budget.costUsd ?? (subscribed ? null : DEFAULT_BUDGET.costUsd);
+  const goal = { ...prepared.goal, budget: { ...prepared.goal.budget, costUsd } };
   return {
-    ...draft,
+    ...prepared,
     accounts: all,
     goal,
-    order: { job: 'report', level: 'report', items: [], permits: [], brief: draft.goal.text, env: [], experiment },
+    order: { job: 'report', level: 'report', items: [], permits: [], brief: prepared.goal.text, env: [], experiment },
     warnings: experimentWarnings(
       experiment,
       states.map(({ spec, agents }) => ({ goal: spec.goal, usage: agents.usage })),

@@ -12,7 +12,7 @@ import {
   readLesson,
   withLesson,
 } from '../core/learning/lesson.ts';
-import { type Proposal, proposeLessons } from '../core/learning/propose-lessons.ts';
+import { type ProposedLesson, proposeLessons } from '../core/learning/propose-lessons.ts';
 import { InputError } from '../core/shared/errors.ts';
 import { oneLine } from '../core/shared/text.ts';
 import type { Host } from '../runs/host.ts';
@@ -26,7 +26,7 @@ const RUNS_READ = 500;
 export interface Lessons {
   file: string;
   accepted: Lesson[];
-  proposed: Proposal[];
+  proposed: ProposedLesson[];
 }
 
 export async function lessonsOf({ store }: Host, place: Place): Promise<Lessons> {
@@ -48,7 +48,7 @@ export async function decideLessons(
   place: Place,
   ids: readonly string[],
   { accept, text }: { accept: boolean; text?: string },
-): Promise<Proposal[]> {
+): Promise<ProposedLesson[]> {
   await requirePerson(host, 'decide on a lesson');
   const own = text === undefined ? undefined : readLesson(text);
   if (own && (ids.length > 1 || !own.text || own.text.length > LESSON_LIMITS.each))

@@ -15,7 +15,7 @@ import { lessonsOfLoop, lessonsThatApply } from '../core/learning/lesson.ts';
 import { ladderOf } from '../core/limits/roles.ts';
 import type { TuneOrder } from '../core/loops/loop.ts';
 import { describeChange, FEWEST_CASES } from '../core/run/kinds/experiment/change.ts';
-import { modesOf, split } from '../core/run/kinds/experiment/split.ts';
+import { countFailureModes, splitRuns } from '../core/run/kinds/experiment/split.ts';
 import { tooFewTrials } from '../core/run/kinds/experiment/warnings.ts';
 import { InputError } from '../core/shared/errors.ts';
 import { count, listOf, oneLine } from '../core/shared/text.ts';
@@ -24,16 +24,16 @@ import type { PreparedRun } from '../runs/lifecycle/prepare-run.ts';
 import { listRuns, readRun } from '../runs/queries/runs.ts';
 import type { Place } from '../workspace/git/checkout.ts';
 import { casesIn } from './cases.ts';
-import { prepareEval, USUAL_REPEATS } from './eval.ts';
-import { latestTraces, readTrace } from './summaries.ts';
+import { DEFAULT_REPEATS, prepareEval } from './eval.ts';
+import { latestTraces, readSummary } from './summaries.ts';
 
 const RUNS_READ = 200;
-const TRIED_TOLD = 5;
+const MAX_TRIED = 5;
 
 /** There is nothing to tune yet. A loop then skips its fire, and does not count a failure. */
 export class TooEarly extends InputError {}
 
-function targetOf({ checkout }: Place, loop: string | undefined): { file: string; keys: Layer } {
+function readTarget({ checkout }: Place, loop: string | undefined): { file: string; keys: Layer } {
   const config = readConfig(checkout, checkout);
   if (loop === undefined)
     return {
@@ -56,31 +56,31 @@ async function triedBefore(host: Host, place: Place, file: string): Promise<stri
     .flatMap(({ experiment: { change, offered } = {}, outcome, opinion }) =>
       change && outcome === 'reported' && (!offered || opinion === 'rejected') ? describeChange(change) : [],
     )
-    .slice(0, TRIED_TOLD);
+    .slice(0, MAX_TRIED);
 }
 
 export async function prepareTuning(host: Host, place: Place, own: Layer, wanted: TuneOrder): Promise<PreparedRun> {
   const { loop, set, agents = [] } = wanted;
-  const { file, keys } = targetOf(place, loop);
+  const { file, keys } = readTarget(place, loop);
   for (const spec of agents) await agentOf(spec);
-  const traces = await latestTraces(
+  const summaries = await latestTraces(
     host.store,
     { repository: listedAs(place) },
     RUNS_READ,
     // A run that was ended by a bad login, a stop or a missing program shows nothing about the configuration.
-    (trace) =>
-      trace.goal !== undefined &&
-      trace.loop === loop &&
-      trace.outcome !== 'agent-failed' &&
-      (trace.outcome !== 'stopped' || trace.opinion === 'rejected'),
+    (summary) =>
+      summary.goal !== undefined &&
+      summary.loop === loop &&
+      summary.outcome !== 'agent-failed' &&
+      (summary.outcome !== 'stopped' || summary.opinion === 'rejected'),
   );
   const saved = set === undefined ? undefined : await casesIn(host, place, set);
-  const pool = saved ? await Promise.all(saved.map((id) => readTrace(host.store, id))) : traces;
-  const { cases, seen } = split(traces, pool, wanted.cases ?? 8, randomUUID());
-  const modes = modesOf(seen);
+  const pool = saved ? await Promise.all(saved.map((id) => readSummary(host.store, id))) : summaries;
+  const { cases, seen } = splitRuns(summaries, pool, wanted.cases ?? 8, randomUUID());
+  const modes = countFailureModes(seen);
   const whose = loop ? `the loop ${loop}` : 'the goals of this checkout';
   if (cases.length < FEWEST_CASES) {
-    const jobs = count(new Set([...traces, ...pool].map(({ task }) => task)).size, 'job');
+    const jobs = count(new Set([...summaries, ...pool].map(({ task }) => task)).size, 'job');
     const hint = loop ? '' : ' For a loop’s runs: pawl tune --loop NAME';
     throw new TooEarly(
       `Tuning needs ${FEWEST_CASES} past jobs to judge by and another to learn from. There are ${jobs} for ${whose}.${hint}`,
@@ -88,7 +88,7 @@ export async function prepareTuning(host: Host, place: Place, own: Layer, wanted
   }
   if (modes.length === 0)
     throw new TooEarly(`Nothing has gone wrong in the recent runs of ${whose}, so there is nothing to tune.`);
-  const hopeless = tooFewTrials(cases.length, wanted.repeats ?? USUAL_REPEATS);
+  const hopeless = tooFewTrials(cases.length, wanted.repeats ?? DEFAULT_REPEATS);
   if (hopeless) throw new TooEarly(hopeless);
 
   const latest = (await readRun(host, seen[0]?.id ?? '')).state.spec.goal;

@@ -30,12 +30,12 @@ export interface Tables {
   limits: { account: string; until: number; message: string };
 
   /** A `project` is a repository's shared git folder. `state` is JSON, and so is `quick`, a loop that has no file. */
-  loops: Named & { state: string; memory: string; quick: string | null };
+  loops: LoopColumns & { state: string; memory: string; quick: string | null };
   /**
    * Each run of a loop, updated with its events. `fate` is its status. `settled` is 1 once the loop has recorded the
    * result.
    */
-  loop_runs: Named & {
+  loop_runs: LoopColumns & {
     run: string;
     level: string;
     fate: string;
@@ -45,11 +45,11 @@ export interface Tables {
     settled: number;
     followed: number;
   };
-  attempts: Named & { item: string; revision: string; run: string; matter: string | null };
+  attempts: LoopColumns & { item: string; revision: string; run: string; matter: string | null };
   /** What a loop used in a day, updated with the events of its runs. */
-  ledger: Named & { day: string; tokens: number; cost_usd: number; runs: number };
+  ledger: LoopColumns & { day: string; tokens: number; cost_usd: number; runs: number };
   /** `owner` is JSON. */
-  claims: Named & {
+  claims: LoopColumns & {
     key: string;
     kind: string;
     token: number;
@@ -59,11 +59,18 @@ export interface Tables {
     expires_at: number;
   };
   /** Reasons to fire. A handled delivery keeps its row, without `item`, so that a repeat of it is recognised. */
-  triggers: Named & { id: string; kind: string; item: string | null; at: number; retry_at: number; handled: number };
+  triggers: LoopColumns & {
+    id: string;
+    kind: string;
+    item: string | null;
+    at: number;
+    retry_at: number;
+    handled: number;
+  };
   /** A loop's latest skips, missed slots and errors. A note replaces an earlier note with the same `topic`. */
-  loop_notes: Named & { topic: string; kind: string; item: string | null; text: string; at: number };
+  loop_notes: LoopColumns & { topic: string; kind: string; item: string | null; text: string; at: number };
   /** Notices to send, and those that were sent. `letter` is JSON. */
-  notices: Named & { key: string; letter: string; status: string; tries: number; at: number };
+  notices: LoopColumns & { key: string; letter: string; status: string; tries: number; at: number };
   /** The cache. `value` is JSON. A lost row only costs one more request. */
   memos: { key: string; value: string; at: number };
   /** `fence` is the last claim's token, and `paused` is 1 while every loop is paused. */
@@ -84,7 +91,7 @@ export interface Tables {
   settled_lessons: { project: string; lesson: string; at: number };
 }
 
-interface Named {
+interface LoopColumns {
   project: string;
   loop: string;
 }
@@ -132,7 +139,7 @@ const FORMAT = MIGRATIONS.length;
 
 /** Brings a store up to date in one transaction, so that neither a crash nor a second process sees it half migrated. */
 export async function migrate(db: Db, excludeWriters: (db: Db) => Promise<void>): Promise<void> {
-  if ((await formatOf(db).catch(() => 0)) === FORMAT) return;
+  if ((await readFormat(db).catch(() => 0)) === FORMAT) return;
   await db.transaction().execute(async (transaction) => {
     await excludeWriters(transaction);
     await transaction.schema
@@ -140,13 +147,13 @@ export async function migrate(db: Db, excludeWriters: (db: Db) => Promise<void>)
       .ifNotExists()
       .addColumn('version', 'integer', (column) => column.notNull())
       .execute();
-    for (const migration of MIGRATIONS.slice(await formatOf(transaction))) await migration(transaction);
+    for (const migration of MIGRATIONS.slice(await readFormat(transaction))) await migration(transaction);
     await transaction.deleteFrom('format').execute();
     await transaction.insertInto('format').values({ version: FORMAT }).execute();
   });
 }
 
-async function formatOf(db: Kysely<Tables>): Promise<number> {
+async function readFormat(db: Kysely<Tables>): Promise<number> {
   const version = (await db.selectFrom('format').select('version').executeTakeFirst())?.version ?? 0;
   if (version > FORMAT) {
     throw new OutsideError(

@@ -9,12 +9,12 @@ import { connect, Database } from './db/database.ts';
 import type { Db, Tables } from './schema.ts';
 import {
   type Driver,
-  driverIn,
   Fenced,
   heldColumn,
-  isLapsed,
+  leaseExpired,
   leaseFor,
   ownerText,
+  parseDriver,
   renewLeases,
 } from './tables/leases.ts';
 import { updateLoopRun } from './tables/loop-runs.ts';
@@ -29,7 +29,7 @@ export interface StoredRun {
   driver?: Driver;
 }
 
-export interface Limit {
+export interface StoredRateLimit {
   until: number;
   message: string;
 }
@@ -73,7 +73,7 @@ export class Store extends Database {
       parent: result.parent ?? null,
       owner: ownerText(driver),
       words: wordsOf(result),
-      ...summary(state, result),
+      ...runColumns(state, result),
     };
     const created = await this.exactlyOnce(async (db) => {
       const { numInsertedOrUpdatedRows } = await db
@@ -96,7 +96,7 @@ export class Store extends Database {
       if (!(await insertEntries(db, state, position, entries))) return false;
       let update = db
         .updateTable('runs')
-        .set(summary(state, resultOf(state)))
+        .set(runColumns(state, resultOf(state)))
         .where('id', '=', state.id);
       if (owner) update = update.where('owner', '=', ownerText(owner));
       const { numUpdatedRows } = await update.executeTakeFirst();
@@ -173,7 +173,7 @@ export class Store extends Database {
           where.or([
             where.and([
               before ? where('owner', '=', before) : where('owner', 'is', null),
-              ...(from?.held === false ? [isLapsed(db, from)] : []),
+              ...(from?.held === false ? [leaseExpired(db, from)] : []),
             ]),
             where('owner', '=', after ?? ''),
           ]),
@@ -217,13 +217,13 @@ export class Store extends Database {
     this.#renewing = false;
   }
 
-  limitOn(account: string): Promise<Limit | undefined> {
+  limitOn(account: string): Promise<StoredRateLimit | undefined> {
     return this.withRetry((db) =>
       db.selectFrom('limits').select(['until', 'message']).where('account', '=', account).executeTakeFirst(),
     );
   }
 
-  async setLimit(account: string, limit: Limit | undefined): Promise<void> {
+  async setLimit(account: string, limit: StoredRateLimit | undefined): Promise<void> {
     await this.lockedTransaction(async (db) => {
       await db.deleteFrom('limits').where('account', '=', account).execute();
       if (limit)
@@ -235,7 +235,7 @@ export class Store extends Database {
   }
 }
 
-function summary(
+function runColumns(
   state: RunState,
   result: RunResult,
 ): Pick<Tables['runs'], 'outcome' | 'result' | 'card' | 'changed_at'> {
@@ -244,7 +244,7 @@ function summary(
 }
 
 function storedRun(row: { result: string; owner: string | null; held: boolean | null }): StoredRun {
-  return { result: JSON.parse(row.result), ...(row.owner && { driver: driverIn(row) }) };
+  return { result: JSON.parse(row.result), ...(row.owner && { driver: parseDriver(row) }) };
 }
 
 async function insertEntries(
@@ -263,7 +263,7 @@ async function insertEntries(
     // Positions have no gaps, so only the first entry can conflict.
     if (!inserted.numInsertedOrUpdatedRows) return false;
   }
-  const filing = loopRunUpdate(state, entries);
-  if (filing) await updateLoopRun(db, filing);
+  const update = loopRunUpdate(state, entries);
+  if (update) await updateLoopRun(db, update);
   return true;
 }

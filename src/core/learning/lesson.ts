@@ -25,7 +25,7 @@ export interface Lesson {
 }
 
 /** A tag's value without the quotes that people put around it, and the backslashes that formatters put in it. */
-function bare(value: string): string {
+function unquote(value: string): string {
   return value
     .trim()
     .replace(/^([`"'])(.+)\1$/, '$2')
@@ -34,8 +34,8 @@ function bare(value: string): string {
 
 /** Commas separate a list of paths. Any other text, such as a test's name, is one condition even if it has commas. */
 function conditionsIn(value: string): string[] {
-  const parts = value.split(',').map(bare);
-  return (parts.every((part) => PATH_LIKE.test(part)) ? parts : [bare(value)]).filter(Boolean);
+  const parts = value.split(',').map(unquote);
+  return (parts.every((part) => PATH_LIKE.test(part)) ? parts : [unquote(value)]).filter(Boolean);
 }
 
 export function readLesson(entry: string): Lesson {
@@ -43,7 +43,7 @@ export function readLesson(entry: string): Lesson {
   const names = (list: string): string[] =>
     list
       .split(/[\s,]+/)
-      .map(bare)
+      .map(unquote)
       .filter(Boolean);
   const words = oneLine(entry, 4000);
   for (const [, name = '', value = '', runs] of words.matchAll(TAG)) {

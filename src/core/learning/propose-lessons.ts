@@ -8,37 +8,37 @@ import { type Lesson, lessonText } from './lesson.ts';
 
 const RUNS_CITED = 5;
 /** Two reasons count as one if they have at least this share of their words in common. */
-const ALIKE = 0.5;
+const MIN_SIMILARITY = 0.5;
 
-export interface Proposal extends Lesson {
+export interface ProposedLesson extends Lesson {
   /** A hash of the failure's signature, so the same proposal keeps its id. */
   id: string;
   /** How many runs had this failure. */
   seen: number;
 }
 
-interface Recurrence extends Omit<FailureMode, 'kind'> {
+interface RecurringFailure extends Omit<FailureMode, 'kind'> {
   kind: FailureModeKind | 'flake';
-  traces: RunSummary[];
+  summaries: RunSummary[];
 }
 
-type Wording = (trouble: Recurrence, remedy: string) => { text: string; when?: string[] } | undefined;
+type LessonTemplate = (failure: RecurringFailure, remedy: string) => { text: string; when?: string[] } | undefined;
 
 /**
  * A pattern that matches the test's name in a later failure. The stored name has labels in place of times and ids, and
  * may be cut short, so those parts become wildcards.
  */
-function anyRunOf(test: string): string {
+function testNamePattern(test: string): string {
   return test.replace(/ ?<(?:tmp|id|time|span|n)>|…$/g, '*');
 }
 
 /**
  * The lesson for each kind of failure. A bad login or a missing program has none, since an agent could not avoid it.
  */
-const WORDINGS: Partial<Record<Recurrence['kind'], Wording>> = {
+const TEMPLATES: Partial<Record<RecurringFailure['kind'], LessonTemplate>> = {
   test: ({ subject = '', detail }, remedy) => ({
     text: `"${subject}" is easily left failing${detail ? ` (${detail})` : ''}. ${remedy || 'Run it before you finish.'}`,
-    when: [anyRunOf(subject)],
+    when: [testNamePattern(subject)],
   }),
   check: ({ subject, detail }) => ({
     text: `Run \`${subject}\` before you finish. Earlier work failed it with: ${detail}`,
@@ -61,7 +61,7 @@ const WORDINGS: Partial<Record<Recurrence['kind'], Wording>> = {
   person: ({ detail }) => (detail ? { text: `A person rejected earlier work for this: ${detail}` } : undefined),
   flake: ({ subject = '' }) => ({
     text: `"${subject}" is flaky. If it fails, run it again before you change anything.`,
-    when: [anyRunOf(subject)],
+    when: [testNamePattern(subject)],
   }),
 };
 
@@ -70,45 +70,46 @@ function wordsIn(text = ''): Set<string> {
 }
 
 /** Compares reasons by their words, because people and verifiers never give the same reason in exactly the same way. */
-function isAlike(known: Recurrence, { kind, detail }: FailureMode): boolean {
+function isAlike(known: RecurringFailure, { kind, detail }: FailureMode): boolean {
   if (known.kind !== kind) return false;
   const a = wordsIn(known.detail);
   const b = wordsIn(detail);
   const common = [...a].filter((word) => b.has(word)).length;
-  return common > 0 && common / (a.size + b.size - common) >= ALIKE;
+  return common > 0 && common / (a.size + b.size - common) >= MIN_SIMILARITY;
 }
 
 /**
  * Groups the failures of many runs. A group takes the signature from its oldest run, so that its id does not change.
  */
-function recurrencesIn(traces: readonly RunSummary[]): Recurrence[] {
-  const found = new Map<string, Recurrence>();
-  const reasons: Recurrence[] = [];
-  for (const trace of traces.toReversed()) {
-    const flakes = trace.flaky.map((subject) => ({ kind: 'flake', subject, signature: `flaky ${subject}` }) as const);
-    for (const trouble of [...trace.troubles, ...flakes]) {
-      const worded = trouble.kind === 'verifier' || trouble.kind === 'person';
+function groupFailures(summaries: readonly RunSummary[]): RecurringFailure[] {
+  const found = new Map<string, RecurringFailure>();
+  const reasons: RecurringFailure[] = [];
+  for (const summary of summaries.toReversed()) {
+    const flakes = summary.flaky.map((subject) => ({ kind: 'flake', subject, signature: `flaky ${subject}` }) as const);
+    for (const failure of [...summary.troubles, ...flakes]) {
+      const worded = failure.kind === 'verifier' || failure.kind === 'person';
       const known =
-        found.get(trouble.signature) ?? (worded ? reasons.find((each) => isAlike(each, trouble)) : undefined);
-      const recurrence = known ?? { ...trouble, traces: [] };
-      if (!known) found.set(trouble.signature, recurrence);
+        found.get(failure.signature) ?? (worded ? reasons.find((each) => isAlike(each, failure)) : undefined);
+      const recurrence = known ?? { ...failure, summaries: [] };
+      if (!known) found.set(failure.signature, recurrence);
       if (!known && worded) reasons.push(recurrence);
-      if (recurrence.traces[0] !== trace) recurrence.traces.unshift(trace);
+      if (recurrence.summaries[0] !== summary) recurrence.summaries.unshift(summary);
     }
   }
   return [...found.values()];
 }
 
 /** `summaries` must be newest first. A failure must occur in two runs, but one rejection by a person is enough. */
-export function proposeLessons(traces: readonly RunSummary[]): Proposal[] {
-  return recurrencesIn(traces)
-    .filter(({ kind, traces: { length } }) => length >= (kind === 'person' ? 1 : 2))
-    .flatMap((recurrence): Proposal[] => {
-      const { kind, signature, traces: met } = recurrence;
-      const mender = kind === 'test' ? traces.find(({ mended }) => mended?.signatures.includes(signature)) : undefined;
-      const files = mender?.mended?.files ?? [];
+export function proposeLessons(summaries: readonly RunSummary[]): ProposedLesson[] {
+  return groupFailures(summaries)
+    .filter(({ kind, summaries: { length } }) => length >= (kind === 'person' ? 1 : 2))
+    .flatMap((recurrence): ProposedLesson[] => {
+      const { kind, signature, summaries: met } = recurrence;
+      const fixer =
+        kind === 'test' ? summaries.find(({ mended }) => mended?.signatures.includes(signature)) : undefined;
+      const files = fixer?.mended?.files ?? [];
       const remedy = files.length > 0 ? `Work that mended it changed ${listOf(files)}.` : '';
-      const { text, when = [] } = WORDINGS[kind]?.(recurrence, remedy) ?? {};
+      const { text, when = [] } = TEMPLATES[kind]?.(recurrence, remedy) ?? {};
       if (!text) return [];
       const loops = [...new Set(met.map(({ loop }) => loop))];
       return [
@@ -118,7 +119,7 @@ export function proposeLessons(traces: readonly RunSummary[]): Proposal[] {
           text: lessonText(text),
           when,
           loops: loops.length === 1 && loops[0] && when.length === 0 ? [loops[0]] : [],
-          runs: [...met.slice(0, RUNS_CITED), ...(remedy && mender ? [mender] : [])].map(({ id }) => id),
+          runs: [...met.slice(0, RUNS_CITED), ...(remedy && fixer ? [fixer] : [])].map(({ id }) => id),
         },
       ];
     })

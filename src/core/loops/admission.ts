@@ -29,7 +29,7 @@ export interface Claim {
 export type Wanted = Pick<Claim, 'key' | 'kind' | 'subject'>;
 
 /** One run that a loop would like to start. */
-export interface Job {
+export interface LoopJob {
   items: Item[];
   branch?: string;
 }
@@ -38,7 +38,12 @@ export interface Job {
  * The claims that a job needs. `remote` names the repository that branches are pushed to, so that two clones of it
  * compete.
  */
-export function claimsFor(loop: Loop, level: Level, job: Job, place: { project: string; remote: string }): Wanted[] {
+export function claimsFor(
+  loop: Loop,
+  level: Level,
+  job: LoopJob,
+  place: { project: string; remote: string },
+): Wanted[] {
   const wanted = (kind: Claim['kind'], subject: string, ...scope: unknown[]): Wanted => ({
     kind,
     subject,

@@ -50,7 +50,7 @@ export interface BadItem {
 export function readItems(output: string): { items: Item[]; bad: BadItem[] } | { fault: string } {
   let values: [place: string, value: unknown][];
   try {
-    values = valuesIn(output.replace(/^\uFEFF/, ''));
+    values = parseValues(output.replace(/^\uFEFF/, ''));
   } catch (error) {
     return { fault: errorMessage(error) };
   }
@@ -60,7 +60,7 @@ export function readItems(output: string): { items: Item[]; bad: BadItem[] } | {
   const bad: BadItem[] = [];
   for (const [place, value] of values) {
     try {
-      const item = itemOf(value, place);
+      const item = parseItem(value, place);
       if (!items.has(item.id)) items.set(item.id, item);
     } catch (error) {
       const { id } = Object(value);
@@ -71,7 +71,7 @@ export function readItems(output: string): { items: Item[]; bad: BadItem[] } | {
   return items.size === 0 && bad[0] ? { fault: bad[0].reason } : { items: [...items.values()], bad };
 }
 
-function valuesIn(text: string): [place: string, value: unknown][] {
+function parseValues(text: string): [place: string, value: unknown][] {
   const parsed = (source: string, place: string): unknown => {
     try {
       return JSON.parse(source);
@@ -89,7 +89,7 @@ function valuesIn(text: string): [place: string, value: unknown][] {
     );
 }
 
-function itemOf(value: unknown, place: string): Item {
+function parseItem(value: unknown, place: string): Item {
   if (typeof value !== 'object' || value === null || Array.isArray(value))
     throw new Error(`${place} is not an item such as {"id":"42","title":"…"}`);
   if (isTooDeep(value)) throw new Error(`${place} ${TOO_DEEP}`);

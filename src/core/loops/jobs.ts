@@ -1,5 +1,5 @@
 // Turns a source's items, or a loop's triggers, into the jobs that need a run.
-import { branchRefusal, type Job } from './admission.ts';
+import { branchRefusal, type LoopJob } from './admission.ts';
 import { type Attempt, cameToNothing, standingOfItem, supersededBy } from './history/run-status.ts';
 import type { Item } from './item.ts';
 import type { Level, Loop } from './loop.ts';
@@ -15,7 +15,7 @@ export interface Trigger {
   item: Item;
 }
 
-export interface Work extends Job {
+export interface Work extends LoopJob {
   /** Edits in the checkout triggered the job, so its run starts from those uncommitted edits. */
   uncommitted: boolean;
   /** The earlier runs on the item that this job replaces. */
@@ -35,7 +35,7 @@ export interface Sorted {
   handled: string[];
 }
 
-export interface Found {
+export interface FoundItems {
   items: readonly Item[];
   /** The earlier attempts, by item id. */
   attempts: ReadonlyMap<string, Attempt[]>;
@@ -59,7 +59,11 @@ export function branchOf(item: Item, usual: string | undefined): string | undefi
   return item.subject?.fork ? undefined : (item.branch ?? usual);
 }
 
-export function sortWork(loop: Loop, level: Level, { items, attempts, triggers, branch: usual, now }: Found): Sorted {
+export function sortWork(
+  loop: Loop,
+  level: Level,
+  { items, attempts, triggers, branch: usual, now }: FoundItems,
+): Sorted {
   const sorted: Sorted = { jobs: [], skipped: [], handled: [] };
   const edited = new Set(triggers.filter(({ kind }) => kind === 'files').map(({ item }) => item.id));
   // A digest that edits nothing reports on its items' branches, and works on none of them.

@@ -10,7 +10,7 @@ export const SANDBOX_LACK =
   'sandbox: it acts on text that outside people can write, so it needs "sandbox: true", or "sandbox: false" in its own file to waive that';
 
 /** The safeguards that are set in a loop's files. */
-export interface Given {
+export interface Safeguards {
   checks: boolean;
   verifier: boolean;
   /** The loop sets its own daily budget, and does not use the default. */
@@ -28,7 +28,7 @@ export function deliversCode(permits: readonly ActionPermission[]): boolean {
 }
 
 /** One message that lists every missing safeguard or a conflict in the settings. Undefined if the loop is valid. */
-export function lacksOf(loop: Loop, given: Given): string | undefined {
+export function lacksOf(loop: Loop, given: Safeguards): string | undefined {
   if (!loop.edits && deliversCode(loop.permits))
     return 'with "edits: false" there is no change for its actions to deliver.';
   if (loop.tune && (loop.edits || loop.source))
@@ -38,15 +38,15 @@ export function lacksOf(loop: Loop, given: Given): string | undefined {
   if (has('open-pr') && has('push')) return 'work is delivered by "push" or by "open-pr", and not by both.';
   if (loop.level === 'report' || !loop.edits) return undefined;
   const auto = loop.level === 'auto';
-  const lacks = [
+  const gaps = [
     !given.checks && 'checks: commands that prove the work, as in "checks: [npm test]"',
     auto && !given.verifier && 'verifier: a second agent that reviews the change, as in "verifier: codex"',
     auto && !loop.branches?.length && 'branches: the only ones that it may work on, as in "branches: [main]"',
     auto && !given.daily && 'daily: what it may spend in a day, as in "daily: { tokens: 2M }"',
     readsOutsideText(loop) && !given.sandbox && !loop.waivesSandbox && SANDBOX_LACK,
-  ].filter((lack) => lack !== false);
-  if (lacks.length === 0) return undefined;
-  return `a loop that changes code at ${loop.level} is refused without:\n${lacks.map((lack) => `  ${lack}`).join('\n')}`;
+  ].filter((gap) => gap !== false);
+  if (gaps.length === 0) return undefined;
+  return `a loop that changes code at ${loop.level} is refused without:\n${gaps.map((gap) => `  ${gap}`).join('\n')}`;
 }
 
 /**

@@ -4,7 +4,7 @@ import { formatDuration } from '../shared/units.ts';
 import type { Loop, LoopState, Schedule } from './loop.ts';
 
 /** A slot is a time at which a schedule fires. The slots of a cron pattern are counted one by one, up to this many. */
-const MOST_COUNTED = 1000;
+const MAX_COUNTED = 1000;
 const SLOTS_SAMPLED = 400;
 /** A slot counts as missed if pawl sees it later than this. */
 const LATE_MS = 10 * 60_000;
@@ -46,7 +46,7 @@ export function advance(
 /** The next slot, for a schedule that may be new or have been edited. */
 export function firstDue(schedule: Schedule, { due, firedAt }: LoopState, now: number): number {
   const known = due?.schedule === JSON.stringify(schedule);
-  if (!('everyMs' in schedule)) return known ? due.at : after(schedule, due ? now : now - THIS_MINUTE_MS);
+  if (!('everyMs' in schedule)) return known ? due.at : slotAfter(schedule, due ? now : now - THIS_MINUTE_MS);
   let at = now;
   if (known) at = due.at;
   else if (due && firedAt) at = Math.max(now, firedAt + schedule.everyMs);
@@ -81,19 +81,19 @@ function slotsUntil(schedule: Schedule, first: number, until: number): Slots {
   let beforeLast = first;
   let last = first;
   let next = first;
-  for (; next <= until && slots < MOST_COUNTED; slots++) {
+  for (; next <= until && slots < MAX_COUNTED; slots++) {
     beforeLast = last;
     last = next;
-    next = after(schedule, next);
+    next = slotAfter(schedule, next);
   }
   const more = next <= until;
-  return { slots, beforeLast, more, last: more ? until : last, next: more ? after(schedule, until) : next };
+  return { slots, beforeLast, more, last: more ? until : last, next: more ? slotAfter(schedule, until) : next };
 }
 
 /**
  * The first slot after `time`. A time that a clock change skips fires at the change, and a repeated time fires once.
  */
-function after({ cron, timezone }: Extract<Schedule, { cron: string }>, time: number): number {
+function slotAfter({ cron, timezone }: Extract<Schedule, { cron: string }>, time: number): number {
   return new Cron(cron, { timezone }).nextRun(new Date(time))?.getTime() ?? Number.MAX_SAFE_INTEGER;
 }
 
@@ -117,7 +117,7 @@ export function dueAfter(schedule: Schedule, time: number, usualZone: string): A
   const at =
     'everyMs' in schedule
       ? (Math.floor(time / schedule.everyMs) + 1) * schedule.everyMs
-      : after({ ...schedule, timezone: schedule.timezone ?? usualZone }, time);
+      : slotAfter({ ...schedule, timezone: schedule.timezone ?? usualZone }, time);
   return { at, schedule: JSON.stringify(schedule) };
 }
 
@@ -129,7 +129,7 @@ export function isSlot(schedule: Schedule, time: number, usualZone: string): boo
 export function cronFault(pattern: string): string | undefined {
   if (!/^(@[a-z]+|[^\s:]+(\s+[^\s:]+){4,5})$/i.test(pattern)) return 'it needs five fields';
   try {
-    return after({ cron: pattern }, 0) === Number.MAX_SAFE_INTEGER ? 'no day ever matches it' : undefined;
+    return slotAfter({ cron: pattern }, 0) === Number.MAX_SAFE_INTEGER ? 'no day ever matches it' : undefined;
   } catch (error) {
     return errorMessage(error).replace(/^CronPattern: /, '');
   }

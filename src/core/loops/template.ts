@@ -47,7 +47,7 @@ export function render(
   const missing: string[] = [];
   const lookUp = (name: string): string => {
     used.add(name);
-    if (name === 'items') return listing(items);
+    if (name === 'items') return describeItems(items);
     const value = valueAt(item, name.split('.').slice(1));
     if (value === undefined && DATA.test(name)) missing.push(name);
     return textOf(value);
@@ -66,7 +66,7 @@ export function render(
   const unused = [...FIELDS, ...(repeats ? [] : ['data' as const])].filter((field) => !used.has(`item.${field}`));
   let rest = '';
   if (!digest) rest = describe(item, unused, Number.POSITIVE_INFINITY);
-  else if (!used.has('items')) rest = listing(items);
+  else if (!used.has('items')) rest = describeItems(items);
   const more = rest && `${digest ? 'The items' : 'The item'}:\n\n${mark(rest)}`;
   return { text, brief: [fill(mark), more, warning, !digest && requestsIn(item)].filter(Boolean).join('\n\n') };
 }
@@ -120,7 +120,7 @@ function describe(item: Item, fields: readonly (keyof Item)[], limit: number): s
     .join('\n');
 }
 
-function listing(items: readonly Item[]): string {
+function describeItems(items: readonly Item[]): string {
   const share = Math.floor(DIGEST_CHARACTERS / items.length / 2);
   return items
     .map((item) => describe(item, ['id', 'title', 'url', 'branch', 'data', 'requests', 'body'], share))

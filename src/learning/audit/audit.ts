@@ -12,7 +12,7 @@ import { type Locate, validate } from '../../config/parse/validate.ts';
 import { projectOf } from '../../core/git/repository-id.ts';
 import type { Check, Goal } from '../../core/goal/goal.ts';
 import type { Audit } from '../../core/learning/audit/report.ts';
-import { auditOf } from '../../core/learning/audit/verdict.ts';
+import { buildAudit } from '../../core/learning/audit/verdict.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import type { Env } from '../../process/which.ts';
 import { withHost } from '../../runs/host.ts';
@@ -60,7 +60,7 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
   const folder = staysHere ? place.folder : '';
   const usual = await discoverChecks(path.join(checkout, folder), checkout, env);
   const checks = checksFrom === 'discovery' ? usual.checks : named;
-  const { sandbox, checkTimeoutMs } = termsOf(keys);
+  const { sandbox, checkTimeoutMs } = checkDefaults(keys);
 
   return withHost(env, async (host) => {
     const trials = await tryChecks(host, {
@@ -77,10 +77,10 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
       expose: layers.flatMap((layer) => layer.expose ?? []),
       unconfined: keys.unconfined,
       setup: (checksFrom === 'files' ? layers : [keys]).find(({ setup }) => setup)?.setup,
-      trialSandbox: termsOf(layers.find((layer) => layer.sandbox) ?? { sandbox: true }).sandbox,
+      trialSandbox: checkDefaults(layers.find((layer) => layer.sandbox) ?? { sandbox: true }).sandbox,
     });
     signal.throwIfAborted();
-    return auditOf({
+    return buildAudit({
       repository: checkout,
       checksFrom,
       ...trials,
@@ -99,6 +99,6 @@ function distinct(checks: readonly Check[]): Check[] {
 }
 
 /** The sandbox and the check timeout, with the defaults that a run would get. */
-function termsOf({ sandbox, checkTimeout }: Layer): Pick<Goal, 'sandbox' | 'checkTimeoutMs'> {
+function checkDefaults({ sandbox, checkTimeout }: Layer): Pick<Goal, 'sandbox' | 'checkTimeoutMs'> {
   return goalOf({ sandbox, checkTimeout }, { agent: '', repair: '', verifier: null }, false);
 }

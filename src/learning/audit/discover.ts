@@ -3,7 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import type { Check, Stage } from '../../core/goal/goal.ts';
-import { recipeOf, STATIC_TASK, shippingIn, type Tasks, unittestCommand } from '../../core/learning/audit/commands.ts';
+import {
+  findDeployCommand,
+  readRecipe,
+  STATIC_TASK,
+  type TaskLookup,
+  unittestCommand,
+} from '../../core/learning/audit/commands.ts';
 import { namedAsTest } from '../../core/protect/patterns.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { type Env, which } from '../../process/which.ts';
@@ -22,9 +28,9 @@ export async function discoverChecks(folder: string, checkout: string, env: Env)
   const read: Read = (file) => readIfThere(path.join(folder, file)) ?? '';
   const scripts = scriptsIn(read('package.json'));
   const makefile = read('Makefile');
-  const tasks: Tasks = (runner, name) =>
+  const tasks: TaskLookup = (runner, name) =>
     runner === 'make'
-      ? recipeOf(makefile, name)
+      ? readRecipe(makefile, name)
       : ['pre', '', 'post'].flatMap((hook) => scripts.get(hook + name) ?? []);
   const test = suggestCheck(folder, checkout) ?? (await bareTestCommand(folder, read, env));
   const manager = /^(pnpm|yarn|bun) /.exec(test ?? '')?.[1] ?? 'npm';
@@ -36,7 +42,7 @@ export async function discoverChecks(folder: string, checkout: string, env: Env)
   ];
   const found: Discovered = { checks: [], warnings: [] };
   const add = (run: string, stage: Stage): void => {
-    const ships = shippingIn(run, tasks);
+    const ships = findDeployCommand(run, tasks);
     if (ships)
       found.warnings.push(
         `\`${run}\` was not run, because it leads to \`${oneLine(ships, 80)}\`. If that is safe, name it with --check.`,

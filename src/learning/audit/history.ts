@@ -4,7 +4,7 @@ import { firstAgentOnPath, installedAgent } from '../../agents/registry.ts';
 import { rolesOf } from '../../config/goal/roles.ts';
 import type { Layer } from '../../config/goal/schema.ts';
 import { listedAs, projectOf } from '../../core/git/repository-id.ts';
-import type { History, LoopFacts, LoopHistory } from '../../core/learning/audit/facts.ts';
+import type { LoopFacts, LoopHistory, RunHistory } from '../../core/learning/audit/facts.ts';
 import { haltOf, type Loop } from '../../core/loops/loop.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import type { RunResult } from '../../core/views/result.ts';
@@ -23,7 +23,7 @@ export async function readHistory(
   place: Place,
   keys: Layer,
   files: readonly LoopFile[],
-): Promise<History & { loops: LoopFacts[] }> {
+): Promise<RunHistory & { loops: LoopFacts[] }> {
   const runs = await listRuns(host, { repository: listedAs(place), limit: RUNS_READ });
   const met = runs.filter(({ outcome }) => outcome === 'met');
   const usual = firstAgentOnPath(host.env) ?? '';
@@ -39,8 +39,8 @@ export async function readHistory(
       loops.push(each);
       continue;
     }
-    const history = await historyOf(host, place, each.terms.loop, runs);
-    loops.push({ name: each.name, file: each.file, ...each.terms, ...history });
+    const history = await readLoopHistory(host, place, each.settings.loop, runs);
+    loops.push({ name: each.name, file: each.file, ...each.settings, ...history });
   }
   return {
     loops,
@@ -72,7 +72,12 @@ async function wasVerified({ store }: Host, runs: readonly RunResult[]): Promise
   return false;
 }
 
-async function historyOf({ store }: Host, place: Place, loop: Loop, runs: readonly RunResult[]): Promise<LoopHistory> {
+async function readLoopHistory(
+  { store }: Host,
+  place: Place,
+  loop: Loop,
+  runs: readonly RunResult[],
+): Promise<LoopHistory> {
   const key = { project: projectOf(place), loop: loop.name };
   const [{ state }, all] = await store.withRetry(
     async (db) => [await readLoop(db, key), await readSwitch(db)] as const,

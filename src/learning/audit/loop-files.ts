@@ -6,13 +6,13 @@ import { rolesOf, specsOf } from '../../config/goal/roles.ts';
 import { type Definition, readLoopFile } from '../../config/loop/loop-file.ts';
 import { loopSchema } from '../../config/loop/schema.ts';
 import { loopFilesOf } from '../../config/paths.ts';
-import type { LoopTerms } from '../../core/learning/audit/facts.ts';
+import type { LoopFileSettings } from '../../core/learning/audit/facts.ts';
 import { InputError } from '../../core/shared/errors.ts';
 
 /** `file` is relative to the repository's root. */
 export type LoopFile = { name: string; file: string } & (
   | { error: string }
-  | { definition: Definition; terms: LoopTerms }
+  | { definition: Definition; settings: LoopFileSettings }
 );
 
 export function readLoopFiles(checkout: string, config: Config): Promise<LoopFile[]> {
@@ -22,7 +22,7 @@ export function readLoopFiles(checkout: string, config: Config): Promise<LoopFil
       const definition = readLoopFile(name, full, file, config);
       const { loop, keys } = definition;
       for (const spec of specsOf(rolesOf(keys, () => 'cmd:any'))) await agentOf(spec);
-      const terms = {
+      const settings = {
         loop,
         checks: keys.checks?.map(({ run }) => run) ?? [],
         // Any CLI that pawl would find by itself can verify, so a placeholder name is enough.
@@ -31,7 +31,7 @@ export function readLoopFiles(checkout: string, config: Config): Promise<LoopFil
         sandbox: Boolean(keys.sandbox),
         scoped: Boolean(keys.allow?.length || keys.deny?.length),
       };
-      return { name, file, definition, terms };
+      return { name, file, definition, settings };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return { name, file, error: error.message };

@@ -3,22 +3,22 @@
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check } from '../../core/goal/goal.ts';
 import {
-  counts,
   faultTimeoutMs,
+  isCounted,
   isNoticed,
-  mostTelling,
+  mostInformative,
   reactionToLogic,
   reactionToSyntax,
 } from '../../core/learning/audit/check-results.ts';
-import { type Mutation, type Source, syntaxFaultIn } from '../../core/learning/audit/mutations.ts';
+import { type Mutation, type SourceText, syntaxFaultIn } from '../../core/learning/audit/mutations.ts';
 import type { CheckReport, FaultReport, Reaction } from '../../core/learning/audit/report.ts';
 import { count, oneLine } from '../../core/shared/text.ts';
 import { awakeMs } from '../../process/clock.ts';
 import { lineAt, withFault } from './sources.ts';
-import type { Bench } from './worktree.ts';
+import type { AuditWorktree } from './worktree.ts';
 
 /** A check, its runs on the unchanged code, and its report so far. */
-export interface Subject {
+export interface AuditedCheck {
   check: Check;
   baseline: CheckResult[];
   report: CheckReport;
@@ -26,14 +26,14 @@ export interface Subject {
   proven?: boolean;
 }
 
-export interface Planting {
+export interface PlantOptions {
   faults: number;
   maxTimeMs: number;
   checkTimeoutMs: number;
   onProgress(text: string): void;
 }
 
-const WORDS: Record<Reaction, string> = {
+const REACTION_TEXT: Record<Reaction, string> = {
   failed: 'noticed',
   crashed: 'noticed, by a crash',
   hung: 'noticed, by a hang',
@@ -44,10 +44,10 @@ const WORDS: Record<Reaction, string> = {
 
 /** Plants syntax faults, one file at a time, until each check has noticed one. */
 export async function plantSyntax(
-  bench: Bench,
-  subjects: Subject[],
-  targets: Source[],
-  { onProgress }: Planting,
+  audit: AuditWorktree,
+  subjects: AuditedCheck[],
+  targets: SourceText[],
+  { onProgress }: PlantOptions,
 ): Promise<FaultReport[]> {
   const reports: FaultReport[] = [];
   let left = subjects;
@@ -55,12 +55,12 @@ export async function plantSyntax(
     if (left.length === 0) break;
     const reactions: Record<string, Reaction> = {};
     for (const { check, baseline } of left) {
-      const result = await withFault(bench.worktree, mutation, () => bench.run(check));
+      const result = await withFault(audit.worktree, mutation, () => audit.run(check));
       reactions[check.run] = reactionToSyntax(baseline, result, mutation.file);
     }
-    const report = reportOf(bench, 'syntax', mutation, reactions);
+    const report = faultReport(audit, 'syntax', mutation, reactions);
     reports.push(report);
-    onProgress(`A syntax fault in ${mutation.file}: ${WORDS[report.reaction]}`);
+    onProgress(`A syntax fault in ${mutation.file}: ${REACTION_TEXT[report.reaction]}`);
     left = left.filter(({ check }) => reactions[check.run] !== 'failed');
   }
   return reports;
@@ -68,25 +68,28 @@ export async function plantSyntax(
 
 /** Plants faults in the logic. A fault that does not count is replaced by the next one in `sample`. */
 export async function plantLogic(
-  bench: Bench,
-  subjects: Subject[],
+  audit: AuditWorktree,
+  subjects: AuditedCheck[],
   sample: Mutation[],
-  planting: Planting,
+  options: PlantOptions,
 ): Promise<{ reports: FaultReport[]; warnings: string[] }> {
   const reports: FaultReport[] = [];
-  const deadline = awakeMs() + planting.maxTimeMs;
+  const deadline = awakeMs() + options.maxTimeMs;
   for (const mutation of sample) {
-    if (reports.filter(({ reaction }) => counts(reaction)).length === planting.faults) break;
+    if (reports.filter(({ reaction }) => isCounted(reaction)).length === options.faults) break;
     if (reports.length > 0 && awakeMs() > deadline)
       return {
         reports,
         warnings: [`Time ran out after ${count(reports.length, 'fault')}. For more, raise --max-time.`],
       };
     const reactions: Record<string, Reaction> = {};
-    for (const subject of subjects) reactions[subject.check.run] = await react(bench, subject, mutation, planting);
-    const report = reportOf(bench, 'logic', mutation, reactions);
+    for (const subject of subjects)
+      reactions[subject.check.run] = await runWithFault(audit, subject, mutation, options);
+    const report = faultReport(audit, 'logic', mutation, reactions);
     reports.push(report);
-    planting.onProgress(`Fault ${reports.length}, at ${mutation.file}:${mutation.line}: ${WORDS[report.reaction]}`);
+    options.onProgress(
+      `Fault ${reports.length}, at ${mutation.file}:${mutation.line}: ${REACTION_TEXT[report.reaction]}`,
+    );
   }
   return { reports, warnings: [] };
 }
@@ -95,13 +98,18 @@ export async function plantLogic(
  * Runs a check with a fault planted. A flake could look like a failed assertion, so the check's first failure must
  * repeat, and so must every failure of a flaky check.
  */
-async function react(bench: Bench, subject: Subject, mutation: Mutation, planting: Planting): Promise<Reaction> {
+async function runWithFault(
+  audit: AuditWorktree,
+  subject: AuditedCheck,
+  mutation: Mutation,
+  options: PlantOptions,
+): Promise<Reaction> {
   const { check, baseline, report } = subject;
-  const timeoutMs = faultTimeoutMs(baseline, planting.checkTimeoutMs);
+  const timeoutMs = faultTimeoutMs(baseline, options.checkTimeoutMs);
   const once = async (): Promise<Reaction> => {
-    const result = await withFault(bench.worktree, mutation, () => bench.run(check, { timeoutMs }));
+    const result = await withFault(audit.worktree, mutation, () => audit.run(check, { timeoutMs }));
     return reactionToLogic(baseline, result, result.ms >= timeoutMs * 0.9, (finding) =>
-      lineAt(bench.worktree, finding),
+      lineAt(audit.worktree, finding),
     );
   };
   const reaction = await once();
@@ -112,14 +120,14 @@ async function react(bench: Bench, subject: Subject, mutation: Mutation, plantin
   return 'unsteady';
 }
 
-function reportOf(
-  { mask }: Bench,
+function faultReport(
+  { mask }: AuditWorktree,
   kind: FaultReport['kind'],
   mutation: Mutation,
   reactions: FaultReport['reactions'],
 ): FaultReport {
   const shown = (line: string): string => oneLine(mask(line), 300);
   const { file, line, before, after } = mutation;
-  const reaction = mostTelling(Object.values(reactions)) ?? 'missed';
+  const reaction = mostInformative(Object.values(reactions)) ?? 'missed';
   return { kind, file, line, before: shown(before), after: shown(after), reaction, reactions };
 }

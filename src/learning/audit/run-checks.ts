@@ -3,27 +3,27 @@
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check, Goal } from '../../core/goal/goal.ts';
 import {
-  canJudge,
-  complaintOf,
-  healthOf,
+  assessHealth,
+  canShowFaults,
+  countReactions,
+  describeProblem,
   isBroken,
   newFindings,
-  tallyOf,
 } from '../../core/learning/audit/check-results.ts';
-import { stageOf, whyNotRun } from '../../core/learning/audit/commands.ts';
-import type { Trials } from '../../core/learning/audit/facts.ts';
+import { inferStage, whyNotRun } from '../../core/learning/audit/commands.ts';
+import type { CheckFacts } from '../../core/learning/audit/facts.ts';
 import type { CheckReport, FaultReport } from '../../core/learning/audit/report.ts';
-import { sampleOf, syntaxTargets } from '../../core/learning/audit/sample.ts';
+import { sampleMutations, syntaxTargets } from '../../core/learning/audit/sample.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import type { Host } from '../../runs/host.ts';
-import { type Planting, plantLogic, plantSyntax, type Subject } from './mutate.ts';
+import { type AuditedCheck, type PlantOptions, plantLogic, plantSyntax } from './mutate.ts';
 import { readSources } from './sources.ts';
-import { type Bench, type BenchTerms, withBench } from './worktree.ts';
+import { type AuditWorktree, type AuditWorktreeOptions, withAuditWorktree } from './worktree.ts';
 
-export interface TrialTerms extends BenchTerms, Planting {
+export interface TryChecksOptions extends AuditWorktreeOptions, PlantOptions {
   checks: Check[];
   live: boolean;
   /** The sandbox in which the tests are tried once. In contrast, `sandbox` applies to every command. */
@@ -32,15 +32,17 @@ export interface TrialTerms extends BenchTerms, Planting {
 
 const SYNTAX_TRIES = 3;
 /** How many faults are sampled for each one that is wanted, since some will not compile. */
-const DRAWN = 2;
+const OVERSAMPLING = 2;
 
-export async function tryChecks(host: Host, terms: TrialTerms): Promise<Trials> {
-  const subjects = terms.checks.map((check): Subject => ({ check, baseline: [], report: untried(check, terms.live) }));
+export async function tryChecks(host: Host, options: TryChecksOptions): Promise<CheckFacts> {
+  const subjects = options.checks.map(
+    (check): AuditedCheck => ({ check, baseline: [], report: notRunReport(check, options.live) }),
+  );
   const wanted = subjects.filter(({ report }) => report.note === undefined);
-  const nothing: Trials = { checks: subjects.map(({ report }) => report), faults: [], warnings: [] };
+  const nothing: CheckFacts = { checks: subjects.map(({ report }) => report), faults: [], warnings: [] };
   if (wanted.length === 0) return nothing;
   const noSandbox = await requireSandbox(host.env).then(() => undefined, errorMessage);
-  if (noSandbox && terms.sandbox)
+  if (noSandbox && options.sandbox)
     return {
       ...nothing,
       obstacle: {
@@ -48,91 +50,99 @@ export async function tryChecks(host: Host, terms: TrialTerms): Promise<Trials> 
         do: 'pawl doctor',
       },
     };
-  terms.onProgress('Preparing a worktree');
-  return withBench(host, terms, async (bench) => {
-    const { failure, warnings } = bench;
+  options.onProgress('Preparing a worktree');
+  return withAuditWorktree(host, options, async (audit) => {
+    const { failure, warnings } = audit;
     if (failure)
       return {
         ...nothing,
         warnings,
         obstacle: { why: oneLine(failure, 400), do: 'Give a set-up that works: pawl audit --setup COMMAND' },
       };
-    for (const subject of wanted) await measure(bench, subject, terms);
-    const planted = await plant(bench, wanted, terms);
+    for (const subject of wanted) await measureBaseline(audit, subject, options);
+    const planted = await plant(audit, wanted, options);
     // This comes last, because a run in the sandbox may leave build caches that contain the sandbox's paths.
-    for (const subject of judges(wanted)) subject.report.sandbox = await tryConfined(bench, subject, terms, noSandbox);
+    for (const subject of testSuites(wanted))
+      subject.report.sandbox = await tryInSandbox(audit, subject, options, noSandbox);
     return { ...nothing, faults: planted.faults, warnings: [...warnings, ...planted.warnings] };
   });
 }
 
-function untried(check: Check, live: boolean): CheckReport {
+function notRunReport(check: Check, live: boolean): CheckReport {
   return {
     name: check.name,
     command: check.run,
-    stage: stageOf(check),
-    ...healthOf([]),
+    stage: inferStage(check),
+    ...assessHealth([]),
     health: 'not-run',
     note: whyNotRun(check, live),
-    ...tallyOf([]),
+    ...countReactions([]),
   };
 }
 
-function judges(subjects: readonly Subject[]): Subject[] {
-  return subjects.filter(({ report, baseline }) => report.stage === 'test' && canJudge(baseline));
+function testSuites(subjects: readonly AuditedCheck[]): AuditedCheck[] {
+  return subjects.filter(({ report, baseline }) => report.stage === 'test' && canShowFaults(baseline));
 }
 
-async function measure(bench: Bench, { check, baseline, report }: Subject, { onProgress }: TrialTerms): Promise<void> {
-  onProgress(`Running ${bench.mask(check.name)}`);
-  do baseline.push(await bench.run(check));
+async function measureBaseline(
+  audit: AuditWorktree,
+  { check, baseline, report }: AuditedCheck,
+  { onProgress }: TryChecksOptions,
+): Promise<void> {
+  onProgress(`Running ${audit.mask(check.name)}`);
+  do baseline.push(await audit.run(check));
   while (baseline.length < 2 && !baseline.some(isBroken));
-  Object.assign(report, healthOf(baseline));
+  Object.assign(report, assessHealth(baseline));
   onProgress(`It is ${report.health}: ${report.ms.map(formatDuration).join(', ')}`);
 }
 
 async function plant(
-  bench: Bench,
-  subjects: Subject[],
-  terms: TrialTerms,
-): Promise<Pick<Trials, 'faults' | 'warnings'>> {
+  audit: AuditWorktree,
+  subjects: AuditedCheck[],
+  options: TryChecksOptions,
+): Promise<Pick<CheckFacts, 'faults' | 'warnings'>> {
   const results: CheckResult[] = subjects.flatMap(({ baseline }) => baseline);
   const sources = await readSources(
-    bench.worktree,
-    terms.place.folder,
+    audit.worktree,
+    options.place.folder,
     subjects.map(({ check }) => check.run),
     results,
   );
   const linters = subjects.filter(({ report }) => report.stage === 'static' && report.health !== 'broken');
   const syntax = await plantSyntax(
-    bench,
+    audit,
     linters,
     syntaxTargets([...sources.named, ...sources.others], SYNTAX_TRIES),
-    terms,
+    options,
   );
-  const suites = judges(subjects);
-  const sample = suites.length > 0 ? sampleOf(sources, terms.faults * DRAWN) : [];
-  const { reports, warnings } = await plantLogic(bench, suites, sample, terms);
+  const suites = testSuites(subjects);
+  const sample = suites.length > 0 ? sampleMutations(sources, options.faults * OVERSAMPLING) : [];
+  const { reports, warnings } = await plantLogic(audit, suites, sample, options);
   if (suites.length > 0 && sample.length === 0)
     warnings.push('No source file has a line in which pawl can plant a fault.');
   const faults: FaultReport[] = [...syntax, ...reports];
   for (const { check, report } of subjects) {
     const reactions = faults.flatMap((fault) => fault.reactions[check.run] ?? []);
     // One noticed fault is enough for a linter, which is not expected to read the files of other languages.
-    Object.assign(report, tallyOf(report.stage === 'static' && reactions.includes('failed') ? ['failed'] : reactions));
+    Object.assign(
+      report,
+      countReactions(report.stage === 'static' && reactions.includes('failed') ? ['failed'] : reactions),
+    );
   }
   return { faults, warnings };
 }
 
-async function tryConfined(
-  bench: Bench,
-  { check, baseline }: Subject,
-  terms: TrialTerms,
+async function tryInSandbox(
+  audit: AuditWorktree,
+  { check, baseline }: AuditedCheck,
+  options: TryChecksOptions,
   noSandbox?: string,
 ): Promise<CheckReport['sandbox']> {
   if (noSandbox) return { status: 'unavailable', note: noSandbox };
-  if (terms.sandbox) return { status: 'works' };
-  terms.onProgress(`Running ${bench.mask(check.name)} in the sandbox`);
-  const result = await bench.run(check, { sandbox: terms.trialSandbox });
+  if (options.sandbox) return { status: 'works' };
+  options.onProgress(`Running ${audit.mask(check.name)} in the sandbox`);
+  const result = await audit.run(check, { sandbox: options.trialSandbox });
   const findings = newFindings(baseline, result);
   if (!isBroken(result) && findings.length === 0) return { status: 'works' };
-  return { status: 'fails', note: complaintOf({ ...result, findings }) };
+  return { status: 'fails', note: describeProblem({ ...result, findings }) };
 }

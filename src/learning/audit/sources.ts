@@ -4,14 +4,14 @@ import path from 'node:path';
 import type { Finding } from '../../core/checks/findings.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
 import { languageOf } from '../../core/learning/audit/languages.ts';
-import { type Mutation, mutated, type Source } from '../../core/learning/audit/mutations.ts';
-import { isProduct, shuffled, sortSources } from '../../core/learning/audit/sample.ts';
+import { applyMutation, type Mutation, type SourceText } from '../../core/learning/audit/mutations.ts';
+import { isProduct, shuffled, splitByCoverage } from '../../core/learning/audit/sample.ts';
 import { kindByResults, testKind } from '../../core/protect/patterns.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { readIfThere, realPath } from '../../workspace/files.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 
-const JUDGING = /test|spec|check|verif|lint|smoke/i;
+const CHECK_SCRIPT_NAME = /test|spec|check|verif|lint|smoke/i;
 const FILES_READ = 3000;
 const LARGEST_BYTES = 200_000;
 
@@ -23,9 +23,10 @@ export async function readSources(
   folder: string,
   commands: readonly string[],
   baseline: readonly CheckResult[],
-): Promise<ReturnType<typeof sortSources>> {
+): Promise<ReturnType<typeof splitByCoverage>> {
   const files = shuffled((await git.list(['ls-files', '-z'])).filter(languageOf), (file) => file);
-  const read = (some: string[]): Source[] => some.slice(0, FILES_READ).flatMap((file) => sourceAt(root, file) ?? []);
+  const read = (some: string[]): SourceText[] =>
+    some.slice(0, FILES_READ).flatMap((file) => sourceAt(root, file) ?? []);
   const callers = [
     ...commands,
     ...['package.json', 'Makefile'].map((name) => readIfThere(path.join(root, folder, name))),
@@ -34,13 +35,13 @@ export async function readSources(
   const product = files.filter(isProduct);
   const local = product.filter((file) => file.startsWith(`${folder}/`));
   const candidates = read(local.length > 0 ? local : product);
-  const checks = ({ file }: Source): boolean => {
+  const checks = ({ file }: SourceText): boolean => {
     const name = path.basename(file);
-    return (called.has(name) && JUDGING.test(name)) || kindByResults(baseline, file) !== undefined;
+    return (called.has(name) && CHECK_SCRIPT_NAME.test(name)) || kindByResults(baseline, file) !== undefined;
   };
   const checking = new Set(candidates.filter(checks));
   const tests = [...read(files.filter((file) => testKind(file) === 'test')), ...checking];
-  return sortSources(
+  return splitByCoverage(
     candidates.filter((source) => !checking.has(source)),
     tests,
   );
@@ -50,7 +51,7 @@ export async function readSources(
  * Skips links, which could lead out of the worktree, and text that is not UTF-8, which could not be written back
  * unchanged.
  */
-function sourceAt(root: string, file: string): Source | undefined {
+function sourceAt(root: string, file: string): SourceText | undefined {
   const full = path.join(root, file);
   const stat = fs.lstatSync(full, { throwIfNoEntry: false });
   if (!stat?.isFile() || stat.size > LARGEST_BYTES || !isInside(realPath(full), root)) return undefined;
@@ -68,7 +69,7 @@ export async function withFault<T>({ root }: Worktree, mutation: Mutation, work:
   const forgetBytecode = (): void =>
     fs.rmSync(path.join(path.dirname(full), '__pycache__'), { recursive: true, force: true });
   const original = fs.readFileSync(full, 'utf8');
-  fs.writeFileSync(full, mutated(original, mutation));
+  fs.writeFileSync(full, applyMutation(original, mutation));
   forgetBytecode();
   try {
     return await work();

@@ -30,23 +30,23 @@ import { leaseSlot, poolOf } from '../../workspace/worktrees/pool.ts';
 import { checkOut, provision, release } from '../../workspace/worktrees/provision.ts';
 import { type Worktree, worktreeAt } from '../../workspace/worktrees/worktree.ts';
 
-export interface BenchTerms
+export interface AuditWorktreeOptions
   extends Pick<Goal, 'setup' | 'sandbox' | 'env' | 'expose' | 'unconfined' | 'checkTimeoutMs'> {
   place: Place;
   signal: AbortSignal;
 }
 
-export interface Bench {
+export interface AuditWorktree {
   worktree: Worktree;
   mask: Mask;
   warnings: string[];
   /** Why set-up failed. */
   failure?: string;
   /** Runs a check, and then restores every file that git does not ignore. That also removes a planted fault. */
-  run(check: Check, how?: Partial<Pick<Call, 'timeoutMs' | 'sandbox'>>): Promise<CheckResult>;
+  run(check: Check, how?: Partial<Pick<AuditCommand, 'timeoutMs' | 'sandbox'>>): Promise<CheckResult>;
 }
 
-interface Call {
+interface AuditCommand {
   kind: 'check' | 'setup';
   check: Pick<Check, 'run' | 'report' | 'browser'>;
   folder: string;
@@ -54,8 +54,8 @@ interface Call {
   sandbox: Goal['sandbox'];
 }
 
-interface Rig {
-  surroundings: Omit<ExecContext, 'confiner'>;
+interface CommandContext {
+  exec: Omit<ExecContext, 'confiner'>;
   worktree: Worktree;
   scope: ProcessScope;
   signal: AbortSignal;
@@ -67,12 +67,12 @@ const NO_LOG = { line(): void {}, flush(): void {} };
  * However `work` ends, its processes are ended and the pool's slot is released. If pawl is killed, `pawl gc` frees the
  * slot.
  */
-export async function withBench<T>(
+export async function withAuditWorktree<T>(
   { store, env }: Host,
-  terms: BenchTerms,
-  work: (bench: Bench) => Promise<T>,
+  options: AuditWorktreeOptions,
+  work: (audit: AuditWorktree) => Promise<T>,
 ): Promise<T> {
-  const { place, signal, sandbox, setup, checkTimeoutMs: timeoutMs } = terms;
+  const { place, signal, sandbox, setup, checkTimeoutMs: timeoutMs } = options;
   const mark = newMark();
   const users = await openRepository(place, markedEnv(env, mark));
   const known = await knownSecrets(users);
@@ -89,14 +89,14 @@ export async function withBench<T>(
     if (overlayPack) await holdOverlay(repository, overlayPack);
     const worktree = worktreeAt(repository, slot, checkedOut.root);
     scope = openScope(mark, folder);
-    const surroundings = {
+    const exec = {
       store,
       repository,
       port,
       folder,
-      journal: { state: { spec: { goal: terms, origin, assignment: undefined } } },
+      journal: { state: { spec: { goal: options, origin, assignment: undefined } } },
     };
-    const rig = { surroundings, worktree, scope, signal };
+    const context = { exec, worktree, scope, signal };
     const { failure, warnings } = await provision(worktree, {
       commit: origin.base,
       folder: place.folder,
@@ -105,7 +105,7 @@ export async function withBench<T>(
       holdouts: { files: [], shown: false },
       localFiles: origin.localFiles,
       async run(run: string, within: string): Promise<string | undefined> {
-        const result = await call(rig, {
+        const result = await runAuditCommand(context, {
           kind: 'setup',
           check: { run },
           folder: within,
@@ -115,8 +115,15 @@ export async function withBench<T>(
         return result.exit === 0 ? undefined : mask(describeFailure(run, result));
       },
     });
-    const run: Bench['run'] = async (check, how) => {
-      const result = await call(rig, { kind: 'check', check, folder: place.folder, timeoutMs, sandbox, ...how });
+    const run: AuditWorktree['run'] = async (check, how) => {
+      const result = await runAuditCommand(context, {
+        kind: 'check',
+        check,
+        folder: place.folder,
+        timeoutMs,
+        sandbox,
+        ...how,
+      });
       await tidy(worktree, origin.tree);
       return {
         ...result,
@@ -132,20 +139,23 @@ export async function withBench<T>(
   }
 }
 
-async function call({ surroundings, worktree, scope, signal }: Rig, given: Call): Promise<CheckResult> {
+async function runAuditCommand(
+  { exec, worktree, scope, signal }: CommandContext,
+  given: AuditCommand,
+): Promise<CheckResult> {
   const { kind, check, sandbox, timeoutMs } = given;
-  const { state } = surroundings.journal;
+  const { state } = exec.journal;
   const goal: ConfinementOptions['goal'] = { ...state.spec.goal, sandbox };
-  const around: ExecContext = {
-    ...surroundings,
+  const confinedExec: ExecContext = {
+    ...exec,
     journal: { state: { spec: { ...state.spec, goal } } },
-    confiner: () => chooseConfiner(goal, [], surroundings.repository.env),
+    confiner: () => chooseConfiner(goal, [], exec.repository.env),
   };
-  const prepared = asPrepared(around, worktree);
+  const prepared = asPrepared(confinedExec, worktree);
   // Go would answer a second run from its cache, which hides a flake.
   if (kind === 'check')
     prepared.env.GOFLAGS = `${prepared.env.GOFLAGS || savedGoFlags(prepared.env) || ''} -count=1`.trim();
-  const scratch = fs.mkdtempSync(surroundings.folder + path.sep);
+  const scratch = fs.mkdtempSync(exec.folder + path.sep);
   const where = { root: worktree.root, cwd: path.join(worktree.root, given.folder), scratch };
   fs.mkdirSync(where.cwd, { recursive: true });
   const run = async (command: string, reads?: string[]): Promise<Omit<CheckResult, 'check'>> =>
@@ -158,7 +168,7 @@ async function call({ surroundings, worktree, scope, signal }: Rig, given: Call)
       scope,
       signal,
       timeoutMs,
-      ...(await confined(around, prepared, { kind, command: `${command}\n${check.run}`, scratch, reads })),
+      ...(await confined(confinedExec, prepared, { kind, command: `${command}\n${check.run}`, scratch, reads })),
     });
   try {
     if (!check.browser) return { check: 0, ...(await run(check.run)) };

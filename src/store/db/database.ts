@@ -10,7 +10,7 @@ import { explainStoreError } from './errors.ts';
 import { excludeWriters, isOutage, openPostgres, shownUrl } from './postgres.ts';
 import { openSqlite } from './sqlite.ts';
 
-const PATIENCE_MS = 10_000;
+const RETRY_FOR_MS = 10_000;
 const RETRY_MS = 200;
 
 type Connection = Pick<Database, 'home' | 'file' | 'shared'> & { db: Db };
@@ -37,7 +37,7 @@ export class Database {
   /** True for PostgreSQL, which other machines use too. */
   readonly shared: boolean;
   /** How long a query is retried while the server is unreachable. */
-  patienceMs = PATIENCE_MS;
+  patienceMs = RETRY_FOR_MS;
   readonly #db: Db;
   /** Receipts (idempotency keys) of transactions that have committed. The next `exactlyOnce` deletes them. */
   readonly #receipts: string[] = [];

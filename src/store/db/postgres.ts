@@ -7,11 +7,11 @@ import type { Db } from '../schema.ts';
 /** "pawl" in ASCII. */
 const WRITE_LOCK = 0x7061776c;
 /** The type ids of `bigint` and `numeric`, which pg would otherwise return as strings. */
-const NUMBERS = [20, 1700];
+const NUMBER_TYPES = [20, 1700];
 const CONNECTIONS = 8;
 /** A frozen client loses its locks after this long. */
 const IDLE_IN_TRANSACTION_MS = 5000;
-const ANSWER_MS = 30_000;
+const QUERY_TIMEOUT_MS = 30_000;
 /** The SQLSTATE codes and Node's system codes for a server that is unreachable, shutting down or out of connections. */
 const OUTAGE_CODE = /^(08|57P0|53300|25P03|ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ENOTFOUND)/;
 /** Node's codes for a failed TLS handshake or a rejected certificate. */
@@ -64,9 +64,9 @@ export function openPostgres(url: string): Dialect {
     keepAlive: true,
     allowExitOnIdle: true,
     connectionTimeoutMillis: 10_000,
-    query_timeout: ANSWER_MS,
+    query_timeout: QUERY_TIMEOUT_MS,
     idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
-    types: { getTypeParser: (id: number): unknown => (NUMBERS.includes(id) ? Number : types.getTypeParser(id)) },
+    types: { getTypeParser: (id: number): unknown => (NUMBER_TYPES.includes(id) ? Number : types.getTypeParser(id)) },
   });
   // These events can be ignored, because the next query on a dead connection throws.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));

@@ -54,7 +54,7 @@ export async function openSqlite(file: string): Promise<Dialect> {
   }
   const statements = new Map<string, SqliteStatement>();
   const prepare = (sql: string): SqliteStatement => {
-    const statement = statements.get(sql) ?? adapted(sql, database.prepare(sql));
+    const statement = statements.get(sql) ?? toKyselyStatement(sql, database.prepare(sql));
     statements.set(sql, statement);
     return statement;
   };
@@ -77,7 +77,7 @@ async function switchToWal(database: Database): Promise<void> {
   }
 }
 
-function adapted(sql: string, statement: Statement): SqliteStatement {
+function toKyselyStatement(sql: string, statement: Statement): SqliteStatement {
   return {
     reader: /^\s*(select|pragma|with)\b|\breturning\b/i.test(sql),
     all: (values) => statement.all(...values),

@@ -1,6 +1,6 @@
 import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
 
-const needed = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+const notNull = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 
 export async function addFleet<Tables>({ schema }: Kysely<Tables>): Promise<void> {
   await schema
@@ -10,17 +10,17 @@ export async function addFleet<Tables>({ schema }: Kysely<Tables>): Promise<void
   await schema
     .createTable('workers')
     .addColumn('id', 'text', (column) => column.primaryKey())
-    .addColumn('status', 'text', needed)
-    .addColumn('lease_until', 'bigint', needed)
+    .addColumn('status', 'text', notNull)
+    .addColumn('lease_until', 'bigint', notNull)
     .execute();
   await schema
     .createTable('pieces')
-    .addColumn('run', 'text', needed)
-    .addColumn('name', 'text', needed)
-    .addColumn('start', 'bigint', needed)
-    .addColumn('stop', 'bigint', needed)
-    .addColumn('at', 'bigint', needed)
-    .addColumn('bytes', 'text', needed)
+    .addColumn('run', 'text', notNull)
+    .addColumn('name', 'text', notNull)
+    .addColumn('start', 'bigint', notNull)
+    .addColumn('stop', 'bigint', notNull)
+    .addColumn('at', 'bigint', notNull)
+    .addColumn('bytes', 'text', notNull)
     .addPrimaryKeyConstraint('pieces_key', ['run', 'name', 'start'])
     .execute();
 }

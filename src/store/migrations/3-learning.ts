@@ -1,28 +1,28 @@
 import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
 
-const needed = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+const notNull = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 
 export async function addLearning<Tables>({ schema }: Kysely<Tables>): Promise<void> {
   await schema
     .createTable('traces')
     .addColumn('run', 'text', (column) => column.primaryKey())
-    .addColumn('changed_at', 'bigint', needed)
-    .addColumn('version', 'integer', needed)
-    .addColumn('trace', 'text', needed)
+    .addColumn('changed_at', 'bigint', notNull)
+    .addColumn('version', 'integer', notNull)
+    .addColumn('trace', 'text', notNull)
     .execute();
   await schema
     .createTable('cases')
-    .addColumn('project', 'text', needed)
-    .addColumn('suite', 'text', needed)
-    .addColumn('run', 'text', needed)
-    .addColumn('at', 'bigint', needed)
+    .addColumn('project', 'text', notNull)
+    .addColumn('suite', 'text', notNull)
+    .addColumn('run', 'text', notNull)
+    .addColumn('at', 'bigint', notNull)
     .addPrimaryKeyConstraint('cases_key', ['project', 'suite', 'run'])
     .execute();
   await schema
     .createTable('settled_lessons')
-    .addColumn('project', 'text', needed)
-    .addColumn('lesson', 'text', needed)
-    .addColumn('at', 'bigint', needed)
+    .addColumn('project', 'text', notNull)
+    .addColumn('lesson', 'text', notNull)
+    .addColumn('at', 'bigint', notNull)
     .addPrimaryKeyConstraint('settled_lessons_key', ['project', 'lesson'])
     .execute();
 }

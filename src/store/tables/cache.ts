@@ -24,10 +24,10 @@ export async function clearCache(db: Db, before: number): Promise<void> {
  * Stores a transaction's receipt, and deletes the `used` ones. Returns false if an earlier try has committed this
  * receipt. If that try is still open, this waits for it.
  */
-export async function leaveReceipt(db: Db, receipt: string, served: readonly string[]): Promise<boolean> {
+export async function leaveReceipt(db: Db, receipt: string, used: readonly string[]): Promise<boolean> {
   const keyOf = (id: string): string => `receipt ${id}`;
   const { numInsertedOrUpdatedRows } = await db
-    .with('served', (query) => query.deleteFrom('memos').where('key', 'in', ['', ...served].map(keyOf)))
+    .with('served', (query) => query.deleteFrom('memos').where('key', 'in', ['', ...used].map(keyOf)))
     .insertInto('memos')
     .values({ key: keyOf(receipt), value: 'true', at: Date.now() })
     .onConflict((conflict) => conflict.doNothing())

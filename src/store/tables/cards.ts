@@ -5,9 +5,9 @@ import { UNMET } from '../../core/journal/ending.ts';
 import type { Card } from '../../core/views/card.ts';
 import type { Db, Tables } from '../schema.ts';
 import type { Driver } from '../store.ts';
-import { driverIn, heldColumn } from './leases.ts';
+import { heldColumn, parseDriver } from './leases.ts';
 
-const MOST_WORDS = 20;
+const MAX_WORDS = 20;
 
 export interface CardFilter {
   /** Words that must all be in the run's searchable text. */
@@ -33,7 +33,7 @@ function matching(
     .selectFrom('runs')
     .select(['id', 'card', 'owner', heldColumn(db)])
     .where('parent', 'is', null);
-  for (const word of search.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MOST_WORDS))
+  for (const word of search.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MAX_WORDS))
     query = query.where(sql<boolean>`words like ${`%${word.replace(/[!%_]/g, '!$&')}%`} escape '!'`);
   if (repository) query = query.where('repository', '=', repository);
   if (outcome) query = query.where('outcome', '=', outcome);
@@ -41,8 +41,8 @@ function matching(
   return query.orderBy('changed_at', 'desc');
 }
 
-function stored({ id, card, ...row }: Row): StoredCard {
-  return { id, card: card ? JSON.parse(card) : undefined, driver: driverIn(row) };
+function toStoredCard({ id, card, ...row }: Row): StoredCard {
+  return { id, card: card ? JSON.parse(card) : undefined, driver: parseDriver(row) };
 }
 
 /** The runs that have not ended or wait for a person, and those that ended unmet after `since`. */
@@ -52,12 +52,12 @@ export async function openCards(db: Db, filter: CardFilter, since: number, most:
     ...(await query.where('outcome', 'is', null).execute()),
     ...(await query.where('outcome', '=', 'needs-human').execute()),
     ...(await query.where('outcome', 'in', UNMET).where('changed_at', '>', since).execute()),
-  ].map(stored);
+  ].map(toStoredCard);
 }
 
 /** The latest runs that have ended. */
 export async function endedCards(db: Db, filter: CardFilter, most: number): Promise<StoredCard[]> {
-  return (await matching(db, filter).where('outcome', '!=', 'needs-human').limit(most).execute()).map(stored);
+  return (await matching(db, filter).where('outcome', '!=', 'needs-human').limit(most).execute()).map(toStoredCard);
 }
 
 /**
@@ -67,7 +67,7 @@ export async function endedCards(db: Db, filter: CardFilter, most: number): Prom
 export async function cardsChangedSince(db: Db, at: number): Promise<StoredCard[]> {
   const all = db.selectFrom('runs').select(['id', 'card', 'owner', heldColumn(db)]);
   const open = all.where('outcome', 'is', null).where('changed_at', '<', at);
-  return [...(await all.where('changed_at', '>=', at).execute()), ...(await open.execute())].map(stored);
+  return [...(await all.where('changed_at', '>=', at).execute()), ...(await open.execute())].map(toStoredCard);
 }
 
 /**

@@ -35,7 +35,7 @@ export function heldColumn(db: Db): AliasedRawBuilder<boolean | null, 'held'> {
   return sql<boolean | null>`${isShared(db) ? sql`(lease_until > ${NOW} or ${GRACE})` : sql`null`}`.as('held');
 }
 
-export function driverIn({ owner, held }: { owner: string | null; held: boolean | null }): Driver | undefined {
+export function parseDriver({ owner, held }: { owner: string | null; held: boolean | null }): Driver | undefined {
   const driver: Driver | undefined = owner ? JSON.parse(owner) : undefined;
   if (!driver || held === null) return driver;
   // A driver that has died on this machine loses the run at once, without waiting for its lease to end.
@@ -43,7 +43,7 @@ export function driverIn({ owner, held }: { owner: string | null; held: boolean 
 }
 
 /** A condition on a run's row: `driver` has died on this machine, or its lease has ended and was not renewed. */
-export function isLapsed(db: Db, driver: Driver): RawBuilder<boolean> {
+export function leaseExpired(db: Db, driver: Driver): RawBuilder<boolean> {
   const dead = driver.space === thisSpace() && !isAlive({ ...driver, held: undefined });
   return !isShared(db) || dead ? sql`true` : sql`lease_until <= ${NOW}`;
 }

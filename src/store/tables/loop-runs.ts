@@ -7,7 +7,7 @@ import type { Created } from '../../core/journal/events.ts';
 import type { Both, Spent } from '../../core/loops/daily-budget.ts';
 import type { LoopRunUpdate } from '../../core/loops/history/projection.ts';
 import type { Attempt, LoopRunStatus } from '../../core/loops/history/run-status.ts';
-import type { Mark } from '../../core/loops/history/trust.ts';
+import type { TrustResult } from '../../core/loops/history/trust.ts';
 import { IGNORED_FOR_TRUST } from '../../core/loops/history/trust.ts';
 import type { Level } from '../../core/loops/loop.ts';
 import type { Db, Tables } from '../schema.ts';
@@ -17,30 +17,30 @@ export interface LoopKey {
   loop: string;
 }
 
-const MARKS_READ = 50;
-const ITEMS_A_QUERY = 500;
+const RECENT_RUNS = 50;
+const ITEMS_PER_QUERY = 500;
 
-export async function updateLoopRun(db: Db, filing: LoopRunUpdate): Promise<void> {
-  const { project, loop, run, level, fate, pushed, at } = filing;
-  const standing = {
-    fate,
+export async function updateLoopRun(db: Db, update: LoopRunUpdate): Promise<void> {
+  const { project, loop, run, level, status, pushed, at } = update;
+  const columns = {
+    fate: status,
     pushed,
     at,
-    cost_usd: filing.costUsd,
-    followed: Number(filing.followed),
-    ...(filing.news && { settled: 0 }),
+    cost_usd: update.costUsd,
+    followed: Number(update.followed),
+    ...(update.hasNewResult && { settled: 0 }),
   };
   await db
     .insertInto('loop_runs')
-    .values({ project, loop, run, level, settled: 1, ...standing })
-    .onConflict((conflict) => conflict.column('run').doUpdateSet(standing))
+    .values({ project, loop, run, level, settled: 1, ...columns })
+    .onConflict((conflict) => conflict.column('run').doUpdateSet(columns))
     .execute();
-  for (const { id: item, revision } of filing.attempts)
+  for (const { id: item, revision } of update.attempts)
     await db
       .insertInto('attempts')
-      .values({ project, loop, item, revision, run, matter: filing.matter ?? null })
+      .values({ project, loop, item, revision, run, matter: update.dedupeKey ?? null })
       .execute();
-  for (const { day, tokens, costUsd, runs } of filing.spent) {
+  for (const { day, tokens, costUsd, runs } of update.spent) {
     await db
       .insertInto('ledger')
       .values({ project, loop, day, tokens, runs, cost_usd: costUsd })
@@ -90,10 +90,10 @@ function toAttempt(row: AttemptRow): Attempt {
 /** A loop's attempts on these items, by item id and oldest first. */
 export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[]): Promise<Map<string, Attempt[]>> {
   const found = new Map<string, Attempt[]>();
-  for (let from = 0; from < items.length; from += ITEMS_A_QUERY) {
-    const some = items.slice(from, from + ITEMS_A_QUERY);
+  for (let from = 0; from < items.length; from += ITEMS_PER_QUERY) {
+    const some = items.slice(from, from + ITEMS_PER_QUERY);
     // Prepared statements are cached by their text, so the list is padded to one of two lengths.
-    const padded = Array.from({ length: some.length <= 10 ? 10 : ITEMS_A_QUERY }, (_, at) => some[at] ?? '');
+    const padded = Array.from({ length: some.length <= 10 ? 10 : ITEMS_PER_QUERY }, (_, at) => some[at] ?? '');
     const rows = await db
       .selectFrom('attempts')
       .innerJoin('loop_runs', 'loop_runs.run', 'attempts.run')
@@ -110,13 +110,13 @@ export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[])
 }
 
 /** The attempts of other loops that have the same dedupe key, oldest first. */
-export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, matter: string): Promise<Attempt[]> {
+export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, dedupeKey: string): Promise<Attempt[]> {
   const rows = await db
     .selectFrom('attempts')
     .innerJoin('loop_runs', 'loop_runs.run', 'attempts.run')
     .select(['revision', 'attempts.run', 'attempts.loop as other', 'level', 'fate', 'pushed', 'at'])
     .where('attempts.project', '=', project)
-    .where('matter', '=', matter)
+    .where('matter', '=', dedupeKey)
     .execute();
   return rows
     .filter(({ other }) => other !== loop)
@@ -128,13 +128,13 @@ export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, matte
 export async function runsWith(
   db: Db,
   project: string,
-  fates: LoopRunStatus[],
+  statuses: LoopRunStatus[],
 ): Promise<{ run: string; loop: string }[]> {
   const rows = await db
     .selectFrom('loop_runs')
     .select(['run', 'loop', 'at'])
     .where('project', '=', project)
-    .where('fate', 'in', fates)
+    .where('fate', 'in', statuses)
     .execute();
   return rows.sort((a, b) => a.at - b.at);
 }
@@ -173,7 +173,7 @@ export async function markSettled(db: Db, run: string, at: number): Promise<bool
 }
 
 /** The latest runs that ended well or badly, newest first. */
-export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<Mark[]> {
+export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<TrustResult[]> {
   const rows = await db
     .selectFrom('loop_runs')
     .select(['run', 'level', 'fate', 'at'])
@@ -181,14 +181,14 @@ export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<Mark[
     .where('loop', '=', loop)
     .where('fate', 'not in', IGNORED_FOR_TRUST)
     .orderBy('at', 'desc')
-    .limit(MARKS_READ)
+    .limit(RECENT_RUNS)
     .execute();
-  return rows.map(({ run, level, fate, at }) => ({ run, level: level as Level, fate: fate as LoopRunStatus, at }));
+  return rows.map(({ run, level, fate, at }) => ({ run, level: level as Level, status: fate as LoopRunStatus, at }));
 }
 
 export async function lastReportOf(db: Db, { project, loop }: LoopKey): Promise<string | undefined> {
   const latest = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
-  const runs = (await latest.orderBy('at', 'desc').limit(MARKS_READ).execute()).map(({ run }) => run);
+  const runs = (await latest.orderBy('at', 'desc').limit(RECENT_RUNS).execute()).map(({ run }) => run);
   if (runs.length === 0) return undefined;
   // Sorting and filtering are done here and not in SQL, so that the database always uses the primary key's index.
   const rows = await db.selectFrom('runs').select(['id', 'outcome', 'created_at']).where('id', 'in', runs).execute();

@@ -4,22 +4,32 @@ import type { Notice } from '../../core/loops/history/notice.ts';
 import type { Db } from '../schema.ts';
 import type { LoopKey } from './loop-runs.ts';
 
-export interface Letter {
+export interface OutgoingNotice {
   channel: Channel;
   notice: Notice;
 }
 
 /** A notice with the same key as an earlier one is dropped. */
-export async function addNotice(db: Db, key: LoopKey, letter: Letter): Promise<void> {
+export async function addNotice(db: Db, key: LoopKey, outgoing: OutgoingNotice): Promise<void> {
   await db
     .insertInto('notices')
-    .values({ ...key, key: letter.notice.key, letter: JSON.stringify(letter), status: 'new', tries: 0, at: Date.now() })
+    .values({
+      ...key,
+      key: outgoing.notice.key,
+      letter: JSON.stringify(outgoing),
+      status: 'new',
+      tries: 0,
+      at: Date.now(),
+    })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
 }
 
 /** Marks the notices that are due as taken, and returns them, oldest first. */
-export async function takeNotices(db: Db, project: string): Promise<(Letter & { loop: string; tries: number })[]> {
+export async function takeNotices(
+  db: Db,
+  project: string,
+): Promise<(OutgoingNotice & { loop: string; tries: number })[]> {
   const rows = await db
     .updateTable('notices')
     .set((row) => ({ status: 'taken', tries: row('tries', '+', 1) }))

@@ -10,10 +10,10 @@ export interface Piece {
 }
 
 /** Call this in a transaction. Throws if `owner` no longer has the run. */
-export async function addPieces(db: Db, run: string, owner: string, pieces: readonly Piece[]): Promise<void> {
+export async function addPieces(db: Db, run: string, owner: string, chunks: readonly Piece[]): Promise<void> {
   const held = db.selectFrom('runs').select('id').where('id', '=', run).where('owner', '=', owner);
   if (!(await held.forShare().executeTakeFirst())) throw new Fenced(run);
-  const rows = pieces.map(({ name, from, bytes }) => ({
+  const rows = chunks.map(({ name, from, bytes }) => ({
     run,
     name,
     start: from,

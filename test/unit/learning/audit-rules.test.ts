@@ -1,9 +1,19 @@
 import { describe, expect, test } from 'vitest';
-import { canJudge, healthOf, reactionToLogic, tallyOf } from '../../../src/core/learning/audit/check-results.ts';
-import { recipeOf, shippingIn, stageOf, unittestCommand } from '../../../src/core/learning/audit/commands.ts';
-import { mutated, mutationsOf } from '../../../src/core/learning/audit/mutations.ts';
-import { loopsOf } from '../../../src/core/learning/audit/ratings.ts';
-import { isProduct, sampleOf, sortSources } from '../../../src/core/learning/audit/sample.ts';
+import {
+  assessHealth,
+  canShowFaults,
+  countReactions,
+  reactionToLogic,
+} from '../../../src/core/learning/audit/check-results.ts';
+import {
+  findDeployCommand,
+  inferStage,
+  readRecipe,
+  unittestCommand,
+} from '../../../src/core/learning/audit/commands.ts';
+import { applyMutation, findMutations } from '../../../src/core/learning/audit/mutations.ts';
+import { rateLoops } from '../../../src/core/learning/audit/ratings.ts';
+import { isProduct, sampleMutations, splitByCoverage } from '../../../src/core/learning/audit/sample.ts';
 
 describe('mutations', () => {
   test.each([
@@ -18,7 +28,7 @@ describe('mutations', () => {
     ['a.rs', "fn f<'a>(x: &'a i32) -> bool { *x > 0 }", "fn f<'a>(x: &'a i32) -> bool { *x <= 0 }"],
     ['a.sh', 'echo $(($1 + $2))', 'echo $(($1 - $2))'],
   ])('%s: %s', (file, text, after) => {
-    expect(mutationsOf({ file, text }).map((mutation) => mutated(text, mutation))).toEqual([after]);
+    expect(findMutations({ file, text }).map((mutation) => applyMutation(text, mutation))).toEqual([after]);
   });
 
   test.each([
@@ -28,7 +38,7 @@ describe('mutations', () => {
     ['a.py', '"""\na + b\n"""\nif __name__ == "__main__":  # a == b'],
     ['a.tsx', '  aria-label={label}'],
     ['a.rs', '#[cfg(test)]\nmod tests { fn f() -> i32 { 1 + 2 } }'],
-  ])('nothing in %s: %j', (file, text) => expect(mutationsOf({ file, text })).toEqual([]));
+  ])('nothing in %s: %j', (file, text) => expect(findMutations({ file, text })).toEqual([]));
 
   test('tests, configuration and others’ code get none', () => {
     const files = ['src/a.js', 'src/a.test.js', 'tests/b.py', 'vite.config.ts', 'vendor/c.go', 'a.d.ts', 'README.md'];
@@ -37,9 +47,9 @@ describe('mutations', () => {
 
   test('a sample is spread over files, mostly those that the tests name', () => {
     const sources = [...'uvwxyzabc'].map((name) => ({ file: `src/${name}.js`, text: 'f(a + 1);\nf(b + 2);' }));
-    const sorted = sortSources(sources, [{ file: 'test/t.js', text: "load('a', 'b', 'c')" }]);
+    const sorted = splitByCoverage(sources, [{ file: 'test/t.js', text: "load('a', 'b', 'c')" }]);
     expect(
-      sampleOf(sorted, 8)
+      sampleMutations(sorted, 8)
         .map(({ file }) => file[4])
         .join(''),
     ).toBe('abcuabcv');
@@ -74,11 +84,11 @@ describe('reactions', () => {
 
   test('only a test that never failed without the fault counts', () => {
     const baseline = [run(['a']), run()];
-    expect(healthOf(baseline)).toMatchObject({ health: 'flaky', flaky: ['a'], failing: [] });
-    expect(healthOf([run(['a']), run(['a'])])).toMatchObject({ health: 'red', flaky: [], failing: ['a'] });
+    expect(assessHealth(baseline)).toMatchObject({ health: 'flaky', flaky: ['a'], failing: [] });
+    expect(assessHealth([run(['a']), run(['a'])])).toMatchObject({ health: 'red', flaky: [], failing: ['a'] });
     expect(reactionToLogic(baseline, run(['a']), false, () => undefined)).toBe('missed');
     expect(reactionToLogic(baseline, run(['a', 'b']), false, () => undefined)).toBe('failed');
-    expect([canJudge(baseline), canJudge([run(['a']), run(['b'])])]).toEqual([true, false]);
+    expect([canShowFaults(baseline), canShowFaults([run(['a']), run(['b'])])]).toEqual([true, false]);
   });
 
   test.each([
@@ -87,7 +97,7 @@ describe('reactions', () => {
     ['weak', 'crashed'],
     ['blind', 'crashed hung missed'],
     ['unknown', 'unloadable unsteady'],
-  ])('%s: %s', (verdict, reactions) => expect(tallyOf(reactions.split(' ')).verdict).toBe(verdict));
+  ])('%s: %s', (verdict, reactions) => expect(countReactions(reactions.split(' ')).verdict).toBe(verdict));
 });
 
 describe('commands', () => {
@@ -95,7 +105,7 @@ describe('commands', () => {
     ['npm run lint && npx tsc --noEmit', 'static'],
     ['python3 -m mypy .', 'static'],
     ['npm run lint && npm test', 'test'],
-  ])('%s is %s', (run, stage) => expect(stageOf({ name: run, run, stage: 'test' })).toBe(stage));
+  ])('%s is %s', (run, stage) => expect(inferStage({ name: run, run, stage: 'test' })).toBe(stage));
 
   test.each([
     [['test_a.py'], ''],
@@ -115,8 +125,8 @@ describe('commands', () => {
     ['cargo test --release', undefined],
     ['node test/deploy.test.js', undefined],
   ])('%s ships by %s', (command, part) => {
-    const tasks = (runner, name) => (runner === 'make' ? recipeOf(makefile, name) : (scripts[name] ?? []));
-    expect(shippingIn(command, tasks)).toBe(part);
+    const tasks = (runner, name) => (runner === 'make' ? readRecipe(makefile, name) : (scripts[name] ?? []));
+    expect(findDeployCommand(command, tasks)).toBe(part);
   });
 });
 
@@ -130,5 +140,7 @@ test.each([
   ['yes', tuner({ fired: 'somehow' })],
   ['yes', { lessons: 1 }],
 ])('self-improving is %s with %j', (status, facts) => {
-  expect(loopsOf({ lessons: 0, cases: 0, loops: [], ...facts }, tallyOf([])).selfImproving.status).toBe(status);
+  expect(rateLoops({ lessons: 0, cases: 0, loops: [], ...facts }, countReactions([])).selfImproving.status).toBe(
+    status,
+  );
 });

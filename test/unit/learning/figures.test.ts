@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { headlinesOf, modeWords } from '../../../src/core/learning/insights/format.ts';
-import { Survey } from '../../../src/core/learning/insights/insights.ts';
-import { parseMoment, periodsBetween } from '../../../src/core/learning/insights/periods.ts';
+import { InsightsBuilder } from '../../../src/core/learning/insights/insights.ts';
+import { parseTime, periodsBetween } from '../../../src/core/learning/insights/periods.ts';
 import { summarizeRun } from '../../../src/core/learning/insights/run-summary.ts';
-import { reviewOf } from '../../../src/core/learning/insights/weekly-review.ts';
+import { formatReview } from '../../../src/core/learning/insights/weekly-review.ts';
 import { forecastOf, totalOf } from '../../../src/core/loops/history/forecast.ts';
 import { BUDGET, world } from '../../support/world.ts';
 
 function surveyed(runs, span = {}) {
-  const survey = new Survey({ until: 0, period: 'day', ...span });
+  const survey = new InsightsBuilder({ until: 0, period: 'day', ...span });
   for (const { entries } of runs) survey.add(summarizeRun([entries]));
   return survey.insights(0);
 }
@@ -25,7 +25,7 @@ describe('insights', () => {
     expect(shown(surveyed([stalled([])]))).toEqual(['unknown', 'unknown', 'cost unknown']);
     const mixed = surveyed([known, stalled([])], { loop: 'fix' });
     expect(shown(mixed)).toEqual(['$2.00+', '$2.00+', 'cost $2.00+']);
-    expect(reviewOf(mixed)).toMatch(/^# Review of the runs of the loop fix .*A \+ marks/s);
+    expect(formatReview(mixed)).toMatch(/^# Review of the runs of the loop fix .*A \+ marks/s);
   });
 
   test('an agent’s errors are grouped by their cause, and not by their ids and counts', () => {
@@ -54,7 +54,7 @@ describe('insights', () => {
   });
 
   test('a bare date stands for its whole day', () => {
-    const [start, end] = ['start', 'end'].map((edge) => parseMoment('2027-01-31', 0, edge));
+    const [start, end] = ['start', 'end'].map((edge) => parseTime('2027-01-31', 0, edge));
     expect([start, end + 1]).toEqual([new Date(2027, 0, 31).getTime(), new Date(2027, 1, 1).getTime()]);
   });
 

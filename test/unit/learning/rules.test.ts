@@ -7,24 +7,28 @@ import { formatLesson, lessonsThatApply, lessonText, parseLessons } from '../../
 import { slotsADay } from '../../../src/core/loops/schedule.ts';
 import { gainOf } from '../../../src/core/run/kinds/experiment/change.ts';
 import { evaluate } from '../../../src/core/run/kinds/experiment/evaluate.ts';
-import { split } from '../../../src/core/run/kinds/experiment/split.ts';
-import { chanceOfDifference, meanOf, shareOf } from '../../../src/core/run/kinds/experiment/statistics.ts';
+import { splitRuns } from '../../../src/core/run/kinds/experiment/split.ts';
+import {
+  estimateMean,
+  estimateProportion,
+  permutationTest,
+} from '../../../src/core/run/kinds/experiment/statistics.ts';
 import { draftOffer } from '../../../src/runs/steps/experiment/edit-config.ts';
 import { tempFolder } from '../../support/project.ts';
 
 const SEEDED = { seed: 8, numRuns: 200 };
 
 test('the intervals and the test agree with values worked out by formula', () => {
-  expect(shareOf(8, 10)).toMatchObject({ low: expect.closeTo(0.4902, 3), high: expect.closeTo(0.9433, 3) });
-  expect(meanOf([2, 4, 6, 8])).toMatchObject({
+  expect(estimateProportion(8, 10)).toMatchObject({ low: expect.closeTo(0.4902, 3), high: expect.closeTo(0.9433, 3) });
+  expect(estimateMean([2, 4, 6, 8])).toMatchObject({
     value: 5,
     low: expect.closeTo(0.892, 2),
     high: expect.closeTo(9.108, 2),
   });
-  expect([meanOf([]), meanOf([3])]).toEqual([null, { value: 3, low: 0, high: null }]);
+  expect([estimateMean([]), estimateMean([3])]).toEqual([null, { value: 3, low: 0, high: null }]);
   // Of the 70 ways to deal 8 trials, 2 are as one-sided.
-  expect(chanceOfDifference([[Array(4).fill(0), Array(4).fill(1)]])).toBeCloseTo(2 / 70, 2);
-  expect(chanceOfDifference([[Array(3).fill(0.1), Array(3).fill(0.1)]])).toBe(1);
+  expect(permutationTest([[Array(4).fill(0), Array(4).fill(1)]])).toBeCloseTo(2 / 70, 2);
+  expect(permutationTest([[Array(3).fill(0.1), Array(3).fill(0.1)]])).toBe(1);
 });
 
 /** Each case is the baseline's passes and the candidate's, as 0s and 1s. */
@@ -77,7 +81,7 @@ test('the proposer sees no attempt at a held-out job, and still has failures to 
   fc.assert(
     fc.property(runs, fc.integer({ min: 3, max: 9 }), (given, most) => {
       const traces = given.map((trace, at) => ({ ...trace, id: String(at) }));
-      const { cases, seen } = split(traces, traces, most, 'seed');
+      const { cases, seen } = splitRuns(traces, traces, most, 'seed');
       const held = cases.map((id) => traces[id].task);
       expect(new Set(held).size).toBe(cases.length);
       expect(cases.length).toBeLessThanOrEqual(most);

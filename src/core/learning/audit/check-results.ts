@@ -4,7 +4,7 @@ import { type Finding, testId } from '../../checks/findings.ts';
 import { type CheckResult, findingsOf, keyOfFinding, passes, tally, testKey } from '../../checks/result.ts';
 import { oneLine } from '../../shared/text.ts';
 import { languageOf } from './languages.ts';
-import type { CheckReport, Reaction, Tally } from './report.ts';
+import type { CheckReport, FaultCounts, Reaction } from './report.ts';
 
 const ASSERTS = /Assertion|ERR_ASSERTION|\bassert(ion)?\b|\bexpect\(|DID NOT RAISE/;
 const CRASHES = /^\W*(\w+\.)*\w*(Error|Exception)\b|^panic: |Segmentation fault|attempt to .* overflow|index out of/m;
@@ -12,21 +12,21 @@ const WONT_LOAD =
   /\b(Syntax|Indentation|Import)Error\b|syntax error|error TS\d|error\[E\d|build failed|could not compile|:\d+: error:/;
 const TIMES_OUT = /timed out|Exceeded timeout|Timeout of \d|Timeout >/;
 const ASSERTING_LINE = /assert|expect|should|throw|reject|fail|equal|\b(t\.\w+|ok|match)\(/i;
-const MOST_TELLING: readonly Reaction[] = ['failed', 'hung', 'crashed', 'missed', 'unsteady', 'unloadable'];
+const BY_INFORMATION: readonly Reaction[] = ['failed', 'hung', 'crashed', 'missed', 'unsteady', 'unloadable'];
 const NAMES_KEPT = 50;
 
 export function isBroken({ exit, missingProgram, broken }: CheckResult): boolean {
   return exit === null || missingProgram !== undefined || broken !== undefined;
 }
 
-export function complaintOf(result: CheckResult): string | undefined {
+export function describeProblem(result: CheckResult): string | undefined {
   if (result.missingProgram) return `It needs ${result.missingProgram}, which is not installed.`;
   const message = result.broken ?? findingsOf(result)[0]?.message;
   return message && oneLine(message, 200);
 }
 
 /** Whether a check is green, red, flaky or broken. All of `runs` must be on the same code. */
-export function healthOf(
+export function assessHealth(
   runs: readonly CheckResult[],
 ): Pick<CheckReport, 'health' | 'note' | 'ms' | 'tests' | 'failing' | 'flaky'> {
   const failures = runs.flatMap(({ tests }) => tests.filter(({ status }) => status === 'failed'));
@@ -41,7 +41,7 @@ export function healthOf(
   else if (worst) health = 'red';
   return {
     health,
-    note: worst && complaintOf(worst),
+    note: worst && describeProblem(worst),
     ms: runs.map(({ ms }) => ms),
     tests: Math.max(0, ...runs.map(({ tests, unnamed = 0 }) => tests.length + unnamed)),
     failing: [...new Set(names(true))].slice(0, NAMES_KEPT),
@@ -50,7 +50,7 @@ export function healthOf(
 }
 
 /** Whether a failure from a planted fault would stand out: the check passes, or some of its tests always pass. */
-export function canJudge(baseline: readonly CheckResult[]): boolean {
+export function canShowFaults(baseline: readonly CheckResult[]): boolean {
   if (baseline.length === 0 || baseline.some(isBroken)) return false;
   if (baseline.every(({ exit }) => exit === 0)) return true;
   const passed = baseline.map((run) => tally(run, 'passed'));
@@ -74,10 +74,13 @@ export function reactionToLogic(
   lineOf: (finding: Finding) => string | undefined,
 ): Reaction {
   if (now.exit === null) return timedOut ? 'hung' : 'crashed';
-  return mostTelling(newFindings(baseline, now).map((finding) => reactionIn(finding, lineOf(finding)))) ?? 'missed';
+  return (
+    mostInformative(newFindings(baseline, now).map((finding) => reactionToFinding(finding, lineOf(finding)))) ??
+    'missed'
+  );
 }
 
-function reactionIn({ kind, message, expected, file = '' }: Finding, line: string | undefined): Reaction {
+function reactionToFinding({ kind, message, expected, file = '' }: Finding, line: string | undefined): Reaction {
   if (kind === 'diagnostic') return 'unloadable';
   if (kind !== 'test' && WONT_LOAD.test(message)) return 'unloadable';
   if (expected !== undefined || ASSERTS.test(message)) return 'failed';
@@ -101,15 +104,15 @@ export function reactionToSyntax(baseline: readonly CheckResult[], now: CheckRes
   return mentions(now) > Math.max(...baseline.map(mentions)) ? 'failed' : 'unsteady';
 }
 
-export function mostTelling(reactions: readonly Reaction[]): Reaction | undefined {
-  return MOST_TELLING.find((reaction) => reactions.includes(reaction));
+export function mostInformative(reactions: readonly Reaction[]): Reaction | undefined {
+  return BY_INFORMATION.find((reaction) => reactions.includes(reaction));
 }
 
 export function isNoticed(reaction: Reaction): boolean {
   return reaction === 'failed' || reaction === 'crashed' || reaction === 'hung';
 }
 
-export function counts(reaction: Reaction): boolean {
+export function isCounted(reaction: Reaction): boolean {
   return isNoticed(reaction) || reaction === 'missed';
 }
 
@@ -117,8 +120,8 @@ export function counts(reaction: Reaction): boolean {
  * Sums up the reactions to planted faults. Crashes and hangs count as noticed, but any test that calls the code notices
  * those. So without one `failed`, nothing shows that the tests have assertions.
  */
-export function tallyOf(reactions: readonly Reaction[]): Tally {
-  const planted = reactions.filter(counts).length;
+export function countReactions(reactions: readonly Reaction[]): FaultCounts {
+  const planted = reactions.filter(isCounted).length;
   const noticed = reactions.filter(isNoticed).length;
   if (planted === 0) return { verdict: 'unknown', planted, noticed };
   if (!reactions.includes('failed')) return { verdict: noticed === planted ? 'weak' : 'blind', planted, noticed };

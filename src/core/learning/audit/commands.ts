@@ -9,15 +9,15 @@ export const STATIC_TASK = /^(lint|type-?check|check[-:]types|types|tsc|vet|(for
 const STATIC_PROGRAM =
   /^(python[\d.]* -m )?(eslint|tsc|biome|oxlint|prettier|ruff|mypy|pyright|flake8|pylint|pyflakes|black|compileall|py_compile|shellcheck|rubocop|golangci-lint|staticcheck|go (vet|build)|cargo (check|clippy|fmt)|node (--check|-c)|(ba)?sh -n)( |$)/;
 
-const SHIPS = /(^|[-:_.])(deploy|publish|release|upload|push)([-:_.]|$)/;
-const REACHES_OUT =
+const DEPLOY_WORD = /(^|[-:_.])(deploy|publish|release|upload|push)([-:_.]|$)/;
+const REMOTE_PROGRAM =
   /^(ssh|scp|rsync|kubectl|helm|terraform|pulumi|ansible-playbook|aws|gcloud|az|vercel|netlify|fly|flyctl|heroku|wrangler|serverless|sls|firebase|twine|gh)$/;
 
 /** Looks up the commands that a package script or make target runs. */
-export type Tasks = (runner: 'script' | 'make', name: string) => string[];
+export type TaskLookup = (runner: 'script' | 'make', name: string) => string[];
 
 /** `test` is only the default stage, so a linter that was given none still counts as static. */
-export function stageOf({ stage, run, browser, waitMs, retry }: Check): Stage {
+export function inferStage({ stage, run, browser, waitMs, retry }: Check): Stage {
   if (stage !== 'test') return stage;
   if (browser || waitMs || retry) return 'live';
   const isStatic = (words: string[]): boolean =>
@@ -33,7 +33,7 @@ export function stageOf({ stage, run, browser, waitMs, retry }: Check): Stage {
 export function whyNotRun(check: Check, live: boolean): string | undefined {
   if (check.judgement) return 'It is a matter of judgement, and may call a model.';
   const local = check.browser?.start && check.stage !== 'live';
-  return stageOf(check) === 'live' && !local && !live
+  return inferStage(check) === 'live' && !local && !live
     ? 'It may reach a real system. To run it: pawl audit --live'
     : undefined;
 }
@@ -42,7 +42,11 @@ export function whyNotRun(check: Check, live: boolean): string | undefined {
  * The part of a command that seems to deploy or publish something. Package scripts and make targets are followed, but
  * script files are not read.
  */
-export function shippingIn(command: string, tasks: Tasks, seen: Set<string> = new Set()): string | undefined {
+export function findDeployCommand(
+  command: string,
+  tasks: TaskLookup,
+  seen: Set<string> = new Set(),
+): string | undefined {
   if (seen.has(command)) return undefined;
   seen.add(command);
   for (const { words } of simpleCommands(command)) {
@@ -52,9 +56,9 @@ export function shippingIn(command: string, tasks: Tasks, seen: Set<string> = ne
     if (script) names = [script];
     else if (/^(make|run-[sp]|npm-run-all)$/.test(program)) names = args;
     const subjects = [program, ...names, ...args.slice(0, 1).filter((word) => !/^-|test|spec/.test(word))];
-    if (REACHES_OUT.test(program) || subjects.some((word) => SHIPS.test(word))) return words.join(' ');
+    if (REMOTE_PROGRAM.test(program) || subjects.some((word) => DEPLOY_WORD.test(word))) return words.join(' ');
     const behind = names.flatMap((name) => tasks(program === 'make' ? 'make' : 'script', name));
-    const found = behind.map((inner) => shippingIn(inner, tasks, seen)).find(Boolean);
+    const found = behind.map((inner) => findDeployCommand(inner, tasks, seen)).find(Boolean);
     if (found) return found;
   }
   return undefined;
@@ -73,7 +77,7 @@ export function unittestCommand(tests: readonly string[], files: readonly string
 }
 
 /** A target's prerequisites, as calls of make, and the lines of its recipe. */
-export function recipeOf(makefile: string, target: string): string[] {
+export function readRecipe(makefile: string, target: string): string[] {
   const rules = [...makefile.matchAll(/^([^\s:=#][^:=\n]*):(?!=)(.*)((?:\n(?:\t.*|#.*|(?=\n)))*)/gm)];
   return rules
     .filter(([, targets = '']) => targets.split(/\s+/).includes(target))

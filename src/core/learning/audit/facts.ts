@@ -3,13 +3,13 @@ import type { Loop } from '../../loops/loop.ts';
 import type { Audit } from './report.ts';
 
 /** The results of running the checks. */
-export interface Trials extends Pick<Audit, 'checks' | 'faults' | 'warnings'> {
+export interface CheckFacts extends Pick<Audit, 'checks' | 'faults' | 'warnings'> {
   /** Why no check could be run, and what to do about it. */
   obstacle?: { why: string; do: string };
 }
 
 /** The settings of a valid loop file, with the defaults from .pawl/config.yaml applied. */
-export interface LoopTerms {
+export interface LoopFileSettings {
   loop: Loop;
   /** The commands of the loop's checks. */
   checks: string[];
@@ -26,9 +26,9 @@ export interface LoopHistory {
   halt?: string;
 }
 
-export type LoopFacts = { name: string; file: string } & ({ error: string } | (LoopTerms & LoopHistory));
+export type LoopFacts = { name: string; file: string } & ({ error: string } | (LoopFileSettings & LoopHistory));
 
-export interface History {
+export interface RunHistory {
   /** An agent that a run would find here. */
   agent?: string;
   runs: number;
@@ -37,7 +37,7 @@ export interface History {
   verifier: boolean;
 }
 
-export interface Facts extends Trials, History, Pick<Audit, 'repository' | 'checksFrom'> {
+export interface Facts extends CheckFacts, RunHistory, Pick<Audit, 'repository' | 'checksFrom'> {
   loops: LoopFacts[];
   /** The project's usual checks that the audit did not use. */
   unused: { run: string; stage: string }[];
@@ -46,7 +46,7 @@ export interface Facts extends Trials, History, Pick<Audit, 'repository' | 'chec
   cases: number;
 }
 
-export function validLoops(loops: readonly LoopFacts[]): Extract<LoopFacts, LoopTerms>[] {
+export function validLoops(loops: readonly LoopFacts[]): Extract<LoopFacts, LoopFileSettings>[] {
   return loops.filter((facts) => 'loop' in facts);
 }
 

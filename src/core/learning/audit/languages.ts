@@ -37,7 +37,7 @@ export function languageOf(file: string): Language | undefined {
 /**
  * Replaces each character of a comment with a space, and each character of a string with a quote. Positions are kept.
  */
-export function codeOf(text: string, language: Language): string {
+export function maskNonCode(text: string, language: Language): string {
   const notCode = new RegExp(NOT_CODE[language].map(({ source }) => source).join('|'), 'g');
   return text.replace(notCode, (found) => found.replace(/[^\r\n]/g, /^(\/[/*]|#)/.test(found) ? ' ' : '"'));
 }

@@ -1,7 +1,7 @@
 // What a loop file is missing, most serious first. This is only advice: core/loops/safeguards.ts has what pawl refuses.
 import { readsOutsideText } from '../../loops/safeguards.ts';
 import { hasTrigger, type LoopFacts } from './facts.ts';
-import type { CheckReport, Lack, LoopFileReport } from './report.ts';
+import type { CheckReport, LoopFileReport, LoopGap } from './report.ts';
 
 export function loopFileReport(facts: LoopFacts, checks: readonly CheckReport[]): LoopFileReport {
   const { name, file } = facts;
@@ -16,8 +16,8 @@ export function loopFileReport(facts: LoopFacts, checks: readonly CheckReport[])
   const own = checks.filter(({ command, stage }) => stage === 'test' && facts.checks.includes(command));
   const good = checks.find(({ stage, verdict }) => stage === 'test' && verdict === 'notices')?.command ?? 'COMMAND';
   const acts = loop.level !== 'report';
-  const gaps: Lack[] = [];
-  const gap = (kind: Lack['kind'], what: string, fix: string): void => {
+  const gaps: LoopGap[] = [];
+  const gap = (kind: LoopGap['kind'], what: string, fix: string): void => {
     gaps.push({ kind, what, fix });
   };
 

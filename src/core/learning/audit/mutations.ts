@@ -1,7 +1,7 @@
 // The small faults that can be planted in one file.
-import { codeOf, type Language, languageOf } from './languages.ts';
+import { type Language, languageOf, maskNonCode } from './languages.ts';
 
-export interface Source {
+export interface SourceText {
   /** Relative to the repository's root. */
   file: string;
   text: string;
@@ -88,7 +88,7 @@ const SHELL_RULES: readonly Rule[] = [
 ];
 
 /** No test is expected to see a change in these: types, imports, logging, and the guard of a program's entry. */
-const INERT =
+const UNTESTED_LINE =
   /^\s*(?:(?:export )?(?:type|interface|declare|import|from|use|package|where|impl)\b|[#@]|(?:console|log|logger|logging)\.|<\/?[A-Za-z])|__name__|require\.main|import\.meta|TYPE_CHECKING/;
 /** Guards are skipped: an inverted guard throws on good input, which even a test without assertions notices. */
 const THROWS = /\b(?:throw|raise|panic|assert\w*)\b/;
@@ -103,15 +103,15 @@ function isBalanced(code: string): boolean {
 }
 
 /** The faults that can be planted in a file, at most one for each line. */
-export function mutationsOf({ file, text }: Source): Mutation[] {
+export function findMutations({ file, text }: SourceText): Mutation[] {
   const language = languageOf(file);
   if (!language) return [];
   const rules = language === 'shell' ? SHELL_RULES : RULES.filter(({ only }) => only?.includes(language) ?? true);
-  const code = codeOf(text, language).split('\n');
+  const code = maskNonCode(text, language).split('\n');
   return text.split('\n').flatMap((before, at) => {
     const line = code[at] ?? '';
     const guards = THROWS.test(line) || (/\b(if|unless)\b.*[{:)]\s*$/.test(line) && THROWS.test(code[at + 1] ?? ''));
-    if (line.length > LONGEST_LINE || INERT.test(line) || guards) return [];
+    if (line.length > LONGEST_LINE || UNTESTED_LINE.test(line) || guards) return [];
     for (const { pattern, change, rank } of rules) {
       const match = pattern.exec(line);
       if (!match) continue;
@@ -124,11 +124,11 @@ export function mutationsOf({ file, text }: Source): Mutation[] {
 }
 
 /** A fault that adds a last line which no language can parse. */
-export function syntaxFaultIn({ file, text }: Source): Mutation {
+export function syntaxFaultIn({ file, text }: SourceText): Mutation {
   return { file, line: text.split('\n').length + 1, before: '', after: ') planted fault ]\n', rank: 0 };
 }
 
-export function mutated(text: string, { line, after }: Mutation): string {
+export function applyMutation(text: string, { line, after }: Mutation): string {
   return text
     .split('\n')
     .toSpliced(line - 1, 1, after)

@@ -1,22 +1,30 @@
 // The steps that an audit recommends. Reliable checks come first, because everything else depends on them.
 import { listOf, shellQuote } from '../../shared/text.ts';
 import { type Facts, hasTrigger, validLoops } from './facts.ts';
-import { sightText } from './ratings.ts';
-import type { Audit, Lack, NextStep } from './report.ts';
+import { describeDetection } from './ratings.ts';
+import type { Audit, LoopGap, NextStep } from './report.ts';
 
-type Judged = Omit<Audit, 'next'>;
+type RatedAudit = Omit<Audit, 'next'>;
 type Steps = (NextStep | false | undefined)[];
 
-const STEPS = 3;
-const GRAVE: readonly Lack['kind'][] = ['invalid', 'checks', 'sandbox', 'verifier'];
-const LESSER: readonly Lack['kind'][] = ['halted', 'trigger', 'daily', 'scope', 'branches', 'notify', 'blind-checks'];
+const MAX_STEPS = 3;
+const SERIOUS_GAPS: readonly LoopGap['kind'][] = ['invalid', 'checks', 'sandbox', 'verifier'];
+const MINOR_GAPS: readonly LoopGap['kind'][] = [
+  'halted',
+  'trigger',
+  'daily',
+  'scope',
+  'branches',
+  'notify',
+  'blind-checks',
+];
 
-export function nextSteps(facts: Facts, audit: Judged): NextStep[] {
+export function nextSteps(facts: Facts, audit: RatedAudit): NextStep[] {
   const { loops, stages } = audit;
   const ordered: Steps = [
     facts.obstacle,
     ...testSteps(facts, audit),
-    ...lackSteps(audit, GRAVE),
+    ...gapSteps(audit, SERIOUS_GAPS),
     loops.agent.status !== 'yes' && agentStep(facts, audit),
     stages.static.status !== 'yes' && !facts.obstacle && staticStep(facts, audit),
     ...sandboxSteps(audit),
@@ -26,16 +34,16 @@ export function nextSteps(facts: Facts, audit: Judged): NextStep[] {
         do: 'In .pawl/config.yaml, add: verifier: codex',
       },
     loops.eventDriven.status !== 'yes' && eventStep(facts),
-    ...lackSteps(audit, LESSER),
+    ...gapSteps(audit, MINOR_GAPS),
     stages.live.status !== 'yes' && liveStep(audit),
     loops.selfImproving.status !== 'yes' && learningStep(facts, audit),
     audit.tests.verdict === 'notices' && missedStep(audit, 'A planted fault went unnoticed.'),
   ];
   const steps = ordered.filter((step): step is NextStep => Boolean(step));
-  return steps.filter((step, at) => steps.findIndex((other) => other.do === step.do) === at).slice(0, STEPS);
+  return steps.filter((step, at) => steps.findIndex((other) => other.do === step.do) === at).slice(0, MAX_STEPS);
 }
 
-function testSteps(facts: Facts, audit: Judged): Steps {
+function testSteps(facts: Facts, audit: RatedAudit): Steps {
   const checks = audit.checks.filter(({ stage }) => stage === 'test');
   if (checks.length === 0)
     return [
@@ -53,7 +61,7 @@ function testSteps(facts: Facts, audit: Judged): Steps {
       do: 'Fix that, or give pawl audit a --setup or a longer --check-timeout',
     },
     (audit.tests.verdict === 'blind' || audit.tests.verdict === 'weak') &&
-      missedStep(audit, `${sightText(audit.tests)}, so an agent’s wrong change could pass.`),
+      missedStep(audit, `${describeDetection(audit.tests)}, so an agent’s wrong change could pass.`),
     red && {
       why: `${red.name} fails on the current code: ${listOf(red.failing, 3) || red.note}`,
       do: `pawl goal "Make the tests pass" --check ${shellQuote(red.command)}`,
@@ -65,7 +73,7 @@ function testSteps(facts: Facts, audit: Judged): Steps {
   ];
 }
 
-function missedStep({ faults }: Judged, why: string): NextStep | undefined {
+function missedStep({ faults }: RatedAudit, why: string): NextStep | undefined {
   const missed = faults.find(({ kind, reaction }) => kind === 'logic' && reaction === 'missed');
   return (
     missed && { why, do: `Add an assertion that fails when ${missed.file}:${missed.line} becomes: ${missed.after}` }
@@ -80,26 +88,26 @@ function useUnused({ unused, checksFrom }: Facts, stage: string): string | undef
 }
 
 /** A step for the first gap of each kind only, so that one mistake in many files does not fill the list. */
-function lackSteps({ loopFiles }: Judged, kinds: readonly Lack['kind'][]): Steps {
-  const lacks = loopFiles.flatMap(({ name, lacks }) => lacks.map((lack) => ({ name, ...lack })));
+function gapSteps({ loopFiles }: RatedAudit, kinds: readonly LoopGap['kind'][]): Steps {
+  const gaps = loopFiles.flatMap(({ name, lacks }) => lacks.map((gap) => ({ name, ...gap })));
   return kinds.map((kind) => {
-    const lack = lacks.find((each) => each.kind === kind);
+    const gap = gaps.find((each) => each.kind === kind);
     return (
-      lack && {
-        why: kind === 'invalid' ? `The loop ${lack.name} cannot run.` : `${lack.name}: ${lack.what}`,
-        do: lack.fix,
+      gap && {
+        why: kind === 'invalid' ? `The loop ${gap.name} cannot run.` : `${gap.name}: ${gap.what}`,
+        do: gap.fix,
       }
     );
   });
 }
 
-function agentStep({ agent }: Facts, { checks }: Judged): NextStep {
+function agentStep({ agent }: Facts, { checks }: RatedAudit): NextStep {
   if (!agent) return { why: 'No agent is installed.', do: 'Install one, as this says: pawl doctor' };
   const command = checks.find(({ stage }) => stage === 'test')?.command ?? 'COMMAND';
   return { why: 'No goal has been met here yet.', do: `pawl goal "A SMALL TASK" --check ${shellQuote(command)}` };
 }
 
-function staticStep(facts: Facts, { checks, stages }: Judged): NextStep {
+function staticStep(facts: Facts, { checks, stages }: RatedAudit): NextStep {
   const check = checks.find(({ stage }) => stage === 'static');
   const add = 'In .pawl/config.yaml, add a linter or type check to checks: { run: COMMAND, stage: static }';
   const { why } = stages.static;
@@ -108,7 +116,7 @@ function staticStep(facts: Facts, { checks, stages }: Judged): NextStep {
   return { why, do: `Make this pass: ${check.command}` };
 }
 
-function sandboxSteps({ checks }: Judged): Steps {
+function sandboxSteps({ checks }: RatedAudit): Steps {
   return checks.map(({ name, sandbox }) => {
     if (sandbox?.status === 'unavailable')
       return { why: 'No sandbox works here.', do: 'Set one up, as this says: pawl doctor' };
@@ -123,14 +131,14 @@ function eventStep({ loops }: Facts): NextStep | undefined {
   return waiting && { why: `Nothing has set off the trigger of ${waiting.name}.`, do: 'pawl serve' };
 }
 
-function liveStep({ checks, stages }: Judged): NextStep {
+function liveStep({ checks, stages }: RatedAudit): NextStep {
   const check = checks.find(({ stage }) => stage === 'live');
   const { why, status } = stages.live;
   if (!check) return { why, do: status === 'no' ? 'pawl init deploy-verifier --url ADDRESS' : 'pawl serve' };
   return { why, do: check.health === 'not-run' ? 'pawl audit --live' : `Make this pass: ${check.name}` };
 }
 
-function learningStep({ loops, runs }: Facts, audit: Judged): NextStep {
+function learningStep({ loops, runs }: Facts, audit: RatedAudit): NextStep {
   const tuner = validLoops(loops).find(({ loop }) => loop.tune);
   const { why } = audit.loops.selfImproving;
   if (tuner) return { why, do: `pawl ${tuner.halt ? 'loops' : 'fire'} ${tuner.name}` };

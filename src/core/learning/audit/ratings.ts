@@ -1,53 +1,53 @@
 // Rates a repository on the three stages of checks and the four kinds of loop.
 import { count, listOf } from '../../shared/text.ts';
 import { type Facts, hasTrigger, validLoops } from './facts.ts';
-import type { Audit, CheckReport, Rating, Tally } from './report.ts';
+import type { Audit, CheckReport, FaultCounts, Rating } from './report.ts';
 
 const yes = (why: string): Rating => ({ status: 'yes', why });
 const partly = (why: string): Rating => ({ status: 'partly', why });
 const no = (why: string): Rating => ({ status: 'no', why });
 const namesOf = (items: readonly { name: string }[]): string => listOf(items.map(({ name }) => name));
 
-export function stagesOf(facts: Facts, tests: Tally): Audit['stages'] {
+export function rateStages(facts: Facts, tests: FaultCounts): Audit['stages'] {
   const of = (stage: string): CheckReport[] => facts.checks.filter((check) => check.stage === stage);
   return { static: staticStage(of('static')), test: testStage(of('test'), tests), live: liveStage(of('live'), facts) };
 }
 
 function staticStage(checks: CheckReport[]): Rating {
   if (checks.length === 0) return no('There is no linter or type check.');
-  const seeing = checks.filter(({ verdict }) => verdict === 'notices');
-  const sound = seeing.filter(({ health }) => health === 'green');
+  const noticing = checks.filter(({ verdict }) => verdict === 'notices');
+  const sound = noticing.filter(({ health }) => health === 'green');
   if (sound.length > 0) return yes(`${namesOf(sound)} noticed a syntax fault.`);
-  if (seeing.length > 0) return partly(`${namesOf(seeing)} noticed a syntax fault, but also failed without one.`);
+  if (noticing.length > 0) return partly(`${namesOf(noticing)} noticed a syntax fault, but also failed without one.`);
   if (checks.every(({ verdict }) => verdict === 'blind'))
     return no(`${namesOf(checks)} did not notice a syntax fault.`);
-  return unjudged(checks);
+  return rateWithoutFaults(checks);
 }
 
-function unjudged(checks: CheckReport[]): Rating {
+function rateWithoutFaults(checks: CheckReport[]): Rating {
   const green = checks.filter(({ health }) => health === 'green');
   if (green.length > 0) return partly(`No fault could be tried against ${namesOf(green)}.`);
   const ran = checks.some(({ ms }) => ms.length > 0);
   return no(`${namesOf(checks)} ${ran ? 'did not pass, and could not be judged' : 'could not be run'}.`);
 }
 
-export function sightText({ verdict, noticed, planted }: Tally): string {
+export function describeDetection({ verdict, noticed, planted }: FaultCounts): string {
   const share = `The tests noticed ${noticed} of ${count(planted, 'planted fault')}`;
   return verdict === 'blind' && noticed > 0 ? `${share}, and only by crashing or hanging` : share;
 }
 
-function testStage(checks: CheckReport[], tests: Tally): Rating {
+function testStage(checks: CheckReport[], tests: FaultCounts): Rating {
   if (checks.length === 0) return no('There is no test command.');
-  if (tests.verdict === 'unknown') return unjudged(checks);
-  const sight = sightText(tests);
-  if (tests.verdict === 'blind') return no(`${sight}. They seem to assert nothing about this code.`);
-  if (tests.verdict === 'weak') return partly(`${sight}.`);
-  const seeing = checks.filter(({ noticed }) => noticed > 0);
-  const unwell = seeing.find(({ health }) => health !== 'green');
-  if (unwell) return partly(`${sight}, but ${unwell.name} is ${unwell.health}.`);
-  const { sandbox } = seeing.find((check) => check.sandbox?.status !== 'works') ?? {};
-  if (!sandbox) return yes(`${sight}, and pass in the sandbox.`);
-  return partly(`${sight}, but ${sandbox.status === 'fails' ? 'fail in the sandbox' : 'no sandbox works here'}.`);
+  if (tests.verdict === 'unknown') return rateWithoutFaults(checks);
+  const detection = describeDetection(tests);
+  if (tests.verdict === 'blind') return no(`${detection}. They seem to assert nothing about this code.`);
+  if (tests.verdict === 'weak') return partly(`${detection}.`);
+  const noticing = checks.filter(({ noticed }) => noticed > 0);
+  const notGreen = noticing.find(({ health }) => health !== 'green');
+  if (notGreen) return partly(`${detection}, but ${notGreen.name} is ${notGreen.health}.`);
+  const { sandbox } = noticing.find((check) => check.sandbox?.status !== 'works') ?? {};
+  if (!sandbox) return yes(`${detection}, and pass in the sandbox.`);
+  return partly(`${detection}, but ${sandbox.status === 'fails' ? 'fail in the sandbox' : 'no sandbox works here'}.`);
 }
 
 function liveStage(checks: CheckReport[], { loops }: Facts): Rating {
@@ -63,7 +63,7 @@ function liveStage(checks: CheckReport[], { loops }: Facts): Rating {
   return no('Nothing checks a running system.');
 }
 
-export function loopsOf(facts: Facts, tests: Tally): Audit['loops'] {
+export function rateLoops(facts: Facts, tests: FaultCounts): Audit['loops'] {
   return {
     agent: agentLoop(facts),
     verification: verificationLoop(facts, tests),
@@ -79,7 +79,7 @@ function agentLoop({ agent, runs, met }: Facts): Rating {
     : no('No agent is installed, and no goal was met here.');
 }
 
-function verificationLoop({ verifier }: Facts, { verdict }: Tally): Rating {
+function verificationLoop({ verifier }: Facts, { verdict }: FaultCounts): Rating {
   if (verdict === 'blind' || verdict === 'unknown') return no('No test was seen to notice a wrong result.');
   if (verdict === 'weak') return partly('The tests would let many faults through.');
   return verifier

@@ -2,18 +2,18 @@
 import type { Stage } from '../../goal/goal.ts';
 import type { Level } from '../../loops/loop.ts';
 
-export type Status = 'yes' | 'partly' | 'no';
+export type RatingStatus = 'yes' | 'partly' | 'no';
 
 export interface Rating {
-  status: Status;
+  status: RatingStatus;
   why: string;
 }
 
 /** `broken`: the check could not be run to its end. */
-export type Health = 'green' | 'red' | 'flaky' | 'broken' | 'not-run';
+export type CheckHealth = 'green' | 'red' | 'flaky' | 'broken' | 'not-run';
 
 /** `blind`: the check noticed no wrong result. `unknown`: no planted fault counted. */
-export type Sight = 'notices' | 'weak' | 'blind' | 'unknown';
+export type DetectionVerdict = 'notices' | 'weak' | 'blind' | 'unknown';
 
 /**
  * How a check reacted to a planted fault. Two reactions do not count: `unloadable` (the fault only kept the code from
@@ -21,18 +21,18 @@ export type Sight = 'notices' | 'weak' | 'blind' | 'unknown';
  */
 export type Reaction = 'failed' | 'crashed' | 'hung' | 'missed' | 'unloadable' | 'unsteady';
 
-export interface Tally {
-  verdict: Sight;
+export interface FaultCounts {
+  verdict: DetectionVerdict;
   /** How many planted faults count. */
   planted: number;
   noticed: number;
 }
 
-export interface CheckReport extends Tally {
+export interface CheckReport extends FaultCounts {
   name: string;
   command: string;
   stage: Stage;
-  health: Health;
+  health: CheckHealth;
   /** Why the check is red or broken, or was not run. */
   note?: string;
   /** The duration of each run on the unchanged code. */
@@ -56,7 +56,7 @@ export interface FaultReport {
   reactions: Record<string, Reaction>;
 }
 
-export interface Lack {
+export interface LoopGap {
   kind:
     | 'invalid'
     | 'halted'
@@ -78,7 +78,7 @@ export interface LoopFileReport {
   name: string;
   file: string;
   level?: Level;
-  lacks: Lack[];
+  lacks: LoopGap[];
 }
 
 export interface NextStep {
@@ -94,7 +94,7 @@ export interface Audit {
   stages: Record<Stage, Rating>;
   loops: Record<'agent' | 'verification' | 'eventDriven' | 'selfImproving', Rating>;
   /** The totals of all test checks. */
-  tests: Tally;
+  tests: FaultCounts;
   checksFrom: 'flags' | 'files' | 'discovery';
   checks: CheckReport[];
   faults: FaultReport[];

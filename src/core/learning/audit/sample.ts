@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { testKind } from '../../protect/patterns.ts';
 import { languageOf } from './languages.ts';
-import { type Mutation, mutationsOf, type Source } from './mutations.ts';
+import { findMutations, type Mutation, type SourceText } from './mutations.ts';
 
 const NOT_THE_PRODUCT =
   /(^|\/)(\.[^/]+|node_modules|vendor|third_party|dist|build|target|docs?|examples?|bench(es|marks?)?|migrations|generated)\/|\.(d|min|config|conf|stories|pb)\.\w+$|(^|\/)(\.[^/]+|conftest\.py|setup\.py|noxfile\.py|build\.rs|\w+_pb2\.py)$/;
@@ -27,13 +27,13 @@ export function shuffled<T>(items: readonly T[], keyOf: (item: T) => string): T[
  * Splits the sources into those that the tests seem to cover, and the others. Tooling is kept only if a test names it,
  * or if there is no other source.
  */
-export function sortSources(
-  sources: readonly Source[],
-  tests: readonly Source[],
-): { named: Source[]; others: Source[] } {
+export function splitByCoverage(
+  sources: readonly SourceText[],
+  tests: readonly SourceText[],
+): { named: SourceText[]; others: SourceText[] } {
   const words = new Set(tests.flatMap(({ file, text }) => `${file} ${text}`.match(/[\w-]+/g) ?? []));
   const goPackages = new Set(tests.filter(({ file }) => file.endsWith('.go')).map(({ file }) => posix.dirname(file)));
-  const isNamed = ({ file, text }: Source): boolean => {
+  const isNamed = ({ file, text }: SourceText): boolean => {
     const { name, dir, ext } = posix.parse(file);
     if (ext === '.go') return goPackages.has(dir || '.');
     if (ENTRY.test(name) && (/^(src|lib|)$/.test(dir) || words.has(posix.basename(dir)))) return true;
@@ -49,14 +49,14 @@ export function sortSources(
  * Picks up to `most` faults, mainly in files that tests name, so that a small sample measures assertions and not only
  * coverage.
  */
-export function sampleOf({ named, others }: ReturnType<typeof sortSources>, most: number): Mutation[] {
-  const near = spread(named, most);
-  const far = spread(others, most);
+export function sampleMutations({ named, others }: ReturnType<typeof splitByCoverage>, most: number): Mutation[] {
+  const near = spreadOverFiles(named, most);
+  const far = spreadOverFiles(others, most);
   const sample: Mutation[] = [];
   while (sample.length < most) {
     const farTurn = sample.length % UNNAMED_EVERY === UNNAMED_EVERY - 1;
     // A small tested core must not be outweighed by the untested code around it.
-    if (!farTurn && near.length === 0 && isNarrow(sample, named)) break;
+    if (!farTurn && near.length === 0 && isHalfUncovered(sample, named)) break;
     const mutation = farTurn ? (far.shift() ?? near.shift()) : (near.shift() ?? far.shift());
     if (!mutation) break;
     sample.push(mutation);
@@ -65,16 +65,16 @@ export function sampleOf({ named, others }: ReturnType<typeof sortSources>, most
 }
 
 /** Whether half of the sample is already outside the files that tests name. */
-function isNarrow(sample: readonly Mutation[], named: readonly Source[]): boolean {
+function isHalfUncovered(sample: readonly Mutation[], named: readonly SourceText[]): boolean {
   const inside = sample.filter((mutation) => named.some(({ file }) => file === mutation.file)).length;
   return inside > 0 && sample.length - inside >= inside;
 }
 
 /** Takes one mutation from each file before it takes a second from any file. */
-function spread(sources: readonly Source[], most: number): Mutation[] {
+function spreadOverFiles(sources: readonly SourceText[], most: number): Mutation[] {
   const lists: Mutation[][] = [];
   for (const source of sources) {
-    const list = shuffled(mutationsOf(source), ({ before }) => before).sort((a, b) => a.rank - b.rank);
+    const list = shuffled(findMutations(source), ({ before }) => before).sort((a, b) => a.rank - b.rank);
     if (list.length === 0) continue;
     lists.push(list);
     if (lists.length === most) break;
@@ -89,7 +89,7 @@ function spread(sources: readonly Source[], most: number): Mutation[] {
  * The files in which to try a syntax fault. One file of each language comes first, since a linter reads only its own
  * language.
  */
-export function syntaxTargets(sources: readonly Source[], most: number): Source[] {
+export function syntaxTargets(sources: readonly SourceText[], most: number): SourceText[] {
   const extensions = sources.map(({ file }) => posix.extname(file));
   const firsts = sources.filter((_, at) => extensions.indexOf(extensions[at] ?? '') === at);
   return [...new Set([...firsts, ...sources])].slice(0, most);

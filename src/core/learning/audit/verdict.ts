@@ -1,20 +1,20 @@
 import { STAGES } from '../../goal/goal.ts';
-import { tallyOf } from './check-results.ts';
+import { countReactions } from './check-results.ts';
 import type { Facts } from './facts.ts';
 import { loopFileReport } from './loop-gaps.ts';
 import { nextSteps } from './next-steps.ts';
-import { loopsOf, stagesOf } from './ratings.ts';
+import { rateLoops, rateStages } from './ratings.ts';
 import type { Audit } from './report.ts';
 
-export function auditOf(facts: Facts): Audit {
+export function buildAudit(facts: Facts): Audit {
   const { repository, checksFrom, checks, faults, obstacle } = facts;
-  const tests = tallyOf(faults.filter(({ kind }) => kind === 'logic').map(({ reaction }) => reaction));
-  const stages = stagesOf(facts, tests);
+  const tests = countReactions(faults.filter(({ kind }) => kind === 'logic').map(({ reaction }) => reaction));
+  const stages = rateStages(facts, tests);
   const judged = {
     repository,
     stage: STAGES.findLast((stage) => stages[stage].status === 'yes') ?? null,
     stages,
-    loops: loopsOf(facts, tests),
+    loops: rateLoops(facts, tests),
     tests,
     checksFrom,
     checks,

@@ -5,7 +5,7 @@ import type { RunSummary } from './run-summary.ts';
 
 const EXAMPLES = 3;
 /** Past this many signatures the rarer half is forgotten, so that memory does not grow with the runs. */
-const MOST_SIGNATURES = 5000;
+const MAX_SIGNATURES = 5000;
 
 export interface Mode extends Pick<FailureMode, 'kind' | 'signature' | 'subject'> {
   runs: number;
@@ -19,11 +19,11 @@ export interface Mode extends Pick<FailureMode, 'kind' | 'signature' | 'subject'
 }
 
 /** Counts runs by the signature of each failure mode. Add the runs newest first. */
-export class Modes {
+export class FailureCounter {
   #bySignature = new Map<string, Mode>();
 
-  add({ id, usage, unmetered }: RunSummary, troubles: readonly FailureMode[]): void {
-    for (const { detail, ...named } of troubles) {
+  add({ id, usage, unmetered }: RunSummary, failureModes: readonly FailureMode[]): void {
+    for (const { detail, ...named } of failureModes) {
       const mode = this.#bySignature.get(named.signature) ?? {
         ...named,
         runs: 0,
@@ -39,8 +39,8 @@ export class Modes {
       if (mode.examples.length < EXAMPLES) mode.examples.push(id);
       if (detail && mode.details.length < EXAMPLES && !mode.details.includes(detail)) mode.details.push(detail);
     }
-    if (this.#bySignature.size > MOST_SIGNATURES)
-      this.#bySignature = new Map(this.top(MOST_SIGNATURES / 2).map((mode) => [mode.signature, mode]));
+    if (this.#bySignature.size > MAX_SIGNATURES)
+      this.#bySignature = new Map(this.top(MAX_SIGNATURES / 2).map((mode) => [mode.signature, mode]));
   }
 
   top(most: number): Mode[] {

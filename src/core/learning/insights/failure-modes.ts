@@ -12,8 +12,8 @@ import { listOf, oneLine } from '../../shared/text.ts';
 
 /** The most failures to name for one turn or ending, because one cause may fail a thousand tests. */
 const NAMED_FAILURES = 5;
-const MOST_TROUBLES = 12;
-const TELLING_LINE = /error|fail|exception|panic|fatal|not found|cannot|denied/i;
+const MAX_FAILURE_MODES = 12;
+const ERROR_LINE = /error|fail|exception|panic|fatal|not found|cannot|denied/i;
 /** Matches an exit code or an HTTP status (group 1), which identifies a cause and is kept, or any other number. */
 const CODE_OR_NUMBER =
   /(\b(?:exited with \d+|(?:error|status|code|HTTP):? [45]\d\d|\d times in a row)\b)|(?<![\w.])\d+(?:\.\d+)?(?![\w.]*\w)/gi;
@@ -45,9 +45,9 @@ export interface FailureMode {
 }
 
 /** The main line of a message, without the ids, times and numbers that differ between occurrences. */
-function gist(message: string): string {
+function normalizedMainLine(message: string): string {
   const lines = message.slice(0, 4000).split('\n');
-  const line = lines.find((each) => TELLING_LINE.test(each)) ?? lines.find((each) => each.trim()) ?? '';
+  const line = lines.find((each) => ERROR_LINE.test(each)) ?? lines.find((each) => each.trim()) ?? '';
   const lasting = normalizeMessage(line.replace(REQUEST_ID, ''));
   return oneLine(
     lasting.replace(CODE_OR_NUMBER, (_, code?: string) => code ?? 'N'),
@@ -61,7 +61,8 @@ function failureModeOf({ check, kind, test, group, file, message, expected, actu
   if (kind === 'holdout') return { kind, signature: 'A holdout fails' };
   if (test === undefined) {
     const subject = oneLine(check, 80);
-    const signature = kind === 'metric' ? `The metric ${subject} is missed` : `${subject}: ${gist(message)}`;
+    const signature =
+      kind === 'metric' ? `The metric ${subject} is missed` : `${subject}: ${normalizedMainLine(message)}`;
     return { kind: 'check', signature, subject, detail: oneLine([file, detail].filter(Boolean).join(': '), 200) };
   }
   const subject = oneLine(normalizeOutput(testId({ name: test, group: group === file ? undefined : group })), 120);
@@ -74,7 +75,7 @@ export function failureModesAtStart(state: RunState): FailureMode[] {
   return distinct((state.work.checkpoints[0]?.judgement?.failures ?? []).map(failureModeOf));
 }
 
-function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySet<string>): FailureMode[] {
+function failureModesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySet<string>): FailureMode[] {
   const { refusal, setback, broke = [], failures = [] } = checkpoint.judgement ?? {};
   const found = checkpoint.dropped.outOfScope
     .slice(0, 2)
@@ -93,7 +94,7 @@ function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySe
   for (const reason of verdict?.reasons.slice(0, 3) ?? [])
     found.push({
       kind: 'verifier',
-      signature: `The verifier rejected it: ${gist(reason)}`,
+      signature: `The verifier rejected it: ${normalizedMainLine(reason)}`,
       detail: oneLine(reason, 300),
     });
   for (const name of broke.slice(0, NAMED_FAILURES)) {
@@ -106,7 +107,7 @@ function troublesOfTurn(state: RunState, checkpoint: Checkpoint, job: ReadonlySe
 }
 
 /** Why the run ended badly. Empty for a run that ended well. */
-function troublesOfEnding(state: RunState): FailureMode[] {
+function failureModesOfEnding(state: RunState): FailureMode[] {
   const { opinion, rejectionReason } = state.delivery;
   const ending = endingOf(state);
   const reason = ending?.reason ?? '';
@@ -114,9 +115,9 @@ function troublesOfEnding(state: RunState): FailureMode[] {
   const said = oneLine(reason, 300);
   if (limitEnding(state)?.reason === reason)
     return [{ kind: 'agent', signature: 'The agent hit a rate limit', detail: said }];
-  if (ending?.outcome === 'agent-failed') return [{ kind: 'agent', signature: gist(said), detail: said }];
+  if (ending?.outcome === 'agent-failed') return [{ kind: 'agent', signature: normalizedMainLine(said), detail: said }];
   if (ending?.outcome === 'check-broken')
-    return [{ kind: 'setup', signature: gist(reason.split('\n')[0] ?? ''), detail: said }];
+    return [{ kind: 'setup', signature: normalizedMainLine(reason.split('\n')[0] ?? ''), detail: said }];
   const detail = rejectionReason && oneLine(rejectionReason, 300);
   const found: FailureMode[] = [];
   if (opinion === 'rejected' && (detail || ending?.outcome === 'stopped' || ending?.outcome === 'met'))
@@ -135,25 +136,25 @@ function troublesOfEnding(state: RunState): FailureMode[] {
  * `family` is a run, followed by all of its subruns. A failure that the run was started to fix counts only if it
  * remains at the end.
  */
-export function failureModesOf(family: readonly RunState[]): FailureMode[] {
+export function findFailureModes(family: readonly RunState[]): FailureMode[] {
   const onTheWay = family.flatMap((state) => {
     const job = new Set(failureModesAtStart(state).map(({ signature }) => signature));
     return state.work.checkpoints
       .filter(({ cause, by }) => cause === 'turn' && !by)
-      .flatMap((checkpoint) => troublesOfTurn(state, checkpoint, job));
+      .flatMap((checkpoint) => failureModesOfTurn(state, checkpoint, job));
   });
   const [state] = family as [RunState];
-  const troubles = distinct([...troublesOfEnding(state), ...onTheWay]).slice(0, MOST_TROUBLES);
-  return troubles.length > 0 ? troubles : bareEnding(state);
+  const failureModes = distinct([...failureModesOfEnding(state), ...onTheWay]).slice(0, MAX_FAILURE_MODES);
+  return failureModes.length > 0 ? failureModes : endingAsFailureMode(state);
 }
 
 /** For a bad ending that has no failing check to name it by, such as a report that ran out of budget. */
-function bareEnding(state: RunState): FailureMode[] {
+function endingAsFailureMode(state: RunState): FailureMode[] {
   const ending = endingOf(state);
   if (ending?.outcome !== 'over-budget' && ending?.outcome !== 'stalled') return [];
   return [{ kind: 'ending', signature: `The run ended ${ending.outcome}`, detail: oneLine(ending.reason, 300) }];
 }
 
-function distinct(troubles: readonly FailureMode[]): FailureMode[] {
-  return [...new Map(troubles.map((trouble) => [trouble.signature, trouble])).values()];
+function distinct(failureModes: readonly FailureMode[]): FailureMode[] {
+  return [...new Map(failureModes.map((failure) => [failure.signature, failure])).values()];
 }

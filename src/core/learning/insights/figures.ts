@@ -38,12 +38,12 @@ export interface Figures extends Usage {
 }
 
 /** What the runs with a known cost spent, and how many results they gave. */
-interface Yield {
+interface MeteredTotals {
   costUsd: number;
   results: number;
 }
 
-export class Sums {
+export class FigureTotals {
   readonly #counts = {
     runs: 0,
     goals: 0,
@@ -60,13 +60,13 @@ export class Sums {
   };
   #usage: Usage = { tokens: null, costUsd: null };
   #wasted = { stalls: NO_WASTE, rollbacks: NO_WASTE };
-  readonly #met: Yield = { costUsd: 0, results: 0 };
-  readonly #accepted: Yield = { costUsd: 0, results: 0 };
+  readonly #met: MeteredTotals = { costUsd: 0, results: 0 };
+  readonly #accepted: MeteredTotals = { costUsd: 0, results: 0 };
   readonly #waits: number[] = [];
   readonly #waitingSince: number[] = [];
 
-  add(trace: RunSummary): void {
-    const { goal, opinion, usage, turns } = trace;
+  add(summary: RunSummary): void {
+    const { goal, opinion, usage, turns } = summary;
     const counts = this.#counts;
     const met = goal === 'met';
     const decided = goal === 'met' || goal === 'unmet';
@@ -75,18 +75,18 @@ export class Sums {
     counts.met += Number(met);
     counts.metFirstTurn += Number(met && turns <= 1);
     counts.turns += decided ? turns : 0;
-    counts.cheatsRefused += trace.cheats;
-    counts.flakyRuns += Number(trace.flaky.length > 0);
-    counts.overruled += Number(trace.overruled ?? 0);
+    counts.cheatsRefused += summary.cheats;
+    counts.flakyRuns += Number(summary.flaky.length > 0);
+    counts.overruled += Number(summary.overruled ?? 0);
     if (opinion) counts[opinion]++;
     this.#usage = addUsage(this.#usage, asSpend(usage));
     const { stalls, rollbacks } = this.#wasted;
-    this.#wasted = { stalls: sumOfWaste(stalls, trace.stalls), rollbacks: sumOfWaste(rollbacks, trace.rollbacks) };
-    this.#waits.push(...trace.waits);
-    if (trace.waitingSince !== undefined) this.#waitingSince.push(trace.waitingSince);
-    if (trace.unmetered) counts.unmetered++;
-    if (trace.unmetered && goal) counts.unmeteredGoals++;
-    if (trace.unmetered || usage.costUsd === null) return;
+    this.#wasted = { stalls: sumOfWaste(stalls, summary.stalls), rollbacks: sumOfWaste(rollbacks, summary.rollbacks) };
+    this.#waits.push(...summary.waits);
+    if (summary.waitingSince !== undefined) this.#waitingSince.push(summary.waitingSince);
+    if (summary.unmetered) counts.unmetered++;
+    if (summary.unmetered && goal) counts.unmeteredGoals++;
+    if (summary.unmetered || usage.costUsd === null) return;
     this.#met.costUsd += goal ? usage.costUsd : 0;
     this.#met.results += Number(met);
     this.#accepted.costUsd += usage.costUsd;

@@ -1,7 +1,7 @@
 // The figures for the runs of a time range: in total, and by period, loop, agent and model.
 import type { Outcome } from '../../journal/ending.ts';
-import { endedWell, type Mode, Modes } from './failure-counts.ts';
-import { type Figures, Sums } from './figures.ts';
+import { endedWell, FailureCounter, type Mode } from './failure-counts.ts';
+import { type Figures, FigureTotals } from './figures.ts';
 import { type Period, periodOf } from './periods.ts';
 import type { RunSummary } from './run-summary.ts';
 
@@ -10,7 +10,7 @@ const OVERRULED_SHOWN = 10;
 /**
  * Every `cmd:` command is a separate agent, so groups need a limit. Further groups are counted together as "others".
  */
-const MOST_GROUPS = 400;
+const MAX_GROUPS = 400;
 
 export const DIMENSIONS = ['period', 'loop', 'agent', 'model'] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
@@ -37,42 +37,42 @@ export interface Insights extends Figures {
   by: Record<Dimension, Group[]>;
 }
 
-export interface Span extends Pick<Insights, 'loop' | 'repository'> {
+export interface InsightsRange extends Pick<Insights, 'loop' | 'repository'> {
   since?: number;
   until: number;
   period: Period;
 }
 
 /** Builds the insights one run at a time. Add the runs newest first. */
-export class Survey {
-  readonly #span: Span;
-  readonly #all = new Sums();
-  readonly #groups = new Map(DIMENSIONS.map((dimension) => [dimension, new Map<string | null, Sums>()]));
+export class InsightsBuilder {
+  readonly #span: InsightsRange;
+  readonly #all = new FigureTotals();
+  readonly #groups = new Map(DIMENSIONS.map((dimension) => [dimension, new Map<string | null, FigureTotals>()]));
   readonly #outcomes: Insights['outcomes'] = {};
   readonly #overruled: Insights['overruledRuns'] = [];
-  readonly #modes = { failures: new Modes(), setbacks: new Modes(), flakes: new Modes() };
+  readonly #modes = { failures: new FailureCounter(), setbacks: new FailureCounter(), flakes: new FailureCounter() };
 
-  constructor(span: Span) {
+  constructor(span: InsightsRange) {
     this.#span = span;
   }
 
-  add(trace: RunSummary): void {
-    const { id, outcome, troubles, flaky } = trace;
-    this.#all.add(trace);
+  add(summary: RunSummary): void {
+    const { id, outcome, troubles, flaky } = summary;
+    this.#all.add(summary);
     for (const [dimension, groups] of this.#groups) {
-      const own = (dimension === 'period' ? periodOf(trace.at, this.#span.period) : trace[dimension]) ?? null;
-      const name = dimension === 'period' || groups.has(own) || groups.size < MOST_GROUPS ? own : 'others';
-      const sums = groups.get(name) ?? new Sums();
+      const own = (dimension === 'period' ? periodOf(summary.at, this.#span.period) : summary[dimension]) ?? null;
+      const name = dimension === 'period' || groups.has(own) || groups.size < MAX_GROUPS ? own : 'others';
+      const sums = groups.get(name) ?? new FigureTotals();
       groups.set(name, sums);
-      sums.add(trace);
+      sums.add(summary);
     }
     this.#outcomes[outcome] = (this.#outcomes[outcome] ?? 0) + 1;
-    this.#modes[endedWell(trace) ? 'setbacks' : 'failures'].add(trace, troubles);
+    this.#modes[endedWell(summary) ? 'setbacks' : 'failures'].add(summary, troubles);
     this.#modes.flakes.add(
-      trace,
+      summary,
       flaky.map((signature) => ({ kind: 'test', signature })),
     );
-    if (trace.overruled && this.#overruled.length < OVERRULED_SHOWN)
+    if (summary.overruled && this.#overruled.length < OVERRULED_SHOWN)
       this.#overruled.push({ id, reason: troubles.find(({ kind }) => kind === 'person')?.detail });
   }
 

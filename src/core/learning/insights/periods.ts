@@ -34,7 +34,7 @@ export function periodsBetween(first: string, last: string, period: Period): str
 }
 
 /** Parses "7d" (seven days ago) or "2027-01-31". A date without a time means the given `edge` of that local day. */
-export function parseMoment(text: string, now: number, edge: 'start' | 'end'): number | undefined {
+export function parseTime(text: string, now: number, edge: 'start' | 'end'): number | undefined {
   const [, weeks] = /^(\d+) ?w(?:eeks?)?$/i.exec(text.trim()) ?? [];
   const ago = weeks ? Number(weeks) * 7 * DAY_MS : parseDuration(text);
   if (ago !== undefined) return Math.max(0, now - ago);

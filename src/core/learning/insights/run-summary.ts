@@ -13,15 +13,15 @@ import { spendByAgent } from '../../run/subruns/spend.ts';
 import { oneLine } from '../../shared/text.ts';
 import { provenCheckpoint } from '../../views/detail.ts';
 import { resultOf } from '../../views/result.ts';
-import { type FailureMode, failureModesAtStart, failureModesOf } from './failure-modes.ts';
-import { type Waste, wasteOf } from './waste.ts';
+import { type FailureMode, failureModesAtStart, findFailureModes } from './failure-modes.ts';
+import { findWaste, type Waste } from './waste.ts';
 
 /**
  * Summaries are stored so that no journal is read twice. Raise this when their content changes, and they are rebuilt.
  */
 export const SUMMARY_VERSION = 2;
 
-const ANSWERS: readonly JournalEntry['type'][] = [
+const ANSWER_EVENTS: readonly JournalEntry['type'][] = [
   'approved',
   'accepted',
   'rejected',
@@ -29,7 +29,7 @@ const ANSWERS: readonly JournalEntry['type'][] = [
   'resumed',
   'pull-ended',
 ];
-const NAMED = 5;
+const MAX_NAMES = 5;
 
 export interface RunSummary {
   id: string;
@@ -76,35 +76,35 @@ export function summarizeRun(journals: readonly (readonly JournalEntry[])[]): Ru
   const { assignment } = state.spec;
   const { usage } = state.agents;
   const { outcome, turns } = resultOf(state);
-  const fate = loopRunStatus(state);
-  const goal = standingOf(state);
-  const opinion = fate === 'accepted' || fate === 'rejected' ? fate : undefined;
+  const status = loopRunStatus(state);
+  const goal = goalStatus(state);
+  const opinion = status === 'accepted' || status === 'rejected' ? status : undefined;
   const checkpoints = family.flatMap((each) => each.work.checkpoints.filter(({ by }) => !by));
   const refusals = checkpoints.map(({ judgement }) => judgement?.refusal?.kind);
   return {
     id,
     at,
     loop: assignment?.loop?.name,
-    task: taskOf(state),
-    ...workerOf(state, journals),
+    task: taskId(state),
+    ...firstAgent(state, journals),
     outcome: outcome ?? 'stopped',
     goal,
     opinion,
     turns,
     usage,
-    ...wasteOf(family),
+    ...findWaste(family),
     ...(opinion === 'rejected' && verifierApproved(state) && { overruled: true }),
     ...(isUnmetered(state) && { unmetered: true }),
     cheats: refusals.filter((kind) => kind === 'protected' || kind === 'vanished').length,
     flaky: [...new Set(family.flatMap((state) => state.work.flaky))].slice(0, 20).map((name) => oneLine(name, 200)),
-    waits: waitsOf(journals[0] ?? []),
-    waitingSince: fate === 'waiting' || fate === 'proposed' ? state.time.endedAt : undefined,
-    troubles: failureModesOf(family),
-    mended: goal === 'met' && opinion !== 'rejected' ? mendedBy(state) : undefined,
+    waits: reviewWaits(journals[0] ?? []),
+    waitingSince: status === 'waiting' || status === 'proposed' ? state.time.endedAt : undefined,
+    troubles: findFailureModes(family),
+    mended: goal === 'met' && opinion !== 'rejected' ? summarizeFix(state) : undefined,
   };
 }
 
-function standingOf(state: RunState): RunSummary['goal'] {
+function goalStatus(state: RunState): RunSummary['goal'] {
   const ending = endingOf(state);
   if (
     !kindOf(state.spec).editsCode ||
@@ -117,14 +117,14 @@ function standingOf(state: RunState): RunSummary['goal'] {
 }
 
 /** All attempts at an item have the same task id, whatever commit they began at. */
-function taskOf(state: RunState): string {
+function taskId(state: RunState): string {
   const { assignment } = state.spec;
   const items = assignment?.items.map((item) => item.id) ?? [];
   const job = items.length > 0 ? [assignment?.loop?.name, items] : [state.spec.origin.tree, state.spec.goal.text];
   return createHash('sha256').update(JSON.stringify(job)).digest('hex').slice(0, 16);
 }
 
-function workerOf(
+function firstAgent(
   state: RunState,
   journals: readonly (readonly JournalEntry[])[],
 ): Pick<RunSummary, 'agent' | 'model'> {
@@ -154,7 +154,7 @@ function verifierApproved(state: RunState): boolean {
   return checkpoint !== undefined && factsOf(state, checkpoint).verdict?.verdict === 'approve';
 }
 
-function waitsOf(entries: readonly JournalEntry[]): number[] {
+function reviewWaits(entries: readonly JournalEntry[]): number[] {
   const waits: number[] = [];
   let since: number | undefined;
   let judged = false;
@@ -164,7 +164,7 @@ function waitsOf(entries: readonly JournalEntry[]): number[] {
       // A result that a person has just approved is not waiting for review again.
       since = outcome === 'needs-human' || (!judged && /^(met|reported)$/.test(outcome)) ? entry.at : undefined;
     } else if (entry.type === 'handed-over') since = undefined;
-    else if (since !== undefined && ANSWERS.includes(entry.type)) {
+    else if (since !== undefined && ANSWER_EVENTS.includes(entry.type)) {
       waits.push(Math.max(0, entry.at - since));
       since = undefined;
       judged = entry.type === 'approved';
@@ -173,8 +173,8 @@ function waitsOf(entries: readonly JournalEntry[]): number[] {
   return waits;
 }
 
-function mendedBy(state: RunState): RunSummary['mended'] {
+function summarizeFix(state: RunState): RunSummary['mended'] {
   const signatures = failureModesAtStart(state).map(({ signature }) => signature);
   const files = bestOf(state).changes.map(({ path }) => path);
-  return { signatures: signatures.slice(0, NAMED), files: files.slice(0, NAMED) };
+  return { signatures: signatures.slice(0, MAX_NAMES), files: files.slice(0, MAX_NAMES) };
 }

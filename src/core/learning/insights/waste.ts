@@ -38,7 +38,7 @@ function wasRolledBack(state: RunState, at: number): boolean {
 }
 
 /** A stall wastes the turns after the last progress. A turn that was also rolled back counts only as a rollback. */
-export function wasteOf(family: readonly RunState[]): { stalls: Waste; rollbacks: Waste } {
+export function findWaste(family: readonly RunState[]): { stalls: Waste; rollbacks: Waste } {
   const stalled: Call[] = [];
   const undone: Call[] = [];
   for (const state of family) {

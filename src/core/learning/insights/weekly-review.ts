@@ -9,7 +9,7 @@ import { DIMENSIONS, type Insights } from './insights.ts';
 
 const GROUPS_SHOWN = 31;
 
-function part(title: string, lines: readonly string[]): string[] {
+function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
 }
 
@@ -28,7 +28,7 @@ function modeLines(modes: readonly Mode[]): string[] {
 }
 
 /** `before` has the figures for the time range of the same length just before this one. */
-export function reviewOf(insights: Insights, before?: Figures): string {
+export function formatReview(insights: Insights, before?: Figures): string {
   const { by } = insights;
   const caveat = caveatOf(insights);
   const title = `# Review of the runs ${literal(selectionText(insights))}`;
@@ -48,7 +48,7 @@ export function reviewOf(insights: Insights, before?: Figures): string {
       ...COLUMNS.map(([, cell]) => cell(group)),
     ]);
     const more = by[dimension].length - groups.length;
-    return part(`By ${name}`, [
+    return section(`By ${name}`, [
       markdownTable([['', ...COLUMNS.map(([heading]) => heading)], ...rows]),
       ...(more > 0 ? [`\nAnd ${more} more.`] : []),
     ]);
@@ -57,13 +57,13 @@ export function reviewOf(insights: Insights, before?: Figures): string {
     title,
     markdownTable([['', 'Now', ...(earlier ? ['Before'] : []), ''], ...headlines]),
     ...(caveat ? [caveat] : []),
-    ...part('Failure modes', modeLines(insights.failureModes)),
-    ...part('Setbacks in runs that ended well', modeLines(insights.setbacks)),
-    ...part(
+    ...section('Failure modes', modeLines(insights.failureModes)),
+    ...section('Setbacks in runs that ended well', modeLines(insights.setbacks)),
+    ...section(
       'Approved by the verifier, rejected by a person',
       insights.overruledRuns.map(({ id, reason }) => `- \`${id}\`${reason ? `: ${literal(reason)}` : ''}`),
     ),
-    ...part(
+    ...section(
       'Flaky tests',
       insights.flakyTests.map(
         ({ test, runs, examples }) => `- ${literal(test)}: ${count(runs, 'run')}, such as ${ids(examples)}`,

@@ -46,13 +46,13 @@ function tightest(...bounds: Bound[]): readonly [amount: number | null, why: str
 const times = (a: number | null | undefined, b: number | null | undefined): number | undefined =>
   typeof a === 'number' && typeof b === 'number' ? a * b : undefined;
 
-function tidy({ runs, tokens, costUsd }: Day): Day {
+function roundDay({ runs, tokens, costUsd }: Day): Day {
   const to = (amount: number | null, digits: number): number | null => amount && Number(amount.toFixed(digits));
   return { runs: to(runs, 2), tokens: to(tokens, 0), costUsd: to(costUsd, 4) };
 }
 
-function worstOf(loop: Loop, evidence: Evidence, now: number): { worst: Day; notes: string[] } {
-  const { budget, shared, price, days, unreported } = evidence;
+function forecastWorst(loop: Loop, input: Evidence, now: number): { worst: Day; notes: string[] } {
+  const { budget, shared, price, days, unreported } = input;
   const { schedule, ...events } = loop.on;
   const timed = schedule && (!loop.source || loop.digest) && !Object.values(events).some(Boolean);
   const caps = (what: keyof Daily): Bound[] => [
@@ -120,10 +120,10 @@ function fromLimits(
   return { likely: { runs, tokens, costUsd }, notes: [`It has no record, so likely is a guess: that ${assumed}.`] };
 }
 
-export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecast {
-  const basis = evidence.days.length > 0 ? 'record' : 'limits';
-  const { worst, notes } = worstOf(loop, evidence, now);
-  const found = basis === 'record' ? fromRecord(evidence) : fromLimits(loop, evidence, now);
+export function forecastOf(loop: Loop, input: Evidence, now: number): Forecast {
+  const basis = input.days.length > 0 ? 'record' : 'limits';
+  const { worst, notes } = forecastWorst(loop, input, now);
+  const found = basis === 'record' ? fromRecord(input) : fromLimits(loop, input, now);
   const { likely } = found;
   const shareOf = (what: keyof Day): number =>
     Math.min(1, ratio(worst[what] ?? Number.POSITIVE_INFINITY, likely[what] ?? 0) ?? 1);
@@ -134,9 +134,9 @@ export function forecastOf(loop: Loop, evidence: Evidence, now: number): Forecas
     loop: loop.name,
     basis,
     ...found,
-    worst: tidy(worst),
+    worst: roundDay(worst),
     notes: [...found.notes, ...cut, ...notes],
-    likely: tidy({
+    likely: roundDay({
       runs: times(likely.runs, shareOf('runs')) ?? null,
       tokens: times(likely.tokens, share) ?? null,
       costUsd: times(likely.costUsd, share) ?? null,
@@ -151,5 +151,5 @@ export function totalOf(forecasts: readonly Forecast[], which: 'likely' | 'worst
     const sum = amounts.includes(null) ? null : amounts.reduce((all: number, amount) => all + (amount ?? 0), 0);
     return sum === null ? null : tightest([sum, ''], [shared[what], ''])[0];
   };
-  return tidy({ runs: total('runs'), tokens: total('tokens'), costUsd: total('costUsd') });
+  return roundDay({ runs: total('runs'), tokens: total('tokens'), costUsd: total('costUsd') });
 }

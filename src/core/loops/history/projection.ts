@@ -13,17 +13,17 @@ export interface LoopRunUpdate {
   loop: string;
   run: string;
   level: Level;
-  fate: LoopRunStatus;
+  status: LoopRunStatus;
   costUsd: number | null;
   pushed: string | null;
   at: number;
   /** The run has ended or a person has decided on it, and the loop must record the result. */
-  news: boolean;
+  hasNewResult: boolean;
   /** The run's pull request or its subject must be watched. */
   followed: boolean;
   /** The items on which the run begins an attempt. */
   attempts: ItemRef[];
-  matter?: string;
+  dedupeKey?: string;
   spent: (Spent & { day: string })[];
 }
 
@@ -41,13 +41,13 @@ export function loopRunUpdate(state: RunState, entries: readonly JournalEntry[])
     loop: name,
     run: state.id,
     level: assignment.level,
-    fate: loopRunStatus(state),
+    status: loopRunStatus(state),
     at: state.time.updatedAt,
     costUsd: state.agents.usage.costUsd,
     pushed: actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit ?? null,
-    news: has('ended', 'accepted', 'rejected', 'applied', 'pull-ended'),
+    hasNewResult: has('ended', 'accepted', 'rejected', 'applied', 'pull-ended'),
     followed: isFollowed(state),
-    matter: assignment.loop.matter,
+    dedupeKey: assignment.loop.matter,
     attempts: has('created') ? assignment.items : [],
     spent: entries.flatMap((entry) => {
       if (entry.type !== 'created' && entry.type !== 'spent') return [];

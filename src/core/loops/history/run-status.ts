@@ -90,7 +90,7 @@ const RUNS_AN_HOUR = 6;
  * The attempts that count at a level. A report did not do the work, so a loop that was raised above `report` takes the
  * item again.
  */
-function countingAt(level: Level, attempts: readonly Attempt[]): Attempt[] {
+function attemptsThatCount(level: Level, attempts: readonly Attempt[]): Attempt[] {
   return attempts.filter((attempt) => level === 'report' || attempt.level !== 'report');
 }
 
@@ -99,7 +99,7 @@ function countingAt(level: Level, attempts: readonly Attempt[]): Attempt[] {
  * pushed.
  */
 export function revisionsHeard(level: Level, attempts: readonly Attempt[]): string[] {
-  return countingAt(level, attempts)
+  return attemptsThatCount(level, attempts)
     .filter(({ fate, pushed }) => pushed || ['done', 'proposed', 'accepted', 'rejected', 'stopped'].includes(fate))
     .map(({ revision }) => revision);
 }
@@ -113,7 +113,7 @@ export function pusherOf(item: Item, attempts: readonly Attempt[]): Attempt | un
 }
 
 /** The status of an item whose commit pawl pushed. Undefined if something else about the item is new. */
-function standingAfterPush({ revision, subject }: Item, pusher: Attempt): 'handled' | { skip: string } | undefined {
+function statusAfterPush({ revision, subject }: Item, pusher: Attempt): 'handled' | { skip: string } | undefined {
   const { run, released, fate } = pusher;
   // A re-run makes a red commit pending for a while.
   if ((subject?.red && !released) || (subject?.pending && fate === 'waiting')) {
@@ -145,10 +145,11 @@ export function standingOfItem(
   now: number,
 ): 'new' | 'handled' | { skip: string } {
   const pusher = pusherOf(item, attempts);
-  const afterPush = pusher && standingAfterPush(item, pusher);
+  const afterPush = pusher && statusAfterPush(item, pusher);
   if (afterPush) return afterPush;
-  const tries = countingAt(level, attempts).filter((attempt) => isOnSameRevision(attempt, item));
-  const find = (...fates: LoopRunStatus[]): Attempt | undefined => tries.findLast(({ fate }) => fates.includes(fate));
+  const tries = attemptsThatCount(level, attempts).filter((attempt) => isOnSameRevision(attempt, item));
+  const find = (...statuses: LoopRunStatus[]): Attempt | undefined =>
+    tries.findLast(({ fate }) => statuses.includes(fate));
   const name = ({ run, other }: Attempt): string => `${run}${other ? ` of the loop ${other}` : ''}`;
   const done = find('done', 'proposed', 'accepted', 'rejected');
   const waiting = find('waiting');
@@ -181,6 +182,6 @@ export function supersededBy(item: Item, attempts: readonly Attempt[]): string[]
 }
 
 /** Whether a run with this status did nothing outside pawl, and so was not a real attempt. */
-export function cameToNothing(fate: LoopRunStatus): boolean {
-  return fate === 'excused' || fate === 'capped' || fate === 'stale';
+export function cameToNothing(status: LoopRunStatus): boolean {
+  return status === 'excused' || status === 'capped' || status === 'stale';
 }

@@ -7,7 +7,7 @@ import type { LoopRunStatus } from './run-status.ts';
 const REJECTIONS_IN_A_ROW = 2;
 const FAILURES_IN_A_ROW = 5;
 /** The accepted results in a row that make a loop ready to leave a level. */
-const EARNED_BY: Partial<Record<Level, number>> = { report: 5, assist: 10 };
+const ACCEPTED_TO_ADVANCE: Partial<Record<Level, number>> = { report: 5, assist: 10 };
 
 /** Runs that have not ended, or whose ending says nothing about the quality of the loop's work. */
 export const IGNORED_FOR_TRUST: readonly LoopRunStatus[] = [
@@ -22,10 +22,10 @@ export const IGNORED_FOR_TRUST: readonly LoopRunStatus[] = [
 /**
  * A run that ended well or badly. `at` is its last change: for an accepted or rejected run, the time of that decision.
  */
-export interface Mark {
+export interface TrustResult {
   run: string;
   level: Level;
-  fate: LoopRunStatus;
+  status: LoopRunStatus;
   at: number;
 }
 
@@ -36,14 +36,14 @@ export interface Mark {
 export function sanction(
   loop: { level: Level },
   state: LoopState,
-  marks: readonly Mark[],
+  results: readonly TrustResult[],
   now: number,
 ): { state: LoopState; text: string } | undefined {
   if (state.paused) return undefined;
   const level = levelOf(loop, state);
   const since = Math.max(state.unpausedAt ?? 0, state.dropped?.at ?? 0);
-  const recent = marks.filter((mark) => mark.at > since && mark.level === level);
-  const judged = recent.filter(({ fate }) => fate === 'accepted' || fate === 'rejected');
+  const recent = results.filter((result) => result.at > since && result.level === level);
+  const judged = recent.filter(({ status }) => status === 'accepted' || status === 'rejected');
   const pause = (why: string): { state: LoopState; text: string } => {
     const text = `The loop was paused after ${why}.`;
     return { state: { ...state, paused: text }, text };
@@ -65,14 +65,14 @@ export interface Readiness {
 }
 
 /** How near a loop is to the next level. pawl never raises a level: a person does that in the loop's file. */
-export function readiness(level: Level, marks: readonly Mark[]): Readiness | undefined {
-  const needed = EARNED_BY[level];
+export function readiness(level: Level, results: readonly TrustResult[]): Readiness | undefined {
+  const needed = ACCEPTED_TO_ADVANCE[level];
   const next = LEVELS[LEVELS.indexOf(level) + 1];
   if (!needed || !next) return undefined;
-  const telling = marks.filter(
-    (mark) => mark.level === level && ['accepted', 'rejected', 'failed'].includes(mark.fate),
+  const decided = results.filter(
+    (result) => result.level === level && ['accepted', 'rejected', 'failed'].includes(result.status),
   );
-  const earned = streak(telling, 'accepted');
+  const earned = streak(decided, 'accepted');
   const text =
     earned >= needed
       ? `ready for ${next}: ${count(earned, 'result')} accepted in a row`
@@ -80,7 +80,7 @@ export function readiness(level: Level, marks: readonly Mark[]): Readiness | und
   return { next, ready: earned >= needed, text };
 }
 
-function streak(marks: readonly Mark[], fate: LoopRunStatus): number {
-  const broken = marks.findIndex((mark) => mark.fate !== fate);
-  return broken === -1 ? marks.length : broken;
+function streak(results: readonly TrustResult[], status: LoopRunStatus): number {
+  const broken = results.findIndex((result) => result.status !== status);
+  return broken === -1 ? results.length : broken;
 }

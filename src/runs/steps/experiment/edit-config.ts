@@ -23,22 +23,22 @@ import { accountsOf } from '../../accounts.ts';
 
 type Edit = Pick<ProposedChange, 'file' | 'change' | 'settings'>;
 
-function textOf(checkout: string, file: string): string | undefined {
+function readConfigText(checkout: string, file: string): string | undefined {
   return fs.existsSync(path.join(checkout, file)) ? readTextFile(path.join(checkout, file), file) : undefined;
 }
 
-function keysOf(text: string, file: string): Layer {
+function parseKeys(text: string, file: string): Layer {
   return file.endsWith('.md')
     ? parseKeyedText(text, file, file, loopSchema).keys
     : parseKeyedText(text, file, file, configSchema).keys;
 }
 
 /** The file's text after the edit. The result is parsed again, and must differ only in the edited settings. */
-function edited(before: string, { file, change, settings }: Edit): string {
+function applyEdit(before: string, { file, change, settings }: Edit): string {
   if (change.kind === 'lesson') return withLesson(before, change.lesson);
   const after = withSettings(before, file, settings);
   const rest = (text: string): object => {
-    const { budget, ...keys } = keysOf(text, file);
+    const { budget, ...keys } = parseKeys(text, file);
     const unset = settings.map(({ path: names }) => ({ [names.at(-1) ?? '']: undefined }));
     return Object.assign({ ...keys, ...budget }, ...unset);
   };
@@ -75,10 +75,10 @@ async function pinsFor(keys: Layer, present: string[], agents: string[], env: En
  * A verifier in the shared configuration would replace the one that a loop gets from its own agent. Throws if a loop
  * would be affected.
  */
-function requireNoHeir(checkout: string, present: string[]): void {
+function requireNoLoopAffected(checkout: string, present: string[]): void {
   for (const [name, file] of loopFilesOf(checkout)) {
     const shown = path.relative(checkout, file);
-    const { agent, verifier } = keysOf(readTextFile(file, shown), shown);
+    const { agent, verifier } = parseKeys(readTextFile(file, shown), shown);
     if (agent && !verifier && agent.at(-1) !== present.at(-1))
       throw new InputError(
         `Another top rung would change the verifier of the loop ${name}. Keep ${present.at(-1)} on top.`,
@@ -90,10 +90,11 @@ async function settingsFor(checkout: string, tuning: Tuning, change: ConfigChang
   if (change.kind === 'lesson') return [];
   if (change.kind === 'prompt') return [{ path: ['guidance'], value: change.text }];
   if (change.kind === 'patience') return [{ path: ['budget', 'patience'], value: change.turns }];
-  const layer = keysOf(textOf(checkout, tuning.file) ?? '', tuning.file);
+  const layer = parseKeys(readConfigText(checkout, tuning.file) ?? '', tuning.file);
   const { keys } = mergeLayers([readConfig(checkout, checkout), { layer }]);
   const pins = await pinsFor(keys, tuning.present.agent, change.agents, env);
-  if (!tuning.loop && pins.some(({ path: [key] }) => key === 'verifier')) requireNoHeir(checkout, tuning.present.agent);
+  if (!tuning.loop && pins.some(({ path: [key] }) => key === 'verifier'))
+    requireNoLoopAffected(checkout, tuning.present.agent);
   return [{ path: ['agent'], value: change.agents }, ...pins];
 }
 
@@ -104,13 +105,13 @@ export async function draftOffer(
   env: Env,
 ): Promise<Omit<ProposedChange, 'why'>> {
   const file = change.kind === 'lesson' ? LESSONS_FILE : tuning.file;
-  const before = textOf(checkout, file);
+  const before = readConfigText(checkout, file);
   const settings = (await settingsFor(checkout, tuning, change, env)).map((setting) => ({
     ...setting,
     was: typedAt(before ?? '', file, setting.path),
   }));
   const saved = (text: string): string => asSaved(path.join(checkout, file), text);
-  const after = edited(before ?? '', { file, change, settings });
+  const after = applyEdit(before ?? '', { file, change, settings });
   return { change, file, settings, patch: await patchOfText(file, before && saved(before), saved(after), env) };
 }
 
@@ -119,10 +120,10 @@ export async function draftOffer(
  */
 export function applyOffer(checkout: string, offer: ProposedChange): boolean {
   const { file, settings } = offer;
-  const before = textOf(checkout, file);
+  const before = readConfigText(checkout, file);
   if (before === undefined && file.startsWith('.pawl/loops/'))
     throw new InputError(`${file} is gone, so nothing was applied.`);
-  const after = edited(before ?? '', offer);
+  const after = applyEdit(before ?? '', offer);
   if (after === before) return false;
   const changed = settings.find(({ path: names, was }) => typedAt(before ?? '', file, names) !== was);
   if (changed)

@@ -10,7 +10,7 @@ import { overBudget } from '../../../core/limits/budget.ts';
 import { fold } from '../../../core/run/fold.ts';
 import { candidateOf } from '../../../core/run/kinds/experiment/flow.ts';
 import { experimentIn } from '../../../core/run/kinds/experiment/index.ts';
-import { replayOf, type Slot, trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
+import { replayOf, type TrialSlot, trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
 import { trialOf } from '../../../core/run/kinds/experiment/trial.ts';
 import { isOfLoop, listedNames } from '../../../core/security/confinement-options.ts';
 import { withoutFleet } from '../../../core/security/env.ts';
@@ -36,25 +36,25 @@ export async function trials(step: StepContext): Promise<void> {
   const candidate = candidateOf(experiment, journal.state.experiment);
   if (!candidate) throw new Error('There is nothing to try.');
   const variants = { baseline: experiment.baseline, candidate };
-  const faults: unknown[] = [];
+  const errors: unknown[] = [];
   await pLimit(experiment.concurrency).map(trialsLeft(experiment, journal.state.experiment.trials), async (slot) => {
-    const moot = journal.state.experiment.trials.some(
+    const pointless = journal.state.experiment.trials.some(
       (done) => done.result === 'halted' || (done.result === 'void' && done.case === slot.case),
     );
     const spent = overBudget(journal.state, { kind: 'trials' }) !== undefined;
     try {
-      if (moot || spent || signal.aborted || faults.length > 0 || (await heldByDaily(context, 'call'))) return;
+      if (pointless || spent || signal.aborted || errors.length > 0 || (await heldByDaily(context, 'call'))) return;
       const trial = await replay(step, experiment, slot, variants[slot.arm]);
       if (trial) journal.emit({ type: 'trial-ended', trial });
     } catch (error) {
-      faults.push(error);
+      errors.push(error);
     }
   });
-  if (faults.length > 0) throw faults[0];
+  if (errors.length > 0) throw errors[0];
 }
 
 /** A sandbox also hides the repository that the case came from. */
-function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Repository): Goal['sandbox'] {
+function trialSandbox({ sandbox }: Goal, wanted: boolean, { gitDir }: Repository): Goal['sandbox'] {
   const settings = sandbox ?? (wanted ? DEFAULT_SANDBOX : undefined);
   const source = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : gitDir;
   return settings && { ...settings, hide: [...settings.hide, source] };
@@ -63,7 +63,7 @@ function sandboxOf({ sandbox }: Goal, wanted: boolean, { gitDir }: Repository): 
 async function replay(
   step: StepContext,
   experiment: Experiment,
-  slot: Slot,
+  slot: TrialSlot,
   variant: Variant,
 ): Promise<Trial | undefined> {
   const { context } = step;
@@ -95,19 +95,24 @@ async function replay(
   }
   // The user's consent to run unconfined is not in the trial's own store, so the goal carries it.
   const unconfined = goal.unconfined || (await context.confiner()).unconfined !== undefined;
-  const contract = {
+  const creation = {
     order,
     accounts,
     judges: first.spec.checkScripts,
     origin: { ...first.spec.origin, firstRun: undefined, checkout: source.checkout, gitDir },
-    goal: { ...goal, outerHome: context.store.home, unconfined, sandbox: sandboxOf(goal, experiment.sandbox, source) },
+    goal: {
+      ...goal,
+      outerHome: context.store.home,
+      unconfined,
+      sandbox: trialSandbox(goal, experiment.sandbox, source),
+    },
   };
   const host = { store: await Store.open(home), env };
   try {
     const state = await createRun(
       host,
-      (id) => ({ ...contract, branch: branchName(id, goal.text) }),
-      (journal, driver) => context.drive(host, journal, driver, watcherOf(step, slot)),
+      (id) => ({ ...creation, branch: branchName(id, goal.text) }),
+      (journal, driver) => context.drive(host, journal, driver, trialWatcher(step, slot)),
     );
     const trial = trialOf(slot, state);
     return trial && { ...trial, home };
@@ -117,7 +122,7 @@ async function replay(
   }
 }
 
-function watcherOf({ context: { journal, watcher }, signal }: StepContext, slot: Slot): Watcher {
+function trialWatcher({ context: { journal, watcher }, signal }: StepContext, slot: TrialSlot): Watcher {
   const name = trialName(slot);
   return {
     signal,
@@ -128,11 +133,11 @@ function watcherOf({ context: { journal, watcher }, signal }: StepContext, slot:
   };
 }
 
-export function trialHome({ folder }: RunContext, slot: Slot): string {
+export function trialHome({ folder }: RunContext, slot: TrialSlot): string {
   return path.join(folder, 'trials', `${slot.case}-${slot.round}-${slot.arm}`);
 }
 
 /** The trial's name in the experiment's journal. */
-export function trialName(slot: Slot): string {
+export function trialName(slot: TrialSlot): string {
   return `${slot.case} ${slot.arm} ${slot.round}`;
 }

@@ -14,7 +14,7 @@ import type { RunState } from '../../../journal/state.ts';
 import { withChange } from './change.ts';
 import { evaluate } from './evaluate.ts';
 import { trialsLeft } from './replay.ts';
-import { isOffered, reportOf, upshotOf } from './summary.ts';
+import { formatExperimentReport, isOffered, summarizeExperiment } from './summary.ts';
 
 /** How many answers a proposer may give. For the second, it is told what was wrong with the first. */
 const TRIES = 2;
@@ -23,13 +23,13 @@ export function candidateOf({ candidate, baseline }: Experiment, { proposed }: E
   return candidate ?? (proposed && withChange(baseline, proposed.change));
 }
 
-export function towardFindings(state: RunState, experiment: Experiment): Decision {
+export function nextExperimentStep(state: RunState, experiment: Experiment): Decision {
   const { id, experiment: findings } = state;
   const { report } = state.delivery;
   const { trials, evaluation, refusals, declined } = findings;
   const record = (event: RunEvent): Decision => ({ kind: 'record', event });
   const fail = (reason: string): Decision => ({ kind: 'deliver', ending: { outcome: 'agent-failed', reason } });
-  if (report) return { kind: 'deliver', ending: { outcome: 'reported', reason: upshotOf(findings) } };
+  if (report) return { kind: 'deliver', ending: { outcome: 'reported', reason: summarizeExperiment(findings) } };
   const candidate = candidateOf(experiment, findings);
   if (!candidate && declined === undefined && refusals.length < TRIES) {
     const calls = callsOfAttempt(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
@@ -43,7 +43,10 @@ export function towardFindings(state: RunState, experiment: Experiment): Decisio
     if (trialsLeft(experiment, trials).length > 0) return { kind: 'trials' };
   }
   const quiet = (experiment.tuning && !isOffered(findings)) || undefined;
-  return record({ type: 'reported', report: { text: reportOf(id, findings), memory: upshotOf(findings), quiet } });
+  return record({
+    type: 'reported',
+    report: { text: formatExperimentReport(id, findings), memory: summarizeExperiment(findings), quiet },
+  });
 }
 
 /** The change that a tuning offers to a person. If the trials were cut short, nothing is offered. */
@@ -65,7 +68,7 @@ export interface ExperimentResult {
   patch?: string;
 }
 
-export function experimentOf(state: RunState, experiment: Experiment): ExperimentResult {
+export function experimentResult(state: RunState, experiment: Experiment): ExperimentResult {
   const { trials, evaluation, proposed } = state.experiment;
   const offer = offerOf(state);
   const left = state.delivery.report ? 0 : trialsLeft(experiment, trials).length;

@@ -3,11 +3,11 @@
 import type { Experiment } from '../../../journal/experiment.ts';
 import type { RunState } from '../../../journal/state.ts';
 import type { RunKind } from '../kind.ts';
-import { experimentOf, towardFindings } from './flow.ts';
+import { experimentResult, nextExperimentStep } from './flow.ts';
 
 export const EXPERIMENT_KIND: RunKind = {
-  next: (state) => towardFindings(state, experimentIn(state)),
-  result: (state) => ({ experiment: experimentOf(state, experimentIn(state)) }),
+  next: (state) => nextExperimentStep(state, experimentIn(state)),
+  result: (state) => ({ experiment: experimentResult(state, experimentIn(state)) }),
   detail: (state) => ({ trials: state.experiment.trials }),
 };
 

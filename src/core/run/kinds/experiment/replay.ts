@@ -9,10 +9,10 @@ import type { RunState } from '../../../journal/state.ts';
 import { lessonsOfLoop } from '../../../learning/lesson.ts';
 import { partsOf } from '../../../loops/history/memory.ts';
 
-export type Slot = Pick<Trial, 'case' | 'arm' | 'round'>;
+export type TrialSlot = Pick<Trial, 'case' | 'arm' | 'round'>;
 
 /** Why a run cannot be a case, or undefined if it can. */
-export function caseFault(state: RunState): string | undefined {
+export function whyNotACase(state: RunState): string | undefined {
   const { id } = state;
   if (state.spec.goal.checks.length === 0)
     return `Run ${id} has no checks, so nothing could say whether a replay passes.`;
@@ -23,11 +23,11 @@ export function caseFault(state: RunState): string | undefined {
  * The trials still to run, round by round. The side that goes first alternates, so that the time of day favours
  * neither.
  */
-export function trialsLeft({ cases, repeats }: Experiment, done: readonly Trial[]): Slot[] {
-  const keyOf = (slot: Slot): string => `${slot.case} ${slot.arm} ${slot.round}`;
+export function trialsLeft({ cases, repeats }: Experiment, done: readonly Trial[]): TrialSlot[] {
+  const keyOf = (slot: TrialSlot): string => `${slot.case} ${slot.arm} ${slot.round}`;
   const taken = new Set(done.map(keyOf));
   const voided = new Set(done.filter(({ result }) => result === 'void').map((trial) => trial.case));
-  const slots: Slot[] = [];
+  const slots: TrialSlot[] = [];
   for (let round = 1; round <= repeats; round++) {
     for (const [at, run] of cases.entries()) {
       const arms = (round + at) % 2 === 1 ? ARMS : ARMS.toReversed();

@@ -16,7 +16,7 @@ function rounded(value: number, low: number, high: number): Estimate {
 }
 
 /** A proportion with Wilson's interval, which stays wide when no try or every try is a hit. */
-export function shareOf(hits: number, tries: number): Estimate | null {
+export function estimateProportion(hits: number, tries: number): Estimate | null {
   if (tries === 0) return null;
   const middle = (hits + Z ** 2 / 2) / (tries + Z ** 2);
   const half = (Z / (tries + Z ** 2)) * Math.sqrt((hits * (tries - hits)) / tries + Z ** 2 / 4);
@@ -24,7 +24,7 @@ export function shareOf(hits: number, tries: number): Estimate | null {
 }
 
 /** A mean with Student's interval, for amounts that are never negative. */
-export function meanOf(values: readonly number[]): Estimate | null {
+export function estimateMean(values: readonly number[]): Estimate | null {
   const freedom = values.length - 1;
   const centre = mean(values);
   if (values.length === 0) return null;
@@ -37,14 +37,14 @@ export function meanOf(values: readonly number[]): Estimate | null {
 /**
  * The smallest p-value that the permutation test can give: of all ways to split the values, two are wholly one-sided.
  */
-export function leastChance(strata: number, aSide: number): number {
+export function smallestPValue(strata: number, aSide: number): number {
   let ways = 1;
   for (let at = 1; at <= aSide; at++) ways *= (aSide + at) / at;
   return 2 / ways ** strata;
 }
 
 /** Park and Miller's generator, from a fixed seed, so that the same trials always give the same answer. */
-function randomness(): () => number {
+function seededRandom(): () => number {
   let seed = 20_270_131;
   return (): number => {
     seed = (seed * 48_271) % 2_147_483_647;
@@ -56,7 +56,7 @@ function randomness(): () => number {
  * A two-sided permutation test. Each stratum has as many values for one side as for the other, and values change sides
  * only within it, so a hard case is never mistaken for a bad configuration.
  */
-export function chanceOfDifference(strata: readonly (readonly [readonly number[], readonly number[]])[]): number {
+export function permutationTest(strata: readonly (readonly [readonly number[], readonly number[]])[]): number {
   const pools = strata.map(([first, second]) => [...first, ...second]);
   // The first half of each pool is one side, and the second half is the other.
   const gap = (): number => {
@@ -67,7 +67,7 @@ export function chanceOfDifference(strata: readonly (readonly [readonly number[]
     return Math.abs(sum);
   };
   const seen = gap();
-  const random = randomness();
+  const random = seededRandom();
   let asLarge = 1;
   for (let shuffle = 0; shuffle < SHUFFLES; shuffle++) {
     for (const pool of pools) {

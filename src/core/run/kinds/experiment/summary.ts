@@ -21,7 +21,7 @@ function estimateText(estimate: Estimate | null, format: (value: number) => stri
 const tokensText = (tokens: number): string => formatCount(Math.round(tokens));
 
 export function standingRows(evaluation: Evaluation): string[][] {
-  const both = (heading: string, cell: (standing: Evaluation['baseline']) => string): string[] => [
+  const both = (heading: string, cell: (result: Evaluation['baseline']) => string): string[] => [
     heading,
     ...ARMS.map((arm) => cell(evaluation[arm])),
   ];
@@ -64,7 +64,7 @@ export function isOffered({ proposed, evaluation }: ExperimentState): boolean {
 }
 
 /** The experiment's result in a sentence or two. */
-export function upshotOf({ proposed, evaluation, declined, refusals }: ExperimentState): string {
+export function summarizeExperiment({ proposed, evaluation, declined, refusals }: ExperimentState): string {
   if (!evaluation && declined !== undefined) return `The proposer would change nothing. ${declined}`.trim();
   if (!evaluation) return `Nothing is offered, since the proposal was refused. ${refusals.at(-1)}`;
   if (!proposed) return conclusionOf(evaluation);
@@ -72,11 +72,11 @@ export function upshotOf({ proposed, evaluation, declined, refusals }: Experimen
   return `${real ? 'A change is offered' : 'Nothing is offered'}: with the proposed ${proposed.change.kind}, ${why}.`;
 }
 
-export function reportOf(id: string, findings: ExperimentState): string {
+export function formatExperimentReport(id: string, findings: ExperimentState): string {
   const { proposed, evaluation } = findings;
   const tableOf = (rows: string[][]): string => markdownTable(rows.map((cells) => cells.map((cell) => literal(cell))));
   return [
-    `**${literal(upshotOf(findings), 1000)}**`,
+    `**${literal(summarizeExperiment(findings), 1000)}**`,
     proposed && literal(`Proposed: ${describeChange(proposed.change)}. ${proposed.why}`, 3000),
     ...(proposed && isOffered(findings) ? [fenced(proposed.patch, 'diff'), `To take it: \`pawl apply ${id}\``] : []),
     proposed && evaluation && literal(conclusionOf(evaluation), 1000),

@@ -7,7 +7,7 @@ import type { RunState } from '../../../journal/state.ts';
 import { oneLine } from '../../../shared/text.ts';
 import { resultOf } from '../../../views/result.ts';
 import { spendByAgent } from '../../subruns/spend.ts';
-import type { Slot } from './replay.ts';
+import type { TrialSlot } from './replay.ts';
 
 /**
  * The run's usage, or null for a unit that some agent did not report. Otherwise work that moves to that agent would
@@ -24,7 +24,7 @@ function wholeUsage(state: RunState): Usage {
 }
 
 /** Undefined for a run that was stopped or has not ended, because it has no result. */
-export function trialOf(slot: Slot, state: RunState): Trial | undefined {
+export function trialOf(slot: TrialSlot, state: RunState): Trial | undefined {
   const { outcome, reason, turns } = resultOf(state);
   if (outcome === null || outcome === 'stopped') return undefined;
   const halted =

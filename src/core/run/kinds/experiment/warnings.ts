@@ -5,11 +5,11 @@ import type { Usage } from '../../../journal/agent.ts';
 import { ARMS, type Experiment } from '../../../journal/experiment.ts';
 import { count } from '../../../shared/text.ts';
 import { formatCount, formatDollars } from '../../../shared/units.ts';
-import { NOISE } from './evaluate.ts';
-import { leastChance } from './statistics.ts';
+import { SIGNIFICANCE_LEVEL } from './evaluate.ts';
+import { smallestPValue } from './statistics.ts';
 
 /** A run that is to be replayed, with what it used. */
-export interface Past {
+export interface PastRun {
   goal: Pick<Goal, 'checks' | 'sandbox'>;
   usage: Usage;
 }
@@ -17,12 +17,12 @@ export interface Past {
 /** A warning if there are so few trials that even the clearest difference would count as noise. */
 export function tooFewTrials(cases: number, repeats: number): string | undefined {
   let enough = repeats;
-  while (leastChance(Math.max(1, cases), enough) > NOISE) enough++;
+  while (smallestPValue(Math.max(1, cases), enough) > SIGNIFICANCE_LEVEL) enough++;
   if (enough === repeats) return undefined;
   return `With ${count(cases, 'case')} and ${count(repeats, 'repeat')}, no difference can be told from noise. That takes ${enough} repeats, or more cases.`;
 }
 
-function overspending(past: readonly Past[], trials: number, budget: Budget): string | undefined {
+function overspending(past: readonly PastRun[], trials: number, budget: Budget): string | undefined {
   const likely = (unit: keyof Usage): number => trials * past.reduce((sum, { usage }) => sum + (usage[unit] ?? 0), 0);
   const beyond = (amount: string, cap: string): string =>
     `By what the cases used when they ran, the trials need about ${amount}, and the budget is ${cap}.`;
@@ -35,7 +35,7 @@ function overspending(past: readonly Past[], trials: number, budget: Budget): st
 
 export function experimentWarnings(
   { repeats, sandbox, tuning }: Experiment,
-  past: readonly Past[],
+  past: readonly PastRun[],
   budget: Budget,
 ): string[] {
   const live = past.filter(({ goal }) => goal.checks.some(({ stage }) => stage === 'live')).length;
