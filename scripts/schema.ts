@@ -1,4 +1,4 @@
-// Writes the JSON Schemas for editors. A test fails when a file is behind the code.
+// Writes the JSON Schemas for editors. A test fails when one of the files is out of date.
 import fs from 'node:fs';
 import { jsonSchemas } from '../src/config/json-schemas.ts';
 

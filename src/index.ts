@@ -1,4 +1,4 @@
-// The library: the same job as the command, for programs. docs/reference/library.md explains it.
+// The library, which lets programs do what the `pawl` command does. docs/reference/library.md explains it.
 
 import type { BudgetInput, GoalInput } from './config/goal/input.ts';
 import { unknownKey } from './config/parse/table.ts';
@@ -42,29 +42,29 @@ export interface RunOptions extends Options {
 export interface GoalOptions extends RunOptions {
   /** A folder in the checkout. Default: this process's. */
   cwd?: string;
-  /** A goal file. The keys given beat it. */
+  /** A goal file. The keys given override the file's. */
   file?: string;
   /** An issue on GitHub that says what is to be done. */
   issue?: number;
-  /** Proven work becomes a pull request. */
+  /** Opens a pull request when the goal is met. */
   openPr?: boolean;
-  /** Hand it to the workers, and follow it. `uncommitted` sends such work too. */
+  /** Runs the goal on the fleet's workers, and waits for it. `uncommitted` also sends the uncommitted work. */
   fleet?: boolean | 'uncommitted';
 }
 
 /** Every function takes these, so that one object can serve all of a program's calls. */
 const COMMON_OPTIONS = ['env', 'cwd', 'signal', 'onProgress'];
 
-function requireKnown<Given extends object>(options: Given, ...own: (keyof Given & string)[]): void {
+function requireKnownOptions<Given extends object>(options: Given, ...own: (keyof Given & string)[]): void {
   const known: string[] = [...own, ...COMMON_OPTIONS];
   const unknown = Object.entries(options).find(([key, value]) => value !== undefined && !known.includes(key));
   if (unknown) throw new InputError(`The options: ${unknownKey(unknown[0], known)}`);
 }
 
-function watcherOf({ signal, onProgress, env }: RunOptions): Watcher {
+function createWatcher({ signal, onProgress, env }: RunOptions): Watcher {
   return {
     signal,
-    stop: (id) => hosted({ env }, (host) => control.stopRun(host, id, 'It was stopped.')),
+    stop: (id) => usingHost({ env }, (host) => control.stopRun(host, id, 'It was stopped.')),
     ...(onProgress && {
       onStart: (state) => onProgress(resultOf(state)),
       onEvent: (_, state) => onProgress(resultOf(state)),
@@ -72,55 +72,55 @@ function watcherOf({ signal, onProgress, env }: RunOptions): Watcher {
   };
 }
 
-function hosted<T>({ env = process.env }: Options, work: (host: Host) => Promise<T>): Promise<T> {
+function usingHost<T>({ env = process.env }: Options, work: (host: Host) => Promise<T>): Promise<T> {
   return withHost(env, work);
 }
 
-function steered(options: Options, work: (host: Host) => Promise<RunState>): Promise<RunState> {
-  return hosted(options, async (host) => settleAfter(host, await work(host)));
+/** Runs a command on a run. If the run belongs to a loop, its result is then recorded for that loop. */
+function controlRun(options: Options, work: (host: Host) => Promise<RunState>): Promise<RunState> {
+  return usingHost(options, async (host) => settleAfter(host, await work(host)));
 }
 
-/** Pursues a goal to its end. Every outcome is a value; bad input throws an `InputError`. */
+/** Runs a goal to its end. Every outcome is returned as a result. Bad input throws an `InputError`. */
 export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
-  requireKnown(options, 'file', 'issue', 'openPr', 'fleet');
+  requireKnownOptions(options, 'file', 'issue', 'openPr', 'fleet');
   const { cwd = process.cwd(), env = process.env, file, issue, openPr } = options;
   const fleet = options.fleet === true ? 'commits' : options.fleet || undefined;
   await steer.requirePersonAt(env, 'start a goal');
-  return resultOf(await startRun({ cwd, env, file, issue, openPr, fleet, given: goal }, watcherOf(options)));
+  return resultOf(await startRun({ cwd, env, file, issue, openPr, fleet, given: goal }, createWatcher(options)));
 }
 
 export async function resumeRun(
   id: string,
   options: RunOptions & { budget?: BudgetInput; note?: string } = {},
 ): Promise<RunResult> {
-  requireKnown(options, 'budget', 'note');
+  requireKnownOptions(options, 'budget', 'note');
+  const { budget, note } = options;
   return resultOf(
-    await steered(options, (host) =>
-      control.resumeRun(host, id, { budget: options.budget, note: options.note }, watcherOf(options)),
-    ),
+    await controlRun(options, (host) => control.resumeRun(host, id, { budget, note }, createWatcher(options))),
   );
 }
 
 export async function approveRun(id: string, options: RunOptions = {}): Promise<RunResult> {
-  requireKnown(options);
-  return resultOf(await steered(options, (host) => control.approveRun(host, id, watcherOf(options))));
+  requireKnownOptions(options);
+  return resultOf(await controlRun(options, (host) => control.approveRun(host, id, createWatcher(options))));
 }
 
 export async function rejectRun(id: string, options: Options & { reason?: string } = {}): Promise<RunResult> {
-  requireKnown(options, 'reason');
-  return resultOf(await steered(options, (host) => control.rejectRun(host, id, options.reason)));
+  requireKnownOptions(options, 'reason');
+  return resultOf(await controlRun(options, (host) => control.rejectRun(host, id, options.reason)));
 }
 
 export async function stopRun(id: string, options: Options = {}): Promise<RunResult> {
-  requireKnown(options);
+  requireKnownOptions(options);
   await steer.requirePersonAt(options.env ?? process.env, 'stop a run');
-  return resultOf(await steered(options, (host) => control.stopRun(host, id)));
+  return resultOf(await controlRun(options, (host) => control.stopRun(host, id)));
 }
 
 export interface LoopOptions extends Options {
   /** A folder in the checkout. Default: this process's. */
   cwd?: string;
-  /** Stops the runs, which go on at the loop's next fire. */
+  /** Stops the runs, which resume at the loop's next fire. */
   signal?: AbortSignal;
 }
 
@@ -129,7 +129,7 @@ export async function fireLoop(
   name: string,
   options: LoopOptions = {},
 ): Promise<{ runs: RunResult[]; skipped: Skip[] }> {
-  requireKnown(options);
+  requireKnownOptions(options);
   const { cwd = process.cwd(), env = process.env, signal } = options;
   await steer.requirePersonAt(env, 'fire a loop');
   const { runs, skipped, error } = await withProject(cwd, env, { signal }, (project) => fireByHand(project, name));
@@ -138,41 +138,41 @@ export async function fireLoop(
 }
 
 export async function listLoops(options: LoopOptions = {}): Promise<LoopStatus[]> {
-  requireKnown(options);
+  requireKnownOptions(options);
   const { cwd = process.cwd(), env = process.env } = options;
   return withProject(cwd, env, {}, statusOfLoops);
 }
 
-/** Tells the next turn of a run that is going on something. */
+/** Sends a note to the later turns of an active run. */
 export async function noteRun(id: string, text: string, options: Options = {}): Promise<void> {
-  requireKnown(options);
+  requireKnownOptions(options);
   await steer.requirePersonAt(options.env ?? process.env, 'send this note');
-  await hosted(options, (host) => steer.noteRun(host, id, text));
+  await usingHost(options, (host) => steer.noteRun(host, id, text));
 }
 
 /** Newest first. */
 export async function listRuns(options: Options & { limit?: number } = {}): Promise<RunResult[]> {
-  requireKnown(options, 'limit');
-  return hosted(options, (host) => read.listRuns(host, { limit: options.limit }));
+  requireKnownOptions(options, 'limit');
+  return usingHost(options, (host) => read.listRuns(host, { limit: options.limit }));
 }
 
 export async function showRun(id: string, options: Options = {}): Promise<RunResult & RunDetail> {
-  requireKnown(options);
-  const { state, result } = await hosted(options, (host) => read.readRunToShow(host, id));
+  requireKnownOptions(options);
+  const { state, result } = await usingHost(options, (host) => read.readRunToShow(host, id));
   return { ...result, ...detailOf(state) };
 }
 
 /** The change, as a patch that `git apply` takes. */
 export async function diffRun(id: string, options: Options & { turn?: number } = {}): Promise<string> {
-  requireKnown(options, 'turn');
-  return (
-    await hosted(options, (host) => changes.diffRun(host, id, { turn: options.turn, binary: true }))
-  ).patch.toString();
+  requireKnownOptions(options, 'turn');
+  const { patch } = await usingHost(options, (host) => changes.diffRun(host, id, { turn: options.turn, binary: true }));
+  return patch.toString();
 }
 
 /** Brings the change into the run's checkout and returns the files written. A conflict throws, and writes nothing. */
 export async function applyRun(id: string, options: Options & { turn?: number } = {}): Promise<string[]> {
-  requireKnown(options, 'turn');
+  requireKnownOptions(options, 'turn');
   await steer.requirePersonAt(options.env ?? process.env, 'apply a change');
-  return (await hosted(options, (host) => changes.applyRun(host, id, options.turn))).files;
+  const { files } = await usingHost(options, (host) => changes.applyRun(host, id, options.turn));
+  return files;
 }

@@ -1,4 +1,4 @@
-// The variables that switch to the fleet.
+// The environment variables that configure the fleet.
 
 import type { FleetSettings } from '../core/run/failover.ts';
 import { InputError } from '../core/shared/errors.ts';
@@ -7,7 +7,7 @@ import { table } from './parse/table.ts';
 import { validateAs } from './parse/validate.ts';
 import { amount, duration, scalar, text, yesOrNo } from './parse/values.ts';
 
-const FAILOVER_MS = 10_000;
+const DEFAULT_FAILOVER_MS = 10_000;
 
 const KEYS = {
   PAWL_TEMPORAL_ADDRESS: scalar('a host and a port, such as temporal.example.com:7233', (written) =>
@@ -36,14 +36,15 @@ export function fleetSettings(env: Env): FleetSettings {
   const apiKey = env.PAWL_TEMPORAL_API_KEY || undefined;
   if (Boolean(cert) !== Boolean(key))
     throw new InputError('PAWL_TEMPORAL_TLS_CERT and PAWL_TEMPORAL_TLS_KEY go together, and only one is set.');
-  const { PAWL_FAILOVER: failoverMs = FAILOVER_MS } = keys;
+  const { PAWL_FAILOVER: failoverMs = DEFAULT_FAILOVER_MS } = keys;
   if (failoverMs < 2000) throw new InputError('PAWL_FAILOVER: expected at least 2s.');
+  const usesTls = keys.PAWL_TEMPORAL_TLS ?? Boolean(apiKey || ca || cert || serverName);
   return {
     address: keys.PAWL_TEMPORAL_ADDRESS ?? '',
     namespace: keys.PAWL_TEMPORAL_NAMESPACE ?? 'default',
     apiKey,
     failoverMs,
     stepsAHistory: keys.PAWL_HISTORY_STEPS,
-    tls: (keys.PAWL_TEMPORAL_TLS ?? (apiKey || ca || cert || serverName)) ? { ca, cert, key, serverName } : undefined,
+    tls: usesTls ? { ca, cert, key, serverName } : undefined,
   };
 }

@@ -3,7 +3,7 @@ import { goalSchema } from './goal/schema.ts';
 import { loopSchema } from './loop/schema.ts';
 import { toJsonSchema } from './parse/values.ts';
 
-/** For editors, by the name of each one's file in schema/. */
+/** The JSON Schemas for editors, by their file names in schema/. */
 export function jsonSchemas(): Record<string, object> {
   return {
     'goal.schema.json': { title: 'A pawl goal', ...toJsonSchema(goalSchema) },

@@ -12,7 +12,7 @@ export function loopsFolderOf(checkout: string): string {
   return path.join(checkout, '.pawl', 'loops');
 }
 
-/** The loop files, by name. Editors' leftovers and a README are none. */
+/** The path of each loop file, by the loop's name. Editors' temporary files and a README are skipped. */
 export function loopFilesOf(checkout: string): Map<string, string> {
   const folder = loopsFolderOf(checkout);
   const names = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];

@@ -5,7 +5,10 @@ import { readTextFile } from './parse/text-file.ts';
 
 const SKILL_FOLDERS = ['.pawl/skills', '.agents/skills', '.claude/skills'];
 
-/** A skill by path or by name. It is read once, from the user's files, so that no change can rewrite it. */
+/**
+ * Reads a skill, given by path or by name. A skill is read once, from the user's files, so that an agent cannot rewrite
+ * it. `folder` is set if the skill has a folder of its own with other files in it.
+ */
 export function readSkill(
   name: string,
   cwd: string,
@@ -23,7 +26,7 @@ export function readSkill(
       `There is no skill "${name}". Give the path of a SKILL.md, or the name of a folder in ${SKILL_FOLDERS.join(' or ')}.`,
     );
   }
-  const alone =
-    path.basename(file) !== 'SKILL.md' || path.dirname(file) === cwd || fs.readdirSync(path.dirname(file)).length === 1;
-  return { name, text: readTextFile(file, file), folder: alone ? undefined : path.dirname(file) };
+  const folder = path.dirname(file);
+  const hasOtherFiles = path.basename(file) === 'SKILL.md' && folder !== cwd && fs.readdirSync(folder).length !== 1;
+  return { name, text: readTextFile(file, file), folder: hasOtherFiles ? folder : undefined };
 }

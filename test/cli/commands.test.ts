@@ -1,5 +1,28 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { expectOutcome, project, QUICK, until } from '../support/project.ts';
+import { expectOutcome, project, QUICK, ROOT, until } from '../support/project.ts';
+
+test('--help groups the commands by task, with one line for each', async () => {
+  const { stdout } = await project().pawl(['--help']);
+  const sections = stdout.split('\n\n').map((section) => section.split('\n'));
+  const groups = sections
+    .filter(([heading]) => heading.endsWith(':') && heading !== 'Options:' && heading !== 'Example:')
+    .map(([heading, ...lines]) => [heading, lines.map((line) => line.trim().split(' ')[0]).join(' ')]);
+  expect(groups).toEqual([
+    ['Run a goal:', 'goal stop resume note takeover plan'],
+    ['Review the work:', 'runs show logs diff apply approve reject'],
+    ['Run loops:', 'init loops fire tick serve every cancel pause unpause memory cost'],
+    ['Learn from past runs:', 'insights lessons eval tune'],
+    ['Run on several machines:', 'worker fleet'],
+    ['Set up and maintain:', 'demo doctor audit mcp gc help'],
+  ]);
+});
+
+test('the file that prints --help holds neither the validators nor the commands, so it starts quickly', () => {
+  const bundle = fs.readFileSync(path.join(ROOT, 'dist/pawl.cjs'), 'utf8');
+  expect(['ZodMini', 'There is no run'].filter((text) => bundle.includes(text))).toEqual([]);
+});
 
 describe('bad input exits 2, says why, and starts nothing', () => {
   const goal = (...flags) => ['goal', 'Do it', '--agent', 'cmd:true', '--check', 'true', ...flags];

@@ -1,6 +1,6 @@
 // What `pawl mcp` takes, and what it refuses.
 import { expect, test } from 'vitest';
-import { GOAL_KEYS } from '../../src/config/goal/schema.ts';
+import { GOAL_KEYS } from '../../src/config/goal/keys.ts';
 import { RUN_TOOLS } from '../../src/core/run/subruns/agent-tools.ts';
 import { project, QUICK } from '../support/project.ts';
 import { mcpClient } from '../support/team.ts';
@@ -9,12 +9,12 @@ test('start_goal describes every key of a goal, and hands it to the run', async 
   const p = project();
   const mcp = await mcpClient(p);
   const { properties, additionalProperties } = await mcp.schemaOf('start_goal');
-  const keys = Object.keys(GOAL_KEYS).filter((key) => key !== '$schema');
+  const keys = Object.keys(GOAL_KEYS);
   expect(Object.keys(properties)).toEqual(['goal', 'cwd', 'maxTurns', 'maxCostUsd', ...keys]);
   expect(keys.filter((key) => !properties[key].description)).toEqual([]);
   expect([additionalProperties, properties.budget.properties.tokens]).toEqual([false, expect.any(Object)]);
 
-  const goal = { goal: 'Mend it', checks: [QUICK], agent: p.agent('fix add mul neg').spec };
+  const goal = { goal: 'Fix it', checks: [QUICK], agent: p.agent('fix add mul neg').spec };
   const { id } = await mcp.call('start_goal', { ...goal, deny: ['docs/**'], maxTurns: 3, budget: { tokens: '2k' } });
   await mcp.call('get_run', { id, waitSeconds: 40 });
   expect((await p.json(['show', id])).contract).toMatchObject({
@@ -32,7 +32,7 @@ test.each([
 ])('start_goal refuses %j, and starts nothing', async (fields, message) => {
   const p = project();
   const mcp = await mcpClient(p);
-  const reply = await mcp.call('start_goal', { goal: 'Mend it', checks: [QUICK], agent: 'cmd:true', ...fields });
+  const reply = await mcp.call('start_goal', { goal: 'Fix it', checks: [QUICK], agent: 'cmd:true', ...fields });
   expect(reply).toEqual({ error: expect.stringMatching(message) });
   expect(await mcp.call('list_runs')).toEqual([]);
 });

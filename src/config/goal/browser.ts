@@ -1,4 +1,4 @@
-// The `browser` table of a check.
+// The validator of a check's `browser` table.
 import { addressOf, type BrowserCheck, PORT_VARIABLE } from '../../core/goal/browser.ts';
 import { table } from '../parse/table.ts';
 import { described, duration, listOf, refined, scalar, text, type Value } from '../parse/values.ts';
@@ -28,17 +28,18 @@ const keys = table({
   ),
   ignore: described(
     listOf(text('a part of an error’s message or address')),
-    'Errors that hold such a text do not count.',
+    'Errors that contain one of these texts do not count.',
   ),
 } satisfies Record<keyof BrowserInput, unknown>);
 
 export const browser: Value<BrowserCheck> = refined(keys, (given, refuse): BrowserCheck => {
   const { start, url = '/', steps, readyTimeout = 60_000, stepTimeout = 10_000, ignore = [] } = given;
-  const ownPort = url.startsWith('/') || url.search(PORT_VARIABLE) !== -1;
-  if (!start && ownPort)
+  const usesAssignedPort = url.startsWith('/') || url.search(PORT_VARIABLE) !== -1;
+  if (!start && usesAssignedPort)
     refuse('it needs "start", a command that serves the app on $PORT, or the whole "url" of a page that is served');
-  // On a fixed port, a candidate would be judged by another's app, or by the one that the user has running.
-  if (start && !ownPort) refuse('with "start", expected a path such as /cart, or an address with $PORT in it', 'url');
+  // On a fixed port, the check could reach another candidate's app, or an app that the user has running.
+  if (start && !usesAssignedPort)
+    refuse('with "start", expected a path such as /cart, or an address with $PORT in it', 'url');
   const viewport = given.viewport ?? { width: 1280, height: 720 };
   return { start, url, steps, readyMs: readyTimeout, stepMs: stepTimeout, viewport, ignore };
 });

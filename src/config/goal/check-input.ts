@@ -16,7 +16,7 @@ export interface BrowserInput {
   ignore?: List;
 }
 
-/** It needs one of `run` and `browser`. */
+/** A check needs either `run` or `browser`. */
 export interface HoldoutInput {
   run?: string;
   name?: string;

@@ -1,4 +1,5 @@
-// A goal as people write it: in a file, in flags, or in a call of the library.
+// A goal as people write it: in a file, in flags, or in a call of the library. The library publishes these types, so
+// they are written out. The compiler checks that they have the same keys as the table in keys.ts.
 import type { CheckInput, Duration, HoldoutInput, List } from './check-input.ts';
 
 export type { CheckInput };
@@ -25,7 +26,7 @@ export interface GoalInput {
   criteria?: List | Record<string, string>;
   knownRed?: List;
   constraints?: List;
-  /** A list is a ladder, from the cheapest up. */
+  /** A list is a ladder, from the cheapest agent to the strongest. */
   agent?: List;
   repair?: List;
   verifier?: List;
@@ -66,5 +67,7 @@ export interface GoalInput {
   sandbox?: boolean | { network?: boolean; write?: List; read?: List; hide?: List; env?: List };
 }
 
-/** The largest inputs that pawl takes. Characters, but for the file's bytes. */
+export const MAX_CANDIDATES = 16;
+
+/** The largest inputs that pawl takes. `fileBytes` counts bytes, `list` counts entries, and the others count characters. */
 export const LIMITS = { fileBytes: 256_000, text: 100_000, note: 16_000, value: 8000, list: 500 } as const;

@@ -1,3 +1,4 @@
+// A goal's keys come in layers: .pawl/config.yaml, then the goal file, then the flags. A later layer overrides.
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Locate, validate } from '../parse/validate.ts';
@@ -12,11 +13,12 @@ export interface GoalSources {
   folder: string;
   /** A goal file, as the user named it. */
   file?: string;
-  /** What beats the files: flags, or the keys given to the library. */
+  /** The flags, or the keys given to the library. They override the files. */
   given: GoalInput;
   locate?: Locate;
 }
 
+/** The result of merging all layers. */
 export interface Layers {
   keys: Layer;
   /** The files that define holdouts. */
@@ -25,20 +27,20 @@ export interface Layers {
 
 const GLOB_KEYS = ['allow', 'deny', 'protect', 'unprotect', 'review'] as const;
 
-/** Flags beat the goal file, which beats .pawl/config.yaml. */
+/** The YAML parser is loaded only if there is a file to read. */
 export async function readLayers(sources: GoalSources): Promise<Layers> {
   const { checkout, cwd, file } = sources;
-  const given = rooted(validate(sources.given, sources.locate), sources);
+  const given = withGlobsFromRoot(validate(sources.given, sources.locate), sources);
   const layers: NamedLayer[] = [];
   if (configFileOf(checkout)) layers.push((await import('../config-file.ts')).readConfig(checkout, cwd));
   if (file) {
     const layer = (await import('./goal-file.ts')).readGoalFile(path.resolve(cwd, file), file);
-    layers.push({ file: path.resolve(cwd, file), layer: rooted(layer, sources) });
+    layers.push({ file: path.resolve(cwd, file), layer: withGlobsFromRoot(layer, sources) });
   }
   return mergeLayers([...layers, { layer: given }]);
 }
 
-/** The later beats the earlier. Tables are merged key by key, and a list is replaced. */
+/** A later layer overrides an earlier one. `budget` and `sandbox` are merged key by key. Other values are replaced. */
 export function mergeLayers(named: readonly NamedLayer[]): Layers {
   const layers = named.map(({ layer }) => layer);
   const keys: Layer = Object.assign({}, ...layers);
@@ -49,25 +51,32 @@ export function mergeLayers(named: readonly NamedLayer[]): Layers {
   };
 }
 
-function rooted(layer: Layer, sources: GoalSources): Layer {
-  const lists = GLOB_KEYS.flatMap((key) =>
-    layer[key] ? [[key, layer[key].flatMap((glob) => fromRoot(glob, key, sources))]] : [],
-  );
-  return { ...layer, ...Object.fromEntries(lists) };
+function withGlobsFromRoot(layer: Layer, sources: GoalSources): Layer {
+  const converted = { ...layer };
+  for (const key of GLOB_KEYS) {
+    const globs = layer[key];
+    if (globs) converted[key] = globs.flatMap((glob) => globFromRoot(glob, key, sources));
+  }
+  return converted;
 }
 
 /**
- * In a subfolder, `src/**` may mean the folder's or the root's. A list that forbids takes it as both. One that permits
- * takes the folder's, unless only the root has such a thing.
+ * Makes a glob relative to the repository's root. When pawl is started in a subfolder, `src/**` may mean the
+ * subfolder's `src` or the root's. A list that forbids gets both meanings. A list that permits gets the subfolder's,
+ * unless the path exists only at the root.
  */
-function fromRoot(written: string, key: (typeof GLOB_KEYS)[number], { checkout, folder }: GoalSources): string[] {
-  const [, not = '', glob = ''] = /^(!?)(.*)$/s.exec(written) ?? [];
-  if (glob.startsWith(`${checkout}/`)) return [not + glob.slice(checkout.length)];
+function globFromRoot(written: string, key: (typeof GLOB_KEYS)[number], { checkout, folder }: GoalSources): string[] {
+  const negation = written.startsWith('!') ? '!' : '';
+  const glob = written.slice(negation.length);
+  if (glob.startsWith(`${checkout}/`)) return [negation + glob.slice(checkout.length)];
   if (folder === '' || /^[/*]/.test(glob)) return [written];
-  const local = `${not}/${path.posix.join(folder.replace(/[[\]{}*?]/g, '\\$&'), glob)}`;
-  if (/^\.\.?(\/|$)/.test(glob)) return [local];
-  if (key !== 'allow' && key !== 'unprotect') return [written, local];
+  const escapedFolder = folder.replace(/[[\]{}*?]/g, '\\$&');
+  const inFolder = `${negation}/${path.posix.join(escapedFolder, glob)}`;
+  const startsWithDots = /^\.\.?(\/|$)/.test(glob);
+  if (startsWithDots) return [inFolder];
+  const permits = key === 'allow' || key === 'unprotect';
+  if (!permits) return [written, inFolder];
   const [first = ''] = glob.split('/');
   const atRootOnly = fs.existsSync(path.join(checkout, first)) && !fs.existsSync(path.join(checkout, folder, first));
-  return [atRootOnly ? written : local];
+  return [atRootOnly ? written : inFolder];
 }

@@ -1,71 +1,99 @@
-// From the keys that were given to a whole contract.
+// Turns the keys that were given into a `Goal`, with every default filled in.
 
-import { type Budget, type Criterion, DEFAULT_SANDBOX, type Goal, STAGES } from '../../core/goal/goal.ts';
+import { criteriaInText } from '../../core/goal/criteria.ts';
+import { type Budget, type Check, type Criterion, DEFAULT_SANDBOX, type Goal, STAGES } from '../../core/goal/goal.ts';
 import { REVIEW_PATHS } from '../../core/goal/scope.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { shellQuote } from '../../core/shared/text.ts';
-import type { Roles } from './roles.ts';
-import { type Layer, parseCriterion } from './schema.ts';
-
-const MINUTE = 60_000;
+import type { RoleKey, Roles } from './roles.ts';
+import { BUDGET_DEFAULTS, GOAL_DEFAULTS, type Layer } from './schema.ts';
 
 export const DEFAULT_BUDGET: Budget = {
-  turns: 10,
-  patience: 5,
-  timeMs: 120 * MINUTE,
-  tokens: 5_000_000,
-  costUsd: 20,
-  files: 200,
-  lines: 20_000,
+  turns: BUDGET_DEFAULTS.turns,
+  patience: BUDGET_DEFAULTS.patience,
+  timeMs: BUDGET_DEFAULTS.time,
+  tokens: BUDGET_DEFAULTS.tokens,
+  costUsd: BUDGET_DEFAULTS.cost,
+  files: BUDGET_DEFAULTS.files,
+  lines: BUDGET_DEFAULTS.lines,
 };
 
-/** A plan is for a change that is large on purpose. */
+/** A goal with a plan is meant to be large, so its change may be larger by default. */
 const PLANNED_SIZE = { files: 2000, lines: 200_000 };
 
-/** Long enough for a subscription's five-hour window, and not for its weekly one. */
-const DEFAULT_MAX_WAIT_MS = 330 * MINUTE;
+/** These keys name files. `runs/lifecycle/prepare-run.ts` reads the files and adds their text to the goal. */
+type FileKey = 'lessons' | 'skills' | 'context' | 'verifierSkill';
 
-export function requireContract(keys: Layer, suggestion: () => string | undefined): void {
+/** Throws unless the goal has a text and a check. `suggestCheck` gives a command for the error message. */
+export function requireContract(keys: Layer, suggestCheck: () => string | undefined): void {
   if (!keys.text) {
     throw new InputError(
       'The goal has no text. Say what is to be done, as in:\n  pawl goal "Make the parser tests pass" --check "npm test"',
     );
   }
   if (keys.checks?.length) return;
-  const command = suggestion();
+  const command = suggestCheck();
   const text = keys.text.length > 60 || keys.text.includes('\n') ? '"…"' : shellQuote(keys.text);
   throw new InputError(
-    'A goal needs a --check: a command that pawl runs itself to see whether the work is done. Without one there is only the agent’s word.\n' +
+    'A goal needs a --check: a command that pawl runs itself to see whether the work is done. Without one, pawl would have to trust the agent.\n' +
       `${command ? 'This project’s own test command should do' : 'Any command that exits 0 when the goal is met will do'}:\n` +
       `  pawl goal ${text} --check "${command ?? './check.sh'}"`,
   );
 }
 
-/** The parts of a budget that were given. */
-export function budgetOf({ budget: { time, agentTime, cost, ...rest } = {} }: Layer): Partial<Budget> {
-  return {
-    ...rest,
-    ...(agentTime !== undefined && { agentMs: agentTime }),
-    ...(time !== undefined && { timeMs: time }),
-    ...(cost !== undefined && { costUsd: cost }),
-  };
+/** The parts of the budget that were given, under the names that `Budget` has for them. */
+export function budgetOf(keys: Layer): Partial<Budget> {
+  const { time, agentTime, cost, ...sameName } = keys.budget ?? {};
+  // The type fails if a new budget key has no field of its name in `Budget`.
+  const budget: Partial<Budget> = { ...sameName } satisfies Partial<Pick<Budget, keyof typeof sameName>>;
+  if (agentTime !== undefined) budget.agentMs = agentTime;
+  if (time !== undefined) budget.timeMs = time;
+  if (cost !== undefined) budget.costUsd = cost;
+  return budget;
 }
 
-/** `subscribed` says that a subscription pays for every role, so dollars have no default cap. */
+/** `subscribed` says that a subscription pays for every role. The cost then has no default cap. */
 export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
-  const { text = '', checks = [], holdouts = [], metrics = [], knownRed = [], constraints = [] } = keys;
-  const { allow = [], deny = [], protect = [], unprotect = [], review, setup, sandbox } = keys;
-  const criteria = criteriaOf(keys);
-  const unknown = checks
-    .flatMap(({ covers = [] }) => covers)
-    .find((id) => !criteria.some((criterion) => criterion.id === id));
-  if (unknown) throw new InputError(`A check covers "${unknown}", but the goal lists no such criterion.`);
+  const {
+    text = '',
+    checks = [],
+    holdouts = [],
+    metrics = [],
+    criteria = [],
+    knownRed = [],
+    constraints = [],
+    allow = [],
+    deny = [],
+    protect = [],
+    unprotect = [],
+    review,
+    setup,
+    env,
+    expose,
+    unconfined,
+    children,
+    mcp,
+    guidance,
+    budget,
+    turnTimeout = GOAL_DEFAULTS.turnTimeout,
+    checkTimeout = GOAL_DEFAULTS.checkTimeout,
+    idleTimeout = GOAL_DEFAULTS.idleTimeout,
+    onLimit = GOAL_DEFAULTS.onLimit,
+    maxWait = GOAL_DEFAULTS.maxWait,
+    sandbox,
+    ...unresolved
+  }: Omit<Layer, RoleKey | FileKey | '$schema'> = keys;
+  // A type error here means that a key of the table is missing above.
+  unresolved satisfies Record<string, never>;
+
+  const allCriteria = withoutRepeatedIds([...criteria, ...criteriaInText(text)]);
+  requireCoveredCriteria(checks, allCriteria);
   return {
     ...roles,
     text,
     holdouts,
     metrics,
-    criteria,
+    criteria: allCriteria,
     knownRed,
     constraints,
     allow,
@@ -75,30 +103,39 @@ export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
     setup,
     checks: checks.toSorted((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage)),
     review: review?.length === 0 ? [] : [...REVIEW_PATHS, ...(review ?? [])],
-    env: keys.env,
-    expose: keys.expose,
-    unconfined: keys.unconfined,
-    children: keys.children,
-    mcp: keys.mcp,
-    guidance: keys.guidance,
+    env,
+    expose,
+    unconfined,
+    children,
+    mcp,
+    guidance,
     budget: {
       ...DEFAULT_BUDGET,
       ...(roles.plan && PLANNED_SIZE),
       ...(subscribed && { costUsd: null }),
-      ...budgetOf(keys),
+      ...budgetOf({ budget }),
     },
-    turnTimeoutMs: keys.turnTimeout ?? 30 * MINUTE,
-    checkTimeoutMs: keys.checkTimeout ?? 15 * MINUTE,
-    idleTimeoutMs: keys.idleTimeout ?? 15 * MINUTE,
-    onLimit: keys.onLimit ?? 'wait',
-    maxWaitMs: keys.maxWait ?? DEFAULT_MAX_WAIT_MS,
-    sandbox: sandbox ? { ...DEFAULT_SANDBOX, ...(sandbox === true ? {} : sandbox) } : undefined,
+    turnTimeoutMs: turnTimeout,
+    checkTimeoutMs: checkTimeout,
+    idleTimeoutMs: idleTimeout,
+    onLimit,
+    maxWaitMs: maxWait,
+    sandbox: resolveSandbox(sandbox),
   };
 }
 
-/** Those under `criteria`, and lines of the text such as "- AC-1: Empty input is an error". */
-function criteriaOf({ criteria = [], text = '' }: Layer): Criterion[] {
-  const lines = text.split('\n').map((line) => line.replace(/^\s*(?:[-*+]\s|\d+[.)]\s|#+\s)?\s*(?:\[[ x]\]\s*)?/, ''));
-  const inText = lines.filter((line) => /^\**AC-?\d/.test(line)).flatMap((line) => parseCriterion(line.trim()) ?? []);
-  return [...criteria, ...inText].filter(({ id }, at, all) => all.findIndex((other) => other.id === id) === at);
+function resolveSandbox(sandbox: Layer['sandbox']): Goal['sandbox'] {
+  if (!sandbox) return undefined;
+  return sandbox === true ? { ...DEFAULT_SANDBOX } : { ...DEFAULT_SANDBOX, ...sandbox };
+}
+
+/** Of several criteria with one id, the first is kept. */
+function withoutRepeatedIds(criteria: Criterion[]): Criterion[] {
+  return criteria.filter(({ id }, index) => criteria.findIndex((other) => other.id === id) === index);
+}
+
+function requireCoveredCriteria(checks: readonly Check[], criteria: readonly Criterion[]): void {
+  const covered = checks.flatMap(({ covers = [] }) => covers);
+  const unknown = covered.find((id) => !criteria.some((criterion) => criterion.id === id));
+  if (unknown) throw new InputError(`A check covers "${unknown}", but the goal lists no such criterion.`);
 }

@@ -1,29 +1,24 @@
-// From the agents that were named to one for every role.
+// Gives every role its agents, from the agents that the user named.
 
 import type { Goal } from '../../core/goal/goal.ts';
 import type { Role } from '../../core/journal/agent.ts';
 import { InputError } from '../../core/shared/errors.ts';
+import { MAX_CANDIDATES } from './input.ts';
 import type { Layer } from './schema.ts';
 
-export type Roles = Pick<
-  Goal,
-  | 'agent'
-  | 'repair'
-  | 'verifier'
-  | 'reporter'
-  | 'planner'
-  | 'judge'
-  | 'ladders'
-  | 'candidates'
-  | 'approaches'
-  | 'fanout'
-  | 'plan'
->;
+/** The goal keys that this file resolves. */
+export type RoleKey =
+  'agent' | 'repair' | 'verifier' | 'reporter' | 'planner' | 'judge' | 'candidates' | 'approaches' | 'fanout' | 'plan';
+
+export type Roles = Pick<Goal, RoleKey | 'ladders'>;
 
 const isNone = ([first = '']: readonly string[] = []): boolean => /^(none|false|no|off)$/i.test(first);
 
-/** Where the builder is a ladder, its top rung verifies, plans and judges. A `cmd:` is not assumed to know how. */
-function laddersOf(keys: Layer, build: string[], fanout: number): Partial<Record<Role, string[]>> {
+/**
+ * By default the builder's strongest agent also verifies, plans and judges. A `cmd:` agent does not verify or judge by
+ * default, because pawl cannot assume that the command knows how.
+ */
+function resolveLadders(keys: Layer, build: string[], fanout: number): Partial<Record<Role, string[]>> {
   const top = build.at(-1) as string;
   const reviewer = [top.startsWith('cmd:') ? 'none' : top];
   const verify = keys.verifier ?? reviewer;
@@ -38,13 +33,14 @@ function laddersOf(keys: Layer, build: string[], fanout: number): Partial<Record
   };
 }
 
-/** `usual` is the builder where none is named. */
-export function rolesOf(keys: Layer, usual: () => string): Roles {
+/** `defaultBuilder` is called only if the keys name no builder. */
+export function rolesOf(keys: Layer, defaultBuilder: () => string): Roles {
   const { candidates, approaches, plan } = keys;
   const fanout = keys.fanout ?? Math.max(candidates?.length ?? 1, approaches?.length ?? 1);
-  if (fanout > 16) throw new InputError(`A fan-out has at most 16 candidates, and ${fanout} are named.`);
-  const build = keys.agent ?? [candidates?.[0] ?? usual()];
-  const all = laddersOf(keys, build, fanout);
+  if (fanout > MAX_CANDIDATES)
+    throw new InputError(`A fan-out has at most ${MAX_CANDIDATES} candidates, and ${fanout} are named.`);
+  const build = keys.agent ?? [candidates?.[0] ?? defaultBuilder()];
+  const all = resolveLadders(keys, build, fanout);
   const ladders = Object.entries(all).filter(([, specs = []]) => specs.length > 1);
   return {
     agent: build[0] as string,
@@ -60,16 +56,8 @@ export function rolesOf(keys: Layer, usual: () => string): Roles {
 }
 
 /** Every agent that a run may call. */
-export function specsOf({
-  agent,
-  repair,
-  verifier,
-  reporter,
-  planner,
-  judge,
-  ladders = {},
-  candidates = [],
-}: Roles): string[] {
+export function specsOf(roles: Roles): string[] {
+  const { agent, repair, verifier, reporter, planner, judge, ladders = {}, candidates = [] } = roles;
   const specs = [agent, repair, verifier, reporter, planner, judge, ...Object.values(ladders).flat(), ...candidates];
   return [...new Set(specs.filter((spec) => typeof spec === 'string'))];
 }

@@ -1,31 +1,25 @@
-// A loop's `actions`: each is a kind, or a kind with its settings.
+// The validator of a loop's `actions`. Each entry is a kind of action, alone or with its settings.
 import type { ActionKind, ActionPermission } from '../../core/journal/action.ts';
-import { command } from '../goal/schema.ts';
 import { table } from '../parse/table.ts';
 import {
   amount,
+  command,
   described,
   duration,
-  either,
-  isTable,
   listOf,
   oneOf,
   refined,
   scalar,
+  tableOr,
   text,
   type Value,
   variableName,
   yesOrNo,
 } from '../parse/values.ts';
 
-const max = (): Value<number> => described(amount('3'), 'How many a run may perform. Default: 1.');
+const max = (): Value<number> => described(amount('3'), 'How many such actions a run may perform. Default: 1.');
 export const address = (): Value<string> =>
   scalar('an http or https address', (url) => (/^https?:\/\//i.test(url) && URL.canParse(url) ? url : undefined));
-
-/** Settings, or in their place the one that matters most. */
-function settings<Keys>(keys: Value<Keys>, short: Value<Keys>): Value<Keys> {
-  return either([keys, short], (input) => (isTable(input) ? 0 : 1));
-}
 
 const notifyKeys = table({
   url: address(),
@@ -37,29 +31,32 @@ const notifyKeys = table({
 const commandKeys = table({
   run: described(command(), 'Gets the action as JSON on stdin.'),
   lookup: described(command(), 'After a crash: exits 0 if the action on stdin has happened, and 1 if not.'),
-  description: described(text('what the command does'), 'What the agent is told about it.'),
+  description: described(text('what the command does'), 'What the agent is told about the command.'),
   timeout: described(duration(), 'Default: 5m.'),
   max: max(),
 });
 
 const names = (): Value<string[]> => listOf(text('a name'));
 
-function plainKind(kind: 'push' | 'rebase' | 'comment' | 'rerun'): Value<ActionPermission> {
+function withMaxOnly(kind: 'push' | 'rebase' | 'comment' | 'rerun'): Value<ActionPermission> {
   return refined(table({ max: max() }), ({ max = 1 }) => ({ kind, max }));
 }
 
-function choosing(kind: 'label' | 'assign'): Value<ActionPermission> {
-  const keys = table({ only: described(names(), 'The only ones that may be given, with * for any text.'), max: max() });
+function withAllowedNames(kind: 'label' | 'assign'): Value<ActionPermission> {
+  const keys = table({
+    only: described(names(), 'The only names that may be given, with * for any text.'),
+    max: max(),
+  });
   return refined(keys, ({ only, max = 1 }) => ({ kind, only, max }));
 }
 
 const KINDS: Record<ActionKind, Value<ActionPermission>> = {
-  push: plainKind('push'),
-  rebase: plainKind('rebase'),
+  push: withMaxOnly('push'),
+  rebase: withMaxOnly('rebase'),
   'open-pr': refined(table({ draft: yesOrNo() }), ({ draft = false }) => ({ kind: 'open-pr', max: 1, draft })),
-  comment: plainKind('comment'),
-  label: choosing('label'),
-  assign: choosing('assign'),
+  comment: withMaxOnly('comment'),
+  label: withAllowedNames('label'),
+  assign: withAllowedNames('assign'),
   close: refined(
     table({
       cites: described(text('a file, such as CONTRIBUTING.md'), 'The reason must quote a rule of this file.'),
@@ -72,13 +69,13 @@ const KINDS: Record<ActionKind, Value<ActionPermission>> = {
     labels,
     max,
   })),
-  rerun: plainKind('rerun'),
+  rerun: withMaxOnly('rerun'),
   merge: refined(
     table({ method: oneOf('merge', 'squash', 'rebase'), max: max() }),
     ({ method = 'merge', max = 1 }) => ({ kind: 'merge', method, max }),
   ),
   'hand-off': refined(
-    settings(
+    tableOr(
       table({ loop: text('the name of a loop'), max: max() }),
       refined(text('the name of a loop'), (loop) => ({ loop })),
     ),
@@ -88,7 +85,7 @@ const KINDS: Record<ActionKind, Value<ActionPermission>> = {
         : refuse('the action "hand-off" needs its loop, as in: - hand-off: bug-fixer'),
   ),
   notify: refined(
-    settings(
+    tableOr(
       notifyKeys,
       refined(address(), (url) => ({ url })),
     ),
@@ -100,7 +97,7 @@ const KINDS: Record<ActionKind, Value<ActionPermission>> = {
     }),
   ),
   command: refined(
-    settings(
+    tableOr(
       commandKeys,
       refined(command(), (run) => ({ run })),
     ),
@@ -111,15 +108,16 @@ const KINDS: Record<ActionKind, Value<ActionPermission>> = {
   ),
 };
 
-const bare = refined(oneOf(...(Object.keys(KINDS) as ActionKind[])), (kind, refuse) => {
+/** A kind that is written without settings gets the defaults. */
+const kindAlone = refined(oneOf(...(Object.keys(KINDS) as ActionKind[])), (kind, refuse) => {
   const { data, error } = KINDS[kind].safeParse({});
   return [data ?? refuse(error?.issues[0]?.message ?? '')];
 });
-const withSettings = refined(table(KINDS), (given) => Object.values(given));
+const kindsWithSettings = refined(table(KINDS), (given) => Object.values(given));
 
-export const permits = (): Value<ActionPermission[]> =>
-  refined(listOf(settings(withSettings, bare)), (groups, refuse) => {
+export const actionPermissions = (): Value<ActionPermission[]> =>
+  refined(listOf(tableOr(kindsWithSettings, kindAlone)), (groups, refuse) => {
     const all = groups.flat();
-    const twice = all.find(({ kind }, at) => all.findIndex((other) => other.kind === kind) < at);
-    return twice ? refuse(`"${twice.kind}" is listed twice`) : all;
+    const repeated = all.find(({ kind }, index) => all.findIndex((other) => other.kind === kind) < index);
+    return repeated ? refuse(`"${repeated.kind}" is listed twice`) : all;
   });

@@ -1,27 +1,27 @@
 // The settings of an eval or a tuning, in flags or under a loop's `tune`.
 import type { TuneOrder } from '../../core/loops/loop.ts';
-import { upTo } from '../goal/team.ts';
 import { table } from '../parse/table.ts';
-import { described, either, isTable, listOf, refined, scalar, text, type Value, yesOrNo } from '../parse/values.ts';
+import { described, listOf, refined, scalar, tableOr, text, upTo, type Value, yesOrNo } from '../parse/values.ts';
 
 export const tuneSchema: Value<TuneOrder> = table({
   loop: described(
     text('the name of a loop'),
-    'The loop to improve. Default: .pawl/config.yaml, by the runs of no loop.',
+    'The loop to improve. Default: .pawl/config.yaml, using the runs outside loops.',
   ),
   set: described(
     scalar('a name of letters, digits, dots and dashes', (name) =>
       /^[\p{L}\p{N}_.-]{1,64}$/u.test(name) ? name : undefined,
     ),
-    'The saved cases to judge by. Default: recent runs.',
+    'The saved cases to test on. Default: recent runs.',
   ),
-  cases: described(upTo(3, 100), 'The most cases to judge by. Default: 8.'),
+  cases: described(upTo(3, 100), 'The most cases to test on. Default: 8.'),
   repeats: described(upTo(1, 20), 'Trials of each case under each configuration. Default: 3.'),
   concurrency: described(upTo(1, 16), 'Trials at once. Default: 2.'),
   agents: described(listOf(text('an agent')), 'More agents that a ladder may have.'),
 });
 
 export const tune = (): Value<TuneOrder | undefined> =>
-  either<TuneOrder | undefined>([tuneSchema, refined(yesOrNo(), (on) => (on ? {} : undefined))], (input) =>
-    isTable(input) ? 0 : 1,
+  tableOr<TuneOrder | undefined>(
+    tuneSchema,
+    refined(yesOrNo(), (enabled) => (enabled ? {} : undefined)),
   );

@@ -1,4 +1,4 @@
-// From a loop's keys to a whole standing order.
+// Turns a loop's keys into a `Loop`, with every default filled in, and refuses a loop that is not safe to run.
 
 import type { Daily, Loop } from '../../core/loops/loop.ts';
 import { deliversCode, lacksOf } from '../../core/loops/safeguards.ts';
@@ -13,8 +13,8 @@ import { byKey, type KeyPath, type Locate, validateAs } from '../parse/validate.
 import { LOOP_KEYS, type LoopKeys, loopSchema } from './schema.ts';
 
 /**
- * Each holds unless a loop sets that one. The dollars are those of one goal that is started by hand, and they alone
- * would not hold an agent that reports no cost.
+ * Each limit applies unless the loop sets that limit itself. The cost is the default budget of a single goal. The other
+ * limits are needed because some agents report no cost.
  */
 const DEFAULT_DAILY: Daily = { tokens: 1_000_000, costUsd: 20, runs: 500 };
 
@@ -25,13 +25,17 @@ export interface Definition extends Layers {
 
 export function readLoopFile(name: string, file: string, shownAs: string, config: Config): Definition {
   requireLoopName(name, shownAs);
-  return define(name, { ...readKeyedFile(file, shownAs, loopSchema), file, shownAs }, config);
+  return buildDefinition(name, { ...readKeyedFile(file, shownAs, loopSchema), file, shownAs }, config);
 }
 
-/** A loop with no file. */
+/** Defines a loop that has no file, such as a quick loop. */
 export function defineLoop(name: string, input: unknown, config: Config, locate: Locate = byKey): Definition {
   requireLoopName(name, '--name');
-  return define(name, { keys: validateAs(loopSchema, input, locate), locate, shownAs: name, textLine: 1 }, config);
+  return buildDefinition(
+    name,
+    { keys: validateAs(loopSchema, input, locate), locate, shownAs: name, textLine: 1 },
+    config,
+  );
 }
 
 export function requireLoopName(name: string, where: string): void {
@@ -39,7 +43,7 @@ export function requireLoopName(name: string, where: string): void {
   throw new InputError(`${where}: a loop’s name is at most 64 letters, digits, dots, dashes and underscores.`);
 }
 
-function define(
+function buildDefinition(
   name: string,
   read: KeyedFile<LoopKeys> & { file?: string; shownAs: string },
   config: Config,
@@ -47,24 +51,23 @@ function define(
   const { keys, file, shownAs } = read;
   const layer: Layer = Object.fromEntries(Object.entries(keys).filter(([key]) => !Object.hasOwn(LOOP_KEYS, key)));
   const layers = mergeLayers([config, { file, layer: keys.env ? { ...layer, env: keys.env } : layer }]);
-  const loop = loopOf(name, keys, config);
-  requireTemplate(loop, read);
-  const lacks = lacksOf(loop, {
+  const loop = resolveLoop(name, keys, config);
+  requireValidTemplate(loop, read);
+  const missingSafeguards = lacksOf(loop, {
     checks: Boolean(layers.keys.checks?.length),
-    // Every CLI that pawl would find by itself can verify.
+    // Any CLI that pawl finds on PATH can verify, so the default builder's name does not matter here.
     verifier: rolesOf(layers.keys, () => 'a CLI').verifier !== null,
     daily: Object.keys(keys.daily ?? {}).length > 0,
     sandbox: Boolean(layers.keys.sandbox),
   });
-  if (lacks) throw new InputError(`${shownAs}: ${lacks}`);
+  if (missingSafeguards) throw new InputError(`${shownAs}: ${missingSafeguards}`);
   return { ...layers, loop };
 }
 
-function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
+function resolveLoop(name: string, keys: LoopKeys, { shared }: Config): Loop {
   const { description, expires, source, branch, branches, on = {}, actions: permits = [], text = '' } = keys;
   const { missed = 'once', digest = false, level = 'report', priority = 10, hold = false, env = [] } = keys;
   const { concurrency = 1, maxWaiting = 5, attempts = 3 } = keys;
-  const { schedule } = on;
   return {
     name,
     description,
@@ -84,10 +87,7 @@ function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
     env,
     text,
     tune: keys.tune,
-    on:
-      schedule && 'cron' in schedule
-        ? { ...on, schedule: { ...schedule, timezone: schedule.timezone ?? shared.timezone } }
-        : on,
+    on: withDefaultTimezone(on, shared.timezone),
     edits: keys.edits ?? (Boolean(keys.checks?.length) || deliversCode(permits)),
     daily: { ...DEFAULT_DAILY, ...keys.daily },
     costByDefault: keys.daily?.costUsd === undefined,
@@ -97,23 +97,30 @@ function loopOf(name: string, keys: LoopKeys, { shared }: Config): Loop {
   };
 }
 
-function requireTemplate(
+function withDefaultTimezone(triggers: Loop['on'], timezone: string | undefined): Loop['on'] {
+  const { schedule } = triggers;
+  if (!schedule || !('cron' in schedule)) return triggers;
+  return { ...triggers, schedule: { ...schedule, timezone: schedule.timezone ?? timezone } };
+}
+
+function requireValidTemplate(
   { text, digest }: Loop,
   { keys, locate, shownAs, textLine }: KeyedFile<LoopKeys> & { shownAs: string },
 ): void {
   if (!text) throw new InputError(`${shownAs}: the loop has no text. Below the front matter, say what is to be done.`);
   const { line = 0, fault } = templateFault(text, digest) ?? {};
   if (fault) throw new InputError(`${shownAs}:${Math.max(1, textLine) + line - 1}: ${fault}`);
-  const path = placeholderIn({ ...keys, text: '' });
+  const path = findPlaceholder({ ...keys, text: '' });
   if (path) {
     throw new InputError(
-      `${locate(path.slice(0, 1))}: an item can be named only in the text. What comes from outside never reaches a command or a path.`,
+      `${locate(path.slice(0, 1))}: an item can be named only in the text. Text from outside is never put into a command or a path.`,
     );
   }
 }
 
-function placeholderIn(value: unknown, path: KeyPath = []): KeyPath | undefined {
+/** The path of the first value that has a placeholder such as `{{ item.id }}`. */
+function findPlaceholder(value: unknown, path: KeyPath = []): KeyPath | undefined {
   if (typeof value === 'string') return /\{\{\s*(items?|loop)\b/.test(value) ? path : undefined;
   const inside = typeof value === 'object' && value !== null ? Object.entries(value) : [];
-  return inside.map(([key, each]) => placeholderIn(each, [...path, key])).find(Boolean);
+  return inside.map(([key, each]) => findPlaceholder(each, [...path, key])).find(Boolean);
 }

@@ -1,4 +1,4 @@
-// The loop files that ship in patterns/, and fitting one to a project. Its comments and layout are kept.
+// The ready-made loop files in patterns/, and how one is adapted to a project. Adapting keeps its comments and layout.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -9,35 +9,35 @@ import { oneLine } from '../../core/shared/text.ts';
 
 export const FIRST_PATTERN = 'daily-triage';
 
-/** What stands in a pattern for the project's own. */
-const STANDS_FOR = { check: 'npm test', branch: 'main', url: 'https://example.com/' } as const;
+/** Values in a pattern that are replaced by the project's own. */
+const PLACEHOLDERS = { check: 'npm test', branch: 'main', url: 'https://example.com/' } as const;
 
 export interface Pattern {
   name: string;
   description: string;
   text: string;
-  /** The settings that it has a place for. */
+  /** The settings that the pattern uses. */
   takes: (keyof Fitting)[];
-  /** The loops that it hands work to. */
+  /** The patterns to which this pattern hands off work. */
   companions: string[];
 }
 
 export interface Fitting {
-  /** Without one, the loop has no checks until the user gives it some. */
+  /** If absent, the loop has no checks until the user adds some. */
   check?: string;
   agent?: string;
   branch?: string;
-  /** It is written even into a pattern that names no branch, and would work from origin's default one. */
+  /** Write `branch` even into a pattern that names no branch, and would otherwise use origin's default branch. */
   pinsBranch?: boolean;
   url?: string;
-  /** Text that the answer of `url` must hold. */
+  /** Text that the response of `url` must contain. */
   contains?: string;
   slack?: string;
-  /** Without an answer the key is left out, and the loop cannot be raised until the user decides. */
+  /** If absent, the key is left out, and the loop's level cannot be raised until the user decides. */
   sandbox?: boolean;
 }
 
-function split(text: string): [keys: Document, body: string] {
+function splitFrontMatter(text: string): [keys: Document, body: string] {
   const [, matter = '', body = ''] = /^---\n(.*?)\n---\n(.*)$/s.exec(text) ?? [];
   return [parseDocument(matter), body];
 }
@@ -46,9 +46,9 @@ export function allPatterns(): Pattern[] {
   const folder = path.dirname(createRequire(import.meta.url).resolve(`#patterns/${FIRST_PATTERN}.md`));
   return fs.readdirSync(folder).map((file): Pattern => {
     const text = fs.readFileSync(path.join(folder, file), 'utf8');
-    const keys = split(text)[0].toJS();
-    const places = {
-      check: keys.checks?.includes(STANDS_FOR.check),
+    const keys = splitFrontMatter(text)[0].toJS();
+    const usesSetting = {
+      check: keys.checks?.includes(PLACEHOLDERS.check),
       sandbox: keys.sandbox,
       url: keys.source?.http,
       contains: keys.source?.http,
@@ -58,7 +58,7 @@ export function allPatterns(): Pattern[] {
       name: path.basename(file, '.md'),
       description: keys.description,
       text,
-      takes: (Object.keys(places) as (keyof typeof places)[]).filter((key) => places[key]),
+      takes: (Object.keys(usesSetting) as (keyof typeof usesSetting)[]).filter((key) => usesSetting[key]),
       companions: (keys.actions ?? []).flatMap((action: { 'hand-off'?: string }) => action['hand-off'] ?? []),
     };
   });
@@ -78,24 +78,29 @@ export function patternsFor(name: string): Pattern[] {
   );
 }
 
+/** The text of the pattern's loop file, with the project's settings in it. */
 export function fitted({ text, takes }: Pattern, fitting: Fitting): string {
-  const [keys, body] = split(text);
+  const [keys, body] = splitFrontMatter(text);
   const { agent, sandbox, slack, check, contains, branch, pinsBranch } = fitting;
-  const tied = keys.toJS().branches?.includes(STANDS_FOR.branch);
+  const limitsBranches = keys.toJS().branches?.includes(PLACEHOLDERS.branch);
   if (!check && takes.includes('check')) keys.delete('checks');
   visit(keys, {
     Scalar(place, node): void {
-      const [, not = '', value] = /^(!?)(.*)$/s.exec(String(node.value)) ?? [];
-      const key = (Object.keys(STANDS_FOR) as (keyof typeof STANDS_FOR)[]).find((each) => STANDS_FOR[each] === value);
-      if (place !== 'key' && key && fitting[key]) node.value = not + fitting[key];
+      const [, negation = '', value] = /^(!?)(.*)$/s.exec(String(node.value)) ?? [];
+      const key = (Object.keys(PLACEHOLDERS) as (keyof typeof PLACEHOLDERS)[]).find(
+        (each) => PLACEHOLDERS[each] === value,
+      );
+      if (place !== 'key' && key && fitting[key]) node.value = negation + fitting[key];
     },
   });
-  if (takes.includes('sandbox') && sandbox === undefined) keys.delete('sandbox');
-  else if (takes.includes('sandbox')) keys.set('sandbox', sandbox);
+  if (takes.includes('sandbox')) {
+    if (sandbox === undefined) keys.delete('sandbox');
+    else keys.set('sandbox', sandbox);
+  }
   if (slack && takes.includes('slack')) keys.addIn(['source'], keys.createNode({ slack }, { flow: true }));
   if (contains && takes.includes('contains')) keys.setIn(['source', 'http', 0, 'contains'], contains);
-  // A loop that may work on one branch alone must also find its work there.
-  if (branch && (tied || pinsBranch)) keys.set('branch', branch);
+  // A loop that may work on only one branch must also look for its work on that branch.
+  if (branch && (limitsBranches || pinsBranch)) keys.set('branch', branch);
   if (agent) keys.set('agent', agent);
   return `---\n${keys.toString({ lineWidth: 0 })}---\n${body}`;
 }

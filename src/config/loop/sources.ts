@@ -1,18 +1,17 @@
-// A loop's `source`: one, or a list of them.
+// The validator of a loop's `source`, which is one source or a list of them.
 import { GITHUB_SOURCES, type Source } from '../../core/loops/source.ts';
 import { parseDuration } from '../../core/shared/units.ts';
-import { command } from '../goal/schema.ts';
 import { table } from '../parse/table.ts';
 import {
   amount,
+  command,
   described,
   duration,
-  either,
-  isTable,
   listOf,
   oneOf,
   refined,
   scalar,
+  tableOr,
   text,
   type Value,
   variableName,
@@ -23,12 +22,9 @@ import { address } from './actions.ts';
 const DAY_MS = 86_400_000;
 const names = (): Value<string[]> => listOf(text('a name'));
 
-const endpoint = either(
-  [
-    table({ url: address(), status: amount('200'), contains: listOf(text('text that the answer must hold')) }),
-    refined(address(), (url) => ({ url })),
-  ],
-  (input) => (isTable(input) ? 0 : 1),
+const endpoint = tableOr(
+  table({ url: address(), status: amount('200'), contains: listOf(text('text that the response must contain')) }),
+  refined(address(), (url) => ({ url })),
 );
 
 const keys = table({
@@ -51,13 +47,13 @@ const keys = table({
   related: described(yesOrNo(), 'An issue comes with the repository’s labels and latest issues.'),
   needsWork: described(yesOrNo(), 'Only pull requests with failed CI, a conflict or a new review comment.'),
   branch: described(text('the name of a branch'), 'Only the failed runs of this branch.'),
-  workflows: described(names(), 'Only the failed runs of these, by name or file. * is any text, and ! takes some out.'),
+  workflows: described(names(), 'Only the failed runs of these, by name or file. * is any text, and ! excludes.'),
   tokenEnv: described(variableName(), 'The variable that holds Slack’s token. Default: SLACK_BOT_TOKEN.'),
-  retryFor: described(duration(), 'How long an endpoint may take to come right. Default: no time.'),
+  retryFor: described(duration(), 'How long an endpoint is tried again before it counts as failing. Default: one try.'),
   ignore: described(names(), 'Packages to leave out, with * for any text.'),
 });
 
-/** The settings that each kind takes. */
+/** The settings that each kind of source takes. */
 const SETTINGS: Record<Source['kind'], string[]> = {
   command: ['timeout'],
   issues: ['labels', 'since', 'related'],
@@ -73,11 +69,11 @@ const KINDS = ['command', 'github', 'slack', 'http', 'packages'] as const;
 
 const source = refined(keys, (given, refuse): Source => {
   const [key, second] = KINDS.filter((each) => given[each] !== undefined);
-  if (!key || second)
-    return refuse(`it needs one of ${KINDS.join(', ')}${second ? '. For several, make it a list' : ''}`);
+  if (!key) return refuse(`it needs one of ${KINDS.join(', ')}`);
+  if (second) return refuse(`it needs one of ${KINDS.join(', ')}. For several, make it a list`);
   const kind = given.github ?? (key as Exclude<typeof key, 'github'>);
-  const stray = Object.keys(given).find((each) => each !== key && !SETTINGS[kind].includes(each));
-  if (stray) return refuse(`the source ${kind} takes only ${SETTINGS[kind].join(', ')}`, stray);
+  const unsupported = Object.keys(given).find((each) => each !== key && !SETTINGS[kind].includes(each));
+  if (unsupported) return refuse(`the source ${kind} takes only ${SETTINGS[kind].join(', ')}`, unsupported);
   if (given.since === 'tag' && kind !== 'merged')
     return refuse('only merged pull requests can be listed since a tag', 'since');
   const endpoints = (given.http ?? []).map((each) => ({ url: '', status: 200, contains: [], ...each }));
@@ -92,15 +88,20 @@ const source = refined(keys, (given, refuse): Source => {
     ignore = [],
   } = given;
   const sinceMs = given.since === 'tag' ? undefined : given.since;
-  const week = sinceMs ?? 7 * DAY_MS;
+  const sinceOrWeekMs = sinceMs ?? 7 * DAY_MS;
   const all: { [Kind in Source['kind']]: Extract<Source, { kind: Kind }> } = {
     command: { kind: 'command', run: given.command ?? '', timeoutMs: given.timeout ?? 120_000 },
     issues: { kind: 'issues', labels, sinceMs, related },
     pulls: { kind: 'pulls', labels, sinceMs, needsWork },
-    'failed-runs': { kind: 'failed-runs', branch: given.branch, sinceMs: week, workflows: given.workflows ?? [] },
-    merged: { kind: 'merged', sinceMs: given.since === 'tag' ? undefined : week },
-    comments: { kind: 'comments', sinceMs: week },
-    slack: { kind: 'slack', channel: given.slack ?? '', tokenEnv, sinceMs: week },
+    'failed-runs': {
+      kind: 'failed-runs',
+      branch: given.branch,
+      sinceMs: sinceOrWeekMs,
+      workflows: given.workflows ?? [],
+    },
+    merged: { kind: 'merged', sinceMs: given.since === 'tag' ? undefined : sinceOrWeekMs },
+    comments: { kind: 'comments', sinceMs: sinceOrWeekMs },
+    slack: { kind: 'slack', channel: given.slack ?? '', tokenEnv, sinceMs: sinceOrWeekMs },
     http: { kind: 'http', endpoints, retryMs: retryFor },
     packages: { kind: 'packages', ignore },
   };

@@ -1,29 +1,28 @@
-// The kinds of value that only loops have.
+// Validators for the values that only loops have.
 
 import { EVENTS } from '../../core/forge/webhook-events.ts';
 import { type Daily, LEVELS, type Level, type Loop, type Triggers } from '../../core/loops/loop.ts';
 import { cronFault } from '../../core/loops/schedule.ts';
 import { isForgeCredential } from '../../core/security/env.ts';
 import { parseDuration } from '../../core/shared/units.ts';
-import { globs } from '../goal/schema.ts';
 import { table } from '../parse/table.ts';
 import {
   amount,
   described,
   dollars,
   duration,
-  either,
-  isTable,
+  globs,
   listOf,
   refined,
   scalar,
+  tableOr,
   text,
   type Value,
   variableName,
   yesOrNo,
 } from '../parse/values.ts';
 
-const POLL_MS = 60_000;
+const DEFAULT_POLL_MS = 60_000;
 
 export const passedVariable = (): Value<string> =>
   refined(variableName(), (name, refuse) =>
@@ -37,7 +36,9 @@ export const passedVariable = (): Value<string> =>
 export const timezone = (): Value<string> =>
   scalar('a time zone, such as Europe/Berlin or UTC', (name) => {
     try {
-      return new Intl.DateTimeFormat('en', { timeZone: name }) && name;
+      // The constructor throws for an unknown zone.
+      new Intl.DateTimeFormat('en', { timeZone: name });
+      return name;
     } catch {
       return undefined;
     }
@@ -46,7 +47,7 @@ export const timezone = (): Value<string> =>
 export const level = (): Value<Level> =>
   described(
     scalar('report, assist or auto (or L1, L2, L3)', (written) =>
-      LEVELS.find((name, at) => [name, `l${at + 1}`].includes(written.toLowerCase())),
+      LEVELS.find((name, index) => [name, `l${index + 1}`].includes(written.toLowerCase())),
     ),
     undefined,
     { enum: [...LEVELS, 'L1', 'L2', 'L3'] },
@@ -62,22 +63,25 @@ export const daily = (): Value<Daily> =>
     ({ cost, ...rest }) => ({ ...rest, ...(cost !== undefined && { costUsd: cost }) }),
   );
 
-/** A date alone lasts to its end, in UTC. */
+/** A date without a time means the end of that day, in UTC. */
 export const expiry = (): Value<NonNullable<Loop['expires']>> =>
   scalar('a date such as 2027-01-31, a time such as 2027-01-31T17:00Z, or a duration such as 14d', (written) => {
     const afterMs = parseDuration(written);
     if (afterMs) return { afterMs };
     const [, day, time] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d.*))?$/.exec(written) ?? [];
     const at = time ? Date.parse(`${day}T${time}`) : Date.parse(`${day}`) + 86_400_000;
-    return Number.isNaN(at) || new Date(`${day}`).toISOString().slice(0, 10) !== day ? undefined : { at };
+    if (Number.isNaN(at)) return undefined;
+    // `Date` would take 30 February for a day in March.
+    const dayExists = new Date(`${day}`).toISOString().slice(0, 10) === day;
+    return dayExists ? { at } : undefined;
   });
 
 const triggerTable = table({
   every: described(duration(), 'An interval, of at least 1s.'),
   cron: described(
     refined(text('a cron pattern, such as "0 9 * * 1-5"'), (pattern, refuse) => {
-      const fault = cronFault(pattern);
-      return fault ? refuse(`"${pattern}" is no cron pattern such as "0 9 * * 1-5": ${fault}`) : pattern;
+      const error = cronFault(pattern);
+      return error ? refuse(`"${pattern}" is not a cron pattern such as "0 9 * * 1-5": ${error}`) : pattern;
     }),
     'A cron pattern.',
   ),
@@ -99,28 +103,25 @@ const triggerTable = table({
     'Events of the repository on GitHub, by webhook or by polling.',
   ),
   poll: described(duration(), 'How often GitHub is asked for its events. Default: 1m.'),
-  handOff: described(yesOrNo(), 'Other loops hand it its items.'),
+  handOff: described(yesOrNo(), 'The loop gets its items from other loops.'),
 });
 
-export const triggers = (): Value<Triggers> =>
-  either<Triggers>(
-    [
-      refined(
-        triggerTable,
-        ({ every, cron, timezone, files, webhook, github, poll = POLL_MS, handOff }, refuse): Triggers => {
-          if (every && cron) return refuse('give "every" or "cron", and not both');
-          if (every && every < 1000) return refuse('the shortest interval is 1s', 'every');
-          if (timezone && !cron) return refuse('a time zone needs "cron"', 'timezone');
-          if (webhook && !webhook.secretEnv)
-            return refuse('it needs "secretEnv", the name of the variable that holds its secret', 'webhook');
-          const schedule = every ? { everyMs: every } : cron ? { cron, timezone } : undefined;
-          const events = github?.length ? { events: github, pollMs: Math.max(1000, poll) } : undefined;
-          return { schedule, files, handOff, github: events, webhook: webhook as Triggers['webhook'] };
-        },
-      ),
-      scalar('triggers such as { every: 15m }, or "manual"', (word) =>
-        /^(manual|hand)$/i.test(word) ? {} : undefined,
-      ),
-    ],
-    (input) => (isTable(input) ? 0 : 1),
-  );
+const triggersAsTable = refined(triggerTable, (keys, refuse): Triggers => {
+  const { every, cron, timezone, files, webhook, github, poll = DEFAULT_POLL_MS, handOff } = keys;
+  if (every && cron) return refuse('give "every" or "cron", and not both');
+  if (every && every < 1000) return refuse('the shortest interval is 1s', 'every');
+  if (timezone && !cron) return refuse('a time zone needs "cron"', 'timezone');
+  if (webhook && !webhook.secretEnv)
+    return refuse('it needs "secretEnv", the name of the variable that holds its secret', 'webhook');
+  let schedule: Triggers['schedule'];
+  if (every) schedule = { everyMs: every };
+  else if (cron) schedule = { cron, timezone };
+  const events = github?.length ? { events: github, pollMs: Math.max(1000, poll) } : undefined;
+  return { schedule, files, handOff, github: events, webhook: webhook as Triggers['webhook'] };
+});
+
+const noTriggers = scalar<Triggers>('triggers such as { every: 15m }, or "manual"', (word) =>
+  /^(manual|hand)$/i.test(word) ? {} : undefined,
+);
+
+export const triggers = (): Value<Triggers> => tableOr(triggersAsTable, noTriggers);

@@ -28,18 +28,22 @@ export function readTextFile(file: string, shownAs: string): string {
   return text.replace(/^\uFEFF+/, '').replace(/\r+\n?/g, '\n');
 }
 
-/** Reused, because a thousand loop files may be read at once. */
+/** One buffer serves all reads, because a thousand loop files may be read at once. */
 let buffer: Buffer | undefined;
 
-/** Reads and does not ask for the size, so that a pipe works and an endless device is refused quickly. */
+/** Reads one byte past the limit at most. The file's size is not used, because a pipe or an endless device has none. */
 function readUpToLimit(file: string, shownAs: string): Buffer {
-  const most = LIMITS.fileBytes + 1;
-  buffer ??= Buffer.allocUnsafe(most);
+  const capacity = LIMITS.fileBytes + 1;
+  buffer ??= Buffer.allocUnsafe(capacity);
   let size = 0;
   let fd = -1;
   try {
     fd = fs.openSync(file, 'r');
-    for (let read = 1; read > 0 && size < most; size += read) read = fs.readSync(fd, buffer, size, most - size, null);
+    while (size < capacity) {
+      const bytesRead = fs.readSync(fd, buffer, size, capacity - size, null);
+      if (bytesRead === 0) break;
+      size += bytesRead;
+    }
     return buffer.subarray(0, size);
   } catch (error) {
     throw new InputError(`Could not read ${shownAs}: ${CAUSES[errorCode(error) ?? ''] ?? errorMessage(error)}.`);
@@ -51,23 +55,24 @@ function readUpToLimit(file: string, shownAs: string): Buffer {
 /** The new text of a file as UTF-8, with the line endings and the byte order mark that the file has now. */
 export function asSaved(file: string, text: string): string {
   const before = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
-  return (
-    (before.startsWith('\uFEFF') ? '\uFEFF' : '') + (/\r\0?\n/.test(before) ? text.replaceAll('\n', '\r\n') : text)
-  );
+  const byteOrderMark = before.startsWith('\uFEFF') ? '\uFEFF' : '';
+  // In a UTF-16 file, a zero byte is between the two characters.
+  const usesCrlf = /\r\0?\n/.test(before);
+  return byteOrderMark + (usesCrlf ? text.replaceAll('\n', '\r\n') : text);
 }
 
-/** Whole or not at all. A link stays a link, and the file keeps its permissions. */
+/** Writes atomically. A symbolic link stays a link, and the file keeps its permissions. */
 export function writeTextFile(file: string, text: string): void {
-  const there = fs.statSync(file, { throwIfNoEntry: false });
-  const real = there ? fs.realpathSync(file) : file;
-  const draft = `${real}.${process.pid}.tmp`;
+  const existing = fs.statSync(file, { throwIfNoEntry: false });
+  const real = existing ? fs.realpathSync(file) : file;
+  const temporary = `${real}.${process.pid}.tmp`;
   fs.mkdirSync(path.dirname(real), { recursive: true });
   try {
-    fs.writeFileSync(draft, asSaved(real, text), { mode: there?.mode, flush: true });
-    // The umask has taken bits from the mode that the draft was made with.
-    if (there) fs.chmodSync(draft, there.mode);
-    fs.renameSync(draft, real);
+    fs.writeFileSync(temporary, asSaved(real, text), { mode: existing?.mode, flush: true });
+    // The umask may have removed bits from the mode that the temporary file was created with.
+    if (existing) fs.chmodSync(temporary, existing.mode);
+    fs.renameSync(temporary, real);
   } finally {
-    fs.rmSync(draft, { force: true });
+    fs.rmSync(temporary, { force: true });
   }
 }

@@ -1,36 +1,42 @@
-// The kinds of value in a goal. Each takes what people write, and says what it expected when it cannot.
+// Validators for the values in users' files and flags. Each accepts the forms that people write. Its error message says
+// what was expected and what was found.
 import * as z from 'zod/mini';
 import { oneLine } from '../../core/shared/text.ts';
 import { parseCount, parseDollars, parseDuration } from '../../core/shared/units.ts';
 import { LIMITS } from '../goal/input.ts';
 
-const LONGEST_MS = 366 * 86_400_000;
+const MAX_DURATION_MS = 366 * 86_400_000;
 
-export function found(input: unknown): string {
+/** Describes a wrong value, to follow "found" in an error message. */
+export function describeFound(input: unknown): string {
   if (typeof input === 'string') return input.trim() === '' ? 'nothing' : `"${oneLine(input, 80)}"`;
   if (Array.isArray(input)) return 'a list';
   if (typeof input !== 'object' || input === null) return String(input ?? 'nothing');
   return `the key "${oneLine(Object.keys(input)[0] ?? '', 60)}". If that is text with a colon in it, put it in quotes`;
 }
 
+/** A validator that turns any input into an `Output`, or reports issues. */
 export type Value<Output> = z.ZodMiniType<Output, unknown>;
 
-/** A value that is written as a word, a number or a yes or no, and read by `parse`. */
+/** A value that is written as text, a number or a boolean. `parse` gets it as text, and returns undefined to refuse it. */
 export function scalar<Output>(
   expected: string,
   parse: (text: string) => Output | undefined,
   limit: number = LIMITS.value,
 ): Value<Output> {
-  const complaint = (input: unknown): string => `expected ${expected}, found ${found(input)}`;
-  const written = z.union([z.string(), z.number(), z.boolean()], { error: ({ input }) => complaint(input) });
+  const mismatch = (input: unknown): string => `expected ${expected}, found ${describeFound(input)}`;
+  const written = z.union([z.string(), z.number(), z.boolean()], { error: ({ input }) => mismatch(input) });
   return z.pipe(
     written,
     z.transform((input, context) => {
       const text = String(input).trim();
-      const value = text === '' || text.length > limit || text.includes('\0') ? undefined : parse(text);
-      const message =
-        text.length > limit ? `it has ${text.length} characters, and the limit is ${limit}` : complaint(input);
-      if (value === undefined) context.issues.push({ code: 'custom', message, input });
+      if (text.length > limit) {
+        const message = `it has ${text.length} characters, and the limit is ${limit}`;
+        context.issues.push({ code: 'custom', message, input });
+        return z.NEVER;
+      }
+      const value = text === '' || text.includes('\0') ? undefined : parse(text);
+      if (value === undefined) context.issues.push({ code: 'custom', message: mismatch(input), input });
       return value as Output;
     }),
   );
@@ -40,60 +46,86 @@ export function text(expected: string, limit?: number): Value<string> {
   return scalar(expected, (written) => written, limit);
 }
 
+export const command = (): Value<string> => text('a command');
+
+export const globs = (): Value<string[]> => listOf(text('a glob, such as src/**'));
+
 export function oneOf<const Word extends string>(...words: Word[]): Value<Word> {
   const value = scalar(words.join(' or '), (written) => words.find((word) => word === written.toLowerCase()));
   return described(value, undefined, { enum: words });
 }
 
-function within(value: number | undefined, most = Number.MAX_SAFE_INTEGER): number | undefined {
-  return value !== undefined && value > 0 && value <= most ? value : undefined;
+function positive(value: number | undefined, max = Number.MAX_SAFE_INTEGER): number | undefined {
+  return value !== undefined && value > 0 && value <= max ? value : undefined;
 }
 
 export const duration = (): Value<number> =>
   scalar('a duration with its unit, such as 90s, 30m or 1.5h, of at most a year', (written) =>
-    within(parseDuration(written), LONGEST_MS),
+    positive(parseDuration(written), MAX_DURATION_MS),
   );
 
 export const amount = (example: string): Value<number> =>
-  scalar(`a whole number above 0, such as ${example}`, (written) => within(parseCount(written)));
+  scalar(`a whole number above 0, such as ${example}`, (written) => positive(parseCount(written)));
+
+export const upTo = (min: number, max: number): Value<number> =>
+  scalar(`a whole number from ${min} to ${max}`, (written) => {
+    const number = Number(written);
+    return /^\d+$/.test(written) && number >= min && number <= max ? number : undefined;
+  });
 
 export const dollars = (): Value<number> =>
-  scalar('dollars above 0, such as 5 or $2.50', (written) => within(parseDollars(written)));
+  scalar('dollars above 0, such as 5 or $2.50', (written) => positive(parseDollars(written)));
 
 export const yesOrNo = (): Value<boolean> =>
-  scalar('true or false', (written) =>
-    [true, false].find((_, at) => [/^(true|yes|on)$/i, /^(false|no|off)$/i][at]?.test(written)),
-  );
+  scalar('true or false', (written) => {
+    if (/^(true|yes|on)$/i.test(written)) return true;
+    if (/^(false|no|off)$/i.test(written)) return false;
+    return undefined;
+  });
 
-/** A value that may be written in several shapes. `shape` picks the one to read it as, so that errors stay precise. */
-export function either<Output>(shapes: readonly Value<Output>[], shape: (input: unknown) => number): Value<Output> {
+/**
+ * A value that may be written in several shapes. `pickShape` returns the index of the shape to validate the input as.
+ * A zod union would report the errors of every shape.
+ */
+export function either<Output>(shapes: readonly Value<Output>[], pickShape: (input: unknown) => number): Value<Output> {
   const value = z.pipe(
     z.unknown(),
     z.transform((input, context) => {
-      const result = (shapes[shape(input)] as Value<Output>).safeParse(input, { reportInput: true });
-      // zod goes on after an unknown key, and here there is no value to go on with.
+      const result = (shapes[pickShape(input)] as Value<Output>).safeParse(input, { reportInput: true });
+      // The issues become `custom` ones, because zod would continue after an unknown key, although there is no value.
       for (const issue of result.error?.issues ?? [])
-        context.issues.push({ code: 'custom', message: issue.message, input, path: pathOf(issue) });
+        context.issues.push({ code: 'custom', message: issue.message, input, path: issuePath(issue) });
       return result.data as Output;
     }),
   );
-  return described(value, undefined, { anyOf: shapes.map(jsonSchemaOf) });
+  return described(value, undefined, { anyOf: shapes.map(lazyJsonSchema) });
 }
 
-/** An unknown key's own, and not that of its table. */
-export function pathOf(issue: z.core.$ZodIssue): PropertyKey[] {
+/** A value that is written either as a table or in a short form. */
+export function tableOr<Output>(asTable: Value<Output>, shortForm: Value<Output>): Value<Output> {
+  return either([asTable, shortForm], (input) => (isTable(input) ? 0 : 1));
+}
+
+/** A value that is written either as a yes or no, or in another form. */
+export function yesOrNoOr<Output>(other: Value<Output>): Value<boolean | Output> {
+  const answer = yesOrNo();
+  return either<boolean | Output>([answer, other], (input) => (answer.safeParse(input).success ? 0 : 1));
+}
+
+/** The path of an issue. For an unknown key, that is the path of the key itself, where zod gives that of its table. */
+export function issuePath(issue: z.core.$ZodIssue): PropertyKey[] {
   return issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
 }
 
-/** Makes a value of what was read. `refuse` says what is wrong with it, or with one of its keys. */
+/** Converts a validated value. `convert` calls `refuse` to report an error in the value, or in one of its keys. */
 export function refined<Input, Output>(
   value: Value<Input>,
-  make: (input: Input, refuse: (message: string, key?: string) => never) => Output,
+  convert: (input: Input, refuse: (message: string, key?: string) => never) => Output,
 ): Value<Output> {
   return z.pipe(
     value,
     z.transform((input: Input, context) =>
-      make(input, (message, key) => {
+      convert(input, (message, key) => {
         context.issues.push({ code: 'custom', message, input, path: key ? [key] : [] });
         return z.NEVER;
       }),
@@ -101,14 +133,12 @@ export function refined<Input, Output>(
   );
 }
 
+/** A list. A single value is accepted as a list of one. */
 export function listOf<Item>(item: Value<Item>): Value<Item[]> {
   const several = z
     .array(item)
     .check(z.maxLength(LIMITS.list, `it has more than ${LIMITS.list} entries, which is the limit`));
-  const one = z.pipe(
-    item,
-    z.transform((value) => [value]),
-  );
+  const one = refined(item, (value) => [value]);
   return either([several, one], (input) => (Array.isArray(input) ? 0 : 1));
 }
 
@@ -116,7 +146,7 @@ export function isTable(input: unknown): input is Record<string, unknown> {
   return typeof input === 'object' && input !== null && !Array.isArray(input);
 }
 
-/** Adds to the value's JSON Schema. */
+/** Adds a description, and any `more` keywords, to the value's JSON Schema. */
 export function described<Schema extends z.ZodMiniType>(
   schema: Schema,
   description?: string,
@@ -126,8 +156,8 @@ export function described<Schema extends z.ZodMiniType>(
   return schema;
 }
 
-/** Made only when the schema is written out, so that no command pays for it. */
-function jsonSchemaOf(schema: z.ZodMiniType): { toJSON(): object } {
+/** The JSON Schema is built only when it is serialized, so that commands do not spend time on it. */
+function lazyJsonSchema(schema: z.ZodMiniType): { toJSON(): object } {
   return { toJSON: (): object => ({ ...toJsonSchema(schema), $schema: undefined }) };
 }
 

@@ -4,12 +4,12 @@ export interface BrowserCheck {
   start?: string;
   /** A path of the started app, or a whole address. */
   url: string;
-  /** A module of the user's, from the folder where the checks run. */
+  /** The path of the user's module with Playwright steps, relative to the folder where the checks run. */
   steps?: string;
   readyMs: number;
   stepMs: number;
   viewport: { width: number; height: number };
-  /** An error that holds one of these texts does not count. */
+  /** An error that contains one of these texts does not count. */
   ignore: string[];
 }
 
@@ -19,7 +19,7 @@ export function addressOf(url: string, port: string): string {
   return url.startsWith('/') ? `http://localhost:${port}${url}` : url.replace(PORT_VARIABLE, port);
 }
 
-/** What the check does, for an agent that cannot run it as a command. */
+/** Says what the check does, because an agent cannot run a browser check as a command. */
 export function describeBrowserCheck({ start, url, steps }: BrowserCheck): string {
   const parts = [
     start && `starts \`${start}\`, which must serve on $PORT`,

@@ -9,24 +9,24 @@ export type Stage = (typeof STAGES)[number];
 export interface Check {
   /** The command, unless the user gave a name. */
   name: string;
-  /** Of a browser check, the command that starts its app, or nothing. */
+  /** The command. For a browser check, this is the command that starts its app, or is empty. */
   run: string;
   stage: Stage;
-  /** A glob for report files that it writes. */
+  /** A glob for report files that the check writes. */
   report?: string;
-  /** Its failure goes to a person, not to the repairer. */
+  /** A failure of this check goes to a person, not to the repairer. */
   judgement?: boolean;
-  /** Ids of the acceptance criteria that it stands for. */
+  /** Ids of the acceptance criteria that the check covers. */
   covers?: string[];
-  /** A pause before the first try, for a change to take effect somewhere. */
+  /** A pause before the first try, so that a change such as a deployment can take effect. */
   waitMs?: number;
-  /** It is tried again until it passes or `forMs` has gone by. */
+  /** The check is tried again until it passes or `forMs` has gone by. */
   retry?: { forMs: number; everyMs: number };
-  /** It opens a page in a browser. */
+  /** Set if the check opens a page in a browser. */
   browser?: BrowserCheck;
-  /** It is that of a plan's feature which has passed. */
+  /** The check belongs to a plan's feature that has already passed. */
   held?: boolean;
-  /** The command goes on after its tests, so something is left unrun when they fail. */
+  /** The command has more parts after its tests. Those parts do not run when the tests fail. */
   continuesAfterTests?: boolean;
 }
 
@@ -54,7 +54,7 @@ export interface Budget {
   turns: number;
   patience: number;
   timeMs: number;
-  /** The time of all calls but the verifier's. */
+  /** The total time of all agent calls, except the verifier's. */
   agentMs?: number;
   tokens: number;
   /** Null where a subscription pays and the user set no cap. */
@@ -63,7 +63,7 @@ export interface Budget {
   lines: number;
 }
 
-/** A run's contract, with every default filled in. Globs are relative to the repository's root. */
+/** What a run must achieve, with every default filled in. Globs are relative to the repository's root. */
 export interface Goal {
   text: string;
   checks: Check[];
@@ -77,21 +77,21 @@ export interface Goal {
   verifier: string | null;
   reporter?: string;
   planner?: string;
-  /** Absent where there is no fan-out, or the smallest change is to win. */
+  /** Absent if there is no fan-out, or if the smallest change wins. */
   judge?: string;
-  /** The roles that have more than one agent, from the first up. */
+  /** The agents of each role that has more than one, from the cheapest to the strongest. */
   ladders?: Partial<Record<Role, string[]>>;
   plan?: true | 'review';
   fanout?: number;
-  /** The candidates' agents and approaches, taken in turn. */
+  /** The candidates' agents and approaches, in order. A list that is too short is repeated. */
   candidates?: string[];
   approaches?: string[];
-  /** How many helpers its agents may start. */
+  /** How many child goals the run's agents may start. */
   children?: number;
   /** How to work, for every agent but the verifier and the judge. */
   guidance?: string;
   lessons?: Lesson[];
-  /** As they were when the run began. `folder` has the run's copy of a skill's other files. */
+  /** The skills as they were when the run began. `folder` has the run's copy of a skill's other files. */
   skills?: { name: string; text: string; folder?: string }[];
   context?: { name: string; text: string }[];
   mcp?: Record<string, McpServer>;
@@ -116,9 +116,9 @@ export interface Goal {
   env?: string[];
   /** Paths that commands may read, though they would be hidden. */
   expose?: string[];
-  /** Without the default confinement. `sandbox` beats it. */
+  /** Turns the default confinement off. `sandbox` overrides this. */
   unconfined?: boolean;
-  /** For a trial: the store of its experiment, which is hidden like its own. */
+  /** For a trial: the PAWL_HOME of its experiment, which is hidden like the trial's own. */
   outerHome?: string;
   sandbox?: SandboxSettings;
 }
@@ -133,13 +133,13 @@ export interface SandboxSettings {
 
 export const DEFAULT_SANDBOX: SandboxSettings = { network: true, write: [], read: [], hide: [], env: [] };
 
-/** Uncommitted files of the checkout that a worktree gets, and the commit that a run starts from does not. */
+/** Uncommitted files of the checkout that are copied into a worktree, but are left out of the run's base commit. */
 export interface LocalFiles {
   large: string[];
   secret: Overlaid[];
 }
 
-/** A file's mode and object id in commits, and as the user has it. */
+/** A file with two versions, each as a mode and an object id: the one that goes into commits, and the user's own. */
 export interface Overlaid {
   path: string;
   committed: string;
@@ -152,20 +152,20 @@ export interface Origin {
   checkout: string;
   /** The repository's shared git folder. */
   gitDir: string;
-  /** The address of `origin`, where the store is shared. */
+  /** The address of `origin`, if the store is shared. */
   remote?: string;
   /** Where pawl was started, relative to the root; empty at the root. */
   folder: string;
-  /** The checkout as it stood: HEAD, or a commit on top of it that holds the uncommitted work. */
+  /** The checkout at the start: HEAD, or a commit on top of HEAD that holds the uncommitted work. */
   base: string;
   tree: string;
   uncommitted: boolean;
   localFiles?: LocalFiles;
   /** For a child: the run that a person started. */
   firstRun?: string;
-  /** For a child: the tree from which the run that a person started began. */
+  /** For a child: the tree that `firstRun` started from. */
   firstTree?: string;
-  /** Files that define the holdouts. They are in no checkout but the one in which the holdouts run. */
+  /** Files that define the holdouts. They exist only in the worktree in which the holdouts run. */
   hidden: string[];
   /** Absolute paths that the holdouts name or are defined in. Only the holdouts can read them. */
   holdoutPaths?: string[];

@@ -43,7 +43,7 @@ export const REVIEW_PATHS: readonly string[] = [
 
 const LOCKFILES = ['*.lock', '*.lockb', 'package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'go.sum'];
 
-/** Whether a path may change. Secret files and `.pawl/` may only where `allow` names the very file. */
+/** Whether a path may change. Secret files and `.pawl/` may change only if `allow` names the exact file. */
 export function inScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher {
   const allowed = granting(goal.allow);
   const narrower = (goal.within ?? []).map(granting);
@@ -60,8 +60,8 @@ export function allowsByName(goal: Pick<Goal, 'allow'>, path: string): boolean {
   return goal.allow.some((glob) => glob.replace(/^\.?\//, '') === path);
 }
 
-/** Lines added and removed. Lockfiles do not count: nobody writes or reads them. */
-function linesIn(changes: readonly Change[]): number {
+/** Lines added and removed. Lockfiles do not count: they are generated, and nobody reviews them. */
+function countLines(changes: readonly Change[]): number {
   const generated = restricting(LOCKFILES);
   return changes.reduce((sum, { path, added, removed }) => sum + (generated(path) ? 0 : added + removed), 0);
 }
@@ -71,7 +71,7 @@ export function oversize(changes: readonly Change[], budget: Budget): string | u
   if (changes.length > budget.files) {
     return `The change touches ${count(changes.length, 'file')}, and the budget is ${count(budget.files, 'file')}.`;
   }
-  const lines = linesIn(changes);
+  const lines = countLines(changes);
   if (lines <= budget.lines) return undefined;
   return `The change has ${count(lines, 'line')}, and the budget is ${count(budget.lines, 'line')}.`;
 }

@@ -1,18 +1,18 @@
 // The fields of `start_goal`: every key of a goal file, and short names for some.
 import * as z from 'zod/mini';
 import type { GoalInput } from '../../config/goal/input.ts';
-import { GOAL_KEYS } from '../../config/goal/schema.ts';
+import { GOAL_SHAPE } from '../../config/goal/schema.ts';
 import { validate } from '../../config/parse/validate.ts';
 import { described, toJsonSchema } from '../../config/parse/values.ts';
 import { InputError } from '../../core/shared/errors.ts';
 
-/** A key is described by its schema and passed on as written, since the run's own process reads it. */
+/** Shows the key's JSON Schema to the client, but leaves the value unconverted, because the run's own process parses it. */
 function asWritten(schema: z.ZodMiniType): z.ZodMiniType {
   const { $schema: _, ...description } = JSON.parse(JSON.stringify(toJsonSchema(schema)));
   return z.optional(described(z.unknown(), undefined, description));
 }
 
-const { $schema: _, ...KEYS } = GOAL_KEYS;
+const { $schema: _, ...KEYS } = GOAL_SHAPE;
 
 export const GOAL_FIELDS = {
   goal: z.optional(z.string().check(z.describe('What is to be done, in full. The same as text.'))),
@@ -26,21 +26,22 @@ export const GOAL_FIELDS = {
 
 type Fields = Omit<z.output<z.ZodMiniObject<typeof GOAL_FIELDS>>, 'cwd'> & GoalInput;
 
-export function goalInputOf({ goal, maxTurns, maxCostUsd, ...keys }: Fields): GoalInput {
+export function toGoalInput({ goal, maxTurns, maxCostUsd, ...keys }: Fields): GoalInput {
   validate(keys);
   const budget = keys.budget ?? {};
   return {
     ...keys,
-    text: oneOf('goal', goal, 'text', keys.text),
+    text: shortOrFull('goal', goal, 'text', keys.text),
     budget: {
       ...budget,
-      turns: oneOf('maxTurns', maxTurns, 'budget.turns', budget.turns),
-      cost: oneOf('maxCostUsd', maxCostUsd, 'budget.cost', budget.cost),
+      turns: shortOrFull('maxTurns', maxTurns, 'budget.turns', budget.turns),
+      cost: shortOrFull('maxCostUsd', maxCostUsd, 'budget.cost', budget.cost),
     },
   };
 }
 
-function oneOf<Value>(
+/** The value of a key that has a short name too. Only one of the two may be given. */
+function shortOrFull<Value>(
   shortName: string,
   short: Value | undefined,
   name: string,

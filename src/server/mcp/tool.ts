@@ -1,6 +1,6 @@
 import type * as z from 'zod/mini';
 
-export interface Tool {
+export interface McpTool {
   name: string;
   description: string;
   input: Record<string, z.ZodMiniType>;

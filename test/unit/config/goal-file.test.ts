@@ -27,7 +27,7 @@ function folderWith(files) {
 const read = (content, name = 'goal.md') => readGoalFile(path.join(folderWith({ [name]: content }), name), name);
 
 const GOAL =
-  '---\nchecks: npm test\ndeny: *.lock\nbudget:\n  tokens: 2M\n  time: 1.5h\n  cost: $5\n---\nMend the café’s parser\n';
+  '---\nchecks: npm test\ndeny: *.lock\nbudget:\n  tokens: 2M\n  time: 1.5h\n  cost: $5\n---\nFix the café’s parser\n';
 
 test.each([
   ['as typed', GOAL],
@@ -39,7 +39,7 @@ test.each([
   ['in big-endian UTF-16', Buffer.from(`\uFEFF${GOAL}`, 'utf16le').swap16()],
 ])('a goal file %s', (_, content) => {
   expect(read(content)).toMatchObject({
-    text: 'Mend the café’s parser',
+    text: 'Fix the café’s parser',
     checks: [{ run: 'npm test' }],
     deny: ['*.lock'],
     budget: { tokens: 2_000_000, time: 5_400_000, cost: 5 },
@@ -77,7 +77,7 @@ test.each(['! grep -q "a b" x', '! [ -f x ]', "! 'my tool'"])('the check %s keep
   expect(read(`checks:\n  - ${run}\nsetup: ${run}`, 'goal.yaml')).toMatchObject({ checks: [{ run }], setup: run });
 });
 
-test('flags beat the goal file, which beats the configuration', async () => {
+test('flags override the goal file, which overrides the configuration', async () => {
   const checkout = folderWith({
     '.pawl/config.yaml': 'agent: codex\nchecks: a\nbudget: { turns: 1, files: 1, lines: 1 }\n',
     'goal.md': '---\nchecks: b\nbudget: { turns: 2, files: 2 }\n---\nDo',
@@ -117,7 +117,8 @@ describe('the JSON Schema', () => {
     ).toEqual([false, false, false]);
   });
 
-  const pages = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+  const docs = fs.readdirSync(path.join(ROOT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
+  const pages = ['README.md', ...docs.map((name) => `docs/${name}`)];
   const examples = pages.flatMap((page) =>
     [
       ...fs.readFileSync(path.join(ROOT, page), 'utf8').matchAll(/^```(?:yaml\n|markdown\n---\n)(.*?)^(?:```|---)/gms),
@@ -126,25 +127,28 @@ describe('the JSON Schema', () => {
 
   const isPlan = ([, keys]) => /^features:/m.test(keys);
 
-  test.each(examples.filter(isPlan))('leave out the plan in %s, which pawl takes as it is written', (_, text) => {
+  test.each(examples.filter(isPlan))('pawl reads the plan in %s as it is written', (_, text) => {
     expect(readPlan(parsePlanFile(text))).toEqual(parse(text));
   });
 
-  test.each(examples.filter((example) => !isPlan(example)))('and pawl both take the example in %s', (_, keys) => {
-    const kind = /^# \.pawl\/config/.test(keys)
-      ? 'config'
-      : /^(on|source|actions|level):/m.test(keys)
-        ? 'loop'
-        : 'goal';
-    const valid = new Ajv({ strict: false }).compile(onDisk(`${kind}.schema.json`));
-    expect(valid(parse(keys)), JSON.stringify(valid.errors)).toBe(true);
-    const file = path.join(tempFolder(), 'keys.yaml');
-    fs.writeFileSync(file, keys);
-    const taken = readKeyedFile(
-      file,
-      'keys.yaml',
-      { config: configSchema, loop: loopSchema, goal: goalSchema }[kind],
-    ).keys;
-    expect(Object.keys(taken)).toEqual(expect.arrayContaining(Object.keys(parse(keys))));
-  });
+  test.each(examples.filter((example) => !isPlan(example)))(
+    'accepts the example in %s, and so does pawl',
+    (_, keys) => {
+      const kind = /^# \.pawl\/config/.test(keys)
+        ? 'config'
+        : /^(on|source|actions|level):/m.test(keys)
+          ? 'loop'
+          : 'goal';
+      const valid = new Ajv({ strict: false }).compile(onDisk(`${kind}.schema.json`));
+      expect(valid(parse(keys)), JSON.stringify(valid.errors)).toBe(true);
+      const file = path.join(tempFolder(), 'keys.yaml');
+      fs.writeFileSync(file, keys);
+      const taken = readKeyedFile(
+        file,
+        'keys.yaml',
+        { config: configSchema, loop: loopSchema, goal: goalSchema }[kind],
+      ).keys;
+      expect(Object.keys(taken)).toEqual(expect.arrayContaining(Object.keys(parse(keys))));
+    },
+  );
 });

@@ -38,7 +38,7 @@ test.each([
   ['every: 5m', /l.md:2: every: .*Did you mean "on.every"/],
   ['on: { every: 500ms }', /on.every: the shortest interval is 1s/],
   ['on: { every: 1h, cron: "0 * * * *" }', /not both/],
-  ['on: { cron: "61 * * * *" }', /no cron pattern.*minute/],
+  ['on: { cron: "61 * * * *" }', /not a cron pattern.*minute/],
   ['on: { cron: "0 0 31 2 *" }', /no day ever matches/],
   ['on: { cron: "0 9 * * *", timezone: Europe/Berln }', /on.timezone: expected a time zone/],
   ['on: { webhook: {} }', /needs "secretEnv"/],
@@ -65,7 +65,7 @@ test.each([
   expect(() => read('level: report', { text })).toThrow(message);
 });
 
-test('an unknown key is named, however deep it stands', () => {
+test('an unknown key is named, however deeply it is nested', () => {
   const keys = {
     on: { every: '1h', webhook: { secretEnv: 'KEY' } },
     source: { command: 'true' },
