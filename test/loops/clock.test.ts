@@ -25,11 +25,11 @@ function ticking(p, from, to, everyMs, before = () => {}) {
 }
 
 const inProject = (p, work) => withProject(p.repo, p.env, {}, work);
-const tokensOf = (runs) => runs.reduce((sum, { usage }) => sum + (usage.tokens ?? 0), 0);
+const tokensOf = (runs) => runs.reduce((sum, { agents }) => sum + (agents.usage.tokens ?? 0), 0);
 const startsOf = (runs, loop) =>
   runs
-    .filter(({ order }) => order.loop.name === loop)
-    .map(({ createdAt }) => new Date(createdAt).toISOString().slice(5, 16));
+    .filter(({ spec }) => spec.assignment.loop.name === loop)
+    .map(({ time }) => new Date(time.createdAt).toISOString().slice(5, 16));
 
 // 8M tokens in 48 hours is about 14k at each of 576 fires. These agents spend ten times as fast.
 test.each([

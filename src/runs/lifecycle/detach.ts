@@ -15,7 +15,7 @@ export type Receipt = { id: string } | { error: string; input: boolean };
 
 /** Starts a process that drives the run and outlives this one. Returns the run's id once it has begun. */
 export async function detached(env: Env, task: Task): Promise<string> {
-  const program = createRequire(import.meta.url).resolve('#listeners/detached.main.js');
+  const program = createRequire(import.meta.url).resolve('#dist/detached.main.js');
   const child = spawn(process.execPath, [program], { env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
   child.unref();
   child.on('error', () => {});
