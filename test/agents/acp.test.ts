@@ -108,7 +108,7 @@ test('counts cost as it comes, passes on a cancel, and keeps the usage that come
   expect(reply.heard.at(-1).method).toBe('session/cancel');
 });
 
-test('an abort cancels the agent, and ends one that does not listen', async () => {
+test('an abort cancels the agent, and ends an agent that ignores the cancel', async () => {
   const { end, cancel } = await call(['deaf'], {}, (event, { abort }) => event.type === 'said' && abort());
   expect(end).toEqual({ kind: 'aborted' });
   expect(cancel).toHaveBeenCalledOnce();
@@ -121,14 +121,14 @@ test.each([
   [['stops', 'refusal'], 'other', 'refusal'],
   [['crashes'], 'other', 'exited with 7: Out of memory'],
   [['newer'], 'other', 'version 2'],
-])('tells of an agent that %s', async (behaviour, kind, message) => {
+])('reports an agent that %s', async (behaviour, kind, message) => {
   expect((await call(behaviour)).end).toEqual({ kind, message: expect.stringContaining(message) });
 });
 
 test.each([
   ['no-such-agent', /127.*not found/],
   ['echo hello', /Does it speak ACP/],
-])('tells that `%s` is no ACP agent', async (argument, message) => {
+])('reports that `%s` is not an ACP agent', async (argument, message) => {
   expect((await call([''], { argument })).end).toEqual({ kind: 'other', message: expect.stringMatching(message) });
 });
 

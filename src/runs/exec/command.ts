@@ -23,7 +23,7 @@ export interface Command {
   browser?: BrowserCheck;
 }
 
-export type CommandResult = Omit<CheckResult, 'check'>;
+type CommandResult = Omit<CheckResult, 'check'>;
 
 /** Runs one of the user's commands in a worktree, and logs and parses its output. */
 export function runCommand(

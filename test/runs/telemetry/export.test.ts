@@ -7,13 +7,13 @@ import { listener } from './listener.ts';
 
 const TRACE = '0af7651916cd43dd8448eb211c80319c';
 const CALLER = 'b7ad6b7169203331';
-const TRACES_OF_IT = /opentelemetry\.(js|proto)|OpenTelemetry Context|telemetry\.sdk|resourceSpans|gen_ai\./;
+const EXPORTER_CODE = /opentelemetry\.(js|proto)|OpenTelemetry Context|telemetry\.sdk|resourceSpans|gen_ai\./;
 
 /** Whether a process whose coverage went to `folder` loaded any of the export's code. */
 function loadedExport(folder: string): boolean {
   const scripts = fs.readdirSync(folder).flatMap((name) => JSON.parse(fs.readFileSync(path.join(folder, name))).result);
   const files = scripts.flatMap(({ url }) => (url.startsWith('file:') ? fileURLToPath(url) : []));
-  return files.some((file) => TRACES_OF_IT.test(fs.readFileSync(file, 'utf8')));
+  return files.some((file) => EXPORTER_CODE.test(fs.readFileSync(file, 'utf8')));
 }
 
 test('a run that is killed and resumed is one trace under its caller, with each span once and no secret', async () => {
@@ -76,7 +76,7 @@ test('a mistake in the variables is a warning', async () => {
   expect(`${stdout}${stderr}`).toContain('Found "thrift"');
 });
 
-test('with no variable set, none of it is loaded', async () => {
+test('with no variable set, none of the exporter’s code is loaded', async () => {
   const p = project();
   const env = { NODE_V8_COVERAGE: path.join(p.root, 'loaded') };
   expectOutcome(await p.json(p.goalArgs(p.agent('fix add mul neg'), '--check', QUICK), { env }), 'met');

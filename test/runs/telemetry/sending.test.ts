@@ -29,7 +29,7 @@ test.each([
   [{ ...SOMEWHERE, OTEL_TRACES_EXPORTER: 'none' }, false],
   [{ ...SOMEWHERE, OTEL_SDK_DISABLED: 'TRUE' }, false],
   [{ ...SOMEWHERE, OTEL_SDK_DISABLED: 'false' }, true],
-])('%j switches it on: %s', (env, wanted) => expect(wantsSpans(env)).toBe(wanted));
+])('%j turns tracing on: %s', (env, wanted) => expect(wantsSpans(env)).toBe(wanted));
 
 test.each([
   [{}, 'http://localhost:4318/v1/traces'],

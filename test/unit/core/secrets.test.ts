@@ -56,7 +56,7 @@ test.each([
   expect(secretsInFile(file, text)).toEqual(expect.arrayContaining(values));
 });
 
-test('secret files are known by name, and source files of a like name are not', () => {
+test('secret files are known by name, and source files with a similar name are not', () => {
   const secret = ['.envrc', 'api/prod.env', 'credentials.json', 'infra/prod.tfvars', 'a/.env.local'];
   const plain = ['src/credentials/index.ts', 'src/credentials.ts', 'example.env', '.env.example', 'src/env.ts'];
   expect([...secret, ...plain].filter(isSecretFile)).toEqual(secret);
@@ -167,7 +167,7 @@ test.each([
   expect(withoutCredentials(server(value))).toBe(server(''));
 });
 
-test('a setting over several lines goes whole, and so does a line of a .env file', () => {
+test('a setting over several lines is removed whole, and so does a line of a .env file', () => {
   const alias = '[alias]\npr = "!curl \\\n  -H Authorization: $T \\\n  x"\nst = status';
   expect(withoutCredentials(alias)).toBe('[alias]\n\nst = status');
   expect(withoutSecretLines(`GEMINI_API_KEY=${VALUE}\nMODE=fast`)).toBe('\nMODE=fast');

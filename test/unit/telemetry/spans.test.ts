@@ -25,7 +25,7 @@ test('a run that goes on after its ending keeps its spans, and adds a stretch un
   ]);
 });
 
-test('actions have spans, a helper goes under the call that started it, and unknown kinds are passed over', () => {
+test('actions have spans, a helper goes under the call that started it, and unknown kinds are ignored', () => {
   const [created] = world('a+', []).entries;
   const reader = new SpanReader(created, undefined, (text) => text);
   const spans = [
@@ -41,7 +41,11 @@ test('actions have spans, a helper goes under the call that started it, and unkn
     { type: 'action-ended', key: 'k', effect: { status: 'failed', note: 'words' } },
   ].flatMap((event, at) => reader.read({ ...event, at }));
   expect(spans).toMatchObject([
-    { name: 'invoke_agent codex', id: reader.placeOf('kid').parentId, attributes: { 'pawl.usage.tokens': undefined } },
+    {
+      name: 'invoke_agent codex',
+      id: reader.positionOf('kid').parentId,
+      attributes: { 'pawl.usage.tokens': undefined },
+    },
     { name: 'execute_tool push', from: 8, to: 9, attributes: { 'error.type': 'failed' } },
   ]);
 });
@@ -52,7 +56,7 @@ test.each([
   [{ experiment: { tuning: {} } }, 'tune'],
   [{ experiment: { tuning: {} }, loop: { name: 'weekly' } }, 'weekly'],
   [{ trial: true }, 'trial'],
-])('a run under the order %j is the workflow %s', (order, name) => {
+])('a run with the assignment %j is the workflow %s', (order, name) => {
   expect(describeRun({ order }, 1, { outcome: 'met' }, {}).name).toBe(`invoke_workflow ${name}`);
 });
 
@@ -61,7 +65,7 @@ test.each([
   ['gemini', 'gcp.gemini', undefined],
   ['opencode:groq/llama', 'groq', 'groq/llama'],
   ['acp:bin/agent --key k', undefined, undefined],
-])('%s is of %s, and asks for %s', (agent, provider, model) => {
+])('the agent %s has the provider %s and the model %s', (agent, provider, model) => {
   expect(describeCall({ agent }, { kind: 'done' }, { tokens: 5 }).attributes).toMatchObject({
     'gen_ai.provider.name': provider,
     'gen_ai.request.model': model,
