@@ -1,50 +1,33 @@
-// A plan as a person writes it. Shell commands are full of YAML's own signs, so whatever YAML would not take
-// literally is refused: a check that is silently changed judges the wrong thing.
-import { isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar } from 'yaml';
+// Reads a plan that a person wrote or edited.
 import { InputError } from '../core/shared/errors.ts';
 import { listOf, oneLine } from '../core/shared/text.ts';
+import type { KeyPath } from './parse/validate.ts';
+import { isTable } from './parse/values.ts';
+import { readYaml } from './parse/yaml.ts';
 
-const QUOTE = 'Put it in single quotes, or on the lines below a |.';
+const PLAN_KEYS = ['features', 'setup'];
+const FEATURE_KEYS = ['title', 'description', 'check'];
 
-type Refuse = (node: unknown, why: string) => never;
+const nameLine = (line: number): string => `The plan was not changed. Line ${line}`;
 
-/** The file's keys and texts, for `readPlan`. */
+/** Refuses unknown keys, and values that are not text. `readPlan` checks the rest, as it does for a planner's answer. */
 export function parsePlanFile(text: string): unknown {
-  const lineCounter = new LineCounter();
-  // Every value is text, so that a check such as `true` stays a command.
-  const document = parseDocument(text, { schema: 'failsafe', lineCounter, logLevel: 'silent' });
-  const [error] = document.errors;
-  if (error) throw new InputError(`The plan is not valid YAML: ${oneLine(error.message, 300)}`);
-  const refuse: Refuse = (node, why) => {
-    const { line } = lineCounter.linePos((node as Node).range?.[0] ?? 0);
-    throw new InputError(`The plan is left as it was. Line ${line}: ${why}`);
+  const { value: plan, lineOf } = readYaml(text, { nameLine, freeText: true });
+  const checkKeys = (entries: unknown, known: string[], path: KeyPath): void => {
+    if (!isTable(entries)) return;
+    for (const [key, value] of Object.entries(entries)) {
+      const problem = findProblem(key, value, known);
+      if (problem) throw new InputError(`${nameLine(lineOf([...path, key]))}: ${problem}`);
+    }
   };
-  const literal = (key: Scalar, value: unknown): void => {
-    const why = misreading(value, text);
-    if (why) refuse(key, `YAML would ${why} in "${key.value}". ${QUOTE}`);
-  };
-  for (const [key, value] of entriesOf(document.contents, ['features', 'setup'], refuse)) {
-    if (key.value === 'setup') literal(key, value);
-    else
-      for (const feature of isSeq(value) ? value.items : [])
-        for (const entry of entriesOf(feature, ['title', 'description', 'check'], refuse)) literal(...entry);
-  }
-  return document.toJS();
+  checkKeys(plan, PLAN_KEYS, []);
+  const features = isTable(plan) && Array.isArray(plan.features) ? plan.features : [];
+  for (const [index, feature] of features.entries()) checkKeys(feature, FEATURE_KEYS, ['features', index]);
+  return plan;
 }
 
-function entriesOf(node: unknown, keys: string[], refuse: Refuse): [Scalar, unknown][] {
-  return (isMap(node) ? node.items : []).map(({ key, value }) =>
-    isScalar(key) && keys.includes(String(key.value))
-      ? [key, value]
-      : refuse(key ?? node, `there is no key "${oneLine(String(key), 40)}" here. The keys are ${listOf(keys)}.`),
-  );
-}
-
-function misreading(value: unknown, text: string): string | undefined {
-  if (!isScalar(value)) return 'read a list, a table or an alias, and not text,';
-  if (value.tag !== undefined || value.anchor !== undefined) return 'drop the leading ! or &';
-  if (value.type !== 'PLAIN') return undefined;
-  const [from = 0, to = 0] = value.range ?? [];
-  if (/^[ \t]*#/.test(text.slice(to))) return 'drop all from the # on';
-  return text.slice(from, to).includes('\n') ? 'join the lines' : undefined;
+function findProblem(key: string, value: unknown, known: string[]): string | undefined {
+  if (!known.includes(key)) return `there is no key "${oneLine(key, 40)}" here. The keys are ${listOf(known)}.`;
+  if (key === 'features' || typeof value === 'string') return undefined;
+  return `YAML would read a list or a table, and not text, in "${key}". Put it in single quotes, or on the lines below a |.`;
 }

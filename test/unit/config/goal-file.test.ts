@@ -56,6 +56,7 @@ test.each([
   [`---\nmcp:\n  a: { command: x, args: ["\${KEY}"] }\n---\nDo`, /goal.md:3.*"args" cannot hold a variable/],
   [`---\nmcp:\n  a: { url: "http://localhost/\${KEY}" }\n---\nDo`, /goal.md:3.*"url" cannot hold a variable/],
   [`---\nmcp:\n  a: http://localhost/\${KEY}\n---\nDo`, /goal.md:3.*"url" cannot hold a variable/],
+  ['---\n```yaml\nchecks: x\n```\n---\nDo', /goal.md:2: this is a Markdown code fence/],
   ['---\nchecks: x\nDo', /never closes/],
   ['Do\n---\nchecks: x\n---\n', /text above the front matter/],
   ['---\nskill: review\n---\nDo', /Did you mean "skills"/],
@@ -75,6 +76,34 @@ test('front matter that was pasted into a YAML file keeps its dashes', () => {
 
 test.each(['! grep -q "a b" x', '! [ -f x ]', "! 'my tool'"])('the check %s keeps its "!"', (run) => {
   expect(read(`checks:\n  - ${run}\nsetup: ${run}`, 'goal.yaml')).toMatchObject({ checks: [{ run }], setup: run });
+});
+
+test.each([
+  ['checks: [ -f out.txt ]', /goal.yaml:1: YAML would read the shell’s \[ … \] as a list/],
+  ['checks:\n  - a\n  - grep -q "a #b" x', /goal.yaml:3: YAML would drop all from the # on in "checks"/],
+  ['text: Fix #12 now', /goal.yaml:1: YAML would drop all from the # on in "text"/],
+  ['checks:\n  npm run lint\n  npm test', /goal.yaml:1: YAML would join the lines/],
+  ['checks:\n  - npm run lint\n    - npm test', /goal.yaml:2: YAML would join the lines/],
+  ['setup: make \\\n  all', /goal.yaml:1: YAML would join the lines/],
+  ['setup: &> log make', /goal.yaml:1: YAML would drop the leading ! or &/],
+  ['checks: “npm test”', /goal.yaml:1: YAML would keep the curly quotes/],
+])('%j is refused, because YAML would silently change it', (content, message) => {
+  expect(() => read(content, 'goal.yaml')).toThrow(message);
+});
+
+test.each([
+  ['checks: [ npm test ]', 'npm test'],
+  ['checks: [ test $a = b ]', 'test $a = b'],
+  ['checks: echo "it\'s" # don\'t', 'echo "it\'s"'],
+  ['checks: npm test #1 is the slow one\nbudget:\n  turns: 5 #10', 'npm test'],
+  ['checks: npm test\n  src/a.js', 'npm test src/a.js'],
+  ['checks: ! grep -q a\n  src/a.js', '! grep -q a src/a.js'],
+  ['checks:\n  npm ci &&\n  npm test\n  --silent', 'npm ci && npm test --silent'],
+  [`checks:\n  pytest ${'a'.repeat(70)}\n  tests/b.py`, `pytest ${'a'.repeat(70)} tests/b.py`],
+  ['setup: &make make all\nchecks: *make', 'make all'],
+  ['checks: |\n  cd a # here\n  make', 'cd a # here\nmake'],
+])('%j is ordinary YAML', (content, run) => {
+  expect(read(content, 'goal.yaml').checks).toMatchObject([{ run }]);
 });
 
 test('flags override the goal file, which overrides the configuration', async () => {
