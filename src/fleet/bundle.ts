@@ -4,7 +4,10 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { loadPeer } from '../process/optional-deps.ts';
 
-/** The workflows with the SDK's own code, as its sandbox wants them. That takes seconds to make, so it is kept in `folder`. */
+/**
+ * Bundles the workflows with the SDK's own code, as Temporal's sandbox requires. Bundling takes seconds, so the result
+ * is cached in `folder`.
+ */
 export async function workflowBundle(folder: string): Promise<{ codePath: string }> {
   const workflowsPath = createRequire(import.meta.url).resolve('#dist/workflows.js');
   const { version } = loadPeer<{ version: string }>('@temporalio/worker/package.json');

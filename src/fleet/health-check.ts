@@ -1,7 +1,7 @@
-// Whether a worker can reach the database and Temporal. While it cannot, nothing may spend.
+// Tracks whether a worker can reach the database and Temporal. While it cannot, its runs must not spend money.
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** One failure may be a connection that had gone stale. */
+/** Failures in a row after which a server counts as unreachable. A single failure may only be a stale connection. */
 const FAILURES = 2;
 
 export class HealthCheck {
@@ -10,19 +10,24 @@ export class HealthCheck {
   readonly #closing = new AbortController();
   readonly #watches: Promise<void>[];
 
-  /** Each probe is tried again and again. One that is silent for `silenceMs` counts as away, as after a freeze. */
+  /**
+   * Repeats each probe until `close`. A server also counts as unreachable when its probe has not succeeded for
+   * `silenceMs`, as happens after the worker was frozen.
+   */
   constructor(probes: Record<string, () => Promise<void>>, silenceMs: number) {
     this.#silenceMs = silenceMs;
     this.#watches = Object.entries(probes).map(([name, probe]) => this.#watch(name, probe));
   }
 
-  /** What is away, if anything. */
+  /** The name of a server that is unreachable, if there is one. */
   get away(): string | undefined {
     const now = performance.now();
     return [...this.#seen].find(([, { at, failures }]) => failures >= FAILURES || now - at > this.#silenceMs)?.[0];
   }
 
-  /** Waits for the probes in hand: one that is tried again on a closed connection throws where nothing can catch it. */
+  /**
+   * Waits for the running probes. A probe that retries on a closed connection throws where nothing can catch the error.
+   */
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all(this.#watches);

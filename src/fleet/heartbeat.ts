@@ -1,14 +1,17 @@
 import { loadPeer } from '../process/optional-deps.ts';
 
-/** In the time after which Temporal takes an activity for dead. The SDK sends only some of them. */
+/**
+ * Heartbeats in each heartbeat timeout, after which Temporal takes an activity for dead. The SDK sends only some of
+ * them.
+ */
 const BEATS = 10;
 
-/** A failure in pawl's own words, which Temporal may keep. */
+/** An activity's failure whose message pawl wrote itself, so that Temporal may store it in a history. */
 export class Refusal extends Error {}
 
 /**
- * Runs an activity's work under a heartbeat. The activity ends, and the work does not, if Temporal has given it up.
- * Any fault but a `Refusal` may quote a program's output, so it goes to `onFault` and not into a history.
+ * Runs an activity's work and sends heartbeats. If Temporal cancels the activity, this rejects, but the work goes on.
+ * Any error but an `ActivityRefusal` may quote a program's output, so it goes to `onError` and not into a history.
  */
 export async function beating<T>(work: () => Promise<T>, onFault: (error: unknown) => void): Promise<T> {
   const context = loadPeer<typeof import('@temporalio/activity')>('@temporalio/activity').Context.current();

@@ -4,7 +4,10 @@ import { InputError } from '../core/shared/errors.ts';
 import { isAlive, type Owner, thisProcess } from '../process/cleanup/owner.ts';
 import { clearMirrorLocks } from '../workspace/mirrors/upkeep.ts';
 
-/** Two workers in one home could not take a run from each other, since they would share its worktree. */
+/**
+ * Takes `home` for this worker, or throws if another worker has it. Two workers in one home could not take over each
+ * other's runs, because they would share the run's worktree.
+ */
 export function occupy(home: string): void {
   const file = path.join(home, 'worker.json');
   const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
@@ -13,7 +16,7 @@ export function occupy(home: string): void {
     throw new InputError(
       `Another worker, process ${other.pid}, has its home in ${home}. Give this one its own with PAWL_HOME, or give that one more --runs.`,
     );
-  // Those that a killed worker left.
+  // Remove the heartbeat files (see process/cleanup/deadman.ts) that a killed worker left.
   for (const name of fs.readdirSync(home))
     if (name.startsWith('alive-')) fs.rmSync(path.join(home, name), { force: true });
   clearMirrorLocks(home);

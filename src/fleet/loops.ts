@@ -1,4 +1,4 @@
-// The activities that keep a repository's loops going. Their files are those of origin's default branch.
+// The Temporal activities that fire a repository's loops. They read the loop files from origin's default branch.
 import { isSlot } from '../core/loops/schedule.ts';
 import { fire } from '../loops/dispatch/fire.ts';
 import { type Project, withProject } from '../loops/project.ts';
@@ -18,7 +18,7 @@ export function loopActivities(post: WorkerContext): LoopActivities {
       () =>
         unlessDrained(post, async () => {
           const { checkout } = await openMirror(host.store.home, remote, host.env, true);
-          // Each run tells of itself on the worker that has it.
+          // No run events here: each run reports its own, on the worker that drives it.
           const quiet = { signal: observer.signal, onNote: observer.onNote };
           return withProject(checkout, host.env, quiet, (project) => work({ ...project, worker: host.worker }));
         }),

@@ -1,4 +1,4 @@
-// Waiting for an origin that is away, or that does not answer.
+// Waits for an `origin` that is unreachable or does not answer.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lastChanceMs, originRetryMs } from '../core/run/failover.ts';
 import type { Journal } from '../runs/journal.ts';
@@ -16,10 +16,11 @@ export function patiently<T>(
   const { settings, observer, hurry } = post;
   const leaving = pushing ? hurry : observer.signal;
   const stopped = (): boolean => journal.state.steering.stop !== undefined;
-  // A stop does not cut short a push that may only be slow, since that has the turn's work.
+  // The error to give up with if the run is stopped. A push has none until it has failed: it may only be slow, and it
+  // carries the turn's work.
   let fault = pushing ? undefined : new OriginFault('origin does not answer.', false, false);
   const objection = async (): Promise<Error | undefined> => {
-    // Before the driver has started, nothing else looks for a stop.
+    // Read the journal here, because nothing else looks for a stop before the driver has started.
     await journal.refresh();
     if (!stopped()) return leaving.aborted ? new Left() : undefined;
     return fault ?? (leaving.aborted ? new OriginFault('origin does not answer.', true, false) : undefined);
@@ -39,13 +40,16 @@ export function patiently<T>(
   });
 }
 
-/** For what another worker, or `pawl gc`, can do instead. */
+/** Gives up on `work` when the worker drains. Use it for work that another worker or `pawl gc` can do instead. */
 export function unlessDrained<T>(post: WorkerContext, work: () => Promise<T>): Promise<T> {
   const { signal } = post.observer;
   return whileWanted(post, async () => (signal.aborted ? new Refusal('The worker is draining.') : undefined), work);
 }
 
-/** Once there is an objection, `work` has a last chance. Then the objection is thrown, and a git that hangs is left to its timeout. */
+/**
+ * Runs `work` and polls `cancelReason`. Once there is a reason, `work` gets a little more time, and then the reason is
+ * thrown. A git that hangs is left to its own timeout.
+ */
 async function whileWanted<T>(
   { settings }: WorkerContext,
   objection: () => Promise<Error | undefined>,

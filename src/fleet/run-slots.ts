@@ -1,4 +1,4 @@
-// The runs that a worker has, and the activities by which Temporal drives them.
+// The runs that a worker is driving, and the activities through which Temporal controls them.
 
 import { specsOf } from '../config/goal/roles.ts';
 import { endingOf } from '../core/journal/selectors.ts';
@@ -11,7 +11,6 @@ import { Session } from './session.ts';
 import { type Intake, openIntake } from './start-throttle.ts';
 import { logFault, type WorkerContext } from './worker-context.ts';
 
-/** The longest that one run's set-up keeps the next waiting. */
 const HEAD_START_MS = 3000;
 const LONGEST_WAIT_MS = 30_000;
 
@@ -32,7 +31,7 @@ export class RunSlots {
     await Promise.allSettled([...this.#sessions.values()].map(({ done }) => done));
   }
 
-  /** A refusal has Temporal offer the run again, to any worker. */
+  /** When `hold` fails, Temporal offers the run again, to any worker. */
   readonly holding: SeatActivities = {
     hold: (run: string): Promise<void> =>
       this.#activity(run, async () => {
@@ -52,7 +51,7 @@ export class RunSlots {
     return beating(work, logFault(this.#post.observer, run));
   }
 
-  /** Undefined for a run that has ended. */
+  /** Starts a session for the run. Undefined if the run has ended. */
   async #seat(run: string): Promise<Session | undefined> {
     const { host, status } = this.#post;
     const state = (await readRun(host, run)).state;
@@ -62,7 +61,6 @@ export class RunSlots {
     if (ending) return undefined;
     const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
     if (missing.length > 0) throw new Refusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
-    // One that comes from another worker has waited already.
     return worker === undefined ? this.#intake(() => this.#admit(run)) : this.#admit(run);
   }
 
@@ -70,7 +68,8 @@ export class RunSlots {
     const { status, observer } = this.#post;
     const known = this.#sessions.get(run);
     if (known) return known;
-    // A run outlives its activity where Temporal was away, and then still has its place.
+    // Temporal limits the `hold` activities, but a run outlives its activity during a Temporal outage and keeps its
+    // slot.
     if (observer.signal.aborted || this.#sessions.size >= status.capacity)
       throw new Refusal(`The worker ${status.name} has no room.`);
     const session = new Session(this.#post, run);

@@ -1,4 +1,5 @@
-// A run's stay on one worker. The driver is that of a single machine, held at a gate before each step.
+// The time that a run spends on one worker. It uses the same driver as a local run, which waits at a gate before each
+// step.
 
 import { endingOf } from '../core/journal/selectors.ts';
 import type { RunState } from '../core/journal/state.ts';
@@ -31,7 +32,6 @@ import { logFault, type WorkerContext, workerHealth } from './worker-context.ts'
 export class Session {
   /** Resolves when the run has ended, and rejects if it has left this worker. */
   readonly done: Promise<void>;
-  /** Resolves when the run is set up and about to call its agent, or is gone. */
   readonly underWay: Promise<void>;
   readonly #post: WorkerContext;
   readonly #gate: Gate;
@@ -99,30 +99,33 @@ async function sitDown({ host, status }: WorkerContext, journal: Journal): Promi
   const { id } = journal.state;
   const { goal } = journal.state.spec;
   const { worker } = journal.state.owner;
-  // What is here from an earlier stay is out of date, and may have the path of the last worker's worktree.
+  // The run's worktrees from an earlier session here are out of date, and may have the same path as the last worker's.
   if (worker !== undefined && worker !== status.name) await removeWorktrees(host, id);
   const listed = isOfLoop(journal.state.spec) ? listedNames(journal.state.spec) : undefined;
-  // If an agent cannot be used here, its first call says why.
+  // An error is ignored here: if an agent cannot be used on this worker, its first call says why.
   const accounts = await accountsOf(goal, host.env, listed).catch(() => journal.state.spec.accounts);
   journal.emit({ type: 'seated', worker: status.name, accounts });
   if (journal.state.owner.crashes >= MOST_CRASHES) throw new Error('Its worker died each time.');
 }
 
-/** By the loop's file as it is now on origin. */
+/** Checks each action against the loop's file as it is now on origin. */
 function objectionsOf(host: Host, loop: string): Watcher['objectsTo'] {
   return async (action, state) => {
     const { origin } = state.spec;
     const { checkout } = await withOrigin(host, 'fetch', () =>
       openMirror(host.store.home, origin.remote ?? '', host.env, true),
     );
-    // A person may fire a loop whose file they have not pushed.
+    // A person may fire a loop whose file they have not pushed. Then there is no file to check against.
     return withProject(checkout, host.env, {}, async (project) =>
       project.catalog.find(loop) || isMirror(origin) ? objectsTo(project, loop, action) : undefined,
     );
   };
 }
 
-/** Returns only if the run has been ended for good. Otherwise Temporal offers it again, to any worker. */
+/**
+ * Handles an error of the driver. Returns only if it has ended the run. Otherwise it throws, and Temporal offers the
+ * run again to any worker.
+ */
 async function leave({ host, observer }: WorkerContext, journal: Journal, error: unknown): Promise<void> {
   const { id } = journal.state;
   if (error instanceof Left) {
@@ -139,7 +142,7 @@ async function leave({ host, observer }: WorkerContext, journal: Journal, error:
   }
   const ending = endingAfterFault(journal.state, why, causeIn(error, OriginFault)?.pushing ?? false);
   if (!ending) {
-    // Its worktree stays, in case this worker is the next to take it.
+    // Keep the worktree, because this worker may be the next to take the run.
     journal.emit({ type: 'warned', text: `A worker could not go on: ${why}` });
     await journal.flush();
     throw new Refusal('The run has left this worker.');
@@ -149,7 +152,10 @@ async function leave({ host, observer }: WorkerContext, journal: Journal, error:
   await journal.flush();
 }
 
-/** The driver of a run wraps its faults, and so does that of each run above it. */
+/**
+ * Searches the chain of causes, because the driver of a run wraps its errors, and so does the driver of each parent
+ * run.
+ */
 function causeIn<T>(error: unknown, kind: new (...given: never[]) => T): T | undefined {
   return error instanceof kind ? error : error instanceof Error ? causeIn(error.cause, kind) : undefined;
 }
@@ -159,7 +165,7 @@ async function removeWorktrees(host: Host, id: string): Promise<void> {
   for (const slot of allSlots(host.store.home)) if (family.includes(holderOf(slot) ?? '')) await removeSlot(slot);
 }
 
-/** `pawl gc` and the loop's next fire make up for a failure here. */
+/** Errors are ignored: `pawl gc` and the loop's next firing do this work again. */
 async function clearUp(post: WorkerContext, state: RunState): Promise<void> {
   const { host, observer } = post;
   if (isFinished(state))

@@ -1,4 +1,5 @@
-// Where a run's driver and its workflow meet. The driver waits here before each step, until an activity lets it go.
+// Keeps a run's driver in step with its workflow. The driver waits here before each step, until an activity releases
+// it.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Step } from '../core/journal/steps.ts';
@@ -9,10 +10,10 @@ import type { Journal } from '../runs/journal.ts';
 import { type WorkerContext, workerHealth } from './worker-context.ts';
 
 export const LOOK_MS = 100;
-/** A workflow that has lost track of this worker hears from it again after so long. */
+/** How often a waiting driver signals its workflow, in case the workflow has lost track of this worker. */
 const REMIND_MS = 2000;
 
-/** The worker is draining, and the run goes to another. */
+/** Thrown when the worker is draining, so that the run moves to another worker. */
 export class Left extends Error {}
 
 export class Gate {
@@ -26,7 +27,10 @@ export class Gate {
     this.#post = post;
   }
 
-  /** For an activity: lets the driver take one step, or waits for the one that it is in. Returns the next. */
+  /**
+   * Called by an activity. Lets the driver take one step, or waits for the step that it is taking. Returns the next
+   * step.
+   */
   open(): Promise<Seat | undefined> {
     this.answer(undefined);
     return new Promise((resolve) => {
@@ -35,7 +39,7 @@ export class Gate {
     });
   }
 
-  /** Ends the activity that waits. False if there is none. */
+  /** Completes the waiting activity with `next`. False if no activity is waiting. */
   answer(next: Seat | undefined): boolean {
     const activity = this.#activity;
     this.#activity = undefined;
@@ -43,7 +47,10 @@ export class Gate {
     return activity !== undefined;
   }
 
-  /** For the driver: returns when it may take `step`, and throws `Left` if another worker is to. */
+  /**
+   * Called by the driver. Returns when it may take `step`. Throws `WorkerDraining` if another worker must take the
+   * step.
+   */
   async pass(journal: Journal, step: Step): Promise<void> {
     const { vigil, client, settings, queue } = this.#post;
     await journal.flush();

@@ -13,11 +13,11 @@ export interface WorkerContext {
   client: Client;
   vigil: HealthCheck;
   status: Omit<WorkerStatus, 'runs' | 'draining'>;
-  /** Its own task queue. */
+  /** The task queue that only this worker polls. */
   queue: string;
-  /** Its signal says that the worker is draining. */
+  /** `signal` is aborted when the worker starts to drain. */
   observer: Observer & { signal: AbortSignal };
-  /** Fires when the steps in hand may no longer finish. */
+  /** Aborted when the time for draining is over, so that running steps must be interrupted. */
   hurry: AbortSignal;
 }
 
@@ -25,7 +25,7 @@ export function workerHealth({ vigil, observer, hurry }: WorkerContext): WorkerH
   return { unreachable: vigil.away, draining: observer.signal.aborted, hurried: hurry.aborted };
 }
 
-/** `about` is a run's id or a loop's name. */
+/** Returns a function that writes an error to the worker's log. `about` is a run's id or a loop's name. */
 export function logFault(observer: Observer, about: string): (error: unknown) => void {
   return (error) => observer.onNote?.(about, { kind: 'failed', text: errorMessage(error) });
 }

@@ -1,4 +1,4 @@
-// A worker, from joining the fleet until it has drained.
+// Runs a worker, from joining the fleet until it has drained.
 
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -34,14 +34,16 @@ function serve(given: Host, settings: FleetSettings, duty: Duty): Promise<void> 
   const { status, observer } = duty;
   const { namespace, failoverMs } = settings;
   const { store } = given;
-  // A lease has four fifths of its time left at the least, so a frozen worker's agents are gone before its runs move.
+  // A lease always has at least four fifths of `failoverMs` left. The deadman fires sooner than that, so a frozen
+  // worker's agents have ended before its runs move to another worker.
   const guard = (mark: string): (() => void) =>
     startDeadman(mark, path.join(store.home, `alive-${mark}`), 0.75 * failoverMs);
   const host: Host = { ...given, worker: status.name, guard };
   occupy(store.home);
   store.patienceMs = Number.POSITIVE_INFINITY;
   store.leaseMs = failoverMs;
-  // The SDK logs every refusal and every poll during an outage. pawl says what matters once.
+  // The SDK logs every refused activity, and every poll during an outage. Keep only its errors: pawl reports the rest
+  // once.
   const logging = { filter: makeTelemetryFilterString({ core: 'ERROR', other: 'ERROR' }), forward: {} };
   const logger = new DefaultLogger('ERROR', ({ message }) =>
     observer.onNote?.('temporal', { kind: 'failed', text: message }),
@@ -76,7 +78,8 @@ function serve(given: Host, settings: FleetSettings, duty: Duty): Promise<void> 
         ...options,
       });
     const workers = await Promise.all([
-      // A frozen worker's open poll swallows what is handed to it, so there is only one.
+      // Only one poll at a time, because a task that is given to a frozen worker's open poll is lost until it times
+      // out.
       create({
         taskQueue: SEAT_QUEUE,
         activities: seats.holding,

@@ -1,5 +1,6 @@
-// The workflows. They hold no rule of a run: `decide` is asked in the activities, where the journal is, and this only
-// keeps a run seated and stepping. Histories are replayed through this code, so test/fleet/replay guards every change.
+// Temporal's workflows. They only keep a run on a worker and ask for one step after another. The run's rules (`decide`)
+// are applied in the activities, which can read the journal.
+// Temporal replays stored histories through this code, so every change must pass test/fleet/replay.test.ts.
 import {
   ActivityCancellationType,
   CancellationScope,
@@ -25,13 +26,13 @@ import {
   workflowIdOf,
 } from '../runs/backends/fleet/temporal/contract.ts';
 
-/** A run's own budget ends it long before. */
+/** Temporal requires a timeout. A run's own budget ends the run long before this one. */
 const FOREVER = '3650 days';
 const STEPS_A_HISTORY = 100;
 
 function ignore(): undefined {}
 
-/** False if there is one with this id already. */
+/** Starts a workflow that outlives this one. False if a workflow with this id is already running. */
 async function launch(type: string, workflowId: string, input: RunInput | FireInput): Promise<boolean> {
   try {
     await startChild(type, {
@@ -47,13 +48,16 @@ async function launch(type: string, workflowId: string, input: RunInput | FireIn
   }
 }
 
-/** Temporal never tries a step again by itself. Whoever has the run reads from the journal what became of it. */
+/**
+ * The activities of the worker that has the run. Temporal never retries a step: the next driver reads from the journal
+ * how far the step got.
+ */
 function onWorker({ queue, step }: Seat, failoverMs: number): StepActivities {
   return proxyActivities<StepActivities>({
     taskQueue: queue,
     summary: step,
     retry: { maximumAttempts: 1 },
-    // The seat's heartbeat is the one that finds a dead worker, so this one spares the server.
+    // The heartbeat of `hold` detects a dead worker. This heartbeat can be slower, which saves load on the server.
     scheduleToStartTimeout: failoverMs,
     heartbeatTimeout: 2 * failoverMs,
     startToCloseTimeout: FOREVER,
@@ -61,12 +65,12 @@ function onWorker({ queue, step }: Seat, failoverMs: number): StepActivities {
   });
 }
 
-/** What a run's workflow has been told. */
+/** What a run's workflow knows from the signals that it has received. */
 interface Heard {
   seat?: Seat;
-  /** The seat's workflow has ended. */
+  /** The `seat` workflow has ended. */
   over: boolean;
-  /** A person has sent the run on. */
+  /** A person has approved or resumed the run. */
   again: boolean;
 }
 
@@ -83,7 +87,7 @@ function listen({ run: id, failoverMs, carried }: RunInput): Heard {
   return heard;
 }
 
-/** Returns when the step has ended, or failed, or the run has turned up on another worker. */
+/** Returns when the step has ended or failed, or when another worker has taken the run. */
 async function takeStep({ run: id, failoverMs }: RunInput, heard: Heard, mine: Seat): Promise<void> {
   const scope = new CancellationScope();
   const answer: { given: boolean; next?: Seat } = { given: false };
@@ -97,17 +101,20 @@ async function takeStep({ run: id, failoverMs }: RunInput, heard: Heard, mine: S
 }
 
 async function askForSeat({ run: id, failoverMs }: RunInput, heard: Heard): Promise<void> {
-  // A seat that has said that it is over may take a moment to close.
+  // After its `over` signal, the previous `seat` workflow may take a moment to close. Retry until its id is free.
   const follows = heard.over;
   Object.assign(heard, { over: false, again: false });
   while (!(await launch('seat', `pawl-seat-${id}`, { run: id, failoverMs })) && follows) await sleep(200);
 }
 
-/** From being queued to an ending. A run that waits for a person has no workflow, and their answer starts another. */
+/**
+ * Lasts from when a run is queued until it ends. A run that waits for a person has no workflow: the person's answer
+ * starts a new one.
+ */
 export async function run(input: RunInput): Promise<void> {
   const heard = listen(input);
   let asked = input.carried !== undefined;
-  // An answer that came while the run was ending needs a seat of its own.
+  // An approval or resume that came while the run was ending needs a new `seat` workflow.
   for (let steps = 0; !heard.over || heard.again; steps++) {
     if (heard.over || !asked) await askForSeat(input, heard);
     const long = steps >= (input.stepsAHistory ?? STEPS_A_HISTORY) || workflowInfo().continueAsNewSuggested;
@@ -118,10 +125,14 @@ export async function run(input: RunInput): Promise<void> {
   }
 }
 
-/** A run's place on a worker. It is a workflow of its own so that it lasts while the run's continues as new. */
+/**
+ * Keeps a run on one worker. This is a separate workflow so that it keeps running when the `run` workflow continues as
+ * new.
+ */
 export async function seat({ run: id, failoverMs }: RunInput): Promise<void> {
   const { hold } = proxyActivities<SeatActivities>({
-    // A frozen worker's open poll may swallow one try. The lease in the store keeps the next from coming too early.
+    // One attempt may be lost in a frozen worker's open poll. The lease in the store keeps the next attempt from taking
+    // the run too early.
     taskQueue: SEAT_QUEUE,
     heartbeatTimeout: failoverMs / 2,
     startToCloseTimeout: FOREVER,
@@ -139,7 +150,10 @@ function loopActivities({ failoverMs }: FireInput): LoopActivities {
   });
 }
 
-/** A loop's Schedule starts it for a slot, and `tend` for the triggers that the loop has in the store. */
+/**
+ * Fires one loop. The loop's Schedule starts this at each scheduled time, and `tend` starts it for triggers that wait
+ * in the store.
+ */
 export async function fire(input: FireInput): Promise<void> {
   const [slot] = workflowInfo().searchAttributes.TemporalScheduledStartTime ?? [];
   await loopActivities(input).fire(input, slot instanceof Date ? slot.getTime() : 0);

@@ -4,16 +4,18 @@ import type { Launch, ProcessScope } from './scope.ts';
 const STDERR_KEPT = 4000;
 
 export interface Captured {
-  /** Null when a signal or the timeout ended it. */
+  /** Null when a signal or the timeout ended the command. */
   code: number | null;
   stdout: string;
-  /** Its end. */
+  /** Only the last `STDERR_KEPT` characters. */
   stderr: string;
-  /** There was more on stdout than was kept. */
+  /** The command printed more to stdout than was kept. */
   overflowed: boolean;
 }
 
-/** Runs a command whose output is small enough to hold. With `strict`, one that prints more is ended. */
+/**
+ * Runs a command and keeps about `bytes` of its stdout in memory. With `strict`, a command that prints more is ended.
+ */
 export async function capture(
   scope: ProcessScope,
   launch: Omit<Launch, 'onStdout' | 'onStderr'>,

@@ -1,12 +1,12 @@
 const TICK_MS = 1000;
-/** A gap between ticks this long means that the machine slept or the process was suspended. */
+/** A gap this long between two ticks means that the machine slept or the process was suspended. */
 const ASLEEP_MS = 4000;
 
 let awake = 0;
 let last = performance.now();
 let ticking = false;
 
-/** A monotonic time that stands still while the machine sleeps. Budgets and timeouts are measured with it. */
+/** A monotonic clock that does not count the time in which the machine sleeps. Budgets and timeouts use it. */
 export function awakeMs(): number {
   if (!ticking) setInterval(awakeMs, TICK_MS).unref();
   ticking = true;
@@ -16,7 +16,9 @@ export function awakeMs(): number {
   return awake;
 }
 
-/** Calls `fire` once `awakeMs()` reaches `deadline()`, which may move later meanwhile. Returns the way to cancel. */
+/**
+ * Calls `fire` once `awakeMs()` reaches `deadline()`, which may move later meanwhile. Returns a function that cancels.
+ */
 export function atAwake(deadline: () => number, fire: () => void): () => void {
   const later = (): NodeJS.Timeout => setTimeout(look, Math.min(TICK_MS, Math.max(0, deadline() - awakeMs())));
   const look = (): void => {

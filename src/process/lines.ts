@@ -7,8 +7,8 @@ export interface LineSplitter {
 }
 
 /**
- * Splits a byte stream into lines, keeping only the first `maxBytes` of each, so memory stays flat.
- * `onLine` gets bytes, valid during the call, so that a caller can skip a line without decoding it.
+ * Splits a byte stream into lines. Only the first `maxBytes` of each line are kept, so memory use is bounded.
+ * `onLine` gets bytes, so that it can skip a line without decoding it. They are valid only during the call.
  */
 export function splitLines(maxBytes: number, onLine: (line: Buffer) => void): LineSplitter {
   let parts: Buffer[] = [];

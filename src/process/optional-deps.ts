@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { errorCode, errorMessage, InputError } from '../core/shared/errors.ts';
 
-/** One machine does without these, so they are optional peers of the package. */
+/** Only a fleet needs these packages, so they are optional peer dependencies. */
 const PEERS = 'pg @temporalio/client @temporalio/worker @temporalio/workflow @temporalio/activity';
 
 export function loadPeer<Module>(name: string): Module {

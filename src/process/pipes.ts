@@ -1,20 +1,21 @@
-// Node hands its children sockets, on which `echo > /dev/stderr` and `tee /dev/stdout` fail. Named pipes behave as
-// scripts expect, and can be read into one reused buffer, which keeps memory flat however much a child prints.
+// Named pipes for the output of child processes. Node's own "pipes" are sockets, on which `echo > /dev/stderr` and `tee
+// /dev/stdout` fail. Named pipes behave as scripts expect. They can also be read into one reused buffer, so memory use
+// is bounded however much a child prints.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { errorCode, errorMessage, OutsideError } from '../core/shared/errors.ts';
 
-/** One for every pipe, since what is read into it is handed on before anything else is read. */
+/** All pipes share this buffer. That is safe because each chunk is delivered before the next read. */
 const buffer = Buffer.allocUnsafe(64 * 1024);
-/** More than a pipe holds, so draining stops even if a stray process goes on writing. */
+/** These reads cover more than a pipe can hold. The limit ends the draining if a leftover process keeps writing. */
 const DRAIN_READS = 32;
 
 export interface Pipe {
-  /** The end to give to the child. */
+  /** The writing end, for the child. */
   fd: number;
-  /** Delivers what is still in the pipe. Call it once the writers have ended. */
+  /** Delivers what is still in the pipe, and closes it. Call this once the writers have ended. */
   close(): void;
 }
 
@@ -22,7 +23,7 @@ export interface Pipe {
 export interface Link {
   reading: number;
   writing: number;
-  /** Says that it was read to its end, so that it may serve again. */
+  /** Call this once the pipe was read to its end, so that it can be used again. */
   reuse(): void;
 }
 
@@ -32,14 +33,15 @@ export interface Pipes {
   link(): Link;
 }
 
-/** Pipes that live in `folder` and are reused. */
+/** A pool of named pipes in `folder`. */
 export function pipesIn(folder: string): Pipes {
   const free: string[] = [];
   let made = 0;
   const link = (): Link => {
     if (free.length === 0) free.push(...makePipes([made++, made++, made++].map((n) => path.join(folder, `pipe-${n}`))));
     const file = free.pop() as string;
-    // A child that gets this end as its stdin gets it blocking.
+    // Non-blocking, so that the open does not wait for a writer. A child that gets this end as its stdin gets it
+    // blocking.
     const reading = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     const writing = fs.openSync(file, fs.constants.O_WRONLY);
     return { reading, writing, reuse: (): void => void free.push(file) };
@@ -56,7 +58,7 @@ export function pipesIn(folder: string): Pipes {
       fd: writing,
       close(): void {
         fs.closeSync(writing);
-        // A pipe that something still holds is never used again: it could write into a later check's output.
+        // Never reuse a pipe that a process still has open: that process could write into a later check's output.
         if (drain(reading, callback)) reuse();
         socket.destroy();
       },
@@ -75,7 +77,7 @@ function makePipes(files: string[]): string[] {
   }
 }
 
-/** Whether the pipe was read to its end. */
+/** Reads what is left in the pipe. Returns whether it reached the end, which means that no writer is left. */
 function drain(fd: number, deliver: (size: number) => void): boolean {
   try {
     for (let reads = 0; reads < DRAIN_READS; reads++) {

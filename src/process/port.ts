@@ -1,18 +1,18 @@
 import { randomInt } from 'node:crypto';
 import net from 'node:net';
 
-/** Below the range from which the system gives out ports for outgoing connections. */
+/** These ports are below the range that the system uses for outgoing connections. */
 const FIRST = 11_000;
 const COUNT = 10_000;
 const TRIES = 50;
 
 export interface Port {
-  /** Undefined where nothing can listen on loopback. */
+  /** Undefined on a machine where nothing can listen on loopback. */
   number?: number;
   release(): void;
 }
 
-/** A free port that no other run gets meanwhile: each port has a twin, which its run holds open as a lock. */
+/** Finds a free port and keeps other runs from getting it. The lock for port N is a listener on port N + `COUNT`. */
 export async function reservePort(): Promise<Port> {
   for (let tries = 0; tries < TRIES; tries++) {
     const number = FIRST + randomInt(COUNT);

@@ -1,4 +1,5 @@
-// Runs a program of pawl's own, such as git, to its end. Agents and checks run in a scope instead.
+// Runs a program that pawl itself needs, such as git, until it ends. Agents and checks run in a scope instead
+// (scope.ts).
 import { type ChildProcess, spawn } from 'node:child_process';
 import { formatDuration } from '../core/shared/units.ts';
 import { signalProcess } from './cleanup/kill.ts';
@@ -17,27 +18,29 @@ export interface ProgramCall {
 }
 
 export interface ProgramOutput {
-  /** -1 when a signal or the timeout ended it. */
+  /** -1 when a signal or the timeout ended the program. */
   code: number;
   stdout: Buffer;
-  /** Its end. */
+  /** Only the last `STDERR_KEPT` characters. */
   stderr: string;
   timedOut?: true;
 }
 
-/** Their timeouts end with this process, so they do too. On SIGTERM git takes its locks away. */
+/**
+ * Running programs are ended when pawl exits, because nothing would enforce their timeouts. On SIGTERM git removes its
+ * locks.
+ */
 const RUNNING = new Set<ChildProcess>();
 process.on('exit', () => {
   for (const { pid } of RUNNING) if (pid) signalProcess(-pid, 'SIGTERM');
 });
 
-/** `onStart` gets its id, which is also that of its process group. */
 export function spawnProgram(
   { program, args, cwd, env, input, timeoutMs }: ProgramCall,
   onStart?: (pid: number) => void,
 ): Promise<ProgramOutput> {
   return new Promise((resolve, reject) => {
-    // Detached, so that Ctrl-C does not cut a checkpoint short and nothing can prompt on the terminal.
+    // Detached, so that Ctrl-C does not interrupt a checkpoint and nothing can prompt on the terminal.
     const child = spawn(program, args, {
       cwd,
       env,
@@ -58,7 +61,7 @@ export function spawnProgram(
     child.stderr?.on('data', (chunk: Buffer) => {
       stderr = (stderr + chunk.toString()).slice(-STDERR_KEPT);
     });
-    // If it stops reading, its exit code and message say why.
+    // Write errors are ignored. If the program stops reading, its exit code and stderr say why.
     child.stdin?.on('error', () => {}).end(input);
     child.on('error', (error) => {
       cancel();

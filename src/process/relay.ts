@@ -1,5 +1,5 @@
-// What stands in a pipe is lost when its reader is killed. A relay is a small shell between a command and pawl, which
-// outlives both, and keeps a copy of the lines that must not be lost.
+// Data in a pipe is lost when the reader is killed. A relay is a small shell between a command and pawl. It outlives
+// both, and copies the lines that must not be lost to a file.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -8,18 +8,21 @@ import { signalProcess } from './cleanup/kill.ts';
 import { afterAwake } from './clock.ts';
 import type { Link } from './pipes.ts';
 
-/** A relay ends with its input. This bounds the wait where a process that pawl cannot find holds that open. */
+/** A relay ends when its input closes. This limits the wait if a process that pawl cannot find keeps the input open. */
 const END_MS = 2000;
 const LAST_LINE = 'pawl: the copy ends here';
-/** 64 MB where the shell counts in blocks of 512 bytes, and twice that where it counts in kB. */
+/** The size limit of the copy: 64 MB if the shell counts in blocks of 512 bytes, and 128 MB if it counts in kB. */
 const MOST_BLOCKS = 131_072;
 
-/** `tee` goes on with one output when the other is gone. `cut` keeps `grep` from holding a line of any length. */
+/**
+ * `tee` keeps writing to one output when the other is closed. `cut` shortens lines, so that `grep` needs bounded
+ * memory.
+ */
 const SCRIPT = `trap '' PIPE XFSZ; file=$1; bytes=$2; shift 2; exec 3>&1
 tee /dev/fd/4 4>&1 >&3 | cut -b "-$bytes" | { ulimit -f ${MOST_BLOCKS}; exec grep -aF "$@" >> "$file"; }
 printf '\\n%s\\n' '${LAST_LINE}' >> "$file"`;
 
-/** The lines of stdout that hold one of `words` are added to `file`, each up to `lineBytes`. */
+/** Each line of stdout that contains one of `words` is appended to `file`, cut to `lineBytes`. */
 export interface Copy {
   file: string;
   words: readonly string[];
@@ -27,13 +30,15 @@ export interface Copy {
 }
 
 export interface Relay {
-  /** The end to give to the command. */
+  /** The writing end, for the command. */
   fd: number;
-  /** Waits until everything has been passed on. Call it once the writers have ended. */
+  /** Waits until the relay has forwarded everything. Call this once the writers have ended. */
   close(): Promise<void>;
 }
 
-/** Passes what is written to `input` on to the descriptor `output`. It carries no mark, so no watchdog ends it. */
+/**
+ * Forwards what is written to `input` to the descriptor `output`. The relay carries no mark, so no watchdog kills it.
+ */
 export async function startRelay({ file, words, lineBytes }: Copy, input: Link, output: number): Promise<Relay> {
   const args = ['-c', SCRIPT, 'sh', file, String(lineBytes), ...words.flatMap((word) => ['-e', word])];
   const child = spawn('/bin/sh', args, {
@@ -45,7 +50,7 @@ export async function startRelay({ file, words, lineBytes }: Copy, input: Link, 
   fs.closeSync(input.reading);
   const exited = once(child, 'exit');
   const { pid } = child;
-  // This throws why it could not be started.
+  // The shell did not start. `exited` rejects with the reason.
   if (pid === undefined) await exited.finally(() => fs.closeSync(input.writing));
   return {
     fd: input.writing,
@@ -58,7 +63,7 @@ export async function startRelay({ file, words, lineBytes }: Copy, input: Link, 
   };
 }
 
-/** Waits for a relay that a dead pawl left behind to write the last of its copy. */
+/** Waits until the relay of a pawl that died has finished writing its copy. */
 export async function awaitCopy(file: string): Promise<void> {
   for (const giveUp = performance.now() + END_MS; performance.now() < giveUp; await sleep(10)) {
     if (endOf(file).includes(LAST_LINE)) return;

@@ -11,7 +11,10 @@ import { type Copy, type Relay, startRelay } from './relay.ts';
 import { shellArgv } from './shell.ts';
 import type { Env } from './which.ts';
 
-/** Within this time no process id is given out twice, so those that were there before the start are strangers. */
+/**
+ * No process id is reused within this time. So after a command this short, an id that existed before it cannot be one
+ * of its processes.
+ */
 const NO_PID_REUSE_MS = 1000;
 
 export interface Launch {
@@ -19,26 +22,26 @@ export interface Launch {
   command: string | readonly string[];
   cwd: string;
   env: Env;
-  /** A file for stdin. Without one, stdin is empty. */
+  /** A file for stdin. By default, stdin is empty. */
   inputFile?: string;
-  /** A program and arguments that confine the command, which is added to them. */
+  /** A program and its arguments that confine the command. The command is appended to them. */
   confine?: readonly string[];
   signal?: AbortSignal;
-  /** The lines of stdout that must outlast pawl's death. */
+  /** The lines of stdout to copy to a file, so that they survive if pawl dies. */
   copy?: Copy;
-  /** The chunk is only valid during the call. If this throws, the process is ended and `run` throws the same. */
+  /** The chunk is only valid during the call. If this throws, the process is ended and `run` throws the same error. */
   onStdout(chunk: Buffer): void;
-  /** Without it, stderr goes to `onStdout`, in the order written. */
+  /** If this is absent, stderr goes to `onStdout`, in the order written. */
   onStderr?(chunk: Buffer): void;
 }
 
 export interface Exit {
-  /** Null when a signal ended it. */
+  /** Null when a signal ended the command. */
   code: number | null;
   signal: string | null;
 }
 
-/** Runs one command at a time, and leaves nothing of it running. */
+/** Runs one command at a time. When a command ends, so does every process that it started. */
 export interface ProcessScope {
   run(launch: Launch): Promise<Exit>;
   close(): void;
@@ -112,7 +115,7 @@ async function supervise(launch: Launch, mark: string, stdio: number[], broken: 
   if (launch.signal?.aborted) end();
   try {
     const [code, signal] = await once(child, 'exit');
-    // After a freeze, overdue timers must have their turn first: they know why it was killed.
+    // If pawl was frozen, let its overdue timers run first. They record why the command was killed.
     if (signal === 'SIGKILL' || code === 137) await sleep(1);
     return { code, signal };
   } finally {

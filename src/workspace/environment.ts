@@ -4,7 +4,7 @@ import type { Env } from '../process/which.ts';
 import { realPath } from './files.ts';
 import { withoutGitLocation } from './git/git.ts';
 
-/** Lists of folders in which programs look for code. */
+/** Variables that list the folders in which programs look for code. */
 const SEARCH_PATHS = [
   'PATH',
   'NODE_PATH',
@@ -19,11 +19,17 @@ const SEARCH_PATHS = [
   'CARGO_TARGET_DIR',
 ];
 
-/** These describe whatever started pawl (`npm run`, `uv run`, a test runner), and would mislead a check. */
+/**
+ * Variables that describe the program that started pawl (`npm run`, `uv run`, a test runner). They would mislead a
+ * check.
+ */
 const OF_THE_CALLER =
   /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|PAWL_(RUN|ROLE|TURN|REPORT|SOCKET|CANDIDATE)$)/;
 
-/** The user's environment with every search path that led into their checkout leading into the worktree instead. */
+/**
+ * The user's environment, with each search path inside their checkout changed to the same path inside the worktree at
+ * `root`.
+ */
 export function redirected(env: Env, checkout: string, root: string): Env {
   const result = Object.fromEntries(
     Object.entries(withoutGitLocation(env)).filter(([name]) => !OF_THE_CALLER.test(name)),
@@ -44,7 +50,7 @@ export function prepended(entries: readonly string[], list: string | undefined):
   return [...entries, ...(list ? [list] : [])].join(path.delimiter);
 }
 
-/** `env` with a virtual environment active, in place of the one that was. */
+/** `env` with the virtual environment `venv` active, in place of any other. */
 export function withVenv(env: Env, venv: string): Env {
   const former = env.VIRTUAL_ENV && path.join(env.VIRTUAL_ENV, 'bin');
   const rest = (env.PATH ?? '').split(path.delimiter).filter((entry) => entry !== former);

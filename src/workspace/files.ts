@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { InputError } from '../core/shared/errors.ts';
 
-/** The real path of a file, or of as much of its path as exists. */
+/** The real path of a file. If the file is missing, the part of its path that exists is resolved. */
 export function realPath(file: string): string {
   try {
     return fs.realpathSync(file);
@@ -17,20 +17,20 @@ export function readIfThere(file: string): string | undefined {
   return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
 }
 
-/** One of pawl's own JSON files, if it is there. */
+/** Reads one of pawl's own JSON files. Undefined if the file is missing. */
 export function readRecord<Value>(file: string): Value | undefined {
   const text = readIfThere(file);
   return text === undefined ? undefined : JSON.parse(text);
 }
 
-/** A crash leaves the old value or the new one. */
+/** Writes a JSON file atomically: a crash leaves either the old value or the new value. */
 export function writeRecord(file: string, value: unknown): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(`${file}.new`, JSON.stringify(value));
   fs.renameSync(`${file}.new`, file);
 }
 
-/** Writes files for the user, and over nothing of theirs unless told to. */
+/** Writes files for the user. Without `force`, throws if one of them exists with other content. */
 export function writeNewFiles(files: readonly { file: string; text: string }[], force: boolean): void {
   const there = files.find(({ file, text }) => fs.existsSync(file) && readIfThere(file) !== text);
   if (there && !force) throw new InputError(`${there.file} is there already. To write over it, add --force.`);
@@ -40,7 +40,7 @@ export function writeNewFiles(files: readonly { file: string; text: string }[], 
   }
 }
 
-/** Links are removed and never followed. Read-only folders, such as Go's module cache, go too. */
+/** Removes a folder, and never follows a link. Also removes read-only folders, such as Go's module cache. */
 export async function removeTree(folder: string): Promise<void> {
   try {
     await fs.promises.rm(folder, { recursive: true, force: true });
@@ -59,7 +59,10 @@ export async function withTempFolder<T>(work: (folder: string) => Promise<T>): P
   }
 }
 
-/** Git trusts an entry only if its file is older than the index, so a copy must not look newer than its original. */
+/**
+ * Copies a git index with its times. Git trusts an entry only if its file is older than the index, so the copy must not
+ * look newer.
+ */
 export function copyIndex(from: string, to: string): void {
   const { atime, mtime } = fs.statSync(from);
   fs.copyFileSync(from, to);

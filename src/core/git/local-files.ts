@@ -1,4 +1,4 @@
-// Which of a checkout's uncommitted files stay out of the commit that a run starts from.
+// Decides which of a checkout's uncommitted files stay out of the commit that a run starts from.
 
 import type { LocalFiles } from '../goal/goal.ts';
 import { bestOf } from '../journal/selectors.ts';
@@ -6,11 +6,14 @@ import type { RunState } from '../journal/state.ts';
 import { listOf } from '../shared/text.ts';
 import { formatBytes } from '../shared/units.ts';
 
-/** Hardly any file that people write is larger. */
+/** A file that a person wrote is almost never larger than this. */
 const FILE_BYTES = 1_000_000;
 const ALL_BYTES = 20_000_000;
 
-/** Of untracked files, the large ones, and then the largest of the rest until that is small too. */
+/**
+ * The untracked files to leave out: each file over `FILE_BYTES`, and then the largest others until the rest fits in
+ * `ALL_BYTES`.
+ */
 export function tooLargeToCommit(files: readonly { path: string; bytes: number }[]): string[] {
   let sum = 0;
   return files
@@ -22,7 +25,7 @@ export function tooLargeToCommit(files: readonly { path: string; bytes: number }
     .map(({ path }) => path);
 }
 
-/** What the user is told at the start. Workers get neither kind. */
+/** Tells the user, at the start of a run, which files were left out. A fleet's workers get none of those files. */
 export function localFileWarnings({ large, secret }: LocalFiles, toWorkers: boolean): string[] {
   const fate = toWorkers ? 'the workers do not get them' : 'the worktree gets copies';
   const limits = `over ${formatBytes(FILE_BYTES)} each, or ${formatBytes(ALL_BYTES)} together`;

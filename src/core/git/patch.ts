@@ -1,8 +1,8 @@
-// Git's patches, file by file. Only a newline ends a line here: a file can hold every other character that may seem to.
+// Splits git's patches by file. Only \n ends a line here, because a file's text can hold every other line separator.
 
 const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|pdf|woff2?|ttf|otf|mp[34]|webm|wav|zip|gz|jar|wasm)"?\n/i;
 
-/** In git's order. A file whose type has changed has two headers, and is one part. */
+/** One part for each file, in git's order. A file whose type changed has two headers, which stay in one part. */
 export function partsOf(patch: string): string[] {
   const parts = new Map<string, string>();
   for (const part of patch.split(/(?<=\n)(?=diff --git )/).filter(Boolean)) {
@@ -12,12 +12,17 @@ export function partsOf(patch: string): string[] {
   return [...parts.values()];
 }
 
-/** One NUL in a comment makes git call a source file binary, and show nothing of it. */
+/**
+ * Whether this part may be text that git took for binary. One NUL in a comment makes git show nothing of a source file.
+ */
 export function mayHideText(part: string): boolean {
   return part.includes('\nBinary files ') && !MEDIA.test(part.slice(0, part.indexOf('\n') + 1));
 }
 
-/** `forced` is the same patch with every file taken as text. Its part stands in for each that is mostly that. */
+/**
+ * Replaces each "binary" part of `patch` with the same part of `forced`, if that part is mostly text. `forced` is the
+ * same diff, made with `--text`.
+ */
 export function withHiddenText(patch: string, forced: string): string {
   const texts = partsOf(forced);
   const isText = (part: string): boolean => (part.match(/\ufffd|\0/g)?.length ?? 0) < part.length / 10;

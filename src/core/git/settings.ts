@@ -3,7 +3,7 @@ import { holdsCredential } from '../security/credentials.ts';
 
 export type GitSetting = readonly [key: string, value: string];
 
-/** These lead to a remote, run the user's hooks, or describe how the user's own repository is laid out. */
+/** Settings that lead to a remote, run the user's hooks, or describe the layout of the user's own repository. */
 const LEFT_OUT = new RegExp(
   `^(${[
     '(remote|remotes|branch|url|credential|http|include|includeif|extensions|submodule|maintenance|gc|index|lfs|hook)\\..*',

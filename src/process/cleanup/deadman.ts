@@ -3,7 +3,11 @@ import fs from 'node:fs';
 import { KILL_MARKED, killerEnv } from './watchdog.ts';
 
 const LOOKS = 4;
-/** It counts the looks that found no sign of life. It stays after a freeze, for the next, and goes with its file or with pawl. */
+/**
+ * pawl appends to the file $1, and the script empties it every $2 seconds. After `CHECKS` checks in a row that find the
+ * file empty, the script kills the marked processes. It keeps running, in case pawl freezes again, and exits when the
+ * file or pawl is gone.
+ */
 const SCRIPT = `silent=0
 while sleep "$2"; [ -e "$1" ]; do
   if [ -s "$1" ]; then : > "$1"; silent=0; else silent=$((silent + 1)); fi
@@ -12,17 +16,17 @@ while sleep "$2"; [ -e "$1" ]; do
 done`;
 
 /**
- * Starts a small shell that ends the marked processes within `ms` of pawl's last sign of life, as when it is frozen, and
- * never before four fifths of that. Returns the function that dismisses it.
+ * Starts a small shell that kills the marked processes when pawl's heartbeat stops, as when pawl is frozen. It does so
+ * between four fifths of `ms` and `ms` after the last heartbeat. Returns the function that stops the shell.
  */
 export function startDeadman(mark: string, file: string, ms: number): () => void {
-  // It appends, since a file that is being written anew is empty for a moment.
+  // Append, because a file that is overwritten is empty for a moment, which would look like a missed heartbeat.
   const fd = fs.openSync(file, 'a');
   const beat = (): void => {
     try {
       fs.writeSync(fd, 'x');
     } catch {
-      // On a full disk the run can go no further anyway.
+      // The disk is full, so the run cannot continue anyway.
     }
   };
   beat();

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findMarked } from './mark.ts';
 
-/** How long a process has between SIGTERM and SIGKILL. Short, because a budget ends a turn within half a second. */
+/**
+ * The time between SIGTERM and SIGKILL. It is short because a turn must end within half a second of reaching its
+ * budget.
+ */
 export const GRACE_MS = 300;
-/** A process stuck in the kernel cannot be ended, and must not hold the run for ever. */
+/** A process that is stuck in the kernel cannot be killed, and must not block the run forever. */
 const GIVE_UP_MS = 5000;
 
 /** A negative id names a process group. */
@@ -11,11 +14,13 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {
-    // It ended by itself, or is no longer ours to end.
+    // The process has already ended, or pawl may no longer signal it.
   }
 }
 
-/** Ends every process that carries `mark`, including those that they start meanwhile. */
+/**
+ * Ends every process that carries `mark`, including any that they start meanwhile. The ids in `unrelated` are skipped.
+ */
 export async function endMarked(mark: string, strangers?: ReadonlySet<string>): Promise<void> {
   const started = performance.now();
   const asked = new Set<number>();

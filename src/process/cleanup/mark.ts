@@ -1,6 +1,7 @@
-// Tools leave their parent's process group, so a process is known as a run's by marks that it inherits:
+// Finds the processes of a run. Tools leave their parent's process group, so pawl uses marks that every child inherits:
 // an environment variable, and on Linux also the soft limit on file locks. The kernel has ignored that limit since
-// 2.4.25, and it survives `env -i` and programs that overwrite their environment to set a title (nginx, postgres).
+// 2.4.25. Unlike the variable, the limit survives `env -i` and programs that overwrite their environment to set a title
+// (nginx, postgres).
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
@@ -8,28 +9,31 @@ import type { Env } from '../which.ts';
 
 const LINUX = process.platform === 'linux';
 
-/** Fifteen digits, so that it also fits a resource limit. */
+/** A mark is a number of fifteen digits, so that it can also be the value of a resource limit. */
 export function newMark(): string {
   return String(randomInt(1e14, 2 ** 48));
 }
 
-/** Every search goes through here. An empty or damaged mark could match processes that are not pawl's. */
+/**
+ * Every search for a mark calls this, to validate it. An empty or damaged mark could match processes that are not
+ * pawl's.
+ */
 function label(mark: string): string {
   if (!/^\d{15}$/.test(mark)) throw new Error(`"${mark}" is not a process mark.`);
   return `pawl-mark-${mark}`;
 }
 
-/** Marks add up, so a pawl started by another pawl's check is ended with that check. */
+/** Adds to the existing marks, so that a pawl that was started by another pawl's check is ended with that check. */
 export function markedEnv(env: Env, mark: string): Env {
   return { ...env, PAWL_MARKS: [env.PAWL_MARKS, label(mark)].filter(Boolean).join(',') };
 }
 
-/** The marks that this process carries, from whatever runs it was started in. */
+/** The marks that this process inherited from the runs that it was started in. */
 export function ownMarks(): string[] {
   return `${process.env.PAWL_MARKS} ${/^Max file locks.*/m.exec(procFile('self', 'limits'))}`.match(/\d{15}/g) ?? [];
 }
 
-/** Shell code to put before a command, on its first line so that line numbers in errors stay right. */
+/** Shell code that sets the mark. Put it on the command's first line, so that line numbers in errors stay right. */
 export function markingPrefix(mark: string): string {
   return LINUX ? `ulimit -Sx ${mark} 2>/dev/null; ` : '';
 }
@@ -41,12 +45,12 @@ export function listingScript(mark: string): string {
     : `ps -axEww -o pid=,command= | awk '/PAWL_MARKS=[^ ]*${label(mark)}/ { print $1 }'`;
 }
 
-/** The processes that exist now, where listing them is cheap. */
+/** The ids of all current processes. Empty except on Linux, because listing them is slow elsewhere. */
 export function listProcesses(): string[] {
   return LINUX ? fs.readdirSync('/proc').filter((name) => /^\d/.test(name)) : [];
 }
 
-/** The live processes that carry `mark`, without looking at those in `strangers`. */
+/** The live processes that carry `mark`. The ids in `unrelated` are skipped, to save time. */
 export function findMarked(mark: string, strangers?: ReadonlySet<string>): number[] {
   if (!LINUX) {
     return execFileSync('/bin/sh', ['-c', listingScript(mark)], { encoding: 'utf8' })
@@ -66,7 +70,7 @@ function carries(pid: string, mark: string, inEnvironment: string): boolean {
   return marked && /\) [^ZX] [^)]*$/.test(procFile(pid, 'stat'));
 }
 
-/** Empty when the process is gone or is another user's. */
+/** Reads a file under /proc. Empty when the process is gone or belongs to another user. */
 export function procFile(pid: string | number, name: string): string {
   try {
     return fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { procFile } from './mark.ts';
 
-/** Names one process for good: an id alone is given out again. */
+/** Identifies one process. The id alone is not enough, because the system reuses ids. */
 export interface Owner {
   pid: number;
   started: string;
-  /** For one that may be on another machine: whether its lease still holds. */
+  /** Set for a process that may be on another machine: whether its lease is still valid. */
   held?: boolean;
 }
 
@@ -20,7 +20,10 @@ export function thisProcess(): Owner {
 
 let space: string | undefined;
 
-/** What this process shares with exactly those whose ids it can look up. A container has a space of its own. */
+/**
+ * Identifies this process's PID namespace. Two processes can look up each other's ids only if this is equal for both. A
+ * container has its own namespace.
+ */
 export function thisSpace(): string {
   const link = '/proc/self/ns/pid';
   space ??= [
@@ -35,7 +38,7 @@ export function isAlive(owner: Owner): boolean {
   return owner.held ?? startOf(owner.pid) === owner.started;
 }
 
-/** Undefined for a process that is gone, or dead and not yet collected. */
+/** When the process started. Undefined if it is gone or is a zombie. */
 function startOf(pid: number): string | undefined {
   if (process.platform === 'linux') {
     const stat = procFile(pid, 'stat');

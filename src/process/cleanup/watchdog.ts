@@ -2,18 +2,20 @@ import { spawn } from 'node:child_process';
 import type { Env } from '../which.ts';
 import { listingScript } from './mark.ts';
 
-/** Shell code that ends the processes with the mark of `killerEnv`. */
+/** Shell code that kills the marked processes. It must run with the environment from `killerEnv`. */
 export const KILL_MARKED = 'for _ in 1 2 3; do kill -9 $(eval "$PAWL_LIST"); sleep 0.2; done';
 
 export function killerEnv(mark: string): Env {
-  // The listing matches the mark as it stands in an environment, so it travels in pieces that do not match.
+  // The script searches environments for the mark, and would find this shell's own. Empty quotes inside the mark
+  // prevent that.
   const list = listingScript(mark).replaceAll(mark, `${mark.slice(0, 1)}''${mark.slice(1)}`);
   return { PATH: `/usr/bin:/bin:${process.env.PATH}`, PAWL_LIST: list };
 }
 
 /**
- * Starts a small shell that ends the marked processes if pawl dies without doing so, as after `kill -9`.
- * It waits on a pipe from pawl: a line dismisses it, and the pipe closing sets it off. Returns the dismissal.
+ * Starts a small shell that kills the marked processes if pawl dies without ending them, as after `kill -9`.
+ * The shell reads a pipe from pawl. It exits when it gets a line, and kills when the pipe closes without one. Returns
+ * the function that sends the line.
  */
 export function startWatchdog(mark: string): () => void {
   const child = spawn('/bin/sh', ['-c', `read -r _ && exit; ${KILL_MARKED}`], {
@@ -22,7 +24,7 @@ export function startWatchdog(mark: string): () => void {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  // Without a watchdog the run still works, and `pawl resume` ends the orphans.
+  // Errors are ignored. The run works without a watchdog, and `pawl resume` ends any orphans.
   child.on('error', () => {});
   child.stdin.on('error', () => {});
   child.unref();

@@ -1,15 +1,18 @@
 import fs from 'node:fs';
 import type { ConfinementPolicy, PathRule } from '../../core/security/path-rules.ts';
 
-/** Without the last flag, root would keep the right to undo every mount. */
+/** Without `--cap-drop ALL`, root could undo every mount. */
 const STRICT = '--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --die-with-parent --cap-drop ALL';
 
 /**
- * Other processes are out of sight, because /proc shows their variables and their view of the files. There is no
- * --die-with-parent, which would turn SIGTERM into SIGKILL and cut a check's clean-up short.
+ * Other processes are hidden, because /proc would show their variables and their view of the files.
+ * `--die-with-parent` is left out: it would turn SIGTERM into SIGKILL, and interrupt a check's clean-up.
  */
 const LIGHT = '--dev-bind / / --proc /proc --unshare-pid';
-/** Root keeps what tests in a container lean on, such as changing its user, but not the ways around a mount. */
+/**
+ * Root loses the capabilities that get around a mount. It keeps those that tests in a container need, such as changing
+ * user.
+ */
 const LIGHT_AS_ROOT = ['SYS_ADMIN', 'SYS_PTRACE', 'SYS_MODULE', 'SYS_RAWIO', 'DAC_READ_SEARCH'].flatMap((name) => [
   '--cap-drop',
   `CAP_${name}`,
@@ -22,7 +25,7 @@ export function bubblewrapFlags({ strict, rules, network }: ConfinementPolicy): 
     ...(!strict && process.getuid?.() === 0 ? LIGHT_AS_ROOT : []),
     ...(network ? [] : ['--unshare-net']),
     ...rules.flatMap(mountOf),
-    // Last, because what is shown inside a hidden folder needs a place to be mounted on.
+    // These come last, because a path that is shown inside a hidden folder first needs its mount point created there.
     ...hiddenFolders.flatMap(({ path }) => ['--remount-ro', path]),
     '--',
   ];

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-/** What the programs in a folder on PATH need beside themselves: the installations that they, or their links, are in. */
+/**
+ * The installation folders that the programs in a folder on PATH need: the one around that folder, and those that its
+ * links lead into.
+ */
 export function installationsBehind(folder: string): string[] {
   const entries = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()
     ? fs.readdirSync(folder, { withFileTypes: true })

@@ -10,11 +10,14 @@ import { type Env, which } from '../which.ts';
 import { bubblewrapFlags } from './bubblewrap.ts';
 import { seatbeltFlags } from './seatbelt.ts';
 
-/** The system's program that confines a command. */
+/** The system's program that confines a command: bubblewrap, or sandbox-exec on macOS. */
 export interface Sandbox {
-  /** Its full path. It is found once, so that no change to a worktree can put another first on PATH. */
+  /**
+   * The program's full path. It is looked up once, so that a change in a worktree cannot put another program first on
+   * PATH.
+   */
   program: string;
-  /** What to put before a command. */
+  /** The program and arguments to put before a command. */
   prefix(confinement: ConfinementPolicy): string[];
 }
 
@@ -33,7 +36,7 @@ const SYSTEM =
         remedy: linuxRemedy,
       };
 
-/** The kernel's settings that forbid user namespaces: each with the value that does, and one that does not. */
+/** Kernel settings that can forbid user namespaces. */
 const NAMESPACE_SETTINGS = [
   ['kernel.apparmor_restrict_unprivileged_userns', '1', '0'],
   ['kernel.unprivileged_userns_clone', '0', '1'],
@@ -48,11 +51,13 @@ function linuxRemedy(): string {
     : 'It needs user namespaces. In Docker, start the container with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined';
 }
 
-/** A run and its children try it once between them. */
+/** How long a successful probe is remembered, so that a run and its children share one probe. */
 const TRIAL_HOLDS_MS = 60_000;
 const WORKED_AT = new Map<string, number>();
 
-/** The program once it has been seen to work, or why this machine cannot confine and what would change that. */
+/**
+ * Returns the sandbox if a probe shows that it works. Otherwise says why it does not work here, and how to fix that.
+ */
 export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | { fault: string }> {
   const program = which(SYSTEM.name, env);
   if (!program) return { fault: `It needs ${SYSTEM.name}, which is not on PATH. ${SYSTEM.install}` };
@@ -68,14 +73,14 @@ export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | {
   return sandbox;
 }
 
-/** For `--sandbox`. pawl never runs unconfined in its place. */
+/** For `--sandbox`. Throws if the sandbox does not work, because pawl never falls back to running without it. */
 export async function requireSandbox(env: Env): Promise<Sandbox> {
   const tried = await trySandbox(env, true);
   if ('fault' in tried) throw new InputError(`The sandbox cannot be used. ${tried.fault}`);
   return tried;
 }
 
-/** Tries a write that must work, and a write and a read that must not. */
+/** Tries a write that must succeed, and a write and a read that must fail. Returns what went wrong, if anything. */
 async function faultOf({ prefix }: Sandbox, strict: boolean): Promise<string | undefined> {
   const outside = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-')));
   const hidden = path.join(outside, 'hidden');

@@ -1,11 +1,12 @@
 import type { Access, ConfinementPolicy } from '../../core/security/path-rules.ts';
 
-/** Only contents are denied, because a program must be able to walk the path to its worktree. */
+/** Reading metadata is never denied, because a program must be able to follow the path to its worktree. */
 const CLAUSES: Record<Access, (where: string) => string> = {
   write: (where) => `(allow file-read-data file-write* ${where})`,
   read: (where) => `(allow file-read-data ${where}) (deny file-write* ${where})`,
   hidden: (where) => `(deny file-read-data file-write* ${where})`,
-  // Seatbelt cannot put another folder in its place, so it stays readable, and TMPDIR names one that can be written.
+  // Seatbelt cannot mount an empty folder over a path. The folder stays readable, and TMPDIR names another that can be
+  // written.
   private: () => '',
 };
 
@@ -16,7 +17,10 @@ const STRICT = [
   '(deny network-outbound (remote unix-socket))',
 ];
 
-/** In a profile, the last clause that matches counts. Paths go in as parameters, and so stay text. */
+/**
+ * In a profile, the last matching clause wins. Paths are passed as parameters, so they are never parsed as profile
+ * code.
+ */
 export function seatbeltFlags(confinement: ConfinementPolicy): string[] {
   const { strict, rules } = confinement;
   const profile = [

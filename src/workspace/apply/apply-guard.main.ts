@@ -1,4 +1,5 @@
-// Outlives the pawl that started it. If its input ends while the work folder is still there, it settles that apply.
+// The guard process, which outlives the pawl that started it. If its stdin closes while the work folder still exists,
+// it finishes or undoes that apply.
 import { errorMessage } from '../../core/shared/errors.ts';
 import { plain } from '../../core/shared/text.ts';
 import { recoverSite } from './work-folder.ts';
@@ -6,7 +7,7 @@ import { recoverSite } from './work-folder.ts';
 const [checkout = '', folder = ''] = process.argv.slice(2);
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
-// pawl may be dead already, with nobody left to read.
+// pawl may have died, and then nothing reads these streams.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 process.stdin.resume().on('close', () => {

@@ -15,11 +15,13 @@ import { prepareMoves } from './prepare.ts';
 import { claimSite, homeOf, settleSite } from './work-folder.ts';
 
 export interface Application {
-  /** The files that were written or removed. Empty when the checkout held the change already, or on a refusal. */
+  /**
+   * The files that were written or removed. Empty if the checkout already had the change, or if the change was refused.
+   */
   files: string[];
-  /** The paths that keep the change from being applied. With any, nothing was written. */
+  /** The paths that block the change. If there are any, nothing was written. */
   conflicts: string[];
-  /** What is wrong with those paths. */
+  /** Why those paths block the change. */
   reason?: RefusalReason;
 }
 
@@ -29,8 +31,9 @@ interface Plan {
 }
 
 /**
- * Merges the change from `base` to `commit` into the checkout's files, and stages nothing. `git` runs at the top of the
- * checkout. Its index, filters and merge drivers are used, and no other git reads the checkout's configuration.
+ * Merges the change from `base` to `commit` into the checkout's files, and stages nothing.
+ * `git` must run at the top of the checkout. The index, filters and merge drivers that it sees are used. No other git
+ * reads the checkout's configuration.
  */
 export async function applyChange(
   repository: Repository,
@@ -62,12 +65,12 @@ export async function applyChange(
     return await withSignalsHeld(() => carryOut(site, plan));
   } finally {
     await guard.release();
-    // The guard has cleared the work folder, unless it could not run.
+    // The guard has removed the work folder, unless the guard could not run.
     if (fs.existsSync(site.folder)) settleSite(site, undoMoves);
   }
 }
 
-/** Does all that can fail slowly or for lack of space, and leaves the checkout as it is. */
+/** Does all the work that is slow or can run out of disk space. It does not change the checkout. */
 async function planChange(
   checkout: Checkout,
   converter: Converter,
@@ -91,7 +94,7 @@ function carryOut(site: Site, { files, moves }: Plan): Application {
     const edited = makeMoves(site, moves);
     return edited.length > 0 ? refused({ reason: 'edited', paths: edited }) : { files, conflicts: [] };
   } finally {
-    // Moves that succeeded have left no record, so there is then nothing to undo.
+    // If all moves succeeded, their record is gone, and this undoes nothing.
     settleSite(site, undoMoves);
   }
 }

@@ -1,4 +1,5 @@
-// A change may edit `.gitattributes`, and its files must be written by the new rules before the checkout has them.
+// A change may edit `.gitattributes`. Its files must then be written by the new rules, before the checkout has those
+// rules.
 import fs from 'node:fs';
 import { childOf, isAttributesFile, parentsOf } from '../../core/git/apply/paths.ts';
 import type { AttributesSource, Converter, Versions } from './converter.ts';
@@ -6,8 +7,9 @@ import { pathIn } from './disk.ts';
 import type { Checkout } from './inspect-checkout.ts';
 
 /**
- * Builds a work tree that has the new attributes files. All else in it is a link to the checkout, since a filter may
- * be a script there, or read its settings from there. Undefined if no attributes file is written or removed.
+ * Builds a temporary work tree that has the new attributes files. Everything else in it is a link into the checkout,
+ * because a filter may be a script there or read its settings from there.
+ * Undefined if the change writes or removes no attributes file.
  */
 export async function attributesAfter(
   { root, gitDir, disk }: Checkout,
@@ -24,7 +26,7 @@ export async function attributesAfter(
     if (disk.entryAt(folder)?.kind !== 'folder') continue;
     for (const file of disk.namesIn(folder).map((name) => childOf(folder, name))) {
       if (folders.has(file) || replaced.has(file) || fs.existsSync(pathIn(tree, file))) continue;
-      // Git does not read an attributes file that is a link.
+      // Copy attributes files, because git does not read one that is a link.
       const copy = isAttributesFile(file) && disk.entryAt(file)?.kind === 'file';
       if (copy) fs.copyFileSync(pathIn(root, file), pathIn(tree, file));
       else if (converter.writesLinks) fs.symlinkSync(pathIn(root, file), pathIn(tree, file));

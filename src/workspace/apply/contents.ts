@@ -1,4 +1,4 @@
-// Makes the new content of every file, in the work folder.
+// Writes the new content of every changed file into the work folder.
 import fs from 'node:fs';
 import { usualEnding, withEnding } from '../../core/git/apply/line-endings.ts';
 import type { Refusal } from '../../core/git/apply/refusal.ts';
@@ -10,11 +10,11 @@ import { pathIn, withOpenFile } from './disk.ts';
 import { type Checkout, refusalOf, type Target } from './inspect-checkout.ts';
 
 export interface Edit extends Target {
-  /** The file or link that takes the path. Undefined for a removal. */
+  /** The new file or link, in the work folder. Undefined if the path is removed. */
   draft: Buffer | undefined;
 }
 
-/** Undefined for a file that is removed. */
+/** The new version of each path. Undefined for a file that is removed. */
 type Results = ReadonlyMap<string, Version | undefined>;
 
 export async function draftEdits(
@@ -50,7 +50,7 @@ export async function draftEdits(
   return [...drafted, ...modeOnly.map((target) => copyOriginal(checkout, converter, target))];
 }
 
-/** A file with a conflict is left out. */
+/** A file with a conflict is left out of the result. */
 async function mergeVersions(converter: Converter, targets: readonly Target[], current: Versions): Promise<Results> {
   const results = new Map<string, Version | undefined>();
   const toMerge = new Map<string, Version>();
@@ -66,7 +66,10 @@ async function mergeVersions(converter: Converter, targets: readonly Target[], c
   return new Map([...results, ...merged]);
 }
 
-/** Merges into the draft what the file has and git would not give back. False if that cannot be done. */
+/**
+ * A filter may keep part of the user's file out of git. This merges that part into the draft. False if that is not
+ * possible.
+ */
 async function keepUnstoredBytes(
   { root }: Checkout,
   converter: Converter,
@@ -79,7 +82,7 @@ async function keepUnstoredBytes(
   if (!draft || !isFile(after)) return false;
   const own = readBytes(pathIn(root, original.path));
   if (await mergeIntoDraft(converter, givenBack, own, draft)) return true;
-  // What git fills in, such as $Id$, is in the file as it was for the version before the change.
+  // Text that git fills in, such as $Id$, is still that of the version before the change. Try that version as the base.
   const earlier = pathIn(await converter.toFiles(fileVersions([edit], 'before')), path);
   return mergeIntoDraft(converter, earlier, own, draft);
 }

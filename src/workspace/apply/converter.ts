@@ -1,4 +1,5 @@
-// Turns blobs into files and back with the checkout's filters. Its indexes, objects and files all stay in the work folder.
+// Converts blobs to files and back, with the checkout's filters. All indexes, objects and files are written to the work
+// folder.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -13,11 +14,11 @@ import { type Checkout, readIndex } from './inspect-checkout.ts';
 
 export type Versions = ReadonlyMap<string, Version>;
 
-/** Where git reads `.gitattributes` files from, if not from the checkout as it is. */
+/** Another place than the checkout from which git reads `.gitattributes` files. */
 export interface AttributesSource {
   /** Options that give git another work tree. */
   options: string[];
-  /** The attributes files for which that work tree alone counts, and not the index. */
+  /** The attributes files that git must read from that work tree only, and never from the index. */
   replaced: ReadonlySet<string>;
 }
 
@@ -52,7 +53,7 @@ export class Converter {
     this.#settings = settings;
   }
 
-  /** Without links, git writes each as a small file. */
+  /** False with `core.symlinks=false`. Git then writes each link as a small file. */
   get writesLinks(): boolean {
     return !/^(false|no|off|0)$/i.test(this.#settings.get('core.symlinks') ?? '');
   }
@@ -69,14 +70,19 @@ export class Converter {
     return folder;
   }
 
-  /** The same, but a file that cannot be written is left out, and so may be those after it. */
+  /**
+   * Like `toFiles`, but does not throw. A file that cannot be written is left out, and later files may be left out too.
+   */
   async toFilesIfPossible(versions: Versions): Promise<string> {
     const folder = this.newPath();
     await this.#checkOut(versions, folder, undefined, ANY_FAILURE);
     return folder;
   }
 
-  /** What git would store for the checkout's files. How it treats line endings depends on their `earlier` versions. */
+  /**
+   * The blobs that git would store for these files of the checkout. How git treats line endings depends on the
+   * `earlier` versions.
+   */
   async toBlobs(files: readonly string[], earlier: Versions): Promise<Versions> {
     if (files.length === 0) return new Map();
     const index = await this.#indexOf([...this.#attributesFiles(), ...earlier]);
@@ -88,7 +94,7 @@ export class Converter {
     return readIndex(this.#checkout.git, this.#envOf(index));
   }
 
-  /** Merges three ways, with the checkout's merge drivers. A file with a conflict is left out. */
+  /** A three-way merge with the checkout's merge drivers. A file with a conflict is left out of the result. */
   async merge(before: Versions, current: Versions, after: Versions): Promise<Versions> {
     if (current.size === 0) return new Map();
     const trees = [await this.#treeOf(before), await this.#treeOf(after)];
@@ -100,7 +106,7 @@ export class Converter {
     const unmerged = fromBytes((await this.#run(['ls-files', '-z', '--unmerged'], { index })).stdout).split('\0');
     const conflicts = new Set(unmerged.filter(Boolean).map((line) => line.slice(line.indexOf('\t') + 1)));
     if (code !== 0 && conflicts.size === 0) {
-      // Git has stopped before it merged any file.
+      // Git stopped before it merged any file. Only the message tells a conflict from a failure: both exit with 1.
       if (/patch does not apply/.test(stderr)) return new Map();
       throw gitError(args, stderr);
     }
@@ -108,7 +114,7 @@ export class Converter {
     return new Map([...merged].filter(([file]) => current.has(file) && !conflicts.has(file)));
   }
 
-  /** Merges three ways, byte for byte. Undefined on a conflict, and for binary content. */
+  /** A three-way merge of exact bytes. Undefined on a conflict, and for binary content. */
   async mergeBytes(before: Buffer, current: Buffer, after: Buffer): Promise<Buffer | undefined> {
     const files = [current, before, after].map((bytes) => {
       const file = this.newPath();
@@ -132,14 +138,19 @@ export class Converter {
     });
   }
 
-  /** Unless a filter is required, git passes over its failure and uses the content unfiltered. */
+  /**
+   * Options that make every filter required. Otherwise git ignores a filter's failure and uses the unfiltered content.
+   */
   #requiredFilters(direction: 'clean' | 'smudge'): string[] {
     return [...this.#settings]
       .filter(([key, command]) => command && (key.endsWith(`.${direction}`) || key.endsWith('.process')))
       .flatMap(([key]) => ['-c', key.replace(/\w+$/, 'required=true')]);
   }
 
-  /** Git reads these from the index where the checkout lacks them, as a sparse one does. */
+  /**
+   * The attributes files in the index. Git reads them from there when the checkout lacks them, as a sparse checkout
+   * can.
+   */
   #attributesFiles(): [string, Version][] {
     return [...this.#checkout.index].filter(([file]) => isAttributesFile(file));
   }
@@ -170,7 +181,7 @@ export class Converter {
       allow: allow ?? ANY_FAILURE,
     });
     const { code, stderr } = output;
-    // Git exits 0 when it cannot convert to a working-tree-encoding.
+    // Git exits with 0 when it cannot convert to a working-tree-encoding, so only the message shows that failure.
     if (allow || (code === 0 && !/^error: failed to encode/m.test(stderr))) return output;
     if (!/filter .*failed/.test(stderr)) throw gitError(args, stderr);
     throw new OutsideError(`A git filter failed, so nothing was applied: ${oneLine(stderr, 600)}`);

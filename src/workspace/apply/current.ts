@@ -1,4 +1,5 @@
-// Finds which version of each file the checkout has, and whether that version gives back all of the file's bytes.
+// Finds which version of each file the checkout has, and whether git could restore all of the file's bytes from that
+// version.
 import { FILE_MODE, isFile, LINK_MODE, type Version } from '../../core/git/apply/versions.ts';
 import type { Converter, Versions } from './converter.ts';
 import { fingerprintOf, pathIn } from './disk.ts';
@@ -6,11 +7,11 @@ import type { Target } from './inspect-checkout.ts';
 
 export interface Current {
   versions: Versions;
-  /** The files that hold more than their version does, each with the smaller file that git would give back. */
+  /** The files that hold more than git would store. Each maps to the path of the file that git would restore. */
   lossy: ReadonlyMap<string, Buffer>;
 }
 
-/** The cheapest test comes first, and only a file with edits of the user's goes through a clean filter. */
+/** Tries the cheapest test first. Only a file that the user has edited goes through a clean filter. */
 export async function currentVersions(converter: Converter, targets: readonly Target[]): Promise<Current> {
   const versions = new Map<string, Version>();
   const unknown = (): Target[] => targets.filter((target) => target.original && !versions.has(target.path));
@@ -19,7 +20,8 @@ export async function currentVersions(converter: Converter, targets: readonly Ta
     if (version) versions.set(target.path, version);
   }
 
-  // A clean filter need not give the same blob twice, so it cannot tell that a file is unchanged.
+  // Compare checked-out bytes. A clean filter may give a different blob each time, so it cannot show that a file is
+  // unchanged.
   for (const side of ['before', 'after'] as const) {
     const candidates = fileVersions(unknown(), side);
     const folder = await converter.toFilesIfPossible(candidates);
@@ -44,7 +46,7 @@ export async function currentVersions(converter: Converter, targets: readonly Ta
   return { versions, lossy: new Map(lossy.map((target) => [target.path, pathIn(folder, target.path)])) };
 }
 
-/** The version, where it follows from the bytes on disk with no conversion. */
+/** The file's version, if the bytes on disk show it without any conversion. */
 function storedVersion({ before, after, original }: Target, writesLinks: boolean): Version | undefined {
   if (!original) return undefined;
   if (original.kind === 'link') return { mode: LINK_MODE, id: original.id };

@@ -1,4 +1,4 @@
-// Reads files by their exact bytes and names, and never through a link.
+// Reads files by their exact bytes and names, and never follows a symbolic link.
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
@@ -7,7 +7,7 @@ import { childOf, nameOf, parentOf } from '../../core/git/apply/paths.ts';
 import { objectFormatOf } from '../../core/git/object-format.ts';
 import { fromBytes, toBytes } from '../git/path-bytes.ts';
 
-/** Tells whether a file is still the same, after a rename or a restart too. */
+/** Identifies a file's content and permissions. It stays valid after a rename, and after pawl restarts. */
 export interface Fingerprint {
   kind: Kind;
   permissions: number;
@@ -19,7 +19,7 @@ export const EMPTY_FOLDER: Fingerprint = { kind: 'folder', permissions: 0, id: '
 
 const chunk = Buffer.allocUnsafe(256 * 1024);
 
-/** A path for `fs`, which takes a name that is not UTF-8 only as bytes. */
+/** Joins a path for `fs`. The result is bytes, because `fs` accepts a name that is not UTF-8 in no other form. */
 export function pathIn(root: string, file: string): Buffer {
   return toBytes(file ? `${root}/${file}` : root);
 }
@@ -64,7 +64,7 @@ export function matches(file: fs.PathLike, expected: Fingerprint): boolean {
   return found.id === expected.id && found.permissions === expected.permissions;
 }
 
-/** Opens for reading. It neither follows a link nor waits at a named pipe. */
+/** Opens a file for reading. Does not follow a link, and does not block on a named pipe. */
 export function withOpenFile<T>(file: fs.PathLike, work: (fd: number) => T): T {
   const fd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
   try {
@@ -74,7 +74,7 @@ export function withOpenFile<T>(file: fs.PathLike, work: (fd: number) => T): T {
   }
 }
 
-/** A view of the files under `root`, which reads each folder once. */
+/** A cached view of the files under `root`. Each folder is read once. */
 export function viewOf(root: string): DiskView {
   const listings = new Map<string, Set<string>>();
   const entries = new Map<string, DiskEntry | undefined>([['', { path: '', kind: 'folder' }]]);

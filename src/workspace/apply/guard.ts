@@ -1,4 +1,4 @@
-// Keeps the checkout whole when pawl is ended in the middle of an apply.
+// Keeps the checkout consistent when pawl is killed in the middle of an apply.
 import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -7,13 +7,16 @@ import type { Site } from './moves.ts';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface Guard {
-  /** Settles when the guard is watching, or has failed to start. */
+  /** Resolves when the guard is watching, or has failed to start. */
   ready: Promise<unknown>;
-  /** The guard settles the work folder if it is still there, and ends. */
+  /** Ends the guard. If the work folder still exists, the guard first finishes or undoes the apply. */
   release(): Promise<unknown>;
 }
 
-/** The guard has a session of its own. It shares stderr, so whoever reads pawl's output to its end waits for it too. */
+/**
+ * The guard runs in its own session. It shares stderr, so a caller that reads pawl's output to the end also waits for
+ * the guard.
+ */
 export function startGuard({ checkout, folder }: Site): Guard {
   const program = createRequire(import.meta.url).resolve('#dist/apply-guard.main.js');
   const child = spawn(process.execPath, [program, checkout, folder], {
@@ -34,7 +37,7 @@ export function startGuard({ checkout, folder }: Site): Guard {
   };
 }
 
-/** A signal that would end the process does so only after `work`. */
+/** Delays any signal that would end the process until `work` has returned. */
 export async function withSignalsHeld<T>(work: () => T): Promise<T> {
   let received: NodeJS.Signals | undefined;
   const hold = (signal: NodeJS.Signals): void => {
@@ -45,7 +48,7 @@ export async function withSignalsHeld<T>(work: () => T): Promise<T> {
   try {
     return work();
   } finally {
-    // Node hands out signals when it polls, and it polls between any two turns.
+    // Node delivers signals in the event loop's poll phase, which is sure to run between two turns of the loop.
     await nextTurn();
     await nextTurn();
     for (const signal of unhandled) process.off(signal, hold);

@@ -1,4 +1,4 @@
-// Looks at the paths that a change touches, and at no others.
+// Inspects the checkout at the paths that a change touches, and nowhere else.
 
 import path from 'node:path';
 import type { DiskView } from '../../core/git/apply/layout.ts';
@@ -11,14 +11,14 @@ import type { Git } from '../git/git.ts';
 import { type Fingerprint, fingerprintOf, pathIn } from './disk.ts';
 
 export interface IndexEntry extends Version {
-  /** False with skip-worktree or assume-unchanged. */
+  /** False if the entry is marked skip-worktree or assume-unchanged. */
   watched: boolean;
 }
 
 export type Index = ReadonlyMap<string, IndexEntry>;
 
 export interface Original extends Fingerprint {
-  /** As the disk spells it. */
+  /** The path as spelled on disk. */
   path: string;
 }
 
@@ -85,7 +85,8 @@ export function refusalOf(reason: Refusal['reason'], files: readonly { path: str
 function originalOf({ root, disk }: Checkout, change: FileChange, touched: ReadonlySet<string>): Original | undefined {
   const entry = disk.entryAt(change.path);
   if (!entry || entry.kind === 'folder') return undefined;
-  // Where case is ignored, both names of a renamed file find it. It belongs to the name that it has.
+  // If the file system ignores case, both names of a renamed file lead to it. It counts only for the name that it has
+  // on disk.
   if (entry.path !== change.path && touched.has(entry.path)) return undefined;
   const fingerprint = fingerprintOf(pathIn(root, entry.path), (change.before ?? change.after)?.id ?? '');
   return fingerprint && { ...fingerprint, path: entry.path };
@@ -102,8 +103,8 @@ async function needsSubmoduleWrite({ root, git, disk, index }: Checkout, change:
 }
 
 /**
- * The other repositories in which the new `files` would land. A folder is the checkout's own if it has tracked files,
- * or files that the change starts from.
+ * The nested repositories into which the new `files` would be written. A folder with a `.git` still belongs to the
+ * checkout if it has files in the index or in the commit that the change starts from.
  */
 export function repositoriesAround({ disk, index, baseFolders }: Checkout, files: readonly string[]): string[] {
   return [...new Set(files.flatMap(parentsOf))]

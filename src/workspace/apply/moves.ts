@@ -1,5 +1,6 @@
-// The only code that changes the checkout. Each move is a rename between a path and a numbered slot in the work folder,
-// so nothing is destroyed until all have been made. A record of them is on disk first, from which anyone can undo them.
+// The only code that changes the checkout. Each move is a rename between a path in the checkout and a numbered slot in
+// the work folder, so nothing is destroyed until all moves are made. The list of moves is written to disk first, so
+// that any process can undo them.
 import fs from 'node:fs';
 import path from 'node:path';
 import { isReserved, parentOf, parentsOf } from '../../core/git/apply/paths.ts';
@@ -7,13 +8,13 @@ import { errorCode, OutsideError } from '../../core/shared/errors.ts';
 import { type Fingerprint, matches, pathIn, sameInode, statOf, withOpenFile } from './disk.ts';
 
 export interface Move {
-  /** Out of the checkout into its slot, or from its slot into the checkout. */
+  /** `out` moves from the checkout to the slot. `in` moves from the slot to the checkout. */
   direction: 'out' | 'in';
   path: string;
   fingerprint: Fingerprint;
 }
 
-/** The two sides of every move. */
+/** The work folder of one apply, and the checkout that the apply changes. */
 export interface Site {
   checkout: string;
   folder: string;
@@ -25,7 +26,10 @@ export function slotOf({ folder }: Site, index: number): string {
   return path.join(folder, String(index));
 }
 
-/** Returns the paths that someone else changed meanwhile. With any, or on an error, the caller must undo the moves. */
+/**
+ * Returns the paths that someone else changed meanwhile. If there are any, or if this throws, the caller must undo the
+ * moves.
+ */
 export function makeMoves(site: Site, moves: readonly Move[]): string[] {
   writeRecord(site, moves);
   const edited = moves.filter(
@@ -57,7 +61,10 @@ function editedOriginals(site: Site, moves: readonly Move[]): string[] {
     .map((move) => move.path);
 }
 
-/** For moves whose process is gone. They stand if all were made, and are otherwise undone. Returns as `undoMoves` does. */
+/**
+ * Recovers after the applying process died. If all moves were made they are kept, and otherwise undone. Returns what
+ * `undoMoves` returns.
+ */
 export function recoverMoves(site: Site, keepIn: string): string[] {
   const moves = readRecord(site);
   const allMade = moves.every((move, index) => (move.direction === 'out') === Boolean(statOf(slotOf(site, index))));
@@ -67,8 +74,9 @@ export function recoverMoves(site: Site, keepIn: string): string[] {
 }
 
 /**
- * Undoes as many moves as were made, and can itself be cut short and repeated. A file that someone has written since
- * stays. Its original goes to the folder `keepIn`, and its path is returned.
+ * Undoes the moves that were made. It is safe to interrupt this and call it again.
+ * A file that someone has written since its move is left alone. Its original goes to the folder `keepIn`, and its path
+ * is returned.
  */
 export function undoMoves(site: Site, keepIn: string): string[] {
   const moves = readRecord(site);
@@ -98,7 +106,7 @@ function takeBack({ checkout }: Site, move: Move, slot: string): void {
   else fs.renameSync(file, slot);
 }
 
-/** False if the original's place is taken. */
+/** Moves the original back into the checkout. False if something else is now at its path. */
 function putBack({ checkout }: Site, move: Move, slot: string): boolean {
   const file = pathIn(checkout, move.path);
   if (isReachable(checkout, move.path) && (sameInode(statOf(slot), statOf(file)) || moveIfFree(slot, file)))
@@ -106,12 +114,15 @@ function putBack({ checkout }: Site, move: Move, slot: string): boolean {
   return move.fingerprint.kind === 'folder' && matches(slot, move.fingerprint);
 }
 
-/** Whether only real folders lead to the path. */
+/** Whether every parent of the path is a real folder, and not a link. */
 function isReachable(checkout: string, file: string): boolean {
   return parentsOf(file).every((folder) => statOf(pathIn(checkout, folder))?.isDirectory());
 }
 
-/** A rename would replace a file that appeared a moment ago. A hard link cannot, so it is used where it works. */
+/**
+ * Moves a file unless `to` exists. A rename would replace a file that appeared a moment ago. A hard link cannot, so it
+ * is tried first.
+ */
 function moveIfFree(from: string, to: Buffer): boolean {
   if (statOf(from)?.isFile() && tryLink(from, to)) fs.unlinkSync(from);
   else if (statOf(to)) return false;
@@ -136,7 +147,10 @@ function writeRecord({ folder }: Site, moves: readonly Move[]): void {
   syncToDisk(folder);
 }
 
-/** Empty if no move was begun, or all is settled. In an agent's worktree the agent may have written the record. */
+/**
+ * Empty if no move was started, or if the apply is finished. The record is validated, because in an agent's worktree
+ * the agent may have written it.
+ */
 function readRecord({ folder }: Site): Move[] {
   const file = path.join(folder, RECORD);
   if (!statOf(file)) return [];
@@ -157,7 +171,7 @@ function syncParents({ checkout }: Site, moves: readonly Move[]): void {
     syncToDisk(pathIn(checkout, folder || '.'));
 }
 
-/** Makes a file's bytes, or a folder's names, survive a power cut, on the file systems that can. */
+/** Makes a file's bytes, or a folder's names, survive a power cut, if the file system supports that. */
 export function syncToDisk(file: fs.PathLike): void {
   try {
     withOpenFile(file, fs.fsyncSync);

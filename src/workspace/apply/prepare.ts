@@ -1,4 +1,4 @@
-// Turns edits into moves, and fills the slot of each move into the checkout.
+// Turns edits into moves, and puts each new file or folder into its slot.
 import fs from 'node:fs';
 import path from 'node:path';
 import { planLayout } from '../../core/git/apply/layout.ts';
@@ -9,7 +9,7 @@ import { EMPTY_FOLDER, type Fingerprint, fingerprintOf, pathIn, statOf } from '.
 import { type Checkout, repositoriesAround } from './inspect-checkout.ts';
 import { type Move, type Site, slotOf, syncToDisk } from './moves.ts';
 
-/** `deleted` has all paths that the change deletes, also those that the checkout lacks already. */
+/** `deleted` has all paths that the change deletes, including those that are already missing from the checkout. */
 export function prepareMoves(
   checkout: Checkout,
   site: Site,
@@ -61,7 +61,7 @@ function currentFolderIn(root: string): string {
   }
 }
 
-/** The new file gets the owner and the permissions of `source`, the file that it replaces or is renamed from. */
+/** The new file gets the owner and permissions of `source`, which is the file that it replaces or is renamed from. */
 function fillSlot(root: string, slot: string, { draft, after }: Edit, source: Edit | undefined): Fingerprint {
   if (!draft || !after) throw new Error('Only an edit with a draft has a slot to fill.');
   fs.renameSync(draft, slot);
@@ -83,6 +83,6 @@ function inheritOwner(file: string, from: fs.PathLike): void {
   try {
     fs.lchownSync(file, process.getuid?.() === 0 ? Number(wanted.uid) : -1, Number(wanted.gid));
   } catch {
-    // Only a member of a group may give it a file.
+    // A user may only give a file to a group that they are a member of. The file then keeps its group.
   }
 }

@@ -1,5 +1,6 @@
-// Each apply has a work folder, named after its process, in a home that belongs to the checkout. The folder is also the
-// lock: an apply goes ahead only when its folder is alone there.
+// Each apply has a work folder, named after its process. All work folders of a checkout are in one parent folder,
+// called the home here. A work folder is also the lock: an apply proceeds only when its folder is the only one in the
+// home.
 import { createHash, randomBytes, randomInt } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -14,21 +15,23 @@ import { recoverMoves, type Site } from './moves.ts';
 const WAIT_MS = 120_000;
 const NAME = /^(\d+)\.([\w-]*)\.[\da-f]+$/;
 
-/** A place that git does not show, from which a rename reaches the checkout. */
+/** Chooses the home. Git must not show it as untracked, and it must be on the checkout's mount so that renames work. */
 export function homeOf(checkout: string, gitDir: string): string {
   if (onSameMount(gitDir, checkout)) {
-    // One git folder can serve several checkouts. A relative path stays the same when both are moved.
+    // One git folder can serve several checkouts. The key uses a relative path, which stays the same when both are
+    // moved.
     const key = createHash('sha256').update(path.relative(gitDir, checkout)).digest('hex').slice(0, 8);
     return path.join(gitDir, `pawl-apply-${key}`);
   }
-  // Git passes over anything named .git, and does not show a folder with nothing else in it.
+  // Git ignores anything named .git, and does not show a folder that holds nothing else.
   return path.join(checkout, SPARE_FOLDER, '.git');
 }
 
 function onSameMount(a: string, b: string): boolean {
   const missing = randomBytes(16).toString('hex');
   try {
-    // Two mounts can share a device. Linux tells them apart before it looks for the file.
+    // Two mounts can share a device. A rename between mounts fails with EXDEV on Linux, even if the file does not
+    // exist.
     fs.renameSync(path.join(a, missing), path.join(b, missing));
   } catch (error) {
     if (errorCode(error) === 'EXDEV') return false;
@@ -36,7 +39,10 @@ function onSameMount(a: string, b: string): boolean {
   return fs.statSync(a).dev === fs.statSync(b).dev;
 }
 
-/** Waits for any other apply to this checkout, and first settles what a dead one left. */
+/**
+ * Creates a work folder once no other apply is writing to this checkout. First recovers the folders of processes that
+ * died.
+ */
 export async function claimSite(checkout: string, home: string): Promise<Site> {
   if ([path.dirname(home), home].some((folder) => statOf(folder)?.isDirectory() === false))
     throw new OutsideError(`pawl needs ${home} as a folder to work in. Move away what is there, and apply again.`);
@@ -54,21 +60,24 @@ export async function claimSite(checkout: string, home: string): Promise<Site> {
   }
 }
 
-/** Takes over the folder of an apply that has ended. Only one process can, since it does so by a rename. */
+/**
+ * Recovers the work folder of an apply that died. The folder is taken over by a rename, so only one process can
+ * succeed.
+ */
 export function recoverSite(abandoned: Site): void {
   const site = { checkout: abandoned.checkout, folder: newFolderIn(path.dirname(abandoned.folder)) };
   if (!unlessGone(() => fs.renameSync(abandoned.folder, site.folder))) return;
   try {
     settleSite(site, recoverMoves);
   } catch (error) {
-    // Under this process's name, the folder would hold the lock for as long as the process lives.
+    // Rename the folder back. Under this process's name, it would hold the lock for as long as this process lives.
     if (unlessGone(() => fs.renameSync(site.folder, abandoned.folder)) && error instanceof Error)
       error.message = error.message.replace(site.folder, abandoned.folder);
     throw error;
   }
 }
 
-/** Removes the work folder, once `settle` has left nothing of the user's in it. */
+/** Calls `settle`, which moves the user's files out of the work folder, and then removes the folder. */
 export function settleSite(site: Site, settle: (site: Site, keepIn: string) => string[]): void {
   const keepIn = path.join(path.dirname(site.folder), `kept-${randomBytes(4).toString('hex')}`);
   const kept = settle(site, keepIn);
@@ -87,7 +96,7 @@ function removeSite({ checkout, folder }: Site): void {
     fs.rmdirSync(home);
     if (path.dirname(home) === spare) fs.rmdirSync(spare);
   } catch {
-    // Another apply is using the home, or the next one clears it. The checkout is whole either way.
+    // Another apply is using the home, or the next apply will clear it. The checkout is consistent either way.
   }
 }
 
@@ -117,7 +126,7 @@ function foldersIn(home: string): { folder: string; owner: Owner }[] {
   });
 }
 
-/** False if `work` found a file missing. */
+/** Runs `work`. False if it failed because a file was missing. */
 function unlessGone(work: () => void): boolean {
   try {
     work();

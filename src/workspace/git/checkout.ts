@@ -34,7 +34,10 @@ export async function findCheckout(cwd: string, env: Env): Promise<Place> {
     : place;
 }
 
-/** Files that a worktree gets as copies and that are never committed. */
+/**
+ * The untracked files that are copied into a worktree and never committed: secret files, and those in
+ * `.worktreeinclude`.
+ */
 export async function filesToCarry({ checkout, env }: Repository): Promise<string[]> {
   if (!fs.existsSync(checkout)) return [];
   const git = gitIn(checkout, env);

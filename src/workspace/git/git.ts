@@ -7,7 +7,10 @@ import { fromBytes, toBytes } from './path-bytes.ts';
 
 const TIMEOUT_MS = 10 * 60_000;
 
-/** pawl's own git calls run no hook, start no daemon and ask for nothing. The user's configuration is never written. */
+/**
+ * pawl's own git calls run no hook, start no daemon and never prompt. These are flags, so the user's configuration is
+ * not changed.
+ */
 const SETTINGS = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
@@ -21,13 +24,13 @@ const SETTINGS = [
   'maintenance.auto=false',
 ].flatMap((setting) => ['-c', setting]);
 
-/** Git sets these for its hooks. Inherited, they would point every git call at the user's checkout. */
+/** Git sets these variables for its hooks. If pawl passed them on, every git call would act on the user's checkout. */
 const LOCATING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|QUARANTINE_PATH)$/;
 
 export interface GitCall {
   input?: string | Buffer;
   env?: Env;
-  /** Exit codes other than 0 that are answers and not errors. */
+  /** Exit codes other than 0 that are returned to the caller. Any other code throws. */
   allow?: readonly number[];
 }
 
@@ -43,7 +46,7 @@ export function withoutGitLocation(env: Env): Env {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATING.test(name)));
 }
 
-/** Git in `cwd`, with `options` before each subcommand and `located` added to the environment. */
+/** Runs git in `cwd`. `options` go before each subcommand, and `extraEnv` is added to the environment. */
 export function gitIn(cwd: string, env: Env, options: readonly string[] = [], located: Env = {}): Git {
   const base = {
     ...withoutGitLocation(env),

@@ -1,4 +1,5 @@
-// The commits in a run's folder of objects that are held back from the user's repository. An empty file marks each.
+// Tracks which commits in a run's object folder are held back from the user's repository. An empty file marks each
+// commit.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from './repository.ts';
@@ -16,7 +17,10 @@ export function markHeld({ objects }: Repository, commit: string): void {
   fs.writeFileSync(path.join(marksIn(objects), commit), '');
 }
 
-/** It gets copies of the objects that it borrows from the user's repository, since no ref there keeps them. */
+/**
+ * Holds a commit back. The objects that it borrows from the user's repository are copied, because no ref there protects
+ * them from git's gc.
+ */
 export async function holdCommit(repository: Repository, commit: string): Promise<void> {
   const packs = path.join(repository.objects, 'pack');
   fs.mkdirSync(packs, { recursive: true });
@@ -28,7 +32,10 @@ export function unmarkHeld({ objects }: Repository, commit: string): void {
   fs.rmSync(path.join(marksIn(objects), commit), { force: true });
 }
 
-/** If not, the folder has nothing that the user's repository lacks and a run could want. */
+/**
+ * Whether any commit is held back. If none is, the user's repository has everything in this folder that a run could
+ * need.
+ */
 export function holdsCommits(objects: string): boolean {
   return fs.existsSync(marksIn(objects)) && fs.readdirSync(marksIn(objects)).length > 0;
 }

@@ -8,12 +8,12 @@ import type { Repository } from './repository.ts';
 const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted' };
 const PLAIN_DIFF = ['-r', '--no-renames', '--no-ext-diff', '--no-textconv'];
 
-/** A change, and the file's mode and object id before it. */
+/** A change, with the file's mode and object id from before the change. */
 export interface Difference extends Change {
   entryBefore: string;
 }
 
-/** Submodules are not among them. */
+/** All folders in a commit, without submodules. */
 export async function foldersOf({ git }: Repository, commit: string): Promise<Set<string>> {
   const lines = await git.list(['ls-tree', '-r', '-d', '-z', commit]);
   return new Set(lines.filter((line) => line.startsWith('040000')).map((line) => line.slice(line.indexOf('\t') + 1)));
@@ -21,7 +21,7 @@ export async function foldersOf({ git }: Repository, commit: string): Promise<Se
 
 export async function changesBetween({ git }: Repository, from: string, to: string): Promise<Difference[]> {
   const fields = await git.list(['diff-tree', ...PLAIN_DIFF, '-z', '--raw', '--numstat', from, to]);
-  // Two fields for each file in raw form, then one for each with its line counts.
+  // Git prints two fields for each file in raw form, and then one field for each file with its line counts.
   const files = fields.length / 3;
   return Array.from({ length: files }, (_, at) => {
     const [modeBefore, mode, idBefore, id, status = ''] = (fields[2 * at] as string).slice(1).split(' ');
@@ -47,8 +47,8 @@ export async function patchBetween(
 }
 
 /**
- * The texts of `names`, each an object id or `TREE:PATH`. Undefined for one that is missing or not a file. With
- * `followLinks`, a symbolic link stands for the file of the same tree that it leads to.
+ * Reads blobs as text. Each of `names` is an object id or `TREE:PATH`. The text is undefined for a name that is missing
+ * or is not a file. With `followLinks`, a symbolic link gives the text of its target in the same tree.
  */
 export async function readObjects(
   { git }: Repository,
@@ -68,7 +68,7 @@ export async function readObjects(
   });
 }
 
-/** In bytes. */
+/** The size of each object, in bytes. */
 export async function sizesOf({ git }: Repository, ids: readonly string[]): Promise<number[]> {
   const input = ids.map((id) => `${id}\n`).join('');
   return (await git.text(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n').map(Number);
@@ -78,7 +78,9 @@ export function objectIn(entry: string): string {
   return entry.split(' ')[1] as string;
 }
 
-/** Each changed file's text in `baseTree` and after the change. Empty where there is no such file. */
+/**
+ * Each changed file's text in `baseTree` and after the change. A text is empty if the file does not exist on that side.
+ */
 export async function readVersions(
   repository: Repository,
   baseTree: string,
@@ -136,7 +138,7 @@ export function commitTree(
   );
 }
 
-/** For a reviewer, who must see source that git takes for binary too. */
+/** A patch for a reviewer. It also shows source files that git takes for binary. */
 export async function readablePatch(repository: Repository, from: string, to: string): Promise<string> {
   const patch = (await patchBetween(repository, from, to)).toString();
   if (!partsOf(patch).some(mayHideText)) return patch;

@@ -1,4 +1,5 @@
-// File names need not be UTF-8. Each byte that is not becomes a lone surrogate, and the same byte again on its way back.
+// Converts file names, which need not be UTF-8, to strings without loss. Each invalid byte becomes a lone surrogate,
+// which is converted back to the same byte.
 import { isUtf8 } from 'node:buffer';
 
 const ESCAPED = /([\udc80-\udcff])/u;

@@ -8,9 +8,11 @@ import { snapshotOf } from './remote.ts';
 import type { Repository } from './repository.ts';
 
 export interface Rebased {
-  /** The files as a merge of the two gives them, with markers where they conflict. */
+  /** The files after merging the branch with its base, with conflict markers. */
   start: Snapshot;
-  /** The rebased commits. They hold no marker: where there is a conflict, they have the branch's own side. */
+  /**
+   * The last rebased commit. The rebased commits have no conflict markers: at a conflict they keep the branch's side.
+   */
   onto: string;
   conflicts: string[];
 }
@@ -23,7 +25,9 @@ const PLAIN = [
   'merge.verifySignatures=false',
 ];
 
-/** Undefined where a conflict is not one of lines, as when one side has deleted what the other changed. */
+/**
+ * Undefined if a conflict cannot be shown with markers, as when one side deleted a file that the other side changed.
+ */
 export function rebase(repository: Repository, head: string, base: string): Promise<Rebased | undefined> {
   return withTempFolder(async (folder) => {
     const root = path.join(folder, 'rebase');

@@ -1,4 +1,4 @@
-// A run's refs. Checkpoints are kept under refs/pawl/ID/, where git's own gc leaves them alone.
+// A run's refs. Checkpoints are kept under refs/pawl/ID/, which protects them from git's gc.
 import fs from 'node:fs';
 import path from 'node:path';
 import { OutsideError } from '../../core/shared/errors.ts';
@@ -8,19 +8,21 @@ export function checkpointRef(run: string, commit: string): string {
   return `refs/pawl/${run}/${commit.slice(0, 12)}`;
 }
 
-/** The objects that `commit` has over its parent. With `local`, only those that the user's repository lacks. */
+/**
+ * A pack of the objects that `commit` adds to its parent. With `local`, only those that the user's repository lacks.
+ */
 export async function packOf({ git }: Repository, commit: string, local: boolean): Promise<Buffer> {
   const args = ['pack-objects', '--quiet', '--revs', '--stdout', '--window=0', ...(local ? ['--local'] : [])];
   return (await git.run(args, { input: `${commit}^!\n` })).stdout;
 }
 
-/** Copies a commit from the folder for new objects into the user's repository, which must have its parent. */
+/** Copies a commit from the run's object folder into the user's repository, which must have the commit's parent. */
 export async function copyCommit(repository: Repository, commit: string): Promise<void> {
   const { gitDir, env } = repository;
   await gitOfFolder(gitDir, env).run(['unpack-objects', '-q'], { input: await packOf(repository, commit, true) });
 }
 
-/** Keeps a commit that the user's repository has. */
+/** Adds a ref for a commit in the user's repository, so that git's gc keeps the commit. */
 export async function keepCommit({ gitDir, env }: Repository, run: string, commit: string): Promise<void> {
   await gitOfFolder(gitDir, env).run(['update-ref', checkpointRef(run, commit), commit]);
 }
@@ -49,8 +51,8 @@ export function branchName(run: string, goalText: string): string {
 }
 
 /**
- * Points the run's branch at `commit` and returns its name. A branch that the user has checked out or committed to
- * is theirs, so the run then takes the next free name. `own` holds the run's commits.
+ * Points the run's branch at `commit` and returns the branch's name. If the user has checked out that branch or
+ * committed to it, it is left alone and the next free name is used. `own` lists the run's commits.
  */
 export async function deliverBranch(
   { gitDir, env }: Repository,
@@ -60,7 +62,7 @@ export async function deliverBranch(
 ): Promise<string> {
   const git = gitOfFolder(gitDir, env);
   let failure = '';
-  // The last name is for a repository with a branch called "pawl", which leaves no room below it.
+  // The last name is for a repository that has a branch called "pawl". Git then allows no branch under "pawl/".
   for (const name of [wanted, ...[2, 3, 4].map((n) => `${wanted}-${n}`), wanted.replace('/', '-')]) {
     const ref = `refs/heads/${name}`;
     const [tip = '', checkedOut] = (

@@ -1,11 +1,11 @@
-// `origin`: reading its branches, and moving one only from the commit that the work began at.
+// Reads the branches of `origin`, and pushes to a branch only if it is still at the commit that the work started from.
 import { randomUUID } from 'node:crypto';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { type Git, gitError, gitIn } from './git.ts';
 import type { Repository } from './repository.ts';
 
-/** From the checkout, since a remote's address may be a path relative to it. */
+/** Git runs in the checkout, because a remote's address may be a path relative to the checkout. */
 function gitOf({ checkout, env }: Repository): Git {
   return gitIn(checkout, env);
 }
@@ -16,14 +16,17 @@ export async function remotesOf({ git }: Repository): Promise<Map<string, string
   return new Map(pairs.map((pair) => pair.replace(/^remote\.|\.url(?=\n)/g, '').split('\n') as [string, string]));
 }
 
-/** The commit and the tree of a revision, if there is one. */
+/** The commit and the tree of a revision. Undefined if there is no such revision. */
 export async function snapshotOf(git: Git, revision: string): Promise<Snapshot | undefined> {
   const args = ['log', '-1', '--no-show-signature', '--format=%H %T', revision, '--'];
   const [commit, tree] = (await git.text(args, { allow: [128] })).split(' ');
   return commit && tree ? { commit, tree } : undefined;
 }
 
-/** Fetches a ref of `origin`, and leaves none of the user's changed. Undefined if it has no such ref. */
+/**
+ * Fetches `ref`, a full ref name or HEAD, from `origin`. Changes none of the user's refs. Undefined if `origin` has no
+ * such ref.
+ */
 export async function fetchRef(repository: Repository, ref: string): Promise<Snapshot | undefined> {
   const git = gitOf(repository);
   const landing = `refs/pawl/fetching/${randomUUID()}`;
@@ -43,14 +46,17 @@ export async function fetchRef(repository: Repository, ref: string): Promise<Sna
   }
 }
 
-/** The branch that `origin` calls its main one. */
+/** The default branch of `origin`. */
 export async function defaultBranchOf(repository: Repository): Promise<string | undefined> {
   return /^ref: refs\/heads\/(\S+)/.exec(
     await gitOf(repository).text(['ls-remote', '--symref', 'origin', 'HEAD']),
   )?.[1];
 }
 
-/** The commits that `tip` has gained since the nearest tag on `origin`, and that tag's time. With no tag, all of them. */
+/**
+ * The commits of `tip` since the nearest tag on `origin`, and the time of the tagged commit. Without a tag, all commits
+ * of `tip`.
+ */
 export async function sinceLastTag(
   repository: Repository,
   tip: string,

@@ -8,27 +8,31 @@ import type { Env } from '../../process/which.ts';
 import { readIfThere } from '../files.ts';
 import { type Git, gitIn } from './git.ts';
 
-/** The user's repository, as objects and refs. Nothing done through `git` here touches a checkout. */
+/** The objects and refs of the user's repository. Commands run through `git` here never touch a checkout. */
 export interface Repository {
   checkout: string;
   gitDir: string;
-  /** What its loops are kept under. */
+  /** The key under which the repository's loops are stored. */
   project: string;
   env: Env;
   git: Git;
-  /** The folder that `git` writes new objects to. It is the repository's own, unless `withObjectFolder` gave another. */
+  /**
+   * The folder that `git` writes new objects to. This is the repository's own, unless `withObjectFolder` set another.
+   */
   objects: string;
-  /** Who pawl's commits are by: the user, where git knows them. */
+  /**
+   * The author and committer of pawl's commits, as git variables. This is the user, if git knows their name and email.
+   */
   identity: Env;
   /** The user's global ignore rules. */
   excludes: string;
   /** The names of git-crypt's filters, where the user has unlocked the repository. */
   cryptFilters: string[];
-  /** Its worktrees get encrypted files as they are stored, because a stranger's code runs there. */
+  /** Worktrees get git-crypt's files still encrypted, because untrusted code runs in them. */
   locked?: boolean;
 }
 
-/** Never part of a change, whether or not a repository thought of ignoring them. */
+/** Never part of a change, even if the repository does not ignore them. */
 const NEVER_COMMITTED = [
   'node_modules',
   '.venv',
@@ -41,7 +45,7 @@ const NEVER_COMMITTED = [
 
 const SETTINGS = '^(user\\.(name|email)|core\\.excludesfile|filter\\.git-crypt.*\\.smudge)$';
 
-/** In the git folder no .gitattributes applies, so a change cannot hide itself from a diff. */
+/** Runs git in the git folder. No .gitattributes applies there, so a change cannot hide itself from a diff. */
 export function gitOfFolder(gitDir: string, env: Env, located?: Env): Git {
   return gitIn(gitDir, env, [`--git-dir=${gitDir}`], located);
 }
@@ -83,7 +87,10 @@ export async function openRepository(
   };
 }
 
-/** The same repository with new objects going to `folder`. They reach the user's own only through `copyCommit`. */
+/**
+ * The same repository, but new objects are written to `folder`. Only `copyCommit` brings them into the user's
+ * repository.
+ */
 export function withObjectFolder(repository: Repository, folder: string): Repository {
   const { gitDir, env } = repository;
   const alternates = path.join(folder, 'info', 'alternates');
@@ -95,14 +102,16 @@ export function withObjectFolder(repository: Repository, folder: string): Reposi
   return { ...repository, objects: folder, git: gitOfFolder(gitDir, env, { GIT_OBJECT_DIRECTORY: folder }) };
 }
 
-/** The git folder of the checkout itself. A linked worktree has its own, with its settings and git-crypt's keys. */
+/**
+ * The git folder of this checkout. A linked worktree has its own git folder, with its settings and git-crypt's keys.
+ */
 export function checkoutGitDir({ checkout, gitDir }: Repository): string {
   const pointer = /^gitdir: (.*)/.exec(readIfThere(path.join(checkout, '.git')) ?? '')?.[1];
   const own = pointer && path.join(gitDir, 'worktrees', path.basename(pointer));
   return own && fs.existsSync(own) ? own : gitDir;
 }
 
-/** The text of an ignore file that also leaves out exactly these paths. */
+/** The text of an ignore file with the user's global rules, pawl's own rules, and exactly these `paths`. */
 export function excludesWith(repository: Repository, paths: readonly string[]): string {
   const literal = paths.map(
     (file) => `/${file.replace(/[\\*?[\] !#]/g, '\\$&').replace(/[\r\n\udc80-\udcff]/gu, '?')}`,

@@ -1,4 +1,5 @@
-// The commit that a run starts from: the user's checkout as it stands, less what must not get into their repository.
+// Makes the commit that a run starts from: the user's checkout as it is now, without the files that must not enter
+// their repository.
 import fs from 'node:fs';
 import path from 'node:path';
 import { tooLargeToCommit } from '../../core/git/local-files.ts';
@@ -17,11 +18,14 @@ import { checkoutGitDir, excludesWith, type Repository, withObjectFolder } from 
 import { stageAll } from './stage.ts';
 
 export interface Start extends Pick<Origin, 'base' | 'tree' | 'uncommitted' | 'localFiles'> {
-  /** The contents of `localFiles.secret`, for `holdOverlay`. */
+  /** A git pack with the contents of `localFiles.secret`, for `holdOverlay`. */
   overlayPack?: Buffer;
 }
 
-/** Uncommitted work on `hidden` is left out too. The checkout's index, HEAD and files stay as they are. */
+/**
+ * Uncommitted edits to the `hidden` paths are left out too. `known` has the user's secret values. The checkout's index,
+ * HEAD and files are not changed.
+ */
 export function snapshotCheckout(
   users: Repository,
   hidden: readonly string[],
@@ -93,7 +97,10 @@ function sizeIn(checkout: string, file: string): number {
   return fs.lstatSync(toBytes(path.join(checkout, file)), { throwIfNoEntry: false })?.size ?? 0;
 }
 
-/** The files of a repository inside the checkout count as the checkout's own. A linked worktree is listed as a folder. */
+/**
+ * Lists untracked files, including those of a repository nested in the checkout. A linked worktree is listed as one
+ * folder.
+ */
 async function listUntracked(git: Git, checkout: string): Promise<string[]> {
   const files = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
   const nested = files.filter(
@@ -101,7 +108,8 @@ async function listUntracked(git: Git, checkout: string): Promise<string[]> {
       file.endsWith('/') && fs.statSync(path.join(checkout, file, '.git'), { throwIfNoEntry: false })?.isDirectory(),
   );
   if (nested.length === 0) return files;
-  // Git looks into a folder that its index has a file in. No such file exists, so staging takes the entry out again.
+  // Git only looks into a nested repository if the index has a file there, so add a placeholder. Staging removes it
+  // again, because no such file exists.
   const empty = await git.text(['hash-object', '-w', '--stdin'], { input: '' });
   const input = nested.map((folder) => `100644 ${empty}\t${folder}.pawl-placeholder\0`).join('');
   await git.run(['update-index', '-z', '--index-info'], { input });

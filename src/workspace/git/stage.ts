@@ -1,7 +1,10 @@
 import { GITLINK } from '../../core/goal/scope.ts';
 import { type Git, gitError } from './git.ts';
 
-/** Git cannot store these, and one of them must not cost all the rest. */
+/**
+ * Git's messages for files that it cannot store. One such file must not keep all others from being staged. The exit
+ * code is 1 for these and for real failures, so only the message tells them apart.
+ */
 const UNSTORABLE =
   /does not have a commit checked out|Permission denied|invalid path|unsupported file type|can only add regular/;
 const NESTED_REPOSITORY = /does not have a commit checked out|adding embedded git repository/;
@@ -11,7 +14,7 @@ export interface Gitlink {
   commit: string;
 }
 
-/** The pointers to other repositories' commits in the index of `git`. */
+/** The submodule entries in the index of `git`. Each points to a commit of another repository. */
 export async function listGitlinks(git: Git): Promise<Gitlink[]> {
   const entries = (await git.list(['ls-files', '-z', '--stage'])).filter((entry) => entry.startsWith(GITLINK));
   return entries.map((entry) => ({
@@ -20,7 +23,10 @@ export async function listGitlinks(git: Git): Promise<Gitlink[]> {
   }));
 }
 
-/** Stages every file that is not ignored, and does not look into `skipped`. Returns whether it met a new repository. */
+/**
+ * Stages every file that is not ignored, except in the `skipped` folders. Returns whether git found a new nested
+ * repository.
+ */
 export async function stageAll(git: Git, skipped: readonly string[] = []): Promise<boolean> {
   const args = ['add', '--all', '--ignore-errors'];
   const pathspecs = skipped.map((folder) => `:(exclude,literal)${folder}`);

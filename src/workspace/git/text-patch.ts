@@ -4,7 +4,10 @@ import type { Env } from '../../process/which.ts';
 import { withTempFolder } from '../files.ts';
 import { gitIn } from './git.ts';
 
-/** A patch for one file that git need not know. Without `before` the file is new. */
+/**
+ * A patch from `before` to `after` for one file, which need not be in any repository. Without `before`, the file is
+ * new.
+ */
 export function patchOfText(file: string, before: string | undefined, after: string, env: Env): Promise<string> {
   return withTempFolder(async (folder) => {
     for (const [side, text] of Object.entries({ a: before, b: after })) {

@@ -1,4 +1,4 @@
-// A machine's own clone of `origin`, and the refs by which commits travel through that.
+// A mirror is a machine's own clone of `origin`. Workers exchange a run's commits through refs on `origin`.
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -16,7 +16,7 @@ import type { Repository } from '../git/repository.ts';
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed', 'origin'];
 
-/** A clone, a fetch or a push has failed. With `refused`, origin was there and turned the push down. */
+/** A clone, a fetch or a push failed. `refused` means that origin was reachable and rejected the push. */
 export class OriginFault extends OutsideError {
   readonly pushing: boolean;
   readonly refused: boolean;
@@ -36,7 +36,7 @@ async function askOrigin(git: Git, args: readonly string[]): Promise<void> {
   throw new OriginFault(error.message, args[0] === 'push', /\[remote rejected\]/.test(stderr));
 }
 
-/** By folder. Two fetches into one repository trip over each other's locks. */
+/** One queue for each folder, because two fetches into one repository fail on each other's locks. */
 const TURNS = new Map<string, LimitFunction>();
 
 function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
@@ -49,7 +49,10 @@ export function isMirror({ checkout }: Pick<Place, 'checkout'>): boolean {
   return /\/mirrors\/[\da-f]{10}\/[^/]+$/.test(checkout);
 }
 
-/** It has origin's default branch checked out, for loop files and the scripts that they name. `fresh` brings that up to date. */
+/**
+ * Clones the mirror if it is missing. Origin's default branch is checked out in it, for the loop files and the scripts
+ * that they name. `fresh` updates that branch.
+ */
 export async function openMirror(home: string, remote: string, env: Env, fresh: boolean): Promise<Place> {
   const key = addressKey(remote);
   const checkout = path.join(
@@ -59,7 +62,7 @@ export async function openMirror(home: string, remote: string, env: Env, fresh: 
     path.basename(key),
   );
   const place = { checkout, gitDir: path.join(checkout, '.git'), folder: '', remote };
-  // Another run's fetch may hang, so none waits for its turn without need.
+  // Skip the queue when there is nothing to do, because another run's fetch may hang in it.
   if (!fresh && fs.existsSync(checkout)) return place;
   await inTurn(checkout, async () => {
     if (!fs.existsSync(checkout)) {
@@ -67,7 +70,7 @@ export async function openMirror(home: string, remote: string, env: Env, fresh: 
       fs.mkdirSync(path.dirname(checkout), { recursive: true });
       try {
         await askOrigin(gitIn(home, env), ['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
-        // Another process may have been quicker.
+        // The rename fails if another process has cloned the mirror first, which is fine.
         await fs.promises.rename(draft, checkout).catch(() => {});
       } finally {
         await removeTree(draft);
@@ -103,7 +106,10 @@ export async function sendCommits(
   ]);
 }
 
-/** With all that they lead to. A fetch that is going on, or was ended, may have brought a commit and not yet its files. */
+/**
+ * Whether the commits are here with all their objects. A running or interrupted fetch may have brought a commit without
+ * its files.
+ */
 export async function hasWhole({ git }: Repository, commits: readonly string[]): Promise<boolean> {
   if (commits.length === 0) return true;
   const input = commits.map((commit) => `${commit}\n`).join('');
@@ -111,7 +117,7 @@ export async function hasWhole({ git }: Repository, commits: readonly string[]):
   return (await git.run(args, { input, allow: [128] })).code === 0;
 }
 
-/** Fetches the refs of `runs` if any of `commits` is not here, and then the branches if one still is not. */
+/** Fetches any of `commits` that are missing: first from the refs of `runs`, and then from origin's branches. */
 export async function receiveCommits(
   repository: Repository,
   runs: readonly string[],
@@ -140,7 +146,7 @@ export interface RunRef {
   ref: string;
 }
 
-/** The refs that runs have on `origin`: those of `runs`, or all. */
+/** The checkpoint refs on `origin`, of `runs` or of all runs. */
 export async function sharedRefs({ checkout, env }: Repository, runs: readonly string[] = ['*']): Promise<RunRef[]> {
   const lines = await gitIn(checkout, env).text([
     'ls-remote',

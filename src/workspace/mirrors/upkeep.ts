@@ -6,7 +6,7 @@ import { gitIn } from '../git/git.ts';
 import type { RunRef } from './mirror.ts';
 
 const DRAFT = /\.[\da-f-]{36}$/;
-/** Well past the timeout of a clone. */
+/** Much longer than the timeout of a clone. */
 const ABANDONED_MS = 60 * 60_000;
 
 function inside(folder: string): string[] {
@@ -23,14 +23,14 @@ export function allMirrors(home: string): string[] {
   return clonesIn(home).filter((checkout) => !DRAFT.test(checkout) && fs.existsSync(path.join(checkout, '.git')));
 }
 
-/** Clones whose process died before their end. */
+/** The temporary folders of clones whose process died. */
 export function abandonedClones(home: string): string[] {
   const age = (folder: string): number =>
     Date.now() - (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
   return clonesIn(home).filter((folder) => DRAFT.test(folder) && age(folder) > ABANDONED_MS);
 }
 
-/** Git leaves these when its machine dies, and then never updates the mirror again. */
+/** Removes the lock files that git leaves when its machine dies. With them, git would never update the mirror again. */
 export function clearMirrorLocks(home: string): void {
   for (const checkout of allMirrors(home))
     for (const file of ['', 'refs/mirror', 'refs/heads'].flatMap((folder) =>
@@ -45,7 +45,10 @@ export async function mirroredRefs(checkout: string, env: Env): Promise<RunRef[]
   return [...lines.matchAll(/^refs\/(?:heads\/)?pawl[/-]([a-z\d]+).*/gm)].map(([ref, run = '']) => ({ run, ref }));
 }
 
-/** Git gives up what only `refs` led to once that is two weeks old, which makes this safe beside a worker. */
+/**
+ * Deletes `refs` and runs git's gc. Git only removes unreachable objects that are two weeks old, so this is safe while
+ * a worker runs.
+ */
 export async function shrinkMirror(checkout: string, env: Env, refs: readonly string[]): Promise<void> {
   const git = gitIn(checkout, env);
   await git.run(['update-ref', '--stdin'], { input: refs.map((ref) => `delete ${ref}\n`).join('') });

@@ -9,13 +9,16 @@ import type { PackagePlan } from './plan.ts';
 export type RunSetup = (command: string, folder: string) => Promise<string | undefined>;
 
 export interface Installation {
-  /** What was done, in words. */
+  /** A description of each thing that was done, for the user. */
   done: string[];
   warnings: string[];
   failure?: string;
 }
 
-/** Carries out a plan. The node_modules that a slot has already are kept only if nothing has touched them. */
+/**
+ * Carries out a plan. The slot's existing node_modules folders are reused only if neither they nor their sources have
+ * changed.
+ */
 export async function installPackages(worktree: Worktree, plan: PackagePlan, run: RunSetup): Promise<Installation> {
   const { root, slot, repository } = worktree;
   const record = path.join(slot, 'packages');
@@ -28,7 +31,7 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   fs.rmSync(record, { force: true });
   for (const folder of present) await (untouched ? dropCaches(folder) : removeTree(folder));
   for (const copy of untouched ? [] : plan.copies) {
-    // Packages that are committed came with the checkout.
+    // If the folder exists, its packages are committed, and git has already checked them out.
     if (!fs.existsSync(path.join(root, copy))) await copyNodeModules(repository.checkout, root, copy);
   }
   const installation: Installation = { done: plan.copies.length > 0 ? ['a copy of node_modules'] : [], warnings: [] };

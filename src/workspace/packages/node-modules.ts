@@ -5,10 +5,10 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { isInside } from '../../core/shared/paths.ts';
 import { realPath, removeTree } from '../files.ts';
 
-/** Tools write these into node_modules as they run. They are neither copied nor kept. */
+/** Folders that tools write into node_modules as they run. They are not copied, and not kept between runs. */
 const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp']);
 
-/** Calls `visit` for everything below `folder`, parents first, leaving the event loop room between folders. */
+/** Calls `visit` for everything below `folder`, parents first. Yields to the event loop between folders. */
 async function walk(folder: string, visit: (file: string, entry: fs.Dirent) => void, top = true): Promise<void> {
   await breathe();
   for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
@@ -19,7 +19,10 @@ async function walk(folder: string, visit: (file: string, entry: fs.Dirent) => v
   }
 }
 
-/** Changes when any file below these folders is written, added or removed: a change time cannot be set back. */
+/**
+ * A hash that changes when any file below these folders is written, added or removed. It uses ctime, which cannot be
+ * set back.
+ */
 export async function fingerprint(folders: readonly string[]): Promise<string> {
   const hash = createHash('sha256');
   for (const folder of folders.filter((candidate) => fs.existsSync(candidate))) {
@@ -37,7 +40,8 @@ export async function dropCaches(folder: string): Promise<void> {
 
 /**
  * Copies one of the checkout's node_modules folders into the worktree. Files are cloned or copied, never hard-linked,
- * so nothing writes back. A link that led into the checkout, as a workspace's do, leads into the worktree.
+ * so that no edit reaches the checkout. A link into the checkout, such as a workspace package, is changed to lead into
+ * the worktree.
  */
 export async function copyNodeModules(checkout: string, root: string, relative: string): Promise<void> {
   const from = fs.realpathSync(path.join(checkout, relative));

@@ -11,7 +11,10 @@ import { readVersions } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 
-/** pnpm and uv would otherwise hard-link from a store that the checkout shares, and an edit would reach both. */
+/**
+ * The install command for each lockfile. pnpm and uv are told to copy. By default they hard-link from a store that the
+ * checkout shares, so an edit would reach both.
+ */
 const FROZEN: Record<string, string> = {
   'pnpm-lock.yaml': 'pnpm install --frozen-lockfile --prefer-offline --package-import-method=clone-or-copy',
   'package-lock.json': 'npm ci --prefer-offline --no-audit --no-fund',
@@ -35,10 +38,10 @@ const DEPENDENCY_KEYS = [
 ];
 
 export interface Install {
-  /** Relative to the root. */
+  /** Relative to the worktree's root. */
   folder: string;
   command: string;
-  /** Without it the worktree is of no use. Otherwise a failure is a warning. */
+  /** True if the worktree is useless without this install. Otherwise a failure is only a warning. */
   needed: boolean;
 }
 
@@ -46,11 +49,11 @@ export interface PackagePlan {
   /** node_modules folders to copy from the checkout, relative to the root. */
   copies: string[];
   installs: Install[];
-  /** Equal for equal manifests. */
+  /** A hash of all manifests and lockfiles. */
   manifests: string;
 }
 
-/** Identifies what a change does to the dependencies. Empty when it leaves them alone. */
+/** A key for what a change does to the dependencies. Empty if the change does not alter them. */
 export async function dependencyChange(
   repository: Repository,
   baseTree: string,
@@ -75,7 +78,10 @@ function dependenciesIn(packageJson: string | undefined): string {
   }
 }
 
-/** `folder` is where the checks run. With `altered`, the change has touched the dependencies and a copy will not do. */
+/**
+ * `folder` is where the checks run. `altered` means that the change has edited the dependencies, so a copy of the
+ * checkout's packages is not enough.
+ */
 export async function planPackages(worktree: Worktree, folder: string, altered: boolean): Promise<PackagePlan> {
   const { checkout, env } = worktree.repository;
   const entries = await worktree.git.list([
@@ -104,7 +110,7 @@ export async function planPackages(worktree: Worktree, folder: string, altered: 
       altered || (!installed && dependenciesIn(readIfThere(path.join(worktree.root, dir, 'package.json'))) !== '');
     return wanted ? [{ folder: dir, command: FROZEN[lockfile] as string, needed: altered }] : [];
   });
-  // A failed install may leave nothing, so a copy goes under every install that the run could do without.
+  // A failed install may leave nothing. So node_modules is copied first, unless a required install replaces it.
   const replaced = (dir: string): boolean =>
     installs.some(
       (install) =>

@@ -8,7 +8,7 @@ import type { Worktree } from '../worktrees/worktree.ts';
 import { foldersDownTo } from './plan.ts';
 import { borrowVenv, isVenv } from './venv.ts';
 
-/** Where the worktree's twin of one of the user's virtual environments goes. */
+/** The path of the worktree's counterpart of one of the user's virtual environments. */
 function twinOf({ repository: { checkout }, root, slot }: Worktree, venv: string): string {
   return isInside(venv, checkout) ? path.join(root, path.relative(checkout, venv)) : path.join(slot, 'venv');
 }
@@ -23,7 +23,7 @@ function uvProject({ root }: Worktree, folder: string): string | undefined {
     .findLast((dir) => fs.existsSync(path.join(dir, 'uv.lock')));
 }
 
-/** The user's virtual environments that a worktree borrows from: none, if uv looks after it. */
+/** The user's virtual environments that a worktree borrows packages from. None if uv manages the project. */
 export function usersVenvs(worktree: Worktree, folder: string): string[] {
   if (uvProject(worktree, folder)) return [];
   const { checkout } = worktree.repository;
@@ -31,7 +31,7 @@ export function usersVenvs(worktree: Worktree, folder: string): string[] {
   return [...new Set([activeVenv(worktree) ?? [], usual].flat())].filter(isVenv);
 }
 
-/** Returns the environments that it made. */
+/** Gives the worktree a counterpart of each of the user's virtual environments, and returns their paths. */
 export async function borrowVenvs(worktree: Worktree, folder: string): Promise<string[]> {
   const { checkout } = worktree.repository;
   const sources = usersVenvs(worktree, folder);
@@ -39,7 +39,7 @@ export async function borrowVenvs(worktree: Worktree, folder: string): Promise<s
   return sources.map((source) => twinOf(worktree, source));
 }
 
-/** The environment in which commands see the worktree's code and never the checkout's. */
+/** The environment variables with which commands use the worktree's code, and never the checkout's. */
 export function environmentOf(worktree: Worktree, folder: string): Env {
   const env = redirected(worktree.repository.env, worktree.repository.checkout, worktree.root);
   const project = uvProject(worktree, folder);
@@ -47,7 +47,8 @@ export function environmentOf(worktree: Worktree, folder: string): Env {
   if (project) return withVenv(env, path.join(project, '.venv'));
   if (active && isVenv(twinOf(worktree, active))) return withVenv(env, twinOf(worktree, active));
 
-  // An editable install in a Python that pawl cannot see into, such as conda's, loses to PYTHONPATH.
+  // pawl cannot redirect an editable install in another kind of Python, such as conda's. PYTHONPATH takes priority over
+  // such an install.
   const packages = foldersDownTo(folder)
     .map((dir) => path.join(worktree.root, dir))
     .filter((dir) => ['pyproject.toml', 'setup.py'].some((name) => fs.existsSync(path.join(dir, name))))

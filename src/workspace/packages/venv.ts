@@ -1,5 +1,5 @@
-// A virtual environment holds absolute paths, so a copy would still run the checkout's code. A worktree gets a thin
-// environment of its own that borrows the original's packages, with editable installs pointed at the worktree.
+// A virtual environment holds absolute paths, so a copy would still run the checkout's code. Instead, a worktree gets a
+// small environment that borrows the original's packages, and whose editable installs point at the worktree.
 import fs from 'node:fs';
 import path from 'node:path';
 import { removeTree } from '../files.ts';
@@ -37,7 +37,8 @@ export async function borrowVenv(source: string, target: string, checkout: strin
     fs.mkdirSync(to, { recursive: true });
     const hooks = fs.readdirSync(from).filter((name) => /\.pth$|^_+editable.*\.py$/.test(name));
     for (const name of hooks) rewrite(path.join(from, name), path.join(to, name));
-    // Python reads these files in order of name, and the others may import from the borrowed packages.
+    // Python reads .pth files in order of name. This one must be first, because the others may import borrowed
+    // packages.
     fs.writeFileSync(path.join(to, '!borrowed.pth'), `${from}\n`);
   }
 }

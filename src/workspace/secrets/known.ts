@@ -1,4 +1,4 @@
-// The user's secret values, which are masked wherever they appear and are looked for in every change.
+// Collects the user's secret values. pawl masks them wherever they appear, and searches every change for them.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parentsOf } from '../../core/git/apply/paths.ts';
@@ -12,10 +12,13 @@ import type { Repository } from '../git/repository.ts';
 import { heldOverlay } from '../worktrees/overlay.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 
-/** A larger file is data, and no setting. */
+/** A larger file is taken to be data and not settings, and is not read. */
 const MOST_BYTES = 1_000_000;
 
-/** Those of the environment and of the checkout. `more` names further files of the checkout that a worktree gets. */
+/**
+ * The secret values in the environment and in the checkout. `more` names other files of the checkout that a worktree
+ * gets.
+ */
 export async function knownSecrets(repository: Repository, more: readonly string[] = []): Promise<string[]> {
   const { checkout, env, cryptFilters } = repository;
   if (!fs.existsSync(path.join(checkout, '.git'))) return secretValues(env);
@@ -33,7 +36,10 @@ export async function knownSecrets(repository: Repository, more: readonly string
   ];
 }
 
-/** Those of the uncommitted files as they were when the run started. The checkout's may have changed since. */
+/**
+ * The secret values in the uncommitted files as they were when the run started. The checkout's files may have changed
+ * since.
+ */
 export async function secretsOfOverlay(repository: Repository, files: readonly Overlaid[] = []): Promise<string[]> {
   const held = heldOverlay(repository, files);
   if (held.length === 0) return [];
@@ -44,12 +50,18 @@ export async function secretsOfOverlay(repository: Repository, files: readonly O
   return held.flatMap((file, at) => secretsInText(file.path, texts[at] ?? ''));
 }
 
-/** Those of a worktree's own copies, which may be older than the checkout's, and of the files that set-up has made. */
+/**
+ * The secret values in a worktree's copied files, which may be older than the checkout's, and in the files that set-up
+ * created.
+ */
 export async function secretsOfWorktree({ git, root }: Worktree, carried: readonly string[]): Promise<string[]> {
   return secretsInFiles(root, [...carried, ...(await ignoredSecretFiles(git, root))]);
 }
 
-/** Of a folder that is ignored whole, only the files at its top. Such folders can be huge. */
+/**
+ * The ignored files whose names suggest secrets. In an ignored folder only the top level is listed, because such
+ * folders can be huge.
+ */
 export async function ignoredSecretFiles(git: Git, root: string): Promise<string[]> {
   const entries = await git.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
   const inside = (folder: string): string[] =>
@@ -59,7 +71,7 @@ export async function ignoredSecretFiles(git: Git, root: string): Promise<string
     .filter((file) => isSecretFile(file) && !isInEnvironment(root, file));
 }
 
-/** Some call the folder of their Python environment `.env`. */
+/** Whether the file is inside a Python environment. Some people name that folder `.env`. */
 function isInEnvironment(root: string, file: string): boolean {
   const marks = parentsOf(file).flatMap((folder) =>
     ['pyvenv.cfg', 'conda-meta'].map((name) => path.join(root, folder, name)),
@@ -81,7 +93,7 @@ function secretsInText(file: string, text: string, secretFile?: true): string[] 
   return text.length > MOST_BYTES || text.includes('\0') ? [] : secretsInFile(file, text, secretFile);
 }
 
-/** What pawl cannot read, the run's agents and checks cannot print. */
+/** Errors are ignored: if pawl cannot read a file, the run's agents and checks cannot print it either. */
 function attempt(read: () => string[]): string[] {
   try {
     return read();

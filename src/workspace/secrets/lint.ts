@@ -10,7 +10,8 @@ export async function lint(file: string, text: string): Promise<{ value: string;
     import('@secretlint/secretlint-rule-preset-recommend'),
     import('@secretlint/profiler'),
   ]);
-  // The profiler has no switch. It keeps every mark, searches them all at each new one, and throws on some file names.
+  // Disable the profiler, which has no setting for that. It keeps every mark, searches them all for each new mark, and
+  // throws on some file names.
   secretLintProfiler.mark = (): void => {};
   // A change must not be able to switch the scan off with a comment.
   const content = text.slice(0, LINTED_CHARACTERS).replaceAll('secretlint-disable', 'secretlint_disable');

@@ -1,4 +1,4 @@
-// Looking for the secrets that a change adds.
+// Finds the secrets that a change adds.
 
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
@@ -15,10 +15,13 @@ import type { Repository } from '../git/repository.ts';
 import { lint } from './lint.ts';
 import { behindPointer, textsOf } from './texts.ts';
 
-/** `value` is absent where the whole file is in doubt. */
+/** `value` is absent if the finding is about the whole file. */
 type Finding = Secret & { value?: string };
 
-/** Knows the user's secret values, learns those that it finds, and reads each version of a file once. */
+/**
+ * Scans changes for secrets, and masks both the user's known values and the values that it finds. Each version of a
+ * file is read once.
+ */
 export class SecretScanner {
   readonly #repository: Repository;
   readonly #uncommitted: boolean;
@@ -28,7 +31,10 @@ export class SecretScanner {
   readonly #inTree = new Map<string, boolean>();
   #mask: Mask = maskOf([]);
 
-  /** `uncommitted` is for the user's own files. A false alarm costs little there, and their size is not its concern. */
+  /**
+   * Set `uncommitted` to scan the user's own files. A false alarm costs little there, so the scan is stricter. A file
+   * that is too large to scan is not reported.
+   */
   constructor(repository: Repository, known: readonly string[], { uncommitted = false } = {}) {
     this.#uncommitted = uncommitted;
     this.#repository = repository;
@@ -44,7 +50,7 @@ export class SecretScanner {
     this.#mask = maskOf([...this.#known, ...this.#found]);
   }
 
-  /** Learns the values of what an earlier process found in `tree`. */
+  /** Reads the values of the `secrets` that an earlier process found in `tree`, so that they are masked again. */
   async recall(tree: string, secrets: readonly Secret[]): Promise<void> {
     const files = [...new Set(secrets.filter(({ span }) => span).map((secret) => secret.path))];
     const stored = await readObjects(
@@ -58,7 +64,7 @@ export class SecretScanner {
     }
   }
 
-  /** One for each place. A value that `baseTree` has already is not added. */
+  /** The secrets that `changes` add, one for each position. A value that `baseTree` already has is not reported. */
   async added(baseTree: string, changes: readonly Change[]): Promise<Secret[]> {
     const files = changes.filter(({ status, entry }) => status !== 'deleted' && !entry.startsWith(GITLINK));
     await this.#read(files.filter((file) => !this.#byVersion.has(versionOf(file))));
@@ -115,7 +121,10 @@ export class SecretScanner {
     ];
   }
 
-  /** By the checkout's attributes, since a change may have dropped its own, and git stores plain text where it is locked. */
+  /**
+   * The files that git-crypt should have encrypted. This uses the checkout's attributes, because a change may have
+   * removed its own. In a locked repository, git stores these files as plain text.
+   */
   async #toEncrypt(files: readonly Change[]): Promise<Set<string>> {
     const { checkout, env, cryptFilters } = this.#repository;
     const attributes = readIfThere(path.join(checkout, '.gitattributes')) ?? '';
@@ -126,11 +135,11 @@ export class SecretScanner {
     return new Set(regular.filter((_, at) => fields[3 * at + 2]?.startsWith('git-crypt')).map((file) => file.path));
   }
 
-  /** Notes which of `values` the tree has. */
+  /** Records in `#inTree` which of `values` the tree contains. */
   async #lookFor(tree: string, values: readonly string[]): Promise<void> {
     const wanted = [...new Set(values)].filter((value) => !this.#inTree.has(`${tree} ${value}`));
     if (wanted.length === 0) return;
-    // Git searches for each line by itself, and every private key has the same first one.
+    // Search for each value's longest line. Git matches line by line, and every private key has the same first line.
     const lines = wanted.map((value) => value.split(/[\r\n\0]/).sort((a, b) => b.length - a.length)[0] ?? '');
     const args = ['grep', '-h', '--only-matching', '--text', '--no-color', '--fixed-strings', '-f', '-', tree];
     const found = await this.#repository.git.text(args, { input: `${lines.join('\n')}\n`, allow: [1] });
@@ -142,7 +151,7 @@ function overlap({ span: one }: Secret, { span: other }: Secret): boolean {
   return !one || !other || (one[0] < other[1] && other[0] < one[1]);
 }
 
-/** The parts of a value that are worth masking by themselves. */
+/** The lines of a value that are long enough to mask on their own. */
 function linesOf(value: string): string[] {
   return value.split('\n').filter((line) => line.length >= 8);
 }

@@ -1,4 +1,4 @@
-// Reading a change's files for the scan, in bounded memory.
+// Reads a change's files for the secret scan, in bounded memory.
 
 import type { Change } from '../../core/goal/scope.ts';
 import { SCANNED_BYTES } from '../../core/proof/held-back.ts';
@@ -9,7 +9,7 @@ import type { Repository } from '../git/repository.ts';
 const BATCH_BYTES = 16_000_000;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:\w{64}\nsize (\d+)\n$/;
 
-/** Each file with its text, which is undefined where the file is too large. */
+/** Yields each file with its text. The text is undefined if the file is too large to scan. */
 export async function* textsOf(
   repository: Repository,
   files: readonly Change[],
@@ -37,7 +37,10 @@ export async function* textsOf(
   }
 }
 
-/** What LFS has stored for a pointer, or undefined if that is too large. Any other text, and a pointer to nothing, stays as it is. */
+/**
+ * The content that an LFS pointer refers to, or undefined if that is too large. Other text, and a pointer whose content
+ * is missing, is returned unchanged.
+ */
 export async function behindPointer({ git }: Repository, text: string): Promise<string | undefined> {
   const size = LFS_POINTER.exec(text)?.[1];
   if (size === undefined) return text;

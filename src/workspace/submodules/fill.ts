@@ -1,4 +1,4 @@
-// Giving a worktree's submodules their files.
+// Checks out the files of a worktree's submodules.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -13,7 +13,9 @@ import { setCarried, type Worktree, writeFiles } from '../worktrees/worktree.ts'
 import { presentSubmodules, setSubmodule, submodulesFolder, submodulesOf, worktreeOfSubmodule } from './records.ts';
 import { twinOf, urlOf } from './upstream.ts';
 
-/** Brings each submodule, and each of theirs, to the commit that the index names. Returns what could not be filled, and why. */
+/**
+ * Checks out each submodule, recursively, at the commit that the index names. Returns a warning for each that failed.
+ */
 export async function fillSubmodules(worktree: Worktree): Promise<string[]> {
   const wanted = await listGitlinks(worktree.git);
   for (const { folder } of submodulesOf(worktree))
@@ -40,7 +42,7 @@ export async function fillSubmodules(worktree: Worktree): Promise<string[]> {
   return problems;
 }
 
-/** Takes on the submodules that have their files already, as they stand. */
+/** Starts to track the submodules that already have their files. The files are not changed. */
 export async function attachSubmodules(worktree: Worktree): Promise<void> {
   const known = submodulesOf(worktree).map(({ folder }) => folder);
   for (const link of await listGitlinks(worktree.git)) {
@@ -52,8 +54,10 @@ export async function attachSubmodules(worktree: Worktree): Promise<void> {
 }
 
 /**
- * Makes pawl's clone, from the user's own where there is one, which needs no network. If that fails it returns why, and
- * the submodule starts as an empty one, so that files which an agent puts there are still noticed.
+ * Makes pawl's clone of a submodule. It clones from the user's checkout of the submodule if there is one, which needs
+ * no network.
+ * On failure it returns the reason, and records the submodule as empty, so that files which an agent puts there are
+ * still noticed.
  */
 async function attach(worktree: Worktree, link: Gitlink): Promise<string | undefined> {
   const inner = worktreeOfSubmodule(worktree, link.folder);
@@ -67,7 +71,7 @@ async function attach(worktree: Worktree, link: Gitlink): Promise<string | undef
     if (!twin && !url) throw new OutsideError('.gitmodules does not list it');
     const source = twin ? ['--shared', '--', twin] : ['--', url ?? ''];
     await gitIn(inner.slot, env).run(['clone', '--quiet', '--mirror', ...source, gitDir]);
-    // The addresses of its own submodules may be relative to this one.
+    // Set the real address, because the addresses of nested submodules may be relative to it.
     if (url) await git.run(['config', 'remote.origin.url', url]);
     await fetchCommit(inner, url, link.commit);
     setSubmodule(worktree, link.folder, { ...link, url, start: link.commit });
@@ -90,7 +94,7 @@ export async function fetchCommit(
   await git.run(['fetch', '--quiet', '--no-tags', '--', url, commit]);
 }
 
-/** Removes their files and pawl's clones. The next checkout makes their folders again. */
+/** Removes the submodules' files and pawl's clones. The next checkout creates their folders again. */
 export async function removeSubmodules(worktree: Worktree): Promise<void> {
   for (const { folder } of presentSubmodules(worktree)) await removeTree(path.join(worktree.root, folder));
   await removeTree(submodulesFolder(worktree));

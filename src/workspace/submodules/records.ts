@@ -1,5 +1,5 @@
-// A worktree's submodules. Each is a worktree in its own right, with a clone that only pawl writes and a private
-// repository for commands. So pawl's git never looks into a `.git` that an agent could have set up.
+// pawl's list of a worktree's submodules. Each submodule is itself a worktree, with a clone that only pawl writes and a
+// private repository for commands. So pawl's git never uses a `.git` that an agent could have set up.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -9,13 +9,13 @@ import type { Gitlink } from '../git/stage.ts';
 import { type Worktree, worktreeAt } from '../worktrees/worktree.ts';
 
 export interface Submodule extends Gitlink {
-  /** The tree of its files before any agent worked, with what set-up has added. */
+  /** The tree of the submodule's files before any agent worked, including what set-up added. */
   start: string;
-  /** Where its commits come from. */
+  /** The address that the submodule's commits come from. */
   url?: string;
 }
 
-/** Holds the clones, which the private repositories borrow objects from. */
+/** The folder of pawl's clones. The submodules' private repositories borrow objects from those clones. */
 export function submodulesFolder({ slot }: Worktree): string {
   return path.join(slot, 'submodules');
 }
@@ -28,13 +28,13 @@ export function submodulesOf(worktree: Worktree): Submodule[] {
   return readRecord<Submodule[]>(recordFile(worktree)) ?? [];
 }
 
-/** Without `submodule`, the folder is none any more. */
+/** Records the submodule at `folder`. Without `submodule`, removes that record. */
 export function setSubmodule(worktree: Worktree, folder: string, submodule?: Submodule): void {
   const others = submodulesOf(worktree).filter((each) => each.folder !== folder);
   writeRecord(recordFile(worktree), submodule ? [...others, submodule] : others);
 }
 
-/** Those whose folder is still a folder of the worktree, and not gone or a link. */
+/** The submodules whose folder is still a real folder: neither removed nor replaced by a link. */
 export function presentSubmodules(worktree: Worktree): Submodule[] {
   return submodulesOf(worktree).filter(({ folder }) => {
     const root = path.join(worktree.root, folder);

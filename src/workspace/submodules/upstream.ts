@@ -1,4 +1,4 @@
-// Where a submodule's commits come from, and whether one is really there.
+// Finds the address of a submodule, and whether a commit can be fetched from there.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,13 +8,13 @@ import { realPath, withTempFolder } from '../files.ts';
 import { gitIn } from '../git/git.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 
-/** The user's own checkout of the submodule, if they have filled it. */
+/** The user's own checkout of the submodule, if they have initialized it. */
 export function twinOf({ repository }: Worktree, folder: string): string | undefined {
   const twin = path.join(repository.checkout, folder);
   return fs.existsSync(path.join(twin, '.git')) ? twin : undefined;
 }
 
-/** The address that the worktree's .gitmodules gives for `folder`, if it lists it. */
+/** The address that the worktree's .gitmodules gives for `folder`, if any. A relative address is resolved. */
 export async function listedUrl({ repository, root }: Worktree, folder: string): Promise<string | undefined> {
   const { git, checkout } = repository;
   const settings = await git.list(['config', '-z', '--file', path.join(root, '.gitmodules'), '--list'], {
@@ -28,7 +28,7 @@ export async function listedUrl({ repository, root }: Worktree, folder: string):
   return host + path.posix.join(location, url);
 }
 
-/** The user's own setting comes first, as it does for git. */
+/** The submodule's address. The user's own setting takes priority over .gitmodules, as it does for git. */
 export async function urlOf(worktree: Worktree, folder: string): Promise<string | undefined> {
   const twin = twinOf(worktree, folder);
   const own =

@@ -1,4 +1,5 @@
-// What an agent did inside a worktree's submodules. A commit of the parent can hold a pointer, and nothing else of it.
+// Finds what an agent changed inside a worktree's submodules. A commit of the parent can only hold a submodule's commit
+// id, not its edits.
 import path from 'node:path';
 import { GITLINK } from '../../core/goal/scope.ts';
 import { changesBetween, type Difference, editTree, patchBetween } from '../git/objects.ts';
@@ -10,7 +11,7 @@ import { presentSubmodules, type Submodule, setSubmodule, worktreeOfSubmodule } 
 import { isUpstream } from './upstream.ts';
 
 export interface SubmoduleWork {
-  /** Like `files`, relative to the root of the outermost worktree. */
+  /** Relative to the root of the outermost worktree, as `files` are. */
   folder: string;
   files: string[];
   onlyAdds: boolean;
@@ -18,7 +19,9 @@ export interface SubmoduleWork {
   patch: Buffer;
 }
 
-/** From here on, what set-up has written in them is no work of an agent's. */
+/**
+ * Records the submodules' current files as their start, so that what set-up wrote does not count as an agent's work.
+ */
 export async function markStartOfSubmodules(worktree: Worktree): Promise<void> {
   for (const submodule of presentSubmodules(worktree)) {
     const inner = worktreeOfSubmodule(worktree, submodule.folder);
@@ -28,8 +31,8 @@ export async function markStartOfSubmodules(worktree: Worktree): Promise<void> {
 }
 
 /**
- * Stages the pointer of each submodule that was only moved to a commit which its upstream has, and returns all other
- * work. `isLeftover` tells the files that the checks write.
+ * Stages each submodule that was only moved to a commit which its upstream has, and returns all other work in
+ * submodules. `isLeftover` says whether a file is one that the checks write.
  */
 export async function takeSubmoduleWork(
   worktree: Worktree,
@@ -60,7 +63,9 @@ export async function takeSubmoduleWork(
   return found;
 }
 
-/** Whether the submodule stands at another commit of its upstream, with no edits. If so, that is staged. */
+/**
+ * Whether the submodule was moved to another commit of its upstream, with no other edits. If so, the move is staged.
+ */
 async function followMove(
   worktree: Worktree,
   submodule: Submodule,
@@ -85,7 +90,7 @@ async function followMove(
   return commit !== submodule.commit;
 }
 
-/** Undoes the work that `takeSubmoduleWork` found. Call it once that is safe elsewhere. */
+/** Undoes the work that `takeSubmoduleWork` found. Call this only after that work is saved elsewhere. */
 export async function undoSubmoduleWork(worktree: Worktree): Promise<void> {
   for (const { folder, commit, start } of presentSubmodules(worktree)) {
     const inner = worktreeOfSubmodule(worktree, folder);
@@ -95,7 +100,7 @@ export async function undoSubmoduleWork(worktree: Worktree): Promise<void> {
   }
 }
 
-/** Undoes what a check did in them, and returns the new files that it had left. */
+/** Undoes what a check changed in the submodules, and returns the new files that the check had left. */
 export async function tidySubmodules(worktree: Worktree): Promise<string[]> {
   const left: string[] = [];
   for (const { folder, start } of presentSubmodules(worktree)) {

@@ -1,4 +1,4 @@
-// Between a worktree's files and trees, with its overlay and its submodules.
+// Converts a worktree's files to git trees and back, taking account of its overlay and its submodules.
 import fs from 'node:fs';
 import path from 'node:path';
 import { commitTree } from '../git/objects.ts';
@@ -10,12 +10,15 @@ import { setHead } from './private-repository.ts';
 import { stageFiles } from './stage.ts';
 import { clearIndexLock, strayFiles, type Worktree, writeFiles } from './worktree.ts';
 
-/** The tree of the files as they stand, also while an agent is at work. */
+/** The tree of the worktree's current files. It is safe to call this while an agent is working. */
 export async function currentTree(worktree: Worktree): Promise<string> {
   return withoutOverlay(worktree.repository, overlayOf(worktree), await stageFiles(worktree));
 }
 
-/** The same after a turn, with the work in submodules that no tree can hold. `isLeftover` tells the files that checks write. */
+/**
+ * Like `currentTree`, for after a turn. Also returns the work in submodules, which no tree can hold. `isLeftover` says
+ * whether a file is one that the checks write.
+ */
 export async function capture(
   worktree: Worktree,
   isLeftover: (file: string) => boolean,
@@ -31,7 +34,7 @@ export async function capture(
   };
 }
 
-/** Makes the files those of `tree`. Ignored and carried files stay. */
+/** Makes the files match `tree`, with the overlay and the submodules. Ignored and carried files are kept. */
 export async function setFiles(worktree: Worktree, tree: string): Promise<void> {
   await writeFiles(worktree, await withOverlay(worktree.repository, overlayOf(worktree), tree));
   if (submodulesOf(worktree).length > 0 || fs.existsSync(path.join(worktree.root, '.gitmodules')))
@@ -44,21 +47,24 @@ export async function moveTo(worktree: Worktree, commit: string): Promise<void> 
   await showCommit(worktree, commit);
 }
 
-/** Makes `commit` the private repository's HEAD. The overlay is a commit on top, or `git reset --hard` would undo it. */
+/**
+ * Makes `commit` the private repository's HEAD. The overlay is committed on top, because `git reset --hard` would
+ * otherwise undo it.
+ */
 export async function showCommit(worktree: Worktree, commit: string): Promise<void> {
   const { repository } = worktree;
   const tree = await withOverlay(repository, overlayOf(worktree), commit);
   await setHead(worktree, tree === commit ? commit : await commitTree(repository, tree, commit, 'Uncommitted files'));
 }
 
-/** After a crash in mid-turn: forgets what was staged since `commit`, and leaves the files as the agent did. */
+/** For use after a crash during a turn. Resets pawl's index to `commit`, and keeps the files as the agent left them. */
 export async function reopen(worktree: Worktree, commit: string): Promise<void> {
   clearIndexLock(worktree);
   await worktree.git.run(['read-tree', '--reset', await withOverlay(worktree.repository, overlayOf(worktree), commit)]);
   await attachSubmodules(worktree);
 }
 
-/** Undoes what a check did to the files, and returns the new files that it had left. */
+/** Undoes what a check changed in the files, and returns the new files that the check had left. */
 export async function tidy(worktree: Worktree, tree: string): Promise<string[]> {
   const { untracked, modified } = await strayFiles(worktree);
   if (untracked.length + modified.length > 0) await setFiles(worktree, tree);

@@ -6,7 +6,10 @@ import { isInside } from '../../core/shared/paths.ts';
 import { realPath } from '../files.ts';
 import { excludesFile, type Worktree } from './worktree.ts';
 
-/** False where a change has put a file, or a link that leads out of the worktree, in place of one of its folders. */
+/**
+ * Whether `file` can be written inside the worktree. False if a change has replaced one of its parent folders with a
+ * file, or with a link that leads out.
+ */
 function hasPlaceFor(root: string, file: string): boolean {
   const folders = parentsOf(file).map((folder) => path.join(root, folder));
   const isUsable = (folder: string): boolean =>
@@ -15,7 +18,7 @@ function hasPlaceFor(root: string, file: string): boolean {
   return folders.every(isUsable);
 }
 
-/** Returns those of `wanted` that the checkout has. */
+/** Copies the `wanted` files into the worktree. Returns those that exist in the checkout. */
 export function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
   const files = wanted.filter((file) => fs.existsSync(path.join(repository.checkout, file)));
   for (const file of files.filter((each) => hasPlaceFor(root, each))) {
@@ -31,7 +34,10 @@ export function copyFromCheckout({ repository, root }: Worktree, wanted: readonl
   return files;
 }
 
-/** Those of the copies `files` that have been written or removed since the worktree was furnished. */
+/**
+ * Which of the copied `files` were written or removed since the worktree was provisioned. The excludes file's mtime
+ * marks that moment.
+ */
 export function editedCopies(worktree: Worktree, files: readonly string[] = []): string[] {
   if (files.length === 0) return [];
   const since = fs.statSync(excludesFile(worktree)).mtimeMs;
@@ -40,7 +46,9 @@ export function editedCopies(worktree: Worktree, files: readonly string[] = []):
   return files.filter((file) => hasPlaceFor(worktree.root, file) && changedAt(file) > since);
 }
 
-/** Puts the user's files back in place of `files`, which `editedCopies` gave, and returns those that it could. */
+/**
+ * Copies `files`, which come from `editedCopies`, from the checkout again. Returns those that the checkout still has.
+ */
 export function restoreCopies(worktree: Worktree, files: readonly string[]): string[] {
   const restored = files.filter((file) => fs.existsSync(path.join(worktree.repository.checkout, file)));
   for (const file of restored) fs.rmSync(path.join(worktree.root, file), { recursive: true, force: true });

@@ -1,4 +1,5 @@
-// Committed files that a worktree must not show. Git is told to look away, so their absence is no change.
+// Removes committed files that a worktree must not show. They are marked skip-worktree, so git does not see them as
+// deleted.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -17,7 +18,7 @@ export async function hideFiles({ git, root, slot }: Worktree, files: readonly s
   }
 }
 
-/** The files come back with the next checkout. */
+/** Clears the marks. The next checkout writes the files again. */
 export async function unhideFiles({ git, slot }: Worktree): Promise<void> {
   const input = readIfThere(path.join(slot, 'hidden'));
   if (input === undefined) return;

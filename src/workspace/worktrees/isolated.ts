@@ -1,4 +1,4 @@
-// Repositories that hold nothing of what came later.
+// Repositories in which an agent cannot see any commit after the run's base.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,7 +8,7 @@ import { readIfThere, removeTree } from '../files.ts';
 import { gitIn } from '../git/git.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
 
-/** Commits before the base that an agent can read. */
+/** How many commits of history an agent can read. */
 const DEPTH = 50;
 
 export async function initBare(gitDir: string, env: Env, format = 'sha1'): Promise<void> {
@@ -16,7 +16,10 @@ export async function initBare(gitDir: string, env: Env, format = 'sha1'): Promi
   await gitIn(gitDir, env).run(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`]);
 }
 
-/** Makes `gitDir` a repository with `base` and its last ancestors. It has no other object, and no way back to `source`. */
+/**
+ * Creates a repository in `gitDir` with only `base` and its latest ancestors. It has no remote that leads back to
+ * `source`.
+ */
 export async function isolate(source: Repository, base: string, gitDir: string): Promise<Repository> {
   await initBare(gitDir, source.env, base.length === 64 ? 'sha256' : 'sha1');
   const repository = await openRepository({ checkout: source.checkout, gitDir }, source.env);
@@ -39,7 +42,7 @@ export async function isolate(source: Repository, base: string, gitDir: string):
   return repository;
 }
 
-/** A repository with one empty commit, for a run whose agent is to see no code. */
+/** A repository with one empty commit, for a run whose agent must see no code. */
 export async function blankRepository(
   home: string,
   checkout: string,
@@ -49,12 +52,12 @@ export async function blankRepository(
   if (!fs.existsSync(gitDir)) {
     const draft = `${gitDir}.${randomUUID()}`;
     await initBare(draft, env);
-    // Another process may have made it meanwhile.
+    // The rename fails if another process has created the repository first, which is fine.
     await fs.promises.rename(draft, gitDir).catch(() => removeTree(draft));
   }
   const repository = await openRepository({ checkout, gitDir }, env);
   const tree = await repository.git.text(['mktree'], { input: '' });
-  // The same commit on every machine.
+  // A fixed author and time give the same commit id on every machine.
   const input = `tree ${tree}\n${['author', 'committer'].map((who) => `${who} pawl <pawl@localhost> 0 +0000\n`).join('')}\nNothing\n`;
   const commit = await repository.git.text(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
   return { repository, base: { tree, commit } };

@@ -1,5 +1,6 @@
-// Uncommitted files of the user's that may hold a secret. A worktree has them as the user did at the start, and trees
-// and commits have them as HEAD does. Once an agent edits one, it is part of the change like any other.
+// The overlay is the user's uncommitted files that may hold a secret. A worktree has these files as the user had them
+// at the start. Trees and commits have them as they are in HEAD. Once an agent edits such a file, it is part of the
+// change like any other file.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Overlaid } from '../../core/goal/goal.ts';
@@ -10,16 +11,19 @@ import { editTree } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Worktree } from './worktree.ts';
 
-/** Their contents are held back like a commit, under this name. */
+/** The overlay's contents are marked as held back, like a commit, under this name. */
 const HELD_AS = 'overlay';
 
-/** Puts the pack of their contents into the repository's folder for new objects. */
+/** Stores the pack of the overlay's contents in the run's object folder. */
 export async function holdOverlay(repository: Repository, pack: Buffer): Promise<void> {
   await repository.git.run(['index-pack', '--stdin'], { input: pack });
   markHeld(repository, HELD_AS);
 }
 
-/** Those of `files` whose contents the repository has. A replay, for one, has none. */
+/**
+ * Returns `files` if the repository has the overlay's contents, and otherwise nothing. A replay's repository does not
+ * have them.
+ */
 export function heldOverlay(repository: Repository, files: readonly Overlaid[] = []): readonly Overlaid[] {
   return isHeld(repository, HELD_AS) ? files : [];
 }
@@ -40,7 +44,10 @@ export function setOverlay(worktree: Worktree, files: readonly Overlaid[]): void
   writeRecord(recordFile(worktree), files);
 }
 
-/** An idle worktree keeps no secret. The next checkout writes the files as they are committed. */
+/**
+ * Removes the overlay's files, so that an idle worktree keeps no secret. The next checkout writes their committed
+ * versions.
+ */
 export function removeOverlay(worktree: Worktree): void {
   const root = realPath(worktree.root);
   for (const overlaid of overlayOf(worktree)) {
@@ -50,12 +57,12 @@ export function removeOverlay(worktree: Worktree): void {
   fs.rmSync(recordFile(worktree), { force: true });
 }
 
-/** The tree of the files that the user and a worktree have for `tree`. */
+/** `tree` with the user's local versions of `files`. This is what a worktree holds. */
 export function withOverlay(repository: Repository, files: readonly Overlaid[], tree: string): Promise<string> {
   return swap(repository, files, tree, 'committed', 'local');
 }
 
-/** The tree to commit for the files of `tree`. */
+/** `tree` with the committed versions of `files`. This is what gets committed. */
 export function withoutOverlay(repository: Repository, files: readonly Overlaid[], tree: string): Promise<string> {
   return swap(repository, files, tree, 'local', 'committed');
 }

@@ -1,5 +1,5 @@
-// Each repository has a pool of slots under PAWL_HOME/worktrees. A slot holds one worktree and pawl's files about it,
-// and belongs to whoever's name is in its `lease` file.
+// Each repository has a pool of slots under PAWL_HOME/worktrees. A slot is a folder with one worktree and pawl's files
+// about that worktree. The slot's `lease` file names its current holder.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,10 +8,13 @@ import { thisProcess } from '../../process/cleanup/owner.ts';
 import { readIfThere, removeTree } from '../files.ts';
 import type { Repository } from '../git/repository.ts';
 
-/** Free slots that a pool keeps for reuse. */
+/** How many free slots a pool keeps for reuse. */
 const KEPT_FREE = 4;
 
-/** A slot that has held decrypted files never goes to a run that must not see them. */
+/**
+ * A locked repository has a separate pool, so that a slot which held decrypted files never goes to a run that must not
+ * see them.
+ */
 export function poolOf(home: string, { gitDir, locked }: Repository): string {
   const key = locked ? `${gitDir}\0locked` : gitDir;
   return path.join(home, 'worktrees', createHash('sha256').update(key).digest('hex').slice(0, 10));
@@ -35,7 +38,7 @@ export function holderOf(slot: string): string | undefined {
   }
 }
 
-/** In any pool, since the repository may have moved. */
+/** Searches all pools, because a repository that was moved has a new pool. */
 export function slotsHeldBy(home: string, holder: string): string[] {
   return allSlots(home).filter((slot) => holderOf(slot) === holder);
 }
@@ -50,7 +53,7 @@ function tryLease(slot: string, holder: string): boolean {
   }
 }
 
-/** A free slot if there is one, and a new one otherwise. */
+/** Leases a free slot, or creates a new slot if none is free. */
 export function leaseSlot(pool: string, holder: string): string {
   const free = foldersIn(pool).find((slot) => tryLease(slot, holder));
   if (free) return free;
@@ -72,7 +75,10 @@ export function tryLeaseToRemove(slot: string): boolean {
   return tryLease(slot, `gc ${JSON.stringify(thisProcess())}`);
 }
 
-/** Runs that end together each find room in the pool, so each counts again once its own slot is free. */
+/**
+ * Frees a slot, and removes any free slots over the limit. Runs that end together may all have seen room in the pool,
+ * so each counts again here.
+ */
 export async function returnSlot(slot: string): Promise<void> {
   freeSlot(slot);
   for (const extra of freeSlotsBeside(slot).sort().slice(KEPT_FREE))
@@ -83,7 +89,10 @@ function freeSlot(slot: string): void {
   fs.rmSync(path.join(slot, 'lease'), { force: true });
 }
 
-/** A slot from before private repositories held a linked worktree of the user's. This takes it off git's list. */
+/**
+ * In a slot from an older release, the worktree is a linked worktree of the user's repository. This removes it from
+ * git's list.
+ */
 export async function unlinkWorktree(slot: string): Promise<void> {
   const record = path.join(slot, 'admin');
   const admin = readIfThere(record);
@@ -101,6 +110,6 @@ export async function emptySlot(slot: string): Promise<void> {
 export async function removeSlot(slot: string): Promise<void> {
   await emptySlot(slot);
   freeSlot(slot);
-  // Another run may have leased the empty slot just now, and is welcome to it.
+  // This fails if another run has just leased the empty slot, which is fine.
   await fs.promises.rmdir(slot).catch(() => {});
 }

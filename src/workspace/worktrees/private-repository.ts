@@ -1,5 +1,6 @@
-// The `.git` that agents and checks see in a worktree: a repository with its own refs, stash, settings and hooks, which
-// borrows the user's objects. Commands can write anything there, so pawl never runs git in it and follows no link in it.
+// The private repository is the `.git` that agents and checks see in a worktree. It has its own refs, stash, settings
+// and hooks, and borrows the user's objects. Commands can write anything there, so pawl never runs git in it and
+// follows no link in it.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,14 +12,17 @@ import { toBytes } from '../git/path-bytes.ts';
 import { checkoutGitDir, gitOfFolder, type Repository } from '../git/repository.ts';
 import { excludesFile, indexFile, type Worktree } from './worktree.ts';
 
-/** What an unfinished merge, rebase or bisection leaves in a git folder. */
+/** The files that an unfinished merge, rebase or bisection leaves in a git folder. */
 const OPERATIONS = /\.lock$|^(MERGE_\w+|CHERRY_PICK_HEAD|REVERT_HEAD|REBASE_HEAD|BISECT_\w+|rebase-\w+|sequencer)$/;
 
 function alternatesOf({ gitDir, objects }: Repository): string {
   return [...new Set([objects, path.join(gitDir, 'objects')])].map((folder) => `${folder}\n`).join('');
 }
 
-/** Makes it anew, with the user's branches and tags as they are now. `fetchFrom` is an address that it may fetch from. */
+/**
+ * Replaces the private repository with a new one that has the user's current branches and tags. `fetchFrom` is an
+ * address that it may fetch from.
+ */
 export async function createPrivateRepository(worktree: Worktree, commit: string, fetchFrom?: string): Promise<void> {
   const { repository, root } = worktree;
   const folder = path.join(root, '.git');
@@ -50,11 +54,14 @@ export async function createPrivateRepository(worktree: Worktree, commit: string
   }
   if (repository.cryptFilters.length > 0 && !repository.locked)
     fs.symlinkSync(path.join(usersDir, 'git-crypt'), path.join(folder, 'git-crypt'));
-  // Last, because this is what shows the repository to be whole.
+  // Written last, because `isIntact` takes this file as the sign that the repository is complete.
   write('objects/info/alternates', alternatesOf(repository));
 }
 
-/** `fields` are each setting's scope, and then its key and value. The system's and the user's files apply by themselves. */
+/**
+ * The repository's own settings. `fields` alternate between a setting's scope and its key with its value. System and
+ * global settings are skipped, because git reads them anyway.
+ */
 function localSettings(fields: readonly string[]): GitSetting[] {
   return fields.flatMap((field, at): GitSetting[] => {
     if (at % 2 === 0 || !['local', 'worktree'].includes(fields[at - 1] ?? '')) return [];
@@ -85,7 +92,10 @@ function settingsOf(worktree: Worktree, users: GitSetting[], commit: string, fet
   return settings.filter((setting) => setting !== false);
 }
 
-/** A partial clone fetches old files when they are read, and a submodule is moved to a newer commit by fetching that. */
+/**
+ * A remote that cannot be pushed to. A partial clone needs it to fetch old files, and a submodule to fetch a newer
+ * commit.
+ */
 function fetchOnlyRemote(address: string): GitSetting[] {
   return [
     ['remote.origin.url', withoutLogin(address)],
@@ -94,7 +104,7 @@ function fetchOnlyRemote(address: string): GitSetting[] {
   ];
 }
 
-/** False if a command has replaced or broken it, or the user's repository has moved. */
+/** False if a command has replaced or broken the private repository, or if the user's repository has moved. */
 function isWhole({ repository, root }: Worktree): boolean {
   const folder = path.join(root, '.git');
   return (
@@ -104,8 +114,8 @@ function isWhole({ repository, root }: Worktree): boolean {
 }
 
 /**
- * Shows commands a clean `git status` at `commit`, whose files are in place and in pawl's index. Only call this while
- * no process of the run is in the worktree.
+ * Resets the private repository, so that commands see a clean `git status` at `commit`. The commit's files must already
+ * be in the worktree and in pawl's index. Only call this while no process of the run is in the worktree.
  */
 export async function setHead(worktree: Worktree, commit: string): Promise<void> {
   if (!isWhole(worktree)) await createPrivateRepository(worktree, commit);
@@ -116,7 +126,10 @@ export async function setHead(worktree: Worktree, commit: string): Promise<void>
   copyIndex(indexFile(worktree), path.join(folder, 'index'));
 }
 
-/** Copies it to `target` if anyone has made a ref in it, and says whether they had. The user's own refs are all packed. */
+/**
+ * Copies the private repository to `target` if anyone has created a ref in it, and returns whether it did. The user's
+ * own refs are all packed, so any loose ref is new.
+ */
 export function saveOwnRefs({ root, repository }: Worktree, target: string): boolean {
   const folder = path.join(root, '.git');
   const refs = path.join(folder, 'refs');
@@ -127,7 +140,8 @@ export function saveOwnRefs({ root, repository }: Worktree, target: string): boo
   const alternates = path.join(target, 'objects', 'info', 'alternates');
   fs.rmSync(alternates, { force: true });
   fs.mkdirSync(path.dirname(alternates), { recursive: true });
-  // The run's folder for new objects goes when the run ends, and a person's commits may build on what is in it.
+  // Copy the run's object folder too. It is removed when the run ends, and a person's commits may depend on its
+  // objects.
   const users = path.join(repository.gitDir, 'objects');
   const objects = repository.objects === users ? users : fs.mkdtempSync(path.join(target, 'objects-'));
   if (objects !== users) fs.cpSync(repository.objects, objects, { recursive: true });

@@ -1,4 +1,4 @@
-// From a slot in any state to a clean checkout that the checks can run in, and back.
+// Turns a slot in any state into a clean worktree that the checks can run in, and releases the slot afterwards.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -30,21 +30,24 @@ import {
 
 export interface ProvisionOptions {
   commit: string;
-  /** Where the checks run, relative to the root. */
+  /** Where the checks run, relative to the worktree's root. */
   folder: string;
-  /** The commit has other dependencies than the checkout has installed. */
+  /** The commit's dependencies differ from those installed in the checkout. */
   altered: boolean;
-  /** Files that define the holdouts, and whether this is the checkout in which those run. */
+  /** The files that define the holdouts. `shown` is true only for the worktree in which the holdouts run. */
   holdouts: { files: readonly string[]; shown: boolean };
-  /** The code is a stranger's, and gets none of the user's own files. */
+  /** The code is untrusted, so the worktree gets no copies of the user's own files. */
   foreign?: boolean;
-  /** The user's uncommitted files that are in no commit. */
+  /** The user's uncommitted files that were left out of the base. */
   localFiles?: LocalFiles;
   setup?: string;
   run: RunSetup;
 }
 
-/** The slot's worktree with the files of `commit` and no others, but for node_modules, which `furnish` looks into. */
+/**
+ * Gives the slot a worktree with the files of `commit` and no others. Only node_modules is kept, for `provision` to
+ * check.
+ */
 export async function checkOut(repository: Repository, slot: string, commit: string): Promise<Worktree> {
   const used = openWorktree(repository, slot);
   const reusable = used && path.basename(used.root) === path.basename(repository.checkout) && (await scrub(used));
@@ -55,7 +58,7 @@ export async function checkOut(repository: Repository, slot: string, commit: str
   return worktree;
 }
 
-/** Removes its private repository, and every untracked and ignored file but node_modules. False if it is beyond that. */
+/** Removes the private repository, and every untracked and ignored file except node_modules. False if that fails. */
 async function scrub(worktree: Worktree): Promise<boolean> {
   try {
     clearIndexLock(worktree);
@@ -72,7 +75,10 @@ async function scrub(worktree: Worktree): Promise<boolean> {
   }
 }
 
-/** Adds what git does not hold. `carried` are the files that this put there and that no change may include. */
+/**
+ * Adds what git does not hold: submodules, local files and packages. `carried` lists the files added here, which no
+ * change may include.
+ */
 export async function provision(
   worktree: Worktree,
   furnishing: ProvisionOptions,
@@ -102,7 +108,8 @@ export async function provision(
     ...(venvs.length > 0 ? ['the packages of your virtual environment'] : []),
     ...(setup ? [setup] : []),
   ];
-  // The user's own set-up may well be there because the usual install does not work.
+  // With a set-up command, a failed install is only a warning. The user may have written the command because the usual
+  // install fails.
   warnings.push(...packages.warnings, ...(setup && packages.failure ? [packages.failure] : []));
   const failure = setup ? await run(setup, folder) : packages.failure;
 
@@ -120,7 +127,7 @@ export async function provision(
   return { done, warnings, failure, carried };
 }
 
-/** Gives a slot back. Only call this when all the work in it is in a checkpoint. */
+/** Returns a slot to its pool. Only call this when all the work in the slot is in a checkpoint. */
 export async function release(repository: Repository, slot: string): Promise<void> {
   const worktree = poolIsFull(slot) ? undefined : openWorktree(repository, slot);
   if (worktree && (await scrub(worktree))) await returnSlot(slot);

@@ -1,4 +1,4 @@
-// Staging a worktree's files, whatever an agent has done with git inside it.
+// Stages a worktree's files, whatever an agent has done with git inside the worktree.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,8 +11,8 @@ import { isUpstream, listedUrl } from '../submodules/upstream.ts';
 import type { Worktree } from './worktree.ts';
 
 /**
- * Returns the tree of the files as they stand. Submodules keep their pointers. A new repository inside the worktree
- * becomes ordinary files, unless it is a submodule whose commit others can get.
+ * Stages all files and returns their tree. Submodules keep their commit ids. A new repository inside the worktree
+ * becomes ordinary files, unless it is a submodule whose commit others can fetch.
  */
 export async function stageFiles(worktree: Worktree): Promise<string> {
   const { git, root } = worktree;
@@ -21,7 +21,7 @@ export async function stageFiles(worktree: Worktree): Promise<string> {
     const submodules = presentSubmodules(worktree).map(({ folder }) => folder);
     if (!(await stageAll(git, submodules))) break;
     const added = (await listGitlinks(git)).filter(({ folder }) => !submodules.includes(folder));
-    // Git stages no pointer for one that has no commit.
+    // A nested repository without a commit is not staged, so look for it among the untracked folders.
     const untracked = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
     const plain = untracked.filter((file) => file.endsWith('/')).map((folder) => folder.slice(0, -1));
     for (const { folder, commit } of added) {
@@ -37,7 +37,10 @@ export async function stageFiles(worktree: Worktree): Promise<string> {
   return git.text(['write-tree']);
 }
 
-/** A submodule that has lost its `.git` and its entry in .gitmodules has been replaced by ordinary files. */
+/**
+ * Forgets each submodule that was removed, or replaced by ordinary files. A replaced submodule has lost both its `.git`
+ * and its entry in .gitmodules.
+ */
 async function releaseFormerSubmodules(worktree: Worktree): Promise<void> {
   const present = presentSubmodules(worktree).map(({ folder }) => folder);
   for (const { folder, url } of submodulesOf(worktree)) {
@@ -55,7 +58,10 @@ async function unstage({ git }: Worktree, paths: readonly string[]): Promise<voi
   if (input) await git.run(['update-index', '--force-remove', '-z', '--stdin'], { input });
 }
 
-/** The commit that commands have checked out in a submodule. Reading a ref runs nothing that its settings name. */
+/**
+ * The commit that commands have checked out in a submodule. This is safe in an agent's `.git`, because reading a ref
+ * runs no program from its settings.
+ */
 export async function checkedOutIn({ root, repository }: Worktree): Promise<string> {
   const git = gitIn(root, repository.env, [`--git-dir=${path.join(root, '.git')}`]);
   return git.text(['rev-parse', '--quiet', '--verify', 'HEAD'], { allow: [1, 128] });

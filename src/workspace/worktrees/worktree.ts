@@ -1,5 +1,6 @@
-// A slot's worktree, as pawl's own git sees it: with the user's settings and filters, but an index and objects of its
-// own. Nothing that an agent does to the worktree's `.git` changes what a checkpoint holds, or what pawl runs.
+// A slot's worktree, as pawl's own git sees it: with the user's settings and filters, but with a separate index and
+// object folder. Nothing that an agent does to the worktree's `.git` changes what a checkpoint holds, or what pawl
+// runs.
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Git, gitIn } from '../git/git.ts';
@@ -7,7 +8,7 @@ import { checkoutGitDir, excludesWith, type Repository } from '../git/repository
 
 export interface Worktree {
   repository: Repository;
-  /** The folder that holds pawl's files about it. */
+  /** The folder that holds pawl's files about this worktree. */
   slot: string;
   root: string;
   git: Git;
@@ -41,7 +42,10 @@ export function worktreeAt(repository: Repository, slot: string, root: string): 
   return { repository, slot, root, git: gitIn(root, repository.env, options, located) };
 }
 
-/** The worktree in a slot, if it has one. It has the name that the checkout had when it was made. */
+/**
+ * The worktree in a slot, if the slot has one. Its folder has the name that the checkout had when the worktree was
+ * created.
+ */
 export function openWorktree(repository: Repository, slot: string): Worktree | undefined {
   const parent = path.join(slot, 'tree');
   const names = fs.existsSync(parent) && fs.existsSync(indexFile({ slot })) ? fs.readdirSync(parent) : [];
@@ -57,19 +61,21 @@ export function createWorktree(repository: Repository, slot: string): Worktree {
   return worktree;
 }
 
-/** Keeps these untracked files out of every checkpoint, and safe from `tidy`. */
+/**
+ * Ignores these untracked files, so that they stay out of every checkpoint and `undoCheckEdits` does not remove them.
+ */
 export function setCarried(worktree: Worktree, paths: readonly string[]): void {
   fs.writeFileSync(excludesFile(worktree), excludesWith(worktree.repository, paths));
 }
 
-/** Only call this while no git of pawl's is at work there. */
+/** Only call this while pawl is running no git command in the worktree. */
 export function clearIndexLock(worktree: Worktree): void {
   fs.rmSync(`${indexFile(worktree)}.lock`, { force: true });
 }
 
-/** Makes the files those of `tree`. Ignored and carried files stay. */
+/** Makes the files match `tree`. Ignored and carried files are kept. */
 export async function writeFiles({ git, repository }: Worktree, tree: string): Promise<void> {
-  // What a partial clone has to fetch for this goes to the user's objects, where the next run finds it.
+  // Objects that a partial clone fetches here go to the user's repository, so that the next run finds them.
   const env = {
     GIT_OBJECT_DIRECTORY: path.join(repository.gitDir, 'objects'),
     GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${repository.objects.replace(/["\\]/g, '\\$&')}"`,

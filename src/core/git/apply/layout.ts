@@ -1,27 +1,29 @@
-// Which folders must go or be made for a change, and what stands in its way.
+// Plans which folders a change removes and creates, and finds the existing paths that block the change.
 import { childOf, parentsOf } from './paths.ts';
 
 export type Kind = 'file' | 'link' | 'folder' | 'special';
 
 export interface DiskEntry {
-  /** As the disk spells it, which differs from the path asked for on a file system that ignores case. */
+  /**
+   * The path as spelled on disk. On a file system that ignores case, this can differ from the path that was asked for.
+   */
   path: string;
   kind: Kind;
 }
 
 export interface DiskView {
-  /** Never looks through a link: below one there is nothing. */
+  /** Never follows a symbolic link: a path below a link has no entry. */
   entryAt(file: string): DiskEntry | undefined;
   namesIn(folder: string): string[];
 }
 
 export interface LayoutRequest {
-  /** The files and links that leave the checkout, to be replaced or not. */
+  /** The files and links that are removed from the checkout, including those that are replaced. */
   leaving: readonly string[];
   arriving: readonly string[];
-  /** All paths that the change deletes. Only these and the folders above them are removed when empty. */
+  /** All paths that the change deletes. An empty folder is removed only if it is one of these paths, or above one. */
   deleted: readonly string[];
-  /** A folder that stays even if it becomes empty, since a shell is in it. */
+  /** The working directory. It is kept even if it becomes empty, because the user's shell is in it. */
   currentFolder: string;
 }
 

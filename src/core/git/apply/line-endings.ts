@@ -1,6 +1,6 @@
 export type LineEnding = '\n' | '\r\n';
 
-/** The ending that most lines have. */
+/** The line ending that most lines have. */
 export function usualEnding(bytes: Buffer): LineEnding {
   const endings = bytes.toString('latin1').match(/\r?\n/g) ?? [];
   const long = endings.filter((ending) => ending === '\r\n').length;

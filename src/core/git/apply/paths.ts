@@ -1,9 +1,9 @@
 // Paths within a checkout, as git writes them.
 
-/** Where apply works when the git folder is on another file system than the checkout. */
+/** The folder in which `pawl apply` works when the git folder and the checkout are on different file systems. */
 export const SPARE_FOLDER = '.pawl-apply';
 
-/** Empty for a path at the top. */
+/** The parent folder. Empty for a path at the top of the checkout. */
 export function parentOf(file: string): string {
   return file.slice(0, Math.max(0, file.lastIndexOf('/')));
 }
@@ -26,7 +26,10 @@ export function isAttributesFile(file: string): boolean {
   return nameOf(file) === '.gitattributes';
 }
 
-/** A git tree can hold any name, also one that leads out of the checkout or into a git folder. */
+/**
+ * Whether a change must not write this path. A git tree can hold any name, even one that leads out of the checkout or
+ * into a git folder.
+ */
 export function isReserved(file: string): boolean {
   const names = file.toLowerCase().split('/');
   return names[0] === SPARE_FOLDER || names.some((name) => ['', '.', '..', '.git'].includes(name));

@@ -2,13 +2,13 @@ import { listOf } from '../../shared/text.ts';
 
 export type RefusalReason = 'conflict' | 'in-the-way' | 'lossy' | 'unwatched' | 'submodule' | 'reserved' | 'edited';
 
-/** Why nothing of a change was applied. */
+/** Why a change was refused. No part of a refused change is applied. */
 export interface Refusal {
   reason: RefusalReason;
   paths: string[];
 }
 
-/** `pick` is the git command that brings the change in by hand. */
+/** The message for the user. `pick` is the git command with which they can apply the change by hand. */
 export function explainRefusal({ reason, paths }: Refusal, pick: string): string {
   const names = listOf(paths, 10);
   const byHand = `To merge by hand, commit your work and run: ${pick}`;

@@ -1,4 +1,4 @@
-// What becomes of one file, given its version before the change, after it, and in the checkout.
+// Decides what happens to one file, from its three versions: before the change, after it, and in the checkout.
 
 export const FILE_MODE = '100644';
 const EXECUTABLE_MODE = '100755';
@@ -10,14 +10,14 @@ export interface Version {
   id: string;
 }
 
-/** A version is undefined where there is no such file. */
+/** `before` is undefined for a file that the change adds, and `after` for a file that it deletes. */
 export interface FileChange {
   path: string;
   before: Version | undefined;
   after: Version | undefined;
 }
 
-/** `entry` is a mode and an object id. */
+/** `entry` is a mode and an object id, with a space between them. Mode 000000 means that there is no such file. */
 export function parseVersion(entry: string): Version | undefined {
   const [mode = '', id = ''] = entry.split(' ');
   return mode === '000000' ? undefined : { mode, id };
@@ -27,12 +27,12 @@ export function isFile(version: Version | undefined): boolean {
   return version?.mode === FILE_MODE || version?.mode === EXECUTABLE_MODE;
 }
 
-/** The executable bit does not count. */
+/** Ignores the executable bit. */
 export function sameContent(a: Version | undefined, b: Version | undefined): boolean {
   return a?.id === b?.id && isFile(a) === isFile(b);
 }
 
-/** `keep` leaves the checkout's content, and `take` replaces it with the change's, or removes the file. */
+/** `keep` leaves the checkout's content. `take` replaces it with the change's content, or removes the file. */
 export type Outcome = 'keep' | 'take' | 'merge' | 'conflict';
 
 export function outcomeOf({ before, after }: FileChange, current: Version | undefined): Outcome {
@@ -42,7 +42,10 @@ export function outcomeOf({ before, after }: FileChange, current: Version | unde
   return sameContent(before, after) ? 'keep' : 'merge';
 }
 
-/** A file's permissions stay, but for the executable bit where the change changes it. Whoever may read may then run. */
+/**
+ * A file keeps its permissions, unless the change sets or clears the executable bit. Setting the bit lets the owner run
+ * the file, and everyone else who may read it.
+ */
 export function permissionsAfter(permissions: number, before: Version | undefined, after: Version): number {
   const executable = after.mode === EXECUTABLE_MODE;
   if (executable === (before?.mode === EXECUTABLE_MODE)) return permissions;

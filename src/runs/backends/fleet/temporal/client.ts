@@ -40,7 +40,7 @@ export function unreachable({ address, namespace }: FleetSettings, error: unknow
   });
 }
 
-/** Returns once the server has answered for the namespace. */
+/** Returns once the server has confirmed that the namespace exists. */
 export async function connect(settings: FleetSettings): Promise<Client> {
   const { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } =
     loadPeer<typeof import('@temporalio/client')>('@temporalio/client');
@@ -48,9 +48,9 @@ export async function connect(settings: FleetSettings): Promise<Client> {
   const connection = Connection.lazy({
     ...connectionOptions(settings),
     metadata: { 'temporal-namespace': namespace },
-    // With more tries, the deadline would pass and hide the cause.
+    // With more attempts, the deadline would pass, and its error would hide the real cause.
     interceptors: [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxAttempts: 3 }))],
-    // Work goes on soon after an outage, however long that was.
+    // A short backoff, so that work continues soon after an outage of any length.
     channelArgs: { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnect_backoff_ms': 1000 },
   });
   const client = new Client({ connection, namespace });
@@ -76,7 +76,7 @@ export async function withTemporal<T>(settings: FleetSettings, work: (client: Cl
   }
 }
 
-/** Tells a run's workflow, and starts that if there is none. */
+/** Signals a run's workflow, and first starts the workflow if there is none. */
 export async function signalRun(client: Client, settings: FleetSettings, run: string, word: RunSignal): Promise<void> {
   const input: RunInput = { run, failoverMs: settings.failoverMs, stepsAHistory: settings.stepsAHistory };
   const options = {
@@ -92,7 +92,10 @@ export async function signalRun(client: Client, settings: FleetSettings, run: st
     .catch((error) => Promise.reject(unreachable(settings, error)));
 }
 
-/** Tells a run's workflow where the run is. If Temporal has lost the workflow, another is started, to be told next time. */
+/**
+ * Tells a run's workflow which worker has the run. If Temporal has lost the workflow, this starts a new one, which gets
+ * the next signal.
+ */
 export async function signalSeat(
   client: Client,
   settings: FleetSettings,

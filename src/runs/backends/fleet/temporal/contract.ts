@@ -1,24 +1,24 @@
-// All that pawl ever tells Temporal. It is ids, positions and kinds of step, so no history holds a secret or a transcript.
-// Workflows that are under way depend on these names.
+// Everything that pawl sends to Temporal: only ids, positions and kinds of step, so no history holds a secret or a
+// transcript. Running workflows depend on these names, so they must not change.
 
-/** Workflows and the fires of loops. */
+/** The queue for workflows, and for the activities that fire loops. */
 export const COMMON_QUEUE = 'pawl';
-/** A worker takes as many of these at once as it takes runs. */
+/** The queue for `hold` activities. A worker takes one for each run that it has room for. */
 export const SEAT_QUEUE = 'pawl-seats';
 
-/** What a person has just added to the journal. */
+/** The command that a person has just added to the journal. */
 export type RunSignal = 'stop' | 'note' | 'approve' | 'resume';
 
 export interface RunInput {
   run: string;
   failoverMs: number;
-  /** Handed on when it continues as new. */
+  /** The state that the workflow keeps when it continues as new. */
   carried?: { seat?: Seat; again: boolean };
-  /** Steps after which it continues as new. Default: 100. */
+  /** The number of steps after which the workflow continues as new. Default: 100. */
   stepsAHistory?: number;
 }
 
-/** A worker's own queue, the step that `decide` wants next, and the length of the journal. */
+/** Where a run is: its worker's own queue, the step that `decide` wants next, and the length of the journal. */
 export interface Seat {
   queue: string;
   step: string;
@@ -28,26 +28,26 @@ export interface Seat {
 export interface FireInput {
   /** The address of a repository, without any login. */
   remote: string;
-  /** The loop whose timer went off. Without one, the repository is looked after. */
+  /** The loop to fire. Absent for the `tend` workflow, which covers the whole repository. */
   loop?: string;
   failoverMs: number;
 }
 
 export interface SeatActivities {
-  /** Keeps the run on this worker, and returns when it has ended. */
+  /** Keeps the run on this worker, and returns when the run has ended. */
   hold(run: string): Promise<void>;
 }
 
 export interface StepActivities {
-  /** Performs one step. Undefined if this worker has no next one. */
+  /** Performs one step and returns the next. Undefined if this worker has no next step for the run. */
   step(run: string): Promise<Seat | undefined>;
-  /** Has the worker read the journal now. */
+  /** Makes the worker read the journal now, to see a person's new command. */
   hear(run: string): Promise<void>;
 }
 
 export interface LoopActivities {
   fire(input: FireInput, slot: number): Promise<void>;
-  /** Returns the loops that have a trigger or a run to go on with. */
+  /** Updates the repository's Schedules. Returns the loops that have a pending trigger or a run to continue. */
   tend(input: FireInput): Promise<string[]>;
 }
 
@@ -55,7 +55,7 @@ export function workflowIdOf(run: string): string {
   return `pawl-run-${run}`;
 }
 
-/** A task that a frozen worker has swallowed goes to another after this long. */
+/** A workflow task that is stuck in a frozen worker goes to another worker after this time. */
 export function taskTimeoutOf({ failoverMs }: { failoverMs: number }): number {
   return Math.max(2000, 0.3 * failoverMs);
 }

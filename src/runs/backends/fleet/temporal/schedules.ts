@@ -1,4 +1,4 @@
-// Temporal's Schedules: one for each repository that the fleet looks after, and one for each of its loops' timers.
+// Temporal's Schedules: one for each repository of the fleet, and one for each loop that has a schedule.
 import { createHash } from 'node:crypto';
 import type { Client, ScheduleOptions, ScheduleSpec } from '@temporalio/client';
 import { addressKey } from '../../../../core/git/repository-id.ts';
@@ -11,7 +11,7 @@ const PLAIN_FIELD = /^(\*|\d+(-\d+)?)(\/\d+)?(,\d+(-\d+)?)*$/;
 export interface Timer {
   id: string;
   remote: string;
-  /** Absent for the one that looks after the repository. */
+  /** Absent for the repository's own Schedule, which starts `tend`. */
   loop?: string;
 }
 
@@ -20,8 +20,9 @@ function digest(value: unknown): string {
 }
 
 /**
- * Temporal has no `L` or `#`, and wants both days to match where cron wants either. So such a pattern fires every day,
- * and the fire asks pawl's own rule whether it is a slot.
+ * Translates a loop's schedule for Temporal. Temporal has no `L` or `#`. It also requires both the day and the weekday
+ * to match, where cron requires either. So such a pattern fires every day, and the `fire` activity checks it with
+ * pawl's own rule.
  */
 export function specOf(schedule: Schedule): ScheduleSpec {
   if ('everyMs' in schedule) return { intervals: [{ every: schedule.everyMs }] };
@@ -38,7 +39,7 @@ export function specOf(schedule: Schedule): ScheduleSpec {
 
 function optionsOf(input: FireInput, spec: ScheduleSpec, catchUp: boolean): ScheduleOptions {
   const { remote, loop } = input;
-  // An id holds all that may differ, so a Schedule is never updated, only made and deleted.
+  // The id depends on everything that can change. So a Schedule is never updated, only created and deleted.
   const scheduleId = `pawl-${digest(addressKey(remote))}-${loop === undefined ? 'repository' : `loop-${loop}-${digest([spec, catchUp])}`}`;
   return {
     scheduleId,
@@ -69,7 +70,7 @@ async function remove(client: Client, id: string): Promise<void> {
     });
 }
 
-/** Of one repository, or of all. The list can be a few seconds old. */
+/** The Schedules of one repository, or of all repositories. The list can be a few seconds old. */
 export async function listTimers(client: Client, remote?: string): Promise<Timer[]> {
   const prefix = `pawl-${remote === undefined ? '' : digest(addressKey(remote))}`;
   const timers: Timer[] = [];
@@ -89,7 +90,10 @@ export async function removeRepository(client: Client, remote: string): Promise<
   for (const { id } of await listTimers(client, remote)) await remove(client, id);
 }
 
-/** Gives each of a repository's `loops` that has a timer its Schedule, and deletes those of all others. */
+/**
+ * Creates a Schedule for each of `loops` that has a schedule, and deletes the Schedules of the repository's other
+ * loops.
+ */
 export async function syncTimers(client: Client, input: FireInput, loops: readonly Loop[]): Promise<void> {
   const wanted = loops.flatMap(({ name, on: { schedule }, missed }) => {
     const options = schedule && optionsOf({ ...input, loop: name }, specOf(schedule), missed === 'once');
