@@ -7,7 +7,7 @@ const TICK_MS = 10;
 export interface Use {
   /** Of the process and all that it has started. */
   cpuMs: number;
-  /** Of the process and of its children that are Node too, which counts a worker's launcher and none of its agents. */
+  /** Of the process and of its children that are Node too, which counts none of its agents. */
   megabytes: number;
 }
 

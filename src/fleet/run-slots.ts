@@ -8,16 +8,11 @@ import type { Seat, SeatActivities, StepActivities } from '../runs/backends/flee
 import { readRun } from '../runs/queries/runs.ts';
 import { beating, Refusal } from './heartbeat.ts';
 import { Session } from './session.ts';
-import { type Intake, openIntake } from './start-throttle.ts';
 import { logFault, type WorkerContext } from './worker-context.ts';
-
-const HEAD_START_MS = 3000;
-const LONGEST_WAIT_MS = 30_000;
 
 export class RunSlots {
   readonly #post: WorkerContext;
   readonly #sessions = new Map<string, Session>();
-  readonly #intake: Intake = openIntake(HEAD_START_MS, LONGEST_WAIT_MS);
 
   constructor(post: WorkerContext) {
     this.#post = post;
@@ -56,12 +51,10 @@ export class RunSlots {
     const { host, status } = this.#post;
     const state = (await readRun(host, run)).state;
     const { goal } = state.spec;
-    const { worker } = state.owner;
-    const ending = endingOf(state);
-    if (ending) return undefined;
+    if (endingOf(state)) return undefined;
     const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
     if (missing.length > 0) throw new Refusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
-    return worker === undefined ? this.#intake(() => this.#admit(run)) : this.#admit(run);
+    return this.#admit(run);
   }
 
   #admit(run: string): Session {

@@ -3,7 +3,6 @@
 
 import { endingOf } from '../core/journal/selectors.ts';
 import type { RunState } from '../core/journal/state.ts';
-import { callsAgent } from '../core/journal/steps.ts';
 import { isFinished } from '../core/run/command-conditions.ts';
 import { MOST_CRASHES } from '../core/run/crashes.ts';
 import { endingAfterFault, givingUp, haltReason } from '../core/run/failover.ts';
@@ -32,11 +31,9 @@ import { logFault, type WorkerContext, workerHealth } from './worker-context.ts'
 export class Session {
   /** Resolves when the run has ended, and rejects if it has left this worker. */
   readonly done: Promise<void>;
-  readonly underWay: Promise<void>;
   readonly #post: WorkerContext;
   readonly #gate: Gate;
   #journal?: Journal;
-  #onAgent?: () => void;
 
   constructor(post: WorkerContext, id: string) {
     this.#post = post;
@@ -44,10 +41,6 @@ export class Session {
     this.done = withOwnership(post.host, id, (journal, driver) => this.#stay(journal, driver)).finally(() =>
       this.#gate.answer(undefined),
     );
-    this.underWay = new Promise((resolve) => {
-      this.#onAgent = resolve;
-      this.done.then(resolve, () => resolve());
-    });
   }
 
   step(): Promise<Seat | undefined> {
@@ -85,10 +78,7 @@ export class Session {
     return {
       onStart: (state): void => observer.onRun?.(name, state),
       onEvent: (entry, state): void => observer.onEvent?.(name, entry, state),
-      beforeStep: (step): Promise<void> => {
-        if (callsAgent(step)) this.#onAgent?.();
-        return this.#gate.pass(journal, step);
-      },
+      beforeStep: (step): Promise<void> => this.#gate.pass(journal, step),
       isCutOff: (): boolean => vigil.away !== undefined,
       objectsTo: loop && objectionsOf(host, name),
     };

@@ -6,7 +6,6 @@ import path from 'node:path';
 import type { Worker, WorkerOptions } from '@temporalio/worker';
 import type { FleetSettings } from '../core/run/failover.ts';
 import { startDeadman } from '../process/cleanup/deadman.ts';
-import { withLauncher } from '../process/launcher.ts';
 import { loadPeer } from '../process/optional-deps.ts';
 import { connectionOptions, ping, unreachable, withTemporal } from '../runs/backends/fleet/temporal/client.ts';
 import { COMMON_QUEUE, SEAT_QUEUE } from '../runs/backends/fleet/temporal/contract.ts';
@@ -23,11 +22,7 @@ const FIRES_AT_ONCE = 200;
 
 export type Duty = Pick<WorkerContext, 'status' | 'observer' | 'hurry'> & { onReady(): void };
 
-export function work(host: Host, settings: FleetSettings, duty: Duty): Promise<void> {
-  return withLauncher(() => serve(host, settings, duty));
-}
-
-function serve(given: Host, settings: FleetSettings, duty: Duty): Promise<void> {
+export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<void> {
   const { NativeConnection, Runtime, DefaultLogger, Worker, makeTelemetryFilterString } =
     loadPeer<typeof import('@temporalio/worker')>('@temporalio/worker');
   loadPeer('@temporalio/activity');

@@ -35,10 +35,7 @@ process.on('exit', () => {
   for (const { pid } of RUNNING) if (pid) signalProcess(-pid, 'SIGTERM');
 });
 
-export function spawnProgram(
-  { program, args, cwd, env, input, timeoutMs }: ProgramCall,
-  onStart?: (pid: number) => void,
-): Promise<ProgramOutput> {
+export function runProgram({ program, args, cwd, env, input, timeoutMs }: ProgramCall): Promise<ProgramOutput> {
   return new Promise((resolve, reject) => {
     // Detached, so that Ctrl-C does not interrupt a checkpoint and nothing can prompt on the terminal.
     const child = spawn(program, args, {
@@ -48,7 +45,6 @@ export function spawnProgram(
       stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
     });
     RUNNING.add(child);
-    if (child.pid) onStart?.(child.pid);
     const stdout: Buffer[] = [];
     let stderr = '';
     let timedOut = false;

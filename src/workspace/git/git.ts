@@ -1,7 +1,6 @@
 import { errorCode, OutsideError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
-import { runProgram } from '../../process/launcher.ts';
-import type { ProgramOutput } from '../../process/program.ts';
+import { type ProgramOutput, runProgram } from '../../process/program.ts';
 import { type Env, which } from '../../process/which.ts';
 import { fromBytes, toBytes } from './path-bytes.ts';
 
