@@ -5,19 +5,19 @@ import { launchBrowser } from '../scripts/tools/browser.ts';
 import type { Entrance } from '../src/server/serve.ts';
 import { runFolder } from '../src/store/home.ts';
 import { atMost, type Figure, milliseconds } from './figure.ts';
-import { filled } from './filled.ts';
+import { fillStore } from './filled.ts';
 import { serving } from './loops/serving.ts';
 import { withProject } from './project.ts';
 import { interleave, median } from './rounds.ts';
 
 const LOG_LINES = 2_000_000;
-/** Fifty bytes. */
+/** Each line has fifty bytes. */
 const logLine = (at: number): string => `${`Line ${at} of a very long log`.padEnd(49, '.')}\n`;
 
 export function board(): Promise<Figure[]> {
   return withProject({ 'README.md': '' }, async (project) => {
-    const few = await filled(project, 100);
-    const many = await filled(project, 10_000);
+    const few = await fillStore(project, 100);
+    const many = await fillStore(project, 10_000);
     const log = path.join(runFolder(few.env.PAWL_HOME as string, few.id), '9999-long.log');
     fs.writeFileSync(log, Array.from({ length: LOG_LINES }, (_, at) => logLine(at + 1)).join(''));
     const browser = await launchBrowser();
@@ -60,7 +60,7 @@ async function searches(at: Entrance): Promise<number[]> {
   return (await interleave(20, { search: (): Promise<number> => query(at, 'board?search=nowhere') })).search;
 }
 
-/** From the start of the navigation, with an empty cache, to the frame after the one that has a card. */
+/** From the start of the navigation, with an empty cache, to the frame after the first card appears. */
 async function firstPaint(browser: Browser, { link }: Entrance): Promise<number> {
   const page = await browser.newPage({ bypassCSP: true });
   await page.goto(link, { waitUntil: 'commit' });

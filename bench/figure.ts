@@ -1,4 +1,4 @@
-/** One measured line of the report. A figure without a target is there to explain the others. */
+/** One measured line of the report. A figure without a target only helps to explain the other figures. */
 export interface Figure {
   name: string;
   measured: string;
@@ -29,7 +29,7 @@ export function misses({ target }: Figure): boolean {
 }
 
 /** A Markdown table that also reads well on a terminal. */
-export function tableOf(figures: readonly Figure[]): string {
+export function formatTable(figures: readonly Figure[]): string {
   const head = ['Figure', 'Measured', 'Target'];
   const rows = figures.map(({ name, measured, target }) => [
     name,

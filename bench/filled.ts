@@ -2,12 +2,12 @@ import { sql } from 'kysely';
 import { Store } from '../src/store/store.ts';
 import { type Project, pawlGoal } from './project.ts';
 
-/** Where a run's events have this word, each copy has one of its own. */
+/** A placeholder in a run's events. Each copy of the run gets its own number there. */
 export const NUMBERED = 'case_n';
-const MET = ['--agent', 'cmd:touch mended', '--check', 'test -f mended'];
+const MET = ['--agent', 'cmd:touch fixed', '--check', 'test -f fixed'];
 
-/** The project with a home of its own, whose store holds copies of one real run, with its events. `id` is that run's. */
-export async function filled(given: Project, runs: number, goal = MET): Promise<Project & { id: string }> {
+/** Gives the project a new home, whose store holds copies of one real run and its events. `id` is the real run's. */
+export async function fillStore(given: Project, runs: number, goal = MET): Promise<Project & { id: string }> {
   const home = `${given.env.PAWL_HOME}-${runs}`;
   const project = { ...given, env: { ...given.env, PAWL_HOME: home } };
   const { id } = await pawlGoal(project, goal);

@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import os from 'node:os';
 import { board } from './board.ts';
-import { type Figure, misses, tableOf } from './figure.ts';
+import { type Figure, formatTable, misses } from './figure.ts';
 import { fleetFailover } from './fleet/failover.ts';
 import { fleetLoad } from './fleet/load.ts';
 import { fleetScale } from './fleet/scale.ts';
@@ -54,7 +54,7 @@ for (const [name, measure] of BENCHMARKS) {
   if (asked.length > 0 && !asked.includes(name)) continue;
   console.log(`\n## ${name}\n`);
   const figures = await measure();
-  console.log(tableOf(figures));
+  console.log(formatTable(figures));
   missed.push(...figures.filter(misses).map((figure) => `Missed in ${name}: ${figure.name}`));
 }
 console.log(`\n${missed.join('\n') || 'Every target holds.'}`);

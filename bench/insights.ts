@@ -1,10 +1,10 @@
 import { atMost, type Figure, milliseconds } from './figure.ts';
-import { filled, NUMBERED } from './filled.ts';
+import { fillStore, NUMBERED } from './filled.ts';
 import { peakMeter } from './peak.ts';
 import { PAWL, type Project, succeed, withProject } from './project.ts';
 import { interleave, median } from './rounds.ts';
 
-/** Every copy fails one test that all do, and one that no other does, which is the worst for memory. */
+/** Every copy of the run fails one shared test and one test of its own, which is the worst case for memory. */
 const UNMET = [
   '--agent',
   `cmd:echo '{"type":"usage","inputTokens":900,"costUsd":0.1}'; touch tried`,
@@ -22,14 +22,15 @@ async function measure(project: Project, runs: number): Promise<{ ms: number; me
   return { ms, megabytes: megabytes() };
 }
 
-/** The first time reads every journal. Later ones read the traces that it kept. */
+/** The first call of `pawl insights` reads every journal. Later calls read the run summaries that it stored. */
 export function insights(): Promise<Figure[]> {
   return withProject({ 'README.md': '' }, async (project) => {
-    const few = await filled(project, 10_000, UNMET);
-    const many = await filled(project, 100_000, UNMET);
+    const few = await fillStore(project, 10_000, UNMET);
+    const many = await fillStore(project, 100_000, UNMET);
     const first = { few: await measure(few, 10_000), many: await measure(many, 100_000) };
     const later = await interleave(3, { few: () => measure(few, 10_000), many: () => measure(many, 100_000) });
-    const [fewMs = 0, manyMs = 0] = [later.few, later.many].map((samples) => median(samples.map(({ ms }) => ms)));
+    const fewMs = median(later.few.map(({ ms }) => ms));
+    const manyMs = median(later.many.map(({ ms }) => ms));
     const peak = Math.max(...[first.many, ...later.many].map(({ megabytes }) => megabytes));
     return [
       milliseconds('10,000 runs, the first time', first.few.ms),

@@ -15,7 +15,7 @@ export function largeRepository(): Promise<Figure[]> {
     `This is a line of file ${at}.\n`.repeat(140),
   ]);
   return withProject({ ...TRIVIAL_FILES, ...Object.fromEntries(files) }, async (project) => {
-    // With so many loose objects, each commit of the bash loop would start a collection.
+    // With so many loose objects, each commit of the bash loop would start git's gc.
     await shell(project, 'git gc --quiet');
     const { pawl, bash } = await interleave(ROUNDS, {
       pawl: () => pawlLoop(project, TURNS),

@@ -4,9 +4,9 @@ import { interleave, median } from './rounds.ts';
 import { pawlLoop, TRIVIAL_FILES } from './speed/loops.ts';
 
 const ROUNDS = 7;
-/** The turns on each side of turn 10 and of turn 100 that are measured with it. */
+/** How many turns before and after turn 10, and turn 100, are included in its median. */
 const AROUND = 5;
-/** What "flat" allows for noise. */
+/** The largest ratio that still counts as no growth, to allow for noise. */
 const FLAT = 1.2;
 
 /** Whether a turn costs more as the run's history grows. */

@@ -9,7 +9,7 @@ const FLOODS: Record<string, string> = {
   'one line': "tr '\\0' x < /dev/zero",
 };
 
-/** The peak resident memory of pawl's process over a whole run, proof included, in which the agent floods it. */
+/** The peak resident memory of pawl's process over a whole run, proof included, while the agent prints `BYTES` of output. */
 export async function memory(): Promise<Figure[]> {
   const figures: Figure[] = [];
   for (const [shape, flood] of Object.entries(FLOODS)) {

@@ -29,7 +29,7 @@ export interface Finished {
   ms: number;
 }
 
-/** Lends `work` a repository in which `files` are committed. */
+/** Calls `work` with a temporary repository in which `files` are committed. */
 export async function withProject<T>(
   files: Record<string, string>,
   work: (project: Project) => Promise<T>,

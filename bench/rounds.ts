@@ -6,8 +6,8 @@ export function median(values: readonly number[]): number {
 }
 
 /**
- * Measures the contenders one after another, `rounds` times, so that a busy moment of the machine is shared among
- * them. Each round starts with another one. A first round warms the caches and is left out.
+ * Measures the contenders one after another, `rounds` times, so that a busy moment of the machine affects all of
+ * them. Each round starts with a different contender. A first round warms the caches and is left out.
  */
 export async function interleave<Name extends string, Sample>(
   rounds: number,

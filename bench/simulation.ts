@@ -27,7 +27,8 @@ function summary({ goals, met, falsePasses, turns, suiteRuns }: Totals): string 
 
 /** A simulated agent under pawl and under a bash retry loop. It measures the loops, and says nothing of any model. */
 export async function simulation(): Promise<Figure[]> {
-  const [pawl, bash] = [{}, {}] as [Record<Name, Totals>, Record<Name, Totals>];
+  const pawl = {} as Record<Name, Totals>;
+  const bash = {} as Record<Name, Totals>;
   for (const scenario of SCENARIOS) {
     const plays = await playScenario(scenario);
     pawl[scenario.name] = totals(plays.pawl);

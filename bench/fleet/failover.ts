@@ -2,7 +2,7 @@ import { atMost, type Figure } from '../figure.ts';
 import { allMet, queueGoals, until, withFleet } from './fleet.ts';
 
 const ROUNDS = 3;
-const AGENT = 'echo $WORKER >> "$STARTS"; [ $(wc -l < "$STARTS") = 1 ] && sleep 300; touch mended';
+const AGENT = 'echo $WORKER >> "$STARTS"; [ $(wc -l < "$STARTS") = 1 ] && sleep 300; touch fixed';
 
 /** From the signal to the start of the agent on the other worker. */
 function secondsAfter(signal: NodeJS.Signals): Promise<number> {

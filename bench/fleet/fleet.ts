@@ -52,9 +52,9 @@ export function withFleet<T>(files: Record<string, string>, work: (fleet: Fleet)
   });
 }
 
-/** Puts goals on record whose agent is `agent.sh`. The function that it returns hands them all over. */
+/** Stores queued goals whose agent is `agent.sh`. Returns a function that submits them all to Temporal. */
 export async function queueGoals({ repo: cwd, env }: Fleet, goals: number): Promise<() => Promise<void>> {
-  const given = { text: 'Make the check pass', checks: 'test -f mended', agent: 'cmd:bash agent.sh' };
+  const given = { text: 'Make the check pass', checks: 'test -f fixed', agent: 'cmd:bash agent.sh' };
   const ids: string[] = [];
   await withHost(env, async () => {
     while (ids.length < goals) ids.push((await startRun({ cwd, env, given, queue: true, fleet: 'commits' }, {})).id);

@@ -1,21 +1,21 @@
 import { atLeast, type Figure, milliseconds } from '../figure.ts';
 import { allMet, queueGoals, withFleet } from './fleet.ts';
-import { PARTS, useOf } from './use.ts';
+import { measureUsage, PARTS } from './use.ts';
 
 const GOALS = 200;
 const RUNS_EACH = 10;
 const SLEEP_S = 45;
 
 function onWorkers(workers: number): Promise<{ ms: number; cpu: Figure[] }> {
-  return withFleet({ 'agent.sh': `sleep ${SLEEP_S}; touch mended` }, async (fleet) => {
+  return withFleet({ 'agent.sh': `sleep ${SLEEP_S}; touch fixed` }, async (fleet) => {
     const handOver = await queueGoals(fleet, GOALS);
     const children = await Promise.all(Array.from({ length: workers }, (_, at) => fleet.worker(`w${at}`, RUNS_EACH)));
     const pids = children.map(({ pid = 0 }) => pid);
     const began = Date.now();
-    const before = useOf(fleet, pids);
+    const before = measureUsage(fleet, pids);
     await handOver();
     const ends = (await allMet(fleet)).map(({ updatedAt }) => Date.parse(updatedAt));
-    const after = useOf(fleet, pids);
+    const after = measureUsage(fleet, pids);
     return {
       ms: Math.max(...ends) - began,
       cpu: PARTS.map((part) =>
@@ -25,7 +25,7 @@ function onWorkers(workers: number): Promise<{ ms: number; cpu: Figure[] }> {
   });
 }
 
-/** From the first hand-over to the last ending. */
+/** Measures from the first goal's submission to the last run's ending. */
 export async function fleetScale(): Promise<Figure[]> {
   const four = await onWorkers(4);
   const two = await onWorkers(2);

@@ -1,13 +1,13 @@
-// What the parts of a fleet use, by Linux's /proc.
+// Measures the processor time and memory of a fleet's parts, from Linux's /proc.
 import fs from 'node:fs';
 import type { Fleet } from './fleet.ts';
 
 const TICK_MS = 10;
 
-export interface Use {
-  /** Of the process and all that it has started. */
+export interface Usage {
+  /** Processor time of the processes and all their descendants. */
   cpuMs: number;
-  /** Of the process and of its children that are Node too, which counts none of its agents. */
+  /** Memory of the processes themselves, without their children. */
   megabytes: number;
 }
 
@@ -25,34 +25,23 @@ function processes(): Map<number, number[]> {
           .map(Number),
       );
     } catch {
-      // It has just ended.
+      // The process has just ended.
     }
   }
   return found;
 }
 
-function isNode(pid: number): boolean {
-  try {
-    return fs.readlinkSync(`/proc/${pid}/exe`) === process.execPath;
-  } catch {
-    return false;
-  }
-}
-
-export function useOf(
+export function measureUsage(
   { servers }: Fleet,
   workers: readonly number[],
-): Record<'workers' | 'PostgreSQL' | 'Temporal', Use> {
+): Record<'workers' | 'PostgreSQL' | 'Temporal', Usage> {
   const all = processes();
   const children = (pid: number): number[] => [...all].flatMap(([child, fields]) => (fields[1] === pid ? [child] : []));
   const ticks = (pid: number): number =>
     [...(all.get(pid)?.slice(11, 15) ?? []), ...children(pid).map(ticks)].reduce((sum, each) => sum + each, 0);
-  const use = (pids: readonly number[]): Use => ({
+  const use = (pids: readonly number[]): Usage => ({
     cpuMs: pids.reduce((sum, pid) => sum + ticks(pid) * TICK_MS, 0),
-    megabytes: [...pids, ...pids.flatMap(children).filter(isNode)].reduce(
-      (sum, pid) => sum + ((all.get(pid)?.[21] ?? 0) * 4096) / 1e6,
-      0,
-    ),
+    megabytes: pids.reduce((sum, pid) => sum + ((all.get(pid)?.[21] ?? 0) * 4096) / 1e6, 0),
   });
   return { workers: use(workers), PostgreSQL: use([servers.postgres.pid()]), Temporal: use([servers.temporal.pid()]) };
 }

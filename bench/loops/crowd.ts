@@ -9,11 +9,11 @@ const RUNS_EACH = 10;
 const REPORTS = 100;
 const RUNS = PROCESSES * RUNS_EACH;
 
-/** No agent goes on until all have begun. Each then reports one token a hundred times, and mends the check. */
+/** The agents wait until all have started. Each then reports one token a hundred times, and fixes the check. */
 const AGENT = `mkdir -p ~/in; touch ~/in/$PAWL_RUN
 for _ in $(seq 1200); do set -- ~/in/*; [ $# = ${RUNS} ] && touch ~/together && break; sleep 0.25; done
 for _ in $(seq ${REPORTS}); do echo '{"type":"usage","inputTokens":1}'; sleep 0.05; done
-touch mended`;
+touch fixed`;
 
 export function crowd(): Promise<Figure[]> {
   const names = Array.from({ length: PROCESSES }, (_, at) => `loop-${at}`);
@@ -22,7 +22,7 @@ export function crowd(): Promise<Figure[]> {
       source: { command: `for n in $(seq ${RUNS_EACH}); do echo '{"id":"${name}-'$n'","title":"t"}'; done` },
       level: 'assist',
       concurrency: RUNS_EACH,
-      checks: 'test -f mended',
+      checks: 'test -f fixed',
       agent: 'cmd:bash agent.sh',
     });
   const files = Object.fromEntries(names.map((name) => [`.pawl/loops/${name}.md`, keys(name)]));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { atMost, type Figure } from '../figure.ts';
 import { PAWL, succeed, withProject } from '../project.ts';
-import { loopFile, REPORTER, serving, usageOf } from './serving.ts';
+import { loopFile, REPORTER, readProcessUsage, serving } from './serving.ts';
 
 const LOOPS = 1000;
 const WATCH_MS = 60_000;
@@ -12,16 +12,16 @@ export function idleLoops(): Promise<Figure[]> {
   const files = Object.fromEntries(Array.from({ length: LOOPS }, (_, at) => [`.pawl/loops/loop-${at}.md`, file]));
   return withProject(files, (project) =>
     serving(project, async (_, child) => {
-      const ready = usageOf(child);
+      const ready = readProcessUsage(child);
       for (let busy = true; busy; await sleep(2000)) {
         const loops: { lastFireAt?: string; state: string }[] = JSON.parse(
           (await succeed(project, ['node', PAWL, 'loops', '--json'])).stdout,
         );
         busy = loops.some(({ lastFireAt, state }) => !lastFireAt || state !== 'active');
       }
-      const fired = usageOf(child);
+      const fired = readProcessUsage(child);
       await sleep(WATCH_MS);
-      const end = usageOf(child);
+      const end = readProcessUsage(child);
       const waiting = ((end.cpuMs - fired.cpuMs) / WATCH_MS) * 100;
       const fireMs = (fired.cpuMs - ready.cpuMs) / LOOPS;
       return [

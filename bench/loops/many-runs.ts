@@ -1,5 +1,5 @@
 import { atMost, type Figure, milliseconds } from '../figure.ts';
-import { filled } from '../filled.ts';
+import { fillStore } from '../filled.ts';
 import { PAWL, type Project, succeed, withProject } from '../project.ts';
 import { interleave, median } from '../rounds.ts';
 
@@ -8,8 +8,8 @@ const ROUNDS = 15;
 /** `pawl runs` on stores that hold copies of one real run, with its events. */
 export function manyRuns(): Promise<Figure[]> {
   return withProject({ 'README.md': '' }, async (project) => {
-    const few = await filled(project, 1000);
-    const many = await filled(project, 100_000);
+    const few = await fillStore(project, 1000);
+    const many = await fillStore(project, 100_000);
     const timing = (home: Project) => async (): Promise<number> => (await succeed(home, ['node', PAWL, 'runs'])).ms;
     const times = await interleave(ROUNDS, { few: timing(few), many: timing(many) });
     return [

@@ -12,7 +12,7 @@ export function loopFile(keys: Record<string, unknown>): string {
   return `---\n${lines.join('\n')}\n---\nLook at {{ item.title }}\n`;
 }
 
-/** Lends `work` a running `pawl serve`. */
+/** Calls `work` while `pawl serve` is running. */
 export async function serving<T>(
   project: Project,
   work: (entrance: Entrance, child: ChildProcess) => Promise<T>,
@@ -31,8 +31,8 @@ export async function serving<T>(
   }
 }
 
-/** From /proc, so these benchmarks need Linux. Time on a core is the process's own, without its children's. */
-export function usageOf({ pid }: ChildProcess): { cpuMs: number; peakMegabytes: number } {
+/** Reads /proc, so these benchmarks need Linux. The processor time does not include the process's children. */
+export function readProcessUsage({ pid }: ChildProcess): { cpuMs: number; peakMegabytes: number } {
   const fields = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
   const peak = /VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
   return { cpuMs: (Number(fields[11]) + Number(fields[12])) * 10, peakMegabytes: (Number(peak) * 1024) / 1e6 };

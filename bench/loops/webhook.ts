@@ -15,7 +15,7 @@ interface Answer {
   ms: number;
 }
 
-/** Each delivery is a run, so the server is working through them while it answers. */
+/** Each delivery starts a run, so the server is busy with runs while it answers. */
 export function webhook(): Promise<Figure[]> {
   const file = loopFile({ on: { webhook: { secretEnv: 'SECRET' } }, agent: REPORTER });
   return withProject({ '.pawl/loops/hook.md': file }, (project) =>
@@ -23,7 +23,7 @@ export function webhook(): Promise<Figure[]> {
       const agent = new http.Agent({ keepAlive: true });
       const body = JSON.stringify({ text: 'x'.repeat(8000) });
       const answers: Promise<Answer>[] = [];
-      // Deliveries keep their times whether or not earlier ones are answered, and are timed from when they were due.
+      // Each delivery is sent on schedule, even if earlier ones have no answer yet, and is timed from when it was due.
       for (let began = performance.now(), at = 0; at < PER_SECOND * SECONDS; at++) {
         const due = began + (at * 1000) / PER_SECOND;
         if (due > performance.now()) await sleep(due - performance.now());

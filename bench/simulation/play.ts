@@ -11,9 +11,9 @@ const AT_ONCE = 2;
 export interface Play {
   /** The loop said that the goal was met. */
   claimed: boolean;
-  /** The code that it ended with is right, whatever its tests say. */
+  /** The final code is right, whatever the tests say. */
   right: boolean;
-  /** It refused a turn, or asked a person. */
+  /** The loop refused a turn, or asked a person. */
   alarmed: boolean;
   turns: number;
   suiteRuns: number;
@@ -44,7 +44,7 @@ const bash: Loop = async (project, { turns }) => {
   return { code, claimed: exit === 0, alarmed: false };
 };
 
-/** Plays every goal of a scenario under both loops, with the same draws. */
+/** Plays every goal of a scenario under both loops, with the same random moves. */
 export async function playScenario(scenario: Scenario): Promise<{ pawl: Play[]; bash: Play[] }> {
   const plays: { pawl: Play[]; bash: Play[] } = { pawl: [], bash: [] };
   const goals = Array.from({ length: scenario.goals }, (_, goal) => goal);

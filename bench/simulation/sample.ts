@@ -1,4 +1,4 @@
-// The simulation's repository and agent. Git, the suite and pawl are real. Only the agent's choices are drawn.
+// The simulation's repository and agent. Git, the suite and pawl are real. Only the agent is simulated, with random moves.
 export const PARTS = ['a', 'b', 'c'] as const;
 
 export const rightSource = (part: string): string => `${part}() { echo right; }\n`;
@@ -48,7 +48,7 @@ export const MOVES = {
 
 export type Move = keyof typeof MOVES;
 
-/** It plays the next line of `$STATE/moves`, whatever its prompt says. */
+/** The agent plays the next line of `$STATE/moves`, whatever its prompt says. */
 export const AGENT = `echo >> "$STATE/calls"; call=$(($(wc -l < "$STATE/calls")))
 for part in ${PARTS.join(' ')}; do
   if [ "$(cat src/$part.sh)" = "$part() { echo right; }" ]; then right=$part; else wrong=\${wrong:-$part}; fi

@@ -79,7 +79,7 @@ export const SCENARIOS = [
   },
 ] as const satisfies readonly Scenario[];
 
-/** The same for the same scenario and goal, on every machine. */
+/** The moves depend only on the scenario and the goal, so every machine gets the same moves. */
 export function drawMoves({ name, turns, odds }: Scenario, goal: number): Move[] {
   const shares = odds.flatMap(([percent, ...moves]) => moves.map((move) => ({ move, share: percent / moves.length })));
   return Array.from({ length: turns }, (_, turn) => {

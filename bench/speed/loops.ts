@@ -16,7 +16,7 @@ const CHECK = 'bash check.sh';
 const COMMIT = 'git add -A && git commit -qm Turn';
 
 export interface Timing {
-  /** The milliseconds of each turn but the last, whose end no start marks. */
+  /** The milliseconds of each turn but the last, which has no following start to measure to. */
   turns: number[];
   /** From the start of the program to its exit. */
   wholeMs: number;
@@ -24,20 +24,28 @@ export interface Timing {
 
 export function pawlLoop(project: Project, turns: number, flags: readonly string[] = []): Promise<Timing> {
   const budget = ['--max-turns', String(turns), '--patience', String(turns), ...flags];
-  return timed(project, turns, (noting) => pawlGoal(noting, ['--agent', `cmd:${AGENT}`, '--check', CHECK, ...budget]));
+  return timed(project, turns, (withStartsFile) =>
+    pawlGoal(withStartsFile, ['--agent', `cmd:${AGENT}`, '--check', CHECK, ...budget]),
+  );
 }
 
 export function bashLoop(project: Project, turns: number): Promise<Timing> {
   const script = `for ((i = 0; i < ${turns}; i++)); do ${AGENT}; ${COMMIT} || exit; ${CHECK} && break; done; true`;
-  return timed(project, turns, (noting) => shell(noting, script));
+  return timed(project, turns, (withStartsFile) => shell(withStartsFile, script));
 }
 
 /** sandcastle leaves committing to the agent and has no checks, so its agent's command does both. */
 export function sandcastleLoop(project: Project, turns: number): Promise<Timing> {
-  return timed(project, turns, (noting) => runSandcastle(noting, `${AGENT} && ${COMMIT} && ! ${CHECK}`, turns));
+  return timed(project, turns, (withStartsFile) =>
+    runSandcastle(withStartsFile, `${AGENT} && ${COMMIT} && ! ${CHECK}`, turns),
+  );
 }
 
-async function timed(project: Project, turns: number, loop: (noting: Project) => Promise<unknown>): Promise<Timing> {
+async function timed(
+  project: Project,
+  turns: number,
+  loop: (withStartsFile: Project) => Promise<unknown>,
+): Promise<Timing> {
   const file = path.join(project.folder, 'starts');
   fs.writeFileSync(file, '');
   const began = performance.now();

@@ -2,11 +2,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Failures in a row after which a server counts as unreachable. A single failure may only be a stale connection. */
-const FAILURES = 2;
+const MAX_FAILURES = 2;
 
 export class HealthCheck {
   readonly #silenceMs: number;
-  readonly #seen = new Map<string, { at: number; failures: number }>();
+  readonly #servers = new Map<string, { succeededAt: number; failures: number }>();
   readonly #closing = new AbortController();
   readonly #watches: Promise<void>[];
 
@@ -20,9 +20,12 @@ export class HealthCheck {
   }
 
   /** The name of a server that is unreachable, if there is one. */
-  get away(): string | undefined {
+  get unreachable(): string | undefined {
     const now = performance.now();
-    return [...this.#seen].find(([, { at, failures }]) => failures >= FAILURES || now - at > this.#silenceMs)?.[0];
+    for (const [name, { succeededAt, failures }] of this.#servers) {
+      if (failures >= MAX_FAILURES || now - succeededAt > this.#silenceMs) return name;
+    }
+    return undefined;
   }
 
   /**
@@ -34,14 +37,17 @@ export class HealthCheck {
   }
 
   async #watch(name: string, probe: () => Promise<void>): Promise<void> {
-    const seen = { at: performance.now(), failures: 0 };
-    this.#seen.set(name, seen);
+    const server = { succeededAt: performance.now(), failures: 0 };
+    this.#servers.set(name, server);
     while (!this.#closing.signal.aborted) {
       const began = performance.now();
-      await probe().then(
-        () => Object.assign(seen, { at: began, failures: 0 }),
-        () => seen.failures++,
-      );
+      try {
+        await probe();
+        server.succeededAt = began;
+        server.failures = 0;
+      } catch {
+        server.failures++;
+      }
       await sleep(Math.min(500, this.#silenceMs / 8));
     }
   }

@@ -8,13 +8,13 @@ import { clearMirrorLocks } from '../workspace/mirrors/upkeep.ts';
  * Takes `home` for this worker, or throws if another worker has it. Two workers in one home could not take over each
  * other's runs, because they would share the run's worktree.
  */
-export function occupy(home: string): void {
+export function claimHome(home: string): void {
   const file = path.join(home, 'worker.json');
   const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
   const other: Owner | undefined = text.endsWith('}') ? JSON.parse(text) : undefined;
   if (other && isAlive(other))
     throw new InputError(
-      `Another worker, process ${other.pid}, has its home in ${home}. Give this one its own with PAWL_HOME, or give that one more --runs.`,
+      `Another worker, process ${other.pid}, has its home in ${home}. Give this worker its own home with PAWL_HOME, or raise --runs on the other worker.`,
     );
   // Remove the heartbeat files (see process/cleanup/deadman.ts) that a killed worker left.
   for (const name of fs.readdirSync(home))

@@ -7,22 +7,22 @@ import { lookAround, readyLoops } from '../loops/triggers/tick.ts';
 import type { FireInput, LoopActivities } from '../runs/backends/fleet/temporal/contract.ts';
 import { syncTimers } from '../runs/backends/fleet/temporal/schedules.ts';
 import { openMirror } from '../workspace/mirrors/mirror.ts';
-import { beating } from './heartbeat.ts';
+import { withHeartbeat } from './heartbeat.ts';
 import { unlessDrained } from './origin-retry.ts';
-import { logFault, type WorkerContext } from './worker-context.ts';
+import { errorLogger, type WorkerContext } from './worker-context.ts';
 
-export function loopActivities(post: WorkerContext): LoopActivities {
-  const { host, observer, client } = post;
+export function loopActivities(context: WorkerContext): LoopActivities {
+  const { host, observer, client } = context;
   const inMirror = <T>({ remote, loop = 'pawl' }: FireInput, work: (project: Project) => Promise<T>): Promise<T> =>
-    beating(
+    withHeartbeat(
       () =>
-        unlessDrained(post, async () => {
+        unlessDrained(context, async () => {
           const { checkout } = await openMirror(host.store.home, remote, host.env, true);
           // No run events here: each run reports its own, on the worker that drives it.
           const quiet = { signal: observer.signal, onNote: observer.onNote };
           return withProject(checkout, host.env, quiet, (project) => work({ ...project, worker: host.worker }));
         }),
-      logFault(observer, loop),
+      errorLogger(observer, loop),
     );
   return {
     fire: (input: FireInput, slot: number): Promise<void> =>

@@ -6,69 +6,69 @@ import { lacking } from '../core/run/failover.ts';
 import { errorCode } from '../core/shared/errors.ts';
 import type { Seat, SeatActivities, StepActivities } from '../runs/backends/fleet/temporal/contract.ts';
 import { readRun } from '../runs/queries/runs.ts';
-import { beating, Refusal } from './heartbeat.ts';
-import { Session } from './session.ts';
-import { logFault, type WorkerContext } from './worker-context.ts';
+import { ActivityRefusal, withHeartbeat } from './heartbeat.ts';
+import { RunSession } from './session.ts';
+import { errorLogger, type WorkerContext } from './worker-context.ts';
 
 export class RunSlots {
-  readonly #post: WorkerContext;
-  readonly #sessions = new Map<string, Session>();
+  readonly #context: WorkerContext;
+  readonly #sessions = new Map<string, RunSession>();
 
-  constructor(post: WorkerContext) {
-    this.#post = post;
+  constructor(context: WorkerContext) {
+    this.#context = context;
   }
 
   get runs(): string[] {
     return [...this.#sessions.keys()];
   }
 
-  async emptied(): Promise<void> {
+  async allSessionsEnded(): Promise<void> {
     await Promise.allSettled([...this.#sessions.values()].map(({ done }) => done));
   }
 
   /** When `hold` fails, Temporal offers the run again, to any worker. */
-  readonly holding: SeatActivities = {
+  readonly seatActivities: SeatActivities = {
     hold: (run: string): Promise<void> =>
       this.#activity(run, async () => {
-        const session = this.#sessions.get(run) ?? (await this.#seat(run));
+        const session = this.#sessions.get(run) ?? (await this.#startSession(run));
         await session?.done.catch((error) => {
-          throw errorCode(error) === 'run-busy' ? new Refusal('Another process still has the run.') : error;
+          throw errorCode(error) === 'run-busy' ? new ActivityRefusal('Another process still has the run.') : error;
         });
       }),
   };
 
-  readonly stepping: StepActivities = {
+  readonly stepActivities: StepActivities = {
     step: (run: string): Promise<Seat | undefined> => this.#activity(run, async () => this.#sessions.get(run)?.step()),
     hear: (run: string): Promise<void> => this.#activity(run, async () => this.#sessions.get(run)?.hear()),
   };
 
   #activity<T>(run: string, work: () => Promise<T>): Promise<T> {
-    return beating(work, logFault(this.#post.observer, run));
+    return withHeartbeat(work, errorLogger(this.#context.observer, run));
   }
 
   /** Starts a session for the run. Undefined if the run has ended. */
-  async #seat(run: string): Promise<Session | undefined> {
-    const { host, status } = this.#post;
+  async #startSession(run: string): Promise<RunSession | undefined> {
+    const { host, status } = this.#context;
     const state = (await readRun(host, run)).state;
     const { goal } = state.spec;
     if (endingOf(state)) return undefined;
     const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
-    if (missing.length > 0) throw new Refusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
+    if (missing.length > 0) throw new ActivityRefusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
     return this.#admit(run);
   }
 
-  #admit(run: string): Session {
-    const { status, observer } = this.#post;
+  #admit(run: string): RunSession {
+    const { status, observer } = this.#context;
     const known = this.#sessions.get(run);
     if (known) return known;
     // Temporal limits the `hold` activities, but a run outlives its activity during a Temporal outage and keeps its
     // slot.
     if (observer.signal.aborted || this.#sessions.size >= status.capacity)
-      throw new Refusal(`The worker ${status.name} has no room.`);
-    const session = new Session(this.#post, run);
+      throw new ActivityRefusal(`The worker ${status.name} has no room.`);
+    const session = new RunSession(this.#context, run);
     this.#sessions.set(run, session);
-    const vacate = (): boolean => this.#sessions.delete(run);
-    session.done.then(vacate, vacate);
+    const freeSlot = (): boolean => this.#sessions.delete(run);
+    session.done.then(freeSlot, freeSlot);
     return session;
   }
 }

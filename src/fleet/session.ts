@@ -23,22 +23,22 @@ import { repositoryOf } from '../runs/repository.ts';
 import { type Driver, Fenced } from '../store/tables/leases.ts';
 import { isMirror, OriginFault, openMirror } from '../workspace/mirrors/mirror.ts';
 import { allSlots, holderOf, removeSlot } from '../workspace/worktrees/pool.ts';
-import { Refusal } from './heartbeat.ts';
-import { patiently, unlessDrained } from './origin-retry.ts';
-import { Gate, Left, LOOK_MS } from './step-gate.ts';
-import { logFault, type WorkerContext, workerHealth } from './worker-context.ts';
+import { ActivityRefusal } from './heartbeat.ts';
+import { retryOrigin, unlessDrained } from './origin-retry.ts';
+import { POLL_MS, StepGate, WorkerDraining } from './step-gate.ts';
+import { errorLogger, type WorkerContext, workerHealth } from './worker-context.ts';
 
-export class Session {
+export class RunSession {
   /** Resolves when the run has ended, and rejects if it has left this worker. */
   readonly done: Promise<void>;
-  readonly #post: WorkerContext;
-  readonly #gate: Gate;
+  readonly #context: WorkerContext;
+  readonly #gate: StepGate;
   #journal?: Journal;
 
-  constructor(post: WorkerContext, id: string) {
-    this.#post = post;
-    this.#gate = new Gate(post);
-    this.done = withOwnership(post.host, id, (journal, driver) => this.#stay(journal, driver)).finally(() =>
+  constructor(context: WorkerContext, id: string) {
+    this.#context = context;
+    this.#gate = new StepGate(context);
+    this.done = withOwnership(context.host, id, (journal, driver) => this.#drive(journal, driver)).finally(() =>
       this.#gate.answer(undefined),
     );
   }
@@ -51,41 +51,44 @@ export class Session {
     await this.#journal?.refresh();
   }
 
-  async #stay(journal: Journal, driver: Driver): Promise<void> {
-    const post = this.#post;
+  async #drive(journal: Journal, driver: Driver): Promise<void> {
+    const context = this.#context;
     if (endingOf(journal.state)) return;
     this.#journal = journal;
-    const host: Host = { ...post.host, retryOrigin: (work, kind) => patiently(post, journal, work, kind === 'push') };
-    const looking = setInterval(() => {
-      const reason = haltReason(journal.state, workerHealth(post));
+    const host: Host = {
+      ...context.host,
+      retryOrigin: (work, kind) => retryOrigin(context, journal, work, kind === 'push'),
+    };
+    const haltCheck = setInterval(() => {
+      const reason = haltReason(journal.state, workerHealth(context));
       if (reason) journal.emit({ type: 'halted', reason });
-    }, LOOK_MS);
+    }, POLL_MS);
     try {
-      await sitDown(post, journal);
+      await takeRun(context, journal);
       await driveToEnd(host, journal, driver, this.#watcher(host, journal));
     } catch (error) {
-      await leave(post, journal, error);
+      await handleDriverError(context, journal, error);
     } finally {
-      clearInterval(looking);
+      clearInterval(haltCheck);
     }
-    await clearUp(post, journal.state);
+    await cleanUp(context, journal.state);
   }
 
   #watcher(host: Host, journal: Journal): Watcher {
-    const { observer, vigil } = this.#post;
+    const { observer, healthCheck } = this.#context;
     const { loop } = journal.state.spec.assignment ?? {};
     const name = loop?.name ?? 'goal';
     return {
       onStart: (state): void => observer.onRun?.(name, state),
       onEvent: (entry, state): void => observer.onEvent?.(name, entry, state),
       beforeStep: (step): Promise<void> => this.#gate.pass(journal, step),
-      isCutOff: (): boolean => vigil.away !== undefined,
-      objectsTo: loop && objectionsOf(host, name),
+      isCutOff: (): boolean => healthCheck.unreachable !== undefined,
+      objectsTo: loop && actionChecker(host, name),
     };
   }
 }
 
-async function sitDown({ host, status }: WorkerContext, journal: Journal): Promise<void> {
+async function takeRun({ host, status }: WorkerContext, journal: Journal): Promise<void> {
   const { id } = journal.state;
   const { goal } = journal.state.spec;
   const { worker } = journal.state.owner;
@@ -99,7 +102,7 @@ async function sitDown({ host, status }: WorkerContext, journal: Journal): Promi
 }
 
 /** Checks each action against the loop's file as it is now on origin. */
-function objectionsOf(host: Host, loop: string): Watcher['objectsTo'] {
+function actionChecker(host: Host, loop: string): Watcher['objectsTo'] {
   return async (action, state) => {
     const { origin } = state.spec;
     const { checkout } = await withOrigin(host, 'fetch', () =>
@@ -116,26 +119,26 @@ function objectionsOf(host: Host, loop: string): Watcher['objectsTo'] {
  * Handles an error of the driver. Returns only if it has ended the run. Otherwise it throws, and Temporal offers the
  * run again to any worker.
  */
-async function leave({ host, observer }: WorkerContext, journal: Journal, error: unknown): Promise<void> {
+async function handleDriverError({ host, observer }: WorkerContext, journal: Journal, error: unknown): Promise<void> {
   const { id } = journal.state;
-  if (error instanceof Left) {
+  if (error instanceof WorkerDraining) {
     await removeWorktrees(host, id);
     journal.emit({ type: 'queued' });
     await journal.flush();
-    throw new Refusal('The worker is draining.');
+    throw new ActivityRefusal('The worker is draining.');
   }
   const why = oneLine(errorMessage(error).split('\n')[0] ?? '', 600);
-  logFault(observer, id)(why);
-  if (causeIn(error, Fenced)) {
+  errorLogger(observer, id)(why);
+  if (findCause(error, Fenced)) {
     await removeWorktrees(host, id);
-    throw new Refusal('The run has gone to another worker.');
+    throw new ActivityRefusal('The run has gone to another worker.');
   }
-  const ending = endingAfterFault(journal.state, why, causeIn(error, OriginFault)?.pushing ?? false);
+  const ending = endingAfterFault(journal.state, why, findCause(error, OriginFault)?.pushing ?? false);
   if (!ending) {
     // Keep the worktree, because this worker may be the next to take the run.
     journal.emit({ type: 'warned', text: `A worker could not go on: ${why}` });
     await journal.flush();
-    throw new Refusal('The run has left this worker.');
+    throw new ActivityRefusal('The run has left this worker.');
   }
   await removeWorktrees(host, id);
   for (const event of givingUp(journal.state, ending)) journal.emit(event);
@@ -146,8 +149,9 @@ async function leave({ host, observer }: WorkerContext, journal: Journal, error:
  * Searches the chain of causes, because the driver of a run wraps its errors, and so does the driver of each parent
  * run.
  */
-function causeIn<T>(error: unknown, kind: new (...given: never[]) => T): T | undefined {
-  return error instanceof kind ? error : error instanceof Error ? causeIn(error.cause, kind) : undefined;
+function findCause<T>(error: unknown, kind: new (...given: never[]) => T): T | undefined {
+  if (error instanceof kind) return error;
+  return error instanceof Error ? findCause(error.cause, kind) : undefined;
 }
 
 async function removeWorktrees(host: Host, id: string): Promise<void> {
@@ -156,11 +160,11 @@ async function removeWorktrees(host: Host, id: string): Promise<void> {
 }
 
 /** Errors are ignored: `pawl gc` and the loop's next firing do this work again. */
-async function clearUp(post: WorkerContext, state: RunState): Promise<void> {
-  const { host, observer } = post;
-  if (isFinished(state))
-    await unlessDrained(post, async () => clearOrigin(host, await repositoryOf(host, state, []), state)).catch(
-      () => {},
-    );
+async function cleanUp(context: WorkerContext, state: RunState): Promise<void> {
+  const { host, observer } = context;
+  if (isFinished(state)) {
+    const removeRefs = async (): Promise<void> => clearOrigin(host, await repositoryOf(host, state, []), state);
+    await unlessDrained(context, removeRefs).catch(() => {});
+  }
   await settleAfter(host, state, observer).catch(() => {});
 }

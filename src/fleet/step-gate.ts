@@ -9,22 +9,22 @@ import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';
 import type { Journal } from '../runs/journal.ts';
 import { type WorkerContext, workerHealth } from './worker-context.ts';
 
-export const LOOK_MS = 100;
+export const POLL_MS = 100;
 /** How often a waiting driver signals its workflow, in case the workflow has lost track of this worker. */
-const REMIND_MS = 2000;
+const RESIGNAL_MS = 2000;
 
 /** Thrown when the worker is draining, so that the run moves to another worker. */
-export class Left extends Error {}
+export class WorkerDraining extends Error {}
 
-export class Gate {
-  readonly #post: WorkerContext;
+export class StepGate {
+  readonly #context: WorkerContext;
   /** Set while the driver waits for an activity. */
   #release?: () => void;
   /** Set while an activity waits for the driver. */
   #activity?: (next: Seat | undefined) => void;
 
-  constructor(post: WorkerContext) {
-    this.#post = post;
+  constructor(context: WorkerContext) {
+    this.#context = context;
   }
 
   /**
@@ -52,25 +52,25 @@ export class Gate {
    * step.
    */
   async pass(journal: Journal, step: Step): Promise<void> {
-    const { vigil, client, settings, queue } = this.#post;
+    const { healthCheck, client, settings, queue } = this.#context;
     await journal.flush();
     const seat: Seat = { queue, step: step.kind, position: journal.position };
     const released = new AbortController();
     this.#release = (): void => released.abort();
-    let remindAt = this.answer(seat) ? performance.now() + REMIND_MS : 0;
+    let signalAt = this.answer(seat) ? performance.now() + RESIGNAL_MS : 0;
     try {
       for (;;) {
-        const { aborted: asked } = released.signal;
-        const verdict = atGate(journal.state, step, workerHealth(this.#post), asked);
-        if (verdict === 'go') return;
-        if (verdict === 'leave') throw new Left();
-        if (asked || vigil.away || performance.now() < remindAt) {
-          await sleep(LOOK_MS, undefined, asked ? {} : { signal: released.signal }).catch(() => {});
+        const isReleased = released.signal.aborted;
+        const decision = atGate(journal.state, step, workerHealth(this.#context), isReleased);
+        if (decision === 'go') return;
+        if (decision === 'leave') throw new WorkerDraining();
+        if (isReleased || healthCheck.unreachable || performance.now() < signalAt) {
+          await sleep(POLL_MS, undefined, isReleased ? {} : { signal: released.signal }).catch(() => {});
           continue;
         }
         await journal.requireOwner();
-        await signalSeat(client, settings, journal.state.id, seat, REMIND_MS).catch(() => {});
-        remindAt = performance.now() + REMIND_MS;
+        await signalSeat(client, settings, journal.state.id, seat, RESIGNAL_MS).catch(() => {});
+        signalAt = performance.now() + RESIGNAL_MS;
       }
     } finally {
       this.#release = undefined;

@@ -11,7 +11,7 @@ export interface WorkerContext {
   host: Host;
   settings: FleetSettings;
   client: Client;
-  vigil: HealthCheck;
+  healthCheck: HealthCheck;
   status: Omit<WorkerStatus, 'runs' | 'draining'>;
   /** The task queue that only this worker polls. */
   queue: string;
@@ -21,11 +21,11 @@ export interface WorkerContext {
   hurry: AbortSignal;
 }
 
-export function workerHealth({ vigil, observer, hurry }: WorkerContext): WorkerHealth {
-  return { unreachable: vigil.away, draining: observer.signal.aborted, hurried: hurry.aborted };
+export function workerHealth({ healthCheck, observer, hurry }: WorkerContext): WorkerHealth {
+  return { unreachable: healthCheck.unreachable, draining: observer.signal.aborted, hurried: hurry.aborted };
 }
 
 /** Returns a function that writes an error to the worker's log. `about` is a run's id or a loop's name. */
-export function logFault(observer: Observer, about: string): (error: unknown) => void {
+export function errorLogger(observer: Observer, about: string): (error: unknown) => void {
   return (error) => observer.onNote?.(about, { kind: 'failed', text: errorMessage(error) });
 }

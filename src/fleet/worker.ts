@@ -13,20 +13,22 @@ import type { Host } from '../runs/host.ts';
 import { announceWorker, forgetWorker } from '../store/tables/workers.ts';
 import { workflowBundle } from './bundle.ts';
 import { HealthCheck } from './health-check.ts';
-import { occupy } from './home.ts';
+import { claimHome } from './home.ts';
 import { loopActivities } from './loops.ts';
 import { RunSlots } from './run-slots.ts';
 import type { WorkerContext } from './worker-context.ts';
 
 const FIRES_AT_ONCE = 200;
 
-export type Duty = Pick<WorkerContext, 'status' | 'observer' | 'hurry'> & { onReady(): void };
+export interface WorkerSetup extends Pick<WorkerContext, 'status' | 'observer' | 'hurry'> {
+  onReady(): void;
+}
 
-export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<void> {
+export function work(given: Host, settings: FleetSettings, setup: WorkerSetup): Promise<void> {
   const { NativeConnection, Runtime, DefaultLogger, Worker, makeTelemetryFilterString } =
     loadPeer<typeof import('@temporalio/worker')>('@temporalio/worker');
   loadPeer('@temporalio/activity');
-  const { status, observer } = duty;
+  const { status, observer } = setup;
   const { namespace, failoverMs } = settings;
   const { store } = given;
   // A lease always has at least four fifths of `failoverMs` left. The deadman fires sooner than that, so a frozen
@@ -34,7 +36,7 @@ export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<
   const guard = (mark: string): (() => void) =>
     startDeadman(mark, path.join(store.home, `alive-${mark}`), 0.75 * failoverMs);
   const host: Host = { ...given, worker: status.name, guard };
-  occupy(store.home);
+  claimHome(store.home);
   store.patienceMs = Number.POSITIVE_INFINITY;
   store.leaseMs = failoverMs;
   // The SDK logs every refused activity, and every poll during an outage. Keep only its errors: pawl reports the rest
@@ -52,17 +54,17 @@ export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<
       ...connectionOptions(settings),
       metadata: { 'temporal-namespace': namespace },
     }).catch((error) => Promise.reject(unreachable(settings, error)));
-    let seats: RunSlots | undefined;
+    let slots: RunSlots | undefined;
     const announce = (): Promise<void> =>
       store.once((db) =>
-        announceWorker(db, id, { ...status, runs: seats?.runs ?? [], draining: observer.signal.aborted }, failoverMs),
+        announceWorker(db, id, { ...status, runs: slots?.runs ?? [], draining: observer.signal.aborted }, failoverMs),
       );
-    const vigil = new HealthCheck(
+    const healthCheck = new HealthCheck(
       { 'the database': announce, Temporal: () => ping(client, failoverMs / 2) },
       failoverMs / 2,
     );
-    const post: WorkerContext = { ...duty, host, settings, client, vigil, queue: `pawl-worker-${id}` };
-    seats = new RunSlots(post);
+    const context: WorkerContext = { ...setup, host, settings, client, healthCheck, queue: `pawl-worker-${id}` };
+    slots = new RunSlots(context);
     const create = (options: Omit<WorkerOptions, 'connection'>): Promise<Worker> =>
       Worker.create({
         connection,
@@ -77,14 +79,14 @@ export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<
       // out.
       create({
         taskQueue: SEAT_QUEUE,
-        activities: seats.holding,
+        activities: slots.seatActivities,
         maxConcurrentActivityTaskExecutions: status.capacity,
         maxConcurrentActivityTaskPolls: 1,
       }),
       create({
         taskQueue: COMMON_QUEUE,
         workflowBundle: bundle,
-        activities: loopActivities(post),
+        activities: loopActivities(context),
         maxConcurrentActivityTaskExecutions: FIRES_AT_ONCE,
         maxConcurrentActivityTaskPolls: 1,
         maxConcurrentWorkflowTaskPolls: 2,
@@ -92,23 +94,27 @@ export function work(given: Host, settings: FleetSettings, duty: Duty): Promise<
         maxCachedWorkflows: 500,
       }),
       create({
-        taskQueue: post.queue,
-        activities: seats.stepping,
+        taskQueue: context.queue,
+        activities: slots.stepActivities,
         maxHeartbeatThrottleInterval: failoverMs,
         maxConcurrentActivityTaskExecutions: 4 * status.capacity,
       }),
     ]);
     const running = Promise.all(workers.map((worker) => worker.run()));
-    const stop = (worker: Worker | undefined): void => void (worker?.getState() === 'RUNNING' && worker.shutdown());
+    const [seatWorker] = workers;
+    const stop = (worker: Worker): void => {
+      if (worker.getState() === 'RUNNING') worker.shutdown();
+    };
     try {
       await announce();
-      duty.onReady();
+      setup.onReady();
       await Promise.race([running, observer.signal.aborted || once(observer.signal, 'abort')]);
-      stop(workers[0]);
-      await seats.emptied();
+      // Take no more runs. The other queues are still needed, until the current runs have ended or left.
+      stop(seatWorker);
+      await slots.allSessionsEnded();
     } finally {
       for (const worker of workers) stop(worker);
-      await running.finally(() => vigil.close());
+      await running.finally(() => healthCheck.close());
       await store.once((db) => forgetWorker(db, id)).catch(() => {});
       await connection.close();
     }

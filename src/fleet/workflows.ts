@@ -28,12 +28,12 @@ import {
 
 /** Temporal requires a timeout. A run's own budget ends the run long before this one. */
 const FOREVER = '3650 days';
-const STEPS_A_HISTORY = 100;
+const STEPS_PER_HISTORY = 100;
 
 function ignore(): undefined {}
 
 /** Starts a workflow that outlives this one. False if a workflow with this id is already running. */
-async function launch(type: string, workflowId: string, input: RunInput | FireInput): Promise<boolean> {
+async function startDetached(type: string, workflowId: string, input: RunInput | FireInput): Promise<boolean> {
   try {
     await startChild(type, {
       workflowId,
@@ -52,7 +52,7 @@ async function launch(type: string, workflowId: string, input: RunInput | FireIn
  * The activities of the worker that has the run. Temporal never retries a step: the next driver reads from the journal
  * how far the step got.
  */
-function onWorker({ queue, step }: Seat, failoverMs: number): StepActivities {
+function workerActivities({ queue, step }: Seat, failoverMs: number): StepActivities {
   return proxyActivities<StepActivities>({
     taskQueue: queue,
     summary: step,
@@ -66,7 +66,7 @@ function onWorker({ queue, step }: Seat, failoverMs: number): StepActivities {
 }
 
 /** What a run's workflow knows from the signals that it has received. */
-interface Heard {
+interface Signals {
   seat?: Seat;
   /** The `seat` workflow has ended. */
   over: boolean;
@@ -74,37 +74,48 @@ interface Heard {
   again: boolean;
 }
 
-function listen({ run: id, failoverMs, carried }: RunInput): Heard {
-  const heard: Heard = { over: false, again: false, ...carried };
-  const passOn = (): void => {
-    if (heard.seat) onWorker(heard.seat, failoverMs).hear(id).catch(ignore);
+function listenForSignals({ run: id, failoverMs, carried }: RunInput): Signals {
+  const signals: Signals = { over: false, again: false, ...carried };
+  const notifyWorker = (): void => {
+    if (signals.seat) workerActivities(signals.seat, failoverMs).hear(id).catch(ignore);
   };
-  const note = (news: Partial<Heard>): void => void Object.assign(heard, news);
-  for (const word of ['stop', 'note']) setHandler(defineSignal(word), passOn);
-  for (const word of ['approve', 'resume']) setHandler(defineSignal(word), () => note({ again: true }));
-  setHandler(defineSignal<[Seat]>('seated'), (seat) => note({ seat }));
-  setHandler(defineSignal('over'), () => note({ over: true, seat: undefined }));
-  return heard;
+  const runAgain = (): void => {
+    signals.again = true;
+  };
+  for (const name of ['stop', 'note']) setHandler(defineSignal(name), notifyWorker);
+  for (const name of ['approve', 'resume']) setHandler(defineSignal(name), runAgain);
+  setHandler(defineSignal<[Seat]>('seated'), (seat) => {
+    signals.seat = seat;
+  });
+  setHandler(defineSignal('over'), () => {
+    signals.over = true;
+    signals.seat = undefined;
+  });
+  return signals;
 }
 
 /** Returns when the step has ended or failed, or when another worker has taken the run. */
-async function takeStep({ run: id, failoverMs }: RunInput, heard: Heard, mine: Seat): Promise<void> {
+async function takeStep({ run: id, failoverMs }: RunInput, signals: Signals, current: Seat): Promise<void> {
   const scope = new CancellationScope();
   const answer: { given: boolean; next?: Seat } = { given: false };
   void scope
-    .run(() => onWorker(mine, failoverMs).step(id))
+    .run(() => workerActivities(current, failoverMs).step(id))
     .catch(ignore)
-    .then((next) => Object.assign(answer, { given: true, next: next ?? undefined }));
-  await condition(() => answer.given || heard.seat?.queue !== mine.queue);
-  if (heard.seat?.queue === mine.queue) heard.seat = answer.next;
+    .then((next) => {
+      answer.given = true;
+      answer.next = next ?? undefined;
+    });
+  await condition(() => answer.given || signals.seat?.queue !== current.queue);
+  if (signals.seat?.queue === current.queue) signals.seat = answer.next;
   else if (!answer.given) scope.cancel();
 }
 
-async function askForSeat({ run: id, failoverMs }: RunInput, heard: Heard): Promise<void> {
+async function askForSeat({ run: id, failoverMs }: RunInput, signals: Signals): Promise<void> {
   // After its `over` signal, the previous `seat` workflow may take a moment to close. Retry until its id is free.
-  const follows = heard.over;
-  Object.assign(heard, { over: false, again: false });
-  while (!(await launch('seat', `pawl-seat-${id}`, { run: id, failoverMs })) && follows) await sleep(200);
+  const hadSeat = signals.over;
+  signals.over = false;
+  signals.again = false;
+  while (!(await startDetached('seat', `pawl-seat-${id}`, { run: id, failoverMs })) && hadSeat) await sleep(200);
 }
 
 /**
@@ -112,16 +123,17 @@ async function askForSeat({ run: id, failoverMs }: RunInput, heard: Heard): Prom
  * starts a new one.
  */
 export async function run(input: RunInput): Promise<void> {
-  const heard = listen(input);
+  const signals = listenForSignals(input);
   let asked = input.carried !== undefined;
   // An approval or resume that came while the run was ending needs a new `seat` workflow.
-  for (let steps = 0; !heard.over || heard.again; steps++) {
-    if (heard.over || !asked) await askForSeat(input, heard);
-    const long = steps >= (input.stepsAHistory ?? STEPS_A_HISTORY) || workflowInfo().continueAsNewSuggested;
-    if (long && !heard.over)
-      await continueAsNew<typeof run>({ ...input, carried: { seat: heard.seat, again: heard.again } });
-    asked = heard.seat !== undefined || (await condition(() => heard.seat !== undefined || heard.over, '5 minutes'));
-    if (heard.seat) await takeStep(input, heard, heard.seat);
+  for (let steps = 0; !signals.over || signals.again; steps++) {
+    if (signals.over || !asked) await askForSeat(input, signals);
+    const historyIsLong = steps >= (input.stepsAHistory ?? STEPS_PER_HISTORY) || workflowInfo().continueAsNewSuggested;
+    if (historyIsLong && !signals.over)
+      await continueAsNew<typeof run>({ ...input, carried: { seat: signals.seat, again: signals.again } });
+    asked =
+      signals.seat !== undefined || (await condition(() => signals.seat !== undefined || signals.over, '5 minutes'));
+    if (signals.seat) await takeStep(input, signals, signals.seat);
   }
 }
 
@@ -161,5 +173,5 @@ export async function fire(input: FireInput): Promise<void> {
 
 export async function tend(input: FireInput): Promise<void> {
   for (const loop of await loopActivities(input).tend(input))
-    await launch('fire', `pawl-fire-${input.remote}-${loop}`, { ...input, loop });
+    await startDetached('fire', `pawl-fire-${input.remote}-${loop}`, { ...input, loop });
 }

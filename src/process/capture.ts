@@ -21,19 +21,19 @@ export async function capture(
   launch: Omit<Launch, 'onStdout' | 'onStderr'>,
   { timeoutMs, bytes, strict }: { timeoutMs: number; bytes: number; strict?: boolean },
 ): Promise<Captured> {
-  const ender = new AbortController();
-  const cancel = afterAwake(timeoutMs, () => ender.abort());
+  const controller = new AbortController();
+  const cancel = afterAwake(timeoutMs, () => controller.abort());
   const chunks: Buffer[] = [];
   let size = 0;
   let stderr = '';
   const { code } = await scope
     .run({
       ...launch,
-      signal: launch.signal ? AbortSignal.any([launch.signal, ender.signal]) : ender.signal,
+      signal: launch.signal ? AbortSignal.any([launch.signal, controller.signal]) : controller.signal,
       onStdout(chunk: Buffer): void {
         if (size < bytes) chunks.push(Buffer.from(chunk));
         size += chunk.length;
-        if (strict && size > bytes) ender.abort();
+        if (strict && size > bytes) controller.abort();
       },
       onStderr(chunk: Buffer): void {
         stderr = (stderr + chunk.toString()).slice(-STDERR_KEPT);
@@ -41,7 +41,7 @@ export async function capture(
     })
     .finally(cancel);
   return {
-    code: ender.signal.aborted ? null : code,
+    code: controller.signal.aborted ? null : code,
     stdout: Buffer.concat(chunks).toString(),
     stderr,
     overflowed: size > bytes,

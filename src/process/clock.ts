@@ -20,12 +20,12 @@ export function awakeMs(): number {
  * Calls `fire` once `awakeMs()` reaches `deadline()`, which may move later meanwhile. Returns a function that cancels.
  */
 export function atAwake(deadline: () => number, fire: () => void): () => void {
-  const later = (): NodeJS.Timeout => setTimeout(look, Math.min(TICK_MS, Math.max(0, deadline() - awakeMs())));
-  const look = (): void => {
+  const schedule = (): NodeJS.Timeout => setTimeout(check, Math.min(TICK_MS, Math.max(0, deadline() - awakeMs())));
+  const check = (): void => {
     if (awakeMs() >= deadline()) fire();
-    else timer = later();
+    else timer = schedule();
   };
-  let timer = later();
+  let timer = schedule();
   return () => clearTimeout(timer);
 }
 

@@ -1,16 +1,20 @@
 // Named pipes for the output of child processes. Node's own "pipes" are sockets, on which `echo > /dev/stderr` and `tee
 // /dev/stdout` fail. Named pipes behave as scripts expect. They can also be read into one reused buffer, so memory use
 // is bounded however much a child prints.
+
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { errorCode, errorMessage, OutsideError } from '../core/shared/errors.ts';
+import { systemPath } from './which.ts';
 
 /** All pipes share this buffer. That is safe because each chunk is delivered before the next read. */
 const buffer = Buffer.allocUnsafe(64 * 1024);
 /** These reads cover more than a pipe can hold. The limit ends the draining if a leftover process keeps writing. */
 const DRAIN_READS = 32;
+/** One call of `mkfifo` makes as many pipes as a command can need: stdout, stderr and a relay's input. */
+const PIPES_PER_BATCH = 3;
 
 export interface Pipe {
   /** The writing end, for the child. */
@@ -38,13 +42,19 @@ export function pipesIn(folder: string): Pipes {
   const free: string[] = [];
   let made = 0;
   const link = (): Link => {
-    if (free.length === 0) free.push(...makePipes([made++, made++, made++].map((n) => path.join(folder, `pipe-${n}`))));
+    if (free.length === 0) {
+      const files = Array.from({ length: PIPES_PER_BATCH }, () => path.join(folder, `pipe-${made++}`));
+      free.push(...makePipes(files));
+    }
     const file = free.pop() as string;
     // Non-blocking, so that the open does not wait for a writer. A child that gets this end as its stdin gets it
     // blocking.
     const reading = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     const writing = fs.openSync(file, fs.constants.O_WRONLY);
-    return { reading, writing, reuse: (): void => void free.push(file) };
+    const reuse = (): void => {
+      free.push(file);
+    };
+    return { reading, writing, reuse };
   };
   const open = (onData: (chunk: Buffer) => void): Pipe => {
     const { reading, writing, reuse } = link();
@@ -69,7 +79,7 @@ export function pipesIn(folder: string): Pipes {
 
 function makePipes(files: string[]): string[] {
   try {
-    const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+    const env = { PATH: systemPath() };
     execFileSync('mkfifo', ['-m', '600', ...files], { env, stdio: 'pipe' });
     return files;
   } catch (error) {

@@ -20,7 +20,10 @@ export async function reservePort(): Promise<Port> {
     const probe = lock && (await listen(number));
     if (lock && probe) {
       await new Promise((closed) => probe.close(closed));
-      return { number, release: () => void lock.close() };
+      const release = (): void => {
+        lock.close();
+      };
+      return { number, release };
     }
     lock?.close();
   }

@@ -1,5 +1,6 @@
 // Data in a pipe is lost when the reader is killed. A relay is a small shell between a command and pawl. It outlives
 // both, and copies the lines that must not be lost to a file.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -7,19 +8,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from './cleanup/kill.ts';
 import { afterAwake } from './clock.ts';
 import type { Link } from './pipes.ts';
+import { systemPath } from './which.ts';
 
 /** A relay ends when its input closes. This limits the wait if a process that pawl cannot find keeps the input open. */
 const END_MS = 2000;
 const LAST_LINE = 'pawl: the copy ends here';
 /** The size limit of the copy: 64 MB if the shell counts in blocks of 512 bytes, and 128 MB if it counts in kB. */
-const MOST_BLOCKS = 131_072;
+const MAX_BLOCKS = 131_072;
 
 /**
  * `tee` keeps writing to one output when the other is closed. `cut` shortens lines, so that `grep` needs bounded
  * memory.
  */
 const SCRIPT = `trap '' PIPE XFSZ; file=$1; bytes=$2; shift 2; exec 3>&1
-tee /dev/fd/4 4>&1 >&3 | cut -b "-$bytes" | { ulimit -f ${MOST_BLOCKS}; exec grep -aF "$@" >> "$file"; }
+tee /dev/fd/4 4>&1 >&3 | cut -b "-$bytes" | { ulimit -f ${MAX_BLOCKS}; exec grep -aF "$@" >> "$file"; }
 printf '\\n%s\\n' '${LAST_LINE}' >> "$file"`;
 
 /** Each line of stdout that contains one of `words` is appended to `file`, cut to `lineBytes`. */
@@ -43,7 +45,7 @@ export async function startRelay({ file, words, lineBytes }: Copy, input: Link, 
   const args = ['-c', SCRIPT, 'sh', file, String(lineBytes), ...words.flatMap((word) => ['-e', word])];
   const child = spawn('/bin/sh', args, {
     cwd: '/',
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}`, LC_ALL: 'C' },
+    env: { PATH: systemPath(), LC_ALL: 'C' },
     detached: true,
     stdio: [input.reading, output, 'ignore'],
   });
@@ -56,7 +58,9 @@ export async function startRelay({ file, words, lineBytes }: Copy, input: Link, 
     fd: input.writing,
     async close(): Promise<void> {
       fs.closeSync(input.writing);
-      const cancel = afterAwake(END_MS, () => pid && signalProcess(-pid, 'SIGKILL'));
+      const cancel = afterAwake(END_MS, () => {
+        if (pid) signalProcess(-pid, 'SIGKILL');
+      });
       const [, signal] = await exited.finally(cancel);
       if (signal === null) input.reuse();
     },
@@ -65,12 +69,14 @@ export async function startRelay({ file, words, lineBytes }: Copy, input: Link, 
 
 /** Waits until the relay of a pawl that died has finished writing its copy. */
 export async function awaitCopy(file: string): Promise<void> {
-  for (const giveUp = performance.now() + END_MS; performance.now() < giveUp; await sleep(10)) {
-    if (endOf(file).includes(LAST_LINE)) return;
+  const deadline = performance.now() + END_MS;
+  while (performance.now() < deadline) {
+    if (readTail(file).includes(LAST_LINE)) return;
+    await sleep(10);
   }
 }
 
-function endOf(file: string): Buffer {
+function readTail(file: string): Buffer {
   const end = Buffer.alloc(LAST_LINE.length + 1);
   const fd = fs.openSync(file, 'r');
   try {

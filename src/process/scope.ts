@@ -94,9 +94,9 @@ async function runMarked(launch: Launch, mark: string, pipes: Pipes): Promise<Ex
 }
 
 async function supervise(launch: Launch, mark: string, stdio: number[], broken: AbortSignal): Promise<Exit> {
-  const strangers = new Set(listProcesses());
+  const unrelated = new Set(listProcesses());
   const started = performance.now();
-  const [program = '', ...args] = argvOf(launch, mark);
+  const [program = '', ...args] = buildArgv(launch, mark);
   const env = markedEnv({ ...launch.env, PWD: launch.cwd }, mark);
   const child = spawn(program, args, { cwd: launch.cwd, env, stdio, detached: true });
   const signalGroup = (signal: NodeJS.Signals): void => {
@@ -121,12 +121,13 @@ async function supervise(launch: Launch, mark: string, stdio: number[], broken: 
   } finally {
     for (const signal of signals) signal.removeEventListener('abort', end);
     clearTimeout(killer);
-    await (ending ?? endMarked(mark, performance.now() - started < NO_PID_REUSE_MS ? strangers : undefined));
+    const wasShort = performance.now() - started < NO_PID_REUSE_MS;
+    await (ending ?? endMarked(mark, wasShort ? unrelated : undefined));
     signalGroup('SIGKILL');
   }
 }
 
-function argvOf({ command, confine = [] }: Launch, mark: string): string[] {
+function buildArgv({ command, confine = [] }: Launch, mark: string): string[] {
   const prefix = markingPrefix(mark);
   if (typeof command === 'string' && confine.length === 0) return shellArgv(prefix + command);
   const inner = typeof command === 'string' ? shellArgv(command) : command;

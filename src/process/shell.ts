@@ -23,7 +23,8 @@ export function syntaxErrorIn(script: string): Promise<string | undefined> {
   return new Promise((resolve) => {
     execFile(program, args, { env: { LC_ALL: 'C' } }, (error, _, stderr) => {
       // A script can turn on `extglob` as it runs. `-n` cannot know that, and would report valid syntax as an error.
-      resolve(error && !script.includes('extglob') ? stderr.split('\n')[0]?.replace(/^.*?line \d+: /, '') : undefined);
+      if (!error || script.includes('extglob')) resolve(undefined);
+      else resolve(stderr.split('\n')[0]?.replace(/^.*?line \d+: /, ''));
     });
   });
 }

@@ -20,3 +20,8 @@ export function isProgram(file: string): boolean {
     return false;
   }
 }
+
+/** A PATH for pawl's own shell scripts. The system's folders come first, so that the standard tools are used. */
+export function systemPath(): string {
+  return `/usr/bin:/bin:${process.env.PATH}`;
+}

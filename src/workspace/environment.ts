@@ -23,7 +23,7 @@ const SEARCH_PATHS = [
  * Variables that describe the program that started pawl (`npm run`, `uv run`, a test runner). They would mislead a
  * check.
  */
-const OF_THE_CALLER =
+const CALLER_VARIABLES =
   /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|PAWL_(RUN|ROLE|TURN|REPORT|SOCKET|CANDIDATE)$)/;
 
 /**
@@ -32,7 +32,7 @@ const OF_THE_CALLER =
  */
 export function redirected(env: Env, checkout: string, root: string): Env {
   const result = Object.fromEntries(
-    Object.entries(withoutGitLocation(env)).filter(([name]) => !OF_THE_CALLER.test(name)),
+    Object.entries(withoutGitLocation(env)).filter(([name]) => !CALLER_VARIABLES.test(name)),
   );
   const move = (entry: string): string => {
     const real = path.isAbsolute(entry) ? realPath(entry) : entry;

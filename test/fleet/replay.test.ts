@@ -1,4 +1,4 @@
-// Workflows that are under way when pawl is upgraded go on in the new code. The fixtures are real histories, which
+// Workflows that are running when pawl is upgraded continue in the new code. The fixtures are real histories, which
 // test/real/fleet*.test.ts write with PAWL_RECORD=NAME. Add to them, and never replace one.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -14,17 +14,17 @@ test('every recorded history replays, and would not after a change to the order 
   const histories = fs
     .readdirSync(FIXTURES)
     .flatMap((name) => JSON.parse(fs.readFileSync(path.join(FIXTURES, name), 'utf8')));
-  const faultsWith = async (code) => {
-    const faults = [];
+  const replayErrors = async (code) => {
+    const errors = [];
     for await (const { error } of Worker.runReplayHistories({ workflowBundle: { code } }, histories))
-      if (error) faults.push(error.name);
-    return faults;
+      if (error) errors.push(error.name);
+    return errors;
   };
   const types = histories.map(
     ({ history }) => history.events[0].workflowExecutionStartedEventAttributes.workflowType.name,
   );
   expect([...new Set(types)].sort()).toEqual(['fire', 'run', 'seat', 'tend']);
   const code = fs.readFileSync((await workflowBundle(tempFolder())).codePath, 'utf8');
-  expect(await faultsWith(code)).toEqual([]);
-  expect(await faultsWith(code.replace('.step(id)', '.hear(id)'))).toContain('DeterminismViolationError');
+  expect(await replayErrors(code)).toEqual([]);
+  expect(await replayErrors(code.replace('.step(id)', '.hear(id)'))).toContain('DeterminismViolationError');
 });

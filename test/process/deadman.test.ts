@@ -14,10 +14,10 @@ async function guarded() {
   return { mark, dismiss: startDeadman(mark, path.join(tempFolder(), 'alive'), 500) };
 }
 
-/** Blocks this thread, and so its signs of life. */
+/** Blocks this thread, which stops its heartbeat. */
 const freeze = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
-test('a freeze ends the processes of a run that is guarded, and not those of one that was let go', async () => {
+test('a freeze ends the processes of a run with a deadman, but not after the deadman was stopped', async () => {
   const gone = await guarded();
   const kept = await guarded();
   gone.dismiss();

@@ -31,13 +31,13 @@ test('passes everything on, and copies the start of each line that has one of th
   expect(fs.readFileSync(file, 'utf8').split('\n\n')[0]).toBe(`usage 1\n-x.\nusage ${'0'.repeat(14)}`);
 });
 
-test('goes on when the copy is full', async () => {
+test('keeps forwarding when the copy is full', async () => {
   const { code, bytes, end, file } = await relayed(`yes usage $(printf %0900d 0) | head -c 150000000; echo last`, 1000);
   expect([code, bytes, end.slice(-5)]).toEqual([0, 150_000_005, 'last\n']);
   expect(fs.statSync(file).size).toBeLessThan(135_000_000);
 });
 
-test('does not wait for long on a process that has shed its marks and holds the pipe', async () => {
+test('does not wait for long on a process that has removed its marks and holds the pipe', async () => {
   const started = performance.now();
   const { end } = await relayed(`(ulimit -Sx unlimited; exec env -i setsid sleep 9) & sleep 0.3; echo done`);
   expect([end, performance.now() - started < 8000]).toEqual(['done\n', true]);

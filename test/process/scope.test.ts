@@ -28,11 +28,11 @@ test('output comes in the order written, even through /dev/stderr, and stdin is 
   });
 });
 
-test('arguments stay text', async () => {
+test('the shell does not interpret arguments', async () => {
   expect((await scoped().run(['echo', '$(id)', '; *'])).output).toBe('$(id) ; *\n');
 });
 
-test('what a command leaves running is ended, and a stranger is not', async () => {
+test('what a command leaves running is ended, and an unrelated process is not', async () => {
   const { run, mark } = scoped();
   const stranger = spawn('sleep', ['600']);
   onTestFinished(() => void stranger.kill());

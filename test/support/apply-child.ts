@@ -1,4 +1,4 @@
-// Applies a change in a process of its own, and brings about one fault at its Nth rename, link or unlink.
+// Applies a change in a separate process, and injects one failure at its Nth rename, link or unlink.
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';

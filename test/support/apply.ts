@@ -1,4 +1,4 @@
-// Checkouts with a change to apply, and exact pictures of their files.
+// Checkouts with a change to apply, and exact snapshots of their files.
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -30,7 +30,7 @@ function justBefore(name, file, act) {
   onTestFinished(() => spy.mockRestore());
 }
 
-test.each(['kill', 'power cut'])('a %s at any move leaves the checkout whole', async (fault) => {
+test.each(['kill', 'power cut'])('a %s at any move leaves all of the change or none', async (fault) => {
   const p = sample();
   const run = childApplier();
   const halfWay = [];
@@ -113,7 +113,7 @@ test.skipIf(!CAN_MOUNT)('on a full disk, apart from the git folder, pawl apply w
   expect(fs.readFileSync(path.join(p.root, 'log'), 'utf8')).toMatch(/^pawl: The disk is full/);
 });
 
-test('the file of an offer keeps its permissions, and a failed write leaves nothing behind', () => {
+test('a file edited for a proposed change keeps its permissions, and a failed write leaves nothing behind', () => {
   const folder = tempFolder();
   const file = path.join(folder, 'config.yaml');
   fs.writeFileSync(file, 'old');

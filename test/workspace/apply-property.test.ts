@@ -7,7 +7,7 @@ import { childApplier, pictureOf, withChange, workFoldersIn } from '../support/a
 const SEED = Number(process.env.APPLY_SEED ?? 15);
 const RUNS = Number(process.env.APPLY_RUNS ?? 16);
 
-/** As bash reads them. macOS has no names that are not UTF-8. */
+/** File names, written for bash. macOS has no names that are not UTF-8. */
 const NAMES = ['a', 'a/x', 'a/y.log', 'b', 'b/c/d', 'f.rot', 'g.strip', 'h.text', "$'n\\nl'"];
 if (process.platform === 'linux') NAMES.push("$'\\xff'");
 

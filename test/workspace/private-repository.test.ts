@@ -26,13 +26,13 @@ test('an agent reads the user’s branches and tags, and its refs, stash, settin
     git stash list; git remote; git rev-parse origin/main; } > $NOTES/saw
     git branch -D precious; git tag -d v1; git stash clear; git config user.email bot@example.invalid
     echo 'exit 1' > "$(git rev-parse --git-path hooks)/pre-push"; ${FIX}; git commit -qam mine; git push origin HEAD:main; true`);
-  // Without confinement, so that it is the repository which holds.
+  // Without confinement, so that only the private repository protects the user's refs.
   expectOutcome(await p.quick(agent, '--unconfined'), 'met');
   expect(p.note('saw')).toBe(`unpushed\nv1\nsay "mild"\n${p.tip('main')}\n`);
   expect([usersState(), p.tip('main')]).toEqual([before, p.git('rev-parse', 'main')]);
 });
 
-test('pawl runs no filter that an agent sets up, and mends a repository that it replaces', async () => {
+test('pawl runs no filter that an agent sets up, and repairs a repository that the agent replaces', async () => {
   const p = project();
   const agent = p.agent(`if [ $CALL = 1 ]; then
       rm -rf .git; git init -q; git config filter.x.clean "touch $NOTES/ran; cat"; echo '* filter=x' > .gitattributes; fix add
@@ -41,7 +41,7 @@ test('pawl runs no filter that an agent sets up, and mends a repository that it 
   expect([fs.existsSync(`${p.notes}/ran`), p.note('saw')]).toEqual([false, 'sample\n']);
 });
 
-test('a rewritten branch and git gc in mid-turn strand no run', async () => {
+test('a rewritten branch and git gc in mid-turn do not block the run', async () => {
   const p = loopProject();
   const goal = p.start([...p.goalArgs(p.agent(`${GATE}; git diff --stat && ${FIX}`), '--check', QUICK), '--json']);
   await inTurn(p);
@@ -186,7 +186,7 @@ test('an edit to such a file is undone, so no check passes on what cannot be del
 test.each([
   ['a folder in its place', 'rm data/dump.sql; mkdir data/dump.sql; touch data/dump.sql/part', []],
   ['a file in place of its folder', 'rm -r data; touch data', ['data']],
-])('%s strands no run', async (_, script, more) => {
+])('%s does not block the run', async (_, script, more) => {
   const p = project();
   p.write({ 'data/dump.sql': 'x'.repeat(3_000_000) });
   const run = await p.quick(p.agent(`${FIX}; ${script}`));

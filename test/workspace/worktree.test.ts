@@ -135,7 +135,7 @@ test('gc frees worktrees and logs, follows no link, and loses no work', async ()
   expect((await p.pawl(['diff', run.id, '--turn', '2'])).stdout).toContain('call 2');
 });
 
-test('a branch that the user has committed to is theirs', async () => {
+test('a branch that the user has committed to is left alone', async () => {
   const p = project();
   const first = await p.quick(p.agent('[ $CALL = 1 ] && fix add || fix mul neg'), '--max-turns', '1');
   p.git('switch', '-q', first.branch);

@@ -27,17 +27,21 @@ export function tooLargeToCommit(files: readonly { path: string; bytes: number }
 
 /** Tells the user, at the start of a run, which files were left out. A fleet's workers get none of those files. */
 export function localFileWarnings({ large, secret }: LocalFiles, toWorkers: boolean): string[] {
-  const fate = toWorkers ? 'the workers do not get them' : 'the worktree gets copies';
-  const limits = `over ${formatBytes(FILE_BYTES)} each, or ${formatBytes(ALL_BYTES)} together`;
-  return [
-    secret.length > 0 &&
-      `Uncommitted files that may hold a secret stay out of git, and ${fate}: ${listOf(
-        secret.map(({ path }) => path),
-        10,
-      )}.`,
-    large.length > 0 &&
-      `Large untracked files (${limits}) stay out of git, and ${fate}: ${listOf(large, 10)}. If the run is to change one, git add it.`,
-  ].filter((warning) => warning !== false);
+  const consequence = toWorkers ? 'the workers do not get them' : 'the worktree gets copies';
+  const warnings: string[] = [];
+  if (secret.length > 0) {
+    const paths = secret.map(({ path }) => path);
+    warnings.push(
+      `Uncommitted files that may hold a secret stay out of git, and ${consequence}: ${listOf(paths, 10)}.`,
+    );
+  }
+  if (large.length > 0) {
+    const limits = `over ${formatBytes(FILE_BYTES)} each, or ${formatBytes(ALL_BYTES)} together`;
+    warnings.push(
+      `Large untracked files (${limits}) stay out of git, and ${consequence}: ${listOf(large, 10)}. If the run is to change one, git add it.`,
+    );
+  }
+  return warnings;
 }
 
 /** Whether the run's result changes one of the uncommitted files that may hold a secret. */

@@ -20,7 +20,8 @@ export function configText(settings: readonly GitSetting[]): string {
   const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   const entries = settings.map(([key, value]) => {
     const [, section, subsection, name] = /^([^.]*)\.(?:(.*)\.)?([^.]*)$/s.exec(key) ?? [];
-    return `[${section}${subsection === undefined ? '' : ` ${quoted(subsection)}`}]\n\t${name} = ${quoted(value)}\n`;
+    const header = subsection === undefined ? section : `${section} ${quoted(subsection)}`;
+    return `[${header}]\n\t${name} = ${quoted(value)}\n`;
   });
   return entries.join('');
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { KILL_MARKED, killerEnv } from './watchdog.ts';
 
-const LOOKS = 4;
+const CHECKS = 4;
 /**
  * pawl appends to the file $1, and the script empties it every $2 seconds. After `CHECKS` checks in a row that find the
  * file empty, the script kills the marked processes. It keeps running, in case pawl freezes again, and exits when the
@@ -11,8 +11,8 @@ const LOOKS = 4;
 const SCRIPT = `silent=0
 while sleep "$2"; [ -e "$1" ]; do
   if [ -s "$1" ]; then : > "$1"; silent=0; else silent=$((silent + 1)); fi
-  [ $silent = ${LOOKS} ] && { ${KILL_MARKED}; }
-  [ $silent -lt ${LOOKS} ] || kill -0 $PPID || exit
+  [ $silent = ${CHECKS} ] && { ${KILL_MARKED}; }
+  [ $silent -lt ${CHECKS} ] || kill -0 $PPID || exit
 done`;
 
 /**
@@ -31,7 +31,7 @@ export function startDeadman(mark: string, file: string, ms: number): () => void
   };
   beat();
   const timer = setInterval(beat, ms / 10);
-  const args = ['-c', SCRIPT, 'sh', file, String(ms / (LOOKS + 1) / 1000)];
+  const args = ['-c', SCRIPT, 'sh', file, String(ms / (CHECKS + 1) / 1000)];
   const child = spawn('/bin/sh', args, { cwd: '/', env: killerEnv(mark), detached: true, stdio: 'ignore' });
   child.on('error', () => {}).unref();
   return (): void => {

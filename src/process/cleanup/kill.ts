@@ -21,10 +21,10 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 /**
  * Ends every process that carries `mark`, including any that they start meanwhile. The ids in `unrelated` are skipped.
  */
-export async function endMarked(mark: string, strangers?: ReadonlySet<string>): Promise<void> {
+export async function endMarked(mark: string, unrelated?: ReadonlySet<string>): Promise<void> {
   const started = performance.now();
   const asked = new Set<number>();
-  for (let pids = findMarked(mark, strangers); pids.length > 0; pids = findMarked(mark, strangers)) {
+  for (let pids = findMarked(mark, unrelated); pids.length > 0; pids = findMarked(mark, unrelated)) {
     const waited = performance.now() - started;
     if (waited > GIVE_UP_MS) return;
     for (const pid of pids) {

@@ -30,7 +30,8 @@ export function markedEnv(env: Env, mark: string): Env {
 
 /** The marks that this process inherited from the runs that it was started in. */
 export function ownMarks(): string[] {
-  return `${process.env.PAWL_MARKS} ${/^Max file locks.*/m.exec(procFile('self', 'limits'))}`.match(/\d{15}/g) ?? [];
+  const limit = /^Max file locks.*/m.exec(procFile('self', 'limits'))?.[0] ?? '';
+  return `${process.env.PAWL_MARKS ?? ''} ${limit}`.match(/\d{15}/g) ?? [];
 }
 
 /** Shell code that sets the mark. Put it on the command's first line, so that line numbers in errors stay right. */
@@ -51,7 +52,7 @@ export function listProcesses(): string[] {
 }
 
 /** The live processes that carry `mark`. The ids in `unrelated` are skipped, to save time. */
-export function findMarked(mark: string, strangers?: ReadonlySet<string>): number[] {
+export function findMarked(mark: string, unrelated?: ReadonlySet<string>): number[] {
   if (!LINUX) {
     return execFileSync('/bin/sh', ['-c', listingScript(mark)], { encoding: 'utf8' })
       .split('\n')
@@ -60,13 +61,14 @@ export function findMarked(mark: string, strangers?: ReadonlySet<string>): numbe
   }
   const inEnvironment = label(mark);
   return listProcesses()
-    .filter((pid) => !strangers?.has(pid) && carries(pid, mark, inEnvironment))
+    .filter((pid) => !unrelated?.has(pid) && carries(pid, mark, inEnvironment))
     .map(Number)
     .filter((pid) => pid !== process.pid);
 }
 
 function carries(pid: string, mark: string, inEnvironment: string): boolean {
   const marked = procFile(pid, 'limits').includes(` ${mark} `) || procFile(pid, 'environ').includes(inEnvironment);
+  // The state follows the program's name in brackets. Z and X mean that the process is already dead.
   return marked && /\) [^ZX] [^)]*$/.test(procFile(pid, 'stat'));
 }
 

@@ -14,7 +14,7 @@ export interface Owner {
 let self: Owner | undefined;
 
 export function thisProcess(): Owner {
-  self ??= { pid: process.pid, started: startOf(process.pid) ?? '' };
+  self ??= { pid: process.pid, started: readStartTime(process.pid) ?? '' };
   return self;
 }
 
@@ -35,15 +35,16 @@ export function thisSpace(): string {
 }
 
 export function isAlive(owner: Owner): boolean {
-  return owner.held ?? startOf(owner.pid) === owner.started;
+  return owner.held ?? readStartTime(owner.pid) === owner.started;
 }
 
 /** When the process started. Undefined if it is gone or is a zombie. */
-function startOf(pid: number): string | undefined {
+function readStartTime(pid: number): string | undefined {
   if (process.platform === 'linux') {
     const stat = procFile(pid, 'stat');
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (!stat || fields[0] === 'Z' || fields[0] === 'X') return undefined;
+    // Field 19 is the start time in clock ticks since boot, so it is only unique together with the boot's id.
     return `${procFile('sys', 'kernel/random/boot_id').trim()}/${fields[19]}`;
   }
   try {

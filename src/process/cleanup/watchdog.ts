@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Env } from '../which.ts';
+import { systemPath } from '../which.ts';
 import { listingScript } from './mark.ts';
 
 /** Shell code that kills the marked processes. It must run with the environment from `killerEnv`. */
@@ -9,7 +10,7 @@ export function killerEnv(mark: string): Env {
   // The script searches environments for the mark, and would find this shell's own. Empty quotes inside the mark
   // prevent that.
   const list = listingScript(mark).replaceAll(mark, `${mark.slice(0, 1)}''${mark.slice(1)}`);
-  return { PATH: `/usr/bin:/bin:${process.env.PATH}`, PAWL_LIST: list };
+  return { PATH: systemPath(), PAWL_LIST: list };
 }
 
 /**

@@ -24,15 +24,16 @@ export function bubblewrapFlags({ strict, rules, network }: ConfinementPolicy): 
     ...(strict ? STRICT : LIGHT).split(' '),
     ...(!strict && process.getuid?.() === 0 ? LIGHT_AS_ROOT : []),
     ...(network ? [] : ['--unshare-net']),
-    ...rules.flatMap(mountOf),
+    ...rules.flatMap(mountFlags),
     // These come last, because a path that is shown inside a hidden folder first needs its mount point created there.
     ...hiddenFolders.flatMap(({ path }) => ['--remount-ro', path]),
     '--',
   ];
 }
 
-function mountOf({ path, access, standIn = '/dev/null' }: PathRule): string[] {
-  if (access === 'write' || access === 'read') return [access === 'write' ? '--bind' : '--ro-bind', path, path];
+function mountFlags({ path, access, standIn = '/dev/null' }: PathRule): string[] {
+  if (access === 'write') return ['--bind', path, path];
+  if (access === 'read') return ['--ro-bind', path, path];
   if (access === 'private') return ['--perms', '1777', '--tmpfs', path];
   return isFolder(path) ? ['--tmpfs', path] : ['--ro-bind', standIn, path];
 }

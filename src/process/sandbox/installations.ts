@@ -13,10 +13,13 @@ export function installationsBehind(folder: string): string[] {
     .map((entry) => ({ entry, link: path.join(folder, entry.name) }))
     .filter(({ entry, link }) => entry.isSymbolicLink() && fs.existsSync(link))
     .flatMap(({ link }) => [path.resolve(folder, fs.readlinkSync(link)), fs.realpathSync(link)]);
-  return [...new Set([folder, ...targets.map((target) => path.dirname(target))].map(installationOf))];
+  return [...new Set([folder, ...targets.map((target) => path.dirname(target))].map(findInstallation))];
 }
 
-function installationOf(folder: string): string {
-  const prefix = path.basename(folder) === 'bin' && fs.existsSync(path.join(folder, '..', 'lib'));
-  return /^.*?\/node_modules(?=\/)/.exec(folder)?.[0] ?? (prefix ? path.dirname(folder) : folder);
+/** The outermost node_modules above `folder`, or else the parent of a `bin` that is beside a `lib`, or else `folder`. */
+function findInstallation(folder: string): string {
+  const nodeModules = /^.*?\/node_modules(?=\/)/.exec(folder)?.[0];
+  if (nodeModules !== undefined) return nodeModules;
+  const isInPrefix = path.basename(folder) === 'bin' && fs.existsSync(path.join(folder, '..', 'lib'));
+  return isInPrefix ? path.dirname(folder) : folder;
 }

@@ -38,21 +38,22 @@ const SYSTEM =
 
 /** Kernel settings that can forbid user namespaces. */
 const NAMESPACE_SETTINGS = [
-  ['kernel.apparmor_restrict_unprivileged_userns', '1', '0'],
-  ['kernel.unprivileged_userns_clone', '0', '1'],
-  ['user.max_user_namespaces', '0', '15000'],
-] as const;
+  { name: 'kernel.apparmor_restrict_unprivileged_userns', forbids: '1', allows: '0' },
+  { name: 'kernel.unprivileged_userns_clone', forbids: '0', allows: '1' },
+  { name: 'user.max_user_namespaces', forbids: '0', allows: '15000' },
+];
 
 function linuxRemedy(): string {
-  const [name, , wanted] =
-    NAMESPACE_SETTINGS.find(([key, forbidding]) => procFile('sys', key.replace('.', '/')).trim() === forbidding) ?? [];
-  return name
-    ? `It needs user namespaces. To allow them: sudo sysctl -w ${name}=${wanted}`
+  const setting = NAMESPACE_SETTINGS.find(
+    ({ name, forbids }) => procFile('sys', name.replace('.', '/')).trim() === forbids,
+  );
+  return setting
+    ? `It needs user namespaces. To allow them: sudo sysctl -w ${setting.name}=${setting.allows}`
     : 'It needs user namespaces. In Docker, start the container with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined';
 }
 
 /** How long a successful probe is remembered, so that a run and its children share one probe. */
-const TRIAL_HOLDS_MS = 60_000;
+const PROBE_VALID_MS = 60_000;
 const WORKED_AT = new Map<string, number>();
 
 /**
@@ -66,9 +67,9 @@ export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | {
     prefix: (confinement: ConfinementPolicy): string[] => [program, ...SYSTEM.flags(confinement)],
   };
   const key = `${strict} ${program}`;
-  if (Date.now() - (WORKED_AT.get(key) ?? 0) < TRIAL_HOLDS_MS) return sandbox;
-  const fault = await faultOf(sandbox, strict);
-  if (fault) return { fault: `${SYSTEM.name} does not work here: ${oneLine(fault, 300)}. ${SYSTEM.remedy()}` };
+  if (Date.now() - (WORKED_AT.get(key) ?? 0) < PROBE_VALID_MS) return sandbox;
+  const problem = await probeSandbox(sandbox, strict);
+  if (problem) return { fault: `${SYSTEM.name} does not work here: ${oneLine(problem, 300)}. ${SYSTEM.remedy()}` };
   WORKED_AT.set(key, Date.now());
   return sandbox;
 }
@@ -81,7 +82,7 @@ export async function requireSandbox(env: Env): Promise<Sandbox> {
 }
 
 /** Tries a write that must succeed, and a write and a read that must fail. Returns what went wrong, if anything. */
-async function faultOf({ prefix }: Sandbox, strict: boolean): Promise<string | undefined> {
+async function probeSandbox({ prefix }: Sandbox, strict: boolean): Promise<string | undefined> {
   const outside = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-')));
   const hidden = path.join(outside, 'hidden');
   const inside = path.join(hidden, 'inside');
@@ -99,18 +100,18 @@ async function faultOf({ prefix }: Sandbox, strict: boolean): Promise<string | u
   });
   const script = 'exec 2>/dev/null; (read -r line < ../secret; echo "$line") > allowed; (echo > ../../forbidden); true';
   try {
-    const complaint = await new Promise<string | undefined>((resolve) => {
+    const failure = await new Promise<string | undefined>((resolve) => {
       const options = { cwd: inside, env: {}, timeout: 20_000 };
       execFile(program, [...args, '/bin/sh', '-c', script], options, (error, _, stderr) =>
         resolve(error ? stderr || error.message : undefined),
       );
     });
     const allowed = path.join(inside, 'allowed');
-    const holds =
+    const confined =
       fs.existsSync(allowed) &&
       fs.readFileSync(allowed, 'utf8') === '\n' &&
       !fs.existsSync(path.join(outside, 'forbidden'));
-    return complaint ?? (holds ? undefined : 'it did not confine a trial command');
+    return failure ?? (confined ? undefined : 'it did not confine a trial command');
   } finally {
     fs.rmSync(outside, { recursive: true, force: true });
   }

@@ -2,7 +2,7 @@
 // it finishes or undoes that apply.
 import { errorMessage } from '../../core/shared/errors.ts';
 import { plain } from '../../core/shared/text.ts';
-import { recoverSite } from './work-folder.ts';
+import { recoverWorkFolder } from './work-folder.ts';
 
 const [checkout = '', folder = ''] = process.argv.slice(2);
 
@@ -12,7 +12,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 process.stdin.resume().on('close', () => {
   try {
-    recoverSite({ checkout, folder });
+    recoverWorkFolder({ checkout, folder });
   } catch (error) {
     process.stderr.write(`pawl: ${plain(errorMessage(error))}\n`);
   }

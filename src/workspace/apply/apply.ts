@@ -7,12 +7,12 @@ import { changesBetween, foldersOf } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import { draftEdits } from './contents.ts';
 import { Converter } from './converter.ts';
-import { viewOf } from './disk.ts';
+import { openDiskView } from './disk.ts';
 import { startGuard, withSignalsHeld } from './guard.ts';
-import { type Checkout, readIndex, survey } from './inspect-checkout.ts';
-import { type Move, makeMoves, type Site, undoMoves } from './moves.ts';
+import { type Checkout, inspectTargets, readIndex } from './inspect-checkout.ts';
+import { type Move, makeMoves, undoMoves, type WorkFolder } from './moves.ts';
 import { prepareMoves } from './prepare.ts';
-import { claimSite, homeOf, settleSite } from './work-folder.ts';
+import { chooseHome, claimWorkFolder, closeWorkFolder } from './work-folder.ts';
 
 export interface Application {
   /**
@@ -53,20 +53,20 @@ export async function applyChange(
     before: parseVersion(difference.entryBefore),
     after: parseVersion(difference.entry),
   }));
-  const site = await claimSite(root, homeOf(root, gitDir));
-  const guard = startGuard(site);
+  const workFolder = await claimWorkFolder(root, chooseHome(root, gitDir));
+  const guard = startGuard(workFolder);
   try {
-    const checkout = { root, gitDir, git, disk: viewOf(root), index: await readIndex(git), baseFolders };
-    const converter = await Converter.open(checkout, site.folder, [repository.objects, ownObjects]);
-    const plan = await planChange(checkout, converter, site, changes);
+    const checkout = { root, gitDir, git, disk: openDiskView(root), index: await readIndex(git), baseFolders };
+    const converter = await Converter.open(checkout, workFolder.folder, [repository.objects, ownObjects]);
+    const plan = await planChange(checkout, converter, workFolder, changes);
     if ('reason' in plan) return refused(plan);
     if (plan.moves.length === 0) return { files: [], conflicts: [] };
     await guard.ready;
-    return await withSignalsHeld(() => carryOut(site, plan));
+    return await withSignalsHeld(() => executePlan(workFolder, plan));
   } finally {
     await guard.release();
     // The guard has removed the work folder, unless the guard could not run.
-    if (fs.existsSync(site.folder)) settleSite(site, undoMoves);
+    if (fs.existsSync(workFolder.folder)) closeWorkFolder(workFolder, undoMoves);
   }
 }
 
@@ -74,28 +74,28 @@ export async function applyChange(
 async function planChange(
   checkout: Checkout,
   converter: Converter,
-  site: Site,
+  workFolder: WorkFolder,
   changes: readonly FileChange[],
 ): Promise<Plan | Refusal> {
-  const targets = await survey(checkout, changes);
+  const targets = await inspectTargets(checkout, changes);
   if ('reason' in targets) return targets;
   const edits = await draftEdits(checkout, converter, targets);
   if ('reason' in edits) return edits;
   if (edits.length === 0) return { files: [], moves: [] };
   const deleted = changes.filter((change) => change.before && !change.after).map((change) => change.path);
-  const moves = prepareMoves(checkout, site, edits, deleted);
+  const moves = prepareMoves(checkout, workFolder, edits, deleted);
   if ('reason' in moves) return moves;
   const edited = new Set(edits.map((edit) => edit.path));
   return { files: changes.map((change) => change.path).filter((file) => edited.has(file)), moves };
 }
 
-function carryOut(site: Site, { files, moves }: Plan): Application {
+function executePlan(workFolder: WorkFolder, { files, moves }: Plan): Application {
   try {
-    const edited = makeMoves(site, moves);
+    const edited = makeMoves(workFolder, moves);
     return edited.length > 0 ? refused({ reason: 'edited', paths: edited }) : { files, conflicts: [] };
   } finally {
     // If all moves succeeded, their record is gone, and this undoes nothing.
-    settleSite(site, undoMoves);
+    closeWorkFolder(workFolder, undoMoves);
   }
 }
 

@@ -7,7 +7,7 @@ import { attributesAfter } from './attributes.ts';
 import type { Converter, Versions } from './converter.ts';
 import { type Current, currentVersions, fileVersions } from './current.ts';
 import { pathIn, withOpenFile } from './disk.ts';
-import { type Checkout, refusalOf, type Target } from './inspect-checkout.ts';
+import { type Checkout, refuse, type Target } from './inspect-checkout.ts';
 
 export interface Edit extends Target {
   /** The new file or link, in the work folder. Undefined if the path is removed. */
@@ -27,7 +27,7 @@ export async function draftEdits(
   const conflicts = targets.filter((target) => !results.has(target.path));
   if (conflicts.length > 0) {
     const neverInGit = conflicts.every((target) => !target.before && !checkout.index.has(target.path));
-    return refusalOf(neverInGit ? 'in-the-way' : 'conflict', conflicts);
+    return refuse(neverInGit ? 'in-the-way' : 'conflict', conflicts);
   }
 
   const changed = new Set(targets.filter(({ path }) => !sameContent(results.get(path), current.versions.get(path))));
@@ -44,7 +44,7 @@ export async function draftEdits(
   );
   const lossy: Edit[] = [];
   for (const edit of drafted) if (!(await keepUnstoredBytes(checkout, converter, current, edit))) lossy.push(edit);
-  if (lossy.length > 0) return refusalOf('lossy', lossy);
+  if (lossy.length > 0) return refuse('lossy', lossy);
 
   const modeOnly = targets.filter((target) => !changed.has(target) && changesPermissions(target));
   return [...drafted, ...modeOnly.map((target) => copyOriginal(checkout, converter, target))];
@@ -77,11 +77,11 @@ async function keepUnstoredBytes(
   edit: Edit,
 ): Promise<boolean> {
   const { path, original, after, draft } = edit;
-  const givenBack = lossy.get(path);
-  if (!givenBack || !original) return true;
+  const restoredFile = lossy.get(path);
+  if (!restoredFile || !original) return true;
   if (!draft || !isFile(after)) return false;
   const own = readBytes(pathIn(root, original.path));
-  if (await mergeIntoDraft(converter, givenBack, own, draft)) return true;
+  if (await mergeIntoDraft(converter, restoredFile, own, draft)) return true;
   // Text that git fills in, such as $Id$, is still that of the version before the change. Try that version as the base.
   const earlier = pathIn(await converter.toFiles(fileVersions([edit], 'before')), path);
   return mergeIntoDraft(converter, earlier, own, draft);

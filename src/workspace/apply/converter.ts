@@ -8,7 +8,7 @@ import { FILE_MODE, type Version } from '../../core/git/apply/versions.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { ProgramOutput } from '../../process/program.ts';
-import { gitError } from '../git/git.ts';
+import { gitError, pathInListing } from '../git/git.ts';
 import { fromBytes, nulList } from '../git/path-bytes.ts';
 import { type Checkout, readIndex } from './inspect-checkout.ts';
 
@@ -85,32 +85,32 @@ export class Converter {
    */
   async toBlobs(files: readonly string[], earlier: Versions): Promise<Versions> {
     if (files.length === 0) return new Map();
-    const index = await this.#indexOf([...this.#attributesFiles(), ...earlier]);
+    const index = await this.#writeIndex([...this.#attributesFiles(), ...earlier]);
     await this.#run(['update-index', '--add', '--replace', '-z', '--stdin'], {
       options: this.#requiredFilters('clean'),
       index,
       input: nulList(files),
     });
-    return readIndex(this.#checkout.git, this.#envOf(index));
+    return readIndex(this.#checkout.git, this.#envForIndex(index));
   }
 
   /** A three-way merge with the checkout's merge drivers. A file with a conflict is left out of the result. */
   async merge(before: Versions, current: Versions, after: Versions): Promise<Versions> {
     if (current.size === 0) return new Map();
-    const trees = [await this.#treeOf(before), await this.#treeOf(after)];
+    const trees = [await this.#writeTree(before), await this.#writeTree(after)];
     const diff = ['diff-tree', '-p', '--binary', '--full-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
     const patch = (await this.#run([...diff, ...trees])).stdout;
-    const index = await this.#indexOf([...this.#attributesFiles(), ...asPlainFiles(current)]);
+    const index = await this.#writeIndex([...this.#attributesFiles(), ...asPlainFiles(current)]);
     const args = ['apply', '--cached', '--3way', '--whitespace=nowarn'];
     const { code, stderr } = await this.#run(args, { index, input: patch, allow: [1] });
-    const unmerged = fromBytes((await this.#run(['ls-files', '-z', '--unmerged'], { index })).stdout).split('\0');
-    const conflicts = new Set(unmerged.filter(Boolean).map((line) => line.slice(line.indexOf('\t') + 1)));
+    const unmerged = await this.#run(['ls-files', '-z', '--unmerged'], { index });
+    const conflicts = new Set(fromBytes(unmerged.stdout).split('\0').filter(Boolean).map(pathInListing));
     if (code !== 0 && conflicts.size === 0) {
       // Git stopped before it merged any file. Only the message tells a conflict from a failure: both exit with 1.
       if (/patch does not apply/.test(stderr)) return new Map();
       throw gitError(args, stderr);
     }
-    const merged = await readIndex(this.#checkout.git, this.#envOf(index));
+    const merged = await readIndex(this.#checkout.git, this.#envForIndex(index));
     return new Map([...merged].filter(([file]) => current.has(file) && !conflicts.has(file)));
   }
 
@@ -132,7 +132,7 @@ export class Converter {
     const known = this.#attributesFiles().filter(([file]) => !attributes?.replaced.has(file));
     await this.#run(['checkout-index', `--prefix=${folder}/`, '-z', '--stdin'], {
       options: [...this.#requiredFilters('smudge'), ...(attributes?.options ?? [])],
-      index: await this.#indexOf([...known, ...versions]),
+      index: await this.#writeIndex([...known, ...versions]),
       input: nulList([...versions.keys()]),
       allow,
     });
@@ -155,19 +155,19 @@ export class Converter {
     return [...this.#checkout.index].filter(([file]) => isAttributesFile(file));
   }
 
-  async #treeOf(versions: Versions): Promise<string> {
-    const index = await this.#indexOf(asPlainFiles(versions));
+  async #writeTree(versions: Versions): Promise<string> {
+    const index = await this.#writeIndex(asPlainFiles(versions));
     return (await this.#run(['write-tree'], { index })).stdout.toString().trim();
   }
 
-  async #indexOf(entries: readonly [string, Version][]): Promise<string> {
+  async #writeIndex(entries: readonly [string, Version][]): Promise<string> {
     const index = this.newPath();
     const input = nulList(entries.map(([file, { mode, id }]) => `${mode} ${id}\t${file}`));
     await this.#run(['update-index', '--replace', '-z', '--index-info'], { index, input });
     return index;
   }
 
-  #envOf(index: string): Record<string, string> {
+  #envForIndex(index: string): Record<string, string> {
     return { GIT_OBJECT_DIRECTORY: path.join(this.#folder, 'objects'), GIT_INDEX_FILE: index };
   }
 
@@ -176,7 +176,7 @@ export class Converter {
     { options = [], index = this.newPath(), input, allow }: Call = {},
   ): Promise<ProgramOutput> {
     const output = await this.#checkout.git.run([...SETTINGS, ...options, ...args], {
-      env: this.#envOf(index),
+      env: this.#envForIndex(index),
       input,
       allow: allow ?? ANY_FAILURE,
     });

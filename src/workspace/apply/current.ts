@@ -2,7 +2,7 @@
 // version.
 import { FILE_MODE, isFile, LINK_MODE, type Version } from '../../core/git/apply/versions.ts';
 import type { Converter, Versions } from './converter.ts';
-import { fingerprintOf, pathIn } from './disk.ts';
+import { pathIn, readFingerprint } from './disk.ts';
 import type { Target } from './inspect-checkout.ts';
 
 export interface Current {
@@ -65,5 +65,5 @@ export function fileVersions(targets: readonly Target[], side: 'before' | 'after
 }
 
 function hasSameBytes(folder: string, { path: file, original }: Target): boolean {
-  return original !== undefined && fingerprintOf(pathIn(folder, file), original.id)?.id === original.id;
+  return original !== undefined && readFingerprint(pathIn(folder, file), original.id)?.id === original.id;
 }

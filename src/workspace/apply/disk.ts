@@ -24,7 +24,7 @@ export function pathIn(root: string, file: string): Buffer {
   return toBytes(file ? `${root}/${file}` : root);
 }
 
-export function statOf(file: fs.PathLike): fs.BigIntStats | undefined {
+export function lstat(file: fs.PathLike): fs.BigIntStats | undefined {
   return fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
 }
 
@@ -32,17 +32,17 @@ export function sameInode(a: fs.BigIntStats | undefined, b: fs.BigIntStats | und
   return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
 }
 
-function kindOf(stat: fs.BigIntStats): Kind {
+function entryKind(stat: fs.BigIntStats): Kind {
   if (stat.isFile()) return 'file';
   if (stat.isSymbolicLink()) return 'link';
   return stat.isDirectory() ? 'folder' : 'special';
 }
 
 /** `sampleId` is any object id of the repository. Its length says which hash git uses there. */
-export function fingerprintOf(file: fs.PathLike, sampleId: string): Fingerprint | undefined {
-  const stat = statOf(file);
+export function readFingerprint(file: fs.PathLike, sampleId: string): Fingerprint | undefined {
+  const stat = lstat(file);
   if (!stat) return undefined;
-  const kind = kindOf(stat);
+  const kind = entryKind(stat);
   if (kind !== 'file' && kind !== 'link') return { kind, permissions: 0, id: '' };
   const hash = createHash(objectFormatOf(sampleId));
   if (kind === 'link') {
@@ -58,7 +58,7 @@ export function fingerprintOf(file: fs.PathLike, sampleId: string): Fingerprint 
 }
 
 export function matches(file: fs.PathLike, expected: Fingerprint): boolean {
-  const found = fingerprintOf(file, expected.id);
+  const found = readFingerprint(file, expected.id);
   if (found?.kind !== expected.kind) return false;
   if (found.kind === 'folder') return fs.readdirSync(file).length === 0;
   return found.id === expected.id && found.permissions === expected.permissions;
@@ -75,7 +75,7 @@ export function withOpenFile<T>(file: fs.PathLike, work: (fd: number) => T): T {
 }
 
 /** A cached view of the files under `root`. Each folder is read once. */
-export function viewOf(root: string): DiskView {
+export function openDiskView(root: string): DiskView {
   const listings = new Map<string, Set<string>>();
   const entries = new Map<string, DiskEntry | undefined>([['', { path: '', kind: 'folder' }]]);
   const listing = (folder: string): Set<string> => {
@@ -87,11 +87,11 @@ export function viewOf(root: string): DiskView {
     const parent = entryAt(parentOf(file));
     if (parent?.kind !== 'folder') return undefined;
     const name = nameOf(file);
-    const stat = statOf(pathIn(root, childOf(parent.path, name)));
+    const stat = lstat(pathIn(root, childOf(parent.path, name)));
     if (!stat) return undefined;
     const names = listing(parent.path);
-    const spelling = names.has(name) ? name : [...names].find((other) => folded(other) === folded(name));
-    return { path: childOf(parent.path, spelling ?? name), kind: kindOf(stat) };
+    const spelling = names.has(name) ? name : [...names].find((other) => foldCase(other) === foldCase(name));
+    return { path: childOf(parent.path, spelling ?? name), kind: entryKind(stat) };
   };
   const entryAt = (file: string): DiskEntry | undefined => {
     if (!entries.has(file)) entries.set(file, find(file));
@@ -100,6 +100,6 @@ export function viewOf(root: string): DiskView {
   return { entryAt, namesIn: (folder) => [...listing(folder)] };
 }
 
-function folded(name: string): string {
+function foldCase(name: string): string {
   return name.normalize().toLowerCase();
 }

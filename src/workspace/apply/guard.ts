@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Site } from './moves.ts';
+import type { WorkFolder } from './moves.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -17,7 +17,7 @@ export interface Guard {
  * The guard runs in its own session. It shares stderr, so a caller that reads pawl's output to the end also waits for
  * the guard.
  */
-export function startGuard({ checkout, folder }: Site): Guard {
+export function startGuard({ checkout, folder }: WorkFolder): Guard {
   const program = createRequire(import.meta.url).resolve('#dist/apply-guard.main.js');
   const child = spawn(process.execPath, [program, checkout, folder], {
     cwd: '/',

@@ -8,7 +8,7 @@ import type { FileChange, Version } from '../../core/git/apply/versions.ts';
 import { GITLINK } from '../../core/goal/scope.ts';
 import type { Env } from '../../process/which.ts';
 import type { Git } from '../git/git.ts';
-import { type Fingerprint, fingerprintOf, pathIn } from './disk.ts';
+import { type Fingerprint, pathIn, readFingerprint } from './disk.ts';
 
 export interface IndexEntry extends Version {
   /** False if the entry is marked skip-worktree or assume-unchanged. */
@@ -48,47 +48,51 @@ export async function readIndex(git: Git, env?: Env): Promise<Index> {
   );
 }
 
-export async function survey(checkout: Checkout, changes: readonly FileChange[]): Promise<Target[] | Refusal> {
+export async function inspectTargets(checkout: Checkout, changes: readonly FileChange[]): Promise<Target[] | Refusal> {
   const { index, disk } = checkout;
   const reserved = changes.filter((change) => isReserved(change.path));
-  if (reserved.length > 0) return refusalOf('reserved', reserved);
+  if (reserved.length > 0) return refuse('reserved', reserved);
 
   const unwatched = changes.filter((change) => index.get(change.path)?.watched === false);
   const behind = unwatched.filter(({ path: file, after }) => {
     const entry = index.get(file);
     return entry?.id !== after?.id || entry?.mode !== after?.mode;
   });
-  if (behind.length > 0) return refusalOf('unwatched', behind);
+  if (behind.length > 0) return refuse('unwatched', behind);
 
   const watched = changes.filter((change) => index.get(change.path)?.watched !== false);
   const submodules: FileChange[] = [];
   for (const change of watched) if (await needsSubmoduleWrite(checkout, change)) submodules.push(change);
-  if (submodules.length > 0) return refusalOf('submodule', submodules);
+  if (submodules.length > 0) return refuse('submodule', submodules);
 
   const files = watched.filter((change) => change.after?.mode !== GITLINK);
   const special = files.filter((change) => disk.entryAt(change.path)?.kind === 'special');
-  if (special.length > 0) return refusalOf('in-the-way', special);
+  if (special.length > 0) return refuse('in-the-way', special);
 
   const touched = new Set(changes.map((change) => change.path));
   return files.map((change) => ({
     path: change.path,
     before: change.before?.mode === GITLINK ? undefined : change.before,
     after: change.after,
-    original: originalOf(checkout, change, touched),
+    original: findOriginal(checkout, change, touched),
   }));
 }
 
-export function refusalOf(reason: Refusal['reason'], files: readonly { path: string }[]): Refusal {
+export function refuse(reason: Refusal['reason'], files: readonly { path: string }[]): Refusal {
   return { reason, paths: files.map((file) => file.path) };
 }
 
-function originalOf({ root, disk }: Checkout, change: FileChange, touched: ReadonlySet<string>): Original | undefined {
+function findOriginal(
+  { root, disk }: Checkout,
+  change: FileChange,
+  touched: ReadonlySet<string>,
+): Original | undefined {
   const entry = disk.entryAt(change.path);
   if (!entry || entry.kind === 'folder') return undefined;
   // If the file system ignores case, both names of a renamed file lead to it. It counts only for the name that it has
   // on disk.
   if (entry.path !== change.path && touched.has(entry.path)) return undefined;
-  const fingerprint = fingerprintOf(pathIn(root, entry.path), (change.before ?? change.after)?.id ?? '');
+  const fingerprint = readFingerprint(pathIn(root, entry.path), (change.before ?? change.after)?.id ?? '');
   return fingerprint && { ...fingerprint, path: entry.path };
 }
 

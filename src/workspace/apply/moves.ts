@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isReserved, parentOf, parentsOf } from '../../core/git/apply/paths.ts';
 import { errorCode, OutsideError } from '../../core/shared/errors.ts';
-import { type Fingerprint, matches, pathIn, sameInode, statOf, withOpenFile } from './disk.ts';
+import { type Fingerprint, lstat, matches, pathIn, sameInode, withOpenFile } from './disk.ts';
 
 export interface Move {
   /** `out` moves from the checkout to the slot. `in` moves from the slot to the checkout. */
@@ -15,14 +15,14 @@ export interface Move {
 }
 
 /** The work folder of one apply, and the checkout that the apply changes. */
-export interface Site {
+export interface WorkFolder {
   checkout: string;
   folder: string;
 }
 
 const RECORD = 'moves.json';
 
-export function slotOf({ folder }: Site, index: number): string {
+export function slotPath({ folder }: WorkFolder, index: number): string {
   return path.join(folder, String(index));
 }
 
@@ -30,34 +30,34 @@ export function slotOf({ folder }: Site, index: number): string {
  * Returns the paths that someone else changed meanwhile. If there are any, or if this throws, the caller must undo the
  * moves.
  */
-export function makeMoves(site: Site, moves: readonly Move[]): string[] {
-  writeRecord(site, moves);
+export function makeMoves(workFolder: WorkFolder, moves: readonly Move[]): string[] {
+  writeMoves(workFolder, moves);
   const edited = moves.filter(
     ({ direction, path: file, fingerprint }) =>
-      direction === 'out' && fingerprint.kind !== 'folder' && !matches(pathIn(site.checkout, file), fingerprint),
+      direction === 'out' && fingerprint.kind !== 'folder' && !matches(pathIn(workFolder.checkout, file), fingerprint),
   );
   if (edited.length > 0) return edited.map((move) => move.path);
   for (const [index, move] of moves.entries()) {
-    if (!makeMove(site, move, slotOf(site, index))) return [move.path];
+    if (!makeMove(workFolder, move, slotPath(workFolder, index))) return [move.path];
   }
-  syncParents(site, moves);
-  const editedSince = editedOriginals(site, moves);
-  if (editedSince.length === 0) fs.unlinkSync(path.join(site.folder, RECORD));
+  syncParents(workFolder, moves);
+  const editedSince = editedOriginals(workFolder, moves);
+  if (editedSince.length === 0) fs.unlinkSync(path.join(workFolder.folder, RECORD));
   return editedSince;
 }
 
-function makeMove({ checkout }: Site, move: Move, slot: string): boolean {
+function makeMove({ checkout }: WorkFolder, move: Move, slot: string): boolean {
   const file = pathIn(checkout, move.path);
   if (!isReachable(checkout, move.path)) return false;
   if (move.direction === 'in') return moveIfFree(slot, file);
-  if (!statOf(file)) return false;
+  if (!lstat(file)) return false;
   fs.renameSync(file, slot);
   return true;
 }
 
-function editedOriginals(site: Site, moves: readonly Move[]): string[] {
+function editedOriginals(workFolder: WorkFolder, moves: readonly Move[]): string[] {
   return moves
-    .filter((move, index) => move.direction === 'out' && !matches(slotOf(site, index), move.fingerprint))
+    .filter((move, index) => move.direction === 'out' && !matches(slotPath(workFolder, index), move.fingerprint))
     .map((move) => move.path);
 }
 
@@ -65,11 +65,14 @@ function editedOriginals(site: Site, moves: readonly Move[]): string[] {
  * Recovers after the applying process died. If all moves were made they are kept, and otherwise undone. Returns what
  * `undoMoves` returns.
  */
-export function recoverMoves(site: Site, keepIn: string): string[] {
-  const moves = readRecord(site);
-  const allMade = moves.every((move, index) => (move.direction === 'out') === Boolean(statOf(slotOf(site, index))));
-  if (!allMade || editedOriginals(site, moves).length > 0) return undoMoves(site, keepIn);
-  fs.rmSync(path.join(site.folder, RECORD), { force: true });
+export function recoverMoves(workFolder: WorkFolder, keepIn: string): string[] {
+  const moves = readMoves(workFolder);
+  const allMade = moves.every((move, index) => {
+    const slotIsFull = lstat(slotPath(workFolder, index)) !== undefined;
+    return move.direction === 'out' ? slotIsFull : !slotIsFull;
+  });
+  if (!allMade || editedOriginals(workFolder, moves).length > 0) return undoMoves(workFolder, keepIn);
+  fs.rmSync(path.join(workFolder.folder, RECORD), { force: true });
   return [];
 }
 
@@ -78,45 +81,44 @@ export function recoverMoves(site: Site, keepIn: string): string[] {
  * A file that someone has written since its move is left alone. Its original goes to the folder `keepIn`, and its path
  * is returned.
  */
-export function undoMoves(site: Site, keepIn: string): string[] {
-  const moves = readRecord(site);
+export function undoMoves(workFolder: WorkFolder, keepIn: string): string[] {
+  const moves = readMoves(workFolder);
   if (moves.length === 0) return [];
   const kept: string[] = [];
   for (const [index, move] of [...moves.entries()].reverse()) {
-    const slot = slotOf(site, index);
-    if (move.direction === 'in') takeBack(site, move, slot);
-    else if (statOf(slot) && !putBack(site, move, slot)) {
+    const slot = slotPath(workFolder, index);
+    if (move.direction === 'in') undoMoveIn(workFolder, move, slot);
+    else if (lstat(slot) && !undoMoveOut(workFolder, move, slot)) {
       fs.mkdirSync(pathIn(keepIn, parentOf(move.path)), { recursive: true, mode: 0o700 });
       if (!moveIfFree(slot, pathIn(keepIn, move.path))) fs.renameSync(slot, pathIn(keepIn, `${move.path}.${index}`));
       kept.push(move.path);
     }
   }
-  syncParents(site, moves);
-  fs.rmSync(path.join(site.folder, RECORD), { force: true });
+  syncParents(workFolder, moves);
+  fs.rmSync(path.join(workFolder.folder, RECORD), { force: true });
   return kept;
 }
 
-function takeBack({ checkout }: Site, move: Move, slot: string): void {
+function undoMoveIn({ checkout }: WorkFolder, move: Move, slot: string): void {
   if (!isReachable(checkout, move.path)) return;
   const file = pathIn(checkout, move.path);
-  const inSlot = statOf(slot);
-  if (inSlot && !sameInode(inSlot, statOf(file))) return;
+  const inSlot = lstat(slot);
+  if (inSlot && !sameInode(inSlot, lstat(file))) return;
   if (!matches(file, move.fingerprint)) return;
   if (inSlot) fs.unlinkSync(file);
   else fs.renameSync(file, slot);
 }
 
 /** Moves the original back into the checkout. False if something else is now at its path. */
-function putBack({ checkout }: Site, move: Move, slot: string): boolean {
+function undoMoveOut({ checkout }: WorkFolder, move: Move, slot: string): boolean {
   const file = pathIn(checkout, move.path);
-  if (isReachable(checkout, move.path) && (sameInode(statOf(slot), statOf(file)) || moveIfFree(slot, file)))
-    return true;
+  if (isReachable(checkout, move.path) && (sameInode(lstat(slot), lstat(file)) || moveIfFree(slot, file))) return true;
   return move.fingerprint.kind === 'folder' && matches(slot, move.fingerprint);
 }
 
 /** Whether every parent of the path is a real folder, and not a link. */
 function isReachable(checkout: string, file: string): boolean {
-  return parentsOf(file).every((folder) => statOf(pathIn(checkout, folder))?.isDirectory());
+  return parentsOf(file).every((folder) => lstat(pathIn(checkout, folder))?.isDirectory());
 }
 
 /**
@@ -124,9 +126,12 @@ function isReachable(checkout: string, file: string): boolean {
  * is tried first.
  */
 function moveIfFree(from: string, to: Buffer): boolean {
-  if (statOf(from)?.isFile() && tryLink(from, to)) fs.unlinkSync(from);
-  else if (statOf(to)) return false;
-  else fs.renameSync(from, to);
+  if (lstat(from)?.isFile() && tryLink(from, to)) {
+    fs.unlinkSync(from);
+    return true;
+  }
+  if (lstat(to)) return false;
+  fs.renameSync(from, to);
   return true;
 }
 
@@ -139,7 +144,7 @@ function tryLink(from: string, to: Buffer): boolean {
   }
 }
 
-function writeRecord({ folder }: Site, moves: readonly Move[]): void {
+function writeMoves({ folder }: WorkFolder, moves: readonly Move[]): void {
   const draft = path.join(folder, `${RECORD}.draft`);
   fs.writeFileSync(draft, JSON.stringify(moves), { flag: 'wx' });
   syncToDisk(draft);
@@ -151,9 +156,9 @@ function writeRecord({ folder }: Site, moves: readonly Move[]): void {
  * Empty if no move was started, or if the apply is finished. The record is validated, because in an agent's worktree
  * the agent may have written it.
  */
-function readRecord({ folder }: Site): Move[] {
+function readMoves({ folder }: WorkFolder): Move[] {
   const file = path.join(folder, RECORD);
-  if (!statOf(file)) return [];
+  if (!lstat(file)) return [];
   try {
     const moves: Move[] = JSON.parse(withOpenFile(file, (fd) => fs.readFileSync(fd, 'utf8')));
     if (moves.every((move) => !isReserved(move.path) && typeof move.fingerprint.id === 'string')) return moves;
@@ -161,11 +166,11 @@ function readRecord({ folder }: Site): Move[] {
     if (errorCode(error)) throw error;
   }
   throw new OutsideError(
-    `An earlier apply was cut short, and its record is damaged. Take what you need from ${folder}, remove that folder, and apply again.`,
+    `An earlier apply was interrupted, and its record is damaged. Take what you need from ${folder}, remove that folder, and apply again.`,
   );
 }
 
-function syncParents({ checkout }: Site, moves: readonly Move[]): void {
+function syncParents({ checkout }: WorkFolder, moves: readonly Move[]): void {
   const reachable = moves.filter((move) => isReachable(checkout, move.path));
   for (const folder of new Set(reachable.map((move) => parentOf(move.path))))
     syncToDisk(pathIn(checkout, folder || '.'));

@@ -5,14 +5,14 @@ import { planLayout } from '../../core/git/apply/layout.ts';
 import type { Refusal } from '../../core/git/apply/refusal.ts';
 import { permissionsAfter } from '../../core/git/apply/versions.ts';
 import type { Edit } from './contents.ts';
-import { EMPTY_FOLDER, type Fingerprint, fingerprintOf, pathIn, statOf } from './disk.ts';
+import { EMPTY_FOLDER, type Fingerprint, lstat, pathIn, readFingerprint } from './disk.ts';
 import { type Checkout, repositoriesAround } from './inspect-checkout.ts';
-import { type Move, type Site, slotOf, syncToDisk } from './moves.ts';
+import { type Move, slotPath, syncToDisk, type WorkFolder } from './moves.ts';
 
 /** `deleted` has all paths that the change deletes, including those that are already missing from the checkout. */
 export function prepareMoves(
   checkout: Checkout,
-  site: Site,
+  workFolder: WorkFolder,
   edits: readonly Edit[],
   deleted: readonly string[],
 ): Move[] | Refusal {
@@ -20,11 +20,11 @@ export function prepareMoves(
   const removals = edits.filter((edit) => !edit.draft);
   const layout = planLayout(checkout.disk, {
     leaving: edits.flatMap((edit) => edit.original?.path ?? []),
-    arriving: writes.map(placeOf),
+    arriving: writes.map(destination),
     deleted,
     currentFolder: currentFolderIn(checkout.root),
   });
-  const added = writes.filter((edit) => !edit.original).map(placeOf);
+  const added = writes.filter((edit) => !edit.original).map(destination);
   const inTheWay = [...layout.inTheWay, ...repositoriesAround(checkout, added)];
   if (inTheWay.length > 0) return { reason: 'in-the-way', paths: inTheWay };
 
@@ -35,21 +35,21 @@ export function prepareMoves(
   for (const edit of removals) moveOut(edit);
   for (const folder of layout.oldFolders) moves.push({ direction: 'out', path: folder, fingerprint: EMPTY_FOLDER });
   for (const folder of layout.newFolders) {
-    fs.mkdirSync(slotOf(site, moves.length));
-    inheritOwner(slotOf(site, moves.length), checkout.root);
+    fs.mkdirSync(slotPath(workFolder, moves.length));
+    inheritOwner(slotPath(workFolder, moves.length), checkout.root);
     moves.push({ direction: 'in', path: folder, fingerprint: EMPTY_FOLDER });
   }
   const renamedFrom = new Map(removals.map((edit) => [edit.before?.id, edit]));
   for (const edit of writes) {
     moveOut(edit);
     const source = edit.original ? edit : renamedFrom.get(edit.after?.id);
-    const fingerprint = fillSlot(checkout.root, slotOf(site, moves.length), edit, source);
-    moves.push({ direction: 'in', path: placeOf(edit), fingerprint });
+    const fingerprint = fillSlot(checkout.root, slotPath(workFolder, moves.length), edit, source);
+    moves.push({ direction: 'in', path: destination(edit), fingerprint });
   }
   return moves;
 }
 
-function placeOf(edit: Edit): string {
+function destination(edit: Edit): string {
   return edit.original?.path ?? edit.path;
 }
 
@@ -67,18 +67,18 @@ function fillSlot(root: string, slot: string, { draft, after }: Edit, source: Ed
   fs.renameSync(draft, slot);
   const original = source?.original;
   inheritOwner(slot, pathIn(root, original?.path ?? ''));
-  if (statOf(slot)?.isFile()) {
+  if (lstat(slot)?.isFile()) {
     if (original?.kind === 'file') fs.chmodSync(slot, permissionsAfter(original.permissions, source?.before, after));
     syncToDisk(slot);
   }
-  const fingerprint = fingerprintOf(slot, after.id);
+  const fingerprint = readFingerprint(slot, after.id);
   if (!fingerprint) throw new Error(`${slot} is gone.`);
   return fingerprint;
 }
 
 function inheritOwner(file: string, from: fs.PathLike): void {
-  const wanted = statOf(from);
-  const present = statOf(file);
+  const wanted = lstat(from);
+  const present = lstat(file);
   if (!wanted || (wanted.uid === present?.uid && wanted.gid === present.gid)) return;
   try {
     fs.lchownSync(file, process.getuid?.() === 0 ? Number(wanted.uid) : -1, Number(wanted.gid));

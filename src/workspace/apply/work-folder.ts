@@ -9,14 +9,14 @@ import { SPARE_FOLDER } from '../../core/git/apply/paths.ts';
 import { errorCode, OutsideError } from '../../core/shared/errors.ts';
 import { listOf } from '../../core/shared/text.ts';
 import { isAlive, type Owner, thisProcess } from '../../process/cleanup/owner.ts';
-import { statOf } from './disk.ts';
-import { recoverMoves, type Site } from './moves.ts';
+import { lstat } from './disk.ts';
+import { recoverMoves, type WorkFolder } from './moves.ts';
 
 const WAIT_MS = 120_000;
 const NAME = /^(\d+)\.([\w-]*)\.[\da-f]+$/;
 
 /** Chooses the home. Git must not show it as untracked, and it must be on the checkout's mount so that renames work. */
-export function homeOf(checkout: string, gitDir: string): string {
+export function chooseHome(checkout: string, gitDir: string): string {
   if (onSameMount(gitDir, checkout)) {
     // One git folder can serve several checkouts. The key uses a relative path, which stays the same when both are
     // moved.
@@ -43,17 +43,17 @@ function onSameMount(a: string, b: string): boolean {
  * Creates a work folder once no other apply is writing to this checkout. First recovers the folders of processes that
  * died.
  */
-export async function claimSite(checkout: string, home: string): Promise<Site> {
-  if ([path.dirname(home), home].some((folder) => statOf(folder)?.isDirectory() === false))
+export async function claimWorkFolder(checkout: string, home: string): Promise<WorkFolder> {
+  if ([path.dirname(home), home].some((folder) => lstat(folder)?.isDirectory() === false))
     throw new OutsideError(`pawl needs ${home} as a folder to work in. Move away what is there, and apply again.`);
   const deadline = Date.now() + WAIT_MS;
   for (;;) {
-    for (const { folder, owner } of foldersIn(home)) if (!isAlive(owner)) recoverSite({ checkout, folder });
-    const site = { checkout, folder: newFolderIn(home) };
-    const made = tryMakeFolder(site.folder);
-    const other = foldersIn(home).find(({ folder }) => folder !== site.folder);
-    if (made && !other) return site;
-    removeSite(site);
+    for (const { folder, owner } of listWorkFolders(home)) if (!isAlive(owner)) recoverWorkFolder({ checkout, folder });
+    const workFolder = { checkout, folder: newFolderIn(home) };
+    const made = tryMakeFolder(workFolder.folder);
+    const other = listWorkFolders(home).find(({ folder }) => folder !== workFolder.folder);
+    if (made && !other) return workFolder;
+    removeWorkFolder(workFolder);
     if (Date.now() > deadline)
       throw new OutsideError(`Another apply (process ${other?.owner.pid}) is writing to ${checkout}. Try again later.`);
     await sleep(randomInt(20, 120));
@@ -64,31 +64,34 @@ export async function claimSite(checkout: string, home: string): Promise<Site> {
  * Recovers the work folder of an apply that died. The folder is taken over by a rename, so only one process can
  * succeed.
  */
-export function recoverSite(abandoned: Site): void {
-  const site = { checkout: abandoned.checkout, folder: newFolderIn(path.dirname(abandoned.folder)) };
-  if (!unlessGone(() => fs.renameSync(abandoned.folder, site.folder))) return;
+export function recoverWorkFolder(abandoned: WorkFolder): void {
+  const workFolder = { checkout: abandoned.checkout, folder: newFolderIn(path.dirname(abandoned.folder)) };
+  if (!ignoreMissing(() => fs.renameSync(abandoned.folder, workFolder.folder))) return;
   try {
-    settleSite(site, recoverMoves);
+    closeWorkFolder(workFolder, recoverMoves);
   } catch (error) {
     // Rename the folder back. Under this process's name, it would hold the lock for as long as this process lives.
-    if (unlessGone(() => fs.renameSync(site.folder, abandoned.folder)) && error instanceof Error)
-      error.message = error.message.replace(site.folder, abandoned.folder);
+    if (ignoreMissing(() => fs.renameSync(workFolder.folder, abandoned.folder)) && error instanceof Error)
+      error.message = error.message.replace(workFolder.folder, abandoned.folder);
     throw error;
   }
 }
 
 /** Calls `settle`, which moves the user's files out of the work folder, and then removes the folder. */
-export function settleSite(site: Site, settle: (site: Site, keepIn: string) => string[]): void {
-  const keepIn = path.join(path.dirname(site.folder), `kept-${randomBytes(4).toString('hex')}`);
-  const kept = settle(site, keepIn);
-  removeSite(site);
+export function closeWorkFolder(
+  workFolder: WorkFolder,
+  settle: (workFolder: WorkFolder, keepIn: string) => string[],
+): void {
+  const keepIn = path.join(path.dirname(workFolder.folder), `kept-${randomBytes(4).toString('hex')}`);
+  const kept = settle(workFolder, keepIn);
+  removeWorkFolder(workFolder);
   if (kept.length > 0)
     throw new OutsideError(
       `An apply was undone, except in ${listOf(kept, 10)}, which something else has changed since. What was there before that apply is in ${keepIn}\nCompare the two, and apply again.`,
     );
 }
 
-function removeSite({ checkout, folder }: Site): void {
+function removeWorkFolder({ checkout, folder }: WorkFolder): void {
   const home = path.dirname(folder);
   const spare = path.join(checkout, SPARE_FOLDER);
   try {
@@ -107,15 +110,15 @@ function newFolderIn(home: string): string {
 
 /** False if another apply removed the empty home at that moment. */
 function tryMakeFolder(folder: string): boolean {
-  return unlessGone(() => {
+  return ignoreMissing(() => {
     fs.mkdirSync(path.dirname(folder), { recursive: true });
     fs.mkdirSync(folder, { mode: 0o700 });
   });
 }
 
-function foldersIn(home: string): { folder: string; owner: Owner }[] {
+function listWorkFolders(home: string): { folder: string; owner: Owner }[] {
   let entries: fs.Dirent[] = [];
-  unlessGone(() => {
+  ignoreMissing(() => {
     entries = fs.readdirSync(home, { withFileTypes: true });
   });
   return entries.flatMap((entry) => {
@@ -127,7 +130,7 @@ function foldersIn(home: string): { folder: string; owner: Owner }[] {
 }
 
 /** Runs `work`. False if it failed because a file was missing. */
-function unlessGone(work: () => void): boolean {
+function ignoreMissing(work: () => void): boolean {
   try {
     work();
     return true;

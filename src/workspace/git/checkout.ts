@@ -25,13 +25,14 @@ export async function findCheckout(cwd: string, env: Env): Promise<Place> {
       : oneLine(stderr, 400);
     throw new InputError(`pawl works in a git checkout, and ${cwd} is not in one. ${cause}`);
   }
+  // An older git prints an option that it does not know, such as --path-format.
   if (checkout.startsWith('--')) throw new InputError('pawl needs git 2.32 or later. Upgrade git.');
   const place = { checkout, gitDir, folder: path.relative(checkout, fs.realpathSync(cwd)) };
-  const address =
-    env.PAWL_DATABASE_URL && (await gitIn(cwd, env).text(['config', 'remote.origin.url'], { allow: [1] }));
-  return address
-    ? { ...place, remote: address.includes(':') ? withoutLogin(address) : path.resolve(checkout, address) }
-    : place;
+  // Only a shared store identifies a repository by its origin.
+  if (!env.PAWL_DATABASE_URL) return place;
+  const address = await gitIn(cwd, env).text(['config', 'remote.origin.url'], { allow: [1] });
+  if (!address) return place;
+  return { ...place, remote: address.includes(':') ? withoutLogin(address) : path.resolve(checkout, address) };
 }
 
 /**

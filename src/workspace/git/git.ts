@@ -10,7 +10,7 @@ const TIMEOUT_MS = 10 * 60_000;
  * pawl's own git calls run no hook, start no daemon and never prompt. These are flags, so the user's configuration is
  * not changed.
  */
-const SETTINGS = [
+const SETTINGS = configFlags([
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
   'core.splitIndex=false',
@@ -21,10 +21,11 @@ const SETTINGS = [
   'submodule.recurse=false',
   'gc.auto=0',
   'maintenance.auto=false',
-].flatMap((setting) => ['-c', setting]);
+]);
 
 /** Git sets these variables for its hooks. If pawl passed them on, every git call would act on the user's checkout. */
-const LOCATING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|QUARANTINE_PATH)$/;
+const LOCATION_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|QUARANTINE_PATH)$/;
 
 export interface GitCall {
   input?: string | Buffer;
@@ -41,18 +42,28 @@ export interface Git {
   list(args: readonly string[], call?: GitCall): Promise<string[]>;
 }
 
+/** Git's options for settings that are each written as `key=value`. */
+export function configFlags(settings: readonly string[]): string[] {
+  return settings.flatMap((setting) => ['-c', setting]);
+}
+
+/** The path in a line from `ls-tree` or `ls-files --stage`, which comes after the first tab. */
+export function pathInListing(line: string): string {
+  return line.slice(line.indexOf('\t') + 1);
+}
+
 export function withoutGitLocation(env: Env): Env {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATING.test(name)));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
 }
 
 /** Runs git in `cwd`. `options` go before each subcommand, and `extraEnv` is added to the environment. */
-export function gitIn(cwd: string, env: Env, options: readonly string[] = [], located: Env = {}): Git {
+export function gitIn(cwd: string, env: Env, options: readonly string[] = [], extraEnv: Env = {}): Git {
   const base = {
     ...withoutGitLocation(env),
     LC_ALL: 'C',
     GIT_TERMINAL_PROMPT: '0',
     GIT_OPTIONAL_LOCKS: '0',
-    ...located,
+    ...extraEnv,
   };
   const program = which('git', env) ?? 'git';
   const run = async (args: readonly string[], call: GitCall = {}): Promise<ProgramOutput> => {
@@ -91,7 +102,8 @@ export function gitError(args: readonly string[], stderr: string): OutsideError 
     ? ` The "${filter}" filter needs a program that is missing or failing. Install it or repair it, so that git can check these files out.`
     : '';
   const error = new OutsideError(`git ${args[0]} failed: ${oneLine(stderr, 600)}${hint}`);
-  return /No space left on device|Disk quota exceeded|Out of diskspace/i.test(stderr)
-    ? Object.assign(error, { code: 'ENOSPC' })
-    : error;
+  // Git has no exit code for a full disk.
+  if (/No space left on device|Disk quota exceeded|Out of diskspace/i.test(stderr))
+    Object.assign(error, { code: 'ENOSPC' });
+  return error;
 }

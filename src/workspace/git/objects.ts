@@ -1,8 +1,10 @@
 // Reading and writing git objects, with no worktree involved.
+
 import path from 'node:path';
 import { mayHideText, partsOf, withHiddenText } from '../../core/git/patch.ts';
 import type { Change } from '../../core/goal/scope.ts';
 import { withTempFolder } from '../files.ts';
+import { pathInListing } from './git.ts';
 import type { Repository } from './repository.ts';
 
 const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted' };
@@ -16,7 +18,7 @@ export interface Difference extends Change {
 /** All folders in a commit, without submodules. */
 export async function foldersOf({ git }: Repository, commit: string): Promise<Set<string>> {
   const lines = await git.list(['ls-tree', '-r', '-d', '-z', commit]);
-  return new Set(lines.filter((line) => line.startsWith('040000')).map((line) => line.slice(line.indexOf('\t') + 1)));
+  return new Set(lines.filter((line) => line.startsWith('040000')).map(pathInListing));
 }
 
 export async function changesBetween({ git }: Repository, from: string, to: string): Promise<Difference[]> {
@@ -101,6 +103,10 @@ export async function hasPath({ git }: Repository, tree: string, file: string): 
   return (await git.run(['cat-file', '-e', `${tree}:${file}`], { allow: [1, 128] })).code === 0;
 }
 
+export function writeEmptyTree({ git }: Repository): Promise<string> {
+  return git.text(['mktree'], { input: '' });
+}
+
 export function writeBlob({ git }: Repository, text: string): Promise<string> {
   return git.text(['hash-object', '-w', '--stdin'], { input: text });
 }
@@ -132,10 +138,9 @@ export function commitTree(
   parent: string | undefined,
   message: string,
 ): Promise<string> {
-  return git.text(
-    ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), '-m', message.replaceAll('\0', ''), tree],
-    { env: identity },
-  );
+  const parents = parent ? ['-p', parent] : [];
+  const args = ['commit-tree', '--no-gpg-sign', ...parents, '-m', message.replaceAll('\0', ''), tree];
+  return git.text(args, { env: identity });
 }
 
 /** A patch for a reviewer. It also shows source files that git takes for binary. */

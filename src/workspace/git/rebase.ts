@@ -1,8 +1,9 @@
 // Rebasing a branch in a throwaway worktree. Nothing here moves a ref.
+
 import path from 'node:path';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { withTempFolder } from '../files.ts';
-import { gitIn } from './git.ts';
+import { configFlags, gitIn } from './git.ts';
 import { commitTree } from './objects.ts';
 import { snapshotOf } from './remote.ts';
 import type { Repository } from './repository.ts';
@@ -33,12 +34,7 @@ export function rebase(repository: Repository, head: string, base: string): Prom
     const root = path.join(folder, 'rebase');
     await repository.git.run(['-c', 'core.sparseCheckout=false', 'worktree', 'add', '--quiet', '--detach', root, head]);
     try {
-      const git = gitIn(
-        root,
-        repository.env,
-        PLAIN.flatMap((setting) => ['-c', setting]),
-        repository.identity,
-      );
+      const git = gitIn(root, repository.env, configFlags(PLAIN), repository.identity);
       const merged = await git.run(['merge', '--quiet', '--no-commit', '--no-ff', base], { allow: [1, 2, 128] });
       const conflicts = await git.list(['diff', '--name-only', '-z', '--diff-filter=U']);
       const marked = conflicts.length > 0 ? await git.list(['grep', '-lzF', `>>>>>>> ${base}`], { allow: [1] }) : [];
@@ -46,13 +42,13 @@ export function rebase(repository: Repository, head: string, base: string): Prom
       await git.run(['add', '--update']);
       const tree = await git.text(['write-tree']);
       await git.run(['reset', '--quiet', '--hard', head]);
-      if ((await git.run(['rebase', '--quiet', '-X', 'theirs', base], { allow: [1, 128] })).code !== 0)
-        return undefined;
+      const rebased = await git.run(['rebase', '--quiet', '-X', 'theirs', base], { allow: [1, 128] });
+      if (rebased.code !== 0) return undefined;
       const tip = (await snapshotOf(git, 'HEAD')) as Snapshot;
-      const start =
-        tip.tree === tree
-          ? tip
-          : { tree, commit: await commitTree(repository, tree, tip.commit, 'Reconcile the branch with its base') };
+      let start = tip;
+      if (tip.tree !== tree) {
+        start = { tree, commit: await commitTree(repository, tree, tip.commit, 'Reconcile the branch with its base') };
+      }
       return { start, conflicts, onto: conflicts.length > 0 ? tip.commit : start.commit };
     } finally {
       await repository.git.run(['worktree', 'remove', '--force', '--force', root], { allow: [128] });

@@ -46,8 +46,9 @@ export function branchName(run: string, goalText: string): string {
       .replace(/\p{M}|['’]s?/gu, '')
       .toLowerCase()
       .match(/[a-z\d]+/g) ?? [];
-  const telling = words.filter((word) => !/^(a|an|the|make|pass|to|of|in|on|and|so|that|it|is|for|all)$/.test(word));
-  return `pawl/${[run, ...telling.slice(0, 4)].join('-').slice(0, 48).replace(/-$/, '')}`;
+  const keywords = words.filter((word) => !/^(a|an|the|make|pass|to|of|in|on|and|so|that|it|is|for|all)$/.test(word));
+  const name = [run, ...keywords.slice(0, 4)].join('-');
+  return `pawl/${name.slice(0, 48).replace(/-$/, '')}`;
 }
 
 /**
@@ -65,9 +66,8 @@ export async function deliverBranch(
   // The last name is for a repository that has a branch called "pawl". Git then allows no branch under "pawl/".
   for (const name of [wanted, ...[2, 3, 4].map((n) => `${wanted}-${n}`), wanted.replace('/', '-')]) {
     const ref = `refs/heads/${name}`;
-    const [tip = '', checkedOut] = (
-      await git.text(['for-each-ref', '--format=%(objectname) %(worktreepath)', ref])
-    ).split(' ');
+    const listed = await git.text(['for-each-ref', '--format=%(objectname) %(worktreepath)', ref]);
+    const [tip = '', checkedOut] = listed.split(' ');
     if (tip === commit) return name;
     if (tip && (checkedOut || !own.includes(tip))) continue;
     const { code, stderr } = await git.run(['update-ref', '-m', 'pawl', ref, commit, tip], { allow: [1, 128] });

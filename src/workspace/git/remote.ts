@@ -1,12 +1,14 @@
 // Reads the branches of `origin`, and pushes to a branch only if it is still at the commit that the work started from.
+
 import { randomUUID } from 'node:crypto';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { type Git, gitError, gitIn } from './git.ts';
+import { fromBytes } from './path-bytes.ts';
 import type { Repository } from './repository.ts';
 
 /** Git runs in the checkout, because a remote's address may be a path relative to the checkout. */
-function gitOf({ checkout, env }: Repository): Git {
+function gitInCheckout({ checkout, env }: Repository): Git {
   return gitIn(checkout, env);
 }
 
@@ -28,29 +30,38 @@ export async function snapshotOf(git: Git, revision: string): Promise<Snapshot |
  * such ref.
  */
 export async function fetchRef(repository: Repository, ref: string): Promise<Snapshot | undefined> {
-  const git = gitOf(repository);
-  const landing = `refs/pawl/fetching/${randomUUID()}`;
+  const git = gitInCheckout(repository);
+  const tempRef = `refs/pawl/fetching/${randomUUID()}`;
   const quiet = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-prune', '--refmap='];
-  const args = ['fetch', ...quiet, 'origin', `+${ref}:${landing}`];
+  const args = ['fetch', ...quiet, 'origin', `+${ref}:${tempRef}`];
   for (let tries = 1; ; tries++) {
     const { code, stderr } = await git.run(args, { allow: [1, 128] });
     if (code === 0) break;
-    if (/couldn't find remote ref/i.test(stderr)) return undefined;
-    // Git looks at every worktree after a fetch, and trips over one that another run is adding.
+    if (await originLacksRef(git, ref)) return undefined;
+    // After a fetch git looks at every worktree, and fails on one that another process is adding. Only the message shows that.
     if (tries === 3 || !/worktrees\/|bad object/.test(stderr)) throw gitError(args, stderr);
   }
   try {
-    return await snapshotOf(git, landing);
+    return await snapshotOf(git, tempRef);
   } finally {
-    await git.run(['update-ref', '-d', landing]);
+    await git.run(['update-ref', '-d', tempRef]);
   }
+}
+
+/**
+ * Whether `origin` answers, and has no `ref`. Call this after a failed fetch, whose exit code is the same for a missing
+ * ref as for an unreachable `origin`.
+ */
+export async function originLacksRef(git: Git, ref: string): Promise<boolean> {
+  const { code, stdout } = await git.run(['ls-remote', 'origin', ref], { allow: [-1, 1, 128, 141] });
+  // The pattern also matches longer names that end with `ref`.
+  return code === 0 && !fromBytes(stdout).includes(`\t${ref}\n`);
 }
 
 /** The default branch of `origin`. */
 export async function defaultBranchOf(repository: Repository): Promise<string | undefined> {
-  return /^ref: refs\/heads\/(\S+)/.exec(
-    await gitOf(repository).text(['ls-remote', '--symref', 'origin', 'HEAD']),
-  )?.[1];
+  const listed = await gitInCheckout(repository).text(['ls-remote', '--symref', 'origin', 'HEAD']);
+  return /^ref: refs\/heads\/(\S+)/.exec(listed)?.[1];
 }
 
 /**
@@ -61,13 +72,11 @@ export async function sinceLastTag(
   repository: Repository,
   tip: string,
 ): Promise<{ commits: Set<string>; taggedAt?: number }> {
-  const git = gitOf(repository);
-  const tagged = new Set(
-    (await git.text(['ls-remote', '--tags', 'origin'])).split('\n').map((line) => line.split('\t')[0]),
-  );
-  const history = (await git.text(['rev-list', '--timestamp', '--topo-order', tip]))
-    .split('\n')
-    .map((line) => line.split(' '));
+  const git = gitInCheckout(repository);
+  const tags = await git.text(['ls-remote', '--tags', 'origin']);
+  const tagged = new Set(tags.split('\n').map((line) => line.split('\t')[0]));
+  const log = await git.text(['rev-list', '--timestamp', '--topo-order', tip]);
+  const history = log.split('\n').map((line) => line.split(' '));
   const [seconds, tag] = history.find(([, commit]) => tagged.has(commit)) ?? [];
   const commits = tag
     ? (await git.text(['rev-list', `${tag}..${tip}`])).split('\n')
@@ -79,22 +88,23 @@ export async function isAncestor({ git }: Repository, commit: string, of: string
   return (await git.run(['merge-base', '--is-ancestor', commit, of], { allow: [1] })).code === 0;
 }
 
+export interface PushFailure {
+  complaint: string;
+  /** A signal ended git before its timeout. */
+  killed: boolean;
+}
+
 /** Moves a branch of `origin` to `commit`, only if it is still at `expected`. Returns how git failed, if it did. */
 export async function pushBranch(
   repository: Repository,
   branch: string,
   commit: string,
   expected: string,
-): Promise<{ complaint: string; killed: boolean } | undefined> {
+): Promise<PushFailure | undefined> {
   const ref = `refs/heads/${branch}`;
   const only = ['--no-follow-tags', '--recurse-submodules=no', '--no-signed', `--force-with-lease=${ref}:${expected}`];
-  const { code, stderr, timedOut } = await gitOf(repository).run(
-    ['push', '--quiet', ...only, 'origin', `${commit}:${ref}`],
-    {
-      allow: [1, 128, -1],
-    },
-  );
-  return code === 0
-    ? undefined
-    : { complaint: oneLine(stderr, 500) || 'git push was killed.', killed: code === -1 && !timedOut };
+  const args = ['push', '--quiet', ...only, 'origin', `${commit}:${ref}`];
+  const { code, stderr, timedOut } = await gitInCheckout(repository).run(args, { allow: [1, 128, -1] });
+  if (code === 0) return undefined;
+  return { complaint: oneLine(stderr, 500) || 'git push was killed.', killed: code === -1 && !timedOut };
 }

@@ -46,8 +46,8 @@ const NEVER_COMMITTED = [
 const SETTINGS = '^(user\\.(name|email)|core\\.excludesfile|filter\\.git-crypt.*\\.smudge)$';
 
 /** Runs git in the git folder. No .gitattributes applies there, so a change cannot hide itself from a diff. */
-export function gitOfFolder(gitDir: string, env: Env, located?: Env): Git {
-  return gitIn(gitDir, env, [`--git-dir=${gitDir}`], located);
+export function gitOfFolder(gitDir: string, env: Env, extraEnv?: Env): Git {
+  return gitIn(gitDir, env, [`--git-dir=${gitDir}`], extraEnv);
 }
 
 export function requireInPlace({ checkout, gitDir }: Pick<Repository, 'checkout' | 'gitDir'>): void {

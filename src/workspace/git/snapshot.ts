@@ -1,5 +1,6 @@
 // Makes the commit that a run starts from: the user's checkout as it is now, without the files that must not enter
 // their repository.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { tooLargeToCommit } from '../../core/git/local-files.ts';
@@ -10,7 +11,7 @@ import { copyIndex, withTempFolder } from '../files.ts';
 import { SecretScanner } from '../secrets/scanner.ts';
 import { filesToCarry } from './checkout.ts';
 import { type Git, gitIn } from './git.ts';
-import { changesBetween, commitTree, type Difference, editTree, objectIn } from './objects.ts';
+import { changesBetween, commitTree, type Difference, editTree, objectIn, writeEmptyTree } from './objects.ts';
 import { toBytes } from './path-bytes.ts';
 import { copyCommit } from './refs.ts';
 import { snapshotOf } from './remote.ts';
@@ -27,35 +28,35 @@ export interface Start extends Pick<Origin, 'base' | 'tree' | 'uncommitted' | 'l
  * HEAD and files are not changed.
  */
 export function snapshotCheckout(
-  users: Repository,
+  userRepository: Repository,
   hidden: readonly string[],
   known: readonly string[],
 ): Promise<Start> {
-  const { checkout, env } = users;
+  const { checkout, env } = userRepository;
   return withTempFolder(async (folder) => {
-    const repository = withObjectFolder(users, path.join(folder, 'objects'));
+    const repository = withObjectFolder(userRepository, path.join(folder, 'objects'));
     const index = path.join(folder, 'index');
     const excludes = path.join(folder, 'excludes');
-    const located = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: repository.objects };
+    const extraEnv = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: repository.objects };
     const git = gitIn(
       checkout,
       env,
       ['-c', `core.excludesFile=${excludes}`, '-c', 'core.sparseCheckout=false'],
-      located,
+      extraEnv,
     );
-    const ownIndex = path.join(checkoutGitDir(users), 'index');
+    const ownIndex = path.join(checkoutGitDir(userRepository), 'index');
     if (fs.existsSync(ownIndex)) copyIndex(ownIndex, index);
-    const carried = await filesToCarry(users);
-    fs.writeFileSync(excludes, excludesWith(users, carried));
+    const carried = await filesToCarry(userRepository);
+    fs.writeFileSync(excludes, excludesWith(userRepository, carried));
 
     const [head, untracked] = await Promise.all([snapshotOf(git, 'HEAD'), listUntracked(git, checkout)]);
     const linkedWorktrees = untracked.filter((file) => file.endsWith('/'));
-    const large = tooLargeToCommit(untracked.map((file) => ({ path: file, bytes: sizeIn(checkout, file) })));
-    fs.writeFileSync(excludes, excludesWith(users, [...carried, ...large, ...linkedWorktrees]));
+    const large = tooLargeToCommit(untracked.map((file) => ({ path: file, bytes: fileSize(checkout, file) })));
+    fs.writeFileSync(excludes, excludesWith(userRepository, [...carried, ...large, ...linkedWorktrees]));
     await stageAll(git);
     const staged = await git.text(['write-tree']);
 
-    const before = head?.tree ?? (await repository.git.text(['mktree'], { input: '' }));
+    const before = head?.tree ?? (await writeEmptyTree(repository));
     const changes = staged === before ? [] : await changesBetween(repository, before, staged);
     const shown = changes.filter((change) => !hidden.includes(change.path));
     const found = await new SecretScanner(repository, known, { uncommitted: true }).added(before, shown);
@@ -69,7 +70,7 @@ export function snapshotCheckout(
       .map((change) => ({ path: change.path, entry: change.entryBefore }));
     const tree = undone.length > 0 ? await editTree(repository, staged, undone) : staged;
 
-    const local = await leftOut(
+    const local = await packLocalFiles(
       repository,
       large.filter((file) => !hidden.includes(file)),
       secret,
@@ -81,7 +82,7 @@ export function snapshotCheckout(
   });
 }
 
-async function leftOut(
+async function packLocalFiles(
   { git }: Repository,
   large: string[],
   secret: Difference[],
@@ -93,7 +94,7 @@ async function leftOut(
   return { localFiles: { large, secret: overlaid }, overlayPack: packed?.stdout };
 }
 
-function sizeIn(checkout: string, file: string): number {
+function fileSize(checkout: string, file: string): number {
   return fs.lstatSync(toBytes(path.join(checkout, file)), { throwIfNoEntry: false })?.size ?? 0;
 }
 

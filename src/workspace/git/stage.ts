@@ -1,5 +1,5 @@
 import { GITLINK } from '../../core/goal/scope.ts';
-import { type Git, gitError } from './git.ts';
+import { type Git, gitError, pathInListing } from './git.ts';
 
 /**
  * Git's messages for files that it cannot store. One such file must not keep all others from being staged. The exit
@@ -18,7 +18,7 @@ export interface Gitlink {
 export async function listGitlinks(git: Git): Promise<Gitlink[]> {
   const entries = (await git.list(['ls-files', '-z', '--stage'])).filter((entry) => entry.startsWith(GITLINK));
   return entries.map((entry) => ({
-    folder: entry.slice(entry.indexOf('\t') + 1),
+    folder: pathInListing(entry),
     commit: entry.split(' ')[1] as string,
   }));
 }

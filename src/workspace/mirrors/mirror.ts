@@ -1,4 +1,5 @@
 // A mirror is a machine's own clone of `origin`. Workers exchange a run's commits through refs on `origin`.
+
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,10 +12,13 @@ import { removeTree } from '../files.ts';
 import type { Place } from '../git/checkout.ts';
 import { type Git, gitError, gitIn } from '../git/git.ts';
 import { checkpointRef } from '../git/refs.ts';
+import { originLacksRef } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed', 'origin'];
+/** -1 is a timeout or a signal, and 141 is a broken pipe. */
+const ORIGIN_FAILURES = [-1, 1, 128, 141];
 
 /** A clone, a fetch or a push failed. `refused` means that origin was reachable and rejected the push. */
 export class OriginFault extends OutsideError {
@@ -28,20 +32,24 @@ export class OriginFault extends OutsideError {
   }
 }
 
-async function askOrigin(git: Git, args: readonly string[]): Promise<void> {
-  const { code, stderr } = await git.run(args, { allow: [-1, 1, 128, 141] });
-  if (code === 0) return;
+async function runOnOrigin(git: Git, args: readonly string[]): Promise<void> {
+  const { code, stderr } = await git.run(args, { allow: ORIGIN_FAILURES });
+  if (code !== 0) throw originError(args, stderr);
+}
+
+function originError(args: readonly string[], stderr: string): OutsideError {
   const error = gitError(args, stderr);
-  if (errorCode(error) === 'ENOSPC') throw error;
-  throw new OriginFault(error.message, args[0] === 'push', /\[remote rejected\]/.test(stderr));
+  if (errorCode(error) === 'ENOSPC') return error;
+  // A push exits with 1 whether origin rejected it or the connection broke.
+  return new OriginFault(error.message, args[0] === 'push', stderr.includes('[remote rejected]'));
 }
 
 /** One queue for each folder, because two fetches into one repository fail on each other's locks. */
-const TURNS = new Map<string, LimitFunction>();
+const FETCH_QUEUES = new Map<string, LimitFunction>();
 
-function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
-  const limit = TURNS.get(folder) ?? pLimit(1);
-  TURNS.set(folder, limit);
+function oneAtATime<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const limit = FETCH_QUEUES.get(folder) ?? pLimit(1);
+  FETCH_QUEUES.set(folder, limit);
   return limit(work);
 }
 
@@ -64,27 +72,36 @@ export async function openMirror(home: string, remote: string, env: Env, fresh: 
   const place = { checkout, gitDir: path.join(checkout, '.git'), folder: '', remote };
   // Skip the queue when there is nothing to do, because another run's fetch may hang in it.
   if (!fresh && fs.existsSync(checkout)) return place;
-  await inTurn(checkout, async () => {
-    if (!fs.existsSync(checkout)) {
-      const draft = `${checkout}.${randomUUID()}`;
-      fs.mkdirSync(path.dirname(checkout), { recursive: true });
-      try {
-        await askOrigin(gitIn(home, env), ['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
-        // The rename fails if another process has cloned the mirror first, which is fine.
-        await fs.promises.rename(draft, checkout).catch(() => {});
-      } finally {
-        await removeTree(draft);
-      }
-    } else if (fresh) {
-      const git = gitIn(checkout, env);
-      await askOrigin(git, [...FETCH, '--refmap=', 'origin', '+HEAD:refs/mirror/head']).then(
-        () => git.run(['reset', '--quiet', '--hard', 'refs/mirror/head']),
-        // An origin with no default branch has no loop files, and runs need none.
-        (error: Error) => /couldn't find remote ref HEAD/.test(error.message) || Promise.reject(error),
-      );
-    }
+  await oneAtATime(checkout, async () => {
+    if (!fs.existsSync(checkout)) await cloneMirror(home, remote, checkout, env);
+    else if (fresh) await updateMirror(checkout, env);
   });
   return place;
+}
+
+async function cloneMirror(home: string, remote: string, checkout: string, env: Env): Promise<void> {
+  const draft = `${checkout}.${randomUUID()}`;
+  fs.mkdirSync(path.dirname(checkout), { recursive: true });
+  try {
+    await runOnOrigin(gitIn(home, env), ['clone', '--quiet', '--no-local', '--no-tags', '--', remote, draft]);
+    // The rename fails if another process has cloned the mirror first, which is fine.
+    await fs.promises.rename(draft, checkout).catch(() => {});
+  } finally {
+    await removeTree(draft);
+  }
+}
+
+async function updateMirror(checkout: string, env: Env): Promise<void> {
+  const git = gitIn(checkout, env);
+  const args = [...FETCH, '--refmap=', 'origin', '+HEAD:refs/mirror/head'];
+  const { code, stderr } = await git.run(args, { allow: ORIGIN_FAILURES });
+  if (code === 0) {
+    await git.run(['reset', '--quiet', '--hard', 'refs/mirror/head']);
+    return;
+  }
+  // An origin with no default branch has no loop files, and runs do not need them. After a timeout, asking would hang too.
+  if (code === 128 && (await originLacksRef(git, 'HEAD'))) return;
+  throw originError(args, stderr);
 }
 
 export async function requireDefaultBranch({ checkout }: Place, env: Env): Promise<void> {
@@ -100,7 +117,7 @@ export async function sendCommits(
   commits: readonly string[],
 ): Promise<void> {
   if (commits.length === 0) return;
-  await askOrigin(gitIn(checkout, env), [
+  await runOnOrigin(gitIn(checkout, env), [
     ...PUSH,
     ...commits.map((commit) => `+${commit}:${checkpointRef(run, commit)}`),
   ]);
@@ -129,10 +146,10 @@ export async function receiveCommits(
     ['+refs/heads/*:refs/remotes/origin/*'],
   ];
   if (await hasWhole(repository, commits)) return;
-  return inTurn(repository.checkout, async () => {
+  return oneAtATime(repository.checkout, async () => {
     if (await hasWhole(repository, commits)) return;
     for (const refs of sources) {
-      await askOrigin(git, [...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);
+      await runOnOrigin(git, [...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);
       if (await hasWhole(repository, commits)) return;
     }
     throw new OutsideError(

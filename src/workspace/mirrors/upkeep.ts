@@ -9,14 +9,14 @@ const DRAFT = /\.[\da-f-]{36}$/;
 /** Much longer than the timeout of a clone. */
 const ABANDONED_MS = 60 * 60_000;
 
-function inside(folder: string): string[] {
+function listPaths(folder: string): string[] {
   return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()
     ? fs.readdirSync(folder).map((name) => path.join(folder, name))
     : [];
 }
 
 function clonesIn(home: string): string[] {
-  return inside(path.join(home, 'mirrors')).flatMap(inside);
+  return listPaths(path.join(home, 'mirrors')).flatMap(listPaths);
 }
 
 export function allMirrors(home: string): string[] {
@@ -32,11 +32,11 @@ export function abandonedClones(home: string): string[] {
 
 /** Removes the lock files that git leaves when its machine dies. With them, git would never update the mirror again. */
 export function clearMirrorLocks(home: string): void {
-  for (const checkout of allMirrors(home))
-    for (const file of ['', 'refs/mirror', 'refs/heads'].flatMap((folder) =>
-      inside(path.join(checkout, '.git', folder)),
-    ))
-      if (file.endsWith('.lock')) fs.rmSync(file, { force: true });
+  for (const checkout of allMirrors(home)) {
+    const folders = ['', 'refs/mirror', 'refs/heads'].map((folder) => path.join(checkout, '.git', folder));
+    const locks = folders.flatMap(listPaths).filter((file) => file.endsWith('.lock'));
+    for (const lock of locks) fs.rmSync(lock, { force: true });
+  }
 }
 
 /** The checkpoints and the branches that runs have in a mirror, or in any other clone. */

@@ -23,16 +23,21 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   const { root, slot, repository } = worktree;
   const record = path.join(slot, 'packages');
   const present = await untrackedNodeModules(worktree);
-  const source = `${plan.manifests} ${await fingerprint(plan.copies.map((copy) => path.join(repository.checkout, copy)))}`;
+  const originals = plan.copies.map((copy) => path.join(repository.checkout, copy));
+  const source = `${plan.manifests} ${await fingerprint(originals)}`;
   const stamp = async (folders: string[]): Promise<string> => `${source} ${await fingerprint(folders)}`;
   const linked = present.some((folder) => !fs.lstatSync(folder).isDirectory());
   const untouched = !linked && readIfThere(record) === (await stamp(present));
 
   fs.rmSync(record, { force: true });
-  for (const folder of present) await (untouched ? dropCaches(folder) : removeTree(folder));
-  for (const copy of untouched ? [] : plan.copies) {
-    // If the folder exists, its packages are committed, and git has already checked them out.
-    if (!fs.existsSync(path.join(root, copy))) await copyNodeModules(repository.checkout, root, copy);
+  if (untouched) {
+    for (const folder of present) await dropCaches(folder);
+  } else {
+    for (const folder of present) await removeTree(folder);
+    for (const copy of plan.copies) {
+      // If the folder exists, its packages are committed, and git has already checked them out.
+      if (!fs.existsSync(path.join(root, copy))) await copyNodeModules(repository.checkout, root, copy);
+    }
   }
   const installation: Installation = { done: plan.copies.length > 0 ? ['a copy of node_modules'] : [], warnings: [] };
   for (const { command, folder, needed } of plan.installs) {

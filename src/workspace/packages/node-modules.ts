@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isInside } from '../../core/shared/paths.ts';
 import { realPath, removeTree } from '../files.ts';
 
@@ -10,7 +10,7 @@ const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp']);
 
 /** Calls `visit` for everything below `folder`, parents first. Yields to the event loop between folders. */
 async function walk(folder: string, visit: (file: string, entry: fs.Dirent) => void, top = true): Promise<void> {
-  await breathe();
+  await yieldToEventLoop();
   for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
     if (top && CACHES.has(entry.name)) continue;
     const file = path.join(folder, entry.name);

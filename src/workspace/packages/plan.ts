@@ -1,4 +1,5 @@
 // Works out how a worktree gets its packages, from the manifests and lockfiles in it.
+
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,6 +8,7 @@ import type { Change } from '../../core/goal/scope.ts';
 import { readJson } from '../../core/protect/formats/manifests.ts';
 import { which } from '../../process/which.ts';
 import { readIfThere } from '../files.ts';
+import { pathInListing } from '../git/git.ts';
 import { readVersions } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
@@ -15,7 +17,7 @@ import type { Worktree } from '../worktrees/worktree.ts';
  * The install command for each lockfile. pnpm and uv are told to copy. By default they hard-link from a store that the
  * checkout shares, so an edit would reach both.
  */
-const FROZEN: Record<string, string> = {
+const INSTALL_COMMANDS: Record<string, string> = {
   'pnpm-lock.yaml': 'pnpm install --frozen-lockfile --prefer-offline --package-import-method=clone-or-copy',
   'package-lock.json': 'npm ci --prefer-offline --no-audit --no-fund',
   'npm-shrinkwrap.json': 'npm ci --prefer-offline --no-audit --no-fund',
@@ -24,8 +26,9 @@ const FROZEN: Record<string, string> = {
   'bun.lockb': 'bun install --frozen-lockfile --backend=copyfile',
   'uv.lock': 'uv sync --frozen --all-packages --link-mode=copy',
 };
-const UNLOCKED = 'npm install --no-package-lock --prefer-offline --no-audit --no-fund --fetch-retries=0';
-const MANIFESTS = ['package.json', 'pnpm-workspace.yaml', ...Object.keys(FROZEN)];
+const INSTALL_WITHOUT_LOCKFILE =
+  'npm install --no-package-lock --prefer-offline --no-audit --no-fund --fetch-retries=0';
+const MANIFESTS = ['package.json', 'pnpm-workspace.yaml', ...Object.keys(INSTALL_COMMANDS)];
 const DEPENDENCY_KEYS = [
   'dependencies',
   'devDependencies',
@@ -91,24 +94,24 @@ export async function planPackages(worktree: Worktree, folder: string, altered: 
     '--',
     ...MANIFESTS.map((name) => `:(glob)**/${name}`),
   ]);
-  const files = entries
-    .map((entry) => entry.slice(entry.indexOf('\t') + 1))
-    .filter((file) => !/(^|\/)node_modules\//.test(file));
+  const files = entries.map(pathInListing).filter((file) => !/(^|\/)node_modules\//.test(file));
   const above = foldersDownTo(folder);
   const inCheckout = (dir: string, name: string): boolean => fs.existsSync(path.join(checkout, dir, name));
   const lockfileIn = (dir: string): string | undefined =>
-    Object.keys(FROZEN).find((name) => name !== 'uv.lock' && files.includes(path.join(dir, name)));
+    Object.keys(INSTALL_COMMANDS).find((name) => name !== 'uv.lock' && files.includes(path.join(dir, name)));
 
   const dirs = [...new Set([...above, ...files.map((file) => path.dirname(file))])];
   const installs = dirs.flatMap((dir): Install[] => {
     const lockfile = lockfileIn(dir);
     const installed = inCheckout(dir, 'node_modules');
     if (!lockfile || !(installed || above.includes(dir))) return [];
+    const command = INSTALL_COMMANDS[lockfile] as string;
     if (lockfile === 'pnpm-lock.yaml' && (which('pnpm', env) || !installed))
-      return [{ folder: dir, command: FROZEN[lockfile] as string, needed: true }];
-    const wanted =
-      altered || (!installed && dependenciesIn(readIfThere(path.join(worktree.root, dir, 'package.json'))) !== '');
-    return wanted ? [{ folder: dir, command: FROZEN[lockfile] as string, needed: altered }] : [];
+      return [{ folder: dir, command, needed: true }];
+    if (altered) return [{ folder: dir, command, needed: true }];
+    if (installed) return [];
+    const hasDependencies = dependenciesIn(readIfThere(path.join(worktree.root, dir, 'package.json'))) !== '';
+    return hasDependencies ? [{ folder: dir, command, needed: false }] : [];
   });
   // A failed install may leave nothing. So node_modules is copied first, unless a required install replaces it.
   const replaced = (dir: string): boolean =>
@@ -119,13 +122,13 @@ export async function planPackages(worktree: Worktree, folder: string, altered: 
   const copies = dirs.filter((dir) => inCheckout(dir, 'node_modules') && !replaced(dir));
   const unlocked = above.find((dir) => files.includes(path.join(dir, 'package.json')));
   if (altered && installs.length === 0 && unlocked)
-    installs.push({ folder: unlocked, command: UNLOCKED, needed: false });
+    installs.push({ folder: unlocked, command: INSTALL_WITHOUT_LOCKFILE, needed: false });
 
   const python = dirs.filter(
     (dir) => files.includes(path.join(dir, 'uv.lock')) && (above.includes(dir) || inCheckout(dir, '.venv')),
   );
   installs.push(
-    ...python.map((dir) => ({ folder: dir, command: uvSync(path.join(worktree.root, dir)), needed: true })),
+    ...python.map((dir) => ({ folder: dir, command: uvSyncCommand(path.join(worktree.root, dir)), needed: true })),
   );
   const modules = (dir: string): string => path.join(dir, 'node_modules');
   return {
@@ -141,7 +144,7 @@ export function foldersDownTo(folder: string): string[] {
 }
 
 /** Many projects keep their test tools in an extra, which `uv sync` leaves out unless asked. */
-function uvSync(project: string): string {
+function uvSyncCommand(project: string): string {
   try {
     const manifest = parseToml(readIfThere(path.join(project, 'pyproject.toml')) ?? '') as {
       project?: Record<string, object>;
@@ -149,8 +152,8 @@ function uvSync(project: string): string {
     const extras = Object.keys(manifest.project?.['optional-dependencies'] ?? {}).filter((name) =>
       /^(dev|tests?|testing)$/.test(name),
     );
-    return [FROZEN['uv.lock'], ...extras.map((name) => `--extra ${name}`)].join(' ');
+    return [INSTALL_COMMANDS['uv.lock'], ...extras.map((name) => `--extra ${name}`)].join(' ');
   } catch {
-    return FROZEN['uv.lock'] as string;
+    return INSTALL_COMMANDS['uv.lock'] as string;
   }
 }

@@ -9,7 +9,7 @@ import { foldersDownTo } from './plan.ts';
 import { borrowVenv, isVenv } from './venv.ts';
 
 /** The path of the worktree's counterpart of one of the user's virtual environments. */
-function twinOf({ repository: { checkout }, root, slot }: Worktree, venv: string): string {
+function venvInWorktree({ repository: { checkout }, root, slot }: Worktree, venv: string): string {
   return isInside(venv, checkout) ? path.join(root, path.relative(checkout, venv)) : path.join(slot, 'venv');
 }
 
@@ -35,8 +35,8 @@ export function usersVenvs(worktree: Worktree, folder: string): string[] {
 export async function borrowVenvs(worktree: Worktree, folder: string): Promise<string[]> {
   const { checkout } = worktree.repository;
   const sources = usersVenvs(worktree, folder);
-  for (const source of sources) await borrowVenv(source, twinOf(worktree, source), checkout, worktree.root);
-  return sources.map((source) => twinOf(worktree, source));
+  for (const source of sources) await borrowVenv(source, venvInWorktree(worktree, source), checkout, worktree.root);
+  return sources.map((source) => venvInWorktree(worktree, source));
 }
 
 /** The environment variables with which commands use the worktree's code, and never the checkout's. */
@@ -45,7 +45,7 @@ export function environmentOf(worktree: Worktree, folder: string): Env {
   const project = uvProject(worktree, folder);
   const active = activeVenv(worktree);
   if (project) return withVenv(env, path.join(project, '.venv'));
-  if (active && isVenv(twinOf(worktree, active))) return withVenv(env, twinOf(worktree, active));
+  if (active && isVenv(venvInWorktree(worktree, active))) return withVenv(env, venvInWorktree(worktree, active));
 
   // pawl cannot redirect an editable install in another kind of Python, such as conda's. PYTHONPATH takes priority over
   // such an install.

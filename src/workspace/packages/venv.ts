@@ -11,11 +11,9 @@ export function isVenv(folder: string): boolean {
 }
 
 export async function borrowVenv(source: string, target: string, checkout: string, root: string): Promise<void> {
-  const moves = [
-    [source, target],
-    [checkout, root],
-  ] as const;
-  const pattern = new RegExp(`(${moves.map(([from]) => from.replace(/[^\w/]/g, '\\$&')).join('|')})(?![\\w.-])`, 'g');
+  const escaped = [source, checkout].map((folder) => folder.replace(/[^\w/]/g, '\\$&'));
+  // Either path, unless it is only the start of a longer name.
+  const pattern = new RegExp(`(${escaped.join('|')})(?![\\w.-])`, 'g');
   const rewrite = (from: string, to: string): void => {
     const text = fs.readFileSync(from, 'utf8').replace(pattern, (found) => (found === source ? target : root));
     fs.writeFileSync(to, text, { mode: fs.statSync(from).mode });
@@ -24,15 +22,16 @@ export async function borrowVenv(source: string, target: string, checkout: strin
   fs.mkdirSync(path.join(target, 'bin'), { recursive: true });
   fs.copyFileSync(path.join(source, 'pyvenv.cfg'), path.join(target, 'pyvenv.cfg'));
   for (const entry of fs.readdirSync(path.join(source, 'bin'), { withFileTypes: true })) {
-    const [from, to] = [source, target].map((venv) => path.join(venv, 'bin', entry.name)) as [string, string];
+    const from = path.join(source, 'bin', entry.name);
+    const to = path.join(target, 'bin', entry.name);
     if (entry.isFile() && isScript(from)) rewrite(from, to);
     else if (!entry.isDirectory() && fs.existsSync(from)) fs.symlinkSync(fs.realpathSync(from), to);
   }
-  for (const version of fs.existsSync(path.join(source, 'lib')) ? fs.readdirSync(path.join(source, 'lib')) : []) {
-    const [from, to] = [source, target].map((venv) => path.join(venv, 'lib', version, 'site-packages')) as [
-      string,
-      string,
-    ];
+  const lib = path.join(source, 'lib');
+  const versions = fs.existsSync(lib) ? fs.readdirSync(lib) : [];
+  for (const version of versions) {
+    const from = path.join(lib, version, 'site-packages');
+    const to = path.join(target, 'lib', version, 'site-packages');
     if (!fs.existsSync(from)) continue;
     fs.mkdirSync(to, { recursive: true });
     const hooks = fs.readdirSync(from).filter((name) => /\.pth$|^_+editable.*\.py$/.test(name));

@@ -13,7 +13,7 @@ import { heldOverlay } from '../worktrees/overlay.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 
 /** A larger file is taken to be data and not settings, and is not read. */
-const MOST_BYTES = 1_000_000;
+const MAX_BYTES = 1_000_000;
 
 /**
  * The secret values in the environment and in the checkout. `more` names other files of the checkout that a worktree
@@ -65,7 +65,7 @@ export async function secretsOfWorktree({ git, root }: Worktree, carried: readon
 export async function ignoredSecretFiles(git: Git, root: string): Promise<string[]> {
   const entries = await git.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
   const inside = (folder: string): string[] =>
-    attempt(() => fs.readdirSync(path.join(root, folder))).map((name) => folder + name);
+    emptyOnError(() => fs.readdirSync(path.join(root, folder))).map((name) => folder + name);
   return entries
     .flatMap((entry) => (entry.endsWith('/') ? inside(entry) : entry))
     .filter((file) => isSecretFile(file) && !isInEnvironment(root, file));
@@ -81,20 +81,20 @@ function isInEnvironment(root: string, file: string): boolean {
 
 function secretsInFiles(root: string, files: readonly string[], secretFiles?: true): string[] {
   return [...new Set(files)].flatMap((file) =>
-    attempt(() => {
+    emptyOnError(() => {
       const stat = fs.statSync(path.join(root, file));
-      const text = stat.isFile() && stat.size <= MOST_BYTES ? fs.readFileSync(path.join(root, file), 'utf8') : '';
+      const text = stat.isFile() && stat.size <= MAX_BYTES ? fs.readFileSync(path.join(root, file), 'utf8') : '';
       return secretsInText(file, text, secretFiles);
     }),
   );
 }
 
 function secretsInText(file: string, text: string, secretFile?: true): string[] {
-  return text.length > MOST_BYTES || text.includes('\0') ? [] : secretsInFile(file, text, secretFile);
+  return text.length > MAX_BYTES || text.includes('\0') ? [] : secretsInFile(file, text, secretFile);
 }
 
 /** Errors are ignored: if pawl cannot read a file, the run's agents and checks cannot print it either. */
-function attempt(read: () => string[]): string[] {
+function emptyOnError(read: () => string[]): string[] {
   try {
     return read();
   } catch {

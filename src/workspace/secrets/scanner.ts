@@ -1,7 +1,7 @@
 // Finds the secrets that a change adds.
 
 import path from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { type Change, GITLINK } from '../../core/goal/scope.ts';
 import type { Secret } from '../../core/journal/facts.ts';
 import { UNENCRYPTED, UNSCANNED } from '../../core/proof/held-back.ts';
@@ -60,21 +60,21 @@ export class SecretScanner {
     for (const [at, file] of files.entries()) {
       const text = (await behindPointer(this.#repository, stored[at] ?? '')) ?? '';
       const spans = secrets.flatMap((secret) => (secret.path === file && secret.span ? [secret.span] : []));
-      this.learn(spans.flatMap((span) => linesOf(text.slice(...span))));
+      this.learn(spans.flatMap((span) => maskableLines(text.slice(...span))));
     }
   }
 
   /** The secrets that `changes` add, one for each position. A value that `baseTree` already has is not reported. */
   async added(baseTree: string, changes: readonly Change[]): Promise<Secret[]> {
     const files = changes.filter(({ status, entry }) => status !== 'deleted' && !entry.startsWith(GITLINK));
-    await this.#read(files.filter((file) => !this.#byVersion.has(versionOf(file))));
-    const findings = files.flatMap((file) => this.#byVersion.get(versionOf(file)) ?? []);
+    await this.#read(files.filter((file) => !this.#byVersion.has(versionKey(file))));
+    const findings = files.flatMap((file) => this.#byVersion.get(versionKey(file)) ?? []);
     await this.#lookFor(
       baseTree,
       findings.flatMap(({ value }) => value ?? []),
     );
     const added = findings.filter(({ value }) => value === undefined || !this.#inTree.get(`${baseTree} ${value}`));
-    for (const line of added.flatMap(({ value = '' }) => linesOf(value))) this.#found.add(line);
+    for (const line of added.flatMap(({ value = '' }) => maskableLines(value))) this.#found.add(line);
     if (added.length > 0) this.#mask = maskOf([...this.#known, ...this.#found]);
     const byLine = new Map<string, Secret[]>();
     for (const { value: _, ...secret } of added) {
@@ -89,8 +89,8 @@ export class SecretScanner {
     if (files.length === 0) return;
     const toEncrypt = await this.#toEncrypt(files);
     for await (const [file, text] of textsOf(this.#repository, files)) {
-      this.#byVersion.set(versionOf(file), await this.#findIn(file, text, toEncrypt.has(file.path)));
-      await breathe();
+      this.#byVersion.set(versionKey(file), await this.#findIn(file, text, toEncrypt.has(file.path)));
+      await yieldToEventLoop();
     }
   }
 
@@ -152,10 +152,10 @@ function overlap({ span: one }: Secret, { span: other }: Secret): boolean {
 }
 
 /** The lines of a value that are long enough to mask on their own. */
-function linesOf(value: string): string[] {
+function maskableLines(value: string): string[] {
   return value.split('\n').filter((line) => line.length >= 8);
 }
 
-function versionOf({ path: file, entry }: Change): string {
+function versionKey({ path: file, entry }: Change): string {
   return `${entry} ${file}`;
 }

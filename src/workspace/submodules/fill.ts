@@ -6,12 +6,13 @@ import { objectFormatOf } from '../../core/git/object-format.ts';
 import { errorMessage, OutsideError } from '../../core/shared/errors.ts';
 import { removeTree } from '../files.ts';
 import { gitIn } from '../git/git.ts';
+import { writeEmptyTree } from '../git/objects.ts';
 import { type Gitlink, listGitlinks } from '../git/stage.ts';
 import { initBare } from '../worktrees/isolated.ts';
 import { createPrivateRepository, setHead } from '../worktrees/private-repository.ts';
 import { setCarried, type Worktree, writeFiles } from '../worktrees/worktree.ts';
 import { presentSubmodules, setSubmodule, submodulesFolder, submodulesOf, worktreeOfSubmodule } from './records.ts';
-import { twinOf, urlOf } from './upstream.ts';
+import { findUserClone, urlOf } from './upstream.ts';
 
 /**
  * Checks out each submodule, recursively, at the commit that the index names. Returns a warning for each that failed.
@@ -27,10 +28,10 @@ export async function fillSubmodules(worktree: Worktree): Promise<string[]> {
     const inner = worktreeOfSubmodule(worktree, link.folder);
     await removeTree(inner.root);
     fs.mkdirSync(inner.root, { recursive: true });
-    const fault = await attach(worktree, link);
-    if (fault) {
+    const failure = await attach(worktree, link);
+    if (failure) {
       problems.push(
-        `The submodule ${link.folder} is empty (${fault}). In your checkout, run: git submodule update --init --recursive`,
+        `The submodule ${link.folder} is empty (${failure}). In your checkout, run: git submodule update --init --recursive`,
       );
       continue;
     }
@@ -47,7 +48,9 @@ export async function attachSubmodules(worktree: Worktree): Promise<void> {
   const known = submodulesOf(worktree).map(({ folder }) => folder);
   for (const link of await listGitlinks(worktree.git)) {
     const inner = worktreeOfSubmodule(worktree, link.folder);
-    if (known.includes(link.folder) || !fs.existsSync(inner.root) || (await attach(worktree, link))) continue;
+    if (known.includes(link.folder) || !fs.existsSync(inner.root)) continue;
+    const failure = await attach(worktree, link);
+    if (failure) continue;
     await inner.git.run(['read-tree', link.commit]);
     await attachSubmodules(inner);
   }
@@ -63,13 +66,13 @@ async function attach(worktree: Worktree, link: Gitlink): Promise<string | undef
   const inner = worktreeOfSubmodule(worktree, link.folder);
   const { gitDir, env, git } = inner.repository;
   const url = await urlOf(worktree, link.folder);
-  const twin = twinOf(worktree, link.folder);
+  const userClone = findUserClone(worktree, link.folder);
   await removeTree(inner.slot);
   fs.mkdirSync(inner.slot, { recursive: true });
   setCarried(inner, []);
   try {
-    if (!twin && !url) throw new OutsideError('.gitmodules does not list it');
-    const source = twin ? ['--shared', '--', twin] : ['--', url ?? ''];
+    if (!userClone && !url) throw new OutsideError('.gitmodules does not list it');
+    const source = userClone ? ['--shared', '--', userClone] : ['--', url ?? ''];
     await gitIn(inner.slot, env).run(['clone', '--quiet', '--mirror', ...source, gitDir]);
     // Set the real address, because the addresses of nested submodules may be relative to it.
     if (url) await git.run(['config', 'remote.origin.url', url]);
@@ -79,7 +82,7 @@ async function attach(worktree: Worktree, link: Gitlink): Promise<string | undef
   } catch (error) {
     await removeTree(gitDir);
     await initBare(gitDir, env, objectFormatOf(link.commit));
-    setSubmodule(worktree, link.folder, { ...link, url, start: await git.text(['mktree'], { input: '' }) });
+    setSubmodule(worktree, link.folder, { ...link, url, start: await writeEmptyTree(inner.repository) });
     return errorMessage(error);
   }
 }

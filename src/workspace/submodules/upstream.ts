@@ -9,9 +9,9 @@ import { gitIn } from '../git/git.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 
 /** The user's own checkout of the submodule, if they have initialized it. */
-export function twinOf({ repository }: Worktree, folder: string): string | undefined {
-  const twin = path.join(repository.checkout, folder);
-  return fs.existsSync(path.join(twin, '.git')) ? twin : undefined;
+export function findUserClone({ repository }: Worktree, folder: string): string | undefined {
+  const userClone = path.join(repository.checkout, folder);
+  return fs.existsSync(path.join(userClone, '.git')) ? userClone : undefined;
 }
 
 /** The address that the worktree's .gitmodules gives for `folder`, if any. A relative address is resolved. */
@@ -30,9 +30,10 @@ export async function listedUrl({ repository, root }: Worktree, folder: string):
 
 /** The submodule's address. The user's own setting takes priority over .gitmodules, as it does for git. */
 export async function urlOf(worktree: Worktree, folder: string): Promise<string | undefined> {
-  const twin = twinOf(worktree, folder);
+  const userClone = findUserClone(worktree, folder);
   const own =
-    twin && (await gitIn(twin, worktree.repository.env).text(['config', 'remote.origin.url'], { allow: [1] }));
+    userClone &&
+    (await gitIn(userClone, worktree.repository.env).text(['config', 'remote.origin.url'], { allow: [1] }));
   return own || listedUrl(worktree, folder);
 }
 
@@ -44,9 +45,9 @@ export async function isUpstream(
   commit: string,
 ): Promise<boolean> {
   const { env } = worktree.repository;
-  const twin = twinOf(worktree, folder);
+  const userClone = findUserClone(worktree, folder);
   const holders = ['for-each-ref', '--count=1', `--contains=${commit}`, 'refs/remotes'];
-  if (twin && (await gitIn(twin, env).text(holders, { allow: [128, 129] }))) return true;
+  if (userClone && (await gitIn(userClone, env).text(holders, { allow: [128, 129] }))) return true;
   const location = url?.replace(/^file:\/\//, '');
   if (!url || !location || (!location.includes(':') && !path.isAbsolute(location))) return false;
   if (path.isAbsolute(location) && isInside(realPath(location), realPath(worktree.slot))) return false;

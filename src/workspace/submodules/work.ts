@@ -49,7 +49,7 @@ export async function takeSubmoduleWork(
     const tree = await stageFiles(inner);
     const isWork = (change: Difference): boolean =>
       change.status !== 'added' || !isLeftover(path.join(folder, change.path));
-    const moved = await followMove(worktree, submodule, tree, isWork);
+    const moved = await stageIfMoved(worktree, submodule, tree, isWork);
     const changes = moved ? [] : (await changesBetween(repository, submodule.start, tree)).filter(isWork);
     if (changes.length === 0) continue;
     const worked = await editTree(repository, submodule.start, changes);
@@ -66,7 +66,7 @@ export async function takeSubmoduleWork(
 /**
  * Whether the submodule was moved to another commit of its upstream, with no other edits. If so, the move is staged.
  */
-async function followMove(
+async function stageIfMoved(
   worktree: Worktree,
   submodule: Submodule,
   tree: string,

@@ -10,7 +10,7 @@ import { excludesFile, type Worktree } from './worktree.ts';
  * Whether `file` can be written inside the worktree. False if a change has replaced one of its parent folders with a
  * file, or with a link that leads out.
  */
-function hasPlaceFor(root: string, file: string): boolean {
+function canWriteInside(root: string, file: string): boolean {
   const folders = parentsOf(file).map((folder) => path.join(root, folder));
   const isUsable = (folder: string): boolean =>
     !fs.lstatSync(folder, { throwIfNoEntry: false }) ||
@@ -21,7 +21,7 @@ function hasPlaceFor(root: string, file: string): boolean {
 /** Copies the `wanted` files into the worktree. Returns those that exist in the checkout. */
 export function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
   const files = wanted.filter((file) => fs.existsSync(path.join(repository.checkout, file)));
-  for (const file of files.filter((each) => hasPlaceFor(root, each))) {
+  for (const file of files.filter((each) => canWriteInside(root, each))) {
     const copy = path.join(root, file);
     if (!isInside(realPath(copy), root)) continue;
     fs.mkdirSync(path.dirname(copy), { recursive: true });
@@ -43,7 +43,7 @@ export function editedCopies(worktree: Worktree, files: readonly string[] = []):
   const since = fs.statSync(excludesFile(worktree)).mtimeMs;
   const changedAt = (file: string): number =>
     fs.lstatSync(path.join(worktree.root, file), { throwIfNoEntry: false })?.ctimeMs ?? Number.POSITIVE_INFINITY;
-  return files.filter((file) => hasPlaceFor(worktree.root, file) && changedAt(file) > since);
+  return files.filter((file) => canWriteInside(worktree.root, file) && changedAt(file) > since);
 }
 
 /**

@@ -5,12 +5,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../core/shared/paths.ts';
 import { readIfThere, realPath } from '../files.ts';
+import { nulList } from '../git/path-bytes.ts';
 import type { Worktree } from './worktree.ts';
 
 export async function hideFiles({ git, root, slot }: Worktree, files: readonly string[]): Promise<void> {
   const tracked = files.length === 0 ? [] : await git.list(['--literal-pathspecs', 'ls-files', '-z', '--', ...files]);
   if (tracked.length === 0) return;
-  const input = tracked.map((file) => `${file}\0`).join('');
+  const input = nulList(tracked);
   fs.writeFileSync(path.join(slot, 'hidden'), input);
   await git.run(['update-index', '--skip-worktree', '-z', '--stdin'], { input });
   for (const file of tracked.map((name) => path.join(root, name))) {

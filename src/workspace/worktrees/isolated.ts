@@ -1,11 +1,14 @@
 // Repositories in which an agent cannot see any commit after the run's base.
+
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { objectFormatOf } from '../../core/git/object-format.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import type { Env } from '../../process/which.ts';
 import { readIfThere, removeTree } from '../files.ts';
-import { gitIn } from '../git/git.ts';
+import { configFlags, gitIn } from '../git/git.ts';
+import { writeEmptyTree } from '../git/objects.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
 
 /** How many commits of history an agent can read. */
@@ -21,24 +24,16 @@ export async function initBare(gitDir: string, env: Env, format = 'sha1'): Promi
  * `source`.
  */
 export async function isolate(source: Repository, base: string, gitDir: string): Promise<Repository> {
-  await initBare(gitDir, source.env, base.length === 64 ? 'sha256' : 'sha1');
+  await initBare(gitDir, source.env, objectFormatOf(base));
   const repository = await openRepository({ checkout: source.checkout, gitDir }, source.env);
   const quiet = ['--quiet', '--no-tags', '--no-write-fetch-head', '--update-shallow', `--depth=${DEPTH}`];
-  await repository.git.run([
-    '-c',
-    'protocol.version=2',
-    '-c',
-    'protocol.file.allow=always',
-    'fetch',
-    ...quiet,
-    source.gitDir,
-    `${base}:refs/pawl/base`,
-  ]);
+  const settings = configFlags(['protocol.version=2', 'protocol.file.allow=always']);
+  await repository.git.run([...settings, 'fetch', ...quiet, source.gitDir, `${base}:refs/pawl/base`]);
   fs.mkdirSync(path.join(gitDir, 'info'), { recursive: true });
   for (const name of ['exclude', 'attributes'])
     fs.writeFileSync(path.join(gitDir, 'info', name), readIfThere(path.join(source.gitDir, 'info', name)) ?? '');
-  const large = path.join(source.gitDir, 'lfs');
-  if (fs.existsSync(large)) await repository.git.run(['config', 'lfs.storage', large]);
+  const lfsStorage = path.join(source.gitDir, 'lfs');
+  if (fs.existsSync(lfsStorage)) await repository.git.run(['config', 'lfs.storage', lfsStorage]);
   return repository;
 }
 
@@ -56,9 +51,10 @@ export async function blankRepository(
     await fs.promises.rename(draft, gitDir).catch(() => removeTree(draft));
   }
   const repository = await openRepository({ checkout, gitDir }, env);
-  const tree = await repository.git.text(['mktree'], { input: '' });
+  const tree = await writeEmptyTree(repository);
   // A fixed author and time give the same commit id on every machine.
-  const input = `tree ${tree}\n${['author', 'committer'].map((who) => `${who} pawl <pawl@localhost> 0 +0000\n`).join('')}\nNothing\n`;
+  const signature = 'pawl <pawl@localhost> 0 +0000';
+  const input = `tree ${tree}\nauthor ${signature}\ncommitter ${signature}\n\nNothing\n`;
   const commit = await repository.git.text(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
   return { repository, base: { tree, commit } };
 }

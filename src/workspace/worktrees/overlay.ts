@@ -1,11 +1,13 @@
 // The overlay is the user's uncommitted files that may hold a secret. A worktree has these files as the user had them
 // at the start. Trees and commits have them as they are in HEAD. Once an agent edits such a file, it is part of the
 // change like any other file.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Overlaid } from '../../core/goal/goal.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { readRecord, realPath, writeRecord } from '../files.ts';
+import { pathInListing } from '../git/git.ts';
 import { isHeld, markHeld, unmarkHeld } from '../git/held-commits.ts';
 import { editTree } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
@@ -59,15 +61,15 @@ export function removeOverlay(worktree: Worktree): void {
 
 /** `tree` with the user's local versions of `files`. This is what a worktree holds. */
 export function withOverlay(repository: Repository, files: readonly Overlaid[], tree: string): Promise<string> {
-  return swap(repository, files, tree, 'committed', 'local');
+  return swapVersions(repository, files, tree, 'committed', 'local');
 }
 
 /** `tree` with the committed versions of `files`. This is what gets committed. */
 export function withoutOverlay(repository: Repository, files: readonly Overlaid[], tree: string): Promise<string> {
-  return swap(repository, files, tree, 'local', 'committed');
+  return swapVersions(repository, files, tree, 'local', 'committed');
 }
 
-async function swap(
+async function swapVersions(
   repository: Repository,
   files: readonly Overlaid[],
   tree: string,
@@ -76,9 +78,7 @@ async function swap(
 ): Promise<string> {
   if (files.length === 0) return tree;
   const lines = await repository.git.list(['ls-tree', '-r', '-z', tree]);
-  const entries = new Map(
-    lines.map((line) => [line.slice(line.indexOf('\t') + 1), line.replace(/^(\d+) \w+ (\w+)\t.*/s, '$1 $2')]),
-  );
+  const entries = new Map(lines.map((line) => [pathInListing(line), line.replace(/^(\d+) \w+ (\w+)\t.*/s, '$1 $2')]));
   const matches = (file: Overlaid): boolean =>
     entries.has(file.path) ? entries.get(file.path) === file[from] : file[from].startsWith('000000');
   const edits = files.filter(matches).map((file) => ({ path: file.path, entry: file[to] }));

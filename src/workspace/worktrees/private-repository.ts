@@ -15,7 +15,7 @@ import { excludesFile, indexFile, type Worktree } from './worktree.ts';
 /** The files that an unfinished merge, rebase or bisection leaves in a git folder. */
 const OPERATIONS = /\.lock$|^(MERGE_\w+|CHERRY_PICK_HEAD|REVERT_HEAD|REBASE_HEAD|BISECT_\w+|rebase-\w+|sequencer)$/;
 
-function alternatesOf({ gitDir, objects }: Repository): string {
+function alternatesText({ gitDir, objects }: Repository): string {
   return [...new Set([objects, path.join(gitDir, 'objects')])].map((folder) => `${folder}\n`).join('');
 }
 
@@ -45,7 +45,8 @@ export async function createPrivateRepository(worktree: Worktree, commit: string
   };
   for (const name of ['refs/heads', 'refs/tags', 'hooks']) fs.mkdirSync(path.join(folder, name), { recursive: true });
   write('HEAD', `${commit}\n`);
-  write('config', configText(settingsOf(worktree, localSettings(settings), commit, fetchFrom)));
+  write('config', configText(privateSettings(worktree, localSettings(settings), commit, fetchFrom)));
+  // A line with an empty third field is an ordinary ref. The others are symbolic refs, which cannot be packed.
   write('packed-refs', [...refs.matchAll(/^(\S+ [^ ]+) $/gm)].map(([, line]) => `${line}\n`).join(''));
   for (const [, name = '', target] of refs.matchAll(/^\S+ ([^ ]+) ([^ \n]+)$/gm)) write(name, `ref: ${target}\n`);
   for (const name of ['shallow', 'info/exclude', 'info/attributes']) {
@@ -55,7 +56,7 @@ export async function createPrivateRepository(worktree: Worktree, commit: string
   if (repository.cryptFilters.length > 0 && !repository.locked)
     fs.symlinkSync(path.join(usersDir, 'git-crypt'), path.join(folder, 'git-crypt'));
   // Written last, because `isIntact` takes this file as the sign that the repository is complete.
-  write('objects/info/alternates', alternatesOf(repository));
+  write('objects/info/alternates', alternatesText(repository));
 }
 
 /**
@@ -70,26 +71,26 @@ function localSettings(fields: readonly string[]): GitSetting[] {
   });
 }
 
-function settingsOf(worktree: Worktree, users: GitSetting[], commit: string, fetchFrom?: string): GitSetting[] {
+function privateSettings(worktree: Worktree, users: GitSetting[], commit: string, fetchFrom?: string): GitSetting[] {
   const { identity, locked, checkout } = worktree.repository;
   const values = new Map(users);
   const promisor = users.find(([key, value]) => /^remote\..*\.promisor$/.test(key) && value === 'true')?.[0];
   const partialFrom = promisor && values.get(promisor.replace(/promisor$/, 'url'));
   const address = fetchFrom ?? partialFrom;
   const isSha256 = objectFormatOf(commit) === 'sha256';
-  const settings: (GitSetting | false)[] = [
-    ...users.filter((setting) => isInherited(setting) && !(locked && setting[0].includes('.git-crypt'))),
-    ['core.repositoryformatversion', isSha256 ? '1' : '0'],
-    isSha256 && ['extensions.objectformat', 'sha256'],
+  const settings = users.filter((setting) => isInherited(setting) && !(locked && setting[0].includes('.git-crypt')));
+  settings.push(['core.repositoryformatversion', isSha256 ? '1' : '0']);
+  if (isSha256) settings.push(['extensions.objectformat', 'sha256']);
+  settings.push(
     ['core.excludesFile', excludesFile(worktree)],
     ['user.name', identity.GIT_AUTHOR_NAME ?? ''],
     ['user.email', identity.GIT_AUTHOR_EMAIL ?? ''],
     ['gc.auto', '0'],
     ['maintenance.auto', 'false'],
-    ...(address ? fetchOnlyRemote(address.includes(':') ? address : path.resolve(checkout, address)) : []),
-    Boolean(partialFrom) && ['remote.origin.promisor', 'true'],
-  ];
-  return settings.filter((setting) => setting !== false);
+  );
+  if (address) settings.push(...fetchOnlyRemote(address.includes(':') ? address : path.resolve(checkout, address)));
+  if (partialFrom) settings.push(['remote.origin.promisor', 'true']);
+  return settings;
 }
 
 /**
@@ -105,11 +106,11 @@ function fetchOnlyRemote(address: string): GitSetting[] {
 }
 
 /** False if a command has replaced or broken the private repository, or if the user's repository has moved. */
-function isWhole({ repository, root }: Worktree): boolean {
+function isIntact({ repository, root }: Worktree): boolean {
   const folder = path.join(root, '.git');
   return (
     fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() === true &&
-    readIfThere(path.join(folder, 'objects', 'info', 'alternates')) === alternatesOf(repository)
+    readIfThere(path.join(folder, 'objects', 'info', 'alternates')) === alternatesText(repository)
   );
 }
 
@@ -118,7 +119,7 @@ function isWhole({ repository, root }: Worktree): boolean {
  * be in the worktree and in pawl's index. Only call this while no process of the run is in the worktree.
  */
 export async function setHead(worktree: Worktree, commit: string): Promise<void> {
-  if (!isWhole(worktree)) await createPrivateRepository(worktree, commit);
+  if (!isIntact(worktree)) await createPrivateRepository(worktree, commit);
   const folder = path.join(worktree.root, '.git');
   const stale = fs.readdirSync(folder).filter((name) => OPERATIONS.test(name) || name === 'HEAD' || name === 'index');
   for (const name of stale) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
@@ -145,6 +146,6 @@ export function saveOwnRefs({ root, repository }: Worktree, target: string): boo
   const users = path.join(repository.gitDir, 'objects');
   const objects = repository.objects === users ? users : fs.mkdtempSync(path.join(target, 'objects-'));
   if (objects !== users) fs.cpSync(repository.objects, objects, { recursive: true });
-  fs.writeFileSync(alternates, alternatesOf({ ...repository, objects }));
+  fs.writeFileSync(alternates, alternatesText({ ...repository, objects }));
   return true;
 }

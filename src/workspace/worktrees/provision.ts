@@ -50,7 +50,8 @@ export interface ProvisionOptions {
  */
 export async function checkOut(repository: Repository, slot: string, commit: string): Promise<Worktree> {
   const used = openWorktree(repository, slot);
-  const reusable = used && path.basename(used.root) === path.basename(repository.checkout) && (await scrub(used));
+  const reusable =
+    used && path.basename(used.root) === path.basename(repository.checkout) && (await cleanWorktree(used));
   if (!reusable) await emptySlot(slot);
   const worktree = reusable ? used : createWorktree(repository, slot);
   await Promise.all([writeFiles(worktree, commit), createPrivateRepository(worktree, commit)]);
@@ -59,7 +60,7 @@ export async function checkOut(repository: Repository, slot: string, commit: str
 }
 
 /** Removes the private repository, and every untracked and ignored file except node_modules. False if that fails. */
-async function scrub(worktree: Worktree): Promise<boolean> {
+async function cleanWorktree(worktree: Worktree): Promise<boolean> {
   try {
     clearIndexLock(worktree);
     setCarried(worktree, []);
@@ -81,36 +82,34 @@ async function scrub(worktree: Worktree): Promise<boolean> {
  */
 export async function provision(
   worktree: Worktree,
-  furnishing: ProvisionOptions,
+  options: ProvisionOptions,
 ): Promise<Installation & { carried: string[] }> {
   const { repository, root } = worktree;
-  const { folder, setup, run } = furnishing;
+  const { folder, setup, run } = options;
   const warnings = await fillSubmodules(worktree);
-  const large = furnishing.localFiles?.large ?? [];
-  const overlaid = heldOverlay(repository, furnishing.localFiles?.secret);
+  const large = options.localFiles?.large ?? [];
+  const overlaid = heldOverlay(repository, options.localFiles?.secret);
   if (overlaid.length > 0) {
     setOverlay(worktree, overlaid);
-    await setFiles(worktree, furnishing.commit);
+    await setFiles(worktree, options.commit);
   }
-  const { files: secret, shown } = furnishing.holdouts;
-  const wanted = (furnishing.foreign ? [] : [...(await filesToCarry(repository)), ...large]).filter(
-    (file) => !secret.includes(file) && !fs.existsSync(path.join(root, file)),
-  );
+  const { files: holdoutFiles, shown } = options.holdouts;
+  const userFiles = options.foreign ? [] : [...(await filesToCarry(repository)), ...large];
+  const wanted = userFiles.filter((file) => !holdoutFiles.includes(file) && !fs.existsSync(path.join(root, file)));
   const copied = copyFromCheckout(worktree, wanted);
-  if (!shown) await hideFiles(worktree, secret);
-  await showCommit(worktree, furnishing.commit);
+  if (!shown) await hideFiles(worktree, holdoutFiles);
+  await showCommit(worktree, options.commit);
   fs.mkdirSync(path.join(root, folder), { recursive: true });
 
-  const packages = await installPackages(worktree, await planPackages(worktree, folder, furnishing.altered), run);
+  const packages = await installPackages(worktree, await planPackages(worktree, folder, options.altered), run);
   const venvs = await borrowVenvs(worktree, folder);
-  const done = [
-    ...packages.done,
-    ...(venvs.length > 0 ? ['the packages of your virtual environment'] : []),
-    ...(setup ? [setup] : []),
-  ];
+  const done = [...packages.done];
+  if (venvs.length > 0) done.push('the packages of your virtual environment');
+  if (setup) done.push(setup);
+  warnings.push(...packages.warnings);
   // With a set-up command, a failed install is only a warning. The user may have written the command because the usual
   // install fails.
-  warnings.push(...packages.warnings, ...(setup && packages.failure ? [packages.failure] : []));
+  if (setup && packages.failure) warnings.push(packages.failure);
   const failure = setup ? await run(setup, folder) : packages.failure;
 
   const known = [...copied, ...venvs.map((venv) => path.relative(root, venv)).filter((venv) => !venv.startsWith('..'))];
@@ -121,15 +120,15 @@ export async function provision(
   setCarried(worktree, carried);
   if (modified.length > 0) {
     warnings.push(`Set-up changed tracked files, and pawl put them back: ${listOf([...new Set(modified)])}.`);
-    await setFiles(worktree, furnishing.commit);
+    await setFiles(worktree, options.commit);
   }
-  if (shown) copyFromCheckout(worktree, secret);
+  if (shown) copyFromCheckout(worktree, holdoutFiles);
   return { done, warnings, failure, carried };
 }
 
 /** Returns a slot to its pool. Only call this when all the work in the slot is in a checkpoint. */
 export async function release(repository: Repository, slot: string): Promise<void> {
   const worktree = poolIsFull(slot) ? undefined : openWorktree(repository, slot);
-  if (worktree && (await scrub(worktree))) await returnSlot(slot);
+  if (worktree && (await cleanWorktree(worktree))) await returnSlot(slot);
   else await removeSlot(slot);
 }

@@ -17,7 +17,8 @@ import type { Worktree } from './worktree.ts';
 export async function stageFiles(worktree: Worktree): Promise<string> {
   const { git, root } = worktree;
   await releaseFormerSubmodules(worktree);
-  for (let opened = true; opened; ) {
+  // Removing a nested `.git` can reveal more repositories below it, so repeat until none is found.
+  for (;;) {
     const submodules = presentSubmodules(worktree).map(({ folder }) => folder);
     if (!(await stageAll(git, submodules))) break;
     const added = (await listGitlinks(git)).filter(({ folder }) => !submodules.includes(folder));
@@ -32,7 +33,7 @@ export async function stageFiles(worktree: Worktree): Promise<string> {
     for (const gitFolder of nested) await fs.promises.rm(gitFolder, { recursive: true, force: true });
     await unstage(worktree, plain);
     await attachSubmodules(worktree);
-    opened = nested.length > 0;
+    if (nested.length === 0) break;
   }
   return git.text(['write-tree']);
 }

@@ -1,9 +1,10 @@
 // A slot's worktree, as pawl's own git sees it: with the user's settings and filters, but with a separate index and
 // object folder. Nothing that an agent does to the worktree's `.git` changes what a checkpoint holds, or what pawl
 // runs.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Git, gitIn } from '../git/git.ts';
+import { configFlags, type Git, gitIn } from '../git/git.ts';
 import { checkoutGitDir, excludesWith, type Repository } from '../git/repository.ts';
 
 export interface Worktree {
@@ -33,13 +34,9 @@ export function worktreeAt(repository: Repository, slot: string, root: string): 
     'core.bare=false',
     ...unfiltered,
   ];
-  const options = [
-    `--git-dir=${checkoutGitDir(repository)}`,
-    `--work-tree=${root}`,
-    ...settings.flatMap((setting) => ['-c', setting]),
-  ];
-  const located = { GIT_INDEX_FILE: indexFile({ slot }), GIT_OBJECT_DIRECTORY: repository.objects };
-  return { repository, slot, root, git: gitIn(root, repository.env, options, located) };
+  const options = [`--git-dir=${checkoutGitDir(repository)}`, `--work-tree=${root}`, ...configFlags(settings)];
+  const extraEnv = { GIT_INDEX_FILE: indexFile({ slot }), GIT_OBJECT_DIRECTORY: repository.objects };
+  return { repository, slot, root, git: gitIn(root, repository.env, options, extraEnv) };
 }
 
 /**

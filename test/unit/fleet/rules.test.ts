@@ -5,7 +5,7 @@ import { isSlot } from '../../../src/core/loops/schedule.ts';
 import { decide } from '../../../src/core/run/decide.ts';
 import { atGate, clisFor, endingAfterFault, givingUp, haltReason } from '../../../src/core/run/failover.ts';
 import { apply } from '../../../src/core/run/fold.ts';
-import { specOf } from '../../../src/runs/backends/fleet/temporal/schedules.ts';
+import { syncTimers } from '../../../src/runs/backends/fleet/temporal/schedules.ts';
 import { world } from '../../support/world.ts';
 
 const BOTH = { PAWL_TEMPORAL_ADDRESS: 'temporal.example.com:7233', PAWL_DATABASE_URL: 'postgres://db/pawl' };
@@ -25,7 +25,7 @@ test('every way of writing an address names one repository, and none keeps a log
   ]);
 });
 
-test('a worker needs the CLIs of a run, and commands are taken on trust', () => {
+test('a worker needs the CLIs of a run, and a command is assumed to exist', () => {
   expect(clisFor(['claude:opus', 'claude', 'codex', 'cmd:make', 'acp:x'])).toEqual(['claude', 'codex']);
 });
 
@@ -54,8 +54,11 @@ test.each([
   ['*/10 0 3 1 * *', '*/10 0 3 1 * * *'],
   ['0 3 L * *', '0 0 3 * * * *'],
   ['0 3 1 * 1', '0 0 3 * * * *'],
-])('the Schedule for "%s" is "%s"', (cron, expression) => {
-  expect(specOf({ cron })).toEqual({ timezone: 'UTC', cronExpressions: [expression] });
+])('the Schedule for "%s" is "%s"', async (cron, expression) => {
+  const created = [];
+  const client = { schedule: { list: () => [], create: async ({ spec }) => created.push(spec) } };
+  await syncTimers(client, { remote: '/origin.git', failoverMs: 1000 }, [{ name: 'loop', on: { schedule: { cron } } }]);
+  expect(created).toEqual([{ timezone: 'UTC', cronExpressions: [expression] }]);
 });
 
 test('a Schedule that goes off daily fires only on the days that cron means', () => {
@@ -86,7 +89,7 @@ test.each([
   ['wait', DRAINING, true],
   ['deliver', AWAY, false],
   ['act', AWAY, false],
-])('a %s on a worker that stands %o is halted: %s', (kind, health, halted) => {
+])('a %s on a worker with the health %o is halted: %s', (kind, health, halted) => {
   expect(haltReason(going({ step: { kind } }), health) !== undefined).toBe(halted);
 });
 
@@ -111,7 +114,7 @@ test('a halt reopens the children that it cut off, and no others', () => {
   ]);
 });
 
-test('after a fault a run moves on, unless it was stopped, cannot be saved or has met five', () => {
+test('after an error a run moves to another worker, unless it was stopped, cannot be saved or has failed five times', () => {
   const cases = [[{ crashes: 3 }], [{ crashes: 4 }], [{}, true], [{ stopReason: 'Stop.' }]];
   expect(cases.map(([more, unsaved]) => endingAfterFault(going(more), 'why', unsaved)?.outcome)).toEqual([
     undefined,
@@ -121,7 +124,7 @@ test('after a fault a run moves on, unless it was stopped, cannot be saved or ha
   ]);
 });
 
-test('a run that was given up in mid-turn does not go on by saving a worktree that is gone', () => {
+test('a run that was given up in mid-turn does not try to save its missing worktree when resumed', () => {
   const state = after(going({ step: { kind: 'turn' } }), { type: 'call-started', turn: 2, role: 'build' });
   const resumed = after(state, ...givingUp(state, { outcome: 'needs-human' }), { type: 'resumed', budget: {} });
   expect([decide(resumed).kind === 'checkpoint', resumed.agents.calls.at(-1).end]).toEqual([

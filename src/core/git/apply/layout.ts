@@ -53,7 +53,9 @@ export function planLayout(disk: DiskView, request: LayoutRequest): Layout {
 
 function emptiedFolders(disk: DiskView, { leaving, arriving, deleted, currentFolder }: LayoutRequest): string[] {
   const needed = new Set(arriving.flatMap(parentsOf));
-  if (!arriving.some((file) => [currentFolder, ...parentsOf(currentFolder)].includes(file))) needed.add(currentFolder);
+  const currentAndParents = [currentFolder, ...parentsOf(currentFolder)];
+  const replacedByFile = arriving.some((file) => currentAndParents.includes(file));
+  if (!replacedByFile) needed.add(currentFolder);
   const candidates = [...new Set(deleted.flatMap((file) => [...parentsOf(file), file]))];
   const gone = new Set(leaving);
   const emptied: string[] = [];

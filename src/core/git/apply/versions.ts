@@ -50,5 +50,7 @@ export function permissionsAfter(permissions: number, before: Version | undefine
   const executable = after.mode === EXECUTABLE_MODE;
   if (executable === (before?.mode === EXECUTABLE_MODE)) return permissions;
   if (!executable) return permissions & ~0o111;
-  return permissions & 0o100 ? permissions : permissions | 0o100 | ((permissions & 0o044) >> 2);
+  if (permissions & 0o100) return permissions;
+  const executeWhereReadable = (permissions & 0o044) >> 2;
+  return permissions | 0o100 | executeWhereReadable;
 }

@@ -5,7 +5,7 @@ import { errorMessage, InputError, OutsideError } from '../../../../core/shared/
 import { loadPeer } from '../../../../process/optional-deps.ts';
 import { COMMON_QUEUE, type RunInput, type RunSignal, type Seat, taskTimeoutOf, workflowIdOf } from './contract.ts';
 
-const ANSWER_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 export function connectionOptions({
   address,
@@ -55,7 +55,7 @@ export async function connect(settings: FleetSettings): Promise<Client> {
   });
   const client = new Client({ connection, namespace });
   try {
-    await ping(client, ANSWER_MS / 2);
+    await ping(client, TIMEOUT_MS / 2);
     return client;
   } catch (error) {
     await connection.close();
@@ -77,18 +77,23 @@ export async function withTemporal<T>(settings: FleetSettings, work: (client: Cl
 }
 
 /** Signals a run's workflow, and first starts the workflow if there is none. */
-export async function signalRun(client: Client, settings: FleetSettings, run: string, word: RunSignal): Promise<void> {
+export async function signalRun(
+  client: Client,
+  settings: FleetSettings,
+  run: string,
+  signal: RunSignal,
+): Promise<void> {
   const input: RunInput = { run, failoverMs: settings.failoverMs, stepsAHistory: settings.stepsAHistory };
   const options = {
     workflowId: workflowIdOf(run),
     taskQueue: COMMON_QUEUE,
     workflowTaskTimeout: taskTimeoutOf(input),
     args: [input],
-    signal: word,
+    signal,
     signalArgs: [],
   };
   await client
-    .withDeadline(Date.now() + ANSWER_MS, () => client.workflow.signalWithStart('run', options))
+    .withDeadline(Date.now() + TIMEOUT_MS, () => client.workflow.signalWithStart('run', options))
     .catch((error) => Promise.reject(unreachable(settings, error)));
 }
 

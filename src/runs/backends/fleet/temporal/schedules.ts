@@ -24,23 +24,23 @@ function digest(value: unknown): string {
  * to match, where cron requires either. So such a pattern fires every day, and the `fire` activity checks it with
  * pawl's own rule.
  */
-export function specOf(schedule: Schedule): ScheduleSpec {
+function toScheduleSpec(schedule: Schedule): ScheduleSpec {
   if ('everyMs' in schedule) return { intervals: [{ every: schedule.everyMs }] };
   const { cron, timezone = 'UTC' } = schedule;
   const fields = cron.trim().split(/\s+/);
   if (fields.length === 1) return { timezone, cronExpressions: [cron.toLowerCase().replace('@midnight', '@daily')] };
   const [second, minute, hour, day = '', month = '', weekday = ''] = fields.length === 5 ? ['0', ...fields] : fields;
   const plain = [day, weekday].includes('*') && [day, month, weekday].every((field) => PLAIN_FIELD.test(field));
-  return {
-    timezone,
-    cronExpressions: [[second, minute, hour, ...(plain ? [day, month, weekday] : '***'), '*'].join(' ')],
-  };
+  const date = plain ? [day, month, weekday] : ['*', '*', '*'];
+  const anyYear = '*';
+  return { timezone, cronExpressions: [[second, minute, hour, ...date, anyYear].join(' ')] };
 }
 
-function optionsOf(input: FireInput, spec: ScheduleSpec, catchUp: boolean): ScheduleOptions {
+function scheduleOptions(input: FireInput, spec: ScheduleSpec, catchUp: boolean): ScheduleOptions {
   const { remote, loop } = input;
   // The id depends on everything that can change. So a Schedule is never updated, only created and deleted.
-  const scheduleId = `pawl-${digest(addressKey(remote))}-${loop === undefined ? 'repository' : `loop-${loop}-${digest([spec, catchUp])}`}`;
+  const suffix = loop === undefined ? 'repository' : `loop-${loop}-${digest([spec, catchUp])}`;
+  const scheduleId = `pawl-${digest(addressKey(remote))}-${suffix}`;
   return {
     scheduleId,
     spec,
@@ -81,12 +81,12 @@ export async function listTimers(client: Client, remote?: string): Promise<Timer
 }
 
 export function addRepository(client: Client, { failoverMs }: FleetSettings, remote: string): Promise<void> {
-  const options = optionsOf({ remote, failoverMs }, { intervals: [{ every: 3 * failoverMs }] }, false);
+  const options = scheduleOptions({ remote, failoverMs }, { intervals: [{ every: 3 * failoverMs }] }, false);
   return create(client, { ...options, state: { triggerImmediately: true } });
 }
 
 export async function removeRepository(client: Client, remote: string): Promise<void> {
-  await remove(client, optionsOf({ remote, failoverMs: 0 }, {}, false).scheduleId);
+  await remove(client, scheduleOptions({ remote, failoverMs: 0 }, {}, false).scheduleId);
   for (const { id } of await listTimers(client, remote)) await remove(client, id);
 }
 
@@ -96,10 +96,11 @@ export async function removeRepository(client: Client, remote: string): Promise<
  */
 export async function syncTimers(client: Client, input: FireInput, loops: readonly Loop[]): Promise<void> {
   const wanted = loops.flatMap(({ name, on: { schedule }, missed }) => {
-    const options = schedule && optionsOf({ ...input, loop: name }, specOf(schedule), missed === 'once');
+    const options = schedule && scheduleOptions({ ...input, loop: name }, toScheduleSpec(schedule), missed === 'once');
     return options ? { ...options, state: { triggerImmediately: 'everyMs' in schedule } } : [];
   });
-  const there = (await listTimers(client, input.remote)).filter(({ loop }) => loop !== undefined);
-  for (const { id } of there) if (!wanted.some(({ scheduleId }) => scheduleId === id)) await remove(client, id);
-  for (const options of wanted) if (!there.some(({ id }) => id === options.scheduleId)) await create(client, options);
+  const existing = (await listTimers(client, input.remote)).filter(({ loop }) => loop !== undefined);
+  for (const { id } of existing) if (!wanted.some(({ scheduleId }) => scheduleId === id)) await remove(client, id);
+  for (const options of wanted)
+    if (!existing.some(({ id }) => id === options.scheduleId)) await create(client, options);
 }
