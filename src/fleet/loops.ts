@@ -5,7 +5,7 @@ import { type Project, withProject } from '../loops/project.ts';
 import { slotCame } from '../loops/triggers/schedule.ts';
 import { lookAround, readyLoops } from '../loops/triggers/tick.ts';
 import type { FireInput, LoopActivities } from '../runs/backends/fleet/temporal/contract.ts';
-import { syncTimers } from '../runs/backends/fleet/temporal/schedules.ts';
+import { syncSchedules } from '../runs/backends/fleet/temporal/schedules.ts';
 import { openMirror } from '../workspace/mirrors/mirror.ts';
 import { withHeartbeat } from './heartbeat.ts';
 import { unlessDrained } from './origin-retry.ts';
@@ -38,7 +38,7 @@ export function loopActivities(context: WorkerContext): LoopActivities {
       inMirror(input, async (project) => {
         const { catalog } = project;
         for (const { name, fault } of catalog.all) if (fault) observer.onNote?.(name, { kind: 'failed', text: fault });
-        await syncTimers(
+        await syncSchedules(
           client,
           input,
           catalog.definitions.map(({ loop }) => loop),

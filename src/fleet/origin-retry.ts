@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lastChanceMs, originRetryMs } from '../core/run/failover.ts';
 import type { Journal } from '../runs/journal.ts';
-import { OriginFault } from '../workspace/mirrors/mirror.ts';
+import { OriginError } from '../workspace/mirrors/mirror.ts';
 import { ActivityRefusal } from './heartbeat.ts';
 import { WorkerDraining } from './step-gate.ts';
 import { errorLogger, type WorkerContext } from './worker-context.ts';
@@ -18,13 +18,13 @@ export function retryOrigin<T>(
   const stopped = (): boolean => journal.state.steering.stop !== undefined;
   // The error to give up with if the run is stopped. A push has none until it has failed: it may only be slow, and it
   // carries the turn's work.
-  let lastError = pushing ? undefined : new OriginFault('origin does not answer.', false, false);
+  let lastError = pushing ? undefined : new OriginError('origin does not answer.', false, false);
   const cancelReason = async (): Promise<Error | undefined> => {
     // Read the journal here, because nothing else looks for a stop before the driver has started.
     await journal.refresh();
     if (!stopped()) return giveUp.aborted ? new WorkerDraining() : undefined;
     if (lastError) return lastError;
-    return giveUp.aborted ? new OriginFault('origin does not answer.', true, false) : undefined;
+    return giveUp.aborted ? new OriginError('origin does not answer.', true, false) : undefined;
   };
   return runUntilCancelled(context, cancelReason, async (signal) => {
     const began = performance.now();
@@ -32,7 +32,7 @@ export function retryOrigin<T>(
       try {
         return await work();
       } catch (error) {
-        if (!(error instanceof OriginFault) || (stopped() && !pushing)) throw error;
+        if (!(error instanceof OriginError) || (stopped() && !pushing)) throw error;
         lastError = error;
         errorLogger(observer, journal.state.id)(`Waiting for origin, because ${error.message}`);
         if (giveUp.aborted && !stopped()) throw new WorkerDraining();

@@ -21,7 +21,7 @@ import { type Host, type Watcher, withOrigin } from '../runs/host.ts';
 import type { Journal } from '../runs/journal.ts';
 import { repositoryOf } from '../runs/repository.ts';
 import { type Driver, Fenced } from '../store/tables/leases.ts';
-import { isMirror, OriginFault, openMirror } from '../workspace/mirrors/mirror.ts';
+import { isMirror, OriginError, openMirror } from '../workspace/mirrors/mirror.ts';
 import { allSlots, holderOf, removeSlot } from '../workspace/worktrees/pool.ts';
 import { ActivityRefusal } from './heartbeat.ts';
 import { retryOrigin, unlessDrained } from './origin-retry.ts';
@@ -133,7 +133,7 @@ async function handleDriverError({ host, observer }: WorkerContext, journal: Jou
     await removeWorktrees(host, id);
     throw new ActivityRefusal('The run has gone to another worker.');
   }
-  const ending = endingAfterFault(journal.state, why, findCause(error, OriginFault)?.pushing ?? false);
+  const ending = endingAfterFault(journal.state, why, findCause(error, OriginError)?.pushing ?? false);
   if (!ending) {
     // Keep the worktree, because this worker may be the next to take the run.
     journal.emit({ type: 'warned', text: `A worker could not go on: ${why}` });

@@ -7,7 +7,7 @@ import type { Worker, WorkerOptions } from '@temporalio/worker';
 import type { FleetSettings } from '../core/run/failover.ts';
 import { startDeadman } from '../process/cleanup/deadman.ts';
 import { loadPeer } from '../process/optional-deps.ts';
-import { connectionOptions, ping, unreachable, withTemporal } from '../runs/backends/fleet/temporal/client.ts';
+import { connectionOptions, ping, temporalError, withTemporal } from '../runs/backends/fleet/temporal/client.ts';
 import { COMMON_QUEUE, SEAT_QUEUE } from '../runs/backends/fleet/temporal/contract.ts';
 import type { Host } from '../runs/host.ts';
 import { announceWorker, forgetWorker } from '../store/tables/workers.ts';
@@ -53,7 +53,7 @@ export function work(given: Host, settings: FleetSettings, setup: WorkerSetup): 
     const connection = await NativeConnection.connect({
       ...connectionOptions(settings),
       metadata: { 'temporal-namespace': namespace },
-    }).catch((error) => Promise.reject(unreachable(settings, error)));
+    }).catch((error) => Promise.reject(temporalError(settings, error)));
     let slots: RunSlots | undefined;
     const announce = (): Promise<void> =>
       store.once((db) =>

@@ -18,12 +18,12 @@ import {
   type FireInput,
   type LoopActivities,
   type RunInput,
+  runWorkflowId,
   SEAT_QUEUE,
   type Seat,
   type SeatActivities,
   type StepActivities,
-  taskTimeoutOf,
-  workflowIdOf,
+  workflowTaskTimeoutMs,
 } from '../runs/backends/fleet/temporal/contract.ts';
 
 /** Temporal requires a timeout. A run's own budget ends the run long before this one. */
@@ -39,7 +39,7 @@ async function startDetached(type: string, workflowId: string, input: RunInput |
       workflowId,
       args: [input],
       parentClosePolicy: 'ABANDON',
-      workflowTaskTimeout: taskTimeoutOf(input),
+      workflowTaskTimeout: workflowTaskTimeoutMs(input),
     });
     return true;
   } catch (error) {
@@ -151,7 +151,7 @@ export async function seat({ run: id, failoverMs }: RunInput): Promise<void> {
     retry: { initialInterval: 200, maximumInterval: failoverMs / 5 },
   });
   await hold(id);
-  await getExternalWorkflowHandle(workflowIdOf(id)).signal('over').catch(ignore);
+  await getExternalWorkflowHandle(runWorkflowId(id)).signal('over').catch(ignore);
 }
 
 function loopActivities({ failoverMs }: FireInput): LoopActivities {

@@ -24,24 +24,24 @@ export interface Pipe {
 }
 
 /** A pipe between two other processes. The caller closes both ends. */
-export interface Link {
+export interface PipeEnds {
   reading: number;
   writing: number;
   /** Call this once the pipe was read to its end, so that it can be used again. */
   reuse(): void;
 }
 
-export interface Pipes {
+export interface PipePool {
   /** Opens a pipe whose data goes to `onData`, in a buffer that is only valid during the call. */
   open(onData: (chunk: Buffer) => void): Pipe;
-  link(): Link;
+  link(): PipeEnds;
 }
 
 /** A pool of named pipes in `folder`. */
-export function pipesIn(folder: string): Pipes {
+export function createPipePool(folder: string): PipePool {
   const free: string[] = [];
   let made = 0;
-  const link = (): Link => {
+  const link = (): PipeEnds => {
     if (free.length === 0) {
       const files = Array.from({ length: PIPES_PER_BATCH }, () => path.join(folder, `pipe-${made++}`));
       free.push(...makePipes(files));

@@ -7,7 +7,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from './cleanup/kill.ts';
 import { afterAwake } from './clock.ts';
-import type { Link } from './pipes.ts';
+import type { PipeEnds } from './pipes.ts';
 import { systemPath } from './which.ts';
 
 /** A relay ends when its input closes. This limits the wait if a process that pawl cannot find keeps the input open. */
@@ -41,7 +41,7 @@ export interface Relay {
 /**
  * Forwards what is written to `input` to the descriptor `output`. The relay carries no mark, so no watchdog kills it.
  */
-export async function startRelay({ file, words, lineBytes }: Copy, input: Link, output: number): Promise<Relay> {
+export async function startRelay({ file, words, lineBytes }: Copy, input: PipeEnds, output: number): Promise<Relay> {
   const args = ['-c', SCRIPT, 'sh', file, String(lineBytes), ...words.flatMap((word) => ['-e', word])];
   const child = spawn('/bin/sh', args, {
     cwd: '/',

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked, GRACE_MS, signalProcess } from './cleanup/kill.ts';
 import { listProcesses, markedEnv, markingPrefix } from './cleanup/mark.ts';
 import { startWatchdog } from './cleanup/watchdog.ts';
-import { type Pipes, pipesIn } from './pipes.ts';
+import { createPipePool, type PipePool } from './pipes.ts';
 import { type Copy, type Relay, startRelay } from './relay.ts';
 import { shellArgv } from './shell.ts';
 import type { Env } from './which.ts';
@@ -51,7 +51,7 @@ export interface ProcessScope {
 export function openScope(mark: string, parent: string): ProcessScope {
   fs.mkdirSync(parent, { recursive: true });
   const folder = fs.mkdtempSync(path.join(parent, 'pipes-'));
-  const pipes = pipesIn(folder);
+  const pipes = createPipePool(folder);
   const dismissWatchdog = startWatchdog(mark);
   return {
     run: (launch: Launch): Promise<Exit> => runMarked(launch, mark, pipes),
@@ -62,7 +62,7 @@ export function openScope(mark: string, parent: string): ProcessScope {
   };
 }
 
-async function runMarked(launch: Launch, mark: string, pipes: Pipes): Promise<Exit> {
+async function runMarked(launch: Launch, mark: string, pipes: PipePool): Promise<Exit> {
   if (launch.signal?.aborted) return { code: null, signal: 'SIGTERM' };
   const broken = new AbortController();
   const guarded =

@@ -30,7 +30,7 @@ const CALLER_VARIABLES =
  * The user's environment, with each search path inside their checkout changed to the same path inside the worktree at
  * `root`.
  */
-export function redirected(env: Env, checkout: string, root: string): Env {
+export function redirectToWorktree(env: Env, checkout: string, root: string): Env {
   const result = Object.fromEntries(
     Object.entries(withoutGitLocation(env)).filter(([name]) => !CALLER_VARIABLES.test(name)),
   );

@@ -18,13 +18,13 @@ export function readIfThere(file: string): string | undefined {
 }
 
 /** Reads one of pawl's own JSON files. Undefined if the file is missing. */
-export function readRecord<Value>(file: string): Value | undefined {
+export function readJsonFile<Value>(file: string): Value | undefined {
   const text = readIfThere(file);
   return text === undefined ? undefined : JSON.parse(text);
 }
 
 /** Writes a JSON file atomically: a crash leaves either the old value or the new value. */
-export function writeRecord(file: string, value: unknown): void {
+export function writeJsonFile(file: string, value: unknown): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(`${file}.new`, JSON.stringify(value));
   fs.renameSync(`${file}.new`, file);

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
-import { procFile } from '../../src/process/cleanup/mark.ts';
+import { readProcFile } from '../../src/process/cleanup/mark.ts';
 import { runProgram } from '../../src/process/program.ts';
 import { ROOT, tempFolder, until } from '../support/project.ts';
 
@@ -59,7 +59,7 @@ test('a running program is ended when the process that started it exits', async 
 /** In a container without an init process, an orphan that has ended stays a zombie. */
 function isRunning(pid) {
   try {
-    return process.kill(pid, 0) && !procFile(pid, 'stat').includes(') Z ');
+    return process.kill(pid, 0) && !readProcFile(pid, 'stat').includes(') Z ');
   } catch {
     return false;
   }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { fetchRef } from '../../src/workspace/git/remote.ts';
 import { openRepository } from '../../src/workspace/git/repository.ts';
-import { OriginFault, openMirror, receiveCommits } from '../../src/workspace/mirrors/mirror.ts';
+import { OriginError, openMirror, receiveCommits } from '../../src/workspace/mirrors/mirror.ts';
 import { loopProject } from '../support/loops.ts';
 
 test('a commit that came without its files is fetched again, and one that is nowhere is an error', async () => {
@@ -37,5 +37,5 @@ test('a ref that origin lacks is told apart from an origin that cannot be reache
 
   fs.renameSync(p.bare, `${p.bare}.moved`);
   await expect(fetchRef(repository, 'refs/heads/missing')).rejects.toThrow('git fetch failed');
-  await expect(openMirror(p.root, p.bare, p.env, true)).rejects.toBeInstanceOf(OriginFault);
+  await expect(openMirror(p.root, p.bare, p.env, true)).rejects.toBeInstanceOf(OriginError);
 });

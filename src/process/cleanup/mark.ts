@@ -30,7 +30,7 @@ export function markedEnv(env: Env, mark: string): Env {
 
 /** The marks that this process inherited from the runs that it was started in. */
 export function ownMarks(): string[] {
-  const limit = /^Max file locks.*/m.exec(procFile('self', 'limits'))?.[0] ?? '';
+  const limit = /^Max file locks.*/m.exec(readProcFile('self', 'limits'))?.[0] ?? '';
   return `${process.env.PAWL_MARKS ?? ''} ${limit}`.match(/\d{15}/g) ?? [];
 }
 
@@ -67,13 +67,14 @@ export function findMarked(mark: string, unrelated?: ReadonlySet<string>): numbe
 }
 
 function carries(pid: string, mark: string, inEnvironment: string): boolean {
-  const marked = procFile(pid, 'limits').includes(` ${mark} `) || procFile(pid, 'environ').includes(inEnvironment);
+  const marked =
+    readProcFile(pid, 'limits').includes(` ${mark} `) || readProcFile(pid, 'environ').includes(inEnvironment);
   // The state follows the program's name in brackets. Z and X mean that the process is already dead.
-  return marked && /\) [^ZX] [^)]*$/.test(procFile(pid, 'stat'));
+  return marked && /\) [^ZX] [^)]*$/.test(readProcFile(pid, 'stat'));
 }
 
 /** Reads a file under /proc. Empty when the process is gone or belongs to another user. */
-export function procFile(pid: string | number, name: string): string {
+export function readProcFile(pid: string | number, name: string): string {
   try {
     return fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');
   } catch {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
-import { procFile } from './mark.ts';
+import { readProcFile } from './mark.ts';
 
 /** Identifies one process. The id alone is not enough, because the system reuses ids. */
 export interface Owner {
@@ -28,7 +28,7 @@ export function thisSpace(): string {
   const link = '/proc/self/ns/pid';
   space ??= [
     os.hostname(),
-    procFile('sys', 'kernel/random/boot_id').trim(),
+    readProcFile('sys', 'kernel/random/boot_id').trim(),
     fs.existsSync(link) && fs.readlinkSync(link),
   ].join(' ');
   return space;
@@ -41,11 +41,11 @@ export function isAlive(owner: Owner): boolean {
 /** When the process started. Undefined if it is gone or is a zombie. */
 function readStartTime(pid: number): string | undefined {
   if (process.platform === 'linux') {
-    const stat = procFile(pid, 'stat');
+    const stat = readProcFile(pid, 'stat');
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (!stat || fields[0] === 'Z' || fields[0] === 'X') return undefined;
     // Field 19 is the start time in clock ticks since boot, so it is only unique together with the boot's id.
-    return `${procFile('sys', 'kernel/random/boot_id').trim()}/${fields[19]}`;
+    return `${readProcFile('sys', 'kernel/random/boot_id').trim()}/${fields[19]}`;
   }
   try {
     const options = { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' } } as const;

@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { ConfinementPolicy } from '../../core/security/path-rules.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
-import { procFile } from '../cleanup/mark.ts';
+import { readProcFile } from '../cleanup/mark.ts';
 import { type Env, which } from '../which.ts';
 import { bubblewrapFlags } from './bubblewrap.ts';
 import { seatbeltFlags } from './seatbelt.ts';
@@ -45,7 +45,7 @@ const NAMESPACE_SETTINGS = [
 
 function linuxRemedy(): string {
   const setting = NAMESPACE_SETTINGS.find(
-    ({ name, forbids }) => procFile('sys', name.replace('.', '/')).trim() === forbids,
+    ({ name, forbids }) => readProcFile('sys', name.replace('.', '/')).trim() === forbids,
   );
   return setting
     ? `It needs user namespaces. To allow them: sudo sysctl -w ${setting.name}=${setting.allows}`

@@ -1,20 +1,20 @@
 // Brings a change into a checkout, all or nothing. docs/reference/apply.md describes the steps.
 import fs from 'node:fs';
-import type { Refusal, RefusalReason } from '../../core/git/apply/refusal.ts';
+import type { ApplyRefusal, ApplyRefusalReason } from '../../core/git/apply/refusal.ts';
 import { type FileChange, parseVersion } from '../../core/git/apply/versions.ts';
 import { type Git, gitIn } from '../git/git.ts';
-import { changesBetween, foldersOf } from '../git/objects.ts';
+import { changesBetween, listFolders } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import { draftEdits } from './contents.ts';
 import { Converter } from './converter.ts';
 import { openDiskView } from './disk.ts';
 import { startGuard, withSignalsHeld } from './guard.ts';
-import { type Checkout, inspectTargets, readIndex } from './inspect-checkout.ts';
+import { type CheckoutView, inspectTargets, readIndex } from './inspect-checkout.ts';
 import { type Move, makeMoves, undoMoves, type WorkFolder } from './moves.ts';
 import { prepareMoves } from './prepare.ts';
 import { chooseHome, claimWorkFolder, closeWorkFolder } from './work-folder.ts';
 
-export interface Application {
+export interface ApplyResult {
   /**
    * The files that were written or removed. Empty if the checkout already had the change, or if the change was refused.
    */
@@ -22,7 +22,7 @@ export interface Application {
   /** The paths that block the change. If there are any, nothing was written. */
   conflicts: string[];
   /** Why those paths block the change. */
-  reason?: RefusalReason;
+  reason?: ApplyRefusalReason;
 }
 
 interface Plan {
@@ -40,11 +40,11 @@ export async function applyChange(
   base: string,
   commit: string,
   git: Git = gitIn(repository.checkout, repository.env),
-): Promise<Application> {
+): Promise<ApplyResult> {
   const root = fs.realpathSync(repository.checkout);
   const [differences, baseFolders, gitDir, ownObjects] = await Promise.all([
     changesBetween(repository, base, commit),
-    foldersOf(repository, base),
+    listFolders(repository, base),
     git.text(['rev-parse', '--absolute-git-dir']),
     git.text(['rev-parse', '--path-format=absolute', '--git-path', 'objects']),
   ]);
@@ -72,11 +72,11 @@ export async function applyChange(
 
 /** Does all the work that is slow or can run out of disk space. It does not change the checkout. */
 async function planChange(
-  checkout: Checkout,
+  checkout: CheckoutView,
   converter: Converter,
   workFolder: WorkFolder,
   changes: readonly FileChange[],
-): Promise<Plan | Refusal> {
+): Promise<Plan | ApplyRefusal> {
   const targets = await inspectTargets(checkout, changes);
   if ('reason' in targets) return targets;
   const edits = await draftEdits(checkout, converter, targets);
@@ -89,7 +89,7 @@ async function planChange(
   return { files: changes.map((change) => change.path).filter((file) => edited.has(file)), moves };
 }
 
-function executePlan(workFolder: WorkFolder, { files, moves }: Plan): Application {
+function executePlan(workFolder: WorkFolder, { files, moves }: Plan): ApplyResult {
   try {
     const edited = makeMoves(workFolder, moves);
     return edited.length > 0 ? refused({ reason: 'edited', paths: edited }) : { files, conflicts: [] };
@@ -99,6 +99,6 @@ function executePlan(workFolder: WorkFolder, { files, moves }: Plan): Applicatio
   }
 }
 
-function refused({ reason, paths }: Refusal): Application {
+function refused({ reason, paths }: ApplyRefusal): ApplyResult {
   return { files: [], conflicts: paths, reason };
 }

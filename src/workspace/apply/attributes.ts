@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { childOf, isAttributesFile, parentsOf } from '../../core/git/apply/paths.ts';
 import type { AttributesSource, Converter, Versions } from './converter.ts';
 import { pathIn } from './disk.ts';
-import type { Checkout } from './inspect-checkout.ts';
+import type { CheckoutView } from './inspect-checkout.ts';
 
 /**
  * Builds a temporary work tree that has the new attributes files. Everything else in it is a link into the checkout,
@@ -12,7 +12,7 @@ import type { Checkout } from './inspect-checkout.ts';
  * Undefined if the change writes or removes no attributes file.
  */
 export async function attributesAfter(
-  { root, gitDir, disk }: Checkout,
+  { root, gitDir, disk }: CheckoutView,
   converter: Converter,
   written: Versions,
   removed: readonly string[],

@@ -1,27 +1,33 @@
 // Writes the new content of every changed file into the work folder.
 import fs from 'node:fs';
-import { usualEnding, withEnding } from '../../core/git/apply/line-endings.ts';
-import type { Refusal } from '../../core/git/apply/refusal.ts';
-import { isFile, outcomeOf, permissionsAfter, sameContent, type Version } from '../../core/git/apply/versions.ts';
+import { dominantLineEnding, withLineEnding } from '../../core/git/apply/line-endings.ts';
+import type { ApplyRefusal } from '../../core/git/apply/refusal.ts';
+import {
+  chooseMergeAction,
+  type FileVersion,
+  isFile,
+  permissionsAfter,
+  sameContent,
+} from '../../core/git/apply/versions.ts';
 import { attributesAfter } from './attributes.ts';
 import type { Converter, Versions } from './converter.ts';
-import { type Current, currentVersions, fileVersions } from './current.ts';
+import { type CurrentFiles, currentVersions, fileVersions } from './current.ts';
 import { pathIn, withOpenFile } from './disk.ts';
-import { type Checkout, refuse, type Target } from './inspect-checkout.ts';
+import { type CheckoutView, refuse, type TargetFile } from './inspect-checkout.ts';
 
-export interface Edit extends Target {
+export interface FileEdit extends TargetFile {
   /** The new file or link, in the work folder. Undefined if the path is removed. */
   draft: Buffer | undefined;
 }
 
 /** The new version of each path. Undefined for a file that is removed. */
-type Results = ReadonlyMap<string, Version | undefined>;
+type Results = ReadonlyMap<string, FileVersion | undefined>;
 
 export async function draftEdits(
-  checkout: Checkout,
+  checkout: CheckoutView,
   converter: Converter,
-  targets: readonly Target[],
-): Promise<Edit[] | Refusal> {
+  targets: readonly TargetFile[],
+): Promise<FileEdit[] | ApplyRefusal> {
   const current = await currentVersions(converter, targets);
   const results = await mergeVersions(converter, targets, current.versions);
   const conflicts = targets.filter((target) => !results.has(target.path));
@@ -31,7 +37,7 @@ export async function draftEdits(
   }
 
   const changed = new Set(targets.filter(({ path }) => !sameContent(results.get(path), current.versions.get(path))));
-  const written = new Map<string, Version>();
+  const written = new Map<string, FileVersion>();
   const removed: string[] = [];
   for (const { path } of changed) {
     const version = results.get(path);
@@ -40,9 +46,9 @@ export async function draftEdits(
   }
   const folder = await converter.toFiles(written, await attributesAfter(checkout, converter, written, removed));
   const drafted = [...changed].map(
-    (target): Edit => ({ ...target, draft: written.has(target.path) ? pathIn(folder, target.path) : undefined }),
+    (target): FileEdit => ({ ...target, draft: written.has(target.path) ? pathIn(folder, target.path) : undefined }),
   );
-  const lossy: Edit[] = [];
+  const lossy: FileEdit[] = [];
   for (const edit of drafted) if (!(await keepUnstoredBytes(checkout, converter, current, edit))) lossy.push(edit);
   if (lossy.length > 0) return refuse('lossy', lossy);
 
@@ -51,12 +57,16 @@ export async function draftEdits(
 }
 
 /** A file with a conflict is left out of the result. */
-async function mergeVersions(converter: Converter, targets: readonly Target[], current: Versions): Promise<Results> {
-  const results = new Map<string, Version | undefined>();
-  const toMerge = new Map<string, Version>();
+async function mergeVersions(
+  converter: Converter,
+  targets: readonly TargetFile[],
+  current: Versions,
+): Promise<Results> {
+  const results = new Map<string, FileVersion | undefined>();
+  const toMerge = new Map<string, FileVersion>();
   for (const target of targets) {
     const version = current.get(target.path);
-    const outcome = outcomeOf(target, version);
+    const outcome = chooseMergeAction(target, version);
     if (outcome === 'keep') results.set(target.path, version);
     if (outcome === 'take') results.set(target.path, target.after);
     if (outcome === 'merge' && version) toMerge.set(target.path, version);
@@ -71,10 +81,10 @@ async function mergeVersions(converter: Converter, targets: readonly Target[], c
  * possible.
  */
 async function keepUnstoredBytes(
-  { root }: Checkout,
+  { root }: CheckoutView,
   converter: Converter,
-  { lossy }: Current,
-  edit: Edit,
+  { lossy }: CurrentFiles,
+  edit: FileEdit,
 ): Promise<boolean> {
   const { path, original, after, draft } = edit;
   const restoredFile = lossy.get(path);
@@ -89,9 +99,9 @@ async function keepUnstoredBytes(
 
 async function mergeIntoDraft(converter: Converter, baseFile: Buffer, own: Buffer, draft: Buffer): Promise<boolean> {
   const baseBytes = readBytes(baseFile);
-  const ending = usualEnding(own);
-  const adapt = usualEnding(baseBytes) !== ending;
-  const adapted = (bytes: Buffer): Buffer => (adapt ? withEnding(bytes, ending) : bytes);
+  const ending = dominantLineEnding(own);
+  const adapt = dominantLineEnding(baseBytes) !== ending;
+  const adapted = (bytes: Buffer): Buffer => (adapt ? withLineEnding(bytes, ending) : bytes);
   const merged = await converter.mergeBytes(adapted(baseBytes), own, adapted(readBytes(draft)));
   if (merged) fs.writeFileSync(draft, merged);
   return merged !== undefined;
@@ -101,12 +111,12 @@ function readBytes(file: Buffer): Buffer {
   return withOpenFile(file, (fd) => fs.readFileSync(fd));
 }
 
-function changesPermissions({ before, after, original }: Target): boolean {
+function changesPermissions({ before, after, original }: TargetFile): boolean {
   if (!after || original?.kind !== 'file') return false;
   return permissionsAfter(original.permissions, before, after) !== original.permissions;
 }
 
-function copyOriginal({ root }: Checkout, converter: Converter, target: Target): Edit {
+function copyOriginal({ root }: CheckoutView, converter: Converter, target: TargetFile): FileEdit {
   const draft = Buffer.from(converter.newPath());
   fs.copyFileSync(pathIn(root, target.original?.path ?? target.path), draft, fs.constants.COPYFILE_FICLONE);
   return { ...target, draft };

@@ -4,15 +4,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isAttributesFile } from '../../core/git/apply/paths.ts';
-import { FILE_MODE, type Version } from '../../core/git/apply/versions.ts';
+import { FILE_MODE, type FileVersion } from '../../core/git/apply/versions.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { ProgramOutput } from '../../process/program.ts';
 import { gitError, pathInListing } from '../git/git.ts';
 import { fromBytes, nulList } from '../git/path-bytes.ts';
-import { type Checkout, readIndex } from './inspect-checkout.ts';
+import { type CheckoutView, readIndex } from './inspect-checkout.ts';
 
-export type Versions = ReadonlyMap<string, Version>;
+export type Versions = ReadonlyMap<string, FileVersion>;
 
 /** Another place than the checkout from which git reads `.gitattributes` files. */
 export interface AttributesSource {
@@ -33,13 +33,13 @@ const SETTINGS = ['-c', 'core.sparseCheckout=false', '-c', 'index.sparse=false']
 const ANY_FAILURE = [1, 128, 141, 255];
 
 export class Converter {
-  readonly #checkout: Checkout;
+  readonly #checkout: CheckoutView;
   readonly #folder: string;
   readonly #settings: ReadonlyMap<string, string>;
   #names = 0;
 
   /** `objectFolders` are read and never written. */
-  static async open(checkout: Checkout, folder: string, objectFolders: readonly string[]): Promise<Converter> {
+  static async open(checkout: CheckoutView, folder: string, objectFolders: readonly string[]): Promise<Converter> {
     fs.mkdirSync(path.join(folder, 'objects', 'info'), { recursive: true });
     fs.writeFileSync(path.join(folder, 'objects', 'info', 'alternates'), `${[...new Set(objectFolders)].join('\n')}\n`);
     const args = ['config', '-z', '--get-regexp', '^(core\\.symlinks|filter\\..*\\.(clean|smudge|process))$'];
@@ -47,7 +47,7 @@ export class Converter {
     return new Converter(checkout, folder, new Map(pairs.map(([key = '', ...value]) => [key, value.join('\n')])));
   }
 
-  private constructor(checkout: Checkout, folder: string, settings: ReadonlyMap<string, string>) {
+  private constructor(checkout: CheckoutView, folder: string, settings: ReadonlyMap<string, string>) {
     this.#checkout = checkout;
     this.#folder = folder;
     this.#settings = settings;
@@ -151,7 +151,7 @@ export class Converter {
    * The attributes files in the index. Git reads them from there when the checkout lacks them, as a sparse checkout
    * can.
    */
-  #attributesFiles(): [string, Version][] {
+  #attributesFiles(): [string, FileVersion][] {
     return [...this.#checkout.index].filter(([file]) => isAttributesFile(file));
   }
 
@@ -160,7 +160,7 @@ export class Converter {
     return (await this.#run(['write-tree'], { index })).stdout.toString().trim();
   }
 
-  async #writeIndex(entries: readonly [string, Version][]): Promise<string> {
+  async #writeIndex(entries: readonly [string, FileVersion][]): Promise<string> {
     const index = this.newPath();
     const input = nulList(entries.map(([file, { mode, id }]) => `${mode} ${id}\t${file}`));
     await this.#run(['update-index', '--replace', '-z', '--index-info'], { index, input });
@@ -188,6 +188,6 @@ export class Converter {
   }
 }
 
-function asPlainFiles(versions: Versions): [string, Version][] {
+function asPlainFiles(versions: Versions): [string, FileVersion][] {
   return [...versions].map(([file, { id }]) => [file, { mode: FILE_MODE, id }]);
 }

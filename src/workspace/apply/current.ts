@@ -1,20 +1,20 @@
 // Finds which version of each file the checkout has, and whether git could restore all of the file's bytes from that
 // version.
-import { FILE_MODE, isFile, LINK_MODE, type Version } from '../../core/git/apply/versions.ts';
+import { FILE_MODE, type FileVersion, isFile, LINK_MODE } from '../../core/git/apply/versions.ts';
 import type { Converter, Versions } from './converter.ts';
 import { pathIn, readFingerprint } from './disk.ts';
-import type { Target } from './inspect-checkout.ts';
+import type { TargetFile } from './inspect-checkout.ts';
 
-export interface Current {
+export interface CurrentFiles {
   versions: Versions;
   /** The files that hold more than git would store. Each maps to the path of the file that git would restore. */
   lossy: ReadonlyMap<string, Buffer>;
 }
 
 /** Tries the cheapest test first. Only a file that the user has edited goes through a clean filter. */
-export async function currentVersions(converter: Converter, targets: readonly Target[]): Promise<Current> {
-  const versions = new Map<string, Version>();
-  const unknown = (): Target[] => targets.filter((target) => target.original && !versions.has(target.path));
+export async function currentVersions(converter: Converter, targets: readonly TargetFile[]): Promise<CurrentFiles> {
+  const versions = new Map<string, FileVersion>();
+  const unknown = (): TargetFile[] => targets.filter((target) => target.original && !versions.has(target.path));
   for (const target of targets) {
     const version = storedVersion(target, converter.writesLinks);
     if (version) versions.set(target.path, version);
@@ -34,7 +34,7 @@ export async function currentVersions(converter: Converter, targets: readonly Ta
   const edited = unknown();
   const paths = edited.map((target) => target.path);
   const blobs = await converter.toBlobs(paths, fileVersions(edited, 'before'));
-  const converted = new Map<string, Version>();
+  const converted = new Map<string, FileVersion>();
   for (const { path: file, original } of edited) {
     const version = blobs.get(file);
     if (!version) throw new Error(`Git stored nothing for ${file}.`);
@@ -47,7 +47,7 @@ export async function currentVersions(converter: Converter, targets: readonly Ta
 }
 
 /** The file's version, if the bytes on disk show it without any conversion. */
-function storedVersion({ before, after, original }: Target, writesLinks: boolean): Version | undefined {
+function storedVersion({ before, after, original }: TargetFile, writesLinks: boolean): FileVersion | undefined {
   if (!original) return undefined;
   if (original.kind === 'link') return { mode: LINK_MODE, id: original.id };
   const same = [before, after].find((version) => version?.id === original.id && (isFile(version) || !writesLinks));
@@ -55,8 +55,8 @@ function storedVersion({ before, after, original }: Target, writesLinks: boolean
   return { mode: FILE_MODE, id: original.id };
 }
 
-export function fileVersions(targets: readonly Target[], side: 'before' | 'after'): Versions {
-  const versions = new Map<string, Version>();
+export function fileVersions(targets: readonly TargetFile[], side: 'before' | 'after'): Versions {
+  const versions = new Map<string, FileVersion>();
   for (const target of targets) {
     const version = target[side];
     if (version && isFile(version)) versions.set(target.path, version);
@@ -64,6 +64,6 @@ export function fileVersions(targets: readonly Target[], side: 'before' | 'after
   return versions;
 }
 
-function hasSameBytes(folder: string, { path: file, original }: Target): boolean {
+function hasSameBytes(folder: string, { path: file, original }: TargetFile): boolean {
   return original !== undefined && readFingerprint(pathIn(folder, file), original.id)?.id === original.id;
 }

@@ -2,14 +2,14 @@
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import type { DiskEntry, DiskView, Kind } from '../../core/git/apply/layout.ts';
+import type { DiskEntry, DiskView, EntryKind } from '../../core/git/apply/layout.ts';
 import { childOf, nameOf, parentOf } from '../../core/git/apply/paths.ts';
 import { objectFormatOf } from '../../core/git/object-format.ts';
 import { fromBytes, toBytes } from '../git/path-bytes.ts';
 
 /** Identifies a file's content and permissions. It stays valid after a rename, and after pawl restarts. */
 export interface Fingerprint {
-  kind: Kind;
+  kind: EntryKind;
   permissions: number;
   /** The id of a git blob with exactly these bytes. Empty unless it is a file or a link. */
   id: string;
@@ -32,7 +32,7 @@ export function sameInode(a: fs.BigIntStats | undefined, b: fs.BigIntStats | und
   return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
 }
 
-function entryKind(stat: fs.BigIntStats): Kind {
+function entryKind(stat: fs.BigIntStats): EntryKind {
   if (stat.isFile()) return 'file';
   if (stat.isSymbolicLink()) return 'link';
   return stat.isDirectory() ? 'folder' : 'special';
@@ -57,7 +57,7 @@ export function readFingerprint(file: fs.PathLike, sampleId: string): Fingerprin
   return { kind, permissions: Number(stat.mode) & 0o7777, id: hash.digest('hex') };
 }
 
-export function matches(file: fs.PathLike, expected: Fingerprint): boolean {
+export function matchesFingerprint(file: fs.PathLike, expected: Fingerprint): boolean {
   const found = readFingerprint(file, expected.id);
   if (found?.kind !== expected.kind) return false;
   if (found.kind === 'folder') return fs.readdirSync(file).length === 0;

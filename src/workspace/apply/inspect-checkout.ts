@@ -3,41 +3,41 @@
 import path from 'node:path';
 import type { DiskView } from '../../core/git/apply/layout.ts';
 import { childOf, isReserved, parentsOf } from '../../core/git/apply/paths.ts';
-import type { Refusal } from '../../core/git/apply/refusal.ts';
-import type { FileChange, Version } from '../../core/git/apply/versions.ts';
+import type { ApplyRefusal } from '../../core/git/apply/refusal.ts';
+import type { FileChange, FileVersion } from '../../core/git/apply/versions.ts';
 import { GITLINK } from '../../core/goal/scope.ts';
 import type { Env } from '../../process/which.ts';
 import type { Git } from '../git/git.ts';
 import { type Fingerprint, pathIn, readFingerprint } from './disk.ts';
 
-export interface IndexEntry extends Version {
+export interface IndexEntry extends FileVersion {
   /** False if the entry is marked skip-worktree or assume-unchanged. */
   watched: boolean;
 }
 
-export type Index = ReadonlyMap<string, IndexEntry>;
+export type GitIndex = ReadonlyMap<string, IndexEntry>;
 
 export interface Original extends Fingerprint {
   /** The path as spelled on disk. */
   path: string;
 }
 
-export interface Target extends FileChange {
+export interface TargetFile extends FileChange {
   /** The file or link that the checkout has at this path. */
   original: Original | undefined;
 }
 
-export interface Checkout {
+export interface CheckoutView {
   root: string;
   gitDir: string;
   git: Git;
   disk: DiskView;
-  index: Index;
+  index: GitIndex;
   /** The folders of the commit that the change starts from. */
   baseFolders: ReadonlySet<string>;
 }
 
-export async function readIndex(git: Git, env?: Env): Promise<Index> {
+export async function readIndex(git: Git, env?: Env): Promise<GitIndex> {
   const lines = await git.list(['ls-files', '-z', '-v', '--stage'], { env });
   return new Map(
     lines.map((line) => {
@@ -48,7 +48,10 @@ export async function readIndex(git: Git, env?: Env): Promise<Index> {
   );
 }
 
-export async function inspectTargets(checkout: Checkout, changes: readonly FileChange[]): Promise<Target[] | Refusal> {
+export async function inspectTargets(
+  checkout: CheckoutView,
+  changes: readonly FileChange[],
+): Promise<TargetFile[] | ApplyRefusal> {
   const { index, disk } = checkout;
   const reserved = changes.filter((change) => isReserved(change.path));
   if (reserved.length > 0) return refuse('reserved', reserved);
@@ -78,12 +81,12 @@ export async function inspectTargets(checkout: Checkout, changes: readonly FileC
   }));
 }
 
-export function refuse(reason: Refusal['reason'], files: readonly { path: string }[]): Refusal {
+export function refuse(reason: ApplyRefusal['reason'], files: readonly { path: string }[]): ApplyRefusal {
   return { reason, paths: files.map((file) => file.path) };
 }
 
 function findOriginal(
-  { root, disk }: Checkout,
+  { root, disk }: CheckoutView,
   change: FileChange,
   touched: ReadonlySet<string>,
 ): Original | undefined {
@@ -96,7 +99,7 @@ function findOriginal(
   return fingerprint && { ...fingerprint, path: entry.path };
 }
 
-async function needsSubmoduleWrite({ root, git, disk, index }: Checkout, change: FileChange): Promise<boolean> {
+async function needsSubmoduleWrite({ root, git, disk, index }: CheckoutView, change: FileChange): Promise<boolean> {
   const { path: folder, before, after } = change;
   if (before?.mode !== GITLINK && after?.mode !== GITLINK) return false;
   const filled = disk.entryAt(childOf(folder, '.git')) !== undefined;
@@ -110,7 +113,7 @@ async function needsSubmoduleWrite({ root, git, disk, index }: Checkout, change:
  * The nested repositories into which the new `files` would be written. A folder with a `.git` still belongs to the
  * checkout if it has files in the index or in the commit that the change starts from.
  */
-export function repositoriesAround({ disk, index, baseFolders }: Checkout, files: readonly string[]): string[] {
+export function repositoriesAround({ disk, index, baseFolders }: CheckoutView, files: readonly string[]): string[] {
   return [...new Set(files.flatMap(parentsOf))]
     .filter((folder) => disk.entryAt(childOf(folder, '.git')) && !baseFolders.has(folder))
     .filter((folder) => ![...index.keys()].some((file) => file.startsWith(`${folder}/`)));

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isReserved, parentOf, parentsOf } from '../../core/git/apply/paths.ts';
 import { errorCode, OutsideError } from '../../core/shared/errors.ts';
-import { type Fingerprint, lstat, matches, pathIn, sameInode, withOpenFile } from './disk.ts';
+import { type Fingerprint, lstat, matchesFingerprint, pathIn, sameInode, withOpenFile } from './disk.ts';
 
 export interface Move {
   /** `out` moves from the checkout to the slot. `in` moves from the slot to the checkout. */
@@ -34,7 +34,9 @@ export function makeMoves(workFolder: WorkFolder, moves: readonly Move[]): strin
   writeMoves(workFolder, moves);
   const edited = moves.filter(
     ({ direction, path: file, fingerprint }) =>
-      direction === 'out' && fingerprint.kind !== 'folder' && !matches(pathIn(workFolder.checkout, file), fingerprint),
+      direction === 'out' &&
+      fingerprint.kind !== 'folder' &&
+      !matchesFingerprint(pathIn(workFolder.checkout, file), fingerprint),
   );
   if (edited.length > 0) return edited.map((move) => move.path);
   for (const [index, move] of moves.entries()) {
@@ -57,7 +59,9 @@ function makeMove({ checkout }: WorkFolder, move: Move, slot: string): boolean {
 
 function editedOriginals(workFolder: WorkFolder, moves: readonly Move[]): string[] {
   return moves
-    .filter((move, index) => move.direction === 'out' && !matches(slotPath(workFolder, index), move.fingerprint))
+    .filter(
+      (move, index) => move.direction === 'out' && !matchesFingerprint(slotPath(workFolder, index), move.fingerprint),
+    )
     .map((move) => move.path);
 }
 
@@ -104,7 +108,7 @@ function undoMoveIn({ checkout }: WorkFolder, move: Move, slot: string): void {
   const file = pathIn(checkout, move.path);
   const inSlot = lstat(slot);
   if (inSlot && !sameInode(inSlot, lstat(file))) return;
-  if (!matches(file, move.fingerprint)) return;
+  if (!matchesFingerprint(file, move.fingerprint)) return;
   if (inSlot) fs.unlinkSync(file);
   else fs.renameSync(file, slot);
 }
@@ -113,7 +117,7 @@ function undoMoveIn({ checkout }: WorkFolder, move: Move, slot: string): void {
 function undoMoveOut({ checkout }: WorkFolder, move: Move, slot: string): boolean {
   const file = pathIn(checkout, move.path);
   if (isReachable(checkout, move.path) && (sameInode(lstat(slot), lstat(file)) || moveIfFree(slot, file))) return true;
-  return move.fingerprint.kind === 'folder' && matches(slot, move.fingerprint);
+  return move.fingerprint.kind === 'folder' && matchesFingerprint(slot, move.fingerprint);
 }
 
 /** Whether every parent of the path is a real folder, and not a link. */

@@ -2,20 +2,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { planLayout } from '../../core/git/apply/layout.ts';
-import type { Refusal } from '../../core/git/apply/refusal.ts';
+import type { ApplyRefusal } from '../../core/git/apply/refusal.ts';
 import { permissionsAfter } from '../../core/git/apply/versions.ts';
-import type { Edit } from './contents.ts';
+import type { FileEdit } from './contents.ts';
 import { EMPTY_FOLDER, type Fingerprint, lstat, pathIn, readFingerprint } from './disk.ts';
-import { type Checkout, repositoriesAround } from './inspect-checkout.ts';
+import { type CheckoutView, repositoriesAround } from './inspect-checkout.ts';
 import { type Move, slotPath, syncToDisk, type WorkFolder } from './moves.ts';
 
 /** `deleted` has all paths that the change deletes, including those that are already missing from the checkout. */
 export function prepareMoves(
-  checkout: Checkout,
+  checkout: CheckoutView,
   workFolder: WorkFolder,
-  edits: readonly Edit[],
+  edits: readonly FileEdit[],
   deleted: readonly string[],
-): Move[] | Refusal {
+): Move[] | ApplyRefusal {
   const writes = edits.filter((edit) => edit.draft);
   const removals = edits.filter((edit) => !edit.draft);
   const layout = planLayout(checkout.disk, {
@@ -29,7 +29,7 @@ export function prepareMoves(
   if (inTheWay.length > 0) return { reason: 'in-the-way', paths: inTheWay };
 
   const moves: Move[] = [];
-  const moveOut = ({ original }: Edit): void => {
+  const moveOut = ({ original }: FileEdit): void => {
     if (original) moves.push({ direction: 'out', path: original.path, fingerprint: original });
   };
   for (const edit of removals) moveOut(edit);
@@ -49,7 +49,7 @@ export function prepareMoves(
   return moves;
 }
 
-function destination(edit: Edit): string {
+function destination(edit: FileEdit): string {
   return edit.original?.path ?? edit.path;
 }
 
@@ -62,7 +62,7 @@ function currentFolderIn(root: string): string {
 }
 
 /** The new file gets the owner and permissions of `source`, which is the file that it replaces or is renamed from. */
-function fillSlot(root: string, slot: string, { draft, after }: Edit, source: Edit | undefined): Fingerprint {
+function fillSlot(root: string, slot: string, { draft, after }: FileEdit, source: FileEdit | undefined): Fingerprint {
   if (!draft || !after) throw new Error('Only an edit with a draft has a slot to fill.');
   fs.renameSync(draft, slot);
   const original = source?.original;

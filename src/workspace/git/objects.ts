@@ -16,7 +16,7 @@ export interface Difference extends Change {
 }
 
 /** All folders in a commit, without submodules. */
-export async function foldersOf({ git }: Repository, commit: string): Promise<Set<string>> {
+export async function listFolders({ git }: Repository, commit: string): Promise<Set<string>> {
   const lines = await git.list(['ls-tree', '-r', '-d', '-z', commit]);
   return new Set(lines.filter((line) => line.startsWith('040000')).map(pathInListing));
 }
@@ -71,7 +71,7 @@ export async function readObjects(
 }
 
 /** The size of each object, in bytes. */
-export async function sizesOf({ git }: Repository, ids: readonly string[]): Promise<number[]> {
+export async function readObjectSizes({ git }: Repository, ids: readonly string[]): Promise<number[]> {
   const input = ids.map((id) => `${id}\n`).join('');
   return (await git.text(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n').map(Number);
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { OutsideError } from '../../core/shared/errors.ts';
-import { gitOfFolder, type Repository } from './repository.ts';
+import { gitInGitDir, type Repository } from './repository.ts';
 
 export function checkpointRef(run: string, commit: string): string {
   return `refs/pawl/${run}/${commit.slice(0, 12)}`;
@@ -19,16 +19,16 @@ export async function packOf({ git }: Repository, commit: string, local: boolean
 /** Copies a commit from the run's object folder into the user's repository, which must have the commit's parent. */
 export async function copyCommit(repository: Repository, commit: string): Promise<void> {
   const { gitDir, env } = repository;
-  await gitOfFolder(gitDir, env).run(['unpack-objects', '-q'], { input: await packOf(repository, commit, true) });
+  await gitInGitDir(gitDir, env).run(['unpack-objects', '-q'], { input: await packOf(repository, commit, true) });
 }
 
 /** Adds a ref for a commit in the user's repository, so that git's gc keeps the commit. */
 export async function keepCommit({ gitDir, env }: Repository, run: string, commit: string): Promise<void> {
-  await gitOfFolder(gitDir, env).run(['update-ref', checkpointRef(run, commit), commit]);
+  await gitInGitDir(gitDir, env).run(['update-ref', checkpointRef(run, commit), commit]);
 }
 
 export async function dropCommit({ gitDir, env }: Repository, run: string, commit: string): Promise<void> {
-  await gitOfFolder(gitDir, env).run(['update-ref', '-d', checkpointRef(run, commit)], { allow: [1] });
+  await gitInGitDir(gitDir, env).run(['update-ref', '-d', checkpointRef(run, commit)], { allow: [1] });
 }
 
 /** Only the run's owner writes its refs, so a lock that a new owner finds was left by a crash. */
@@ -61,7 +61,7 @@ export async function deliverBranch(
   commit: string,
   own: readonly string[],
 ): Promise<string> {
-  const git = gitOfFolder(gitDir, env);
+  const git = gitInGitDir(gitDir, env);
   let failure = '';
   // The last name is for a repository that has a branch called "pawl". Git then allows no branch under "pawl/".
   for (const name of [wanted, ...[2, 3, 4].map((n) => `${wanted}-${n}`), wanted.replace('/', '-')]) {

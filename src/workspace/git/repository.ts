@@ -46,7 +46,7 @@ const NEVER_COMMITTED = [
 const SETTINGS = '^(user\\.(name|email)|core\\.excludesfile|filter\\.git-crypt.*\\.smudge)$';
 
 /** Runs git in the git folder. No .gitattributes applies there, so a change cannot hide itself from a diff. */
-export function gitOfFolder(gitDir: string, env: Env, extraEnv?: Env): Git {
+export function gitInGitDir(gitDir: string, env: Env, extraEnv?: Env): Git {
   return gitIn(gitDir, env, [`--git-dir=${gitDir}`], extraEnv);
 }
 
@@ -62,7 +62,7 @@ export async function openRepository(
   env: Env,
 ): Promise<Repository> {
   requireInPlace({ checkout, gitDir });
-  const git = gitOfFolder(gitDir, env);
+  const git = gitInGitDir(gitDir, env);
   const pairs = await git.list(['config', '-z', '--type=path', '--get-regexp', SETTINGS], { allow: [1] });
   const config = Object.fromEntries(pairs.map((pair) => pair.split('\n')));
   const name = config['user.name'] || 'pawl';
@@ -99,7 +99,7 @@ export function withObjectFolder(repository: Repository, folder: string): Reposi
     fs.mkdirSync(path.dirname(alternates), { recursive: true });
     fs.writeFileSync(alternates, borrowed);
   }
-  return { ...repository, objects: folder, git: gitOfFolder(gitDir, env, { GIT_OBJECT_DIRECTORY: folder }) };
+  return { ...repository, objects: folder, git: gitInGitDir(gitDir, env, { GIT_OBJECT_DIRECTORY: folder }) };
 }
 
 /**

@@ -21,7 +21,7 @@ const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-s
 const ORIGIN_FAILURES = [-1, 1, 128, 141];
 
 /** A clone, a fetch or a push failed. `refused` means that origin was reachable and rejected the push. */
-export class OriginFault extends OutsideError {
+export class OriginError extends OutsideError {
   readonly pushing: boolean;
   readonly refused: boolean;
 
@@ -41,7 +41,7 @@ function originError(args: readonly string[], stderr: string): OutsideError {
   const error = gitError(args, stderr);
   if (errorCode(error) === 'ENOSPC') return error;
   // A push exits with 1 whether origin rejected it or the connection broke.
-  return new OriginFault(error.message, args[0] === 'push', stderr.includes('[remote rejected]'));
+  return new OriginError(error.message, args[0] === 'push', stderr.includes('[remote rejected]'));
 }
 
 /** One queue for each folder, because two fetches into one repository fail on each other's locks. */

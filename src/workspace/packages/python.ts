@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../core/shared/paths.ts';
 import type { Env } from '../../process/which.ts';
-import { prepended, redirected, withVenv } from '../environment.ts';
+import { prepended, redirectToWorktree, withVenv } from '../environment.ts';
 import { realPath } from '../files.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 import { foldersDownTo } from './plan.ts';
@@ -41,7 +41,7 @@ export async function borrowVenvs(worktree: Worktree, folder: string): Promise<s
 
 /** The environment variables with which commands use the worktree's code, and never the checkout's. */
 export function environmentOf(worktree: Worktree, folder: string): Env {
-  const env = redirected(worktree.repository.env, worktree.repository.checkout, worktree.root);
+  const env = redirectToWorktree(worktree.repository.env, worktree.repository.checkout, worktree.root);
   const project = uvProject(worktree, folder);
   const active = activeVenv(worktree);
   if (project) return withVenv(env, path.join(project, '.venv'));

@@ -13,7 +13,7 @@ import { readObjects } from '../git/objects.ts';
 import { nulList } from '../git/path-bytes.ts';
 import type { Repository } from '../git/repository.ts';
 import { lint } from './lint.ts';
-import { behindPointer, textsOf } from './texts.ts';
+import { readFileTexts, resolveLfsPointer } from './texts.ts';
 
 /** `value` is absent if the finding is about the whole file. */
 type Finding = Secret & { value?: string };
@@ -58,7 +58,7 @@ export class SecretScanner {
       files.map((file) => `${tree}:${file}`),
     );
     for (const [at, file] of files.entries()) {
-      const text = (await behindPointer(this.#repository, stored[at] ?? '')) ?? '';
+      const text = (await resolveLfsPointer(this.#repository, stored[at] ?? '')) ?? '';
       const spans = secrets.flatMap((secret) => (secret.path === file && secret.span ? [secret.span] : []));
       this.learn(spans.flatMap((span) => maskableLines(text.slice(...span))));
     }
@@ -88,7 +88,7 @@ export class SecretScanner {
   async #read(files: readonly Change[]): Promise<void> {
     if (files.length === 0) return;
     const toEncrypt = await this.#toEncrypt(files);
-    for await (const [file, text] of textsOf(this.#repository, files)) {
+    for await (const [file, text] of readFileTexts(this.#repository, files)) {
       this.#byVersion.set(versionKey(file), await this.#findIn(file, text, toEncrypt.has(file.path)));
       await yieldToEventLoop();
     }

@@ -2,7 +2,7 @@
 
 import type { Change } from '../../core/goal/scope.ts';
 import { SCANNED_BYTES } from '../../core/proof/held-back.ts';
-import { objectIn, readObjects, sizesOf } from '../git/objects.ts';
+import { objectIn, readObjectSizes, readObjects } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 
 /** How much is read from git at once. */
@@ -10,12 +10,12 @@ const BATCH_BYTES = 16_000_000;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:\w{64}\nsize (\d+)\n$/;
 
 /** Yields each file with its text. The text is undefined if the file is too large to scan. */
-export async function* textsOf(
+export async function* readFileTexts(
   repository: Repository,
   files: readonly Change[],
 ): AsyncGenerator<[Change, string | undefined]> {
   const ids = (some: readonly Change[]): string[] => some.map(({ entry }) => objectIn(entry));
-  const sizes = files.length > 0 ? await sizesOf(repository, ids(files)) : [];
+  const sizes = files.length > 0 ? await readObjectSizes(repository, ids(files)) : [];
   const batches: Change[][] = [];
   let room = 0;
   for (const [at, file] of files.entries()) {
@@ -33,7 +33,7 @@ export async function* textsOf(
   }
   for (const batch of batches) {
     const texts = await readObjects(repository, ids(batch));
-    for (const [at, file] of batch.entries()) yield [file, await behindPointer(repository, texts[at] ?? '')];
+    for (const [at, file] of batch.entries()) yield [file, await resolveLfsPointer(repository, texts[at] ?? '')];
   }
 }
 
@@ -41,7 +41,7 @@ export async function* textsOf(
  * The content that an LFS pointer refers to, or undefined if that is too large. Other text, and a pointer whose content
  * is missing, is returned unchanged.
  */
-export async function behindPointer({ git }: Repository, text: string): Promise<string | undefined> {
+export async function resolveLfsPointer({ git }: Repository, text: string): Promise<string | undefined> {
   const size = LFS_POINTER.exec(text)?.[1];
   if (size === undefined) return text;
   if (Number(size) > SCANNED_BYTES) return undefined;

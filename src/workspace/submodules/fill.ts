@@ -12,7 +12,7 @@ import { initBare } from '../worktrees/isolated.ts';
 import { createPrivateRepository, setHead } from '../worktrees/private-repository.ts';
 import { setCarried, type Worktree, writeFiles } from '../worktrees/worktree.ts';
 import { presentSubmodules, setSubmodule, submodulesFolder, submodulesOf, worktreeOfSubmodule } from './records.ts';
-import { findUserClone, urlOf } from './upstream.ts';
+import { findSubmoduleUrl, findUserClone } from './upstream.ts';
 
 /**
  * Checks out each submodule, recursively, at the commit that the index names. Returns a warning for each that failed.
@@ -36,7 +36,7 @@ export async function fillSubmodules(worktree: Worktree): Promise<string[]> {
       continue;
     }
     await writeFiles(inner, link.commit);
-    await createPrivateRepository(inner, link.commit, await urlOf(worktree, link.folder));
+    await createPrivateRepository(inner, link.commit, await findSubmoduleUrl(worktree, link.folder));
     await setHead(inner, link.commit);
     problems.push(...(await fillSubmodules(inner)));
   }
@@ -65,7 +65,7 @@ export async function attachSubmodules(worktree: Worktree): Promise<void> {
 async function attach(worktree: Worktree, link: Gitlink): Promise<string | undefined> {
   const inner = worktreeOfSubmodule(worktree, link.folder);
   const { gitDir, env, git } = inner.repository;
-  const url = await urlOf(worktree, link.folder);
+  const url = await findSubmoduleUrl(worktree, link.folder);
   const userClone = findUserClone(worktree, link.folder);
   await removeTree(inner.slot);
   fs.mkdirSync(inner.slot, { recursive: true });

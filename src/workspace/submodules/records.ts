@@ -3,8 +3,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readRecord, writeRecord } from '../files.ts';
-import { gitOfFolder } from '../git/repository.ts';
+import { readJsonFile, writeJsonFile } from '../files.ts';
+import { gitInGitDir } from '../git/repository.ts';
 import type { Gitlink } from '../git/stage.ts';
 import { type Worktree, worktreeAt } from '../worktrees/worktree.ts';
 
@@ -25,13 +25,13 @@ function recordFile(worktree: Worktree): string {
 }
 
 export function submodulesOf(worktree: Worktree): Submodule[] {
-  return readRecord<Submodule[]>(recordFile(worktree)) ?? [];
+  return readJsonFile<Submodule[]>(recordFile(worktree)) ?? [];
 }
 
 /** Records the submodule at `folder`. Without `submodule`, removes that record. */
 export function setSubmodule(worktree: Worktree, folder: string, submodule?: Submodule): void {
   const others = submodulesOf(worktree).filter((each) => each.folder !== folder);
-  writeRecord(recordFile(worktree), submodule ? [...others, submodule] : others);
+  writeJsonFile(recordFile(worktree), submodule ? [...others, submodule] : others);
 }
 
 /** The submodules whose folder is still a real folder: neither removed nor replaced by a link. */
@@ -51,7 +51,7 @@ export function worktreeOfSubmodule(parent: Worktree, folder: string): Worktree 
     checkout: path.join(parent.repository.checkout, folder),
     gitDir,
     objects: path.join(gitDir, 'objects'),
-    git: gitOfFolder(gitDir, parent.repository.env),
+    git: gitInGitDir(gitDir, parent.repository.env),
     cryptFilters: [],
   };
   return worktreeAt(repository, slot, path.join(parent.root, folder));

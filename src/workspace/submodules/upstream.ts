@@ -29,7 +29,7 @@ export async function listedUrl({ repository, root }: Worktree, folder: string):
 }
 
 /** The submodule's address. The user's own setting takes priority over .gitmodules, as it does for git. */
-export async function urlOf(worktree: Worktree, folder: string): Promise<string | undefined> {
+export async function findSubmoduleUrl(worktree: Worktree, folder: string): Promise<string | undefined> {
   const userClone = findUserClone(worktree, folder);
   const own =
     userClone &&

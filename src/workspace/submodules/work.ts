@@ -4,8 +4,8 @@ import path from 'node:path';
 import { GITLINK } from '../../core/goal/scope.ts';
 import { changesBetween, type Difference, editTree, patchBetween } from '../git/objects.ts';
 import { setHead } from '../worktrees/private-repository.ts';
-import { checkedOutIn, stageFiles } from '../worktrees/stage.ts';
-import { clearIndexLock, strayFiles, type Worktree, writeFiles } from '../worktrees/worktree.ts';
+import { readSubmoduleHead, stageFiles } from '../worktrees/stage.ts';
+import { clearIndexLock, listDirtyFiles, type Worktree, writeFiles } from '../worktrees/worktree.ts';
 import { fetchCommit } from './fill.ts';
 import { presentSubmodules, type Submodule, setSubmodule, worktreeOfSubmodule } from './records.ts';
 import { isUpstream } from './upstream.ts';
@@ -74,7 +74,7 @@ async function stageIfMoved(
 ): Promise<boolean> {
   const { folder, url, start } = submodule;
   const inner = worktreeOfSubmodule(worktree, folder);
-  const commit = await checkedOutIn(inner);
+  const commit = await readSubmoduleHead(inner);
   if (!commit) return false;
   if (commit !== submodule.commit) {
     if (!(await isUpstream(worktree, folder, url, commit))) return false;
@@ -95,19 +95,19 @@ export async function undoSubmoduleWork(worktree: Worktree): Promise<void> {
   for (const { folder, commit, start } of presentSubmodules(worktree)) {
     const inner = worktreeOfSubmodule(worktree, folder);
     await writeFiles(inner, start);
-    if (await checkedOutIn(inner)) await setHead(inner, commit);
+    if (await readSubmoduleHead(inner)) await setHead(inner, commit);
     await undoSubmoduleWork(inner);
   }
 }
 
 /** Undoes what a check changed in the submodules, and returns the new files that the check had left. */
-export async function tidySubmodules(worktree: Worktree): Promise<string[]> {
+export async function undoCheckEditsInSubmodules(worktree: Worktree): Promise<string[]> {
   const left: string[] = [];
   for (const { folder, start } of presentSubmodules(worktree)) {
     const inner = worktreeOfSubmodule(worktree, folder);
-    const { untracked, modified } = await strayFiles(inner);
+    const { untracked, modified } = await listDirtyFiles(inner);
     if (untracked.length + modified.length > 0) await writeFiles(inner, start);
-    left.push(...[...untracked, ...(await tidySubmodules(inner))].map((file) => path.join(folder, file)));
+    left.push(...[...untracked, ...(await undoCheckEditsInSubmodules(inner))].map((file) => path.join(folder, file)));
   }
   return left;
 }

@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Overlaid } from '../../core/goal/goal.ts';
 import { isInside } from '../../core/shared/paths.ts';
-import { readRecord, realPath, writeRecord } from '../files.ts';
+import { readJsonFile, realPath, writeJsonFile } from '../files.ts';
 import { pathInListing } from '../git/git.ts';
 import { isHeld, markHeld, unmarkHeld } from '../git/held-commits.ts';
 import { editTree } from '../git/objects.ts';
@@ -38,12 +38,12 @@ function recordFile({ slot }: Worktree): string {
   return path.join(slot, 'overlay.json');
 }
 
-export function overlayOf(worktree: Worktree): Overlaid[] {
-  return readRecord<Overlaid[]>(recordFile(worktree)) ?? [];
+export function readOverlay(worktree: Worktree): Overlaid[] {
+  return readJsonFile<Overlaid[]>(recordFile(worktree)) ?? [];
 }
 
 export function setOverlay(worktree: Worktree, files: readonly Overlaid[]): void {
-  writeRecord(recordFile(worktree), files);
+  writeJsonFile(recordFile(worktree), files);
 }
 
 /**
@@ -52,7 +52,7 @@ export function setOverlay(worktree: Worktree, files: readonly Overlaid[]): void
  */
 export function removeOverlay(worktree: Worktree): void {
   const root = realPath(worktree.root);
-  for (const overlaid of overlayOf(worktree)) {
+  for (const overlaid of readOverlay(worktree)) {
     const file = path.join(root, overlaid.path);
     if (isInside(realPath(path.dirname(file)), root)) fs.rmSync(file, { recursive: true, force: true });
   }

@@ -9,7 +9,7 @@ import { withoutLogin } from '../../core/git/repository-id.ts';
 import { configText, type GitSetting, isInherited } from '../../core/git/settings.ts';
 import { copyIndex, readIfThere, removeTree } from '../files.ts';
 import { toBytes } from '../git/path-bytes.ts';
-import { checkoutGitDir, gitOfFolder, type Repository } from '../git/repository.ts';
+import { checkoutGitDir, gitInGitDir, type Repository } from '../git/repository.ts';
 import { excludesFile, indexFile, type Worktree } from './worktree.ts';
 
 /** The files that an unfinished merge, rebase or bisection leaves in a git folder. */
@@ -27,7 +27,7 @@ export async function createPrivateRepository(worktree: Worktree, commit: string
   const { repository, root } = worktree;
   const folder = path.join(root, '.git');
   const usersDir = checkoutGitDir(repository);
-  const git = gitOfFolder(usersDir, repository.env);
+  const git = gitInGitDir(usersDir, repository.env);
   const [refs, settings] = await Promise.all([
     git.text([
       'for-each-ref',

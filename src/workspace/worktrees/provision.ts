@@ -21,9 +21,9 @@ import { createPrivateRepository, setHead } from './private-repository.ts';
 import {
   clearIndexLock,
   createWorktree,
+  listDirtyFiles,
   openWorktree,
   setCarried,
-  strayFiles,
   type Worktree,
   writeFiles,
 } from './worktree.ts';
@@ -115,7 +115,7 @@ export async function provision(
   const known = [...copied, ...venvs.map((venv) => path.relative(root, venv)).filter((venv) => !venv.startsWith('..'))];
   setCarried(worktree, known);
   await markStartOfSubmodules(worktree);
-  const { untracked, modified } = await strayFiles(worktree);
+  const { untracked, modified } = await listDirtyFiles(worktree);
   const carried = [...known, ...untracked];
   setCarried(worktree, carried);
   if (modified.length > 0) {

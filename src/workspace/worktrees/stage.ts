@@ -63,7 +63,7 @@ async function unstage({ git }: Worktree, paths: readonly string[]): Promise<voi
  * The commit that commands have checked out in a submodule. This is safe in an agent's `.git`, because reading a ref
  * runs no program from its settings.
  */
-export async function checkedOutIn({ root, repository }: Worktree): Promise<string> {
+export async function readSubmoduleHead({ root, repository }: Worktree): Promise<string> {
   const git = gitIn(root, repository.env, [`--git-dir=${path.join(root, '.git')}`]);
   return git.text(['rev-parse', '--quiet', '--verify', 'HEAD'], { allow: [1, 128] });
 }

@@ -82,7 +82,7 @@ export async function writeFiles({ git, repository }: Worktree, tree: string): P
 }
 
 /** The files that differ from the last checkpoint. */
-export async function strayFiles({ git }: Worktree): Promise<{ untracked: string[]; modified: string[] }> {
+export async function listDirtyFiles({ git }: Worktree): Promise<{ untracked: string[]; modified: string[] }> {
   const lines = await git.list(['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard']);
   const pick = (untracked: boolean): string[] =>
     lines.filter((line) => line.startsWith('?') === untracked).map((line) => line.slice(2));
@@ -91,7 +91,7 @@ export async function strayFiles({ git }: Worktree): Promise<{ untracked: string
 
 /** Whether any file was written or removed after `time`, in epoch milliseconds. */
 export async function editedSince(worktree: Worktree, time: number): Promise<boolean> {
-  const { untracked, modified } = await strayFiles(worktree);
+  const { untracked, modified } = await listDirtyFiles(worktree);
   const changedAt = (file: string): number =>
     fs.lstatSync(file, { throwIfNoEntry: false })?.ctimeMs ?? changedAt(path.dirname(file));
   return [...untracked, ...modified].some((file) => changedAt(path.join(worktree.root, file)) > time);

@@ -5,7 +5,7 @@ import { isSlot } from '../../../src/core/loops/schedule.ts';
 import { decide } from '../../../src/core/run/decide.ts';
 import { atGate, clisFor, endingAfterFault, givingUp, haltReason } from '../../../src/core/run/failover.ts';
 import { apply } from '../../../src/core/run/fold.ts';
-import { syncTimers } from '../../../src/runs/backends/fleet/temporal/schedules.ts';
+import { syncSchedules } from '../../../src/runs/backends/fleet/temporal/schedules.ts';
 import { world } from '../../support/world.ts';
 
 const BOTH = { PAWL_TEMPORAL_ADDRESS: 'temporal.example.com:7233', PAWL_DATABASE_URL: 'postgres://db/pawl' };
@@ -57,7 +57,9 @@ test.each([
 ])('the Schedule for "%s" is "%s"', async (cron, expression) => {
   const created = [];
   const client = { schedule: { list: () => [], create: async ({ spec }) => created.push(spec) } };
-  await syncTimers(client, { remote: '/origin.git', failoverMs: 1000 }, [{ name: 'loop', on: { schedule: { cron } } }]);
+  await syncSchedules(client, { remote: '/origin.git', failoverMs: 1000 }, [
+    { name: 'loop', on: { schedule: { cron } } },
+  ]);
   expect(created).toEqual([{ timezone: 'UTC', cronExpressions: [expression] }]);
 });
 

@@ -1,14 +1,14 @@
 // Plans which folders a change removes and creates, and finds the existing paths that block the change.
 import { childOf, parentsOf } from './paths.ts';
 
-export type Kind = 'file' | 'link' | 'folder' | 'special';
+export type EntryKind = 'file' | 'link' | 'folder' | 'special';
 
 export interface DiskEntry {
   /**
    * The path as spelled on disk. On a file system that ignores case, this can differ from the path that was asked for.
    */
   path: string;
-  kind: Kind;
+  kind: EntryKind;
 }
 
 export interface DiskView {

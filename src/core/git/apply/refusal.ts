@@ -1,15 +1,16 @@
 import { listOf } from '../../shared/text.ts';
 
-export type RefusalReason = 'conflict' | 'in-the-way' | 'lossy' | 'unwatched' | 'submodule' | 'reserved' | 'edited';
+export type ApplyRefusalReason =
+  'conflict' | 'in-the-way' | 'lossy' | 'unwatched' | 'submodule' | 'reserved' | 'edited';
 
 /** Why a change was refused. No part of a refused change is applied. */
-export interface Refusal {
-  reason: RefusalReason;
+export interface ApplyRefusal {
+  reason: ApplyRefusalReason;
   paths: string[];
 }
 
 /** The message for the user. `pick` is the git command with which they can apply the change by hand. */
-export function explainRefusal({ reason, paths }: Refusal, pick: string): string {
+export function explainRefusal({ reason, paths }: ApplyRefusal, pick: string): string {
   const names = listOf(paths, 10);
   const byHand = `To merge by hand, commit your work and run: ${pick}`;
   switch (reason) {

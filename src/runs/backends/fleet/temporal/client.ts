@@ -3,7 +3,14 @@ import type { Client, ConnectionOptions } from '@temporalio/client';
 import type { FleetSettings } from '../../../../core/run/failover.ts';
 import { errorMessage, InputError, OutsideError } from '../../../../core/shared/errors.ts';
 import { loadPeer } from '../../../../process/optional-deps.ts';
-import { COMMON_QUEUE, type RunInput, type RunSignal, type Seat, taskTimeoutOf, workflowIdOf } from './contract.ts';
+import {
+  COMMON_QUEUE,
+  type RunInput,
+  type RunSignal,
+  runWorkflowId,
+  type Seat,
+  workflowTaskTimeoutMs,
+} from './contract.ts';
 
 const TIMEOUT_MS = 10_000;
 
@@ -32,7 +39,7 @@ export function connectionOptions({
   };
 }
 
-export function unreachable({ address, namespace }: FleetSettings, error: unknown): OutsideError {
+export function temporalError({ address, namespace }: FleetSettings, error: unknown): OutsideError {
   const cause = error instanceof Error && error.cause ? errorMessage(error.cause) : errorMessage(error);
   const why = cause.replace(/ Resolution note: $/, '');
   return new OutsideError(`Could not use Temporal at ${address}, in the namespace ${namespace}: ${why}`, {
@@ -59,7 +66,7 @@ export async function connect(settings: FleetSettings): Promise<Client> {
     return client;
   } catch (error) {
     await connection.close();
-    throw unreachable(settings, error);
+    throw temporalError(settings, error);
   }
 }
 
@@ -85,16 +92,16 @@ export async function signalRun(
 ): Promise<void> {
   const input: RunInput = { run, failoverMs: settings.failoverMs, stepsAHistory: settings.stepsAHistory };
   const options = {
-    workflowId: workflowIdOf(run),
+    workflowId: runWorkflowId(run),
     taskQueue: COMMON_QUEUE,
-    workflowTaskTimeout: taskTimeoutOf(input),
+    workflowTaskTimeout: workflowTaskTimeoutMs(input),
     args: [input],
     signal,
     signalArgs: [],
   };
   await client
     .withDeadline(Date.now() + TIMEOUT_MS, () => client.workflow.signalWithStart('run', options))
-    .catch((error) => Promise.reject(unreachable(settings, error)));
+    .catch((error) => Promise.reject(temporalError(settings, error)));
 }
 
 /**
@@ -108,7 +115,7 @@ export async function signalSeat(
   seat: Seat,
   ms: number,
 ): Promise<void> {
-  const handle = client.workflow.getHandle(workflowIdOf(run));
+  const handle = client.workflow.getHandle(runWorkflowId(run));
   await client
     .withDeadline(Date.now() + ms, () => handle.signal('seated', seat))
     .catch((error: Error) =>

@@ -51,11 +51,11 @@ export interface LoopActivities {
   tend(input: FireInput): Promise<string[]>;
 }
 
-export function workflowIdOf(run: string): string {
+export function runWorkflowId(run: string): string {
   return `pawl-run-${run}`;
 }
 
 /** A workflow task that is stuck in a frozen worker goes to another worker after this time. */
-export function taskTimeoutOf({ failoverMs }: { failoverMs: number }): number {
+export function workflowTaskTimeoutMs({ failoverMs }: { failoverMs: number }): number {
   return Math.max(2000, 0.3 * failoverMs);
 }

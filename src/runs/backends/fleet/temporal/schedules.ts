@@ -8,7 +8,7 @@ import { COMMON_QUEUE, type FireInput } from './contract.ts';
 
 const PLAIN_FIELD = /^(\*|\d+(-\d+)?)(\/\d+)?(,\d+(-\d+)?)*$/;
 
-export interface Timer {
+export interface FleetSchedule {
   id: string;
   remote: string;
   /** Absent for the repository's own Schedule, which starts `tend`. */
@@ -71,9 +71,9 @@ async function remove(client: Client, id: string): Promise<void> {
 }
 
 /** The Schedules of one repository, or of all repositories. The list can be a few seconds old. */
-export async function listTimers(client: Client, remote?: string): Promise<Timer[]> {
+export async function listTimers(client: Client, remote?: string): Promise<FleetSchedule[]> {
   const prefix = `pawl-${remote === undefined ? '' : digest(addressKey(remote))}`;
-  const timers: Timer[] = [];
+  const timers: FleetSchedule[] = [];
   for await (const { scheduleId: id, memo } of client.schedule.list())
     if (id.startsWith(prefix) && typeof memo?.remote === 'string')
       timers.push({ id, remote: memo.remote, loop: memo.loop as string | undefined });
@@ -94,7 +94,7 @@ export async function removeRepository(client: Client, remote: string): Promise<
  * Creates a Schedule for each of `loops` that has a schedule, and deletes the Schedules of the repository's other
  * loops.
  */
-export async function syncTimers(client: Client, input: FireInput, loops: readonly Loop[]): Promise<void> {
+export async function syncSchedules(client: Client, input: FireInput, loops: readonly Loop[]): Promise<void> {
   const wanted = loops.flatMap(({ name, on: { schedule }, missed }) => {
     const options = schedule && scheduleOptions({ ...input, loop: name }, toScheduleSpec(schedule), missed === 'once');
     return options ? { ...options, state: { triggerImmediately: 'everyMs' in schedule } } : [];
