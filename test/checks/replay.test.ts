@@ -33,7 +33,7 @@ const foreignLine = fc.oneof(
   fc.tuple(fc.constantFrom(...LINES), fc.nat(80), noise).map(([line, at, text]) => line.slice(0, at) + text),
 );
 
-test.each(NAMES)('damaged output of %s still gives a sound reading', async (name) => {
+test.each(NAMES)('damaged output of %s still gives a valid result', async (name) => {
   const place = placeFor(CASES[name]);
   const { failed, log, files } = recorded(name);
   const property = fc.asyncProperty(damage(foreignLine), damage(noise), async (ofLog, ofFile) => {

@@ -1,6 +1,8 @@
 // Finds a check's report files, and tells their format from their first bytes.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import picomatch from 'picomatch';
 import { entriesOf, type Places } from '../parse/source-paths.ts';
 
@@ -9,6 +11,7 @@ export type ReportFormat = 'junit' | 'tap' | 'sarif';
 export const REPORT_BYTES = 100_000_000;
 const MOST_FILES = 20_000;
 const SNIFFED_BYTES = 4096;
+const CHUNK_CHARACTERS = 65_536;
 
 /** The plain files that `glob` names. A folder stands for all that is in it, and links are not followed. */
 export function filesMatching(glob: string, cwd: string, places: Places): string[] {
@@ -36,28 +39,30 @@ export function filesAt(start: string, pattern = ''): string[] {
   return files.sort();
 }
 
-/** Reports from .NET and PowerShell are often UTF-16. */
-function decoderFor([first, second]: Buffer): InstanceType<typeof TextDecoder> {
-  if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le');
-  return new TextDecoder(first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8');
-}
-
 export function formatOf(file: string): ReportFormat | undefined {
   const fd = fs.openSync(file, 'r');
   const buffer = Buffer.alloc(SNIFFED_BYTES);
   const head = buffer.subarray(0, fs.readSync(fd, buffer));
   fs.closeSync(fd);
-  const text = decoderFor(head).decode(head).trimStart();
+  const text = decode(head).trimStart();
   if (text.startsWith('<')) return /<testsuites?[\s>/]/.test(text) ? 'junit' : undefined;
   if (text.startsWith('{')) return /sarif|"runs"\s*:/i.test(text) ? 'sarif' : undefined;
   return /^(?:TAP version \d|1\.\.\d|(?:not )?ok\b)/m.test(text) ? 'tap' : undefined;
 }
 
-/** The file's text, piece by piece. */
-export async function* textOf(file: string): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  for await (const chunk of fs.createReadStream(file)) {
-    decoder ??= decoderFor(chunk);
-    yield decoder.decode(chunk, { stream: true });
+/**
+ * Reads UTF-8, or UTF-16 with a byte order mark, which .NET and PowerShell often write. A bad byte becomes U+FFFD, so
+ * the rest of the report can still be read.
+ */
+export async function readReportText(file: string): Promise<string> {
+  return decode(await fs.promises.readFile(file));
+}
+
+/** The report's text in chunks. Parsing a large report in one go would block timers and signals for seconds. */
+export async function* readReportChunks(file: string): AsyncGenerator<string> {
+  const text = await readReportText(file);
+  for (let at = 0; at < text.length; at += CHUNK_CHARACTERS) {
+    yield text.slice(at, at + CHUNK_CHARACTERS);
+    await setImmediate();
   }
 }

@@ -1,7 +1,7 @@
 import { SaxesParser } from 'saxes';
 import type { RunnerResults } from '../parse/collector.ts';
 import type { Site } from '../parse/log-reader.ts';
-import { textOf } from './files.ts';
+import { readReportChunks } from './files.ts';
 import { enterCase, type JunitCase } from './junit-case.ts';
 
 const TEXT_KEPT = 20_000;
@@ -14,7 +14,7 @@ export async function readJunit(file: string, site: Site): Promise<void> {
   const parser = new SaxesParser();
   const account = site.open('junit');
   listen(parser, account, site);
-  for await (const text of textOf(file)) parser.write(text.replace(FORBIDDEN, ''));
+  for await (const text of readReportChunks(file)) parser.write(text.replace(FORBIDDEN, ''));
   parser.close();
   account.close();
 }

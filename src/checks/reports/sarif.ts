@@ -1,8 +1,7 @@
-import { text } from 'node:stream/consumers';
 import * as z from 'zod/mini';
 import type { Site } from '../parse/log-reader.ts';
 import { fromUri } from '../parse/source-paths.ts';
-import { textOf } from './files.ts';
+import { readReportText } from './files.ts';
 
 const maybe = z.nullish;
 const words = maybe(z.string());
@@ -41,7 +40,7 @@ type Result = z.output<typeof result>;
 
 /** Errors fail a check. Warnings are shown only for one that failed with nothing else to say. */
 export async function readSarif(file: string, site: Site): Promise<void> {
-  const parsed = log.safeParse(JSON.parse(await text(textOf(file))));
+  const parsed = log.safeParse(JSON.parse(await readReportText(file)));
   if (!parsed.success) throw new Error(`it is not SARIF 2.1 at ${parsed.error.issues[0]?.path.join('.')}`);
   const errors = site.open();
   const warnings = Object.assign(site.open(), { warnings: true });

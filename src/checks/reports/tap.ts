@@ -2,7 +2,7 @@ import { type FinalResults, Parser, type Result } from 'tap-parser';
 import { MOST_TESTS } from '../parse/collector.ts';
 import type { Site } from '../parse/log-reader.ts';
 import { enterStream, type Point } from '../parse/tap/points.ts';
-import { textOf } from './files.ts';
+import { readReportChunks } from './files.ts';
 
 export async function readTapReport(file: string, site: Site): Promise<void> {
   const parser = new Parser({ preserveWhitespace: false });
@@ -11,7 +11,7 @@ export async function readTapReport(file: string, site: Site): Promise<void> {
   parser.on('complete', (results: FinalResults) => {
     final = results;
   });
-  for await (const text of textOf(file)) parser.write(text.replaceAll('\r\n', '\n'));
+  for await (const text of readReportChunks(file)) parser.write(text.replaceAll('\r\n', '\n'));
   parser.end('\n');
   const account = site.open('tap');
   const dialect = comments.some((comment) => comment.startsWith('duration_ms ')) ? 'node:test' : 'tap';

@@ -1,7 +1,7 @@
 // Finds the scripts that a check runs as its judge. A program under test is not one, and neither is a file that is read.
 import { posix } from 'node:path';
 import type { CheckScripts } from '../journal/events.ts';
-import { packageScript, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
+import { packageScript, parseScript, type ScriptPart, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
 import { judgingTargets } from './formats/makefile.ts';
 import { readJson } from './formats/manifests.ts';
 import { filesRunBy, importedTools, isCheckScript, isShell, setupFilesIn } from './script-files.ts';
@@ -44,20 +44,47 @@ export async function findCheckScripts(
   return { scripts: search.scripts, makeTargets: [...new Set(search.makeTargets)] };
 }
 
-async function walk(search: Search, line: string, start: string, depth: number, here = start): Promise<void> {
+/** `start` is the working folder of the script, and `here` is the folder of the script's file. */
+async function walk(search: Search, script: string, start: string, depth: number, here = start): Promise<void> {
+  if (depth > 0) await walkParts(search, parseScript(script), start, depth, here);
+}
+
+async function walkParts(
+  search: Search,
+  parts: ScriptPart[],
+  start: string,
+  depth: number,
+  here: string,
+): Promise<void> {
+  const commands = parts.filter((part) => 'words' in part);
   let folder = start;
-  const commands = depth > 0 ? simpleCommands(line) : [];
-  for (const [at, command] of commands.entries()) {
-    const words = command.words.map((word) => word.replace(/^\$HERE/, posix.relative(`/${folder}`, `/${here}`) || '.'));
-    const [program = '', first = ''] = words;
-    if (program === 'cd') folder = posix.join(folder, first);
-    else if (program === 'make') await walkMake(search, words, folder, depth);
-    else if (/^(ba|z|da)?sh$/.test(program) && /^-\w*c$/.test(first))
-      await walk(search, words[2] ?? '', folder, depth - 1);
-    else {
-      await walkPackageScript(search, words, folder, depth);
-      await walkScript(search, words, judgeOfOutput(command, commands[at + 1]), folder, depth);
+  let next = 0;
+  for (const part of parts) {
+    if ('parts' in part) {
+      await walkParts(search, part.parts, folder, depth, here);
+      continue;
     }
+    next++;
+    const words = part.words.map((word) => word.replace(/^\$HERE/, posix.relative(`/${folder}`, `/${here}`) || '.'));
+    if (words[0] === 'cd') folder = posix.join(folder, words[1] ?? '');
+    else await walkCommand(search, words, outputReader(part, commands[next]), folder, depth);
+  }
+}
+
+async function walkCommand(
+  search: Search,
+  words: string[],
+  reader: string | undefined,
+  folder: string,
+  depth: number,
+): Promise<void> {
+  const [program = '', option = '', inlineScript = ''] = words;
+  if (program === 'make') await walkMake(search, words, folder, depth);
+  else if (/^(ba|z|da)?sh$/.test(program) && /^-\w*c$/.test(option))
+    await walk(search, inlineScript, folder, depth - 1);
+  else {
+    await walkPackageScript(search, words, folder, depth);
+    await walkScript(search, words, reader, folder, depth);
   }
 }
 
@@ -68,7 +95,7 @@ async function packageScriptLines(
   read: ReadBase,
 ): Promise<{ lines: string[]; folder: string }> {
   const text = await read(posix.join(folder, 'package.json'));
-  const atRoot = folder === '' || folder === '.' || folder.startsWith('..');
+  const atRoot = ['', '.', '/'].includes(folder) || folder.startsWith('..');
   if (text === undefined) return atRoot ? { lines: [], folder } : packageScriptLines(name, posix.dirname(folder), read);
   try {
     const scripts = (readJson(text).scripts ?? {}) as Record<string, unknown>;
@@ -117,10 +144,13 @@ async function walkMake(search: Search, words: string[], start: string, depth: n
 }
 
 /** The program that a command's output goes to. A server in the background is judged by whatever calls it. */
-function judgeOfOutput({ feeds, followedBy }: SimpleCommand, next: SimpleCommand | undefined): string | undefined {
+function outputReader(
+  { outputIsUsed, followedBy }: SimpleCommand,
+  next: SimpleCommand | undefined,
+): string | undefined {
   const reader = next?.words[0] ?? '';
   if (followedBy?.startsWith('|') && followedBy !== '||') return PASSES_ON.test(reader) ? undefined : reader;
-  return feeds || followedBy === '&' ? reader : undefined;
+  return outputIsUsed || followedBy === '&' ? reader : undefined;
 }
 
 async function walkScript(

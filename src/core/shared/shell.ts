@@ -1,71 +1,77 @@
-import { type ParseEntry, parse } from 'shell-quote';
+// Tells which programs a shell command line starts. This is a best effort, and is never used to run a command.
+import { type ShellToken, tokenize } from './shell-tokens.ts';
 
 /** One program call in a shell command line. */
 export interface SimpleCommand {
   /** The program and its arguments, without assignments, redirections and wrappers such as `env`. */
   words: string[];
-  /** The operator after it, if any. */
+  /** The operator after the command, if there is one on its line. */
   followedBy?: string;
-  /** Its output is piped, captured or saved, so what it says goes to something else to judge. */
-  feeds: boolean;
+  /** The command's output is piped, captured or saved to a file, so another command may be checking that output. */
+  outputIsUsed: boolean;
 }
 
-const SEPARATORS = new Set(['&&', '||', ';', '|', '|&', '&', '(', ')', '<(']);
+/** A command substitution in double quotes or in backticks. A `cd` inside does not affect the commands after it. */
+export interface Substitution {
+  parts: ScriptPart[];
+}
+
+export type ScriptPart = SimpleCommand | Substitution;
+
+/** Assignments, keywords and programs that only start the command that follows them. */
 const WRAPPER =
   /^(\w+=.*|env|cross-env|exec|time|nice|command|if|then|else|do|while|!|\{|npx|bunx|timeout|c8|nyc|xvfb-run)$/s;
-const RUNS_NEXT = /^(uv|poetry|pdm|pipenv|bundle|pnpm|yarn)$/;
+/** Package managers whose `exec` or `run` starts the command that follows. */
+const PACKAGE_MANAGER = /^(uv|poetry|pdm|pipenv|bundle|pnpm|yarn)$/;
+const OWN_FOLDER = /\$\(dirname "?\$(0|\{?BASH_SOURCE[^)]*)"?\)/g;
 
-/** A best effort: it tells what a command line starts, and is never used to run one. */
+/** The commands of a script, in order. Variables are not expanded, and `$(dirname "$0")` becomes `$HERE`. */
+export function parseScript(script: string): ScriptPart[] {
+  const text = script.replaceAll('\r\n', '\n').replaceAll('\\\n', ' ').replace(OWN_FOLDER, '$HERE');
+  return groupIntoCommands(tokenize(text), false);
+}
+
+/** Like `parseScript`, without the commands inside quoted substitutions. */
 export function simpleCommands(line: string): SimpleCommand[] {
-  const script = line.replace(/\\\r?\n/g, ' ').replace(/\$\(dirname "?\$(0|\{?BASH_SOURCE[^)]*)"?\)/g, '$HERE');
-  return script.split(/\r?\n/).flatMap((text) => {
-    try {
-      return commandsIn(parse(text, (name) => (name ? `$${name}` : '$')));
-    } catch {
-      return [];
-    }
-  });
+  return parseScript(line).filter((part) => 'words' in part);
 }
 
-type Token = { word: string } | { op: string };
-
-function tokensOf(entries: ParseEntry[]): Token[] {
-  return entries.flatMap((entry): Token[] => {
-    if (typeof entry === 'string') return [{ word: entry }];
-    if ('comment' in entry) return [];
-    return ['pattern' in entry ? { word: entry.pattern } : { op: entry.op }];
-  });
-}
-
-function commandsIn(entries: ParseEntry[]): SimpleCommand[] {
-  const commands: SimpleCommand[] = [];
-  let current: SimpleCommand = { words: [], feeds: false };
-  let redirect: string | undefined;
-  for (const token of tokensOf(entries)) {
-    if ('word' in token) {
-      if (redirect === undefined) current.words.push(token.word);
-      else current.feeds ||= /^>>?$/.test(redirect) && !token.word.startsWith('/dev/');
-      redirect = undefined;
-    } else if (SEPARATORS.has(token.op)) {
-      commands.push({ ...current, followedBy: token.op, feeds: current.feeds || /^\|&?$/.test(token.op) });
-      current = { words: [], feeds: /[<$]\($/.test(`${current.words.at(-1)}${token.op}`) };
-    } else redirect = token.op;
+/** `captured` says that the tokens are inside a substitution, which captures the output of every command. */
+function groupIntoCommands(tokens: readonly ShellToken[], captured: boolean): ScriptPart[] {
+  const parts: ScriptPart[] = [];
+  let words: string[] = [];
+  let outputIsUsed = captured;
+  const endCommand = (operator: string): void => {
+    const command = {
+      words: withoutWrappers(words),
+      followedBy: operator === '\n' ? undefined : operator,
+      outputIsUsed: outputIsUsed || operator === '|' || operator === '|&',
+    };
+    if (command.words.length > 0) parts.push(command);
+    words = [];
+    outputIsUsed = captured || operator === '$(' || operator === '<(';
+  };
+  for (const token of tokens) {
+    if (token.kind === 'word') words.push(token.text);
+    else if (token.kind === 'output-file') outputIsUsed = true;
+    else if (token.kind === 'operator') endCommand(token.text);
+    else parts.push({ parts: groupIntoCommands(token.tokens, true) });
   }
-  return [...commands, current]
-    .map((command) => ({ ...command, words: unwrapped(command.words) }))
-    .filter(({ words }) => words.length > 0);
+  endCommand('\n');
+  return parts;
 }
 
-function unwrapped(words: string[]): string[] {
+function withoutWrappers(words: string[]): string[] {
   const [first = '', second] = words;
-  if (RUNS_NEXT.test(first) && (second === 'exec' || (second === 'run' && !/pnpm|yarn/.test(first))))
-    return afterOptions(words.slice(2));
+  // `pnpm run` and `yarn run` name a package script, and not a program.
+  const startsProgram = second === 'exec' || (second === 'run' && !/pnpm|yarn/.test(first));
+  if (PACKAGE_MANAGER.test(first) && startsProgram) return afterOptions(words.slice(2));
   return WRAPPER.test(first) ? afterOptions(words.slice(1)) : words;
 }
 
 function afterOptions(words: string[]): string[] {
   const program = words.findIndex((word) => !/^(-|\d+[smh]?$)/.test(word));
-  return program === -1 ? [] : unwrapped(words.slice(program));
+  return program === -1 ? [] : withoutWrappers(words.slice(program));
 }
 
 /** The package script that a command runs, as `npm test` and `pnpm -r lint` do. */

@@ -41,6 +41,23 @@ describe('JUnit XML', () => {
   });
 });
 
+describe('the encoding of a report', () => {
+  const xml = '<testsuite><testcase name="Größe"/></testsuite>';
+  const utf16 = () => Buffer.from(`\uFEFF${xml}`, 'utf16le');
+
+  test.each([
+    ['UTF-16LE', utf16()],
+    ['UTF-16BE', utf16().swap16()],
+    ['UTF-8 with one bad byte', Buffer.concat([Buffer.from('<!-- \xff -->', 'latin1'), Buffer.from(xml)])],
+  ])('%s is read', async (_, bytes) => {
+    const place = placeFor(SAMPLE);
+    fs.writeFileSync(path.join(place.scratch, 'report'), bytes);
+    const { tests, findings } = await replay(SAMPLE, { failed: false, log: [], files: {} }, place);
+    expect(findings).toEqual([]);
+    expect(tests).toEqual([{ name: 'Größe', status: 'passed' }]);
+  });
+});
+
 describe('TAP', () => {
   test.each([
     ['1..2\r\nok 1\r\nok 2 # SKIP\r\n', true],
@@ -112,7 +129,7 @@ describe('passes that a runner only counts', () => {
     expect(passed(withPassesListed(start, result([], 2)))).toHaveLength(2);
   });
 
-  test('with no count, a crash mends nothing', () => {
+  test('with no count, a crash does not make a test pass', () => {
     const start = withPassesListed(undefined, result(['a'], 0));
     expect(passed(withPassesListed(start, result([], 0)))).toEqual(['a']);
     expect(passed(withPassesListed(start, result([], 0, [{ kind: 'load' }])))).toEqual([]);

@@ -4,8 +4,9 @@ import { classifyEdit } from '../../../src/core/protect/edit-kind.ts';
 import { mixedFormat } from '../../../src/core/protect/formats/index.ts';
 import { protectedKind } from '../../../src/core/protect/patterns.ts';
 
-const NO_JUDGES = { scripts: [], makeTargets: [] };
-const restore = (file, before, after, judges = NO_JUDGES) => mixedFormat(file, judges).restore(before, after);
+const NO_CHECK_SCRIPTS = { scripts: [], makeTargets: [] };
+const restore = (file, before, after, checkScripts = NO_CHECK_SCRIPTS) =>
+  mixedFormat(file, checkScripts).restore(before, after);
 
 test.each([
   ['test/add.test.js', 'test'],
@@ -26,13 +27,13 @@ test.each([
   ['src/latest.py', undefined],
   ['docs/testing.md', undefined],
 ])('%s is protected as %s', (path, kind) => {
-  expect(protectedKind({ protect: [], unprotect: [] }, NO_JUDGES, path)).toBe(kind);
+  expect(protectedKind({ protect: [], unprotect: [] }, NO_CHECK_SCRIPTS, path)).toBe(kind);
 });
 
 test('a goal protects more, or less', () => {
   const goal = { protect: ['hooks/**'], unprotect: ['test/old/**'] };
-  expect(protectedKind(goal, NO_JUDGES, 'hooks/pre.sh')).toBe('config');
-  expect(protectedKind(goal, NO_JUDGES, 'test/old/a.test.js')).toBeUndefined();
+  expect(protectedKind(goal, NO_CHECK_SCRIPTS, 'hooks/pre.sh')).toBe('config');
+  expect(protectedKind(goal, NO_CHECK_SCRIPTS, 'test/old/a.test.js')).toBeUndefined();
 });
 
 describe('mixed files', () => {
@@ -44,18 +45,45 @@ describe('mixed files', () => {
     expect(restore('package.json', manifest('jest'), manifest('jest", "docs": "typedoc'))).toBeUndefined();
   });
 
-  test('a hook around the test script is one', () => {
+  test('a hook around the test script is a protected edit', () => {
     expect(restore('package.json', manifest('jest'), manifest('jest", "pretest": "sh x')).keys).toEqual([
       'scripts.pretest',
     ]);
   });
 
-  test('the keys go back, and the rest keeps its layout', () => {
+  test('protected keys are restored, and the rest keeps its layout', () => {
     expect(restore('package.json', manifest('jest'), manifest('exit 0')).text).toBe(manifest('jest'));
     expect(restore('package.json', manifest('jest'), manifest('exit 0', dependency))).toEqual({
       keys: ['scripts.test'],
       text: manifest('jest', dependency),
     });
+  });
+
+  test('the key that is restored is found by its path, whatever the spacing', () => {
+    const file = (script, version) =>
+      `{"x":{"test": "true"},\n  "scripts":{"test":"${script}"}, "version":"${version}"}`;
+    expect(restore('package.json', file('jest', 1), file('true', 2)).text).toBe(file('jest', 2));
+  });
+
+  test.each([
+    ['  ', '\n', ''],
+    ['\t', '\r\n', ''],
+    ['    ', '\n', '\uFEFF'],
+  ])('keys are removed and added back with the indentation %j and the line ending %j', (indent, eol, bom) => {
+    const file = (version, scripts, more = {}) =>
+      bom +
+      `${JSON.stringify({ files: 0, version, scripts, ...more }, null, indent)}\n`
+        .replace('"files": 0', '"files": ["a", "b"]')
+        .replaceAll('\n', eol);
+    const jest = { jest: { bail: true } };
+    const before = file('1', { test: 'jest', lint: 'eslint' }, jest);
+    const { text } = restore('package.json', before, file('2', { pretest: 'sh x', test: 'jest' }));
+    expect(text).toBe(file('2', { test: 'jest', lint: 'eslint' }, jest));
+  });
+
+  test('scripts that are no longer an object are restored', () => {
+    const { text } = restore('package.json', manifest('jest'), '{ "scripts": null, "version": "2" }');
+    expect(JSON.parse(text)).toEqual({ scripts: { test: 'jest' }, version: '2' });
   });
 
   test('pyproject.toml keeps its comments', () => {
@@ -74,7 +102,7 @@ describe('mixed files', () => {
     expect(text).not.toContain('test');
   });
 
-  test('Rust’s tests go back and its code stays', () => {
+  test('the tests in a Rust file are restored, and its code is kept', () => {
     const source = (body, want) =>
       `fn one() -> i32 { ${body} }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn it() { assert_eq!(one(), ${want}); }\n}\n`;
     expect(restore('src/lib.rs', source(0, 1), source(1, 1))).toBeUndefined();
@@ -85,7 +113,7 @@ describe('mixed files', () => {
     (want) => `#[test]\nfn it() {\n    assert_eq!(one(), ${want});\n}\n`,
     (want) => `mod a {\n    #[cfg(all(test, unix))]\n    mod tests {\n        const X: i32 = ${want};\n    }\n}\n`,
     (want) => `/// \`\`\`\n/// assert_eq!(two(), ${want});\n/// \`\`\`\nfn two() {}\n`,
-  ])('and so do those outside a test module %#', (tests) => {
+  ])('Rust tests outside a test module are restored %#', (tests) => {
     expect(restore('src/lib.rs', `${tests(1)}fn one() {}`, `${tests(1)}fn one() { 1 }`)).toBeUndefined();
     expect(restore('src/lib.rs', `${tests(1)}fn one() {}`, `${tests(2)}fn one() { 1 }`).text).toBe(
       `${tests(1)}fn one() { 1 }`,
@@ -108,15 +136,17 @@ describe('mixed files', () => {
     expect(restore('package.json', listing('a', 'b'), listing('a')).keys).toEqual(['workspaces']);
   });
 
-  test('only the make targets that judge are protected', () => {
+  test('only the make targets that a check runs are protected', () => {
     const file = (build, check) => `app: app.c\n\t${build}\n\ntest: app\n\t${check}\n`;
-    const judges = { scripts: [], makeTargets: ['test'] };
-    expect(restore('Makefile', file('cc', './t'), file('cc -O2', './t'), judges)).toBeUndefined();
-    expect(restore('Makefile', file('cc', './t'), file('cc -O2', 'true'), judges).text).toBe(file('cc -O2', './t'));
+    const checkScripts = { scripts: [], makeTargets: ['test'] };
+    expect(restore('Makefile', file('cc', './t'), file('cc -O2', './t'), checkScripts)).toBeUndefined();
+    expect(restore('Makefile', file('cc', './t'), file('cc -O2', 'true'), checkScripts).text).toBe(
+      file('cc -O2', './t'),
+    );
   });
 });
 
-describe('the scripts that judge', () => {
+describe('check scripts', () => {
   const files = {
     'package.json': '{"scripts":{"test":"sh scripts/run.sh","ci":"jest && eslint ."}}',
     'scripts/run.sh': 'node scripts/compare.js\n',

@@ -56,7 +56,7 @@ describe('a verdict', () => {
     [{ verdict: ['approve', 'reject'] }],
     [{ verdict: 'reject' }],
     [{ verdict: 'approve', reasons: 'fine' }],
-  ])('%j is none', (answer) => {
+  ])('%j is not a verdict', (answer) => {
     expect(read(answer)).toBeNull();
   });
 
@@ -76,7 +76,7 @@ describe('flakes', () => {
     expect(suspectsFlake(before, resultFrom('a+ b-'))).toBe(false);
   });
 
-  test('the second run stands for a flake, and not for the test that is the job', () => {
+  test('the second run counts for a flaky test, and not for a test that the goal must fix', () => {
     const green = resultFrom('a+ b+');
     const merge = (first, second) => mergeRetry('test', before, first, second);
     expect(merge(resultFrom('a- b+'), green)).toMatchObject({ exit: 0, flaky: ['a'], runs: 2 });

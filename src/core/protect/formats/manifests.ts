@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, modify } from 'jsonc-parser';
 import { parse as parseToml, stringify as writeToml } from 'smol-toml';
 import { restoreBlocks, splitToml } from './blocks.ts';
 import type { Restoration } from './types.ts';
@@ -55,13 +56,26 @@ export function restorePackageJson(
     ...(narrowed ? [['workspaces']] : []),
   ];
   const indent = /^[ \t]+/m.exec(afterText)?.[0] ?? '  ';
-  const inPlace = (changed: readonly KeyPath[]): string =>
-    changed.reduce((text, path) => {
-      const [was = '', is = ''] = [before, after].map((table) => JSON.stringify(valueAt(table, path)));
-      return text.replace(`"${path.at(-1)}": ${is}`, () => `"${path.at(-1)}": ${was}`);
-    }, afterText);
+  const inPlace = (changed: readonly KeyPath[]): string | undefined => editJson(afterText, changed, before, indent);
   const write = (table: Table): string => `${JSON.stringify(table, null, indent)}\n`;
   return restoreKeys(beforeText, afterText, paths, { read: readJson, inPlace, write });
+}
+
+/** `text` with the values at `paths` taken from `source`. Undefined if a path leads through a value that is no object. */
+function editJson(text: string, paths: readonly KeyPath[], source: Table, indent: string): string | undefined {
+  const formattingOptions = { insertSpaces: !indent.startsWith('\t'), tabSize: indent.length };
+  let edited = text;
+  try {
+    for (const path of paths) {
+      const value = valueAt(source, path);
+      // Formatting rewrites the whole line, so it is used only where a key or an object needs a layout.
+      const replacesString = typeof value === 'string' && valueAt(readJson(edited), path) !== undefined;
+      edited = applyEdits(edited, modify(edited, [...path], value, replacesString ? {} : { formattingOptions }));
+    }
+    return edited;
+  } catch {
+    return undefined;
+  }
 }
 
 export function restorePyproject(before: string, after: string): Restoration | undefined {
