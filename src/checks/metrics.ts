@@ -4,7 +4,7 @@ import { plain } from '../core/shared/text.ts';
 export const JSON_BYTES = 16_000_000;
 
 const NUMBER = String.raw`[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+|,\d\d?(?!\d))?(?:e[-+]?\d+)?|NaN|null|undefined`;
-/** What follows these words is what the value is held against, and not the value. */
+/** A number after one of these words is a target to compare with, and not the measured value. */
 const NOT_MEASURED = '(?<!(?:target|goal|threshold|expected|required|previous|baseline|minimum|maximum) )';
 
 export interface MetricReader {
@@ -26,7 +26,8 @@ export function readMetrics(names: readonly string[]): MetricReader {
   let json = '';
   const readJson = (): void => {
     const document = parsed(json);
-    for (const name of document === undefined ? [] : names) {
+    if (document === undefined) return;
+    for (const name of names) {
       const value = numberAt(document, name.replace(/\[(\d+)\]/g, '.$1').replace(/^\$?\./, ''));
       if (value !== undefined) values.set(name, value);
     }
@@ -38,7 +39,7 @@ export function readMetrics(names: readonly string[]): MetricReader {
         for (const [, number = ''] of text.matchAll(pattern))
           values.set(name, Number(number.replace(/,(?=\d\d?$)/, '.').replaceAll(',', '')));
       }
-      // A value begins and ends at the margin, as JSON printers leave it.
+      // JSON printers put the first and the last bracket of a document at the start of a line.
       if (/^[[{]/.test(text)) json = text;
       else if (json !== '' && json.length < JSON_BYTES) json += `\n${text}`;
       if (json !== '' && /^[[\]{}]/.test(text) && /[\]}]$/.test(text.trimEnd())) {
@@ -58,10 +59,12 @@ function parsed(json: string): unknown {
   }
 }
 
-/** A key may itself hold dots, so each key that begins the path is tried. */
+/** The number at a dotted path. A key may itself contain dots, so every key that is a prefix of the path is tried. */
 function numberAt(value: unknown, path: string): number | undefined {
-  if (path === '')
-    return typeof value === 'number' || (typeof value === 'string' && value.trim() !== '') ? Number(value) : undefined;
+  if (path === '') {
+    const isNumeric = typeof value === 'number' || (typeof value === 'string' && value.trim() !== '');
+    return isNumeric ? Number(value) : undefined;
+  }
   if (typeof value !== 'object' || value === null) return undefined;
   return Object.entries(value)
     .filter(([key]) => path === key || path.startsWith(`${key}.`))

@@ -1,6 +1,6 @@
 import path from 'node:path';
 
-/** How shells and launchers say that a program is not there. */
+/** The messages with which shells and launchers report a missing program. */
 const SIGNS = [
   /(?:^|: )([^\s:]+): (?:command )?not found$/,
   /command not found: (\S+)$/,
@@ -15,7 +15,9 @@ const NOT_FOUND = 127;
 
 export interface MissingProgramWatch {
   line(text: string): void;
-  /** The program that a failed check needs and that is not installed. One that belongs in the repository is not that. */
+  /**
+   * The program that a failed check needs and that is not installed. A missing file of the repository does not count.
+   */
   verdict(exit: number | null, ranTests: boolean): string | undefined;
 }
 
@@ -31,7 +33,8 @@ export function watchForMissingProgram(command: string, root: string): MissingPr
     },
     verdict(exit: number | null, ranTests: boolean): string | undefined {
       if (program === undefined || exit === 0 || belongsInRepository(program, root)) return undefined;
-      // A test may print such a line, so it takes the shell's own exit code, or a program that the command names.
+      // A test may print such a line too. So also require the shell's exit code 127, or that the command names the
+      // program.
       const named = command.split(/[\s;&|()'"]+/).includes(program);
       return exit === NOT_FOUND || (!ranTests && (passedOn || named)) ? program : undefined;
     },

@@ -15,7 +15,7 @@ import { readReports, removeOldReports } from './reports/index.ts';
 export interface CheckSetting {
   /** The command as the user typed it. */
   command: string;
-  /** The worktree's root. Paths in a reading are relative to it. */
+  /** The worktree's root. Paths in the parsed output are relative to this folder. */
   root: string;
   /** Where the command runs: the root or a folder in it. */
   cwd: string;
@@ -27,11 +27,11 @@ export interface CheckSetting {
 }
 
 export interface CheckReader {
-  /** The check's whole environment: the setting's, with `PAWL_REPORT` and machine output switched on. */
+  /** The check's whole environment: the given variables, `PAWL_REPORT`, and those that switch on detailed output. */
   env: Env;
   /** A line of stdout or stderr, in the order written, as printed (colours included). */
   line(text: string): void;
-  /** `failed` says that the process did not exit 0; the reading then has at least one finding. */
+  /** `failed` says that the process did not exit 0. The result then has at least one finding. */
   finish(failed: boolean): Promise<ParsedOutput>;
 }
 
@@ -82,7 +82,7 @@ export function readCheck(setting: CheckSetting): CheckReader {
   };
 }
 
-/** The line as a terminal would leave it: no colours, and only what follows the last carriage return. */
+/** The line as a terminal would show it: without colours, and only the text after the last carriage return. */
 function asShown(printed: string): string {
   const text = (printed.includes('\x1b') ? printed.replace(ESCAPES, '') : printed).trimEnd();
   return text.slice(text.lastIndexOf('\r') + 1);

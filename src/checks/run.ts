@@ -16,11 +16,11 @@ export interface CheckCall extends CheckSetting {
   signal: AbortSignal;
   timeoutMs: number;
   metrics: readonly string[];
-  /** Takes each line for the log, and is told when a burst of them is over. */
+  /** `line` receives each line of output. `flush` is called after each chunk of output. */
   log: { line(text: Buffer): void; flush(): void };
 }
 
-/** Runs a command once and reads its output. Throws the signal's reason if that ended it. */
+/** Runs a command once and parses its output. If the signal ended the command, throws the signal's reason. */
 export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'check'>> {
   const reader = readCheck(call);
   const metrics = call.metrics.length > 0 ? readMetrics(call.metrics) : undefined;

@@ -10,22 +10,22 @@ import { Excerpt } from '../parse/excerpt.ts';
 
 const POLL_MS = 100;
 const LINE_BYTES = 64_000;
-/** What a server or its proxy says while the app is still starting. */
+/** The statuses that a server or its proxy returns while the app is still starting. */
 const WARMING_UP = [502, 503, 504];
 
 export interface App {
   exitCode(): number | null;
-  /** How it failed, if it has. A command that exits 0 may have left a server behind. */
+  /** How the app failed, if it did. Exit code 0 is no failure, because the command may have left a server running. */
   failure(): string | undefined;
-  /** The message, and then the part of the app's output that matters. */
+  /** Returns `message`, followed by the important part of the app's output. */
   explain(message: string): string;
 }
 
 export function startApp(command: string): App {
-  // Through `cat`, because `> /dev/stderr` fails on the socket that Node hands over.
+  // The output goes through `cat`, because `> /dev/stderr` fails on the socket that Node gives to a child process.
   const redirect = shellArgv('')[0]?.endsWith('bash') ? 'exec > >(cat) 2>&1' : 'exec 2>&1';
   const [program = '', ...args] = shellArgv(`${redirect}; ${command}`);
-  // Its input stays open, since some development servers end when that closes.
+  // The app's stdin stays open, because some development servers exit when stdin closes.
   const child = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });
   const excerpt = new Excerpt();
   const lines = splitLines(LINE_BYTES, (line) => {
@@ -44,7 +44,7 @@ export function startApp(command: string): App {
   };
 }
 
-/** Undefined once the app answers, or else why it does not. */
+/** Waits until the app answers. Returns undefined then, or else the reason why the app did not answer. */
 export async function awaitApp(app: App, address: string, limitMs: number): Promise<string | undefined> {
   const deadline = AbortSignal.timeout(limitMs);
   let last = 'no answer';
@@ -57,7 +57,7 @@ export async function awaitApp(app: App, address: string, limitMs: number): Prom
     } catch (error) {
       last = errorCode((error as Error).cause) ?? last;
     }
-    // Its last words may still be on their way, so the pause comes between seeing the failure and telling it.
+    // The app's last output may not have arrived yet, so wait between seeing the failure and reporting it.
     const failure = app.failure();
     await sleep(POLL_MS);
     if (failure) return app.explain(`${failure} before it answered on $PORT.`);

@@ -1,4 +1,4 @@
-// The program behind a browser check. The scope that it runs in ends the app, and whatever else is left.
+// The program that runs a browser check. Its process scope ends the app and any other process that is left.
 import fs from 'node:fs';
 import path from 'node:path';
 import { startApp } from './app.ts';
@@ -18,8 +18,7 @@ const faults = [broken, unopened, failedStep?.message, appEnded, ...errors.map((
   Boolean,
 );
 const measured = Object.entries(vitals).map(([name, value]) => `${name}=${value}`);
-// The app's own code tells a program that is not installed from one that fails.
+// The app's exit code is passed on, because it shows whether a program is not installed or has failed.
 const code = faults.length === 0 ? 0 : app?.exitCode() || 1;
-process.stdout.write([...faults, measured.join(' ')].map((line) => line && `${line}\n`).join(''), () =>
-  process.exit(code),
-);
+const lines = [...faults, measured.join(' ')].filter(Boolean);
+process.stdout.write(lines.map((line) => `${line}\n`).join(''), () => process.exit(code));

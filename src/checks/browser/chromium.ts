@@ -9,13 +9,13 @@ export const QUIET: string[] = [
   '--disable-component-update',
   '--disable-sync',
   '--disable-quic',
-  // Some components ask for updates even so.
+  // Some components ask for updates despite the flags above.
   '--component-updater=url-source=about:blank',
 ];
-/** What Chromium says where the system, a container or pawl's own sandbox forbids what its sandbox needs. */
+/** Chromium's errors when the system, a container or pawl's sandbox forbids what Chromium's own sandbox needs. */
 const NO_SANDBOX = /sandboxing failed|No usable sandbox|(SUID|setuid) sandbox|sandbox initialization|new namespace/i;
 
-/** Chromium keeps its own sandbox wherever that can work, which is never as root. */
+/** Starts Chromium with its own sandbox where that works. The sandbox never works for the root user. */
 export async function launchChromium(job: Job): Promise<Browser> {
   const { chromium } = createRequire(import.meta.url)(job.playwright) as { chromium: BrowserType };
   const launch = (chromiumSandbox: boolean): Promise<Browser> =>
@@ -24,7 +24,7 @@ export async function launchChromium(job: Job): Promise<Browser> {
       chromiumSandbox,
       args: QUIET,
       handleSIGTERM: false,
-      // Its crash handler needs a folder to write in, and the user's may be read-only.
+      // Chromium's crash handler needs a writable folder, and the user's configuration folder may be read-only.
       env: { ...process.env, XDG_CONFIG_HOME: path.join(job.folder, 'config') },
     });
   if (process.getuid?.() === 0) return launch(false);

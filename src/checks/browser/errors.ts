@@ -9,17 +9,20 @@ const FRAME = /^\s+at (?:.*\()?(https?:\/\/\S+?):(\d+):\d+\)?$/m;
 const PORT = /(?<=:\/\/[^\s/]+):\d+/g;
 const ICON = /icon|\.(ico|svg|png|gif|jpe?g|webp|avif)$/i;
 
-/** A port counts only for a text that names one, or `404` would hide every error of an app on port 40412. */
+/**
+ * Whether an entry of `ignore` occurs in one of the texts. Ports are left out of the texts unless the entry names a
+ * port. Otherwise `404` would hide every error of an app on port 40412.
+ */
 export function isIgnored(ignore: readonly string[], texts: readonly string[]): boolean {
   return ignore.some((part) => texts.some((text) => (/:\d/.test(part) ? text : text.replace(PORT, '')).includes(part)));
 }
 
-/** The browser fetches a tab's icon for itself. A picture in the page has the type `image`. */
+/** Whether the browser made this request for the tab's icon. A picture in the page has the type `image` instead. */
 function isIcon(request: Request): boolean {
   return request.resourceType() === 'other' && ICON.test(new URL(request.url()).pathname);
 }
 
-/** The list fills as errors come, with each of them once. */
+/** Returns a list that grows as errors happen. A repeated error is listed once. */
 export function watchErrors(context: BrowserContext, origin: string, ignore: readonly string[]): PageError[] {
   const errors: PageError[] = [];
   // The port differs from run to run, and would make the same failure look like a new one.
@@ -32,7 +35,8 @@ export function watchErrors(context: BrowserContext, origin: string, ignore: rea
   const named = (request: Request): string => `${request.method()} ${request.url()}`;
 
   context.on('console', (message) => {
-    // Chromium's note of a failed request is told better below, and also comes for the icon that no page asked for.
+    // Skip Chromium's console message about a failed request. The handlers below describe the failure better, and
+    // Chromium also logs the message for the tab's icon, which no page asked for.
     const ofRequest = message.args().length === 0 && message.text().startsWith('Failed to load resource');
     if (ofRequest || !['error', 'assert'].includes(message.type())) return;
     const { url, lineNumber } = message.location();

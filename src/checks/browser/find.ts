@@ -6,7 +6,7 @@ const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrom
 const APPLICATIONS = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
 const INSTALL = process.platform === 'darwin' ? 'brew install --cask google-chrome' : 'sudo apt install chromium';
 
-/** `env` is pawl's own, so that no change to a worktree can put another program first on PATH. */
+/** `env` must be pawl's own environment, so that a change in a worktree cannot put another program first on PATH. */
 export function findBrowser(env: Env): { program: string } | { missing: string } {
   const named = env.PAWL_BROWSER;
   const program = (named ? [named] : [...PROGRAMS, ...APPLICATIONS])

@@ -5,7 +5,7 @@ const page = globalThis as unknown as { top: unknown; __pawlVital(name: string, 
 
 if (page.top === page) {
   const report = ({ name, id, value }: Metric): void => page.__pawlVital(name, id, value);
-  // Without this, most are reported only when the page is hidden, which a headless one never is.
+  // Without `reportAllChanges`, most vitals are reported only when the page is hidden. A headless page never is.
   for (const observe of [onCLS, onFCP, onLCP, onTTFB]) observe(report, { reportAllChanges: true });
   onINP(report, { reportAllChanges: true, durationThreshold: 16 });
 }

@@ -1,11 +1,11 @@
-// What pawl tells the program that drives the browser, and what that leaves in its folder.
+// The input and the output of the program that drives the browser.
 import type { BrowserCheck } from '../../core/goal/browser.ts';
 import type { RecordedError } from '../reporters/record.ts';
 
 export interface Job extends BrowserCheck {
   /** The folder for the visit and the screenshots. */
   folder: string;
-  /** Full paths, since a sandbox may hide the links that lead to them. `steps` is one too. */
+  /** Full paths, because a sandbox may hide the symbolic links that lead to these files. `steps` is a full path too. */
   chromium: string;
   playwright: string;
   inPage: string;
@@ -17,7 +17,7 @@ export type Vitals = Partial<Record<(typeof VITALS)[number], number>>;
 /** Something that went wrong in the page. The app's own addresses are given as paths. */
 export interface PageError {
   message: string;
-  /** The script that it came from. */
+  /** The script that caused the error. */
   source?: string;
   line?: number;
 }
@@ -32,7 +32,7 @@ export interface Visit {
   appEnded?: string;
   errors: PageError[];
   vitals: Vitals;
-  /** Their names, in order. */
+  /** The names of the screenshots, in the order they were taken. */
   screenshots: string[];
 }
 

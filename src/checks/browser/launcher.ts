@@ -1,4 +1,4 @@
-// Turns a browser check into a command, which then runs, is confined and is ended like any other.
+// Turns a browser check into a command, which pawl then runs, confines and ends like any other check.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -10,11 +10,13 @@ import type { Job } from './job.ts';
 
 export interface Launcher {
   command: string;
-  /** What the command needs and a sandbox may hide: pawl itself is often installed in the user's checkout. */
+  /**
+   * Paths that the command reads and that a sandbox may hide. pawl itself is often installed in the user's checkout.
+   */
   reads: string[];
 }
 
-/** `env` is pawl's own. Returns why the check cannot run, if it cannot. */
+/** `env` is pawl's own environment. If the check cannot run, returns the reason. */
 export function launcherOf(check: BrowserCheck, cwd: string, scratch: string, env: Env): Launcher | string {
   const found = findBrowser(env);
   if ('missing' in found) return found.missing;

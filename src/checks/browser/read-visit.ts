@@ -13,7 +13,7 @@ type Result = Omit<CheckResult, 'check'>;
 
 const MOST_BYTES = 50_000_000;
 const words = z.optional(z.string());
-/** The app under test can write in the folder too. */
+/** The file is validated, because the app under test can write in the same folder. */
 const visitSchema: z.ZodMiniType<Visit> = z.object({
   broken: words,
   unopened: words,
@@ -24,14 +24,17 @@ const visitSchema: z.ZodMiniType<Visit> = z.object({
   screenshots: z.array(z.string()),
 });
 
-/** `ran` is the result of the program as a mere command. The screenshots are still in `scratch`. */
+/**
+ * Adds the visit to `ran`, which is the result of running the browser program as an ordinary command. The screenshots
+ * in the result are still in `scratch`.
+ */
 export function withVisit(
   ran: Result,
   check: BrowserCheck,
   { root, cwd, scratch }: { root: string; cwd: string; scratch: string },
 ): Result {
   const visit = visitIn(path.join(scratch, VISIT_FILE));
-  // A vital is what the browser measured, and never what the app printed.
+  // Web vitals come only from the browser's measurements, never from the app's output.
   const metrics = Object.fromEntries(
     Object.entries(ran.metrics).filter(([name]) => !VITALS.some((vital) => vital === name.toLowerCase())),
   );
@@ -59,7 +62,7 @@ export function withVisit(
   };
 }
 
-/** A link could lead to a file that the sandbox hides. */
+/** Symbolic links are refused, because a link could lead to a file that the sandbox hides. */
 function isPlainFile(file: string): boolean {
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
   return stat?.isFile() === true && stat.size <= MOST_BYTES;

@@ -1,4 +1,4 @@
-// Tells a visit as tests and findings, so that the ratchet, the flake rule and the proof treat it like any check.
+// Converts a visit into tests and findings, so that ranking, retries and the proof treat it like any other check.
 import path from 'node:path';
 import type { Finding, ParsedOutput, TestCase } from '../../core/checks/findings.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
@@ -12,7 +12,7 @@ import type { PageError, Visit } from './job.ts';
 
 const OPENS = 'the page opens';
 const STEPS = 'the steps pass';
-/** More than other findings get, since these hold the app's output. */
+/** Longer than the limit for other findings, because these messages include the app's output. */
 const OUTPUT_CHARACTERS = 2500;
 
 export function readingOf(visit: Visit, check: BrowserCheck, places: Places, cwd: string): ParsedOutput {
@@ -20,7 +20,7 @@ export function readingOf(visit: Visit, check: BrowserCheck, places: Places, cwd
   const site = siteAt(new ResultCollector(places), places.inside(cwd) ?? '');
   const account = site.open();
   const told = (text: string): string => clip(plain(places.shorten(text)), OUTPUT_CHARACTERS);
-  const opens: TestCase = { name: OPENS, status: broken ? 'skipped' : unopened ? 'failed' : 'passed' };
+  const opens: TestCase = { name: OPENS, status: openingStatus(visit) };
   if (check.steps) {
     const test = { name: STEPS, file: places.inside(path.resolve(cwd, check.steps)) };
     if (failedStep) account.fail(test, () => faultOfStep(failedStep, site, test.file));
@@ -39,11 +39,16 @@ export function readingOf(visit: Visit, check: BrowserCheck, places: Places, cwd
   };
 }
 
+function openingStatus({ broken, unopened }: Visit): TestCase['status'] {
+  if (broken) return 'skipped';
+  return unopened ? 'failed' : 'passed';
+}
+
 function faultOfStep({ message, stack, expected, actual }: RecordedError, site: Site, file: string | undefined): Fault {
   return { ...placeIn(stack.split('\n'), site, file), message, expected, actual };
 }
 
-/** A script's address names a file of the repository where exactly one has such a path. */
+/** A script's URL is mapped to a file of the repository if exactly one file has that path. */
 function faultOfPage({ message, source, line }: PageError, site: Site): Fault {
   const served = source?.startsWith('/') ? fromUri(source.slice(1).replace(/[?#].*/, '')) : '';
   const file = path.extname(served) ? site.find(served) : undefined;

@@ -2,20 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page, Request } from 'playwright-core';
 
 const QUIET_MS = 250;
-/** A page that polls or streams is never quiet, and one in an endless loop never paints. */
+/** The longest wait. A page that polls or streams is never idle, and a page in an endless loop never paints. */
 const LONGEST_MS = 3000;
 const PAINTED = `new Promise((done) =>
   requestAnimationFrame(() => requestAnimationFrame(() => requestIdleCallback(() => done(), { timeout: 500 }))))`;
 
-/** Whether the page's scripts never yield. One that is closed or has crashed answers at once, with an error. */
+/** Whether the page's scripts block it for `limitMs`. A closed or crashed page answers at once, with an error. */
 export function isFrozen(page: Page, limitMs: number): Promise<boolean> {
   const no = (): boolean => false;
   return Promise.race([page.evaluate('0').then(no, no), sleep(limitMs, true)]);
 }
 
 /**
- * Returns a wait for the page to finish its requests and paint. Errors and vitals come a moment after their cause,
- * and Playwright's own "networkidle" holds only once for each load.
+ * Returns a function that waits until the page has finished its requests and has painted. Errors and vitals arrive a
+ * moment after their cause, and Playwright's own "networkidle" fires only once for each page load.
  */
 export function settlerOf(page: Page): () => Promise<void> {
   const open = new Set<Request>();

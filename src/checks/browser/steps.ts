@@ -14,21 +14,22 @@ export interface Tools {
 
 export type Steps = (page: Page, tools: Tools) => unknown;
 
-/** The steps, or what is wrong with their file. */
-export async function loadSteps(file: string): Promise<Steps | string> {
-  if (!fs.existsSync(file)) return `The steps file ${file} is not in the worktree.`;
+/** Loads the steps from their file, or says what is wrong with the file. */
+export async function loadSteps(file: string): Promise<{ steps: Steps } | { error: string }> {
+  if (!fs.existsSync(file)) return { error: `The steps file ${file} is not in the worktree.` };
   try {
     const { default: steps } = await import(pathToFileURL(file).href);
-    return typeof steps === 'function' ? steps : `${file} must have a default export such as: async (page) => { … }`;
+    if (typeof steps === 'function') return { steps };
+    return { error: `${file} must have a default export such as: async (page) => { … }` };
   } catch (error) {
-    return `${file} could not load: ${errorMessage(error)}`;
+    return { error: `${file} could not load: ${errorMessage(error)}` };
   }
 }
 
 export interface StepsRun {
-  /** The first thing that was thrown. That may be from a listener, or from a call that the steps did not await. */
+  /** The first error that was thrown. It may come from a listener, or from a call that the steps did not await. */
   failure?: RecordedError;
-  /** The same for the time since, up to the end of `close`, which rejects every call that is still running. */
+  /** Calls `close`, and returns the first error thrown since the steps ended. Closing rejects every running call. */
   failureBy(close: () => Promise<void>): Promise<RecordedError | undefined>;
 }
 
@@ -47,7 +48,7 @@ export async function runSteps(steps: () => unknown, settle: () => Promise<void>
     failure: first,
     async failureBy(close: () => Promise<void>): Promise<RecordedError | undefined> {
       await close();
-      // Node tells of an unhandled rejection only once the promises of that moment have run.
+      // Node reports an unhandled rejection only after the pending promise callbacks have run.
       await setImmediate();
       return first && { ...first, message: `${UNAWAITED}\n${first.message}` };
     },

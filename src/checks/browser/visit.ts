@@ -1,4 +1,4 @@
-// One browser check, from the app's start to the last screenshot.
+// Runs one browser check, from the app's start to the last screenshot.
 import path from 'node:path';
 import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { addressOf } from '../../core/goal/browser.ts';
@@ -15,20 +15,23 @@ import { watchVitals } from './vitals.ts';
 const SCREENSHOT_MS = 15_000;
 const NOTHING: Visit = { errors: [], vitals: {}, screenshots: [] };
 
-/** What keeps the check itself from running is looked for first, so that an app that is down cannot hide it. */
+/** Problems with the check itself are looked for first, so that an app that is down cannot hide them. */
 export async function visitPage(job: Job, app: App | undefined): Promise<Visit> {
   const { PORT = '' } = process.env;
   if (app && !PORT) return { ...NOTHING, broken: 'There is no free port on loopback for the app.' };
-  const steps = job.steps === undefined ? undefined : await loadSteps(job.steps);
-  if (typeof steps === 'string') return { ...NOTHING, broken: steps };
-  const browser = await launchChromium(job).catch(errorMessage);
-  if (typeof browser === 'string')
-    return { ...NOTHING, broken: `${job.chromium} did not start: ${whyNotStarted(browser)}` };
+  const loaded = job.steps === undefined ? undefined : await loadSteps(job.steps);
+  if (loaded && 'error' in loaded) return { ...NOTHING, broken: loaded.error };
+  let browser: Browser;
+  try {
+    browser = await launchChromium(job);
+  } catch (error) {
+    return { ...NOTHING, broken: `${job.chromium} did not start: ${whyNotStarted(errorMessage(error))}` };
+  }
   try {
     const address = addressOf(job.url, PORT);
     const unopened = app && (await awaitApp(app, address, job.readyMs));
     if (unopened) return { ...NOTHING, unopened };
-    const visit = await browse(browser, job, address, steps);
+    const visit = await browse(browser, job, address, loaded?.steps);
     if (visit.unopened) return { ...visit, unopened: app?.explain(visit.unopened) ?? visit.unopened };
     return { ...visit, appEnded: app?.failure() && app.explain(`${app.failure()} while the page was open.`) };
   } finally {
@@ -36,7 +39,7 @@ export async function visitPage(job: Job, app: App | undefined): Promise<Visit> 
   }
 }
 
-/** Playwright's message is mostly the command line. The browser's own words are the lines marked `[err]`. */
+/** Playwright's message is mostly the command line. The browser's own output is in the lines marked `[err]`. */
 function whyNotStarted(message: string): string {
   const said = new Set([...message.matchAll(/\[err\] (.+)/g)].map(([, line]) => line));
   return clip([...said].slice(-5).join('\n') || (message.split('\n')[0] ?? ''), 1000);
@@ -52,7 +55,8 @@ async function browse(browser: Browser, job: Job, address: string, steps: Steps 
   const settle = settlerOf(page);
   const screenshots: string[] = [];
   const shoot = async (name: string): Promise<void> => {
-    const file = path.join(job.folder, screenshotFile(screenshots.push(name) - 1));
+    const file = path.join(job.folder, screenshotFile(screenshots.length));
+    screenshots.push(name);
     await page.screenshot({ path: file, animations: 'disabled', timeout: SCREENSHOT_MS });
   };
   const screenshot = async (name: string): Promise<void> => {
@@ -62,10 +66,10 @@ async function browse(browser: Browser, job: Job, address: string, steps: Steps 
   };
 
   const unopened = await open(page, address, job);
-  // The first input ends the measuring of LCP, so the page is left to paint before the steps begin.
+  // The first input ends the measurement of LCP, so let the page paint before the steps begin.
   await settle();
   const run = steps && !unopened ? await runSteps(() => steps(page, { screenshot }), settle) : undefined;
-  // Taken now, because a screenshot and the closing disturb the page.
+  // Copy the errors and vitals now, because taking a screenshot and closing the page can change them.
   const seen = unopened ? { errors: [], vitals: {} } : { errors: [...errors], vitals: vitals() };
   if (await isFrozen(page, job.stepMs)) {
     return {
@@ -82,7 +86,8 @@ async function browse(browser: Browser, job: Job, address: string, steps: Steps 
 }
 
 async function close(browser: Browser, context: BrowserContext): Promise<void> {
-  // A route's handler may be at work for a page that polls, and nothing could have awaited it.
+  // A route handler may still be running for a page that polls. The steps could not have awaited it, so ignore its
+  // errors.
   const routers = [context, ...context.pages()];
   await Promise.allSettled(routers.map((each) => each.unrouteAll({ behavior: 'ignoreErrors' })));
   await context.close().catch(() => {});

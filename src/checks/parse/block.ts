@@ -1,7 +1,10 @@
 const MOST_CHARACTERS = 6000;
 const TAIL_LINES = 30;
 
-/** The lines that describe one failure. Of too many, the first and the last are kept: the stack comes last. */
+/**
+ * The lines that describe one failure. If there are too many, the first and the last are kept, because the stack trace
+ * comes last.
+ */
 export class Block {
   readonly #head: string[] = [];
   readonly #tail: string[] = [];
@@ -11,7 +14,10 @@ export class Block {
     if (this.#size < MOST_CHARACTERS) {
       this.#size += line.length + 1;
       this.#head.push(line);
-    } else if (this.#tail.push(line.slice(0, 500)) > TAIL_LINES) this.#tail.shift();
+    } else {
+      this.#tail.push(line.slice(0, 500));
+      if (this.#tail.length > TAIL_LINES) this.#tail.shift();
+    }
   }
 
   get lines(): string[] {

@@ -6,13 +6,13 @@ import { type Package, Workspaces } from './workspaces.ts';
 /** npm and pnpm announce a script as `> name@1.0.0 test`, and pnpm adds the folder. */
 const SCRIPT = /^(?:>|npm notice run) (@?[^\s@]+)@\S* \S+(?: (\/.*))?$/;
 const MAKE = /^g?make(?:\[\d+\])?: (Entering|Leaving) directory ['`](.*)'$/;
-/** Packages that run at once have each line marked: `packages/a test: ` by pnpm, `a:test: ` by Turborepo. */
+/** When packages run in parallel, each line has a prefix: `packages/a test: ` from pnpm, `a:test: ` from Turborepo. */
 const MARK = /^(?:([\w.@/-]{1,200}) [\w:-]{1,60}|([\w.@/-]{1,200}):[\w:-]{1,60}):(?: |$)/;
-/** pnpm gives the command of each marked script first. */
+/** pnpm prints a script's command before the script's prefixed lines. */
 const MARKED_START = /^([\w.@/-]{1,200}) ([\w:-]{1,60})\$ /;
 const MOST_LANES = 2000;
 
-/** Sorts a log's lines by the package or folder that printed them, and gives each its own readers. */
+/** Splits a log by the package or folder that printed each line, and gives each package its own readers. */
 export function readLanes(ledger: ResultCollector, home: string): LogReader {
   const workspaces = new Workspaces(ledger.places, home);
   const lanes = new Map<string, LogReader[]>();

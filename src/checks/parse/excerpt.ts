@@ -6,7 +6,7 @@ const TAIL_LINES = 8;
 const LINES_AFTER = 3;
 const MOST_CANDIDATES = 1000;
 const MOST_WORDS = 20_000;
-/** Later lines are weighed only if they sound like trouble, which keeps a flood cheap. */
+/** After this many lines, only lines that look like errors are scored. That keeps a huge log cheap to read. */
 const CALM_LINES = 200_000;
 
 const TROUBLE =
@@ -14,12 +14,16 @@ const TROUBLE =
 const ALARM = /(?:error|exception|fatal|panic|failed)(?:\[\w{1,20}\])?[:!]|segmentation fault/i;
 const SHOUT = /\b(?:ERROR|FATAL|FAIL|FAILED)\b/;
 
+function errorWeight(text: string): number {
+  return ALARM.test(text) || SHOUT.test(text) ? 12 : 5;
+}
+
 interface Line {
   at: number;
   text: string;
 }
 
-/** The first of the lines that differ only in numbers and paths. */
+/** A line that may go into the excerpt. It represents all later lines that differ only in numbers and paths. */
 interface Candidate extends Line {
   words: string[];
   weight: number;
@@ -28,8 +32,8 @@ interface Candidate extends Line {
 }
 
 /**
- * Cuts a log down to the lines that matter, in constant memory. A line matters if it sounds like trouble and its
- * words are rare in this log, so that noise which says "error" on every line does not crowd out the real one.
+ * Cuts a log down to the important lines, in constant memory. A line is important if it looks like an error and its
+ * words are rare in this log. So noise that says "error" on every line does not push out the real error.
  */
 export class Excerpt {
   /** How many lines were not blank. */
@@ -56,7 +60,8 @@ export class Excerpt {
     if (this.#size > MOST_CHARACTERS) this.#whole = undefined;
     this.#whole?.push(line);
     if (this.#following.length > 0) {
-      this.#following = this.#following.filter((candidate) => candidate.after.push(line) < LINES_AFTER);
+      for (const candidate of this.#following) candidate.after.push(line);
+      this.#following = this.#following.filter(({ after }) => after.length < LINES_AFTER);
     }
     if (trouble !== -1 || line.at < CALM_LINES) this.#weigh(line, trouble !== -1);
   }
@@ -69,7 +74,7 @@ export class Excerpt {
 
   #weigh(line: Line, trouble: boolean): void {
     const shape = line.text.replace(/\S+/g, (word) => (/[\d/]/.test(word) && word.length < 80 ? '#' : word));
-    const weight = trouble ? (ALARM.test(line.text) || SHOUT.test(line.text) ? 12 : 5) : 1;
+    const weight = trouble ? errorWeight(line.text) : 1;
     const known = this.#candidates.get(weight + shape);
     if (known) {
       known.repeats++;

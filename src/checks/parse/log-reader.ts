@@ -1,15 +1,16 @@
 import type { ResultCollector, RunnerResults } from './collector.ts';
 import type { Places } from './source-paths.ts';
 
-/** Where a tool ran. */
+/** The folder in which a tool ran, with functions to resolve the tool's paths and to record its results. */
 export interface Site {
   places: Places;
   /** Relative to the repository's root. */
   folder: string;
-  /** The workspace package, where the check ran a script of one that is not its own. */
+  /** The name of the workspace package, if the check ran a script of a package other than the one it started in. */
   package?: string;
+  /** The project's file that the tool means by a path that it printed. The file need not exist. */
   locate(printed: string): string | undefined;
-  /** The same, for a file that must exist. */
+  /** Like `locate`, but returns undefined if the file does not exist. */
   find(printed: string): string | undefined;
   open(runner?: string): RunnerResults;
 }

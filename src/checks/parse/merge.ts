@@ -5,21 +5,22 @@ import { MOST_FINDINGS, type RunnerResults } from './collector.ts';
 export interface Sources {
   command: string;
   failed: boolean;
-  /** From runners that pawl's preload listened to. */
+  /** The results that pawl's preload script recorded inside test runners. */
   recorded: RunnerResults[];
   logged: RunnerResults[];
   reported: RunnerResults[];
-  /** The part of the log that matters. */
+  /** The important part of the log. */
   excerpt(): Finding;
 }
 
-/** Makes one reading of all that was said, in which a test that several sources name is listed once. */
+/** Merges the records, the log and the reports into one result. A test that several of them name is listed once. */
 export function merge({ command, failed, recorded, logged, reported, excerpt }: Sources): ParsedOutput {
   const sure = recorded.length > 0 || logged.some((account) => account.closed);
   const verdicts = logged.filter(
     (account) => !(sure && account.doubtful) && (failed || isGreen(account) || isVerdict(account, logged, command)),
   );
-  // A run that failed out of sight in a check that passed was some test's subject.
+  // If the check passed and its log does not show a failed run, then a test started that run on purpose. Ignore the
+  // run.
   const heard = recorded.filter(
     (run) => failed || isGreen(run) || !run.closed || verdicts.some((account) => account.runner === run.runner),
   );
@@ -38,7 +39,8 @@ export function merge({ command, failed, recorded, logged, reported, excerpt }: 
     reported.filter((account) => !account.warnings),
   );
   if (failed && reading.findings.every(({ kind }) => kind === 'unread')) {
-    // No reader found the cause, so it is in the log. Warnings fail some linters, and are mere noise elsewhere.
+    // No reader found the cause, so show an excerpt of the log. Warnings are added only here: they make some linters
+    // fail, and are noise otherwise.
     reading.findings.push(excerpt());
     add(
       reading,
@@ -57,8 +59,8 @@ function isGreen(account: RunnerResults): boolean {
 }
 
 /**
- * Whether a failure in the log of a check that exited 0 is a runner's own verdict. One that another runner's verdict
- * follows was printed by a test, unless the command is one that can swallow an exit code.
+ * Whether a failure in the log of a check that exited 0 is the runner's real result. If another runner's summary comes
+ * after it, a test printed the failure. That does not apply to a command that can hide an exit code.
  */
 function isVerdict(account: RunnerResults, all: RunnerResults[], command: string): boolean {
   if (!account.closed) return false;
@@ -67,7 +69,7 @@ function isVerdict(account: RunnerResults, all: RunnerResults[], command: string
   );
 }
 
-/** Adds the accounts, less the tests that the reading already has. Among themselves they keep their repeats. */
+/** Adds the runs to `parsed`, without the tests that `parsed` already has. Repeats among the new runs are kept. */
 function add(reading: ParsedOutput, accounts: RunnerResults[]): void {
   if (accounts.length === 0) return;
   const take = matcher(reading.tests);
@@ -90,14 +92,21 @@ function placeKey({ kind, file, line, message }: Finding): string {
   return `${kind} ${file ?? message} ${kind === 'load' ? '' : line}`;
 }
 
-/** Says whether a test is one of `tests`, each of which matches once. Formats differ in how they join names. */
+/**
+ * Returns a function that says whether a test is one of `tests`. Each of `tests` matches only once. Separators in names
+ * are ignored, because formats join names differently.
+ */
 function matcher(tests: TestCase[]): (test: TestCase) => boolean {
   const keysOf = ({ name, status }: TestCase): string[] =>
     [name, name.split(' > ').at(-1) ?? ''].map((text) => `${status === 'failed'} ${text.replace(/[\s>/›:]/g, '')}`);
   const free = new Set(tests);
   const byKey = new Map<string, TestCase[]>();
   for (const test of tests) {
-    for (const key of keysOf(test)) if (!byKey.get(key)?.push(test)) byKey.set(key, [test]);
+    for (const key of keysOf(test)) {
+      const sameKey = byKey.get(key) ?? [];
+      sameKey.push(test);
+      byKey.set(key, sameKey);
+    }
   }
   return (test: TestCase): boolean =>
     free.size > 0 &&
@@ -108,7 +117,10 @@ function matcher(tests: TestCase[]): (test: TestCase) => boolean {
     });
 }
 
-/** Findings that are not tests keep up to half the room, since one of them forbids excusing the rest. */
+/**
+ * Limits the number of findings. Findings that are not failed tests get up to half of the room, because one such
+ * finding prevents known-red tests from being excused.
+ */
 function bounded(findings: Finding[]): Finding[] {
   if (findings.length <= MOST_FINDINGS) return findings;
   const tests = findings.filter((finding) => finding.kind === 'test');

@@ -10,7 +10,7 @@ const MOST_REMEMBERED = 20_000;
 /** Turns the paths that tools print into paths from the repository's root. The disk is read only when asked. */
 export class Places {
   readonly root: string;
-  #spellings: string[] | undefined;
+  #rootForms: string[] | undefined;
   #byName: Map<string, string[]> | undefined;
   readonly #found = new Map<string, string | undefined>();
 
@@ -18,14 +18,14 @@ export class Places {
     this.root = root;
   }
 
-  /** An absolute path as seen from the root ("" for the root itself), or undefined if it lies outside. */
+  /** An absolute path made relative to the root ("" for the root itself), or undefined if it is outside the root. */
   inside(absolute: string): string | undefined {
     const normal = `${path.resolve(absolute)}/`;
     const root = this.#roots().find((spelling) => normal.startsWith(spelling));
     return root === undefined ? undefined : normal.slice(root.length, -1);
   }
 
-  /** The project's own file that a tool running in `folder` meant. The file need not exist. */
+  /** The project's file that a tool running in `folder` means by `printed`. The file need not exist. */
   locate(printed: string, folder: string): string | undefined {
     const key = `${folder}\0${printed}`;
     if (this.#found.has(key)) return this.#found.get(key);
@@ -69,19 +69,19 @@ export class Places {
     if (/^\w+:|^</.test(printed)) return undefined;
     const direct = this.inside(path.resolve(this.root, folder, printed));
     if (direct === undefined || this.exists(direct)) return direct;
-    // A script may have changed folder without saying so.
+    // A script may have changed to another folder without printing that.
     const matches = this.endingIn(path.normalize(printed));
     const below = matches.filter((file) => file.startsWith(`${folder}/`));
     const candidates = below.length > 0 ? below : matches;
     return candidates.length === 1 ? candidates[0] : direct;
   }
 
-  /** Tools print the root as given, or with its symbolic links resolved. The longer spelling comes first. */
+  /** Tools print the root as given, or with its symbolic links resolved. The longer form comes first. */
   #roots(): string[] {
-    this.#spellings ??= [...new Set([path.resolve(this.root), realPath(this.root)])]
+    this.#rootForms ??= [...new Set([path.resolve(this.root), realPath(this.root)])]
       .map((root) => path.join(root, '/'))
       .sort((a, b) => b.length - a.length);
-    return this.#spellings;
+    return this.#rootForms;
   }
 }
 
@@ -97,7 +97,7 @@ function withoutScheme(printed: string): string {
   return printed.startsWith('file://') ? fromUri(printed.slice('file://'.length).split('?')[0] ?? '') : printed;
 }
 
-/** The path with its percent signs decoded, or as it is if they are no escapes. */
+/** Decodes percent escapes. A path with invalid escapes is returned unchanged. */
 export function fromUri(encoded: string): string {
   try {
     return decodeURIComponent(encoded);
@@ -122,7 +122,9 @@ function indexByName(root: string): Map<string, string[]> {
     for (const entry of entriesOf(path.join(root, folder))) {
       const file = folder ? `${folder}/${entry.name}` : entry.name;
       if (!entry.isDirectory()) {
-        if (!index.get(entry.name)?.push(file)) index.set(entry.name, [file]);
+        const sameName = index.get(entry.name) ?? [];
+        sameName.push(file);
+        index.set(entry.name, sameName);
       } else if (!entry.name.startsWith('.') && !UNWALKED.has(entry.name) && folders.length < MOST_FOLDERS) {
         folders.push(file);
       }

@@ -7,7 +7,7 @@ export interface Package {
   name: string;
 }
 
-/** Finds the repository's npm packages by what package managers print of them. */
+/** Finds the repository's npm packages by the names and folders that package managers print. */
 export class Workspaces {
   readonly #places: Places;
   readonly #home: string;
@@ -34,7 +34,7 @@ export class Workspaces {
     return this.#own.name === name ? this.#own : this.#list().find((found) => found.name === name);
   }
 
-  /** pnpm prints a folder as seen from where it started, and cuts the front off a long one. */
+  /** pnpm prints a folder relative to where pnpm started, and replaces the start of a long path with `...`. */
   printedAs(label: string): Package | undefined {
     const cut = label.startsWith('...') ? label.slice(3) : undefined;
     const exact = path.join(this.#home, label).replace(/^\.$/, '');

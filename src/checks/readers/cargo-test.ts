@@ -1,5 +1,5 @@
 import { Block, paragraph } from '../parse/block.ts';
-import { type Fault, MOST_FINDINGS, MOST_TESTS } from '../parse/collector.ts';
+import { type Fault, MOST_FINDINGS, MOST_TESTS, type RunnerResults } from '../parse/collector.ts';
 import type { LogReader, Site } from '../parse/log-reader.ts';
 import { totalOf } from './shared/totals.ts';
 
@@ -30,13 +30,16 @@ export function readCargoTest(site: Site): LogReader {
     }
     // With --quiet this is the only place that names a test.
     if (results.size < 2 * MOST_TESTS && !results.has(heading)) results.set(heading, 'FAILED');
-    return blocks.size < 2 * MOST_FINDINGS ? blocks.set(heading, new Block()).get(heading) : undefined;
+    if (blocks.size >= 2 * MOST_FINDINGS) return undefined;
+    const next = new Block();
+    blocks.set(heading, next);
+    return next;
   };
   return {
     line(text: string): void {
       const target = TARGET.exec(text);
       if (target) {
-        // A package's unit tests run first, and only they carry its name.
+        // A package's unit tests run first, and only their line has the package's name.
         crate = text.includes(' unittests ') ? target[2] : (target[3] ?? crate);
         group = [crate, target[1] ?? 'docs'].filter(Boolean).join(' ');
       } else if (/^running \d+ tests?$/.test(text)) run = { results: new Map(), blocks: new Map() };
@@ -53,10 +56,11 @@ export function readCargoTest(site: Site): LogReader {
   };
 }
 
-function enterRun({ results, blocks }: Run, group: string | undefined, site: Site): ReturnType<Site['open']> {
+function enterRun({ results, blocks }: Run, group: string | undefined, site: Site): RunnerResults {
   const account = site.open('cargo test');
   for (const [printed, word] of results) {
-    // A documentation test is named after its line, which any edit above it changes.
+    // A documentation test's name includes its line number. Drop the number, because any edit above the test changes
+    // it.
     const [, file, line] = /^(\S+) - .*\(line (\d+)\)$/.exec(printed) ?? [];
     const test = { name: printed.replace(/ ?\(line \d+\)$/, '').replaceAll('::', ' > '), group };
     const fault = (): Fault => ({

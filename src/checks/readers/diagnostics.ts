@@ -1,7 +1,7 @@
 import type { Fault, RunnerResults } from '../parse/collector.ts';
 import type { LogReader, Site } from '../parse/log-reader.ts';
 
-/** Diagnostics that name their place and their text in one line. */
+/** Diagnostics that have their location and their message on one line. */
 const ONE_LINE: readonly RegExp[] = [
   // tsc and MSBuild
   /^(?<file>[^\s(][^(]{0,500})\((?<line>\d{1,9}),\d+\): (?<text>(?:error|warning) .+)$/,
@@ -17,13 +17,13 @@ const ONE_LINE: readonly RegExp[] = [
   /^(?<file>[^\s:][^:]{0,500}):(?<line>\d{1,9}):\d+ (?<text>(?:lint|assist|parse)\S*) .*━$/,
 ];
 
-/** rustc and ruff give the place under the text. */
+/** rustc and ruff print the location under the message. */
 const ARROW = /^ *--> (?<file>[^:]{1,500}):(?<line>\d{1,9}):\d+$/;
 /** ESLint gives the file once, above its rows. */
 const ESLINT_ROW = /^ +(?<line>\d{1,9}):\d+ +(?<text>(?:error|warning) .+)$/;
 const MOST_DETAILS = 4;
 
-/** The errors and warnings of compilers and linters. Only those in a file of the project count. */
+/** Reads the errors and warnings of compilers and linters. Only those in a file of the project count. */
 export function readDiagnostics(site: Site): LogReader {
   const accounts: { errors?: RunnerResults; warnings?: RunnerResults } = {};
   const seen = new Set<string>();
@@ -61,7 +61,7 @@ export function readDiagnostics(site: Site): LogReader {
       if (found) begin(found);
       else if (open && !/^[\s\d]/.test(text)) settle();
       else if (open) {
-        // What is written beside the marker under the source, or on an indented line with no source in it.
+        // A detail is the text beside the `^^^` marker under the source, or an indented line that has no source code.
         const detail = (/^ +\| +\^+ (.+)/.exec(text) ?? /^ {2,}([A-Za-z][^|]*(?:'.*)?)$/.exec(text))?.[1];
         if (detail && open.details++ < MOST_DETAILS) open.message += `\n${detail.slice(0, 300)}`;
       }

@@ -12,7 +12,7 @@ const LOGGED = /^\s+([^\s:]+\.go):(\d{1,9}):(?: |$)(.*)$/;
 const STATUS = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
 const MOST_PACKAGES = 1000;
 
-/** What one package's tests print. Its name comes last. */
+/** The output of one package's tests. The package's name is printed last. */
 interface Run {
   results: { name: string; status: 'passed' | 'failed' | 'skipped' }[];
   logs: Map<string, Block>;
@@ -31,11 +31,12 @@ export function readGoTest(site: Site): LogReader {
       run = { results: [], logs: new Map(), verbose: false };
       runs.set(source, run);
     }
-    const verdict = run && PACKAGE.exec(text);
-    if (run && !verdict) listen(run, text);
-    if (!run || !verdict) return;
-    enterRun(run, verdict, site);
-    runs.delete(source);
+    if (!run) return;
+    const verdict = PACKAGE.exec(text);
+    if (verdict) {
+      enterRun(run, verdict, site);
+      runs.delete(source);
+    } else listen(run, text);
   };
   return {
     line(text: string): void {
@@ -88,7 +89,7 @@ function enterRun(run: Run, [, word, group = '', rest = '']: RegExpExecArray, si
   for (const { name, status } of run.results) {
     const test = { name: name.replaceAll('/', ' > '), group };
     const log = run.logs.get(name)?.lines ?? [];
-    // A parent fails with its subtests. It is a test of its own only when it fails by itself.
+    // A parent test fails whenever a subtest fails. The parent is listed only when it fails by itself.
     if (status !== 'failed') {
       if (!parents.has(name)) account.list(test, status);
     } else if (!failedBelow.has(name)) {
@@ -110,7 +111,10 @@ function enterRun(run: Run, [, word, group = '', rest = '']: RegExpExecArray, si
   account.close();
 }
 
-/** Go does not tell a log line from an error, and the last to speak is most often the one that failed. */
+/**
+ * Go prints log lines and errors alike. Use the first line that compares two values, or else the last line, which is
+ * most often the error.
+ */
 function faultOf(log: string[], importPath: string, site: Site): Fault {
   const entries = log.flatMap((line, at) => (LOGGED.test(line) ? at : []));
   const compares = (at: number): boolean => comparisonIn([log[at] ?? '']).expected !== undefined;
@@ -125,7 +129,7 @@ function faultOf(log: string[], importPath: string, site: Site): Fault {
   };
 }
 
-/** Only the file's name is printed. Its folder is the one that the package's import path ends in. */
+/** Go prints only the file's name. Choose the file whose folder best matches the end of the package's import path. */
 function fileOf(name: string, importPath: string, site: Site): string | undefined {
   if (path.isAbsolute(name)) return site.locate(name);
   const shared = (file: string): number => {

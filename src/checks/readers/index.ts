@@ -11,7 +11,7 @@ import { readTap } from './tap.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
 
-/** Every reader sees every line, and keeps to the ones that its tool printed. */
+/** Every reader gets every line, and ignores the lines that its own tool did not print. */
 export const LOG_FORMATS: readonly ((site: Site) => LogReader)[] = [
   readTap,
   readNodeSpec,

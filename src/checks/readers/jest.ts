@@ -5,7 +5,7 @@ import { totalOf } from './shared/totals.ts';
 const FILE = /^ ?(PASS|FAIL) {1,2}(\S.*?)(?: \([\d.]+ ?m?s.*\))?$/;
 const TOTALS = /^Tests: {2,}(?:\d.*, )?\d+ total$/;
 
-/** Jest's default reporter, for a run that left no record. It names only the tests that fail. */
+/** Reads Jest's default reporter, for a run that left no record. That reporter names only the failed tests. */
 export function readJest(site: Site): LogReader {
   const failures = new FailureList(site);
   let file: string | undefined;
@@ -34,7 +34,7 @@ export function readJest(site: Site): LogReader {
   };
 }
 
-/** A project's name may stand before the path. */
+/** A project's name may come before the path. */
 function fileIn(printed: string, site: Site): string | undefined {
   return site.find(printed) ?? site.find(printed.slice(printed.indexOf(' ') + 1).trim()) ?? site.locate(printed);
 }

@@ -3,7 +3,10 @@ import type { LogReader, Site } from '../parse/log-reader.ts';
 import { thrownFault } from '../parse/stack.ts';
 import { FailureList } from './shared/failure-list.ts';
 
-/** The epilogue that Mocha's reporters share, for a run that left no record. It names only the tests that fail. */
+/**
+ * Reads the summary that all of Mocha's reporters print, for a run that left no record. The summary names only the
+ * failed tests.
+ */
 export function readMocha(site: Site): LogReader {
   const failures = new FailureList(site);
   let totals: { passed: number; failed: number; listed: number } | undefined;

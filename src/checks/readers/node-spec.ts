@@ -12,7 +12,7 @@ interface Row {
   names: string[];
   status: 'passed' | 'failed' | 'skipped';
   parent: boolean;
-  /** What was printed since the row before. */
+  /** What was printed since the previous row. */
   output: string[];
 }
 
@@ -43,6 +43,7 @@ export function readNodeSpec(site: Site): LogReader {
     block = undefined;
     detailed = 0;
   };
+  /** Reads a line that comes after the totals. Returns false if the line is not part of the list of failures. */
   const detail = (text: string): boolean => {
     if (text.startsWith('test at ')) at = text.slice('test at '.length);
     else if (at !== undefined && ROW.test(text)) {
@@ -79,7 +80,10 @@ export function readNodeSpec(site: Site): LogReader {
         run.account = site.open('node:test');
         run.account.close();
       } else if (text.startsWith('ℹ Error: ') && run.remarks.length < MOST_FINDINGS) run.remarks.push(text.slice(2));
-      else if (output.push(text) > 80) output = output.slice(-60);
+      else {
+        output.push(text);
+        if (output.length > 80) output = output.slice(-60);
+      }
     },
     end,
   };

@@ -19,7 +19,7 @@ interface Run {
   block?: Block;
 }
 
-/** pytest's tracebacks and its short summary, which pawl asks to name every test. */
+/** Reads pytest's tracebacks and its short summary. pawl sets pytest's options so that the summary names every test. */
 export function readPytest(site: Site): LogReader {
   const fresh = (): Run => ({ blocks: new Map(), held: 0, rows: [] });
   let run = fresh();
@@ -76,10 +76,14 @@ function enterRow(status: string, id: string, reason: string, run: Run, account:
   else account.note('load', fault());
 }
 
-/** A dash parts the id from the reason, and a parameter in brackets may hold one too. */
+/** A dash separates the id from the reason. A parameter in brackets may contain a dash too. */
 function splitRow(row: string): { id: string; reason: string } {
   const dash = row.indexOf(' - ');
   const bracket = row.indexOf('[');
-  const closing = bracket !== -1 && bracket < dash ? row.indexOf('] - ') + 1 || -1 : dash;
+  let closing = dash;
+  if (bracket !== -1 && bracket < dash) {
+    const end = row.indexOf('] - ');
+    closing = end === -1 ? -1 : end + 1;
+  }
   return closing === -1 ? { id: row, reason: '' } : { id: row.slice(0, closing), reason: row.slice(closing + 3) };
 }

@@ -10,7 +10,9 @@ const DIRECTIVE = /(?:^|\s)# ?(?:skip|todo)/i;
 const MOST_COMMENTS = 60;
 const MOST_DEPTH = 50;
 
-/** TAP among other output, from node:test, tape, bats or a script. A log may hold several streams. */
+/**
+ * Reads TAP that is mixed with other output, from node:test, tape, bats or a script. A log may hold several streams.
+ */
 export function readTap(site: Site): LogReader {
   let stream: TapStream | undefined;
   return {
@@ -50,9 +52,11 @@ class TapStream {
     this.#versioned = versioned;
   }
 
-  /** Whether a plan, or else a point numbered 1, would be the start of another stream. */
+  /**
+   * Whether the next line would start another stream. That line is a plan if `plan` is set, or else a point numbered 1.
+   */
   isOver(plan: boolean): boolean {
-    return plan ? this.#plan !== undefined : this.#seen.top > 0 && (!this.#versioned || this.#isWhole());
+    return plan ? this.#plan !== undefined : this.#seen.top > 0 && (!this.#versioned || this.#isComplete());
   }
 
   takesAsYaml(text: string): boolean {
@@ -68,7 +72,7 @@ class TapStream {
     const body = text.trimStart();
     const indent = text.length - body.length;
     const depth = Math.min(MOST_DEPTH, Math.ceil(indent / 4));
-    const over = this.#isWhole();
+    const over = this.#isComplete();
     const point = over || indent % 4 !== 0 ? null : POINT.exec(body);
     if (point) this.#point(point, depth);
     else if (body === '---' && indent > 0 && this.#last) this.#yaml = { indent, block: new Block() };
@@ -76,16 +80,16 @@ class TapStream {
     else if (/^1\.\.\d+(?: #|$)/.test(text)) this.#plan = Number.parseInt(text.slice(3), 10);
     else if (/^Bail out!/i.test(body)) this.#bail ??= body;
     else if (body && !/^1\.\./.test(body)) keep(this.#other, text);
-    if (!over && this.#isWhole()) this.#open().close();
+    if (!over && this.#isComplete()) this.#open().close();
   }
 
   end(): void {
     this.#endYaml();
     if (this.#seen.all === 0 && !this.#versioned && !this.#bail) return;
     for (let depth = this.#levels.length - 2; depth >= 0; depth--) {
-      if (this.#levels[depth + 1]?.length) this.#place(this.#blank(this.#subtests[depth] ?? ''), depth);
+      if (this.#levels[depth + 1]?.length) this.#addPoint(this.#newPoint(this.#subtests[depth] ?? ''), depth);
     }
-    const broken = this.#bail ?? this.#shortfall();
+    const broken = this.#bail ?? this.#whyIncomplete();
     const account = this.#open();
     if (broken && this.#seen.all > 0) account.close();
     account.doubtful = !this.#versioned && this.#plan === undefined;
@@ -98,12 +102,12 @@ class TapStream {
     return this.#account;
   }
 
-  #isWhole(): boolean {
+  #isComplete(): boolean {
     return this.#plan !== undefined && this.#seen.top >= this.#plan && (this.#plan > 0 || this.#versioned);
   }
 
-  #shortfall(): string | undefined {
-    if (this.#isWhole() || (this.#plan === undefined && !this.#versioned)) return undefined;
+  #whyIncomplete(): string | undefined {
+    if (this.#isComplete() || (this.#plan === undefined && !this.#versioned)) return undefined;
     const reached = this.#plan === undefined ? `${this.#seen.top}, with no plan` : `${this.#seen.top} of ${this.#plan}`;
     return `The tests stopped after ${reached}.\n${crashFault(this.#other, this.#site, undefined).message}`;
   }
@@ -120,11 +124,12 @@ class TapStream {
 
   #point([, not, number, dash, rest = '']: RegExpExecArray, depth: number): void {
     const headed = this.#versioned && this.#comments.length > 0 && this.#plan === undefined;
-    if (this.#seen.all++ === 0 && headed && !dash && depth === 0) this.#dialect = 'tape';
+    if (this.#seen.all === 0 && headed && !dash && depth === 0) this.#dialect = 'tape';
+    this.#seen.all++;
     if (depth === 0) this.#seen.top++;
     const directive = rest.search(DIRECTIVE);
     const title = (directive === -1 ? rest : rest.slice(0, directive)).replace(/ (?:# time=[\d.]+m?s|in \d+ms)$/, '');
-    const point = this.#blank(unescaped(title.slice(0, 500)) || `test ${number ?? this.#seen.top}`);
+    const point = this.#newPoint(unescaped(title.slice(0, 500)) || `test ${number ?? this.#seen.top}`);
     point.ok = !not;
     point.skipped = directive !== -1;
     if (not) this.#seen.failed++;
@@ -133,14 +138,14 @@ class TapStream {
     this.#last = point;
     this.#comments = [];
     this.#other = [];
-    if (this.#seen.all <= MOST_TESTS || (not && this.#seen.failed <= MOST_TESTS)) this.#place(point, depth);
+    if (this.#seen.all <= MOST_TESTS || (not && this.#seen.failed <= MOST_TESTS)) this.#addPoint(point, depth);
   }
 
-  #blank(name: string): Point {
+  #newPoint(name: string): Point {
     return { name, ok: true, skipped: false, fields: {}, before: [], after: [], children: [] };
   }
 
-  #place(point: Point, depth: number): void {
+  #addPoint(point: Point, depth: number): void {
     point.children = this.#levels.splice(depth + 1).flat();
     this.#levels[depth] ??= [];
     this.#levels[depth].push(point);
@@ -158,7 +163,8 @@ class TapStream {
 }
 
 function keep(lines: string[], line: string): void {
-  if (lines.push(line.slice(0, 1000)) > MOST_COMMENTS) lines.shift();
+  lines.push(line.slice(0, 1000));
+  if (lines.length > MOST_COMMENTS) lines.shift();
 }
 
 function unescaped(text: string): string {

@@ -5,20 +5,20 @@ import { pythonFault } from './shared/python-traceback.ts';
 
 const DOUBLE_RULE = '='.repeat(70);
 const RULE = '-'.repeat(70);
-/** What follows the brackets tells one subtest from another. */
+/** The text after the brackets identifies the subtest. */
 const HEADING = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ([\w.]{1,300}) \(([\w.-]{1,500})\)/;
-/** With `-v`. The result may come on a later line, after a docstring or what the test prints. */
+/** The start of a test with `-v`. The result may come on a later line, after a docstring or the test's own output. */
 const STARTED = /^([\w.]{1,300}) \(([\w.-]{1,500})\)(?: \.\.\.|$)/;
 const SKIPPED = /(?:^|^\S.{0,1000} \.\.\. )(?:skipped ['"]|expected failure$)/;
 const PROGRESS = /^[.FEsxu]+$/;
 const RAN = /^Ran (\d{1,9}) tests? in \d[\d.]*s$/;
 const VERDICT = /^(?:OK|FAILED|NO TESTS RAN)(?: \([a-z\d=, ]{1,200}\))?$/;
-/** These fail under a test's heading, and are not counted as tests. */
+/** Failures of these fixtures have a heading like a test's, but unittest does not count them as tests. */
 const FIXTURE = /^(?:setUp|tearDown)(?:Class|Module) /;
 /** A module that cannot be imported is counted as one test of this class. */
 const UNLOADED = ' unittest.loader._FailedTest';
 
-/** Tests go by the key `method module.Class`. */
+/** A test's key in these maps is `method module.Class`. */
 interface Run {
   started: Map<string, 'passed' | 'skipped'>;
   latest?: string;
@@ -30,7 +30,7 @@ interface Run {
   ran?: number;
 }
 
-/** Python's unittest, and runners built on it. It names the tests that pass only with `-v`. */
+/** Reads Python's unittest, and runners built on it. unittest names the passing tests only with `-v`. */
 export function readUnittest(site: Site): LogReader {
   const fresh = (): Run => ({ started: new Map(), failed: new Map(), headings: 0, dots: 0 });
   let run = fresh();
@@ -91,7 +91,7 @@ function enterRun(run: Run, verdict: string, site: Site): void {
   const count = (label: string): number => Number(new RegExp(`(?:\\(|, )${label}=(\\d{1,9})`).exec(verdict)?.[1] ?? 0);
   for (const [key, block] of run.failed) enterFailure(key, block?.lines ?? [], account, site);
   const named = account.tests.length;
-  // The verdict counts each subtest that failed, and "Ran" only their test.
+  // The last line counts each failed subtest, while "Ran" counts only the test that contains them.
   const unread = Math.max(0, count('failures') + count('errors') + count('unexpected successes') - run.headings);
   const rest = (run.ran ?? 0) - [...run.failed.keys()].filter((key) => !FIXTURE.test(key)).length - unread;
   if (run.started.size === run.ran && unread === 0) {
@@ -99,7 +99,7 @@ function enterRun(run: Run, verdict: string, site: Site): void {
     account.close();
     return;
   }
-  // A skipped subtest or class counts as a skip and not as a test, so the dots may know of more passes.
+  // A skipped subtest or class counts as a skip but not as a test, so the progress dots may show more passes.
   const passed = Math.max(rest - count('skipped') - count('expected failures'), Math.min(rest, run.dots));
   account.tally(passed, named + unread);
 }
@@ -125,7 +125,10 @@ function fileOf(module: string, site: Site): string | undefined {
   return site.find(`${module.replaceAll('.', '/')}.py`);
 }
 
-/** The exception is all that follows the last frame and its source. It is marked as pytest would mark it. */
+/**
+ * The exception is the text after the last frame and its source line. Its lines get pytest's `E` prefix, so that the
+ * shared traceback parser finds them.
+ */
 function faultOf([label, ...lines]: string[], site: Site, file: string | undefined): Fault {
   const frame = lines.findLastIndex((text) => text.startsWith('  File "'));
   const thrown = lines.findIndex((text, at) => at > frame && /^\S/.test(text));

@@ -6,7 +6,7 @@ import { totalOf } from './shared/totals.ts';
 const HEADING = /^ FAIL {2}(?:\|[^|]*\| | \S+ {2})?(.+)$/;
 const TOTALS = /^ {2,}Tests {2}(?:no tests$|\d.*\(\d+\)$)/;
 
-/** Vitest's default reporter, for a run that left no record. It names only the tests that fail. */
+/** Reads Vitest's default reporter, for a run that left no record. That reporter names only the failed tests. */
 export function readVitest(site: Site): LogReader {
   const failures = new FailureList(site);
   let afterHeading = false;

@@ -1,12 +1,15 @@
-// Node loads this before every program that a check starts. In Vitest, Jest and Mocha it switches on a record of the
-// results, beside the usual output. It is bundled alone, and runs from the folder that takes the records.
+// Node loads this file before every program that a check starts. In Vitest, Jest and Mocha it makes the runner write a
+// record of the results, in addition to the usual output. The file is bundled alone, and runs from the records' folder.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { type RecordedTest, type RunRecord, recordError, recordFile, writeRecord } from './record.ts';
 
-/** The tests get the environment that they would have had, and a runner that a test starts is not recorded. */
+/**
+ * Removes this file from NODE_OPTIONS. The tests then get their usual environment, and a runner that a test starts is
+ * not recorded.
+ */
 function withdraw(): void {
   const rest = process.env.NODE_OPTIONS?.replace(`--require=${JSON.stringify(__filename)}`, '').trim();
   if (rest) process.env.NODE_OPTIONS = rest;
@@ -33,7 +36,7 @@ function vitest(): void {
   if (given(/^(list|bench|init|--help|--version)$/)) return;
   const ours = `--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`;
   if (given(/^--reporter/)) addFlags(ours);
-  // A flag would replace the reporters that the configuration names, and a later step may need their files.
+  // A flag would replace the reporters in the user's configuration, and a later command may need their files.
   else if (!configuresReporters()) addFlags('--reporter=default', ours);
 }
 
@@ -83,7 +86,7 @@ function mocha(program: string): void {
   };
 }
 
-/** Whatever goes wrong here, the check runs as it would have, and pawl reads its log. */
+/** Ignores errors. If recording fails, the check still runs as usual, and pawl reads its log instead. */
 function quietly(work: () => void): void {
   try {
     work();

@@ -24,7 +24,10 @@ interface JestOutput {
   }[];
 }
 
-/** Enters the records that runners left in `folder`. One that is cut short or too large is left to the log's readers. */
+/**
+ * Reads the records that runners left in `folder`. An incomplete or oversized record is skipped, and the log is used
+ * instead.
+ */
 export function readRecords(folder: string, site: Site): void {
   const names = entriesOf(folder).flatMap((entry) =>
     entry.isFile() && entry.name.endsWith('.json') ? entry.name : [],

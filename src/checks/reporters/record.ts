@@ -1,4 +1,4 @@
-// What pawl's listeners write down inside Vitest and Mocha. They run in the user's process, so this file is theirs too.
+// The record that pawl's listeners write inside Vitest and Mocha. This file also runs in the user's test process.
 import fs from 'node:fs';
 import path from 'node:path';
 import { inspect } from 'node:util';
@@ -12,9 +12,9 @@ export interface RecordedError {
 }
 
 export interface RecordedTest {
-  /** Absolute. */
+  /** An absolute path. */
   file?: string;
-  /** Its suites and its own name. */
+  /** The names of the test's suites, and then the test's own name. */
   names: string[];
   /** `broken` is a failure outside any test, and `flaky` a pass after a retry. */
   status: 'passed' | 'flaky' | 'failed' | 'skipped' | 'broken';
@@ -23,9 +23,9 @@ export interface RecordedTest {
 
 export interface RunRecord {
   runner: 'vitest' | 'jest' | 'mocha';
-  /** The runner got as far as its own verdict. */
+  /** The runner reached the end of its run. */
   finished: boolean;
-  /** It was set to give up at a failure. */
+  /** The runner was configured to stop at a failure. */
   bails?: boolean;
   tests: RecordedTest[];
 }

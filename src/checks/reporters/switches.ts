@@ -1,4 +1,4 @@
-// Makes test runners name every test, through the environment alone, so that the command stays as it was typed.
+// Makes test runners name every test. Only environment variables are used, so the command stays as it was typed.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -14,7 +14,7 @@ export function machineOutput(command: string, env: Env, places: Places, home: s
     [command, ...manifests].some((text) => JAVASCRIPT_RUNNERS.test(text)) || places.exists('pnpm-workspace.yaml');
   return {
     PYTEST_ADDOPTS: joined(env.PYTEST_ADDOPTS, '-rfEpsxX'),
-    // Under this name only `go test` knows the flag.
+    // With the `test.` prefix, the flag affects only `go test` and no other go command.
     GOFLAGS: joined(env.GOFLAGS || savedGoFlags(env), '-test.v=true'),
     ...(javascript && { NODE_OPTIONS: joined(env.NODE_OPTIONS, `--require=${JSON.stringify(preloadIn(records))}`) }),
   };
@@ -24,7 +24,7 @@ function joined(given: string | undefined, ours: string): string {
   return given ? `${given} ${ours}` : ours;
 }
 
-/** The variable replaces what `go env -w` has saved. */
+/** The GOFLAGS that `go env -w` has saved. Setting the variable overrides them, so pawl must repeat them. */
 export function savedGoFlags({ GOENV, XDG_CONFIG_HOME, HOME = '' }: Env): string | undefined {
   const config =
     process.platform === 'darwin' ? `${HOME}/Library/Application Support` : XDG_CONFIG_HOME || `${HOME}/.config`;
@@ -32,7 +32,9 @@ export function savedGoFlags({ GOENV, XDG_CONFIG_HOME, HOME = '' }: Env): string
   return fs.existsSync(file) ? /^GOFLAGS=(.*)$/m.exec(fs.readFileSync(file, 'utf8'))?.[1] : undefined;
 }
 
-/** Copies, because a sandbox may hide pawl's own files. */
+/**
+ * Copies the listeners into `records`, because a sandbox may hide pawl's own files. Returns the preload script's path.
+ */
 function preloadIn(records: string): string {
   const { resolve } = createRequire(import.meta.url);
   fs.mkdirSync(records);

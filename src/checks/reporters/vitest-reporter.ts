@@ -1,4 +1,4 @@
-// A Vitest reporter that writes a record. It is bundled alone, and runs from the folder that takes the records.
+// A Vitest reporter that writes a record. This file is bundled alone, and runs from the records' folder.
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type RecordedError, type RecordedTest, recordError, recordFile, writeRecord } from './record.ts';
@@ -15,7 +15,7 @@ interface VitestError {
   VITEST_TEST_PATH?: string;
 }
 
-/** `stacks` has been through the source maps, and `stack` may not have. */
+/** Prefers `stacks`, because source maps have been applied to it. They may not have been applied to `stack`. */
 function errorOf(thrown: unknown): RecordedError {
   const { stacks = [] } = Object(thrown) as VitestError;
   const mapped = stacks.map(({ file, line, column }) => `at ${file}:${line}:${column}`).join('\n');

@@ -1,4 +1,4 @@
-// Finds a check's report files, and tells their format from their first bytes.
+// Finds and reads a check's report files, and detects their format from their first bytes.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -13,12 +13,12 @@ const MOST_FILES = 20_000;
 const SNIFFED_BYTES = 4096;
 const CHUNK_CHARACTERS = 65_536;
 
-/** The plain files that `glob` names. A folder stands for all that is in it, and links are not followed. */
+/** The regular files that `glob` matches. A folder matches everything in it, and symbolic links are not followed. */
 export function filesMatching(glob: string, cwd: string, places: Places): string[] {
   const { base, glob: pattern } = picomatch.scan(glob.replace(/^\.\//, ''));
   const start = path.resolve(cwd, base);
   if (!fs.existsSync(start)) return [];
-  // pawl is not confined, and a change could have made a folder on the way a link out of the worktree.
+  // pawl itself is not confined, and a change could have replaced a folder in the path with a link out of the worktree.
   const ledOut = places.inside(start) !== undefined && places.inside(fs.realpathSync(start)) === undefined;
   return ledOut ? [] : filesAt(start, pattern);
 }

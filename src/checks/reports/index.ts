@@ -5,7 +5,7 @@ import type { Site } from '../parse/log-reader.ts';
 import type { Places } from '../parse/source-paths.ts';
 import { filesAt, filesMatching, formatOf, REPORT_BYTES, type ReportFormat } from './files.ts';
 
-/** Each throws on a file that is not whole. A parser is loaded only when a report needs it. */
+/** Each reader throws on an incomplete file. A parser is loaded only when a report needs it. */
 const READERS: Record<ReportFormat, () => Promise<(file: string, site: Site) => Promise<void>>> = {
   junit: async () => (await import('./junit.ts')).readJunit,
   tap: async () => (await import('./tap.ts')).readTapReport,
@@ -25,7 +25,9 @@ function configured({ glob, cwd, worktree }: ReportPlaces): string[] {
   return glob === undefined ? [] : filesMatching(glob, cwd, worktree).filter(formatOf);
 }
 
-/** A report from before the check may be the agent's own work, and would keep Gradle from running the tests. */
+/**
+ * A report that exists before the check may have been written by the agent. It would also make Gradle skip the tests.
+ */
 export function removeOldReports(places: ReportPlaces): void {
   for (const file of configured(places)) fs.rmSync(file, { force: true });
 }
@@ -42,8 +44,10 @@ export async function readReports(places: ReportPlaces, failed: boolean, site: S
     const format = formatOf(file);
     try {
       if (size > REPORT_BYTES) throw new Error(`it is larger than ${formatBytes(REPORT_BYTES)}`);
-      if (format) await (await READERS[format]())(file, site);
-      else if (file === places.offered && !failed) throw new Error('it is not JUnit XML, TAP or SARIF');
+      if (format) {
+        const read = await READERS[format]();
+        await read(file, site);
+      } else if (file === places.offered && !failed) throw new Error('it is not JUnit XML, TAP or SARIF');
     } catch (error) {
       complain(`The report ${name} could not be read: ${errorMessage(error)}`);
     }

@@ -10,7 +10,7 @@ export interface JunitCase {
   suites: string[];
   failure?: { message: string; text: string };
   skipped: boolean;
-  /** It failed, and passed when the runner tried it again. */
+  /** The test failed, and then passed when the runner retried it. */
   flaky: boolean;
 }
 
@@ -33,7 +33,10 @@ export function enterCase(testCase: JunitCase, account: RunnerResults, site: Sit
   else account.list(test, testCase.skipped || attributes.status === 'notrun' ? 'skipped' : 'passed');
 }
 
-/** Given outright, or as the class: a path for Vitest, a dotted module for pytest. */
+/**
+ * The test's file, from the `file` attribute or else from the class name: a path for Vitest, a dotted module for
+ * pytest.
+ */
 function fileOf({ file, classname = '' }: JunitCase['attributes'], site: Site): string | undefined {
   if (file) return site.locate(file);
   if (/\.[cm]?[jt]sx?$/.test(classname)) return site.locate(classname);
@@ -43,7 +46,7 @@ function fileOf({ file, classname = '' }: JunitCase['attributes'], site: Site): 
 
 function faultOf({ attributes, failure }: JunitCase, file: string | undefined, site: Site): Fault {
   const { message = '', text = '' } = failure ?? {};
-  // node:test wraps the error in one of its own.
+  // node:test wraps the error in an error of its own.
   const lines = text
     .slice(text.indexOf('  cause: ') + 1)
     .split(/\r?\n/)

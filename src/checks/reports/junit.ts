@@ -5,11 +5,11 @@ import { readReportChunks } from './files.ts';
 import { enterCase, type JunitCase } from './junit-case.ts';
 
 const TEXT_KEPT = 20_000;
-/** Runners write colours into their reports, raw or as references, though XML forbids both. */
+/** Runners write colour codes into their reports, raw or as character references, although XML forbids both. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must go
 const FORBIDDEN = /(?:\x1b|&#27;|&#x1[bB];)\[[\d;]{0,30}m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 
-/** Walks every `<testcase>`, however the suites nest. The totals in the headers are not believed. */
+/** Reads every `<testcase>`, however the suites nest. The totals in the suites' attributes are ignored. */
 export async function readJunit(file: string, site: Site): Promise<void> {
   const parser = new SaxesParser();
   const account = site.open('junit');

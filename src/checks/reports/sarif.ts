@@ -38,20 +38,22 @@ const log = z.object({ runs: z.array(run) });
 type Run = z.output<typeof run>;
 type Result = z.output<typeof result>;
 
-/** Errors fail a check. Warnings are shown only for one that failed with nothing else to say. */
+/** Errors fail a check. Warnings are shown only if the check failed and has no other finding. */
 export async function readSarif(file: string, site: Site): Promise<void> {
   const parsed = log.safeParse(JSON.parse(await readReportText(file)));
   if (!parsed.success) throw new Error(`it is not SARIF 2.1 at ${parsed.error.issues[0]?.path.join('.')}`);
   const errors = site.open();
-  const warnings = Object.assign(site.open(), { warnings: true });
+  const warnings = site.open();
+  warnings.warnings = true;
   for (const each of parsed.data.runs) {
     for (const found of (each.results ?? []).filter(stands)) {
       const level = levelOf(found, each);
       if (level !== 'error' && level !== 'warning') continue;
       const said = [found.message?.text, found.ruleId && `(${found.ruleId})`].filter(Boolean).join(' ');
-      (level === 'error' ? errors : warnings).note('diagnostic', { ...placeOf(found, each, site), message: said });
+      const results = level === 'error' ? errors : warnings;
+      results.note('diagnostic', { ...placeOf(found, each, site), message: said });
     }
-    // Tools also say this when they merely found something.
+    // Tools also report an unsuccessful execution when they only found problems.
     const broken = each.invocations?.find(({ executionSuccessful }) => executionSuccessful === false);
     if (broken && errors.findings.length === 0) {
       const cause = broken.toolExecutionNotifications?.[0]?.message?.text ?? '';

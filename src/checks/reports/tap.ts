@@ -19,7 +19,7 @@ export async function readTapReport(file: string, site: Site): Promise<void> {
   account.close();
 }
 
-/** The points of one level, and the comments after the last. Both fill as the parser reads. */
+/** The points of one level, and the comments after the last point. Both lists grow as the parser reads. */
 function collect(parser: Parser): { points: Point[]; comments: string[] } {
   const points: Point[] = [];
   const comments: string[] = [];

@@ -1,4 +1,4 @@
-// What the results at the start say about a goal, before anything is spent on it.
+// What the baseline shows about a goal, before any agent is called.
 
 import { uncoveredCriteria } from '../goal/criteria.ts';
 import type { Check } from '../goal/goal.ts';
@@ -16,26 +16,28 @@ export function baselineWarnings(state: RunState): string[] {
   const uncovered = uncoveredCriteria(goal, baseline).map(({ id }) => id);
   const unread = goal.metrics.filter((metric) => metricValue(metric, baseline) === undefined).map(({ name }) => name);
   const idle = idleGlobs(goal.knownRed, baseline).map((glob) => `"${glob}"`);
-  const judges = listOf(
-    [goal.verifier !== null && 'the verifier', goal.holdouts.length > 0 && 'the holdouts'].filter(
-      (judge) => judge !== false,
-    ),
-  );
+  const otherGates: string[] = [];
+  if (goal.verifier !== null) otherGates.push('the verifier');
+  if (goal.holdouts.length > 0) otherGates.push('the holdouts');
   const blocked = baseline
     .filter((result) => excusedTests(goal.knownRed, result, result).length > 0)
     .flatMap((result) => blockedByRed(goal.checks[result.check] as Check, result) ?? []);
-  const doubts = [
-    ...blocked,
-    greenAtStart(state) &&
-      `The checks already pass, so they show nothing about the goal. It rests on ${judges || 'you'}.`,
-    uncovered.length > 0 && `No test or check covers ${listOf(uncovered, 20)}.`,
-    unread.length > 0 && `No check’s output gives a value for ${listOf(unread)} yet.`,
-    idle.length > 0 && `No test that fails at the start matches the known-red ${listOf(idle)}.`,
-  ];
-  return doubts.filter((doubt) => doubt !== false);
+  const warnings = [...blocked];
+  if (greenAtStart(state)) {
+    warnings.push(
+      `The checks already pass, so they show nothing about the goal. It rests on ${listOf(otherGates) || 'you'}.`,
+    );
+  }
+  if (uncovered.length > 0) warnings.push(`No test or check covers ${listOf(uncovered, 20)}.`);
+  if (unread.length > 0) warnings.push(`No check’s output gives a value for ${listOf(unread)} yet.`);
+  if (idle.length > 0) warnings.push(`No test that fails at the start matches the known-red ${listOf(idle)}.`);
+  return warnings;
 }
 
-/** The failing tests of a suite that is only partly red, where the user has not said which are the goal's job. */
+/**
+ * The failing tests that the user could mark as known-red. Empty unless some tests pass and the goal has no known-red
+ * list yet.
+ */
 export function excusableTests(state: RunState): string[] {
   const { goal } = state.spec;
   const { baseline = [] } = state.work;

@@ -8,7 +8,7 @@ import { weightOf } from './unparsed-output.ts';
 /** What a checkpoint's results are measured against. */
 export interface ScoreContext {
   goal: Goal;
-  /** The results at the start, and those of the best checkpoint so far. */
+  /** The baseline, and the results of the best checkpoint so far. */
   start: readonly CheckResult[];
   best: readonly CheckResult[];
   changes: readonly Change[];
@@ -16,19 +16,19 @@ export interface ScoreContext {
   touchesTests: boolean;
 }
 
-/** How one check stands, once known-red tests are excused and the agent's own new tests are told apart. */
+/** The score of one check, after known-red tests are excused and the agent's own new tests are set apart. */
 export interface CheckScore {
   check: Check;
-  /** Empty when it passes. */
+  /** Empty when the check passes. */
   findings: Finding[];
-  /** It fails, and only in tests that the change added and that have not passed yet. */
+  /** The check fails, but only in tests that the change added and that have not passed yet. */
   unfinished: boolean;
   excused: TestCase[];
-  /** Tests from the start that do not pass. One that did not run counts twice, so hiding a failure gains nothing. */
+  /** Baseline tests that do not pass now. A test that did not run counts twice, so hiding a failure gains nothing. */
   missingPasses: number;
   /** Passing tests that did not run at the start. */
   reached: number;
-  /** The weight of the failures that are neither a test's nor the agent's unfinished work. */
+  /** The total weight of the findings that are neither failed tests nor the agent's unfinished work. */
   otherFailures: number;
 }
 
@@ -63,7 +63,7 @@ function unexcused(check: Check, start: CheckResult | undefined, result: CheckRe
   const excusedKeys = new Set(excused.map(testKey).filter((key) => !openKeys.has(key)));
   const left = findings.filter((finding) => finding.kind !== 'test' || !excusedKeys.has(keyOfFinding(finding)));
   if (left.length > 0) return left;
-  // A reading lists every failed test but only so many findings.
+  // A result lists every failed test, but only a limited number of findings.
   if (open.length > 0)
     return open.map(({ name, group, file }) => ({ kind: 'test', test: name, group, file, message: 'Failed.' }));
   const objection = beyondExcuse(check, start, result);
@@ -80,7 +80,10 @@ function owedTests(atStart: Map<string, number>, result: CheckResult): number {
   return owed;
 }
 
-/** Tells a failure of the agent's own new test from one that was newly reached behind a fail-fast runner. */
+/**
+ * Returns a function that says whether a finding is about a test that the agent added. An old test can look new too,
+ * when a fail-fast runner reaches it for the first time.
+ */
 function ownWork({ start, best, changes, touchesTests }: ScoreContext, check: number): (finding: Finding) => boolean {
   const atStart = resultFor(start, check);
   const seen = tally(atStart, 'passed', 'failed', 'skipped');

@@ -1,16 +1,16 @@
 /** One test as a runner reported it. Tests that share a name are listed once each. */
 export interface TestCase {
-  /** Its suites and its own name, joined by " > ". */
+  /** The names of the test's suites and the test's own name, joined by " > ". */
   name: string;
-  /** What tells it from a namesake elsewhere: its package, file or class. The same whether it passes or fails. */
+  /** The package, file or class, which separates tests of the same name. It does not depend on the test's status. */
   group?: string;
-  /** Relative to the repository's root, where the runner says. */
+  /** Relative to the repository's root. Set only if the runner names the file. */
   file?: string;
   status: 'passed' | 'failed' | 'skipped';
 }
 
 /**
- * - `test`: a test ran and failed; the reading also lists it as a failed `TestCase`.
+ * - `test`: a test ran and failed; the result also lists it as a failed `TestCase`.
  * - `load`: a test file or package could not load or compile, or crashed outside any test.
  * - `diagnostic`: an error from a compiler or linter.
  * - `unread`: the check failed and no reader understood why; the message is the part of the log that matters.
@@ -30,7 +30,7 @@ export interface Finding {
   message: string;
   expected?: string;
   actual?: string;
-  /** For `unread`: how many problems the log itself counts, if it does. */
+  /** For `unread`: the number of problems that the log itself reports, if it reports one. */
   problems?: number;
 }
 
@@ -42,11 +42,13 @@ export interface ParsedOutput {
   findings: Finding[];
   /** Tests that the runner itself retried and then passed. */
   flaky: string[];
-  /** Set when a runner did not name the tests that passed: how many it counted, or 0 if it did not count them either. */
+  /**
+   * Set when a runner did not name the tests that passed: their number, or 0 if the runner did not count them either.
+   */
   unnamed?: number;
-  /** A runner gave up at a failure, and left later tests unrun. */
+  /** A runner stopped at a failure, and did not run the later tests. */
   stoppedEarly?: boolean;
-  /** Test files that ended well without running a test, where the runner says. */
+  /** Test files that succeeded without running a test, if the runner reports that. */
   emptyFiles?: string[];
 }
 

@@ -4,7 +4,10 @@ import type { CheckPurpose } from '../journal/steps.ts';
 import { testId } from './findings.ts';
 import { type CheckResult, findingsOf, newlyFailing, passes, tally, testKey } from './result.ts';
 
-/** Whether to run a failed check again before anyone pays for a repair: something fails in it that passed before. */
+/**
+ * Whether to run a failed check again before paying for a repair. That is the case if something fails now that passed
+ * before.
+ */
 export function suspectsFlake(before: CheckResult | undefined, now: CheckResult): boolean {
   if (!before || passes(now) || now.exit === null) return false;
   if (newlyFailing(before, now).length > 0) return true;
@@ -12,8 +15,8 @@ export function suspectsFlake(before: CheckResult | undefined, now: CheckResult)
 }
 
 /**
- * Two runs of a check on one tree, as one result. The second stands only if it is better, and only if all that it
- * turned green had passed `before`: a test that the goal is to mend does not get two chances.
+ * Merges two runs of a check on the same tree. The second run counts only if it is better, and only if every test that
+ * recovered had passed in `before`. So a test that the goal must fix does not get two chances.
  */
 export function mergeRetry(
   name: string,
@@ -38,7 +41,7 @@ export function mergeRetry(
 export interface RetryRules {
   /** Earlier results. A failure of something that passed in these is a suspected flake. */
   trusted: readonly CheckResult[];
-  /** Nothing has been changed yet, so a check that waits for a change to take effect need not wait. */
+  /** Nothing has been changed yet, so a check that normally waits for a change to take effect need not wait. */
   untouched?: boolean;
   /** Any check that fails is run again, and counts as a flake if it then passes. */
   twice?: boolean;
@@ -47,7 +50,8 @@ export interface RetryRules {
 export function retryRules(state: RunState, purpose: CheckPurpose): RetryRules {
   const { baseline, checkpoints } = state.work;
   const previous = checkpoints.at(-2);
-  // In the proof only what passed at the start gets a second try: a test that was the job must simply pass.
+  // In the proof, only tests that passed in the baseline get a second try. A test that the goal had to fix must pass at
+  // once.
   const trusted = purpose === 'turn' ? previous && resultsOf(state, previous) : baseline;
   return {
     trusted: trusted ?? [],

@@ -11,10 +11,10 @@ const HOLDS: Record<Comparison, (value: number, target: number) => boolean> = {
 
 const SPELLINGS: Record<string, Comparison> = { '≥': '>=', '≤': '<=', '=': '==', '=>': '>=', '=<': '<=' };
 
-/** Farther from its target than any value that was read. */
+/** The gap of a metric that has no value. It is larger than the gap of any real value. */
 const UNREAD_GAP = 1e9;
 
-/** From "score >= 92" or "audits.lcp.value<1.8". */
+/** Parses text such as "score >= 92" or "audits.lcp.value<1.8". */
 export function parseMetric(text: string): Metric | undefined {
   const match = /^([^<>=≥≤!]+)(>=|<=|==|=>|=<|[<>=≥≤])\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*%?$/i.exec(
     text.trim(),
@@ -33,7 +33,10 @@ export function metricValue(metric: Metric, results: readonly CheckResult[]): nu
   return results.findLast(({ metrics }) => Object.hasOwn(metrics, metric.name))?.metrics[metric.name];
 }
 
-/** How far the metrics are from their targets, each relative to its own so that none outweighs the rest. 0 is met. */
+/**
+ * How far the metrics are from their targets, or 0 if all are met. Each gap is relative to its target, so that no
+ * metric outweighs the others.
+ */
 export function metricGap(metrics: readonly Metric[], results: readonly CheckResult[]): number {
   return metrics.reduce((sum, metric) => {
     const value = metricValue(metric, results);

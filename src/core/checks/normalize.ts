@@ -16,16 +16,19 @@ const VOLATILE: readonly (readonly [RegExp, string])[] = [
   [/\b0x[\da-f]{6,}\b|\b(?=[a-f]{0,63}\d)[\da-f]{10,64}(?:\.\d+)?\b/gi, '<id>'],
 ];
 
-/** The text with everything that differs between two runs of the same code taken out: times, ids, temporary paths. */
+/** Replaces everything that differs between two runs of the same code: times, ids and temporary paths. */
 export function normalizeOutput(text: string): string {
   return VOLATILE.reduce((result, [pattern, label]) => result.replace(pattern, label), text);
 }
 
-/** Line numbers, long numbers, process ids and random endings. Too coarse for names, which they may be all of. */
+/**
+ * Line numbers, long numbers, process ids and random suffixes. Not used for test names, because two names may differ
+ * only in these.
+ */
 const INCIDENTAL =
   /(?<=\w\.\w{1,5})(?::\d+){1,2}|<id>|\d{5}[\dT.]*|(?<=\w)\[\d+\]:|(?<=\w-)(?=[a-z]*[A-Z\d])[A-Za-z\d]{6,10}\b/g;
 
-/** What a failure's text says, as far as that tells it from another failure. */
+/** A failure's message without the details that can change while the failure stays the same. */
 export function normalizeMessage(text: string): string {
   return normalizeOutput(text).replace(INCIDENTAL, '');
 }

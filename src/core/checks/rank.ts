@@ -24,7 +24,7 @@ const UNCHECKED: Assessment = {
   excused: [],
 };
 
-/** Ranks the latest checkpoint. One that is too large to be checked has no assessment. */
+/** Ranks the latest checkpoint. `assessed` is undefined for a checkpoint that is too large to be checked. */
 export function rankCheckpoint(state: RunState, assessed: Assessment | undefined, concluded: Conclusion): Ranking {
   const { failures: ofProof = [], ...conclusion } = concluded;
   const head = headOf(state);
@@ -43,7 +43,8 @@ export function rankCheckpoint(state: RunState, assessed: Assessment | undefined
     best !== undefined &&
     best.setback !== 'features' &&
     bestHasFeatures(state);
-  const order = breaksFeature ? 1 : compareScores(score, best?.score ?? score) || Number(fellBack(state, signature));
+  let order = breaksFeature ? 1 : compareScores(score, best?.score ?? score);
+  if (order === 0 && fellBack(state, signature)) order = 1;
   const judgement: Ranking = {
     ...conclusion,
     proven: conclusion.proven ?? false,
@@ -67,18 +68,24 @@ export function isAsGoodAsBest(state: RunState, score: Score): boolean {
   return compareScores(score, bestOf(state).judgement?.score ?? score) <= 0;
 }
 
-/** Progress that the score does not show: behind a runner that stops at the first failure, or in the agent's own tests. */
+/**
+ * Whether there is progress that the score does not show: behind a runner that stops at the first failure, or in the
+ * agent's own tests.
+ */
 function movedOn(state: RunState, before: Ranking | undefined, now: Ranking): boolean {
   if (!before || now.refusal || now.fixed === 0 || now.broke.length > 0) return false;
   if (compareScores(now.score, before.score) > 0) return false;
   if (now.green) return before.unfinished;
-  // A log that quotes a metric differs with every value, and the metric already says which way that went.
+  // A log that prints a metric changes with every value, and the score already shows whether the metric improved.
   const onlyMetrics = now.failures.every(({ kind }) => kind === 'metric' || kind === 'unread');
   if (state.spec.goal.metrics.length > 0 && onlyMetrics) return false;
   return state.work.checkpoints.every(({ judgement }) => judgement?.signature !== now.signature);
 }
 
-/** Where only the log tells failures apart, one that the run had got past is back. A crash is no step past anything. */
+/**
+ * Whether a failure that the run had already got past is back. This applies only where failures are known by their log
+ * alone. A crash does not count as getting past a failure.
+ */
 function fellBack(state: RunState, signature: string): boolean {
   const { checkpoints, best } = state.work;
   const reached = checkpoints[best]?.judgement;
@@ -93,7 +100,9 @@ function rankOf(order: number): Ranking['rank'] {
   return order < 0 ? 'better' : 'worse';
 }
 
-/** What makes a failure the same failure: not its timestamps, its temporary paths or the wrong value of the day. */
+/**
+ * A failure's identity. It leaves out timestamps, temporary paths and the actual value, which may differ in each run.
+ */
 function failureKey(failure: Failure): string {
   if (failure.kind === 'test') return `${failure.check}\0${keyOfFinding(failure)}\0${failure.line}`;
   if (failure.kind === 'metric') return failure.check;
@@ -105,7 +114,7 @@ function failureKeys(state: RunState, checkpoint: Checkpoint): string[] {
   return [...new Set(failures.map(failureKey))];
 }
 
-/** The tests that passed and now fail, or the whole check where it names none. */
+/** The tests that passed before and fail now. For a check that lists no tests, the check's name. */
 function brokenSince(state: RunState, before: CheckResult[], now: CheckResult[]): string[] {
   const broken = now.flatMap((result) => {
     const earlier = resultFor(before, result.check);

@@ -3,21 +3,21 @@ import { normalizeOutput } from './normalize.ts';
 
 /** One check, as pawl ran it. */
 export interface CheckResult extends ParsedOutput {
-  /** Its position in the goal's checks. */
+  /** The check's index in the goal's checks. */
   check: number;
-  /** Null when a signal or the timeout ended it. */
+  /** Null when a signal or the timeout ended the check. */
   exit: number | null;
   ms: number;
-  /** From before its first try to after its last, in epoch milliseconds. */
+  /** From the start of the first try to the end of the last, in epoch milliseconds. */
   time?: { from: number; to: number };
   /** How often the command ran: more than once for a suspected flake, or within a retry window. */
   runs: number;
   metrics: Record<string, number>;
-  /** A program that it needs and that is not installed. */
+  /** A program that the check needs and that is not installed. */
   missingProgram?: string;
-  /** Why it cannot run, whatever the code does. */
+  /** Why the check cannot run, whatever the code does. */
   broken?: string;
-  /** A browser check's, as full paths of PNG files. */
+  /** The screenshots of a browser check. `file` is the full path of a PNG file. */
   screenshots?: { name: string; file: string }[];
 }
 
@@ -25,11 +25,14 @@ export interface CheckResult extends ParsedOutput {
 export interface Failure extends Omit<Finding, 'kind'> {
   check: string;
   kind: Finding['kind'] | 'metric' | 'holdout' | 'vanished';
-  /** The acceptance criteria that it fails. */
+  /** The acceptance criteria that this failure breaks. */
   criteria?: string[];
 }
 
-/** What is wrong with a check. Exit code and report must both be green, and a runner must have found tests. */
+/**
+ * What is wrong with a check. To pass, both the exit code and the report must be green, and a runner must have found
+ * tests.
+ */
 export function findingsOf(result: CheckResult): Finding[] {
   if (result.findings.length > 0) return result.findings;
   if (result.exit !== 0) return [{ kind: 'unread', message: `The check exited with ${result.exit ?? 'a signal'}.` }];
@@ -62,7 +65,7 @@ export function keyOfFinding(finding: Pick<Finding, 'test' | 'group'>): string {
   return normalizeOutput(testId({ name: finding.test ?? '', group: finding.group }));
 }
 
-/** How many tests of each identity have one of these statuses. Namesakes are counted, not merged. */
+/** Counts the tests that have one of these statuses, by `testKey`. Tests with the same key add up. */
 export function tally(result: CheckResult | undefined, ...statuses: TestCase['status'][]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const test of result?.tests ?? []) {
@@ -71,7 +74,7 @@ export function tally(result: CheckResult | undefined, ...statuses: TestCase['st
   return counts;
 }
 
-/** The tests of `result` with this status that `counts` does not account for. */
+/** The tests of `result` with this status, without as many tests of each key as `counts` has. */
 export function beyond(
   result: CheckResult | undefined,
   status: TestCase['status'],

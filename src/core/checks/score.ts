@@ -6,15 +6,15 @@ import { metricFailures, metricGap } from './metrics.ts';
 import type { CheckResult, Failure } from './result.ts';
 
 /**
- * Compared left to right, and lower is better:
- * stages not passed, tests owed, minus tests newly passing, failing checks, other faults, distance of the metrics.
+ * Compared from left to right, and lower is better. The parts are: stages not passed, missing passes, newly passing
+ * tests (negated), failing checks, other failures, and the gap of the metrics.
  */
 export type Score = readonly number[];
 
 export interface Assessment {
   /** Every check ran and passes, and every metric holds. Checks that need judgement are left to a person. */
   green: boolean;
-  /** All that fails is tests that the change added. */
+  /** Only tests that the change added fail. */
   unfinished: boolean;
   score: Score;
   failures: Failure[];
@@ -33,7 +33,7 @@ export function assess(scoring: ScoreContext, results: readonly CheckResult[]): 
   const all = results.map((result) => scoreCheck(scoring, result));
   const standings = all.filter(({ check }) => !check.judgement);
   const checkFailures = standings.flatMap((standing) => failuresOf(goal, standing));
-  // A metric from a stage that did not run is not yet the agent's concern.
+  // A metric from a stage that did not run is not reported to the agent yet.
   const allRan = results.length === goal.checks.length;
   const missed = metricFailures(goal.metrics, results).filter(({ actual }) => allRan || actual !== undefined);
   return {
@@ -67,8 +67,8 @@ function failuresOf(goal: Goal, { check, findings }: CheckScore): Failure[] {
 }
 
 /**
- * Whether a check's stage is open, given the results so far. At the start the tests run even if a static check
- * fails, since the proof needs to know which tests exist.
+ * Whether a check's stage may run, given the results so far. For the baseline, the tests run even if a static check
+ * fails, because the proof needs to know which tests exist.
  */
 export function stageIsOpen(scoring: ScoreContext, check: Check, results: readonly CheckResult[]): boolean {
   const atStart = scoring.start.length === 0;

@@ -5,8 +5,9 @@ const UNNAMED = '(a test that the runner does not name)';
 const MOST_LISTED = 100_000;
 
 /**
- * Lists the passes that a runner only counted. Tests that were named at the start and are no longer named as failing
- * come first among them, or each mended test would seem to have vanished. The rest are told apart by their number alone.
+ * Adds entries for the passing tests that a runner counted and did not name. Baseline tests that are no longer listed
+ * get those entries first, because otherwise each fixed test would seem to have vanished. The other entries have no
+ * name.
  */
 export function withPassesListed(start: CheckResult | undefined, result: CheckResult): CheckResult {
   if (result.unnamed === undefined) return result;
@@ -21,8 +22,8 @@ export function withPassesListed(start: CheckResult | undefined, result: CheckRe
 }
 
 /**
- * A test with subtests is listed only while it fails by itself. One that did so at the start, and now shows only in
- * its subtests, has been mended and has not vanished.
+ * Adds parent tests as passed. A test with subtests is listed only while it fails by itself. If such a test failed in
+ * the baseline and now only its subtests are listed, it was fixed and has not vanished.
  */
 export function withParentsListed(start: CheckResult | undefined, result: CheckResult): CheckResult {
   const unlisted = beyond(start, 'failed', tally(result, 'passed', 'failed', 'skipped'));

@@ -1,7 +1,7 @@
-// What can still be told from a failure that no reader understood.
+// What pawl can still learn from a failed check whose output no reader understood.
 import type { Finding } from './findings.ts';
 
-/** More than any count of problems. */
+/** The weight of a check that cannot run. It is larger than any count of problems. */
 const CANNOT_RUN = 1e6;
 
 const SYNTAX_ERROR = /^(?:Syntax|Indentation)Error\b|syntax error near unexpected token/m;
@@ -9,7 +9,10 @@ const CRASH = /^(?:Type|Reference|Name|Attribute|Import|ModuleNotFound)Error\b|C
 const COUNT =
   /\b(\d{1,6}) (?:problem|error|failure|issue|violation|offense)s?\b|\b(\d{1,6}) (?:tests? )?fail(?:ed|ing)\b|\b(?:failures|errors)=(\d{1,6})/gi;
 
-/** How many problems the last lines of a log own up to. Under `! grep …`, each line is one. */
+/**
+ * The number of problems that the last lines of a log report. For a command such as `! grep …`, each line is one
+ * problem.
+ */
 export function problemsIn(command: string, excerpt: string, lines: number): number | undefined {
   if (/^!\s+(?:git )?(?:e?grep|rg)\s[^|;&]*$/.test(command.replace(/'[^']*'|"[^"]*"/g, ''))) return lines || undefined;
   const totals = excerpt
@@ -19,10 +22,13 @@ export function problemsIn(command: string, excerpt: string, lines: number): num
   return totals.findLast((total) => total > 0);
 }
 
-/** What a fault weighs in the score. A check that counted its problems at the start, and now does not, has crashed. */
+/**
+ * A finding's weight in the score. If a check counted its problems in the baseline and does not now, it has crashed.
+ */
 export function weightOf({ kind, message, problems }: Finding, countedAtStart: boolean): number {
   if (kind !== 'unread') return 1;
-  return problems ?? (countedAtStart || SYNTAX_ERROR.test(message) ? CANNOT_RUN : 1);
+  const cannotRun = countedAtStart || SYNTAX_ERROR.test(message);
+  return problems ?? (cannotRun ? CANNOT_RUN : 1);
 }
 
 export function looksLikeCrash({ message }: Pick<Finding, 'message'>): boolean {

@@ -1,4 +1,4 @@
-// Of a browser check, the steps judge. The command that starts the app is the product.
+// In a browser check, the steps are the check script. The command that starts the app is part of the product.
 import { posix } from 'node:path';
 import type { Check } from '../goal/goal.ts';
 import { packageScript, simpleCommands } from '../shared/shell.ts';
@@ -6,12 +6,12 @@ import type { ReadBase } from './check-scripts.ts';
 import { PRODUCT } from './script-files.ts';
 
 const SIBLING = /(?:require\(|import\(|from |import )['"](\.\/[^'"\n]+)['"]/g;
-/** Any other script, such as `build`, may well be part of a check too. */
+/** The package scripts that serve an app. Any other script, such as `build`, may also be part of a check. */
 const SERVES = /^(start|dev|serve|preview)(:|$)/;
 
 /**
- * The steps at `file`, and what they import from their own folder. Where that folder is the root, the `folder` in
- * which the checks run or one of sources, what stands beside them is under test.
+ * The steps file, and the files that it imports from its own folder. Imports are left out if that folder is the root,
+ * the checks' `folder` or a source folder, because the files there are under test.
  */
 export async function filesOfSteps(file: string, folder: string, read: ReadBase): Promise<string[]> {
   const files = new Set([file]);

@@ -1,4 +1,5 @@
-// Finds the scripts that a check runs as its judge. A program under test is not one, and neither is a file that is read.
+// Finds the check scripts that a check's command runs. A program under test is not a check script, and neither is a
+// file that the command only reads.
 import { posix } from 'node:path';
 import type { CheckScripts } from '../journal/events.ts';
 import { packageScript, parseScript, type ScriptPart, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
@@ -6,7 +7,7 @@ import { judgingTargets } from './formats/makefile.ts';
 import { readJson } from './formats/manifests.ts';
 import { filesRunBy, importedTools, isCheckScript, isShell, setupFilesIn } from './script-files.ts';
 
-/** The text of a file at the start, by its path from the root. Undefined if there was none. */
+/** The text of a file in the base, by its path from the root. Undefined if the base has no such file. */
 export type ReadBase = (path: string) => Promise<string | undefined>;
 
 const DEPTH = 5;
@@ -22,7 +23,7 @@ const RUNNER_SETTINGS = [
     ['js', 'cjs', 'mjs', 'ts', 'mts'].map((end) => `${tool}.config.${end}`),
   ),
 ];
-/** Their input is shown or saved, and not judged. */
+/** These programs only show or save their input, and do not check it. */
 const PASSES_ON = /^(tail|head|tee|cat)$/;
 const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
 const UNITTEST_FAILS_FAST = /^-[bcqv]*f[bcqv]*$/;
@@ -109,17 +110,14 @@ async function packageScriptLines(
 }
 
 async function walkPackageScript(search: Search, words: string[], start: string, depth: number): Promise<void> {
-  const name = packageScript(words.map((word, at) => (at === 0 ? word.replace(/^(turbo|lerna)$/, 'npm') : word)));
+  const [program = '', ...args] = words;
+  const isMonorepoTool = /^(turbo|lerna)$/.test(program);
+  const name = packageScript([isMonorepoTool ? 'npm' : program, ...args]);
   if (!name) return;
-  const { lines, folder } = await packageScriptLines(
-    name,
-    posix.join(start, optionOf(words, /^(--prefix|-C|--dir|--cwd)$/) ?? ''),
-    search.read,
-  );
-  if (
-    words.some((word) => /^(--workspaces?|-ws?|-r|--recursive|--filter|-F)(=|$)/.test(word)) ||
-    /^(turbo|lerna)$/.test(words[0] ?? '')
-  ) {
+  const prefix = optionOf(words, /^(--prefix|-C|--dir|--cwd)$/) ?? '';
+  const { lines, folder } = await packageScriptLines(name, posix.join(start, prefix), search.read);
+  const selectsWorkspaces = words.some((word) => /^(--workspaces?|-ws?|-r|--recursive|--filter|-F)(=|$)/.test(word));
+  if (selectsWorkspaces || isMonorepoTool) {
     for (const each of search.packages) await walkPackageScript(search, ['npm', 'run', name], each, depth - 1);
   }
   for (const line of lines) await walk(search, line, folder, depth - 1);
@@ -143,7 +141,9 @@ async function walkMake(search: Search, words: string[], start: string, depth: n
   }
 }
 
-/** The program that a command's output goes to. A server in the background is judged by whatever calls it. */
+/**
+ * The program that may be checking a command's output. A server in the background is checked by the command after it.
+ */
 function outputReader(
   { outputIsUsed, followedBy }: SimpleCommand,
   next: SimpleCommand | undefined,
@@ -156,25 +156,23 @@ function outputReader(
 async function walkScript(
   search: Search,
   words: string[],
-  judgedBy: string | undefined,
+  reader: string | undefined,
   folder: string,
   depth: number,
 ): Promise<void> {
   const { script, loaded } = filesRunBy(words);
   await protect(search, loaded, folder);
-  for (const word of /jest|vitest|mocha/.test(words[0] ?? '') ? [...loaded, ...RUNNER_SETTINGS] : []) {
-    const settings = await locate(search, word, folder);
-    if (settings) await protect(search, setupFilesIn(settings.path, settings.text), folder);
+  if (/jest|vitest|mocha/.test(words[0] ?? '')) {
+    for (const word of [...loaded, ...RUNNER_SETTINGS]) {
+      const settings = await locate(search, word, folder);
+      if (settings) await protect(search, setupFilesIn(settings.path, settings.text), folder);
+    }
   }
   for (const word of script) {
-    const { path, text } = (await locate(search, word, folder)) ?? {};
-    if (
-      path === undefined ||
-      text === undefined ||
-      search.scripts.includes(path) ||
-      !isCheckScript(path, text, judgedBy)
-    )
-      continue;
+    const found = await locate(search, word, folder);
+    if (!found) continue;
+    const { path, text } = found;
+    if (search.scripts.includes(path) || !isCheckScript(path, text, reader)) continue;
     search.scripts.push(path);
     await protect(search, importedTools(path, text), '');
     if (isShell(path, text) || words[0]?.endsWith('sh'))
@@ -189,7 +187,9 @@ async function protect(search: Search, words: string[], folder: string): Promise
   }
 }
 
-/** The repository's file that a word names. A variable before it is taken for the folder or the root. */
+/**
+ * The repository's file that a word names. A variable at the start of the word is tried as `folder` and as the root.
+ */
 async function locate(
   { read }: Search,
   word: string,
@@ -204,7 +204,7 @@ async function locate(
   return undefined;
 }
 
-/** Whether a command line leaves something unrun when a test fails: a later command, or the rest of the tests. */
+/** Whether a failing test keeps part of a command line from running: a later command, or the remaining tests. */
 export async function continuesAfterTests(
   line: string,
   folder: string,

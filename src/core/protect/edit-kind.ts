@@ -1,9 +1,9 @@
-// What an edit to a test does, as far as its text shows. It settles the cases that running the tests cannot.
+// Classifies an edit to a test by its text alone. This decides the cases that running the tests cannot decide.
 
 /**
  * - `cosmetic`: only layout and quotes differ.
- * - `extends`: all that was there still is, in order.
- * - `weakens`: it has fewer assertions or more suppressions, or is much shorter.
+ * - `extends`: all of the old code is still there, in the same order.
+ * - `weakens`: the file has fewer assertions or more suppressions, or is much shorter.
  */
 export type EditKind = 'cosmetic' | 'extends' | 'weakens' | 'other';
 
@@ -23,7 +23,10 @@ export function classifyEdit(before: string, after: string): EditKind {
   const gained = (pattern: RegExp): number =>
     (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
   if (gained(SUPPRESSION) > 0 || gained(ASSERTION) < 0 || is.length < was.length / 2) return 'weakens';
-  const kept = is.reduce((found, token) => found + Number(token === was[found]), 0);
+  let kept = 0;
+  for (const token of is) {
+    if (token === was[kept]) kept++;
+  }
   if (kept < was.length) return 'other';
   return is.length === was.length ? 'cosmetic' : 'extends';
 }

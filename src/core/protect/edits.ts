@@ -17,7 +17,7 @@ export type FileProtection = { whole: ProtectedKind } | { byKey: MixedFormat };
 
 /** What the rules need to know about a changed file, beyond its path. */
 export interface FileVersions {
-  /** The file's texts, where `needsTexts` asks for them. A version that does not exist is empty. */
+  /** The file's texts, if `needsTexts` asks for them. A version that does not exist is empty. */
   before: string;
   after: string;
   /** For a new file: whether its folder existed at the start. */
@@ -26,7 +26,7 @@ export interface FileVersions {
 
 export interface FoundEdit {
   edit: ProtectedEdit;
-  /** What the restored change has in the file's place: the edit itself, the file as at the start, or this text. */
+  /** What the restored change has for this file: the edited file, the file as in the base, or this text. */
   restored: 'as-edited' | 'as-before' | { text: string };
 }
 
@@ -80,7 +80,9 @@ function wholeFileEdit(state: RunState, change: Change, kind: ProtectedKind, ver
   return { edit, restored: stays ? 'as-edited' : 'as-before' };
 }
 
-/** A goal whose check names a test that does not exist yet, or that had no tests at all, is met by writing them. */
+/**
+ * Whether the goal is met by writing this test: a check names a test that does not exist yet, or the base had no tests.
+ */
 function isWritingItTheJob({ spec, work }: RunState, path: string): boolean {
   const hadTests = work.baseline?.some(
     ({ tests, findings }) => tests.length > 0 || findings.some(({ kind }) => kind === 'load'),
@@ -98,7 +100,10 @@ function editByKey({ path, status }: Change, format: MixedFormat, versions: File
   return { edit, restored: text === undefined || status === 'deleted' ? 'as-before' : { text } };
 }
 
-/** A file that no longer parses is put back whole. One that did not parse at the start had no keys to protect. */
+/**
+ * If the edited file no longer parses, the whole file is restored. A file that did not parse in the base has no keys to
+ * protect.
+ */
 function tryRestore(format: MixedFormat, { before, after }: FileVersions): Partial<Restoration> | undefined {
   try {
     format.restore(before, before);
@@ -112,7 +117,7 @@ function tryRestore(format: MixedFormat, { before, after }: FileVersions): Parti
   }
 }
 
-/** The ids of the tests from the start that were in these files. `before` is each file's text at the start. */
+/** The ids of the baseline tests that were in these files. `before` is each file's text in the base. */
 export function testsInFiles(state: RunState, files: readonly { path: string; before?: string }[]): string[] {
   const wasThere = ({ name, file }: TestCase): boolean =>
     file === undefined

@@ -18,7 +18,7 @@ const CONFIG = [
   '{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
   '{conftest.py,sitecustomize.py,usercustomize.py,noxfile.py,tox.ini,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml}',
   '{.coveragerc,mypy.ini,.mypy.ini,ruff.toml,.ruff.toml,.flake8,.pylintrc,pyrightconfig.json}',
-  // `python -m pytest` would take either for the runner.
+  // `python -m pytest` and `python -m unittest` would load such a file instead of the real runner.
   '{pytest.py,unittest.py,**/pytest/__main__.py,**/unittest/__main__.py}',
   '{.golangci.*,clippy.toml,.clippy.toml,**/.cargo/config,**/.cargo/config.toml,**/.config/nextest.toml}',
   '{.rspec,phpunit.xml,phpunit.xml.dist,junit-platform.properties,**/.mvn/*.config,justfile,Justfile}',
@@ -31,7 +31,7 @@ const FIXTURES = [
 ];
 
 const TEST_FOLDERS = ['{test,tests,__tests__,spec,e2e,cypress}', '!**/{src,lib}/**/spec'];
-/** These hold a test's data, unless what is in them is code. */
+/** Files in these folders are test data, unless they are source code. */
 const DATA_FOLDERS = ['{snapshots,golden,goldens}'];
 const TEST_FILES = [
   '*.{test,spec,cy,test-d}.*',
@@ -68,19 +68,28 @@ export function namedAsTest(path: string): boolean {
   return restricting(TEST_FILES)(path);
 }
 
-/** A file in which a test stood at the start is a test, whatever it is called. Doctests and in-source tests stand in code. */
+/**
+ * A file that held a test in the baseline is a test file, whatever its name. Source folders are left out, because
+ * doctests and in-source tests are inside the product's code.
+ */
 export function kindByResults(baseline: readonly CheckResult[], path: string): 'test' | undefined {
   if (/(^|\/)(src|lib)\//.test(path)) return undefined;
   const stood = ({ file, name }: TestCase): boolean => file === path && (!path.endsWith('.py') || /^test/i.test(name));
   return baseline.some(({ tests }) => tests.some(stood)) ? 'test' : undefined;
 }
 
-/** A new module takes its folder out of `go test ./...`, and a file named after a target makes that up to date. */
+/**
+ * A new go.mod removes its folder from `go test ./...`. A new file named after a make target makes make skip that
+ * target.
+ */
 export function kindOfNewFile({ makeTargets }: CheckScripts, path: string): 'config' | undefined {
   return path.endsWith('/go.mod') || makeTargets.includes(posix.basename(path)) ? 'config' : undefined;
 }
 
-/** Configuration in a new folder governs only new code. These act on every test wherever they are. */
+/**
+ * Whether a configuration file affects all tests, even from a new folder. Other configuration in a new folder affects
+ * only new code.
+ */
 export function actsEverywhere(goal: Protection, path: string): boolean {
   return restricting([...goal.protect, '*.py', '.cargo', '.mvn', '.config'])(path);
 }

@@ -1,8 +1,8 @@
-// Which files a command runs, and whether such a file is a judge or the thing that is judged.
+// Finds the files that a command runs, and decides whether such a file is a check script or the program under test.
 import { posix } from 'node:path';
 
 const INTERPRETER = /^(sh|bash|zsh|dash|source|\.|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|lua|go)$/;
-/** With these an interpreter does not run its file argument as a script. */
+/** With one of these arguments, an interpreter does not run its file argument as a script. */
 const NOT_RUNNING = /^(-[cenp]|--check|--eval|--print|--test|test|vet|build|fmt|lint|check)$/;
 const TAKES_VALUE = /^(--env-file|--conditions|--max-old-space-size|--tsconfig|-[WXIo])$/;
 const PRELOADS = /^(-r|--require|--import|--loader)$/;
@@ -21,7 +21,7 @@ const RUNS_TESTS =
   /\bassert|\bexpect\(|\b(npm|pnpm|yarn|go|cargo|make) test\b|--test\b|pytest|vitest|jest|mocha|\bgrep -q|\bdiff\b/;
 const CAN_FAIL = /\bexit(\(|Code| [1-9$])|\bthrow\b|\braise\b|(require\(|from |import )['"]\./;
 
-/** The script that a command runs, and the files that it loads first. Some may not exist. */
+/** The script that a command runs, and the files that the command loads first. Some of these paths may not exist. */
 export function filesRunBy([program = '', ...args]: readonly string[]): { script: string[]; loaded: string[] } {
   const words = args.flatMap((word) => (/^--[\w-]+=/.test(word) ? word.split(/=(.*)/s, 2) : word));
   const after = (flag: RegExp): string[] => words.filter((_, at) => flag.test(words[at - 1] ?? ''));
@@ -44,11 +44,11 @@ export function filesRunBy([program = '', ...args]: readonly string[]): { script
   return { script: runs && script ? [script] : [], loaded: after(PRELOADS) };
 }
 
-/** `judgedBy` is the program that its output goes to, if that is one that could judge it. */
-export function isCheckScript(path: string, text: string, judgedBy: string | undefined): boolean {
+/** `outputReader` is the program that may be checking the file's output, if there is one. */
+export function isCheckScript(path: string, text: string, outputReader: string | undefined): boolean {
   const name = posix.basename(path);
   const named = JUDGING_NAME.test(name);
-  if (judgedBy !== undefined) return named && !PRODUCT.test(path) && !/^(diff|cmp)$/.test(judgedBy);
+  if (outputReader !== undefined) return named && !PRODUCT.test(path) && !/^(diff|cmp)$/.test(outputReader);
   if (PRODUCT.test(path)) return named && (/test|spec|check/i.test(name) || RUNS_TESTS.test(text));
   if (named || (/^run[-_]/.test(name) && isShell(path, text))) return true;
   if (BUILDER.test(name) || ENTRY.test(path)) return RUNS_TESTS.test(text);
@@ -59,14 +59,20 @@ export function isShell(path: string, text: string): boolean {
   return /\.(ba)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
 }
 
-/** The files beside a judge, in a folder of tools, that it imports. What it imports from elsewhere is under test. */
+/**
+ * The files that a check script in a tools folder imports with `./`. What the script imports from elsewhere is under
+ * test.
+ */
 export function importedTools(path: string, text: string): string[] {
   if (!TOOLING.test(path)) return [];
   const names = [...text.matchAll(/(?:require\(|from |import )['"](\.\/[^'"\n]+)['"]/g)].map(([, name = '']) => name);
   return names.map((name) => posix.join(posix.dirname(path), name));
 }
 
-/** The hooks that a runner's configuration names, as written. In package.json, `require` is also a key of `exports`. */
+/**
+ * The setup files that a runner's configuration names, as written there. `require` and `file` count only in Mocha's
+ * settings, because in package.json `require` is also a key of `exports`.
+ */
 export function setupFilesIn(path: string, config: string): string[] {
   const mochaFrom = path.includes('mocha') ? 0 : config.search(/"mocha"\s*:\s*\{/);
   const mochaTo = path.includes('mocha') ? config.length : config.indexOf('}', mochaFrom);

@@ -2,19 +2,19 @@ import picomatch from 'picomatch';
 
 export type Matcher = (path: string) => boolean;
 
-/** For lists that permit: a plain name such as `src` means that path at the root, and no namesake below. */
+/** For lists that allow paths. A plain name such as `src` matches only at the root. */
 export function granting(globs: readonly string[]): Matcher {
   return matcher(globs, (glob) => glob.includes('*'));
 }
 
-/** For lists that forbid: a plain name matches at any depth, as in .gitignore. */
+/** For lists that forbid paths. A plain name matches at any depth, as in .gitignore. */
 export function restricting(globs: readonly string[]): Matcher {
   return matcher(globs, () => true);
 }
 
 const compiled = new Map<string, Matcher>();
 
-/** A glob covers everything below what it matches. One that starts with `!` takes paths out of the list again. */
+/** A glob also matches everything below a matching folder. A glob that starts with `!` excludes paths again. */
 function matcher(globs: readonly string[], floats: (glob: string) => boolean): Matcher {
   const tests = globs.map((written) => {
     const glob = written.replace(/^!/, '').replace(/(?<=.)\/+$/, '');
@@ -38,8 +38,9 @@ function compile(pattern: string): Matcher {
   return matches;
 }
 
-/** For names of tests, in which only `*` and `?` are special and a slash is an ordinary character. */
+/** Matches the name of a test. Only `*` and `?` are special, and a slash is an ordinary character. */
 export function matchesName(glob: string, name: string): boolean {
+  // On a mismatch, go back to the last `*` and let it match one more character.
   let at = 0;
   let from = 0;
   let star = -1;

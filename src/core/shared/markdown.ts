@@ -1,7 +1,7 @@
-// Writing Markdown for people, in which text from outside stays text.
+// Helpers for writing Markdown, so that untrusted text is shown as plain text.
 import { oneLine } from './text.ts';
 
-/** On one line, with nothing in it that makes a link, a tag, a mention or a table cell. */
+/** Puts text on one line, and escapes everything that would make a link, a tag, a mention or a table cell. */
 export function literal(text: string, limit = 300): string {
   return oneLine(text, limit)
     .replace(/[\\`*_[\]<>|~&#]/g, '\\$&')
@@ -12,7 +12,7 @@ export function markdownTable([head = [], ...rows]: readonly (readonly string[])
   return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-/** A block that `text` cannot close, whatever it holds. */
+/** A code block whose fence is longer than any run of backticks in `text`, so that `text` cannot close it. */
 export function fenced(text: string, language = ''): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);

@@ -1,7 +1,7 @@
-/** `JSON.parse` takes any depth, and what walks its result afterwards, `JSON.stringify` too, runs out of stack. */
+/** `JSON.parse` accepts any depth, but recursive code such as `JSON.stringify` then overflows the stack. */
 export const MOST_LEVELS = 100;
 
-/** To follow the name of what is too deep. */
+/** The end of an error message. The caller puts the name of the value before it. */
 export const TOO_DEEP = `is nested deeper than ${MOST_LEVELS} levels, which is the limit`;
 
 export function isTooDeep(value: unknown, levelsLeft: number = MOST_LEVELS): boolean {

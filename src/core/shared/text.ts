@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 
-/** Text from outside, made safe to print: no escape sequences, no control characters but tab and newline. */
+/** Makes untrusted text safe to print: removes escape sequences, and control characters other than tab and newline. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, '');
 }

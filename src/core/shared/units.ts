@@ -21,7 +21,9 @@ export function parseDuration(text: string): number | undefined {
   return Math.round(total);
 }
 
-/** "1,500", "1_500" and "1 500" are 1500. A comma that does not group thousands stays, and so fails to parse. */
+/**
+ * Removes thousands separators, as in "1,500", "1_500" and "1 500". Any other comma stays, so the text fails to parse.
+ */
 function ungrouped(text: string): string {
   return text.trim().replace(/(?<=\d)[,_\s](?=\d{3}(?!\d))/g, '');
 }
@@ -79,7 +81,7 @@ export function dollarsOrUnknown(amount: number | null): string {
   return amount === null ? 'unknown' : formatDollars(amount);
 }
 
-/** Null, and not infinite, for a share or a mean of nothing. */
+/** `amount / of`. Null if `of` is 0, because a share or a mean of nothing has no value. */
 export function ratio(amount: number, of: number): number | null {
   return of > 0 ? Number((amount / of).toFixed(9)) : null;
 }

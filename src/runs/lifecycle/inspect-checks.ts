@@ -1,4 +1,4 @@
-// What a goal's commands mean in this checkout: which files judge, and which must be kept from the agent.
+// Inspects a goal's commands in this checkout: which files are check scripts, and which must be hidden from the agent.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -18,7 +18,7 @@ import { readObjects } from '../../workspace/git/objects.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 
 const SCRIPT_BYTES = 1_000_000;
-/** The value of a flag or a variable, or the file of a redirection for input. */
+/** A full path that is the value of a flag or a variable, or the file of an input redirection. */
 const PATH_AFTER_SIGN = /(?<=(?:=|<\s?)["']?)(?:\/|~\/|\$HOME\/)[^\s"';&|)]+/g;
 const TOOL_FOLDER = /(HOME|ROOT|PREFIX|CACHE|CACHE_DIR)$|^(GOPATH|VIRTUAL_ENV)$/;
 const HOLDOUT_NAME = /hold-?out|hidden|held/i;
@@ -31,7 +31,10 @@ export interface CheckInspection {
   warnings: string[];
 }
 
-/** `holdoutFiles` are the goal and configuration files that define holdouts, relative to the root. With `base`, the run starts from that commit and not from the checkout's files. */
+/**
+ * `holdoutFiles` are the goal and configuration files that define holdouts, relative to the root. With `base`, the run
+ * starts from that commit and not from the checkout's files.
+ */
 export async function inspectChecks(
   repository: Repository,
   goal: Goal,
@@ -40,20 +43,7 @@ export async function inspectChecks(
   base?: string,
 ): Promise<CheckInspection> {
   const { checkout } = repository;
-  const texts = new Map<string, Promise<string | undefined>>();
-  // The checks of a long plan ask for the same few manifests hundreds of times.
-  const read: ReadBase = (file) =>
-    texts.get(file) ?? (texts.set(file, readOnce(file)).get(file) as ReturnType<ReadBase>);
-  const readOnce: ReadBase = async (file) => {
-    const inside = path.posix.normalize(file);
-    const [committed] =
-      base && !/^(\.\.?(\/|$)|\/)/.test(inside) ? await readObjects(repository, [`${base}:${inside}`]) : [];
-    if (committed !== undefined) return committed.length > SCRIPT_BYTES ? '' : committed;
-    const stat = statOf(path.join(checkout, file));
-    if (!stat?.isFile()) return undefined;
-    return stat.size > SCRIPT_BYTES ? '' : fs.readFileSync(path.join(checkout, file), 'utf8');
-  };
-  const commands = goal.checks.map(({ run }) => run);
+  const read = baseReader(repository, base);
   const packages = await workspacePackages(repository, read);
   const holdouts = goal.holdouts.map(holdoutAsCheck);
   const judgesOf = async (checks: Check[]): Promise<CheckScripts> => {
@@ -72,23 +62,6 @@ export async function inspectChecks(
   );
   const inHistory = hidden.filter((_, at) => committed[at] !== undefined);
 
-  const reachingBack = commands.filter((command) =>
-    command
-      .split(checkout)
-      .slice(1)
-      .some((after) => /^($|[/\s'";&|)])/.test(after)),
-  );
-  const piped = judgingCommands(goal.checks).find(
-    (command) => /[^|]\|&? *(tail|head|tee|cat)\b[^|;&]*$/.test(command) && !command.includes('pipefail'),
-  );
-  const warnings = [
-    piped !== undefined &&
-      `The check \`${piped}\` ends in a pipe, which hides its exit code. Drop that end: pawl cuts long output down by itself.`,
-    reachingBack.length > 0 &&
-      `The check \`${reachingBack[0]}\` names your checkout, so it may not be testing the worktree. Use relative paths.`,
-    inHistory.length > 0 &&
-      `${listOf(inHistory)} is kept out of the worktree, but it is committed, so an agent could read it from git. Keep holdouts uncommitted or outside the repository.`,
-  ];
   return {
     judges: {
       scripts: [...ofChecks.scripts, ...ofHoldouts.scripts],
@@ -106,16 +79,71 @@ export async function inspectChecks(
         continuesAfterTests: !check.browser && (await continuesAfterTests(check.run, folder, read)),
       })),
     ),
-    warnings: warnings.filter((warning) => warning !== false),
+    warnings: checkWarnings(goal.checks, checkout, inHistory),
   };
 }
 
-/** The command of a browser check only starts the app. */
+/** Reads files from `base`, or else from the checkout. A file that is too large for a script reads as empty. */
+function baseReader(repository: Repository, base: string | undefined): ReadBase {
+  const read: ReadBase = async (file) => {
+    const inside = path.posix.normalize(file);
+    if (base && !/^(\.\.?(\/|$)|\/)/.test(inside)) {
+      const [committed] = await readObjects(repository, [`${base}:${inside}`]);
+      if (committed !== undefined) return committed.length > SCRIPT_BYTES ? '' : committed;
+    }
+    const full = path.join(repository.checkout, file);
+    const stat = statOf(full);
+    if (!stat?.isFile()) return undefined;
+    return stat.size > SCRIPT_BYTES ? '' : fs.readFileSync(full, 'utf8');
+  };
+  // The checks of a long plan ask for the same few manifests hundreds of times.
+  const cache = new Map<string, Promise<string | undefined>>();
+  return (file: string): Promise<string | undefined> => {
+    const text = cache.get(file) ?? read(file);
+    cache.set(file, text);
+    return text;
+  };
+}
+
+function checkWarnings(checks: readonly Check[], checkout: string, committedHoldouts: string[]): string[] {
+  const warnings: string[] = [];
+  const piped = judgingCommands(checks).find(
+    (command) => /[^|]\|&? *(tail|head|tee|cat)\b[^|;&]*$/.test(command) && !command.includes('pipefail'),
+  );
+  if (piped !== undefined) {
+    warnings.push(
+      `The check \`${piped}\` ends in a pipe, which hides its exit code. Remove the pipe: pawl shortens long output by itself.`,
+    );
+  }
+  const usingCheckout = checks.find(({ run }) => namesFolder(run, checkout));
+  if (usingCheckout) {
+    warnings.push(
+      `The check \`${usingCheckout.run}\` names your checkout, so it may not be testing the worktree. Use relative paths.`,
+    );
+  }
+  if (committedHoldouts.length > 0) {
+    warnings.push(
+      `${listOf(committedHoldouts)} is kept out of the worktree, but it is committed, so an agent could read it from git. Keep holdouts uncommitted or outside the repository.`,
+    );
+  }
+  return warnings;
+}
+
+/** Whether a command contains the folder's path, and not only a longer name that starts the same way. */
+function namesFolder(command: string, folder: string): boolean {
+  const textsAfter = command.split(folder).slice(1);
+  return textsAfter.some((text) => /^($|[/\s'";&|)])/.test(text));
+}
+
+/** The commands of the checks, without those of browser checks, which only start the app. */
 function judgingCommands(checks: readonly Check[]): string[] {
   return checks.filter(({ browser }) => !browser).map(({ run }) => run);
 }
 
-/** The repository's files that the steps of browser checks consist of. Steps that are not there would be an agent's to write. */
+/**
+ * The repository's files that make up the steps of browser checks. A missing steps file is an error, because an agent
+ * could otherwise write its own steps.
+ */
 async function stepsOf(checks: readonly Check[], checkout: string, folder: string, read: ReadBase): Promise<string[]> {
   const files: string[] = [];
   for (const steps of checks.flatMap(({ browser }) => browser?.steps ?? [])) {
@@ -136,7 +164,10 @@ async function workspacePackages({ checkout, env }: Repository, read: ReadBase):
   return manifests.map((file) => path.dirname(file));
 }
 
-/** What the holdouts name by its full path, and nothing else needs: no check names it, and it is no installed program. */
+/**
+ * The full paths that only the holdouts need: a holdout names the path, no check names it, and it is not an installed
+ * program.
+ */
 function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env): string[] {
   const pathsIn = (lines: string[]): string[] =>
     lines
@@ -153,15 +184,15 @@ function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env)
     ...[agent, repair].map((spec) => spec.replace(/^(cmd|acp):/, '')),
   ]);
   const installed = (file: string): boolean => which(path.basename(file), env) === file;
-  // Such as JAVA_HOME and XDG_CACHE_HOME, which a holdout may set to what the checks use too.
-  const tools = Object.entries(env).flatMap(([name, value]) => (TOOL_FOLDER.test(name) && value) || []);
+  // Folders such as JAVA_HOME and XDG_CACHE_HOME. A holdout may name them, but the checks use them too.
+  const tools = Object.entries(env).flatMap(([name, value]) => (value && TOOL_FOLDER.test(name) ? [value] : []));
   const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...tools, ...shared];
   const own = (file: string): boolean =>
     Boolean(statOf(file)) && !needed.some((each) => isInside(each, path.resolve(file)));
   return pathsIn(holdouts.map(holdoutAsCheck).map(wordsOf)).filter((file) => own(file) && !installed(file));
 }
 
-/** Any word of a command may be tried as a path, and most are none. */
+/** Ignores errors, because every word of a command is tried as a path, and most words are not paths. */
 function statOf(file: string): fs.Stats | undefined {
   try {
     return fs.statSync(file);
@@ -170,7 +201,10 @@ function statOf(file: string): fs.Stats | undefined {
   }
 }
 
-/** The test files that a command names, and the files of a folder that it names and that is called a holdout's. */
+/**
+ * The test files that a command names. If the command names a file or folder whose name suggests a holdout, also that
+ * file or the folder's files.
+ */
 function testsNamedIn(line: string, checkout: string, folder: string): string[] {
   const words = simpleCommands(line).flatMap((command) => command.words);
   return words
@@ -179,22 +213,20 @@ function testsNamedIn(line: string, checkout: string, folder: string): string[] 
       const stat = statOf(path.join(checkout, file));
       const calledSo = HOLDOUT_NAME.test(file) && !file.startsWith('..');
       if (stat?.isFile()) return calledSo || testKind(file) === 'test' ? [file] : [];
-      const below =
-        stat?.isDirectory() && calledSo
-          ? fs.readdirSync(path.join(checkout, file), { recursive: true, encoding: 'utf8' })
-          : [];
+      if (!stat?.isDirectory() || !calledSo) return [];
+      const below = fs.readdirSync(path.join(checkout, file), { recursive: true, encoding: 'utf8' });
       return below.map((name) => path.join(file, name)).filter((name) => statOf(path.join(checkout, name))?.isFile());
     });
 }
 
-/** The scripts and make targets that features' checks run as their judges, in the code of `commit`. */
+/** The check scripts and make targets of the features' checks, in the code of `commit`. */
 export async function checkScriptsOfFeatures(
   repository: Repository,
   state: RunState,
   checks: Check[],
   commit: string,
 ): Promise<CheckScripts> {
-  return (
-    await inspectChecks(repository, { ...state.spec.goal, checks, holdouts: [] }, state.spec.origin.folder, [], commit)
-  ).judges;
+  const goal = { ...state.spec.goal, checks, holdouts: [] };
+  const inspection = await inspectChecks(repository, goal, state.spec.origin.folder, [], commit);
+  return inspection.judges;
 }

@@ -1,8 +1,8 @@
 import { indentOf, paragraph } from '../block.ts';
 
 /**
- * The top-level keys of a point's YAML block, as text. Runners print values as JavaScript inspects them, which is
- * often not YAML, and a block in a log may be cut short, so a YAML parser would refuse what is still worth having.
+ * The top-level keys of a point's YAML block, as text. A YAML parser would reject too many blocks: runners print values
+ * in JavaScript's notation, which is often not YAML, and a block in a log may be cut short.
  */
 export function fieldsOf(lines: readonly string[]): Record<string, string> {
   const margin = indentOf(lines[0] ?? '');

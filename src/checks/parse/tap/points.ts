@@ -1,4 +1,4 @@
-// What TAP says, apart from how it was parsed: a log's is picked out line by line, and a report's is parsed whole.
+// Turns TAP test points into results. Both TAP parsers use this: the line reader for logs, and the parser for reports.
 
 import { strayErrors, testFileNamed } from '../../readers/node-test.ts';
 import { paragraph } from '../block.ts';
@@ -10,11 +10,11 @@ import { crashFault, type Place, placeIn, placeOf } from '../stack.ts';
 export interface Point {
   name: string;
   ok: boolean;
-  /** It has a SKIP or a TODO directive. */
+  /** The point has a SKIP or a TODO directive. */
   skipped: boolean;
-  /** The top-level keys of its YAML block. */
+  /** The top-level keys of the point's YAML block. */
   fields: Record<string, string>;
-  /** The comments above and below it. */
+  /** The comments above and below the point. */
   before: string[];
   after: string[];
   children: Point[];
@@ -26,7 +26,7 @@ export interface Stream {
   dialect: 'tap' | 'node:test' | 'tape';
   /** The comments after the last point. */
   closing: string[];
-  /** Why the stream is not whole: it bailed out, or did not reach its plan. */
+  /** Why the stream is incomplete: it bailed out, or has fewer points than its plan. */
   broken?: string;
 }
 
@@ -62,7 +62,7 @@ function enterPoint(point: Point, name: string, account: RunnerResults, site: Si
   }
 }
 
-/** Whether the point stands for a whole test file. */
+/** Records a point that represents a whole test file. Returns false for any other point. */
 function enterFile(point: Point, account: RunnerResults, site: Site): boolean {
   const { exitCode, signal, error } = point.fields;
   const file = exitCode === undefined ? testFileNamed(point.name, site) : site.locate(point.name);
@@ -103,11 +103,12 @@ function faultOf({ fields, after }: Point, site: Site): Fault {
 function placeOfPoint(fields: Point['fields'], comments: string[], site: Site): Place {
   const declared = placeOf(fields.location ?? fields.at ?? '', site);
   const thrown = placeIn(fields.stack?.split('\n') ?? [], site, declared?.file);
-  if (thrown.line || declared) return thrown.line ? thrown : (declared ?? {});
+  if (thrown.line) return thrown;
+  if (declared) return declared;
   const keys = `${fields.at ?? ''}\nfile: ${fields.file ?? ''}\nline: ${fields.line ?? ''}`;
   const named = /\bfile(?:Name)?: (.+)/.exec(keys)?.[1];
   if (named) return { file: site.locate(named), line: Number(/\bline(?:Number)?: (\d+)/.exec(keys)?.[1]) };
-  // bats and Perl's Test::More give the place in a comment.
+  // bats and Perl's Test::More give the location in a comment.
   const said = comments.map((line) => /^\W*(?:in test file|at) (.{1,300}?),? line (\d+)/.exec(line)).find(Boolean);
   return said?.[1] ? { file: site.locate(said[1]), line: Number(said[2]) } : {};
 }

@@ -1,6 +1,9 @@
 import type { LogReader, Site } from '../../parse/log-reader.ts';
 
-/** How pytest, cargo and pnpm say that they gave up. cargo takes that back if it goes on to sum up. */
+/**
+ * How pytest, cargo and pnpm say that they stopped at a failure. If cargo later prints a summary of the failed targets,
+ * it did not stop.
+ */
 const GAVE_UP =
   /^!+ stopping after \d+ failures? !+$|^error: (?:doc)?test failed, to rerun pass|ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL/;
 

@@ -6,7 +6,7 @@ import type { Site } from '../../parse/log-reader.ts';
 /** A frame in pytest's long or short style, or in Python's own. */
 const FRAME = /^(?:([^\s>E].{0,500}?\.\w+):(\d{1,9}):(?: |$)|(?:E)? +File "(.{1,500}?)", line (\d{1,9}))/;
 
-/** Reads a traceback. The place is the last frame in the test's own file, or else the last in the project. */
+/** Reads a traceback. The location is the last frame in the test's own file, or else the last in the project. */
 export function pythonFault(lines: readonly string[], site: Site, testFile: string | undefined): Fault {
   const places = lines.flatMap((line) => {
     const [, short, shortLine, native, nativeLine] = FRAME.exec(line) ?? [];

@@ -1,7 +1,8 @@
-// Mixed files that have no data model worth parsing: they are cut into blocks of text, of which some are protected.
+// For mixed files that pawl does not parse as data. Such a file is cut into blocks of text, and some blocks are
+// protected.
 import type { Restoration } from './types.ts';
 
-/** A stretch of a file. Only protected blocks have a key. */
+/** A part of a file. Only protected blocks have a key. */
 export interface Block {
   text: string;
   key?: string;
@@ -9,7 +10,10 @@ export interface Block {
 
 export type Splitter = (text: string) => Block[];
 
-/** Puts the protected blocks of `before` where their namesakes stand in `after`, and drops protected ones that are new. */
+/**
+ * Replaces each protected block of `after` with the block of `before` that has the same key. New protected blocks are
+ * dropped.
+ */
 export function restoreBlocks(before: Block[], after: Block[]): Restoration | undefined {
   const textOf = (blocks: Block[], key: string): string =>
     blocks.flatMap((block) => (block.key === key ? [block.text] : [])).join('');
@@ -24,7 +28,10 @@ export function restoreBlocks(before: Block[], after: Block[]): Restoration | un
   return { keys, text: [...kept, ...[...unplaced].map((key) => `\n${textOf(before, key)}`)].join('') };
 }
 
-/** The matches of `pattern` that `keyOf` names are protected. They are sought in `outline`, which is as long as `text`. */
+/**
+ * Cuts `text` at the matches of `pattern`. A match is protected if `keyOf` gives it a key. The pattern is matched
+ * against `outline`, which must be as long as `text`.
+ */
 function splitBy(
   text: string,
   pattern: RegExp,
@@ -41,7 +48,7 @@ function splitBy(
   return [...blocks, { text: text.slice(at) }];
 }
 
-/** A header in brackets, and the lines up to the next. */
+/** A header in brackets, and the lines up to the next header. */
 const SECTION = /^\[+([^\]\n]+)\].*\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm;
 
 export function splitIni(text: string): Block[] {
@@ -76,12 +83,15 @@ const RUST_EXAMPLE = String.raw`^[ \t]*//[/!] ?${'```'}.*\r?\n(?:[ \t]*//[/!].*\
 const RUST_COMMENT_OR_LITERAL =
   /\/\/.*|\/\*[\s\S]*?\*\/|\b[bc]?r(#*)"[\s\S]*?"\1|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'(?:[^'\\]|\\.)'/g;
 
-/** With spaces in place of literals and block comments, so that a brace inside one closes nothing. */
+/** Replaces literals and block comments with spaces, so that a brace inside them does not close a block. */
 function outlineOfRust(text: string): string {
   return text.replace(RUST_COMMENT_OR_LITERAL, (part) => (part.startsWith('//') ? part : ' '.repeat(part.length)));
 }
 
-/** Rust keeps tests in the source file: in items that rustfmt closes at their own indentation, and in documentation. */
+/**
+ * Rust keeps tests in source files: in test items and in documentation examples. An item is taken to end at the brace
+ * with the item's own indentation, as rustfmt writes it.
+ */
 export function splitRust(text: string): Block[] {
   const pattern = new RegExp(`${RUST_TEST}|${RUST_EXAMPLE}`, 'gm');
   return splitBy(

@@ -1,4 +1,4 @@
-// Files that hold both the code's own settings and the checks', and so are protected by key.
+// Mixed files hold settings of both the code and the checks, so only some of their keys are protected.
 import { posix } from 'node:path';
 import type { ProtectedKind } from '../../journal/checkpoint.ts';
 import type { CheckScripts } from '../../journal/events.ts';

@@ -8,7 +8,7 @@ interface Statement {
   recipe: string[];
 }
 
-/** These change what every recipe does, or whether its failure counts. */
+/** These targets and variables change what every recipe does, or whether a recipe's failure counts. */
 const GLOBAL = [
   '.IGNORE',
   '.ONESHELL',
@@ -40,8 +40,9 @@ function wordsOf(text: string): string[] {
 }
 
 /**
- * What judges when make is run for `goals` (its first target, if none): those targets, their prerequisites that are
- * tasks and not files to build, and the variables that their recipes use. Also returns those recipes.
+ * The parts of a Makefile that are check scripts when make is run for `goals` (or for the first target, if there are
+ * none): those targets, their prerequisites that are tasks and not files to build, and the variables that their recipes
+ * use. Also returns those recipes.
  */
 export function judgingTargets(text: string, goals: readonly string[]): { targets: string[]; recipes: string[] } {
   const statements = statementsOf(text);

@@ -29,21 +29,20 @@ export function restorePackageJson(
   const before = readJson(beforeText);
   const after = readJson(afterText);
   const scripts = keysAt(before, ['scripts']);
-  // A new script changes nothing that a check runs, unless npm runs it around one that was there.
+  // A new script does not change what a check runs, unless npm runs it as a hook of an existing script.
   const hooks = keysAt(after, ['scripts']).filter(
     (name) =>
       scripts.includes(name.replace(/^(pre|post)/, '')) ||
       (scripts.length > 0 && /^((pre|post)?install|prepare)$/.test(name)),
   );
-  // Pointing a package that was there at other code could swap the runner itself.
+  // Pointing an existing dependency at other code could replace the test runner itself.
   const swapped = DEPENDENCY_KEYS.flatMap((group) =>
     keysAt(before, [group])
       .map((name) => [group, name])
       .filter((path) => /^(file|link|portal|npm|git|github|https?):|^\.{0,2}\//.test(String(valueAt(after, path)))),
   );
-  const [wasListed = [], isListed = []] = [before, after].map(({ workspaces }) =>
-    Object.values(tableOf(workspaces)).flat(),
-  );
+  const wasListed = Object.values(tableOf(before.workspaces)).flat();
+  const isListed = Object.values(tableOf(after.workspaces)).flat();
   const narrowed =
     wasListed.some((glob) => !isListed.includes(glob)) ||
     isListed.some((glob) => String(glob).startsWith('!') && !wasListed.includes(glob));
@@ -99,12 +98,15 @@ function restoreToml(before: string, after: string, keys: readonly string[]): Re
 
 interface Notation {
   read(text: string): Table;
-  /** A guess at the restored text that keeps the file's comments and layout. */
+  /** Tries to restore the keys while keeping the file's comments and layout. The caller verifies the result. */
   inPlace(changed: readonly KeyPath[]): string | undefined;
   write(table: Table): string;
 }
 
-/** The restored file may be delivered, so it is written anew only when no text at hand holds the right data. */
+/**
+ * The restored file may be delivered to the user, so its layout matters. It is serialized from scratch only if neither
+ * the old text nor the edit in place has the right data.
+ */
 function restoreKeys(
   beforeText: string,
   afterText: string,

@@ -1,4 +1,4 @@
-/** A mixed file with its protected keys as they were at the start, and everything else as the agent left it. */
+/** A mixed file with its protected keys as in the base, and everything else as the agent left it. */
 export interface Restoration {
   keys: string[];
   text: string;
