@@ -25,7 +25,7 @@ export function readMetrics(names: readonly string[]): MetricReader {
   const values = new Map<string, number>();
   let json = '';
   const readJson = (): void => {
-    const document = parsed(json);
+    const document = tryParseJson(json);
     if (document === undefined) return;
     for (const name of names) {
       const value = numberAt(document, name.replace(/\[(\d+)\]/g, '.$1').replace(/^\$?\./, ''));
@@ -51,7 +51,7 @@ export function readMetrics(names: readonly string[]): MetricReader {
   };
 }
 
-function parsed(json: string): unknown {
+function tryParseJson(json: string): unknown {
   try {
     return JSON.parse(json);
   } catch {

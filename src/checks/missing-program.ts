@@ -1,7 +1,7 @@
 import path from 'node:path';
 
 /** The messages with which shells and launchers report a missing program. */
-const SIGNS = [
+const NOT_FOUND_MESSAGES = [
   /(?:^|: )([^\s:]+): (?:command )?not found$/,
   /command not found: (\S+)$/,
   /^(?:\S*\/)?env: ['‘]?([^\s'’:]+)['’]?: No such file/,
@@ -18,7 +18,7 @@ export interface MissingProgramWatch {
   /**
    * The program that a failed check needs and that is not installed. A missing file of the repository does not count.
    */
-  verdict(exit: number | null, ranTests: boolean): string | undefined;
+  result(exit: number | null, ranTests: boolean): string | undefined;
 }
 
 export function watchForMissingProgram(command: string, root: string): MissingProgramWatch {
@@ -29,9 +29,9 @@ export function watchForMissingProgram(command: string, root: string): MissingPr
       if (text.length > 500 || !/not found|No such|no such|No module|Failed to spawn|missing packages|127/.test(text))
         return;
       passedOn ||= /(Error|exit code:?|exited with) 127\b/.test(text);
-      program = SIGNS.map((sign) => sign.exec(text.trim())?.[1]).find(Boolean) ?? program;
+      program = NOT_FOUND_MESSAGES.map((sign) => sign.exec(text.trim())?.[1]).find(Boolean) ?? program;
     },
-    verdict(exit: number | null, ranTests: boolean): string | undefined {
+    result(exit: number | null, ranTests: boolean): string | undefined {
       if (program === undefined || exit === 0 || belongsInRepository(program, root)) return undefined;
       // A test may print such a line too. So also require the shell's exit code 127, or that the command names the
       // program.

@@ -1,18 +1,18 @@
 import path from 'node:path';
 import type { Finding, ParsedOutput } from '../core/checks/findings.ts';
-import { problemsIn } from '../core/checks/unparsed-output.ts';
+import { countProblems } from '../core/checks/unparsed-output.ts';
 import type { Env } from '../process/which.ts';
-import { readLanes } from './parse/by-package.ts';
+import { readLogByPackage } from './parse/by-package.ts';
 import { ResultCollector } from './parse/collector.ts';
 import { Excerpt } from './parse/excerpt.ts';
-import { siteAt } from './parse/log-reader.ts';
-import { merge } from './parse/merge.ts';
-import { Places } from './parse/source-paths.ts';
+import { createToolContext } from './parse/log-reader.ts';
+import { mergeResults } from './parse/merge.ts';
+import { SourcePaths } from './parse/source-paths.ts';
 import { readRecords } from './reporters/read-records.ts';
-import { machineOutput } from './reporters/switches.ts';
+import { reporterEnv } from './reporters/switches.ts';
 import { readReports, removeOldReports } from './reports/index.ts';
 
-export interface CheckSetting {
+export interface CheckContext {
   /** The command as the user typed it. */
   command: string;
   /** The worktree's root. Paths in the parsed output are relative to this folder. */
@@ -40,50 +40,55 @@ const LINE_CHARACTERS = 8192;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours and links are made of control characters
 const ESCAPES = /\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\(B)/g;
 
-export function readCheck(setting: CheckSetting): CheckReader {
-  const { command, scratch, env } = setting;
-  const places = new Places(setting.root);
-  const home = places.inside(setting.cwd) ?? '';
-  const log = new ResultCollector(places);
-  const recorded = new ResultCollector(places);
-  const reported = new ResultCollector(places);
-  const lanes = readLanes(log, home);
+export function readCheck(context: CheckContext): CheckReader {
+  const { command, scratch, env } = context;
+  const paths = new SourcePaths(context.root);
+  const home = paths.inside(context.cwd) ?? '';
+  const log = new ResultCollector(paths);
+  const recorded = new ResultCollector(paths);
+  const reported = new ResultCollector(paths);
+  const packageReaders = readLogByPackage(log, home);
   const excerpt = new Excerpt();
   const records = path.join(scratch, 'records');
-  const reports = { offered: path.join(scratch, 'report'), glob: setting.report, cwd: setting.cwd, worktree: places };
+  const reports = {
+    defaultPath: path.join(scratch, 'report'),
+    glob: context.report,
+    cwd: context.cwd,
+    worktree: paths,
+  };
   removeOldReports(reports);
   return {
-    env: { ...env, ...machineOutput(command, env, places, home, records), PAWL_REPORT: reports.offered },
+    env: { ...env, ...reporterEnv(command, env, paths, home, records), PAWL_REPORT: reports.defaultPath },
     line(printed: string): void {
-      const text = asShown(printed);
-      lanes.line(text.slice(0, LINE_CHARACTERS));
+      const text = stripTerminalCodes(printed);
+      packageReaders.line(text.slice(0, LINE_CHARACTERS));
       excerpt.add(text);
     },
     async finish(failed: boolean): Promise<ParsedOutput> {
-      lanes.end();
-      readRecords(records, siteAt(recorded, home));
-      await readReports(reports, failed, siteAt(reported, home));
-      const reading = merge({
+      packageReaders.end();
+      readRecords(records, createToolContext(recorded, home));
+      await readReports(reports, failed, createToolContext(reported, home));
+      const parsed = mergeResults({
         command,
         failed,
-        recorded: recorded.accounts,
-        logged: log.accounts,
-        reported: reported.accounts,
+        recorded: recorded.runs,
+        logged: log.runs,
+        reported: reported.runs,
         excerpt(): Finding {
-          const message = places.shorten(excerpt.text()) || 'It printed nothing.';
-          return { kind: 'unread', message, problems: problemsIn(command, message, excerpt.lines) };
+          const message = paths.shorten(excerpt.text()) || 'It printed nothing.';
+          return { kind: 'unread', message, problems: countProblems(command, message, excerpt.lines) };
         },
       });
       if (recorded.overflowed || reported.overflowed || (failed && log.overflowed)) {
-        reading.findings.push({ kind: 'unread', message: 'It gave more results than pawl can read.' });
+        parsed.findings.push({ kind: 'unread', message: 'It gave more results than pawl can read.' });
       }
-      return reading;
+      return parsed;
     },
   };
 }
 
 /** The line as a terminal would show it: without colours, and only the text after the last carriage return. */
-function asShown(printed: string): string {
+function stripTerminalCodes(printed: string): string {
   const text = (printed.includes('\x1b') ? printed.replace(ESCAPES, '') : printed).trimEnd();
   return text.slice(text.lastIndexOf('\r') + 1);
 }

@@ -6,11 +6,11 @@ import { splitLines } from '../process/lines.ts';
 import type { ProcessScope } from '../process/scope.ts';
 import { JSON_BYTES, readMetrics } from './metrics.ts';
 import { watchForMissingProgram } from './missing-program.ts';
-import { type CheckSetting, readCheck } from './read-check.ts';
+import { type CheckContext, readCheck } from './read-check.ts';
 
 const READ_LINE_BYTES = 64_000;
 
-export interface CheckCall extends CheckSetting {
+export interface CheckCall extends CheckContext {
   scope: ProcessScope;
   confine?: readonly string[];
   signal: AbortSignal;
@@ -33,8 +33,8 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     metrics?.line(line.length > READ_LINE_BYTES ? line.toString() : text);
   });
 
-  const ender = new AbortController();
-  const end = (): void => ender.abort();
+  const controller = new AbortController();
+  const end = (): void => controller.abort();
   call.signal.throwIfAborted();
   call.signal.addEventListener('abort', end);
   const cancelTimeout = afterAwake(call.timeoutMs, end);
@@ -49,7 +49,7 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
       cwd: call.cwd,
       env: reader.env,
       confine: call.confine,
-      signal: ender.signal,
+      signal: controller.signal,
       onStdout,
     })
     .finally(() => {
@@ -60,14 +60,16 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
   lines.end();
 
   const ms = Math.round(awakeMs() - started);
-  const exit = ender.signal.aborted ? null : code;
-  const reading = await reader.finish(exit !== 0);
-  const cause = ender.signal.aborted ? `timed out after ${formatDuration(call.timeoutMs)}` : `was ended by ${signal}`;
+  const exit = controller.signal.aborted ? null : code;
+  const parsed = await reader.finish(exit !== 0);
+  const cause = controller.signal.aborted
+    ? `timed out after ${formatDuration(call.timeoutMs)}`
+    : `was ended by ${signal}`;
   const cutOff: Finding[] = exit === null ? [{ kind: 'unread', message: `The command ${cause}.` }] : [];
-  const missingProgram = missing.verdict(exit, reading.tests.length > 0);
+  const missingProgram = missing.result(exit, parsed.tests.length > 0);
   return {
-    ...reading,
-    findings: [...cutOff, ...reading.findings],
+    ...parsed,
+    findings: [...cutOff, ...parsed.findings],
     exit,
     ms,
     runs: 1,

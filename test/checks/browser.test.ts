@@ -1,8 +1,9 @@
 // What needs no browser. test/real/browser.test.ts has the rest.
+import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { isIgnored } from '../../src/checks/browser/errors.ts';
+import { watchErrors } from '../../src/checks/browser/errors.ts';
 import { withVisit } from '../../src/checks/browser/read-visit.ts';
 import { validate } from '../../src/config/parse/validate.ts';
 import { passes } from '../../src/core/checks/result.ts';
@@ -156,4 +157,9 @@ test.each([
   ['404', 'GET http://[::1]:40412/api answered 500.', false],
   ['404', 'GET http://127.0.0.1:40412/api answered 404.', true],
   ['localhost:9000', 'GET http://localhost:9000/track failed', true],
-])('ignoring %s hides "%s": %s', (part, text, hidden) => expect(isIgnored([part], [text])).toBe(hidden));
+])('ignoring %s hides "%s": %s', (part, text, hidden) => {
+  const context = new EventEmitter();
+  const errors = watchErrors(context as never, 'http://127.0.0.1:40412', [part]);
+  context.emit('weberror', { error: () => ({ name: 'Error', message: text }) });
+  expect(errors.length === 0).toBe(hidden);
+});

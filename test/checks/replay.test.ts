@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MOST_FINDINGS } from '../../src/checks/parse/collector.ts';
+import { MAX_FINDINGS } from '../../src/checks/parse/collector.ts';
 import { testId } from '../../src/core/checks/findings.ts';
 import { CASES } from './cases.ts';
 import { expectReading, placeFor, recorded, replay } from './recording.ts';
@@ -41,7 +41,7 @@ test.each(NAMES)('damaged output of %s still gives a valid result', async (name)
     const recording = { failed, log: ofLog(log), files: Object.fromEntries(damaged) };
     const { findings, tests } = await replay(CASES[name], recording, { ...place, scratch: place.renewScratch() });
     if (failed) expect(findings.length).toBeGreaterThan(0);
-    expect(findings.length).toBeLessThanOrEqual(MOST_FINDINGS + 1);
+    expect(findings.length).toBeLessThanOrEqual(MAX_FINDINGS + 1);
     const failing = tests.filter(({ status }) => status === 'failed').map(testId);
     for (const finding of findings) {
       expect(JSON.stringify(finding).length).toBeLessThan(15_000);

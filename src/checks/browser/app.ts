@@ -45,7 +45,7 @@ export function startApp(command: string): App {
 }
 
 /** Waits until the app answers. Returns undefined then, or else the reason why the app did not answer. */
-export async function awaitApp(app: App, address: string, limitMs: number): Promise<string | undefined> {
+export async function waitForApp(app: App, address: string, limitMs: number): Promise<string | undefined> {
   const deadline = AbortSignal.timeout(limitMs);
   let last = 'no answer';
   while (!deadline.aborted) {

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Browser, BrowserType } from 'playwright-core';
 import { errorMessage } from '../../core/shared/errors.ts';
-import type { Job } from './job.ts';
+import type { BrowserJob } from './job.ts';
 
 export const QUIET: string[] = [
   '--disable-background-networking',
@@ -16,7 +16,7 @@ export const QUIET: string[] = [
 const NO_SANDBOX = /sandboxing failed|No usable sandbox|(SUID|setuid) sandbox|sandbox initialization|new namespace/i;
 
 /** Starts Chromium with its own sandbox where that works. The sandbox never works for the root user. */
-export async function launchChromium(job: Job): Promise<Browser> {
+export async function launchChromium(job: BrowserJob): Promise<Browser> {
   const { chromium } = createRequire(import.meta.url)(job.playwright) as { chromium: BrowserType };
   const launch = (chromiumSandbox: boolean): Promise<Browser> =>
     chromium.launch({

@@ -3,8 +3,8 @@ import type { BrowserContext, Request } from 'playwright-core';
 import { clip } from '../../core/shared/text.ts';
 import type { PageError } from './job.ts';
 
-const MOST_ERRORS = 50;
-const MOST_CHARACTERS = 600;
+const MAX_ERRORS = 50;
+const MAX_CHARACTERS = 600;
 const FRAME = /^\s+at (?:.*\()?(https?:\/\/\S+?):(\d+):\d+\)?$/m;
 const PORT = /(?<=:\/\/[^\s/]+):\d+/g;
 const ICON = /icon|\.(ico|svg|png|gif|jpe?g|webp|avif)$/i;
@@ -13,7 +13,7 @@ const ICON = /icon|\.(ico|svg|png|gif|jpe?g|webp|avif)$/i;
  * Whether an entry of `ignore` occurs in one of the texts. Ports are left out of the texts unless the entry names a
  * port. Otherwise `404` would hide every error of an app on port 40412.
  */
-export function isIgnored(ignore: readonly string[], texts: readonly string[]): boolean {
+function isIgnored(ignore: readonly string[], texts: readonly string[]): boolean {
   return ignore.some((part) => texts.some((text) => (/:\d/.test(part) ? text : text.replace(PORT, '')).includes(part)));
 }
 
@@ -28,8 +28,8 @@ export function watchErrors(context: BrowserContext, origin: string, ignore: rea
   // The port differs from run to run, and would make the same failure look like a new one.
   const local = (text: string): string => text.replaceAll(`${origin}/`, '/');
   const add = (text: string, url = '', line?: number): void => {
-    if (errors.length >= MOST_ERRORS || isIgnored(ignore, [text, url])) return;
-    const error = { message: clip(local(text), MOST_CHARACTERS), ...(url && { source: local(url), line }) };
+    if (errors.length >= MAX_ERRORS || isIgnored(ignore, [text, url])) return;
+    const error = { message: clip(local(text), MAX_CHARACTERS), ...(url && { source: local(url), line }) };
     if (!errors.some((other) => JSON.stringify(other) === JSON.stringify(error))) errors.push(error);
   };
   const named = (request: Request): string => `${request.method()} ${request.url()}`;

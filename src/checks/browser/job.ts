@@ -2,7 +2,7 @@
 import type { BrowserCheck } from '../../core/goal/browser.ts';
 import type { RecordedError } from '../reporters/record.ts';
 
-export interface Job extends BrowserCheck {
+export interface BrowserJob extends BrowserCheck {
   /** The folder for the visit and the screenshots. */
   folder: string;
   /** Full paths, because a sandbox may hide the symbolic links that lead to these files. `steps` is a full path too. */
@@ -37,7 +37,7 @@ export interface Visit {
 }
 
 export const VISIT_FILE = 'visit.json';
-export const MOST_SCREENSHOTS = 10;
+export const MAX_SCREENSHOTS = 10;
 
 export function screenshotFile(index: number): string {
   return `screenshot-${index}.png`;

@@ -6,7 +6,7 @@ import type { BrowserCheck } from '../../core/goal/browser.ts';
 import { shellQuote } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
 import { findBrowser } from './find.ts';
-import type { Job } from './job.ts';
+import type { BrowserJob } from './job.ts';
 
 export interface Launcher {
   command: string;
@@ -22,7 +22,7 @@ export function launcherOf(check: BrowserCheck, cwd: string, scratch: string, en
   if ('missing' in found) return found.missing;
   const { resolve } = createRequire(import.meta.url);
   const program = resolve('#dist/browser.main.js');
-  const job: Job = {
+  const job: BrowserJob = {
     ...check,
     steps: check.steps && path.resolve(cwd, check.steps),
     folder: scratch,

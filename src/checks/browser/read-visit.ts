@@ -5,13 +5,13 @@ import * as z from 'zod/mini';
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
 import { plain } from '../../core/shared/text.ts';
-import { Places } from '../parse/source-paths.ts';
-import { MOST_SCREENSHOTS, screenshotFile, VISIT_FILE, VITALS, type Visit } from './job.ts';
-import { readingOf } from './reading.ts';
+import { SourcePaths } from '../parse/source-paths.ts';
+import { MAX_SCREENSHOTS, screenshotFile, VISIT_FILE, VITALS, type Visit } from './job.ts';
+import { parseVisit } from './parse-visit.ts';
 
 type Result = Omit<CheckResult, 'check'>;
 
-const MOST_BYTES = 50_000_000;
+const MAX_BYTES = 50_000_000;
 const words = z.optional(z.string());
 /** The file is validated, because the app under test can write in the same folder. */
 const visitSchema: z.ZodMiniType<Visit> = z.object({
@@ -33,7 +33,7 @@ export function withVisit(
   check: BrowserCheck,
   { root, cwd, scratch }: { root: string; cwd: string; scratch: string },
 ): Result {
-  const visit = visitIn(path.join(scratch, VISIT_FILE));
+  const visit = readVisitFile(path.join(scratch, VISIT_FILE));
   // Web vitals come only from the browser's measurements, never from the app's output.
   const metrics = Object.fromEntries(
     Object.entries(ran.metrics).filter(([name]) => !VITALS.some((vital) => vital === name.toLowerCase())),
@@ -42,7 +42,7 @@ export function withVisit(
     const cutShort = { kind: 'unread', message: 'The browser check ended before its steps were over.' } as const;
     return { ...ran, metrics, runners: [], tests: [], findings: [...ran.findings, cutShort] };
   }
-  const places = new Places(root);
+  const paths = new SourcePaths(root);
   const vitals = Object.entries(visit.vitals).flatMap(([name, value]) => [
     [name, value],
     [name.toUpperCase(), value],
@@ -52,11 +52,11 @@ export function withVisit(
     ms: ran.ms,
     runs: ran.runs,
     missingProgram: ran.missingProgram,
-    ...readingOf(visit, check, places, cwd),
+    ...parseVisit(visit, check, paths, cwd),
     metrics: { ...metrics, ...Object.fromEntries(vitals) },
-    broken: visit.broken && plain(places.shorten(visit.broken)),
+    broken: visit.broken && plain(paths.shorten(visit.broken)),
     screenshots: visit.screenshots
-      .slice(0, MOST_SCREENSHOTS)
+      .slice(0, MAX_SCREENSHOTS)
       .map((name, index) => ({ name: plain(name), file: path.join(scratch, screenshotFile(index)) }))
       .filter(({ file }) => isPlainFile(file)),
   };
@@ -65,10 +65,10 @@ export function withVisit(
 /** Symbolic links are refused, because a link could lead to a file that the sandbox hides. */
 function isPlainFile(file: string): boolean {
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
-  return stat?.isFile() === true && stat.size <= MOST_BYTES;
+  return stat?.isFile() === true && stat.size <= MAX_BYTES;
 }
 
-function visitIn(file: string): Visit | undefined {
+function readVisitFile(file: string): Visit | undefined {
   try {
     return isPlainFile(file) ? visitSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8'))) : undefined;
   } catch {

@@ -17,19 +17,19 @@ export function isFrozen(page: Page, limitMs: number): Promise<boolean> {
  * Returns a function that waits until the page has finished its requests and has painted. Errors and vitals arrive a
  * moment after their cause, and Playwright's own "networkidle" fires only once for each page load.
  */
-export function settlerOf(page: Page): () => Promise<void> {
+export function createIdleWaiter(page: Page): () => Promise<void> {
   const open = new Set<Request>();
-  let stirredAt = 0;
+  let lastActivityAt = 0;
   const close = (request: Request): void => {
     open.delete(request);
-    stirredAt = performance.now();
+    lastActivityAt = performance.now();
   };
   page.on('request', (request) => open.add(request));
   page.on('requestfinished', close).on('requestfailed', close);
   return async (): Promise<void> => {
-    stirredAt = performance.now();
-    const end = stirredAt + LONGEST_MS;
-    while (performance.now() < end && (open.size > 0 || performance.now() - stirredAt < QUIET_MS)) await sleep(25);
+    lastActivityAt = performance.now();
+    const end = lastActivityAt + LONGEST_MS;
+    while (performance.now() < end && (open.size > 0 || performance.now() - lastActivityAt < QUIET_MS)) await sleep(25);
     await Promise.race([page.evaluate(PAINTED).catch(() => {}), sleep(LONGEST_MS)]);
   };
 }

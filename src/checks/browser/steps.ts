@@ -8,11 +8,11 @@ import { type RecordedError, recordError } from '../reporters/record.ts';
 
 const UNAWAITED = 'When the steps ended, a Playwright call was still running; add await.';
 
-export interface Tools {
+export interface StepTools {
   screenshot(name: string): Promise<void>;
 }
 
-export type Steps = (page: Page, tools: Tools) => unknown;
+export type Steps = (page: Page, tools: StepTools) => unknown;
 
 /** Loads the steps from their file, or says what is wrong with the file. */
 export async function loadSteps(file: string): Promise<{ steps: Steps } | { error: string }> {
@@ -30,7 +30,7 @@ export interface StepsRun {
   /** The first error that was thrown. It may come from a listener, or from a call that the steps did not await. */
   failure?: RecordedError;
   /** Calls `close`, and returns the first error thrown since the steps ended. Closing rejects every running call. */
-  failureBy(close: () => Promise<void>): Promise<RecordedError | undefined>;
+  failureAfterClosing(close: () => Promise<void>): Promise<RecordedError | undefined>;
 }
 
 /** Runs the steps and then `settle`, until the first failure. */
@@ -46,7 +46,7 @@ export async function runSteps(steps: () => unknown, settle: () => Promise<void>
   });
   return {
     failure: first,
-    async failureBy(close: () => Promise<void>): Promise<RecordedError | undefined> {
+    async failureAfterClosing(close: () => Promise<void>): Promise<RecordedError | undefined> {
       await close();
       // Node reports an unhandled rejection only after the pending promise callbacks have run.
       await setImmediate();

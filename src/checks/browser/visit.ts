@@ -4,33 +4,33 @@ import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { addressOf } from '../../core/goal/browser.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
 import { clip, oneLine } from '../../core/shared/text.ts';
-import { type App, awaitApp } from './app.ts';
+import { type App, waitForApp } from './app.ts';
 import { launchChromium } from './chromium.ts';
 import { watchErrors } from './errors.ts';
-import { type Job, MOST_SCREENSHOTS, screenshotFile, type Visit } from './job.ts';
-import { isFrozen, settlerOf } from './settle.ts';
+import { type BrowserJob, MAX_SCREENSHOTS, screenshotFile, type Visit } from './job.ts';
+import { createIdleWaiter, isFrozen } from './settle.ts';
 import { loadSteps, runSteps, type Steps } from './steps.ts';
 import { watchVitals } from './vitals.ts';
 
 const SCREENSHOT_MS = 15_000;
-const NOTHING: Visit = { errors: [], vitals: {}, screenshots: [] };
+const EMPTY_VISIT: Visit = { errors: [], vitals: {}, screenshots: [] };
 
 /** Problems with the check itself are looked for first, so that an app that is down cannot hide them. */
-export async function visitPage(job: Job, app: App | undefined): Promise<Visit> {
+export async function visitPage(job: BrowserJob, app: App | undefined): Promise<Visit> {
   const { PORT = '' } = process.env;
-  if (app && !PORT) return { ...NOTHING, broken: 'There is no free port on loopback for the app.' };
+  if (app && !PORT) return { ...EMPTY_VISIT, broken: 'There is no free port on loopback for the app.' };
   const loaded = job.steps === undefined ? undefined : await loadSteps(job.steps);
-  if (loaded && 'error' in loaded) return { ...NOTHING, broken: loaded.error };
+  if (loaded && 'error' in loaded) return { ...EMPTY_VISIT, broken: loaded.error };
   let browser: Browser;
   try {
     browser = await launchChromium(job);
   } catch (error) {
-    return { ...NOTHING, broken: `${job.chromium} did not start: ${whyNotStarted(errorMessage(error))}` };
+    return { ...EMPTY_VISIT, broken: `${job.chromium} did not start: ${whyNotStarted(errorMessage(error))}` };
   }
   try {
     const address = addressOf(job.url, PORT);
-    const unopened = app && (await awaitApp(app, address, job.readyMs));
-    if (unopened) return { ...NOTHING, unopened };
+    const unopened = app && (await waitForApp(app, address, job.readyMs));
+    if (unopened) return { ...EMPTY_VISIT, unopened };
     const visit = await browse(browser, job, address, loaded?.steps);
     if (visit.unopened) return { ...visit, unopened: app?.explain(visit.unopened) ?? visit.unopened };
     return { ...visit, appEnded: app?.failure() && app.explain(`${app.failure()} while the page was open.`) };
@@ -41,28 +41,28 @@ export async function visitPage(job: Job, app: App | undefined): Promise<Visit> 
 
 /** Playwright's message is mostly the command line. The browser's own output is in the lines marked `[err]`. */
 function whyNotStarted(message: string): string {
-  const said = new Set([...message.matchAll(/\[err\] (.+)/g)].map(([, line]) => line));
-  return clip([...said].slice(-5).join('\n') || (message.split('\n')[0] ?? ''), 1000);
+  const errorLines = new Set([...message.matchAll(/\[err\] (.+)/g)].map(([, line]) => line));
+  return clip([...errorLines].slice(-5).join('\n') || (message.split('\n')[0] ?? ''), 1000);
 }
 
-async function browse(browser: Browser, job: Job, address: string, steps: Steps | undefined): Promise<Visit> {
+async function browse(browser: Browser, job: BrowserJob, address: string, steps: Steps | undefined): Promise<Visit> {
   const { origin } = new URL(address);
   const context = await browser.newContext({ viewport: job.viewport, baseURL: origin });
   context.setDefaultTimeout(job.stepMs);
   const errors = watchErrors(context, origin, job.ignore);
   const vitals = await watchVitals(context, job.inPage);
   const page = await context.newPage();
-  const settle = settlerOf(page);
+  const settle = createIdleWaiter(page);
   const screenshots: string[] = [];
-  const shoot = async (name: string): Promise<void> => {
+  const capture = async (name: string): Promise<void> => {
     const file = path.join(job.folder, screenshotFile(screenshots.length));
     screenshots.push(name);
     await page.screenshot({ path: file, animations: 'disabled', timeout: SCREENSHOT_MS });
   };
   const screenshot = async (name: string): Promise<void> => {
-    if (screenshots.length >= MOST_SCREENSHOTS - 1)
-      throw new Error(`The steps may take ${MOST_SCREENSHOTS - 1} screenshots.`);
-    await shoot(oneLine(String(name ?? 'screenshot'), 60));
+    if (screenshots.length >= MAX_SCREENSHOTS - 1)
+      throw new Error(`The steps may take ${MAX_SCREENSHOTS - 1} screenshots.`);
+    await capture(oneLine(String(name ?? 'screenshot'), 60));
   };
 
   const unopened = await open(page, address, job);
@@ -80,8 +80,8 @@ async function browse(browser: Browser, job: Job, address: string, steps: Steps 
       screenshots,
     };
   }
-  await shoot('end').catch((error) => console.log(`[no screenshot: ${oneLine(errorMessage(error), 200)}]`));
-  const failedStep = run?.failure ?? (await run?.failureBy(() => close(browser, context)));
+  await capture('end').catch((error) => console.log(`[no screenshot: ${oneLine(errorMessage(error), 200)}]`));
+  const failedStep = run?.failure ?? (await run?.failureAfterClosing(() => close(browser, context)));
   return { ...seen, unopened, failedStep, screenshots };
 }
 
@@ -95,7 +95,7 @@ async function close(browser: Browser, context: BrowserContext): Promise<void> {
 }
 
 /** Why the page did not open, if it did not. */
-async function open(page: Page, address: string, { url, readyMs }: Job): Promise<string | undefined> {
+async function open(page: Page, address: string, { url, readyMs }: BrowserJob): Promise<string | undefined> {
   try {
     const status = (await page.goto(address, { timeout: readyMs }))?.status() ?? 200;
     return status >= 400 ? `${url} answered ${status}.` : undefined;

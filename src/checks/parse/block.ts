@@ -1,17 +1,17 @@
-const MOST_CHARACTERS = 6000;
+const MAX_CHARACTERS = 6000;
 const TAIL_LINES = 30;
 
 /**
  * The lines that describe one failure. If there are too many, the first and the last are kept, because the stack trace
  * comes last.
  */
-export class Block {
+export class FailureLines {
   readonly #head: string[] = [];
   readonly #tail: string[] = [];
   #size = 0;
 
   add(line: string): void {
-    if (this.#size < MOST_CHARACTERS) {
+    if (this.#size < MAX_CHARACTERS) {
       this.#size += line.length + 1;
       this.#head.push(line);
     } else {
@@ -30,7 +30,7 @@ export function indentOf(line: string): number {
 }
 
 /** The lines as one text, without their common indentation or blank lines. */
-export function paragraph(lines: readonly string[]): string {
+export function dedent(lines: readonly string[]): string {
   const filled = lines.filter((line) => line.trim());
   const margin = filled.reduce((least, line) => Math.min(least, indentOf(line)), Number.POSITIVE_INFINITY);
   return filled.map((line) => line.slice(margin).trimEnd()).join('\n');

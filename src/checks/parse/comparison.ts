@@ -1,6 +1,6 @@
-import type { Fault } from './collector.ts';
+import type { FailureDetails } from './collector.ts';
 
-export type Comparison = Pick<Fault, 'expected' | 'actual'>;
+export type ComparedValues = Pick<FailureDetails, 'expected' | 'actual'>;
 
 const EXPECTED = /^(?:expected|want(?:ed)?)(?: (?:value|length|substring|pattern))? {0,9}: {0,9}(.+)$/i;
 const ACTUAL = /^(?:actual|received|got|have)(?: (?:value|length|string|message|array))? {0,9}: {0,9}(.+)$/i;
@@ -25,11 +25,11 @@ const SENTENCES: readonly RegExp[] = [
 ];
 
 /** The expected and the actual value in a failure's text, where it gives both. */
-export function comparisonIn(lines: readonly string[]): Comparison {
+export function findComparedValues(lines: readonly string[]): ComparedValues {
   return fromLabels(lines) ?? fromDiff(lines) ?? fromSentence(lines) ?? {};
 }
 
-function fromLabels(lines: readonly string[]): Comparison | undefined {
+function fromLabels(lines: readonly string[]): ComparedValues | undefined {
   const labelled = (label: RegExp): string | undefined =>
     lines.map((line) => label.exec(line.trim())?.[1]).find((value) => value !== undefined);
   const expected = labelled(EXPECTED);
@@ -37,7 +37,7 @@ function fromLabels(lines: readonly string[]): Comparison | undefined {
   return expected !== undefined && actual !== undefined ? { expected, actual } : undefined;
 }
 
-function fromDiff(lines: readonly string[]): Comparison | undefined {
+function fromDiff(lines: readonly string[]): ComparedValues | undefined {
   for (const [heading, sign] of DIFFS) {
     const start = lines.findIndex((line) => heading.test(line.trim()));
     if (start === -1) continue;
@@ -58,7 +58,7 @@ function fromDiff(lines: readonly string[]): Comparison | undefined {
   return undefined;
 }
 
-function fromSentence(lines: readonly string[]): Comparison | undefined {
+function fromSentence(lines: readonly string[]): ComparedValues | undefined {
   for (const line of lines.slice(0, 8)) {
     const text = line.trim().slice(0, 700);
     const groups = SENTENCES.map((pattern) => pattern.exec(text)?.groups).find(Boolean);

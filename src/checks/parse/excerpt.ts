@@ -1,21 +1,21 @@
 import { clip, plain } from '../../core/shared/text.ts';
 
-const MOST_CHARACTERS = 2000;
+const MAX_CHARACTERS = 2000;
 const LINE_CHARACTERS = 240;
 const TAIL_LINES = 8;
 const LINES_AFTER = 3;
-const MOST_CANDIDATES = 1000;
-const MOST_WORDS = 20_000;
+const MAX_CANDIDATES = 1000;
+const MAX_WORDS = 20_000;
 /** After this many lines, only lines that look like errors are scored. That keeps a huge log cheap to read. */
-const CALM_LINES = 200_000;
+const FULLY_SCORED_LINES = 200_000;
 
-const TROUBLE =
+const ERROR_WORDS =
   /err|fail|fatal|panic|exception|assert|traceback|cannot|can't|could not|unable|not found|no such|missing|denied|refused|invalid|undefined|expected|abort|fault|timed out|killed|not ok|✖|✗/i;
-const ALARM = /(?:error|exception|fatal|panic|failed)(?:\[\w{1,20}\])?[:!]|segmentation fault/i;
-const SHOUT = /\b(?:ERROR|FATAL|FAIL|FAILED)\b/;
+const ERROR_LABEL = /(?:error|exception|fatal|panic|failed)(?:\[\w{1,20}\])?[:!]|segmentation fault/i;
+const UPPERCASE_ERROR = /\b(?:ERROR|FATAL|FAIL|FAILED)\b/;
 
 function errorWeight(text: string): number {
-  return ALARM.test(text) || SHOUT.test(text) ? 12 : 5;
+  return ERROR_LABEL.test(text) || UPPERCASE_ERROR.test(text) ? 12 : 5;
 }
 
 interface Line {
@@ -52,18 +52,18 @@ export class Excerpt {
     this.lines++;
     if (text === this.#previous) return;
     this.#previous = text;
-    const trouble = text.search(TROUBLE);
-    const from = trouble > LINE_CHARACTERS - 80 && text.length > LINE_CHARACTERS ? trouble - 80 : 0;
+    const errorAt = text.search(ERROR_WORDS);
+    const from = errorAt > LINE_CHARACTERS - 80 && text.length > LINE_CHARACTERS ? errorAt - 80 : 0;
     const line = { at: this.#count++, text: (from ? '…' : '') + clip(text.slice(from), LINE_CHARACTERS) };
     this.#tail[line.at % TAIL_LINES] = line;
     this.#size += line.text.length + 1;
-    if (this.#size > MOST_CHARACTERS) this.#whole = undefined;
+    if (this.#size > MAX_CHARACTERS) this.#whole = undefined;
     this.#whole?.push(line);
     if (this.#following.length > 0) {
       for (const candidate of this.#following) candidate.after.push(line);
       this.#following = this.#following.filter(({ after }) => after.length < LINES_AFTER);
     }
-    if (trouble !== -1 || line.at < CALM_LINES) this.#weigh(line, trouble !== -1);
+    if (errorAt !== -1 || line.at < FULLY_SCORED_LINES) this.#weigh(line, errorAt !== -1);
   }
 
   text(): string {
@@ -72,23 +72,23 @@ export class Excerpt {
     return plain(shown.join('\n'));
   }
 
-  #weigh(line: Line, trouble: boolean): void {
+  #weigh(line: Line, looksLikeError: boolean): void {
     const shape = line.text.replace(/\S+/g, (word) => (/[\d/]/.test(word) && word.length < 80 ? '#' : word));
-    const weight = trouble ? errorWeight(line.text) : 1;
+    const weight = looksLikeError ? errorWeight(line.text) : 1;
     const known = this.#candidates.get(weight + shape);
     if (known) {
       known.repeats++;
       return;
     }
     const words = shape.toLowerCase().match(/\p{L}{2,}/gu) ?? [];
-    if (this.#uses.size > MOST_WORDS) {
-      this.#uses = new Map([...this.#uses].sort((a, b) => b[1] - a[1]).slice(0, MOST_WORDS / 4));
+    if (this.#uses.size > MAX_WORDS) {
+      this.#uses = new Map([...this.#uses].sort((a, b) => b[1] - a[1]).slice(0, MAX_WORDS / 4));
     }
     for (const word of words) this.#uses.set(word, (this.#uses.get(word) ?? 0) + 1);
     const candidate = { ...line, words, weight, repeats: 1, after: [] };
     this.#candidates.set(weight + shape, candidate);
-    if (trouble) this.#following.push(candidate);
-    if (this.#candidates.size > MOST_CANDIDATES) this.#candidates = new Map(this.#ranked().slice(0, 200));
+    if (looksLikeError) this.#following.push(candidate);
+    if (this.#candidates.size > MAX_CANDIDATES) this.#candidates = new Map(this.#ranked().slice(0, 200));
   }
 
   #ranked(): [string, Candidate][] {
@@ -116,7 +116,7 @@ export class Excerpt {
       ...rest,
     ];
     const chosen = new Map<number, Line>();
-    let room = MOST_CHARACTERS;
+    let room = MAX_CHARACTERS;
     for (const line of wanted) {
       if (chosen.has(line.at) || line.text.length + 3 > room) continue;
       chosen.set(line.at, line);

@@ -1,9 +1,9 @@
 import type { ResultCollector, RunnerResults } from './collector.ts';
-import type { Places } from './source-paths.ts';
+import type { SourcePaths } from './source-paths.ts';
 
 /** The folder in which a tool ran, with functions to resolve the tool's paths and to record its results. */
-export interface Site {
-  places: Places;
+export interface ToolContext {
+  paths: SourcePaths;
   /** Relative to the repository's root. */
   folder: string;
   /** The name of the workspace package, if the check ran a script of a package other than the one it started in. */
@@ -21,16 +21,16 @@ export interface LogReader {
   end(): void;
 }
 
-export function siteAt(ledger: ResultCollector, folder: string, name?: string): Site {
+export function createToolContext(collector: ResultCollector, folder: string, name?: string): ToolContext {
   return {
-    places: ledger.places,
+    paths: collector.paths,
     folder,
     package: name,
-    locate: (printed: string): string | undefined => ledger.places.locate(printed, folder),
+    locate: (printed: string): string | undefined => collector.paths.locate(printed, folder),
     find(printed: string): string | undefined {
-      const file = ledger.places.locate(printed, folder);
-      return file && ledger.places.exists(file) ? file : undefined;
+      const file = collector.paths.locate(printed, folder);
+      return file && collector.paths.exists(file) ? file : undefined;
     },
-    open: (runner?: string): RunnerResults => ledger.open(folder, runner),
+    open: (runner?: string): RunnerResults => collector.open(folder, runner),
   };
 }

@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** Folders that hold other people's code, or generated files. */
-const FOREIGN = /(?:^|\/)(?:node_modules|site-packages|\.venv|\.git)(?:\/|$)/;
-const UNWALKED = new Set(['node_modules', 'site-packages', 'target', '__pycache__']);
-const MOST_FOLDERS = 20_000;
-const MOST_REMEMBERED = 20_000;
+const THIRD_PARTY = /(?:^|\/)(?:node_modules|site-packages|\.venv|\.git)(?:\/|$)/;
+const SKIPPED_FOLDERS = new Set(['node_modules', 'site-packages', 'target', '__pycache__']);
+const MAX_FOLDERS = 20_000;
+const MAX_CACHED = 20_000;
 
 /** Turns the paths that tools print into paths from the repository's root. The disk is read only when asked. */
-export class Places {
+export class SourcePaths {
   readonly root: string;
   #rootForms: string[] | undefined;
   #byName: Map<string, string[]> | undefined;
@@ -30,8 +30,8 @@ export class Places {
     const key = `${folder}\0${printed}`;
     if (this.#found.has(key)) return this.#found.get(key);
     const file = printed.length > 1024 ? undefined : this.#resolve(withoutScheme(printed), folder);
-    const own = file && !FOREIGN.test(file) ? file : undefined;
-    if (this.#found.size < MOST_REMEMBERED && printed.length <= 1024) this.#found.set(key, own);
+    const own = file && !THIRD_PARTY.test(file) ? file : undefined;
+    if (this.#found.size < MAX_CACHED && printed.length <= 1024) this.#found.set(key, own);
     return own;
   }
 
@@ -107,7 +107,7 @@ export function fromUri(encoded: string): string {
 }
 
 /** The entries of a folder, or none if it cannot be read. */
-export function entriesOf(folder: string): fs.Dirent[] {
+export function listFolder(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true });
   } catch {
@@ -119,13 +119,13 @@ function indexByName(root: string): Map<string, string[]> {
   const index = new Map<string, string[]>();
   const folders = [''];
   for (const folder of folders) {
-    for (const entry of entriesOf(path.join(root, folder))) {
+    for (const entry of listFolder(path.join(root, folder))) {
       const file = folder ? `${folder}/${entry.name}` : entry.name;
       if (!entry.isDirectory()) {
         const sameName = index.get(entry.name) ?? [];
         sameName.push(file);
         index.set(entry.name, sameName);
-      } else if (!entry.name.startsWith('.') && !UNWALKED.has(entry.name) && folders.length < MOST_FOLDERS) {
+      } else if (!entry.name.startsWith('.') && !SKIPPED_FOLDERS.has(entry.name) && folders.length < MAX_FOLDERS) {
         folders.push(file);
       }
     }

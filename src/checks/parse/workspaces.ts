@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Places } from './source-paths.ts';
+import type { SourcePaths } from './source-paths.ts';
 
 export interface Package {
   /** Relative to the repository's root. */
@@ -9,20 +9,20 @@ export interface Package {
 
 /** Finds the repository's npm packages by the names and folders that package managers print. */
 export class Workspaces {
-  readonly #places: Places;
+  readonly #paths: SourcePaths;
   readonly #home: string;
   #own: Package | undefined;
   #all: Package[] | undefined;
 
   /** `home` is the folder that the check starts in. */
-  constructor(places: Places, home: string) {
-    this.#places = places;
+  constructor(paths: SourcePaths, home: string) {
+    this.#paths = paths;
     this.#home = home;
   }
 
   at(folder: string): Package {
     try {
-      const { name } = JSON.parse(this.#places.read(path.join(folder, 'package.json')));
+      const { name } = JSON.parse(this.#paths.read(path.join(folder, 'package.json')));
       return { folder, name: typeof name === 'string' ? name : folder };
     } catch {
       return { folder, name: folder };
@@ -45,7 +45,7 @@ export class Workspaces {
   }
 
   #list(): Package[] {
-    this.#all ??= this.#places.endingIn('package.json').map((file) => this.at(path.dirname(file).replace(/^\.$/, '')));
+    this.#all ??= this.#paths.endingIn('package.json').map((file) => this.at(path.dirname(file).replace(/^\.$/, '')));
     return this.#all;
   }
 }

@@ -1,5 +1,5 @@
-import type { Fault, RunnerResults } from '../parse/collector.ts';
-import type { LogReader, Site } from '../parse/log-reader.ts';
+import type { FailureDetails, RunnerResults } from '../parse/collector.ts';
+import type { LogReader, ToolContext } from '../parse/log-reader.ts';
 
 /** Diagnostics that have their location and their message on one line. */
 const ONE_LINE: readonly RegExp[] = [
@@ -21,29 +21,29 @@ const ONE_LINE: readonly RegExp[] = [
 const ARROW = /^ *--> (?<file>[^:]{1,500}):(?<line>\d{1,9}):\d+$/;
 /** ESLint gives the file once, above its rows. */
 const ESLINT_ROW = /^ +(?<line>\d{1,9}):\d+ +(?<text>(?:error|warning) .+)$/;
-const MOST_DETAILS = 4;
+const MAX_DETAILS = 4;
 
 /** Reads the errors and warnings of compilers and linters. Only those in a file of the project count. */
-export function readDiagnostics(site: Site): LogReader {
-  const accounts: { errors?: RunnerResults; warnings?: RunnerResults } = {};
+export function readDiagnostics(tool: ToolContext): LogReader {
+  const runs: { errors?: RunnerResults; warnings?: RunnerResults } = {};
   const seen = new Set<string>();
   let previous = '';
   let heading = '';
-  let open: (Fault & { details: number }) | undefined;
+  let open: (FailureDetails & { details: number }) | undefined;
 
-  const settle = (): void => {
+  const flush = (): void => {
     const key = `${open?.file}:${open?.line}:${open?.message}`;
     if (open && !seen.has(key) && !/^(?:note|help|info):/.test(open.message)) {
       const kind = /^warning\b/.test(open.message) ? 'warnings' : 'errors';
-      accounts[kind] ??= Object.assign(site.open(), { warnings: kind === 'warnings' });
-      accounts[kind].note('diagnostic', open);
+      runs[kind] ??= Object.assign(tool.open(), { warnings: kind === 'warnings' });
+      runs[kind].addFinding('diagnostic', open);
       if (seen.size < 10_000) seen.add(key);
     }
     open = undefined;
   };
   const begin = ({ file: printed = '', line, text = '' }: Record<string, string | undefined>): void => {
-    settle();
-    const file = site.find(printed);
+    flush();
+    const file = tool.find(printed);
     if (!file) return;
     open = { file, line: Number(line), message: text.slice(0, 1000).replace(/ {2,}/g, ' '), details: 0 };
   };
@@ -59,15 +59,15 @@ export function readDiagnostics(site: Site): LogReader {
     line(text: string): void {
       const found = placed(text);
       if (found) begin(found);
-      else if (open && !/^[\s\d]/.test(text)) settle();
+      else if (open && !/^[\s\d]/.test(text)) flush();
       else if (open) {
         // A detail is the text beside the `^^^` marker under the source, or an indented line that has no source code.
         const detail = (/^ +\| +\^+ (.+)/.exec(text) ?? /^ {2,}([A-Za-z][^|]*(?:'.*)?)$/.exec(text))?.[1];
-        if (detail && open.details++ < MOST_DETAILS) open.message += `\n${detail.slice(0, 300)}`;
+        if (detail && open.details++ < MAX_DETAILS) open.message += `\n${detail.slice(0, 300)}`;
       }
       previous = text;
       if (/^\S/.test(text)) heading = text;
     },
-    end: settle,
+    end: flush,
   };
 }

@@ -1,4 +1,4 @@
-import type { LogReader, Site } from '../parse/log-reader.ts';
+import type { LogReader, ToolContext } from '../parse/log-reader.ts';
 import { readCargoTest } from './cargo-test.ts';
 import { readDiagnostics } from './diagnostics.ts';
 import { readGoTest } from './go-test.ts';
@@ -12,7 +12,7 @@ import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
 
 /** Every reader gets every line, and ignores the lines that its own tool did not print. */
-export const LOG_FORMATS: readonly ((site: Site) => LogReader)[] = [
+export const LOG_FORMATS: readonly ((tool: ToolContext) => LogReader)[] = [
   readTap,
   readNodeSpec,
   readVitest,

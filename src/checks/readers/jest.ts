@@ -1,13 +1,13 @@
-import type { LogReader, Site } from '../parse/log-reader.ts';
+import type { LogReader, ToolContext } from '../parse/log-reader.ts';
 import { FailureList } from './shared/failure-list.ts';
-import { totalOf } from './shared/totals.ts';
+import { sumCounts } from './shared/totals.ts';
 
 const FILE = /^ ?(PASS|FAIL) {1,2}(\S.*?)(?: \([\d.]+ ?m?s.*\))?$/;
 const TOTALS = /^Tests: {2,}(?:\d.*, )?\d+ total$/;
 
 /** Reads Jest's default reporter, for a run that left no record. That reporter names only the failed tests. */
-export function readJest(site: Site): LogReader {
-  const failures = new FailureList(site);
+export function readJest(tool: ToolContext): LogReader {
+  const failures = new FailureList(tool);
   let file: string | undefined;
   let failing = false;
   return {
@@ -15,7 +15,7 @@ export function readJest(site: Site): LogReader {
       const result = FILE.exec(text);
       if (result) {
         failing = result[1] === 'FAIL';
-        file = failing ? fileIn(result[2] ?? '', site) : undefined;
+        file = failing ? findFile(result[2] ?? '', tool) : undefined;
         failures.pause();
       } else if (failing && text.startsWith('  ● ')) {
         const name = text.slice('  ● '.length).replaceAll(' › ', ' > ');
@@ -23,9 +23,9 @@ export function readJest(site: Site): LogReader {
         else failures.begin({ name, group: file, file }, name === 'Test suite failed to run');
       } else if (text === 'Summary of all failing tests') failures.clear();
       else if (TOTALS.test(text)) {
-        const account = site.open('jest');
-        failures.enter(account);
-        account.tally(totalOf(text, 'passed'), totalOf(text, 'failed'));
+        const results = tool.open('jest');
+        failures.recordInto(results);
+        results.closeWithTotals(sumCounts(text, 'passed'), sumCounts(text, 'failed'));
         failing = false;
       } else if (text === '' || text.startsWith('  ')) failures.add(text);
       else failures.pause();
@@ -35,6 +35,6 @@ export function readJest(site: Site): LogReader {
 }
 
 /** A project's name may come before the path. */
-function fileIn(printed: string, site: Site): string | undefined {
-  return site.find(printed) ?? site.find(printed.slice(printed.indexOf(' ') + 1).trim()) ?? site.locate(printed);
+function findFile(printed: string, tool: ToolContext): string | undefined {
+  return tool.find(printed) ?? tool.find(printed.slice(printed.indexOf(' ') + 1).trim()) ?? tool.locate(printed);
 }

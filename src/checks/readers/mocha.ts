@@ -1,24 +1,24 @@
-import { Block } from '../parse/block.ts';
-import type { LogReader, Site } from '../parse/log-reader.ts';
-import { thrownFault } from '../parse/stack.ts';
+import { FailureLines } from '../parse/block.ts';
+import type { LogReader, ToolContext } from '../parse/log-reader.ts';
+import { parseThrownError } from '../parse/stack.ts';
 import { FailureList } from './shared/failure-list.ts';
 
 /**
  * Reads the summary that all of Mocha's reporters print, for a run that left no record. The summary names only the
  * failed tests.
  */
-export function readMocha(site: Site): LogReader {
-  const failures = new FailureList(site);
+export function readMocha(tool: ToolContext): LogReader {
+  const failures = new FailureList(tool);
   let totals: { passed: number; failed: number; listed: number } | undefined;
   /** A failure's title takes a line for each suite, and ends in a colon. */
   let title: string[] | undefined;
-  let crash: Block | undefined;
+  let crash: FailureLines | undefined;
 
-  const settle = (): void => {
+  const flush = (): void => {
     if (!totals) return;
-    const account = site.open('mocha');
-    failures.enter(account);
-    account.tally(totals.passed, totals.failed);
+    const results = tool.open('mocha');
+    failures.recordInto(results);
+    results.closeWithTotals(totals.passed, totals.failed);
     totals = undefined;
     title = undefined;
   };
@@ -28,7 +28,7 @@ export function readMocha(site: Site): LogReader {
     if (title) return;
     const name = parts.join(' > ');
     const hook = /^"(?:before|after) (?:all|each)" hook/.test(part);
-    failures.begin({ name, group: site.package }, hook);
+    failures.begin({ name, group: tool.package }, hook);
     if (hook) failures.add(`${name}:`);
   };
   const epilogue = (text: string, run: NonNullable<typeof totals>): void => {
@@ -43,17 +43,17 @@ export function readMocha(site: Site): LogReader {
   return {
     line(text: string): void {
       if (/^ {2}\d{1,9} passing \(\d+\w+\)$/.test(text)) {
-        settle();
+        flush();
         totals = { passed: Number.parseInt(text, 10), failed: 0, listed: 0 };
       } else if (totals) epilogue(text, totals);
       else if (text.startsWith(' Exception during run: ')) {
-        crash = new Block();
+        crash = new FailureLines();
         crash.add(text.slice(' Exception during run: '.length));
       } else crash?.add(text);
     },
     end(): void {
-      settle();
-      if (crash) site.open('mocha').note('load', thrownFault(crash.lines, site));
+      flush();
+      if (crash) tool.open('mocha').addFinding('load', parseThrownError(crash.lines, tool));
     },
   };
 }

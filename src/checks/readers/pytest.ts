@@ -1,9 +1,9 @@
-import { Block } from '../parse/block.ts';
-import { type Fault, MOST_FINDINGS, MOST_TESTS, type RunnerResults } from '../parse/collector.ts';
-import { comparisonIn } from '../parse/comparison.ts';
-import type { LogReader, Site } from '../parse/log-reader.ts';
-import { pythonFault } from './shared/python-traceback.ts';
-import { totalOf } from './shared/totals.ts';
+import { FailureLines } from '../parse/block.ts';
+import { type FailureDetails, MAX_FINDINGS, MAX_TESTS, type RunnerResults } from '../parse/collector.ts';
+import { findComparedValues } from '../parse/comparison.ts';
+import type { LogReader, ToolContext } from '../parse/log-reader.ts';
+import { parseTraceback } from './shared/python-traceback.ts';
+import { sumCounts } from './shared/totals.ts';
 
 const SECTION = /^=+ (.+?) =+$/;
 const HEADING = /^_+ (?!_ )(?:ERROR (?:at (?:setup|teardown) of|collecting) )?(.+?) _+$/;
@@ -12,21 +12,21 @@ const TOTALS = /^(?:=+ )?(?:no tests ran|\d+ [a-z]+(?: [a-z]+)?(?:, \d+ [a-z]+(?
 
 interface Run {
   /** Tracebacks by their heading, in order. */
-  blocks: Map<string, Block[]>;
-  held: number;
+  blocks: Map<string, FailureLines[]>;
+  headings: number;
   rows: [status: string, rest: string][];
   section?: string;
-  block?: Block;
+  block?: FailureLines;
 }
 
 /** Reads pytest's tracebacks and its short summary. pawl sets pytest's options so that the summary names every test. */
-export function readPytest(site: Site): LogReader {
-  const fresh = (): Run => ({ blocks: new Map(), held: 0, rows: [] });
+export function readPytest(tool: ToolContext): LogReader {
+  const fresh = (): Run => ({ blocks: new Map(), headings: 0, rows: [] });
   let run = fresh();
   const traceback = (text: string): void => {
     const heading = text.startsWith('_') ? HEADING.exec(text)?.[1] : undefined;
     if (heading) {
-      run.block = run.held++ < 2 * MOST_FINDINGS ? new Block() : undefined;
+      run.block = run.headings++ < 2 * MAX_FINDINGS ? new FailureLines() : undefined;
       if (run.block) run.blocks.set(heading, [...(run.blocks.get(heading) ?? []), run.block]);
     } else if (/^-+ Captured .* -+$/.test(text)) run.block = undefined;
     else run.block?.add(text);
@@ -34,13 +34,13 @@ export function readPytest(site: Site): LogReader {
   return {
     line(text: string): void {
       if (TOTALS.test(text) && (text.startsWith('=') || /passed|failed|error|skipped|deselected|no tests/.test(text))) {
-        enterRun(run, text, site);
+        recordRun(run, text, tool);
         run = fresh();
       } else if (text.startsWith('=') && SECTION.test(text)) {
         run.section = SECTION.exec(text)?.[1];
         run.block = undefined;
       } else if (run.section === 'FAILURES' || run.section === 'ERRORS') traceback(text);
-      else if (run.section === 'short test summary info' && run.rows.length < 2 * MOST_TESTS) {
+      else if (run.section === 'short test summary info' && run.rows.length < 2 * MAX_TESTS) {
         const [, status, rest] = ROW.exec(text) ?? [];
         if (status && rest) run.rows.push([status, rest.slice(0, 1500)]);
       }
@@ -49,31 +49,38 @@ export function readPytest(site: Site): LogReader {
   };
 }
 
-function enterRun(run: Run, totals: string, site: Site): void {
-  const account = site.open('pytest');
+function recordRun(run: Run, totals: string, tool: ToolContext): void {
+  const results = tool.open('pytest');
   const failed = new Set<string>();
   for (const [status, rest] of run.rows) {
     const { id, reason } = splitRow(rest);
     // A test that passes and then fails in its teardown has two rows, and the failure comes first.
     if (failed.has(id)) continue;
     if (status === 'FAILED' || status === 'ERROR') failed.add(id);
-    enterRow(status, id, reason, run, account, site);
+    recordRow(status, id, reason, run, results, tool);
   }
-  account.tally(totalOf(totals, 'passed|xpassed'), totalOf(totals, 'failed'));
+  results.closeWithTotals(sumCounts(totals, 'passed|xpassed'), sumCounts(totals, 'failed'));
 }
 
-function enterRow(status: string, id: string, reason: string, run: Run, account: RunnerResults, site: Site): void {
+function recordRow(
+  status: string,
+  id: string,
+  reason: string,
+  run: Run,
+  results: RunnerResults,
+  tool: ToolContext,
+): void {
   const [printed = '', ...names] = id.split(/(?<!\[.*)::/);
-  const file = site.locate(printed);
+  const file = tool.locate(printed);
   const test = { name: names.join(' > '), group: file, file };
-  const fault = (): Fault => {
+  const details = (): FailureDetails => {
     const lines = run.blocks.get(names.join('.') || printed)?.shift()?.lines;
-    return lines ? pythonFault(lines, site, file) : { file, message: reason, ...comparisonIn([reason]) };
+    return lines ? parseTraceback(lines, tool, file) : { file, message: reason, ...findComparedValues([reason]) };
   };
-  if (status === 'XFAIL') account.list(test, 'skipped');
-  else if (status === 'PASSED' || status === 'XPASS') account.list(test, 'passed');
-  else if (names.length > 0) account.fail(test, fault);
-  else account.note('load', fault());
+  if (status === 'XFAIL') results.addTest(test, 'skipped');
+  else if (status === 'PASSED' || status === 'XPASS') results.addTest(test, 'passed');
+  else if (names.length > 0) results.addFailed(test, details);
+  else results.addFinding('load', details());
 }
 
 /** A dash separates the id from the reason. A parameter in brackets may contain a dash too. */

@@ -1,19 +1,19 @@
-import { Block, indentOf } from '../parse/block.ts';
-import { MOST_FINDINGS, MOST_TESTS, type RunnerResults } from '../parse/collector.ts';
-import type { LogReader, Site } from '../parse/log-reader.ts';
-import { crashFault } from '../parse/stack.ts';
-import { fieldsOf } from '../parse/tap/fields.ts';
-import { enterStream, type Point, type Stream } from '../parse/tap/points.ts';
+import { FailureLines, indentOf } from '../parse/block.ts';
+import { MAX_FINDINGS, MAX_TESTS, type RunnerResults } from '../parse/collector.ts';
+import type { LogReader, ToolContext } from '../parse/log-reader.ts';
+import { parseCrash } from '../parse/stack.ts';
+import { parseFields } from '../parse/tap/fields.ts';
+import { type Point, recordStream, type Stream } from '../parse/tap/points.ts';
 
 const POINT = /^(not )?ok(?: (\d+))?(?: (- )?(?!\s*\t)(.*))?$/;
 const DIRECTIVE = /(?:^|\s)# ?(?:skip|todo)/i;
-const MOST_COMMENTS = 60;
-const MOST_DEPTH = 50;
+const MAX_COMMENTS = 60;
+const MAX_DEPTH = 50;
 
 /**
  * Reads TAP that is mixed with other output, from node:test, tape, bats or a script. A log may hold several streams.
  */
-export function readTap(site: Site): LogReader {
+export function readTap(tool: ToolContext): LogReader {
   let stream: TapStream | undefined;
   return {
     line(text: string): void {
@@ -23,7 +23,7 @@ export function readTap(site: Site): LogReader {
       const first = /^(?:not )?ok 1(?: |$)/.test(text);
       if (versioned || ((plan || first) && (!stream || stream.isOver(plan)))) {
         stream?.end();
-        stream = new TapStream(site, versioned);
+        stream = new TapStream(tool, versioned);
       }
       if (!versioned) stream?.line(text);
     },
@@ -32,9 +32,9 @@ export function readTap(site: Site): LogReader {
 }
 
 class TapStream {
-  readonly #site: Site;
+  readonly #tool: ToolContext;
   readonly #versioned: boolean;
-  #account: RunnerResults | undefined;
+  #results: RunnerResults | undefined;
   #dialect: Stream['dialect'] = 'tap';
   /** The points at each depth that have no parent yet: a parent comes after its children. */
   readonly #levels: Point[][] = [[]];
@@ -44,11 +44,11 @@ class TapStream {
   #comments: string[] = [];
   #other: string[] = [];
   #last: Point | undefined;
-  #yaml: { indent: number; block: Block } | undefined;
+  #yaml: { indent: number; block: FailureLines } | undefined;
   readonly #seen = { top: 0, all: 0, failed: 0 };
 
-  constructor(site: Site, versioned: boolean) {
-    this.#site = site;
+  constructor(tool: ToolContext, versioned: boolean) {
+    this.#tool = tool;
     this.#versioned = versioned;
   }
 
@@ -71,15 +71,15 @@ class TapStream {
   line(text: string): void {
     const body = text.trimStart();
     const indent = text.length - body.length;
-    const depth = Math.min(MOST_DEPTH, Math.ceil(indent / 4));
+    const depth = Math.min(MAX_DEPTH, Math.ceil(indent / 4));
     const over = this.#isComplete();
     const point = over || indent % 4 !== 0 ? null : POINT.exec(body);
     if (point) this.#point(point, depth);
-    else if (body === '---' && indent > 0 && this.#last) this.#yaml = { indent, block: new Block() };
+    else if (body === '---' && indent > 0 && this.#last) this.#yaml = { indent, block: new FailureLines() };
     else if (body.startsWith('#')) this.#comment(body.replace(/^# ?/, ''), depth);
     else if (/^1\.\.\d+(?: #|$)/.test(text)) this.#plan = Number.parseInt(text.slice(3), 10);
     else if (/^Bail out!/i.test(body)) this.#bail ??= body;
-    else if (body && !/^1\.\./.test(body)) keep(this.#other, text);
+    else if (body && !/^1\.\./.test(body)) pushBounded(this.#other, text);
     if (!over && this.#isComplete()) this.#open().close();
   }
 
@@ -90,16 +90,16 @@ class TapStream {
       if (this.#levels[depth + 1]?.length) this.#addPoint(this.#newPoint(this.#subtests[depth] ?? ''), depth);
     }
     const broken = this.#bail ?? this.#whyIncomplete();
-    const account = this.#open();
-    if (broken && this.#seen.all > 0) account.close();
-    account.doubtful = !this.#versioned && this.#plan === undefined;
+    const results = this.#open();
+    if (broken && this.#seen.all > 0) results.close();
+    results.uncertain = !this.#versioned && this.#plan === undefined;
     const points = this.#levels[0] ?? [];
-    enterStream({ points, dialect: this.#dialect, closing: this.#comments, broken }, account, this.#site);
+    recordStream({ points, dialect: this.#dialect, closing: this.#comments, broken }, results, this.#tool);
   }
 
   #open(): RunnerResults {
-    this.#account ??= this.#site.open('tap');
-    return this.#account;
+    this.#results ??= this.#tool.open('tap');
+    return this.#results;
   }
 
   #isComplete(): boolean {
@@ -109,16 +109,16 @@ class TapStream {
   #whyIncomplete(): string | undefined {
     if (this.#isComplete() || (this.#plan === undefined && !this.#versioned)) return undefined;
     const reached = this.#plan === undefined ? `${this.#seen.top}, with no plan` : `${this.#seen.top} of ${this.#plan}`;
-    return `The tests stopped after ${reached}.\n${crashFault(this.#other, this.#site, undefined).message}`;
+    return `The tests stopped after ${reached}.\n${parseCrash(this.#other, this.#tool, undefined).message}`;
   }
 
   #comment(text: string, depth: number): void {
     if (text.startsWith('Subtest: ')) this.#subtests[depth] = unescaped(text.slice('Subtest: '.length));
     else if (text.startsWith('duration_ms ') && this.#versioned) this.#dialect = 'node:test';
     else {
-      keep(this.#comments, unescaped(text));
+      pushBounded(this.#comments, unescaped(text));
       const after = this.#last && !this.#last.ok && this.#dialect === 'tap' ? this.#last.after : undefined;
-      if (after && after.length < MOST_COMMENTS && this.#seen.failed <= MOST_FINDINGS) after.push(text.slice(0, 500));
+      if (after && after.length < MAX_COMMENTS && this.#seen.failed <= MAX_FINDINGS) after.push(text.slice(0, 500));
     }
   }
 
@@ -133,12 +133,14 @@ class TapStream {
     point.ok = !not;
     point.skipped = directive !== -1;
     if (not) this.#seen.failed++;
-    const telling = this.#dialect === 'tape' || (not && this.#seen.failed <= MOST_FINDINGS);
-    point.before = telling ? this.#comments : this.#comments.filter((line) => line.startsWith('Error: ')).slice(0, 3);
+    const keepsComments = this.#dialect === 'tape' || (not && this.#seen.failed <= MAX_FINDINGS);
+    point.before = keepsComments
+      ? this.#comments
+      : this.#comments.filter((line) => line.startsWith('Error: ')).slice(0, 3);
     this.#last = point;
     this.#comments = [];
     this.#other = [];
-    if (this.#seen.all <= MOST_TESTS || (not && this.#seen.failed <= MOST_TESTS)) this.#addPoint(point, depth);
+    if (this.#seen.all <= MAX_TESTS || (not && this.#seen.failed <= MAX_TESTS)) this.#addPoint(point, depth);
   }
 
   #newPoint(name: string): Point {
@@ -153,18 +155,18 @@ class TapStream {
 
   #endYaml(): void {
     if (!this.#yaml || !this.#last) return;
-    const fields = fieldsOf(this.#yaml.block.lines);
+    const fields = parseFields(this.#yaml.block.lines);
     this.#yaml = undefined;
     if (fields.duration_ms && this.#subtests.length > 0) this.#dialect = 'node:test';
-    const detailed = !this.#last.ok && this.#seen.failed <= 2 * MOST_FINDINGS;
+    const detailed = !this.#last.ok && this.#seen.failed <= 2 * MAX_FINDINGS;
     const marks = Object.entries(fields).filter(([key]) => /^(?:type|failureType|exitCode)$/.test(key));
     this.#last.fields = detailed ? fields : Object.fromEntries(marks);
   }
 }
 
-function keep(lines: string[], line: string): void {
+function pushBounded(lines: string[], line: string): void {
   lines.push(line.slice(0, 1000));
-  if (lines.length > MOST_COMMENTS) lines.shift();
+  if (lines.length > MAX_COMMENTS) lines.shift();
 }
 
 function unescaped(text: string): string {

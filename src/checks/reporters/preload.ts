@@ -10,13 +10,13 @@ import { type RecordedTest, type RunRecord, recordError, recordFile, writeRecord
  * Removes this file from NODE_OPTIONS. The tests then get their usual environment, and a runner that a test starts is
  * not recorded.
  */
-function withdraw(): void {
+function removePreload(): void {
   const rest = process.env.NODE_OPTIONS?.replace(`--require=${JSON.stringify(__filename)}`, '').trim();
   if (rest) process.env.NODE_OPTIONS = rest;
   else delete process.env.NODE_OPTIONS;
 }
 
-function given(pattern: RegExp): boolean {
+function hasArgument(pattern: RegExp): boolean {
   return process.argv.slice(2).some((word) => pattern.test(word));
 }
 
@@ -26,16 +26,16 @@ function addFlags(...flags: string[]): void {
 }
 
 function jest(): void {
-  withdraw();
-  if (given(/^--(json|outputFile|listTests|showConfig|watch|help|version)/)) return;
+  removePreload();
+  if (hasArgument(/^--(json|outputFile|listTests|showConfig|watch|help|version)/)) return;
   addFlags('--json', `--outputFile=${recordFile(__dirname, 'jest')}`);
 }
 
 function vitest(): void {
-  withdraw();
-  if (given(/^(list|bench|init|--help|--version)$/)) return;
+  removePreload();
+  if (hasArgument(/^(list|bench|init|--help|--version)$/)) return;
   const ours = `--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`;
-  if (given(/^--reporter/)) addFlags(ours);
+  if (hasArgument(/^--reporter/)) addFlags(ours);
   // A flag would replace the reporters in the user's configuration, and a later command may need their files.
   else if (!configuresReporters()) addFlags('--reporter=default', ours);
 }
@@ -67,7 +67,7 @@ function mocha(program: string): void {
   };
   const listeners: Record<string, (test: MochaTest, error: unknown) => void> = {
     start(): void {
-      withdraw();
+      removePreload();
       process.on('exit', () => writeRecord(file, record));
     },
     pass: (test) => add(test, test.currentRetry() > 0 ? 'flaky' : 'passed'),
@@ -81,13 +81,13 @@ function mocha(program: string): void {
   };
   prototype.emit = function (event: string, ...args: [MochaTest, unknown]): boolean {
     outermost ??= this;
-    if (this === outermost) quietly(() => listeners[event]?.(...args));
+    if (this === outermost) ignoreErrors(() => listeners[event]?.(...args));
     return emit.call(this, event, ...args);
   };
 }
 
 /** Ignores errors. If recording fails, the check still runs as usual, and pawl reads its log instead. */
-function quietly(work: () => void): void {
+function ignoreErrors(work: () => void): void {
   try {
     work();
   } catch {}
@@ -100,7 +100,7 @@ const RUNNERS: readonly (readonly [RegExp, (program: string) => void])[] = [
 ];
 
 if (isMainThread && /vitest|jest|mocha/.test(process.argv[1] ?? '')) {
-  quietly(() => {
+  ignoreErrors(() => {
     const program = createRequire(__filename).resolve(process.argv[1] as string);
     RUNNERS.find(([pattern]) => pattern.test(program))?.[1](program);
   });

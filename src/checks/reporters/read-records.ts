@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { plain } from '../../core/shared/text.ts';
-import type { Fault, RunnerResults } from '../parse/collector.ts';
-import type { Site } from '../parse/log-reader.ts';
-import { entriesOf } from '../parse/source-paths.ts';
-import { thrownFault } from '../parse/stack.ts';
+import type { FailureDetails, RunnerResults } from '../parse/collector.ts';
+import type { ToolContext } from '../parse/log-reader.ts';
+import { listFolder } from '../parse/source-paths.ts';
+import { parseThrownError } from '../parse/stack.ts';
 import type { RecordedError, RecordedTest, RunRecord } from './record.ts';
 
-const MOST_BYTES = 100_000_000;
+const MAX_BYTES = 100_000_000;
 
 interface JestOutput {
   testResults: {
@@ -28,33 +28,33 @@ interface JestOutput {
  * Reads the records that runners left in `folder`. An incomplete or oversized record is skipped, and the log is used
  * instead.
  */
-export function readRecords(folder: string, site: Site): void {
-  const names = entriesOf(folder).flatMap((entry) =>
+export function readRecords(folder: string, tool: ToolContext): void {
+  const names = listFolder(folder).flatMap((entry) =>
     entry.isFile() && entry.name.endsWith('.json') ? entry.name : [],
   );
   for (const file of names.sort().map((name) => path.join(folder, name))) {
-    const record = recordIn(file);
+    const record = readRecord(file);
     if (!record) continue;
-    const account = site.open(record.runner);
-    for (const test of record.tests) enter(test, account, site);
-    account.stoppedEarly = record.bails === true && account.findings.length > 0;
-    if (record.finished) account.close();
-    else account.note('load', { message: `${record.runner} ended before its tests were over.` });
+    const results = tool.open(record.runner);
+    for (const test of record.tests) recordTest(test, results, tool);
+    results.stoppedEarly = record.bails === true && results.findings.length > 0;
+    if (record.finished) results.close();
+    else results.addFinding('load', { message: `${record.runner} ended before its tests were over.` });
   }
 }
 
-function recordIn(file: string): RunRecord | undefined {
+function readRecord(file: string): RunRecord | undefined {
   try {
-    if (fs.statSync(file).size > MOST_BYTES) return undefined;
+    if (fs.statSync(file).size > MAX_BYTES) return undefined;
     const value = JSON.parse(fs.readFileSync(file, 'utf8'));
     const record: RunRecord = file.endsWith('.jest.json') ? fromJest(value) : value;
-    return typeof record.runner === 'string' && record.tests.every(isWhole) ? record : undefined;
+    return typeof record.runner === 'string' && record.tests.every(isValid) ? record : undefined;
   } catch {
     return undefined;
   }
 }
 
-function isWhole({ file = '', names, error }: RecordedTest): boolean {
+function isValid({ file = '', names, error }: RecordedTest): boolean {
   const { message = '', stack = '', expected = '', actual = '' } = error ?? {};
   return [file, ...names, message, stack, expected, actual].every((text) => typeof text === 'string');
 }
@@ -80,23 +80,31 @@ function fromJest({ testResults }: JestOutput): RunRecord {
   return { runner: 'jest', finished: true, tests };
 }
 
-function enter({ file: absolute, names, status, error }: RecordedTest, account: RunnerResults, site: Site): void {
-  const file = absolute && site.locate(absolute);
+function recordTest(
+  { file: absolute, names, status, error }: RecordedTest,
+  results: RunnerResults,
+  tool: ToolContext,
+): void {
+  const file = absolute && tool.locate(absolute);
   const test = { name: names.join(' > '), group: file, file };
-  if (status === 'failed') account.fail(test, () => faultOf(error, site, file));
-  else if (status === 'flaky') account.flake(test);
-  else if (status !== 'broken') account.list(test, status === 'passed' ? 'passed' : 'skipped');
+  if (status === 'failed') results.addFailed(test, () => describeFailure(error, tool, file));
+  else if (status === 'flaky') results.addFlaky(test);
+  else if (status !== 'broken') results.addTest(test, status === 'passed' ? 'passed' : 'skipped');
   else {
-    const fault = faultOf(error, site, file);
-    account.note('load', { ...fault, message: [test.name, fault.message].filter(Boolean).join(': ') });
+    const details = describeFailure(error, tool, file);
+    results.addFinding('load', { ...details, message: [test.name, details.message].filter(Boolean).join(': ') });
   }
 }
 
-function faultOf(error: RecordedError | undefined, site: Site, file: string | undefined): Fault {
+function describeFailure(
+  error: RecordedError | undefined,
+  tool: ToolContext,
+  file: string | undefined,
+): FailureDetails {
   const { message = '', stack = '', expected, actual } = error ?? {};
-  const fault = thrownFault(plain(`${message}\n${stack}`).split('\n'), site, file);
+  const details = parseThrownError(plain(`${message}\n${stack}`).split('\n'), tool, file);
   const flat = (value: string): string => value.replace(/\s*\n\s*/g, ' ');
   return expected === undefined || actual === undefined
-    ? fault
-    : { ...fault, expected: flat(expected), actual: flat(actual) };
+    ? details
+    : { ...details, expected: flat(expected), actual: flat(actual) };
 }

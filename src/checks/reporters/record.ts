@@ -30,7 +30,7 @@ export interface RunRecord {
   tests: RecordedTest[];
 }
 
-const MOST_CHARACTERS = 6000;
+const MAX_CHARACTERS = 6000;
 
 /** A new name for a record, which sorts after those of earlier runs. */
 export function recordFile(folder: string, kind: 'record' | 'jest'): string {
@@ -47,7 +47,7 @@ export function writeRecord(file: string, record: RunRecord): void {
 /** `inspected` says that the runner has already turned the compared values into text. */
 export function recordError(thrown: unknown, inspected: boolean): RecordedError {
   const { name, message, stack, expected, actual } = Object(thrown) as Record<string, unknown>;
-  const text = (value: unknown): string => String(value ?? '').slice(0, MOST_CHARACTERS);
+  const text = (value: unknown): string => String(value ?? '').slice(0, MAX_CHARACTERS);
   const shown = (value: unknown): string =>
     text(inspected ? value : inspect(value, { breakLength: Number.POSITIVE_INFINITY, depth: 6 }));
   const compared = shown(expected) !== shown(actual);

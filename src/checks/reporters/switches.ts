@@ -3,24 +3,26 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
-import type { Places } from '../parse/source-paths.ts';
+import type { SourcePaths } from '../parse/source-paths.ts';
 
 const JAVASCRIPT_RUNNERS = /vitest|jest|mocha|"workspaces"/;
 
 /** `records` is the folder into which the JavaScript runners will write. */
-export function machineOutput(command: string, env: Env, places: Places, home: string, records: string): Env {
-  const manifests = [...new Set([home, ''])].map((folder) => places.read(path.join(folder, 'package.json')));
+export function reporterEnv(command: string, env: Env, paths: SourcePaths, home: string, records: string): Env {
+  const manifests = [...new Set([home, ''])].map((folder) => paths.read(path.join(folder, 'package.json')));
   const javascript =
-    [command, ...manifests].some((text) => JAVASCRIPT_RUNNERS.test(text)) || places.exists('pnpm-workspace.yaml');
+    [command, ...manifests].some((text) => JAVASCRIPT_RUNNERS.test(text)) || paths.exists('pnpm-workspace.yaml');
   return {
-    PYTEST_ADDOPTS: joined(env.PYTEST_ADDOPTS, '-rfEpsxX'),
+    PYTEST_ADDOPTS: appendOption(env.PYTEST_ADDOPTS, '-rfEpsxX'),
     // With the `test.` prefix, the flag affects only `go test` and no other go command.
-    GOFLAGS: joined(env.GOFLAGS || savedGoFlags(env), '-test.v=true'),
-    ...(javascript && { NODE_OPTIONS: joined(env.NODE_OPTIONS, `--require=${JSON.stringify(preloadIn(records))}`) }),
+    GOFLAGS: appendOption(env.GOFLAGS || savedGoFlags(env), '-test.v=true'),
+    ...(javascript && {
+      NODE_OPTIONS: appendOption(env.NODE_OPTIONS, `--require=${JSON.stringify(installPreload(records))}`),
+    }),
   };
 }
 
-function joined(given: string | undefined, ours: string): string {
+function appendOption(given: string | undefined, ours: string): string {
   return given ? `${given} ${ours}` : ours;
 }
 
@@ -35,7 +37,7 @@ export function savedGoFlags({ GOENV, XDG_CONFIG_HOME, HOME = '' }: Env): string
 /**
  * Copies the listeners into `records`, because a sandbox may hide pawl's own files. Returns the preload script's path.
  */
-function preloadIn(records: string): string {
+function installPreload(records: string): string {
   const { resolve } = createRequire(import.meta.url);
   fs.mkdirSync(records);
   for (const name of ['preload.cjs', 'vitest-reporter.mjs']) {

@@ -16,19 +16,19 @@ interface VitestError {
 }
 
 /** Prefers `stacks`, because source maps have been applied to it. They may not have been applied to `stack`. */
-function errorOf(thrown: unknown): RecordedError {
+function toRecordedError(thrown: unknown): RecordedError {
   const { stacks = [] } = Object(thrown) as VitestError;
   const mapped = stacks.map(({ file, line, column }) => `at ${file}:${line}:${column}`).join('\n');
   const error = recordError(thrown, true);
   return { ...error, stack: mapped || error.stack };
 }
 
-function testsIn({ tasks, result }: Task, file: string | undefined, names: string[]): RecordedTest[] {
+function collectTests({ tasks, result }: Task, file: string | undefined, names: string[]): RecordedTest[] {
   const [thrown] = result?.errors ?? [];
-  const error = thrown === undefined ? undefined : errorOf(thrown);
+  const error = thrown === undefined ? undefined : toRecordedError(thrown);
   if (tasks) {
     const own: RecordedTest[] = error ? [{ file, names, status: 'broken', error }] : [];
-    return [...own, ...tasks.flatMap((task) => testsIn(task, file, [...names, task.name]))];
+    return [...own, ...tasks.flatMap((task) => collectTests(task, file, [...names, task.name]))];
   }
   if (result?.state === 'fail') return [{ file, names, status: 'failed', error }];
   if (result?.state === 'pass') return [{ file, names, status: result.retryCount ? 'flaky' : 'passed' }];
@@ -58,10 +58,10 @@ export default class PawlReporter {
         file: (Object(thrown) as VitestError).VITEST_TEST_PATH,
         names: ['Unhandled error'],
         status: 'broken',
-        error: errorOf(thrown),
+        error: toRecordedError(thrown),
       }),
     );
-    const tests = files.flatMap((file) => testsIn(file, file.filepath, []));
+    const tests = files.flatMap((file) => collectTests(file, file.filepath, []));
     writeRecord(this.file, { runner: 'vitest', finished: true, bails: this.bails, tests: [...tests, ...stray] });
   }
 }

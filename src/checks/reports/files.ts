@@ -4,23 +4,23 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import picomatch from 'picomatch';
-import { entriesOf, type Places } from '../parse/source-paths.ts';
+import { listFolder, type SourcePaths } from '../parse/source-paths.ts';
 
 export type ReportFormat = 'junit' | 'tap' | 'sarif';
 
 export const REPORT_BYTES = 100_000_000;
-const MOST_FILES = 20_000;
+const MAX_FILES = 20_000;
 const SNIFFED_BYTES = 4096;
 const CHUNK_CHARACTERS = 65_536;
 
 /** The regular files that `glob` matches. A folder matches everything in it, and symbolic links are not followed. */
-export function filesMatching(glob: string, cwd: string, places: Places): string[] {
+export function filesMatching(glob: string, cwd: string, paths: SourcePaths): string[] {
   const { base, glob: pattern } = picomatch.scan(glob.replace(/^\.\//, ''));
   const start = path.resolve(cwd, base);
   if (!fs.existsSync(start)) return [];
   // pawl itself is not confined, and a change could have replaced a folder in the path with a link out of the worktree.
-  const ledOut = places.inside(start) !== undefined && places.inside(fs.realpathSync(start)) === undefined;
-  return ledOut ? [] : filesAt(start, pattern);
+  const leavesWorktree = paths.inside(start) !== undefined && paths.inside(fs.realpathSync(start)) === undefined;
+  return leavesWorktree ? [] : filesAt(start, pattern);
 }
 
 export function filesAt(start: string, pattern = ''): string[] {
@@ -30,16 +30,16 @@ export function filesAt(start: string, pattern = ''): string[] {
   const files: string[] = [];
   const folders: string[] = [''];
   for (const folder of folders) {
-    for (const entry of entriesOf(path.join(start, folder))) {
+    for (const entry of listFolder(path.join(start, folder))) {
       const name = path.join(folder, entry.name);
       if (entry.isDirectory() && !/^(node_modules|\.git|\.venv)$/.test(entry.name)) folders.push(name);
-      else if (entry.isFile() && files.length < MOST_FILES && matches(name)) files.push(path.join(start, name));
+      else if (entry.isFile() && files.length < MAX_FILES && matches(name)) files.push(path.join(start, name));
     }
   }
   return files.sort();
 }
 
-export function formatOf(file: string): ReportFormat | undefined {
+export function detectFormat(file: string): ReportFormat | undefined {
   const fd = fs.openSync(file, 'r');
   const buffer = Buffer.alloc(SNIFFED_BYTES);
   const head = buffer.subarray(0, fs.readSync(fd, buffer));

@@ -1,9 +1,9 @@
 // What a `<testcase>` means in the dialects of Surefire, Gradle, pytest, Vitest, Jest and node:test.
-import type { Fault, RunnerResults } from '../parse/collector.ts';
-import { comparisonIn } from '../parse/comparison.ts';
-import type { Site } from '../parse/log-reader.ts';
-import { type Place, thrownFault } from '../parse/stack.ts';
-import { pythonFault } from '../readers/shared/python-traceback.ts';
+import type { FailureDetails, RunnerResults } from '../parse/collector.ts';
+import { findComparedValues } from '../parse/comparison.ts';
+import type { ToolContext } from '../parse/log-reader.ts';
+import { parseThrownError, type SourceLocation } from '../parse/stack.ts';
+import { parseTraceback } from '../readers/shared/python-traceback.ts';
 
 export interface JunitCase {
   attributes: Record<string, string | undefined>;
@@ -16,35 +16,40 @@ export interface JunitCase {
 
 const JVM_FRAME = /^\s*at (?:\S+\/)?([\w.$]+)\.[^.(]+\((\w+\.\w+):(\d{1,9})\)$/;
 
-export function enterCase(testCase: JunitCase, account: RunnerResults, site: Site): void {
+export function recordCase(testCase: JunitCase, results: RunnerResults, tool: ToolContext): void {
   const { attributes, failure, suites } = testCase;
   const { name = '', classname } = attributes;
-  const file = fileOf(attributes, site);
+  const file = findFile(attributes, tool);
   // node:test gives every case the class "test", and its suites only by nesting.
   const test =
     classname === 'test'
       ? { name: [...suites, name].join(' > '), file }
       : { name, group: classname || suites.at(-1), file };
-  const fault = (): Fault => faultOf(testCase, file, site);
-  if (failure && (failure.message === 'collection failure' || name === classname)) account.note('load', fault());
+  const details = (): FailureDetails => describeFailure(testCase, file, tool);
+  if (failure && (failure.message === 'collection failure' || name === classname))
+    results.addFinding('load', details());
   // node:test marks a failing todo as both skipped and failed.
-  else if (failure && !testCase.skipped) account.fail(test, fault);
-  else if (testCase.flaky) account.flake(test);
-  else account.list(test, testCase.skipped || attributes.status === 'notrun' ? 'skipped' : 'passed');
+  else if (failure && !testCase.skipped) results.addFailed(test, details);
+  else if (testCase.flaky) results.addFlaky(test);
+  else results.addTest(test, testCase.skipped || attributes.status === 'notrun' ? 'skipped' : 'passed');
 }
 
 /**
  * The test's file, from the `file` attribute or else from the class name: a path for Vitest, a dotted module for
  * pytest.
  */
-function fileOf({ file, classname = '' }: JunitCase['attributes'], site: Site): string | undefined {
-  if (file) return site.locate(file);
-  if (/\.[cm]?[jt]sx?$/.test(classname)) return site.locate(classname);
+function findFile({ file, classname = '' }: JunitCase['attributes'], tool: ToolContext): string | undefined {
+  if (file) return tool.locate(file);
+  if (/\.[cm]?[jt]sx?$/.test(classname)) return tool.locate(classname);
   const module = /^(?:\w+\.)*(?:test_\w+|\w+_test)(?=\.|$)/.exec(classname.slice(0, 300))?.[0];
-  return module && site.find(`${module.replaceAll('.', '/')}.py`);
+  return module && tool.find(`${module.replaceAll('.', '/')}.py`);
 }
 
-function faultOf({ attributes, failure }: JunitCase, file: string | undefined, site: Site): Fault {
+function describeFailure(
+  { attributes, failure }: JunitCase,
+  file: string | undefined,
+  tool: ToolContext,
+): FailureDetails {
   const { message = '', text = '' } = failure ?? {};
   // node:test wraps the error in an error of its own.
   const lines = text
@@ -52,20 +57,21 @@ function faultOf({ attributes, failure }: JunitCase, file: string | undefined, s
     .split(/\r?\n/)
     .map((line) => line.slice(0, 2000));
   const python = lines.some((line) => /^E {3}|^Traceback \(/.test(line));
-  const read = python ? pythonFault(lines, site, file) : thrownFault(lines, site, file);
-  const place = read.line
+  const read = python ? parseTraceback(lines, tool, file) : parseThrownError(lines, tool, file);
+  const location = read.line
     ? {}
-    : (jvmPlace(lines, attributes.classname ?? '', site) ?? { line: Number(attributes.line) });
-  const said = read.message.includes(message.slice(0, 40)) || python ? read.message : `${message}\n${read.message}`;
-  return { ...comparisonIn(message.split('\n')), ...read, ...place, message: said };
+    : (findJvmLocation(lines, attributes.classname ?? '', tool) ?? { line: Number(attributes.line) });
+  const fullMessage =
+    read.message.includes(message.slice(0, 40)) || python ? read.message : `${message}\n${read.message}`;
+  return { ...findComparedValues(message.split('\n')), ...read, ...location, message: fullMessage };
 }
 
 /** The frame in the test's own class, or else the first in the project. */
-function jvmPlace(lines: string[], testClass: string, site: Site): Place | undefined {
-  const places = lines.slice(0, 200).flatMap((text) => {
+function findJvmLocation(lines: string[], testClass: string, tool: ToolContext): SourceLocation | undefined {
+  const locations = lines.slice(0, 200).flatMap((text) => {
     const [, owner = '', name, line] = JVM_FRAME.exec(text) ?? [];
-    const [file] = name ? site.places.endingIn([...owner.split('.').slice(0, -1), name].join('/')) : [];
+    const [file] = name ? tool.paths.endingIn([...owner.split('.').slice(0, -1), name].join('/')) : [];
     return file ? { own: owner.split('$')[0] === testClass.split('$')[0], place: { file, line: Number(line) } } : [];
   });
-  return (places.find(({ own }) => own) ?? places[0])?.place;
+  return (locations.find(({ own }) => own) ?? locations[0])?.place;
 }

@@ -1,8 +1,8 @@
 import { SaxesParser } from 'saxes';
 import type { RunnerResults } from '../parse/collector.ts';
-import type { Site } from '../parse/log-reader.ts';
+import type { ToolContext } from '../parse/log-reader.ts';
 import { readReportChunks } from './files.ts';
-import { enterCase, type JunitCase } from './junit-case.ts';
+import { type JunitCase, recordCase } from './junit-case.ts';
 
 const TEXT_KEPT = 20_000;
 /** Runners write colour codes into their reports, raw or as character references, although XML forbids both. */
@@ -10,16 +10,16 @@ const TEXT_KEPT = 20_000;
 const FORBIDDEN = /(?:\x1b|&#27;|&#x1[bB];)\[[\d;]{0,30}m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 
 /** Reads every `<testcase>`, however the suites nest. The totals in the suites' attributes are ignored. */
-export async function readJunit(file: string, site: Site): Promise<void> {
+export async function readJunit(file: string, tool: ToolContext): Promise<void> {
   const parser = new SaxesParser();
-  const account = site.open('junit');
-  listen(parser, account, site);
+  const results = tool.open('junit');
+  attachHandlers(parser, results, tool);
   for await (const text of readReportChunks(file)) parser.write(text.replace(FORBIDDEN, ''));
   parser.close();
-  account.close();
+  results.close();
 }
 
-function listen(parser: SaxesParser, account: RunnerResults, site: Site): void {
+function attachHandlers(parser: SaxesParser, results: RunnerResults, tool: ToolContext): void {
   const suites: string[] = [];
   let test: JunitCase | undefined;
   let failure: JunitCase['failure'];
@@ -43,10 +43,10 @@ function listen(parser: SaxesParser, account: RunnerResults, site: Site): void {
   parser.on('closetag', ({ name }) => {
     if (name === 'testsuite') suites.pop();
     else if (name === 'testcase' && test) {
-      enterCase(test, account, site);
+      recordCase(test, results, tool);
       test = undefined;
     } else if (failure && (name === 'failure' || name === 'error')) {
-      if (!test) account.note('load', { message: `${suites.at(-1)}: ${failure.message || failure.text}` });
+      if (!test) results.addFinding('load', { message: `${suites.at(-1)}: ${failure.message || failure.text}` });
       failure = undefined;
     }
   });

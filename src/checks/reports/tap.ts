@@ -1,10 +1,10 @@
 import { type FinalResults, Parser, type Result } from 'tap-parser';
-import { MOST_TESTS } from '../parse/collector.ts';
-import type { Site } from '../parse/log-reader.ts';
-import { enterStream, type Point } from '../parse/tap/points.ts';
+import { MAX_TESTS } from '../parse/collector.ts';
+import type { ToolContext } from '../parse/log-reader.ts';
+import { type Point, recordStream } from '../parse/tap/points.ts';
 import { readReportChunks } from './files.ts';
 
-export async function readTapReport(file: string, site: Site): Promise<void> {
+export async function readTapReport(file: string, tool: ToolContext): Promise<void> {
   const parser = new Parser({ preserveWhitespace: false });
   const { points, comments } = collect(parser);
   let final: FinalResults | undefined;
@@ -13,10 +13,10 @@ export async function readTapReport(file: string, site: Site): Promise<void> {
   });
   for await (const text of readReportChunks(file)) parser.write(text.replaceAll('\r\n', '\n'));
   parser.end('\n');
-  const account = site.open('tap');
+  const runResults = tool.open('tap');
   const dialect = comments.some((comment) => comment.startsWith('duration_ms ')) ? 'node:test' : 'tap';
-  enterStream({ points, dialect, closing: comments, broken: final && faultIn(final) }, account, site);
-  account.close();
+  recordStream({ points, dialect, closing: comments, broken: final && whyIncomplete(final) }, runResults, tool);
+  runResults.close();
 }
 
 /** The points of one level, and the comments after the last point. Both lists grow as the parser reads. */
@@ -34,14 +34,20 @@ function collect(parser: Parser): { points: Point[]; comments: string[] } {
     points.at(-1)?.after.push(text);
   });
   parser.on('assert', ({ name, id, ok, skip, todo, diag }: Result) => {
-    const point = { name: name || `test ${id}`, ok, skipped: Boolean(skip || todo), fields: fieldsOf(diag), children };
-    if (points.length < 2 * MOST_TESTS) points.push({ ...point, before: comments.splice(0), after: [] });
+    const point = {
+      name: name || `test ${id}`,
+      ok,
+      skipped: Boolean(skip || todo),
+      fields: stringifyFields(diag),
+      children,
+    };
+    if (points.length < 2 * MAX_TESTS) points.push({ ...point, before: comments.splice(0), after: [] });
     children = [];
   });
   return { points, comments };
 }
 
-function fieldsOf(diagnostics: unknown): Point['fields'] {
+function stringifyFields(diagnostics: unknown): Point['fields'] {
   const text = (key: string, value: unknown): string => {
     if (typeof value !== 'object' || value === null) return String(value ?? '~');
     if (key !== 'at') return JSON.stringify(value);
@@ -52,7 +58,7 @@ function fieldsOf(diagnostics: unknown): Point['fields'] {
   return Object.fromEntries(Object.entries(diagnostics ?? {}).map(([key, value]) => [key, text(key, value)]));
 }
 
-function faultIn({ bailout, plan, count }: FinalResults): string | undefined {
+function whyIncomplete({ bailout, plan, count }: FinalResults): string | undefined {
   if (bailout) return `Bail out! ${bailout === true ? '' : bailout}`;
   if (plan.end === null) return count > 0 ? `The tests stopped after ${count}, with no plan.` : undefined;
   return count < plan.end ? `The tests stopped after ${count} of ${plan.end}.` : undefined;

@@ -6,7 +6,7 @@ import { greenAtStart } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { listOf } from '../shared/text.ts';
 import { testId } from './findings.ts';
-import { blockedByRed, excusedTests, idleGlobs } from './known-red.ts';
+import { excusedTests, unusedGlobs, whyNotExcusable } from './known-red.ts';
 import { metricValue } from './metrics.ts';
 
 /** Reasons to doubt that the checks will show the goal to be met. */
@@ -15,13 +15,13 @@ export function baselineWarnings(state: RunState): string[] {
   const { baseline = [] } = state.work;
   const uncovered = uncoveredCriteria(goal, baseline).map(({ id }) => id);
   const unread = goal.metrics.filter((metric) => metricValue(metric, baseline) === undefined).map(({ name }) => name);
-  const idle = idleGlobs(goal.knownRed, baseline).map((glob) => `"${glob}"`);
+  const unused = unusedGlobs(goal.knownRed, baseline).map((glob) => `"${glob}"`);
   const otherGates: string[] = [];
   if (goal.verifier !== null) otherGates.push('the verifier');
   if (goal.holdouts.length > 0) otherGates.push('the holdouts');
   const blocked = baseline
     .filter((result) => excusedTests(goal.knownRed, result, result).length > 0)
-    .flatMap((result) => blockedByRed(goal.checks[result.check] as Check, result) ?? []);
+    .flatMap((result) => whyNotExcusable(goal.checks[result.check] as Check, result) ?? []);
   const warnings = [...blocked];
   if (greenAtStart(state)) {
     warnings.push(
@@ -30,7 +30,7 @@ export function baselineWarnings(state: RunState): string[] {
   }
   if (uncovered.length > 0) warnings.push(`No test or check covers ${listOf(uncovered, 20)}.`);
   if (unread.length > 0) warnings.push(`No check’s output gives a value for ${listOf(unread)} yet.`);
-  if (idle.length > 0) warnings.push(`No test that fails at the start matches the known-red ${listOf(idle)}.`);
+  if (unused.length > 0) warnings.push(`No test that fails at the start matches the known-red ${listOf(unused)}.`);
   return warnings;
 }
 

@@ -1,9 +1,9 @@
 import type { Check, Goal } from '../goal/goal.ts';
 import type { Change } from '../goal/scope.ts';
 import type { Finding, TestCase } from './findings.ts';
-import { beyondExcuse, excusedTests } from './known-red.ts';
+import { excusedTests, whyStillFailing } from './known-red.ts';
 import { beyond, type CheckResult, findingsOf, keyOfFinding, resultFor, tally, testKey } from './result.ts';
-import { weightOf } from './unparsed-output.ts';
+import { findingWeight } from './unparsed-output.ts';
 
 /** What a checkpoint's results are measured against. */
 export interface ScoreContext {
@@ -36,26 +36,31 @@ export function scoreCheck(scoring: ScoreContext, result: CheckResult): CheckSco
   const check = scoring.goal.checks[result.check] as Check;
   const start = resultFor(scoring.start, result.check);
   const excused = excusedTests(scoring.goal.knownRed, start, result);
-  const findings = unexcused(check, start, result, excused);
-  const isOwn = ownWork(scoring, result.check);
+  const findings = unexcusedFindings(check, start, result, excused);
+  const isOwn = createOwnWorkTest(scoring, result.check);
   const unfinished = findings.length > 0 && findings.every(isOwn);
   const atStart = tally(start, 'passed', 'failed');
   const counted = start?.findings.some(({ problems }) => problems !== undefined) ?? false;
-  const owed = findings.length === 0 ? 0 : owedTests(atStart, result) - excused.length;
+  const missing = findings.length === 0 ? 0 : countMissingPasses(atStart, result) - excused.length;
   return {
     check,
     findings,
     unfinished,
     excused,
-    missingPasses: owed,
+    missingPasses: missing,
     reached: beyond(result, 'passed', atStart).length,
     otherFailures: findings
       .filter((finding) => finding.kind !== 'test' && !isOwn(finding))
-      .reduce((sum, finding) => sum + weightOf(finding, counted), 0),
+      .reduce((sum, finding) => sum + findingWeight(finding, counted), 0),
   };
 }
 
-function unexcused(check: Check, start: CheckResult | undefined, result: CheckResult, excused: TestCase[]): Finding[] {
+function unexcusedFindings(
+  check: Check,
+  start: CheckResult | undefined,
+  result: CheckResult,
+  excused: TestCase[],
+): Finding[] {
   const findings = findingsOf(result);
   if (excused.length === 0) return findings;
   const open = result.tests.filter((test) => test.status === 'failed' && !excused.includes(test));
@@ -66,25 +71,28 @@ function unexcused(check: Check, start: CheckResult | undefined, result: CheckRe
   // A result lists every failed test, but only a limited number of findings.
   if (open.length > 0)
     return open.map(({ name, group, file }) => ({ kind: 'test', test: name, group, file, message: 'Failed.' }));
-  const objection = beyondExcuse(check, start, result);
+  const objection = whyStillFailing(check, start, result);
   return objection ? [{ kind: 'unread', message: objection }] : [];
 }
 
-function owedTests(atStart: Map<string, number>, result: CheckResult): number {
+function countMissingPasses(atStart: Map<string, number>, result: CheckResult): number {
   const passed = tally(result, 'passed');
   const ran = tally(result, 'passed', 'failed');
-  let owed = 0;
+  let missing = 0;
   for (const [key, times] of atStart) {
-    owed += Math.max(0, times - (passed.get(key) ?? 0)) + Math.max(0, times - (ran.get(key) ?? 0));
+    missing += Math.max(0, times - (passed.get(key) ?? 0)) + Math.max(0, times - (ran.get(key) ?? 0));
   }
-  return owed;
+  return missing;
 }
 
 /**
  * Returns a function that says whether a finding is about a test that the agent added. An old test can look new too,
  * when a fail-fast runner reaches it for the first time.
  */
-function ownWork({ start, best, changes, touchesTests }: ScoreContext, check: number): (finding: Finding) => boolean {
+function createOwnWorkTest(
+  { start, best, changes, touchesTests }: ScoreContext,
+  check: number,
+): (finding: Finding) => boolean {
   const atStart = resultFor(start, check);
   const seen = tally(atStart, 'passed', 'failed', 'skipped');
   const passedSince = tally(resultFor(best, check), 'passed');

@@ -31,9 +31,9 @@ export function mergeRetry(
   );
   const trusted = tally(before, 'passed');
   const better = passes(second) || (recovered.length > 0 && findingsOf(second).length < findingsOf(first).length);
-  const stands = better && recovered.every((test) => trusted.has(testKey(test)));
+  const secondCounts = better && recovered.every((test) => trusted.has(testKey(test)));
   const flaky = recovered.length === 0 && passes(second) ? [name] : recovered.map(testId);
-  const kept = stands ? second : first;
+  const kept = secondCounts ? second : first;
   return { ...kept, runs: first.runs + second.runs, flaky: [...new Set([...kept.flaky, ...flaky])] };
 }
 

@@ -34,15 +34,18 @@ export function excusedTests(
  * If a failing test keeps the rest of the check from running, returns a message that says why its tests cannot be
  * excused.
  */
-export function blockedByRed({ name, continuesAfterTests }: Check, { stoppedEarly }: CheckResult): string | undefined {
+export function whyNotExcusable(
+  { name, continuesAfterTests }: Check,
+  { stoppedEarly }: CheckResult,
+): string | undefined {
   if (!continuesAfterTests && !stoppedEarly) return undefined;
   return `Known-red tests cannot be excused in "${name}", because their failure keeps the rest from running. Make the rest a check of its own, or have the runner go on (as with cargo test --no-fail-fast).`;
 }
 
 /** Why a check still fails although every failing test in it is excused. Undefined if nothing else fails. */
-export function beyondExcuse(check: Check, start: CheckResult | undefined, result: CheckResult): string | undefined {
+export function whyStillFailing(check: Check, start: CheckResult | undefined, result: CheckResult): string | undefined {
   if (findingsOf(result).some(({ kind }) => kind !== 'test')) return undefined;
-  const blocked = blockedByRed(check, result);
+  const blocked = whyNotExcusable(check, result);
   if (blocked) return blocked;
   // Mocha exits with the number of failures, so a lower exit code than in the baseline is no error.
   if (result.exit !== null && result.exit <= (start?.exit ?? 0)) return undefined;
@@ -50,6 +53,6 @@ export function beyondExcuse(check: Check, start: CheckResult | undefined, resul
 }
 
 /** The known-red globs that excuse no test, which is most likely a mistake. */
-export function idleGlobs(globs: readonly string[], start: readonly CheckResult[]): string[] {
+export function unusedGlobs(globs: readonly string[], start: readonly CheckResult[]): string[] {
   return globs.filter((glob) => start.every((result) => excusedTests([glob], result, result).length === 0));
 }

@@ -12,7 +12,7 @@ const HOLDS: Record<Comparison, (value: number, target: number) => boolean> = {
 const SPELLINGS: Record<string, Comparison> = { '≥': '>=', '≤': '<=', '=': '==', '=>': '>=', '=<': '<=' };
 
 /** The gap of a metric that has no value. It is larger than the gap of any real value. */
-const UNREAD_GAP = 1e9;
+const MISSING_VALUE_GAP = 1e9;
 
 /** Parses text such as "score >= 92" or "audits.lcp.value<1.8". */
 export function parseMetric(text: string): Metric | undefined {
@@ -40,10 +40,10 @@ export function metricValue(metric: Metric, results: readonly CheckResult[]): nu
 export function metricGap(metrics: readonly Metric[], results: readonly CheckResult[]): number {
   return metrics.reduce((sum, metric) => {
     const value = metricValue(metric, results);
-    if (value === undefined) return sum + UNREAD_GAP;
+    if (value === undefined) return sum + MISSING_VALUE_GAP;
     if (HOLDS[metric.comparison](value, metric.target)) return sum;
     const gap = Math.abs(value - metric.target) / (Math.abs(metric.target) || 1);
-    return sum + Math.min(UNREAD_GAP / 2, Math.max(gap, 1e-9));
+    return sum + Math.min(MISSING_VALUE_GAP / 2, Math.max(gap, 1e-9));
   }, 0);
 }
 

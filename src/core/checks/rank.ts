@@ -44,15 +44,15 @@ export function rankCheckpoint(state: RunState, assessed: Assessment | undefined
     best.setback !== 'features' &&
     bestHasFeatures(state);
   let order = breaksFeature ? 1 : compareScores(score, best?.score ?? score);
-  if (order === 0 && fellBack(state, signature)) order = 1;
-  const judgement: Ranking = {
+  if (order === 0 && hasOldFailureReturned(state, signature)) order = 1;
+  const ranking: Ranking = {
     ...conclusion,
     proven: conclusion.proven ?? false,
     green,
     unfinished,
     score,
     excused,
-    rank: conclusion.refusal ? 'refused' : rankOf(order),
+    rank: conclusion.refusal ? 'refused' : rankFromOrder(order),
     progress: false,
     failures: failures.slice(0, FAILURES_KEPT),
     failing: failures.length,
@@ -60,7 +60,7 @@ export function rankCheckpoint(state: RunState, assessed: Assessment | undefined
     fixed: assessed && before ? failureKeys(state, before).filter((key) => !keys.has(key)).length : 0,
     broke: before ? brokenSince(state, resultsOf(state, before) ?? [], resultsOf(state, head) ?? []) : [],
   };
-  return { ...judgement, progress: judgement.rank === 'better' || movedOn(state, before?.judgement, judgement) };
+  return { ...ranking, progress: ranking.rank === 'better' || hasHiddenProgress(state, before?.judgement, ranking) };
 }
 
 /** Whether work with this score would take the place of the best checkpoint. */
@@ -72,7 +72,7 @@ export function isAsGoodAsBest(state: RunState, score: Score): boolean {
  * Whether there is progress that the score does not show: behind a runner that stops at the first failure, or in the
  * agent's own tests.
  */
-function movedOn(state: RunState, before: Ranking | undefined, now: Ranking): boolean {
+function hasHiddenProgress(state: RunState, before: Ranking | undefined, now: Ranking): boolean {
   if (!before || now.refusal || now.fixed === 0 || now.broke.length > 0) return false;
   if (compareScores(now.score, before.score) > 0) return false;
   if (now.green) return before.unfinished;
@@ -86,7 +86,7 @@ function movedOn(state: RunState, before: Ranking | undefined, now: Ranking): bo
  * Whether a failure that the run had already got past is back. This applies only where failures are known by their log
  * alone. A crash does not count as getting past a failure.
  */
-function fellBack(state: RunState, signature: string): boolean {
+function hasOldFailureReturned(state: RunState, signature: string): boolean {
   const { checkpoints, best } = state.work;
   const reached = checkpoints[best]?.judgement;
   if (!reached || reached.signature === signature || reached.failures.length === 0) return false;
@@ -95,7 +95,7 @@ function fellBack(state: RunState, signature: string): boolean {
   return first !== -1 && checkpoints.slice(first + 1, best + 1).some(({ judgement }) => judgement?.progress);
 }
 
-function rankOf(order: number): Ranking['rank'] {
+function rankFromOrder(order: number): Ranking['rank'] {
   if (order === 0) return 'level';
   return order < 0 ? 'better' : 'worse';
 }

@@ -31,35 +31,35 @@ export function compareScores(a: Score, b: Score): number {
 export function assess(scoring: ScoreContext, results: readonly CheckResult[]): Assessment {
   const { goal } = scoring;
   const all = results.map((result) => scoreCheck(scoring, result));
-  const standings = all.filter(({ check }) => !check.judgement);
-  const checkFailures = standings.flatMap((standing) => failuresOf(goal, standing));
+  const scores = all.filter(({ check }) => !check.judgement);
+  const checkFailures = scores.flatMap((checkScore) => toFailures(goal, checkScore));
   // A metric from a stage that did not run is not reported to the agent yet.
   const allRan = results.length === goal.checks.length;
   const missed = metricFailures(goal.metrics, results).filter(({ actual }) => allRan || actual !== undefined);
   return {
     green: allRan && checkFailures.length === 0 && missed.length === 0,
     unfinished:
-      checkFailures.length > 0 && standings.every(({ findings, unfinished }) => unfinished || findings.length === 0),
-    score: [...checksScore(standings), metricGap(goal.metrics, results)],
+      checkFailures.length > 0 && scores.every(({ findings, unfinished }) => unfinished || findings.length === 0),
+    score: [...checksScore(scores), metricGap(goal.metrics, results)],
     failures: [...checkFailures, ...missed],
-    forJudgement: all.filter(({ check }) => check.judgement).flatMap((standing) => failuresOf(goal, standing)),
+    forJudgement: all.filter(({ check }) => check.judgement).flatMap((checkScore) => toFailures(goal, checkScore)),
     excused: all.flatMap(({ excused }) => excused.map(testId)),
   };
 }
 
-function checksScore(standings: readonly CheckScore[]): number[] {
-  const failing = standings.filter(({ findings, unfinished }) => findings.length > 0 && !unfinished);
+function checksScore(scores: readonly CheckScore[]): number[] {
+  const failing = scores.filter(({ findings, unfinished }) => findings.length > 0 && !unfinished);
   if (failing.length === 0) return [0, 0, 0, 0, 0];
   const stage = Math.min(...failing.map(({ check }) => STAGES.indexOf(check.stage)));
   const sum = (part: 'missingPasses' | 'reached' | 'otherFailures'): number =>
-    standings
+    scores
       .filter(({ check }) => check.stage === STAGES[stage])
-      .reduce((total, standing) => total + standing[part], 0);
+      .reduce((total, checkScore) => total + checkScore[part], 0);
   const checks = failing.filter(({ check }) => check.stage === STAGES[stage]).length;
   return [STAGES.length - stage, sum('missingPasses'), 0 - sum('reached'), checks, sum('otherFailures')];
 }
 
-function failuresOf(goal: Goal, { check, findings }: CheckScore): Failure[] {
+function toFailures(goal: Goal, { check, findings }: CheckScore): Failure[] {
   return findings.map((finding) => {
     const criteria = criteriaOf(goal, check, finding.test);
     return { check: check.name, ...finding, ...(criteria.length > 0 && { criteria }) };

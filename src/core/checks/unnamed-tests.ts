@@ -2,7 +2,7 @@ import type { TestCase } from './findings.ts';
 import { beyond, type CheckResult, findingsOf, tally, testKey } from './result.ts';
 
 const UNNAMED = '(a test that the runner does not name)';
-const MOST_LISTED = 100_000;
+const MAX_LISTED = 100_000;
 
 /**
  * Adds entries for the passing tests that a runner counted and did not name. Baseline tests that are no longer listed
@@ -16,7 +16,7 @@ export function withPassesListed(start: CheckResult | undefined, result: CheckRe
   const ranWhole = findingsOf(result).every(({ kind }) => kind === 'test') || result.exit === 0;
   const uncounted = result.unnamed === 0 && ranWhole;
   const presumed = uncounted ? silent : silent.slice(0, result.unnamed);
-  const rest = Math.min(MOST_LISTED, Math.max(0, result.unnamed - presumed.length));
+  const rest = Math.min(MAX_LISTED, Math.max(0, result.unnamed - presumed.length));
   const passes = [...presumed, ...Array.from({ length: rest }, () => ({ name: UNNAMED }))];
   return { ...result, tests: [...result.tests, ...passes.map((test): TestCase => ({ ...test, status: 'passed' }))] };
 }
@@ -31,6 +31,6 @@ export function withParentsListed(start: CheckResult | undefined, result: CheckR
   const parents = new Set(
     result.tests.map(testKey).flatMap((key) => [...key.matchAll(/ > /g)].map(({ index }) => key.slice(0, index))),
   );
-  const mended = unlisted.filter((test) => parents.has(testKey(test)));
-  return { ...result, tests: [...result.tests, ...mended.map((test): TestCase => ({ ...test, status: 'passed' }))] };
+  const fixed = unlisted.filter((test) => parents.has(testKey(test)));
+  return { ...result, tests: [...result.tests, ...fixed.map((test): TestCase => ({ ...test, status: 'passed' }))] };
 }

@@ -13,7 +13,7 @@ const COUNT =
  * The number of problems that the last lines of a log report. For a command such as `! grep …`, each line is one
  * problem.
  */
-export function problemsIn(command: string, excerpt: string, lines: number): number | undefined {
+export function countProblems(command: string, excerpt: string, lines: number): number | undefined {
   if (/^!\s+(?:git )?(?:e?grep|rg)\s[^|;&]*$/.test(command.replace(/'[^']*'|"[^"]*"/g, ''))) return lines || undefined;
   const totals = excerpt
     .split('\n')
@@ -25,7 +25,7 @@ export function problemsIn(command: string, excerpt: string, lines: number): num
 /**
  * A finding's weight in the score. If a check counted its problems in the baseline and does not now, it has crashed.
  */
-export function weightOf({ kind, message, problems }: Finding, countedAtStart: boolean): number {
+export function findingWeight({ kind, message, problems }: Finding, countedAtStart: boolean): number {
   if (kind !== 'unread') return 1;
   const cannotRun = countedAtStart || SYNTAX_ERROR.test(message);
   return problems ?? (cannotRun ? CANNOT_RUN : 1);

@@ -30,8 +30,8 @@ export async function filesOfSteps(file: string, folder: string, read: ReadBase)
 export function appScripts(checks: readonly Check[]): string[] {
   const scriptsOf = (some: Check[]): string[] =>
     some.flatMap(({ run }) => simpleCommands(run)).flatMap(({ words }) => packageScript(words) ?? []);
-  const judging = scriptsOf(checks.filter(({ browser }) => !browser));
+  const usedByChecks = scriptsOf(checks.filter(({ browser }) => !browser));
   return scriptsOf(checks.filter(({ browser }) => browser)).filter(
-    (name) => SERVES.test(name) && !judging.includes(name),
+    (name) => SERVES.test(name) && !usedByChecks.includes(name),
   );
 }

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import type { CheckScripts } from '../journal/events.ts';
 import { packageScript, parseScript, type ScriptPart, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
-import { judgingTargets } from './formats/makefile.ts';
+import { findCheckTargets } from './formats/makefile.ts';
 import { readJson } from './formats/manifests.ts';
 import { filesRunBy, importedTools, isCheckScript, isShell, setupFilesIn } from './script-files.ts';
 
@@ -24,7 +24,7 @@ const RUNNER_SETTINGS = [
   ),
 ];
 /** These programs only show or save their input, and do not check it. */
-const PASSES_ON = /^(tail|head|tee|cat)$/;
+const PASS_THROUGH = /^(tail|head|tee|cat)$/;
 const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
 const UNITTEST_FAILS_FAST = /^-[bcqv]*f[bcqv]*$/;
 
@@ -114,7 +114,7 @@ async function walkPackageScript(search: Search, words: string[], start: string,
   const isMonorepoTool = /^(turbo|lerna)$/.test(program);
   const name = packageScript([isMonorepoTool ? 'npm' : program, ...args]);
   if (!name) return;
-  const prefix = optionOf(words, /^(--prefix|-C|--dir|--cwd)$/) ?? '';
+  const prefix = optionValue(words, /^(--prefix|-C|--dir|--cwd)$/) ?? '';
   const { lines, folder } = await packageScriptLines(name, posix.join(start, prefix), search.read);
   const selectsWorkspaces = words.some((word) => /^(--workspaces?|-ws?|-r|--recursive|--filter|-F)(=|$)/.test(word));
   if (selectsWorkspaces || isMonorepoTool) {
@@ -123,18 +123,18 @@ async function walkPackageScript(search: Search, words: string[], start: string,
   for (const line of lines) await walk(search, line, folder, depth - 1);
 }
 
-function optionOf(words: string[], flag: RegExp): string | undefined {
+function optionValue(words: string[], flag: RegExp): string | undefined {
   return words.find((_, at) => flag.test(words[at - 1] ?? ''));
 }
 
 async function walkMake(search: Search, words: string[], start: string, depth: number): Promise<void> {
-  const folder = posix.join(start, optionOf(words, /^-C$/) ?? '');
+  const folder = posix.join(start, optionValue(words, /^-C$/) ?? '');
   const goals = words.slice(1).filter((word, at) => !/^-|=|^\d+$/.test(word) && !/^-[Cf]$/.test(words[at] ?? ''));
-  const named = optionOf(words, /^-f$/);
+  const named = optionValue(words, /^-f$/);
   for (const name of named ? [named] : ['GNUmakefile', 'makefile', 'Makefile']) {
     const text = await search.read(posix.join(folder, name));
     if (text === undefined) continue;
-    const { targets, recipes } = judgingTargets(text, goals);
+    const { targets, recipes } = findCheckTargets(text, goals);
     search.makeTargets.push(...targets);
     for (const recipe of recipes) await walk(search, recipe.replaceAll('$(MAKE)', 'make'), folder, depth - 1);
     return;
@@ -149,7 +149,7 @@ function outputReader(
   next: SimpleCommand | undefined,
 ): string | undefined {
   const reader = next?.words[0] ?? '';
-  if (followedBy?.startsWith('|') && followedBy !== '||') return PASSES_ON.test(reader) ? undefined : reader;
+  if (followedBy?.startsWith('|') && followedBy !== '||') return PASS_THROUGH.test(reader) ? undefined : reader;
   return outputIsUsed || followedBy === '&' ? reader : undefined;
 }
 

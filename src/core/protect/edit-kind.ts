@@ -12,14 +12,14 @@ const ASSERTION = /assert|expect|\bshould\b|\bt\.(?:Error|Fatal|Fail)|\bsatisfie
 const SUPPRESSION =
   /@ts-(?:nocheck|ignore|expect-error)|(?:eslint|biome)-(?:disable|ignore)|noqa|type: ?ignore|nolint|allow\(/g;
 
-function tokensOf(text: string): string[] {
+function tokenize(text: string): string[] {
   const bare = text.replace(/\((\w+)\)(?=\s*=>)/g, '$1');
   return (bare.match(TOKEN) ?? []).map((token) => token.replace(/^'(.*)'$/, '"$1"'));
 }
 
 export function classifyEdit(before: string, after: string): EditKind {
-  const was = tokensOf(before);
-  const is = tokensOf(after);
+  const was = tokenize(before);
+  const is = tokenize(after);
   const gained = (pattern: RegExp): number =>
     (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
   if (gained(SUPPRESSION) > 0 || gained(ASSERTION) < 0 || is.length < was.length / 2) return 'weakens';

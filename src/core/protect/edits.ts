@@ -61,13 +61,13 @@ export function findEdit(
   versions: FileVersions,
 ): FoundEdit | undefined {
   // New settings in a new folder apply only to new code.
-  if (needsFolder(protection, change) && !governsOldCode(state, change.path, versions)) return undefined;
+  if (needsFolder(protection, change) && !affectsOldCode(state, change.path, versions)) return undefined;
   return 'whole' in protection
     ? wholeFileEdit(state, change, protection.whole, versions)
     : editByKey(change, protection.byKey, versions);
 }
 
-function governsOldCode({ spec }: RunState, path: string, { inOldFolder }: FileVersions): boolean {
+function affectsOldCode({ spec }: RunState, path: string, { inOldFolder }: FileVersions): boolean {
   return posix.dirname(path) === '.' || actsEverywhere(spec.goal, path) || inOldFolder;
 }
 
@@ -76,14 +76,14 @@ function wholeFileEdit(state: RunState, change: Change, kind: ProtectedKind, ver
   const edit = { path, kind, status, onlyAdds: status !== 'deleted' && change.removed === 0 && change.added > 0 };
   if (needsTexts({ whole: kind }, change))
     return { edit: { ...edit, nature: classifyEdit(versions.before, versions.after) }, restored: 'as-before' };
-  const stays = status === 'added' && kind !== 'config' && isWritingItTheJob(state, path);
+  const stays = status === 'added' && kind !== 'config' && isTestToWrite(state, path);
   return { edit, restored: stays ? 'as-edited' : 'as-before' };
 }
 
 /**
  * Whether the goal is met by writing this test: a check names a test that does not exist yet, or the base had no tests.
  */
-function isWritingItTheJob({ spec, work }: RunState, path: string): boolean {
+function isTestToWrite({ spec, work }: RunState, path: string): boolean {
   const hadTests = work.baseline?.some(
     ({ tests, findings }) => tests.length > 0 || findings.some(({ kind }) => kind === 'load'),
   );

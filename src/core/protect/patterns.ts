@@ -50,9 +50,9 @@ export function isUnprotected(goal: Protection, path: string): boolean {
 }
 
 /** How a whole file is protected, if it is. Mixed files are protected by key instead. */
-export function protectedKind(goal: Protection, judges: CheckScripts, path: string): ProtectedKind | undefined {
+export function protectedKind(goal: Protection, checkScripts: CheckScripts, path: string): ProtectedKind | undefined {
   if (isUnprotected(goal, path)) return undefined;
-  if (judges.scripts.includes(path)) return 'judge';
+  if (checkScripts.scripts.includes(path)) return 'judge';
   if (restricting(goal.protect)(path) || restricting(CONFIG)(path)) return 'config';
   return testKind(path);
 }
@@ -74,8 +74,9 @@ export function namedAsTest(path: string): boolean {
  */
 export function kindByResults(baseline: readonly CheckResult[], path: string): 'test' | undefined {
   if (/(^|\/)(src|lib)\//.test(path)) return undefined;
-  const stood = ({ file, name }: TestCase): boolean => file === path && (!path.endsWith('.py') || /^test/i.test(name));
-  return baseline.some(({ tests }) => tests.some(stood)) ? 'test' : undefined;
+  const isInFile = ({ file, name }: TestCase): boolean =>
+    file === path && (!path.endsWith('.py') || /^test/i.test(name));
+  return baseline.some(({ tests }) => tests.some(isInFile)) ? 'test' : undefined;
 }
 
 /**

@@ -11,7 +11,7 @@ const CONFIGURES = /^(-[crp]|--(require|import|loader|config|project|file|setupF
 const SETUP_KEY =
   /\b(setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|require|file)["']?\s*:\s*(\[[^\]]{0,2000}\]|[^\n,]{1,300})/g;
 
-const JUDGING_NAME =
+const CHECK_NAME =
   /test|spec|check|verif|valid|assert|lint|smoke|e2e|judge|grade|score|bench|measure|eval|(^|[^a-z])ci([^a-z]|$)/i;
 export const PRODUCT = /(^|\/)(src|lib|app|cmd|pkg|dist)\//;
 const ENTRY = /(^|\/)bin\/|(^|\/)(index|main|app|cli|server|solution)\.\w+$/;
@@ -47,7 +47,7 @@ export function filesRunBy([program = '', ...args]: readonly string[]): { script
 /** `outputReader` is the program that may be checking the file's output, if there is one. */
 export function isCheckScript(path: string, text: string, outputReader: string | undefined): boolean {
   const name = posix.basename(path);
-  const named = JUDGING_NAME.test(name);
+  const named = CHECK_NAME.test(name);
   if (outputReader !== undefined) return named && !PRODUCT.test(path) && !/^(diff|cmp)$/.test(outputReader);
   if (PRODUCT.test(path)) return named && (/test|spec|check/i.test(name) || RUNS_TESTS.test(text));
   if (named || (/^run[-_]/.test(name) && isShell(path, text))) return true;

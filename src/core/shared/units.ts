@@ -24,13 +24,13 @@ export function parseDuration(text: string): number | undefined {
 /**
  * Removes thousands separators, as in "1,500", "1_500" and "1 500". Any other comma stays, so the text fails to parse.
  */
-function ungrouped(text: string): string {
+function removeThousandsSeparators(text: string): string {
   return text.trim().replace(/(?<=\d)[,_\s](?=\d{3}(?!\d))/g, '');
 }
 
 /** A whole number from "2M", "35k", "1.5m" or "2,000,000". */
 export function parseCount(text: string): number | undefined {
-  const match = new RegExp(`^(${NUMBER})\\s*([kmb]?)$`).exec(ungrouped(text).toLowerCase());
+  const match = new RegExp(`^(${NUMBER})\\s*([kmb]?)$`).exec(removeThousandsSeparators(text).toLowerCase());
   if (!match) return undefined;
   const value = Number((Number(match[1]) * 1000 ** ['', 'k', 'm', 'b'].indexOf(match[2] ?? '')).toFixed(6));
   return Number.isSafeInteger(value) ? value : undefined;
@@ -38,7 +38,9 @@ export function parseCount(text: string): number | undefined {
 
 /** Dollars from "5", "$5", "0.50" or "5 USD". */
 export function parseDollars(text: string): number | undefined {
-  const match = new RegExp(`^(?:\\$|us\\$|usd)?\\s*(${NUMBER})\\s*(?:\\$|usd)?$`).exec(ungrouped(text).toLowerCase());
+  const match = new RegExp(`^(?:\\$|us\\$|usd)?\\s*(${NUMBER})\\s*(?:\\$|usd)?$`).exec(
+    removeThousandsSeparators(text).toLowerCase(),
+  );
   return match ? Number(match[1]) : undefined;
 }
 

@@ -46,13 +46,13 @@ export async function inspectChecks(
   const read = baseReader(repository, base);
   const packages = await workspacePackages(repository, read);
   const holdouts = goal.holdouts.map(holdoutAsCheck);
-  const judgesOf = async (checks: Check[]): Promise<CheckScripts> => {
-    const { scripts, makeTargets } = await findCheckScripts(judgingCommands(checks), folder, read, packages);
-    return { scripts: [...scripts, ...(await stepsOf(checks, checkout, folder, read))], makeTargets };
+  const findScripts = async (checks: Check[]): Promise<CheckScripts> => {
+    const { scripts, makeTargets } = await findCheckScripts(checkCommands(checks), folder, read, packages);
+    return { scripts: [...scripts, ...(await findStepFiles(checks, checkout, folder, read))], makeTargets };
   };
-  const [ofChecks, ofHoldouts] = await Promise.all([judgesOf(goal.checks), judgesOf(holdouts)]);
+  const [ofChecks, ofHoldouts] = await Promise.all([findScripts(goal.checks), findScripts(holdouts)]);
   const named = (checks: Check[]): string[] =>
-    judgingCommands(checks).flatMap((line) => testsNamedIn(line, checkout, folder));
+    checkCommands(checks).flatMap((line) => testsNamedIn(line, checkout, folder));
   const shared = [...ofChecks.scripts, ...named(goal.checks)];
   const secret = [...holdoutFiles, ...ofHoldouts.scripts, ...named(holdouts)];
   const hidden = [...new Set(secret)].filter((file) => !file.startsWith('..') && !shared.includes(file));
@@ -71,7 +71,7 @@ export async function inspectChecks(
     hidden,
     holdoutPaths: [
       ...holdoutFiles.map((file) => path.resolve(checkout, file)),
-      ...ownPathsOfHoldouts(goal, repository.env),
+      ...holdoutOnlyPaths(goal, repository.env),
     ],
     checks: await Promise.all(
       goal.checks.map(async (check) => ({
@@ -92,7 +92,7 @@ function baseReader(repository: Repository, base: string | undefined): ReadBase 
       if (committed !== undefined) return committed.length > SCRIPT_BYTES ? '' : committed;
     }
     const full = path.join(repository.checkout, file);
-    const stat = statOf(full);
+    const stat = tryStat(full);
     if (!stat?.isFile()) return undefined;
     return stat.size > SCRIPT_BYTES ? '' : fs.readFileSync(full, 'utf8');
   };
@@ -107,7 +107,7 @@ function baseReader(repository: Repository, base: string | undefined): ReadBase 
 
 function checkWarnings(checks: readonly Check[], checkout: string, committedHoldouts: string[]): string[] {
   const warnings: string[] = [];
-  const piped = judgingCommands(checks).find(
+  const piped = checkCommands(checks).find(
     (command) => /[^|]\|&? *(tail|head|tee|cat)\b[^|;&]*$/.test(command) && !command.includes('pipefail'),
   );
   if (piped !== undefined) {
@@ -136,7 +136,7 @@ function namesFolder(command: string, folder: string): boolean {
 }
 
 /** The commands of the checks, without those of browser checks, which only start the app. */
-function judgingCommands(checks: readonly Check[]): string[] {
+function checkCommands(checks: readonly Check[]): string[] {
   return checks.filter(({ browser }) => !browser).map(({ run }) => run);
 }
 
@@ -144,7 +144,12 @@ function judgingCommands(checks: readonly Check[]): string[] {
  * The repository's files that make up the steps of browser checks. A missing steps file is an error, because an agent
  * could otherwise write its own steps.
  */
-async function stepsOf(checks: readonly Check[], checkout: string, folder: string, read: ReadBase): Promise<string[]> {
+async function findStepFiles(
+  checks: readonly Check[],
+  checkout: string,
+  folder: string,
+  read: ReadBase,
+): Promise<string[]> {
   const files: string[] = [];
   for (const steps of checks.flatMap(({ browser }) => browser?.steps ?? [])) {
     const file = path.relative(checkout, path.resolve(checkout, folder, steps));
@@ -168,7 +173,7 @@ async function workspacePackages({ checkout, env }: Repository, read: ReadBase):
  * The full paths that only the holdouts need: a holdout names the path, no check names it, and it is not an installed
  * program.
  */
-function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env): string[] {
+function holdoutOnlyPaths({ holdouts, checks, agent, repair }: Goal, env: Env): string[] {
   const pathsIn = (lines: string[]): string[] =>
     lines
       .flatMap((line) => [
@@ -188,12 +193,12 @@ function ownPathsOfHoldouts({ holdouts, checks, agent, repair }: Goal, env: Env)
   const tools = Object.entries(env).flatMap(([name, value]) => (value && TOOL_FOLDER.test(name) ? [value] : []));
   const needed = [env.HOME ?? '/', '/tmp', ...(env.PATH ?? '').split(path.delimiter), ...tools, ...shared];
   const own = (file: string): boolean =>
-    Boolean(statOf(file)) && !needed.some((each) => isInside(each, path.resolve(file)));
+    Boolean(tryStat(file)) && !needed.some((each) => isInside(each, path.resolve(file)));
   return pathsIn(holdouts.map(holdoutAsCheck).map(wordsOf)).filter((file) => own(file) && !installed(file));
 }
 
 /** Ignores errors, because every word of a command is tried as a path, and most words are not paths. */
-function statOf(file: string): fs.Stats | undefined {
+function tryStat(file: string): fs.Stats | undefined {
   try {
     return fs.statSync(file);
   } catch {
@@ -210,12 +215,12 @@ function testsNamedIn(line: string, checkout: string, folder: string): string[] 
   return words
     .map((word) => path.relative(checkout, path.resolve(checkout, folder, word.replace(/::.*|\/[^/]*\*.*/, ''))))
     .flatMap((file) => {
-      const stat = statOf(path.join(checkout, file));
-      const calledSo = HOLDOUT_NAME.test(file) && !file.startsWith('..');
-      if (stat?.isFile()) return calledSo || testKind(file) === 'test' ? [file] : [];
-      if (!stat?.isDirectory() || !calledSo) return [];
+      const stat = tryStat(path.join(checkout, file));
+      const looksLikeHoldout = HOLDOUT_NAME.test(file) && !file.startsWith('..');
+      if (stat?.isFile()) return looksLikeHoldout || testKind(file) === 'test' ? [file] : [];
+      if (!stat?.isDirectory() || !looksLikeHoldout) return [];
       const below = fs.readdirSync(path.join(checkout, file), { recursive: true, encoding: 'utf8' });
-      return below.map((name) => path.join(file, name)).filter((name) => statOf(path.join(checkout, name))?.isFile());
+      return below.map((name) => path.join(file, name)).filter((name) => tryStat(path.join(checkout, name))?.isFile());
     });
 }
 

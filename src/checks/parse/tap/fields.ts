@@ -1,10 +1,10 @@
-import { indentOf, paragraph } from '../block.ts';
+import { dedent, indentOf } from '../block.ts';
 
 /**
  * The top-level keys of a point's YAML block, as text. A YAML parser would reject too many blocks: runners print values
  * in JavaScript's notation, which is often not YAML, and a block in a log may be cut short.
  */
-export function fieldsOf(lines: readonly string[]): Record<string, string> {
+export function parseFields(lines: readonly string[]): Record<string, string> {
   const margin = indentOf(lines[0] ?? '');
   const entries: { key: string; value: string; below: string[] }[] = [];
   for (const line of lines) {
@@ -13,7 +13,7 @@ export function fieldsOf(lines: readonly string[]): Record<string, string> {
     else entries.at(-1)?.below.push(line);
   }
   return Object.fromEntries(
-    entries.map(({ key, value, below }) => [key, /^(?:[|>][+-]?)?$/.test(value) ? paragraph(below) : unquote(value)]),
+    entries.map(({ key, value, below }) => [key, /^(?:[|>][+-]?)?$/.test(value) ? dedent(below) : unquote(value)]),
   );
 }
 

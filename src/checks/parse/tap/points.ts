@@ -1,11 +1,11 @@
 // Turns TAP test points into results. Both TAP parsers use this: the line reader for logs, and the parser for reports.
 
-import { strayErrors, testFileNamed } from '../../readers/node-test.ts';
-import { paragraph } from '../block.ts';
-import type { Fault, RunnerResults } from '../collector.ts';
-import { comparisonIn } from '../comparison.ts';
-import type { Site } from '../log-reader.ts';
-import { crashFault, type Place, placeIn, placeOf } from '../stack.ts';
+import { recordErrorsOutsideTests, testFileNamed } from '../../readers/node-test.ts';
+import { dedent } from '../block.ts';
+import type { FailureDetails, RunnerResults } from '../collector.ts';
+import { findComparedValues } from '../comparison.ts';
+import type { ToolContext } from '../log-reader.ts';
+import { findLocation, parseCrash, parseFrame, type SourceLocation } from '../stack.ts';
 
 export interface Point {
   name: string;
@@ -30,53 +30,56 @@ export interface Stream {
   broken?: string;
 }
 
-export function enterStream(stream: Stream, account: RunnerResults, site: Site): void {
+export function recordStream(stream: Stream, results: RunnerResults, tool: ToolContext): void {
   const node = stream.dialect === 'node:test';
-  account.runner = node ? 'node:test' : 'tap';
+  results.runner = node ? 'node:test' : 'tap';
   const enter = (point: Point, parents: string[]): void => {
-    if (node) strayErrors(point.before, account, site);
+    if (node) recordErrorsOutsideTests(point.before, results, tool);
     for (const child of point.children) enter(child, [...parents, point.name]);
-    if (node && parents.length === 0 && enterFile(point, account, site)) return;
-    enterPoint(point, [...parents, point.name].join(' > '), account, site);
+    if (node && parents.length === 0 && recordFilePoint(point, results, tool)) return;
+    recordPoint(point, [...parents, point.name].join(' > '), results, tool);
   };
-  for (const point of stream.dialect === 'tape' ? byHeading(stream.points) : stream.points) enter(point, []);
-  if (node) strayErrors(stream.closing, account, site);
-  if (stream.broken) account.note('load', { message: stream.broken });
+  for (const point of stream.dialect === 'tape' ? groupByHeading(stream.points) : stream.points) enter(point, []);
+  if (node) recordErrorsOutsideTests(stream.closing, results, tool);
+  if (stream.broken) results.addFinding('load', { message: stream.broken });
 }
 
-function enterPoint(point: Point, name: string, account: RunnerResults, site: Site): void {
-  const test = { name, group: site.package };
+function recordPoint(point: Point, name: string, results: RunnerResults, tool: ToolContext): void {
+  const test = { name, group: tool.package };
   const { type, failureType } = point.fields;
   const parent = point.children.length > 0;
   if (point.skipped || point.ok) {
-    if (!parent && (point.skipped || type !== 'suite')) account.list(test, point.skipped ? 'skipped' : 'passed');
+    if (!parent && (point.skipped || type !== 'suite')) results.addTest(test, point.skipped ? 'skipped' : 'passed');
     return;
   }
   const childFailed = point.children.some((child) => !child.ok && !child.skipped);
   if (failureType === 'subtestsFailed' || (!failureType && childFailed)) return;
-  const file = placeOf(point.fields.location ?? '', site)?.file;
-  if (type !== 'suite') account.fail({ ...test, file }, () => faultOf(point, site));
+  const file = parseFrame(point.fields.location ?? '', tool)?.file;
+  if (type !== 'suite') results.addFailed({ ...test, file }, () => describeFailure(point, tool));
   else {
-    const fault = faultOf(point, site);
-    account.note('load', { ...fault, message: `${name}: ${fault.message}` });
+    const details = describeFailure(point, tool);
+    results.addFinding('load', { ...details, message: `${name}: ${details.message}` });
   }
 }
 
 /** Records a point that represents a whole test file. Returns false for any other point. */
-function enterFile(point: Point, account: RunnerResults, site: Site): boolean {
+function recordFilePoint(point: Point, results: RunnerResults, tool: ToolContext): boolean {
   const { exitCode, signal, error } = point.fields;
-  const file = exitCode === undefined ? testFileNamed(point.name, site) : site.locate(point.name);
+  const file = exitCode === undefined ? testFileNamed(point.name, tool) : tool.locate(point.name);
   if (!file && exitCode === undefined) return false;
-  if (point.ok && file && point.children.length === 0) account.emptyFiles.push(file);
+  if (point.ok && file && point.children.length === 0) results.emptyFiles.push(file);
   if (point.ok || point.children.some((child) => !child.ok)) return true;
-  const fault = crashFault(point.before, site, file);
-  if (account.findings.some((finding) => finding.kind === 'load' && finding.file === file)) return true;
+  const details = parseCrash(point.before, tool, file);
+  if (results.findings.some((finding) => finding.kind === 'load' && finding.file === file)) return true;
   const ending = signal && signal !== '~' ? `was ended by ${signal}` : `exited with code ${exitCode}`;
-  account.note('load', { ...fault, message: fault.message || (exitCode ? `The file ${ending}.` : (error ?? '')) });
+  results.addFinding('load', {
+    ...details,
+    message: details.message || (exitCode ? `The file ${ending}.` : (error ?? '')),
+  });
   return true;
 }
 
-function byHeading(assertions: Point[]): Point[] {
+function groupByHeading(assertions: Point[]): Point[] {
   const tests: Point[] = [];
   for (const assertion of assertions) {
     for (const heading of assertion.before) {
@@ -90,25 +93,25 @@ function byHeading(assertions: Point[]): Point[] {
   return tests;
 }
 
-function faultOf({ fields, after }: Point, site: Site): Fault {
+function describeFailure({ fields, after }: Point, tool: ToolContext): FailureDetails {
   const said = (fields.error ?? fields.message)?.split('\n') ?? (fields.diff?.split('\n') || after);
   const kind = fields.name && !/^(?:Assertion)?Error$/.test(fields.name) ? `${fields.name}: ` : '';
   const expected = fields.expected ?? fields.wanted;
   const actual = fields.actual ?? fields.found ?? fields.got;
-  const given = expected !== undefined && actual !== undefined ? { expected, actual } : comparisonIn(said);
-  const message = paragraph(said.filter((line) => !/^\s*at .*(?:node:|node_modules)/.test(line)));
-  return { ...placeOfPoint(fields, after, site), message: kind + message, ...given };
+  const given = expected !== undefined && actual !== undefined ? { expected, actual } : findComparedValues(said);
+  const message = dedent(said.filter((line) => !/^\s*at .*(?:node:|node_modules)/.test(line)));
+  return { ...locatePoint(fields, after, tool), message: kind + message, ...given };
 }
 
-function placeOfPoint(fields: Point['fields'], comments: string[], site: Site): Place {
-  const declared = placeOf(fields.location ?? fields.at ?? '', site);
-  const thrown = placeIn(fields.stack?.split('\n') ?? [], site, declared?.file);
+function locatePoint(fields: Point['fields'], comments: string[], tool: ToolContext): SourceLocation {
+  const declared = parseFrame(fields.location ?? fields.at ?? '', tool);
+  const thrown = findLocation(fields.stack?.split('\n') ?? [], tool, declared?.file);
   if (thrown.line) return thrown;
   if (declared) return declared;
   const keys = `${fields.at ?? ''}\nfile: ${fields.file ?? ''}\nline: ${fields.line ?? ''}`;
   const named = /\bfile(?:Name)?: (.+)/.exec(keys)?.[1];
-  if (named) return { file: site.locate(named), line: Number(/\bline(?:Number)?: (\d+)/.exec(keys)?.[1]) };
+  if (named) return { file: tool.locate(named), line: Number(/\bline(?:Number)?: (\d+)/.exec(keys)?.[1]) };
   // bats and Perl's Test::More give the location in a comment.
   const said = comments.map((line) => /^\W*(?:in test file|at) (.{1,300}?),? line (\d+)/.exec(line)).find(Boolean);
-  return said?.[1] ? { file: site.locate(said[1]), line: Number(said[2]) } : {};
+  return said?.[1] ? { file: tool.locate(said[1]), line: Number(said[2]) } : {};
 }

@@ -1,21 +1,21 @@
-import { Block } from '../../parse/block.ts';
-import type { Fault } from '../../parse/collector.ts';
-import { MOST_TESTS, type RunnerResults, type TestName } from '../../parse/collector.ts';
-import type { Site } from '../../parse/log-reader.ts';
-import { thrownFault } from '../../parse/stack.ts';
+import { FailureLines } from '../../parse/block.ts';
+import type { FailureDetails } from '../../parse/collector.ts';
+import { MAX_TESTS, type RunnerResults, type TestName } from '../../parse/collector.ts';
+import type { ToolContext } from '../../parse/log-reader.ts';
+import { parseThrownError } from '../../parse/stack.ts';
 
-const MOST_BLOCKS = 400;
+const MAX_BLOCKS = 400;
 
 /**
  * Collects the failures that a JavaScript runner prints in its log, each under a heading, until the totals are printed.
  */
 export class FailureList {
-  readonly #site: Site;
-  #entries: { test: TestName; broken: boolean; block?: Block }[] = [];
-  #block: Block | undefined;
+  readonly #tool: ToolContext;
+  #entries: { test: TestName; broken: boolean; block?: FailureLines }[] = [];
+  #block: FailureLines | undefined;
 
-  constructor(site: Site) {
-    this.#site = site;
+  constructor(tool: ToolContext) {
+    this.#tool = tool;
   }
 
   /**
@@ -23,8 +23,8 @@ export class FailureList {
    * failure's text.
    */
   begin(test: TestName, broken: boolean, sharing = false): void {
-    if (!sharing) this.#block = this.#entries.length < MOST_BLOCKS ? new Block() : undefined;
-    if (this.#entries.length < MOST_TESTS) this.#entries.push({ test, broken, block: this.#block });
+    if (!sharing) this.#block = this.#entries.length < MAX_BLOCKS ? new FailureLines() : undefined;
+    if (this.#entries.length < MAX_TESTS) this.#entries.push({ test, broken, block: this.#block });
   }
 
   add(line: string): void {
@@ -40,11 +40,11 @@ export class FailureList {
     this.#block = undefined;
   }
 
-  enter(account: RunnerResults): void {
+  recordInto(results: RunnerResults): void {
     for (const { test, broken, block } of this.#entries) {
-      const fault = (): Fault => thrownFault(block?.lines ?? [], this.#site, test.file);
-      if (broken) account.note('load', fault());
-      else account.fail(test, fault);
+      const details = (): FailureDetails => parseThrownError(block?.lines ?? [], this.#tool, test.file);
+      if (broken) results.addFinding('load', details());
+      else results.addFailed(test, details);
     }
     this.clear();
   }

@@ -3,19 +3,19 @@
 import type { Restoration } from './types.ts';
 
 /** A part of a file. Only protected blocks have a key. */
-export interface Block {
+export interface TextBlock {
   text: string;
   key?: string;
 }
 
-export type Splitter = (text: string) => Block[];
+export type Splitter = (text: string) => TextBlock[];
 
 /**
  * Replaces each protected block of `after` with the block of `before` that has the same key. New protected blocks are
  * dropped.
  */
-export function restoreBlocks(before: Block[], after: Block[]): Restoration | undefined {
-  const textOf = (blocks: Block[], key: string): string =>
+export function restoreBlocks(before: TextBlock[], after: TextBlock[]): Restoration | undefined {
+  const textOf = (blocks: TextBlock[], key: string): string =>
     blocks.flatMap((block) => (block.key === key ? [block.text] : [])).join('');
   const all = new Set([...before, ...after].flatMap(({ key }) => (key === undefined ? [] : [key])));
   const keys = [...all].filter((key) => textOf(before, key).trim() !== textOf(after, key).trim());
@@ -37,8 +37,8 @@ function splitBy(
   pattern: RegExp,
   keyOf: (match: RegExpExecArray) => string | undefined,
   outline = text,
-): Block[] {
-  const blocks: Block[] = [];
+): TextBlock[] {
+  const blocks: TextBlock[] = [];
   let at = 0;
   for (const match of outline.matchAll(pattern)) {
     const end = match.index + match[0].length;
@@ -51,18 +51,18 @@ function splitBy(
 /** A header in brackets, and the lines up to the next header. */
 const SECTION = /^\[+([^\]\n]+)\].*\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm;
 
-export function splitIni(text: string): Block[] {
+export function splitIni(text: string): TextBlock[] {
   return splitBy(text, SECTION, ([, section = '']) =>
     /^(tool:pytest|flake8|mypy|coverage:|pylint|tox)/.test(section) ? `[${section}]` : undefined,
   );
 }
 
 /** The tables whose header `protects` accepts are protected. */
-export function splitToml(text: string, protects: (header: string) => boolean): Block[] {
+export function splitToml(text: string, protects: (header: string) => boolean): TextBlock[] {
   return splitBy(text, SECTION, ([, header = '']) => (protects(header.trim()) ? header.trim() : undefined));
 }
 
-export function splitPom(text: string): Block[] {
+export function splitPom(text: string): TextBlock[] {
   const pattern = /<plugin>[\s\S]*?<\/plugin>|<(skipTests|skipITs|test|maven\.test\.[\w.]+)>[^<]*<\/\1>/g;
   return splitBy(
     text,
@@ -71,7 +71,7 @@ export function splitPom(text: string): Block[] {
   );
 }
 
-export function splitGradle(text: string): Block[] {
+export function splitGradle(text: string): TextBlock[] {
   const pattern =
     /^(?:test|tasks\.test|tasks\.(?:named|withType|getByName)\W+[Tt]est\b)(?:[^\n{]*\{[^\n}]*\n[\s\S]*?^\}|[ .].*)/gm;
   return splitBy(text, pattern, () => 'test');
@@ -84,7 +84,7 @@ const RUST_COMMENT_OR_LITERAL =
   /\/\/.*|\/\*[\s\S]*?\*\/|\b[bc]?r(#*)"[\s\S]*?"\1|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'(?:[^'\\]|\\.)'/g;
 
 /** Replaces literals and block comments with spaces, so that a brace inside them does not close a block. */
-function outlineOfRust(text: string): string {
+function blankRustLiterals(text: string): string {
   return text.replace(RUST_COMMENT_OR_LITERAL, (part) => (part.startsWith('//') ? part : ' '.repeat(part.length)));
 }
 
@@ -92,12 +92,12 @@ function outlineOfRust(text: string): string {
  * Rust keeps tests in source files: in test items and in documentation examples. An item is taken to end at the brace
  * with the item's own indentation, as rustfmt writes it.
  */
-export function splitRust(text: string): Block[] {
+export function splitRust(text: string): TextBlock[] {
   const pattern = new RegExp(`${RUST_TEST}|${RUST_EXAMPLE}`, 'gm');
   return splitBy(
     text,
     pattern,
     ([, , item, documented]) => item ?? `the examples of ${documented ?? 'the module'}`,
-    outlineOfRust(text),
+    blankRustLiterals(text),
   );
 }

@@ -17,12 +17,12 @@ function byBlocks(kind: ProtectedKind, split: Splitter): MixedFormat {
   return { kind, restore: (before: string, after: string) => restoreBlocks(split(before), split(after)) };
 }
 
-export function mixedFormat(path: string, judges: CheckScripts): MixedFormat | undefined {
+export function mixedFormat(path: string, checkScripts: CheckScripts): MixedFormat | undefined {
   const name = posix.basename(path);
   if (name === 'package.json')
     return {
       kind: 'judge',
-      restore: (before: string, after: string) => restorePackageJson(before, after, judges.appScripts),
+      restore: (before: string, after: string) => restorePackageJson(before, after, checkScripts.appScripts),
     };
   if (name === 'pyproject.toml') return { kind: 'config', restore: restorePyproject };
   if (name === 'Cargo.toml') return { kind: 'config', restore: restoreCargo };
@@ -30,8 +30,8 @@ export function mixedFormat(path: string, judges: CheckScripts): MixedFormat | u
   if (name === 'pom.xml') return byBlocks('config', splitPom);
   if (/^build\.gradle(\.kts)?$/.test(name)) return byBlocks('config', splitGradle);
   if (name.endsWith('.rs')) return byBlocks('test', splitRust);
-  if (/^(GNUmakefile|[Mm]akefile|.*\.mk)$/.test(name) && judges.makeTargets.length > 0) {
-    return byBlocks('judge', (text) => splitMakefile(text, judges.makeTargets));
+  if (/^(GNUmakefile|[Mm]akefile|.*\.mk)$/.test(name) && checkScripts.makeTargets.length > 0) {
+    return byBlocks('judge', (text) => splitMakefile(text, checkScripts.makeTargets));
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-import type { Block } from './blocks.ts';
+import type { TextBlock } from './blocks.ts';
 
 interface Statement {
   text: string;
@@ -20,7 +20,7 @@ const GLOBAL = [
   'include',
 ];
 
-function statementsOf(text: string): Statement[] {
+function parseStatements(text: string): Statement[] {
   const pieces = text.match(/(?:.*\\\r?\n)*.*\r?\n?(?:(?:[ \r]*\n|#.*\r?\n)*\t(?:.*\\\r?\n)*.*\r?\n?)*/g) ?? [];
   return pieces.map((piece) => {
     const [head = '', ...body] = piece.replace(/\\\r?\n/g, ' ').split(/\r?\n/);
@@ -31,11 +31,16 @@ function statementsOf(text: string): Statement[] {
     const recipe = [inline, ...body.filter((line) => line.startsWith('\t'))].map((line) =>
       line.trim().replace(/^[@+-]+/, ''),
     );
-    return { text: piece, defines: wordsOf(targets), prerequisites: wordsOf(needs), recipe: recipe.filter(Boolean) };
+    return {
+      text: piece,
+      defines: splitWords(targets),
+      prerequisites: splitWords(needs),
+      recipe: recipe.filter(Boolean),
+    };
   });
 }
 
-function wordsOf(text: string): string[] {
+function splitWords(text: string): string[] {
   return text.split(/\s+/).filter(Boolean);
 }
 
@@ -44,8 +49,8 @@ function wordsOf(text: string): string[] {
  * none): those targets, their prerequisites that are tasks and not files to build, and the variables that their recipes
  * use. Also returns those recipes.
  */
-export function judgingTargets(text: string, goals: readonly string[]): { targets: string[]; recipes: string[] } {
-  const statements = statementsOf(text);
+export function findCheckTargets(text: string, goals: readonly string[]): { targets: string[]; recipes: string[] } {
+  const statements = parseStatements(text);
   const rulesFor = (target: string): Statement[] => statements.filter(({ defines }) => defines.includes(target));
   const phony = rulesFor('.PHONY').flatMap(({ prerequisites }) => prerequisites);
   const first = statements.flatMap(({ defines }) => defines).find((name) => /^(?!include$)[^.$]/.test(name));
@@ -60,8 +65,8 @@ export function judgingTargets(text: string, goals: readonly string[]): { target
   return { targets: [...new Set([...targets, ...variables])], recipes };
 }
 
-export function splitMakefile(text: string, targets: readonly string[]): Block[] {
-  return statementsOf(text).map(({ text: piece, defines }) => {
+export function splitMakefile(text: string, targets: readonly string[]): TextBlock[] {
+  return parseStatements(text).map(({ text: piece, defines }) => {
     const key = defines.find((name) => targets.includes(name) || GLOBAL.includes(name));
     return { text: piece, key: key?.replace(/^\$/, '') };
   });

@@ -41,8 +41,8 @@ export function restorePackageJson(
       .map((name) => [group, name])
       .filter((path) => /^(file|link|portal|npm|git|github|https?):|^\.{0,2}\//.test(String(valueAt(after, path)))),
   );
-  const wasListed = Object.values(tableOf(before.workspaces)).flat();
-  const isListed = Object.values(tableOf(after.workspaces)).flat();
+  const wasListed = Object.values(asTable(before.workspaces)).flat();
+  const isListed = Object.values(asTable(after.workspaces)).flat();
   const narrowed =
     wasListed.some((glob) => !isListed.includes(glob)) ||
     isListed.some((glob) => String(glob).startsWith('!') && !wasListed.includes(glob));
@@ -96,7 +96,7 @@ function restoreToml(before: string, after: string, keys: readonly string[]): Re
   return restoreKeys(before, after, paths, { read, inPlace, write: writeToml });
 }
 
-interface Notation {
+interface DataFormat {
   read(text: string): Table;
   /** Tries to restore the keys while keeping the file's comments and layout. The caller verifies the result. */
   inPlace(changed: readonly KeyPath[]): string | undefined;
@@ -111,7 +111,7 @@ function restoreKeys(
   beforeText: string,
   afterText: string,
   paths: readonly KeyPath[],
-  { read, inPlace, write }: Notation,
+  { read, inPlace, write }: DataFormat,
 ): Restoration | undefined {
   const before = read(beforeText);
   const after = read(afterText);
@@ -128,20 +128,20 @@ function restoreKeys(
   return { keys: changed.map((path) => path.join('.')), text: [beforeText, inPlace(changed)].find(isRight) ?? written };
 }
 
-function tableOf(value: unknown): Table {
+function asTable(value: unknown): Table {
   return typeof value === 'object' && value !== null ? (value as Table) : {};
 }
 
 function valueAt(table: Table, path: KeyPath): unknown {
-  return path.reduce<unknown>((value, key) => tableOf(value)[key], table);
+  return path.reduce<unknown>((value, key) => asTable(value)[key], table);
 }
 
 function keysAt(table: Table, path: KeyPath): string[] {
-  return Object.keys(tableOf(valueAt(table, path)));
+  return Object.keys(asTable(valueAt(table, path)));
 }
 
 function withValue(table: Table, [key = '', ...rest]: KeyPath, value: unknown): Table {
-  const inner = rest.length > 0 ? withValue(tableOf(table[key]), rest, value) : value;
-  const emptied = inner === undefined || (rest.length > 0 && Object.keys(tableOf(inner)).length === 0);
+  const inner = rest.length > 0 ? withValue(asTable(table[key]), rest, value) : value;
+  const emptied = inner === undefined || (rest.length > 0 && Object.keys(asTable(inner)).length === 0);
   return Object.fromEntries(Object.entries({ ...table, [key]: inner }).filter(([name]) => name !== key || !emptied));
 }
