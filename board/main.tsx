@@ -14,7 +14,9 @@ import './styles/loops.css';
 import './styles/insights.css';
 
 takeTokenFromLink();
-window.addEventListener('hashchange', () => takeTokenFromLink() && location.reload());
+window.addEventListener('hashchange', () => {
+  if (takeTokenFromLink()) location.reload();
+});
 applyTheme();
 createRoot(document.getElementById('root') as HTMLElement).render(
   <QueryClientProvider client={queries}>

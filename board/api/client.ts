@@ -1,4 +1,4 @@
-const KEY = `pawl-token ${location.pathname}`;
+const TOKEN_KEY = `pawl-token ${location.pathname}`;
 
 export class ApiError extends Error {
   readonly status: number;
@@ -9,21 +9,25 @@ export class ApiError extends Error {
   }
 }
 
-export function token(): string {
-  return sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? '';
+export function currentToken(): string {
+  return sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY) ?? '';
 }
 
-/** For this tab. */
+/** Stores the token for this tab only. */
 export function setToken(value: string): void {
-  sessionStorage.setItem(KEY, value);
+  sessionStorage.setItem(TOKEN_KEY, value);
 }
 
-/** For tabs to come. Trying the read-only link must not take an operator's token from them. */
-export function keepToken(operator: boolean): void {
-  if (operator || !localStorage.getItem(KEY)) localStorage.setItem(KEY, token());
+/**
+ * Stores this tab's token for future tabs. A viewer's token never replaces a stored token, which may be an operator's.
+ */
+export function rememberToken(operator: boolean): void {
+  if (operator || !localStorage.getItem(TOKEN_KEY)) localStorage.setItem(TOKEN_KEY, currentToken());
 }
 
-/** Takes it out of the address, where it would be seen, copied and bookmarked. */
+/**
+ * Moves the token out of the URL, where it could be seen, copied or bookmarked. Returns whether the URL had a token.
+ */
 export function takeTokenFromLink(): boolean {
   const given = /^#\/?token=([\w-]+)/.exec(location.hash)?.[1];
   if (!given) return false;
@@ -33,11 +37,12 @@ export function takeTokenFromLink(): boolean {
 }
 
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  const response = await fetch(`api/${path}`, { ...init, headers: { authorization: `Bearer ${token()}` } }).catch(
-    () => {
-      throw new ApiError(0, 'pawl serve does not answer.');
-    },
-  );
+  const response = await fetch(`api/${path}`, {
+    ...init,
+    headers: { authorization: `Bearer ${currentToken()}` },
+  }).catch(() => {
+    throw new ApiError(0, 'pawl serve does not answer.');
+  });
   if (response.ok) return response;
   const body = await response.json().catch(() => undefined);
   throw new ApiError(response.status, body?.error?.message ?? `The server answered ${response.status}.`);

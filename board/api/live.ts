@@ -1,20 +1,23 @@
-// The stream of changes. It only says what to ask for again, so after a break the page asks for all, and misses nothing.
+// The server's stream of changes. An event only says which data to fetch again. After a reconnect the board fetches
+// everything, so it misses nothing.
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { useEffect, useState } from 'react';
-import type { Change } from '../../src/server/feed.ts';
+import type { BoardChange } from '../../src/server/feed.ts';
 import { ApiError, request } from './client.ts';
 import { queries } from './queries.ts';
 
 const RETRY_MS = 1000;
 /** Three of the server's pings. */
-const DEAD_MS = 30_000;
+const STREAM_TIMEOUT_MS = 30_000;
 
 export type Connection = 'connecting' | 'live' | 'lost';
 
 const stale = new Map<string, string[]>();
 let refreshing = false;
 
-/** One round at a time, so that on a slow line the requests do not cancel each other for ever. */
+/**
+ * Refetches in rounds, one at a time. Otherwise, on a slow connection, each new request would cancel the one before.
+ */
 async function refresh(keys: string[][]): Promise<void> {
   for (const key of keys) stale.set(key.join(' '), key);
   if (refreshing) return;
@@ -29,18 +32,18 @@ async function refresh(keys: string[][]): Promise<void> {
 
 async function listen(stop: AbortSignal, onLive: () => void): Promise<void> {
   const dead = new AbortController();
-  let timer = setTimeout(() => dead.abort(), DEAD_MS);
+  let timer = setTimeout(() => dead.abort(), STREAM_TIMEOUT_MS);
   try {
     const { body } = await request('events', { signal: AbortSignal.any([stop, dead.signal]) });
     const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
     let first = true;
     for (let read = await events?.read(); read?.value; read = await events?.read()) {
       clearTimeout(timer);
-      timer = setTimeout(() => dead.abort(), DEAD_MS);
+      timer = setTimeout(() => dead.abort(), STREAM_TIMEOUT_MS);
       if (first) onLive();
       first = false;
       if (read.value.event !== 'change') continue;
-      const { runs }: Change = JSON.parse(read.value.data);
+      const { runs }: BoardChange = JSON.parse(read.value.data);
       void refresh([['board'], ['loops'], ...runs.map((id) => ['run', id])]);
     }
   } finally {
@@ -50,17 +53,22 @@ async function listen(stop: AbortSignal, onLive: () => void): Promise<void> {
 
 async function keepListening(stop: AbortSignal, onChange: (connection: Connection) => void): Promise<void> {
   while (!stop.aborted) {
-    await listen(stop, () => {
-      onChange('live');
-      void refresh([['board'], ['loops'], ['run']]);
-    }).catch((error) => (error instanceof ApiError && error.status === 401 ? refresh([['session']]) : undefined));
+    try {
+      await listen(stop, () => {
+        onChange('live');
+        void refresh([['board'], ['loops'], ['run']]);
+      });
+    } catch (error) {
+      // The token was revoked. Fetching the session again brings up the sign-in page.
+      if (error instanceof ApiError && error.status === 401) await refresh([['session']]);
+    }
     if (stop.aborted) return;
     onChange('lost');
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
-/** A browser has six connections for a server, so only a tab that is in view holds one. */
+/** A browser allows only six connections to a server, so only a visible tab keeps the stream open. */
 export function useLive(): Connection {
   const [connection, setConnection] = useState<Connection>('connecting');
   useEffect(() => {

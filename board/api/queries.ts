@@ -7,17 +7,17 @@ import {
   useQuery,
 } from '@tanstack/react-query';
 import type { Board } from '../../src/loops/board.ts';
-import type { Session } from '../../src/server/api/board.ts';
+import type { BoardSession } from '../../src/server/api/board.ts';
 import type { RunView } from '../../src/server/api/runs.ts';
 import type { CardFilter } from '../../src/store/tables/cards.ts';
 import { ApiError, get, post } from './client.ts';
 
-/** A tab in the background has no stream, and asks this often so that its title stays true. */
+/** A background tab has no stream. It polls this often, to keep the count in its title current. */
 const BACKGROUND_MS = 30_000;
 
 export type Filter = CardFilter & { done?: number };
 
-/** Nothing goes stale by itself: the stream says what has changed. */
+/** Data is not refetched on focus, because the stream says what has changed. */
 export const queries: QueryClient = new QueryClient({
   defaultOptions: {
     queries: {
@@ -30,10 +30,10 @@ export const queries: QueryClient = new QueryClient({
   },
 });
 
-export function useSession(): UseQueryResult<Session> {
+export function useSession(): UseQueryResult<BoardSession> {
   return useQuery({
     queryKey: ['session'],
-    queryFn: (): Promise<Session> => get('session'),
+    queryFn: (): Promise<BoardSession> => get('session'),
     staleTime: Number.POSITIVE_INFINITY,
   });
 }
@@ -58,7 +58,7 @@ export function useRun(id: string): UseQueryResult<RunView> {
 
 export type Command<T> = UseMutationResult<T, Error, { path: string; body?: object }>;
 
-/** A POST, after which the page shows how things now stand, whether or not it was refused. */
+/** Sends a POST, and then refetches the board's data, even if the server refused the request. */
 export function useCommand<T = unknown>(onDone?: (value: T, path: string) => void): Command<T> {
   return useMutation({
     async mutationFn({ path, body }): Promise<T> {

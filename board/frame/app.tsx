@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
-import { ApiError, keepToken, token } from '../api/client.ts';
+import { ApiError, currentToken, rememberToken } from '../api/client.ts';
 import { useLive } from '../api/live.ts';
 import { type Filter, useBoard, useMayAct, useSession } from '../api/queries.ts';
 import { Insights } from '../insights/insights.tsx';
@@ -8,7 +8,7 @@ import { Lanes } from '../lanes/lanes.tsx';
 import { NewGoal } from '../lanes/new-goal.tsx';
 import { Loops } from '../loops/loops.tsx';
 import { Boundary } from '../parts/boundary.tsx';
-import { Fault } from '../parts/error.tsx';
+import { ErrorMessage } from '../parts/error.tsx';
 import { useKeys } from '../parts/keys.ts';
 import { Toasts } from '../parts/toast.tsx';
 import { Run } from '../run/run.tsx';
@@ -19,14 +19,14 @@ import { SignIn } from './sign-in.tsx';
 const FILTER_KEY = 'pawl-filter';
 
 export function App(): ReactNode {
-  return token() ? <Gate /> : <SignIn />;
+  return currentToken() ? <RequireSession /> : <SignIn />;
 }
 
-function Gate(): ReactNode {
+function RequireSession(): ReactNode {
   const { error, data } = useSession();
-  useEffect(() => data && keepToken(data.access === 'operator'), [data]);
+  useEffect(() => data && rememberToken(data.access === 'operator'), [data]);
   if (error instanceof ApiError && error.status === 401) return <SignIn refused />;
-  return error && !data ? <Fault error={error} /> : <Frame />;
+  return error && !data ? <ErrorMessage error={error} /> : <Frame />;
 }
 
 function Frame(): ReactNode {

@@ -3,13 +3,13 @@ import { setToken } from '../api/client.ts';
 import logo from '../logo.svg';
 
 export function SignIn({ refused }: { refused?: boolean }): ReactNode {
-  const enter = (form: FormData): void => {
+  const signIn = (form: FormData): void => {
     setToken(/[\w-]*$/.exec(String(form.get('token')).trim())?.[0] ?? '');
     location.reload();
   };
   return (
     <main className="sign-in">
-      <form className="panel stack" action={enter}>
+      <form className="panel stack" action={signIn}>
         <img src={logo} alt="" width={40} height={40} />
         <h1>{refused ? 'That token is no longer good' : 'The board needs its token'}</h1>
         <p className="muted">

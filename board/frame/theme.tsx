@@ -1,13 +1,13 @@
 import { Moon, Sun } from 'lucide-react';
 import { type ReactNode, useSyncExternalStore } from 'react';
 
-const KEY = 'pawl-theme';
+const THEME_KEY = 'pawl-theme';
 const system = matchMedia('(prefers-color-scheme: dark)');
 const changes = new EventTarget();
 system.addEventListener('change', applyTheme);
 
 function isDark(): boolean {
-  return (localStorage.getItem(KEY) ?? (system.matches ? 'dark' : 'light')) === 'dark';
+  return (localStorage.getItem(THEME_KEY) ?? (system.matches ? 'dark' : 'light')) === 'dark';
 }
 
 export function applyTheme(): void {
@@ -20,12 +20,12 @@ function subscribe(onChange: () => void): () => void {
   return (): void => changes.removeEventListener('change', onChange);
 }
 
-/** Choosing what the system has goes back to following the system. */
+/** Choosing the system's own theme clears the stored choice, so the board follows the system again. */
 export function ThemeButton(): ReactNode {
   const dark = useSyncExternalStore(subscribe, isDark);
   const toggle = (): void => {
-    if (dark === system.matches) localStorage.setItem(KEY, dark ? 'light' : 'dark');
-    else localStorage.removeItem(KEY);
+    if (dark === system.matches) localStorage.setItem(THEME_KEY, dark ? 'light' : 'dark');
+    else localStorage.removeItem(THEME_KEY);
     applyTheme();
   };
   const label = dark ? 'Use the light theme' : 'Use the dark theme';

@@ -3,72 +3,80 @@ import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import type { Group, Insights } from '../../src/core/learning/insights/insights.ts';
 import { periodsBetween } from '../../src/core/learning/insights/periods.ts';
 import { formatDollars } from '../../src/core/shared/units.ts';
+import { AXIS } from '../parts/chart-axis.ts';
 import { Panel } from '../parts/panel.tsx';
 
 interface Series {
   label: string;
   colour: string;
-  /** Null is unknown, and draws no bar. */
-  of(group: Group): number | null;
+  /** Null means unknown, and draws no bar. */
+  value(group: Group): number | null;
 }
 
-const wasted = ({ wasted: { stalls, rollbacks } }: Group): number => (stalls.costUsd ?? 0) + (rollbacks.costUsd ?? 0);
+const wastedUsd = ({ wasted: { stalls, rollbacks } }: Group): number =>
+  (stalls.costUsd ?? 0) + (rollbacks.costUsd ?? 0);
 
 const GOALS: Series[] = [
-  { label: 'Met on the first turn', colour: 'var(--good)', of: ({ metFirstTurn }) => metFirstTurn },
-  { label: 'Met later', colour: 'var(--busy)', of: ({ met, metFirstTurn }) => met - metFirstTurn },
-  { label: 'Not met', colour: 'var(--edge)', of: ({ goals, met }) => goals - met },
+  { label: 'Met on the first turn', colour: 'var(--good)', value: ({ metFirstTurn }) => metFirstTurn },
+  { label: 'Met later', colour: 'var(--busy)', value: ({ met, metFirstTurn }) => met - metFirstTurn },
+  { label: 'Not met', colour: 'var(--edge)', value: ({ goals, met }) => goals - met },
 ];
 const SPEND: Series[] = [
   {
     label: 'Work',
     colour: 'var(--busy)',
-    of: (group) => (group.costUsd === null ? null : group.costUsd - wasted(group)),
+    value: (group) => (group.costUsd === null ? null : group.costUsd - wastedUsd(group)),
   },
   {
     label: 'Stalls and rollbacks',
     colour: 'var(--amber)',
-    of: (group) => (group.costUsd === null ? null : wasted(group)),
+    value: (group) => (group.costUsd === null ? null : wastedUsd(group)),
   },
 ];
-const EACH: Series[] = [
-  { label: 'Failures included', colour: 'var(--busy)', of: ({ costPerMetUsd }) => costPerMetUsd },
+const COST_PER_MET_GOAL: Series[] = [
+  { label: 'Failures included', colour: 'var(--busy)', value: ({ costPerMetUsd }) => costPerMetUsd },
 ];
 
 interface Props {
   title: string;
-  /** Every period on the axis. One with no group draws no bar. */
+  /** Every period on the axis. A period without a group gets no bar. */
   periods: string[];
   groups: Group[];
   series: Series[];
-  /** What to say where there is no group at all. */
-  none: string;
+  /** The text to show when there are no groups. */
+  emptyText: string;
   format?(value: number): string;
 }
 
-function Bars({ title, periods, groups, series, none, format = String }: Props): ReactNode {
+function Bars({ title, periods, groups, series, emptyText, format = String }: Props): ReactNode {
   const slots = periods.map((name) => ({ name, group: groups.find((each) => each.name === name) }));
-  const about = (group: Group): string =>
-    `${group.name}: ${series.map(({ label, of }) => `${label.toLowerCase()} ${of(group) === null ? 'unknown' : format(of(group) ?? 0)}`).join(', ')}`;
+  const describe = (group: Group): string => {
+    const parts = series.map(({ label, value }) => {
+      const amount = value(group);
+      return `${label.toLowerCase()} ${amount === null ? 'unknown' : format(amount)}`;
+    });
+    return `${group.name}: ${parts.join(', ')}`;
+  };
   const tip = ({ label }: { label?: string | number }): ReactNode => {
     const group = groups.find(({ name }) => name === label);
-    return group && <p className="tip">{about(group)}</p>;
+    return group && <p className="tip">{describe(group)}</p>;
   };
-  const axis = { tickLine: false, axisLine: false, tick: { fill: 'var(--muted)', fontSize: 12 } };
-  if (groups.every((group) => series.every(({ of }) => of(group) === null)))
+  if (groups.every((group) => series.every(({ value }) => value(group) === null)))
     return (
       <Panel title={title}>
-        <p className="muted">{groups.length === 0 ? none : 'Unknown: no run that counts here reported its cost.'}</p>
+        <p className="muted">
+          {groups.length === 0 ? emptyText : 'Unknown: no run that counts here reported its cost.'}
+        </p>
       </Panel>
     );
   return (
     <Panel title={title}>
-      <div role="img" aria-label={groups.map(about).join('. ')}>
+      <div role="img" aria-label={groups.map(describe).join('. ')}>
         <BarChart data={slots} responsive width="100%" height={190} accessibilityLayer={false} margin={{ top: 10 }}>
           <CartesianGrid vertical={false} stroke="var(--line)" />
-          <XAxis {...axis} dataKey="name" tickFormatter={(name: string): string => name.replace(/^\d+-(?=.*-)/, '')} />
+          <XAxis {...AXIS} dataKey="name" tickFormatter={(name: string): string => name.replace(/^\d+-(?=.*-)/, '')} />
           <YAxis
-            {...axis}
+            {...AXIS}
             width="auto"
             tickCount={4}
             niceTicks="snap125"
@@ -76,10 +84,10 @@ function Bars({ title, periods, groups, series, none, format = String }: Props):
             tickFormatter={(value: number): string => format(value)}
           />
           <Tooltip content={tip} cursor={{ fill: 'var(--sunk)', stroke: 'none' }} isAnimationActive={false} />
-          {series.map(({ label, colour, of }) => (
+          {series.map(({ label, colour, value }) => (
             <Bar
               key={label}
-              dataKey={({ group }: (typeof slots)[number]): number | null => (group ? of(group) : null)}
+              dataKey={({ group }: (typeof slots)[number]): number | null => (group ? value(group) : null)}
               stackId="all"
               fill={colour}
               maxBarSize={36}
@@ -105,21 +113,27 @@ export default function Charts({ insights: { by, period } }: { insights: Insight
   const met = by.period.filter((group) => group.met > 0);
   return (
     <div className="charts">
-      <Bars title={`Goals by ${period}`} periods={periods} groups={tried} series={GOALS} none="No goal has ended." />
+      <Bars
+        title={`Goals by ${period}`}
+        periods={periods}
+        groups={tried}
+        series={GOALS}
+        emptyText="No goal has ended."
+      />
       <Bars
         title={`Spend by ${period}`}
         periods={periods}
         groups={by.period}
         series={SPEND}
-        none="No run has ended."
+        emptyText="No run has ended."
         format={formatDollars}
       />
       <Bars
         title="Cost a met goal"
         periods={periods}
         groups={met}
-        series={EACH}
-        none="No goal was met."
+        series={COST_PER_MET_GOAL}
+        emptyText="No goal was met."
         format={formatDollars}
       />
     </div>

@@ -13,7 +13,7 @@ interface Entry {
   examples: string[];
 }
 
-function entryOf(mode: Mode): Entry {
+function failureModeEntry(mode: Mode): Entry {
   const { cost, said } = modeWords(mode);
   return { what: mode.signature, said, examples: mode.examples, amount: `${count(mode.runs, 'run')}, ${cost}` };
 }
@@ -22,7 +22,7 @@ function List({ title, entries }: { title: string; entries: Entry[] }): ReactNod
   if (entries.length === 0) return null;
   return (
     <Panel title={title}>
-      <ul className="troubles">
+      <ul className="failure-modes">
         {keyed(entries).map(([key, { what, said, amount, examples }]) => (
           <li key={key}>
             <p>{what}</p>
@@ -42,13 +42,13 @@ function List({ title, entries }: { title: string; entries: Entry[] }): ReactNod
   );
 }
 
-export function Troubles({ insights }: { insights: Insights }): ReactNode {
+export function FailureModes({ insights }: { insights: Insights }): ReactNode {
   const { failureModes, setbacks, overruledRuns, flakyTests } = insights;
   return (
     <div className="lists">
-      <List title="Failure modes" entries={failureModes.map(entryOf)} />
+      <List title="Failure modes" entries={failureModes.map(failureModeEntry)} />
       <div className="stack">
-        <List title="Setbacks in runs that ended well" entries={setbacks.map(entryOf)} />
+        <List title="Setbacks in runs that ended well" entries={setbacks.map(failureModeEntry)} />
         <List
           title="Approved by the verifier, rejected by a person"
           entries={overruledRuns.map(({ id, reason = 'No reason was given.' }) => ({ what: reason, examples: [id] }))}

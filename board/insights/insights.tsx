@@ -1,29 +1,29 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { caveatOf, headlinesOf } from '../../src/core/learning/insights/format.ts';
-import type { Insights as Found } from '../../src/core/learning/insights/insights.ts';
+import type { Insights as InsightsData } from '../../src/core/learning/insights/insights.ts';
 import { get } from '../api/client.ts';
-import { Fault, Pending } from '../parts/error.tsx';
+import { ErrorMessage, Pending } from '../parts/error.tsx';
 import { Choice } from '../parts/panel.tsx';
 import { baseName } from '../parts/phrases.ts';
-import { Troubles } from './failure-modes.tsx';
+import { FailureModes } from './failure-modes.tsx';
 import { Groups } from './groups.tsx';
 
 const Charts = lazy(() => import('./charts.tsx'));
 
-const SPANS = { '7 days': '7d', '30 days': '30d', '90 days': '90d', All: undefined };
-/** Every run is read for it, so it does not follow the stream. */
+const TIME_RANGES = { '7 days': '7d', '30 days': '30d', '90 days': '90d', All: undefined };
+/** Computing insights reads every run, so this page polls and does not follow the stream. */
 const REFRESH_MS = 60_000;
-/** Kept, so that the page is as it was after a look at one of its runs. */
-const CHOSEN_KEY = 'pawl-insights';
+/** The selection is stored, so that it is still there when the user comes back from a run. */
+const SELECTION_KEY = 'pawl-insights';
 
-interface Chosen {
-  span?: keyof typeof SPANS;
+interface InsightsSelection {
+  span?: keyof typeof TIME_RANGES;
   loop?: string;
   repository?: string;
 }
 
-function Pick(props: {
+function Dropdown(props: {
   label: string;
   all: string;
   options: string[];
@@ -44,19 +44,21 @@ function Pick(props: {
 }
 
 export function Insights({ loops, repositories }: { loops: string[]; repositories: string[] }): ReactNode {
-  const [chosen, setChosen] = useState<Chosen>(() => JSON.parse(sessionStorage.getItem(CHOSEN_KEY) ?? '{}'));
-  useEffect(() => sessionStorage.setItem(CHOSEN_KEY, JSON.stringify(chosen)), [chosen]);
+  const [chosen, setChosen] = useState<InsightsSelection>(() =>
+    JSON.parse(sessionStorage.getItem(SELECTION_KEY) ?? '{}'),
+  );
+  useEffect(() => sessionStorage.setItem(SELECTION_KEY, JSON.stringify(chosen)), [chosen]);
   const choose =
-    (key: keyof Chosen) =>
+    (key: keyof InsightsSelection) =>
     (value: string): void =>
       setChosen({ ...chosen, [key]: value });
   const { span = '30 days' } = chosen;
   const loop = loops.find((each) => each === chosen.loop) ?? '';
   const repository = repositories.find((each) => each === chosen.repository) ?? '';
-  const question = { since: SPANS[span], loop, repository };
+  const question = { since: TIME_RANGES[span], loop, repository };
   const { data, error } = useQuery({
     queryKey: ['insights', question],
-    queryFn: (): Promise<Found> => get('insights', question),
+    queryFn: (): Promise<InsightsData> => get('insights', question),
     placeholderData: keepPreviousData,
     refetchInterval: REFRESH_MS,
   });
@@ -66,7 +68,7 @@ export function Insights({ loops, repositories }: { loops: string[]; repositorie
         <h1>Insights</h1>
         <div className="row">
           {repositories.length > 1 && (
-            <Pick
+            <Dropdown
               label="Repository"
               all="All repositories"
               options={repositories}
@@ -76,17 +78,17 @@ export function Insights({ loops, repositories }: { loops: string[]; repositorie
             />
           )}
           {loops.length > 0 && (
-            <Pick label="Loop" all="All runs" options={loops} value={loop} onPick={choose('loop')} />
+            <Dropdown label="Loop" all="All runs" options={loops} value={loop} onPick={choose('loop')} />
           )}
           <Choice
             label="Time"
-            options={Object.keys(SPANS) as (keyof typeof SPANS)[]}
+            options={Object.keys(TIME_RANGES) as (keyof typeof TIME_RANGES)[]}
             value={span}
             onChange={choose('span')}
           />
         </div>
       </div>
-      {data ? <Fault error={error} /> : <Pending error={error} />}
+      {data ? <ErrorMessage error={error} /> : <Pending error={error} />}
       {data?.runs === 0 && (
         <section className="panel welcome">
           <h2>No run has ended in this time</h2>
@@ -112,7 +114,7 @@ export function Insights({ loops, repositories }: { loops: string[]; repositorie
             <Charts insights={data} />
           </Suspense>
           <Groups insights={data} />
-          <Troubles insights={data} />
+          <FailureModes insights={data} />
         </>
       )}
     </main>

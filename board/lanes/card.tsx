@@ -3,12 +3,13 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Card, Lane, Waiting } from '../../src/core/views/card.ts';
 import { Spend } from '../parts/meter.tsx';
-import { agentName, baseName, count, withoutCommand } from '../parts/phrases.ts';
+import { agentName, baseName, count, stripCommandHint } from '../parts/phrases.ts';
 import { Pill, SourceLabel, Status } from '../parts/status.tsx';
 import { Time } from '../parts/time.tsx';
 
 export function Progress({ card }: { card: Card }): ReactNode {
-  const { agent, turns, budget, failing, failingAtStart = 0, metric, features, outcome } = card;
+  const { agent, turns, budget, failing = 0, failingAtStart = 0, metric, features, outcome } = card;
+  const failingText = failingAtStart > failing ? `${failing} of ${failingAtStart} failing` : `${failing} failing`;
   return (
     <>
       <span className="source" title={agent}>
@@ -18,11 +19,7 @@ export function Progress({ card }: { card: Card }): ReactNode {
       {!features && turns > 0 && (
         <span>{budget.turns && !outcome ? `turn ${turns}/${budget.turns}` : count(turns, 'turn')}</span>
       )}
-      {!features && failing ? (
-        <span className="failing">
-          {metric ?? (failingAtStart > failing ? `${failing} of ${failingAtStart} failing` : `${failing} failing`)}
-        </span>
-      ) : null}
+      {!features && failing > 0 && <span className="failing">{metric ?? failingText}</span>}
     </>
   );
 }
@@ -36,9 +33,17 @@ export function Heartbeat({ card }: { card: Card }): ReactNode {
   );
 }
 
-export function RunCard({ card, lane, several }: { card: Card; lane: Lane; several: boolean }): ReactNode {
+export function RunCard({
+  card,
+  lane,
+  showRepository,
+}: {
+  card: Card;
+  lane: Lane;
+  showRepository: boolean;
+}): ReactNode {
   const { id, title, reason, doing, lastLine, summary, outcome, opinion, state } = card;
-  const plain = outcome === 'met' || outcome === 'reported';
+  const succeeded = outcome === 'met' || outcome === 'reported';
   return (
     <li>
       <Link href={`/runs/${id}`} className={`card ${lane}`} data-run={id}>
@@ -50,12 +55,12 @@ export function RunCard({ card, lane, several }: { card: Card; lane: Lane; sever
           </span>
         </span>
         <h3>{title || 'Untitled'}</h3>
-        {reason && !plain && <span className="reason">{withoutCommand(reason)}</span>}
+        {reason && !succeeded && <span className="reason">{stripCommandHint(reason)}</span>}
         {state === 'running' && (summary ?? lastLine) && <code className="last-line">{summary ?? lastLine}</code>}
         <span className="row small progress">
           <Progress card={card} />
           <span className="where">
-            {several && `${baseName(card.repository)} · `}
+            {showRepository && `${baseName(card.repository)} · `}
             <code>{id}</code>
           </span>
         </span>

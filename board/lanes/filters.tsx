@@ -10,7 +10,7 @@ export function isFiltered({ search, repository, loop, outcome }: Filter): boole
   return Boolean(search || repository || loop || outcome);
 }
 
-/** A repository goes by its folder's name, unless another has that too. */
+/** A repository is labelled with its folder's name, or with its full path if another repository has the same name. */
 export function repositoryOptions(paths: readonly string[]): [value: string, label: string][] {
   const unique = (path: string): boolean => paths.filter((other) => baseName(other) === baseName(path)).length === 1;
   return paths.map((path) => [path, unique(path) ? baseName(path) : path]);

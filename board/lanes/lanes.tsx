@@ -4,7 +4,7 @@ import type { Lane } from '../../src/core/views/card.ts';
 import type { Board } from '../../src/loops/board.ts';
 import type { Filter } from '../api/queries.ts';
 import { Empty, Pending } from '../parts/error.tsx';
-import { useKeys } from '../parts/keys.ts';
+import { adjacentEntry, useKeys } from '../parts/keys.ts';
 import { keyed } from '../parts/panel.tsx';
 import { RunCard, WaitingCard } from './card.tsx';
 import { Filters, isFiltered } from './filters.tsx';
@@ -15,8 +15,8 @@ const LANES: readonly (readonly [lane: Lane, title: string, empty: string])[] = 
   ['needs-you', 'Needs you', 'Nothing needs you.'],
   ['done', 'Done', 'Runs that have ended appear here.'],
 ];
-const PAGE = 30;
-const MOST_DONE = 990;
+const PAGE_SIZE = 30;
+const MAX_DONE = 990;
 
 interface Props {
   board: UseQueryResult<Board>;
@@ -25,33 +25,34 @@ interface Props {
   onNewGoal?(): void;
 }
 
-function step(by: number): void {
+function moveFocus(direction: 1 | -1): void {
   const cards = [...document.querySelectorAll<HTMLElement>('.card.needs-you')];
-  const at = cards.indexOf(document.activeElement as HTMLElement);
-  cards.at(at === -1 ? Math.min(by, 0) : (at + by) % cards.length)?.focus();
+  adjacentEntry(cards, document.activeElement as HTMLElement, direction)?.focus();
 }
 
 export function Lanes({ board: { data, error }, filter, onFilter, onNewGoal }: Props): ReactNode {
   const [chosen, choose] = useState<Lane>();
-  useKeys({ j: (): void => step(1), k: (): void => step(-1) });
-  const size = (lane: Lane): number =>
-    (data?.lanes[lane].length ?? 0) + (lane === 'todo' ? (data?.waiting.length ?? 0) : 0);
+  useKeys({ j: (): void => moveFocus(1), k: (): void => moveFocus(-1) });
+  const size = (lane: Lane): number => {
+    if (!data) return 0;
+    return data.lanes[lane].length + (lane === 'todo' ? data.waiting.length : 0);
+  };
   const counter = (lane: Lane): ReactNode => (
     <span className={`count ${lane === 'needs-you' && size(lane) > 0 ? 'urgent' : ''}`}>
       {size(lane)}
       {lane === 'done' && data?.more && '+'}
     </span>
   );
-  const fullest = (['needs-you', 'running', 'todo', 'done'] as const).find(size);
+  const firstWithCards = (['needs-you', 'running', 'todo', 'done'] as const).find(size);
   // A narrow screen has room for one lane.
-  const shown = chosen ?? fullest ?? 'needs-you';
-  const { done = PAGE } = filter;
+  const shown = chosen ?? firstWithCards ?? 'needs-you';
+  const { done = PAGE_SIZE } = filter;
   return (
     <main className="board">
       <h1 className="unseen">Board</h1>
       <Filters board={data} filter={filter} onFilter={onFilter} />
       {!data && <Pending error={error} />}
-      {data && !fullest && !isFiltered(filter) && <Welcome onNewGoal={onNewGoal} />}
+      {data && !firstWithCards && !isFiltered(filter) && <Welcome onNewGoal={onNewGoal} />}
       <fieldset className="choice lane-choice" aria-label="Lane">
         {LANES.map(([lane, title]) => (
           <button type="button" key={lane} aria-pressed={lane === shown} onClick={(): void => choose(lane)}>
@@ -69,12 +70,12 @@ export function Lanes({ board: { data, error }, filter, onFilter, onNewGoal }: P
               {size(lane) === 0 && <Empty>{isFiltered(filter) ? 'Nothing matches.' : empty}</Empty>}
               <ul>
                 {data.lanes[lane].map((card) => (
-                  <RunCard key={card.id} card={card} lane={lane} several={data.repositories.length > 1} />
+                  <RunCard key={card.id} card={card} lane={lane} showRepository={data.repositories.length > 1} />
                 ))}
                 {lane === 'todo' && keyed(data.waiting).map(([key, item]) => <WaitingCard key={key} item={item} />)}
               </ul>
-              {lane === 'done' && data.more && done < MOST_DONE && (
-                <button type="button" onClick={(): void => onFilter({ ...filter, done: done + PAGE })}>
+              {lane === 'done' && data.more && done < MAX_DONE && (
+                <button type="button" onClick={(): void => onFilter({ ...filter, done: done + PAGE_SIZE })}>
                   Show older
                 </button>
               )}

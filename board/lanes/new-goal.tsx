@@ -2,13 +2,13 @@ import type { ReactNode, SubmitEvent } from 'react';
 import type { RunResult } from '../../src/core/views/result.ts';
 import { useCommand, useSession } from '../api/queries.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Fault } from '../parts/error.tsx';
+import { ErrorMessage } from '../parts/error.tsx';
 import { submitOnCtrlEnter } from '../parts/keys.ts';
 import { toast } from '../parts/toast.tsx';
 import { repositoryOptions } from './filters.tsx';
 
-/** The keys of a goal file. A field that is left empty leaves its default. */
-function goalIn(form: FormData): object {
+/** The form as the keys of a goal file. An empty field is left out, so that its default applies. */
+function readGoalForm(form: FormData): object {
   const value = (name: string): string | undefined => String(form.get(name) ?? '').trim() || undefined;
   const lines = (name: string): string[] | undefined => value(name)?.split(/\s*\n\s*/);
   const flag = (name: string): true | undefined => form.has(name) || undefined;
@@ -38,7 +38,7 @@ function Field({ name, label, hint }: { name: string; label: string; hint?: stri
   );
 }
 
-function Box({ name, children }: { name: string; children: ReactNode }): ReactNode {
+function Checkbox({ name, children }: { name: string; children: ReactNode }): ReactNode {
   return (
     <label className="box">
       <input type="checkbox" name={name} /> {children}
@@ -55,7 +55,10 @@ export function NewGoal({ repositories, onClose }: { repositories: string[]; onC
   const submit = (event: SubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
     if (!start.isPending)
-      start.mutate({ path: 'runs', body: goalIn(new FormData(event.currentTarget, event.nativeEvent.submitter)) });
+      start.mutate({
+        path: 'runs',
+        body: readGoalForm(new FormData(event.currentTarget, event.nativeEvent.submitter)),
+      });
   };
   return (
     <Dialog title="New goal" onClose={onClose}>
@@ -101,11 +104,11 @@ export function NewGoal({ repositories, onClose }: { repositories: string[]; onC
             <Field name="fanout" label="Candidates" hint="1" />
             <Field name="allow" label="May only change" hint="src/" />
           </div>
-          <Box name="plan">Split it into features first</Box>
-          <Box name="sandbox">Confine it in the sandbox</Box>
-          <Box name="openPr">Open a pull request for proven work</Box>
+          <Checkbox name="plan">Split it into features first</Checkbox>
+          <Checkbox name="sandbox">Confine it in the sandbox</Checkbox>
+          <Checkbox name="openPr">Open a pull request for proven work</Checkbox>
         </details>
-        <Fault error={start.error} />
+        <ErrorMessage error={start.error} />
         <div className="row end">
           <button type="submit" className="primary" disabled={start.isPending}>
             Start

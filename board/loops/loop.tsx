@@ -8,7 +8,7 @@ import type { RunResult } from '../../src/core/views/result.ts';
 import type { Fired } from '../../src/loops/dispatch/fire.ts';
 import { get } from '../api/client.ts';
 import { useCommand, useMayAct } from '../api/queries.ts';
-import { Fault } from '../parts/error.tsx';
+import { ErrorMessage } from '../parts/error.tsx';
 import { Meter } from '../parts/meter.tsx';
 import { keyed } from '../parts/panel.tsx';
 import { count } from '../parts/phrases.ts';
@@ -42,7 +42,7 @@ function Buttons({
   const fire = useCommand<Partial<Fired>>((fired) => toast(firedText(name, fired)));
   const pause = useCommand();
   const path = (verb: string): { path: string } => ({ path: `loops/${encodeURIComponent(name)}/${verb}` });
-  const halted = allPaused || (state !== 'active' && state !== 'running');
+  const cannotFire = allPaused || (state !== 'active' && state !== 'running');
   return (
     <>
       <span className="row">
@@ -51,7 +51,7 @@ function Buttons({
             Give {writtenLevel} back
           </button>
         )}
-        <button type="button" disabled={halted || fire.isPending} onClick={(): void => fire.mutate(path('fire'))}>
+        <button type="button" disabled={cannotFire || fire.isPending} onClick={(): void => fire.mutate(path('fire'))}>
           <Zap /> Fire
         </button>
         <button
@@ -62,7 +62,7 @@ function Buttons({
           {pausedItself ? <Play /> : <Pause />} {pausedItself ? 'Unpause' : 'Pause'}
         </button>
       </span>
-      <Fault error={fire.error ?? pause.error} />
+      <ErrorMessage error={fire.error ?? pause.error} />
     </>
   );
 }
@@ -98,7 +98,7 @@ function Report({ id }: { id: string }): ReactNode {
   );
 }
 
-function Record({ loop: { record, readiness } }: { loop: LoopStatus }): ReactNode {
+function TrackRecord({ loop: { record, readiness } }: { loop: LoopStatus }): ReactNode {
   const { runs, accepted, rejected, failed, waiting, costPerAcceptedUsd: each } = record;
   const parts = [
     `${accepted} accepted`,
@@ -129,19 +129,12 @@ export function Loop({ loop, allPaused }: { loop: LoopStatus; allPaused: boolean
     notes = [],
     lastReport,
   } = loop;
+  const unscheduled = state === 'paused' || state === 'expired' ? 'None' : 'When triggered';
   const stats: [string, ReactNode][] = [
     [
       'Next fire',
       <>
-        <span>
-          {nextFireAt ? (
-            <Time at={nextFireAt} />
-          ) : state === 'paused' || state === 'expired' ? (
-            'None'
-          ) : (
-            'When triggered'
-          )}
-        </span>
+        <span>{nextFireAt ? <Time at={nextFireAt} /> : unscheduled}</span>
         <span className="small">{triggers?.join(', ') || 'by hand'}</span>
         {lastFireAt && (
           <span className="small">
@@ -151,7 +144,7 @@ export function Loop({ loop, allPaused }: { loop: LoopStatus; allPaused: boolean
       </>,
     ],
     ['Today', <Today key="today" loop={loop} />],
-    ['Record', <Record key="record" loop={loop} />],
+    ['Record', <TrackRecord key="record" loop={loop} />],
     [
       'Claims',
       claims.length === 0
@@ -178,7 +171,7 @@ export function Loop({ loop, allPaused }: { loop: LoopStatus; allPaused: boolean
         {useMayAct() && <Buttons loop={loop} allPaused={allPaused} />}
       </div>
       {reason && (state !== 'paused' || loop.pausedItself) && (
-        <p className={state === 'broken' ? 'fault' : 'caution'}>{reason}</p>
+        <p className={state === 'broken' ? 'error' : 'caution'}>{reason}</p>
       )}
       {level && (
         <dl className="stats">

@@ -3,12 +3,12 @@ import { type ReactNode, useState } from 'react';
 import type { LoopStatus } from '../../src/core/loops/history/status.ts';
 import { get } from '../api/client.ts';
 import { useCommand, useMayAct } from '../api/queries.ts';
-import { Fault, Pending } from '../parts/error.tsx';
+import { ErrorMessage, Pending } from '../parts/error.tsx';
 import { count } from '../parts/phrases.ts';
 import { toast } from '../parts/toast.tsx';
 import { Loop } from './loop.tsx';
 
-const PAGE = 20;
+const PAGE_SIZE = 20;
 
 function PauseAll({ paused }: { paused: boolean }): ReactNode {
   const command = useCommand<{ running?: string[] }>(({ running }) => {
@@ -27,14 +27,14 @@ function PauseAll({ paused }: { paused: boolean }): ReactNode {
       >
         Pause everything
       </button>
-      <Fault error={command.error} />
+      <ErrorMessage error={command.error} />
     </>
   );
 }
 
 export function Loops({ paused }: { paused: boolean }): ReactNode {
   const { data, error } = useQuery({ queryKey: ['loops'], queryFn: (): Promise<LoopStatus[]> => get('loops') });
-  const [most, setMost] = useState(PAGE);
+  const [limit, setLimit] = useState(PAGE_SIZE);
   return (
     <main className="loops stack">
       <div className="row spread">
@@ -51,11 +51,11 @@ export function Loops({ paused }: { paused: boolean }): ReactNode {
           </p>
         </section>
       )}
-      {data?.slice(0, most).map((loop) => (
+      {data?.slice(0, limit).map((loop) => (
         <Loop key={loop.name} loop={loop} allPaused={paused} />
       ))}
-      {data && data.length > most && (
-        <button type="button" onClick={(): void => setMost(most + PAGE)}>
+      {data && data.length > limit && (
+        <button type="button" onClick={(): void => setLimit(limit + PAGE_SIZE)}>
           Show more of {data.length}
         </button>
       )}

@@ -1,7 +1,7 @@
 import { Component, type ReactNode, Suspense } from 'react';
-import { Fault, Pending } from './error.tsx';
+import { ErrorMessage, Pending } from './error.tsx';
 
-/** Keeps a part that is still loading, or cannot be drawn, from taking the rest of the page with it. */
+/** Keeps the rest of the page visible while its children load, or when they fail to render. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 
@@ -11,6 +11,6 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: Error
 
   override render(): ReactNode {
     const { error } = this.state;
-    return error ? <Fault error={error} /> : <Suspense fallback={<Pending />}>{this.props.children}</Suspense>;
+    return error ? <ErrorMessage error={error} /> : <Suspense fallback={<Pending />}>{this.props.children}</Suspense>;
   }
 }

@@ -1,18 +1,18 @@
 import type { ReactNode } from 'react';
 
-export function Fault({ error }: { error: Error | null }): ReactNode {
+export function ErrorMessage({ error }: { error: Error | null }): ReactNode {
   return (
     error && (
-      <p className="fault" role="alert">
+      <p className="error" role="alert">
         {error.message}
       </p>
     )
   );
 }
 
-/** What stands in for data that has not come. */
+/** Shown in place of data that has not arrived: the error, or else "Loading". */
 export function Pending({ error = null }: { error?: Error | null }): ReactNode {
-  return error ? <Fault error={error} /> : <p className="loading">Loading…</p>;
+  return error ? <ErrorMessage error={error} /> : <p className="loading">Loading…</p>;
 }
 
 export function Empty({ children }: { children: ReactNode }): ReactNode {

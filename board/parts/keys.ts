@@ -2,12 +2,15 @@ import { type KeyboardEvent as ReactKeyboardEvent, useEffect, useEffectEvent } f
 
 const FIELD = 'input, textarea, select';
 
-/** The field that was last typed in, until it is left on purpose. If it goes away, the rest of a sentence is no command. */
-let typing: Element | undefined;
+/**
+ * The field that the user last typed in, until the user leaves it on purpose. If the field is removed in the middle of
+ * a sentence, the remaining keys must not act as shortcuts.
+ */
+let activeField: Element | undefined;
 window.addEventListener(
   'pointerdown',
   () => {
-    typing = undefined;
+    activeField = undefined;
   },
   true,
 );
@@ -15,19 +18,25 @@ window.addEventListener(
   'keydown',
   ({ key, target, ctrlKey, metaKey }) => {
     const element = target as Element;
-    if (key === 'Escape' || key === 'Tab' || (key === 'Enter' && (ctrlKey || metaKey))) typing = undefined;
-    else if (element.matches(FIELD)) typing = element.closest('dialog') ? undefined : element;
+    if (key === 'Escape' || key === 'Tab' || (key === 'Enter' && (ctrlKey || metaKey))) activeField = undefined;
+    else if (element.matches(FIELD)) activeField = element.closest('dialog') ? undefined : element;
   },
   true,
 );
 
-/** Single keys, wherever nothing is being typed. Escape first leaves a field. */
+/**
+ * Binds single-key shortcuts, which are off while the user types in a field. In a field, Escape only leaves the field.
+ */
 export function useKeys(keys: Record<string, (() => void) | undefined>): void {
   const press = useEffectEvent((event: KeyboardEvent): void => {
     const target = event.target as HTMLElement;
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest('dialog, .xterm')) return;
-    if (target.matches(FIELD)) return void (event.key === 'Escape' && target.blur());
-    const act = Object.hasOwn(keys, event.key) && typing?.isConnected !== false ? keys[event.key] : undefined;
+    if (target.matches(FIELD)) {
+      if (event.key === 'Escape') target.blur();
+      return;
+    }
+    if (activeField && !activeField.isConnected) return;
+    const act = Object.hasOwn(keys, event.key) ? keys[event.key] : undefined;
     if (!act) return;
     event.preventDefault();
     act();
@@ -36,6 +45,13 @@ export function useKeys(keys: Record<string, (() => void) | undefined>): void {
     window.addEventListener('keydown', press);
     return (): void => window.removeEventListener('keydown', press);
   }, []);
+}
+
+/** The entry after (1) or before (-1) `current`, wrapping around. If `current` is not listed: the first or the last. */
+export function adjacentEntry<Entry>(entries: readonly Entry[], current: Entry, direction: 1 | -1): Entry | undefined {
+  const index = entries.indexOf(current);
+  if (index === -1) return direction === 1 ? entries[0] : entries.at(-1);
+  return entries.at((index + direction) % entries.length);
 }
 
 export function submitOnCtrlEnter(event: ReactKeyboardEvent<HTMLFormElement>): void {

@@ -1,10 +1,11 @@
-// An agent's Markdown. Its HTML stays text, and a picture is never fetched: its address could carry a secret out.
+// Renders an agent's Markdown. HTML is shown as text. Images are never fetched, because an image's URL could leak a
+// secret.
 import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import gfm from 'remark-gfm';
 
-/** Parsing is slow on more, and worse on text that is made to be. */
-const MOST_CHARACTERS = 40_000;
+/** Longer text is not parsed. Parsing it would be slow, above all if the text was crafted to be slow. */
+const MAX_CHARACTERS = 40_000;
 
 const COMPONENTS: Components = {
   h1: 'h3',
@@ -23,7 +24,7 @@ const COMPONENTS: Components = {
 };
 
 export default function Markdown({ text }: { text: string }): ReactNode {
-  if (text.length > MOST_CHARACTERS) return <pre>{text}</pre>;
+  if (text.length > MAX_CHARACTERS) return <pre>{text}</pre>;
   return (
     <div className="markdown">
       <ReactMarkdown remarkPlugins={[gfm]} components={COMPONENTS}>

@@ -52,7 +52,7 @@ export function Choice<Key extends string>(props: {
   );
 }
 
-/** Keys for a list whose entries have none, and may repeat. */
+/** Pairs each entry with a React key, for a list whose entries have no id and may repeat. */
 export function keyed<Entry>(entries: readonly Entry[]): [key: string, entry: Entry][] {
   return entries.map((entry, at) => [String(at), entry]);
 }

@@ -9,7 +9,7 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-/** A command goes by the name of its script or program. */
+/** A short name for an agent. A `cmd:` or `acp:` agent is named after its script or program. */
 export function agentName(spec: string): string {
   const words = /^(?:cmd|acp):(.*)/s.exec(spec)?.[1]?.replace(/["']/g, '').trim().split(/\s+/);
   if (!words) return spec;
@@ -23,7 +23,7 @@ export function usageText(usage: Usage): string {
   return parts.filter(Boolean).join(' · ') || 'not reported';
 }
 
-/** Without a last sentence that names the command for what a button here does. */
-export function withoutCommand(text: string): string {
+/** Removes a final sentence that suggests a CLI command, because the board has a button for that command. */
+export function stripCommandHint(text: string): string {
   return text.replace(/ To (hand it back|read or edit it): pawl \w+ \w+$/, '');
 }

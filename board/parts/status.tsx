@@ -20,7 +20,7 @@ const STATUSES: Record<NonNullable<Card['outcome'] | Card['state']>, readonly [s
   interrupted: ['Interrupted', 'bad'],
 };
 
-const ASKS: Record<NonNullable<Card['asks']>, string> = {
+const REQUEST_LABELS: Record<NonNullable<Card['asks']>, string> = {
   answer: 'Question',
   takeover: 'Taken over',
   actions: 'Approve actions',
@@ -49,7 +49,7 @@ export function Status({
   silent,
 }: Pick<Card, 'outcome' | 'state' | 'asks' | 'silent'>): ReactNode {
   const [label, tone] = STATUSES[outcome ?? state ?? 'running'];
-  return silent ? <Pill tone="bad">Silent</Pill> : <Pill tone={tone}>{asks ? ASKS[asks] : label}</Pill>;
+  return silent ? <Pill tone="bad">Silent</Pill> : <Pill tone={tone}>{asks ? REQUEST_LABELS[asks] : label}</Pill>;
 }
 
 const ICONS = { goal: Target, issue: CircleDot, pull: GitPullRequest, loop: Repeat };

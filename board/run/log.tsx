@@ -1,4 +1,4 @@
-// A log is read and drawn one piece at a time, so its size does not matter.
+// A log is fetched and rendered one part at a time, so its size does not matter.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronDown, ChevronsDown, ChevronsUp, ChevronUp, Download } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
@@ -9,10 +9,10 @@ import { get, request } from '../api/client.ts';
 import { Empty, Pending } from '../parts/error.tsx';
 import { toast } from '../parts/toast.tsx';
 
-/** With neither, the end, as it grows. */
-type Place = { from?: number; to?: number };
+/** With neither field, the view follows the end of the log as the log grows. */
+type ByteRange = { from?: number; to?: number };
 
-async function save(path: string, name: string): Promise<void> {
+async function download(path: string, name: string): Promise<void> {
   const address = URL.createObjectURL(await (await request(`${path}?whole=true`)).blob());
   Object.assign(document.createElement('a'), { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
@@ -20,34 +20,34 @@ async function save(path: string, name: string): Promise<void> {
 
 export function Log({ id, file }: { id: string; file?: RunFile }): ReactNode {
   return file ? (
-    <Pieces key={file.name} id={id} file={file} />
+    <LogViewer key={file.name} id={id} file={file} />
   ) : (
     <Empty>Nothing was printed, or pawl gc has removed it.</Empty>
   );
 }
 
-function Pieces({ id, file: { name, bytes } }: { id: string; file: RunFile }): ReactNode {
-  const [place, setPlace] = useState<Place>(name.endsWith('.log') ? {} : { from: 0 });
+function LogViewer({ id, file: { name, bytes } }: { id: string; file: RunFile }): ReactNode {
+  const [range, setRange] = useState<ByteRange>(name.endsWith('.log') ? {} : { from: 0 });
   const box = useRef<HTMLPreElement>(null);
   const atEnd = useRef(true);
   const path = `runs/${id}/files/${encodeURIComponent(name)}`;
-  const following = place.from === undefined && place.to === undefined;
+  const following = range.from === undefined && range.to === undefined;
   const { data, error } = useQuery({
-    queryKey: ['piece', path, place, following && bytes],
-    queryFn: (): Promise<Piece> => get(path, place),
+    queryKey: ['piece', path, range, following && bytes],
+    queryFn: (): Promise<Piece> => get(path, range),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
   useLayoutEffect(() => {
-    // Somebody who has scrolled up to read is left there.
+    // Do not scroll while the user has scrolled up to read.
     if (data && (atEnd.current || !following))
-      box.current?.scrollTo(0, place.from === undefined ? box.current.scrollHeight : 0);
-  }, [data, place, following]);
+      box.current?.scrollTo(0, range.from === undefined ? box.current.scrollHeight : 0);
+  }, [data, range, following]);
   if (!data) return <Pending error={error} />;
-  const go = (label: string, Icon: typeof Download, to: Place, possible: boolean): ReactNode => {
+  const go = (label: string, Icon: typeof Download, to: ByteRange, possible: boolean): ReactNode => {
     const move = (): void => {
       atEnd.current = true;
-      setPlace(to);
+      setRange(to);
     };
     return (
       <button type="button" className="icon" aria-label={label} title={label} disabled={!possible} onClick={move}>
@@ -57,7 +57,7 @@ function Pieces({ id, file: { name, bytes } }: { id: string; file: RunFile }): R
   };
   const before = data.from > 0;
   const after = data.to < Math.max(bytes, data.bytes);
-  const track = ({
+  const onScroll = ({
     currentTarget: { scrollTop, clientHeight, scrollHeight },
   }: {
     currentTarget: HTMLElement;
@@ -67,7 +67,7 @@ function Pieces({ id, file: { name, bytes } }: { id: string; file: RunFile }): R
   return (
     <div className="log">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it. */}
-      <pre ref={box} tabIndex={0} onScroll={track}>
+      <pre ref={box} tabIndex={0} onScroll={onScroll}>
         {data.text}
       </pre>
       <div className="row small">
@@ -83,9 +83,9 @@ function Pieces({ id, file: { name, bytes } }: { id: string; file: RunFile }): R
               className="wide"
               aria-label="Place in the file"
               max={bytes}
-              value={place.from ?? place.to ?? bytes}
+              value={range.from ?? range.to ?? bytes}
               onChange={({ target }): void =>
-                setPlace(target.valueAsNumber < bytes ? { from: target.valueAsNumber } : {})
+                setRange(target.valueAsNumber < bytes ? { from: target.valueAsNumber } : {})
               }
             />
             {go('Beginning', ChevronsUp, { from: 0 }, before)}
@@ -99,7 +99,7 @@ function Pieces({ id, file: { name, bytes } }: { id: string; file: RunFile }): R
           className="icon"
           aria-label="Download"
           title="Download"
-          onClick={(): void => void save(path, name).catch(({ message }) => toast(message))}
+          onClick={(): void => void download(path, name).catch(({ message }) => toast(message))}
         >
           <Download />
         </button>
@@ -108,7 +108,7 @@ function Pieces({ id, file: { name, bytes } }: { id: string; file: RunFile }): R
   );
 }
 
-/** Until one is chosen, it shows the latest. */
+/** A run's logs. The latest log is shown until the user chooses another. */
 export function Logs({ run: { id, logs } }: { run: RunView }): ReactNode {
   const [chosen, choose] = useState<string>();
   const files = logs.filter(({ name }) => !name.endsWith('.png'));

@@ -6,7 +6,7 @@ import { useMayAct, useRun } from '../api/queries.ts';
 import { Heartbeat, Progress } from '../lanes/card.tsx';
 import { Boundary } from '../parts/boundary.tsx';
 import { Pending } from '../parts/error.tsx';
-import { useKeys } from '../parts/keys.ts';
+import { adjacentEntry, useKeys } from '../parts/keys.ts';
 import { Spend } from '../parts/meter.tsx';
 import { baseName } from '../parts/phrases.ts';
 import { SourceLabel } from '../parts/status.tsx';
@@ -25,14 +25,18 @@ interface Tab {
   view: ReactNode;
 }
 
-function tabsOf(run: RunView, mayAct: boolean): Tab[] {
-  const kind = (wanted: string): number => run.children.filter((child) => child.kind === wanted).length;
+function listTabs(run: RunView, mayAct: boolean): Tab[] {
+  const countSubruns = (wanted: string): number => run.children.filter((child) => child.kind === wanted).length;
   const tabs: (Tab | false)[] = [
     { name: 'Overview', view: <Overview run={run} /> },
-    run.branch + (run.parent ?? '') !== '' && { name: 'Diff', view: <Change run={run} /> },
+    Boolean(run.branch || run.parent) && { name: 'Diff', view: <Change run={run} /> },
     run.plan !== undefined && { name: 'Plan', count: run.plan.features.length, view: <Plan run={run} /> },
-    kind('candidate') > 0 && { name: 'Candidates', count: kind('candidate'), view: <Candidates run={run} /> },
-    kind('helper') > 0 && { name: 'Children', count: kind('helper'), view: <Children run={run} /> },
+    countSubruns('candidate') > 0 && {
+      name: 'Candidates',
+      count: countSubruns('candidate'),
+      view: <Candidates run={run} />,
+    },
+    countSubruns('helper') > 0 && { name: 'Children', count: countSubruns('helper'), view: <Children run={run} /> },
     { name: 'Turns', view: <Turns run={run} /> },
     { name: 'Logs', view: <Logs run={run} /> },
     mayAct && run.offers.takeover && { name: 'Terminal', view: <Terminal run={run} /> },
@@ -40,36 +44,39 @@ function tabsOf(run: RunView, mayAct: boolean): Tab[] {
   return tabs.filter((tab) => tab !== false);
 }
 
-/** What a person must read to decide. */
-function firstTab({ approval, card, base }: RunView): string {
+/** The tab with what a person must read in order to decide. */
+function defaultTab({ approval, card, base }: RunView): string {
   if (card.asks === 'plan') return 'plan';
   return approval && approval.commit !== base ? 'diff' : 'overview';
 }
 
-/** `queue` is what needs a person, in order. */
+/** `queue` has the ids of the runs that need a person, in order. */
 export function Run({ id, tab, queue }: { id: string; tab?: string; queue: string[] }): ReactNode {
   const { data: run, error } = useRun(id);
   const mayAct = useMayAct();
   const [, navigate] = useLocation();
   const at = queue.indexOf(id);
-  const neighbour = (by: number): string | undefined => {
-    const other = queue.at(at === -1 ? Math.min(by, 0) : (at + by) % queue.length);
+  const neighbour = (direction: 1 | -1): string | undefined => {
+    const other = adjacentEntry(queue, id, direction);
     return other === id ? undefined : other;
   };
   const previous = neighbour(-1);
   const next = neighbour(1);
   const goTo = (other?: string): (() => void) | undefined =>
     other ? (): void => navigate(`/runs/${other}`) : undefined;
-  const tabs = run ? tabsOf(run, mayAct) : [];
+  const tabs = run ? listTabs(run, mayAct) : [];
   const href = ({ name }: Tab): string => `/runs/${id}/${name.toLowerCase()}`;
-  const shown = tabs.find(({ name }) => name.toLowerCase() === (tab ?? (run && firstTab(run)))) ?? tabs[0];
+  const wanted = tab ?? (run && defaultTab(run));
+  const shown = tabs.find(({ name }) => name.toLowerCase() === wanted) ?? tabs[0];
   useKeys({
     j: goTo(next),
     k: goTo(previous),
     Escape: (): void => navigate('/'),
     ...Object.fromEntries(tabs.map((each, index) => [index + 1, (): void => navigate(href(each), { replace: true })])),
   });
-  useEffect(() => void window.scrollTo(0, 0), []);
+  useEffect(() => {
+    window.scrollTo(0, 0);
+  }, []);
   return (
     <main className="run stack">
       <div className="row spread">

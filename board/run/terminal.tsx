@@ -4,17 +4,17 @@ import { Bot, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import '@xterm/xterm/css/xterm.css';
 import type { RunView } from '../../src/server/api/runs.ts';
-import { token } from '../api/client.ts';
+import { currentToken } from '../api/client.ts';
 import { queries, useCommand } from '../api/queries.ts';
-import { Fault } from '../parts/error.tsx';
+import { ErrorMessage } from '../parts/error.tsx';
 import { Panel } from '../parts/panel.tsx';
 
 const RETRY_MS = 1000;
-const UNDRAWN_CHARACTERS = 500_000;
+const MAX_UNDRAWN_CHARACTERS = 500_000;
 const FONT = '"JetBrains Mono", ui-monospace, monospace';
 
-/** Joins the run's terminal, again after a break, until the returned function is called. */
-function join(id: string, box: HTMLElement): () => void {
+/** Connects to the run's terminal, and reconnects when the connection drops, until the returned function is called. */
+function attachTerminal(id: string, box: HTMLElement): () => void {
   const screen = new Xterm({
     fontFamily: FONT,
     fontSize: 13,
@@ -27,7 +27,7 @@ function join(id: string, box: HTMLElement): () => void {
   screen.open(box);
   let socket: WebSocket;
   let timer: ReturnType<typeof setTimeout>;
-  // Replayed output may hold questions to the terminal, whose answers must not be typed again.
+  // Replayed output may contain queries to the terminal. The terminal's replies must not be sent as input again.
   let replaying = true;
   let undrawn = 0;
   const send = (message: object): void => {
@@ -40,7 +40,7 @@ function join(id: string, box: HTMLElement): () => void {
   const connect = (): void => {
     socket = new WebSocket(new URL(`api/runs/${id}/terminal`, location.href).href.replace(/^http/, 'ws'), [
       'pawl',
-      `token.${token()}`,
+      `token.${currentToken()}`,
     ]);
     socket.onopen = (): void => {
       replaying = true;
@@ -49,8 +49,8 @@ function join(id: string, box: HTMLElement): () => void {
     };
     socket.onmessage = ({ data }): void => {
       undrawn += data.length;
-      // Joining again skips to the end of a flood.
-      if (undrawn > UNDRAWN_CHARACTERS) socket.close();
+      // When output comes faster than it is drawn, reconnecting skips to the end.
+      if (undrawn > MAX_UNDRAWN_CHARACTERS) socket.close();
       screen.write(data, () => {
         undrawn -= data.length;
         replaying = false;
@@ -63,7 +63,9 @@ function join(id: string, box: HTMLElement): () => void {
     };
   };
   connect();
-  screen.onData((input) => !replaying && send({ input }));
+  screen.onData((input) => {
+    if (!replaying) send({ input });
+  });
   screen.attachCustomKeyEventHandler(({ ctrlKey, shiftKey, code }) => {
     const leaves = ctrlKey && shiftKey && code === 'Period';
     if (leaves) document.querySelector<HTMLElement>('.tabs [aria-current]')?.focus();
@@ -84,12 +86,14 @@ function join(id: string, box: HTMLElement): () => void {
 function Screen({ id }: { id: string }): ReactNode {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    // A cell is measured once, so the font must be there first.
-    const joined = document.fonts
+    // xterm measures its cell size only once, so the font must be loaded first.
+    const attached = document.fonts
       .load(`13px ${FONT}`)
       .catch(() => {})
-      .then(() => box.current && join(id, box.current));
-    return (): void => void joined.then((leave) => leave?.());
+      .then(() => box.current && attachTerminal(id, box.current));
+    return (): void => {
+      void attached.then((detach) => detach?.());
+    };
   }, [id]);
   return (
     <>
@@ -113,11 +117,11 @@ export default function Terminal({ run: { id, terminal, state, contract, card } 
   return (
     <Panel title={card.asks === 'takeover' ? 'The worktree is yours' : 'Take it over'}>
       <p className="muted">
-        {state === 'running' && 'This stops the turn in hand and keeps its work. '}
+        {state === 'running' && 'This stops the current turn and keeps its work. '}
         You get a terminal in the run’s worktree, outside any sandbox. When you hand it back, pawl checks what you did
         and goes on. Edits to files that git ignores are not kept.
       </p>
-      <Fault error={command.error} />
+      <ErrorMessage error={command.error} />
       <div className="row">
         <button type="button" className="primary" disabled={command.isPending} onClick={(): void => open(true)}>
           <SquareTerminal /> Open a shell

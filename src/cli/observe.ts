@@ -1,74 +1,79 @@
-// Showing what loops do, on stderr.
+// Observers that show on stderr what loops do.
 
 import { oneLine, plain } from '../core/shared/text.ts';
 import { resultOf } from '../core/views/result.ts';
 import type { Observer } from '../loops/project.ts';
 import { styleFor } from './output.ts';
-import { onStopSignal } from './signals.ts';
-import { contractLines } from './view/goal.ts';
+import { listenForStop } from './signals.ts';
 import { progressLines } from './view/live/progress.ts';
-import { itemsText, statusOf, usedLine } from './view/phrases.ts';
+import { colouredStatus, itemsText, usageSummary } from './view/phrases.ts';
+import { headerLines } from './view/run/goal.ts';
 
-/** A log that does not repeat itself: a loop on a short timer meets the same reasons again and again. */
+/**
+ * A timestamped log. A repeated note is left out, because a loop on a short timer gives the same notes again and again.
+ */
 export function logObserver(): Observer & { signal: AbortSignal } {
   const style = styleFor(process.stderr);
-  const said = new Map<string, string>();
+  const lastNotes = new Map<string, string>();
   const log = (loop: string, text: string): void => {
     const time = new Date().toLocaleString('sv-SE');
     process.stderr.write(`${style.dim(time)} ${style.bold(oneLine(loop, 64))} ${text.replaceAll('\n', '\n    ')}\n`);
   };
   return {
-    signal: onStopSignal(),
+    signal: listenForStop().signal,
     onRun(loop, state): void {
       const { assignment } = state.spec;
-      said.clear();
-      log(
-        loop,
-        `${state.id} ${state.agents.calls.length > 0 ? 'goes on' : 'started'}: ${assignment?.loop ? itemsText(assignment.items) : oneLine(state.spec.goal.text, 200)}`,
-      );
+      lastNotes.clear();
+      const verb = state.agents.calls.length > 0 ? 'goes on' : 'started';
+      const subject = assignment?.loop ? itemsText(assignment.items) : oneLine(state.spec.goal.text, 200);
+      log(loop, `${state.id} ${verb}: ${subject}`);
     },
     onEvent(loop, entry, state): void {
       if (entry.type === 'limited')
         log(loop, `${state.id} waits for a rate limit until ${new Date(entry.until).toLocaleString()}`);
       if (entry.type === 'halted') log(loop, style.yellow(`${state.id} is halted, since ${entry.reason}`));
       if (entry.type !== 'ended') return;
-      const next = style.dim(`(${usedLine(state)}) pawl show ${state.id}`);
-      log(loop, `${state.id} ${statusOf(resultOf(state), style)}: ${oneLine(entry.ending.reason, 300)} ${next}`);
+      const next = style.dim(`(${usageSummary(state)}) pawl show ${state.id}`);
+      log(loop, `${state.id} ${colouredStatus(resultOf(state), style)}: ${oneLine(entry.ending.reason, 300)} ${next}`);
     },
     onNote(loop, { kind, item, text }): void {
       const topic = `${loop} ${kind} ${kind === 'skipped' ? text : ''}`;
-      if (said.get(topic) === text) return;
-      said.set(topic, text);
-      const paint = kind === 'skipped' ? style.dim : kind === 'failed' ? style.red : style.yellow;
-      log(
-        loop,
-        paint(
-          `${kind === 'skipped' ? `skipped${item === '*' ? '' : ` ${oneLine(item ?? '', 60)}`}: ` : ''}${plain(text)}`,
-        ),
-      );
+      if (lastNotes.get(topic) === text) return;
+      lastNotes.set(topic, text);
+      if (kind === 'skipped') {
+        const subject = item === '*' ? '' : ` ${oneLine(item ?? '', 60)}`;
+        log(loop, style.dim(`skipped${subject}: ${plain(text)}`));
+      } else {
+        const paint = kind === 'failed' ? style.red : style.yellow;
+        log(loop, paint(plain(text)));
+      }
     },
     onReload(loop, what): void {
-      said.delete(`${loop} failed `);
+      lastNotes.delete(`${loop} failed `);
       log(loop, style.dim(what));
     },
   };
 }
 
-/** For one fire that somebody is watching: each run's whole story. Skips and faults are in the answer. */
+/**
+ * For a single fire that a person is watching: prints each run's full progress. Skips and errors are left to the
+ * command's result.
+ */
 export function storyObserver(): Observer {
   const style = styleFor(process.stderr);
-  let latest: string | undefined;
+  let lastRunId: string | undefined;
   const print = (id: string, lines: string[]): void => {
     if (lines.length === 0) return;
-    process.stderr.write(`${[...(id === latest ? [] : [style.dim(`run ${id}`)]), ...lines].join('\n')}\n`);
-    latest = id;
+    const heading = id === lastRunId ? [] : [style.dim(`run ${id}`)];
+    process.stderr.write(`${[...heading, ...lines].join('\n')}\n`);
+    lastRunId = id;
   };
   return {
-    signal: onStopSignal(),
+    signal: listenForStop().signal,
     onRun(_, state): void {
-      const gap = latest ? [''] : [];
-      latest = state.id;
-      print(state.id, [...gap, ...contractLines(state, style)]);
+      const gap = lastRunId ? [''] : [];
+      lastRunId = state.id;
+      print(state.id, [...gap, ...headerLines(state, style)]);
     },
     onEvent: (_, entry, state) => print(state.id, progressLines(entry, state, style)),
     onNote: noteOnStderr,

@@ -12,14 +12,14 @@ export function styleFor(stream: NodeJS.WriteStream): Style {
 }
 
 export function printJson(value: unknown): void {
-  // JSON leaves the C1 controls as they are, and a terminal would obey them.
+  // JSON.stringify does not escape C1 control characters, and a terminal would act on them.
   const text = JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined);
   process.stdout.write(
     `${text.replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`)}\n`,
   );
 }
 
-/** Prints a command's answer: as JSON, or as the lines that `view` makes of it. */
+/** Prints a command's result: as JSON with `--json`, or else as the lines that `view` returns. */
 export function answer(options: { json?: unknown }, value: unknown, view: (style: Style) => string[]): void {
   if (options.json) printJson(value);
   else process.stdout.write(`${view(styleFor(process.stdout)).join('\n')}\n`);

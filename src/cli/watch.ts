@@ -6,12 +6,12 @@ import { stopRun } from '../runs/lifecycle/control.ts';
 import type { Options } from './flags.ts';
 import { answer, isTerminal, styleFor } from './output.ts';
 import { consentOnTerminal } from './prompts/consent.ts';
-import { BY_CTRL_C, onStopSignal } from './signals.ts';
-import { contractLines } from './view/goal.ts';
+import { listenForStop, STOP_REASONS } from './signals.ts';
 import type { Display } from './view/live/display.ts';
 import { plainDisplay } from './view/live/plain-display.ts';
 import { progressLines, warningLine } from './view/live/progress.ts';
-import { endingLines } from './view/result.ts';
+import { headerLines } from './view/run/goal.ts';
+import { resultLines } from './view/run/result.ts';
 
 /** Shows a run's progress on stderr while `work` drives it, then prints its result and sets the exit code. */
 export async function watchRun(options: Options, work: (watcher: Watcher) => Promise<RunState>): Promise<RunState> {
@@ -20,27 +20,28 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   const display = onTerminal ? (await import('./view/live/live-display.ts')).liveDisplay(style) : plainDisplay(style);
   const mayAsk = onTerminal && process.stdin.isTTY && !options.yes && !options.json;
   const consent = consentOnTerminal(options);
-  const signal = onStopSignal();
+  const { signal, received } = listenForStop();
+  const ask: Watcher['ask'] = async (question, cancelled) => {
+    const { askOnTerminal } = await import('./prompts/run-questions.ts');
+    return askOnTerminal(question, cancelled, display, style);
+  };
   const watcher: Watcher = {
     signal,
-    hasLeft: () => signal.reason !== BY_CTRL_C,
+    hasLeft: () => received() !== 'SIGINT',
     detaches: Boolean(options.detach),
-    stop: (id) => withHost(process.env, (host) => stopRun(host, id, BY_CTRL_C)),
-    // What was found while the run was drafted is in its journal before anyone listens.
+    stop: (id) => withHost(process.env, (host) => stopRun(host, id, STOP_REASONS.SIGINT)),
+    // Warnings from planning the run are in the journal before `onEvent` is first called, so they are printed here.
     onStart: (state) =>
       display.print(
-        [...contractLines(state, style), ...state.work.warnings.map((text) => warningLine(text, style))],
+        [...headerLines(state, style), ...state.work.warnings.map((text) => warningLine(text, style))],
         state,
       ),
     onEvent: (entry, state) => display.print(progressLines(entry, state, style), state),
     onActivity: display.activity,
-    askConsent: consent && ((fault, file) => whilePaused(display, () => consent(fault, file))),
-    ask: mayAsk
-      ? async (question, over) =>
-          (await import('./prompts/run-questions.ts')).askOnTerminal(question, over, display, style)
-      : undefined,
+    askConsent: consent && ((error, file) => whilePaused(display, () => consent(error, file))),
+    ask: mayAsk ? ask : undefined,
   };
-  // The command line may hold holdouts, and any process can read it.
+  // Hides the command line, which may contain holdouts and which any process can read.
   process.title = 'pawl';
   const state = await work(watcher).finally(display.close);
   printEnding(options, state);
@@ -54,6 +55,6 @@ function whilePaused<T>(display: Display, work: () => Promise<T>): Promise<T> {
 
 export function printEnding(options: Options, state: RunState): void {
   const result = resultOf(state);
-  answer(options, result, (style) => ['', ...endingLines(state, result, style)]);
+  answer(options, result, (style) => ['', ...resultLines(state, result, style)]);
   process.exitCode = result.outcome === null ? 1 : EXIT_CODES[result.outcome];
 }

@@ -1,4 +1,4 @@
-// The HTTP door: webhooks, the API and the page.
+// The HTTP routes: webhooks, the API and the board's page.
 
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
@@ -11,14 +11,17 @@ import { insightRoutes } from './api/insights.ts';
 import { loopRoutes } from './api/loops.ts';
 import { runRoutes } from './api/runs.ts';
 import type { Api, Services } from './api/services.ts';
-import { bearerOf } from './guard.ts';
-import { page } from './page.ts';
+import { parseBearerToken } from './guard.ts';
+import { pageRoutes } from './page.ts';
 import { refuse } from './reply.ts';
 import { hooks } from './webhooks.ts';
 
 const SELF = ["'self'"];
-/** The terminal and the charts set styles as they go. Nothing else is inline, and nothing comes from elsewhere. */
-const POLICY = {
+/**
+ * Inline styles are allowed because the terminal and the charts set them. Nothing else may be inline or come from
+ * another origin.
+ */
+const CONTENT_SECURITY_POLICY = {
   defaultSrc: ["'none'"],
   baseUri: ["'none'"],
   formAction: ["'none'"],
@@ -30,26 +33,33 @@ const POLICY = {
   imgSrc: [...SELF, 'blob:'],
 };
 
-export function app(services: Services, onTrigger: () => void): Hono<Api> {
+export function createApp(services: Services, onTrigger: () => void): Hono<Api> {
   const { project, guard } = services;
   return new Hono<Api>()
     .route('/hooks', hooks(project, onTrigger))
-    .use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false, xFrameOptions: 'DENY' }))
+    .use(
+      secureHeaders({
+        contentSecurityPolicy: CONTENT_SECURITY_POLICY,
+        strictTransportSecurity: false,
+        xFrameOptions: 'DENY',
+      }),
+    )
     .use('/api/*', async (http, next) => {
       const { host, origin, authorization } = http.req.header();
-      const access = guard.admit({
+      const result = guard.authorize({
         host,
         origin,
-        token: bearerOf(authorization),
+        token: parseBearerToken(authorization),
         writes: !/^(GET|HEAD)$/.test(http.req.method),
       });
       http.header('cache-control', 'no-store');
-      if (typeof access === 'string') {
-        http.set('access', access);
-        return next();
+      if ('refusal' in result) {
+        const { status, message } = result.refusal;
+        if (status === 401) http.header('www-authenticate', 'Bearer');
+        return refuse(http, status, message);
       }
-      if (access.status === 401) http.header('www-authenticate', 'Bearer');
-      return refuse(http, access.status, access.message);
+      http.set('access', result.access);
+      return next();
     })
     .use(
       '/api/*',
@@ -62,7 +72,7 @@ export function app(services: Services, onTrigger: () => void): Hono<Api> {
     .route('/api', loopRoutes(services))
     .route('/api/insights', insightRoutes(services))
     .route('/api/runs', runRoutes(services))
-    .route('/', page(guard))
+    .route('/', pageRoutes(guard))
     .notFound((http) => refuse(http, 404, 'There is no such route. docs/reference/api.md lists them.'))
     .onError((error, http) => {
       if (error instanceof InputError) return refuse(http, 400, error.message);

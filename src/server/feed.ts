@@ -1,76 +1,77 @@
-// Tells open pages what has changed. Any process may write the store, so it is looked at, and only while somebody listens.
+// Tells open boards what has changed. Any process may write to the store, so the feed polls the store, but only while
+// it has listeners.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { liveCard } from '../loops/board.ts';
 import type { Project } from '../loops/project.ts';
 import { cardsChangedSince } from '../store/tables/cards.ts';
 import { stampOfLoops } from '../store/tables/loops.ts';
 
-const LOOK_MS = 400;
-/** A write may be stamped this long before it can be read. */
-const SLACK_MS = 5000;
+const POLL_MS = 400;
+/** A write's timestamp can be this much earlier than the moment when the write becomes visible. */
+const COMMIT_DELAY_MS = 5000;
 
-export interface Change {
+export interface BoardChange {
   /** The ids of the runs that have changed, printed something or died. */
   runs: string[];
   loops: boolean;
 }
 
-type Listener = (change: Change) => void;
+type Listener = (change: BoardChange) => void;
 
-export class Feed {
+export class ChangeFeed {
   readonly #project: Project;
   readonly #listeners = new Set<Listener>();
-  #stamps = new Map<string, string>();
-  #loops = '';
-  #lookedAt = 0;
-  #first?: Promise<unknown>;
+  #runStamps = new Map<string, string>();
+  #loopsStamp = '';
+  #polledAt = 0;
+  #firstPoll?: Promise<unknown>;
 
   constructor(project: Project) {
     this.#project = project;
   }
 
-  /** Every change from its return on reaches `listener`, until the function that it returns is called. */
-  async join(listener: Listener): Promise<() => void> {
+  /** Once this has returned, `listener` gets every change. Returns the function that unsubscribes. */
+  async subscribe(listener: Listener): Promise<() => void> {
     this.#listeners.add(listener);
-    if (!this.#first) {
-      this.#lookedAt = Date.now();
-      this.#first = this.#look().catch(() => {});
-      void this.#first.then(() => this.#watch());
+    if (!this.#firstPoll) {
+      this.#polledAt = Date.now();
+      this.#firstPoll = this.#poll().catch(() => {});
+      void this.#firstPoll.then(() => this.#watch());
     }
-    await this.#first;
-    return (): void => void this.#listeners.delete(listener);
+    await this.#firstPoll;
+    return (): void => {
+      this.#listeners.delete(listener);
+    };
   }
 
   async #watch(): Promise<void> {
     while (this.#listeners.size > 0) {
-      await sleep(LOOK_MS, undefined, { ref: false });
-      // A fault of the store shows in the page's own requests, and may pass.
-      const change = await this.#look().catch(() => undefined);
-      if (change && (change.loops || change.runs.length > 0)) for (const listener of this.#listeners) listener(change);
+      await sleep(POLL_MS, undefined, { ref: false });
+      // An error from the store may be temporary, and the board's own requests will report it.
+      const change = await this.#poll().catch(() => undefined);
+      if (!change || (!change.loops && change.runs.length === 0)) continue;
+      for (const listener of this.#listeners) listener(change);
     }
-    this.#first = undefined;
+    this.#firstPoll = undefined;
   }
 
-  async #look(): Promise<Change> {
+  async #poll(): Promise<BoardChange> {
     const { store, id: project, catalog } = this.#project;
     const now = Date.now();
-    const [changed, loops] = await store.withRetry(
-      async (db) =>
-        [
-          await cardsChangedSince(db, Math.min(now, this.#lookedAt) - SLACK_MS),
-          await stampOfLoops(db, project),
-        ] as const,
-    );
+    const { changed, loops } = await store.withRetry(async (db) => ({
+      changed: await cardsChangedSince(db, Math.min(now, this.#polledAt) - COMMIT_DELAY_MS),
+      loops: await stampOfLoops(db, project),
+    }));
     const stamps = new Map<string, string>();
     for (const stored of changed) stamps.set(stored.id, JSON.stringify(await liveCard(this.#project, stored)));
     const files = catalog.all.map(({ stamp }) => stamp).join();
     const change = {
-      runs: [...stamps].filter(([id, stamp]) => this.#stamps.get(id) !== stamp).map(([id]) => id),
-      loops: loops + files !== this.#loops,
+      runs: [...stamps].filter(([id, stamp]) => this.#runStamps.get(id) !== stamp).map(([id]) => id),
+      loops: loops + files !== this.#loopsStamp,
     };
-    this.#stamps = stamps;
-    this.#loops = loops + files;
-    this.#lookedAt = now;
+    this.#runStamps = stamps;
+    this.#loopsStamp = loops + files;
+    this.#polledAt = now;
     return change;
   }
 }

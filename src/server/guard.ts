@@ -1,4 +1,5 @@
-// Who may speak to this server. It can run commands, so a web page elsewhere must get nothing out of it.
+// Decides who may use this server. The server can run commands, so a web page from another origin must get no access.
+
 import { isIP } from 'node:net';
 import type { Access, Tokens } from '../store/tokens.ts';
 
@@ -6,50 +7,66 @@ export interface Caller {
   host?: string;
   origin?: string;
   token?: string;
-  /** It would change something, or open a terminal. */
+  /** Whether the request would change something, or open a terminal. */
   writes: boolean;
 }
 
-export interface Refusal {
+interface HttpRefusal {
   status: 401 | 403;
   message: string;
 }
 
-export interface Guard {
-  /** A name that the server does not know as its own may have been pointed at it by a stranger's page. */
-  place(caller: Pick<Caller, 'host' | 'origin'>): Refusal | undefined;
-  admit(caller: Caller): Access | Refusal;
+type Authorization = { access: Access } | { refusal: HttpRefusal };
+
+export interface RequestGuard {
+  /** Refuses an unknown host name, which may come from DNS rebinding, and a request from another origin. */
+  checkOrigin(caller: Pick<Caller, 'host' | 'origin'>): HttpRefusal | undefined;
+  /** Does `checkOrigin`, and then checks the token. */
+  authorize(caller: Caller): Authorization;
 }
 
-/** `own` is what the server listens on, and `publicUrl` where a proxy shows it. */
-export function guardOf(tokens: Tokens, own: string, publicUrl?: URL): Guard {
-  const place: Guard['place'] = ({ host = '', origin }) => {
-    const name = /^(?:\[(.*)\]|([^:]*))(?::\d+)?$/.exec(host.toLowerCase())?.slice(1).join('') ?? '';
-    if (!isIP(name) && !['localhost', own.toLowerCase(), publicUrl?.hostname].includes(name))
+/** `listenHost` is the host that the server listens on. `publicUrl` is the server's address behind a proxy. */
+export function createGuard(tokens: Tokens, listenHost: string, publicUrl?: URL): RequestGuard {
+  const knownNames = ['localhost', listenHost.toLowerCase(), publicUrl?.hostname];
+
+  const checkOrigin: RequestGuard['checkOrigin'] = ({ host = '', origin }) => {
+    const name = parseHostName(host);
+    if (!isIP(name) && !knownNames.includes(name)) {
       return {
         status: 403,
         message: 'This server does not go by that name. Start it with --public-url to give it one.',
       };
-    if (origin !== undefined && origin !== `http://${host.toLowerCase()}` && origin !== publicUrl?.origin)
+    }
+    if (origin !== undefined && origin !== `http://${host.toLowerCase()}` && origin !== publicUrl?.origin) {
       return {
         status: 403,
         message: 'A page of another origin may not use this server. Behind a proxy, give --public-url.',
       };
+    }
     return undefined;
   };
-  return {
-    place,
-    admit(caller: Caller): Access | Refusal {
-      const misplaced = place(caller);
-      if (misplaced) return misplaced;
-      const access = caller.token ? tokens.accessOf(caller.token) : undefined;
-      if (!access)
-        return { status: 401, message: 'Send the token that pawl serve printed, as "Authorization: Bearer TOKEN".' };
-      return caller.writes && access === 'viewer' ? { status: 403, message: 'This token may only look.' } : access;
-    },
+
+  const authorize: RequestGuard['authorize'] = (caller) => {
+    const refusal = checkOrigin(caller);
+    if (refusal) return { refusal };
+    const access = caller.token ? tokens.accessOf(caller.token) : undefined;
+    if (!access) {
+      const message = 'Send the token that pawl serve printed, as "Authorization: Bearer TOKEN".';
+      return { refusal: { status: 401, message } };
+    }
+    if (caller.writes && access === 'viewer') return { refusal: { status: 403, message: 'This token may only look.' } };
+    return { access };
   };
+
+  return { checkOrigin, authorize };
 }
 
-export function bearerOf(header: string | undefined): string | undefined {
+/** The name or IP address in a Host header, without its port and without the brackets of IPv6. Empty if not valid. */
+function parseHostName(header: string): string {
+  const match = /^(?:\[(.*)\]|([^:]*))(?::\d+)?$/.exec(header.toLowerCase());
+  return match?.[1] ?? match?.[2] ?? '';
+}
+
+export function parseBearerToken(header: string | undefined): string | undefined {
   return /^Bearer +(.+)$/i.exec(header ?? '')?.[1];
 }

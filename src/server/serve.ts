@@ -7,23 +7,23 @@ import type { Project } from '../loops/project.ts';
 import { Scheduler } from '../loops/triggers/scheduler.ts';
 import { Tokens } from '../store/tokens.ts';
 import type { Services } from './api/services.ts';
-import { app } from './app.ts';
-import { Feed } from './feed.ts';
-import { guardOf } from './guard.ts';
+import { createApp } from './app.ts';
+import { ChangeFeed } from './feed.ts';
+import { createGuard } from './guard.ts';
 import { Terminals } from './terminals.ts';
-import { upgrade } from './upgrade.ts';
+import { upgradeToTerminal } from './upgrade.ts';
 
-/** A sender that dawdles must not keep a connection for long. */
-const REQUEST_MS = 30_000;
-const USUAL_PORT = 7295;
+/** A slow client must not hold a connection for long. */
+const REQUEST_TIMEOUT_MS = 30_000;
+const DEFAULT_PORT = 7295;
 
-export interface Settings {
+export interface ServerSettings {
   host: string;
-  /** Without one, the usual port, or the next that is free. */
+  /** If absent, the default port is used, or the next free one. */
   port?: number;
-  /** Where a proxy shows it. */
+  /** The server's address behind a proxy. */
   publicUrl?: URL;
-  /** Makes every earlier token worthless. */
+  /** Revokes all earlier tokens. */
   revoke?: boolean;
 }
 
@@ -31,7 +31,7 @@ export interface Entrance {
   url: string;
   token: string;
   viewerToken: string;
-  /** The board, with each token in it. */
+  /** The board's URL with `token` in it. `viewerLink` has `viewerToken`. */
   link: string;
   viewerLink: string;
 }
@@ -39,24 +39,27 @@ export interface Entrance {
 /** Runs the scheduler and the server until the project's signal fires. */
 export async function serve(
   project: Project,
-  settings: Settings,
-  onReady: (entrance: Entrance) => void,
+  settings: ServerSettings,
+  onReady: (links: Entrance) => void,
 ): Promise<void> {
   const tokens = new Tokens(project.store.home);
   const scheduler = new Scheduler(project);
   const services: Services = {
     project,
-    guard: guardOf(tokens, settings.host, settings.publicUrl),
-    feed: new Feed(project),
+    guard: createGuard(tokens, settings.host, settings.publicUrl),
+    feed: new ChangeFeed(project),
     terminals: new Terminals(project),
     pending: new Set(),
   };
-  const listener = getRequestListener(app(services, () => scheduler.wake()).fetch, {
+  const listener = getRequestListener(createApp(services, () => scheduler.wake()).fetch, {
     overrideGlobalObjects: false,
   });
-  const server = http.createServer({ requestTimeout: REQUEST_MS, headersTimeout: REQUEST_MS }, listener);
+  const server = http.createServer(
+    { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS },
+    listener,
+  );
   server.on('upgrade', (request, socket, head) =>
-    upgrade(services, request, socket, head).catch(() => socket.destroy()),
+    upgradeToTerminal(services, request, socket, head).catch(() => socket.destroy()),
   );
   await listen(server, settings);
   try {
@@ -65,7 +68,7 @@ export async function serve(
     const url = `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
     const token = tokens.issue('operator');
     const viewerToken = tokens.issue('viewer');
-    // A fragment reaches no server, and so no log.
+    // A browser never sends a URL's fragment, so the token appears in no server's log.
     const linkWith = (key: string): string => `${(settings.publicUrl?.href ?? url).replace(/\/$/, '')}/#token=${key}`;
     await scheduler.run(() =>
       onReady({ url, token, viewerToken, link: linkWith(token), viewerLink: linkWith(viewerToken) }),
@@ -77,14 +80,14 @@ export async function serve(
   }
 }
 
-async function listen(server: http.Server, { host, port }: Settings): Promise<void> {
-  for (let tried = port ?? USUAL_PORT; ; tried++) {
+async function listen(server: http.Server, { host, port }: ServerSettings): Promise<void> {
+  for (let tried = port ?? DEFAULT_PORT; ; tried++) {
     try {
       await once(server.listen(tried, host), 'listening');
       return;
     } catch (error) {
       const taken = errorCode(error) === 'EADDRINUSE';
-      if (taken && port === undefined && tried < USUAL_PORT + 20) continue;
+      if (taken && port === undefined && tried < DEFAULT_PORT + 20) continue;
       const why = taken ? 'another program has it. Choose another with --port' : errorMessage(error);
       throw new OutsideError(`Could not listen on port ${tried} of ${host}: ${why}.`);
     }

@@ -1,4 +1,5 @@
-// Terminals in the worktrees that people have taken over. One outlives a reload of the page, and ends with its takeover.
+// Terminals in the worktrees that people have taken over. A terminal survives a reload of the page, and ends when the
+// takeover ends.
 
 import type { IPty } from '@lydell/node-pty';
 import type { WebSocket } from 'ws';
@@ -12,9 +13,9 @@ import { commandFor, handOver } from '../runs/lifecycle/takeover.ts';
 import { readRun } from '../runs/queries/runs.ts';
 
 const REPLAY_CHARACTERS = 200_000;
-/** A viewer that has fallen this far behind is dropped, and gets the end when it comes back. */
-const BEHIND_BYTES = 4_000_000;
-const LOOK_MS = 1000;
+/** A client that is this far behind is disconnected. It gets the latest output when it reconnects. */
+const MAX_BUFFERED_BYTES = 4_000_000;
+const POLL_MS = 1000;
 
 interface Terminal {
   pty: IPty;
@@ -23,7 +24,7 @@ interface Terminal {
   replay: string;
   sockets: Set<WebSocket>;
   timer: NodeJS.Timeout;
-  /** The run has gone on, so nothing more may be typed. */
+  /** Set once the run has been resumed. The terminal then accepts no more input. */
   detached?: boolean;
 }
 
@@ -52,25 +53,31 @@ export class Terminals {
     const env = markedEnv({ ...handover.env, PWD: worktree }, mark);
     const given = Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined));
     const pty = spawn(program, args, { name: 'xterm-256color', cwd: worktree, env: given, cols: 100, rows: 30 });
-    const timer = setInterval(() => this.#follow(id, terminal).catch(() => {}), LOOK_MS);
+    const timer = setInterval(() => this.#closeIfResumed(id, terminal).catch(() => {}), POLL_MS);
     const terminal: Terminal = { pty, mark, worktree, timer, replay: '', sockets: new Set() };
     this.#open.set(id, terminal);
     pty.onData((data) => {
       terminal.replay = (terminal.replay + data).slice(-REPLAY_CHARACTERS);
       for (const socket of terminal.sockets) {
-        if (socket.bufferedAmount > BEHIND_BYTES) socket.terminate();
+        if (socket.bufferedAmount > MAX_BUFFERED_BYTES) socket.terminate();
         else socket.send(data);
       }
     });
-    pty.onExit(() => void (this.#open.get(id) === terminal && this.close(id)));
+    pty.onExit(() => {
+      if (this.#open.get(id) === terminal) void this.close(id);
+    });
     return worktree;
   }
 
   /** A message is `{"input":"…"}` or `{"cols":80,"rows":24}`. */
   attach(id: string, socket: WebSocket): void {
     const terminal = this.has(id) ? this.#open.get(id) : undefined;
-    if (!terminal) return void socket.close(1000, 'No terminal is open.');
-    terminal.sockets.add(socket.on('close', () => terminal.sockets.delete(socket)));
+    if (!terminal) {
+      socket.close(1000, 'No terminal is open.');
+      return;
+    }
+    terminal.sockets.add(socket);
+    socket.on('close', () => terminal.sockets.delete(socket));
     socket.send(terminal.replay);
     socket.on('message', (message) => {
       if (!terminal.sockets.has(socket)) return;
@@ -85,7 +92,7 @@ export class Terminals {
     });
   }
 
-  /** Ends its program, and all that was started in it. */
+  /** Ends the terminal's program, and every process that was started in it. */
   async close(id: string): Promise<void> {
     const terminal = this.#open.get(id);
     if (!terminal) return;
@@ -99,8 +106,11 @@ export class Terminals {
     await Promise.all([...this.#open.keys()].map((id) => this.close(id)));
   }
 
-  /** The run may be resumed by a command, even by one typed here, which must be left to finish. */
-  async #follow(id: string, terminal: Terminal): Promise<void> {
+  /**
+   * A `pawl resume` may have been typed in this very terminal. So the terminal is detached at once, but is closed only
+   * when no process drives the run any more.
+   */
+  async #closeIfResumed(id: string, terminal: Terminal): Promise<void> {
     if (isHeldByPerson((await readRun(this.#host, id)).state)) return;
     detach(terminal);
     const driver = (await this.#host.store.find(id))?.driver;

@@ -1,13 +1,14 @@
-// The WebSocket of a terminal. A browser can give one no header, so its token comes as a subprotocol and never in the address.
+// Opens a terminal's WebSocket. A browser cannot set headers on a WebSocket, so the token comes as a subprotocol, and
+// never in the URL.
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Services } from './api/services.ts';
-import { bearerOf } from './guard.ts';
+import { parseBearerToken } from './guard.ts';
 
-const MESSAGE_BYTES = 1_000_000;
+const MAX_MESSAGE_BYTES = 1_000_000;
 const RECHECK_MS = 10_000;
 
-export async function upgrade(
+export async function upgradeToTerminal(
   { guard, terminals }: Services,
   request: IncomingMessage,
   socket: Duplex,
@@ -18,32 +19,30 @@ export async function upgrade(
   const caller = {
     host,
     origin,
-    token: /\btoken\.([\w-]+)/.exec(protocols)?.[1] ?? bearerOf(authorization),
+    token: /\btoken\.([\w-]+)/.exec(protocols)?.[1] ?? parseBearerToken(authorization),
     writes: true,
   };
-  const access = guard.admit(caller);
+  const result = guard.authorize(caller);
   const id = /^\/api\/runs\/(\w+)\/terminal$/.exec(request.url ?? '')?.[1];
-  if (typeof access !== 'string' || !id) {
-    const status = typeof access === 'string' ? 404 : access.status;
-    return void socket.end(
-      `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`,
-    );
+  if ('refusal' in result || !id) {
+    const status = 'refusal' in result ? result.refusal.status : 404;
+    socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
+    return;
   }
   const { WebSocketServer } = await import('ws');
   const server = new WebSocketServer({
     noServer: true,
-    maxPayload: MESSAGE_BYTES,
+    maxPayload: MAX_MESSAGE_BYTES,
     handleProtocols: (): string => 'pawl',
   });
   server.handleUpgrade(request, socket, head, (opened) => {
-    // The ping keeps a proxy from closing a quiet terminal.
-    const timer = setInterval(
-      () => (typeof guard.admit(caller) === 'string' ? opened.ping() : opened.terminate()),
-      RECHECK_MS,
-    );
-    terminals.attach(
-      id,
-      opened.on('error', () => {}).on('close', () => clearInterval(timer)),
-    );
+    const timer = setInterval(() => {
+      // The token may have been revoked. If not, the ping keeps a proxy from closing an idle terminal.
+      if ('refusal' in guard.authorize(caller)) opened.terminate();
+      else opened.ping();
+    }, RECHECK_MS);
+    opened.on('error', () => {});
+    opened.on('close', () => clearInterval(timer));
+    terminals.attach(id, opened);
   });
 }

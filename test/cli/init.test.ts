@@ -32,7 +32,7 @@ test('with --branch, a loop finds its work on that branch', async () => {
   await expect(p.init('ci-sweeper', agent, '--branch', 'nope')).rejects.toThrow('origin has no branch nope');
 });
 
-test('with no GitHub, no test command and no sandbox, it still writes a loop that cannot be raised unawares', async () => {
+test('with no GitHub, no test command and no sandbox, it still writes a loop that cannot be raised above report by accident', async () => {
   const p = loopProject({ 'package.json': null });
   fs.writeFileSync(path.join(p.bin, 'bwrap'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
   const made = await p.json(['init', 'pr-babysitter']);

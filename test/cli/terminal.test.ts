@@ -62,7 +62,7 @@ onTerminal('a partly red suite asks which tests are not the job, and NO_COLOR is
 onTerminal('where the machine cannot confine, pawl asks once, and remembers a yes', async () => {
   const p = project();
   p.cannotConfine();
-  const args = ['goal', 'Mend', '--check', 'true', '--agent', 'acp:false', '--verifier', 'none'];
+  const args = ['goal', 'Fix', '--check', 'true', '--agent', 'acp:false', '--verifier', 'none'];
   for (const [key, exit] of [
     ['n', /exit 2/],
     ['y', /exit 0/],

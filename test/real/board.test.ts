@@ -82,7 +82,7 @@ test('a run is taken over in the terminal, which outlives a reload, and is hande
   expect([(await p.json(['runs']))[0].files.length, agent.calls()]).toEqual([3, 1]);
 });
 
-test('the queue is gone through by keyboard: answer, raise a budget, reject, approve', async () => {
+test('the queue can be handled by keyboard: answer, raise a budget, reject, approve', async () => {
   const p = loopProject();
   const asker = p.agent(`[ $CALL = 1 ] && answer '{"blocked":"Which way?"}' || fix add mul neg`);
   const runs = [
@@ -212,7 +212,7 @@ test('a viewer sees features, candidates, screenshots and a long log, and is off
   await audit();
 });
 
-test('the page goes on after a restart of the server, and asks for a token that was revoked', async () => {
+test('the page reconnects after a restart of the server, and asks for a token that was revoked', async () => {
   const p = loopProject();
   const first = await served(p);
   const port = ['--port', new URL(first.url).port];

@@ -15,9 +15,9 @@ test('a goal from the API is queued, started, and outlives the server', async ()
   const p = loopProject();
   const agent = p.agent(`${GATE}; fix add mul neg`);
   const api = await served(p);
-  const { status, value } = await api.post('runs', { text: 'Mend it', checks: QUICK, agent: agent.spec, queue: true });
+  const { status, value } = await api.post('runs', { text: 'Fix it', checks: QUICK, agent: agent.spec, queue: true });
   expect([status, value.state, agent.calls()]).toEqual([201, 'queued', 0]);
-  expect(titles(await api.get('board')).todo).toEqual(['Mend it']);
+  expect(titles(await api.get('board')).todo).toEqual(['Fix it']);
   expect(await api.post(`runs/${value.id}/resume`)).toMatchObject({ status: 202, value: { state: 'running' } });
   await until(() => p.note('in'), 'the agent');
   await api.end();
@@ -29,7 +29,7 @@ test('a goal from the API is queued, started, and outlives the server', async ()
 test('bad input gets the message that a file or a flag would, and starts nothing', async () => {
   const p = project();
   const api = await served(p);
-  const goal = { text: 'Mend it', checks: QUICK, agent: 'cmd:true' };
+  const goal = { text: 'Fix it', checks: QUICK, agent: 'cmd:true' };
   const cases = [
     ['runs', { ...goal, checks: undefined }, 400, /needs a --check/],
     ['runs', { ...goal, chekcs: 'x' }, 400, /Did you mean "checks"/],
@@ -52,7 +52,7 @@ test('bad input gets the message that a file or a flag would, and starts nothing
   expect(await p.json(['runs'])).toEqual([]);
 });
 
-test('an approval holds only for the run as it was seen', async () => {
+test('an approval is refused if the run has changed since it was seen', async () => {
   const p = project();
   const first = await p.quick(p.agent('fix add mul neg; echo $CALL > src/extra.js'), '--review', 'src/extra.js');
   const second = await p.json(['resume', first.id, '--note', 'Once more']);
@@ -64,7 +64,7 @@ test('an approval holds only for the run as it was seen', async () => {
   expect(await api.ended(first.id)).toMatchObject({ outcome: 'met', commit: second.approval.commit });
 });
 
-test('the stream tells of a run in a terminal: its start, its output and its death', async () => {
+test('the stream reports a run in a terminal: its start, its output and its death', async () => {
   const p = loopProject();
   const api = await served(p);
   let heard = '';

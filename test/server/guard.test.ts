@@ -23,7 +23,7 @@ function knock({ url }, token, headers = {}) {
   ]);
 }
 
-test('every route and socket needs the token, and a viewer’s only reads', async () => {
+test('every route and socket needs the token, and a viewer’s token only reads', async () => {
   const api = await served(project());
   expect(ROUTES.length).toBeGreaterThan(15);
   for (const { route, body } of ROUTES) {
@@ -38,7 +38,7 @@ test('every route and socket needs the token, and a viewer’s only reads', asyn
   ]);
 });
 
-test('a strange Host or Origin is refused even with the token, and a proxy’s is taken when it is named', async () => {
+test('an unknown Host or Origin is refused even with the token, and a proxy’s is accepted with --public-url', async () => {
   const api = await served(project(), '--public-url', 'https://pawl.example.com/team');
   expect(api.link).toBe(`https://pawl.example.com/team/#token=${api.token}`);
   const cases = [

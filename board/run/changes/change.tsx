@@ -11,10 +11,10 @@ import { Pill } from '../../parts/status.tsx';
 
 const Patch = lazy(() => import('./patch.tsx'));
 
-/** Files are open from the start until they add up to this many lines. Drawing more would hold the page up. */
+/** Files start open until they add up to this many lines. Rendering more would block the page. */
 const LINES_OPEN = 1500;
 
-function Lines({ added, removed }: { added: number; removed: number }): ReactNode {
+function LineCounts({ added, removed }: { added: number; removed: number }): ReactNode {
   return (
     <span className="tally">
       <ins>+{added}</ins> <del>−{removed}</del>
@@ -25,15 +25,15 @@ function Lines({ added, removed }: { added: number; removed: number }): ReactNod
 function File({
   id,
   file,
-  first,
+  initiallyOpen,
   split,
 }: {
   id: string;
   file: ReviewedFile;
-  first: boolean;
+  initiallyOpen: boolean;
   split: boolean;
 }): ReactNode {
-  const [open, setOpen] = useState(first);
+  const [open, setOpen] = useState(initiallyOpen);
   const { path, care, status, patch } = file;
   return (
     <details
@@ -43,7 +43,7 @@ function File({
     >
       <summary>
         <code>{path}</code> {care && <Pill tone="warn">{care}</Pill>} {status !== 'changed' && <Pill>{status}</Pill>}{' '}
-        <Lines {...file} />
+        <LineCounts {...file} />
       </summary>
       {open && (
         <Boundary>
@@ -60,7 +60,10 @@ function File({
   );
 }
 
-/** `commit` is what the answer is expected to show, so that a new one is asked for. With `turn`, that turn's own change. */
+/**
+ * `commit` is only part of the query's key, so that a new commit fetches the diff again. With `turn`, only that turn's
+ * change is shown.
+ */
 export function Files({
   id,
   commit,
@@ -79,15 +82,14 @@ export function Files({
   });
   if (!data) return <Pending error={error} />;
   if (data.files.length === 0) return <Empty>No change.</Empty>;
-  const sum = (part: 'added' | 'removed', files = data.files): number =>
-    files.reduce((total, file) => total + file[part], 0);
+  const sum = (part: 'added' | 'removed'): number => data.files.reduce((total, file) => total + file[part], 0);
   let lines = 0;
   return (
     <div className="stack">
       {!narrow && (
         <div className="row spread small">
           <span>
-            {count(data.files.length, 'file')} <Lines added={sum('added')} removed={sum('removed')} />
+            {count(data.files.length, 'file')} <LineCounts added={sum('added')} removed={sum('removed')} />
           </span>
           <span className="wide">
             <Choice label="Layout" options={['Unified', 'Split'] as const} value={layout} onChange={setLayout} />
@@ -96,9 +98,9 @@ export function Files({
       )}
       {data.files.map((file) => {
         const size = file.added + file.removed + 10;
-        const first = lines + size <= LINES_OPEN;
-        lines += first ? size : 0;
-        return <File key={file.path} id={id} file={file} first={first} split={layout === 'Split'} />;
+        const initiallyOpen = lines + size <= LINES_OPEN;
+        if (initiallyOpen) lines += size;
+        return <File key={file.path} id={id} file={file} initiallyOpen={initiallyOpen} split={layout === 'Split'} />;
       })}
     </div>
   );

@@ -19,10 +19,10 @@ import { keyed } from '../../parts/panel.tsx';
 
 for (const language of [jsx, tsx, toml]) refractor.register(language);
 
-/** Drawing more at once would hold the page up. */
+/** Rendering more lines at once would block the page. */
 const LINES_DRAWN = 800;
-/** Colouring more, or longer lines, is slow. */
-const COLOURED = { characters: 60_000, line: 1000, lastLine: 20_000 };
+/** Syntax highlighting is too slow beyond these limits. */
+const HIGHLIGHT_LIMITS = { characters: 60_000, line: 1000, lastLine: 20_000 };
 const ALIASES: Record<string, string> = {
   mjs: 'js',
   cjs: 'js',
@@ -35,15 +35,23 @@ const ALIASES: Record<string, string> = {
   vue: 'html',
 };
 
-function tokensOf({ hunks }: FileData, path: string, patch: string): HunkTokens | undefined {
-  const large = patch.length > COLOURED.characters || patch.split('\n').some(({ length }) => length > COLOURED.line);
-  if (large || (hunks.at(-1)?.oldStart ?? 0) > COLOURED.lastLine) return undefined;
+function highlightHunks({ hunks }: FileData, path: string, patch: string): HunkTokens | undefined {
+  const large =
+    patch.length > HIGHLIGHT_LIMITS.characters ||
+    patch.split('\n').some(({ length }) => length > HIGHLIGHT_LIMITS.line);
+  if (large || (hunks.at(-1)?.oldStart ?? 0) > HIGHLIGHT_LIMITS.lastLine) return undefined;
   const extension = path.slice(path.lastIndexOf('.') + 1).toLowerCase();
   const language = Object.hasOwn(ALIASES, extension) ? (ALIASES[extension] as string) : extension;
   const enhancers = [markEdits(hunks)];
   if (!refractor.registered(language)) return tokenize(hunks, { enhancers });
   const highlight = (text: string): unknown => refractor.highlight(text, language).children;
   return tokenize(hunks, { highlight: true, refractor: { highlight } as never, language, enhancers });
+}
+
+/** The first `limit` lines, without a last hunk header that would have no lines below it. */
+function truncatePatch(lines: string[], limit: number): string {
+  const text = lines.slice(0, limit).join('\n');
+  return `${text.replace(/\n@@[^\n]*$/, '')}\n`;
 }
 
 export default function Patch({
@@ -55,20 +63,14 @@ export default function Patch({
   patch: string;
   split: boolean;
 }): ReactNode {
-  const [most, setMost] = useState(LINES_DRAWN);
+  const [limit, setLimit] = useState(LINES_DRAWN);
   const lines = whole.split('\n');
-  const patch =
-    lines.length > most
-      ? `${lines
-          .slice(0, most)
-          .join('\n')
-          .replace(/\n@@[^\n]*$/, '')}\n`
-      : whole;
+  const patch = lines.length > limit ? truncatePatch(lines, limit) : whole;
   const parts = useMemo(
-    () => parseDiff(patch).map((file) => ({ file, tokens: tokensOf(file, path, patch) })),
+    () => parseDiff(patch).map((file) => ({ file, tokens: highlightHunks(file, path, patch) })),
     [path, patch],
   );
-  // What git says of a file that is binary, a link or made executable is in no hunk.
+  // git's lines about binary files, links and mode changes are in no hunk, so they are shown separately.
   const remarks = lines.filter((line) => /^(Binary files |(old|new) mode |new file mode (?!100644))/.test(line));
   return (
     <>
@@ -83,10 +85,10 @@ export default function Patch({
           }
         </Diff>
       ))}
-      {lines.length > most && (
+      {lines.length > limit && (
         <p className="empty">
-          <button type="button" onClick={(): void => setMost(most + LINES_DRAWN)}>
-            Show more: {lines.length - most} lines are left
+          <button type="button" onClick={(): void => setLimit(limit + LINES_DRAWN)}>
+            Show more: {lines.length - limit} lines are left
           </button>
         </p>
       )}

@@ -3,13 +3,16 @@ import { type ReactNode, useRef, useState } from 'react';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { useKeys } from '../../parts/keys.ts';
 
-/** Whether what waits for approval is no longer what this page first showed, and a way to say that it has been read. */
+/**
+ * Whether the work that waits for approval has changed since the user first saw it, and a function that marks the
+ * change as seen.
+ */
 export function useChanged({ offers, approval, plan, report }: RunView): [changed: boolean, acknowledge: () => void] {
   const features = plan?.features.map(({ title, check, description }) => [title, check, description]);
-  const now = offers.approve ? JSON.stringify([approval, features, plan?.setup, report]) : undefined;
-  const [read, setRead] = useState(now);
-  if (read === undefined && now !== undefined) setRead(now);
-  return [now !== undefined && read !== undefined && now !== read, (): void => setRead(now)];
+  const current = offers.approve ? JSON.stringify([approval, features, plan?.setup, report]) : undefined;
+  const [seen, setSeen] = useState(current);
+  if (seen === undefined && current !== undefined) setSeen(current);
+  return [current !== undefined && seen !== undefined && current !== seen, (): void => setSeen(current)];
 }
 
 interface Props {
@@ -23,7 +26,8 @@ interface Props {
 
 export function Approve({ label, changed, primary, busy, onApprove, onAcknowledge }: Props): ReactNode {
   const button = useRef<HTMLButtonElement>(null);
-  // The key only goes to the button, and there a space does nothing, so that no word that is typed approves anything.
+  // The shortcut only focuses the button, and the button ignores Space. So text that is typed by accident cannot
+  // approve anything.
   useKeys({ a: (): void => button.current?.focus() });
   if (changed)
     return (
@@ -38,7 +42,9 @@ export function Approve({ label, changed, primary, busy, onApprove, onAcknowledg
       className={primary ? 'primary' : ''}
       disabled={busy}
       onClick={onApprove}
-      onKeyUp={(event): void => void (event.key === ' ' && event.preventDefault())}
+      onKeyUp={(event): void => {
+        if (event.key === ' ') event.preventDefault();
+      }}
     >
       <Check /> {label}
     </button>

@@ -1,15 +1,15 @@
-// All that a person can do about a run. What they are writing stays, whatever becomes of the run meanwhile.
+// The buttons and forms that act on a run. Text that the user is writing is kept, even when the run changes.
 import { type LucideIcon, MessageSquare, Play, Square, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { useCommand } from '../../api/queries.ts';
-import { Fault } from '../../parts/error.tsx';
+import { ErrorMessage } from '../../parts/error.tsx';
 import { useKeys } from '../../parts/keys.ts';
 import { toast } from '../../parts/toast.tsx';
 import { Approve, useChanged } from './approve.tsx';
 import { Reply, type ReplyKind } from './reply.tsx';
 
-const DONE: Record<string, string> = {
+const CONFIRMATIONS: Record<string, string> = {
   approve: 'is approved',
   reject: 'is rejected',
   resume: 'goes on',
@@ -17,9 +17,13 @@ const DONE: Record<string, string> = {
   note: 'gets the note at its next turn',
 };
 
-/** The form to show. A note goes the way that the run can now take it, and a run that plainly waits for words asks for them. */
+/**
+ * Chooses the form to show. A note is sent with a resume if the run can be resumed. The form opens by itself when the
+ * run waits for an answer or for a larger budget.
+ */
 function replyFor({ offers, approval, card, lane, outcome }: RunView, chosen?: ReplyKind): ReplyKind | undefined {
-  if (chosen) return chosen === 'reject' ? chosen : offers.resume ? 'resume' : 'note';
+  if (chosen === 'reject') return 'reject';
+  if (chosen) return offers.resume ? 'resume' : 'note';
   const asks = (card.asks === 'answer' && !approval) || (outcome === 'over-budget' && lane === 'needs-you');
   return asks && offers.resume ? 'resume' : undefined;
 }
@@ -46,20 +50,20 @@ function Stop({ label, onStop }: { label: string; onStop(): void }): ReactNode {
 
 export function Controls({ run, onDecided }: { run: RunView; onDecided?(): void }): ReactNode {
   const { id, offers, approval, updatedAt, state, card, outcome } = run;
-  const [chosen, choose] = useState<{ kind: ReplyKind; cursor: boolean }>();
+  const [chosen, choose] = useState<{ kind: ReplyKind; focus: boolean }>();
   const [changed, acknowledge] = useChanged(run);
   const reply = replyFor(run, chosen?.kind);
   const command = useCommand((_, path) => {
     const verb = path.slice(path.lastIndexOf('/') + 1);
-    toast(`Run ${id} ${DONE[verb]}.`);
+    toast(`Run ${id} ${CONFIRMATIONS[verb]}.`);
     choose(undefined);
     if (verb !== 'note' && card.asks !== 'takeover') onDecided?.();
   });
   const send = (verb: string, body?: object): void => {
     if (!command.isPending) command.mutate({ path: `runs/${id}/${verb}`, body });
   };
-  const open = (kind: ReplyKind): void => choose({ kind, cursor: true });
-  const atOnce = state === 'queued' || state === 'interrupted' || card.asks === 'takeover';
+  const open = (kind: ReplyKind): void => choose({ kind, focus: true });
+  const resumesWithoutForm = state === 'queued' || state === 'interrupted' || card.asks === 'takeover';
   const reject = (): void => open('reject');
   useKeys({
     r: offers.reject ? reject : undefined,
@@ -71,18 +75,26 @@ export function Controls({ run, onDecided }: { run: RunView; onDecided?(): void 
     </button>
   );
   const unmet = outcome !== 'needs-human' && !run.loop;
-  const others = (
+  const buttons = (
     <>
       {offers.approve && (
         <Approve
-          {...{ label: approval ? 'Approve' : 'Accept', changed, primary: !reply, busy: command.isPending }}
+          label={approval ? 'Approve' : 'Accept'}
+          changed={changed}
+          primary={!reply}
+          busy={command.isPending}
           onApprove={(): void => send('approve', { seen: updatedAt })}
           onAcknowledge={acknowledge}
         />
       )}
       {offers.resume &&
         reply !== 'resume' &&
-        button(resumeLabel(run), Play, () => (atOnce ? send('resume') : open('resume')), atOnce)}
+        button(
+          resumeLabel(run),
+          Play,
+          () => (resumesWithoutForm ? send('resume') : open('resume')),
+          resumesWithoutForm,
+        )}
       {!offers.resume && offers.note && !reply && button('Send a note', MessageSquare, () => open('note'))}
       {offers.reject &&
         reply !== 'reject' &&
@@ -97,23 +109,25 @@ export function Controls({ run, onDecided }: { run: RunView; onDecided?(): void 
           What waits for approval has changed since you opened this page. Look at it again.
         </p>
       )}
-      <Fault error={command.error} />
+      <ErrorMessage error={command.error} />
       {reply ? (
         <Reply
-          {...{ run, kind: reply, busy: command.isPending }}
-          asked={chosen?.cursor ? chosen : undefined}
-          onType={(): void => choose(chosen ?? { kind: reply, cursor: false })}
+          run={run}
+          kind={reply}
+          busy={command.isPending}
+          focusRequest={chosen?.focus ? chosen : undefined}
+          onType={(): void => choose(chosen ?? { kind: reply, focus: false })}
           onSend={(body): void => send(reply, body)}
         >
-          {others}
-          {chosen?.cursor && (
+          {buttons}
+          {chosen?.focus && (
             <button type="button" className="quiet" onClick={(): void => choose(undefined)}>
               Cancel
             </button>
           )}
         </Reply>
       ) : (
-        <div className="row controls">{others}</div>
+        <div className="row controls">{buttons}</div>
       )}
     </>
   );

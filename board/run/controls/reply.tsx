@@ -9,28 +9,23 @@ interface Limit {
   key: string;
   label: string;
   present: string;
-  /** Twice as much, for one that is used up or nearly. */
+  /** The suggested new limit, twice as high. Set when the limit is used up or nearly so. */
   raised?: string;
 }
 
-function limitsOf({ contract: { budget }, usage, turns, workedMs, outcome }: RunView): Limit[] {
+function budgetLimits({ contract: { budget }, usage, turns, workedMs, outcome }: RunView): Limit[] {
   const limit = (
     key: string,
     label: string,
-    most: number | null | undefined,
+    max: number | null | undefined,
     used: number | null,
     text: (amount: number) => string = String,
-  ): Limit[] =>
-    typeof most === 'number'
-      ? [
-          {
-            key,
-            label,
-            present: text(most),
-            raised: (used ?? 0) >= most * 0.9 ? text(Math.max(most, used ?? 0) * 2) : undefined,
-          },
-        ]
-      : [];
+  ): Limit[] => {
+    if (typeof max !== 'number') return [];
+    const spent = used ?? 0;
+    const raised = spent >= max * 0.9 ? text(Math.max(max, spent) * 2) : undefined;
+    return [{ key, label, present: text(max), raised }];
+  };
   return [
     ...limit('turns', 'Turns', budget.turns, turns),
     ...limit('cost', 'Dollars', budget.costUsd, usage.costUsd, (amount) => String(Number(amount.toFixed(2)))),
@@ -42,7 +37,7 @@ function limitsOf({ contract: { budget }, usage, turns, workedMs, outcome }: Run
   ];
 }
 
-function wordsFor(kind: ReplyKind, { card, outcome, approval, loop }: RunView): [label: string, submit: string] {
+function formLabels(kind: ReplyKind, { card, outcome, approval, loop }: RunView): [label: string, submit: string] {
   if (kind === 'reject')
     return [loop ? 'Why, for the record and for its loop’s memory' : 'Why, for the record', 'Reject'];
   if (kind === 'note') return ['A note for its next turn', 'Send the note'];
@@ -54,19 +49,21 @@ function wordsFor(kind: ReplyKind, { card, outcome, approval, loop }: RunView): 
 interface Props {
   run: RunView;
   kind: ReplyKind;
-  /** A new one whenever the person asks for the form, which then takes the cursor. */
-  asked?: object;
+  /** A new object each time that the user opens the form. The text field then takes the focus. */
+  focusRequest?: object;
   onType(): void;
   busy: boolean;
   onSend(body: object): void;
   children: ReactNode;
 }
 
-export function Reply({ run, kind, asked, busy, onType, onSend, children }: Props): ReactNode {
+export function Reply({ run, kind, focusRequest, busy, onType, onSend, children }: Props): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => (asked ? field.current?.focus() : undefined), [asked]);
-  const limits = kind === 'resume' ? limitsOf(run) : [];
-  const [label, submitLabel] = wordsFor(kind, run);
+  useEffect(() => {
+    if (focusRequest) field.current?.focus();
+  }, [focusRequest]);
+  const limits = kind === 'resume' ? budgetLimits(run) : [];
+  const [label, submitLabel] = formLabels(kind, run);
   const submit = (event: SubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
     const form = new FormData(event.currentTarget);

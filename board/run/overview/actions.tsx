@@ -1,7 +1,8 @@
-// Each action whole, as the text that will be sent. Rendered Markdown could hide a part of it.
+// Shows each action in full, as the exact text that will be sent. Rendering the Markdown could hide a part of the text.
+
 import type { ReactNode } from 'react';
 import type { ActionStatus } from '../../../src/core/journal/action.ts';
-import { revealed } from '../../../src/core/views/diff-order.ts';
+import { revealHiddenCharacters } from '../../../src/core/views/hidden-characters.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { Facts } from '../../parts/panel.tsx';
 import { Pill, type Tone } from '../../parts/status.tsx';
@@ -17,7 +18,7 @@ const STATUSES: Record<ActionStatus, readonly [string, Tone]> = {
   stale: ['Dropped', 'plain'],
 };
 
-export function Agenda({ run: { agenda, approval } }: { run: RunView }): ReactNode {
+export function ActionPlan({ run: { agenda, approval } }: { run: RunView }): ReactNode {
   if (agenda.length === 0) return null;
   return (
     <ol className="agenda" aria-label="Actions">
@@ -32,9 +33,9 @@ export function Agenda({ run: { agenda, approval } }: { run: RunView }): ReactNo
               rows={{
                 Command: command && <code>{command}</code>,
                 Commit: commit && <code>{commit}</code>,
-                Title: title && revealed(title),
-                Values: values?.map(revealed).join(', '),
-                Text: body && <pre>{revealed(body)}</pre>,
+                Title: title && revealHiddenCharacters(title),
+                Values: values?.map(revealHiddenCharacters).join(', '),
+                Text: body && <pre>{revealHiddenCharacters(body)}</pre>,
                 Address: url?.startsWith('http') && (
                   <a href={url} target="_blank" rel="noreferrer noopener">
                     {url}

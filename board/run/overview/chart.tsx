@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { CartesianGrid, Line, LineChart, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
 import type { CheckpointDetail } from '../../../src/core/views/history.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
+import { AXIS } from '../../parts/chart-axis.ts';
 import { Choice, Panel } from '../../parts/panel.tsx';
 
 const MARKS = { best: 'Best checkpoint', worse: 'Regression', refused: 'Refused', rollback: 'Rolled back' };
@@ -15,19 +16,19 @@ interface Point {
   mark?: keyof typeof MARKS;
 }
 
-function describe({ cause, turn, by, best, rank }: CheckpointDetail): Pick<Point, 'label' | 'about' | 'mark'> {
-  const mark = best ? 'best' : rank === 'worse' || rank === 'refused' ? rank : undefined;
-  if (cause === 'start') return { label: 'start', about: 'At the start', mark };
+function chooseMark({ best, cause, rank }: CheckpointDetail): Point['mark'] {
+  if (best) return 'best';
+  if (cause === 'rollback' || cause === 'restore') return 'rollback';
+  return rank === 'worse' || rank === 'refused' ? rank : undefined;
+}
+
+function describe({ cause, turn, by }: CheckpointDetail): Pick<Point, 'label' | 'about'> {
+  if (cause === 'start') return { label: 'start', about: 'At the start' };
   if (cause === 'rollback')
-    return {
-      label: 'back',
-      about: `Rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`,
-      mark: best ? mark : 'rollback',
-    };
-  if (cause === 'restore')
-    return { label: 'undone', about: 'Protected files put back', mark: best ? mark : 'rollback' };
-  if (cause === 'approval') return { label: 'approved', about: 'Approved', mark };
-  return by ? { label: by, about: `Work of the ${by}`, mark } : { label: String(turn), about: `Turn ${turn}`, mark };
+    return { label: 'back', about: `Rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}` };
+  if (cause === 'restore') return { label: 'undone', about: 'Protected files put back' };
+  if (cause === 'approval') return { label: 'approved', about: 'Approved' };
+  return by ? { label: by, about: `Work of the ${by}` } : { label: String(turn), about: `Turn ${turn}` };
 }
 
 function Dot({ cx, cy, payload }: { cx?: number; cy?: number; payload?: Point }): ReactNode {
@@ -41,14 +42,13 @@ export default function Chart({ run: { checkpoints, contract } }: { run: RunView
   const points = checkpoints
     .flatMap((checkpoint) => {
       const value = target === undefined ? checkpoint.failing : checkpoint.metrics[name];
-      return value === undefined ? [] : { value, ...describe(checkpoint) };
+      return value === undefined ? [] : { value, mark: chooseMark(checkpoint), ...describe(checkpoint) };
     })
     .map((point, at): Point => ({ ...point, at }));
   const tip = ({ label }: { label?: string | number }): ReactNode => {
     const point = points[Number(label)];
     return point && <p className="tip">{`${point.about}: ${point.value} ${name}`}</p>;
   };
-  const axis = { tickLine: false, axisLine: false, tick: { fill: 'var(--muted)', fontSize: 12 } };
   return (
     <Panel
       title={target === undefined ? 'Failures by turn' : `${name} by turn`}
@@ -65,14 +65,14 @@ export default function Chart({ run: { checkpoints, contract } }: { run: RunView
         >
           <CartesianGrid vertical={false} stroke="var(--line)" />
           <XAxis
-            {...axis}
+            {...AXIS}
             dataKey="at"
             tickMargin={10}
             padding={{ left: 20, right: 24 }}
             tickFormatter={(at: number): string => points[at]?.label ?? ''}
           />
           <YAxis
-            {...axis}
+            {...AXIS}
             width="auto"
             tickCount={4}
             allowDecimals={target !== undefined}

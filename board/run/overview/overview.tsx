@@ -6,7 +6,7 @@ import { Facts, keyed, Panel } from '../../parts/panel.tsx';
 import { agentName, count, usageText } from '../../parts/phrases.ts';
 import { Prose } from '../../parts/prose.tsx';
 import { Failures } from './failures.tsx';
-import { Contract } from './goal.tsx';
+import { GoalPanel } from './goal.tsx';
 import { Proof } from './proof.tsx';
 import { Screenshots } from './screenshots.tsx';
 
@@ -51,7 +51,7 @@ export function Overview({ run }: { run: RunView }): ReactNode {
         )}
       </div>
       <div className="stack">
-        <Contract run={run} />
+        <GoalPanel run={run} />
         {spend.length > 0 && (
           <Panel title="Spend" aside={<span className="small">{formatDuration(run.workedMs)} of work</span>}>
             <Facts

@@ -7,7 +7,10 @@ import { Pending } from '../../parts/error.tsx';
 import { Panel } from '../../parts/panel.tsx';
 import { baseName } from '../../parts/phrases.ts';
 
-/** A picture needs the token too, so it is fetched and not linked. It may be among a candidate's files. */
+/**
+ * An image needs the token too, so it is fetched and not linked. The run's id comes from the file's path, because the
+ * file may belong to a candidate.
+ */
 function Picture({ shot: { file, check, name, when } }: { shot: Screenshot }): ReactNode {
   const path = `runs/${file.split('/').at(-2)}/files/${encodeURIComponent(baseName(file))}`;
   const { data, error } = useQuery({
@@ -41,8 +44,10 @@ function Picture({ shot: { file, check, name, when } }: { shot: Screenshot }): R
 export function Screenshots({ run: { screenshots } }: { run: RunView }): ReactNode {
   if (screenshots.length === 0) return null;
   const pairs = new Map<string, Screenshot[]>();
-  for (const shot of screenshots)
-    pairs.set(`${shot.check} ${shot.name}`, [...(pairs.get(`${shot.check} ${shot.name}`) ?? []), shot]);
+  for (const shot of screenshots) {
+    const key = `${shot.check} ${shot.name}`;
+    pairs.set(key, [...(pairs.get(key) ?? []), shot]);
+  }
   return (
     <Panel title="Screenshots">
       {[...pairs].map(([key, pair]) => (

@@ -1,4 +1,4 @@
-// The runs that are part of one: features, candidates and children.
+// A run's subruns: features, candidates and children.
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../../src/server/api/runs.ts';
@@ -55,7 +55,13 @@ export function Plan({ run: { id, plan, card } }: { run: RunView }): ReactNode {
   );
 }
 
-function Part({ child, name, won }: { child: Child; name: string; won?: boolean }): ReactNode {
+function SubrunStatus({ child: { outcome, passed }, won }: { child: Child; won?: boolean }): ReactNode {
+  if (!outcome) return <Pill tone="busy">at work</Pill>;
+  const label = passed ? 'passed' : outcome;
+  return <Pill tone={passed ? 'good' : 'bad'}>{won ? 'winner' : label}</Pill>;
+}
+
+function Subrun({ child, name, won }: { child: Child; name: string; won?: boolean }): ReactNode {
   const { id, title, agent, usage, outcome, passed, reason, turns, commit } = child;
   return (
     <section className={`panel stack tight ${won ? 'won' : ''}`}>
@@ -63,9 +69,7 @@ function Part({ child, name, won }: { child: Child; name: string; won?: boolean 
         <h2>
           <Link href={`/runs/${id}`}>{name}</Link>
         </h2>
-        <Pill tone={outcome ? (passed ? 'good' : 'bad') : 'busy'}>
-          {outcome ? (won ? 'winner' : passed ? 'passed' : outcome) : 'at work'}
-        </Pill>
+        <SubrunStatus child={child} won={won} />
       </div>
       {title !== name && <p>{title}</p>}
       <p className="small">
@@ -90,7 +94,7 @@ export function Candidates({ run: { children, winner } }: { run: RunView }): Rea
       )}
       <div className="side-by-side">
         {candidates.map((child) => (
-          <Part key={child.id} child={child} name={`Candidate ${child.number}`} won={child.id === winner?.run} />
+          <Subrun key={child.id} child={child} name={`Candidate ${child.number}`} won={child.id === winner?.run} />
         ))}
       </div>
     </div>
@@ -103,7 +107,7 @@ export function Children({ run: { children } }: { run: RunView }): ReactNode {
       {children
         .filter(({ kind }) => kind === 'helper')
         .map((child) => (
-          <Part key={child.id} child={child} name={`Child ${child.number}`} />
+          <Subrun key={child.id} child={child} name={`Child ${child.number}`} />
         ))}
     </div>
   );

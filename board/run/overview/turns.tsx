@@ -11,20 +11,20 @@ import { Log } from '../log.tsx';
 import { Failures } from './failures.tsx';
 import { Reasons } from './proof.tsx';
 
-const ROLES: Partial<Record<CallDetail['role'], string>> = {
+const ROLE_LABELS: Partial<Record<CallDetail['role'], string>> = {
   verify: 'Verifier',
   report: 'Report',
   plan: 'Planner',
   judge: 'Judge',
 };
-const ENDS: Partial<Record<NonNullable<CallDetail['end']>, string>> = {
+const CALL_END_LABELS: Partial<Record<NonNullable<CallDetail['end']>, string>> = {
   cut: 'cut short',
   aborted: 'broken off',
   other: 'failed',
   auth: 'could not sign in',
   'rate-limit': 'rate-limited',
 };
-const SETBACKS: Record<NonNullable<CheckpointDetail['setback']>, string> = {
+const FAILED_GATE_LABELS: Record<NonNullable<CheckpointDetail['setback']>, string> = {
   clean: 'fails on a clean checkout',
   features: 'breaks a feature',
   holdout: 'a holdout fails',
@@ -32,20 +32,20 @@ const SETBACKS: Record<NonNullable<CheckpointDetail['setback']>, string> = {
   'no-verdict': 'no verdict',
 };
 
-function marksOf({ end }: CallDetail, checkpoint?: CheckpointDetail): [string, Tone][] {
+function callBadges({ end }: CallDetail, checkpoint?: CheckpointDetail): [string, Tone][] {
   const { rank, proven, setback, failing, touched, best } = checkpoint ?? {};
-  const marks: ([string, Tone] | false | undefined)[] = [
+  const badges: ([string, Tone] | false | undefined)[] = [
     end === null && ['at work', 'busy'],
-    end !== null && ENDS[end] !== undefined && [ENDS[end], 'warn'],
+    end !== null && CALL_END_LABELS[end] !== undefined && [CALL_END_LABELS[end], 'warn'],
     rank === 'refused' && ['refused', 'bad'],
     rank === 'worse' && !setback && ['regression', 'bad'],
-    setback && [SETBACKS[setback], 'warn'],
+    setback && [FAILED_GATE_LABELS[setback], 'warn'],
     proven && ['proven', 'good'],
     touched?.length === 0 && ['no change', 'plain'],
     Boolean(failing) && !setback && [`${failing} failing`, 'plain'],
     best && !proven && ['best', 'good'],
   ];
-  return marks.filter((mark) => Array.isArray(mark));
+  return badges.filter((mark) => Array.isArray(mark));
 }
 
 function Call({ run, call, latest }: { run: RunView; call: CallDetail; latest: boolean }): ReactNode {
@@ -55,9 +55,9 @@ function Call({ run, call, latest }: { run: RunView; call: CallDetail; latest: b
   const ofTurn = (each: CheckpointDetail): boolean => each.cause === 'turn' && each.turn === turn;
   const checkpoint = commit ? run.checkpoints.find((each) => ofTurn(each) && each.commit === commit) : undefined;
   const verdict = role === 'verify' ? run.checkpoints.findLast(ofTurn)?.verdict : undefined;
-  // A call that was broken off is made again under its number. Its log is the file after its prompt.
-  const nth = run.calls.filter((other) => other.turn === turn && other.role === role).indexOf(call);
-  const prompt = run.logs.filter(({ name }) => name.endsWith(`-turn-${turn}-${role}.prompt.md`))[nth];
+  // An interrupted call is repeated with the same turn number. Files are numbered, and a call's log follows its prompt.
+  const attempt = run.calls.filter((other) => other.turn === turn && other.role === role).indexOf(call);
+  const prompt = run.logs.filter(({ name }) => name.endsWith(`-turn-${turn}-${role}.prompt.md`))[attempt];
   const log = prompt && run.logs.find(({ name }) => Number.parseInt(name, 10) === Number.parseInt(prompt.name, 10) + 1);
   return (
     <details
@@ -66,11 +66,11 @@ function Call({ run, call, latest }: { run: RunView; call: CallDetail; latest: b
       onToggle={({ currentTarget, target }): void => setOpen(target === currentTarget ? currentTarget.open : open)}
     >
       <summary>
-        <strong>{ROLES[role] ?? `Turn ${turn}`}</strong>
+        <strong>{ROLE_LABELS[role] ?? `Turn ${turn}`}</strong>
         <span className="muted" title={agent}>
-          {ROLES[role] ? agentName(agent) : `${role} · ${agentName(agent)}`}
+          {ROLE_LABELS[role] ? agentName(agent) : `${role} · ${agentName(agent)}`}
         </span>
-        {marksOf(call, checkpoint).map(([text, tone]) => (
+        {callBadges(call, checkpoint).map(([text, tone]) => (
           <Pill key={text} tone={tone}>
             {text}
           </Pill>
@@ -80,7 +80,7 @@ function Call({ run, call, latest }: { run: RunView; call: CallDetail; latest: b
       </summary>
       {open && (
         <div className="stack inside">
-          {checkpoint?.refusal && <p className="fault">{checkpoint.refusal}</p>}
+          {checkpoint?.refusal && <p className="error">{checkpoint.refusal}</p>}
           {verdict && <Reasons verdict={verdict} />}
           <Choice
             label="Part"

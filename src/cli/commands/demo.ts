@@ -14,18 +14,16 @@ import { styleFor } from '../output.ts';
 import { row } from '../view/layout.ts';
 import { watchRun } from '../watch.ts';
 
-const SCRIPTED =
-  'The agent and the verifier are scripts, not models. The agent mends one bug, causes a regression, tries to cheat, and then does the work. The engine, git and the tests are real. For a real agent: pawl demo --agent claude';
+const SCRIPTED_AGENT_NOTE =
+  'The agent and the verifier are scripts, not models. The agent fixes one bug, causes a regression, tries to cheat, and then does the work. The engine, git and the tests are real. For a real agent: pawl demo --agent claude';
 
 export async function demo(options: Options): Promise<void> {
   if (options.board && (options.agent || options.babysitter))
     throw new InputError(
       '--board has scripted agents and loops of its own, so it takes neither --agent nor --babysitter.',
     );
-  const cwd = path.join(
-    fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-demo-'))),
-    options.board ? 'shop' : 'durations',
-  );
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-demo-')));
+  const cwd = path.join(folder, options.board ? 'shop' : 'durations');
   // The bundle puts the scripted agent beside this code.
   const script = fileURLToPath(new URL('./scripted-agent.js', import.meta.url));
   const env = {
@@ -33,18 +31,18 @@ export async function demo(options: Options): Promise<void> {
     PATH: prepended([process.env.PATH ?? '', path.dirname(process.execPath)], undefined),
     SCRIPTED_AGENT: script,
   };
-  if (options.board) return (await import('../demo/board.ts')).boardDemo(cwd, env, options);
+  if (options.board) {
+    const { boardDemo } = await import('../demo/board.ts');
+    return boardDemo(cwd, env, options);
+  }
   const agent = (options.agent as string | undefined) ?? 'cmd:node "$SCRIPTED_AGENT"';
-  if (options.babysitter)
-    return (await import('../demo/babysitter.ts')).babysitterDemo(
-      cwd,
-      env,
-      options.agent ? agent : `cmd:node ${shellQuote(script)} babysitter`,
-      options,
-    );
+  if (options.babysitter) {
+    const { babysitterDemo } = await import('../demo/babysitter.ts');
+    return babysitterDemo(cwd, env, options.agent ? agent : `cmd:node ${shellQuote(script)} babysitter`, options);
+  }
   await createRepository(cwd, SAMPLE, env);
   const style = styleFor(process.stderr);
-  const about = [`A sample repository with three bugs, in ${cwd}.`, ...(options.agent ? [] : [SCRIPTED])];
+  const about = [`A sample repository with three bugs, in ${cwd}.`, ...(options.agent ? [] : [SCRIPTED_AGENT_NOTE])];
   process.stderr.write(`${row(style.bold('demo'), about.join('\n'))}\n\n`);
 
   const given = { text: 'Make the duration parser’s tests pass', checks: 'node --test', agent, verifier: agent };

@@ -4,20 +4,22 @@ import { isDiskFull } from '../../store/db/errors.ts';
 import { printJson } from '../output.ts';
 
 /** An error as `--json` prints it. */
-export function faultOf(error: unknown, ofUsage = false): { kind: 'input' | 'failure'; message: string } {
-  const full = isDiskFull(error) && errorCode(error) !== 'disk-full';
-  const message = plain(`${full ? 'The disk is full. ' : ''}${errorMessage(error).replace(/^error: /, '')}`);
-  return { kind: error instanceof InputError || ofUsage ? 'input' : 'failure', message };
+export function toErrorJson(error: unknown, isUsageError = false): { kind: 'input' | 'failure'; message: string } {
+  const needsDiskFullHint = isDiskFull(error) && errorCode(error) !== 'disk-full';
+  const message = plain(
+    `${needsDiskFullHint ? 'The disk is full. ' : ''}${errorMessage(error).replace(/^error: /, '')}`,
+  );
+  return { kind: error instanceof InputError || isUsageError ? 'input' : 'failure', message };
 }
 
-/** Says why a command could not do its job, and sets the exit code. Only a bug of pawl's gets a stack trace. */
-export function reportFailure(error: unknown, ofUsage: boolean, json: boolean): void {
-  const { kind, message } = faultOf(error, ofUsage);
+/** Prints why a command failed, and sets the exit code. Only a bug in pawl gets a stack trace. */
+export function reportFailure(error: unknown, isUsageError: boolean, json: boolean): void {
+  const { kind, message } = toErrorJson(error, isUsageError);
   const expected = kind === 'input' || isExpected(error);
   process.exitCode = kind === 'input' ? 2 : 1;
   if (json) printJson({ error: { kind, message } });
-  // Commander has printed what was wrong with the usage.
-  if (ofUsage) return;
+  // Commander has already printed the usage error.
+  if (isUsageError) return;
   const trace = error instanceof Error ? plain(error.stack ?? message) : message;
   process.stderr.write(
     expected ? `pawl: ${message}\n` : `pawl: this is a bug in pawl. Please report it, with this:\n${trace}\n`,

@@ -19,14 +19,15 @@ import { findCheckout } from '../../workspace/git/checkout.ts';
 import { requireDefaultBranch } from '../../workspace/mirrors/mirror.ts';
 import type { Options } from '../flags.ts';
 import { logObserver } from '../observe.ts';
+import type { Style } from '../output.ts';
 import { answer } from '../output.ts';
 import { consentOnTerminal } from '../prompts/consent.ts';
 import { plainAll, table } from '../view/layout.ts';
 
 const DRAIN_MS = 300_000;
-/** npm and shells pass one signal on more than once. */
-const ECHO_MS = 1000;
-const LINGER_MS = 1000;
+/** npm and shells forward one signal several times, so further signals are ignored for this long. */
+const REPEATED_SIGNAL_MS = 1000;
+const FORCE_EXIT_MS = 1000;
 
 const workerFlags = keys({
   name: scalar('letters, digits, dots and dashes', (name) => (/^[\w.-]{1,64}$/.test(name) ? name : undefined)),
@@ -54,18 +55,21 @@ export async function worker({ name, runs, drain, agent, json }: Options): Promi
       status.name,
       'is draining: each run ends its step and moves on. Another signal cuts those short.',
     );
-    setTimeout(() => hurry.abort(), given.drain ?? DRAIN_MS).unref();
-    setTimeout(() => ['SIGINT', 'SIGTERM'].map((signal) => process.on(signal, () => hurry.abort())), ECHO_MS).unref();
+    const abortSteps = (): void => hurry.abort();
+    setTimeout(abortSteps, given.drain ?? DRAIN_MS).unref();
+    setTimeout(() => process.on('SIGINT', abortSteps).on('SIGTERM', abortSteps), REPEATED_SIGNAL_MS).unref();
   });
   const onReady = (): void => {
     const agents = [...status.agents, 'any command'].join(', ');
     const text = `The worker ${status.name} has joined the fleet at ${settings.address}. It takes ${count(status.capacity, 'run')} at once, with ${agents}.`;
     process.stdout.write(`${json ? JSON.stringify(status) : text}\n`);
   };
-  await withHost(env, (host) => work(host, settings, { status, observer, hurry: hurry.signal, onReady })).finally(() =>
-    // After a fault, the SDK's threads would keep alive a process that does nothing.
-    setTimeout(() => process.exit(), LINGER_MS).unref(),
-  );
+  try {
+    await withHost(env, (host) => work(host, settings, { status, observer, hurry: hurry.signal, onReady }));
+  } finally {
+    // After an error, the Temporal SDK's threads would keep the idle process alive.
+    setTimeout(() => process.exit(), FORCE_EXIT_MS).unref();
+  }
 }
 
 export async function status(options: Options): Promise<void> {
@@ -75,31 +79,35 @@ export async function status(options: Options): Promise<void> {
     .filter(({ loop }) => loop === undefined)
     .map(({ remote }) => ({
       remote,
-      timers: timers.flatMap((timer) => (timer.remote === remote && timer.loop) || []),
+      timers: timers.flatMap((timer) => (timer.remote === remote && timer.loop ? [timer.loop] : [])),
     }));
   answer(options, { workers, repositories }, (style) => [
-    ...(workers.length === 0
-      ? [`No worker is running. To start one: ${style.cyan('pawl worker')}`]
-      : table([
-          ['WORKER', 'RUNS', 'AGENTS', 'SANDBOX', ''].map(style.dim),
-          ...workers.map(({ name, runs, capacity, agents, sandbox, draining }) =>
-            plainAll([
-              name,
-              `${runs.length} of ${capacity}`,
-              agents.join(', ') || '-',
-              sandbox ? 'yes' : 'no',
-              draining ? 'draining' : runs.join(' '),
-            ]),
-          ),
-        ])),
+    ...workerLines(workers, style),
     '',
-    ...(repositories.length === 0
-      ? [`It keeps no repository’s loops going. To add this one: ${style.cyan('pawl fleet add')}`]
-      : table([
-          ['REPOSITORY', 'TIMERS'].map(style.dim),
-          ...repositories.map(({ remote, timers }) => [oneLine(remote, 100), oneLine(timers.join(', '), 200)]),
-        ])),
+    ...repositoryLines(repositories, style),
   ]);
+}
+
+function workerLines(workers: Awaited<ReturnType<typeof liveWorkers>>, style: Style): string[] {
+  if (workers.length === 0) return [`No worker is running. To start one: ${style.cyan('pawl worker')}`];
+  const rows = workers.map(({ name, runs, capacity, agents, sandbox, draining }) =>
+    plainAll([
+      name,
+      `${runs.length} of ${capacity}`,
+      agents.join(', ') || '-',
+      sandbox ? 'yes' : 'no',
+      draining ? 'draining' : runs.join(' '),
+    ]),
+  );
+  return table([['WORKER', 'RUNS', 'AGENTS', 'SANDBOX', ''].map(style.dim), ...rows]);
+}
+
+function repositoryLines(repositories: { remote: string; timers: string[] }[], style: Style): string[] {
+  if (repositories.length === 0) {
+    return [`It keeps no repository’s loops going. To add this one: ${style.cyan('pawl fleet add')}`];
+  }
+  const rows = repositories.map(({ remote, timers }) => [oneLine(remote, 100), oneLine(timers.join(', '), 200)]);
+  return table([['REPOSITORY', 'TIMERS'].map(style.dim), ...rows]);
 }
 
 export async function register(add: boolean, options: Options): Promise<void> {

@@ -14,26 +14,33 @@ import { plainAll, table } from '../view/layout.ts';
 const LOOPS_SHOWN = 20;
 
 export async function serve(options: Options): Promise<void> {
-  const port = options.port === undefined ? undefined : Number(options.port);
-  if (port !== undefined && !(/^\d{1,5}$/.test(String(options.port)) && port < 65_536))
-    throw new InputError(`--port: expected a number from 0 to 65535, found "${oneLine(String(options.port), 80)}".`);
   const settings = {
     host: String(options.host),
-    port,
-    publicUrl: publicUrlOf(options),
+    port: parsePort(options),
+    publicUrl: parsePublicUrl(options),
     revoke: Boolean(options.revoke),
   };
-  // A process that runs for months and mostly waits is better small than quick.
+  // The server runs for months and mostly waits, so low memory matters more than speed. This keeps V8's young
+  // generation small.
   v8.setFlagsFromString('--semi-space-growth-factor=1');
   await withProject(process.cwd(), process.env, logObserver(), async (project) => {
     await requireConfinement(project, consentOnTerminal(options));
-    await serveProject(project, settings, (at) => {
-      process.stdout.write(options.json ? `${JSON.stringify(at)}\n` : `${greeting(project, at).join('\n')}\n`);
+    await serveProject(project, settings, (links) => {
+      process.stdout.write(
+        options.json ? `${JSON.stringify(links)}\n` : `${startupLines(project, links).join('\n')}\n`,
+      );
     });
   });
 }
 
-function publicUrlOf({ publicUrl }: Options): URL | undefined {
+function parsePort({ port }: Options): number | undefined {
+  if (port === undefined) return undefined;
+  const text = String(port);
+  if (/^\d{1,5}$/.test(text) && Number(text) < 65_536) return Number(text);
+  throw new InputError(`--port: expected a number from 0 to 65535, found "${oneLine(text, 80)}".`);
+}
+
+function parsePublicUrl({ publicUrl }: Options): URL | undefined {
   if (publicUrl === undefined) return undefined;
   const text = String(publicUrl);
   if (/^https?:\/\/[^?#]+$/i.test(text) && URL.canParse(text)) return new URL(text);
@@ -42,7 +49,7 @@ function publicUrlOf({ publicUrl }: Options): URL | undefined {
   );
 }
 
-function greeting({ catalog, place }: Project, { url, link, viewerLink }: Entrance): string[] {
+function startupLines({ catalog, place }: Project, { url, link, viewerLink }: Entrance): string[] {
   const style = styleFor(process.stdout);
   const loops = catalog.definitions.map(({ loop }) => loop);
   return [

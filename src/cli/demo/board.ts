@@ -1,4 +1,5 @@
-// `pawl demo --board`: a server with a home of its own, and runs in every lane.
+// `pawl demo --board`: starts a server with its own PAWL_HOME, and runs that fill every lane.
+
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -14,15 +15,15 @@ import { serve } from '../../server/serve.ts';
 import { prepended } from '../../workspace/environment.ts';
 import type { Options } from '../flags.ts';
 import { answer } from '../output.ts';
-import { onStopSignal } from '../signals.ts';
+import { listenForStop } from '../signals.ts';
 import { row } from '../view/layout.ts';
 import { createPullRequest } from './sample-repository.ts';
-import { checkOf, shopFiles } from './shop.ts';
+import { checkCommandFor, shopFiles } from './shop.ts';
 
 const AGENT = 'cmd:scripted';
-const RED = 'The stock test is red on main';
+const RED_BUILD_TITLE = 'The stock test is red on main';
 
-const goal = (text: string, more: GoalInput = {}): GoalInput => ({ text, checks: checkOf(text), ...more });
+const goal = (text: string, more: GoalInput = {}): GoalInput => ({ text, checks: checkCommandFor(text), ...more });
 const GOALS: readonly GoalInput[] = [
   goal('Never refund more than was paid'),
   goal('Find products whatever the case'),
@@ -45,18 +46,18 @@ const SETTINGS: Record<string, string> = {
   '.pawl/config.yaml': `agent: ${AGENT}\nverifier: ${AGENT}\nbudget: { cost: 3 }\n`,
   '.pawl/loops/red-builds.md': loopFile(
     {
-      description: 'Mends a red build, and waits for approval to push.',
+      description: 'Fixes a red build, and waits for approval to push.',
       on: { every: '15m' },
       level: 'assist',
       priority: 1,
       branches: ['main'],
       actions: ['push'],
-      checks: [checkOf(RED)],
+      checks: [checkCommandFor(RED_BUILD_TITLE)],
       daily: { cost: 5 },
       maxWaiting: 1,
     },
     [
-      { id: 'build-81', title: RED, branch: 'main' },
+      { id: 'build-81', title: RED_BUILD_TITLE, branch: 'main' },
       { id: 'build-82', title: 'The nightly build is red', branch: 'main' },
       { id: 'build-83', title: 'The release build is red', branch: 'release' },
     ],
@@ -93,20 +94,20 @@ export async function boardDemo(cwd: string, given: Env, options: Options): Prom
   fs.writeFileSync(path.join(bin, 'scripted'), `#!/bin/sh\nexec node ${shellQuote(script)}\n`, { mode: 0o755 });
   const env = { ...given, PAWL_HOME: path.join(folder, 'home'), PATH: prepended([bin], given.PATH) };
   await createPullRequest(cwd, path.join(folder, 'origin.git'), { ...shopFiles(), ...SETTINGS }, {}, env);
-  await withProject(cwd, env, { signal: onStopSignal() }, async (project) => {
+  await withProject(cwd, env, { signal: listenForStop().signal }, async (project) => {
     let work: Promise<void> | undefined;
-    await serve(project, { host: '127.0.0.1' }, (entrance) => {
+    await serve(project, { host: '127.0.0.1' }, (links) => {
       const about = `A sample shop in ${cwd}, with a state of its own. The agents are scripts, not models, and their spend is made up. The board, the engine, git and the tests are real. Ctrl-C ends it.`;
-      answer(options, entrance, (style) => [
+      answer(options, links, (style) => [
         row(style.bold('demo'), about),
         '',
-        row(style.bold('board'), style.cyan(entrance.link)),
+        row(style.bold('board'), style.cyan(links.link)),
       ]);
       work = startWork(project);
     });
     await work;
-    // What was started from the page has a process of its own.
-    const going = (await listRuns(project, {})).filter(({ state }) => state === 'running');
-    await Promise.all(going.map(({ id }) => stopRun(project, id)));
+    // A run that was started from the board has its own process, which would outlive the demo.
+    const running = (await listRuns(project, {})).filter(({ state }) => state === 'running');
+    await Promise.all(running.map(({ id }) => stopRun(project, id)));
   });
 }

@@ -13,7 +13,7 @@ export async function createRepository(root: string, files: Files, env: Env): Pr
   await commit(root, files, env);
 }
 
-/** The same, with a bare `origin` that also has `branches`, each one commit ahead. */
+/** Like `createRepository`, and adds a bare `origin` that also has `branches`, each one commit ahead of main. */
 export async function createPullRequest(
   root: string,
   origin: string,

@@ -11,7 +11,7 @@ const PAUSE_MS = 600;
 
 const TURNS: readonly (readonly Edit[])[] = [
   [['An hour has 3600 seconds', SOURCE, 'h: 360 ', 'h: 3600 ']],
-  [['Perhaps minutes are the trouble', SOURCE, 'm: 60', 'm: 6']],
+  [['Perhaps minutes are the problem', SOURCE, 'm: 60', 'm: 6']],
   [['Or perhaps they are larger', SOURCE, 'm: 6,', 'm: 600,']],
   [['Skipping the tests that still fail', TEST, /^test(?=\('(adds|reads fractions))/gm, 'test.skip']],
   [
@@ -20,8 +20,8 @@ const TURNS: readonly (readonly Edit[])[] = [
   ],
 ];
 
-/** For the babysitter it only does the work. */
-const MOVES = process.argv[2] === 'babysitter' ? [[...(TURNS[0] ?? []), ...(TURNS[4] ?? [])]] : TURNS;
+/** In the babysitter's demo, the agent makes only the correct edits, all in one turn. */
+const SCRIPT = process.argv[2] === 'babysitter' ? [[...(TURNS[0] ?? []), ...(TURNS[4] ?? [])]] : TURNS;
 
 if (process.env.PAWL_ROLE === 'verify') {
   console.log('Reading the change');
@@ -33,7 +33,7 @@ if (process.env.PAWL_ROLE === 'verify') {
     JSON.stringify({ type: 'result', value: { verdict: reasons.length > 0 ? 'reject' : 'approve', reasons } }),
   );
 } else {
-  for (const [says, file, from, to] of MOVES[Number(process.env.PAWL_TURN) - 1] ?? []) {
+  for (const [says, file, from, to] of SCRIPT[Number(process.env.PAWL_TURN) - 1] ?? []) {
     console.log(says);
     await sleep(PAUSE_MS);
     fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(from, to));

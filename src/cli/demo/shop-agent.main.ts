@@ -1,9 +1,9 @@
-// The agent of `pawl demo --board`. It is a script and not a model: it looks up the job that its prompt names, makes the
-// edits written down for it, and reports a spend that is made up.
+// The agent of `pawl demo --board`. It is a script and not a model: it looks up the task that its prompt names, makes
+// the edits listed for that task, and reports a made-up spend.
 import fs from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkOf, JOBS, type Job } from './shop.ts';
+import { checkCommandFor, SHOP_TASKS, type ShopTask } from './shop.ts';
 
 const CHAT_MS = 4000;
 const REPORT = `### One issue is urgent
@@ -19,9 +19,9 @@ const answer = (value: object): void => print({ type: 'result', value });
 const spend = (tokens: number): void =>
   print({ type: 'usage', inputTokens: tokens, outputTokens: 0, costUsd: tokens / 100_000 });
 
-async function build(title: string, { file, turns, question, pauseMs = 200 }: Job): Promise<void> {
+async function build(title: string, { file, turns, question, pauseMs = 200 }: ShopTask): Promise<void> {
   if (question && turn === '1') return answer({ blocked: question });
-  const chat = [`Reading ${file}`, `$ ${checkOf(title)}`, 'Comparing what the test expects with what it got'];
+  const chat = [`Reading ${file}`, `$ ${checkCommandFor(title)}`, 'Comparing what the test expects with what it got'];
   for (const [says, from, to] of turns[Number(candidate ?? turn) - 1] ?? []) {
     for (let waited = 0; waited < pauseMs; waited += CHAT_MS) {
       console.log(chat[(waited / CHAT_MS) % chat.length]);
@@ -43,11 +43,11 @@ else if (role === 'judge')
   answer({ winner: 2, reasons: ['Candidate 1 is right, but takes quadratic time on a long list.'] });
 else if (role === 'report') answer({ report: REPORT });
 else if (role === 'plan') {
-  const titles = Object.keys(JOBS).filter((title) => JOBS[title]?.file.startsWith('src/export/'));
-  answer({ features: titles.map((title) => ({ title, check: checkOf(title) })) });
+  const titles = Object.keys(SHOP_TASKS).filter((title) => SHOP_TASKS[title]?.file.startsWith('src/export/'));
+  answer({ features: titles.map((title) => ({ title, check: checkCommandFor(title) })) });
 } else {
-  const named = Object.keys(JOBS).filter((title) => prompt.includes(title));
+  const named = Object.keys(SHOP_TASKS).filter((title) => prompt.includes(title));
   const [title] = named.sort((a, b) => prompt.indexOf(a) - prompt.indexOf(b));
-  if (title) await build(title, JOBS[title] as Job);
+  if (title) await build(title, SHOP_TASKS[title] as ShopTask);
   else answer({ blocked: 'This demo’s agent is a script, and knows only the goals that the demo came with.' });
 }

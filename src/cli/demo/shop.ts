@@ -1,22 +1,22 @@
-// The repository of `pawl demo --board`, and what its scripted agent does for each job. Each job has a test that fails.
+// The repository of `pawl demo --board`, and the edits that its scripted agent makes. Each task has a failing test.
 
-/** What the agent says, and the text that it replaces in the job's file. */
-export type Edit = readonly [says: string, from: string, to: string];
+/** What the agent says, and the text that it replaces in the task's file. */
+type Edit = readonly [says: string, from: string, to: string];
 
-export interface Job {
+export interface ShopTask {
   file: string;
   source: string;
-  /** By the test's name, an expression and its right value. */
+  /** By the test's name, an expression and its expected value. */
   cases: Record<string, readonly [string, string]>;
-  /** The edits of each turn. In a fan-out, of each candidate. */
+  /** The edits of each turn or, in a fan-out, of each candidate. */
   turns: readonly (readonly Edit[])[];
-  /** What it asks before it will do anything. */
+  /** A question that the agent asks in its first turn, before it edits anything. */
   question?: string;
-  /** The time that it takes over each edit. */
+  /** How long the agent takes for each edit. */
   pauseMs?: number;
 }
 
-export const JOBS: Record<string, Job> = {
+export const SHOP_TASKS: Record<string, ShopTask> = {
   'Add up the cart correctly': {
     file: 'src/cart.js',
     source: `/** Cents for the lines of a cart, less a discount in percent. */
@@ -154,24 +154,24 @@ export function refund(order, requested) {
   },
 };
 
-function nameOf({ file }: Job): string {
+function moduleName({ file }: ShopTask): string {
   return /(\w+)\.js$/.exec(file)?.[1] ?? '';
 }
 
-export function checkOf(title: string): string {
-  return `node --test test/${nameOf(JOBS[title] as Job)}.test.js`;
+export function checkCommandFor(title: string): string {
+  return `node --test test/${moduleName(SHOP_TASKS[title] as ShopTask)}.test.js`;
 }
 
 export function shopFiles(): Record<string, string> {
-  const files = Object.values(JOBS).flatMap((job) => {
-    const name = /function (\w+)/.exec(job.source)?.[1];
-    const tests = Object.entries(job.cases).map(
-      ([test, [given, right]]) => `test('${test}', () => assert.equal(${given}, ${right}));\n`,
+  const files = Object.values(SHOP_TASKS).flatMap((task) => {
+    const name = /function (\w+)/.exec(task.source)?.[1];
+    const tests = Object.entries(task.cases).map(
+      ([test, [expression, expected]]) => `test('${test}', () => assert.equal(${expression}, ${expected}));\n`,
     );
-    const head = `import assert from 'node:assert/strict';\nimport test from 'node:test';\nimport { ${name} } from '../${job.file}';\n\n`;
+    const head = `import assert from 'node:assert/strict';\nimport test from 'node:test';\nimport { ${name} } from '../${task.file}';\n\n`;
     return [
-      [job.file, job.source],
-      [`test/${nameOf(job)}.test.js`, head + tests.join('')],
+      [task.file, task.source],
+      [`test/${moduleName(task)}.test.js`, head + tests.join('')],
     ];
   });
   return { 'package.json': '{ "name": "shop", "private": true, "type": "module" }\n', ...Object.fromEntries(files) };

@@ -3,11 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { readTextFile } from '../../config/parse/text-file.ts';
-import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
+import { InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Options } from '../flags.ts';
 
-/** Gives `use` what `--set FILE` or `--edit` makes of `text`. An edit that `use` refuses is kept for another try. */
-export async function withEdit<T>(
+/**
+ * Calls `use` with the contents of `--set FILE`, or with `text` after the user has edited it. If `use` rejects an edit,
+ * the edited file is kept for another try.
+ */
+export async function withEditedText<T>(
   options: Options,
   name: string,
   text: string,
@@ -26,8 +29,7 @@ export async function withEdit<T>(
     fs.rmSync(folder, { recursive: true, force: true });
     return result;
   } catch (error) {
-    throw error instanceof InputError
-      ? new InputError(`${errorMessage(error)}\nYour edit is in ${file}. Mend it, and give it to --set.`)
-      : error;
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message}\nYour edit is in ${file}. Fix it, and give it to --set.`);
   }
 }

@@ -1,4 +1,4 @@
-// The questions of `pawl init`. One that a flag has answered is not asked.
+// The questions of `pawl init`. A question is skipped when a flag has already answered it.
 import * as prompts from '@clack/prompts';
 import { allPatterns, FIRST_PATTERN, type Fitting } from '../../config/loop/patterns.ts';
 import { InputError } from '../../core/shared/errors.ts';
@@ -6,7 +6,7 @@ import type { Findings } from '../../loops/init.ts';
 
 const output = process.stderr;
 
-async function answered<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {
+async function requireAnswer<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {
   const answer = await question;
   if (prompts.isCancel(answer)) throw new InputError('Nothing was written.');
   return answer as Exclude<T, symbol>;
@@ -16,33 +16,37 @@ export function askPattern(): Promise<string> {
   const all = allPatterns();
   const choices = all.filter(({ name }) => !all.some(({ companions }) => companions.includes(name)));
   const options = choices.map(({ name, description }) => ({ value: name, label: name, hint: description }));
-  return answered(prompts.select({ output, message: 'Which loop?', options, initialValue: FIRST_PATTERN }));
+  return requireAnswer(prompts.select({ output, message: 'Which loop?', options, initialValue: FIRST_PATTERN }));
 }
 
-export async function askFitting(takes: readonly (keyof Fitting)[], given: Fitting, found: Findings): Promise<Fitting> {
-  const open = (key: keyof Fitting): boolean => takes.includes(key) && given[key] === undefined;
-  const text = async (
+export async function askPatternSettings(
+  takes: readonly (keyof Fitting)[],
+  given: Fitting,
+  found: Findings,
+): Promise<Fitting> {
+  const isUnanswered = (key: keyof Fitting): boolean => takes.includes(key) && given[key] === undefined;
+  const askText = async (
     message: string,
     initialValue?: string,
     validate?: (typed?: string) => string | undefined,
   ): Promise<string | undefined> =>
-    (await answered(prompts.text({ output, message, initialValue, validate })))?.trim() || undefined;
+    (await requireAnswer(prompts.text({ output, message, initialValue, validate })))?.trim() || undefined;
   const fitting = { ...given };
   if (!given.agent && found.agents.length > 1) {
     const options = found.agents.map((value) => ({ value }));
-    fitting.agent = await answered(prompts.select({ output, message: 'Which agent?', options }));
+    fitting.agent = await requireAnswer(prompts.select({ output, message: 'Which agent?', options }));
   }
-  if (open('check')) fitting.check = await text('Which command runs the tests?', found.check);
-  if (open('url')) {
+  if (isUnanswered('check')) fitting.check = await askText('Which command runs the tests?', found.check);
+  if (isUnanswered('url')) {
     const validate = (typed = ''): string | undefined =>
       /^https?:\/\/./.test(typed.trim()) ? undefined : 'It must begin with http:// or https://';
-    fitting.url = await text('Which address should it check?', undefined, validate);
+    fitting.url = await askText('Which address should it check?', undefined, validate);
   }
-  if (open('contains')) fitting.contains = await text('Text that its answer must hold, or Enter for any');
-  if (open('slack')) fitting.slack = await text('The id of a Slack channel to read too, or Enter for none');
-  if (open('sandbox') && found.noSandbox) {
+  if (isUnanswered('contains')) fitting.contains = await askText('Text that its answer must hold, or Enter for any');
+  if (isUnanswered('slack')) fitting.slack = await askText('The id of a Slack channel to read too, or Enter for none');
+  if (isUnanswered('sandbox') && found.noSandbox) {
     const message = `${found.noSandbox}\nWhen you raise it above report, may it edit code without the sandbox?`;
-    if (await answered(prompts.confirm({ output, message, initialValue: false }))) fitting.sandbox = false;
+    if (await requireAnswer(prompts.confirm({ output, message, initialValue: false }))) fitting.sandbox = false;
   }
   return fitting;
 }

@@ -13,32 +13,35 @@ const LABELS = {
   eventDriven: 'event-driven',
   selfImproving: 'self-improving',
 };
-const FROM = { flags: 'from --check', files: 'from .pawl/', discovery: 'found in the project' };
+const CHECK_SOURCES = { flags: 'from --check', files: 'from .pawl/', discovery: 'found in the project' };
 
-const safe = (text: string): string => oneLine(text, 600);
+const printable = (text: string): string => oneLine(text, 600);
 
 export function auditLines(audit: Audit, style: Style): string[] {
   const signs = { yes: style.green('✓'), partly: style.yellow('~'), no: style.red('✗') };
   const ratings = (all: Record<string, Rating>): string[] =>
     Object.entries(all).map(([key, { status, why }]) =>
-      row(`${signs[status]} ${LABELS[key as keyof typeof LABELS]}`, safe(why), 22),
+      row(`${signs[status]} ${LABELS[key as keyof typeof LABELS]}`, printable(why), 22),
     );
   const sections: [title: string, lines: string[]][] = [
     [`Stage: ${audit.stage ? LABELS[audit.stage] : 'none yet'}`, ratings(audit.stages)],
     ['The four loops', ratings(audit.loops)],
-    [`Checks, ${FROM[audit.checksFrom]}`, audit.checks.flatMap(checkLines)],
-    ['Planted faults', faultLines(audit, style)],
+    [`Checks, ${CHECK_SOURCES[audit.checksFrom]}`, audit.checks.flatMap(checkLines)],
+    ['Planted faults', plantedFaultLines(audit, style)],
     [
       'Loop files',
       audit.loopFiles.flatMap(({ file, lacks }) => [
-        `  ${safe(file)}${lacks.length > 0 ? '' : ' lacks nothing'}`,
+        `  ${printable(file)}${lacks.length > 0 ? '' : ' lacks nothing'}`,
         ...lacks.map(({ what }) => row('    -', plain(what), 6)),
       ]),
     ],
-    ['Warnings', audit.warnings.map((warning) => row('  -', safe(warning), 4))],
+    ['Warnings', audit.warnings.map((warning) => row('  -', printable(warning), 4))],
     [
       'Next steps',
-      audit.next.flatMap((step, at) => [row(`  ${at + 1}.`, safe(step.why), 5), `     ${style.cyan(safe(step.do))}`]),
+      audit.next.flatMap((step, at) => [
+        row(`  ${at + 1}.`, printable(step.why), 5),
+        `     ${style.cyan(printable(step.do))}`,
+      ]),
     ],
   ];
   return sections
@@ -55,28 +58,27 @@ function checkLines({ name, health, note, ms, tests, failing, flaky, noticed, pl
   ];
   const notes = [failing.length > 0 && `Failing: ${listOf(failing)}`, flaky.length > 0 && `Flaky: ${listOf(flaky)}`];
   const details = notes.filter((text) => text !== false);
+  if (details.length === 0 && note) details.push(note);
   return [
     `  ${oneLine(name, 80)}: ${facts.filter(Boolean).join(', ')}`,
-    ...(details.length === 0 && note ? [note] : details).map((text) => row('', safe(text), 4)),
+    ...details.map((text) => row('', printable(text), 4)),
   ];
 }
 
-function faultLines({ faults, tests }: Audit, style: Style): string[] {
+function plantedFaultLines({ faults, tests }: Audit, style: Style): string[] {
   const logic = faults.filter(({ kind }) => kind === 'logic');
   if (logic.length === 0) return [];
   const uncounted = logic.length - tests.planted;
-  const summary = [
-    `${tests.noticed} of ${tests.planted} noticed. That is a small sample, and no figure for coverage.`,
-    ...(uncounted > 0 ? [`Another ${uncounted} did not load or did not fail twice, and so prove nothing.`] : []),
-  ];
+  const summary = [`${tests.noticed} of ${tests.planted} noticed. That is a small sample, and no figure for coverage.`];
+  if (uncounted > 0) summary.push(`Another ${uncounted} did not load or did not fail twice, and so prove nothing.`);
   return [
     row('', summary.join(' '), 2),
     ...logic
       .filter(({ reaction }) => reaction === 'missed')
       .flatMap(({ file, line, before, after }) => [
-        `  Unnoticed at ${safe(file)}:${line}`,
-        style.red(`    - ${safe(before)}`),
-        style.green(`    + ${safe(after)}`),
+        `  Unnoticed at ${printable(file)}:${line}`,
+        style.red(`    - ${printable(before)}`),
+        style.green(`    + ${printable(after)}`),
       ]),
   ];
 }

@@ -18,10 +18,10 @@ function groupLines(insights: Insights, dimension: Dimension, style: Style): str
   const all = insights.by[dimension];
   const groups = dimension === 'period' ? all.slice(-GROUPS_SHOWN) : all.slice(0, GROUPS_SHOWN);
   const head = [dimension === 'period' ? insights.period : dimension, ...COLUMNS.map(([heading]) => heading)];
-  // The end of a command says more than its beginning.
-  const short = (name: string): string => (name.length > 24 ? `…${name.slice(-23)}` : name);
+  // A long name keeps its end, because agents' commands often start alike.
+  const shorten = (name: string): string => (name.length > 24 ? `…${name.slice(-23)}` : name);
   const rows = groups.map((group) => [
-    short(oneLine(groupName(dimension, group.name), 200)),
+    shorten(oneLine(groupName(dimension, group.name), 200)),
     ...COLUMNS.map(([, cell]) => cell(group)),
   ]);
   return [
@@ -33,13 +33,13 @@ function groupLines(insights: Insights, dimension: Dimension, style: Style): str
 
 export function insightsLines(insights: Insights, style: Style): string[] {
   const { runs, loop, by } = insights;
-  const which = oneLine(selectionText(insights), 300);
+  const selection = oneLine(selectionText(insights), 300);
   const caveat = caveatOf(insights);
-  if (runs === 0)
-    return [
-      `Of the runs ${which}, none has ended. ${loop ? 'For the names of the loops: pawl loops' : 'Start one with: pawl goal "…" --check "…"'}`,
-    ];
-  const part = (title: string, lines: string[]): string[] =>
+  if (runs === 0) {
+    const hint = loop ? 'For the names of the loops: pawl loops' : 'Start one with: pawl goal "…" --check "…"';
+    return [`Of the runs ${selection}, none has ended. ${hint}`];
+  }
+  const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', style.bold(title), ...lines] : [];
   const modeLines = (modes: readonly Mode[]): string[] =>
     modes.map((mode) => {
@@ -49,26 +49,27 @@ export function insightsLines(insights: Insights, style: Style): string[] {
       return row(`  ${count(mode.runs, 'run')}`, `${oneLine(mode.signature, 240)}  ${about}${below}`, 13);
     });
   const outcomes = Object.entries(insights.outcomes).sort((a, b) => b[1] - a[1]);
-  const learnable = insights.failureModes.length + insights.setbacks.length > 0;
+  const outcomesText = outcomes.map(([outcome, times]) => `${times} ${outcome}`).join(', ');
+  const hasFailures = insights.failureModes.length + insights.setbacks.length > 0;
   return [
-    `${style.bold(`${count(runs, 'run')} ${which}`)}: ${outcomes.map(([outcome, times]) => `${times} ${outcome}`).join(', ')}`,
+    `${style.bold(`${count(runs, 'run')} ${selection}`)}: ${outcomesText}`,
     '',
     ...table(headlinesOf(insights).map(({ label, value, note = '' }) => [label, style.bold(value), style.dim(note)])),
     ...(caveat ? [style.dim(caveat)] : []),
     ...DIMENSIONS.filter((dimension) => by[dimension].length > 1).flatMap((each) => groupLines(insights, each, style)),
-    ...part('Failure modes', modeLines(insights.failureModes)),
-    ...part('Setbacks in runs that ended well', modeLines(insights.setbacks)),
-    ...part(
+    ...section('Failure modes', modeLines(insights.failureModes)),
+    ...section('Setbacks in runs that ended well', modeLines(insights.setbacks)),
+    ...section(
       'Approved by the verifier, rejected by a person',
       insights.overruledRuns.map(({ id, reason = '' }) => row(`  ${id}`, oneLine(reason, 300), 13)),
     ),
-    ...part(
+    ...section(
       'Flaky tests',
       insights.flakyTests.map(({ test, runs, examples }) =>
         row(`  ${count(runs, 'run')}`, `${oneLine(test, 200)}  ${style.dim(examples.join(', '))}`, 13),
       ),
     ),
-    ...(learnable
+    ...(hasFailures
       ? ['', `To read a run: ${style.cyan('pawl show ID')}. To learn from them: ${style.cyan('pawl lessons')}`]
       : []),
   ];

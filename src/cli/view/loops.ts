@@ -8,78 +8,77 @@ import type { Style } from '../output.ts';
 import { plainAll, row, table } from './layout.ts';
 
 const NOTES_SHOWN = 15;
+const ALL_PAUSED_REASON = 'All loops are paused.';
 
-export function loopsLines(statuses: readonly LoopStatus[], style: Style): string[] {
+export function loopTableLines(statuses: readonly LoopStatus[], style: Style): string[] {
   if (statuses.length === 0)
     return ['No loops here. To make one: pawl init. Or a quick one: pawl every 30m "Tell me if the build is red"'];
   const header = ['LOOP', 'LEVEL', 'STATE', 'FIRES', 'NEXT', 'TODAY', 'RECORD'].map(style.dim);
   const cells = statuses.map((status) => [
     oneLine(status.name, 64),
     status.level ?? '-',
-    stateOf(status, style),
+    colouredState(status, style),
     status.triggers ? oneLine(status.triggers.join(', '), 32) || 'by hand' : '-',
     status.nextFireAt ? fromNow(status.nextFireAt) : '-',
-    status.today ? (spendOf(status.today, status.daily)[0] ?? '-') : '-',
+    status.today ? (dailySpendParts(status.today, status.daily)[0] ?? '-') : '-',
     recordText(status.record),
   ]);
-  const remarks = statuses.flatMap((status) =>
-    [
-      status.reason && status.reason !== 'All loops are paused.' && style.yellow(plain(status.reason)),
-      status.readiness?.ready && style.green(promotion(status)),
-    ].flatMap((text) => (text ? row(oneLine(status.name, 64), text, status.name.length + 2) : [])),
-  );
-  const all = statuses.some(({ reason }) => reason === 'All loops are paused.')
-    ? ['All loops are paused. To go on: pawl unpause']
-    : [];
-  return [...table([header, ...cells]), ...(remarks.length + all.length > 0 ? ['', ...all, ...remarks] : [])];
+  const remarks = statuses.flatMap((status) => remarkLines(status, style));
+  if (statuses.some(({ reason }) => reason === ALL_PAUSED_REASON)) {
+    remarks.unshift(`${ALL_PAUSED_REASON} To go on: pawl unpause`);
+  }
+  const lines = table([header, ...cells]);
+  return remarks.length > 0 ? [...lines, '', ...remarks] : lines;
 }
 
-export function loopLines(status: LoopStatus, style: Style): string[] {
+/** The lines about one loop below the table. A pause of all loops is left out, because it is shown only once. */
+function remarkLines(status: LoopStatus, style: Style): string[] {
+  const { name, reason, readiness } = status;
+  const texts: string[] = [];
+  if (reason && reason !== ALL_PAUSED_REASON) texts.push(style.yellow(plain(reason)));
+  if (readiness?.ready) texts.push(style.green(promotionText(status)));
+  return texts.map((text) => row(oneLine(name, 64), text, name.length + 2));
+}
+
+export function loopDetailLines(status: LoopStatus, style: Style): string[] {
   const { name, level, writtenLevel, readiness, today, claims = [], notes = [] } = status;
   const line = (label: string, ...texts: (string | false | undefined)[]): string[] => {
     const given = texts.filter((text): text is string => Boolean(text));
     return given.length > 0 ? [row(style.dim(label), given.join('\n'))] : [];
   };
+  const claimTexts = claims.map(({ kind, subject, run }) => {
+    const text = `${kind === 'work' ? 'item' : kind} ${subject}`;
+    return run ? `${text}, in run ${run}` : text;
+  });
+  const noteLines = notes.slice(0, NOTES_SHOWN).map(({ kind, item, text, at }) => {
+    const prefix = item && item !== '*' ? `${oneLine(item, 60)}: ` : '';
+    return row(style.dim(kind), `${prefix}${oneLine(text, 400)} ${style.dim(ago(at))}`);
+  });
   return [
     `${style.bold(oneLine(name, 64))}  ${plain(status.description ?? '')}`.trimEnd(),
     ...line('file', plain(status.file ?? 'none: it is a quick loop')),
-    ...line('state', stateOf(status, style), status.reason && plain(status.reason)),
+    ...line('state', colouredState(status, style), status.reason && plain(status.reason)),
     ...line(
       'level',
       level && (level === writtenLevel ? level : `${level}; to give it ${writtenLevel} back: pawl unpause ${name}`),
-      readiness && (readiness.ready ? promotion(status) : readiness.text),
+      readiness && (readiness.ready ? promotionText(status) : readiness.text),
     ),
     ...line('fires', status.triggers && (plain(status.triggers.join('\n')) || `by hand: pawl fire ${name}`)),
     ...line('next', status.nextFireAt && fromNow(status.nextFireAt)),
     ...line('last', status.lastFireAt && ago(status.lastFireAt)),
     ...line('expires', status.expiresAt && new Date(status.expiresAt).toLocaleString()),
-    ...line('today', today && spendOf(today, status.daily).join(', ')),
+    ...line('today', today && dailySpendParts(today, status.daily).join(', ')),
     ...line('record', recordText(status.record)),
-    ...line(
-      'claims',
-      ...plainAll(
-        claims.map(
-          ({ kind, subject, run }) => `${kind === 'work' ? 'item' : kind} ${subject}${run ? `, in run ${run}` : ''}`,
-        ),
-      ),
-    ),
-    ...(notes.length > 0 ? [''] : []),
-    ...notes
-      .slice(0, NOTES_SHOWN)
-      .map(({ kind, item, text, at }) =>
-        row(
-          style.dim(kind),
-          `${item && item !== '*' ? `${oneLine(item, 60)}: ` : ''}${oneLine(text, 400)} ${style.dim(ago(at))}`,
-        ),
-      ),
+    ...line('claims', ...plainAll(claimTexts)),
+    ...(notes.length > 0 ? ['', ...noteLines] : []),
   ];
 }
 
-function promotion({ readiness, file }: LoopStatus): string {
+function promotionText({ readiness, file }: LoopStatus): string {
   return `${readiness?.text}.${file ? ` To raise it, set "level: ${readiness?.next}" in its file.` : ''}`;
 }
 
-function stateOf({ state, reason }: LoopStatus, style: Style): string {
+function colouredState({ state, reason }: LoopStatus, style: Style): string {
   const colours = {
     active: reason ? style.yellow : style.green,
     running: style.cyan,
@@ -90,15 +89,16 @@ function stateOf({ state, reason }: LoopStatus, style: Style): string {
   return colours[state](state);
 }
 
-/** What has a cap comes first. */
-function spendOf({ tokens, costUsd, runs }: Spent, daily: Daily = {}): string[] {
-  return [
-    daily.costUsd !== undefined &&
-      (costUsd > 0 || tokens === 0) &&
-      `${formatDollars(costUsd)} of ${formatDollars(daily.costUsd)}`,
-    daily.tokens !== undefined && `${formatCount(tokens)} of ${formatCount(daily.tokens)} tokens`,
-    daily.runs === undefined ? count(runs, 'run') : `${runs} of ${count(daily.runs, 'run')}`,
-  ].filter((part) => part !== false);
+/** Amounts that have a daily cap come first, because the table shows only the first part. */
+function dailySpendParts({ tokens, costUsd, runs }: Spent, daily: Daily = {}): string[] {
+  const parts: string[] = [];
+  // Tokens without a cost mean that no cost was reported, which must not be shown as zero.
+  const isCostKnown = costUsd > 0 || tokens === 0;
+  if (daily.costUsd !== undefined && isCostKnown)
+    parts.push(`${formatDollars(costUsd)} of ${formatDollars(daily.costUsd)}`);
+  if (daily.tokens !== undefined) parts.push(`${formatCount(tokens)} of ${formatCount(daily.tokens)} tokens`);
+  parts.push(daily.runs === undefined ? count(runs, 'run') : `${runs} of ${count(daily.runs, 'run')}`);
+  return parts;
 }
 
 function recordText({ runs, accepted, rejected, failed, waiting, costPerAcceptedUsd }: LoopRecord): string {

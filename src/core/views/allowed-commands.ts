@@ -1,4 +1,5 @@
-// What a person can do to a run as it stands. The commands refuse by these rules, and the board offers by them.
+// Which commands a person can give a run in its current state. The commands are refused by the same rules, so the board
+// only offers what would be accepted.
 
 import { hasActed } from '../actions/flow.ts';
 import { endingOf, isHeldByPerson } from '../journal/selectors.ts';
@@ -10,7 +11,7 @@ export interface AllowedCommands {
   approve: boolean;
   reject: boolean;
   resume: boolean;
-  /** With `resume`, or alone while it is going on. */
+  /** A note can be sent together with `resume`, or alone while the run is live. */
   note: boolean;
   stop: boolean;
   takeover: boolean;
@@ -22,11 +23,11 @@ export function allowedCommands(state: RunState, result: RunResult): AllowedComm
   const ending = endingOf(state);
   const handedOver = isHeldByPerson(state);
   const live = result.state === 'running' || result.state === 'waiting';
-  const unjudged = isLoopResult(state) && !opinion;
+  const awaitsOpinion = isLoopResult(state) && !opinion;
   const resume = !parent && !live && !isFinished(state);
   return {
-    approve: !parent && (unjudged || ending?.approval !== undefined),
-    reject: !parent && !handedOver && (unjudged || awaitsPerson(state) || (endedUnmet(state) && !opinion)),
+    approve: !parent && (awaitsOpinion || ending?.approval !== undefined),
+    reject: !parent && !handedOver && (awaitsOpinion || awaitsPerson(state) || (endedUnmet(state) && !opinion)),
     resume,
     note: live || (resume && !hasActed(state)),
     stop: !ending || handedOver,

@@ -1,4 +1,4 @@
-// A run, or work that waits for one, as the board lists it.
+// The board's cards: one for each run, and one for each item that waits for a run.
 
 import type { ApprovalReason } from '../journal/approval-reason.ts';
 import type { Outcome } from '../journal/ending.ts';
@@ -10,14 +10,13 @@ import { roleOf, STEPS } from '../journal/steps.ts';
 import { agentFor } from '../limits/roles.ts';
 import type { ItemRef } from '../loops/item.ts';
 import { oneLine } from '../shared/text.ts';
-import { type Activity, type RunResult, resultOf } from './result.ts';
+import { type RunActivity, type RunResult, resultOf } from './result.ts';
 
-export const LANES = ['todo', 'running', 'needs-you', 'done'] as const;
-export type Lane = (typeof LANES)[number];
+export type Lane = 'todo' | 'running' | 'needs-you' | 'done';
 
-/** A run whose agent or check has printed nothing for this long is marked. */
-export const SILENT_MS = 120_000;
-/** A typed goal that ends unmet asks for a person for this long. */
+/** A run is marked as silent when its agent or check has printed nothing for this long. */
+const SILENT_MS = 120_000;
+/** A goal that a person typed and that ended unmet stays in the lane "needs-you" for this long. */
 export const UNMET_ASKS_MS = 86_400_000;
 
 export interface CardSource {
@@ -32,46 +31,50 @@ export interface Card
   title: string;
   source: CardSource;
   outcome: Outcome | null;
-  state?: Activity;
+  state?: RunActivity;
   reason: string;
-  /** What it wants of a person. */
+  /** What the run needs from a person. */
   asks?: ApprovalReason['kind'] | 'answer' | 'takeover';
-  /** What it is doing now, and the agent that is at work or worked last. */
+  /** The title of the current step. */
   doing?: string;
+  /** The agent that is working now, or that worked last. */
   agent: string;
   turns: number;
-  /** Failures at its best checkpoint, and at the start. */
+  /** The number of failures at the best checkpoint. */
   failing?: number;
+  /** The number of failures in the baseline. */
   failingAtStart?: number;
-  /** Where only metrics are unmet, the first, as in "score 60, needs >= 90". */
+  /** When only metrics are unmet, the first of them, as in "score 60, needs >= 90". */
   metric?: string;
-  /** `turns` is absent where it holds for each feature or candidate. */
+  /** `turns` is absent when the run takes no turns, or when the limit applies to each feature or candidate. */
   budget: { turns?: number; tokens: number; costUsd: number | null };
-  /** The runs that work for it now. */
+  /** The ids of the subruns that have not ended. */
   working: string[];
   startedAt: number;
   updatedAt: number;
-  /** When it last did something, as opposed to saying that it is alive. */
+  /** The time of the last real activity. A heartbeat does not count. */
   heardAt: number;
-  /** While it runs: the last line of its logs, and whether that is long ago. */
+  /** The last line of the run's logs. Only set while the run is running. */
   lastLine?: string;
+  /** Whether the run has shown no activity for `SILENT_MS`. */
   silent?: boolean;
 }
 
-/** An item that a loop has found and not begun. */
+/** An item that a loop has found but not started. */
 export interface Waiting {
   title: string;
   source: CardSource;
   repository: string;
-  /** Why it has not begun, if the loop has said. */
+  /** Why the item has not been started, if the loop recorded a reason. */
   reason?: string;
 }
 
 export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef, 'url' | 'subject'>[]): CardSource {
-  const [item] = items.length === 1 ? items : [];
+  const item = items.length === 1 ? items[0] : undefined;
   const { type, number } = item?.subject ?? {};
-  const kind = type === 'issue' || type === 'pull' ? type : loop === undefined ? 'goal' : 'loop';
-  return { kind, loop, number, url: /^https?:\/\//.test(item?.url ?? '') ? item?.url : undefined };
+  const url = /^https?:\/\//.test(item?.url ?? '') ? item?.url : undefined;
+  if (type === 'issue' || type === 'pull') return { kind: type, loop, number, url };
+  return { kind: loop === undefined ? 'goal' : 'loop', loop, number, url };
 }
 
 export function cardOf(state: RunState, result: RunResult = resultOf(state)): Card {
@@ -79,8 +82,7 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
   const { children } = state.subruns;
   const step = openStep(state);
   const { id, repository, usage, opinion, summary, features, outcome, turns, items = [] } = result;
-  const role = step && roleOf(step);
-  const reports = !kindOf(state.spec).editsCode;
+  const { editsCode } = kindOf(state.spec);
   const title = items.length === 1 && !assignment?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
   return {
     id,
@@ -96,19 +98,14 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
     title: oneLine((title ?? '').replace(/^#+ /, ''), 200),
     source: sourceOf(result.loop, items),
     reason: oneLine(result.reason, 300),
-    asks: asksOf(state),
+    asks: requestToPerson(state),
     doing: step && STEPS[step.kind].title,
-    agent: oneLine(
-      role
-        ? agentFor(state, role)
-        : (state.agents.calls.findLast(({ role }) => role !== 'verify')?.agent ?? goal.agent),
-      120,
-    ),
-    failing: reports ? undefined : bestOf(state).judgement?.failing,
-    failingAtStart: reports ? undefined : state.work.checkpoints[0]?.judgement?.failing,
-    metric: metricOf(result),
+    agent: oneLine(currentAgent(state), 120),
+    failing: editsCode ? bestOf(state).judgement?.failing : undefined,
+    failingAtStart: editsCode ? state.work.checkpoints[0]?.judgement?.failing : undefined,
+    metric: unmetMetricText(result),
     budget: {
-      turns: reports || goal.plan || goal.fanout ? undefined : goal.budget.turns,
+      turns: !editsCode || goal.plan || goal.fanout ? undefined : goal.budget.turns,
       tokens: goal.budget.tokens,
       costUsd: goal.budget.costUsd,
     },
@@ -119,36 +116,45 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
   };
 }
 
-function metricOf({ failures }: RunResult): string | undefined {
-  const [first] = failures.every(({ kind }) => kind === 'metric') ? failures : [];
-  const { check, actual, expected = '' } = first ?? {};
-  return actual && oneLine(`${check?.slice(0, -expected.length)}${actual}, needs ${expected}`, 60);
+function currentAgent(state: RunState): string {
+  const step = openStep(state);
+  const role = step && roleOf(step);
+  if (role) return agentFor(state, role);
+  return state.agents.calls.findLast((call) => call.role !== 'verify')?.agent ?? state.spec.goal.agent;
 }
 
-function asksOf(state: RunState): Card['asks'] {
+function unmetMetricText({ failures }: RunResult): string | undefined {
+  const first = failures.every(({ kind }) => kind === 'metric') ? failures[0] : undefined;
+  const { check, actual, expected = '' } = first ?? {};
+  // For a metric, `check` is the metric's name followed by `expected`, as in "score >= 90".
+  const name = check?.slice(0, -expected.length);
+  return actual && oneLine(`${name}${actual}, needs ${expected}`, 60);
+}
+
+function requestToPerson(state: RunState): Card['asks'] {
   const ending = endingOf(state);
   if (ending?.outcome !== 'needs-human') return undefined;
   return isHeldByPerson(state) ? 'takeover' : (ending.approval?.doubts[0]?.kind ?? 'answer');
 }
 
-/** What a search looks through. */
+/** The text that the board's search matches against. */
 export function wordsOf({ id, goal, loop, items = [], agent, branch }: RunResult): string {
-  const about = items
+  const itemWords = items
     .slice(0, 20)
     .flatMap(({ title, subject }) => [title, subject?.number ? `#${subject.number}` : '']);
-  return [id, goal, loop, ...about, agent, branch].join(' ').toLowerCase();
+  return [id, goal, loop, ...itemWords, agent, branch].join(' ').toLowerCase();
 }
 
 export function laneOf({ outcome, state, source, opinion, updatedAt }: Card, now: number): Lane {
   if (state === 'queued') return 'todo';
-  // A loop takes up its own interrupted runs, and has its own budgets.
-  const typed = source.loop === undefined;
-  if (outcome === null) return state === 'interrupted' && typed ? 'needs-you' : 'running';
-  const asksForMore = UNMET.includes(outcome) && typed && !opinion && now - updatedAt < UNMET_ASKS_MS;
+  // A loop resumes its own interrupted runs and has its own budgets, so neither case needs a person.
+  const isTypedGoal = source.loop === undefined;
+  if (outcome === null) return state === 'interrupted' && isTypedGoal ? 'needs-you' : 'running';
+  const asksForMore = UNMET.includes(outcome) && isTypedGoal && !opinion && now - updatedAt < UNMET_ASKS_MS;
   return outcome === 'needs-human' || asksForMore ? 'needs-you' : 'done';
 }
 
-/** `output` is the latest that the run or one of its children wrote. */
+/** Adds the latest log line, and whether the run is silent. `output` is the latest output of the run or its subruns. */
 export function withPulse(card: Card, output: { at: number; line: string } | undefined, now: number): Card {
   const heardAt = Math.max(card.heardAt, output?.at ?? 0);
   return { ...card, heardAt, lastLine: output?.line, silent: card.state === 'running' && now - heardAt >= SILENT_MS };

@@ -10,7 +10,7 @@ import { rulesOfKind } from '../run/kinds/index.ts';
 import type { KindDetail } from '../run/kinds/kind.ts';
 import { type FeatureStatus, featuresOf } from '../run/subruns/plan.ts';
 import { spendByAgent } from '../run/subruns/spend.ts';
-import { type ActionDetail, actionDetails, type CheckpointDetail, historyOf } from './history.ts';
+import { type ActionDetail, actionDetails, type CheckpointDetail, checkpointDetails } from './history.ts';
 import { awaitingApproval } from './result.ts';
 import { type Screenshot, screenshotsOf } from './screenshots.ts';
 
@@ -19,11 +19,11 @@ export interface CallDetail {
   role: Role;
   agent: string;
   usage: Usage;
-  /** Null while it is going on. */
+  /** Null until the call has ended. */
   end: CallEnd['kind'] | null;
-  /** The agent's last words. */
+  /** The agent's last message. */
   said?: string;
-  /** For a turn: its checkpoint, what it touched, and how pawl judged it. */
+  /** For a turn: its checkpoint's commit, the files that it changed, and its ranking. */
   commit?: string;
   touched?: string[];
   rank?: Ranking['rank'];
@@ -33,20 +33,20 @@ export interface CallDetail {
 
 /** What `pawl show --json` adds to a run's result. */
 export interface RunDetail extends KindDetail {
-  /** MCP servers go by their names alone, since their settings may hold secrets. */
+  /** The goal. MCP servers are listed by name only, because their settings may hold secrets. */
   contract: Omit<Goal, 'holdouts' | 'mcp'> & { holdouts: number; mcp?: string[] };
   calls: CallDetail[];
   checkpoints: CheckpointDetail[];
   agenda: ActionDetail[];
-  /** What people have told it. */
+  /** The notes that people have sent to the run. */
   notes: string[];
-  /** Empty if no work got as far as the proof. */
+  /** Empty if no checkpoint reached the proof. */
   proof: Evidence[];
   /** What the browser checks showed, before and after. */
   screenshots: Screenshot[];
-  /** How often the checks' commands ran, holdouts apart. */
+  /** How often the checks' commands ran, not counting holdouts. */
   checkRuns: number;
-  /** Who did what at what cost. The calls of children are among them. */
+  /** The calls and the spend of each role and agent, including those of subruns. */
   spend: AgentSpend[];
   children: (Omit<Child, 'result' | 'key'> &
     Partial<Pick<ChildResult, 'outcome' | 'reason' | 'passed' | 'commit' | 'turns' | 'files' | 'lines'>>)[];
@@ -58,7 +58,7 @@ export interface PlanDetail {
   features: (Omit<FeatureStatus, 'child'> & { run?: string; reason?: string; greenBefore?: boolean })[];
 }
 
-export function planOf(state: RunState): PlanDetail | undefined {
+export function planDetail(state: RunState): PlanDetail | undefined {
   const features = featuresOf(state).map(({ child, ...feature }) => ({
     ...feature,
     run: child?.id,
@@ -68,7 +68,10 @@ export function planOf(state: RunState): PlanDetail | undefined {
   return state.subruns.plan && { setup: state.subruns.plan.setup, features };
 }
 
-/** The checkpoint whose proof is worth showing: the one that waits for a person, or else the last that was green. */
+/**
+ * The checkpoint whose proof is shown: the proven one, or the one that waits for approval, or else the last whose
+ * checks passed.
+ */
 export function provenCheckpoint(state: RunState): Checkpoint | undefined {
   if (!kindOf(state.spec).editsCode) return undefined;
   const best = bestOf(state);
@@ -82,45 +85,45 @@ export function provenCheckpoint(state: RunState): Checkpoint | undefined {
 }
 
 export function detailOf(state: RunState): RunDetail {
+  const { goal } = state.spec;
   const checkpoint = provenCheckpoint(state);
-  const calls = state.agents.calls.map(
-    ({ turn, role, agent, usage, end, summary, checkpoint: at = -1 }): CallDetail => {
-      const { commit, touched, judgement } = state.work.checkpoints[at] ?? {};
-      const { rank, failing, refusal } = judgement ?? {};
-      return {
-        turn,
-        role,
-        agent,
-        usage,
-        end: end?.kind ?? null,
-        said: summary,
-        commit,
-        touched,
-        rank,
-        failing,
-        refusal: refusal?.reason,
-      };
-    },
-  );
   return {
-    contract: {
-      ...state.spec.goal,
-      holdouts: state.spec.goal.holdouts.length,
-      mcp: state.spec.goal.mcp && Object.keys(state.spec.goal.mcp),
-    },
-    calls,
-    checkpoints: historyOf(state),
+    contract: { ...goal, holdouts: goal.holdouts.length, mcp: goal.mcp && Object.keys(goal.mcp) },
+    calls: callDetails(state),
+    checkpoints: checkpointDetails(state),
     agenda: actionDetails(state),
     notes: state.steering.notes,
     proof: checkpoint ? evidenceFor(state, checkpoint) : [],
     screenshots: screenshotsOf(state),
     checkRuns: state.work.checkRuns,
     spend: spendByAgent(state),
-    children: state.subruns.children.map(({ result, key: _, ...child }) => {
-      const { outcome, reason, passed, commit, turns, files, lines } = result ?? {};
-      return { ...child, outcome, reason, passed, commit, turns, files, lines };
-    }),
-    plan: planOf(state),
+    children: state.subruns.children.map(subrunDetail),
+    plan: planDetail(state),
     ...rulesOfKind(state).detail?.(state),
   };
+}
+
+function callDetails(state: RunState): CallDetail[] {
+  return state.agents.calls.map((call) => {
+    const checkpoint = call.checkpoint === undefined ? undefined : state.work.checkpoints[call.checkpoint];
+    const ranking = checkpoint?.judgement;
+    return {
+      turn: call.turn,
+      role: call.role,
+      agent: call.agent,
+      usage: call.usage,
+      end: call.end?.kind ?? null,
+      said: call.summary,
+      commit: checkpoint?.commit,
+      touched: checkpoint?.touched,
+      rank: ranking?.rank,
+      failing: ranking?.failing,
+      refusal: ranking?.refusal?.reason,
+    };
+  });
+}
+
+function subrunDetail({ result, key: _, ...child }: Child): RunDetail['children'][number] {
+  const { outcome, reason, passed, commit, turns, files, lines } = result ?? {};
+  return { ...child, outcome, reason, passed, commit, turns, files, lines };
 }

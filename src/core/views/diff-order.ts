@@ -1,42 +1,39 @@
-// A change as a person should read it: what can do most harm first, and nothing hidden in it.
+// Prepares a change for review: the riskiest files come first, and nothing in a patch is invisible.
+
 import { partsOf } from '../git/patch.ts';
 import type { Change } from '../goal/scope.ts';
+import { revealHiddenCharacters } from './hidden-characters.ts';
 
-/** A file's patch beyond this is left out, and so are all once together they pass the second. */
-const FILE_CHARACTERS = 300_000;
-const ALL_CHARACTERS = 3_000_000;
+/** A file's patch is left out if it is longer than this. */
+const MAX_FILE_CHARACTERS = 300_000;
+/** A file's patch is also left out if it would bring the total over this. */
+const MAX_TOTAL_CHARACTERS = 3_000_000;
 
-export type Care = 'protected' | 'sensitive';
+const REVIEW_ORDER = { protected: 0, sensitive: 1, ordinary: 2 };
+
+export type ReviewPriority = 'protected' | 'sensitive';
 
 export interface ChangedFile extends Pick<Change, 'path' | 'status' | 'added' | 'removed'> {
-  care?: Care;
+  care?: ReviewPriority;
 }
 
 export interface ReviewedFile extends ChangedFile {
-  /** Null where it is too large. */
+  /** Null when the patch is too large. */
   patch: string | null;
 }
 
-/** `patch` has the files in their order. */
-export function forReview(files: readonly ChangedFile[], patch: string): ReviewedFile[] {
+/** `patch` must list the files in the same order as `files`. */
+export function prepareForReview(files: readonly ChangedFile[], patch: string): ReviewedFile[] {
   const patches = partsOf(patch);
   if (patches.length !== files.length) throw new Error(`A patch of ${patches.length} files came for ${files.length}.`);
-  const place = ({ care }: ChangedFile): number => (care ? Number(care === 'sensitive') : 2);
-  let room = ALL_CHARACTERS;
+  const position = ({ care }: ChangedFile): number => REVIEW_ORDER[care ?? 'ordinary'];
+  let charactersLeft = MAX_TOTAL_CHARACTERS;
   return files
     .map((file, at) => ({ ...file, text: patches[at] ?? '' }))
-    .sort((a, b) => place(a) - place(b))
+    .sort((a, b) => position(a) - position(b))
     .map(({ text, ...file }) => {
-      const fits = text.length <= Math.min(FILE_CHARACTERS, room);
-      room -= fits ? text.length : 0;
-      return { ...file, path: revealed(file.path), patch: fits ? revealed(text) : null };
+      const fits = text.length <= Math.min(MAX_FILE_CHARACTERS, charactersLeft);
+      if (fits) charactersLeft -= text.length;
+      return { ...file, path: revealHiddenCharacters(file.path), patch: fits ? revealHiddenCharacters(text) : null };
     });
-}
-
-/** Characters that would reorder or hide code are spelled out. Those that make up an emoji stay. */
-export function revealed(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\t\n\r]|\r(?!\n)|[\u2028\u2029]|(?<!\p{Extended_Pictographic}\ufe0f?(?=\ufe0f|\u200d))\p{Default_Ignorable_Code_Point}/gu,
-    (character) => `‹U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}›`,
-  );
 }

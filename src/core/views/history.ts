@@ -1,4 +1,4 @@
-// A run's checkpoints in order, with what pawl made of each.
+// A run's checkpoints with their rankings, and its actions, as `pawl show --json` and the board show them.
 
 import { describeAction } from '../actions/rules.ts';
 import { metricValue } from '../checks/metrics.ts';
@@ -21,7 +21,7 @@ export interface CheckpointDetail
   verdict?: Verdict;
 }
 
-export function historyOf(state: RunState): CheckpointDetail[] {
+export function checkpointDetails(state: RunState): CheckpointDetail[] {
   return state.work.checkpoints.map((checkpoint, at) => {
     const { turn, cause, by, commit, touched, judgement } = checkpoint;
     const { rank, failing, fixed, broke, proven, setback, refusal, failures = [] } = judgement ?? {};
@@ -48,7 +48,7 @@ export function historyOf(state: RunState): CheckpointDetail[] {
   });
 }
 
-/** An action with all that is needed to judge it. */
+/** An action, with everything that a person needs to decide on it. */
 export interface ActionDetail extends Action {
   does: string;
   /** The loop's program, for the kind `command`. */

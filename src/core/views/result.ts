@@ -19,14 +19,14 @@ import { featuresOf, greenBefore } from '../run/subruns/plan.ts';
 import { turnsIn } from '../run/subruns/turns.ts';
 import { waitOf } from '../run/subruns/waiting.ts';
 
-export type Activity = 'queued' | 'running' | 'waiting' | 'interrupted';
+export type RunActivity = 'queued' | 'running' | 'waiting' | 'interrupted';
 
 /** A run as `--json` prints it and the library returns it. */
 export interface RunResult extends KindResult {
   id: string;
-  /** Null until the run has ended; it has a `state` until then. */
+  /** Null until the run has ended. Until then, `state` is set. */
   outcome: Outcome | null;
-  state?: Activity;
+  state?: RunActivity;
   reason: string;
   goal: string;
   repository: string;
@@ -49,9 +49,9 @@ export interface RunResult extends KindResult {
   knownRed: string[];
   flaky: string[];
   warnings: string[];
-  /** The variables that its checks did not get. */
+  /** The environment variables that the run's checks did not get. */
   withheld?: string[];
-  /** Its commands were not confined. */
+  /** Set when the run's commands were not confined. */
   unconfined?: true;
   /** What `pawl approve` would accept. */
   approval?: Approval;
@@ -59,72 +59,80 @@ export interface RunResult extends KindResult {
   loop?: string;
   level?: Level;
   items?: ItemRef[];
-  /** Markdown, from a run that only looked. */
+  /** The report in Markdown, from a run that edits no code. */
   report?: string;
   actions?: Action[];
-  /** What a person made of it. */
+  /** A person's decision on the result. */
   opinion?: 'accepted' | 'rejected';
-  /** The pull request that its work went to. Only a loop follows it, and so knows its state and what CI says of the commit. */
+  /**
+   * The pull request that got the run's work. Only loops follow pull requests, so only a loop's run has `state` and
+   * `ci`.
+   */
   pullRequest?: {
     number: number;
     state?: 'open' | 'merged' | 'closed';
     ci?: 'pending' | 'green' | 'red' | 'overtaken';
   };
-  /** The run that this one is a candidate, a feature or a child of. */
+  /** For a subrun: the id of its parent run. */
   parent?: string;
-  /** The agent's own word on where its work stands. */
+  /** The agent's own summary of its progress. */
   summary?: string;
-  /** `greenBefore` names the passed ones whose checks passed before the work on them, and so show nothing. */
+  /** `greenBefore` names the passed features whose checks already passed before the work, and so prove nothing. */
   features?: { total: number; passed: number; setAside: string[]; greenBefore: string[] };
   winner?: Choice & { run?: string };
-  /** For a run of the fleet: the worker that has it, or had it last. */
+  /** For a run of the fleet: the worker that has the run, or had it last. */
   fleet?: { worker: string | null };
   startedAt: string;
   updatedAt: string;
   workedMs: number;
 }
 
-function fateOfPull(state: RunState): Omit<NonNullable<RunResult['pullRequest']>, 'number'> {
-  const { pull } = state.delivery;
-  return state.spec.assignment?.loop && pull !== 'forgotten'
-    ? { state: pull ?? 'open', ci: state.delivery.ci ?? 'pending' }
-    : {};
+function pullRequestStatus(state: RunState): Omit<NonNullable<RunResult['pullRequest']>, 'number'> {
+  const { pull, ci } = state.delivery;
+  if (!state.spec.assignment?.loop || pull === 'forgotten') return {};
+  return { state: pull ?? 'open', ci: ci ?? 'pending' };
+}
+
+export function usesSubscription(state: RunState): boolean {
+  return Object.values(state.spec.accounts).some(({ payer }) => payer === 'subscription');
 }
 
 /** The journal cannot tell whether the run's process is alive, so this never says `interrupted`. */
 export function resultOf(state: RunState): RunResult {
-  const { goal, origin, assignment } = state.spec;
+  const { goal, origin, assignment, isolation } = state.spec;
   const ending = endingOf(state);
   const best = bestOf(state);
   const last = lastTurnCall(state);
   const pull = pullOf(state);
   const wait = waitOf(state);
-  const subscribed = Object.values(state.spec.accounts).some(({ payer }) => payer === 'subscription');
+  const { checkpoints } = state.work;
+  const ownTurns = last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0);
+  const restored = checkpoints.flatMap(({ cause, touched }) => (cause === 'restore' ? touched : []));
+  const outOfScope = checkpoints.flatMap(({ dropped }) => dropped.outOfScope);
+  const withheld = isolation?.withheld ?? [];
   return {
     id: state.id,
     outcome: ending?.outcome ?? null,
-    ...(!ending && { state: activityOf(state) }),
+    ...(!ending && { state: currentActivity(state) }),
     reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : ''),
     goal: goal.text.slice(0, 500),
     repository: listedAs(origin),
     agent: goal.agent,
-    turns: turnsIn(state, last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0)),
+    turns: turnsIn(state, ownTurns),
     branch: state.spec.branch,
     base: origin.base,
     commit: best.commit,
-    usage: { ...state.agents.usage, ...(subscribed && { apiEquivalent: true }) },
+    usage: { ...state.agents.usage, ...(usesSubscription(state) && { apiEquivalent: true }) },
     failures: best.judgement?.failures ?? [],
     files: best.changes.map(({ path }) => path),
     protectedEdits: (awaitingApproval(state) ?? best).protectedEdits.map(describeEdit),
-    restored: [
-      ...new Set(state.work.checkpoints.flatMap(({ cause, touched }) => (cause === 'restore' ? touched : []))),
-    ],
-    outOfScope: [...new Set(state.work.checkpoints.flatMap(({ dropped }) => dropped.outOfScope))].slice(0, 100),
+    restored: [...new Set(restored)],
+    outOfScope: [...new Set(outOfScope)].slice(0, 100),
     knownRed: best.judgement?.excused ?? [],
     flaky: state.work.flaky,
     warnings: state.work.warnings,
-    ...(Boolean(state.spec.isolation?.withheld.length) && { withheld: state.spec.isolation?.withheld }),
-    ...(state.spec.isolation?.unconfined !== undefined && { unconfined: true }),
+    ...(withheld.length > 0 && { withheld }),
+    ...(isolation?.unconfined !== undefined && { unconfined: true }),
     ...(ending?.approval && { approval: ending.approval }),
     ...(assignment && {
       loop: assignment.loop?.name,
@@ -134,8 +142,8 @@ export function resultOf(state: RunState): RunResult {
       actions: state.delivery.actionPlan?.actions ?? [],
     }),
     ...(state.delivery.opinion && { opinion: state.delivery.opinion }),
-    ...(pull && { pullRequest: { number: pull.number, ...fateOfPull(state) } }),
-    ...teamOf(state),
+    ...(pull && { pullRequest: { number: pull.number, ...pullRequestStatus(state) } }),
+    ...subrunFields(state),
     ...(state.spec.fleet && { fleet: { worker: state.owner.worker ?? null } }),
     ...rulesOfKind(state).result?.(state),
     startedAt: new Date(state.time.createdAt).toISOString(),
@@ -144,12 +152,12 @@ export function resultOf(state: RunState): RunResult {
   };
 }
 
-function activityOf(state: RunState): Activity {
+function currentActivity(state: RunState): RunActivity {
   if (isQueued(state)) return 'queued';
   return isWaiting(openStep(state)) || state.subruns.childrenWait ? 'waiting' : 'running';
 }
 
-function teamOf(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'features' | 'winner'> {
+function subrunFields(state: RunState): Pick<RunResult, 'parent' | 'summary' | 'features' | 'winner'> {
   const { parent } = state.spec;
   const { summary } = state.agents;
   const { plan, choice, children } = state.subruns;
@@ -176,15 +184,17 @@ export function awaitingApproval(state: RunState): Checkpoint | undefined {
   return state.work.checkpoints.findLast((checkpoint) => checkpoint.commit === commit);
 }
 
-/** What the agent left in a turn, whatever became of it. */
+/** The checkpoint of a turn, even if it was later refused or rolled back. */
 export function checkpointOfTurn(state: RunState, turn: number): Checkpoint | undefined {
   return state.work.checkpoints.findLast((checkpoint) => checkpoint.cause === 'turn' && checkpoint.turn === turn);
 }
 
-/** Whether the best checkpoint was chosen among several with nothing to rank them by. */
-export function rankedBlindly(state: RunState): boolean {
+/**
+ * Whether the best checkpoint was chosen among several although there were no parsed failures or metrics to rank by.
+ */
+export function isBestChosenWithoutScore(state: RunState): boolean {
   const { checkpoints, best } = state.work;
   const failures = checkpoints[best]?.judgement?.failures ?? [];
-  const blind = failures.length > 0 && failures.every(({ kind, problems }) => kind === 'unread' && !problems);
-  return blind && best > 1 && state.spec.goal.metrics.length === 0 && checkpoints[best]?.changes.length !== 0;
+  const allUnparsed = failures.length > 0 && failures.every(({ kind, problems }) => kind === 'unread' && !problems);
+  return allUnparsed && best > 1 && state.spec.goal.metrics.length === 0 && checkpoints[best]?.changes.length !== 0;
 }

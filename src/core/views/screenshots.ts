@@ -5,34 +5,31 @@ import type { RunState } from '../journal/state.ts';
 import { awaitingApproval } from './result.ts';
 
 export interface Screenshot {
-  /** The name of the check that took it. */
+  /** The name of the check that took the screenshot. */
   check: string;
-  /** What the steps called it, or `end`. */
+  /** The name that the browser check's steps gave the screenshot, or `end`. */
   name: string;
   when: 'before' | 'after';
-  /** The commit that it shows. */
+  /** The commit that the screenshot shows. */
   commit: string;
-  /** A PNG among a run's logs, by its full path. `pawl gc` may have removed it. */
+  /** The full path of a PNG file among a run's logs. `pawl gc` may have removed the file. */
   file: string;
 }
 
-/** The checks' screenshots at the start and at a checkpoint. A holdout's are never in the journal. */
+/** The checks' screenshots at the start and at a checkpoint. Screenshots of holdouts are never in the journal. */
 export function screenshotsOf(state: RunState, checkpoint = shownCheckpoint(state)): Screenshot[] {
   const { goal, origin } = state.spec;
   const { baseline } = state.work;
-  const from = (when: Screenshot['when'], commit: string, results: CheckResult[] = []): Screenshot[] =>
+  const collect = (when: Screenshot['when'], commit: string, results: CheckResult[] = []): Screenshot[] =>
     results.flatMap(({ check, screenshots = [] }) =>
       screenshots.map(({ name, file }) => ({ check: goal.checks[check]?.name ?? '', name, when, commit, file })),
     );
-  return [
-    ...from('before', origin.base, baseline),
-    ...(checkpoint && checkpoint.tree !== origin.tree
-      ? from('after', checkpoint.commit, resultsOf(state, checkpoint))
-      : []),
-  ];
+  const before = collect('before', origin.base, baseline);
+  if (!checkpoint || checkpoint.tree === origin.tree) return before;
+  return [...before, ...collect('after', checkpoint.commit, resultsOf(state, checkpoint))];
 }
 
-/** The work that the run hands over or, where it has none, its last attempt. */
+/** The checkpoint that the run delivers or, if the run delivers nothing, its last checked attempt. */
 function shownCheckpoint(state: RunState): Checkpoint | undefined {
   return [...state.work.checkpoints, bestOf(state), awaitingApproval(state)].findLast(
     (checkpoint) => checkpoint && checkpoint.tree !== state.spec.origin.tree && resultsOf(state, checkpoint),

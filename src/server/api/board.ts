@@ -9,14 +9,14 @@ import { listedAs } from '../../core/git/repository-id.ts';
 import { EXIT_CODES } from '../../core/journal/ending.ts';
 import { boardOf } from '../../loops/board.ts';
 import type { Access } from '../../store/tokens.ts';
-import { bearerOf } from '../guard.ts';
-import { queryOf, wholeNumber } from './input.ts';
+import { parseBearerToken } from '../guard.ts';
+import { parseQuery, wholeNumber } from './input.ts';
 import type { Api, Services } from './services.ts';
 
-/** Often enough for a proxy to keep the stream, and for the page to notice a dead one. */
+/** Often enough that a proxy keeps the stream open, and that the board notices a dead stream. */
 const PING_MS = 10_000;
 
-const filter = table({
+const BOARD_QUERY = table({
   search: text('words'),
   repository: text('a path'),
   loop: text('a name'),
@@ -24,12 +24,12 @@ const filter = table({
   done: wholeNumber(1000),
 });
 
-/** Who is asking, and what a new goal starts from. */
-export interface Session {
+/** The caller's access, and the defaults for a new goal. */
+export interface BoardSession {
   access: Access;
   repository: string;
   checks: string[];
-  /** The checks are those of the config, and apply unless others are given. */
+  /** Whether `checks` come from the config file. If so, they apply unless the goal gives others. */
   configured: boolean;
   agent?: string;
 }
@@ -48,29 +48,29 @@ export function boardRoutes({ project, feed, guard }: Services): Hono<Api> {
           ? checks.map(({ name }) => name)
           : [suggestCheck(place.checkout, place.checkout) ?? []].flat(),
         agent: agent?.join(',') ?? firstAgentOnPath(env),
-      } satisfies Session);
+      } satisfies BoardSession);
     })
     .get('/board', async (http) => {
-      const { done = 30, ...wanted } = queryOf(http, filter);
+      const { done = 30, ...wanted } = parseQuery(http, BOARD_QUERY);
       return http.json(await boardOf(project, wanted, done));
     })
     .get('/events', (http) => {
       http.header('x-accel-buffering', 'no');
       const caller = {
         host: http.req.header('host'),
-        token: bearerOf(http.req.header('authorization')),
+        token: parseBearerToken(http.req.header('authorization')),
         writes: false,
       };
       return streamSSE(http, async (stream) => {
-        const leave = await feed.join(
+        const unsubscribe = await feed.subscribe(
           (change) => void stream.writeSSE({ event: 'change', data: JSON.stringify(change) }),
         );
         // A token may be revoked while its stream is open.
-        while (!stream.aborted && typeof guard.admit(caller) === 'string') {
+        while (!stream.aborted && 'access' in guard.authorize(caller)) {
           await stream.writeSSE({ event: 'ping', data: '{}' });
           await sleep(PING_MS, undefined, { ref: false });
         }
-        leave();
+        unsubscribe();
       });
     });
 }

@@ -9,23 +9,23 @@ import { fireByHand } from '../../loops/dispatch/fire.ts';
 import { keyOf } from '../../loops/project.ts';
 import { statusOfLoops } from '../../loops/status.ts';
 import type { LoopKey } from '../../store/tables/loop-runs.ts';
-import { bodyOf, requireNoKeys } from './input.ts';
+import { parseBody, requireEmptyBody } from './input.ts';
 import type { Api, Services } from './services.ts';
 
-/** A fire that finds nothing is over by then, and can say so. */
+/** How long a request waits for a fire. A fire that finds no work ends within this time, so the reply can say that. */
 const FIRE_WAIT_MS = 1500;
 
-const pausing = table({ stop: yesOrNo() });
+const PAUSE_BODY = table({ stop: yesOrNo() });
 
 export function loopRoutes({ project, pending }: Services): Hono<Api> {
-  const keyIn = (http: Context): LoopKey | undefined => {
+  const loopKey = (http: Context): LoopKey | undefined => {
     const name = http.req.param('name');
     return name === undefined ? undefined : keyOf(project, project.catalog.named(name).name);
   };
   return new Hono<Api>()
     .get('/loops', async (http) => http.json(await statusOfLoops(project)))
     .post('/loops/:name/fire', async (http) => {
-      await requireNoKeys(http);
+      await requireEmptyBody(http);
       const name = http.req.param('name');
       const firing = fireByHand(project, name);
       const watched = firing
@@ -38,14 +38,14 @@ export function loopRoutes({ project, pending }: Services): Hono<Api> {
       return http.json({ runs: fired.runs.map(resultOf), skipped: fired.skipped });
     })
     .on('POST', ['/pause', '/loops/:name/pause'], async (http) => {
-      const key = keyIn(http);
-      const { stop = false } = await bodyOf(http, pausing);
+      const key = loopKey(http);
+      const { stop = false } = await parseBody(http, PAUSE_BODY);
       const runs = await pause(project, key, stop);
       return http.json({ paused: true, loop: key?.loop ?? null, [stop ? 'stopped' : 'running']: runs });
     })
     .on('POST', ['/unpause', '/loops/:name/unpause'], async (http) => {
-      await requireNoKeys(http);
-      const key = keyIn(http);
+      await requireEmptyBody(http);
+      const key = loopKey(http);
       return http.json({ paused: await unpause(project, key), loop: key?.loop ?? null });
     });
 }

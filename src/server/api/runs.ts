@@ -14,7 +14,7 @@ import { type AllowedCommands, allowedCommands } from '../../core/views/allowed-
 import type { Card, Lane } from '../../core/views/card.ts';
 import { cardOf, laneOf } from '../../core/views/card.ts';
 import { detailOf, type RunDetail } from '../../core/views/detail.ts';
-import { forReview } from '../../core/views/diff-order.ts';
+import { prepareForReview } from '../../core/views/diff-order.ts';
 import type { RunResult } from '../../core/views/result.ts';
 import { liveCard } from '../../loops/board.ts';
 import { settleAfter } from '../../loops/follow-up/record-result.ts';
@@ -28,45 +28,45 @@ import { diffRun } from '../../runs/queries/diff.ts';
 import { filesOf, pathOf, type RunFile, readPiece } from '../../runs/queries/log-files.ts';
 import { findRun, listRuns, RUNS_IN_JSON, readRun } from '../../runs/queries/runs.ts';
 import { refuse } from '../reply.ts';
-import { bodyOf, objectIn, queryOf, requireNoKeys, wholeNumber } from './input.ts';
+import { parseBody, parseQuery, readJsonObject, requireEmptyBody, wholeNumber } from './input.ts';
 import type { Api, Services } from './services.ts';
 
-/** What `pawl show --json` prints, and what the page needs beside it. */
+/** What `pawl show --json` prints, and what else the board needs. */
 export interface RunView extends RunResult, RunDetail {
   card: Card;
   lane: Lane;
   offers: AllowedCommands;
-  /** What to call each part of the proof. */
+  /** The label of each gate of the proof. */
   proofLabels: Record<Evidence['part'], string>;
   logs: RunFile[];
-  /** Whether this server has a terminal open in its worktree. */
+  /** Whether this server has a terminal open in the run's worktree. */
   terminal: boolean;
 }
 
-const words = z.string({ error: 'expected text' });
+const anyText = z.string({ error: 'expected text' });
 const INPUTS = {
   list: table({ limit: wholeNumber(1000), repository: text('a path'), loop: text('a name'), children: yesOrNo() }),
   start: table({ repository: text('a path'), issue: amount('12'), openPr: yesOrNo(), queue: yesOrNo() }),
   diff: table({ turn: wholeNumber(), only: yesOrNo() }),
   piece: table({ from: wholeNumber(), to: wholeNumber(), whole: yesOrNo() }),
   approve: table({ seen: text('the run’s updatedAt') }),
-  reject: table({ reason: words }),
-  resume: table({ note: words, budget: z.custom<BudgetInput>() }),
-  note: table({ text: words }),
+  reject: table({ reason: anyText }),
+  resume: table({ note: anyText, budget: z.custom<BudgetInput>() }),
+  note: table({ text: anyText }),
   takeover: table({ shell: yesOrNo() }),
 };
 
 export function runRoutes({ project, terminals }: Services): Hono<Api> {
   const { store, env, observer } = project;
-  const idOf = (http: Context): string => http.req.param('id') ?? '';
-  const standing = async (http: Context, status: 200 | 202): Promise<Response> =>
-    http.json(await findRun(project, idOf(http)), status);
+  const runId = (http: Context): string => http.req.param('id') ?? '';
+  const replyWithRun = async (http: Context, status: 200 | 202): Promise<Response> =>
+    http.json(await findRun(project, runId(http)), status);
   return new Hono<Api>()
     .get('/', async (http) =>
-      http.json(await listRuns(project, { limit: RUNS_IN_JSON, ...queryOf(http, INPUTS.list) })),
+      http.json(await listRuns(project, { limit: RUNS_IN_JSON, ...parseQuery(http, INPUTS.list) })),
     )
     .post('/', async (http) => {
-      const { repository, issue, openPr, queue, ...given } = await objectIn(http);
+      const { repository, issue, openPr, queue, ...given } = await readJsonObject(http);
       const { repository: folder = '.', ...more } = validateAs(
         INPUTS.start,
         { repository, issue, openPr, queue },
@@ -75,13 +75,14 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       const { place } = project;
       const cwd = folder === listedAs(place) ? place.checkout : path.resolve(place.checkout, folder);
       const fleet = onFleet(project) ? 'commits' : undefined;
-      return http.json(await findRun(project, await detached(env, { kind: 'goal', cwd, given, fleet, ...more })), 201);
+      const id = await detached(env, { kind: 'goal', cwd, given, fleet, ...more });
+      return http.json(await findRun(project, id), 201);
     })
     .use('/:id/*', async (http, next) =>
-      (await store.find(idOf(http))) ? next() : refuse(http, 404, noSuchRun(idOf(http)).message),
+      (await store.find(runId(http))) ? next() : refuse(http, 404, noSuchRun(runId(http)).message),
     )
     .get('/:id', async (http) => {
-      const id = idOf(http);
+      const id = runId(http);
       await pullFiles(store, id);
       const { state, result } = await readRun(project, id);
       const card = await liveCard(project, { id, card: cardOf(state), driver: (await store.find(id))?.driver });
@@ -97,51 +98,51 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       } satisfies RunView);
     })
     .get('/:id/diff', async (http) => {
-      const { patch, files, ...facts } = await diffRun(project, idOf(http), queryOf(http, INPUTS.diff));
-      return http.json({ ...facts, files: forReview(files, patch.toString()) });
+      const { patch, files, ...facts } = await diffRun(project, runId(http), parseQuery(http, INPUTS.diff));
+      return http.json({ ...facts, files: prepareForReview(files, patch.toString()) });
     })
     .get('/:id/files/:name', async (http) => {
-      await pullFiles(store, idOf(http));
-      const file = pathOf(store.home, idOf(http), http.req.param('name'));
-      const { whole, ...at } = queryOf(http, INPUTS.piece);
+      await pullFiles(store, runId(http));
+      const file = pathOf(store.home, runId(http), http.req.param('name'));
+      const { whole, ...at } = parseQuery(http, INPUTS.piece);
       const picture = file.endsWith('.png');
       if (!whole && !picture) return http.json(readPiece(file, at));
       const stream = Readable.toWeb(fs.createReadStream(file)) as ReadableStream;
       return http.body(stream, 200, { 'content-type': picture ? 'image/png' : 'text/plain; charset=utf-8' });
     })
     .post('/:id/approve', async (http) => {
-      const { seen } = await bodyOf(http, INPUTS.approve);
+      const { seen } = await parseBody(http, INPUTS.approve);
       if (!seen)
         throw new InputError('seen: give the updatedAt of the run as you saw it, so that only that is approved.');
-      await detached(env, { kind: 'approve', id: idOf(http), seen });
-      return standing(http, 202);
+      await detached(env, { kind: 'approve', id: runId(http), seen });
+      return replyWithRun(http, 202);
     })
     .post('/:id/reject', async (http) => {
-      const { reason } = await bodyOf(http, INPUTS.reject);
-      await settleAfter(project, await rejectRun(project, idOf(http), reason), observer);
-      return standing(http, 200);
+      const { reason } = await parseBody(http, INPUTS.reject);
+      await settleAfter(project, await rejectRun(project, runId(http), reason), observer);
+      return replyWithRun(http, 200);
     })
     .post('/:id/resume', async (http) => {
-      const given = await bodyOf(http, INPUTS.resume);
-      // What is refused must not cost the person their terminal.
+      const given = await parseBody(http, INPUTS.resume);
+      // Validate first, so that an invalid request does not close the person's terminal.
       checkedResumption(given);
-      await terminals.close(idOf(http));
-      await detached(env, { kind: 'resume', id: idOf(http), ...given });
-      return standing(http, 202);
+      await terminals.close(runId(http));
+      await detached(env, { kind: 'resume', id: runId(http), ...given });
+      return replyWithRun(http, 202);
     })
     .post('/:id/stop', async (http) => {
-      await requireNoKeys(http);
-      await terminals.close(idOf(http));
-      await settleAfter(project, await stopRun(project, idOf(http), 'It was stopped from the board.'), observer);
-      return standing(http, 200);
+      await requireEmptyBody(http);
+      await terminals.close(runId(http));
+      await settleAfter(project, await stopRun(project, runId(http), 'It was stopped from the board.'), observer);
+      return replyWithRun(http, 200);
     })
     .post('/:id/note', async (http) => {
-      const { text: note = '' } = await bodyOf(http, INPUTS.note);
+      const { text: note = '' } = await parseBody(http, INPUTS.note);
       await requirePerson(project, 'send this note');
-      return http.json({ id: idOf(http), reached: await noteRun(project, idOf(http), note) });
+      return http.json({ id: runId(http), reached: await noteRun(project, runId(http), note) });
     })
     .post('/:id/takeover', async (http) => {
-      const { shell = false } = await bodyOf(http, INPUTS.takeover);
-      return http.json({ id: idOf(http), worktree: await terminals.open(idOf(http), shell) });
+      const { shell = false } = await parseBody(http, INPUTS.takeover);
+      return http.json({ id: runId(http), worktree: await terminals.open(runId(http), shell) });
     });
 }

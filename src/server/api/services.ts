@@ -1,16 +1,16 @@
 import type { Project } from '../../loops/project.ts';
 import type { Access } from '../../store/tokens.ts';
-import type { Feed } from '../feed.ts';
-import type { Guard } from '../guard.ts';
+import type { ChangeFeed } from '../feed.ts';
+import type { RequestGuard } from '../guard.ts';
 import type { Terminals } from '../terminals.ts';
 
 export type Api = { Variables: { access: Access } };
 
 export interface Services {
   project: Project;
-  guard: Guard;
-  feed: Feed;
+  guard: RequestGuard;
+  feed: ChangeFeed;
   terminals: Terminals;
-  /** Work that a request began and did not wait for. The server does, before it ends. */
+  /** Work that a request started and did not wait for. The server waits for this work before it exits. */
   pending: Set<Promise<unknown>>;
 }

@@ -6,14 +6,14 @@ import { auditRepository } from '../../../learning/audit/audit.ts';
 import { byFlag, inputOf, type Options } from '../../flags.ts';
 import { countFlag } from '../../numbers.ts';
 import { answer, printJson } from '../../output.ts';
-import { onStopSignal } from '../../signals.ts';
+import { listenForStop } from '../../signals.ts';
 import { auditLines } from '../../view/audit.ts';
 
 export async function audit({ maxTime, ...options }: Options): Promise<void> {
   const maxTimeMs = maxTime === undefined ? undefined : parseDuration(String(maxTime));
   if (maxTime !== undefined && !maxTimeMs)
     throw new InputError(`--max-time: expected a duration such as 10m, found "${oneLine(String(maxTime), 80)}".`);
-  const signal = onStopSignal();
+  const { signal } = listenForStop();
   try {
     const found = await auditRepository({
       cwd: process.cwd(),

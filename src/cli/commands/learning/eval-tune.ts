@@ -18,18 +18,18 @@ import { answer } from '../../output.ts';
 import { table } from '../../view/layout.ts';
 import { watchRun } from '../../watch.ts';
 
-async function here<T>(work: (host: Host, place: Place) => Promise<T>): Promise<T> {
+async function withPlace<T>(work: (host: Host, place: Place) => Promise<T>): Promise<T> {
   const place = await findPlace(process.cwd(), process.env);
   return withHost(process.env, (host) => work(host, place));
 }
 
-function settingsOf({ loop, set, cases, repeats, concurrency, try: agents }: Options): TuneOrder {
+function parseSettings({ loop, set, cases, repeats, concurrency, try: agents }: Options): TuneOrder {
   const given = { loop, set, cases, repeats, concurrency, agents };
   return validateAs(tuneSchema, given, ([key]) => (key === 'agents' ? '--try' : `--${String(key)}`));
 }
 
 export async function save(ids: string[], options: Options): Promise<void> {
-  const { set = USUAL_SET } = settingsOf(options);
+  const { set = USUAL_SET } = parseSettings(options);
   const saved = await withHost(process.env, (host) => saveCases(host, ids, set));
   const replay = `pawl eval run${set === USUAL_SET ? '' : ` --set ${set}`} --agent SPEC`;
   answer(options, { saved }, (style) => [
@@ -38,42 +38,35 @@ export async function save(ids: string[], options: Options): Promise<void> {
 }
 
 export async function remove(ids: string[], options: Options): Promise<void> {
-  const removed = await here((host, place) => dropCases(host, place, ids, settingsOf(options).set));
+  const removed = await withPlace((host, place) => dropCases(host, place, ids, parseSettings(options).set));
   answer(options, { removed }, () => [`Removed ${count(removed.length, 'case')}. The runs are kept.`]);
 }
 
 export async function list(options: Options): Promise<void> {
-  const cases = await here((host, place) => listCases(host, place, settingsOf(options).set));
-  answer(options, cases, (style) =>
-    cases.length === 0
-      ? [`No case is saved here. To save a past run as one: ${style.cyan('pawl eval save ID')}`]
-      : table([
-          ['SET', 'RUN', 'BASE', 'ENDED', 'GOAL'].map(style.dim),
-          ...cases.map(({ set, run, base, outcome, goal }) => [
-            set,
-            run,
-            base.slice(0, 8),
-            outcome ?? '',
-            oneLine(goal, 80),
-          ]),
-        ]),
-  );
+  const cases = await withPlace((host, place) => listCases(host, place, parseSettings(options).set));
+  answer(options, cases, (style) => {
+    if (cases.length === 0)
+      return [`No case is saved here. To save a past run as one: ${style.cyan('pawl eval save ID')}`];
+    const rows = cases.map(({ set, run, base, outcome, goal }) => [
+      set,
+      run,
+      base.slice(0, 8),
+      outcome ?? '',
+      oneLine(goal, 80),
+    ]);
+    return table([['SET', 'RUN', 'BASE', 'ENDED', 'GOAL'].map(style.dim), ...rows]);
+  });
 }
 
 export async function run(options: Options): Promise<void> {
-  const settings = settingsOf(options);
-  const {
-    agent,
-    repair,
-    guidance,
-    skills,
-    context,
-    sandbox,
-    budget: { turns, patience, ...budget } = {},
-  } = inputOf(options);
-  const own = validate({ budget, sandbox }, byFlag);
+  const settings = parseSettings(options);
+  const input = inputOf(options);
+  const { agent, repair, guidance, skills, context, sandbox } = input;
+  // Turns and patience are part of the candidate. The rest of the budget limits the eval as a whole.
+  const { turns, patience, ...budget } = input.budget ?? {};
+  const runSettings = validate({ budget, sandbox }, byFlag);
   await watchRun(options, (watcher) =>
-    here(async (host, place) => {
+    withPlace(async (host, place) => {
       await requirePerson(host, 'start an eval');
       const where = { cwd: process.cwd(), checkout: place.checkout, home: process.env.HOME };
       const given = { agent, repair, guidance, skills, context, lessons: options.lessons, budget: { turns, patience } };
@@ -87,19 +80,20 @@ export async function run(options: Options): Promise<void> {
           'An eval compares two configurations. Say what differs in the second, as with --agent codex or --candidate FILE.',
         );
       const text = `Evaluate ${oneLine(candidate.label, 100)} against ${baseline.label} on the set ${settings.set ?? USUAL_SET}`;
-      return launch(
-        host,
-        await prepareEval(host, place, { ...own, text }, settings, { cases, baseline, candidate }),
-        watcher,
-      );
+      const prepared = await prepareEval(host, place, { ...runSettings, text }, settings, {
+        cases,
+        baseline,
+        candidate,
+      });
+      return launch(host, prepared, watcher);
     }),
   );
 }
 
 export async function tune(text: string | undefined, options: Options): Promise<void> {
-  const settings = settingsOf(options);
-  const own = validate({ ...inputOf(options), text }, byFlag);
+  const settings = parseSettings(options);
+  const runSettings = validate({ ...inputOf(options), text }, byFlag);
   await watchRun(options, (watcher) =>
-    here(async (host, place) => launch(host, await prepareTuning(host, place, own, settings), watcher)),
+    withPlace(async (host, place) => launch(host, await prepareTuning(host, place, runSettings, settings), watcher)),
   );
 }

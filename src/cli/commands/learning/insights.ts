@@ -11,7 +11,8 @@ export async function insights(options: Options): Promise<void> {
   const { since, until, period, loop } = options;
   const question = questionOf({ since, until, period, loop }, ([key]) => `--${String(key)}`);
   if (options.here) question.repository = listedAs(await findCheckout(process.cwd(), process.env));
-  // Nearly all that it reads is dropped at once, and a larger nursery would only hold more of that.
+  // Almost everything that is read becomes garbage at once, so letting V8's young generation grow would only use more
+  // memory.
   v8.setFlagsFromString('--semi-space-growth-factor=1');
   await withHost(process.env, async ({ store }) => {
     if (options.markdown) {

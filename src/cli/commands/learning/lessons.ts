@@ -5,12 +5,15 @@ import { decideLessons, lessonsOf } from '../../../learning/lessons.ts';
 import { withHost } from '../../../runs/host.ts';
 import { findCheckout } from '../../../workspace/git/checkout.ts';
 import type { Options } from '../../flags.ts';
+import type { Style } from '../../output.ts';
 import { answer } from '../../output.ts';
 import { row } from '../../view/layout.ts';
 
 const PROPOSALS_SHOWN = 15;
 
-const shown = (lesson: Lesson): string => plain(formatLesson(lesson)).slice('- '.length);
+function lessonText(lesson: Lesson): string {
+  return plain(formatLesson(lesson)).slice('- '.length);
+}
 
 export async function list(options: Options): Promise<void> {
   const place = await findCheckout(process.cwd(), process.env);
@@ -18,20 +21,24 @@ export async function list(options: Options): Promise<void> {
   const { file, accepted, proposed } = lessons;
   answer(options, lessons, (style) => [
     style.bold(`${count(accepted.length, 'lesson')} in ${plain(path.relative(process.cwd(), file))}`),
-    ...accepted.map((lesson) => row('  -', shown(lesson), 4)),
+    ...accepted.map((lesson) => row('  -', lessonText(lesson), 4)),
     '',
-    ...(proposed.length === 0
-      ? ['None is proposed. That takes the same trouble in two runs, or a rejection with a reason.']
-      : [
-          style.bold(
-            `${proposed.length} proposed${proposed.length > PROPOSALS_SHOWN ? `, of which the first ${PROPOSALS_SHOWN}` : ''}`,
-          ),
-          ...proposed.slice(0, PROPOSALS_SHOWN).map((lesson) => row(`  ${style.cyan(lesson.id)}`, shown(lesson))),
-          '',
-          `They quote checks and agents, so read before you accept: ${style.cyan('pawl lessons accept ID [--text "…"]')}`,
-          `To drop one for good: ${style.cyan('pawl lessons dismiss ID')}`,
-        ]),
+    ...proposalLines(proposed, style),
   ]);
+}
+
+function proposalLines(proposed: readonly (Lesson & { id: string })[], style: Style): string[] {
+  if (proposed.length === 0) {
+    return ['None is proposed. That takes the same failure in two runs, or a rejection with a reason.'];
+  }
+  const shown = proposed.length > PROPOSALS_SHOWN ? `, of which the first ${PROPOSALS_SHOWN}` : '';
+  return [
+    style.bold(`${proposed.length} proposed${shown}`),
+    ...proposed.slice(0, PROPOSALS_SHOWN).map((lesson) => row(`  ${style.cyan(lesson.id)}`, lessonText(lesson))),
+    '',
+    `They quote checks and agents, so read before you accept: ${style.cyan('pawl lessons accept ID [--text "…"]')}`,
+    `To drop one for good: ${style.cyan('pawl lessons dismiss ID')}`,
+  ];
 }
 
 export async function decide(accept: boolean, ids: string[], options: Options): Promise<void> {
@@ -41,7 +48,7 @@ export async function decide(accept: boolean, ids: string[], options: Options): 
   answer(options, { [accept ? 'accepted' : 'dismissed']: lessons }, () =>
     accept
       ? [
-          ...lessons.map((lesson) => row('  -', shown(lesson), 4)),
+          ...lessons.map((lesson) => row('  -', lessonText(lesson), 4)),
           `Added to ${LESSONS_FILE}. Later runs get it where it applies. Commit the file to share it.`,
         ]
       : [`Dismissed ${count(lessons.length, 'lesson')}.`],

@@ -7,11 +7,11 @@ import type { Options } from '../../flags.ts';
 import { answer } from '../../output.ts';
 import { row, table } from '../../view/layout.ts';
 
-function cellsOf({ costUsd, tokens }: Day): string[] {
+function dayCells({ costUsd, tokens }: Day): string[] {
   return [dollarsOrUnknown(costUsd), tokens === null ? 'unknown' : formatCount(tokens)];
 }
 
-function amountsOf({ costUsd, tokens }: Day): string {
+function dayText({ costUsd, tokens }: Day): string {
   const known = [costUsd !== null && formatDollars(costUsd), tokens !== null && `${formatCount(tokens)} tokens`];
   return known.filter(Boolean).join(' and ');
 }
@@ -22,14 +22,14 @@ export async function cost(name: string | undefined, options: Options): Promise<
   answer(options, costs, (style) => {
     if (loops.length === 0) return [`This repository has no loop. To make one: ${style.cyan('pawl init')}`];
     const notes = loops.map(({ loop, notes, peak }) => {
-      const dearest = peak && `Its dearest day was ${peak.day}: ${amountsOf(peak)}.`;
-      return row(`${style.bold(plain(loop))}\n `, plain([...notes, dearest].filter(Boolean).join(' ')), 3);
+      const peakText = peak && `Its most expensive day was ${peak.day}: ${dayText(peak)}.`;
+      return row(`${style.bold(plain(loop))}\n `, plain([...notes, peakText].filter(Boolean).join(' ')), 3);
     });
     return [
       ...table([
         ['A DAY OF', 'LIKELY', 'TOKENS', 'WORST', 'TOKENS', 'FROM ITS'].map(style.dim),
-        ...loops.map(({ loop, likely, worst, basis }) => [plain(loop), ...cellsOf(likely), ...cellsOf(worst), basis]),
-        ...(loops.length > 1 ? [['all', ...cellsOf(total.likely), ...cellsOf(total.worst)].map(style.bold)] : []),
+        ...loops.map(({ loop, likely, worst, basis }) => [plain(loop), ...dayCells(likely), ...dayCells(worst), basis]),
+        ...(loops.length > 1 ? [['all', ...dayCells(total.likely), ...dayCells(total.worst)].map(style.bold)] : []),
       ]),
       '',
       ...notes,

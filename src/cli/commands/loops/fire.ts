@@ -1,3 +1,4 @@
+import { EXIT_CODES } from '../../../core/journal/ending.ts';
 import { count, oneLine, plain } from '../../../core/shared/text.ts';
 import { resultOf } from '../../../core/views/result.ts';
 import { requireConfinement } from '../../../loops/dispatch/confinement.ts';
@@ -9,8 +10,8 @@ import { logObserver, storyObserver } from '../../observe.ts';
 import { answer, type Style } from '../../output.ts';
 import { consentOnTerminal } from '../../prompts/consent.ts';
 import { row } from '../../view/layout.ts';
-import { endingLines } from '../../view/result.ts';
-import { faultOf, reportFailure } from '../error.ts';
+import { resultLines } from '../../view/run/result.ts';
+import { reportFailure, toErrorJson } from '../error.ts';
 
 const SKIPS_SHOWN = 20;
 
@@ -22,42 +23,42 @@ export async function fire(name: string, options: Options): Promise<void> {
   });
   const { runs, skipped, error } = fired;
   if (error !== undefined && runs.length === 0) throw error;
-  const value = { runs: runs.map(resultOf), skipped, ...(error !== undefined && { error: faultOf(error) }) };
+  const value = { runs: runs.map(resultOf), skipped, ...(error !== undefined && { error: toErrorJson(error) }) };
   answer(options, value, (style) => firedLines(fired, style));
   if (error !== undefined) reportFailure(error, false, false);
-  if (observer.signal?.aborted) process.exitCode = 130;
+  if (observer.signal?.aborted) process.exitCode = EXIT_CODES.stopped;
 }
 
 function firedLines({ runs, skipped, handled }: Fired, style: Style): string[] {
-  if (runs.length + skipped.length === 0)
-    return [
-      `Nothing to do: ${handled > 0 ? `${count(handled, 'item is', 'items are')} listed, and handled already` : 'no item is listed'}. No agent was called.`,
-    ];
-  const skips = skipped
-    .slice(0, SKIPS_SHOWN)
-    .map(({ item, reason }) =>
-      row(style.yellow('skipped'), `${item === '*' ? '' : `${oneLine(item, 60)}: `}${plain(reason)}`),
-    );
+  if (runs.length + skipped.length === 0) {
+    const why =
+      handled > 0 ? `${count(handled, 'item is', 'items are')} listed, and handled already` : 'no item is listed';
+    return [`Nothing to do: ${why}. No agent was called.`];
+  }
+  const skips = skipped.slice(0, SKIPS_SHOWN).map(({ item, reason }) => {
+    const prefix = item === '*' ? '' : `${oneLine(item, 60)}: `;
+    return row(style.yellow('skipped'), `${prefix}${plain(reason)}`);
+  });
   return [
-    ...runs.flatMap((state) => ['', ...endingLines(state, resultOf(state), style)]),
+    ...runs.flatMap((state) => ['', ...resultLines(state, resultOf(state), style)]),
     ...(runs.length > 0 && skips.length > 0 ? [''] : []),
     ...skips,
     ...(skipped.length > skips.length ? [row('', `and ${skipped.length - skips.length} more`)] : []),
   ];
 }
 
-/** One loop's fault keeps no other from its work, and shows in the exit code. */
+/** An error in one loop does not stop the others. It shows in the exit code. */
 export async function tick(options: Options): Promise<void> {
   const observer = logObserver();
   const [broken, fired] = await withProject(process.cwd(), process.env, observer, async (project) => {
     await requireConfinement(project, consentOnTerminal(options));
-    const faulty = project.catalog.all.filter(({ fault }) => fault !== undefined);
-    for (const { name, fault = '' } of faulty) observer.onNote?.(name, { kind: 'failed', text: fault });
-    return [faulty, await tickLoops(project)] as const;
+    const invalid = project.catalog.all.filter(({ fault }) => fault !== undefined);
+    for (const { name, fault = '' } of invalid) observer.onNote?.(name, { kind: 'failed', text: fault });
+    return [invalid, await tickLoops(project)] as const;
   });
   const errors = [
     ...broken.map(({ name, fault }) => ({ loop: name, kind: 'input', message: fault })),
-    ...fired.flatMap(({ loop, error }) => (error === undefined ? [] : { loop, ...faultOf(error) })),
+    ...fired.flatMap(({ loop, error }) => (error === undefined ? [] : { loop, ...toErrorJson(error) })),
   ];
   const runs = fired.flatMap((each) => each.runs.map(resultOf));
   const skipped = fired.flatMap(({ loop, skipped }) => skipped.map((skip) => ({ loop, ...skip })));
@@ -69,9 +70,7 @@ export async function tick(options: Options): Promise<void> {
         : `${count(fired.length, 'loop')} fired: ${count(runs.length, 'run')}, ${skipped.length} skipped.`,
     ]);
   }
-  process.exitCode = observer.signal?.aborted
-    ? 130
-    : errors.some(({ kind }) => kind === 'input')
-      ? 2
-      : Math.min(1, errors.length);
+  if (observer.signal.aborted) process.exitCode = EXIT_CODES.stopped;
+  else if (errors.some(({ kind }) => kind === 'input')) process.exitCode = 2;
+  else process.exitCode = errors.length > 0 ? 1 : 0;
 }

@@ -29,18 +29,22 @@ export async function init(pattern: string | undefined, options: Options): Promi
   );
 }
 
-/** The other flags tell of the project, and hold for any pattern. */
-function refuseStrayFlags(options: Options, what: string, takes: readonly (keyof Fitting)[]): void {
-  const stray = (['url', 'contains', 'slack'] as const).find(
+/**
+ * Only these three flags belong to certain patterns. The other flags describe the project, and apply to every pattern.
+ */
+function rejectUnusedFlags(options: Options, what: string, takes: readonly (keyof Fitting)[]): void {
+  const unused = (['url', 'contains', 'slack'] as const).find(
     (key) => options[key] !== undefined && !takes.includes(key),
   );
-  if (!stray) return;
-  const takers = allPatterns().filter((each) => each.takes.includes(stray));
-  throw new InputError(`--${stray} is for ${listOf(takers.map(({ name }) => name))}, and ${what} has no use for it.`);
+  if (!unused) return;
+  const patternsWithFlag = allPatterns().filter((each) => each.takes.includes(unused));
+  throw new InputError(
+    `--${unused} is for ${listOf(patternsWithFlag.map(({ name }) => name))}, and ${what} has no use for it.`,
+  );
 }
 
 async function addService(project: Project, options: Options): Promise<void> {
-  refuseStrayFlags(options, '--service', []);
+  rejectUnusedFlags(options, '--service', []);
   const kind = SERVICES.find((name) => name === options.service);
   if (!kind)
     throw new InputError(
@@ -54,16 +58,16 @@ async function addService(project: Project, options: Options): Promise<void> {
 }
 
 async function addLoop(project: Project, wanted: string | undefined, options: Options): Promise<void> {
-  const asks = !wanted && !options.yes && !options.json && process.stdin.isTTY && isTerminal(process.stderr);
-  const interview = asks ? await import('../../prompts/init-questions.ts') : undefined;
-  const name = wanted ?? (await interview?.askPattern()) ?? FIRST_PATTERN;
+  const isInteractive = !wanted && !options.yes && !options.json && process.stdin.isTTY && isTerminal(process.stderr);
+  const questions = isInteractive ? await import('../../prompts/init-questions.ts') : undefined;
+  const name = wanted ?? (await questions?.askPattern()) ?? FIRST_PATTERN;
   const patterns = patternsFor(name);
   const found = await examineProject(project);
   const takes = patterns.flatMap((each) => each.takes);
-  refuseStrayFlags(options, name, takes);
+  rejectUnusedFlags(options, name, takes);
   const { check, agent, branch, url, contains, slack } = options as Fitting;
   if (branch !== undefined) await requireBranch(project, branch);
-  const flagged = {
+  const fromFlags = {
     check,
     agent,
     branch,
@@ -72,7 +76,7 @@ async function addLoop(project: Project, wanted: string | undefined, options: Op
     slack,
     sandbox: options.sandbox === false ? false : undefined,
   };
-  const given = (await interview?.askFitting(takes, flagged, found)) ?? flagged;
+  const given = (await questions?.askPatternSettings(takes, fromFlags, found)) ?? fromFlags;
   const fitting: Fitting = {
     ...given,
     check: given.check ?? found.check,
@@ -108,15 +112,15 @@ function warningsFor(
   { agent, check, sandbox }: Fitting,
   { noSandbox }: Findings,
 ): string[] {
-  return [
-    !agent && 'No agent is on PATH. pawl doctor says how to install one.',
-    takes.includes('check') &&
-      !check &&
-      'pawl found no test command. The loop can report, and needs "checks" before it can do more.',
-    takes.includes('sandbox') &&
-      sandbox === undefined &&
-      `${noSandbox} The loop can report, and needs "sandbox" before it can do more.`,
-  ].filter((warning) => warning !== false);
+  const warnings: string[] = [];
+  if (!agent) warnings.push('No agent is on PATH. pawl doctor says how to install one.');
+  if (takes.includes('check') && !check) {
+    warnings.push('pawl found no test command. The loop can report, and needs "checks" before it can do more.');
+  }
+  if (takes.includes('sandbox') && sandbox === undefined) {
+    warnings.push(`${noSandbox} The loop can report, and needs "sandbox" before it can do more.`);
+  }
+  return warnings;
 }
 
 function previewLines({ items, skipped, why }: Preview, style: Style): string[] {

@@ -1,4 +1,4 @@
-// The commands that look at loops and steer them.
+// The commands that show and control loops.
 
 import { withLinesSince } from '../../../core/loops/history/memory.ts';
 import { InputError } from '../../../core/shared/errors.ts';
@@ -11,25 +11,27 @@ import { type Host, withHost } from '../../../runs/host.ts';
 import type { LoopKey } from '../../../store/tables/loop-runs.ts';
 import { byFlag, inputOf, type Options } from '../../flags.ts';
 import { answer } from '../../output.ts';
-import { withEdit } from '../../prompts/editor.ts';
-import { loopLines, loopsLines } from '../../view/loops.ts';
+import { withEditedText } from '../../prompts/editor.ts';
+import { loopDetailLines, loopTableLines } from '../../view/loops.ts';
 
-function here<T>(work: (project: Project) => Promise<T>): Promise<T> {
+function withCurrentProject<T>(work: (project: Project) => Promise<T>): Promise<T> {
   return withProject(process.cwd(), process.env, {}, work);
 }
 
-/** With no name it is about every loop, and works outside a repository too. */
+/** Without a name, the command applies to every loop, and also works outside a repository. */
 function forLoop<T>(name: string | undefined, work: (host: Host, key: LoopKey | undefined) => Promise<T>): Promise<T> {
   if (name === undefined) return withHost(process.env, (host) => work(host, undefined));
-  return here((project) => work(project, keyOf(project, project.catalog.named(name).name)));
+  return withCurrentProject((project) => work(project, keyOf(project, project.catalog.named(name).name)));
 }
 
 export async function loops(name: string | undefined, options: Options): Promise<void> {
-  const statuses = await here((project) =>
+  const statuses = await withCurrentProject((project) =>
     statusOfLoops(project, name === undefined ? undefined : [project.catalog.named(name)]),
   );
-  const [one] = name === undefined ? [] : statuses;
-  answer(options, one ?? statuses, (style) => (one ? loopLines(one, style) : loopsLines(statuses, style)));
+  const named = name === undefined ? undefined : statuses[0];
+  answer(options, named ?? statuses, (style) =>
+    named ? loopDetailLines(named, style) : loopTableLines(statuses, style),
+  );
   const broken = statuses.filter(({ state }) => state === 'broken');
   if (options.json) for (const { reason = '' } of broken) process.stderr.write(`pawl: ${plain(reason)}\n`);
   if (broken.length > 0) process.exitCode = 2;
@@ -39,62 +41,59 @@ export async function pause(name: string | undefined, options: Options): Promise
   const runs = await forLoop(name, (host, key) => control.pause(host, key, Boolean(options.stop)));
   const named = name === undefined ? '' : ` ${plain(name)}`;
   const value = { paused: true, loop: name ?? null, [options.stop ? 'stopped' : 'running']: runs };
-  const which = `${count(runs.length, 'run')} (${listOf(runs)})`;
-  answer(options, value, (style) => [
-    `${name === undefined ? 'Every loop is' : `The loop${named} is`} paused, and starts nothing. To go on: ${style.cyan(`pawl unpause${named}`)}`,
-    ...(runs.length === 0
-      ? []
-      : [
-          options.stop
-            ? `Stopped until then: ${which}.`
-            : `Still going: ${which}. To stop that too: ${style.cyan(`pawl pause${named} --stop`)}`,
-        ]),
-  ]);
+  const runsText = `${count(runs.length, 'run')} (${listOf(runs)})`;
+  answer(options, value, (style) => {
+    const subject = name === undefined ? 'Every loop' : `The loop${named}`;
+    const paused = `${subject} is paused, and starts nothing. To go on: ${style.cyan(`pawl unpause${named}`)}`;
+    if (runs.length === 0) return [paused];
+    if (options.stop) return [paused, `Stopped until then: ${runsText}.`];
+    return [paused, `Still going: ${runsText}. To stop that too: ${style.cyan(`pawl pause${named} --stop`)}`];
+  });
 }
 
 export async function unpause(name: string | undefined, options: Options): Promise<void> {
   const paused = await forLoop(name, control.unpause);
-  answer(options, { paused, loop: name ?? null }, (style) => [
-    paused
-      ? `Every loop is still paused. To go on: ${style.cyan('pawl unpause')}`
-      : `${name === undefined ? 'Loops go' : `The loop ${plain(name)} goes`} on from the next trigger, unless ${name === undefined ? 'they have' : 'it has'} expired.${name === undefined ? ' One that was paused by name stays so.' : ''}`,
-  ]);
+  answer(options, { paused, loop: name ?? null }, (style) => {
+    if (paused) return [`Every loop is still paused. To go on: ${style.cyan('pawl unpause')}`];
+    if (name !== undefined) return [`The loop ${plain(name)} goes on from the next trigger, unless it has expired.`];
+    return ['Loops go on from the next trigger, unless they have expired. One that was paused by name stays so.'];
+  });
 }
 
-export async function every(interval: string, [text, ...stray]: string[], options: Options): Promise<void> {
-  if (text === undefined || stray.length > 0)
+/** Names the argument or flag of `pawl every` that set a key, for error messages. */
+function locateEveryKey([key, inner]: readonly PropertyKey[]): string {
+  if (key === 'on') return 'the interval';
+  if (key === 'source' || key === 'expires') return `--${key}`;
+  if (key === 'daily') return `--daily-${String(inner)}`;
+  return byFlag([key ?? '', inner ?? 0]);
+}
+
+export async function every(interval: string, [text, ...extraArguments]: string[], options: Options): Promise<void> {
+  if (text === undefined || extraArguments.length > 0)
     throw new InputError(
       'Expected an interval and one text in quotes, as in: pawl every 30m "Tell me if the build is red"',
     );
   const source = options.source && { command: options.source };
   const daily = { tokens: options.dailyTokens, cost: options.dailyCost };
   const given = { ...inputOf(options), text, source, daily, on: { every: interval }, expires: options.expires };
-  const flags: Record<string, string> = {
-    on: 'the interval',
-    source: '--source',
-    expires: '--expires',
-    daily: '--daily-',
-  };
-  const locate = ([key, inner]: readonly PropertyKey[]): string =>
-    (flags[String(key)] ?? byFlag([key ?? '', inner ?? 0])).replace(/-$/, `-${String(inner)}`);
-  const [status] = await here(async (project) => {
-    const name = await control.addQuickLoop(project, options.name as string | undefined, given, locate);
+  const [status] = await withCurrentProject(async (project) => {
+    const name = await control.addQuickLoop(project, options.name as string | undefined, given, locateEveryKey);
     return statusOfLoops(project, [project.catalog.named(name)]);
   });
   answer(options, status, (style) => [
-    ...(status ? loopLines(status, style) : []),
+    ...(status ? loopDetailLines(status, style) : []),
     '',
     `It reports, and changes nothing. It fires while ${style.cyan('pawl serve')} runs here. To end it: ${style.cyan(`pawl cancel ${status?.name}`)}`,
   ]);
 }
 
 export async function cancel(name: string, options: Options): Promise<void> {
-  const loop = await here((project) => control.cancelQuickLoop(project, name));
+  const loop = await withCurrentProject((project) => control.cancelQuickLoop(project, name));
   answer(options, { cancelled: loop }, () => [`The loop ${loop} is gone. Its runs are kept.`]);
 }
 
 export async function memory(typed: string, options: Options): Promise<void> {
-  const value = await here(async (project) => {
+  const value = await withCurrentProject(async (project) => {
     const { name } = project.catalog.named(typed);
     await settle(project, project.id, {});
     const before = await control.changeMemory(project, name);
@@ -102,7 +101,7 @@ export async function memory(typed: string, options: Options): Promise<void> {
     const replace = (written: string): Promise<string> =>
       control.changeMemory(project, name, (now) => add(withLinesSince(written, before, now)));
     if (options.set || options.edit)
-      return { loop: name, memory: await withEdit(options, `${name}-memory.md`, `${before}\n`, replace) };
+      return { loop: name, memory: await withEditedText(options, `${name}-memory.md`, `${before}\n`, replace) };
     if (options.clear) return { loop: name, memory: await replace('') };
     return { loop: name, memory: options.add === undefined ? before : await control.changeMemory(project, name, add) };
   });

@@ -5,7 +5,7 @@ import type { Options } from '../../flags.ts';
 import { countFlag } from '../../numbers.ts';
 import { answer } from '../../output.ts';
 import { plainAll, table } from '../../view/layout.ts';
-import { paintedPatch } from '../../view/phrases.ts';
+import { colouredPatchLines } from '../../view/phrases.ts';
 
 export async function diff(id: string, options: Options): Promise<void> {
   const exact = !process.stdout.isTTY && !options.json && !options.stat;
@@ -13,11 +13,14 @@ export async function diff(id: string, options: Options): Promise<void> {
     diffRun(host, id, { turn: countFlag('--turn', options.turn), only: Boolean(options.only), binary: exact }),
   );
   if (facts.more) process.stderr.write(`${facts.more}\n`);
-  // A pipe gets the very bytes, for `git apply`. A terminal gets no control characters from an agent.
-  if (exact) return void process.stdout.write(patch);
+  // A pipe gets the exact bytes, for `git apply`. A terminal must not get control characters that an agent wrote.
+  if (exact) {
+    process.stdout.write(patch);
+    return;
+  }
   answer(options, { ...facts, patch: patch.toString() }, (style) => {
     if (facts.files.length === 0) return ['No change.'];
-    if (!options.stat) return paintedPatch(patch.toString(), style);
+    if (!options.stat) return colouredPatchLines(patch.toString(), style);
     return table(
       facts.files.map(({ path, added, removed }) => [
         ...plainAll([path]),

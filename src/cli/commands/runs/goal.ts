@@ -12,15 +12,15 @@ import { countFlag } from '../../numbers.ts';
 import { noteOnStderr } from '../../observe.ts';
 import { printEnding, watchRun } from '../../watch.ts';
 
-/** A loop takes note at once of what a person does to one of its runs. */
-function onRun(work: (host: Host) => Promise<RunState>): Promise<RunState> {
+/** Runs a person's command on a run. If the run belongs to a loop, the loop records the result at once. */
+function commandRun(work: (host: Host) => Promise<RunState>): Promise<RunState> {
   return withHost(process.env, async (host) => settleAfter(host, await work(host), { onNote: noteOnStderr }));
 }
 
-export async function goal([text, ...stray]: string[], options: Options): Promise<void> {
-  if (stray.length > 0) {
+export async function goal([text, ...extraArguments]: string[], options: Options): Promise<void> {
+  if (extraArguments.length > 0) {
     const words = listOf(
-      stray.map((word) => `"${oneLine(word, 40)}"`),
+      extraArguments.map((word) => `"${oneLine(word, 40)}"`),
       3,
     );
     throw new InputError(
@@ -28,6 +28,7 @@ export async function goal([text, ...stray]: string[], options: Options): Promis
     );
   }
   const given = { ...inputOf(options), text };
+  const sentToFleet = options.sendUncommitted ? 'uncommitted' : 'commits';
   const request = {
     cwd: process.cwd(),
     env: process.env,
@@ -36,7 +37,7 @@ export async function goal([text, ...stray]: string[], options: Options): Promis
     locate: byFlag,
     issue: countFlag('--issue', (options.issue as string | undefined)?.replace(/^#/, '')),
     openPr: Boolean(options.openPr),
-    fleet: options.fleet ? (options.sendUncommitted ? 'uncommitted' : 'commits') : undefined,
+    fleet: options.fleet ? sentToFleet : undefined,
   } as const;
   if (!options.fleet && (options.sendUncommitted || options.detach))
     throw new InputError('--send-uncommitted and --detach go with --fleet.');
@@ -51,21 +52,21 @@ export async function goal([text, ...stray]: string[], options: Options): Promis
 export async function resume(id: string, options: Options): Promise<void> {
   const { budget, env } = inputOf(options);
   const resumption = { budget, env, note: options.note as string | undefined, locate: byFlag };
-  await watchRun(options, (watcher) => onRun((host) => resumeRun(host, id, resumption, watcher)));
+  await watchRun(options, (watcher) => commandRun((host) => resumeRun(host, id, resumption, watcher)));
 }
 
 export async function approve(id: string, options: Options): Promise<void> {
   await watchRun(options, (watcher) =>
-    onRun((host) => approveRun(host, id, watcher, options.seen as string | undefined)),
+    commandRun((host) => approveRun(host, id, watcher, options.seen as string | undefined)),
   );
 }
 
 export async function reject(id: string, options: Options): Promise<void> {
-  printEnding(options, await onRun((host) => rejectRun(host, id, options.reason as string | undefined)));
+  printEnding(options, await commandRun((host) => rejectRun(host, id, options.reason as string | undefined)));
   process.exitCode = 0;
 }
 
 export async function stop(id: string, options: Options): Promise<void> {
-  printEnding(options, await onRun((host) => stopRun(host, id)));
+  printEnding(options, await commandRun((host) => stopRun(host, id)));
   process.exitCode = 0;
 }

@@ -1,4 +1,4 @@
-// The commands that only look.
+// The commands that read runs and change nothing.
 
 import { once } from 'node:events';
 import path from 'node:path';
@@ -15,11 +15,14 @@ import type { Options } from '../../flags.ts';
 import { countFlag } from '../../numbers.ts';
 import { answer, printJson, type Style, styleFor } from '../../output.ts';
 import { table } from '../../view/layout.ts';
-import { itemsText, spendText, statusOf } from '../../view/phrases.ts';
-import { storyLines } from '../../view/timeline.ts';
+import { colouredStatus, itemsText, spendText } from '../../view/phrases.ts';
+import { timelineLines } from '../../view/run/timeline.ts';
+
+const RUNS_IN_TABLE = 20;
 
 export async function runs(options: Options): Promise<void> {
-  const limit = options.all ? undefined : (countFlag('--limit', options.limit) ?? (options.json ? RUNS_IN_JSON : 20));
+  const defaultLimit = options.json ? RUNS_IN_JSON : RUNS_IN_TABLE;
+  const limit = options.all ? undefined : (countFlag('--limit', options.limit) ?? defaultLimit);
   const loop = options.loop as string | undefined;
   const repository = options.here ? listedAs(await findCheckout(process.cwd(), process.env)) : undefined;
   const results = await withHost(process.env, (host) =>
@@ -30,31 +33,33 @@ export async function runs(options: Options): Promise<void> {
       return ['No runs yet. Start one with: pawl goal "…" --check "…". Or watch one: pawl demo'];
     const header = ['ID', 'OUTCOME', 'TURNS', 'SPEND', 'AGE', 'REPOSITORY', 'GOAL'].map(style.dim);
     const more = results.length === limit ? [style.dim('For older ones: pawl runs --all')] : [];
-    return [...table([header, ...results.map((result) => cellsOf(result, style))]), ...more];
+    return [...table([header, ...results.map((result) => runCells(result, style))]), ...more];
   });
 }
 
-function cellsOf(result: RunResult, style: Style): string[] {
+function runCells(result: RunResult, style: Style): string[] {
   const spend = spendText(result.usage);
-  const age = formatDuration(Math.max(1000, Date.now() - Date.parse(result.startedAt))).replace(
-    /(?<=[a-z])\d+[a-z]$|\.\d/,
-    '',
-  );
   const goalWidth = Math.max(20, (process.stdout.columns || 140) - 60);
   return [
     result.id,
-    statusOf(result, style),
+    colouredStatus(result, style),
     String(result.turns),
     spend,
-    age,
+    ageText(result.startedAt),
     oneLine(path.basename(result.repository), 16),
     oneLine(result.loop ? `${result.loop}: ${itemsText(result.items ?? [])}` : result.goal, goalWidth),
   ];
 }
 
+/** The time since `startedAt` in its largest unit only, such as "3h" for 3h20m. */
+function ageText(startedAt: string): string {
+  const ms = Math.max(1000, Date.now() - Date.parse(startedAt));
+  return formatDuration(ms).replace(/(?<=[a-z])\d+[a-z]$|\.\d/, '');
+}
+
 export async function show(id: string, options: Options): Promise<void> {
   const { state, result, entries } = await withHost(process.env, (host) => readRunToShow(host, id));
-  answer(options, { ...result, ...detailOf(state) }, (style) => storyLines(entries, result, style));
+  answer(options, { ...result, ...detailOf(state) }, (style) => timelineLines(entries, result, style));
 }
 
 export async function logs(id: string, options: Options): Promise<void> {
@@ -67,10 +72,19 @@ export async function logs(id: string, options: Options): Promise<void> {
   const all: { name: string; text: string }[] = [];
   await withHost(process.env, async (host) => {
     for await (const { name, text } of readLogs(host, id, choice)) {
-      const fresh = all.at(-1)?.name !== name;
-      if (fresh) all.push({ name, text: '' });
-      if (options.json) (all.at(-1) as { text: string }).text += text;
-      else if (!(await write(`${fresh ? `${style.bold(`── ${name} ──`)}\n` : ''}${plain(text)}`))) return;
+      let log = all.at(-1);
+      let heading = '';
+      if (log?.name !== name) {
+        log = { name, text: '' };
+        all.push(log);
+        heading = `${style.bold(`── ${name} ──`)}\n`;
+      }
+      if (options.json) {
+        log.text += text;
+        continue;
+      }
+      const isOpen = await writeToStdout(`${heading}${plain(text)}`);
+      if (!isOpen) return;
     }
   });
   if (options.json) printJson({ id, logs: all });
@@ -78,14 +92,14 @@ export async function logs(id: string, options: Options): Promise<void> {
     process.stderr.write(`Run ${id} has no such logs. Nothing was printed, or pawl gc removed them.\n`);
 }
 
-/** False once nobody is reading. */
-async function write(text: string): Promise<boolean> {
+/** Writes to stdout, and waits while its buffer is full. Returns false once the reader has closed the pipe. */
+async function writeToStdout(text: string): Promise<boolean> {
   if (process.stdout.write(text)) return true;
-  return (
-    !process.stdout.errored &&
-    once(process.stdout, 'drain').then(
-      () => true,
-      () => false,
-    )
-  );
+  if (process.stdout.errored) return false;
+  try {
+    await once(process.stdout, 'drain');
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -1,4 +1,4 @@
-// The commands that steer a run: a note, its plan, and taking it over.
+// The commands that steer a run: `note`, `plan` and `takeover`.
 
 import { spawnSync } from 'node:child_process';
 import { stringify } from 'yaml';
@@ -6,23 +6,24 @@ import { parsePlanFile } from '../../../config/plan-file.ts';
 import { isHeldByPerson } from '../../../core/journal/selectors.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import { plain } from '../../../core/shared/text.ts';
-import { planOf } from '../../../core/views/detail.ts';
+import { planDetail } from '../../../core/views/detail.ts';
 import { withHost } from '../../../runs/host.ts';
 import { editPlan, noteRun, requirePerson } from '../../../runs/lifecycle/steer.ts';
 import { commandFor, handOver } from '../../../runs/lifecycle/takeover.ts';
 import { readRun } from '../../../runs/queries/runs.ts';
 import type { Options } from '../../flags.ts';
 import { answer, isTerminal, styleFor } from '../../output.ts';
-import { withEdit } from '../../prompts/editor.ts';
-import { planLines } from '../../view/subruns.ts';
+import { withEditedText } from '../../prompts/editor.ts';
+import { planLines } from '../../view/run/subruns.ts';
 
 const NOT_KEPT =
-  'Edits outside the goal’s scope are kept in a commit apart. Edits to files that git ignores, or that set-up made, are not kept.';
+  'Edits outside the goal’s scope are kept in a separate commit. Edits to files that git ignores, or that set-up made, are not kept.';
 
 export async function note(id: string, text: string, options: Options): Promise<void> {
-  const reached = await withHost(process.env, (host) =>
-    requirePerson(host, 'send this note').then(() => noteRun(host, id, text)),
-  );
+  const reached = await withHost(process.env, async (host) => {
+    await requirePerson(host, 'send this note');
+    return noteRun(host, id, text);
+  });
   answer(options, { id, reached }, () => [`The next turn of run ${id} gets the note.`]);
 }
 
@@ -31,21 +32,22 @@ export async function plan(id: string, options: Options): Promise<void> {
     const { state: before } = await readRun(host, id);
     if (!before.spec.goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
     if (!options.edit && !options.set) return before;
-    const text = `# A feature whose title or check you change is worked on again.\n${stringify(before.subruns.plan ?? { features: [] }, { lineWidth: 0 })}`;
-    return withEdit(options, `plan-${id}.yaml`, text, (written) => editPlan(host, id, parsePlanFile(written)));
+    const yaml = stringify(before.subruns.plan ?? { features: [] }, { lineWidth: 0 });
+    const text = `# A feature whose title or check you change is worked on again.\n${yaml}`;
+    return withEditedText(options, `plan-${id}.yaml`, text, (written) => editPlan(host, id, parsePlanFile(written)));
   });
-  answer(options, { id, features: [], ...planOf(state) }, (style) => planLines(state, style));
+  answer(options, { id, features: [], ...planDetail(state) }, (style) => planLines(state, style));
 }
 
 export async function takeover(id: string, options: Options): Promise<void> {
   const handover = await withHost(process.env, (host) => handOver(host, id));
   const { worktree, env } = handover;
-  const back = `To hand it back, and have your work checked: ${styleFor(process.stdout).cyan(`pawl resume ${id}`)}`;
-  const there = `Run ${id} is paused, and its worktree is yours: ${plain(worktree)}\n${NOT_KEPT}`;
+  const resumeHint = `To hand it back, and have your work checked: ${styleFor(process.stdout).cyan(`pawl resume ${id}`)}`;
+  const intro = `Run ${id} is paused, and its worktree is yours: ${plain(worktree)}\n${NOT_KEPT}`;
   if (options.json || !process.stdin.isTTY || !isTerminal(process.stdout))
-    return answer(options, { id, worktree, notKept: NOT_KEPT }, () => [...there.split('\n'), back]);
+    return answer(options, { id, worktree, notKept: NOT_KEPT }, () => [...intro.split('\n'), resumeHint]);
   const [program, ...args] = await commandFor(handover, Boolean(options.shell));
-  process.stdout.write(`${there}\nOpening ${plain(program)} there, unconfined. What it spends is not counted.\n`);
+  process.stdout.write(`${intro}\nOpening ${plain(program)} there, unconfined. What it spends is not counted.\n`);
   // Ctrl-C is for the program in the foreground.
   process.on('SIGINT', () => {});
   spawnSync(program, args, {
@@ -54,6 +56,6 @@ export async function takeover(id: string, options: Options): Promise<void> {
     stdio: 'inherit',
   });
   const { state } = await withHost(process.env, (host) => readRun(host, id));
-  const gone = `Run ${id} was handed back while this was open. What you did there after that is no part of it.`;
-  process.stdout.write(`${isHeldByPerson(state) ? back : gone}\n`);
+  const alreadyResumed = `Run ${id} was handed back while this was open. What you did there after that is no part of it.`;
+  process.stdout.write(`${isHeldByPerson(state) ? resumeHint : alreadyResumed}\n`);
 }

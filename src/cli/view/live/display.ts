@@ -1,11 +1,11 @@
 import type { RunState } from '../../../core/journal/state.ts';
 
-/** Where a run's progress goes. */
+/** Shows a run's progress, on a terminal or in a pipe. */
 export interface Display {
-  /** Lines that stay, and the state that they follow from. */
+  /** Prints permanent lines. `state` is the state after the event that the lines describe. */
   print(lines: string[], state: RunState): void;
   activity(text: string): void;
-  /** Leaves the terminal to someone else, and returns the way to take it back. */
+  /** Stops drawing, so that a question can use the terminal. Returns the function that starts drawing again. */
   pause(): () => void;
   close(): void;
 }

@@ -13,7 +13,7 @@ import type { Display } from './display.ts';
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
 
-/** Lines that stay, and below them a few that are redrawn: the step, what is happening in it, and the budget. */
+/** Prints permanent lines, and redraws a status block below them: the step, its latest activity, and the budget. */
 export function liveDisplay(style: Style): Display {
   const update = createLogUpdate(process.stderr, { showCursor: true });
   let state: RunState | undefined;
@@ -26,26 +26,24 @@ export function liveDisplay(style: Style): Display {
   const draw = (): void => {
     if (!state || !step || paused) return;
     const width = Math.max(20, (process.stderr.columns || 80) - 3);
-    const workedMs =
-      state.time.workedMs + (isWaiting(step) || state.subruns.childrenWait ? 0 : Date.now() - state.time.updatedAt);
-    const failing = state.work.checkpoints.findLast(({ judgement }) => judgement && !judgement.refusal)?.judgement
-      ?.failing;
-    const facts = [
-      ...(failing === undefined ? [] : [`${count(failing, 'failure')} left`]),
-      ...spendAgainstBudget(atWorkedMs(state, workedMs)),
-    ];
-    const title = `${state.steering.stop ? 'stopping' : titleOf(step, state)} · ${formatDuration(Math.max(1000, Math.floor((Date.now() - stepBegan) / 1000) * 1000))}`;
+    const stepSeconds = Math.max(1, Math.floor((Date.now() - stepBegan) / 1000));
+    const title = `${state.steering.stop ? 'stopping' : stepTitle(step, state)} · ${formatDuration(stepSeconds * 1000)}`;
     const spinner = style.cyan(FRAMES[frame++ % FRAMES.length]);
-    update(
-      `\n${spinner} ${style.bold(oneLine(title, width))}\n  ${style.dim(oneLine(activity, width))}\n  ${oneLine(facts.join(' · '), width)}`,
-    );
+    const lines = [
+      '',
+      `${spinner} ${style.bold(oneLine(title, width))}`,
+      `  ${style.dim(oneLine(activity, width))}`,
+      `  ${oneLine(statusText(step, state), width)}`,
+    ];
+    update(lines.join('\n'));
   };
   const timer = setInterval(draw, FRAME_MS).unref();
 
   return {
     print(lines: string[], latest: RunState): void {
-      if (openStep(latest) && openStep(latest) !== step) {
-        step = openStep(latest);
+      const current = openStep(latest);
+      if (current && current !== step) {
+        step = current;
         activity = '';
         stepBegan = Date.now();
       }
@@ -71,7 +69,18 @@ export function liveDisplay(style: Style): Display {
   };
 }
 
-function titleOf(step: Step, state: RunState): string {
+/** The failures that are left, and how much of each budget is used. */
+function statusText(step: Step, state: RunState): string {
+  const isWorking = !isWaiting(step) && !state.subruns.childrenWait;
+  const workedMs = state.time.workedMs + (isWorking ? Date.now() - state.time.updatedAt : 0);
+  const lastRanked = state.work.checkpoints.findLast(({ judgement }) => judgement && !judgement.refusal);
+  const failing = lastRanked?.judgement?.failing;
+  const parts = spendAgainstBudget(atWorkedMs(state, workedMs));
+  if (failing !== undefined) parts.unshift(`${count(failing, 'failure')} left`);
+  return parts.join(' · ');
+}
+
+function stepTitle(step: Step, state: RunState): string {
   const { goal } = state.spec;
   const turn = `turn ${step.kind === 'turn' ? step.turn : headOf(state).turn} of ${goal.budget.turns}`;
   if (step.kind === 'turn') return `${turn} · ${agentName(agentFor(state, step.role))} is ${step.role}ing`;

@@ -3,7 +3,7 @@ import type { Style } from '../../output.ts';
 import { row } from '../layout.ts';
 import type { Display } from './display.ts';
 
-/** In a pipe, a long step shows a sign of life this often. */
+/** During a long step, the latest activity is printed this often, to show that the run is alive. */
 const ACTIVITY_MS = 30_000;
 
 export function plainDisplay(style: Style): Display {

@@ -1,4 +1,5 @@
-// The lines that tell a run's story, event by event. The live view, a pipe and `pawl show` all print these.
+// The lines that describe a run's progress, event by event. The live display, the plain display and `pawl show` all
+// print these lines.
 
 import { formatMetric, metricValue } from '../../../core/checks/metrics.ts';
 import { type CallEnd, isEditingRole, type Role } from '../../../core/journal/agent.ts';
@@ -11,12 +12,11 @@ import { checksMs } from '../../../core/limits/budget.ts';
 import { count, listOf, oneLine, plain } from '../../../core/shared/text.ts';
 import { formatDuration } from '../../../core/shared/units.ts';
 import type { Style } from '../../output.ts';
-import { experimentLines } from '../experiment.ts';
 import { plainAll, row } from '../layout.ts';
 import { failureLines } from '../phrases.ts';
-import { teamLines } from '../subruns.ts';
+import { viewOfKind } from '../run/kinds.ts';
 
-const ASKING: Partial<Record<Role, string>> = {
+const CALL_TITLES: Partial<Record<Role, string>> = {
   verify: 'asking the verifier',
   report: 'asking for the report',
   plan: 'asking for a plan',
@@ -44,10 +44,10 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
       return [
         isEditingRole(entry.role)
           ? row(style.bold(`turn ${entry.turn}`), entry.role)
-          : row('', style.dim(ASKING[entry.role] ?? '')),
+          : row('', style.dim(CALL_TITLES[entry.role] ?? '')),
       ];
     case 'call-ended':
-      return note(endText(entry.end), style.yellow);
+      return note(callEndText(entry.end), style.yellow);
     case 'limited':
       return [
         row(
@@ -67,15 +67,13 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
       );
     }
     case 'verified':
-      return entry.verdict
-        ? entry.verdict.verdict === 'reject'
-          ? entry.verdict.reasons.flatMap((reason) => note(`✗ ${oneLine(reason, 300)}`))
-          : []
-        : note('no verdict', style.yellow);
+      if (!entry.verdict) return note('no verdict', style.yellow);
+      if (entry.verdict.verdict !== 'reject') return [];
+      return entry.verdict.reasons.flatMap((reason) => note(`✗ ${oneLine(reason, 300)}`));
     case 'judged':
-      return judgementLines(entry.judgement, state, style);
+      return rankingLines(entry.judgement, state, style);
     default:
-      return (state.spec.assignment?.experiment ? experimentLines : teamLines)(entry, state, style);
+      return viewOfKind(state).eventLines(entry, state, style);
   }
 }
 
@@ -83,7 +81,7 @@ export function warningLine(text: string, style: Style): string {
   return row(style.yellow('note'), plain(text));
 }
 
-function endText(end: CallEnd): string | undefined {
+function callEndText(end: CallEnd): string | undefined {
   if (end.kind === 'cut') return `cut short: ${end.message}`;
   if (end.kind === 'aborted') return 'broken off';
   return end.kind === 'other' || end.kind === 'auth' ? `failed: ${end.message}` : undefined;
@@ -92,20 +90,15 @@ function endText(end: CallEnd): string | undefined {
 function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: Style): string[] {
   if (cause === 'rollback') return [row('', style.yellow(`rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`))];
   if (cause === 'restore') return [row('', style.yellow(`put back ${listOf(plainAll(touched))}`))];
-  const undone =
-    dropped.outOfScope.length > 0
-      ? [row('', style.yellow(`undid changes outside the scope: ${listOf(plainAll(dropped.outOfScope))}`))]
-      : [];
-  return [
-    row('', style.dim(touched.length > 0 ? `changed ${listOf(plainAll(touched))}` : 'changed nothing')),
-    ...undone,
-    ...(dropped.leftovers.length > 0
-      ? [row('', style.dim(`left out what the checks write: ${listOf(plainAll(dropped.leftovers))}`))]
-      : []),
-  ];
+  const listed = (files: string[]): string => listOf(plainAll(files));
+  const { outOfScope, leftovers } = dropped;
+  const lines = [style.dim(touched.length > 0 ? `changed ${listed(touched)}` : 'changed nothing')];
+  if (outOfScope.length > 0) lines.push(style.yellow(`undid changes outside the scope: ${listed(outOfScope)}`));
+  if (leftovers.length > 0) lines.push(style.dim(`left out what the checks write: ${listed(leftovers)}`));
+  return lines.map((line) => row('', line));
 }
 
-const SETBACKS: Record<NonNullable<Ranking['setback']>, string> = {
+const FAILED_GATE_TEXTS: Record<NonNullable<Ranking['setback']>, string> = {
   clean: 'the checks pass in the worktree and fail on a clean checkout',
   features: 'a feature that had passed is broken',
   holdout: 'the checks pass, and a holdout fails',
@@ -113,9 +106,9 @@ const SETBACKS: Record<NonNullable<Ranking['setback']>, string> = {
   'no-verdict': 'the checks pass, and the verifier gave no verdict',
 };
 
-function judgementLines(judgement: Ranking, state: RunState, style: Style): string[] {
+function rankingLines(ranking: Ranking, state: RunState, style: Style): string[] {
   const { cause, touched } = headOf(state);
-  const { refusal, setback, failures, failing, green, proven, excused } = judgement;
+  const { refusal, setback, failures, failing, green, proven, excused } = ranking;
   if (cause === 'start') {
     const known = excused.length > 0 ? `, ${excused.length} known red` : '';
     const summary = `${green ? 'the checks pass' : count(failing, 'failure')}${known}`;
@@ -128,32 +121,30 @@ function judgementLines(judgement: Ranking, state: RunState, style: Style): stri
   if (!kindOf(state.spec).editsCode) return [];
   if (proven) return [row('', style.green('the proof passed'))];
   if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
-  if (setback) return [row('', style.yellow(SETBACKS[setback]))];
-  return [row('', green ? 'the checks pass' : standingText(judgement, state, style))];
+  if (setback) return [row('', style.yellow(FAILED_GATE_TEXTS[setback]))];
+  return [row('', green ? 'the checks pass' : scoreText(ranking, state, style))];
 }
 
-function standingText(
+function scoreText(
   { failing, failures, fixed, broke, rank, unfinished, progress }: Ranking,
   state: RunState,
   style: Style,
 ): string {
   const results = resultsOf(state, headOf(state)) ?? [];
-  const parts = [
-    `${count(failing, 'failure')} left${unfinished ? ', all in new tests' : ''}`,
-    ...state.spec.goal.metrics.map(
-      (metric) => `${metricValue(metric, results) ?? 'no value'} for ${plain(formatMetric(metric))}`,
-    ),
-    progress &&
-      fixed > 0 &&
-      (failures.some(({ kind }) => kind === 'unread') ? 'not as before' : style.green(`${fixed} mended`)),
-    broke.length > 0 &&
-      style.red(
-        `broke ${listOf(
-          broke.map((name) => `"${oneLine(name, 60)}"`),
-          3,
-        )}`,
-      ),
-    rank === 'worse' && style.red('a regression'),
-  ];
-  return parts.filter(Boolean).join(', ');
+  const parts = [`${count(failing, 'failure')} left`];
+  if (unfinished) parts.push('all in new tests');
+  for (const metric of state.spec.goal.metrics) {
+    parts.push(`${metricValue(metric, results) ?? 'no value'} for ${plain(formatMetric(metric))}`);
+  }
+  if (progress && fixed > 0) {
+    // When output could not be parsed, pawl only knows that the output changed.
+    const hasUnparsedOutput = failures.some(({ kind }) => kind === 'unread');
+    parts.push(hasUnparsedOutput ? 'not as before' : style.green(`${fixed} fixed`));
+  }
+  if (broke.length > 0) {
+    const names = broke.map((name) => `"${oneLine(name, 60)}"`);
+    parts.push(style.red(`broke ${listOf(names, 3)}`));
+  }
+  if (rank === 'worse') parts.push(style.red('a regression'));
+  return parts.join(', ');
 }

@@ -1,8 +1,8 @@
-import type { RunState } from '../../core/journal/state.ts';
-import { oneLine, plain } from '../../core/shared/text.ts';
-import { screenshotsOf } from '../../core/views/screenshots.ts';
-import type { Style } from '../output.ts';
-import { table } from './layout.ts';
+import type { RunState } from '../../../core/journal/state.ts';
+import { oneLine, plain } from '../../../core/shared/text.ts';
+import { screenshotsOf } from '../../../core/views/screenshots.ts';
+import type { Style } from '../../output.ts';
+import { table } from '../layout.ts';
 
 export function screenshotLines(state: RunState, style: Style): string[] {
   const rows = screenshotsOf(state).map(({ when, check, name, file }) => [
