@@ -41,7 +41,7 @@ function installPreload(records: string): string {
   const { resolve } = createRequire(import.meta.url);
   fs.mkdirSync(records);
   for (const name of ['preload.cjs', 'vitest-reporter.mjs']) {
-    fs.copyFileSync(resolve(`#listeners/${name}`), path.join(records, name));
+    fs.copyFileSync(resolve(`#dist/${name}`), path.join(records, name));
   }
   return path.join(fs.realpathSync(records), 'preload.cjs');
 }
