@@ -35,7 +35,8 @@ export function readDiagnostics(tool: ToolContext): LogReader {
     const key = `${open?.file}:${open?.line}:${open?.message}`;
     if (open && !seen.has(key) && !/^(?:note|help|info):/.test(open.message)) {
       const kind = /^warning\b/.test(open.message) ? 'warnings' : 'errors';
-      runs[kind] ??= Object.assign(tool.open(), { warnings: kind === 'warnings' });
+      runs[kind] ??= tool.open();
+      runs[kind].onlyWarnings = kind === 'warnings';
       runs[kind].addFinding('diagnostic', open);
       if (seen.size < 10_000) seen.add(key);
     }
