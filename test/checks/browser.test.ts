@@ -109,15 +109,17 @@ test.each([
 ])('the screenshots of a run: %s', (_, trees, best, files) => {
   const results = (file) => [{ check: 0, screenshots: [{ name: 'end', file }] }];
   const state = {
-    goal: { checks: [{ name: 'cart' }] },
-    origin: { base: 'base', tree: 'base' },
-    baseline: results('base'),
-    best,
-    checkpoints: trees.map((tree) => ({ tree, commit: tree })),
-    facts: {
-      base: { worktree: results('base') },
-      good: { worktree: results('good'), clean: results('good-clean') },
-      worse: { worktree: results('worse') },
+    spec: { goal: { checks: [{ name: 'cart' }] }, origin: { base: 'base', tree: 'base' } },
+    status: { kind: 'running' },
+    work: {
+      baseline: results('base'),
+      best,
+      checkpoints: trees.map((tree) => ({ tree, commit: tree })),
+      facts: {
+        base: { worktree: results('base') },
+        good: { worktree: results('good'), clean: results('good-clean') },
+        worse: { worktree: results('worse') },
+      },
     },
   };
   expect(screenshotsOf(state).map(({ file }) => file)).toEqual(files);
