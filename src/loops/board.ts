@@ -1,4 +1,4 @@
-// The board: every run that this home knows, and what this repository's loops have found and not begun.
+// The board: every run in the store, and the items that this repository's loops have found but not started.
 
 import { listedAs } from '../core/git/repository-id.ts';
 import type { LoopState } from '../core/loops/loop.ts';
@@ -31,35 +31,35 @@ import { notesOf, readSwitch, statesOf } from '../store/tables/loops.ts';
 import { pendingTriggers, triggeredLoops } from '../store/tables/triggers.ts';
 import { keyOf, type Project } from './project.ts';
 
-const MOST_OPEN = 500;
-const MOST_WAITING = 50;
-const MOST_REPOSITORIES = 200;
+const MAX_OPEN = 500;
+const MAX_WAITING = 50;
+const MAX_REPOSITORIES = 200;
 
 export interface Board {
-  /** What needs a person is oldest first, and the rest newest first. */
+  /** The lane `needs-you` is oldest first, and the other lanes are newest first. */
   lanes: Record<Lane, Card[]>;
   waiting: Waiting[];
   /** Whether more runs have ended than were asked for. */
   more: boolean;
   paused: boolean;
-  /** What can be filtered by. */
+  /** The values that the filters offer. */
   repositories: string[];
   loops: string[];
 }
 
 export async function liveCard(host: Host, { id, card, driver }: StoredCard): Promise<Card> {
-  const standing = asItStands({ result: card ?? cardOf((await readRun(host, id)).state), driver });
-  if (standing.state !== 'running' && standing.state !== 'waiting') return standing;
-  const below = await Promise.all(standing.working.map((child) => host.store.list({ parent: child })));
-  const ids = [id, ...standing.working, ...below.flat().map(({ result }) => result.id)];
+  const current = asItStands({ result: card ?? cardOf((await readRun(host, id)).state), driver });
+  if (current.state !== 'running' && current.state !== 'waiting') return current;
+  const grandchildren = await Promise.all(current.working.map((child) => host.store.list({ parent: child })));
+  const ids = [id, ...current.working, ...grandchildren.flat().map(({ result }) => result.id)];
   for (const run of ids) await pullFiles(host.store, run);
-  return withPulse(standing, lastOutput(host.store.home, ids), Date.now());
+  return withPulse(current, lastOutput(host.store.home, ids), Date.now());
 }
 
 export function boardOf(project: Project, filter: CardFilter, done: number): Promise<Board> {
   return project.store.withRetry(async (db) => {
     const now = Date.now();
-    const open = await openCards(db, filter, now - UNMET_ASKS_MS, MOST_OPEN);
+    const open = await openCards(db, filter, now - UNMET_ASKS_MS, MAX_OPEN);
     const ended = await endedCards(db, filter, done + 1);
     const lanes: Board['lanes'] = { todo: [], running: [], 'needs-you': [], done: [] };
     for (const stored of new Map([...open, ...ended].map((each) => [each.id, each])).values()) {
@@ -73,14 +73,14 @@ export function boardOf(project: Project, filter: CardFilter, done: number): Pro
       lanes,
       more: ended.length > done,
       paused: (await readSwitch(db)).paused,
-      waiting: await waitingOf(db, project, filter),
-      repositories: [...new Set([listedAs(project.place), ...(await repositoriesOf(db, MOST_REPOSITORIES))])],
+      waiting: await listWaiting(db, project, filter),
+      repositories: [...new Set([listedAs(project.place), ...(await repositoriesOf(db, MAX_REPOSITORIES))])],
       loops: [...new Set([...project.catalog.all.map(({ name }) => name), ...(await loopNamesOf(db))])],
     };
   });
 }
 
-async function waitingOf(
+async function listWaiting(
   db: Db,
   project: Project,
   { outcome, search = '', ...filter }: CardFilter,
@@ -92,19 +92,19 @@ async function waitingOf(
   const waiting: Waiting[] = [];
   for (const { loop } of project.catalog.definitions) {
     const state = states.get(loop.name);
-    // Where there is a source, a trigger only says to look at that.
+    // In a loop with a source, a trigger is not an item. It only causes the source to be read.
     const delivered = !loop.source && triggered.includes(loop.name);
-    const wanted = (filter.loop ?? loop.name) === loop.name && waiting.length < MOST_WAITING;
+    const wanted = (filter.loop ?? loop.name) === loop.name && waiting.length < MAX_WAITING;
     if (wanted && (state?.backlog || delivered))
-      waiting.push(...(await waitingFor(db, project, loop.name, state, delivered)));
+      waiting.push(...(await listWaitingInLoop(db, project, loop.name, state, delivered)));
   }
   const words = search.toLowerCase().split(/\s+/);
   return waiting
     .filter(({ title, source }) => words.every((word) => `${source.loop} ${title}`.toLowerCase().includes(word)))
-    .slice(0, MOST_WAITING);
+    .slice(0, MAX_WAITING);
 }
 
-async function waitingFor(
+async function listWaitingInLoop(
   db: Db,
   project: Project,
   loop: string,
@@ -113,7 +113,7 @@ async function waitingFor(
 ): Promise<Waiting[]> {
   const key = keyOf(project, loop);
   const { backlog, paused } = state ?? {};
-  const triggers = delivered ? await pendingTriggers(db, key, MOST_WAITING) : [];
+  const triggers = delivered ? await pendingTriggers(db, key, MAX_WAITING) : [];
   const items = new Map(
     [...triggers.map(({ item }) => item), ...(backlog?.items ?? [])].map((item) => [item.id, item]),
   );

@@ -1,4 +1,4 @@
-// A repository's loops as they stand: the files in the user's checkout, and the quick ones in the store.
+// A repository's current loops: the loop files in the user's checkout, and the quick loops in the store.
 import fs from 'node:fs';
 import path from 'node:path';
 import { closest } from 'fastest-levenshtein';
@@ -17,16 +17,16 @@ export interface Listed {
   name: string;
   /** Absent for a quick loop. */
   file?: string;
-  /** The last good version. */
+  /** The last valid version. */
   definition?: Definition;
-  /** What is wrong with the present one. */
+  /** What is wrong with the current version. */
   fault?: string;
   /** Changes whenever the file does. */
   stamp: string;
 }
 
 export class Catalog {
-  /** What is wrong with .pawl/config.yaml, whose last good version is then in force. */
+  /** What is wrong with .pawl/config.yaml, whose last valid version is then used. */
   configFault?: string;
   #config: Config;
   #configStamp: string;
@@ -37,7 +37,7 @@ export class Catalog {
   constructor(store: Store, place: { checkout: string; project: string; cwd: string }) {
     this.#store = store;
     this.#place = place;
-    this.#configStamp = stampOf(configFileOf(place.checkout));
+    this.#configStamp = readFileStamp(configFileOf(place.checkout));
     this.#config = readConfig(place.checkout, place.cwd);
   }
 
@@ -57,7 +57,7 @@ export class Catalog {
     return [...this.#listed.values()];
   }
 
-  /** The loops that can run, in the order in which they go. */
+  /** The loops that can run, in the order of their priority. */
   get definitions(): Definition[] {
     return this.all.flatMap(({ definition }) => definition ?? []).sort((a, b) => a.loop.priority - b.loop.priority);
   }
@@ -78,31 +78,31 @@ export class Catalog {
     throw new InputError(`There is no loop "${oneLine(typed, 80)}". ${hint}`);
   }
 
-  /** Whether a loop's file is still the one that this definition came from. */
+  /** Whether the loop's file is unchanged since this definition was read from it. */
   isCurrent(definition: Definition): boolean {
     const listed = this.find(definition.loop.name);
-    return listed?.definition === definition && (!listed.file || stampOf(listed.file) === listed.stamp);
+    return listed?.definition === definition && (!listed.file || readFileStamp(listed.file) === listed.stamp);
   }
 
-  /** A loop as its file has it at this moment. Undefined if that is gone. */
+  /** The loop as its file defines it right now. Undefined if the file has been deleted. */
   async latest(name: string): Promise<Definition | undefined> {
     const listed = this.find(name);
-    if (!listed?.file || stampOf(listed.file) === listed.stamp) return listed?.definition;
+    if (!listed?.file || readFileStamp(listed.file) === listed.stamp) return listed?.definition;
     return fs.existsSync(listed.file) ? (await this.#read(listed, listed)).definition : undefined;
   }
 
-  /** Reads what has changed, and returns those loops. One that is gone has neither a definition nor a fault. */
+  /** Reads the loops that have changed, and returns them. A deleted loop has neither a definition nor an error. */
   async refresh(): Promise<Listed[]> {
-    const everything = this.#refreshConfig();
+    const configChanged = this.#refreshConfig();
     const quick = await this.#store.withRetry((db) => quickLoops(db, this.#place.project));
     const present: Listed[] = [
       ...[...quick].map(([name, stamp]) => ({ name, stamp })),
-      ...[...loopFilesOf(this.#place.checkout)].map(([name, file]) => ({ name, file, stamp: stampOf(file) })),
+      ...[...loopFilesOf(this.#place.checkout)].map(([name, file]) => ({ name, file, stamp: readFileStamp(file) })),
     ];
     const next = new Map<string, Listed>();
     for (const found of present) {
       const known = this.#listed.get(found.name);
-      next.set(found.name, known?.stamp === found.stamp && !everything ? known : await this.#read(found, known));
+      next.set(found.name, known?.stamp === found.stamp && !configChanged ? known : await this.#read(found, known));
     }
     const gone = this.all.filter(({ name }) => !next.has(name)).map(({ name }) => ({ name, stamp: '' }));
     const changed = [...next.values()].filter((listed) => listed !== this.#listed.get(listed.name));
@@ -110,9 +110,9 @@ export class Catalog {
     return [...changed, ...gone];
   }
 
-  /** Whether it has changed. */
+  /** Returns whether the configuration has changed and is valid. */
   #refreshConfig(): boolean {
-    const stamp = stampOf(configFileOf(this.#place.checkout));
+    const stamp = readFileStamp(configFileOf(this.#place.checkout));
     if (stamp === this.#configStamp) return false;
     this.#configStamp = stamp;
     try {
@@ -150,12 +150,12 @@ export async function requireKnownAgents({ keys }: Definition, shownAs: string):
   }
 }
 
-function stampOf(file: string | undefined): string {
+function readFileStamp(file: string | undefined): string {
   try {
     const stat = file === undefined ? undefined : fs.statSync(file);
     return stat ? `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` : '';
   } catch {
-    // Reading it says what is wrong.
+    // The error is reported when the file is read.
     return '';
   }
 }

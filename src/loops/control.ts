@@ -1,4 +1,4 @@
-// What a person can do to loops.
+// A person's commands on loops.
 
 import { defineLoop } from '../config/loop/loop-file.ts';
 import type { Locate } from '../config/parse/validate.ts';
@@ -14,12 +14,13 @@ import { dropSlots } from '../store/tables/triggers.ts';
 import { requireKnownAgents } from './catalog.ts';
 import { keyOf, type Project } from './project.ts';
 
-const QUICK_LIFE = '7d';
+const QUICK_LOOP_EXPIRY = '7d';
 
-/** Without `key`, every loop of every repository. Returns the runs that are going on, stopped if `stop` asks. */
+/** Without `key`, pauses every loop of every repository. Returns the active runs, which are stopped if `stop` is set. */
 export async function pause(host: Host, key: LoopKey | undefined, stop: boolean): Promise<string[]> {
   const open = await host.store.lockedTransaction(async (db) => {
-    await (key ? changeState(db, key, { paused: 'The loop is paused.' }) : setSwitch(db, true));
+    if (key) await changeState(db, key, { paused: 'The loop is paused.' });
+    else await setSwitch(db, true);
     return openRuns(db);
   });
   const runs = open
@@ -30,18 +31,24 @@ export async function pause(host: Host, key: LoopKey | undefined, stop: boolean)
   return runs;
 }
 
-/** For one loop it also gives back a level that was lost. Returns whether all loops are still paused. */
+/** With `key`, this also restores a level that the loop has lost. Returns whether all loops are still paused. */
 export async function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
   await requirePerson({ store }, 'end a pause');
   return store.lockedTransaction(async (db) => {
     const all = await readSwitch(db);
-    const { state } = key ? await readLoop(db, key) : { state: undefined };
-    if (key ? !state?.paused && !state?.dropped : !all.paused) return all.paused;
-    await dropSlots(db, key);
-    await (key
-      ? changeState(db, key, { paused: undefined, dropped: undefined, unpausedAt: Date.now() })
-      : setSwitch(db, false));
-    return key !== undefined && all.paused;
+    if (!key) {
+      if (all.paused) {
+        await dropSlots(db, undefined);
+        await setSwitch(db, false);
+      }
+      return false;
+    }
+    const { state } = await readLoop(db, key);
+    if (state.paused || state.dropped) {
+      await dropSlots(db, key);
+      await changeState(db, key, { paused: undefined, dropped: undefined, unpausedAt: Date.now() });
+    }
+    return all.paused;
   });
 }
 
@@ -53,13 +60,13 @@ export async function addQuickLoop(
   locate: Locate,
 ): Promise<string> {
   const { catalog, store } = project;
-  const keys = { expires: QUICK_LIFE, ...JSON.parse(JSON.stringify(given)) };
+  const keys = { expires: QUICK_LOOP_EXPIRY, ...JSON.parse(JSON.stringify(given)) };
   if (wanted && catalog.find(wanted))
     throw new InputError(`There is already a loop "${wanted}". Choose another --name.`);
-  const name = wanted ?? freeName(String(keys.text ?? ''), (candidate) => catalog.find(candidate) !== undefined);
+  const name = wanted ?? findFreeName(String(keys.text ?? ''), (candidate) => catalog.find(candidate) !== undefined);
   const definition = defineLoop(name, keys, catalog.config, locate);
   await requireKnownAgents(definition, '--agent');
-  // What would keep every run from starting is said now, while somebody is listening.
+  // An error that would keep every run from starting is reported now, while the user is still at the terminal.
   await prepareRun(project.place, project.env, definition);
   const quick = JSON.stringify(keys);
   await store.lockedTransaction((db) =>
@@ -69,7 +76,7 @@ export async function addQuickLoop(
   return name;
 }
 
-function freeName(text: string, taken: (name: string) => boolean): string {
+function findFreeName(text: string, taken: (name: string) => boolean): string {
   const words = text.toLowerCase().match(/[a-z\d]{1,15}/g) ?? [];
   const stem =
     words
@@ -89,7 +96,7 @@ export async function cancelQuickLoop(project: Project, typed: string): Promise<
   return name;
 }
 
-/** Returns the memory, after `change` has had its say. */
+/** Returns the loop's memory, after applying `change` if that is given. */
 export async function changeMemory(
   project: Project,
   name: string,

@@ -27,20 +27,20 @@ function recordedPrice(days: Evidence['days'], from: string): Evidence['price'] 
   return priced.length > 0 ? { usd: sum('costUsd') / sum('tokens'), from } : undefined;
 }
 
-/** Of the dearest model, where every agent names one. Output is the dearest kind of token. */
+/** The price of the most expensive model, if every agent names its model. Output tokens are the most expensive kind. */
 async function listPrice(specs: readonly string[]): Promise<Evidence['price']> {
   const models = specs.map((spec) => /^(?!cmd:|acp:)\w+:(.+)$/.exec(spec)?.[1]);
   if (models.includes(undefined)) return undefined;
   const priceOf = await loadPrices();
   const prices = models.map((model) => ({ model, ...priceOf(model, { ...NO_TOKENS, output: 1000 }) }));
-  const [dearest] = prices.sort((a, b) => b.costUsd - a.costUsd);
-  if (!dearest?.costUsd) return undefined;
-  const kind = dearest.estimatedUsd ? 'estimated' : 'list';
-  return { usd: dearest.costUsd / 1000, from: `the ${kind} price for the output of ${dearest.model}` };
+  const [mostExpensive] = prices.sort((a, b) => b.costUsd - a.costUsd);
+  if (!mostExpensive?.costUsd) return undefined;
+  const kind = mostExpensive.estimatedUsd ? 'estimated' : 'list';
+  return { usd: mostExpensive.costUsd / 1000, from: `the ${kind} price for the output of ${mostExpensive.model}` };
 }
 
-/** The ledger has 0 both for what nobody reported and for runs that needed no agent. Only the runs tell which. */
-async function unreportedBy(project: Project, loop: string, days: Evidence['days']): Promise<Evidence['unreported']> {
+/** The ledger shows 0 both if an agent reported no usage and if a run needed no agent. Only the runs tell these apart. */
+async function findUnreported(project: Project, loop: string, days: Evidence['days']): Promise<Evidence['unreported']> {
   const zero = (['tokens', 'costUsd'] as const).filter((what) => days.every((day) => day[what] === 0));
   if (days.length === 0 || zero.length === 0) return [];
   const selection = { loop, repository: listedAs(project.place), since: Date.now() - DAYS_READ * DAY_MS };
@@ -50,7 +50,7 @@ async function unreportedBy(project: Project, loop: string, days: Evidence['days
   return worked.length === 0 ? [] : zero.filter((what) => worked.every(({ usage }) => usage[what] === null));
 }
 
-/** Of one loop, or of all that can run. */
+/** Forecasts the cost of one loop, or of all loops that can run. */
 export async function costOfLoops(project: Project, name?: string): Promise<Costs> {
   const { catalog, store, id } = project;
   const named = name === undefined ? undefined : catalog.named(name);
@@ -64,14 +64,14 @@ export async function costOfLoops(project: Project, name?: string): Promise<Cost
     const roles = rolesOf(keys, () => 'any');
     const days = ledger.filter((row) => row.loop === loop.name).map(({ loop: _, ...day }) => day);
     const elapsed = 1 + (Date.parse(dayOf(now, timezone)) - Date.parse(days[0]?.day ?? '')) / DAY_MS;
-    // One run of a weekly loop is a week's spend.
+    // Round up to whole intervals: one run of a weekly loop is the spend of a whole week.
     const between = loop.on.schedule ? 1 / slotsADay(loop.on.schedule, now).mean : 1;
     const span = Math.round(between > 1 ? Math.ceil(elapsed / between) * between : elapsed);
     const price =
       recordedPrice(days, 'its own mean price') ??
       (await listPrice(specsOf(roles))) ??
       recordedPrice(ledger, 'the mean price of the other loops');
-    const unreported = await unreportedBy(project, loop.name, days);
+    const unreported = await findUnreported(project, loop.name, days);
     return forecastOf(loop, { days, span, price, shared, unreported, budget: goalOf(keys, roles, false).budget }, now);
   };
   const loops = await Promise.all((named?.definition ? [named.definition] : catalog.definitions).map(forecast));

@@ -1,5 +1,5 @@
-// The process of a detached run. It answers on stdout with the run's id or with what was wrong, and then closes that.
-// It is on this floor because a loop takes note of its run's ending.
+// The process of a detached run. It writes the run's id or an error to stdout, and then closes stdout.
+// This file is in the loops layer because a run's loop must record the run's ending.
 import fs from 'node:fs';
 import { json } from 'node:stream/consumers';
 import type { RunState } from '../core/journal/state.ts';
@@ -16,20 +16,19 @@ function answer(receipt: Receipt): void {
   answered = true;
   fs.writeSync(1, JSON.stringify(receipt));
   fs.closeSync(1);
-  // Takes the lowest free number, so that no file of the run becomes stdout.
+  // This takes file descriptor 1 again, so that no file that the run opens later becomes stdout.
   fs.openSync('/dev/null', 'w');
 }
 
 function perform(task: Task, watcher: Watcher): Promise<RunState> {
   if (task.kind === 'goal') return startRun({ ...task, env: process.env }, watcher);
-  return withHost(process.env, async (host) =>
-    settleAfter(
-      host,
-      await (task.kind === 'resume'
-        ? resumeRun(host, task.id, task, watcher)
-        : approveRun(host, task.id, watcher, task.seen)),
-    ),
-  );
+  return withHost(process.env, async (host) => {
+    const state =
+      task.kind === 'resume'
+        ? await resumeRun(host, task.id, task, watcher)
+        : await approveRun(host, task.id, watcher, task.seen);
+    return settleAfter(host, state);
+  });
 }
 
 const stopper = new AbortController();

@@ -1,4 +1,4 @@
-// Adding a ready-made loop to a repository: what can be found out about the project, and what the loop would pick up.
+// Adds a ready-made loop to a repository: detects the project's settings, and previews the items that the loop would get.
 
 import path from 'node:path';
 import { CLI_NAMES } from '../agents/registry.ts';
@@ -21,7 +21,7 @@ import { type Project, projectRepository } from './project.ts';
 
 export interface Findings {
   check?: string;
-  /** The one in .pawl/config.yaml first, and then those on PATH. */
+  /** The agent in .pawl/config.yaml comes first, and then the agents on PATH. */
   agents: string[];
   branch: string;
   /** Why the sandbox does not work here, if it does not. */
@@ -46,18 +46,18 @@ export async function examineProject(project: Project): Promise<Findings> {
   };
 }
 
-/** Where `origin` cannot be reached, what the checkout knows of it counts. */
+/** If `origin` cannot be reached, the checkout's remote-tracking branch is used. */
 export async function requireBranch(project: Project, branch: string): Promise<void> {
   if (!isBranchName(branch)) throw new InputError(`--branch: "${oneLine(branch, 100)}" is not the name of a branch.`);
   const repository = await projectRepository(project);
   const remote = (await remotesOf(repository)).has('origin');
   const known = (): Promise<unknown> =>
     snapshotOf(repository.git, `refs/${remote ? 'remotes/origin' : 'heads'}/${branch}`);
-  if (!(await (remote ? fetchRef(repository, `refs/heads/${branch}`).catch(known) : known())))
-    throw new InputError(`--branch: ${remote ? 'origin' : 'this repository'} has no branch ${branch}.`);
+  const tip = remote ? await fetchRef(repository, `refs/heads/${branch}`).catch(known) : await known();
+  if (!tip) throw new InputError(`--branch: ${remote ? 'origin' : 'this repository'} has no branch ${branch}.`);
 }
 
-/** The loop files for these patterns. A setting that would make one invalid is refused by its flag's name. */
+/** The loop files for these patterns. An invalid setting is refused with an error that names its flag. */
 export async function filesFor(
   { place, catalog }: Project,
   patterns: readonly Pattern[],
@@ -97,7 +97,7 @@ export async function preview(project: Project, name: string): Promise<Preview> 
   const { definition, fault } = project.catalog.named(name);
   if (!definition || fault) throw new InputError(fault);
   const { loop } = definition;
-  // Nobody at a terminal waits for an endpoint to come right.
+  // A person is waiting for the preview, so a failing endpoint is not retried.
   const source = loop.source?.map((each) => ('retryMs' in each ? { ...each, retryMs: 0 } : each));
   try {
     const { jobs, skipped, handled } = (await lookForWork(project, { ...loop, source }, loop.level, [])).sorted;

@@ -2,42 +2,46 @@ import { projectOf } from '../core/git/repository-id.ts';
 import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
 import type { LoopNote } from '../core/loops/history/status.ts';
-import type { GitHub } from '../forge/github/client.ts';
+import type { Forge, ForgeProvider } from '../forge/forge.ts';
+import { chooseProvider } from '../forge/registry.ts';
 import type { ProcessScope } from '../process/scope.ts';
 import type { Env } from '../process/which.ts';
-import { openGitHub } from '../runs/actions/open-forge.ts';
+import { openForge } from '../runs/actions/open-forge.ts';
 import { type Host, withHost } from '../runs/host.ts';
 import { findPlace } from '../runs/lifecycle/prepare-run.ts';
 import type { LoopKey } from '../store/tables/loop-runs.ts';
 import { realPath } from '../workspace/files.ts';
 import type { Place } from '../workspace/git/checkout.ts';
 import { withoutGitLocation } from '../workspace/git/git.ts';
+import { remotesOf } from '../workspace/git/remote.ts';
 import { openRepository, type Repository } from '../workspace/git/repository.ts';
 import { Catalog } from './catalog.ts';
 import { PriorityQueue } from './dispatch/priority-queue.ts';
 
-/** Whoever is watching a repository's loops. */
+/** Callbacks for whatever shows a repository's loops to the user, such as the terminal. */
 export interface Observer {
-  /** Shuts the loops down. Their runs stop, and go on at the next fire. */
+  /** Shuts the loops down. Their runs stop, and are resumed at the next fire. */
   signal?: AbortSignal;
   onRun?(loop: string, state: RunState): void;
   onEvent?(loop: string, entry: JournalEntry, state: RunState): void;
   onNote?(loop: string, note: Omit<LoopNote, 'at'>): void;
-  /** A loop file has been read again, or has gone. */
+  /** A loop file has been read again, or has been deleted. */
   onReload?(loop: string, what: string): void;
 }
 
-/** A repository, as its loops need it. */
+/** A repository, with everything that its loops need. */
 export interface Project extends Host {
-  /** The same for all of a repository's worktrees, and in a shared store for all its clones. */
+  /** Equal for all of a repository's worktrees. In a shared store, it is also equal for all of its clones. */
   id: string;
-  /** Loops work from the root. */
+  /** Always the root of the checkout, whichever folder pawl was started in. */
   place: Place;
+  /** The kind of forge that the repository is on. For requests, use `openProjectForge`. */
+  forgeProvider: ForgeProvider;
   catalog: Catalog;
   runQueue: PriorityQueue;
   observer: Observer;
   repository?: Promise<Repository>;
-  /** Opening one costs more than running a small source in it. */
+  /** Process scopes that can be reused. Opening a scope takes longer than running a small source in it. */
   idleScopes: ProcessScope[];
 }
 
@@ -50,6 +54,10 @@ export async function withProject<T>(
   // A git hook's variables would point every command at one index.
   const env = withoutGitLocation(given);
   const place = { ...(await findPlace(realPath(cwd), env)), folder: '' };
+  const forgeProvider = await chooseProvider(env, async () => {
+    const remotes = await remotesOf(await openRepository(place, env));
+    return remotes.get('origin');
+  });
   return withHost(env, async (host) => {
     const catalog = new Catalog(host.store, {
       checkout: place.checkout,
@@ -63,6 +71,7 @@ export async function withProject<T>(
         ...host,
         id: projectOf(place),
         place,
+        forgeProvider,
         catalog,
         observer,
         idleScopes,
@@ -74,7 +83,7 @@ export async function withProject<T>(
   });
 }
 
-/** Whether its loops' runs go to the workers, and its timers are Temporal's. */
+/** Whether the loops' runs go to the fleet's workers. Temporal then keeps the schedules. */
 export function onFleet({ env, place }: Project): boolean {
   return Boolean(env.PAWL_TEMPORAL_ADDRESS && place.remote);
 }
@@ -83,7 +92,7 @@ export function keyOf({ id }: Project, loop: string): LoopKey {
   return { project: id, loop };
 }
 
-/** Opened when it is first needed, so that an idle loop starts no git. */
+/** The repository is opened when it is first needed, so that an idle loop starts no git process. */
 export function projectRepository(project: Project): Promise<Repository> {
   project.repository ??= openRepository(project.place, project.env).catch((error) => {
     project.repository = undefined;
@@ -92,6 +101,6 @@ export function projectRepository(project: Project): Promise<Repository> {
   return project.repository;
 }
 
-export async function githubOf(project: Project): Promise<GitHub> {
-  return openGitHub(await projectRepository(project), project.store);
+export async function openProjectForge(project: Project): Promise<Forge> {
+  return openForge(await projectRepository(project), project.store, { mayUseReserve: false });
 }

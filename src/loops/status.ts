@@ -1,4 +1,4 @@
-// How a repository's loops stand. Nothing here changes one.
+// Reads the status of a repository's loops. Nothing here changes a loop.
 
 import { type Claim, heldBy } from '../core/loops/admission.ts';
 import { dayOf } from '../core/loops/daily-budget.ts';
@@ -15,7 +15,7 @@ import type { Listed } from './catalog.ts';
 import { holdersOf, withCaps } from './dispatch/admission.ts';
 import { keyOf, type Project } from './project.ts';
 
-interface Common {
+interface SharedFacts {
   all: Switch;
   claims: Claim[];
   tallies: Tally[];
@@ -26,16 +26,16 @@ export function statusOfLoops(project: Project, listed = project.catalog.all): P
     const claims = (await liveClaims(db, ['fire', 'work', 'branch'])).filter((claim) => claim.project === project.id);
     const common = { all: await readSwitch(db), claims, tallies: await talliesOf(db, project.id) };
     const statuses: LoopStatus[] = [];
-    for (const each of listed) statuses.push(await statusOf(db, project, each, common));
+    for (const each of listed) statuses.push(await readLoopStatus(db, project, each, common));
     return statuses.sort((a, b) => (a.priority ?? 0) - (b.priority ?? 0));
   });
 }
 
-async function statusOf(
+async function readLoopStatus(
   db: Db,
   project: Project,
   { name, file, definition, fault }: Listed,
-  common: Common,
+  common: SharedFacts,
 ): Promise<LoopStatus> {
   const record = recordOf(common.tallies.filter(({ loop }) => loop === name));
   const known = { name, file: file ?? null };
@@ -48,26 +48,17 @@ async function statusOf(
   const expiry = expiryOf(loop, state);
   const claims = common.claims.filter((claim) => claim.loop === name);
   const paused = state.paused ?? (common.all.paused ? 'All loops are paused.' : undefined);
-  const standing =
-    (expiry ?? Number.POSITIVE_INFINITY) <= now
-      ? 'expired'
-      : paused
-        ? 'paused'
-        : claims.length > 0
-          ? 'running'
-          : 'active';
-  const scheduled = standing !== 'expired' && standing !== 'paused' && loop.on.schedule;
+  let activity: LoopStatus['state'] = claims.length > 0 ? 'running' : 'active';
+  if (paused) activity = 'paused';
+  if (expiry !== undefined && expiry <= now) activity = 'expired';
+  const scheduled = activity !== 'expired' && activity !== 'paused' && loop.on.schedule;
+  let reason = fault ?? paused ?? state.error;
+  if (level !== 'report') reason ??= heldBy({ holders: await holdersOf(db, project, loop), all: common.all, now });
+  if (level !== loop.level) reason ??= state.dropped?.reason;
   return {
     ...known,
-    state: standing,
-    reason:
-      fault ??
-      paused ??
-      state.error ??
-      (level === 'report'
-        ? undefined
-        : heldBy({ holders: await holdersOf(db, project, loop), all: common.all, now })) ??
-      (level === loop.level ? undefined : state.dropped?.reason),
+    state: activity,
+    reason,
     record,
     description: loop.description,
     level,

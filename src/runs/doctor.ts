@@ -20,43 +20,43 @@ import { listRuns } from './queries/runs.ts';
 
 export interface SetupFinding {
   subject: string;
-  /** A `problem` keeps every goal from running. A `note` keeps only some. */
+  /** With a `problem`, no goal can run. With a `note`, only some goals cannot. */
   status: 'ok' | 'note' | 'problem';
   detail: string;
 }
 
-type Verdict = Omit<SetupFinding, 'subject'>;
+type ProbeResult = Omit<SetupFinding, 'subject'>;
 
 const LOW_DISK_BYTES = 1_000_000_000;
 
-/** Looks at everything that a run needs. It calls no model. */
+/** Checks everything that a run needs, without calling a model. */
 export function examineSetup(cwd: string, env: Env): Promise<SetupFinding[]> {
-  const probes: Record<string, () => Promise<Verdict>> = {
-    node: async () => atLeast(process.versions.node, '20.19'),
-    git: async () => atLeast((await gitIn(cwd, env).text(['--version'])).replace('git version ', ''), '2.32'),
-    store: () => store(env),
-    ...(env.PAWL_TEMPORAL_ADDRESS && { fleet: () => fleet(env) }),
-    ...Object.fromEntries(CLI_NAMES.map((name) => [name, (): Promise<Verdict> => agent(name, env)])),
-    confinement: () => confinement(env),
-    sandbox: () => sandbox(env),
-    browser: async () => browser(env),
-    project: () => project(cwd, env),
+  const probes: Record<string, () => Promise<ProbeResult>> = {
+    node: async () => checkVersion(process.versions.node, '20.19'),
+    git: async () => checkVersion((await gitIn(cwd, env).text(['--version'])).replace('git version ', ''), '2.32'),
+    store: () => checkStore(env),
+    ...(env.PAWL_TEMPORAL_ADDRESS && { fleet: () => checkFleet(env) }),
+    ...Object.fromEntries(CLI_NAMES.map((name) => [name, (): Promise<ProbeResult> => checkAgent(name, env)])),
+    confinement: () => checkConfinement(env),
+    sandbox: () => checkSandbox(env),
+    browser: async () => checkBrowser(env),
+    project: () => checkProject(cwd, env),
   };
   const findings = Object.entries(probes).map(async ([subject, probe]) => ({
     subject,
-    ...(await probe().catch((error): Verdict => ({ status: 'problem', detail: errorMessage(error) }))),
+    ...(await probe().catch((error): ProbeResult => ({ status: 'problem', detail: errorMessage(error) }))),
   }));
   return Promise.all(findings);
 }
 
-function atLeast(version: string, least: string): Verdict {
+function checkVersion(version: string, least: string): ProbeResult {
   const enough = version.localeCompare(least, 'en', { numeric: true }) >= 0;
   return enough
     ? { status: 'ok', detail: version }
     : { status: 'problem', detail: `${version} is too old. pawl needs ${least} or later.` };
 }
 
-function store(env: Env): Promise<Verdict> {
+function checkStore(env: Env): Promise<ProbeResult> {
   return withHost(env, async (host) => {
     const { home, file } = host.store;
     const [damage] = await host.store.damage();
@@ -69,33 +69,34 @@ function store(env: Env): Promise<Verdict> {
     const interrupted = (await listRuns(host, { limit: 200 }))
       .filter(({ state }) => state === 'interrupted')
       .map(({ id }) => id);
-    const lines = [
-      `${home}, ${host.store.shared ? `and the journal at ${file}` : `through ${sqliteModule()}`}: ${formatBytes(await sizeOf(home))} used, ${formatBytes(bavail * bsize)} free`,
-      ...(interrupted.length > 0
-        ? [`${count(interrupted.length, 'run')} can be resumed or stopped: ${listOf(interrupted)}`]
-        : []),
-    ];
+    const freeBytes = bavail * bsize;
+    const journal = host.store.shared ? `and the journal at ${file}` : `through ${sqliteModule()}`;
+    const lines = [`${home}, ${journal}: ${formatBytes(await sizeOf(home))} used, ${formatBytes(freeBytes)} free`];
+    if (interrupted.length > 0)
+      lines.push(`${count(interrupted.length, 'run')} can be resumed or stopped: ${listOf(interrupted)}`);
     return {
-      status: interrupted.length > 0 || bavail * bsize < LOW_DISK_BYTES ? 'note' : 'ok',
+      status: interrupted.length > 0 || freeBytes < LOW_DISK_BYTES ? 'note' : 'ok',
       detail: lines.join('\n'),
     };
   });
 }
 
-/** Goals without `--fleet` run whatever is wrong here. */
-async function fleet(env: Env): Promise<Verdict> {
+/** A failure is only a `note`, because goals without `--fleet` still run. */
+async function checkFleet(env: Env): Promise<ProbeResult> {
   try {
     const settings = fleetSettings(env);
-    await (await import('./backends/fleet/temporal/client.ts')).withTemporal(settings, async () => {});
+    const { withTemporal } = await import('./backends/fleet/temporal/client.ts');
+    await withTemporal(settings, async () => {});
     const { length } = await withHost(env, (host) => host.store.withRetry(liveWorkers));
-    const detail = `Temporal at ${settings.address}, with ${length > 0 ? count(length, 'worker') : 'no worker. To start one: pawl worker'}`;
-    return { status: length > 0 ? 'ok' : 'note', detail };
+    const temporal = `Temporal at ${settings.address}`;
+    if (length === 0) return { status: 'note', detail: `${temporal}, with no worker. To start one: pawl worker` };
+    return { status: 'ok', detail: `${temporal}, with ${count(length, 'worker')}` };
   } catch (error) {
     return { status: 'note', detail: errorMessage(error) };
   }
 }
 
-async function agent(name: string, env: Env): Promise<Verdict> {
+async function checkAgent(name: string, env: Env): Promise<ProbeResult> {
   const { adapter } = await agentOf(name);
   const program = which(name, env);
   if (!program) return { status: 'note', detail: `Not on PATH. To install it: ${adapter.program?.install}` };
@@ -103,7 +104,7 @@ async function agent(name: string, env: Env): Promise<Verdict> {
   return { status: payer === 'unknown' ? 'note' : 'ok', detail: `${program}, paid by ${paidBy}` };
 }
 
-async function confinement(env: Env): Promise<Verdict> {
+async function checkConfinement(env: Env): Promise<ProbeResult> {
   const tried = await trySandbox(env, false);
   if (!('fault' in tried)) return { status: 'ok', detail: `${tried.program}, for every run` };
   const file = consentFile(env);
@@ -113,21 +114,21 @@ async function confinement(env: Env): Promise<Verdict> {
   return { status: 'note', detail: `${tried.fault}\n${meanwhile}` };
 }
 
-function sandbox(env: Env): Promise<Verdict> {
+function checkSandbox(env: Env): Promise<ProbeResult> {
   return requireSandbox(env).then(
-    ({ program }): Verdict => ({ status: 'ok', detail: `${program}, for --sandbox` }),
-    (error): Verdict => ({ status: 'note', detail: errorMessage(error) }),
+    ({ program }): ProbeResult => ({ status: 'ok', detail: `${program}, for --sandbox` }),
+    (error): ProbeResult => ({ status: 'note', detail: errorMessage(error) }),
   );
 }
 
-function browser(env: Env): Verdict {
+function checkBrowser(env: Env): ProbeResult {
   const found = findBrowser(env);
   return 'missing' in found
     ? { status: 'note', detail: found.missing }
     : { status: 'ok', detail: `${found.program}, for browser checks` };
 }
 
-async function project(cwd: string, env: Env): Promise<Verdict> {
+async function checkProject(cwd: string, env: Env): Promise<ProbeResult> {
   const place = await findCheckout(cwd, env).catch(() => undefined);
   if (!place) return { status: 'note', detail: 'This folder is not in a git checkout, and a goal needs one.' };
   const { keys } = await readLayers({ ...place, cwd, given: {} });

@@ -62,7 +62,7 @@ test.each([
   expect(gh.requests.map(({ status }) => status)).toEqual(statuses);
 });
 
-test('the token comes from GITHUB_TOKEN, GH_TOKEN or gh, goes to no other host, and its lack is said', async () => {
+test('the token comes from GITHUB_TOKEN, GH_TOKEN or gh, goes to no other host, and a missing token is reported', async () => {
   const { p } = await started();
   p.loop('all', { source: ISSUES, agent: p.agent(REPORT) });
   const fire = (env) => p.pawl(['fire', 'all'], { env: { GITHUB_TOKEN: undefined, ...env } });
@@ -130,7 +130,7 @@ test('a comment is posted once though its answer is lost, and a stranger’s cop
   expect(gh.comments(number).map(({ body }) => body.split('\n')[1])).toEqual(['Mine', 'Hello']);
 });
 
-test('a read that fails before an action is no yes', async () => {
+test('a read that fails before an action stops the action', async () => {
   const { p, gh } = await started();
   gh.issue({ title: 'One' });
   p.loop('triage', {

@@ -1,15 +1,17 @@
-// What the readers make of the stand-in, in this process.
+// Reading from the simulated GitHub, in this process.
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { ciStateOf } from '../../src/core/forge/ci.ts';
+import { ensureComment } from '../../src/forge/comments.ts';
 import { findLogin } from '../../src/forge/github/auth.ts';
-import { failureItems } from '../../src/forge/github/ci/failed-jobs.ts';
-import { ciOf } from '../../src/forge/github/ci/status.ts';
-import { GitHub } from '../../src/forge/github/client.ts';
-import { keepComment } from '../../src/forge/github/comments.ts';
-import { commentItems, issueItems } from '../../src/forge/github/issues.ts';
-import { pullItems } from '../../src/forge/github/pulls.ts';
-import { wasReopened, whyStale } from '../../src/forge/github/staleness.ts';
+import { listCommentItems } from '../../src/forge/items/comments.ts';
+import { listFailureItems } from '../../src/forge/items/failures.ts';
+import { listIssueItems } from '../../src/forge/items/issues.ts';
+import { listMergedItems } from '../../src/forge/items/merged.ts';
+import { listPullItems } from '../../src/forge/items/pulls.ts';
+import { chooseProvider } from '../../src/forge/registry.ts';
+import { whyStale } from '../../src/forge/staleness.ts';
 import { github } from '../support/github/index.ts';
 import { loopProject } from '../support/loops.ts';
 import { tempFolder } from '../support/project.ts';
@@ -22,28 +24,55 @@ async function started() {
   const p = loopProject();
   const gh = await github(p);
   const kept = new Map();
-  const memo = { get: async (key) => kept.get(key), set: async (key, value) => void kept.set(key, value) };
-  const client = new GitHub({ api: gh.url, token: p.env.GITHUB_TOKEN, owner: 'acme', name: 'widgets' }, memo, false);
+  const cache = { get: async (key) => kept.get(key), set: async (key, value) => void kept.set(key, value) };
+  const origin = p.git('config', 'remote.origin.url').trim();
+  const provider = await chooseProvider(p.env, async () => origin);
+  const forge = (await provider.signIn(origin, p.env)).open({ cache, mayUseReserve: false });
   return {
     gh,
-    client,
-    pulls: (past = [], labels = []) => pullItems(client, { labels, needsWork: true }, async () => past),
-    issues: (labels = []) => issueItems(client, { labels }),
-    failures: (more) => failureItems(client, { branch: 'main', workflows: [], sinceMs: 86_400_000, ...more }),
+    forge,
+    pulls: (past = [], labels = []) => listPullItems(forge, { labels, needsWork: true }, async () => past),
+    issues: (labels = []) => listIssueItems(forge, { labels }),
+    failures: (more) => listFailureItems(forge, { branch: 'main', workflows: [], sinceMs: 86_400_000, ...more }),
   };
 }
 
-test('a page that comes after a kept and full one is read', async () => {
-  const { gh, client } = await started();
+test('a page that comes after a full page from the cache is read', async () => {
+  const { gh, forge } = await started();
   const { number } = gh.issue();
   for (let at = 0; at < 100; at++) gh.comment(number);
-  const read = async () => (await client.list(`/issues/${number}/comments`)).length;
+  const read = async () => (await forge.listComments(number)).length;
   expect([await read(), gh.requests.length]).toEqual([100, 1]);
   gh.comment(number);
   expect([await read(), gh.requests.map(({ status }) => status)]).toEqual([101, [200, 304, 200]]);
 });
 
-test('a red workflow is found behind any other runs, and its spell is the same however long it gets', async () => {
+test('pawl finds its own comment behind a thousand others', async () => {
+  const { gh, forge } = await started();
+  const { number } = gh.issue();
+  for (let at = 0; at < 1000; at++) gh.comment(number);
+  for (const key of ['first', 'second']) await ensureComment(forge, number, { loop: 'l', topic: 't', key }, key);
+  const own = gh.comments(number).slice(1000);
+  expect(own.map(({ body }) => body.split('\n')[1])).toEqual(['second']);
+});
+
+test('a source says when it leaves out entries beyond the thousandth', async () => {
+  const { gh, forge } = await started();
+  const { number } = gh.issue();
+  for (let at = 0; at < 1001; at++) gh.comment(number);
+  expect(await listCommentItems(forge, { sinceMs: 86_400_000 }, false)).toHaveLength(1000);
+  expect([...forge.omissions]).toEqual([['comments', 'pawl read only the latest 1000 comments.']]);
+});
+
+test('a merged pull request lists all of its files', async () => {
+  const { gh, forge } = await started();
+  const files = Object.fromEntries(Array.from({ length: 101 }, (_, at) => [`file-${at}.txt`, 'new\n']));
+  gh.merge(gh.pull({ files }).number);
+  const [item] = await listMergedItems(forge, { branch: 'main', sinceMs: 86_400_000 }, { name: 'l', digest: false });
+  expect(item.data.files).toHaveLength(101);
+});
+
+test('a red workflow is found behind any other runs, and its red streak is the same however long it gets', async () => {
   const { gh, failures } = await started();
   const { sha, title } = gh.run({ conclusion: 'success' });
   gh.run({ log: LOG });
@@ -73,18 +102,19 @@ test('failures are those of the workflows that can run again and are asked for, 
 });
 
 test('a workflow with no check yet keeps a commit pending, and one that cannot start makes it red', async () => {
-  const { gh, client } = await started();
+  const { gh, forge } = await started();
   const { sha } = gh.run({ conclusion: 'success' });
-  const state = async () => (await ciOf(client, sha)).state;
+  const state = async () => ciStateOf((await forge.readCi(sha)).statuses);
   expect(await state()).toBe('green');
   const run = gh.run({ workflow: 'Docs', conclusion: null, status: 'pending' });
   expect(await state()).toBe('pending');
   gh.finish(run, 'startup_failure');
-  expect(await ciOf(client, sha)).toMatchObject({ state: 'red', reruns: [] });
+  expect(await state()).toBe('red');
+  expect((await forge.readCi(sha)).reruns).toEqual([]);
 });
 
-test('what GitHub refuses is said, and costs only what it concerns', async () => {
-  const { gh, client, pulls } = await started();
+test('what GitHub refuses is reported, and the rest is still listed', async () => {
+  const { gh, forge, pulls } = await started();
   const [first] = [1, 2, 3].map(() => gh.run({ pull: gh.pull().number, log: LOG }));
   gh.comment(3, { user: 'maintainer', body: 'Do X' });
   for (const path of [new RegExp(`jobs/${first.jobId}/logs`), /pulls\/2\/reviews/, /permission/])
@@ -93,7 +123,7 @@ test('what GitHub refuses is said, and costs only what it concerns', async () =>
     ['pr-1', 0, []],
     ['pr-3', 1, []],
   ]);
-  expect([...client.gaps.keys()]).toEqual([`job-${first.jobId}`, 'pr-2', '@maintainer']);
+  expect([...forge.omissions.keys()]).toEqual([`job-${first.jobId}`, 'pr-2', '@maintainer']);
   gh.fail({ status: 403, path: /check-runs/, times: 3 });
   await expect(pulls()).rejects.toThrow('403');
 });
@@ -119,33 +149,33 @@ test('an edited comment is a new request, and so is an approval that asks for so
 });
 
 test('a marker hides only what pawl could have written, and comments in reviews are feedback too', async () => {
-  const { gh, client, issues } = await started();
+  const { gh, forge, issues } = await started();
   const body = '<!-- pawl a b c -->\nHello';
   for (const user of ['outsider', 'maintainer', 'helper[bot]']) gh.issue({ user, body });
   expect(ids(await issues())).toEqual(['issue-1']);
   const said = [gh.comment(1, { body }), gh.reviewComment(gh.pull().number, { user: 'outsider' })];
   gh.comment(1, { user: 'maintainer', body });
-  expect(ids(await commentItems(client, { sinceMs: 86_400_000 }, false))).toEqual([
+  expect(ids(await listCommentItems(forge, { sinceMs: 86_400_000 }, false))).toEqual([
     `comment-${said[0].id}`,
     `review-comment-${said[1].id}`,
   ]);
 });
 
 test('pawl knows its own comment where it may not ask who can write', async () => {
-  const { gh, client } = await started();
+  const { gh, forge } = await started();
   gh.fail({ status: 403, path: /permission/, times: 9 });
   const { number } = gh.issue();
-  for (const key of ['first', 'second']) await keepComment(client, number, { loop: 'l', topic: 't', key }, key);
+  for (const key of ['first', 'second']) await ensureComment(forge, number, { loop: 'l', topic: 't', key }, key);
   expect(gh.comments(number).map(({ body }) => body.split('\n')[1])).toEqual(['second']);
 });
 
 test('work is stale once its issue says something else, or its item loses the label', async () => {
-  const { gh, client, issues, pulls } = await started();
+  const { gh, forge, issues, pulls } = await started();
   const [rewritten, answered, unlabelled, heckled] = [1, 2, 3, 4].map(() => gh.issue({ labels: ['bug'] }));
   const pull = gh.pull({ labels: ['agent-watch'] });
   gh.status(pull.sha);
   const items = [...(await issues(['bug'])), ...(await pulls([], ['agent-watch']))];
-  const reasons = () => Promise.all(items.map(async ({ subject }) => (await whyStale(client, subject)) ?? 'live'));
+  const reasons = () => Promise.all(items.map(async ({ subject }) => (await whyStale(forge, subject)) ?? 'live'));
   expect(await reasons()).toEqual(Array(5).fill('live'));
   rewritten.body = 'A real crash';
   gh.comment(answered.number, { user: 'maintainer', body: 'Keep it open' });
@@ -158,12 +188,12 @@ test('work is stale once its issue says something else, or its item loses the la
 });
 
 test('a pull request that was reopened is known as such', async () => {
-  const { gh, client } = await started();
+  const { gh, forge } = await started();
   const { number } = gh.pull();
-  expect(await wasReopened(client, number)).toBe(false);
+  expect(await forge.wasReopened(number)).toBe(false);
   gh.close(number);
   gh.reopen(number);
-  expect(await wasReopened(client, number)).toBe(true);
+  expect(await forge.wasReopened(number)).toBe(true);
 });
 
 test('an alias counts as github.com only if ssh says so', async () => {

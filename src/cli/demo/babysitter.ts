@@ -1,4 +1,4 @@
-// `pawl demo --babysitter`: the pattern as it ships, raised to auto, on a simulated GitHub.
+// `pawl demo --babysitter`: runs the shipped pr-babysitter pattern at the level auto, against a simulated GitHub.
 import path from 'node:path';
 import { fitted, type Pattern, patternsFor } from '../../config/loop/patterns.ts';
 import { resultOf } from '../../core/views/result.ts';
@@ -19,19 +19,19 @@ const LOOP = 'pr-babysitter';
 
 export async function babysitterDemo(cwd: string, given: Env, agent: string, options: Options): Promise<void> {
   const style = styleFor(process.stderr);
-  const say = (label: string, text: string): void => void process.stderr.write(`${row(style.bold(label), text)}\n\n`);
+  const say = (label: string, text: string): void => {
+    process.stderr.write(`${row(style.bold(label), text)}\n\n`);
+  };
   const keys = fitted(patternsFor(LOOP)[0] as Pattern, { check: 'node --test', agent, sandbox: false });
   const loop = keys.replace(/^level: report.*/m, () => `level: auto\nverifier: ${JSON.stringify(agent)}`);
   const origin = path.join(path.dirname(cwd), 'origin.git');
   await createPullRequest(cwd, origin, { [`.pawl/loops/${LOOP}.md`]: loop }, { [PULL.branch]: SAMPLE }, given);
   const github = await simulateGitHub(origin, given);
   const env = { ...given, GITHUB_API_URL: github.url, GITHUB_TOKEN: 'made-up', GITHUB_REPOSITORY: 'demo/durations' };
-  const ci = (): void => {
+  const runCi = (): void => {
     const { commit, passed } = github.runCi();
-    say(
-      'GitHub',
-      `Pull request #${PULL.number}, "${PULL.title}", is ${passed ? style.green('green') : style.red('red')} at ${commit.slice(0, 8)}.`,
-    );
+    const state = passed ? style.green('green') : style.red('red');
+    say('GitHub', `Pull request #${PULL.number}, "${PULL.title}", is ${state} at ${commit.slice(0, 8)}.`);
   };
   const scripted = options.agent ? '' : ' The agent and the verifier are scripts, not models.';
   say(
@@ -40,18 +40,16 @@ export async function babysitterDemo(cwd: string, given: Env, agent: string, opt
   );
   try {
     await withProject(cwd, env, storyObserver(), async (project) => {
-      ci();
-      const {
-        runs: [run],
-        skipped,
-        error,
-      } = await fireByHand(project, LOOP);
+      runCi();
+      const { runs, skipped, error } = await fireByHand(project, LOOP);
+      const [run] = runs;
       if (!run) throw error ?? new Error(`The demo’s loop started no run. ${skipped[0]?.reason}`);
       process.stderr.write('\n');
-      if (resultOf(run).pullRequest) ci();
+      if (resultOf(run).pullRequest) runCi();
+      const nextFire = await fireByHand(project, LOOP);
       say(
         'next fire',
-        `${(await fireByHand(project, LOOP)).runs.length} new runs: pawl reads CI on its own commit, and calls no agent for that.`,
+        `${nextFire.runs.length} new runs: pawl reads CI on its own commit, and calls no agent for that.`,
       );
       printEnding(options, (await readRun(project, run.id)).state);
     });

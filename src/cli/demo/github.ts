@@ -9,20 +9,20 @@ import type { Env } from '../../process/which.ts';
 
 export const PULL = { number: 7, title: 'Parse durations', branch: 'durations' };
 
-export interface Simulation {
+export interface SimulatedGitHub {
   url: string;
   comments: { body: string }[];
-  /** Runs the tests on the pull request's commit, and says whether they pass. Until then its CI is pending. */
+  /** Runs the tests on the pull request's commit, and returns whether they pass. Until then the commit's CI is pending. */
   runCi(): { commit: string; passed: boolean };
   close(): void;
 }
 
-export async function simulateGitHub(origin: string, env: Env): Promise<Simulation> {
+export async function simulateGitHub(origin: string, env: Env): Promise<SimulatedGitHub> {
   const shell = (script: string, ...args: string[]): { status: number | null; stdout: string } =>
     spawnSync('/bin/sh', ['-c', script, 'sh', ...args], { cwd: origin, env, encoding: 'utf8' });
   const head = (): string => shell('git rev-parse "$1"', PULL.branch).stdout.trim();
   const checks: { id: number; commit: string; conclusion: string; log: string }[] = [];
-  const comments: Simulation['comments'] = [];
+  const comments: SimulatedGitHub['comments'] = [];
   const repo = { full_name: 'demo/durations' };
   const pull = (): object => ({
     number: PULL.number,

@@ -1,4 +1,4 @@
-// What stands between finished work and the end of its run: the agenda, a person's approval, and each action in turn.
+// The steps between finished work and the end of its run: the action plan, a person's approval, and each action in turn.
 
 import { unreproduced } from '../forge/reproduction.ts';
 import type { Action, ActionPlan } from '../journal/action.ts';
@@ -14,13 +14,13 @@ import { listOf } from '../shared/text.ts';
 import { describeAction, ruleFor } from './rules.ts';
 import { validateActions } from './validate.ts';
 
-/** What a run with an order does in place of ending as `wanted`. */
+/** Decides what a run with an assignment does next, when it would otherwise end as `wanted`. */
 export function beforeEnding(state: RunState, assignment: Assignment, wanted: Ending): Decision {
-  // Proven work is still delivered, but it does not answer a failure that was never seen here.
+  // If a CI failure did not reproduce here, proven work is still delivered, but the run is not `met`.
   const caveat = unreproduced(state);
-  const qualified = (reason: string): string => (caveat ? `${caveat} ${reason}` : reason);
+  const withCaveat = (reason: string): string => (caveat ? `${caveat} ${reason}` : reason);
   const ending: Ending =
-    caveat && wanted.outcome === 'met' ? { outcome: 'reported', reason: qualified(wanted.reason) } : wanted;
+    caveat && wanted.outcome === 'met' ? { outcome: 'reported', reason: withCaveat(wanted.reason) } : wanted;
   const finished = ending.outcome === 'met' || ending.outcome === 'reported';
   const commit = finished ? headOf(state).commit : ending.approval?.commit;
   const end = (last: Ending): Decision => ({ kind: 'deliver', ending: last });
@@ -28,67 +28,70 @@ export function beforeEnding(state: RunState, assignment: Assignment, wanted: En
   const { actionPlan } = state.delivery;
   if (actionPlan?.commit !== commit) {
     const checkpoint = state.work.checkpoints.findLast((each) => each.commit === commit) as Checkpoint;
-    const summary = finished ? ending.reason : qualified('The checks pass, and a person approved the change.');
+    const summary = finished ? ending.reason : withCaveat('The checks pass, and a person approved the change.');
     const actions = validateActions(state, assignment, checkpoint, state.delivery.report ? undefined : summary);
     return { kind: 'record', event: { type: 'agenda-set', commit, actions } };
   }
 
   const open = actionPlan.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
   const [next] = open;
-  if (!next) return end(finished ? { ...ending, reason: [ending.reason, ...performed(actionPlan)].join(' ') } : ending);
+  if (!next) {
+    if (!finished) return end(ending);
+    return end({ ...ending, reason: [ending.reason, ...describePerformed(actionPlan)].join(' ') });
+  }
   if (next.status === 'stale') return end(staleEnding(assignment, next));
-  const doubts = [...(ending.approval?.doubts ?? []), ...objections(state, assignment, actionPlan, open)];
+  const doubts = [...(ending.approval?.doubts ?? []), ...findApprovalReasons(state, assignment, actionPlan, open)];
   if (doubts.length === 0) {
     if (state.agents.rateLimit?.until !== undefined) return { kind: 'wait', until: state.agents.rateLimit.until };
-    // One with a note has been tried, and a person has asked for it again.
+    // An action with a note has been tried before, and a person has asked for a retry.
     return { kind: 'act', key: next.key, resumed: next.status === 'started' || next.note !== undefined };
   }
   const reason = doubts.map(({ text }) => text).join(' ');
   return end({ outcome: 'needs-human', reason, approval: { commit, doubts, actions: open } });
 }
 
-/** What GitHub has settled needs nobody. A branch that has moved may. */
+/** An item that changed on the forge needs no decision. If only a branch has moved, a person must decide. */
 function staleEnding({ items }: Assignment, { note = '' }: Action): Ending {
   return { outcome: items.some(({ subject }) => subject) ? 'stopped' : 'needs-human', cause: 'stale', reason: note };
 }
 
-function objections(
+function findApprovalReasons(
   state: RunState,
   { level }: Assignment,
-  agenda: ActionPlan,
+  actionPlan: ActionPlan,
   open: readonly Action[],
 ): ApprovalReason[] {
   const [next] = open as [Action];
-  const doubt = (text: string): ApprovalReason[] => [{ kind: 'actions', text }];
+  const ask = (text: string): ApprovalReason[] => [{ kind: 'actions', text }];
   if (next.status === 'failed')
-    return doubt(`pawl could not ${describeAction(next)}: ${next.note} Approve to try again.`);
+    return ask(`pawl could not ${describeAction(next)}: ${next.note} Approve to try again.`);
   if (next.status === 'unknown') {
-    return doubt(
+    return ask(
       `pawl began to ${describeAction(next)}, and cannot tell whether that happened: ${next.note} Approve to do it again.`,
     );
   }
-  if (agenda.approved) return [];
-  if (level === 'assist') return doubt(`It waits for approval to ${listOf(open.map(describeAction))}.`);
-  const edits = protectedChanges(state.work.checkpoints.findLast(({ commit }) => commit === agenda.commit));
+  if (actionPlan.approved) return [];
+  if (level === 'assist') return ask(`It waits for approval to ${listOf(open.map(describeAction))}.`);
+  const edits = listProtectedEdits(state.work.checkpoints.findLast(({ commit }) => commit === actionPlan.commit));
   return edits.length > 0
-    ? doubt(`The change edits protected files, which a person must approve: ${listOf(edits)}.`)
+    ? ask(`The change edits protected files, which a person must approve: ${listOf(edits)}.`)
     : [];
 }
 
-/** A new test or fixture takes nothing away from the checks. */
-function protectedChanges(checkpoint: Checkpoint | undefined): string[] {
+/** A new test or fixture is not listed, because it cannot weaken the checks. */
+function listProtectedEdits(checkpoint: Checkpoint | undefined): string[] {
   return (checkpoint?.protectedEdits ?? [])
     .filter(({ status, kind }) => status !== 'added' || (kind !== 'test' && kind !== 'fixture'))
     .map(describeEdit);
 }
 
-function performed({ actions }: ActionPlan): string[] {
+function describePerformed({ actions }: ActionPlan): string[] {
   const done = actions.filter(({ status }) => status === 'done').map(describeAction);
   const undelivered = actions.filter((action) => action.status === 'refused' && ruleFor(action)?.delivers);
   return [...(done.length > 0 ? [`Done: ${listOf(done)}.`] : []), ...undelivered.flatMap(({ note }) => note ?? [])];
 }
 
-/** Whether something has happened outside, or may have. */
+/** Whether any action has had an effect outside pawl, or may have had one. */
 export function hasActed(state: RunState): boolean {
   return (
     state.delivery.actionPlan?.actions.some(
@@ -97,7 +100,7 @@ export function hasActed(state: RunState): boolean {
   );
 }
 
-/** Nothing is left but to end, and a stop would only hide what was done. */
+/** Whether all actions are finished. Stopping the run then would only hide what was done. */
 export function actedInFull(state: RunState): boolean {
   return (
     hasActed(state) &&

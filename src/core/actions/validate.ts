@@ -1,4 +1,4 @@
-// From what was proposed to what will be performed: kind, target and count are checked against the run's permits.
+// Turns proposals into an action plan. Their kind, target and count are checked against the run's permissions.
 
 import { describeChangeForReview, describeUnpushedChange, subjectLine } from '../forge/pr-body.ts';
 import { sanitize, sanitizeTitle } from '../forge/sanitize.ts';
@@ -10,16 +10,17 @@ import type { Mask } from '../security/redact.ts';
 import { clip, oneLine, plain } from '../shared/text.ts';
 import { RULES, ruleFor } from './rules.ts';
 
-const MOST_PROPOSALS = 200;
+const MAX_PROPOSALS = 200;
 const BODY_CHARACTERS = 30_000;
 
-/** The proposals in an agent's answer, as text and within bounds. Nothing is judged here. */
+/** Reads the proposals from an agent's answer, as text of limited length. They are validated later. */
 export function readProposals(answer: unknown, mask: Mask): Proposal[] {
   const { actions } = Object(answer) as Record<string, unknown>;
-  const text = (value: unknown, limit: number): string | undefined =>
-    ((typeof value === 'string' || typeof value === 'number') && clip(plain(mask(String(value))).trim(), limit)) ||
-    undefined;
-  return (Array.isArray(actions) ? actions : []).slice(0, MOST_PROPOSALS).map((entry): Proposal => {
+  const text = (value: unknown, limit: number): string | undefined => {
+    if (typeof value !== 'string' && typeof value !== 'number') return undefined;
+    return clip(plain(mask(String(value))).trim(), limit) || undefined;
+  };
+  return (Array.isArray(actions) ? actions : []).slice(0, MAX_PROPOSALS).map((entry): Proposal => {
     const { kind, target, item, issue, number, title, body, values, labels, assignees } = Object(entry) as Record<
       string,
       unknown
@@ -38,23 +39,24 @@ export function readProposals(answer: unknown, mask: Mask): Proposal[] {
   });
 }
 
-/** The actions for a report, or for the work in `checkpoint`, of which `summary` is then pawl's own word. */
+/** The actions for the work in `checkpoint`, with pawl's own `summary` of it, or for a report if `summary` is undefined. */
 export function validateActions(
   state: RunState,
   assignment: Assignment,
   checkpoint: Checkpoint,
   summary: string | undefined,
 ): Action[] {
-  const own = ownProposals(state, assignment, checkpoint, summary);
-  const place = (proposal: Proposal): number =>
-    Number(ruleFor(proposal)?.last ?? false) - Number(ruleFor(proposal)?.delivers ?? false);
-  const proposals = [...own, ...state.delivery.proposals].sort((a, b) => place(a) - place(b));
-  const taken: Proposal[] = [];
+  const own = makeOwnProposals(state, assignment, checkpoint, summary);
+  const proposals = [...own, ...state.delivery.proposals].sort((a, b) => sortPosition(a) - sortPosition(b));
+  const accepted: Proposal[] = [];
   return proposals.map((given, at): Action => {
-    const proposal = { ...(own.includes(given) ? given : madeSafe(given)), target: targetOf(given, assignment) };
+    const proposal = {
+      ...(own.includes(given) ? given : sanitizeProposal(given)),
+      target: resolveTarget(given, assignment),
+    };
     const action = { ...proposal, key: `pawl-${state.id}-${state.time.createdAt.toString(36)}-${at + 1}` };
-    const note = refusalOf(proposal, assignment, own.includes(given), taken);
-    if (!note) taken.push(proposal);
+    const note = whyRefused(proposal, assignment, own.includes(given), accepted);
+    if (!note) accepted.push(proposal);
     if (assignment.level === 'report') return { ...action, status: 'kept', note };
     if (note) return { ...action, status: 'refused', note };
     return {
@@ -65,8 +67,15 @@ export function validateActions(
   });
 }
 
-/** An item on GitHub may be named by its number too. */
-function targetOf({ target }: Proposal, { items }: Assignment): string | undefined {
+/** Actions that deliver the work come first, and those that close their target come last. */
+function sortPosition(proposal: Proposal): number {
+  const rule = ruleFor(proposal);
+  if (rule?.delivers) return -1;
+  return rule?.last ? 1 : 0;
+}
+
+/** A proposal may name an issue or a pull request by its number, as well as by the item's id. */
+function resolveTarget({ target }: Proposal, { items }: Assignment): string | undefined {
   if (target === undefined) return items.length === 1 ? items[0]?.id : undefined;
   const named =
     items.find(({ id }) => id === target) ??
@@ -74,55 +83,54 @@ function targetOf({ target }: Proposal, { items }: Assignment): string | undefin
   return named?.id ?? target;
 }
 
-function madeSafe(proposal: Proposal): Proposal {
+function sanitizeProposal(proposal: Proposal): Proposal {
   const { title, body } = proposal;
-  return ruleFor(proposal)?.onGitHub
+  return ruleFor(proposal)?.onForge
     ? { ...proposal, title: title && sanitizeTitle(title), body: body && sanitize(body) }
     : proposal;
 }
 
-function ownProposals(
+function makeOwnProposals(
   state: RunState,
   assignment: Assignment,
   checkpoint: Checkpoint,
   summary: string | undefined,
 ): Proposal[] {
   if (assignment.job === 'report') return [];
-  // A rebase on which the checks pass stands by itself, whatever else there was to do.
+  // A rebase on which the checks pass is delivered even if the run ends with only a report.
   const rebase: Proposal[] = assignment.rebase ? [{ kind: 'rebase' }] : [];
   if (summary === undefined) return checkpoint.judgement?.green ? rebase : [];
-  const account = describeChangeForReview(state, checkpoint, summary);
-  const sent = assignment.branch !== undefined && assignment.permits.some(({ kind }) => RULES[kind].delivers);
+  const description = describeChangeForReview(state, checkpoint, summary);
+  const isPushed = assignment.branch !== undefined && assignment.permits.some(({ kind }) => RULES[kind].delivers);
   const [item] = assignment.items;
   const closes =
     assignment.items.length === 1 && item?.subject?.type === 'issue' ? `\n\nCloses #${item.subject.number}` : '';
   const proposals = assignment.permits.flatMap(({ kind }): Proposal[] => {
     if (kind === 'push') return assignment.rebase ? [] : [{ kind }];
-    if (kind === 'open-pr') return [{ kind, title: subjectLine(state), body: account + closes }];
+    if (kind === 'open-pr') return [{ kind, title: subjectLine(state), body: description + closes }];
     if (!RULES[kind].followsWork || state.delivery.proposals.some((proposal) => proposal.kind === kind)) return [];
     if (kind !== 'comment') return [{ kind, body: summary }];
-    return assignment.items.length === 1 && item?.subject?.number
-      ? [{ kind, body: sent ? account : describeUnpushedChange(state) }]
-      : [];
+    if (assignment.items.length !== 1 || !item?.subject?.number) return [];
+    return [{ kind, body: isPushed ? description : describeUnpushedChange(state) }];
   });
   return [...rebase, ...proposals];
 }
 
-function refusalOf(
+function whyRefused(
   proposal: Proposal,
   assignment: Assignment,
   own: boolean,
-  taken: readonly Proposal[],
+  accepted: readonly Proposal[],
 ): string | undefined {
   const { kind, target } = proposal;
-  const permit = assignment.permits.find((each) => each.kind === kind);
+  const permission = assignment.permits.find((each) => each.kind === kind);
   const rule = ruleFor(proposal);
   const item = assignment.items.find(({ id }) => id === target);
-  if (!permit || !rule) return 'It is not among the loop’s actions.';
+  if (!permission || !rule) return 'It is not among the loop’s actions.';
   if (rule.delivers && !own) return 'pawl alone proposes this, for work that passed the proof.';
   if (target !== undefined && !item) return 'Its target is not this run’s item.';
-  if (taken.some((other) => JSON.stringify(other) === JSON.stringify(proposal))) return 'It was proposed twice.';
-  if (taken.filter((other) => other.kind === kind).length >= permit.max)
-    return `The loop allows ${permit.max} of this kind in a run.`;
-  return rule.fault({ proposal, permit, order: assignment, item }) || undefined;
+  if (accepted.some((other) => JSON.stringify(other) === JSON.stringify(proposal))) return 'It was proposed twice.';
+  if (accepted.filter((other) => other.kind === kind).length >= permission.max)
+    return `The loop allows ${permission.max} of this kind in a run.`;
+  return rule.whyInvalid({ proposal, permission, assignment, item }) || undefined;
 }

@@ -1,9 +1,18 @@
-import type { JobFailure } from './job-log.ts';
+import type { JobFailure } from './ci/job-log.ts';
 
-export interface Status {
+/** A check that was cancelled, or waits for approval, is `pending`: it has said nothing about the commit. */
+export type CiResult = 'success' | 'failure' | 'skipped' | 'pending';
+
+/** One check that CI reports on a commit. */
+export interface CiStatus {
   name: string;
-  /** A check run's conclusion, or a commit status's state. Null while it is going on. */
-  result: string | null;
+  result: CiResult;
+  /** The short text that the check gives with its result. */
+  summary?: string;
+  /** The id of the check's job, if the forge has a log of it. */
+  job?: number;
+  /** This is a workflow run that has no job yet, or that could not start. */
+  hasNotStarted?: boolean;
 }
 
 export type CiState = 'green' | 'red' | 'pending';
@@ -13,18 +22,14 @@ export interface CiFailure extends Pick<JobFailure, 'excerpt' | 'tests' | 'speci
   name: string;
 }
 
-/** What CI without a log to read says of a failure. */
-export function summarised(name: string, says = ''): CiFailure {
-  return { name, excerpt: says, tests: [], specific: false, infrastructure: false };
+/** The failure of a check that has no log to read. */
+export function failureFromSummary(name: string, summary = ''): CiFailure {
+  return { name, excerpt: summary, tests: [], specific: false, infrastructure: false };
 }
 
-export function hasFailed(result: string | null): boolean {
-  return ['failure', 'error', 'timed_out', 'startup_failure'].includes(result ?? '');
-}
-
-/** No checks yet is pending. So is one that was cancelled or waits for approval: it has said nothing of the commit. */
-export function ciStateOf(statuses: readonly Status[]): CiState {
-  if (statuses.some(({ result }) => hasFailed(result))) return 'red';
-  const settled = statuses.every(({ result }) => ['success', 'neutral', 'skipped'].includes(result ?? ''));
-  return settled && statuses.some(({ result }) => result === 'success') ? 'green' : 'pending';
+/** A commit on which no check has passed yet is pending, even if it has no checks at all. */
+export function ciStateOf(statuses: readonly CiStatus[]): CiState {
+  const results = statuses.map(({ result }) => result);
+  if (results.includes('failure')) return 'red';
+  return results.includes('success') && !results.includes('pending') ? 'green' : 'pending';
 }

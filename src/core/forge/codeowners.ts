@@ -1,9 +1,9 @@
 import { restricting } from '../shared/globs.ts';
 
-/** Where GitHub looks, in order. */
+/** The places where the file may be. The first that exists is used. */
 export const CODEOWNERS_FILES = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'];
 
-/** The last line that matches counts, even one with no owner. */
+/** The last line that matches the file decides, even if that line names no owner. */
 export function ownersOf(codeowners: string, file: string): string[] {
   const rules = codeowners
     .replace(/^\uFEFF/, '')
@@ -23,7 +23,7 @@ export function ownersOf(codeowners: string, file: string): string[] {
   return rule?.slice(1) ?? [];
 }
 
-/** What stands in backticks and might be a path. */
+/** The words in backticks that might be paths. */
 export function pathsNamedIn(markdown: string): string[] {
   const words = [...markdown.matchAll(/`([^`\s]{1,200})`/g)].map(([, word = '']) =>
     word.replace(/^\.?\/|(:\d+)+$|\/$/g, ''),

@@ -1,4 +1,4 @@
-// What a loop's comment must say once its run has left the work to a person.
+// The comment that a loop posts when its run has left the work to a person.
 
 import type { Outcome } from '../journal/ending.ts';
 import { endingOf } from '../journal/selectors.ts';
@@ -6,14 +6,14 @@ import type { RunState } from '../journal/state.ts';
 import { oneLine } from '../shared/text.ts';
 import { sanitize } from './sanitize.ts';
 
-/** The reasons of these are not posted: they may tell of the user's machine, their account, or where a secret is. */
-const IN_PUBLIC: Partial<Record<Outcome, string>> = {
+/** Posted instead of the real reason, which may reveal the user's machine, their account, or where a secret is. */
+const PUBLIC_REASONS: Partial<Record<Outcome, string>> = {
   'agent-failed': 'Its agent failed.',
   'check-broken': 'Its checks could not be run.',
   'needs-human': 'It waits for a decision.',
 };
 
-/** The comment that the run's ending calls for, until it has been posted. Below `auto` nothing is posted unapproved. */
+/** The comment for the run's ending, if it is not posted yet. Only a loop at `auto` posts one, since nobody approves it. */
 export function pendingComment(state: RunState): string | undefined {
   const { id } = state;
   const { assignment } = state.spec;
@@ -24,9 +24,9 @@ export function pendingComment(state: RunState): string | undefined {
   const allowed = job === 'edit' && level === 'auto' && permits.some(({ kind }) => kind === 'comment');
   if (!allowed || items.length !== 1 || !items[0]?.subject?.number) return undefined;
   const red = ending.approval?.doubts.some(({ kind }) => kind === 'ci');
-  const said = red || ending.outcome === 'stalled' || ending.outcome === 'over-budget';
-  const reason = said ? oneLine(ending.reason, 1000) : IN_PUBLIC[ending.outcome];
-  // After a push, the comment that belongs to it is still on the agenda.
+  const isReasonPublic = red || ending.outcome === 'stalled' || ending.outcome === 'over-budget';
+  const reason = isReasonPublic ? oneLine(ending.reason, 1000) : PUBLIC_REASONS[ending.outcome];
+  // After a push, the action plan already has a comment about that push.
   const pushed = state.delivery.actionPlan?.actions.some(
     ({ status, commit }) => commit && status !== 'pending' && status !== 'failed',
   );

@@ -1,40 +1,46 @@
-// What pawl writes on GitHub, and how it knows its own posts.
+// The hidden marker at the start of every post of pawl's, by which pawl finds its own posts again.
+import { createHash } from 'node:crypto';
+import type { Authored } from './types.ts';
 
 export interface Marker {
-  /** The loop, and the item or matter that the post is about. */
   loop: string;
+  /** What the post is about, such as an item's id. */
   topic: string;
-  /** The key of the action that last wrote it. */
+  /** The key of the action that last wrote the post. */
   key: string;
 }
 
 const MARKER = /^<!-- pawl (\S+) (\S+) (\S+) -->/;
 
-/** The marker is the first line, so a person who quotes the post does not take it over. */
-export function marked(body: string, { loop, topic, key }: Marker): string {
+/** Only a marker on the first line counts, so a person's reply that quotes the post is not mistaken for it. */
+export function addMarker(body: string, { loop, topic, key }: Marker): string {
   return `<!-- pawl ${[loop, topic, key].map(encodeURIComponent).join(' ')} -->\n${body}`;
 }
 
-/** What a run's pull request is about. A loop has one open for each. */
-export function topicOf(items: readonly { id: string }[], digest: boolean): string {
-  return (digest ? undefined : items[0]?.id) ?? 'all';
+/** The topic of a run's pull request. A loop has at most one open pull request for each topic. */
+export function pullRequestTopic(items: readonly { id: string }[], digest: boolean): string {
+  if (digest) return 'all';
+  return items[0]?.id ?? 'all';
 }
 
-/** Anybody can copy a marker, so this alone does not make a post pawl's. */
-export function isMarked(post: { body?: string | null } | undefined): boolean {
-  return MARKER.test(post?.body ?? '');
+/** Anybody can copy a marker, so a marker alone does not show that pawl wrote the post. */
+export function isMarked({ body }: Authored): boolean {
+  return MARKER.test(body ?? '');
 }
 
-export function keyIn(post: { body?: string | null } | undefined): string | undefined {
-  return MARKER.exec(post?.body ?? '')?.[3];
+export function readMarkerKey(body: string | undefined): string | undefined {
+  return MARKER.exec(body ?? '')?.[3];
 }
 
-/** Whether a post's marker has all of these parts. */
-export function bears(post: { body?: string | null }, wanted: Partial<Marker>): boolean {
-  const [, loop, topic, key] = MARKER.exec(post.body ?? '') ?? [];
+/** Whether the post has a marker with all of these parts. */
+export function matchesMarker({ body }: Authored, wanted: Partial<Marker>): boolean {
+  const [, loop, topic, key] = MARKER.exec(body ?? '') ?? [];
+  if (loop === undefined) return false;
   const found = { loop, topic, key };
-  return (
-    loop !== undefined &&
-    Object.entries(wanted).every(([part, text]) => found[part as keyof Marker] === encodeURIComponent(text))
-  );
+  return Object.entries(wanted).every(([part, text]) => found[part as keyof Marker] === encodeURIComponent(text));
+}
+
+/** A short hash for topics, revisions and the stamps of polling. These are stored, so it must stay stable. */
+export function shortHash(...parts: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
 }

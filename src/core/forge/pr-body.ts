@@ -1,4 +1,4 @@
-// pawl's own account of proven work, for a pull request or a comment.
+// pawl's own description of proven work, for a pull request or a comment.
 
 import { isEditingRole } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
@@ -8,7 +8,7 @@ import { count, listOf, oneLine } from '../shared/text.ts';
 import { formatCost, formatCount } from '../shared/units.ts';
 import { sanitize, sanitizeSubject } from './sanitize.ts';
 
-/** The first line of the goal. A loop's may hold an item's text, which must not act through a commit's message. */
+/** The first line of the goal. A loop's goal may hold an item's text, which must not mention people or close issues. */
 export function subjectLine(state: RunState): string {
   const { assignment } = state.spec;
   const line =
@@ -27,7 +27,7 @@ export function describeChangeForReview(state: RunState, checkpoint: Checkpoint,
   const cell = (text: string): string => oneLine(text, 600).replaceAll('|', '\\|');
   const evidence = checkpoint.changes.length > 0 ? evidenceFor(state, checkpoint) : [];
   const rows = evidence.map(({ part, status, detail }) => `| ${EVIDENCE_LABELS[part]} | ${status} | ${cell(detail)} |`);
-  const said = calls.findLast(({ role, summary }) => isEditingRole(role) && summary)?.summary;
+  const agentSummary = calls.findLast(({ role, summary }) => isEditingRole(role) && summary)?.summary;
   const links = (assignment?.items ?? []).flatMap(({ url }) => (url && /^https?:\/\/[^\s<>]+$/.test(url) ? url : []));
   const spend = [
     usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,
@@ -39,15 +39,16 @@ export function describeChangeForReview(state: RunState, checkpoint: Checkpoint,
     rows.length > 0 && [`| The proof of ${checkpoint.commit.slice(0, 8)} | | |`, '|---|---|---|', ...rows].join('\n'),
     `pawl run ${id}${assignment?.loop ? ` of the loop ${assignment.loop.name}` : ''}: ${[count(checkpoint.changes.length, 'file'), ...spend].join(', ')}.`,
   ];
-  const post = [...before, said, ...after].join('\n');
+  const post = [...before, agentSummary, ...after].join('\n');
   const safe = (paragraph: string | false): string | false => paragraph && sanitize(paragraph, post);
-  // The quotation ends any fence that the agent left open.
+  // The end of the block quote also ends any code fence that the agent left open.
   const quotation =
-    said && `The agent says, and pawl has not checked:\n\n> ${sanitize(said, post).replaceAll('\n', '\n> ')}`;
+    agentSummary &&
+    `The agent says, and pawl has not checked:\n\n> ${sanitize(agentSummary, post).replaceAll('\n', '\n> ')}`;
   return [...before.map(safe), quotation, ...after.map(safe)].filter(Boolean).join('\n\n');
 }
 
-/** For work that goes nowhere. Its proof is of a commit that no reader can see, and says nothing of theirs. */
+/** For work that is not pushed. The proof is left out, because it is about a commit that no reader can see. */
 export function describeUnpushedChange(state: RunState): string {
   const why = state.spec.assignment?.foreign ? 'it does not push to a fork' : 'this loop does not deliver it';
   return `pawl has prepared a change, but ${why}, so nothing here has changed. Whoever runs the loop can get it with \`pawl show ${state.id}\`.`;

@@ -1,4 +1,4 @@
-// Whether what failed in CI is what fails in a run's own checks at its start.
+// Decides whether the failures in CI also show in a run's baseline.
 
 import type { Finding } from '../checks/findings.ts';
 import { normalizeMessage } from '../checks/normalize.ts';
@@ -8,38 +8,38 @@ import type { RunState } from '../journal/state.ts';
 import { listOf, oneLine } from '../shared/text.ts';
 import type { CiFailure } from './ci.ts';
 
-/** It is `unknown` where something fails on both sides, and one of them says too little for a comparison. */
+/** `unknown` means that something fails both in CI and here, but one of the outputs says too little to compare them. */
 export type Reproduction = 'shown' | 'absent' | 'unknown';
 
-/** Runners differ in their marks and separators, so only words are compared. */
-function wordsOf(text: string): string {
+/** Test runners differ in their symbols and separators, so only words are compared. */
+function toWords(text: string): string {
   return ` ${(normalizeMessage(text).match(/[\p{L}\p{N}_]+/gu) ?? []).join(' ')} `;
 }
 
-function mentions(words: string, phrase: string | undefined, leastWords = 1): boolean {
-  const wanted = wordsOf(phrase ?? '');
-  return wanted.split(' ').filter(Boolean).length >= leastWords && words.includes(wanted);
+function mentions(words: string, phrase: string | undefined, minWords = 1): boolean {
+  const wanted = toWords(phrase ?? '');
+  return wanted.split(' ').filter(Boolean).length >= minWords && words.includes(wanted);
 }
 
-function namedIn({ tests, excerpt }: CiFailure): (finding: Finding) => boolean {
-  const all = [...tests, excerpt].map(wordsOf).join('\n');
-  // The rest of a log names the tests that passed too.
-  const failed = tests.map(wordsOf).join('\n') || all;
+function isNamedIn({ tests, excerpt }: CiFailure): (finding: Finding) => boolean {
+  const all = [...tests, excerpt].map(toWords).join('\n');
+  // Prefer the lines about failed tests, because the rest of a log also names the tests that passed.
+  const failed = tests.map(toWords).join('\n') || all;
   return ({ test, file, message }: Finding): boolean => {
     if (test) return mentions(failed, test.split(' > ').at(-1));
     return file ? mentions(all, file.split('/').at(-1)) : message.split('\n').some((line) => mentions(all, line, 3));
   };
 }
 
-/** `local` is what fails here. Without `whole`, an early stage kept later checks from running. */
-export function reproductionOf(failure: CiFailure, local: readonly Finding[], whole: boolean): Reproduction {
+/** `local` is what fails here. `allChecksRan` is false if an early stage kept later checks from running. */
+export function reproductionOf(failure: CiFailure, local: readonly Finding[], allChecksRan: boolean): Reproduction {
   if (failure.infrastructure || local.length === 0) return 'absent';
-  if (local.some(namedIn(failure))) return 'shown';
-  return failure.specific && whole && local.every(({ kind }) => kind !== 'unread') ? 'absent' : 'unknown';
+  if (local.some(isNamedIn(failure))) return 'shown';
+  return failure.specific && allChecksRan && local.every(({ kind }) => kind !== 'unread') ? 'absent' : 'unknown';
 }
 
-/** The names of the checks that are red in CI, by what the run's start shows of each. */
-function compared(state: RunState): Record<Reproduction, string[]> {
+/** The names of the checks that are red in CI, grouped by whether the baseline shows their failure. */
+function groupByReproduction(state: RunState): Record<Reproduction, string[]> {
   const { assignment, goal } = state.spec;
   const { baseline } = state.work;
   const names: Record<Reproduction, string[]> = { shown: [], absent: [], unknown: [] };
@@ -50,20 +50,20 @@ function compared(state: RunState): Record<Reproduction, string[]> {
   return names;
 }
 
-/** CI is red, and none of that shows here. */
+/** CI is red, and none of its failures shows here. */
 export function nothingToFix(state: RunState): boolean {
-  const { shown, absent, unknown } = compared(state);
+  const { shown, absent, unknown } = groupByReproduction(state);
   return absent.length > 0 && shown.length + unknown.length === 0;
 }
 
 /** Whether any of CI's failures does not show here. */
 export function anyAbsent(state: RunState): boolean {
-  return compared(state).absent.length > 0;
+  return groupByReproduction(state).absent.length > 0;
 }
 
-/** Why the run cannot be `met`, whatever else it gets done. A job that only sums up others says nothing of its own. */
+/** Why the run cannot be `met`, whatever else it does. An `unknown` beside a `shown` is ignored: it may only sum up other jobs. */
 export function unreproduced(state: RunState): string | undefined {
-  const { shown, absent, unknown } = compared(state);
+  const { shown, absent, unknown } = groupByReproduction(state);
   if (absent.length > 0) return `The failure of ${listOf(absent)} in CI did not reproduce here, and is not mended.`;
   return unknown.length > 0 && shown.length === 0
     ? `pawl cannot tell whether the failure of ${listOf(unknown)} in CI is what failed here, so it may not be mended.`

@@ -1,8 +1,9 @@
-// GitHub's events, as they come by webhook.
-import { isMarked, keyIn } from './markers.ts';
-import type { Subject } from './subject.ts';
+// A forge's events, which come by webhook or by polling, and how pawl recognizes the events that it caused itself.
+import { ITEM_LIMITS, type Item, shortened } from '../loops/item.ts';
+import { readMarkerKey } from './markers.ts';
+import type { Authored } from './types.ts';
 
-/** Those that polling can stand in for. */
+/** The events that a loop file may name. Each can also be found by polling. */
 export const EVENTS: readonly string[] = [
   'issues',
   'pull_request',
@@ -18,55 +19,71 @@ export const EVENTS: readonly string[] = [
   'release',
 ];
 
-type Post = { body?: string | null; number?: number; title?: string; html_url?: string; pull_request?: unknown };
+/** An event's JSON, in the forge's own shape. Only that forge's code looks inside it. */
+export type EventPayload = Record<string, unknown>;
 
-export interface Payload {
+/** What pawl reads from an event's payload. */
+export interface ForgeEvent {
+  payload: EventPayload;
+  /** Such as `opened`, `labeled`, `assigned` or `closed`. */
   action?: string;
-  after?: string;
-  issue?: Post;
-  pull_request?: Post & { head?: { sha?: string; ref?: string } };
-  comment?: Post & { author_association?: string };
-  review?: Post & { author_association?: string };
-  label?: { name?: string };
-  assignee?: { login?: string };
-  repository?: { full_name?: string };
+  /** The issue or pull request that the event is about. */
+  about?: { number?: number; title?: string; url?: string };
+  /** The text of the issue, if the event is about an issue. */
+  issueBody?: string;
+  /** The comment or review that the event reports. */
+  comment?: Authored;
+  /** The post that was written or edited: `comment`, or else an issue or a pull request. */
+  post?: Authored;
+  pushedCommit?: string;
+  label?: string;
+  assignee?: string;
 }
 
-/** `wanted` are such as `issues` and `issues.opened`. */
-export function isWanted(wanted: readonly string[], event: string | undefined, { action }: Payload): boolean {
-  return wanted.includes(event ?? '') || wanted.includes(`${event}.${action}`);
+/** `wanted` holds names such as `issues` and `issues.opened`. */
+export function isWantedEvent(wanted: readonly string[], name: string | undefined, { action }: ForgeEvent): boolean {
+  return wanted.includes(name ?? '') || wanted.includes(`${name}.${action}`);
 }
 
-/** The post whose writing the event tells of, if that bears pawl's marker. */
-export function markedPostIn({ action = '', comment, review, issue, pull_request: pull }: Payload): Post | undefined {
-  const post = comment ?? review ?? (['opened', 'edited'].includes(action) ? (issue ?? pull) : undefined);
-  return isMarked(post) ? post : undefined;
+/** For a loop without a source, each event is an item. */
+export function eventToItem(id: string, name: string, { payload, action, about }: ForgeEvent): Item {
+  let title = [name, action].filter(Boolean).join('.');
+  if (about?.number) title += ` on #${about.number}`;
+  if (about?.title) title += `: ${about.title}`;
+  return {
+    id,
+    title,
+    revision: '',
+    body: shortened(JSON.stringify(payload), ITEM_LIMITS.body),
+    data: { ...payload },
+    url: about?.url,
+    outside: true,
+    subject: { type: 'other', number: about?.number },
+  };
 }
 
-/** What pawl notes before it does something that has no text to carry a marker. */
-export function traceOf(
+/**
+ * The key under which pawl records an action that has no text to carry a marker. The record is written before the
+ * action, so that pawl can recognize the event that follows.
+ */
+export function ownActionKey(
   what: 'pushed' | 'labeled' | 'assigned' | 'closed',
   ...parts: (string | number | undefined)[]
 ): string {
   return ['did', what, ...parts].join(' ').toLowerCase();
 }
 
-/** The traces of which pawl would have left one, had it caused the event. */
-export function tracesIn({ action, after, issue, pull_request: pull, label, assignee }: Payload): string[] {
-  const { number } = issue ?? pull ?? {};
-  if (after) return [traceOf('pushed', after)];
-  // An issue that pawl is about to open with labels has no number yet, and is known by the key in its marker.
-  if (action === 'labeled') return [number, keyIn(issue)].flatMap((on) => (on ? traceOf(action, on, label?.name) : []));
-  if (action === 'assigned') return [traceOf(action, number, assignee?.login)];
-  return action === 'closed' ? [traceOf(action, number)] : [];
-}
-
-/** Whether it is a comment by somebody who may not steer an agent, as far as the payload tells. */
-export function isStrangersComment({ comment, review }: Payload): boolean {
-  const post = comment ?? review;
-  return post !== undefined && !['OWNER', 'COLLABORATOR'].includes(post.author_association ?? '');
-}
-
-export function subjectIn({ issue, pull_request: pull }: Payload): Subject {
-  return { type: 'other', number: (issue ?? pull)?.number };
+/** If pawl caused the event, it has recorded one of these keys. */
+export function possibleOwnActionKeys(event: ForgeEvent): string[] {
+  const { action, pushedCommit } = event;
+  const number = event.about?.number;
+  if (pushedCommit) return [ownActionKey('pushed', pushedCommit)];
+  if (action === 'labeled') {
+    // An issue that pawl opens with labels has no number before that, so it is recorded under the key in its marker.
+    const targets = [number, readMarkerKey(event.issueBody)].filter(Boolean);
+    return targets.map((target) => ownActionKey(action, target, event.label));
+  }
+  if (action === 'assigned') return [ownActionKey(action, number, event.assignee)];
+  if (action === 'closed') return [ownActionKey(action, number)];
+  return [];
 }

@@ -1,23 +1,27 @@
-// What tells one repository from another: its git folder on one machine, and its `origin` in a store that many share.
+// How a repository is identified: by its git folder on one machine, and by its `origin` in a store that machines share.
 import type { Origin } from '../goal/goal.ts';
 
-/** The same for every way of writing one repository's address. */
+/**
+ * A key that is equal for the different ways of writing one repository's address. Stores and Temporal's schedules hold
+ * these keys, so the output must never change, even for unusual input. That is why no URL parser is used here.
+ */
 export function addressKey(remote: string): string {
   const address = remote.replace(/^[a-z+]+:\/\/|[^/@]*@/g, '').replace(/(\.git)?\/*$/, '');
-  return /^[./]/.test(address) ? address : address.replace(/:(\d+\/)?/, '/').toLowerCase();
+  const isLocalPath = /^[./]/.test(address);
+  return isLocalPath ? address : address.replace(/:(\d+\/)?/, '/').toLowerCase();
 }
 
-/** Each machine signs in by itself, so no token goes into the store. */
+/** Removes any token or password, which must not go into the store. Each machine signs in with its own. */
 export function withoutLogin(remote: string): string {
   return remote.replace(/^(https?:\/\/)[^/]*@/i, '$1').replace(/^([a-z+]+:\/\/[^/:@]*):[^/]*@/i, '$1@');
 }
 
-/** What its loops, lessons and cases are kept under. */
+/** The key under which a repository's loops, lessons and cases are stored. */
 export function projectOf({ gitDir, remote }: Pick<Origin, 'gitDir' | 'remote'>): string {
   return remote ? addressKey(remote) : gitDir;
 }
 
-/** What its runs are listed under. */
+/** The name under which a repository's runs are listed. */
 export function listedAs({ checkout, remote }: Pick<Origin, 'checkout' | 'remote'>): string {
   return remote ? addressKey(remote) : checkout;
 }

@@ -8,7 +8,7 @@ export interface Endpoint {
   contains: string[];
 }
 
-/** `sinceMs` leaves out what has not changed for longer. */
+/** `sinceMs` leaves out everything that last changed longer ago than that. */
 export type Source =
   | { kind: 'command'; run: string; timeoutMs: number }
   | { kind: 'issues'; labels: string[]; sinceMs?: number; related: boolean }
@@ -30,22 +30,23 @@ export function isFromGitHub({ kind }: Source): boolean {
   return (GITHUB_SOURCES as readonly string[]).includes(kind);
 }
 
-/** Whether people outside the team can write what it lists. */
+/** Whether people outside the team can write the text of the source's items. */
 export function isOutside(source: Source): boolean {
   return isFromGitHub(source) || source.kind === 'slack';
 }
 
-/** What it means that a source lists nothing. */
+/** Explains to the user why a source lists no items. */
 export function whyEmpty(source: Source): string {
   const since = 'sinceMs' in source && source.sinceMs ? ` in the last ${formatDuration(source.sinceMs)}` : '';
   const labelled = 'labels' in source && source.labels.length > 0 ? ` labelled ${listOf(source.labels)}` : '';
+  const changedOrExists = since ? `has changed${since}` : 'exists';
   switch (source.kind) {
     case 'command':
       return `\`${source.run}\` printed no item.`;
     case 'issues':
-      return `No open issue${labelled} ${since ? `has changed${since}` : 'exists'}.`;
+      return `No open issue${labelled} ${changedOrExists}.`;
     case 'pulls':
-      return `No open pull request${labelled} ${source.needsWork ? 'has failed CI, a conflict or a new review comment' : since ? `has changed${since}` : 'exists'}.`;
+      return `No open pull request${labelled} ${source.needsWork ? 'has failed CI, a conflict or a new review comment' : changedOrExists}.`;
     case 'failed-runs':
       return source.branch
         ? `No workflow is red on ${source.branch}.`

@@ -1,192 +1,243 @@
-// One repository on GitHub: conditional and paged reads, writes, and both kinds of rate limit.
+// HTTP requests for one repository on GitHub: conditional and paged reads, writes, and both kinds of rate limit.
+import { createHash } from 'node:crypto';
 import { Octokit } from '@octokit/core';
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
-import { isMarked } from '../../core/forge/markers.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
-import { ForgeError, RateLimited } from '../errors.ts';
-import type { Login, Memo } from './auth.ts';
-import type { Post } from './types.ts';
+import { ForgeError, ListTooLong, RateLimited } from '../errors.ts';
+import type { ForgeCache, ForgeOptions } from '../forge.ts';
+import type { GitHubLogin } from './auth.ts';
 
-/** A limit that lifts sooner is waited out, and one that lifts later stops all calls until it does. */
-const WAITED_S = 20;
+/** pawl waits for a rate limit that lifts within this time. A longer limit makes all requests fail until it lifts. */
+const MAX_WAIT_SECONDS = 20;
 const TIMEOUT_MS = 60_000;
-/** Sources leave this many calls, or a tenth of a small allowance, for actions and for the user. */
+/** Sources leave this many requests, or a tenth of a small allowance, for actions and for the user. */
 const RESERVE = 50;
-const MOST_PAGES = 10;
 const PAGE_SIZE = 100;
+const MAX_SAMPLE_ENTRIES = 1000;
+/** Keeps a single list from using up the rate limit. */
+const MAX_LIST_ENTRIES = 10_000;
 const LOG_BYTES = 2_000_000;
 
-type Query = Record<string, string | number | undefined>;
-type Headers = Record<string, string | number | undefined>;
+export const NEWEST_FIRST = { sort: 'updated', direction: 'desc' } as const;
+
+export type Query = Record<string, string | number | undefined>;
+type ResponseHeaders = Record<string, string | number | undefined>;
+
+/** `limit` stops all requests, and `reserve` only those that may not use the reserve. */
+type LimitKind = 'limit' | 'reserve';
 
 interface Page<T> {
   etag?: string;
   data: T;
-  /** Undefined for a page that was kept: its tag covers what is on it, and not whether another has come after it. */
+  /** Whether a next page exists. Undefined for a page from the cache, since the ETag covers only the page's entries. */
   more?: boolean;
 }
 
-export interface Paging<Entry> {
-  /** The list's key, where the answer is an object. */
+interface Paging<Entry> {
+  /** The field that holds the list, if the answer is an object. */
   key?: string;
-  /** In a sorted list, the first entry that is not wanted. */
-  until?(entry: Entry): boolean;
-  /** Or the last that is. */
-  through?(entry: Entry): boolean;
+  /** For a sorted list: true for the first entry that is not wanted. */
+  stopBefore?(entry: Entry): boolean;
+  /** For a sorted list: true for the last entry that is wanted. */
+  stopAfter?(entry: Entry): boolean;
 }
 
-export class GitHub {
-  readonly fullName: string;
-  readonly owner: string;
-  readonly memo: Memo;
-  /** What a reader had to do without and why, by whom or what it concerns. Whoever asked tells the user. */
-  readonly gaps = new Map<string, string>();
+/** Every `path` is relative to the repository's address in the API. */
+export class GitHubClient {
+  readonly repository: string;
+  readonly cache: ForgeCache;
+  readonly omissions = new Map<string, string>();
   readonly #octokit: Octokit;
   readonly #root: string;
-  /** It may use the reserve. */
-  readonly #urgent: boolean;
-  readonly #beforeWrite?: () => Promise<void>;
+  readonly #options: ForgeOptions;
+  /** Names the token in the cache, because rate limits belong to the token and not to the repository. */
+  readonly #account: string;
 
-  constructor({ api, token, owner, name }: Login, memo: Memo, urgent: boolean, beforeWrite?: () => Promise<void>) {
-    this.fullName = `${owner}/${name}`;
-    this.owner = owner;
-    this.memo = memo;
-    this.#urgent = urgent;
-    this.#beforeWrite = beforeWrite;
+  constructor({ api, token, owner, name }: GitHubLogin, options: ForgeOptions) {
+    this.repository = `${owner}/${name}`;
     this.#root = `/repos/${owner}/${name}`;
-    const waits = (seconds: number, _options: unknown, _octokit: unknown, tries: number): boolean =>
-      seconds <= WAITED_S && tries < 2;
+    this.#options = options;
+    this.#account = createHash('sha256').update(`${api} ${token}`).digest('hex').slice(0, 12);
+    // Tokens can share cached answers: an answer is only reused when GitHub says that it is current for the token that asks.
+    const prefix = `${api}/${this.repository}`;
+    this.cache = {
+      get: <T>(key: string): Promise<T | undefined> => options.cache.get(`${prefix} ${key}`),
+      set: (key: string, value: unknown): Promise<void> => options.cache.set(`${prefix} ${key}`, value),
+    };
+    const shouldWait = (seconds: number, _options: unknown, _octokit: unknown, tries: number): boolean =>
+      seconds <= MAX_WAIT_SECONDS && tries < 2;
     const quiet = (): void => {};
     this.#octokit = new (Octokit.plugin(throttling, retry))({
       auth: token,
       baseUrl: api,
       userAgent: 'pawl',
       log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
-      throttle: { onRateLimit: waits, onSecondaryRateLimit: waits },
+      throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait },
       retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451] },
     });
   }
 
-  /** `path` is below the repository's. */
   async get<T>(path: string, query: Query = {}): Promise<T> {
-    return (await this.#page<T>(path, query)).data;
+    const page = await this.#readPage<T>(path, query);
+    return page.data;
   }
 
-  /** The first thousand entries at most. */
-  async list<Entry>(path: string, query: Query = {}, { key, until, through }: Paging<Entry> = {}): Promise<Entry[]> {
-    const entries: Entry[] = [];
-    for (let page = 1; page <= MOST_PAGES; page++) {
-      const { data, more } = await this.#page<Record<string, Entry[]>>(path, { ...query, per_page: PAGE_SIZE, page });
-      const some = key ? data[key] : data;
-      if (!Array.isArray(some)) throw new ForgeError(`GitHub’s answer for ${this.#root}${path} is not a list.`);
-      const end = some.findIndex((entry) => until?.(entry) || through?.(entry));
-      entries.push(...(end === -1 ? some : some.slice(0, through ? end + 1 : end)));
-      if (!(more ?? some.length === PAGE_SIZE) || end !== -1) break;
+  /** Returns every entry, or throws `ListTooLong`. `key` is the field that holds the list, if the answer is an object. */
+  async listAll<Entry>(path: string, query: Query = {}, key?: string): Promise<Entry[]> {
+    const { entries, isCut } = await this.#readList<Entry>(path, query, { key }, MAX_LIST_ENTRIES);
+    if (isCut) {
+      throw new ListTooLong(
+        `GitHub’s list ${this.#root}${path} has more than ${MAX_LIST_ENTRIES} entries. pawl needs the whole list, and reads no more than that.`,
+      );
     }
     return entries;
   }
 
-  /** Never sent twice, unless GitHub turned it away for a rate limit. */
+  /** The start of a list that is sorted newest first. If wanted entries are left out, `omissions` says so, under `what`. */
+  async sample<Entry>(path: string, query: Query, paging: Paging<Entry> & { what: string }): Promise<Entry[]> {
+    const { entries, isCut } = await this.#readList(path, query, paging, MAX_SAMPLE_ENTRIES);
+    if (isCut) this.omissions.set(paging.what, `pawl read only the latest ${MAX_SAMPLE_ENTRIES} ${paging.what}.`);
+    return entries;
+  }
+
+  /** A write is never sent twice, unless GitHub rejected it because of a rate limit. */
   async write<T>(method: 'POST' | 'PATCH' | 'PUT', path: string, body: object = {}): Promise<T> {
     const { data } = await this.#request(method, path, { data: body }, { retries: 0 });
-    const author = method === 'POST' && isMarked(body) && (data as Post).user?.login;
-    if (author) await this.memo.set(`author ${author}`, true);
     return data as T;
   }
 
-  /** Whether pawl has posted under this login, which need not have write access. */
-  async hasPostedAs(login: string): Promise<boolean> {
-    return (await this.memo.get<boolean>(`author ${login}`)) ?? false;
-  }
-
-  /** The end of a job's log. */
-  async log(job: number): Promise<string> {
+  async readLogTail(job: number): Promise<string> {
     const { data } = await this.#request('GET', `/actions/jobs/${job}/logs`, {}, { parseSuccessResponseBody: false });
-    let kept = Buffer.alloc(0);
+    let tail = Buffer.alloc(0);
     try {
       for await (const chunk of (data ?? []) as AsyncIterable<Uint8Array>)
-        kept = Buffer.concat([kept, chunk]).subarray(-LOG_BYTES);
+        tail = Buffer.concat([tail, chunk]).subarray(-LOG_BYTES);
     } catch (error) {
       throw new ForgeError(`The log of job ${job} broke off: ${errorMessage(error)}`);
     }
-    return kept.toString();
+    return tail.toString();
   }
 
-  async #page<T>(path: string, query: Query): Promise<Page<T>> {
+  /** Reads up to one page beyond `limit`, to tell a list that is cut from a list of exactly that length. */
+  async #readList<Entry>(
+    path: string,
+    query: Query,
+    { key, stopBefore, stopAfter }: Paging<Entry>,
+    limit: number,
+  ): Promise<{ entries: Entry[]; isCut: boolean }> {
+    const entries: Entry[] = [];
+    for (let page = 1; ; page++) {
+      const { onPage, hasNextPage, total } = await this.#readListPage<Entry>(path, query, page, key);
+      for (const entry of onPage) {
+        if (stopBefore?.(entry)) return { entries, isCut: false };
+        if (entries.length === limit) return { entries, isCut: true };
+        entries.push(entry);
+        if (stopAfter?.(entry)) return { entries, isCut: false };
+      }
+      // GitHub itself ends a filtered list of workflow runs after 1,000 entries. Only the total shows that.
+      if (!hasNextPage) return { entries, isCut: entries.length === limit && total > limit };
+    }
+  }
+
+  async #readListPage<Entry>(
+    path: string,
+    query: Query,
+    page: number,
+    key: string | undefined,
+  ): Promise<{ onPage: Entry[]; hasNextPage: boolean; total: number }> {
+    const { data, more } = await this.#readPage<Record<string, unknown>>(path, { ...query, per_page: PAGE_SIZE, page });
+    const onPage = key ? data[key] : data;
+    if (!Array.isArray(onPage)) throw new ForgeError(`GitHub’s answer for ${this.#root}${path} is not a list.`);
+    const hasNextPage = onPage.length > 0 && (more ?? onPage.length === PAGE_SIZE);
+    return { onPage, hasNextPage, total: Number(data.total_count ?? 0) };
+  }
+
+  async #readPage<T>(path: string, query: Query): Promise<Page<T>> {
     const key = `${path} ${JSON.stringify(query)}`;
-    const known = await this.memo.get<Page<T>>(key);
-    const answer = await this.#request('GET', path, {
-      ...query,
-      headers: known?.etag ? { 'if-none-match': known.etag } : {},
-    });
-    if (answer.status === 304 && known) return { data: known.data };
+    const cached = await this.cache.get<Page<T>>(key);
+    const headers = cached?.etag ? { 'if-none-match': cached.etag } : {};
+    const answer = await this.#request('GET', path, { ...query, headers });
+    if (answer.status === 304 && cached) return { data: cached.data };
     const { etag, link } = answer.headers;
     const page = { etag: etag as string | undefined, data: answer.data as T, more: /rel="next"/.test(String(link)) };
-    if (etag) await this.memo.set(key, page);
+    if (etag) await this.cache.set(key, page);
     return page;
   }
 
   async #request(
     method: string,
     path: string,
-    given: object,
+    parameters: object,
     options: object = {},
-  ): Promise<{ status: number; headers: Headers; data: unknown }> {
-    for (const kind of this.#urgent ? (['limit'] as const) : (['limit', 'reserve'] as const)) {
-      const until = await this.memo.get<number>(kind);
-      if (until && until > Date.now()) throw new RateLimited(until, kind === 'reserve');
-    }
-    const timed: typeof fetch = async (url, init) => {
-      // Only here, since a write may have waited long in Octokit's queue.
-      if (method !== 'GET') await this.#beforeWrite?.();
+  ): Promise<{ status: number; headers: ResponseHeaders; data: unknown }> {
+    await this.#throwIfLimited('limit');
+    if (!this.#options.mayUseReserve) await this.#throwIfLimited('reserve');
+    const fetchWithTimeout: typeof fetch = async (url, init) => {
+      // This is called as late as possible, since a write may have waited for a long time in Octokit's queue.
+      if (method !== 'GET') await this.#options.beforeWrite?.();
       return fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
     };
     try {
-      const request = { fetch: timed, ...options };
-      const answer = await this.#octokit.request({ method, url: this.#root + path, ...given, request } as never);
-      await this.#mind(answer.headers);
+      const request = { fetch: fetchWithTimeout, ...options };
+      const answer = await this.#octokit.request({ method, url: this.#root + path, ...parameters, request } as never);
+      await this.#recordLowAllowance(answer.headers);
       return answer;
     } catch (error) {
-      const { status, response } = error as { status?: number; response?: { headers: Headers } };
+      const { status, response } = error as { status?: number; response?: { headers: ResponseHeaders } };
       if (status === 304) return { status, headers: {}, data: undefined };
-      const until = limitIn(status, response?.headers ?? {}, errorMessage(error));
-      if (until === undefined) throw this.#explained(error, `${method} ${this.#root}${path}`, response && status);
-      await this.memo.set('limit', until);
-      throw new RateLimited(until, false);
+      const until = readLimitEnd(status, response?.headers ?? {}, errorMessage(error));
+      if (until === undefined) throw this.#toForgeError(error, `${method} ${this.#root}${path}`, response && status);
+      await this.#recordLimit('limit', until);
+      throw new RateLimited('GitHub', until, false);
     }
   }
 
-  async #mind(headers: Headers): Promise<void> {
-    const [left, all, reset] = ['remaining', 'limit', 'reset'].map((name) =>
-      Number(headers[`x-ratelimit-${name}`]),
-    ) as [number, number, number];
-    const soon = reset * 1000 - Date.now() <= WAITED_S * 1000;
-    if (left <= Math.min(RESERVE, all / 10) && !soon)
-      await this.memo.set(left === 0 ? 'limit' : 'reserve', reset * 1000 + 1000);
+  async #throwIfLimited(kind: LimitKind): Promise<void> {
+    const until = await this.#options.cache.get<number>(`${kind} ${this.#account}`);
+    if (until && until > Date.now()) throw new RateLimited('GitHub', until, kind === 'reserve');
   }
 
-  #explained(error: unknown, call: string, status: number | undefined): ForgeError {
-    const said = oneLine(errorMessage(error).replace(/ - https:\/\/docs\.github\.com\S*/, ''), 300);
-    if (status === undefined) return new ForgeError(`GitHub could not be reached for ${call}: ${said}`);
+  #recordLimit(kind: LimitKind, until: number): Promise<void> {
+    return this.#options.cache.set(`${kind} ${this.#account}`, until);
+  }
+
+  async #recordLowAllowance(headers: ResponseHeaders): Promise<void> {
+    const remaining = Number(headers['x-ratelimit-remaining']);
+    const allowance = Number(headers['x-ratelimit-limit']);
+    const resetAt = Number(headers['x-ratelimit-reset']) * 1000;
+    const resetsSoon = resetAt - Date.now() <= MAX_WAIT_SECONDS * 1000;
+    if (remaining <= Math.min(RESERVE, allowance / 10) && !resetsSoon)
+      await this.#recordLimit(remaining === 0 ? 'limit' : 'reserve', resetAt + 1000);
+  }
+
+  #toForgeError(error: unknown, call: string, status: number | undefined): ForgeError {
+    const message = oneLine(errorMessage(error).replace(/ - https:\/\/docs\.github\.com\S*/, ''), 300);
+    if (status === undefined) return new ForgeError(`GitHub could not be reached for ${call}: ${message}`);
     const hints: Record<number, string> = {
       401: ' The token is wrong or has expired.',
       403: ' The token may lack a permission.',
-      404: ` Check that the token can see ${this.fullName}.`,
+      404: ` Check that the token can see ${this.repository}.`,
     };
-    return new ForgeError(
-      `GitHub answered ${status} to ${call}: ${said.replace(/\.?$/, '.')}${hints[status] ?? ''}`,
-      status,
-    );
+    const sentence = message.replace(/\.?$/, '.');
+    return new ForgeError(`GitHub answered ${status} to ${call}: ${sentence}${hints[status] ?? ''}`, status);
   }
 }
 
-/** As GitHub documents it: `retry-after` first, then the reset of a used-up allowance, and otherwise a minute. */
-function limitIn(status: number | undefined, headers: Headers, message: string): number | undefined {
+/**
+ * When the rate limit ends, or undefined if the answer is not about a rate limit. The order is the one that GitHub
+ * documents: `retry-after`, then the reset of a used-up allowance, and otherwise one minute.
+ */
+function readLimitEnd(status: number | undefined, headers: ResponseHeaders, message: string): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
-  if (Number(headers['retry-after']) > 0) return Date.now() + Number(headers['retry-after']) * 1000;
-  if (String(headers['x-ratelimit-remaining']) === '0')
-    return Math.max(Date.now(), Number(headers['x-ratelimit-reset']) * 1000 || Date.now() + 60_000) + 1000;
-  return status === 429 || /rate limit/i.test(message) ? Date.now() + 60_000 : undefined;
+  const now = Date.now();
+  const inOneMinute = now + 60_000;
+  const retryAfter = Number(headers['retry-after']);
+  if (retryAfter > 0) return now + retryAfter * 1000;
+  if (String(headers['x-ratelimit-remaining']) === '0') {
+    const resetAt = Number(headers['x-ratelimit-reset']) * 1000 || inOneMinute;
+    return Math.max(now, resetAt) + 1000;
+  }
+  return status === 429 || /rate limit/i.test(message) ? inOneMinute : undefined;
 }

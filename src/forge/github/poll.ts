@@ -1,96 +1,104 @@
-// GitHub's events for a machine that it cannot reach. Each is read off the first page of a list, which costs nothing
-// against the rate limit while it is unchanged.
-import type { Payload } from '../../core/forge/webhook-events.ts';
-import type { GitHub } from './client.ts';
-import { digestOf, NEWEST_FIRST } from './issues.ts';
-import type { Issue, Post, Pull, WorkflowRun } from './types.ts';
+// Finds GitHub's events by polling, for a machine that webhooks cannot reach. Most come from the first page of a list,
+// which does not count against the rate limit while it is unchanged.
+import { shortHash } from '../../core/forge/markers.ts';
+import type { PolledEvent } from '../forge.ts';
+import { type GitHubClient, NEWEST_FIRST } from './client.ts';
+import { readParentNumber } from './convert.ts';
+import type {
+  Branch,
+  CommentJson,
+  Deployment,
+  DeploymentStatus,
+  IssueJson,
+  PullJson,
+  Release,
+  ReviewCommentJson,
+  WorkflowRunJson,
+} from './types.ts';
 
-export interface Sign {
-  /** Differs once something has happened to what it stands for. */
-  stamp: string;
-  /** The same for any change at all, pawl's own among them. */
-  touched?: string;
-  /** As near to the webhook's as a list tells. */
-  payload: Payload & Record<string, unknown>;
+const POLLERS: Record<string, (client: GitHubClient) => Promise<PolledEvent[]>> = {
+  issues: pollIssues,
+  pull_request: pollPulls,
+  pull_request_review: pollPulls,
+  push: pollBranches,
+  release: pollReleases,
+  issue_comment: (client) => pollComments(client, '/issues/comments'),
+  pull_request_review_comment: (client) => pollComments(client, '/pulls/comments'),
+  workflow_run: pollWorkflowRuns,
+  check_suite: pollWorkflowRuns,
+  check_run: pollWorkflowRuns,
+  deployment: pollDeployments,
+  deployment_status: pollDeployments,
+};
+
+export async function pollEvents(client: GitHubClient, name: string): Promise<PolledEvent[]> {
+  return POLLERS[name]?.(client) ?? [];
 }
 
-type Probe = (github: GitHub) => Promise<Sign[]>;
+function guessAction({ state, created_at, updated_at }: IssueJson | PullJson): string {
+  if (state === 'closed') return 'closed';
+  return created_at === updated_at ? 'opened' : 'edited';
+}
 
-const actionOf = ({ state, created_at, updated_at }: Issue): string =>
-  state === 'closed' ? 'closed' : created_at === updated_at ? 'opened' : 'edited';
-
-const issues: Probe = async (github) =>
-  (await github.get<Issue[]>('/issues', { state: 'all', ...NEWEST_FIRST }))
+async function pollIssues(client: GitHubClient): Promise<PolledEvent[]> {
+  const issues = await client.get<IssueJson[]>('/issues', { state: 'all', ...NEWEST_FIRST });
+  return issues
     .filter((issue) => !issue.pull_request)
     .map((issue) => ({
-      stamp: `${issue.number}-${digestOf(issue.title, issue.body, issue.state)}`,
-      touched: digestOf(issue.updated_at, issue.labels),
-      payload: { action: actionOf(issue), issue },
+      stamp: `${issue.number}-${shortHash(issue.title, issue.body, issue.state)}`,
+      changeStamp: shortHash(issue.updated_at, issue.labels),
+      payload: { action: guessAction(issue), issue },
     }));
+}
 
-const pulls: Probe = async (github) =>
-  (await github.get<Pull[]>('/pulls', { state: 'all', ...NEWEST_FIRST })).map((pull) => ({
-    stamp: `${pull.number}-${digestOf(pull.title, pull.head.sha, pull.state)}`,
-    touched: digestOf(pull.updated_at, pull.labels),
-    payload: { action: actionOf(pull), pull_request: pull, ...(pull.state === 'open' && { after: pull.head.sha }) },
+async function pollPulls(client: GitHubClient): Promise<PolledEvent[]> {
+  const pulls = await client.get<PullJson[]>('/pulls', { state: 'all', ...NEWEST_FIRST });
+  return pulls.map((pull) => ({
+    stamp: `${pull.number}-${shortHash(pull.title, pull.head.sha, pull.state)}`,
+    changeStamp: shortHash(pull.updated_at, pull.labels),
+    payload: { action: guessAction(pull), pull_request: pull, ...(pull.state === 'open' && { after: pull.head.sha }) },
   }));
+}
 
-const comments =
-  (path: string): Probe =>
-  async (github): Promise<Sign[]> =>
-    (await github.get<(Post & { issue_url?: string; pull_request_url?: string })[]>(path, NEWEST_FIRST)).map(
-      (comment) => ({
-        stamp: String(comment.id),
-        payload: {
-          action: 'created',
-          comment,
-          issue: { number: Number((comment.issue_url ?? comment.pull_request_url)?.split('/').at(-1)) },
-        },
-      }),
-    );
+async function pollComments(client: GitHubClient, path: string): Promise<PolledEvent[]> {
+  const comments = await client.get<(CommentJson | ReviewCommentJson)[]>(path, NEWEST_FIRST);
+  return comments.map((comment) => ({
+    stamp: String(comment.id),
+    payload: { action: 'created', comment, issue: { number: readParentNumber(comment) } },
+  }));
+}
 
-const runs: Probe = async (github) =>
-  (await github.get<{ workflow_runs: WorkflowRun[] }>('/actions/runs', { status: 'completed' })).workflow_runs.map(
-    (run) => ({
-      stamp: `${run.id}-${run.run_attempt}`,
-      payload: { action: 'completed', workflow_run: run },
-    }),
-  );
+async function pollWorkflowRuns(client: GitHubClient): Promise<PolledEvent[]> {
+  const answer = await client.get<{ workflow_runs: WorkflowRunJson[] }>('/actions/runs', { status: 'completed' });
+  return answer.workflow_runs.map((run) => ({
+    stamp: `${run.id}-${run.run_attempt}`,
+    payload: { action: 'completed', workflow_run: run },
+  }));
+}
 
-const pushes: Probe = async (github) =>
-  (await github.list<{ name: string; commit: { sha: string } }>('/branches')).map(({ name, commit }) => ({
-    stamp: digestOf(name, commit.sha),
+async function pollBranches(client: GitHubClient): Promise<PolledEvent[]> {
+  const branches = await client.listAll<Branch>('/branches');
+  return branches.map(({ name, commit }) => ({
+    stamp: shortHash(name, commit.sha),
     payload: { ref: `refs/heads/${name}`, after: commit.sha },
   }));
+}
 
-const deployments: Probe = async (github) => {
-  const signs: Sign[] = [];
-  for (const deployment of await github.get<{ id: number }[]>('/deployments', { per_page: 3 })) {
-    const [status] = await github.get<{ id: number }[]>(`/deployments/${deployment.id}/statuses`, { per_page: 1 });
-    signs.push({
+async function pollDeployments(client: GitHubClient): Promise<PolledEvent[]> {
+  const events: PolledEvent[] = [];
+  for (const deployment of await client.get<Deployment[]>('/deployments', { per_page: 3 })) {
+    const [status] = await client.get<DeploymentStatus[]>(`/deployments/${deployment.id}/statuses`, { per_page: 1 });
+    events.push({
       stamp: `${deployment.id}-${status?.id ?? 0}`,
       payload: { action: 'created', deployment, deployment_status: status },
     });
   }
-  return signs;
-};
+  return events;
+}
 
-const releases: Probe = async (github) =>
-  (await github.get<{ id: number; draft: boolean }[]>('/releases'))
+async function pollReleases(client: GitHubClient): Promise<PolledEvent[]> {
+  const releases = await client.get<Release[]>('/releases');
+  return releases
     .filter(({ draft }) => !draft)
     .map((release) => ({ stamp: String(release.id), payload: { action: 'published', release } }));
-
-export const PROBES: Record<string, Probe> = {
-  issues,
-  pull_request: pulls,
-  pull_request_review: pulls,
-  push: pushes,
-  release: releases,
-  issue_comment: comments('/issues/comments'),
-  pull_request_review_comment: comments('/pulls/comments'),
-  workflow_run: runs,
-  check_suite: runs,
-  check_run: runs,
-  deployment: deployments,
-  deployment_status: deployments,
-};
+}

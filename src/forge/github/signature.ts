@@ -1,10 +1,12 @@
 import { Webhooks } from '@octokit/webhooks';
 
-/** `signature` is as in GitHub's X-Hub-Signature-256. With no secret, nothing is signed. */
-export async function isSigned(body: Uint8Array, secret: string | undefined, signature = ''): Promise<boolean> {
+/** `signature` is the value of the header X-Hub-Signature-256. Without a secret, no signature is valid. */
+export async function verifySignature(
+  body: Uint8Array,
+  secret: string | undefined,
+  signature: string,
+): Promise<boolean> {
   if (!secret || body.length === 0 || !/^sha256=[\da-f]{64}$/i.test(signature)) return false;
-  return new Webhooks({ secret }).verify(
-    new TextDecoder('utf-8', { ignoreBOM: true }).decode(body),
-    signature.toLowerCase(),
-  );
+  const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(body);
+  return new Webhooks({ secret }).verify(text, signature.toLowerCase());
 }

@@ -1,87 +1,28 @@
-// The parts of GitHub's answers that pawl reads.
+// The JSON of GitHub's REST API, from its OpenAPI description.
+import type { components } from '@octokit/openapi-types';
 
-export interface Post {
-  id: number;
-  body?: string | null;
-  html_url: string;
-  user: { login: string; type?: string } | null;
-  author_association?: string;
-  created_at: string;
-  updated_at: string;
-}
+type Schemas = components['schemas'];
 
-export interface Issue extends Post {
-  number: number;
-  title: string;
-  state: string;
-  state_reason?: string | null;
-  labels: (string | { name?: string })[];
-  assignees?: { login: string }[] | null;
-  comments?: number;
-  pull_request?: unknown;
-}
+export type Branch = Schemas['short-branch'];
+export type ChangedFile = Schemas['diff-entry'];
+export type CheckRun = Schemas['check-run'];
+export type CollaboratorPermission = Schemas['repository-collaborator-permission'];
+export type CommitStatus = Schemas['simple-commit-status'];
+export type Deployment = Schemas['deployment'];
+export type DeploymentStatus = Schemas['deployment-status'];
+export type IssueEvent = Schemas['issue-event'];
+export type Label = Schemas['label'];
+export type Release = Schemas['release'];
 
-export interface Pull extends Issue {
-  draft?: boolean;
-  merged_at: string | null;
-  merge_commit_sha: string | null;
-  mergeable?: boolean | null;
-  mergeable_state?: string;
-  review_comments?: number;
-  head: { ref: string; sha: string; repo: { full_name: string } | null };
-  base: { ref: string; repo: { full_name: string } };
-}
+// These have a counterpart in core/forge/ that is the same for every forge. convert.ts turns them into that.
+export type CommentJson = Schemas['issue-comment'];
+export type IssueJson = Schemas['issue'];
+export type JobJson = Schemas['job'];
+export type ReviewCommentJson = Schemas['pull-request-review-comment'];
+export type ReviewJson = Schemas['pull-request-review'];
+export type WorkflowJson = Schemas['workflow'];
+export type WorkflowRunJson = Schemas['workflow-run'];
 
-export interface Review extends Omit<Post, 'created_at' | 'updated_at'> {
-  state: string;
-  submitted_at?: string;
-}
-
-export interface ReviewComment extends Post {
-  path: string;
-  /** Null once the lines that it is about have changed. */
-  line?: number | null;
-  original_line?: number | null;
-  subject_type?: string;
-  pull_request_review_id?: number | null;
-  pull_request_url: string;
-}
-
-export interface CheckRun {
-  id: number;
-  name: string;
-  conclusion: string | null;
-  details_url?: string | null;
-  html_url: string | null;
-  app?: { slug?: string } | null;
-  output?: { title: string | null; summary: string | null };
-}
-
-export interface Workflow {
-  id: number;
-  name: string;
-  path: string;
-  state: string;
-}
-
-export interface WorkflowRun {
-  id: number;
-  name?: string | null;
-  workflow_id: number;
-  event: string;
-  head_branch: string | null;
-  head_sha: string;
-  head_repository?: { full_name: string } | null;
-  conclusion: string | null;
-  run_attempt?: number;
-  html_url: string;
-  created_at: string;
-  pull_requests?: { number: number }[] | null;
-}
-
-export interface Job {
-  id: number;
-  name: string;
-  conclusion: string | null;
-  steps?: { name: string; conclusion: string | null }[];
-}
+/** A pull request in a list lacks the fields that take GitHub long to compute. */
+export type PullJson = (Schemas['pull-request-simple'] | Schemas['pull-request']) &
+  Partial<Pick<Schemas['pull-request'], 'mergeable_state' | 'comments' | 'review_comments'>>;

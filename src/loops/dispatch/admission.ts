@@ -1,4 +1,4 @@
-// Reading what `admit` decides by.
+// Reads from the store the facts that `admit` needs.
 import { holds, type Situation } from '../../core/loops/admission.ts';
 import { dailyFor, dayOf } from '../../core/loops/daily-budget.ts';
 import type { Loop } from '../../core/loops/loop.ts';
@@ -8,7 +8,7 @@ import { lastAccountsOf, runsWith, spentOn } from '../../store/tables/loop-runs.
 import { readLoop, readSwitch } from '../../store/tables/loops.ts';
 import { keyOf, type Project } from '../project.ts';
 
-/** The runs in `supersedes` are about to stop waiting. */
+/** The runs in `supersedes` are about to be closed, so they do not count as waiting. */
 export async function situationOf(
   db: Db,
   project: Project,
@@ -32,7 +32,7 @@ export async function situationOf(
   };
 }
 
-/** The loop with the caps that hold for it now. Asking the CLIs who pays takes too long, so it goes by its latest run. */
+/** The loop with its current daily caps. These depend on who pays. Asking the CLIs is slow, so the latest run's accounts are used. */
 export async function withCaps(db: Db, project: Project, loop: Loop): Promise<Loop> {
   if (!loop.costByDefault) return loop;
   return { ...loop, daily: dailyFor(loop, await lastAccountsOf(db, keyOf(project, loop.name))) };
@@ -40,9 +40,9 @@ export async function withCaps(db: Db, project: Project, loop: Loop): Promise<Lo
 
 export async function holdersOf(db: Db, project: Project, loop: Loop): Promise<Situation['holders']> {
   const holders: Situation['holders'] = [];
-  for (const other of project.catalog.all.flatMap(({ definition }) =>
-    definition && holds(definition.loop, loop) ? definition.loop : [],
-  )) {
+  for (const { definition } of project.catalog.all) {
+    const other = definition?.loop;
+    if (!other || !holds(other, loop)) continue;
     const unfinished = (await runsWith(db, project.id, ['open', 'waiting', 'proposed'])).filter(
       (run) => run.loop === other.name,
     );

@@ -11,24 +11,25 @@ import { fetchRef, snapshotOf } from '../../workspace/git/remote.ts';
 import type { Firing, Skipped } from './types.ts';
 
 export interface StartPoint {
-  /** Absent for the checkout as it stands. */
+  /** Absent if the job starts from the checkout with its uncommitted work. */
   base?: Snapshot;
   rebase?: Assignment['rebase'];
-  /** The commit of the base branch, which the markers of conflicts name. */
+  /** The commit of the base branch, which is named in the conflict markers. */
   against?: string;
-  /** Why the job is for a person after all. */
+  /** Why the job must be left to a person, and only gets a report. */
   forPerson?: string;
 }
 
-/** The tip of the branch on `origin`. With no `origin` it is the local one's, and with no branch the checkout's HEAD. */
-export async function startPointOf(
+/** The tip of the branch on `origin`. Without `origin` it is the local branch's tip, and without a branch the checkout's HEAD. */
+export async function findStartPoint(
   firing: Firing,
   { branch, uncommitted }: Work,
   subject: Subject | undefined,
   edits: boolean,
 ): Promise<StartPoint | Skipped> {
   const { project, repository, remote } = firing;
-  const ref = subject?.fork ? `refs/pull/${subject.number}/head` : branch && `refs/heads/${branch}`;
+  const branchRef = branch && `refs/heads/${branch}`;
+  const ref = subject?.fork ? project.forgeProvider.pullRef(subject.number ?? 0) : branchRef;
   if (!ref || !remote) {
     if (uncommitted) return {};
     const git = gitIn(project.place.checkout, project.env);
@@ -40,10 +41,14 @@ export async function startPointOf(
   if (!base) return { skip: `origin has no ${branch ? `branch ${branch}` : ref}.`, cause: 'item' };
   if (subject?.head && subject.head !== base.commit)
     return { skip: 'It has a newer commit, and the next fire looks at that.', cause: 'claim' };
-  return edits && subject?.rebase ? rebased(firing, base, subject) : { base };
+  return edits && subject?.rebase ? rebaseOntoBase(firing, base, subject) : { base };
 }
 
-async function rebased({ repository, definition }: Firing, head: Snapshot, subject: Subject): Promise<StartPoint> {
+async function rebaseOntoBase(
+  { repository, definition }: Firing,
+  head: Snapshot,
+  subject: Subject,
+): Promise<StartPoint> {
   if (!definition.loop.permits.some(({ kind }) => kind === 'rebase'))
     return {
       base: head,

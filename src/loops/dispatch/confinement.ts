@@ -4,8 +4,8 @@ import { type AskConsent, chooseConfiner } from '../../runs/exec/confinement/mac
 import { onFleet, type Project } from '../project.ts';
 
 /**
- * Settles before any loop fires whether its agents may run here, so that no trigger is used up by a refusal. Without
- * `name` it does so for every loop. One that asks for the sandbox is refused by itself, when it fires.
+ * Decides before any loop fires whether its agents may run on this machine, so that a refusal uses up no trigger.
+ * Without `name`, all loops are checked. A loop that asks for the sandbox is checked separately, when it fires.
  */
 export async function requireConfinement(project: Project, ask?: AskConsent, name?: string): Promise<void> {
   const specs = project.catalog.definitions

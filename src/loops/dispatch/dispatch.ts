@@ -1,4 +1,4 @@
-// One job, from the asking for its claims to the end of its run.
+// Runs one job: takes its claims, prepares its run, and waits for the run to end.
 
 import { addressKey } from '../../core/git/repository-id.ts';
 import type { Action } from '../../core/journal/action.ts';
@@ -17,7 +17,7 @@ import type { PreparedRun } from '../../runs/lifecycle/prepare-run.ts';
 import { launch } from '../../runs/lifecycle/start.ts';
 import { takeClaims } from '../../store/tables/claims.ts';
 import { readLoop } from '../../store/tables/loops.ts';
-import { announce } from '../follow-up/notify.ts';
+import { queueLoopNotice } from '../follow-up/notify.ts';
 import { keyOf, type Project } from '../project.ts';
 import { situationOf, withCaps } from './admission.ts';
 import { prepareJob } from './prepare-job.ts';
@@ -30,32 +30,34 @@ const SUPERSEDED: Ending = {
 };
 
 export async function dispatch(firing: Firing, work: Work): Promise<RunState | Skipped> {
-  const { project, definition, level, ticket } = firing;
+  const { project, definition, level, queueEntry } = firing;
   const { loop } = definition;
   const claims = claimsFor(loop, level, work, { project: project.id, remote: remoteKey(firing) });
-  const claimLease = await project.runQueue.pass(ticket, work.branch, () => enter(firing, claims, work.supersedes));
+  const claimLease = await project.runQueue.pass(queueEntry, work.branch, () =>
+    admitAndClaim(firing, claims, work.supersedes),
+  );
   if ('skip' in claimLease) return claimLease;
   try {
-    const draft = await prepareJob(firing, work, claims);
-    if ('skip' in draft) return draft;
-    // One that a person has in hand at this moment is theirs.
+    const prepared = await prepareJob(firing, work, claims);
+    if ('skip' in prepared) return prepared;
+    // Closing fails for a run that a person is working on right now. That run is left to them.
     for (const run of work.supersedes) await closeRun(project, run, SUPERSEDED).catch(() => {});
-    return await launch(project, cappedByPayer(draft, loop), watcherOf(project, loop.name), claimLease);
+    return await launch(project, withPayerCaps(prepared, loop), createWatcher(project, loop.name), claimLease);
   } finally {
     await claimLease.release();
     project.runQueue.turn();
   }
 }
 
-/** Only a draft knows who pays for it. */
-function cappedByPayer(draft: PreparedRun, loop: Loop): PreparedRun {
-  const { order, accounts } = draft;
-  if (!order?.loop) return draft;
+/** The daily caps depend on who pays, which is only known once the run is prepared. */
+function withPayerCaps(prepared: PreparedRun, loop: Loop): PreparedRun {
+  const { order, accounts } = prepared;
+  if (!order?.loop) return prepared;
   const daily = { ...order.loop.daily, loop: dailyFor(loop, accounts) };
-  return { ...draft, order: { ...order, loop: { ...order.loop, daily } } };
+  return { ...prepared, order: { ...order, loop: { ...order.loop, daily } } };
 }
 
-export function watcherOf(project: Project, name: string): Watcher {
+export function createWatcher(project: Project, name: string): Watcher {
   const { observer } = project;
   return {
     signal: observer.signal,
@@ -76,8 +78,8 @@ function remoteKey({ remote, project }: Firing): string {
   return remote === undefined || remote.startsWith('.') ? project.id : addressKey(remote);
 }
 
-/** Looks and takes in one write, so that of all the processes that ask, one gets a claim or the day's last run. */
-async function enter(
+/** Checks and claims in one transaction, so that only one process gets a claim, or the last run of the day's budget. */
+async function admitAndClaim(
   firing: Firing,
   claims: Wanted[],
   supersedes: readonly string[],
@@ -85,11 +87,10 @@ async function enter(
   const { project, definition, level } = firing;
   const { store, catalog, observer } = project;
   const { loop } = definition;
-  const skip =
-    (observer.signal?.aborted && 'pawl is shutting down.') ||
-    (!catalog.isCurrent(definition) && 'The loop has changed, and the next fire takes this up.') ||
-    (!(await firing.tenure.renew()) && 'Another fire has taken the loop over.');
-  if (skip) return { skip, cause: 'loop' };
+  if (observer.signal?.aborted) return { skip: 'pawl is shutting down.', cause: 'loop' };
+  if (!catalog.isCurrent(definition))
+    return { skip: 'The loop has changed, and the next fire takes this up.', cause: 'loop' };
+  if (!(await firing.loopClaim.renew())) return { skip: 'Another fire has taken the loop over.', cause: 'loop' };
   const key = keyOf(project, loop.name);
   const answer = await store.lockedTransaction(async (db): Promise<number | Exclude<Admission, 'admitted'>> => {
     const situation = await situationOf(db, project, loop, supersedes);
@@ -97,7 +98,7 @@ async function enter(
     if (admission === 'admitted') return takeClaims(db, key, claims);
     if (admission !== 'full' && admission.cause === 'daily') {
       const topic = `daily-${loop.name}-${dayOf(Date.now(), catalog.shared.timezone)}`;
-      await announce(db, key, channelOf(loop.permits, level), topic, `${admission.skip} It goes on tomorrow.`);
+      await queueLoopNotice(db, key, channelOf(loop.permits, level), topic, `${admission.skip} It goes on tomorrow.`);
     }
     return admission;
   });

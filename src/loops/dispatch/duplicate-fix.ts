@@ -1,4 +1,4 @@
-// One fix for a red branch at a time. A fix must make all of the checks pass, so a second would repeat the first.
+// A red branch gets one fix at a time. A fix must make all of the checks pass, so a second fix would repeat the first.
 import { ruleFor } from '../../core/actions/rules.ts';
 import { isSameRedStreak } from '../../core/forge/red-streak.ts';
 import type { Item } from '../../core/loops/item.ts';
@@ -7,8 +7,11 @@ import { attemptsOn } from '../../store/tables/loop-runs.ts';
 import { keyOf } from '../project.ts';
 import type { Firing } from './types.ts';
 
-/** Why a failure gets no fix of its own: another failure of its branch has one in this spell of red. */
-export async function rivalOf({ project, definition, listing }: Firing, item: Item): Promise<string | undefined> {
+/** Returns a reason to skip the failure, if another failure on its branch already has a fix in this red streak. */
+export async function whyDuplicateFix(
+  { project, definition, listing }: Firing,
+  item: Item,
+): Promise<string | undefined> {
   const branch = item.subject?.workflows?.branch;
   if (!branch) return undefined;
   const others = listing.items.filter(({ id, subject }) => id !== item.id && subject?.workflows?.branch === branch);

@@ -1,4 +1,4 @@
-// Listing a loop's items, and sorting out those that want a run.
+// Lists a loop's items, and selects those that need a run.
 import { isReleased } from '../../core/forge/follow-pr.ts';
 import { branchRefusal } from '../../core/loops/admission.ts';
 import { pusherOf } from '../../core/loops/history/run-status.ts';
@@ -9,22 +9,25 @@ import { attemptsOfOthers, attemptsOn } from '../../store/tables/loop-runs.ts';
 import { changeState } from '../../store/tables/loops.ts';
 import { keyOf, type Project } from '../project.ts';
 import { type Listing, listItems } from '../sources/index.ts';
-import { usualBranchOf } from './default-branch.ts';
-import type { Begun } from './types.ts';
+import { findDefaultBranch } from './default-branch.ts';
+import type { ClaimedFire } from './types.ts';
 
-export async function findWork(begun: Begun, triggers: Trigger[]): Promise<{ sorted: Sorted; listing: Listing }> {
-  const { project, level, ticket } = begun;
-  const { loop } = begun.definition;
+export async function findWork(
+  claimed: ClaimedFire,
+  triggers: Trigger[],
+): Promise<{ sorted: Sorted; listing: Listing }> {
+  const { project, level, queueEntry } = claimed;
+  const { loop } = claimed.definition;
   const key = keyOf(project, loop.name);
   await project.store.lockedTransaction((db) => changeState(db, key, { firedAt: Date.now() }));
   const found = await lookForWork(project, loop, level, triggers);
   const open = found.listing.items.filter((item) => !branchRefusal(loop, branchOf(item, loop.branch))).length;
   if (loop.source) await project.store.lockedTransaction((db) => changeState(db, key, { open }));
-  project.runQueue.found(ticket, loop.edits ? found.sorted.jobs.map(({ branch }) => branch) : []);
+  project.runQueue.found(queueEntry, loop.edits ? found.sorted.jobs.map(({ branch }) => branch) : []);
   return found;
 }
 
-/** Starts nothing. */
+/** Like `findWork`, but it neither records a fire nor takes part in the queue. */
 export async function lookForWork(
   project: Project,
   loop: Loop,
@@ -34,14 +37,9 @@ export async function lookForWork(
   const key = keyOf(project, loop.name);
   const listing = await listItems(project, loop, level, triggers);
   const { items } = listing;
-  const needed = items.some((item) => loop.digest || !item.branch);
-  const branch = needed
-    ? await usualBranchOf(
-        project,
-        loop,
-        items.some(({ subject }) => subject),
-      )
-    : loop.branch;
+  const needsBranch = items.some((item) => loop.digest || !item.branch);
+  const fromForge = items.some(({ subject }) => subject);
+  const branch = needsBranch ? await findDefaultBranch(project, loop, fromForge) : loop.branch;
   const attempts = await project.store.withRetry(async (db) => {
     const own = await attemptsOn(
       db,
@@ -49,8 +47,8 @@ export async function lookForWork(
       items.map(({ id }) => id),
     );
     for (const item of items) {
-      const matter = dedupeKeyOf(loop, level, item, branchOf(item, branch));
-      if (matter) own.set(item.id, [...(await attemptsOfOthers(db, key, matter)), ...(own.get(item.id) ?? [])]);
+      const dedupeKey = dedupeKeyOf(loop, level, item, branchOf(item, branch));
+      if (dedupeKey) own.set(item.id, [...(await attemptsOfOthers(db, key, dedupeKey)), ...(own.get(item.id) ?? [])]);
     }
     return own;
   });
@@ -59,5 +57,5 @@ export async function lookForWork(
     if (pusher) pusher.released = isReleased((await readRun(project, pusher.run)).state);
   }
   const sorted = sortWork(loop, level, { items, attempts, triggers, branch, now: Date.now() });
-  return { listing, sorted: { ...sorted, skipped: [...sorted.skipped, ...listing.gaps] } };
+  return { listing, sorted: { ...sorted, skipped: [...sorted.skipped, ...listing.omissions] } };
 }

@@ -1,4 +1,4 @@
-// One fire of a loop: go on with what was cut off, find the work, and run it.
+// One fire of a loop: resume its interrupted runs, find the work, and run it.
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { Definition } from '../../config/loop/loop-file.ts';
@@ -15,18 +15,18 @@ import { claim } from '../../runs/driver/claims.ts';
 import { changeState, readLoop, readSwitch } from '../../store/tables/loops.ts';
 import { finishTrigger, pendingTriggers, putOffTriggers } from '../../store/tables/triggers.ts';
 import { remotesOf } from '../../workspace/git/remote.ts';
-import { follow, tellAtOnce } from '../follow-up/follow-pr.ts';
-import { announce, note } from '../follow-up/notify.ts';
+import { commentOnEnding, followRuns } from '../follow-up/follow-pr.ts';
+import { queueLoopNotice, recordNotes } from '../follow-up/notify.ts';
 import { settle } from '../follow-up/record-result.ts';
 import { keyOf, type Project, projectRepository } from '../project.ts';
 import type { Listing } from '../sources/index.ts';
 import { dispatch } from './dispatch.ts';
 import { findWork } from './find-work.ts';
 import { cutOffRuns, recover } from './recover.ts';
-import type { Begun, Skipped } from './types.ts';
+import type { ClaimedFire, Skipped } from './types.ts';
 
-const TRIGGERS_A_FIRE = 200;
-/** A delivery or a change whose work could not start is looked at again after this long. */
+const MAX_TRIGGERS_PER_FIRE = 200;
+/** If the work for a delivery or a changed file could not start, its trigger is tried again after this long. */
 const RETRY_MS = 30_000;
 
 export interface Fired {
@@ -35,9 +35,9 @@ export interface Fired {
   skipped: Skip[];
   /** How many items needed nothing. */
   handled: number;
-  /** What kept it from finding or starting its work. Its runs up to then stand. */
+  /** The error that kept the fire from finding or starting work. The runs that it started before that still count. */
   error?: unknown;
-  /** It left no trigger to be tried again. */
+  /** No trigger is left to be tried again. */
   complete: boolean;
 }
 
@@ -47,28 +47,32 @@ export function fireByHand(project: Project, name: string): Promise<Fired> {
   return fire(project, definition, true);
 }
 
-/** Acts on the loop's stored triggers, and with `byHand` on one more. */
+/** Handles the loop's stored triggers. `byHand` adds a trigger for this fire. */
 export async function fire(project: Project, definition: Definition, byHand = false): Promise<Fired> {
   const { loop } = definition;
   const { store, runQueue } = project;
   const key = keyOf(project, loop.name);
   const fired: Fired = { loop: loop.name, runs: [], skipped: [], handled: 0, complete: false };
-  const ticket = await runQueue.enter(loop.priority, loop.level !== 'report', loop.source !== undefined);
+  const queueEntry = await runQueue.enter(loop.priority, loop.level !== 'report', loop.source !== undefined);
   const began = Date.now();
   try {
     if (project.observer.signal?.aborted) return fired;
-    if (byHand) await follow(project, loop.name);
+    if (byHand) await followRuns(project, loop.name);
     await settle(project, project.id, project.observer);
     const [{ state }, all] = await store.withRetry(
       async (db) => [await readLoop(db, key), await readSwitch(db)] as const,
     );
     const claimLease = haltOf(loop, state, all, began) ?? (await claim(store, key, [fireClaim(project.id, loop.name)]));
     if (typeof claimLease === 'string') {
-      await skip(project, fired, [{ item: '*', reason: claimLease }]);
+      await recordSkips(project, fired, [{ item: '*', reason: claimLease }]);
       return fired;
     }
     try {
-      await work({ project, definition, level: levelOf(loop, state), ticket, tenure: claimLease }, fired, byHand);
+      await handleTriggers(
+        { project, definition, level: levelOf(loop, state), queueEntry, loopClaim: claimLease },
+        fired,
+        byHand,
+      );
     } finally {
       if (!fired.complete && !project.observer.signal?.aborted)
         await store.lockedTransaction((db) => putOffTriggers(db, key, began, Date.now() + RETRY_MS)).catch(() => {});
@@ -77,24 +81,22 @@ export async function fire(project: Project, definition: Definition, byHand = fa
     await settle(project, project.id, project.observer);
     return fired;
   } finally {
-    runQueue.leave(ticket);
+    runQueue.leave(queueEntry);
   }
 }
 
-async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> {
-  const {
-    project,
-    definition: { loop },
-  } = begun;
+async function handleTriggers(claimed: ClaimedFire, fired: Fired, byHand: boolean): Promise<void> {
+  const { project } = claimed;
+  const { loop } = claimed.definition;
   const { store } = project;
   const key = keyOf(project, loop.name);
   for (const { run } of (await cutOffRuns(project)).filter((each) => each.loop === loop.name)) {
-    // Other loops do not wait for the whole of a run.
-    project.runQueue.found(begun.ticket, []);
-    const state = project.observer.signal?.aborted ? undefined : await recover(begun, run);
+    // Release the place in the queue, so that other loops do not have to wait until the resumed run ends.
+    project.runQueue.found(claimed.queueEntry, []);
+    const state = project.observer.signal?.aborted ? undefined : await recover(claimed, run);
     if (state) fired.runs.push(state);
   }
-  const triggers = await store.withRetry((db) => pendingTriggers(db, key, TRIGGERS_A_FIRE));
+  const triggers = await store.withRetry((db) => pendingTriggers(db, key, MAX_TRIGGERS_PER_FIRE));
   if (byHand && (loop.source || !loop.on.handOff))
     triggers.push({
       kind: 'hand',
@@ -103,100 +105,100 @@ async function work(begun: Begun, fired: Fired, byHand: boolean): Promise<void> 
   fired.complete = triggers.length === 0;
   if (fired.complete) return;
 
-  const again = new Set<string>();
+  const retryIds = new Set<string>();
   let found: Item[] = [];
   try {
-    const { sorted, listing } = await findWork(begun, triggers);
+    const { sorted, listing } = await findWork(claimed, triggers);
     fired.handled = sorted.handled.length;
-    await skip(project, fired, sorted.skipped);
+    await recordSkips(project, fired, sorted.skipped);
     found = sorted.jobs.flatMap(({ items }) => items);
     if (found.length > 0)
       await store.lockedTransaction((db) => changeState(db, key, { backlog: backlogOf(found, Date.now()) }));
-    await runJobs({ ...begun, listing }, sorted.jobs, fired, again);
+    await runJobs({ ...claimed, listing }, sorted.jobs, fired, retryIds);
   } catch (error) {
     fired.error = error;
   }
-  // After a shutdown every trigger stays. One that has had its run is known by that run.
+  // After a shutdown, all triggers stay pending. The record of runs keeps a handled trigger from running twice.
   if (project.observer.signal?.aborted) {
     fired.error = undefined;
     return;
   }
-  const owed = ({ kind, item }: Trigger): boolean =>
-    kind !== 'slot' &&
-    kind !== 'hand' &&
-    (fired.error !== undefined || (loop.source ? again.size > 0 : again.has(item.id)));
+  const staysPending = ({ kind, item }: Trigger): boolean => {
+    if (kind === 'slot' || kind === 'hand') return false;
+    if (fired.error !== undefined) return true;
+    return loop.source ? retryIds.size > 0 : retryIds.has(item.id);
+  };
   await store.lockedTransaction(async (db) => {
-    for (const trigger of triggers.filter((each) => !owed(each))) await finishTrigger(db, key, trigger);
+    for (const trigger of triggers.filter((each) => !staysPending(each))) await finishTrigger(db, key, trigger);
     await changeState(db, key, {
       backlog: backlogOf(
-        found.filter(({ id }) => again.has(id)),
+        found.filter(({ id }) => retryIds.has(id)),
         Date.now(),
       ),
     });
   });
-  fired.complete = !triggers.some(owed);
-  await recordFault(begun, fired.error);
+  fired.complete = !triggers.some(staysPending);
+  await recordError(claimed, fired.error);
 }
 
-/** Adds to `again` the items that could not start for a reason that may pass. A fault lets no more jobs start. */
+/** Adds to `retryIds` the items that could not start for a temporary reason. After an error, no more jobs start. */
 async function runJobs(
-  begun: Begun & { listing: Listing },
+  claimed: ClaimedFire & { listing: Listing },
   jobs: Sorted['jobs'],
   fired: Fired,
-  again: Set<string>,
+  retryIds: Set<string>,
 ): Promise<void> {
   if (jobs.length === 0) return;
-  const {
-    project,
-    definition: { loop },
-  } = begun;
+  const { project } = claimed;
+  const { loop } = claimed.definition;
   const repository = await projectRepository(project);
-  const firing = { ...begun, repository, remote: (await remotesOf(repository)).get('origin') };
-  const faults: unknown[] = [];
+  const firing = { ...claimed, repository, remote: (await remotesOf(repository)).get('origin') };
+  const errors: unknown[] = [];
   const skips: Skip[] = [];
-  let general: Skipped | undefined;
+  // Set once a job is skipped for a reason that applies to all of the remaining jobs.
+  let skipAll: Skipped | undefined;
   await pLimit(loop.concurrency).map(jobs, async (job) => {
-    if (faults.length > 0) return;
+    if (errors.length > 0) return;
     try {
-      const outcome = general ?? (await dispatch(firing, job));
+      const outcome = skipAll ?? (await dispatch(firing, job));
       const ids = job.items.map(({ id }) => id);
-      if (isStillOwed(outcome)) for (const id of ids) again.add(id);
+      if (needsRetry(outcome)) for (const id of ids) retryIds.add(id);
       if ('skip' in outcome) {
         skips.push(...ids.map((item) => ({ item, reason: outcome.skip })));
-        general ??= ['loop', 'daily'].includes(outcome.cause) ? outcome : undefined;
+        if (outcome.cause === 'loop' || outcome.cause === 'daily') skipAll ??= outcome;
         return;
       }
       fired.runs.push(outcome);
-      await tellAtOnce(project, loop.name, outcome);
+      await commentOnEnding(project, loop.name, outcome);
       await settle(project, project.id, project.observer);
     } catch (error) {
-      faults.push(error);
+      errors.push(error);
     }
   });
-  await skip(project, fired, skips);
-  if (faults.length > 0) throw faults[0];
+  await recordSkips(project, fired, skips);
+  if (errors.length > 0) throw errors[0];
 }
 
-function isStillOwed(outcome: RunState | Skipped): boolean {
+function needsRetry(outcome: RunState | Skipped): boolean {
   return 'skip' in outcome ? outcome.cause !== 'item' : cameToNothing(loopRunStatus(outcome));
 }
 
-function skip(project: Project, fired: Fired, skips: readonly Skip[]): Promise<void> {
+function recordSkips(project: Project, fired: Fired, skips: readonly Skip[]): Promise<void> {
   fired.skipped = fired.skipped.concat(skips);
-  return note(
+  return recordNotes(
     project,
     fired.loop,
     skips.map(({ item, reason }) => ({ kind: 'skipped', item, text: reason })),
   );
 }
 
-async function recordFault({ project, definition: { loop }, level }: Begun, error: unknown): Promise<void> {
+async function recordError({ project, definition: { loop }, level }: ClaimedFire, error: unknown): Promise<void> {
   const key = keyOf(project, loop.name);
   const text = error === undefined ? undefined : errorMessage(error);
   await project.store.lockedTransaction(async (db) => {
     await changeState(db, key, { error: text });
     const topic = `failed-${loop.name}-${dayOf(Date.now(), project.catalog.shared.timezone)}`;
-    if (text) await announce(db, key, channelOf(loop.permits, level), topic, text);
+    if (text) await queueLoopNotice(db, key, channelOf(loop.permits, level), topic, text);
   });
-  if (text) await note(project, loop.name, [{ kind: 'failed', text }]);
+  if (text) await recordNotes(project, loop.name, [{ kind: 'failed', text }]);
 }

@@ -1,7 +1,7 @@
-// From a job that has its claims to the run that does it.
+// Prepares the run for a job that already has its claims.
 import type { Definition } from '../../config/loop/loop-file.ts';
-import { summarised } from '../../core/forge/ci.ts';
-import { topicOf } from '../../core/forge/markers.ts';
+import { failureFromSummary } from '../../core/forge/ci.ts';
+import { pullRequestTopic } from '../../core/forge/markers.ts';
 import type { Subject } from '../../core/forge/subject.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Wanted } from '../../core/loops/admission.ts';
@@ -11,58 +11,58 @@ import { SANDBOX_LACK } from '../../core/loops/safeguards.ts';
 import { marking, render } from '../../core/loops/template.ts';
 import { testKind } from '../../core/protect/patterns.ts';
 import type { InputError } from '../../core/shared/errors.ts';
-import { findOwn } from '../../forge/github/permissions.ts';
-import type { Pull } from '../../forge/github/types.ts';
+import { findOwnPost } from '../../forge/authors.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import { type PreparedRun, prepareRun } from '../../runs/lifecycle/prepare-run.ts';
 import { readLoop } from '../../store/tables/loops.ts';
-import { githubOf, keyOf, onFleet } from '../project.ts';
-import { type StartPoint, startPointOf } from './base-commit.ts';
-import { rivalOf } from './duplicate-fix.ts';
+import { keyOf, onFleet, openProjectForge } from '../project.ts';
+import { findStartPoint, type StartPoint } from './base-commit.ts';
+import { whyDuplicateFix } from './duplicate-fix.ts';
 import type { Firing, Skipped } from './types.ts';
 
 export async function prepareJob(firing: Firing, listed: Work, claims: Wanted[]): Promise<PreparedRun | Skipped> {
   const { project, definition, level, listing } = firing;
   const { loop } = definition;
   const [first] = listed.items as [Item];
-  const item = loop.digest ? undefined : await listing.current(first);
-  if (typeof item === 'string') return { skip: item, cause: 'item' };
+  const current = loop.digest ? undefined : await listing.readCurrent(first);
+  if (current && 'skip' in current) return { skip: current.skip, cause: 'item' };
+  const item = current?.item;
   const work = item ? { ...listed, items: [item] } : listed;
   const rendered = render(loop.text, loop.name, work.items, loop.digest);
   if ('fault' in rendered) return { skip: rendered.fault, cause: 'item' };
 
-  if (loop.tune) return draftTuningJob(firing, await orderOf(firing, work, claims), rendered.text);
+  if (loop.tune) return prepareTuningJob(firing, await buildAssignment(firing, work, claims), rendered.text);
 
   const mayEdit = loop.edits && level !== 'report' && !item?.forPerson && !isOnlyInfrastructure(item);
-  const obstacle = await obstacleTo(firing, work, item?.subject, mayEdit);
+  const obstacle = await findObstacle(firing, work, item?.subject, mayEdit);
   if (obstacle) return { skip: obstacle, cause: 'item' };
-  const start = await startPointOf(firing, work, item?.subject, mayEdit);
+  const start = await findStartPoint(firing, work, item?.subject, mayEdit);
   if ('skip' in start) return start;
   const forPerson = item?.forPerson ?? start.forPerson;
   const assignment: Assignment = {
-    ...(await orderOf(firing, work, claims)),
-    ...expectations(item, start, loop.optional),
+    ...(await buildAssignment(firing, work, claims)),
+    ...describeExpectations(item, start, loop.optional),
     job: mayEdit && !forPerson ? 'edit' : 'report',
-    brief: [rendered.brief, ...addenda(start, forPerson)].join('\n\n'),
+    brief: [rendered.brief, ...extraBriefParagraphs(start, forPerson)].join('\n\n'),
   };
-  const draft = await prepareRun(project.place, project.env, contractOf(definition, assignment, start), {
+  const prepared = await prepareRun(project.place, project.env, buildGoalKeys(definition, assignment, start), {
     base: start.base,
     loop: loop.name,
     fleet: onFleet(project) ? 'commits' : undefined,
   });
-  return { ...draft, goal: { ...draft.goal, text: rendered.text }, order: assignment };
+  return { ...prepared, goal: { ...prepared.goal, text: rendered.text }, order: assignment };
 }
 
-async function draftTuningJob(
+async function prepareTuningJob(
   { project, definition: { loop, keys } }: Firing,
   assignment: Omit<Assignment, 'job' | 'brief'>,
   text: string,
 ): Promise<PreparedRun | Skipped> {
   const { prepareTuning, TooEarly } = await import('../../learning/tuning.ts');
   try {
-    const draft = await prepareTuning(project, project.place, { ...keys, text }, loop.tune ?? {});
+    const prepared = await prepareTuning(project, project.place, { ...keys, text }, loop.tune ?? {});
     const fleet = onFleet(project) || undefined;
-    return { ...draft, fleet, order: draft.order && { ...draft.order, ...assignment, branch: undefined } };
+    return { ...prepared, fleet, order: prepared.order && { ...prepared.order, ...assignment, branch: undefined } };
   } catch (error) {
     if (error instanceof TooEarly) return { skip: error.message, cause: 'item' };
     throw error;
@@ -73,46 +73,44 @@ function isOnlyInfrastructure({ failures, subject }: Partial<Item> = {}): boolea
   return Boolean(failures?.every(({ infrastructure }) => infrastructure)) && !subject?.asks && !subject?.rebase;
 }
 
-async function obstacleTo(
+async function findObstacle(
   firing: Firing,
   work: Work,
   subject: Subject | undefined,
   edits: boolean,
 ): Promise<string | undefined> {
-  const {
-    project,
-    definition: { loop, keys },
-  } = firing;
+  const { project } = firing;
+  const { loop, keys } = firing.definition;
   if (subject?.fork && !onFleet(project)) {
-    const fault = await requireSandbox(project.env).then(
+    const problem = await requireSandbox(project.env).then(
       () => undefined,
       (error: InputError) => error.message,
     );
-    if (fault) return `Code from a fork runs only in the sandbox. ${fault}`;
+    if (problem) return `Code from a fork runs only in the sandbox. ${problem}`;
   }
   if (!edits) return undefined;
   if (work.items.some(({ outside }) => outside) && !keys.sandbox && !loop.waivesSandbox)
     return `The loop lacks the ${SANDBOX_LACK}.`;
   if (!loop.permits.some(({ kind }) => kind === 'open-pr')) return undefined;
-  const github = await githubOf(project);
-  const marker = { loop: loop.name, topic: topicOf(work.items, loop.digest) };
-  const open = await findOwn(github, await github.list<Pull>('/pulls', { state: 'open' }), marker);
+  const forge = await openProjectForge(project);
+  const marker = { loop: loop.name, topic: pullRequestTopic(work.items, loop.digest) };
+  const open = await findOwnPost(forge, await forge.listOpenPulls(), marker);
   if (open) return `Pull request #${open.number} of this loop is open for it.`;
-  return loop.digest ? undefined : rivalOf(firing, work.items[0] as Item);
+  return loop.digest ? undefined : whyDuplicateFix(firing, work.items[0] as Item);
 }
 
-function expectations(
+function describeExpectations(
   item: Item | undefined,
   { rebase }: StartPoint,
   optional: boolean,
 ): Pick<Assignment, 'failures' | 'asks' | 'optional' | 'rebase' | 'foreign'> {
   const { red, asks, fork } = item?.subject ?? {};
   // An item that another loop handed over comes without its logs.
-  const failures = item?.failures ?? (red ? [summarised('a check')] : undefined);
+  const failures = item?.failures ?? (red ? [failureFromSummary('a check')] : undefined);
   return { failures, asks, rebase, optional: optional || asks, foreign: fork };
 }
 
-function addenda({ rebase }: StartPoint, forPerson: string | undefined): string[] {
+function extraBriefParagraphs({ rebase }: StartPoint, forPerson: string | undefined): string[] {
   const conflicts = rebase?.conflicts.join('\n') ?? '';
   const { mark, warning } = marking(`${conflicts}${forPerson}`);
   if (forPerson)
@@ -125,7 +123,7 @@ function addenda({ rebase }: StartPoint, forPerson: string | undefined): string[
   ];
 }
 
-async function orderOf(
+async function buildAssignment(
   { project, definition: { loop }, level, remote }: Firing,
   work: Work,
   claims: Wanted[],
@@ -153,20 +151,20 @@ async function orderOf(
   };
 }
 
-function contractOf(
+function buildGoalKeys(
   { loop, keys: given, holdoutFiles }: Definition,
   assignment: Assignment,
   { against }: StartPoint,
 ): Pick<Definition, 'keys' | 'holdoutFiles'> {
-  // A fork gets the sandbox as it comes, with none of the doors that the loop opens for its own people.
+  // Code from a fork gets the default sandbox, without the variables and paths that the loop exposes to the team's own code.
   const { network, hide } =
     typeof given.sandbox === 'object' ? given.sandbox : ({} as { network?: boolean; hide?: string[] });
   const keys = assignment.foreign
     ? { ...given, env: [], expose: [], sandbox: { network: network ?? true, hide: hide ?? [] } }
     : given;
-  // A report proves nothing. It gets the checks' results only where the loop is one that would have to pass them.
+  // A report needs no proof. It gets the results of the checks only if the loop is one that edits.
   if (assignment.job === 'report') {
-    const unproven = {
+    const withoutProof = {
       verifier: ['none'],
       verifierSkill: undefined,
       repair: undefined,
@@ -176,7 +174,7 @@ function contractOf(
       agent: keys.reporter ?? keys.agent,
       reporter: undefined,
     };
-    return { keys: { ...keys, ...unproven, ...(!loop.edits && { checks: [], metrics: [] }) }, holdoutFiles };
+    return { keys: { ...keys, ...withoutProof, ...(!loop.edits && { checks: [], metrics: [] }) }, holdoutFiles };
   }
   const conflicts = assignment.rebase?.conflicts ?? [];
   if (conflicts.length === 0) return { keys, holdoutFiles };
@@ -188,7 +186,7 @@ function contractOf(
     keys: {
       ...keys,
       checks: [markers, ...(keys.checks ?? [])],
-      // A conflict in a test can only be resolved by editing it, and a person then looks.
+      // A conflict in a test can only be resolved by editing it, so a person must review that edit.
       ...(tests.length > 0 && {
         unprotect: [...(keys.unprotect ?? []), ...tests],
         review: [...(keys.review ?? []), ...tests],

@@ -1,70 +1,70 @@
-// Decides which of this process's fires goes first. Claims and caps are the store's; this only orders the asking.
+// Decides which of this process's fires goes first. The store enforces claims and caps, and this only orders the requests.
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 
-/** How often the first in line asks again while the runs at once are another process's. */
+/** How often the first job in the queue asks again while other processes use all of `maxRuns`. */
 const ASK_AGAIN_MS = 250;
-/** Fires that are finding their work. A thousand that fall due together take turns. */
-const LOOKING_AT_ONCE = 6;
+/** How many fires may read their sources at once. This matters when many loops are due at the same time. */
+const MAX_READING_SOURCES = 6;
 
-/** A fire's place in line. */
+/** A fire's place in the queue. */
 export interface QueueEntry {
   priority: number;
-  /** It takes claims that other loops want. */
+  /** The fire takes claims that other loops may want too. */
   competes: boolean;
-  /** The branches of the jobs that it has yet to start. Absent until its source has answered. */
+  /** The branches of the jobs that the fire has yet to start. Absent until its source has answered. */
   wants?: Set<string | undefined>;
   number: number;
-  /** Lets another fire look for its work. */
-  makeRoom(): void;
+  /** Lets another fire read its sources. */
+  releaseSourceSlot(): void;
 }
 
 interface Waiter {
-  ticket: QueueEntry;
+  entry: QueueEntry;
   branch?: string;
-  /** False if every place is taken. */
+  /** Returns false if `maxRuns` is reached. */
   attempt(): Promise<boolean>;
 }
 
 export class PriorityQueue {
-  readonly #looking = pLimit(LOOKING_AT_ONCE);
-  readonly #tickets = new Set<QueueEntry>();
+  readonly #sourceSlots = pLimit(MAX_READING_SOURCES);
+  readonly #entries = new Set<QueueEntry>();
   #waiters: Waiter[] = [];
   #issued = 0;
-  #turning = false;
+  #isAdmitting = false;
   #again = false;
   #timer?: NodeJS.Timeout;
 
-  /** Of fires that are due together, the one that goes first must enter first. */
+  /** Fires that are due together must call this in the order of their priority. */
   async enter(priority: number, competes: boolean, hasSource: boolean): Promise<QueueEntry> {
-    const ticket: QueueEntry = { priority, competes, makeRoom: (): void => {}, number: ++this.#issued };
-    this.#tickets.add(ticket);
-    if (!hasSource) return ticket;
+    const entry: QueueEntry = { priority, competes, releaseSourceSlot: (): void => {}, number: ++this.#issued };
+    this.#entries.add(entry);
+    if (!hasSource) return entry;
     await new Promise<void>((entered) => {
-      const look = (makeRoom: () => void): void => {
-        ticket.makeRoom = makeRoom;
+      const look = (releaseSourceSlot: () => void): void => {
+        entry.releaseSourceSlot = releaseSourceSlot;
         entered();
       };
-      void this.#looking(() => new Promise<void>(look));
+      void this.#sourceSlots(() => new Promise<void>(look));
     });
-    return ticket;
+    return entry;
   }
 
-  /** Says which branches a fire's jobs are on. */
-  found(ticket: QueueEntry, branches: readonly (string | undefined)[]): void {
-    ticket.wants = new Set(branches);
-    ticket.makeRoom();
+  /** Records the branches of a fire's jobs, once its sources have been read. */
+  found(entry: QueueEntry, branches: readonly (string | undefined)[]): void {
+    entry.wants = new Set(branches);
+    entry.releaseSourceSlot();
     this.turn();
   }
 
-  leave(ticket: QueueEntry): void {
-    this.#tickets.delete(ticket);
-    ticket.makeRoom();
+  leave(entry: QueueEntry): void {
+    this.#entries.delete(entry);
+    entry.releaseSourceSlot();
     this.turn();
   }
 
-  /** Calls `admit` when it is this job's turn, and again for as long as it says `full`. */
-  pass<T>(ticket: QueueEntry, branch: string | undefined, admit: () => Promise<T | 'full'>): Promise<T> {
+  /** Calls `admit` when it is this job's turn, and again for as long as `admit` returns `full`. */
+  pass<T>(entry: QueueEntry, branch: string | undefined, admit: () => Promise<T | 'full'>): Promise<T> {
     return new Promise((resolve, reject) => {
       const attempt = async (): Promise<boolean> => {
         try {
@@ -74,45 +74,45 @@ export class PriorityQueue {
         } catch (error) {
           reject(error);
         }
-        ticket.wants?.delete(branch);
+        entry.wants?.delete(branch);
         return true;
       };
-      this.#waiters.push({ ticket, branch, attempt });
+      this.#waiters.push({ entry, branch, attempt });
       this.turn();
     });
   }
 
-  /** Call it whenever something has changed that a waiter may be waiting for. */
+  /** Call this after any change that a waiting job may be waiting for. */
   turn(): void {
     this.#again = true;
-    if (!this.#turning) void this.#letThrough();
+    if (!this.#isAdmitting) void this.#admitWaiters();
   }
 
-  async #letThrough(): Promise<void> {
-    this.#turning = true;
+  async #admitWaiters(): Promise<void> {
+    this.#isAdmitting = true;
     clearTimeout(this.#timer);
     while (this.#again) {
       this.#again = false;
-      this.#waiters.sort(({ ticket: a }, { ticket: b }) => a.priority - b.priority || a.number - b.number);
+      this.#waiters.sort(({ entry: a }, { entry: b }) => a.priority - b.priority || a.number - b.number);
       const next = this.#waiters.find((waiter) => !this.#mustYield(waiter));
       if (!next || !(await next.attempt())) continue;
       this.#waiters = this.#waiters.filter((waiter) => waiter !== next);
       this.#again = true;
-      // The store answers at once, so a long line would keep the process from everything else.
+      // SQLite answers synchronously, so without this a long queue would block the event loop.
       await setImmediate();
     }
     if (this.#waiters.length > 0) this.#timer = setTimeout(() => this.turn(), ASK_AGAIN_MS);
-    this.#turning = false;
+    this.#isAdmitting = false;
   }
 
-  /** A loop that goes first may still be finding its work, or may have work waiting on the same branch. */
-  #mustYield({ ticket, branch }: Waiter): boolean {
-    if (!ticket.competes) return false;
-    return [...this.#tickets].some(
+  /** Whether a loop of higher priority is still finding its work, or has a job waiting on the same branch. */
+  #mustYield({ entry, branch }: Waiter): boolean {
+    if (!entry.competes) return false;
+    return [...this.#entries].some(
       ({ priority, competes, wants, number }) =>
         competes &&
-        priority < ticket.priority &&
-        (wants ? branch !== undefined && wants.has(branch) : number < ticket.number),
+        priority < entry.priority &&
+        (wants ? branch !== undefined && wants.has(branch) : number < entry.number),
     );
   }
 }

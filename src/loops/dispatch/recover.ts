@@ -1,4 +1,4 @@
-// Runs that a crash or a shutdown cut off. Their loop goes on with them before it looks for anything new.
+// Runs that a crash or a shutdown interrupted. Their loop resumes them before it looks for new work.
 
 import type { RunState } from '../../core/journal/state.ts';
 import { conflictOf, isFull } from '../../core/loops/admission.ts';
@@ -10,10 +10,10 @@ import { closeRun, resumeRun } from '../../runs/lifecycle/control.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { liveClaims, takeClaims } from '../../store/tables/claims.ts';
 import { runsWith } from '../../store/tables/loop-runs.ts';
-import { note } from '../follow-up/notify.ts';
+import { recordNotes } from '../follow-up/notify.ts';
 import type { Project } from '../project.ts';
-import { watcherOf } from './dispatch.ts';
-import type { Begun } from './types.ts';
+import { createWatcher } from './dispatch.ts';
+import type { ClaimedFire } from './types.ts';
 
 export async function cutOffRuns({ store, id }: Project): Promise<{ run: string; loop: string }[]> {
   const unfinished = await store.withRetry((db) => runsWith(db, id, ['open', 'suspended']));
@@ -24,10 +24,10 @@ export async function cutOffRuns({ store, id }: Project): Promise<{ run: string;
   });
 }
 
-/** Undefined if it cannot go on just now. */
-export async function recover(begun: Begun, id: string): Promise<RunState | undefined> {
-  const { project, level } = begun;
-  const { loop } = begun.definition;
+/** Undefined if the run cannot be resumed right now. */
+export async function recover(claimed: ClaimedFire, id: string): Promise<RunState | undefined> {
+  const { project, level } = claimed;
+  const { loop } = claimed.definition;
   const { state } = await readRun(project, id);
   const recovery = recoveryOf(state, level);
   try {
@@ -37,27 +37,29 @@ export async function recover(begun: Begun, id: string): Promise<RunState | unde
       return undefined;
     }
     if (recovery.kind === 'close') return await closeRun(project, id, recovery.ending);
-    const claimLease = await project.runQueue.pass(begun.ticket, undefined, () => reclaim(project, state));
-    if (typeof claimLease === 'string') throw new OutsideError(claimLease);
-    return await resumeRun(project, id, { claimLease }, watcherOf(project, loop.name)).finally(claimLease.release);
+    const claimLease = await project.runQueue.pass(claimed.queueEntry, undefined, () => reclaim(project, state));
+    if ('error' in claimLease) throw new OutsideError(claimLease.error);
+    return await resumeRun(project, id, { claimLease }, createWatcher(project, loop.name)).finally(claimLease.release);
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;
-    await note(project, loop.name, [{ kind: 'failed', text: `Run ${id} could not go on. ${error.message}` }]);
+    await recordNotes(project, loop.name, [{ kind: 'failed', text: `Run ${id} could not go on. ${error.message}` }]);
     return undefined;
   }
 }
 
-/** It waits for a place among the runs at once, as a new run does. */
+/** Takes the run's claims again. Like a new run, it has to wait while `maxRuns` is reached. */
 async function reclaim(
   { store, catalog, observer, id: project }: Project,
   state: RunState,
-): Promise<ClaimLease | string> {
+): Promise<ClaimLease | { error: string } | 'full'> {
   const { name: loop = '', claims = [] } = state.spec.assignment?.loop ?? {};
-  if (observer.signal?.aborted) return 'pawl is shutting down.';
+  if (observer.signal?.aborted) return { error: 'pawl is shutting down.' };
   const answer = await store.lockedTransaction(async (db) => {
     const live = await liveClaims(db, ['work', 'item', 'branch']);
-    const full = isFull(live, project, catalog.shared.maxRuns);
-    return conflictOf(claims, live) ?? (full ? 'full' : takeClaims(db, { project, loop }, claims, state.id));
+    const conflict = conflictOf(claims, live);
+    if (conflict) return { error: conflict };
+    if (isFull(live, project, catalog.shared.maxRuns)) return 'full';
+    return takeClaims(db, { project, loop }, claims, state.id);
   });
   return typeof answer === 'number' ? keepClaims(store, answer, claims.length) : answer;
 }

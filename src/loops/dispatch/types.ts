@@ -6,22 +6,22 @@ import type { Project } from '../project.ts';
 import type { Listing } from '../sources/index.ts';
 import type { QueueEntry } from './priority-queue.ts';
 
-/** A fire that has the loop to itself. */
-export type Begun = Omit<Firing, 'repository' | 'remote' | 'listing'>;
+/** A fire that holds the loop's claim, and has not listed its items yet. */
+export type ClaimedFire = Omit<Firing, 'repository' | 'remote' | 'listing'>;
 
 /** What the jobs of one fire share. */
 export interface Firing {
   project: Project;
   definition: Definition;
   level: Level;
-  ticket: QueueEntry;
+  queueEntry: QueueEntry;
   /** The claim on the loop itself. */
-  tenure: ClaimLease;
+  loopClaim: ClaimLease;
   listing: Listing;
   repository: Repository;
   /** The address of `origin`, if there is one. */
   remote?: string;
 }
 
-/** What is wrong with the `item` itself does not pass. */
+/** Why a job did not start. The cause `item` is permanent, and a job with any other cause is tried again. */
 export type Skipped = { skip: string; cause: 'item' | 'claim' | 'loop' | 'daily' };

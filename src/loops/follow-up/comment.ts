@@ -1,19 +1,19 @@
-// Saying on GitHub that a run has left its item to a person.
+// Posts the comment which says that a run has left its item to a person.
 import { pullOf } from '../../core/forge/follow-pr.ts';
 import { pendingComment } from '../../core/forge/handoff-comment.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { haltOf } from '../../core/loops/loop.ts';
 import { withdrawalOf } from '../../core/loops/safeguards.ts';
-import { ForgeError } from '../../forge/errors.ts';
-import { keepComment } from '../../forge/github/comments.ts';
-import { whyStale } from '../../forge/github/staleness.ts';
+import { ensureComment } from '../../forge/comments.ts';
+import { isRefusal } from '../../forge/errors.ts';
+import { whyStale } from '../../forge/staleness.ts';
 import { withOwnership } from '../../runs/driver/ownership.ts';
 import { readLoop, readSwitch } from '../../store/tables/loops.ts';
-import { githubOf, keyOf, type Project } from '../project.ts';
-import { note } from './notify.ts';
+import { keyOf, openProjectForge, type Project } from '../project.ts';
+import { recordNotes } from './notify.ts';
 
-/** The word stays owed while the loop is paused or GitHub cannot be reached. */
-export async function tell(project: Project, name: string, run: RunState): Promise<void> {
+/** The comment stays pending while the loop is paused or the forge cannot be reached. */
+export async function postPendingComment(project: Project, name: string, run: RunState): Promise<void> {
   if (!pendingComment(run)) return;
   const loop = (await project.catalog.latest(name))?.loop;
   const [{ state }, all] = await project.store.withRetry(
@@ -25,17 +25,17 @@ export async function tell(project: Project, name: string, run: RunState): Promi
     const { endedAt = 0 } = journal.state.time;
     const { assignment } = journal.state.spec;
     const subject = assignment?.items[0]?.subject;
-    if (!text || !subject) return;
-    const github = await githubOf(project);
+    if (!text || !subject?.number) return;
+    const forge = await openProjectForge(project);
     const key = `pawl-${run.id}-told-${endedAt.toString(36)}`;
     try {
-      const moot =
+      const whyNotWanted =
         withdrawalOf(loop, state, { kind: 'comment', key, status: 'pending' }) ??
-        (await whyStale(github, subject, pullOf(journal.state)?.commit));
-      if (!moot) await keepComment(github, subject.number, { loop: name, topic: 'comment', key }, text);
+        (await whyStale(forge, subject, pullOf(journal.state)?.commit));
+      if (!whyNotWanted) await ensureComment(forge, subject.number, { loop: name, topic: 'comment', key }, text);
     } catch (error) {
-      if (!(error instanceof ForgeError) || ![403, 404, 410, 422].includes(error.status ?? 0)) throw error;
-      await note(project, name, [{ kind: 'failed', item: run.id, text: `Could not comment. ${error.message}` }]);
+      if (!isRefusal(error)) throw error;
+      await recordNotes(project, name, [{ kind: 'failed', item: run.id, text: `Could not comment. ${error.message}` }]);
     }
     journal.emit({ type: 'told', endedAt });
     await journal.flush();

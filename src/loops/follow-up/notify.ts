@@ -1,8 +1,8 @@
-// Telling people what a loop did and did not do: on the record, to whoever is watching, and by its notices.
+// Tells people what a loop did and did not do: in the loop's stored notes, through the observer, and by notices.
 
 import type { Channel } from '../../core/journal/action.ts';
 import type { LoopNote } from '../../core/loops/history/status.ts';
-import { send } from '../../runs/actions/notify.ts';
+import { sendNotice } from '../../runs/actions/notify.ts';
 import type { Host } from '../../runs/host.ts';
 import type { Db } from '../../store/schema.ts';
 import type { LoopKey } from '../../store/tables/loop-runs.ts';
@@ -13,14 +13,18 @@ import { keyOf, type Observer, type Project } from '../project.ts';
 const TRIES = 5;
 const RETRY_MS = 60_000;
 
-export async function note(project: Project, loop: string, notes: readonly Omit<LoopNote, 'at'>[]): Promise<void> {
+export async function recordNotes(
+  project: Project,
+  loop: string,
+  notes: readonly Omit<LoopNote, 'at'>[],
+): Promise<void> {
   if (notes.length === 0) return;
   await project.store.lockedTransaction((db) => addNotes(db, keyOf(project, loop), notes));
   for (const each of notes) project.observer.onNote?.(loop, each);
 }
 
-/** Queues news about the loop itself. The same `topic` is told once. */
-export async function announce(
+/** Queues a notice about the loop itself. Only one notice is sent for each `topic`. */
+export async function queueLoopNotice(
   db: Db,
   key: LoopKey,
   channel: Channel | undefined,
@@ -34,19 +38,19 @@ export async function announce(
   });
 }
 
-/** One that may have arrived is never sent again. One that was turned away is tried a few times. */
+/** A notice that may have arrived is never sent again. A notice that was rejected is tried a few times. */
 export async function sendNotices({ store, env }: Host, project: string, observer: Observer): Promise<void> {
   for (const { loop, channel, notice, tries } of await store.withRetry((db) => takeNotices(db, project))) {
-    const { status, note: why } = await send(channel, notice, env);
+    const { status, note: why } = await sendNotice(channel, notice, env);
     const again = status === 'failed' && tries < TRIES;
-    const fault = {
+    const failure = {
       kind: 'notice',
       text: `A notice was not delivered. ${why}${again ? ' It will be tried again.' : ''}`,
     } as const;
     await store.lockedTransaction(async (db) => {
       await closeNotice(db, project, notice.key, again ? Date.now() + tries * RETRY_MS : undefined);
-      if (status !== 'done') await addNotes(db, { project, loop }, [fault]);
+      if (status !== 'done') await addNotes(db, { project, loop }, [failure]);
     });
-    if (status !== 'done') observer.onNote?.(loop, fault);
+    if (status !== 'done') observer.onNote?.(loop, failure);
   }
 }

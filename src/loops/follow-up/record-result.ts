@@ -1,5 +1,5 @@
-// A loop takes note of how its runs ended: in its memory, in its trust, and by a notice. It is done once for each
-// ending, by whichever process comes first, so a crash only puts it off.
+// Records how a loop's runs ended: in the loop's memory, in its trust, and by a notice. This happens once for each
+// ending, in whichever process gets there first, so a crash only delays it.
 
 import { endingOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -15,27 +15,27 @@ import { markSettled, marksOf, unsettledRuns } from '../../store/tables/loop-run
 import { addNotes, readLoop, writeLoop } from '../../store/tables/loops.ts';
 import { addNotice } from '../../store/tables/notices.ts';
 import type { Observer } from '../project.ts';
-import { announce, sendNotices } from './notify.ts';
+import { queueLoopNotice, sendNotices } from './notify.ts';
 
 export async function settle(host: Host, project: string, observer: Observer): Promise<void> {
   for (const { run, loop } of await host.store.withRetry((db) => unsettledRuns(db, project))) {
     const { state } = await readRun(host, run);
     const text = await host.store.lockedTransaction(
-      async (db) => (await markSettled(db, run, state.time.updatedAt)) && takeNote(db, state),
+      async (db) => (await markSettled(db, run, state.time.updatedAt)) && recordEnding(db, state),
     );
     if (text) observer.onNote?.(loop, { kind: 'trust', text });
   }
   await sendNotices(host, project, observer);
 }
 
-/** For whatever a person has just done to a run: its loop takes note at once. */
+/** Call this after a person's command on a run, so that the run's loop records the result at once. */
 export async function settleAfter(host: Host, state: RunState, observer: Observer = {}): Promise<RunState> {
   if (state.spec.assignment?.loop) await settle(host, state.spec.assignment.loop.project, observer);
   return state;
 }
 
-/** Returns what has become of the loop, if anything. */
-async function takeNote(db: Db, run: RunState): Promise<string | undefined> {
+/** Returns a message if the ending has paused the loop or lowered its level. */
+async function recordEnding(db: Db, run: RunState): Promise<string | undefined> {
   const { assignment } = run.spec;
   const ending = endingOf(run);
   if (!assignment?.loop || !ending || ending.cause === 'shutdown') return undefined;
@@ -54,8 +54,8 @@ async function takeNote(db: Db, run: RunState): Promise<string | undefined> {
   await writeLoop(db, key, { memory: remember(memory, run), state: change?.state });
   if (!change) return undefined;
   await addNotes(db, key, [{ kind: 'trust', text: change.text }]);
-  // Every loop on a bad login finds that out for itself, and one notice does for all.
+  // Every loop that uses a bad login fails separately. They share this topic, so that only one notice is sent.
   const login = `login-${Object.values(run.spec.accounts)[0]?.id}-${dayOf(Date.now(), assignment.loop.timezone)}`;
-  await announce(db, key, channel, lockedOut ? login : `trust-${run.id}-${run.time.updatedAt}`, change.text);
+  await queueLoopNotice(db, key, channel, lockedOut ? login : `trust-${run.id}-${run.time.updatedAt}`, change.text);
   return change.text;
 }

@@ -8,13 +8,13 @@ import { formatBytes, formatDuration } from '../../core/shared/units.ts';
 import { capture } from '../../process/capture.ts';
 import { newMark } from '../../process/cleanup/mark.ts';
 import { openScope } from '../../process/scope.ts';
-import type { Asker } from './types.ts';
+import type { SourceContext } from './types.ts';
 
-const MOST_BYTES = 20_000_000;
+const MAX_OUTPUT_BYTES = 20_000_000;
 
-/** The user's own program, in their checkout and with their whole environment. */
-export async function commandItems(
-  { project, loop: { name: loop }, gaps }: Asker,
+/** Runs the user's own program, in their checkout and with their whole environment. */
+export async function listCommandItems(
+  { project, loop: { name: loop }, omissions }: SourceContext,
   { run, timeoutMs }: SourceOf<'command'>,
 ): Promise<Item[]> {
   const { store, env, place, observer, idleScopes } = project;
@@ -23,17 +23,17 @@ export async function commandItems(
   const launch = { command: run, cwd: place.checkout, env: { ...env, PAWL_LOOP: loop }, signal: observer.signal };
   const { code, stdout, stderr, overflowed } = await capture(scope, launch, {
     timeoutMs,
-    bytes: MOST_BYTES,
+    bytes: MAX_OUTPUT_BYTES,
     strict: true,
   }).finally(() => idleScopes.push(scope));
   const failed = (why: string): OutsideError =>
     new OutsideError(mask(`The source of ${loop} failed: ${why}.\n${stderr}`).trim());
-  if (overflowed) throw failed(`it printed more than ${formatBytes(MOST_BYTES)}, which is the limit`);
+  if (overflowed) throw failed(`it printed more than ${formatBytes(MAX_OUTPUT_BYTES)}, which is the limit`);
   if (code === null) throw failed(`it was killed, or did not finish in ${formatDuration(timeoutMs)}`);
   if (code !== 0) throw failed(`\`${run}\` exited with ${code}`);
   const read = readItems(stdout);
   if ('fault' in read) throw failed(read.fault);
   for (const { item, reason } of read.bad)
-    gaps.push({ item: mask(item), reason: `In the source’s output, ${reason}.` });
+    omissions.push({ item: mask(item), reason: `In the source’s output, ${reason}.` });
   return read.items;
 }

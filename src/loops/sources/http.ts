@@ -1,34 +1,34 @@
-// Endpoints that do not answer as they should. One outage is one revision, however often it is seen.
+// The source `http`: endpoints that do not answer as expected. One outage is one revision, however often it is seen.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Item } from '../../core/loops/item.ts';
 import type { Endpoint, SourceOf } from '../../core/loops/source.ts';
 import { errorCode, errorMessage } from '../../core/shared/errors.ts';
 import { clip, listOf } from '../../core/shared/text.ts';
 import { changeState, readLoop } from '../../store/tables/loops.ts';
-import { keyOf, type Project } from '../project.ts';
+import { keyOf } from '../project.ts';
+import type { SourceContext } from './types.ts';
 
 const TIMEOUT_MS = 20_000;
 const RETRY_MS = 10_000;
 const BYTES_READ = 2_000_000;
 
-interface Fault {
+interface EndpointFailure {
   what: string;
   answer: string;
 }
 
-export async function endpointItems(
-  project: Project,
-  loop: string,
+export async function listEndpointItems(
+  { project, loop }: SourceContext,
   { endpoints, retryMs }: SourceOf<'http'>,
 ): Promise<Item[]> {
   const { store, observer } = project;
-  const key = keyOf(project, loop);
+  const key = keyOf(project, loop.name);
   const known = (await store.withRetry((db) => readLoop(db, key))).state.outages ?? {};
-  const faults = await Promise.all(
-    endpoints.map((endpoint) => lasting(endpoint, endpoint.url in known ? 0 : retryMs, observer.signal)),
+  const failures = await Promise.all(
+    endpoints.map((endpoint) => probeWithRetries(endpoint, endpoint.url in known ? 0 : retryMs, observer.signal)),
   );
   const failing = endpoints.flatMap(({ url }, at) =>
-    faults[at] ? { url, since: known[url] ?? Date.now(), ...faults[at] } : [],
+    failures[at] ? { url, since: known[url] ?? Date.now(), ...failures[at] } : [],
   );
   const outages = Object.fromEntries(failing.map(({ url, since }) => [url, since]));
   await store.lockedTransaction(async (db) => {
@@ -38,7 +38,7 @@ export async function endpointItems(
     await changeState(db, key, { outages: { ...Object.fromEntries(others), ...outages } });
   });
   return failing.map(({ url, since, what, answer }): Item => {
-    // A query may hold a key.
+    // The query may hold a secret, so it is not shown.
     const shown = url.replace(/[?#].*/, '');
     const revision = new Date(since).toISOString();
     return {
@@ -51,22 +51,22 @@ export async function endpointItems(
   });
 }
 
-/** A deployment that is under way gets `retryMs` to come right. */
-async function lasting(
+/** Retries for `retryMs`, since a deployment may be in progress. */
+async function probeWithRetries(
   endpoint: Endpoint,
   retryMs: number,
   signal: AbortSignal | undefined,
-): Promise<Fault | undefined> {
+): Promise<EndpointFailure | undefined> {
   const until = performance.now() + retryMs;
-  let fault = await faultOf(endpoint);
-  while (fault && performance.now() < until) {
+  let failure = await probe(endpoint);
+  while (failure && performance.now() < until) {
     await sleep(Math.min(RETRY_MS, until - performance.now()), undefined, { signal });
-    fault = await faultOf(endpoint);
+    failure = await probe(endpoint);
   }
-  return fault;
+  return failure;
 }
 
-async function faultOf({ url, status, contains }: Endpoint): Promise<Fault | undefined> {
+async function probe({ url, status, contains }: Endpoint): Promise<EndpointFailure | undefined> {
   try {
     const redirect = status >= 300 && status < 400 ? 'manual' : 'follow';
     const response = await fetch(url, {
@@ -80,11 +80,9 @@ async function faultOf({ url, status, contains }: Endpoint): Promise<Fault | und
       if (text.length > BYTES_READ) break;
     }
     const missing = contains.filter((wanted) => !text.includes(wanted)).map((wanted) => `"${wanted}"`);
-    const what =
-      response.status === status
-        ? missing.length > 0 && `lacks ${listOf(missing)}`
-        : `answers ${response.status}, and not ${status}`;
-    return what ? { what, answer: `Its answer begins:\n${clip(text, 2000)}` } : undefined;
+    const answer = `Its answer begins:\n${clip(text, 2000)}`;
+    if (response.status !== status) return { what: `answers ${response.status}, and not ${status}`, answer };
+    return missing.length > 0 ? { what: `lacks ${listOf(missing)}`, answer } : undefined;
   } catch (error) {
     const cause = (error as Error).cause ?? error;
     return { what: `does not answer (${errorCode(cause) ?? errorMessage(cause)})`, answer: '' };

@@ -3,64 +3,73 @@ import type { Skip, Trigger } from '../../core/loops/jobs.ts';
 import type { Level, Loop } from '../../core/loops/loop.ts';
 import type { Source } from '../../core/loops/source.ts';
 import type { Project } from '../project.ts';
-import { commandItems } from './command.ts';
-import type { Asker } from './types.ts';
+import { listCommandItems } from './command.ts';
+import type { CurrentItem, SourceContext } from './types.ts';
 
-/** A job that has waited longer than this for its turn has its source asked again. */
+/** If a job has waited longer than this to start, its source is read again. */
 const FRESH_MS = 60_000;
 
 export interface Listing {
   items: Item[];
   /** What could not be read, and why. */
-  gaps: Skip[];
-  /** The item as it is at this moment, or why it is no longer wanted. */
-  current(item: Item): Promise<Item | string>;
+  omissions: Skip[];
+  readCurrent(item: Item): Promise<CurrentItem>;
 }
 
-/** What a loop's sources list now. It calls no model, and throws where it cannot tell: a failure is no empty list. */
+interface SourceResult {
+  source: Source;
+  items: Item[];
+  readAt: number;
+}
+
+/** Lists the items of a loop's sources, without calling a model. A source that fails throws, and never gives an empty list. */
 export async function listItems(
   project: Project,
   loop: Loop,
   level: Level,
   triggers: readonly Trigger[],
 ): Promise<Listing> {
-  const asker: Asker = { project, loop, level, gaps: [] };
-  const github = (): Promise<typeof import('./forge.ts')> => import('./forge.ts');
-  const lists: { source: Source; items: Item[]; at: number }[] = [];
-  for (const source of loop.source ?? [])
-    lists.push({ source, items: await itemsOf(asker, source), at: performance.now() });
-  const sourceOf = new Map(lists.flatMap((list) => list.items.map((item) => [item.id, list] as const)).reverse());
+  const context: SourceContext = { project, loop, level, omissions: [] };
+  const results: SourceResult[] = [];
+  // If several sources list the same id, the first source's item is used.
+  const resultByItem = new Map<string, SourceResult>();
+  for (const source of loop.source ?? []) {
+    const result = { source, items: await readSource(context, source), readAt: performance.now() };
+    results.push(result);
+    for (const { id } of result.items) {
+      if (!resultByItem.has(id)) resultByItem.set(id, result);
+    }
+  }
+  const listed = results.flatMap((result) => result.items.filter(({ id }) => resultByItem.get(id) === result));
   return {
-    gaps: asker.gaps,
-    items: loop.source
-      ? lists.flatMap((list) => list.items.filter(({ id }) => sourceOf.get(id) === list))
-      : triggers.map(({ item }) => item),
-    async current(item: Item): Promise<Item | string> {
-      const list = sourceOf.get(item.id);
-      if (item.subject) return (await github()).currentItem(asker, item, list?.source);
-      if (!list) return item;
-      if (performance.now() - list.at > FRESH_MS)
-        Object.assign(list, { items: await itemsOf(asker, list.source), at: performance.now() });
-      return (
-        list.items.find(({ id, revision }) => id === item.id && revision === item.revision) ??
-        'Its source no longer lists it so.'
-      );
-    },
+    omissions: context.omissions,
+    items: loop.source ? listed : triggers.map(({ item }) => item),
+    readCurrent: (item) => readCurrentItem(context, item, resultByItem.get(item.id)),
   };
 }
 
-async function itemsOf(asker: Asker, source: Source): Promise<Item[]> {
-  const { project, loop } = asker;
+async function readCurrentItem(context: SourceContext, item: Item, result?: SourceResult): Promise<CurrentItem> {
+  if (item.subject) return (await import('./forge.ts')).readCurrentForgeItem(context, item, result?.source);
+  if (!result) return { item };
+  if (performance.now() - result.readAt > FRESH_MS) {
+    result.items = await readSource(context, result.source);
+    result.readAt = performance.now();
+  }
+  const current = result.items.find(({ id, revision }) => id === item.id && revision === item.revision);
+  return current ? { item: current } : { skip: 'Its source no longer lists it so.' };
+}
+
+async function readSource(context: SourceContext, source: Source): Promise<Item[]> {
   switch (source.kind) {
     case 'command':
-      return commandItems(asker, source);
+      return listCommandItems(context, source);
     case 'slack':
-      return (await import('./slack.ts')).slackItems(project.env, source);
+      return (await import('./slack.ts')).listSlackItems(context, source);
     case 'http':
-      return (await import('./http.ts')).endpointItems(project, loop.name, source);
+      return (await import('./http.ts')).listEndpointItems(context, source);
     case 'packages':
-      return (await import('./packages.ts')).packageItems(asker, source);
+      return (await import('./packages.ts')).listPackageItems(context, source);
     default:
-      return (await import('./forge.ts')).githubItems(asker, source);
+      return (await import('./forge.ts')).listForgeItems(context, source);
   }
 }

@@ -1,5 +1,5 @@
-// The dependencies that have a newer version, in the package.json that the loop's work starts from. npm is asked, so the
-// user's registries and logins hold.
+// The source `packages`: dependencies with a newer version, in the package.json that the loop's work starts from. The
+// versions come from the npm program, so the user's registries and logins apply.
 import { execFile } from 'node:child_process';
 import path from 'node:path';
 import pLimit from 'p-limit';
@@ -14,18 +14,18 @@ import { readIfThere } from '../../workspace/files.ts';
 import { gitIn } from '../../workspace/git/git.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
 import { fetchRef, remotesOf, snapshotOf } from '../../workspace/git/remote.ts';
-import { usualBranchOf } from '../dispatch/default-branch.ts';
+import { findDefaultBranch } from '../dispatch/default-branch.ts';
 import { type Project, projectRepository } from '../project.ts';
-import type { Asker } from './types.ts';
+import type { SourceContext } from './types.ts';
 
-interface Manifest {
+interface PackageJson {
   version?: string;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
   packages?: Record<string, { version?: string }>;
 }
 
-function parsed(file: string, text: string | undefined): Manifest | undefined {
+function parseManifest(file: string, text: string | undefined): PackageJson | undefined {
   try {
     return text === undefined ? undefined : JSON.parse(text.replace(/^\uFEFF/, ''));
   } catch (error) {
@@ -33,9 +33,9 @@ function parsed(file: string, text: string | undefined): Manifest | undefined {
   }
 }
 
-async function manifestsOf({ project, loop }: Asker): Promise<(Manifest | undefined)[]> {
+async function readManifests({ project, loop }: SourceContext): Promise<(PackageJson | undefined)[]> {
   const repository = await projectRepository(project);
-  const branch = await usualBranchOf(project, loop);
+  const branch = await findDefaultBranch(project, loop);
   const ref = branch ? `refs/heads/${branch}` : 'HEAD';
   const tip =
     branch && (await remotesOf(repository)).has('origin')
@@ -47,16 +47,16 @@ async function manifestsOf({ project, loop }: Asker): Promise<(Manifest | undefi
     repository,
     files.map((file) => `${tip.commit}:${file}`),
   );
-  return files.map((file, at) => parsed(file, texts[at]));
+  return files.map((file, at) => parseManifest(file, texts[at]));
 }
 
-export async function packageItems(asker: Asker, { ignore }: SourceOf<'packages'>): Promise<Item[]> {
-  const { project } = asker;
+export async function listPackageItems(context: SourceContext, { ignore }: SourceOf<'packages'>): Promise<Item[]> {
+  const { project } = context;
   const installed = (name: string): string | undefined => {
     const file = path.join('node_modules', name, 'package.json');
-    return parsed(file, readIfThere(path.join(project.place.checkout, file)))?.version;
+    return parseManifest(file, readIfThere(path.join(project.place.checkout, file)))?.version;
   };
-  const [manifest, lock] = await manifestsOf(asker);
+  const [manifest, lock] = await readManifests(context);
   if (!manifest)
     throw new OutsideError('No package.json is committed. For other packages, give the loop a command as its source.');
   const wanted = Object.entries({ ...manifest.devDependencies, ...manifest.dependencies }).filter(
@@ -64,12 +64,12 @@ export async function packageItems(asker: Asker, { ignore }: SourceOf<'packages'
   );
   const items = await pLimit(4).map(wanted, async ([name, range]) => {
     const current = currentVersion(range, lock?.packages?.[`node_modules/${name}`]?.version ?? installed(name));
-    return current ? updatesOf(name, current, await releasesOf(project, name)) : [];
+    return current ? updatesOf(name, current, await fetchReleases(project, name)) : [];
   });
   return items.flat();
 }
 
-function releasesOf({ env, place, observer }: Project, name: string): Promise<Releases> {
+function fetchReleases({ env, place, observer }: Project, name: string): Promise<Releases> {
   const npm = which('npm', env);
   if (!npm) throw new OutsideError('The source "packages: npm" needs npm on PATH.');
   const options = { cwd: place.checkout, env, timeout: 120_000, maxBuffer: 20_000_000, signal: observer.signal };
@@ -83,10 +83,10 @@ function releasesOf({ env, place, observer }: Project, name: string): Promise<Re
           if (error) throw error;
           const [{ versions, 'dist-tags': tags }] = [JSON.parse(stdout)].flat();
           resolve({ versions: [versions ?? []].flat(), latest: tags?.latest });
-        } catch (fault) {
+        } catch (cause) {
           reject(
             new OutsideError(
-              `npm could not list the versions of ${name}: ${oneLine(stderr || errorMessage(fault), 300)}`,
+              `npm could not list the versions of ${name}: ${oneLine(stderr || errorMessage(cause), 300)}`,
             ),
           );
         }

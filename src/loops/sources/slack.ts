@@ -3,15 +3,19 @@ import { ITEM_LIMITS, type Item, shortened } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
 import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
-import type { Env } from '../../process/which.ts';
+import type { SourceContext } from './types.ts';
 
 const HINTS: Record<string, string> = {
   not_in_channel: 'Invite the app to the channel.',
   missing_scope: 'The token needs channels:history, or groups:history for a private channel.',
 };
 
-/** What people have written in a channel. Apps' messages, pawl's own notices among them, and replies in threads are left out. */
-export async function slackItems(env: Env, { channel, tokenEnv, sinceMs }: SourceOf<'slack'>): Promise<Item[]> {
+/** Lists what people wrote in a channel. Replies in threads and messages from apps, such as pawl's notices, are left out. */
+export async function listSlackItems(
+  { project, omissions }: SourceContext,
+  { channel, tokenEnv, sinceMs }: SourceOf<'slack'>,
+): Promise<Item[]> {
+  const { env } = project;
   if (!env[tokenEnv]) throw new InputError(`The Slack source needs a token in ${tokenEnv}.`);
   const quiet = (): void => {};
   const client = new WebClient(env[tokenEnv], {
@@ -34,10 +38,9 @@ export async function slackItems(env: Env, { channel, tokenEnv, sinceMs }: Sourc
     let cursor: string | undefined;
     do {
       const page = await client.conversations.history({ channel, oldest, limit: 200, cursor });
-      for (const { ts, user, text } of (page.messages ?? []).filter(
-        (each) => !each.bot_id && (!each.subtype || each.subtype === 'file_share'),
-      )) {
-        if (text)
+      for (const { ts, user, text, bot_id: bot, subtype } of page.messages ?? []) {
+        const isFromPerson = !bot && (!subtype || subtype === 'file_share');
+        if (isFromPerson && text)
           items.push({
             id: `slack-${channel}-${ts}`,
             title: `${user} in Slack: ${oneLine(text, 80)}`,
@@ -48,6 +51,7 @@ export async function slackItems(env: Env, { channel, tokenEnv, sinceMs }: Sourc
       }
       cursor = page.response_metadata?.next_cursor;
     } while (cursor && items.length < ITEM_LIMITS.items);
+    if (cursor) omissions.push({ item: channel, reason: `pawl read only the latest ${items.length} messages.` });
   } catch (error) {
     const code = (error as { data?: { error?: string } }).data?.error;
     throw new OutsideError(

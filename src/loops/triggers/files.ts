@@ -1,4 +1,4 @@
-// Turning changes in the checkout into triggers.
+// Turns changes in the checkout into triggers.
 
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
@@ -12,14 +12,14 @@ import { addTrigger, finishTrigger, pendingTriggers } from '../../store/tables/t
 import { gitIn } from '../../workspace/git/git.ts';
 import { keyOf, type Project } from '../project.ts';
 
-/** A save, a checkout or a formatter changes many files, and they fire once. */
+/** A save, a checkout or a formatter changes many files. Changes within this time of each other fire a loop only once. */
 const QUIET_MS = 500;
 const LONGEST_WAIT_MS = 10_000;
 const FILES_NAMED = 200;
 const NEVER_WATCHED = /(^|\/)(\.git|node_modules|\.venv|__pycache__)(\/|$)/;
 
 export interface FileWatch {
-  /** Call it when the loops have changed. */
+  /** Call this when the loops have changed. */
   update(): Promise<void>;
   close(): Promise<void>;
 }
@@ -30,7 +30,7 @@ export function watchFiles(project: Project, onTrigger: () => void): FileWatch {
     project.catalog.definitions.flatMap(({ loop }) =>
       loop.on.files?.length ? { name: loop.name, globs: loop.on.files } : [],
     );
-  const complain = (error: unknown): void =>
+  const reportError = (error: unknown): void =>
     project.observer.onNote?.('pawl', { kind: 'failed', text: `Watching files: ${errorMessage(error)}` });
   const changed = new Set<string>();
   let watched = '[]';
@@ -42,14 +42,14 @@ export function watchFiles(project: Project, onTrigger: () => void): FileWatch {
     const files = [...changed];
     changed.clear();
     for (const { name, globs } of watching())
-      await store(project, name, await unignored(project, files.filter(granting(globs)), globs));
+      await storeTrigger(project, name, await withoutIgnored(project, files.filter(granting(globs)), globs));
     onTrigger();
   };
   const onChange = (file: string): void => {
     if (changed.size === 0) since = Date.now();
     changed.add(path.relative(checkout, file));
     clearTimeout(timer);
-    timer = setTimeout(() => flush().catch(complain), Math.min(QUIET_MS, since + LONGEST_WAIT_MS - Date.now()));
+    timer = setTimeout(() => flush().catch(reportError), Math.min(QUIET_MS, since + LONGEST_WAIT_MS - Date.now()));
   };
   return {
     async update(): Promise<void> {
@@ -69,7 +69,7 @@ export function watchFiles(project: Project, onTrigger: () => void): FileWatch {
         followSymlinks: false,
       });
       for (const event of ['add', 'change', 'unlink'] as const) opened.on(event, onChange);
-      watcher = opened.on('error', complain);
+      watcher = opened.on('error', reportError);
       await new Promise<void>((ready) => opened.once('ready', ready));
     },
     async close(): Promise<void> {
@@ -80,8 +80,8 @@ export function watchFiles(project: Project, onTrigger: () => void): FileWatch {
   };
 }
 
-/** What git ignores, such as a build's output, counts only for a glob that begins inside it. */
-async function unignored({ place, env }: Project, files: string[], globs: readonly string[]): Promise<string[]> {
+/** A file that git ignores, such as a build's output, only counts for a glob that starts inside the ignored folder. */
+async function withoutIgnored({ place, env }: Project, files: string[], globs: readonly string[]): Promise<string[]> {
   if (files.length === 0) return [];
   const bases = globs.map((glob) => picomatch.scan(glob).base.replace(/^\.?\//, '')).filter(Boolean);
   const input = [...files, ...bases].map((file) => `${file}\0`).join('');
@@ -91,8 +91,8 @@ async function unignored({ place, env }: Project, files: string[], globs: readon
   );
 }
 
-/** Changes that have not had their run yet become one trigger. */
-async function store(project: Project, loop: string, files: string[]): Promise<void> {
+/** Merges these files with earlier changes that have had no run yet, into one trigger. */
+async function storeTrigger(project: Project, loop: string, files: string[]): Promise<void> {
   if (files.length === 0) return;
   const key = keyOf(project, loop);
   await project.store.lockedTransaction(async (db) => {
@@ -102,8 +102,8 @@ async function store(project: Project, loop: string, files: string[]): Promise<v
       key,
       earlier.map(({ item }) => item.id),
     );
-    const owed = earlier.filter(({ item }) => !begun.has(item.id));
-    const all = [...new Set([...owed.flatMap(({ item }) => item.body?.split('\n') ?? []), ...files])];
+    const unhandled = earlier.filter(({ item }) => !begun.has(item.id));
+    const all = [...new Set([...unhandled.flatMap(({ item }) => item.body?.split('\n') ?? []), ...files])];
     for (const trigger of earlier) await finishTrigger(db, key, trigger);
     const body = all.slice(0, FILES_NAMED).join('\n');
     const item = {

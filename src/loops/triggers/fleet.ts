@@ -3,7 +3,7 @@ import { withTemporal } from '../../runs/backends/fleet/temporal/client.ts';
 import { addRepository } from '../../runs/backends/fleet/temporal/schedules.ts';
 import type { Project } from '../project.ts';
 
-/** Has the fleet keep this repository's loops going, also after this process has ended. */
+/** Registers the repository with the fleet, which then runs its loops even after this process has ended. */
 export function enlist({ env, place }: Project): Promise<void> {
   const settings = fleetSettings(env);
   return withTemporal(settings, (client) => addRepository(client, settings, place.remote ?? ''));

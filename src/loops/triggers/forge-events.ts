@@ -1,119 +1,110 @@
-// GitHub's events as triggers, whether they come by webhook or are found by polling.
+// Turns a forge's events into triggers, whether they come by webhook or are found by polling.
 
-import {
-  isStrangersComment,
-  isWanted,
-  markedPostIn,
-  type Payload,
-  subjectIn,
-  tracesIn,
-} from '../../core/forge/webhook-events.ts';
-import { ITEM_LIMITS, type Item, shortened } from '../../core/loops/item.ts';
+import { isMarked } from '../../core/forge/markers.ts';
+import { eventToItem, type ForgeEvent, isWantedEvent, possibleOwnActionKeys } from '../../core/forge/webhook-events.ts';
+import type { Item } from '../../core/loops/item.ts';
 import { haltOf, type Loop } from '../../core/loops/loop.ts';
 import { errorMessage, PawlError } from '../../core/shared/errors.ts';
-import { canWrite, isOwn } from '../../forge/github/permissions.ts';
-import type { Sign } from '../../forge/github/poll.ts';
-import type { Post } from '../../forge/github/types.ts';
-import { hasTrace } from '../../runs/actions/open-forge.ts';
+import { canAuthorWrite, isOwnPost } from '../../forge/authors.ts';
+import type { PolledEvent } from '../../forge/forge.ts';
+import { hasOwnAction } from '../../runs/actions/own-actions.ts';
 import { changeState, readLoop, readSwitch } from '../../store/tables/loops.ts';
 import { addTrigger } from '../../store/tables/triggers.ts';
-import { note } from '../follow-up/notify.ts';
-import { githubOf, keyOf, type Project } from '../project.ts';
+import { recordNotes } from '../follow-up/notify.ts';
+import { keyOf, openProjectForge, type Project } from '../project.ts';
 
-/** With this set, `POST /hooks/github` takes the repository's events for every loop. */
-export const SHARED_SECRET = 'GITHUB_WEBHOOK_SECRET';
+/** An old entry can come back onto the first page unchanged, so this many older stamps are remembered. */
+const OLD_STAMPS_KEPT = 200;
 
-export function isPolled({ env }: Project, { on }: Loop): boolean {
-  return on.github !== undefined && !env[on.webhook?.secretEnv ?? SHARED_SECRET];
+/** The environment variable that holds the secret for the loop's deliveries. */
+export function webhookSecretEnv({ forgeProvider }: Project, { on }: Loop): string {
+  return on.webhook?.secretEnv ?? forgeProvider.webhooks.sharedSecretEnv;
 }
 
-/** Whether an event is one that the loop acts on. pawl's own doings never are. */
-export async function concerns(
+export function isPolled(project: Project, loop: Loop): boolean {
+  return loop.on.github !== undefined && !project.env[webhookSecretEnv(project, loop)];
+}
+
+/** Whether the loop fires on this event. It does not fire on pawl's own posts and actions. */
+export async function shouldFireOn(
   project: Project,
   loop: Loop,
-  event: string | undefined,
-  payload: Payload,
+  name: string | undefined,
+  event: ForgeEvent,
 ): Promise<boolean> {
-  if (!isWanted(loop.on.github?.events ?? [], event, payload) || (await tellsOfOwnPost(project, payload))) return false;
-  // A source decides for itself what is new, and after pawl's own push it has CI to look at.
-  return loop.source !== undefined || !(await hasTrace(project.store, project.id, tracesIn(payload)));
+  if (!isWantedEvent(loop.on.github?.events ?? [], name, event)) return false;
+  if (await isAboutOwnPost(project, event)) return false;
+  // A source decides for itself what is new, and after pawl's own push it has to look at CI.
+  if (loop.source) return true;
+  return !(await hasOwnAction(project.store, project.id, possibleOwnActionKeys(event)));
 }
 
-/** Where GitHub cannot be asked it counts as pawl's, since answering itself would have no end. */
-async function tellsOfOwnPost(project: Project, payload: Payload): Promise<boolean> {
-  const post = markedPostIn(payload) as Post | undefined;
+/** If the forge cannot be asked, a marked post counts as pawl's own, so that pawl never answers itself endlessly. */
+async function isAboutOwnPost(project: Project, { post }: ForgeEvent): Promise<boolean> {
+  if (!post || !isMarked(post)) return false;
   try {
-    return post !== undefined && (await isOwn(await githubOf(project), post));
+    return await isOwnPost(await openProjectForge(project), post);
   } catch (error) {
     if (error instanceof PawlError) return true;
     throw error;
   }
 }
 
-export function itemOfEvent(id: string, event: string, payload: Payload): Item {
-  const about = payload.issue ?? payload.pull_request;
-  const title = `${[event, payload.action].filter(Boolean).join('.')}${about?.number ? ` on #${about.number}` : ''}${about?.title ? `: ${about.title}` : ''}`;
-  const body = shortened(JSON.stringify(payload), ITEM_LIMITS.body);
-  return {
-    id,
-    title,
-    revision: '',
-    body,
-    data: { ...payload },
-    url: about?.html_url,
-    outside: true,
-    subject: subjectIn(payload),
-  };
+/** For an item that was made from an event: why it may not steer an agent. Undefined if it may. */
+export async function whyUntrusted(project: Project, { data = {} }: Item): Promise<string | undefined> {
+  const { comment } = project.forgeProvider.webhooks.readEvent(data);
+  if (!comment || comment.association === 'owner' || comment.association === 'collaborator') return undefined;
+  const forge = await openProjectForge(project);
+  if (await canAuthorWrite(forge, comment)) return undefined;
+  const [omission] = forge.omissions.values();
+  return omission ?? 'It is a comment by somebody who cannot write to the repository.';
 }
 
-/** Why an event that is its own item may not steer an agent, if it may not. */
-export async function whyUnheard(project: Project, { data }: Item): Promise<string | undefined> {
-  const payload = (data ?? {}) as Payload;
-  if (!isStrangersComment(payload)) return undefined;
-  const github = await githubOf(project);
-  if (await canWrite(github, (payload.comment ?? payload.review) as Post)) return undefined;
-  return [...github.gaps.values()][0] ?? 'It is a comment by somebody who cannot write to the repository.';
-}
-
-/** The first look only learns how things stand. What comes during a pause is found after it. */
-export async function poll(project: Project, loop: Loop): Promise<void> {
+/** The first poll only records the current state. Events that happen during a pause are found after the pause. */
+export async function pollForge(project: Project, loop: Loop): Promise<void> {
   const key = keyOf(project, loop.name);
   const [{ state }, all] = await project.store.withRetry(
     async (db) => [await readLoop(db, key), await readSwitch(db)] as const,
   );
   if (haltOf(loop, state, all, Date.now())) return;
   try {
-    const github = await githubOf(project);
-    const { PROBES } = await import('../../forge/github/poll.ts');
-    for (const event of new Set(loop.on.github?.events.map((name) => name.replace(/\..*/, ''))))
-      await take(project, loop, event, (await PROBES[event]?.(github)) ?? [], state.seen?.[event]);
+    const forge = await openProjectForge(project);
+    const names = new Set(loop.on.github?.events.map((name) => name.replace(/\..*/, '')));
+    for (const name of names)
+      await storeNewEvents(project, loop, name, await forge.pollEvents(name), state.seen?.[name]);
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;
-    await note(project, loop.name, [{ kind: 'failed', text: `Polling failed. ${errorMessage(error)}` }]);
+    await recordNotes(project, loop.name, [{ kind: 'failed', text: `Polling failed. ${errorMessage(error)}` }]);
   }
 }
 
-async function take(
+async function storeNewEvents(
   project: Project,
   loop: Loop,
-  event: string,
-  signs: readonly Sign[],
+  name: string,
+  polled: readonly PolledEvent[],
   seen: string[] | undefined,
 ): Promise<void> {
   const key = keyOf(project, loop.name);
-  const stampOf = ({ stamp, touched }: Sign): string => (loop.source && touched ? `${stamp}-${touched}` : stamp);
+  const fullStamp = ({ stamp, changeStamp }: PolledEvent): string =>
+    loop.source && changeStamp ? `${stamp}-${changeStamp}` : stamp;
+  const unseen = seen ? polled.filter((each) => !seen.includes(fullStamp(each))) : [];
   const items: Item[] = [];
-  for (const sign of signs.filter((each) => seen && !seen.includes(stampOf(each))).reverse()) {
-    const id = `${event}-${stampOf(sign)}`;
-    // A list does not tell which action it was, and a source will find out.
-    if (loop.source) items.push({ id, title: event, revision: '' });
-    else if (await concerns(project, loop, event, sign.payload)) items.push(itemOfEvent(id, event, sign.payload));
+  for (const each of unseen.reverse()) {
+    const id = `${name}-${fullStamp(each)}`;
+    if (loop.source) {
+      // Polling cannot tell exactly which action happened, so any change fires the loop, and its source finds out.
+      items.push({ id, title: name, revision: '' });
+      continue;
+    }
+    const event = project.forgeProvider.webhooks.readEvent(each.payload);
+    if (await shouldFireOn(project, loop, name, event)) items.push(eventToItem(id, name, event));
   }
-  // Old stamps are kept for a while, since an old entry can come back onto the first page unchanged.
-  const stamps = [...new Set([...signs.map(stampOf), ...(seen ?? [])])].slice(0, signs.length + 200);
+  const stamps = [...new Set([...polled.map(fullStamp), ...(seen ?? [])])].slice(0, polled.length + OLD_STAMPS_KEPT);
   if (seen && JSON.stringify(stamps) === JSON.stringify(seen)) return;
   await project.store.lockedTransaction(async (db) => {
     for (const item of items) await addTrigger(db, key, { kind: 'delivery', item });
-    await changeState(db, key, { seen: { ...(await readLoop(db, key)).state.seen, [event]: stamps } });
+    const { state } = await readLoop(db, key);
+    await changeState(db, key, { seen: { ...state.seen, [name]: stamps } });
   });
 }

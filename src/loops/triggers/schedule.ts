@@ -1,5 +1,5 @@
-// Turning the clock into triggers. Moving a schedule on and storing its trigger are one write, so a slot fires once
-// however many processes look, and a crash loses none.
+// Turns schedules into triggers. A schedule is advanced and its trigger stored in one transaction, so each slot fires
+// once however many processes are running, and a crash loses no slot.
 
 import { fireClaim } from '../../core/loops/admission.ts';
 import type { LoopNote } from '../../core/loops/history/status.ts';
@@ -11,7 +11,7 @@ import { liveClaims } from '../../store/tables/claims.ts';
 import { runsWith } from '../../store/tables/loop-runs.ts';
 import { readLoop, readSwitch, writeLoop } from '../../store/tables/loops.ts';
 import { addTrigger, finishTrigger, pendingTriggers } from '../../store/tables/triggers.ts';
-import { note } from '../follow-up/notify.ts';
+import { recordNotes } from '../follow-up/notify.ts';
 import { keyOf, type Project } from '../project.ts';
 
 /** Returns the time of the next slot. */
@@ -38,11 +38,11 @@ export async function moveOn(project: Project, loop: Loop, schedule: Schedule, e
     if (slot !== undefined) notes.push(...(await takeSlot(db, project, loop, slot)));
     return due.at;
   });
-  await note(project, loop.name, notes);
+  await recordNotes(project, loop.name, notes);
   return next;
 }
 
-/** For a timer that is Temporal's. */
+/** Called when a schedule that Temporal keeps reaches a slot. */
 export async function slotCame(project: Project, loop: Loop, schedule: Schedule, slot: number): Promise<void> {
   const key = keyOf(project, loop.name);
   const notes = await project.store.lockedTransaction(async (db) => {
@@ -51,16 +51,16 @@ export async function slotCame(project: Project, loop: Loop, schedule: Schedule,
     await writeLoop(db, key, { state: { ...state, due: dueAfter(schedule, slot, 'UTC') } });
     return haltOf(loop, state, all, Date.now()) ? [] : takeSlot(db, project, loop, slot);
   });
-  await note(project, loop.name, notes);
+  await recordNotes(project, loop.name, notes);
 }
 
-/** Makes the slot the loop's trigger, or returns why not. */
+/** Stores the slot as the loop's trigger, or returns a note that says why the slot is skipped. */
 async function takeSlot(db: Db, project: Project, loop: Loop, slot: number): Promise<Omit<LoopNote, 'at'>[]> {
   const key = keyOf(project, loop.name);
   if ((await liveClaims(db, fireClaim(project.id, loop.name))).length > 0) {
     return [{ kind: 'skipped', item: '*', text: `The loop ${loop.name} is still running from an earlier fire.` }];
   }
-  // With no source every slot is the same job, and it is not done again while the last one waits.
+  // Without a source, every slot is the same job. The job is not repeated while its last run waits for a person.
   const waiting = loop.source
     ? undefined
     : (await runsWith(db, project.id, ['waiting', 'proposed'])).find((run) => run.loop === loop.name);

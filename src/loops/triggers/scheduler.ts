@@ -4,33 +4,34 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage } from '../../core/shared/errors.ts';
 import type { Listed } from '../catalog.ts';
 import { fire } from '../dispatch/fire.ts';
-import { follow } from '../follow-up/follow-pr.ts';
+import { followRuns } from '../follow-up/follow-pr.ts';
 import { settle } from '../follow-up/record-result.ts';
 import { onFleet, type Project } from '../project.ts';
 import { type FileWatch, watchFiles } from './files.ts';
-import { isPolled, poll } from './forge-events.ts';
+import { isPolled, pollForge } from './forge-events.ts';
 import { moveOn } from './schedule.ts';
 import { readyLoops } from './tick.ts';
 
-/** Timers stand still while a machine sleeps, so the wall clock is read this often. */
-const LOOK_MS = 1000;
-/** Loop files are looked at every second, and less often where there are hundreds. */
-const RELOAD_MS_A_LOOP = 10;
+/** Timers stop while a machine sleeps, so the wall clock is read this often. */
+const TICK_MS = 1000;
+/** Loop files are checked every second, or after this long for each loop if there are hundreds. */
+const RELOAD_MS_PER_LOOP = 10;
+const MIN_WAIT_MS = 20;
 const RECOVER_MS = 30_000;
-/** A loop whose work cannot start is not asked again at every delivery. */
+/** A loop whose work cannot start waits this long, so that it does not fire again at every delivery. */
 const BLOCKED_MS = 1000;
 
 export class Scheduler {
   readonly #project: Project;
   /** The next slot of each loop that has a schedule. */
   readonly #due = new Map<string, number>();
-  /** When each loop that polls GitHub does so next. */
+  /** The time of the next poll, for each loop that polls the forge. */
   readonly #polls = new Map<string, number>();
   readonly #firing = new Map<string, Promise<void>>();
   readonly #files: FileWatch;
   #reloadedAt = performance.now();
   #recoveredAt = Number.NEGATIVE_INFINITY;
-  #lookedAt = 0;
+  #tickedAt = 0;
   #configFault?: string;
   #woken = false;
   #wake?: () => void;
@@ -40,7 +41,7 @@ export class Scheduler {
     this.#files = watchFiles(project, () => this.wake());
   }
 
-  /** Call it when a trigger has been stored. */
+  /** Call this when a trigger has been stored. */
   wake(): void {
     this.#woken = true;
     this.#wake?.();
@@ -51,43 +52,46 @@ export class Scheduler {
     const { observer, catalog } = this.#project;
     observer.signal?.addEventListener('abort', () => this.wake());
     if (onFleet(this.#project)) await (await import('./fleet.ts')).enlist(this.#project);
-    await this.#take(catalog.all, false);
+    await this.#applyChanges(catalog.all, false);
     onReady();
     while (!observer.signal?.aborted) {
       this.#woken = false;
-      // A fault of the disk or the store may pass, and the loops must then go on.
-      await this.#look().catch((error) => observer.onNote?.('pawl', { kind: 'failed', text: errorMessage(error) }));
-      await this.#rest();
+      // An error of the disk or the store may be temporary, so it must not end the scheduler.
+      await this.#tick().catch((error) => observer.onNote?.('pawl', { kind: 'failed', text: errorMessage(error) }));
+      await this.#waitForNextTick();
     }
     await this.#files.close();
     await Promise.all(this.#firing.values());
   }
 
-  async #look(): Promise<void> {
+  async #tick(): Promise<void> {
     const project = this.#project;
     const now = Date.now();
-    const setBack = now < this.#lookedAt;
-    this.#lookedAt = now;
-    if (performance.now() - this.#reloadedAt >= Math.max(LOOK_MS - 100, project.catalog.size * RELOAD_MS_A_LOOP))
+    const clockWentBack = now < this.#tickedAt;
+    this.#tickedAt = now;
+    if (performance.now() - this.#reloadedAt >= Math.max(TICK_MS - 100, project.catalog.size * RELOAD_MS_PER_LOOP))
       await this.#reload();
     for (const [name, at] of this.#due) {
-      const loop = at <= now || setBack ? project.catalog.find(name)?.definition?.loop : undefined;
+      const loop = at <= now || clockWentBack ? project.catalog.find(name)?.definition?.loop : undefined;
       if (loop?.on.schedule) this.#due.set(name, await moveOn(project, loop, loop.on.schedule));
     }
     const recovering = performance.now() - this.#recoveredAt >= RECOVER_MS;
     if (recovering) {
       this.#recoveredAt = performance.now();
-      this.#start('', () => follow(project).then(() => settle(project, project.id, project.observer)));
+      this.#start('', () => followRuns(project).then(() => settle(project, project.id, project.observer)));
     }
     for (const [name, at] of this.#polls) {
-      const loop = at <= now || setBack ? project.catalog.find(name)?.definition?.loop : undefined;
+      const loop = at <= now || clockWentBack ? project.catalog.find(name)?.definition?.loop : undefined;
       if (!loop) continue;
       this.#polls.set(name, now + (loop.on.github?.pollMs ?? 0));
-      this.#start(`${name} (polling)`, () => poll(project, loop).then(() => this.wake()));
+      this.#start(`${name} (polling)`, () => pollForge(project, loop).then(() => this.wake()));
     }
     const ready = (await readyLoops(project, recovering)).filter(({ loop }) => !this.#firing.has(loop.name));
-    if (!ready.every((definition) => project.catalog.isCurrent(definition)))
-      return this.#reload().then(() => this.wake());
+    if (!ready.every((definition) => project.catalog.isCurrent(definition))) {
+      await this.#reload();
+      this.wake();
+      return;
+    }
     for (const definition of ready) {
       this.#start(definition.loop.name, async () => {
         const { complete } = await fire(project, definition);
@@ -100,7 +104,7 @@ export class Scheduler {
   async #reload(): Promise<void> {
     const { catalog, observer } = this.#project;
     this.#reloadedAt = performance.now();
-    await this.#take(await catalog.refresh(), true);
+    await this.#applyChanges(await catalog.refresh(), true);
     if (catalog.configFault && catalog.configFault !== this.#configFault)
       observer.onNote?.('pawl', {
         kind: 'failed',
@@ -109,15 +113,15 @@ export class Scheduler {
     this.#configFault = catalog.configFault;
   }
 
-  async #take(changed: readonly Listed[], announce: boolean): Promise<void> {
+  async #applyChanges(changed: readonly Listed[], announce: boolean): Promise<void> {
     const { observer, env } = this.#project;
     for (const { name, definition, fault } of changed) {
       if (definition?.loop.on.schedule && !onFleet(this.#project)) this.#due.set(name, 0);
       else this.#due.delete(name);
       if (definition && isPolled(this.#project, definition.loop)) this.#polls.set(name, 0);
       else this.#polls.delete(name);
-      const then = definition ? 'Its last good version stays in force.' : 'It does not run until that is mended.';
-      if (fault) observer.onNote?.(name, { kind: 'failed', text: `${fault}\n${then}` });
+      const consequence = definition ? 'Its last good version stays in force.' : 'It does not run until that is fixed.';
+      if (fault) observer.onNote?.(name, { kind: 'failed', text: `${fault}\n${consequence}` });
       else if (announce) observer.onReload?.(name, definition ? 'loaded' : 'removed');
       const secret = definition?.loop.on.webhook?.secretEnv;
       if (secret && !env[secret])
@@ -137,16 +141,17 @@ export class Scheduler {
     this.#firing.set(name, done);
   }
 
-  async #rest(): Promise<void> {
+  async #waitForNextTick(): Promise<void> {
     const untilSlot = Math.min(...this.#due.values()) - Date.now();
-    // Even a flood of deliveries leaves the rest of the process a moment.
-    const ms = this.#woken ? 20 : Math.max(20, Math.min(LOOK_MS, untilSlot > 0 ? untilSlot : LOOK_MS));
+    // Always wait a little, so that a flood of deliveries does not block the rest of the process.
+    const idleMs = untilSlot > 0 ? Math.min(TICK_MS, untilSlot) : TICK_MS;
+    const ms = this.#woken ? MIN_WAIT_MS : Math.max(MIN_WAIT_MS, idleMs);
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, ms);
       this.#wake = (): void => {
         this.#wake = undefined;
         clearTimeout(timer);
-        setTimeout(resolve, 20);
+        setTimeout(resolve, MIN_WAIT_MS);
       };
     });
   }

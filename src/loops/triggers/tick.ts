@@ -4,30 +4,34 @@ import { readLoop, readSwitch } from '../../store/tables/loops.ts';
 import { triggeredLoops } from '../../store/tables/triggers.ts';
 import { type Fired, fire } from '../dispatch/fire.ts';
 import { cutOffRuns } from '../dispatch/recover.ts';
-import { follow } from '../follow-up/follow-pr.ts';
+import { followRuns } from '../follow-up/follow-pr.ts';
 import { settle } from '../follow-up/record-result.ts';
 import { keyOf, onFleet, type Project } from '../project.ts';
-import { isPolled, poll } from './forge-events.ts';
+import { isPolled, pollForge } from './forge-events.ts';
 import { moveOn } from './schedule.ts';
 
 /** Fires whatever is due, and returns when all of it has ended. */
 export async function tick(project: Project): Promise<Fired[]> {
-  // There the timers are Temporal's.
-  if (onFleet(project)) await (await import('./fleet.ts')).enlist(project);
-  for (const { loop } of onFleet(project) ? [] : project.catalog.definitions)
-    if (loop.on.schedule) await moveOn(project, loop, loop.on.schedule, true);
+  if (onFleet(project)) {
+    // On a fleet, Temporal keeps the schedules.
+    await (await import('./fleet.ts')).enlist(project);
+  } else {
+    for (const { loop } of project.catalog.definitions) {
+      if (loop.on.schedule) await moveOn(project, loop, loop.on.schedule, true);
+    }
+  }
   await lookAround(project);
   return Promise.all((await readyLoops(project, true)).map((definition) => fire(project, definition)));
 }
 
-/** Looks for GitHub's events, and for what has become of earlier runs. */
+/** Polls the forge for events, and follows earlier runs. */
 export async function lookAround(project: Project): Promise<void> {
-  for (const { loop } of project.catalog.definitions) if (isPolled(project, loop)) await poll(project, loop);
-  await follow(project);
+  for (const { loop } of project.catalog.definitions) if (isPolled(project, loop)) await pollForge(project, loop);
+  await followRuns(project);
   await settle(project, project.id, project.observer);
 }
 
-/** The loops that have a trigger, or a run to go on with, and that may start. Those that go first come first. */
+/** The loops that may start and have a trigger or an interrupted run, in the order of their priority. */
 export async function readyLoops(project: Project, recovering: boolean): Promise<Definition[]> {
   const { store, catalog } = project;
   const cutOff = recovering ? (await cutOffRuns(project)).map(({ loop }) => loop) : [];

@@ -7,45 +7,48 @@ import { type Captured, capture } from '../../process/capture.ts';
 import { withoutGitLocation } from '../../workspace/git/git.ts';
 import type { ActionContext, Performer } from './performer.ts';
 
-/** The user's own program, in their checkout. What an agent wrote reaches it only as JSON on stdin. */
+/** Runs the user's own program in their checkout. Text from an agent reaches the program only as JSON on stdin. */
 export const command: Performer<'command'> = {
-  async perform(actionContext: ActionContext<'command'>): Promise<Effect> {
-    const { code, stdout, stderr } = await run(actionContext, actionContext.permit.run);
+  async perform(context: ActionContext<'command'>): Promise<Effect> {
+    const { code, stdout, stderr } = await runCommand(context, context.permission.run);
     if (code === 0) return { status: 'done', note: oneLine(stdout, 300) || undefined };
     if (code === null)
       return {
         status: 'unknown',
-        note: `It was killed, or did not finish in ${formatDuration(actionContext.permit.timeoutMs)}.`,
+        note: `It was killed, or did not finish in ${formatDuration(context.permission.timeoutMs)}.`,
       };
     return { status: 'failed', note: `It exited with ${code}: ${oneLine(stderr || stdout || 'no message', 300)}` };
   },
 
-  async happened(actionContext: ActionContext<'command'>): Promise<boolean | undefined> {
-    const code = actionContext.permit.lookup ? (await run(actionContext, actionContext.permit.lookup)).code : undefined;
-    return code === 0 || code === 1 ? code === 0 : undefined;
+  async happened(context: ActionContext<'command'>): Promise<boolean | undefined> {
+    const { lookup } = context.permission;
+    if (!lookup) return undefined;
+    const { code } = await runCommand(context, lookup);
+    if (code === 0) return true;
+    return code === 1 ? false : undefined;
   },
 };
 
-async function run(actionContext: ActionContext<'command'>, line: string): Promise<Captured> {
-  const { action, order, state, repository, log } = actionContext;
+async function runCommand(context: ActionContext<'command'>, line: string): Promise<Captured> {
+  const { action, assignment, state, repository, log } = context;
   const { key, kind, target, title, body, values } = action;
-  const inputFile = path.join(actionContext.scratch, 'action.json');
+  const inputFile = path.join(context.scratch, 'action.json');
   const input = {
     key,
     kind,
     title,
     body,
     values,
-    loop: order.loop?.name,
+    loop: assignment.loop?.name,
     run: state.id,
-    item: order.items.find(({ id }) => id === target),
-    ...(order.job === 'edit' && { base: state.spec.origin.base, commit: state.delivery.actionPlan?.commit }),
+    item: assignment.items.find(({ id }) => id === target),
+    ...(assignment.job === 'edit' && { base: state.spec.origin.base, commit: state.delivery.actionPlan?.commit }),
   };
   fs.writeFileSync(inputFile, `${JSON.stringify(input)}\n`);
   const env = { ...withoutGitLocation(repository.env), PAWL_ACTION_KEY: key };
   const launch = { command: line, cwd: repository.checkout, env, inputFile };
-  const captured = await capture(actionContext.scope, launch, {
-    timeoutMs: actionContext.permit.timeoutMs,
+  const captured = await capture(context.scope, launch, {
+    timeoutMs: context.permission.timeoutMs,
     bytes: 100_000,
   });
   for (const text of [`$ ${line}`, captured.stdout, captured.stderr]) if (text) log.line(text.trimEnd());

@@ -1,7 +1,7 @@
 import type { ActionKind, Effect } from '../../core/journal/action.ts';
 import { PawlError } from '../../core/shared/errors.ts';
-import { ForgeError, RateLimited } from '../../forge/errors.ts';
-import { whyStale } from '../../forge/github/staleness.ts';
+import { isServerFailure, RateLimited } from '../../forge/errors.ts';
+import { whyStale } from '../../forge/staleness.ts';
 import { command } from './command.ts';
 import { assign } from './forge/assign.ts';
 import { close } from './forge/close.ts';
@@ -32,12 +32,12 @@ const PERFORMERS: { [Kind in ActionKind]: Performer<Kind> } = {
   'hand-off': handOff,
 };
 
-function performerOf({ permit }: ActionContext): Performer {
-  return PERFORMERS[permit.kind] as Performer;
+function findPerformer({ permission }: ActionContext): Performer {
+  return PERFORMERS[permission.kind] as Performer;
 }
 
-/** A rate limit is thrown on, since it only has to be waited out. */
-async function guarded<T>(status: Effect['status'], work: () => Promise<T>): Promise<T | Effect> {
+/** Turns an expected error into an effect with this status. A rate limit is thrown again, since the run only has to wait. */
+async function catchAsEffect<T>(status: Effect['status'], work: () => Promise<T>): Promise<T | Effect> {
   try {
     return await work();
   } catch (error) {
@@ -46,41 +46,38 @@ async function guarded<T>(status: Effect['status'], work: () => Promise<T>): Pro
   }
 }
 
-/** What became of an action that was started before. Undefined if it is to be performed. */
-export function reconcile(actionContext: ActionContext): Promise<Effect | undefined> {
-  return guarded('unknown', async (): Promise<Effect | undefined> => {
-    const happened = await performerOf(actionContext).happened(actionContext);
+/** Finds out what happened to an action that was started earlier. Undefined if the action is still to be performed. */
+export function reconcile(context: ActionContext): Promise<Effect | undefined> {
+  return catchAsEffect('unknown', async (): Promise<Effect | undefined> => {
+    const happened = await findPerformer(context).happened(context);
     if (happened === undefined) return { status: 'unknown', note: 'pawl was interrupted before it had the answer.' };
-    return happened === true
-      ? { status: 'done', note: 'It was found done after an interruption.' }
-      : happened || undefined;
+    if (happened === true) return { status: 'done', note: 'It was found done after an interruption.' };
+    return happened || undefined;
   });
 }
 
-/** Reads the live state of the action's subject. Undefined if the action is still wanted. A failed read is no yes. */
-export function objectionTo(actionContext: ActionContext): Promise<Effect | undefined> {
-  const { item, state, order } = actionContext;
-  const own = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit)?.commit;
-  return guarded('failed', async (): Promise<Effect | undefined> => {
-    const why =
-      item?.subject &&
-      item.subject.type !== 'other' &&
-      (await whyStale(await actionContext.github(), item.subject, own));
-    // In a digest, the actions on the other items still stand.
-    return why
-      ? { status: order.items.length > 1 ? 'refused' : 'stale', note: `${why} The work is dropped.` }
-      : undefined;
+/** Reads the current state of the action's subject. Undefined if the action is still wanted. A failed read fails the action. */
+export async function checkStillWanted(context: ActionContext): Promise<Effect | undefined> {
+  const { item, state, assignment } = context;
+  const subject = item?.subject;
+  if (!subject || subject.type === 'other') return undefined;
+  const pushed = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
+  return catchAsEffect('failed', async (): Promise<Effect | undefined> => {
+    const why = await whyStale(await context.openForge(), subject, pushed?.commit);
+    if (!why) return undefined;
+    // In a digest, the actions on the other items are still performed.
+    return { status: assignment.items.length > 1 ? 'refused' : 'stale', note: `${why} The work is dropped.` };
   });
 }
 
-/** A write that GitHub answered with a fault of its own may have gone through, so pawl looks before it tries once more. */
-export function performAction(actionContext: ActionContext): Promise<Effect> {
-  return guarded('failed', async () => {
+/** A write that ended in a server error may still have happened, so pawl checks that before it tries once more. */
+export function performAction(context: ActionContext): Promise<Effect> {
+  return catchAsEffect('failed', async () => {
     try {
-      return await performerOf(actionContext).perform(actionContext);
+      return await findPerformer(context).perform(context);
     } catch (error) {
-      if (!(error instanceof ForgeError) || (error.status ?? 500) < 500) throw error;
-      return (await reconcile(actionContext)) ?? performerOf(actionContext).perform(actionContext);
+      if (!isServerFailure(error)) throw error;
+      return (await reconcile(context)) ?? findPerformer(context).perform(context);
     }
   });
 }

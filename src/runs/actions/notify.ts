@@ -7,26 +7,33 @@ import type { Env } from '../../process/which.ts';
 import type { ActionContext, Performer } from './performer.ts';
 
 const TIMEOUT_MS = 15_000;
-/** Faults from before anything was sent. */
+/** Error codes which show that nothing was sent. */
 const UNSENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
 
 export const notify: Performer<'notify'> = {
   perform({
     action: { key, title, body },
-    permit,
-    order,
+    permission,
+    assignment,
     state,
     repository,
   }: ActionContext<'notify'>): Promise<Effect> {
     const text = [title, body].filter(Boolean).join('\n');
-    const notice: Notice = { key, event: 'message', loop: order.loop?.name, run: state.id, items: order.items, text };
-    return send(permit, notice, repository.env);
+    const notice: Notice = {
+      key,
+      event: 'message',
+      loop: assignment.loop?.name,
+      run: state.id,
+      items: assignment.items,
+      text,
+    };
+    return sendNotice(permission, notice, repository.env);
   },
   happened: async (): Promise<undefined> => undefined,
 };
 
-/** The address is a secret, so no note holds it. */
-export async function send(channel: Channel, notice: Notice, env: Env): Promise<Effect> {
+/** The address is a secret, so it never appears in the effect's note. */
+export async function sendNotice(channel: Channel, notice: Notice, env: Env): Promise<Effect> {
   const url = channel.url ?? env[channel.urlEnv ?? ''];
   if (!url || !/^https?:\/\/[^@/]+(\/|$)/i.test(url) || !URL.canParse(url))
     return { status: 'failed', note: `The variable ${channel.urlEnv} holds no http or https address.` };

@@ -3,24 +3,27 @@ import type { Action, ActionKind, Effect, PermissionFor } from '../../core/journ
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { ItemRef } from '../../core/loops/item.ts';
-import type { GitHub } from '../../forge/github/client.ts';
+import type { Forge } from '../../forge/forge.ts';
 import type { ProcessScope } from '../../process/scope.ts';
 import type { Log } from '../../store/log-file.ts';
 import type { Store } from '../../store/store.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 
-/** One action, and what there is to perform it with. The environment is `repository.env`: pawl's own, whole. */
+/** One action, and everything needed to perform it. `repository.env` is pawl's own environment, unfiltered. */
 export interface ActionContext<Kind extends ActionKind = ActionKind> {
   action: Action;
-  permit: PermissionFor<Kind>;
+  permission: PermissionFor<Kind>;
   state: RunState;
-  order: Assignment;
-  /** Its target. */
+  assignment: Assignment;
+  /** The action's target. */
   item?: ItemRef;
   repository: Repository;
   store: Store;
-  github(): Promise<GitHub>;
-  /** Throws if the run has gone to another worker. A performer calls it again after any use of the store, as GitHub's writes do by themselves. */
+  openForge(): Promise<Forge>;
+  /**
+   * Throws if another worker has taken the run. A performer must call this again after any use of the store, before it
+   * changes anything outside. Writes to the forge call it themselves.
+   */
   fence(): Promise<void>;
   scope: ProcessScope;
   log: Log;
@@ -28,18 +31,22 @@ export interface ActionContext<Kind extends ActionKind = ActionKind> {
 }
 
 export interface Performer<Kind extends ActionKind = ActionKind> {
-  perform(actionContext: ActionContext<Kind>): Promise<Effect>;
+  perform(context: ActionContext<Kind>): Promise<Effect>;
   /**
-   * Looks outside for an action that was started and not seen to end. Undefined where that cannot be known, and false
-   * also where performing it again does no harm.
+   * Finds out whether an action happened that was started but whose end pawl did not see. Returns undefined if that
+   * cannot be known. An action that is safe to repeat may always return false.
    */
-  happened(actionContext: ActionContext<Kind>): Promise<Effect | boolean | undefined>;
+  happened(context: ActionContext<Kind>): Promise<Effect | boolean | undefined>;
 }
 
-/** What marks a post as this action's. A run that belongs to no loop stands for itself. */
-export function markerOf(
-  { order, state, action }: Pick<ActionContext, 'order' | 'state' | 'action'>,
-  topic: string,
-): Marker {
-  return { loop: order.loop?.name ?? state.id, topic, key: action.key };
+/** The marker for a post of this action. A run without a loop uses its own id as the loop's name. */
+export function markerFor({ assignment, state, action }: Omit<ActionContext, 'permission'>, topic: string): Marker {
+  return { loop: assignment.loop?.name ?? state.id, topic, key: action.key };
+}
+
+/** The issue or pull request that the action is for. `RULES` refuses an action that needs one and has none. */
+export function targetNumber({ item, action }: Pick<ActionContext, 'item' | 'action'>): number {
+  const number = item?.subject?.number;
+  if (number === undefined) throw new Error(`The action ${action.key} has no issue or pull request as its target.`);
+  return number;
 }

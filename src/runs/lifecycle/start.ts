@@ -54,9 +54,9 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
     requireContract({ ...layers.keys, text: layers.keys.text ?? (request.issue ? '…' : undefined) }, () =>
       suggestCheck(cwd, place.checkout),
     );
-    const { draftForGitHub } = await import('./from-issue.ts');
+    const { prepareForgeRun } = await import('./from-issue.ts');
     return withHost(env, async (host) =>
-      begin(host, await draftForGitHub(host, place, layers, { ...request, askConsent })),
+      begin(host, await prepareForgeRun(host, place, layers, { ...request, askConsent })),
     );
   }
   requireContract(layers.keys, () => suggestCheck(cwd, place.checkout));

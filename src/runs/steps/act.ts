@@ -1,13 +1,13 @@
 import type { Effect } from '../../core/journal/action.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import { RateLimited } from '../../forge/errors.ts';
-import { objectionTo, performAction, reconcile } from '../actions/index.ts';
-import { openGitHub } from '../actions/open-forge.ts';
+import { checkStillWanted, performAction, reconcile } from '../actions/index.ts';
+import { openForge } from '../actions/open-forge.ts';
 import type { ActionContext } from '../actions/performer.ts';
 import { type RunContext, type StepContext, withLog } from '../context.ts';
 import { releaseCommit } from '../exec/commits.ts';
 
-const FENCED: Effect = {
+const CLAIM_LOST: Effect = {
   status: 'stale',
   note: 'The run’s claim expired and went to another, so nothing more was done.',
 };
@@ -18,18 +18,32 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
   const { assignment } = state.spec;
   const { actionPlan } = state.delivery;
   const action = actionPlan?.actions.find((each) => each.key === key);
-  const permit = assignment?.permits.find(({ kind }) => kind === action?.kind);
-  if (!action || !permit || !assignment) throw new Error(`The action ${key} is not on the agenda.`);
+  const permission = assignment?.permits.find(({ kind }) => kind === action?.kind);
+  if (!action || !permission || !assignment) throw new Error(`The action ${key} is not in the action plan.`);
   const delivered = state.work.checkpoints.findLast(({ commit }) => commit === actionPlan?.commit);
   if (delivered) await releaseCommit(context, delivered);
   const item = assignment.items.find(({ id }) => id === action.target);
-  const fence: ActionContext['fence'] = async () => (store.shared ? journal.requireOwner() : undefined);
-  const github: ActionContext['github'] = () => openGitHub(repository, store, true, fence);
+  const fence = async (): Promise<void> => {
+    if (store.shared) await journal.requireOwner();
+  };
   try {
-    const effect = await withLog(context, `action-${permit.kind}`, (log, scratch) =>
-      carryOut(
+    const effect = await withLog(context, `action-${permission.kind}`, (log, scratch) =>
+      performOnce(
         context,
-        { action, permit, state, order: assignment, item, repository, store, github, fence, scope, log, scratch },
+        {
+          action,
+          permission,
+          state,
+          assignment,
+          item,
+          repository,
+          store,
+          openForge: () => openForge(repository, store, { mayUseReserve: true, beforeWrite: fence }),
+          fence,
+          scope,
+          log,
+          scratch,
+        },
         resumed,
       ),
     );
@@ -41,22 +55,22 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
   await journal.flush();
 }
 
-/** The journal says that an action has started before it does, so a crash never leads to a blind repeat. */
-async function carryOut(
+/** `action-started` is written before the action begins, so that after a crash pawl checks before it repeats the action. */
+async function performOnce(
   { journal, claimLease, watcher }: RunContext,
   actionContext: ActionContext,
   resumed: boolean,
 ): Promise<Effect> {
   const found = resumed ? await reconcile(actionContext) : undefined;
-  // A person who has an action tried again knows that it cannot be looked for.
+  // If a person asked for a retry, they know that pawl cannot tell whether the action happened, so it is performed.
   if (found && (found.status === 'done' || actionContext.action.status === 'started')) return found;
-  const objection = await objectionTo(actionContext);
+  const objection = await checkStillWanted(actionContext);
   if (objection) return objection;
   const withdrawn = actionContext.state.delivery.actionPlan?.approved
     ? undefined
     : await watcher.objectsTo?.(actionContext.action, actionContext.state);
   if (withdrawn) return { status: 'failed', note: withdrawn };
-  if (claimLease && !(await claimLease.renew())) return FENCED;
+  if (claimLease && !(await claimLease.renew())) return CLAIM_LOST;
   journal.emit({ type: 'action-started', key: actionContext.action.key });
   await journal.flush();
   await actionContext.fence();

@@ -1,6 +1,6 @@
 // The state of workflow runs, commit statuses and deployments.
 
-/** A run that could not start has none, and neither has one that waits for another. */
+/** A run has no job if it could not start, or if it waits for another run. */
 export const hasJob = ({ conclusion, status }) => conclusion !== 'startup_failure' && status !== 'pending';
 
 export function builds(git, t, { now, nextId }) {
@@ -8,9 +8,9 @@ export function builds(git, t, { now, nextId }) {
   const reruns = [];
   const statuses = [];
   const deployments = [];
-  /** By a workflow's name, for those that are not active. */
+  /** The state of each workflow that is not active, by its name. */
   const workflowStates = {};
-  /** Runs as they stood before each re-run, whose jobs and logs can still be read. */
+  /** Runs as they were before each re-run, whose jobs and logs can still be read. */
   const earlier = [];
   const stamps = () => ({ created_at: now(), updated_at: now() });
   const add = (list, fields) => list[list.push({ id: nextId(), ...stamps(), ...fields }) - 1];

@@ -1,4 +1,4 @@
-// Holds requests and replies to GitHub's description. Each check returns a list of what is wrong.
+// Validates requests and replies against GitHub's OpenAPI description. Each check returns a list of what is wrong.
 import { Ajv } from 'ajv';
 import { description, resolve } from './description.ts';
 

@@ -36,7 +36,7 @@ export function faults() {
     return fault.reply;
   }
 
-  /** Answers with `act` unless a limit or a fault is in the way. Null means that no answer is ever sent. */
+  /** Answers with `act` unless a rate limit or a planned failure applies. Null means that no answer is ever sent. */
   function guard(request, act) {
     if (Date.now() >= quota.reset * 1000) quota = { remaining: LIMIT, reset: inSeconds(3600) };
     if (quota.remaining === 0) return refusal(403, 'API rate limit exceeded for user ID 1.');

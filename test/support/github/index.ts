@@ -1,4 +1,4 @@
-// A stateful GitHub on loopback, over a real bare repository and held to GitHub's OpenAPI description.
+// A stateful GitHub on loopback, over a real bare repository and validated against GitHub's OpenAPI description.
 import fs from 'node:fs';
 import { buildRoutes, logText } from './build-routes.ts';
 import { buildViews } from './build-views.ts';

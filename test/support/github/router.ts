@@ -1,11 +1,11 @@
-// Takes a request to its route, and holds both it and the reply to GitHub's description.
+// Takes a request to its route, and validates the request and the reply against GitHub's description.
 import { createHash } from 'node:crypto';
 import { contract } from './contract.ts';
 import { NAME, OWNER, REPO } from './examples.ts';
 import { fit } from './fit.ts';
 import { Refusal, refusal } from './replies.ts';
 
-/** Filters that GitHub has and no route applies. Ignoring one would give a wrong list without a word. */
+/** Filters that GitHub has and no route applies. Ignoring such a filter would silently give a wrong list. */
 const LACKING = 'actor app_id assignee check_suite_id issue_field_values mentioned milestone task type'.split(' ');
 
 function compile([key, handle]) {

@@ -1,4 +1,4 @@
-// The state of issues and pull requests, which share one run of numbers, and of what is said on them.
+// The state of issues and pull requests, which share one sequence of numbers, and of their comments and reviews.
 
 const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
 export const sameName = (a, b) => a.toLowerCase() === b.toLowerCase();

@@ -1,19 +1,21 @@
 // A run on a pull request, from the failure in CI to what becomes of its commit.
 import { expect, test } from 'vitest';
-import { summarised } from '../../../src/core/forge/ci.ts';
+import { summarizeJobLog } from '../../../src/core/forge/ci/job-log.ts';
+import { failureFromSummary } from '../../../src/core/forge/ci.ts';
 import { eventsAfter, pullOf } from '../../../src/core/forge/follow-pr.ts';
 import { pendingComment } from '../../../src/core/forge/handoff-comment.ts';
-import { readJobLog } from '../../../src/core/forge/job-log.ts';
 import { describeChangeForReview } from '../../../src/core/forge/pr-body.ts';
 import { redStreakOf } from '../../../src/core/forge/red-streak.ts';
 import { reproductionOf } from '../../../src/core/forge/reproduction.ts';
 import { revisionsHeard, standingOfItem } from '../../../src/core/loops/history/run-status.ts';
+import { toCiResult } from '../../../src/forge/github/convert.ts';
+import { extractFailedStep } from '../../../src/forge/github/job-log.ts';
 import { turnPrompt } from '../../../src/runs/prompts/turn.ts';
 import { world } from '../../support/world.ts';
 
-const logged = (log, name = 'test') => ({ ...readJobLog(log, name), name });
+const logged = (log, name = 'test') => ({ ...summarizeJobLog(extractFailedStep(log), name), name });
 const MUL = logged('ok 1 - add\nnot ok 2 - mul');
-const SAFARI = summarised('e2e-safari', 'login times out');
+const SAFARI = failureFromSummary('e2e-safari', 'login times out');
 
 function played(start, moves, more = {}, keys = {}) {
   const order = {
@@ -155,7 +157,7 @@ test.each([
   const pushed = played('mul-', ['mul+'], { failures: [MUL] }).state;
   const state = { ...pushed, delivery: { ...pushed.delivery, ci } };
   const pull = pullOf(state);
-  const statuses = Object.entries(results).map(([name, result]) => ({ name, result }));
+  const statuses = Object.entries(results).map(([name, result]) => ({ name, result: toCiResult(result) }));
   const events = eventsAfter(state, pull, { state: 'open', head: head === 'own' ? pull.commit : head, statuses }, 0);
   expect(events.map((event) => event.state ?? event.ending.outcome)).toEqual(expected);
 });
@@ -166,7 +168,7 @@ test.each([
   ['is met', ['mul+'], {}, /^$/],
   ['ends unmet at assist', [], { level: 'assist' }, /^$/],
   ['ends unmet, and may not comment', [], { permits: [{ kind: 'push', max: 1 }] }, /^$/],
-])('the word on GitHub when a run %s', (_, moves, order, word) => {
+])('the comment on GitHub when a run %s', (_, moves, order, word) => {
   const run = played('mul-', moves, order);
   expect(pendingComment(run.state) ?? '').toMatch(word);
   expect(pendingComment(run.go({ type: 'told', endedAt: run.state.time.endedAt }).state)).toBeUndefined();

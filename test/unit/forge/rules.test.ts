@@ -1,24 +1,19 @@
 import { expect, test } from 'vitest';
 import { quotesRule } from '../../../src/core/actions/citation.ts';
-import { isOnlyApproval } from '../../../src/core/forge/approval-text.ts';
+import { summarizeJobLog } from '../../../src/core/forge/ci/job-log.ts';
+import { isWatched } from '../../../src/core/forge/ci/workflows.ts';
 import { ciStateOf } from '../../../src/core/forge/ci.ts';
 import { ownersOf } from '../../../src/core/forge/codeowners.ts';
-import { readJobLog } from '../../../src/core/forge/job-log.ts';
-import { bears, isMarked, marked } from '../../../src/core/forge/markers.ts';
+import { addMarker, isMarked, matchesMarker } from '../../../src/core/forge/markers.ts';
+import { isOnlyApproval } from '../../../src/core/forge/review-requests.ts';
 import { sanitize, sanitizeSubject, sanitizeTitle } from '../../../src/core/forge/sanitize.ts';
 import { updatesOf } from '../../../src/core/loops/package-updates.ts';
 import { render } from '../../../src/core/loops/template.ts';
-import { isGitHubCom, repositoryNameOf } from '../../../src/forge/github/address.ts';
-import { isWatched } from '../../../src/forge/github/ci/workflows.ts';
+import { findLogin } from '../../../src/forge/github/auth.ts';
+import { toCiResult, toWorkflow } from '../../../src/forge/github/convert.ts';
+import { extractFailedStep } from '../../../src/forge/github/job-log.ts';
 
-test.each([
-  'https://github.com/acme/my.repo.git',
-  'https://user:made-up@github.com/acme/my.repo/',
-  'git@github.com:acme/my.repo.git',
-  'ssh://git@github.com:22/acme/my.repo',
-])('%s names its repository', (address) => {
-  expect(repositoryNameOf(address)).toEqual({ host: 'github.com', owner: 'acme', name: 'my.repo' });
-});
+const readJobLog = (log, where) => summarizeJobLog(extractFailedStep(log), where);
 
 test.each([
   ['cc @alice, (@org/team) and &#64;bob', 'cc @|alice, (@|org/team) and &#64;|bob'],
@@ -36,7 +31,7 @@ test.each([
   ['![a]\n\n[a]: https://example.invalid/', '!|[a]\n\n[a]: https://example.invalid/'],
   ['![a][b] ![a [b]](c)', '!|[a][b] !|[a [b]](c)'],
   ['```\nfixes #1 @a\n```\n@b', '```\nfixes issue #1 @a\n```\n@|b'],
-])('defusing %j', (text, expected) => {
+])('sanitizing %j', (text, expected) => {
   expect(sanitize(text).replaceAll('\u2060', '|')).toBe(expected);
   expect(sanitize(sanitize(text))).toBe(sanitize(text));
 });
@@ -81,7 +76,12 @@ test.each([
   ['github-enterprise', false],
   ['github.com-x.example.org', false],
   ['notgithub.com', false],
-])('%s is github.com: %s', (host, expected) => expect(isGitHubCom(host)).toBe(expected));
+])('%s is github.com: %s', async (host, expected) => {
+  // This only works out an address, and calls none.
+  const login = findLogin(`https://${host}/acme/widgets`, { GITHUB_TOKEN: 'made-up' });
+  if (expected) expect((await login).api).toBe('https://api.github.com');
+  else await expect(login).rejects.toThrow('origin is not on github.com');
+});
 
 test.each([
   ['Support questions belong in the forum', true],
@@ -102,7 +102,7 @@ test.each([
   ['LGTM, thanks! 🎉 :shipit:', true],
   ['LGTM but fix the typo', false],
   ['很好，但请改名', false],
-])('the approval %j is only praise: %s', (body, expected) => expect(isOnlyApproval(body)).toBe(expected));
+])('the approval %j only approves: %s', (body, expected) => expect(isOnlyApproval(body)).toBe(expected));
 
 test.each([
   [{}, [], true],
@@ -115,9 +115,9 @@ test.each([
   [{}, ['!Docs'], true],
   [{}, ['*', '!Tests'], false],
 ])('a workflow with %j is watched under %j: %s', (more, globs, expected) =>
-  expect(isWatched({ name: 'Tests', path: '.github/workflows/ci.yml', state: 'active', ...more }, globs)).toBe(
-    expected,
-  ),
+  expect(
+    isWatched(toWorkflow({ name: 'Tests', path: '.github/workflows/ci.yml', state: 'active', ...more }), globs),
+  ).toBe(expected),
 );
 
 test('collaborators’ words have a block of their own, which a body cannot imitate', () => {
@@ -146,10 +146,10 @@ test.each([
 });
 
 test('a marker is pawl’s only on the first line, and no item’s id can break out of it', () => {
-  const body = marked('Hello', { loop: 'l', topic: 'a --> b\n', key: 'k' });
+  const body = addMarker('Hello', { loop: 'l', topic: 'a --> b\n', key: 'k' });
   expect([
-    bears({ body }, { topic: 'a --> b\n' }),
-    bears({ body }, { loop: 'm' }),
+    matchesMarker({ body }, { topic: 'a --> b\n' }),
+    matchesMarker({ body }, { loop: 'm' }),
     isMarked({ body: `> ${body}` }),
   ]).toEqual([true, false, false]);
   expect(body.split('-->')).toHaveLength(2);
@@ -163,7 +163,7 @@ test.each([
   [['success', 'skipped'], 'green'],
   [[null, 'timed_out'], 'red'],
 ])('CI with %j is %s', (results, state) =>
-  expect(ciStateOf(results.map((result) => ({ name: 'a', result })))).toBe(state),
+  expect(ciStateOf(results.map((result) => ({ name: 'a', result: toCiResult(result) })))).toBe(state),
 );
 
 test('one cause has one signature, whatever its times, lines and surroundings, and another has another', () => {

@@ -1,50 +1,42 @@
 import { quotesRule } from '../../../core/actions/citation.ts';
-import { traceOf } from '../../../core/forge/webhook-events.ts';
+import { ownActionKey } from '../../../core/forge/webhook-events.ts';
 import type { Effect } from '../../../core/journal/action.ts';
-import { wasReopened } from '../../../forge/github/staleness.ts';
-import type { Issue } from '../../../forge/github/types.ts';
+import { ensureComment } from '../../../forge/comments.ts';
 import { readObjects } from '../../../workspace/git/objects.ts';
-import { leaveTrace } from '../open-forge.ts';
-import type { ActionContext, Performer } from '../performer.ts';
-import { post } from './comment.ts';
+import { recordOwnAction } from '../own-actions.ts';
+import { type ActionContext, markerFor, type Performer, targetNumber } from '../performer.ts';
 
 export const close: Performer<'close'> = {
-  async perform(actionContext: ActionContext<'close'>): Promise<Effect> {
-    const {
-      action,
-      permit: { cites },
-      repository,
-      store,
-      item,
-    } = actionContext;
-    const { title = '', body = '' } = action;
-    if (cites && !(await isRule(actionContext, cites, title)))
-      return { status: 'refused', note: `What it quotes is no whole rule of ${cites}.` };
-    const number = item?.subject?.number;
-    if (await wasReopened(await actionContext.github(), number))
+  async perform(context: ActionContext<'close'>): Promise<Effect> {
+    const { title: quote = '', body = '' } = context.action;
+    const { cites } = context.permission;
+    const number = targetNumber(context);
+    const forge = await context.openForge();
+    if (cites) {
+      const paths = forge.policyFolders.map((folder) => folder + cites);
+      if (!(await isRuleIn(context, paths, quote)))
+        return { status: 'refused', note: `What it quotes is no whole rule of ${cites}.` };
+    }
+    if (await forge.wasReopened(number))
       return { status: 'refused', note: 'A person has reopened it, so only a person closes it.' };
-    await post(actionContext, 'close', cites ? `${body}\n\nFrom ${cites}:\n> ${title.replaceAll('\n', ' ')}` : body);
-    await leaveTrace(store, repository.project, traceOf('closed', number));
-    const reason = item?.subject?.type === 'issue' && { state_reason: 'not_planned' };
-    await (await actionContext.github()).write('PATCH', `/issues/${number}`, { state: 'closed', ...reason });
+    const reason = cites ? `${body}\n\nFrom ${cites}:\n> ${quote.replaceAll('\n', ' ')}` : body;
+    await ensureComment(forge, number, markerFor(context, 'close'), reason);
+    await recordOwnAction(context, ownActionKey('closed', number));
+    await forge.close(number, context.item?.subject?.type === 'issue' ? 'issue' : 'pull');
     return { status: 'done' };
   },
 
-  async happened({ github, item }: ActionContext<'close'>): Promise<boolean> {
-    return (await (await github()).get<Issue>(`/issues/${item?.subject?.number}`)).state === 'closed';
+  async happened(context: ActionContext<'close'>): Promise<boolean> {
+    const forge = await context.openForge();
+    const issue = await forge.getIssue(targetNumber(context));
+    return issue.state === 'closed';
   },
 };
 
-/** GitHub finds such a file in three places. A pull request must not be judged by rules that it wrote itself. */
-async function isRule(
-  { repository, state, item }: ActionContext<'close'>,
-  file: string,
-  quote: string,
-): Promise<boolean> {
-  const commit = item?.subject?.type === 'pull' ? 'HEAD' : state.spec.origin.base;
-  const texts = await readObjects(
-    repository,
-    ['', '.github/', 'docs/'].map((folder) => `${commit}:${folder}${file}`),
-  );
+/** For a pull request the files are read from the user's HEAD, because the pull request could have changed the rules. */
+async function isRuleIn(context: ActionContext<'close'>, paths: readonly string[], quote: string): Promise<boolean> {
+  const commit = context.item?.subject?.type === 'pull' ? 'HEAD' : context.state.spec.origin.base;
+  const objects = paths.map((path) => `${commit}:${path}`);
+  const texts = await readObjects(context.repository, objects);
   return texts.some((text) => text !== undefined && quotesRule(text, quote));
 }

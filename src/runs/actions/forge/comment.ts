@@ -1,18 +1,13 @@
 import type { Effect } from '../../../core/journal/action.ts';
-import { keepComment } from '../../../forge/github/comments.ts';
-import { type ActionContext, markerOf, type Performer } from '../performer.ts';
+import { ensureComment } from '../../../forge/comments.ts';
+import { type ActionContext, markerFor, type Performer, targetNumber } from '../performer.ts';
 
 export const comment: Performer<'comment'> = {
-  perform: (actionContext) => post(actionContext, 'comment', actionContext.action.body ?? ''),
+  async perform(context: ActionContext<'comment'>): Promise<Effect> {
+    const forge = await context.openForge();
+    const marker = markerFor(context, 'comment');
+    const { url } = await ensureComment(forge, targetNumber(context), marker, context.action.body ?? '');
+    return { status: 'done', url };
+  },
   happened: async (): Promise<boolean> => false,
 };
-
-export async function post(actionContext: Omit<ActionContext, 'permit'>, topic: string, text: string): Promise<Effect> {
-  const posted = await keepComment(
-    await actionContext.github(),
-    actionContext.item?.subject?.number,
-    markerOf(actionContext, topic),
-    text,
-  );
-  return { status: 'done', url: posted.html_url };
-}

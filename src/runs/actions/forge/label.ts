@@ -1,29 +1,24 @@
-import { traceOf } from '../../../core/forge/webhook-events.ts';
+import { ownActionKey } from '../../../core/forge/webhook-events.ts';
 import type { Effect } from '../../../core/journal/action.ts';
 import { listOf } from '../../../core/shared/text.ts';
-import { leaveTrace } from '../open-forge.ts';
-import type { ActionContext, Performer } from '../performer.ts';
+import { recordOwnAction } from '../own-actions.ts';
+import { type ActionContext, type Performer, targetNumber } from '../performer.ts';
 
-/** GitHub would make any label that it is given, so only those that the repository has are sent. */
+/** A forge may create any label that it is given, so only the labels that the repository already has are sent. */
 export const label: Performer<'label'> = {
-  async perform({
-    github: open,
-    item,
-    action: { values = [] },
-    store,
-    repository,
-  }: ActionContext<'label'>): Promise<Effect> {
-    const github = await open();
-    const number = item?.subject?.number;
-    const known = (await github.list<{ name: string }>('/labels')).map(({ name }) => name);
-    const named = (value: string): string | undefined =>
+  async perform(context: ActionContext<'label'>): Promise<Effect> {
+    const { values = [] } = context.action;
+    const number = targetNumber(context);
+    const forge = await context.openForge();
+    const known = await forge.listLabels();
+    const findLabel = (value: string): string | undefined =>
       known.find((name) => name.toLowerCase() === value.toLowerCase());
-    const labels = values.flatMap((value) => named(value) ?? []);
-    const unknown = values.filter((value) => !named(value));
+    const labels = values.flatMap((value) => findLabel(value) ?? []);
+    const unknown = values.filter((value) => !findLabel(value));
     const note = unknown.length > 0 ? `The repository has no label ${listOf(unknown)}.` : undefined;
     if (labels.length === 0) return { status: 'refused', note };
-    for (const name of labels) await leaveTrace(store, repository.project, traceOf('labeled', number, name));
-    await github.write('POST', `/issues/${number}/labels`, { labels });
+    for (const name of labels) await recordOwnAction(context, ownActionKey('labeled', number, name));
+    await forge.addLabels(number, labels);
     return { status: 'done', note };
   },
   happened: async (): Promise<boolean> => false,

@@ -1,28 +1,32 @@
-import { traceOf } from '../../../core/forge/webhook-events.ts';
+import { ciStateOf } from '../../../core/forge/ci.ts';
+import { whyNotMergeable } from '../../../core/forge/subject.ts';
+import { ownActionKey } from '../../../core/forge/webhook-events.ts';
 import type { Effect } from '../../../core/journal/action.ts';
-import { ciOf } from '../../../forge/github/ci/status.ts';
-import type { Pull } from '../../../forge/github/types.ts';
-import { leaveTrace } from '../open-forge.ts';
-import type { ActionContext, Performer } from '../performer.ts';
+import { recordOwnAction } from '../own-actions.ts';
+import { type ActionContext, type Performer, targetNumber } from '../performer.ts';
 
-/** Only the commit that the run saw, and only if CI is green on it and GitHub finds nothing in the way. */
+/** Merges only the commit that the run saw, and only if its CI is green and the forge reports no obstacle. */
 export const merge: Performer<'merge'> = {
-  async perform({ github: open, item, permit, store, repository }: ActionContext<'merge'>): Promise<Effect> {
-    const github = await open();
-    const { number, head = '' } = item?.subject ?? {};
-    const pull = await github.get<Pull>(`/pulls/${number}`);
-    const refused = (why: string): Effect => ({ status: 'refused', note: `It is not merged, because ${why}.` });
-    if (pull.head.sha !== head) return refused('it has a newer commit');
-    if (pull.draft || !['clean', 'has_hooks'].includes(pull.mergeable_state ?? ''))
-      return refused(`GitHub calls it ${pull.draft ? 'a draft' : pull.mergeable_state}`);
-    const { state } = await ciOf(github, head);
-    if (state !== 'green') return refused(`its CI is ${state}`);
-    await leaveTrace(store, repository.project, traceOf('closed', number));
-    await github.write('PUT', `/pulls/${number}/merge`, { sha: head, merge_method: permit.method });
+  async perform(context: ActionContext<'merge'>): Promise<Effect> {
+    const number = targetNumber(context);
+    const commit = context.item?.subject?.head ?? '';
+    const forge = await context.openForge();
+    const obstacle = whyNotMergeable(await forge.getPull(number), commit, forge.name);
+    if (obstacle) return refuse(obstacle);
+    const ci = ciStateOf((await forge.readCi(commit)).statuses);
+    if (ci !== 'green') return refuse(`its CI is ${ci}`);
+    await recordOwnAction(context, ownActionKey('closed', number));
+    await forge.mergePull(number, commit, context.permission.method);
     return { status: 'done' };
   },
 
-  async happened({ github, item }: ActionContext<'merge'>): Promise<boolean> {
-    return Boolean((await (await github()).get<Pull>(`/pulls/${item?.subject?.number}`)).merged_at);
+  async happened(context: ActionContext<'merge'>): Promise<boolean> {
+    const forge = await context.openForge();
+    const pull = await forge.getPull(targetNumber(context));
+    return pull.state === 'merged';
   },
 };
+
+function refuse(why: string): Effect {
+  return { status: 'refused', note: `It is not merged, because ${why}.` };
+}

@@ -1,31 +1,26 @@
-import { marked } from '../../../core/forge/markers.ts';
-import { traceOf } from '../../../core/forge/webhook-events.ts';
+import { addMarker, shortHash } from '../../../core/forge/markers.ts';
+import { ownActionKey } from '../../../core/forge/webhook-events.ts';
 import type { Effect } from '../../../core/journal/action.ts';
-import { digestOf } from '../../../forge/github/issues.ts';
-import { findOwn } from '../../../forge/github/permissions.ts';
-import type { Issue } from '../../../forge/github/types.ts';
-import { leaveTrace } from '../open-forge.ts';
-import { type ActionContext, markerOf, type Performer } from '../performer.ts';
+import { findOwnPost, rememberOwnLogin } from '../../../forge/authors.ts';
+import { recordOwnAction } from '../own-actions.ts';
+import { type ActionContext, markerFor, type Performer } from '../performer.ts';
 
-/** A loop has one open issue for an item, and rewrites it. That also makes it safe to perform twice. */
+/** A loop has one open issue for each item, and rewrites that issue. So this action is safe to repeat. */
 export const openIssue: Performer<'open-issue'> = {
-  async perform(actionContext: ActionContext<'open-issue'>): Promise<Effect> {
-    const {
-      action: { title, body = '' },
-      permit,
-      item,
-    } = actionContext;
-    const github = await actionContext.github();
-    const marker = markerOf(actionContext, item && permit.max === 1 ? item.id : digestOf(title));
-    const open = (await github.list<Issue>('/issues', { state: 'open' })).filter((issue) => !issue.pull_request);
-    const earlier = await findOwn(github, open, { loop: marker.loop, topic: marker.topic });
-    const text = { title, body: marked(body, marker) };
-    for (const name of earlier ? [] : permit.labels)
-      await leaveTrace(actionContext.store, actionContext.repository.project, traceOf('labeled', marker.key, name));
-    const { number, html_url: url } = earlier
-      ? await github.write<Issue>('PATCH', `/issues/${earlier.number}`, text)
-      : await github.write<Issue>('POST', '/issues', { ...text, labels: permit.labels });
-    return { status: 'done', number, url };
+  async perform(context: ActionContext<'open-issue'>): Promise<Effect> {
+    const { action, permission, item } = context;
+    const forge = await context.openForge();
+    const marker = markerFor(context, item && permission.max === 1 ? item.id : shortHash(action.title));
+    const text = { title: action.title, body: addMarker(action.body ?? '', marker) };
+    const earlier = await findOwnPost(forge, await forge.listOpenIssues(), marker);
+    if (earlier) {
+      const { number, url } = await forge.updateIssue(earlier.number, text);
+      return { status: 'done', number, url };
+    }
+    for (const name of permission.labels) await recordOwnAction(context, ownActionKey('labeled', marker.key, name));
+    const issue = await forge.createIssue({ ...text, labels: permission.labels });
+    await rememberOwnLogin(forge, issue);
+    return { status: 'done', number: issue.number, url: issue.url };
   },
   happened: async (): Promise<boolean> => false,
 };

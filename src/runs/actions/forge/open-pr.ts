@@ -1,36 +1,36 @@
-import { marked, topicOf } from '../../../core/forge/markers.ts';
+import { addMarker, pullRequestTopic } from '../../../core/forge/markers.ts';
+import type { PullRequest } from '../../../core/forge/types.ts';
 import type { Effect } from '../../../core/journal/action.ts';
-import type { Pull } from '../../../forge/github/types.ts';
-import { type ActionContext, markerOf, type Performer } from '../performer.ts';
+import { rememberOwnLogin } from '../../../forge/authors.ts';
+import { type ActionContext, markerFor, type Performer } from '../performer.ts';
 import { moveBranch } from '../push.ts';
 
-/** The work goes to `origin` on the run's own branch. */
+/** Pushes the work to the run's own branch on `origin`, and opens a pull request from that branch. */
 export const openPr: Performer<'open-pr'> = {
-  async perform(actionContext: ActionContext<'open-pr'>): Promise<Effect> {
-    const { action, permit, state, order } = actionContext;
-    const github = await actionContext.github();
-    const pushed = await moveBranch(actionContext, state.spec.branch, '');
+  async perform(context: ActionContext<'open-pr'>): Promise<Effect> {
+    const { action, permission, state, assignment } = context;
+    const forge = await context.openForge();
+    const pushed = await moveBranch(context, state.spec.branch, '');
     if (pushed.status !== 'done') return pushed;
-    const body = marked(action.body ?? '', markerOf(actionContext, topicOf(order.items, order.loop?.digest ?? false)));
-    return opened(
-      await github.write<Pull>('POST', '/pulls', {
-        title: action.title,
-        head: state.spec.branch,
-        base: action.branch,
-        body,
-        draft: permit.draft,
-      }),
-    );
+    const topic = pullRequestTopic(assignment.items, assignment.loop?.digest ?? false);
+    const pull = await forge.createPull({
+      title: action.title,
+      head: state.spec.branch,
+      base: action.branch,
+      body: addMarker(action.body ?? '', markerFor(context, topic)),
+      draft: permission.draft,
+    });
+    await rememberOwnLogin(forge, pull);
+    return toEffect(pull);
   },
 
-  async happened({ github: open, state }: ActionContext<'open-pr'>): Promise<Effect | false> {
-    const github = await open();
-    const pulls = await github.list<Pull>('/pulls', { state: 'all', head: `${github.owner}:${state.spec.branch}` });
-    const pull = pulls.find(({ head }) => head.ref === state.spec.branch);
-    return pull ? opened(pull) : false;
+  async happened(context: ActionContext<'open-pr'>): Promise<Effect | false> {
+    const forge = await context.openForge();
+    const pull = await forge.findPullFromBranch(context.state.spec.branch);
+    return pull ? toEffect(pull) : false;
   },
 };
 
-function opened({ number, html_url: url }: Pull): Effect {
+function toEffect({ number, url }: PullRequest): Effect {
   return { status: 'done', number, url };
 }

@@ -1,15 +1,14 @@
 import type { Effect } from '../../../core/journal/action.ts';
-import { notYetRerun } from '../../../forge/github/ci/status.ts';
-import type { WorkflowRun } from '../../../forge/github/types.ts';
+import { requireWorkflows } from '../../../forge/workflows.ts';
 import type { ActionContext, Performer } from '../performer.ts';
 
-/** A run that has been re-run, by anybody, is not re-run again. That also makes it safe to perform twice. */
+/** A workflow run that anybody has re-run is not re-run again. So this action is safe to repeat. */
 export const rerun: Performer<'rerun'> = {
-  async perform({ github: open, item }: ActionContext<'rerun'>): Promise<Effect> {
-    const github = await open();
+  async perform({ openForge, item }: ActionContext<'rerun'>): Promise<Effect> {
+    const workflows = requireWorkflows(await openForge());
     for (const id of item?.subject?.reruns ?? []) {
-      if (notYetRerun([await github.get<WorkflowRun>(`/actions/runs/${id}`)]).length > 0)
-        await github.write('POST', `/actions/runs/${id}/rerun-failed-jobs`);
+      const run = await workflows.getRun(id);
+      if (run.canRerun) await workflows.rerunFailedJobs(id);
     }
     return { status: 'done' };
   },

@@ -1,0 +1,53 @@
+// The headers, the signature and the payloads of GitHub's webhooks.
+import type { EventPayload, ForgeEvent } from '../../core/forge/webhook-events.ts';
+import type { DeliveryHeaders, WebhookFormat } from '../forge.ts';
+import { toAuthored } from './convert.ts';
+import type { CommentJson, IssueJson, Label, PullJson, ReviewJson } from './types.ts';
+
+const SIGNATURE_HEADER = 'X-Hub-Signature-256';
+
+/** The fields that pawl reads, from the payloads of all events. */
+interface Payload {
+  action?: string;
+  after?: string;
+  issue?: Partial<IssueJson>;
+  pull_request?: Partial<PullJson>;
+  comment?: Partial<CommentJson>;
+  review?: Partial<ReviewJson>;
+  label?: Partial<Label>;
+  assignee?: IssueJson['user'];
+}
+
+export const webhooks: WebhookFormat = {
+  sharedPath: 'github',
+  sharedSecretEnv: 'GITHUB_WEBHOOK_SECRET',
+  signatureHeader: SIGNATURE_HEADER,
+
+  readHeaders(headers: Headers): DeliveryHeaders {
+    const event = headers.get('x-github-event') ?? undefined;
+    return { id: headers.get('x-github-delivery') ?? undefined, event, isPing: event === 'ping' };
+  },
+
+  async isSigned(body: Uint8Array, secret: string | undefined, headers: Headers): Promise<boolean> {
+    const { verifySignature } = await import('./signature.ts');
+    return verifySignature(body, secret, headers.get(SIGNATURE_HEADER) ?? '');
+  },
+
+  readEvent(payload: EventPayload): ForgeEvent {
+    const { action, after, issue, pull_request: pull, comment, review, label, assignee } = payload as Payload;
+    const about = issue ?? pull;
+    const reply = comment ?? review;
+    const post = reply ?? (action === 'opened' || action === 'edited' ? about : undefined);
+    return {
+      payload,
+      action,
+      about: about ? { number: about.number, title: about.title, url: about.html_url } : undefined,
+      issueBody: issue?.body ?? undefined,
+      comment: reply ? toAuthored(reply) : undefined,
+      post: post ? toAuthored(post) : undefined,
+      pushedCommit: after,
+      label: label?.name,
+      assignee: assignee?.login,
+    };
+  },
+};
