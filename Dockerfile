@@ -1,4 +1,4 @@
-# A worker of the fleet, with no agent in it. docs/reference/fleet.md says how to add yours. This has not been built or run.
+# A worker of the fleet, with no agent in it. docs/reference/running/fleet.md says how to add yours. This has not been built or run.
 FROM node:22-bookworm AS package
 WORKDIR /source
 COPY . .

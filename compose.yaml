@@ -1,4 +1,4 @@
-# A small fleet on one host: docs/reference/fleet.md. This has not been run.
+# A small fleet on one host: docs/reference/running/fleet.md. This has not been run.
 services:
   postgres:
     image: postgres:17

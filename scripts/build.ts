@@ -87,6 +87,10 @@ function leaveCommandsOut({ onResolve }: PluginBuild): void {
     path: `./${path.basename(file, '.ts')}.js`,
     external: true,
   }));
+  // The help needs only the facts in the agents' manifests, and never loads an adapter.
+  onResolve({ filter: /^\.\// }, ({ importer, kind }) =>
+    kind === 'dynamic-import' && path.basename(importer) === 'manifest.ts' ? { external: true } : undefined,
+  );
 }
 
 /** The bundled packages' licences ask to travel with their code. */

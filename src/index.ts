@@ -1,4 +1,4 @@
-// The library, which lets programs do what the `pawl` command does. docs/reference/library.md explains it.
+// The library, which lets programs do what the `pawl` command does. docs/reference/interfaces/library.md explains it.
 
 import type { BudgetInput, GoalInput } from './config/goal/input.ts';
 import { unknownKey } from './config/parse/table.ts';

@@ -42,6 +42,6 @@ test('the library’s types need no package that is bundled, and so not installe
     cwd: ROOT,
     encoding: 'utf8',
   });
-  expect(files).toContain('dist/types/core/result.d.ts');
+  expect(files).toContain('dist/types/core/views/result.d.ts');
   expect(files).not.toContain('node_modules');
 });

@@ -3,7 +3,7 @@ import type { Adapter, AgentEvent, Conversation, Needs, Recounter, Request } fro
 import { accountId, PROVIDER_KEYS } from './shared/login-status.ts';
 import { serversFile } from './shared/mcp-servers.ts';
 
-/** Any command as an agent. docs/reference/agents.md has the protocol. */
+/** Any command as an agent. docs/reference/running/agents.md has the protocol. */
 export const cmd: Adapter = {
   // The JSON must not start a line. Otherwise an agent that echoes its prompt would seem to report that it is blocked.
   howToBlock:

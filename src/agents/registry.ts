@@ -4,8 +4,6 @@ import { type Env, which } from '../process/which.ts';
 import type { Adapter } from './adapter.ts';
 import { CLI_NAMES, findManifest } from './manifests.ts';
 
-export { CLI_NAMES };
-
 /** The kinds of agent whose spec continues with a command instead of a model. */
 const COMMAND_AGENTS = new Map<string, { example: string; load(): Promise<Adapter> }>([
   ['acp', { example: 'acp:opencode acp', load: async (): Promise<Adapter> => (await import('./acp/adapter.ts')).acp }],

@@ -27,7 +27,7 @@ export function fleetSettings(env: Env): FleetSettings {
   const missing = ['PAWL_TEMPORAL_ADDRESS', 'PAWL_DATABASE_URL'].filter((name) => !env[name]);
   if (missing.length > 0)
     throw new InputError(
-      `The fleet needs ${missing.join(' and ')} to be set. docs/reference/fleet.md says how to start one.`,
+      `The fleet needs ${missing.join(' and ')} to be set. docs/reference/running/fleet.md says how to start one.`,
     );
   const given = Object.fromEntries(Object.keys(KEYS).map((name) => [name, env[name] || undefined]));
   const keys = validateAs(table(KEYS), given, ([name]) => String(name));

@@ -1,7 +1,7 @@
 // Adds a ready-made loop to a repository: detects the project's settings, and previews the items that the loop would get.
 
 import path from 'node:path';
-import { CLI_NAMES } from '../agents/registry.ts';
+import { CLI_NAMES } from '../agents/manifests.ts';
 import { suggestCheck } from '../config/goal/suggest-check.ts';
 import { defineLoop } from '../config/loop/loop-file.ts';
 import { type Fitting, fitted, type Pattern } from '../config/loop/patterns.ts';

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { agentOf, CLI_NAMES } from '../agents/registry.ts';
+import { CLI_NAMES } from '../agents/manifests.ts';
+import { agentOf } from '../agents/registry.ts';
 import { findBrowser } from '../checks/browser/find.ts';
 import { fleetSettings } from '../config/fleet.ts';
 import { readLayers } from '../config/goal/layers.ts';

@@ -73,7 +73,7 @@ export function createApp(services: Services, onTrigger: () => void): Hono<Api> 
     .route('/api/insights', insightRoutes(services))
     .route('/api/runs', runRoutes(services))
     .route('/', pageRoutes(guard))
-    .notFound((http) => refuse(http, 404, 'There is no such route. docs/reference/api.md lists them.'))
+    .notFound((http) => refuse(http, 404, 'There is no such route. docs/reference/interfaces/api.md lists them.'))
     .onError((error, http) => {
       if (error instanceof InputError) return refuse(http, 400, error.message);
       if (error instanceof OutsideError) return refuse(http, 500, error.message);

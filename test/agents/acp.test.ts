@@ -104,7 +104,7 @@ test('leaves out what the agent cannot take, and says so', async () => {
 
 test('counts cost as it comes, passes on a cancel, and keeps the usage that comes back', async () => {
   const reply = await call(['spends'], {}, (event, { cancel }) => event.type === 'spend' && cancel());
-  expect(reply).toMatchObject({ costUsd: 2, tokens: 130, trouble: undefined, finished: false });
+  expect(reply).toMatchObject({ costUsd: 2, tokens: 130, failure: undefined, finished: false });
   expect(reply.heard.at(-1).method).toBe('session/cancel');
 });
 

@@ -89,7 +89,7 @@ describe.each(['gemini', 'opencode'])('%s alone', (cli) => {
 
   test('takes no key as it takes a bad key', async () => {
     const call = await callAdapter(cli, [DONE], { env: { ANTHROPIC_API_KEY: undefined, GEMINI_API_KEY: undefined } });
-    expect(call.trouble?.kind).toBe('auth');
+    expect(call.failure?.kind).toBe('auth');
   });
 });
 
@@ -124,11 +124,11 @@ describe('through ACP', () => {
   });
 
   test('gemini tells a rate limit', async () => {
-    expect((await callAdapter(ACP_GEMINI, limitOfDays('gemini'))).trouble?.kind).toBe('rate-limit');
+    expect((await callAdapter(ACP_GEMINI, limitOfDays('gemini'))).failure?.kind).toBe('rate-limit');
   });
 
   test('opencode gives no cause, so a bad key is a failed call', async () => {
-    const { trouble } = await callAdapter(ACP_OPENCODE, [BAD_KEY]);
-    expect(trouble).toEqual({ kind: 'other', message: expect.stringContaining('Bad key') });
+    const { failure } = await callAdapter(ACP_OPENCODE, [BAD_KEY]);
+    expect(failure).toEqual({ kind: 'other', message: expect.stringContaining('Bad key') });
   });
 });

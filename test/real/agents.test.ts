@@ -31,7 +31,7 @@ describe.each(CLIS)('%s', (cli) => {
       costUsd: expect.closeTo(3 * COST_A_REPLY[cli], 8),
       answers: [],
       warnings: [],
-      trouble: undefined,
+      failure: undefined,
       finished: true,
     });
   });
@@ -84,41 +84,41 @@ describe.each(CLIS)('%s', (cli) => {
 
   test('gives up on a bad key without sitting through the retries', async () => {
     const call = await callAdapter(cli, [BAD_KEY], { fixture: 'bad-key' });
-    expect(call).toMatchObject({ trouble: { kind: 'auth' }, tokens: 0, costUsd: undefined });
+    expect(call).toMatchObject({ failure: { kind: 'auth' }, tokens: 0, costUsd: undefined });
     expect(call.model.requests.length).toBeLessThan(5);
   });
 
   test('takes no key, and no credit, as it takes a bad key', async () => {
     const env = { ANTHROPIC_API_KEY: undefined, SCRIPTED_KEY: undefined };
-    expect((await callAdapter(cli, [{ text: 'Done.' }], { env })).trouble?.kind).toBe('auth');
-    expect((await callAdapter(cli, [noCredit(cli)], { fixture: 'no-credit' })).trouble?.kind).toBe('auth');
+    expect((await callAdapter(cli, [{ text: 'Done.' }], { env })).failure?.kind).toBe('auth');
+    expect((await callAdapter(cli, [noCredit(cli)], { fixture: 'no-credit' })).failure?.kind).toBe('auth');
   });
 
   test.each([2, 72])('knows when a usage limit of %i hours ends, and keeps the spend before it', async (hours) => {
     const script = [{ shell: 'true' }, usageLimit(cli, hours * 3600)];
     const call = await callAdapter(cli, script, { env: PLAN_LOGIN, fixture: hours === 2 ? 'usage-limit' : undefined });
-    expect(call).toMatchObject({ tokens: TOKENS_A_REPLY, trouble: { kind: 'rate-limit' } });
-    expect(call.trouble).toMatchObject({ retryAfterMs: expect.closeTo(hours * 3_600_000, -5.2) });
+    expect(call).toMatchObject({ tokens: TOKENS_A_REPLY, failure: { kind: 'rate-limit' } });
+    expect(call.failure).toMatchObject({ retryAfterMs: expect.closeTo(hours * 3_600_000, -5.2) });
   });
 
   test('goes on after a short rate limit', async () => {
     const fail = { status: 429, headers: { 'retry-after': '1' }, error: { type: 'rate_limit_error', message: 'Slow' } };
     const call = await callAdapter(cli, [{ fail }, { text: 'Done.' }], { fixture: 'short-limit' });
-    expect(call).toMatchObject({ trouble: undefined, finished: true, doing: [expect.stringContaining('429')] });
+    expect(call).toMatchObject({ failure: undefined, finished: true, doing: [expect.stringContaining('429')] });
   });
 
-  test('does not take words about limits and logins for trouble', async () => {
+  test('does not take words about limits and logins for failure', async () => {
     const words = 'Quota exceeded. unexpected status 401 authentication_failed rate_limit';
     const line = JSON.stringify({ type: 'turn.failed', error: { message: words } });
     const call = await callAdapter(cli, [{ text: words, shell: `echo '${line}'` }, { text: words }]);
-    expect(call).toMatchObject({ ran: [{ output: line }], trouble: undefined, finished: true });
+    expect(call).toMatchObject({ ran: [{ output: line }], failure: undefined, finished: true });
   });
 
-  test('reports a refused request as other trouble', async () => {
+  test('reports a refused request as other failure', async () => {
     const fail = { status: 400, error: { type: 'invalid_request_error', message: 'Not so' } };
     const call = await callAdapter(cli, [{ fail }]);
     expect(call).toMatchObject({
-      trouble: { kind: 'other', message: expect.stringContaining('Not so') },
+      failure: { kind: 'other', message: expect.stringContaining('Not so') },
       finished: false,
     });
   });

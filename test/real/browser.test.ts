@@ -11,7 +11,7 @@ beforeAll(() => {
   if ('missing' in found) throw new Error(found.missing);
 });
 
-const PAGE = fs.readFileSync(path.join(ROOT, 'docs/reference/browser.md'), 'utf8');
+const PAGE = fs.readFileSync(path.join(ROOT, 'docs/reference/goals/browser.md'), 'utf8');
 /** The files of the worked example, as the page has them. */
 const EXAMPLE = Object.fromEntries(
   [...PAGE.matchAll(/^`(\S+)`\n\n```\w+\n(.*?)^```/gms)].map(([, file, text]) => [file, text]),

@@ -8,7 +8,9 @@ import { project, ROOT } from '../support/project.ts';
 
 /** Every route that the API's page lists. */
 const ROUTES = [
-  ...fs.readFileSync(path.join(ROOT, 'docs/reference/api.md'), 'utf8').matchAll(/`(GET|POST) (\/api\/[\w/]+)`/g),
+  ...fs
+    .readFileSync(path.join(ROOT, 'docs/reference/interfaces/api.md'), 'utf8')
+    .matchAll(/`(GET|POST) (\/api\/[\w/]+)`/g),
 ].map(([, method, route]) => ({
   route,
   body: method === 'POST' ? {} : undefined,

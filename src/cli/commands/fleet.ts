@@ -1,10 +1,10 @@
 import os from 'node:os';
-import { CLI_NAMES, installedAgent } from '../../agents/registry.ts';
+import { CLI_NAMES } from '../../agents/manifests.ts';
+import { installedAgent } from '../../agents/registry.ts';
 import { fleetSettings } from '../../config/fleet.ts';
-import { upTo } from '../../config/goal/team.ts';
 import { table as keys } from '../../config/parse/table.ts';
 import { validateAs } from '../../config/parse/validate.ts';
-import { duration, listOf, oneOf, scalar } from '../../config/parse/values.ts';
+import { duration, listOf, oneOf, scalar, upTo } from '../../config/parse/values.ts';
 import { count, oneLine } from '../../core/shared/text.ts';
 import { work } from '../../fleet/worker.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';

@@ -17,7 +17,7 @@ export interface BudgetInput {
   lines?: number | string;
 }
 
-/** The keys of a goal file. docs/reference/goals.md explains each. */
+/** The keys of a goal file. docs/reference/goals/goals.md explains each. */
 export interface GoalInput {
   text?: string;
   checks?: List<string | CheckInput>;

@@ -1,4 +1,4 @@
-// The paths that a confined command may reach. docs/reference/confinement.md describes the rules for users.
+// The paths that a confined command may reach. docs/reference/running/confinement.md describes the rules for users.
 
 import { isInside } from '../shared/paths.ts';
 

@@ -47,7 +47,7 @@ export async function openToolsSocket(
       .once('line', async (line) => socket.end(`${JSON.stringify(await answer(tools, line))}\n`));
   });
   await once(server.listen(file), 'listening');
-  const pawl = createRequire(import.meta.url).resolve('#listeners/pawl.cjs');
+  const pawl = createRequire(import.meta.url).resolve('#dist/pawl.cjs');
   return {
     path: file,
     files: [path.dirname(pawl), path.join(pawl, '../../../package.json')],

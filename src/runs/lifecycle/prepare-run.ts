@@ -1,7 +1,8 @@
 // Turns the keys that the user gave into everything that a run needs to begin. Nothing is recorded here.
 
 import path from 'node:path';
-import { agentOf, CLI_NAMES, firstAgentOnPath } from '../../agents/registry.ts';
+import { CLI_NAMES } from '../../agents/manifests.ts';
+import { agentOf, firstAgentOnPath } from '../../agents/registry.ts';
 import { readContext } from '../../config/context.ts';
 import type { Layers } from '../../config/goal/layers.ts';
 import { goalOf } from '../../config/goal/resolve.ts';

@@ -1,4 +1,4 @@
-// Brings a change into a checkout, all or nothing. docs/reference/apply.md describes the steps.
+// Brings a change into a checkout, all or nothing. docs/reference/goals/apply.md describes the steps.
 import fs from 'node:fs';
 import type { ApplyRefusal, ApplyRefusalReason } from '../../core/git/apply/refusal.ts';
 import { type FileChange, parseVersion } from '../../core/git/apply/versions.ts';

@@ -85,8 +85,8 @@ describe('answers', () => {
 describe('errors', () => {
   test('one refusal may be a token that gets renewed, and two are a bad login', async () => {
     const [first, second] = retriesIn('claude-bad-key');
-    expect((await replay([first, ...recorded('claude-work'), first])).trouble).toBeUndefined();
-    expect((await replay([first, second])).trouble?.kind).toBe('auth');
+    expect((await replay([first, ...recorded('claude-work'), first])).failure).toBeUndefined();
+    expect((await replay([first, second])).failure?.kind).toBe('auth');
   });
 
   test("a plan's limit lasts until its reset", async () => {
@@ -94,19 +94,19 @@ describe('errors', () => {
     const { resetsAt } = lines.findLast((line) => line.type === 'rate_limit_event').rate_limit_info;
     vi.setSystemTime(resetsAt * 1000 - 5000);
     onTestFinished(() => void vi.useRealTimers());
-    expect((await replay(lines)).trouble).toMatchObject({ kind: 'rate-limit', retryAfterMs: 5000 });
+    expect((await replay(lines)).failure).toMatchObject({ kind: 'rate-limit', retryAfterMs: 5000 });
   });
 
   test('a limit event alone is no error, since extra usage may pay', async () => {
     const events = recorded('claude-usage-limit').filter((line) => line.type === 'rate_limit_event');
-    expect(await replay([...events, ...recorded('claude-work')])).toMatchObject({ trouble: undefined, finished: true });
+    expect(await replay([...events, ...recorded('claude-work')])).toMatchObject({ failure: undefined, finished: true });
   });
 
   test('waits on a rate limit become an error once they pass a minute in a row', async () => {
     const [retry] = retriesIn('claude-short-limit');
     const wait = { ...retry, retry_delay_ms: 40_000 };
-    expect((await replay([wait, ...recorded('claude-work'), wait])).trouble).toBeUndefined();
-    expect((await replay([wait, wait])).trouble).toMatchObject({ kind: 'rate-limit', retryAfterMs: 40_000 });
+    expect((await replay([wait, ...recorded('claude-work'), wait])).failure).toBeUndefined();
+    expect((await replay([wait, wait])).failure).toMatchObject({ kind: 'rate-limit', retryAfterMs: 40_000 });
   });
 
   test('lines of an unknown or broken shape are left to the log', async () => {

@@ -99,14 +99,14 @@ describe('errors', () => {
     ['{"error":{"message":"You’ve hit your usage limit"}}', 'other', undefined],
   ])('%s', async (message, kind, retryAfterMs) => {
     vi.setSystemTime(new Date(2030, 0, 15, 10, 0));
-    const { trouble } = await replay([{ type: 'turn.failed', error: { message } }]);
-    expect(trouble).toEqual({ kind, message, retryAfterMs });
+    const { failure } = await replay([{ type: 'turn.failed', error: { message } }]);
+    expect(failure).toEqual({ kind, message, retryAfterMs });
   });
 
   test('a 401 needs no retries, and other errors do not end the call', async () => {
-    expect((await replay(recorded('codex-bad-key'))).trouble?.kind).toBe('auth');
-    expect(await replay(recorded('codex-short-limit'))).toMatchObject({ trouble: undefined, finished: true });
-    expect((await replay([{ type: 'error', message: 'Quota exceeded.' }])).trouble).toBeUndefined();
+    expect((await replay(recorded('codex-bad-key'))).failure?.kind).toBe('auth');
+    expect(await replay(recorded('codex-short-limit'))).toMatchObject({ failure: undefined, finished: true });
+    expect((await replay([{ type: 'error', message: 'Quota exceeded.' }])).failure).toBeUndefined();
   });
 
   test.each([
@@ -115,9 +115,9 @@ describe('errors', () => {
   ])('a long silence after a 429 is a rate limit, unless work went on', async (after, kind) => {
     const call = await startCall(codex);
     call.feed([...recorded('codex-short-limit').filter((line) => line.type === 'error'), ...after]);
-    expect(call.polled().trouble).toBeUndefined();
+    expect(call.polled().failure).toBeUndefined();
     clock.ms += 3 * MINUTE;
-    expect(call.polled().trouble?.kind).toBe(kind);
+    expect(call.polled().failure?.kind).toBe(kind);
   });
 });
 

@@ -51,15 +51,15 @@ test.each([
   [429, 'Quota. Please retry in 41.5s.', { kind: 'rate-limit', retryAfterMs: 41_500 }],
   [429, 'You have exhausted your daily quota on this model.', { kind: 'rate-limit' }],
   [500, 'The proxy said 429: API key not valid', { kind: 'other' }],
-])('takes HTTP %i, "%s", from the exit code', async (status, message, trouble) => {
+])('takes HTTP %i, "%s", from the exit code', async (status, message, failure) => {
   const call = await startCall(gemini);
   call.feed([{ type: 'result', status: 'error', error: { message: `[API Error: ${message}]\nSome advice.` } }]);
-  expect(summarize(call.exited(status % 256)).trouble).toEqual({ ...trouble, message });
+  expect(summarize(call.exited(status % 256)).failure).toEqual({ ...failure, message });
 });
 
 test('does not take an exit without a result for success', async () => {
   const call = await startCall(gemini);
-  expect(summarize(call.exited(0)).trouble?.kind).toBe('other');
+  expect(summarize(call.exited(0)).failure?.kind).toBe('other');
   call.feed([result({})]);
   expect(call.exited(0)).toEqual([]);
 });

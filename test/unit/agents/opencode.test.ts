@@ -27,13 +27,13 @@ test.each([
 test.each([
   [[REFUSED], { kind: 'rate-limit', message: 'opencode was told to wait: Used "up"' }],
   [[REFUSED, asking('m')], undefined],
-])('a long silence after a failed request is a rate limit, unless it tried again', async (lines, trouble) => {
+])('a long silence after a failed request is a rate limit, unless it tried again', async (lines, failure) => {
   const call = await startCall(opencode);
   for (const line of lines) call.readError(line);
   clock.ms += 59_000;
-  expect(call.polled().trouble).toBeUndefined();
+  expect(call.polled().failure).toBeUndefined();
   clock.ms += 2000;
-  expect(call.polled().trouble).toEqual(trouble);
+  expect(call.polled().failure).toEqual(failure);
 });
 
 test.each([
@@ -43,13 +43,13 @@ test.each([
   [500, '', 'other'],
 ])('takes HTTP %i with the body "%s" for %s', async (statusCode, responseBody, kind) => {
   const error = { name: 'APIError', data: { message: 'No', statusCode, responseBody } };
-  expect((await startCall(opencode)).feed([{ type: 'error', error }]).trouble).toEqual({ kind, message: 'No' });
+  expect((await startCall(opencode)).feed([{ type: 'error', error }]).failure).toEqual({ kind, message: 'No' });
 });
 
 test('does not take an exit in the middle of the work for success', async () => {
   const call = await startCall(opencode);
   call.feed([step('tool-calls')]);
-  expect(summarize(call.exited(0))).toMatchObject({ trouble: { kind: 'other' }, finished: false });
+  expect(summarize(call.exited(0))).toMatchObject({ failure: { kind: 'other' }, finished: false });
 });
 
 test.each([
@@ -66,7 +66,7 @@ test.each([
     fs.writeFileSync(`${root}/worktree/${file}`, text);
   });
   expect(call.command.includes('opencode')).toBe(!refused);
-  if (refused) expect(summarize(call.exited(1)).trouble?.message).toContain(file);
+  if (refused) expect(summarize(call.exited(1)).failure?.message).toContain(file);
 });
 
 test('refuses a model without its provider before any work', async () => {

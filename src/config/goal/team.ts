@@ -1,1 +1,0 @@
-export { upTo } from '../parse/values.ts';
