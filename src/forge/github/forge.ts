@@ -24,9 +24,9 @@ import { GitHubClient, NEWEST_FIRST, type Query } from './client.ts';
 import { readParentNumber, toComment, toIssue, toPull, toReview, toReviewComment } from './convert.ts';
 import { pollEvents } from './poll.ts';
 import type {
-  ChangedFile,
   CollaboratorPermission,
   CommentJson,
+  DiffEntry,
   IssueEvent,
   IssueJson,
   Label,
@@ -187,7 +187,7 @@ export class GitHubForge implements Forge {
   }
 
   async listChangedFiles(number: number): Promise<string[]> {
-    const files = await this.#client.listAll<ChangedFile>(`/pulls/${number}/files`);
+    const files = await this.#client.listAll<DiffEntry>(`/pulls/${number}/files`);
     if (files.length >= MAX_CHANGED_FILES)
       this.omissions.set(`files of #${number}`, `GitHub lists only the first ${MAX_CHANGED_FILES} changed files.`);
     return files.map(({ filename }) => filename);

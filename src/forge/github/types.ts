@@ -4,7 +4,7 @@ import type { components } from '@octokit/openapi-types';
 type Schemas = components['schemas'];
 
 export type Branch = Schemas['short-branch'];
-export type ChangedFile = Schemas['diff-entry'];
+export type DiffEntry = Schemas['diff-entry'];
 export type CheckRun = Schemas['check-run'];
 export type CollaboratorPermission = Schemas['repository-collaborator-permission'];
 export type CommitStatus = Schemas['simple-commit-status'];
