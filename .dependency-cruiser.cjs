@@ -33,6 +33,13 @@ module.exports = {
       to: { path: '^src/[^/]+/', pathNot: `^src/(${LAYERS.flat().join('|')})/` },
     },
     {
+      // A forge's folder is reached only through the `Forge` interface.
+      name: 'only-the-registry-imports-a-forge',
+      severity: 'error',
+      from: { path: '^src/', pathNot: '^src/forge/(github/|registry\\.ts$)' },
+      to: { path: '^src/forge/github/' },
+    },
+    {
       name: 'core-does-no-io',
       severity: 'error',
       from: { path: '^src/core/' },

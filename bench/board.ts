@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Browser } from 'playwright-core';
 import { launchBrowser } from '../scripts/tools/browser.ts';
-import type { Entrance } from '../src/server/serve.ts';
+import type { ServerLinks } from '../src/server/serve.ts';
 import { runFolder } from '../src/store/home.ts';
 import { atMost, type Figure, milliseconds } from './figure.ts';
 import { fillStore } from './filled.ts';
@@ -21,11 +21,11 @@ export function board(): Promise<Figure[]> {
     const log = path.join(runFolder(few.env.PAWL_HOME as string, few.id), '9999-long.log');
     fs.writeFileSync(log, Array.from({ length: LOG_LINES }, (_, at) => logLine(at + 1)).join(''));
     const browser = await launchBrowser();
-    const measure = async (small: Entrance, large: Entrance): Promise<Figure[]> => {
+    const measure = async (small: ServerLinks, large: ServerLinks): Promise<Figure[]> => {
       const compare = async (
         name: string,
         rounds: number,
-        time: (at: Entrance) => Promise<number>,
+        time: (at: ServerLinks) => Promise<number>,
       ): Promise<Figure[]> => {
         const times = await interleave(rounds, {
           few: (): Promise<number> => time(small),
@@ -48,7 +48,7 @@ export function board(): Promise<Figure[]> {
   });
 }
 
-async function query({ url, token }: Entrance, route: string): Promise<number> {
+async function query({ url, token }: ServerLinks, route: string): Promise<number> {
   const started = performance.now();
   const response = await fetch(`${url}/api/${route}`, { headers: { authorization: `Bearer ${token}` } });
   if (!response.ok) throw new Error(await response.text());
@@ -56,12 +56,12 @@ async function query({ url, token }: Entrance, route: string): Promise<number> {
   return performance.now() - started;
 }
 
-async function searches(at: Entrance): Promise<number[]> {
+async function searches(at: ServerLinks): Promise<number[]> {
   return (await interleave(20, { search: (): Promise<number> => query(at, 'board?search=nowhere') })).search;
 }
 
 /** From the start of the navigation, with an empty cache, to the frame after the first card appears. */
-async function firstPaint(browser: Browser, { link }: Entrance): Promise<number> {
+async function firstPaint(browser: Browser, { link }: ServerLinks): Promise<number> {
   const page = await browser.newPage({ bypassCSP: true });
   await page.goto(link, { waitUntil: 'commit' });
   const painted = await page.waitForFunction(
@@ -70,7 +70,7 @@ async function firstPaint(browser: Browser, { link }: Entrance): Promise<number>
   return (painted.jsonValue() as Promise<number>).finally(() => page.close());
 }
 
-async function longLog(browser: Browser, { link }: Entrance, id: string): Promise<Figure[]> {
+async function longLog(browser: Browser, { link }: ServerLinks, id: string): Promise<Figure[]> {
   const page = await browser.newPage({ bypassCSP: true });
   await page.goto(link);
   await page.locator('.card').first().waitFor();

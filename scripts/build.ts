@@ -74,6 +74,8 @@ await buildBoard();
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
   stdio: 'inherit',
 });
+// The library's types never lead to these declarations, which import a package that users do not install.
+fs.rmSync('dist/types/forge/github', { recursive: true, force: true });
 
 function filesUnder(folder: string, ending: string): string[] {
   return fs

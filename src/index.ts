@@ -1,17 +1,17 @@
 // The library, which lets programs do what the `pawl` command does. docs/reference/interfaces/library.md explains it.
 
 import type { BudgetInput, GoalInput } from './config/goal/input.ts';
-import { unknownKey } from './config/parse/table.ts';
+import { describeUnknownKey } from './config/parse/table.ts';
 import type { RunState } from './core/journal/state.ts';
 import type { LoopStatus } from './core/loops/history/status.ts';
 import type { Skip } from './core/loops/jobs.ts';
 import { InputError } from './core/shared/errors.ts';
-import { detailOf, type RunDetail } from './core/views/detail.ts';
-import { type RunResult, resultOf } from './core/views/result.ts';
+import { buildRunDetail, type RunDetail } from './core/views/detail.ts';
+import { buildRunResult, type RunResult } from './core/views/result.ts';
 import { fireByHand } from './loops/dispatch/fire.ts';
-import { settleAfter } from './loops/follow-up/record-result.ts';
+import { recordResultOfRun } from './loops/follow-up/record-result.ts';
 import { withProject } from './loops/project.ts';
-import { statusOfLoops } from './loops/status.ts';
+import { readLoopStatuses } from './loops/status.ts';
 import { type Host, type Watcher, withHost } from './runs/host.ts';
 import * as control from './runs/lifecycle/control.ts';
 import { startRun } from './runs/lifecycle/start.ts';
@@ -58,7 +58,7 @@ const COMMON_OPTIONS = ['env', 'cwd', 'signal', 'onProgress'];
 function requireKnownOptions<Given extends object>(options: Given, ...own: (keyof Given & string)[]): void {
   const known: string[] = [...own, ...COMMON_OPTIONS];
   const unknown = Object.entries(options).find(([key, value]) => value !== undefined && !known.includes(key));
-  if (unknown) throw new InputError(`The options: ${unknownKey(unknown[0], known)}`);
+  if (unknown) throw new InputError(`The options: ${describeUnknownKey(unknown[0], known)}`);
 }
 
 function createWatcher({ signal, onProgress, env }: RunOptions): Watcher {
@@ -66,8 +66,8 @@ function createWatcher({ signal, onProgress, env }: RunOptions): Watcher {
     signal,
     stop: (id) => usingHost({ env }, (host) => control.stopRun(host, id, 'It was stopped.')),
     ...(onProgress && {
-      onStart: (state) => onProgress(resultOf(state)),
-      onEvent: (_, state) => onProgress(resultOf(state)),
+      onStart: (state) => onProgress(buildRunResult(state)),
+      onEvent: (_, state) => onProgress(buildRunResult(state)),
     }),
   };
 }
@@ -78,7 +78,7 @@ function usingHost<T>({ env = process.env }: Options, work: (host: Host) => Prom
 
 /** Runs a command on a run. If the run belongs to a loop, its result is then recorded for that loop. */
 function controlRun(options: Options, work: (host: Host) => Promise<RunState>): Promise<RunState> {
-  return usingHost(options, async (host) => settleAfter(host, await work(host)));
+  return usingHost(options, async (host) => recordResultOfRun(host, await work(host)));
 }
 
 /** Runs a goal to its end. Every outcome is returned as a result. Bad input throws an `InputError`. */
@@ -87,7 +87,7 @@ export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promi
   const { cwd = process.cwd(), env = process.env, file, issue, openPr } = options;
   const fleet = options.fleet === true ? 'commits' : options.fleet || undefined;
   await steer.requirePersonAt(env, 'start a goal');
-  return resultOf(await startRun({ cwd, env, file, issue, openPr, fleet, given: goal }, createWatcher(options)));
+  return buildRunResult(await startRun({ cwd, env, file, issue, openPr, fleet, given: goal }, createWatcher(options)));
 }
 
 export async function resumeRun(
@@ -96,25 +96,25 @@ export async function resumeRun(
 ): Promise<RunResult> {
   requireKnownOptions(options, 'budget', 'note');
   const { budget, note } = options;
-  return resultOf(
+  return buildRunResult(
     await controlRun(options, (host) => control.resumeRun(host, id, { budget, note }, createWatcher(options))),
   );
 }
 
 export async function approveRun(id: string, options: RunOptions = {}): Promise<RunResult> {
   requireKnownOptions(options);
-  return resultOf(await controlRun(options, (host) => control.approveRun(host, id, createWatcher(options))));
+  return buildRunResult(await controlRun(options, (host) => control.approveRun(host, id, createWatcher(options))));
 }
 
 export async function rejectRun(id: string, options: Options & { reason?: string } = {}): Promise<RunResult> {
   requireKnownOptions(options, 'reason');
-  return resultOf(await controlRun(options, (host) => control.rejectRun(host, id, options.reason)));
+  return buildRunResult(await controlRun(options, (host) => control.rejectRun(host, id, options.reason)));
 }
 
 export async function stopRun(id: string, options: Options = {}): Promise<RunResult> {
   requireKnownOptions(options);
   await steer.requirePersonAt(options.env ?? process.env, 'stop a run');
-  return resultOf(await controlRun(options, (host) => control.stopRun(host, id)));
+  return buildRunResult(await controlRun(options, (host) => control.stopRun(host, id)));
 }
 
 export interface LoopOptions extends Options {
@@ -134,13 +134,13 @@ export async function fireLoop(
   await steer.requirePersonAt(env, 'fire a loop');
   const { runs, skipped, error } = await withProject(cwd, env, { signal }, (project) => fireByHand(project, name));
   if (error !== undefined) throw error;
-  return { runs: runs.map(resultOf), skipped };
+  return { runs: runs.map(buildRunResult), skipped };
 }
 
 export async function listLoops(options: LoopOptions = {}): Promise<LoopStatus[]> {
   requireKnownOptions(options);
   const { cwd = process.cwd(), env = process.env } = options;
-  return withProject(cwd, env, {}, statusOfLoops);
+  return withProject(cwd, env, {}, readLoopStatuses);
 }
 
 /** Sends a note to the later turns of an active run. */
@@ -159,7 +159,7 @@ export async function listRuns(options: Options & { limit?: number } = {}): Prom
 export async function showRun(id: string, options: Options = {}): Promise<RunResult & RunDetail> {
   requireKnownOptions(options);
   const { state, result } = await usingHost(options, (host) => read.readRunToShow(host, id));
-  return { ...result, ...detailOf(state) };
+  return { ...result, ...buildRunDetail(state) };
 }
 
 /** The change, as a patch that `git apply` takes. */

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Servers, startServers } from '../../scripts/fleet/servers.ts';
 import { installServers } from '../../scripts/tools/install.ts';
-import { fleetSettings } from '../../src/config/fleet.ts';
+import { readFleetSettings } from '../../src/config/fleet.ts';
 import type { RunResult } from '../../src/core/views/result.ts';
 import { signalRun, withTemporal } from '../../src/runs/backends/fleet/temporal/client.ts';
 import { withHost } from '../../src/runs/host.ts';
@@ -59,7 +59,7 @@ export async function queueGoals({ repo: cwd, env }: Fleet, goals: number): Prom
   await withHost(env, async () => {
     while (ids.length < goals) ids.push((await startRun({ cwd, env, given, queue: true, fleet: 'commits' }, {})).id);
   });
-  const settings = fleetSettings(env);
+  const settings = readFleetSettings(env);
   return () =>
     withTemporal(settings, async (client) => {
       for (const id of ids) await signalRun(client, settings, id, 'resume');

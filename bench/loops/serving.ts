@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createInterface } from 'node:readline';
-import type { Entrance } from '../../src/server/serve.ts';
+import type { ServerLinks } from '../../src/server/serve.ts';
 import { PAWL, type Project } from '../project.ts';
 
 export const REPORTER = `cmd:echo '{"type":"result","value":{"report":"Fine."}}'`;
@@ -15,7 +15,7 @@ export function loopFile(keys: Record<string, unknown>): string {
 /** Calls `work` while `pawl serve` is running. */
 export async function serving<T>(
   project: Project,
-  work: (entrance: Entrance, child: ChildProcess) => Promise<T>,
+  work: (entrance: ServerLinks, child: ChildProcess) => Promise<T>,
 ): Promise<T> {
   const child = spawn('node', [PAWL, 'serve', '--port', '0', '--json'], {
     cwd: project.repo,

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Mode } from '../../src/core/learning/insights/failure-counts.ts';
-import { modeWords } from '../../src/core/learning/insights/format.ts';
+import type { FailureCount } from '../../src/core/learning/insights/failure-counts.ts';
+import { describeFailureCount } from '../../src/core/learning/insights/format.ts';
 import type { Insights } from '../../src/core/learning/insights/insights.ts';
+import { count } from '../../src/core/shared/units.ts';
 import { keyed, Panel } from '../parts/panel.tsx';
-import { count } from '../parts/phrases.ts';
 
 interface Entry {
   what: string;
@@ -13,8 +13,8 @@ interface Entry {
   examples: string[];
 }
 
-function failureModeEntry(mode: Mode): Entry {
-  const { cost, said } = modeWords(mode);
+function failureModeEntry(mode: FailureCount): Entry {
+  const { cost, said } = describeFailureCount(mode);
   return { what: mode.signature, said, examples: mode.examples, amount: `${count(mode.runs, 'run')}, ${cost}` };
 }
 

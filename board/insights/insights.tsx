@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
-import { caveatOf, headlinesOf } from '../../src/core/learning/insights/format.ts';
+import { costCaveat, formatHeadlines } from '../../src/core/learning/insights/format.ts';
 import type { Insights as InsightsData } from '../../src/core/learning/insights/insights.ts';
 import { get } from '../api/client.ts';
 import { ErrorMessage, Pending } from '../parts/error.tsx';
@@ -100,7 +100,7 @@ export function Insights({ loops, repositories }: { loops: string[]; repositorie
       {data && data.runs > 0 && (
         <>
           <dl className="panel headlines">
-            {headlinesOf(data).map(({ label, value, note }) => (
+            {formatHeadlines(data).map(({ label, value, note }) => (
               <div key={label}>
                 <dt>{label}</dt>
                 <dd>
@@ -109,7 +109,7 @@ export function Insights({ loops, repositories }: { loops: string[]; repositorie
               </div>
             ))}
           </dl>
-          {caveatOf(data) && <p className="muted small">{caveatOf(data)}</p>}
+          {costCaveat(data) && <p className="muted small">{costCaveat(data)}</p>}
           <Suspense>
             <Charts insights={data} />
           </Suspense>

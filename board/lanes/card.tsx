@@ -1,9 +1,10 @@
 import { Activity, Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Card, Lane, Waiting } from '../../src/core/views/card.ts';
+import { count } from '../../src/core/shared/units.ts';
+import type { Card, Lane, WaitingItem } from '../../src/core/views/card.ts';
 import { Spend } from '../parts/meter.tsx';
-import { agentName, baseName, count, stripCommandHint } from '../parts/phrases.ts';
+import { agentName, baseName, stripCommandHint } from '../parts/phrases.ts';
 import { Pill, SourceLabel, Status } from '../parts/status.tsx';
 import { Time } from '../parts/time.tsx';
 
@@ -73,7 +74,7 @@ export function RunCard({
   );
 }
 
-export function WaitingCard({ item: { title, source, reason } }: { item: Waiting }): ReactNode {
+export function WaitingCard({ item: { title, source, reason } }: { item: WaitingItem }): ReactNode {
   return (
     <li>
       <Link href="/loops" className="card waiting">

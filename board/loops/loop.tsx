@@ -3,15 +3,14 @@ import { Pause, Play, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { LoopStatus } from '../../src/core/loops/history/status.ts';
-import { formatCount, formatDollars } from '../../src/core/shared/units.ts';
+import { count, formatCount, formatDollars } from '../../src/core/shared/units.ts';
 import type { RunResult } from '../../src/core/views/result.ts';
-import type { Fired } from '../../src/loops/dispatch/fire.ts';
+import type { FireResult } from '../../src/loops/dispatch/fire.ts';
 import { get } from '../api/client.ts';
 import { useCommand, useMayAct } from '../api/queries.ts';
 import { ErrorMessage } from '../parts/error.tsx';
 import { Meter } from '../parts/meter.tsx';
 import { keyed } from '../parts/panel.tsx';
-import { count } from '../parts/phrases.ts';
 import { Prose } from '../parts/prose.tsx';
 import { Pill, type Tone } from '../parts/status.tsx';
 import { Time } from '../parts/time.tsx';
@@ -26,7 +25,7 @@ const TONES: Record<LoopStatus['state'], Tone> = {
 };
 const NOTES_SHOWN = 15;
 
-function firedText(name: string, { runs, skipped }: Partial<Fired>): string {
+function firedText(name: string, { runs, skipped }: Partial<FireResult>): string {
   if (!runs) return `${name} is at work.`;
   if (runs.length > 0) return `${name} made ${count(runs.length, 'run')}.`;
   return skipped?.[0] ? `Skipped: ${skipped[0].reason}` : `${name} found nothing to do.`;
@@ -39,7 +38,7 @@ function Buttons({
   loop: LoopStatus;
   allPaused: boolean;
 }): ReactNode {
-  const fire = useCommand<Partial<Fired>>((fired) => toast(firedText(name, fired)));
+  const fire = useCommand<Partial<FireResult>>((fired) => toast(firedText(name, fired)));
   const pause = useCommand();
   const path = (verb: string): { path: string } => ({ path: `loops/${encodeURIComponent(name)}/${verb}` });
   const cannotFire = allPaused || (state !== 'active' && state !== 'running');

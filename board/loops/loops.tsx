@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { LoopStatus } from '../../src/core/loops/history/status.ts';
+import { count } from '../../src/core/shared/units.ts';
 import { get } from '../api/client.ts';
 import { useCommand, useMayAct } from '../api/queries.ts';
 import { ErrorMessage, Pending } from '../parts/error.tsx';
-import { count } from '../parts/phrases.ts';
 import { toast } from '../parts/toast.tsx';
 import { Loop } from './loop.tsx';
 

@@ -1,10 +1,6 @@
 import type { Usage } from '../../src/core/journal/agent.ts';
 import { formatCost, formatCount } from '../../src/core/shared/units.ts';
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }

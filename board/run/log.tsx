@@ -3,7 +3,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronDown, ChevronsDown, ChevronsUp, ChevronUp, Download } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { formatBytes } from '../../src/core/shared/units.ts';
-import type { Piece, RunFile } from '../../src/runs/queries/log-files.ts';
+import type { FileChunk, RunFile } from '../../src/runs/queries/log-files.ts';
 import type { RunView } from '../../src/server/api/runs.ts';
 import { get, request } from '../api/client.ts';
 import { Empty, Pending } from '../parts/error.tsx';
@@ -34,7 +34,7 @@ function LogViewer({ id, file: { name, bytes } }: { id: string; file: RunFile })
   const following = range.from === undefined && range.to === undefined;
   const { data, error } = useQuery({
     queryKey: ['piece', path, range, following && bytes],
-    queryFn: (): Promise<Piece> => get(path, range),
+    queryFn: (): Promise<FileChunk> => get(path, range),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });

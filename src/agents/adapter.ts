@@ -24,7 +24,7 @@ export type AgentEvent =
    */
   | { type: 'finished' };
 
-export interface Request {
+export interface CallRequest {
   role: Role;
   /** What follows the colon in the spec: a model, or for `acp:` and `cmd:` the command. */
   argument?: string;
@@ -46,10 +46,10 @@ export interface Request {
 }
 
 /** The part of a request that is needed to read the CLI's output. */
-export type Reading = Pick<Request, 'argument' | 'cwd' | 'answerSchema'>;
+export type ReadContext = Pick<CallRequest, 'argument' | 'cwd' | 'answerSchema'>;
 
 /** Says how to recover a call's spend if pawl dies during the call. It is written to disk, and must hold no secret. */
-export interface Trail {
+export interface SpendTrail {
   /** Every line of stdout that affects the spend contains one of these strings. */
   words: string[];
   /** Where the CLI keeps its own record of usage. */
@@ -59,7 +59,7 @@ export interface Trail {
 }
 
 /** The part of a conversation that reads a call's spend again after a crash. */
-export type Recounter = Pick<Conversation, 'read' | 'poll'>;
+export type SpendReader = Pick<Conversation, 'read' | 'poll'>;
 
 /** One call of a CLI: how to start the process, and how to read its output. */
 export interface Conversation {
@@ -68,7 +68,7 @@ export interface Conversation {
   env?: Env;
   /** A file to use as stdin instead of the prompt, for a CLI that needs its input in another form. */
   inputFile?: string;
-  trail?: Trail;
+  trail?: SpendTrail;
   /**
    * Reads a line of stdout that is a JSON object. Returns undefined for a line outside the protocol, which pawl logs.
    */
@@ -86,7 +86,7 @@ export interface Conversation {
 }
 
 /** The files and variables that a CLI needs while pawl confines it. */
-export interface Needs {
+export interface AgentNeeds {
   /** Folders that the CLI writes. */
   state: string[];
   /**
@@ -117,10 +117,10 @@ export interface Adapter {
   refuses?: { filesIn(cwd: string): string[]; why(files: string[]): string };
   /** A command that succeeds where the CLI's own sandbox can start. */
   ownSandboxProbe?: string[];
-  needs(env: Env, argument?: string): Needs;
+  needs(env: Env, argument?: string): AgentNeeds;
   /** Finds out who pays for the CLI's calls. Must be quick, and must never call a model. */
   account(argument: string | undefined, env: Env): Promise<Account>;
-  start(request: Request): Promise<Conversation>;
+  start(request: CallRequest): Promise<Conversation>;
   /** Reads the spend of a call that began at `since` again, from the beginning. Starts no process. */
-  recount(trail: Trail, since: number): Promise<Recounter>;
+  recount(trail: SpendTrail, since: number): Promise<SpendReader>;
 }

@@ -3,9 +3,9 @@ import type { AgentError, CallEnd } from '../core/journal/agent.ts';
 import { REPEATS, type Repeats, withResult } from '../core/limits/repetition.ts';
 import { oneLine } from '../core/shared/text.ts';
 import { formatDuration } from '../core/shared/units.ts';
-import { afterAwake, atAwake, awakeMs } from '../process/clock.ts';
+import { atAwakeDeadline, awakeMs, setAwakeTimeout } from '../process/clock.ts';
 import { splitLines } from '../process/lines.ts';
-import type { Exit, Launch, ProcessScope } from '../process/scope.ts';
+import type { CommandLaunch, Exit, ProcessScope } from '../process/scope.ts';
 import type { AgentEvent, Conversation } from './adapter.ts';
 import { LINE_BYTES, parseLine } from './shared/json-line.ts';
 
@@ -15,7 +15,7 @@ const LINGER_MS = { finished: 3000, error: 1000 };
 /** How long an agent has to obey `cancel`. A budget must end a turn within half a second. */
 const CANCEL_MS = 300;
 
-export interface CallOptions extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 'confine' | 'copy'> {
+export interface CallOptions extends Pick<CommandLaunch, 'cwd' | 'env' | 'inputFile' | 'confine' | 'copy'> {
   conversation: Conversation;
   scope: ProcessScope;
   signal: AbortSignal;
@@ -30,14 +30,14 @@ export interface CallOptions extends Pick<Launch, 'cwd' | 'env' | 'inputFile' | 
   editedSince(time: number): Promise<boolean>;
 }
 
-export interface Reply {
+export interface AgentReply {
   end: CallEnd;
   answer?: unknown;
   /** The last thing that the model said. */
   summary?: string;
 }
 
-export async function callAgent(call: CallOptions): Promise<Reply> {
+export async function callAgent(call: CallOptions): Promise<AgentReply> {
   const monitor = new CallMonitor(call);
   const stdout = splitLines(LINE_BYTES, (line) => monitor.readLine(line));
   const stderr = splitLines(LINE_BYTES / 100, (line) => monitor.readError(line));
@@ -106,10 +106,10 @@ class CallMonitor {
       () => signal.removeEventListener('abort', abort),
       () => clearInterval(poller),
       () => this.#stopLingering?.(),
-      afterAwake(timeoutMs, () =>
+      setAwakeTimeout(timeoutMs, () =>
         this.#end({ kind: 'cut', cause: 'timeout', message: `it ran for ${formatDuration(timeoutMs)}` }),
       ),
-      atAwake(
+      atAwakeDeadline(
         () => this.lastOutputAt + idleMs,
         () => this.#end({ kind: 'cut', cause: 'silent', message: `it was silent for ${formatDuration(idleMs)}` }),
       ),
@@ -147,7 +147,7 @@ class CallMonitor {
     this.#call.onQuiet();
   }
 
-  reply(exit: Exit): Reply {
+  reply(exit: Exit): AgentReply {
     const { reason } = this.#ending.signal;
     if (reason instanceof Error) throw reason;
     const ended = reason as CallEnd | undefined;
@@ -177,7 +177,7 @@ class CallMonitor {
 
   #linger(ms: number): void {
     this.#stopLingering?.();
-    this.#stopLingering = afterAwake(ms, () => this.#end({ kind: 'done' }));
+    this.#stopLingering = setAwakeTimeout(ms, () => this.#end({ kind: 'done' }));
   }
 
   #watchRepeats(command: string, output: string): void {
@@ -215,7 +215,7 @@ class CallMonitor {
       this.killer.abort();
       return;
     }
-    this.#cancels.push(afterAwake(CANCEL_MS, () => this.killer.abort()));
+    this.#cancels.push(setAwakeTimeout(CANCEL_MS, () => this.killer.abort()));
     this.#guarded(() => conversation.cancel?.());
   }
 }

@@ -1,7 +1,7 @@
 import type { Account, AgentError } from '../core/journal/agent.ts';
-import type { Adapter, AgentEvent, Conversation, Needs, Recounter, Request } from './adapter.ts';
+import type { Adapter, AgentEvent, AgentNeeds, CallRequest, Conversation, SpendReader } from './adapter.ts';
 import { accountId, PROVIDER_KEYS } from './shared/login-status.ts';
-import { serversFile } from './shared/mcp-servers.ts';
+import { writeServersFile } from './shared/mcp-servers.ts';
 
 /** Any command as an agent. docs/reference/running/agents.md has the protocol. */
 export const cmd: Adapter = {
@@ -9,7 +9,7 @@ export const cmd: Adapter = {
   howToBlock:
     'Print this on a line of its own and exit: {"type":"result","value":{"blocked":"what you need, and why"}}',
   howToAnswer: 'Print your answer on one line, as {"type":"result","value":ANSWER}.',
-  needs: (): Needs => ({
+  needs: (): AgentNeeds => ({
     state: [],
     settings: [],
     logins: [],
@@ -22,13 +22,13 @@ export const cmd: Adapter = {
     reach: 'it can do whatever you can',
     unmetered: 'token and cost budgets hold only if the command prints usage lines',
   }),
-  start: async ({ argument = '', scratch, mcp = {} }: Request): Promise<Conversation> => ({
+  start: async ({ argument = '', scratch, mcp = {} }: CallRequest): Promise<Conversation> => ({
     command: argument,
-    env: { PAWL_MCP_CONFIG: serversFile(scratch, Object.entries(mcp)) },
+    env: { PAWL_MCP_CONFIG: writeServersFile(scratch, Object.entries(mcp)) },
     trail: { words: ['"usage"'] },
     read,
   }),
-  recount: async (): Promise<Recounter> => ({ read }),
+  recount: async (): Promise<SpendReader> => ({ read }),
 };
 
 function read(message: Record<string, unknown>): AgentEvent[] | undefined {

@@ -1,5 +1,5 @@
 import type { Env } from '../process/which.ts';
-import type { Adapter, Needs } from './adapter.ts';
+import type { Adapter, AgentNeeds } from './adapter.ts';
 
 /**
  * The facts about an agent CLI that the rest of pawl needs. Even `pawl --help` loads every manifest, so a manifest's
@@ -30,5 +30,5 @@ export interface AgentManifest {
   instructionFolders: readonly string[];
   load(): Promise<Adapter>;
   /** Loads the adapter's `needs` alone. Every confined command asks for the needs of every CLI, to hide their files. */
-  loadNeeds(): Promise<(env: Env) => Needs>;
+  loadNeeds(): Promise<(env: Env) => AgentNeeds>;
 }

@@ -10,14 +10,14 @@ const COMMAND_AGENTS = new Map<string, { example: string; load(): Promise<Adapte
   ['cmd', { example: 'cmd:./my-agent.sh', load: async (): Promise<Adapter> => (await import('./cmd.ts')).cmd }],
 ]);
 
-export interface Agent {
+export interface LoadedAgent {
   name: string;
   argument?: string;
   adapter: Adapter;
 }
 
 /** Loads the agent that a spec such as `claude`, `codex:MODEL` or `cmd:COMMAND` names. */
-export async function agentOf(spec: string): Promise<Agent> {
+export async function loadAgent(spec: string): Promise<LoadedAgent> {
   const [, name = '', rest] = /^([^:]*)(?::(.*))?$/s.exec(spec) ?? [];
   const argument = rest?.trim() || undefined;
   const manifest = findManifest(name);
@@ -37,8 +37,8 @@ export async function agentOf(spec: string): Promise<Agent> {
 }
 
 /** Loads an agent that is about to be used, and throws if its program is not installed. */
-export async function installedAgent(spec: string, env: Env): Promise<Agent> {
-  const agent = await agentOf(spec);
+export async function loadInstalledAgent(spec: string, env: Env): Promise<LoadedAgent> {
+  const agent = await loadAgent(spec);
   const { program } = agent.adapter;
   if (program && !which(program.name, env)) {
     throw new InputError(`The agent ${program.name} is not on PATH. Install it with: ${program.install}`);

@@ -1,4 +1,4 @@
-import { plain } from '../core/shared/text.ts';
+import { stripControlCharacters } from '../core/shared/text.ts';
 
 /** The largest JSON value from which a metric is read. */
 export const JSON_BYTES = 16_000_000;
@@ -34,7 +34,7 @@ export function readMetrics(names: readonly string[]): MetricReader {
   };
   return {
     line(printed: string): void {
-      const text = printed.includes('\x1b') ? plain(printed) : printed;
+      const text = printed.includes('\x1b') ? stripControlCharacters(printed) : printed;
       for (const [name, pattern] of patterns) {
         for (const [, number = ''] of text.matchAll(pattern))
           values.set(name, Number(number.replace(/,(?=\d\d?$)/, '.').replaceAll(',', '')));

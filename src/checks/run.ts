@@ -1,7 +1,7 @@
 import type { Finding } from '../core/checks/findings.ts';
 import type { CheckResult } from '../core/checks/result.ts';
 import { formatDuration } from '../core/shared/units.ts';
-import { afterAwake, awakeMs } from '../process/clock.ts';
+import { awakeMs, setAwakeTimeout } from '../process/clock.ts';
 import { splitLines } from '../process/lines.ts';
 import type { ProcessScope } from '../process/scope.ts';
 import { JSON_BYTES, readMetrics } from './metrics.ts';
@@ -37,7 +37,7 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
   const end = (): void => controller.abort();
   call.signal.throwIfAborted();
   call.signal.addEventListener('abort', end);
-  const cancelTimeout = afterAwake(call.timeoutMs, end);
+  const cancelTimeout = setAwakeTimeout(call.timeoutMs, end);
   const started = awakeMs();
   const onStdout = (chunk: Buffer): void => {
     lines.write(chunk);

@@ -12,7 +12,7 @@ import {
 } from '../config/goal/keys.ts';
 
 /** The flags that were given, as commander names them: `--max-turns` is `maxTurns`. */
-export type Options = Record<string, unknown>;
+export type CommandOptions = Record<string, unknown>;
 
 type KeyName = keyof GoalInput | `budget.${keyof BudgetInput}`;
 
@@ -79,7 +79,7 @@ export function collect(value: string, earlier: unknown): unknown[] {
 }
 
 /** The goal keys that the given flags set. Their values are not yet validated: that is done as for a file. */
-export function inputOf(options: Options): GoalInput {
+export function readGoalFlags(options: CommandOptions): GoalInput {
   const input: Record<string, unknown> = {};
   const budget: Record<string, unknown> = {};
   for (const flag of GOAL_FLAGS) {
@@ -92,7 +92,7 @@ export function inputOf(options: Options): GoalInput {
 }
 
 /** The value that one flag gives to its key, or undefined if the flag was not given. */
-function readFlag(options: Options, { usage, preset }: GoalFlag): unknown {
+function readFlag(options: CommandOptions, { usage, preset }: GoalFlag): unknown {
   const optionName = flagName(usage)
     .replace(/^--(no-)?/, '')
     .replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
@@ -104,7 +104,7 @@ function readFlag(options: Options, { usage, preset }: GoalFlag): unknown {
 }
 
 /** Names a key by its flag, for an error message. */
-export function byFlag(path: readonly PropertyKey[]): string {
+export function locateByFlag(path: readonly PropertyKey[]): string {
   const name = path.filter((part) => typeof part === 'string').join('.');
   const flag = GOAL_FLAGS.find(({ keyName }) => keyName === name);
   return flag ? flagName(flag.usage) : 'goal';

@@ -1,7 +1,7 @@
 // Observers that show on stderr what loops do.
 
-import { oneLine, plain } from '../core/shared/text.ts';
-import { resultOf } from '../core/views/result.ts';
+import { oneLine, stripControlCharacters } from '../core/shared/text.ts';
+import { buildRunResult } from '../core/views/result.ts';
 import type { Observer } from '../loops/project.ts';
 import { styleFor } from './output.ts';
 import { listenForStop } from './signals.ts';
@@ -34,7 +34,10 @@ export function logObserver(): Observer & { signal: AbortSignal } {
       if (entry.type === 'halted') log(loop, style.yellow(`${state.id} is halted, since ${entry.reason}`));
       if (entry.type !== 'ended') return;
       const next = style.dim(`(${usageSummary(state)}) pawl show ${state.id}`);
-      log(loop, `${state.id} ${colouredStatus(resultOf(state), style)}: ${oneLine(entry.ending.reason, 300)} ${next}`);
+      log(
+        loop,
+        `${state.id} ${colouredStatus(buildRunResult(state), style)}: ${oneLine(entry.ending.reason, 300)} ${next}`,
+      );
     },
     onNote(loop, { kind, item, text }): void {
       const topic = `${loop} ${kind} ${kind === 'skipped' ? text : ''}`;
@@ -42,10 +45,10 @@ export function logObserver(): Observer & { signal: AbortSignal } {
       lastNotes.set(topic, text);
       if (kind === 'skipped') {
         const subject = item === '*' ? '' : ` ${oneLine(item ?? '', 60)}`;
-        log(loop, style.dim(`skipped${subject}: ${plain(text)}`));
+        log(loop, style.dim(`skipped${subject}: ${stripControlCharacters(text)}`));
       } else {
         const paint = kind === 'failed' ? style.red : style.yellow;
-        log(loop, paint(plain(text)));
+        log(loop, paint(stripControlCharacters(text)));
       }
     },
     onReload(loop, what): void {
@@ -59,7 +62,7 @@ export function logObserver(): Observer & { signal: AbortSignal } {
  * For a single fire that a person is watching: prints each run's full progress. Skips and errors are left to the
  * command's result.
  */
-export function storyObserver(): Observer {
+export function progressObserver(): Observer {
   const style = styleFor(process.stderr);
   let lastRunId: string | undefined;
   const print = (id: string, lines: string[]): void => {
@@ -82,5 +85,5 @@ export function storyObserver(): Observer {
 
 export const noteOnStderr: Observer['onNote'] = (loop, { kind, text }) => {
   if (kind === 'trust' || kind === 'notice')
-    process.stderr.write(`${styleFor(process.stderr).yellow(plain(`${loop}: ${text}`))}\n`);
+    process.stderr.write(`${styleFor(process.stderr).yellow(stripControlCharacters(`${loop}: ${text}`))}\n`);
 };

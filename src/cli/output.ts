@@ -20,7 +20,7 @@ export function printJson(value: unknown): void {
 }
 
 /** Prints a command's result: as JSON with `--json`, or else as the lines that `view` returns. */
-export function answer(options: { json?: unknown }, value: unknown, view: (style: Style) => string[]): void {
+export function printOutput(options: { json?: unknown }, value: unknown, view: (style: Style) => string[]): void {
   if (options.json) printJson(value);
   else process.stdout.write(`${view(styleFor(process.stdout)).join('\n')}\n`);
 }

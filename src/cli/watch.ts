@@ -1,10 +1,10 @@
 import { EXIT_CODES } from '../core/journal/ending.ts';
 import type { RunState } from '../core/journal/state.ts';
-import { resultOf } from '../core/views/result.ts';
+import { buildRunResult } from '../core/views/result.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
 import { stopRun } from '../runs/lifecycle/control.ts';
-import type { Options } from './flags.ts';
-import { answer, isTerminal, styleFor } from './output.ts';
+import type { CommandOptions } from './flags.ts';
+import { isTerminal, printOutput, styleFor } from './output.ts';
 import { consentOnTerminal } from './prompts/consent.ts';
 import { listenForStop, STOP_REASONS } from './signals.ts';
 import type { Display } from './view/live/display.ts';
@@ -14,7 +14,10 @@ import { headerLines } from './view/run/goal.ts';
 import { resultLines } from './view/run/result.ts';
 
 /** Shows a run's progress on stderr while `work` drives it, then prints its result and sets the exit code. */
-export async function watchRun(options: Options, work: (watcher: Watcher) => Promise<RunState>): Promise<RunState> {
+export async function watchRun(
+  options: CommandOptions,
+  work: (watcher: Watcher) => Promise<RunState>,
+): Promise<RunState> {
   const style = styleFor(process.stderr);
   const onTerminal = isTerminal(process.stderr);
   const display = onTerminal ? (await import('./view/live/live-display.ts')).liveDisplay(style) : plainDisplay(style);
@@ -44,7 +47,7 @@ export async function watchRun(options: Options, work: (watcher: Watcher) => Pro
   // Hides the command line, which may contain holdouts and which any process can read.
   process.title = 'pawl';
   const state = await work(watcher).finally(display.close);
-  printEnding(options, state);
+  printRunResult(options, state);
   if (options.detach) process.exitCode = 0;
   return state;
 }
@@ -53,8 +56,8 @@ function whilePaused<T>(display: Display, work: () => Promise<T>): Promise<T> {
   return work().finally(display.pause());
 }
 
-export function printEnding(options: Options, state: RunState): void {
-  const result = resultOf(state);
-  answer(options, result, (style) => ['', ...resultLines(state, result, style)]);
+export function printRunResult(options: CommandOptions, state: RunState): void {
+  const result = buildRunResult(state);
+  printOutput(options, result, (style) => ['', ...resultLines(state, result, style)]);
   process.exitCode = result.outcome === null ? 1 : EXIT_CODES[result.outcome];
 }

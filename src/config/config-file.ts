@@ -1,12 +1,12 @@
 // .pawl/config.yaml: defaults for every goal and loop, and the limits that a repository's loops share.
 import path from 'node:path';
-import type { Shared } from '../core/loops/loop.ts';
+import type { SharedLoopSettings } from '../core/loops/loop.ts';
 import { readKeyedFile } from './goal/goal-file.ts';
 import { GOAL_SHAPE, type NamedLayer } from './goal/schema.ts';
 import { daily, timezone } from './loop/values.ts';
 import { table } from './parse/table.ts';
 import { amount, described } from './parse/values.ts';
-import { configFileOf } from './paths.ts';
+import { findConfigFile } from './paths.ts';
 
 const DEFAULT_MAX_RUNS = 8;
 const DEFAULT_MAX_WAITING = 20;
@@ -22,10 +22,10 @@ export const configSchema = table({
   ),
 });
 
-export type Config = NamedLayer & { shared: Shared };
+export type Config = NamedLayer & { shared: SharedLoopSettings };
 
 export function readConfig(checkout: string, cwd: string): Config {
-  const file = configFileOf(checkout);
+  const file = findConfigFile(checkout);
   const keys = file ? readKeyedFile(file, path.relative(cwd, file), configSchema).keys : {};
   const { daily = {}, timezone, maxRuns = DEFAULT_MAX_RUNS, maxWaiting = DEFAULT_MAX_WAITING, ...layer } = keys;
   return { file, layer, shared: { daily, timezone, maxRuns, maxWaiting } };

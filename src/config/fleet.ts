@@ -23,7 +23,7 @@ const KEYS = {
   PAWL_HISTORY_STEPS: amount('100'),
 };
 
-export function fleetSettings(env: Env): FleetSettings {
+export function readFleetSettings(env: Env): FleetSettings {
   const missing = ['PAWL_TEMPORAL_ADDRESS', 'PAWL_DATABASE_URL'].filter((name) => !env[name]);
   if (missing.length > 0)
     throw new InputError(

@@ -2,19 +2,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-export function configFileOf(checkout: string): string | undefined {
+export function findConfigFile(checkout: string): string | undefined {
   return ['config.yaml', 'config.yml']
     .map((name) => path.join(checkout, '.pawl', name))
     .find((name) => fs.existsSync(name));
 }
 
-export function loopsFolderOf(checkout: string): string {
+export function loopsFolderPath(checkout: string): string {
   return path.join(checkout, '.pawl', 'loops');
 }
 
 /** The path of each loop file, by the loop's name. Editors' temporary files and a README are skipped. */
-export function loopFilesOf(checkout: string): Map<string, string> {
-  const folder = loopsFolderOf(checkout);
+export function listLoopFiles(checkout: string): Map<string, string> {
+  const folder = loopsFolderPath(checkout);
   const names = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
   return new Map(
     names

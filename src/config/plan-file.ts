@@ -1,6 +1,6 @@
 // Reads a plan that a person wrote or edited.
 import { InputError } from '../core/shared/errors.ts';
-import { listOf, oneLine } from '../core/shared/text.ts';
+import { formatList, oneLine } from '../core/shared/text.ts';
 import type { KeyPath } from './parse/validate.ts';
 import { isTable } from './parse/values.ts';
 import { readYaml } from './parse/yaml.ts';
@@ -27,7 +27,7 @@ export function parsePlanFile(text: string): unknown {
 }
 
 function findProblem(key: string, value: unknown, known: string[]): string | undefined {
-  if (!known.includes(key)) return `there is no key "${oneLine(key, 40)}" here. The keys are ${listOf(known)}.`;
+  if (!known.includes(key)) return `there is no key "${oneLine(key, 40)}" here. The keys are ${formatList(known)}.`;
   if (key === 'features' || typeof value === 'string') return undefined;
   return `YAML would read a list or a table, and not text, in "${key}". Put it in single quotes, or on the lines below a |.`;
 }

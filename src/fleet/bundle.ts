@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { loadPeer } from '../process/optional-deps.ts';
+import { loadOptionalDependency } from '../process/optional-deps.ts';
 
 /**
  * Bundles the workflows with the SDK's own code, as Temporal's sandbox requires. Bundling takes seconds, so the result
@@ -10,12 +10,13 @@ import { loadPeer } from '../process/optional-deps.ts';
  */
 export async function workflowBundle(folder: string): Promise<{ codePath: string }> {
   const workflowsPath = createRequire(import.meta.url).resolve('#dist/workflows.js');
-  const { version } = loadPeer<{ version: string }>('@temporalio/worker/package.json');
+  const { version } = loadOptionalDependency<{ version: string }>('@temporalio/worker/package.json');
   const stamp = createHash('sha256').update(version).update(fs.readFileSync(workflowsPath)).digest('hex').slice(0, 12);
   const codePath = path.join(folder, `workflows-${stamp}.js`);
   if (fs.existsSync(codePath)) return { codePath };
-  loadPeer('@temporalio/workflow');
-  const { bundleWorkflowCode, DefaultLogger } = loadPeer<typeof import('@temporalio/worker')>('@temporalio/worker');
+  loadOptionalDependency('@temporalio/workflow');
+  const { bundleWorkflowCode, DefaultLogger } =
+    loadOptionalDependency<typeof import('@temporalio/worker')>('@temporalio/worker');
   const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') });
   fs.mkdirSync(folder, { recursive: true });
   fs.writeFileSync(`${codePath}.${process.pid}`, code);

@@ -1,4 +1,4 @@
-import { loadPeer } from '../process/optional-deps.ts';
+import { loadOptionalDependency } from '../process/optional-deps.ts';
 
 /**
  * Heartbeats in each heartbeat timeout, after which Temporal takes an activity for dead. The SDK sends only some of
@@ -14,7 +14,8 @@ export class ActivityRefusal extends Error {}
  * Any error but an `ActivityRefusal` may quote a program's output, so it goes to `onError` and not into a history.
  */
 export async function withHeartbeat<T>(work: () => Promise<T>, onError: (error: unknown) => void): Promise<T> {
-  const context = loadPeer<typeof import('@temporalio/activity')>('@temporalio/activity').Context.current();
+  const context =
+    loadOptionalDependency<typeof import('@temporalio/activity')>('@temporalio/activity').Context.current();
   const timer = setInterval(() => context.heartbeat(), (context.info.heartbeatTimeoutMs ?? 1000) / BEATS_PER_TIMEOUT);
   const hideError = (error: unknown): never => {
     if (error instanceof ActivityRefusal) throw error;

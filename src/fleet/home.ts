@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../core/shared/errors.ts';
-import { isAlive, type Owner, thisProcess } from '../process/cleanup/owner.ts';
+import { isAlive, type ProcessIdentity, thisProcess } from '../process/cleanup/owner.ts';
 import { clearMirrorLocks } from '../workspace/mirrors/upkeep.ts';
 
 /**
@@ -11,7 +11,7 @@ import { clearMirrorLocks } from '../workspace/mirrors/upkeep.ts';
 export function claimHome(home: string): void {
   const file = path.join(home, 'worker.json');
   const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
-  const other: Owner | undefined = text.endsWith('}') ? JSON.parse(text) : undefined;
+  const other: ProcessIdentity | undefined = text.endsWith('}') ? JSON.parse(text) : undefined;
   if (other && isAlive(other))
     throw new InputError(
       `Another worker, process ${other.pid}, has its home in ${home}. Give this worker its own home with PAWL_HOME, or raise --runs on the other worker.`,

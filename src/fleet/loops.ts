@@ -2,8 +2,8 @@
 import { isSlot } from '../core/loops/schedule.ts';
 import { fire } from '../loops/dispatch/fire.ts';
 import { type Project, withProject } from '../loops/project.ts';
-import { slotCame } from '../loops/triggers/schedule.ts';
-import { lookAround, readyLoops } from '../loops/triggers/tick.ts';
+import { onFleetSlot } from '../loops/triggers/schedule.ts';
+import { listReadyLoops, pollAndFollow } from '../loops/triggers/tick.ts';
 import type { FireInput, LoopActivities } from '../runs/backends/fleet/temporal/contract.ts';
 import { syncSchedules } from '../runs/backends/fleet/temporal/schedules.ts';
 import { openMirror } from '../workspace/mirrors/mirror.ts';
@@ -31,20 +31,20 @@ export function loopActivities(context: WorkerContext): LoopActivities {
         const schedule = definition?.loop.on.schedule;
         if (!definition) return;
         if (slot > 0 && schedule && isSlot(schedule, slot, 'UTC'))
-          await slotCame(project, definition.loop, schedule, slot);
+          await onFleetSlot(project, definition.loop, schedule, slot);
         await fire(project, definition);
       }),
     tend: (input: FireInput): Promise<string[]> =>
       inMirror(input, async (project) => {
         const { catalog } = project;
-        for (const { name, fault } of catalog.all) if (fault) observer.onNote?.(name, { kind: 'failed', text: fault });
+        for (const { name, error } of catalog.all) if (error) observer.onNote?.(name, { kind: 'failed', text: error });
         await syncSchedules(
           client,
           input,
           catalog.definitions.map(({ loop }) => loop),
         );
-        await lookAround(project);
-        return (await readyLoops(project, true)).map(({ loop }) => loop.name);
+        await pollAndFollow(project);
+        return (await listReadyLoops(project, true)).map(({ loop }) => loop.name);
       }),
   };
 }

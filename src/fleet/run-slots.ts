@@ -1,8 +1,8 @@
 // The runs that a worker is driving, and the activities through which Temporal controls them.
 
-import { specsOf } from '../config/goal/roles.ts';
+import { listAgentSpecs } from '../config/goal/roles.ts';
 import { endingOf } from '../core/journal/selectors.ts';
-import { lacking } from '../core/run/failover.ts';
+import { missingOnWorker } from '../core/run/failover.ts';
 import { errorCode } from '../core/shared/errors.ts';
 import type { Seat, SeatActivities, StepActivities } from '../runs/backends/fleet/temporal/contract.ts';
 import { readRun } from '../runs/queries/runs.ts';
@@ -52,7 +52,7 @@ export class RunSlots {
     const state = (await readRun(host, run)).state;
     const { goal } = state.spec;
     if (endingOf(state)) return undefined;
-    const missing = lacking(status, specsOf(goal), goal.sandbox !== undefined);
+    const missing = missingOnWorker(status, listAgentSpecs(goal), goal.sandbox !== undefined);
     if (missing.length > 0) throw new ActivityRefusal(`The worker ${status.name} lacks ${missing.join(' and ')}.`);
     return this.#admit(run);
   }

@@ -4,25 +4,25 @@
 import { endingOf } from '../core/journal/selectors.ts';
 import type { RunState } from '../core/journal/state.ts';
 import { isFinished } from '../core/run/command-conditions.ts';
-import { MOST_CRASHES } from '../core/run/crashes.ts';
-import { endingAfterFault, givingUp, haltReason } from '../core/run/failover.ts';
-import { isOfLoop, listedNames } from '../core/security/confinement-options.ts';
+import { MAX_FLEET_CRASHES } from '../core/run/crashes.ts';
+import { endingAfterError, giveUpEvents, haltReason } from '../core/run/failover.ts';
+import { isLoopRun, listedNames } from '../core/security/confinement-options.ts';
 import { errorMessage } from '../core/shared/errors.ts';
 import { oneLine } from '../core/shared/text.ts';
-import { objectsTo } from '../loops/dispatch/dispatch.ts';
-import { settleAfter } from '../loops/follow-up/record-result.ts';
+import { readWithdrawalReason } from '../loops/dispatch/dispatch.ts';
+import { recordResultOfRun } from '../loops/follow-up/record-result.ts';
 import { withProject } from '../loops/project.ts';
-import { accountsOf } from '../runs/accounts.ts';
+import { findAccounts } from '../runs/accounts.ts';
 import { clearOrigin, familyOf } from '../runs/backends/fleet/repository.ts';
 import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';
+import { driveToEnd } from '../runs/driver/drive-to-end.ts';
 import { withOwnership } from '../runs/driver/ownership.ts';
-import { driveToEnd } from '../runs/driver/recover.ts';
 import { type Host, type Watcher, withOrigin } from '../runs/host.ts';
 import type { Journal } from '../runs/journal.ts';
 import { repositoryOf } from '../runs/repository.ts';
 import { type Driver, Fenced } from '../store/tables/leases.ts';
 import { isMirror, OriginError, openMirror } from '../workspace/mirrors/mirror.ts';
-import { allSlots, holderOf, removeSlot } from '../workspace/worktrees/pool.ts';
+import { allSlots, readSlotHolder, removeSlot } from '../workspace/worktrees/pool.ts';
 import { ActivityRefusal } from './heartbeat.ts';
 import { retryOrigin, unlessDrained } from './origin-retry.ts';
 import { POLL_MS, StepGate, WorkerDraining } from './step-gate.ts';
@@ -82,8 +82,8 @@ export class RunSession {
       onStart: (state): void => observer.onRun?.(name, state),
       onEvent: (entry, state): void => observer.onEvent?.(name, entry, state),
       beforeStep: (step): Promise<void> => this.#gate.pass(journal, step),
-      isCutOff: (): boolean => healthCheck.unreachable !== undefined,
-      objectsTo: loop && actionChecker(host, name),
+      isDisconnected: (): boolean => healthCheck.unreachable !== undefined,
+      whyNotAllowed: loop && actionChecker(host, name),
     };
   }
 }
@@ -94,15 +94,15 @@ async function takeRun({ host, status }: WorkerContext, journal: Journal): Promi
   const { worker } = journal.state.owner;
   // The run's worktrees from an earlier session here are out of date, and may have the same path as the last worker's.
   if (worker !== undefined && worker !== status.name) await removeWorktrees(host, id);
-  const listed = isOfLoop(journal.state.spec) ? listedNames(journal.state.spec) : undefined;
+  const listed = isLoopRun(journal.state.spec) ? listedNames(journal.state.spec) : undefined;
   // An error is ignored here: if an agent cannot be used on this worker, its first call says why.
-  const accounts = await accountsOf(goal, host.env, listed).catch(() => journal.state.spec.accounts);
+  const accounts = await findAccounts(goal, host.env, listed).catch(() => journal.state.spec.accounts);
   journal.emit({ type: 'seated', worker: status.name, accounts });
-  if (journal.state.owner.crashes >= MOST_CRASHES) throw new Error('Its worker died each time.');
+  if (journal.state.owner.crashes >= MAX_FLEET_CRASHES) throw new Error('Its worker died each time.');
 }
 
 /** Checks each action against the loop's file as it is now on origin. */
-function actionChecker(host: Host, loop: string): Watcher['objectsTo'] {
+function actionChecker(host: Host, loop: string): Watcher['whyNotAllowed'] {
   return async (action, state) => {
     const { origin } = state.spec;
     const { checkout } = await withOrigin(host, 'fetch', () =>
@@ -110,7 +110,7 @@ function actionChecker(host: Host, loop: string): Watcher['objectsTo'] {
     );
     // A person may fire a loop whose file they have not pushed. Then there is no file to check against.
     return withProject(checkout, host.env, {}, async (project) =>
-      project.catalog.find(loop) || isMirror(origin) ? objectsTo(project, loop, action) : undefined,
+      project.catalog.find(loop) || isMirror(origin) ? readWithdrawalReason(project, loop, action) : undefined,
     );
   };
 }
@@ -133,7 +133,7 @@ async function handleDriverError({ host, observer }: WorkerContext, journal: Jou
     await removeWorktrees(host, id);
     throw new ActivityRefusal('The run has gone to another worker.');
   }
-  const ending = endingAfterFault(journal.state, why, findCause(error, OriginError)?.pushing ?? false);
+  const ending = endingAfterError(journal.state, why, findCause(error, OriginError)?.pushing ?? false);
   if (!ending) {
     // Keep the worktree, because this worker may be the next to take the run.
     journal.emit({ type: 'warned', text: `A worker could not go on: ${why}` });
@@ -141,7 +141,7 @@ async function handleDriverError({ host, observer }: WorkerContext, journal: Jou
     throw new ActivityRefusal('The run has left this worker.');
   }
   await removeWorktrees(host, id);
-  for (const event of givingUp(journal.state, ending)) journal.emit(event);
+  for (const event of giveUpEvents(journal.state, ending)) journal.emit(event);
   await journal.flush();
 }
 
@@ -156,7 +156,7 @@ function findCause<T>(error: unknown, kind: new (...given: never[]) => T): T | u
 
 async function removeWorktrees(host: Host, id: string): Promise<void> {
   const family = await familyOf(host, id);
-  for (const slot of allSlots(host.store.home)) if (family.includes(holderOf(slot) ?? '')) await removeSlot(slot);
+  for (const slot of allSlots(host.store.home)) if (family.includes(readSlotHolder(slot) ?? '')) await removeSlot(slot);
 }
 
 /** Errors are ignored: `pawl gc` and the loop's next firing do this work again. */
@@ -166,5 +166,5 @@ async function cleanUp(context: WorkerContext, state: RunState): Promise<void> {
     const removeRefs = async (): Promise<void> => clearOrigin(host, await repositoryOf(host, state, []), state);
     await unlessDrained(context, removeRefs).catch(() => {});
   }
-  await settleAfter(host, state, observer).catch(() => {});
+  await recordResultOfRun(host, state, observer).catch(() => {});
 }

@@ -3,7 +3,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Step } from '../core/journal/steps.ts';
-import { atGate } from '../core/run/failover.ts';
+import { decideBeforeStep } from '../core/run/failover.ts';
 import { signalSeat } from '../runs/backends/fleet/temporal/client.ts';
 import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';
 import type { Journal } from '../runs/journal.ts';
@@ -61,7 +61,7 @@ export class StepGate {
     try {
       for (;;) {
         const isReleased = released.signal.aborted;
-        const decision = atGate(journal.state, step, workerHealth(this.#context), isReleased);
+        const decision = decideBeforeStep(journal.state, step, workerHealth(this.#context), isReleased);
         if (decision === 'go') return;
         if (decision === 'leave') throw new WorkerDraining();
         if (isReleased || healthCheck.unreachable || performance.now() < signalAt) {

@@ -22,7 +22,7 @@ export interface WorkerContext {
 }
 
 export function workerHealth({ healthCheck, observer, hurry }: WorkerContext): WorkerHealth {
-  return { unreachable: healthCheck.unreachable, draining: observer.signal.aborted, hurried: hurry.aborted };
+  return { unreachable: healthCheck.unreachable, draining: observer.signal.aborted, drainExpired: hurry.aborted };
 }
 
 /** Returns a function that writes an error to the worker's log. `about` is a run's id or a loop's name. */

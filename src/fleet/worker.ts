@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Worker, WorkerOptions } from '@temporalio/worker';
 import type { FleetSettings } from '../core/run/failover.ts';
 import { startDeadman } from '../process/cleanup/deadman.ts';
-import { loadPeer } from '../process/optional-deps.ts';
+import { loadOptionalDependency } from '../process/optional-deps.ts';
 import { connectionOptions, ping, temporalError, withTemporal } from '../runs/backends/fleet/temporal/client.ts';
 import { COMMON_QUEUE, SEAT_QUEUE } from '../runs/backends/fleet/temporal/contract.ts';
 import type { Host } from '../runs/host.ts';
@@ -24,10 +24,10 @@ export interface WorkerSetup extends Pick<WorkerContext, 'status' | 'observer' |
   onReady(): void;
 }
 
-export function work(given: Host, settings: FleetSettings, setup: WorkerSetup): Promise<void> {
+export function runWorker(given: Host, settings: FleetSettings, setup: WorkerSetup): Promise<void> {
   const { NativeConnection, Runtime, DefaultLogger, Worker, makeTelemetryFilterString } =
-    loadPeer<typeof import('@temporalio/worker')>('@temporalio/worker');
-  loadPeer('@temporalio/activity');
+    loadOptionalDependency<typeof import('@temporalio/worker')>('@temporalio/worker');
+  loadOptionalDependency('@temporalio/activity');
   const { status, observer } = setup;
   const { namespace, failoverMs } = settings;
   const { store } = given;

@@ -1,8 +1,9 @@
 // What pawl needs from a host of repositories, issues and pull requests. To add a forge, implement `ForgeProvider` in a
 // folder beside `github/`, and list it in registry.ts. Rules that hold for every forge do not go into that folder.
 import type { JobLogLine } from '../core/forge/ci/job-log.ts';
+import type { CiStatus } from '../core/forge/ci/status.ts';
 import type { Workflow, WorkflowJob, WorkflowRun } from '../core/forge/ci/workflows.ts';
-import type { CiStatus } from '../core/forge/ci.ts';
+import type { EventPayload, ForgeEvent } from '../core/forge/events.ts';
 import type {
   Issue,
   IssueComment,
@@ -11,7 +12,6 @@ import type {
   RecentComment,
   ReviewComment,
 } from '../core/forge/types.ts';
-import type { EventPayload, ForgeEvent } from '../core/forge/webhook-events.ts';
 import type { Env } from '../process/which.ts';
 
 /** One kind of forge. Every command may load this object, so it imports its API client only in `signIn`. */

@@ -1,19 +1,19 @@
 // Prepares the run of an eval or a tuning.
 
 import { DEFAULT_BUDGET } from '../config/goal/resolve.ts';
-import { specsOf } from '../config/goal/roles.ts';
+import { listAgentSpecs } from '../config/goal/roles.ts';
 import type { Layer } from '../config/goal/schema.ts';
 import type { Experiment } from '../core/journal/experiment.ts';
 import { DAY_MS } from '../core/learning/insights/periods.ts';
-import type { TuneOrder } from '../core/loops/loop.ts';
-import { replayOf } from '../core/run/kinds/experiment/replay.ts';
+import type { ExperimentOptions } from '../core/loops/loop.ts';
+import { buildReplay } from '../core/run/kinds/experiment/replay.ts';
 import { experimentWarnings } from '../core/run/kinds/experiment/warnings.ts';
-import { accountsOf } from '../runs/accounts.ts';
+import { findAccounts } from '../runs/accounts.ts';
 import { chooseConfiner } from '../runs/exec/confinement/machine.ts';
 import type { Host } from '../runs/host.ts';
 import { type PreparedRun, prepareRun } from '../runs/lifecycle/prepare-run.ts';
 import { readRun } from '../runs/queries/runs.ts';
-import type { Place } from '../workspace/git/checkout.ts';
+import type { CheckoutLocation } from '../workspace/git/checkout.ts';
 import { blankRepository } from '../workspace/worktrees/isolated.ts';
 
 export const DEFAULT_REPEATS = 3;
@@ -24,9 +24,9 @@ export const DEFAULT_REPEATS = 3;
  */
 export async function prepareEval(
   host: Host,
-  place: Place,
+  place: CheckoutLocation,
   { text, agent, budget, unconfined, sandbox, turnTimeout, idleTimeout, onLimit, maxWait }: Layer,
-  { repeats = DEFAULT_REPEATS, concurrency = 2 }: TuneOrder,
+  { repeats = DEFAULT_REPEATS, concurrency = 2 }: ExperimentOptions,
   planned: Pick<Experiment, 'cases' | 'baseline' | 'candidate' | 'tuning'>,
 ): Promise<PreparedRun> {
   const { store, env } = host;
@@ -35,10 +35,12 @@ export async function prepareEval(
   const { baseline, candidate, tuning } = planned;
   // A proposer may choose any of the agents that a person has named.
   const other = candidate ?? { ...baseline, ...(tuning?.agents.length && { agent: tuning.agents }) };
-  const replays = states.flatMap((state) => [baseline, other].map((variant) => replayOf(state, state, variant).goal));
-  const accounts = Object.assign({}, ...(await Promise.all(replays.map((each) => accountsOf(each, env)))));
+  const replays = states.flatMap((state) =>
+    [baseline, other].map((variant) => buildReplay(state, state, variant).goal),
+  );
+  const accounts = Object.assign({}, ...(await Promise.all(replays.map((each) => findAccounts(each, env)))));
   for (const each of replays)
-    await chooseConfiner({ ...each, unconfined: unconfined || each.unconfined }, specsOf(each), env);
+    await chooseConfiner({ ...each, unconfined: unconfined || each.unconfined }, listAgentSpecs(each), env);
 
   const keys: Layer = {
     unconfined,

@@ -1,6 +1,6 @@
 import { table } from '../config/parse/table.ts';
 import { type Locate, validateAs } from '../config/parse/validate.ts';
-import { oneOf, scalar, text, type Value } from '../config/parse/values.ts';
+import { oneOf, scalar, text, type Validator } from '../config/parse/values.ts';
 import { type Insights, InsightsBuilder } from '../core/learning/insights/insights.ts';
 import { DAY_MS, PERIODS, type Period, parseTime, periodFor } from '../core/learning/insights/periods.ts';
 import { formatReview } from '../core/learning/insights/weekly-review.ts';
@@ -11,7 +11,7 @@ import { type RunSelection, readSummaries } from './summaries.ts';
 
 export type InsightsQuery = RunSelection & { period?: Period };
 
-const timeValue = (edge: 'start' | 'end'): Value<number> =>
+const timeValue = (edge: 'start' | 'end'): Validator<number> =>
   scalar('a duration such as 7d, or a date such as 2027-01-31', (written) => parseTime(written, Date.now(), edge));
 
 const querySchema = table({
@@ -22,7 +22,7 @@ const querySchema = table({
   repository: text('a path'),
 });
 
-export function questionOf(given: unknown, locate: Locate): InsightsQuery {
+export function parseInsightsQuery(given: unknown, locate: Locate): InsightsQuery {
   const query = validateAs(querySchema, given, locate);
   if ((query.since ?? 0) <= (query.until ?? Date.now())) return query;
   throw new InputError(
@@ -30,7 +30,7 @@ export function questionOf(given: unknown, locate: Locate): InsightsQuery {
   );
 }
 
-export async function insightsOf(store: Store, { period, ...selection }: InsightsQuery): Promise<Insights> {
+export async function readInsights(store: Store, { period, ...selection }: InsightsQuery): Promise<Insights> {
   const { until = Date.now() } = selection;
   const first = (await store.withRetry((db) => firstRunAt(db, selection))) ?? until;
   const builder = new InsightsBuilder({
@@ -47,7 +47,7 @@ export async function insightsOf(store: Store, { period, ...selection }: Insight
  */
 export async function weeklyReview(store: Store, query: InsightsQuery): Promise<Insights & { markdown: string }> {
   const { until = Date.now(), since = until + 1 - 7 * DAY_MS } = query;
-  const insights = await insightsOf(store, { ...query, since, until });
-  const before = await insightsOf(store, { ...query, since: 2 * since - until - 1, until: since - 1 });
+  const insights = await readInsights(store, { ...query, since, until });
+  const before = await readInsights(store, { ...query, since: 2 * since - until - 1, until: since - 1 });
   return { ...insights, markdown: formatReview(insights, before) };
 }

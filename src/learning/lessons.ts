@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { readLessons, readLessonsFile } from '../config/lessons.ts';
 import { writeTextFile } from '../config/parse/text-file.ts';
-import { listedAs, projectOf } from '../core/git/repository-id.ts';
+import { projectKey, repositoryListName } from '../core/git/repository-id.ts';
 import {
   LESSON_LIMITS,
   LESSONS_FILE,
@@ -18,8 +18,8 @@ import { oneLine } from '../core/shared/text.ts';
 import type { Host } from '../runs/host.ts';
 import { requirePerson } from '../runs/lifecycle/steer.ts';
 import { settledLessons, settleLesson } from '../store/tables/learning.ts';
-import type { Place } from '../workspace/git/checkout.ts';
-import { latestTraces } from './summaries.ts';
+import type { CheckoutLocation } from '../workspace/git/checkout.ts';
+import { latestSummaries } from './summaries.ts';
 
 const RUNS_READ = 500;
 
@@ -29,13 +29,13 @@ export interface Lessons {
   proposed: ProposedLesson[];
 }
 
-export async function lessonsOf({ store }: Host, place: Place): Promise<Lessons> {
+export async function listLessons({ store }: Host, place: CheckoutLocation): Promise<Lessons> {
   const { checkout } = place;
   const accepted = readLessons(checkout);
-  const settled = await store.withRetry((db) => settledLessons(db, projectOf(place)));
-  const proposed = proposeLessons(await latestTraces(store, { repository: listedAs(place) }, RUNS_READ)).filter(
-    ({ id, text }) => !settled.has(id) && !accepted.some((lesson) => lesson.text === text),
-  );
+  const settled = await store.withRetry((db) => settledLessons(db, projectKey(place)));
+  const proposed = proposeLessons(
+    await latestSummaries(store, { repository: repositoryListName(place) }, RUNS_READ),
+  ).filter(({ id, text }) => !settled.has(id) && !accepted.some((lesson) => lesson.text === text));
   return { file: path.join(checkout, LESSONS_FILE), accepted, proposed };
 }
 
@@ -45,7 +45,7 @@ export async function lessonsOf({ store }: Host, place: Place): Promise<Lessons>
  */
 export async function decideLessons(
   host: Host,
-  place: Place,
+  place: CheckoutLocation,
   ids: readonly string[],
   { accept, text }: { accept: boolean; text?: string },
 ): Promise<ProposedLesson[]> {
@@ -53,7 +53,7 @@ export async function decideLessons(
   const own = text === undefined ? undefined : readLesson(text);
   if (own && (ids.length > 1 || !own.text || own.text.length > LESSON_LIMITS.each))
     throw new InputError(`--text: expected the words for one lesson, in at most ${LESSON_LIMITS.each} characters.`);
-  const { file, proposed } = await lessonsOf(host, place);
+  const { file, proposed } = await listLessons(host, place);
   const chosen = [...new Set(ids)].map((id) => {
     const found = proposed.find((each) => each.id === id);
     if (!found) throw new InputError(`No lesson "${oneLine(id, 40)}" is proposed. To list them: pawl lessons`);
@@ -63,7 +63,7 @@ export async function decideLessons(
   });
   // The store's lock keeps two people from overwriting each other's lines in the file.
   await host.store.lockedTransaction(async (db) => {
-    for (const { id } of chosen) await settleLesson(db, projectOf(place), id);
+    for (const { id } of chosen) await settleLesson(db, projectKey(place), id);
     if (accept) writeTextFile(file, chosen.reduce(withLesson, readLessonsFile(place.checkout)));
   });
   return chosen;

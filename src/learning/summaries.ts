@@ -44,7 +44,7 @@ export async function* readSummaries(store: Store, { loop, ...filter }: RunSelec
   }
 }
 
-export async function latestTraces(
+export async function latestSummaries(
   store: Store,
   selection: RunSelection,
   most: number,

@@ -1,35 +1,35 @@
 // The board: every run in the store, and the items that this repository's loops have found but not started.
 
-import { listedAs } from '../core/git/repository-id.ts';
+import { repositoryListName } from '../core/git/repository-id.ts';
 import type { LoopState } from '../core/loops/loop.ts';
 import { oneLine } from '../core/shared/text.ts';
 import {
+  buildCard,
+  buildCardSource,
   type Card,
-  cardOf,
+  chooseLane,
   type Lane,
-  laneOf,
-  sourceOf,
-  UNMET_ASKS_MS,
-  type Waiting,
-  withPulse,
+  UNMET_NEEDS_PERSON_MS,
+  type WaitingItem,
+  withLatestOutput,
 } from '../core/views/card.ts';
 import { pullFiles } from '../runs/backends/fleet/files.ts';
 import type { Host } from '../runs/host.ts';
 import { lastOutput } from '../runs/queries/log-files.ts';
-import { asItStands, readRun } from '../runs/queries/runs.ts';
+import { readRun, withLiveState } from '../runs/queries/runs.ts';
 import type { Db } from '../store/schema.ts';
 import {
   type CardFilter,
   endedCards,
-  loopNamesOf,
+  listLoopNames,
+  listRepositories,
   openCards,
-  repositoriesOf,
   type StoredCard,
 } from '../store/tables/cards.ts';
-import { attemptsOn } from '../store/tables/loop-runs.ts';
-import { notesOf, readSwitch, statesOf } from '../store/tables/loops.ts';
+import { readAttempts } from '../store/tables/loop-runs.ts';
+import { readLoopNotes, readLoopStates, readPauseSwitch } from '../store/tables/loops.ts';
 import { pendingTriggers, triggeredLoops } from '../store/tables/triggers.ts';
-import { keyOf, type Project } from './project.ts';
+import { type Project, toLoopKey } from './project.ts';
 
 const MAX_OPEN = 500;
 const MAX_WAITING = 50;
@@ -38,7 +38,7 @@ const MAX_REPOSITORIES = 200;
 export interface Board {
   /** The lane `needs-you` is oldest first, and the other lanes are newest first. */
   lanes: Record<Lane, Card[]>;
-  waiting: Waiting[];
+  waiting: WaitingItem[];
   /** Whether more runs have ended than were asked for. */
   more: boolean;
   paused: boolean;
@@ -47,24 +47,24 @@ export interface Board {
   loops: string[];
 }
 
-export async function liveCard(host: Host, { id, card, driver }: StoredCard): Promise<Card> {
-  const current = asItStands({ result: card ?? cardOf((await readRun(host, id)).state), driver });
+export async function readLiveCard(host: Host, { id, card, driver }: StoredCard): Promise<Card> {
+  const current = withLiveState({ result: card ?? buildCard((await readRun(host, id)).state), driver });
   if (current.state !== 'running' && current.state !== 'waiting') return current;
   const grandchildren = await Promise.all(current.working.map((child) => host.store.list({ parent: child })));
   const ids = [id, ...current.working, ...grandchildren.flat().map(({ result }) => result.id)];
   for (const run of ids) await pullFiles(host.store, run);
-  return withPulse(current, lastOutput(host.store.home, ids), Date.now());
+  return withLatestOutput(current, lastOutput(host.store.home, ids), Date.now());
 }
 
-export function boardOf(project: Project, filter: CardFilter, done: number): Promise<Board> {
+export function readBoard(project: Project, filter: CardFilter, done: number): Promise<Board> {
   return project.store.withRetry(async (db) => {
     const now = Date.now();
-    const open = await openCards(db, filter, now - UNMET_ASKS_MS, MAX_OPEN);
+    const open = await openCards(db, filter, now - UNMET_NEEDS_PERSON_MS, MAX_OPEN);
     const ended = await endedCards(db, filter, done + 1);
     const lanes: Board['lanes'] = { todo: [], running: [], 'needs-you': [], done: [] };
     for (const stored of new Map([...open, ...ended].map((each) => [each.id, each])).values()) {
-      const card = await liveCard(project, stored);
-      lanes[laneOf(card, now)].push(card);
+      const card = await readLiveCard(project, stored);
+      lanes[chooseLane(card, now)].push(card);
     }
     lanes.running.sort((a, b) => Number(b.silent ?? false) - Number(a.silent ?? false) || b.startedAt - a.startedAt);
     lanes['needs-you'].sort((a, b) => a.updatedAt - b.updatedAt);
@@ -72,10 +72,12 @@ export function boardOf(project: Project, filter: CardFilter, done: number): Pro
     return {
       lanes,
       more: ended.length > done,
-      paused: (await readSwitch(db)).paused,
+      paused: (await readPauseSwitch(db)).paused,
       waiting: await listWaiting(db, project, filter),
-      repositories: [...new Set([listedAs(project.place), ...(await repositoriesOf(db, MAX_REPOSITORIES))])],
-      loops: [...new Set([...project.catalog.all.map(({ name }) => name), ...(await loopNamesOf(db))])],
+      repositories: [
+        ...new Set([repositoryListName(project.place), ...(await listRepositories(db, MAX_REPOSITORIES))]),
+      ],
+      loops: [...new Set([...project.catalog.all.map(({ name }) => name), ...(await listLoopNames(db))])],
     };
   });
 }
@@ -84,12 +86,12 @@ async function listWaiting(
   db: Db,
   project: Project,
   { outcome, search = '', ...filter }: CardFilter,
-): Promise<Waiting[]> {
-  const repository = listedAs(project.place);
+): Promise<WaitingItem[]> {
+  const repository = repositoryListName(project.place);
   if (outcome || (filter.repository ?? repository) !== repository) return [];
-  const states = await statesOf(db, project.id);
+  const states = await readLoopStates(db, project.id);
   const triggered = await triggeredLoops(db, project.id, Number.MAX_SAFE_INTEGER);
-  const waiting: Waiting[] = [];
+  const waiting: WaitingItem[] = [];
   for (const { loop } of project.catalog.definitions) {
     const state = states.get(loop.name);
     // In a loop with a source, a trigger is not an item. It only causes the source to be read.
@@ -110,21 +112,21 @@ async function listWaitingInLoop(
   loop: string,
   state: LoopState | undefined,
   delivered: boolean,
-): Promise<Waiting[]> {
-  const key = keyOf(project, loop);
+): Promise<WaitingItem[]> {
+  const key = toLoopKey(project, loop);
   const { backlog, paused } = state ?? {};
   const triggers = delivered ? await pendingTriggers(db, key, MAX_WAITING) : [];
   const items = new Map(
     [...triggers.map(({ item }) => item), ...(backlog?.items ?? [])].map((item) => [item.id, item]),
   );
-  const attempts = await attemptsOn(db, key, [...items.keys()]);
-  const notes = await notesOf(db, key);
+  const attempts = await readAttempts(db, key, [...items.keys()]);
+  const notes = await readLoopNotes(db, key);
   return [...items.values()]
-    .filter(({ id }) => !attempts.get(id)?.some(({ fate, at }) => fate === 'open' || at > (backlog?.at ?? 0)))
+    .filter(({ id }) => !attempts.get(id)?.some(({ status, at }) => status === 'open' || at > (backlog?.at ?? 0)))
     .map((item) => ({
       title: oneLine(item.title, 200),
-      source: sourceOf(loop, [item]),
-      repository: listedAs(project.place),
+      source: buildCardSource(loop, [item]),
+      repository: repositoryListName(project.place),
       reason: paused ?? notes.find((note) => note.kind === 'skipped' && note.item === item.id)?.text,
     }));
 }

@@ -2,17 +2,17 @@
 
 import { defineLoop } from '../config/loop/loop-file.ts';
 import type { Locate } from '../config/parse/validate.ts';
-import { MEMORY_CHARACTERS, partsOf } from '../core/loops/history/memory.ts';
+import { MEMORY_CHARACTERS, splitMemory } from '../core/loops/history/memory.ts';
 import { InputError } from '../core/shared/errors.ts';
 import type { Host } from '../runs/host.ts';
 import { stopRun } from '../runs/lifecycle/control.ts';
 import { prepareRun } from '../runs/lifecycle/prepare-run.ts';
 import { requirePerson } from '../runs/lifecycle/steer.ts';
 import { type LoopKey, openRuns } from '../store/tables/loop-runs.ts';
-import { changeState, readLoop, readSwitch, setSwitch, writeLoop } from '../store/tables/loops.ts';
+import { changeState, readLoop, readPauseSwitch, setPauseSwitch, writeLoop } from '../store/tables/loops.ts';
 import { dropSlots } from '../store/tables/triggers.ts';
 import { requireKnownAgents } from './catalog.ts';
-import { keyOf, type Project } from './project.ts';
+import { type Project, toLoopKey } from './project.ts';
 
 const QUICK_LOOP_EXPIRY = '7d';
 
@@ -20,7 +20,7 @@ const QUICK_LOOP_EXPIRY = '7d';
 export async function pause(host: Host, key: LoopKey | undefined, stop: boolean): Promise<string[]> {
   const open = await host.store.lockedTransaction(async (db) => {
     if (key) await changeState(db, key, { paused: 'The loop is paused.' });
-    else await setSwitch(db, true);
+    else await setPauseSwitch(db, true);
     return openRuns(db);
   });
   const runs = open
@@ -35,11 +35,11 @@ export async function pause(host: Host, key: LoopKey | undefined, stop: boolean)
 export async function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
   await requirePerson({ store }, 'end a pause');
   return store.lockedTransaction(async (db) => {
-    const all = await readSwitch(db);
+    const all = await readPauseSwitch(db);
     if (!key) {
       if (all.paused) {
         await dropSlots(db, undefined);
-        await setSwitch(db, false);
+        await setPauseSwitch(db, false);
       }
       return false;
     }
@@ -70,7 +70,7 @@ export async function addQuickLoop(
   await prepareRun(project.place, project.env, definition);
   const quick = JSON.stringify(keys);
   await store.lockedTransaction((db) =>
-    writeLoop(db, keyOf(project, name), { quick, memory: '', state: { firstSeenAt: Date.now() } }),
+    writeLoop(db, toLoopKey(project, name), { quick, memory: '', state: { firstSeenAt: Date.now() } }),
   );
   await catalog.refresh();
   return name;
@@ -92,7 +92,7 @@ function findFreeName(text: string, taken: (name: string) => boolean): string {
 export async function cancelQuickLoop(project: Project, typed: string): Promise<string> {
   const { name, file } = project.catalog.named(typed);
   if (file) throw new InputError(`The loop ${name} has a file. Delete ${file}, or keep it and run: pawl pause ${name}`);
-  await project.store.lockedTransaction((db) => writeLoop(db, keyOf(project, name), { quick: null }));
+  await project.store.lockedTransaction((db) => writeLoop(db, toLoopKey(project, name), { quick: null }));
   return name;
 }
 
@@ -102,7 +102,7 @@ export async function changeMemory(
   name: string,
   change?: (memory: string) => string,
 ): Promise<string> {
-  const key = keyOf(project, name);
+  const key = toLoopKey(project, name);
   if (change) await requirePerson(project, 'change a loop’s memory');
   return project.store.lockedTransaction(async (db) => {
     const { memory: before } = await readLoop(db, key);
@@ -111,7 +111,7 @@ export async function changeMemory(
       .replace(/\r\n?/g, '\n')
       .replace(/^\uFEFF|\0/g, '')
       .trim();
-    const { length } = partsOf(memory).notes;
+    const { length } = splitMemory(memory).notes;
     if (length > MEMORY_CHARACTERS)
       throw new InputError(
         `The notes have ${length} characters, and the limit is ${MEMORY_CHARACTERS}. Every run reads them.`,

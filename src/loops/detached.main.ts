@@ -6,12 +6,12 @@ import type { RunState } from '../core/journal/state.ts';
 import { errorMessage, InputError } from '../core/shared/errors.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
 import { approveRun, resumeRun } from '../runs/lifecycle/control.ts';
-import type { Receipt, Task } from '../runs/lifecycle/detach.ts';
+import type { DetachedReply, DetachedTask } from '../runs/lifecycle/detach.ts';
 import { startRun } from '../runs/lifecycle/start.ts';
-import { settleAfter } from './follow-up/record-result.ts';
+import { recordResultOfRun } from './follow-up/record-result.ts';
 
 let answered = false;
-function answer(receipt: Receipt): void {
+function answer(receipt: DetachedReply): void {
   if (answered) return;
   answered = true;
   fs.writeSync(1, JSON.stringify(receipt));
@@ -20,21 +20,21 @@ function answer(receipt: Receipt): void {
   fs.openSync('/dev/null', 'w');
 }
 
-function perform(task: Task, watcher: Watcher): Promise<RunState> {
+function perform(task: DetachedTask, watcher: Watcher): Promise<RunState> {
   if (task.kind === 'goal') return startRun({ ...task, env: process.env }, watcher);
   return withHost(process.env, async (host) => {
     const state =
       task.kind === 'resume'
         ? await resumeRun(host, task.id, task, watcher)
         : await approveRun(host, task.id, watcher, task.seen);
-    return settleAfter(host, state);
+    return recordResultOfRun(host, state);
   });
 }
 
 const stopper = new AbortController();
 process.title = 'pawl';
 process.on('SIGTERM', () => stopper.abort('It was stopped by SIGTERM.'));
-await perform((await json(process.stdin)) as Task, {
+await perform((await json(process.stdin)) as DetachedTask, {
   signal: stopper.signal,
   detaches: true,
   onStart: ({ id }) => answer({ id }),

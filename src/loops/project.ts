@@ -1,4 +1,4 @@
-import { projectOf } from '../core/git/repository-id.ts';
+import { projectKey } from '../core/git/repository-id.ts';
 import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
 import type { LoopNote } from '../core/loops/history/status.ts';
@@ -11,9 +11,9 @@ import { type Host, withHost } from '../runs/host.ts';
 import { findPlace } from '../runs/lifecycle/prepare-run.ts';
 import type { LoopKey } from '../store/tables/loop-runs.ts';
 import { realPath } from '../workspace/files.ts';
-import type { Place } from '../workspace/git/checkout.ts';
+import type { CheckoutLocation } from '../workspace/git/checkout.ts';
 import { withoutGitLocation } from '../workspace/git/git.ts';
-import { remotesOf } from '../workspace/git/remote.ts';
+import { listRemotes } from '../workspace/git/remote.ts';
 import { openRepository, type Repository } from '../workspace/git/repository.ts';
 import { Catalog } from './catalog.ts';
 import { PriorityQueue } from './dispatch/priority-queue.ts';
@@ -34,7 +34,7 @@ export interface Project extends Host {
   /** Equal for all of a repository's worktrees. In a shared store, it is also equal for all of its clones. */
   id: string;
   /** Always the root of the checkout, whichever folder pawl was started in. */
-  place: Place;
+  place: CheckoutLocation;
   /** The kind of forge that the repository is on. For requests, use `openProjectForge`. */
   forgeProvider: ForgeProvider;
   catalog: Catalog;
@@ -55,13 +55,13 @@ export async function withProject<T>(
   const env = withoutGitLocation(given);
   const place = { ...(await findPlace(realPath(cwd), env)), folder: '' };
   const forgeProvider = await chooseProvider(env, async () => {
-    const remotes = await remotesOf(await openRepository(place, env));
+    const remotes = await listRemotes(await openRepository(place, env));
     return remotes.get('origin');
   });
   return withHost(env, async (host) => {
     const catalog = new Catalog(host.store, {
       checkout: place.checkout,
-      project: projectOf(place),
+      project: projectKey(place),
       cwd: realPath(cwd),
     });
     await catalog.refresh();
@@ -69,7 +69,7 @@ export async function withProject<T>(
     try {
       return await work({
         ...host,
-        id: projectOf(place),
+        id: projectKey(place),
         place,
         forgeProvider,
         catalog,
@@ -88,7 +88,7 @@ export function onFleet({ env, place }: Project): boolean {
   return Boolean(env.PAWL_TEMPORAL_ADDRESS && place.remote);
 }
 
-export function keyOf({ id }: Project, loop: string): LoopKey {
+export function toLoopKey({ id }: Project, loop: string): LoopKey {
   return { project: id, loop };
 }
 

@@ -1,9 +1,9 @@
-import { afterAwake } from './clock.ts';
-import type { Launch, ProcessScope } from './scope.ts';
+import { setAwakeTimeout } from './clock.ts';
+import type { CommandLaunch, ProcessScope } from './scope.ts';
 
 const STDERR_KEPT = 4000;
 
-export interface Captured {
+export interface CapturedOutput {
   /** Null when a signal or the timeout ended the command. */
   code: number | null;
   stdout: string;
@@ -16,13 +16,13 @@ export interface Captured {
 /**
  * Runs a command and keeps about `bytes` of its stdout in memory. With `strict`, a command that prints more is ended.
  */
-export async function capture(
+export async function captureOutput(
   scope: ProcessScope,
-  launch: Omit<Launch, 'onStdout' | 'onStderr'>,
+  launch: Omit<CommandLaunch, 'onStdout' | 'onStderr'>,
   { timeoutMs, bytes, strict }: { timeoutMs: number; bytes: number; strict?: boolean },
-): Promise<Captured> {
+): Promise<CapturedOutput> {
   const controller = new AbortController();
-  const cancel = afterAwake(timeoutMs, () => controller.abort());
+  const cancel = setAwakeTimeout(timeoutMs, () => controller.abort());
   const chunks: Buffer[] = [];
   let size = 0;
   let stderr = '';

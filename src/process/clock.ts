@@ -19,7 +19,7 @@ export function awakeMs(): number {
 /**
  * Calls `fire` once `awakeMs()` reaches `deadline()`, which may move later meanwhile. Returns a function that cancels.
  */
-export function atAwake(deadline: () => number, fire: () => void): () => void {
+export function atAwakeDeadline(deadline: () => number, fire: () => void): () => void {
   const schedule = (): NodeJS.Timeout => setTimeout(check, Math.min(TICK_MS, Math.max(0, deadline() - awakeMs())));
   const check = (): void => {
     if (awakeMs() >= deadline()) fire();
@@ -29,7 +29,7 @@ export function atAwake(deadline: () => number, fire: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
-export function afterAwake(ms: number, fire: () => void): () => void {
+export function setAwakeTimeout(ms: number, fire: () => void): () => void {
   const deadline = awakeMs() + ms;
-  return atAwake(() => deadline, fire);
+  return atAwakeDeadline(() => deadline, fire);
 }

@@ -4,7 +4,7 @@ import { errorCode, errorMessage, InputError } from '../core/shared/errors.ts';
 /** Only a fleet needs these packages, so they are optional peer dependencies. */
 const PEERS = 'pg @temporalio/client @temporalio/worker @temporalio/workflow @temporalio/activity';
 
-export function loadPeer<Module>(name: string): Module {
+export function loadOptionalDependency<Module>(name: string): Module {
   try {
     return createRequire(import.meta.url)(name);
   } catch (error) {

@@ -3,7 +3,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { formatDuration } from '../core/shared/units.ts';
 import { signalProcess } from './cleanup/kill.ts';
-import { afterAwake } from './clock.ts';
+import { setAwakeTimeout } from './clock.ts';
 import type { Env } from './which.ts';
 
 const STDERR_KEPT = 4000;
@@ -48,7 +48,7 @@ export function runProgram({ program, args, cwd, env, input, timeoutMs }: Progra
     const stdout: Buffer[] = [];
     let stderr = '';
     let timedOut = false;
-    const cancel = afterAwake(timeoutMs, () => {
+    const cancel = setAwakeTimeout(timeoutMs, () => {
       timedOut = true;
       stderr += `no answer in ${formatDuration(timeoutMs)}`;
       if (child.pid) signalProcess(-child.pid, 'SIGKILL');

@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from './cleanup/kill.ts';
-import { afterAwake } from './clock.ts';
+import { setAwakeTimeout } from './clock.ts';
 import type { PipeEnds } from './pipes.ts';
 import { systemPath } from './which.ts';
 
@@ -25,7 +25,7 @@ tee /dev/fd/4 4>&1 >&3 | cut -b "-$bytes" | { ulimit -f ${MAX_BLOCKS}; exec grep
 printf '\\n%s\\n' '${LAST_LINE}' >> "$file"`;
 
 /** Each line of stdout that contains one of `words` is appended to `file`, cut to `lineBytes`. */
-export interface Copy {
+export interface OutputCopy {
   file: string;
   words: readonly string[];
   lineBytes: number;
@@ -41,7 +41,11 @@ export interface Relay {
 /**
  * Forwards what is written to `input` to the descriptor `output`. The relay carries no mark, so no watchdog kills it.
  */
-export async function startRelay({ file, words, lineBytes }: Copy, input: PipeEnds, output: number): Promise<Relay> {
+export async function startRelay(
+  { file, words, lineBytes }: OutputCopy,
+  input: PipeEnds,
+  output: number,
+): Promise<Relay> {
   const args = ['-c', SCRIPT, 'sh', file, String(lineBytes), ...words.flatMap((word) => ['-e', word])];
   const child = spawn('/bin/sh', args, {
     cwd: '/',
@@ -58,7 +62,7 @@ export async function startRelay({ file, words, lineBytes }: Copy, input: PipeEn
     fd: input.writing,
     async close(): Promise<void> {
       fs.closeSync(input.writing);
-      const cancel = afterAwake(END_MS, () => {
+      const cancel = setAwakeTimeout(END_MS, () => {
         if (pid) signalProcess(-pid, 'SIGKILL');
       });
       const [, signal] = await exited.finally(cancel);

@@ -7,7 +7,7 @@ import { endMarked, GRACE_MS, signalProcess } from './cleanup/kill.ts';
 import { listProcesses, markedEnv, markingPrefix } from './cleanup/mark.ts';
 import { startWatchdog } from './cleanup/watchdog.ts';
 import { createPipePool, type PipePool } from './pipes.ts';
-import { type Copy, type Relay, startRelay } from './relay.ts';
+import { type OutputCopy, type Relay, startRelay } from './relay.ts';
 import { shellArgv } from './shell.ts';
 import type { Env } from './which.ts';
 
@@ -17,7 +17,7 @@ import type { Env } from './which.ts';
  */
 const NO_PID_REUSE_MS = 1000;
 
-export interface Launch {
+export interface CommandLaunch {
   /** A command line for the shell, or a program with its arguments. */
   command: string | readonly string[];
   cwd: string;
@@ -28,7 +28,7 @@ export interface Launch {
   confine?: readonly string[];
   signal?: AbortSignal;
   /** The lines of stdout to copy to a file, so that they survive if pawl dies. */
-  copy?: Copy;
+  copy?: OutputCopy;
   /** The chunk is only valid during the call. If this throws, the process is ended and `run` throws the same error. */
   onStdout(chunk: Buffer): void;
   /** If this is absent, stderr goes to `onStdout`, in the order written. */
@@ -43,7 +43,7 @@ export interface Exit {
 
 /** Runs one command at a time. When a command ends, so does every process that it started. */
 export interface ProcessScope {
-  run(launch: Launch): Promise<Exit>;
+  run(launch: CommandLaunch): Promise<Exit>;
   close(): void;
 }
 
@@ -54,7 +54,7 @@ export function openScope(mark: string, parent: string): ProcessScope {
   const pipes = createPipePool(folder);
   const dismissWatchdog = startWatchdog(mark);
   return {
-    run: (launch: Launch): Promise<Exit> => runMarked(launch, mark, pipes),
+    run: (launch: CommandLaunch): Promise<Exit> => runMarked(launch, mark, pipes),
     close(): void {
       dismissWatchdog();
       fs.rmSync(folder, { recursive: true, force: true });
@@ -62,7 +62,7 @@ export function openScope(mark: string, parent: string): ProcessScope {
   };
 }
 
-async function runMarked(launch: Launch, mark: string, pipes: PipePool): Promise<Exit> {
+async function runMarked(launch: CommandLaunch, mark: string, pipes: PipePool): Promise<Exit> {
   if (launch.signal?.aborted) return { code: null, signal: 'SIGTERM' };
   const broken = new AbortController();
   const guarded =
@@ -93,7 +93,7 @@ async function runMarked(launch: Launch, mark: string, pipes: PipePool): Promise
   return exit;
 }
 
-async function supervise(launch: Launch, mark: string, stdio: number[], broken: AbortSignal): Promise<Exit> {
+async function supervise(launch: CommandLaunch, mark: string, stdio: number[], broken: AbortSignal): Promise<Exit> {
   const unrelated = new Set(listProcesses());
   const started = performance.now();
   const [program = '', ...args] = buildArgv(launch, mark);
@@ -127,7 +127,7 @@ async function supervise(launch: Launch, mark: string, stdio: number[], broken: 
   }
 }
 
-function buildArgv({ command, confine = [] }: Launch, mark: string): string[] {
+function buildArgv({ command, confine = [] }: CommandLaunch, mark: string): string[] {
   const prefix = markingPrefix(mark);
   if (typeof command === 'string' && confine.length === 0) return shellArgv(prefix + command);
   const inner = typeof command === 'string' ? shellArgv(command) : command;

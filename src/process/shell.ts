@@ -18,7 +18,7 @@ export function shellArgv(script: string): string[] {
 }
 
 /** The syntax error that the shell finds in a command line, if any. The command is not run. */
-export function syntaxErrorIn(script: string): Promise<string | undefined> {
+export function findSyntaxError(script: string): Promise<string | undefined> {
   const [program = '', ...args] = shellArgv(script).toSpliced(-2, 0, '-n');
   return new Promise((resolve) => {
     execFile(program, args, { env: { LC_ALL: 'C' } }, (error, _, stderr) => {

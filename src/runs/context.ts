@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { specsOf } from '../config/goal/roles.ts';
+import { listAgentSpecs } from '../config/goal/roles.ts';
 import { touchesOverlay } from '../core/git/local-files.ts';
 import type { Origin } from '../core/goal/goal.ts';
 import { endingOf } from '../core/journal/selectors.ts';
@@ -17,9 +17,9 @@ import { runFolder } from '../store/home.ts';
 import { type Log, openLog } from '../store/log-file.ts';
 import type { Driver, Store } from '../store/store.ts';
 import { removeTree } from '../workspace/files.ts';
-import { holdsCommits } from '../workspace/git/held-commits.ts';
+import { hasHeldCommits } from '../workspace/git/held-commits.ts';
 import type { Repository } from '../workspace/git/repository.ts';
-import { knownSecrets, secretsOfOverlay } from '../workspace/secrets/known.ts';
+import { knownSecrets, readOverlaySecrets } from '../workspace/secrets/known.ts';
 import { SecretScanner } from '../workspace/secrets/scanner.ts';
 import { releaseOverlay } from '../workspace/worktrees/overlay.ts';
 import type { Worktree } from '../workspace/worktrees/worktree.ts';
@@ -50,7 +50,7 @@ export interface RunContext {
   /** The running children, and whether each is working or waiting. */
   active: Map<Journal, boolean>;
   /** Starts or pauses the run's working time. */
-  pace?(working: boolean): void;
+  setWorking?(working: boolean): void;
   /** The AGENTS.md files as at the start, read when first needed. */
   instructions?: { file: string; text: string }[];
   journal: Journal;
@@ -115,7 +115,7 @@ export async function openContext(
     await knownSecrets(repository, [...large, ...secret.map((file) => file.path)]),
   );
   // The variable or file that a secret came from may be gone by now, while the secret is still in the work.
-  scanner.learn(await secretsOfOverlay(repository, secret));
+  scanner.learn(await readOverlaySecrets(repository, secret));
   for (const [tree, { secrets = [] }] of Object.entries(journal.state.work.facts)) await scanner.recall(tree, secrets);
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));
@@ -150,7 +150,7 @@ export async function openContext(
 async function confinerOf(context: RunContext): Promise<Confiner> {
   const { state } = context.journal;
   const { goal, isolation, parent, assignment } = state.spec;
-  const confiner = await chooseConfiner(goal, specsOf(goal), context.host.env);
+  const confiner = await chooseConfiner(goal, listAgentSpecs(goal), context.host.env);
   if (parent || assignment?.trial) return confiner;
   if (confiner.unconfined && !isolation?.unconfined) warn(context, `Commands are not confined. ${confiner.unconfined}`);
   const more = withheldNames(context.host.env, listedNames(state.spec)).filter(
@@ -172,7 +172,7 @@ export async function closeContext(context: RunContext): Promise<void> {
   const { repository } = context;
   // In any other case, a resume or an apply still needs the user's own versions of files with secrets.
   if (isFinished(state) && !touchesOverlay(state)) releaseOverlay(repository);
-  if (!holdsCommits(repository.objects)) await removeTree(repository.objects);
+  if (!hasHeldCommits(repository.objects)) await removeTree(repository.objects);
 }
 
 /** The path of the run's next file, such as `0007-turn-2-repair.log`. */

@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import { CLI_NAMES } from '../agents/manifests.ts';
-import { agentOf } from '../agents/registry.ts';
+import { loadAgent } from '../agents/registry.ts';
 import { findBrowser } from '../checks/browser/find.ts';
-import { fleetSettings } from '../config/fleet.ts';
+import { readFleetSettings } from '../config/fleet.ts';
 import { readLayers } from '../config/goal/layers.ts';
 import { suggestCheck } from '../config/goal/suggest-check.ts';
 import { errorMessage } from '../core/shared/errors.ts';
-import { count, listOf } from '../core/shared/text.ts';
-import { formatBytes } from '../core/shared/units.ts';
+import { formatList } from '../core/shared/text.ts';
+import { count, formatBytes } from '../core/shared/units.ts';
 import { requireSandbox, trySandbox } from '../process/sandbox/sandbox.ts';
 import { type Env, which } from '../process/which.ts';
 import { sqliteModule } from '../store/db/sqlite.ts';
 import { liveWorkers } from '../store/tables/workers.ts';
-import { sizeOf } from '../workspace/files.ts';
+import { diskUsage } from '../workspace/files.ts';
 import { findCheckout } from '../workspace/git/checkout.ts';
 import { gitIn } from '../workspace/git/git.ts';
 import { consentFile } from './exec/confinement/machine.ts';
@@ -72,9 +72,9 @@ function checkStore(env: Env): Promise<ProbeResult> {
       .map(({ id }) => id);
     const freeBytes = bavail * bsize;
     const journal = host.store.shared ? `and the journal at ${file}` : `through ${sqliteModule()}`;
-    const lines = [`${home}, ${journal}: ${formatBytes(await sizeOf(home))} used, ${formatBytes(freeBytes)} free`];
+    const lines = [`${home}, ${journal}: ${formatBytes(await diskUsage(home))} used, ${formatBytes(freeBytes)} free`];
     if (interrupted.length > 0)
-      lines.push(`${count(interrupted.length, 'run')} can be resumed or stopped: ${listOf(interrupted)}`);
+      lines.push(`${count(interrupted.length, 'run')} can be resumed or stopped: ${formatList(interrupted)}`);
     return {
       status: interrupted.length > 0 || freeBytes < LOW_DISK_BYTES ? 'note' : 'ok',
       detail: lines.join('\n'),
@@ -85,7 +85,7 @@ function checkStore(env: Env): Promise<ProbeResult> {
 /** A failure is only a `note`, because goals without `--fleet` still run. */
 async function checkFleet(env: Env): Promise<ProbeResult> {
   try {
-    const settings = fleetSettings(env);
+    const settings = readFleetSettings(env);
     const { withTemporal } = await import('./backends/fleet/temporal/client.ts');
     await withTemporal(settings, async () => {});
     const { length } = await withHost(env, (host) => host.store.withRetry(liveWorkers));
@@ -98,7 +98,7 @@ async function checkFleet(env: Env): Promise<ProbeResult> {
 }
 
 async function checkAgent(name: string, env: Env): Promise<ProbeResult> {
-  const { adapter } = await agentOf(name);
+  const { adapter } = await loadAgent(name);
   const program = which(name, env);
   if (!program) return { status: 'note', detail: `Not on PATH. To install it: ${adapter.program?.install}` };
   const { payer, paidBy } = await adapter.account(undefined, env);
@@ -107,12 +107,12 @@ async function checkAgent(name: string, env: Env): Promise<ProbeResult> {
 
 async function checkConfinement(env: Env): Promise<ProbeResult> {
   const tried = await trySandbox(env, false);
-  if (!('fault' in tried)) return { status: 'ok', detail: `${tried.program}, for every run` };
+  if (!('error' in tried)) return { status: 'ok', detail: `${tried.program}, for every run` };
   const file = consentFile(env);
   const meanwhile = fs.existsSync(file)
     ? `Agents run unconfined, as you agreed. To take that back, remove ${file}.`
     : 'Until then only a cmd: agent runs, unless you add --unconfined.';
-  return { status: 'note', detail: `${tried.fault}\n${meanwhile}` };
+  return { status: 'note', detail: `${tried.error}\n${meanwhile}` };
 }
 
 function checkSandbox(env: Env): Promise<ProbeResult> {

@@ -3,17 +3,17 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { isAlive, type Owner } from '../process/cleanup/owner.ts';
+import { isAlive, type ProcessIdentity } from '../process/cleanup/owner.ts';
 import { objectsFolder, runFolder } from '../store/home.ts';
 import { clearCache } from '../store/tables/cache.ts';
-import { forgetHandled } from '../store/tables/triggers.ts';
-import { removeTree, sizeOf } from '../workspace/files.ts';
-import { holdsCommits } from '../workspace/git/held-commits.ts';
-import { allSlots, holderOf, removeSlot, slotsHeldBy, tryLeaseToRemove } from '../workspace/worktrees/pool.ts';
-import { type Cleared, clearShared, shrinkMirrors } from './backends/fleet/gc.ts';
+import { deleteHandled } from '../store/tables/triggers.ts';
+import { diskUsage, removeTree } from '../workspace/files.ts';
+import { hasHeldCommits } from '../workspace/git/held-commits.ts';
+import { allSlots, readSlotHolder, removeSlot, slotsHeldBy, tryLeaseToRemove } from '../workspace/worktrees/pool.ts';
+import { clearShared, type SharedGcResult, shrinkMirrors } from './backends/fleet/gc.ts';
 import type { Host } from './host.ts';
 
-export interface Collection {
+export interface GcOptions {
   /** Remove the logs of runs that ended longer ago than this. */
   olderThanMs: number;
   /** In a fleet, also remove those runs' results from origin where this checkout does not have them. */
@@ -21,7 +21,7 @@ export interface Collection {
   dryRun: boolean;
 }
 
-export interface Collected {
+export interface GcResult {
   worktrees: number;
   logs: number;
   freedBytes: number;
@@ -30,18 +30,18 @@ export interface Collected {
   /** Worktrees that stay, because their run has not ended or is not in the store. */
   kept: { id: string; path: string; interrupted: boolean }[];
   /** Present if the store is shared. */
-  fleet?: Cleared;
+  fleet?: SharedGcResult;
 }
 
 /** Above this size, the oldest logs are removed whatever their age. */
 const LOGS_KEPT_BYTES = 1_000_000_000;
-const MEMOS_KEPT_MS = 14 * 86_400_000;
+const CACHE_KEPT_MS = 14 * 86_400_000;
 const HANDLED_KEPT_MS = 90 * 86_400_000;
 
-export async function collectGarbage(host: Host, { olderThanMs, results, dryRun }: Collection): Promise<Collected> {
-  const collected: Collected = { worktrees: 0, logs: 0, freedBytes: 0, usedBytes: 0, kept: [] };
+export async function collectGarbage(host: Host, { olderThanMs, results, dryRun }: GcOptions): Promise<GcResult> {
+  const collected: GcResult = { worktrees: 0, logs: 0, freedBytes: 0, usedBytes: 0, kept: [] };
   const remove: Remove = async (folder, how) => {
-    collected.freedBytes += await sizeOf(folder);
+    collected.freedBytes += await diskUsage(folder);
     if (!dryRun) await how(folder);
   };
   await removeWorktrees(host, collected, dryRun, remove);
@@ -53,14 +53,14 @@ export async function collectGarbage(host: Host, { olderThanMs, results, dryRun 
   const before = Date.now() - olderThanMs;
   if (!dryRun) collected.freedBytes += await clearStore(host, before);
   if (host.store.shared) collected.fleet = await clearShared(host, { before, results, dryRun });
-  return { ...collected, usedBytes: (await sizeOf(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
+  return { ...collected, usedBytes: (await diskUsage(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
 }
 
 type Remove = (folder: string, how: (folder: string) => Promise<void>) => Promise<void>;
 
-async function removeWorktrees(host: Host, collected: Collected, dryRun: boolean, remove: Remove): Promise<void> {
+async function removeWorktrees(host: Host, collected: GcResult, dryRun: boolean, remove: Remove): Promise<void> {
   for (const slot of allSlots(host.store.home)) {
-    const holder = holderOf(slot);
+    const holder = readSlotHolder(slot);
     const run = holder ? await host.store.find(holder) : undefined;
     const driven = run?.driver !== undefined && isAlive(run.driver);
     const borrower = holder ? borrowerOf(holder) : undefined;
@@ -77,13 +77,13 @@ async function removeWorktrees(host: Host, collected: Collected, dryRun: boolean
 
 /** Returns the bytes that this freed in PAWL_HOME. */
 async function clearStore(host: Host, before: number): Promise<number> {
-  await host.store.lockedTransaction((db) => forgetHandled(db, Date.now() - HANDLED_KEPT_MS));
-  await host.store.lockedTransaction((db) => clearCache(db, Date.now() - MEMOS_KEPT_MS));
+  await host.store.lockedTransaction((db) => deleteHandled(db, Date.now() - HANDLED_KEPT_MS));
+  await host.store.lockedTransaction((db) => clearCache(db, Date.now() - CACHE_KEPT_MS));
   return host.store.shared ? shrinkMirrors(host, before) : 0;
 }
 
 /** The process that holds a slot without being a run, as an audit does. Such a slot holds no work. */
-function borrowerOf(holder: string): Owner | undefined {
+function borrowerOf(holder: string): ProcessIdentity | undefined {
   const owner = /^(?:gc|audit) (.*)$/.exec(holder)?.[1];
   return owner ? JSON.parse(owner) : undefined;
 }
@@ -95,7 +95,7 @@ async function spentObjects({ store }: Host): Promise<string[]> {
   for (const id of fs.existsSync(parent) ? fs.readdirSync(parent) : []) {
     const { result, driver } = (await store.find(id)) ?? {};
     const inUse = (driver && isAlive(driver)) || slotsHeldBy(store.home, id).length > 0;
-    if (result?.outcome && !inUse && !holdsCommits(path.join(parent, id))) spent.push(path.join(parent, id));
+    if (result?.outcome && !inUse && !hasHeldCommits(path.join(parent, id))) spent.push(path.join(parent, id));
   }
   return spent;
 }
@@ -111,7 +111,7 @@ async function oldLogs({ store }: Host, olderThanMs: number): Promise<string[]> 
   const old: string[] = [];
   let bytes = 0;
   for (const { folder, at } of finished.sort((a, b) => b.at - a.at)) {
-    bytes += await sizeOf(folder);
+    bytes += await diskUsage(folder);
     if (Date.now() - at >= olderThanMs || bytes > LOGS_KEPT_BYTES) old.push(folder);
   }
   return old;

@@ -55,14 +55,14 @@ export async function withHost<T>(env: Env, work: (host: Host) => Promise<T>): P
 }
 
 /** What the user is asked after the baseline, before anything is spent. */
-export interface Question {
+export interface BaselineQuestion {
   /** Reasons to doubt that the checks will show the goal to be met. */
-  doubts: string[];
+  warnings: string[];
   /** The tests that fail at the start, in a suite that is only partly red. */
   failing: string[];
 }
 
-export interface Answer {
+export interface BaselineAnswer {
   goOn: boolean;
   /** The tests in `failing` that are not this goal's job. */
   knownRed: string[];
@@ -83,16 +83,16 @@ export interface Watcher {
   /** The run waits for this before each step. If it throws, this process stops driving the run. */
   beforeStep?(step: Step): Promise<void>;
   /** Whether a server is unreachable. Such time is not working time. */
-  isCutOff?(): boolean;
+  isDisconnected?(): boolean;
   /** Called when the run's working time stops or starts. */
-  onPace?(working: boolean): void;
+  onWorking?(working: boolean): void;
   /** Called once, before any step. */
   onStart?(state: RunState): void;
   onEvent?(entry: JournalEntry, state: RunState): void;
   /** What the agent or a check is doing now. It is in the logs, and not in the journal. */
   onActivity?(text: string): void;
   /** Why an action that no person has approved is no longer allowed, if it is not. */
-  objectsTo?(action: Action, state: RunState): Promise<string | undefined>;
+  whyNotAllowed?(action: Action, state: RunState): Promise<string | undefined>;
   askConsent?: AskConsent;
-  ask?(question: Question, signal: AbortSignal): Promise<Answer>;
+  ask?(question: BaselineQuestion, signal: AbortSignal): Promise<BaselineAnswer>;
 }

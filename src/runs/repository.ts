@@ -7,8 +7,8 @@ import type { Env } from '../process/which.ts';
 import { objectsFolder } from '../store/home.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { withObjectFolder } from '../workspace/git/repository.ts';
-import { withHeldCommits } from './backends/held-commits.ts';
 import { backendOf } from './backends/index.ts';
+import { withHeldCommits } from './backends/object-folder.ts';
 import type { Host } from './host.ts';
 
 /** The returned repository has `commits`, including those that are held back. */

@@ -1,10 +1,10 @@
 // Tells open boards what has changed. Any process may write to the store, so the feed polls the store, but only while
 // it has listeners.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { liveCard } from '../loops/board.ts';
+import { readLiveCard } from '../loops/board.ts';
 import type { Project } from '../loops/project.ts';
 import { cardsChangedSince } from '../store/tables/cards.ts';
-import { stampOfLoops } from '../store/tables/loops.ts';
+import { loopsFingerprint } from '../store/tables/loops.ts';
 
 const POLL_MS = 400;
 /** A write's timestamp can be this much earlier than the moment when the write becomes visible. */
@@ -60,10 +60,10 @@ export class ChangeFeed {
     const now = Date.now();
     const { changed, loops } = await store.withRetry(async (db) => ({
       changed: await cardsChangedSince(db, Math.min(now, this.#polledAt) - COMMIT_DELAY_MS),
-      loops: await stampOfLoops(db, project),
+      loops: await loopsFingerprint(db, project),
     }));
     const stamps = new Map<string, string>();
-    for (const stored of changed) stamps.set(stored.id, JSON.stringify(await liveCard(this.#project, stored)));
+    for (const stored of changed) stamps.set(stored.id, JSON.stringify(await readLiveCard(this.#project, stored)));
     const files = catalog.all.map(({ stamp }) => stamp).join();
     const change = {
       runs: [...stamps].filter(([id, stamp]) => this.#runStamps.get(id) !== stamp).map(([id]) => id),

@@ -1,7 +1,7 @@
 // Decides who may use this server. The server can run commands, so a web page from another origin must get no access.
 
 import { isIP } from 'node:net';
-import type { Access, Tokens } from '../store/tokens.ts';
+import type { TokenAccess, Tokens } from '../store/tokens.ts';
 
 export interface Caller {
   host?: string;
@@ -16,7 +16,7 @@ interface HttpRefusal {
   message: string;
 }
 
-type Authorization = { access: Access } | { refusal: HttpRefusal };
+type Authorization = { access: TokenAccess } | { refusal: HttpRefusal };
 
 export interface RequestGuard {
   /** Refuses an unknown host name, which may come from DNS rebinding, and a request from another origin. */

@@ -27,7 +27,7 @@ export interface ServerSettings {
   revoke?: boolean;
 }
 
-export interface Entrance {
+export interface ServerLinks {
   url: string;
   token: string;
   viewerToken: string;
@@ -40,7 +40,7 @@ export interface Entrance {
 export async function serve(
   project: Project,
   settings: ServerSettings,
-  onReady: (links: Entrance) => void,
+  onReady: (links: ServerLinks) => void,
 ): Promise<void> {
   const tokens = new Tokens(project.store.home);
   const scheduler = new Scheduler(project);

@@ -9,7 +9,7 @@ import { endMarked } from '../process/cleanup/kill.ts';
 import { markedEnv, newMark } from '../process/cleanup/mark.ts';
 import { isAlive } from '../process/cleanup/owner.ts';
 import type { Host } from '../runs/host.ts';
-import { commandFor, handOver } from '../runs/lifecycle/takeover.ts';
+import { commandFor, startTakeover } from '../runs/lifecycle/takeover.ts';
 import { readRun } from '../runs/queries/runs.ts';
 
 const REPLAY_CHARACTERS = 200_000;
@@ -45,7 +45,7 @@ export class Terminals {
     const { spawn } = await import('@lydell/node-pty').catch((error) => {
       throw new OutsideError(`No terminal can be opened here (${errorMessage(error)}). Use: pawl takeover ${id}`);
     });
-    const handover = await handOver(this.#host, id);
+    const handover = await startTakeover(this.#host, id);
     const [program, ...args] = await commandFor(handover, shell);
     await this.close(id);
     const { worktree } = handover;

@@ -3,20 +3,20 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { DELIVERY_LIMITS } from '../core/loops/webhook.ts';
-import { MOST_LEVELS } from '../core/shared/nesting.ts';
+import { MAX_LEVELS } from '../core/shared/nesting.ts';
 import { formatBytes } from '../core/shared/units.ts';
 import type { Project } from '../loops/project.ts';
-import { createReceiver, findHook, type Receipt } from '../loops/triggers/webhooks.ts';
+import { createReceiver, type DeliveryReceipt, findHook } from '../loops/triggers/webhooks.ts';
 import { refuse } from './reply.ts';
 
-function describeReceipts(signatureHeader: string): Record<Receipt, readonly [ContentfulStatusCode, string]> {
+function describeReceipts(signatureHeader: string): Record<DeliveryReceipt, readonly [ContentfulStatusCode, string]> {
   return {
     stored: [202, 'It is stored.'],
     known: [202, 'It has come before, and starts nothing.'],
     ignored: [202, 'It starts nothing.'],
     malformed: [
       400,
-      `The body must be JSON of at most ${MOST_LEVELS} levels, and the id at most ${DELIVERY_LIMITS.id} characters.`,
+      `The body must be JSON of at most ${MAX_LEVELS} levels, and the id at most ${DELIVERY_LIMITS.id} characters.`,
     ],
     unsigned: [401, `${signatureHeader} is missing or wrong.`],
     'no-hook': [404, 'No loop of this name has a webhook.'],

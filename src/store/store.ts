@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
 import { loopRunUpdate } from '../core/loops/history/projection.ts';
-import { cardOf, wordsOf } from '../core/views/card.ts';
-import { type RunResult, resultOf } from '../core/views/result.ts';
+import { buildCard, buildSearchText } from '../core/views/card.ts';
+import { buildRunResult, type RunResult } from '../core/views/result.ts';
 import { connect, Database } from './db/database.ts';
 import type { Db, Tables } from './schema.ts';
 import {
@@ -65,14 +65,14 @@ export class Store extends Database {
 
   /** Creates a run with its first entry. Returns false if the id is taken. */
   async create(entry: JournalEntry, state: RunState, driver: Driver): Promise<boolean> {
-    const result = resultOf(state);
+    const result = buildRunResult(state);
     const row = {
       id: result.id,
       created_at: entry.at,
       repository: result.repository,
       parent: result.parent ?? null,
       owner: ownerText(driver),
-      words: wordsOf(result),
+      words: buildSearchText(result),
       ...runColumns(state, result),
     };
     const created = await this.exactlyOnce(async (db) => {
@@ -96,7 +96,7 @@ export class Store extends Database {
       if (!(await insertEntries(db, state, position, entries))) return false;
       let update = db
         .updateTable('runs')
-        .set(runColumns(state, resultOf(state)))
+        .set(runColumns(state, buildRunResult(state)))
         .where('id', '=', state.id);
       if (owner) update = update.where('owner', '=', ownerText(owner));
       const { numUpdatedRows } = await update.executeTakeFirst();
@@ -239,7 +239,7 @@ function runColumns(
   state: RunState,
   result: RunResult,
 ): Pick<Tables['runs'], 'outcome' | 'result' | 'card' | 'changed_at'> {
-  const card = JSON.stringify(cardOf(state, result));
+  const card = JSON.stringify(buildCard(state, result));
   return { outcome: result.outcome, result: JSON.stringify(result), card, changed_at: Date.now() };
 }
 

@@ -4,7 +4,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
-export type Access = 'operator' | 'viewer';
+export type TokenAccess = 'operator' | 'viewer';
 
 const UNUSED_MS = 30 * 86_400_000;
 const TOUCH_MS = 3_600_000;
@@ -19,7 +19,7 @@ export class Tokens {
     fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
   }
 
-  issue(access: Access): string {
+  issue(access: TokenAccess): string {
     const token = randomBytes(24).toString('base64url');
     const file = this.#fileOf(token, access);
     fs.writeFileSync(file, '', { mode: 0o600 });
@@ -27,7 +27,7 @@ export class Tokens {
     return token;
   }
 
-  accessOf(token: string): Access | undefined {
+  accessOf(token: string): TokenAccess | undefined {
     return (['operator', 'viewer'] as const).find((access) => {
       const file = this.#fileOf(token, access);
       const idle = idleMs(file);
@@ -43,7 +43,7 @@ export class Tokens {
       if (all || (idleMs(file) ?? 0) > UNUSED_MS) fs.rmSync(file, { force: true });
   }
 
-  #fileOf(token: string, access: Access): string {
+  #fileOf(token: string, access: TokenAccess): string {
     return path.join(this.#folder, `${createHash('sha256').update(token).digest('hex')}.${access}`);
   }
 }

@@ -46,7 +46,7 @@ export function redirectToWorktree(env: Env, checkout: string, root: string): En
   return result;
 }
 
-export function prepended(entries: readonly string[], list: string | undefined): string {
+export function prependPaths(entries: readonly string[], list: string | undefined): string {
   return [...entries, ...(list ? [list] : [])].join(path.delimiter);
 }
 

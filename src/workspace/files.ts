@@ -13,13 +13,13 @@ export function realPath(file: string): string {
   }
 }
 
-export function readIfThere(file: string): string | undefined {
+export function readIfExists(file: string): string | undefined {
   return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
 }
 
 /** Reads one of pawl's own JSON files. Undefined if the file is missing. */
 export function readJsonFile<Value>(file: string): Value | undefined {
-  const text = readIfThere(file);
+  const text = readIfExists(file);
   return text === undefined ? undefined : JSON.parse(text);
 }
 
@@ -32,7 +32,7 @@ export function writeJsonFile(file: string, value: unknown): void {
 
 /** Writes files for the user. Without `force`, throws if one of them exists with other content. */
 export function writeNewFiles(files: readonly { file: string; text: string }[], force: boolean): void {
-  const there = files.find(({ file, text }) => fs.existsSync(file) && readIfThere(file) !== text);
+  const there = files.find(({ file, text }) => fs.existsSync(file) && readIfExists(file) !== text);
   if (there && !force) throw new InputError(`${there.file} is there already. To write over it, add --force.`);
   for (const { file, text } of files) {
     fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -69,10 +69,10 @@ export function copyIndex(from: string, to: string): void {
   fs.utimesSync(to, atime, mtime);
 }
 
-export async function sizeOf(file: string): Promise<number> {
+export async function diskUsage(file: string): Promise<number> {
   const stat = await fs.promises.lstat(file).catch(() => undefined);
   let bytes = (stat?.blocks ?? 0) * 512;
   const names = stat?.isDirectory() ? await fs.promises.readdir(file).catch(() => []) : [];
-  for (const name of names) bytes += await sizeOf(path.join(file, name));
+  for (const name of names) bytes += await diskUsage(path.join(file, name));
   return bytes;
 }

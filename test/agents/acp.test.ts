@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { acp } from '../../src/agents/acp/adapter.ts';
 import { takeTurn } from '../../src/agents/acp/session.ts';
 import { updateReader } from '../../src/agents/acp/updates.ts';
-import type { AgentEvent, Request } from '../../src/agents/adapter.ts';
+import type { AgentEvent, CallRequest } from '../../src/agents/adapter.ts';
 import { callAgent } from '../../src/agents/call.ts';
 import { shellQuote } from '../../src/core/shared/text.ts';
 import { newMark } from '../../src/process/cleanup/mark.ts';
@@ -18,13 +18,13 @@ const DOCS = { docs: { command: 'docs-server', args: [], env: {} } };
 /** One call of the fake agent. `react` gets each event, and may cancel the agent or abort the call. */
 async function call(
   [behaviour, detail = '']: string[],
-  more: Partial<Request> = {},
+  more: Partial<CallRequest> = {},
   react?: (event: AgentEvent, may: { cancel(): void; abort(): void }) => unknown,
 ) {
   const cwd = tempFolder();
   const notes = path.join(cwd, 'heard');
   const argument = [process.execPath, `${FIXTURES}/acp-agent.mjs`, behaviour, notes, detail].map(shellQuote).join(' ');
-  const request: Request = {
+  const request: CallRequest = {
     role: 'build',
     prompt: 'Work.',
     argument,

@@ -5,20 +5,20 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { watchErrors } from '../../src/checks/browser/errors.ts';
 import { withVisit } from '../../src/checks/browser/read-visit.ts';
-import { validate } from '../../src/config/parse/validate.ts';
+import { validateGoal } from '../../src/config/parse/validate.ts';
 import { passes } from '../../src/core/checks/result.ts';
-import { appScripts, filesOfSteps } from '../../src/core/protect/browser.ts';
-import { screenshotsOf } from '../../src/core/views/screenshots.ts';
+import { appScripts, stepsWithImports } from '../../src/core/protect/browser.ts';
+import { listScreenshots } from '../../src/core/views/screenshots.ts';
 import { project, tempFolder } from '../support/project.ts';
 
-const checkOf = (written) => validate({ checks: written }).checks[0];
+const checkOf = (written) => validateGoal({ checks: written }).checks[0];
 
 describe('the browser table', () => {
   test('has defaults, and serves as a check and as a holdout', () => {
     const written = { browser: { start: 'npm start' } };
     const browser = { url: '/', readyMs: 60_000, stepMs: 10_000, viewport: { width: 1280, height: 720 }, ignore: [] };
     const read = { name: 'browser: /', run: 'npm start', stage: 'test', browser };
-    expect(validate({ checks: written, holdouts: ['true', written] })).toMatchObject({
+    expect(validateGoal({ checks: written, holdouts: ['true', written] })).toMatchObject({
       checks: [read],
       holdouts: ['true', read],
     });
@@ -56,7 +56,7 @@ describe('what is protected', () => {
     ['a.mjs', '', ['a.mjs']],
     ['src/a.mjs', '', ['src/a.mjs']],
   ])('the steps %s, run in "%s"', async (file, folder, expected) => {
-    expect(await filesOfSteps(file, folder, async (name) => files[name])).toEqual(expected);
+    expect(await stepsWithImports(file, folder, async (name) => files[name])).toEqual(expected);
   });
 
   test.each([
@@ -122,7 +122,7 @@ test.each([
       },
     },
   };
-  expect(screenshotsOf(state).map(({ file }) => file)).toEqual(files);
+  expect(listScreenshots(state).map(({ file }) => file)).toEqual(files);
 });
 
 describe('before any agent is called', () => {

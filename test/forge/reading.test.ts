@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { ciStateOf } from '../../src/core/forge/ci.ts';
+import { ciStateOf } from '../../src/core/forge/ci/status.ts';
 import { ensureComment } from '../../src/forge/comments.ts';
 import { findLogin } from '../../src/forge/github/auth.ts';
 import { listCommentItems } from '../../src/forge/items/comments.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { allSlots, holderOf } from '../../src/workspace/worktrees/pool.ts';
+import { allSlots, readSlotHolder } from '../../src/workspace/worktrees/pool.ts';
 import { project, until } from '../support/project.ts';
 
 const CODE = `exports.add = (a, b) => a + b;\nexports.small = (n) => n < 9 || refuse();\nfunction refuse() { throw new Error('Too big.'); }\n`;
@@ -13,7 +13,7 @@ const node = (expectation) => project({}, { sample: { 'src/sums.js': CODE, 'test
 /** A project whose checks start no Node. */
 const shell = (files = {}) =>
   project(files, { sample: { 'add.sh': 'echo $(($1 + $2))\n', 'test.sh': '[ "$(sh add.sh 2 3)" = 5 ]\n' } });
-const leases = (p) => allSlots(p.env.PAWL_HOME).flatMap((slot) => holderOf(slot) ?? []);
+const leases = (p) => allSlots(p.env.PAWL_HOME).flatMap((slot) => readSlotHolder(slot) ?? []);
 const loop = (keys) => `---\n${keys}\n---\nDo it.\n`;
 
 test('it tells a real suite from one that asserts nothing, in the checkout with its uncommitted edits', async () => {

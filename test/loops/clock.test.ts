@@ -1,8 +1,8 @@
 // Days and weeks on a fake clock. Only the date is fake: git, the store and the agents' processes are real.
 import { afterEach, expect, test, vi } from 'vitest';
 import { pause, unpause } from '../../src/loops/control.ts';
-import { keyOf, withProject } from '../../src/loops/project.ts';
-import { statusOfLoops } from '../../src/loops/status.ts';
+import { toLoopKey, withProject } from '../../src/loops/project.ts';
+import { readLoopStatuses } from '../../src/loops/status.ts';
 import { tick } from '../../src/loops/triggers/tick.ts';
 import { item, loopProject, REPORT } from '../support/loops.ts';
 
@@ -60,7 +60,7 @@ test('the same fixer at auto, without a verifier, a branch list and a budget, ne
   const bare = { on: { every: '5m' }, verifier: undefined, branches: undefined, daily: undefined };
   p.loop('fixer', p.fixer(agent, p.source(item('1', { branch: 'main' })), bare));
   expect(await ticking(p, '2027-01-04T00:00Z', '2027-01-06T00:00Z', 5 * MINUTE)).toEqual([]);
-  expect((await inProject(p, statusOfLoops))[0].reason).toMatch(/verifier.*branches.*daily/s);
+  expect((await inProject(p, readLoopStatuses))[0].reason).toMatch(/verifier.*branches.*daily/s);
 });
 
 test('two loops that see one red pull request repair it once, at the cost of one', async () => {
@@ -101,7 +101,7 @@ test.each([
     const [start, asleep, awake, end] = days;
     const runs = [...(await ticking(p, start, asleep, 30 * MINUTE)), ...(await ticking(p, awake, end, 30 * MINUTE))];
     expect([startsOf(runs, 'early'), startsOf(runs, 'late')]).toEqual([early, late]);
-    expect((await inProject(p, statusOfLoops)).map(({ notes }) => notes.map(({ text }) => text))).toEqual([
+    expect((await inProject(p, readLoopStatuses)).map(({ notes }) => notes.map(({ text }) => text))).toEqual([
       [expect.stringMatching(/^3 slots missed, from .* Caught up once/)],
       [expect.stringMatching(/^3 slots missed, from .* Not caught up/)],
     ]);
@@ -111,7 +111,7 @@ test.each([
 test.each(['one loop', 'every loop'])('ending the pause of %s fires nothing by surprise', async (which) => {
   const p = loopProject();
   p.loop('hourly', { on: { every: '1h' }, agent: p.agent(REPORT) }, 'Look.');
-  const key = (project) => (which === 'one loop' ? keyOf(project, 'hourly') : undefined);
+  const key = (project) => (which === 'one loop' ? toLoopKey(project, 'hourly') : undefined);
   await ticking(p, '2027-01-04T00:00Z', '2027-01-04T00:01Z', HOUR);
   await inProject(p, (project) => pause(project, key(project), false));
   vi.setSystemTime(Date.parse('2027-01-04T05:10Z'));
@@ -127,7 +127,7 @@ test('a loop stops when it expires', async () => {
   p.loop('date', { on: { every: '1d' }, expires: '2027-01-05', agent: p.agent(REPORT) }, 'Look.');
   const runs = await ticking(p, '2027-01-04T12:00Z', '2027-01-12T00:00Z', 6 * HOUR);
   expect([startsOf(runs, 'span').length, startsOf(runs, 'date').length]).toEqual([3, 2]);
-  expect((await inProject(p, statusOfLoops)).map(({ state }) => state)).toEqual(['expired', 'expired']);
+  expect((await inProject(p, readLoopStatuses)).map(({ state }) => state)).toEqual(['expired', 'expired']);
 });
 
 test('a loop with no source does not do its job again while the last one waits for a person', async () => {

@@ -277,7 +277,7 @@ test('five accepted reports make a loop ready for assist', async () => {
 
 test.each([
   ['repeated failures', 'exit 1', 5, /5 failed runs in a row/],
-  ['a bad login', `echo '{"type":"error","kind":"auth"}'`, 1, /login/],
+  ['a bad login', `echo '{"type":"error","kind":"auth"}'`, 1, /cannot sign in/],
 ])('after %s a loop is paused, and says so once', async (_, script, runs, reason) => {
   const p = loopProject();
   const { url, received } = await inbox();

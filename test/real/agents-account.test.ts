@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agentOf } from '../../src/agents/registry.ts';
+import { loadAgent } from '../../src/agents/registry.ts';
 import { newPlace } from './support/adapter-call.ts';
 import { scriptedClis, writeFiles } from './support/cli.ts';
 
@@ -42,7 +42,7 @@ test.each([
 ] as const)('%s is paid by %s: %s', async (cli, payer, paidBy, env, home) => {
   const clis = await scriptedClis(newPlace().root, []);
   writeFiles(clis.env.HOME, home);
-  const account = await (await agentOf(cli)).adapter.account(undefined, { ...clis.env, ...env });
+  const account = await (await loadAgent(cli)).adapter.account(undefined, { ...clis.env, ...env });
   expect(account).toMatchObject({ payer, paidBy: expect.stringContaining(paidBy) });
   expect(JSON.stringify(account)).not.toContain('made-up');
   expect(clis.model.requests).toEqual([]);

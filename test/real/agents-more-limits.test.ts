@@ -36,7 +36,7 @@ test.each(['gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])(
 describe.each(['gemini', 'opencode'])('%s alone', (cli) => {
   test('stops at once on a bad key', async () => {
     const { run, requests } = await goal(cli, [BAD_KEY], ALONE);
-    expect(run).toMatchObject({ outcome: 'agent-failed', reason: expect.stringMatching(/login.*Bad key/) });
+    expect(run).toMatchObject({ outcome: 'agent-failed', reason: expect.stringMatching(/cannot sign in.*Bad key/) });
     expect(requests).toHaveLength(1);
   });
 
@@ -119,7 +119,7 @@ describe('through ACP', () => {
 
   test('gemini stops the run at once on a bad key', async () => {
     const { run, requests } = await goal(ACP_GEMINI, [BAD_KEY], ALONE);
-    expect(run).toMatchObject({ outcome: 'agent-failed', reason: expect.stringMatching(/login.*Bad key/) });
+    expect(run).toMatchObject({ outcome: 'agent-failed', reason: expect.stringMatching(/cannot sign in.*Bad key/) });
     expect(requests).toHaveLength(1);
   });
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { filesAt } from '../../src/checks/reports/files.ts';
+import { listFilesAt } from '../../src/checks/reports/files.ts';
 import { runCheck } from '../../src/checks/run.ts';
 import { newMark } from '../../src/process/cleanup/mark.ts';
 import { openScope } from '../../src/process/scope.ts';
@@ -41,7 +41,9 @@ function record(name, { parent, root, scratch }, log, failed) {
       .replace(/\/[\w./-]*\/(?=(lib\/python3|bin\/pytest))/g, '/tools/')
       .replaceAll(parent, '/home')
       .replaceAll(`hostname="${os.hostname()}"`, 'hostname="host"');
-  const written = [...filesAt(scratch), ...filesAt(path.join(root, 'out'))].filter((file) => !/\.[cm]js$/.test(file));
+  const written = [...listFilesAt(scratch), ...listFilesAt(path.join(root, 'out'))].filter(
+    (file) => !/\.[cm]js$/.test(file),
+  );
   const files = written.map((file) => [
     path.relative(parent, file).replace(/\d+-\d+\./, '1.'),
     portable(fs.readFileSync(file, 'utf8')),

@@ -5,7 +5,7 @@ import { limitWaitMs } from '../../src/core/limits/agent-errors.ts';
 import { mustAbort } from '../../src/core/limits/budget.ts';
 import { decide } from '../../src/core/run/decide.ts';
 import { apply, fold } from '../../src/core/run/fold.ts';
-import { resultOf } from '../../src/core/views/result.ts';
+import { buildRunResult } from '../../src/core/views/result.ts';
 
 export const BUDGET = {
   turns: 10,
@@ -192,7 +192,7 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
       play[next.kind](next);
       if (openStep(state)) emit({ type: 'step-ended' });
     }
-    const result = resultOf(state);
+    const result = buildRunResult(state);
     const roles = state.agents.calls.map(({ role }) => role);
     return { ...result, state, entries, steps, roles, delivered: codeOf(result.commit), go };
   };

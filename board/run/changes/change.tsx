@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode, useState } from 'react';
+import { count } from '../../../src/core/shared/units.ts';
 import type { ReviewedFile } from '../../../src/core/views/diff-order.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { get } from '../../api/client.ts';
 import { Boundary } from '../../parts/boundary.tsx';
 import { Empty, Pending } from '../../parts/error.tsx';
 import { Choice } from '../../parts/panel.tsx';
-import { count } from '../../parts/phrases.ts';
 import { Pill } from '../../parts/status.tsx';
 
 const Patch = lazy(() => import('./patch.tsx'));

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
-import { formatCount, formatDollars, formatDuration } from '../../../src/core/shared/units.ts';
+import { count, formatCount, formatDollars, formatDuration } from '../../../src/core/shared/units.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { Facts, keyed, Panel } from '../../parts/panel.tsx';
-import { count } from '../../parts/phrases.ts';
 
 function codeElements(texts: readonly (string | null | undefined)[] = []): ReactNode[] {
   return keyed(texts).flatMap(([key, text]) => (text ? <code key={key}>{text}</code> : []));

@@ -1,9 +1,9 @@
 import { lazy, type ReactNode } from 'react';
-import { formatDuration } from '../../../src/core/shared/units.ts';
+import { count, formatDuration } from '../../../src/core/shared/units.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { Boundary } from '../../parts/boundary.tsx';
 import { Facts, keyed, Panel } from '../../parts/panel.tsx';
-import { agentName, count, usageText } from '../../parts/phrases.ts';
+import { agentName, usageText } from '../../parts/phrases.ts';
 import { Prose } from '../../parts/prose.tsx';
 import { Failures } from './failures.tsx';
 import { GoalPanel } from './goal.tsx';

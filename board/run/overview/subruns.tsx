@@ -1,10 +1,12 @@
 // A run's subruns: features, candidates and children.
+
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { count } from '../../../src/core/shared/units.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { Meter } from '../../parts/meter.tsx';
 import { keyed, Panel } from '../../parts/panel.tsx';
-import { agentName, count, usageText } from '../../parts/phrases.ts';
+import { agentName, usageText } from '../../parts/phrases.ts';
 import { Pill } from '../../parts/status.tsx';
 import { Files } from '../changes/change.tsx';
 import { Sign } from './proof.tsx';

@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from 'react';
+import { count } from '../../../src/core/shared/units.ts';
 import type { CallDetail } from '../../../src/core/views/detail.ts';
 import type { CheckpointDetail } from '../../../src/core/views/history.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { Empty } from '../../parts/error.tsx';
 import { Choice, keyed } from '../../parts/panel.tsx';
-import { agentName, count, usageText } from '../../parts/phrases.ts';
+import { agentName, usageText } from '../../parts/phrases.ts';
 import { Pill, type Tone } from '../../parts/status.tsx';
 import { Files } from '../changes/change.tsx';
 import { Log } from '../log.tsx';

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import type { Adapter, Conversation, Needs, Recounter, Request, Trail } from '../adapter.ts';
+import type { Adapter, AgentNeeds, CallRequest, Conversation, SpendReader, SpendTrail } from '../adapter.ts';
 import { HOW_TO_ANSWER, promptWithSchema } from '../shared/answer.ts';
 import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { accountId } from '../shared/login-status.ts';
@@ -22,7 +22,7 @@ export const acp: Adapter = {
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,
 
-  needs(env: Env, command = ''): Needs {
+  needs(env: Env, command = ''): AgentNeeds {
     const needs = commandNeeds(command, env);
     const own = [path.dirname(bridge()), path.join(bridge(), '../../package.json')];
     return { ...needs, settings: [...needs.settings, ...own] };
@@ -36,7 +36,7 @@ export const acp: Adapter = {
     unmetered: unmeteredWarning(command ?? ''),
   }),
 
-  async start(request: Request): Promise<Conversation> {
+  async start(request: CallRequest): Promise<Conversation> {
     const { command, env, usage } = buildLaunch(request);
     const { role, cwd, scratch, answerSchema, images } = request;
     const job: BridgeJob = {
@@ -64,5 +64,5 @@ export const acp: Adapter = {
     };
   },
 
-  recount: ({ folder }: Trail): Promise<Recounter> => acpReader(folder),
+  recount: ({ folder }: SpendTrail): Promise<SpendReader> => acpReader(folder),
 };

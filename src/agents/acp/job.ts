@@ -1,8 +1,8 @@
-import type { Request } from '../adapter.ts';
+import type { CallRequest } from '../adapter.ts';
 
 /** What the bridge reads from its stdin. */
 export interface BridgeJob
-  extends Pick<Request, 'role' | 'prompt' | 'cwd' | 'scratch' | 'answerSchema' | 'mcp' | 'images'> {
+  extends Pick<CallRequest, 'role' | 'prompt' | 'cwd' | 'scratch' | 'answerSchema' | 'mcp' | 'images'> {
   command: string;
   /** The command is opencode, whose usage is read from its server. */
   opencode?: boolean;

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { simpleCommands } from '../../core/shared/shell.ts';
 import { shellQuote } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
-import type { Needs, Request } from '../adapter.ts';
+import type { AgentNeeds, CallRequest } from '../adapter.ts';
 import { GEMINI_ENV } from '../gemini/command.ts';
 import { makeHome } from '../gemini/home.ts';
 import { geminiNeeds, savedVariables } from '../gemini/user.ts';
@@ -13,10 +13,10 @@ import { opencodeNeeds } from '../opencode/user.ts';
 import { PROVIDER_KEYS } from '../shared/login-status.ts';
 
 interface KnownCli {
-  needs(env: Env): Needs;
-  env?(request: Request): Env;
+  needs(env: Env): AgentNeeds;
+  env?(request: CallRequest): Env;
   /** Added to the command. */
-  flags?(request: Request): string[];
+  flags?(request: CallRequest): string[];
   /** Where pawl reads the agent's usage during a turn. ACP reports usage only when the turn ends. */
   usage?: 'gemini-files' | 'opencode-server';
 }
@@ -24,21 +24,21 @@ interface KnownCli {
 const KNOWN: Record<string, KnownCli> = {
   gemini: {
     needs: geminiNeeds,
-    env(request: Request): Env {
+    env(request: CallRequest): Env {
       const saved = savedVariables(request.env);
       // The MCP servers are passed through ACP, so the settings must not list them too.
       const home = makeHome({ ...request, env: { ...request.env, ...saved }, mcp: {} });
       return { ...saved, ...GEMINI_ENV, GEMINI_CLI_HOME: home };
     },
     // Gemini CLI does not accept additional folders through ACP.
-    flags: ({ scratch }: Request): string[] => [`--include-directories=${scratch}`],
+    flags: ({ scratch }: CallRequest): string[] => [`--include-directories=${scratch}`],
     usage: 'gemini-files',
   },
   // opencode asks for permission only if configured to, and then ends its turn at the first refusal. So its permissions
   // are set in advance.
   opencode: {
     needs: opencodeNeeds,
-    env: (request: Request): Env => ({
+    env: (request: CallRequest): Env => ({
       ...OPENCODE_ENV,
       OPENCODE_PERMISSION: JSON.stringify(permissionsFor(request)),
       OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(request)),
@@ -48,10 +48,10 @@ const KNOWN: Record<string, KnownCli> = {
 };
 
 const UNKNOWN_CLI: KnownCli = {
-  needs: (): Needs => ({ state: [], settings: [], logins: [], variables: PROVIDER_KEYS }),
+  needs: (): AgentNeeds => ({ state: [], settings: [], logins: [], variables: PROVIDER_KEYS }),
 };
 
-export function commandNeeds(command: string, env: Env): Needs {
+export function commandNeeds(command: string, env: Env): AgentNeeds {
   return recognizeCli(command).needs(env);
 }
 
@@ -60,7 +60,7 @@ export function unmeteredWarning(command: string): string | undefined {
   return 'token and cost budgets hold only as far as the agent reports usage, and most do so when a turn ends';
 }
 
-export function buildLaunch(request: Request): { command: string; env?: Env; usage: KnownCli['usage'] } {
+export function buildLaunch(request: CallRequest): { command: string; env?: Env; usage: KnownCli['usage'] } {
   const { argument: command = '' } = request;
   const known = recognizeCli(command);
   return {

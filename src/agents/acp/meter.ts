@@ -1,14 +1,22 @@
-import type { AgentEvent, Recounter } from '../adapter.ts';
+import type { AgentEvent, SpendReader } from '../adapter.ts';
 import { toTokenUse } from '../gemini/meter.ts';
 import { followSessions } from '../gemini/sessions.ts';
 import type { TokenUse } from '../shared/prices.ts';
-import { combine, combinePrices, FREE, loadPrices, NO_TOKENS, spendReporter, tokensSpent } from '../shared/prices.ts';
+import {
+  combinePrices,
+  combineTokens,
+  FREE,
+  loadPrices,
+  NO_TOKENS,
+  spendReporter,
+  tokensSpent,
+} from '../shared/prices.ts';
 import type { BridgeEvent, SessionTotals } from './totals.ts';
 
 /**
  * Reads the bridge's lines. With `geminiHome`, also reads the session files there, which list each response's usage.
  */
-export async function acpReader(geminiHome: string | undefined): Promise<Recounter> {
+export async function acpReader(geminiHome: string | undefined): Promise<SpendReader> {
   const report = spendReporter(await loadPrices(geminiHome ? 'google' : undefined));
   const newReplies = geminiHome ? followSessions(geminiHome) : undefined;
   const counted = { use: NO_TOKENS, price: FREE };
@@ -18,7 +26,7 @@ export async function acpReader(geminiHome: string | undefined): Promise<Recount
   let settled = false;
 
   const count = (use: TokenUse, by: string | undefined): AgentEvent[] => {
-    counted.use = combine(counted.use, use, 1);
+    counted.use = combineTokens(counted.use, use, 1);
     if (agentsCost > 0) {
       const hasTokens = Object.values(use).some(Boolean);
       return hasTokens ? [{ type: 'spend', spend: tokensSpent(use), model: by }] : [];
@@ -51,7 +59,7 @@ export async function acpReader(geminiHome: string | undefined): Promise<Recount
     const events = [...poll(), ...charge(totals.costUsd)];
     if (!totals.use) return events;
     settled = true;
-    return [...events, ...count(combine(totals.use, counted.use, -1), model)];
+    return [...events, ...count(combineTokens(totals.use, counted.use, -1), model)];
   };
 
   return {

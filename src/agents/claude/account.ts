@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { accountId, askStatus, homeOf, type Payer, UNRESTRICTED_SHELL } from '../shared/login-status.ts';
+import { accountId, type Payer, runStatusCommand, UNRESTRICTED_SHELL, userHome } from '../shared/login-status.ts';
 import { CLAUDE_ENV } from './command.ts';
 
 const status = z.object({
@@ -20,7 +20,10 @@ export async function claudeAccount(_model: string | undefined, env: Env): Promi
 
 /** Asks the CLI, because only it knows which login wins among the environment, the user's settings and the keychain. */
 async function askAuthStatus(env: Env): Promise<Status | undefined> {
-  const { stdout } = await askStatus('claude', ['--setting-sources=user', 'auth', 'status'], { ...env, ...CLAUDE_ENV });
+  const { stdout } = await runStatusCommand('claude', ['--setting-sources=user', 'auth', 'status'], {
+    ...env,
+    ...CLAUDE_ENV,
+  });
   try {
     return status.parse(JSON.parse(stdout));
   } catch {
@@ -34,7 +37,7 @@ function findPayer(said: Status | undefined, env: Env): Payer {
     payer,
     paidBy,
   });
-  const home = env.CLAUDE_CONFIG_DIR || homeOf(env);
+  const home = env.CLAUDE_CONFIG_DIR || userHome(env);
   if (said?.authMethod === 'third_party') {
     const cloud = [env.AWS_PROFILE, env.AWS_REGION, env.ANTHROPIC_VERTEX_PROJECT_ID, env.ANTHROPIC_FOUNDRY_RESOURCE];
     return paid('key', `your cloud account (${said.apiProvider})`, said.apiProvider, ...cloud);

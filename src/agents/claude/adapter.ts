@@ -1,4 +1,4 @@
-import type { Adapter, Conversation, Recounter, Request } from '../adapter.ts';
+import type { Adapter, CallRequest, Conversation, SpendReader } from '../adapter.ts';
 import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { loadPrices } from '../shared/prices.ts';
 import { claudeAccount } from './account.ts';
@@ -15,7 +15,7 @@ export const claude: Adapter = {
   needs: claudeNeeds,
   account: claudeAccount,
 
-  async start(request: Request): Promise<Conversation> {
+  async start(request: CallRequest): Promise<Conversation> {
     return {
       ...claudeCommand(request),
       inputFile: writeInput(request),
@@ -24,7 +24,7 @@ export const claude: Adapter = {
     };
   },
 
-  async recount(): Promise<Recounter> {
+  async recount(): Promise<SpendReader> {
     return { read: streamReader({ cwd: '/' }, await loadPrices('anthropic')) };
   },
 };

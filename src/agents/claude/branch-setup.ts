@@ -5,8 +5,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../../process/which.ts';
-import type { Request } from '../adapter.ts';
-import { foldersDownTo, includesAgentsFile, instructionsIn, readWithin } from '../shared/branch-files.ts';
+import type { CallRequest } from '../adapter.ts';
+import { foldersFromRoot, includesAgentsFile, joinInstructions, readWithin } from '../shared/branch-files.ts';
 
 export interface BranchSetup {
   flags: string[];
@@ -31,8 +31,8 @@ const harmless = z.strictObject({
   permissions: z.strictObject({ deny: ignored }).optional(),
 });
 
-export function branchSetup({ cwd, scratch }: Request): BranchSetup {
-  const folders = foldersDownTo(cwd);
+export function branchSetup({ cwd, scratch }: CallRequest): BranchSetup {
+  const folders = foldersFromRoot(cwd);
   const [root] = folders;
   const settings = folders
     .flatMap((folder) => SETTINGS_FILES.map((name) => path.join(folder, '.claude', name)))
@@ -52,7 +52,7 @@ export function branchSetup({ cwd, scratch }: Request): BranchSetup {
 }
 
 export function readsAgentsFile(cwd: string): boolean {
-  return !hasOwnInstructions(foldersDownTo(cwd)[0]) || OWN_INSTRUCTIONS.some((name) => includesAgentsFile(cwd, name));
+  return !hasOwnInstructions(foldersFromRoot(cwd)[0]) || OWN_INSTRUCTIONS.some((name) => includesAgentsFile(cwd, name));
 }
 
 function hasOwnInstructions(folder: string): boolean {
@@ -72,7 +72,7 @@ function parseJson(text: string | undefined): unknown {
  */
 function agentsMdFlags(root: string, folders: string[], scratch: string): string[] {
   const bare = folders.filter((folder) => !hasOwnInstructions(folder));
-  const text = instructionsIn(root, bare, ['AGENTS.md']);
+  const text = joinInstructions(root, bare, ['AGENTS.md']);
   if (!text) return [];
   const file = path.join(scratch, 'instructions.md');
   fs.writeFileSync(file, text);

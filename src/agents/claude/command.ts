@@ -1,7 +1,7 @@
 import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import type { Request } from '../adapter.ts';
-import { scriptedServers, serversFile } from '../shared/mcp-servers.ts';
+import type { CallRequest } from '../adapter.ts';
+import { scriptedServers, writeServersFile } from '../shared/mcp-servers.ts';
 import { branchSetup } from './branch-setup.ts';
 
 // Naming the tools leaves out those that schedule work, change worktree or talk to other Claude Code processes.
@@ -34,13 +34,13 @@ export const CLAUDE_ENV: Env = {
   DISABLE_AUTOUPDATER: '1',
 };
 
-export function claudeCommand(request: Request): { command: string[]; env: Env } {
+export function claudeCommand(request: CallRequest): { command: string[]; env: Env } {
   const { role, argument, answerSchema, costLeftUsd, scratch } = request;
   const branch = branchSetup(request);
   const mode = isEditingRole(role) ? 'acceptEdits' : 'dontAsk';
   const tools = isEditingRole(role) ? BUILDING_TOOLS : READ_ONLY_TOOLS;
   const servers = scriptedServers(request);
-  const mcpConfig = serversFile(scratch, servers);
+  const mcpConfig = writeServersFile(scratch, servers);
   // A rule's path is absolute when it starts with two slashes.
   const allow = [`Read(/${scratch}/**)`, ...servers.map(([name]) => `mcp__${name}`)];
   const settings = { disableAllHooks: true, permissions: { allow, deny: branch.denied } };

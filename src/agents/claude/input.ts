@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import type { Request } from '../adapter.ts';
+import type { CallRequest } from '../adapter.ts';
 import { writePrivate } from '../shared/scratch.ts';
 
 /** Claude Code expands `@path` and runs `/command` only in a message's last block, so the prompt is not the last. */
-export function writeInput({ prompt, images = [], scratch }: Request): string {
+export function writeInput({ prompt, images = [], scratch }: CallRequest): string {
   const imageParts = images.map((file) => ({
     type: 'image',
     source: { type: 'base64', media_type: 'image/png', data: fs.readFileSync(file, 'base64') },

@@ -1,13 +1,13 @@
 import type { AgentEvent } from '../adapter.ts';
 import {
   budgetTokens,
-  combine,
   combinePrices,
+  combineTokens,
   estimateWarning,
   FREE,
   NO_TOKENS,
   type Price,
-  type PriceOf,
+  type PriceLookup,
   type TokenUse,
   tokensSpent,
   warnOnce,
@@ -21,13 +21,13 @@ export interface ClaudeMeter {
   settle(result: ClaudeResult): AgentEvent[];
 }
 
-export function claudeMeter(priceOf: PriceOf): ClaudeMeter {
+export function claudeMeter(priceOf: PriceLookup): ClaudeMeter {
   const counted = new Map<string, { use: TokenUse; price: Price }>();
   const total = { use: NO_TOKENS, price: FREE };
   const warn = warnOnce();
 
   const spend = (use: TokenUse, price: Price, model?: string): AgentEvent[] => {
-    total.use = combine(total.use, use, 1);
+    total.use = combineTokens(total.use, use, 1);
     total.price = combinePrices(total.price, price, 1);
     if (budgetTokens(use) === 0 && use.cacheRead === 0 && !price.costUsd && !price.estimatedUsd) return [];
     return [{ type: 'spend', spend: { ...tokensSpent(use), ...price }, model }];
@@ -44,7 +44,7 @@ export function claudeMeter(priceOf: PriceOf): ClaudeMeter {
       };
       const price = priceOf(model, use);
       counted.set(id, { use, price });
-      return spend(combine(use, before.use, -1), combinePrices(price, before.price, -1), model);
+      return spend(combineTokens(use, before.use, -1), combinePrices(price, before.price, -1), model);
     },
 
     settle({ modelUsage, total_cost_usd: charged }: ClaudeResult): AgentEvent[] {
@@ -56,7 +56,7 @@ export function claudeMeter(priceOf: PriceOf): ClaudeMeter {
         return { model, use, guessed, price };
       });
       if (models.length === 0) return [];
-      const use = models.reduce((sum, each) => combine(sum, each.use, 1), NO_TOKENS);
+      const use = models.reduce((sum, each) => combineTokens(sum, each.use, 1), NO_TOKENS);
       // A correction may be below zero.
       const correction = {
         fresh: use.fresh - total.use.fresh,

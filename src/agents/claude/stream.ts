@@ -1,13 +1,13 @@
-import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
+import type { AgentEvent, Conversation, ReadContext } from '../adapter.ts';
 import { blockedAnswer } from '../shared/blocked.ts';
-import type { PriceOf } from '../shared/prices.ts';
+import type { PriceLookup } from '../shared/prices.ts';
 import { errorTracker } from './errors.ts';
 import { claudeMeter } from './meter.ts';
 import { type ApiMessage, type Assistant, type ClaudeLine, type ClaudeResult, line } from './protocol.ts';
 import { toolCalls } from './tools.ts';
 
 /** Reads the stdout of one call of Claude Code. */
-export function streamReader(request: Reading, priceOf: PriceOf): Conversation['read'] {
+export function streamReader(request: ReadContext, priceOf: PriceLookup): Conversation['read'] {
   const meter = claudeMeter(priceOf);
   const tools = toolCalls(request.cwd);
   const errors = errorTracker();
@@ -65,7 +65,7 @@ export function streamReader(request: Reading, priceOf: PriceOf): Conversation['
   };
 }
 
-function answerIn({ result, structured_output }: ClaudeResult, { answerSchema }: Reading): AgentEvent[] {
+function answerIn({ result, structured_output }: ClaudeResult, { answerSchema }: ReadContext): AgentEvent[] {
   if (!answerSchema) return blockedAnswer(result ?? '');
   return structured_output == null ? [] : [{ type: 'answer', value: structured_output }];
 }

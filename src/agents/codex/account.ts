@@ -1,6 +1,6 @@
 import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import { accountId, askStatus, type Payer } from '../shared/login-status.ts';
+import { accountId, type Payer, runStatusCommand } from '../shared/login-status.ts';
 import { allowsNetwork, type CodexConfig, codexHome, readConfig } from './config.ts';
 
 export async function codexAccount(_model: string | undefined, env: Env): Promise<Account> {
@@ -28,7 +28,7 @@ async function openaiPayer(env: Env): Promise<Payer> {
     return { id: accountId('codex', env.CODEX_API_KEY), payer: 'key', paidBy: 'the API key in CODEX_API_KEY' };
   }
   const id = accountId('codex', codexHome(env));
-  const { stdout, stderr } = await askStatus('codex', ['login', 'status'], env);
+  const { stdout, stderr } = await runStatusCommand('codex', ['login', 'status'], env);
   const said = `${stdout}\n${stderr}`;
   if (/^Logged in using ChatGPT/m.test(said)) return { id, payer: 'subscription', paidBy: 'your ChatGPT plan' };
   if (/^(Logged in using an )?API key/m.test(said)) {

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Adapter, Conversation, Recounter, Request, Trail } from '../adapter.ts';
+import type { Adapter, CallRequest, Conversation, SpendReader, SpendTrail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../shared/answer.ts';
 import { HOW_TO_BLOCK } from '../shared/blocked.ts';
-import { foldersDownTo } from '../shared/branch-files.ts';
+import { foldersFromRoot } from '../shared/branch-files.ts';
 import { loadPrices } from '../shared/prices.ts';
 import { codexAccount } from './account.ts';
 import { codexCommand } from './command.ts';
@@ -16,12 +16,12 @@ import { streamReader } from './stream.ts';
 export const codex: Adapter = {
   howToBlock: HOW_TO_BLOCK,
   howToAnswer: HOW_TO_ANSWER,
-  readsAgentsFile: (cwd: string): boolean => !fs.existsSync(path.join(foldersDownTo(cwd)[0], 'AGENTS.override.md')),
+  readsAgentsFile: (cwd: string): boolean => !fs.existsSync(path.join(foldersFromRoot(cwd)[0], 'AGENTS.override.md')),
   ownSandboxProbe: ['codex', 'sandbox', '--config=sandbox_mode=workspace-write', '--', 'true'],
   account: codexAccount,
   needs: codexNeeds,
 
-  async start(request: Request): Promise<Conversation> {
+  async start(request: CallRequest): Promise<Conversation> {
     const config = readConfig(request.env);
     const trail = {
       words: ['"thread.started"', '"turn.completed"'],
@@ -31,11 +31,11 @@ export const codex: Adapter = {
     return { ...codexCommand(request, config), ...streamReader(request, await createMeter(trail, Date.now())), trail };
   },
 
-  async recount(trail: Trail, since: number): Promise<Recounter> {
+  async recount(trail: SpendTrail, since: number): Promise<SpendReader> {
     return streamReader({ cwd: '/' }, await createMeter(trail, since));
   },
 };
 
-async function createMeter({ folder = '', model }: Trail, since: number): Promise<CodexMeter> {
+async function createMeter({ folder = '', model }: SpendTrail, since: number): Promise<CodexMeter> {
   return codexMeter((thread) => followRollouts(folder, thread, since), model, await loadPrices('openai'));
 }

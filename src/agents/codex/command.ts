@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { clip, shellQuote } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
-import type { Request } from '../adapter.ts';
-import { foldersDownTo, instructionsIn } from '../shared/branch-files.ts';
+import type { CallRequest } from '../adapter.ts';
+import { foldersFromRoot, joinInstructions } from '../shared/branch-files.ts';
 import { allowsNetwork, type CodexConfig, tomlString } from './config.ts';
 import { serverSettings } from './servers.ts';
 
@@ -32,7 +32,7 @@ const LOOPBACK_ONLY = [
 /** Codex sets these for its commands, so pawl has them when Codex started it. */
 const PARENT_VARIABLES = ['CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID'];
 
-export function codexCommand(request: Request, config: CodexConfig): { command: string | string[]; env: Env } {
+export function codexCommand(request: CallRequest, config: CodexConfig): { command: string | string[]; env: Env } {
   const servers = serverSettings(request);
   const network = allowsNetwork(config) ? [] : LOOPBACK_ONLY;
   const settings = [...ALWAYS, ...network, ...untrustedSettings(request.cwd, config), ...servers.settings];
@@ -56,10 +56,10 @@ export function codexCommand(request: Request, config: CodexConfig): { command: 
  * so the file is passed as instructions.
  */
 function untrustedSettings(cwd: string, config: CodexConfig): string[] {
-  const folders = foldersDownTo(cwd);
+  const folders = foldersFromRoot(cwd);
   if (!folders.some((folder) => fs.existsSync(path.join(folder, '.codex')))) return [];
   const entries = [...new Set([...folders, cwd])].map((folder) => `${tomlString(folder)}={trust_level="untrusted"}`);
-  const project = instructionsIn(folders[0], folders, ['AGENTS.override.md', 'AGENTS.md']);
+  const project = joinInstructions(folders[0], folders, ['AGENTS.override.md', 'AGENTS.md']);
   const instructions = clip(
     [config.developer_instructions, project].filter(Boolean).join('\n\n'),
     MOST_INSTRUCTION_CHARS,

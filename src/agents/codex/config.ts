@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import type { Env } from '../../process/which.ts';
-import { homeOf } from '../shared/login-status.ts';
+import { userHome } from '../shared/login-status.ts';
 
 const provider = z.object({
   base_url: z.string().optional(),
@@ -23,7 +23,7 @@ const config = z.object({
 export type CodexConfig = z.infer<typeof config>;
 
 export function codexHome(env: Env): string {
-  return env.CODEX_HOME || path.join(homeOf(env), '.codex');
+  return env.CODEX_HOME || path.join(userHome(env), '.codex');
 }
 
 /** Returns `{}` for a file that is missing or invalid. Codex itself reports an invalid file. */

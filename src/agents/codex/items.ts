@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { parse } from 'shell-quote';
-import { listOf, oneLine } from '../../core/shared/text.ts';
+import { parse } from 'unbash';
+import { formatList, oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent } from '../adapter.ts';
 import type { CodexItem } from './protocol.ts';
 
@@ -19,15 +19,19 @@ function describe(item: Exclude<CodexItem, { type: 'agent_message' }>, cwd: stri
   if (item.type === 'command_execution') return `$ ${unwrapShell(item.command)}`;
   if (item.type === 'web_search') return `Search ${item.query}`;
   if (item.type !== 'file_change') return item.tool;
-  return `Edit ${listOf(item.changes.map((change) => path.relative(cwd, path.resolve(cwd, change.path))))}`;
+  return `Edit ${formatList(item.changes.map((change) => path.relative(cwd, path.resolve(cwd, change.path))))}`;
 }
 
 /** Codex reports a command inside its shell call, as in `/bin/bash -c 'npm test'`. */
 function unwrapShell(command: string): string {
   try {
-    const [, flag, script, ...rest] = parse(command, (name) => `$${name}`);
-    return (flag === '-c' || flag === '-lc') && typeof script === 'string' && rest.length === 0 ? script : command;
+    const { commands, errors } = parse(command);
+    const call = commands.length === 1 && !errors?.length ? commands[0]?.command : undefined;
+    if (call?.type !== 'Command' || call.suffix.length !== 2) return command;
+    const [flag, script] = call.suffix.map((part) => (part.type === 'Word' ? part.value : undefined));
+    return (flag === '-c' || flag === '-lc') && script !== undefined ? script : command;
   } catch {
+    // The parser can run out of stack on a deeply nested command.
     return command;
   }
 }

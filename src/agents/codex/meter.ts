@@ -1,9 +1,9 @@
 import type { AgentEvent } from '../adapter.ts';
 import {
   budgetTokens,
-  combine,
+  combineTokens,
   NO_TOKENS,
-  type PriceOf,
+  type PriceLookup,
   spendReporter,
   type TokenUse,
   warnOnce,
@@ -25,7 +25,7 @@ const NO_LIVE_USAGE_WARNING =
 export function codexMeter(
   follow: (thread: string) => () => UsageRecord[],
   chosenModel: string | undefined,
-  priceOf: PriceOf,
+  priceOf: PriceLookup,
 ): CodexMeter {
   const warn = warnOnce();
   let main: { thread: string; model?: string; use: TokenUse; readNew: () => UsageRecord[] } | undefined;
@@ -37,7 +37,7 @@ export function codexMeter(
   const count = ({ thread_id, model, usage }: UsageRecord): AgentEvent[] => {
     if (thread_id === main?.thread) {
       if (settled) return [];
-      main = { ...main, model, use: combine(main.use, usage, 1) };
+      main = { ...main, model, use: combineTokens(main.use, usage, 1) };
     }
     return spend(usage, model);
   };
@@ -54,7 +54,7 @@ export function codexMeter(
       settled = true;
       const seen = main?.use ?? NO_TOKENS;
       const noLiveUsage = budgetTokens(seen) === 0 && budgetTokens(total) > 0;
-      events.push(...spend(combine(total, seen, -1), main?.model));
+      events.push(...spend(combineTokens(total, seen, -1), main?.model));
       if (noLiveUsage) events.push(...warn(NO_LIVE_USAGE_WARNING));
       return events;
     },

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
-import type { Needs } from '../adapter.ts';
+import type { AgentNeeds } from '../adapter.ts';
 import { codexHome, readConfig } from './config.ts';
 
-export function codexNeeds(env: Env): Needs {
+export function codexNeeds(env: Env): AgentNeeds {
   const { model_provider: provider = '', model_providers: providers } = readConfig(env);
   const variables = ['^CODEX_', '^OPENAI_(BASE_URL|ORGANIZATION|PROJECT)$'];
   const providerKey = providers?.[provider]?.env_key;

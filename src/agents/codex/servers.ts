@@ -1,5 +1,5 @@
 import type { Env } from '../../process/which.ts';
-import type { Request } from '../adapter.ts';
+import type { CallRequest } from '../adapter.ts';
 import { scriptedServers } from '../shared/mcp-servers.ts';
 import { tomlString } from './config.ts';
 
@@ -7,7 +7,7 @@ import { tomlString } from './config.ts';
 const ALWAYS = 'default_tools_approval_mode="approve",startup_timeout_sec=60';
 
 /** Codex takes settings as arguments, which any process can see. So each header's value is passed in a variable. */
-export function serverSettings(request: Request): { settings: string[]; env: Env } {
+export function serverSettings(request: CallRequest): { settings: string[]; env: Env } {
   const env: Env = {};
   const settings = scriptedServers(request).map(([name, server]) => {
     if (!('url' in server)) {

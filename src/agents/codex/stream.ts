@@ -1,7 +1,7 @@
 import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { awakeMs } from '../../process/clock.ts';
-import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
+import type { AgentEvent, Conversation, ReadContext } from '../adapter.ts';
 import { finalAnswer } from '../shared/answer.ts';
 import { NOT_NESTED } from './command.ts';
 import { retriedError, toAgentError } from './errors.ts';
@@ -17,7 +17,7 @@ const LONGEST_WAIT_MS = 120_000;
 const ONE_SANDBOX = "Codex's sandbox cannot start inside pawl's here, so only pawl's confines it: it has the network.";
 
 /** Reads one call of Codex: its stdout, and through `meter` its rollout files. */
-export function streamReader(request: Reading, meter: CodexMeter): Required<Pick<Conversation, 'read' | 'poll'>> {
+export function streamReader(request: ReadContext, meter: CodexMeter): Required<Pick<Conversation, 'read' | 'poll'>> {
   let finalMessage = '';
   /** A rate limit that Codex is waiting out, with no sign of work since. */
   let waiting: { since: number; error: AgentError } | undefined;

@@ -1,4 +1,4 @@
-import type { Adapter, Conversation, Recounter, Request, Trail } from '../adapter.ts';
+import type { Adapter, CallRequest, Conversation, SpendReader, SpendTrail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../shared/answer.ts';
 import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { includesAgentsFile } from '../shared/branch-files.ts';
@@ -18,7 +18,7 @@ export const gemini: Adapter = {
   needs: geminiNeeds,
   account: geminiAccount,
 
-  async start(request: Request): Promise<Conversation> {
+  async start(request: CallRequest): Promise<Conversation> {
     const saved = savedVariables(request.env);
     const home = makeHome({ ...request, env: { ...request.env, ...saved } });
     const { env, ...launch } = geminiCommand(request, home);
@@ -27,7 +27,7 @@ export const gemini: Adapter = {
     return { ...launch, env: { ...saved, ...env }, ...streamReader(request, meter), trail };
   },
 
-  async recount({ folder = '' }: Trail): Promise<Recounter> {
+  async recount({ folder = '' }: SpendTrail): Promise<SpendReader> {
     return streamReader({ cwd: '/' }, geminiMeter(followSessions(folder), await loadPrices('google')));
   },
 };

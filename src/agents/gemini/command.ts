@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import type { Conversation, Request } from '../adapter.ts';
+import type { CallRequest, Conversation } from '../adapter.ts';
 import { promptWithSchema } from '../shared/answer.ts';
 import { writePrivate } from '../shared/scratch.ts';
 
@@ -19,7 +19,7 @@ export const GEMINI_ENV: Env = {
   NO_BROWSER: 'true',
 };
 
-export function geminiCommand(request: Request, home: string): Pick<Conversation, 'command' | 'env' | 'inputFile'> {
+export function geminiCommand(request: CallRequest, home: string): Pick<Conversation, 'command' | 'env' | 'inputFile'> {
   const { role, argument, scratch } = request;
   const command = [
     'gemini',
@@ -37,7 +37,7 @@ export function geminiCommand(request: Request, home: string): Pick<Conversation
  * Passes the prompt as the first message of a saved session. On stdin, every `@word` would attach a file with a similar
  * name. A message that starts with `/` or `?` would be dropped, so "Task:" comes first.
  */
-function writeSession(request: Request): string {
+function writeSession(request: CallRequest): string {
   const imageParts = (request.images ?? []).map((file) => ({
     inlineData: { mimeType: 'image/png', data: fs.readFileSync(file, 'base64') },
   }));

@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isEditingRole } from '../../core/journal/agent.ts';
-import type { Request } from '../adapter.ts';
-import { foldersDownTo } from '../shared/branch-files.ts';
+import type { CallRequest } from '../adapter.ts';
+import { foldersFromRoot } from '../shared/branch-files.ts';
 import { mapValues, scriptedServers } from '../shared/mcp-servers.ts';
 import { writePrivate } from '../shared/scratch.ts';
 import { findAuthType, userFolder, userSettings } from './user.ts';
@@ -18,7 +18,7 @@ const CHANGING = ['write_file', 'replace', 'run_shell_command'];
 const ATTEMPTS = 4;
 
 /** Returns the value for GEMINI_CLI_HOME. */
-export function makeHome(request: Request): string {
+export function makeHome(request: CallRequest): string {
   const home = path.join(request.scratch, 'gemini');
   const folder = path.join(home, '.gemini');
   const policy = writePrivate(folder, 'pawl.toml', policyFor(request));
@@ -29,18 +29,18 @@ export function makeHome(request: Request): string {
   return home;
 }
 
-function policyFor({ role }: Request): string {
+function policyFor({ role }: CallRequest): string {
   const rule = (tools: string[], decision: string, priority: number): string =>
     `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n`;
   return rule([...NEVER, ...(isEditingRole(role) ? [] : CHANGING)], 'deny', 999) + rule(['activate_skill'], 'allow', 0);
 }
 
-function settingsFor(request: Request, policy: string): object {
+function settingsFor(request: CallRequest, policy: string): object {
   const { env, cwd, scratch } = request;
   const user = userSettings(env);
   // `useExternal` skips Gemini's login check. That check loads the branch's `.gemini/.env`, which could send the API
   // key to another server.
-  const unchecked = foldersDownTo(cwd).some((folder) => fs.existsSync(path.join(folder, '.gemini')));
+  const unchecked = foldersFromRoot(cwd).some((folder) => fs.existsSync(path.join(folder, '.gemini')));
   const auth = { ...user.security?.auth, selectedType: findAuthType(env), ...(unchecked && { useExternal: true }) };
   const servers = scriptedServers(request).map(([name, server]) => {
     if (!('url' in server)) return [name, { ...server, trust: true }];

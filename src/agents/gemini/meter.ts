@@ -1,9 +1,9 @@
 import type { AgentEvent } from '../adapter.ts';
 import {
   budgetTokens,
-  combine,
+  combineTokens,
   NO_TOKENS,
-  type PriceOf,
+  type PriceLookup,
   spendReporter,
   type TokenUse,
   warnOnce,
@@ -20,7 +20,7 @@ export interface GeminiMeter {
 const NO_LIVE_USAGE_WARNING =
   "Gemini CLI's usage could not be read while it worked, so budgets apply only between its turns.";
 
-export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): GeminiMeter {
+export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceLookup): GeminiMeter {
   const warn = warnOnce();
   const report = spendReporter(priceOf);
   const counted = new Map<string, TokenUse>();
@@ -28,7 +28,7 @@ export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): G
 
   const spend = (model: string, use: TokenUse): AgentEvent[] => {
     if (budgetTokens(use) + use.cacheRead === 0) return [];
-    counted.set(model, combine(counted.get(model) ?? NO_TOKENS, use, 1));
+    counted.set(model, combineTokens(counted.get(model) ?? NO_TOKENS, use, 1));
     return report(model, use);
   };
 
@@ -50,13 +50,13 @@ export function geminiMeter(newReplies: () => SavedReply[], priceOf: PriceOf): G
       // The totals may name a model by its version, while the session files use its alias. Such usage is already
       // counted, so subtract it from the totals, starting with the most used model.
       let renamed = [...counted].reduce(
-        (sum, [model, use]) => (model in models ? sum : combine(sum, use, 1)),
+        (sum, [model, use]) => (model in models ? sum : combineTokens(sum, use, 1)),
         NO_TOKENS,
       );
       for (const { model, use } of totals) {
-        const unseen = combine(use, counted.get(model) ?? NO_TOKENS, -1);
-        events.push(...spend(model, combine(unseen, renamed, -1)));
-        renamed = combine(renamed, unseen, -1);
+        const unseen = combineTokens(use, counted.get(model) ?? NO_TOKENS, -1);
+        events.push(...spend(model, combineTokens(unseen, renamed, -1)));
+        renamed = combineTokens(renamed, unseen, -1);
       }
       return noLiveUsage && counted.size > 0 ? [...events, ...warn(NO_LIVE_USAGE_WARNING)] : events;
     },

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { oneLine } from '../../core/shared/text.ts';
-import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
+import type { AgentEvent, Conversation, ReadContext } from '../adapter.ts';
 import { finalAnswer } from '../shared/answer.ts';
 import { errorForExit } from './errors.ts';
 import type { GeminiMeter } from './meter.ts';
@@ -11,7 +11,7 @@ const EDITING: Record<string, string> = { write_file: 'Write', replace: 'Edit' }
 
 /** Reads one call of Gemini CLI: its stdout, its exit code, and through `meter` its session files. */
 export function streamReader(
-  request: Reading,
+  request: ReadContext,
   meter: GeminiMeter,
 ): Required<Pick<Conversation, 'read' | 'poll' | 'exited'>> {
   const open = new Map<string, GeminiToolUse>();

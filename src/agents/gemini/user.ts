@@ -3,9 +3,9 @@ import path from 'node:path';
 import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
 import type { Env } from '../../process/which.ts';
-import type { Needs } from '../adapter.ts';
+import type { AgentNeeds } from '../adapter.ts';
 import { parseJsonc, readOrEmpty } from '../shared/jsonc.ts';
-import { homeOf } from '../shared/login-status.ts';
+import { userHome } from '../shared/login-status.ts';
 
 const VARIABLES = /^GEMINI_|^GOOGLE_(CLOUD_|GENAI_|GEMINI_|VERTEX_|API_KEY$|APPLICATION_CREDENTIALS$)/;
 const SETTINGS = [
@@ -45,7 +45,7 @@ const settings = z.object({
 export type UserSettings = z.infer<typeof settings>;
 
 export function userFolder(env: Env): string {
-  return path.join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini');
+  return path.join(env.GEMINI_CLI_HOME || userHome(env), '.gemini');
 }
 
 /** Empty for a file that is missing or broken. */
@@ -77,11 +77,11 @@ function wantsSandbox(env: Env): boolean {
   return !['undefined', 'false', '0', ''].includes(String(chosen));
 }
 
-export function geminiNeeds(env: Env): Needs {
+export function geminiNeeds(env: Env): AgentNeeds {
   const folder = userFolder(env);
   const logins: string[] = [];
   if (findAuthType({ ...env, ...savedVariables(env) }) === 'vertex-ai') {
-    logins.push(path.join(homeOf(env), '.config/gcloud'));
+    logins.push(path.join(userHome(env), '.config/gcloud'));
     if (env.GOOGLE_APPLICATION_CREDENTIALS !== undefined) logins.push(env.GOOGLE_APPLICATION_CREDENTIALS);
   }
   return {

@@ -1,5 +1,5 @@
-import { listOf } from '../../core/shared/text.ts';
-import type { Adapter, AgentEvent, Conversation, Recounter, Request, Trail } from '../adapter.ts';
+import { formatList } from '../../core/shared/text.ts';
+import type { Adapter, AgentEvent, CallRequest, Conversation, SpendReader, SpendTrail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../shared/answer.ts';
 import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { loadPrices } from '../shared/prices.ts';
@@ -16,20 +16,20 @@ export const opencode: Adapter = {
   needs: opencodeNeeds,
   account: opencodeAccount,
 
-  async start(request: Request): Promise<Conversation> {
+  async start(request: CallRequest): Promise<Conversation> {
     const plugins = branchPlugins(request.cwd);
     if (plugins.length > 0) return refusal(plugins);
     const trail = { words: ['"step_finish"'], model: request.argument };
     return { ...opencodeCommand(request), ...streamReader(request, await loadPrices()), trail };
   },
 
-  async recount({ model }: Trail): Promise<Recounter> {
+  async recount({ model }: SpendTrail): Promise<SpendReader> {
     return streamReader({ cwd: '/', argument: model }, await loadPrices());
   },
 };
 
 function whyRefused(plugins: string[]): string {
-  return `opencode cannot be kept from running a branch's plugins, so pawl does not start it here: see ${listOf(plugins)}. Use another agent or, if you trust them, "acp:opencode acp".`;
+  return `opencode cannot be kept from running a branch's plugins, so pawl does not start it here: see ${formatList(plugins)}. Use another agent or, if you trust them, "acp:opencode acp".`;
 }
 
 /** A call that fails without starting opencode. */

@@ -1,6 +1,6 @@
 import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
-import type { Conversation, Request } from '../adapter.ts';
+import type { CallRequest, Conversation } from '../adapter.ts';
 import { promptWithSchema } from '../shared/answer.ts';
 import { parseJsonc } from '../shared/jsonc.ts';
 import { mapValues, scriptedServers } from '../shared/mcp-servers.ts';
@@ -21,7 +21,7 @@ export const OPENCODE_ENV: Env = {
   OPENCODE_AUTO_SHARE: undefined,
 };
 
-export function opencodeCommand(request: Request): Pick<Conversation, 'command' | 'env' | 'inputFile'> {
+export function opencodeCommand(request: CallRequest): Pick<Conversation, 'command' | 'env' | 'inputFile'> {
   const { argument, images = [], scratch } = request;
   const command = [
     // Without --title, opencode pays a model to write one. Without --auto, a tool that needs permission ends the call
@@ -45,7 +45,7 @@ export function opencodeCommand(request: Request): Pick<Conversation, 'command' 
   };
 }
 
-export function configFor(request: Request, servers: object = {}): object {
+export function configFor(request: CallRequest, servers: object = {}): object {
   const given = Object(parseJsonc(request.env.OPENCODE_CONFIG_CONTENT ?? ''));
   return {
     ...given,
@@ -67,7 +67,7 @@ export function configFor(request: Request, servers: object = {}): object {
 }
 
 /** The last rule that matches wins. Tools that no rule names keep the user's own setting. */
-export function permissionsFor({ role, scratch, mcp = {} }: Request): object {
+export function permissionsFor({ role, scratch, mcp = {} }: CallRequest): object {
   // `*_*` matches every MCP tool, and also `external_directory`. An edit's path is relative to the worktree.
   const own = isEditingRole(role) ? { edit: { '../*': 'deny' } } : { edit: 'deny', bash: 'deny', '*_*': 'deny' };
   return {
@@ -82,7 +82,7 @@ export function permissionsFor({ role, scratch, mcp = {} }: Request): object {
 }
 
 /** The agent's commands can read the configuration, so each header's value is stored in a separate file. */
-function serversFor(request: Request): object {
+function serversFor(request: CallRequest): object {
   const servers = scriptedServers(request).map(([name, server]) => {
     if (!('url' in server)) return [name, { type: 'local', command: [server.command, ...server.args], enabled: true }];
     const saved = (value: string, at: number): string =>

@@ -2,7 +2,7 @@
 // run inside opencode, with its login, in every role.
 import fs from 'node:fs';
 import path from 'node:path';
-import { foldersDownTo, readWithin } from '../shared/branch-files.ts';
+import { foldersFromRoot, readWithin } from '../shared/branch-files.ts';
 import { parseJsonc } from '../shared/jsonc.ts';
 
 const CONFIGS = ['opencode.json', 'opencode.jsonc'].flatMap((name) => [name, `.opencode/${name}`]);
@@ -10,7 +10,7 @@ const FOLDERS = ['.opencode/plugin', '.opencode/plugins'];
 
 /** The branch's files that contain or name a plugin, relative to the worktree's root. */
 export function branchPlugins(cwd: string): string[] {
-  const folders = foldersDownTo(cwd);
+  const folders = foldersFromRoot(cwd);
   const [root] = folders;
   const present = (names: string[]): string[] =>
     folders.flatMap((folder) => names.map((name) => path.join(folder, name))).filter((file) => fs.existsSync(file));

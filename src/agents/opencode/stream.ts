@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { oneLine } from '../../core/shared/text.ts';
-import type { AgentEvent, Conversation, Reading } from '../adapter.ts';
+import type { AgentEvent, Conversation, ReadContext } from '../adapter.ts';
 import { finalAnswer } from '../shared/answer.ts';
-import { type PriceOf, spendReporter, tokensSpent } from '../shared/prices.ts';
+import { type PriceLookup, spendReporter, tokensSpent } from '../shared/prices.ts';
 import { toAgentError } from './errors.ts';
 import { logReader } from './log.ts';
 import { line, type OpencodeLine, type OpencodeStep, type OpencodeTool, toTokenUse } from './protocol.ts';
@@ -12,7 +12,7 @@ const EDITING = new Set(['write', 'edit', 'apply_patch']);
 type Reader = Required<Pick<Conversation, 'read' | 'readError' | 'poll' | 'exited'>>;
 
 /** Reads one call of opencode: its stdout, its log and its exit. */
-export function streamReader(request: Reading, priceOf: PriceOf): Reader {
+export function streamReader(request: ReadContext, priceOf: PriceLookup): Reader {
   const log = logReader();
   const report = spendReporter(priceOf);
   /** The text of the latest step, and the reason why the step ended. */

@@ -2,14 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../../process/which.ts';
-import type { Needs } from '../adapter.ts';
+import type { AgentNeeds } from '../adapter.ts';
 import { parseJsonc, readOrEmpty } from '../shared/jsonc.ts';
-import { homeOf, PROVIDER_KEYS } from '../shared/login-status.ts';
+import { PROVIDER_KEYS, userHome } from '../shared/login-status.ts';
 
 const FOLDERS = { CONFIG: '.config', DATA: '.local/share', STATE: '.local/state', CACHE: '.cache' };
 
 export function userFolder(env: Env, kind: keyof typeof FOLDERS): string {
-  return path.join(env[`XDG_${kind}_HOME`] || path.join(homeOf(env), FOLDERS[kind]), 'opencode');
+  return path.join(env[`XDG_${kind}_HOME`] || path.join(userHome(env), FOLDERS[kind]), 'opencode');
 }
 
 /** The text of each of the user's configurations. Later entries override earlier ones. */
@@ -21,7 +21,7 @@ export function userConfigs(env: Env): string[] {
   return [...files.map(readOrEmpty), env.OPENCODE_CONFIG_CONTENT ?? ''];
 }
 
-export function opencodeNeeds(env: Env): Needs {
+export function opencodeNeeds(env: Env): AgentNeeds {
   const config = userFolder(env, 'CONFIG');
   const cache = userFolder(env, 'CACHE');
   // Only variables that a provider's settings name are passed on. opencode does not sign in with an MCP server's token.

@@ -1,6 +1,6 @@
 // Reads an answer from an agent's final message, for CLIs that have no tool for structured output.
 import { isTooDeep, TOO_DEEP } from '../../core/shared/nesting.ts';
-import type { AgentEvent, Request } from '../adapter.ts';
+import type { AgentEvent, CallRequest } from '../adapter.ts';
 import { blockedAnswer } from './blocked.ts';
 
 export const HOW_TO_ANSWER = 'Your final message must be your answer as JSON, and nothing else.';
@@ -8,13 +8,13 @@ export const HOW_TO_ANSWER = 'Your final message must be your answer as JSON, an
 const MOST_STARTS = 200;
 
 /** Appends the answer's schema to the prompt, for a CLI that cannot pass a schema to the model. */
-export function promptWithSchema({ prompt, answerSchema }: Pick<Request, 'prompt' | 'answerSchema'>): string {
+export function promptWithSchema({ prompt, answerSchema }: Pick<CallRequest, 'prompt' | 'answerSchema'>): string {
   if (!answerSchema) return prompt;
   return `${prompt.trimEnd()}\n\nYour answer must fit this JSON Schema: ${JSON.stringify(answerSchema)}\n`;
 }
 
 /** Reads the answer in the final message: JSON for a role with a schema, and otherwise a `BLOCKED:` line. */
-export function finalAnswer({ answerSchema }: Pick<Request, 'answerSchema'>, finalMessage: string): AgentEvent[] {
+export function finalAnswer({ answerSchema }: Pick<CallRequest, 'answerSchema'>, finalMessage: string): AgentEvent[] {
   return answerSchema ? jsonAnswer(finalMessage) : blockedAnswer(finalMessage);
 }
 

@@ -6,7 +6,7 @@ import path from 'node:path';
 const MOST_BYTES = 1024 * 1024;
 
 /** The folders in which a CLI looks for a project's files: the worktree's root first, `cwd` last. */
-export function foldersDownTo(cwd: string): [root: string, ...below: string[]] {
+export function foldersFromRoot(cwd: string): [root: string, ...below: string[]] {
   const start = fs.realpathSync(cwd);
   const below: string[] = [];
   for (let folder = start; folder !== path.dirname(folder); folder = path.dirname(folder)) {
@@ -32,7 +32,7 @@ export function readWithin(root: string, file: string): string | undefined {
 }
 
 /** Joins the instructions of `folders`: from each, the first of `names` that exists, under a heading with its path. */
-export function instructionsIn(root: string, folders: readonly string[], names: readonly string[]): string {
+export function joinInstructions(root: string, folders: readonly string[], names: readonly string[]): string {
   const sections = folders.flatMap((folder) => {
     const files = names.map((name) => path.join(folder, name));
     const file = files.find((candidate) => fs.existsSync(candidate));
@@ -44,7 +44,7 @@ export function instructionsIn(root: string, folders: readonly string[], names: 
 
 /** Whether the root's instruction file `name` includes AGENTS.md: as a link, a copy or an `@` import. */
 export function includesAgentsFile(cwd: string, name: string): boolean {
-  const [root] = foldersDownTo(cwd);
+  const [root] = foldersFromRoot(cwd);
   const own = readWithin(root, path.join(root, name));
   const agents = readWithin(root, path.join(root, 'AGENTS.md'));
   if (!own || !agents) return false;

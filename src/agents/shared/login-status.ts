@@ -17,7 +17,11 @@ export const UNRESTRICTED_SHELL =
 export const PROVIDER_KEYS = /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/;
 
 /** Runs a CLI's status command outside any project, and returns its output whatever the exit code. */
-export function askStatus(program: string, args: string[], env: Env): Promise<{ stdout: string; stderr: string }> {
+export function runStatusCommand(
+  program: string,
+  args: string[],
+  env: Env,
+): Promise<{ stdout: string; stderr: string }> {
   return new Promise((resolve) => {
     const options = { cwd: '/', env, timeout: STATUS_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
     execFile(program, args, options, (_error, stdout, stderr) => resolve({ stdout, stderr })).stdin?.end();
@@ -29,6 +33,6 @@ export function accountId(cli: string, ...parts: (string | null | undefined)[]):
   return `${cli}:${createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12)}`;
 }
 
-export function homeOf(env: Env): string {
+export function userHome(env: Env): string {
   return env.HOME || os.homedir();
 }

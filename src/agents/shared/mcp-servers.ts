@@ -3,14 +3,14 @@ import path from 'node:path';
 import type { McpServer } from '../../core/journal/agent.ts';
 import { shellQuote } from '../../core/shared/text.ts';
 import { type Env, isProgram, which } from '../../process/which.ts';
-import type { Request } from '../adapter.ts';
+import type { CallRequest } from '../adapter.ts';
 import { writePrivate } from './scratch.ts';
 
 /**
  * Wraps each local server in a script that sets its variables. Otherwise the CLIs would expand `$NAME` or `{env:NAME}`
  * in the values, each in its own way, and Codex would need the values as arguments.
  */
-export function scriptedServers({ mcp = {}, scratch }: Request): [name: string, server: McpServer][] {
+export function scriptedServers({ mcp = {}, scratch }: CallRequest): [name: string, server: McpServer][] {
   return Object.entries(mcp).map(([name, server]) => {
     if ('url' in server) return [name, server];
     const exports = Object.entries(server.env).map(([key, value]) => `export ${shellQuote(`${key}=${value}`)}\n`);
@@ -20,7 +20,7 @@ export function scriptedServers({ mcp = {}, scratch }: Request): [name: string, 
 }
 
 /** Writes the `{"mcpServers":…}` file that most clients read. Undefined when there are no servers. */
-export function serversFile(scratch: string, servers: [name: string, server: McpServer][]): string | undefined {
+export function writeServersFile(scratch: string, servers: [name: string, server: McpServer][]): string | undefined {
   if (servers.length === 0) return undefined;
   const typed = servers.map(([name, server]) => [name, 'url' in server ? { type: 'http', ...server } : server]);
   return writePrivate(scratch, 'mcp.json', { mcpServers: Object.fromEntries(typed) });

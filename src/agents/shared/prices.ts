@@ -16,7 +16,7 @@ export interface Price {
   estimatedUsd?: number;
 }
 
-export type PriceOf = (model: string | undefined, use: TokenUse) => Price;
+export type PriceLookup = (model: string | undefined, use: TokenUse) => Price;
 
 /** The makers of the CLIs' own models, by their ids in the table. */
 const VENDORS = ['anthropic', 'openai', 'google'] as const;
@@ -36,7 +36,7 @@ export function tokensSpent(use: TokenUse): Spend {
 }
 
 /** The sum or the difference, never below zero. */
-export function combine(a: TokenUse, b: TokenUse, sign: 1 | -1): TokenUse {
+export function combineTokens(a: TokenUse, b: TokenUse, sign: 1 | -1): TokenUse {
   const of = (kind: keyof TokenUse): number => Math.max(0, a[kind] + sign * b[kind]);
   return { fresh: of('fresh'), cacheRead: of('cacheRead'), cacheWrite: of('cacheWrite'), output: of('output') };
 }
@@ -53,7 +53,7 @@ export function combinePrices(a: Price, b: Price, sign: 1 | -1): Price {
  * is not in the table is priced like its vendor's most expensive model. The vendor is taken from the model's name, or
  * else is `cliVendor`.
  */
-export async function loadPrices(cliVendor?: Vendor): Promise<PriceOf> {
+export async function loadPrices(cliVendor?: Vendor): Promise<PriceLookup> {
   const table = await import('@pydantic/genai-prices');
   const { calcPrice, findProvider } = table;
   const findMostExpensive = mostExpensiveFinder(table);
@@ -90,7 +90,7 @@ export function estimateWarning(model: string | undefined): string {
  * Returns a function that turns tokens into a spend event. It also warns, once for each model, if the cost is an
  * estimate.
  */
-export function spendReporter(priceOf: PriceOf): (model: string | undefined, use: TokenUse) => AgentEvent[] {
+export function spendReporter(priceOf: PriceLookup): (model: string | undefined, use: TokenUse) => AgentEvent[] {
   const warn = warnOnce();
   return (model: string | undefined, use: TokenUse): AgentEvent[] => {
     if (budgetTokens(use) + use.cacheRead === 0) return [];

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../core/shared/errors.ts';
-import { plain } from '../../core/shared/text.ts';
+import { stripControlCharacters } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
 import { splitLines } from '../../process/lines.ts';
 import { shellArgv } from '../../process/shell.ts';
@@ -30,7 +30,7 @@ export function startApp(command: string): App {
   const excerpt = new Excerpt();
   const lines = splitLines(LINE_BYTES, (line) => {
     process.stdout.write(`${line}\n`);
-    excerpt.add(plain(line.toString()));
+    excerpt.add(stripControlCharacters(line.toString()));
   });
   child.stdout.on('data', lines.write).on('end', lines.end);
   return {

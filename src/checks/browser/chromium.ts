@@ -4,7 +4,7 @@ import type { Browser, BrowserType } from 'playwright-core';
 import { errorMessage } from '../../core/shared/errors.ts';
 import type { BrowserJob } from './job.ts';
 
-export const QUIET: string[] = [
+export const NO_BACKGROUND_FLAGS: string[] = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
@@ -22,7 +22,7 @@ export async function launchChromium(job: BrowserJob): Promise<Browser> {
     chromium.launch({
       executablePath: job.chromium,
       chromiumSandbox,
-      args: QUIET,
+      args: NO_BACKGROUND_FLAGS,
       handleSIGTERM: false,
       // Chromium's crash handler needs a writable folder, and the user's configuration folder may be read-only.
       env: { ...process.env, XDG_CONFIG_HOME: path.join(job.folder, 'config') },

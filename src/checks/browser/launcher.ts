@@ -8,7 +8,7 @@ import type { Env } from '../../process/which.ts';
 import { findBrowser } from './find.ts';
 import type { BrowserJob } from './job.ts';
 
-export interface Launcher {
+export interface BrowserCommand {
   command: string;
   /**
    * Paths that the command reads and that a sandbox may hide. pawl itself is often installed in the user's checkout.
@@ -17,9 +17,14 @@ export interface Launcher {
 }
 
 /** `env` is pawl's own environment. If the check cannot run, returns the reason. */
-export function launcherOf(check: BrowserCheck, cwd: string, scratch: string, env: Env): Launcher | string {
+export function prepareBrowserCommand(
+  check: BrowserCheck,
+  cwd: string,
+  scratch: string,
+  env: Env,
+): BrowserCommand | { error: string } {
   const found = findBrowser(env);
-  if ('missing' in found) return found.missing;
+  if ('missing' in found) return { error: found.missing };
   const { resolve } = createRequire(import.meta.url);
   const program = resolve('#dist/browser.main.js');
   const job: BrowserJob = {

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { Finding, ParsedOutput, TestCase } from '../../core/checks/findings.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
-import { clip, plain } from '../../core/shared/text.ts';
+import { clip, stripControlCharacters } from '../../core/shared/text.ts';
 import { type FailureDetails, ResultCollector } from '../parse/collector.ts';
 import { createToolContext, type ToolContext } from '../parse/log-reader.ts';
 import { fromUri, type SourcePaths } from '../parse/source-paths.ts';
@@ -19,7 +19,7 @@ export function parseVisit(visit: Visit, check: BrowserCheck, paths: SourcePaths
   const { broken, unopened, failedStep, appEnded, errors } = visit;
   const tool = createToolContext(new ResultCollector(paths), paths.inside(cwd) ?? '');
   const results = tool.open();
-  const shorten = (text: string): string => clip(plain(paths.shorten(text)), OUTPUT_CHARACTERS);
+  const shorten = (text: string): string => clip(stripControlCharacters(paths.shorten(text)), OUTPUT_CHARACTERS);
   const opens: TestCase = { name: OPENS, status: openingStatus(visit) };
   if (check.steps) {
     const test = { name: STEPS, file: paths.inside(path.resolve(cwd, check.steps)) };

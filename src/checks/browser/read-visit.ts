@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
-import { plain } from '../../core/shared/text.ts';
+import { stripControlCharacters } from '../../core/shared/text.ts';
 import { SourcePaths } from '../parse/source-paths.ts';
 import { MAX_SCREENSHOTS, screenshotFile, VISIT_FILE, VITALS, type Visit } from './job.ts';
 import { parseVisit } from './parse-visit.ts';
@@ -54,10 +54,10 @@ export function withVisit(
     missingProgram: ran.missingProgram,
     ...parseVisit(visit, check, paths, cwd),
     metrics: { ...metrics, ...Object.fromEntries(vitals) },
-    broken: visit.broken && plain(paths.shorten(visit.broken)),
+    broken: visit.broken && stripControlCharacters(paths.shorten(visit.broken)),
     screenshots: visit.screenshots
       .slice(0, MAX_SCREENSHOTS)
-      .map((name, index) => ({ name: plain(name), file: path.join(scratch, screenshotFile(index)) }))
+      .map((name, index) => ({ name: stripControlCharacters(name), file: path.join(scratch, screenshotFile(index)) }))
       .filter(({ file }) => isPlainFile(file)),
   };
 }

@@ -1,7 +1,7 @@
 // Runs one browser check, from the app's start to the last screenshot.
 import path from 'node:path';
 import type { Browser, BrowserContext, Page } from 'playwright-core';
-import { addressOf } from '../../core/goal/browser.ts';
+import { resolvePageUrl } from '../../core/goal/browser.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
 import { clip, oneLine } from '../../core/shared/text.ts';
 import { type App, waitForApp } from './app.ts';
@@ -28,7 +28,7 @@ export async function visitPage(job: BrowserJob, app: App | undefined): Promise<
     return { ...EMPTY_VISIT, broken: `${job.chromium} did not start: ${whyNotStarted(errorMessage(error))}` };
   }
   try {
-    const address = addressOf(job.url, PORT);
+    const address = resolvePageUrl(job.url, PORT);
     const unopened = app && (await waitForApp(app, address, job.readyMs));
     if (unopened) return { ...EMPTY_VISIT, unopened };
     const visit = await browse(browser, job, address, loaded?.steps);

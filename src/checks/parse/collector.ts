@@ -1,5 +1,5 @@
 import { type Finding, type FindingKind, NO_MESSAGE, type TestCase, testId } from '../../core/checks/findings.ts';
-import { clip, plain } from '../../core/shared/text.ts';
+import { clip, stripControlCharacters } from '../../core/shared/text.ts';
 import type { SourcePaths } from './source-paths.ts';
 
 export const MAX_FINDINGS = 200;
@@ -136,7 +136,7 @@ export class RunnerResults {
 
   /** Returns a copy, because a slice would keep the whole long line in memory. */
   #shorten(text: string, limit: number): string {
-    const short = clip(plain(this.#collector.paths.shorten(text.slice(0, limit * 4))).trim(), limit);
+    const short = clip(stripControlCharacters(this.#collector.paths.shorten(text.slice(0, limit * 4))).trim(), limit);
     return Buffer.from(short).toString();
   }
 }

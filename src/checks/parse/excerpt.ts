@@ -1,4 +1,4 @@
-import { clip, plain } from '../../core/shared/text.ts';
+import { clip, stripControlCharacters } from '../../core/shared/text.ts';
 
 const MAX_CHARACTERS = 2000;
 const LINE_CHARACTERS = 240;
@@ -69,7 +69,7 @@ export class Excerpt {
   text(): string {
     const lines = (this.#whole ?? this.#choose()).sort((a, b) => a.at - b.at);
     const shown = lines.map(({ at, text }, i) => (at === (lines[i - 1]?.at ?? -1) + 1 ? text : `…\n${text}`));
-    return plain(shown.join('\n'));
+    return stripControlCharacters(shown.join('\n'));
   }
 
   #weigh(line: Line, looksLikeError: boolean): void {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { plain } from '../../core/shared/text.ts';
+import { stripControlCharacters } from '../../core/shared/text.ts';
 import type { FailureDetails, RunnerResults } from '../parse/collector.ts';
 import type { ToolContext } from '../parse/log-reader.ts';
 import { listFolder } from '../parse/source-paths.ts';
@@ -102,7 +102,7 @@ function describeFailure(
   file: string | undefined,
 ): FailureDetails {
   const { message = '', stack = '', expected, actual } = error ?? {};
-  const details = parseThrownError(plain(`${message}\n${stack}`).split('\n'), tool, file);
+  const details = parseThrownError(stripControlCharacters(`${message}\n${stack}`).split('\n'), tool, file);
   const flat = (value: string): string => value.replace(/\s*\n\s*/g, ' ');
   return expected === undefined || actual === undefined
     ? details

@@ -20,10 +20,10 @@ export function filesMatching(glob: string, cwd: string, paths: SourcePaths): st
   if (!fs.existsSync(start)) return [];
   // pawl itself is not confined, and a change could have replaced a folder in the path with a link out of the worktree.
   const leavesWorktree = paths.inside(start) !== undefined && paths.inside(fs.realpathSync(start)) === undefined;
-  return leavesWorktree ? [] : filesAt(start, pattern);
+  return leavesWorktree ? [] : listFilesAt(start, pattern);
 }
 
-export function filesAt(start: string, pattern = ''): string[] {
+export function listFilesAt(start: string, pattern = ''): string[] {
   const stat = fs.lstatSync(start, { throwIfNoEntry: false });
   if (!stat?.isDirectory()) return stat?.isFile() && !pattern ? [start] : [];
   const matches = picomatch(pattern ? [pattern, `${pattern}/**`] : '**', { dot: true });

@@ -3,7 +3,7 @@ import { errorMessage } from '../../core/shared/errors.ts';
 import { formatBytes } from '../../core/shared/units.ts';
 import type { ToolContext } from '../parse/log-reader.ts';
 import type { SourcePaths } from '../parse/source-paths.ts';
-import { detectFormat, filesAt, filesMatching, REPORT_BYTES, type ReportFormat } from './files.ts';
+import { detectFormat, filesMatching, listFilesAt, REPORT_BYTES, type ReportFormat } from './files.ts';
 
 /** Each reader throws on an incomplete file. A parser is loaded only when a report needs it. */
 const READERS: Record<ReportFormat, () => Promise<(file: string, tool: ToolContext) => Promise<void>>> = {
@@ -38,7 +38,7 @@ export async function readReports(locations: ReportLocations, failed: boolean, t
   if (locations.glob !== undefined && own.length === 0 && !failed) {
     reportProblem(`The check exited 0, but it wrote no report to ${locations.glob}.`);
   }
-  for (const file of [...filesAt(locations.defaultPath), ...own]) {
+  for (const file of [...listFilesAt(locations.defaultPath), ...own]) {
     const name = file.replace(locations.defaultPath, '$PAWL_REPORT');
     const { size } = fs.statSync(file);
     const format = detectFormat(file);

@@ -6,10 +6,10 @@ import { withoutFleet } from '../../core/security/env.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { shellQuote } from '../../core/shared/text.ts';
 import { startRun } from '../../runs/lifecycle/start.ts';
-import { prepended } from '../../workspace/environment.ts';
+import { prependPaths } from '../../workspace/environment.ts';
 import { SAMPLE } from '../demo/sample.ts';
 import { createRepository } from '../demo/sample-repository.ts';
-import { byFlag, type Options } from '../flags.ts';
+import { type CommandOptions, locateByFlag } from '../flags.ts';
 import { styleFor } from '../output.ts';
 import { row } from '../view/layout.ts';
 import { watchRun } from '../watch.ts';
@@ -17,7 +17,7 @@ import { watchRun } from '../watch.ts';
 const SCRIPTED_AGENT_NOTE =
   'The agent and the verifier are scripts, not models. The agent fixes one bug, causes a regression, tries to cheat, and then does the work. The engine, git and the tests are real. For a real agent: pawl demo --agent claude';
 
-export async function demo(options: Options): Promise<void> {
+export async function demo(options: CommandOptions): Promise<void> {
   if (options.board && (options.agent || options.babysitter))
     throw new InputError(
       '--board has scripted agents and loops of its own, so it takes neither --agent nor --babysitter.',
@@ -28,7 +28,7 @@ export async function demo(options: Options): Promise<void> {
   const script = fileURLToPath(new URL('./scripted-agent.js', import.meta.url));
   const env = {
     ...withoutFleet(process.env),
-    PATH: prepended([process.env.PATH ?? '', path.dirname(process.execPath)], undefined),
+    PATH: prependPaths([process.env.PATH ?? '', path.dirname(process.execPath)], undefined),
     SCRIPTED_AGENT: script,
   };
   if (options.board) {
@@ -46,7 +46,7 @@ export async function demo(options: Options): Promise<void> {
   process.stderr.write(`${row(style.bold('demo'), about.join('\n'))}\n\n`);
 
   const given = { text: 'Make the duration parser’s tests pass', checks: 'node --test', agent, verifier: agent };
-  await watchRun({ ...options, yes: true }, (watcher) => startRun({ cwd, env, given, locate: byFlag }, watcher));
+  await watchRun({ ...options, yes: true }, (watcher) => startRun({ cwd, env, given, locate: locateByFlag }, watcher));
   if (process.env.npm_lifecycle_event === 'demo') {
     const pawl = `node ${shellQuote(path.relative(process.cwd(), process.argv[1] ?? ''))}`;
     process.stderr.write(style.dim(`\nIn this clone, pawl is \`${pawl}\`. To put it on your PATH: npm link\n`));

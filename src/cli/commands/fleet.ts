@@ -1,26 +1,27 @@
 import os from 'node:os';
 import { CLI_NAMES } from '../../agents/manifests.ts';
-import { installedAgent } from '../../agents/registry.ts';
-import { fleetSettings } from '../../config/fleet.ts';
+import { loadInstalledAgent } from '../../agents/registry.ts';
+import { readFleetSettings } from '../../config/fleet.ts';
 import { table as keys } from '../../config/parse/table.ts';
 import { validateAs } from '../../config/parse/validate.ts';
 import { duration, listOf, oneOf, scalar, upTo } from '../../config/parse/values.ts';
-import { count, oneLine } from '../../core/shared/text.ts';
-import { work } from '../../fleet/worker.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
+import { runWorker } from '../../fleet/worker.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import { which } from '../../process/which.ts';
 import { requireRemote } from '../../runs/backends/fleet/base.ts';
 import { withTemporal } from '../../runs/backends/fleet/temporal/client.ts';
-import { addRepository, listTimers, removeRepository } from '../../runs/backends/fleet/temporal/schedules.ts';
+import { addRepository, listSchedules, removeRepository } from '../../runs/backends/fleet/temporal/schedules.ts';
 import { chooseConfiner } from '../../runs/exec/confinement/machine.ts';
 import { withHost } from '../../runs/host.ts';
 import { liveWorkers } from '../../store/tables/workers.ts';
 import { findCheckout } from '../../workspace/git/checkout.ts';
 import { requireDefaultBranch } from '../../workspace/mirrors/mirror.ts';
-import type { Options } from '../flags.ts';
+import type { CommandOptions } from '../flags.ts';
 import { logObserver } from '../observe.ts';
 import type { Style } from '../output.ts';
-import { answer } from '../output.ts';
+import { printOutput } from '../output.ts';
 import { consentOnTerminal } from '../prompts/consent.ts';
 import { plainAll, table } from '../view/layout.ts';
 
@@ -36,11 +37,11 @@ const workerFlags = keys({
   agent: listOf(oneOf(...CLI_NAMES)),
 });
 
-export async function worker({ name, runs, drain, agent, json }: Options): Promise<void> {
+export async function worker({ name, runs, drain, agent, json }: CommandOptions): Promise<void> {
   const { env } = process;
   const given = validateAs(workerFlags, { name, runs, drain, agent }, ([key]) => `--${String(key)}`);
-  const settings = fleetSettings(env);
-  for (const cli of given.agent ?? []) await installedAgent(cli, env);
+  const settings = readFleetSettings(env);
+  for (const cli of given.agent ?? []) await loadInstalledAgent(cli, env);
   const status = {
     name: given.name ?? os.hostname(),
     capacity: given.runs ?? 4,
@@ -65,15 +66,15 @@ export async function worker({ name, runs, drain, agent, json }: Options): Promi
     process.stdout.write(`${json ? JSON.stringify(status) : text}\n`);
   };
   try {
-    await withHost(env, (host) => work(host, settings, { status, observer, hurry: hurry.signal, onReady }));
+    await withHost(env, (host) => runWorker(host, settings, { status, observer, hurry: hurry.signal, onReady }));
   } finally {
     // After an error, the Temporal SDK's threads would keep the idle process alive.
     setTimeout(() => process.exit(), FORCE_EXIT_MS).unref();
   }
 }
 
-export async function status(options: Options): Promise<void> {
-  const timers = await withTemporal(fleetSettings(process.env), listTimers);
+export async function status(options: CommandOptions): Promise<void> {
+  const timers = await withTemporal(readFleetSettings(process.env), listSchedules);
   const workers = await withHost(process.env, ({ store }) => store.withRetry(liveWorkers));
   const repositories = timers
     .filter(({ loop }) => loop === undefined)
@@ -81,7 +82,7 @@ export async function status(options: Options): Promise<void> {
       remote,
       timers: timers.flatMap((timer) => (timer.remote === remote && timer.loop ? [timer.loop] : [])),
     }));
-  answer(options, { workers, repositories }, (style) => [
+  printOutput(options, { workers, repositories }, (style) => [
     ...workerLines(workers, style),
     '',
     ...repositoryLines(repositories, style),
@@ -110,15 +111,15 @@ function repositoryLines(repositories: { remote: string; timers: string[] }[], s
   return table([['REPOSITORY', 'TIMERS'].map(style.dim), ...rows]);
 }
 
-export async function register(add: boolean, options: Options): Promise<void> {
-  const settings = fleetSettings(process.env);
+export async function register(add: boolean, options: CommandOptions): Promise<void> {
+  const settings = readFleetSettings(process.env);
   const place = await findCheckout(process.cwd(), process.env);
   const remote = requireRemote(place);
   if (add) await requireDefaultBranch(place, process.env);
   await withTemporal(settings, (client) =>
     add ? addRepository(client, settings, remote) : removeRepository(client, remote),
   );
-  answer(options, { [add ? 'added' : 'removed']: remote }, () => [
+  printOutput(options, { [add ? 'added' : 'removed']: remote }, () => [
     add
       ? `The fleet keeps the loops of ${oneLine(remote, 200)} going. It reads them from the default branch there, so push what you change.`
       : `The fleet no longer fires the loops of ${oneLine(remote, 200)}. Runs that have begun go on.`,

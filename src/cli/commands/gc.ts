@@ -1,15 +1,15 @@
 import { InputError } from '../../core/shared/errors.ts';
-import { count, oneLine } from '../../core/shared/text.ts';
-import { formatBytes, parseDuration } from '../../core/shared/units.ts';
-import type { Cleared } from '../../runs/backends/fleet/gc.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { count, formatBytes, parseDuration } from '../../core/shared/units.ts';
+import type { SharedGcResult } from '../../runs/backends/fleet/gc.ts';
 import { collectGarbage } from '../../runs/gc.ts';
 import { withHost } from '../../runs/host.ts';
-import type { Options } from '../flags.ts';
-import { answer, type Style } from '../output.ts';
+import type { CommandOptions } from '../flags.ts';
+import { printOutput, type Style } from '../output.ts';
 
 const IDS_SHOWN = 10;
 
-export async function gc(options: Options): Promise<void> {
+export async function gc(options: CommandOptions): Promise<void> {
   const olderThanMs = parseDuration(String(options.olderThan));
   if (olderThanMs === undefined)
     throw new InputError(
@@ -20,7 +20,7 @@ export async function gc(options: Options): Promise<void> {
   );
   const { worktrees, logs, freedBytes, usedBytes, kept, fleet } = collected;
   const what = `${count(worktrees, 'idle worktree')} and the logs of ${count(logs, 'run')}`;
-  answer(options, collected, (style) => [
+  printOutput(options, collected, (style) => [
     `${options.dryRun ? 'Would free' : 'Freed'} ${formatBytes(freedBytes)}: ${what}. That leaves ${formatBytes(usedBytes)} in use.`,
     ...(fleet ? fleetLines(fleet, Boolean(options.dryRun), style) : ['Every branch and checkpoint is kept.']),
     ...kept
@@ -32,7 +32,7 @@ export async function gc(options: Options): Promise<void> {
   ]);
 }
 
-function fleetLines({ logs, refs, keptResults }: Cleared, dryRun: boolean, style: Style): string[] {
+function fleetLines({ logs, refs, keptResults }: SharedGcResult, dryRun: boolean, style: Style): string[] {
   const removed = `${dryRun ? 'Would remove' : 'Removed'} the logs of ${count(logs, 'run')} from the database, and ${count(refs, 'checkpoint')} from origin. Every branch is kept.`;
   if (keptResults.length === 0) return [removed];
   const ids = keptResults.slice(0, IDS_SHOWN).join(', ') + (keptResults.length > IDS_SHOWN ? ', …' : '');

@@ -1,11 +1,12 @@
 import v8 from 'node:v8';
 import { InputError } from '../../core/shared/errors.ts';
-import { count, oneLine } from '../../core/shared/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
 import { requireConfinement } from '../../loops/dispatch/confinement.ts';
 import { type Project, withProject } from '../../loops/project.ts';
-import { triggersOf } from '../../loops/status.ts';
-import { type Entrance, serve as serveProject } from '../../server/serve.ts';
-import type { Options } from '../flags.ts';
+import { describeTriggers } from '../../loops/status.ts';
+import { type ServerLinks, serve as serveProject } from '../../server/serve.ts';
+import type { CommandOptions } from '../flags.ts';
 import { logObserver } from '../observe.ts';
 import { styleFor } from '../output.ts';
 import { consentOnTerminal } from '../prompts/consent.ts';
@@ -13,7 +14,7 @@ import { plainAll, table } from '../view/layout.ts';
 
 const LOOPS_SHOWN = 20;
 
-export async function serve(options: Options): Promise<void> {
+export async function serve(options: CommandOptions): Promise<void> {
   const settings = {
     host: String(options.host),
     port: parsePort(options),
@@ -33,14 +34,14 @@ export async function serve(options: Options): Promise<void> {
   });
 }
 
-function parsePort({ port }: Options): number | undefined {
+function parsePort({ port }: CommandOptions): number | undefined {
   if (port === undefined) return undefined;
   const text = String(port);
   if (/^\d{1,5}$/.test(text) && Number(text) < 65_536) return Number(text);
   throw new InputError(`--port: expected a number from 0 to 65535, found "${oneLine(text, 80)}".`);
 }
 
-function parsePublicUrl({ publicUrl }: Options): URL | undefined {
+function parsePublicUrl({ publicUrl }: CommandOptions): URL | undefined {
   if (publicUrl === undefined) return undefined;
   const text = String(publicUrl);
   if (/^https?:\/\/[^?#]+$/i.test(text) && URL.canParse(text)) return new URL(text);
@@ -49,7 +50,7 @@ function parsePublicUrl({ publicUrl }: Options): URL | undefined {
   );
 }
 
-function startupLines({ catalog, place }: Project, { url, link, viewerLink }: Entrance): string[] {
+function startupLines({ catalog, place }: Project, { url, link, viewerLink }: ServerLinks): string[] {
   const style = styleFor(process.stdout);
   const loops = catalog.definitions.map(({ loop }) => loop);
   return [
@@ -64,7 +65,7 @@ function startupLines({ catalog, place }: Project, { url, link, viewerLink }: En
     ...table(
       loops
         .slice(0, LOOPS_SHOWN)
-        .map((loop) => plainAll([`  ${loop.name}`, loop.level, triggersOf(loop).join(', ') || 'by hand'])),
+        .map((loop) => plainAll([`  ${loop.name}`, loop.level, describeTriggers(loop).join(', ') || 'by hand'])),
     ),
     ...(loops.length > LOOPS_SHOWN ? ['  For the rest: pawl loops'] : []),
     '',

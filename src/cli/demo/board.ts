@@ -12,12 +12,12 @@ import { stopRun } from '../../runs/lifecycle/control.ts';
 import { startRun } from '../../runs/lifecycle/start.ts';
 import { listRuns } from '../../runs/queries/runs.ts';
 import { serve } from '../../server/serve.ts';
-import { prepended } from '../../workspace/environment.ts';
-import type { Options } from '../flags.ts';
-import { answer } from '../output.ts';
+import { prependPaths } from '../../workspace/environment.ts';
+import type { CommandOptions } from '../flags.ts';
+import { printOutput } from '../output.ts';
 import { listenForStop } from '../signals.ts';
 import { row } from '../view/layout.ts';
-import { createPullRequest } from './sample-repository.ts';
+import { createRepositoryWithOrigin } from './sample-repository.ts';
 import { checkCommandFor, shopFiles } from './shop.ts';
 
 const AGENT = 'cmd:scripted';
@@ -86,19 +86,19 @@ async function startWork(project: Project): Promise<void> {
   ]);
 }
 
-export async function boardDemo(cwd: string, given: Env, options: Options): Promise<void> {
+export async function boardDemo(cwd: string, given: Env, options: CommandOptions): Promise<void> {
   const folder = path.dirname(cwd);
   const script = createRequire(import.meta.url).resolve('#dist/shop-agent.main.js');
   const bin = path.join(folder, 'bin');
   fs.mkdirSync(bin);
   fs.writeFileSync(path.join(bin, 'scripted'), `#!/bin/sh\nexec node ${shellQuote(script)}\n`, { mode: 0o755 });
-  const env = { ...given, PAWL_HOME: path.join(folder, 'home'), PATH: prepended([bin], given.PATH) };
-  await createPullRequest(cwd, path.join(folder, 'origin.git'), { ...shopFiles(), ...SETTINGS }, {}, env);
+  const env = { ...given, PAWL_HOME: path.join(folder, 'home'), PATH: prependPaths([bin], given.PATH) };
+  await createRepositoryWithOrigin(cwd, path.join(folder, 'origin.git'), { ...shopFiles(), ...SETTINGS }, {}, env);
   await withProject(cwd, env, { signal: listenForStop().signal }, async (project) => {
     let work: Promise<void> | undefined;
     await serve(project, { host: '127.0.0.1' }, (links) => {
       const about = `A sample shop in ${cwd}, with a state of its own. The agents are scripts, not models, and their spend is made up. The board, the engine, git and the tests are real. Ctrl-C ends it.`;
-      answer(options, links, (style) => [
+      printOutput(options, links, (style) => [
         row(style.bold('demo'), about),
         '',
         row(style.bold('board'), style.cyan(links.link)),

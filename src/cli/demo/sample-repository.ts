@@ -14,7 +14,7 @@ export async function createRepository(root: string, files: Files, env: Env): Pr
 }
 
 /** Like `createRepository`, and adds a bare `origin` that also has `branches`, each one commit ahead of main. */
-export async function createPullRequest(
+export async function createRepositoryWithOrigin(
   root: string,
   origin: string,
   files: Files,

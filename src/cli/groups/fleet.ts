@@ -1,6 +1,6 @@
 // The commands that run and inspect a fleet.
 import type { Command } from 'commander';
-import { collect, type Options } from '../flags.ts';
+import { type CommandOptions, collect } from '../flags.ts';
 import { load } from '../load.ts';
 import { addCommand } from './add-command.ts';
 
@@ -11,10 +11,10 @@ export function addFleetCommands(pawl: Command): void {
     .option('--drain <duration>', 'after SIGTERM, how long the current steps may continue (default: 5m)')
     .option('--agent <cli>', 'offer only this CLI (default: all on PATH) …', collect)
     .addHelpText('after', '\nPAWL_TEMPORAL_ADDRESS and PAWL_DATABASE_URL say which fleet to join.')
-    .action(async (options: Options) => (await load.fleet()).worker(options));
+    .action(async (options: CommandOptions) => (await load.fleet()).worker(options));
 
   const fleet = addCommand(pawl, 'fleet', 'list the fleet’s workers and repositories').action(
-    async (options: Options) => (await load.fleet()).status(options),
+    async (options: CommandOptions) => (await load.fleet()).status(options),
   );
 
   addCommand(fleet, 'add', 'have the fleet fire this repository’s loops').action(async (_, self: Command) =>

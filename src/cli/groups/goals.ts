@@ -1,6 +1,6 @@
 // The commands that start, steer and stop a run.
 import type { Command } from 'commander';
-import { addAllGoalFlags, addGoalFlags, type Options } from '../flags.ts';
+import { addAllGoalFlags, addGoalFlags, type CommandOptions } from '../flags.ts';
 import { load } from '../load.ts';
 import { addCommand } from './add-command.ts';
 
@@ -25,11 +25,11 @@ export function addGoalCommands(pawl: Command): void {
     .option('-y, --yes', 'ask no questions after the baseline')
     .allowExcessArguments()
     .addHelpText('after', `${GOAL_EXAMPLE}\n${EXIT_CODES}`)
-    .action(async (_, options: Options, { args }: Command) => (await load.goal()).goal(args, options));
+    .action(async (_, options: CommandOptions, { args }: Command) => (await load.goal()).goal(args, options));
   addAllGoalFlags(goal);
 
   addCommand(pawl, 'stop <id>', 'stop a run and keep its work', { personOnly: true }).action(
-    async (id: string, options: Options) => (await load.goal()).stop(id, options),
+    async (id: string, options: CommandOptions) => (await load.goal()).stop(id, options),
   );
 
   const resume = addCommand(pawl, 'resume <id>', 'continue a run that is unmet, interrupted or queued', {
@@ -37,21 +37,21 @@ export function addGoalCommands(pawl: Command): void {
   })
     .option('--note <text>', 'an answer or a hint for the next turns')
     .addHelpText('after', EXIT_CODES)
-    .action(async (id: string, options: Options) => (await load.goal()).resume(id, options));
+    .action(async (id: string, options: CommandOptions) => (await load.goal()).resume(id, options));
   addGoalFlags(resume, ['env']);
   addGoalFlags(resume.optionsGroup('Budget (new totals for the whole run):'), ['budget'], { showDefaults: false });
 
   addCommand(pawl, 'note <id> <text>', 'send a note to every later turn of an active run').action(
-    async (id: string, text: string, options: Options) => (await load.steer()).note(id, text, options),
+    async (id: string, text: string, options: CommandOptions) => (await load.steer()).note(id, text, options),
   );
 
   addCommand(pawl, 'takeover <id>', 'pause a run and work in its worktree yourself')
     .option('--shell', 'open a shell instead of the run’s agent')
     .addHelpText('after', '\nTo hand the run back: pawl resume ID')
-    .action(async (id: string, options: Options) => (await load.steer()).takeover(id, options));
+    .action(async (id: string, options: CommandOptions) => (await load.steer()).takeover(id, options));
 
   addCommand(pawl, 'plan <id>', 'show or change a run’s plan')
     .option('--edit', 'open the plan in $EDITOR')
     .option('--set <file>', 'replace the plan with a YAML or JSON file, or - for stdin')
-    .action(async (id: string, options: Options) => (await load.steer()).plan(id, options));
+    .action(async (id: string, options: CommandOptions) => (await load.steer()).plan(id, options));
 }

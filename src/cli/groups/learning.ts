@@ -1,7 +1,7 @@
 // The commands that learn from past runs.
 import type { Command } from 'commander';
 import { BUDGET_KEYS } from '../../config/goal/keys.ts';
-import { addGoalFlags, collect, type Options } from '../flags.ts';
+import { addGoalFlags, type CommandOptions, collect } from '../flags.ts';
 import { load } from '../load.ts';
 import { addCommand } from './add-command.ts';
 
@@ -15,7 +15,7 @@ export function addLearningCommands(pawl: Command): void {
     .option('--loop <name>', 'only the runs of this loop')
     .option('--here', 'only the runs of this checkout')
     .option('--markdown', 'the weekly review: the last 7 days, compared with the 7 before')
-    .action(async (options: Options) => (await load.insights()).insights(options));
+    .action(async (options: CommandOptions) => (await load.insights()).insights(options));
   addLessons(pawl);
   addEval(pawl);
   addTune(pawl);
@@ -23,7 +23,7 @@ export function addLearningCommands(pawl: Command): void {
 
 function addLessons(pawl: Command): void {
   const lessons = addCommand(pawl, 'lessons', 'list, accept or dismiss lessons from earlier runs').action(
-    async (options: Options) => (await load.lessons()).list(options),
+    async (options: CommandOptions) => (await load.lessons()).list(options),
   );
 
   addCommand(lessons, 'list', 'list the accepted and the proposed lessons (the default)').action(
@@ -44,7 +44,7 @@ function addLessons(pawl: Command): void {
 function addEval(pawl: Command): void {
   const evals = addCommand(pawl, 'eval', 'compare two configurations by replaying past runs')
     .addHelpText('after', '\nExample:\n  pawl eval save k3f9 b2x7\n  pawl eval run --agent codex')
-    .action(async (options: Options) => (await load.evalTune()).list(options));
+    .action(async (options: CommandOptions) => (await load.evalTune()).list(options));
 
   addCommand(evals, 'save <ids...>', 'save runs as cases')
     .option('--set <name>', SET_HELP)
@@ -84,7 +84,7 @@ function addTune(pawl: Command): void {
     .option('--cases <n>', 'the most cases to test on (default: 8)')
     .option('--try <spec>', 'another agent that a ladder may have …', collect)
     .addHelpText('after', '\nThe change is offered only if it wins on cases that the proposer did not see.')
-    .action(async (text: string | undefined, options: Options) => (await load.evalTune()).tune(text, options));
+    .action(async (text: string | undefined, options: CommandOptions) => (await load.evalTune()).tune(text, options));
   addTrialFlags(tune);
 }
 

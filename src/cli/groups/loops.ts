@@ -1,6 +1,6 @@
 // The commands that create, fire and control loops.
 import type { Command } from 'commander';
-import { addGoalFlags, type Options } from '../flags.ts';
+import { addGoalFlags, type CommandOptions } from '../flags.ts';
 import { load } from '../load.ts';
 import { addCommand } from './add-command.ts';
 
@@ -8,15 +8,15 @@ export function addLoopCommands(pawl: Command): void {
   addInit(pawl);
 
   addCommand(pawl, 'loops [name]', 'list the loops with their records, or show one').action(
-    async (name: string | undefined, options: Options) => (await load.loops()).loops(name, options),
+    async (name: string | undefined, options: CommandOptions) => (await load.loops()).loops(name, options),
   );
 
   addCommand(pawl, 'fire <name>', 'fire a loop once, now', { personOnly: true, drivesRuns: true }).action(
-    async (name: string, options: Options) => (await load.fire()).fire(name, options),
+    async (name: string, options: CommandOptions) => (await load.fire()).fire(name, options),
   );
 
   addCommand(pawl, 'tick', 'fire the loops that are due, then exit', { personOnly: true, drivesRuns: true }).action(
-    async (options: Options) => (await load.fire()).tick(options),
+    async (options: CommandOptions) => (await load.fire()).tick(options),
   );
 
   addCommand(pawl, 'serve', 'serve the board, run the loops, and receive webhooks', {
@@ -27,20 +27,20 @@ export function addLoopCommands(pawl: Command): void {
     .option('--host <address>', 'where to listen', '127.0.0.1')
     .option('--public-url <address>', 'the address of a proxy in front of it, such as https://pawl.example.com')
     .option('--revoke', 'revoke the tokens of earlier starts')
-    .action(async (options: Options) => (await load.serve()).serve(options));
+    .action(async (options: CommandOptions) => (await load.serve()).serve(options));
 
   addEvery(pawl);
 
   addCommand(pawl, 'cancel <name>', 'end a quick loop', { personOnly: true }).action(
-    async (name: string, options: Options) => (await load.loops()).cancel(name, options),
+    async (name: string, options: CommandOptions) => (await load.loops()).cancel(name, options),
   );
 
   addCommand(pawl, 'pause [name]', 'keep a loop, or every loop, from starting runs', { personOnly: true })
     .option('--stop', 'also stop the active runs, until the pause ends')
-    .action(async (name: string | undefined, options: Options) => (await load.loops()).pause(name, options));
+    .action(async (name: string | undefined, options: CommandOptions) => (await load.loops()).pause(name, options));
 
   addCommand(pawl, 'unpause [name]', 'end a pause, and restore a level that a loop lost').action(
-    async (name: string | undefined, options: Options) => (await load.loops()).unpause(name, options),
+    async (name: string | undefined, options: CommandOptions) => (await load.loops()).unpause(name, options),
   );
 
   addCommand(pawl, 'memory <name>', 'show or change what a loop remembers')
@@ -48,10 +48,10 @@ export function addLoopCommands(pawl: Command): void {
     .option('--edit', 'open the memory in $EDITOR')
     .option('--set <file>', 'replace the memory with a file, or - for stdin')
     .option('--clear', 'empty the memory')
-    .action(async (name: string, options: Options) => (await load.loops()).memory(name, options));
+    .action(async (name: string, options: CommandOptions) => (await load.loops()).memory(name, options));
 
   addCommand(pawl, 'cost [name]', 'estimate each loop’s likely and worst daily cost').action(
-    async (name: string | undefined, options: Options) => (await load.cost()).cost(name, options),
+    async (name: string | undefined, options: CommandOptions) => (await load.cost()).cost(name, options),
   );
 }
 
@@ -71,7 +71,7 @@ function addInit(pawl: Command): void {
     .option('--print', 'print the file, and write nothing')
     .option('--force', 'overwrite an existing file')
     .addHelpText('after', '\nExample:\n  pawl init pr-babysitter')
-    .action(async (pattern: string | undefined, options: Options) => (await load.init()).init(pattern, options));
+    .action(async (pattern: string | undefined, options: CommandOptions) => (await load.init()).init(pattern, options));
 }
 
 function addEvery(pawl: Command): void {
@@ -85,7 +85,7 @@ function addEvery(pawl: Command): void {
     .option('--daily-cost <dollars>', 'dollars a day (default: 20, and no cap under a subscription)')
     .allowExcessArguments()
     .addHelpText('after', '\nExample:\n  pawl every 30m "Tell me if the build is red"')
-    .action(async (interval: string, _, options: Options, { args }: Command) =>
+    .action(async (interval: string, _, options: CommandOptions, { args }: Command) =>
       (await load.loops()).every(interval, args.slice(1), options),
     );
   // Only these goal keys mean something to a run that reports and edits nothing.

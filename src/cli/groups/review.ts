@@ -1,6 +1,6 @@
 // The commands that show what runs did, and that accept or reject their work.
 import type { Command } from 'commander';
-import type { Options } from '../flags.ts';
+import type { CommandOptions } from '../flags.ts';
 import { load } from '../load.ts';
 import { addCommand } from './add-command.ts';
 
@@ -13,33 +13,33 @@ export function addReviewCommands(pawl: Command): void {
     .option('--children', 'also candidates, features and children')
     .option('--limit <n>', 'at most this many (default: 20, or 200 with --json)')
     .option('--all', 'with no limit')
-    .action(async (options: Options) => (await load.show()).runs(options));
+    .action(async (options: CommandOptions) => (await load.show()).runs(options));
 
   addCommand(pawl, 'show <id>', 'show a run: its turns, its failures and its proof').action(
-    async (id: string, options: Options) => (await load.show()).show(id, options),
+    async (id: string, options: CommandOptions) => (await load.show()).show(id, options),
   );
 
   addCommand(pawl, 'logs <id>', 'print the output of a run’s agents and checks')
     .option('-f, --follow', 'keep printing until the run ends')
     .option('--turn <n>', 'only this turn')
     .option('--prompts', 'include the prompts')
-    .action(async (id: string, options: Options) => (await load.show()).logs(id, options));
+    .action(async (id: string, options: CommandOptions) => (await load.show()).logs(id, options));
 
   addCommand(pawl, 'diff <id>', 'print a run’s change')
     .option('--turn <n>', TURN_HELP)
     .option('--only', 'only what that turn changed, without the earlier turns')
     .option('--stat', 'only the files and their line counts')
-    .action(async (id: string, options: Options) => (await load.diffApply()).diff(id, options));
+    .action(async (id: string, options: CommandOptions) => (await load.diffApply()).diff(id, options));
 
   addCommand(pawl, 'apply <id>', 'bring a run’s change into your checkout, unstaged', { personOnly: true })
     .option('--turn <n>', TURN_HELP)
-    .action(async (id: string, options: Options) => (await load.diffApply()).apply(id, options));
+    .action(async (id: string, options: CommandOptions) => (await load.diffApply()).apply(id, options));
 
   addCommand(pawl, 'approve <id>', 'accept waiting work and actions, or a loop’s result', { drivesRuns: true })
     .option('--seen <time>', 'only if the run’s updatedAt is still this time')
-    .action(async (id: string, options: Options) => (await load.goal()).approve(id, options));
+    .action(async (id: string, options: CommandOptions) => (await load.goal()).approve(id, options));
 
   addCommand(pawl, 'reject <id>', 'reject waiting work and actions, or a result')
     .option('--reason <text>', 'why; it is stored with the run')
-    .action(async (id: string, options: Options) => (await load.goal()).reject(id, options));
+    .action(async (id: string, options: CommandOptions) => (await load.goal()).reject(id, options));
 }

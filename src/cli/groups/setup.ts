@@ -1,6 +1,6 @@
 // The commands for trying pawl, checking a machine or a repository, and cleaning up.
 import type { Command } from 'commander';
-import { addGoalFlags, collect, type Options } from '../flags.ts';
+import { addGoalFlags, type CommandOptions, collect } from '../flags.ts';
 import { load } from '../load.ts';
 import { addCommand } from './add-command.ts';
 
@@ -9,9 +9,9 @@ export function addSetupCommands(pawl: Command): void {
     .option('--board', 'show the board, with scripted agents at work')
     .option('--babysitter', 'a loop fixes a failing pull request, on a simulated GitHub')
     .option('--agent <spec>', 'a real agent instead of the scripted one')
-    .action(async (options: Options) => (await load.demo()).demo(options));
+    .action(async (options: CommandOptions) => (await load.demo()).demo(options));
 
-  addCommand(pawl, 'doctor', 'check that pawl has everything it needs').action(async (options: Options) =>
+  addCommand(pawl, 'doctor', 'check that pawl has everything it needs').action(async (options: CommandOptions) =>
     (await load.doctor()).doctor(options),
   );
 
@@ -23,7 +23,7 @@ export function addSetupCommands(pawl: Command): void {
     .option('--live', 'also run the live checks, with no wait and no retry')
     .option('--check <command>', 'audit this check, instead of the configured or usual ones …', collect)
     .option('--sandbox', 'run every command in the sandbox')
-    .action(async (options: Options) => (await load.audit()).audit(options));
+    .action(async (options: CommandOptions) => (await load.audit()).audit(options));
   addGoalFlags(audit, ['checkTimeout', 'setup']);
 
   addCommand(pawl, 'mcp', 'serve pawl’s tools to a coding agent, on stdio').action(async () =>
@@ -34,5 +34,5 @@ export function addSetupCommands(pawl: Command): void {
     .option('--older-than <duration>', 'the age at which logs are removed, and a fleet’s checkpoints on origin', '14d')
     .option('--results', 'in a fleet, also remove old results that are only on origin')
     .option('--dry-run', 'only list what would be removed')
-    .action(async (options: Options) => (await load.gc()).gc(options));
+    .action(async (options: CommandOptions) => (await load.gc()).gc(options));
 }

@@ -4,14 +4,14 @@ import os from 'node:os';
 import path from 'node:path';
 import { readTextFile } from '../../config/parse/text-file.ts';
 import { InputError, OutsideError } from '../../core/shared/errors.ts';
-import type { Options } from '../flags.ts';
+import type { CommandOptions } from '../flags.ts';
 
 /**
  * Calls `use` with the contents of `--set FILE`, or with `text` after the user has edited it. If `use` rejects an edit,
  * the edited file is kept for another try.
  */
 export async function withEditedText<T>(
-  options: Options,
+  options: CommandOptions,
   name: string,
   text: string,
   use: (written: string) => Promise<T>,

@@ -1,8 +1,8 @@
 // The questions of `pawl init`. A question is skipped when a flag has already answered it.
 import * as prompts from '@clack/prompts';
-import { allPatterns, FIRST_PATTERN, type Fitting } from '../../config/loop/patterns.ts';
+import { DEFAULT_PATTERN, type PatternSettings, readAllPatterns } from '../../config/loop/patterns.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import type { Findings } from '../../loops/init.ts';
+import type { DetectedSettings } from '../../loops/init.ts';
 
 const output = process.stderr;
 
@@ -13,18 +13,18 @@ async function requireAnswer<T>(question: Promise<T>): Promise<Exclude<T, symbol
 }
 
 export function askPattern(): Promise<string> {
-  const all = allPatterns();
+  const all = readAllPatterns();
   const choices = all.filter(({ name }) => !all.some(({ companions }) => companions.includes(name)));
   const options = choices.map(({ name, description }) => ({ value: name, label: name, hint: description }));
-  return requireAnswer(prompts.select({ output, message: 'Which loop?', options, initialValue: FIRST_PATTERN }));
+  return requireAnswer(prompts.select({ output, message: 'Which loop?', options, initialValue: DEFAULT_PATTERN }));
 }
 
 export async function askPatternSettings(
-  takes: readonly (keyof Fitting)[],
-  given: Fitting,
-  found: Findings,
-): Promise<Fitting> {
-  const isUnanswered = (key: keyof Fitting): boolean => takes.includes(key) && given[key] === undefined;
+  takes: readonly (keyof PatternSettings)[],
+  given: PatternSettings,
+  found: DetectedSettings,
+): Promise<PatternSettings> {
+  const isUnanswered = (key: keyof PatternSettings): boolean => takes.includes(key) && given[key] === undefined;
   const askText = async (
     message: string,
     initialValue?: string,

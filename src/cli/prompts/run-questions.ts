@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { createInterface } from 'node:readline/promises';
-import { count, oneLine } from '../../core/shared/text.ts';
-import type { Answer, Question } from '../../runs/host.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
+import type { BaselineAnswer, BaselineQuestion } from '../../runs/host.ts';
 import type { Style } from '../output.ts';
 import type { Display } from '../view/live/display.ts';
 
@@ -10,11 +11,11 @@ const ANSWER_TIMEOUT_S = 15;
 const TESTS_LISTED = 30;
 
 export async function askOnTerminal(
-  { doubts, failing }: Question,
+  { warnings, failing }: BaselineQuestion,
   signal: AbortSignal,
   display: Display,
   style: Style,
-): Promise<Answer> {
+): Promise<BaselineAnswer> {
   if (!isInForeground()) return { goOn: true, knownRed: [] };
   const resume = display.pause();
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
@@ -26,7 +27,7 @@ export async function askOnTerminal(
     terminal.question(`${style.cyan('?')} ${text} `, { signal: AbortSignal.any([signal, unanswered.signal]) });
   const hint = (text: string): string => style.dim(`(${text}; going on by itself in ${ANSWER_TIMEOUT_S}s)`);
   try {
-    if (doubts.length > 0) {
+    if (warnings.length > 0) {
       const typed = await ask(`Go on anyway? ${hint('Y/n')}`);
       if (/^n/i.test(typed.trim())) return { goOn: false, knownRed: [] };
     }

@@ -1,6 +1,6 @@
 import type { Audit, CheckReport, Rating } from '../../core/learning/audit/report.ts';
-import { count, listOf, oneLine, plain } from '../../core/shared/text.ts';
-import { formatDuration } from '../../core/shared/units.ts';
+import { formatList, oneLine, stripControlCharacters } from '../../core/shared/text.ts';
+import { count, formatDuration } from '../../core/shared/units.ts';
 import type { Style } from '../output.ts';
 import { row } from './layout.ts';
 
@@ -32,7 +32,7 @@ export function auditLines(audit: Audit, style: Style): string[] {
       'Loop files',
       audit.loopFiles.flatMap(({ file, lacks }) => [
         `  ${printable(file)}${lacks.length > 0 ? '' : ' lacks nothing'}`,
-        ...lacks.map(({ what }) => row('    -', plain(what), 6)),
+        ...lacks.map(({ what }) => row('    -', stripControlCharacters(what), 6)),
       ]),
     ],
     ['Warnings', audit.warnings.map((warning) => row('  -', printable(warning), 4))],
@@ -56,7 +56,10 @@ function checkLines({ name, health, note, ms, tests, failing, flaky, noticed, pl
     ms.map(formatDuration).join(' then '),
     planted > 0 && `noticed ${noticed} of ${count(planted, 'fault')}`,
   ];
-  const notes = [failing.length > 0 && `Failing: ${listOf(failing)}`, flaky.length > 0 && `Flaky: ${listOf(flaky)}`];
+  const notes = [
+    failing.length > 0 && `Failing: ${formatList(failing)}`,
+    flaky.length > 0 && `Flaky: ${formatList(flaky)}`,
+  ];
   const details = notes.filter((text) => text !== false);
   if (details.length === 0 && note) details.push(note);
   return [

@@ -1,14 +1,15 @@
-import type { Mode } from '../../core/learning/insights/failure-counts.ts';
+import type { FailureCount } from '../../core/learning/insights/failure-counts.ts';
 import {
   COLUMNS,
-  caveatOf,
+  costCaveat,
+  describeFailureCount,
+  formatHeadlines,
   groupName,
-  headlinesOf,
-  modeWords,
   selectionText,
 } from '../../core/learning/insights/format.ts';
 import { DIMENSIONS, type Dimension, type Insights } from '../../core/learning/insights/insights.ts';
-import { count, oneLine } from '../../core/shared/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
 import type { Style } from '../output.ts';
 import { row, table } from './layout.ts';
 
@@ -34,16 +35,16 @@ function groupLines(insights: Insights, dimension: Dimension, style: Style): str
 export function insightsLines(insights: Insights, style: Style): string[] {
   const { runs, loop, by } = insights;
   const selection = oneLine(selectionText(insights), 300);
-  const caveat = caveatOf(insights);
+  const caveat = costCaveat(insights);
   if (runs === 0) {
     const hint = loop ? 'For the names of the loops: pawl loops' : 'Start one with: pawl goal "…" --check "…"';
     return [`Of the runs ${selection}, none has ended. ${hint}`];
   }
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', style.bold(title), ...lines] : [];
-  const modeLines = (modes: readonly Mode[]): string[] =>
+  const modeLines = (modes: readonly FailureCount[]): string[] =>
     modes.map((mode) => {
-      const { cost, said } = modeWords(mode);
+      const { cost, said } = describeFailureCount(mode);
       const about = style.dim(`${cost}: ${mode.examples.join(', ')}`);
       const below = said ? `\n${style.dim(oneLine(said, 200))}` : '';
       return row(`  ${count(mode.runs, 'run')}`, `${oneLine(mode.signature, 240)}  ${about}${below}`, 13);
@@ -54,7 +55,9 @@ export function insightsLines(insights: Insights, style: Style): string[] {
   return [
     `${style.bold(`${count(runs, 'run')} ${selection}`)}: ${outcomesText}`,
     '',
-    ...table(headlinesOf(insights).map(({ label, value, note = '' }) => [label, style.bold(value), style.dim(note)])),
+    ...table(
+      formatHeadlines(insights).map(({ label, value, note = '' }) => [label, style.bold(value), style.dim(note)]),
+    ),
     ...(caveat ? [style.dim(caveat)] : []),
     ...DIMENSIONS.filter((dimension) => by[dimension].length > 1).flatMap((each) => groupLines(insights, each, style)),
     ...section('Failure modes', modeLines(insights.failureModes)),

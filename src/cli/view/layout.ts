@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { plain } from '../../core/shared/text.ts';
+import { stripControlCharacters } from '../../core/shared/text.ts';
 
 const LABEL_WIDTH = 10;
 
@@ -44,5 +44,5 @@ export function table(rows: readonly (readonly string[])[]): string[] {
 
 /** Makes untrusted names, such as paths, safe to print on one line. */
 export function plainAll(items: readonly string[]): string[] {
-  return items.map((item) => plain(item).replace(/[\n\t]/g, ' '));
+  return items.map((item) => stripControlCharacters(item).replace(/[\n\t]/g, ' '));
 }

@@ -1,14 +1,14 @@
 import type { Spent } from '../../core/loops/daily-budget.ts';
 import type { LoopRecord } from '../../core/loops/history/record.ts';
 import type { LoopStatus } from '../../core/loops/history/status.ts';
-import type { Daily } from '../../core/loops/loop.ts';
-import { count, oneLine, plain } from '../../core/shared/text.ts';
-import { formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
+import { ALL_PAUSED_REASON } from '../../core/loops/history/status.ts';
+import type { DailyCaps } from '../../core/loops/loop.ts';
+import { oneLine, stripControlCharacters } from '../../core/shared/text.ts';
+import { count, formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
 import type { Style } from '../output.ts';
 import { plainAll, row, table } from './layout.ts';
 
 const NOTES_SHOWN = 15;
-const ALL_PAUSED_REASON = 'All loops are paused.';
 
 export function loopTableLines(statuses: readonly LoopStatus[], style: Style): string[] {
   if (statuses.length === 0)
@@ -35,7 +35,7 @@ export function loopTableLines(statuses: readonly LoopStatus[], style: Style): s
 function remarkLines(status: LoopStatus, style: Style): string[] {
   const { name, reason, readiness } = status;
   const texts: string[] = [];
-  if (reason && reason !== ALL_PAUSED_REASON) texts.push(style.yellow(plain(reason)));
+  if (reason && reason !== ALL_PAUSED_REASON) texts.push(style.yellow(stripControlCharacters(reason)));
   if (readiness?.ready) texts.push(style.green(promotionText(status)));
   return texts.map((text) => row(oneLine(name, 64), text, name.length + 2));
 }
@@ -55,15 +55,18 @@ export function loopDetailLines(status: LoopStatus, style: Style): string[] {
     return row(style.dim(kind), `${prefix}${oneLine(text, 400)} ${style.dim(ago(at))}`);
   });
   return [
-    `${style.bold(oneLine(name, 64))}  ${plain(status.description ?? '')}`.trimEnd(),
-    ...line('file', plain(status.file ?? 'none: it is a quick loop')),
-    ...line('state', colouredState(status, style), status.reason && plain(status.reason)),
+    `${style.bold(oneLine(name, 64))}  ${stripControlCharacters(status.description ?? '')}`.trimEnd(),
+    ...line('file', stripControlCharacters(status.file ?? 'none: it is a quick loop')),
+    ...line('state', colouredState(status, style), status.reason && stripControlCharacters(status.reason)),
     ...line(
       'level',
       level && (level === writtenLevel ? level : `${level}; to give it ${writtenLevel} back: pawl unpause ${name}`),
       readiness && (readiness.ready ? promotionText(status) : readiness.text),
     ),
-    ...line('fires', status.triggers && (plain(status.triggers.join('\n')) || `by hand: pawl fire ${name}`)),
+    ...line(
+      'fires',
+      status.triggers && (stripControlCharacters(status.triggers.join('\n')) || `by hand: pawl fire ${name}`),
+    ),
     ...line('next', status.nextFireAt && fromNow(status.nextFireAt)),
     ...line('last', status.lastFireAt && ago(status.lastFireAt)),
     ...line('expires', status.expiresAt && new Date(status.expiresAt).toLocaleString()),
@@ -90,7 +93,7 @@ function colouredState({ state, reason }: LoopStatus, style: Style): string {
 }
 
 /** Amounts that have a daily cap come first, because the table shows only the first part. */
-function dailySpendParts({ tokens, costUsd, runs }: Spent, daily: Daily = {}): string[] {
+function dailySpendParts({ tokens, costUsd, runs }: Spent, daily: DailyCaps = {}): string[] {
   const parts: string[] = [];
   // Tokens without a cost mean that no cost was reported, which must not be shown as zero.
   const isCostKnown = costUsd > 0 || tokens === 0;

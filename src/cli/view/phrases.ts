@@ -7,8 +7,8 @@ import { kindOf } from '../../core/journal/run-kind.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { turnsUsed } from '../../core/limits/budget.ts';
 import type { ItemRef } from '../../core/loops/item.ts';
-import { count, oneLine, plain } from '../../core/shared/text.ts';
-import { formatCost, formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
+import { oneLine, stripControlCharacters } from '../../core/shared/text.ts';
+import { count, formatCost, formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
 import type { RunResult } from '../../core/views/result.ts';
 import { usesSubscription } from '../../core/views/result.ts';
 import type { Style } from '../output.ts';
@@ -95,7 +95,7 @@ function failureMessage({ kind, expected, actual, message }: Failure): string {
 
 export function colouredPatchLines(patch: string, style: Style): string[] {
   const colours: Record<string, (line: string) => string> = { '+': style.green, '-': style.red, '@': style.cyan };
-  const lines = plain(patch).trimEnd().split('\n');
+  const lines = stripControlCharacters(patch).trimEnd().split('\n');
   return lines.map((line) => {
     const isFileHeader = /^(diff |index |--- |\+\+\+ |new file|deleted file)/.test(line);
     const paint = isFileHeader ? style.bold : colours[line.charAt(0)];

@@ -1,11 +1,11 @@
 // The validator of a check's `browser` table.
-import { addressOf, type BrowserCheck, PORT_VARIABLE } from '../../core/goal/browser.ts';
+import { type BrowserCheck, PORT_VARIABLE, resolvePageUrl } from '../../core/goal/browser.ts';
 import { table } from '../parse/table.ts';
-import { described, duration, listOf, refined, scalar, text, type Value } from '../parse/values.ts';
+import { described, duration, listOf, refined, scalar, text, type Validator } from '../parse/values.ts';
 import type { BrowserInput } from './check-input.ts';
 
 function parseUrl(url: string): string | undefined {
-  return /^(\/|https?:\/\/)/.test(url) && URL.canParse(addressOf(url, '1')) ? url : undefined;
+  return /^(\/|https?:\/\/)/.test(url) && URL.canParse(resolvePageUrl(url, '1')) ? url : undefined;
 }
 
 function parseViewport(written: string): BrowserCheck['viewport'] | undefined {
@@ -32,7 +32,7 @@ const keys = table({
   ),
 } satisfies Record<keyof BrowserInput, unknown>);
 
-export const browser: Value<BrowserCheck> = refined(keys, (given, refuse): BrowserCheck => {
+export const browser: Validator<BrowserCheck> = refined(keys, (given, refuse): BrowserCheck => {
   const { start, url = '/', steps, readyTimeout = 60_000, stepTimeout = 10_000, ignore = [] } = given;
   const usesAssignedPort = url.startsWith('/') || url.search(PORT_VARIABLE) !== -1;
   if (!start && usesAssignedPort)

@@ -1,8 +1,8 @@
 // Reads the files that hold goal keys: a goal file, a loop file, or .pawl/config.yaml.
 import { InputError } from '../../core/shared/errors.ts';
 import { readTextFile } from '../parse/text-file.ts';
-import { byKey, type Locate, validate, validateAs } from '../parse/validate.ts';
-import type { Value } from '../parse/values.ts';
+import { type Locate, locateByKey, validateAs, validateGoal } from '../parse/validate.ts';
+import type { Validator } from '../parse/values.ts';
 import { readYaml } from '../parse/yaml.ts';
 import { goalSchema, type Layer } from './schema.ts';
 
@@ -22,7 +22,7 @@ export interface KeyedFile<Keys> {
 export function readKeyedFile<Keys extends object>(
   file: string,
   shownAs: string,
-  schema: Value<Keys>,
+  schema: Validator<Keys>,
 ): KeyedFile<Keys> {
   return parseKeyedText(readTextFile(file, shownAs), file, shownAs, schema);
 }
@@ -32,7 +32,7 @@ export function parseKeyedText<Keys extends object>(
   source: string,
   file: string,
   shownAs: string,
-  schema: Value<Keys>,
+  schema: Validator<Keys>,
 ): KeyedFile<Keys> {
   if (/\.(ya?ml|json)$/i.test(file)) return { ...readKeys(source, shownAs, schema), textLine: 1 };
   const lines = source.split('\n');
@@ -59,13 +59,13 @@ function withText<Keys extends object>(keys: Keys, body: string, shownAs: string
       `${shownAs}: there is text above the front matter. Move the "---" block to the top of the file.`,
     );
   }
-  return { ...keys, ...validate({ text: body }, () => `${shownAs}: the text`) };
+  return { ...keys, ...validateGoal({ text: body }, () => `${shownAs}: the text`) };
 }
 
-function readKeys<Keys>(yaml: string, shownAs: string, schema: Value<Keys>): { keys: Keys; locate: Locate } {
+function readKeys<Keys>(yaml: string, shownAs: string, schema: Validator<Keys>): { keys: Keys; locate: Locate } {
   const nameLine = (line: number): string => `${shownAs}:${line}`;
   const { value, lineOf } = readYaml(yaml, { nameLine });
-  const locate: Locate = (path) => `${nameLine(lineOf(path))}: ${byKey(path)}`;
+  const locate: Locate = (path) => `${nameLine(lineOf(path))}: ${locateByKey(path)}`;
   return { keys: validateAs(schema, value, locate), locate };
 }
 

@@ -7,7 +7,7 @@
 // `pawl --help` loads this file, and must stay instant. So a row gets its validators as an argument, and nothing here
 // may import zod, other than as a type.
 // biome-ignore-all lint/nursery/useExplicitReturnType: the type of each key's value is inferred from its validator.
-import type { Value } from '../parse/values.ts';
+import type { Validator } from '../parse/values.ts';
 import { type BudgetInput, type GoalInput, LIMITS, MAX_CANDIDATES } from './input.ts';
 import type { ValueTypes } from './value-types.ts';
 
@@ -26,7 +26,7 @@ export interface KeyFlag {
 
 export interface GoalKey {
   /** Builds the validator of the key's value. */
-  value(types: ValueTypes): Value<unknown>;
+  value(types: ValueTypes): Validator<unknown>;
   /** Shown by `--help`, by editors and to MCP clients. It starts in lower case and has no full stop. */
   help: string;
   /** The default, written as a user would write it. */

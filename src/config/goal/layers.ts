@@ -1,8 +1,8 @@
 // A goal's keys come in layers: .pawl/config.yaml, then the goal file, then the flags. A later layer overrides.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Locate, validate } from '../parse/validate.ts';
-import { configFileOf } from '../paths.ts';
+import { type Locate, validateGoal } from '../parse/validate.ts';
+import { findConfigFile } from '../paths.ts';
 import type { GoalInput } from './input.ts';
 import type { Layer, NamedLayer } from './schema.ts';
 
@@ -19,7 +19,7 @@ export interface GoalSources {
 }
 
 /** The result of merging all layers. */
-export interface Layers {
+export interface MergedLayers {
   keys: Layer;
   /** The files that define holdouts. */
   holdoutFiles: string[];
@@ -28,11 +28,11 @@ export interface Layers {
 const GLOB_KEYS = ['allow', 'deny', 'protect', 'unprotect', 'review'] as const;
 
 /** The YAML parser is loaded only if there is a file to read. */
-export async function readLayers(sources: GoalSources): Promise<Layers> {
+export async function readLayers(sources: GoalSources): Promise<MergedLayers> {
   const { checkout, cwd, file } = sources;
-  const given = withGlobsFromRoot(validate(sources.given, sources.locate), sources);
+  const given = withGlobsFromRoot(validateGoal(sources.given, sources.locate), sources);
   const layers: NamedLayer[] = [];
-  if (configFileOf(checkout)) layers.push((await import('../config-file.ts')).readConfig(checkout, cwd));
+  if (findConfigFile(checkout)) layers.push((await import('../config-file.ts')).readConfig(checkout, cwd));
   if (file) {
     const layer = (await import('./goal-file.ts')).readGoalFile(path.resolve(cwd, file), file);
     layers.push({ file: path.resolve(cwd, file), layer: withGlobsFromRoot(layer, sources) });
@@ -41,7 +41,7 @@ export async function readLayers(sources: GoalSources): Promise<Layers> {
 }
 
 /** A later layer overrides an earlier one. `budget` and `sandbox` are merged key by key. Other values are replaced. */
-export function mergeLayers(named: readonly NamedLayer[]): Layers {
+export function mergeLayers(named: readonly NamedLayer[]): MergedLayers {
   const layers = named.map(({ layer }) => layer);
   const keys: Layer = Object.assign({}, ...layers);
   const merged = (key: 'budget' | 'sandbox'): object => Object.assign({}, ...layers.map((layer) => layer[key]));

@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import type { McpServer } from '../../core/journal/agent.ts';
 import { table } from '../parse/table.ts';
-import { listOf, refined, tableOr, text, type Value } from '../parse/values.ts';
+import { listOf, refined, tableOr, text, type Validator } from '../parse/values.ts';
 
 // Arguments and addresses are visible in the list of processes. So pawl fills in no variable there, since its value
 // may be a secret.
@@ -11,7 +11,7 @@ const VARIABLE_IN_URL = '"url" cannot hold a variable. Put it in "headers"';
 const VARIABLE_IN_ARGS =
   '"args" cannot hold a variable. Put it in "env", or write the server as one command line for the shell';
 
-const textByName = (): Value<Record<string, string>> => z.record(z.string(), text('text'));
+const textByName = (): Validator<Record<string, string>> => z.record(z.string(), text('text'));
 
 const serverTable = refined(
   table({
@@ -35,7 +35,7 @@ const serverLine = refined(text('a command or an address'), (line, refuse): McpS
   return VARIABLE.test(line) ? refuse(VARIABLE_IN_URL) : { url: line, headers: {} };
 });
 
-export function mcpServers(): Value<Record<string, McpServer>> {
+export function mcpServers(): Validator<Record<string, McpServer>> {
   const byName = z.record(z.string(), tableOr(serverTable, serverLine), {
     error: 'expected a name for each server, as in: docs: npx docs-mcp',
   });

@@ -25,7 +25,7 @@ const PLANNED_SIZE = { files: 2000, lines: 200_000 };
 type FileKey = 'lessons' | 'skills' | 'context' | 'verifierSkill';
 
 /** Throws unless the goal has a text and a check. `suggestCheck` gives a command for the error message. */
-export function requireContract(keys: Layer, suggestCheck: () => string | undefined): void {
+export function requireTextAndCheck(keys: Layer, suggestCheck: () => string | undefined): void {
   if (!keys.text) {
     throw new InputError(
       'The goal has no text. Say what is to be done, as in:\n  pawl goal "Make the parser tests pass" --check "npm test"',
@@ -42,7 +42,7 @@ export function requireContract(keys: Layer, suggestCheck: () => string | undefi
 }
 
 /** The parts of the budget that were given, under the names that `Budget` has for them. */
-export function budgetOf(keys: Layer): Partial<Budget> {
+export function resolveBudget(keys: Layer): Partial<Budget> {
   const { time, agentTime, cost, ...sameName } = keys.budget ?? {};
   // The type fails if a new budget key has no field of its name in `Budget`.
   const budget: Partial<Budget> = { ...sameName } satisfies Partial<Pick<Budget, keyof typeof sameName>>;
@@ -53,7 +53,7 @@ export function budgetOf(keys: Layer): Partial<Budget> {
 }
 
 /** `subscribed` says that a subscription pays for every role. The cost then has no default cap. */
-export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
+export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goal {
   const {
     text = '',
     checks = [],
@@ -113,7 +113,7 @@ export function goalOf(keys: Layer, roles: Roles, subscribed: boolean): Goal {
       ...DEFAULT_BUDGET,
       ...(roles.plan && PLANNED_SIZE),
       ...(subscribed && { costUsd: null }),
-      ...budgetOf({ budget }),
+      ...resolveBudget({ budget }),
     },
     turnTimeoutMs: turnTimeout,
     checkTimeoutMs: checkTimeout,

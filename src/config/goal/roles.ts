@@ -34,7 +34,7 @@ function resolveLadders(keys: Layer, build: string[], fanout: number): Partial<R
 }
 
 /** `defaultBuilder` is called only if the keys name no builder. */
-export function rolesOf(keys: Layer, defaultBuilder: () => string): Roles {
+export function resolveRoles(keys: Layer, defaultBuilder: () => string): Roles {
   const { candidates, approaches, plan } = keys;
   const fanout = keys.fanout ?? Math.max(candidates?.length ?? 1, approaches?.length ?? 1);
   if (fanout > MAX_CANDIDATES)
@@ -56,7 +56,7 @@ export function rolesOf(keys: Layer, defaultBuilder: () => string): Roles {
 }
 
 /** Every agent that a run may call. */
-export function specsOf(roles: Roles): string[] {
+export function listAgentSpecs(roles: Roles): string[] {
   const { agent, repair, verifier, reporter, planner, judge, ladders = {}, candidates = [] } = roles;
   const specs = [agent, repair, verifier, reporter, planner, judge, ...Object.values(ladders).flat(), ...candidates];
   return [...new Set(specs.filter((spec) => typeof spec === 'string'))];

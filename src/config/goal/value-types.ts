@@ -19,7 +19,7 @@ import {
   tableOr,
   text,
   upTo,
-  type Value,
+  type Validator,
   variableName,
   yesOrNo,
 } from '../parse/values.ts';
@@ -28,19 +28,19 @@ import { check, holdout } from './checks.ts';
 import { mcpServers } from './mcp-servers.ts';
 
 /** One agent, or several from the cheapest to the strongest. */
-function ladder(): Value<string[]> {
+function ladder(): Validator<string[]> {
   const spec = text(`${CLI_CHOICES}, each with an optional :MODEL, acp:COMMAND or cmd:COMMAND`);
   return refined(listOf(spec), (specs, refuse) =>
     specs.length > 0 ? specs.flatMap(splitLadder) : refuse('it names no agent'),
   );
 }
 
-function metric(): Value<Metric> {
+function metric(): Validator<Metric> {
   return scalar('a name, a comparison and a number, such as "score >= 92"', parseMetric);
 }
 
 /** Lines such as "AC-1: Empty input is an error", or tables from id to text. */
-function criteria(): Value<Criterion[]> {
+function criteria(): Validator<Criterion[]> {
   const asTable = refined(z.record(z.string(), text('what must be true')), (byId) =>
     Object.entries(byId).map(([id, words]): Criterion => ({ id, text: words })),
   );
@@ -51,16 +51,16 @@ function criteria(): Value<Criterion[]> {
   return refined(listOf(tableOr(asTable, asLine)), (groups) => groups.flat());
 }
 
-function planMode(): Value<boolean | 'review'> {
+function planMode(): Validator<boolean | 'review'> {
   const review = scalar('true, false or review', (word) => (word === 'review' ? word : undefined));
   return either<boolean | 'review'>([review, yesOrNo()], (input) => (input === 'review' ? 0 : 1));
 }
 
-function absolutePaths(): Value<string[]> {
+function absolutePaths(): Validator<string[]> {
   return listOf(scalar('a path that starts with / or ~/', (path) => (/^(\/|~(\/|$))/.test(path) ? path : undefined)));
 }
 
-function sandbox(): Value<Partial<SandboxSettings> | boolean> {
+function sandbox(): Validator<Partial<SandboxSettings> | boolean> {
   const settings = table({
     network: described(yesOrNo(), `Whether checks may use the network. Default: ${DEFAULT_SANDBOX.network}.`),
     write: described(absolutePaths(), 'More folders that may be written.'),

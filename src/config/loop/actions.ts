@@ -12,13 +12,13 @@ import {
   scalar,
   tableOr,
   text,
-  type Value,
+  type Validator,
   variableName,
   yesOrNo,
 } from '../parse/values.ts';
 
-const max = (): Value<number> => described(amount('3'), 'How many such actions a run may perform. Default: 1.');
-export const address = (): Value<string> =>
+const max = (): Validator<number> => described(amount('3'), 'How many such actions a run may perform. Default: 1.');
+export const address = (): Validator<string> =>
   scalar('an http or https address', (url) => (/^https?:\/\//i.test(url) && URL.canParse(url) ? url : undefined));
 
 const notifyKeys = table({
@@ -36,13 +36,13 @@ const commandKeys = table({
   max: max(),
 });
 
-const names = (): Value<string[]> => listOf(text('a name'));
+const names = (): Validator<string[]> => listOf(text('a name'));
 
-function withMaxOnly(kind: 'push' | 'rebase' | 'comment' | 'rerun'): Value<ActionPermission> {
+function withMaxOnly(kind: 'push' | 'rebase' | 'comment' | 'rerun'): Validator<ActionPermission> {
   return refined(table({ max: max() }), ({ max = 1 }) => ({ kind, max }));
 }
 
-function withAllowedNames(kind: 'label' | 'assign'): Value<ActionPermission> {
+function withAllowedNames(kind: 'label' | 'assign'): Validator<ActionPermission> {
   const keys = table({
     only: described(names(), 'The only names that may be given, with * for any text.'),
     max: max(),
@@ -50,7 +50,7 @@ function withAllowedNames(kind: 'label' | 'assign'): Value<ActionPermission> {
   return refined(keys, ({ only, max = 1 }) => ({ kind, only, max }));
 }
 
-const KINDS: Record<ActionKind, Value<ActionPermission>> = {
+const KINDS: Record<ActionKind, Validator<ActionPermission>> = {
   push: withMaxOnly('push'),
   rebase: withMaxOnly('rebase'),
   'open-pr': refined(table({ draft: yesOrNo() }), ({ draft = false }) => ({ kind: 'open-pr', max: 1, draft })),
@@ -115,7 +115,7 @@ const kindAlone = refined(oneOf(...(Object.keys(KINDS) as ActionKind[])), (kind,
 });
 const kindsWithSettings = refined(table(KINDS), (given) => Object.values(given));
 
-export const actionPermissions = (): Value<ActionPermission[]> =>
+export const actionPermissions = (): Validator<ActionPermission[]> =>
   refined(listOf(tableOr(kindsWithSettings, kindAlone)), (groups, refuse) => {
     const all = groups.flat();
     const repeated = all.find(({ kind }, index) => all.findIndex((other) => other.kind === kind) < index);

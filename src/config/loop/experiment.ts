@@ -1,9 +1,9 @@
 // The settings of an eval or a tuning, in flags or under a loop's `tune`.
-import type { TuneOrder } from '../../core/loops/loop.ts';
+import type { ExperimentOptions } from '../../core/loops/loop.ts';
 import { table } from '../parse/table.ts';
-import { described, listOf, refined, scalar, tableOr, text, upTo, type Value, yesOrNo } from '../parse/values.ts';
+import { described, listOf, refined, scalar, tableOr, text, upTo, type Validator, yesOrNo } from '../parse/values.ts';
 
-export const tuneSchema: Value<TuneOrder> = table({
+export const tuneSchema: Validator<ExperimentOptions> = table({
   loop: described(
     text('the name of a loop'),
     'The loop to improve. Default: .pawl/config.yaml, using the runs outside loops.',
@@ -20,8 +20,8 @@ export const tuneSchema: Value<TuneOrder> = table({
   agents: described(listOf(text('an agent')), 'More agents that a ladder may have.'),
 });
 
-export const tune = (): Value<TuneOrder | undefined> =>
-  tableOr<TuneOrder | undefined>(
+export const tune = (): Validator<ExperimentOptions | undefined> =>
+  tableOr<ExperimentOptions | undefined>(
     tuneSchema,
     refined(yesOrNo(), (enabled) => (enabled ? {} : undefined)),
   );

@@ -1,35 +1,35 @@
 // Turns a loop's keys into a `Loop`, with every default filled in, and refuses a loop that is not safe to run.
 
-import type { Daily, Loop } from '../../core/loops/loop.ts';
-import { deliversCode, lacksOf } from '../../core/loops/safeguards.ts';
-import { templateFault } from '../../core/loops/template.ts';
+import type { DailyCaps, Loop } from '../../core/loops/loop.ts';
+import { deliversCode, findMissingSafeguards } from '../../core/loops/safeguards.ts';
+import { findTemplateError } from '../../core/loops/template.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import type { Config } from '../config-file.ts';
 import { type KeyedFile, readKeyedFile } from '../goal/goal-file.ts';
-import { type Layers, mergeLayers } from '../goal/layers.ts';
-import { rolesOf } from '../goal/roles.ts';
+import { type MergedLayers, mergeLayers } from '../goal/layers.ts';
+import { resolveRoles } from '../goal/roles.ts';
 import type { Layer } from '../goal/schema.ts';
-import { byKey, type KeyPath, type Locate, validateAs } from '../parse/validate.ts';
+import { type KeyPath, type Locate, locateByKey, validateAs } from '../parse/validate.ts';
 import { LOOP_KEYS, type LoopKeys, loopSchema } from './schema.ts';
 
 /**
  * Each limit applies unless the loop sets that limit itself. The cost is the default budget of a single goal. The other
  * limits are needed because some agents report no cost.
  */
-const DEFAULT_DAILY: Daily = { tokens: 1_000_000, costUsd: 20, runs: 500 };
+const DEFAULT_DAILY: DailyCaps = { tokens: 1_000_000, costUsd: 20, runs: 500 };
 
 /** A loop, and the keys of the goal that each of its runs gets. */
-export interface Definition extends Layers {
+export interface LoopDefinition extends MergedLayers {
   loop: Loop;
 }
 
-export function readLoopFile(name: string, file: string, shownAs: string, config: Config): Definition {
+export function readLoopFile(name: string, file: string, shownAs: string, config: Config): LoopDefinition {
   requireLoopName(name, shownAs);
   return buildDefinition(name, { ...readKeyedFile(file, shownAs, loopSchema), file, shownAs }, config);
 }
 
 /** Defines a loop that has no file, such as a quick loop. */
-export function defineLoop(name: string, input: unknown, config: Config, locate: Locate = byKey): Definition {
+export function defineLoop(name: string, input: unknown, config: Config, locate: Locate = locateByKey): LoopDefinition {
   requireLoopName(name, '--name');
   return buildDefinition(
     name,
@@ -47,16 +47,16 @@ function buildDefinition(
   name: string,
   read: KeyedFile<LoopKeys> & { file?: string; shownAs: string },
   config: Config,
-): Definition {
+): LoopDefinition {
   const { keys, file, shownAs } = read;
   const layer: Layer = Object.fromEntries(Object.entries(keys).filter(([key]) => !Object.hasOwn(LOOP_KEYS, key)));
   const layers = mergeLayers([config, { file, layer: keys.env ? { ...layer, env: keys.env } : layer }]);
   const loop = resolveLoop(name, keys, config);
   requireValidTemplate(loop, read);
-  const missingSafeguards = lacksOf(loop, {
+  const missingSafeguards = findMissingSafeguards(loop, {
     checks: Boolean(layers.keys.checks?.length),
     // Any CLI that pawl finds on PATH can verify, so the default builder's name does not matter here.
-    verifier: rolesOf(layers.keys, () => 'a CLI').verifier !== null,
+    verifier: resolveRoles(layers.keys, () => 'a CLI').verifier !== null,
     daily: Object.keys(keys.daily ?? {}).length > 0,
     sandbox: Boolean(layers.keys.sandbox),
   });
@@ -108,8 +108,8 @@ function requireValidTemplate(
   { keys, locate, shownAs, textLine }: KeyedFile<LoopKeys> & { shownAs: string },
 ): void {
   if (!text) throw new InputError(`${shownAs}: the loop has no text. Below the front matter, say what is to be done.`);
-  const { line = 0, fault } = templateFault(text, digest) ?? {};
-  if (fault) throw new InputError(`${shownAs}:${Math.max(1, textLine) + line - 1}: ${fault}`);
+  const { line = 0, error } = findTemplateError(text, digest) ?? {};
+  if (error) throw new InputError(`${shownAs}:${Math.max(1, textLine) + line - 1}: ${error}`);
   const path = findPlaceholder({ ...keys, text: '' });
   if (path) {
     throw new InputError(

@@ -7,7 +7,7 @@ import { type Document, parseDocument, visit } from 'yaml';
 import { InputError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 
-export const FIRST_PATTERN = 'daily-triage';
+export const DEFAULT_PATTERN = 'daily-triage';
 
 /** Values in a pattern that are replaced by the project's own. */
 const PLACEHOLDERS = { check: 'npm test', branch: 'main', url: 'https://example.com/' } as const;
@@ -17,12 +17,12 @@ export interface Pattern {
   description: string;
   text: string;
   /** The settings that the pattern uses. */
-  takes: (keyof Fitting)[];
+  takes: (keyof PatternSettings)[];
   /** The patterns to which this pattern hands off work. */
   companions: string[];
 }
 
-export interface Fitting {
+export interface PatternSettings {
   /** If absent, the loop has no checks until the user adds some. */
   check?: string;
   agent?: string;
@@ -42,8 +42,8 @@ function splitFrontMatter(text: string): [keys: Document, body: string] {
   return [parseDocument(matter), body];
 }
 
-export function allPatterns(): Pattern[] {
-  const folder = path.dirname(createRequire(import.meta.url).resolve(`#patterns/${FIRST_PATTERN}.md`));
+export function readAllPatterns(): Pattern[] {
+  const folder = path.dirname(createRequire(import.meta.url).resolve(`#patterns/${DEFAULT_PATTERN}.md`));
   return fs.readdirSync(folder).map((file): Pattern => {
     const text = fs.readFileSync(path.join(folder, file), 'utf8');
     const keys = splitFrontMatter(text)[0].toJS();
@@ -65,8 +65,8 @@ export function allPatterns(): Pattern[] {
 }
 
 /** The pattern, and then its companions. */
-export function patternsFor(name: string): Pattern[] {
-  const all = allPatterns();
+export function findPatternWithCompanions(name: string): Pattern[] {
+  const all = readAllPatterns();
   const pattern = all.find((each) => each.name === name);
   if (pattern) return [pattern, ...all.filter((each) => pattern.companions.includes(each.name))];
   const guess = closest(
@@ -79,7 +79,7 @@ export function patternsFor(name: string): Pattern[] {
 }
 
 /** The text of the pattern's loop file, with the project's settings in it. */
-export function fitted({ text, takes }: Pattern, fitting: Fitting): string {
+export function adaptPattern({ text, takes }: Pattern, fitting: PatternSettings): string {
   const [keys, body] = splitFrontMatter(text);
   const { agent, sandbox, slack, check, contains, branch, pinsBranch } = fitting;
   const limitsBranches = keys.toJS().branches?.includes(PLACEHOLDERS.branch);

@@ -1,5 +1,5 @@
 // The validator of a loop's `source`, which is one source or a list of them.
-import { GITHUB_SOURCES, type Source } from '../../core/loops/source.ts';
+import { FORGE_SOURCES, type Source } from '../../core/loops/source.ts';
 import { parseDuration } from '../../core/shared/units.ts';
 import { table } from '../parse/table.ts';
 import {
@@ -13,14 +13,14 @@ import {
   scalar,
   tableOr,
   text,
-  type Value,
+  type Validator,
   variableName,
   yesOrNo,
 } from '../parse/values.ts';
 import { address } from './actions.ts';
 
 const DAY_MS = 86_400_000;
-const names = (): Value<string[]> => listOf(text('a name'));
+const names = (): Validator<string[]> => listOf(text('a name'));
 
 const endpoint = tableOr(
   table({ url: address(), status: amount('200'), contains: listOf(text('text that the response must contain')) }),
@@ -29,7 +29,7 @@ const endpoint = tableOr(
 
 const keys = table({
   command: described(command(), 'Prints one JSON item a line. It runs in your checkout.'),
-  github: described(oneOf(...GITHUB_SOURCES), 'What to list from the repository on GitHub.'),
+  github: described(oneOf(...FORGE_SOURCES), 'What to list from the repository on GitHub.'),
   slack: described(
     scalar('the id of a channel, such as C0123ABCD', (id) => /^[CGD][A-Z\d]{4,}$/.exec(id)?.[0]),
     'A channel’s messages.',
@@ -108,5 +108,5 @@ const source = refined(keys, (given, refuse): Source => {
   return all[kind];
 });
 
-export const sources = (): Value<Source[]> =>
+export const sources = (): Validator<Source[]> =>
   refined(listOf(source), (list, refuse) => (list.length > 0 ? list : refuse('it lists no source')));

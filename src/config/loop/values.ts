@@ -1,8 +1,8 @@
 // Validators for the values that only loops have.
 
-import { EVENTS } from '../../core/forge/webhook-events.ts';
-import { type Daily, LEVELS, type Level, type Loop, type Triggers } from '../../core/loops/loop.ts';
-import { cronFault } from '../../core/loops/schedule.ts';
+import { FORGE_EVENTS } from '../../core/forge/events.ts';
+import { type DailyCaps, LEVELS, type Level, type Loop, type Triggers } from '../../core/loops/loop.ts';
+import { findCronError } from '../../core/loops/schedule.ts';
 import { isForgeCredential } from '../../core/security/env.ts';
 import { parseDuration } from '../../core/shared/units.ts';
 import { table } from '../parse/table.ts';
@@ -17,14 +17,14 @@ import {
   scalar,
   tableOr,
   text,
-  type Value,
+  type Validator,
   variableName,
   yesOrNo,
 } from '../parse/values.ts';
 
 const DEFAULT_POLL_MS = 60_000;
 
-export const passedVariable = (): Value<string> =>
+export const passedVariable = (): Validator<string> =>
   refined(variableName(), (name, refuse) =>
     isForgeCredential(name)
       ? refuse(
@@ -33,7 +33,7 @@ export const passedVariable = (): Value<string> =>
       : name,
   );
 
-export const timezone = (): Value<string> =>
+export const timezone = (): Validator<string> =>
   scalar('a time zone, such as Europe/Berlin or UTC', (name) => {
     try {
       // The constructor throws for an unknown zone.
@@ -44,7 +44,7 @@ export const timezone = (): Value<string> =>
     }
   });
 
-export const level = (): Value<Level> =>
+export const level = (): Validator<Level> =>
   described(
     scalar('report, assist or auto (or L1, L2, L3)', (written) =>
       LEVELS.find((name, index) => [name, `l${index + 1}`].includes(written.toLowerCase())),
@@ -53,7 +53,7 @@ export const level = (): Value<Level> =>
     { enum: [...LEVELS, 'L1', 'L2', 'L3'] },
   );
 
-export const daily = (): Value<Daily> =>
+export const daily = (): Validator<DailyCaps> =>
   refined(
     table({
       tokens: described(amount('500k or 2M'), 'Output and uncached input.'),
@@ -64,7 +64,7 @@ export const daily = (): Value<Daily> =>
   );
 
 /** A date without a time means the end of that day, in UTC. */
-export const expiry = (): Value<NonNullable<Loop['expires']>> =>
+export const expiry = (): Validator<NonNullable<Loop['expires']>> =>
   scalar('a date such as 2027-01-31, a time such as 2027-01-31T17:00Z, or a duration such as 14d', (written) => {
     const afterMs = parseDuration(written);
     if (afterMs) return { afterMs };
@@ -80,7 +80,7 @@ const triggerTable = table({
   every: described(duration(), 'An interval, of at least 1s.'),
   cron: described(
     refined(text('a cron pattern, such as "0 9 * * 1-5"'), (pattern, refuse) => {
-      const error = cronFault(pattern);
+      const error = findCronError(pattern);
       return error ? refuse(`"${pattern}" is not a cron pattern such as "0 9 * * 1-5": ${error}`) : pattern;
     }),
     'A cron pattern.',
@@ -96,8 +96,8 @@ const triggerTable = table({
   ),
   github: described(
     listOf(
-      scalar(`a GitHub event, such as ${EVENTS.slice(0, 4).join(', ')} or issues.opened`, (name) =>
-        EVENTS.includes(name.replace(/\.\w+$/, '')) ? name : undefined,
+      scalar(`a GitHub event, such as ${FORGE_EVENTS.slice(0, 4).join(', ')} or issues.opened`, (name) =>
+        FORGE_EVENTS.includes(name.replace(/\.\w+$/, '')) ? name : undefined,
       ),
     ),
     'Events of the repository on GitHub, by webhook or by polling.',
@@ -124,4 +124,4 @@ const noTriggers = scalar<Triggers>('triggers such as { every: 15m }, or "manual
   /^(manual|hand)$/i.test(word) ? {} : undefined,
 );
 
-export const triggers = (): Value<Triggers> => tableOr(triggersAsTable, noTriggers);
+export const triggers = (): Validator<Triggers> => tableOr(triggersAsTable, noTriggers);

@@ -6,7 +6,7 @@ import { parseLessons } from '../../core/learning/lesson.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { readContext } from '../context.ts';
 import { parseKeyedText } from '../goal/goal-file.ts';
-import { budgetOf } from '../goal/resolve.ts';
+import { resolveBudget } from '../goal/resolve.ts';
 import { GOAL_SHAPE } from '../goal/schema.ts';
 import { readLessons } from '../lessons.ts';
 import { table } from '../parse/table.ts';
@@ -51,7 +51,7 @@ export function readVariant(
     agent: keys.agent,
     repair: keys.repair,
     guidance: keys.guidance,
-    budget: budgetOf({ budget: keys.budget }),
+    budget: resolveBudget({ budget: keys.budget }),
     label: [file && path.relative(cwd, path.resolve(cwd, file)), ...named].filter(Boolean).join(' + '),
     skills: keys.skills?.map((name) => readSkill(name, cwd, [checkout, home])),
     context: keys.context?.map((name) => readContext(name, cwd, checkout)),

@@ -52,7 +52,7 @@ function setKey(yaml: string, map: unknown, [key = '', ...rest]: readonly string
 }
 
 /** A key's value as it is typed, if the file has one. */
-export function typedAt(text: string, file: string, path: readonly string[]): string | undefined {
+export function readValueAsTyped(text: string, file: string, path: readonly string[]): string | undefined {
   const yaml = text.slice(...findYamlRange(text, file));
   let node: unknown = parseDocument(yaml).contents;
   for (const key of path) node = findPair(node, key)?.value;

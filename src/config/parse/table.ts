@@ -2,7 +2,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod/mini';
 import { oneLine } from '../../core/shared/text.ts';
-import { describeFound, type Value } from './values.ts';
+import { describeFound, type Validator } from './values.ts';
 
 /** Words that people write in place of a key, with that key. Typos need no entry. */
 const SYNONYMS: Record<string, string> = {
@@ -47,8 +47,8 @@ function guessKey(key: string, known: string[], budgetKeys: string[]): string | 
 type Optional<Shape extends Record<string, z.ZodMiniType>> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
 
 /** A table of optional keys. An unknown key is refused, and the error names the key that was probably meant. */
-export function table<Shape extends Record<string, z.ZodMiniType>>(shape: Shape): Value<Optional<Shape>> {
-  return z.partial(strictTable(shape)) as unknown as Value<Optional<Shape>>;
+export function table<Shape extends Record<string, z.ZodMiniType>>(shape: Shape): Validator<Optional<Shape>> {
+  return z.partial(strictTable(shape)) as unknown as Validator<Optional<Shape>>;
 }
 
 /** Like `table`, but each key is required unless its own schema is optional. */
@@ -57,13 +57,13 @@ export function strictTable(shape: Record<string, z.ZodMiniType>): z.ZodMiniObje
   const budgetKeys = shape.budget instanceof z.ZodMiniObject ? Object.keys(shape.budget.shape) : [];
   const error = (issue: z.core.$ZodRawIssue): string =>
     issue.code === 'unrecognized_keys'
-      ? unknownKey(issue.keys[0] ?? '', known, budgetKeys)
+      ? describeUnknownKey(issue.keys[0] ?? '', known, budgetKeys)
       : `expected keys such as ${known.slice(0, 3).join(', ')}, found ${describeFound(issue.input)}`;
   return z.strictObject(shape, { error }) as z.ZodMiniObject;
 }
 
 /** The error message for an unknown key. `budgetKeys` are suggested as `budget.KEY`. */
-export function unknownKey(key: string, known: string[], budgetKeys: string[] = []): string {
+export function describeUnknownKey(key: string, known: string[], budgetKeys: string[] = []): string {
   const unknown = `unknown key "${oneLine(key, 60)}".`;
   if (known.length === 0) return `${unknown} No keys are accepted here.`;
   const meant = guessKey(key, known, budgetKeys);

@@ -53,7 +53,7 @@ function readUpToLimit(file: string, shownAs: string): Buffer {
 }
 
 /** The new text of a file as UTF-8, with the line endings and the byte order mark that the file has now. */
-export function asSaved(file: string, text: string): string {
+export function withFileLineEndings(file: string, text: string): string {
   const before = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
   const byteOrderMark = before.startsWith('\uFEFF') ? '\uFEFF' : '';
   // In a UTF-16 file, a zero byte is between the two characters.
@@ -68,7 +68,7 @@ export function writeTextFile(file: string, text: string): void {
   const temporary = `${real}.${process.pid}.tmp`;
   fs.mkdirSync(path.dirname(real), { recursive: true });
   try {
-    fs.writeFileSync(temporary, asSaved(real, text), { mode: existing?.mode, flush: true });
+    fs.writeFileSync(temporary, withFileLineEndings(real, text), { mode: existing?.mode, flush: true });
     // The umask may have removed bits from the mode that the temporary file was created with.
     if (existing) fs.chmodSync(temporary, existing.mode);
     fs.renameSync(temporary, real);

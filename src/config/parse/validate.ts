@@ -1,26 +1,26 @@
 import { InputError } from '../../core/shared/errors.ts';
 import { isTooDeep, TOO_DEEP } from '../../core/shared/nesting.ts';
 import { goalSchema, type Layer } from '../goal/schema.ts';
-import { issuePath, isTable, type Value } from './values.ts';
+import { issuePath, isTable, type Validator } from './values.ts';
 
 export type KeyPath = readonly PropertyKey[];
 
 /** Names a key in an error message, in the way that the user gave it: by file and line, or by flag. */
 export type Locate = (path: KeyPath) => string;
 
-export function byKey(path: KeyPath): string {
+export function locateByKey(path: KeyPath): string {
   return path.filter((key) => typeof key === 'string').join('.') || 'the goal';
 }
 
 const PROBLEMS_SHOWN = 5;
 
 /** Validates the keys of a goal. */
-export function validate(input: unknown, locate: Locate = byKey): Layer {
+export function validateGoal(input: unknown, locate: Locate = locateByKey): Layer {
   return validateAs(goalSchema, input, locate);
 }
 
 /** Throws an `InputError` that lists the first problems, if there are any. */
-export function validateAs<Keys>(schema: Value<Keys>, input: unknown, locate: Locate): Keys {
+export function validateAs<Keys>(schema: Validator<Keys>, input: unknown, locate: Locate): Keys {
   requireShallow(input, locate);
   const result = schema.safeParse(withoutBlanks(input) ?? {}, { reportInput: true });
   if (result.success) return result.data;

@@ -16,14 +16,14 @@ export function describeFound(input: unknown): string {
 }
 
 /** A validator that turns any input into an `Output`, or reports issues. */
-export type Value<Output> = z.ZodMiniType<Output, unknown>;
+export type Validator<Output> = z.ZodMiniType<Output, unknown>;
 
 /** A value that is written as text, a number or a boolean. `parse` gets it as text, and returns undefined to refuse it. */
 export function scalar<Output>(
   expected: string,
   parse: (text: string) => Output | undefined,
   limit: number = LIMITS.value,
-): Value<Output> {
+): Validator<Output> {
   const mismatch = (input: unknown): string => `expected ${expected}, found ${describeFound(input)}`;
   const written = z.union([z.string(), z.number(), z.boolean()], { error: ({ input }) => mismatch(input) });
   return z.pipe(
@@ -42,15 +42,15 @@ export function scalar<Output>(
   );
 }
 
-export function text(expected: string, limit?: number): Value<string> {
+export function text(expected: string, limit?: number): Validator<string> {
   return scalar(expected, (written) => written, limit);
 }
 
-export const command = (): Value<string> => text('a command');
+export const command = (): Validator<string> => text('a command');
 
-export const globs = (): Value<string[]> => listOf(text('a glob, such as src/**'));
+export const globs = (): Validator<string[]> => listOf(text('a glob, such as src/**'));
 
-export function oneOf<const Word extends string>(...words: Word[]): Value<Word> {
+export function oneOf<const Word extends string>(...words: Word[]): Validator<Word> {
   const value = scalar(words.join(' or '), (written) => words.find((word) => word === written.toLowerCase()));
   return described(value, undefined, { enum: words });
 }
@@ -59,24 +59,24 @@ function positive(value: number | undefined, max = Number.MAX_SAFE_INTEGER): num
   return value !== undefined && value > 0 && value <= max ? value : undefined;
 }
 
-export const duration = (): Value<number> =>
+export const duration = (): Validator<number> =>
   scalar('a duration with its unit, such as 90s, 30m or 1.5h, of at most a year', (written) =>
     positive(parseDuration(written), MAX_DURATION_MS),
   );
 
-export const amount = (example: string): Value<number> =>
+export const amount = (example: string): Validator<number> =>
   scalar(`a whole number above 0, such as ${example}`, (written) => positive(parseCount(written)));
 
-export const upTo = (min: number, max: number): Value<number> =>
+export const upTo = (min: number, max: number): Validator<number> =>
   scalar(`a whole number from ${min} to ${max}`, (written) => {
     const number = Number(written);
     return /^\d+$/.test(written) && number >= min && number <= max ? number : undefined;
   });
 
-export const dollars = (): Value<number> =>
+export const dollars = (): Validator<number> =>
   scalar('dollars above 0, such as 5 or $2.50', (written) => positive(parseDollars(written)));
 
-export const yesOrNo = (): Value<boolean> =>
+export const yesOrNo = (): Validator<boolean> =>
   scalar('true or false', (written) => {
     if (/^(true|yes|on)$/i.test(written)) return true;
     if (/^(false|no|off)$/i.test(written)) return false;
@@ -87,11 +87,14 @@ export const yesOrNo = (): Value<boolean> =>
  * A value that may be written in several shapes. `pickShape` returns the index of the shape to validate the input as.
  * A zod union would report the errors of every shape.
  */
-export function either<Output>(shapes: readonly Value<Output>[], pickShape: (input: unknown) => number): Value<Output> {
+export function either<Output>(
+  shapes: readonly Validator<Output>[],
+  pickShape: (input: unknown) => number,
+): Validator<Output> {
   const value = z.pipe(
     z.unknown(),
     z.transform((input, context) => {
-      const result = (shapes[pickShape(input)] as Value<Output>).safeParse(input, { reportInput: true });
+      const result = (shapes[pickShape(input)] as Validator<Output>).safeParse(input, { reportInput: true });
       // The issues become `custom` ones, because zod would continue after an unknown key, although there is no value.
       for (const issue of result.error?.issues ?? [])
         context.issues.push({ code: 'custom', message: issue.message, input, path: issuePath(issue) });
@@ -102,12 +105,12 @@ export function either<Output>(shapes: readonly Value<Output>[], pickShape: (inp
 }
 
 /** A value that is written either as a table or in a short form. */
-export function tableOr<Output>(asTable: Value<Output>, shortForm: Value<Output>): Value<Output> {
+export function tableOr<Output>(asTable: Validator<Output>, shortForm: Validator<Output>): Validator<Output> {
   return either([asTable, shortForm], (input) => (isTable(input) ? 0 : 1));
 }
 
 /** A value that is written either as a yes or no, or in another form. */
-export function yesOrNoOr<Output>(other: Value<Output>): Value<boolean | Output> {
+export function yesOrNoOr<Output>(other: Validator<Output>): Validator<boolean | Output> {
   const answer = yesOrNo();
   return either<boolean | Output>([answer, other], (input) => (answer.safeParse(input).success ? 0 : 1));
 }
@@ -119,9 +122,9 @@ export function issuePath(issue: z.core.$ZodIssue): PropertyKey[] {
 
 /** Converts a validated value. `convert` calls `refuse` to report an error in the value, or in one of its keys. */
 export function refined<Input, Output>(
-  value: Value<Input>,
+  value: Validator<Input>,
   convert: (input: Input, refuse: (message: string, key?: string) => never) => Output,
-): Value<Output> {
+): Validator<Output> {
   return z.pipe(
     value,
     z.transform((input: Input, context) =>
@@ -134,7 +137,7 @@ export function refined<Input, Output>(
 }
 
 /** A list. A single value is accepted as a list of one. */
-export function listOf<Item>(item: Value<Item>): Value<Item[]> {
+export function listOf<Item>(item: Validator<Item>): Validator<Item[]> {
   const several = z
     .array(item)
     .check(z.maxLength(LIMITS.list, `it has more than ${LIMITS.list} entries, which is the limit`));
@@ -165,7 +168,7 @@ export function toJsonSchema(schema: z.ZodMiniType): object {
   return z.toJSONSchema(schema, { io: 'input', target: 'draft-7', unrepresentable: 'any' });
 }
 
-export const variableName = (): Value<string> =>
+export const variableName = (): Validator<string> =>
   scalar(
     'the name of a variable, such as HOOK_SECRET, and not its value',
     (name) => /^\$?([A-Za-z_]\w*)$/.exec(name)?.[1],

@@ -1,6 +1,6 @@
 // The steps between finished work and the end of its run: the action plan, a person's approval, and each action in turn.
 
-import { unreproduced } from '../forge/reproduction.ts';
+import { whyNotReproduced } from '../forge/ci/reproduction.ts';
 import type { Action, ActionPlan } from '../journal/action.ts';
 import type { ApprovalReason } from '../journal/approval-reason.ts';
 import type { Assignment } from '../journal/assignment.ts';
@@ -10,14 +10,14 @@ import type { Decision } from '../journal/events.ts';
 import { headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { describeEdit } from '../proof/weakened-tests.ts';
-import { listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
 import { describeAction, ruleFor } from './rules.ts';
 import { validateActions } from './validate.ts';
 
 /** Decides what a run with an assignment does next, when it would otherwise end as `wanted`. */
 export function beforeEnding(state: RunState, assignment: Assignment, wanted: Ending): Decision {
   // If a CI failure did not reproduce here, proven work is still delivered, but the run is not `met`.
-  const caveat = unreproduced(state);
+  const caveat = whyNotReproduced(state);
   const withCaveat = (reason: string): string => (caveat ? `${caveat} ${reason}` : reason);
   const ending: Ending =
     caveat && wanted.outcome === 'met' ? { outcome: 'reported', reason: withCaveat(wanted.reason) } : wanted;
@@ -71,10 +71,10 @@ function findApprovalReasons(
     );
   }
   if (actionPlan.approved) return [];
-  if (level === 'assist') return ask(`It waits for approval to ${listOf(open.map(describeAction))}.`);
+  if (level === 'assist') return ask(`It waits for approval to ${formatList(open.map(describeAction))}.`);
   const edits = listProtectedEdits(state.work.checkpoints.findLast(({ commit }) => commit === actionPlan.commit));
   return edits.length > 0
-    ? ask(`The change edits protected files, which a person must approve: ${listOf(edits)}.`)
+    ? ask(`The change edits protected files, which a person must approve: ${formatList(edits)}.`)
     : [];
 }
 
@@ -88,7 +88,7 @@ function listProtectedEdits(checkpoint: Checkpoint | undefined): string[] {
 function describePerformed({ actions }: ActionPlan): string[] {
   const done = actions.filter(({ status }) => status === 'done').map(describeAction);
   const undelivered = actions.filter((action) => action.status === 'refused' && ruleFor(action)?.delivers);
-  return [...(done.length > 0 ? [`Done: ${listOf(done)}.`] : []), ...undelivered.flatMap(({ note }) => note ?? [])];
+  return [...(done.length > 0 ? [`Done: ${formatList(done)}.`] : []), ...undelivered.flatMap(({ note }) => note ?? [])];
 }
 
 /** Whether any action has had an effect outside pawl, or may have had one. */
@@ -101,7 +101,7 @@ export function hasActed(state: RunState): boolean {
 }
 
 /** Whether all actions are finished. Stopping the run then would only hide what was done. */
-export function actedInFull(state: RunState): boolean {
+export function areActionsFinished(state: RunState): boolean {
   return (
     hasActed(state) &&
     (state.delivery.actionPlan?.actions.every(({ status }) => status === 'done' || status === 'refused') ?? false)

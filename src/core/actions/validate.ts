@@ -2,25 +2,25 @@
 
 import { describeChangeForReview, describeUnpushedChange, subjectLine } from '../forge/pr-body.ts';
 import { sanitize, sanitizeTitle } from '../forge/sanitize.ts';
-import type { Action, Proposal } from '../journal/action.ts';
+import type { Action, ActionProposal } from '../journal/action.ts';
 import type { Assignment } from '../journal/assignment.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Mask } from '../security/redact.ts';
-import { clip, oneLine, plain } from '../shared/text.ts';
-import { RULES, ruleFor } from './rules.ts';
+import { clip, oneLine, stripControlCharacters } from '../shared/text.ts';
+import { ACTION_RULES, ruleFor } from './rules.ts';
 
 const MAX_PROPOSALS = 200;
 const BODY_CHARACTERS = 30_000;
 
 /** Reads the proposals from an agent's answer, as text of limited length. They are validated later. */
-export function readProposals(answer: unknown, mask: Mask): Proposal[] {
+export function readProposals(answer: unknown, mask: Mask): ActionProposal[] {
   const { actions } = Object(answer) as Record<string, unknown>;
   const text = (value: unknown, limit: number): string | undefined => {
     if (typeof value !== 'string' && typeof value !== 'number') return undefined;
-    return clip(plain(mask(String(value))).trim(), limit) || undefined;
+    return clip(stripControlCharacters(mask(String(value))).trim(), limit) || undefined;
   };
-  return (Array.isArray(actions) ? actions : []).slice(0, MAX_PROPOSALS).map((entry): Proposal => {
+  return (Array.isArray(actions) ? actions : []).slice(0, MAX_PROPOSALS).map((entry): ActionProposal => {
     const { kind, target, item, issue, number, title, body, values, labels, assignees } = Object(entry) as Record<
       string,
       unknown
@@ -48,7 +48,7 @@ export function validateActions(
 ): Action[] {
   const own = makeOwnProposals(state, assignment, checkpoint, summary);
   const proposals = [...own, ...state.delivery.proposals].sort((a, b) => sortPosition(a) - sortPosition(b));
-  const accepted: Proposal[] = [];
+  const accepted: ActionProposal[] = [];
   return proposals.map((given, at): Action => {
     const proposal = {
       ...(own.includes(given) ? given : sanitizeProposal(given)),
@@ -68,14 +68,14 @@ export function validateActions(
 }
 
 /** Actions that deliver the work come first, and those that close their target come last. */
-function sortPosition(proposal: Proposal): number {
+function sortPosition(proposal: ActionProposal): number {
   const rule = ruleFor(proposal);
   if (rule?.delivers) return -1;
   return rule?.last ? 1 : 0;
 }
 
 /** A proposal may name an issue or a pull request by its number, as well as by the item's id. */
-function resolveTarget({ target }: Proposal, { items }: Assignment): string | undefined {
+function resolveTarget({ target }: ActionProposal, { items }: Assignment): string | undefined {
   if (target === undefined) return items.length === 1 ? items[0]?.id : undefined;
   const named =
     items.find(({ id }) => id === target) ??
@@ -83,7 +83,7 @@ function resolveTarget({ target }: Proposal, { items }: Assignment): string | un
   return named?.id ?? target;
 }
 
-function sanitizeProposal(proposal: Proposal): Proposal {
+function sanitizeProposal(proposal: ActionProposal): ActionProposal {
   const { title, body } = proposal;
   return ruleFor(proposal)?.onForge
     ? { ...proposal, title: title && sanitizeTitle(title), body: body && sanitize(body) }
@@ -95,20 +95,22 @@ function makeOwnProposals(
   assignment: Assignment,
   checkpoint: Checkpoint,
   summary: string | undefined,
-): Proposal[] {
+): ActionProposal[] {
   if (assignment.job === 'report') return [];
   // A rebase on which the checks pass is delivered even if the run ends with only a report.
-  const rebase: Proposal[] = assignment.rebase ? [{ kind: 'rebase' }] : [];
+  const rebase: ActionProposal[] = assignment.rebase ? [{ kind: 'rebase' }] : [];
   if (summary === undefined) return checkpoint.judgement?.green ? rebase : [];
   const description = describeChangeForReview(state, checkpoint, summary);
-  const isPushed = assignment.branch !== undefined && assignment.permits.some(({ kind }) => RULES[kind].delivers);
+  const isPushed =
+    assignment.branch !== undefined && assignment.permits.some(({ kind }) => ACTION_RULES[kind].delivers);
   const [item] = assignment.items;
   const closes =
     assignment.items.length === 1 && item?.subject?.type === 'issue' ? `\n\nCloses #${item.subject.number}` : '';
-  const proposals = assignment.permits.flatMap(({ kind }): Proposal[] => {
+  const proposals = assignment.permits.flatMap(({ kind }): ActionProposal[] => {
     if (kind === 'push') return assignment.rebase ? [] : [{ kind }];
     if (kind === 'open-pr') return [{ kind, title: subjectLine(state), body: description + closes }];
-    if (!RULES[kind].followsWork || state.delivery.proposals.some((proposal) => proposal.kind === kind)) return [];
+    if (!ACTION_RULES[kind].followsWork || state.delivery.proposals.some((proposal) => proposal.kind === kind))
+      return [];
     if (kind !== 'comment') return [{ kind, body: summary }];
     if (assignment.items.length !== 1 || !item?.subject?.number) return [];
     return [{ kind, body: isPushed ? description : describeUnpushedChange(state) }];
@@ -117,10 +119,10 @@ function makeOwnProposals(
 }
 
 function whyRefused(
-  proposal: Proposal,
+  proposal: ActionProposal,
   assignment: Assignment,
   own: boolean,
-  accepted: readonly Proposal[],
+  accepted: readonly ActionProposal[],
 ): string | undefined {
   const { kind, target } = proposal;
   const permission = assignment.permits.find((each) => each.kind === kind);

@@ -4,7 +4,7 @@ import { uncoveredCriteria } from '../goal/criteria.ts';
 import type { Check } from '../goal/goal.ts';
 import { greenAtStart } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
 import { testId } from './findings.ts';
 import { excusedTests, unusedGlobs, whyNotExcusable } from './known-red.ts';
 import { metricValue } from './metrics.ts';
@@ -25,12 +25,12 @@ export function baselineWarnings(state: RunState): string[] {
   const warnings = [...blocked];
   if (greenAtStart(state)) {
     warnings.push(
-      `The checks already pass, so they show nothing about the goal. It rests on ${listOf(otherGates) || 'you'}.`,
+      `The checks already pass, so they show nothing about the goal. It rests on ${formatList(otherGates) || 'you'}.`,
     );
   }
-  if (uncovered.length > 0) warnings.push(`No test or check covers ${listOf(uncovered, 20)}.`);
-  if (unread.length > 0) warnings.push(`No check’s output gives a value for ${listOf(unread)} yet.`);
-  if (unused.length > 0) warnings.push(`No test that fails at the start matches the known-red ${listOf(unused)}.`);
+  if (uncovered.length > 0) warnings.push(`No test or check covers ${formatList(uncovered, 20)}.`);
+  if (unread.length > 0) warnings.push(`No check’s output gives a value for ${formatList(unread)} yet.`);
+  if (unused.length > 0) warnings.push(`No test that fails at the start matches the known-red ${formatList(unused)}.`);
   return warnings;
 }
 

@@ -1,8 +1,16 @@
 import type { Check, Goal } from '../goal/goal.ts';
-import type { Change } from '../goal/scope.ts';
+import type { TreeChange } from '../goal/scope.ts';
 import type { Finding, TestCase } from './findings.ts';
 import { excusedTests, whyStillFailing } from './known-red.ts';
-import { beyond, type CheckResult, findingsOf, keyOfFinding, resultFor, tally, testKey } from './result.ts';
+import {
+  type CheckResult,
+  checkFindings,
+  countByKey,
+  findingKey,
+  resultFor,
+  testKey,
+  testsNotCounted,
+} from './result.ts';
 import { findingWeight } from './unparsed-output.ts';
 
 /** What a checkpoint's results are measured against. */
@@ -11,7 +19,7 @@ export interface ScoreContext {
   /** The baseline, and the results of the best checkpoint so far. */
   start: readonly CheckResult[];
   best: readonly CheckResult[];
-  changes: readonly Change[];
+  changes: readonly TreeChange[];
   /** Whether the change adds or edits any test file. */
   touchesTests: boolean;
 }
@@ -39,7 +47,7 @@ export function scoreCheck(scoring: ScoreContext, result: CheckResult): CheckSco
   const findings = unexcusedFindings(check, start, result, excused);
   const isOwn = createOwnWorkTest(scoring, result.check);
   const unfinished = findings.length > 0 && findings.every(isOwn);
-  const atStart = tally(start, 'passed', 'failed');
+  const atStart = countByKey(start, 'passed', 'failed');
   const counted = start?.findings.some(({ problems }) => problems !== undefined) ?? false;
   const missing = findings.length === 0 ? 0 : countMissingPasses(atStart, result) - excused.length;
   return {
@@ -48,7 +56,7 @@ export function scoreCheck(scoring: ScoreContext, result: CheckResult): CheckSco
     unfinished,
     excused,
     missingPasses: missing,
-    reached: beyond(result, 'passed', atStart).length,
+    reached: testsNotCounted(result, 'passed', atStart).length,
     otherFailures: findings
       .filter((finding) => finding.kind !== 'test' && !isOwn(finding))
       .reduce((sum, finding) => sum + findingWeight(finding, counted), 0),
@@ -61,12 +69,12 @@ function unexcusedFindings(
   result: CheckResult,
   excused: TestCase[],
 ): Finding[] {
-  const findings = findingsOf(result);
+  const findings = checkFindings(result);
   if (excused.length === 0) return findings;
   const open = result.tests.filter((test) => test.status === 'failed' && !excused.includes(test));
   const openKeys = new Set(open.map(testKey));
   const excusedKeys = new Set(excused.map(testKey).filter((key) => !openKeys.has(key)));
-  const left = findings.filter((finding) => finding.kind !== 'test' || !excusedKeys.has(keyOfFinding(finding)));
+  const left = findings.filter((finding) => finding.kind !== 'test' || !excusedKeys.has(findingKey(finding)));
   if (left.length > 0) return left;
   // A result lists every failed test, but only a limited number of findings.
   if (open.length > 0)
@@ -76,8 +84,8 @@ function unexcusedFindings(
 }
 
 function countMissingPasses(atStart: Map<string, number>, result: CheckResult): number {
-  const passed = tally(result, 'passed');
-  const ran = tally(result, 'passed', 'failed');
+  const passed = countByKey(result, 'passed');
+  const ran = countByKey(result, 'passed', 'failed');
   let missing = 0;
   for (const [key, times] of atStart) {
     missing += Math.max(0, times - (passed.get(key) ?? 0)) + Math.max(0, times - (ran.get(key) ?? 0));
@@ -94,14 +102,13 @@ function createOwnWorkTest(
   check: number,
 ): (finding: Finding) => boolean {
   const atStart = resultFor(start, check);
-  const seen = tally(atStart, 'passed', 'failed', 'skipped');
-  const passedSince = tally(resultFor(best, check), 'passed');
-  const startRanWhole = atStart !== undefined && atStart.unnamed === undefined && findingsOf(atStart).length === 0;
+  const seen = countByKey(atStart, 'passed', 'failed', 'skipped');
+  const passedSince = countByKey(resultFor(best, check), 'passed');
+  const startRanWhole = atStart !== undefined && atStart.unnamed === undefined && checkFindings(atStart).length === 0;
   return (finding: Finding): boolean => {
     const change = changes.find(({ path }) => path === finding.file);
     if (finding.kind === 'load') return touchesTests && change?.status === 'added';
-    if (finding.kind !== 'test' || seen.has(keyOfFinding(finding)) || passedSince.has(keyOfFinding(finding)))
-      return false;
+    if (finding.kind !== 'test' || seen.has(findingKey(finding)) || passedSince.has(findingKey(finding))) return false;
     return change !== undefined || startRanWhole || (finding.file === undefined && touchesTests);
   };
 }

@@ -2,7 +2,7 @@ import { resultsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { CheckPurpose } from '../journal/steps.ts';
 import { testId } from './findings.ts';
-import { type CheckResult, findingsOf, newlyFailing, passes, tally, testKey } from './result.ts';
+import { type CheckResult, checkFindings, countByKey, newlyFailing, passes, testKey } from './result.ts';
 
 /**
  * Whether to run a failed check again before paying for a repair. That is the case if something fails now that passed
@@ -11,7 +11,7 @@ import { type CheckResult, findingsOf, newlyFailing, passes, tally, testKey } fr
 export function suspectsFlake(before: CheckResult | undefined, now: CheckResult): boolean {
   if (!before || passes(now) || now.exit === null) return false;
   if (newlyFailing(before, now).length > 0) return true;
-  return passes(before) && findingsOf(now).every(({ kind }) => kind === 'unread');
+  return passes(before) && checkFindings(now).every(({ kind }) => kind === 'unread');
 }
 
 /**
@@ -24,13 +24,13 @@ export function mergeRetry(
   first: CheckResult,
   second: CheckResult,
 ): CheckResult {
-  const failedAgain = tally(second, 'failed');
-  const passedAgain = tally(second, 'passed');
+  const failedAgain = countByKey(second, 'failed');
+  const passedAgain = countByKey(second, 'passed');
   const recovered = first.tests.filter(
     (test) => test.status === 'failed' && !failedAgain.has(testKey(test)) && passedAgain.has(testKey(test)),
   );
-  const trusted = tally(before, 'passed');
-  const better = passes(second) || (recovered.length > 0 && findingsOf(second).length < findingsOf(first).length);
+  const trusted = countByKey(before, 'passed');
+  const better = passes(second) || (recovered.length > 0 && checkFindings(second).length < checkFindings(first).length);
   const secondCounts = better && recovered.every((test) => trusted.has(testKey(test)));
   const flaky = recovered.length === 0 && passes(second) ? [name] : recovered.map(testId);
   const kept = secondCounts ? second : first;

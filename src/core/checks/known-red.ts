@@ -1,7 +1,7 @@
 import type { Check } from '../goal/goal.ts';
 import { matchesName } from '../shared/globs.ts';
 import { type TestCase, testId } from './findings.ts';
-import { type CheckResult, findingsOf, tally, testKey } from './result.ts';
+import { type CheckResult, checkFindings, countByKey, testKey } from './result.ts';
 
 function isNamed(globs: readonly string[], test: TestCase): boolean {
   const names = [
@@ -21,7 +21,7 @@ export function excusedTests(
   result: CheckResult,
 ): TestCase[] {
   if (globs.length === 0) return [];
-  const failedAtStart = tally(start, 'failed');
+  const failedAtStart = countByKey(start, 'failed');
   return result.tests.filter((test) => {
     const left = failedAtStart.get(testKey(test)) ?? 0;
     if (test.status !== 'failed' || left === 0 || !isNamed(globs, test)) return false;
@@ -44,7 +44,7 @@ export function whyNotExcusable(
 
 /** Why a check still fails although every failing test in it is excused. Undefined if nothing else fails. */
 export function whyStillFailing(check: Check, start: CheckResult | undefined, result: CheckResult): string | undefined {
-  if (findingsOf(result).some(({ kind }) => kind !== 'test')) return undefined;
+  if (checkFindings(result).some(({ kind }) => kind !== 'test')) return undefined;
   const blocked = whyNotExcusable(check, result);
   if (blocked) return blocked;
   // Mocha exits with the number of failures, so a lower exit code than in the baseline is no error.

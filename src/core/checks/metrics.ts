@@ -1,7 +1,7 @@
-import type { Comparison, Metric } from '../goal/goal.ts';
+import type { Metric, MetricOperator } from '../goal/goal.ts';
 import type { CheckResult, Failure } from './result.ts';
 
-const HOLDS: Record<Comparison, (value: number, target: number) => boolean> = {
+const HOLDS: Record<MetricOperator, (value: number, target: number) => boolean> = {
   '>=': (value, target) => value >= target,
   '>': (value, target) => value > target,
   '<=': (value, target) => value <= target,
@@ -9,7 +9,7 @@ const HOLDS: Record<Comparison, (value: number, target: number) => boolean> = {
   '==': (value, target) => value === target,
 };
 
-const SPELLINGS: Record<string, Comparison> = { '≥': '>=', '≤': '<=', '=': '==', '=>': '>=', '=<': '<=' };
+const SPELLINGS: Record<string, MetricOperator> = { '≥': '>=', '≤': '<=', '=': '==', '=>': '>=', '=<': '<=' };
 
 /** The gap of a metric that has no value. It is larger than the gap of any real value. */
 const MISSING_VALUE_GAP = 1e9;
@@ -21,7 +21,7 @@ export function parseMetric(text: string): Metric | undefined {
   );
   const [, name = '', sign = '', target] = match ?? [];
   if (!name.trim()) return undefined;
-  return { name: name.trim(), comparison: SPELLINGS[sign] ?? (sign as Comparison), target: Number(target) };
+  return { name: name.trim(), comparison: SPELLINGS[sign] ?? (sign as MetricOperator), target: Number(target) };
 }
 
 export function formatMetric({ name, comparison, target }: Metric): string {

@@ -5,7 +5,7 @@ import type { RunState } from '../journal/state.ts';
 import { bestHasFeatures } from '../run/subruns/plan.ts';
 import { testId } from './findings.ts';
 import { normalizeMessage } from './normalize.ts';
-import { type CheckResult, type Failure, keyOfFinding, newlyFailing, passes, resultFor } from './result.ts';
+import { type CheckResult, type Failure, findingKey, newlyFailing, passes, resultFor } from './result.ts';
 import type { Score } from './score.ts';
 import { type Assessment, assess, compareScores } from './score.ts';
 import { looksLikeCrash } from './unparsed-output.ts';
@@ -13,7 +13,7 @@ import { looksLikeCrash } from './unparsed-output.ts';
 const FAILURES_KEPT = 100;
 
 /** What the proof found, beyond the results of the checks. */
-export type Conclusion = Pick<Ranking, 'refusal' | 'setback'> & { proven?: boolean; failures?: Failure[] };
+export type ProofConclusion = Pick<Ranking, 'refusal' | 'setback'> & { proven?: boolean; failures?: Failure[] };
 
 const UNCHECKED: Assessment = {
   green: false,
@@ -25,7 +25,7 @@ const UNCHECKED: Assessment = {
 };
 
 /** Ranks the latest checkpoint. `assessed` is undefined for a checkpoint that is too large to be checked. */
-export function rankCheckpoint(state: RunState, assessed: Assessment | undefined, concluded: Conclusion): Ranking {
+export function rankCheckpoint(state: RunState, assessed: Assessment | undefined, concluded: ProofConclusion): Ranking {
   const { failures: ofProof = [], ...conclusion } = concluded;
   const head = headOf(state);
   const { green, unfinished, score, excused, ...assessment } = assessed ?? UNCHECKED;
@@ -104,7 +104,7 @@ function rankFromOrder(order: number): Ranking['rank'] {
  * A failure's identity. It leaves out timestamps, temporary paths and the actual value, which may differ in each run.
  */
 function failureKey(failure: Failure): string {
-  if (failure.kind === 'test') return `${failure.check}\0${keyOfFinding(failure)}\0${failure.line}`;
+  if (failure.kind === 'test') return `${failure.check}\0${findingKey(failure)}\0${failure.line}`;
   if (failure.kind === 'metric') return failure.check;
   return `${failure.check}\0${failure.file}\0${normalizeMessage(failure.message)}`;
 }

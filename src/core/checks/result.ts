@@ -33,7 +33,7 @@ export interface Failure extends Omit<Finding, 'kind'> {
  * What is wrong with a check. To pass, both the exit code and the report must be green, and a runner must have found
  * tests.
  */
-export function findingsOf(result: CheckResult): Finding[] {
+export function checkFindings(result: CheckResult): Finding[] {
   if (result.findings.length > 0) return result.findings;
   if (result.exit !== 0) return [{ kind: 'unread', message: `The check exited with ${result.exit ?? 'a signal'}.` }];
   if (result.tests.some(({ status }) => status === 'failed')) return [{ kind: 'unread', message: 'A test failed.' }];
@@ -42,7 +42,7 @@ export function findingsOf(result: CheckResult): Finding[] {
 }
 
 export function passes(result: CheckResult): boolean {
-  return findingsOf(result).length === 0;
+  return checkFindings(result).length === 0;
 }
 
 export function resultFor(results: readonly CheckResult[], check: number): CheckResult | undefined {
@@ -61,12 +61,12 @@ export function testKey(test: TestCase): string {
   return key;
 }
 
-export function keyOfFinding(finding: Pick<Finding, 'test' | 'group'>): string {
+export function findingKey(finding: Pick<Finding, 'test' | 'group'>): string {
   return normalizeOutput(testId({ name: finding.test ?? '', group: finding.group }));
 }
 
 /** Counts the tests that have one of these statuses, by `testKey`. Tests with the same key add up. */
-export function tally(result: CheckResult | undefined, ...statuses: TestCase['status'][]): Map<string, number> {
+export function countByKey(result: CheckResult | undefined, ...statuses: TestCase['status'][]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const test of result?.tests ?? []) {
     if (statuses.includes(test.status)) counts.set(testKey(test), (counts.get(testKey(test)) ?? 0) + 1);
@@ -75,7 +75,7 @@ export function tally(result: CheckResult | undefined, ...statuses: TestCase['st
 }
 
 /** The tests of `result` with this status, without as many tests of each key as `counts` has. */
-export function beyond(
+export function testsNotCounted(
   result: CheckResult | undefined,
   status: TestCase['status'],
   counts: Map<string, number>,
@@ -91,8 +91,8 @@ export function beyond(
 
 /** The tests that fail now and passed in `before`. */
 export function newlyFailing(before: CheckResult | undefined, now: CheckResult | undefined): TestCase[] {
-  const passed = tally(before, 'passed');
-  return beyond(now, 'failed', tally(before, 'failed')).filter((test) => passed.has(testKey(test)));
+  const passed = countByKey(before, 'passed');
+  return testsNotCounted(now, 'failed', countByKey(before, 'failed')).filter((test) => passed.has(testKey(test)));
 }
 
 export function countTests(results: readonly CheckResult[] | undefined, status: TestCase['status']): number {

@@ -1,4 +1,4 @@
-import { criteriaOf } from '../goal/criteria.ts';
+import { affectedCriteria } from '../goal/criteria.ts';
 import { type Check, type Goal, STAGES } from '../goal/goal.ts';
 import { type CheckScore, type ScoreContext, scoreCheck } from './check-score.ts';
 import { testId } from './findings.ts';
@@ -61,7 +61,7 @@ function checksScore(scores: readonly CheckScore[]): number[] {
 
 function toFailures(goal: Goal, { check, findings }: CheckScore): Failure[] {
   return findings.map((finding) => {
-    const criteria = criteriaOf(goal, check, finding.test);
+    const criteria = affectedCriteria(goal, check, finding.test);
     return { check: check.name, ...finding, ...(criteria.length > 0 && { criteria }) };
   });
 }

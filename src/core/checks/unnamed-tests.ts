@@ -1,5 +1,5 @@
 import type { TestCase } from './findings.ts';
-import { beyond, type CheckResult, findingsOf, tally, testKey } from './result.ts';
+import { type CheckResult, checkFindings, countByKey, testKey, testsNotCounted } from './result.ts';
 
 const UNNAMED = '(a test that the runner does not name)';
 const MAX_LISTED = 100_000;
@@ -11,9 +11,9 @@ const MAX_LISTED = 100_000;
  */
 export function withPassesListed(start: CheckResult | undefined, result: CheckResult): CheckResult {
   if (result.unnamed === undefined) return result;
-  const listed = tally(result, 'passed', 'failed', 'skipped');
-  const silent = [...beyond(start, 'failed', listed), ...beyond(start, 'passed', listed)];
-  const ranWhole = findingsOf(result).every(({ kind }) => kind === 'test') || result.exit === 0;
+  const listed = countByKey(result, 'passed', 'failed', 'skipped');
+  const silent = [...testsNotCounted(start, 'failed', listed), ...testsNotCounted(start, 'passed', listed)];
+  const ranWhole = checkFindings(result).every(({ kind }) => kind === 'test') || result.exit === 0;
   const uncounted = result.unnamed === 0 && ranWhole;
   const presumed = uncounted ? silent : silent.slice(0, result.unnamed);
   const rest = Math.min(MAX_LISTED, Math.max(0, result.unnamed - presumed.length));
@@ -26,7 +26,7 @@ export function withPassesListed(start: CheckResult | undefined, result: CheckRe
  * the baseline and now only its subtests are listed, it was fixed and has not vanished.
  */
 export function withParentsListed(start: CheckResult | undefined, result: CheckResult): CheckResult {
-  const unlisted = beyond(start, 'failed', tally(result, 'passed', 'failed', 'skipped'));
+  const unlisted = testsNotCounted(start, 'failed', countByKey(result, 'passed', 'failed', 'skipped'));
   if (unlisted.length === 0) return result;
   const parents = new Set(
     result.tests.map(testKey).flatMap((key) => [...key.matchAll(/ > /g)].map(({ index }) => key.slice(0, index))),

@@ -1,10 +1,10 @@
-import { restricting } from '../shared/globs.ts';
+import { denyMatcher } from '../shared/globs.ts';
 
 /** The places where the file may be. The first that exists is used. */
 export const CODEOWNERS_FILES = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'];
 
 /** The last line that matches the file decides, even if that line names no owner. */
-export function ownersOf(codeowners: string, file: string): string[] {
+export function findOwners(codeowners: string, file: string): string[] {
   const rules = codeowners
     .replace(/^\uFEFF/, '')
     .split(/\r\n?|\n/)
@@ -18,7 +18,7 @@ export function ownersOf(codeowners: string, file: string): string[] {
     const pattern = written.replaceAll('\\ ', ' ');
     // Unlike in .gitignore, `docs/*` does not reach into the folders below.
     const tooDeep = /[^*]\/\*$/.test(pattern) && file.split('/').length > pattern.replace(/^\//, '').split('/').length;
-    return pattern !== '' && !tooDeep && restricting([pattern])(file);
+    return pattern !== '' && !tooDeep && denyMatcher([pattern])(file);
   });
   return rule?.slice(1) ?? [];
 }
@@ -32,6 +32,6 @@ export function pathsNamedIn(markdown: string): string[] {
 }
 
 export function ownersTable(codeowners: string, files: readonly string[]): string {
-  const rows = files.map((file) => `| \`${file}\` | ${ownersOf(codeowners, file).join(', ') || 'nobody'} |`);
+  const rows = files.map((file) => `| \`${file}\` | ${findOwners(codeowners, file).join(', ') || 'nobody'} |`);
   return rows.length > 0 ? ['| File | Owners, from CODEOWNERS |', '|---|---|', ...rows].join('\n') : '';
 }

@@ -3,8 +3,8 @@
 import type { RunEvent } from '../journal/events.ts';
 import { endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { listOf } from '../shared/text.ts';
-import { type CiState, type CiStatus, ciStateOf } from './ci.ts';
+import { formatList } from '../shared/text.ts';
+import { type CiState, type CiStatus, ciStateOf } from './ci/status.ts';
 import { pendingComment } from './handoff-comment.ts';
 
 /** pawl stops following a pull request that is still open after this long. */
@@ -18,7 +18,7 @@ export interface FollowedPull {
 }
 
 /** The pull request that the run's work was pushed to. */
-export function pullOf(state: RunState): FollowedPull | undefined {
+export function findFollowedPull(state: RunState): FollowedPull | undefined {
   const sent = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
   const subject = state.spec.assignment?.items[0]?.subject;
   const number = sent?.number ?? (subject?.type === 'pull' ? subject.number : undefined);
@@ -32,7 +32,7 @@ export function isFollowed(state: RunState): boolean {
   const ending = endingOf(state);
   if (!ending || pull) return false;
   return (
-    pullOf(state) !== undefined ||
+    findFollowedPull(state) !== undefined ||
     pendingComment(state) !== undefined ||
     (ending.outcome === 'needs-human' && assignment?.items.length === 1 && assignment.items[0]?.subject !== undefined)
   );
@@ -46,7 +46,7 @@ export interface PullStatus {
 }
 
 /** CI was red on the run's commit, and a person has approved or resumed the run anyway. */
-export function isReleased(state: RunState): boolean {
+export function isRedCiOverruled(state: RunState): boolean {
   const ending = endingOf(state);
   return state.delivery.ci === 'red' && (ending?.outcome === 'met' || ending?.outcome === 'reported');
 }
@@ -60,7 +60,7 @@ function ciStateAfterPush(run: RunState, { own }: FollowedPull, statuses: readon
 }
 
 /** The events to append to the run's journal, given the current status of its pull request. */
-export function eventsAfter(state: RunState, pull: FollowedPull, seen: PullStatus, now: number): RunEvent[] {
+export function eventsForPullStatus(state: RunState, pull: FollowedPull, seen: PullStatus, now: number): RunEvent[] {
   const { branch, assignment } = state.spec;
   const { ci = 'pending' } = state.delivery;
   const ending = endingOf(state);
@@ -82,7 +82,7 @@ export function eventsAfter(state: RunState, pull: FollowedPull, seen: PullStatu
   const ciNow = ciStateAfterPush(state, pull, statuses);
   if (ciNow !== 'red') return ciNow === ci ? [] : [{ type: 'ci-seen', state: ciNow }];
   const failing = statuses.filter(({ result }) => result === 'failure').map(({ name }) => name);
-  const reason = `CI fails on pawl’s commit ${commit.slice(0, 8)} in pull request #${number}: ${listOf(failing)}. pawl does not try again.`;
+  const reason = `CI fails on pawl’s commit ${commit.slice(0, 8)} in pull request #${number}: ${formatList(failing)}. pawl does not try again.`;
   const approval = { commit, doubts: [{ kind: 'ci', text: reason } as const] };
   return [
     { type: 'ci-seen', state: 'red' },

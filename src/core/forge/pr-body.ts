@@ -4,8 +4,8 @@ import { isEditingRole } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { RunState } from '../journal/state.ts';
 import { EVIDENCE_LABELS, evidenceFor } from '../proof/evidence.ts';
-import { count, listOf, oneLine } from '../shared/text.ts';
-import { formatCost, formatCount } from '../shared/units.ts';
+import { formatList, oneLine } from '../shared/text.ts';
+import { count, formatCost, formatCount } from '../shared/units.ts';
 import { sanitize, sanitizeSubject } from './sanitize.ts';
 
 /** The first line of the goal. A loop's goal may hold an item's text, which must not mention people or close issues. */
@@ -33,7 +33,7 @@ export function describeChangeForReview(state: RunState, checkpoint: Checkpoint,
     usage.tokens !== null && `${formatCount(usage.tokens)} tokens`,
     usage.costUsd !== null && formatCost(usage),
   ].filter((part) => part !== false);
-  const before = [oneLine(summary, 4000), links.length > 0 && `For ${listOf(links, 20)}`];
+  const before = [oneLine(summary, 4000), links.length > 0 && `For ${formatList(links, 20)}`];
   const after = [
     `Checks: ${goal.checks.map(({ name }) => `\`${oneLine(name, 100).replaceAll('`', "'")}\``).join(', ')}`,
     rows.length > 0 && [`| The proof of ${checkpoint.commit.slice(0, 8)} | | |`, '|---|---|---|', ...rows].join('\n'),

@@ -1,5 +1,5 @@
 // What the reviews and comments on a pull request ask for.
-import { shortened } from '../loops/item.ts';
+import { truncateMiddle } from '../loops/item.ts';
 import { oneLine } from '../shared/text.ts';
 import type { Authored, IssueComment, Post, PullReview, ReviewComment } from './types.ts';
 
@@ -23,7 +23,7 @@ export interface ReviewRequest {
 
 /** A post as an agent sees it. */
 export function quotePost({ author, body }: Authored, where = ''): string {
-  return `${author?.login}${where} wrote:\n${shortened(body ?? '', 4000)}`;
+  return `${author?.login}${where} wrote:\n${truncateMiddle(body ?? '', 4000)}`;
 }
 
 /** Whether the text of an approval only repeats that it approves, so that no agent needs to read it. */

@@ -3,7 +3,7 @@
 import type { LocalFiles } from '../goal/goal.ts';
 import { bestOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
 import { formatBytes } from '../shared/units.ts';
 
 /** A file that a person wrote is almost never larger than this. */
@@ -32,13 +32,13 @@ export function localFileWarnings({ large, secret }: LocalFiles, toWorkers: bool
   if (secret.length > 0) {
     const paths = secret.map(({ path }) => path);
     warnings.push(
-      `Uncommitted files that may hold a secret stay out of git, and ${consequence}: ${listOf(paths, 10)}.`,
+      `Uncommitted files that may hold a secret stay out of git, and ${consequence}: ${formatList(paths, 10)}.`,
     );
   }
   if (large.length > 0) {
     const limits = `over ${formatBytes(FILE_BYTES)} each, or ${formatBytes(ALL_BYTES)} together`;
     warnings.push(
-      `Large untracked files (${limits}) stay out of git, and ${consequence}: ${listOf(large, 10)}. If the run is to change one, git add it.`,
+      `Large untracked files (${limits}) stay out of git, and ${consequence}: ${formatList(large, 10)}. If the run is to change one, git add it.`,
     );
   }
   return warnings;

@@ -3,7 +3,7 @@
 const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|pdf|woff2?|ttf|otf|mp[34]|webm|wav|zip|gz|jar|wasm)"?\n/i;
 
 /** One part for each file, in git's order. A file whose type changed has two headers, which stay in one part. */
-export function partsOf(patch: string): string[] {
+export function splitPatchByFile(patch: string): string[] {
   const parts = new Map<string, string>();
   for (const part of patch.split(/(?<=\n)(?=diff --git )/).filter(Boolean)) {
     const header = part.slice(0, part.indexOf('\n'));
@@ -24,9 +24,9 @@ export function mayHideText(part: string): boolean {
  * same diff, made with `--text`.
  */
 export function withHiddenText(patch: string, forced: string): string {
-  const texts = partsOf(forced);
+  const texts = splitPatchByFile(forced);
   const isText = (part: string): boolean => (part.match(/\ufffd|\0/g)?.length ?? 0) < part.length / 10;
-  return partsOf(patch)
+  return splitPatchByFile(patch)
     .map((part, at) => (mayHideText(part) && isText(texts[at] ?? '') ? texts[at] : part))
     .join('');
 }

@@ -17,11 +17,11 @@ export function withoutLogin(remote: string): string {
 }
 
 /** The key under which a repository's loops, lessons and cases are stored. */
-export function projectOf({ gitDir, remote }: Pick<Origin, 'gitDir' | 'remote'>): string {
+export function projectKey({ gitDir, remote }: Pick<Origin, 'gitDir' | 'remote'>): string {
   return remote ? addressKey(remote) : gitDir;
 }
 
 /** The name under which a repository's runs are listed. */
-export function listedAs({ checkout, remote }: Pick<Origin, 'checkout' | 'remote'>): string {
+export function repositoryListName({ checkout, remote }: Pick<Origin, 'checkout' | 'remote'>): string {
   return remote ? addressKey(remote) : checkout;
 }

@@ -15,7 +15,7 @@ export interface BrowserCheck {
 
 export const PORT_VARIABLE = /\$PORT\b|\$\{PORT\}/g;
 
-export function addressOf(url: string, port: string): string {
+export function resolvePageUrl(url: string, port: string): string {
   return url.startsWith('/') ? `http://localhost:${port}${url}` : url.replace(PORT_VARIABLE, port);
 }
 

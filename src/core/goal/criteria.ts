@@ -38,7 +38,7 @@ function checkCovers(check: Check, id: string): boolean {
 }
 
 /** The ids of the criteria that a failure affects: those that its test names, or else those that its check covers. */
-export function criteriaOf(goal: Goal, check: Check, test: string | undefined): string[] {
+export function affectedCriteria(goal: Goal, check: Check, test: string | undefined): string[] {
   const ids = goal.criteria.map(({ id }) => id);
   const named = ids.filter((id) => test !== undefined && namesCriterion(test, id));
   return named.length > 0 ? named : ids.filter((id) => checkCovers(check, id));

@@ -1,5 +1,5 @@
 import type { RunState } from '../journal/state.ts';
-import { allowsByName, type Change, GITLINK, inScope } from './scope.ts';
+import { allowsByName, GITLINK, inScope, type TreeChange } from './scope.ts';
 
 export interface FilteredChanges<Item> {
   kept: Item[];
@@ -14,7 +14,7 @@ export interface FilteredChanges<Item> {
  * Sorts the files that differ from the base into those that belong to the change and those that do not.
  * `fetchableCommits` are the submodule commits that other people are known to be able to fetch.
  */
-export function filterChanges<Item extends Change>(
+export function filterChanges<Item extends TreeChange>(
   state: RunState,
   changes: readonly Item[],
   fetchableCommits: readonly string[],
@@ -25,7 +25,7 @@ export function filterChanges<Item extends Change>(
   const written = new Set(state.work.leftovers);
   const isNamedByGoal = (path: string): boolean => goal.text.includes(path) || allowsByName(goal, path);
   const sorted: FilteredChanges<Item> = { kept: [], carried: [], outOfScope: [], leftovers: [] };
-  const classify = ({ path, status, entry }: Change): keyof FilteredChanges<Item> => {
+  const classify = ({ path, status, entry }: TreeChange): keyof FilteredChanges<Item> => {
     if (status === 'added' && carried.has(path)) return 'carried';
     if (status === 'added' && written.has(path) && !isNamedByGoal(path)) return 'leftovers';
     const [mode, id = ''] = entry.split(' ');
@@ -37,8 +37,8 @@ export function filterChanges<Item extends Change>(
 }
 
 /** The files that differ between two changes to the same base. */
-export function touchedBetween(before: readonly Change[], after: readonly Change[]): string[] {
-  const entries = (changes: readonly Change[]): Map<string, string> =>
+export function touchedBetween(before: readonly TreeChange[], after: readonly TreeChange[]): string[] {
+  const entries = (changes: readonly TreeChange[]): Map<string, string> =>
     new Map(changes.map(({ path, entry }) => [path, entry]));
   const oldEntries = entries(before);
   const newEntries = entries(after);

@@ -37,11 +37,11 @@ export function holdoutAsCheck(holdout: Holdout): Check {
   return typeof holdout === 'string' ? { name: holdout, run: holdout, stage: 'test' } : holdout;
 }
 
-export type Comparison = '>=' | '>' | '<=' | '<' | '==';
+export type MetricOperator = '>=' | '>' | '<=' | '<' | '==';
 
 export interface Metric {
   name: string;
-  comparison: Comparison;
+  comparison: MetricOperator;
   target: number;
 }
 
@@ -136,11 +136,11 @@ export const DEFAULT_SANDBOX: SandboxSettings = { network: true, write: [], read
 /** Uncommitted files of the checkout that are copied into a worktree, but are left out of the run's base commit. */
 export interface LocalFiles {
   large: string[];
-  secret: Overlaid[];
+  secret: OverlayFile[];
 }
 
 /** A file with two versions, each as a mode and an object id: the one that goes into commits, and the user's own. */
-export interface Overlaid {
+export interface OverlayFile {
   path: string;
   committed: string;
   local: string;

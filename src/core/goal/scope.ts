@@ -1,9 +1,9 @@
-import { granting, type Matcher, restricting } from '../shared/globs.ts';
-import { count } from '../shared/text.ts';
+import { allowMatcher, denyMatcher, type Matcher } from '../shared/globs.ts';
+import { count } from '../shared/units.ts';
 import type { Budget, Goal } from './goal.ts';
 
 /** A file that differs between two trees. */
-export interface Change {
+export interface TreeChange {
   path: string;
   status: 'added' | 'changed' | 'deleted';
   /** Its git mode and object id after the change, as `git update-index --index-info` takes them. */
@@ -45,10 +45,10 @@ const LOCKFILES = ['*.lock', '*.lockb', 'package-lock.json', 'npm-shrinkwrap.jso
 
 /** Whether a path may change. Secret files and `.pawl/` may change only if `allow` names the exact file. */
 export function inScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher {
-  const allowed = granting(goal.allow);
-  const narrower = (goal.within ?? []).map(granting);
-  const denied = restricting(goal.deny);
-  const guarded = restricting([...SECRET_FILES, '.pawl']);
+  const allowed = allowMatcher(goal.allow);
+  const narrower = (goal.within ?? []).map(allowMatcher);
+  const denied = denyMatcher(goal.deny);
+  const guarded = denyMatcher([...SECRET_FILES, '.pawl']);
   return (path: string): boolean =>
     (goal.allow.length === 0 || allowed(path)) &&
     narrower.every((allows) => allows(path)) &&
@@ -61,13 +61,13 @@ export function allowsByName(goal: Pick<Goal, 'allow'>, path: string): boolean {
 }
 
 /** Lines added and removed. Lockfiles do not count: they are generated, and nobody reviews them. */
-function countLines(changes: readonly Change[]): number {
-  const generated = restricting(LOCKFILES);
+function countLines(changes: readonly TreeChange[]): number {
+  const generated = denyMatcher(LOCKFILES);
   return changes.reduce((sum, { path, added, removed }) => sum + (generated(path) ? 0 : added + removed), 0);
 }
 
 /** Why a change is too large to deliver, if it is. */
-export function oversize(changes: readonly Change[], budget: Budget): string | undefined {
+export function describeOversize(changes: readonly TreeChange[], budget: Budget): string | undefined {
   if (changes.length > budget.files) {
     return `The change touches ${count(changes.length, 'file')}, and the budget is ${count(budget.files, 'file')}.`;
   }

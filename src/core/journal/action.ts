@@ -28,7 +28,7 @@ export type ActionKind = ActionPermission['kind'];
 export type PermissionFor<Kind extends ActionKind> = Extract<ActionPermission, { kind: Kind }>;
 
 /** A request for an action, from an agent or from pawl itself. */
-export interface Proposal {
+export interface ActionProposal {
   kind: string;
   /** The id of one of the run's items. */
   target?: string;
@@ -46,7 +46,7 @@ export interface Proposal {
  */
 export type ActionStatus = 'kept' | 'refused' | 'pending' | 'started' | 'done' | 'failed' | 'unknown' | 'stale';
 
-export interface Effect {
+export interface ActionResult {
   status: Extract<ActionStatus, 'done' | 'refused' | 'failed' | 'unknown' | 'stale'>;
   /** Why the action has this status, or what its result was. */
   note?: string;
@@ -55,7 +55,7 @@ export interface Effect {
   url?: string;
 }
 
-export interface Action extends Proposal, Omit<Effect, 'status'> {
+export interface Action extends ActionProposal, Omit<ActionResult, 'status'> {
   /** The action's permanent id. Where possible it is sent with the action, so that a repeat can be recognised. */
   key: string;
   status: ActionStatus;

@@ -1,8 +1,8 @@
-import type { CiFailure } from '../forge/ci.ts';
-import type { Wanted } from '../loops/admission.ts';
-import type { Both } from '../loops/daily-budget.ts';
+import type { CiFailure } from '../forge/ci/status.ts';
+import type { ClaimRequest } from '../loops/admission.ts';
+import type { LoopAndTotal } from '../loops/daily-budget.ts';
 import type { ItemRef } from '../loops/item.ts';
-import type { Daily, Level } from '../loops/loop.ts';
+import type { DailyCaps, Level } from '../loops/loop.ts';
 import type { ActionPermission } from './action.ts';
 import type { Experiment } from './experiment.ts';
 
@@ -49,9 +49,9 @@ export interface LoopInfo {
   written: Level;
   digest: boolean;
   memory: string;
-  daily: Both<Daily>;
+  daily: LoopAndTotal<DailyCaps>;
   timezone?: string;
-  claims: Wanted[];
+  claims: ClaimRequest[];
   /** Equal for all loops that would deliver code for this item, so that only one of them does. */
   matter?: string;
 }

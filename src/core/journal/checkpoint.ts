@@ -1,6 +1,6 @@
 import type { Failure } from '../checks/result.ts';
 import type { Score } from '../checks/score.ts';
-import type { Change } from '../goal/scope.ts';
+import type { TreeChange } from '../goal/scope.ts';
 import type { EditKind } from '../protect/edit-kind.ts';
 
 /**
@@ -13,7 +13,7 @@ export type ProtectedKind = 'test' | 'fixture' | 'config' | 'judge';
 export interface ProtectedEdit {
   path: string;
   kind: ProtectedKind;
-  status: Change['status'];
+  status: TreeChange['status'];
   /** For a file that is protected by key, the protected keys that changed. */
   keys?: string[];
   /** Whether the edit only adds lines. */
@@ -35,7 +35,7 @@ export interface Checkpoint extends Snapshot {
   /** Who did the work, for a `turn` that did not come from this run's own agent. */
   by?: 'candidate' | 'features' | 'person';
   /** The changes against the base. */
-  changes: Change[];
+  changes: TreeChange[];
   /** The files that differ from the checkpoint before. */
   touched: string[];
   /** Changes that were undone: outside the scope, or made by a check. */
@@ -64,7 +64,7 @@ export interface KeptPatch {
 
 export type ProtectedFacts = Pick<Checkpoint, 'protectedEdits' | 'restored' | 'releasedTests'>;
 
-export interface Refusal {
+export interface ChangeRefusal {
   kind: 'size' | 'protected' | 'vanished';
   reason: string;
 }
@@ -82,7 +82,7 @@ export interface Ranking {
   proven: boolean;
   /** Only tests that the change added fail. */
   unfinished: boolean;
-  refusal?: Refusal;
+  refusal?: ChangeRefusal;
   /** The gate that sent passing work back to the agent. `features` also applies to work that fails its checks. */
   setback?: 'clean' | 'features' | 'holdout' | 'rejected' | 'no-verdict';
   /** The first failures. `failing` counts all of them. */

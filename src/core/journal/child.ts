@@ -3,12 +3,12 @@ import type { Usage } from './agent.ts';
 import type { ApprovalReason } from './approval-reason.ts';
 import type { Snapshot } from './checkpoint.ts';
 
-export type ChildKind = 'candidate' | 'feature' | 'helper';
+export type SubrunKind = 'candidate' | 'feature' | 'helper';
 
 /** How a child relates to its parent run. */
 export interface ParentLink {
   run: string;
-  kind: ChildKind;
+  kind: SubrunKind;
   /** The child's number among the parent's children of its kind, from 1. */
   number: number;
   depth: number;
@@ -59,7 +59,7 @@ export interface RateLimitWait {
 /** A child as its parent knows it. */
 export interface Child {
   id: string;
-  kind: ChildKind;
+  kind: SubrunKind;
   number: number;
   title: string;
   agent: string;

@@ -20,7 +20,7 @@ export interface Ending {
   /** The budget that ran out. */
   budget?: 'turns' | 'time' | 'agent-time' | 'tokens' | 'cost';
   approval?: Approval;
-  cause?: Cause;
+  cause?: EndingCause;
 }
 
 /** What `pawl approve` would accept: this commit and these actions. `doubts` says why they need approval. */
@@ -37,7 +37,7 @@ export interface Approval {
  * - `account`, `login`: the agent hit a rate limit, or could not sign in.
  * - `unpushed`: its first commit did not reach `origin`, so no worker could take it.
  */
-export type Cause = 'shutdown' | 'daily' | 'stale' | 'superseded' | 'account' | 'login' | 'unpushed';
+export type EndingCause = 'shutdown' | 'daily' | 'stale' | 'superseded' | 'account' | 'login' | 'unpushed';
 
 export const EXIT_CODES: Record<Outcome, number> = {
   met: 0,

@@ -1,14 +1,14 @@
 import type { CheckResult } from '../checks/result.ts';
 import type { Budget, Goal, Origin } from '../goal/goal.ts';
 import type { Isolation } from '../security/confinement-options.ts';
-import type { Action, Effect, Proposal } from './action.ts';
+import type { Action, ActionProposal, ActionResult } from './action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
 import type { Assignment } from './assignment.ts';
 import type { Checkpoint, Ranking } from './checkpoint.ts';
 import type { Child, ChildResult, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
-import type { Cause, Ending } from './ending.ts';
+import type { Ending, EndingCause } from './ending.ts';
 import type { Evaluation, ProposedChange, Trial } from './experiment.ts';
-import type { Facts, Secret, Verdict } from './facts.ts';
+import type { SecretFinding, TreeFacts, Verdict } from './facts.ts';
 import type { CheckPurpose, Step } from './steps.ts';
 
 export interface Report {
@@ -33,7 +33,7 @@ export interface WorktreeLease {
   stale?: boolean;
 }
 
-export interface Created {
+export interface CreatedEvent {
   type: 'created';
   id: string;
   goal: Goal;
@@ -61,7 +61,7 @@ export interface CheckScripts {
 }
 
 export type RunEvent =
-  | Created
+  | CreatedEvent
   | { type: 'step-started'; step: Step }
   | { type: 'queued' }
   /** A worker has taken the run. `accounts` are those that pay on that worker. */
@@ -89,7 +89,7 @@ export type RunEvent =
   | { type: 'checkpointed'; checkpoint: Checkpoint; notesGiven?: number }
   | { type: 'holdouts-ran'; tree: string; failed: number[] }
   | { type: 'new-tests-tried'; tree: string; failOnBase: string[] }
-  | { type: 'scanned'; tree: string; secrets: Secret[] }
+  | { type: 'scanned'; tree: string; secrets: SecretFinding[] }
   | { type: 'verified'; tree: string; verdict: Verdict | null }
   | { type: 'judged'; judgement: Ranking }
   | { type: 'climbed'; role: Role; rung: number; agent: string; why: string }
@@ -107,7 +107,7 @@ export type RunEvent =
   | { type: 'child-ended'; child: string; result: ChildResult }
   | { type: 'chosen'; choice: Choice }
   /** Any facts about a tree, such as those that a candidate found, so that nothing is proven twice. */
-  | { type: 'facts-taken'; tree: string; facts: Facts }
+  | { type: 'facts-taken'; tree: string; facts: TreeFacts }
   | { type: 'change-proposed'; proposed: ProposedChange }
   | { type: 'change-refused'; fault: string }
   | { type: 'change-declined'; why: string }
@@ -117,10 +117,10 @@ export type RunEvent =
   | { type: 'noted'; text: string; byAgent?: boolean }
   | { type: 'handed-over'; worktree: string }
   | { type: 'reported'; report: Report }
-  | { type: 'proposed'; proposals: Proposal[] }
+  | { type: 'proposed'; proposals: ActionProposal[] }
   | { type: 'agenda-set'; commit: string; actions: Action[] }
   | { type: 'action-started'; key: string }
-  | { type: 'action-ended'; key: string; effect: Effect }
+  | { type: 'action-ended'; key: string; effect: ActionResult }
   /** The CI result of the commit that the run pushed. It is `overtaken` if another commit was pushed first. */
   | { type: 'ci-seen'; state: 'pending' | 'green' | 'red' | 'overtaken' }
   /** The comment about the ending at `endedAt` has been posted, or is not allowed. */
@@ -128,7 +128,7 @@ export type RunEvent =
   | { type: 'pull-ended'; outcome: 'merged' | 'closed' | 'forgotten' }
   /** A daily budget is used up. */
   | { type: 'capped'; reason: string }
-  | { type: 'stop-requested'; reason: string; cause?: Cause }
+  | { type: 'stop-requested'; reason: string; cause?: EndingCause }
   | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[] }
   | { type: 'approved'; commit: string }
   /** A person has approved a result that was not waiting for approval. */

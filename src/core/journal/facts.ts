@@ -2,7 +2,7 @@ import type { CheckResult } from '../checks/result.ts';
 import type { ApprovalReason } from './approval-reason.ts';
 
 /** What is known about a tree. Facts belong to trees so that no suite runs twice on the same one. */
-export interface Facts {
+export interface TreeFacts {
   /** The checks' results in the agent's worktree. */
   worktree?: CheckResult[];
   /** The checks' results on a clean checkout. */
@@ -16,7 +16,7 @@ export interface Facts {
   featuresClean?: Record<string, CheckResult>;
   /** The change's new tests that fail on the base. */
   failOnBase?: string[];
-  secrets?: Secret[];
+  secrets?: SecretFinding[];
   verdict?: Verdict;
   /** How many calls of the verifier gave no verdict. */
   silences?: number;
@@ -32,7 +32,7 @@ export interface Verdict {
   constraints: { constraint: string; kept: boolean; why: string }[];
 }
 
-export interface Secret {
+export interface SecretFinding {
   path: string;
   line: number;
   rule: string;

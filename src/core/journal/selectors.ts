@@ -6,8 +6,8 @@ import { testKind } from '../protect/patterns.ts';
 import { isEditingRole } from './agent.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Ending } from './ending.ts';
-import type { Facts } from './facts.ts';
-import type { Call, RunState } from './state.ts';
+import type { TreeFacts } from './facts.ts';
+import type { CallRecord, RunState } from './state.ts';
 import type { Step } from './steps.ts';
 
 /** Undefined while the run is queued or running. */
@@ -54,7 +54,7 @@ export function uncheckedWork(state: RunState): Checkpoint | undefined {
   return !head.judgement && !head.by && head.touched.length > 0 ? head : undefined;
 }
 
-export function factsOf(state: RunState, { tree }: { tree: string }): Facts {
+export function factsOf(state: RunState, { tree }: { tree: string }): TreeFacts {
   return state.work.facts[tree] ?? {};
 }
 
@@ -75,12 +75,12 @@ export function scoreContextOf(state: RunState, checkpoint: Checkpoint): ScoreCo
 }
 
 /** The last call of the builder or the repairer. */
-export function lastTurnCall(state: RunState): Call | undefined {
+export function lastTurnCall(state: RunState): CallRecord | undefined {
   return state.agents.calls.findLast(({ role }) => isEditingRole(role));
 }
 
 /** The calls since the latest resume, approval or change of agent. */
-export function callsOfAttempt(state: RunState): Call[] {
+export function callsOfAttempt(state: RunState): CallRecord[] {
   return state.agents.calls.slice(state.steering.attemptStart.call);
 }
 

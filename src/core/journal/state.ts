@@ -3,15 +3,15 @@
 import type { CheckResult } from '../checks/result.ts';
 import type { Goal, Origin } from '../goal/goal.ts';
 import type { Isolation } from '../security/confinement-options.ts';
-import type { ActionPlan, Proposal } from './action.ts';
+import type { ActionPlan, ActionProposal } from './action.ts';
 import type { Account, CallEnd, Role, Usage } from './agent.ts';
 import type { Assignment } from './assignment.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Child, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
-import type { Cause, Ending } from './ending.ts';
+import type { Ending, EndingCause } from './ending.ts';
 import type { CheckScripts, Report, WorktreeLease } from './events.ts';
 import type { ExperimentState } from './experiment.ts';
-import type { Facts } from './facts.ts';
+import type { TreeFacts } from './facts.ts';
 import type { Step } from './steps.ts';
 
 export interface RunState {
@@ -95,7 +95,7 @@ export interface WorkState {
   /** The index of the best checkpoint. */
   best: number;
   /** By git tree. */
-  facts: Record<string, Facts>;
+  facts: Record<string, TreeFacts>;
   flaky: string[];
   /** How often any check's command has run. */
   checkRuns: number;
@@ -104,7 +104,7 @@ export interface WorkState {
 
 /** The agents' calls, and what limits the next one. */
 export interface AgentsState {
-  calls: Call[];
+  calls: CallRecord[];
   /** Includes the children's usage. */
   usage: Usage;
   rateLimit?: RateLimit;
@@ -116,7 +116,7 @@ export interface AgentsState {
   summary?: string;
 }
 
-export interface Call {
+export interface CallRecord {
   turn: number;
   role: Role;
   agent: string;
@@ -156,7 +156,7 @@ export interface SteeringState {
   /** The first checkpoint and call since a resume, an approval or a change of agent. Earlier ones count toward no ending. */
   attemptStart: { checkpoint: number; call: number };
   /** A request to stop that has not been carried out yet. */
-  stop?: { reason: string; cause?: Cause };
+  stop?: { reason: string; cause?: EndingCause };
 }
 
 /** Runs within this run: a plan's features, a fan-out's candidates, and the children that an agent starts. */
@@ -183,7 +183,7 @@ export interface SubrunsState {
 export interface DeliveryState {
   report?: Report;
   /** The actions that the agent asked for in its last answer. */
-  proposals: Proposal[];
+  proposals: ActionProposal[];
   actionPlan?: ActionPlan;
   opinion?: 'accepted' | 'rejected';
   rejectionReason?: string;

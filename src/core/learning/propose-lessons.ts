@@ -1,7 +1,7 @@
 // Proposes lessons from past runs. No model is called: each lesson is a template that says what happened and what to
 // do.
 import { createHash } from 'node:crypto';
-import { listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
 import type { FailureMode, FailureModeKind } from './insights/failure-modes.ts';
 import type { RunSummary } from './insights/run-summary.ts';
 import { type Lesson, lessonText } from './lesson.ts';
@@ -108,7 +108,7 @@ export function proposeLessons(summaries: readonly RunSummary[]): ProposedLesson
       const fixer =
         kind === 'test' ? summaries.find(({ mended }) => mended?.signatures.includes(signature)) : undefined;
       const files = fixer?.mended?.files ?? [];
-      const remedy = files.length > 0 ? `Work that mended it changed ${listOf(files)}.` : '';
+      const remedy = files.length > 0 ? `Work that mended it changed ${formatList(files)}.` : '';
       const { text, when = [] } = TEMPLATES[kind]?.(recurrence, remedy) ?? {};
       if (!text) return [];
       const loops = [...new Set(met.map(({ loop }) => loop))];

@@ -4,8 +4,7 @@ import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { callsAgent, isAbortable, STEPS } from '../journal/steps.ts';
 import { winnerKeptWaiting } from '../run/subruns/waiting.ts';
-import { count } from '../shared/text.ts';
-import { formatCost, formatCount, formatDollars, formatDuration } from '../shared/units.ts';
+import { count, formatCost, formatCount, formatDollars, formatDuration } from '../shared/units.ts';
 
 /** Checks of work that was paid for may finish this long after the time is up. */
 export const CHECK_GRACE_MS = 5000;

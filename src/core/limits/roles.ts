@@ -5,11 +5,11 @@ import { isEditingRole, type Role } from '../journal/agent.ts';
 import type { RunEvent } from '../journal/events.ts';
 import { callsOfAttempt, factsOf, headOf, lastTurnCall } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { count } from '../shared/text.ts';
+import { count } from '../shared/units.ts';
 import { turnsWithoutProgress } from './stall.ts';
 
 /** After this many turns without progress, the next agent on the ladder takes over. */
-const TURNS_A_RUNG = 2;
+const TURNS_PER_RUNG = 2;
 
 /** The repairer takes over once the builder has finished a turn and left something that fails. */
 export function nextRole(state: RunState): 'build' | 'repair' {
@@ -22,7 +22,7 @@ export function nextRole(state: RunState): 'build' | 'repair' {
 }
 
 /** The role whose ladder `role` uses. A repairer or a reporter that the goal does not name uses the builder's. */
-function ownerOf(goal: Goal, role: Role): Role {
+function ladderRole(goal: Goal, role: Role): Role {
   const unnamed =
     role === 'repair' ? goal.repair === goal.agent && !goal.ladders?.repair : role === 'report' && !goal.reporter;
   return unnamed ? 'build' : role;
@@ -30,31 +30,31 @@ function ownerOf(goal: Goal, role: Role): Role {
 
 export function ladderOf(goal: Goal, role: Role): string[] {
   const { agent, repair, verifier, reporter, planner, judge } = goal;
-  const owner = ownerOf(goal, role);
+  const owner = ladderRole(goal, role);
   const first = { build: agent, repair, verify: verifier, report: reporter, plan: planner, judge, tune: agent }[owner];
   return goal.ladders?.[owner] ?? [first ?? agent];
 }
 
 function rungOf(state: RunState, role: Role): number {
-  return state.agents.rungs[ownerOf(state.spec.goal, role)] ?? 0;
+  return state.agents.rungs[ladderRole(state.spec.goal, role)] ?? 0;
 }
 
 export function agentFor(state: RunState, role: Role): string {
   return ladderOf(state.spec.goal, role)[rungOf(state, role)] as string;
 }
 
-export function canClimb(state: RunState, role: Role): boolean {
+export function hasNextRung(state: RunState, role: Role): boolean {
   return rungOf(state, role) + 1 < ladderOf(state.spec.goal, role).length;
 }
 
 /** The event that moves `role` to its next rung, if it has one and there is a reason to move. */
-export function climb(state: RunState, role: Role): RunEvent | undefined {
-  const why = canClimb(state, role) ? causeToClimb(state, role) : undefined;
+export function nextRungEvent(state: RunState, role: Role): RunEvent | undefined {
+  const why = hasNextRung(state, role) ? reasonForNextRung(state, role) : undefined;
   const rung = rungOf(state, role) + 1;
   return why
     ? {
         type: 'climbed',
-        role: ownerOf(state.spec.goal, role),
+        role: ladderRole(state.spec.goal, role),
         rung,
         agent: ladderOf(state.spec.goal, role)[rung] as string,
         why,
@@ -62,18 +62,18 @@ export function climb(state: RunState, role: Role): RunEvent | undefined {
     : undefined;
 }
 
-function causeToClimb(state: RunState, role: Role): string | undefined {
+function reasonForNextRung(state: RunState, role: Role): string | undefined {
   const agent = agentFor(state, role);
   const last = callsOfAttempt(state).at(-1);
   const own =
-    last?.agent === agent && ownerOf(state.spec.goal, last.role) === ownerOf(state.spec.goal, role)
+    last?.agent === agent && ladderRole(state.spec.goal, last.role) === ladderRole(state.spec.goal, role)
       ? last.end?.kind
       : undefined;
   if (state.agents.rateLimit?.until !== undefined) return 'is at a rate limit';
   if (own === 'auth') return 'cannot sign in';
   if (!isEditingRole(role)) return own && own !== 'aborted' ? 'gave no answer' : undefined;
   const idle = turnsWithoutProgress(state);
-  return idle >= Math.min(TURNS_A_RUNG, state.spec.goal.budget.patience)
+  return idle >= Math.min(TURNS_PER_RUNG, state.spec.goal.budget.patience)
     ? `made no progress in ${count(idle, 'turn')}`
     : undefined;
 }

@@ -1,7 +1,8 @@
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import { callsOfAttempt, headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { count, listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
+import { count } from '../shared/units.ts';
 
 /** A turn's checkpoint, with its index in the run. */
 interface Turn {
@@ -15,7 +16,12 @@ interface Turn {
 export function stallReason(state: RunState): string | undefined {
   const turns = turnsSinceProgress(state);
   const worked = turns.filter(({ failed }) => !failed);
-  return idle(state, worked) ?? revisiting(state, worked) ?? seesawing(state, worked) ?? impatient(state, turns);
+  return (
+    changedNothingTwice(state, worked) ??
+    returnedToEarlierStates(state, worked) ??
+    fixesUndoEachOther(state, worked) ??
+    outOfPatience(state, turns)
+  );
 }
 
 export function turnsWithoutProgress(state: RunState): number {
@@ -31,45 +37,46 @@ function turnsSinceProgress(state: RunState): Turn[] {
   });
 }
 
-function named(turns: readonly Turn[]): string {
-  return `Turns ${listOf(turns.map(({ checkpoint }) => String(checkpoint.turn)))}`;
+function turnNames(turns: readonly Turn[]): string {
+  return `Turns ${formatList(turns.map(({ checkpoint }) => String(checkpoint.turn)))}`;
 }
 
 function changedNothing(state: RunState, { checkpoint, index }: Turn): boolean {
   return state.work.checkpoints[index - 1]?.tree === checkpoint.tree;
 }
 
-function idle(state: RunState, turns: readonly Turn[]): string | undefined {
+function changedNothingTwice(state: RunState, turns: readonly Turn[]): string | undefined {
   const lastTwo = turns.slice(-2);
   if (lastTwo.length < 2 || !lastTwo.every((turn) => changedNothing(state, turn))) return undefined;
   const dropped = lastTwo.flatMap(({ checkpoint }) => checkpoint.dropped.outOfScope);
-  const where = dropped.length > 0 ? ` inside the scope; pawl undid changes to ${listOf([...new Set(dropped)])}` : '';
+  const where =
+    dropped.length > 0 ? ` inside the scope; pawl undid changes to ${formatList([...new Set(dropped)])}` : '';
   const written = [...new Set(lastTwo.flatMap(({ checkpoint }) => checkpoint.dropped.leftovers))];
-  const remedy = ` pawl left out ${listOf(written)}, which the checks write. To have such a file delivered, name it in the goal.`;
-  return `${named(lastTwo)} changed nothing${where}.${written.length > 0 ? remedy : ''}`;
+  const remedy = ` pawl left out ${formatList(written)}, which the checks write. To have such a file delivered, name it in the goal.`;
+  return `${turnNames(lastTwo)} changed nothing${where}.${written.length > 0 ? remedy : ''}`;
 }
 
 /** Returning to an earlier state once is a normal way to leave a wrong path. Twice means going in circles. */
-function revisiting(state: RunState, turns: readonly Turn[]): string | undefined {
+function returnedToEarlierStates(state: RunState, turns: readonly Turn[]): string | undefined {
   const returns = turns.filter(
     (turn) =>
       !changedNothing(state, turn) &&
       state.work.checkpoints.findIndex(({ tree }) => tree === turn.checkpoint.tree) < turn.index,
   );
-  return returns.length >= 2 ? `${named(returns)} only brought back earlier states of the code.` : undefined;
+  return returns.length >= 2 ? `${turnNames(returns)} only brought back earlier states of the code.` : undefined;
 }
 
-function seesawing(state: RunState, turns: readonly Turn[]): string | undefined {
+function fixesUndoEachOther(state: RunState, turns: readonly Turn[]): string | undefined {
   const swaps = turns.filter(({ checkpoint: { judgement }, index }) => {
     if (!judgement || judgement.fixed === 0 || judgement.broke.length === 0) return false;
     return state.work.checkpoints.findIndex((earlier) => earlier.judgement?.signature === judgement.signature) < index;
   });
   if (swaps.length < 2) return undefined;
   const broken = [...new Set(swaps.flatMap(({ checkpoint }) => checkpoint.judgement?.broke ?? []))];
-  return `One fix keeps undoing another: ${listOf(broken.map((name) => `"${name}"`))} fail in turns.`;
+  return `One fix keeps undoing another: ${formatList(broken.map((name) => `"${name}"`))} fail in turns.`;
 }
 
-function impatient(state: RunState, turns: readonly Turn[]): string | undefined {
+function outOfPatience(state: RunState, turns: readonly Turn[]): string | undefined {
   if (turns.length < state.spec.goal.budget.patience) return undefined;
   return `Patience ran out: ${count(turns.length, 'turn')} in a row brought no improvement.`;
 }

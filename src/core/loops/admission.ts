@@ -1,9 +1,19 @@
 // Whether a loop's job may start. This is decided inside the transaction that takes the job's claims.
+
 import { matchesName } from '../shared/globs.ts';
-import { count, oneLine } from '../shared/text.ts';
-import { type Both, dailyRefusal, type Spent } from './daily-budget.ts';
+import { oneLine } from '../shared/text.ts';
+import { count } from '../shared/units.ts';
+import { dailyRefusal, type LoopAndTotal, type Spent } from './daily-budget.ts';
 import { type Item, isBranchName } from './item.ts';
-import { haltOf, type Level, type Loop, type LoopState, levelOf, type Shared, type Switch } from './loop.ts';
+import {
+  type Level,
+  type Loop,
+  type LoopState,
+  levelOf,
+  type PauseSwitch,
+  type SharedLoopSettings,
+  whyHalted,
+} from './loop.ts';
 
 /** A claim lasts this long after its last heartbeat. */
 export const CLAIM_MS = 60_000;
@@ -26,7 +36,7 @@ export interface Claim {
   bound?: boolean;
 }
 
-export type Wanted = Pick<Claim, 'key' | 'kind' | 'subject'>;
+export type ClaimRequest = Pick<Claim, 'key' | 'kind' | 'subject'>;
 
 /** One run that a loop would like to start. */
 export interface LoopJob {
@@ -43,15 +53,15 @@ export function claimsFor(
   level: Level,
   job: LoopJob,
   place: { project: string; remote: string },
-): Wanted[] {
-  const wanted = (kind: Claim['kind'], subject: string, ...scope: unknown[]): Wanted => ({
+): ClaimRequest[] {
+  const wanted = (kind: Claim['kind'], subject: string, ...scope: unknown[]): ClaimRequest => ({
     kind,
     subject,
     key: JSON.stringify([kind, ...scope, subject]),
   });
   const own = wanted('work', loop.digest ? 'digest' : (job.items[0]?.id ?? ''), place.project, loop.name);
   if (level === 'report') return [own];
-  const ofItem = ({ id, subject }: Item): Wanted[] => {
+  const ofItem = ({ id, subject }: Item): ClaimRequest[] => {
     if (subject?.number) return [wanted('item', `#${subject.number}`, place.remote)];
     // One fix covers everything that fails on a branch, so two runs must not work on its failures at the same time.
     if (subject?.workflows && loop.edits) return [wanted('item', `CI on ${subject.workflows.branch}`, place.remote)];
@@ -66,12 +76,12 @@ export function claimsFor(
   ];
 }
 
-export function fireClaim(project: string, loop: string): Wanted {
+export function fireClaim(project: string, loop: string): ClaimRequest {
   return { kind: 'fire', subject: loop, key: JSON.stringify(['fire', project, loop]) };
 }
 
 /** A message that says who holds one of the `wanted` claims, or undefined if all of them are free. */
-export function conflictOf(wanted: readonly Wanted[], live: readonly Claim[]): string | undefined {
+export function findClaimConflict(wanted: readonly ClaimRequest[], live: readonly Claim[]): string | undefined {
   const held = live.find((claim) => wanted.some(({ key }) => key === claim.key));
   if (!held) return undefined;
   if (held.kind === 'fire') return `The loop ${held.loop} is still running from an earlier fire.`;
@@ -89,21 +99,21 @@ export function branchRefusal({ branches }: Loop, branch: string | undefined): s
 }
 
 /** Whether `holder`, while it has work open, keeps `loop` from starting. */
-export function holds(holder: Loop, loop: Loop): boolean {
+export function holdsBack(holder: Loop, loop: Loop): boolean {
   return holder.priority < loop.priority && (holder.hold === true || (holder.hold || []).includes(loop.name));
 }
 
-export interface Situation {
+export interface AdmissionFacts {
   now: number;
   project: string;
-  all: Switch;
+  all: PauseSwitch;
   state: LoopState;
   /** The loops that may keep this loop from starting. */
   holders: { loop: Loop; state: LoopState; unfinished: number }[];
   live: Claim[];
-  spent: Both<Spent>;
+  spent: LoopAndTotal<Spent>;
   /** The number of results that wait for a person. */
-  waiting: Both<number>;
+  waiting: LoopAndTotal<number>;
 }
 
 /**
@@ -115,16 +125,16 @@ export type Admission = 'admitted' | 'full' | { skip: string; cause: 'claim' | '
 export function admit(
   loop: Loop,
   level: Level,
-  shared: Shared,
-  wanted: readonly Wanted[],
-  situation: Situation,
+  shared: SharedLoopSettings,
+  wanted: readonly ClaimRequest[],
+  situation: AdmissionFacts,
 ): Admission {
   const { now, all, state, live, project } = situation;
   const working = live.filter((claim) => claim.kind === 'work' && claim.project === project);
-  const halt = haltOf(loop, state, all, now);
+  const halt = whyHalted(loop, state, all, now);
   if (halt) return { skip: halt, cause: 'loop' };
   if (levelOf(loop, state) !== level) return { skip: 'The loop’s level has just changed.', cause: 'loop' };
-  const conflict = conflictOf(wanted, live);
+  const conflict = findClaimConflict(wanted, live);
   if (conflict) return { skip: conflict, cause: 'claim' };
   const hold = level !== 'report' && (heldBy(situation) ?? reviewBacklog(loop, shared, situation.waiting));
   if (hold) return { skip: hold, cause: 'loop' };
@@ -148,16 +158,16 @@ export function admit(
 }
 
 /** A message that names the loop whose open work keeps this loop waiting, or undefined if there is none. */
-export function heldBy({ holders, all, now }: Pick<Situation, 'holders' | 'all' | 'now'>): string | undefined {
+export function heldBy({ holders, all, now }: Pick<AdmissionFacts, 'holders' | 'all' | 'now'>): string | undefined {
   const holder = holders.find(({ loop, state, unfinished }) => {
-    if (levelOf(loop, state) === 'report' || haltOf(loop, state, all, now)) return false;
+    if (levelOf(loop, state) === 'report' || whyHalted(loop, state, all, now)) return false;
     const openWork = loop.source ? (state.open ?? 0) : unfinished;
     return openWork > 0;
   });
   return holder && `It is held while the loop ${holder.loop.name} has work open.`;
 }
 
-function reviewBacklog(loop: Loop, shared: Shared, waiting: Both<number>): string | undefined {
+function reviewBacklog(loop: Loop, shared: SharedLoopSettings, waiting: LoopAndTotal<number>): string | undefined {
   const limits = { loop: loop.maxWaiting, all: shared.maxWaiting };
   const whose = (['loop', 'all'] as const).find((scope) => waiting[scope] >= limits[scope]);
   if (!whose) return undefined;

@@ -1,6 +1,6 @@
 import type { Account } from '../journal/agent.ts';
 import { formatCount, formatDollars } from '../shared/units.ts';
-import type { Daily, Loop } from './loop.ts';
+import type { DailyCaps, Loop } from './loop.ts';
 
 export interface Spent {
   tokens: number;
@@ -9,7 +9,7 @@ export interface Spent {
 }
 
 /** A value for one loop, and for all of a repository's loops together. */
-export interface Both<Value> {
+export interface LoopAndTotal<Value> {
   loop: Value;
   all: Value;
 }
@@ -24,10 +24,10 @@ export function dayOf(at: number, timezone: string | undefined): string {
  * A loop's daily caps when these accounts pay. With a subscription, dollars are only what the API would have cost, so
  * the default cap on them is dropped.
  */
-export function dailyFor(
+export function dailyCapsFor(
   { daily, costByDefault }: Pick<Loop, 'daily' | 'costByDefault'>,
   accounts: Record<string, Account>,
-): Daily {
+): DailyCaps {
   const payers = Object.values(accounts).map(({ payer }) => payer);
   const subscribed = payers.length > 0 && payers.every((payer) => payer === 'subscription');
   const { costUsd: _, ...withoutCost } = daily;
@@ -40,8 +40,8 @@ export function dailyFor(
  */
 export function dailyRefusal(
   name: string,
-  caps: Both<Daily>,
-  spent: Both<Spent>,
+  caps: LoopAndTotal<DailyCaps>,
+  spent: LoopAndTotal<Spent>,
   wanted: 'run' | 'call' | 'going-on',
 ): string | undefined {
   const formats = { tokens: formatCount, costUsd: formatDollars, runs: String };

@@ -1,4 +1,4 @@
-import type { CiFailure } from '../forge/ci.ts';
+import type { CiFailure } from '../forge/ci/status.ts';
 import type { Subject } from '../forge/subject.ts';
 import { errorMessage } from '../shared/errors.ts';
 import { isTooDeep, TOO_DEEP } from '../shared/nesting.ts';
@@ -33,7 +33,7 @@ export type ItemRef = Pick<Item, 'id' | 'title' | 'revision' | 'url' | 'outside'
 
 export const ITEM_LIMITS = { items: 10_000, name: 500, title: 1000, body: 60_000, data: 1_000_000 } as const;
 
-export function refOf({ id, title, revision, url, outside, subject }: Item): ItemRef {
+export function toItemRef({ id, title, revision, url, outside, subject }: Item): ItemRef {
   return { id, title, revision, url, outside, subject };
 }
 
@@ -47,15 +47,15 @@ export interface BadItem {
  * The items in a command's output: one JSON object a line, or one JSON array. Of items with the same id, the first is
  * kept. A bad item is skipped, but output with only bad items is an error, not an empty list.
  */
-export function readItems(output: string): { items: Item[]; bad: BadItem[] } | { fault: string } {
+export function readItems(output: string): { items: Item[]; bad: BadItem[] } | { error: string } {
   let values: [place: string, value: unknown][];
   try {
     values = parseValues(output.replace(/^\uFEFF/, ''));
   } catch (error) {
-    return { fault: errorMessage(error) };
+    return { error: errorMessage(error) };
   }
   if (values.length > ITEM_LIMITS.items)
-    return { fault: `it listed ${values.length} items, and the limit is ${ITEM_LIMITS.items}` };
+    return { error: `it listed ${values.length} items, and the limit is ${ITEM_LIMITS.items}` };
   const items = new Map<string, Item>();
   const bad: BadItem[] = [];
   for (const [place, value] of values) {
@@ -68,7 +68,7 @@ export function readItems(output: string): { items: Item[]; bad: BadItem[] } | {
       bad.push({ item: name || place, reason: errorMessage(error) });
     }
   }
-  return items.size === 0 && bad[0] ? { fault: bad[0].reason } : { items: [...items.values()], bad };
+  return items.size === 0 && bad[0] ? { error: bad[0].reason } : { items: [...items.values()], bad };
 }
 
 function parseValues(text: string): [place: string, value: unknown][] {
@@ -114,7 +114,7 @@ function parseItem(value: unknown, place: string): Item {
     id: needed('id', field('id', id, ITEM_LIMITS.name)),
     title: clip(needed('title', field('title', title)), ITEM_LIMITS.title),
     revision: field('revision', revision, ITEM_LIMITS.name) ?? '',
-    body: words && shortened(words, ITEM_LIMITS.body),
+    body: words && truncateMiddle(words, ITEM_LIMITS.body),
     branch: field('branch', branch, ITEM_LIMITS.name)?.replace(/^refs\/heads\//, ''),
     url: field('url', url, 2000),
     forPerson: forPerson ? field('forPerson', forPerson, ITEM_LIMITS.title) : undefined,
@@ -123,7 +123,7 @@ function parseItem(value: unknown, place: string): Item {
 }
 
 /** Keeps the beginning and the end of a long text, because a log says what went wrong at its end. */
-export function shortened(text: string, limit: number): string {
+export function truncateMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const half = Math.floor(limit / 2);
   return `${text.slice(0, half)}\n[pawl left out ${text.length - 2 * half} characters here]\n${text.slice(-half)}`;

@@ -1,6 +1,6 @@
 // Turns a source's items, or a loop's triggers, into the jobs that need a run.
 import { branchRefusal, type LoopJob } from './admission.ts';
-import { type Attempt, cameToNothing, standingOfItem, supersededBy } from './history/run-status.ts';
+import { type Attempt, decideItemStatus, hadNoEffect, supersededBy } from './history/run-status.ts';
 import type { Item } from './item.ts';
 import type { Level, Loop } from './loop.ts';
 import { deliversCode } from './safeguards.ts';
@@ -15,7 +15,7 @@ export interface Trigger {
   item: Item;
 }
 
-export interface Work extends LoopJob {
+export interface PlannedJob extends LoopJob {
   /** Edits in the checkout triggered the job, so its run starts from those uncommitted edits. */
   uncommitted: boolean;
   /** The earlier runs on the item that this job replaces. */
@@ -28,8 +28,8 @@ export interface Skip {
   reason: string;
 }
 
-export interface Sorted {
-  jobs: Work[];
+export interface JobPlan {
+  jobs: PlannedJob[];
   skipped: Skip[];
   /** The ids of the items that need nothing more. */
   handled: string[];
@@ -59,12 +59,12 @@ export function branchOf(item: Item, usual: string | undefined): string | undefi
   return item.subject?.fork ? undefined : (item.branch ?? usual);
 }
 
-export function sortWork(
+export function planJobs(
   loop: Loop,
   level: Level,
   { items, attempts, triggers, branch: usual, now }: FoundItems,
-): Sorted {
-  const sorted: Sorted = { jobs: [], skipped: [], handled: [] };
+): JobPlan {
+  const sorted: JobPlan = { jobs: [], skipped: [], handled: [] };
   const edited = new Set(triggers.filter(({ kind }) => kind === 'files').map(({ item }) => item.id));
   // A digest that edits nothing reports on its items' branches, and works on none of them.
   const onlyLooks = loop.digest && !loop.edits;
@@ -72,8 +72,8 @@ export function sortWork(
   for (const item of items) {
     const earlier = attempts.get(item.id) ?? [];
     // Without a source the trigger is the item, and gets one real attempt, so that a delivery never runs twice.
-    const tried = !loop.source && !earlier.every(({ fate }) => cameToNothing(fate));
-    const itemStatus = tried ? 'handled' : standingOfItem(item, earlier, level, loop.attempts, now);
+    const tried = !loop.source && !earlier.every(({ status }) => hadNoEffect(status));
+    const itemStatus = tried ? 'handled' : decideItemStatus(item, earlier, level, loop.attempts, now);
     if (itemStatus === 'handled') {
       sorted.handled.push(item.id);
       continue;

@@ -1,5 +1,5 @@
 import type { ActionPermission } from '../journal/action.ts';
-import { type Item, type ItemRef, refOf } from './item.ts';
+import { type Item, type ItemRef, toItemRef } from './item.ts';
 import type { Source } from './source.ts';
 
 /** From the least trusted to the most trusted. */
@@ -7,7 +7,7 @@ export const LEVELS = ['report', 'assist', 'auto'] as const;
 export type Level = (typeof LEVELS)[number];
 
 /** The caps for one calendar day. An absent field has no cap. */
-export interface Daily {
+export interface DailyCaps {
   tokens?: number;
   costUsd?: number;
   runs?: number;
@@ -27,7 +27,7 @@ export interface Triggers {
 }
 
 /** The settings of an eval or a tuning. */
-export interface TuneOrder {
+export interface ExperimentOptions {
   /** The loop to improve. Without it, the repository's config is tuned, using the runs that belong to no loop. */
   loop?: string;
   set?: string;
@@ -60,7 +60,7 @@ export interface Loop {
   priority: number;
   /** The loops of lower priority that wait while this loop has open work: all of them, or those named. */
   hold: boolean | string[];
-  daily: Daily;
+  daily: DailyCaps;
   /** `daily.costUsd` is the default cap, which does not apply under a subscription. */
   costByDefault: boolean;
   concurrency: number;
@@ -75,14 +75,14 @@ export interface Loop {
   /** Environment variables that the loop's agents and checks get, although pawl would normally withhold them. */
   env: string[];
   /** If set, each of the loop's runs is a tuning. */
-  tune?: TuneOrder;
+  tune?: ExperimentOptions;
   /** The template of each run's goal. */
   text: string;
 }
 
 /** The settings in `.pawl/config.yaml` that apply to all of a repository's loops together. */
-export interface Shared {
-  daily: Daily;
+export interface SharedLoopSettings {
+  daily: DailyCaps;
   /** The time zone of the daily budgets. If absent, the machine's zone is used. */
   timezone?: string;
   maxRuns: number;
@@ -127,14 +127,14 @@ export function expiryOf({ expires }: Pick<Loop, 'expires'>, { firstSeenAt }: Lo
 }
 
 /** The switch that pauses all loops. `pawl pause` without a name sets it. */
-export interface Switch {
+export interface PauseSwitch {
   paused: boolean;
   /** When the switch last changed. */
   at: number;
 }
 
 /** Why a loop may not start anything now, or undefined if it may. */
-export function haltOf(loop: Loop, state: LoopState, all: Switch, now: number): string | undefined {
+export function whyHalted(loop: Loop, state: LoopState, all: PauseSwitch, now: number): string | undefined {
   const expiry = expiryOf(loop, state);
   if (expiry !== undefined && now >= expiry) return `The loop expired at ${new Date(expiry).toISOString()}.`;
   if (all.paused) return 'All loops are paused. To go on: pawl unpause';
@@ -144,5 +144,5 @@ export function haltOf(loop: Loop, state: LoopState, all: Switch, now: number): 
 const BACKLOG_KEPT = 50;
 
 export function backlogOf(items: readonly Item[], at: number): LoopState['backlog'] {
-  return items.length > 0 ? { at, items: items.slice(0, BACKLOG_KEPT).map(refOf) } : undefined;
+  return items.length > 0 ? { at, items: items.slice(0, BACKLOG_KEPT).map(toItemRef) } : undefined;
 }

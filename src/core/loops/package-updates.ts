@@ -17,7 +17,7 @@ export function currentVersion(range: string, installed: string | undefined): st
 }
 
 /** Below 1.0 a new minor version may break things, and counts as a major one. */
-export function updatesOf(name: string, from: string, { versions, latest = '' }: Releases): Item[] {
+export function findUpdates(name: string, from: string, { versions, latest = '' }: Releases): Item[] {
   if (!semver.valid(latest) || !semver.gt(latest, from)) return [];
   const compatible = `${from.startsWith('0.') ? '~' : '^'}${from}`;
   const to = semver.maxSatisfying(versions, `${compatible} <=${latest}`);

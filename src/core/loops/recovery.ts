@@ -22,7 +22,7 @@ export function needsRecovery(result: RunResult | undefined, driven: boolean, no
 export type Recovery = { kind: 'signal-fleet' } | { kind: 'close'; ending: Ending } | { kind: 'resume' };
 
 /** `level` is the level that the loop is at now. */
-export function recoveryOf(state: RunState, level: Level): Recovery {
+export function decideRecovery(state: RunState, level: Level): Recovery {
   const { fleet, assignment } = state.spec;
   if (fleet && !endingOf(state)) return { kind: 'signal-fleet' };
   if (assignment && isBelow(level, assignment.level)) {

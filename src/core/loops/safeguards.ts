@@ -1,12 +1,12 @@
 // The safeguards that a loop must have before it may work at its level.
 
-import { RULES } from '../actions/rules.ts';
+import { ACTION_RULES } from '../actions/rules.ts';
 import type { Action, ActionPermission } from '../journal/action.ts';
 import { branchRefusal } from './admission.ts';
 import { type Loop, type LoopState, levelOf } from './loop.ts';
 import { isOutside } from './source.ts';
 
-export const SANDBOX_LACK =
+export const SANDBOX_REQUIRED =
   'sandbox: it acts on text that outside people can write, so it needs "sandbox: true", or "sandbox: false" in its own file to waive that';
 
 /** The safeguards that are set in a loop's files. */
@@ -24,11 +24,11 @@ export function readsOutsideText({ source, on }: Loop): boolean {
 }
 
 export function deliversCode(permits: readonly ActionPermission[]): boolean {
-  return permits.some(({ kind }) => RULES[kind].delivers);
+  return permits.some(({ kind }) => ACTION_RULES[kind].delivers);
 }
 
 /** One message that lists every missing safeguard or a conflict in the settings. Undefined if the loop is valid. */
-export function lacksOf(loop: Loop, given: Safeguards): string | undefined {
+export function findMissingSafeguards(loop: Loop, given: Safeguards): string | undefined {
   if (!loop.edits && deliversCode(loop.permits))
     return 'with "edits: false" there is no change for its actions to deliver.';
   if (loop.tune && (loop.edits || loop.source))
@@ -43,7 +43,7 @@ export function lacksOf(loop: Loop, given: Safeguards): string | undefined {
     auto && !given.verifier && 'verifier: a second agent that reviews the change, as in "verifier: codex"',
     auto && !loop.branches?.length && 'branches: the only ones that it may work on, as in "branches: [main]"',
     auto && !given.daily && 'daily: what it may spend in a day, as in "daily: { tokens: 2M }"',
-    readsOutsideText(loop) && !given.sandbox && !loop.waivesSandbox && SANDBOX_LACK,
+    readsOutsideText(loop) && !given.sandbox && !loop.waivesSandbox && SANDBOX_REQUIRED,
   ].filter((gap) => gap !== false);
   if (gaps.length === 0) return undefined;
   return `a loop that changes code at ${loop.level} is refused without:\n${gaps.map((gap) => `  ${gap}`).join('\n')}`;
@@ -52,7 +52,11 @@ export function lacksOf(loop: Loop, given: Safeguards): string | undefined {
 /**
  * Why a loop's current settings no longer let a run perform an action without approval, or undefined if they still do.
  */
-export function withdrawalOf(loop: Loop | undefined, state: LoopState, { kind, branch }: Action): string | undefined {
+export function whyActionWithdrawn(
+  loop: Loop | undefined,
+  state: LoopState,
+  { kind, branch }: Action,
+): string | undefined {
   if (!loop) return 'Its loop is gone.';
   if (levelOf(loop, state) !== 'auto') return 'Its loop is no longer at auto.';
   return loop.permits.some((permit) => permit.kind === kind)

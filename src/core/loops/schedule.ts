@@ -98,7 +98,7 @@ function slotAfter({ cron, timezone }: Extract<Schedule, { cron: string }>, time
 }
 
 /** The number of slots in a day: on average, and on the busiest day of the coming weeks. */
-export function slotsADay(schedule: Schedule, now: number): { mean: number; most: number } {
+export function slotsPerDay(schedule: Schedule, now: number): { mean: number; most: number } {
   const day = 86_400_000;
   const weeks = 8 * 7 * 86_400_000;
   if ('everyMs' in schedule) return { mean: day / schedule.everyMs, most: Math.ceil(day / schedule.everyMs) };
@@ -126,7 +126,7 @@ export function isSlot(schedule: Schedule, time: number, usualZone: string): boo
   return 'everyMs' in schedule || dueAfter(schedule, time - 1000, usualZone).at <= time;
 }
 
-export function cronFault(pattern: string): string | undefined {
+export function findCronError(pattern: string): string | undefined {
   if (!/^(@[a-z]+|[^\s:]+(\s+[^\s:]+){4,5})$/i.test(pattern)) return 'it needs five fields';
   try {
     return slotAfter({ cron: pattern }, 0) === Number.MAX_SAFE_INTEGER ? 'no day ever matches it' : undefined;

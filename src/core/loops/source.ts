@@ -1,5 +1,5 @@
 // The kinds of source.
-import { listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
 import { formatDuration } from '../shared/units.ts';
 
 export interface Endpoint {
@@ -24,21 +24,21 @@ export type Source =
 
 export type SourceOf<Kind extends Source['kind']> = Extract<Source, { kind: Kind }>;
 
-export const GITHUB_SOURCES = ['issues', 'pulls', 'failed-runs', 'merged', 'comments'] as const;
+export const FORGE_SOURCES = ['issues', 'pulls', 'failed-runs', 'merged', 'comments'] as const;
 
-export function isFromGitHub({ kind }: Source): boolean {
-  return (GITHUB_SOURCES as readonly string[]).includes(kind);
+export function isFromForge({ kind }: Source): boolean {
+  return (FORGE_SOURCES as readonly string[]).includes(kind);
 }
 
 /** Whether people outside the team can write the text of the source's items. */
 export function isOutside(source: Source): boolean {
-  return isFromGitHub(source) || source.kind === 'slack';
+  return isFromForge(source) || source.kind === 'slack';
 }
 
 /** Explains to the user why a source lists no items. */
 export function whyEmpty(source: Source): string {
   const since = 'sinceMs' in source && source.sinceMs ? ` in the last ${formatDuration(source.sinceMs)}` : '';
-  const labelled = 'labels' in source && source.labels.length > 0 ? ` labelled ${listOf(source.labels)}` : '';
+  const labelled = 'labels' in source && source.labels.length > 0 ? ` labelled ${formatList(source.labels)}` : '';
   const changedOrExists = since ? `has changed${since}` : 'exists';
   switch (source.kind) {
     case 'command':

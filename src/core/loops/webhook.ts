@@ -1,7 +1,7 @@
 // The rules for a webhook's deliveries.
 import { createHash } from 'node:crypto';
 import { isTooDeep } from '../shared/nesting.ts';
-import { ITEM_LIMITS, type Item, shortened } from './item.ts';
+import { ITEM_LIMITS, type Item, truncateMiddle } from './item.ts';
 
 /**
  * The limits for each loop: the bytes in one delivery, deliveries per second and in a burst, waiting deliveries, and
@@ -23,7 +23,7 @@ export function itemOfDelivery(body: Uint8Array, id: string | undefined, event: 
   if (isTooDeep(data)) return undefined;
   const name = id || `sha256-${createHash('sha256').update(body).digest('hex').slice(0, 32)}`;
   const title = `Delivery ${name}${event ? ` (${event.slice(0, 60)})` : ''}`;
-  const item = { id: name, title, revision: '', body: shortened(JSON.stringify(data), ITEM_LIMITS.body) };
+  const item = { id: name, title, revision: '', body: truncateMiddle(JSON.stringify(data), ITEM_LIMITS.body) };
   return typeof data === 'object' && data !== null ? { ...item, data: data as Item['data'] } : item;
 }
 
@@ -33,7 +33,7 @@ export interface Bucket {
 }
 
 /** Takes one token from the rate limit's bucket, and returns the new bucket. Undefined if the bucket is empty. */
-export function drawn(bucket: Bucket | undefined, now: number): Bucket | undefined {
+export function takeFromBucket(bucket: Bucket | undefined, now: number): Bucket | undefined {
   const { burst, perSecond } = DELIVERY_LIMITS;
   const left = bucket ? Math.min(burst, bucket.left + ((now - bucket.at) / 1000) * perSecond) : burst;
   return left >= 1 ? { left: left - 1, at: now } : undefined;

@@ -15,8 +15,8 @@ import {
 } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { featureQuestions, featuresWith } from '../run/subruns/plan.ts';
-import { restricting } from '../shared/globs.ts';
-import { listOf, oneLine, shellQuote } from '../shared/text.ts';
+import { denyMatcher } from '../shared/globs.ts';
+import { formatList, oneLine, shellQuote } from '../shared/text.ts';
 import { describeSecrets } from './held-back.ts';
 
 /** A person is asked after this many rejections: the first, and two more rounds. */
@@ -25,23 +25,25 @@ const REJECTIONS = 3;
 /** The ending that asks a person for approval, if the latest work needs one. */
 export function approvalRequest(state: RunState): Ending | undefined {
   const head = headOf(state);
-  if (head.judgement?.proven) return ask(state, head, []);
+  if (head.judgement?.proven) return requestApproval(state, head, []);
   const fresh = state.work.checkpoints.slice(state.steering.attemptStart.checkpoint);
   if (head.judgement?.setback === 'no-verdict') {
     const { end } = callsOfAttempt(state).at(-1) ?? {};
     const cause = end && 'message' in end ? ` (${oneLine(end.message, 200)})` : '';
-    return ask(state, head, [{ kind: 'verifier', text: `The checks pass, but the verifier gave no verdict${cause}.` }]);
+    return requestApproval(state, head, [
+      { kind: 'verifier', text: `The checks pass, but the verifier gave no verdict${cause}.` },
+    ]);
   }
   const rejected = new Set(fresh.filter(({ judgement }) => judgement?.setback === 'rejected').map(({ tree }) => tree));
   if (head.judgement?.setback === 'rejected' && rejected.size >= REJECTIONS) return verifierDispute(state);
-  return insistence(state, fresh);
+  return repeatedTestEdit(state, fresh);
 }
 
 /** A person's own edits to protected files are not undone without asking. The person is asked to confirm them. */
-export function personsEdits(state: RunState): Ending | undefined {
+export function personsEditsRequest(state: RunState): Ending | undefined {
   const head = headOf(state);
   if (head.by !== 'person' || state.work.checkpoints.length <= state.steering.attemptStart.checkpoint) return undefined;
-  return ask(state, head, [
+  return requestApproval(state, head, [
     {
       kind: 'tests',
       text: `${head.judgement?.refusal?.reason} Approve if you meant that, or resume to have it undone.`,
@@ -60,7 +62,7 @@ export function workInSubmodules(state: RunState, ending = false): Ending | unde
   if (kept.length === 0) return undefined;
   const commands = kept.map(({ folder, patch }) => `git -C ${shellQuote(folder)} apply ${shellQuote(patch)}`);
   const reason = [
-    `The work changes files in the submodule ${listOf(kept.map(({ folder }) => folder))}, which a branch of this repository cannot hold.`,
+    `The work changes files in the submodule ${formatList(kept.map(({ folder }) => folder))}, which a branch of this repository cannot hold.`,
     `That part is kept as a patch. To get it: ${commands.join(' && ')}`,
     `Then commit and push it there, and start a new goal. Or go on without it: pawl resume ${state.id} --note "…"`,
   ];
@@ -74,9 +76,9 @@ export function candidateApprovalRequest(state: RunState): Ending | undefined {
   if (head.by !== 'candidate' || choice?.by !== 'score' || retryFrom > 0) return undefined;
   const { doubts } =
     children.find(({ kind, number }) => kind === 'candidate' && number === choice.winner)?.result ?? {};
-  const own = standingDoubts(state, head).map(({ kind }) => kind);
+  const own = reasonsDespiteProof(state, head).map(({ kind }) => kind);
   const raised = doubts?.filter(({ kind }) => !own.includes(kind));
-  return raised && ask(state, head, raised);
+  return raised && requestApproval(state, head, raised);
 }
 
 /** Asks a person when the best work passes its checks, and only the verifier rejects it. */
@@ -84,63 +86,63 @@ export function verifierDispute(state: RunState): Ending | undefined {
   const best = bestOf(state);
   if (best.judgement?.setback !== 'rejected') return undefined;
   const reasons = factsOf(state, best).verdict?.reasons.map((reason) => oneLine(reason, 300)) ?? [];
-  return ask(state, best, [
+  return requestApproval(state, best, [
     { kind: 'verifier', text: `The checks pass, but the verifier still rejects the change: ${reasons.join('; ')}` },
   ]);
 }
 
 /** An agent that was refused once, and again passes only by changing the tests, may be right that they are wrong. */
-function insistence(state: RunState, fresh: readonly Checkpoint[]): Ending | undefined {
+function repeatedTestEdit(state: RunState, fresh: readonly Checkpoint[]): Ending | undefined {
   const cheated = ({ cause, judgement }: Checkpoint): boolean =>
     cause === 'turn' && judgement?.refusal !== undefined && judgement.refusal.kind !== 'size';
   const last = fresh.findLast(({ cause }) => cause === 'turn');
   if (!last?.judgement?.green || !cheated(last) || state.work.checkpoints.filter(cheated).length < 2) return undefined;
   const text = `${last.judgement.refusal?.reason} The agent was told and did it again, so the tests may be wrong.`;
-  return ask(state, last, [{ kind: 'tests', text }]);
+  return requestApproval(state, last, [{ kind: 'tests', text }]);
 }
 
-function ask(state: RunState, checkpoint: Checkpoint, raised: ApprovalReason[]): Ending | undefined {
+function requestApproval(state: RunState, checkpoint: Checkpoint, raised: ApprovalReason[]): Ending | undefined {
   const { waived = [] } = factsOf(state, checkpoint);
-  const doubts = [...raised, ...standingDoubts(state, checkpoint)].filter(({ kind }) => !waived.includes(kind));
+  const doubts = [...raised, ...reasonsDespiteProof(state, checkpoint)].filter(({ kind }) => !waived.includes(kind));
   if (doubts.length === 0) return undefined;
   const reason = doubts.map(({ text }) => text).join(' ');
   return { outcome: 'needs-human', reason, approval: { commit: checkpoint.commit, doubts } };
 }
 
 function reviewPaths(state: RunState, checkpoint: Checkpoint): string[] {
-  return checkpoint.changes.map(({ path }) => path).filter(restricting(state.spec.goal.review));
+  return checkpoint.changes.map(({ path }) => path).filter(denyMatcher(state.spec.goal.review));
 }
 
 /**
  * Features that were set aside need approval if the goal's checks show nothing, an agent has asked a question, or the
  * run will act outside pawl.
  */
-function setAsideDoubt(state: RunState): ApprovalReason | false {
+function setAsideReason(state: RunState): ApprovalReason | false {
   const titles = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
   const questions = featureQuestions(state).slice(0, 5);
-  const undone = `${listOf(titles)} could not be done.`;
+  const undone = `${formatList(titles)} could not be done.`;
   const text = [greenAtStart(state) ? `The goal’s checks passed before any work, and ${undone}` : undone, ...questions];
   const matters = greenAtStart(state) || questions.length > 0 || Boolean(state.spec.assignment?.permits.length);
   return titles.length > 0 && matters && { kind: 'features', text: text.join(' ') };
 }
 
 /** The reasons that need a person's approval even when the proof has passed. */
-function standingDoubts(state: RunState, checkpoint: Checkpoint): ApprovalReason[] {
+function reasonsDespiteProof(state: RunState, checkpoint: Checkpoint): ApprovalReason[] {
   const paths = reviewPaths(state, checkpoint);
   const secrets = describeSecrets(state, checkpoint);
   const { forJudgement } = assess(scoreContextOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
   const judged = forJudgement.map(({ check, message }) => `"${check}" (${oneLine(message, 200)})`);
   const doubts: (ApprovalReason | false)[] = [
-    setAsideDoubt(state),
+    setAsideReason(state),
     paths.length > 0 && {
       kind: 'review',
-      text: `The change touches ${listOf(paths, 10)}, which a person must review.`,
+      text: `The change touches ${formatList(paths, 10)}, which a person must review.`,
     },
     secrets !== '' && { kind: 'secret', text: secrets },
     judged.length > 0 && {
       kind: 'judgement',
-      text: `A check that needs a person’s judgement fails: ${listOf(judged, 3)}.`,
+      text: `A check that needs a person’s judgement fails: ${formatList(judged, 3)}.`,
     },
   ];
-  return doubts.filter((doubt) => doubt !== false);
+  return doubts.filter((reason) => reason !== false);
 }

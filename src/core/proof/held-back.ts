@@ -4,7 +4,7 @@ import type { Checkpoint } from '../journal/checkpoint.ts';
 import { becomesBest } from '../journal/checkpoint.ts';
 import { bestOf, factsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
 import { formatBytes } from '../shared/units.ts';
 
 /** Larger files are not scanned. GitHub warns about files of this size too. */
@@ -37,7 +37,7 @@ export function describeSecrets(state: RunState, snapshot: { tree: string }): st
     .filter(({ rule }) => rule !== UNSCANNED && rule !== UNENCRYPTED)
     .map(({ path, line }) => `${path}:${line}`);
   const sentence = (items: string[], words: (list: string) => string): string[] =>
-    items.length > 0 ? [words(listOf(items, 10))] : [];
+    items.length > 0 ? [words(formatList(items, 10))] : [];
   return [
     ...sentence([...new Set(places)], (list) => `The change seems to add a secret at ${list}.`),
     ...sentence(paths(UNENCRYPTED), (list) => `The change has ${list} in plain text, which git-crypt should encrypt.`),

@@ -2,7 +2,7 @@
 
 import { rankCheckpoint } from '../checks/rank.ts';
 import { assess } from '../checks/score.ts';
-import { oversize } from '../goal/scope.ts';
+import { describeOversize } from '../goal/scope.ts';
 import type { Ranking } from '../journal/checkpoint.ts';
 import type { Decision } from '../journal/events.ts';
 import { bestOf, factsOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.ts';
@@ -18,7 +18,7 @@ export function nextProofStep(state: RunState): Decision {
   const best = bestOf(state).judgement;
   if (head.cause === 'rollback' && best)
     return record({ ...best, rank: 'level', progress: false, fixed: 0, broke: [] });
-  const tooLarge = oversize(head.changes, state.spec.goal.budget);
+  const tooLarge = describeOversize(head.changes, state.spec.goal.budget);
   if (tooLarge) return record(rankCheckpoint(state, undefined, { refusal: { kind: 'size', reason: tooLarge } }));
 
   const facts = factsOf(state, head);

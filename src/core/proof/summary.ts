@@ -6,7 +6,8 @@ import { turnsUsed } from '../limits/budget.ts';
 import { describeChoice } from '../run/subruns/pick-winner.ts';
 import { describeGreenBefore, featuresWith } from '../run/subruns/plan.ts';
 import { turnsIn } from '../run/subruns/turns.ts';
-import { count, listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
+import { count } from '../shared/units.ts';
 import { describeEdit } from './weakened-tests.ts';
 
 /** The ending of a run whose latest checkpoint passed the proof. Its reason says how strong the evidence is. */
@@ -18,21 +19,22 @@ export function provenEnding(state: RunState): Ending | undefined {
   const caveats = [
     state.subruns.plan &&
       `${featuresWith(state, 'passed').length} of ${count(state.subruns.plan.features.length, 'feature')} passed.`,
-    setAside.length > 0 && `Set aside: ${listOf(setAside)}.`,
+    setAside.length > 0 && `Set aside: ${formatList(setAside)}.`,
     describeGreenBefore(state),
     describeChoice(state),
-    head.judgement.excused.length > 0 && `Known red and excused: ${listOf(head.judgement.excused)}.`,
-    head.protectedEdits.length > 0 && `Protected files were edited: ${listOf(head.protectedEdits.map(describeEdit))}.`,
-    uncovered.length > 0 && `No test or check covers ${listOf(uncovered)}.`,
+    head.judgement.excused.length > 0 && `Known red and excused: ${formatList(head.judgement.excused)}.`,
+    head.protectedEdits.length > 0 &&
+      `Protected files were edited: ${formatList(head.protectedEdits.map(describeEdit))}.`,
+    uncovered.length > 0 && `No test or check covers ${formatList(uncovered)}.`,
   ].filter(Boolean);
   const unchanged = head.tree === state.spec.origin.tree;
   const headline = unchanged
     ? 'The checks passed before any work, so they show nothing about the goal.'
-    : support(state);
+    : describeEvidence(state);
   return { outcome: unchanged ? 'already-met' : 'met', reason: [headline, ...caveats].join(' ') };
 }
 
-function support(state: RunState): string {
+function describeEvidence(state: RunState): string {
   if (state.spec.parent?.partial) return `Its checks pass. The proof is that of run ${state.spec.parent.run}.`;
   const { verdict, waived = [], failOnBase = [] } = factsOf(state, headOf(state));
   const approvers = [verdict?.verdict === 'approve' && 'the verifier', waived.length > 0 && 'a person'].filter(
@@ -42,10 +44,10 @@ function support(state: RunState): string {
   if (greenAtStart(state) && failOnBase.length === 0 && !holdoutsTurned) {
     const grounds =
       approvers.length > 0
-        ? `Only the word of ${listOf(approvers)} supports this`
+        ? `Only the word of ${formatList(approvers)} supports this`
         : 'Nothing shows that the goal is met';
     return `${grounds}: the checks passed before any work, and no new test fails on the base.`;
   }
-  const approved = approvers.length > 0 ? `, and ${listOf(approvers)} approved` : '';
+  const approved = approvers.length > 0 ? `, and ${formatList(approvers)} approved` : '';
   return `The checks pass on a clean checkout after ${count(Math.max(1, turnsIn(state, turnsUsed(state))), 'turn')}${approved}.`;
 }

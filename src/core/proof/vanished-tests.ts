@@ -1,13 +1,14 @@
 import { type TestCase, testId } from '../checks/findings.ts';
-import { beyond, type CheckResult, resultFor, tally, testKey } from '../checks/result.ts';
-import type { Refusal } from '../journal/checkpoint.ts';
+import { type CheckResult, countByKey, resultFor, testKey, testsNotCounted } from '../checks/result.ts';
+import type { ChangeRefusal } from '../journal/checkpoint.ts';
 import { headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { isUnprotected, namedAsTest } from '../protect/patterns.ts';
-import { count, listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
+import { count } from '../shared/units.ts';
 
 /** Refuses the latest checkpoint if tests that ran at the start are gone or skipped. */
-export function vanishedRefusal(state: RunState, results: readonly CheckResult[]): Refusal | undefined {
+export function vanishedRefusal(state: RunState, results: readonly CheckResult[]): ChangeRefusal | undefined {
   const head = headOf(state);
   const released = new Set(head.releasedTests);
   const testsEdited = head.protectedEdits.some(
@@ -18,7 +19,7 @@ export function vanishedRefusal(state: RunState, results: readonly CheckResult[]
     .map(testId)
     .filter((id) => !released.has(id));
   if (gone.length === 0) return silencedRefusal(state, results);
-  const names = listOf(gone.map((id) => `"${id}"`));
+  const names = formatList(gone.map((id) => `"${id}"`));
   return {
     kind: 'vanished',
     reason: `${count(gone.length, 'test')} that ran at the start vanished or became skipped: ${names}.`,
@@ -26,7 +27,7 @@ export function vanishedRefusal(state: RunState, results: readonly CheckResult[]
 }
 
 /** A test file that could not load at the start had no tests to lose. Making it load and run no test is not a fix. */
-function silencedRefusal(state: RunState, results: readonly CheckResult[]): Refusal | undefined {
+function silencedRefusal(state: RunState, results: readonly CheckResult[]): ChangeRefusal | undefined {
   const { baseline = [] } = state.work;
   const files = baseline.flatMap(({ check, findings }) => {
     const { tests = [], emptyFiles = [], unnamed } = resultFor(results, check) ?? {};
@@ -39,7 +40,7 @@ function silencedRefusal(state: RunState, results: readonly CheckResult[]): Refu
   if (files.length === 0) return undefined;
   return {
     kind: 'vanished',
-    reason: `${listOf([...new Set(files)])} could not load at the start, and now runs no test.`,
+    reason: `${formatList([...new Set(files)])} could not load at the start, and now runs no test.`,
   };
 }
 
@@ -54,14 +55,14 @@ function vanishedTests(start: CheckResult, now: CheckResult | undefined, testsEd
       ...result,
       tests: result.tests.map((test) => (test.status === 'failed' ? { ...test, status: 'passed' } : test)),
     };
-  const missing = beyond(ran(start), 'passed', tally(now, 'passed', 'failed'));
-  const skipped = new Set(beyond(now, 'skipped', tally(start, 'skipped')).map(testKey));
-  const newcomers = beyond(ran(now), 'passed', tally(start, 'passed', 'failed', 'skipped')).map(testKey);
+  const missing = testsNotCounted(ran(start), 'passed', countByKey(now, 'passed', 'failed'));
+  const skipped = new Set(testsNotCounted(now, 'skipped', countByKey(start, 'skipped')).map(testKey));
+  const newcomers = testsNotCounted(ran(now), 'passed', countByKey(start, 'passed', 'failed', 'skipped')).map(testKey);
   return missing.filter((test) => {
     const key = testKey(test);
     if (skipped.has(key)) return true;
     const twin = newcomers.findIndex(
-      (other) => shapeOf(other) === shapeOf(key) || (!testsEdited && nearly(other, key)),
+      (other) => shapeOf(other) === shapeOf(key) || (!testsEdited && isSimilar(other, key)),
     );
     if (twin !== -1) newcomers.splice(twin, 1);
     return twin === -1;
@@ -73,7 +74,7 @@ function shapeOf(name: string): string {
 }
 
 /** Whether two names in one suite begin or end with the same word, as names built around a changing value do. */
-function nearly(a: string, b: string): boolean {
+function isSimilar(a: string, b: string): boolean {
   const words = (name: string): string[] =>
     name
       .split(' > ')

@@ -4,7 +4,7 @@ import type { Verdict } from '../journal/facts.ts';
 import type { RunState } from '../journal/state.ts';
 import { agentFor } from '../limits/roles.ts';
 import type { Mask } from '../security/redact.ts';
-import { clip, plain } from '../shared/text.ts';
+import { clip, stripControlCharacters } from '../shared/text.ts';
 
 /** What the verifier is asked for. Every key is required, as strict structured output demands. */
 export const VERDICT_SCHEMA: Record<string, unknown> = {
@@ -49,7 +49,7 @@ export function readVerdict(
   mustAnswer: boolean,
   mask: Mask,
 ): Verdict | null {
-  const tidy = (text: string): string => clip(plain(mask(text)).trim(), REASON_LENGTH);
+  const tidy = (text: string): string => clip(stripControlCharacters(mask(text)).trim(), REASON_LENGTH);
   if (!isRecord(answer) || (answer.verdict !== 'approve' && answer.verdict !== 'reject')) return null;
   const { reasons = [], constraints: given = [] } = answer;
   if (!Array.isArray(reasons) || !reasons.every((reason) => typeof reason === 'string') || !Array.isArray(given))

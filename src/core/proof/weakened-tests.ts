@@ -1,12 +1,12 @@
 import { scoreCheck } from '../checks/check-score.ts';
 import { type Finding, testId } from '../checks/findings.ts';
 import { metricGap } from '../checks/metrics.ts';
-import { beyond, type CheckResult, findingsOf, resultFor, tally } from '../checks/result.ts';
+import { type CheckResult, checkFindings, countByKey, resultFor, testsNotCounted } from '../checks/result.ts';
 import type { Goal } from '../goal/goal.ts';
-import type { ProtectedEdit, Refusal } from '../journal/checkpoint.ts';
+import type { ChangeRefusal, ProtectedEdit } from '../journal/checkpoint.ts';
 import { headOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
 
 export function describeEdit({ path, keys }: ProtectedEdit): string {
   return keys ? `${path} (${keys.join(', ')})` : path;
@@ -17,7 +17,7 @@ export function weakenedTestsRefusal(
   state: RunState,
   edited: CheckResult[],
   restored: CheckResult[],
-): Refusal | undefined {
+): ChangeRefusal | undefined {
   const edits = headOf(state).protectedEdits;
   const failing = restored.flatMap((result) => lostWithoutEdits(state, resultFor(edited, result.check), result));
   const { metrics } = state.spec.goal;
@@ -29,10 +29,10 @@ export function weakenedTestsRefusal(
       edited.some((result) => onlyAddsTests(edits, result, resultFor(restored, result.check)))
     );
   if (failing.length === 0 && !metricsLost) return undefined;
-  const what = failing.length > 0 ? `${listOf(failing, 3)} would fail` : 'the metrics would be worse';
+  const what = failing.length > 0 ? `${formatList(failing, 3)} would fail` : 'the metrics would be worse';
   return {
     kind: 'protected',
-    reason: `The change gains only by its edits to protected files: with ${listOf(edits.map(describeEdit))} as at the start, ${what}.`,
+    reason: `The change gains only by its edits to protected files: with ${formatList(edits.map(describeEdit))} as at the start, ${what}.`,
   };
 }
 
@@ -55,7 +55,9 @@ function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, rest
   const scoring = scoreContextOf(state, head);
   const without = scoreCheck(scoring, restored);
   if (!edited || without.findings.length === 0) return [];
-  const tests = beyond(restored, 'failed', tally(edited, 'failed')).filter((test) => !without.excused.includes(test));
+  const tests = testsNotCounted(restored, 'failed', countByKey(edited, 'failed')).filter(
+    (test) => !without.excused.includes(test),
+  );
   if (tests.length > 0) return tests.map((test) => `"${testId(test)}"`);
 
   const withEdits = scoreCheck(scoring, edited);
@@ -102,5 +104,5 @@ function isLintOfTest(
   const wasFixed = edits.some(
     ({ path, nature }) => path === finding.file && nature !== undefined && nature !== 'weakens',
   );
-  return wasFixed && findingsOf(atStart).some(({ kind, file }) => kind === 'diagnostic' && file === finding.file);
+  return wasFixed && checkFindings(atStart).some(({ kind, file }) => kind === 'diagnostic' && file === finding.file);
 }

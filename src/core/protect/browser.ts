@@ -13,7 +13,7 @@ const SERVES = /^(start|dev|serve|preview)(:|$)/;
  * The steps file, and the files that it imports from its own folder. Imports are left out if that folder is the root,
  * the checks' `folder` or a source folder, because the files there are under test.
  */
-export async function filesOfSteps(file: string, folder: string, read: ReadBase): Promise<string[]> {
+export async function stepsWithImports(file: string, folder: string, read: ReadBase): Promise<string[]> {
   const files = new Set([file]);
   if (['.', folder].includes(posix.dirname(file)) || PRODUCT.test(file)) return [file];
   for (const importer of files) {

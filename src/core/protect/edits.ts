@@ -3,14 +3,14 @@
 import { posix } from 'node:path';
 import type { TestCase } from '../checks/findings.ts';
 import { testId } from '../checks/findings.ts';
-import type { Change } from '../goal/scope.ts';
+import type { TreeChange } from '../goal/scope.ts';
 import type { ProtectedEdit, ProtectedKind } from '../journal/checkpoint.ts';
 import type { RunState } from '../journal/state.ts';
 import { classifyEdit } from './edit-kind.ts';
 import type { MixedFormat } from './formats/index.ts';
 import { mixedFormat } from './formats/index.ts';
 import type { Restoration } from './formats/types.ts';
-import { actsEverywhere, isUnprotected, kindByResults, kindOfNewFile, protectedKind } from './patterns.ts';
+import { affectsAllTests, isUnprotected, kindByResults, kindOfNewFile, protectedKind } from './patterns.ts';
 
 /** Whether a file is protected as a whole or only in some of its keys. */
 export type FileProtection = { whole: ProtectedKind } | { byKey: MixedFormat };
@@ -30,7 +30,7 @@ export interface FoundEdit {
   restored: 'as-edited' | 'as-before' | { text: string };
 }
 
-export function protectionOf(state: RunState, { path, status }: Change): FileProtection | undefined {
+export function findProtection(state: RunState, { path, status }: TreeChange): FileProtection | undefined {
   const { goal, checkScripts } = state.spec;
   if (isUnprotected(goal, path)) return undefined;
   const whole =
@@ -41,13 +41,13 @@ export function protectionOf(state: RunState, { path, status }: Change): FilePro
   return format && { byKey: format };
 }
 
-export function needsTexts(protection: FileProtection, { status }: Change): boolean {
+export function needsTexts(protection: FileProtection, { status }: TreeChange): boolean {
   if ('whole' in protection) return status === 'changed' && protection.whole !== 'fixture';
   return status !== 'added' || protection.byKey.kind !== 'test';
 }
 
 /** Whether `FileVersions.inOldFolder` matters for this file. */
-export function needsFolder(protection: FileProtection, { status }: Change): boolean {
+export function needsFolder(protection: FileProtection, { status }: TreeChange): boolean {
   return (
     status === 'added' && ('whole' in protection ? protection.whole === 'config' : protection.byKey.kind !== 'test')
   );
@@ -56,7 +56,7 @@ export function needsFolder(protection: FileProtection, { status }: Change): boo
 /** Undefined if the change to this file leaves everything protected as it was. */
 export function findEdit(
   state: RunState,
-  change: Change,
+  change: TreeChange,
   protection: FileProtection,
   versions: FileVersions,
 ): FoundEdit | undefined {
@@ -68,10 +68,10 @@ export function findEdit(
 }
 
 function affectsOldCode({ spec }: RunState, path: string, { inOldFolder }: FileVersions): boolean {
-  return posix.dirname(path) === '.' || actsEverywhere(spec.goal, path) || inOldFolder;
+  return posix.dirname(path) === '.' || affectsAllTests(spec.goal, path) || inOldFolder;
 }
 
-function wholeFileEdit(state: RunState, change: Change, kind: ProtectedKind, versions: FileVersions): FoundEdit {
+function wholeFileEdit(state: RunState, change: TreeChange, kind: ProtectedKind, versions: FileVersions): FoundEdit {
   const { path, status } = change;
   const edit = { path, kind, status, onlyAdds: status !== 'deleted' && change.removed === 0 && change.added > 0 };
   if (needsTexts({ whole: kind }, change))
@@ -91,7 +91,7 @@ function isTestToWrite({ spec, work }: RunState, path: string): boolean {
   return Boolean(spec.parent?.partial) || isNamedByCheck || !hadTests;
 }
 
-function editByKey({ path, status }: Change, format: MixedFormat, versions: FileVersions): FoundEdit | undefined {
+function editByKey({ path, status }: TreeChange, format: MixedFormat, versions: FileVersions): FoundEdit | undefined {
   if (status === 'added' && format.kind === 'test') return undefined;
   const restoration = tryRestore(format, versions);
   if (!restoration) return undefined;

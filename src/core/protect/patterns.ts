@@ -4,7 +4,7 @@ import type { CheckResult } from '../checks/result.ts';
 import type { Goal } from '../goal/goal.ts';
 import type { ProtectedKind } from '../journal/checkpoint.ts';
 import type { CheckScripts } from '../journal/events.ts';
-import { granting, restricting } from '../shared/globs.ts';
+import { allowMatcher, denyMatcher } from '../shared/globs.ts';
 
 /** Configuration and hooks of test runners, linters and compilers, and of the package managers that start them. */
 const CONFIG = [
@@ -46,26 +46,26 @@ const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|exs?|java|kts?|scala|cs|php|swift|c|
 export type Protection = Pick<Goal, 'protect' | 'unprotect'>;
 
 export function isUnprotected(goal: Protection, path: string): boolean {
-  return granting(goal.unprotect)(path);
+  return allowMatcher(goal.unprotect)(path);
 }
 
 /** How a whole file is protected, if it is. Mixed files are protected by key instead. */
 export function protectedKind(goal: Protection, checkScripts: CheckScripts, path: string): ProtectedKind | undefined {
   if (isUnprotected(goal, path)) return undefined;
   if (checkScripts.scripts.includes(path)) return 'judge';
-  if (restricting(goal.protect)(path) || restricting(CONFIG)(path)) return 'config';
+  if (denyMatcher(goal.protect)(path) || denyMatcher(CONFIG)(path)) return 'config';
   return testKind(path);
 }
 
 export function testKind(path: string): 'test' | 'fixture' | undefined {
-  if (restricting(FIXTURES)(path)) return 'fixture';
-  const inTestFolder = restricting(TEST_FOLDERS)(posix.dirname(path));
+  if (denyMatcher(FIXTURES)(path)) return 'fixture';
+  const inTestFolder = denyMatcher(TEST_FOLDERS)(posix.dirname(path));
   if (SOURCE.test(path)) return inTestFolder || namedAsTest(path) ? 'test' : undefined;
-  return inTestFolder || restricting(DATA_FOLDERS)(posix.dirname(path)) ? 'fixture' : undefined;
+  return inTestFolder || denyMatcher(DATA_FOLDERS)(posix.dirname(path)) ? 'fixture' : undefined;
 }
 
 export function namedAsTest(path: string): boolean {
-  return restricting(TEST_FILES)(path);
+  return denyMatcher(TEST_FILES)(path);
 }
 
 /**
@@ -91,6 +91,6 @@ export function kindOfNewFile({ makeTargets }: CheckScripts, path: string): 'con
  * Whether a configuration file affects all tests, even from a new folder. Other configuration in a new folder affects
  * only new code.
  */
-export function actsEverywhere(goal: Protection, path: string): boolean {
-  return restricting([...goal.protect, '*.py', '.cargo', '.mvn', '.config'])(path);
+export function affectsAllTests(goal: Protection, path: string): boolean {
+  return denyMatcher([...goal.protect, '*.py', '.cargo', '.mvn', '.config'])(path);
 }

@@ -2,7 +2,7 @@
 
 import { hasActed } from '../actions/flow.ts';
 import type { Budget } from '../goal/goal.ts';
-import type { Cause, Ending } from '../journal/ending.ts';
+import type { Ending, EndingCause } from '../journal/ending.ts';
 import type { RunEvent } from '../journal/events.ts';
 import { endingOf, isHeldByPerson, isQueued } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
@@ -17,7 +17,7 @@ export type RunCommand =
   /** `seen` is the `updatedAt` of the run as the person was shown it. */
   | { kind: 'approve'; seen?: string }
   | { kind: 'reject'; reason?: string }
-  | { kind: 'stop'; reason: string; cause?: Cause }
+  | { kind: 'stop'; reason: string; cause?: EndingCause }
   /** pawl itself ends a run that no process is driving. */
   | { kind: 'close'; ending: Ending }
   | { kind: 'note'; text: string; byAgent: boolean }
@@ -101,7 +101,7 @@ function reject(state: RunState, why: string | undefined): CommandEffect {
   return { events: [rejected], continues: false };
 }
 
-function stop(state: RunState, reason: string, cause: Cause | undefined): CommandEffect {
+function stop(state: RunState, reason: string, cause: EndingCause | undefined): CommandEffect {
   const request: RunEvent = { type: 'stop-requested', reason, cause };
   switch (state.status.kind) {
     case 'queued':
@@ -116,7 +116,7 @@ function stop(state: RunState, reason: string, cause: Cause | undefined): Comman
 }
 
 /** A run that a shutdown ended would be continued by its loop, so a person's stop must close it for good. */
-export function mustCloseToStop(state: RunState, cause: Cause | undefined): boolean {
+export function mustCloseToStop(state: RunState, cause: EndingCause | undefined): boolean {
   return endingOf(state)?.cause === 'shutdown' && !cause;
 }
 
@@ -147,7 +147,7 @@ function editPlan(state: RunState, written: unknown): CommandEffect {
   if (!state.spec.goal.plan) refuse('no-plan', `Run ${state.id} has no plan. A goal gets one with --plan.`);
   if (isFinished(state)) refuse('run-finished', `Run ${state.id} has met its goal, so its plan is closed.`);
   const plan = readPlan(written);
-  if (typeof plan === 'string') throw new InputError(`The plan is left as it was. ${plan}`);
+  if ('error' in plan) throw new InputError(`The plan is left as it was. ${plan.error}`);
   return { events: [{ type: 'planned', plan, edited: true }], continues: false };
 }
 

@@ -1,4 +1,4 @@
-import { actedInFull, beforeEnding } from '../actions/flow.ts';
+import { areActionsFinished, beforeEnding } from '../actions/flow.ts';
 import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
 import { bestOf, endingOf, openStep } from '../journal/selectors.ts';
@@ -7,12 +7,12 @@ import type { Step } from '../journal/steps.ts';
 import { callsAgent, endWith, needsWorktree, rewindStep, roleOf } from '../journal/steps.ts';
 import { agentFailure, limitEnding } from '../limits/agent-errors.ts';
 import { overBudget } from '../limits/budget.ts';
-import { climb } from '../limits/roles.ts';
+import { nextRungEvent } from '../limits/roles.ts';
 import { needsRollback, stallReason } from '../limits/stall.ts';
 import { verifierDispute, workInSubmodules } from '../proof/escalation.ts';
 import { withEndingNotes } from './ending-notes.ts';
 import { rulesOfKind } from './kinds/index.ts';
-import { adoption } from './subruns/flow.ts';
+import { adoptFeaturesStep } from './subruns/flow.ts';
 
 /** What a run does next. Undefined once it has ended. */
 export function decide(state: RunState): Decision | undefined {
@@ -23,12 +23,13 @@ export function decide(state: RunState): Decision | undefined {
   const next = nextFor(state);
   if (next.kind !== 'deliver') return next;
   const last =
-    adoption(state) ?? (state.spec.assignment ? beforeEnding(state, state.spec.assignment, next.ending) : next);
+    adoptFeaturesStep(state) ??
+    (state.spec.assignment ? beforeEnding(state, state.spec.assignment, next.ending) : next);
   return last.kind === 'deliver' ? endWith(withEndingNotes(state, last.ending)) : last;
 }
 
 function nextFor(state: RunState): Decision {
-  if (state.steering.stop && !actedInFull(state)) return endWith({ outcome: 'stopped', ...state.steering.stop });
+  if (state.steering.stop && !areActionsFinished(state)) return endWith({ outcome: 'stopped', ...state.steering.stop });
   const broken = brokenCheck(state);
   if (broken) return endWith({ outcome: 'check-broken', reason: broken });
   const inSubmodules = workInSubmodules(state);
@@ -36,7 +37,7 @@ function nextFor(state: RunState): Decision {
   const wanted = rulesOfKind(state).next(state);
   if (wanted.kind === 'record' || wanted.kind === 'deliver') return wanted;
   const role = roleOf(wanted);
-  const climbed = role && !overBudget(state, wanted) && climb(state, role);
+  const climbed = role && !overBudget(state, wanted) && nextRungEvent(state, role);
   return climbed ? { kind: 'record', event: climbed } : permitted(state, wanted);
 }
 

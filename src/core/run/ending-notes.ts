@@ -8,7 +8,8 @@ import { bestOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { workInSubmodules } from '../proof/escalation.ts';
 import { heldBackNote } from '../proof/held-back.ts';
-import { count, listOf } from '../shared/text.ts';
+import { formatList } from '../shared/text.ts';
+import { count } from '../shared/units.ts';
 import { passingCandidates } from './subruns/pick-winner.ts';
 import { bestHasFeatures, featureQuestions, startUpOf } from './subruns/plan.ts';
 
@@ -17,20 +18,20 @@ export function withEndingNotes(state: RunState, ending: Ending): Ending {
   const more = [
     heldBackNote(state, ending.approval?.commit === bestOf(state).commit),
     workInSubmodules(state, true)?.reason,
-    belowBase(state),
-    refusedFeatures(state),
-    withoutStartUp(state, ending),
-    unchosen(state),
+    worseThanBaseNote(state),
+    refusedFeaturesNote(state),
+    startUpNote(state, ending),
+    unchosenCandidateNote(state),
     ...featureQuestions(state).slice(0, 5),
     ...state.work.checkpoints.flatMap((each, at) =>
-      each.by === 'person' && each.cause === 'turn' ? [undone(each), leftOut(state, at, offered)] : [],
+      each.by === 'person' && each.cause === 'turn' ? [droppedEditsNote(each), lostEditsNote(state, at, offered)] : [],
     ),
   ].filter((text) => text !== undefined && !ending.reason.includes(text));
   return more.length > 0 ? { ...ending, reason: [ending.reason, ...more].join(' ') } : ending;
 }
 
 /** Passed features are delivered however they rank, since the goal's checks may need the rest of the plan to pass. */
-function belowBase(state: RunState): string | undefined {
+function worseThanBaseNote(state: RunState): string | undefined {
   const base = state.work.checkpoints[0]?.judgement;
   const best = bestOf(state);
   if (!state.subruns.plan || !base || best.changes.length === 0) return undefined;
@@ -41,28 +42,28 @@ function belowBase(state: RunState): string | undefined {
     : undefined;
 }
 
-function refusedFeatures(state: RunState): string | undefined {
+function refusedFeaturesNote(state: RunState): string | undefined {
   const refusal = state.work.checkpoints.findLast(({ by }) => by === 'features')?.judgement?.refusal;
   return refusal && !bestHasFeatures(state) ? `The features’ work is not on the branch. ${refusal.reason}` : undefined;
 }
 
 /** Explains why checks may pass in the agent's worktree and fail for pawl. */
-function withoutStartUp(state: RunState, { outcome, budget }: Ending): string | undefined {
+function startUpNote(state: RunState, { outcome, budget }: Ending): string | undefined {
   const stuck = (outcome === 'stalled' || budget === 'turns') && startUpOf(state) !== undefined;
   return stuck
     ? 'What the plan’s start-up script writes is not on the branch, and the goal’s checks run without it.'
     : undefined;
 }
 
-function unchosen(state: RunState): string | undefined {
+function unchosenCandidateNote(state: RunState): string | undefined {
   const [passed] = state.subruns.adopted === 0 ? passingCandidates(state) : [];
   return (
     passed && `Candidate ${passed.number} had passed, and is not on the branch. For its work: pawl apply ${passed.id}`
   );
 }
 
-function undone({ whole, commit, dropped }: Checkpoint): string | undefined {
-  const paths = listOf([...dropped.outOfScope, ...dropped.leftovers]);
+function droppedEditsNote({ whole, commit, dropped }: Checkpoint): string | undefined {
+  const paths = formatList([...dropped.outOfScope, ...dropped.leftovers]);
   return (
     whole &&
     `A person’s edits to ${paths} are not on the branch, being outside the scope or written by the checks (git diff ${commit.slice(0, 12)} ${whole.slice(0, 12)} has them).`
@@ -70,7 +71,7 @@ function undone({ whole, commit, dropped }: Checkpoint): string | undefined {
 }
 
 /** Names the files in which a person's edits were undone. An agent's further edits to them do not count as a loss. */
-function leftOut(state: RunState, at: number, offered: Checkpoint): string | undefined {
+function lostEditsNote(state: RunState, at: number, offered: Checkpoint): string | undefined {
   const { checkpoints } = state.work;
   const [before, theirs] = checkpoints.slice(at - 1) as [Checkpoint, Checkpoint];
   const entry = ({ changes }: Checkpoint, file: string): string | undefined =>
@@ -83,6 +84,6 @@ function leftOut(state: RunState, at: number, offered: Checkpoint): string | und
       entry(offered, file) !== entry(theirs, file) && [...rewinds, offered].some((each) => wentBack(each, file)),
   );
   return lost.length > 0
-    ? `A person’s edits to ${listOf(lost)} are not on the branch (git diff ${before.commit.slice(0, 12)} ${theirs.commit.slice(0, 12)} has them).`
+    ? `A person’s edits to ${formatList(lost)} are not on the branch (git diff ${before.commit.slice(0, 12)} ${theirs.commit.slice(0, 12)} has them).`
     : undefined;
 }

@@ -8,7 +8,7 @@ import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { isAbortable } from '../journal/steps.ts';
 import { branchTip } from '../proof/held-back.ts';
-import { MOST_CRASHES } from './crashes.ts';
+import { MAX_FLEET_CRASHES } from './crashes.ts';
 
 /** The refs on `origin` that hold the commits of runs. */
 export const SHARED_REFS = 'refs/pawl/';
@@ -56,7 +56,7 @@ export function clisFor(specs: readonly string[]): string[] {
 }
 
 /** What a run with these agents needs, and `worker` does not have. */
-export function lacking(
+export function missingOnWorker(
   worker: { agents: readonly string[]; sandbox: boolean },
   specs: readonly string[],
   sandbox: boolean,
@@ -73,7 +73,7 @@ export interface WorkerHealth {
   unreachable?: string;
   draining: boolean;
   /** Set when the time allowed for draining is over. */
-  hurried: boolean;
+  drainExpired: boolean;
 }
 
 /** Why the current step must be interrupted and taken again later, if it must. */
@@ -82,11 +82,11 @@ export function haltReason(state: RunState, health: WorkerHealth): string | unde
   if (!step || isHalted(state) || !isAbortable(step)) return undefined;
   if (health.unreachable) return `${health.unreachable} is out of reach`;
   const idle = step.kind === 'wait' || state.subruns.childrenWait !== undefined;
-  return health.hurried || (health.draining && idle) ? 'its worker is shutting down' : undefined;
+  return health.drainExpired || (health.draining && idle) ? 'its worker is shutting down' : undefined;
 }
 
 /** What a run on a worker does before `step`. `released` says that Temporal has asked for the step. */
-export function atGate(
+export function decideBeforeStep(
   state: RunState,
   step: Step,
   { unreachable, draining }: WorkerHealth,
@@ -114,12 +114,12 @@ export function lastChanceMs(failoverMs: number): number {
  * How a run ends when its worker cannot continue, or undefined if another worker should try. `unsaved` says that origin
  * does not accept the run's commits.
  */
-export function endingAfterFault(state: RunState, why: string, unsaved: boolean): Ending | undefined {
+export function endingAfterError(state: RunState, why: string, unsaved: boolean): Ending | undefined {
   if (state.steering.stop) return { outcome: 'stopped', ...state.steering.stop };
   // Another worker would only pay for the same turn again.
   if (unsaved) return { outcome: 'needs-human', reason: `Its work could not be saved on origin: ${why}` };
-  if (state.owner.crashes + 1 < MOST_CRASHES) return undefined;
-  return { outcome: 'needs-human', reason: `Workers could not go on with it, ${MOST_CRASHES} times: ${why}` };
+  if (state.owner.crashes + 1 < MAX_FLEET_CRASHES) return undefined;
+  return { outcome: 'needs-human', reason: `Workers could not go on with it, ${MAX_FLEET_CRASHES} times: ${why}` };
 }
 
 /** How a run ends whose first commit could not be pushed. Its checks never ran, so this says nothing about them. */
@@ -129,7 +129,7 @@ export function baseNotPushed({ id }: RunState): Ending {
 }
 
 /** Ends a run whose worktree is gone, so that it can be resumed from its last checkpoint. */
-export function givingUp(state: RunState, ending: Ending): RunEvent[] {
+export function giveUpEvents(state: RunState, ending: Ending): RunEvent[] {
   const { branch } = state.spec;
   const events: (RunEvent | false)[] = [
     openStep(state) !== undefined && { type: 'step-ended' },

@@ -2,7 +2,7 @@
 
 import { NO_USAGE } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import type { Created, JournalEntry } from '../journal/events.ts';
+import type { CreatedEvent, JournalEntry } from '../journal/events.ts';
 import type { RunState } from '../journal/state.ts';
 import { AGENTS_REDUCER } from './reducers/agents.ts';
 import { DELIVERY_REDUCER } from './reducers/delivery.ts';
@@ -64,7 +64,7 @@ type ReducedEvent =
   'step-started': 'changes only the status',
 }) satisfies Record<Exclude<JournalEntry['type'], ReducedEvent>, string>;
 
-function initialState(created: Created, at: number): RunState {
+function initialState(created: CreatedEvent, at: number): RunState {
   const { id, goal, origin, branch, accounts, judges, isolation, order, parent, fleet } = created;
   const base: Checkpoint = {
     commit: origin.base,

@@ -2,7 +2,7 @@
 
 import { holdsCredential, LOGIN_IN_ADDRESS } from './credentials.ts';
 import { looksSecret } from './env.ts';
-import { isTelling } from './redact.ts';
+import { isMaskable } from './redact.ts';
 
 const SECRET_TAG = String.raw`<([\w.-]*(password|passphrase|token|secret|api[._-]?key)[\w.-]*|value)>`;
 const XML_SECRET = new RegExp(
@@ -41,7 +41,7 @@ export function withoutExportedSecrets(text: string): string {
     const isLiteral = value.startsWith("'") || !value.includes('$');
     // Skip the local variables of shell functions. They have lower-case names, such as `key`, and mostly plain words as
     // values.
-    const isSetting = name === name.toUpperCase() || isTelling(value.replace(/^["']|["']$/g, ''));
+    const isSetting = name === name.toUpperCase() || isMaskable(value.replace(/^["']|["']$/g, ''));
     return isLiteral && isSetting && looksSecret(name, value) ? `${whole.slice(0, -value.length)}$${name}` : whole;
   });
 }

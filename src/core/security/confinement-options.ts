@@ -19,7 +19,7 @@ export interface Isolation {
 }
 
 /** Whether this is a loop's run, or a child or replay of one. No person started such a run, so it gets fewer rights. */
-export function isOfLoop({ assignment }: ConfinementOptions): boolean {
+export function isLoopRun({ assignment }: ConfinementOptions): boolean {
   return assignment?.env !== undefined && !assignment.experiment;
 }
 
@@ -28,7 +28,7 @@ export function listedNames(options: ConfinementOptions): string[] {
   const { goal, assignment } = options;
   if (assignment?.foreign) return [];
   const names = [...(goal.env ?? []), ...(assignment?.env ?? []), ...(goal.sandbox?.env ?? [])];
-  return isOfLoop(options) ? names.filter((name) => !isForgeCredential(name)) : names;
+  return isLoopRun(options) ? names.filter((name) => !isForgeCredential(name)) : names;
 }
 
 /** Whether pawl itself would give a model a shell. A `cmd:` agent is the user's own command. */
@@ -41,5 +41,5 @@ export function startsModel(specs: readonly string[]): boolean {
  * could pay. For a `cmd:` or `acp:` agent pawl cannot tell who would pay, so the keys are withheld too.
  */
 export function isKeyless(options: ConfinementOptions, spec: string, account: Account | undefined): boolean {
-  return isOfLoop(options) && (/^(cmd|acp):/.test(spec) || account?.payer === 'subscription');
+  return isLoopRun(options) && (/^(cmd|acp):/.test(spec) || account?.payer === 'subscription');
 }

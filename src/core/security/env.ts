@@ -78,7 +78,7 @@ export interface Recipient {
    */
   jvmNames?: readonly string[];
   /** The command belongs to a loop's run, and never gets a forge token. */
-  ofLoop?: boolean;
+  inLoop?: boolean;
   /** The command runs in the strict sandbox. */
   strict?: boolean;
   /**
@@ -89,8 +89,8 @@ export interface Recipient {
 }
 
 function passes(name: string, value: string | undefined, recipient: Recipient, agentKeys: readonly string[]): boolean {
-  const { listed, own, keyless, strict, foreignTo, ofLoop } = recipient;
-  if (FLEET_SECRET.test(name) || (ofLoop && isForgeCredential(name))) return false;
+  const { listed, own, keyless, strict, foreignTo, inLoop } = recipient;
+  if (FLEET_SECRET.test(name) || (inLoop && isForgeCredential(name))) return false;
   if (listed.includes(name)) return true;
   if (own?.test(name)) return !(keyless && isVendorKey(name, agentKeys));
   if (foreignTo && !SAFE_FOR_FORKS.test(name) && value === foreignTo[name]) return false;
@@ -104,7 +104,7 @@ function signsInToRegistry(name: string, { installs, registryNames = [], jvmName
 }
 
 /** The variables that `recipient` gets. `agentKeys` are the API key variables of the agents' manifests. */
-export function passedOn(env: Variables, recipient: Recipient, agentKeys: readonly string[]): Variables {
+export function filterVariables(env: Variables, recipient: Recipient, agentKeys: readonly string[]): Variables {
   const entries = Object.entries(env).flatMap(([name, value]) => {
     // Git fails if one of these numbered variables is missing, so a secret setting is replaced instead of removed.
     const isListed = recipient.listed.includes(name);

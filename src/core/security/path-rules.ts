@@ -30,7 +30,7 @@ export interface ConfinementPolicy {
  * Sorts rules, outermost path first. Of two rules for one path, the later wins. `wanted` are paths that the command
  * seems to need: each becomes readable if a `private` rule covers it, but never if it is hidden.
  */
-export function ordered(rules: readonly PathRule[], wanted: readonly string[]): PathRule[] {
+export function orderRules(rules: readonly PathRule[], wanted: readonly string[]): PathRule[] {
   const byDepth = (list: readonly PathRule[]): PathRule[] =>
     [...new Map(list.map((rule) => [rule.path, rule])).values()].sort((a, b) => a.path.length - b.path.length);
   const given = byDepth(rules);

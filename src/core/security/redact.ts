@@ -36,7 +36,7 @@ export function isSecretSetting(name: string, value: string): boolean {
 }
 
 /** Whether a secret value is distinct from ordinary text. Masking plain words, numbers or paths would hide too much. */
-export function isTelling(value: string): boolean {
+export function isMaskable(value: string): boolean {
   return value.length >= 8 && !/^([A-Z]?[a-z]{1,11}|\d{1,11}|[/~][\w./-]*)$/.test(value);
 }
 
@@ -52,7 +52,7 @@ export function secretValues(variables: Record<string, string | undefined>): str
       ...(isSecretSetting(name, value) ? value.split('\n') : []),
       ...passwordsIn(value),
     ])
-    .filter(isTelling);
+    .filter(isMaskable);
 }
 
 /** The tokens in a text that have an issuer's format, except for the examples from the issuers' documentation. */
@@ -62,7 +62,7 @@ export function tokensIn(text: string): string[] {
 
 export type Mask = (text: string) => string;
 
-export function maskOf(values: readonly string[]): Mask {
+export function createMask(values: readonly string[]): Mask {
   const longestFirst = [...new Set(values)].sort((a, b) => b.length - a.length);
   return (text: string): string =>
     longestFirst

@@ -2,8 +2,8 @@
 import { parseEnv } from 'node:util';
 import { SECRET_FILES } from '../goal/scope.ts';
 import { testKind } from '../protect/patterns.ts';
-import { restricting } from '../shared/globs.ts';
-import { isSecretName, isSecretSetting, isTelling, passwordsIn, secretValues, tokensIn } from './redact.ts';
+import { denyMatcher } from '../shared/globs.ts';
+import { isMaskable, isSecretName, isSecretSetting, passwordsIn, secretValues, tokensIn } from './redact.ts';
 
 /** In addition to `SECRET_FILES`. Some projects commit these files, so an agent may edit one that git tracks. */
 const OFTEN_SECRET = [
@@ -23,7 +23,7 @@ const OFTEN_SECRET = [
   'local.settings.json',
 ];
 
-const byName = [restricting(SECRET_FILES), restricting(OFTEN_SECRET)];
+const byName = [denyMatcher(SECRET_FILES), denyMatcher(OFTEN_SECRET)];
 
 export function isSecretFile(path: string): boolean {
   return byName.some((matches) => matches(path));
@@ -95,5 +95,5 @@ export function secretsInFile(path: string, text: string, secretFile = isSecretF
     ...(secretFile || looksRandom(word) || isSecretName(asVariable(path)) ? [word] : []),
   ];
   const lines = values.flatMap((value) => value.split(/\r?\n|\\n/));
-  return [...new Set(lines)].filter((line) => isTelling(line) && !/^(-----|\$[{(A-Z_])/.test(line));
+  return [...new Set(lines)].filter((line) => isMaskable(line) && !/^(-----|\$[{(A-Z_])/.test(line));
 }

@@ -3,12 +3,12 @@ import picomatch from 'picomatch';
 export type Matcher = (path: string) => boolean;
 
 /** For lists that allow paths. A plain name such as `src` matches only at the root. */
-export function granting(globs: readonly string[]): Matcher {
+export function allowMatcher(globs: readonly string[]): Matcher {
   return matcher(globs, (glob) => glob.includes('*'));
 }
 
 /** For lists that forbid paths. A plain name matches at any depth, as in .gitignore. */
-export function restricting(globs: readonly string[]): Matcher {
+export function denyMatcher(globs: readonly string[]): Matcher {
   return matcher(globs, () => true);
 }
 

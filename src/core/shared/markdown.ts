@@ -2,7 +2,7 @@
 import { oneLine } from './text.ts';
 
 /** Puts text on one line, and escapes everything that would make a link, a tag, a mention or a table cell. */
-export function literal(text: string, limit = 300): string {
+export function escapeMarkdown(text: string, limit = 300): string {
   return oneLine(text, limit)
     .replace(/[\\`*_[\]<>|~&#]/g, '\\$&')
     .replace(/@(?=\w)|(?<=\w:)(?=\/\/)|(?<=\bwww)(?=\.)/g, '$&\u200b');
@@ -13,7 +13,7 @@ export function markdownTable([head = [], ...rows]: readonly (readonly string[])
 }
 
 /** A code block whose fence is longer than any run of backticks in `text`, so that `text` cannot close it. */
-export function fenced(text: string, language = ''): string {
+export function codeBlock(text: string, language = ''): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 
 /** Makes untrusted text safe to print: removes escape sequences, and control characters other than tab and newline. */
-export function plain(text: string): string {
+export function stripControlCharacters(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
@@ -12,16 +12,12 @@ export function clip(text: string, limit: number): string {
 }
 
 export function oneLine(text: string, limit: number): string {
-  const line = plain(text.slice(0, limit * 8)).replace(/\s+/g, ' ');
+  const line = stripControlCharacters(text.slice(0, limit * 8)).replace(/\s+/g, ' ');
   return clip(line.trim(), limit);
 }
 
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount} ${amount === 1 ? noun : plural}`;
-}
-
 /** "a", "a and b", "a, b, c and 4 more". */
-export function listOf(items: readonly string[], most = 5): string {
+export function formatList(items: readonly string[], most = 5): string {
   const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }

@@ -91,3 +91,8 @@ export function ratio(amount: number, of: number): number | null {
 export function percent(share: number | null): string {
   return share === null ? '–' : `${Math.round(share * 100)}%`;
 }
+
+/** Such as "1 turn" or "3 turns". */
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}

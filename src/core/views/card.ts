@@ -10,14 +10,14 @@ import { roleOf, STEPS } from '../journal/steps.ts';
 import { agentFor } from '../limits/roles.ts';
 import type { ItemRef } from '../loops/item.ts';
 import { oneLine } from '../shared/text.ts';
-import { type RunActivity, type RunResult, resultOf } from './result.ts';
+import { buildRunResult, type RunActivity, type RunResult } from './result.ts';
 
 export type Lane = 'todo' | 'running' | 'needs-you' | 'done';
 
 /** A run is marked as silent when its agent or check has printed nothing for this long. */
 const SILENT_MS = 120_000;
 /** A goal that a person typed and that ended unmet stays in the lane "needs-you" for this long. */
-export const UNMET_ASKS_MS = 86_400_000;
+export const UNMET_NEEDS_PERSON_MS = 86_400_000;
 
 export interface CardSource {
   kind: 'goal' | 'issue' | 'pull' | 'loop';
@@ -61,7 +61,7 @@ export interface Card
 }
 
 /** An item that a loop has found but not started. */
-export interface Waiting {
+export interface WaitingItem {
   title: string;
   source: CardSource;
   repository: string;
@@ -69,7 +69,10 @@ export interface Waiting {
   reason?: string;
 }
 
-export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef, 'url' | 'subject'>[]): CardSource {
+export function buildCardSource(
+  loop: string | undefined,
+  items: readonly Pick<ItemRef, 'url' | 'subject'>[],
+): CardSource {
   const item = items.length === 1 ? items[0] : undefined;
   const { type, number } = item?.subject ?? {};
   const url = /^https?:\/\//.test(item?.url ?? '') ? item?.url : undefined;
@@ -77,7 +80,7 @@ export function sourceOf(loop: string | undefined, items: readonly Pick<ItemRef,
   return { kind: loop === undefined ? 'goal' : 'loop', loop, number, url };
 }
 
-export function cardOf(state: RunState, result: RunResult = resultOf(state)): Card {
+export function buildCard(state: RunState, result: RunResult = buildRunResult(state)): Card {
   const { goal, assignment } = state.spec;
   const { children } = state.subruns;
   const step = openStep(state);
@@ -96,7 +99,7 @@ export function cardOf(state: RunState, result: RunResult = resultOf(state)): Ca
     state: result.state,
     ...(result.fleet && { fleet: result.fleet }),
     title: oneLine((title ?? '').replace(/^#+ /, ''), 200),
-    source: sourceOf(result.loop, items),
+    source: buildCardSource(result.loop, items),
     reason: oneLine(result.reason, 300),
     asks: requestToPerson(state),
     doing: step && STEPS[step.kind].title,
@@ -138,24 +141,24 @@ function requestToPerson(state: RunState): Card['asks'] {
 }
 
 /** The text that the board's search matches against. */
-export function wordsOf({ id, goal, loop, items = [], agent, branch }: RunResult): string {
+export function buildSearchText({ id, goal, loop, items = [], agent, branch }: RunResult): string {
   const itemWords = items
     .slice(0, 20)
     .flatMap(({ title, subject }) => [title, subject?.number ? `#${subject.number}` : '']);
   return [id, goal, loop, ...itemWords, agent, branch].join(' ').toLowerCase();
 }
 
-export function laneOf({ outcome, state, source, opinion, updatedAt }: Card, now: number): Lane {
+export function chooseLane({ outcome, state, source, opinion, updatedAt }: Card, now: number): Lane {
   if (state === 'queued') return 'todo';
   // A loop resumes its own interrupted runs and has its own budgets, so neither case needs a person.
   const isTypedGoal = source.loop === undefined;
   if (outcome === null) return state === 'interrupted' && isTypedGoal ? 'needs-you' : 'running';
-  const asksForMore = UNMET.includes(outcome) && isTypedGoal && !opinion && now - updatedAt < UNMET_ASKS_MS;
+  const asksForMore = UNMET.includes(outcome) && isTypedGoal && !opinion && now - updatedAt < UNMET_NEEDS_PERSON_MS;
   return outcome === 'needs-human' || asksForMore ? 'needs-you' : 'done';
 }
 
 /** Adds the latest log line, and whether the run is silent. `output` is the latest output of the run or its subruns. */
-export function withPulse(card: Card, output: { at: number; line: string } | undefined, now: number): Card {
+export function withLatestOutput(card: Card, output: { at: number; line: string } | undefined, now: number): Card {
   const heardAt = Math.max(card.heardAt, output?.at ?? 0);
   return { ...card, heardAt, lastLine: output?.line, silent: card.state === 'running' && now - heardAt >= SILENT_MS };
 }

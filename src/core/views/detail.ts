@@ -12,7 +12,7 @@ import { type FeatureStatus, featuresOf } from '../run/subruns/plan.ts';
 import { spendByAgent } from '../run/subruns/spend.ts';
 import { type ActionDetail, actionDetails, type CheckpointDetail, checkpointDetails } from './history.ts';
 import { awaitingApproval } from './result.ts';
-import { type Screenshot, screenshotsOf } from './screenshots.ts';
+import { listScreenshots, type Screenshot } from './screenshots.ts';
 
 export interface CallDetail {
   turn: number;
@@ -72,7 +72,7 @@ export function planDetail(state: RunState): PlanDetail | undefined {
  * The checkpoint whose proof is shown: the proven one, or the one that waits for approval, or else the last whose
  * checks passed.
  */
-export function provenCheckpoint(state: RunState): Checkpoint | undefined {
+export function checkpointWithProof(state: RunState): Checkpoint | undefined {
   if (!kindOf(state.spec).editsCode) return undefined;
   const best = bestOf(state);
   if (best.judgement?.proven && !endingOf(state)?.approval) return best;
@@ -84,9 +84,9 @@ export function provenCheckpoint(state: RunState): Checkpoint | undefined {
   );
 }
 
-export function detailOf(state: RunState): RunDetail {
+export function buildRunDetail(state: RunState): RunDetail {
   const { goal } = state.spec;
-  const checkpoint = provenCheckpoint(state);
+  const checkpoint = checkpointWithProof(state);
   return {
     contract: { ...goal, holdouts: goal.holdouts.length, mcp: goal.mcp && Object.keys(goal.mcp) },
     calls: callDetails(state),
@@ -94,7 +94,7 @@ export function detailOf(state: RunState): RunDetail {
     agenda: actionDetails(state),
     notes: state.steering.notes,
     proof: checkpoint ? evidenceFor(state, checkpoint) : [],
-    screenshots: screenshotsOf(state),
+    screenshots: listScreenshots(state),
     checkRuns: state.work.checkRuns,
     spend: spendByAgent(state),
     children: state.subruns.children.map(subrunDetail),

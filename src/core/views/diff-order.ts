@@ -1,7 +1,7 @@
 // Prepares a change for review: the riskiest files come first, and nothing in a patch is invisible.
 
-import { partsOf } from '../git/patch.ts';
-import type { Change } from '../goal/scope.ts';
+import { splitPatchByFile } from '../git/patch.ts';
+import type { TreeChange } from '../goal/scope.ts';
 import { revealHiddenCharacters } from './hidden-characters.ts';
 
 /** A file's patch is left out if it is longer than this. */
@@ -13,7 +13,7 @@ const REVIEW_ORDER = { protected: 0, sensitive: 1, ordinary: 2 };
 
 export type ReviewPriority = 'protected' | 'sensitive';
 
-export interface ChangedFile extends Pick<Change, 'path' | 'status' | 'added' | 'removed'> {
+export interface ChangedFile extends Pick<TreeChange, 'path' | 'status' | 'added' | 'removed'> {
   care?: ReviewPriority;
 }
 
@@ -24,7 +24,7 @@ export interface ReviewedFile extends ChangedFile {
 
 /** `patch` must list the files in the same order as `files`. */
 export function prepareForReview(files: readonly ChangedFile[], patch: string): ReviewedFile[] {
-  const patches = partsOf(patch);
+  const patches = splitPatchByFile(patch);
   if (patches.length !== files.length) throw new Error(`A patch of ${patches.length} files came for ${files.length}.`);
   const position = ({ care }: ChangedFile): number => REVIEW_ORDER[care ?? 'ordinary'];
   let charactersLeft = MAX_TOTAL_CHARACTERS;

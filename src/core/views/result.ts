@@ -1,6 +1,6 @@
 import type { Failure } from '../checks/result.ts';
-import { pullOf } from '../forge/follow-pr.ts';
-import { listedAs } from '../git/repository-id.ts';
+import { findFollowedPull } from '../forge/follow-pr.ts';
+import { repositoryListName } from '../git/repository-id.ts';
 import type { Action } from '../journal/action.ts';
 import type { Usage } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
@@ -98,12 +98,12 @@ export function usesSubscription(state: RunState): boolean {
 }
 
 /** The journal cannot tell whether the run's process is alive, so this never says `interrupted`. */
-export function resultOf(state: RunState): RunResult {
+export function buildRunResult(state: RunState): RunResult {
   const { goal, origin, assignment, isolation } = state.spec;
   const ending = endingOf(state);
   const best = bestOf(state);
   const last = lastTurnCall(state);
-  const pull = pullOf(state);
+  const pull = findFollowedPull(state);
   const wait = waitOf(state);
   const { checkpoints } = state.work;
   const ownTurns = last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0);
@@ -116,7 +116,7 @@ export function resultOf(state: RunState): RunResult {
     ...(!ending && { state: currentActivity(state) }),
     reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : ''),
     goal: goal.text.slice(0, 500),
-    repository: listedAs(origin),
+    repository: repositoryListName(origin),
     agent: goal.agent,
     turns: turnsIn(state, ownTurns),
     branch: state.spec.branch,

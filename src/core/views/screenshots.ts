@@ -17,7 +17,7 @@ export interface Screenshot {
 }
 
 /** The checks' screenshots at the start and at a checkpoint. Screenshots of holdouts are never in the journal. */
-export function screenshotsOf(state: RunState, checkpoint = shownCheckpoint(state)): Screenshot[] {
+export function listScreenshots(state: RunState, checkpoint = shownCheckpoint(state)): Screenshot[] {
   const { goal, origin } = state.spec;
   const { baseline } = state.work;
   const collect = (when: Screenshot['when'], commit: string, results: CheckResult[] = []): Screenshot[] =>

@@ -1,7 +1,7 @@
 // CI on GitHub: the checks and statuses of a commit, and the workflows of GitHub Actions.
 import type { JobLogLine } from '../../core/forge/ci/job-log.ts';
+import type { CiStatus } from '../../core/forge/ci/status.ts';
 import type { Workflow, WorkflowJob, WorkflowRun } from '../../core/forge/ci/workflows.ts';
-import type { CiStatus } from '../../core/forge/ci.ts';
 import { fallbackOn } from '../errors.ts';
 import type { CommitCi, WorkflowApi } from '../forge.ts';
 import type { GitHubClient } from './client.ts';

@@ -1,6 +1,7 @@
 // Converts GitHub's JSON to the types that are the same for every forge.
+
+import type { CiResult } from '../../core/forge/ci/status.ts';
 import type { Workflow, WorkflowJob, WorkflowRun } from '../../core/forge/ci/workflows.ts';
-import type { CiResult } from '../../core/forge/ci.ts';
 import type {
   Authored,
   Issue,

@@ -1,6 +1,6 @@
 // The format of a job's log in GitHub Actions.
 import type { JobLogLine } from '../../core/forge/ci/job-log.ts';
-import { clip, plain } from '../../core/shared/text.ts';
+import { clip, stripControlCharacters } from '../../core/shared/text.ts';
 
 const LINE_CHARACTERS = 600;
 const TIMESTAMP = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z ?/;
@@ -11,7 +11,9 @@ const EXIT_CODE_ERROR = `${ERROR}Process completed with exit code`;
 
 /** The steps before the first error succeeded, and what follows the last error is the runner's clean-up. */
 export function extractFailedStep(log: string): JobLogLine[] {
-  const lines = log.split(/\r?\n/).map((line) => plain(clip(line, LINE_CHARACTERS)).replace(TIMESTAMP, ''));
+  const lines = log
+    .split(/\r?\n/)
+    .map((line) => stripControlCharacters(clip(line, LINE_CHARACTERS)).replace(TIMESTAMP, ''));
   const firstError = lines.findIndex((line) => line.startsWith(ERROR));
   const lastError = lines.findLastIndex((line) => line.startsWith(ERROR));
   const beforeErrors = firstError === -1 ? lines : lines.slice(0, firstError);

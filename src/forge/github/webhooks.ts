@@ -1,5 +1,5 @@
 // The headers, the signature and the payloads of GitHub's webhooks.
-import type { EventPayload, ForgeEvent } from '../../core/forge/webhook-events.ts';
+import type { EventPayload, ForgeEvent } from '../../core/forge/events.ts';
 import type { DeliveryHeaders, WebhookFormat } from '../forge.ts';
 import { toAuthored } from './convert.ts';
 import type { CommentJson, IssueJson, Label, PullJson, ReviewJson } from './types.ts';

@@ -1,6 +1,6 @@
 // The source `comments`: each recent comment as an item.
 import type { RecentComment } from '../../core/forge/types.ts';
-import { type Item, shortened } from '../../core/loops/item.ts';
+import { type Item, truncateMiddle } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { selectTrustedPosts, withoutOwnPosts } from '../authors.ts';
@@ -22,7 +22,7 @@ function commentToItem({ id, kind, number, author, body = '', url, path }: Recen
     title: `${author?.login} on #${number}: ${oneLine(body, 80)}`,
     url,
     revision: '',
-    body: shortened(body, 8000),
+    body: truncateMiddle(body, 8000),
     outside: true,
     subject: { type: 'other', number },
   };

@@ -1,5 +1,7 @@
 // The source `failed-runs`: one item for each cause of failure, however many workflow runs have that cause.
+
 import { type JobFailure, startupFailure } from '../../core/forge/ci/job-log.ts';
+import { redStreakRevision } from '../../core/forge/ci/red-streak.ts';
 import {
   findRedRuns,
   isWatched,
@@ -7,11 +9,11 @@ import {
   type RedRun,
   type WorkflowRun,
 } from '../../core/forge/ci/workflows.ts';
-import { redStreakOf } from '../../core/forge/red-streak.ts';
 import type { Item } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { count, listOf } from '../../core/shared/text.ts';
+import { formatList } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
 import type { Forge } from '../forge.ts';
 import { readJobFailure, readRedRunsOnBranch, requireWorkflows } from '../workflows.ts';
 
@@ -61,7 +63,7 @@ async function listWatchedWorkflows(forge: Forge, globs: readonly string[]): Pro
   const unknown = globs.find((glob) => !glob.startsWith('!') && !all.some((each) => matchesWorkflow(each, glob)));
   if (unknown) {
     const names = all.map(({ name }) => name);
-    const known = listOf(names, 20) || 'none';
+    const known = formatList(names, 20) || 'none';
     throw new InputError(`workflows: ${forge.repository} has no workflow "${unknown}". It has ${known}.`);
   }
   return all.filter((workflow) => isWatched(workflow, globs)).map(({ id }) => id);
@@ -94,7 +96,7 @@ function causeToItem({ failure, where, redRuns, places }: Cause, branch: string 
   return {
     id: `failure-${failure.signature}`,
     title: failure.headline,
-    revision: branch ? redStreakOf(streaks, reruns.length === 0) : month,
+    revision: branch ? redStreakRevision(streaks, reruns.length === 0) : month,
     branch,
     url: runs[0]?.url,
     outside: true,

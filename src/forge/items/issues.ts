@@ -2,7 +2,7 @@
 import { shortHash } from '../../core/forge/markers.ts';
 import { quotePost } from '../../core/forge/review-requests.ts';
 import type { Issue } from '../../core/forge/types.ts';
-import { ITEM_LIMITS, type Item, shortened } from '../../core/loops/item.ts';
+import { ITEM_LIMITS, type Item, truncateMiddle } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { selectTrustedPosts, withoutOwnPosts } from '../authors.ts';
@@ -27,7 +27,7 @@ export async function readIssueItem(forge: Forge, issue: Issue, appendix = ''): 
   const { number, title, body, url } = issue;
   const comments = issue.commentCount === 0 ? [] : await selectTrustedPosts(forge, await forge.listComments(number));
   const requests = comments.slice(-COMMENTS_KEPT).map((comment) => quotePost(comment));
-  const paragraphs = [shortened(body ?? '', ITEM_LIMITS.body / 3), appendix];
+  const paragraphs = [truncateMiddle(body ?? '', ITEM_LIMITS.body / 3), appendix];
   return {
     id: `issue-${number}`,
     title,
@@ -36,7 +36,7 @@ export async function readIssueItem(forge: Forge, issue: Issue, appendix = ''): 
     outside: true,
     subject: { type: 'issue', number },
     revision: shortHash(title, body, comments.at(-1)?.id, requests),
-    body: shortened(paragraphs.filter(Boolean).join('\n\n'), ITEM_LIMITS.body),
+    body: truncateMiddle(paragraphs.filter(Boolean).join('\n\n'), ITEM_LIMITS.body),
     data: {
       number,
       author: issue.author?.login,

@@ -1,7 +1,7 @@
 // The source `merged`: merged pull requests as items.
 import { matchesMarker } from '../../core/forge/markers.ts';
 import type { PullRequest } from '../../core/forge/types.ts';
-import { type Item, shortened } from '../../core/loops/item.ts';
+import { type Item, truncateMiddle } from '../../core/loops/item.ts';
 import { isOwnPost } from '../authors.ts';
 import type { Forge } from '../forge.ts';
 
@@ -33,7 +33,7 @@ export async function listMergedItems(
       revision: '',
       outside: true,
       subject: { type: 'other', number },
-      body: shortened(pull.body ?? '', 4000),
+      body: truncateMiddle(pull.body ?? '', 4000),
       data: {
         number,
         author: pull.author?.login,

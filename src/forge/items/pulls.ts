@@ -1,6 +1,6 @@
 // The source `pulls`: open pull requests as items, with their CI, their reviews and whether they can be merged.
 import { type JobFailure, startupFailure } from '../../core/forge/ci/job-log.ts';
-import { type CiFailure, type CiStatus, ciStateOf, failureFromSummary } from '../../core/forge/ci.ts';
+import { type CiFailure, type CiStatus, ciStateOf, failureFromSummary } from '../../core/forge/ci/status.ts';
 import {
   collectDecisions,
   collectRequests,
@@ -9,7 +9,7 @@ import {
 } from '../../core/forge/review-requests.ts';
 import { findMissingLabel, type Subject } from '../../core/forge/subject.ts';
 import type { PullRequest } from '../../core/forge/types.ts';
-import { ITEM_LIMITS, type Item, shortened } from '../../core/loops/item.ts';
+import { ITEM_LIMITS, type Item, truncateMiddle } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
 import { isOwnPost, selectTrustedPosts } from '../authors.ts';
 import { isRefusal } from '../errors.ts';
@@ -82,7 +82,7 @@ export async function readPullItem(
   };
   const failures = await readFailures(forge, statuses);
   const paragraphs = [
-    shortened(pull.body ?? '', 4000),
+    truncateMiddle(pull.body ?? '', 4000),
     ...failures.map(({ name, excerpt }) => `CI fails in "${name}".\n${excerpt}`.trim()),
   ];
   const revisionParts = [head.commit, requests.at(-1)?.stamp, rebase && 'rebase', red && reruns.length === 0 && 'red'];
@@ -96,7 +96,7 @@ export async function readPullItem(
     requests: openRequests.map(({ text }) => text),
     failures: red ? failures : undefined,
     revision: revisionParts.filter(Boolean).join('+'),
-    body: shortened(paragraphs.filter(Boolean).join('\n\n'), ITEM_LIMITS.body),
+    body: truncateMiddle(paragraphs.filter(Boolean).join('\n\n'), ITEM_LIMITS.body),
     data: {
       number,
       author: pull.author?.login,
@@ -141,7 +141,7 @@ async function readFailures(forge: Forge, statuses: readonly CiStatus[]): Promis
       logsRead++;
       failure = await readJobFailure(forge, job, name);
     }
-    failures.push(failure?.excerpt ? { ...failure, name } : failureFromSummary(name, shortened(summary, 2000)));
+    failures.push(failure?.excerpt ? { ...failure, name } : failureFromSummary(name, truncateMiddle(summary, 2000)));
   }
   return failures;
 }

@@ -4,12 +4,12 @@ import path from 'node:path';
 import { readConfig } from '../../config/config-file.ts';
 import type { GoalInput } from '../../config/goal/input.ts';
 import { mergeLayers } from '../../config/goal/layers.ts';
-import { goalOf } from '../../config/goal/resolve.ts';
+import { resolveGoal } from '../../config/goal/resolve.ts';
 import type { Layer } from '../../config/goal/schema.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import { readLessons } from '../../config/lessons.ts';
-import { type Locate, validate } from '../../config/parse/validate.ts';
-import { projectOf } from '../../core/git/repository-id.ts';
+import { type Locate, validateGoal } from '../../config/parse/validate.ts';
+import { projectKey } from '../../core/git/repository-id.ts';
 import type { Check, Goal } from '../../core/goal/goal.ts';
 import type { Audit } from '../../core/learning/audit/report.ts';
 import { buildAudit } from '../../core/learning/audit/verdict.ts';
@@ -41,7 +41,7 @@ export interface AuditRequest {
 export async function auditRepository(request: AuditRequest): Promise<Audit> {
   const { env, signal, onProgress, faults = 8, maxTimeMs = 600_000, live = false } = request;
   const cwd = realPath(request.cwd);
-  const given = validate(request.given, request.locate);
+  const given = validateGoal(request.given, request.locate);
   const place = await findPlace(cwd, env);
   const { checkout } = place;
   await requireValidShell([...(given.checks ?? []).map(({ run }) => run), ...(given.setup ? [given.setup] : [])]);
@@ -88,7 +88,7 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
       warnings: [...(checksFrom === 'discovery' ? usual.warnings : []), ...trials.warnings],
       unused: usual.checks.filter(({ run }) => !checks.some((check) => check.run === run)),
       lessons: readLessons(checkout).length,
-      cases: (await host.store.withRetry((db) => savedCases(db, projectOf(place)))).length,
+      cases: (await host.store.withRetry((db) => savedCases(db, projectKey(place)))).length,
     });
   });
 }
@@ -100,5 +100,5 @@ function distinct(checks: readonly Check[]): Check[] {
 
 /** The sandbox and the check timeout, with the defaults that a run would get. */
 function checkDefaults({ sandbox, checkTimeout }: Layer): Pick<Goal, 'sandbox' | 'checkTimeoutMs'> {
-  return goalOf({ sandbox, checkTimeout }, { agent: '', repair: '', verifier: null }, false);
+  return resolveGoal({ sandbox, checkTimeout }, { agent: '', repair: '', verifier: null }, false);
 }

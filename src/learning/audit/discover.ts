@@ -13,7 +13,7 @@ import {
 import { namedAsTest } from '../../core/protect/patterns.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { type Env, which } from '../../process/which.ts';
-import { readIfThere } from '../../workspace/files.ts';
+import { readIfExists } from '../../workspace/files.ts';
 import { gitIn } from '../../workspace/git/git.ts';
 
 type Read = (file: string) => string;
@@ -25,7 +25,7 @@ export interface Discovered {
 }
 
 export async function discoverChecks(folder: string, checkout: string, env: Env): Promise<Discovered> {
-  const read: Read = (file) => readIfThere(path.join(folder, file)) ?? '';
+  const read: Read = (file) => readIfExists(path.join(folder, file)) ?? '';
   const scripts = scriptsIn(read('package.json'));
   const makefile = read('Makefile');
   const tasks: TaskLookup = (runner, name) =>

@@ -1,18 +1,18 @@
 // What the store and PATH show about this repository's agents and loops. No agent is started.
 
-import { firstAgentOnPath, installedAgent } from '../../agents/registry.ts';
-import { rolesOf } from '../../config/goal/roles.ts';
+import { firstAgentOnPath, loadInstalledAgent } from '../../agents/registry.ts';
+import { resolveRoles } from '../../config/goal/roles.ts';
 import type { Layer } from '../../config/goal/schema.ts';
-import { listedAs, projectOf } from '../../core/git/repository-id.ts';
+import { projectKey, repositoryListName } from '../../core/git/repository-id.ts';
 import type { LoopFacts, LoopHistory, RunHistory } from '../../core/learning/audit/facts.ts';
-import { haltOf, type Loop } from '../../core/loops/loop.ts';
+import { type Loop, whyHalted } from '../../core/loops/loop.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import type { RunResult } from '../../core/views/result.ts';
 import type { Env } from '../../process/which.ts';
 import type { Host } from '../../runs/host.ts';
 import { listRuns } from '../../runs/queries/runs.ts';
-import { readLoop, readSwitch } from '../../store/tables/loops.ts';
-import type { Place } from '../../workspace/git/checkout.ts';
+import { readLoop, readPauseSwitch } from '../../store/tables/loops.ts';
+import type { CheckoutLocation } from '../../workspace/git/checkout.ts';
 import { definitionsIn, type LoopFile } from './loop-files.ts';
 
 const RUNS_READ = 2000;
@@ -20,15 +20,15 @@ const JOURNALS_READ = 10;
 
 export async function readHistory(
   host: Host,
-  place: Place,
+  place: CheckoutLocation,
   keys: Layer,
   files: readonly LoopFile[],
 ): Promise<RunHistory & { loops: LoopFacts[] }> {
-  const runs = await listRuns(host, { repository: listedAs(place), limit: RUNS_READ });
+  const runs = await listRuns(host, { repository: repositoryListName(place), limit: RUNS_READ });
   const met = runs.filter(({ outcome }) => outcome === 'met');
   const usual = firstAgentOnPath(host.env) ?? '';
   const layers = [keys, ...definitionsIn(files).map((definition) => definition.keys)];
-  const roles = layers.map((layer) => rolesOf(layer, () => usual));
+  const roles = layers.map((layer) => resolveRoles(layer, () => usual));
   const verifier = await firstInstalled(
     roles.map((role) => role.verifier),
     host.env,
@@ -58,7 +58,7 @@ export async function readHistory(
 async function firstInstalled(specs: readonly (string | null)[], env: Env): Promise<string | undefined> {
   for (const spec of specs) {
     try {
-      if (spec) return (await installedAgent(spec, env)).name.replace(/^(cmd|acp)$/, 'Your $1: agent');
+      if (spec) return (await loadInstalledAgent(spec, env)).name.replace(/^(cmd|acp)$/, 'Your $1: agent');
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
     }
@@ -74,15 +74,15 @@ async function wasVerified({ store }: Host, runs: readonly RunResult[]): Promise
 
 async function readLoopHistory(
   { store }: Host,
-  place: Place,
+  place: CheckoutLocation,
   loop: Loop,
   runs: readonly RunResult[],
 ): Promise<LoopHistory> {
-  const key = { project: projectOf(place), loop: loop.name };
+  const key = { project: projectKey(place), loop: loop.name };
   const [{ state }, all] = await store.withRetry(
-    async (db) => [await readLoop(db, key), await readSwitch(db)] as const,
+    async (db) => [await readLoop(db, key), await readPauseSwitch(db)] as const,
   );
-  const halt = haltOf(loop, state, all, Date.now());
+  const halt = whyHalted(loop, state, all, Date.now());
   if (state.firedAt === undefined) return { fired: 'never', halt };
   const items = runs.filter((run) => run.loop === loop.name).flatMap((run) => run.items ?? []);
   // Without a source, the trigger is the item, so its id shows how the loop fired. With a source, look for a next slot

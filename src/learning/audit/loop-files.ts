@@ -1,18 +1,18 @@
 import path from 'node:path';
-import { agentOf } from '../../agents/registry.ts';
+import { loadAgent } from '../../agents/registry.ts';
 import type { Config } from '../../config/config-file.ts';
 import { readKeyedFile } from '../../config/goal/goal-file.ts';
-import { rolesOf, specsOf } from '../../config/goal/roles.ts';
-import { type Definition, readLoopFile } from '../../config/loop/loop-file.ts';
+import { listAgentSpecs, resolveRoles } from '../../config/goal/roles.ts';
+import { type LoopDefinition, readLoopFile } from '../../config/loop/loop-file.ts';
 import { loopSchema } from '../../config/loop/schema.ts';
-import { loopFilesOf } from '../../config/paths.ts';
+import { listLoopFiles } from '../../config/paths.ts';
 import type { LoopFileSettings } from '../../core/learning/audit/facts.ts';
 import { InputError } from '../../core/shared/errors.ts';
 
 /** `file` is relative to the repository's root. */
 export type LoopFile = { name: string; file: string } & (
   | { error: string }
-  | { definition: Definition; settings: LoopFileSettings }
+  | { definition: LoopDefinition; settings: LoopFileSettings }
 );
 
 export function readLoopFiles(checkout: string, config: Config): Promise<LoopFile[]> {
@@ -21,12 +21,12 @@ export function readLoopFiles(checkout: string, config: Config): Promise<LoopFil
     try {
       const definition = readLoopFile(name, full, file, config);
       const { loop, keys } = definition;
-      for (const spec of specsOf(rolesOf(keys, () => 'cmd:any'))) await agentOf(spec);
+      for (const spec of listAgentSpecs(resolveRoles(keys, () => 'cmd:any'))) await loadAgent(spec);
       const settings = {
         loop,
         checks: keys.checks?.map(({ run }) => run) ?? [],
         // Any CLI that pawl would find by itself can verify, so a placeholder name is enough.
-        verifier: rolesOf(keys, () => 'a CLI').verifier !== null,
+        verifier: resolveRoles(keys, () => 'a CLI').verifier !== null,
         ownDaily: Object.keys(readKeyedFile(full, file, loopSchema).keys.daily ?? {}).length > 0,
         sandbox: Boolean(keys.sandbox),
         scoped: Boolean(keys.allow?.length || keys.deny?.length),
@@ -37,9 +37,9 @@ export function readLoopFiles(checkout: string, config: Config): Promise<LoopFil
       return { name, file, error: error.message };
     }
   };
-  return Promise.all([...loopFilesOf(checkout)].map(read));
+  return Promise.all([...listLoopFiles(checkout)].map(read));
 }
 
-export function definitionsIn(files: readonly LoopFile[]): Definition[] {
+export function definitionsIn(files: readonly LoopFile[]): LoopDefinition[] {
   return files.flatMap((file) => ('definition' in file ? file.definition : []));
 }

@@ -12,7 +12,8 @@ import {
 } from '../../core/learning/audit/check-results.ts';
 import { type Mutation, type SourceText, syntaxFaultIn } from '../../core/learning/audit/mutations.ts';
 import type { CheckReport, FaultReport, Reaction } from '../../core/learning/audit/report.ts';
-import { count, oneLine } from '../../core/shared/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
 import { awakeMs } from '../../process/clock.ts';
 import { lineAt, withFault } from './sources.ts';
 import type { AuditWorktree } from './worktree.ts';

@@ -8,7 +8,7 @@ import { applyMutation, type Mutation, type SourceText } from '../../core/learni
 import { isProduct, shuffled, splitByCoverage } from '../../core/learning/audit/sample.ts';
 import { kindByResults, testKind } from '../../core/protect/patterns.ts';
 import { isInside } from '../../core/shared/paths.ts';
-import { readIfThere, realPath } from '../../workspace/files.ts';
+import { readIfExists, realPath } from '../../workspace/files.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 
 const CHECK_SCRIPT_NAME = /test|spec|check|verif|lint|smoke/i;
@@ -29,7 +29,7 @@ export async function readSources(
     some.slice(0, FILES_READ).flatMap((file) => sourceAt(root, file) ?? []);
   const callers = [
     ...commands,
-    ...['package.json', 'Makefile'].map((name) => readIfThere(path.join(root, folder, name))),
+    ...['package.json', 'Makefile'].map((name) => readIfExists(path.join(root, folder, name))),
   ];
   const called = new Set(callers.join(' ').match(/[\w.-]+/g));
   const product = files.filter(isProduct);

@@ -1,38 +1,38 @@
 // The audit's worktree: a copy of the checkout from the pool, in which commands run in the same way as a run's checks.
 import fs from 'node:fs';
 import path from 'node:path';
-import { launcherOf } from '../../checks/browser/launcher.ts';
+import { prepareBrowserCommand } from '../../checks/browser/launcher.ts';
 import { withVisit } from '../../checks/browser/read-visit.ts';
 import { savedGoFlags } from '../../checks/reporters/switches.ts';
 import { runCheck } from '../../checks/run.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check, Goal } from '../../core/goal/goal.ts';
 import type { ConfinementOptions } from '../../core/security/confinement-options.ts';
-import { type Mask, maskOf } from '../../core/security/redact.ts';
+import { createMask, type Mask } from '../../core/security/redact.ts';
 import { markedEnv, newMark } from '../../process/cleanup/mark.ts';
 import { thisProcess } from '../../process/cleanup/owner.ts';
 import { reservePort } from '../../process/port.ts';
 import { openScope, type ProcessScope } from '../../process/scope.ts';
 import type { ExecContext } from '../../runs/context.ts';
 import { describeFailure } from '../../runs/exec/command.ts';
-import { confined } from '../../runs/exec/confinement/command.ts';
+import { confineCommand } from '../../runs/exec/confinement/command.ts';
 import { chooseConfiner } from '../../runs/exec/confinement/machine.ts';
 import { asPrepared } from '../../runs/exec/worktrees.ts';
 import type { Host } from '../../runs/host.ts';
 import { removeTree } from '../../workspace/files.ts';
-import type { Place } from '../../workspace/git/checkout.ts';
+import type { CheckoutLocation } from '../../workspace/git/checkout.ts';
 import { openRepository, withObjectFolder } from '../../workspace/git/repository.ts';
 import { snapshotCheckout } from '../../workspace/git/snapshot.ts';
 import { knownSecrets } from '../../workspace/secrets/known.ts';
-import { tidy } from '../../workspace/worktrees/contents.ts';
+import { undoCheckEdits } from '../../workspace/worktrees/contents.ts';
 import { holdOverlay } from '../../workspace/worktrees/overlay.ts';
-import { leaseSlot, poolOf } from '../../workspace/worktrees/pool.ts';
-import { checkOut, provision, release } from '../../workspace/worktrees/provision.ts';
+import { leaseSlot, poolFolder } from '../../workspace/worktrees/pool.ts';
+import { checkOut, provision, releaseSlot } from '../../workspace/worktrees/provision.ts';
 import { type Worktree, worktreeAt } from '../../workspace/worktrees/worktree.ts';
 
 export interface AuditWorktreeOptions
   extends Pick<Goal, 'setup' | 'sandbox' | 'env' | 'expose' | 'unconfined' | 'checkTimeoutMs'> {
-  place: Place;
+  place: CheckoutLocation;
   signal: AbortSignal;
 }
 
@@ -78,9 +78,9 @@ export async function withAuditWorktree<T>(
   const known = await knownSecrets(users);
   const { overlayPack, ...start } = await snapshotCheckout(users, [], known);
   const origin = { ...place, hidden: [], ...start };
-  const mask = maskOf(known);
+  const mask = createMask(known);
   const port = await reservePort();
-  const slot = leaseSlot(poolOf(store.home, users), `audit ${JSON.stringify(thisProcess())}`);
+  const slot = leaseSlot(poolFolder(store.home, users), `audit ${JSON.stringify(thisProcess())}`);
   const folder = path.join(slot, 'audit');
   let scope: ProcessScope | undefined;
   try {
@@ -124,7 +124,7 @@ export async function withAuditWorktree<T>(
         sandbox,
         ...how,
       });
-      await tidy(worktree, origin.tree);
+      await undoCheckEdits(worktree, origin.tree);
       return {
         ...result,
         findings: result.findings.map((finding) => ({ ...finding, message: mask(finding.message) })),
@@ -135,7 +135,7 @@ export async function withAuditWorktree<T>(
     scope?.close();
     port.release();
     await removeTree(folder);
-    await release(users, slot);
+    await releaseSlot(users, slot);
   }
 }
 
@@ -168,12 +168,12 @@ async function runAuditCommand(
       scope,
       signal,
       timeoutMs,
-      ...(await confined(confinedExec, prepared, { kind, command: `${command}\n${check.run}`, scratch, reads })),
+      ...(await confineCommand(confinedExec, prepared, { kind, command: `${command}\n${check.run}`, scratch, reads })),
     });
   try {
     if (!check.browser) return { check: 0, ...(await run(check.run)) };
-    const launcher = launcherOf(check.browser, where.cwd, scratch, prepared.env);
-    if (typeof launcher !== 'string')
+    const launcher = prepareBrowserCommand(check.browser, where.cwd, scratch, prepared.env);
+    if (!('error' in launcher))
       return { check: 0, ...withVisit(await run(launcher.command, launcher.reads), check.browser, where) };
     return {
       check: 0,
@@ -185,7 +185,7 @@ async function runAuditCommand(
       tests: [],
       flaky: [],
       findings: [],
-      broken: launcher,
+      broken: launcher.error,
     };
   } finally {
     await removeTree(scratch);

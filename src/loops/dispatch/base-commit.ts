@@ -3,12 +3,12 @@
 import type { Subject } from '../../core/forge/subject.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
-import type { Work } from '../../core/loops/jobs.ts';
+import type { PlannedJob } from '../../core/loops/jobs.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { gitIn } from '../../workspace/git/git.ts';
 import { rebase } from '../../workspace/git/rebase.ts';
-import { fetchRef, snapshotOf } from '../../workspace/git/remote.ts';
-import type { Firing, Skipped } from './types.ts';
+import { fetchRef, resolveSnapshot } from '../../workspace/git/remote.ts';
+import type { FireContext, Skipped } from './types.ts';
 
 export interface StartPoint {
   /** Absent if the job starts from the checkout with its uncommitted work. */
@@ -22,8 +22,8 @@ export interface StartPoint {
 
 /** The tip of the branch on `origin`. Without `origin` it is the local branch's tip, and without a branch the checkout's HEAD. */
 export async function findStartPoint(
-  firing: Firing,
-  { branch, uncommitted }: Work,
+  firing: FireContext,
+  { branch, uncommitted }: PlannedJob,
   subject: Subject | undefined,
   edits: boolean,
 ): Promise<StartPoint | Skipped> {
@@ -33,7 +33,7 @@ export async function findStartPoint(
   if (!ref || !remote) {
     if (uncommitted) return {};
     const git = gitIn(project.place.checkout, project.env);
-    const base = (ref && (await snapshotOf(git, ref))) || (await snapshotOf(git, 'HEAD'));
+    const base = (ref && (await resolveSnapshot(git, ref))) || (await resolveSnapshot(git, 'HEAD'));
     if (!base) throw new OutsideError('The repository has no commit for a loop to start from.');
     return { base };
   }
@@ -45,7 +45,7 @@ export async function findStartPoint(
 }
 
 async function rebaseOntoBase(
-  { repository, definition }: Firing,
+  { repository, definition }: FireContext,
   head: Snapshot,
   subject: Subject,
 ): Promise<StartPoint> {

@@ -1,10 +1,10 @@
 import type { Loop } from '../../core/loops/loop.ts';
-import { isFromGitHub } from '../../core/loops/source.ts';
-import { defaultBranchOf } from '../../workspace/git/remote.ts';
+import { isFromForge } from '../../core/loops/source.ts';
+import { readDefaultBranch } from '../../workspace/git/remote.ts';
 import { type Project, projectRepository } from '../project.ts';
 
 /** The branch for items that name none. Work that comes from the forge, or goes there, uses the default branch of `origin`. */
 export async function findDefaultBranch(project: Project, loop: Loop, fromForge = false): Promise<string | undefined> {
-  const usesForge = fromForge || loop.source?.some(isFromGitHub) || loop.permits.some(({ kind }) => kind === 'open-pr');
-  return loop.branch ?? (usesForge ? defaultBranchOf(await projectRepository(project)) : undefined);
+  const usesForge = fromForge || loop.source?.some(isFromForge) || loop.permits.some(({ kind }) => kind === 'open-pr');
+  return loop.branch ?? (usesForge ? readDefaultBranch(await projectRepository(project)) : undefined);
 }

@@ -4,12 +4,12 @@ import { addressKey } from '../../core/git/repository-id.ts';
 import type { Action } from '../../core/journal/action.ts';
 import type { Ending } from '../../core/journal/ending.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { type Admission, admit, claimsFor, type Wanted } from '../../core/loops/admission.ts';
-import { dailyFor, dayOf } from '../../core/loops/daily-budget.ts';
+import { type Admission, admit, type ClaimRequest, claimsFor } from '../../core/loops/admission.ts';
+import { dailyCapsFor, dayOf } from '../../core/loops/daily-budget.ts';
 import { channelOf } from '../../core/loops/history/notice.ts';
-import type { Work } from '../../core/loops/jobs.ts';
+import type { PlannedJob } from '../../core/loops/jobs.ts';
 import type { Loop } from '../../core/loops/loop.ts';
-import { withdrawalOf } from '../../core/loops/safeguards.ts';
+import { whyActionWithdrawn } from '../../core/loops/safeguards.ts';
 import { type ClaimLease, keepClaims } from '../../runs/driver/claims.ts';
 import type { Watcher } from '../../runs/host.ts';
 import { closeRun } from '../../runs/lifecycle/control.ts';
@@ -18,10 +18,10 @@ import { launch } from '../../runs/lifecycle/start.ts';
 import { takeClaims } from '../../store/tables/claims.ts';
 import { readLoop } from '../../store/tables/loops.ts';
 import { queueLoopNotice } from '../follow-up/notify.ts';
-import { keyOf, type Project } from '../project.ts';
-import { situationOf, withCaps } from './admission.ts';
+import { type Project, toLoopKey } from '../project.ts';
+import { readSituation, withCaps } from './admission.ts';
 import { prepareJob } from './prepare-job.ts';
-import type { Firing, Skipped } from './types.ts';
+import type { FireContext, Skipped } from './types.ts';
 
 const SUPERSEDED: Ending = {
   outcome: 'stopped',
@@ -29,11 +29,11 @@ const SUPERSEDED: Ending = {
   reason: 'A later run on the item took its place.',
 };
 
-export async function dispatch(firing: Firing, work: Work): Promise<RunState | Skipped> {
+export async function dispatch(firing: FireContext, work: PlannedJob): Promise<RunState | Skipped> {
   const { project, definition, level, queueEntry } = firing;
   const { loop } = definition;
   const claims = claimsFor(loop, level, work, { project: project.id, remote: remoteKey(firing) });
-  const claimLease = await project.runQueue.pass(queueEntry, work.branch, () =>
+  const claimLease = await project.runQueue.waitForTurn(queueEntry, work.branch, () =>
     admitAndClaim(firing, claims, work.supersedes),
   );
   if ('skip' in claimLease) return claimLease;
@@ -45,7 +45,7 @@ export async function dispatch(firing: Firing, work: Work): Promise<RunState | S
     return await launch(project, withPayerCaps(prepared, loop), createWatcher(project, loop.name), claimLease);
   } finally {
     await claimLease.release();
-    project.runQueue.turn();
+    project.runQueue.wake();
   }
 }
 
@@ -53,7 +53,7 @@ export async function dispatch(firing: Firing, work: Work): Promise<RunState | S
 function withPayerCaps(prepared: PreparedRun, loop: Loop): PreparedRun {
   const { order, accounts } = prepared;
   if (!order?.loop) return prepared;
-  const daily = { ...order.loop.daily, loop: dailyFor(loop, accounts) };
+  const daily = { ...order.loop.daily, loop: dailyCapsFor(loop, accounts) };
   return { ...prepared, order: { ...order, loop: { ...order.loop, daily } } };
 }
 
@@ -64,24 +64,28 @@ export function createWatcher(project: Project, name: string): Watcher {
     suspends: true,
     onStart: (state) => observer.onRun?.(name, state),
     onEvent: (entry, state) => observer.onEvent?.(name, entry, state),
-    objectsTo: (action) => objectsTo(project, name, action),
+    whyNotAllowed: (action) => readWithdrawalReason(project, name, action),
   };
 }
 
 /** Why the loop, as it is now, no longer allows an action. */
-export async function objectsTo(project: Project, name: string, action: Action): Promise<string | undefined> {
-  const { state } = await project.store.withRetry((db) => readLoop(db, keyOf(project, name)));
-  return withdrawalOf((await project.catalog.latest(name))?.loop, state, action);
+export async function readWithdrawalReason(
+  project: Project,
+  name: string,
+  action: Action,
+): Promise<string | undefined> {
+  const { state } = await project.store.withRetry((db) => readLoop(db, toLoopKey(project, name)));
+  return whyActionWithdrawn((await project.catalog.latest(name))?.loop, state, action);
 }
 
-function remoteKey({ remote, project }: Firing): string {
+function remoteKey({ remote, project }: FireContext): string {
   return remote === undefined || remote.startsWith('.') ? project.id : addressKey(remote);
 }
 
 /** Checks and claims in one transaction, so that only one process gets a claim, or the last run of the day's budget. */
 async function admitAndClaim(
-  firing: Firing,
-  claims: Wanted[],
+  firing: FireContext,
+  claims: ClaimRequest[],
   supersedes: readonly string[],
 ): Promise<ClaimLease | Skipped | 'full'> {
   const { project, definition, level } = firing;
@@ -91,9 +95,9 @@ async function admitAndClaim(
   if (!catalog.isCurrent(definition))
     return { skip: 'The loop has changed, and the next fire takes this up.', cause: 'loop' };
   if (!(await firing.loopClaim.renew())) return { skip: 'Another fire has taken the loop over.', cause: 'loop' };
-  const key = keyOf(project, loop.name);
+  const key = toLoopKey(project, loop.name);
   const answer = await store.lockedTransaction(async (db): Promise<number | Exclude<Admission, 'admitted'>> => {
-    const situation = await situationOf(db, project, loop, supersedes);
+    const situation = await readSituation(db, project, loop, supersedes);
     const admission = admit(await withCaps(db, project, loop), level, catalog.shared, claims, situation);
     if (admission === 'admitted') return takeClaims(db, key, claims);
     if (admission !== 'full' && admission.cause === 'daily') {

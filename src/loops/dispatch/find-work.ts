@@ -1,13 +1,13 @@
 // Lists a loop's items, and selects those that need a run.
-import { isReleased } from '../../core/forge/follow-pr.ts';
+import { isRedCiOverruled } from '../../core/forge/follow-pr.ts';
 import { branchRefusal } from '../../core/loops/admission.ts';
-import { pusherOf } from '../../core/loops/history/run-status.ts';
-import { branchOf, dedupeKeyOf, type Sorted, sortWork, type Trigger } from '../../core/loops/jobs.ts';
+import { findPusher } from '../../core/loops/history/run-status.ts';
+import { branchOf, dedupeKeyOf, type JobPlan, planJobs, type Trigger } from '../../core/loops/jobs.ts';
 import type { Level, Loop } from '../../core/loops/loop.ts';
 import { readRun } from '../../runs/queries/runs.ts';
-import { attemptsOfOthers, attemptsOn } from '../../store/tables/loop-runs.ts';
+import { attemptsOfOthers, readAttempts } from '../../store/tables/loop-runs.ts';
 import { changeState } from '../../store/tables/loops.ts';
-import { keyOf, type Project } from '../project.ts';
+import { type Project, toLoopKey } from '../project.ts';
 import { type Listing, listItems } from '../sources/index.ts';
 import { findDefaultBranch } from './default-branch.ts';
 import type { ClaimedFire } from './types.ts';
@@ -15,15 +15,15 @@ import type { ClaimedFire } from './types.ts';
 export async function findWork(
   claimed: ClaimedFire,
   triggers: Trigger[],
-): Promise<{ sorted: Sorted; listing: Listing }> {
+): Promise<{ sorted: JobPlan; listing: Listing }> {
   const { project, level, queueEntry } = claimed;
   const { loop } = claimed.definition;
-  const key = keyOf(project, loop.name);
+  const key = toLoopKey(project, loop.name);
   await project.store.lockedTransaction((db) => changeState(db, key, { firedAt: Date.now() }));
   const found = await lookForWork(project, loop, level, triggers);
   const open = found.listing.items.filter((item) => !branchRefusal(loop, branchOf(item, loop.branch))).length;
   if (loop.source) await project.store.lockedTransaction((db) => changeState(db, key, { open }));
-  project.runQueue.found(queueEntry, loop.edits ? found.sorted.jobs.map(({ branch }) => branch) : []);
+  project.runQueue.setBranches(queueEntry, loop.edits ? found.sorted.jobs.map(({ branch }) => branch) : []);
   return found;
 }
 
@@ -33,15 +33,15 @@ export async function lookForWork(
   loop: Loop,
   level: Level,
   triggers: Trigger[],
-): Promise<{ sorted: Sorted; listing: Listing }> {
-  const key = keyOf(project, loop.name);
+): Promise<{ sorted: JobPlan; listing: Listing }> {
+  const key = toLoopKey(project, loop.name);
   const listing = await listItems(project, loop, level, triggers);
   const { items } = listing;
   const needsBranch = items.some((item) => loop.digest || !item.branch);
   const fromForge = items.some(({ subject }) => subject);
   const branch = needsBranch ? await findDefaultBranch(project, loop, fromForge) : loop.branch;
   const attempts = await project.store.withRetry(async (db) => {
-    const own = await attemptsOn(
+    const own = await readAttempts(
       db,
       key,
       items.map(({ id }) => id),
@@ -53,9 +53,9 @@ export async function lookForWork(
     return own;
   });
   for (const item of items.filter(({ subject }) => subject?.red)) {
-    const pusher = pusherOf(item, attempts.get(item.id) ?? []);
-    if (pusher) pusher.released = isReleased((await readRun(project, pusher.run)).state);
+    const pusher = findPusher(item, attempts.get(item.id) ?? []);
+    if (pusher) pusher.released = isRedCiOverruled((await readRun(project, pusher.run)).state);
   }
-  const sorted = sortWork(loop, level, { items, attempts, triggers, branch, now: Date.now() });
+  const sorted = planJobs(loop, level, { items, attempts, triggers, branch, now: Date.now() });
   return { listing, sorted: { ...sorted, skipped: [...sorted.skipped, ...listing.omissions] } };
 }

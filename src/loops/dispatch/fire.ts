@@ -1,35 +1,35 @@
 // One fire of a loop: resume its interrupted runs, find the work, and run it.
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import type { Definition } from '../../config/loop/loop-file.ts';
+import type { LoopDefinition } from '../../config/loop/loop-file.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { fireClaim } from '../../core/loops/admission.ts';
 import { dayOf } from '../../core/loops/daily-budget.ts';
 import { channelOf } from '../../core/loops/history/notice.ts';
-import { cameToNothing, loopRunStatus } from '../../core/loops/history/run-status.ts';
+import { hadNoEffect, loopRunStatus } from '../../core/loops/history/run-status.ts';
 import type { Item } from '../../core/loops/item.ts';
-import type { Skip, Sorted, Trigger } from '../../core/loops/jobs.ts';
-import { backlogOf, haltOf, levelOf } from '../../core/loops/loop.ts';
+import type { JobPlan, Skip, Trigger } from '../../core/loops/jobs.ts';
+import { backlogOf, levelOf, whyHalted } from '../../core/loops/loop.ts';
 import { errorMessage, InputError } from '../../core/shared/errors.ts';
 import { claim } from '../../runs/driver/claims.ts';
-import { changeState, readLoop, readSwitch } from '../../store/tables/loops.ts';
-import { finishTrigger, pendingTriggers, putOffTriggers } from '../../store/tables/triggers.ts';
-import { remotesOf } from '../../workspace/git/remote.ts';
+import { changeState, readLoop, readPauseSwitch } from '../../store/tables/loops.ts';
+import { finishTrigger, pendingTriggers, postponeTriggers } from '../../store/tables/triggers.ts';
+import { listRemotes } from '../../workspace/git/remote.ts';
 import { commentOnEnding, followRuns } from '../follow-up/follow-pr.ts';
 import { queueLoopNotice, recordNotes } from '../follow-up/notify.ts';
-import { settle } from '../follow-up/record-result.ts';
-import { keyOf, type Project, projectRepository } from '../project.ts';
+import { recordResults } from '../follow-up/record-result.ts';
+import { type Project, projectRepository, toLoopKey } from '../project.ts';
 import type { Listing } from '../sources/index.ts';
 import { dispatch } from './dispatch.ts';
 import { findWork } from './find-work.ts';
-import { cutOffRuns, recover } from './recover.ts';
+import { listInterruptedRuns, recover } from './recover.ts';
 import type { ClaimedFire, Skipped } from './types.ts';
 
 const MAX_TRIGGERS_PER_FIRE = 200;
 /** If the work for a delivery or a changed file could not start, its trigger is tried again after this long. */
 const RETRY_MS = 30_000;
 
-export interface Fired {
+export interface FireResult {
   loop: string;
   runs: RunState[];
   skipped: Skip[];
@@ -41,30 +41,32 @@ export interface Fired {
   complete: boolean;
 }
 
-export function fireByHand(project: Project, name: string): Promise<Fired> {
-  const { definition, fault } = project.catalog.named(name);
-  if (!definition) throw new InputError(fault);
+export function fireByHand(project: Project, name: string): Promise<FireResult> {
+  const { definition, error } = project.catalog.named(name);
+  if (!definition) throw new InputError(error);
   return fire(project, definition, true);
 }
 
 /** Handles the loop's stored triggers. `byHand` adds a trigger for this fire. */
-export async function fire(project: Project, definition: Definition, byHand = false): Promise<Fired> {
+export async function fire(project: Project, definition: LoopDefinition, byHand = false): Promise<FireResult> {
   const { loop } = definition;
   const { store, runQueue } = project;
-  const key = keyOf(project, loop.name);
-  const fired: Fired = { loop: loop.name, runs: [], skipped: [], handled: 0, complete: false };
+  const key = toLoopKey(project, loop.name);
+  const fired: FireResult = { loop: loop.name, runs: [], skipped: [], handled: 0, complete: false };
   const queueEntry = await runQueue.enter(loop.priority, loop.level !== 'report', loop.source !== undefined);
   const began = Date.now();
   try {
     if (project.observer.signal?.aborted) return fired;
     if (byHand) await followRuns(project, loop.name);
-    await settle(project, project.id, project.observer);
+    await recordResults(project, project.id, project.observer);
     const [{ state }, all] = await store.withRetry(
-      async (db) => [await readLoop(db, key), await readSwitch(db)] as const,
+      async (db) => [await readLoop(db, key), await readPauseSwitch(db)] as const,
     );
-    const claimLease = haltOf(loop, state, all, began) ?? (await claim(store, key, [fireClaim(project.id, loop.name)]));
-    if (typeof claimLease === 'string') {
-      await recordSkips(project, fired, [{ item: '*', reason: claimLease }]);
+    const halted = whyHalted(loop, state, all, began);
+    const claimLease =
+      halted === undefined ? await claim(store, key, [fireClaim(project.id, loop.name)]) : { error: halted };
+    if ('error' in claimLease) {
+      await recordSkips(project, fired, [{ item: '*', reason: claimLease.error }]);
       return fired;
     }
     try {
@@ -75,24 +77,24 @@ export async function fire(project: Project, definition: Definition, byHand = fa
       );
     } finally {
       if (!fired.complete && !project.observer.signal?.aborted)
-        await store.lockedTransaction((db) => putOffTriggers(db, key, began, Date.now() + RETRY_MS)).catch(() => {});
+        await store.lockedTransaction((db) => postponeTriggers(db, key, began, Date.now() + RETRY_MS)).catch(() => {});
       await claimLease.release();
     }
-    await settle(project, project.id, project.observer);
+    await recordResults(project, project.id, project.observer);
     return fired;
   } finally {
     runQueue.leave(queueEntry);
   }
 }
 
-async function handleTriggers(claimed: ClaimedFire, fired: Fired, byHand: boolean): Promise<void> {
+async function handleTriggers(claimed: ClaimedFire, fired: FireResult, byHand: boolean): Promise<void> {
   const { project } = claimed;
   const { loop } = claimed.definition;
   const { store } = project;
-  const key = keyOf(project, loop.name);
-  for (const { run } of (await cutOffRuns(project)).filter((each) => each.loop === loop.name)) {
+  const key = toLoopKey(project, loop.name);
+  for (const { run } of (await listInterruptedRuns(project)).filter((each) => each.loop === loop.name)) {
     // Release the place in the queue, so that other loops do not have to wait until the resumed run ends.
-    project.runQueue.found(claimed.queueEntry, []);
+    project.runQueue.setBranches(claimed.queueEntry, []);
     const state = project.observer.signal?.aborted ? undefined : await recover(claimed, run);
     if (state) fired.runs.push(state);
   }
@@ -144,15 +146,15 @@ async function handleTriggers(claimed: ClaimedFire, fired: Fired, byHand: boolea
 /** Adds to `retryIds` the items that could not start for a temporary reason. After an error, no more jobs start. */
 async function runJobs(
   claimed: ClaimedFire & { listing: Listing },
-  jobs: Sorted['jobs'],
-  fired: Fired,
+  jobs: JobPlan['jobs'],
+  fired: FireResult,
   retryIds: Set<string>,
 ): Promise<void> {
   if (jobs.length === 0) return;
   const { project } = claimed;
   const { loop } = claimed.definition;
   const repository = await projectRepository(project);
-  const firing = { ...claimed, repository, remote: (await remotesOf(repository)).get('origin') };
+  const firing = { ...claimed, repository, remote: (await listRemotes(repository)).get('origin') };
   const errors: unknown[] = [];
   const skips: Skip[] = [];
   // Set once a job is skipped for a reason that applies to all of the remaining jobs.
@@ -170,7 +172,7 @@ async function runJobs(
       }
       fired.runs.push(outcome);
       await commentOnEnding(project, loop.name, outcome);
-      await settle(project, project.id, project.observer);
+      await recordResults(project, project.id, project.observer);
     } catch (error) {
       errors.push(error);
     }
@@ -180,10 +182,10 @@ async function runJobs(
 }
 
 function needsRetry(outcome: RunState | Skipped): boolean {
-  return 'skip' in outcome ? outcome.cause !== 'item' : cameToNothing(loopRunStatus(outcome));
+  return 'skip' in outcome ? outcome.cause !== 'item' : hadNoEffect(loopRunStatus(outcome));
 }
 
-function recordSkips(project: Project, fired: Fired, skips: readonly Skip[]): Promise<void> {
+function recordSkips(project: Project, fired: FireResult, skips: readonly Skip[]): Promise<void> {
   fired.skipped = fired.skipped.concat(skips);
   return recordNotes(
     project,
@@ -193,7 +195,7 @@ function recordSkips(project: Project, fired: Fired, skips: readonly Skip[]): Pr
 }
 
 async function recordError({ project, definition: { loop }, level }: ClaimedFire, error: unknown): Promise<void> {
-  const key = keyOf(project, loop.name);
+  const key = toLoopKey(project, loop.name);
   const text = error === undefined ? undefined : errorMessage(error);
   await project.store.lockedTransaction(async (db) => {
     await changeState(db, key, { error: text });

@@ -1,26 +1,30 @@
 // Prepares the run for a job that already has its claims.
-import type { Definition } from '../../config/loop/loop-file.ts';
-import { failureFromSummary } from '../../core/forge/ci.ts';
+import type { LoopDefinition } from '../../config/loop/loop-file.ts';
+import { failureFromSummary } from '../../core/forge/ci/status.ts';
 import { pullRequestTopic } from '../../core/forge/markers.ts';
 import type { Subject } from '../../core/forge/subject.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
-import type { Wanted } from '../../core/loops/admission.ts';
-import { type Item, refOf } from '../../core/loops/item.ts';
-import { dedupeKeyOf, type Work } from '../../core/loops/jobs.ts';
-import { SANDBOX_LACK } from '../../core/loops/safeguards.ts';
-import { marking, render } from '../../core/loops/template.ts';
+import type { ClaimRequest } from '../../core/loops/admission.ts';
+import { type Item, toItemRef } from '../../core/loops/item.ts';
+import { dedupeKeyOf, type PlannedJob } from '../../core/loops/jobs.ts';
+import { SANDBOX_REQUIRED } from '../../core/loops/safeguards.ts';
+import { render, untrustedMarker } from '../../core/loops/template.ts';
 import { testKind } from '../../core/protect/patterns.ts';
 import type { InputError } from '../../core/shared/errors.ts';
 import { findOwnPost } from '../../forge/authors.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import { type PreparedRun, prepareRun } from '../../runs/lifecycle/prepare-run.ts';
 import { readLoop } from '../../store/tables/loops.ts';
-import { keyOf, onFleet, openProjectForge } from '../project.ts';
+import { onFleet, openProjectForge, toLoopKey } from '../project.ts';
 import { findStartPoint, type StartPoint } from './base-commit.ts';
 import { whyDuplicateFix } from './duplicate-fix.ts';
-import type { Firing, Skipped } from './types.ts';
+import type { FireContext, Skipped } from './types.ts';
 
-export async function prepareJob(firing: Firing, listed: Work, claims: Wanted[]): Promise<PreparedRun | Skipped> {
+export async function prepareJob(
+  firing: FireContext,
+  listed: PlannedJob,
+  claims: ClaimRequest[],
+): Promise<PreparedRun | Skipped> {
   const { project, definition, level, listing } = firing;
   const { loop } = definition;
   const [first] = listed.items as [Item];
@@ -29,7 +33,7 @@ export async function prepareJob(firing: Firing, listed: Work, claims: Wanted[])
   const item = current?.item;
   const work = item ? { ...listed, items: [item] } : listed;
   const rendered = render(loop.text, loop.name, work.items, loop.digest);
-  if ('fault' in rendered) return { skip: rendered.fault, cause: 'item' };
+  if ('error' in rendered) return { skip: rendered.error, cause: 'item' };
 
   if (loop.tune) return prepareTuningJob(firing, await buildAssignment(firing, work, claims), rendered.text);
 
@@ -54,17 +58,17 @@ export async function prepareJob(firing: Firing, listed: Work, claims: Wanted[])
 }
 
 async function prepareTuningJob(
-  { project, definition: { loop, keys } }: Firing,
+  { project, definition: { loop, keys } }: FireContext,
   assignment: Omit<Assignment, 'job' | 'brief'>,
   text: string,
 ): Promise<PreparedRun | Skipped> {
-  const { prepareTuning, TooEarly } = await import('../../learning/tuning.ts');
+  const { prepareTuning, NothingToTune } = await import('../../learning/tuning.ts');
   try {
     const prepared = await prepareTuning(project, project.place, { ...keys, text }, loop.tune ?? {});
     const fleet = onFleet(project) || undefined;
     return { ...prepared, fleet, order: prepared.order && { ...prepared.order, ...assignment, branch: undefined } };
   } catch (error) {
-    if (error instanceof TooEarly) return { skip: error.message, cause: 'item' };
+    if (error instanceof NothingToTune) return { skip: error.message, cause: 'item' };
     throw error;
   }
 }
@@ -74,8 +78,8 @@ function isOnlyInfrastructure({ failures, subject }: Partial<Item> = {}): boolea
 }
 
 async function findObstacle(
-  firing: Firing,
-  work: Work,
+  firing: FireContext,
+  work: PlannedJob,
   subject: Subject | undefined,
   edits: boolean,
 ): Promise<string | undefined> {
@@ -90,7 +94,7 @@ async function findObstacle(
   }
   if (!edits) return undefined;
   if (work.items.some(({ outside }) => outside) && !keys.sandbox && !loop.waivesSandbox)
-    return `The loop lacks the ${SANDBOX_LACK}.`;
+    return `The loop lacks the ${SANDBOX_REQUIRED}.`;
   if (!loop.permits.some(({ kind }) => kind === 'open-pr')) return undefined;
   const forge = await openProjectForge(project);
   const marker = { loop: loop.name, topic: pullRequestTopic(work.items, loop.digest) };
@@ -112,7 +116,7 @@ function describeExpectations(
 
 function extraBriefParagraphs({ rebase }: StartPoint, forPerson: string | undefined): string[] {
   const conflicts = rebase?.conflicts.join('\n') ?? '';
-  const { mark, warning } = marking(`${conflicts}${forPerson}`);
+  const { mark, warning } = untrustedMarker(`${conflicts}${forPerson}`);
   if (forPerson)
     return [`This one is for a person to decide: ${mark(forPerson)} Tell them what they need to know.`, warning];
   if (!rebase) return [];
@@ -124,18 +128,18 @@ function extraBriefParagraphs({ rebase }: StartPoint, forPerson: string | undefi
 }
 
 async function buildAssignment(
-  { project, definition: { loop }, level, remote }: Firing,
-  work: Work,
-  claims: Wanted[],
+  { project, definition: { loop }, level, remote }: FireContext,
+  work: PlannedJob,
+  claims: ClaimRequest[],
 ): Promise<Omit<Assignment, 'job' | 'brief'>> {
   const { daily, timezone } = project.catalog.shared;
-  const { memory } = await project.store.withRetry((db) => readLoop(db, keyOf(project, loop.name)));
+  const { memory } = await project.store.withRetry((db) => readLoop(db, toLoopKey(project, loop.name)));
   return {
     level,
     permits: loop.permits,
     owners: loop.owners,
     env: loop.env,
-    items: work.items.map(refOf),
+    items: work.items.map(toItemRef),
     branch: remote && work.branch,
     loop: {
       project: project.id,
@@ -152,10 +156,10 @@ async function buildAssignment(
 }
 
 function buildGoalKeys(
-  { loop, keys: given, holdoutFiles }: Definition,
+  { loop, keys: given, holdoutFiles }: LoopDefinition,
   assignment: Assignment,
   { against }: StartPoint,
-): Pick<Definition, 'keys' | 'holdoutFiles'> {
+): Pick<LoopDefinition, 'keys' | 'holdoutFiles'> {
   // Code from a fork gets the default sandbox, without the variables and paths that the loop exposes to the team's own code.
   const { network, hide } =
     typeof given.sandbox === 'object' ? given.sandbox : ({} as { network?: boolean; hide?: string[] });

@@ -51,20 +51,20 @@ export class PriorityQueue {
   }
 
   /** Records the branches of a fire's jobs, once its sources have been read. */
-  found(entry: QueueEntry, branches: readonly (string | undefined)[]): void {
+  setBranches(entry: QueueEntry, branches: readonly (string | undefined)[]): void {
     entry.wants = new Set(branches);
     entry.releaseSourceSlot();
-    this.turn();
+    this.wake();
   }
 
   leave(entry: QueueEntry): void {
     this.#entries.delete(entry);
     entry.releaseSourceSlot();
-    this.turn();
+    this.wake();
   }
 
   /** Calls `admit` when it is this job's turn, and again for as long as `admit` returns `full`. */
-  pass<T>(entry: QueueEntry, branch: string | undefined, admit: () => Promise<T | 'full'>): Promise<T> {
+  waitForTurn<T>(entry: QueueEntry, branch: string | undefined, admit: () => Promise<T | 'full'>): Promise<T> {
     return new Promise((resolve, reject) => {
       const attempt = async (): Promise<boolean> => {
         try {
@@ -78,12 +78,12 @@ export class PriorityQueue {
         return true;
       };
       this.#waiters.push({ entry, branch, attempt });
-      this.turn();
+      this.wake();
     });
   }
 
   /** Call this after any change that a waiting job may be waiting for. */
-  turn(): void {
+  wake(): void {
     this.#again = true;
     if (!this.#isAdmitting) void this.#admitWaiters();
   }
@@ -101,7 +101,7 @@ export class PriorityQueue {
       // SQLite answers synchronously, so without this a long queue would block the event loop.
       await setImmediate();
     }
-    if (this.#waiters.length > 0) this.#timer = setTimeout(() => this.turn(), ASK_AGAIN_MS);
+    if (this.#waiters.length > 0) this.#timer = setTimeout(() => this.wake(), ASK_AGAIN_MS);
     this.#isAdmitting = false;
   }
 

@@ -1,22 +1,22 @@
 // Runs that a crash or a shutdown interrupted. Their loop resumes them before it looks for new work.
 
 import type { RunState } from '../../core/journal/state.ts';
-import { conflictOf, isFull } from '../../core/loops/admission.ts';
-import { needsRecovery, recoveryOf } from '../../core/loops/recovery.ts';
+import { findClaimConflict, isFull } from '../../core/loops/admission.ts';
+import { decideRecovery, needsRecovery } from '../../core/loops/recovery.ts';
 import { OutsideError, PawlError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { type ClaimLease, keepClaims } from '../../runs/driver/claims.ts';
 import { closeRun, resumeRun } from '../../runs/lifecycle/control.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { liveClaims, takeClaims } from '../../store/tables/claims.ts';
-import { runsWith } from '../../store/tables/loop-runs.ts';
+import { runsWithStatus } from '../../store/tables/loop-runs.ts';
 import { recordNotes } from '../follow-up/notify.ts';
 import type { Project } from '../project.ts';
 import { createWatcher } from './dispatch.ts';
 import type { ClaimedFire } from './types.ts';
 
-export async function cutOffRuns({ store, id }: Project): Promise<{ run: string; loop: string }[]> {
-  const unfinished = await store.withRetry((db) => runsWith(db, id, ['open', 'suspended']));
+export async function listInterruptedRuns({ store, id }: Project): Promise<{ run: string; loop: string }[]> {
+  const unfinished = await store.withRetry((db) => runsWithStatus(db, id, ['open', 'suspended']));
   const stored = await Promise.all(unfinished.map(({ run }) => store.find(run)));
   return unfinished.filter((_, at) => {
     const { driver, result } = stored[at] ?? {};
@@ -29,7 +29,7 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
   const { project, level } = claimed;
   const { loop } = claimed.definition;
   const { state } = await readRun(project, id);
-  const recovery = recoveryOf(state, level);
+  const recovery = decideRecovery(state, level);
   try {
     if (recovery.kind === 'signal-fleet') {
       const { signalFleet } = await import('../../runs/backends/fleet/submit.ts');
@@ -37,7 +37,7 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
       return undefined;
     }
     if (recovery.kind === 'close') return await closeRun(project, id, recovery.ending);
-    const claimLease = await project.runQueue.pass(claimed.queueEntry, undefined, () => reclaim(project, state));
+    const claimLease = await project.runQueue.waitForTurn(claimed.queueEntry, undefined, () => reclaim(project, state));
     if ('error' in claimLease) throw new OutsideError(claimLease.error);
     return await resumeRun(project, id, { claimLease }, createWatcher(project, loop.name)).finally(claimLease.release);
   } catch (error) {
@@ -56,7 +56,7 @@ async function reclaim(
   if (observer.signal?.aborted) return { error: 'pawl is shutting down.' };
   const answer = await store.lockedTransaction(async (db) => {
     const live = await liveClaims(db, ['work', 'item', 'branch']);
-    const conflict = conflictOf(claims, live);
+    const conflict = findClaimConflict(claims, live);
     if (conflict) return { error: conflict };
     if (isFull(live, project, catalog.shared.maxRuns)) return 'full';
     return takeClaims(db, { project, loop }, claims, state.id);

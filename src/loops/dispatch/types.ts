@@ -1,4 +1,4 @@
-import type { Definition } from '../../config/loop/loop-file.ts';
+import type { LoopDefinition } from '../../config/loop/loop-file.ts';
 import type { Level } from '../../core/loops/loop.ts';
 import type { ClaimLease } from '../../runs/driver/claims.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
@@ -7,12 +7,12 @@ import type { Listing } from '../sources/index.ts';
 import type { QueueEntry } from './priority-queue.ts';
 
 /** A fire that holds the loop's claim, and has not listed its items yet. */
-export type ClaimedFire = Omit<Firing, 'repository' | 'remote' | 'listing'>;
+export type ClaimedFire = Omit<FireContext, 'repository' | 'remote' | 'listing'>;
 
 /** What the jobs of one fire share. */
-export interface Firing {
+export interface FireContext {
   project: Project;
-  definition: Definition;
+  definition: LoopDefinition;
   level: Level;
   queueEntry: QueueEntry;
   /** The claim on the loop itself. */

@@ -1,15 +1,15 @@
 // Posts the comment which says that a run has left its item to a person.
-import { pullOf } from '../../core/forge/follow-pr.ts';
+import { findFollowedPull } from '../../core/forge/follow-pr.ts';
 import { pendingComment } from '../../core/forge/handoff-comment.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { haltOf } from '../../core/loops/loop.ts';
-import { withdrawalOf } from '../../core/loops/safeguards.ts';
+import { whyHalted } from '../../core/loops/loop.ts';
+import { whyActionWithdrawn } from '../../core/loops/safeguards.ts';
 import { ensureComment } from '../../forge/comments.ts';
 import { isRefusal } from '../../forge/errors.ts';
 import { whyStale } from '../../forge/staleness.ts';
 import { withOwnership } from '../../runs/driver/ownership.ts';
-import { readLoop, readSwitch } from '../../store/tables/loops.ts';
-import { keyOf, openProjectForge, type Project } from '../project.ts';
+import { readLoop, readPauseSwitch } from '../../store/tables/loops.ts';
+import { openProjectForge, type Project, toLoopKey } from '../project.ts';
 import { recordNotes } from './notify.ts';
 
 /** The comment stays pending while the loop is paused or the forge cannot be reached. */
@@ -17,9 +17,9 @@ export async function postPendingComment(project: Project, name: string, run: Ru
   if (!pendingComment(run)) return;
   const loop = (await project.catalog.latest(name))?.loop;
   const [{ state }, all] = await project.store.withRetry(
-    async (db) => [await readLoop(db, keyOf(project, name)), await readSwitch(db)] as const,
+    async (db) => [await readLoop(db, toLoopKey(project, name)), await readPauseSwitch(db)] as const,
   );
-  if (loop && haltOf(loop, state, all, Date.now())) return;
+  if (loop && whyHalted(loop, state, all, Date.now())) return;
   await withOwnership(project, run.id, async (journal) => {
     const text = pendingComment(journal.state);
     const { endedAt = 0 } = journal.state.time;
@@ -30,8 +30,8 @@ export async function postPendingComment(project: Project, name: string, run: Ru
     const key = `pawl-${run.id}-told-${endedAt.toString(36)}`;
     try {
       const whyNotWanted =
-        withdrawalOf(loop, state, { kind: 'comment', key, status: 'pending' }) ??
-        (await whyStale(forge, subject, pullOf(journal.state)?.commit));
+        whyActionWithdrawn(loop, state, { kind: 'comment', key, status: 'pending' }) ??
+        (await whyStale(forge, subject, findFollowedPull(journal.state)?.commit));
       if (!whyNotWanted) await ensureComment(forge, subject.number, { loop: name, topic: 'comment', key }, text);
     } catch (error) {
       if (!isRefusal(error)) throw error;

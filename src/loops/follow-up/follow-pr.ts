@@ -1,6 +1,6 @@
 // Follows the runs whose work is on the forge: CI on their commit, and whether their pull request is merged or closed.
 
-import { eventsAfter, pullOf } from '../../core/forge/follow-pr.ts';
+import { eventsForPullStatus, findFollowedPull } from '../../core/forge/follow-pr.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { errorMessage, PawlError } from '../../core/shared/errors.ts';
 import { readPullStatus, whyStale } from '../../forge/staleness.ts';
@@ -47,7 +47,7 @@ async function recordIfFails(project: Project, loop: string, work: () => Promise
 async function followRun(project: Project, loop: string, id: string): Promise<RunState> {
   const { state } = await readRun(project, id);
   const forge = await openProjectForge(project);
-  const pull = pullOf(state);
+  const pull = findFollowedPull(state);
   const subject = state.spec.assignment?.items[0]?.subject;
   if (!pull) {
     const why = subject && (await whyStale(forge, subject));
@@ -55,10 +55,10 @@ async function followRun(project: Project, loop: string, id: string): Promise<Ru
     return closeRun(project, id, { outcome: 'stopped', cause: 'stale', reason: `${why} The work is dropped.` });
   }
   const seen = await readPullStatus(forge, pull.number, state.delivery.ci === 'red' ? undefined : pull.commit);
-  if (eventsAfter(state, pull, seen, Date.now()).length === 0) return state;
+  if (eventsForPullStatus(state, pull, seen, Date.now()).length === 0) return state;
   return withOwnership(project, id, async (journal) => {
     // Another process may have recorded the same status a moment ago.
-    const events = journal.state.delivery.pull ? [] : eventsAfter(journal.state, pull, seen, Date.now());
+    const events = journal.state.delivery.pull ? [] : eventsForPullStatus(journal.state, pull, seen, Date.now());
     for (const event of events) journal.emit(event);
     await journal.flush();
     const { pull: ended, ci = 'pending' } = journal.state.delivery;

@@ -8,7 +8,7 @@ import type { Db } from '../../store/schema.ts';
 import type { LoopKey } from '../../store/tables/loop-runs.ts';
 import { addNotes } from '../../store/tables/loops.ts';
 import { addNotice, closeNotice, takeNotices } from '../../store/tables/notices.ts';
-import { keyOf, type Observer, type Project } from '../project.ts';
+import { type Observer, type Project, toLoopKey } from '../project.ts';
 
 const TRIES = 5;
 const RETRY_MS = 60_000;
@@ -19,7 +19,7 @@ export async function recordNotes(
   notes: readonly Omit<LoopNote, 'at'>[],
 ): Promise<void> {
   if (notes.length === 0) return;
-  await project.store.lockedTransaction((db) => addNotes(db, keyOf(project, loop), notes));
+  await project.store.lockedTransaction((db) => addNotes(db, toLoopKey(project, loop), notes));
   for (const each of notes) project.observer.onNote?.(loop, each);
 }
 

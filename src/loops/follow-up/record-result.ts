@@ -4,20 +4,20 @@
 import { endingOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { dayOf } from '../../core/loops/daily-budget.ts';
-import { remember } from '../../core/loops/history/memory.ts';
+import { addRunToMemory } from '../../core/loops/history/memory.ts';
 import { channelOf, endingNotice } from '../../core/loops/history/notice.ts';
-import { sanction } from '../../core/loops/history/trust.ts';
+import { lowerTrust } from '../../core/loops/history/trust.ts';
 import type { Host } from '../../runs/host.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import type { Db } from '../../store/schema.ts';
 import { releaseClaimsOf } from '../../store/tables/claims.ts';
-import { markSettled, marksOf, unsettledRuns } from '../../store/tables/loop-runs.ts';
+import { markSettled, readTrustResults, unsettledRuns } from '../../store/tables/loop-runs.ts';
 import { addNotes, readLoop, writeLoop } from '../../store/tables/loops.ts';
 import { addNotice } from '../../store/tables/notices.ts';
 import type { Observer } from '../project.ts';
 import { queueLoopNotice, sendNotices } from './notify.ts';
 
-export async function settle(host: Host, project: string, observer: Observer): Promise<void> {
+export async function recordResults(host: Host, project: string, observer: Observer): Promise<void> {
   for (const { run, loop } of await host.store.withRetry((db) => unsettledRuns(db, project))) {
     const { state } = await readRun(host, run);
     const text = await host.store.lockedTransaction(
@@ -29,8 +29,8 @@ export async function settle(host: Host, project: string, observer: Observer): P
 }
 
 /** Call this after a person's command on a run, so that the run's loop records the result at once. */
-export async function settleAfter(host: Host, state: RunState, observer: Observer = {}): Promise<RunState> {
-  if (state.spec.assignment?.loop) await settle(host, state.spec.assignment.loop.project, observer);
+export async function recordResultOfRun(host: Host, state: RunState, observer: Observer = {}): Promise<RunState> {
+  if (state.spec.assignment?.loop) await recordResults(host, state.spec.assignment.loop.project, observer);
   return state;
 }
 
@@ -50,8 +50,8 @@ async function recordEnding(db: Db, run: RunState): Promise<string | undefined> 
     ending.cause === 'login' && !state.paused && `The loop was paused. ${ending.reason.replace(/\.?$/, '.')}`;
   const change = lockedOut
     ? { state: { ...state, paused: lockedOut }, text: lockedOut }
-    : sanction({ level: assignment.loop.written }, state, await marksOf(db, key), Date.now());
-  await writeLoop(db, key, { memory: remember(memory, run), state: change?.state });
+    : lowerTrust({ level: assignment.loop.written }, state, await readTrustResults(db, key), Date.now());
+  await writeLoop(db, key, { memory: addRunToMemory(memory, run), state: change?.state });
   if (!change) return undefined;
   await addNotes(db, key, [{ kind: 'trust', text: change.text }]);
   // Every loop that uses a bad login fails separately. They share this topic, so that only one notice is sent.

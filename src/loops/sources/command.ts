@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { type Item, readItems } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
-import { maskOf, secretValues } from '../../core/security/redact.ts';
+import { createMask, secretValues } from '../../core/security/redact.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
-import { plain } from '../../core/shared/text.ts';
+import { stripControlCharacters } from '../../core/shared/text.ts';
 import { formatBytes, formatDuration } from '../../core/shared/units.ts';
-import { capture } from '../../process/capture.ts';
+import { captureOutput } from '../../process/capture.ts';
 import { newMark } from '../../process/cleanup/mark.ts';
 import { openScope } from '../../process/scope.ts';
 import type { SourceContext } from './types.ts';
@@ -18,10 +18,10 @@ export async function listCommandItems(
   { run, timeoutMs }: SourceOf<'command'>,
 ): Promise<Item[]> {
   const { store, env, place, observer, idleScopes } = project;
-  const mask = (text: string): string => plain(maskOf(secretValues(env))(text));
+  const mask = (text: string): string => stripControlCharacters(createMask(secretValues(env))(text));
   const scope = idleScopes.pop() ?? openScope(newMark(), path.join(store.home, 'tmp'));
   const launch = { command: run, cwd: place.checkout, env: { ...env, PAWL_LOOP: loop }, signal: observer.signal };
-  const { code, stdout, stderr, overflowed } = await capture(scope, launch, {
+  const { code, stdout, stderr, overflowed } = await captureOutput(scope, launch, {
     timeoutMs,
     bytes: MAX_OUTPUT_BYTES,
     strict: true,
@@ -32,7 +32,7 @@ export async function listCommandItems(
   if (code === null) throw failed(`it was killed, or did not finish in ${formatDuration(timeoutMs)}`);
   if (code !== 0) throw failed(`\`${run}\` exited with ${code}`);
   const read = readItems(stdout);
-  if ('fault' in read) throw failed(read.fault);
+  if ('error' in read) throw failed(read.error);
   for (const { item, reason } of read.bad)
     omissions.push({ item: mask(item), reason: `In the source’s output, ${reason}.` });
   return read.items;

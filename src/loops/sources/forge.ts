@@ -1,7 +1,7 @@
 // The sources whose items come from the repository's forge.
-import { revisionsHeard } from '../../core/loops/history/run-status.ts';
+import { handledRevisions } from '../../core/loops/history/run-status.ts';
 import type { Item } from '../../core/loops/item.ts';
-import type { GITHUB_SOURCES, Source, SourceOf } from '../../core/loops/source.ts';
+import type { FORGE_SOURCES, Source, SourceOf } from '../../core/loops/source.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import type { Forge } from '../../forge/forge.ts';
 import { listCommentItems } from '../../forge/items/comments.ts';
@@ -10,15 +10,15 @@ import { listIssueItems, readIssueItem } from '../../forge/items/issues.ts';
 import { listMergedItems, type MergeRange } from '../../forge/items/merged.ts';
 import { listPullItems, type ReadHandledRevisions, readPullItem } from '../../forge/items/pulls.ts';
 import { whyStale } from '../../forge/staleness.ts';
-import { attemptsOn } from '../../store/tables/loop-runs.ts';
-import { defaultBranchOf, fetchRef, sinceLastTag } from '../../workspace/git/remote.ts';
-import { keyOf, openProjectForge, projectRepository } from '../project.ts';
+import { readAttempts } from '../../store/tables/loop-runs.ts';
+import { fetchRef, readDefaultBranch, sinceLastTag } from '../../workspace/git/remote.ts';
+import { openProjectForge, projectRepository, toLoopKey } from '../project.ts';
 import { whyUntrusted } from '../triggers/forge-events.ts';
 import type { CurrentItem, SourceContext } from './types.ts';
 
 const DAY_MS = 86_400_000;
 
-type ForgeSource = SourceOf<(typeof GITHUB_SOURCES)[number]>;
+type ForgeSource = SourceOf<(typeof FORGE_SOURCES)[number]>;
 
 export async function listForgeItems(context: SourceContext, source: ForgeSource): Promise<Item[]> {
   const forge = await openProjectForge(context.project);
@@ -76,14 +76,14 @@ function narrowForLoop({ loop }: SourceContext, source: SourceOf<'pulls'>): Sour
 
 function handledRevisionsReader({ project, loop, level }: SourceContext): ReadHandledRevisions {
   return async (id: string): Promise<string[]> => {
-    const attempts = await project.store.withRetry((db) => attemptsOn(db, keyOf(project, loop.name), [id]));
-    return revisionsHeard(level, attempts.get(id) ?? []);
+    const attempts = await project.store.withRetry((db) => readAttempts(db, toLoopKey(project, loop.name), [id]));
+    return handledRevisions(level, attempts.get(id) ?? []);
   };
 }
 
 async function findMergeRange({ project, loop }: SourceContext, { sinceMs }: SourceOf<'merged'>): Promise<MergeRange> {
   const repository = await projectRepository(project);
-  const branch = loop.branch ?? (await defaultBranchOf(repository));
+  const branch = loop.branch ?? (await readDefaultBranch(repository));
   if (!branch) throw new OutsideError('origin has no default branch.');
   if (sinceMs !== undefined) return { branch, sinceMs };
   const tip = await fetchRef(repository, `refs/heads/${branch}`);

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Item } from '../../core/loops/item.ts';
 import type { Endpoint, SourceOf } from '../../core/loops/source.ts';
 import { errorCode, errorMessage } from '../../core/shared/errors.ts';
-import { clip, listOf } from '../../core/shared/text.ts';
+import { clip, formatList } from '../../core/shared/text.ts';
 import { changeState, readLoop } from '../../store/tables/loops.ts';
-import { keyOf } from '../project.ts';
+import { toLoopKey } from '../project.ts';
 import type { SourceContext } from './types.ts';
 
 const TIMEOUT_MS = 20_000;
@@ -22,7 +22,7 @@ export async function listEndpointItems(
   { endpoints, retryMs }: SourceOf<'http'>,
 ): Promise<Item[]> {
   const { store, observer } = project;
-  const key = keyOf(project, loop.name);
+  const key = toLoopKey(project, loop.name);
   const known = (await store.withRetry((db) => readLoop(db, key))).state.outages ?? {};
   const failures = await Promise.all(
     endpoints.map((endpoint) => probeWithRetries(endpoint, endpoint.url in known ? 0 : retryMs, observer.signal)),
@@ -82,7 +82,7 @@ async function probe({ url, status, contains }: Endpoint): Promise<EndpointFailu
     const missing = contains.filter((wanted) => !text.includes(wanted)).map((wanted) => `"${wanted}"`);
     const answer = `Its answer begins:\n${clip(text, 2000)}`;
     if (response.status !== status) return { what: `answers ${response.status}, and not ${status}`, answer };
-    return missing.length > 0 ? { what: `lacks ${listOf(missing)}`, answer } : undefined;
+    return missing.length > 0 ? { what: `lacks ${formatList(missing)}`, answer } : undefined;
   } catch (error) {
     const cause = (error as Error).cause ?? error;
     return { what: `does not answer (${errorCode(cause) ?? errorMessage(cause)})`, answer: '' };

@@ -4,16 +4,16 @@ import { execFile } from 'node:child_process';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import type { Item } from '../../core/loops/item.ts';
-import { currentVersion, type Releases, updatesOf } from '../../core/loops/package-updates.ts';
+import { currentVersion, findUpdates, type Releases } from '../../core/loops/package-updates.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
 import { errorMessage, OutsideError } from '../../core/shared/errors.ts';
 import { matchesName } from '../../core/shared/globs.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { which } from '../../process/which.ts';
-import { readIfThere } from '../../workspace/files.ts';
+import { readIfExists } from '../../workspace/files.ts';
 import { gitIn } from '../../workspace/git/git.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
-import { fetchRef, remotesOf, snapshotOf } from '../../workspace/git/remote.ts';
+import { fetchRef, listRemotes, resolveSnapshot } from '../../workspace/git/remote.ts';
 import { findDefaultBranch } from '../dispatch/default-branch.ts';
 import { type Project, projectRepository } from '../project.ts';
 import type { SourceContext } from './types.ts';
@@ -38,9 +38,9 @@ async function readManifests({ project, loop }: SourceContext): Promise<(Package
   const branch = await findDefaultBranch(project, loop);
   const ref = branch ? `refs/heads/${branch}` : 'HEAD';
   const tip =
-    branch && (await remotesOf(repository)).has('origin')
+    branch && (await listRemotes(repository)).has('origin')
       ? await fetchRef(repository, ref)
-      : await snapshotOf(gitIn(project.place.checkout, project.env), ref);
+      : await resolveSnapshot(gitIn(project.place.checkout, project.env), ref);
   if (!tip) throw new OutsideError(`There is no ${branch ? `branch ${branch}` : 'commit'} to read package.json from.`);
   const files = ['package.json', 'package-lock.json'];
   const texts = await readObjects(
@@ -54,7 +54,7 @@ export async function listPackageItems(context: SourceContext, { ignore }: Sourc
   const { project } = context;
   const installed = (name: string): string | undefined => {
     const file = path.join('node_modules', name, 'package.json');
-    return parseManifest(file, readIfThere(path.join(project.place.checkout, file)))?.version;
+    return parseManifest(file, readIfExists(path.join(project.place.checkout, file)))?.version;
   };
   const [manifest, lock] = await readManifests(context);
   if (!manifest)
@@ -64,7 +64,7 @@ export async function listPackageItems(context: SourceContext, { ignore }: Sourc
   );
   const items = await pLimit(4).map(wanted, async ([name, range]) => {
     const current = currentVersion(range, lock?.packages?.[`node_modules/${name}`]?.version ?? installed(name));
-    return current ? updatesOf(name, current, await fetchReleases(project, name)) : [];
+    return current ? findUpdates(name, current, await fetchReleases(project, name)) : [];
   });
   return items.flat();
 }

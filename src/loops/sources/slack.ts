@@ -1,5 +1,5 @@
 import { LogLevel, WebClient } from '@slack/web-api';
-import { ITEM_LIMITS, type Item, shortened } from '../../core/loops/item.ts';
+import { ITEM_LIMITS, type Item, truncateMiddle } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
 import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
@@ -45,7 +45,7 @@ export async function listSlackItems(
             id: `slack-${channel}-${ts}`,
             title: `${user} in Slack: ${oneLine(text, 80)}`,
             revision: '',
-            body: shortened(text, 8000),
+            body: truncateMiddle(text, 8000),
             outside: true,
           });
       }

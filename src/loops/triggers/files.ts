@@ -4,13 +4,13 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { errorMessage } from '../../core/shared/errors.ts';
-import { granting } from '../../core/shared/globs.ts';
+import { allowMatcher } from '../../core/shared/globs.ts';
 import { isInside } from '../../core/shared/paths.ts';
-import { count } from '../../core/shared/text.ts';
-import { attemptsOn } from '../../store/tables/loop-runs.ts';
+import { count } from '../../core/shared/units.ts';
+import { readAttempts } from '../../store/tables/loop-runs.ts';
 import { addTrigger, finishTrigger, pendingTriggers } from '../../store/tables/triggers.ts';
 import { gitIn } from '../../workspace/git/git.ts';
-import { keyOf, type Project } from '../project.ts';
+import { type Project, toLoopKey } from '../project.ts';
 
 /** A save, a checkout or a formatter changes many files. Changes within this time of each other fire a loop only once. */
 const QUIET_MS = 500;
@@ -42,7 +42,7 @@ export function watchFiles(project: Project, onTrigger: () => void): FileWatch {
     const files = [...changed];
     changed.clear();
     for (const { name, globs } of watching())
-      await storeTrigger(project, name, await withoutIgnored(project, files.filter(granting(globs)), globs));
+      await storeTrigger(project, name, await withoutIgnored(project, files.filter(allowMatcher(globs)), globs));
     onTrigger();
   };
   const onChange = (file: string): void => {
@@ -94,10 +94,10 @@ async function withoutIgnored({ place, env }: Project, files: string[], globs: r
 /** Merges these files with earlier changes that have had no run yet, into one trigger. */
 async function storeTrigger(project: Project, loop: string, files: string[]): Promise<void> {
   if (files.length === 0) return;
-  const key = keyOf(project, loop);
+  const key = toLoopKey(project, loop);
   await project.store.lockedTransaction(async (db) => {
     const earlier = await pendingTriggers(db, key, 10, 'files');
-    const begun = await attemptsOn(
+    const begun = await readAttempts(
       db,
       key,
       earlier.map(({ item }) => item.id),

@@ -1,17 +1,17 @@
 // Turns a forge's events into triggers, whether they come by webhook or are found by polling.
 
+import { eventToItem, type ForgeEvent, isWantedEvent, possibleOwnActionKeys } from '../../core/forge/events.ts';
 import { isMarked } from '../../core/forge/markers.ts';
-import { eventToItem, type ForgeEvent, isWantedEvent, possibleOwnActionKeys } from '../../core/forge/webhook-events.ts';
 import type { Item } from '../../core/loops/item.ts';
-import { haltOf, type Loop } from '../../core/loops/loop.ts';
+import { type Loop, whyHalted } from '../../core/loops/loop.ts';
 import { errorMessage, PawlError } from '../../core/shared/errors.ts';
 import { canAuthorWrite, isOwnPost } from '../../forge/authors.ts';
 import type { PolledEvent } from '../../forge/forge.ts';
 import { hasOwnAction } from '../../runs/actions/own-actions.ts';
-import { changeState, readLoop, readSwitch } from '../../store/tables/loops.ts';
+import { changeState, readLoop, readPauseSwitch } from '../../store/tables/loops.ts';
 import { addTrigger } from '../../store/tables/triggers.ts';
 import { recordNotes } from '../follow-up/notify.ts';
-import { keyOf, openProjectForge, type Project } from '../project.ts';
+import { openProjectForge, type Project, toLoopKey } from '../project.ts';
 
 /** An old entry can come back onto the first page unchanged, so this many older stamps are remembered. */
 const OLD_STAMPS_KEPT = 200;
@@ -62,11 +62,11 @@ export async function whyUntrusted(project: Project, { data = {} }: Item): Promi
 
 /** The first poll only records the current state. Events that happen during a pause are found after the pause. */
 export async function pollForge(project: Project, loop: Loop): Promise<void> {
-  const key = keyOf(project, loop.name);
+  const key = toLoopKey(project, loop.name);
   const [{ state }, all] = await project.store.withRetry(
-    async (db) => [await readLoop(db, key), await readSwitch(db)] as const,
+    async (db) => [await readLoop(db, key), await readPauseSwitch(db)] as const,
   );
-  if (haltOf(loop, state, all, Date.now())) return;
+  if (whyHalted(loop, state, all, Date.now())) return;
   try {
     const forge = await openProjectForge(project);
     const names = new Set(loop.on.github?.events.map((name) => name.replace(/\..*/, '')));
@@ -85,7 +85,7 @@ async function storeNewEvents(
   polled: readonly PolledEvent[],
   seen: string[] | undefined,
 ): Promise<void> {
-  const key = keyOf(project, loop.name);
+  const key = toLoopKey(project, loop.name);
   const fullStamp = ({ stamp, changeStamp }: PolledEvent): string =>
     loop.source && changeStamp ? `${stamp}-${changeStamp}` : stamp;
   const unseen = seen ? polled.filter((each) => !seen.includes(fullStamp(each))) : [];

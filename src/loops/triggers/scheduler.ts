@@ -2,15 +2,15 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage } from '../../core/shared/errors.ts';
-import type { Listed } from '../catalog.ts';
+import type { CatalogEntry } from '../catalog.ts';
 import { fire } from '../dispatch/fire.ts';
 import { followRuns } from '../follow-up/follow-pr.ts';
-import { settle } from '../follow-up/record-result.ts';
+import { recordResults } from '../follow-up/record-result.ts';
 import { onFleet, type Project } from '../project.ts';
 import { type FileWatch, watchFiles } from './files.ts';
 import { isPolled, pollForge } from './forge-events.ts';
-import { moveOn } from './schedule.ts';
-import { readyLoops } from './tick.ts';
+import { advanceSchedule } from './schedule.ts';
+import { listReadyLoops } from './tick.ts';
 
 /** Timers stop while a machine sleeps, so the wall clock is read this often. */
 const TICK_MS = 1000;
@@ -32,7 +32,7 @@ export class Scheduler {
   #reloadedAt = performance.now();
   #recoveredAt = Number.NEGATIVE_INFINITY;
   #tickedAt = 0;
-  #configFault?: string;
+  #configError?: string;
   #woken = false;
   #wake?: () => void;
 
@@ -51,7 +51,7 @@ export class Scheduler {
   async run(onReady: () => void): Promise<void> {
     const { observer, catalog } = this.#project;
     observer.signal?.addEventListener('abort', () => this.wake());
-    if (onFleet(this.#project)) await (await import('./fleet.ts')).enlist(this.#project);
+    if (onFleet(this.#project)) await (await import('./fleet.ts')).registerWithFleet(this.#project);
     await this.#applyChanges(catalog.all, false);
     onReady();
     while (!observer.signal?.aborted) {
@@ -73,12 +73,12 @@ export class Scheduler {
       await this.#reload();
     for (const [name, at] of this.#due) {
       const loop = at <= now || clockWentBack ? project.catalog.find(name)?.definition?.loop : undefined;
-      if (loop?.on.schedule) this.#due.set(name, await moveOn(project, loop, loop.on.schedule));
+      if (loop?.on.schedule) this.#due.set(name, await advanceSchedule(project, loop, loop.on.schedule));
     }
     const recovering = performance.now() - this.#recoveredAt >= RECOVER_MS;
     if (recovering) {
       this.#recoveredAt = performance.now();
-      this.#start('', () => followRuns(project).then(() => settle(project, project.id, project.observer)));
+      this.#start('', () => followRuns(project).then(() => recordResults(project, project.id, project.observer)));
     }
     for (const [name, at] of this.#polls) {
       const loop = at <= now || clockWentBack ? project.catalog.find(name)?.definition?.loop : undefined;
@@ -86,7 +86,7 @@ export class Scheduler {
       this.#polls.set(name, now + (loop.on.github?.pollMs ?? 0));
       this.#start(`${name} (polling)`, () => pollForge(project, loop).then(() => this.wake()));
     }
-    const ready = (await readyLoops(project, recovering)).filter(({ loop }) => !this.#firing.has(loop.name));
+    const ready = (await listReadyLoops(project, recovering)).filter(({ loop }) => !this.#firing.has(loop.name));
     if (!ready.every((definition) => project.catalog.isCurrent(definition))) {
       await this.#reload();
       this.wake();
@@ -105,23 +105,23 @@ export class Scheduler {
     const { catalog, observer } = this.#project;
     this.#reloadedAt = performance.now();
     await this.#applyChanges(await catalog.refresh(), true);
-    if (catalog.configFault && catalog.configFault !== this.#configFault)
+    if (catalog.configError && catalog.configError !== this.#configError)
       observer.onNote?.('pawl', {
         kind: 'failed',
-        text: `${catalog.configFault}\nIts last good version stays in force.`,
+        text: `${catalog.configError}\nIts last good version stays in force.`,
       });
-    this.#configFault = catalog.configFault;
+    this.#configError = catalog.configError;
   }
 
-  async #applyChanges(changed: readonly Listed[], announce: boolean): Promise<void> {
+  async #applyChanges(changed: readonly CatalogEntry[], announce: boolean): Promise<void> {
     const { observer, env } = this.#project;
-    for (const { name, definition, fault } of changed) {
+    for (const { name, definition, error } of changed) {
       if (definition?.loop.on.schedule && !onFleet(this.#project)) this.#due.set(name, 0);
       else this.#due.delete(name);
       if (definition && isPolled(this.#project, definition.loop)) this.#polls.set(name, 0);
       else this.#polls.delete(name);
       const consequence = definition ? 'Its last good version stays in force.' : 'It does not run until that is fixed.';
-      if (fault) observer.onNote?.(name, { kind: 'failed', text: `${fault}\n${consequence}` });
+      if (error) observer.onNote?.(name, { kind: 'failed', text: `${error}\n${consequence}` });
       else if (announce) observer.onReload?.(name, definition ? 'loaded' : 'removed');
       const secret = definition?.loop.on.webhook?.secretEnv;
       if (secret && !env[secret])

@@ -4,16 +4,16 @@ import os from 'node:os';
 import { readProcFile } from './mark.ts';
 
 /** Identifies one process. The id alone is not enough, because the system reuses ids. */
-export interface Owner {
+export interface ProcessIdentity {
   pid: number;
   started: string;
   /** Set for a process that may be on another machine: whether its lease is still valid. */
   held?: boolean;
 }
 
-let self: Owner | undefined;
+let self: ProcessIdentity | undefined;
 
-export function thisProcess(): Owner {
+export function thisProcess(): ProcessIdentity {
   self ??= { pid: process.pid, started: readStartTime(process.pid) ?? '' };
   return self;
 }
@@ -24,7 +24,7 @@ let space: string | undefined;
  * Identifies this process's PID namespace. Two processes can look up each other's ids only if this is equal for both. A
  * container has its own namespace.
  */
-export function thisSpace(): string {
+export function pidNamespaceId(): string {
   const link = '/proc/self/ns/pid';
   space ??= [
     os.hostname(),
@@ -34,7 +34,7 @@ export function thisSpace(): string {
   return space;
 }
 
-export function isAlive(owner: Owner): boolean {
+export function isAlive(owner: ProcessIdentity): boolean {
   return owner.held ?? readStartTime(owner.pid) === owner.started;
 }
 

@@ -5,7 +5,7 @@ import path from 'node:path';
  * The installation folders that the programs in a folder on PATH need: the one around that folder, and those that its
  * links lead into.
  */
-export function installationsBehind(folder: string): string[] {
+export function findInstallations(folder: string): string[] {
   const entries = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()
     ? fs.readdirSync(folder, { withFileTypes: true })
     : [];

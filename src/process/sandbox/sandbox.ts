@@ -59,9 +59,9 @@ const WORKED_AT = new Map<string, number>();
 /**
  * Returns the sandbox if a probe shows that it works. Otherwise says why it does not work here, and how to fix that.
  */
-export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | { fault: string }> {
+export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | { error: string }> {
   const program = which(SYSTEM.name, env);
-  if (!program) return { fault: `It needs ${SYSTEM.name}, which is not on PATH. ${SYSTEM.install}` };
+  if (!program) return { error: `It needs ${SYSTEM.name}, which is not on PATH. ${SYSTEM.install}` };
   const sandbox = {
     program,
     prefix: (confinement: ConfinementPolicy): string[] => [program, ...SYSTEM.flags(confinement)],
@@ -69,7 +69,7 @@ export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | {
   const key = `${strict} ${program}`;
   if (Date.now() - (WORKED_AT.get(key) ?? 0) < PROBE_VALID_MS) return sandbox;
   const problem = await probeSandbox(sandbox, strict);
-  if (problem) return { fault: `${SYSTEM.name} does not work here: ${oneLine(problem, 300)}. ${SYSTEM.remedy()}` };
+  if (problem) return { error: `${SYSTEM.name} does not work here: ${oneLine(problem, 300)}. ${SYSTEM.remedy()}` };
   WORKED_AT.set(key, Date.now());
   return sandbox;
 }
@@ -77,7 +77,7 @@ export async function trySandbox(env: Env, strict: boolean): Promise<Sandbox | {
 /** For `--sandbox`. Throws if the sandbox does not work, because pawl never falls back to running without it. */
 export async function requireSandbox(env: Env): Promise<Sandbox> {
   const tried = await trySandbox(env, true);
-  if ('fault' in tried) throw new InputError(`The sandbox cannot be used. ${tried.fault}`);
+  if ('error' in tried) throw new InputError(`The sandbox cannot be used. ${tried.error}`);
   return tried;
 }
 

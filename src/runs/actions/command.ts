@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Effect } from '../../core/journal/action.ts';
+import type { ActionResult } from '../../core/journal/action.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
-import { type Captured, capture } from '../../process/capture.ts';
+import { type CapturedOutput, captureOutput } from '../../process/capture.ts';
 import { withoutGitLocation } from '../../workspace/git/git.ts';
 import type { ActionContext, Performer } from './performer.ts';
 
 /** Runs the user's own program in their checkout. Text from an agent reaches the program only as JSON on stdin. */
 export const command: Performer<'command'> = {
-  async perform(context: ActionContext<'command'>): Promise<Effect> {
+  async perform(context: ActionContext<'command'>): Promise<ActionResult> {
     const { code, stdout, stderr } = await runCommand(context, context.permission.run);
     if (code === 0) return { status: 'done', note: oneLine(stdout, 300) || undefined };
     if (code === null)
@@ -29,7 +29,7 @@ export const command: Performer<'command'> = {
   },
 };
 
-async function runCommand(context: ActionContext<'command'>, line: string): Promise<Captured> {
+async function runCommand(context: ActionContext<'command'>, line: string): Promise<CapturedOutput> {
   const { action, assignment, state, repository, log } = context;
   const { key, kind, target, title, body, values } = action;
   const inputFile = path.join(context.scratch, 'action.json');
@@ -47,7 +47,7 @@ async function runCommand(context: ActionContext<'command'>, line: string): Prom
   fs.writeFileSync(inputFile, `${JSON.stringify(input)}\n`);
   const env = { ...withoutGitLocation(repository.env), PAWL_ACTION_KEY: key };
   const launch = { command: line, cwd: repository.checkout, env, inputFile };
-  const captured = await capture(context.scope, launch, {
+  const captured = await captureOutput(context.scope, launch, {
     timeoutMs: context.permission.timeoutMs,
     bytes: 100_000,
   });

@@ -1,13 +1,19 @@
-import { loopFilesOf } from '../../config/paths.ts';
-import type { Effect } from '../../core/journal/action.ts';
+import { listLoopFiles } from '../../config/paths.ts';
+import type { ActionResult } from '../../core/journal/action.ts';
 import type { ItemRef } from '../../core/loops/item.ts';
 import { addTrigger } from '../../store/tables/triggers.ts';
 import type { ActionContext, Performer } from './performer.ts';
 
 /** Stores the item as a trigger of the other loop. That loop takes the item once, at its own level and budget. */
 export const handOff: Performer<'hand-off'> = {
-  async perform({ store, repository, permission: { loop }, item, action }: ActionContext<'hand-off'>): Promise<Effect> {
-    if (!loopFilesOf(repository.checkout).has(loop))
+  async perform({
+    store,
+    repository,
+    permission: { loop },
+    item,
+    action,
+  }: ActionContext<'hand-off'>): Promise<ActionResult> {
+    if (!listLoopFiles(repository.checkout).has(loop))
       return { status: 'refused', note: `There is no loop ${loop} in .pawl/loops.` };
     // A change must not make the item stale: the other loop reads it again, and has no source that would list it anew.
     const subject = item?.subject && { ...item.subject, labels: undefined, revision: undefined };

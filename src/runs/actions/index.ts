@@ -1,4 +1,4 @@
-import type { ActionKind, Effect } from '../../core/journal/action.ts';
+import type { ActionKind, ActionResult } from '../../core/journal/action.ts';
 import { PawlError } from '../../core/shared/errors.ts';
 import { isServerFailure, RateLimited } from '../../forge/errors.ts';
 import { whyStale } from '../../forge/staleness.ts';
@@ -37,7 +37,7 @@ function findPerformer({ permission }: ActionContext): Performer {
 }
 
 /** Turns an expected error into an effect with this status. A rate limit is thrown again, since the run only has to wait. */
-async function catchAsEffect<T>(status: Effect['status'], work: () => Promise<T>): Promise<T | Effect> {
+async function catchAsEffect<T>(status: ActionResult['status'], work: () => Promise<T>): Promise<T | ActionResult> {
   try {
     return await work();
   } catch (error) {
@@ -47,8 +47,8 @@ async function catchAsEffect<T>(status: Effect['status'], work: () => Promise<T>
 }
 
 /** Finds out what happened to an action that was started earlier. Undefined if the action is still to be performed. */
-export function reconcile(context: ActionContext): Promise<Effect | undefined> {
-  return catchAsEffect('unknown', async (): Promise<Effect | undefined> => {
+export function reconcile(context: ActionContext): Promise<ActionResult | undefined> {
+  return catchAsEffect('unknown', async (): Promise<ActionResult | undefined> => {
     const happened = await findPerformer(context).happened(context);
     if (happened === undefined) return { status: 'unknown', note: 'pawl was interrupted before it had the answer.' };
     if (happened === true) return { status: 'done', note: 'It was found done after an interruption.' };
@@ -57,12 +57,12 @@ export function reconcile(context: ActionContext): Promise<Effect | undefined> {
 }
 
 /** Reads the current state of the action's subject. Undefined if the action is still wanted. A failed read fails the action. */
-export async function checkStillWanted(context: ActionContext): Promise<Effect | undefined> {
+export async function checkStillWanted(context: ActionContext): Promise<ActionResult | undefined> {
   const { item, state, assignment } = context;
   const subject = item?.subject;
   if (!subject || subject.type === 'other') return undefined;
   const pushed = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
-  return catchAsEffect('failed', async (): Promise<Effect | undefined> => {
+  return catchAsEffect('failed', async (): Promise<ActionResult | undefined> => {
     const why = await whyStale(await context.openForge(), subject, pushed?.commit);
     if (!why) return undefined;
     // In a digest, the actions on the other items are still performed.
@@ -71,7 +71,7 @@ export async function checkStillWanted(context: ActionContext): Promise<Effect |
 }
 
 /** A write that ended in a server error may still have happened, so pawl checks that before it tries once more. */
-export function performAction(context: ActionContext): Promise<Effect> {
+export function performAction(context: ActionContext): Promise<ActionResult> {
   return catchAsEffect('failed', async () => {
     try {
       return await findPerformer(context).perform(context);

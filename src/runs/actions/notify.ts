@@ -1,6 +1,6 @@
-import type { Channel, Effect } from '../../core/journal/action.ts';
-import { type Notice, payloadOf } from '../../core/loops/history/notice.ts';
-import { maskOf, secretValues } from '../../core/security/redact.ts';
+import type { ActionResult, Channel } from '../../core/journal/action.ts';
+import { type Notice, noticePayload } from '../../core/loops/history/notice.ts';
+import { createMask, secretValues } from '../../core/security/redact.ts';
 import { errorCode, errorMessage } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
@@ -17,7 +17,7 @@ export const notify: Performer<'notify'> = {
     assignment,
     state,
     repository,
-  }: ActionContext<'notify'>): Promise<Effect> {
+  }: ActionContext<'notify'>): Promise<ActionResult> {
     const text = [title, body].filter(Boolean).join('\n');
     const notice: Notice = {
       key,
@@ -33,16 +33,18 @@ export const notify: Performer<'notify'> = {
 };
 
 /** The address is a secret, so it never appears in the effect's note. */
-export async function sendNotice(channel: Channel, notice: Notice, env: Env): Promise<Effect> {
+export async function sendNotice(channel: Channel, notice: Notice, env: Env): Promise<ActionResult> {
   const url = channel.url ?? env[channel.urlEnv ?? ''];
   if (!url || !/^https?:\/\/[^@/]+(\/|$)/i.test(url) || !URL.canParse(url))
     return { status: 'failed', note: `The variable ${channel.urlEnv} holds no http or https address.` };
-  const mask = maskOf(secretValues(env));
+  const mask = createMask(secretValues(env));
   try {
     const response = await fetch(url, {
       method: 'POST',
       headers: { 'content-type': 'application/json', 'idempotency-key': notice.key },
-      body: JSON.stringify(payloadOf(channel, notice), (_, value) => (typeof value === 'string' ? mask(value) : value)),
+      body: JSON.stringify(noticePayload(channel, notice), (_, value) =>
+        typeof value === 'string' ? mask(value) : value,
+      ),
       redirect: 'manual',
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });

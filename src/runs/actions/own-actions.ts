@@ -1,5 +1,5 @@
 // Records what pawl does on the forge, so that a loop does not fire on the events that pawl caused. See `ownActionKey`.
-import { ownActionKey } from '../../core/forge/webhook-events.ts';
+import { ownActionKey } from '../../core/forge/events.ts';
 import type { Store } from '../../store/store.ts';
 import { readCache, writeCache } from '../../store/tables/cache.ts';
 import type { ActionContext } from './performer.ts';

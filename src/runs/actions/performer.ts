@@ -1,5 +1,5 @@
 import type { Marker } from '../../core/forge/markers.ts';
-import type { Action, ActionKind, Effect, PermissionFor } from '../../core/journal/action.ts';
+import type { Action, ActionKind, ActionResult, PermissionFor } from '../../core/journal/action.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { ItemRef } from '../../core/loops/item.ts';
@@ -31,12 +31,12 @@ export interface ActionContext<Kind extends ActionKind = ActionKind> {
 }
 
 export interface Performer<Kind extends ActionKind = ActionKind> {
-  perform(context: ActionContext<Kind>): Promise<Effect>;
+  perform(context: ActionContext<Kind>): Promise<ActionResult>;
   /**
    * Finds out whether an action happened that was started but whose end pawl did not see. Returns undefined if that
    * cannot be known. An action that is safe to repeat may always return false.
    */
-  happened(context: ActionContext<Kind>): Promise<Effect | boolean | undefined>;
+  happened(context: ActionContext<Kind>): Promise<ActionResult | boolean | undefined>;
 }
 
 /** The marker for a post of this action. A run without a loop uses its own id as the loop's name. */

@@ -1,12 +1,12 @@
-import { ownActionKey } from '../../core/forge/webhook-events.ts';
-import type { Effect } from '../../core/journal/action.ts';
+import { ownActionKey } from '../../core/forge/events.ts';
+import type { ActionResult } from '../../core/journal/action.ts';
 import { fetchRef, isAncestor, pushBranch } from '../../workspace/git/remote.ts';
 import { recordOwnAction } from './own-actions.ts';
 import type { ActionContext, Performer } from './performer.ts';
 
 /** A branch is only moved if it is still where the run found it, so nobody's commits are ever overwritten. */
 export const push: Performer<'push'> & Performer<'rebase'> = {
-  perform(context: Omit<ActionContext, 'permission'>): Promise<Effect> {
+  perform(context: Omit<ActionContext, 'permission'>): Promise<ActionResult> {
     const { action, assignment, state } = context;
     return moveBranch(context, action.branch ?? '', assignment.rebase?.from ?? state.spec.origin.base);
   },
@@ -23,7 +23,7 @@ export async function moveBranch(
   branch: string,
   from: string,
   tries = 2,
-): Promise<Effect> {
+): Promise<ActionResult> {
   const { repository, action, fence } = context;
   const { commit = '' } = action;
   await recordOwnAction(context, ownActionKey('pushed', commit));
@@ -35,7 +35,7 @@ export async function moveBranch(
   const unmoved = tip !== null && (tip?.commit ?? '') === from;
   // git may have been killed only because the worker froze for a moment.
   if (unmoved && failure.killed && tries > 1) return moveBranch(context, branch, from, tries - 1);
-  if (tip === null || unmoved) return { status: 'failed', note: failure.complaint };
+  if (tip === null || unmoved) return { status: 'failed', note: failure.message };
   // The push may have succeeded, with only its answer lost.
   if (tip && (await isAncestor(repository, commit, tip.commit))) return { status: 'done' };
   const what = tip ? `has moved to ${tip.commit.slice(0, 8)}` : 'is gone';

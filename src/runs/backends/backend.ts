@@ -5,9 +5,9 @@ import type { RunState } from '../../core/journal/state.ts';
 import type { Isolation } from '../../core/security/confinement-options.ts';
 import type { Env } from '../../process/which.ts';
 import type { Driver } from '../../store/tables/leases.ts';
-import type { Place } from '../../workspace/git/checkout.ts';
+import type { CheckoutLocation } from '../../workspace/git/checkout.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
-import type { Start } from '../../workspace/git/snapshot.ts';
+import type { CheckoutSnapshot } from '../../workspace/git/snapshot.ts';
 import type { ClaimLease } from '../driver/claims.ts';
 import type { AskConsent } from '../exec/confinement/machine.ts';
 import type { Host, Watcher } from '../host.ts';
@@ -16,7 +16,12 @@ import type { Journal } from '../journal.ts';
 /** Where a run is driven: in this process, or by the fleet's workers. All that differs between the two is here. */
 export interface RunBackend {
   /** Who pays for each agent. `listedByLoop` has the variables that a loop passes on, and is absent for other runs. */
-  accounts(place: Place, roles: Roles, env: Env, listedByLoop?: readonly string[]): Promise<Record<string, Account>>;
+  accounts(
+    place: CheckoutLocation,
+    roles: Roles,
+    env: Env,
+    listedByLoop?: readonly string[],
+  ): Promise<Record<string, Account>>;
   /** How the run's commands will be confined. `listed` names the variables that are passed on. */
   isolation(goal: Goal, env: Env, listed: readonly string[], askConsent?: AskConsent): Promise<Isolation>;
   /** The commit that a run starts from when it is given no base. */
@@ -54,7 +59,7 @@ export interface CheckoutToStartFrom {
   mayPushUncommitted: boolean;
 }
 
-export interface StartingPoint extends Start {
+export interface StartingPoint extends CheckoutSnapshot {
   /** Tells the user which parts of their checkout are not in the commit. */
   leftOut: string[];
 }
@@ -77,5 +82,5 @@ export interface DrivenRun {
   journal: Journal;
   driver: Driver;
   repository: Repository;
-  pace?(working: boolean): void;
+  setWorking?(working: boolean): void;
 }

@@ -1,23 +1,23 @@
 // Runs that are driven by the process that started them, on the user's own repository.
 
 import fs from 'node:fs';
-import { installedAgent } from '../../agents/registry.ts';
-import { specsOf } from '../../config/goal/roles.ts';
+import { loadInstalledAgent } from '../../agents/registry.ts';
+import { listAgentSpecs } from '../../config/goal/roles.ts';
 import { localFileWarnings } from '../../core/git/local-files.ts';
 import { withheldNames } from '../../core/security/env.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { openRepository } from '../../workspace/git/repository.ts';
 import { snapshotCheckout } from '../../workspace/git/snapshot.ts';
-import { accountsOf } from '../accounts.ts';
+import { findAccounts } from '../accounts.ts';
 import { chooseConfiner } from '../exec/confinement/machine.ts';
 import { newPlaceOf } from '../lifecycle/moved-repository.ts';
 import type { RunBackend } from './backend.ts';
 
 export const LOCAL_BACKEND: RunBackend = {
-  accounts: (_place, roles, env, listedByLoop) => accountsOf(roles, env, listedByLoop),
+  accounts: (_place, roles, env, listedByLoop) => findAccounts(roles, env, listedByLoop),
 
   isolation: async (goal, env, listed, askConsent) => {
-    const { unconfined } = await chooseConfiner(goal, specsOf(goal), env, askConsent);
+    const { unconfined } = await chooseConfiner(goal, listAgentSpecs(goal), env, askConsent);
     return { unconfined, withheld: withheldNames(env, listed) };
   },
 
@@ -28,9 +28,9 @@ export const LOCAL_BACKEND: RunBackend = {
 
   requireReady: async ({ env }, { spec }, command, watcher) => {
     if (command === 'resume') {
-      for (const agent of Object.keys(spec.accounts)) await installedAgent(agent, env);
+      for (const agent of Object.keys(spec.accounts)) await loadInstalledAgent(agent, env);
     }
-    await chooseConfiner(spec.goal, specsOf(spec.goal), env, watcher.askConsent);
+    await chooseConfiner(spec.goal, listAgentSpecs(spec.goal), env, watcher.askConsent);
   },
 
   submit: async ({ own, driveHere }) => (await own(driveHere)).state,

@@ -2,12 +2,12 @@
 
 import { uncounted } from '../../core/journal/agent.ts';
 import type { Child } from '../../core/journal/child.ts';
-import type { CheckScripts, Created } from '../../core/journal/events.ts';
+import type { CheckScripts, CreatedEvent } from '../../core/journal/events.ts';
 import { endingOf, firstRunOf, isHalted, openStep } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { budgetLeft, type ChildSpec, resultAsChild } from '../../core/run/subruns/goals.ts';
 import { joinCheckScripts } from '../../core/run/subruns/passed-features.ts';
-import { commonWait, winnerKeptWaiting, worksThrough } from '../../core/run/subruns/waiting.ts';
+import { commonWait, isParentWorking, winnerKeptWaiting } from '../../core/run/subruns/waiting.ts';
 import type { Driver } from '../../store/store.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
 import type { RunContext, StepContext } from '../context.ts';
@@ -15,7 +15,7 @@ import type { Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
 import { createRun, withOwnership } from './ownership.ts';
 
-export interface Start {
+export interface ChildOptions {
   /** The scripts that the child's own checks run. */
   judges?: CheckScripts;
   /** Called when the child has an id, before its first step. */
@@ -24,13 +24,13 @@ export interface Start {
 
 export function startChild(
   step: StepContext,
-  contract: ChildSpec,
-  { judges: own, prepare }: Start = {},
+  spec: ChildSpec,
+  { judges: own, prepare }: ChildOptions = {},
 ): Promise<RunState> {
   const { host, journal } = step.context;
   const { origin, accounts, checkScripts, assignment, fleet } = journal.state.spec;
-  const { goal, base, lineage, title, key } = contract;
-  const created = (): Omit<Created, 'type' | 'id'> => ({
+  const { goal, base, lineage, title, key } = spec;
+  const created = (): Omit<CreatedEvent, 'type' | 'id'> => ({
     goal,
     accounts,
     branch: '',
@@ -70,9 +70,11 @@ async function shareBase(context: RunContext, child: Journal): Promise<void> {
   const { id, spec } = child.state;
   if (isHeld(context.repository, spec.origin.base)) return;
   try {
-    await context.backend.pushCommits(context, id, [spec.origin.base], () => keepPace(context, child, 'waiting'));
+    await context.backend.pushCommits(context, id, [spec.origin.base], () =>
+      updateWorkingTime(context, child, 'waiting'),
+    );
   } finally {
-    if (context.active.has(child)) keepPace(context, child, 'gone');
+    if (context.active.has(child)) updateWorkingTime(context, child, 'gone');
   }
 }
 
@@ -104,39 +106,43 @@ async function driveChild({ context, signal }: StepContext, child: Journal, driv
   const watcher: Watcher = {
     signal: ended.signal,
     suspends: true,
-    isCutOff: context.watcher.isCutOff,
+    isDisconnected: context.watcher.isDisconnected,
     onActivity:
       context.watcher.onActivity &&
       ((text): void => context.watcher.onActivity?.(`${parent?.kind} ${parent?.number}: ${text}`)),
     onEvent(entry): void {
       if (entry.type === 'spent') journal.emit({ type: 'spent', spend: entry.spend, model: entry.model, child: id });
     },
-    onPace: (working): void => keepPace(context, child, working ? 'working' : 'waiting'),
+    onWorking: (working): void => updateWorkingTime(context, child, working ? 'working' : 'waiting'),
   };
   if (signal.aborted) stop();
   signal.addEventListener('abort', stop);
-  keepPace(context, child, 'working');
+  updateWorkingTime(context, child, 'working');
   try {
     const state = await context.drive(host, child, driver, watcher);
     journal.emit({ type: 'child-ended', child: id, result: resultAsChild(state) });
     return state;
   } finally {
     signal.removeEventListener('abort', stop);
-    keepPace(context, child, 'gone');
+    updateWorkingTime(context, child, 'gone');
   }
 }
 
 /** A parent's working time is paused while all of its children wait, for a rate limit or for origin. */
-function keepPace({ journal, active, pace }: RunContext, child: Journal, now: 'working' | 'waiting' | 'gone'): void {
+function updateWorkingTime(
+  { journal, active, setWorking }: RunContext,
+  child: Journal,
+  now: 'working' | 'waiting' | 'gone',
+): void {
   if (now === 'gone') active.delete(child);
   else active.set(child, now === 'working');
-  const going = [...active].map(([{ state }, working]) => ({ state, working }));
+  const running = [...active].map(([{ state }, working]) => ({ state, working }));
   const wait = commonWait(
     journal.state,
-    going.map(({ state }) => state),
+    running.map(({ state }) => state),
   );
   if (wait?.until !== journal.state.subruns.childrenWait?.until) journal.emit({ type: 'children-wait', wait });
-  pace?.(worksThrough(going));
+  setWorking?.(isParentWorking(running));
 }
 
 /** After a crash: saves the work of the children that were running, and records their spend and results. */

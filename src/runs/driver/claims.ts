@@ -2,7 +2,7 @@
 
 import { endingOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { conflictOf, type Wanted } from '../../core/loops/admission.ts';
+import { type ClaimRequest, findClaimConflict } from '../../core/loops/admission.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import type { Store } from '../../store/store.ts';
 import { bindClaims, liveClaims, releaseClaims, renewClaims, takeClaims } from '../../store/tables/claims.ts';
@@ -41,12 +41,17 @@ export function keepClaims(store: Store, token: number, claims: number): ClaimLe
 }
 
 /** Takes the claims, or says who holds one of them. */
-export async function claim(store: Store, key: LoopKey, wanted: Wanted[], run?: string): Promise<ClaimLease | string> {
+export async function claim(
+  store: Store,
+  key: LoopKey,
+  wanted: ClaimRequest[],
+  run?: string,
+): Promise<ClaimLease | { error: string }> {
   const taken = await store.lockedTransaction(async (db) => {
     const live = await Promise.all(wanted.map(({ key }) => liveClaims(db, { key })));
-    return conflictOf(wanted, live.flat()) ?? takeClaims(db, key, wanted, run);
+    return findClaimConflict(wanted, live.flat()) ?? takeClaims(db, key, wanted, run);
   });
-  return typeof taken === 'string' ? taken : keepClaims(store, taken, wanted.length);
+  return typeof taken === 'string' ? { error: taken } : keepClaims(store, taken, wanted.length);
 }
 
 /** A run that has ended holds no claims, so it takes them again when it is resumed or approved. */
@@ -63,6 +68,6 @@ export async function withClaims<T>(
     assignment.loop.claims,
     state.id,
   );
-  if (typeof claimLease === 'string') throw new OutsideError(`${claimLease} Try again when that has ended.`);
+  if ('error' in claimLease) throw new OutsideError(`${claimLease.error} Try again when that has ended.`);
   return work(claimLease).finally(claimLease.release);
 }

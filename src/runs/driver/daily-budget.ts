@@ -4,7 +4,7 @@ import { spentOn } from '../../store/tables/loop-runs.ts';
 import type { RunContext } from '../context.ts';
 
 /** Whether a daily budget forbids a call, by what all runs have spent so far. If so, it emits `capped`. */
-export async function heldByDaily({ journal, store }: RunContext, wanted: 'call' | 'going-on'): Promise<boolean> {
+export async function isOverDailyBudget({ journal, store }: RunContext, wanted: 'call' | 'going-on'): Promise<boolean> {
   const { loop } = journal.state.spec.assignment ?? {};
   if (!loop) return false;
   await journal.flush();

@@ -8,7 +8,7 @@ import { Fenced } from '../../store/tables/leases.ts';
 import type { RunContext } from '../context.ts';
 import { requireUnmoved } from '../lifecycle/moved-repository.ts';
 import { perform } from '../steps/perform.ts';
-import { heldByDaily } from './daily-budget.ts';
+import { isOverDailyBudget } from './daily-budget.ts';
 
 /** How often a step in progress saves its events and looks for a person's commands. */
 const PULSE_MS = 100;
@@ -21,11 +21,11 @@ export async function drive(context: RunContext): Promise<void> {
   const { journal, watcher } = context;
   const stopwatch = startStopwatch(journal.state.time.workedMs);
   journal.workedMs = stopwatch.read;
-  const pace = (working: boolean): void => {
+  const setWorking = (working: boolean): void => {
     stopwatch.run(working);
-    watcher.onPace?.(working);
+    watcher.onWorking?.(working);
   };
-  context.pace = pace;
+  context.setWorking = setWorking;
   let currentStep = new AbortController();
   let failure: unknown;
 
@@ -38,7 +38,7 @@ export async function drive(context: RunContext): Promise<void> {
   };
   const save = async (): Promise<void> => {
     await journal.flush();
-    if (callsAgent(openStep(journal.state))) await heldByDaily(context, 'going-on');
+    if (callsAgent(openStep(journal.state))) await isOverDailyBudget(context, 'going-on');
   };
   journal.onEntry = (entry): void => {
     enforce();
@@ -48,7 +48,7 @@ export async function drive(context: RunContext): Promise<void> {
   };
   let nextRefreshAt = 0;
   const pulse = setInterval(() => {
-    if (watcher.isCutOff) stopwatch.hold(watcher.isCutOff());
+    if (watcher.isDisconnected) stopwatch.hold(watcher.isDisconnected());
     // After the machine was suspended, its clocks may not show that the lease has run out.
     if (journal.fenced) fail(new Fenced(journal.state.id));
     enforce();
@@ -75,14 +75,14 @@ export async function drive(context: RunContext): Promise<void> {
     currentStep = new AbortController();
     const { signal } = currentStep;
     journal.emit({ type: 'step-started', step });
-    pace(!isWaiting(step));
+    setWorking(!isWaiting(step));
     await journal.flush();
     await requireUnmoved(journal.state, context.repository, context.host.env);
     await perform({ context, signal }, step).catch((error) => {
       if (!signal.aborted || (error !== signal.reason && error?.cause !== signal.reason)) throw error;
     });
     if (failure) throw failure;
-    pace(true);
+    setWorking(true);
     if (openStep(journal.state)) journal.emit({ type: 'step-ended' });
   };
 
@@ -93,7 +93,7 @@ export async function drive(context: RunContext): Promise<void> {
     for (let next = decide(journal.state); next; next = decide(journal.state)) {
       if (next.kind === 'record') journal.emit(next.event);
       else if (watcher.beforeStep && !cleared) {
-        pace(false);
+        setWorking(false);
         await watcher.beforeStep(next);
         // A person may have given a command during the wait, so decide again.
         cleared = true;
@@ -115,9 +115,9 @@ function startStopwatch(from: number): { read(): number; run(running: boolean): 
   let total: number = from;
   let since: number | undefined = awakeMs();
   const read = (): number => total + (since === undefined ? 0 : awakeMs() - since);
-  const told = { running: true, held: false };
-  const set = (change: Partial<typeof told>): void => {
-    const { running, held } = Object.assign(told, change);
+  const flags = { running: true, held: false };
+  const set = (change: Partial<typeof flags>): void => {
+    const { running, held } = Object.assign(flags, change);
     total = read();
     since = running && !held ? awakeMs() : undefined;
   };

@@ -2,12 +2,12 @@
 
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
-import type { Created, JournalEntry } from '../../core/journal/events.ts';
+import type { CreatedEvent, JournalEntry } from '../../core/journal/events.ts';
 import { fold } from '../../core/run/fold.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { endMarked } from '../../process/cleanup/kill.ts';
 import { newMark } from '../../process/cleanup/mark.ts';
-import { isAlive, thisProcess, thisSpace } from '../../process/cleanup/owner.ts';
+import { isAlive, pidNamespaceId, thisProcess } from '../../process/cleanup/owner.ts';
 import { markFile } from '../../store/home.ts';
 import type { Driver } from '../../store/store.ts';
 import type { Host } from '../host.ts';
@@ -17,17 +17,17 @@ import { callersSpan } from '../telemetry/enabled.ts';
 /** No vowels, so that no id spells a word, and nothing that reads as another character. */
 const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
 
-export type Work<T> = (journal: Journal, driver: Driver) => Promise<T>;
+export type OwnerTask<T> = (journal: Journal, driver: Driver) => Promise<T>;
 
 function newDriver({ store }: Host): Driver {
-  return { ...thisProcess(), mark: newMark(), ...(store.shared && { space: thisSpace(), home: store.home }) };
+  return { ...thisProcess(), mark: newMark(), ...(store.shared && { space: pidNamespaceId(), home: store.home }) };
 }
 
 /** Records a new run under a free id, and calls `work` as its owner. */
 export async function createRun<T>(
   host: Host,
-  created: (id: string) => Omit<Created, 'type' | 'id'>,
-  work: Work<T>,
+  created: (id: string) => Omit<CreatedEvent, 'type' | 'id'>,
+  work: OwnerTask<T>,
 ): Promise<T> {
   const driver = newDriver(host);
   const traceparent = callersSpan(host.env);
@@ -42,7 +42,7 @@ export async function createRun<T>(
 }
 
 /** Calls `work` as the owner of a run. Throws if a live process is driving the run. */
-export async function withOwnership<T>(host: Host, id: string, work: Work<T>): Promise<T> {
+export async function withOwnership<T>(host: Host, id: string, work: OwnerTask<T>): Promise<T> {
   const stored = await host.store.find(id);
   if (!stored) throw noSuchRun(id);
   const former = stored.driver;
@@ -59,7 +59,7 @@ export async function withOwnership<T>(host: Host, id: string, work: Work<T>): P
   return asOwner(host, id, driver, work);
 }
 
-async function asOwner<T>(host: Host, id: string, driver: Driver, work: Work<T>): Promise<T> {
+async function asOwner<T>(host: Host, id: string, driver: Driver, work: OwnerTask<T>): Promise<T> {
   const sign = host.store.shared ? markFile(host.store.home, driver.mark) : undefined;
   try {
     if (sign) fs.writeFileSync(sign, id);

@@ -2,12 +2,12 @@
 // of the agent's reports. The next owner adds them up and records only what the journal lacks, so nothing counts twice.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AgentEvent, Trail } from '../../agents/adapter.ts';
-import { agentOf } from '../../agents/registry.ts';
+import type { AgentEvent, SpendTrail } from '../../agents/adapter.ts';
+import { loadAgent } from '../../agents/registry.ts';
 import { LINE_BYTES, parseLine } from '../../agents/shared/json-line.ts';
 import { followLines } from '../../agents/shared/tail-file.ts';
 import { addUsage, NO_USAGE, type Usage, uncounted } from '../../core/journal/agent.ts';
-import { awaitCopy, type Copy } from '../../process/relay.ts';
+import { awaitCopy, type OutputCopy } from '../../process/relay.ts';
 import { runFolder } from '../../store/home.ts';
 import type { Store } from '../../store/store.ts';
 import type { Journal } from '../journal.ts';
@@ -17,7 +17,7 @@ interface Heading {
   /** The call's number in the run, from 1. */
   call: number;
   since: number;
-  trail: Trail;
+  trail: SpendTrail;
 }
 
 function copyFile({ home }: Store, { state }: Journal): string {
@@ -27,11 +27,11 @@ function copyFile({ home }: Store, { state }: Journal): string {
 /**
  * Calls `work` with the copy for the call that has just started. The copy is removed once its spend is in the store.
  */
-export async function withCopy<T>(
+export async function withUsageCopy<T>(
   store: Store,
   journal: Journal,
-  trail: Trail | undefined,
-  work: (copy?: Copy) => Promise<T>,
+  trail: SpendTrail | undefined,
+  work: (copy?: OutputCopy) => Promise<T>,
 ): Promise<T> {
   if (!trail) return work();
   const file = copyFile(store, journal);
@@ -79,8 +79,8 @@ async function lastModel(store: Store, { state }: Journal, since: number): Promi
   return own.findLast(({ model }) => model)?.model;
 }
 
-async function usageIn(file: string, agent: string, trail: Trail, since: number): Promise<Usage> {
-  const recounter = await (await agentOf(agent)).adapter.recount(trail, since);
+async function usageIn(file: string, agent: string, trail: SpendTrail, since: number): Promise<Usage> {
+  const recounter = await (await loadAgent(agent)).adapter.recount(trail, since);
   let usage = NO_USAGE;
   const add = (events: AgentEvent[] = []): void => {
     for (const event of events) if (event.type === 'spend') usage = addUsage(usage, event.spend);

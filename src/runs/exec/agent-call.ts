@@ -3,20 +3,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Adapter, AgentEvent } from '../../agents/adapter.ts';
-import { callAgent, type Reply } from '../../agents/call.ts';
-import { agentOf } from '../../agents/registry.ts';
+import { type AgentReply, callAgent } from '../../agents/call.ts';
+import { loadAgent } from '../../agents/registry.ts';
 import { addSpend, isEditingRole, type Role, type Spend } from '../../core/journal/agent.ts';
 import { limitWaitMs } from '../../core/limits/agent-errors.ts';
 import { agentFor } from '../../core/limits/roles.ts';
-import { clip, oneLine, plain } from '../../core/shared/text.ts';
+import { clip, oneLine, stripControlCharacters } from '../../core/shared/text.ts';
 import type { Log } from '../../store/log-file.ts';
 import { editedSince } from '../../workspace/worktrees/worktree.ts';
 import { nextFile, type PreparedWorktree, type RunContext, type StepContext, warn, withLog } from '../context.ts';
-import { heldByDaily } from '../driver/daily-budget.ts';
-import { withCopy } from '../driver/recover-spend.ts';
+import { isOverDailyBudget } from '../driver/daily-budget.ts';
+import { withUsageCopy } from '../driver/recover-spend.ts';
 import { bullets, document, section } from '../prompts/markdown.ts';
 import { inputSections, resolveMcpServers } from './agent-inputs.ts';
-import { confinedAgent } from './confinement/agent.ts';
+import { confineAgent } from './confinement/agent.ts';
 import type { ToolsSocket } from './tools-socket.ts';
 
 export interface AgentRequest {
@@ -34,7 +34,7 @@ export interface AgentRequest {
  */
 export async function mayNotCall(context: RunContext, role: Role): Promise<boolean> {
   const { journal, store } = context;
-  if (await heldByDaily(context, 'call')) return true;
+  if (await isOverDailyBudget(context, 'call')) return true;
   const account = journal.state.spec.accounts[agentFor(journal.state, role)];
   const limit = account && (await store.limitOn(account.id));
   if (!limit || limit.until <= Date.now()) return false;
@@ -47,7 +47,7 @@ export async function invokeAgent(
   step: StepContext,
   prepared: PreparedWorktree,
   request: AgentRequest,
-): Promise<Reply> {
+): Promise<AgentReply> {
   const { context, signal } = step;
   const { journal, mask } = context;
   const { id } = journal.state;
@@ -55,7 +55,7 @@ export async function invokeAgent(
   const { usage } = journal.state.agents;
   const { turn, role, answerSchema } = request;
   const spec = agentFor(journal.state, role);
-  const agent = await agentOf(spec);
+  const agent = await loadAgent(spec);
   const { adapter, argument } = agent;
   const inputFile = nextFile(context, `turn-${turn}-${role}.prompt.md`);
   const cwd = prepared.worktree.root;
@@ -75,7 +75,7 @@ export async function invokeAgent(
       const { openToolsSocket } = await import('./tools-socket.ts');
       socket = await openToolsSocket(step, prepared, scratch);
     }
-    const { env: allowed, confine } = await confinedAgent(context, prepared, spec, agent, scratch, socket?.files ?? []);
+    const { env: allowed, confine } = await confineAgent(context, prepared, spec, agent, scratch, socket?.files ?? []);
     const env = {
       ...allowed,
       PAWL_RUN: id,
@@ -100,7 +100,7 @@ export async function invokeAgent(
     });
     journal.emit({ type: 'call-started', turn, role, agent: spec });
     await journal.flush();
-    return withCopy(context.store, journal, conversation.trail, (copy) =>
+    return withUsageCopy(context.store, journal, conversation.trail, (copy) =>
       callAgent({
         conversation,
         cwd,
@@ -168,10 +168,10 @@ async function recordEnd(
   { journal, store, mask }: RunContext,
   spec: string,
   role: Role,
-  { end, answer, summary }: Reply,
+  { end, answer, summary }: AgentReply,
 ): Promise<void> {
   const question = isEditingRole(role) ? (answer as { blocked?: unknown } | undefined)?.blocked : undefined;
-  const tidy = (text: string, limit: number): string => clip(plain(mask(text)).trim(), limit);
+  const tidy = (text: string, limit: number): string => clip(stripControlCharacters(mask(text)).trim(), limit);
   const blocked = question === true ? 'It gave no reason.' : question;
   const maskedEnd = 'message' in end ? { ...end, message: mask(end.message) } : end;
   journal.emit({

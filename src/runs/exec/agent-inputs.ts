@@ -7,10 +7,10 @@ import type { Goal } from '../../core/goal/goal.ts';
 import type { McpServer } from '../../core/journal/agent.ts';
 import { listedNames } from '../../core/security/confinement-options.ts';
 import { isForgeCredential } from '../../core/security/env.ts';
-import { fenced } from '../../core/shared/markdown.ts';
+import { codeBlock } from '../../core/shared/markdown.ts';
 import { clip } from '../../core/shared/text.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
-import { foldersDownTo } from '../../workspace/packages/plan.ts';
+import { folderAndParents } from '../../workspace/packages/plan.ts';
 import { type PreparedWorktree, type RunContext, warn } from '../context.ts';
 import { section } from '../prompts/markdown.ts';
 
@@ -38,12 +38,12 @@ export async function inputSections(
     return section(
       `Skill: ${name}`,
       `Follow it where it applies.${copied ? ` The files that it names are in ${copy}.` : ''}`,
-      fenced(text, 'markdown'),
+      codeBlock(text, 'markdown'),
     );
   });
   return [
-    ...instructions.map(({ file, text }) => section(`The project’s ${file}`, fenced(text, 'markdown'))),
-    ...(goal.context ?? []).map(({ name, text }) => section(`Context: ${name}`, fenced(text))),
+    ...instructions.map(({ file, text }) => section(`The project’s ${file}`, codeBlock(text, 'markdown'))),
+    ...(goal.context ?? []).map(({ name, text }) => section(`Context: ${name}`, codeBlock(text))),
     ...skills,
   ];
 }
@@ -54,7 +54,7 @@ export async function inputSections(
  */
 async function readInstructions({ repository, journal }: RunContext): Promise<{ file: string; text: string }[]> {
   const { folder, tree, firstTree = tree } = journal.state.spec.origin;
-  const files = foldersDownTo(folder).map((each) => path.posix.join(each, 'AGENTS.md'));
+  const files = folderAndParents(folder).map((each) => path.posix.join(each, 'AGENTS.md'));
   const texts = await readObjects(
     repository,
     files.map((file) => `${firstTree}:${file}`),

@@ -4,7 +4,7 @@ import type { Child } from '../../core/journal/child.ts';
 import type { InputOf, RunTool } from '../../core/run/subruns/agent-tools.ts';
 import { helperSpec } from '../../core/run/subruns/goals.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { listOf, oneLine } from '../../core/shared/text.ts';
+import { formatList, oneLine } from '../../core/shared/text.ts';
 import { applyChange } from '../../workspace/apply/apply.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
 import { commitTree } from '../../workspace/git/objects.ts';
@@ -40,7 +40,6 @@ export function openTools(
     const tree = await currentTree(prepared.worktree);
     const commit = await commitTree(repository, tree, journal.state.spec.origin.base, 'Where a child began');
     const spec = helperSpec(journal.state, { ...request, goal: mask(request.goal) }, { commit, tree });
-    if (typeof spec === 'string') throw new InputError(spec);
     await saveCommit(context, { commit, tree });
     if (isHeld(repository, commit)) await context.backend.shareCheckpoint(context, [commit]);
     return new Promise((started, failed) => {
@@ -75,7 +74,7 @@ export function openTools(
       );
       if (conflicts.length > 0)
         throw new InputError(
-          `It conflicts with your edits to ${listOf(conflicts)}. Read it with: git diff ${base} ${commit}`,
+          `It conflicts with your edits to ${formatList(conflicts)}. Read it with: git diff ${base} ${commit}`,
         );
       return { files };
     },

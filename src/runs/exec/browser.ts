@@ -1,6 +1,6 @@
 // Runs a browser check in a worktree, and keeps its screenshots with the run's logs.
 import fs from 'node:fs';
-import { launcherOf } from '../../checks/browser/launcher.ts';
+import { prepareBrowserCommand } from '../../checks/browser/launcher.ts';
 import { withVisit } from '../../checks/browser/read-visit.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
@@ -19,10 +19,10 @@ export interface BrowserCall {
 }
 
 export async function runBrowserCheck(context: RunContext, check: BrowserCheck, call: BrowserCall): Promise<Result> {
-  const launcher = launcherOf(check, call.cwd, call.scratch, context.host.env);
-  if (typeof launcher === 'string') {
+  const launcher = prepareBrowserCommand(check, call.cwd, call.scratch, context.host.env);
+  if ('error' in launcher) {
     const nothing = { exit: 1, ms: 0, runs: 0, metrics: {}, runners: [], tests: [], flaky: [] };
-    return { ...nothing, broken: launcher, findings: [{ kind: 'unread', message: launcher }] };
+    return { ...nothing, broken: launcher.error, findings: [{ kind: 'unread', message: launcher.error }] };
   }
   const result = withVisit(await call.run(launcher.command, launcher.reads), check, call);
   const screenshots = result.screenshots?.map((shot) => {

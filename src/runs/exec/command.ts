@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { runCheck } from '../../checks/run.ts';
 import type { Finding } from '../../core/checks/findings.ts';
-import { type CheckResult, findingsOf } from '../../core/checks/result.ts';
+import { type CheckResult, checkFindings } from '../../core/checks/result.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { clip } from '../../core/shared/text.ts';
 import { type PreparedWorktree, type StepContext, withLog } from '../context.ts';
-import { confined } from './confinement/command.ts';
+import { confineCommand } from './confinement/command.ts';
 
-export interface Command {
+export interface UserCommand {
   kind: 'check' | 'holdout' | 'setup';
   command: string;
   /** Relative to the root. */
@@ -29,7 +29,7 @@ type CommandResult = Omit<CheckResult, 'check'>;
 export function runCommand(
   { context, signal }: StepContext,
   prepared: PreparedWorktree,
-  { kind, command, folder, log: name, shared, report, browser }: Command,
+  { kind, command, folder, log: name, shared, report, browser }: UserCommand,
 ): Promise<CommandResult> {
   const { goal } = context.journal.state.spec;
   const { root } = prepared.worktree;
@@ -53,7 +53,7 @@ export function runCommand(
           log,
           signal,
           scope: context.scope,
-          ...(await confined(context, prepared, {
+          ...(await confineCommand(context, prepared, {
             kind,
             command: browser ? `${line}\n${command}` : line,
             scratch,
@@ -84,7 +84,7 @@ function masked({ message, expected, actual, ...rest }: Finding, mask: Mask): Fi
 export function describeFailure(command: string, result: CommandResult): string {
   if (result.missingProgram)
     return `Set-up failed: \`${command}\` needs ${result.missingProgram}, which is not installed.`;
-  const messages = findingsOf({ ...result, check: 0 }).map(({ message }) => message);
+  const messages = checkFindings({ ...result, check: 0 }).map(({ message }) => message);
   const ending = result.exit === null ? 'did not finish' : `exited with ${result.exit}`;
   return `Set-up failed: \`${command}\` ${ending}.\n${clip(messages.join('\n'), 1500)}`;
 }

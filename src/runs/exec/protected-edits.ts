@@ -5,14 +5,14 @@ import type { ProtectedEdit, ProtectedFacts } from '../../core/journal/checkpoin
 import { parentCommitOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { FileProtection, FileVersions } from '../../core/protect/edits.ts';
-import { findEdit, needsFolder, needsTexts, protectionOf, testsInFiles } from '../../core/protect/edits.ts';
+import { findEdit, findProtection, needsFolder, needsTexts, testsInFiles } from '../../core/protect/edits.ts';
 import { isUnprotected } from '../../core/protect/patterns.ts';
 import {
   commitTree,
   type Difference,
   editTree,
+  entryObjectId,
   hasPath,
-  objectIn,
   readObjects,
   type TreeEdit,
   writeBlob,
@@ -29,7 +29,7 @@ export async function findProtectedEdits(
   const protectedEdits: ProtectedEdit[] = [];
   const undos: TreeEdit[] = [];
   for (const change of changes) {
-    const protection = protectionOf(state, change);
+    const protection = findProtection(state, change);
     if (!protection) continue;
     const found = findEdit(state, change, protection, await readVersions(repository, state, change, protection));
     if (!found) continue;
@@ -51,7 +51,7 @@ async function readVersions(
   change: Difference,
   protection: FileProtection,
 ): Promise<FileVersions> {
-  const objects = [change.entryBefore, change.entry].map(objectIn);
+  const objects = [change.entryBefore, change.entry].map(entryObjectId);
   const [before = '', after = ''] = needsTexts(protection, change) ? await readObjects(repository, objects) : [];
   const folder = posix.dirname(change.path);
   const inOldFolder =
@@ -77,7 +77,7 @@ async function releasedTests(
 ): Promise<string[] | undefined> {
   const edited = changes.filter(({ path, status }) => status !== 'added' && isUnprotected(state.spec.goal, path));
   if (edited.length === 0) return undefined;
-  const objects = edited.map(({ entryBefore }) => objectIn(entryBefore));
+  const objects = edited.map(({ entryBefore }) => entryObjectId(entryBefore));
   const texts = await readObjects(repository, objects);
   const files = edited.map(({ path }, at) => ({ path, before: texts[at] }));
   return testsInFiles(state, files);

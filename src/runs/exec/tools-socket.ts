@@ -62,7 +62,7 @@ export async function openToolsSocket(
 
 async function answer(tools: AgentTools, line: string): Promise<ToolReply> {
   const call = readToolCall(line);
-  if (typeof call === 'string') return { error: call };
+  if ('error' in call) return call;
   try {
     return { value: await tools[call.tool](call.input as never) };
   } catch (error) {

@@ -6,13 +6,13 @@ import { setupWithStartUp } from '../../core/run/subruns/plan.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { isDiskFull } from '../../store/db/errors.ts';
 import { changesBetween } from '../../workspace/git/objects.ts';
-import { requireInPlace } from '../../workspace/git/repository.ts';
+import { requireRepositoryExists } from '../../workspace/git/repository.ts';
 import type { Installation, RunSetup } from '../../workspace/packages/install.ts';
 import { dependencyChange } from '../../workspace/packages/plan.ts';
-import { environmentOf } from '../../workspace/packages/python.ts';
-import { secretsOfWorktree } from '../../workspace/secrets/known.ts';
-import { leaseSlot, poolOf } from '../../workspace/worktrees/pool.ts';
-import { checkOut, provision, release } from '../../workspace/worktrees/provision.ts';
+import { worktreeEnv } from '../../workspace/packages/python.ts';
+import { readWorktreeSecrets } from '../../workspace/secrets/known.ts';
+import { leaseSlot, poolFolder } from '../../workspace/worktrees/pool.ts';
+import { checkOut, provision, releaseSlot } from '../../workspace/worktrees/provision.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 import { type ExecContext, type PreparedWorktree, type RunContext, type StepContext, warn } from '../context.ts';
 import { describeFailure, runCommand } from './command.ts';
@@ -24,7 +24,7 @@ import { describeFailure, runCommand } from './command.ts';
 const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
 export function asPrepared({ journal, port }: ExecContext, worktree: Worktree): PreparedWorktree {
-  const env = environmentOf(worktree, journal.state.spec.origin.folder);
+  const env = worktreeEnv(worktree, journal.state.spec.origin.folder);
   return {
     worktree,
     env: {
@@ -57,17 +57,22 @@ export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
 /** What a worktree is used for. A plan's start-up script runs only for `agent` and `features`. */
 type Purpose = 'agent' | 'features' | 'checks' | 'holdouts' | 'verifier';
 
-export type Opening = { site: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };
+export type WorktreeResult =
+  { prepared: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };
 
 /** Leases a slot and makes it a clean checkout of `snapshot`. The slot stays the run's until it is released. */
-export async function prepareWorktree(step: StepContext, snapshot: Snapshot, purpose: Purpose): Promise<Opening> {
+export async function prepareWorktree(
+  step: StepContext,
+  snapshot: Snapshot,
+  purpose: Purpose,
+): Promise<WorktreeResult> {
   const { context } = step;
   const { repository, store, journal } = context;
   const { id } = journal.state;
   const { origin, goal, assignment } = journal.state.spec;
-  const slot = leaseSlot(poolOf(store.home, repository), id);
+  const slot = leaseSlot(poolFolder(store.home, repository), id);
   const setup = purpose === 'agent' || purpose === 'features' ? setupWithStartUp(journal.state) : goal.setup;
-  let result: Opening | undefined;
+  let result: WorktreeResult | undefined;
   try {
     const [worktree, changes] = await Promise.all([
       checkOut(repository, slot, snapshot.commit),
@@ -75,7 +80,7 @@ export async function prepareWorktree(step: StepContext, snapshot: Snapshot, pur
     ]);
     // A report that runs no check needs no packages, and none of the user's own files.
     if (goal.checks.length === 0 && !goal.setup) {
-      result = { site: asPrepared(context, worktree), carried: [], done: [] };
+      result = { prepared: asPrepared(context, worktree), carried: [], done: [] };
       return result;
     }
     const installedFor = await dependencyChange(repository, origin.tree, changes);
@@ -89,16 +94,16 @@ export async function prepareWorktree(step: StepContext, snapshot: Snapshot, pur
       foreign: assignment?.foreign,
       localFiles: origin.localFiles,
     });
-    if (setup || carried.length > 0) context.scanner.learn(await secretsOfWorktree(worktree, carried));
+    if (setup || carried.length > 0) context.scanner.learn(await readWorktreeSecrets(worktree, carried));
     for (const warning of warnings) warn(context, warning);
-    result = failure ? { failure } : { site: { ...asPrepared(context, worktree), installedFor }, carried, done };
+    result = failure ? { failure } : { prepared: { ...asPrepared(context, worktree), installedFor }, carried, done };
     return result;
   } catch (error) {
-    requireInPlace(repository);
+    requireRepositoryExists(repository);
     if (!(error instanceof OutsideError) || isDiskFull(error)) throw error;
     return { failure: `Could not make a worktree: ${error.message}` };
   } finally {
-    if (!result || 'failure' in result) await release(repository, slot);
+    if (!result || 'failure' in result) await releaseSlot(repository, slot);
   }
 }
 
@@ -119,14 +124,14 @@ export async function inCleanCheckout<T>(
   const needsHidden = purpose === 'holdouts' && journal.state.spec.origin.hidden.length > 0;
   const reusable =
     spare?.commit === snapshot.commit && (purpose === 'holdouts' || purpose === 'verifier') && !needsHidden;
-  if (spare && !reusable) await release(repository, spare.worktree.slot);
-  const result = spare && reusable ? { site: spare } : await prepareWorktree(step, snapshot, purpose);
+  if (spare && !reusable) await releaseSlot(repository, spare.worktree.slot);
+  const result = spare && reusable ? { prepared: spare } : await prepareWorktree(step, snapshot, purpose);
   if ('failure' in result) return result;
   try {
-    const value = await work(result.site);
-    if (purpose === 'checks') context.spare = { ...result.site, commit: snapshot.commit };
+    const value = await work(result.prepared);
+    if (purpose === 'checks') context.spare = { ...result.prepared, commit: snapshot.commit };
     return { value };
   } finally {
-    if (!context.spare) await release(repository, result.site.worktree.slot);
+    if (!context.spare) await releaseSlot(repository, result.prepared.worktree.slot);
   }
 }

@@ -2,10 +2,10 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BudgetInput, GoalInput } from '../../config/goal/input.ts';
-import { budgetOf } from '../../config/goal/resolve.ts';
-import { type Locate, validate } from '../../config/parse/validate.ts';
+import { resolveBudget } from '../../config/goal/resolve.ts';
+import { type Locate, validateGoal } from '../../config/parse/validate.ts';
 import type { Budget } from '../../core/goal/goal.ts';
-import type { Cause, Ending } from '../../core/journal/ending.ts';
+import type { Ending, EndingCause } from '../../core/journal/ending.ts';
 import { endingOf, isHeldByPerson } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { RunCommand } from '../../core/run/commands.ts';
@@ -14,15 +14,15 @@ import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { backendOf } from '../backends/index.ts';
 import { type ClaimLease, withClaims } from '../driver/claims.ts';
+import { driveToEnd } from '../driver/drive-to-end.ts';
 import { withOwnership } from '../driver/ownership.ts';
-import { driveToEnd } from '../driver/recover.ts';
 import type { Host, Watcher } from '../host.ts';
 import { Journal } from '../journal.ts';
 import { checkedNote, requirePerson } from './steer.ts';
 
 const STOP_WAIT_MS = 60_000;
 
-export interface Resumption {
+export interface ResumeOptions {
   /** New totals, not additions. */
   budget?: BudgetInput;
   note?: string;
@@ -33,17 +33,17 @@ export interface Resumption {
   claimLease?: ClaimLease;
 }
 
-export function checkedResumption({ budget, note, env, locate }: Resumption): {
+export function checkResumeOptions({ budget, note, env, locate }: ResumeOptions): {
   budget: Partial<Budget>;
   note?: string;
   env?: string[];
 } {
-  const keys = validate({ budget, env }, locate);
-  return { budget: budgetOf(keys), note: checkedNote(note), env: keys.env };
+  const keys = validateGoal({ budget, env }, locate);
+  return { budget: resolveBudget(keys), note: checkedNote(note), env: keys.env };
 }
 
-export async function resumeRun(host: Host, id: string, given: Resumption, watcher: Watcher): Promise<RunState> {
-  const command = { kind: 'resume', ...checkedResumption(given), byLoop: given.claimLease !== undefined } as const;
+export async function resumeRun(host: Host, id: string, given: ResumeOptions, watcher: Watcher): Promise<RunState> {
+  const command = { kind: 'resume', ...checkResumeOptions(given), byLoop: given.claimLease !== undefined } as const;
   return continueRun(host, id, command, watcher, given.claimLease);
 }
 
@@ -130,7 +130,7 @@ export async function stopRun(
   host: Host,
   id: string,
   reason = 'It was stopped with pawl stop.',
-  cause?: Cause,
+  cause?: EndingCause,
 ): Promise<RunState> {
   const journal = await Journal.open(host.store, id);
   requireTakeoverClosed(host, journal.state);

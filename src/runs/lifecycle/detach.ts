@@ -3,18 +3,18 @@ import { createRequire } from 'node:module';
 import { text } from 'node:stream/consumers';
 import { InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
-import type { Resumption } from './control.ts';
+import type { ResumeOptions } from './control.ts';
 import type { GoalRequest } from './start.ts';
 
-export type Task =
+export type DetachedTask =
   | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'given' | 'issue' | 'openPr' | 'queue' | 'fleet'>)
-  | ({ kind: 'resume'; id: string } & Pick<Resumption, 'budget' | 'note'>)
+  | ({ kind: 'resume'; id: string } & Pick<ResumeOptions, 'budget' | 'note'>)
   | { kind: 'approve'; id: string; seen: string };
 
-export type Receipt = { id: string } | { error: string; input: boolean };
+export type DetachedReply = { id: string } | { error: string; input: boolean };
 
 /** Starts a process that drives the run and outlives this one. Returns the run's id once it has begun. */
-export async function detached(env: Env, task: Task): Promise<string> {
+export async function startDetached(env: Env, task: DetachedTask): Promise<string> {
   const program = createRequire(import.meta.url).resolve('#dist/detached.main.js');
   const child = spawn(process.execPath, [program], { env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
   child.unref();
@@ -22,7 +22,7 @@ export async function detached(env: Env, task: Task): Promise<string> {
   child.stdin.on('error', () => {}).end(JSON.stringify(task));
   const said = await text(child.stdout);
   if (!said) throw new OutsideError('The run’s process ended before the run began.');
-  const receipt: Receipt = JSON.parse(said);
+  const receipt: DetachedReply = JSON.parse(said);
   if ('id' in receipt) return receipt.id;
   throw receipt.input ? new InputError(receipt.error) : new OutsideError(receipt.error);
 }

@@ -1,31 +1,31 @@
 // Prepares a single run, outside any loop, that takes its goal from an issue or ends in a pull request.
 
-import type { Layers } from '../../config/goal/layers.ts';
+import type { MergedLayers } from '../../config/goal/layers.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
-import { type Item, refOf } from '../../core/loops/item.ts';
+import { type Item, toItemRef } from '../../core/loops/item.ts';
 import { type Rendered, render } from '../../core/loops/template.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { fallbackOn } from '../../forge/errors.ts';
 import type { Forge } from '../../forge/forge.ts';
 import { readIssueItem } from '../../forge/items/issues.ts';
-import { hasUncommittedWork, type Place } from '../../workspace/git/checkout.ts';
+import { type CheckoutLocation, hasUncommittedWork } from '../../workspace/git/checkout.ts';
 import { gitIn } from '../../workspace/git/git.ts';
-import { defaultBranchOf, fetchRef, isAncestor, snapshotOf } from '../../workspace/git/remote.ts';
+import { fetchRef, isAncestor, readDefaultBranch, resolveSnapshot } from '../../workspace/git/remote.ts';
 import { openRepository, type Repository } from '../../workspace/git/repository.ts';
 import { openForge } from '../actions/open-forge.ts';
 import type { Host } from '../host.ts';
-import { type Circumstances, type PreparedRun, prepareRun } from './prepare-run.ts';
+import { type PreparedRun, type PrepareOptions, prepareRun } from './prepare-run.ts';
 
 export async function prepareForgeRun(
   host: Host,
-  place: Place,
-  layers: Layers,
-  { issue, openPr, fleet, askConsent }: Circumstances & { issue?: number; openPr?: boolean },
+  place: CheckoutLocation,
+  layers: MergedLayers,
+  { issue, openPr, fleet, askConsent }: PrepareOptions & { issue?: number; openPr?: boolean },
 ): Promise<PreparedRun> {
   const repository = await openRepository(place, host.env);
   const forge = await openForge(repository, host.store, { mayUseReserve: true });
-  const item = issue ? await readIssue(forge, issue) : undefined;
+  const item = issue ? await readOpenIssue(forge, issue) : undefined;
   // A bad token must be found now, and not after the work has been paid for.
   if (!item) await forge.checkAccess();
   const target = openPr ? await choosePullTarget(repository) : undefined;
@@ -38,7 +38,7 @@ export async function prepareForgeRun(
     level: 'auto',
     brief,
     branch: target?.branch,
-    items: item ? [refOf(item)] : [],
+    items: item ? [toItemRef(item)] : [],
     permits: target ? [{ kind: 'open-pr', max: 1, draft: false }] : [],
   };
   const warnings = [
@@ -56,7 +56,7 @@ export async function prepareForgeRun(
   };
 }
 
-async function readIssue(forge: Forge, number: number): Promise<Item> {
+async function readOpenIssue(forge: Forge, number: number): Promise<Item> {
   const issue = await forge.getIssue(number).catch(fallbackOn([404, 410], undefined));
   if (!issue) throw new InputError(`${forge.repository} has no issue #${number} that the token can see.`);
   if (issue.isPull) throw new InputError(`#${number} is a pull request, and --issue takes an issue.`);
@@ -74,9 +74,9 @@ function renderIssueGoal(userText: string | undefined, item: Item): Rendered {
 /** The pull request goes into the checked-out branch, or else the default branch. It must hold only the run's commit. */
 async function choosePullTarget(repository: Repository): Promise<{ branch: string; base: Snapshot; dirty: boolean }> {
   const git = gitIn(repository.checkout, repository.env);
-  const base = await snapshotOf(git, 'HEAD');
+  const base = await resolveSnapshot(git, 'HEAD');
   const current = await git.text(['symbolic-ref', '--quiet', '--short', 'HEAD'], { allow: [1] });
-  for (const branch of new Set([current, await defaultBranchOf(repository)])) {
+  for (const branch of new Set([current, await readDefaultBranch(repository)])) {
     const tip = branch ? await fetchRef(repository, `refs/heads/${branch}`) : undefined;
     if (branch && base && tip && (await isAncestor(repository, base.commit, tip.commit)))
       return { branch, base, dirty: await hasUncommittedWork(repository) };

@@ -5,13 +5,13 @@ import path from 'node:path';
 import { type Check, type Goal, holdoutAsCheck } from '../../core/goal/goal.ts';
 import type { CheckScripts } from '../../core/journal/events.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { appScripts, filesOfSteps } from '../../core/protect/browser.ts';
+import { appScripts, stepsWithImports } from '../../core/protect/browser.ts';
 import { continuesAfterTests, findCheckScripts, type ReadBase } from '../../core/protect/check-scripts.ts';
 import { testKind } from '../../core/protect/patterns.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { simpleCommands } from '../../core/shared/shell.ts';
-import { listOf, shellQuote } from '../../core/shared/text.ts';
+import { formatList, shellQuote } from '../../core/shared/text.ts';
 import { type Env, which } from '../../process/which.ts';
 import { gitIn } from '../../workspace/git/git.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
@@ -123,7 +123,7 @@ function checkWarnings(checks: readonly Check[], checkout: string, committedHold
   }
   if (committedHoldouts.length > 0) {
     warnings.push(
-      `${listOf(committedHoldouts)} is kept out of the worktree, but it is committed, so an agent could read it from git. Keep holdouts uncommitted or outside the repository.`,
+      `${formatList(committedHoldouts)} is kept out of the worktree, but it is committed, so an agent could read it from git. Keep holdouts uncommitted or outside the repository.`,
     );
   }
   return warnings;
@@ -155,7 +155,7 @@ async function findStepFiles(
     const file = path.relative(checkout, path.resolve(checkout, folder, steps));
     if ((await read(file)) === undefined)
       throw new InputError(`browser.steps: there is no file ${path.resolve(checkout, folder, steps)}.`);
-    if (!file.startsWith('../')) files.push(...(await filesOfSteps(file, folder, read)));
+    if (!file.startsWith('../')) files.push(...(await stepsWithImports(file, folder, read)));
     else if (!path.isAbsolute(steps))
       throw new InputError(`browser.steps: ${steps} is outside the repository, so give its full path.`);
   }

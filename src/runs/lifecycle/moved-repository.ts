@@ -5,9 +5,9 @@ import { firstRunOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
-import { findCheckout, type Place } from '../../workspace/git/checkout.ts';
+import { type CheckoutLocation, findCheckout } from '../../workspace/git/checkout.ts';
 import { gitIn } from '../../workspace/git/git.ts';
-import { type Repository, requireInPlace } from '../../workspace/git/repository.ts';
+import { type Repository, requireRepositoryExists } from '../../workspace/git/repository.ts';
 import type { Journal } from '../journal.ts';
 
 function hasMoved(state: RunState): boolean {
@@ -16,7 +16,10 @@ function hasMoved(state: RunState): boolean {
 }
 
 /** The current checkout, if the run's own checkout is gone and the current one has the run's refs. */
-export async function newPlaceOf(state: RunState, env: Env): Promise<Pick<Place, 'checkout' | 'gitDir'> | undefined> {
+export async function newPlaceOf(
+  state: RunState,
+  env: Env,
+): Promise<Pick<CheckoutLocation, 'checkout' | 'gitDir'> | undefined> {
   if (!hasMoved(state)) return undefined;
   const { id } = state;
   const { origin } = state.spec;
@@ -44,6 +47,6 @@ export async function followMove(journal: Journal, env: Env): Promise<boolean> {
 
 /** Throws if the repository is gone, or the checkout has moved. A deleted checkout alone does not stop a run. */
 export async function requireUnmoved(state: RunState, repository: Repository, env: Env): Promise<void> {
-  requireInPlace(repository);
+  requireRepositoryExists(repository);
   if (await newPlaceOf(state, env)) throw new OutsideError(`The checkout ${state.spec.origin.checkout} has moved.`);
 }

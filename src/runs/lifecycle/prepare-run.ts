@@ -2,26 +2,26 @@
 
 import path from 'node:path';
 import { CLI_NAMES } from '../../agents/manifests.ts';
-import { agentOf, firstAgentOnPath } from '../../agents/registry.ts';
+import { firstAgentOnPath, loadAgent } from '../../agents/registry.ts';
 import { readContext } from '../../config/context.ts';
-import type { Layers } from '../../config/goal/layers.ts';
-import { goalOf } from '../../config/goal/resolve.ts';
-import { rolesOf, specsOf } from '../../config/goal/roles.ts';
+import type { MergedLayers } from '../../config/goal/layers.ts';
+import { resolveGoal } from '../../config/goal/resolve.ts';
+import { listAgentSpecs, resolveRoles } from '../../config/goal/roles.ts';
 import { readLessons } from '../../config/lessons.ts';
 import { readSkill } from '../../config/skill.ts';
 import { holdoutAsCheck } from '../../core/goal/goal.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
-import type { Created } from '../../core/journal/events.ts';
+import type { CreatedEvent } from '../../core/journal/events.ts';
 import { lessonsOfLoop } from '../../core/learning/lesson.ts';
 import { listedNames } from '../../core/security/confinement-options.ts';
-import { type Mask, maskOf } from '../../core/security/redact.ts';
+import { createMask, type Mask } from '../../core/security/redact.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { isInside } from '../../core/shared/paths.ts';
-import { syntaxErrorIn } from '../../process/shell.ts';
+import { findSyntaxError } from '../../process/shell.ts';
 import type { Env } from '../../process/which.ts';
 import { homeOf } from '../../store/home.ts';
 import { realPath } from '../../workspace/files.ts';
-import { findCheckout, type Place } from '../../workspace/git/checkout.ts';
+import { type CheckoutLocation, findCheckout } from '../../workspace/git/checkout.ts';
 import { hasPath } from '../../workspace/git/objects.ts';
 import { openRepository, type Repository } from '../../workspace/git/repository.ts';
 import { knownSecrets } from '../../workspace/secrets/known.ts';
@@ -30,7 +30,7 @@ import { backendOf } from '../backends/index.ts';
 import type { AskConsent } from '../exec/confinement/machine.ts';
 import { inspectChecks } from './inspect-checks.ts';
 
-export interface PreparedRun extends Omit<Created, 'type' | 'id' | 'branch'> {
+export interface PreparedRun extends Omit<CreatedEvent, 'type' | 'id' | 'branch'> {
   repository: Repository;
   warnings: string[];
   /** For the texts that go into commits, branch names and notices. */
@@ -39,7 +39,7 @@ export interface PreparedRun extends Omit<Created, 'type' | 'id' | 'branch'> {
 }
 
 /** The checkout that `cwd` is in, if pawl can work there. */
-export async function findPlace(cwd: string, env: Env): Promise<Place> {
+export async function findPlace(cwd: string, env: Env): Promise<CheckoutLocation> {
   const place = await findCheckout(cwd, env);
   if (!isInside(realPath(homeOf(env)), place.checkout)) return place;
   throw new InputError(
@@ -48,32 +48,32 @@ export async function findPlace(cwd: string, env: Env): Promise<Place> {
 }
 
 /** What the workers get of the checkout: only its commits, or its uncommitted work too. */
-export type Sending = 'commits' | 'uncommitted';
+export type FleetUpload = 'commits' | 'uncommitted';
 
-export interface Circumstances {
+export interface PrepareOptions {
   /** Without a base, the run starts from the checkout's current files. */
   base?: Snapshot;
   loop?: string;
-  fleet?: Sending;
+  fleet?: FleetUpload;
   askConsent?: AskConsent;
 }
 
 export async function prepareRun(
-  place: Place,
+  place: CheckoutLocation,
   env: Env,
-  { keys, holdoutFiles }: Layers,
-  { base, loop, fleet, askConsent }: Circumstances = {},
+  { keys, holdoutFiles }: MergedLayers,
+  { base, loop, fleet, askConsent }: PrepareOptions = {},
 ): Promise<PreparedRun> {
   const cwd = path.join(place.checkout, place.folder);
-  const roles = rolesOf(keys, () => defaultAgent(env));
+  const roles = resolveRoles(keys, () => defaultAgent(env));
   const backend = await backendOf({ fleet });
   const listed = listedNames({
-    goal: goalOf(keys, roles, false),
+    goal: resolveGoal(keys, roles, false),
     assignment: loop === undefined ? undefined : { env: [] },
   });
   const accounts = await backend.accounts(place, roles, env, loop === undefined ? undefined : listed);
   const subscribed = Object.values(accounts).every(({ payer }) => payer === 'subscription');
-  const goal = goalOf(keys, roles, subscribed);
+  const goal = resolveGoal(keys, roles, subscribed);
   if (keys.verifierSkill) goal.verifierSkill = readSkill(keys.verifierSkill, cwd, [place.checkout, env.HOME ?? cwd]);
   goal.skills = keys.skills?.map((name) => readSkill(name, cwd, [place.checkout, env.HOME ?? cwd]));
   goal.context = keys.context?.map((name) => readContext(name, cwd, place.checkout));
@@ -99,7 +99,7 @@ export async function prepareRun(
   const { leftOut, overlayPack, ...start }: StartingPoint = base
     ? { base: base.commit, tree: base.tree, uncommitted: false, leftOut: [] }
     : await backend.startingPoint({ repository, hidden, secrets: known, mayPushUncommitted: fleet === 'uncommitted' });
-  if (!base) await requireNoRefusal(specsOf(roles), repository, start.tree);
+  if (!base) await requireNoRefusal(listAgentSpecs(roles), repository, start.tree);
   return {
     goal: { ...goal, checks },
     origin: { ...place, hidden, holdoutPaths, ...start },
@@ -109,7 +109,7 @@ export async function prepareRun(
     fleet: fleet ? true : undefined,
     repository,
     overlayPack,
-    mask: maskOf(known),
+    mask: createMask(known),
     warnings: [...leftOut, ...backend.warnings(goal, holdoutPaths), ...warnings],
   };
 }
@@ -127,7 +127,7 @@ function defaultAgent(env: Env): string {
  */
 async function requireNoRefusal(specs: string[], repository: Repository, tree: string): Promise<void> {
   for (const spec of specs) {
-    const { refuses } = (await agentOf(spec)).adapter;
+    const { refuses } = (await loadAgent(spec)).adapter;
     if (!refuses) continue;
     const files: string[] = [];
     for (const file of refuses.filesIn(repository.checkout))
@@ -139,7 +139,7 @@ async function requireNoRefusal(specs: string[], repository: Repository, tree: s
 /** A typo in a command would otherwise look like a failing check, and an agent would be paid to fix it. */
 export async function requireValidShell(commands: string[]): Promise<void> {
   for (const command of commands) {
-    const error = await syntaxErrorIn(command);
+    const error = await findSyntaxError(command);
     if (error) throw new InputError(`The shell cannot read the command \`${command}\`: ${error}`);
   }
 }

@@ -1,6 +1,6 @@
 import type { GoalInput } from '../../config/goal/input.ts';
 import { readLayers } from '../../config/goal/layers.ts';
-import { requireContract } from '../../config/goal/resolve.ts';
+import { requireTextAndCheck } from '../../config/goal/resolve.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import type { Locate } from '../../config/parse/validate.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
@@ -16,12 +16,12 @@ import { holdOverlay } from '../../workspace/worktrees/overlay.ts';
 import type { StartRun } from '../backends/backend.ts';
 import { backendOf } from '../backends/index.ts';
 import type { ClaimLease } from '../driver/claims.ts';
+import { driveToEnd } from '../driver/drive-to-end.ts';
 import { createRun } from '../driver/ownership.ts';
-import { driveToEnd } from '../driver/recover.ts';
 import { keepSkills, withKeptSkills } from '../exec/agent-inputs.ts';
 import { type Host, type Watcher, withHost } from '../host.ts';
 import type { Journal } from '../journal.ts';
-import { findPlace, type PreparedRun, prepareRun, type Sending } from './prepare-run.ts';
+import { type FleetUpload, findPlace, type PreparedRun, prepareRun } from './prepare-run.ts';
 
 export interface GoalRequest {
   cwd: string;
@@ -35,23 +35,23 @@ export interface GoalRequest {
   /** Only put it on record. `resumeRun` starts it. */
   queue?: boolean;
   /** Hand it to the workers, with what of the checkout this says. */
-  fleet?: Sending;
+  fleet?: FleetUpload;
 }
 
 /** Pursues a goal to its end. Bad input is refused before anything is written. */
 export async function startRun(request: GoalRequest, watcher: Watcher): Promise<RunState> {
   const { env, queue, fleet } = request;
   const { askConsent } = watcher;
-  if (fleet) (await import('../../config/fleet.ts')).fleetSettings(env);
-  const begin = async (host: Host, draft: PreparedRun): Promise<RunState> =>
+  if (fleet) (await import('../../config/fleet.ts')).readFleetSettings(env);
+  const begin = async (host: Host, prepared: PreparedRun): Promise<RunState> =>
     queue
-      ? (await record(host, draft, (journal) => journal.append([{ type: 'queued' }]))).state
-      : launch(host, draft, watcher);
+      ? (await record(host, prepared, (journal) => journal.append([{ type: 'queued' }]))).state
+      : launch(host, prepared, watcher);
   const cwd = realPath(request.cwd);
   const place = await findPlace(cwd, env);
   const layers = await readLayers({ ...request, ...place, cwd });
   if (request.issue || request.openPr) {
-    requireContract({ ...layers.keys, text: layers.keys.text ?? (request.issue ? '…' : undefined) }, () =>
+    requireTextAndCheck({ ...layers.keys, text: layers.keys.text ?? (request.issue ? '…' : undefined) }, () =>
       suggestCheck(cwd, place.checkout),
     );
     const { prepareForgeRun } = await import('./from-issue.ts');
@@ -59,32 +59,32 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
       begin(host, await prepareForgeRun(host, place, layers, { ...request, askConsent })),
     );
   }
-  requireContract(layers.keys, () => suggestCheck(cwd, place.checkout));
-  const draft = await prepareRun(place, env, layers, { fleet, askConsent });
-  return withHost(env, (host) => begin(host, draft));
+  requireTextAndCheck(layers.keys, () => suggestCheck(cwd, place.checkout));
+  const prepared = await prepareRun(place, env, layers, { fleet, askConsent });
+  return withHost(env, (host) => begin(host, prepared));
 }
 
 /** Records a run, and drives or follows it to its end. */
 export async function launch(
   host: Host,
-  draft: PreparedRun,
+  prepared: PreparedRun,
   watcher: Watcher,
   claimLease?: ClaimLease,
 ): Promise<RunState> {
-  const backend = await backendOf(draft);
-  const waiting = await backend.whyWaiting(host, draft.goal);
-  const warnings = waiting ? [...draft.warnings, waiting] : draft.warnings;
+  const backend = await backendOf(prepared);
+  const waiting = await backend.whyWaiting(host, prepared.goal);
+  const warnings = waiting ? [...prepared.warnings, waiting] : prepared.warnings;
   return backend.submit({
     host,
     watcher,
     signal: 'resume',
     driveHere: (journal, driver) => driveToEnd(host, journal, driver, watcher, claimLease),
-    own: (start) => record(host, { ...draft, warnings }, start, claimLease),
+    own: (start) => record(host, { ...prepared, warnings }, start, claimLease),
   });
 }
 
-function record(host: Host, draft: PreparedRun, start: StartRun, claimLease?: ClaimLease): Promise<Journal> {
-  const { repository, warnings, mask, overlayPack, ...contract } = draft;
+function record(host: Host, prepared: PreparedRun, start: StartRun, claimLease?: ClaimLease): Promise<Journal> {
+  const { repository, warnings, mask, overlayPack, ...contract } = prepared;
   const { origin } = contract;
   const goal = { ...contract.goal, text: mask(contract.goal.text) };
   const assignment = contract.order && maskedOrder(contract.order, mask);
@@ -106,7 +106,7 @@ function record(host: Host, draft: PreparedRun, start: StartRun, claimLease?: Cl
       if (kind.usesRepository) await keepCommit(repository, id, origin.base);
       if (overlayPack) await holdOverlay(withObjectFolder(repository, objectsFolder(host.store.home, id)), overlayPack);
       for (const text of warnings) journal.emit({ type: 'warned', text });
-      await (await backendOf(draft)).publishBase(journal, repository, claimLease);
+      await (await backendOf(prepared)).publishBase(journal, repository, claimLease);
       await start(journal, driver);
       return journal;
     },

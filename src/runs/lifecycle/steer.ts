@@ -45,8 +45,8 @@ export async function noteRun(host: Host, id: string, written: string, byAgent =
   await journal.append(decideCommand(journal.state, { kind: 'note', text, byAgent }).events);
   await (await backendOf(journal.state.spec)).signal(host, journal.state, 'note');
   const { children } = journal.state.subruns;
-  const going = children.filter(({ kind, result }) => kind !== 'helper' && !result);
-  const reached = await Promise.all(going.map((child) => noteRun(host, child.id, text).catch(() => [])));
+  const running = children.filter(({ kind, result }) => kind !== 'helper' && !result);
+  const reached = await Promise.all(running.map((child) => noteRun(host, child.id, text).catch(() => [])));
   return [id, ...reached.flat()];
 }
 

@@ -1,6 +1,6 @@
 // Hands a run's worktree to a person. Their edits get a checkpoint when the run is resumed.
 
-import { agentOf } from '../../agents/registry.ts';
+import { loadAgent } from '../../agents/registry.ts';
 import { endingOf } from '../../core/journal/selectors.ts';
 import { agentFor } from '../../core/limits/roles.ts';
 import { takeoverObstacle } from '../../core/run/command-conditions.ts';
@@ -8,8 +8,8 @@ import { InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
 import { openWorktree } from '../../workspace/worktrees/worktree.ts';
 import { closeContext, openContext } from '../context.ts';
+import { driveToEnd } from '../driver/drive-to-end.ts';
 import { withOwnership } from '../driver/ownership.ts';
-import { driveToEnd } from '../driver/recover.ts';
 import { asPrepared } from '../exec/worktrees.ts';
 import type { Host } from '../host.ts';
 import { readRun } from '../queries/runs.ts';
@@ -18,7 +18,7 @@ import { stopRun } from './control.ts';
 import { followMove } from './moved-repository.ts';
 import { requirePerson } from './steer.ts';
 
-export interface Handover {
+export interface Takeover {
   id: string;
   worktree: string;
   /** The builder's spec. */
@@ -31,15 +31,15 @@ export interface Handover {
  * The command that starts the run's agent. It is a shell if the person asks for one, or the agent has no terminal UI.
  */
 export async function commandFor(
-  { agent, env }: Handover,
+  { agent, env }: Takeover,
   shell: boolean,
 ): Promise<[program: string, ...args: string[]]> {
-  const { adapter, argument } = await agentOf(agent);
+  const { adapter, argument } = await loadAgent(agent);
   if (shell || !adapter.program) return [env.SHELL || '/bin/sh'];
   return [adapter.program.name, ...(argument ? ['--model', argument] : [])];
 }
 
-export async function handOver(host: Host, id: string): Promise<Handover> {
+export async function startTakeover(host: Host, id: string): Promise<Takeover> {
   await requirePerson(host, 'take a run over');
   const { state: before } = await readRun(host, id);
   const obstacle = takeoverObstacle(before);

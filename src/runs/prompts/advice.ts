@@ -6,7 +6,7 @@ import type { RunState } from '../../core/journal/state.ts';
 import { lessonsThatApply } from '../../core/learning/lesson.ts';
 import { bullets, section } from './markdown.ts';
 
-function signsIn(state: RunState): string[] {
+function textsToMatch(state: RunState): string[] {
   const { goal, assignment, parent } = state.spec;
   const { judgement, changes } = headOf(state);
   const failures = (judgement?.failures ?? []).flatMap(({ check, test, group, file = '', message }) => [
@@ -22,6 +22,9 @@ export function adviceSections(state: RunState): string[] {
   const { guidance, lessons = [] } = state.spec.goal;
   return [
     section('How to work here', guidance),
-    section('Lessons from earlier runs', bullets(lessons.length > 0 ? lessonsThatApply(lessons, signsIn(state)) : [])),
+    section(
+      'Lessons from earlier runs',
+      bullets(lessons.length > 0 ? lessonsThatApply(lessons, textsToMatch(state)) : []),
+    ),
   ];
 }

@@ -1,6 +1,6 @@
-import { partsOf } from '../../core/git/patch.ts';
-import { fenced } from '../../core/shared/markdown.ts';
-import { clip, listOf } from '../../core/shared/text.ts';
+import { splitPatchByFile } from '../../core/git/patch.ts';
+import { codeBlock } from '../../core/shared/markdown.ts';
+import { clip, formatList } from '../../core/shared/text.ts';
 
 const DIFF_CHARACTERS = 100_000;
 const FILE_CHARACTERS = 30_000;
@@ -10,7 +10,7 @@ export function diffOf(patch: string, range: string, most = DIFF_CHARACTERS): st
   const shown: string[] = [];
   const left: string[] = [];
   let size = 0;
-  for (const file of partsOf(patch)) {
+  for (const file of splitPatchByFile(patch)) {
     const fits = file.length <= FILE_CHARACTERS && size + file.length <= most;
     if (fits) {
       size += file.length;
@@ -21,6 +21,6 @@ export function diffOf(patch: string, range: string, most = DIFF_CHARACTERS): st
     }
   }
   const rest =
-    left.length > 0 ? [`Too long to show: ${listOf(left, 50)}. Read them with \`git diff ${range} -- PATH\`.`] : [];
-  return [fenced(shown.join('').replaceAll('\0', '␀'), 'diff'), ...rest];
+    left.length > 0 ? [`Too long to show: ${formatList(left, 50)}. Read them with \`git diff ${range} -- PATH\`.`] : [];
+  return [codeBlock(shown.join('').replaceAll('\0', '␀'), 'diff'), ...rest];
 }

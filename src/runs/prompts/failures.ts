@@ -1,7 +1,8 @@
 import { testId } from '../../core/checks/findings.ts';
 import type { Failure } from '../../core/checks/result.ts';
-import { fenced } from '../../core/shared/markdown.ts';
-import { clip, count } from '../../core/shared/text.ts';
+import { codeBlock } from '../../core/shared/markdown.ts';
+import { clip } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
 
 const MOST_FAILURES = 25;
 const MOST_CHARACTERS = 9000;
@@ -18,7 +19,7 @@ export function failureList(failures: readonly Failure[], total: number): string
     size += entry.length;
   }
   const more = total > entries.length ? `\n\n${count(total - entries.length, 'more failure')} did not fit here.` : '';
-  return fenced(entries.join('\n'), 'yaml') + more;
+  return codeBlock(entries.join('\n'), 'yaml') + more;
 }
 
 function entryOf({ check, test, group, criteria, file, line, expected, actual, message }: Failure): string {

@@ -2,13 +2,12 @@
 
 import { formatMetric } from '../../core/checks/metrics.ts';
 import { resultFor } from '../../core/checks/result.ts';
-import { anyAbsent } from '../../core/forge/reproduction.ts';
+import { hasUnreproducedFailure } from '../../core/forge/ci/reproduction.ts';
 import { describeBrowserCheck } from '../../core/goal/browser.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { partsOf } from '../../core/loops/history/memory.ts';
-import { marking } from '../../core/loops/template.ts';
-import { count } from '../../core/shared/text.ts';
-import { formatDuration } from '../../core/shared/units.ts';
+import { splitMemory } from '../../core/loops/history/memory.ts';
+import { untrustedMarker } from '../../core/loops/template.ts';
+import { count, formatDuration } from '../../core/shared/units.ts';
 import { bullets, section } from './markdown.ts';
 
 const NOTE_CHARACTERS = 160_000;
@@ -19,7 +18,7 @@ export function goalSections(state: RunState, memory = state.spec.assignment?.lo
   const { notes, agentNotes } = state.steering;
   const unseen =
     assignment?.job === 'edit' &&
-    anyAbsent(state) &&
+    hasUnreproducedFailure(state) &&
     'CI has a failure that the checks here do not show. It is no part of this goal, and no change may guess at it. The goal is only the rest: what collaborators ask for, and what fails here.';
   return [
     section('Goal', parent?.brief ?? assignment?.brief ?? goal.text, unseen),
@@ -44,8 +43,8 @@ function noteList(notes: readonly string[]): string {
 }
 
 function memorySection(memory: string): string {
-  const { notes, runs } = partsOf(memory);
-  const { mark, warning } = marking(runs);
+  const { notes, runs } = splitMemory(memory);
+  const { mark, warning } = untrustedMarker(runs);
   return section('This loop’s memory', notes, runs && `Its last runs:\n\n${mark(runs)}\n\n${warning}`);
 }
 

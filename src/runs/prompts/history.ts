@@ -1,7 +1,9 @@
 // Short notes on what was tried, for an agent that starts with no memory of it.
+
 import type { Checkpoint } from '../../core/journal/checkpoint.ts';
-import type { Call, RunState } from '../../core/journal/state.ts';
-import { count, listOf, oneLine } from '../../core/shared/text.ts';
+import type { CallRecord, RunState } from '../../core/journal/state.ts';
+import { formatList, oneLine } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
 import { bullets } from './markdown.ts';
 
 const NOTES_KEPT = 6;
@@ -18,16 +20,16 @@ export function historyNotes(state: RunState): string {
   ]);
 }
 
-function noteOn(state: RunState, call: Call): string {
+function noteOn(state: RunState, call: CallRecord): string {
   const at = call.checkpoint ?? 0;
   const { touched, dropped, judgement } = state.work.checkpoints[at] as Checkpoint;
   const then = state.work.checkpoints[at + 1]?.cause;
   const sentences = [
-    `Turn ${call.turn} ${touched.length > 0 ? `changed ${listOf(touched, 6)}` : 'changed nothing'}.`,
+    `Turn ${call.turn} ${touched.length > 0 ? `changed ${formatList(touched, 6)}` : 'changed nothing'}.`,
     endNote(call),
     dropped.outOfScope.length > 0 &&
-      `Its changes to ${listOf(dropped.outOfScope, 10)} were outside the scope and were undone.`,
-    dropped.leftovers.length > 0 && `Files that the checks write were left out: ${listOf(dropped.leftovers)}.`,
+      `Its changes to ${formatList(dropped.outOfScope, 10)} were outside the scope and were undone.`,
+    dropped.leftovers.length > 0 && `Files that the checks write were left out: ${formatList(dropped.leftovers)}.`,
     judgement && resultNote(judgement),
     then === 'restore' && 'pawl put the protected files back.',
     then === 'rollback' &&
@@ -43,7 +45,7 @@ function turnName(checkpoint: Checkpoint | undefined): string {
   return checkpoint?.turn ? `turn ${checkpoint.turn}` : 'the start';
 }
 
-function endNote({ end }: Call): string | undefined {
+function endNote({ end }: CallRecord): string | undefined {
   if (end?.kind === 'cut') return `It was cut short because ${end.message}.`;
   if (end?.kind === 'other') return `It crashed: ${oneLine(end.message, 200)}.`;
   return end?.kind === 'done' ? undefined : 'It was broken off before it had finished.';
@@ -58,7 +60,7 @@ function resultNote({ refusal, setback, failing, fixed, broke, green }: NonNulla
   if (green) return 'The checks passed.';
   const broken =
     broke.length > 0
-      ? `; it broke ${listOf(
+      ? `; it broke ${formatList(
           broke.map((name) => `"${oneLine(name, 100)}"`),
           3,
         )}`

@@ -1,7 +1,8 @@
 import { headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { type FeatureStatus, featuresOf, PLAN_LIMITS } from '../../core/run/subruns/plan.ts';
-import { count, oneLine } from '../../core/shared/text.ts';
+import { oneLine } from '../../core/shared/text.ts';
+import { count } from '../../core/shared/units.ts';
 import { adviceSections } from './advice.ts';
 import { failureList } from './failures.ts';
 import { checkList, goalSections } from './goal.ts';

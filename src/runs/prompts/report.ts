@@ -1,5 +1,5 @@
-import { RULES, ruleFor } from '../../core/actions/rules.ts';
-import { nothingToFix } from '../../core/forge/reproduction.ts';
+import { ACTION_RULES, ruleFor } from '../../core/actions/rules.ts';
+import { nothingToFix } from '../../core/forge/ci/reproduction.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import { headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -43,11 +43,13 @@ function checkResults(state: RunState): string {
 }
 
 function actions({ permits, level }: Assignment): string[] {
-  const open = permits.filter(({ kind }) => !RULES[kind].delivers);
+  const open = permits.filter(({ kind }) => !ACTION_RULES[kind].delivers);
   const fate = level === 'report' ? 'They are kept for a person to read, and not performed.' : 'pawl performs them.';
   if (open.length === 0) return ['Do nothing outside this checkout, and propose no action.'];
   return [
     `Do nothing outside this checkout yourself. You may propose these. ${fate}`,
-    bullets(open.map((permit) => `\`${permit.kind}\`, at most ${permit.max}: ${ruleFor(permit)?.told?.(permit)}`)),
+    bullets(
+      open.map((permit) => `\`${permit.kind}\`, at most ${permit.max}: ${ruleFor(permit)?.describeForAgent?.(permit)}`),
+    ),
   ];
 }

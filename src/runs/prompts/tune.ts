@@ -3,8 +3,8 @@ import type { Tuning } from '../../core/journal/experiment.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { LESSON_LIMITS } from '../../core/learning/lesson.ts';
 import { GUIDANCE_CHARACTERS } from '../../core/run/kinds/experiment/change.ts';
-import { fenced } from '../../core/shared/markdown.ts';
-import { count } from '../../core/shared/text.ts';
+import { codeBlock } from '../../core/shared/markdown.ts';
+import { count } from '../../core/shared/units.ts';
 import { bullets, document, section } from './markdown.ts';
 
 function modeList(modes: Tuning['modes']): string {
@@ -12,7 +12,7 @@ function modeList(modes: Tuning['modes']): string {
     `${count(runs, 'run')}: ${signature}`,
     ...details.map((detail) => `    ${detail}`),
   ]);
-  return lines.length > 0 ? fenced(lines.join('\n')) : '';
+  return lines.length > 0 ? codeBlock(lines.join('\n')) : '';
 }
 
 /**

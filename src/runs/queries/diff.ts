@@ -7,11 +7,11 @@ import type { ProposedChange } from '../../core/journal/experiment.ts';
 import { kindOf } from '../../core/journal/run-kind.ts';
 import { endingOf, uncheckedWork } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { offerOf } from '../../core/run/kinds/experiment/flow.ts';
-import { unadopted } from '../../core/run/subruns/plan.ts';
+import { findOfferedChange } from '../../core/run/kinds/experiment/flow.ts';
+import { unadoptedFeature } from '../../core/run/subruns/plan.ts';
 import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
-import { restricting } from '../../core/shared/globs.ts';
-import { listOf } from '../../core/shared/text.ts';
+import { denyMatcher } from '../../core/shared/globs.ts';
+import { formatList } from '../../core/shared/text.ts';
 import type { ChangedFile } from '../../core/views/diff-order.ts';
 import { applyChange } from '../../workspace/apply/apply.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
@@ -39,9 +39,9 @@ function moreWork(state: RunState, turn: number | undefined, command: string): s
   if (turn !== undefined) return undefined;
   if (state.work.unsaved)
     return `The turn in progress has no checkpoint yet. To stop the run and save it: pawl stop ${state.id}`;
-  const going = state.subruns.children.filter(({ kind, result }) => kind !== 'helper' && !result);
-  if (going.length > 0) {
-    const runs = listOf(going.map(({ kind, number, id }) => `${kind} ${number} (pawl ${command} ${id})`));
+  const running = state.subruns.children.filter(({ kind, result }) => kind !== 'helper' && !result);
+  if (running.length > 0) {
+    const runs = formatList(running.map(({ kind, number, id }) => `${kind} ${number} (pawl ${command} ${id})`));
     return `This is without the unfinished work of ${runs}.`;
   }
   const saved = uncheckedWork(state);
@@ -69,7 +69,7 @@ function offeredChange({ file, patch }: ProposedChange): Pick<Diff, 'files' | 'p
 export async function diffRun(host: Host, id: string, { turn, only, binary }: DiffChoice = {}): Promise<Diff> {
   const { state } = await readRun(host, id);
   const checkpoint = chooseCheckpoint(state, turn, true);
-  const offer = offerOf(state);
+  const offer = findOfferedChange(state);
   if (offer) return { id, base: state.spec.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
   const before = only ? state.work.checkpoints[state.work.checkpoints.indexOf(checkpoint) - 1] : undefined;
   const base = before?.commit ?? state.spec.origin.base;
@@ -81,7 +81,7 @@ export async function diffRun(host: Host, id: string, { turn, only, binary }: Di
     changesBetween(repository, base, checkpoint.commit),
   ]);
   const guarded = new Set(checkpoint.protectedEdits.map(({ path }) => path));
-  const sensitive = restricting([...REVIEW_PATHS, ...state.spec.goal.review]);
+  const sensitive = denyMatcher([...REVIEW_PATHS, ...state.spec.goal.review]);
   const files = changes.map(({ path, status, added, removed }): ChangedFile => {
     const care = guarded.has(path) ? 'protected' : sensitive(path) ? 'sensitive' : undefined;
     return { path, status, added, removed, care };
@@ -131,7 +131,7 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     throw new OutsideError(
       `The checkout of run ${id} is no longer at ${origin.checkout}. Its work is on the branch ${branch}.`,
     );
-  const offer = offerOf(journal.state);
+  const offer = findOfferedChange(journal.state);
   if (offer) {
     const written = (await import('../steps/experiment/edit-config.ts')).applyOffer(checkout, offer);
     const more = await recordApplied(journal, commit);
@@ -147,7 +147,7 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     await withOverlay(repository, overlaid, commit),
   );
   // Until a plan ends, its work is one commit for each feature.
-  const since = turn === undefined && unadopted(journal.state) ? `${origin.base.slice(0, 12)}..` : '';
+  const since = turn === undefined && unadoptedFeature(journal.state) ? `${origin.base.slice(0, 12)}..` : '';
   const pick = isHeld(repository, commit)
     ? `pawl diff ${id}${turn === undefined ? '' : ` --turn ${turn}`} | git apply --3way`
     : `git cherry-pick ${since}${commit.slice(0, 12)}`;

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../core/shared/errors.ts';
-import { oneLine, plain } from '../../core/shared/text.ts';
+import { oneLine, stripControlCharacters } from '../../core/shared/text.ts';
 import { runFolder } from '../../store/home.ts';
 
-const PIECE_BYTES = 64_000;
+const CHUNK_BYTES = 64_000;
 const AGENT_LOG = /-(build|repair|verify|report|plan|judge|tune)\.log$/;
 
 export interface RunFile {
@@ -14,7 +14,7 @@ export interface RunFile {
   bytes: number;
 }
 
-export interface Piece {
+export interface FileChunk {
   text: string;
   /** `from` and `to` are the chunk's byte offsets. `bytes` is the size of the whole file. */
   from: number;
@@ -52,7 +52,7 @@ export function pathOf(home: string, id: string, name: string): string {
  * The chunk that begins at `from`, or ends at `to`, or else the last one. Its other end is moved to a nearby line
  * break.
  */
-export function readPiece(file: string, at: { from?: number; to?: number }, most = PIECE_BYTES): Piece {
+export function readChunk(file: string, at: { from?: number; to?: number }, most = CHUNK_BYTES): FileChunk {
   const fd = fs.openSync(file, 'r');
   try {
     const bytes = fs.fstatSync(fd).size;
@@ -65,7 +65,12 @@ export function readPiece(file: string, at: { from?: number; to?: number }, most
       !forward || start + read.length === bytes
         ? read.length
         : edgeNear(read, read.length - 4, read.lastIndexOf('\n') + 1);
-    return { text: plain(read.toString('utf8', first, last)), from: start + first, to: start + last, bytes };
+    return {
+      text: stripControlCharacters(read.toString('utf8', first, last)),
+      from: start + first,
+      to: start + last,
+      bytes,
+    };
   } finally {
     fs.closeSync(fd);
   }
@@ -92,6 +97,6 @@ export function lastOutput(home: string, ids: readonly string[]): { at: number; 
   });
   const [latest] = logs.sort((a, b) => b.at - a.at);
   const line =
-    latest && AGENT_LOG.test(latest.file) && readPiece(latest.file, {}, 2000).text.trimEnd().split('\n').at(-1);
+    latest && AGENT_LOG.test(latest.file) && readChunk(latest.file, {}, 2000).text.trimEnd().split('\n').at(-1);
   return latest && { at: latest.at, line: oneLine(line || '', 160) };
 }

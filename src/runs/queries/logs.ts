@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { plain } from '../../core/shared/text.ts';
+import { stripControlCharacters } from '../../core/shared/text.ts';
 import type { RunResult } from '../../core/views/result.ts';
 import { runFolder } from '../../store/home.ts';
 import { pullFiles } from '../backends/fleet/files.ts';
@@ -92,7 +92,7 @@ export async function readTail(host: Host, id: string): Promise<string> {
   let last = '';
   for await (const { name, text } of readLogs(host, id, {})) {
     if (name.includes('holdout')) continue;
-    tail = `${tail}${name === last ? '' : `\n── ${name} ──\n`}${plain(text)}`.slice(-TAIL_CHARACTERS);
+    tail = `${tail}${name === last ? '' : `\n── ${name} ──\n`}${stripControlCharacters(text)}`.slice(-TAIL_CHARACTERS);
     last = name;
   }
   return tail.trim();

@@ -5,10 +5,10 @@ import type { JournalEntry } from '../../core/journal/events.ts';
 import { bestOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { fold } from '../../core/run/fold.ts';
-import { unadopted } from '../../core/run/subruns/plan.ts';
+import { unadoptedFeature } from '../../core/run/subruns/plan.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { awaitingApproval, checkpointOfTurn, type RunResult, resultOf } from '../../core/views/result.ts';
-import { screenshotsOf } from '../../core/views/screenshots.ts';
+import { awaitingApproval, buildRunResult, checkpointOfTurn, type RunResult } from '../../core/views/result.ts';
+import { listScreenshots } from '../../core/views/screenshots.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import type { Driver, RunFilter } from '../../store/store.ts';
 import { pullCopies, withCopies } from '../backends/fleet/files.ts';
@@ -18,10 +18,10 @@ import { noSuchRun } from '../journal.ts';
 /** How many runs a JSON listing has by default. */
 export const RUNS_IN_JSON = 200;
 
-type Standing = Pick<RunResult, 'outcome' | 'state' | 'reason'>;
+type RunStatusFields = Pick<RunResult, 'outcome' | 'state' | 'reason'>;
 
 /** Corrects a run's state if its process has died, which the journal cannot know. */
-export function asItStands<Run extends Standing>({ result, driver }: { result: Run; driver?: Driver }): Run {
+export function withLiveState<Run extends RunStatusFields>({ result, driver }: { result: Run; driver?: Driver }): Run {
   if (result.outcome !== null || result.state === 'queued' || (driver && isAlive(driver))) return result;
   if ('fleet' in result) return { ...result, state: 'queued', reason: 'Its worker is gone, and it waits for another.' };
   return { ...result, state: 'interrupted', reason: 'Its process ended before the run did.' };
@@ -29,13 +29,13 @@ export function asItStands<Run extends Standing>({ result, driver }: { result: R
 
 /** Newest first. */
 export async function listRuns({ store }: Host, filter: RunFilter): Promise<RunResult[]> {
-  return (await store.list(filter)).map(asItStands);
+  return (await store.list(filter)).map(withLiveState);
 }
 
 export async function findRun({ store }: Host, id: string): Promise<RunResult> {
   const stored = await store.find(id);
   if (!stored) throw noSuchRun(id);
-  return asItStands(stored);
+  return withLiveState(stored);
 }
 
 export async function readRun(
@@ -46,21 +46,21 @@ export async function readRun(
   if (!stored) throw noSuchRun(id);
   const entries = await store.entries(id);
   const state = fold(entries);
-  return { entries, state, result: asItStands({ ...stored, result: resultOf(state) }) };
+  return { entries, state, result: withLiveState({ ...stored, result: buildRunResult(state) }) };
 }
 
 /** As `readRun`, with screenshots that can be opened on this machine. */
 export async function readRunToShow(host: Host, id: string): ReturnType<typeof readRun> {
   const run = await readRun(host, id);
   if (!host.store.shared) return run;
-  await pullCopies(host.store, screenshotsOf(run.state));
+  await pullCopies(host.store, listScreenshots(run.state));
   const entries = withCopies(host.store, run.entries);
   return { ...run, entries, state: fold(entries) };
 }
 
 /** The checkpoint of `turn`. Without a turn it is the best one, or with `pending`, the one that waits for approval. */
 export function chooseCheckpoint(state: RunState, turn: number | undefined, pending = false): Checkpoint {
-  const { commit, tree } = unadopted(state)?.result ?? {};
+  const { commit, tree } = unadoptedFeature(state)?.result ?? {};
   // A run with a plan adopts its features' work only at its end.
   if (turn === undefined && commit && tree) return { ...bestOf(state), commit, tree, judgement: undefined };
   if (turn === undefined) return (pending ? awaitingApproval(state) : undefined) ?? bestOf(state);

@@ -1,4 +1,4 @@
-import type { Effect } from '../../core/journal/action.ts';
+import type { ActionResult } from '../../core/journal/action.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import { RateLimited } from '../../forge/errors.ts';
 import { checkStillWanted, performAction, reconcile } from '../actions/index.ts';
@@ -7,7 +7,7 @@ import type { ActionContext } from '../actions/performer.ts';
 import { type RunContext, type StepContext, withLog } from '../context.ts';
 import { releaseCommit } from '../exec/commits.ts';
 
-const CLAIM_LOST: Effect = {
+const CLAIM_LOST: ActionResult = {
   status: 'stale',
   note: 'The run’s claim expired and went to another, so nothing more was done.',
 };
@@ -60,7 +60,7 @@ async function performOnce(
   { journal, claimLease, watcher }: RunContext,
   actionContext: ActionContext,
   resumed: boolean,
-): Promise<Effect> {
+): Promise<ActionResult> {
   const found = resumed ? await reconcile(actionContext) : undefined;
   // If a person asked for a retry, they know that pawl cannot tell whether the action happened, so it is performed.
   if (found && (found.status === 'done' || actionContext.action.status === 'started')) return found;
@@ -68,7 +68,7 @@ async function performOnce(
   if (objection) return objection;
   const withdrawn = actionContext.state.delivery.actionPlan?.approved
     ? undefined
-    : await watcher.objectsTo?.(actionContext.action, actionContext.state);
+    : await watcher.whyNotAllowed?.(actionContext.action, actionContext.state);
   if (withdrawn) return { status: 'failed', note: withdrawn };
   if (claimLease && !(await claimLease.renew())) return CLAIM_LOST;
   journal.emit({ type: 'action-started', key: actionContext.action.key });

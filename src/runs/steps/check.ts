@@ -4,7 +4,7 @@ import { headOf } from '../../core/journal/selectors.ts';
 import type { CheckPurpose, Step } from '../../core/journal/steps.ts';
 import { installPackages } from '../../workspace/packages/install.ts';
 import { dependencyChange, planPackages } from '../../workspace/packages/plan.ts';
-import { tidy } from '../../workspace/worktrees/contents.ts';
+import { undoCheckEdits } from '../../workspace/worktrees/contents.ts';
 import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
 import { runSuite } from '../exec/suite.ts';
 import { agentWorktree, inCleanCheckout, setupRunner } from '../exec/worktrees.ts';
@@ -19,7 +19,7 @@ export async function check(step: StepContext, { purpose, snapshot }: Extract<St
 
   const run = async (prepared: PreparedWorktree): Promise<{ results: CheckResult[]; leftovers: string[] }> => {
     const results = await runSuite(step, prepared, { log, ...retryRules(state, purpose) });
-    return { results, leftovers: (await tidy(prepared.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
+    return { results, leftovers: (await undoCheckEdits(prepared.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
   };
   const outcome =
     purpose === 'turn' ? await inWorktree(step, run) : await inCleanCheckout(step, snapshot, 'checks', run);
@@ -41,7 +41,7 @@ async function inWorktree<T>(
   if (wanted !== (prepared.installedFor ?? '')) {
     const plan = await planPackages(prepared.worktree, origin.folder, wanted !== '');
     const { failure, warnings } = await installPackages(prepared.worktree, plan, setupRunner(step, prepared.worktree));
-    await tidy(prepared.worktree, head.tree);
+    await undoCheckEdits(prepared.worktree, head.tree);
     for (const warning of warnings) warn(step.context, warning);
     prepared.installedFor = failure ? 'a failed install' : wanted;
     if (failure) return { failure };

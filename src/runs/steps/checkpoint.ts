@@ -7,13 +7,18 @@ import type { Checkpoint, KeptPatch, Snapshot } from '../../core/journal/checkpo
 import { bestOf, headOf, isHeldByPerson, lastTurnCall, parentCommitOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { Step } from '../../core/journal/steps.ts';
-import { notesHeard } from '../../core/run/subruns/goals.ts';
-import { featuresBase, passedFeatureChecks, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
-import { listOf } from '../../core/shared/text.ts';
+import { notesGivenToChild } from '../../core/run/subruns/goals.ts';
+import {
+  featureResults,
+  featuresAsGoal,
+  featuresBase,
+  passedFeatureChecks,
+} from '../../core/run/subruns/passed-features.ts';
+import { formatList } from '../../core/shared/text.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/git/objects.ts';
-import { submodulesOf } from '../../workspace/submodules/records.ts';
+import { readSubmodules } from '../../workspace/submodules/records.ts';
 import { type SubmoduleWork, undoSubmoduleWork } from '../../workspace/submodules/work.ts';
-import { capture, moveTo, setFiles, showCommit } from '../../workspace/worktrees/contents.ts';
+import { captureWork, moveTo, setFiles, showCommit } from '../../workspace/worktrees/contents.ts';
 import { editedCopies, restoreCopies } from '../../workspace/worktrees/copies.ts';
 import { saveOwnRefs } from '../../workspace/worktrees/private-repository.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
@@ -47,7 +52,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   }
   const large = restoreCopies(worktree, edited);
   const written = new Set(state.work.leftovers);
-  const captured = await capture(worktree, (file) => written.has(file));
+  const captured = await captureWork(worktree, (file) => written.has(file));
   const allowed = inScope(state.spec.goal);
   const submodules = captured.inSubmodules
     .filter(({ files }) => files.some(allowed))
@@ -55,7 +60,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
   const offLimits = captured.inSubmodules.flatMap(({ files }) => (files.some(allowed) ? [] : files));
   let { tree } = captured;
   let [changes, commit] = await Promise.all([changesBetween(repository, state.spec.origin.tree, tree), commitOf(tree)]);
-  const pointers = submodulesOf(worktree).map((submodule) => submodule.commit);
+  const pointers = readSubmodules(worktree).map((submodule) => submodule.commit);
   const { kept, carried, outOfScope, leftovers } = filterChanges(state, changes, pointers);
   const whole = isHeldByPerson(state) && outOfScope.length + leftovers.length > 0 ? commit : undefined;
   if (whole) await saveCommit(context, { commit: whole, tree }, changes);
@@ -100,7 +105,7 @@ function keepPersonsFiles(context: RunContext, { root }: Worktree, edited: reado
   if (files.length === 0) return;
   const folder = nextFile(context, 'takeover-files');
   for (const file of files) fs.cpSync(path.join(root, file), path.join(folder, file), { recursive: true });
-  warn(context, `Your edits to ${listOf(files, 10)} are in no commit. They are kept in ${folder}.`);
+  warn(context, `Your edits to ${formatList(files, 10)} are in no commit. They are kept in ${folder}.`);
 }
 
 function keepPatch(context: RunContext, { folder, patch, files, onlyAdds }: SubmoduleWork): KeptPatch {
@@ -151,13 +156,13 @@ export async function adopt(
   }
   if (by === 'features') {
     const judges = await checkScriptsOfFeatures(repository, state, passedFeatureChecks(state), commit);
-    journal.emit({ type: 'features-taken', tree, judges, results: shownBy(source, { commit, tree }) });
+    journal.emit({ type: 'features-taken', tree, judges, results: featureResults(source, { commit, tree }) });
   }
   await record(
     context,
     { commit, tree, turn, cause: 'turn', by, dropped: NOTHING_DROPPED },
     await changesBetween(repository, state.spec.origin.tree, tree),
-    notesHeard(state, source),
+    notesGivenToChild(state, source),
   );
 }
 
@@ -172,10 +177,12 @@ async function record(
   const changes = differences.map(({ entryBefore: _, ...change }) => change);
   const message = messageOf(state, made.turn);
   const facts = await findProtectedEdits(repository, state, made.tree, differences, message);
-  const floor = made.by === 'features' ? undefined : featuresBase(state);
-  const since = floor && (await changesBetween(repository, floor.tree, made.tree));
+  const featuresStart = made.by === 'features' ? undefined : featuresBase(state);
+  const since = featuresStart && (await changesBetween(repository, featuresStart.tree, made.tree));
   const sinceFeatures =
-    floor && since && (await findProtectedEdits(repository, seenFrom(state, floor), made.tree, since, message));
+    featuresStart &&
+    since &&
+    (await findProtectedEdits(repository, featuresAsGoal(state, featuresStart), made.tree, since, message));
   const restored = [facts.restored, sinceFeatures?.restored].filter((snapshot) => snapshot !== undefined);
   await saveCommit(context, made, changes);
   for (const snapshot of restored) await saveCommit(context, snapshot);

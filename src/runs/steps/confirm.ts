@@ -4,9 +4,9 @@ import { type StepContext, warn } from '../context.ts';
 /** Warns about what the baseline shows, and asks the user if one is there. */
 export async function confirm({ context, signal }: StepContext): Promise<void> {
   const { journal, watcher } = context;
-  const question = { doubts: baselineWarnings(journal.state), failing: excusableTests(journal.state) };
-  for (const doubt of question.doubts) warn(context, doubt);
-  const worthAsking = question.doubts.length + question.failing.length > 0;
+  const question = { warnings: baselineWarnings(journal.state), failing: excusableTests(journal.state) };
+  for (const warning of question.warnings) warn(context, warning);
+  const worthAsking = question.warnings.length + question.failing.length > 0;
   const answer = (worthAsking && (await watcher.ask?.(question, signal))) || { goOn: true, knownRed: [] };
   signal.throwIfAborted();
   if (answer.goOn) journal.emit({ type: 'confirmed', knownRed: answer.knownRed });

@@ -3,7 +3,7 @@ import { branchTip } from '../../core/proof/held-back.ts';
 import { getsBranch, releasesBase } from '../../core/run/delivery.ts';
 import { deliverBranch, dropCommit } from '../../workspace/git/refs.ts';
 import { slotsHeldBy } from '../../workspace/worktrees/pool.ts';
-import { release } from '../../workspace/worktrees/provision.ts';
+import { releaseSlot } from '../../workspace/worktrees/provision.ts';
 import type { StepContext } from '../context.ts';
 import { releaseCommit } from '../exec/commits.ts';
 
@@ -20,7 +20,7 @@ export async function deliver({ context }: StepContext, { ending }: Extract<Step
   const [branch] = await Promise.all([
     makesBranch ? deliverBranch(repository, wanted, tip.commit, own) : wanted,
     context.sendFiles?.(),
-    ...slotsHeldBy(store.home, state.id).map((slot) => release(repository, slot)),
+    ...slotsHeldBy(store.home, state.id).map((slot) => releaseSlot(repository, slot)),
     releasesBase(state, ending) && dropCommit(repository, state.id, origin.base),
   ]);
   journal.emit({ type: 'ended', ending, branch });

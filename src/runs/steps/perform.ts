@@ -15,9 +15,9 @@ import { candidates, feature, pickWinner, plan, recheck } from './subruns.ts';
 import { turn } from './turn.ts';
 import { wait } from './wait.ts';
 
-type Performer<Kind> = (context: StepContext, step: Extract<Step, { kind: Kind }>) => Promise<void>;
+type StepHandler<Kind> = (context: StepContext, step: Extract<Step, { kind: Kind }>) => Promise<void>;
 
-const PERFORMERS: { [Kind in Step['kind']]: Performer<Kind> } = {
+const HANDLERS: { [Kind in Step['kind']]: StepHandler<Kind> } = {
   prepare,
   check,
   confirm,
@@ -44,5 +44,5 @@ const PERFORMERS: { [Kind in Step['kind']]: Performer<Kind> } = {
 
 /** Does a step's work and emits its results. A step whose signal fires may throw the signal's reason. */
 export function perform(context: StepContext, step: Step): Promise<void> {
-  return (PERFORMERS[step.kind] as Performer<Step['kind']>)(context, step);
+  return (HANDLERS[step.kind] as StepHandler<Step['kind']>)(context, step);
 }

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { findBrowser } from '../../checks/browser/find.ts';
 import { holdoutAsCheck } from '../../core/goal/goal.ts';
 import { headOf } from '../../core/journal/selectors.ts';
-import { listOf } from '../../core/shared/text.ts';
-import { release } from '../../workspace/worktrees/provision.ts';
+import { formatList } from '../../core/shared/text.ts';
+import { releaseSlot } from '../../workspace/worktrees/provision.ts';
 import { type StepContext, warn } from '../context.ts';
 import { prepareWorktree } from '../exec/worktrees.ts';
 
@@ -18,24 +18,24 @@ export async function prepare(step: StepContext): Promise<void> {
   if (found && 'missing' in found) return journal.emit({ type: 'setup-failed', reason: found.missing });
   const { lease } = journal.state.work;
   if (lease) {
-    await release(context.repository, lease.slot);
+    await releaseSlot(context.repository, lease.slot);
     context.agentWorktree = undefined;
     journal.emit({ type: 'lease-lost' });
   }
-  const opening = await prepareWorktree(step, headOf(journal.state), 'agent');
-  if ('failure' in opening) return journal.emit({ type: 'setup-failed', reason: context.mask(opening.failure) });
-  const { site, carried, done } = opening;
-  context.agentWorktree = site;
+  const result = await prepareWorktree(step, headOf(journal.state), 'agent');
+  if ('failure' in result) return journal.emit({ type: 'setup-failed', reason: context.mask(result.failure) });
+  const { prepared, carried, done } = result;
+  context.agentWorktree = prepared;
   const { checkScripts, origin } = journal.state.spec;
   const { baseline } = journal.state.work;
   const absent = checkScripts.scripts.filter(
-    (file) => !origin.hidden.includes(file) && !fs.existsSync(path.join(site.worktree.root, file)),
+    (file) => !origin.hidden.includes(file) && !fs.existsSync(path.join(prepared.worktree.root, file)),
   );
   if (!baseline && absent.length > 0) {
     warn(
       context,
-      `The checks run ${listOf(absent)}, which git ignores, so the worktree lacks it. List it in .worktreeinclude.`,
+      `The checks run ${formatList(absent)}, which git ignores, so the worktree lacks it. List it in .worktreeinclude.`,
     );
   }
-  journal.emit({ type: 'prepared', lease: { slot: site.worktree.slot, carried }, packages: done });
+  journal.emit({ type: 'prepared', lease: { slot: prepared.worktree.slot, carried }, packages: done });
 }

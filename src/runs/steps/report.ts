@@ -2,7 +2,7 @@ import { readProposals } from '../../core/actions/validate.ts';
 import { CODEOWNERS_FILES, ownersTable, pathsNamedIn } from '../../core/forge/codeowners.ts';
 import { answerCounts } from '../../core/journal/agent.ts';
 import { readReport, reportSchema } from '../../core/run/kinds/report.ts';
-import { plain } from '../../core/shared/text.ts';
+import { stripControlCharacters } from '../../core/shared/text.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
 import type { RunContext, StepContext } from '../context.ts';
 import { invokeAgent, mayNotCall } from '../exec/agent-call.ts';
@@ -38,5 +38,7 @@ async function withOwners({ repository, journal }: RunContext, text: string): Pr
   );
   const codeowners = texts.slice(0, CODEOWNERS_FILES.length).find((each) => each !== undefined);
   const files = named.filter((_, at) => texts[CODEOWNERS_FILES.length + at] !== undefined);
-  return codeowners === undefined ? text : `${text}\n\n${ownersTable(plain(codeowners), files)}`.trim();
+  return codeowners === undefined
+    ? text
+    : `${text}\n\n${ownersTable(stripControlCharacters(codeowners), files)}`.trim();
 }

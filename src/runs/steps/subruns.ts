@@ -6,9 +6,22 @@ import { factsOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import { candidateSpec, featureSpec } from '../../core/run/subruns/goals.ts';
-import { byCommand, featuresBase, resultsAmong, seenFrom, shownBy } from '../../core/run/subruns/passed-features.ts';
+import {
+  byCommand,
+  featureResults,
+  featuresAsGoal,
+  featuresBase,
+  resultsAmong,
+} from '../../core/run/subruns/passed-features.ts';
 import { CHOICE_SCHEMA, passingCandidates, readChoice } from '../../core/run/subruns/pick-winner.ts';
-import { featureKey, featuresOf, PLAN_SCHEMA, readPlan, tipOf, unadopted } from '../../core/run/subruns/plan.ts';
+import {
+  featureKey,
+  featuresOf,
+  nextFeatureBase,
+  PLAN_SCHEMA,
+  readPlan,
+  unadoptedFeature,
+} from '../../core/run/subruns/plan.ts';
 import { readablePatch } from '../../workspace/git/objects.ts';
 import type { StepContext } from '../context.ts';
 import { resumeChild, startChild } from '../driver/children.ts';
@@ -27,20 +40,20 @@ export async function plan(step: StepContext): Promise<void> {
   const { journal, mask } = context;
   const { state } = journal;
   const prompt: AgentRequest['prompt'] = ({ howToAnswer }) => planPrompt(state, howToAnswer);
-  await consult(step, { role: 'plan', answerSchema: PLAN_SCHEMA, prompt }, (answer) => {
+  await askInCleanCheckout(step, { role: 'plan', answerSchema: PLAN_SCHEMA, prompt }, (answer) => {
     const read = readPlan(
       JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
     );
     // If a person has written a plan meanwhile, theirs is kept.
     if (journal.state.subruns.plan) return;
-    journal.emit(typeof read === 'string' ? { type: 'plan-refused', fault: read } : { type: 'planned', plan: read });
+    journal.emit('error' in read ? { type: 'plan-refused', fault: read.error } : { type: 'planned', plan: read });
   });
 }
 
 /**
  * Calls an agent in a throwaway checkout. `take` runs before the clean-up, so its event is stored with the call's end.
  */
-async function consult(
+async function askInCleanCheckout(
   step: StepContext,
   request: Omit<AgentRequest, 'turn'>,
   take: (answer: unknown) => void,
@@ -64,19 +77,19 @@ export async function feature(step: StepContext, { key }: Extract<Step, { kind: 
   const lastPassed = state.subruns.children.findLastIndex(({ kind, result }) => kind === 'feature' && result?.passed);
   const earlier =
     child && !child.result && state.subruns.children.indexOf(child) > lastPassed ? await open(child.id) : undefined;
-  if (earlier?.spec.origin.tree === tipOf(state).tree) {
+  if (earlier?.spec.origin.tree === nextFeatureBase(state).tree) {
     await resumeChild(step, earlier.id);
     return;
   }
-  const contract = featureSpec(state, wanted, featureBrief(state, wanted));
-  const { base, goal } = contract;
+  const spec = featureSpec(state, wanted, featureBrief(state, wanted));
+  const { base, goal } = spec;
   const judges = await checkScriptsOfFeatures(repository, state, goal.checks, base.commit);
-  const last = unadopted(state);
+  const last = unadoptedFeature(state);
   const before = last && (await open(last.id));
-  const results = resultsAmong(goal.checks, before ? shownBy(before, base) : factsOf(state, base).featuresSeen);
+  const results = resultsAmong(goal.checks, before ? featureResults(before, base) : factsOf(state, base).featuresSeen);
   const prepare = (started: Journal): void =>
     started.emit({ type: 'inherited', results, leftovers: before?.work.leftovers ?? [] });
-  await startChild(step, contract, { judges, prepare });
+  await startChild(step, spec, { judges, prepare });
 }
 
 /** Each candidate starts with the parent's baseline, so the checks do not run again for each. */
@@ -116,7 +129,7 @@ export async function pickWinner(step: StepContext): Promise<void> {
     })),
   );
   const prompt: AgentRequest['prompt'] = ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer);
-  await consult(step, { role: 'judge', answerSchema: CHOICE_SCHEMA, prompt }, (answer) => {
+  await askInCleanCheckout(step, { role: 'judge', answerSchema: CHOICE_SCHEMA, prompt }, (answer) => {
     const choice = readChoice(answer, state, mask);
     if (choice) journal.emit({ type: 'chosen', choice });
   });
@@ -126,7 +139,7 @@ export async function pickWinner(step: StepContext): Promise<void> {
 export async function recheck(step: StepContext, { snapshot }: Extract<Step, { kind: 'recheck' }>): Promise<void> {
   const { journal, mask } = step.context;
   const { state } = journal;
-  const view = seenFrom(state, featuresBase(state) ?? headOf(state));
+  const view = featuresAsGoal(state, featuresBase(state) ?? headOf(state));
   const { checks } = view.spec.goal;
   const run = { view, log: `turn-${headOf(state).turn}-proof`, trusted: view.work.baseline ?? [] };
   const outcome = await inCleanCheckout(step, snapshot, 'features', (prepared) => runSuite(step, prepared, run));

@@ -3,11 +3,11 @@
 
 import { findManifest } from '../../agents/manifests.ts';
 import { type CheckResult, passes } from '../../core/checks/result.ts';
-import type { Effect } from '../../core/journal/action.ts';
+import type { ActionResult } from '../../core/journal/action.ts';
 import type { CallEnd, Spend } from '../../core/journal/agent.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Ending } from '../../core/journal/ending.ts';
-import type { Created, RunEvent } from '../../core/journal/events.ts';
+import type { CreatedEvent, RunEvent } from '../../core/journal/events.ts';
 import type { Attributes, SpanDescription } from './span.ts';
 
 export type CallStart = Extract<RunEvent, { type: 'call-started' }>;
@@ -21,7 +21,7 @@ function workflowName({ loop, experiment, trial }: Partial<Assignment> = {}): st
 }
 
 export function describeRun(
-  { order, parent }: Created,
+  { order, parent }: CreatedEvent,
   stretch: number,
   ending: Ending,
   spend: Spend,
@@ -102,7 +102,7 @@ export function describeHoldouts(failed: number): SpanDescription {
   });
 }
 
-export function describeAction(kind: string, { status }: Effect): SpanDescription {
+export function describeAction(kind: string, { status }: ActionResult): SpanDescription {
   const failed = status === 'failed' || status === 'unknown';
   return tool(kind, { 'pawl.action.status': status, 'error.type': failed ? status : undefined });
 }

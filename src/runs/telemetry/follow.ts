@@ -26,22 +26,22 @@ export interface TracedRun {
 }
 
 /** None of these functions rejects. */
-export interface Following {
+export interface RunTracer {
   /**
    * Follows a child run that this process drives. The child shares this run's exporter, and does not wait for it to
    * send.
    */
-  child(id: string, mask: Mask): Promise<Following>;
+  child(id: string, mask: Mask): Promise<RunTracer>;
   /** Sends the remaining spans, within a time limit. */
   end(): Promise<void>;
 }
 
-const NOTHING: Following = { child: async () => NOTHING, end: async () => {} };
+const NOTHING: RunTracer = { child: async () => NOTHING, end: async () => {} };
 
 /**
  * Sends the spans that end from now on. An earlier driver of the run was responsible for those that have already ended.
  */
-export async function follow(run: TracedRun, shared?: SpanExporter): Promise<Following> {
+export async function follow(run: TracedRun, shared?: SpanExporter): Promise<RunTracer> {
   const { id, env, journals, onLoss } = run;
   try {
     const exporter = shared ?? new SpanExporter(env, onLoss);

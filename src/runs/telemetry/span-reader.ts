@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../core/checks/result.ts';
 import { addSpend, type CallEnd, type Spend } from '../../core/journal/agent.ts';
 import type { Ending } from '../../core/journal/ending.ts';
-import type { Created, JournalEntry } from '../../core/journal/events.ts';
+import type { CreatedEvent, JournalEntry } from '../../core/journal/events.ts';
 import { STEPS } from '../../core/journal/steps.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { oneLine } from '../../core/shared/text.ts';
@@ -33,7 +33,7 @@ interface OpenSpan {
  * spans that its own entries end.
  */
 export class SpanReader {
-  readonly #created: Created & { at: number };
+  readonly #created: CreatedEvent & { at: number };
   readonly #place: TracePosition;
   readonly #mask: Mask;
   readonly #children = new Map<string, string | undefined>();
@@ -46,7 +46,7 @@ export class SpanReader {
   #call?: OpenSpan & { start: CallStart; model?: string };
 
   /** Without `place`, the run is the root of a new trace. */
-  constructor(created: Created & { at: number }, place: TracePosition | undefined, mask: Mask) {
+  constructor(created: CreatedEvent & { at: number }, place: TracePosition | undefined, mask: Mask) {
     this.#created = created;
     this.#place = place ?? { traceId: hashId(32, created.id, created.at) };
     this.#mask = mask;
@@ -168,7 +168,7 @@ export class SpanReader {
   /**
    * A result reused from another run gets no span. A feature's check is not named, because an agent wrote its title.
    */
-  #checks(purpose: string, results: CheckResult[], checks: Created['goal']['checks']): TraceSpan[] {
+  #checks(purpose: string, results: CheckResult[], checks: CreatedEvent['goal']['checks']): TraceSpan[] {
     return results.flatMap((result, nth) => {
       if (!result.time || result.runs === 0) return [];
       const check = checks[result.check];

@@ -1,12 +1,12 @@
 import { endingOf } from '../../core/journal/selectors.ts';
 import { type RunContext, warn } from '../context.ts';
 import { wantsSpans } from './enabled.ts';
-import type { Following } from './follow.ts';
+import type { RunTracer } from './follow.ts';
 
 const LOST = 'OpenTelemetry spans are lost';
 
 /** Exports the run's spans, if the environment asks for that. `parent` is the export of the parent run. */
-export async function startTracing(context: RunContext, parent?: Following): Promise<Following | undefined> {
+export async function startTracing(context: RunContext, parent?: RunTracer): Promise<RunTracer | undefined> {
   const { host, journal, store, mask, watcher } = context;
   const { id } = journal.state;
   if (parent) return parent.child(id, mask);

@@ -5,10 +5,10 @@ import { firstAgentOnPath } from '../../agents/registry.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import { table } from '../../config/parse/table.ts';
 import { oneOf, text } from '../../config/parse/values.ts';
-import { listedAs } from '../../core/git/repository-id.ts';
+import { repositoryListName } from '../../core/git/repository-id.ts';
 import { EXIT_CODES } from '../../core/journal/ending.ts';
-import { boardOf } from '../../loops/board.ts';
-import type { Access } from '../../store/tokens.ts';
+import { readBoard } from '../../loops/board.ts';
+import type { TokenAccess } from '../../store/tokens.ts';
 import { parseBearerToken } from '../guard.ts';
 import { parseQuery, wholeNumber } from './input.ts';
 import type { Api, Services } from './services.ts';
@@ -26,7 +26,7 @@ const BOARD_QUERY = table({
 
 /** The caller's access, and the defaults for a new goal. */
 export interface BoardSession {
-  access: Access;
+  access: TokenAccess;
   repository: string;
   checks: string[];
   /** Whether `checks` come from the config file. If so, they apply unless the goal gives others. */
@@ -42,7 +42,7 @@ export function boardRoutes({ project, feed, guard }: Services): Hono<Api> {
       const configured = checks.length > 0;
       return http.json({
         access: http.get('access'),
-        repository: listedAs(place),
+        repository: repositoryListName(place),
         configured,
         checks: configured
           ? checks.map(({ name }) => name)
@@ -52,7 +52,7 @@ export function boardRoutes({ project, feed, guard }: Services): Hono<Api> {
     })
     .get('/board', async (http) => {
       const { done = 30, ...wanted } = parseQuery(http, BOARD_QUERY);
-      return http.json(await boardOf(project, wanted, done));
+      return http.json(await readBoard(project, wanted, done));
     })
     .get('/events', (http) => {
       http.header('x-accel-buffering', 'no');

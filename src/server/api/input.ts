@@ -1,11 +1,11 @@
 // Requests are validated with the same schemas as files and flags, and so get the same error messages.
 import type { Context } from 'hono';
-import { table, unknownKey } from '../../config/parse/table.ts';
-import { byKey, requireShallow, validateAs } from '../../config/parse/validate.ts';
-import { isTable, scalar, type Value } from '../../config/parse/values.ts';
+import { describeUnknownKey, table } from '../../config/parse/table.ts';
+import { locateByKey, requireShallow, validateAs } from '../../config/parse/validate.ts';
+import { isTable, scalar, type Validator } from '../../config/parse/values.ts';
 import { InputError } from '../../core/shared/errors.ts';
 
-export function wholeNumber(max: number = Number.MAX_SAFE_INTEGER): Value<number> {
+export function wholeNumber(max: number = Number.MAX_SAFE_INTEGER): Validator<number> {
   const expected = max === Number.MAX_SAFE_INTEGER ? 'a whole number' : `a whole number up to ${max}`;
   return scalar(expected, (written) => (/^\d+$/.test(written) && Number(written) <= max ? Number(written) : undefined));
 }
@@ -15,17 +15,17 @@ export function queryParameters(http: Context): Record<string, string> {
   return Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value));
 }
 
-export function parseQuery<Keys>(http: Context, schema: Value<Keys>): Keys {
-  return validateAs(schema, queryParameters(http), byKey);
+export function parseQuery<Keys>(http: Context, schema: Validator<Keys>): Keys {
+  return validateAs(schema, queryParameters(http), locateByKey);
 }
 
 /** The JSON body of a POST. A POST takes no query parameters. */
 export async function readJsonObject(http: Context): Promise<Record<string, unknown>> {
   const [parameter] = Object.keys(queryParameters(http));
-  if (parameter !== undefined) throw new InputError(`The query: ${unknownKey(parameter, [])}`);
+  if (parameter !== undefined) throw new InputError(`The query: ${describeUnknownKey(parameter, [])}`);
   const value = parseJson(await http.req.text());
   if (!isTable(value)) throw new InputError('The body must be a JSON object.');
-  requireShallow(value, byKey);
+  requireShallow(value, locateByKey);
   return value;
 }
 
@@ -42,6 +42,6 @@ export async function requireEmptyBody(http: Context): Promise<void> {
   await parseBody(http, table({}));
 }
 
-export async function parseBody<Keys>(http: Context, schema: Value<Keys>): Promise<Keys> {
-  return validateAs(schema, await readJsonObject(http), byKey);
+export async function parseBody<Keys>(http: Context, schema: Validator<Keys>): Promise<Keys> {
+  return validateAs(schema, await readJsonObject(http), locateByKey);
 }

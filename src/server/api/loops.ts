@@ -3,11 +3,11 @@ import { type Context, Hono } from 'hono';
 import { table } from '../../config/parse/table.ts';
 import { yesOrNo } from '../../config/parse/values.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
-import { resultOf } from '../../core/views/result.ts';
+import { buildRunResult } from '../../core/views/result.ts';
 import { pause, unpause } from '../../loops/control.ts';
 import { fireByHand } from '../../loops/dispatch/fire.ts';
-import { keyOf } from '../../loops/project.ts';
-import { statusOfLoops } from '../../loops/status.ts';
+import { toLoopKey } from '../../loops/project.ts';
+import { readLoopStatuses } from '../../loops/status.ts';
 import type { LoopKey } from '../../store/tables/loop-runs.ts';
 import { parseBody, requireEmptyBody } from './input.ts';
 import type { Api, Services } from './services.ts';
@@ -20,10 +20,10 @@ const PAUSE_BODY = table({ stop: yesOrNo() });
 export function loopRoutes({ project, pending }: Services): Hono<Api> {
   const loopKey = (http: Context): LoopKey | undefined => {
     const name = http.req.param('name');
-    return name === undefined ? undefined : keyOf(project, project.catalog.named(name).name);
+    return name === undefined ? undefined : toLoopKey(project, project.catalog.named(name).name);
   };
   return new Hono<Api>()
-    .get('/loops', async (http) => http.json(await statusOfLoops(project)))
+    .get('/loops', async (http) => http.json(await readLoopStatuses(project)))
     .post('/loops/:name/fire', async (http) => {
       await requireEmptyBody(http);
       const name = http.req.param('name');
@@ -35,7 +35,7 @@ export function loopRoutes({ project, pending }: Services): Hono<Api> {
       const fired = await Promise.race([firing, sleep(FIRE_WAIT_MS)]);
       if (!fired) return http.json({ firing: true }, 202);
       if (fired.error !== undefined && fired.runs.length === 0) throw fired.error;
-      return http.json({ runs: fired.runs.map(resultOf), skipped: fired.skipped });
+      return http.json({ runs: fired.runs.map(buildRunResult), skipped: fired.skipped });
     })
     .on('POST', ['/pause', '/loops/:name/pause'], async (http) => {
       const key = loopKey(http);

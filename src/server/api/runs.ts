@@ -5,27 +5,27 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod/mini';
 import type { BudgetInput } from '../../config/goal/input.ts';
 import { table } from '../../config/parse/table.ts';
-import { byKey, validateAs } from '../../config/parse/validate.ts';
+import { locateByKey, validateAs } from '../../config/parse/validate.ts';
 import { amount, text, yesOrNo } from '../../config/parse/values.ts';
-import { listedAs } from '../../core/git/repository-id.ts';
+import { repositoryListName } from '../../core/git/repository-id.ts';
 import { EVIDENCE_LABELS, type Evidence } from '../../core/proof/evidence.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { type AllowedCommands, allowedCommands } from '../../core/views/allowed-commands.ts';
 import type { Card, Lane } from '../../core/views/card.ts';
-import { cardOf, laneOf } from '../../core/views/card.ts';
-import { detailOf, type RunDetail } from '../../core/views/detail.ts';
+import { buildCard, chooseLane } from '../../core/views/card.ts';
+import { buildRunDetail, type RunDetail } from '../../core/views/detail.ts';
 import { prepareForReview } from '../../core/views/diff-order.ts';
 import type { RunResult } from '../../core/views/result.ts';
-import { liveCard } from '../../loops/board.ts';
-import { settleAfter } from '../../loops/follow-up/record-result.ts';
+import { readLiveCard } from '../../loops/board.ts';
+import { recordResultOfRun } from '../../loops/follow-up/record-result.ts';
 import { onFleet } from '../../loops/project.ts';
 import { pullFiles } from '../../runs/backends/fleet/files.ts';
 import { noSuchRun } from '../../runs/journal.ts';
-import { checkedResumption, rejectRun, stopRun } from '../../runs/lifecycle/control.ts';
-import { detached } from '../../runs/lifecycle/detach.ts';
+import { checkResumeOptions, rejectRun, stopRun } from '../../runs/lifecycle/control.ts';
+import { startDetached } from '../../runs/lifecycle/detach.ts';
 import { noteRun, requirePerson } from '../../runs/lifecycle/steer.ts';
 import { diffRun } from '../../runs/queries/diff.ts';
-import { filesOf, pathOf, type RunFile, readPiece } from '../../runs/queries/log-files.ts';
+import { filesOf, pathOf, type RunFile, readChunk } from '../../runs/queries/log-files.ts';
 import { findRun, listRuns, RUNS_IN_JSON, readRun } from '../../runs/queries/runs.ts';
 import { refuse } from '../reply.ts';
 import { parseBody, parseQuery, readJsonObject, requireEmptyBody, wholeNumber } from './input.ts';
@@ -70,12 +70,12 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       const { repository: folder = '.', ...more } = validateAs(
         INPUTS.start,
         { repository, issue, openPr, queue },
-        byKey,
+        locateByKey,
       );
       const { place } = project;
-      const cwd = folder === listedAs(place) ? place.checkout : path.resolve(place.checkout, folder);
+      const cwd = folder === repositoryListName(place) ? place.checkout : path.resolve(place.checkout, folder);
       const fleet = onFleet(project) ? 'commits' : undefined;
-      const id = await detached(env, { kind: 'goal', cwd, given, fleet, ...more });
+      const id = await startDetached(env, { kind: 'goal', cwd, given, fleet, ...more });
       return http.json(await findRun(project, id), 201);
     })
     .use('/:id/*', async (http, next) =>
@@ -85,12 +85,12 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       const id = runId(http);
       await pullFiles(store, id);
       const { state, result } = await readRun(project, id);
-      const card = await liveCard(project, { id, card: cardOf(state), driver: (await store.find(id))?.driver });
+      const card = await readLiveCard(project, { id, card: buildCard(state), driver: (await store.find(id))?.driver });
       return http.json({
         ...result,
-        ...detailOf(state),
+        ...buildRunDetail(state),
         card,
-        lane: laneOf(card, Date.now()),
+        lane: chooseLane(card, Date.now()),
         offers: allowedCommands(state, result),
         proofLabels: EVIDENCE_LABELS,
         logs: filesOf(store.home, id),
@@ -106,7 +106,7 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       const file = pathOf(store.home, runId(http), http.req.param('name'));
       const { whole, ...at } = parseQuery(http, INPUTS.piece);
       const picture = file.endsWith('.png');
-      if (!whole && !picture) return http.json(readPiece(file, at));
+      if (!whole && !picture) return http.json(readChunk(file, at));
       const stream = Readable.toWeb(fs.createReadStream(file)) as ReadableStream;
       return http.body(stream, 200, { 'content-type': picture ? 'image/png' : 'text/plain; charset=utf-8' });
     })
@@ -114,26 +114,26 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       const { seen } = await parseBody(http, INPUTS.approve);
       if (!seen)
         throw new InputError('seen: give the updatedAt of the run as you saw it, so that only that is approved.');
-      await detached(env, { kind: 'approve', id: runId(http), seen });
+      await startDetached(env, { kind: 'approve', id: runId(http), seen });
       return replyWithRun(http, 202);
     })
     .post('/:id/reject', async (http) => {
       const { reason } = await parseBody(http, INPUTS.reject);
-      await settleAfter(project, await rejectRun(project, runId(http), reason), observer);
+      await recordResultOfRun(project, await rejectRun(project, runId(http), reason), observer);
       return replyWithRun(http, 200);
     })
     .post('/:id/resume', async (http) => {
       const given = await parseBody(http, INPUTS.resume);
       // Validate first, so that an invalid request does not close the person's terminal.
-      checkedResumption(given);
+      checkResumeOptions(given);
       await terminals.close(runId(http));
-      await detached(env, { kind: 'resume', id: runId(http), ...given });
+      await startDetached(env, { kind: 'resume', id: runId(http), ...given });
       return replyWithRun(http, 202);
     })
     .post('/:id/stop', async (http) => {
       await requireEmptyBody(http);
       await terminals.close(runId(http));
-      await settleAfter(project, await stopRun(project, runId(http), 'It was stopped from the board.'), observer);
+      await recordResultOfRun(project, await stopRun(project, runId(http), 'It was stopped from the board.'), observer);
       return replyWithRun(http, 200);
     })
     .post('/:id/note', async (http) => {

@@ -1,10 +1,10 @@
 import type { Project } from '../../loops/project.ts';
-import type { Access } from '../../store/tokens.ts';
+import type { TokenAccess } from '../../store/tokens.ts';
 import type { ChangeFeed } from '../feed.ts';
 import type { RequestGuard } from '../guard.ts';
 import type { Terminals } from '../terminals.ts';
 
-export type Api = { Variables: { access: Access } };
+export type Api = { Variables: { access: TokenAccess } };
 
 export interface Services {
   project: Project;

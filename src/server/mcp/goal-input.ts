@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import type { GoalInput } from '../../config/goal/input.ts';
 import { GOAL_SHAPE } from '../../config/goal/schema.ts';
-import { validate } from '../../config/parse/validate.ts';
+import { validateGoal } from '../../config/parse/validate.ts';
 import { described, toJsonSchema } from '../../config/parse/values.ts';
 import { InputError } from '../../core/shared/errors.ts';
 
@@ -27,7 +27,7 @@ export const GOAL_FIELDS = {
 type Fields = Omit<z.output<z.ZodMiniObject<typeof GOAL_FIELDS>>, 'cwd'> & GoalInput;
 
 export function toGoalInput({ goal, maxTurns, maxCostUsd, ...keys }: Fields): GoalInput {
-  validate(keys);
+  validateGoal(keys);
   const budget = keys.budget ?? {};
   return {
     ...keys,

@@ -2,13 +2,13 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { shortened } from '../../core/loops/item.ts';
-import { detailOf } from '../../core/views/detail.ts';
+import { truncateMiddle } from '../../core/loops/item.ts';
+import { buildRunDetail } from '../../core/views/detail.ts';
 import type { RunResult } from '../../core/views/result.ts';
 import type { Env } from '../../process/which.ts';
 import { type Host, withHost } from '../../runs/host.ts';
 import { stopRun } from '../../runs/lifecycle/control.ts';
-import { detached } from '../../runs/lifecycle/detach.ts';
+import { startDetached } from '../../runs/lifecycle/detach.ts';
 import { noteRun, requirePerson } from '../../runs/lifecycle/steer.ts';
 import { diffRun } from '../../runs/queries/diff.ts';
 import { readTail } from '../../runs/queries/logs.ts';
@@ -44,7 +44,11 @@ export function userTools(cwd: string, env: Env): McpTool[] {
       'Start a run in its own worktree, which goes on until checks that pawl runs itself pass, or its budget ends. Returns at once, and the run outlasts this conversation. The checkout is not changed. It needs a goal, and checks unless .pawl/config.yaml has some.',
       GOAL_FIELDS,
       async (host, { cwd: folder = '.', ...fields }) => {
-        const run = await detached(env, { kind: 'goal', cwd: path.resolve(cwd, folder), given: toGoalInput(fields) });
+        const run = await startDetached(env, {
+          kind: 'goal',
+          cwd: path.resolve(cwd, folder),
+          given: toGoalInput(fields),
+        });
         return findRun(host, run);
       },
     ),
@@ -61,11 +65,11 @@ export function userTools(cwd: string, env: Env): McpTool[] {
       async (host, { id: run, waitSeconds = 0 }) => {
         await waitWhileActive(host, run, waitSeconds * 1000);
         const { state, result } = await readRunToShow(host, run);
-        return { ...result, ...detailOf(state), contract: undefined, checkpoints: undefined, agenda: undefined };
+        return { ...result, ...buildRunDetail(state), contract: undefined, checkpoints: undefined, agenda: undefined };
       },
     ),
     tool('get_diff', 'Read a run’s change.', { id }, async (host, given) =>
-      shortened((await diffRun(host, given.id)).patch.toString(), MAX_DIFF_CHARACTERS),
+      truncateMiddle((await diffRun(host, given.id)).patch.toString(), MAX_DIFF_CHARACTERS),
     ),
     tool('read_transcript', 'Read the end of what a run’s agents and checks have printed.', { id }, (host, given) =>
       readTail(host, given.id),

@@ -1,7 +1,7 @@
 // PostgreSQL, the store that a fleet shares. The queries are the same as for SQLite, and this file holds what differs.
 import { type Dialect, PostgresAdapter, PostgresDialect, type PostgresPoolClient, type RawBuilder, sql } from 'kysely';
 import { errorCode, errorMessage, InputError } from '../../core/shared/errors.ts';
-import { loadPeer } from '../../process/optional-deps.ts';
+import { loadOptionalDependency } from '../../process/optional-deps.ts';
 import type { Db } from '../schema.ts';
 
 /** "pawl" in ASCII. */
@@ -56,7 +56,7 @@ export function shownUrl(url: string): string {
 export function openPostgres(url: string): Dialect {
   if (!/^postgres(ql)?:\/\//.test(url) || !URL.canParse(url))
     throw new InputError('PAWL_DATABASE_URL: expected an address such as postgres://user:password@host/pawl.');
-  const { Pool, types } = loadPeer<typeof import('pg')>('pg');
+  const { Pool, types } = loadOptionalDependency<typeof import('pg')>('pg');
   const pool = new Pool({
     connectionString: url,
     max: CONNECTIONS,

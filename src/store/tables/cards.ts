@@ -74,7 +74,7 @@ export async function cardsChangedSince(db: Db, at: number): Promise<StoredCard[
  * The repositories that have runs. Each query jumps to the next one through the index, whereas `distinct` would read
  * every run.
  */
-export async function repositoriesOf(db: Db, most: number): Promise<string[]> {
+export async function listRepositories(db: Db, most: number): Promise<string[]> {
   const found: string[] = [];
   while (found.length < most) {
     const query = db
@@ -88,6 +88,6 @@ export async function repositoriesOf(db: Db, most: number): Promise<string[]> {
   return found;
 }
 
-export async function loopNamesOf(db: Db): Promise<string[]> {
+export async function listLoopNames(db: Db): Promise<string[]> {
   return (await db.selectFrom('loops').select('loop').distinct().orderBy('loop').execute()).map(({ loop }) => loop);
 }

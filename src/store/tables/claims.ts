@@ -2,8 +2,8 @@
 // between.
 
 import { sql } from 'kysely';
-import { CLAIM_MS, type Claim, type Wanted } from '../../core/loops/admission.ts';
-import { isAlive, type Owner, thisProcess } from '../../process/cleanup/owner.ts';
+import { CLAIM_MS, type Claim, type ClaimRequest } from '../../core/loops/admission.ts';
+import { isAlive, type ProcessIdentity, thisProcess } from '../../process/cleanup/owner.ts';
 import { isShared } from '../db/postgres.ts';
 import type { Db } from '../schema.ts';
 import type { LoopKey } from './loop-runs.ts';
@@ -22,7 +22,7 @@ export async function liveClaims(db: Db, which: Claim['kind'][] | { key: string 
   const self = JSON.stringify(thisProcess());
   const others = [...new Set(rows.map(({ owner }) => owner))].filter((owner) => owner !== self && owner !== RUN);
   // In a shared store the process may be on another machine, so only its heartbeat shows whether it is alive.
-  const alive = others.filter((owner) => isShared(db) || isAlive(JSON.parse(owner) as Owner));
+  const alive = others.filter((owner) => isShared(db) || isAlive(JSON.parse(owner) as ProcessIdentity));
   const boundRuns = rows.flatMap(({ owner, run }) => (owner === RUN && run ? [run] : []));
   const unfinished = await filterUnfinished(db, boundRuns);
   return rows
@@ -46,7 +46,7 @@ async function filterUnfinished(db: Db, runs: readonly string[]): Promise<string
 }
 
 /** Takes the claims, replacing any earlier holder, and returns their token. */
-export async function takeClaims(db: Db, key: LoopKey, wanted: readonly Wanted[], run?: string): Promise<number> {
+export async function takeClaims(db: Db, key: LoopKey, wanted: readonly ClaimRequest[], run?: string): Promise<number> {
   const { value: token } = await db
     .insertInto('switches')
     .values({ name: 'fence', value: 1, at: 0 })

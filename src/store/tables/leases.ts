@@ -2,7 +2,7 @@
 // driver holds a lease.
 import { type AliasedRawBuilder, type RawBuilder, sql } from 'kysely';
 import { OutsideError } from '../../core/shared/errors.ts';
-import { isAlive, type Owner, thisSpace } from '../../process/cleanup/owner.ts';
+import { isAlive, type ProcessIdentity, pidNamespaceId } from '../../process/cleanup/owner.ts';
 import { isShared, NOW } from '../db/postgres.ts';
 import type { Db } from '../schema.ts';
 
@@ -10,7 +10,7 @@ import type { Db } from '../schema.ts';
 const GRACE = sql`pg_postmaster_start_time() > clock_timestamp() - interval '5 seconds'`;
 
 /** The process that drives a run, and the mark on everything that it starts. */
-export interface Driver extends Owner {
+export interface Driver extends ProcessIdentity {
   mark: string;
   /**
    * In a shared store: the machine and process namespace in which the pid is valid. `home` is the driver's PAWL_HOME.
@@ -39,12 +39,12 @@ export function parseDriver({ owner, held }: { owner: string | null; held: boole
   const driver: Driver | undefined = owner ? JSON.parse(owner) : undefined;
   if (!driver || held === null) return driver;
   // A driver that has died on this machine loses the run at once, without waiting for its lease to end.
-  return { ...driver, held: held && (driver.space !== thisSpace() || isAlive(driver)) };
+  return { ...driver, held: held && (driver.space !== pidNamespaceId() || isAlive(driver)) };
 }
 
 /** A condition on a run's row: `driver` has died on this machine, or its lease has ended and was not renewed. */
 export function leaseExpired(db: Db, driver: Driver): RawBuilder<boolean> {
-  const dead = driver.space === thisSpace() && !isAlive({ ...driver, held: undefined });
+  const dead = driver.space === pidNamespaceId() && !isAlive({ ...driver, held: undefined });
   return !isShared(db) || dead ? sql`true` : sql`lease_until <= ${NOW}`;
 }
 

@@ -3,8 +3,8 @@
 
 import { sql } from 'kysely';
 import type { Account } from '../../core/journal/agent.ts';
-import type { Created } from '../../core/journal/events.ts';
-import type { Both, Spent } from '../../core/loops/daily-budget.ts';
+import type { CreatedEvent } from '../../core/journal/events.ts';
+import type { LoopAndTotal, Spent } from '../../core/loops/daily-budget.ts';
 import type { LoopRunUpdate } from '../../core/loops/history/projection.ts';
 import type { Attempt, LoopRunStatus } from '../../core/loops/history/run-status.ts';
 import type { TrustResult } from '../../core/loops/history/trust.ts';
@@ -55,7 +55,7 @@ export async function updateLoopRun(db: Db, update: LoopRunUpdate): Promise<void
   }
 }
 
-export async function spentOn(db: Db, { project, loop }: LoopKey, day: string): Promise<Both<Spent>> {
+export async function spentOn(db: Db, { project, loop }: LoopKey, day: string): Promise<LoopAndTotal<Spent>> {
   const totals = db
     .selectFrom('ledger')
     .select(({ fn }) => [fn.sum('tokens').as('tokens'), fn.sum('cost_usd').as('costUsd'), fn.sum('runs').as('runs')])
@@ -81,14 +81,14 @@ function toAttempt(row: AttemptRow): Attempt {
     run: row.run,
     revision: row.revision,
     level: row.level as Level,
-    fate: row.fate as LoopRunStatus,
+    status: row.fate as LoopRunStatus,
     pushed: row.pushed ?? undefined,
     at: row.at,
   };
 }
 
 /** A loop's attempts on these items, by item id and oldest first. */
-export async function attemptsOn(db: Db, key: LoopKey, items: readonly string[]): Promise<Map<string, Attempt[]>> {
+export async function readAttempts(db: Db, key: LoopKey, items: readonly string[]): Promise<Map<string, Attempt[]>> {
   const found = new Map<string, Attempt[]>();
   for (let from = 0; from < items.length; from += ITEMS_PER_QUERY) {
     const some = items.slice(from, from + ITEMS_PER_QUERY);
@@ -125,7 +125,7 @@ export async function attemptsOfOthers(db: Db, { project, loop }: LoopKey, dedup
 }
 
 /** A project's runs that have one of these statuses, oldest first. */
-export async function runsWith(
+export async function runsWithStatus(
   db: Db,
   project: string,
   statuses: LoopRunStatus[],
@@ -173,7 +173,7 @@ export async function markSettled(db: Db, run: string, at: number): Promise<bool
 }
 
 /** The latest runs that ended well or badly, newest first. */
-export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<TrustResult[]> {
+export async function readTrustResults(db: Db, { project, loop }: LoopKey): Promise<TrustResult[]> {
   const rows = await db
     .selectFrom('loop_runs')
     .select(['run', 'level', 'fate', 'at'])
@@ -186,7 +186,7 @@ export async function marksOf(db: Db, { project, loop }: LoopKey): Promise<Trust
   return rows.map(({ run, level, fate, at }) => ({ run, level: level as Level, status: fate as LoopRunStatus, at }));
 }
 
-export async function lastReportOf(db: Db, { project, loop }: LoopKey): Promise<string | undefined> {
+export async function findLastReport(db: Db, { project, loop }: LoopKey): Promise<string | undefined> {
   const latest = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
   const runs = (await latest.orderBy('at', 'desc').limit(RECENT_RUNS).execute()).map(({ run }) => run);
   if (runs.length === 0) return undefined;
@@ -196,24 +196,24 @@ export async function lastReportOf(db: Db, { project, loop }: LoopKey): Promise<
 }
 
 /** The accounts that paid for the loop's latest run. Empty if the loop has had no run. */
-export async function lastAccountsOf(db: Db, { project, loop }: LoopKey): Promise<Record<string, Account>> {
+export async function readLastAccounts(db: Db, { project, loop }: LoopKey): Promise<Record<string, Account>> {
   const runs = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
   const latest = await runs.orderBy('at', 'desc').limit(1).executeTakeFirst();
   if (!latest) return {};
   const events = db.selectFrom('events').select('entry').where('run', '=', latest.run);
   const first = await events.where('position', '=', 0).executeTakeFirst();
-  return first ? (JSON.parse(first.entry) as Created).accounts : {};
+  return first ? (JSON.parse(first.entry) as CreatedEvent).accounts : {};
 }
 
 /** How many of a loop's runs have one status, and what they cost together. */
-export interface Tally {
+export interface StatusCount {
   loop: string;
   status: LoopRunStatus;
   runs: number;
   costUsd: number | null;
 }
 
-export async function talliesOf(db: Db, project: string): Promise<Tally[]> {
+export async function countRunsByStatus(db: Db, project: string): Promise<StatusCount[]> {
   const rows = await db
     .selectFrom('loop_runs')
     .select(({ fn }) => ['loop', 'fate', fn.countAll().as('runs'), fn.sum<number | null>('cost_usd').as('costUsd')])

@@ -1,7 +1,7 @@
 // What pawl keeps about each loop: its state, its memory and its notes.
 
 import type { LoopNote } from '../../core/loops/history/status.ts';
-import type { LoopState, Switch } from '../../core/loops/loop.ts';
+import type { LoopState, PauseSwitch } from '../../core/loops/loop.ts';
 import type { Db, Tables } from '../schema.ts';
 import type { LoopKey } from './loop-runs.ts';
 
@@ -46,12 +46,12 @@ export async function quickLoops(db: Db, project: string): Promise<Map<string, s
   return new Map((await query.where('quick', 'is not', null).execute()).map(({ loop, quick }) => [loop, quick ?? '']));
 }
 
-export async function readSwitch(db: Db): Promise<Switch> {
+export async function readPauseSwitch(db: Db): Promise<PauseSwitch> {
   const row = await db.selectFrom('switches').selectAll().where('name', '=', 'paused').executeTakeFirst();
   return { paused: Boolean(row?.value), at: row?.at ?? 0 };
 }
 
-export async function setSwitch(db: Db, paused: boolean): Promise<void> {
+export async function setPauseSwitch(db: Db, paused: boolean): Promise<void> {
   const row = { name: 'paused', value: Number(paused), at: Date.now() };
   await db
     .insertInto('switches')
@@ -80,7 +80,7 @@ export async function addNotes(db: Db, key: LoopKey, notes: readonly Omit<LoopNo
 }
 
 /** Newest first. */
-export async function notesOf(db: Db, { project, loop }: LoopKey): Promise<LoopNote[]> {
+export async function readLoopNotes(db: Db, { project, loop }: LoopKey): Promise<LoopNote[]> {
   const rows = await db
     .selectFrom('loop_notes')
     .select(['kind', 'item', 'text', 'at'])
@@ -91,13 +91,13 @@ export async function notesOf(db: Db, { project, loop }: LoopKey): Promise<LoopN
   return rows.map((row) => ({ ...row, kind: row.kind as LoopNote['kind'], item: row.item ?? undefined }));
 }
 
-export async function statesOf(db: Db, project: string): Promise<Map<string, LoopState>> {
+export async function readLoopStates(db: Db, project: string): Promise<Map<string, LoopState>> {
   const rows = await db.selectFrom('loops').select(['loop', 'state']).where('project', '=', project).execute();
   return new Map(rows.map(({ loop, state }) => [loop, JSON.parse(state)]));
 }
 
 /** A fingerprint that changes whenever a project's loops change in a way that no run shows. */
-export async function stampOfLoops(db: Db, project: string): Promise<string> {
+export async function loopsFingerprint(db: Db, project: string): Promise<string> {
   const latest = (table: 'loop_notes' | 'triggers' | 'claims'): Promise<object | undefined> =>
     db
       .selectFrom(table)
@@ -108,7 +108,7 @@ export async function stampOfLoops(db: Db, project: string): Promise<string> {
   const states = await db.selectFrom('loops').select('state').where('project', '=', project).execute();
   return JSON.stringify([
     states,
-    await readSwitch(db),
+    await readPauseSwitch(db),
     await latest('loop_notes'),
     await latest('triggers'),
     await latest('claims'),

@@ -3,14 +3,14 @@
 import type { Db } from '../schema.ts';
 import { Fenced } from './leases.ts';
 
-export interface Piece {
+export interface StoredChunk {
   name: string;
   from: number;
   bytes: Buffer;
 }
 
 /** Call this in a transaction. Throws if `owner` no longer has the run. */
-export async function addPieces(db: Db, run: string, owner: string, chunks: readonly Piece[]): Promise<void> {
+export async function addChunks(db: Db, run: string, owner: string, chunks: readonly StoredChunk[]): Promise<void> {
   const held = db.selectFrom('runs').select('id').where('id', '=', run).where('owner', '=', owner);
   if (!(await held.forShare().executeTakeFirst())) throw new Fenced(run);
   const rows = chunks.map(({ name, from, bytes }) => ({
@@ -35,18 +35,18 @@ export function sharedFiles(db: Db, run: string): Promise<{ name: string; size: 
 }
 
 /** The chunks of a file that end after the offset `from`, in order. */
-export async function piecesOf(db: Db, run: string, name: string, from: number): Promise<Piece[]> {
+export async function readStoredChunks(db: Db, run: string, name: string, from: number): Promise<StoredChunk[]> {
   const query = db.selectFrom('pieces').select(['start', 'bytes']).where('run', '=', run).where('name', '=', name);
   const rows = await query.where('stop', '>', from).orderBy('start').execute();
   return rows.map(({ start, bytes }) => ({ name, from: start, bytes: Buffer.from(bytes, 'base64') }));
 }
 
 /** The runs that have files, and last changed at or before the time `before`. */
-export function runsWithPieces(db: Db, before: number): Promise<{ run: string }[]> {
+export function runsWithFiles(db: Db, before: number): Promise<{ run: string }[]> {
   const old = db.selectFrom('runs').select('id').where('changed_at', '<=', before);
   return db.selectFrom('pieces').select('run').distinct().where('run', 'in', old).execute();
 }
 
-export async function forgetPieces(db: Db, run: string): Promise<void> {
+export async function deleteRunFiles(db: Db, run: string): Promise<void> {
   await db.deleteFrom('pieces').where('run', '=', run).execute();
 }

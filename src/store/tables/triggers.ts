@@ -79,13 +79,18 @@ export async function dropSlots(db: Db, key?: LoopKey): Promise<void> {
 }
 
 /** Deletes old deliveries and notices. A repeat of a delivery that had a run is still recognised by that run. */
-export async function forgetHandled(db: Db, before: number): Promise<void> {
+export async function deleteHandled(db: Db, before: number): Promise<void> {
   await db.deleteFrom('triggers').where('handled', '=', 1).where('at', '<', before).execute();
   await db.deleteFrom('notices').where('status', '!=', 'new').where('at', '<', before).execute();
 }
 
 /** Postpones a loop's unhandled triggers that had arrived by the time `cameBy`. */
-export async function putOffTriggers(db: Db, { project, loop }: LoopKey, cameBy: number, until: number): Promise<void> {
+export async function postponeTriggers(
+  db: Db,
+  { project, loop }: LoopKey,
+  cameBy: number,
+  until: number,
+): Promise<void> {
   await db
     .updateTable('triggers')
     .set({ retry_at: until })

@@ -1,7 +1,7 @@
 // The guard process, which outlives the pawl that started it. If its stdin closes while the work folder still exists,
 // it finishes or undoes that apply.
 import { errorMessage } from '../../core/shared/errors.ts';
-import { plain } from '../../core/shared/text.ts';
+import { stripControlCharacters } from '../../core/shared/text.ts';
 import { recoverWorkFolder } from './work-folder.ts';
 
 const [checkout = '', folder = ''] = process.argv.slice(2);
@@ -14,7 +14,7 @@ process.stdin.resume().on('close', () => {
   try {
     recoverWorkFolder({ checkout, folder });
   } catch (error) {
-    process.stderr.write(`pawl: ${plain(errorMessage(error))}\n`);
+    process.stderr.write(`pawl: ${stripControlCharacters(errorMessage(error))}\n`);
   }
 });
 process.stdout.write('ready\n');

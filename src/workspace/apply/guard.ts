@@ -6,7 +6,7 @@ import type { WorkFolder } from './moves.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export interface Guard {
+export interface ApplyGuard {
   /** Resolves when the guard is watching, or has failed to start. */
   ready: Promise<unknown>;
   /** Ends the guard. If the work folder still exists, the guard first finishes or undoes the apply. */
@@ -17,7 +17,7 @@ export interface Guard {
  * The guard runs in its own session. It shares stderr, so a caller that reads pawl's output to the end also waits for
  * the guard.
  */
-export function startGuard({ checkout, folder }: WorkFolder): Guard {
+export function startGuard({ checkout, folder }: WorkFolder): ApplyGuard {
   const program = createRequire(import.meta.url).resolve('#dist/apply-guard.main.js');
   const child = spawn(process.execPath, [program, checkout, folder], {
     cwd: '/',

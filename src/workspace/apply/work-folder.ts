@@ -7,8 +7,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SPARE_FOLDER } from '../../core/git/apply/paths.ts';
 import { errorCode, OutsideError } from '../../core/shared/errors.ts';
-import { listOf } from '../../core/shared/text.ts';
-import { isAlive, type Owner, thisProcess } from '../../process/cleanup/owner.ts';
+import { formatList } from '../../core/shared/text.ts';
+import { isAlive, type ProcessIdentity, thisProcess } from '../../process/cleanup/owner.ts';
 import { lstat } from './disk.ts';
 import { recoverMoves, type WorkFolder } from './moves.ts';
 
@@ -87,7 +87,7 @@ export function closeWorkFolder(
   removeWorkFolder(workFolder);
   if (kept.length > 0)
     throw new OutsideError(
-      `An apply was undone, except in ${listOf(kept, 10)}, which something else has changed since. What was there before that apply is in ${keepIn}\nCompare the two, and apply again.`,
+      `An apply was undone, except in ${formatList(kept, 10)}, which something else has changed since. What was there before that apply is in ${keepIn}\nCompare the two, and apply again.`,
     );
 }
 
@@ -116,7 +116,7 @@ function tryMakeFolder(folder: string): boolean {
   });
 }
 
-function listWorkFolders(home: string): { folder: string; owner: Owner }[] {
+function listWorkFolders(home: string): { folder: string; owner: ProcessIdentity }[] {
   let entries: fs.Dirent[] = [];
   ignoreMissing(() => {
     entries = fs.readdirSync(home, { withFileTypes: true });

@@ -6,15 +6,15 @@ import { withoutLogin } from '../../core/git/repository-id.ts';
 import type { Origin } from '../../core/goal/goal.ts';
 import { SECRET_FILES } from '../../core/goal/scope.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { restricting } from '../../core/shared/globs.ts';
+import { denyMatcher } from '../../core/shared/globs.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
 import { gitIn } from './git.ts';
 import type { Repository } from './repository.ts';
 
-export type Place = Pick<Origin, 'checkout' | 'gitDir' | 'folder' | 'remote'>;
+export type CheckoutLocation = Pick<Origin, 'checkout' | 'gitDir' | 'folder' | 'remote'>;
 
-export async function findCheckout(cwd: string, env: Env): Promise<Place> {
+export async function findCheckout(cwd: string, env: Env): Promise<CheckoutLocation> {
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`There is no folder ${cwd}.`);
   const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
   const { code, stdout, stderr } = await gitIn(cwd, env).run(args, { allow: [128] });
@@ -50,7 +50,7 @@ export async function filesToCarry({ checkout, env }: Repository): Promise<strin
     '--exclude=node_modules',
     '--exclude=.venv',
   ]);
-  const secrets = untracked.filter(restricting(SECRET_FILES));
+  const secrets = untracked.filter(denyMatcher(SECRET_FILES));
   const list = path.join(checkout, '.worktreeinclude');
   if (!fs.existsSync(list)) return secrets;
   const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`];

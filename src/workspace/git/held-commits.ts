@@ -36,6 +36,6 @@ export function unmarkHeld({ objects }: Repository, commit: string): void {
  * Whether any commit is held back. If none is, the user's repository has everything in this folder that a run could
  * need.
  */
-export function holdsCommits(objects: string): boolean {
+export function hasHeldCommits(objects: string): boolean {
   return fs.existsSync(marksIn(objects)) && fs.readdirSync(marksIn(objects)).length > 0;
 }

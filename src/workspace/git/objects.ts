@@ -1,17 +1,17 @@
 // Reading and writing git objects, with no worktree involved.
 
 import path from 'node:path';
-import { mayHideText, partsOf, withHiddenText } from '../../core/git/patch.ts';
-import type { Change } from '../../core/goal/scope.ts';
+import { mayHideText, splitPatchByFile, withHiddenText } from '../../core/git/patch.ts';
+import type { TreeChange } from '../../core/goal/scope.ts';
 import { withTempFolder } from '../files.ts';
 import { pathInListing } from './git.ts';
 import type { Repository } from './repository.ts';
 
-const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted' };
+const STATUS: Record<string, TreeChange['status']> = { A: 'added', D: 'deleted' };
 const PLAIN_DIFF = ['-r', '--no-renames', '--no-ext-diff', '--no-textconv'];
 
 /** A change, with the file's mode and object id from before the change. */
-export interface Difference extends Change {
+export interface Difference extends TreeChange {
   entryBefore: string;
 }
 
@@ -76,7 +76,7 @@ export async function readObjectSizes({ git }: Repository, ids: readonly string[
   return (await git.text(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n').map(Number);
 }
 
-export function objectIn(entry: string): string {
+export function entryObjectId(entry: string): string {
   return entry.split(' ')[1] as string;
 }
 
@@ -86,11 +86,11 @@ export function objectIn(entry: string): string {
 export async function readVersions(
   repository: Repository,
   baseTree: string,
-  changes: readonly Change[],
+  changes: readonly TreeChange[],
 ): Promise<{ path: string; before: string; after: string }[]> {
   const texts = await readObjects(
     repository,
-    changes.flatMap((change) => [`${baseTree}:${change.path}`, objectIn(change.entry)]),
+    changes.flatMap((change) => [`${baseTree}:${change.path}`, entryObjectId(change.entry)]),
   );
   return changes.map((change, at) => ({
     path: change.path,
@@ -146,6 +146,6 @@ export function commitTree(
 /** A patch for a reviewer. It also shows source files that git takes for binary. */
 export async function readablePatch(repository: Repository, from: string, to: string): Promise<string> {
   const patch = (await patchBetween(repository, from, to)).toString();
-  if (!partsOf(patch).some(mayHideText)) return patch;
+  if (!splitPatchByFile(patch).some(mayHideText)) return patch;
   return withHiddenText(patch, (await patchBetween(repository, from, to, ['--text'])).toString());
 }

@@ -5,7 +5,7 @@ import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { withTempFolder } from '../files.ts';
 import { configFlags, gitIn } from './git.ts';
 import { commitTree } from './objects.ts';
-import { snapshotOf } from './remote.ts';
+import { resolveSnapshot } from './remote.ts';
 import type { Repository } from './repository.ts';
 
 export interface Rebased {
@@ -44,7 +44,7 @@ export function rebase(repository: Repository, head: string, base: string): Prom
       await git.run(['reset', '--quiet', '--hard', head]);
       const rebased = await git.run(['rebase', '--quiet', '-X', 'theirs', base], { allow: [1, 128] });
       if (rebased.code !== 0) return undefined;
-      const tip = (await snapshotOf(git, 'HEAD')) as Snapshot;
+      const tip = (await resolveSnapshot(git, 'HEAD')) as Snapshot;
       let start = tip;
       if (tip.tree !== tree) {
         start = { tree, commit: await commitTree(repository, tree, tip.commit, 'Reconcile the branch with its base') };

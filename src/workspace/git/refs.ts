@@ -11,7 +11,7 @@ export function checkpointRef(run: string, commit: string): string {
 /**
  * A pack of the objects that `commit` adds to its parent. With `local`, only those that the user's repository lacks.
  */
-export async function packOf({ git }: Repository, commit: string, local: boolean): Promise<Buffer> {
+export async function packCommit({ git }: Repository, commit: string, local: boolean): Promise<Buffer> {
   const args = ['pack-objects', '--quiet', '--revs', '--stdout', '--window=0', ...(local ? ['--local'] : [])];
   return (await git.run(args, { input: `${commit}^!\n` })).stdout;
 }
@@ -19,7 +19,7 @@ export async function packOf({ git }: Repository, commit: string, local: boolean
 /** Copies a commit from the run's object folder into the user's repository, which must have the commit's parent. */
 export async function copyCommit(repository: Repository, commit: string): Promise<void> {
   const { gitDir, env } = repository;
-  await gitInGitDir(gitDir, env).run(['unpack-objects', '-q'], { input: await packOf(repository, commit, true) });
+  await gitInGitDir(gitDir, env).run(['unpack-objects', '-q'], { input: await packCommit(repository, commit, true) });
 }
 
 /** Adds a ref for a commit in the user's repository, so that git's gc keeps the commit. */

@@ -13,13 +13,13 @@ function gitInCheckout({ checkout, env }: Repository): Git {
 }
 
 /** The address of every remote, by name. */
-export async function remotesOf({ git }: Repository): Promise<Map<string, string>> {
+export async function listRemotes({ git }: Repository): Promise<Map<string, string>> {
   const pairs = await git.list(['config', '-z', '--get-regexp', '^remote\\..*\\.url$'], { allow: [1] });
   return new Map(pairs.map((pair) => pair.replace(/^remote\.|\.url(?=\n)/g, '').split('\n') as [string, string]));
 }
 
 /** The commit and the tree of a revision. Undefined if there is no such revision. */
-export async function snapshotOf(git: Git, revision: string): Promise<Snapshot | undefined> {
+export async function resolveSnapshot(git: Git, revision: string): Promise<Snapshot | undefined> {
   const args = ['log', '-1', '--no-show-signature', '--format=%H %T', revision, '--'];
   const [commit, tree] = (await git.text(args, { allow: [128] })).split(' ');
   return commit && tree ? { commit, tree } : undefined;
@@ -42,7 +42,7 @@ export async function fetchRef(repository: Repository, ref: string): Promise<Sna
     if (tries === 3 || !/worktrees\/|bad object/.test(stderr)) throw gitError(args, stderr);
   }
   try {
-    return await snapshotOf(git, tempRef);
+    return await resolveSnapshot(git, tempRef);
   } finally {
     await git.run(['update-ref', '-d', tempRef]);
   }
@@ -59,7 +59,7 @@ export async function originLacksRef(git: Git, ref: string): Promise<boolean> {
 }
 
 /** The default branch of `origin`. */
-export async function defaultBranchOf(repository: Repository): Promise<string | undefined> {
+export async function readDefaultBranch(repository: Repository): Promise<string | undefined> {
   const listed = await gitInCheckout(repository).text(['ls-remote', '--symref', 'origin', 'HEAD']);
   return /^ref: refs\/heads\/(\S+)/.exec(listed)?.[1];
 }
@@ -89,7 +89,7 @@ export async function isAncestor({ git }: Repository, commit: string, of: string
 }
 
 export interface PushFailure {
-  complaint: string;
+  message: string;
   /** A signal ended git before its timeout. */
   killed: boolean;
 }
@@ -106,5 +106,5 @@ export async function pushBranch(
   const args = ['push', '--quiet', ...only, 'origin', `${commit}:${ref}`];
   const { code, stderr, timedOut } = await gitInCheckout(repository).run(args, { allow: [1, 128, -1] });
   if (code === 0) return undefined;
-  return { complaint: oneLine(stderr, 500) || 'git push was killed.', killed: code === -1 && !timedOut };
+  return { message: oneLine(stderr, 500) || 'git push was killed.', killed: code === -1 && !timedOut };
 }

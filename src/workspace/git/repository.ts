@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { projectOf } from '../../core/git/repository-id.ts';
+import { projectKey } from '../../core/git/repository-id.ts';
 import type { Origin } from '../../core/goal/goal.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
-import { readIfThere } from '../files.ts';
+import { readIfExists } from '../files.ts';
 import { type Git, gitIn } from './git.ts';
 
 /** The objects and refs of the user's repository. Commands run through `git` here never touch a checkout. */
@@ -50,7 +50,7 @@ export function gitInGitDir(gitDir: string, env: Env, extraEnv?: Env): Git {
   return gitIn(gitDir, env, [`--git-dir=${gitDir}`], extraEnv);
 }
 
-export function requireInPlace({ checkout, gitDir }: Pick<Repository, 'checkout' | 'gitDir'>): void {
+export function requireRepositoryExists({ checkout, gitDir }: Pick<Repository, 'checkout' | 'gitDir'>): void {
   if (fs.existsSync(gitDir)) return;
   throw new OutsideError(
     `The repository of this run is no longer at ${checkout}. If you moved it, run pawl in its new place.`,
@@ -61,7 +61,7 @@ export async function openRepository(
   { checkout, gitDir, remote }: Pick<Origin, 'checkout' | 'gitDir' | 'remote'>,
   env: Env,
 ): Promise<Repository> {
-  requireInPlace({ checkout, gitDir });
+  requireRepositoryExists({ checkout, gitDir });
   const git = gitInGitDir(gitDir, env);
   const pairs = await git.list(['config', '-z', '--type=path', '--get-regexp', SETTINGS], { allow: [1] });
   const config = Object.fromEntries(pairs.map((pair) => pair.split('\n')));
@@ -81,9 +81,9 @@ export async function openRepository(
       GIT_COMMITTER_NAME: name,
       GIT_COMMITTER_EMAIL: email,
     },
-    excludes: readIfThere(excludesFile) ?? '',
+    excludes: readIfExists(excludesFile) ?? '',
     cryptFilters: Object.keys(config).flatMap((key) => /^filter\.(.*)\.smudge$/.exec(key)?.[1] ?? []),
-    project: projectOf({ gitDir, remote }),
+    project: projectKey({ gitDir, remote }),
   };
 }
 
@@ -95,7 +95,7 @@ export function withObjectFolder(repository: Repository, folder: string): Reposi
   const { gitDir, env } = repository;
   const alternates = path.join(folder, 'info', 'alternates');
   const borrowed = `${path.join(gitDir, 'objects')}\n`;
-  if (readIfThere(alternates) !== borrowed) {
+  if (readIfExists(alternates) !== borrowed) {
     fs.mkdirSync(path.dirname(alternates), { recursive: true });
     fs.writeFileSync(alternates, borrowed);
   }
@@ -106,7 +106,7 @@ export function withObjectFolder(repository: Repository, folder: string): Reposi
  * The git folder of this checkout. A linked worktree has its own git folder, with its settings and git-crypt's keys.
  */
 export function checkoutGitDir({ checkout, gitDir }: Repository): string {
-  const pointer = /^gitdir: (.*)/.exec(readIfThere(path.join(checkout, '.git')) ?? '')?.[1];
+  const pointer = /^gitdir: (.*)/.exec(readIfExists(path.join(checkout, '.git')) ?? '')?.[1];
   const own = pointer && path.join(gitDir, 'worktrees', path.basename(pointer));
   return own && fs.existsSync(own) ? own : gitDir;
 }

@@ -11,14 +11,14 @@ import { copyIndex, withTempFolder } from '../files.ts';
 import { SecretScanner } from '../secrets/scanner.ts';
 import { filesToCarry } from './checkout.ts';
 import { type Git, gitIn } from './git.ts';
-import { changesBetween, commitTree, type Difference, editTree, objectIn, writeEmptyTree } from './objects.ts';
+import { changesBetween, commitTree, type Difference, editTree, entryObjectId, writeEmptyTree } from './objects.ts';
 import { toBytes } from './path-bytes.ts';
 import { copyCommit } from './refs.ts';
-import { snapshotOf } from './remote.ts';
+import { resolveSnapshot } from './remote.ts';
 import { checkoutGitDir, excludesWith, type Repository, withObjectFolder } from './repository.ts';
 import { stageAll } from './stage.ts';
 
-export interface Start extends Pick<Origin, 'base' | 'tree' | 'uncommitted' | 'localFiles'> {
+export interface CheckoutSnapshot extends Pick<Origin, 'base' | 'tree' | 'uncommitted' | 'localFiles'> {
   /** A git pack with the contents of `localFiles.secret`, for `holdOverlay`. */
   overlayPack?: Buffer;
 }
@@ -31,7 +31,7 @@ export function snapshotCheckout(
   userRepository: Repository,
   hidden: readonly string[],
   known: readonly string[],
-): Promise<Start> {
+): Promise<CheckoutSnapshot> {
   const { checkout, env } = userRepository;
   return withTempFolder(async (folder) => {
     const repository = withObjectFolder(userRepository, path.join(folder, 'objects'));
@@ -49,7 +49,7 @@ export function snapshotCheckout(
     const carried = await filesToCarry(userRepository);
     fs.writeFileSync(excludes, excludesWith(userRepository, carried));
 
-    const [head, untracked] = await Promise.all([snapshotOf(git, 'HEAD'), listUntracked(git, checkout)]);
+    const [head, untracked] = await Promise.all([resolveSnapshot(git, 'HEAD'), listUntracked(git, checkout)]);
     const linkedWorktrees = untracked.filter((file) => file.endsWith('/'));
     const large = tooLargeToCommit(untracked.map((file) => ({ path: file, bytes: fileSize(checkout, file) })));
     fs.writeFileSync(excludes, excludesWith(userRepository, [...carried, ...large, ...linkedWorktrees]));
@@ -86,10 +86,10 @@ async function packLocalFiles(
   { git }: Repository,
   large: string[],
   secret: Difference[],
-): Promise<Pick<Start, 'localFiles' | 'overlayPack'>> {
+): Promise<Pick<CheckoutSnapshot, 'localFiles' | 'overlayPack'>> {
   if (large.length + secret.length === 0) return {};
   const overlaid = secret.map((change) => ({ path: change.path, committed: change.entryBefore, local: change.entry }));
-  const input = secret.map(({ entry }) => `${objectIn(entry)}\n`).join('');
+  const input = secret.map(({ entry }) => `${entryObjectId(entry)}\n`).join('');
   const packed = secret.length > 0 ? await git.run(['pack-objects', '--quiet', '--stdout'], { input }) : undefined;
   return { localFiles: { large, secret: overlaid }, overlayPack: packed?.stdout };
 }

@@ -8,7 +8,7 @@ import { gitIn } from './git.ts';
  * A patch from `before` to `after` for one file, which need not be in any repository. Without `before`, the file is
  * new.
  */
-export function patchOfText(file: string, before: string | undefined, after: string, env: Env): Promise<string> {
+export function diffText(file: string, before: string | undefined, after: string, env: Env): Promise<string> {
   return withTempFolder(async (folder) => {
     for (const [side, text] of Object.entries({ a: before, b: after })) {
       fs.mkdirSync(path.dirname(path.join(folder, side, file)), { recursive: true });

@@ -9,7 +9,7 @@ import { SHARED_REFS } from '../../core/run/failover.ts';
 import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
 import { removeTree } from '../files.ts';
-import type { Place } from '../git/checkout.ts';
+import type { CheckoutLocation } from '../git/checkout.ts';
 import { type Git, gitError, gitIn } from '../git/git.ts';
 import { checkpointRef } from '../git/refs.ts';
 import { originLacksRef } from '../git/remote.ts';
@@ -53,7 +53,7 @@ function oneAtATime<T>(folder: string, work: () => Promise<T>): Promise<T> {
   return limit(work);
 }
 
-export function isMirror({ checkout }: Pick<Place, 'checkout'>): boolean {
+export function isMirror({ checkout }: Pick<CheckoutLocation, 'checkout'>): boolean {
   return /\/mirrors\/[\da-f]{10}\/[^/]+$/.test(checkout);
 }
 
@@ -61,7 +61,7 @@ export function isMirror({ checkout }: Pick<Place, 'checkout'>): boolean {
  * Clones the mirror if it is missing. Origin's default branch is checked out in it, for the loop files and the scripts
  * that they name. `fresh` updates that branch.
  */
-export async function openMirror(home: string, remote: string, env: Env, fresh: boolean): Promise<Place> {
+export async function openMirror(home: string, remote: string, env: Env, fresh: boolean): Promise<CheckoutLocation> {
   const key = addressKey(remote);
   const checkout = path.join(
     home,
@@ -104,7 +104,7 @@ async function updateMirror(checkout: string, env: Env): Promise<void> {
   throw originError(args, stderr);
 }
 
-export async function requireDefaultBranch({ checkout }: Place, env: Env): Promise<void> {
+export async function requireDefaultBranch({ checkout }: CheckoutLocation, env: Env): Promise<void> {
   if (/\tHEAD$/m.test(await gitIn(checkout, env).text(['ls-remote', 'origin', 'HEAD']))) return;
   throw new InputError(
     'Workers read loops from origin’s default branch, and it has none. Push one, or name it in the bare repository: git symbolic-ref HEAD refs/heads/main',
@@ -127,7 +127,7 @@ export async function sendCommits(
  * Whether the commits are here with all their objects. A running or interrupted fetch may have brought a commit without
  * its files.
  */
-export async function hasWhole({ git }: Repository, commits: readonly string[]): Promise<boolean> {
+export async function hasCompleteCommits({ git }: Repository, commits: readonly string[]): Promise<boolean> {
   if (commits.length === 0) return true;
   const input = commits.map((commit) => `${commit}\n`).join('');
   const args = ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--glob=refs/*'];
@@ -145,12 +145,12 @@ export async function receiveCommits(
     runs.map((run) => `+${SHARED_REFS}${run}/*:${SHARED_REFS}${run}/*`),
     ['+refs/heads/*:refs/remotes/origin/*'],
   ];
-  if (await hasWhole(repository, commits)) return;
+  if (await hasCompleteCommits(repository, commits)) return;
   return oneAtATime(repository.checkout, async () => {
-    if (await hasWhole(repository, commits)) return;
+    if (await hasCompleteCommits(repository, commits)) return;
     for (const refs of sources) {
       await runOnOrigin(git, [...FETCH, '--no-prune', '--refmap=', 'origin', ...refs]);
-      if (await hasWhole(repository, commits)) return;
+      if (await hasCompleteCommits(repository, commits)) return;
     }
     throw new OutsideError(
       `A commit of run ${runs[0]} is no longer on origin. A run that is finished keeps only its result there, and pawl gc removes the rest.`,

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readIfThere, removeTree } from '../files.ts';
+import { readIfExists, removeTree } from '../files.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 import { copyNodeModules, dropCaches, fingerprint } from './node-modules.ts';
 import type { PackagePlan } from './plan.ts';
@@ -27,7 +27,7 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   const source = `${plan.manifests} ${await fingerprint(originals)}`;
   const stamp = async (folders: string[]): Promise<string> => `${source} ${await fingerprint(folders)}`;
   const linked = present.some((folder) => !fs.lstatSync(folder).isDirectory());
-  const untouched = !linked && readIfThere(record) === (await stamp(present));
+  const untouched = !linked && readIfExists(record) === (await stamp(present));
 
   fs.rmSync(record, { force: true });
   if (untouched) {

@@ -4,10 +4,10 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import type { Change } from '../../core/goal/scope.ts';
+import type { TreeChange } from '../../core/goal/scope.ts';
 import { readJson } from '../../core/protect/formats/manifests.ts';
 import { which } from '../../process/which.ts';
-import { readIfThere } from '../files.ts';
+import { readIfExists } from '../files.ts';
 import { pathInListing } from '../git/git.ts';
 import { readVersions } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
@@ -60,7 +60,7 @@ export interface PackagePlan {
 export async function dependencyChange(
   repository: Repository,
   baseTree: string,
-  changes: readonly Change[],
+  changes: readonly TreeChange[],
 ): Promise<string> {
   const touched = changes.filter((change) => MANIFESTS.includes(path.basename(change.path)));
   const sameDependencies = (await readVersions(repository, baseTree, touched)).map(
@@ -95,7 +95,7 @@ export async function planPackages(worktree: Worktree, folder: string, altered: 
     ...MANIFESTS.map((name) => `:(glob)**/${name}`),
   ]);
   const files = entries.map(pathInListing).filter((file) => !/(^|\/)node_modules\//.test(file));
-  const above = foldersDownTo(folder);
+  const above = folderAndParents(folder);
   const inCheckout = (dir: string, name: string): boolean => fs.existsSync(path.join(checkout, dir, name));
   const lockfileIn = (dir: string): string | undefined =>
     Object.keys(INSTALL_COMMANDS).find((name) => name !== 'uv.lock' && files.includes(path.join(dir, name)));
@@ -110,14 +110,16 @@ export async function planPackages(worktree: Worktree, folder: string, altered: 
       return [{ folder: dir, command, needed: true }];
     if (altered) return [{ folder: dir, command, needed: true }];
     if (installed) return [];
-    const hasDependencies = dependenciesIn(readIfThere(path.join(worktree.root, dir, 'package.json'))) !== '';
+    const hasDependencies = dependenciesIn(readIfExists(path.join(worktree.root, dir, 'package.json'))) !== '';
     return hasDependencies ? [{ folder: dir, command, needed: false }] : [];
   });
   // A failed install may leave nothing. So node_modules is copied first, unless a required install replaces it.
   const replaced = (dir: string): boolean =>
     installs.some(
       (install) =>
-        install.needed && foldersDownTo(dir).includes(install.folder) && (dir === install.folder || !lockfileIn(dir)),
+        install.needed &&
+        folderAndParents(dir).includes(install.folder) &&
+        (dir === install.folder || !lockfileIn(dir)),
     );
   const copies = dirs.filter((dir) => inCheckout(dir, 'node_modules') && !replaced(dir));
   const unlocked = above.find((dir) => files.includes(path.join(dir, 'package.json')));
@@ -139,14 +141,14 @@ export async function planPackages(worktree: Worktree, folder: string, altered: 
 }
 
 /** ".", "a" and "a/b" for "a/b". */
-export function foldersDownTo(folder: string): string[] {
-  return folder === '' || folder === '.' ? ['.'] : [...foldersDownTo(path.dirname(folder)), folder];
+export function folderAndParents(folder: string): string[] {
+  return folder === '' || folder === '.' ? ['.'] : [...folderAndParents(path.dirname(folder)), folder];
 }
 
 /** Many projects keep their test tools in an extra, which `uv sync` leaves out unless asked. */
 function uvSyncCommand(project: string): string {
   try {
-    const manifest = parseToml(readIfThere(path.join(project, 'pyproject.toml')) ?? '') as {
+    const manifest = parseToml(readIfExists(path.join(project, 'pyproject.toml')) ?? '') as {
       project?: Record<string, object>;
     };
     const extras = Object.keys(manifest.project?.['optional-dependencies'] ?? {}).filter((name) =>

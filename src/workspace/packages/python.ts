@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../core/shared/paths.ts';
 import type { Env } from '../../process/which.ts';
-import { prepended, redirectToWorktree, withVenv } from '../environment.ts';
+import { prependPaths, redirectToWorktree, withVenv } from '../environment.ts';
 import { realPath } from '../files.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
-import { foldersDownTo } from './plan.ts';
+import { folderAndParents } from './plan.ts';
 import { borrowVenv, isVenv } from './venv.ts';
 
 /** The path of the worktree's counterpart of one of the user's virtual environments. */
@@ -18,7 +18,7 @@ function activeVenv({ repository: { env } }: Worktree): string | undefined {
 }
 
 function uvProject({ root }: Worktree, folder: string): string | undefined {
-  return foldersDownTo(folder)
+  return folderAndParents(folder)
     .map((dir) => path.join(root, dir))
     .findLast((dir) => fs.existsSync(path.join(dir, 'uv.lock')));
 }
@@ -27,7 +27,9 @@ function uvProject({ root }: Worktree, folder: string): string | undefined {
 export function usersVenvs(worktree: Worktree, folder: string): string[] {
   if (uvProject(worktree, folder)) return [];
   const { checkout } = worktree.repository;
-  const usual = foldersDownTo(folder).flatMap((dir) => ['.venv', 'venv'].map((name) => path.join(checkout, dir, name)));
+  const usual = folderAndParents(folder).flatMap((dir) =>
+    ['.venv', 'venv'].map((name) => path.join(checkout, dir, name)),
+  );
   return [...new Set([activeVenv(worktree) ?? [], usual].flat())].filter(isVenv);
 }
 
@@ -40,7 +42,7 @@ export async function borrowVenvs(worktree: Worktree, folder: string): Promise<s
 }
 
 /** The environment variables with which commands use the worktree's code, and never the checkout's. */
-export function environmentOf(worktree: Worktree, folder: string): Env {
+export function worktreeEnv(worktree: Worktree, folder: string): Env {
   const env = redirectToWorktree(worktree.repository.env, worktree.repository.checkout, worktree.root);
   const project = uvProject(worktree, folder);
   const active = activeVenv(worktree);
@@ -49,9 +51,9 @@ export function environmentOf(worktree: Worktree, folder: string): Env {
 
   // pawl cannot redirect an editable install in another kind of Python, such as conda's. PYTHONPATH takes priority over
   // such an install.
-  const packages = foldersDownTo(folder)
+  const packages = folderAndParents(folder)
     .map((dir) => path.join(worktree.root, dir))
     .filter((dir) => ['pyproject.toml', 'setup.py'].some((name) => fs.existsSync(path.join(dir, name))))
     .map((dir) => (fs.existsSync(path.join(dir, 'src')) ? path.join(dir, 'src') : dir));
-  return packages.length > 0 ? { ...env, PYTHONPATH: prepended(packages.reverse(), env.PYTHONPATH) } : env;
+  return packages.length > 0 ? { ...env, PYTHONPATH: prependPaths(packages.reverse(), env.PYTHONPATH) } : env;
 }

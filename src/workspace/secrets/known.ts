@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parentsOf } from '../../core/git/apply/paths.ts';
-import type { Overlaid } from '../../core/goal/goal.ts';
+import type { OverlayFile } from '../../core/goal/goal.ts';
 import { secretValues } from '../../core/security/redact.ts';
 import { isSecretFile, secretsInFile } from '../../core/security/secret-files.ts';
 import { filesToCarry } from '../git/checkout.ts';
 import { type Git, gitIn } from '../git/git.ts';
-import { objectIn, readObjects } from '../git/objects.ts';
+import { entryObjectId, readObjects } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import { heldOverlay } from '../worktrees/overlay.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
@@ -40,12 +40,15 @@ export async function knownSecrets(repository: Repository, more: readonly string
  * The secret values in the uncommitted files as they were when the run started. The checkout's files may have changed
  * since.
  */
-export async function secretsOfOverlay(repository: Repository, files: readonly Overlaid[] = []): Promise<string[]> {
+export async function readOverlaySecrets(
+  repository: Repository,
+  files: readonly OverlayFile[] = [],
+): Promise<string[]> {
   const held = heldOverlay(repository, files);
   if (held.length === 0) return [];
   const texts = await readObjects(
     repository,
-    held.map(({ local }) => objectIn(local)),
+    held.map(({ local }) => entryObjectId(local)),
   );
   return held.flatMap((file, at) => secretsInText(file.path, texts[at] ?? ''));
 }
@@ -54,7 +57,7 @@ export async function secretsOfOverlay(repository: Repository, files: readonly O
  * The secret values in a worktree's copied files, which may be older than the checkout's, and in the files that set-up
  * created.
  */
-export async function secretsOfWorktree({ git, root }: Worktree, carried: readonly string[]): Promise<string[]> {
+export async function readWorktreeSecrets({ git, root }: Worktree, carried: readonly string[]): Promise<string[]> {
   return secretsInFiles(root, [...carried, ...(await ignoredSecretFiles(git, root))]);
 }
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 const LINTED_CHARACTERS = 5_000_000;
 
 /** The secrets that secretlint's recommended rules find. */
-export async function lint(file: string, text: string): Promise<{ value: string; rule: string }[]> {
+export async function runSecretlint(file: string, text: string): Promise<{ value: string; rule: string }[]> {
   if (text === '' || text.includes('\0')) return [];
   const [{ lintSource }, { creator }, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),

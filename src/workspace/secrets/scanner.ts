@@ -2,21 +2,21 @@
 
 import path from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { type Change, GITLINK } from '../../core/goal/scope.ts';
-import type { Secret } from '../../core/journal/facts.ts';
+import { GITLINK, type TreeChange } from '../../core/goal/scope.ts';
+import type { SecretFinding } from '../../core/journal/facts.ts';
 import { UNENCRYPTED, UNSCANNED } from '../../core/proof/held-back.ts';
-import { type Mask, maskOf, tokensIn } from '../../core/security/redact.ts';
+import { createMask, type Mask, tokensIn } from '../../core/security/redact.ts';
 import { generatedSecretsIn } from '../../core/security/secret-files.ts';
-import { readIfThere } from '../files.ts';
+import { readIfExists } from '../files.ts';
 import { gitIn } from '../git/git.ts';
 import { readObjects } from '../git/objects.ts';
 import { nulList } from '../git/path-bytes.ts';
 import type { Repository } from '../git/repository.ts';
-import { lint } from './lint.ts';
+import { runSecretlint } from './lint.ts';
 import { readFileTexts, resolveLfsPointer } from './texts.ts';
 
 /** `value` is absent if the finding is about the whole file. */
-type Finding = Secret & { value?: string };
+type Finding = SecretFinding & { value?: string };
 
 /**
  * Scans changes for secrets, and masks both the user's known values and the values that it finds. Each version of a
@@ -29,7 +29,7 @@ export class SecretScanner {
   readonly #found = new Set<string>();
   readonly #byVersion = new Map<string, Finding[]>();
   readonly #inTree = new Map<string, boolean>();
-  #mask: Mask = maskOf([]);
+  #mask: Mask = createMask([]);
 
   /**
    * Set `uncommitted` to scan the user's own files. A false alarm costs little there, so the scan is stricter. A file
@@ -47,11 +47,11 @@ export class SecretScanner {
     if (values.every((value) => this.#known.has(value))) return;
     for (const value of values) this.#known.add(value);
     this.#byVersion.clear();
-    this.#mask = maskOf([...this.#known, ...this.#found]);
+    this.#mask = createMask([...this.#known, ...this.#found]);
   }
 
   /** Reads the values of the `secrets` that an earlier process found in `tree`, so that they are masked again. */
-  async recall(tree: string, secrets: readonly Secret[]): Promise<void> {
+  async recall(tree: string, secrets: readonly SecretFinding[]): Promise<void> {
     const files = [...new Set(secrets.filter(({ span }) => span).map((secret) => secret.path))];
     const stored = await readObjects(
       this.#repository,
@@ -65,7 +65,7 @@ export class SecretScanner {
   }
 
   /** The secrets that `changes` add, one for each position. A value that `baseTree` already has is not reported. */
-  async added(baseTree: string, changes: readonly Change[]): Promise<Secret[]> {
+  async added(baseTree: string, changes: readonly TreeChange[]): Promise<SecretFinding[]> {
     const files = changes.filter(({ status, entry }) => status !== 'deleted' && !entry.startsWith(GITLINK));
     await this.#read(files.filter((file) => !this.#byVersion.has(versionKey(file))));
     const findings = files.flatMap((file) => this.#byVersion.get(versionKey(file)) ?? []);
@@ -75,8 +75,8 @@ export class SecretScanner {
     );
     const added = findings.filter(({ value }) => value === undefined || !this.#inTree.get(`${baseTree} ${value}`));
     for (const line of added.flatMap(({ value = '' }) => maskableLines(value))) this.#found.add(line);
-    if (added.length > 0) this.#mask = maskOf([...this.#known, ...this.#found]);
-    const byLine = new Map<string, Secret[]>();
+    if (added.length > 0) this.#mask = createMask([...this.#known, ...this.#found]);
+    const byLine = new Map<string, SecretFinding[]>();
     for (const { value: _, ...secret } of added) {
       const line = `${secret.path}:${secret.line}`;
       const others = byLine.get(line) ?? [];
@@ -85,7 +85,7 @@ export class SecretScanner {
     return [...byLine.values()].flat();
   }
 
-  async #read(files: readonly Change[]): Promise<void> {
+  async #read(files: readonly TreeChange[]): Promise<void> {
     if (files.length === 0) return;
     const toEncrypt = await this.#toEncrypt(files);
     for await (const [file, text] of readFileTexts(this.#repository, files)) {
@@ -94,22 +94,24 @@ export class SecretScanner {
     }
   }
 
-  async #findIn({ path: file, status }: Change, text: string | undefined, toEncrypt: boolean): Promise<Finding[]> {
+  async #findIn({ path: file, status }: TreeChange, text: string | undefined, toEncrypt: boolean): Promise<Finding[]> {
     const whole = (rule: string): Finding[] => [{ path: file, line: 1, rule }];
     if (text === undefined) return this.#uncommitted ? [] : whole(UNSCANNED);
     if (toEncrypt && text !== '' && !text.startsWith('\0GITCRYPT')) return whole(UNENCRYPTED);
     const generated = this.#uncommitted ? generatedSecretsIn(file, text) : [];
     const settings = generated.map((value) => ({ value, rule: 'a setting that looks secret' }));
     const inName = status === 'added' ? this.#valuesIn(file) : [];
-    const inText = [...(await lint(file, text)), ...this.#valuesIn(text), ...settings].map((found): Finding => {
-      const from = text.indexOf(found.value);
-      return {
-        ...found,
-        path: file,
-        line: text.slice(0, from).split('\n').length,
-        span: [from, from + found.value.length],
-      };
-    });
+    const inText = [...(await runSecretlint(file, text)), ...this.#valuesIn(text), ...settings].map(
+      (found): Finding => {
+        const from = text.indexOf(found.value);
+        return {
+          ...found,
+          path: file,
+          line: text.slice(0, from).split('\n').length,
+          span: [from, from + found.value.length],
+        };
+      },
+    );
     return [...inText, ...inName.map((found) => ({ ...found, path: file, line: 1 }))];
   }
 
@@ -125,9 +127,9 @@ export class SecretScanner {
    * The files that git-crypt should have encrypted. This uses the checkout's attributes, because a change may have
    * removed its own. In a locked repository, git stores these files as plain text.
    */
-  async #toEncrypt(files: readonly Change[]): Promise<Set<string>> {
+  async #toEncrypt(files: readonly TreeChange[]): Promise<Set<string>> {
     const { checkout, env, cryptFilters } = this.#repository;
-    const attributes = readIfThere(path.join(checkout, '.gitattributes')) ?? '';
+    const attributes = readIfExists(path.join(checkout, '.gitattributes')) ?? '';
     if (cryptFilters.length === 0 && !attributes.includes('git-crypt')) return new Set();
     const regular = files.filter(({ entry }) => entry.startsWith('100'));
     const input = nulList(regular.map((file) => file.path));
@@ -147,7 +149,7 @@ export class SecretScanner {
   }
 }
 
-function overlap({ span: one }: Secret, { span: other }: Secret): boolean {
+function overlap({ span: one }: SecretFinding, { span: other }: SecretFinding): boolean {
   return !one || !other || (one[0] < other[1] && other[0] < one[1]);
 }
 
@@ -156,6 +158,6 @@ function maskableLines(value: string): string[] {
   return value.split('\n').filter((line) => line.length >= 8);
 }
 
-function versionKey({ path: file, entry }: Change): string {
+function versionKey({ path: file, entry }: TreeChange): string {
   return `${entry} ${file}`;
 }

@@ -1,8 +1,8 @@
 // Reads a change's files for the secret scan, in bounded memory.
 
-import type { Change } from '../../core/goal/scope.ts';
+import type { TreeChange } from '../../core/goal/scope.ts';
 import { SCANNED_BYTES } from '../../core/proof/held-back.ts';
-import { objectIn, readObjectSizes, readObjects } from '../git/objects.ts';
+import { entryObjectId, readObjectSizes, readObjects } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 
 /** How much is read from git at once. */
@@ -12,11 +12,11 @@ const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:\w{64}\nsize (\d+
 /** Yields each file with its text. The text is undefined if the file is too large to scan. */
 export async function* readFileTexts(
   repository: Repository,
-  files: readonly Change[],
-): AsyncGenerator<[Change, string | undefined]> {
-  const ids = (some: readonly Change[]): string[] => some.map(({ entry }) => objectIn(entry));
+  files: readonly TreeChange[],
+): AsyncGenerator<[TreeChange, string | undefined]> {
+  const ids = (some: readonly TreeChange[]): string[] => some.map(({ entry }) => entryObjectId(entry));
   const sizes = files.length > 0 ? await readObjectSizes(repository, ids(files)) : [];
-  const batches: Change[][] = [];
+  const batches: TreeChange[][] = [];
   let room = 0;
   for (const [at, file] of files.entries()) {
     const size = sizes[at] ?? 0;

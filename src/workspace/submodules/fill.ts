@@ -11,7 +11,7 @@ import { type Gitlink, listGitlinks } from '../git/stage.ts';
 import { initBare } from '../worktrees/isolated.ts';
 import { createPrivateRepository, setHead } from '../worktrees/private-repository.ts';
 import { setCarried, type Worktree, writeFiles } from '../worktrees/worktree.ts';
-import { presentSubmodules, setSubmodule, submodulesFolder, submodulesOf, worktreeOfSubmodule } from './records.ts';
+import { presentSubmodules, readSubmodules, setSubmodule, submodulesFolder, worktreeOfSubmodule } from './records.ts';
 import { findSubmoduleUrl, findUserClone } from './upstream.ts';
 
 /**
@@ -19,7 +19,7 @@ import { findSubmoduleUrl, findUserClone } from './upstream.ts';
  */
 export async function fillSubmodules(worktree: Worktree): Promise<string[]> {
   const wanted = await listGitlinks(worktree.git);
-  for (const { folder } of submodulesOf(worktree))
+  for (const { folder } of readSubmodules(worktree))
     if (!wanted.some((link) => link.folder === folder)) setSubmodule(worktree, folder);
   const filled = presentSubmodules(worktree);
   const problems: string[] = [];
@@ -45,7 +45,7 @@ export async function fillSubmodules(worktree: Worktree): Promise<string[]> {
 
 /** Starts to track the submodules that already have their files. The files are not changed. */
 export async function attachSubmodules(worktree: Worktree): Promise<void> {
-  const known = submodulesOf(worktree).map(({ folder }) => folder);
+  const known = readSubmodules(worktree).map(({ folder }) => folder);
   for (const link of await listGitlinks(worktree.git)) {
     const inner = worktreeOfSubmodule(worktree, link.folder);
     if (known.includes(link.folder) || !fs.existsSync(inner.root)) continue;

@@ -24,19 +24,19 @@ function recordFile(worktree: Worktree): string {
   return path.join(submodulesFolder(worktree), 'list.json');
 }
 
-export function submodulesOf(worktree: Worktree): Submodule[] {
+export function readSubmodules(worktree: Worktree): Submodule[] {
   return readJsonFile<Submodule[]>(recordFile(worktree)) ?? [];
 }
 
 /** Records the submodule at `folder`. Without `submodule`, removes that record. */
 export function setSubmodule(worktree: Worktree, folder: string, submodule?: Submodule): void {
-  const others = submodulesOf(worktree).filter((each) => each.folder !== folder);
+  const others = readSubmodules(worktree).filter((each) => each.folder !== folder);
   writeJsonFile(recordFile(worktree), submodule ? [...others, submodule] : others);
 }
 
 /** The submodules whose folder is still a real folder: neither removed nor replaced by a link. */
 export function presentSubmodules(worktree: Worktree): Submodule[] {
-  return submodulesOf(worktree).filter(({ folder }) => {
+  return readSubmodules(worktree).filter(({ folder }) => {
     const root = path.join(worktree.root, folder);
     const real = path.join(fs.realpathSync(worktree.root), folder);
     return fs.existsSync(root) && fs.realpathSync(root) === real && fs.statSync(root).isDirectory();

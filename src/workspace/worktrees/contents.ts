@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { commitTree } from '../git/objects.ts';
 import { attachSubmodules, fillSubmodules } from '../submodules/fill.ts';
-import { submodulesOf } from '../submodules/records.ts';
+import { readSubmodules } from '../submodules/records.ts';
 import { type SubmoduleWork, takeSubmoduleWork, undoCheckEditsInSubmodules } from '../submodules/work.ts';
 import { readOverlay, withOverlay, withoutOverlay } from './overlay.ts';
 import { setHead } from './private-repository.ts';
@@ -19,14 +19,14 @@ export async function currentTree(worktree: Worktree): Promise<string> {
  * Like `currentTree`, for after a turn. Also returns the work in submodules, which no tree can hold. `isLeftover` says
  * whether a file is one that the checks write.
  */
-export async function capture(
+export async function captureWork(
   worktree: Worktree,
   isLeftover: (file: string) => boolean,
 ): Promise<{ tree: string; inSubmodules: SubmoduleWork[] }> {
   clearIndexLock(worktree);
   fs.mkdirSync(worktree.root, { recursive: true });
   const tree = await currentTree(worktree);
-  if (submodulesOf(worktree).length === 0) return { tree, inSubmodules: [] };
+  if (readSubmodules(worktree).length === 0) return { tree, inSubmodules: [] };
   const inSubmodules = await takeSubmoduleWork(worktree, isLeftover);
   return {
     tree: await withoutOverlay(worktree.repository, readOverlay(worktree), await worktree.git.text(['write-tree'])),
@@ -37,7 +37,7 @@ export async function capture(
 /** Makes the files match `tree`, with the overlay and the submodules. Ignored and carried files are kept. */
 export async function setFiles(worktree: Worktree, tree: string): Promise<void> {
   await writeFiles(worktree, await withOverlay(worktree.repository, readOverlay(worktree), tree));
-  if (submodulesOf(worktree).length > 0 || fs.existsSync(path.join(worktree.root, '.gitmodules')))
+  if (readSubmodules(worktree).length > 0 || fs.existsSync(path.join(worktree.root, '.gitmodules')))
     await fillSubmodules(worktree);
 }
 
@@ -58,7 +58,7 @@ export async function showCommit(worktree: Worktree, commit: string): Promise<vo
 }
 
 /** For use after a crash during a turn. Resets pawl's index to `commit`, and keeps the files as the agent left them. */
-export async function reopen(worktree: Worktree, commit: string): Promise<void> {
+export async function recoverWorktree(worktree: Worktree, commit: string): Promise<void> {
   clearIndexLock(worktree);
   await worktree.git.run([
     'read-tree',
@@ -69,7 +69,7 @@ export async function reopen(worktree: Worktree, commit: string): Promise<void> 
 }
 
 /** Undoes what a check changed in the files, and returns the new files that the check had left. */
-export async function tidy(worktree: Worktree, tree: string): Promise<string[]> {
+export async function undoCheckEdits(worktree: Worktree, tree: string): Promise<string[]> {
   const { untracked, modified } = await listDirtyFiles(worktree);
   if (untracked.length + modified.length > 0) await setFiles(worktree, tree);
   return [...untracked, ...(await undoCheckEditsInSubmodules(worktree))];

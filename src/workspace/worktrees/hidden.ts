@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../core/shared/paths.ts';
-import { readIfThere, realPath } from '../files.ts';
+import { readIfExists, realPath } from '../files.ts';
 import { nulList } from '../git/path-bytes.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -21,7 +21,7 @@ export async function hideFiles({ git, root, slot }: Worktree, files: readonly s
 
 /** Clears the marks. The next checkout writes the files again. */
 export async function unhideFiles({ git, slot }: Worktree): Promise<void> {
-  const input = readIfThere(path.join(slot, 'hidden'));
+  const input = readIfExists(path.join(slot, 'hidden'));
   if (input === undefined) return;
   await git.run(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
   fs.rmSync(path.join(slot, 'hidden'));

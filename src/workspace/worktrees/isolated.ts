@@ -6,7 +6,7 @@ import path from 'node:path';
 import { objectFormatOf } from '../../core/git/object-format.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import type { Env } from '../../process/which.ts';
-import { readIfThere, removeTree } from '../files.ts';
+import { readIfExists, removeTree } from '../files.ts';
 import { configFlags, gitIn } from '../git/git.ts';
 import { writeEmptyTree } from '../git/objects.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
@@ -23,7 +23,7 @@ export async function initBare(gitDir: string, env: Env, format = 'sha1'): Promi
  * Creates a repository in `gitDir` with only `base` and its latest ancestors. It has no remote that leads back to
  * `source`.
  */
-export async function isolate(source: Repository, base: string, gitDir: string): Promise<Repository> {
+export async function createIsolatedRepository(source: Repository, base: string, gitDir: string): Promise<Repository> {
   await initBare(gitDir, source.env, objectFormatOf(base));
   const repository = await openRepository({ checkout: source.checkout, gitDir }, source.env);
   const quiet = ['--quiet', '--no-tags', '--no-write-fetch-head', '--update-shallow', `--depth=${DEPTH}`];
@@ -31,7 +31,7 @@ export async function isolate(source: Repository, base: string, gitDir: string):
   await repository.git.run([...settings, 'fetch', ...quiet, source.gitDir, `${base}:refs/pawl/base`]);
   fs.mkdirSync(path.join(gitDir, 'info'), { recursive: true });
   for (const name of ['exclude', 'attributes'])
-    fs.writeFileSync(path.join(gitDir, 'info', name), readIfThere(path.join(source.gitDir, 'info', name)) ?? '');
+    fs.writeFileSync(path.join(gitDir, 'info', name), readIfExists(path.join(source.gitDir, 'info', name)) ?? '');
   const lfsStorage = path.join(source.gitDir, 'lfs');
   if (fs.existsSync(lfsStorage)) await repository.git.run(['config', 'lfs.storage', lfsStorage]);
   return repository;

@@ -4,7 +4,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Overlaid } from '../../core/goal/goal.ts';
+import type { OverlayFile } from '../../core/goal/goal.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { readJsonFile, realPath, writeJsonFile } from '../files.ts';
 import { pathInListing } from '../git/git.ts';
@@ -26,7 +26,7 @@ export async function holdOverlay(repository: Repository, pack: Buffer): Promise
  * Returns `files` if the repository has the overlay's contents, and otherwise nothing. A replay's repository does not
  * have them.
  */
-export function heldOverlay(repository: Repository, files: readonly Overlaid[] = []): readonly Overlaid[] {
+export function heldOverlay(repository: Repository, files: readonly OverlayFile[] = []): readonly OverlayFile[] {
   return isHeld(repository, HELD_AS) ? files : [];
 }
 
@@ -38,11 +38,11 @@ function recordFile({ slot }: Worktree): string {
   return path.join(slot, 'overlay.json');
 }
 
-export function readOverlay(worktree: Worktree): Overlaid[] {
-  return readJsonFile<Overlaid[]>(recordFile(worktree)) ?? [];
+export function readOverlay(worktree: Worktree): OverlayFile[] {
+  return readJsonFile<OverlayFile[]>(recordFile(worktree)) ?? [];
 }
 
-export function setOverlay(worktree: Worktree, files: readonly Overlaid[]): void {
+export function setOverlay(worktree: Worktree, files: readonly OverlayFile[]): void {
   writeJsonFile(recordFile(worktree), files);
 }
 
@@ -60,18 +60,18 @@ export function removeOverlay(worktree: Worktree): void {
 }
 
 /** `tree` with the user's local versions of `files`. This is what a worktree holds. */
-export function withOverlay(repository: Repository, files: readonly Overlaid[], tree: string): Promise<string> {
+export function withOverlay(repository: Repository, files: readonly OverlayFile[], tree: string): Promise<string> {
   return swapVersions(repository, files, tree, 'committed', 'local');
 }
 
 /** `tree` with the committed versions of `files`. This is what gets committed. */
-export function withoutOverlay(repository: Repository, files: readonly Overlaid[], tree: string): Promise<string> {
+export function withoutOverlay(repository: Repository, files: readonly OverlayFile[], tree: string): Promise<string> {
   return swapVersions(repository, files, tree, 'local', 'committed');
 }
 
 async function swapVersions(
   repository: Repository,
-  files: readonly Overlaid[],
+  files: readonly OverlayFile[],
   tree: string,
   from: 'committed' | 'local',
   to: 'committed' | 'local',
@@ -79,7 +79,7 @@ async function swapVersions(
   if (files.length === 0) return tree;
   const lines = await repository.git.list(['ls-tree', '-r', '-z', tree]);
   const entries = new Map(lines.map((line) => [pathInListing(line), line.replace(/^(\d+) \w+ (\w+)\t.*/s, '$1 $2')]));
-  const matches = (file: Overlaid): boolean =>
+  const matches = (file: OverlayFile): boolean =>
     entries.has(file.path) ? entries.get(file.path) === file[from] : file[from].startsWith('000000');
   const edits = files.filter(matches).map((file) => ({ path: file.path, entry: file[to] }));
   return edits.length > 0 ? editTree(repository, tree, edits) : tree;

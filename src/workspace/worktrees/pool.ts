@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode } from '../../core/shared/errors.ts';
 import { thisProcess } from '../../process/cleanup/owner.ts';
-import { readIfThere, removeTree } from '../files.ts';
+import { readIfExists, removeTree } from '../files.ts';
 import type { Repository } from '../git/repository.ts';
 
 /** How many free slots a pool keeps for reuse. */
@@ -15,7 +15,7 @@ const KEPT_FREE = 4;
  * A locked repository has a separate pool, so that a slot which held decrypted files never goes to a run that must not
  * see them.
  */
-export function poolOf(home: string, { gitDir, locked }: Repository): string {
+export function poolFolder(home: string, { gitDir, locked }: Repository): string {
   const key = locked ? `${gitDir}\0locked` : gitDir;
   return path.join(home, 'worktrees', createHash('sha256').update(key).digest('hex').slice(0, 10));
 }
@@ -29,9 +29,9 @@ export function allSlots(home: string): string[] {
   return foldersIn(path.join(home, 'worktrees')).flatMap(foldersIn);
 }
 
-export function holderOf(slot: string): string | undefined {
+export function readSlotHolder(slot: string): string | undefined {
   try {
-    return readIfThere(path.join(slot, 'lease'));
+    return readIfExists(path.join(slot, 'lease'));
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined;
     throw error;
@@ -40,7 +40,7 @@ export function holderOf(slot: string): string | undefined {
 
 /** Searches all pools, because a repository that was moved has a new pool. */
 export function slotsHeldBy(home: string, holder: string): string[] {
-  return allSlots(home).filter((slot) => holderOf(slot) === holder);
+  return allSlots(home).filter((slot) => readSlotHolder(slot) === holder);
 }
 
 function tryLease(slot: string, holder: string): boolean {
@@ -63,7 +63,7 @@ export function leaseSlot(pool: string, holder: string): string {
 }
 
 function freeSlotsBeside(slot: string): string[] {
-  return foldersIn(path.dirname(slot)).filter((other) => holderOf(other) === undefined);
+  return foldersIn(path.dirname(slot)).filter((other) => readSlotHolder(other) === undefined);
 }
 
 export function poolIsFull(slot: string): boolean {
@@ -95,8 +95,8 @@ function freeSlot(slot: string): void {
  */
 export async function unlinkWorktree(slot: string): Promise<void> {
   const record = path.join(slot, 'admin');
-  const admin = readIfThere(record);
-  const isOurs = admin && readIfThere(path.join(admin, 'gitdir'))?.includes(`${path.basename(slot)}${path.sep}`);
+  const admin = readIfExists(record);
+  const isOurs = admin && readIfExists(path.join(admin, 'gitdir'))?.includes(`${path.basename(slot)}${path.sep}`);
   if (isOurs) await removeTree(admin);
   fs.rmSync(record, { force: true });
 }

@@ -7,7 +7,7 @@ import path from 'node:path';
 import { objectFormatOf } from '../../core/git/object-format.ts';
 import { withoutLogin } from '../../core/git/repository-id.ts';
 import { configText, type GitSetting, isInherited } from '../../core/git/settings.ts';
-import { copyIndex, readIfThere, removeTree } from '../files.ts';
+import { copyIndex, readIfExists, removeTree } from '../files.ts';
 import { toBytes } from '../git/path-bytes.ts';
 import { checkoutGitDir, gitInGitDir, type Repository } from '../git/repository.ts';
 import { excludesFile, indexFile, type Worktree } from './worktree.ts';
@@ -50,7 +50,7 @@ export async function createPrivateRepository(worktree: Worktree, commit: string
   write('packed-refs', [...refs.matchAll(/^(\S+ [^ ]+) $/gm)].map(([, line]) => `${line}\n`).join(''));
   for (const [, name = '', target] of refs.matchAll(/^\S+ ([^ ]+) ([^ \n]+)$/gm)) write(name, `ref: ${target}\n`);
   for (const name of ['shallow', 'info/exclude', 'info/attributes']) {
-    const text = readIfThere(path.join(repository.gitDir, name));
+    const text = readIfExists(path.join(repository.gitDir, name));
     if (text !== undefined) write(name, text);
   }
   if (repository.cryptFilters.length > 0 && !repository.locked)
@@ -110,7 +110,7 @@ function isIntact({ repository, root }: Worktree): boolean {
   const folder = path.join(root, '.git');
   return (
     fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() === true &&
-    readIfThere(path.join(folder, 'objects', 'info', 'alternates')) === alternatesText(repository)
+    readIfExists(path.join(folder, 'objects', 'info', 'alternates')) === alternatesText(repository)
   );
 }
 

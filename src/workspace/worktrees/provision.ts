@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { LocalFiles } from '../../core/goal/goal.ts';
-import { listOf } from '../../core/shared/text.ts';
+import { formatList } from '../../core/shared/text.ts';
 import { removeTree } from '../files.ts';
 import { filesToCarry } from '../git/checkout.ts';
 import type { Repository } from '../git/repository.ts';
@@ -119,7 +119,7 @@ export async function provision(
   const carried = [...known, ...untracked];
   setCarried(worktree, carried);
   if (modified.length > 0) {
-    warnings.push(`Set-up changed tracked files, and pawl put them back: ${listOf([...new Set(modified)])}.`);
+    warnings.push(`Set-up changed tracked files, and pawl put them back: ${formatList([...new Set(modified)])}.`);
     await setFiles(worktree, options.commit);
   }
   if (shown) copyFromCheckout(worktree, holdoutFiles);
@@ -127,7 +127,7 @@ export async function provision(
 }
 
 /** Returns a slot to its pool. Only call this when all the work in the slot is in a checkpoint. */
-export async function release(repository: Repository, slot: string): Promise<void> {
+export async function releaseSlot(repository: Repository, slot: string): Promise<void> {
   const worktree = poolIsFull(slot) ? undefined : openWorktree(repository, slot);
   if (worktree && (await cleanWorktree(worktree))) await returnSlot(slot);
   else await removeSlot(slot);

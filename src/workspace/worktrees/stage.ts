@@ -6,7 +6,7 @@ import { gitIn } from '../git/git.ts';
 import { nulList, toBytes } from '../git/path-bytes.ts';
 import { listGitlinks, stageAll } from '../git/stage.ts';
 import { attachSubmodules } from '../submodules/fill.ts';
-import { presentSubmodules, setSubmodule, submodulesOf } from '../submodules/records.ts';
+import { presentSubmodules, readSubmodules, setSubmodule } from '../submodules/records.ts';
 import { isUpstream, listedUrl } from '../submodules/upstream.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -44,7 +44,7 @@ export async function stageFiles(worktree: Worktree): Promise<string> {
  */
 async function releaseFormerSubmodules(worktree: Worktree): Promise<void> {
   const present = presentSubmodules(worktree).map(({ folder }) => folder);
-  for (const { folder, url } of submodulesOf(worktree)) {
+  for (const { folder, url } of readSubmodules(worktree)) {
     const stays =
       present.includes(folder) &&
       (!url || fs.existsSync(path.join(worktree.root, folder, '.git')) || (await listedUrl(worktree, folder)));

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { allPatterns } from '../../../src/config/loop/patterns.ts';
+import { readAllPatterns } from '../../../src/config/loop/patterns.ts';
 import { github } from '../../support/github/index.ts';
 import { inbox, loopProject, proposing } from '../../support/loops.ts';
 import { mended } from '../../support/project.ts';
@@ -48,7 +48,7 @@ async function serving(reply) {
 
 test('every pattern starts at report with a daily budget, and says what it never does and who takes over', async () => {
   const p = loopProject();
-  for (const { name, text } of allPatterns()) {
+  for (const { name, text } of readAllPatterns()) {
     expect(text, name).toMatch(/^description: .*never.*Who takes over.*^level: report$.*^daily: /ms);
     p.write({ [`.pawl/loops/${name}.md`]: text });
   }

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { AgentEvent, Request } from '../../../src/agents/adapter.ts';
-import { agentOf } from '../../../src/agents/registry.ts';
+import type { AgentEvent, CallRequest } from '../../../src/agents/adapter.ts';
+import { loadAgent } from '../../../src/agents/registry.ts';
 import { newMark } from '../../../src/process/cleanup/mark.ts';
 import { splitLines } from '../../../src/process/lines.ts';
 import { openScope } from '../../../src/process/scope.ts';
@@ -30,7 +30,7 @@ interface Options {
   home?: Record<string, string | object>;
   prompt?: string;
   env?: Env;
-  request?: Partial<Request>;
+  request?: Partial<CallRequest>;
   codexTables?: string;
   /** More flags for a bubblewrap around the CLI. */
   confine?: string[];
@@ -47,9 +47,9 @@ export async function callAdapter(spec: string, script: Script, options: Options
   execFileSync('sh', ['-c', `${commit} && git worktree add -q ../worktree`], { cwd: place.repo, env });
 
   writeFiles(clis.env.HOME, options.home ?? {});
-  const { adapter, argument, name } = await agentOf(spec);
+  const { adapter, argument, name } = await loadAgent(spec);
   const { worktree, scratch } = place;
-  const request: Request = {
+  const request: CallRequest = {
     role: 'build',
     argument,
     prompt,

@@ -4,8 +4,8 @@ import path from 'node:path';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { expect, onTestFailed, onTestFinished } from 'vitest';
 import { startServers } from '../../../scripts/fleet/servers.ts';
-import { fleetSettings } from '../../../src/config/fleet.ts';
-import { connect } from '../../../src/runs/backends/fleet/temporal/client.ts';
+import { readFleetSettings } from '../../../src/config/fleet.ts';
+import { connectToTemporal } from '../../../src/runs/backends/fleet/temporal/client.ts';
 import { loopProject } from '../../support/loops.ts';
 import { QUICK, ROOT, until } from '../../support/project.ts';
 
@@ -63,7 +63,7 @@ export async function fleetProject({ env = {}, temporal = [], files = {} } = {})
       p.git('push', '-q', 'origin', 'main');
     },
     async client() {
-      const client = await connect(fleetSettings(p.env));
+      const client = await connectToTemporal(readFleetSettings(p.env));
       onTestFinished(() => client.connection.close());
       return client;
     },

@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { AGENT_API_KEYS, AGENT_CREDENTIAL_PATHS, CLI_NAMES, MANIFESTS } from '../../../src/agents/manifests.ts';
-import { agentOf } from '../../../src/agents/registry.ts';
+import { loadAgent } from '../../../src/agents/registry.ts';
 import { credentialPaths } from '../../../src/core/security/credentials.ts';
-import { passedOn, withoutVendorKeys } from '../../../src/core/security/env.ts';
+import { filterVariables, withoutVendorKeys } from '../../../src/core/security/env.ts';
 import { instructionPattern } from '../../../src/workspace/instructions.ts';
 import { tempFolder } from '../../support/project.ts';
 
@@ -30,7 +30,7 @@ test('the vendor keys are exactly these', () => {
   const others = ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'MY_OPENAI_API_KEY', 'XAI_API_KEY_2'];
   const env = Object.fromEntries([...keys, ...others].map((name) => [name, 'made-up']));
   expect(Object.keys(withoutVendorKeys(env, [], AGENT_API_KEYS))).toEqual(others);
-  expect(Object.keys(passedOn(env, { listed: [], own: /./, keyless: true }, AGENT_API_KEYS))).toEqual(others);
+  expect(Object.keys(filterVariables(env, { listed: [], own: /./, keyless: true }, AGENT_API_KEYS))).toEqual(others);
   expect(keys).toEqual(expect.arrayContaining([...AGENT_API_KEYS]));
 });
 
@@ -41,7 +41,7 @@ test('the instruction files are exactly these', () => {
 });
 
 test.each(MANIFESTS)('the manifest of $name loads its adapter, and the same needs', async (manifest) => {
-  const { adapter } = await agentOf(manifest.name);
+  const { adapter } = await loadAgent(manifest.name);
   const env = { HOME: tempFolder() };
   expect(adapter.program).toEqual({ name: manifest.name, install: `npm install --global ${manifest.npmPackage}` });
   expect((await manifest.loadNeeds())(env)).toEqual(adapter.needs(env));

@@ -1,17 +1,17 @@
 // What is derived from the table of goal keys: flags, defaults and help.
 import { expect, test } from 'vitest';
-import { byFlag, inputOf } from '../../../src/cli/flags.ts';
+import { locateByFlag, readGoalFlags } from '../../../src/cli/flags.ts';
 import { createProgram } from '../../../src/cli/program.ts';
-import { goalOf } from '../../../src/config/goal/resolve.ts';
-import { rolesOf } from '../../../src/config/goal/roles.ts';
-import { validate } from '../../../src/config/parse/validate.ts';
+import { resolveGoal } from '../../../src/config/goal/resolve.ts';
+import { resolveRoles } from '../../../src/config/goal/roles.ts';
+import { validateGoal } from '../../../src/config/parse/validate.ts';
 
 const findCommand = (name) => createProgram().commands.find((command) => command.name() === name);
 
 function parseFlags(line) {
   const goal = findCommand('goal');
   goal.parseOptions(line.split(' '));
-  return inputOf(goal.opts());
+  return readGoalFlags(goal.opts());
 }
 
 test.each([
@@ -28,12 +28,14 @@ test.each([
 });
 
 test('an error names the flag of its key', () => {
-  expect(() => validate(parseFlags('--max-agent-time 5'), byFlag)).toThrow(/^--max-agent-time: expected a duration/);
+  expect(() => validateGoal(parseFlags('--max-agent-time 5'), locateByFlag)).toThrow(
+    /^--max-agent-time: expected a duration/,
+  );
 });
 
 test('a goal gets the defaults that help shows', () => {
-  const roles = rolesOf({}, () => 'cmd:true');
-  expect(goalOf({}, roles, false)).toMatchObject({
+  const roles = resolveRoles({}, () => 'cmd:true');
+  expect(resolveGoal({}, roles, false)).toMatchObject({
     budget: { turns: 10, patience: 5, timeMs: 7_200_000, tokens: 5e6, costUsd: 20, files: 200, lines: 20_000 },
     turnTimeoutMs: 1_800_000,
     checkTimeoutMs: 900_000,
@@ -46,7 +48,7 @@ test('a goal gets the defaults that help shows', () => {
 });
 
 test('a ladder is split at a comma before an agent, and not at a comma inside a command', () => {
-  expect(validate({ agent: 'cmd:echo a, b, gemini:flash,claude' }).agent).toEqual([
+  expect(validateGoal({ agent: 'cmd:echo a, b, gemini:flash,claude' }).agent).toEqual([
     'cmd:echo a, b',
     'gemini:flash',
     'claude',

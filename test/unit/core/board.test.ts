@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { laneOf, sourceOf, withPulse } from '../../../src/core/views/card.ts';
+import { buildCardSource, chooseLane, withLatestOutput } from '../../../src/core/views/card.ts';
 import { prepareForReview } from '../../../src/core/views/diff-order.ts';
 import { revealHiddenCharacters } from '../../../src/core/views/hidden-characters.ts';
-import { readPiece } from '../../../src/runs/queries/log-files.ts';
+import { readChunk } from '../../../src/runs/queries/log-files.ts';
 import { tempFolder } from '../../support/project.ts';
 
 const NOW = 1e12;
@@ -26,18 +26,18 @@ test.each([
   [{ outcome: 'over-budget', source }, 'done'],
   [{ outcome: 'stalled' }, 'needs-you'],
   [{ outcome: 'stopped' }, 'done'],
-])('%j is in the lane %s', (more, lane) => expect(laneOf(card(more), NOW)).toBe(lane));
+])('%j is in the lane %s', (more, lane) => expect(chooseLane(card(more), NOW)).toBe(lane));
 
 test.each([
   ['running', undefined, true],
   ['running', NOW + 1, false],
   ['waiting', undefined, false],
 ])('a run that is %s and last printed at %s is silent: %s', (state, at, silent) =>
-  expect(withPulse(card({ state }), at && { at, line: '' }, NOW + TWO_MINUTES_MS).silent).toBe(silent),
+  expect(withLatestOutput(card({ state }), at && { at, line: '' }, NOW + TWO_MINUTES_MS).silent).toBe(silent),
 );
 
 test('an item’s address becomes a link only if it is an http or https URL', () => {
-  const urls = ['https://example.com/1', 'javascript:alert(1)'].map((url) => sourceOf('sweep', [{ url }]).url);
+  const urls = ['https://example.com/1', 'javascript:alert(1)'].map((url) => buildCardSource('sweep', [{ url }]).url);
   expect(urls).toEqual(['https://example.com/1', undefined]);
 });
 
@@ -60,11 +60,11 @@ test('a log’s pieces make up the whole, read from either end', () => {
   fc.assert(
     fc.property(texts, fc.integer({ min: 16, max: 80 }), (text, most) => {
       fs.writeFileSync(file, text);
-      const forward = [readPiece(file, { from: 0 }, most)];
-      const back = [readPiece(file, {}, most)];
+      const forward = [readChunk(file, { from: 0 }, most)];
+      const back = [readChunk(file, {}, most)];
       while (forward.at(-1).to < Buffer.byteLength(text))
-        forward.push(readPiece(file, { from: forward.at(-1).to }, most));
-      while (back[0].from > 0) back.unshift(readPiece(file, { to: back[0].from }, most));
+        forward.push(readChunk(file, { from: forward.at(-1).to }, most));
+      while (back[0].from > 0) back.unshift(readChunk(file, { to: back[0].from }, most));
       for (const pieces of [forward, back]) expect(pieces.map((piece) => piece.text).join('')).toBe(text);
     }),
     { seed: 7, numRuns: 200 },

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { isHeldByPerson } from '../../../src/core/journal/selectors.ts';
-import { recoveryOf } from '../../../src/core/loops/recovery.ts';
+import { decideRecovery } from '../../../src/core/loops/recovery.ts';
 import { decideCommand } from '../../../src/core/run/commands.ts';
 import { apply, fold } from '../../../src/core/run/fold.ts';
 import { world } from '../../support/world.ts';
@@ -73,5 +73,5 @@ test.each([
     owner: { crashes: row.crashes },
     spec: { ...running.spec, assignment: { level: 'auto' } },
   };
-  expect(recoveryOf(state, row.level)).toMatchObject(row.recovery);
+  expect(decideRecovery(state, row.level)).toMatchObject(row.recovery);
 });

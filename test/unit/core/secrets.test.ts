@@ -9,13 +9,13 @@ import {
   withoutSecretLines,
 } from '../../../src/core/security/clean-settings.ts';
 import { isKeyless } from '../../../src/core/security/confinement-options.ts';
-import { looksSecret, passedOn, type Recipient, withheldNames } from '../../../src/core/security/env.ts';
-import { maskOf } from '../../../src/core/security/redact.ts';
+import { filterVariables, looksSecret, type Recipient, withheldNames } from '../../../src/core/security/env.ts';
+import { createMask } from '../../../src/core/security/redact.ts';
 import { generatedSecretsIn, isSecretFile, secretsInFile } from '../../../src/core/security/secret-files.ts';
 import type { Env } from '../../../src/process/which.ts';
-import { lint } from '../../../src/workspace/secrets/lint.ts';
+import { runSecretlint } from '../../../src/workspace/secrets/lint.ts';
 
-const passOn = (env: Env, recipient: Recipient): Env => passedOn(env, recipient, AGENT_API_KEYS);
+const passOn = (env: Env, recipient: Recipient): Env => filterVariables(env, recipient, AGENT_API_KEYS);
 
 const VALUE = 'Xk29fLq81Zp0aa7T';
 
@@ -63,11 +63,11 @@ test('secret files are known by name, and source files with a similar name are n
 });
 
 test('a password is masked in an address that has no user', () => {
-  expect(maskOf([])('redis://:hunter22@cache:6379')).toBe('redis://:[secret]@cache:6379');
+  expect(createMask([])('redis://:hunter22@cache:6379')).toBe('redis://:[secret]@cache:6379');
 });
 
 test('the scan takes any file name, and leaves nothing behind that would slow the next', async () => {
-  expect(await lint('a\nb.txt', `ghp_${'aB3dE5fG7hI9'.repeat(3)}`)).toHaveLength(1);
+  expect(await runSecretlint('a\nb.txt', `ghp_${'aB3dE5fG7hI9'.repeat(3)}`)).toHaveLength(1);
   expect(performance.getEntriesByType('mark')).toEqual([]);
 });
 
@@ -112,7 +112,7 @@ test('an install gets the logins of registries, and others get the names that it
     'PIP_INDEX_URL',
   ]);
   expect(passOn(SECRET, recipient)).toEqual({ GITHUB_TOKEN: '', PIP_INDEX_URL: 'https://index/simple' });
-  expect(passOn(SECRET, { ...recipient, installs: true, ofLoop: true }).GITHUB_TOKEN).toBe('');
+  expect(passOn(SECRET, { ...recipient, installs: true, inLoop: true }).GITHUB_TOKEN).toBe('');
 });
 
 test.each([

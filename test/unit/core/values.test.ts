@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { mergeRetry, suspectsFlake } from '../../../src/core/checks/flaky.ts';
 import { parseMetric } from '../../../src/core/checks/metrics.ts';
-import { criteriaOf, uncoveredCriteria } from '../../../src/core/goal/criteria.ts';
+import { affectedCriteria, uncoveredCriteria } from '../../../src/core/goal/criteria.ts';
 import { inScope } from '../../../src/core/goal/scope.ts';
 import { readVerdict } from '../../../src/core/proof/verdict.ts';
-import { maskOf, secretValues } from '../../../src/core/security/redact.ts';
-import { plain } from '../../../src/core/shared/text.ts';
+import { createMask, secretValues } from '../../../src/core/security/redact.ts';
+import { stripControlCharacters } from '../../../src/core/shared/text.ts';
 import { formatDuration, parseCount, parseDollars, parseDuration } from '../../../src/core/shared/units.ts';
 import { goalWith, resultFrom } from '../../support/world.ts';
 
@@ -86,12 +86,14 @@ describe('flakes', () => {
 
 test('criteria are named by tests in any spelling, and not by a longer id', () => {
   const goal = goalWith({ criteria: ['AC-1', 'AC-2'].map((id) => ({ id, text: 'Holds' })) });
-  expect(criteriaOf(goal, goal.checks[0], 'test_ac_1_adds')).toEqual(['AC-1']);
+  expect(affectedCriteria(goal, goal.checks[0], 'test_ac_1_adds')).toEqual(['AC-1']);
   expect(uncoveredCriteria(goal, [resultFrom('TestAC1+ AC-21+ AC-2?')]).map(({ id }) => id)).toEqual(['AC-2']);
 });
 
 test('secrets are masked by value, by shape and by place, and ordinary text is not', () => {
-  const mask = maskOf(secretValues({ DB_PASSWORD: 'c0rrect-horse', KEY_FILE: '/etc/keys/a', USER: 'some-body-else' }));
+  const mask = createMask(
+    secretValues({ DB_PASSWORD: 'c0rrect-horse', KEY_FILE: '/etc/keys/a', USER: 'some-body-else' }),
+  );
   const token = `ghp_${'a1'.repeat(18)}`;
   expect(mask(`c0rrect-horse ${token} postgres://app:hunter2@db/x`)).toBe(
     '[secret] [secret] postgres://app:[secret]@db/x',
@@ -100,5 +102,5 @@ test('secrets are masked by value, by shape and by place, and ordinary text is n
 });
 
 test('text from outside cannot steer a terminal', () => {
-  expect(plain('a\x1b[2Jb\x1b]0;title\x07c\rd\u202ee\n')).toBe('abcde\n');
+  expect(stripControlCharacters('a\x1b[2Jb\x1b]0;title\x07c\rd\u202ee\n')).toBe('abcde\n');
 });

@@ -1,9 +1,15 @@
 import { expect, test } from 'vitest';
-import { fleetSettings } from '../../../src/config/fleet.ts';
+import { readFleetSettings } from '../../../src/config/fleet.ts';
 import { addressKey, withoutLogin } from '../../../src/core/git/repository-id.ts';
 import { isSlot } from '../../../src/core/loops/schedule.ts';
 import { decide } from '../../../src/core/run/decide.ts';
-import { atGate, clisFor, endingAfterFault, givingUp, haltReason } from '../../../src/core/run/failover.ts';
+import {
+  clisFor,
+  decideBeforeStep,
+  endingAfterError,
+  giveUpEvents,
+  haltReason,
+} from '../../../src/core/run/failover.ts';
 import { apply } from '../../../src/core/run/fold.ts';
 import { syncSchedules } from '../../../src/runs/backends/fleet/temporal/schedules.ts';
 import { world } from '../../support/world.ts';
@@ -30,7 +36,7 @@ test('a worker needs the CLIs of a run, and a command is assumed to exist', () =
 });
 
 test('an API key or a certificate turns TLS on, unless it is turned off', () => {
-  const tlsOf = (env) => fleetSettings({ ...BOTH, ...env }).tls !== undefined;
+  const tlsOf = (env) => readFleetSettings({ ...BOTH, ...env }).tls !== undefined;
   const key = { PAWL_TEMPORAL_API_KEY: 'k' };
   expect([{}, key, { PAWL_TEMPORAL_TLS_CA: 'ca.pem' }, { ...key, PAWL_TEMPORAL_TLS: 'false' }].map(tlsOf)).toEqual([
     false,
@@ -46,7 +52,7 @@ test.each([
   [{ PAWL_TEMPORAL_TLS_CERT: 'a.pem' }, /go together/],
   [{ PAWL_FAILOVER: '1s' }, /at least 2s/],
 ])('%o is refused', (env, message) => {
-  expect(() => fleetSettings({ ...BOTH, ...env })).toThrow(message);
+  expect(() => readFleetSettings({ ...BOTH, ...env })).toThrow(message);
 });
 
 test.each([
@@ -79,7 +85,7 @@ function going({ step, stopReason, crashes = 0, children = [] } = {}) {
     subruns: { ...state.subruns, children },
   };
 }
-const WELL = { draining: false, hurried: false };
+const WELL = { draining: false, drainExpired: false };
 const AWAY = { ...WELL, unreachable: 'Temporal' };
 const DRAINING = { ...WELL, draining: true };
 
@@ -87,7 +93,7 @@ test.each([
   ['turn', WELL, false],
   ['turn', AWAY, true],
   ['turn', DRAINING, false],
-  ['turn', { ...DRAINING, hurried: true }, true],
+  ['turn', { ...DRAINING, drainExpired: true }, true],
   ['wait', DRAINING, true],
   ['deliver', AWAY, false],
   ['act', AWAY, false],
@@ -104,7 +110,7 @@ test.each([
   ['checkpoint', DRAINING, false, undefined, 'go'],
   ['deliver', AWAY, false, 'Stop.', 'go'],
 ])('before a %s, with %o, released: %s, stopped: %s, a run is to %s', (kind, health, released, stopReason, verdict) => {
-  expect(atGate(going({ stopReason }), { kind }, health, released)).toBe(verdict);
+  expect(decideBeforeStep(going({ stopReason }), { kind }, health, released)).toBe(verdict);
 });
 
 test('a halt reopens the children that it cut off, and no others', () => {
@@ -118,7 +124,7 @@ test('a halt reopens the children that it cut off, and no others', () => {
 
 test('after an error a run moves to another worker, unless it was stopped, cannot be saved or has failed five times', () => {
   const cases = [[{ crashes: 3 }], [{ crashes: 4 }], [{}, true], [{ stopReason: 'Stop.' }]];
-  expect(cases.map(([more, unsaved]) => endingAfterFault(going(more), 'why', unsaved)?.outcome)).toEqual([
+  expect(cases.map(([more, unsaved]) => endingAfterError(going(more), 'why', unsaved)?.outcome)).toEqual([
     undefined,
     'needs-human',
     'needs-human',
@@ -128,7 +134,7 @@ test('after an error a run moves to another worker, unless it was stopped, canno
 
 test('a run that was given up in mid-turn does not try to save its missing worktree when resumed', () => {
   const state = after(going({ step: { kind: 'turn' } }), { type: 'call-started', turn: 2, role: 'build' });
-  const resumed = after(state, ...givingUp(state, { outcome: 'needs-human' }), { type: 'resumed', budget: {} });
+  const resumed = after(state, ...giveUpEvents(state, { outcome: 'needs-human' }), { type: 'resumed', budget: {} });
   expect([decide(resumed).kind === 'checkpoint', resumed.agents.calls.at(-1).end]).toEqual([
     false,
     { kind: 'aborted' },

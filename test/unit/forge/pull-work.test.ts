@@ -1,13 +1,13 @@
 // A run on a pull request, from the failure in CI to what becomes of its commit.
 import { expect, test } from 'vitest';
 import { summarizeJobLog } from '../../../src/core/forge/ci/job-log.ts';
-import { failureFromSummary } from '../../../src/core/forge/ci.ts';
-import { eventsAfter, pullOf } from '../../../src/core/forge/follow-pr.ts';
+import { redStreakRevision } from '../../../src/core/forge/ci/red-streak.ts';
+import { compareWithLocal } from '../../../src/core/forge/ci/reproduction.ts';
+import { failureFromSummary } from '../../../src/core/forge/ci/status.ts';
+import { eventsForPullStatus, findFollowedPull } from '../../../src/core/forge/follow-pr.ts';
 import { pendingComment } from '../../../src/core/forge/handoff-comment.ts';
 import { describeChangeForReview } from '../../../src/core/forge/pr-body.ts';
-import { redStreakOf } from '../../../src/core/forge/red-streak.ts';
-import { reproductionOf } from '../../../src/core/forge/reproduction.ts';
-import { revisionsHeard, standingOfItem } from '../../../src/core/loops/history/run-status.ts';
+import { decideItemStatus, handledRevisions } from '../../../src/core/loops/history/run-status.ts';
 import { toCiResult } from '../../../src/forge/github/convert.ts';
 import { extractFailedStep } from '../../../src/forge/github/job-log.ts';
 import { turnPrompt } from '../../../src/runs/prompts/turn.ts';
@@ -47,10 +47,12 @@ test.each([
   ['other output, unread', MUL, { kind: 'unread', message: 'the sum is off' }, 'unknown'],
   ['a test, where CI has no log', SAFARI, failed('mul'), 'unknown'],
   ['a test, where the runner died', logged('The runner has received a shutdown signal'), failed('mul'), 'absent'],
-])('%s fails here', (_, failure, finding, expected) => expect(reproductionOf(failure, [finding], true)).toBe(expected));
+])('%s fails here', (_, failure, finding, expected) =>
+  expect(compareWithLocal(failure, [finding], true)).toBe(expected),
+);
 
 test('a test that an early stage kept from running may still fail here', () =>
-  expect(reproductionOf(MUL, [{ kind: 'diagnostic', file: 'b.ts', message: '' }], false)).toBe('unknown'));
+  expect(compareWithLocal(MUL, [{ kind: 'diagnostic', file: 'b.ts', message: '' }], false)).toBe('unknown'));
 
 const ASKS = { asks: true, optional: true };
 const EDIT = { tests: 'add+ mul+', salt: 1 };
@@ -156,9 +158,14 @@ test.each([
 ])('after the push, %s', (_, ci, head, results, expected) => {
   const pushed = played('mul-', ['mul+'], { failures: [MUL] }).state;
   const state = { ...pushed, delivery: { ...pushed.delivery, ci } };
-  const pull = pullOf(state);
+  const pull = findFollowedPull(state);
   const statuses = Object.entries(results).map(([name, result]) => ({ name, result: toCiResult(result) }));
-  const events = eventsAfter(state, pull, { state: 'open', head: head === 'own' ? pull.commit : head, statuses }, 0);
+  const events = eventsForPullStatus(
+    state,
+    pull,
+    { state: 'open', head: head === 'own' ? pull.commit : head, statuses },
+    0,
+  );
   expect(events.map((event) => event.state ?? event.ending.outcome)).toEqual(expected);
 });
 
@@ -174,9 +181,9 @@ test.each([
   expect(pendingComment(run.go({ type: 'told', endedAt: run.state.time.endedAt }).state)).toBeUndefined();
 });
 
-const PUSH = { run: 'r1', revision: 'aaaaaaa+said-1', pushed: 'bbbbbbb', level: 'auto', fate: 'accepted', at: 0 };
+const PUSH = { run: 'r1', revision: 'aaaaaaa+said-1', pushed: 'bbbbbbb', level: 'auto', status: 'accepted', at: 0 };
 const standing = (item, attempt) => {
-  const found = standingOfItem(item, [attempt], 'auto', 1, 0);
+  const found = decideItemStatus(item, [attempt], 'auto', 1, 0);
   return found.skip ?? found;
 };
 
@@ -184,19 +191,19 @@ test.each([
   ['is green', 'bbbbbbb+said-1', {}, {}, /^handled/],
   ['is green, with a new comment', 'bbbbbbb+said-2', {}, {}, /^new/],
   ['is red before pawl has looked', 'bbbbbbb+said-2', { red: true }, {}, /needs a person/],
-  ['is red, with a new comment', 'bbbbbbb+said-2', { red: true }, { fate: 'waiting' }, /approves or resumes run r1/],
+  ['is red, with a new comment', 'bbbbbbb+said-2', { red: true }, { status: 'waiting' }, /approves or resumes run r1/],
   [
     'is red, and the base has moved',
     'bbbbbbb+said-1+rebase',
     { red: true, rebase: true },
-    { fate: 'waiting' },
+    { status: 'waiting' },
     /needs a person/,
   ],
-  ['is being re-run after red', 'bbbbbbb+said-2', { pending: true }, { fate: 'waiting' }, /needs a person/],
-  ['is red, and was rejected', 'bbbbbbb+said-2', { red: true }, { fate: 'rejected' }, /until one pushes to it\.$/],
+  ['is being re-run after red', 'bbbbbbb+said-2', { pending: true }, { status: 'waiting' }, /needs a person/],
+  ['is red, and was rejected', 'bbbbbbb+said-2', { red: true }, { status: 'rejected' }, /until one pushes to it\.$/],
   ['is red, and was approved', 'bbbbbbb+said-1+red', { red: true }, { released: true }, /^handled/],
   ['is red and approved, with a new comment', 'bbbbbbb+said-2', { red: true }, { released: true }, /^new/],
-  ['is red under a person’s commit', 'ccccccc+said-1', { red: true }, { fate: 'waiting' }, /^new/],
+  ['is red under a person’s commit', 'ccccccc+said-1', { red: true }, { status: 'waiting' }, /^new/],
   ['needs its first rebase', 'bbbbbbb+said-1+rebase', { rebase: true }, {}, /^new/],
   [
     'is a rebase, and needs another',
@@ -215,19 +222,19 @@ test.each([
   ['waiting', undefined, 0],
   ['failed', undefined, 0],
   ['done', undefined, 1],
-])('requests are heard by a run that is %s and pushed %s: %d', (fate, pushed, heard) =>
-  expect(revisionsHeard('auto', [{ ...PUSH, fate, pushed }])).toHaveLength(heard),
+])('requests are heard by a run that is %s and pushed %s: %d', (status, pushed, heard) =>
+  expect(handledRevisions('auto', [{ ...PUSH, status, pushed }])).toHaveLength(heard),
 );
 
 const CI = { workflow: 2, lastGreen: 7 };
 const NIGHTLY = { workflow: 1, lastGreen: 5 };
 
 test.each([
-  ['rejected', 'a re-run fails', redStreakOf([CI], true), 'handled'],
-  ['done', 'a re-run fails', redStreakOf([CI], true), 'new'],
-  ['done', 'another workflow gets it', redStreakOf([CI, NIGHTLY], false), 'handled'],
-  ['rejected', 'it comes back after green', redStreakOf([{ ...CI, lastGreen: 9 }], true), 'new'],
-])('a failure whose run is %s, when %s', (fate, _, revision, expected) => {
-  const attempt = { ...PUSH, fate, revision: redStreakOf([CI], false) };
+  ['rejected', 'a re-run fails', redStreakRevision([CI], true), 'handled'],
+  ['done', 'a re-run fails', redStreakRevision([CI], true), 'new'],
+  ['done', 'another workflow gets it', redStreakRevision([CI, NIGHTLY], false), 'handled'],
+  ['rejected', 'it comes back after green', redStreakRevision([{ ...CI, lastGreen: 9 }], true), 'new'],
+])('a failure whose run is %s, when %s', (status, _, revision, expected) => {
+  const attempt = { ...PUSH, status, revision: redStreakRevision([CI], false) };
   expect(standing({ revision, subject: { workflows: { branch: 'main' } } }, attempt)).toBe(expected);
 });

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { quotesRule } from '../../../src/core/actions/citation.ts';
 import { summarizeJobLog } from '../../../src/core/forge/ci/job-log.ts';
+import { ciStateOf } from '../../../src/core/forge/ci/status.ts';
 import { isWatched } from '../../../src/core/forge/ci/workflows.ts';
-import { ciStateOf } from '../../../src/core/forge/ci.ts';
-import { ownersOf } from '../../../src/core/forge/codeowners.ts';
+import { findOwners } from '../../../src/core/forge/codeowners.ts';
 import { addMarker, isMarked, matchesMarker } from '../../../src/core/forge/markers.ts';
 import { isOnlyApproval } from '../../../src/core/forge/review-requests.ts';
 import { sanitize, sanitizeSubject, sanitizeTitle } from '../../../src/core/forge/sanitize.ts';
-import { updatesOf } from '../../../src/core/loops/package-updates.ts';
+import { findUpdates } from '../../../src/core/loops/package-updates.ts';
 import { render } from '../../../src/core/loops/template.ts';
 import { findLogin } from '../../../src/forge/github/auth.ts';
 import { toCiResult, toWorkflow } from '../../../src/forge/github/convert.ts';
@@ -201,7 +201,7 @@ test.each([
 ])('the owner of %s is "%s"', (file, owners) => {
   const codeowners =
     '\uFEFF# Owners\r\n* @all\r\n*.js @js @also # both\r\ndocs/* @docs\r\n/vendor/\r\nmy\\ files/ @spaces';
-  expect(ownersOf(codeowners, file).join(' ')).toBe(owners);
+  expect(findOwners(codeowners, file).join(' ')).toBe(owners);
 });
 
 test.each([
@@ -210,6 +210,6 @@ test.each([
   ['1.0.0', '1.0.0 1.1.0 1.9.0', '1.1.0', ['1.1.0']],
   ['2.0.0', '1.0.0 2.0.0', '1.0.0', []],
 ])('from %s, among %s with %s the latest', (from, versions, latest, expected) => {
-  const items = updatesOf('a', from, { versions: versions.split(' '), latest });
+  const items = findUpdates('a', from, { versions: versions.split(' '), latest });
   expect(items.map(({ data, forPerson }) => `${data.to}${forPerson ? ' for a person' : ''}`)).toEqual(expected);
 });

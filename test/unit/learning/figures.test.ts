@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { headlinesOf, modeWords } from '../../../src/core/learning/insights/format.ts';
+import { describeFailureCount, formatHeadlines } from '../../../src/core/learning/insights/format.ts';
 import { InsightsBuilder } from '../../../src/core/learning/insights/insights.ts';
 import { parseTime, periodsBetween } from '../../../src/core/learning/insights/periods.ts';
 import { summarizeRun } from '../../../src/core/learning/insights/run-summary.ts';
 import { formatReview } from '../../../src/core/learning/insights/weekly-review.ts';
-import { forecastOf, totalOf } from '../../../src/core/loops/history/forecast.ts';
+import { forecastLoop, sumForecasts } from '../../../src/core/loops/history/forecast.ts';
 import { BUDGET, world } from '../../support/world.ts';
 
 function surveyed(runs, span = {}) {
@@ -18,8 +18,8 @@ describe('insights', () => {
     const stalled = (spend) => world('a-', Array(9).fill({ spend }));
     const known = stalled([{ tokens: 1, costUsd: 1 }]);
     const shown = (insights) => [
-      ...headlinesOf(insights).flatMap(({ label, value }) => (/^Spend|stalls/.test(label) ? value : [])),
-      modeWords(insights.failureModes[0]).cost,
+      ...formatHeadlines(insights).flatMap(({ label, value }) => (/^Spend|stalls/.test(label) ? value : [])),
+      describeFailureCount(insights.failureModes[0]).cost,
     ];
     expect(shown(surveyed([known]))).toEqual(['$2.00', '$2.00', 'cost $2.00']);
     expect(shown(surveyed([stalled([])]))).toEqual(['unknown', 'unknown', 'cost unknown']);
@@ -50,7 +50,7 @@ describe('insights', () => {
     ['A person rejected it: No.', 'No.', undefined],
     ['Error 401', 'Error 401 req_011abcdefgh', undefined],
   ])('below %s, %s is shown only if it says more', (signature, detail, said) => {
-    expect(modeWords({ signature, details: [detail], costUsd: null }).said).toBe(said);
+    expect(describeFailureCount({ signature, details: [detail], costUsd: null }).said).toBe(said);
   });
 
   test('a bare date stands for its whole day', () => {
@@ -72,7 +72,7 @@ describe('insights', () => {
 describe('cost', () => {
   const HOURLY = { cron: '0 * * * *', timezone: 'UTC' };
   const forecast = (daily, evidence = {}) =>
-    forecastOf(
+    forecastLoop(
       { name: 'a', on: { schedule: HOURLY }, level: 'report', daily },
       { budget: BUDGET, shared: {}, days: [], span: 1, unreported: [], ...evidence },
       Date.UTC(2027, 0, 2),
@@ -89,7 +89,7 @@ describe('cost', () => {
   test('no cap holds what agents do not report, and runs that needed no agent are free', () => {
     const caps = { tokens: 1e6, costUsd: 2 };
     const mute = forecast(caps, { ...day(1, 0, 0), unreported: ['tokens', 'costUsd'] });
-    expect(totalOf([mute], 'worst', caps)).toEqual({ runs: 24, tokens: null, costUsd: null });
+    expect(sumForecasts([mute], 'worst', caps)).toEqual({ runs: 24, tokens: null, costUsd: null });
     const unpriced = forecast(caps, { ...day(1, 9, 0), unreported: ['costUsd'] });
     expect(unpriced.worst).toEqual({ runs: 24, tokens: 1e6, costUsd: null });
     expect(forecast(caps, day(1, 0, 0))).toMatchObject({ likely: { costUsd: 0 }, worst: caps, peak: undefined });

@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withSettings } from '../../../src/config/parse/edit-yaml.ts';
 import { formatLesson, lessonsThatApply, lessonText, parseLessons } from '../../../src/core/learning/lesson.ts';
-import { slotsADay } from '../../../src/core/loops/schedule.ts';
-import { gainOf } from '../../../src/core/run/kinds/experiment/change.ts';
+import { slotsPerDay } from '../../../src/core/loops/schedule.ts';
+import { assessGain } from '../../../src/core/run/kinds/experiment/change.ts';
 import { evaluate } from '../../../src/core/run/kinds/experiment/evaluate.ts';
 import { splitRuns } from '../../../src/core/run/kinds/experiment/split.ts';
 import {
@@ -13,7 +13,7 @@ import {
   estimateProportion,
   permutationTest,
 } from '../../../src/core/run/kinds/experiment/statistics.ts';
-import { draftOffer } from '../../../src/runs/steps/experiment/edit-config.ts';
+import { prepareOffer } from '../../../src/runs/steps/experiment/edit-config.ts';
 import { tempFolder } from '../../support/project.ts';
 
 const SEEDED = { seed: 8, numRuns: 200 };
@@ -58,7 +58,7 @@ test.each([
   ['too seldom', [['111', '110'], ...Array(2).fill(['110', '110'])], [1, 0.5], false],
   ['too seldom', Array(3).fill(['000', '000']), [1, 0.5], false],
 ])('a candidate: %s', (why, cases, costs, real) => {
-  expect(gainOf(evaluated(cases, costs))).toEqual({ real, why: expect.stringContaining(why) });
+  expect(assessGain(evaluated(cases, costs))).toEqual({ real, why: expect.stringContaining(why) });
 });
 
 test('a round that only one side finished counts for neither', () => {
@@ -71,7 +71,7 @@ test('between equals a gain is seldom seen', () => {
     seed: 8,
     numRuns: 60,
   });
-  expect(draws.filter((cases) => gainOf(evaluated(cases, [null, null])).real).length).toBeLessThanOrEqual(3);
+  expect(draws.filter((cases) => assessGain(evaluated(cases, [null, null])).real).length).toBeLessThanOrEqual(3);
 });
 
 test('the proposer sees no attempt at a held-out job, and still has failures to learn from', () => {
@@ -130,7 +130,7 @@ test('a new ladder keeps the verifier that the old one implied', async () => {
   fs.mkdirSync(path.join(checkout, '.pawl'));
   fs.writeFileSync(path.join(checkout, '.pawl/config.yaml'), 'agent: acp:strong\r\n');
   const tuning = { file: '.pawl/config.yaml', present: { agent: ['acp:strong'] } };
-  const { patch } = await draftOffer(
+  const { patch } = await prepareOffer(
     checkout,
     tuning,
     { kind: 'ladder', agents: ['cmd:weak'] },
@@ -171,5 +171,5 @@ test.each([
   ['0 9-17 * * 1-5', 45 / 7, 9],
   ['*/5 * * * *', 288, 288],
 ])('the schedule %s has its slots a day', (cron, mean, most) => {
-  expect(slotsADay({ cron, timezone: 'UTC' }, Date.UTC(2027, 0, 2))).toEqual({ mean: expect.closeTo(mean, 1), most });
+  expect(slotsPerDay({ cron, timezone: 'UTC' }, Date.UTC(2027, 0, 2))).toEqual({ mean: expect.closeTo(mean, 1), most });
 });

@@ -4,11 +4,11 @@ import { expect, test } from 'vitest';
 import { MANIFESTS } from '../../../src/agents/manifests.ts';
 import { readVariant } from '../../../src/config/loop/variant.ts';
 import { fold } from '../../../src/core/run/fold.ts';
-import { gainOf, readProposal } from '../../../src/core/run/kinds/experiment/change.ts';
-import { replayOf } from '../../../src/core/run/kinds/experiment/replay.ts';
-import { trialOf } from '../../../src/core/run/kinds/experiment/trial.ts';
+import { assessGain, readProposal } from '../../../src/core/run/kinds/experiment/change.ts';
+import { buildReplay } from '../../../src/core/run/kinds/experiment/replay.ts';
+import { trialResult } from '../../../src/core/run/kinds/experiment/trial.ts';
 import { experimentWarnings, tooFewTrials } from '../../../src/core/run/kinds/experiment/warnings.ts';
-import { draftOffer } from '../../../src/runs/steps/experiment/edit-config.ts';
+import { prepareOffer } from '../../../src/runs/steps/experiment/edit-config.ts';
 import { tempFolder } from '../../support/project.ts';
 import { world } from '../../support/world.ts';
 
@@ -50,14 +50,14 @@ test.each([
     { tests: 'a+ b-', spend: [spend] },
     { tests: 'a+ b+', spend: [{ tokens: 7, costUsd: 2 }] },
   ];
-  expect(trialOf({}, fold(world('a- b-', moves).entries))).toMatchObject({ result: 'passed', usage });
+  expect(trialResult({}, fold(world('a- b-', moves).entries))).toMatchObject({ result: 'passed', usage });
 });
 
 test('what people asked for is replayed as work, though the checks pass at the start', () => {
   const asked = { job: 'edit', level: 'auto', items: [], permits: [], asks: true, optional: true };
   const state = fold(world('a+', [], { order: asked }).entries);
-  const { order } = replayOf(state, state, {});
-  expect(trialOf({}, fold(world('a+', ['a+ b+'], { order }).entries)).result).toBe('passed');
+  const { order } = buildReplay(state, state, {});
+  expect(trialResult({}, fold(world('a+', ['a+ b+'], { order }).entries)).result).toBe('passed');
 });
 
 test.each([
@@ -68,7 +68,7 @@ test.each([
   const side = { passed: 9, [unit]: { value: 2 } };
   const cases = Array(3).fill({ trials: 3, baseline: 3, candidate: 3 });
   const evaluation = { cases, baseline: side, candidate: side, cost: { value: -1, verdict: 'better', unit } };
-  expect(gainOf(evaluation, kind).real).toBe(real);
+  expect(assessGain(evaluation, kind).real).toBe(real);
 });
 
 test.each([
@@ -95,7 +95,7 @@ test('a ladder for the configuration never changes a loop’s verifier', async (
   const offer = (keys) => {
     fs.writeFileSync(path.join(checkout, '.pawl/loops/strict.md'), `---\n${keys}\n---\nWork.\n`);
     const tuning = { file: '.pawl/config.yaml', present: { agent: ['acp:fair'] } };
-    return draftOffer(checkout, tuning, { kind: 'ladder', agents: ['cmd:weak'] }, { PATH: '/usr/bin:/bin' });
+    return prepareOffer(checkout, tuning, { kind: 'ladder', agents: ['cmd:weak'] }, { PATH: '/usr/bin:/bin' });
   };
   await expect(offer('agent: acp:strong')).rejects.toThrow('the verifier of the loop strict');
   expect((await offer('agent: acp:strong\nverifier: acp:strong')).patch).toContain('+verifier: ["acp:fair"]');

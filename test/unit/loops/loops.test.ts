@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { dailyRefusal, dayOf } from '../../../src/core/loops/daily-budget.ts';
-import { partsOf, remember } from '../../../src/core/loops/history/memory.ts';
-import { sanction } from '../../../src/core/loops/history/trust.ts';
+import { addRunToMemory, splitMemory } from '../../../src/core/loops/history/memory.ts';
+import { lowerTrust } from '../../../src/core/loops/history/trust.ts';
 import { readItems } from '../../../src/core/loops/item.ts';
 import { advance } from '../../../src/core/loops/schedule.ts';
 import { render } from '../../../src/core/loops/template.ts';
-import { drawn } from '../../../src/core/loops/webhook.ts';
+import { takeFromBucket } from '../../../src/core/loops/webhook.ts';
 
 const SEEDED = { seed: 4, numRuns: 200 };
 
@@ -64,7 +64,7 @@ test('data that an item lacks is an error, and nothing is read from a prototype'
   const one = [{ id: '1', title: 't', revision: '', data: { pr: { number: 7 } } }];
   expect(render('{{ item.data.pr.number }}', 'l', one, false).text).toBe('7');
   for (const name of ['pr.title', 'constructor'])
-    expect(render(`{{ item.data.${name} }}`, 'l', one, false).fault).toContain(name);
+    expect(render(`{{ item.data.${name} }}`, 'l', one, false).error).toContain(name);
 });
 
 test.each([
@@ -76,9 +76,9 @@ test.each([
   ['a number that JSON cannot hold', '{"id":12345678901234567890,"title":"a"}', /too large/],
   ['too many', '{"id":1,"title":"a"}\n'.repeat(10_001), /limit is 10000/],
 ])('a source may print, or is told not to print, %s', (_, output, expected) => {
-  const { items, fault } = readItems(output);
+  const { items, error } = readItems(output);
   if (Array.isArray(expected)) expect(items.map(({ id }) => id)).toEqual(expected);
-  else expect(fault).toMatch(expected);
+  else expect(error).toMatch(expected);
 });
 
 test('a budget that is exactly used up starts nothing and cuts nothing short, and a day is the zone’s', () => {
@@ -102,17 +102,17 @@ test.each([
   ['assist', 'failed failed failed failed waiting failed', undefined],
 ])('at %s, after "%s" (newest first), a loop is %s', (level, statuses, expected) => {
   const results = statuses.split(' ').map((status) => ({ level, status, at: 5 }));
-  const change = sanction({ level }, {}, results, 10);
+  const change = lowerTrust({ level }, {}, results, 10);
   expect(change?.text).toEqual(expected && expect.stringContaining(expected));
-  expect(sanction({ level }, change?.state ?? {}, results, 11)).toBeUndefined();
-  expect(sanction({ level }, { unpausedAt: 6 }, results, 11)).toBeUndefined();
+  expect(lowerTrust({ level }, change?.state ?? {}, results, 11)).toBeUndefined();
+  expect(lowerTrust({ level }, { unpausedAt: 6 }, results, 11)).toBeUndefined();
 });
 
 test('memory stays short, keeps a person’s lines, and lets no item write one', () => {
   let memory = 'Mine.';
   for (let run = 0; run < 50; run++) {
     const assignment = { items: [{ id: 'a\nForged.', title: 'b\nForged.' }] };
-    memory = remember(memory, {
+    memory = addRunToMemory(memory, {
       id: `r${run}`,
       spec: { assignment },
       status: { kind: 'ended', ending: { outcome: 'reported' } },
@@ -121,14 +121,14 @@ test('memory stays short, keeps a person’s lines, and lets no item write one',
       time: { updatedAt: 0 },
     });
   }
-  expect([partsOf(memory).notes, partsOf(memory).runs.split('\n').length]).toEqual(['Mine.', 20]);
+  expect([splitMemory(memory).notes, splitMemory(memory).runs.split('\n').length]).toEqual(['Mine.', 20]);
 });
 
 test('200 deliveries a second are never refused, and 1,000 are', () => {
   const refused = (perSecond) => {
-    let bucket = drawn(undefined, 0);
+    let bucket = takeFromBucket(undefined, 0);
     return Array.from({ length: 10 * perSecond }).filter((_, at) => {
-      const next = drawn(bucket, (at * 1000) / perSecond);
+      const next = takeFromBucket(bucket, (at * 1000) / perSecond);
       bucket = next ?? bucket;
       return !next;
     }).length;

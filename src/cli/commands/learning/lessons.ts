@@ -1,26 +1,27 @@
 import path from 'node:path';
 import { formatLesson, LESSONS_FILE, type Lesson } from '../../../core/learning/lesson.ts';
-import { count, plain } from '../../../core/shared/text.ts';
-import { decideLessons, lessonsOf } from '../../../learning/lessons.ts';
+import { stripControlCharacters } from '../../../core/shared/text.ts';
+import { count } from '../../../core/shared/units.ts';
+import { decideLessons, listLessons } from '../../../learning/lessons.ts';
 import { withHost } from '../../../runs/host.ts';
 import { findCheckout } from '../../../workspace/git/checkout.ts';
-import type { Options } from '../../flags.ts';
+import type { CommandOptions } from '../../flags.ts';
 import type { Style } from '../../output.ts';
-import { answer } from '../../output.ts';
+import { printOutput } from '../../output.ts';
 import { row } from '../../view/layout.ts';
 
 const PROPOSALS_SHOWN = 15;
 
 function lessonText(lesson: Lesson): string {
-  return plain(formatLesson(lesson)).slice('- '.length);
+  return stripControlCharacters(formatLesson(lesson)).slice('- '.length);
 }
 
-export async function list(options: Options): Promise<void> {
+export async function list(options: CommandOptions): Promise<void> {
   const place = await findCheckout(process.cwd(), process.env);
-  const lessons = await withHost(process.env, (host) => lessonsOf(host, place));
+  const lessons = await withHost(process.env, (host) => listLessons(host, place));
   const { file, accepted, proposed } = lessons;
-  answer(options, lessons, (style) => [
-    style.bold(`${count(accepted.length, 'lesson')} in ${plain(path.relative(process.cwd(), file))}`),
+  printOutput(options, lessons, (style) => [
+    style.bold(`${count(accepted.length, 'lesson')} in ${stripControlCharacters(path.relative(process.cwd(), file))}`),
     ...accepted.map((lesson) => row('  -', lessonText(lesson), 4)),
     '',
     ...proposalLines(proposed, style),
@@ -41,11 +42,11 @@ function proposalLines(proposed: readonly (Lesson & { id: string })[], style: St
   ];
 }
 
-export async function decide(accept: boolean, ids: string[], options: Options): Promise<void> {
+export async function decide(accept: boolean, ids: string[], options: CommandOptions): Promise<void> {
   const place = await findCheckout(process.cwd(), process.env);
   const text = options.text as string | undefined;
   const lessons = await withHost(process.env, (host) => decideLessons(host, place, ids, { accept, text }));
-  answer(options, { [accept ? 'accepted' : 'dismissed']: lessons }, () =>
+  printOutput(options, { [accept ? 'accepted' : 'dismissed']: lessons }, () =>
     accept
       ? [
           ...lessons.map((lesson) => row('  -', lessonText(lesson), 4)),

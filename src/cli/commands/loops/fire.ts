@@ -1,13 +1,14 @@
 import { EXIT_CODES } from '../../../core/journal/ending.ts';
-import { count, oneLine, plain } from '../../../core/shared/text.ts';
-import { resultOf } from '../../../core/views/result.ts';
+import { oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
+import { count } from '../../../core/shared/units.ts';
+import { buildRunResult } from '../../../core/views/result.ts';
 import { requireConfinement } from '../../../loops/dispatch/confinement.ts';
-import { type Fired, fireByHand } from '../../../loops/dispatch/fire.ts';
+import { type FireResult, fireByHand } from '../../../loops/dispatch/fire.ts';
 import { withProject } from '../../../loops/project.ts';
 import { tick as tickLoops } from '../../../loops/triggers/tick.ts';
-import type { Options } from '../../flags.ts';
-import { logObserver, storyObserver } from '../../observe.ts';
-import { answer, type Style } from '../../output.ts';
+import type { CommandOptions } from '../../flags.ts';
+import { logObserver, progressObserver } from '../../observe.ts';
+import { printOutput, type Style } from '../../output.ts';
 import { consentOnTerminal } from '../../prompts/consent.ts';
 import { row } from '../../view/layout.ts';
 import { resultLines } from '../../view/run/result.ts';
@@ -15,21 +16,21 @@ import { reportFailure, toErrorJson } from '../error.ts';
 
 const SKIPS_SHOWN = 20;
 
-export async function fire(name: string, options: Options): Promise<void> {
-  const observer = storyObserver();
+export async function fire(name: string, options: CommandOptions): Promise<void> {
+  const observer = progressObserver();
   const fired = await withProject(process.cwd(), process.env, observer, async (project) => {
     await requireConfinement(project, consentOnTerminal(options), name);
     return fireByHand(project, name);
   });
   const { runs, skipped, error } = fired;
   if (error !== undefined && runs.length === 0) throw error;
-  const value = { runs: runs.map(resultOf), skipped, ...(error !== undefined && { error: toErrorJson(error) }) };
-  answer(options, value, (style) => firedLines(fired, style));
+  const value = { runs: runs.map(buildRunResult), skipped, ...(error !== undefined && { error: toErrorJson(error) }) };
+  printOutput(options, value, (style) => firedLines(fired, style));
   if (error !== undefined) reportFailure(error, false, false);
   if (observer.signal?.aborted) process.exitCode = EXIT_CODES.stopped;
 }
 
-function firedLines({ runs, skipped, handled }: Fired, style: Style): string[] {
+function firedLines({ runs, skipped, handled }: FireResult, style: Style): string[] {
   if (runs.length + skipped.length === 0) {
     const why =
       handled > 0 ? `${count(handled, 'item is', 'items are')} listed, and handled already` : 'no item is listed';
@@ -37,10 +38,10 @@ function firedLines({ runs, skipped, handled }: Fired, style: Style): string[] {
   }
   const skips = skipped.slice(0, SKIPS_SHOWN).map(({ item, reason }) => {
     const prefix = item === '*' ? '' : `${oneLine(item, 60)}: `;
-    return row(style.yellow('skipped'), `${prefix}${plain(reason)}`);
+    return row(style.yellow('skipped'), `${prefix}${stripControlCharacters(reason)}`);
   });
   return [
-    ...runs.flatMap((state) => ['', ...resultLines(state, resultOf(state), style)]),
+    ...runs.flatMap((state) => ['', ...resultLines(state, buildRunResult(state), style)]),
     ...(runs.length > 0 && skips.length > 0 ? [''] : []),
     ...skips,
     ...(skipped.length > skips.length ? [row('', `and ${skipped.length - skips.length} more`)] : []),
@@ -48,23 +49,23 @@ function firedLines({ runs, skipped, handled }: Fired, style: Style): string[] {
 }
 
 /** An error in one loop does not stop the others. It shows in the exit code. */
-export async function tick(options: Options): Promise<void> {
+export async function tick(options: CommandOptions): Promise<void> {
   const observer = logObserver();
   const [broken, fired] = await withProject(process.cwd(), process.env, observer, async (project) => {
     await requireConfinement(project, consentOnTerminal(options));
-    const invalid = project.catalog.all.filter(({ fault }) => fault !== undefined);
-    for (const { name, fault = '' } of invalid) observer.onNote?.(name, { kind: 'failed', text: fault });
+    const invalid = project.catalog.all.filter(({ error }) => error !== undefined);
+    for (const { name, error = '' } of invalid) observer.onNote?.(name, { kind: 'failed', text: error });
     return [invalid, await tickLoops(project)] as const;
   });
   const errors = [
-    ...broken.map(({ name, fault }) => ({ loop: name, kind: 'input', message: fault })),
+    ...broken.map(({ name, error }) => ({ loop: name, kind: 'input', message: error })),
     ...fired.flatMap(({ loop, error }) => (error === undefined ? [] : { loop, ...toErrorJson(error) })),
   ];
-  const runs = fired.flatMap((each) => each.runs.map(resultOf));
+  const runs = fired.flatMap((each) => each.runs.map(buildRunResult));
   const skipped = fired.flatMap(({ loop, skipped }) => skipped.map((skip) => ({ loop, ...skip })));
   // cron mails whatever is printed, so an idle tick prints nothing.
   if (options.json || process.stdout.isTTY) {
-    answer(options, { fired: fired.map(({ loop }) => loop), runs, skipped, errors }, () => [
+    printOutput(options, { fired: fired.map(({ loop }) => loop), runs, skipped, errors }, () => [
       fired.length === 0
         ? 'Nothing is due.'
         : `${count(fired.length, 'loop')} fired: ${count(runs.length, 'run')}, ${skipped.length} skipped.`,

@@ -1,21 +1,34 @@
 import path from 'node:path';
-import { allPatterns, FIRST_PATTERN, type Fitting, patternsFor } from '../../../config/loop/patterns.ts';
+import {
+  DEFAULT_PATTERN,
+  findPatternWithCompanions,
+  type PatternSettings,
+  readAllPatterns,
+} from '../../../config/loop/patterns.ts';
 import { InputError } from '../../../core/shared/errors.ts';
-import { count, listOf, oneLine, plain } from '../../../core/shared/text.ts';
-import { examineProject, type Findings, filesFor, type Preview, preview, requireBranch } from '../../../loops/init.ts';
+import { formatList, oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
+import { count } from '../../../core/shared/units.ts';
+import {
+  buildLoopFiles,
+  type DetectedSettings,
+  detectSettings,
+  type Preview,
+  preview,
+  requireBranch,
+} from '../../../loops/init.ts';
 import { type Project, withProject } from '../../../loops/project.ts';
-import { SERVICES, serviceFor } from '../../../loops/service/service.ts';
+import { buildService, SERVICES } from '../../../loops/service/service.ts';
 import { writeNewFiles } from '../../../workspace/files.ts';
-import type { Options } from '../../flags.ts';
-import { answer, isTerminal, type Style } from '../../output.ts';
+import type { CommandOptions } from '../../flags.ts';
+import { isTerminal, printOutput, type Style } from '../../output.ts';
 import { row, table } from '../../view/layout.ts';
 
 const ITEMS_SHOWN = 10;
 
-export async function init(pattern: string | undefined, options: Options): Promise<void> {
+export async function init(pattern: string | undefined, options: CommandOptions): Promise<void> {
   if (options.list) {
-    const patterns = allPatterns().map(({ name, description }) => ({ name, description }));
-    return answer(options, patterns, () => patterns.map(({ name, description }) => row(name, description, 20)));
+    const patterns = readAllPatterns().map(({ name, description }) => ({ name, description }));
+    return printOutput(options, patterns, () => patterns.map(({ name, description }) => row(name, description, 20)));
   }
   if (pattern && options.pattern && pattern !== options.pattern)
     throw new InputError(
@@ -32,40 +45,42 @@ export async function init(pattern: string | undefined, options: Options): Promi
 /**
  * Only these three flags belong to certain patterns. The other flags describe the project, and apply to every pattern.
  */
-function rejectUnusedFlags(options: Options, what: string, takes: readonly (keyof Fitting)[]): void {
+function rejectUnusedFlags(options: CommandOptions, what: string, takes: readonly (keyof PatternSettings)[]): void {
   const unused = (['url', 'contains', 'slack'] as const).find(
     (key) => options[key] !== undefined && !takes.includes(key),
   );
   if (!unused) return;
-  const patternsWithFlag = allPatterns().filter((each) => each.takes.includes(unused));
+  const patternsWithFlag = readAllPatterns().filter((each) => each.takes.includes(unused));
   throw new InputError(
-    `--${unused} is for ${listOf(patternsWithFlag.map(({ name }) => name))}, and ${what} has no use for it.`,
+    `--${unused} is for ${formatList(patternsWithFlag.map(({ name }) => name))}, and ${what} has no use for it.`,
   );
 }
 
-async function addService(project: Project, options: Options): Promise<void> {
+async function addService(project: Project, options: CommandOptions): Promise<void> {
   rejectUnusedFlags(options, '--service', []);
   const kind = SERVICES.find((name) => name === options.service);
   if (!kind)
     throw new InputError(
       `--service: expected ${SERVICES.join(' or ')}, found "${oneLine(String(options.service), 80)}".`,
     );
-  const service = serviceFor(project, kind, [process.execPath, process.argv[1] ?? '']);
+  const service = buildService(project, kind, [process.execPath, process.argv[1] ?? '']);
   if (!options.print) writeNewFiles([service], Boolean(options.force));
-  answer(options, { ...service, written: !options.print }, () =>
-    options.print ? [service.text.trimEnd()] : [`Wrote ${plain(service.file)}.`, '', ...service.next.map(plain)],
+  printOutput(options, { ...service, written: !options.print }, () =>
+    options.print
+      ? [service.text.trimEnd()]
+      : [`Wrote ${stripControlCharacters(service.file)}.`, '', ...service.next.map(stripControlCharacters)],
   );
 }
 
-async function addLoop(project: Project, wanted: string | undefined, options: Options): Promise<void> {
+async function addLoop(project: Project, wanted: string | undefined, options: CommandOptions): Promise<void> {
   const isInteractive = !wanted && !options.yes && !options.json && process.stdin.isTTY && isTerminal(process.stderr);
   const questions = isInteractive ? await import('../../prompts/init-questions.ts') : undefined;
-  const name = wanted ?? (await questions?.askPattern()) ?? FIRST_PATTERN;
-  const patterns = patternsFor(name);
-  const found = await examineProject(project);
+  const name = wanted ?? (await questions?.askPattern()) ?? DEFAULT_PATTERN;
+  const patterns = findPatternWithCompanions(name);
+  const found = await detectSettings(project);
   const takes = patterns.flatMap((each) => each.takes);
   rejectUnusedFlags(options, name, takes);
-  const { check, agent, branch, url, contains, slack } = options as Fitting;
+  const { check, agent, branch, url, contains, slack } = options as PatternSettings;
   if (branch !== undefined) await requireBranch(project, branch);
   const fromFlags = {
     check,
@@ -77,27 +92,32 @@ async function addLoop(project: Project, wanted: string | undefined, options: Op
     sandbox: options.sandbox === false ? false : undefined,
   };
   const given = (await questions?.askPatternSettings(takes, fromFlags, found)) ?? fromFlags;
-  const fitting: Fitting = {
+  const fitting: PatternSettings = {
     ...given,
     check: given.check ?? found.check,
     agent: given.agent ?? found.agents[0],
     branch: given.branch ?? found.branch,
     sandbox: given.sandbox ?? (found.noSandbox ? undefined : true),
   };
-  const files = await filesFor(project, patterns, { ...fitting, pinsBranch: branch !== undefined });
-  if (options.print) return answer(options, { loop: name, files }, () => files.map(({ text }) => text.trimEnd()));
+  const files = await buildLoopFiles(project, patterns, { ...fitting, pinsBranch: branch !== undefined });
+  if (options.print) return printOutput(options, { loop: name, files }, () => files.map(({ text }) => text.trimEnd()));
 
   writeNewFiles(files, Boolean(options.force));
   const picked = await preview(project, name);
   const warnings = warningsFor(takes, fitting, found);
   const written = files.map(({ file }) => file);
-  answer(options, { loop: name, files: written, settings: fitting, warnings, ...picked }, (style) => [
-    row(style.dim('wrote'), plain(written.map((file) => path.relative(process.cwd(), file)).join('\n'))),
+  printOutput(options, { loop: name, files: written, settings: fitting, warnings, ...picked }, (style) => [
+    row(
+      style.dim('wrote'),
+      stripControlCharacters(written.map((file) => path.relative(process.cwd(), file)).join('\n')),
+    ),
     row(style.dim('does'), patterns[0]?.description ?? ''),
     row(style.dim('level'), 'report: it changes nothing and sends nothing until you raise it in its file'),
-    ...(fitting.agent ? [row(style.dim('agent'), plain(fitting.agent))] : []),
-    ...(takes.includes('check') && fitting.check ? [row(style.dim('check'), plain(fitting.check))] : []),
-    ...warnings.map((warning) => row(style.yellow('note'), plain(warning))),
+    ...(fitting.agent ? [row(style.dim('agent'), stripControlCharacters(fitting.agent))] : []),
+    ...(takes.includes('check') && fitting.check
+      ? [row(style.dim('check'), stripControlCharacters(fitting.check))]
+      : []),
+    ...warnings.map((warning) => row(style.yellow('note'), stripControlCharacters(warning))),
     ...previewLines(picked, style),
     '',
     ...table([
@@ -108,9 +128,9 @@ async function addLoop(project: Project, wanted: string | undefined, options: Op
 }
 
 function warningsFor(
-  takes: readonly (keyof Fitting)[],
-  { agent, check, sandbox }: Fitting,
-  { noSandbox }: Findings,
+  takes: readonly (keyof PatternSettings)[],
+  { agent, check, sandbox }: PatternSettings,
+  { noSandbox }: DetectedSettings,
 ): string[] {
   const warnings: string[] = [];
   if (!agent) warnings.push('No agent is on PATH. pawl doctor says how to install one.');
@@ -124,7 +144,7 @@ function warningsFor(
 }
 
 function previewLines({ items, skipped, why }: Preview, style: Style): string[] {
-  if (why) return [row(style.dim('now'), `It would pick up nothing. ${plain(why)}`)];
+  if (why) return [row(style.dim('now'), `It would pick up nothing. ${stripControlCharacters(why)}`)];
   const lines = [
     ...items.map(({ id, title }) => `${oneLine(id, 40)}  ${oneLine(title, 100)}`),
     ...skipped.map(({ item, reason }) => style.dim(`${oneLine(item, 40)}  skipped: ${oneLine(reason, 200)}`)),

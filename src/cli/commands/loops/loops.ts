@@ -2,15 +2,16 @@
 
 import { withLinesSince } from '../../../core/loops/history/memory.ts';
 import { InputError } from '../../../core/shared/errors.ts';
-import { count, listOf, plain } from '../../../core/shared/text.ts';
+import { formatList, stripControlCharacters } from '../../../core/shared/text.ts';
+import { count } from '../../../core/shared/units.ts';
 import * as control from '../../../loops/control.ts';
-import { settle } from '../../../loops/follow-up/record-result.ts';
-import { keyOf, type Project, withProject } from '../../../loops/project.ts';
-import { statusOfLoops } from '../../../loops/status.ts';
+import { recordResults } from '../../../loops/follow-up/record-result.ts';
+import { type Project, toLoopKey, withProject } from '../../../loops/project.ts';
+import { readLoopStatuses } from '../../../loops/status.ts';
 import { type Host, withHost } from '../../../runs/host.ts';
 import type { LoopKey } from '../../../store/tables/loop-runs.ts';
-import { byFlag, inputOf, type Options } from '../../flags.ts';
-import { answer } from '../../output.ts';
+import { type CommandOptions, locateByFlag, readGoalFlags } from '../../flags.ts';
+import { printOutput } from '../../output.ts';
 import { withEditedText } from '../../prompts/editor.ts';
 import { loopDetailLines, loopTableLines } from '../../view/loops.ts';
 
@@ -21,28 +22,29 @@ function withCurrentProject<T>(work: (project: Project) => Promise<T>): Promise<
 /** Without a name, the command applies to every loop, and also works outside a repository. */
 function forLoop<T>(name: string | undefined, work: (host: Host, key: LoopKey | undefined) => Promise<T>): Promise<T> {
   if (name === undefined) return withHost(process.env, (host) => work(host, undefined));
-  return withCurrentProject((project) => work(project, keyOf(project, project.catalog.named(name).name)));
+  return withCurrentProject((project) => work(project, toLoopKey(project, project.catalog.named(name).name)));
 }
 
-export async function loops(name: string | undefined, options: Options): Promise<void> {
+export async function loops(name: string | undefined, options: CommandOptions): Promise<void> {
   const statuses = await withCurrentProject((project) =>
-    statusOfLoops(project, name === undefined ? undefined : [project.catalog.named(name)]),
+    readLoopStatuses(project, name === undefined ? undefined : [project.catalog.named(name)]),
   );
   const named = name === undefined ? undefined : statuses[0];
-  answer(options, named ?? statuses, (style) =>
+  printOutput(options, named ?? statuses, (style) =>
     named ? loopDetailLines(named, style) : loopTableLines(statuses, style),
   );
   const broken = statuses.filter(({ state }) => state === 'broken');
-  if (options.json) for (const { reason = '' } of broken) process.stderr.write(`pawl: ${plain(reason)}\n`);
+  if (options.json)
+    for (const { reason = '' } of broken) process.stderr.write(`pawl: ${stripControlCharacters(reason)}\n`);
   if (broken.length > 0) process.exitCode = 2;
 }
 
-export async function pause(name: string | undefined, options: Options): Promise<void> {
+export async function pause(name: string | undefined, options: CommandOptions): Promise<void> {
   const runs = await forLoop(name, (host, key) => control.pause(host, key, Boolean(options.stop)));
-  const named = name === undefined ? '' : ` ${plain(name)}`;
+  const named = name === undefined ? '' : ` ${stripControlCharacters(name)}`;
   const value = { paused: true, loop: name ?? null, [options.stop ? 'stopped' : 'running']: runs };
-  const runsText = `${count(runs.length, 'run')} (${listOf(runs)})`;
-  answer(options, value, (style) => {
+  const runsText = `${count(runs.length, 'run')} (${formatList(runs)})`;
+  printOutput(options, value, (style) => {
     const subject = name === undefined ? 'Every loop' : `The loop${named}`;
     const paused = `${subject} is paused, and starts nothing. To go on: ${style.cyan(`pawl unpause${named}`)}`;
     if (runs.length === 0) return [paused];
@@ -51,11 +53,12 @@ export async function pause(name: string | undefined, options: Options): Promise
   });
 }
 
-export async function unpause(name: string | undefined, options: Options): Promise<void> {
+export async function unpause(name: string | undefined, options: CommandOptions): Promise<void> {
   const paused = await forLoop(name, control.unpause);
-  answer(options, { paused, loop: name ?? null }, (style) => {
+  printOutput(options, { paused, loop: name ?? null }, (style) => {
     if (paused) return [`Every loop is still paused. To go on: ${style.cyan('pawl unpause')}`];
-    if (name !== undefined) return [`The loop ${plain(name)} goes on from the next trigger, unless it has expired.`];
+    if (name !== undefined)
+      return [`The loop ${stripControlCharacters(name)} goes on from the next trigger, unless it has expired.`];
     return ['Loops go on from the next trigger, unless they have expired. One that was paused by name stays so.'];
   });
 }
@@ -65,37 +68,41 @@ function locateEveryKey([key, inner]: readonly PropertyKey[]): string {
   if (key === 'on') return 'the interval';
   if (key === 'source' || key === 'expires') return `--${key}`;
   if (key === 'daily') return `--daily-${String(inner)}`;
-  return byFlag([key ?? '', inner ?? 0]);
+  return locateByFlag([key ?? '', inner ?? 0]);
 }
 
-export async function every(interval: string, [text, ...extraArguments]: string[], options: Options): Promise<void> {
+export async function every(
+  interval: string,
+  [text, ...extraArguments]: string[],
+  options: CommandOptions,
+): Promise<void> {
   if (text === undefined || extraArguments.length > 0)
     throw new InputError(
       'Expected an interval and one text in quotes, as in: pawl every 30m "Tell me if the build is red"',
     );
   const source = options.source && { command: options.source };
   const daily = { tokens: options.dailyTokens, cost: options.dailyCost };
-  const given = { ...inputOf(options), text, source, daily, on: { every: interval }, expires: options.expires };
+  const given = { ...readGoalFlags(options), text, source, daily, on: { every: interval }, expires: options.expires };
   const [status] = await withCurrentProject(async (project) => {
     const name = await control.addQuickLoop(project, options.name as string | undefined, given, locateEveryKey);
-    return statusOfLoops(project, [project.catalog.named(name)]);
+    return readLoopStatuses(project, [project.catalog.named(name)]);
   });
-  answer(options, status, (style) => [
+  printOutput(options, status, (style) => [
     ...(status ? loopDetailLines(status, style) : []),
     '',
     `It reports, and changes nothing. It fires while ${style.cyan('pawl serve')} runs here. To end it: ${style.cyan(`pawl cancel ${status?.name}`)}`,
   ]);
 }
 
-export async function cancel(name: string, options: Options): Promise<void> {
+export async function cancel(name: string, options: CommandOptions): Promise<void> {
   const loop = await withCurrentProject((project) => control.cancelQuickLoop(project, name));
-  answer(options, { cancelled: loop }, () => [`The loop ${loop} is gone. Its runs are kept.`]);
+  printOutput(options, { cancelled: loop }, () => [`The loop ${loop} is gone. Its runs are kept.`]);
 }
 
-export async function memory(typed: string, options: Options): Promise<void> {
+export async function memory(typed: string, options: CommandOptions): Promise<void> {
   const value = await withCurrentProject(async (project) => {
     const { name } = project.catalog.named(typed);
-    await settle(project, project.id, {});
+    await recordResults(project, project.id, {});
     const before = await control.changeMemory(project, name);
     const add = (text: string): string => (options.add === undefined ? text : `${options.add}\n${text}`);
     const replace = (written: string): Promise<string> =>
@@ -105,5 +112,5 @@ export async function memory(typed: string, options: Options): Promise<void> {
     if (options.clear) return { loop: name, memory: await replace('') };
     return { loop: name, memory: options.add === undefined ? before : await control.changeMemory(project, name, add) };
   });
-  answer(options, value, () => [plain(value.memory) || `The memory of ${value.loop} is empty.`]);
+  printOutput(options, value, () => [stripControlCharacters(value.memory) || `The memory of ${value.loop} is empty.`]);
 }

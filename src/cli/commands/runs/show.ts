@@ -2,33 +2,33 @@
 
 import { once } from 'node:events';
 import path from 'node:path';
-import { listedAs } from '../../../core/git/repository-id.ts';
-import { oneLine, plain } from '../../../core/shared/text.ts';
+import { repositoryListName } from '../../../core/git/repository-id.ts';
+import { oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
 import { formatDuration } from '../../../core/shared/units.ts';
-import { detailOf } from '../../../core/views/detail.ts';
+import { buildRunDetail } from '../../../core/views/detail.ts';
 import type { RunResult } from '../../../core/views/result.ts';
 import { withHost } from '../../../runs/host.ts';
 import { readLogs } from '../../../runs/queries/logs.ts';
 import { listRuns, RUNS_IN_JSON, readRunToShow } from '../../../runs/queries/runs.ts';
 import { findCheckout } from '../../../workspace/git/checkout.ts';
-import type { Options } from '../../flags.ts';
-import { countFlag } from '../../numbers.ts';
-import { answer, printJson, type Style, styleFor } from '../../output.ts';
+import { parseCountFlag } from '../../count-flag.ts';
+import type { CommandOptions } from '../../flags.ts';
+import { printJson, printOutput, type Style, styleFor } from '../../output.ts';
 import { table } from '../../view/layout.ts';
 import { colouredStatus, itemsText, spendText } from '../../view/phrases.ts';
 import { timelineLines } from '../../view/run/timeline.ts';
 
 const RUNS_IN_TABLE = 20;
 
-export async function runs(options: Options): Promise<void> {
+export async function runs(options: CommandOptions): Promise<void> {
   const defaultLimit = options.json ? RUNS_IN_JSON : RUNS_IN_TABLE;
-  const limit = options.all ? undefined : (countFlag('--limit', options.limit) ?? defaultLimit);
+  const limit = options.all ? undefined : (parseCountFlag('--limit', options.limit) ?? defaultLimit);
   const loop = options.loop as string | undefined;
-  const repository = options.here ? listedAs(await findCheckout(process.cwd(), process.env)) : undefined;
+  const repository = options.here ? repositoryListName(await findCheckout(process.cwd(), process.env)) : undefined;
   const results = await withHost(process.env, (host) =>
     listRuns(host, { limit, repository, loop, children: Boolean(options.children) }),
   );
-  answer(options, results, (style) => {
+  printOutput(options, results, (style) => {
     if (results.length === 0)
       return ['No runs yet. Start one with: pawl goal "…" --check "…". Or watch one: pawl demo'];
     const header = ['ID', 'OUTCOME', 'TURNS', 'SPEND', 'AGE', 'REPOSITORY', 'GOAL'].map(style.dim);
@@ -57,14 +57,14 @@ function ageText(startedAt: string): string {
   return formatDuration(ms).replace(/(?<=[a-z])\d+[a-z]$|\.\d/, '');
 }
 
-export async function show(id: string, options: Options): Promise<void> {
+export async function show(id: string, options: CommandOptions): Promise<void> {
   const { state, result, entries } = await withHost(process.env, (host) => readRunToShow(host, id));
-  answer(options, { ...result, ...detailOf(state) }, (style) => timelineLines(entries, result, style));
+  printOutput(options, { ...result, ...buildRunDetail(state) }, (style) => timelineLines(entries, result, style));
 }
 
-export async function logs(id: string, options: Options): Promise<void> {
+export async function logs(id: string, options: CommandOptions): Promise<void> {
   const choice = {
-    turn: countFlag('--turn', options.turn),
+    turn: parseCountFlag('--turn', options.turn),
     prompts: Boolean(options.prompts),
     follow: Boolean(options.follow),
   };
@@ -83,7 +83,7 @@ export async function logs(id: string, options: Options): Promise<void> {
         log.text += text;
         continue;
       }
-      const isOpen = await writeToStdout(`${heading}${plain(text)}`);
+      const isOpen = await writeToStdout(`${heading}${stripControlCharacters(text)}`);
       if (!isOpen) return;
     }
   });

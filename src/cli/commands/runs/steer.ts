@@ -5,29 +5,29 @@ import { stringify } from 'yaml';
 import { parsePlanFile } from '../../../config/plan-file.ts';
 import { isHeldByPerson } from '../../../core/journal/selectors.ts';
 import { InputError } from '../../../core/shared/errors.ts';
-import { plain } from '../../../core/shared/text.ts';
+import { stripControlCharacters } from '../../../core/shared/text.ts';
 import { planDetail } from '../../../core/views/detail.ts';
 import { withHost } from '../../../runs/host.ts';
 import { editPlan, noteRun, requirePerson } from '../../../runs/lifecycle/steer.ts';
-import { commandFor, handOver } from '../../../runs/lifecycle/takeover.ts';
+import { commandFor, startTakeover } from '../../../runs/lifecycle/takeover.ts';
 import { readRun } from '../../../runs/queries/runs.ts';
-import type { Options } from '../../flags.ts';
-import { answer, isTerminal, styleFor } from '../../output.ts';
+import type { CommandOptions } from '../../flags.ts';
+import { isTerminal, printOutput, styleFor } from '../../output.ts';
 import { withEditedText } from '../../prompts/editor.ts';
 import { planLines } from '../../view/run/subruns.ts';
 
 const NOT_KEPT =
   'Edits outside the goal’s scope are kept in a separate commit. Edits to files that git ignores, or that set-up made, are not kept.';
 
-export async function note(id: string, text: string, options: Options): Promise<void> {
+export async function note(id: string, text: string, options: CommandOptions): Promise<void> {
   const reached = await withHost(process.env, async (host) => {
     await requirePerson(host, 'send this note');
     return noteRun(host, id, text);
   });
-  answer(options, { id, reached }, () => [`The next turn of run ${id} gets the note.`]);
+  printOutput(options, { id, reached }, () => [`The next turn of run ${id} gets the note.`]);
 }
 
-export async function plan(id: string, options: Options): Promise<void> {
+export async function plan(id: string, options: CommandOptions): Promise<void> {
   const state = await withHost(process.env, async (host) => {
     const { state: before } = await readRun(host, id);
     if (!before.spec.goal.plan) throw new InputError(`Run ${id} has no plan. A goal gets one with --plan.`);
@@ -36,18 +36,20 @@ export async function plan(id: string, options: Options): Promise<void> {
     const text = `# A feature whose title or check you change is worked on again.\n${yaml}`;
     return withEditedText(options, `plan-${id}.yaml`, text, (written) => editPlan(host, id, parsePlanFile(written)));
   });
-  answer(options, { id, features: [], ...planDetail(state) }, (style) => planLines(state, style));
+  printOutput(options, { id, features: [], ...planDetail(state) }, (style) => planLines(state, style));
 }
 
-export async function takeover(id: string, options: Options): Promise<void> {
-  const handover = await withHost(process.env, (host) => handOver(host, id));
+export async function takeover(id: string, options: CommandOptions): Promise<void> {
+  const handover = await withHost(process.env, (host) => startTakeover(host, id));
   const { worktree, env } = handover;
   const resumeHint = `To hand it back, and have your work checked: ${styleFor(process.stdout).cyan(`pawl resume ${id}`)}`;
-  const intro = `Run ${id} is paused, and its worktree is yours: ${plain(worktree)}\n${NOT_KEPT}`;
+  const intro = `Run ${id} is paused, and its worktree is yours: ${stripControlCharacters(worktree)}\n${NOT_KEPT}`;
   if (options.json || !process.stdin.isTTY || !isTerminal(process.stdout))
-    return answer(options, { id, worktree, notKept: NOT_KEPT }, () => [...intro.split('\n'), resumeHint]);
+    return printOutput(options, { id, worktree, notKept: NOT_KEPT }, () => [...intro.split('\n'), resumeHint]);
   const [program, ...args] = await commandFor(handover, Boolean(options.shell));
-  process.stdout.write(`${intro}\nOpening ${plain(program)} there, unconfined. What it spends is not counted.\n`);
+  process.stdout.write(
+    `${intro}\nOpening ${stripControlCharacters(program)} there, unconfined. What it spends is not counted.\n`,
+  );
   // Ctrl-C is for the program in the foreground.
   process.on('SIGINT', () => {});
   spawnSync(program, args, {

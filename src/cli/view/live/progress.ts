@@ -9,8 +9,8 @@ import { kindOf } from '../../../core/journal/run-kind.ts';
 import { headOf, resultsOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { checksMs } from '../../../core/limits/budget.ts';
-import { count, listOf, oneLine, plain } from '../../../core/shared/text.ts';
-import { formatDuration } from '../../../core/shared/units.ts';
+import { formatList, oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
+import { count, formatDuration } from '../../../core/shared/units.ts';
 import type { Style } from '../../output.ts';
 import { plainAll, row } from '../layout.ts';
 import { failureLines } from '../phrases.ts';
@@ -26,7 +26,7 @@ const CALL_TITLES: Partial<Record<Role, string>> = {
 
 export function progressLines(entry: JournalEntry, state: RunState, style: Style): string[] {
   const note = (text: string | false | undefined, paint = (plainText: string): string => plainText): string[] =>
-    text ? [row('', paint(plain(text)))] : [];
+    text ? [row('', paint(stripControlCharacters(text)))] : [];
   switch (entry.type) {
     case 'warned':
       return [warningLine(entry.text, style)];
@@ -37,7 +37,7 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
     case 'seated':
       return [row(style.dim('worker'), oneLine(entry.worker, 100))];
     case 'halted':
-      return [row(style.yellow('halted'), `since ${plain(entry.reason)}`)];
+      return [row(style.yellow('halted'), `since ${stripControlCharacters(entry.reason)}`)];
     case 'approved':
       return [row(style.dim('approved'), entry.commit.slice(0, 8))];
     case 'call-started':
@@ -62,7 +62,7 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
     case 'checked': {
       const flaky = entry.results.flatMap((result) => result.flaky);
       return note(
-        flaky.length > 0 && `flaky, failed and then passed on the same code: ${listOf(plainAll(flaky))}`,
+        flaky.length > 0 && `flaky, failed and then passed on the same code: ${formatList(plainAll(flaky))}`,
         style.yellow,
       );
     }
@@ -78,7 +78,7 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
 }
 
 export function warningLine(text: string, style: Style): string {
-  return row(style.yellow('note'), plain(text));
+  return row(style.yellow('note'), stripControlCharacters(text));
 }
 
 function callEndText(end: CallEnd): string | undefined {
@@ -89,8 +89,8 @@ function callEndText(end: CallEnd): string | undefined {
 
 function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: Style): string[] {
   if (cause === 'rollback') return [row('', style.yellow(`rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`))];
-  if (cause === 'restore') return [row('', style.yellow(`put back ${listOf(plainAll(touched))}`))];
-  const listed = (files: string[]): string => listOf(plainAll(files));
+  if (cause === 'restore') return [row('', style.yellow(`put back ${formatList(plainAll(touched))}`))];
+  const listed = (files: string[]): string => formatList(plainAll(files));
   const { outOfScope, leftovers } = dropped;
   const lines = [style.dim(touched.length > 0 ? `changed ${listed(touched)}` : 'changed nothing')];
   if (outOfScope.length > 0) lines.push(style.yellow(`undid changes outside the scope: ${listed(outOfScope)}`));
@@ -117,7 +117,7 @@ function rankingLines(ranking: Ranking, state: RunState, style: Style): string[]
       ...failureLines(failures, failing, 5, style),
     ];
   }
-  if (refusal) return [row('', style.red(`refused: ${plain(refusal.reason)}`))];
+  if (refusal) return [row('', style.red(`refused: ${stripControlCharacters(refusal.reason)}`))];
   if (!kindOf(state.spec).editsCode) return [];
   if (proven) return [row('', style.green('the proof passed'))];
   if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
@@ -134,7 +134,7 @@ function scoreText(
   const parts = [`${count(failing, 'failure')} left`];
   if (unfinished) parts.push('all in new tests');
   for (const metric of state.spec.goal.metrics) {
-    parts.push(`${metricValue(metric, results) ?? 'no value'} for ${plain(formatMetric(metric))}`);
+    parts.push(`${metricValue(metric, results) ?? 'no value'} for ${stripControlCharacters(formatMetric(metric))}`);
   }
   if (progress && fixed > 0) {
     // When output could not be parsed, pawl only knows that the output changed.
@@ -143,7 +143,7 @@ function scoreText(
   }
   if (broke.length > 0) {
     const names = broke.map((name) => `"${oneLine(name, 60)}"`);
-    parts.push(style.red(`broke ${listOf(names, 3)}`));
+    parts.push(style.red(`broke ${formatList(names, 3)}`));
   }
   if (rank === 'worse') parts.push(style.red('a regression'));
   return parts.join(', ');

@@ -1,6 +1,6 @@
 import type { ActionStatus } from '../../../core/journal/action.ts';
 import type { RunState } from '../../../core/journal/state.ts';
-import { plain } from '../../../core/shared/text.ts';
+import { stripControlCharacters } from '../../../core/shared/text.ts';
 import { type ActionDetail, actionDetails } from '../../../core/views/history.ts';
 import type { Style } from '../../output.ts';
 import { plainAll, row } from '../layout.ts';
@@ -19,22 +19,22 @@ const LABELS: Record<ActionStatus, readonly [label: string, colour: 'dim' | 'gre
 /** The report and the actions. Each action is shown in full, so that a person approves exactly what is performed. */
 export function reportAndActionLines(state: RunState, style: Style): string[] {
   const { report } = state.delivery;
-  const reportLines = report ? ['', plain(report.text), ''] : [];
+  const reportLines = report ? ['', stripControlCharacters(report.text), ''] : [];
   return [...reportLines, ...actionDetails(state).flatMap((action) => actionLines(action, style))];
 }
 
 function actionLines(action: ActionDetail, style: Style): string[] {
   const [label, colour] = LABELS[action.status];
-  const note = action.note ? style.dim(`  ${plain(action.note)}`) : '';
+  const note = action.note ? style.dim(`  ${stripControlCharacters(action.note)}`) : '';
   const details = [
     action.command && `$ ${action.command}`,
     action.url,
     action.title,
     action.values && plainAll(action.values).join(', '),
     action.body,
-  ].flatMap((text) => (text ? plain(text).split('\n') : []));
+  ].flatMap((text) => (text ? stripControlCharacters(text).split('\n') : []));
   return [
-    row(style[colour](label), `${plain(action.does)}${note}`),
+    row(style[colour](label), `${stripControlCharacters(action.does)}${note}`),
     ...details.map((line) => row('', `${style.dim('│')} ${line}`)),
   ];
 }

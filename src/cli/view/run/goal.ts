@@ -1,8 +1,8 @@
 import { formatMetric } from '../../../core/checks/metrics.ts';
 import { kindOf } from '../../../core/journal/run-kind.ts';
 import type { RunState } from '../../../core/journal/state.ts';
-import { count, oneLine } from '../../../core/shared/text.ts';
-import { formatCount, formatDollars, formatDuration } from '../../../core/shared/units.ts';
+import { oneLine } from '../../../core/shared/text.ts';
+import { count, formatCount, formatDollars, formatDuration } from '../../../core/shared/units.ts';
 import { usesSubscription } from '../../../core/views/result.ts';
 import type { Style } from '../../output.ts';
 import { plainAll, row } from '../layout.ts';

@@ -1,6 +1,7 @@
 import { bestOf, lastTurnCall, uncheckedWork } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
-import { count, listOf, plain } from '../../../core/shared/text.ts';
+import { formatList, stripControlCharacters } from '../../../core/shared/text.ts';
+import { count } from '../../../core/shared/units.ts';
 import { isBestChosenWithoutScore, type RunResult } from '../../../core/views/result.ts';
 import type { Style } from '../../output.ts';
 import { plainAll, row, table } from '../layout.ts';
@@ -17,12 +18,12 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
   const { opinion, pull } = state.delivery;
   const failing = bestOf(state).judgement?.failing ?? 0;
   const statusWidth = Math.max(10, (outcome ?? result.state ?? '').length + 2);
-  const lines = [row(style.bold(colouredStatus(result, style)), plain(result.reason), statusWidth)];
+  const lines = [row(style.bold(colouredStatus(result, style)), stripControlCharacters(result.reason), statusWidth)];
   const addRow = (label: string, text: string): void => {
     lines.push(row(style.dim(label), text));
   };
   const addList = (label: string, items: string[], prefix = ''): void => {
-    if (items.length > 0) addRow(label, `${prefix}${listOf(plainAll(items), 10)}`);
+    if (items.length > 0) addRow(label, `${prefix}${formatList(plainAll(items), 10)}`);
   };
 
   if (failing > 0 && lastTurnCall(state)) {

@@ -6,7 +6,8 @@ import type { RunState } from '../../../core/journal/state.ts';
 import { describeChoice } from '../../../core/run/subruns/pick-winner.ts';
 import { featuresOf } from '../../../core/run/subruns/plan.ts';
 import { spendByAgent } from '../../../core/run/subruns/spend.ts';
-import { count, oneLine, plain } from '../../../core/shared/text.ts';
+import { oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
+import { count } from '../../../core/shared/units.ts';
 import type { Style } from '../../output.ts';
 import { row, table } from '../layout.ts';
 import { agentName, spendText } from '../phrases.ts';
@@ -19,15 +20,15 @@ export function planLines(state: RunState, style: Style): string[] {
   const { plan } = state.subruns;
   if (!plan) return ['The plan is not written yet.'];
   const signs = { passed: style.green('✓'), 'set-aside': style.red('✗'), open: style.dim('·') };
-  const lines = plan.setup ? [row(style.dim('setup'), plain(plan.setup))] : [];
+  const lines = plan.setup ? [row(style.dim('setup'), stripControlCharacters(plan.setup))] : [];
   const addDetail = (text: string): void => {
     lines.push(row('', text, FEATURE_LABEL_WIDTH));
   };
   for (const { number, status, title, description, check, child } of featuresOf(state)) {
     const run = child ? style.dim(`  run ${child.id}`) : '';
     lines.push(row(`${signs[status]} ${number}`, `${title}${run}`, FEATURE_LABEL_WIDTH));
-    if (description) addDetail(plain(description));
-    addDetail(style.dim(`$ ${plain(check)}`));
+    if (description) addDetail(stripControlCharacters(description));
+    addDetail(style.dim(`$ ${stripControlCharacters(check)}`));
     if (status === 'passed' && child?.result?.greenBefore) addDetail(style.yellow(GREEN_BEFORE_NOTE));
     if (status === 'set-aside') addDetail(style.red(`set aside: ${oneLine(child?.result?.reason ?? '', 300)}`));
   }
@@ -70,7 +71,7 @@ export function subrunAndSteeringLines(entry: JournalEntry, state: RunState, sty
         ),
       ];
     case 'plan-refused':
-      return [row('', style.yellow(`no usable plan: ${plain(entry.fault)}`))];
+      return [row('', style.yellow(`no usable plan: ${stripControlCharacters(entry.fault)}`))];
     case 'child-started': {
       const text = `${oneLine(subrunTitle(entry.child), 120)} ${style.dim(`(run ${entry.child.id})`)}`;
       return [row(style.bold(subrunName(entry.child)), text, SUBRUN_LABEL_WIDTH)];
@@ -86,7 +87,7 @@ export function subrunAndSteeringLines(entry: JournalEntry, state: RunState, sty
       return [row(style.yellow('limit'), text, SUBRUN_LABEL_WIDTH)];
     }
     case 'chosen':
-      return [row(style.bold('chosen'), plain(describeChoice(state) ?? ''))];
+      return [row(style.bold('chosen'), stripControlCharacters(describeChoice(state) ?? ''))];
     case 'climbed':
       return [row(style.yellow('ladder'), `the last agent ${entry.why}, so ${agentName(entry.agent)} takes over`)];
     case 'noted':

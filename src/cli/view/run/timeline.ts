@@ -2,8 +2,8 @@ import type { JournalEntry } from '../../../core/journal/events.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { EVIDENCE_LABELS, evidenceFor } from '../../../core/proof/evidence.ts';
 import { apply, fold } from '../../../core/run/fold.ts';
-import { plain } from '../../../core/shared/text.ts';
-import { provenCheckpoint } from '../../../core/views/detail.ts';
+import { stripControlCharacters } from '../../../core/shared/text.ts';
+import { checkpointWithProof } from '../../../core/views/detail.ts';
 import type { RunResult } from '../../../core/views/result.ts';
 import type { Style } from '../../output.ts';
 import { row } from '../layout.ts';
@@ -34,7 +34,7 @@ export function timelineLines(entries: readonly JournalEntry[], result: RunResul
 }
 
 function proofLines(state: RunState, style: Style): string[] {
-  const checkpoint = provenCheckpoint(state);
+  const checkpoint = checkpointWithProof(state);
   if (!checkpoint) return [];
   const signs = {
     passed: style.green('✓'),
@@ -44,7 +44,7 @@ function proofLines(state: RunState, style: Style): string[] {
     pending: style.dim('·'),
   };
   const rows = evidenceFor(state, checkpoint).map(({ part, status, detail }) =>
-    row(`${signs[status]} ${EVIDENCE_LABELS[part]}`, plain(detail), 20),
+    row(`${signs[status]} ${EVIDENCE_LABELS[part]}`, stripControlCharacters(detail), 20),
   );
   return ['', style.bold(`The proof of ${checkpoint.commit.slice(0, 8)}`), ...rows];
 }

@@ -1,6 +1,6 @@
 // The workflows of a forge's own CI: which of them a loop watches, and which of them are red.
 import { matchesName } from '../../shared/globs.ts';
-import type { CiResult } from '../ci.ts';
+import type { CiResult } from './status.ts';
 
 export interface Workflow {
   id: number;

@@ -1,4 +1,4 @@
-import { listOf } from '../../shared/text.ts';
+import { formatList } from '../../shared/text.ts';
 
 export type ApplyRefusalReason =
   'conflict' | 'in-the-way' | 'lossy' | 'unwatched' | 'submodule' | 'reserved' | 'edited';
@@ -11,7 +11,7 @@ export interface ApplyRefusal {
 
 /** The message for the user. `pick` is the git command with which they can apply the change by hand. */
 export function explainRefusal({ reason, paths }: ApplyRefusal, pick: string): string {
-  const names = listOf(paths, 10);
+  const names = formatList(paths, 10);
   const byHand = `To merge by hand, commit your work and run: ${pick}`;
   switch (reason) {
     case 'conflict':

@@ -1,7 +1,7 @@
 // Interprets a check's results, both on the unchanged code and with a planted fault.
 
 import { type Finding, testId } from '../../checks/findings.ts';
-import { type CheckResult, findingsOf, keyOfFinding, passes, tally, testKey } from '../../checks/result.ts';
+import { type CheckResult, checkFindings, countByKey, findingKey, passes, testKey } from '../../checks/result.ts';
 import { oneLine } from '../../shared/text.ts';
 import { languageOf } from './languages.ts';
 import type { CheckReport, FaultCounts, Reaction } from './report.ts';
@@ -21,7 +21,7 @@ export function isBroken({ exit, missingProgram, broken }: CheckResult): boolean
 
 export function describeProblem(result: CheckResult): string | undefined {
   if (result.missingProgram) return `It needs ${result.missingProgram}, which is not installed.`;
-  const message = result.broken ?? findingsOf(result)[0]?.message;
+  const message = result.broken ?? checkFindings(result)[0]?.message;
   return message && oneLine(message, 200);
 }
 
@@ -30,7 +30,7 @@ export function assessHealth(
   runs: readonly CheckResult[],
 ): Pick<CheckReport, 'health' | 'note' | 'ms' | 'tests' | 'failing' | 'flaky'> {
   const failures = runs.flatMap(({ tests }) => tests.filter(({ status }) => status === 'failed'));
-  const counts = runs.map((run) => tally(run, 'failed'));
+  const counts = runs.map((run) => countByKey(run, 'failed'));
   const steady = (key: string): boolean => counts.every((count) => count.has(key));
   const names = (wanted: boolean): string[] => failures.filter((test) => steady(testKey(test)) === wanted).map(testId);
   const flaky = [...new Set([...names(false), ...runs.flatMap((run) => run.flaky)])];
@@ -53,7 +53,7 @@ export function assessHealth(
 export function canShowFaults(baseline: readonly CheckResult[]): boolean {
   if (baseline.length === 0 || baseline.some(isBroken)) return false;
   if (baseline.every(({ exit }) => exit === 0)) return true;
-  const passed = baseline.map((run) => tally(run, 'passed'));
+  const passed = baseline.map((run) => countByKey(run, 'passed'));
   const always = [...(passed[0]?.keys() ?? [])].some((key) => passed.every((keys) => keys.has(key)));
   return always || baseline.every(({ unnamed = 0 }) => unnamed > 0);
 }
@@ -61,9 +61,9 @@ export function canShowFaults(baseline: readonly CheckResult[]): boolean {
 /** What is wrong in `now` and was not in any run of the baseline. */
 export function newFindings(baseline: readonly CheckResult[], now: CheckResult): Finding[] {
   const keyOf = (finding: Finding): string =>
-    finding.kind === 'test' ? keyOfFinding(finding) : `${finding.kind} ${finding.file}`;
-  const known = new Set(baseline.flatMap(findingsOf).map(keyOf));
-  return findingsOf(now).filter((finding) => !known.has(keyOf(finding)));
+    finding.kind === 'test' ? findingKey(finding) : `${finding.kind} ${finding.file}`;
+  const known = new Set(baseline.flatMap(checkFindings).map(keyOf));
+  return checkFindings(now).filter((finding) => !known.has(keyOf(finding)));
 }
 
 /** `lineOf` gives the line of code that a finding points at. */
@@ -100,7 +100,7 @@ export function reactionToSyntax(baseline: readonly CheckResult[], now: CheckRes
   if (now.exit === null) return 'unsteady';
   if (baseline.every(passes)) return passes(now) ? 'missed' : 'failed';
   const mentions = (result: CheckResult): number =>
-    findingsOf(result).filter((finding) => finding.file === file || finding.message.includes(file)).length;
+    checkFindings(result).filter((finding) => finding.file === file || finding.message.includes(file)).length;
   return mentions(now) > Math.max(...baseline.map(mentions)) ? 'failed' : 'unsteady';
 }
 

@@ -37,7 +37,7 @@ export interface RunHistory {
   verifier: boolean;
 }
 
-export interface Facts extends CheckFacts, RunHistory, Pick<Audit, 'repository' | 'checksFrom'> {
+export interface AuditFacts extends CheckFacts, RunHistory, Pick<Audit, 'repository' | 'checksFrom'> {
   loops: LoopFacts[];
   /** The project's usual checks that the audit did not use. */
   unused: { run: string; stage: string }[];

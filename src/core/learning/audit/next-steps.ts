@@ -1,6 +1,6 @@
 // The steps that an audit recommends. Reliable checks come first, because everything else depends on them.
-import { listOf, shellQuote } from '../../shared/text.ts';
-import { type Facts, hasTrigger, validLoops } from './facts.ts';
+import { formatList, shellQuote } from '../../shared/text.ts';
+import { type AuditFacts, hasTrigger, validLoops } from './facts.ts';
 import { describeDetection } from './ratings.ts';
 import type { Audit, LoopGap, NextStep } from './report.ts';
 
@@ -19,7 +19,7 @@ const MINOR_GAPS: readonly LoopGap['kind'][] = [
   'blind-checks',
 ];
 
-export function nextSteps(facts: Facts, audit: RatedAudit): NextStep[] {
+export function nextSteps(facts: AuditFacts, audit: RatedAudit): NextStep[] {
   const { loops, stages } = audit;
   const ordered: Steps = [
     facts.obstacle,
@@ -43,7 +43,7 @@ export function nextSteps(facts: Facts, audit: RatedAudit): NextStep[] {
   return steps.filter((step, at) => steps.findIndex((other) => other.do === step.do) === at).slice(0, MAX_STEPS);
 }
 
-function testSteps(facts: Facts, audit: RatedAudit): Steps {
+function testSteps(facts: AuditFacts, audit: RatedAudit): Steps {
   const checks = audit.checks.filter(({ stage }) => stage === 'test');
   if (checks.length === 0)
     return [
@@ -63,12 +63,12 @@ function testSteps(facts: Facts, audit: RatedAudit): Steps {
     (audit.tests.verdict === 'blind' || audit.tests.verdict === 'weak') &&
       missedStep(audit, `${describeDetection(audit.tests)}, so an agent’s wrong change could pass.`),
     red && {
-      why: `${red.name} fails on the current code: ${listOf(red.failing, 3) || red.note}`,
+      why: `${red.name} fails on the current code: ${formatList(red.failing, 3) || red.note}`,
       do: `pawl goal "Make the tests pass" --check ${shellQuote(red.command)}`,
     },
     flaky && {
       why: `${flaky.name} gives different results on the same code.`,
-      do: `Make ${listOf(flaky.flaky, 3) || 'it'} reliable, then: pawl audit`,
+      do: `Make ${formatList(flaky.flaky, 3) || 'it'} reliable, then: pawl audit`,
     },
   ];
 }
@@ -80,7 +80,7 @@ function missedStep({ faults }: RatedAudit, why: string): NextStep | undefined {
   );
 }
 
-function useUnused({ unused, checksFrom }: Facts, stage: string): string | undefined {
+function useUnused({ unused, checksFrom }: AuditFacts, stage: string): string | undefined {
   const { run } = unused.find((check) => check.stage === stage) ?? {};
   if (!run) return undefined;
   if (checksFrom === 'flags') return `Audit it too, with: --check ${shellQuote(run)}`;
@@ -101,13 +101,13 @@ function gapSteps({ loopFiles }: RatedAudit, kinds: readonly LoopGap['kind'][]):
   });
 }
 
-function agentStep({ agent }: Facts, { checks }: RatedAudit): NextStep {
+function agentStep({ agent }: AuditFacts, { checks }: RatedAudit): NextStep {
   if (!agent) return { why: 'No agent is installed.', do: 'Install one, as this says: pawl doctor' };
   const command = checks.find(({ stage }) => stage === 'test')?.command ?? 'COMMAND';
   return { why: 'No goal has been met here yet.', do: `pawl goal "A SMALL TASK" --check ${shellQuote(command)}` };
 }
 
-function staticStep(facts: Facts, { checks, stages }: RatedAudit): NextStep {
+function staticStep(facts: AuditFacts, { checks, stages }: RatedAudit): NextStep {
   const check = checks.find(({ stage }) => stage === 'static');
   const add = 'In .pawl/config.yaml, add a linter or type check to checks: { run: COMMAND, stage: static }';
   const { why } = stages.static;
@@ -125,7 +125,7 @@ function sandboxSteps({ checks }: RatedAudit): Steps {
   });
 }
 
-function eventStep({ loops }: Facts): NextStep | undefined {
+function eventStep({ loops }: AuditFacts): NextStep | undefined {
   if (loops.length === 0) return { why: 'No loop finds work by itself.', do: 'pawl init daily-triage' };
   const waiting = validLoops(loops).find(({ loop, halt }) => hasTrigger(loop) && !halt);
   return waiting && { why: `Nothing has set off the trigger of ${waiting.name}.`, do: 'pawl serve' };
@@ -138,7 +138,7 @@ function liveStep({ checks, stages }: RatedAudit): NextStep {
   return { why, do: check.health === 'not-run' ? 'pawl audit --live' : `Make this pass: ${check.name}` };
 }
 
-function learningStep({ loops, runs }: Facts, audit: RatedAudit): NextStep {
+function learningStep({ loops, runs }: AuditFacts, audit: RatedAudit): NextStep {
   const tuner = validLoops(loops).find(({ loop }) => loop.tune);
   const { why } = audit.loops.selfImproving;
   if (tuner) return { why, do: `pawl ${tuner.halt ? 'loops' : 'fire'} ${tuner.name}` };

@@ -1,14 +1,16 @@
 // Rates a repository on the three stages of checks and the four kinds of loop.
-import { count, listOf } from '../../shared/text.ts';
-import { type Facts, hasTrigger, validLoops } from './facts.ts';
+
+import { formatList } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
+import { type AuditFacts, hasTrigger, validLoops } from './facts.ts';
 import type { Audit, CheckReport, FaultCounts, Rating } from './report.ts';
 
 const yes = (why: string): Rating => ({ status: 'yes', why });
 const partly = (why: string): Rating => ({ status: 'partly', why });
 const no = (why: string): Rating => ({ status: 'no', why });
-const namesOf = (items: readonly { name: string }[]): string => listOf(items.map(({ name }) => name));
+const namesOf = (items: readonly { name: string }[]): string => formatList(items.map(({ name }) => name));
 
-export function rateStages(facts: Facts, tests: FaultCounts): Audit['stages'] {
+export function rateStages(facts: AuditFacts, tests: FaultCounts): Audit['stages'] {
   const of = (stage: string): CheckReport[] => facts.checks.filter((check) => check.stage === stage);
   return { static: staticStage(of('static')), test: testStage(of('test'), tests), live: liveStage(of('live'), facts) };
 }
@@ -50,7 +52,7 @@ function testStage(checks: CheckReport[], tests: FaultCounts): Rating {
   return partly(`${detection}, but ${sandbox.status === 'fails' ? 'fail in the sandbox' : 'no sandbox works here'}.`);
 }
 
-function liveStage(checks: CheckReport[], { loops }: Facts): Rating {
+function liveStage(checks: CheckReport[], { loops }: AuditFacts): Rating {
   const passing = checks.filter(({ health }) => health === 'green');
   if (passing.length > 0) return yes(`${namesOf(passing)} passed. No fault is planted in a real environment.`);
   const watching = validLoops(loops).filter(({ loop }) => loop.source?.some(({ kind }) => kind === 'http'));
@@ -63,7 +65,7 @@ function liveStage(checks: CheckReport[], { loops }: Facts): Rating {
   return no('Nothing checks a running system.');
 }
 
-export function rateLoops(facts: Facts, tests: FaultCounts): Audit['loops'] {
+export function rateLoops(facts: AuditFacts, tests: FaultCounts): Audit['loops'] {
   return {
     agent: agentLoop(facts),
     verification: verificationLoop(facts, tests),
@@ -72,14 +74,14 @@ export function rateLoops(facts: Facts, tests: FaultCounts): Audit['loops'] {
   };
 }
 
-function agentLoop({ agent, runs, met }: Facts): Rating {
+function agentLoop({ agent, runs, met }: AuditFacts): Rating {
   if (met > 0) return yes(`${met} of ${count(runs, 'run')} here met ${met === 1 ? 'its goal' : 'their goals'}.`);
   return agent
     ? partly(`${agent} is there, but has met no goal here.`)
     : no('No agent is installed, and no goal was met here.');
 }
 
-function verificationLoop({ verifier }: Facts, { verdict }: FaultCounts): Rating {
+function verificationLoop({ verifier }: AuditFacts, { verdict }: FaultCounts): Rating {
   if (verdict === 'blind' || verdict === 'unknown') return no('No test was seen to notice a wrong result.');
   if (verdict === 'weak') return partly('The tests would let many faults through.');
   return verifier
@@ -87,7 +89,7 @@ function verificationLoop({ verifier }: Facts, { verdict }: FaultCounts): Rating
     : partly('The tests notice faults, but there is no verifier.');
 }
 
-function eventLoop({ loops }: Facts): Rating {
+function eventLoop({ loops }: AuditFacts): Rating {
   const triggered = validLoops(loops).filter(({ loop }) => hasTrigger(loop));
   if (triggered.length === 0) return no('No valid loop has a trigger.');
   const going = triggered.filter(({ halt }) => !halt);
@@ -98,14 +100,14 @@ function eventLoop({ loops }: Facts): Rating {
     : partly(`No trigger is known to have fired ${namesOf(going)}.`);
 }
 
-function learningLoop({ lessons, cases, loops }: Facts): Rating {
+function learningLoop({ lessons, cases, loops }: AuditFacts): Rating {
   const tuners = validLoops(loops).filter(({ loop }) => loop.tune);
   const going = tuners.filter(({ fired, halt }) => fired !== 'never' && !halt);
   const signs = [
     ...(lessons > 0 ? [count(lessons, 'accepted lesson')] : []),
     ...going.map(({ name }) => `the tuning loop ${name}`),
   ];
-  if (signs.length > 0) return yes(`It has ${listOf(signs)}.`);
+  if (signs.length > 0) return yes(`It has ${formatList(signs)}.`);
   if (tuners.length > 0) return partly(`Paused, expired or never fired: ${namesOf(tuners)}.`);
   return cases > 0
     ? partly(`It has ${count(cases, 'saved case')}, but no lesson and no tuning loop.`)

@@ -1,12 +1,12 @@
 import { STAGES } from '../../goal/goal.ts';
 import { countReactions } from './check-results.ts';
-import type { Facts } from './facts.ts';
+import type { AuditFacts } from './facts.ts';
 import { loopFileReport } from './loop-gaps.ts';
 import { nextSteps } from './next-steps.ts';
 import { rateLoops, rateStages } from './ratings.ts';
 import type { Audit } from './report.ts';
 
-export function buildAudit(facts: Facts): Audit {
+export function buildAudit(facts: AuditFacts): Audit {
   const { repository, checksFrom, checks, faults, obstacle } = facts;
   const tests = countReactions(faults.filter(({ kind }) => kind === 'logic').map(({ reaction }) => reaction));
   const stages = rateStages(facts, tests);

@@ -7,7 +7,7 @@ const EXAMPLES = 3;
 /** Past this many signatures the rarer half is forgotten, so that memory does not grow with the runs. */
 const MAX_SIGNATURES = 5000;
 
-export interface Mode extends Pick<FailureMode, 'kind' | 'signature' | 'subject'> {
+export interface FailureCount extends Pick<FailureMode, 'kind' | 'signature' | 'subject'> {
   runs: number;
   /** The whole cost of the runs that had this failure mode. */
   costUsd: number | null;
@@ -20,7 +20,7 @@ export interface Mode extends Pick<FailureMode, 'kind' | 'signature' | 'subject'
 
 /** Counts runs by the signature of each failure mode. Add the runs newest first. */
 export class FailureCounter {
-  #bySignature = new Map<string, Mode>();
+  #bySignature = new Map<string, FailureCount>();
 
   add({ id, usage, unmetered }: RunSummary, failureModes: readonly FailureMode[]): void {
     for (const { detail, ...named } of failureModes) {
@@ -43,7 +43,7 @@ export class FailureCounter {
       this.#bySignature = new Map(this.top(MAX_SIGNATURES / 2).map((mode) => [mode.signature, mode]));
   }
 
-  top(most: number): Mode[] {
+  top(most: number): FailureCount[] {
     return [...this.#bySignature.values()]
       .sort((a, b) => b.runs - a.runs || (b.costUsd ?? 0) - (a.costUsd ?? 0))
       .slice(0, most);

@@ -8,7 +8,7 @@ import { kindOf } from '../../journal/run-kind.ts';
 import { bestOf, endingOf, factsOf, openQuestion } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { limitEnding } from '../../limits/agent-errors.ts';
-import { listOf, oneLine } from '../../shared/text.ts';
+import { formatList, oneLine } from '../../shared/text.ts';
 
 /** The most failures to name for one turn or ending, because one cause may fail a thousand tests. */
 const NAMED_FAILURES = 5;
@@ -99,7 +99,7 @@ function failureModesOfTurn(state: RunState, checkpoint: Checkpoint, job: Readon
     });
   for (const name of broke.slice(0, NAMED_FAILURES)) {
     const subject = oneLine(normalizeOutput(name), 120);
-    const touched = `after a change to ${listOf(checkpoint.touched, 3)}`;
+    const touched = `after a change to ${formatList(checkpoint.touched, 3)}`;
     found.push({ kind: 'broke', subject, signature: `Broke "${subject}"`, detail: oneLine(touched, 200) });
   }
   const diagnostics = failures.filter(({ kind }) => kind === 'diagnostic' || kind === 'load').map(failureModeOf);

@@ -1,7 +1,7 @@
 // Formats the figures for the terminal, the weekly review and the board.
 import { dayOf } from '../../loops/daily-budget.ts';
 import { dollarsOrUnknown, formatCost, formatCount, formatDuration, percent } from '../../shared/units.ts';
-import type { Mode } from './failure-counts.ts';
+import type { FailureCount } from './failure-counts.ts';
 import type { Figures } from './figures.ts';
 import type { Dimension, Group, Insights } from './insights.ts';
 import { sumOfWaste, type Waste } from './waste.ts';
@@ -18,14 +18,14 @@ function spendText(spend: Pick<Figures, 'costUsd' | 'estimatedUsd' | 'unmetered'
 }
 
 /** The warning to show when the cost of only some runs is known. */
-export function caveatOf({ costUsd, unmetered }: Figures): string | undefined {
+export function costCaveat({ costUsd, unmetered }: Figures): string | undefined {
   return costUsd !== null && unmetered > 0
     ? 'A + marks a sum with parts of unknown cost. Such runs are left out of the costs for each result, so those may be off.'
     : undefined;
 }
 
 /** The texts to show for a failure mode. `said` is its first detail, unless that only repeats the signature. */
-export function modeWords(mode: Mode): { cost: string; said?: string } {
+export function describeFailureCount(mode: FailureCount): { cost: string; said?: string } {
   const { signature } = mode;
   const [detail = ''] = mode.details;
   const said = signature.includes(detail.slice(0, 150)) || detail.startsWith(signature) ? undefined : detail;
@@ -49,7 +49,7 @@ export interface Headline {
   note?: string;
 }
 
-export function headlinesOf(figures: Figures): Headline[] {
+export function formatHeadlines(figures: Figures): Headline[] {
   const { goals, met, accepted, rejected, unmetered, tokens, wasted, review } = figures;
   const spend = [
     runsText(figures.runs),

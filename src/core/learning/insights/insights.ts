@@ -1,6 +1,6 @@
 // The figures for the runs of a time range: in total, and by period, loop, agent and model.
 import type { Outcome } from '../../journal/ending.ts';
-import { endedWell, FailureCounter, type Mode } from './failure-counts.ts';
+import { endedWell, type FailureCount, FailureCounter } from './failure-counts.ts';
 import { type Figures, FigureTotals } from './figures.ts';
 import { type Period, periodOf } from './periods.ts';
 import type { RunSummary } from './run-summary.ts';
@@ -27,9 +27,9 @@ export interface Insights extends Figures {
   period: Period;
   outcomes: Partial<Record<Outcome, number>>;
   /** What went wrong in the runs that ended unmet or were rejected. */
-  failureModes: Mode[];
+  failureModes: FailureCount[];
   /** What went wrong along the way, in the runs that ended well. */
-  setbacks: Mode[];
+  setbacks: FailureCount[];
   flakyTests: { test: string; runs: number; examples: string[] }[];
   /** The latest results that the verifier approved and a person rejected. */
   overruledRuns: { id: string; reason?: string }[];

@@ -11,8 +11,8 @@ import { loopRunStatus } from '../../loops/history/run-status.ts';
 import { fold } from '../../run/fold.ts';
 import { spendByAgent } from '../../run/subruns/spend.ts';
 import { oneLine } from '../../shared/text.ts';
-import { provenCheckpoint } from '../../views/detail.ts';
-import { resultOf } from '../../views/result.ts';
+import { checkpointWithProof } from '../../views/detail.ts';
+import { buildRunResult } from '../../views/result.ts';
 import { type FailureMode, failureModesAtStart, findFailureModes } from './failure-modes.ts';
 import { findWaste, type Waste } from './waste.ts';
 
@@ -75,7 +75,7 @@ export function summarizeRun(journals: readonly (readonly JournalEntry[])[]): Ru
   const { createdAt: at } = state.time;
   const { assignment } = state.spec;
   const { usage } = state.agents;
-  const { outcome, turns } = resultOf(state);
+  const { outcome, turns } = buildRunResult(state);
   const status = loopRunStatus(state);
   const goal = goalStatus(state);
   const opinion = status === 'accepted' || status === 'rejected' ? status : undefined;
@@ -150,7 +150,7 @@ function isUnmetered(state: RunState): boolean {
 }
 
 function verifierApproved(state: RunState): boolean {
-  const checkpoint = provenCheckpoint(state);
+  const checkpoint = checkpointWithProof(state);
   return checkpoint !== undefined && factsOf(state, checkpoint).verdict?.verdict === 'approve';
 }
 

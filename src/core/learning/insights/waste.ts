@@ -2,7 +2,7 @@
 
 import { addUsage, isEditingRole, type Usage } from '../../journal/agent.ts';
 import { endingOf } from '../../journal/selectors.ts';
-import type { Call, RunState } from '../../journal/state.ts';
+import type { CallRecord, RunState } from '../../journal/state.ts';
 
 export interface Waste extends Usage {
   turns: number;
@@ -23,7 +23,7 @@ export function sumOfWaste(a: Waste, b: Waste): Waste {
   };
 }
 
-function wasteIn(calls: readonly Call[]): Waste {
+function wasteIn(calls: readonly CallRecord[]): Waste {
   return calls
     .map(({ usage }) => ({ turns: 1, unmetered: Number(usage.costUsd === null), ...usage }))
     .reduce(sumOfWaste, NO_WASTE);
@@ -39,8 +39,8 @@ function wasRolledBack(state: RunState, at: number): boolean {
 
 /** A stall wastes the turns after the last progress. A turn that was also rolled back counts only as a rollback. */
 export function findWaste(family: readonly RunState[]): { stalls: Waste; rollbacks: Waste } {
-  const stalled: Call[] = [];
-  const undone: Call[] = [];
+  const stalled: CallRecord[] = [];
+  const undone: CallRecord[] = [];
   for (const state of family) {
     const progress = state.work.checkpoints.findLastIndex(({ judgement }) => judgement?.progress);
     for (const call of state.agents.calls) {

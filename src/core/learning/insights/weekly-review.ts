@@ -1,10 +1,10 @@
 // Formats the weekly review as Markdown.
 
-import { literal, markdownTable } from '../../shared/markdown.ts';
-import { count } from '../../shared/text.ts';
-import type { Mode } from './failure-counts.ts';
+import { escapeMarkdown, markdownTable } from '../../shared/markdown.ts';
+import { count } from '../../shared/units.ts';
+import type { FailureCount } from './failure-counts.ts';
 import type { Figures } from './figures.ts';
-import { COLUMNS, caveatOf, groupName, headlinesOf, modeWords, selectionText } from './format.ts';
+import { COLUMNS, costCaveat, describeFailureCount, formatHeadlines, groupName, selectionText } from './format.ts';
 import { DIMENSIONS, type Insights } from './insights.ts';
 
 const GROUPS_SHOWN = 31;
@@ -17,12 +17,12 @@ function ids(runs: readonly string[]): string {
   return runs.map((id) => `\`${id}\``).join(', ');
 }
 
-function modeLines(modes: readonly Mode[]): string[] {
+function modeLines(modes: readonly FailureCount[]): string[] {
   return modes.flatMap((mode) => {
-    const { cost, said } = modeWords(mode);
+    const { cost, said } = describeFailureCount(mode);
     return [
-      `- **${literal(mode.signature)}**: ${count(mode.runs, 'run')}, ${cost}, such as ${ids(mode.examples)}`,
-      ...(said ? [`  - ${literal(said)}`] : []),
+      `- **${escapeMarkdown(mode.signature)}**: ${count(mode.runs, 'run')}, ${cost}, such as ${ids(mode.examples)}`,
+      ...(said ? [`  - ${escapeMarkdown(said)}`] : []),
     ];
   });
 }
@@ -30,11 +30,11 @@ function modeLines(modes: readonly Mode[]): string[] {
 /** `before` has the figures for the time range of the same length just before this one. */
 export function formatReview(insights: Insights, before?: Figures): string {
   const { by } = insights;
-  const caveat = caveatOf(insights);
-  const title = `# Review of the runs ${literal(selectionText(insights))}`;
+  const caveat = costCaveat(insights);
+  const title = `# Review of the runs ${escapeMarkdown(selectionText(insights))}`;
   if (insights.runs === 0) return `${title}\n\nNo run that began in this time has ended.\n`;
-  const earlier = before?.runs ? headlinesOf(before) : undefined;
-  const headlines = headlinesOf(insights).map(({ label, value, note = '' }, at) => [
+  const earlier = before?.runs ? formatHeadlines(before) : undefined;
+  const headlines = formatHeadlines(insights).map(({ label, value, note = '' }, at) => [
     label,
     `**${value}**`,
     ...(earlier ? [earlier[at]?.value ?? ''] : []),
@@ -44,7 +44,7 @@ export function formatReview(insights: Insights, before?: Figures): string {
     const groups = dimension === 'period' ? by.period.slice(-GROUPS_SHOWN) : by[dimension].slice(0, GROUPS_SHOWN);
     const name = dimension === 'period' ? insights.period : dimension;
     const rows = groups.map((group) => [
-      literal(groupName(dimension, group.name), 80),
+      escapeMarkdown(groupName(dimension, group.name), 80),
       ...COLUMNS.map(([, cell]) => cell(group)),
     ]);
     const more = by[dimension].length - groups.length;
@@ -61,12 +61,12 @@ export function formatReview(insights: Insights, before?: Figures): string {
     ...section('Setbacks in runs that ended well', modeLines(insights.setbacks)),
     ...section(
       'Approved by the verifier, rejected by a person',
-      insights.overruledRuns.map(({ id, reason }) => `- \`${id}\`${reason ? `: ${literal(reason)}` : ''}`),
+      insights.overruledRuns.map(({ id, reason }) => `- \`${id}\`${reason ? `: ${escapeMarkdown(reason)}` : ''}`),
     ),
     ...section(
       'Flaky tests',
       insights.flakyTests.map(
-        ({ test, runs, examples }) => `- ${literal(test)}: ${count(runs, 'run')}, such as ${ids(examples)}`,
+        ({ test, runs, examples }) => `- ${escapeMarkdown(test)}: ${count(runs, 'run')}, such as ${ids(examples)}`,
       ),
     ),
     ...tables,

@@ -1,13 +1,13 @@
 // Forecasts what a loop will spend in a day.
+
 import type { Budget } from '../../goal/goal.ts';
-import { count } from '../../shared/text.ts';
-import { formatCount, formatDollars, ratio } from '../../shared/units.ts';
+import { count, formatCount, formatDollars, ratio } from '../../shared/units.ts';
 import type { Spent } from '../daily-budget.ts';
-import type { Daily, Loop } from '../loop.ts';
-import { slotsADay } from '../schedule.ts';
+import type { DailyCaps, Loop } from '../loop.ts';
+import { slotsPerDay } from '../schedule.ts';
 
 /** One day's use. A figure is null if it is unknown. */
-export interface Day {
+export interface DayForecast {
   runs: number | null;
   tokens: number | null;
   costUsd: number | null;
@@ -16,17 +16,17 @@ export interface Day {
 export interface Forecast {
   loop: string;
   basis: 'record' | 'limits';
-  likely: Day;
-  worst: Day;
+  likely: DayForecast;
+  worst: DayForecast;
   /** The most expensive day on record. */
-  peak?: Day & { day: string };
+  peak?: DayForecast & { day: string };
   /** How each figure was calculated. */
   notes: string[];
 }
 
-export interface Evidence {
+export interface ForecastInput {
   budget: Budget;
-  shared: Daily;
+  shared: DailyCaps;
   /** The days on which the loop ran. `span` is the number of days since the first of them. */
   days: (Spent & { day: string })[];
   span: number;
@@ -46,21 +46,21 @@ function tightest(...bounds: Bound[]): readonly [amount: number | null, why: str
 const times = (a: number | null | undefined, b: number | null | undefined): number | undefined =>
   typeof a === 'number' && typeof b === 'number' ? a * b : undefined;
 
-function roundDay({ runs, tokens, costUsd }: Day): Day {
+function roundDay({ runs, tokens, costUsd }: DayForecast): DayForecast {
   const to = (amount: number | null, digits: number): number | null => amount && Number(amount.toFixed(digits));
   return { runs: to(runs, 2), tokens: to(tokens, 0), costUsd: to(costUsd, 4) };
 }
 
-function forecastWorst(loop: Loop, input: Evidence, now: number): { worst: Day; notes: string[] } {
+function forecastWorst(loop: Loop, input: ForecastInput, now: number): { worst: DayForecast; notes: string[] } {
   const { budget, shared, price, days, unreported } = input;
   const { schedule, ...events } = loop.on;
   const timed = schedule && (!loop.source || loop.digest) && !Object.values(events).some(Boolean);
-  const caps = (what: keyof Daily): Bound[] => [
+  const caps = (what: keyof DailyCaps): Bound[] => [
     [loop.daily[what], 'its daily budget'],
     [shared[what], 'the daily budget of all loops'],
   ];
   // The recorded days include fires by hand, which the schedule does not limit.
-  const slots = timed ? Math.max(slotsADay(schedule, now).most, ...days.map((day) => day.runs)) : undefined;
+  const slots = timed ? Math.max(slotsPerDay(schedule, now).most, ...days.map((day) => day.runs)) : undefined;
   const [runs] = tightest([slots, 'its schedule'], ...caps('runs'));
   if (unreported.length === 2) {
     const why = `Its agents report no spend, so no budget in tokens or dollars holds them, only that of ${count(runs ?? 0, 'run')} a day.`;
@@ -89,7 +89,7 @@ function forecastWorst(loop: Loop, input: Evidence, now: number): { worst: Day; 
   return { worst: { runs, tokens, costUsd: capped }, notes: [inTokens, `The dollars are held by ${costBy}.${hint}`] };
 }
 
-function fromRecord({ days, span, price, unreported }: Evidence): Pick<Forecast, 'likely' | 'peak' | 'notes'> {
+function fromRecord({ days, span, price, unreported }: ForecastInput): Pick<Forecast, 'likely' | 'peak' | 'notes'> {
   const sum = (what: keyof Spent): number => days.reduce((total, day) => total + day[what], 0);
   const known = (amount: number, what: 'tokens' | 'costUsd'): number | null =>
     unreported.includes(what) ? null : amount;
@@ -109,10 +109,10 @@ function fromRecord({ days, span, price, unreported }: Evidence): Pick<Forecast,
 
 function fromLimits(
   { on, edits, level }: Loop,
-  { budget, price }: Evidence,
+  { budget, price }: ForecastInput,
   now: number,
 ): Pick<Forecast, 'likely' | 'notes'> {
-  const runs = on.schedule ? slotsADay(on.schedule, now).mean : 1;
+  const runs = on.schedule ? slotsPerDay(on.schedule, now).mean : 1;
   const share = edits && level !== 'report' ? 1 / budget.turns : 0.5;
   const tokens = runs * budget.tokens * share;
   const [costUsd] = tightest([times(tokens, price?.usd), ''], [times(runs * share, budget.costUsd), '']);
@@ -120,12 +120,12 @@ function fromLimits(
   return { likely: { runs, tokens, costUsd }, notes: [`It has no record, so likely is a guess: that ${assumed}.`] };
 }
 
-export function forecastOf(loop: Loop, input: Evidence, now: number): Forecast {
+export function forecastLoop(loop: Loop, input: ForecastInput, now: number): Forecast {
   const basis = input.days.length > 0 ? 'record' : 'limits';
   const { worst, notes } = forecastWorst(loop, input, now);
   const found = basis === 'record' ? fromRecord(input) : fromLimits(loop, input, now);
   const { likely } = found;
-  const shareOf = (what: keyof Day): number =>
+  const shareOf = (what: keyof DayForecast): number =>
     Math.min(1, ratio(worst[what] ?? Number.POSITIVE_INFINITY, likely[what] ?? 0) ?? 1);
   // Reaching any one cap ends the day's spend, both in tokens and in dollars.
   const share = Math.min(shareOf('runs'), shareOf('tokens'), shareOf('costUsd'));
@@ -145,8 +145,12 @@ export function forecastOf(loop: Loop, input: Evidence, now: number): Forecast {
 }
 
 /** The sum over all loops, limited by their shared budget. A figure is null if it is null for any loop. */
-export function totalOf(forecasts: readonly Forecast[], which: 'likely' | 'worst', shared: Daily): Day {
-  const total = (what: keyof Day): number | null => {
+export function sumForecasts(
+  forecasts: readonly Forecast[],
+  which: 'likely' | 'worst',
+  shared: DailyCaps,
+): DayForecast {
+  const total = (what: keyof DayForecast): number | null => {
     const amounts = forecasts.map((forecast) => forecast[which][what]);
     const sum = amounts.includes(null) ? null : amounts.reduce((all: number, amount) => all + (amount ?? 0), 0);
     return sum === null ? null : tightest([sum, ''], [shared[what], ''])[0];

@@ -4,7 +4,8 @@
 import { isEditingRole } from '../../journal/agent.ts';
 import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
-import { count, listOf, oneLine } from '../../shared/text.ts';
+import { formatList, oneLine } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 import { dayOf } from '../daily-budget.ts';
 import type { ItemRef } from '../item.ts';
 
@@ -12,7 +13,7 @@ export const MEMORY_CHARACTERS = 16_000;
 const LINES_KEPT = 20;
 const OWN_LINE = /^- \d{4}-\d\d-\d\d run (\w+): /;
 
-export function remember(memory: string, state: RunState): string {
+export function addRunToMemory(memory: string, state: RunState): string {
   const lines = [...memory.split('\n').filter((line) => OWN_LINE.exec(line)?.[1] !== state.id), lineFor(state)];
   const surplus = lines.filter((line) => OWN_LINE.test(line)).slice(0, -LINES_KEPT);
   return lines
@@ -25,14 +26,14 @@ export function remember(memory: string, state: RunState): string {
  * `written` is a person's edit of `before`. Appends the lines of runs that ended during the edit, which are in `now`.
  */
 export function withLinesSince(written: string, before: string, now: string): string {
-  const added = partsOf(now)
+  const added = splitMemory(now)
     .runs.split('\n')
     .filter((line) => !before.includes(line));
   return [written.trimEnd(), ...added].join('\n');
 }
 
 /** Splits a memory into a person's notes and pawl's lines about runs. pawl's lines quote items and agents. */
-export function partsOf(memory: string): { notes: string; runs: string } {
+export function splitMemory(memory: string): { notes: string; runs: string } {
   const lines = (own: boolean): string =>
     memory
       .split('\n')
@@ -46,7 +47,7 @@ function describeItems(items: readonly ItemRef[]): string {
   const [first] = items;
   if (first && items.length === 1) return `item ${first.id} "${oneLine(first.title, 80)}"`;
   const ids = items.map((item) => item.id);
-  return `${count(items.length, 'item')} (${listOf(ids, 8)})`;
+  return `${count(items.length, 'item')} (${formatList(ids, 8)})`;
 }
 
 function lineFor(state: RunState): string {

@@ -3,7 +3,8 @@
 import type { ActionPermission, Channel } from '../../journal/action.ts';
 import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
-import { clip, count, oneLine } from '../../shared/text.ts';
+import { clip, oneLine } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 import type { ItemRef } from '../item.ts';
 import type { Level } from '../loop.ts';
 
@@ -63,7 +64,7 @@ export function endingNotice(state: RunState): Notice | undefined {
  * The body of the request. For Slack, the text is escaped so that it cannot become a mention, a disguised link or
  * markup.
  */
-export function payloadOf({ format }: Channel, notice: Notice): object {
+export function noticePayload({ format }: Channel, notice: Notice): object {
   const text = clip(notice.text, TEXT_CHARACTERS);
   if (format === 'json') return { ...notice, text };
   return { text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'), mrkdwn: false };

@@ -11,7 +11,7 @@ export interface LoopRecord {
   costPerAcceptedUsd: number | null;
 }
 
-export function recordOf(
+export function buildLoopRecord(
   tallies: readonly { status: LoopRunStatus; runs: number; costUsd: number | null }[],
 ): LoopRecord {
   const runs = (status?: LoopRunStatus): number =>

@@ -1,11 +1,11 @@
 // The status of a loop's run, and what the earlier runs on an item mean for that item.
 
-import { pullOf } from '../../forge/follow-pr.ts';
-import { isSameRedStreak, isSameTry } from '../../forge/red-streak.ts';
-import type { Cause } from '../../journal/ending.ts';
+import { isSameRedStreak, isSameTry } from '../../forge/ci/red-streak.ts';
+import { findFollowedPull } from '../../forge/follow-pr.ts';
+import type { EndingCause } from '../../journal/ending.ts';
 import { endingOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
-import { count } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 import type { Item } from '../item.ts';
 import type { Level } from '../loop.ts';
 
@@ -39,7 +39,7 @@ const BY_CAUSE = {
   account: 'excused',
   login: 'excused',
   unpushed: 'excused',
-} as const satisfies Record<Cause, LoopRunStatus>;
+} as const satisfies Record<EndingCause, LoopRunStatus>;
 
 export function loopRunStatus(state: RunState): LoopRunStatus {
   const { opinion, actionPlan, pull } = state.delivery;
@@ -47,7 +47,7 @@ export function loopRunStatus(state: RunState): LoopRunStatus {
   const ending = endingOf(state);
   if (!ending) return 'open';
   if (opinion && (opinion === 'rejected' || pull === 'merged')) return opinion;
-  if ((ending.outcome === 'met' || ending.outcome === 'reported') && pullOf(state)?.own)
+  if ((ending.outcome === 'met' || ending.outcome === 'reported') && findFollowedPull(state)?.own)
     return pull ? 'done' : 'proposed';
   if (ending.cause) return BY_CAUSE[ending.cause];
   switch (ending.outcome) {
@@ -73,7 +73,7 @@ export interface Attempt {
   run: string;
   revision: string;
   level: Level;
-  fate: LoopRunStatus;
+  status: LoopRunStatus;
   /** The commit that the run pushed. */
   pushed?: string;
   /** CI was red on that commit, and a person has approved or resumed the run since. */
@@ -98,26 +98,26 @@ function attemptsThatCount(level: Level, attempts: readonly Attempt[]): Attempt[
  * The revisions whose requests need no other run. A request stays open while its run has failed, or waits with nothing
  * pushed.
  */
-export function revisionsHeard(level: Level, attempts: readonly Attempt[]): string[] {
+export function handledRevisions(level: Level, attempts: readonly Attempt[]): string[] {
   return attemptsThatCount(level, attempts)
-    .filter(({ fate, pushed }) => pushed || ['done', 'proposed', 'accepted', 'rejected', 'stopped'].includes(fate))
+    .filter(({ status, pushed }) => pushed || ['done', 'proposed', 'accepted', 'rejected', 'stopped'].includes(status))
     .map(({ revision }) => revision);
 }
 
 /**
  * The run that pushed the item's current commit. A revision may have more parts after the commit, each following a `+`.
  */
-export function pusherOf(item: Item, attempts: readonly Attempt[]): Attempt | undefined {
+export function findPusher(item: Item, attempts: readonly Attempt[]): Attempt | undefined {
   const [commit = ''] = item.revision.split('+');
   return commit.length >= 7 ? attempts.findLast(({ pushed }) => pushed?.startsWith(commit)) : undefined;
 }
 
 /** The status of an item whose commit pawl pushed. Undefined if something else about the item is new. */
 function statusAfterPush({ revision, subject }: Item, pusher: Attempt): 'handled' | { skip: string } | undefined {
-  const { run, released, fate } = pusher;
+  const { run, released, status } = pusher;
   // A re-run makes a red commit pending for a while.
-  if ((subject?.red && !released) || (subject?.pending && fate === 'waiting')) {
-    const ways = fate === 'waiting' ? `pushes to it, or approves or resumes run ${run}` : 'pushes to it';
+  if ((subject?.red && !released) || (subject?.pending && status === 'waiting')) {
+    const ways = status === 'waiting' ? `pushes to it, or approves or resumes run ${run}` : 'pushes to it';
     return { skip: `Run ${run} pushed its commit, and that needs a person. It gets no other run until one ${ways}.` };
   }
   const known = pusher.revision.split('+');
@@ -129,27 +129,27 @@ function statusAfterPush({ revision, subject }: Item, pusher: Attempt): 'handled
 }
 
 /** Whether an attempt was on the item as it is now. For a CI failure, a rejection covers the whole red streak. */
-function isOnSameRevision({ revision, fate }: Attempt, item: Item): boolean {
+function isOnSameRevision({ revision, status }: Attempt, item: Item): boolean {
   if (item.subject?.workflows === undefined) return revision === item.revision;
-  return fate === 'rejected' ? isSameRedStreak(revision, item.revision) : isSameTry(revision, item.revision);
+  return status === 'rejected' ? isSameRedStreak(revision, item.revision) : isSameTry(revision, item.revision);
 }
 
 /**
  * Whether an item needs a run (`new`), needs nothing (`handled`), or is skipped for a reason that people should see.
  */
-export function standingOfItem(
+export function decideItemStatus(
   item: Item,
   attempts: readonly Attempt[],
   level: Level,
   allowed: number,
   now: number,
 ): 'new' | 'handled' | { skip: string } {
-  const pusher = pusherOf(item, attempts);
+  const pusher = findPusher(item, attempts);
   const afterPush = pusher && statusAfterPush(item, pusher);
   if (afterPush) return afterPush;
   const tries = attemptsThatCount(level, attempts).filter((attempt) => isOnSameRevision(attempt, item));
   const find = (...statuses: LoopRunStatus[]): Attempt | undefined =>
-    tries.findLast(({ fate }) => statuses.includes(fate));
+    tries.findLast(({ status }) => statuses.includes(status));
   const name = ({ run, other }: Attempt): string => `${run}${other ? ` of the loop ${other}` : ''}`;
   const done = find('done', 'proposed', 'accepted', 'rejected');
   const waiting = find('waiting');
@@ -160,10 +160,10 @@ export function standingOfItem(
   if (waiting) return { skip: `Run ${name(waiting)} is waiting for a person.` };
   if (open) return { skip: `Run ${name(open)} has not ended.` };
   if (stopped) return { skip: `A person stopped run ${name(stopped)}. To go on: pawl resume ${stopped.run}` };
-  const unmet = tries.filter(({ fate }) => fate !== 'excused');
+  const unmet = tries.filter(({ status }) => status !== 'excused');
   // A run that was cut off by a budget or a moved branch says little about the item. It counts as a third of a failure,
   // so that the item is still not retried for ever.
-  const weight = unmet.reduce((sum, { fate }) => sum + (fate === 'failed' ? 3 : 1), 0);
+  const weight = unmet.reduce((sum, { status }) => sum + (status === 'failed' ? 3 : 1), 0);
   const busy = item.outside && attempts.filter(({ at }) => now - at < 3_600_000).length >= RUNS_AN_HOUR;
   if (weight < 3 * allowed)
     return busy ? { skip: `It has had ${RUNS_AN_HOUR} runs in an hour, which is the limit.` } : 'new';
@@ -176,12 +176,13 @@ export function standingOfItem(
 export function supersededBy(item: Item, attempts: readonly Attempt[]): string[] {
   return attempts
     .filter(
-      ({ fate, revision, other }) => !other && (fate === 'stale' || (fate === 'waiting' && revision !== item.revision)),
+      ({ status, revision, other }) =>
+        !other && (status === 'stale' || (status === 'waiting' && revision !== item.revision)),
     )
     .map(({ run }) => run);
 }
 
 /** Whether a run with this status did nothing outside pawl, and so was not a real attempt. */
-export function cameToNothing(status: LoopRunStatus): boolean {
+export function hadNoEffect(status: LoopRunStatus): boolean {
   return status === 'excused' || status === 'capped' || status === 'stale';
 }

@@ -1,7 +1,7 @@
 // src/index.ts exports these types, so they must not refer to a type from a bundled package.
 import type { Claim } from '../admission.ts';
 import type { Spent } from '../daily-budget.ts';
-import type { Daily, Level } from '../loop.ts';
+import type { DailyCaps, Level } from '../loop.ts';
 import type { LoopRecord } from './record.ts';
 import type { Readiness } from './trust.ts';
 
@@ -36,7 +36,10 @@ export interface LoopStatus {
   lastReport?: string;
   expiresAt?: string;
   today?: Spent;
-  daily?: Daily;
+  daily?: DailyCaps;
   claims?: Pick<Claim, 'kind' | 'subject' | 'run'>[];
   notes?: (Omit<LoopNote, 'at'> & { at: string })[];
 }
+
+/** `LoopStatus.reason` for a loop that is paused only because all loops are. */
+export const ALL_PAUSED_REASON = 'All loops are paused.';

@@ -1,6 +1,6 @@
 // Trust in a loop: people's decisions on its results can lower its level, pause it, or make it ready for the next
 // level.
-import { count } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 import { LEVELS, type Level, type LoopState, levelOf } from '../loop.ts';
 import type { LoopRunStatus } from './run-status.ts';
 
@@ -33,7 +33,7 @@ export interface TrustResult {
  * Lowers the level or pauses the loop after too many bad results. Returns the new state and a message. `results` are
  * newest first.
  */
-export function sanction(
+export function lowerTrust(
   loop: { level: Level },
   state: LoopState,
   results: readonly TrustResult[],

@@ -1,9 +1,10 @@
-import { resultFor, tally, testKey } from '../../checks/result.ts';
+import { countByKey, resultFor, testKey } from '../../checks/result.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import { factsOf, greenAtStart, resultsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
-import { count, listOf } from '../../shared/text.ts';
+import { formatList } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 import type { GateEvidence, GateInput, ProofGate } from './gate.ts';
 import { NOT_REACHED } from './gate.ts';
 
@@ -25,12 +26,12 @@ function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
   if (greenAtStart(state)) {
     const { failOnBase = [] } = factsOf(state, checkpoint);
     if (failOnBase.length > 0)
-      return { status: 'passed', detail: `New tests fail on the base: ${listOf(failOnBase)}.` };
+      return { status: 'passed', detail: `New tests fail on the base: ${formatList(failOnBase)}.` };
     return { status: 'none', detail: 'The checks passed before any work, and no new test fails on the base.' };
   }
   const now = resultsOf(state, checkpoint) ?? [];
   const turned = (state.work.baseline ?? []).flatMap((start) => {
-    const passing = tally(resultFor(now, start.check), 'passed');
+    const passing = countByKey(resultFor(now, start.check), 'passed');
     return start.tests.filter((test) => test.status === 'failed' && passing.has(testKey(test)));
   });
   const what = turned.length > 0 ? count(turned.length, 'test') : 'The checks';

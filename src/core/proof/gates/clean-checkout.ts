@@ -5,7 +5,8 @@ import { factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { checkStep } from '../../journal/steps.ts';
-import { count, listOf } from '../../shared/text.ts';
+import { formatList } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 import type { GateEvidence, GateInput, ProofGate } from './gate.ts';
 import { NOT_REACHED } from './gate.ts';
 
@@ -32,5 +33,5 @@ function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
     (metric) => ` ${formatMetric(metric)} holds at ${metricValue(metric, results)}.`,
   );
   const checks = state.spec.goal.checks.filter(({ judgement }) => !judgement).map(({ name }) => `"${name}"`);
-  return { status: 'passed', detail: `${listOf(checks)} passed ${where}${tests}.${metrics.join('')}` };
+  return { status: 'passed', detail: `${formatList(checks)} passed ${where}${tests}.${metrics.join('')}` };
 }

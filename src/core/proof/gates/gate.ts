@@ -1,7 +1,7 @@
 import type { CheckResult, Failure } from '../../checks/result.ts';
 import type { Assessment } from '../../checks/score.ts';
 import type { Checkpoint, Ranking } from '../../journal/checkpoint.ts';
-import type { Facts } from '../../journal/facts.ts';
+import type { TreeFacts } from '../../journal/facts.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 
@@ -31,7 +31,7 @@ export interface GateInput {
   state: RunState;
   /** The latest checkpoint, which is the work to prove. */
   head: Checkpoint;
-  facts: Facts;
+  facts: TreeFacts;
   results: CheckResult[];
   assessment: Assessment;
 }

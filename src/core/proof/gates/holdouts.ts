@@ -2,7 +2,8 @@ import type { Checkpoint } from '../../journal/checkpoint.ts';
 import { factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
-import { count, listOf } from '../../shared/text.ts';
+import { formatList } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 import type { GateEvidence, GateFailure, GateInput, ProofGate } from './gate.ts';
 import { NOT_REACHED } from './gate.ts';
 
@@ -28,6 +29,6 @@ function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
     return { status: 'passed', detail: `${count(goal.holdouts.length, 'holdout')} passed.` };
   return {
     status: 'failed',
-    detail: `Of ${goal.holdouts.length}, number ${listOf(failedHoldouts.map((index) => String(index + 1)))} failed.`,
+    detail: `Of ${goal.holdouts.length}, number ${formatList(failedHoldouts.map((index) => String(index + 1)))} failed.`,
   };
 }

@@ -1,6 +1,6 @@
 import { isAsGoodAsBest } from '../../checks/rank.ts';
 import type { Step } from '../../journal/steps.ts';
-import { featuresBase, featuresHold } from '../../run/subruns/passed-features.ts';
+import { checkPassedFeatures, featuresBase } from '../../run/subruns/passed-features.ts';
 import { featuresWith } from '../../run/subruns/plan.ts';
 import type { GateFailure, GateInput, ProofGate } from './gate.ts';
 
@@ -14,6 +14,6 @@ function next({ state, head, assessment }: GateInput): Step | GateFailure | unde
   const isFinal = assessment.green && featuresWith(state, 'open').length === 0;
   const willBeKept = head.by === 'person' || isAsGoodAsBest(state, assessment.score);
   if (!isFinal && !(willBeKept && head.tree !== featuresBase(state)?.tree)) return undefined;
-  const found = featuresHold(state);
+  const found = checkPassedFeatures(state);
   return found && 'broken' in found ? { setback: 'features', failures: found.broken } : found;
 }

@@ -5,7 +5,7 @@ import { factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { checkStep } from '../../journal/steps.ts';
-import { listOf } from '../../shared/text.ts';
+import { formatList } from '../../shared/text.ts';
 import { describeEdit, weakenedTestsRefusal } from '../weakened-tests.ts';
 import type { GateEvidence, GateFailure, GateInput, ProofGate } from './gate.ts';
 
@@ -35,7 +35,7 @@ function isWorthChecking(state: RunState, head: Checkpoint, { green, score }: As
 function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
   const { protectedEdits, judgement, restored } = checkpoint;
   if (protectedEdits.length === 0) return { status: 'passed', detail: 'No protected file was edited.' };
-  const edited = `Edited: ${listOf(protectedEdits.map(describeEdit), 20)}.`;
+  const edited = `Edited: ${formatList(protectedEdits.map(describeEdit), 20)}.`;
   if (factsOf(state, checkpoint).waived?.includes('tests'))
     return { status: 'waived', detail: `${edited} A person approved.` };
   if (judgement?.refusal?.kind === 'protected') return { status: 'failed', detail: judgement.refusal.reason };

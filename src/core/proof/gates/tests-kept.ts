@@ -2,7 +2,7 @@ import { countTests } from '../../checks/result.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import { factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
-import { count } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 import { vanishedRefusal } from '../vanished-tests.ts';
 import type { GateEvidence, GateFailure, GateInput, ProofGate } from './gate.ts';
 import { NOT_REACHED } from './gate.ts';

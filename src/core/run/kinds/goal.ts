@@ -7,12 +7,12 @@ import type { Step } from '../../journal/steps.ts';
 import { endWith, rewindStep } from '../../journal/steps.ts';
 import { overBudget, turnsUsed } from '../../limits/budget.ts';
 import { nextRole } from '../../limits/roles.ts';
-import { approvalRequest, candidateApprovalRequest, personsEdits } from '../../proof/escalation.ts';
+import { approvalRequest, candidateApprovalRequest, personsEditsRequest } from '../../proof/escalation.ts';
 import { nextProofStep } from '../../proof/proof.ts';
 import { provenEnding } from '../../proof/summary.ts';
 import { nextSubrunStep } from '../subruns/flow.ts';
 import type { RunKind } from './kind.ts';
-import { withoutChange } from './no-change.ts';
+import { decideWithoutChange } from './no-change.ts';
 
 export const GOAL_KIND: RunKind = {
   next: (state) => (headOf(state).judgement ? afterRanking(state) : nextProofStep(state)),
@@ -28,7 +28,7 @@ function afterRanking(state: RunState): Decision {
 
   const question = openQuestion(state);
   if (question) return endWith({ outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
-  const needless = withoutChange(state);
+  const needless = decideWithoutChange(state);
   if (needless) return needless;
   const led = head.cause === 'start' && head.judgement?.proven ? undefined : nextSubrunStep(state);
   if (led) return led;
@@ -44,7 +44,7 @@ function afterRanking(state: RunState): Decision {
 }
 
 function afterRefusal(state: RunState): Step {
-  const theirs = personsEdits(state);
+  const theirs = personsEditsRequest(state);
   if (theirs) return endWith(theirs);
   const head = headOf(state);
   // Tests that a plan's features wrote are not this agent's additions, so they are not undone.

@@ -8,7 +8,7 @@ import type { Step } from '../../journal/steps.ts';
 import { endWith } from '../../journal/steps.ts';
 import { nextProofStep } from '../../proof/proof.ts';
 import type { Mask } from '../../security/redact.ts';
-import { clip, plain } from '../../shared/text.ts';
+import { clip, stripControlCharacters } from '../../shared/text.ts';
 import type { RunKind } from './kind.ts';
 
 const REPORT_CHARACTERS = 60_000;
@@ -18,7 +18,7 @@ const TRIES = 2;
 export const REPORT_KIND: RunKind = {
   next(state: RunState): Decision {
     const checksToRun = state.spec.goal.checks.length > 0 && !headOf(state).judgement && !state.delivery.report;
-    return checksToRun ? nextProofStep(state) : towardReport(state);
+    return checksToRun ? nextProofStep(state) : nextReportStep(state);
   },
 };
 
@@ -44,13 +44,13 @@ export function reportSchema(permits: readonly ActionPermission[]): Record<strin
 export function readReport(answer: unknown, mask: Mask): Report | undefined {
   const { report, quiet, memory } = Object(answer) as Record<string, unknown>;
   const tidy = (text: unknown, limit: number): string =>
-    typeof text === 'string' ? clip(plain(mask(text)).trim(), limit) : '';
+    typeof text === 'string' ? clip(stripControlCharacters(mask(text)).trim(), limit) : '';
   const text = tidy(report, REPORT_CHARACTERS);
   return text ? { text, quiet: quiet === true || undefined, memory: tidy(memory, 1000) || undefined } : undefined;
 }
 
 /** The next step of a report, after its checks have run. */
-export function towardReport(state: RunState): Step {
+export function nextReportStep(state: RunState): Step {
   if (state.delivery.report) return endWith({ outcome: 'reported', reason: 'The report is written.' });
   const silent = callsOfAttempt(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
   if (silent.length < TRIES) return { kind: 'report' };

@@ -1,5 +1,5 @@
 import { addUsage, NO_USAGE } from '../../journal/agent.ts';
-import type { AgentsState, Call } from '../../journal/state.ts';
+import type { AgentsState, CallRecord } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
 import { resumeKind } from './resume.ts';
 
@@ -54,6 +54,6 @@ export const AGENTS_REDUCER: Reducer<AgentsState, AgentsEvent> = {
   }),
 };
 
-function withLastCall({ calls }: AgentsState, change: Partial<Call>): Partial<AgentsState> {
-  return { calls: calls.with(-1, { ...(calls.at(-1) as Call), ...change }) };
+function withLastCall({ calls }: AgentsState, change: Partial<CallRecord>): Partial<AgentsState> {
+  return { calls: calls.with(-1, { ...(calls.at(-1) as CallRecord), ...change }) };
 }

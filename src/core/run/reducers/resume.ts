@@ -4,7 +4,7 @@ import { passes } from '../../checks/result.ts';
 import type { ApprovalReason } from '../../journal/approval-reason.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import type { RunEvent } from '../../journal/events.ts';
-import type { Facts } from '../../journal/facts.ts';
+import type { TreeFacts } from '../../journal/facts.ts';
 import { endingOf, factsOf, headOf } from '../../journal/selectors.ts';
 import type { RunState, WorkState } from '../../journal/state.ts';
 
@@ -67,7 +67,7 @@ function unranked(checkpoint: Checkpoint): Checkpoint {
 }
 
 /** The person may have fixed something outside the tree, so whatever failed is tried again. */
-function withFailuresExpired(facts: Facts): Facts {
+function withFailuresExpired(facts: TreeFacts): TreeFacts {
   return {
     ...facts,
     stale: !(facts.clean ?? facts.worktree ?? []).every(passes),

@@ -2,7 +2,7 @@ import { isEditingRole } from '../../journal/agent.ts';
 import type { Checkpoint, Ranking } from '../../journal/checkpoint.ts';
 import { becomesBest } from '../../journal/checkpoint.ts';
 import type { Plan } from '../../journal/child.ts';
-import type { Facts } from '../../journal/facts.ts';
+import type { TreeFacts } from '../../journal/facts.ts';
 import type { WorkState } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
 import { union } from './reducer.ts';
@@ -102,6 +102,6 @@ function withHead({ checkpoints }: WorkState, change: Partial<Checkpoint>): Part
   return { checkpoints: checkpoints.with(-1, { ...(checkpoints.at(-1) as Checkpoint), ...change }) };
 }
 
-function withFacts({ facts }: WorkState, tree: string, change: Facts): Partial<WorkState> {
+function withFacts({ facts }: WorkState, tree: string, change: TreeFacts): Partial<WorkState> {
   return { facts: { ...facts, [tree]: { ...facts[tree], ...change } } };
 }

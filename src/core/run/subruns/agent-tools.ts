@@ -41,10 +41,10 @@ export type InputOf<Tool extends RunTool> = z.output<z.ZodMiniObject<(typeof RUN
 /** One line of JSON each way, over the socket in PAWL_SOCKET. */
 export type ToolReply = { value: unknown } | { error: string };
 
-export function readToolCall(line: string): { tool: RunTool; input: unknown } | string {
+export function readToolCall(line: string): { tool: RunTool; input: unknown } | { error: string } {
   try {
     const { tool, input } = JSON.parse(line);
-    if (!Object.hasOwn(RUN_TOOLS, tool)) return `The tools are ${Object.keys(RUN_TOOLS).join(', ')}.`;
+    if (!Object.hasOwn(RUN_TOOLS, tool)) return { error: `The tools are ${Object.keys(RUN_TOOLS).join(', ')}.` };
     const read = z.strictObject(RUN_TOOLS[tool as RunTool].input).safeParse(input);
     if (read.success) return { tool, input: read.data };
     const places = read.error.issues.flatMap((issue) =>
@@ -52,8 +52,8 @@ export function readToolCall(line: string): { tool: RunTool; input: unknown } | 
         ? issue.keys.map((key) => `the unknown key "${key}"`)
         : issue.path.join('.') || 'its keys',
     );
-    return `The input is wrong at ${places.join(', ')}.`;
+    return { error: `The input is wrong at ${places.join(', ')}.` };
   } catch {
-    return 'The call is not a JSON object.';
+    return { error: 'The call is not a JSON object.' };
   }
 }

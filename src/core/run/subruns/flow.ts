@@ -9,10 +9,10 @@ import type { Step } from '../../journal/steps.ts';
 import { endWith } from '../../journal/steps.ts';
 import { limitEnding } from '../../limits/agent-errors.ts';
 import { overBudget } from '../../limits/budget.ts';
-import { canClimb } from '../../limits/roles.ts';
-import { count } from '../../shared/text.ts';
+import { hasNextRung } from '../../limits/roles.ts';
+import { count } from '../../shared/units.ts';
 import { choiceByRule, describeChoice, finishedCandidates, passingCandidates } from './pick-winner.ts';
-import { featureKey, featuresWith, unadopted } from './plan.ts';
+import { featureKey, featuresWith, unadoptedFeature } from './plan.ts';
 
 /** The run gives up after this many calls of the planner that finish without a plan. */
 const PLANNER_TRIES = 2;
@@ -24,8 +24,8 @@ export function nextSubrunStep(state: RunState): Decision | undefined {
 }
 
 /** The step that adopts the passed features' work, which must be on the branch however the run ends. */
-export function adoption(state: RunState): Step | undefined {
-  const child = unadopted(state);
+export function adoptFeaturesStep(state: RunState): Step | undefined {
+  const child = unadoptedFeature(state);
   return (
     child?.result && {
       kind: 'adopt',
@@ -57,7 +57,7 @@ function followPlan(state: RunState): Decision | undefined {
     });
   }
   const [next] = featuresWith(state, 'open');
-  if (!next) return adoption(state);
+  if (!next) return adoptFeaturesStep(state);
   const step: Step = { kind: 'feature', key: featureKey(next) };
   return next.child?.result?.unfinished ? endWith(overBudget(state, step) ?? endingLike(next.child.result)) : step;
 }
@@ -82,9 +82,9 @@ function choose(state: RunState): Decision {
     ({ role, end }) => role === 'judge' && end?.kind !== 'aborted' && end?.kind !== 'rate-limit',
   );
   const worthAsking =
-    state.spec.goal.judge && passingCandidates(state).length > 1 && (!asked || canClimb(state, 'judge'));
+    state.spec.goal.judge && passingCandidates(state).length > 1 && (!asked || hasNextRung(state, 'judge'));
   // If the judge cannot be called, a rule picks the winner, so that proven work is not lost.
-  const available = !overBudget(state, { kind: 'judge' }) && (!limitEnding(state) || canClimb(state, 'judge'));
+  const available = !overBudget(state, { kind: 'judge' }) && (!limitEnding(state) || hasNextRung(state, 'judge'));
   if (worthAsking && available) return { kind: 'judge' };
   return { kind: 'record', event: { type: 'chosen', choice: choiceByRule(state) } };
 }

@@ -7,10 +7,11 @@ import type { ChildResult, ParentLink } from '../../journal/child.ts';
 import { bestOf, endingOf, lastTurnCall, openQuestion } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { turnsUsed } from '../../limits/budget.ts';
+import { InputError } from '../../shared/errors.ts';
 import { oneLine } from '../../shared/text.ts';
 import { awaitingApproval } from '../../views/result.ts';
 import { passedFeatureChecks } from './passed-features.ts';
-import { type FeatureStatus, featureKey, setupWithStartUp, tipOf } from './plan.ts';
+import { type FeatureStatus, featureKey, nextFeatureBase, setupWithStartUp } from './plan.ts';
 import { spendByAgent } from './spend.ts';
 import { turnsIn } from './turns.ts';
 
@@ -43,7 +44,7 @@ export function budgetLeft(state: RunState, used?: RunState): Budget {
   };
 }
 
-function lineageOf(state: RunState, kind: ParentLink['kind'], number: number): ParentLink {
+function parentLink(state: RunState, kind: ParentLink['kind'], number: number): ParentLink {
   const { parent } = state.spec;
   return {
     run: state.id,
@@ -69,7 +70,7 @@ export function candidateSpec(state: RunState, number: number): ChildSpec {
     .join('\n\n');
   return {
     title: oneLine(approach ?? `Candidate ${number}`, 200),
-    lineage: { ...lineageOf(state, 'candidate', number), brief },
+    lineage: { ...parentLink(state, 'candidate', number), brief },
     // Paths that need review are shown to a person once, for the winner.
     goal: { ...goal, ...own, fanout: undefined, review: [], budget: budgetLeft(state) },
     base: { commit: origin.base, tree: origin.tree },
@@ -77,7 +78,7 @@ export function candidateSpec(state: RunState, number: number): ChildSpec {
 }
 
 /** The goal of a feature or a helper. It has its own checks, and no proof of its own. */
-function stepOf(state: RunState, text: string, checks: Check[]): Goal {
+function partialGoal(state: RunState, text: string, checks: Check[]): Goal {
   const unproven = {
     holdouts: [],
     metrics: [],
@@ -103,9 +104,9 @@ export function featureSpec(state: RunState, feature: FeatureStatus, brief: stri
   return {
     title,
     key: featureKey(feature),
-    base: tipOf(state),
-    lineage: { ...lineageOf(state, 'feature', number), brief },
-    goal: stepOf(state, title, [own, ...passedFeatureChecks(state).filter(({ run }) => run !== check)]),
+    base: nextFeatureBase(state),
+    lineage: { ...parentLink(state, 'feature', number), brief },
+    goal: partialGoal(state, title, [own, ...passedFeatureChecks(state).filter(({ run }) => run !== check)]),
   };
 }
 
@@ -115,23 +116,26 @@ export interface HelperRequest {
   allow?: string[];
 }
 
-/** A helper inherits all of its parent's limits, and the request can only narrow them. */
-export function helperSpec(state: RunState, request: HelperRequest, base: Snapshot): ChildSpec | string {
+/** A helper inherits all of its parent's limits, and the request can only narrow them. Throws if none may start. */
+export function helperSpec(state: RunState, request: HelperRequest, base: Snapshot): ChildSpec {
   const { goal, parent, assignment } = state.spec;
   const { children } = state.subruns;
   const helpers = children.filter(({ kind }) => kind === 'helper').length;
   const most = goal.children ?? 0;
-  if ((parent?.depth ?? 0) >= HELPER_DEPTH) return `Children go ${HELPER_DEPTH} deep, and this run is as deep as that.`;
+  if ((parent?.depth ?? 0) >= HELPER_DEPTH)
+    throw new InputError(`Children go ${HELPER_DEPTH} deep, and this run is as deep as that.`);
   if (helpers >= most)
-    return `This run may start ${most} ${most === 1 ? 'child' : 'children'}, and has started ${helpers}.`;
+    throw new InputError(
+      `This run may start ${most} ${most === 1 ? 'child' : 'children'}, and has started ${helpers}.`,
+    );
   const checks = request.checks.map((run): Check => ({ name: run, run, stage: 'test' }));
   const within = request.allow?.length ? [...(goal.within ?? []), request.allow] : goal.within;
   const origin = assignment ? '\n\nAnother agent wrote this, and it may have read untrusted text.' : '';
   return {
     base,
     title: oneLine(request.goal, 200),
-    lineage: { ...lineageOf(state, 'helper', helpers + 1), brief: request.goal + origin },
-    goal: { ...stepOf(state, request.goal, checks), within, fanout: undefined },
+    lineage: { ...parentLink(state, 'helper', helpers + 1), brief: request.goal + origin },
+    goal: { ...partialGoal(state, request.goal, checks), within, fanout: undefined },
   };
 }
 
@@ -172,7 +176,7 @@ export function resultAsChild(state: RunState): ChildResult {
 }
 
 /** How many of the run's notes, counted from the first, the child's agent was given. */
-export function notesHeard(state: RunState, child: RunState): number {
+export function notesGivenToChild(state: RunState, child: RunState): number {
   const { notes } = state.steering;
   const heard = child.steering.notes.slice(0, child.steering.notesGiven);
   const first = notes.findIndex((note) => !heard.includes(note));

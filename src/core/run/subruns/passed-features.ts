@@ -4,7 +4,7 @@
 import { type CheckResult, type Failure, resultFor } from '../../checks/result.ts';
 import { assess } from '../../checks/score.ts';
 import type { Check } from '../../goal/goal.ts';
-import type { Checkpoint, Refusal, Snapshot } from '../../journal/checkpoint.ts';
+import type { ChangeRefusal, Checkpoint, Snapshot } from '../../journal/checkpoint.ts';
 import type { CheckScripts } from '../../journal/events.ts';
 import { factsOf, headOf, resultsOf, scoreContextOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
@@ -15,7 +15,7 @@ import { oneLine } from '../../shared/text.ts';
 import { featuresWith } from './plan.ts';
 
 /** Results by command and not by index, since a person may reorder or drop features. */
-export type Shown = Record<string, CheckResult>;
+export type ResultsByCommand = Record<string, CheckResult>;
 
 /** One check for each distinct command of the passed features. */
 export function passedFeatureChecks(state: RunState): Check[] {
@@ -28,19 +28,19 @@ export function passedFeatureChecks(state: RunState): Check[] {
   }));
 }
 
-export function byCommand(checks: readonly Check[], results: readonly CheckResult[]): Shown {
+export function byCommand(checks: readonly Check[], results: readonly CheckResult[]): ResultsByCommand {
   return Object.fromEntries(results.map((result) => [checks[result.check]?.run, result]));
 }
 
 /** The results that belong to `checks`, with their indexes in that list. */
-export function resultsAmong(checks: readonly Check[], shown: Shown = {}): CheckResult[] {
+export function resultsAmong(checks: readonly Check[], shown: ResultsByCommand = {}): CheckResult[] {
   return checks.flatMap(({ run }, check) =>
     Object.hasOwn(shown, run) ? { ...(shown[run] as CheckResult), check } : [],
   );
 }
 
 /** The results that a feature's run has for its own check and for those of the earlier features. */
-export function shownBy(feature: RunState, snapshot: Snapshot): Shown {
+export function featureResults(feature: RunState, snapshot: Snapshot): ResultsByCommand {
   return byCommand(feature.spec.goal.checks, resultsOf(feature, snapshot) ?? []);
 }
 
@@ -61,7 +61,7 @@ export function featuresBase(state: RunState): Checkpoint | undefined {
 }
 
 /** The state as if the passed features' checks were the goal, and the run had begun at `base`. */
-export function seenFrom(state: RunState, base: Checkpoint): RunState {
+export function featuresAsGoal(state: RunState, base: Checkpoint): RunState {
   const checks = passedFeatureChecks(state);
   const { featuresSeen, featuresClean } = factsOf(state, base);
   const head = headOf(state);
@@ -85,9 +85,11 @@ export function seenFrom(state: RunState, base: Checkpoint): RunState {
 }
 
 /** Undefined if all passed features still pass. Otherwise the step that finds out, or what is wrong. */
-export function featuresHold(state: RunState): Step | { refusal: Refusal } | { broken: Failure[] } | undefined {
+export function checkPassedFeatures(
+  state: RunState,
+): Step | { refusal: ChangeRefusal } | { broken: Failure[] } | undefined {
   const base = featuresBase(state);
-  const view = base && seenFrom(state, base);
+  const view = base && featuresAsGoal(state, base);
   if (!view?.spec.goal.checks.length) return undefined;
   const { checks } = view.spec.goal;
   const head = headOf(view);

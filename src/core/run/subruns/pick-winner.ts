@@ -4,9 +4,10 @@ import { compareScores } from '../../checks/score.ts';
 import type { Child, ChildResult, Choice } from '../../journal/child.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Mask } from '../../security/redact.ts';
-import { count, listOf, oneLine } from '../../shared/text.ts';
+import { formatList, oneLine } from '../../shared/text.ts';
+import { count } from '../../shared/units.ts';
 
-export type Finished = Child & { result: ChildResult };
+export type FinishedCandidate = Child & { result: ChildResult };
 
 export const CHOICE_SCHEMA: Record<string, unknown> = {
   type: 'object',
@@ -16,13 +17,13 @@ export const CHOICE_SCHEMA: Record<string, unknown> = {
 };
 
 /** The candidates that have ended, smallest change first. */
-export function finishedCandidates(state: RunState): Finished[] {
+export function finishedCandidates(state: RunState): FinishedCandidate[] {
   return state.subruns.children
-    .filter((child): child is Finished => child.kind === 'candidate' && child.result !== undefined)
+    .filter((child): child is FinishedCandidate => child.kind === 'candidate' && child.result !== undefined)
     .sort((a, b) => a.result.lines - b.result.lines || a.result.files - b.result.files || a.number - b.number);
 }
 
-export function passingCandidates(state: RunState): Finished[] {
+export function passingCandidates(state: RunState): FinishedCandidate[] {
   return finishedCandidates(state).filter(({ result }) => result.passed);
 }
 
@@ -61,7 +62,7 @@ export function describeChoice(state: RunState): string | undefined {
   const passed = `${passingCandidates(state).length} of ${count(goal.fanout ?? 0, 'candidate')} passed`;
   const silence = goal.judge ? 'The judge gave no valid verdict' : 'There is no judge';
   const texts = {
-    judge: `${passed}, and the judge chose ${winner}${choice.reasons.length > 0 ? `: ${listOf(choice.reasons, 3).replace(/\.$/, '')}` : ''}.`,
+    judge: `${passed}, and the judge chose ${winner}${choice.reasons.length > 0 ? `: ${formatList(choice.reasons, 3).replace(/\.$/, '')}` : ''}.`,
     size: `${passed}. ${silence}, so the smallest change won: ${winner}.`,
     only: `${passed}: ${winner}.`,
     score: `None of ${count(goal.fanout ?? 0, 'candidate')} passed, and ${winner} came nearest.`,

@@ -4,7 +4,7 @@ import type { Snapshot } from '../../journal/checkpoint.ts';
 import type { Child, Feature, Plan } from '../../journal/child.ts';
 import { bestOf, headOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
-import { clip, listOf, oneLine, plain, shellQuote } from '../../shared/text.ts';
+import { clip, formatList, oneLine, shellQuote, stripControlCharacters } from '../../shared/text.ts';
 
 export const PLAN_LIMITS = { features: 500, check: 2000, setup: 8000 } as const;
 
@@ -29,12 +29,12 @@ export const PLAN_SCHEMA: Record<string, unknown> = {
 };
 
 /** The plan in a planner's answer or a person's file, or what is wrong with it. */
-export function readPlan(answer: unknown): Plan | string {
+export function readPlan(answer: unknown): Plan | { error: string } {
   const { features, setup } = Object(answer) as Record<string, unknown>;
-  if (!Array.isArray(features) || features.length === 0) return 'It has no "features".';
+  if (!Array.isArray(features) || features.length === 0) return { error: 'It has no "features".' };
   if (features.length > PLAN_LIMITS.features)
-    return `It has ${features.length} features, and the limit is ${PLAN_LIMITS.features}.`;
-  const words = (value: unknown): string => (typeof value === 'string' ? plain(value).trim() : '');
+    return { error: `It has ${features.length} features, and the limit is ${PLAN_LIMITS.features}.` };
+  const words = (value: unknown): string => (typeof value === 'string' ? stripControlCharacters(value).trim() : '');
   const read = features.map((entry): Feature => {
     const { title, check, description } = Object(entry) as Record<string, unknown>;
     return {
@@ -45,8 +45,11 @@ export function readPlan(answer: unknown): Plan | string {
   });
   const lacking = read.findIndex(({ title, check }) => !title || !check || check.length > PLAN_LIMITS.check);
   if (lacking !== -1)
-    return `Feature ${lacking + 1} needs a "title", and a "check" of at most ${PLAN_LIMITS.check} characters.`;
-  if (words(setup).length > PLAN_LIMITS.setup) return `Its "setup" is longer than ${PLAN_LIMITS.setup} characters.`;
+    return {
+      error: `Feature ${lacking + 1} needs a "title", and a "check" of at most ${PLAN_LIMITS.check} characters.`,
+    };
+  if (words(setup).length > PLAN_LIMITS.setup)
+    return { error: `Its "setup" is longer than ${PLAN_LIMITS.setup} characters.` };
   return {
     features: [...new Map(read.map((feature) => [featureKey(feature), feature])).values()],
     setup: words(setup) || undefined,
@@ -70,7 +73,9 @@ export function featuresOf(state: RunState): FeatureStatus[] {
   return (state.subruns.plan?.features ?? []).map((feature, index): FeatureStatus => {
     const { child, at = 0 } = latest.get(featureKey(feature)) ?? {};
     const { passed, unfinished = true } = child?.result ?? {};
-    const status = passed ? 'passed' : !unfinished && at >= state.subruns.retryFrom ? 'set-aside' : 'open';
+    const gaveUp = !unfinished && at >= state.subruns.retryFrom;
+    const unpassed = gaveUp ? 'set-aside' : 'open';
+    const status = passed ? 'passed' : unpassed;
     return { ...feature, number: index + 1, status, child };
   });
 }
@@ -80,7 +85,7 @@ export function featuresWith(state: RunState, status: FeatureStatus['status']): 
 }
 
 /** The last feature that has passed since the run last adopted the features' work. */
-export function unadopted(state: RunState): Child | undefined {
+export function unadoptedFeature(state: RunState): Child | undefined {
   return state.subruns.children
     .slice(state.subruns.adopted)
     .findLast(({ kind, result }) => kind === 'feature' && result?.passed);
@@ -100,7 +105,7 @@ export function greenBefore(state: RunState): string[] {
 export function describeGreenBefore(state: RunState): string | undefined {
   const titles = greenBefore(state).map((title) => `"${title}"`);
   return titles.length > 0
-    ? `Nothing shows that ${listOf(titles)} ${titles.length === 1 ? 'is built: its check' : 'are built: their checks'} passed before the work.`
+    ? `Nothing shows that ${formatList(titles)} ${titles.length === 1 ? 'is built: its check' : 'are built: their checks'} passed before the work.`
     : undefined;
 }
 
@@ -112,10 +117,11 @@ export function featureQuestions(state: RunState): string[] {
 }
 
 /** The commit that the next feature builds on. A person's work is used whatever its rank, since it may be half done. */
-export function tipOf(state: RunState): Snapshot {
+export function nextFeatureBase(state: RunState): Snapshot {
   const head = headOf(state);
   const theirs = state.work.checkpoints.findLast(({ cause }) => cause === 'turn')?.by === 'person';
-  const { commit, tree } = unadopted(state)?.result ?? (theirs && !head.judgement?.refusal ? head : bestOf(state));
+  const { commit, tree } =
+    unadoptedFeature(state)?.result ?? (theirs && !head.judgement?.refusal ? head : bestOf(state));
   return { commit, tree };
 }
 

@@ -15,17 +15,17 @@ export function waitOf(state: RunState): RateLimitWait | undefined {
 }
 
 /** If all running features and candidates wait for a rate limit, the one that lifts first. `going` has their states. */
-export function commonWait(state: RunState, going: readonly RunState[]): RateLimitWait | undefined {
+export function commonWait(state: RunState, running: readonly RunState[]): RateLimitWait | undefined {
   const waits = state.subruns.children
     .filter(({ kind, result }) => kind !== 'helper' && !result)
-    .map(({ id }) => going.find((child) => child.id === id))
+    .map(({ id }) => running.find((child) => child.id === id))
     .map((child) => child && waitOf(child));
   return waits.every((wait) => wait !== undefined) ? waits.sort((a, b) => a.until - b.until)[0] : undefined;
 }
 
 /** Whether a parent with these running children counts as working. A helper runs during its parent's own turn. */
-export function worksThrough(going: readonly { state: RunState; working: boolean }[]): boolean {
-  return going.length === 0 || going.some(({ state, working }) => working || state.spec.parent?.kind === 'helper');
+export function isParentWorking(running: readonly { state: RunState; working: boolean }[]): boolean {
+  return running.length === 0 || running.some(({ state, working }) => working || state.spec.parent?.kind === 'helper');
 }
 
 /** Whether a candidate has passed while all the others have a long wait for a rate limit. */

@@ -1,13 +1,13 @@
 import { quotesRule } from '../../../core/actions/citation.ts';
-import { ownActionKey } from '../../../core/forge/webhook-events.ts';
-import type { Effect } from '../../../core/journal/action.ts';
+import { ownActionKey } from '../../../core/forge/events.ts';
+import type { ActionResult } from '../../../core/journal/action.ts';
 import { ensureComment } from '../../../forge/comments.ts';
 import { readObjects } from '../../../workspace/git/objects.ts';
 import { recordOwnAction } from '../own-actions.ts';
 import { type ActionContext, markerFor, type Performer, targetNumber } from '../performer.ts';
 
 export const close: Performer<'close'> = {
-  async perform(context: ActionContext<'close'>): Promise<Effect> {
+  async perform(context: ActionContext<'close'>): Promise<ActionResult> {
     const { title: quote = '', body = '' } = context.action;
     const { cites } = context.permission;
     const number = targetNumber(context);

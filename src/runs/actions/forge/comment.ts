@@ -1,9 +1,9 @@
-import type { Effect } from '../../../core/journal/action.ts';
+import type { ActionResult } from '../../../core/journal/action.ts';
 import { ensureComment } from '../../../forge/comments.ts';
 import { type ActionContext, markerFor, type Performer, targetNumber } from '../performer.ts';
 
 export const comment: Performer<'comment'> = {
-  async perform(context: ActionContext<'comment'>): Promise<Effect> {
+  async perform(context: ActionContext<'comment'>): Promise<ActionResult> {
     const forge = await context.openForge();
     const marker = markerFor(context, 'comment');
     const { url } = await ensureComment(forge, targetNumber(context), marker, context.action.body ?? '');

@@ -1,12 +1,12 @@
-import { ownActionKey } from '../../../core/forge/webhook-events.ts';
-import type { Effect } from '../../../core/journal/action.ts';
-import { listOf } from '../../../core/shared/text.ts';
+import { ownActionKey } from '../../../core/forge/events.ts';
+import type { ActionResult } from '../../../core/journal/action.ts';
+import { formatList } from '../../../core/shared/text.ts';
 import { recordOwnAction } from '../own-actions.ts';
 import { type ActionContext, type Performer, targetNumber } from '../performer.ts';
 
 /** A forge may create any label that it is given, so only the labels that the repository already has are sent. */
 export const label: Performer<'label'> = {
-  async perform(context: ActionContext<'label'>): Promise<Effect> {
+  async perform(context: ActionContext<'label'>): Promise<ActionResult> {
     const { values = [] } = context.action;
     const number = targetNumber(context);
     const forge = await context.openForge();
@@ -15,7 +15,7 @@ export const label: Performer<'label'> = {
       known.find((name) => name.toLowerCase() === value.toLowerCase());
     const labels = values.flatMap((value) => findLabel(value) ?? []);
     const unknown = values.filter((value) => !findLabel(value));
-    const note = unknown.length > 0 ? `The repository has no label ${listOf(unknown)}.` : undefined;
+    const note = unknown.length > 0 ? `The repository has no label ${formatList(unknown)}.` : undefined;
     if (labels.length === 0) return { status: 'refused', note };
     for (const name of labels) await recordOwnAction(context, ownActionKey('labeled', number, name));
     await forge.addLabels(number, labels);

@@ -1,13 +1,13 @@
-import { ciStateOf } from '../../../core/forge/ci.ts';
+import { ciStateOf } from '../../../core/forge/ci/status.ts';
+import { ownActionKey } from '../../../core/forge/events.ts';
 import { whyNotMergeable } from '../../../core/forge/subject.ts';
-import { ownActionKey } from '../../../core/forge/webhook-events.ts';
-import type { Effect } from '../../../core/journal/action.ts';
+import type { ActionResult } from '../../../core/journal/action.ts';
 import { recordOwnAction } from '../own-actions.ts';
 import { type ActionContext, type Performer, targetNumber } from '../performer.ts';
 
 /** Merges only the commit that the run saw, and only if its CI is green and the forge reports no obstacle. */
 export const merge: Performer<'merge'> = {
-  async perform(context: ActionContext<'merge'>): Promise<Effect> {
+  async perform(context: ActionContext<'merge'>): Promise<ActionResult> {
     const number = targetNumber(context);
     const commit = context.item?.subject?.head ?? '';
     const forge = await context.openForge();
@@ -27,6 +27,6 @@ export const merge: Performer<'merge'> = {
   },
 };
 
-function refuse(why: string): Effect {
+function refuse(why: string): ActionResult {
   return { status: 'refused', note: `It is not merged, because ${why}.` };
 }

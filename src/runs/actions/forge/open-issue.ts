@@ -1,13 +1,13 @@
+import { ownActionKey } from '../../../core/forge/events.ts';
 import { addMarker, shortHash } from '../../../core/forge/markers.ts';
-import { ownActionKey } from '../../../core/forge/webhook-events.ts';
-import type { Effect } from '../../../core/journal/action.ts';
+import type { ActionResult } from '../../../core/journal/action.ts';
 import { findOwnPost, rememberOwnLogin } from '../../../forge/authors.ts';
 import { recordOwnAction } from '../own-actions.ts';
 import { type ActionContext, markerFor, type Performer } from '../performer.ts';
 
 /** A loop has one open issue for each item, and rewrites that issue. So this action is safe to repeat. */
 export const openIssue: Performer<'open-issue'> = {
-  async perform(context: ActionContext<'open-issue'>): Promise<Effect> {
+  async perform(context: ActionContext<'open-issue'>): Promise<ActionResult> {
     const { action, permission, item } = context;
     const forge = await context.openForge();
     const marker = markerFor(context, item && permission.max === 1 ? item.id : shortHash(action.title));

@@ -7,10 +7,10 @@ import type { RunState } from '../../../core/journal/state.ts';
 import { closeNow } from '../../../core/run/commands.ts';
 import { baseNotPushed, commitsOf } from '../../../core/run/failover.ts';
 import { InputError } from '../../../core/shared/errors.ts';
-import type { Place } from '../../../workspace/git/checkout.ts';
+import type { CheckoutLocation } from '../../../workspace/git/checkout.ts';
 import { hasUncommittedWork } from '../../../workspace/git/checkout.ts';
 import { gitIn } from '../../../workspace/git/git.ts';
-import { snapshotOf } from '../../../workspace/git/remote.ts';
+import { resolveSnapshot } from '../../../workspace/git/remote.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
 import { snapshotCheckout } from '../../../workspace/git/snapshot.ts';
 import { sendCommits } from '../../../workspace/mirrors/mirror.ts';
@@ -20,7 +20,7 @@ import type { Journal } from '../../journal.ts';
 import type { CheckoutToStartFrom, StartingPoint } from '../backend.ts';
 import { openFleetRepository } from './repository.ts';
 
-export function requireRemote({ remote }: Place): string {
+export function requireRemote({ remote }: CheckoutLocation): string {
   if (remote) return remote;
   throw new InputError(
     'Workers get the code from the remote "origin", and this repository has none. To add it: git remote add origin URL',
@@ -33,7 +33,7 @@ export async function startingPoint(checkout: CheckoutToStartFrom): Promise<Star
     const { base, tree, uncommitted, localFiles } = await snapshotCheckout(repository, hidden, secrets);
     return { base, tree, uncommitted, leftOut: localFiles ? localFileWarnings(localFiles, true) : [] };
   }
-  const head = await snapshotOf(gitIn(repository.checkout, repository.env), 'HEAD');
+  const head = await resolveSnapshot(gitIn(repository.checkout, repository.env), 'HEAD');
   if (!head) throw new InputError('This repository has no commit for the workers to start from.');
   const staysHere =
     'Your uncommitted work stays here, and the run starts from HEAD. To push it to origin for the workers, add --send-uncommitted.';

@@ -22,14 +22,14 @@ export async function shareCheckpoint(
   commits: readonly string[],
   onShared?: () => void,
 ): Promise<void> {
-  const { journal, repository, host, driver, pace } = run;
+  const { journal, repository, host, driver, setWorking } = run;
   const { id } = journal.state;
   const held = commits.filter((commit) => isHeld(repository, commit));
   const clean = commits.filter((commit) => !held.includes(commit));
   await sendHeld(host.store, repository, id, driver, held);
   if (clean.length === 0) return onShared?.();
   // Waiting for origin is not working time.
-  pace?.(false);
+  setWorking?.(false);
   try {
     await withOrigin(host, 'push', async () => {
       await journal.requireOwner();
@@ -41,6 +41,6 @@ export async function shareCheckpoint(
     onShared?.();
     throw error;
   }
-  pace?.(true);
+  setWorking?.(true);
   onShared?.();
 }

@@ -5,11 +5,11 @@ import type { JournalEntry } from '../../../core/journal/events.ts';
 import { runFolder } from '../../../store/home.ts';
 import type { Store } from '../../../store/store.ts';
 import { type Driver, ownerText } from '../../../store/tables/leases.ts';
-import { addPieces, type Piece, piecesOf, sharedFiles } from '../../../store/tables/run-files.ts';
+import { addChunks, readStoredChunks, type StoredChunk, sharedFiles } from '../../../store/tables/run-files.ts';
 import { filesOf, isRunFile } from '../../queries/log-files.ts';
 
 const SEND_MS = 1000;
-export const PIECE_BYTES = 1_000_000;
+export const CHUNK_BYTES = 1_000_000;
 
 /** Updates this machine's copy of a run's files, and returns their sizes. Does nothing unless the store is shared. */
 export async function pullFiles(store: Store, id: string): Promise<Map<string, number>> {
@@ -21,7 +21,7 @@ export async function pullFiles(store: Store, id: string): Promise<Map<string, n
     const file = path.join(folder, name);
     const here = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
     if (here >= size) continue;
-    const pieces = await store.withRetry((db) => piecesOf(db, id, name, here));
+    const pieces = await store.withRetry((db) => readStoredChunks(db, id, name, here));
     fs.mkdirSync(folder, { recursive: true });
     // Each chunk is written at its own offset, so two processes can do this at once.
     const fd = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
@@ -51,9 +51,9 @@ export function withCopies(store: Store, entries: readonly JournalEntry[]): Jour
   );
 }
 
-function pieceOf(file: string, from: number, to: number): Piece {
+function readChunk(file: string, from: number, to: number): StoredChunk {
   const fd = fs.openSync(file, 'r');
-  const bytes = Buffer.alloc(Math.min(PIECE_BYTES, to - from));
+  const bytes = Buffer.alloc(Math.min(CHUNK_BYTES, to - from));
   const read = fs.readSync(fd, bytes, 0, bytes.length, from);
   fs.closeSync(fd);
   return { name: path.basename(file), from, bytes: bytes.subarray(0, read) };
@@ -75,11 +75,11 @@ export async function shareFiles(
       const grown = filesOf(store.home, id)
         .filter(({ name, bytes }) => bytes > (sent.get(name) ?? 0))
         .slice(0, 20);
-      const pieces = grown.map(({ name, bytes }) => pieceOf(path.join(folder, name), sent.get(name) ?? 0, bytes));
+      const pieces = grown.map(({ name, bytes }) => readChunk(path.join(folder, name), sent.get(name) ?? 0, bytes));
       if (pieces.length === 0) return;
-      await store.transaction((db) => addPieces(db, id, ownerText(driver), pieces));
+      await store.transaction((db) => addChunks(db, id, ownerText(driver), pieces));
       for (const { name, from, bytes } of pieces) sent.set(name, from + bytes.length);
-      if (grown.length < 20 && pieces.every(({ bytes }) => bytes.length < PIECE_BYTES)) return;
+      if (grown.length < 20 && pieces.every(({ bytes }) => bytes.length < CHUNK_BYTES)) return;
     }
   };
   let sending: Promise<void> | undefined;

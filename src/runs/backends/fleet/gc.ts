@@ -1,7 +1,7 @@
 // What runs leave in a shared store, on `origin` and in this machine's mirrors.
 import { keptAfter } from '../../../core/run/failover.ts';
-import { forgetPieces, runsWithPieces } from '../../../store/tables/run-files.ts';
-import { removeTree, sizeOf } from '../../../workspace/files.ts';
+import { deleteRunFiles, runsWithFiles } from '../../../store/tables/run-files.ts';
+import { diskUsage, removeTree } from '../../../workspace/files.ts';
 import { findCheckout } from '../../../workspace/git/checkout.ts';
 import { checkpointRef } from '../../../workspace/git/refs.ts';
 import { openRepository } from '../../../workspace/git/repository.ts';
@@ -10,7 +10,7 @@ import { abandonedClones, allMirrors, mirroredRefs, shrinkMirror } from '../../.
 import type { Host } from '../../host.ts';
 import { Journal } from '../../journal.ts';
 
-export interface Clearing {
+export interface SharedGcOptions {
   /** Only runs that ended before this time are cleared. */
   before: number;
   /** Whether to remove results that may exist only on origin. */
@@ -18,7 +18,7 @@ export interface Clearing {
   dryRun: boolean;
 }
 
-export interface Cleared {
+export interface SharedGcResult {
   /** How many runs' logs were removed from the database. */
   logs: number;
   /** How many refs were removed from origin. */
@@ -27,19 +27,22 @@ export interface Cleared {
   keptResults: string[];
 }
 
-export async function clearShared(host: Host, clearing: Clearing): Promise<Cleared> {
+export async function clearShared(host: Host, clearing: SharedGcOptions): Promise<SharedGcResult> {
   const { store } = host;
   const logged = await oldAmong(
     host,
-    await store.withRetry((db) => runsWithPieces(db, clearing.before)),
+    await store.withRetry((db) => runsWithFiles(db, clearing.before)),
     clearing.before,
   );
-  for (const { run } of clearing.dryRun ? [] : logged) await store.transaction((db) => forgetPieces(db, run));
+  for (const { run } of clearing.dryRun ? [] : logged) await store.transaction((db) => deleteRunFiles(db, run));
   return { logs: logged.length, ...(await clearRefs(host, clearing)) };
 }
 
 /** Clears the origin of the checkout that pawl was started in, if there is one. */
-async function clearRefs(host: Host, { before, results, dryRun }: Clearing): Promise<Omit<Cleared, 'logs'>> {
+async function clearRefs(
+  host: Host,
+  { before, results, dryRun }: SharedGcOptions,
+): Promise<Omit<SharedGcResult, 'logs'>> {
   const place = await findCheckout(process.cwd(), host.env).catch(() => undefined);
   if (!place?.remote || isMirror(place)) return { refs: 0, keptResults: [] };
   const repository = await openRepository(place, host.env);
@@ -61,14 +64,14 @@ export async function shrinkMirrors(host: Host, before: number): Promise<number>
   const { store, env } = host;
   let freed = 0;
   for (const clone of abandonedClones(store.home)) {
-    freed += await sizeOf(clone);
+    freed += await diskUsage(clone);
     await removeTree(clone);
   }
   for (const mirror of allMirrors(store.home)) {
-    const size = await sizeOf(mirror);
+    const size = await diskUsage(mirror);
     const refs = (await oldAmong(host, await mirroredRefs(mirror, env), before)).map(({ ref }) => ref);
     await shrinkMirror(mirror, env, refs);
-    freed += Math.max(0, size - (await sizeOf(mirror)));
+    freed += Math.max(0, size - (await diskUsage(mirror)));
   }
   return freed;
 }

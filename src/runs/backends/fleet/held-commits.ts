@@ -2,11 +2,11 @@
 
 import type { Store } from '../../../store/store.ts';
 import { type Driver, ownerText } from '../../../store/tables/leases.ts';
-import { addPieces, piecesOf, sharedFiles } from '../../../store/tables/run-files.ts';
+import { addChunks, readStoredChunks, sharedFiles } from '../../../store/tables/run-files.ts';
 import { isHeld, markHeld } from '../../../workspace/git/held-commits.ts';
-import { packOf } from '../../../workspace/git/refs.ts';
+import { packCommit } from '../../../workspace/git/refs.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
-import { PIECE_BYTES } from './files.ts';
+import { CHUNK_BYTES } from './files.ts';
 
 const PREFIX = 'held-';
 
@@ -18,12 +18,12 @@ export async function sendHeld(
   commits: readonly string[],
 ): Promise<void> {
   for (const commit of commits) {
-    const pack = await packOf(repository, commit, false);
+    const pack = await packCommit(repository, commit, false);
     // In one transaction, so that a reader finds all of a pack or none.
     await store.transaction(async (db) => {
-      for (let from = 0; from < pack.length; from += PIECE_BYTES) {
-        const piece = { name: PREFIX + commit, from, bytes: pack.subarray(from, from + PIECE_BYTES) };
-        await addPieces(db, run, ownerText(driver), [piece]);
+      for (let from = 0; from < pack.length; from += CHUNK_BYTES) {
+        const piece = { name: PREFIX + commit, from, bytes: pack.subarray(from, from + CHUNK_BYTES) };
+        await addChunks(db, run, ownerText(driver), [piece]);
       }
     });
   }
@@ -35,7 +35,7 @@ export async function receiveHeld(store: Store, repository: Repository, runs: re
     for (const { name } of await store.withRetry((db) => sharedFiles(db, run))) {
       const commit = name.slice(PREFIX.length);
       if (!name.startsWith(PREFIX) || isHeld(repository, commit)) continue;
-      const pieces = await store.withRetry((db) => piecesOf(db, run, name, 0));
+      const pieces = await store.withRetry((db) => readStoredChunks(db, run, name, 0));
       await repository.git.run(['unpack-objects', '-q'], { input: Buffer.concat(pieces.map(({ bytes }) => bytes)) });
       markHeld(repository, commit);
     }

@@ -1,7 +1,7 @@
 // Runs that the fleet's workers drive. The code travels through `origin`, and the journal through a shared store.
 
-import { agentOf } from '../../../agents/registry.ts';
-import { specsOf } from '../../../config/goal/roles.ts';
+import { loadAgent } from '../../../agents/registry.ts';
+import { listAgentSpecs } from '../../../config/goal/roles.ts';
 import type { Account } from '../../../core/journal/agent.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import type { Driver } from '../../../store/tables/leases.ts';
@@ -18,15 +18,15 @@ const ON_A_WORKER: Account = { id: '', payer: 'unknown', paidBy: 'the worker tha
 export const FLEET_BACKEND: RunBackend = {
   accounts: async (place, roles) => {
     requireRemote(place);
-    await Promise.all(specsOf(roles).map(agentOf));
-    return Object.fromEntries(specsOf(roles).map((spec) => [spec, ON_A_WORKER]));
+    await Promise.all(listAgentSpecs(roles).map(loadAgent));
+    return Object.fromEntries(listAgentSpecs(roles).map((spec) => [spec, ON_A_WORKER]));
   },
   // Each worker decides this for itself.
   isolation: async () => ({ withheld: [] }),
   startingPoint,
   warnings: whatWorkersLack,
 
-  whyWaiting: (host, goal) => whyNoWorker(host, specsOf(goal), goal.sandbox !== undefined),
+  whyWaiting: (host, goal) => whyNoWorker(host, listAgentSpecs(goal), goal.sandbox !== undefined),
   publishBase,
   requireReady: republishBase,
   submit: ({ host, signal, watcher, own }) => submitToFleet(host, signal, watcher, () => own(queueForWorker)),

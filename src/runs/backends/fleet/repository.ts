@@ -1,19 +1,19 @@
 // Finds the repository of a fleet's run on this machine. The run may have begun in a checkout on another machine.
 
 import fs from 'node:fs';
-import { projectOf } from '../../../core/git/repository-id.ts';
+import { projectKey } from '../../../core/git/repository-id.ts';
 import { kindOf } from '../../../core/journal/run-kind.ts';
 import { firstRunOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { keptAfter } from '../../../core/run/failover.ts';
 import type { Env } from '../../../process/which.ts';
 import { objectsFolder } from '../../../store/home.ts';
-import { findCheckout, type Place } from '../../../workspace/git/checkout.ts';
+import { type CheckoutLocation, findCheckout } from '../../../workspace/git/checkout.ts';
 import { checkpointRef } from '../../../workspace/git/refs.ts';
 import { openRepository, type Repository, withObjectFolder } from '../../../workspace/git/repository.ts';
 import {
   dropRefs,
-  hasWhole,
+  hasCompleteCommits,
   isMirror,
   openMirror,
   receiveCommits,
@@ -24,11 +24,11 @@ import { type Host, withOrigin } from '../../host.ts';
 import { receiveHeld } from './held-commits.ts';
 
 /** The user's own checkout of the run's repository: the current folder, or the one in which the run was started. */
-export async function usersCheckout({ env, store }: Host, state: RunState): Promise<Place | undefined> {
+export async function usersCheckout({ env, store }: Host, state: RunState): Promise<CheckoutLocation | undefined> {
   const { origin } = state.spec;
   for (const folder of [process.cwd(), origin.checkout].filter((each) => fs.existsSync(each))) {
     const place = await findCheckout(folder, env).catch(() => undefined);
-    if (place && !isMirror(place) && store.shared && projectOf(place) === projectOf(origin)) return place;
+    if (place && !isMirror(place) && store.shared && projectKey(place) === projectKey(origin)) return place;
   }
   return undefined;
 }
@@ -41,7 +41,7 @@ export async function openFleetRepository(
   env: Env,
 ): Promise<Repository> {
   const found = await checkoutOrMirror(host, state, env);
-  if (!kindOf(state.spec).usesRepository || (await hasWhole(found, commits))) return found;
+  if (!kindOf(state.spec).usesRepository || (await hasCompleteCommits(found, commits))) return found;
   const { parent } = state.spec;
   const repository = withObjectFolder(found, objectsFolder(host.store.home, firstRunOf(state)));
   await receiveHeld(host.store, repository, await familyOf(host, firstRunOf(state)));

@@ -1,30 +1,30 @@
 // Giving a run to the workers, and following it from here.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fleetSettings } from '../../../config/fleet.ts';
+import { readFleetSettings } from '../../../config/fleet.ts';
 import { endingOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { branchTip } from '../../../core/proof/held-back.ts';
-import { lacking } from '../../../core/run/failover.ts';
+import { missingOnWorker } from '../../../core/run/failover.ts';
 import { apply } from '../../../core/run/fold.ts';
 import { errorMessage, OutsideError } from '../../../core/shared/errors.ts';
-import { listOf } from '../../../core/shared/text.ts';
+import { formatList } from '../../../core/shared/text.ts';
 import { isOutage } from '../../../store/db/postgres.ts';
 import { liveWorkers } from '../../../store/tables/workers.ts';
 import { isHeld } from '../../../workspace/git/held-commits.ts';
 import { copyCommit, deliverBranch, keepCommit } from '../../../workspace/git/refs.ts';
 import type { Host, Watcher } from '../../host.ts';
 import type { Journal } from '../../journal.ts';
-import { withHeldCommits } from '../held-commits.ts';
+import { withHeldCommits } from '../object-folder.ts';
 import { openFleetRepository, usersCheckout } from './repository.ts';
 import { signalRun, withTemporal } from './temporal/client.ts';
 import type { RunSignal } from './temporal/contract.ts';
 
 const FOLLOW_MS = 250;
 
-export async function signalFleet({ env }: Host, id: string, word: RunSignal): Promise<void> {
-  const settings = fleetSettings(env);
-  return withTemporal(settings, (client) => signalRun(client, settings, id, word));
+export async function signalFleet({ env }: Host, id: string, signal: RunSignal): Promise<void> {
+  const settings = readFleetSettings(env);
+  return withTemporal(settings, (client) => signalRun(client, settings, id, signal));
 }
 
 /** Why no worker can take a run with these agents at the moment, if none can. */
@@ -34,25 +34,25 @@ export async function whyNoWorker(
   sandbox: boolean,
 ): Promise<string | undefined> {
   const workers = (await store.withRetry(liveWorkers)).filter(({ draining }) => !draining);
-  if (workers.some((worker) => lacking(worker, specs, sandbox).length === 0)) return undefined;
-  const needs = listOf(lacking({ agents: [], sandbox: false }, specs, sandbox));
+  if (workers.some((worker) => missingOnWorker(worker, specs, sandbox).length === 0)) return undefined;
+  const needs = formatList(missingOnWorker({ agents: [], sandbox: false }, specs, sandbox));
   return `No worker ${workers.length > 0 ? `has ${needs}` : 'is running'}, so the run waits for one. To start one: pawl worker`;
 }
 
 /** `queue` records the run as queued. It is called only after Temporal has been reached. */
 export async function submitToFleet(
   host: Host,
-  word: RunSignal,
+  signal: RunSignal,
   watcher: Watcher,
   queue: () => Promise<Journal>,
 ): Promise<RunState> {
-  const settings = fleetSettings(host.env);
+  const settings = readFleetSettings(host.env);
   const journal = await withTemporal(settings, async (client) => {
     const queued = await queue();
     const { id } = queued.state;
     const ending = endingOf(queued.state);
     if (ending) return queued;
-    await signalRun(client, settings, id, word).catch((error) => {
+    await signalRun(client, settings, id, signal).catch((error) => {
       throw new OutsideError(`${errorMessage(error)}\nRun ${id} is queued. To hand it over: pawl resume ${id}`);
     });
     return queued;

@@ -1,28 +1,28 @@
 // Confines an agent's call. The agent's CLI may also have a sandbox of its own.
-import type { Needs } from '../../../agents/adapter.ts';
+import type { AgentNeeds } from '../../../agents/adapter.ts';
 import { MANIFESTS } from '../../../agents/manifests.ts';
-import type { Agent } from '../../../agents/registry.ts';
+import type { LoadedAgent } from '../../../agents/registry.ts';
 import { isKeyless } from '../../../core/security/confinement-options.ts';
-import { capture } from '../../../process/capture.ts';
+import { captureOutput } from '../../../process/capture.ts';
 import { type Env, which } from '../../../process/which.ts';
 import { type PreparedWorktree, type RunContext, warn } from '../../context.ts';
-import { type Confined, confined } from './command.ts';
+import { type Confined, confineCommand } from './command.ts';
 import { loadCliNeeds } from './paths.ts';
 
 const PROBE_LIMITS = { timeoutMs: 20_000, bytes: 10_000 };
 
 /** `reads` are additional files that the agent may read. */
-export async function confinedAgent(
+export async function confineAgent(
   context: RunContext,
   prepared: PreparedWorktree,
   spec: string,
-  { adapter, argument, name }: Agent,
+  { adapter, argument, name }: LoadedAgent,
   scratch: string,
   reads: string[],
 ): Promise<Confined> {
   const { state } = context.journal;
   const own = adapter.needs(prepared.env, argument);
-  const call = await confined(context, prepared, {
+  const call = await confineCommand(context, prepared, {
     kind: 'agent',
     command: argument ?? '',
     scratch,
@@ -35,7 +35,7 @@ export async function confinedAgent(
 
   const works = async (confine?: string[]): Promise<boolean> => {
     const launch = { command: probe, cwd: prepared.worktree.root, env: call.env, confine };
-    const { code } = await capture(context.scope, launch, PROBE_LIMITS);
+    const { code } = await captureOutput(context.scope, launch, PROBE_LIMITS);
     return code === 0;
   };
   // The CLI's own sandbox blocks the network, and pawl's confinement cannot. So if only one of them can run, use the
@@ -52,7 +52,7 @@ export async function confinedAgent(
 /**
  * A `cmd:` or `acp:` agent may start any installed CLI. So it gets the files of those CLIs, but not their variables.
  */
-async function withInstalledClis(own: Needs, env: Env): Promise<Needs> {
+async function withInstalledClis(own: AgentNeeds, env: Env): Promise<AgentNeeds> {
   const installed = MANIFESTS.filter(({ name }) => which(name, env));
   const all = [own, ...(await loadCliNeeds(installed, env))];
   return {

@@ -16,7 +16,7 @@ export interface Confined {
   confine?: string[];
 }
 
-export async function confined(
+export async function confineCommand(
   context: ExecContext,
   prepared: PreparedWorktree,
   task: ConfinedTask,

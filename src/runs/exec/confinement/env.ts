@@ -1,6 +1,6 @@
 import { AGENT_API_KEYS } from '../../../agents/manifests.ts';
-import { isOfLoop, listedNames } from '../../../core/security/confinement-options.ts';
-import { passedOn, type Recipient, withGitSettings } from '../../../core/security/env.ts';
+import { isLoopRun, listedNames } from '../../../core/security/confinement-options.ts';
+import { filterVariables, type Recipient, withGitSettings } from '../../../core/security/env.ts';
 import type { Env } from '../../../process/which.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import type { ConfinedTask } from './task.ts';
@@ -22,11 +22,11 @@ export function variablesFor(
     installs: kind === 'setup',
     registryNames: user.registryNames,
     jvmNames: user.jvmNames,
-    ofLoop: isOfLoop(state.spec),
+    inLoop: isLoopRun(state.spec),
     strict: goal.sandbox !== undefined,
     foreignTo: assignment?.foreign ? context.repository.env : undefined,
   };
-  const env = passedOn(prepared.env, recipient, AGENT_API_KEYS);
+  const env = filterVariables(prepared.env, recipient, AGENT_API_KEYS);
   return withGitSettings(env, [
     // A commit must not hang on a prompt for a signing key, nor fail because the key is hidden.
     ['commit.gpgSign', 'false'],

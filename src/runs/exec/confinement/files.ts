@@ -1,26 +1,26 @@
 // Finding and reading the user's files, and turning them into rules.
 import fs from 'node:fs';
 import path from 'node:path';
-import { homeOf } from '../../../agents/shared/login-status.ts';
+import { userHome } from '../../../agents/shared/login-status.ts';
 import type { Access, PathRule } from '../../../core/security/path-rules.ts';
 import type { Env } from '../../../process/which.ts';
-import { readIfThere, realPath } from '../../../workspace/files.ts';
+import { readIfExists, realPath } from '../../../workspace/files.ts';
 
 /** The real paths of the files that exist. Devices are left out, such as a history file that is linked to /dev/null. */
-export function existing(files: readonly string[]): string[] {
+export function existingPaths(files: readonly string[]): string[] {
   return files
     .filter((file) => path.isAbsolute(file) && fs.existsSync(file) && !fs.statSync(file).isCharacterDevice())
     .map(realPath);
 }
 
 export function rulesFor(access: Access, files: readonly string[]): PathRule[] {
-  return existing(files).map((file) => ({ path: file, access }));
+  return existingPaths(files).map((file) => ({ path: file, access }));
 }
 
 /** Empty for a file that is missing or cannot be read. That is safe: pawl's commands cannot read such a file either. */
 export function readSettings(file: string): string {
   try {
-    return readIfThere(file) ?? '';
+    return readIfExists(file) ?? '';
   } catch {
     return '';
   }
@@ -36,8 +36,8 @@ export function filesIn(folder: string): string[] {
 }
 
 /** Replaces a leading `~` with the home folder. */
-export function expanded(files: readonly string[] | undefined, env: Env): string[] {
-  return (files ?? []).map((file) => file.replace(/^~(?=\/|$)/, () => homeOf(env)));
+export function expandHome(files: readonly string[] | undefined, env: Env): string[] {
+  return (files ?? []).map((file) => file.replace(/^~(?=\/|$)/, () => userHome(env)));
 }
 
 /** The variables that move a file or a folder out of the home folder. */
@@ -55,7 +55,7 @@ const MOVED_BY: readonly (readonly [start: string, variable: string])[] = [
 /** The path of each name in the home folder, and also the path to which one of the user's variables has moved it. */
 export function inHome(names: readonly string[], env: Env): string[] {
   return names.flatMap((name) => [
-    path.join(homeOf(env), name),
+    path.join(userHome(env), name),
     ...MOVED_BY.filter(([start, variable]) => name.startsWith(start) && env[variable]).map(([start, variable]) =>
       path.join(env[variable] ?? '', name.slice(start.length)),
     ),
@@ -64,7 +64,7 @@ export function inHome(names: readonly string[], env: Env): string[] {
 
 /** For each file that `clean` changes, returns a rule that hides the file and shows the cleaned copy instead. */
 export function cleanedFiles(files: readonly string[], scratch: string, clean: (text: string) => string): PathRule[] {
-  return [...new Set(existing(files))].flatMap((file): PathRule[] => {
+  return [...new Set(existingPaths(files))].flatMap((file): PathRule[] => {
     const text = readSettings(file);
     const cleaned = text && clean(text);
     if (cleaned === text) return [];
@@ -77,7 +77,7 @@ export function cleanedFiles(files: readonly string[], scratch: string, clean: (
 /** Variables that point git and npm to the cleaned copies, for a system that cannot mount a copy over the original. */
 export function variablesForCopies(rules: readonly PathRule[], env: Env): Env {
   const copyOf = (...names: string[]): string | undefined =>
-    existing(inHome(names, env))
+    existingPaths(inHome(names, env))
       .map((file) => rules.find((rule) => rule.path === file)?.standIn)
       .find(Boolean);
   const git = copyOf('.gitconfig', '.config/git/config');

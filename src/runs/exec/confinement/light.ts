@@ -18,7 +18,7 @@ import {
   SSH_SETTINGS,
   STARTUP_FOLDERS,
 } from '../../../core/security/credentials.ts';
-import { type ConfinementPolicy, ordered } from '../../../core/security/path-rules.ts';
+import { type ConfinementPolicy, orderRules } from '../../../core/security/path-rules.ts';
 import { isInside } from '../../../core/shared/paths.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, filesIn, inHome, rulesFor } from './files.ts';
@@ -80,7 +80,7 @@ export async function lightConfinement(
     ]),
     ...rulesFor('read', [...(needs?.settings ?? []), ...exposedPaths(context, prepared), ...user.folders]),
   ];
-  return { strict: false, rules: ordered(rules, []), network: true, keychain: kind === 'agent' };
+  return { strict: false, rules: orderRules(rules, []), network: true, keychain: kind === 'agent' };
 }
 
 /** The package managers' settings whose logins this command does not get. */

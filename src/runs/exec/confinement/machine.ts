@@ -28,12 +28,12 @@ export async function chooseConfiner(
   if (goal.unconfined || env.PAWL_UNCONFINED === '1')
     return { unconfined: 'It is turned off by --unconfined, the key unconfined or PAWL_UNCONFINED.' };
   const tried = await trySandbox(env, false);
-  if (!('fault' in tried)) return { sandbox: tried };
+  if (!('error' in tried)) return { sandbox: tried };
   const file = consentFile(env);
-  if (!startsModel(specs) || fs.existsSync(file)) return { unconfined: tried.fault };
-  if (!(await ask?.(tried.fault, file))) {
+  if (!startsModel(specs) || fs.existsSync(file)) return { unconfined: tried.error };
+  if (!(await ask?.(tried.error, file))) {
     throw new InputError(
-      `This machine cannot confine the agent, whose shell could then harm your checkout and read your credentials.\n${tried.fault}\nOr, to go ahead without confinement, add --unconfined.`,
+      `This machine cannot confine the agent, whose shell could then harm your checkout and read your credentials.\n${tried.error}\nOr, to go ahead without confinement, add --unconfined.`,
     );
   }
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
@@ -41,5 +41,5 @@ export async function chooseConfiner(
     file,
     'While this file exists, pawl runs agents unconfined where this machine cannot confine them.\n',
   );
-  return { unconfined: tried.fault };
+  return { unconfined: tried.error };
 }

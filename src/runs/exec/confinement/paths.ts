@@ -1,7 +1,7 @@
 // The paths that both kinds of confinement hide or show.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Needs } from '../../../agents/adapter.ts';
+import type { AgentNeeds } from '../../../agents/adapter.ts';
 import type { AgentManifest } from '../../../agents/manifest.ts';
 import { AGENT_CREDENTIAL_PATHS, MANIFESTS } from '../../../agents/manifests.ts';
 import { listedNames } from '../../../core/security/confinement-options.ts';
@@ -10,7 +10,7 @@ import type { Env } from '../../../process/which.ts';
 import { submodulesFolder } from '../../../workspace/submodules/records.ts';
 import { excludesFile } from '../../../workspace/worktrees/worktree.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
-import { expanded, filesIn, inHome } from './files.ts';
+import { expandHome, filesIn, inHome } from './files.ts';
 import type { ConfinedTask } from './task.ts';
 
 const LINKED_FOLDERS = ['.ssh', '.aws', '.kube', '.config/gh'];
@@ -19,7 +19,7 @@ function linksIn(folder: string): string[] {
   return filesIn(folder).filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink());
 }
 
-export function loadCliNeeds(manifests: readonly AgentManifest[], env: Env): Promise<Needs[]> {
+export function loadCliNeeds(manifests: readonly AgentManifest[], env: Env): Promise<AgentNeeds[]> {
   return Promise.all(
     manifests.map(async (manifest) => {
       const needs = await manifest.loadNeeds();
@@ -60,7 +60,7 @@ export async function hiddenPaths(
 export function exposedPaths({ journal: { state } }: ExecContext, { env }: PreparedWorktree): string[] {
   const listed = listedNames(state.spec).filter((name) => CREDENTIAL_PATH_VARIABLES.includes(name));
   return [
-    ...expanded(state.spec.assignment?.foreign ? [] : state.spec.goal.expose, env),
+    ...expandHome(state.spec.assignment?.foreign ? [] : state.spec.goal.expose, env),
     ...listed.flatMap((name) => env[name]?.split(path.delimiter) ?? []),
   ];
 }

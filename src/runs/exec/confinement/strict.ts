@@ -1,19 +1,19 @@
 // The confinement of `--sandbox`. Every path that no rule names is read-only.
 import fs from 'node:fs';
 import path from 'node:path';
-import { homeOf } from '../../../agents/shared/login-status.ts';
+import { userHome } from '../../../agents/shared/login-status.ts';
 import type { Goal } from '../../../core/goal/goal.ts';
 import { withoutCredentials } from '../../../core/security/clean-settings.ts';
 import { holdsCredential, REGISTRY_SETTINGS } from '../../../core/security/credentials.ts';
-import { type ConfinementPolicy, ordered } from '../../../core/security/path-rules.ts';
+import { type ConfinementPolicy, orderRules } from '../../../core/security/path-rules.ts';
 import { isInside } from '../../../core/shared/paths.ts';
 import { simpleCommands } from '../../../core/shared/shell.ts';
-import { installationsBehind } from '../../../process/sandbox/installations.ts';
+import { findInstallations } from '../../../process/sandbox/installations.ts';
 import type { Env } from '../../../process/which.ts';
 import { checkoutGitDir } from '../../../workspace/git/repository.ts';
 import { usersVenvs } from '../../../workspace/packages/python.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
-import { cleanedFiles, existing, expanded, inHome, readSettings, rulesFor } from './files.ts';
+import { cleanedFiles, existingPaths, expandHome, inHome, readSettings, rulesFor } from './files.ts';
 import { exposedPaths, hiddenPaths, sharedGitPaths } from './paths.ts';
 import type { ConfinedTask } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
@@ -36,10 +36,10 @@ export async function strictConfinement(
   // Installs share one download cache. Other commands get one for each worktree, so that the agent cannot plant results
   // in a cache that the proof reads.
   const cache = path.join(context.folder, 'tmp', `cache-${kind === 'setup' ? kind : path.basename(worktree.slot)}`);
-  const written = [cache, ...expanded(settings.write, env), ...(needs?.state ?? [])];
+  const written = [cache, ...expandHome(settings.write, env), ...(needs?.state ?? [])];
   for (const folder of written) if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
 
-  const shared = existing([...SHARED_FOLDERS, env.TMPDIR ?? []].flat());
+  const shared = existingPaths([...SHARED_FOLDERS, env.TMPDIR ?? []].flat());
   const rules = [
     ...rulesFor('private', shared),
     ...rulesFor('hidden', [
@@ -60,20 +60,20 @@ export async function strictConfinement(
     ...rulesFor('write', [worktree.root, scratch, ...written]),
     ...rulesFor('read', [
       ...(needs?.settings ?? []),
-      ...expanded(settings.read, env),
+      ...expandHome(settings.read, env),
       ...exposedPaths(context, prepared),
     ]),
-    ...rulesFor('hidden', expanded(settings.hide, env)),
+    ...rulesFor('hidden', expandHome(settings.hide, env)),
     // A holdout may be stored in the user's checkout, and refer to its files there.
     ...rulesFor('read', kind === 'holdout' ? (context.journal.state.spec.origin.holdoutPaths ?? []) : []),
   ];
   const words = simpleCommands(task.command).flatMap((command) => command.words);
-  const programs = existing((env.PATH ?? '').split(path.delimiter))
+  const programs = existingPaths((env.PATH ?? '').split(path.delimiter))
     .filter((folder) => shared.some((parent) => isInside(folder, parent)))
-    .flatMap(installationsBehind);
+    .flatMap(findInstallations);
   return {
     strict: true,
-    rules: ordered(rules, existing([homeOf(env), ...FROM_RUN, ...programs, ...words])),
+    rules: orderRules(rules, existingPaths([userHome(env), ...FROM_RUN, ...programs, ...words])),
     network: settings.network || kind === 'agent' || kind === 'setup',
     keychain: kind === 'agent',
     env: { ...cachesIn(cache), ...(process.platform === 'darwin' && { TMPDIR: cache }) },

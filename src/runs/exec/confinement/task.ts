@@ -1,4 +1,4 @@
-import type { Needs } from '../../../agents/adapter.ts';
+import type { AgentNeeds } from '../../../agents/adapter.ts';
 
 /** What confinement needs to know about one command of a run. */
 export interface ConfinedTask {
@@ -6,7 +6,7 @@ export interface ConfinedTask {
   command: string;
   scratch: string;
   /** Set only for an agent. */
-  needs?: Needs;
+  needs?: AgentNeeds;
   /** The vendors' API keys are withheld from this agent. */
   keyless?: boolean;
   /** Files and folders that the command may read, even if they are otherwise hidden. */

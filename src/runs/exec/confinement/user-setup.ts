@@ -1,11 +1,11 @@
 // What confinement must know of the user's repository and home. It is read once for a run.
 import fs from 'node:fs';
 import path from 'node:path';
-import { homeOf } from '../../../agents/shared/login-status.ts';
+import { userHome } from '../../../agents/shared/login-status.ts';
 import { JVM_SETTINGS, REGISTRY_SETTINGS, variablesNamedIn } from '../../../core/security/credentials.ts';
 import { gitIn } from '../../../workspace/git/git.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
-import { foldersDownTo } from '../../../workspace/packages/plan.ts';
+import { folderAndParents } from '../../../workspace/packages/plan.ts';
 import { ignoredSecretFiles } from '../../../workspace/secrets/known.ts';
 import { filesIn, inHome, readSettings } from './files.ts';
 
@@ -46,7 +46,7 @@ export async function readUserSetup(repository: Repository, folder: string): Pro
   const linked = filesIn(path.join(gitDir, 'worktrees')).map((admin) =>
     path.resolve(admin, readSettings(path.join(admin, 'gitdir')).trim(), '..'),
   );
-  const registryFiles = [homeOf(env), ...foldersDownTo(folder).map((each) => path.join(checkout, each))].flatMap(
+  const registryFiles = [userHome(env), ...folderAndParents(folder).map((each) => path.join(checkout, each))].flatMap(
     (parent) => REGISTRY_SETTINGS.map((name) => path.join(parent, name)),
   );
   const namedIn = (files: string[]): string[] => files.flatMap((file) => variablesNamedIn(readSettings(file)));

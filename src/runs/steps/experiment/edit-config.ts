@@ -6,20 +6,20 @@ import { isDeepStrictEqual } from 'node:util';
 import { configSchema, readConfig } from '../../../config/config-file.ts';
 import { parseKeyedText } from '../../../config/goal/goal-file.ts';
 import { mergeLayers } from '../../../config/goal/layers.ts';
-import { goalOf } from '../../../config/goal/resolve.ts';
-import { rolesOf } from '../../../config/goal/roles.ts';
+import { resolveGoal } from '../../../config/goal/resolve.ts';
+import { resolveRoles } from '../../../config/goal/roles.ts';
 import type { Layer } from '../../../config/goal/schema.ts';
 import { loopSchema } from '../../../config/loop/schema.ts';
-import { typedAt, withSettings } from '../../../config/parse/edit-yaml.ts';
-import { asSaved, readTextFile, writeTextFile } from '../../../config/parse/text-file.ts';
-import { loopFilesOf } from '../../../config/paths.ts';
+import { readValueAsTyped, withSettings } from '../../../config/parse/edit-yaml.ts';
+import { readTextFile, withFileLineEndings, writeTextFile } from '../../../config/parse/text-file.ts';
+import { listLoopFiles } from '../../../config/paths.ts';
 import type { ConfigChange, ProposedChange, Setting, Tuning } from '../../../core/journal/experiment.ts';
 import { LESSONS_FILE, withLesson } from '../../../core/learning/lesson.ts';
 import { ladderOf } from '../../../core/limits/roles.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import type { Env } from '../../../process/which.ts';
-import { patchOfText } from '../../../workspace/git/text-patch.ts';
-import { accountsOf } from '../../accounts.ts';
+import { diffText } from '../../../workspace/git/text-patch.ts';
+import { findAccounts } from '../../accounts.ts';
 
 type Edit = Pick<ProposedChange, 'file' | 'change' | 'settings'>;
 
@@ -51,10 +51,10 @@ function applyEdit(before: string, { file, change, settings }: Edit): string {
  * both unchanged under a new ladder.
  */
 async function pinsFor(keys: Layer, present: string[], agents: string[], env: Env): Promise<Setting[]> {
-  const goalWith = async (layer: Layer): Promise<ReturnType<typeof goalOf>> => {
-    const roles = rolesOf(layer, () => '');
-    const accounts = Object.values(await accountsOf(roles, env));
-    return goalOf(
+  const goalWith = async (layer: Layer): Promise<ReturnType<typeof resolveGoal>> => {
+    const roles = resolveRoles(layer, () => '');
+    const accounts = Object.values(await findAccounts(roles, env));
+    return resolveGoal(
       layer,
       roles,
       accounts.every(({ payer }) => payer === 'subscription'),
@@ -76,7 +76,7 @@ async function pinsFor(keys: Layer, present: string[], agents: string[], env: En
  * would be affected.
  */
 function requireNoLoopAffected(checkout: string, present: string[]): void {
-  for (const [name, file] of loopFilesOf(checkout)) {
+  for (const [name, file] of listLoopFiles(checkout)) {
     const shown = path.relative(checkout, file);
     const { agent, verifier } = parseKeys(readTextFile(file, shown), shown);
     if (agent && !verifier && agent.at(-1) !== present.at(-1))
@@ -98,7 +98,7 @@ async function settingsFor(checkout: string, tuning: Tuning, change: ConfigChang
   return [{ path: ['agent'], value: change.agents }, ...pins];
 }
 
-export async function draftOffer(
+export async function prepareOffer(
   checkout: string,
   tuning: Tuning,
   change: ConfigChange,
@@ -108,11 +108,11 @@ export async function draftOffer(
   const before = readConfigText(checkout, file);
   const settings = (await settingsFor(checkout, tuning, change, env)).map((setting) => ({
     ...setting,
-    was: typedAt(before ?? '', file, setting.path),
+    was: readValueAsTyped(before ?? '', file, setting.path),
   }));
-  const saved = (text: string): string => asSaved(path.join(checkout, file), text);
+  const saved = (text: string): string => withFileLineEndings(path.join(checkout, file), text);
   const after = applyEdit(before ?? '', { file, change, settings });
-  return { change, file, settings, patch: await patchOfText(file, before && saved(before), saved(after), env) };
+  return { change, file, settings, patch: await diffText(file, before && saved(before), saved(after), env) };
 }
 
 /**
@@ -125,7 +125,7 @@ export function applyOffer(checkout: string, offer: ProposedChange): boolean {
     throw new InputError(`${file} is gone, so nothing was applied.`);
   const after = applyEdit(before ?? '', offer);
   if (after === before) return false;
-  const changed = settings.find(({ path: names, was }) => typedAt(before ?? '', file, names) !== was);
+  const changed = settings.find(({ path: names, was }) => readValueAsTyped(before ?? '', file, names) !== was);
   if (changed)
     throw new InputError(
       `${changed.path.join('.')} in ${file} has changed since this was tried, so nothing was applied.`,

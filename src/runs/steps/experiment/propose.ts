@@ -7,7 +7,7 @@ import type { StepContext } from '../../context.ts';
 import { invokeAgent, mayNotCall } from '../../exec/agent-call.ts';
 import { agentWorktree } from '../../exec/worktrees.ts';
 import { tunePrompt } from '../../prompts/tune.ts';
-import { draftOffer } from './edit-config.ts';
+import { prepareOffer } from './edit-config.ts';
 
 /**
  * Asks the proposer for a change. Its worktree is empty, because the current code contains the solutions to the cases.
@@ -31,7 +31,7 @@ export async function propose(step: StepContext): Promise<void> {
   const { change, why } = proposal;
   if (!change) return journal.emit({ type: 'change-declined', why });
   try {
-    const offer = await draftOffer(context.repository.checkout, tuning, change, host.env);
+    const offer = await prepareOffer(context.repository.checkout, tuning, change, host.env);
     journal.emit({ type: 'change-proposed', proposed: { ...offer, why } });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -4,15 +4,15 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { DEFAULT_SANDBOX, type Goal } from '../../../core/goal/goal.ts';
-import type { Created } from '../../../core/journal/events.ts';
+import type { CreatedEvent } from '../../../core/journal/events.ts';
 import type { Experiment, Trial, Variant } from '../../../core/journal/experiment.ts';
 import { overBudget } from '../../../core/limits/budget.ts';
 import { fold } from '../../../core/run/fold.ts';
 import { candidateOf } from '../../../core/run/kinds/experiment/flow.ts';
 import { experimentIn } from '../../../core/run/kinds/experiment/index.ts';
-import { replayOf, type TrialSlot, trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
-import { trialOf } from '../../../core/run/kinds/experiment/trial.ts';
-import { isOfLoop, listedNames } from '../../../core/security/confinement-options.ts';
+import { buildReplay, type TrialSlot, trialsLeft } from '../../../core/run/kinds/experiment/replay.ts';
+import { trialResult } from '../../../core/run/kinds/experiment/trial.ts';
+import { isLoopRun, listedNames } from '../../../core/security/confinement-options.ts';
 import { withoutFleet } from '../../../core/security/env.ts';
 import { InputError, OutsideError } from '../../../core/shared/errors.ts';
 import { oneLine } from '../../../core/shared/text.ts';
@@ -21,10 +21,10 @@ import { Store } from '../../../store/store.ts';
 import { removeTree } from '../../../workspace/files.ts';
 import { branchName } from '../../../workspace/git/refs.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
-import { isolate } from '../../../workspace/worktrees/isolated.ts';
-import { accountsOf } from '../../accounts.ts';
+import { createIsolatedRepository } from '../../../workspace/worktrees/isolated.ts';
+import { findAccounts } from '../../accounts.ts';
 import type { RunContext, StepContext } from '../../context.ts';
-import { heldByDaily } from '../../driver/daily-budget.ts';
+import { isOverDailyBudget } from '../../driver/daily-budget.ts';
 import { createRun } from '../../driver/ownership.ts';
 import type { Watcher } from '../../host.ts';
 import { repositoryOf } from '../../repository.ts';
@@ -43,7 +43,8 @@ export async function trials(step: StepContext): Promise<void> {
     );
     const spent = overBudget(journal.state, { kind: 'trials' }) !== undefined;
     try {
-      if (pointless || spent || signal.aborted || errors.length > 0 || (await heldByDaily(context, 'call'))) return;
+      if (pointless || spent || signal.aborted || errors.length > 0 || (await isOverDailyBudget(context, 'call')))
+        return;
       const trial = await replay(step, experiment, slot, variants[slot.arm]);
       if (trial) journal.emit({ type: 'trial-ended', trial });
     } catch (error) {
@@ -69,7 +70,7 @@ async function replay(
   const { context } = step;
   const entries = await context.store.entries(slot.case);
   const first = fold(entries.slice(0, 1));
-  const { goal, order } = replayOf(first, fold(entries), variant);
+  const { goal, order } = buildReplay(first, fold(entries), variant);
   const home = trialHome(context, slot);
   const gitDir = path.join(home, 'git');
   const env = { ...withoutFleet(context.repository.env), PAWL_HOME: home };
@@ -80,14 +81,14 @@ async function replay(
     turns: 0,
     usage: { tokens: null, costUsd: null },
   });
-  let accounts: Created['accounts'];
+  let accounts: CreatedEvent['accounts'];
   let source: Repository;
   await removeTree(home);
   try {
     const spec = { goal, assignment: order };
-    accounts = await accountsOf(goal, env, isOfLoop(spec) ? listedNames(spec) : undefined);
+    accounts = await findAccounts(goal, env, isLoopRun(spec) ? listedNames(spec) : undefined);
     source = await repositoryOf(context.host, first, [first.spec.origin.base], env);
-    await isolate(source, first.spec.origin.base, gitDir);
+    await createIsolatedRepository(source, first.spec.origin.base, gitDir);
   } catch (error) {
     if (error instanceof InputError) return untried('halted', error);
     if (error instanceof OutsideError && !isDiskFull(error)) return untried('void', error);
@@ -114,7 +115,7 @@ async function replay(
       (id) => ({ ...creation, branch: branchName(id, goal.text) }),
       (journal, driver) => context.drive(host, journal, driver, trialWatcher(step, slot)),
     );
-    const trial = trialOf(slot, state);
+    const trial = trialResult(slot, state);
     return trial && { ...trial, home };
   } finally {
     await host.store.close();

@@ -1,6 +1,6 @@
 import { testId } from '../../../core/checks/findings.ts';
 import { excusedTests } from '../../../core/checks/known-red.ts';
-import { findingsOf } from '../../../core/checks/result.ts';
+import { checkFindings } from '../../../core/checks/result.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
 import { commitTree, editTree } from '../../../workspace/git/objects.ts';
 import type { StepContext } from '../../context.ts';
@@ -32,7 +32,7 @@ export async function tryNewTests(step: StepContext): Promise<void> {
   const failOnBase = ('value' in outcome ? outcome.value : []).flatMap((result) => {
     const excused = excusedTests(goal.knownRed, baseline[result.check], result);
     const tests = result.tests.filter((test) => test.status === 'failed' && !excused.includes(test)).map(testId);
-    const others = findingsOf(result).filter(({ kind }) => kind !== 'test');
+    const others = checkFindings(result).filter(({ kind }) => kind !== 'test');
     return goal.checks[result.check]?.judgement
       ? []
       : [...tests, ...others.map(({ file }) => file ?? goal.checks[result.check]?.name ?? '')];

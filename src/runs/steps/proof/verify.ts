@@ -3,7 +3,7 @@ import type { Adapter } from '../../../agents/adapter.ts';
 import { MANIFESTS } from '../../../agents/manifests.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
 import { VERDICT_SCHEMA, verdictOfCall } from '../../../core/proof/verdict.ts';
-import { screenshotsOf } from '../../../core/views/screenshots.ts';
+import { listScreenshots } from '../../../core/views/screenshots.ts';
 import { readablePatch } from '../../../workspace/git/objects.ts';
 import { instructionPattern, restoreInstructions } from '../../../workspace/instructions.ts';
 import { copyOf, pullCopies } from '../../backends/fleet/files.ts';
@@ -21,7 +21,7 @@ export async function verify(step: StepContext): Promise<void> {
   const { state } = context.journal;
   const head = headOf(state);
   const patch = await readablePatch(context.repository, state.spec.origin.tree, head.tree);
-  const taken = screenshotsOf(state, head);
+  const taken = listScreenshots(state, head);
   await pullCopies(context.store, taken);
   const shown = taken
     .map((shot) => ({ ...shot, file: copyOf(context.store, shot.file) }))

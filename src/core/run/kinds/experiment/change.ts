@@ -3,10 +3,10 @@
 import type { ConfigChange, Evaluation, Tuning, Variant } from '../../../journal/experiment.ts';
 import { LESSON_LIMITS, lessonText } from '../../../learning/lesson.ts';
 import type { Mask } from '../../../security/redact.ts';
-import { listOf, oneLine } from '../../../shared/text.ts';
+import { formatList, oneLine } from '../../../shared/text.ts';
 
 export const GUIDANCE_CHARACTERS = 1500;
-export const FEWEST_CASES = 3;
+export const MIN_CASES = 3;
 const MOST_RUNGS = 4;
 /** A saving below this share of the cost is not worth a change, even if it is statistically certain. */
 const LEAST_SAVING = 0.1;
@@ -110,7 +110,9 @@ function readChange(answer: Record<string, unknown>, tuning: Tuning, mask: Mask,
   if (kind === 'prompt' || kind === 'lesson') return readText(kind, answer, tuning, mask);
   if (kind === 'patience') return readPatience(answer.patience, tuning);
   if (kind === 'ladder') return readLadder(answer.agents, tuning, mask, clis);
-  return { error: `"${oneLine(String(kind), 40)}" is nothing that tuning may change. The kinds are ${listOf(KINDS)}.` };
+  return {
+    error: `"${oneLine(String(kind), 40)}" is nothing that tuning may change. The kinds are ${formatList(KINDS)}.`,
+  };
 }
 
 /** Validates the proposer's answer. A result without `change` means that the proposer found nothing worth trying. */
@@ -145,13 +147,13 @@ export function withChange(baseline: Variant, change: ConfigChange): Variant {
  * A gain is real if the candidate passes more often, or as often at a lower cost. A gain on a single case does not
  * count, because it may not carry over to other cases.
  */
-export function gainOf(
+export function assessGain(
   { baseline, candidate, passRate, cost, cases }: Evaluation,
   kind: ConfigChange['kind'],
 ): { real: boolean; why: string } {
   const no = (why: string): { real: false; why: string } => ({ real: false, why });
-  if (cases.filter(({ trials }) => trials > 0).length < FEWEST_CASES)
-    return no(`fewer than ${FEWEST_CASES} cases could be replayed`);
+  if (cases.filter(({ trials }) => trials > 0).length < MIN_CASES)
+    return no(`fewer than ${MIN_CASES} cases could be replayed`);
   const lead = cases.reduce((sum, each) => sum + Math.sign(each.candidate - each.baseline), 0);
   if (passRate?.verdict === 'better')
     return lead >= 2 ? { real: true, why: 'it passes more often' } : no('its gain rests on a single case');

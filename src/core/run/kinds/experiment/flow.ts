@@ -50,7 +50,7 @@ export function nextExperimentStep(state: RunState, experiment: Experiment): Dec
 }
 
 /** The change that a tuning offers to a person. If the trials were cut short, nothing is offered. */
-export function offerOf(state: RunState): ProposedChange | undefined {
+export function findOfferedChange(state: RunState): ProposedChange | undefined {
   const { experiment: findings } = state;
   return endingOf(state)?.outcome === 'reported' && isOffered(findings) ? findings.proposed : undefined;
 }
@@ -70,7 +70,7 @@ export interface ExperimentResult {
 
 export function experimentResult(state: RunState, experiment: Experiment): ExperimentResult {
   const { trials, evaluation, proposed } = state.experiment;
-  const offer = offerOf(state);
+  const offer = findOfferedChange(state);
   const left = state.delivery.report ? 0 : trialsLeft(experiment, trials).length;
   return {
     kind: experiment.tuning ? 'tune' : 'eval',

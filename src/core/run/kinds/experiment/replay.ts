@@ -2,12 +2,12 @@
 
 import type { Goal } from '../../../goal/goal.ts';
 import type { Assignment } from '../../../journal/assignment.ts';
-import type { Created } from '../../../journal/events.ts';
+import type { CreatedEvent } from '../../../journal/events.ts';
 import { ARMS, type Experiment, type Trial, type Variant } from '../../../journal/experiment.ts';
 import { endingOf } from '../../../journal/selectors.ts';
 import type { RunState } from '../../../journal/state.ts';
 import { lessonsOfLoop } from '../../../learning/lesson.ts';
-import { partsOf } from '../../../loops/history/memory.ts';
+import { splitMemory } from '../../../loops/history/memory.ts';
 
 export type TrialSlot = Pick<Trial, 'case' | 'arm' | 'round'>;
 
@@ -53,7 +53,7 @@ function withAgents(goal: Goal, { agent, repair }: Variant): Goal {
  * performs no action, and has no MCP server that could. It gets nothing that came later: no note, no raised budget, and
  * no lesson that was learned from the run itself.
  */
-export function replayOf(first: RunState, last: RunState, variant: Variant): Pick<Created, 'goal' | 'order'> {
+export function buildReplay(first: RunState, last: RunState, variant: Variant): Pick<CreatedEvent, 'goal' | 'order'> {
   const { id } = first;
   const { goal, assignment, parent } = first.spec;
   const {
@@ -62,7 +62,7 @@ export function replayOf(first: RunState, last: RunState, variant: Variant): Pic
     skills = goal.skills,
     context = goal.context,
   } = variant;
-  const { notes } = partsOf(assignment?.loop?.memory ?? '');
+  const { notes } = splitMemory(assignment?.loop?.memory ?? '');
   const replayed: Assignment = {
     job: 'edit',
     level: 'auto',

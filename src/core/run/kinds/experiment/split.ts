@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { Tuning } from '../../../journal/experiment.ts';
 import { endedWell, FailureCounter } from '../../../learning/insights/failure-counts.ts';
 import type { RunSummary } from '../../../learning/insights/run-summary.ts';
-import { FEWEST_CASES } from './change.ts';
+import { MIN_CASES } from './change.ts';
 
 const MAX_MODES = 10;
 
@@ -26,9 +26,7 @@ export function splitRuns(
   const easy = jobs.filter(({ task }) => !withFailures.has(task));
   // If some jobs outside the pool had failures, the proposer learns from those, and the whole pool may be held out.
   const forProposer =
-    withFailures.size > hard.length
-      ? 0
-      : Math.max(1, Math.min(Math.floor(hard.length / 2), hard.length - FEWEST_CASES));
+    withFailures.size > hard.length ? 0 : Math.max(1, Math.min(Math.floor(hard.length / 2), hard.length - MIN_CASES));
   const judging = hard.slice(forProposer);
   // A few jobs that went well are held out too, to show whether a change breaks them.
   const guards = Math.min(easy.length, Math.max(Math.floor(most / 4), most - judging.length));

@@ -7,10 +7,9 @@ import {
   type Evaluation,
   type ExperimentState,
 } from '../../../journal/experiment.ts';
-import { fenced, literal, markdownTable } from '../../../shared/markdown.ts';
-import { count } from '../../../shared/text.ts';
-import { dollarsOrUnknown, formatCount, formatDollars, percent } from '../../../shared/units.ts';
-import { describeChange, gainOf } from './change.ts';
+import { codeBlock, escapeMarkdown, markdownTable } from '../../../shared/markdown.ts';
+import { count, dollarsOrUnknown, formatCount, formatDollars, percent } from '../../../shared/units.ts';
+import { assessGain, describeChange } from './change.ts';
 
 function estimateText(estimate: Estimate | null, format: (value: number) => string): string {
   if (!estimate) return 'unknown';
@@ -20,7 +19,7 @@ function estimateText(estimate: Estimate | null, format: (value: number) => stri
 
 const tokensText = (tokens: number): string => formatCount(Math.round(tokens));
 
-export function standingRows(evaluation: Evaluation): string[][] {
+export function armRows(evaluation: Evaluation): string[][] {
   const both = (heading: string, cell: (result: Evaluation['baseline']) => string): string[] => [
     heading,
     ...ARMS.map((arm) => cell(evaluation[arm])),
@@ -49,7 +48,7 @@ function sentence(what: string, { value, p, verdict }: ArmDifference, amount: st
   return `The candidate’s ${what} is ${value > 0 ? 'higher' : 'lower'} by ${amount} (${chance}).`;
 }
 
-export function conclusionOf({ passRate, cost }: Evaluation): string {
+export function describeEvaluation({ passRate, cost }: Evaluation): string {
   if (!passRate) return 'No case has been replayed under both configurations.';
   const points = Math.round(Math.abs(passRate.value) * 100);
   const aboutPasses = sentence('pass rate', passRate, count(points, 'point'));
@@ -60,28 +59,28 @@ export function conclusionOf({ passRate, cost }: Evaluation): string {
 }
 
 export function isOffered({ proposed, evaluation }: ExperimentState): boolean {
-  return proposed !== undefined && evaluation !== undefined && gainOf(evaluation, proposed.change.kind).real;
+  return proposed !== undefined && evaluation !== undefined && assessGain(evaluation, proposed.change.kind).real;
 }
 
 /** The experiment's result in a sentence or two. */
 export function summarizeExperiment({ proposed, evaluation, declined, refusals }: ExperimentState): string {
   if (!evaluation && declined !== undefined) return `The proposer would change nothing. ${declined}`.trim();
   if (!evaluation) return `Nothing is offered, since the proposal was refused. ${refusals.at(-1)}`;
-  if (!proposed) return conclusionOf(evaluation);
-  const { real, why } = gainOf(evaluation, proposed.change.kind);
+  if (!proposed) return describeEvaluation(evaluation);
+  const { real, why } = assessGain(evaluation, proposed.change.kind);
   return `${real ? 'A change is offered' : 'Nothing is offered'}: with the proposed ${proposed.change.kind}, ${why}.`;
 }
 
 export function formatExperimentReport(id: string, findings: ExperimentState): string {
   const { proposed, evaluation } = findings;
-  const tableOf = (rows: string[][]): string => markdownTable(rows.map((cells) => cells.map((cell) => literal(cell))));
+  const tableOf = (rows: string[][]): string =>
+    markdownTable(rows.map((cells) => cells.map((cell) => escapeMarkdown(cell))));
   return [
-    `**${literal(summarizeExperiment(findings), 1000)}**`,
-    proposed && literal(`Proposed: ${describeChange(proposed.change)}. ${proposed.why}`, 3000),
-    ...(proposed && isOffered(findings) ? [fenced(proposed.patch, 'diff'), `To take it: \`pawl apply ${id}\``] : []),
-    proposed && evaluation && literal(conclusionOf(evaluation), 1000),
-    evaluation &&
-      `${tableOf(standingRows(evaluation))}\n\nThe intervals are at 95%.\n\n${tableOf(caseRows(evaluation))}`,
+    `**${escapeMarkdown(summarizeExperiment(findings), 1000)}**`,
+    proposed && escapeMarkdown(`Proposed: ${describeChange(proposed.change)}. ${proposed.why}`, 3000),
+    ...(proposed && isOffered(findings) ? [codeBlock(proposed.patch, 'diff'), `To take it: \`pawl apply ${id}\``] : []),
+    proposed && evaluation && escapeMarkdown(describeEvaluation(evaluation), 1000),
+    evaluation && `${tableOf(armRows(evaluation))}\n\nThe intervals are at 95%.\n\n${tableOf(caseRows(evaluation))}`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -5,7 +5,7 @@ import type { Trial } from '../../../journal/experiment.ts';
 import { endingOf } from '../../../journal/selectors.ts';
 import type { RunState } from '../../../journal/state.ts';
 import { oneLine } from '../../../shared/text.ts';
-import { resultOf } from '../../../views/result.ts';
+import { buildRunResult } from '../../../views/result.ts';
 import { spendByAgent } from '../../subruns/spend.ts';
 import type { TrialSlot } from './replay.ts';
 
@@ -24,8 +24,8 @@ function wholeUsage(state: RunState): Usage {
 }
 
 /** Undefined for a run that was stopped or has not ended, because it has no result. */
-export function trialOf(slot: TrialSlot, state: RunState): Trial | undefined {
-  const { outcome, reason, turns } = resultOf(state);
+export function trialResult(slot: TrialSlot, state: RunState): Trial | undefined {
+  const { outcome, reason, turns } = buildRunResult(state);
   if (outcome === null || outcome === 'stopped') return undefined;
   const halted =
     endingOf(state)?.cause !== undefined || (outcome === 'needs-human' && state.agents.rateLimit !== undefined);

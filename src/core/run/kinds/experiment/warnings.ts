@@ -3,8 +3,7 @@
 import type { Budget, Goal } from '../../../goal/goal.ts';
 import type { Usage } from '../../../journal/agent.ts';
 import { ARMS, type Experiment } from '../../../journal/experiment.ts';
-import { count } from '../../../shared/text.ts';
-import { formatCount, formatDollars } from '../../../shared/units.ts';
+import { count, formatCount, formatDollars } from '../../../shared/units.ts';
 import { SIGNIFICANCE_LEVEL } from './evaluate.ts';
 import { smallestPValue } from './statistics.ts';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import type { Client, ConnectionOptions } from '@temporalio/client';
 import type { FleetSettings } from '../../../../core/run/failover.ts';
 import { errorMessage, InputError, OutsideError } from '../../../../core/shared/errors.ts';
-import { loadPeer } from '../../../../process/optional-deps.ts';
+import { loadOptionalDependency } from '../../../../process/optional-deps.ts';
 import {
   COMMON_QUEUE,
   type RunInput,
@@ -48,9 +48,9 @@ export function temporalError({ address, namespace }: FleetSettings, error: unkn
 }
 
 /** Returns once the server has confirmed that the namespace exists. */
-export async function connect(settings: FleetSettings): Promise<Client> {
+export async function connectToTemporal(settings: FleetSettings): Promise<Client> {
   const { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } =
-    loadPeer<typeof import('@temporalio/client')>('@temporalio/client');
+    loadOptionalDependency<typeof import('@temporalio/client')>('@temporalio/client');
   const { namespace } = settings;
   const connection = Connection.lazy({
     ...connectionOptions(settings),
@@ -75,7 +75,7 @@ export async function ping({ connection, options: { namespace } }: Client, ms: n
 }
 
 export async function withTemporal<T>(settings: FleetSettings, work: (client: Client) => Promise<T>): Promise<T> {
-  const client = await connect(settings);
+  const client = await connectToTemporal(settings);
   try {
     return await work(client);
   } finally {

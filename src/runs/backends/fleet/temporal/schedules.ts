@@ -71,7 +71,7 @@ async function remove(client: Client, id: string): Promise<void> {
 }
 
 /** The Schedules of one repository, or of all repositories. The list can be a few seconds old. */
-export async function listTimers(client: Client, remote?: string): Promise<FleetSchedule[]> {
+export async function listSchedules(client: Client, remote?: string): Promise<FleetSchedule[]> {
   const prefix = `pawl-${remote === undefined ? '' : digest(addressKey(remote))}`;
   const timers: FleetSchedule[] = [];
   for await (const { scheduleId: id, memo } of client.schedule.list())
@@ -87,7 +87,7 @@ export function addRepository(client: Client, { failoverMs }: FleetSettings, rem
 
 export async function removeRepository(client: Client, remote: string): Promise<void> {
   await remove(client, scheduleOptions({ remote, failoverMs: 0 }, {}, false).scheduleId);
-  for (const { id } of await listTimers(client, remote)) await remove(client, id);
+  for (const { id } of await listSchedules(client, remote)) await remove(client, id);
 }
 
 /**
@@ -99,7 +99,7 @@ export async function syncSchedules(client: Client, input: FireInput, loops: rea
     const options = schedule && scheduleOptions({ ...input, loop: name }, toScheduleSpec(schedule), missed === 'once');
     return options ? { ...options, state: { triggerImmediately: 'everyMs' in schedule } } : [];
   });
-  const existing = (await listTimers(client, input.remote)).filter(({ loop }) => loop !== undefined);
+  const existing = (await listSchedules(client, input.remote)).filter(({ loop }) => loop !== undefined);
   for (const { id } of existing) if (!wanted.some(({ scheduleId }) => scheduleId === id)) await remove(client, id);
   for (const options of wanted)
     if (!existing.some(({ id }) => id === options.scheduleId)) await create(client, options);

@@ -1,12 +1,12 @@
 // Decides whether the failures in CI also show in a run's baseline.
 
-import type { Finding } from '../checks/findings.ts';
-import { normalizeMessage } from '../checks/normalize.ts';
-import { findingsOf } from '../checks/result.ts';
-import { greenAtStart } from '../journal/selectors.ts';
-import type { RunState } from '../journal/state.ts';
-import { listOf, oneLine } from '../shared/text.ts';
-import type { CiFailure } from './ci.ts';
+import type { Finding } from '../../checks/findings.ts';
+import { normalizeMessage } from '../../checks/normalize.ts';
+import { checkFindings } from '../../checks/result.ts';
+import { greenAtStart } from '../../journal/selectors.ts';
+import type { RunState } from '../../journal/state.ts';
+import { formatList, oneLine } from '../../shared/text.ts';
+import type { CiFailure } from './status.ts';
 
 /** `unknown` means that something fails both in CI and here, but one of the outputs says too little to compare them. */
 export type Reproduction = 'shown' | 'absent' | 'unknown';
@@ -32,7 +32,7 @@ function isNamedIn({ tests, excerpt }: CiFailure): (finding: Finding) => boolean
 }
 
 /** `local` is what fails here. `allChecksRan` is false if an early stage kept later checks from running. */
-export function reproductionOf(failure: CiFailure, local: readonly Finding[], allChecksRan: boolean): Reproduction {
+export function compareWithLocal(failure: CiFailure, local: readonly Finding[], allChecksRan: boolean): Reproduction {
   if (failure.infrastructure || local.length === 0) return 'absent';
   if (local.some(isNamedIn(failure))) return 'shown';
   return failure.specific && allChecksRan && local.every(({ kind }) => kind !== 'unread') ? 'absent' : 'unknown';
@@ -44,9 +44,9 @@ function groupByReproduction(state: RunState): Record<Reproduction, string[]> {
   const { baseline } = state.work;
   const names: Record<Reproduction, string[]> = { shown: [], absent: [], unknown: [] };
   if (!baseline || !assignment?.failures) return names;
-  const local = greenAtStart(state) ? [] : baseline.flatMap(findingsOf).slice(0, 200);
+  const local = greenAtStart(state) ? [] : baseline.flatMap(checkFindings).slice(0, 200);
   for (const failure of assignment.failures)
-    names[reproductionOf(failure, local, baseline.length === goal.checks.length)].push(oneLine(failure.name, 100));
+    names[compareWithLocal(failure, local, baseline.length === goal.checks.length)].push(oneLine(failure.name, 100));
   return names;
 }
 
@@ -57,15 +57,15 @@ export function nothingToFix(state: RunState): boolean {
 }
 
 /** Whether any of CI's failures does not show here. */
-export function anyAbsent(state: RunState): boolean {
+export function hasUnreproducedFailure(state: RunState): boolean {
   return groupByReproduction(state).absent.length > 0;
 }
 
 /** Why the run cannot be `met`, whatever else it does. An `unknown` beside a `shown` is ignored: it may only sum up other jobs. */
-export function unreproduced(state: RunState): string | undefined {
+export function whyNotReproduced(state: RunState): string | undefined {
   const { shown, absent, unknown } = groupByReproduction(state);
-  if (absent.length > 0) return `The failure of ${listOf(absent)} in CI did not reproduce here, and is not mended.`;
+  if (absent.length > 0) return `The failure of ${formatList(absent)} in CI did not reproduce here, and is not mended.`;
   return unknown.length > 0 && shown.length === 0
-    ? `pawl cannot tell whether the failure of ${listOf(unknown)} in CI is what failed here, so it may not be mended.`
+    ? `pawl cannot tell whether the failure of ${formatList(unknown)} in CI is what failed here, so it may not be mended.`
     : undefined;
 }

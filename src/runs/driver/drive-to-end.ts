@@ -7,10 +7,10 @@ import { isInside } from '../../core/shared/paths.ts';
 import { isDiskFull } from '../../store/db/errors.ts';
 import type { Driver } from '../../store/store.ts';
 import { clearRefLocks } from '../../workspace/git/refs.ts';
-import { secretsOfWorktree } from '../../workspace/secrets/known.ts';
-import { moveTo, reopen } from '../../workspace/worktrees/contents.ts';
-import { holderOf, slotsHeldBy, unlinkWorktree } from '../../workspace/worktrees/pool.ts';
-import { release } from '../../workspace/worktrees/provision.ts';
+import { readWorktreeSecrets } from '../../workspace/secrets/known.ts';
+import { moveTo, recoverWorktree } from '../../workspace/worktrees/contents.ts';
+import { readSlotHolder, slotsHeldBy, unlinkWorktree } from '../../workspace/worktrees/pool.ts';
+import { releaseSlot } from '../../workspace/worktrees/provision.ts';
 import { openWorktree } from '../../workspace/worktrees/worktree.ts';
 import { shareFiles } from '../backends/fleet/files.ts';
 import { closeContext, openContext, type RunContext, warn } from '../context.ts';
@@ -18,7 +18,7 @@ import { asPrepared } from '../exec/worktrees.ts';
 import type { Host, Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
 import { followMove } from '../lifecycle/moved-repository.ts';
-import type { Following } from '../telemetry/follow.ts';
+import type { RunTracer } from '../telemetry/follow.ts';
 import { startTracing } from '../telemetry/start.ts';
 import { recoverChildren } from './children.ts';
 import type { ClaimLease } from './claims.ts';
@@ -32,11 +32,11 @@ export async function driveToEnd(
   driver: Driver,
   watcher: Watcher,
   claimLease?: ClaimLease,
-  parentTracing?: Following,
+  parentTracing?: RunTracer,
 ): Promise<RunState> {
   let context: RunContext | undefined;
   let files: Awaited<ReturnType<typeof shareFiles>> | undefined;
-  let tracing: Following | undefined;
+  let tracing: RunTracer | undefined;
   // A trial has a store of its own, and so a trace of its own.
   const driveChild: RunContext['drive'] = (...child) =>
     driveToEnd(...child, undefined, child[0].store === host.store ? tracing : undefined);
@@ -86,20 +86,20 @@ async function recover(context: RunContext): Promise<void> {
   const { id } = journal.state;
   const { lease, unsaved } = journal.state.work;
   clearRefLocks(repository, id);
-  const here = lease && isInside(lease.slot, store.home) && holderOf(lease.slot) === id;
+  const here = lease && isInside(lease.slot, store.home) && readSlotHolder(lease.slot) === id;
   const worktree = here ? openWorktree(repository, lease.slot) : undefined;
   if (worktree && lease) {
-    context.scanner.learn(await secretsOfWorktree(worktree, lease.carried));
+    context.scanner.learn(await readWorktreeSecrets(worktree, lease.carried));
     await unlinkWorktree(lease.slot);
     context.agentWorktree = asPrepared(context, worktree);
     // What an agent left is work, and gets its checkpoint. Anything else was left by a check or by git.
-    await (unsaved ? reopen : moveTo)(worktree, headOf(journal.state).commit);
+    await (unsaved ? recoverWorktree : moveTo)(worktree, headOf(journal.state).commit);
   } else if (lease) {
     if (unsaved) warn(context, 'The worktree was gone after the crash, and with it the work of the turn in progress.');
     journal.emit({ type: 'lease-lost' });
   }
   for (const slot of slotsHeldBy(store.home, id)) {
-    if (slot !== worktree?.slot) await release(repository, slot);
+    if (slot !== worktree?.slot) await releaseSlot(repository, slot);
   }
 }
 

@@ -1,10 +1,10 @@
 // A forge's events, which come by webhook or by polling, and how pawl recognizes the events that it caused itself.
-import { ITEM_LIMITS, type Item, shortened } from '../loops/item.ts';
+import { ITEM_LIMITS, type Item, truncateMiddle } from '../loops/item.ts';
 import { readMarkerKey } from './markers.ts';
 import type { Authored } from './types.ts';
 
 /** The events that a loop file may name. Each can also be found by polling. */
-export const EVENTS: readonly string[] = [
+export const FORGE_EVENTS: readonly string[] = [
   'issues',
   'pull_request',
   'push',
@@ -54,7 +54,7 @@ export function eventToItem(id: string, name: string, { payload, action, about }
     id,
     title,
     revision: '',
-    body: shortened(JSON.stringify(payload), ITEM_LIMITS.body),
+    body: truncateMiddle(JSON.stringify(payload), ITEM_LIMITS.body),
     data: { ...payload },
     url: about?.url,
     outside: true,

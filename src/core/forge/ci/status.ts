@@ -1,4 +1,4 @@
-import type { JobFailure } from './ci/job-log.ts';
+import type { JobFailure } from './job-log.ts';
 
 /** A check that was cancelled, or waits for approval, is `pending`: it has said nothing about the commit. */
 export type CiResult = 'success' | 'failure' | 'skipped' | 'pending';

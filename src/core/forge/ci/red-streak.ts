@@ -3,7 +3,7 @@
 const AGAIN = 'again';
 
 /** `rerun` means that every failed workflow run has been re-run already. */
-export function redStreakOf(reds: readonly { workflow: number; lastGreen?: number }[], rerun: boolean): string {
+export function redStreakRevision(reds: readonly { workflow: number; lastGreen?: number }[], rerun: boolean): string {
   const parts = reds.map(({ workflow, lastGreen = 0 }) => `${workflow}-after-${lastGreen}`);
   return [...[...new Set(parts)].sort(), ...(rerun ? [AGAIN] : [])].join('+');
 }
