@@ -7,14 +7,14 @@ import type { AgentEvent } from '../adapter.ts';
 /** opencode's own pauses between retries are shorter than this, so a longer pause comes from a server's Retry-After. */
 const LONGEST_WAIT_MS = 60_000;
 
-export interface LogReader {
+export interface OpencodeLog {
   /** The model of the latest request. */
   model(): string | undefined;
   readError(line: string): AgentEvent[] | undefined;
   poll(): AgentEvent[];
 }
 
-export function logReader(): LogReader {
+export function logReader(): OpencodeLog {
   let model: string | undefined;
   let waiting: { since: number; cause: string } | undefined;
   return {

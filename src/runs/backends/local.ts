@@ -8,8 +8,8 @@ import { withheldNames } from '../../core/security/env.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { openRepository } from '../../workspace/git/repository.ts';
 import { snapshotCheckout } from '../../workspace/git/snapshot.ts';
-import { findAccounts } from '../accounts.ts';
 import { chooseConfiner } from '../exec/confinement/machine.ts';
+import { findAccounts } from '../lifecycle/accounts.ts';
 import { newPlaceOf } from '../lifecycle/moved-repository.ts';
 import type { RunBackend } from './backend.ts';
 

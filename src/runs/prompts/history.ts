@@ -65,5 +65,5 @@ function resultNote({ refusal, setback, failing, fixed, broke, green }: NonNulla
           3,
         )}`
       : '';
-  return `${count(failing, 'failure')} left${fixed > 0 ? `, ${fixed} mended` : ''}${broken}.`;
+  return `${count(failing, 'failure')} left${fixed > 0 ? `, ${fixed} fixed` : ''}${broken}.`;
 }

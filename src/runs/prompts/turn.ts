@@ -15,7 +15,7 @@ import { featureList } from './plan.ts';
 const OPENINGS = {
   build: 'You are working toward a goal in this git worktree. Nobody is watching, and nobody can answer a question.',
   repair:
-    'You are repairing work toward a goal in this git worktree. Find the cause of what fails below, and make the smallest change that mends it. Do not start over or tidy up. Nobody is watching, and nobody can answer a question.',
+    'You are repairing work toward a goal in this git worktree. Find the cause of what fails below, and make the smallest change that fixes it. Do not start over or tidy up. Nobody is watching, and nobody can answer a question.',
 };
 
 /** All that a turn gets: it starts with a fresh context. */
@@ -62,10 +62,10 @@ function describeState(state: RunState): (string | false | undefined)[] {
   const advice =
     refusal?.kind === 'size'
       ? 'It cannot be delivered until it is smaller.'
-      : 'pawl has undone that. Mend the code and leave the tests as they are.';
+      : 'pawl has undone that. Fix the code and leave the tests as they are.';
   return [
     refusal && `The last turn was refused. ${refusal.reason} ${advice}`,
-    judgement?.rank === 'worse' && 'The worktree is now worse than it was. Mend that first, or pawl rolls it back.',
+    judgement?.rank === 'worse' && 'The worktree is now worse than it was. Fix that first, or pawl rolls it back.',
     judgement?.setback === 'clean' &&
       'The checks pass in this worktree and fail on a clean checkout of the same commit. The change depends on something that git does not hold, such as an ignored file or an edit in node_modules.',
     judgement?.setback === 'features' && 'A feature of the plan that had passed is now broken.',

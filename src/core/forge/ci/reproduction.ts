@@ -64,8 +64,8 @@ export function hasUnreproducedFailure(state: RunState): boolean {
 /** Why the run cannot be `met`, whatever else it does. An `unknown` beside a `shown` is ignored: it may only sum up other jobs. */
 export function whyNotReproduced(state: RunState): string | undefined {
   const { shown, absent, unknown } = groupByReproduction(state);
-  if (absent.length > 0) return `The failure of ${formatList(absent)} in CI did not reproduce here, and is not mended.`;
+  if (absent.length > 0) return `The failure of ${formatList(absent)} in CI did not reproduce here, and is not fixed.`;
   return unknown.length > 0 && shown.length === 0
-    ? `pawl cannot tell whether the failure of ${formatList(unknown)} in CI is what failed here, so it may not be mended.`
+    ? `pawl cannot tell whether the failure of ${formatList(unknown)} in CI is what failed here, so it may not be fixed.`
     : undefined;
 }

@@ -19,7 +19,7 @@ import { ladderOf } from '../../../core/limits/roles.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import type { Env } from '../../../process/which.ts';
 import { diffText } from '../../../workspace/git/text-patch.ts';
-import { findAccounts } from '../../accounts.ts';
+import { findAccounts } from '../../lifecycle/accounts.ts';
 
 type Edit = Pick<ProposedChange, 'file' | 'change' | 'settings'>;
 

@@ -22,11 +22,11 @@ import { removeTree } from '../../../workspace/files.ts';
 import { branchName } from '../../../workspace/git/refs.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
 import { createIsolatedRepository } from '../../../workspace/worktrees/isolated.ts';
-import { findAccounts } from '../../accounts.ts';
 import type { RunContext, StepContext } from '../../context.ts';
 import { isOverDailyBudget } from '../../driver/daily-budget.ts';
 import { createRun } from '../../driver/ownership.ts';
 import type { Watcher } from '../../host.ts';
+import { findAccounts } from '../../lifecycle/accounts.ts';
 import { repositoryOf } from '../../repository.ts';
 
 export async function trials(step: StepContext): Promise<void> {

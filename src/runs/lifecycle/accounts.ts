@@ -1,10 +1,10 @@
-import { AGENT_API_KEYS } from '../agents/manifests.ts';
-import { loadInstalledAgent } from '../agents/registry.ts';
-import type { Roles } from '../config/goal/roles.ts';
-import { listAgentSpecs } from '../config/goal/roles.ts';
-import type { Account } from '../core/journal/agent.ts';
-import { withoutVendorKeys } from '../core/security/env.ts';
-import type { Env } from '../process/which.ts';
+import { AGENT_API_KEYS } from '../../agents/manifests.ts';
+import { loadInstalledAgent } from '../../agents/registry.ts';
+import type { Roles } from '../../config/goal/roles.ts';
+import { listAgentSpecs } from '../../config/goal/roles.ts';
+import type { Account } from '../../core/journal/agent.ts';
+import { withoutVendorKeys } from '../../core/security/env.ts';
+import type { Env } from '../../process/which.ts';
 
 /**
  * Finds who pays for each agent. `listedByLoop` is given for a loop's run, with the variables that the loop passes on.
