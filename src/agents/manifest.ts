@@ -21,7 +21,7 @@ export interface AgentManifest {
   apiKeyVariables: readonly [usual: string, ...others: string[]];
   /**
    * Paths from the home folder that hold a login. They are hidden from other commands, as are the `state` folders of the
-   * CLI's `Needs`. List a path here if it must stay hidden when a variable points the CLI to another folder.
+   * CLI's `AgentNeeds`. List a path here if it must stay hidden when a variable points the CLI to another folder.
    */
   credentialPaths: readonly string[];
   /** How the names of the CLI's instruction files begin: `CLAUDE` means `CLAUDE*.md`. `AGENTS*.md` always counts. */

@@ -116,7 +116,7 @@ export interface Forge {
   mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<void>;
 
   readCi(commit: string): Promise<CommitCi>;
-  /** The latest entries that stand for events of this name, newest first. The names are those in `EVENTS`. */
+  /** The latest entries that stand for events of this name, newest first. The names are those in `FORGE_EVENTS`. */
   pollEvents(name: string): Promise<PolledEvent[]>;
 }
 
@@ -179,7 +179,7 @@ export interface WebhookFormat {
 
 export interface DeliveryHeaders {
   id?: string;
-  /** The event's name, as in `EVENTS`. */
+  /** The event's name, as in `FORGE_EVENTS`. */
   event?: string;
   /** The forge is only testing the webhook. */
   isPing: boolean;

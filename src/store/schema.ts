@@ -71,7 +71,7 @@ export interface Tables {
   loop_notes: LoopColumns & { topic: string; kind: string; item: string | null; text: string; at: number };
   /** Notices to send, and those that were sent. `letter` is JSON. */
   notices: LoopColumns & { key: string; letter: string; status: string; tries: number; at: number };
-  /** The cache. `value` is JSON. A lost row only costs one more request. */
+  /** The cache. It also holds pawl's own logins and actions on a forge, and idempotency keys. `value` is JSON. */
   memos: { key: string; value: string; at: number };
   /** `fence` is the last claim's token, and `paused` is 1 while every loop is paused. */
   switches: { name: string; value: number; at: number };

@@ -79,7 +79,7 @@ export function lastTurnCall(state: RunState): CallRecord | undefined {
   return state.agents.calls.findLast(({ role }) => isEditingRole(role));
 }
 
-/** The calls since the latest resume, approval or change of agent. */
+/** The calls since `attemptStart`: since a person gave the run a new try, or it moved up a ladder. */
 export function callsOfAttempt(state: RunState): CallRecord[] {
   return state.agents.calls.slice(state.steering.attemptStart.call);
 }

@@ -153,7 +153,7 @@ export interface SteeringState {
   notePending: boolean;
   /** How many of the notes the latest turn was given. */
   notesGiven: number;
-  /** The first checkpoint and call since a resume, an approval or a change of agent. Earlier ones count toward no ending. */
+  /** The first checkpoint and call since the run got a new try or a new agent. Earlier ones count toward no ending. */
   attemptStart: { checkpoint: number; call: number };
   /** A request to stop that has not been carried out yet. */
   stop?: { reason: string; cause?: EndingCause };

@@ -26,7 +26,9 @@ export type ShellToken =
   /** The current command writes its output to a file. */
   | { kind: 'output-file' }
   /** A command substitution in double quotes or in backticks. */
-  | { kind: 'substitution'; tokens: ShellToken[] };
+  | { kind: 'substitution'; tokens: ShellToken[] }
+  /** A second, looser reading of a command whose words may hold more commands. */
+  | { kind: 'second-reading'; tokens: ShellToken[] };
 
 const CLOSING_KEYWORDS: Partial<Record<SyntaxNode['type'], string>> = {
   If: 'fi',
@@ -130,16 +132,17 @@ class TreeWalker {
     if (background) this.#operator('&');
     else this.#operator(hasSemicolon ? ';' : '\n');
     for (const { body, delimiter } of this.#hereDocs.splice(0)) {
-      this.#append(tokenizeLoosely(`${body.text}${delimiter?.value ?? ''}\n`));
+      this.#append(tokenizeLoosely(`${body.text}\n${delimiter?.value ?? ''}\n`));
     }
   }
 
   #command(command: Command): void {
     const parts = [...command.prefix, ...(command.name ? [command.name] : []), ...command.suffix];
+    if (parts.some(mayHideCommands)) {
+      const tokens = tokenizeLoosely(this.#source.slice(command.pos, command.end));
+      this.tokens.push({ kind: 'second-reading', tokens });
+    }
     for (const part of parts) this.visit(part);
-    if (!parts.some(mayHideCommands)) return;
-    this.#operator('\n');
-    this.#append(tokenizeLoosely(this.#source.slice(command.pos, command.end)));
   }
 
   /**
@@ -235,8 +238,9 @@ function wordToken(value: string): ShellToken {
   return { kind: 'word', text: value.replace(/\$\{(\w+)\}/g, '$$$1') };
 }
 
+/** `&>` does not count: a file with both streams is a log, which no later command checks. */
 function writesToFile(redirection: Redirection): boolean {
-  if (redirection.type !== 'Redirect' || !/^&?>>?$/.test(redirection.operator)) return false;
+  if (redirection.type !== 'Redirect' || !/^>>?$/.test(redirection.operator)) return false;
   return redirection.target !== undefined && !/^(\/dev\/|>\()/.test(redirection.target.value);
 }
 

@@ -11,7 +11,7 @@ export interface SimpleCommand {
   outputIsUsed: boolean;
 }
 
-/** A command substitution in double quotes or in backticks. A `cd` inside does not affect the commands after it. */
+/** Commands inside a word, such as a substitution in double quotes or in backticks. A `cd` inside does not affect the commands after it. */
 export interface Substitution {
   parts: ScriptPart[];
 }
@@ -21,19 +21,31 @@ export type ScriptPart = SimpleCommand | Substitution;
 /** Assignments, keywords and programs that only start the command that follows them. */
 const WRAPPER =
   /^(\w+=.*|env|cross-env|exec|time|nice|command|if|then|else|do|while|!|\{|npx|bunx|timeout|c8|nyc|xvfb-run)$/s;
+/** A flag, or a duration such as that of `timeout`. */
+const WRAPPER_OPTION = /^(-|\d+[smh]?$)/;
 /** Package managers whose `exec` or `run` starts the command that follows. */
 const PACKAGE_MANAGER = /^(uv|poetry|pdm|pipenv|bundle|pnpm|yarn)$/;
 const OWN_FOLDER = /\$\(dirname "?\$(0|\{?BASH_SOURCE[^)]*)"?\)/g;
 
 /** The commands of a script, in order. Variables are not expanded, and `$(dirname "$0")` becomes `$HERE`. */
 export function parseScript(script: string): ScriptPart[] {
-  const text = script.replaceAll('\r\n', '\n').replaceAll('\\\n', ' ').replace(OWN_FOLDER, '$HERE');
+  const text = script
+    .replaceAll('\r\n', '\n')
+    .replace(/\\\n|[\r\uFEFF]/g, ' ')
+    .replace(OWN_FOLDER, '$HERE');
   return groupIntoCommands(tokenize(text), false);
 }
 
 /** Like `parseScript`, without the commands inside quoted substitutions. */
 export function simpleCommands(line: string): SimpleCommand[] {
   return parseScript(line).filter((part) => 'words' in part);
+}
+
+/** Like `simpleCommands`, with the commands inside substitutions. For callers that must not miss a program or a path. */
+export function allCommands(line: string): SimpleCommand[] {
+  const flatten = (parts: ScriptPart[]): SimpleCommand[] =>
+    parts.flatMap((part) => ('words' in part ? part : flatten(part.parts)));
+  return flatten(parseScript(line));
 }
 
 /** `captured` says that the tokens are inside a substitution, which captures the output of every command. */
@@ -55,23 +67,28 @@ function groupIntoCommands(tokens: readonly ShellToken[], captured: boolean): Sc
     if (token.kind === 'word') words.push(token.text);
     else if (token.kind === 'output-file') outputIsUsed = true;
     else if (token.kind === 'operator') endCommand(token.text);
-    else parts.push({ parts: groupIntoCommands(token.tokens, true) });
+    else parts.push({ parts: groupIntoCommands(token.tokens, captured || token.kind === 'substitution') });
   }
   endCommand('\n');
   return parts;
 }
 
 function withoutWrappers(words: string[]): string[] {
-  const [first = '', second] = words;
-  // `pnpm run` and `yarn run` name a package script, and not a program.
-  const startsProgram = second === 'exec' || (second === 'run' && !/pnpm|yarn/.test(first));
-  if (PACKAGE_MANAGER.test(first) && startsProgram) return afterOptions(words.slice(2));
-  return WRAPPER.test(first) ? afterOptions(words.slice(1)) : words;
+  let at = 0;
+  for (let length = wrapperLength(words, at); length > 0; length = wrapperLength(words, at)) {
+    at += length;
+    while (WRAPPER_OPTION.test(words[at] ?? '')) at++;
+  }
+  return words.slice(at);
 }
 
-function afterOptions(words: string[]): string[] {
-  const program = words.findIndex((word) => !/^(-|\d+[smh]?$)/.test(word));
-  return program === -1 ? [] : withoutWrappers(words.slice(program));
+/** How many words the wrapper at this index has, without its options. Zero if there is no wrapper. */
+function wrapperLength(words: readonly string[], at: number): number {
+  const [first = '', second] = words.slice(at, at + 2);
+  // `pnpm run` and `yarn run` name a package script, and not a program.
+  const startsProgram = second === 'exec' || (second === 'run' && !/pnpm|yarn/.test(first));
+  if (PACKAGE_MANAGER.test(first) && startsProgram) return 2;
+  return WRAPPER.test(first) ? 1 : 0;
 }
 
 /** The package script that a command runs, as `npm test` and `pnpm -r lint` do. */

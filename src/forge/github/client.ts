@@ -102,6 +102,13 @@ export class GitHubClient {
     return entries;
   }
 
+  /** The start of a list that has no useful order. If entries are left out, `omissions` says so, under `what`. */
+  async listFirst<Entry>(path: string, what: string): Promise<Entry[]> {
+    const { entries, isCut } = await this.#readList<Entry>(path, {}, {}, MAX_SAMPLE_ENTRIES);
+    if (isCut) this.omissions.set(what, `pawl read only the first ${MAX_SAMPLE_ENTRIES} ${what}.`);
+    return entries;
+  }
+
   /** A write is never sent twice, unless GitHub rejected it because of a rate limit. */
   async write<T>(method: 'POST' | 'PATCH' | 'PUT', path: string, body: object = {}): Promise<T> {
     const { data } = await this.#request(method, path, { data: body }, { retries: 0 });

@@ -77,7 +77,7 @@ async function pollWorkflowRuns(client: GitHubClient): Promise<PolledEvent[]> {
 }
 
 async function pollBranches(client: GitHubClient): Promise<PolledEvent[]> {
-  const branches = await client.listAll<Branch>('/branches');
+  const branches = await client.listFirst<Branch>('/branches', 'branches');
   return branches.map(({ name, commit }) => ({
     stamp: shortHash(name, commit.sha),
     payload: { ref: `refs/heads/${name}`, after: commit.sha },

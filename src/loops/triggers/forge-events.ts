@@ -72,6 +72,8 @@ export async function pollForge(project: Project, loop: Loop): Promise<void> {
     const names = new Set(loop.on.github?.events.map((name) => name.replace(/\..*/, '')));
     for (const name of names)
       await storeNewEvents(project, loop, name, await forge.pollEvents(name), state.seen?.[name]);
+    const omissions = [...forge.omissions].map(([item, text]) => ({ kind: 'skipped' as const, item, text }));
+    await recordNotes(project, loop.name, omissions);
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;
     await recordNotes(project, loop.name, [{ kind: 'failed', text: `Polling failed. ${errorMessage(error)}` }]);

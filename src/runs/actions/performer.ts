@@ -44,7 +44,7 @@ export function markerFor({ assignment, state, action }: Omit<ActionContext, 'pe
   return { loop: assignment.loop?.name ?? state.id, topic, key: action.key };
 }
 
-/** The issue or pull request that the action is for. `RULES` refuses an action that needs one and has none. */
+/** The issue or pull request that the action is for. `ACTION_RULES` refuses an action that needs one and has none. */
 export function targetNumber({ item, action }: Pick<ActionContext, 'item' | 'action'>): number {
   const number = item?.subject?.number;
   if (number === undefined) throw new Error(`The action ${action.key} has no issue or pull request as its target.`);

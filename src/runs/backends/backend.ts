@@ -13,7 +13,7 @@ import type { AskConsent } from '../exec/confinement/machine.ts';
 import type { Host, Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
 
-/** Where a run is driven: in this process, or by the fleet's workers. All that differs between the two is here. */
+/** Where a run is driven: in this process, or by the fleet's workers. The I/O that differs between the two is here. */
 export interface RunBackend {
   /** Who pays for each agent. `listedByLoop` has the variables that a loop passes on, and is absent for other runs. */
   accounts(

@@ -50,7 +50,7 @@ export async function openToolsSocket(
   const pawl = createRequire(import.meta.url).resolve('#dist/pawl.cjs');
   return {
     path: file,
-    files: [path.dirname(pawl), path.join(pawl, '../../../package.json')],
+    files: [path.dirname(pawl), path.join(pawl, '../../package.json')],
     server: { command: process.execPath, args: [pawl, 'mcp'], env: { PAWL_SOCKET: file } },
     close(): Promise<void> {
       server.close();

@@ -10,7 +10,7 @@ import { continuesAfterTests, findCheckScripts, type ReadBase } from '../../core
 import { testKind } from '../../core/protect/patterns.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { isInside } from '../../core/shared/paths.ts';
-import { simpleCommands } from '../../core/shared/shell.ts';
+import { allCommands } from '../../core/shared/shell.ts';
 import { formatList, shellQuote } from '../../core/shared/text.ts';
 import { type Env, which } from '../../process/which.ts';
 import { gitIn } from '../../workspace/git/git.ts';
@@ -176,10 +176,7 @@ async function workspacePackages({ checkout, env }: Repository, read: ReadBase):
 function holdoutOnlyPaths({ holdouts, checks, agent, repair }: Goal, env: Env): string[] {
   const pathsIn = (lines: string[]): string[] =>
     lines
-      .flatMap((line) => [
-        ...simpleCommands(line).flatMap(({ words }) => words),
-        ...(line.match(PATH_AFTER_SIGN) ?? []),
-      ])
+      .flatMap((line) => [...allCommands(line).flatMap(({ words }) => words), ...(line.match(PATH_AFTER_SIGN) ?? [])])
       .map((word) => word.replace(/^(~|\$HOME)(?=\/)/, () => env.HOME ?? '~').replace(/::.*|\/[^/]*\*.*/, ''))
       .filter((word) => path.isAbsolute(word) && !/^\/(usr|s?bin|etc|dev|proc|sys)\//.test(word));
   const wordsOf = ({ run, browser }: Check): string => (browser ? shellQuote(browser.steps ?? '') : run);
@@ -211,7 +208,7 @@ function tryStat(file: string): fs.Stats | undefined {
  * file or the folder's files.
  */
 function testsNamedIn(line: string, checkout: string, folder: string): string[] {
-  const words = simpleCommands(line).flatMap((command) => command.words);
+  const words = allCommands(line).flatMap((command) => command.words);
   return words
     .map((word) => path.relative(checkout, path.resolve(checkout, folder, word.replace(/::.*|\/[^/]*\*.*/, ''))))
     .flatMap((file) => {

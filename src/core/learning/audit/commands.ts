@@ -1,7 +1,8 @@
 // Finds a command's stage, and whether an audit may run the command without being asked to.
+
 import { posix } from 'node:path';
 import type { Check, Stage } from '../../goal/goal.ts';
-import { packageScript, simpleCommands } from '../../shared/shell.ts';
+import { allCommands, packageScript, simpleCommands } from '../../shared/shell.ts';
 import { shellQuote } from '../../shared/text.ts';
 
 /** The names of package scripts and make targets that are static checks. */
@@ -49,7 +50,7 @@ export function findDeployCommand(
 ): string | undefined {
   if (seen.has(command)) return undefined;
   seen.add(command);
-  for (const { words } of simpleCommands(command)) {
+  for (const { words } of allCommands(command)) {
     const [program = '', ...args] = words.map((word) => posix.basename(word));
     const script = packageScript(words);
     let names: string[] = [];

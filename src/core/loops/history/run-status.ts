@@ -38,7 +38,8 @@ const BY_CAUSE = {
   superseded: 'capped',
   account: 'excused',
   login: 'excused',
-  unpushed: 'excused',
+  // A push that origin refuses will be refused again, so these runs must count toward the loop's limits.
+  unpushed: 'failed',
 } as const satisfies Record<EndingCause, LoopRunStatus>;
 
 export function loopRunStatus(state: RunState): LoopRunStatus {

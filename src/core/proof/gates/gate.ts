@@ -16,6 +16,8 @@ export interface ProofGate<Part extends string = never> {
   appliesTo: 'any' | 'whole' | 'change';
   /** A step that finds out more, the reason why the work does not pass, or undefined if it does. */
   next(input: GateInput): Step | GateFailure | undefined;
+  /** A person who resumes a run may have fixed something outside the tree. Returns the facts to forget or change. */
+  afterResume?(facts: TreeFacts): TreeFacts;
   /** For a gate that has a row in the proof that people read. */
   evidence?: {
     /** The row's name in `--json`. */
@@ -36,7 +38,7 @@ export interface GateInput {
   assessment: Assessment;
 }
 
-/** With no field set, the work is simply not done yet, and the run goes on. */
+/** A new `setback` goes into `Ranking`. With no field set, the work is simply not done yet, and the run goes on. */
 export interface GateFailure extends Pick<Ranking, 'refusal' | 'setback'> {
   /** Failures to show beside those of the goal's checks. */
   failures?: Failure[];

@@ -11,6 +11,7 @@ import { NOT_REACHED } from './gate.ts';
 export const HOLDOUTS_GATE: ProofGate<'holdouts'> = {
   appliesTo: 'whole',
   next,
+  afterResume: ({ failedHoldouts }) => (failedHoldouts?.length ? { failedHoldouts: undefined } : {}),
   evidence: { part: 'holdouts', label: 'holdouts', position: 4, describe },
 };
 

@@ -1,4 +1,5 @@
 import { isAsGoodAsBest } from '../../checks/rank.ts';
+import { passes } from '../../checks/result.ts';
 import type { Step } from '../../journal/steps.ts';
 import { checkPassedFeatures, featuresBase } from '../../run/subruns/passed-features.ts';
 import { featuresWith } from '../../run/subruns/plan.ts';
@@ -8,6 +9,8 @@ import type { GateFailure, GateInput, ProofGate } from './gate.ts';
 export const PASSED_FEATURES_GATE: ProofGate = {
   appliesTo: 'any',
   next,
+  afterResume: ({ featuresClean = {} }) =>
+    Object.values(featuresClean).every(passes) ? {} : { featuresClean: undefined },
 };
 
 function next({ state, head, assessment }: GateInput): Step | GateFailure | undefined {

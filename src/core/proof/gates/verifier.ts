@@ -9,6 +9,7 @@ import { NOT_REACHED } from './gate.ts';
 export const VERIFIER_GATE: ProofGate<'verifier'> = {
   appliesTo: 'change',
   next,
+  afterResume: () => ({ silences: 0 }),
   evidence: { part: 'verifier', label: 'verifier', position: 5, describe },
 };
 

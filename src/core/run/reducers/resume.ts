@@ -7,6 +7,7 @@ import type { RunEvent } from '../../journal/events.ts';
 import type { TreeFacts } from '../../journal/facts.ts';
 import { endingOf, factsOf, headOf } from '../../journal/selectors.ts';
 import type { RunState, WorkState } from '../../journal/state.ts';
+import { GATES } from '../../proof/gates/index.ts';
 
 /**
  * - `continue`: after a crash or a stop, the run goes on exactly where it was.
@@ -68,11 +69,6 @@ function unranked(checkpoint: Checkpoint): Checkpoint {
 
 /** The person may have fixed something outside the tree, so whatever failed is tried again. */
 function withFailuresExpired(facts: TreeFacts): TreeFacts {
-  return {
-    ...facts,
-    stale: !(facts.clean ?? facts.worktree ?? []).every(passes),
-    failedHoldouts: facts.failedHoldouts?.length ? undefined : facts.failedHoldouts,
-    featuresClean: Object.values(facts.featuresClean ?? {}).every(passes) ? facts.featuresClean : undefined,
-    silences: 0,
-  };
+  const stale = !(facts.clean ?? facts.worktree ?? []).every(passes);
+  return Object.assign({ ...facts, stale }, ...GATES.map((gate) => gate.afterResume?.(facts)));
 }

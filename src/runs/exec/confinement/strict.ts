@@ -1,4 +1,5 @@
 // The confinement of `--sandbox`. Every path that no rule names is read-only.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { userHome } from '../../../agents/shared/login-status.ts';
@@ -7,7 +8,7 @@ import { withoutCredentials } from '../../../core/security/clean-settings.ts';
 import { holdsCredential, REGISTRY_SETTINGS } from '../../../core/security/credentials.ts';
 import { type ConfinementPolicy, orderRules } from '../../../core/security/path-rules.ts';
 import { isInside } from '../../../core/shared/paths.ts';
-import { simpleCommands } from '../../../core/shared/shell.ts';
+import { allCommands } from '../../../core/shared/shell.ts';
 import { findInstallations } from '../../../process/sandbox/installations.ts';
 import type { Env } from '../../../process/which.ts';
 import { checkoutGitDir } from '../../../workspace/git/repository.ts';
@@ -67,7 +68,7 @@ export async function strictConfinement(
     // A holdout may be stored in the user's checkout, and refer to its files there.
     ...rulesFor('read', kind === 'holdout' ? (context.journal.state.spec.origin.holdoutPaths ?? []) : []),
   ];
-  const words = simpleCommands(task.command).flatMap((command) => command.words);
+  const words = allCommands(task.command).flatMap((command) => command.words);
   const programs = existingPaths((env.PATH ?? '').split(path.delimiter))
     .filter((folder) => shared.some((parent) => isInside(folder, parent)))
     .flatMap(findInstallations);
