@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { SETBACKS } from '../../../src/core/proof/setbacks.ts';
 import { count } from '../../../src/core/shared/units.ts';
 import type { CallDetail } from '../../../src/core/views/detail.ts';
 import type { CheckpointDetail } from '../../../src/core/views/history.ts';
@@ -25,13 +26,6 @@ const CALL_END_LABELS: Partial<Record<NonNullable<CallDetail['end']>, string>> =
   auth: 'could not sign in',
   'rate-limit': 'rate-limited',
 };
-const FAILED_GATE_LABELS: Record<NonNullable<CheckpointDetail['setback']>, string> = {
-  clean: 'fails on a clean checkout',
-  features: 'breaks a feature',
-  holdout: 'a holdout fails',
-  rejected: 'the verifier rejects it',
-  'no-verdict': 'no verdict',
-};
 
 function callBadges({ end }: CallDetail, checkpoint?: CheckpointDetail): [string, Tone][] {
   const { rank, proven, setback, failing, touched, best } = checkpoint ?? {};
@@ -40,7 +34,7 @@ function callBadges({ end }: CallDetail, checkpoint?: CheckpointDetail): [string
     end !== null && CALL_END_LABELS[end] !== undefined && [CALL_END_LABELS[end], 'warn'],
     rank === 'refused' && ['refused', 'bad'],
     rank === 'worse' && !setback && ['regression', 'bad'],
-    setback && [FAILED_GATE_LABELS[setback], 'warn'],
+    setback && [SETBACKS[setback].label, 'warn'],
     proven && ['proven', 'good'],
     touched?.length === 0 && ['no change', 'plain'],
     Boolean(failing) && !setback && [`${failing} failing`, 'plain'],

@@ -330,7 +330,11 @@ export const GOAL_KEYS = {
       },
     ],
   },
-} satisfies Record<keyof GoalInput, GoalKey>;
+} satisfies Record<string, GoalKey>;
+
+// A type error here means that `GoalInput` and the table do not have the same keys.
+({}) as Record<keyof GoalInput, unknown> satisfies Record<keyof typeof GOAL_KEYS, unknown>;
+GOAL_KEYS satisfies Record<keyof GoalInput, unknown>;
 
 /** The key's default as help shows it, if the key has one. */
 export function describeDefault(key: GoalKey): string | undefined {

@@ -38,7 +38,7 @@ export function defineLoop(name: string, input: unknown, config: Config, locate:
   );
 }
 
-export function requireLoopName(name: string, where: string): void {
+function requireLoopName(name: string, where: string): void {
   if (/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,63}$/u.test(name)) return;
   throw new InputError(`${where}: a loop’s name is at most 64 letters, digits, dots, dashes and underscores.`);
 }

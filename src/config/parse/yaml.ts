@@ -1,7 +1,7 @@
 // The YAML reader for every file that users write: goals, loops, plans and .pawl/config.yaml.
 //
 // Commands and globs are full of YAML's own symbols. Where it is clear what the user meant, the value is the text as
-// typed. Where it is not clear, the file is refused (see yaml-ambiguity.ts). A command is never changed silently.
+// typed. Where it is not clear, the file is refused (see yaml-ambiguity.ts).
 import {
   type Document,
   isMap,

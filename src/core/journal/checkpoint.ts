@@ -1,6 +1,7 @@
 import type { Failure } from '../checks/result.ts';
 import type { Score } from '../checks/score.ts';
 import type { TreeChange } from '../goal/scope.ts';
+import type { Setback } from '../proof/setbacks.ts';
 import type { EditKind } from '../protect/edit-kind.ts';
 
 /**
@@ -84,7 +85,7 @@ export interface Ranking {
   unfinished: boolean;
   refusal?: ChangeRefusal;
   /** The gate that sent passing work back to the agent. `features` also applies to work that fails its checks. */
-  setback?: 'clean' | 'features' | 'holdout' | 'rejected' | 'no-verdict';
+  setback?: Setback;
   /** The first failures. `failing` counts all of them. */
   failures: Failure[];
   failing: number;

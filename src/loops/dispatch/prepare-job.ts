@@ -1,11 +1,13 @@
 // Prepares the run for a job that already has its claims.
+
+import { DEFAULT_BUDGET } from '../../config/goal/resolve.ts';
 import type { LoopDefinition } from '../../config/loop/loop-file.ts';
-import { failureFromSummary } from '../../core/forge/ci/status.ts';
 import { pullRequestTopic } from '../../core/forge/markers.ts';
 import type { Subject } from '../../core/forge/subject.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { ClaimRequest } from '../../core/loops/admission.ts';
 import { type Item, toItemRef } from '../../core/loops/item.ts';
+import { describeExpectations, jobMayEdit, keysForFork, lacksSandbox } from '../../core/loops/job-rules.ts';
 import { dedupeKeyOf, type PlannedJob } from '../../core/loops/jobs.ts';
 import { SANDBOX_REQUIRED } from '../../core/loops/safeguards.ts';
 import { render, untrustedMarker } from '../../core/loops/template.ts';
@@ -37,7 +39,7 @@ export async function prepareJob(
 
   if (loop.tune) return prepareTuningJob(firing, await buildAssignment(firing, work, claims), rendered.text);
 
-  const mayEdit = loop.edits && level !== 'report' && !item?.forPerson && !isOnlyInfrastructure(item);
+  const mayEdit = jobMayEdit(loop, level, item);
   const obstacle = await findObstacle(firing, work, item?.subject, mayEdit);
   if (obstacle) return { skip: obstacle, cause: 'item' };
   const start = await findStartPoint(firing, work, item?.subject, mayEdit);
@@ -45,7 +47,7 @@ export async function prepareJob(
   const forPerson = item?.forPerson ?? start.forPerson;
   const assignment: Assignment = {
     ...(await buildAssignment(firing, work, claims)),
-    ...describeExpectations(item, start, loop.optional),
+    ...describeExpectations(item, start.rebase, loop.optional),
     job: mayEdit && !forPerson ? 'edit' : 'report',
     brief: [rendered.brief, ...extraBriefParagraphs(start, forPerson)].join('\n\n'),
   };
@@ -73,10 +75,6 @@ async function prepareTuningJob(
   }
 }
 
-function isOnlyInfrastructure({ failures, subject }: Partial<Item> = {}): boolean {
-  return Boolean(failures?.every(({ infrastructure }) => infrastructure)) && !subject?.asks && !subject?.rebase;
-}
-
 async function findObstacle(
   firing: FireContext,
   work: PlannedJob,
@@ -93,25 +91,13 @@ async function findObstacle(
     if (problem) return `Code from a fork runs only in the sandbox. ${problem}`;
   }
   if (!edits) return undefined;
-  if (work.items.some(({ outside }) => outside) && !keys.sandbox && !loop.waivesSandbox)
-    return `The loop lacks the ${SANDBOX_REQUIRED}.`;
+  if (lacksSandbox(loop, work.items, Boolean(keys.sandbox))) return `The loop lacks the ${SANDBOX_REQUIRED}.`;
   if (!loop.permits.some(({ kind }) => kind === 'open-pr')) return undefined;
   const forge = await openProjectForge(project);
   const marker = { loop: loop.name, topic: pullRequestTopic(work.items, loop.digest) };
   const open = await findOwnPost(forge, await forge.listOpenPulls(), marker);
   if (open) return `Pull request #${open.number} of this loop is open for it.`;
   return loop.digest ? undefined : whyDuplicateFix(firing, work.items[0] as Item);
-}
-
-function describeExpectations(
-  item: Item | undefined,
-  { rebase }: StartPoint,
-  optional: boolean,
-): Pick<Assignment, 'failures' | 'asks' | 'optional' | 'rebase' | 'foreign'> {
-  const { red, asks, fork } = item?.subject ?? {};
-  // An item that another loop handed over comes without its logs.
-  const failures = item?.failures ?? (red ? [failureFromSummary('a check')] : undefined);
-  return { failures, asks, rebase, optional: optional || asks, foreign: fork };
 }
 
 function extraBriefParagraphs({ rebase }: StartPoint, forPerson: string | undefined): string[] {
@@ -160,12 +146,7 @@ function buildGoalKeys(
   assignment: Assignment,
   { against }: StartPoint,
 ): Pick<LoopDefinition, 'keys' | 'holdoutFiles'> {
-  // Code from a fork gets the default sandbox, without the variables and paths that the loop exposes to the team's own code.
-  const { network, hide } =
-    typeof given.sandbox === 'object' ? given.sandbox : ({} as { network?: boolean; hide?: string[] });
-  const keys = assignment.foreign
-    ? { ...given, env: [], expose: [], sandbox: { network: network ?? true, hide: hide ?? [] } }
-    : given;
+  const keys = assignment.foreign ? { ...given, ...keysForFork(given.sandbox) } : given;
   // A report needs no proof. It gets the results of the checks only if the loop is one that edits.
   if (assignment.job === 'report') {
     const withoutProof = {
@@ -195,7 +176,7 @@ function buildGoalKeys(
         unprotect: [...(keys.unprotect ?? []), ...tests],
         review: [...(keys.review ?? []), ...tests],
       }),
-      budget: { ...keys.budget, files: (keys.budget?.files ?? 200) + conflicts.length },
+      budget: { ...keys.budget, files: (keys.budget?.files ?? DEFAULT_BUDGET.files) + conflicts.length },
     },
   };
 }

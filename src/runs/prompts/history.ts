@@ -1,20 +1,13 @@
 // Short notes on what was tried, for an agent that starts with no memory of it.
 
-import type { Checkpoint, Ranking } from '../../core/journal/checkpoint.ts';
+import type { Checkpoint } from '../../core/journal/checkpoint.ts';
 import type { CallRecord, RunState } from '../../core/journal/state.ts';
+import { SETBACKS } from '../../core/proof/setbacks.ts';
 import { formatList, oneLine } from '../../core/shared/text.ts';
 import { count } from '../../core/shared/units.ts';
 import { bullets } from './markdown.ts';
 
 const NOTES_KEPT = 6;
-
-const FAILED_GATE_NOTES: Record<NonNullable<Ranking['setback']>, string> = {
-  rejected: 'The checks passed and the reviewer rejected it.',
-  holdout: 'The checks passed and a hidden check failed.',
-  clean: 'The checks failed on a clean checkout.',
-  features: 'It broke a feature that had passed.',
-  'no-verdict': 'The checks passed.',
-};
 
 export function historyNotes(state: RunState): string {
   const calls = state.agents.calls.filter(({ checkpoint, end }) => {
@@ -61,7 +54,7 @@ function endNote({ end }: CallRecord): string | undefined {
 
 function resultNote({ refusal, setback, failing, fixed, broke, green }: NonNullable<Checkpoint['judgement']>): string {
   if (refusal) return `It was refused. ${refusal.reason}`;
-  if (setback) return FAILED_GATE_NOTES[setback];
+  if (setback) return SETBACKS[setback].history;
   if (green) return 'The checks passed.';
   const broken =
     broke.length > 0

@@ -2,6 +2,7 @@ import { uncoveredCriteria } from '../../core/goal/criteria.ts';
 import { bestOf, factsOf, greenAtStart, headOf, resultsOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { agentMsLeft } from '../../core/limits/budget.ts';
+import { SETBACKS } from '../../core/proof/setbacks.ts';
 import { featuresWith, startUpOf } from '../../core/run/subruns/plan.ts';
 import { formatList } from '../../core/shared/text.ts';
 import { count, formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
@@ -66,12 +67,8 @@ function describeState(state: RunState): (string | false | undefined)[] {
   return [
     refusal && `The last turn was refused. ${refusal.reason} ${advice}`,
     judgement?.rank === 'worse' && 'The worktree is now worse than it was. Fix that first, or pawl rolls it back.',
-    judgement?.setback === 'clean' &&
-      'The checks pass in this worktree and fail on a clean checkout of the same commit. The change depends on something that git does not hold, such as an ignored file or an edit in node_modules.',
-    judgement?.setback === 'features' && 'A feature of the plan that had passed is now broken.',
+    judgement?.setback && SETBACKS[judgement.setback].advice,
     head.by === 'person' && 'A person has worked in this worktree since the last turn. Build on what they did.',
-    judgement?.setback === 'holdout' &&
-      'The checks pass, but a hidden check (a holdout) failed. Meet the goal in general, not only for the cases that you can see.',
     verdict?.verdict === 'reject' &&
       `A reviewer rejected the change, for these reasons:\n\n${bullets(verdict.reasons)}`,
     judgement?.green &&

@@ -59,7 +59,9 @@ export async function unpause(name: string | undefined, options: CommandOptions)
     if (paused) return [`Every loop is still paused. To go on: ${style.cyan('pawl unpause')}`];
     if (name !== undefined)
       return [`The loop ${stripControlCharacters(name)} goes on from the next trigger, unless it has expired.`];
-    return ['Loops go on from the next trigger, unless they have expired. One that was paused by name stays so.'];
+    return [
+      'Loops go on from the next trigger, unless they have expired. A loop that was paused by name stays paused.',
+    ];
   });
 }
 

@@ -9,6 +9,7 @@ import { kindOf } from '../../../core/journal/run-kind.ts';
 import { headOf, resultsOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { checksMs } from '../../../core/limits/budget.ts';
+import { SETBACKS } from '../../../core/proof/setbacks.ts';
 import { formatList, oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
 import { count, formatDuration } from '../../../core/shared/units.ts';
 import type { Style } from '../../output.ts';
@@ -98,14 +99,6 @@ function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: S
   return lines.map((line) => row('', line));
 }
 
-const FAILED_GATE_TEXTS: Record<NonNullable<Ranking['setback']>, string> = {
-  clean: 'the checks pass in the worktree and fail on a clean checkout',
-  features: 'a feature that had passed is broken',
-  holdout: 'the checks pass, and a holdout fails',
-  rejected: 'the checks pass, and the verifier rejects the change',
-  'no-verdict': 'the checks pass, and the verifier gave no verdict',
-};
-
 function rankingLines(ranking: Ranking, state: RunState, style: Style): string[] {
   const { cause, touched } = headOf(state);
   const { refusal, setback, failures, failing, green, proven, excused } = ranking;
@@ -121,7 +114,7 @@ function rankingLines(ranking: Ranking, state: RunState, style: Style): string[]
   if (!kindOf(state.spec).editsCode) return [];
   if (proven) return [row('', style.green('the proof passed'))];
   if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
-  if (setback) return [row('', style.yellow(FAILED_GATE_TEXTS[setback]))];
+  if (setback) return [row('', style.yellow(SETBACKS[setback].progress))];
   return [row('', green ? 'the checks pass' : scoreText(ranking, state, style))];
 }
 

@@ -34,7 +34,7 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
   if (change) addRow('change', change);
   for (const line of viewOfKind(state).outputLines(state, style)) lines.push(line);
   if (pullRequest) addRow('on GitHub', pullRequestText(pullRequest));
-  if (opinion && !pull) addRow('judged', `A person ${opinion} it.`);
+  if (opinion && !pull) addRow('opinion', `A person ${opinion} it.`);
   if (isBestChosenWithoutScore(state)) addRow('note', UNRANKED_NOTE);
   addList('protected', result.protectedEdits, 'edited: ');
   addList('undone', result.restored, 'edits to protected files: ');

@@ -38,7 +38,7 @@ export interface GateInput {
   assessment: Assessment;
 }
 
-/** A new `setback` goes into `Ranking`. With no field set, the work is simply not done yet, and the run goes on. */
+/** `../setbacks.ts` lists the setbacks. With no field set, the work is simply not done yet, and the run goes on. */
 export interface GateFailure extends Pick<Ranking, 'refusal' | 'setback'> {
   /** Failures to show beside those of the goal's checks. */
   failures?: Failure[];

@@ -28,8 +28,8 @@ function afterRanking(state: RunState): Decision {
 
   const question = openQuestion(state);
   if (question) return endWith({ outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
-  const needless = decideWithoutChange(state);
-  if (needless) return needless;
+  const noChange = decideWithoutChange(state);
+  if (noChange) return noChange;
   const led = head.cause === 'start' && head.judgement?.proven ? undefined : nextSubrunStep(state);
   if (led) return led;
   const turn: Step = { kind: 'turn', turn: turnsUsed(state) + 1, role: nextRole(state) };

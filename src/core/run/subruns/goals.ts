@@ -16,7 +16,7 @@ import { spendByAgent } from './spend.ts';
 import { turnsIn } from './turns.ts';
 
 /** How many levels of children agents may start. */
-export const HELPER_DEPTH = 2;
+const HELPER_DEPTH = 2;
 
 export interface ChildSpec {
   lineage: ParentLink;
