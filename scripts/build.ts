@@ -1,10 +1,13 @@
 // Bundles the command and the library into dist/. Without --clean, old chunks stay for runs that still load them.
-import { execFileSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type BuildOptions, build, type PluginBuild } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { bytecodeFile } from '../src/cli/chunks.ts';
 import { buildBoard } from './build-board.ts';
+import { buildCommands, buildEntryPoint, compileToBytecode } from './build-commands.ts';
 
 const COMMON = {
   outdir: 'dist',
@@ -20,28 +23,26 @@ const COMMON = {
   write: false,
 } satisfies BuildOptions;
 
-const commands = filesUnder('src/cli/commands', '.ts');
+const IN_CHUNKS = {
+  ...COMMON,
+  splitting: true,
+  format: 'esm',
+  external: Object.keys(manifest.dependencies),
+} satisfies BuildOptions;
+
+const commands = await buildCommands({ ...IN_CHUNKS, entryPoints: filesUnder('src/cli/commands', '.ts') });
 /** Each `NAME.main.ts` is a program of its own, which pawl starts as dist/NAME.main.js. */
 const programs = filesUnder('src', '.main.ts');
 
 const builds = await Promise.all([
+  commands,
+  buildEntryPoint({ ...COMMON, entryPoints: ['src/cli/pawl.ts'] }, commands),
   build({
-    ...COMMON,
-    entryPoints: ['src/index.ts', 'src/cli/demo/scripted-agent.ts', ...programs, ...commands],
+    ...IN_CHUNKS,
+    entryPoints: ['src/index.ts', 'src/cli/demo/scripted-agent.ts', ...programs],
     entryNames: '[name]',
-    splitting: true,
-    format: 'esm',
-    external: Object.keys(manifest.dependencies),
     // Some bundled packages are CommonJS, and ask for Node's own modules with `require`.
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-  }),
-  // The command's entry point is CommonJS, because starting Node's loader of ES modules takes longer than printing the help.
-  build({
-    ...COMMON,
-    entryPoints: ['src/cli/pawl.ts'],
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    plugins: [{ name: 'commands', setup: leaveCommandsOut }],
   }),
   // Temporal's worker bundles this again, with its own code, for its sandbox.
   build({ ...COMMON, entryPoints: ['src/fleet/workflows.ts'], format: 'esm', external: ['@temporalio/workflow'] }),
@@ -64,16 +65,15 @@ const builds = await Promise.all([
 ]);
 
 if (process.argv.includes('--clean')) fs.rmSync('dist', { recursive: true, force: true });
-fs.mkdirSync('dist', { recursive: true });
-for (const { path: file, contents, text } of builds.flatMap(({ outputFiles }) => outputFiles)) {
-  fs.writeFileSync(`${file}.${process.pid}`, contents, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
-  fs.renameSync(`${file}.${process.pid}`, file);
-}
+// The declarations take longest, so another process writes them meanwhile.
+const tsc = ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'];
+const declarations = once(spawn(process.execPath, tsc, { stdio: 'inherit' }), 'exit');
+for (const { path: file, text } of builds.flatMap(({ outputFiles }) => outputFiles))
+  replaceFile(file, text, text.startsWith('#!') ? 0o755 : 0o644);
+for (const { path: chunk } of commands.outputFiles) replaceFile(bytecodeFile(chunk), compileToBytecode(chunk), 0o644);
 fs.writeFileSync('dist/LICENSES.txt', licencesOf(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
 await buildBoard();
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
-  stdio: 'inherit',
-});
+if ((await declarations)[0] !== 0) throw new Error('tsc could not write the declarations.');
 // The library's types never lead to these declarations, which import a package that users do not install.
 fs.rmSync('dist/types/forge/github', { recursive: true, force: true });
 
@@ -84,15 +84,11 @@ function filesUnder(folder: string, ending: string): string[] {
     .map((name) => `${folder}/${name}`);
 }
 
-function leaveCommandsOut({ onResolve }: PluginBuild): void {
-  onResolve({ filter: /^\.\/commands\// }, ({ path: file }) => ({
-    path: `./${path.basename(file, '.ts')}.js`,
-    external: true,
-  }));
-  // The help needs only the facts in the agents' manifests, and never loads an adapter.
-  onResolve({ filter: /^\.\// }, ({ importer, kind }) =>
-    kind === 'dynamic-import' && path.basename(importer) === 'manifest.ts' ? { external: true } : undefined,
-  );
+/** A rename is atomic, so a pawl that is running never reads half a file. */
+function replaceFile(file: string, contents: string | Buffer, mode: number): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(`${file}.${process.pid}`, contents, { mode });
+  fs.renameSync(`${file}.${process.pid}`, file);
 }
 
 /** The bundled packages' licences ask to travel with their code. */

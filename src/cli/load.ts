@@ -1,5 +1,5 @@
-// Loads a command's code when the command runs, so that `pawl --help` is instant. These imports must be in this folder:
-// scripts/build.ts leaves paths that start with `./commands/` out of dist/pawl.cjs.
+// Loads a command's code when the command runs, so that `pawl --help` is instant. The build leaves the files in
+// commands/ out of dist/pawl.cjs, and routes these imports through chunks.ts.
 // biome-ignore-all lint/nursery/useExplicitReturnType: a return type would only repeat the path.
 
 export const load = {

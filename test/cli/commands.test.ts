@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { bytecodeFile, compileChunk } from '../../src/cli/chunks.ts';
 import { expectOutcome, project, QUICK, ROOT, until } from '../support/project.ts';
 
 test('--help groups the commands by task, with one line for each', async () => {
@@ -22,6 +23,12 @@ test('--help groups the commands by task, with one line for each', async () => {
 test('the file that prints --help holds neither the validators nor the commands, so it starts quickly', () => {
   const bundle = fs.readFileSync(path.join(ROOT, 'dist/pawl.cjs'), 'utf8');
   expect(['ZodMini', 'There is no run'].filter((text) => bundle.includes(text))).toEqual([]);
+});
+
+test('this Node accepts the bytecode that the build saved for the commands', () => {
+  const entryPoint = fs.readFileSync(path.join(ROOT, 'dist/pawl.cjs'), 'utf8');
+  const chunk = path.join(ROOT, 'dist', /goal-\w{8}\.cjs/.exec(entryPoint.replaceAll('\\\n', ''))[0]);
+  expect(compileChunk(chunk, fs.readFileSync(bytecodeFile(chunk))).cachedDataRejected).toBe(false);
 });
 
 describe('bad input exits 2, says why, and starts nothing', () => {

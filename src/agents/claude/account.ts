@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import { accountId, type Payer, runStatusCommand, UNRESTRICTED_SHELL, userHome } from '../shared/login-status.ts';

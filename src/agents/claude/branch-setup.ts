@@ -3,7 +3,7 @@
 // and skills. So pawl uses that flag only for unsafe settings, and passes the instructions and skills by other flags.
 import fs from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Env } from '../../process/which.ts';
 import type { CallRequest } from '../adapter.ts';
 import { foldersFromRoot, includesAgentsFile, joinInstructions, readWithin } from '../shared/branch-files.ts';

@@ -1,5 +1,5 @@
 // The lines of `claude --output-format stream-json` that pawl reads.
-import { z } from 'zod';
+import * as z from 'zod';
 
 const tokens = z.number().nonnegative().nullish();
 const usage = z.object({

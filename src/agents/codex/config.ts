@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Env } from '../../process/which.ts';
 import { userHome } from '../shared/login-status.ts';
 

@@ -1,5 +1,5 @@
 // The lines of `codex exec --json`, and of its rollout files, that pawl reads.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TokenUse } from '../shared/prices.ts';
 
 const tokens = z.number().nonnegative();

@@ -27,8 +27,15 @@ interface Database {
 
 /** Node's own SQLite where it is new enough, and otherwise a prebuilt one with the same API. */
 export function sqliteModule(): 'node:sqlite' | '@photostructure/sqlite' {
-  const safe = (process.versions.sqlite ?? '0').localeCompare(FIRST_SAFE_SQLITE, 'en', { numeric: true }) >= 0;
+  const version = process.versions.sqlite;
+  const safe = version !== undefined && versionNumber(version) >= versionNumber(FIRST_SAFE_SQLITE);
   return safe ? 'node:sqlite' : '@photostructure/sqlite';
+}
+
+/** SQLite's own numbering, in which 3.51.3 is 3051003. `localeCompare` would add 10 ms to every start, to load ICU. */
+function versionNumber(version: string): number {
+  const [major = 0, minor = 0, patch = 0] = version.split('.').map(Number);
+  return major * 1_000_000 + minor * 1000 + patch;
 }
 
 function loadSqlite(): new (file: string) => Database {

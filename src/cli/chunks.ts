@@ -1,0 +1,35 @@
+// Loads the built commands, which are CommonJS files ("chunks") in dist/. The build also saves V8's bytecode for each
+// chunk, which takes about a third off the time that a command needs to start. Node 20 has no such cache of its own.
+// scripts/build-commands.ts routes the imports in load.ts through `loadChunk`.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import vm from 'node:vm';
+
+const loaded = new Map<string, { exports: unknown }>();
+
+/** Bytecode fits only the Node that made it. Any other Node finds no file, and compiles the chunk's source. */
+export function bytecodeFile(chunk: string): string {
+  const node = `${process.version}-${process.platform}-${process.arch}`;
+  return path.join(path.dirname(chunk), 'bytecode', node, `${path.basename(chunk, '.cjs')}.bin`);
+}
+
+/** V8 compiles the source instead if it rejects `bytecode`, as it does when Node runs with other V8 flags. */
+export function compileChunk(chunk: string, bytecode?: Buffer): vm.Script {
+  const source = `(function (module, require, __filename) {${fs.readFileSync(chunk, 'utf8')}\n})`;
+  return new vm.Script(source, { filename: chunk, cachedData: bytecode });
+}
+
+/** Runs a chunk once, as `require` does, and returns its exports. */
+export function loadChunk(chunk: string): unknown {
+  const known = loaded.get(chunk);
+  if (known) return known.exports;
+  const file = bytecodeFile(chunk);
+  const script = compileChunk(chunk, fs.existsSync(file) ? fs.readFileSync(file) : undefined);
+  const requireInChunk = (name: string): unknown =>
+    name.startsWith('./') ? loadChunk(path.join(path.dirname(chunk), name)) : createRequire(chunk)(name);
+  const module = { exports: {} };
+  script.runInThisContext()(module, requireInChunk, chunk);
+  loaded.set(chunk, module);
+  return module.exports;
+}
