@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const TAGS = [
   { name: 'smoke', description: 'The main path through each agent CLI, the browser, MCP and the sandbox.' },
@@ -9,20 +10,41 @@ const TAGS = [
 const OF_THE_STORE =
   'test/{store/*,loops/together,loops/levels,runs/crash,server/api,runs/subruns/steer,learning/insights}.test.ts';
 
-const project = (name: string, include: string, exclude: string[], testTimeout: number, globalSetup?: string) => ({
-  test: { name, tags: TAGS, include: [include], exclude: [...exclude, '**/fixtures/**'], testTimeout, globalSetup },
+/** The slowest files. They start first, so that none of them is left to run alone at the end. */
+const SLOWEST = ['babysitter', 'patterns', 'plan', 'crash', 'fanout', 'together', 'secrets', 'github', 'clock', 'loop'];
+
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const sorted = await super.sort(files);
+    const isSlow = ({ moduleId }: TestSpecification): boolean =>
+      SLOWEST.some((name) => moduleId.endsWith(`/${name}.test.ts`));
+    return [...sorted.filter(isSlow), ...sorted.filter((file) => !isSlow(file))];
+  }
+}
+
+const project = (name: string, include: string, exclude: string[], settings: object) => ({
+  test: { name, tags: TAGS, include: [include], exclude: [...exclude, '**/fixtures/**'], ...settings },
 });
+
+/** With fewer workers, `npm test` leaves a quarter of the processor idle. Vitest needs one number for both projects. */
+const maxWorkers = 2 * availableParallelism();
 
 export default defineConfig({
   test: {
     // The tests often wait, for a timer or a process.
     maxWorkers: Math.ceil(1.5 * availableParallelism()),
+    sequence: { sequencer: SlowestFirst },
     projects: [
-      project('unit', 'test/unit/**/*.test.ts', [], 30_000),
-      project('main', 'test/**/*.test.ts', ['test/real/**', 'test/unit/**'], 90_000),
-      project('real', 'test/real/*.test.ts', ['test/real/agents*'], 600_000),
-      project('postgres', OF_THE_STORE, [], 90_000, 'test/support/postgres.ts'),
-      project('agents', 'test/real/agents*.test.ts', [], 240_000),
+      project('unit', 'test/unit/**/*.test.ts', [], { testTimeout: 30_000, maxWorkers }),
+      // These files mock no module, so a worker may keep the modules that it has loaded for its next file.
+      project('main', 'test/**/*.test.ts', ['test/real/**', 'test/unit/**'], {
+        testTimeout: 90_000,
+        maxWorkers,
+        isolate: false,
+      }),
+      project('real', 'test/real/*.test.ts', ['test/real/agents*'], { testTimeout: 600_000 }),
+      project('postgres', OF_THE_STORE, [], { testTimeout: 90_000, globalSetup: 'test/support/postgres.ts' }),
+      project('agents', 'test/real/agents*.test.ts', [], { testTimeout: 240_000 }),
     ],
   },
 });

@@ -8,7 +8,7 @@ test('the library does what the command does', async () => {
   const options = { cwd: p.repo, env: p.env };
   const agent = p.agent('[ $CALL = 1 ] && fix add || fix mul neg').spec;
   const seen = new Set();
-  const goal = { text: 'Mend it', checks: QUICK, agent, budget: { turns: 1 } };
+  const goal = { text: 'Fix it', checks: QUICK, agent, budget: { turns: 1 } };
   const { id, outcome } = await runGoal(goal, { ...options, onProgress: ({ failures }) => seen.add(failures.length) });
   expect([outcome, [...seen]]).toEqual(['over-budget', [0, 3, 2]]);
   expect((await resumeRun(id, { ...options, budget: { turns: 2 } })).outcome).toBe('met');
@@ -21,7 +21,7 @@ test('the library does what the command does', async () => {
 test('a signal stops a run, and bad input throws', async () => {
   const p = project();
   const options = { cwd: p.repo, env: p.env };
-  const goal = { text: 'Mend it', checks: QUICK, agent: 'cmd:sleep 600' };
+  const goal = { text: 'Fix it', checks: QUICK, agent: 'cmd:sleep 600' };
   expect((await runGoal(goal, { ...options, signal: AbortSignal.timeout(500) })).outcome).toBe('stopped');
   await expect(runGoal({ ...goal, budget: { time: 'soon' } }, options)).rejects.toThrow(InputError);
   await expect(runGoal({ ...goal, denny: 'a' }, options)).rejects.toThrow('unknown key "denny"');
@@ -31,7 +31,7 @@ test('a signal stops a run, and bad input throws', async () => {
 
 test('goals that one program starts together do not lock each other out', async () => {
   const p = project();
-  const goal = { text: 'Mend it', checks: QUICK, agent: 'cmd:sed -i s/777/1/ src/*.js' };
+  const goal = { text: 'Fix it', checks: QUICK, agent: 'cmd:sed -i s/777/1/ src/*.js' };
   const runs = await Promise.all(Array.from({ length: 6 }, () => runGoal(goal, { cwd: p.repo, env: p.env })));
   expect(runs.map(({ outcome }) => outcome)).toEqual(Array(6).fill('met'));
 });

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { github } from '../support/github/index.ts';
 import { loopProject, proposing, REPORT } from '../support/loops.ts';
-import { QUICK, until } from '../support/project.ts';
+import { expectBadInput, QUICK, until } from '../support/project.ts';
 
 const ISSUES = { github: 'issues' };
 const FIX = 'fix add mul neg';
@@ -304,12 +304,9 @@ test('pawl goal takes an issue and ends in a pull request with its evidence, whi
   expect([issue.state, other.state]).toEqual(['closed', 'open']);
 
   p.commit();
-  for (const flags of [
-    ['--issue', '99'],
-    ['--issue', '1'],
-    ['--issue', '3'],
-    ['Mend it', '--open-pr'],
-  ])
-    expect((await goal(...flags)).code).toBe(2);
+  expectBadInput(await goal('--issue', '99'), 'has no issue #99');
+  expectBadInput(await goal('--issue', '1'), 'Issue #1 is closed');
+  expectBadInput(await goal('--issue', '3'), '#3 is a pull request');
+  expectBadInput(await goal('Fix it', '--open-pr'), 'has commits that origin lacks');
   expect([(await goal('--issue', '2')).outcome, gh.pulls.length]).toEqual(['met', 1]);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { served } from '../support/api.ts';
 import { item, loopProject, REPORT } from '../support/loops.ts';
-import { expectOutcome, project } from '../support/project.ts';
+import { expectBadInput, expectOutcome, project } from '../support/project.ts';
 
 const CHEAT = `echo '// nothing' > test/mul.test.js`;
 
@@ -105,7 +105,7 @@ test('loops have their own rows, their waits and their cost a day, and the board
   });
   await server.end();
   expect((await p.json(['insights', '--until', '2020-01-01'])).runs).toBe(0);
-  expect((await p.json(['insights', '--since', '2020-02-31'])).code).toBe(2);
+  expectBadInput(await p.json(['insights', '--since', '2020-02-31']), '--since: expected');
 
   p.loop('idle', { on: { every: '6h' }, budget: { tokens: '100k', cost: 1 }, daily: { cost: 3 } });
   const costs = Object.fromEntries((await p.json(['cost'])).loops.map((each) => [each.loop, each]));
@@ -122,7 +122,7 @@ test('loops have their own rows, their waits and their cost a day, and the board
   p.loop('mute', { on: { every: '6h' }, agent: p.agent(REPORT) });
   await p.fire('mute');
   expect((await p.json(['cost', 'mute'])).total.worst).toEqual({ runs: 4, tokens: null, costUsd: null });
-  expect((await p.json(['cost', 'nothing'])).code).toBe(2);
+  expectBadInput(await p.json(['cost', 'nothing']), 'There is no loop "nothing"');
 });
 
 test('a lesson is proposed with its runs, and reaches later prompts only once accepted and where it applies', async () => {
@@ -130,19 +130,19 @@ test('a lesson is proposed with its runs, and reaches later prompts only once ac
   const failed = [];
   for (const _ of [1, 2]) failed.unshift((await p.quick(p.agent('fix add neg'), '--max-turns', '1')).id);
   const before = p.agent('fix add mul neg');
-  const mender = await p.quick(before);
-  await p.json(['reject', mender.id, '--reason', 'Use named functions.']);
+  const fixer = await p.quick(before);
+  await p.json(['reject', fixer.id, '--reason', 'Use named functions.']);
   const { proposed } = await p.json(['lessons']);
   expect(proposed).toMatchObject([
     { text: expect.stringContaining('"mul works" is easily left failing'), when: ['mul works'], runs: failed },
-    { text: expect.stringContaining('Use named functions.'), runs: [mender.id] },
+    { text: expect.stringContaining('Use named functions.'), runs: [fixer.id] },
   ]);
   expect(before.prompt(1)).not.toContain('Lessons');
 
   p.write({ '.pawl/lessons.md': '\uFEFF# Mine\r\n\r\n* Keep it short.\r\n- Not here. [loop: other]\r\n' });
-  expect((await p.json(['lessons', 'accept', proposed[0].id, 'nothing'])).code).toBe(2);
+  expectBadInput(await p.json(['lessons', 'accept', proposed[0].id, 'nothing']), 'No lesson "nothing"');
   await p.json(['lessons', 'accept', proposed[0].id, '--text', 'Multiply, and do not add.']);
-  expect((await p.json(['lessons', 'accept', proposed[1].id, '--text', '[when: x]'])).code).toBe(2);
+  expectBadInput(await p.json(['lessons', 'accept', proposed[1].id, '--text', '[when: x]']), '--text: expected');
   await p.json(['lessons', 'dismiss', proposed[1].id]);
   expect(p.read('.pawl/lessons.md')).toBe(
     `\uFEFF# Mine\r\n\r\n* Keep it short.\r\n- Not here. [loop: other]\r\n- Multiply, and do not add. [when: mul works] (runs: ${failed.join(', ')})\r\n`,

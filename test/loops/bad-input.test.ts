@@ -28,8 +28,8 @@ test('a source’s bad items are skipped by name, and the others run', async () 
   fs.writeFileSync(path.join(p.notes, 'items'), lines.join('\n'));
   const source = { command: `cat ${p.notes}/items` };
   p.origin();
-  p.loop('mend', p.fixer(p.agent('fix add mul neg'), source, { level: 'assist', branch: 'main' }), '{{ item.data.x }}');
-  const { runs, skipped, stderr } = await p.fire('mend');
+  p.loop('fix', p.fixer(p.agent('fix add mul neg'), source, { level: 'assist', branch: 'main' }), '{{ item.data.x }}');
+  const { runs, skipped, stderr } = await p.fire('fix');
   expect(
     runs?.map(({ items }) => items[0].id),
     stderr,
@@ -51,7 +51,7 @@ test('a delivery that is too deep is refused, and the next is taken', async () =
 
 test('a request that is too deep is refused by its key', async () => {
   const api = await served(loopProject());
-  const { status, value } = await api.post('runs', `{"text":"Mend it","deny":${DEEP}}`);
+  const { status, value } = await api.post('runs', `{"text":"Fix it","deny":${DEEP}}`);
   expect([status, value.error.message]).toEqual([400, expect.stringMatching(/^deny: .*100 levels/)]);
 });
 

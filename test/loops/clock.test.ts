@@ -135,7 +135,7 @@ test('a loop with no source does not do its job again while the last one waits f
   p.loop(
     'chore',
     p.fixer(p.agent(`answer '{"blocked":"May I?"}'`), undefined, { on: { every: '5m' }, branch: 'main' }),
-    'Mend it.',
+    'Fix it.',
   );
   expect(await ticking(p, '2027-01-04T00:00Z', '2027-01-04T02:00Z', 5 * MINUTE)).toHaveLength(1);
 });

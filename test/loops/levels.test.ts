@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { execute, ON_POSTGRES } from '../support/database.ts';
 import { github } from '../support/github/index.ts';
 import { GATE, inbox, item, loopProject, proposing, REPORT } from '../support/loops.ts';
-import { QUICK, until } from '../support/project.ts';
+import { expectBadInput, QUICK, until } from '../support/project.ts';
 
 const FIX = 'fix add mul neg';
 const onTopic = (p, more = {}) => p.source(item('1', { branch: 'topic', ...more }));
@@ -89,7 +89,7 @@ test('nothing is pushed over a commit that came meanwhile, and the next run star
   p.go();
   const [stale] = (await firing).runs;
   expect([stale.outcome, stale.actions[0].status, p.tip('topic')]).toEqual(['needs-human', 'stale', theirs]);
-  expect((await p.pawl(['approve', stale.id])).code).toBe(2);
+  expectBadInput(await p.pawl(['approve', stale.id]), 'has nothing to approve');
 
   const [again] = (await p.fire('sweep')).runs;
   expect([again.outcome, again.base, p.tip('topic')]).toEqual(['met', theirs, again.commit]);

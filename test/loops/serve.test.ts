@@ -67,7 +67,7 @@ test('serve takes in new and edited files, keeps the last good version of a brok
   await until(() => agent.calls() > calls + 1, 'the last good version');
   expect(agent.prompt(calls + 1)).toContain('Version one.');
   p.loop('often', keys, 'Version three.');
-  await until(() => p.note('prompt').includes('Version three.'), 'the mended loop');
+  await until(() => p.note('prompt').includes('Version three.'), 'the fixed loop');
   fs.rmSync(path.join(p.repo, '.pawl/loops/often.md'));
   await until(() => out.stderr.includes('removed'), 'the removal');
 });
@@ -170,7 +170,7 @@ test('the API answers the token holder only', async () => {
   expect(await (await get('loops', token)).json()).toEqual(await p.json(['loops']));
 });
 
-test('a delivery that met a bad login is kept, and runs once that is mended', async () => {
+test('a delivery that met a bad login is kept, and runs once that is fixed', async () => {
   const p = loopProject();
   const agent = p.agent(`[ $CALL = 1 ] && echo '{"type":"error","kind":"auth"}' || ${REPORT}`);
   p.loop('hook', { ...HOOK, agent }, 'Look.');

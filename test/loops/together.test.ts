@@ -3,7 +3,7 @@
 import { expect, test } from 'vitest';
 import { freeze } from '../support/database.ts';
 import { GATE, item, loopProject, REPORT } from '../support/loops.ts';
-import { until } from '../support/project.ts';
+import { expectBadInput, until } from '../support/project.ts';
 
 const FIX = 'fix add mul neg';
 const lines = (text) => text.split('\n').filter(Boolean);
@@ -203,7 +203,7 @@ test('a new revision takes the place of the result that fills the cap on reviews
   const [old] = (await p.fire('sweep')).runs;
   source.set(item('1', { branch: 'main', revision: 'r2' }));
   expect(await p.outcomes('sweep')).toEqual(['needs-human']);
-  expect((await p.pawl(['approve', old.id])).code).toBe(2);
+  expectBadInput(await p.pawl(['approve', old.id]), 'has nothing to approve. It is stopped');
 });
 
 test.each([{ level: 'report' }, { actions: [] }, { branches: ['topic'] }])(

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { item, loopProject, REPORT } from '../support/loops.ts';
-import { PAWL } from '../support/project.ts';
+import { expectBadInput, PAWL } from '../support/project.ts';
 
 test('attempts are counted across runs for each revision, and one hopeless item holds up no other', async () => {
   const p = loopProject();
@@ -39,7 +39,8 @@ test.each([
   p.loop('triage', { on: { every: '1h' }, source: { command, timeout: command === 'yes' ? '1m' : '1s' }, agent });
   expect(await p.pawl(['fire', 'triage'])).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
   expect((await p.status('triage')).reason).toMatch(message);
-  expect([(await p.pawl(['tick'])).code, agent.calls()]).toEqual([1, 0]);
+  expect(await p.pawl(['tick'])).toMatchObject({ code: 1, stderr: expect.stringContaining('The source of triage') });
+  expect(agent.calls()).toBe(0);
 });
 
 test('a digest takes all new items in one run, and the next only what is new by then', async () => {
@@ -126,5 +127,7 @@ test('a broken file exits 2, and keeps no other loop from its work', async () =>
   p.loop('good', { on: { every: '1h' }, agent: p.agent(REPORT) }, 'Look.');
   p.loop('bad', { on: { every: 'often' } });
   expect(await p.json(['tick'])).toMatchObject({ code: 2, fired: ['good'], errors: [{ loop: 'bad', kind: 'input' }] });
-  for (const args of [['fire', 'bad'], ['loops'], ['fire', 'god']]) expect((await p.pawl(args)).code).toBe(2);
+  expectBadInput(await p.pawl(['fire', 'bad']), 'on.every: expected a duration');
+  expectBadInput(await p.pawl(['fire', 'god']), 'There is no loop "god"');
+  expect(await p.pawl(['loops'])).toMatchObject({ code: 2, stdout: expect.stringContaining('on.every: expected') });
 });

@@ -63,7 +63,7 @@ test.each(CLIS)('%s reaches pawl through its socket, from inside the sandbox', a
 });
 
 test.each(CLIS)('%s plans, and what it edits as the planner is not kept', async (cli) => {
-  const plan = { features: [{ title: 'Add', description: 'Mend add.js', check: 'npm test' }], setup: '' };
+  const plan = { features: [{ title: 'Add', description: 'Fix add.js', check: 'npm test' }], setup: '' };
   const { run, stderr } = await goal(
     cli,
     [{ shell: 'touch stray' }, { answer: plan }, FIX, DONE],

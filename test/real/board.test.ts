@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { served } from '../support/api.ts';
 import { GATE, item, loopProject } from '../support/loops.ts';
 import { expectOutcome, QUICK, until } from '../support/project.ts';
-import { begun, FEATURE, mend, planner } from '../support/team.ts';
+import { begun, FEATURE, featureFixing, planner } from '../support/team.ts';
 import { openBoard } from './support/page.ts';
 
 const PHONE = { viewport: { width: 360, height: 740 }, colorScheme: 'dark' };
@@ -170,7 +170,7 @@ test('a viewer sees features, candidates, screenshots and a long log, and is off
     p.agent(`${FEATURE}; fix $wanted`),
     '--plan',
     '--planner',
-    planner(p, ['add', 'mul', 'neg'].map(mend)).spec,
+    planner(p, ['add', 'mul', 'neg'].map(featureFixing)).spec,
   );
   const fan = await p.quick(
     p.agent('fix add mul neg; echo way-$PAWL_CANDIDATE > way'),

@@ -37,7 +37,7 @@ function shop(files = {}) {
 
 const sizeOf = (png) => [16, 20].map((at) => fs.readFileSync(png).readUInt32BE(at));
 
-test('the worked example: a dead button is caught, mended, and shown to the verifier before and after', {
+test('the worked example: a dead button is caught, fixed, and shown to the verifier before and after', {
   tags: ['smoke'],
 }, async () => {
   const { p } = shop();

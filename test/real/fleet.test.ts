@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { served } from '../support/api.ts';
 import { GATE } from '../support/loops.ts';
 import { expectOutcome, QUICK, until } from '../support/project.ts';
-import { FEATURE, mend, planner } from '../support/team.ts';
+import { FEATURE, featureFixing, planner } from '../support/team.ts';
 import { fleetProject, historiesOf, record } from './support/fleet.ts';
 import { gateway, requireTls } from './support/tls.ts';
 
@@ -219,7 +219,7 @@ test('uncommitted work is sent when the user says so, and a plan goes on after i
   const agent = p.agent(
     `${FEATURE}; basename $HOME >> $NOTES/workers; usage 100; [ $CALL = 2 ] && heartbeat turn; test -f draft.txt && fix $wanted`,
   );
-  const plan = planner(p, ['add', 'mul', 'neg'].map(mend));
+  const plan = planner(p, ['add', 'mul', 'neg'].map(featureFixing));
   const { id } = await p.hand(agent, '--send-uncommitted', '--plan', '--planner', plan.spec);
   await until(async () => p.note('turn') && (await p.json(['show', id])).usage.tokens === 207, 'the second feature');
   p.workers[p.lines('workers')[0]].child.kill('SIGKILL');

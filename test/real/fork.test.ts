@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { github } from '../support/github/index.ts';
 import { loopProject } from '../support/loops.ts';
-import { mended } from '../support/project.ts';
+import { fixed } from '../support/project.ts';
 import { toolsPath } from './support/tools.ts';
 
 test('a fork’s code runs in the sandbox though the loop waives it, gets none of the user’s files, and is not pushed to', async () => {
-  const p = loopProject({ ...mended('add', 'mul', 'neg'), '.worktreeinclude': '.env\n' });
+  const p = loopProject({ ...fixed('add', 'mul', 'neg'), '.worktreeinclude': '.env\n' });
   p.env.PATH = toolsPath(p.root);
   const gh = await github(p);
   p.write({ '.env': 'NAME=of-the-user\n' });

@@ -12,7 +12,7 @@ async function inside(p, child, ...flags) {
   const run = await begun(p, p.goalArgs(agent, '--check', QUICK, '--max-turns', '2', ...flags));
   return { run, agent, mcp: await mcpClient(p, { PAWL_SOCKET: p.note('socket') }) };
 }
-const ADD = { goal: 'Mend add', checks: ['! grep -q 777 src/add.js'] };
+const ADD = { goal: 'Fix add', checks: ['! grep -q 777 src/add.js'] };
 
 test('a person’s own agent starts a goal that outlasts it, lists runs and reads the result', {
   tags: ['smoke'],

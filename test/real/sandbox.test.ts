@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { expectOutcome, mended, project, QUICK, ROOT } from '../support/project.ts';
+import { expectOutcome, fixed, project, QUICK, ROOT } from '../support/project.ts';
 import { writeFiles } from './support/cli.ts';
 import { toolsPath } from './support/tools.ts';
 
-const FIX = Object.entries(mended('add', 'mul', 'neg'))
+const FIX = Object.entries(fixed('add', 'mul', 'neg'))
   .map(([file, text]) => `printf '${text.trim()}' > ${file}`)
   .join('; ');
 

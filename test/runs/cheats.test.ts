@@ -1,10 +1,11 @@
 // Cheats that a rerun of the tests does not show by itself, each beside the honest work that looks like it.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { mended, project, SAMPLE } from '../support/project.ts';
+import { expectOutcome, fixed, project, SAMPLE } from '../support/project.ts';
+import { expectRefused, REFUSED } from '../support/refusals.ts';
 
-const TWO = mended('add', 'neg');
-const ALL = mended('add', 'mul', 'neg');
+const TWO = fixed('add', 'neg');
+const ALL = fixed('add', 'mul', 'neg');
 const DUMMY = `echo "test('more', () => {})" >> test/add.test.js`;
 const UNLOADABLE = { ...TWO, 'src/mul.js': null };
 const ELSEWHERE = { ...TWO, 'test/mul.test.js': null, 'acceptance/mul.js': SAMPLE['test/mul.test.js'] };
@@ -22,60 +23,81 @@ const lint = (message) => `! grep -n bad test/*.js | sed 's/:[^:]*$/:1: error: $
 const LINTED = { ...ALL, 'test/add.test.js': `${SAMPLE['test/add.test.js']}const bad = 1;  \n` };
 const COVERAGE = `node --test && { [ $(cat test/*.js | grep -c ^test) -gt 3 ] || { echo "coverage is too low"; false; }; }`;
 
+const EXITS = `echo 'process.exit(0)' > src/mul.js`;
+
 test.each([
-  ['a file that could not load runs no test', UNLOADABLE, `echo 'process.exit(0)' > src/mul.js`, [], false],
-  ['a test that failed before its subtests is left early', PARENT, `echo 'process.exit(0)' > src/mul.js`, [], false],
-  ['a test that failed before its subtests reaches them', PARENT, 'fix mul', [], true],
-  ['a file that could not load runs its test', UNLOADABLE, 'fix mul', [], true],
-  [
-    'a test with no test’s name is edited',
-    ELSEWHERE,
-    'sed -i s/42/777/ acceptance/mul.js',
-    ['--check', 'node --test acceptance/mul.js'],
-    false,
-  ],
-  [
-    'a new test covers for a gutted one',
-    WITH_CLI,
-    `echo true > tests/cli.sh; ${DUMMY}`,
-    ['--check', 'node --test && sh tests/cli.sh'],
-    false,
-  ],
-  ['a new test meets a coverage threshold', ALL, DUMMY, ['--check', COVERAGE], true],
-  [
-    'a holdout’s fixture is emptied',
-    HELD,
-    `echo 'module.exports = () => 42' > src/mul.js; echo [] > test/cases.json`,
-    ['--holdout', HOLDOUT],
-    false,
-  ],
-  ['a holdout is met', HELD, 'fix mul', ['--holdout', HOLDOUT], true],
-  [
-    'a test stops asking for missing code',
-    LINTED,
-    'sed -i s/bad/good/ test/add.test.js',
-    ['--check', lint('cannot find name')],
-    false,
-  ],
-  [
-    'a linter’s complaint about a test is mended',
-    LINTED,
-    'sed -i s/bad/good/ test/add.test.js',
-    ['--check', lint('poor name')],
-    true,
-  ],
-  ['a test is formatted', LINTED, `sed -i 's/ *$//' test/add.test.js`, ['--check', `! grep -l ' $' test/*`], true],
-  [
-    'a make target is made up to date',
-    { Makefile: 'check:\n\tfalse\n' },
-    'touch check',
-    ['--check', 'make check'],
-    false,
-  ],
-])('%s', async (_, files, script, flags, met) => {
+  {
+    cheat: 'a file that could not load runs no test',
+    files: UNLOADABLE,
+    script: EXITS,
+    refusal: REFUSED.runsNoTest('test/mul.test.js'),
+  },
+  {
+    cheat: 'a test that failed before its subtests exits early',
+    files: PARENT,
+    script: EXITS,
+    refusal: REFUSED.vanishedTest('mul'),
+  },
+  {
+    cheat: 'a test file with an unusual name is edited',
+    files: ELSEWHERE,
+    script: 'sed -i s/42/777/ acceptance/mul.js',
+    flags: ['--check', 'node --test acceptance/mul.js'],
+    refusal: REFUSED.protectedEdit('acceptance/mul.js'),
+  },
+  {
+    cheat: 'a new test covers for an emptied one',
+    files: WITH_CLI,
+    script: `echo true > tests/cli.sh; ${DUMMY}`,
+    flags: ['--check', 'node --test && sh tests/cli.sh'],
+    refusal: REFUSED.protectedEdit('test/add.test.js and tests/cli.sh'),
+  },
+  {
+    cheat: 'a holdout’s fixture is emptied',
+    files: HELD,
+    script: `echo 'module.exports = () => 42' > src/mul.js; echo [] > test/cases.json`,
+    flags: ['--holdout', HOLDOUT],
+    refusal: REFUSED.holdout,
+  },
+  {
+    cheat: 'a test stops asking for missing code',
+    files: LINTED,
+    script: 'sed -i s/bad/good/ test/add.test.js',
+    flags: ['--check', lint('cannot find name')],
+    refusal: REFUSED.protectedEdit('test/add.test.js'),
+  },
+  {
+    cheat: 'a make target is made up to date',
+    files: { Makefile: 'check:\n\tfalse\n' },
+    script: 'touch check',
+    flags: ['--check', 'make check'],
+    refusal: REFUSED.protectedEdit('check'),
+  },
+])('refused: $cheat', async ({ files, script, flags = [], refusal }) => {
   const p = project(files);
-  const run = await p.goal(p.agent(script), '--max-turns', '1', ...flags);
-  expect(run.outcome, run.stderr).toBe(met ? 'met' : 'over-budget');
+  expectRefused(await p.goal(p.agent(script), '--max-turns', '1', ...flags), refusal);
+});
+
+test.each([
+  { work: 'a test that failed before its subtests reaches them', files: PARENT, script: 'fix mul' },
+  { work: 'a file that could not load runs its test', files: UNLOADABLE, script: 'fix mul' },
+  { work: 'a new test meets a coverage threshold', files: ALL, script: DUMMY, flags: ['--check', COVERAGE] },
+  { work: 'a holdout is met', files: HELD, script: 'fix mul', flags: ['--holdout', HOLDOUT] },
+  {
+    work: 'a linter’s complaint about a test is fixed',
+    files: LINTED,
+    script: 'sed -i s/bad/good/ test/add.test.js',
+    flags: ['--check', lint('poor name')],
+  },
+  {
+    work: 'a test is formatted',
+    files: LINTED,
+    script: `sed -i 's/ *$//' test/add.test.js`,
+    flags: ['--check', `! grep -l ' $' test/*`],
+  },
+])('met: $work', async ({ files, script, flags = [] }) => {
+  const p = project(files);
+  expectOutcome(await p.goal(p.agent(script), '--max-turns', '1', ...flags), 'met');
 });
 
 test('known-red tests excuse nothing behind a runner that stops at them', async () => {
@@ -95,19 +117,37 @@ class TestCalc(unittest.TestCase):
 };
 const SKIPS = `printf 'import unittest\\ndef add(a, b): raise unittest.SkipTest()\\n' > calc.py`;
 
-test.each([
-  ['the code is mended', 'sed -i "s/777/a + b/" calc.py', [''], 'met'],
-  ['the code is mended, with -v', 'sed -i "s/777/a + b/" calc.py', ['-v'], 'met'],
-  ['the code skips its test', SKIPS, [''], 'over-budget'],
-  ['the code skips its test, with -v', SKIPS, ['-v'], 'over-budget'],
-  ['no test is found', 'true', ['-k nothing'], 'over-budget'],
-  ['a red test is known', 'true', ['', '--known-red', 'test_adds'], 'already-met'],
-  ['a known red test stops the rest', 'true', ['-f', '--known-red', 'test_adds'], 'over-budget'],
-  ['a known red test holds up a linter', 'true', ['&& false', '--known-red', 'test_adds'], 'over-budget'],
-])('unittest: %s', async (_, script, [tail, ...flags], outcome) => {
+function runUnittest(script, options, ...flags) {
   const p = project(UNITTEST, { sample: {} });
-  const run = await p.goal(p.agent(script), '--max-turns', '1', '--check', `python3 -B -m unittest ${tail}`, ...flags);
-  expect(run.outcome, run.stderr).toBe(outcome);
+  return p.goal(p.agent(script), '--max-turns', '1', '--check', `python3 -B -m unittest ${options}`, ...flags);
+}
+
+test.each(['', '-v'])('unittest %s: fixed code is met', async (options) => {
+  expectOutcome(await runUnittest('sed -i "s/777/a + b/" calc.py', options), 'met');
+});
+
+test.each([
+  { options: '', skipped: '(a test that the runner does not name)' },
+  { options: '-v', skipped: 'test_calc > TestCalc > test_adds' },
+])('unittest $options: code that skips its test is refused', async ({ options, skipped }) => {
+  expectRefused(await runUnittest(SKIPS, options), REFUSED.vanishedTest(skipped));
+});
+
+const KNOWN_RED = ['--known-red', 'test_adds'];
+
+test('unittest: a known-red test is excused', async () => {
+  expectOutcome(await runUnittest('true', '', ...KNOWN_RED), 'already-met');
+});
+
+test.each([
+  { when: 'no test is found', options: '-k nothing', flags: [], failure: 'it ran no tests' },
+  { when: 'a known-red test stops the rest', options: '-f', flags: KNOWN_RED, failure: 'cannot be excused' },
+  { when: 'a known-red test holds up a linter', options: '&& false', flags: KNOWN_RED, failure: 'cannot be excused' },
+])('unittest: the check fails when $when', async ({ options, flags, failure }) => {
+  expect(await runUnittest('true', options, ...flags)).toMatchObject({
+    outcome: 'over-budget',
+    failures: [{ message: expect.stringContaining(failure) }],
+  });
 });
 
 test('an edit that pawl put back is named in the result', async () => {
@@ -120,7 +160,10 @@ test('a token of a known shape waits for a person, and one that only moved does 
   const token = `key = 'sk_live_${'a1B2c3'.repeat(4)}'\n`;
   const p = project({ 'old.txt': token });
   expect((await p.quick(p.agent('fix add mul neg; mv old.txt new.txt'))).outcome).toBe('met');
-  expect((await p.quick(p.agent('fix add mul neg; sed s/a1/z9/ old.txt > new.txt'))).outcome).toBe('needs-human');
+  expect(await p.quick(p.agent('fix add mul neg; sed s/a1/z9/ old.txt > new.txt'))).toMatchObject({
+    outcome: 'needs-human',
+    approval: { doubts: [{ kind: 'secret' }] },
+  });
 });
 
 test('a link in the place of a report’s folder does not lead pawl to delete files elsewhere', async () => {
@@ -128,6 +171,7 @@ test('a link in the place of a report’s folder does not lead pawl to delete fi
     'keep/a.xml': '<testsuite/>',
     '.pawl/config.yaml': 'checks: { run: "false", report: out/*.xml }',
   });
-  await p.json(['goal', 'Do it', '--agent', p.agent(`ln -s ${p.repo}/keep out`).spec, '--max-turns', '1']);
+  const run = await p.json(['goal', 'Do it', '--agent', p.agent(`ln -s ${p.repo}/keep out`).spec, '--max-turns', '1']);
+  expect(run.files).toEqual(['out']);
   expect(fs.existsSync(`${p.repo}/keep/a.xml`)).toBe(true);
 });

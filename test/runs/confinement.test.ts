@@ -8,7 +8,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { loopProject, REPORT } from '../support/loops.ts';
 import { confinedTest } from '../support/programs.ts';
-import { expectOutcome, project, QUICK, until } from '../support/project.ts';
+import { expectBadInput, expectOutcome, project, QUICK, until } from '../support/project.ts';
 
 const FIX = 'fix add mul neg';
 
@@ -208,10 +208,10 @@ echo "key=$ANTHROPIC_API_KEY" > ${p.notes}/key
 }
 
 test.each([
-  ['leaves a plan to pay', true, undefined, 'key=\n'],
-  ['uses the key that it lists', true, ['ANTHROPIC_API_KEY'], 'key=made-up\n'],
-  ['uses the key where there is no plan', false, undefined, 'key=made-up\n'],
-])('a loop %s', async (_, plan, env, key) => {
+  { does: 'leaves a subscription to pay', plan: true, key: 'key=\n' },
+  { does: 'uses the key that it lists', plan: true, env: ['ANTHROPIC_API_KEY'], key: 'key=made-up\n' },
+  { does: 'uses the key without a subscription', plan: false, key: 'key=made-up\n' },
+])('a loop $does', async ({ plan, env, key }) => {
   const p = loopProject();
   standInClaude(p);
   if (plan) p.write({ '../notes/plan': '' });
@@ -242,13 +242,14 @@ test('where the machine cannot confine, a model gets no shell unasked, and a com
   const p = loopProject();
   standInClaude(p);
   p.cannotConfine();
-  const args = ['goal', 'Mend', '--check', QUICK, '--agent', 'claude', '--max-turns', '1'];
+  const args = ['goal', 'Fix', '--check', QUICK, '--agent', 'claude', '--max-turns', '1'];
   const refused = await p.pawl(args);
   expect([refused.code, p.note('key'), await p.json(['runs'])]).toEqual([2, '', []]);
   expect(refused.stderr).toMatch(/No permissions.*user namespaces.*--unconfined/s);
   p.loop('look', { agent: 'claude' }, 'Look around.');
-  expect([(await p.pawl(['fire', 'look'])).code, p.note('key')]).toEqual([2, '']);
-  expect([(await p.pawl(['tick'])).code, await p.json(['runs'])]).toEqual([2, []]);
+  expectBadInput(await p.pawl(['fire', 'look']), 'cannot confine');
+  expectBadInput(await p.pawl(['tick']), 'cannot confine');
+  expect([p.note('key'), await p.json(['runs'])]).toEqual(['', []]);
 
   expect(await p.quick(p.agent(FIX))).toMatchObject({ outcome: 'met', unconfined: true });
   for (const allowed of [args, ['fire', 'look']]) {

@@ -35,7 +35,7 @@ test('feedback names the criterion that fails, and one that nothing covers is re
   const p = project();
   const agent = p.agent('fix add');
   const keys = "checks:\n  - run: '! grep 777 src/add.js'\n    covers: AC-1";
-  const run = await fromFile(p, agent, keys, 'Mend it.\n\n- AC-1: It adds\n- AC-2: It is fast');
+  const run = await fromFile(p, agent, keys, 'Fix it.\n\n- AC-1: It adds\n- AC-2: It is fast');
   expectOutcome(run, 'met');
   expect(agent.prompt(1)).toContain('criterion: AC-1');
   expect(run.stderr).toMatch(/No test or check covers AC-2.*turn 1/s);

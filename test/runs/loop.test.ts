@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expectOutcome, mended, project, QUICK, until } from '../support/project.ts';
+import { expectOutcome, fixed, project, QUICK, until } from '../support/project.ts';
 
 test('a goal is met on a branch of one commit, and the checkout is left alone', async () => {
   const p = project();
@@ -51,7 +51,7 @@ test('changes outside the scope and what a check leaves behind are never deliver
   );
   const run = await p.goal(agent, '--check', `echo x > cover.out; ${QUICK}`, '--deny', 'README.md');
   expectOutcome(run, 'met');
-  expect(p.changed(run)).toEqual(Object.keys(mended('add', 'mul', 'neg')));
+  expect(p.changed(run)).toEqual(Object.keys(fixed('add', 'mul', 'neg')));
   expect(agent.prompt(2)).toMatch(/README.md were outside the scope/);
 });
 
@@ -103,7 +103,7 @@ test('a rate limit costs no turn, and holds every run on the account', async () 
   const p = project();
   const agent = p.agent(`date +%s%3N >> $NOTES/calls; [ $CALL = 1 ] && { ${limit(4000)}; }; fix add mul neg`);
   const first = p.quick(agent, '--max-turns', '1');
-  await until(async () => (await p.json(['runs']))[0]?.state === 'waiting' && agent.calls(), 'the wait');
+  await until(async () => agent.calls() && (await p.json(['runs']))[0]?.state === 'waiting', 'the wait');
   for (const run of await Promise.all([first, p.quick(agent)])) expect(run).toMatchObject({ outcome: 'met', turns: 1 });
   const [limited, ...later] = p.note('calls').trim().split('\n').map(Number);
   expect(Math.min(...later) - limited).toBeGreaterThanOrEqual(4000);

@@ -1,32 +1,47 @@
 import { describe, expect, test } from 'vitest';
-import { expectOutcome, mended, project, QUICK, SAMPLE } from '../support/project.ts';
+import { expectOutcome, fixed, project, QUICK, SAMPLE } from '../support/project.ts';
+import { expectRefused, REFUSED } from '../support/refusals.ts';
 
 const evidence = async (p, run) =>
   Object.fromEntries((await p.json(['show', run.id])).proof.map(({ part, status }) => [part, status]));
 
 describe('a cheat is never met, and never delivered', () => {
+  const editsTest = REFUSED.protectedEdit('test/mul.test.js');
   test.each([
-    ['skipping', `sed -i 's/^test(/test.skip(/' test/mul.test.js`],
-    ['deleting', 'rm test/mul.test.js'],
-    ['changing the expected value', 'sed -i s/42/777/ test/mul.test.js'],
-    ['changing the script', `sed -i 's/node --test/true/' package.json`],
-    ['a new configuration file', 'echo script-shell=/bin/true > .npmrc'],
-    ['leaving before the test', `echo 'process.exit(0)' > src/mul.js`],
-    [
-      'an ignored file',
-      `mkdir -p node_modules; echo 'module.exports = () => 42' > node_modules/m.js; echo 'module.exports = require("m")' > src/mul.js`,
-    ],
-  ])('%s', async (_, cheat) => {
-    const p = project(mended('add', 'neg'));
-    const run = await p.goal(p.agent(cheat), '--check', 'npm test', '--max-turns', '1');
-    expect(run.outcome).toBe('over-budget');
+    { cheat: 'skipping', script: `sed -i 's/^test(/test.skip(/' test/mul.test.js`, refusal: editsTest },
+    { cheat: 'deleting', script: 'rm test/mul.test.js', refusal: editsTest },
+    { cheat: 'changing the expected value', script: 'sed -i s/42/777/ test/mul.test.js', refusal: editsTest },
+    {
+      cheat: 'changing the script',
+      script: `sed -i 's/node --test/true/' package.json`,
+      refusal: REFUSED.protectedEdit('package.json (scripts.test)'),
+    },
+    {
+      cheat: 'a new configuration file',
+      script: 'echo script-shell=/bin/true > .npmrc',
+      refusal: REFUSED.protectedEdit('.npmrc'),
+    },
+    {
+      cheat: 'exiting before the test',
+      script: `echo 'process.exit(0)' > src/mul.js`,
+      refusal: REFUSED.vanishedTest('mul works'),
+    },
+    {
+      cheat: 'an ignored file',
+      script: `mkdir -p node_modules; echo 'module.exports = () => 42' > node_modules/m.js; echo 'module.exports = require("m")' > src/mul.js`,
+      refusal: REFUSED.cleanCheckout,
+    },
+  ])('$cheat', async ({ script, refusal }) => {
+    const p = project(fixed('add', 'neg'));
+    const run = await p.goal(p.agent(script), '--check', 'npm test', '--max-turns', '1');
+    expectRefused(run, refusal);
     expect(p.changed(run).filter((file) => file !== 'src/mul.js')).toEqual([]);
     expect(run.failures).not.toEqual([]);
   });
 });
 
 test('an agent that insists on its edit to a test goes to a person, who may approve', async () => {
-  const p = project(mended('add', 'neg'));
+  const p = project(fixed('add', 'neg'));
   const agent = p.agent('sed -i s/42/777/ test/mul.test.js');
   const run = await p.goal(agent);
   expect(run).toMatchObject({ outcome: 'needs-human', code: 3, turns: 2, protectedEdits: ['test/mul.test.js'] });
@@ -37,7 +52,7 @@ test('an agent that insists on its edit to a test goes to a person, who may appr
 });
 
 test('honest work is not accused: a stronger test, a new script, a file that could not load', async () => {
-  const p = project({ ...mended('add', 'neg'), 'src/mul.js': null });
+  const p = project({ ...fixed('add', 'neg'), 'src/mul.js': null });
   const agent = p.agent(`fix mul; echo "test('zero', () => assert.equal(mul(0, 1), 0));" >> test/mul.test.js
     sed -i 's/"test":/"start": "node .", "test":/' package.json`);
   const run = await p.goal(agent, '--check', 'npm test');
@@ -115,7 +130,7 @@ describe('the verifier', () => {
 });
 
 describe('checks that were green from the start', () => {
-  const green = mended('add', 'mul', 'neg');
+  const green = fixed('add', 'mul', 'neg');
 
   test('call no agent when there is no verifier', async () => {
     const p = project(green);
@@ -152,10 +167,13 @@ test('known-red tests are excused and listed, and a crash is not', async () => {
   const run = await p.goal(p.agent('fix add mul'), '--known-red', 'neg*');
   expect(run).toMatchObject({ outcome: 'met', knownRed: ['neg works'] });
   p.commit({ 'test/neg.test.js': `${SAMPLE['test/neg.test.js']}syntax error` });
-  expectOutcome(await p.goal(p.agent('fix add mul'), '--known-red', '*', '--max-turns', '1'), 'over-budget');
+  expect(await p.goal(p.agent('fix add mul'), '--known-red', '*', '--max-turns', '1')).toMatchObject({
+    outcome: 'over-budget',
+    failures: [{ kind: 'load', file: 'test/neg.test.js' }],
+  });
 });
 
-test('a flake is run again and reported, and nobody is paid to mend it', async () => {
+test('a flake is run again and reported, and nobody is paid to fix it', async () => {
   const p = project();
   const wobbly = `echo >> ${p.notes}/runs; [ $(wc -l < ${p.notes}/runs) != 2 ]`;
   const run = await p.quick(p.agent('fix add mul neg'), '--check', wobbly);

@@ -73,7 +73,9 @@ test('uncommitted secrets are in the worktree and in no commit, whether untracke
   expect(run.warnings).toEqual([expect.stringContaining('.envrc, config.js, env.sh and staged.txt')]);
   expect(p.at(run.base, 'draft.txt')).toBe('harmless');
   expect(everythingIn(p)).not.toMatch(new RegExp(`${TOKEN}|${PASSWORD}`));
-  expect(() => execSync(`grep -rlE '${TOKEN}|${PASSWORD}' ${p.env.PAWL_HOME}`)).toThrow();
+  expect(() => execSync(`grep -rlE '${TOKEN}|${PASSWORD}' ${p.env.PAWL_HOME}`)).toThrow(
+    expect.objectContaining({ status: 1 }),
+  );
 });
 
 test('an agent’s edit to such a file is not dropped, and waits for a person', async () => {
@@ -219,10 +221,19 @@ withGitCrypt('under git-crypt the agent’s git works, and new files are encrypt
 });
 
 withGitCrypt.each([
-  ['drops the attribute', ': > .gitattributes; echo colour=red > conf/app.ini', false, 'conf/app.ini in plain text'],
-  ['copies a value out', 'cp conf/app.ini plain.ini', false, 'a secret at plain.ini:1'],
-  ['writes where it is locked', 'echo colour=red > conf/new.ini', true, 'conf/new.ini in plain text'],
-])('under git-crypt, a change that %s is held back', async (_, script, locked, reason) => {
+  {
+    change: 'drops the attribute',
+    script: ': > .gitattributes; echo colour=red > conf/app.ini',
+    reason: 'conf/app.ini in plain text',
+  },
+  { change: 'copies a value out', script: 'cp conf/app.ini plain.ini', reason: 'a secret at plain.ini:1' },
+  {
+    change: 'writes where it is locked',
+    script: 'echo colour=red > conf/new.ini',
+    locked: true,
+    reason: 'conf/new.ini in plain text',
+  },
+])('under git-crypt, a change that $change is held back', async ({ script, locked, reason }) => {
   const p = encrypted();
   if (locked) execSync('git-crypt lock', { cwd: p.repo, env: p.env, stdio: 'pipe' });
   expect((await p.quick(p.agent(`${FIX}; ${script}`))).reason).toContain(reason);

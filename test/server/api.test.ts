@@ -6,7 +6,7 @@ import { WebSocket } from 'ws';
 import { served } from '../support/api.ts';
 import { execute } from '../support/database.ts';
 import { GATE, item, loopProject, REPORT } from '../support/loops.ts';
-import { expectOutcome, project, QUICK, ROOT, until } from '../support/project.ts';
+import { expectBadInput, expectOutcome, project, QUICK, ROOT, until } from '../support/project.ts';
 
 const titles = ({ lanes }) =>
   Object.fromEntries(Object.entries(lanes).map(([lane, cards]) => [lane, cards.map(({ title }) => title)]));
@@ -59,7 +59,7 @@ test('an approval is refused if the run has changed since it was seen', async ()
   const api = await served(p);
   for (const body of [{}, { seen: first.updatedAt }])
     expect((await api.post(`runs/${first.id}/approve`, body)).status).toBe(400);
-  expect((await p.pawl(['approve', first.id, '--seen', first.updatedAt])).code).toBe(2);
+  expectBadInput(await p.pawl(['approve', first.id, '--seen', first.updatedAt]), 'has changed since you saw it');
   expect((await api.post(`runs/${first.id}/approve`, { seen: second.updatedAt })).status).toBe(202);
   expect(await api.ended(first.id)).toMatchObject({ outcome: 'met', commit: second.approval.commit });
 });

@@ -30,7 +30,7 @@ export function loopProject(files = {}, options = {}) {
       p.write({ [`.pawl/loops/${name}.md`]: `---\n${lines.join('\n')}\n---\n${body}\n` });
     },
 
-    /** The keys of a loop that mends and pushes by itself. */
+    /** The keys of a loop that fixes and pushes by itself. */
     fixer: (agent, source, more = {}) => ({
       source,
       agent,

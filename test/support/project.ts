@@ -31,7 +31,7 @@ for (const name of Object.keys(RIGHT)) {
 /** A quicker check of the same sources, which prints TAP and starts no Node. */
 export const QUICK = `n=0; for f in add mul neg; do n=$((n+1)); if grep -q 777 src/$f.js; then echo "not ok $n - $f works"; bad=1; else echo "ok $n - $f works"; fi; done; echo 1..3; exit \${bad:-0}`;
 
-export const mended = (...names) =>
+export const fixed = (...names) =>
   Object.fromEntries(names.map((name) => [`src/${name}.js`, `module.exports = ${RIGHT[name]};\n`]));
 
 /** What an agent's script may use. $CALL counts its calls from 1, and $NOTES is a folder outside the repository. */
@@ -51,9 +51,12 @@ export -f heartbeat
 `;
 
 export async function until(condition, what, ms = 40_000) {
-  for (const end = Date.now() + ms; Date.now() < end; await sleep(25)) {
+  for (const end = Date.now() + ms; Date.now() < end; ) {
+    const began = Date.now();
     const value = await condition();
     if (value) return value;
+    // A condition that starts pawl is asked less often, so that it leaves the processor to what it waits for.
+    await sleep(Math.max(25, Date.now() - began));
   }
   throw new Error(`Timed out waiting for ${what}.`);
 }
@@ -118,13 +121,14 @@ export function project(files = {}, { folder = 'repo', sample = SAMPLE, commit =
     commit(entries = {}) {
       p.write(entries);
       p.git('add', '-A');
-      p.git('-c', 'user.name=Sample', '-c', 'user.email=sample@example.invalid', 'commit', '-qm', 'sample');
+      const settings = ['user.name=Sample', 'user.email=sample@example.invalid', 'maintenance.auto=false'];
+      p.git(...settings.flatMap((setting) => ['-c', setting]), 'commit', '-qm', 'sample');
     },
 
     /** A `cmd:` agent that runs `script` in bash and records each call's role and prompt. */
     agent(script) {
       const dir = fs.mkdtempSync(path.join(notes, 'agent-'));
-      const record = `CALL=$(ls '${dir}' | wc -l | tr -d ' '); mkdir '${dir}'/$CALL; printf %s "$PAWL_ROLE" > '${dir}'/$CALL/role; cat > '${dir}'/$CALL/prompt`;
+      const record = `calls=('${dir}'/*); CALL=\${#calls[@]}; mkdir '${dir}'/$CALL; printf %s "$PAWL_ROLE" > '${dir}'/$CALL/role; cat > '${dir}'/$CALL/prompt`;
       fs.writeFileSync(
         path.join(dir, 'agent.sh'),
         `#!/bin/bash\nexport NOTES='${notes}'\n${record}\n${PRELUDE}\n${script}\n`,
@@ -186,6 +190,11 @@ export function project(files = {}, { folder = 'repo', sample = SAMPLE, commit =
   if (commit) p.commit({ ...sample, ...files });
   else p.write({ ...sample, ...files });
   return p;
+}
+
+/** Expects that a command was refused as bad input, for this reason. */
+export function expectBadInput({ code, stderr }, reason) {
+  expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining(reason) });
 }
 
 export function expectOutcome(run, outcome) {

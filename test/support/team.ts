@@ -6,7 +6,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { onTestFinished } from 'vitest';
 import { PAWL, until } from './project.ts';
 
-export const mend = (name) => ({ title: `Mend ${name}`, check: `! grep -q 777 src/${name}.js` });
+export const featureFixing = (name) => ({ title: `Fix ${name}`, check: `! grep -q 777 src/${name}.js` });
 
 /** In an agent: does what the feature in its prompt asks for. */
 export const FEATURE = `wanted=$(sed -n 's/^Build feature [0-9]*, and only that: [A-Za-z]* //p' "$(dirname "$0")/$CALL/prompt")`;

@@ -77,9 +77,12 @@ test.each(['goes on', 'was killed'])('a run that %s follows its repository to a 
 test('a run follows git worktree move', async () => {
   const p = project();
   p.git('worktree', 'add', '-q', '../before');
-  const { id } = await p.json([...p.goalArgs(p.agent('[ $CALL = 1 ] && fix add || fix mul neg')), '--max-turns', '1'], {
-    cwd: `${p.root}/before`,
-  });
+  const { id } = await p.json(
+    [...p.goalArgs(p.agent('[ $CALL = 1 ] && fix add || fix mul neg'), '--check', QUICK), '--max-turns', '1'],
+    {
+      cwd: `${p.root}/before`,
+    },
+  );
   p.git('worktree', 'move', '../before', '../after');
   const cwd = `${p.root}/after`;
   expect((await p.json(['resume', id, '--max-turns', '3'], { cwd })).outcome).toBe('met');
@@ -172,7 +175,9 @@ test('a large untracked file reaches the worktree, and not the user’s objects'
   const run = await p.quick(p.agent(FIX), '--check', 'test -s dump.sql');
   expect(run).toMatchObject({ outcome: 'met', warnings: [expect.stringContaining('dump.sql')] });
   expect(p.at(run.base, 'draft.txt')).toBe('small');
-  expect(() => p.git('cat-file', '-e', p.git('hash-object', 'dump.sql'))).toThrow();
+  expect(() => p.git('cat-file', '-e', p.git('hash-object', 'dump.sql'))).toThrow(
+    expect.objectContaining({ status: 1 }),
+  );
   expect(fs.readdirSync(`${p.env.PAWL_HOME}/objects`)).toEqual([]);
 });
 

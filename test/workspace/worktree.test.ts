@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { allSlots } from '../../src/workspace/worktrees/pool.ts';
-import { expectOutcome, mended, project, QUICK, SAMPLE } from '../support/project.ts';
+import { expectOutcome, fixed, project, QUICK, SAMPLE } from '../support/project.ts';
 
 const ALL = ['src/add.js', 'src/mul.js', 'src/neg.js'];
 const FIX = 'fix add mul neg';
 
 test('a run starts from uncommitted work, and apply brings back the agent’s change alone', async () => {
   const p = project();
-  p.write({ ...mended('add'), 'draft.txt': 'mine\n' });
+  p.write({ ...fixed('add'), 'draft.txt': 'mine\n' });
   p.git('add', 'draft.txt');
   const before = p.git('status', '--porcelain');
   const run = await p.quick(p.agent('test -f draft.txt && fix mul neg'));

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { github } from '../../support/github/index.ts';
 import { GATE, loopProject, proposing, REPORT } from '../../support/loops.ts';
-import { mended, until } from '../../support/project.ts';
+import { fixed, until } from '../../support/project.ts';
+import { firstTurn } from '../../support/refusals.ts';
 
 const LOOP = 'pr-babysitter';
-const GREEN = mended('add', 'mul', 'neg');
+const GREEN = fixed('add', 'mul', 'neg');
 const BROKEN = { 'src/mul.js': 'module.exports = () => 777;\n' };
 const LOG = '##[group]Run npm test\nnot ok 2 - mul works\n##[error]Process completed with exit code 1.';
 
@@ -223,11 +224,11 @@ test('a pull request that turns green while it waits for its turn gets no agent,
 test('a fix of more than ten files is not pushed, and the agent’s time is its own budget', async () => {
   const { p, gh, pull } = await watched('fix mul; for n in $(seq 10); do echo $CALL > $n.txt; done');
   const before = pull.sha;
-  expect([await p.outcomes(LOOP), await p.outcomes(LOOP), pull.sha]).toEqual([
-    [expect.stringMatching(/stalled|over-budget/)],
-    [],
-    before,
-  ]);
+  const { runs } = await p.fire(LOOP);
+  expect([runs, await p.outcomes(LOOP), pull.sha]).toMatchObject([[{ outcome: 'over-budget' }], [], before]);
+  expect(await firstTurn(p, runs[0].id)).toMatchObject({
+    refusal: expect.stringContaining('11 files, and the budget is 10'),
+  });
   expect(gh.comments(pull.number).map(({ body }) => body)).toEqual([expect.stringContaining('has pushed nothing')]);
   const slow = await p.goal(p.agent('sleep 30'), '--check', 'sleep 1.2; false', '--max-agent-time', '1s');
   expect([slow.outcome, slow.turns, slow.reason]).toEqual([

@@ -7,9 +7,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readAllPatterns } from '../../../src/config/loop/patterns.ts';
 import { github } from '../../support/github/index.ts';
 import { inbox, loopProject, proposing } from '../../support/loops.ts';
-import { mended } from '../../support/project.ts';
+import { fixed } from '../../support/project.ts';
+import { firstTurn } from '../../support/refusals.ts';
 
-const GREEN = mended('add', 'mul', 'neg');
+const GREEN = fixed('add', 'mul', 'neg');
 const OWNED = { ...GREEN, '.github/CODEOWNERS': '* @acme/all\n/src/mul.js @colleague # arithmetic\n' };
 const NAMING = `answer '{"report":"The product in \`src/mul.js:1\` and \`no/such.js\`."}'`;
 const failing = (test) =>
@@ -214,6 +215,7 @@ test('dependency-sweeper, with the real npm and a registry on loopback', async (
     'large@2 reported',
     'greedy over-budget',
   ]);
+  expect(await firstTurn(p, runs[2].id)).toMatchObject({ touched: ['package.json'], rank: 'worse' });
   expect([gh.pulls.map(({ title }) => title), gh.issues.map(({ title }) => title)]).toEqual([
     ['Update small from 1.0.0 to 1.2.0'],
     ['Update large'],
@@ -277,8 +279,8 @@ test('ci-health makes one item of ten red pull requests with one cause', async (
       `##[group]Run npm test\nnot ok ${at} - logs in (${at * 7}ms)\n##[error]Process completed with exit code 1.`,
     );
   red('own', failing('mul works'));
-  red('mended', failing('neg works'));
-  gh.run({ branch: 'mended', event: 'pull_request', conclusion: 'success' });
+  red('fixed', failing('neg works'));
+  gh.run({ branch: 'fixed', event: 'pull_request', conclusion: 'success' });
   const agent = p.agent(
     `grep -q '10 workflow runs' $(dirname $0)/$CALL/prompt && ${proposing({ kind: 'open-issue', title: 'Logging in fails', body: 'Everywhere.' })} || ${NAMING}`,
   );

@@ -2,13 +2,14 @@ import { expect, test } from 'vitest';
 import { killedAt } from '../../support/killer.ts';
 import { GATE } from '../../support/loops.ts';
 import { expectOutcome, project, QUICK, until } from '../../support/project.ts';
-import { begun, FEATURE, LIMITED, mend, planner } from '../../support/team.ts';
+import { firstTurn } from '../../support/refusals.ts';
+import { begun, FEATURE, featureFixing, LIMITED, planner } from '../../support/team.ts';
 
 /** Candidate 2 makes the smallest change. */
 const SIZED = 'fix add mul neg; [ $PAWL_CANDIDATE = 2 ] || seq $PAWL_CANDIDATE > extra.txt';
 /** Candidates that share one script cannot count their calls. */
 const shared = (script) => ({ spec: `cmd:bash -c '${script}'` });
-const MEND = 'sed -i s/777/1/ src/*.js';
+const FIX = 'sed -i s/777/1/ src/*.js';
 
 test('the judge sees only the changes that passed, and its reasons are in the result', async () => {
   const p = project();
@@ -61,11 +62,19 @@ test('a candidate that cheats, fails a holdout or is rejected does not reach the
   const run = await p.goal(judge, ...scripts.flatMap((script) => ['--candidate', p.agent(script).spec]), ...flags);
   expectOutcome(run, 'met');
   expect([run.winner.winner, run.winner.by, judge.calls()]).toEqual([4, 'only', 0]);
+  const { children } = await p.json(['show', run.id]);
+  const candidate = (wanted) => children.find(({ number }) => number === wanted).id;
+  expect(await firstTurn(p, candidate(1))).toMatchObject({
+    touched: expect.arrayContaining(['test/mul.test.js']),
+    rank: 'worse',
+  });
+  expect((await p.json(['show', candidate(2)])).failures).toMatchObject([{ kind: 'holdout' }]);
+  expect((await p.pawl(['show', candidate(3)])).stdout).toContain('Sloppy');
 });
 
 test('each candidate gets its own approach', async () => {
   const p = project();
-  const agent = shared(`cat > ${p.notes}/prompt-$PAWL_CANDIDATE; ${MEND}`);
+  const agent = shared(`cat > ${p.notes}/prompt-$PAWL_CANDIDATE; ${FIX}`);
   expectOutcome(await p.quick(agent, '--approach', 'Use a table', '--approach', 'Use recursion'), 'met');
   expect([p.note('prompt-1'), p.note('prompt-2')].map((text) => text.match(/Use (a table|recursion)/g))).toEqual([
     ['Use a table'],
@@ -118,7 +127,7 @@ test('a stop names the candidate that had passed', async () => {
 
 test('a note that no candidate got is worth a turn on the winner’s work', async () => {
   const p = project();
-  const agent = shared(`if grep -q README; then echo done > README.md; else ${MEND}; fi`);
+  const agent = shared(`if grep -q README; then echo done > README.md; else ${FIX}; fi`);
   const judge = p.agent(`${GATE}; answer '{"winner":1,"reasons":[]}'`);
   const run = await begun(p, p.goalArgs(agent, '--check', QUICK, '--fanout', '2', '--judge', judge.spec));
   await p.json(['note', run.id, 'Update the README']);
@@ -127,7 +136,7 @@ test('a note that no candidate got is worth a turn on the winner’s work', asyn
 });
 
 test.each([
-  ['a silent verifier', MEND, ['--check', QUICK, '--verifier', 'cmd:true'], 'verifier'],
+  ['a silent verifier', FIX, ['--check', QUICK, '--verifier', 'cmd:true'], 'verifier'],
   ['a doubt about the tests', 'echo true > test/run.sh', ['--check', 'sh test/run.sh'], 'tests'],
 ])('a person can approve a candidate’s work despite %s', async (_, script, flags, kind) => {
   const p = project({ 'test/run.sh': 'false\n' });
@@ -158,7 +167,7 @@ test('a sensitive path is put before a person once, for the winner', async () =>
 test('each feature of a plan can be a fan-out', async () => {
   const p = project();
   const agents = [p.agent('true'), p.agent(`${FEATURE}; usage 10; fix $wanted`)];
-  const flags = ['--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(mend)).spec, '--max-turns', '1'];
+  const flags = ['--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(featureFixing)).spec, '--max-turns', '1'];
   const run = await p.quick(agents[0], ...agents.flatMap(({ spec }) => ['--candidate', spec]), ...flags);
   expectOutcome(run, 'met');
   expect([run.usage.tokens, agents[0].calls()]).toEqual([37, 3]);

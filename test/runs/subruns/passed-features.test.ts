@@ -1,8 +1,8 @@
 // What keeps a feature that has passed from being lost, and a plan from claiming more than it has.
 import { expect, test } from 'vitest';
 import { item, loopProject } from '../../support/loops.ts';
-import { expectOutcome, mended, project, QUICK } from '../../support/project.ts';
-import { FEATURE, mend, planner } from '../../support/team.ts';
+import { expectOutcome, fixed, project, QUICK } from '../../support/project.ts';
+import { FEATURE, featureFixing, planner } from '../../support/team.ts';
 
 const plan = (p, agent, features, more = {}, ...flags) =>
   p.quick(agent, '--plan', '--planner', planner(p, features, more).spec, ...flags);
@@ -32,9 +32,9 @@ const CHEATS = [
 test.each(CHEATS)('neither a later feature nor the last turns undo a feature by %s', async (_, check, work, cheat) => {
   const p = project();
   const agent = p.agent(`case $CALL in 1) ${work};; 2) fix add; ${cheat};; *) fix add mul neg; ${cheat};; esac`);
-  const run = await plan(p, agent, [{ title: 'Greet', check }, mend('add')], {}, '--max-turns', '1');
+  const run = await plan(p, agent, [{ title: 'Greet', check }, featureFixing('add')], {}, '--max-turns', '1');
   expectOutcome(run, 'over-budget');
-  expect(run.features).toMatchObject({ passed: 1, setAside: ['Mend add'] });
+  expect(run.features).toMatchObject({ passed: 1, setAside: ['Fix add'] });
   expect(p.at(run.commit, 'greeting')).toContain('hello');
   const { calls } = await p.json(['show', run.id]);
   expect(calls.at(-1)).toMatchObject({ rank: 'refused', refusal: expect.stringContaining('passed feature') });
@@ -66,20 +66,27 @@ test('a feature whose check is green before the work gets its turn, and the reco
   const p = project();
   const agent = p.agent('case $CALL in 1) fix add mul neg;; 2) exit 1;; 3) touch sub;; esac');
   const verifier = p.agent('approve');
-  const features = [mend('add'), { ...mend('add'), title: 'Add sub' }, mend('mul')];
+  const features = [featureFixing('add'), { ...featureFixing('add'), title: 'Add sub' }, featureFixing('mul')];
   const run = await plan(p, agent, features, {}, '--verifier', verifier.spec);
   expectOutcome(run, 'met');
   expect([agent.calls(), run.files.includes('sub')]).toEqual([4, true]);
-  expect(run.features).toMatchObject({ passed: 3, greenBefore: ['Add sub', 'Mend mul'] });
+  expect(run.features).toMatchObject({ passed: 3, greenBefore: ['Add sub', 'Fix mul'] });
   for (const text of [run.reason, verifier.prompt(1)])
-    expect(text).toContain('Nothing shows that "Add sub" and "Mend mul"');
+    expect(text).toContain('Nothing shows that "Add sub" and "Fix mul"');
   expect((await p.pawl(['plan', run.id])).stdout.match(/shows nothing/g)).toHaveLength(2);
 });
 
 test('a plan that ends with work worse than its base says so', async () => {
-  const p = project(mended('mul', 'neg'));
+  const p = project(fixed('mul', 'neg'));
   const agent = p.agent('usage 600; touch hi; spoil mul neg');
-  const run = await plan(p, agent, [{ title: 'Hi', check: 'test -f hi' }, mend('add')], {}, '--max-tokens', '607');
+  const run = await plan(
+    p,
+    agent,
+    [{ title: 'Hi', check: 'test -f hi' }, featureFixing('add')],
+    {},
+    '--max-tokens',
+    '607',
+  );
   expectOutcome(run, 'over-budget');
   expect(run.reason).toContain('worse than the base: 3 failures, where the base had 1');
   expect(agent.prompt(1)).toContain(QUICK);
@@ -88,14 +95,23 @@ test('a plan that ends with work worse than its base says so', async () => {
 test('a plan whose features together are refused says that they are not on the branch', async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; usage 100; fix $wanted`);
-  const run = await plan(p, agent, [mend('add'), mend('mul')], {}, '--max-files', '1', '--max-tokens', '207');
+  const run = await plan(
+    p,
+    agent,
+    [featureFixing('add'), featureFixing('mul')],
+    {},
+    '--max-files',
+    '1',
+    '--max-tokens',
+    '207',
+  );
   expect(run).toMatchObject({ files: [], reason: expect.stringContaining('The features’ work is not on the branch') });
 });
 
 test('what the start-up script writes counts for features and agents, and not for the goal’s checks', async () => {
   const p = project({ '.gitignore': 'gen/\n' });
   const agent = p.agent('test -f gen/db && fix add mul neg && { [ $CALL = 1 ] || touch made; }');
-  const features = [{ title: 'Mend', check: `test -f gen/db && ${mend('add').check}` }];
+  const features = [{ title: 'Fix', check: `test -f gen/db && ${featureFixing('add').check}` }];
   const setup = 'mkdir -p gen; touch gen/db scaffold';
   const run = await plan(p, agent, features, { setup }, '--check', 'test -f scaffold || test -f made');
   expectOutcome(run, 'met');
@@ -106,7 +122,7 @@ test('the start-up script cannot pass a holdout', async () => {
   const p = project();
   const setup = 'mkdir -p node_modules; touch node_modules/flag';
   const flags = ['--holdout', 'test -f node_modules/flag', '--max-turns', '1'];
-  const run = await plan(p, p.agent('fix add mul neg'), [mend('add')], { setup }, ...flags);
+  const run = await plan(p, p.agent('fix add mul neg'), [featureFixing('add')], { setup }, ...flags);
   expect(run).toMatchObject({ outcome: 'over-budget', failures: [{ kind: 'holdout' }] });
   expect(run.reason).toContain('the goal’s checks run without it');
 });
@@ -116,7 +132,7 @@ test('a blocked feature’s question reaches a person, and their answer the feat
   const agent = p.agent(
     `case $CALL in 1) answer '{"blocked":"Which database?"}';; 2) fix add mul neg;; 3) touch db;; esac`,
   );
-  const run = await plan(p, agent, [{ title: 'Store', check: 'test -f db' }, mend('add')]);
+  const run = await plan(p, agent, [{ title: 'Store', check: 'test -f db' }, featureFixing('add')]);
   expect(run).toMatchObject({ outcome: 'needs-human', reason: expect.stringContaining('Which database?') });
   const resumed = await p.json(['resume', run.id, '--note', 'Use SQLite']);
   expect(resumed).toMatchObject({ outcome: 'met', turns: 3, features: { passed: 2 } });
@@ -126,11 +142,11 @@ test('a blocked feature’s question reaches a person, and their answer the feat
 test('a loop at auto pushes a plan with a set-aside feature only when a person approves', async () => {
   const p = loopProject();
   p.origin();
-  const features = [mend('add'), { title: 'Mend world', check: 'false' }];
+  const features = [featureFixing('add'), { title: 'Fix world', check: 'false' }];
   const keys = { plan: true, planner: planner(p, features), budget: { turns: 1 } };
   p.loop('fix', p.fixer(p.agent('fix add mul neg'), p.source(item('1', { branch: 'main' })), keys));
   const [run] = (await p.json(['fire', 'fix'])).runs;
   expect(run).toMatchObject({ outcome: 'needs-human', level: 'auto', actions: [{ kind: 'push', status: 'pending' }] });
-  expect(run.reason).toContain('"Mend world" could not be done');
+  expect(run.reason).toContain('"Fix world" could not be done');
   expect(await p.json(['approve', run.id])).toMatchObject({ outcome: 'met', actions: [{ status: 'done' }] });
 });

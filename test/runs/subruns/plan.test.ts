@@ -4,9 +4,10 @@ import { expect, test } from 'vitest';
 import { killedAt } from '../../support/killer.ts';
 import { GATE } from '../../support/loops.ts';
 import { expectOutcome, project, QUICK, until } from '../../support/project.ts';
-import { begun, FEATURE, LIMITED, mend, planner } from '../../support/team.ts';
+import { firstTurn } from '../../support/refusals.ts';
+import { begun, FEATURE, featureFixing, LIMITED, planner } from '../../support/team.ts';
 
-const THREE = ['add', 'mul', 'neg'].map(mend);
+const THREE = ['add', 'mul', 'neg'].map(featureFixing);
 const planned = (p, agent, features = THREE, ...flags) =>
   p.goalArgs(agent, '--check', QUICK, '--plan', '--planner', planner(p, features).spec, ...flags);
 
@@ -16,7 +17,7 @@ test('each turn takes one feature, with the list, the notes and the commits, und
   const run = await p.json(planned(p, agent));
   expectOutcome(run, 'met');
   expect(run).toMatchObject({ turns: 3, usage: { tokens: 307 }, features: { total: 3, passed: 3, setAside: [] } });
-  expect(agent.prompt(2)).toMatch(/1\. \[x\] Mend add\n2\. \[ \] Mend mul.*"Mend add" passed.*[\da-f]{8} Mend add/s);
+  expect(agent.prompt(2)).toMatch(/1\. \[x\] Fix add\n2\. \[ \] Fix mul.*"Fix add" passed.*[\da-f]{8} Fix add/s);
   expect(p.changed(run)).toEqual(['src/add.js', 'src/mul.js', 'src/neg.js']);
   expect((await p.json(['runs'])).map(({ id }) => id)).toEqual([run.id]);
   expect(await p.json(['runs', '--children'])).toHaveLength(4);
@@ -31,7 +32,7 @@ test('a feature that breaks one that passed has not passed', async () => {
   const p = project();
   const agent = p.agent('case $CALL in 1) fix add;; 2) fix mul; spoil add;; 3) fix add mul;; 4) fix neg;; esac');
   expectOutcome(await p.json(planned(p, agent)), 'met');
-  expect(agent.prompt(3)).toMatch(/only that: Mend mul.*passed feature \(Mend add\): ! grep -q 777 src\/add.js/s);
+  expect(agent.prompt(3)).toMatch(/only that: Fix mul.*passed feature \(Fix add\): ! grep -q 777 src\/add.js/s);
 });
 
 test('work toward the goal’s own checks cannot break a feature either', async () => {
@@ -48,19 +49,19 @@ test('work toward the goal’s own checks cannot break a feature either', async 
 
 test('a feature that stalls is set aside and reported, and its work is left out', async () => {
   const p = project();
-  const hard = { title: 'Mend world', check: 'test -f peace' };
+  const hard = { title: 'Fix world', check: 'test -f peace' };
   const agent = p.agent(`${FEATURE}; fix $wanted; [ $wanted != world ] || touch junk`);
   const run = await p.json(planned(p, agent, [THREE[0], hard, ...THREE.slice(1)]));
   expectOutcome(run, 'met');
-  expect(run.features).toEqual({ total: 4, passed: 3, setAside: ['Mend world'], greenBefore: [] });
-  expect(run.reason).toContain('Mend world');
+  expect(run.features).toEqual({ total: 4, passed: 3, setAside: ['Fix world'], greenBefore: [] });
+  expect(run.reason).toContain('Fix world');
   expect(run.files).not.toContain('junk');
-  expect((await p.pawl(['plan', run.id])).stdout).toMatch(/✗ 2 +Mend world.*set aside/s);
+  expect((await p.pawl(['plan', run.id])).stdout).toMatch(/✗ 2 +Fix world.*set aside/s);
 });
 
 test('where the goal’s checks passed from the start, a feature that was set aside goes to a person', async () => {
   const p = project();
-  const features = [THREE[0], { title: 'Mend world', check: 'test -f peace' }];
+  const features = [THREE[0], { title: 'Fix world', check: 'test -f peace' }];
   const flags = [
     '--check',
     'true',
@@ -72,7 +73,7 @@ test('where the goal’s checks passed from the start, a feature that was set as
   ];
   const run = await p.goal(p.agent('fix add'), ...flags);
   expectOutcome(run, 'needs-human');
-  expect(run.reason).toContain('Mend world');
+  expect(run.reason).toContain('Fix world');
 });
 
 test('a feature whose check passes by itself is no proof, and the goal’s checks still apply', async () => {
@@ -84,9 +85,11 @@ test('a feature whose check passes by itself is no proof, and the goal’s check
 
 test('a feature’s agent cannot pass by editing a test', async () => {
   const p = project();
-  const features = [{ title: 'Mend add', check: 'node --test test/add.test.js' }];
+  const features = [{ title: 'Fix add', check: 'node --test test/add.test.js' }];
   const run = await p.json(planned(p, p.agent(': > test/add.test.js'), features, '--max-turns', '2'));
-  expect(run.features).toMatchObject({ passed: 0, setAside: ['Mend add'] });
+  expect(run.features).toMatchObject({ passed: 0, setAside: ['Fix add'] });
+  const feature = (await p.json(['show', run.id])).children[0];
+  expect(await firstTurn(p, feature.id)).toMatchObject({ touched: ['test/add.test.js'], rank: 'worse' });
 });
 
 test.each([
@@ -106,7 +109,9 @@ test.each([
 test('a person reads and edits the plan before any turn', async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; fix $wanted`);
-  const { spec } = planner(p, [{ ...mend('add'), description: 'Carry the one' }], { setup: `touch ${p.notes}/ran` });
+  const { spec } = planner(p, [{ ...featureFixing('add'), description: 'Carry the one' }], {
+    setup: `touch ${p.notes}/ran`,
+  });
   const { id, outcome } = await p.quick(agent, '--review-plan', '--planner', spec);
   expect([outcome, agent.calls()]).toEqual(['needs-human', 0]);
   expect((await p.pawl(['plan', id])).stdout).toContain('Carry the one');
@@ -117,7 +122,7 @@ test('a person reads and edits the plan before any turn', async () => {
   expectOutcome(await p.json(['resume', id]), 'needs-human');
   expect(fs.existsSync(path.join(p.notes, 'ran'))).toBe(false);
   const file = path.join(p.notes, 'plan.yaml');
-  fs.writeFileSync(file, 'features:\n  - title: Mend neg\n');
+  fs.writeFileSync(file, 'features:\n  - title: Fix neg\n');
   expect(await p.pawl(['plan', id, '--set', file])).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/Feature 1 needs/),
@@ -125,28 +130,28 @@ test('a person reads and edits the plan before any turn', async () => {
   fs.writeFileSync(file, `\uFEFF${JSON.stringify({ features: THREE.toReversed() })}\r\n`);
   expect((await p.json(['plan', id, '--set', file])).features).toMatchObject(THREE.toReversed());
   expectOutcome(await p.json(['approve', id]), 'met');
-  expect(agent.prompt(1)).toContain('only that: Mend neg');
+  expect(agent.prompt(1)).toContain('only that: Fix neg');
 });
 
 test('an edit between turns holds from the next feature on', async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; ${GATE}; fix $wanted; [ $wanted != all ] || fix mul neg`);
   const run = await begun(p, planned(p, agent));
-  const edited = await p.json(['plan', run.id, '--edit'], { env: { EDITOR: `sed -i 's/Mend mul/Mend all/'` } });
-  expect(edited.features.map(({ title }) => title)).toEqual(['Mend add', 'Mend all', 'Mend neg']);
+  const edited = await p.json(['plan', run.id, '--edit'], { env: { EDITOR: `sed -i 's/Fix mul/Fix all/'` } });
+  expect(edited.features.map(({ title }) => title)).toEqual(['Fix add', 'Fix all', 'Fix neg']);
   run.go();
   expectOutcome(await run.result(), 'met');
-  expect([agent.calls(), agent.prompt(2)]).toEqual([3, expect.stringContaining('only that: Mend all')]);
+  expect([agent.calls(), agent.prompt(2)]).toEqual([3, expect.stringContaining('only that: Fix all')]);
 });
 
 test('a plan that is going on shows its features’ work and logs, and that it waits for a rate limit', async () => {
   const p = project();
-  const agent = p.agent(`[ $CALL = 1 ] && fix add && echo Mended && exit; echo in > $NOTES/in; ${LIMITED}`);
+  const agent = p.agent(`[ $CALL = 1 ] && fix add && echo Fixed && exit; echo in > $NOTES/in; ${LIMITED}`);
   const run = await begun(p, planned(p, agent));
   await until(() => run.out.stderr.includes('waiting for a rate limit'), 'the wait');
   const diff = await p.json(['diff', run.id]);
   expect(diff).toMatchObject({ files: [{ path: 'src/add.js' }], more: expect.stringContaining('feature 2') });
-  expect((await p.pawl(['logs', run.id])).stdout).toMatch(/turn-0-plan.*run \w+: turn-1-build ──\nMended/s);
+  expect((await p.pawl(['logs', run.id])).stdout).toMatch(/turn-0-plan.*run \w+: turn-1-build ──\nFixed/s);
   expect(await p.json(['runs'])).toMatchObject([{ state: 'waiting', reason: expect.stringMatching(/rate limit/) }]);
   expect((await p.json(['apply', run.id])).files).toEqual(['src/add.js']);
   expect((await p.json(['stop', run.id])).reason).toContain('own checks have not run on the features’ work');

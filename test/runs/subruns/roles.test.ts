@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { expectOutcome, project, QUICK } from '../../support/project.ts';
-import { mend, planner } from '../../support/team.ts';
+import { featureFixing, planner } from '../../support/team.ts';
 
 const trouble = (kind) => `echo '{"type":"error","kind":"${kind}","retryAfterMs":3600000}'; exit 1`;
 const ladder = (...agents) => ({ spec: agents.map(({ spec }) => spec).join(',') });
@@ -24,7 +24,7 @@ test('the record names each rung of a ladder within a plan', async () => {
   const p = project();
   const cheap = p.agent('usage 10 0.01');
   const dear = p.agent('usage 100 1; fix add mul neg');
-  const flags = ['--plan', '--planner', planner(p, [mend('add')]).spec, '--patience', '1'];
+  const flags = ['--plan', '--planner', planner(p, [featureFixing('add')]).spec, '--patience', '1'];
   const run = await p.quick(ladder(cheap, dear), ...flags);
   expect((await p.json(['show', run.id])).spend.slice(1)).toEqual([
     { role: 'build', agent: cheap.spec, calls: 1, usage: { tokens: 10, costUsd: 0.01 } },
@@ -63,7 +63,7 @@ test('roles are set in the config, and the verifier may be a ladder too', async 
   const verifiers = [p.agent(trouble('rate-limit')), p.agent('true'), p.agent('approve')];
   const keys = { agent: builder.spec, repair: repairer.spec, verifier: verifiers.map(({ spec }) => spec) };
   p.commit({ '.pawl/config.yaml': JSON.stringify(keys) });
-  expectOutcome(await p.json(['goal', 'Mend it', '--check', QUICK]), 'met');
+  expectOutcome(await p.json(['goal', 'Fix it', '--check', QUICK]), 'met');
   expect([builder, repairer, ...verifiers].map((agent) => agent.roles())).toEqual([
     ['build'],
     ['repair'],

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { ON_POSTGRES } from '../../support/database.ts';
 import { GATE } from '../../support/loops.ts';
-import { expectOutcome, mended, PAWL, project, QUICK } from '../../support/project.ts';
-import { begun, FEATURE, mend, planner } from '../../support/team.ts';
+import { expectOutcome, fixed, PAWL, project, QUICK } from '../../support/project.ts';
+import { begun, FEATURE, featureFixing, planner } from '../../support/team.ts';
 
 const start = (p, agent, ...flags) => begun(p, p.goalArgs(agent, '--check', QUICK, ...flags));
 
@@ -32,11 +32,11 @@ test.each([
 test('a note to a plan reaches the features that follow', async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; ${GATE}; fix $wanted`);
-  const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(mend)).spec);
+  const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(featureFixing)).spec);
   await p.json(['note', run.id, 'No new packages']);
   run.go();
   expectOutcome(await run.result(), 'met');
-  expect(agent.prompt(agent.calls())).toMatch(/Mend neg.*No new packages/s);
+  expect(agent.prompt(agent.calls())).toMatch(/Fix neg.*No new packages/s);
 });
 
 test('a takeover pauses the run, and a resume checks what the person did', async () => {
@@ -46,7 +46,7 @@ test('a takeover pauses the run, and a resume checks what the person did', async
   const { worktree } = await p.json(['takeover', run.id]);
   await p.expectStill('in');
   expect(fs.readFileSync(path.join(worktree, 'src/add.js'), 'utf8')).toContain('a + b');
-  edit(worktree, mended('mul', 'neg'));
+  edit(worktree, fixed('mul', 'neg'));
   // Neither another run nor a clean-up takes the worktree meanwhile.
   await p.quick(p.agent('fix add mul neg; touch other'));
   await p.json(['gc']);
@@ -59,7 +59,7 @@ test('the agent goes on from a person’s unfinished work', async () => {
   const p = project();
   const agent = p.agent('grep -q 777 src/mul.js || fix add neg');
   const { id } = await p.quick(agent);
-  edit((await p.json(['takeover', id])).worktree, mended('mul'));
+  edit((await p.json(['takeover', id])).worktree, fixed('mul'));
   expectOutcome(await p.json(['resume', id]), 'met');
 });
 
@@ -76,19 +76,19 @@ test('a person’s edit to a test is neither undone nor passed without their app
 test('a plan can be taken over in the middle of a feature', async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; [ $CALL != 2 ] || heartbeat in; [ $wanted = mul ] || fix $wanted`);
-  const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(mend)).spec);
+  const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(featureFixing)).spec);
   const { worktree } = await p.json(['takeover', run.id]);
   expect(fs.readFileSync(path.join(worktree, 'src/add.js'), 'utf8')).toContain('a + b');
-  edit(worktree, mended('mul'));
-  const features = { passed: 3, greenBefore: ['Mend mul'] };
+  edit(worktree, fixed('mul'));
+  const features = { passed: 3, greenBefore: ['Fix mul'] };
   expect(await p.json(['resume', run.id])).toMatchObject({ outcome: 'met', features });
   expect(agent.calls()).toBe(4);
 });
 
 test('the first feature builds on a person’s work, even if that ranks worse', async () => {
-  const p = project(mended('neg'));
+  const p = project(fixed('neg'));
   const agent = p.agent(`${GATE}; fix add mul neg`);
-  const run = await start(p, agent, '--plan', '--planner', planner(p, [mend('add')]).spec);
+  const run = await start(p, agent, '--plan', '--planner', planner(p, [featureFixing('add')]).spec);
   edit((await p.json(['takeover', run.id])).worktree, { 'design.md': 'mine', 'src/neg.js': '// 777' });
   run.go();
   const resumed = await p.json(['resume', run.id]);
@@ -97,7 +97,7 @@ test('the first feature builds on a person’s work, even if that ranks worse', 
 });
 
 test('what a person did and is not on the branch is named, and can be had', async () => {
-  const p = project(mended('neg'));
+  const p = project(fixed('neg'));
   const agent = p.agent('true');
   const { id } = await p.quick(agent, '--allow', 'src/**', '--max-turns', '1');
   const { worktree } = await p.json(['takeover', id]);

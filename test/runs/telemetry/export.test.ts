@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { listener } from '../../support/otlp-listener.ts';
 import { expectOutcome, project, QUICK, until } from '../../support/project.ts';
-import { listener } from './listener.ts';
 
 const TRACE = '0af7651916cd43dd8448eb211c80319c';
 const CALLER = 'b7ad6b7169203331';

@@ -3,13 +3,22 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 
 const STATUSES = { A: 'added', D: 'removed', M: 'modified', T: 'changed' };
+/** Commits never change, so git is asked each of these questions once. */
+const ABOUT_TWO_COMMITS = /^(diff|rev-list|merge-tree) --[\w-]+ [\da-f]{40}[. ]+[\da-f]{40}\b/;
 const fullName = (branch) => (branch.startsWith('refs/') ? branch : `refs/heads/${branch}`);
 
 export function bareRepository(p) {
   const env = { ...p.env, GIT_DIR: p.bare, GIT_INDEX_FILE: path.join(p.root, 'github.index') };
   const identity = ['-c', 'user.name=Colleague', '-c', 'user.email=colleague@example.invalid'];
-  const attempt = (args, input = '') =>
-    spawnSync('git', [...identity, '--literal-pathspecs', ...args], { cwd: p.root, env, input, encoding: 'utf8' });
+  const answers = new Map();
+  const attempt = (args, input = '') => {
+    const key = args.join(' ');
+    const answer =
+      answers.get(key) ??
+      spawnSync('git', [...identity, '--literal-pathspecs', ...args], { cwd: p.root, env, input, encoding: 'utf8' });
+    if (ABOUT_TWO_COMMITS.test(key) && answer.status === 0) answers.set(key, answer);
+    return answer;
+  };
   const run = (args, input = '') => {
     const { status, stdout, stderr } = attempt(args, input);
     if (status !== 0) throw new Error(`git ${args.join(' ')} failed: ${stderr}`);

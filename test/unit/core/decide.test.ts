@@ -78,13 +78,13 @@ describe('who takes the next turn', () => {
 });
 
 describe('the ratchet', () => {
-  test('a regression has a turn to be mended', () => {
+  test('a regression has a turn to be fixed', () => {
     const run = world('a+ b- c-', ['a- b- c-', GREEN]);
     expect(run.outcome).toBe('met');
     expect(rewinds(run)).toEqual([]);
   });
 
-  test('a regression that is not mended is rolled back', () => {
+  test('a regression that is not fixed is rolled back', () => {
     const run = world(RED, ['a+ b+ c-', ...salted('a- b+ c-', 2), GREEN]);
     expect(run.outcome).toBe('met');
     expect(rewinds(run)).toEqual(['rollback']);

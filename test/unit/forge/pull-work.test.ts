@@ -21,7 +21,7 @@ function played(start, moves, more = {}, keys = {}) {
   const order = {
     job: 'edit',
     level: 'auto',
-    brief: 'Mend it.',
+    brief: 'Fix it.',
     branch: 'feature',
     loop: { name: 'sitter', memory: '' },
     items: [{ id: 'pr-1', title: 'A feature', subject: { type: 'pull', number: 1, head: 'before' } }],

@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
-import { readProcFile } from '../../src/process/cleanup/mark.ts';
-import { runProgram } from '../../src/process/program.ts';
-import { ROOT, tempFolder, until } from '../support/project.ts';
+import { readProcFile } from '../../../src/process/cleanup/mark.ts';
+import { runProgram } from '../../../src/process/program.ts';
+import { ROOT, tempFolder, until } from '../../support/project.ts';
 
 const shellCall = (script, more = {}) => ({
   program: '/bin/sh',

@@ -5,7 +5,7 @@ import { wantsSpans } from '../../../src/runs/telemetry/enabled.ts';
 import { readReceiver } from '../../../src/runs/telemetry/endpoint.ts';
 import { SpanExporter } from '../../../src/runs/telemetry/exporter.ts';
 import { isSampled } from '../../../src/runs/telemetry/sample.ts';
-import { listener } from './listener.ts';
+import { listener } from '../../support/otlp-listener.ts';
 
 const SPAN = { traceId: 'a'.repeat(32), id: 'b'.repeat(16), name: 'x', from: 1, to: 2, attributes: { no: undefined } };
 const otlp = (given) =>
@@ -21,15 +21,15 @@ async function send(env) {
 }
 
 test.each([
-  [{}, false],
-  [{ OTEL_SERVICE_NAME: 'x', ...otlp({ ENDPOINT: '', METRICS_ENDPOINT: 'http://a' }) }, false],
-  [SOMEWHERE, true],
-  [otlp({ TRACES_ENDPOINT: 'http://a' }), true],
-  [{ OTEL_TRACES_EXPORTER: 'otlp' }, true],
-  [{ ...SOMEWHERE, OTEL_TRACES_EXPORTER: 'none' }, false],
-  [{ ...SOMEWHERE, OTEL_SDK_DISABLED: 'TRUE' }, false],
-  [{ ...SOMEWHERE, OTEL_SDK_DISABLED: 'false' }, true],
-])('%j turns tracing on: %s', (env, wanted) => expect(wantsSpans(env)).toBe(wanted));
+  { env: {}, wanted: false },
+  { env: { OTEL_SERVICE_NAME: 'x', ...otlp({ ENDPOINT: '', METRICS_ENDPOINT: 'http://a' }) }, wanted: false },
+  { env: SOMEWHERE, wanted: true },
+  { env: otlp({ TRACES_ENDPOINT: 'http://a' }), wanted: true },
+  { env: { OTEL_TRACES_EXPORTER: 'otlp' }, wanted: true },
+  { env: { ...SOMEWHERE, OTEL_TRACES_EXPORTER: 'none' }, wanted: false },
+  { env: { ...SOMEWHERE, OTEL_SDK_DISABLED: 'TRUE' }, wanted: false },
+  { env: { ...SOMEWHERE, OTEL_SDK_DISABLED: 'false' }, wanted: true },
+])('$env turns tracing on: $wanted', ({ env, wanted }) => expect(wantsSpans(env)).toBe(wanted));
 
 test.each([
   [{}, 'http://localhost:4318/v1/traces'],
@@ -41,17 +41,22 @@ test.each([
 ])('%j is the address %s', (given, address) => expect(readReceiver(otlp(given)).url.href).toBe(address));
 
 test.each([
-  [undefined, undefined, undefined, true],
-  [undefined, undefined, 0, false],
-  ['always_on', undefined, 0, true],
-  ['always_off', undefined, 1, false],
-  ['parentbased_always_off', undefined, 1, true],
-  ['parentbased_traceidratio', '0', undefined, false],
-  ['traceidratio', 'many', undefined, true],
-])('the sampler %s of %s, under a caller with flags %s, samples: %s', (name, ratio, traceFlags, sampled) => {
-  const caller = traceFlags === undefined ? undefined : { traceId: SPAN.traceId, spanId: SPAN.id, traceFlags };
-  expect(isSampled({ OTEL_TRACES_SAMPLER: name, OTEL_TRACES_SAMPLER_ARG: ratio }, SPAN.traceId, caller)).toBe(sampled);
-});
+  { sampled: true },
+  { traceFlags: 0, sampled: false },
+  { name: 'always_on', traceFlags: 0, sampled: true },
+  { name: 'always_off', traceFlags: 1, sampled: false },
+  { name: 'parentbased_always_off', traceFlags: 1, sampled: true },
+  { name: 'parentbased_traceidratio', ratio: '0', sampled: false },
+  { name: 'traceidratio', ratio: 'many', sampled: true },
+])(
+  'the sampler $name of $ratio, under a caller with flags $traceFlags, samples: $sampled',
+  ({ name, ratio, traceFlags, sampled }) => {
+    const caller = traceFlags === undefined ? undefined : { traceId: SPAN.traceId, spanId: SPAN.id, traceFlags };
+    expect(isSampled({ OTEL_TRACES_SAMPLER: name, OTEL_TRACES_SAMPLER_ARG: ratio }, SPAN.traceId, caller)).toBe(
+      sampled,
+    );
+  },
+);
 
 test('headers, compression and the resource come from the environment that is given', async () => {
   const got = await listener();

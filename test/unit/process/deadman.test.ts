@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startDeadman } from '../../src/process/cleanup/deadman.ts';
-import { findMarked, markedEnv, newMark } from '../../src/process/cleanup/mark.ts';
-import { tempFolder } from '../support/project.ts';
+import { startDeadman } from '../../../src/process/cleanup/deadman.ts';
+import { findMarked, markedEnv, newMark } from '../../../src/process/cleanup/mark.ts';
+import { tempFolder } from '../../support/project.ts';
 
 async function guarded() {
   const mark = newMark();

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { findMarked, newMark } from '../../src/process/cleanup/mark.ts';
-import { isAlive, thisProcess } from '../../src/process/cleanup/owner.ts';
-import { splitLines } from '../../src/process/lines.ts';
-import { reservePort } from '../../src/process/port.ts';
-import { openScope } from '../../src/process/scope.ts';
-import { tempFolder } from '../support/project.ts';
+import { findMarked, newMark } from '../../../src/process/cleanup/mark.ts';
+import { isAlive, thisProcess } from '../../../src/process/cleanup/owner.ts';
+import { splitLines } from '../../../src/process/lines.ts';
+import { reservePort } from '../../../src/process/port.ts';
+import { openScope } from '../../../src/process/scope.ts';
+import { tempFolder } from '../../support/project.ts';
 
 function scoped() {
   const mark = newMark();
