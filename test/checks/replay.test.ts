@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_FINDINGS } from '../../../src/checks/parse/collector.ts';
-import { testId } from '../../../src/core/checks/findings.ts';
-import { CASES } from '../../checks/cases.ts';
-import { expectReading, placeFor, recorded, replay } from '../../checks/recording.ts';
+import { MAX_FINDINGS } from '../../src/checks/parse/collector.ts';
+import { testId } from '../../src/core/checks/findings.ts';
+import { CASES } from './cases.ts';
+import { expectReading, placeFor, recorded, replay } from './recording.ts';
 
 const NAMES = Object.keys(CASES);
 const LINES = NAMES.flatMap((name) => recorded(name).log);
