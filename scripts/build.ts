@@ -51,14 +51,14 @@ const builds = await Promise.all([
   // These two run inside the user's test runners, each as one file with no other beside it.
   build({
     ...COMMON,
-    entryPoints: ['src/checks/reporters/preload.ts'],
+    entryPoints: ['src/checks/runner-hooks/preload.ts'],
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     target: 'node14',
   }),
   build({
     ...COMMON,
-    entryPoints: ['src/checks/reporters/vitest-reporter.ts'],
+    entryPoints: ['src/checks/runner-hooks/vitest-reporter.ts'],
     format: 'esm',
     outExtension: { '.js': '.mjs' },
   }),

@@ -8,9 +8,9 @@ import { Excerpt } from './parse/excerpt.ts';
 import { createToolContext } from './parse/log-reader.ts';
 import { mergeResults } from './parse/merge.ts';
 import { SourcePaths } from './parse/source-paths.ts';
-import { readRecords } from './reporters/read-records.ts';
-import { reporterEnv } from './reporters/switches.ts';
-import { readReports, removeOldReports } from './reports/index.ts';
+import { readReports, removeOldReports } from './report-files/index.ts';
+import { readRecords } from './runner-hooks/read-records.ts';
+import { reporterEnv } from './runner-hooks/switches.ts';
 
 export interface CheckContext {
   /** The command as the user typed it. */

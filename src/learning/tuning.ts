@@ -3,7 +3,7 @@
 
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { loadAgent } from '../agents/registry.ts';
+import { loadAgent } from '../agents/load-agent.ts';
 import { readConfig } from '../config/config-file.ts';
 import type { Layer } from '../config/goal/schema.ts';
 import { readLessons } from '../config/lessons.ts';

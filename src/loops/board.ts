@@ -13,10 +13,10 @@ import {
   type WaitingItem,
   withLatestOutput,
 } from '../core/views/card.ts';
-import { pullFiles } from '../runs/backends/fleet/files.ts';
 import type { Host } from '../runs/host.ts';
 import { lastOutput } from '../runs/queries/log-files.ts';
 import { readRun, withLiveState } from '../runs/queries/runs.ts';
+import { pullFiles } from '../runs/queries/shared-files.ts';
 import type { Db } from '../store/schema.ts';
 import {
   type CardFilter,

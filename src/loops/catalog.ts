@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { closest } from 'fastest-levenshtein';
-import { loadAgent } from '../agents/registry.ts';
+import { loadAgent } from '../agents/load-agent.ts';
 import { type Config, readConfig } from '../config/config-file.ts';
 import { listAgentSpecs, resolveRoles } from '../config/goal/roles.ts';
 import { defineLoop, type LoopDefinition, readLoopFile } from '../config/loop/loop-file.ts';

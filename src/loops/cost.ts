@@ -16,7 +16,7 @@ import { slotsPerDay } from '../core/loops/schedule.ts';
 import { InputError } from '../core/shared/errors.ts';
 import { latestSummaries } from '../learning/summaries.ts';
 import { ledgerSince } from '../store/tables/loop-runs.ts';
-import { withCaps } from './dispatch/admission.ts';
+import { withCaps } from './dispatch/admission-facts.ts';
 import type { Project } from './project.ts';
 
 const DAYS_READ = 28;

@@ -19,7 +19,7 @@ import {
 } from '../store/tables/loop-runs.ts';
 import { readLoop, readLoopNotes, readPauseSwitch } from '../store/tables/loops.ts';
 import type { CatalogEntry } from './catalog.ts';
-import { readHolders, withCaps } from './dispatch/admission.ts';
+import { readHolders, withCaps } from './dispatch/admission-facts.ts';
 import { type Project, toLoopKey } from './project.ts';
 
 interface SharedFacts {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
+import { loadAgent } from '../agents/load-agent.ts';
 import { CLI_NAMES } from '../agents/manifests.ts';
-import { loadAgent } from '../agents/registry.ts';
 import { findBrowser } from '../checks/browser/find.ts';
 import { readFleetSettings } from '../config/fleet.ts';
 import { readLayers } from '../config/goal/layers.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadAgent } from '../../src/agents/registry.ts';
+import { loadAgent } from '../../src/agents/load-agent.ts';
 import { newPlace } from './support/adapter-call.ts';
 import { scriptedClis, writeFiles } from './support/cli.ts';
 

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { VERDICT_SCHEMA } from '../../src/core/proof/verdict.ts';
+import { VERDICT_SCHEMA } from '../../src/core/proof/verifier-answer.ts';
 import { callAdapter, newPlace } from './support/adapter-call.ts';
 import { ACP_GEMINI, ACP_OPENCODE, GEMINI_SETTINGS } from './support/cli.ts';
 import { FIX, goal } from './support/goal.ts';

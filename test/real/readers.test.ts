@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { listFilesAt } from '../../src/checks/reports/files.ts';
+import { listFilesAt } from '../../src/checks/report-files/files.ts';
 import { runCheck } from '../../src/checks/run.ts';
 import { newMark } from '../../src/process/cleanup/mark.ts';
 import { openScope } from '../../src/process/scope.ts';

@@ -1,6 +1,6 @@
 // The input and the output of the program that drives the browser.
 import type { BrowserCheck } from '../../core/goal/browser.ts';
-import type { RecordedError } from '../reporters/record.ts';
+import type { RecordedError } from '../runner-hooks/record.ts';
 
 export interface BrowserJob extends BrowserCheck {
   /** The folder for the visit and the screenshots. */

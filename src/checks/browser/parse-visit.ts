@@ -7,7 +7,7 @@ import { type FailureDetails, ResultCollector } from '../parse/collector.ts';
 import { createToolContext, type ToolContext } from '../parse/log-reader.ts';
 import { fromUri, type SourcePaths } from '../parse/source-paths.ts';
 import { findLocation } from '../parse/stack.ts';
-import type { RecordedError } from '../reporters/record.ts';
+import type { RecordedError } from '../runner-hooks/record.ts';
 import type { PageError, Visit } from './job.ts';
 
 const OPENS = 'the page opens';

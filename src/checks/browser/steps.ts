@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { Page } from 'playwright-core';
 import { errorMessage } from '../../core/shared/errors.ts';
-import { type RecordedError, recordError } from '../reporters/record.ts';
+import { type RecordedError, recordError } from '../runner-hooks/record.ts';
 
 const UNAWAITED = 'When the steps ended, a Playwright call was still running; add await.';
 

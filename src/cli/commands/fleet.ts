@@ -1,6 +1,6 @@
 import os from 'node:os';
+import { loadInstalledAgent } from '../../agents/load-agent.ts';
 import { CLI_NAMES } from '../../agents/manifests.ts';
-import { loadInstalledAgent } from '../../agents/registry.ts';
 import { readFleetSettings } from '../../config/fleet.ts';
 import { table as keys } from '../../config/parse/table.ts';
 import { validateAs } from '../../config/parse/validate.ts';

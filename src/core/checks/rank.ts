@@ -3,11 +3,11 @@ import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
 import { bestOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { bestHasFeatures } from '../run/subruns/plan.ts';
+import type { Score } from './assessment.ts';
+import { type Assessment, assess, compareScores } from './assessment.ts';
 import { testId } from './findings.ts';
 import { normalizeMessage } from './normalize.ts';
 import { type CheckResult, type Failure, findingKey, newlyFailing, passes, resultFor } from './result.ts';
-import type { Score } from './score.ts';
-import { type Assessment, assess, compareScores } from './score.ts';
 import { looksLikeCrash } from './unparsed-output.ts';
 
 const FAILURES_KEPT = 100;

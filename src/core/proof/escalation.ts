@@ -1,6 +1,6 @@
 // When a person must decide, and what they are shown.
 
-import { assess } from '../checks/score.ts';
+import { assess } from '../checks/assessment.ts';
 import type { ApprovalReason } from '../journal/approval-reason.ts';
 import type { Checkpoint, KeptPatch } from '../journal/checkpoint.ts';
 import type { Ending } from '../journal/ending.ts';

@@ -1,7 +1,7 @@
 // The way from a new checkpoint to its ranking: first the checks, then each gate of the proof.
 
+import { assess } from '../checks/assessment.ts';
 import { rankCheckpoint } from '../checks/rank.ts';
-import { assess } from '../checks/score.ts';
 import { describeOversize } from '../goal/scope.ts';
 import type { Ranking } from '../journal/checkpoint.ts';
 import type { Decision } from '../journal/events.ts';

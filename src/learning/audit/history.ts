@@ -1,6 +1,6 @@
 // What the store and PATH show about this repository's agents and loops. No agent is started.
 
-import { firstAgentOnPath, loadInstalledAgent } from '../../agents/registry.ts';
+import { firstAgentOnPath, loadInstalledAgent } from '../../agents/load-agent.ts';
 import { resolveRoles } from '../../config/goal/roles.ts';
 import type { Layer } from '../../config/goal/schema.ts';
 import { projectKey, repositoryListName } from '../../core/git/repository-id.ts';

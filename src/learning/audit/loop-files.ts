@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { loadAgent } from '../../agents/registry.ts';
+import { loadAgent } from '../../agents/load-agent.ts';
 import type { Config } from '../../config/config-file.ts';
 import { readKeyedFile } from '../../config/goal/goal-file.ts';
 import { listAgentSpecs, resolveRoles } from '../../config/goal/roles.ts';

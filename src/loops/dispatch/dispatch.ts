@@ -19,7 +19,7 @@ import { takeClaims } from '../../store/tables/claims.ts';
 import { readLoop } from '../../store/tables/loops.ts';
 import { queueLoopNotice } from '../follow-up/notify.ts';
 import { type Project, toLoopKey } from '../project.ts';
-import { readSituation, withCaps } from './admission.ts';
+import { readSituation, withCaps } from './admission-facts.ts';
 import { prepareJob } from './prepare-job.ts';
 import type { FireContext, Skipped } from './types.ts';
 

@@ -1,7 +1,7 @@
 // Runs that are driven by the process that started them, on the user's own repository.
 
 import fs from 'node:fs';
-import { loadInstalledAgent } from '../../agents/registry.ts';
+import { loadInstalledAgent } from '../../agents/load-agent.ts';
 import { listAgentSpecs } from '../../config/goal/roles.ts';
 import { localFileWarnings } from '../../core/git/local-files.ts';
 import { withheldNames } from '../../core/security/env.ts';

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentEvent, SpendTrail } from '../../agents/adapter.ts';
-import { loadAgent } from '../../agents/registry.ts';
+import { loadAgent } from '../../agents/load-agent.ts';
 import { LINE_BYTES, parseLine } from '../../agents/shared/json-line.ts';
 import { followLines } from '../../agents/shared/tail-file.ts';
 import { addUsage, NO_USAGE, type Usage, uncounted } from '../../core/journal/agent.ts';

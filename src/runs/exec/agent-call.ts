@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Adapter, AgentEvent } from '../../agents/adapter.ts';
 import { type AgentReply, callAgent } from '../../agents/call.ts';
-import { loadAgent } from '../../agents/registry.ts';
+import { loadAgent } from '../../agents/load-agent.ts';
 import { addSpend, isEditingRole, type Role, type Spend } from '../../core/journal/agent.ts';
 import { limitWaitMs } from '../../core/limits/agent-errors.ts';
 import { agentFor } from '../../core/limits/roles.ts';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stageIsOpen } from '../../core/checks/assessment.ts';
 import type { RetryRules } from '../../core/checks/flaky.ts';
 import { mergeRetry, suspectsFlake } from '../../core/checks/flaky.ts';
 import { type CheckResult, passes, resultFor } from '../../core/checks/result.ts';
-import { stageIsOpen } from '../../core/checks/score.ts';
 import { withParentsListed, withPassesListed } from '../../core/checks/unnamed-tests.ts';
 import type { Check } from '../../core/goal/goal.ts';
 import { headOf, scoreContextOf } from '../../core/journal/selectors.ts';

@@ -1,5 +1,5 @@
+import { loadInstalledAgent } from '../../agents/load-agent.ts';
 import { AGENT_API_KEYS } from '../../agents/manifests.ts';
-import { loadInstalledAgent } from '../../agents/registry.ts';
 import type { Roles } from '../../config/goal/roles.ts';
 import { listAgentSpecs } from '../../config/goal/roles.ts';
 import type { Account } from '../../core/journal/agent.ts';

@@ -1,8 +1,8 @@
 // Turns the keys that the user gave into everything that a run needs to begin. Nothing is recorded here.
 
 import path from 'node:path';
+import { firstAgentOnPath, loadAgent } from '../../agents/load-agent.ts';
 import { CLI_NAMES } from '../../agents/manifests.ts';
-import { firstAgentOnPath, loadAgent } from '../../agents/registry.ts';
 import { readContext } from '../../config/context.ts';
 import type { MergedLayers } from '../../config/goal/layers.ts';
 import { resolveGoal } from '../../config/goal/resolve.ts';

@@ -1,6 +1,6 @@
 // Hands a run's worktree to a person. Their edits get a checkpoint when the run is resumed.
 
-import { loadAgent } from '../../agents/registry.ts';
+import { loadAgent } from '../../agents/load-agent.ts';
 import { endingOf } from '../../core/journal/selectors.ts';
 import { agentFor } from '../../core/limits/roles.ts';
 import { takeoverObstacle } from '../../core/run/command-conditions.ts';

@@ -5,10 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripControlCharacters } from '../../core/shared/text.ts';
 import type { RunResult } from '../../core/views/result.ts';
 import { runFolder } from '../../store/home.ts';
-import { pullFiles } from '../backends/fleet/files.ts';
 import type { Host } from '../host.ts';
 import { filesOf } from './log-files.ts';
 import { findRun, listRuns } from './runs.ts';
+import { pullFiles } from './shared-files.ts';
 
 const TAIL_CHARACTERS = 20_000;
 const FOLLOW_MS = 150;

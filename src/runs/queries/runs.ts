@@ -11,9 +11,9 @@ import { awaitingApproval, buildRunResult, checkpointOfTurn, type RunResult } fr
 import { listScreenshots } from '../../core/views/screenshots.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import type { Driver, RunFilter } from '../../store/store.ts';
-import { pullCopies, withCopies } from '../backends/fleet/files.ts';
 import type { Host } from '../host.ts';
 import { noSuchRun } from '../journal.ts';
+import { pullCopies, withCopies } from './shared-files.ts';
 
 /** How many runs a JSON listing has by default. */
 export const RUNS_IN_JSON = 200;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import { firstAgentOnPath } from '../../agents/registry.ts';
+import { firstAgentOnPath } from '../../agents/load-agent.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import { table } from '../../config/parse/table.ts';
 import { oneOf, text } from '../../config/parse/values.ts';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { AgentEvent, CallRequest } from '../../../src/agents/adapter.ts';
-import { loadAgent } from '../../../src/agents/registry.ts';
+import { loadAgent } from '../../../src/agents/load-agent.ts';
 import { newMark } from '../../../src/process/cleanup/mark.ts';
 import { splitLines } from '../../../src/process/lines.ts';
 import { openScope } from '../../../src/process/scope.ts';

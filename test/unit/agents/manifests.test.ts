@@ -1,8 +1,8 @@
 // The safety lists are built from the manifests. These tests pin their members, so that none is lost by accident.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { loadAgent } from '../../../src/agents/load-agent.ts';
 import { AGENT_API_KEYS, AGENT_CREDENTIAL_PATHS, CLI_NAMES, MANIFESTS } from '../../../src/agents/manifests.ts';
-import { loadAgent } from '../../../src/agents/registry.ts';
 import { credentialPaths } from '../../../src/core/security/credentials.ts';
 import { filterVariables, withoutVendorKeys } from '../../../src/core/security/env.ts';
 import { instructionPattern } from '../../../src/workspace/instructions.ts';

@@ -3,7 +3,7 @@ import { mergeRetry, suspectsFlake } from '../../../src/core/checks/flaky.ts';
 import { parseMetric } from '../../../src/core/checks/metrics.ts';
 import { affectedCriteria, uncoveredCriteria } from '../../../src/core/goal/criteria.ts';
 import { inScope } from '../../../src/core/goal/scope.ts';
-import { readVerdict } from '../../../src/core/proof/verdict.ts';
+import { readVerdict } from '../../../src/core/proof/verifier-answer.ts';
 import { createMask, secretValues } from '../../../src/core/security/redact.ts';
 import { stripControlCharacters } from '../../../src/core/shared/text.ts';
 import { formatDuration, parseCount, parseDollars, parseDuration } from '../../../src/core/shared/units.ts';

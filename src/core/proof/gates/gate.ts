@@ -1,5 +1,5 @@
+import type { Assessment } from '../../checks/assessment.ts';
 import type { CheckResult, Failure } from '../../checks/result.ts';
-import type { Assessment } from '../../checks/score.ts';
 import type { Checkpoint, Ranking } from '../../journal/checkpoint.ts';
 import type { TreeFacts } from '../../journal/facts.ts';
 import type { RunState } from '../../journal/state.ts';

@@ -1,5 +1,5 @@
+import type { Assessment } from '../../checks/assessment.ts';
 import { isAsGoodAsBest } from '../../checks/rank.ts';
-import type { Assessment } from '../../checks/score.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import { factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';

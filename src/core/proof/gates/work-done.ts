@@ -1,5 +1,5 @@
+import { assess } from '../../checks/assessment.ts';
 import { passes } from '../../checks/result.ts';
-import { assess } from '../../checks/score.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import { greenAtStart, headOf, lastTurnCall, openQuestion, scoreContextOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';

@@ -1,8 +1,8 @@
 // Keeps a plan's passed features passing. Their checks go through the same rules as a goal's own checks, with the
 // features' work in the place of the base.
 
+import { assess } from '../../checks/assessment.ts';
 import { type CheckResult, type Failure, resultFor } from '../../checks/result.ts';
-import { assess } from '../../checks/score.ts';
 import type { Check } from '../../goal/goal.ts';
 import type { ChangeRefusal, Checkpoint, Snapshot } from '../../journal/checkpoint.ts';
 import type { CheckScripts } from '../../journal/events.ts';

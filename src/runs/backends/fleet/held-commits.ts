@@ -6,7 +6,7 @@ import { addChunks, readStoredChunks, sharedFiles } from '../../../store/tables/
 import { isHeld, markHeld } from '../../../workspace/git/held-commits.ts';
 import { packCommit } from '../../../workspace/git/refs.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
-import { CHUNK_BYTES } from './files.ts';
+import { CHUNK_BYTES } from '../../queries/shared-files.ts';
 
 const PREFIX = 'held-';
 

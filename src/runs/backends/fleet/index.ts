@@ -1,6 +1,6 @@
 // Runs that the fleet's workers drive. The code travels through `origin`, and the journal through a shared store.
 
-import { loadAgent } from '../../../agents/registry.ts';
+import { loadAgent } from '../../../agents/load-agent.ts';
 import { listAgentSpecs } from '../../../config/goal/roles.ts';
 import type { Account } from '../../../core/journal/agent.ts';
 import { InputError } from '../../../core/shared/errors.ts';

@@ -1,7 +1,7 @@
 // Confines an agent's call. The agent's CLI may also have a sandbox of its own.
 import type { AgentNeeds } from '../../../agents/adapter.ts';
+import type { LoadedAgent } from '../../../agents/load-agent.ts';
 import { MANIFESTS } from '../../../agents/manifests.ts';
-import type { LoadedAgent } from '../../../agents/registry.ts';
 import { isKeyless } from '../../../core/security/confinement-options.ts';
 import { captureOutput } from '../../../process/capture.ts';
 import { type Env, which } from '../../../process/which.ts';

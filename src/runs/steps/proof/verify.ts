@@ -2,15 +2,15 @@ import fs from 'node:fs';
 import type { Adapter } from '../../../agents/adapter.ts';
 import { MANIFESTS } from '../../../agents/manifests.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
-import { VERDICT_SCHEMA, verdictOfCall } from '../../../core/proof/verdict.ts';
+import { VERDICT_SCHEMA, verdictOfCall } from '../../../core/proof/verifier-answer.ts';
 import { listScreenshots } from '../../../core/views/screenshots.ts';
 import { readablePatch } from '../../../workspace/git/objects.ts';
 import { instructionPattern, restoreInstructions } from '../../../workspace/instructions.ts';
-import { copyOf, pullCopies } from '../../backends/fleet/files.ts';
 import { type StepContext, warn } from '../../context.ts';
 import { invokeAgent, mayNotCall } from '../../exec/agent-call.ts';
 import { inCleanCheckout } from '../../exec/worktrees.ts';
 import { verifyPrompt } from '../../prompts/verify.ts';
+import { copyOf, pullCopies } from '../../queries/shared-files.ts';
 
 /** Models accept a limited number of images. Screenshots from before the change are dropped first. */
 const MOST_IMAGES = 20;

@@ -1,12 +1,12 @@
 // Logs, prompts and screenshots through a shared store. Every machine reads them from a copy in its own home.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { JournalEntry } from '../../../core/journal/events.ts';
-import { runFolder } from '../../../store/home.ts';
-import type { Store } from '../../../store/store.ts';
-import { type Driver, ownerText } from '../../../store/tables/leases.ts';
-import { addChunks, readStoredChunks, type StoredChunk, sharedFiles } from '../../../store/tables/run-files.ts';
-import { filesOf, isRunFile } from '../../queries/log-files.ts';
+import type { JournalEntry } from '../../core/journal/events.ts';
+import { runFolder } from '../../store/home.ts';
+import type { Store } from '../../store/store.ts';
+import { type Driver, ownerText } from '../../store/tables/leases.ts';
+import { addChunks, readStoredChunks, type StoredChunk, sharedFiles } from '../../store/tables/run-files.ts';
+import { filesOf, isRunFile } from './log-files.ts';
 
 const SEND_MS = 1000;
 export const CHUNK_BYTES = 1_000_000;
