@@ -2,7 +2,7 @@
 import path from 'node:path';
 import v8 from 'node:v8';
 import { type BuildOptions, build, type Metafile, type OutputFile, type PluginBuild, transform } from 'esbuild';
-import { compileChunk } from '../src/cli/chunks.ts';
+import { compileChunk, withChecksum } from '../src/cli/chunks.ts';
 
 type Output = Pick<OutputFile, 'path' | 'text'>;
 
@@ -61,5 +61,5 @@ export function compileToBytecode(chunk: string): Buffer {
   const script = compileChunk(chunk);
   // The bytecode records V8's flags, which must be those that pawl runs with.
   v8.setFlagsFromString('--lazy');
-  return script.createCachedData();
+  return withChecksum(script.createCachedData());
 }

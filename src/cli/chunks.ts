@@ -5,6 +5,10 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import vm from 'node:vm';
+import { crc32 } from 'node:zlib';
+
+/** Eight and not four, so that the bytecode stays aligned and V8 need not copy it. */
+const CHECKSUM_BYTES = 8;
 
 const loaded = new Map<string, { exports: unknown }>();
 
@@ -12,6 +16,21 @@ const loaded = new Map<string, { exports: unknown }>();
 export function bytecodeFile(chunk: string): string {
   const node = `${process.version}-${process.platform}-${process.arch}`;
   return path.join(path.dirname(chunk), 'bytecode', node, `${path.basename(chunk, '.cjs')}.bin`);
+}
+
+/** The contents of a bytecode file: a checksum, and then the bytecode. */
+export function withChecksum(bytecode: Buffer): Buffer {
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32LE(crc32(bytecode));
+  return Buffer.concat([checksum, bytecode]);
+}
+
+/** Undefined if the file is missing or damaged. V8 does not check that itself, and would crash. */
+export function readBytecode(chunk: string): Buffer | undefined {
+  const file = bytecodeFile(chunk);
+  const saved = fs.existsSync(file) ? fs.readFileSync(file) : Buffer.alloc(0);
+  const bytecode = saved.subarray(CHECKSUM_BYTES);
+  return bytecode.length > 0 && saved.readUInt32LE() === crc32(bytecode) ? bytecode : undefined;
 }
 
 /** V8 compiles the source instead if it rejects `bytecode`, as it does when Node runs with other V8 flags. */
@@ -24,8 +43,7 @@ export function compileChunk(chunk: string, bytecode?: Buffer): vm.Script {
 export function loadChunk(chunk: string): unknown {
   const known = loaded.get(chunk);
   if (known) return known.exports;
-  const file = bytecodeFile(chunk);
-  const script = compileChunk(chunk, fs.existsSync(file) ? fs.readFileSync(file) : undefined);
+  const script = compileChunk(chunk, readBytecode(chunk));
   const requireInChunk = (name: string): unknown =>
     name.startsWith('./') ? loadChunk(path.join(path.dirname(chunk), name)) : createRequire(chunk)(name);
   const module = { exports: {} };

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { bytecodeFile, compileChunk } from '../../src/cli/chunks.ts';
-import { expectOutcome, project, QUICK, ROOT, until } from '../support/project.ts';
+import { bytecodeFile, compileChunk, readBytecode, withChecksum } from '../../src/cli/chunks.ts';
+import { expectOutcome, project, QUICK, ROOT, tempFolder, until } from '../support/project.ts';
 
 test('--help groups the commands by task, with one line for each', async () => {
   const { stdout } = await project().pawl(['--help']);
@@ -28,7 +28,17 @@ test('the file that prints --help holds neither the validators nor the commands,
 test('this Node accepts the bytecode that the build saved for the commands', () => {
   const entryPoint = fs.readFileSync(path.join(ROOT, 'dist/pawl.cjs'), 'utf8');
   const chunk = path.join(ROOT, 'dist', /goal-\w{8}\.cjs/.exec(entryPoint.replaceAll('\\\n', ''))[0]);
-  expect(compileChunk(chunk, fs.readFileSync(bytecodeFile(chunk))).cachedDataRejected).toBe(false);
+  expect(compileChunk(chunk, readBytecode(chunk)).cachedDataRejected).toBe(false);
+});
+
+test('damaged bytecode is not used', () => {
+  const chunk = path.join(tempFolder(), 'chunk.cjs');
+  const saved = withChecksum(Buffer.from('bytecode'));
+  fs.mkdirSync(path.dirname(bytecodeFile(chunk)), { recursive: true });
+  fs.writeFileSync(bytecodeFile(chunk), saved);
+  expect(readBytecode(chunk)?.toString()).toBe('bytecode');
+  fs.writeFileSync(bytecodeFile(chunk), saved.fill(0, saved.length - 2));
+  expect(readBytecode(chunk)).toBeUndefined();
 });
 
 describe('bad input exits 2, says why, and starts nothing', () => {

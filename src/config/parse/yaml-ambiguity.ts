@@ -104,15 +104,15 @@ function isWronglyJoined(node: Scalar, { source, isCommand, freeText }: Context)
   // YAML keeps the backslash of a continued line, and the dash of a list entry that is indented too far.
   if (/\\\s*\n|\n\s*- /.test(source.slice(start, end))) return true;
   const beginsBelowKey = source.slice(lineStart, start).trim() === '';
-  return beginsBelowKey && looksLikeTwoCommands(first, rest[0] ?? '');
+  const isAligned = rest.every((line) => line.search(/\S/) === start - lineStart);
+  return beginsBelowKey && isAligned && rest.some((line, at) => looksLikeTwoCommands(rest[at - 1] ?? first, line));
 }
 
-/** Two lines that are aligned like a list without its dashes, where the first is short and complete. */
+/** Whether the first line is short and complete, so that the second is unlikely to continue it. */
 function looksLikeTwoCommands(first: string, second: string): boolean {
   const above = first.trimEnd();
-  const [, indent = '', word = ''] = /^(\s*)(\S*)/.exec(second) ?? [];
-  const isContinuation = word === '' || /([&|;]|\b(do|then))$/.test(above) || /^[-&|;<>]/.test(word);
-  const isAligned = above.search(/\S/) === indent.length;
+  const [word = ''] = second.trim().split(/\s/);
+  const isContinuation = word === '' || /([&|;]|\s(do|then))$/.test(above) || /^[-&|;<>]/.test(word);
   const wasWrapped = `${above} ${word}`.length > WRAP_COLUMN;
-  return isAligned && !isContinuation && !wasWrapped;
+  return !isContinuation && !wasWrapped;
 }

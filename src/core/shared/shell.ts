@@ -13,6 +13,8 @@ export interface SimpleCommand {
 
 /** Commands inside a word, such as a substitution in double quotes or in backticks. A `cd` inside does not affect the commands after it. */
 export interface Substitution {
+  /** A `second-reading` has the commands that may hide in the words of the next command, as in a long `sh -c '…'`. */
+  kind: 'substitution' | 'second-reading';
   parts: ScriptPart[];
 }
 
@@ -38,7 +40,15 @@ export function parseScript(script: string): ScriptPart[] {
 
 /** Like `parseScript`, without the commands inside quoted substitutions. */
 export function simpleCommands(line: string): SimpleCommand[] {
-  return parseScript(line).filter((part) => 'words' in part);
+  const commands: SimpleCommand[][] = [];
+  let hidden: SimpleCommand[] = [];
+  for (const part of parseScript(line)) {
+    if ('words' in part) {
+      commands.push([part], hidden);
+      hidden = [];
+    } else if (part.kind === 'second-reading') hidden = hidden.concat(part.parts.filter((each) => 'words' in each));
+  }
+  return [...commands, hidden].flat();
 }
 
 /** Like `simpleCommands`, with the commands inside substitutions. For callers that must not miss a program or a path. */
@@ -67,7 +77,11 @@ function groupIntoCommands(tokens: readonly ShellToken[], captured: boolean): Sc
     if (token.kind === 'word') words.push(token.text);
     else if (token.kind === 'output-file') outputIsUsed = true;
     else if (token.kind === 'operator') endCommand(token.text);
-    else parts.push({ parts: groupIntoCommands(token.tokens, captured || token.kind === 'substitution') });
+    else
+      parts.push({
+        kind: token.kind,
+        parts: groupIntoCommands(token.tokens, captured || token.kind === 'substitution'),
+      });
   }
   endCommand('\n');
   return parts;

@@ -16,6 +16,8 @@ test.each([
 test.each([
   { text: 'text: 2 bugs, see #12', advice: /single quotes.*own line/ },
   { text: 'checks:\n  npm run lint\n  npm test', advice: /Write a command on one line/ },
+  { text: 'checks:\n  npm ci &&\n  npm test\n  npm run lint', advice: /on one line/ },
+  { text: 'checks:\n  npm run to-do\n  npm test', advice: /on one line/ },
   { text: 'check: grep -c #define f.h', freeText: true, advice: /single quotes/ },
 ])('an ambiguous value is refused, with advice that fits: $text', ({ text, freeText, advice }) => {
   expect(() => read(text, freeText)).toThrow(advice);

@@ -1,7 +1,7 @@
 // Command lines in which a missed command would leave a script unprotected, or a holdout visible.
 import { expect, test } from 'vitest';
 import { findDeployCommand } from '../../../src/core/learning/audit/commands.ts';
-import { findCheckScripts } from '../../../src/core/protect/check-scripts.ts';
+import { continuesAfterTests, findCheckScripts } from '../../../src/core/protect/check-scripts.ts';
 import { allCommands } from '../../../src/core/shared/shell.ts';
 
 const FILES = { 'go.sh': '', 'check.sh': '' };
@@ -26,3 +26,10 @@ test('the words of a line include the paths inside its substitutions', () => {
   const words = allCommands('test `python3 /srv/score.py -q` -gt "$(cat /srv/limit)"').flatMap(({ words }) => words);
   expect(words).toEqual(expect.arrayContaining(['/srv/score.py', '/srv/limit']));
 });
+
+test.each(["sh -c '\nnpm test && npm run lint\n'", "bash -c '\nset -e\npytest -x\n'"])(
+  'a failing test is known to cut %j short',
+  async (command) => {
+    expect(await continuesAfterTests(command, '', async () => undefined)).toBe(true);
+  },
+);
