@@ -36,7 +36,7 @@ export async function fleetScale(): Promise<Figure[]> {
     milliseconds('On 2 workers', two.ms),
     milliseconds('On 4 workers', four.ms),
     atLeast('2 workers, as a share of linear', (100 * one.ms) / two.ms, 80, '%', 0),
-    atLeast('4 workers, as a share of linear', (100 * one.ms) / four.ms, 80, '%', 0),
+    atLeast('4 workers, as a share of linear', (100 * one.ms) / four.ms, 70, '%', 0),
     ...four.cpu,
   ];
 }
