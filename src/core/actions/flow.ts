@@ -9,6 +9,7 @@ import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
 import { headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import { endWith } from '../journal/steps.ts';
 import { describeEdit } from '../proof/weakened-tests.ts';
 import { formatList } from '../shared/text.ts';
 import { describeAction, ruleFor } from './rules.ts';
@@ -23,8 +24,7 @@ export function beforeEnding(state: RunState, assignment: Assignment, wanted: En
     caveat && wanted.outcome === 'met' ? { outcome: 'reported', reason: withCaveat(wanted.reason) } : wanted;
   const finished = ending.outcome === 'met' || ending.outcome === 'reported';
   const commit = finished ? headOf(state).commit : ending.approval?.commit;
-  const end = (last: Ending): Decision => ({ kind: 'deliver', ending: last });
-  if (commit === undefined || ending.approval?.doubts[0]?.kind === 'plan') return end(ending);
+  if (commit === undefined || ending.approval?.doubts[0]?.kind === 'plan') return endWith(ending);
   const { actionPlan } = state.delivery;
   if (actionPlan?.commit !== commit) {
     const checkpoint = state.work.checkpoints.findLast((each) => each.commit === commit) as Checkpoint;
@@ -36,10 +36,10 @@ export function beforeEnding(state: RunState, assignment: Assignment, wanted: En
   const open = actionPlan.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
   const [next] = open;
   if (!next) {
-    if (!finished) return end(ending);
-    return end({ ...ending, reason: [ending.reason, ...describePerformed(actionPlan)].join(' ') });
+    if (!finished) return endWith(ending);
+    return endWith({ ...ending, reason: [ending.reason, ...describePerformed(actionPlan)].join(' ') });
   }
-  if (next.status === 'stale') return end(staleEnding(assignment, next));
+  if (next.status === 'stale') return endWith(staleEnding(assignment, next));
   const doubts = [...(ending.approval?.doubts ?? []), ...findApprovalReasons(state, assignment, actionPlan, open)];
   if (doubts.length === 0) {
     if (state.agents.rateLimit?.until !== undefined) return { kind: 'wait', until: state.agents.rateLimit.until };
@@ -47,7 +47,7 @@ export function beforeEnding(state: RunState, assignment: Assignment, wanted: En
     return { kind: 'act', key: next.key, resumed: next.status === 'started' || next.note !== undefined };
   }
   const reason = doubts.map(({ text }) => text).join(' ');
-  return end({ outcome: 'needs-human', reason, approval: { commit, doubts, actions: open } });
+  return endWith({ outcome: 'needs-human', reason, approval: { commit, doubts, actions: open } });
 }
 
 /** An item that changed on the forge needs no decision. If only a branch has moved, a person must decide. */

@@ -1,6 +1,7 @@
 // The turns whose work was wasted, by a stall or a rollback.
 
 import { addUsage, isEditingRole, type Usage } from '../../journal/agent.ts';
+import { becomesBest } from '../../journal/checkpoint.ts';
 import { endingOf } from '../../journal/selectors.ts';
 import type { CallRecord, RunState } from '../../journal/state.ts';
 
@@ -31,9 +32,7 @@ function wasteIn(calls: readonly CallRecord[]): Waste {
 
 function wasRolledBack(state: RunState, at: number): boolean {
   const { checkpoints } = state.work;
-  const kept = checkpoints.findIndex(
-    ({ judgement }, later) => later >= at && (judgement?.rank === 'better' || judgement?.rank === 'level'),
-  );
+  const kept = checkpoints.findIndex(({ judgement }, later) => later >= at && becomesBest(judgement));
   return checkpoints[kept]?.cause === 'rollback';
 }
 

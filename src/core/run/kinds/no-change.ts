@@ -4,6 +4,7 @@ import { nothingToFix, whyNotReproduced } from '../../forge/ci/reproduction.ts';
 import type { Decision, Report } from '../../journal/events.ts';
 import { greenAtStart, headOf, lastTurnCall } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
+import { endWith } from '../../journal/steps.ts';
 import { formatList } from '../../shared/text.ts';
 import { nextReportStep } from './report.ts';
 
@@ -32,8 +33,5 @@ export function decideWithoutChange(state: RunState): Decision | undefined {
       : nextReportStep(state);
   }
   if (!green || !assignment.rebase) return undefined;
-  return {
-    kind: 'deliver',
-    ending: { outcome: 'met', reason: 'The branch is rebased, and the checks pass on it. No agent was needed.' },
-  };
+  return endWith({ outcome: 'met', reason: 'The branch is rebased, and the checks pass on it. No agent was needed.' });
 }

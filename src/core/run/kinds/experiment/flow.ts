@@ -11,6 +11,7 @@ import type {
 } from '../../../journal/experiment.ts';
 import { callsOfAttempt, endingOf } from '../../../journal/selectors.ts';
 import type { RunState } from '../../../journal/state.ts';
+import { endWith } from '../../../journal/steps.ts';
 import { withChange } from './change.ts';
 import { evaluate } from './evaluate.ts';
 import { trialsLeft } from './replay.ts';
@@ -28,8 +29,8 @@ export function nextExperimentStep(state: RunState, experiment: Experiment): Dec
   const { report } = state.delivery;
   const { trials, evaluation, refusals, declined } = findings;
   const record = (event: RunEvent): Decision => ({ kind: 'record', event });
-  const fail = (reason: string): Decision => ({ kind: 'deliver', ending: { outcome: 'agent-failed', reason } });
-  if (report) return { kind: 'deliver', ending: { outcome: 'reported', reason: summarizeExperiment(findings) } };
+  const fail = (reason: string): Decision => endWith({ outcome: 'agent-failed', reason });
+  if (report) return endWith({ outcome: 'reported', reason: summarizeExperiment(findings) });
   const candidate = candidateOf(experiment, findings);
   if (!candidate && declined === undefined && refusals.length < TRIES) {
     const calls = callsOfAttempt(state).filter(({ end }) => end?.kind === 'done' || end?.kind === 'cut');
