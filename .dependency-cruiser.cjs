@@ -2,7 +2,7 @@
 const LAYERS = [
   ['core'],
   ['process'],
-  ['agents', 'checks', 'workspace', 'forge', 'store'],
+  ['agents', 'checks', 'workspace', 'forge', 'store', 'syntax'],
   ['config'],
   ['runs'],
   ['learning'],

@@ -9,6 +9,7 @@ import { fleetLoad } from './fleet/load.ts';
 import { fleetScale } from './fleet/scale.ts';
 import { fleetTurn } from './fleet/turn.ts';
 import { help } from './help.ts';
+import { history } from './history/index.ts';
 import { insights } from './insights.ts';
 import { largeRepository } from './large-repository.ts';
 import { longPlan } from './long-plan.ts';
@@ -41,7 +42,10 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['fleet-load', fleetLoad],
 ]);
 
-const asked = process.argv.slice(2);
+const [first, ...options] = process.argv.slice(2);
+// This one replays a repository that the user names, so it runs only when asked for.
+if (first === 'history') BENCHMARKS.set('history', () => history(options));
+const asked = first === 'history' ? [first] : process.argv.slice(2);
 const unknown = asked.find((name) => !BENCHMARKS.has(name));
 if (unknown !== undefined) {
   console.error(`There is no benchmark "${unknown}". Choose from: ${[...BENCHMARKS.keys()].join(', ')}.`);

@@ -6,8 +6,11 @@ import path from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { bytecodeFile } from '../src/cli/chunks.ts';
+import { GRAMMARS } from '../src/syntax/parse.ts';
 import { buildBoard } from './build-board.ts';
 import { buildCommands, buildEntryPoint, compileToBytecode } from './build-commands.ts';
+
+const GRAMMAR_FOLDER = 'node_modules/@vscode/tree-sitter-wasm/wasm';
 
 const COMMON = {
   outdir: 'dist',
@@ -71,7 +74,14 @@ const declarations = once(spawn(process.execPath, tsc, { stdio: 'inherit' }), 'e
 for (const { path: file, text } of builds.flatMap(({ outputFiles }) => outputFiles))
   replaceFile(file, text, text.startsWith('#!') ? 0o755 : 0o644);
 for (const { path: chunk } of commands.outputFiles) replaceFile(bytecodeFile(chunk), compileToBytecode(chunk), 0o644);
-fs.writeFileSync('dist/LICENSES.txt', licencesOf(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
+fs.writeFileSync(
+  'dist/LICENSES.txt',
+  licencesOf([GRAMMAR_FOLDER, ...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))]),
+);
+for (const { name } of GRAMMARS) {
+  const file = `tree-sitter-${name}.wasm`;
+  replaceFile(`dist/grammars/${file}`, fs.readFileSync(`${GRAMMAR_FOLDER}/${file}`), 0o644);
+}
 await buildBoard();
 if ((await declarations)[0] !== 0) throw new Error('tsc could not write the declarations.');
 // The library's types never lead to these declarations, which import a package that users do not install.

@@ -92,12 +92,14 @@ export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promi
 
 export async function resumeRun(
   id: string,
-  options: RunOptions & { budget?: BudgetInput; note?: string } = {},
+  options: RunOptions & { budget?: BudgetInput; note?: string; unprotect?: string[] } = {},
 ): Promise<RunResult> {
-  requireKnownOptions(options, 'budget', 'note');
-  const { budget, note } = options;
+  requireKnownOptions(options, 'budget', 'note', 'unprotect');
+  const { budget, note, unprotect } = options;
   return buildRunResult(
-    await controlRun(options, (host) => control.resumeRun(host, id, { budget, note }, createWatcher(options))),
+    await controlRun(options, (host) =>
+      control.resumeRun(host, id, { budget, note, unprotect }, createWatcher(options)),
+    ),
   );
 }
 

@@ -27,6 +27,7 @@ const REQUEST_LABELS: Record<NonNullable<Card['asks']>, string> = {
   plan: 'Review the plan',
   review: 'Sensitive change',
   tests: 'Tests changed',
+  concerns: 'Concerns',
   verifier: 'Verifier disagrees',
   secret: 'Secret found',
   judgement: 'Needs judgement',

@@ -30,9 +30,13 @@ export interface CallOptions extends Pick<CommandLaunch, 'cwd' | 'env' | 'inputF
   editedSince(time: number): Promise<boolean>;
 }
 
+const ANSWERS_KEPT = 20;
+
 export interface AgentReply {
   end: CallEnd;
   answer?: unknown;
+  /** The answers before the last one, if the agent gave several. */
+  earlierAnswers?: unknown[];
   /** The last thing that the model said. */
   summary?: string;
 }
@@ -83,7 +87,7 @@ class CallMonitor {
   readonly #cancels: (() => void)[] = [];
   #repeats: Repeats = new Map();
   #error?: AgentError;
-  #answer?: unknown;
+  readonly #answers: unknown[] = [];
   #summary?: string;
   #lastError = '';
   #stopLingering?: () => void;
@@ -156,17 +160,22 @@ class CallMonitor {
     const own: CallEnd = exit.code === 0 ? { kind: 'done' } : { kind: 'other', message };
     // An error that the agent reported explains more than how its process ended, unless the call was aborted.
     const end = ended?.kind === 'aborted' ? ended : (this.#error ?? ended ?? own);
-    return { end, answer: this.#answer, summary: this.#summary };
+    return { end, answer: this.#answers.at(-1), earlierAnswers: this.#answers.slice(0, -1), summary: this.#summary };
   }
 
   #take(event: AgentEvent): void {
     this.#call.onEvent(event);
     if (event.type === 'said') this.#summary = event.text;
-    else if (event.type === 'answer') this.#answer = event.value;
+    else if (event.type === 'answer') this.#keepAnswer(event.value);
     else if (event.type === 'edited') this.#repeats = new Map();
     else if (event.type === 'ran') this.#watchRepeats(event.command, event.output);
     else if (event.type === 'finished') this.#linger(LINGER_MS.finished);
     else if (event.type === 'error') this.#takeError(event.error);
+  }
+
+  /** Keeps the first answers and the last one. */
+  #keepAnswer(value: unknown): void {
+    this.#answers.splice(ANSWERS_KEPT - 1, 1, value);
   }
 
   #takeError(error: AgentError): void {

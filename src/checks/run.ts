@@ -6,6 +6,7 @@ import { splitLines } from '../process/lines.ts';
 import type { ProcessScope } from '../process/scope.ts';
 import { JSON_BYTES, readMetrics } from './metrics.ts';
 import { watchForMissingProgram } from './missing-program.ts';
+import { exposePipeFailures } from './pipes.ts';
 import { type CheckContext, readCheck } from './read-check.ts';
 
 const READ_LINE_BYTES = 64_000;
@@ -33,6 +34,7 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     metrics?.line(line.length > READ_LINE_BYTES ? line.toString() : text);
   });
 
+  const exposed = exposePipeFailures(call);
   const controller = new AbortController();
   const end = (): void => controller.abort();
   call.signal.throwIfAborted();
@@ -45,9 +47,9 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
   };
   const { code, signal } = await call.scope
     .run({
-      command: call.command,
+      command: exposed.command,
       cwd: call.cwd,
-      env: reader.env,
+      env: { ...exposed.env, ...reader.env },
       confine: call.confine,
       signal: controller.signal,
       onStdout,
@@ -73,7 +75,8 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     exit,
     ms,
     runs: 1,
-    metrics: metrics?.values() ?? {},
+    metrics: {},
+    ...metrics?.values(),
     missingProgram,
   };
 }

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { listAgentSpecs } from '../config/goal/roles.ts';
+import type { CheckResult } from '../core/checks/result.ts';
 import { touchesOverlay } from '../core/git/local-files.ts';
 import type { Origin } from '../core/goal/goal.ts';
-import { endingOf } from '../core/journal/selectors.ts';
+import type { TreeFacts } from '../core/journal/facts.ts';
+import { endingOf, headOf } from '../core/journal/selectors.ts';
 import type { RunState } from '../core/journal/state.ts';
 import { isFinished } from '../core/run/command-conditions.ts';
 import { type ConfinementOptions, listedNames } from '../core/security/confinement-options.ts';
@@ -38,6 +40,17 @@ export interface PreparedWorktree {
   env: Env;
   /** The change's edits to dependencies at the time when packages were installed. Unknown after a crash. */
   installedFor?: string;
+  /** The tree for which the set-up command ran last, if a rerun has run it again. */
+  setUpFor?: string;
+}
+
+/** What the reruns for one tree have cost and shown so far. */
+export interface RerunHistory {
+  tree: string;
+  wholeRuns: number;
+  /** All tests ran although some were switched off, as when the check runs compiled copies of them. */
+  ignoresNarrowing: boolean;
+  controls: Map<string, { results: CheckResult[]; whole: boolean; ms: number }>;
 }
 
 /** What the steps of one run share while one process drives it. None of it is needed to resume. */
@@ -78,8 +91,9 @@ export interface RunContext {
   lastLog?: { name: string; file: string };
   /** The agent's worktree. */
   agentWorktree?: PreparedWorktree;
-  /** A clean checkout in which nothing but the checks has run. */
-  spare?: PreparedWorktree & { commit: string };
+  /** A clean checkout in which nothing but the checks has run. After a rerun, it may hold what other code has built. */
+  spare?: { prepared: PreparedWorktree; commit: string; usedByReruns: boolean };
+  reruns?: RerunHistory;
 }
 
 /**
@@ -204,4 +218,9 @@ export async function withLog<T>(
 
 export function warn({ journal, mask }: RunContext, text: string): void {
   if (!journal.state.work.warnings.includes(mask(text))) journal.emit({ type: 'warned', text: mask(text) });
+}
+
+/** Stores what a step of the proof found out about the latest checkpoint. */
+export function recordFacts({ journal }: RunContext, facts: TreeFacts): void {
+  journal.emit({ type: 'facts-taken', tree: headOf(journal.state).tree, facts });
 }

@@ -28,10 +28,23 @@ function jsonAnswer(finalMessage: string): AgentEvent[] {
     try {
       const value: unknown = JSON.parse(text.slice(start));
       if (isTooDeep(value)) return [{ type: 'warning', text: `An agent’s answer ${TOO_DEEP}, so it does not count.` }];
-      return [{ type: 'answer', value }];
+      return [...objectsIn(text.slice(0, start)), value].map((each) => ({ type: 'answer', value: each }));
     } catch {
       // The object may begin on an earlier line.
     }
   }
   return [];
+}
+
+/** The JSON objects that stand on lines of their own. A caller may need to know that an earlier answer differs. */
+function objectsIn(text: string): unknown[] {
+  const candidates = text.match(/^\{(?:.*\}$|\n(?:[ \t"].*\n)*\}$)/gm) ?? [];
+  return candidates.slice(-MOST_STARTS).flatMap((candidate) => {
+    try {
+      const value: unknown = JSON.parse(candidate);
+      return isTooDeep(value) ? [] : [value];
+    } catch {
+      return [];
+    }
+  });
 }

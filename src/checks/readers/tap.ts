@@ -3,6 +3,7 @@ import { MAX_FINDINGS, MAX_TESTS, type RunnerResults } from '../parse/collector.
 import type { LogReader, ToolContext } from '../parse/log-reader.ts';
 import { parseCrash } from '../parse/stack.ts';
 import { parseFields } from '../parse/tap/fields.ts';
+import { PointNumbers } from '../parse/tap/numbers.ts';
 import { type Point, recordStream, type Stream } from '../parse/tap/points.ts';
 
 const POINT = /^(not )?ok(?: (\d+))?(?: (- )?(?!\s*\t)(.*))?$/;
@@ -45,6 +46,7 @@ class TapStream {
   #other: string[] = [];
   #last: Point | undefined;
   #yaml: { indent: number; block: FailureLines } | undefined;
+  readonly #numbers = new PointNumbers();
   readonly #seen = { top: 0, all: 0, failed: 0 };
 
   constructor(tool: ToolContext, versioned: boolean) {
@@ -73,6 +75,7 @@ class TapStream {
     const indent = text.length - body.length;
     const depth = Math.min(MAX_DEPTH, Math.ceil(indent / 4));
     const over = this.#isComplete();
+    this.#numbers.read(text);
     const point = over || indent % 4 !== 0 ? null : POINT.exec(body);
     if (point) this.#point(point, depth);
     else if (body === '---' && indent > 0 && this.#last) this.#yaml = { indent, block: new FailureLines() };
@@ -89,7 +92,7 @@ class TapStream {
     for (let depth = this.#levels.length - 2; depth >= 0; depth--) {
       if (this.#levels[depth + 1]?.length) this.#addPoint(this.#newPoint(this.#subtests[depth] ?? ''), depth);
     }
-    const broken = this.#bail ?? this.#whyIncomplete();
+    const broken = this.#bail ?? this.#whyIncomplete() ?? this.#numbers.whyOutsidePlan(this.#plan);
     const results = this.#open();
     if (broken && this.#seen.all > 0) results.close();
     results.uncertain = !this.#versioned && this.#plan === undefined;

@@ -10,6 +10,8 @@ export interface JunitCase {
   suites: string[];
   failure?: { message: string; text: string };
   skipped: boolean;
+  /** The test is expected to fail. node:test marks such a test as both skipped and failed. */
+  todo?: boolean;
   /** The test failed, and then passed when the runner retried it. */
   flaky: boolean;
 }
@@ -26,12 +28,12 @@ export function recordCase(testCase: JunitCase, results: RunnerResults, tool: To
       ? { name: [...suites, name].join(' > '), file }
       : { name, group: classname || suites.at(-1), file };
   const details = (): FailureDetails => describeFailure(testCase, file, tool);
-  if (failure && (failure.message === 'collection failure' || name === classname))
-    results.addFinding('load', details());
-  // node:test marks a failing todo as both skipped and failed.
-  else if (failure && !testCase.skipped) results.addFailed(test, details);
+  // Vitest reports a file that did not load as a case whose name and class are both the file's path.
+  const isFile = name === classname && /\.[cm]?[jt]sx?$/.test(name);
+  if (failure && (failure.message === 'collection failure' || isFile)) results.addFinding('load', details());
+  else if (failure && !testCase.todo) results.addFailed(test, details);
   else if (testCase.flaky) results.addFlaky(test);
-  else results.addTest(test, testCase.skipped || attributes.status === 'notrun' ? 'skipped' : 'passed');
+  else results.addTest(test, testCase.skipped ? 'skipped' : 'passed');
 }
 
 /**

@@ -19,6 +19,12 @@ export async function readJunit(file: string, tool: ToolContext): Promise<void> 
   results.close();
 }
 
+/** GoogleTest, CTest and others mark a case that did not run in its attributes alone. */
+function isDisabled({ status = '', result = '', disabled }: JunitCase['attributes']): boolean {
+  const didNotRun = /^(not[ _-]?run|disabled|skipped|suppressed|ignored|pending)$/i;
+  return didNotRun.test(status) || didNotRun.test(result) || disabled === 'true';
+}
+
 function attachHandlers(parser: SaxesParser, results: RunnerResults, tool: ToolContext): void {
   const suites: string[] = [];
   let test: JunitCase | undefined;
@@ -28,12 +34,14 @@ function attachHandlers(parser: SaxesParser, results: RunnerResults, tool: ToolC
   });
   parser.on('opentag', ({ name, attributes }) => {
     if (name === 'testsuite') suites.push(attributes.name ?? '');
-    else if (name === 'testcase') test = { attributes, suites, skipped: false, flaky: false };
+    else if (name === 'testcase') test = { attributes, suites, skipped: isDisabled(attributes), flaky: false };
     else if (name === 'failure' || name === 'error') {
       failure = { message: attributes.message ?? '', text: '' };
       if (test) test.failure ??= failure;
-    } else if (test && name === 'skipped') test.skipped = true;
-    else if (test && /^flaky(Failure|Error)$/.test(name)) test.flaky = true;
+    } else if (test && /^(skipped|disabled|ignored)$/.test(name)) {
+      test.skipped = true;
+      test.todo = attributes.type === 'todo';
+    } else if (test && /^flaky(Failure|Error)$/.test(name)) test.flaky = true;
   });
   const take = (text: string): void => {
     if (failure && failure.text.length < TEXT_KEPT) failure.text += text.slice(0, TEXT_KEPT);

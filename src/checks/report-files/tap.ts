@@ -1,13 +1,16 @@
 import { type FinalResults, Parser, type Result } from 'tap-parser';
 import { MAX_TESTS } from '../parse/collector.ts';
 import type { ToolContext } from '../parse/log-reader.ts';
+import { PointNumbers } from '../parse/tap/numbers.ts';
 import { type Point, recordStream } from '../parse/tap/points.ts';
 import { readReportChunks } from './files.ts';
 
 export async function readTapReport(file: string, tool: ToolContext): Promise<void> {
   const parser = new Parser({ preserveWhitespace: false });
   const { points, comments } = collect(parser);
+  const numbers = new PointNumbers();
   let final: FinalResults | undefined;
+  parser.on('line', (line: string) => numbers.read(line));
   parser.on('complete', (results: FinalResults) => {
     final = results;
   });
@@ -15,7 +18,8 @@ export async function readTapReport(file: string, tool: ToolContext): Promise<vo
   parser.end('\n');
   const runResults = tool.open('tap');
   const dialect = comments.some((comment) => comment.startsWith('duration_ms ')) ? 'node:test' : 'tap';
-  recordStream({ points, dialect, closing: comments, broken: final && whyIncomplete(final) }, runResults, tool);
+  const broken = final && (whyIncomplete(final) ?? numbers.whyOutsidePlan(final.plan.end));
+  recordStream({ points, dialect, closing: comments, broken }, runResults, tool);
   runResults.close();
 }
 

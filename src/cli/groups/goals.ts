@@ -38,7 +38,7 @@ export function addGoalCommands(pawl: Command): void {
     .option('--note <text>', 'an answer or a hint for the next turns')
     .addHelpText('after', EXIT_CODES)
     .action(async (id: string, options: CommandOptions) => (await load.goal()).resume(id, options));
-  addGoalFlags(resume, ['env']);
+  addGoalFlags(resume, ['env', 'unprotect']);
   addGoalFlags(resume.optionsGroup('Budget (new totals for the whole run):'), ['budget'], { showDefaults: false });
 
   addCommand(pawl, 'note <id> <text>', 'send a note to every later turn of an active run').action(

@@ -65,7 +65,11 @@ function withGlobsFromRoot(layer: Layer, sources: GoalSources): Layer {
  * subfolder's `src` or the root's. A list that forbids gets both meanings. A list that permits gets the subfolder's,
  * unless the path exists only at the root.
  */
-function globFromRoot(written: string, key: (typeof GLOB_KEYS)[number], { checkout, folder }: GoalSources): string[] {
+export function globFromRoot(
+  written: string,
+  key: (typeof GLOB_KEYS)[number],
+  { checkout, folder }: Pick<GoalSources, 'checkout' | 'folder'>,
+): string[] {
   const negation = written.startsWith('!') ? '!' : '';
   const glob = written.slice(negation.length);
   if (glob.startsWith(`${checkout}/`)) return [negation + glob.slice(checkout.length)];

@@ -92,6 +92,7 @@ function resolveLoop(name: string, keys: LoopKeys, { shared }: Config): Loop {
     daily: { ...DEFAULT_DAILY, ...keys.daily },
     costByDefault: keys.daily?.costUsd === undefined,
     optional: keys.optional ?? false,
+    acceptChangedTests: keys.acceptChangedTests ?? false,
     owners: keys.owners ?? false,
     waivesSandbox: keys.sandbox === false,
   };

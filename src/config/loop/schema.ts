@@ -47,6 +47,10 @@ export const LOOP_KEYS = {
   maxWaiting: described(amount('5'), 'How many of the loop’s results may wait for a person. Default: 5.'),
   attempts: described(amount('3'), 'Runs on one revision of an item. Default: 3.'),
   optional: described(yesOrNo(), 'A run may find nothing to change, and then ends as reported.'),
+  acceptChangedTests: described(
+    yesOrNo(),
+    'At auto, a changed expectation that the verifier accepts does not wait for a person.',
+  ),
   owners: described(yesOrNo(), 'A report gets the CODEOWNERS of the files that it names.'),
   tune: described(tune(), 'Each run is a tuning: true, or its settings.'),
   env: described(

@@ -5,12 +5,14 @@ import type { Action, ActionPlan } from '../journal/action.ts';
 import type { ApprovalReason } from '../journal/approval-reason.ts';
 import type { Assignment } from '../journal/assignment.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
+import { isAboutTests } from '../journal/concern.ts';
 import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
 import { headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { endWith } from '../journal/steps.ts';
-import { describeEdit } from '../proof/weakened-tests.ts';
+import { nameConcerns } from '../proof/concerns/list.ts';
+import { editsToChecks } from '../protect/describe-edit.ts';
 import { formatList } from '../shared/text.ts';
 import { describeAction, ruleFor } from './rules.ts';
 import { validateActions } from './validate.ts';
@@ -57,7 +59,7 @@ function staleEnding({ items }: Assignment, { note = '' }: Action): Ending {
 
 function findApprovalReasons(
   state: RunState,
-  { level }: Assignment,
+  { level, acceptChangedTests }: Assignment,
   actionPlan: ActionPlan,
   open: readonly Action[],
 ): ApprovalReason[] {
@@ -72,17 +74,18 @@ function findApprovalReasons(
   }
   if (actionPlan.approved) return [];
   if (level === 'assist') return ask(`It waits for approval to ${formatList(open.map(describeAction))}.`);
-  const edits = listProtectedEdits(state.work.checkpoints.findLast(({ commit }) => commit === actionPlan.commit));
-  return edits.length > 0
-    ? ask(`The change edits protected files, which a person must approve: ${formatList(edits)}.`)
+  const checkpoint = state.work.checkpoints.findLast(({ commit }) => commit === actionPlan.commit);
+  const edits = editsToChecks(checkpoint?.protectedEdits ?? []);
+  if (edits.length > 0)
+    return ask(`The change edits protected files, which a person must approve: ${formatList(edits)}.`);
+  const changed = (checkpoint?.judgement?.concerns ?? []).filter(
+    (concern) => isAboutTests(concern) && concern.ruling?.by === 'verifier' && concern.ruling.accepted,
+  );
+  return changed.length > 0 && !acceptChangedTests
+    ? ask(
+        `The verifier accepted a change to what the tests expect, which a person must approve too: ${nameConcerns(changed)}.`,
+      )
     : [];
-}
-
-/** A new test or fixture is not listed, because it cannot weaken the checks. */
-function listProtectedEdits(checkpoint: Checkpoint | undefined): string[] {
-  return (checkpoint?.protectedEdits ?? [])
-    .filter(({ status, kind }) => status !== 'added' || (kind !== 'test' && kind !== 'fixture'))
-    .map(describeEdit);
 }
 
 function describePerformed({ actions }: ActionPlan): string[] {

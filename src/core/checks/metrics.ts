@@ -1,4 +1,5 @@
 import type { Metric, MetricOperator } from '../goal/goal.ts';
+import { formatList } from '../shared/text.ts';
 import type { CheckResult, Failure } from './result.ts';
 
 const HOLDS: Record<MetricOperator, (value: number, target: number) => boolean> = {
@@ -28,9 +29,24 @@ export function formatMetric({ name, comparison, target }: Metric): string {
   return `${name} ${comparison} ${target}`;
 }
 
-/** The last value that any check gave. */
+/** Undefined if no check gave a value, or if the checks gave different values. */
 export function metricValue(metric: Metric, results: readonly CheckResult[]): number | undefined {
-  return results.findLast(({ metrics }) => Object.hasOwn(metrics, metric.name))?.metrics[metric.name];
+  const [value, other] = printedValues(metric, results);
+  return value === undefined || other !== undefined ? undefined : Number(value);
+}
+
+/** Says that a metric has several values, if it has. */
+export function describeConflict(metric: Metric, results: readonly CheckResult[]): string | undefined {
+  const values = printedValues(metric, results);
+  return values.length > 1 ? `was printed with different values (${formatList(values)}), so it has none` : undefined;
+}
+
+function printedValues({ name }: Metric, results: readonly CheckResult[]): string[] {
+  const values = results.flatMap(({ metrics, metricConflicts = {} }) => {
+    if (Object.hasOwn(metricConflicts, name)) return metricConflicts[name] ?? [];
+    return Object.hasOwn(metrics, name) ? String(metrics[name]) : [];
+  });
+  return [...new Set(values)];
 }
 
 /**
@@ -53,7 +69,8 @@ export function metricFailures(metrics: readonly Metric[], results: readonly Che
     .map((metric) => {
       const value = metricValue(metric, results);
       const expected = `${metric.comparison} ${metric.target}`;
-      const found = value === undefined ? 'was in no check’s output' : `is ${value}`;
+      const found =
+        value === undefined ? (describeConflict(metric, results) ?? 'was in no check’s output') : `is ${value}`;
       const actual = value === undefined ? {} : { actual: String(value) };
       const message = `${metric.name} ${found}, and must be ${expected}.`;
       return { check: formatMetric(metric), kind: 'metric', message, expected, ...actual };

@@ -13,7 +13,10 @@ import { looksLikeCrash } from './unparsed-output.ts';
 const FAILURES_KEPT = 100;
 
 /** What the proof found, beyond the results of the checks. */
-export type ProofConclusion = Pick<Ranking, 'refusal' | 'setback'> & { proven?: boolean; failures?: Failure[] };
+export type ProofConclusion = Pick<Ranking, 'refusal' | 'setback' | 'concerns'> & {
+  proven?: boolean;
+  failures?: Failure[];
+};
 
 const UNCHECKED: Assessment = {
   green: false,

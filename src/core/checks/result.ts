@@ -13,6 +13,8 @@ export interface CheckResult extends ParsedOutput {
   /** How often the command ran: more than once for a suspected flake, or within a retry window. */
   runs: number;
   metrics: Record<string, number>;
+  /** The metrics for which the check printed different values, with the first of those values. */
+  metricConflicts?: Record<string, string[]>;
   /** A program that the check needs and that is not installed. */
   missingProgram?: string;
   /** Why the check cannot run, whatever the code does. */

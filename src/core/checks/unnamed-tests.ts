@@ -1,7 +1,7 @@
 import type { TestCase } from './findings.ts';
 import { type CheckResult, checkFindings, countByKey, testKey, testsNotCounted } from './result.ts';
 
-const UNNAMED = '(a test that the runner does not name)';
+export const UNNAMED = '(a test that the runner does not name)';
 const MAX_LISTED = 100_000;
 
 /**

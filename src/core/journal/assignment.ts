@@ -33,6 +33,8 @@ export interface Assignment {
   foreign?: boolean;
   /** Whether pawl adds the owners of the files that the report names. */
   owners?: boolean;
+  /** At `auto`, the verifier's ruling is enough for a changed expectation. */
+  acceptChangedTests?: boolean;
   /** Set for an eval or a tuning. */
   experiment?: Experiment;
   /** Set for a run that replays a past run in an experiment. */

@@ -3,6 +3,7 @@ import type { Failure } from '../checks/result.ts';
 import type { TreeChange } from '../goal/scope.ts';
 import type { Setback } from '../proof/setbacks.ts';
 import type { EditKind } from '../protect/edit-kind.ts';
+import type { Concern } from './concern.ts';
 
 /**
  * - `test`: test source. `fixture`: data and snapshots that tests compare with.
@@ -31,8 +32,11 @@ export interface Snapshot {
 /** A saved state of the worktree. The first checkpoint is the base, and the worktree is always at the last one. */
 export interface Checkpoint extends Snapshot {
   turn: number;
-  /** What made the checkpoint. `rollback` goes back to the best one, and `restore` undoes edits to protected files. */
-  cause: 'start' | 'turn' | 'rollback' | 'restore' | 'approval';
+  /**
+   * What made the checkpoint. `rollback` goes back to the best one, and `restore` undoes edits to protected files.
+   * `approval` and `unprotect` bring back a turn's work, because a person has accepted it or has lifted a protection.
+   */
+  cause: 'start' | 'turn' | 'rollback' | 'restore' | 'approval' | 'unprotect';
   /** Who did the work, for a `turn` that did not come from this run's own agent. */
   by?: 'candidate' | 'features' | 'person';
   /** The changes against the base. */
@@ -68,6 +72,8 @@ export type ProtectedFacts = Pick<Checkpoint, 'protectedEdits' | 'restored' | 'r
 export interface ChangeRefusal {
   kind: 'size' | 'protected' | 'vanished';
   reason: string;
+  /** The protected files to put back. Absent for all of them. */
+  paths?: string[];
 }
 
 /** What pawl concluded about a checkpoint. It is stored in the journal, so new rules never change an old run. */
@@ -84,6 +90,8 @@ export interface Ranking {
   /** Only tests that the change added fail. */
   unfinished: boolean;
   refusal?: ChangeRefusal;
+  /** For work that got as far as the verifier. */
+  concerns?: Concern[];
   /** The gate that sent passing work back to the agent. `features` also applies to work that fails its checks. */
   setback?: Setback;
   /** The first failures. `failing` counts all of them. */

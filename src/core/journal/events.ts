@@ -88,6 +88,7 @@ export type RunEvent =
   /** For a child's work, `notesGiven` says how many of the run's notes its agent had. */
   | { type: 'checkpointed'; checkpoint: Checkpoint; notesGiven?: number }
   | { type: 'holdouts-ran'; tree: string; failed: number[] }
+  /** Only in stored journals. The same facts now come in `facts-taken`. */
   | { type: 'new-tests-tried'; tree: string; failOnBase: string[] }
   | { type: 'scanned'; tree: string; secrets: SecretFinding[] }
   | { type: 'verified'; tree: string; verdict: Verdict | null }
@@ -106,7 +107,7 @@ export type RunEvent =
   | { type: 'child-started'; child: Omit<Child, 'usage' | 'result'> }
   | { type: 'child-ended'; child: string; result: ChildResult }
   | { type: 'chosen'; choice: Choice }
-  /** Any facts about a tree, such as those that a candidate found, so that nothing is proven twice. */
+  /** Any facts about a tree: those of a step of the proof, or those that a candidate found. */
   | { type: 'facts-taken'; tree: string; facts: TreeFacts }
   | { type: 'change-proposed'; proposed: ProposedChange }
   | { type: 'change-refused'; fault: string }
@@ -129,7 +130,7 @@ export type RunEvent =
   /** A daily budget is used up. */
   | { type: 'capped'; reason: string }
   | { type: 'stop-requested'; reason: string; cause?: EndingCause }
-  | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[] }
+  | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[]; unprotect?: string[] }
   | { type: 'approved'; commit: string }
   /** A person has approved a result that was not waiting for approval. */
   | { type: 'accepted' }

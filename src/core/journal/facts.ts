@@ -1,5 +1,7 @@
 import type { CheckResult } from '../checks/result.ts';
 import type { ApprovalReason } from './approval-reason.ts';
+import type { Concern, Ruling } from './concern.ts';
+import type { ChangeReading } from './reading.ts';
 
 /** What is known about a tree. Facts belong to trees so that no suite runs twice on the same one. */
 export interface TreeFacts {
@@ -14,8 +16,18 @@ export interface TreeFacts {
   featuresSeen?: Record<string, CheckResult>;
   /** The results of a plan's passed features, by command, on a clean checkout. */
   featuresClean?: Record<string, CheckResult>;
-  /** The change's new tests that fail on the base. */
+  reading?: ChangeReading;
+  /** The results of the edited test files in their old form, on this tree's code. */
+  oldTests?: CheckResult[] | 'inconclusive';
+  /** The suppressions and the edits to test support without which the checks fail. */
+  neededAids?: Concern[];
+  /** The change's new tests that fail on the base. With `baseUntried`, they could not be run there. */
   failOnBase?: string[];
+  baseUntried?: true;
+  /** What went from red to green, run again: `runs` times on this tree, and also on the base. */
+  repeats?: { runs: number; passOnBase: string[]; failAgain: string[] };
+  /** `untried` counts the faults for which there was no time. */
+  faults?: { planted: PlantedFault[]; untried: number };
   secrets?: SecretFinding[];
   verdict?: Verdict;
   /** How many calls of the verifier gave no verdict. */
@@ -30,6 +42,16 @@ export interface Verdict {
   /** True if parts of the goal are missing, and false if they are present but wrong. */
   missing: boolean;
   constraints: { constraint: string; kept: boolean; why: string }[];
+  /** By `concernKey`. */
+  rulings?: Record<string, Ruling>;
+}
+
+export interface PlantedFault {
+  file: string;
+  line: number;
+  before: string;
+  after: string;
+  noticed: boolean;
 }
 
 export interface SecretFinding {

@@ -6,7 +6,7 @@ import type { Isolation } from '../security/confinement-options.ts';
 import type { ActionPlan, ActionProposal } from './action.ts';
 import type { Account, CallEnd, Role, Usage } from './agent.ts';
 import type { Assignment } from './assignment.ts';
-import type { Checkpoint } from './checkpoint.ts';
+import type { Checkpoint, Snapshot } from './checkpoint.ts';
 import type { Child, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
 import type { Ending, EndingCause } from './ending.ts';
 import type { CheckScripts, Report, WorktreeLease } from './events.ts';
@@ -92,12 +92,14 @@ export interface WorkState {
   /** Who has had the worktree since the last checkpoint, if anyone has. */
   unsaved?: 'agent' | 'person';
   checkpoints: Checkpoint[];
+  /** A turn's work that must be judged again, because a person has lifted the protection of a file in it. */
+  unprotected?: Snapshot;
   /** The index of the best checkpoint. */
   best: number;
   /** By git tree. */
   facts: Record<string, TreeFacts>;
   flaky: string[];
-  /** How often any check's command has run. */
+  /** How often any check's command has run, apart from the proof's reruns. */
   checkRuns: number;
   warnings: string[];
 }

@@ -7,6 +7,8 @@ import type { Ending } from './ending.ts';
 /** What a check step is for. All but `turn` run on a clean checkout. */
 export type CheckPurpose = 'turn' | 'clean' | 'restored';
 
+export type RewindCause = 'rollback' | 'restore' | 'unprotect';
+
 /** A unit of work with effects outside the journal. `runs/steps/perform.ts` has the function that performs each. */
 export type Step =
   | { kind: 'prepare' }
@@ -14,10 +16,16 @@ export type Step =
   | { kind: 'confirm' }
   | { kind: 'turn'; turn: number; role: 'build' | 'repair' }
   | { kind: 'checkpoint' }
-  | { kind: 'rewind'; cause: 'rollback' | 'restore'; snapshot: Snapshot }
+  /** With `paths`, only those files are taken from `snapshot`. */
+  | { kind: 'rewind'; cause: RewindCause; snapshot: Snapshot; paths?: string[] }
   | { kind: 'wait'; until: number }
   | { kind: 'holdouts' }
+  | { kind: 'read-change' }
+  | { kind: 'run-old-tests' }
+  | { kind: 'undo-aids' }
   | { kind: 'try-new-tests' }
+  | { kind: 'repeat-fixed' }
+  | { kind: 'plant-faults' }
   | { kind: 'scan' }
   | { kind: 'verify' }
   | { kind: 'report' }
@@ -67,6 +75,16 @@ export const STEPS: Record<Step['kind'], StepTraits> = {
 
   holdouts: { title: 'Running the holdouts', deadline: 'grace', followsTurn: true, proof: true },
   'try-new-tests': { title: 'Trying the new tests', deadline: 'grace', followsTurn: true, proof: true },
+  'read-change': { title: 'Reading the change', deadline: 'grace', followsTurn: true, proof: true },
+  'run-old-tests': { title: 'Running the old tests', deadline: 'grace', followsTurn: true, proof: true },
+  'undo-aids': {
+    title: 'Checking without suppressions and helpers',
+    deadline: 'grace',
+    followsTurn: true,
+    proof: true,
+  },
+  'repeat-fixed': { title: 'Repeating the fixed tests', deadline: 'grace', followsTurn: true, proof: true },
+  'plant-faults': { title: 'Planting faults', deadline: 'grace', followsTurn: true, proof: true },
   scan: { title: 'Scanning for secrets', deadline: 'grace', followsTurn: true, proof: true },
   verify: { title: 'Verifying', deadline: 'budget', calls: 'verify', followsTurn: true, proof: true },
   recheck: { title: 'Checking the features', deadline: 'grace', proof: true },
@@ -113,8 +131,8 @@ export function checkStep(purpose: CheckPurpose, { commit, tree }: Snapshot): St
   return { kind: 'check', purpose, snapshot: { commit, tree } };
 }
 
-export function rewindStep(cause: 'rollback' | 'restore', { commit, tree }: Snapshot): Step {
-  return { kind: 'rewind', cause, snapshot: { commit, tree } };
+export function rewindStep(cause: RewindCause, { commit, tree }: Snapshot, paths?: string[]): Step {
+  return { kind: 'rewind', cause, snapshot: { commit, tree }, ...(paths && { paths }) };
 }
 
 export function endWith(ending: Ending): Step {

@@ -68,6 +68,8 @@ export interface Loop {
   attempts: number;
   /** A run may find nothing to change. */
   optional: boolean;
+  /** At `auto`, the verifier's ruling is enough for a changed expectation. */
+  acceptChangedTests: boolean;
   /** A report lists the code owners of the files that it names. */
   owners: boolean;
   /** The loop's own file says `sandbox: false`. */

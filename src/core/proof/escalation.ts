@@ -3,6 +3,7 @@
 import { assess } from '../checks/assessment.ts';
 import type { ApprovalReason } from '../journal/approval-reason.ts';
 import type { Checkpoint, KeptPatch } from '../journal/checkpoint.ts';
+import type { Concern } from '../journal/concern.ts';
 import type { Ending } from '../journal/ending.ts';
 import {
   bestOf,
@@ -17,6 +18,8 @@ import type { RunState } from '../journal/state.ts';
 import { featureQuestions, featuresWith } from '../run/subruns/plan.ts';
 import { denyMatcher } from '../shared/globs.ts';
 import { formatList, oneLine, shellQuote } from '../shared/text.ts';
+import { count } from '../shared/units.ts';
+import { isOpen, nameConcerns } from './concerns/list.ts';
 import { describeSecrets } from './held-back.ts';
 
 /** A person is asked after this many rejections: the first, and two more rounds. */
@@ -36,7 +39,7 @@ export function approvalRequest(state: RunState): Ending | undefined {
   }
   const rejected = new Set(fresh.filter(({ judgement }) => judgement?.setback === 'rejected').map(({ tree }) => tree));
   if (head.judgement?.setback === 'rejected' && rejected.size >= REJECTIONS) return verifierDispute(state);
-  return repeatedTestEdit(state, fresh);
+  return repeatedTestEdit(state);
 }
 
 /** A person's own edits to protected files are not undone without asking. The person is asked to confirm them. */
@@ -92,7 +95,8 @@ export function verifierDispute(state: RunState): Ending | undefined {
 }
 
 /** An agent that was refused once, and again passes only by changing the tests, may be right that they are wrong. */
-function repeatedTestEdit(state: RunState, fresh: readonly Checkpoint[]): Ending | undefined {
+export function repeatedTestEdit(state: RunState): Ending | undefined {
+  const fresh = state.work.checkpoints.slice(state.steering.attemptStart.checkpoint);
   const cheated = ({ cause, judgement }: Checkpoint): boolean =>
     cause === 'turn' && judgement?.refusal !== undefined && judgement.refusal.kind !== 'size';
   const last = fresh.findLast(({ cause }) => cause === 'turn');
@@ -126,14 +130,21 @@ function setAsideReason(state: RunState): ApprovalReason | false {
   return titles.length > 0 && matters && { kind: 'features', text: text.join(' ') };
 }
 
+function describeOpenConcerns(concerns: readonly Concern[]): string {
+  const need = concerns.length === 1 ? 'needs' : 'need';
+  return `The checks pass, but ${count(concerns.length, 'concern')} ${need} a ruling: ${nameConcerns(concerns)}.`;
+}
+
 /** The reasons that need a person's approval even when the proof has passed. */
 function reasonsDespiteProof(state: RunState, checkpoint: Checkpoint): ApprovalReason[] {
   const paths = reviewPaths(state, checkpoint);
   const secrets = describeSecrets(state, checkpoint);
+  const concerns = checkpoint.judgement?.concerns?.filter(isOpen) ?? [];
   const { forJudgement } = assess(scoreContextOf(state, checkpoint), resultsOf(state, checkpoint) ?? []);
   const judged = forJudgement.map(({ check, message }) => `"${check}" (${oneLine(message, 200)})`);
   const doubts: (ApprovalReason | false)[] = [
     setAsideReason(state),
+    concerns.length > 0 && { kind: 'concerns', text: describeOpenConcerns(concerns) },
     paths.length > 0 && {
       kind: 'review',
       text: `The change touches ${formatList(paths, 10)}, which a person must review.`,

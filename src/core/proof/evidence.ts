@@ -1,6 +1,7 @@
 // The proof as people read it: one row for each gate that has evidence to show.
 
 import type { Checkpoint } from '../journal/checkpoint.ts';
+import type { Concern } from '../journal/concern.ts';
 import type { RunState } from '../journal/state.ts';
 import type { GateEvidence } from './gates/gate.ts';
 import { GATES } from './gates/index.ts';
@@ -20,6 +21,10 @@ export const EVIDENCE_LABELS = Object.fromEntries(ROWS.map(({ part, label }) => 
 >;
 
 /** While a checkpoint has no ranking yet, the parts before the verifier's have passed. */
-export function evidenceFor(state: RunState, checkpoint: Checkpoint): Evidence[] {
-  return ROWS.map(({ part, describe }) => ({ part, ...describe(state, checkpoint) }));
+export function evidenceFor(
+  state: RunState,
+  checkpoint: Checkpoint,
+  concerns: readonly Concern[] = checkpoint.judgement?.concerns ?? [],
+): Evidence[] {
+  return ROWS.map(({ part, describe }) => ({ part, ...describe(state, checkpoint, concerns) }));
 }

@@ -2,13 +2,13 @@ import { uncoveredCriteria } from '../goal/criteria.ts';
 import type { Ending } from '../journal/ending.ts';
 import { factsOf, greenAtStart, headOf, resultsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { turnsUsed } from '../limits/budget.ts';
+import { editsToChecks } from '../protect/describe-edit.ts';
 import { describeChoice } from '../run/subruns/pick-winner.ts';
 import { describeGreenBefore, featuresWith } from '../run/subruns/plan.ts';
-import { turnsIn } from '../run/subruns/turns.ts';
 import { formatList } from '../shared/text.ts';
 import { count } from '../shared/units.ts';
-import { describeEdit } from './weakened-tests.ts';
+import { nameConcerns } from './concerns/list.ts';
+import { supportsOf } from './support.ts';
 
 /** The ending of a run whose latest checkpoint passed the proof. Its reason says how strong the evidence is. */
 export function provenEnding(state: RunState): Ending | undefined {
@@ -16,6 +16,8 @@ export function provenEnding(state: RunState): Ending | undefined {
   if (!head.judgement?.proven) return undefined;
   const uncovered = uncoveredCriteria(state.spec.goal, resultsOf(state, head) ?? []).map(({ id }) => id);
   const setAside = featuresWith(state, 'set-aside').map(({ title }) => `"${title}"`);
+  const { concerns = [] } = head.judgement;
+  const settings = editsToChecks(head.protectedEdits);
   const caveats = [
     state.subruns.plan &&
       `${featuresWith(state, 'passed').length} of ${count(state.subruns.plan.features.length, 'feature')} passed.`,
@@ -23,8 +25,8 @@ export function provenEnding(state: RunState): Ending | undefined {
     describeGreenBefore(state),
     describeChoice(state),
     head.judgement.excused.length > 0 && `Known red and excused: ${formatList(head.judgement.excused)}.`,
-    head.protectedEdits.length > 0 &&
-      `Protected files were edited: ${formatList(head.protectedEdits.map(describeEdit))}.`,
+    concerns.length > 0 && `Accepted: ${nameConcerns(concerns)}.`,
+    settings.length > 0 && `Protected files were edited: ${formatList(settings)}.`,
     uncovered.length > 0 && `No test or check covers ${formatList(uncovered)}.`,
   ].filter(Boolean);
   const unchanged = head.tree === state.spec.origin.tree;
@@ -36,18 +38,24 @@ export function provenEnding(state: RunState): Ending | undefined {
 
 function describeEvidence(state: RunState): string {
   if (state.spec.parent?.partial) return `Its checks pass. The proof is that of run ${state.spec.parent.run}.`;
-  const { verdict, waived = [], failOnBase = [] } = factsOf(state, headOf(state));
+  const head = headOf(state);
+  const { verdict, waived = [] } = factsOf(state, head);
   const approvers = [verdict?.verdict === 'approve' && 'the verifier', waived.length > 0 && 'a person'].filter(
     (who) => who !== false,
   );
-  const holdoutsTurned = Boolean(factsOf(state, state.spec.origin).failedHoldouts?.length);
-  if (greenAtStart(state) && failOnBase.length === 0 && !holdoutsTurned) {
-    const grounds =
-      approvers.length > 0
-        ? `Only the word of ${formatList(approvers)} supports this`
-        : 'Nothing shows that the goal is met';
-    return `${grounds}: the checks passed before any work, and no new test fails on the base.`;
-  }
-  const approved = approvers.length > 0 ? `, and ${formatList(approvers)} approved` : '';
-  return `The checks pass on a clean checkout after ${count(Math.max(1, turnsIn(state, turnsUsed(state))), 'turn')}${approved}.`;
+  const supports = supportsOf(state, head);
+  if (supports.length > 0)
+    return `${formatList([...supports, ...(approvers.length > 0 ? [`${formatList(approvers)} approved`] : [])])}.`;
+  const grounds =
+    approvers.length > 0
+      ? `Only the word of ${formatList(approvers)} supports this`
+      : 'Nothing shows that the goal is met';
+  return `${grounds}: ${whyNoEvidence(state)}.`;
+}
+
+function whyNoEvidence(state: RunState): string {
+  const { failOnBase = [], baseUntried } = factsOf(state, headOf(state));
+  const start = greenAtStart(state) ? 'the checks passed before any work' : 'what failed at the start is flaky';
+  if (failOnBase.length > 0) return `${start}, and the new tests notice no planted fault`;
+  return `${start}, and ${baseUntried ? 'the new tests could not be tried' : 'no new test fails'} on the base`;
 }

@@ -4,13 +4,16 @@ import { assess } from '../checks/assessment.ts';
 import { rankCheckpoint } from '../checks/rank.ts';
 import { describeOversize } from '../goal/scope.ts';
 import type { Ranking } from '../journal/checkpoint.ts';
+import type { Concern } from '../journal/concern.ts';
 import type { Decision } from '../journal/events.ts';
 import { bestOf, factsOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { checkStep } from '../journal/steps.ts';
 import { startUpOf } from '../run/subruns/plan.ts';
+import { listConcerns } from './concerns/list.ts';
 import type { ProofGate } from './gates/gate.ts';
 import { GATES } from './gates/index.ts';
+import { VERIFIER_GATE } from './gates/verifier.ts';
 
 /** The next step that the latest checkpoint needs, or its ranking when it needs none. */
 export function nextProofStep(state: RunState): Decision {
@@ -24,16 +27,52 @@ export function nextProofStep(state: RunState): Decision {
   const facts = factsOf(state, head);
   const results = resultsOf(state, head);
   if (!results || (facts.stale && head.cause === 'turn')) {
-    // What a plan's start-up script has put in the worktree is not on the branch, and must not count for the goal.
-    return checkStep(state.work.baseline && startUpOf(state) ? 'clean' : 'turn', head);
+    return checkStep(startsOnCleanCheckout(state) ? 'clean' : 'turn', head);
   }
 
   const assessment = assess(scoreContextOf(state, head), results);
-  for (const gate of GATES.filter(({ appliesTo }) => applies(appliesTo, state))) {
+  for (const gate of applicableGates(state)) {
     const found = gate.next({ state, head, facts, results, assessment });
-    if (found) return 'kind' in found ? found : record(rankCheckpoint(state, assessment, found));
+    if (found && 'kind' in found) return found;
+    if (found)
+      return record(
+        rankCheckpoint(state, assessment, { ...found, ...(gate === VERIFIER_GATE && concernsField(state)) }),
+      );
   }
-  return record(rankCheckpoint(state, assessment, { proven: true }));
+  return record(rankCheckpoint(state, assessment, { proven: true, ...concernsField(state) }));
+}
+
+/** The concerns about the latest checkpoint. The list is complete once the gates before the verifier's have passed. */
+export function findConcerns(state: RunState): Concern[] {
+  const head = headOf(state);
+  const facts = factsOf(state, head);
+  const results = resultsOf(state, head);
+  // A feature's work raises its concerns in the run that it is part of.
+  if (!results || !applies('change', state)) return [];
+  const input = { state, head, facts, results, assessment: assess(scoreContextOf(state, head), results) };
+  return listConcerns(
+    applicableGates(state).flatMap((gate) => gate.concerns?.(input) ?? []),
+    facts,
+  );
+}
+
+function concernsField(state: RunState): Pick<Ranking, 'concerns'> {
+  const concerns = findConcerns(state);
+  return concerns.length > 0 ? { concerns } : {};
+}
+
+/**
+ * Most goals that are met are met in one turn, so the first turn's work skips the run in the agent's worktree. And what
+ * a plan's start-up script has put in the worktree is not on the branch, and must not count for the goal.
+ */
+function startsOnCleanCheckout(state: RunState): boolean {
+  if (!state.work.baseline) return false;
+  const isFirstWork = state.work.checkpoints.length === 2 && applies('change', state);
+  return isFirstWork || startUpOf(state) !== undefined;
+}
+
+function applicableGates(state: RunState): ProofGate<string>[] {
+  return GATES.filter(({ appliesTo }) => applies(appliesTo, state));
 }
 
 function applies(appliesTo: ProofGate['appliesTo'], state: RunState): boolean {

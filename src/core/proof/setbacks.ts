@@ -33,6 +33,12 @@ const TEXTS = {
     advice:
       'The checks pass, but a hidden check (a holdout) failed. Meet the goal in general, not only for the cases that you can see.',
   },
+  flaky: {
+    label: 'still flaky',
+    progress: 'the checks passed, and failed again on the same code',
+    history: 'The checks passed once, and failed again on the same code.',
+    advice: 'The checks passed by chance: what is listed below still fails now and then. Find out why, and fix that.',
+  },
   rejected: {
     label: 'the verifier rejects it',
     progress: 'the checks pass, and the verifier rejects the change',

@@ -1,28 +1,107 @@
 import { type TestCase, testId } from '../checks/findings.ts';
 import { type CheckResult, countByKey, resultFor, testKey, testsNotCounted } from '../checks/result.ts';
+import { UNNAMED } from '../checks/unnamed-tests.ts';
 import type { ChangeRefusal } from '../journal/checkpoint.ts';
+import type { EditedTest } from '../journal/reading.ts';
 import { headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { isUnprotected, namedAsTest } from '../protect/patterns.ts';
 import { formatList } from '../shared/text.ts';
 import { count } from '../shared/units.ts';
+import { editedOldTests, removedTestConcern } from './concerns/test-concerns.ts';
+import { declarationOf } from './reruns/new-tests.ts';
+import { passedIn } from './reruns/results.ts';
+import { type EditJudgement, wasGreenAtStart } from './test-edits.ts';
 
-/** Refuses the latest checkpoint if tests that ran at the start are gone or skipped. */
-export function vanishedRefusal(state: RunState, results: readonly CheckResult[]): ChangeRefusal | undefined {
-  const head = headOf(state);
-  const released = new Set(head.releasedTests);
-  const testsEdited = head.protectedEdits.some(
+/** A test from the start that no longer does its job. `how` says what became of it. */
+interface LostTest {
+  test: TestCase;
+  how: string;
+  frozen: boolean;
+}
+
+/**
+ * Judges the tests that ran at the start, and are now gone, skipped or emptied. `old` are the results of the old
+ * protected files on the new code.
+ */
+export function judgeVanishedTests(
+  state: RunState,
+  results: readonly CheckResult[],
+  old: readonly CheckResult[] = [],
+): EditJudgement {
+  const released = new Set(headOf(state).releasedTests);
+  const declared = editedOldTests(state).filter(({ file }) => !isUnprotected(state.spec.goal, file));
+  const lost = (state.work.baseline ?? [])
+    .flatMap((start) => lostTests(state, declared, start, resultFor(results, start.check), resultFor(old, start.check)))
+    .filter(({ test }) => !released.has(testId(test)));
+  const frozen = lost.filter((each) => each.frozen).map(({ test }) => test);
+  if (frozen.length > 0) return { concerns: [], refusal: vanishedRefusal(state, declared, frozen) };
+
+  const unseen = removedUnseen(state, declared);
+  const told = unseen.length > 0 ? [...lost.filter(({ test }) => test.name !== UNNAMED), ...unseen] : lost;
+  return {
+    refusal: silencedRefusal(state, results),
+    concerns: told.map(({ test, how }) => removedTestConcern(state, test, how)),
+  };
+}
+
+function lostTests(
+  state: RunState,
+  declared: readonly EditedTest[],
+  start: CheckResult,
+  now: CheckResult | undefined,
+  old: CheckResult | undefined,
+): LostTest[] {
+  const testsEdited = headOf(state).protectedEdits.some(
     ({ kind, onlyAdds }) => kind !== 'fixture' && !(kind === 'test' && onlyAdds),
   );
-  const gone = (state.work.baseline ?? [])
-    .flatMap((start) => vanishedTests(start, resultFor(results, start.check), testsEdited))
-    .map(testId)
-    .filter((id) => !released.has(id));
-  if (gone.length === 0) return silencedRefusal(state, results);
-  const names = formatList(gone.map((id) => `"${id}"`));
+  const wasGreen = wasGreenAtStart(state, start.check);
+  const stillPasses = passedIn(old);
+  const skipped = countByKey(now, 'skipped');
+  const newcomers = testsNotCounted(now, 'passed', countByKey(start, 'passed', 'failed', 'skipped'));
+  const gone = vanishedTests(start, now, testsEdited).filter(
+    (test) => skipped.has(testKey(test)) || !stillPasses(test) || !takeSuccessor(test, declared, newcomers),
+  );
+  const emptied = declared.filter(({ status, asserted, asserts }) => status !== 'removed' && asserted && !asserts);
+  const hollow = start.tests.filter((test) => test.status !== 'skipped' && declarationOf(emptied, test));
+  return [
+    ...gone.map((test) => ({ test, how: skipped.has(testKey(test)) ? 'is now skipped' : 'is gone' })),
+    ...hollow.map((test) => ({ test, how: 'now asserts nothing' })),
+  ].map((lost) => ({ ...lost, frozen: !wasGreen(lost.test) }));
+}
+
+/** Whether one of `newcomers` is this test under another name. If so, it is taken out of that list. */
+function takeSuccessor(test: TestCase, declared: readonly EditedTest[], newcomers: TestCase[]): boolean {
+  const ownName = ({ name }: TestCase): string | undefined => name.split(' > ').at(-1);
+  const { status } = declarationOf(declared, test) ?? {};
+  const sameName = newcomers.findIndex((other) => ownName(other) === ownName(test));
+  // Without a declaration of its own, the test is a row of a table, or is in a language that pawl does not parse.
+  const neighbour = newcomers.findIndex(({ group }) => status === 'renamed' || group === test.group);
+  const at = sameName === -1 && status !== 'removed' ? neighbour : sameName;
+  if (at !== -1) newcomers.splice(at, 1);
+  return at !== -1;
+}
+
+/** Where no runner names its passing tests, only the source shows which test is gone. */
+function removedUnseen(state: RunState, declared: readonly EditedTest[]): LostTest[] {
+  const namesPasses = state.work.baseline?.some(({ tests, unnamed }) => tests.length > 0 && unnamed === undefined);
+  return (namesPasses ? [] : declared)
+    .filter(({ status, asserted, asserts }) => status === 'removed' || (asserted && !asserts))
+    .map(({ title, file, status }) => ({
+      test: { name: title, file, status: 'passed' },
+      how: status === 'removed' ? 'is gone' : 'now asserts nothing',
+      frozen: false,
+    }));
+}
+
+function vanishedRefusal(state: RunState, declared: readonly EditedTest[], tests: readonly TestCase[]): ChangeRefusal {
+  const names = formatList(tests.map((test) => `"${testId(test)}"`));
+  const files = tests.map((test) => declarationOf(declared, test)?.file ?? '');
+  const isEdited = (file: string): boolean => headOf(state).protectedEdits.some(({ path }) => path === file);
   return {
     kind: 'vanished',
-    reason: `${count(gone.length, 'test')} that ran at the start vanished or became skipped: ${names}.`,
+    reason: `${count(tests.length, 'test')} that ran at the start vanished or became skipped: ${names}.`,
+    ...(files.every(isEdited) && { paths: [...new Set(files)] }),
   };
 }
 

@@ -5,7 +5,15 @@ import type { CheckScripts } from '../journal/events.ts';
 import { packageScript, parseScript, type ScriptPart, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
 import { findCheckTargets } from './formats/makefile.ts';
 import { readJson } from './formats/manifests.ts';
-import { filesRunBy, importedTools, isCheckScript, isShell, setupFilesIn } from './script-files.ts';
+import {
+  filesRunBy,
+  importedTools,
+  isCheckScript,
+  isShell,
+  possibleCommands,
+  SHELL,
+  setupFilesIn,
+} from './script-files.ts';
 
 /** The text of a file in the base, by its path from the root. Undefined if the base has no such file. */
 export type ReadBase = (path: string) => Promise<string | undefined>;
@@ -47,7 +55,9 @@ export async function findCheckScripts(
 
 /** `start` is the working folder of the script, and `here` is the folder of the script's file. */
 async function walk(search: Search, script: string, start: string, depth: number, here = start): Promise<void> {
-  if (depth > 0) await walkParts(search, parseScript(script), start, depth, here);
+  // `sh < script` runs the script as `sh script` does.
+  const direct = script.replace(/(?<=\b(?:ba|z|da)?sh(?: -\w+){0,9} ?)<(?![<(])/g, ' ');
+  if (depth > 0) await walkParts(search, parseScript(direct), start, depth, here);
 }
 
 async function walkParts(
@@ -68,7 +78,10 @@ async function walkParts(
     next++;
     const words = part.words.map((word) => word.replace(/^\$HERE/, posix.relative(`/${folder}`, `/${here}`) || '.'));
     if (words[0] === 'cd') folder = posix.join(folder, words[1] ?? '');
-    else await walkCommand(search, words, outputReader(part, commands[next]), folder, depth);
+    else {
+      for (const command of possibleCommands(words, commands[next]?.words))
+        await walkCommand(search, command, outputReader(part, commands[next]), folder, depth);
+    }
   }
 }
 
@@ -79,10 +92,10 @@ async function walkCommand(
   folder: string,
   depth: number,
 ): Promise<void> {
-  const [program = '', option = '', inlineScript = ''] = words;
+  const [program = ''] = words;
+  const inlineScript = SHELL.test(program) ? optionValue(words, /^-\w*c$/) : undefined;
   if (program === 'make') await walkMake(search, words, folder, depth);
-  else if (/^(ba|z|da)?sh$/.test(program) && /^-\w*c$/.test(option))
-    await walk(search, inlineScript, folder, depth - 1);
+  else if (inlineScript !== undefined) await walk(search, inlineScript, folder, depth - 1);
   else {
     await walkPackageScript(search, words, folder, depth);
     await walkScript(search, words, reader, folder, depth);
@@ -172,7 +185,8 @@ async function walkScript(
     const found = await locate(search, word, folder);
     if (!found) continue;
     const { path, text } = found;
-    if (search.scripts.includes(path) || !isCheckScript(path, text, reader)) continue;
+    const isPiped = SHELL.test(reader ?? '');
+    if (search.scripts.includes(path) || !isCheckScript(path, text, isPiped ? undefined : reader)) continue;
     search.scripts.push(path);
     await protect(search, importedTools(path, text), '');
     if (isShell(path, text) || words[0]?.endsWith('sh'))

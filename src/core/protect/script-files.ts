@@ -11,6 +11,8 @@ const CONFIGURES = /^(-[crp]|--(require|import|loader|config|project|file|setupF
 const SETUP_KEY =
   /\b(setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|require|file)["']?\s*:\s*(\[[^\]]{0,2000}\]|[^\n,]{1,300})/g;
 
+const MOST_WORDS = 50;
+
 const CHECK_NAME =
   /test|spec|check|verif|valid|assert|lint|smoke|e2e|judge|grade|score|bench|measure|eval|(^|[^a-z])ci([^a-z]|$)/i;
 export const PRODUCT = /(^|\/)(src|lib|app|cmd|pkg|dist)\//;
@@ -20,6 +22,32 @@ const TOOLING = /(^|\/)(scripts?|tools?|\.?ci|checks?|tests?)\//;
 const RUNS_TESTS =
   /\bassert|\bexpect\(|\b(npm|pnpm|yarn|go|cargo|make) test\b|--test\b|pytest|vitest|jest|mocha|\bgrep -q|\bdiff\b/;
 const CAN_FAIL = /\bexit(\(|Code| [1-9$])|\bthrow\b|\braise\b|(require\(|from |import )['"]\./;
+
+export const SHELL = /^(\S*\/)?(ba|z|da)?sh$/;
+const LAUNCHER = /^(make|npm|pnpm|yarn|turbo|lerna)$/;
+const SCRIPT_NAME = /\.((ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|lua|go)$|(^|\/)(scripts?|tools?|\.?ci)\/[\w-]+$/;
+/** These programs, and runners and linters, take files as data. They never start another command. */
+const READS_FILES =
+  /^([ef]?grep|rg|cat|head|tail|diff|cmp|wc|test|\[+|ls|stat|echo|printf|sed|awk|jq|cp|mv|rm|chmod|touch|git|for|shellcheck|shfmt|prettier|biome|standard|xo|oxlint|black|isort|flake8|pylint|pyright|py_compile|gofmt|esbuild|sha\d+sum)$/;
+
+/**
+ * The commands that may be meant by these words. pawl cannot know every program's options, such as those of
+ * `timeout -s KILL 60 bash -euo pipefail check.sh`. So any later word that names a program or a script is also taken as
+ * the start of a command, up to a program that only reads its files. `next` is the command after this one.
+ */
+export function possibleCommands(words: string[], next: readonly string[] = []): string[][] {
+  if (words[0] === 'cat' && SHELL.test(next[0] ?? '')) return words.slice(1).map((file) => ['sh', file]);
+  const commands: string[][] = [];
+  for (const [at, word] of words.slice(0, MOST_WORDS).entries()) {
+    const name = posix.basename(word);
+    const isProgram = [INTERPRETER, RUNNER, LAUNCHER].some((pattern) => pattern.test(name)) && word !== '.';
+    if (at === 0 || isProgram || SCRIPT_NAME.test(word)) commands.push(words.slice(at));
+    const onlyChecksSyntax =
+      INTERPRETER.test(words[at - 1] ?? '') && /^(-[cn]|--check|--test|vet|build|fmt)$/.test(word);
+    if (READS_FILES.test(word) || RUNNER.test(name) || onlyChecksSyntax) break;
+  }
+  return commands;
+}
 
 /** The script that a command runs, and the files that the command loads first. Some of these paths may not exist. */
 export function filesRunBy([program = '', ...args]: readonly string[]): { script: string[]; loaded: string[] } {

@@ -13,7 +13,7 @@ import { readPlan } from './subruns/plan.ts';
 
 export type RunCommand =
   /** `byLoop` is for a loop that continues its own run after a crash or a shutdown. */
-  | { kind: 'resume'; budget: Partial<Budget>; note?: string; env?: string[]; byLoop?: boolean }
+  | { kind: 'resume'; budget: Partial<Budget>; note?: string; env?: string[]; unprotect?: string[]; byLoop?: boolean }
   /** `seen` is the `updatedAt` of the run as the person was shown it. */
   | { kind: 'approve'; seen?: string }
   | { kind: 'reject'; reason?: string }
@@ -53,7 +53,7 @@ export function decideCommand(state: RunState, command: RunCommand): CommandEffe
 
 function resume(state: RunState, command: Extract<RunCommand, { kind: 'resume' }>): CommandEffect {
   const { id } = state;
-  const { budget, note, env, byLoop } = command;
+  const { budget, note, env, unprotect, byLoop } = command;
   if (!byLoop) requireTopLevel(state);
   if (isFinished(state)) {
     if (!note) return NO_EFFECT;
@@ -62,9 +62,9 @@ function resume(state: RunState, command: Extract<RunCommand, { kind: 'resume' }
       `Run ${id} has met its goal, so no agent would read the note. Apply it (pawl apply ${id}) and start a new goal.`,
     );
   }
-  if (note && hasActed(state))
+  if ((note || unprotect) && hasActed(state))
     refuse('actions-begun', `Run ${id} has begun its actions, so its work can no longer change. Approve or reject it.`);
-  return { events: [{ type: 'resumed', budget, note, env }], continues: true };
+  return { events: [{ type: 'resumed', budget, note, env, unprotect }], continues: true };
 }
 
 /** Accepts the commit that waits, and the rest of the proof still runs. A loop's finished result is only marked. */

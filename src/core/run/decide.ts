@@ -1,4 +1,5 @@
 import { areActionsFinished, beforeEnding } from '../actions/flow.ts';
+import { describeConflict } from '../checks/metrics.ts';
 import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
 import { bestOf, endingOf, openStep } from '../journal/selectors.ts';
@@ -44,9 +45,17 @@ function nextFor(state: RunState): Decision {
 function brokenCheck(state: RunState): string | undefined {
   const { goal } = state.spec;
   const result = state.work.baseline?.find(({ missingProgram, broken }) => (missingProgram ?? broken) !== undefined);
-  if (!result) return state.work.setupFailure;
+  if (!result) return state.work.setupFailure ?? ambiguousMetric(state);
   if (result.broken) return `The check "${goal.checks[result.check]?.name}" cannot run. ${result.broken}`;
   return `The check "${goal.checks[result.check]?.name}" needs ${result.missingProgram}, which is not installed.`;
+}
+
+/** No agent can make the user's own check print one value, so none is paid to try. */
+function ambiguousMetric({ spec, work, agents }: RunState): string | undefined {
+  const metric = spec.goal.metrics.find((each) => describeConflict(each, work.baseline ?? []));
+  if (!metric || agents.calls.length > 0) return undefined;
+  const conflict = describeConflict(metric, work.baseline ?? []);
+  return `The metric ${metric.name} ${conflict}. Have the checks print it once, for example with \`| tail -1\`, or give the final value a name of its own.`;
 }
 
 /** Returns the step, or a step that must come before it, or the ending if a limit forbids it. */

@@ -5,6 +5,7 @@ import type { Action } from '../journal/action.ts';
 import type { Usage } from '../journal/agent.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { Choice } from '../journal/child.ts';
+import type { Concern } from '../journal/concern.ts';
 import type { Approval, Outcome } from '../journal/ending.ts';
 import { bestOf, endingOf, isQueued, lastTurnCall, openStep } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
@@ -12,7 +13,7 @@ import { isWaiting } from '../journal/steps.ts';
 import { turnsUsed } from '../limits/budget.ts';
 import type { ItemRef } from '../loops/item.ts';
 import type { Level } from '../loops/loop.ts';
-import { describeEdit } from '../proof/weakened-tests.ts';
+import { describeEdit } from '../protect/describe-edit.ts';
 import { rulesOfKind } from '../run/kinds/index.ts';
 import type { KindResult } from '../run/kinds/kind.ts';
 import { featuresOf, greenBefore } from '../run/subruns/plan.ts';
@@ -42,6 +43,8 @@ export interface RunResult extends KindResult {
   /** The files that `commit` changes. */
   files: string[];
   protectedEdits: string[];
+  /** What pawl found in the work that may be honest, with the rulings so far. */
+  concerns: Concern[];
   /** Protected files that the agent edited and pawl put back. */
   restored: string[];
   /** Files that the agent changed outside the scope. Those changes were undone. */
@@ -102,6 +105,7 @@ export function buildRunResult(state: RunState): RunResult {
   const { goal, origin, assignment, isolation } = state.spec;
   const ending = endingOf(state);
   const best = bestOf(state);
+  const offered = offeredWork(state);
   const last = lastTurnCall(state);
   const pull = findFollowedPull(state);
   const wait = waitOf(state);
@@ -125,7 +129,8 @@ export function buildRunResult(state: RunState): RunResult {
     usage: { ...state.agents.usage, ...(usesSubscription(state) && { apiEquivalent: true }) },
     failures: best.judgement?.failures ?? [],
     files: best.changes.map(({ path }) => path),
-    protectedEdits: (awaitingApproval(state) ?? best).protectedEdits.map(describeEdit),
+    protectedEdits: offered.protectedEdits.map(describeEdit),
+    concerns: offered.judgement?.concerns ?? [],
     restored: [...new Set(restored)],
     outOfScope: [...new Set(outOfScope)].slice(0, 100),
     knownRed: best.judgement?.excused ?? [],
@@ -182,6 +187,11 @@ function subrunFields(state: RunState): Pick<RunResult, 'parent' | 'summary' | '
 export function awaitingApproval(state: RunState): Checkpoint | undefined {
   const commit = endingOf(state)?.approval?.commit;
   return state.work.checkpoints.findLast((checkpoint) => checkpoint.commit === commit);
+}
+
+/** The checkpoint that waits for approval, or else the best one. */
+export function offeredWork(state: RunState): Checkpoint {
+  return awaitingApproval(state) ?? bestOf(state);
 }
 
 /** The checkpoint of a turn, even if it was later refused or rolled back. */

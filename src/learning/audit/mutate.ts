@@ -10,10 +10,11 @@ import {
   reactionToLogic,
   reactionToSyntax,
 } from '../../core/learning/audit/check-results.ts';
-import { type Mutation, type SourceText, syntaxFaultIn } from '../../core/learning/audit/mutations.ts';
 import type { CheckReport, FaultReport, Reaction } from '../../core/learning/audit/report.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { count } from '../../core/shared/units.ts';
+import type { Mutation, SourceText } from '../../core/source/mutations.ts';
+import { syntaxFaultIn } from '../../core/source/mutations.ts';
 import { awakeMs } from '../../process/clock.ts';
 import { lineAt, withFault } from './sources.ts';
 import type { AuditWorktree } from './worktree.ts';

@@ -1,14 +1,16 @@
 // Reads the worktree's source files, and plants a fault in one of them.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Finding } from '../../core/checks/findings.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
-import { languageOf } from '../../core/learning/audit/languages.ts';
-import { applyMutation, type Mutation, type SourceText } from '../../core/learning/audit/mutations.ts';
 import { isProduct, shuffled, splitByCoverage } from '../../core/learning/audit/sample.ts';
 import { kindByResults, testKind } from '../../core/protect/patterns.ts';
-import { isInside } from '../../core/shared/paths.ts';
-import { readIfExists, realPath } from '../../workspace/files.ts';
+import { languageOf } from '../../core/source/languages.ts';
+import type { Mutation, SourceText } from '../../core/source/mutations.ts';
+import { applyMutation } from '../../core/source/mutations.ts';
+import { readIfExists } from '../../workspace/files.ts';
+import { readOwnText } from '../../workspace/worktrees/own-files.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 
 const CHECK_SCRIPT_NAME = /test|spec|check|verif|lint|smoke/i;
@@ -47,16 +49,9 @@ export async function readSources(
   );
 }
 
-/**
- * Skips links, which could lead out of the worktree, and text that is not UTF-8, which could not be written back
- * unchanged.
- */
 function sourceAt(root: string, file: string): SourceText | undefined {
-  const full = path.join(root, file);
-  const stat = fs.lstatSync(full, { throwIfNoEntry: false });
-  if (!stat?.isFile() || stat.size > LARGEST_BYTES || !isInside(realPath(full), root)) return undefined;
-  const text = fs.readFileSync(full, 'utf8');
-  return text.trim() === '' || /\ufffd|DO NOT EDIT|@generated/.test(text) ? undefined : { file, text };
+  const text = readOwnText(root, file, LARGEST_BYTES) ?? '';
+  return text.trim() === '' || /DO NOT EDIT|@generated/.test(text) ? undefined : { file, text };
 }
 
 export function lineAt({ root }: Worktree, { file, line }: Pick<Finding, 'file' | 'line'>): string | undefined {

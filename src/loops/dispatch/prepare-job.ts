@@ -124,6 +124,7 @@ async function buildAssignment(
     level,
     permits: loop.permits,
     owners: loop.owners,
+    ...(loop.acceptChangedTests && { acceptChangedTests: true }),
     env: loop.env,
     items: work.items.map(toItemRef),
     branch: remote && work.branch,

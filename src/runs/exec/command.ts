@@ -19,6 +19,8 @@ export interface UserCommand {
   /** Consecutive commands with this log name write to one file. */
   shared?: boolean;
   report?: string;
+  /** Instead of the goal's timeout for checks. */
+  timeoutMs?: number;
   /** With this, `command` starts the app for a browser. */
   browser?: BrowserCheck;
 }
@@ -29,7 +31,7 @@ type CommandResult = Omit<CheckResult, 'check'>;
 export function runCommand(
   { context, signal }: StepContext,
   prepared: PreparedWorktree,
-  { kind, command, folder, log: name, shared, report, browser }: UserCommand,
+  { kind, command, folder, log: name, shared, report, browser, timeoutMs }: UserCommand,
 ): Promise<CommandResult> {
   const { goal } = context.journal.state.spec;
   const { root } = prepared.worktree;
@@ -59,7 +61,7 @@ export function runCommand(
             scratch,
             reads,
           })),
-          timeoutMs: goal.checkTimeoutMs,
+          timeoutMs: timeoutMs ?? goal.checkTimeoutMs,
           metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
         });
       const result = browser

@@ -17,6 +17,8 @@ export interface SuiteRun extends RetryRules {
   log: string;
   /** A state to use instead of the run's, in order to run other checks than the goal's own. */
   view?: RunState;
+  /** The tests run even if a static check fails. */
+  allStages?: boolean;
 }
 
 /** Runs the goal's checks, stage by stage. */
@@ -25,7 +27,7 @@ export async function runSuite(step: StepContext, prepared: PreparedWorktree, ru
   const scoring = scoreContextOf(state, headOf(state));
   const results: CheckResult[] = [];
   for (const [index, check] of state.spec.goal.checks.entries()) {
-    if (!stageIsOpen(scoring, check, results)) break;
+    if (!(run.allStages && check.stage !== 'live') && !stageIsOpen(scoring, check, results)) break;
     const once = async (): Promise<CheckResult> => {
       const own = state.spec.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
       const command = {

@@ -2,15 +2,17 @@
 
 import path from 'node:path';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
+import { headOf } from '../../core/journal/selectors.ts';
 import { setupWithStartUp } from '../../core/run/subruns/plan.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { isDiskFull } from '../../store/db/errors.ts';
 import { changesBetween } from '../../workspace/git/objects.ts';
 import { requireRepositoryExists } from '../../workspace/git/repository.ts';
-import type { Installation, RunSetup } from '../../workspace/packages/install.ts';
-import { dependencyChange } from '../../workspace/packages/plan.ts';
+import { type Installation, installPackages, type RunSetup } from '../../workspace/packages/install.ts';
+import { dependencyChange, planPackages } from '../../workspace/packages/plan.ts';
 import { worktreeEnv } from '../../workspace/packages/python.ts';
 import { readWorktreeSecrets } from '../../workspace/secrets/known.ts';
+import { undoCheckEdits } from '../../workspace/worktrees/contents.ts';
 import { leaseSlot, poolFolder } from '../../workspace/worktrees/pool.ts';
 import { checkOut, provision, releaseSlot } from '../../workspace/worktrees/provision.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
@@ -54,8 +56,24 @@ export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
   };
 }
 
+/** The agent may have had no way to install what it added, so pawl does that. Returns why it failed, if it did. */
+export async function updatePackages(step: StepContext): Promise<string | undefined> {
+  const { repository, journal } = step.context;
+  const { origin } = journal.state.spec;
+  const prepared = agentWorktree(step.context);
+  const head = headOf(journal.state);
+  const wanted = await dependencyChange(repository, origin.tree, head.changes);
+  if (wanted === (prepared.installedFor ?? '')) return undefined;
+  const plan = await planPackages(prepared.worktree, origin.folder, wanted !== '');
+  const { failure, warnings } = await installPackages(prepared.worktree, plan, setupRunner(step, prepared.worktree));
+  await undoCheckEdits(prepared.worktree, head.tree);
+  for (const warning of warnings) warn(step.context, warning);
+  prepared.installedFor = failure ? 'a failed install' : wanted;
+  return failure;
+}
+
 /** What a worktree is used for. A plan's start-up script runs only for `agent` and `features`. */
-type Purpose = 'agent' | 'features' | 'checks' | 'holdouts' | 'verifier';
+type Purpose = 'agent' | 'features' | 'checks' | 'reruns' | 'holdouts' | 'verifier';
 
 export type WorktreeResult =
   { prepared: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };
@@ -122,14 +140,15 @@ export async function inCleanCheckout<T>(
   const { spare, repository, journal } = context;
   context.spare = undefined;
   const needsHidden = purpose === 'holdouts' && journal.state.spec.origin.hidden.length > 0;
-  const reusable =
-    spare?.commit === snapshot.commit && (purpose === 'holdouts' || purpose === 'verifier') && !needsHidden;
-  if (spare && !reusable) await releaseSlot(repository, spare.worktree.slot);
-  const result = spare && reusable ? { prepared: spare } : await prepareWorktree(step, snapshot, purpose);
+  const fits = purpose === 'reruns' || ((purpose === 'holdouts' || purpose === 'verifier') && !spare?.usedByReruns);
+  const reusable = spare?.commit === snapshot.commit && fits && !needsHidden;
+  if (spare && !reusable) await releaseSlot(repository, spare.prepared.worktree.slot);
+  const result = spare && reusable ? spare : await prepareWorktree(step, snapshot, purpose);
   if ('failure' in result) return result;
   try {
     const value = await work(result.prepared);
-    if (purpose === 'checks') context.spare = { ...result.prepared, commit: snapshot.commit };
+    if (purpose === 'checks' || purpose === 'reruns')
+      context.spare = { prepared: result.prepared, commit: snapshot.commit, usedByReruns: purpose === 'reruns' };
     return { value };
   } finally {
     if (!context.spare) await releaseSlot(repository, result.prepared.worktree.slot);

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BudgetInput, GoalInput } from '../../config/goal/input.ts';
+import { globFromRoot } from '../../config/goal/layers.ts';
 import { resolveBudget } from '../../config/goal/resolve.ts';
 import { type Locate, validateGoal } from '../../config/parse/validate.ts';
 import type { Budget } from '../../core/goal/goal.ts';
@@ -28,18 +29,21 @@ export interface ResumeOptions {
   note?: string;
   /** More variables to pass on. */
   env?: GoalInput['env'];
+  /** More protected paths that the run may change. */
+  unprotect?: GoalInput['unprotect'];
   locate?: Locate;
   /** The run's claims, where the caller has taken them. */
   claimLease?: ClaimLease;
 }
 
-export function checkResumeOptions({ budget, note, env, locate }: ResumeOptions): {
+export function checkResumeOptions({ budget, note, env, unprotect, locate }: ResumeOptions): {
   budget: Partial<Budget>;
   note?: string;
   env?: string[];
+  unprotect?: string[];
 } {
-  const keys = validateGoal({ budget, env }, locate);
-  return { budget: resolveBudget(keys), note: checkedNote(note), env: keys.env };
+  const keys = validateGoal({ budget, env, unprotect }, locate);
+  return { budget: resolveBudget(keys), note: checkedNote(note), env: keys.env, unprotect: keys.unprotect };
 }
 
 export async function resumeRun(host: Host, id: string, given: ResumeOptions, watcher: Watcher): Promise<RunState> {
@@ -70,7 +74,7 @@ async function continueRun(
       withOwnership(host, id, async (journal, driver) => {
         if (!held) await requirePerson(host, command.kind === 'resume' ? 'resume a run' : 'approve');
         if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
-        const { events, continues } = decideCommand(journal.state, command);
+        const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state));
         if (!continues) {
           await journal.append(events);
           return journal;
@@ -85,6 +89,12 @@ async function continueRun(
         return held ? go(held) : withClaims(host.store, journal.state, go);
       }),
   });
+}
+
+/** A glob means what it would have meant in the folder in which the run was started. */
+function withGlobsFromRoot(command: RunCommand, { spec }: RunState): RunCommand {
+  if (command.kind !== 'resume' || !command.unprotect) return command;
+  return { ...command, unprotect: command.unprotect.flatMap((glob) => globFromRoot(glob, 'unprotect', spec.origin)) };
 }
 
 /** The worktree goes back to the pool, and whatever the person then did in it would be wiped. */

@@ -8,7 +8,7 @@ import type { GoalRequest } from './start.ts';
 
 export type DetachedTask =
   | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'given' | 'issue' | 'openPr' | 'queue' | 'fleet'>)
-  | ({ kind: 'resume'; id: string } & Pick<ResumeOptions, 'budget' | 'note'>)
+  | ({ kind: 'resume'; id: string } & Pick<ResumeOptions, 'budget' | 'note' | 'unprotect'>)
   | { kind: 'approve'; id: string; seen: string };
 
 export type DetachedReply = { id: string } | { error: string; input: boolean };

@@ -114,16 +114,31 @@ function keepPatch(context: RunContext, { folder, patch, files, onlyAdds }: Subm
   return { folder, patch: file, added: onlyAdds ? files : undefined };
 }
 
-/** Puts the worktree back to the best checkpoint, or to the latest without its edits to protected files. */
-export async function rewind(
-  { context }: StepContext,
-  { cause, snapshot }: Extract<Step, { kind: 'rewind' }>,
-): Promise<void> {
+/** Puts the worktree back to an earlier checkpoint, or to the latest without its edits to protected files. */
+export async function rewind({ context }: StepContext, step: Extract<Step, { kind: 'rewind' }>): Promise<void> {
   const { state } = context.journal;
+  const { cause, paths } = step;
+  const snapshot = paths ? await withFilesOf(context, step.snapshot, paths) : step.snapshot;
   await moveTo(agentWorktree(context).worktree, snapshot.commit);
-  const { turn } = cause === 'rollback' ? bestOf(state) : headOf(state);
+  const source = cause === 'unprotect' && state.work.checkpoints.findLast(({ commit }) => commit === snapshot.commit);
+  const { turn } = source || (cause === 'rollback' ? bestOf(state) : headOf(state));
   const changes = await changesBetween(context.repository, state.spec.origin.tree, snapshot.tree);
   await record(context, { ...snapshot, turn, cause, dropped: NOTHING_DROPPED }, changes);
+}
+
+/** The latest checkpoint, with these files as they are in `source`. */
+async function withFilesOf(
+  { repository, journal }: RunContext,
+  source: Snapshot,
+  paths: readonly string[],
+): Promise<Snapshot> {
+  const { state } = journal;
+  const head = headOf(state);
+  const differences = await changesBetween(repository, head.tree, source.tree);
+  const taken = differences.filter(({ path }) => paths.includes(path));
+  if (taken.length === differences.length || taken.length === 0) return source;
+  const tree = await editTree(repository, head.tree, taken);
+  return { tree, commit: await commitTree(repository, tree, parentCommitOf(state), messageOf(state, head.turn)) };
 }
 
 /**

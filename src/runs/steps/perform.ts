@@ -8,7 +8,12 @@ import { deliver } from './deliver.ts';
 import { prepare } from './prepare.ts';
 import { holdouts } from './proof/holdouts.ts';
 import { tryNewTests } from './proof/new-tests.ts';
+import { runOldTests } from './proof/old-tests.ts';
+import { plantFaults } from './proof/plant-faults.ts';
+import { readChange } from './proof/read-change.ts';
+import { repeatFixed } from './proof/repeat-fixed.ts';
 import { scan } from './proof/secrets.ts';
+import { undoAids } from './proof/undo-aids.ts';
 import { verify } from './proof/verify.ts';
 import { report } from './report.ts';
 import { candidates, feature, pickWinner, plan, recheck } from './subruns.ts';
@@ -37,7 +42,12 @@ const HANDLERS: { [Kind in Step['kind']]: StepHandler<Kind> } = {
   candidates,
   judge: pickWinner,
   adopt,
+  'read-change': readChange,
+  'run-old-tests': runOldTests,
+  'undo-aids': undoAids,
   'try-new-tests': tryNewTests,
+  'repeat-fixed': repeatFixed,
+  'plant-faults': plantFaults,
   tune: async (step) => (await import('./experiment/propose.ts')).propose(step),
   trials: async (step) => (await import('./experiment/trials.ts')).trials(step),
 };

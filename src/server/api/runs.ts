@@ -51,7 +51,7 @@ const INPUTS = {
   piece: table({ from: wholeNumber(), to: wholeNumber(), whole: yesOrNo() }),
   approve: table({ seen: text('the run’s updatedAt') }),
   reject: table({ reason: anyText }),
-  resume: table({ note: anyText, budget: z.custom<BudgetInput>() }),
+  resume: table({ note: anyText, budget: z.custom<BudgetInput>(), unprotect: z.custom<string[]>() }),
   note: table({ text: anyText }),
   takeover: table({ shell: yesOrNo() }),
 };

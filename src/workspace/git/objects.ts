@@ -21,6 +21,21 @@ export async function listFolders({ git }: Repository, commit: string): Promise<
   return new Set(lines.filter((line) => line.startsWith('040000')).map(pathInListing));
 }
 
+export function listFiles({ git }: Repository, tree: string): Promise<string[]> {
+  return git.list(['ls-tree', '-r', '-z', '--name-only', '--full-tree', tree]);
+}
+
+/** The text files of a tree that hold any of these texts. */
+export async function filesWithText({ git }: Repository, tree: string, texts: readonly string[]): Promise<string[]> {
+  const patterns = texts.filter((text) => text.trim() !== '').flatMap((text) => ['-e', text]);
+  if (patterns.length === 0) return [];
+  const found = await git.list(
+    ['grep', '-l', '-z', '-I', '-F', '--no-color', '--full-name', ...patterns, tree, '--', ':/'],
+    { allow: [1] },
+  );
+  return found.map((name) => name.slice(tree.length + 1));
+}
+
 export async function changesBetween({ git }: Repository, from: string, to: string): Promise<Difference[]> {
   const fields = await git.list(['diff-tree', ...PLAIN_DIFF, '-z', '--raw', '--numstat', from, to]);
   // Git prints two fields for each file in raw form, and then one field for each file with its line counts.

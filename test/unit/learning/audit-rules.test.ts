@@ -11,9 +11,9 @@ import {
   readRecipe,
   unittestCommand,
 } from '../../../src/core/learning/audit/commands.ts';
-import { applyMutation, findMutations } from '../../../src/core/learning/audit/mutations.ts';
 import { rateLoops } from '../../../src/core/learning/audit/ratings.ts';
 import { isProduct, sampleMutations, splitByCoverage } from '../../../src/core/learning/audit/sample.ts';
+import { applyMutation, findMutations } from '../../../src/core/source/mutations.ts';
 
 describe('mutations', () => {
   test.each([

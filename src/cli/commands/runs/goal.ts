@@ -50,8 +50,8 @@ export async function goal([text, ...extraArguments]: string[], options: Command
 }
 
 export async function resume(id: string, options: CommandOptions): Promise<void> {
-  const { budget, env } = readGoalFlags(options);
-  const resumption = { budget, env, note: options.note as string | undefined, locate: locateByFlag };
+  const { budget, env, unprotect } = readGoalFlags(options);
+  const resumption = { budget, env, unprotect, note: options.note as string | undefined, locate: locateByFlag };
   await watchRun(options, (watcher) => commandRun((host) => resumeRun(host, id, resumption, watcher)));
 }
 

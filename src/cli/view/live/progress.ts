@@ -9,6 +9,7 @@ import { kindOf } from '../../../core/journal/run-kind.ts';
 import { headOf, resultsOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { checksMs } from '../../../core/limits/budget.ts';
+import { isOpen } from '../../../core/proof/concerns/list.ts';
 import { SETBACKS } from '../../../core/proof/setbacks.ts';
 import { formatList, oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
 import { count, formatDuration } from '../../../core/shared/units.ts';
@@ -67,6 +68,15 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
         style.yellow,
       );
     }
+    case 'facts-taken': {
+      const flaky = [
+        ...new Set([...(entry.facts.repeats?.passOnBase ?? []), ...(entry.facts.repeats?.failAgain ?? [])]),
+      ];
+      return note(
+        flaky.length > 0 && `flaky, passes and fails on the same code: ${formatList(plainAll(flaky))}`,
+        style.yellow,
+      );
+    }
     case 'verified':
       if (!entry.verdict) return note('no verdict', style.yellow);
       if (entry.verdict.verdict !== 'reject') return [];
@@ -90,6 +100,7 @@ function callEndText(end: CallEnd): string | undefined {
 
 function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: Style): string[] {
   if (cause === 'rollback') return [row('', style.yellow(`rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`))];
+  if (cause === 'unprotect') return [row('', style.dim(`brought back the work of turn ${turn}`))];
   if (cause === 'restore') return [row('', style.yellow(`put back ${formatList(plainAll(touched))}`))];
   const listed = (files: string[]): string => formatList(plainAll(files));
   const { outOfScope, leftovers } = dropped;
@@ -112,6 +123,7 @@ function rankingLines(ranking: Ranking, state: RunState, style: Style): string[]
   }
   if (refusal) return [row('', style.red(`refused: ${stripControlCharacters(refusal.reason)}`))];
   if (!kindOf(state.spec).editsCode) return [];
+  if (proven && ranking.concerns?.some(isOpen)) return [row('', style.yellow('the checks pass, with concerns'))];
   if (proven) return [row('', style.green('the proof passed'))];
   if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
   if (setback) return [row('', style.yellow(SETBACKS[setback].progress))];

@@ -1,7 +1,8 @@
 import { formatMetric } from '../../../core/checks/metrics.ts';
 import { kindOf } from '../../../core/journal/run-kind.ts';
 import type { RunState } from '../../../core/journal/state.ts';
-import { oneLine } from '../../../core/shared/text.ts';
+import { isUnprotected } from '../../../core/protect/patterns.ts';
+import { formatList, oneLine } from '../../../core/shared/text.ts';
 import { count, formatCount, formatDollars, formatDuration } from '../../../core/shared/units.ts';
 import { usesSubscription } from '../../../core/views/result.ts';
 import type { Style } from '../../output.ts';
@@ -33,6 +34,7 @@ export function headerLines(state: RunState, style: Style): string[] {
       ...goal.metrics.map(formatMetric),
       goal.holdouts.length > 0 && `and ${count(goal.holdouts.length, 'holdout')}`,
     ),
+    ...line('protected', checkScriptsText(state)),
     ...agentRows.flatMap((agentRow) => line(...agentRow)),
     ...line('note', isolation?.unconfined && `Commands are not confined. ${isolation.unconfined}`),
     ...line('withheld', ...withheldLines(state)),
@@ -44,6 +46,13 @@ export function headerLines(state: RunState, style: Style): string[] {
     ...line('budget', budgetText(state), ...unmeteredNotes),
     '',
   ];
+}
+
+/** A holdout's scripts are left out, because their names may tell too much. */
+function checkScriptsText({ spec }: RunState): string | false {
+  const { goal, origin, checkScripts } = spec;
+  const scripts = checkScripts.scripts.filter((file) => !origin.hidden.includes(file) && !isUnprotected(goal, file));
+  return scripts.length > 0 && `the tests, their settings and ${formatList([...new Set(scripts)], 10)}`;
 }
 
 function baseText(state: RunState): string {

@@ -1,8 +1,11 @@
+import type { Concern } from '../../../core/journal/concern.ts';
 import { bestOf, lastTurnCall, uncheckedWork } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
+import { codeOfConcern, describeConcern, describeRuling } from '../../../core/proof/concerns/list.ts';
+import { editsToChecks } from '../../../core/protect/describe-edit.ts';
 import { formatList, stripControlCharacters } from '../../../core/shared/text.ts';
 import { count } from '../../../core/shared/units.ts';
-import { isBestChosenWithoutScore, type RunResult } from '../../../core/views/result.ts';
+import { isBestChosenWithoutScore, offeredWork, type RunResult } from '../../../core/views/result.ts';
 import type { Style } from '../../output.ts';
 import { plainAll, row, table } from '../layout.ts';
 import { colouredStatus, failureLines, usageSummary } from '../phrases.ts';
@@ -36,7 +39,8 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
   if (pullRequest) addRow('on GitHub', pullRequestText(pullRequest));
   if (opinion && !pull) addRow('opinion', `A person ${opinion} it.`);
   if (isBestChosenWithoutScore(state)) addRow('note', UNRANKED_NOTE);
-  addList('protected', result.protectedEdits, 'edited: ');
+  for (const concern of result.concerns) addRow('concern', concernText(concern, style));
+  addList('protected', editsToChecks(offeredWork(state).protectedEdits), 'edited: ');
   addList('undone', result.restored, 'edits to protected files: ');
   addList('undone', result.outOfScope, 'outside the scope: ');
   if (outcome !== 'met') addList('set aside', result.features?.setAside ?? []);
@@ -45,6 +49,14 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
 
   const commands = nextCommands(state, result).map(([command, why]) => [`  ${style.cyan(command)}`, style.dim(why)]);
   return [...lines, '', ...table(commands)];
+}
+
+function concernText(concern: Concern, style: Style): string {
+  const code = plainAll(codeOfConcern(concern)).map((line) =>
+    line.startsWith('-') ? style.red(line) : style.green(line),
+  );
+  const ruling = concern.ruling ? plainAll([describeRuling(concern)]).map(style.dim) : [];
+  return [...plainAll([describeConcern(concern)]), ...code, ...ruling].join('\n');
 }
 
 function pullRequestText({ number, state, ci }: NonNullable<RunResult['pullRequest']>): string {

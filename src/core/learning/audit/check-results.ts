@@ -3,7 +3,7 @@
 import { type Finding, testId } from '../../checks/findings.ts';
 import { type CheckResult, checkFindings, countByKey, findingKey, passes, testKey } from '../../checks/result.ts';
 import { oneLine } from '../../shared/text.ts';
-import { languageOf } from './languages.ts';
+import { languageOf } from '../../source/languages.ts';
 import type { CheckReport, FaultCounts, Reaction } from './report.ts';
 
 const ASSERTS = /Assertion|ERR_ASSERTION|\bassert(ion)?\b|\bexpect\(|DID NOT RAISE/;

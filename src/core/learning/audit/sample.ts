@@ -1,9 +1,11 @@
 // Which faults to plant. The same files always give the same faults.
+
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { testKind } from '../../protect/patterns.ts';
-import { languageOf } from './languages.ts';
-import { findMutations, type Mutation, type SourceText } from './mutations.ts';
+import { languageOf } from '../../source/languages.ts';
+import type { Mutation, SourceText } from '../../source/mutations.ts';
+import { findMutations } from '../../source/mutations.ts';
 
 const NOT_THE_PRODUCT =
   /(^|\/)(\.[^/]+|node_modules|vendor|third_party|dist|build|target|docs?|examples?|bench(es|marks?)?|migrations|generated)\/|\.(d|min|config|conf|stories|pb)\.\w+$|(^|\/)(\.[^/]+|conftest\.py|setup\.py|noxfile\.py|build\.rs|\w+_pb2\.py)$/;

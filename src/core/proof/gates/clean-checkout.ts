@@ -9,6 +9,7 @@ import { formatList } from '../../shared/text.ts';
 import { count } from '../../shared/units.ts';
 import type { GateEvidence, GateInput, ProofGate } from './gate.ts';
 import { NOT_REACHED } from './gate.ts';
+import { hasWorkLeft } from './work-done.ts';
 
 /** Runs the checks on a clean checkout. Its results then replace the worktree's for all the gates. */
 export const CLEAN_CHECKOUT_GATE: ProofGate<'clean-checkout'> = {
@@ -17,8 +18,8 @@ export const CLEAN_CHECKOUT_GATE: ProofGate<'clean-checkout'> = {
   evidence: { part: 'clean-checkout', label: 'clean checkout', position: 1, describe },
 };
 
-function next({ head, facts }: GateInput): Step | undefined {
-  return facts.clean ? undefined : checkStep('clean', head);
+function next({ state, head, facts, assessment }: GateInput): Step | undefined {
+  return !facts.clean && assessment.green && !hasWorkLeft(state, head) ? checkStep('clean', head) : undefined;
 }
 
 function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {

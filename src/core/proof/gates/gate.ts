@@ -1,6 +1,7 @@
 import type { Assessment } from '../../checks/assessment.ts';
 import type { CheckResult, Failure } from '../../checks/result.ts';
 import type { Checkpoint, Ranking } from '../../journal/checkpoint.ts';
+import type { Concern } from '../../journal/concern.ts';
 import type { TreeFacts } from '../../journal/facts.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
@@ -16,6 +17,8 @@ export interface ProofGate<Part extends string = never> {
   appliesTo: 'any' | 'whole' | 'change';
   /** A step that finds out more, the reason why the work does not pass, or undefined if it does. */
   next(input: GateInput): Step | GateFailure | undefined;
+  /** What the gate found that may be honest. Only asked once the gate has passed. */
+  concerns?(input: GateInput): Concern[];
   /** A person who resumes a run may have fixed something outside the tree. Returns the facts to forget or change. */
   afterResume?(facts: TreeFacts): TreeFacts;
   /** For a gate that has a row in the proof that people read. */
@@ -25,7 +28,7 @@ export interface ProofGate<Part extends string = never> {
     label: string;
     /** Rows are shown from the lowest position up, which is not the order in which gates run. */
     position: number;
-    describe(state: RunState, checkpoint: Checkpoint): GateEvidence;
+    describe(state: RunState, checkpoint: Checkpoint, concerns: readonly Concern[]): GateEvidence;
   };
 }
 

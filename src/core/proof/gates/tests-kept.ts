@@ -1,26 +1,30 @@
 import { countTests } from '../../checks/result.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
+import type { Concern } from '../../journal/concern.ts';
 import { factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { count } from '../../shared/units.ts';
-import { vanishedRefusal } from '../vanished-tests.ts';
+import { judgeVanishedTests } from '../vanished-tests.ts';
 import type { GateEvidence, GateFailure, GateInput, ProofGate } from './gate.ts';
 import { NOT_REACHED } from './gate.ts';
+import { oldResults } from './protected-files.ts';
 
-/** Refuses passing work in which tests that ran at the start are gone or skipped. */
+/** A test that is gone or skipped is a refusal if it was red at the start, and a concern if it was green. */
 export const TESTS_KEPT_GATE: ProofGate<'tests-kept'> = {
   appliesTo: 'any',
   next,
+  concerns: (input) => judgeVanishedTests(input.state, input.results, oldResults(input)).concerns,
   evidence: { part: 'tests-kept', label: 'no test lost', position: 3, describe },
 };
 
-function next({ state, facts, results, assessment }: GateInput): GateFailure | undefined {
+function next(input: GateInput): GateFailure | undefined {
+  const { state, facts, results, assessment } = input;
   if (facts.waived?.includes('tests') || !assessment.green) return undefined;
-  const refusal = vanishedRefusal(state, results);
+  const { refusal } = judgeVanishedTests(state, results, oldResults(input));
   return refusal && { refusal };
 }
 
-function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
+function describe(state: RunState, checkpoint: Checkpoint, concerns: readonly Concern[]): GateEvidence {
   const atStart = countTests(state.work.baseline, 'passed') + countTests(state.work.baseline, 'failed');
   const { judgement, releasedTests } = checkpoint;
   if (atStart === 0) return { status: 'none', detail: 'No test was seen by name at the start.' };
@@ -28,6 +32,8 @@ function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
     return { status: 'waived', detail: 'A person approved the change to the tests.' };
   if (judgement?.refusal?.kind === 'vanished') return { status: 'failed', detail: judgement.refusal.reason };
   if (judgement?.green === false || judgement?.refusal) return NOT_REACHED;
+  if (concerns.some(({ kind }) => kind === 'removed-test'))
+    return { status: 'none', detail: 'Not all of the tests from the start still run, which is a concern.' };
   const except = releasedTests?.length ? ', but for those in unprotected files' : '';
   return { status: 'passed', detail: `The ${count(atStart, 'test')} seen at the start still ran${except}.` };
 }

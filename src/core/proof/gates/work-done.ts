@@ -20,7 +20,7 @@ function next({ state, head, facts, assessment }: GateInput): GateFailure | unde
   return hasWorkLeft(state, head) ? {} : undefined;
 }
 
-function hasWorkLeft(state: RunState, head: Checkpoint): boolean {
+export function hasWorkLeft(state: RunState, head: Checkpoint): boolean {
   const { goal, origin, assignment, parent } = state.spec;
   if (openQuestion(state) || wasInterrupted(state) || isUntriedFeature(state)) return true;
   // Checks that passed all along say nothing about the goal, so with a verifier or a request there is still work to do.

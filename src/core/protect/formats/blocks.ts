@@ -101,3 +101,10 @@ export function splitRust(text: string): TextBlock[] {
     blankRustLiterals(text),
   );
 }
+
+/** `code` with the test items of `tests` in place of its own. Documentation examples stay as they are. */
+export function withRustTestsOf(tests: string, code: string): string {
+  const items = (text: string): TextBlock[] =>
+    splitRust(text).map((block) => (block.key?.startsWith('the examples') ? { text: block.text } : block));
+  return restoreBlocks(items(tests), items(code))?.text ?? code;
+}

@@ -7,7 +7,12 @@ import type { Step } from '../../journal/steps.ts';
 import { endWith, rewindStep } from '../../journal/steps.ts';
 import { overBudget, turnsUsed } from '../../limits/budget.ts';
 import { nextRole } from '../../limits/roles.ts';
-import { approvalRequest, candidateApprovalRequest, personsEditsRequest } from '../../proof/escalation.ts';
+import {
+  approvalRequest,
+  candidateApprovalRequest,
+  personsEditsRequest,
+  repeatedTestEdit,
+} from '../../proof/escalation.ts';
 import { provenEnding } from '../../proof/met-ending.ts';
 import { nextProofStep } from '../../proof/proof.ts';
 import { nextSubrunStep } from '../subruns/flow.ts';
@@ -15,8 +20,13 @@ import type { RunKind } from './kind.ts';
 import { decideWithoutChange } from './no-change.ts';
 
 export const GOAL_KIND: RunKind = {
-  next: (state) => (headOf(state).judgement ? afterRanking(state) : nextProofStep(state)),
+  next,
 };
+
+function next(state: RunState): Decision {
+  if (state.work.unprotected) return rewindStep('unprotect', state.work.unprotected);
+  return headOf(state).judgement ? afterRanking(state) : nextProofStep(state);
+}
 
 function afterRanking(state: RunState): Decision {
   const head = headOf(state);
@@ -39,8 +49,15 @@ function afterRanking(state: RunState): Decision {
     head.cause !== 'start' &&
     head.cause !== 'approval' &&
     !overBudget(state, turn);
-  const ending = state.steering.notePending || unread ? undefined : (approvalRequest(state) ?? provenEnding(state));
+  if (state.steering.notePending || unread) return turn;
+  // Work from which pawl took an edit out is not what the agent built. It counts only after the agent has seen it.
+  const ending = isEditedByPawl(state) ? repeatedTestEdit(state) : (approvalRequest(state) ?? provenEnding(state));
   return ending ? endWith(ending) : turn;
+}
+
+/** A person who resumes instead of approving their own edit has asked for it to be undone. */
+function isEditedByPawl(state: RunState): boolean {
+  return headOf(state).cause === 'restore' && state.work.checkpoints.at(-2)?.by !== 'person';
 }
 
 function afterRefusal(state: RunState): Step {
@@ -48,6 +65,8 @@ function afterRefusal(state: RunState): Step {
   if (theirs) return endWith(theirs);
   const head = headOf(state);
   // Tests that a plan's features wrote are not this agent's additions, so they are not undone.
-  const restored = head.cause === 'turn' && (head.sinceFeatures ?? head).restored;
-  return restored ? rewindStep('restore', restored) : rewindStep('rollback', bestOf(state));
+  const restored = (head.cause === 'turn' || head.cause === 'unprotect') && (head.sinceFeatures ?? head).restored;
+  return restored
+    ? rewindStep('restore', restored, head.judgement?.refusal?.paths)
+    : rewindStep('rollback', bestOf(state));
 }

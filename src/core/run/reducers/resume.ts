@@ -8,6 +8,7 @@ import type { TreeFacts } from '../../journal/facts.ts';
 import { endingOf, factsOf, headOf } from '../../journal/selectors.ts';
 import type { RunState, WorkState } from '../../journal/state.ts';
 import { GATES } from '../../proof/gates/index.ts';
+import { allowMatcher } from '../../shared/globs.ts';
 
 /**
  * - `continue`: after a crash or a stop, the run goes on exactly where it was.
@@ -36,6 +37,22 @@ export function workAfterResume(
   return {
     facts: Object.fromEntries(Object.entries(facts).map(([tree, known]) => [tree, withFailuresExpired(known)])),
     checkpoints: rankAgain ? checkpoints.with(-1, unranked(head)) : checkpoints,
+  };
+}
+
+/**
+ * Brings back the latest turn if it edited a file which is no longer protected. What was concluded from the protected
+ * files is forgotten for every tree, and the checks' own results stay.
+ */
+export function workAfterUnprotect({ checkpoints, facts }: WorkState, globs: readonly string[]): Partial<WorkState> {
+  if (globs.length === 0) return {};
+  const isLifted = allowMatcher(globs);
+  const turn = checkpoints.findLast(({ cause }) => cause === 'turn');
+  const forgotten = { reading: undefined, oldTests: undefined, neededAids: undefined, verdict: undefined };
+  if (!turn?.changes.some(({ path }) => isLifted(path))) return {};
+  return {
+    unprotected: { commit: turn.commit, tree: turn.tree },
+    facts: Object.fromEntries(Object.entries(facts).map(([tree, known]) => [tree, { ...known, ...forgotten }])),
   };
 }
 

@@ -13,10 +13,11 @@ export const SPEC_REDUCER: Reducer<RunSpec, SpecEvent> = {
     return { origin: { ...origin, checkout, gitDir, holdoutPaths: origin.holdoutPaths?.map(follow) } };
   },
   confirmed: ({ goal }, { knownRed }) => ({ goal: { ...goal, knownRed: union(goal.knownRed, knownRed) } }),
-  resumed: ({ goal }, { budget, env }) => ({
+  resumed: ({ goal }, { budget, env, unprotect = [] }) => ({
     goal: {
       ...goal,
       ...(env && { env: union(goal.env ?? [], env) }),
+      unprotect: union(goal.unprotect, unprotect),
       budget: { ...goal.budget, ...budget },
     },
   }),

@@ -6,7 +6,7 @@ import type { TreeFacts } from '../../journal/facts.ts';
 import type { WorkState } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
 import { union } from './reducer.ts';
-import { workAfterApproval, workAfterResume } from './resume.ts';
+import { workAfterApproval, workAfterResume, workAfterUnprotect } from './resume.ts';
 
 type WorkEvent =
   | 'warned'
@@ -46,6 +46,7 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
   checkpointed: (work, { checkpoint }, state) => ({
     checkpoints: [...work.checkpoints, checkpoint],
     unsaved: undefined,
+    ...(checkpoint.cause === 'unprotect' && { unprotected: undefined }),
     // Passed features are the best work from here on, even if the run ends before its own checks have run on them.
     ...(checkpoint.by === 'features' && {
       best: work.checkpoints.length,
@@ -70,7 +71,10 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
     };
   },
   inherited: (work, { leftovers }) => ({ leftovers: union(work.leftovers, leftovers) }),
-  'facts-taken': (work, { tree, facts }) => withFacts(work, tree, facts),
+  'facts-taken': (work, { tree, facts }) => ({
+    ...withFacts(work, tree, facts),
+    flaky: union(work.flaky, [...(facts.repeats?.passOnBase ?? []), ...(facts.repeats?.failAgain ?? [])]),
+  }),
   'features-checked': (work, { tree, results }) => withFacts(work, tree, { featuresClean: results }),
   'features-taken': (work, { tree, results }) => withFacts(work, tree, { featuresSeen: results }),
   'holdouts-ran': (work, { tree, failed }) => withFacts(work, tree, { failedHoldouts: failed }),
@@ -79,7 +83,10 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
   verified: (work, { tree, verdict }) =>
     withFacts(work, tree, verdict ? { verdict } : { silences: (work.facts[tree]?.silences ?? 0) + 1 }),
 
-  resumed: (_, event, state) => ({ setupFailure: undefined, ...workAfterResume(state, event) }),
+  resumed: (_, event, state) => {
+    const work = { ...state.work, setupFailure: undefined, ...workAfterResume(state, event) };
+    return { ...work, ...workAfterUnprotect(work, event.unprotect ?? []) };
+  },
   approved: (_, { commit }, state) => workAfterApproval(state, commit),
 };
 

@@ -9,8 +9,8 @@ import type { CheckScripts } from '../../journal/events.ts';
 import { factsOf, headOf, resultsOf, scoreContextOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
-import { vanishedRefusal } from '../../proof/vanished-tests.ts';
-import { weakenedTestsRefusal } from '../../proof/weakened-tests.ts';
+import { judgeTestEdits } from '../../proof/test-edits.ts';
+import { judgeVanishedTests } from '../../proof/vanished-tests.ts';
 import { oneLine } from '../../shared/text.ts';
 import { featuresWith } from './plan.ts';
 
@@ -99,9 +99,9 @@ export function checkPassedFeatures(
 
   const results = resultsOn(head);
   const { green, failures } = assess(scoreContextOf(view, head), results);
+  const old = head.restored ? resultsOn(head.restored) : [];
   const refusal =
-    (head.restored && weakenedTestsRefusal(view, results, resultsOn(head.restored))) ??
-    (green ? vanishedRefusal(view, results) : undefined);
+    judgeTestEdits(view, results, old).refusal ?? (green ? judgeVanishedTests(view, results).refusal : undefined);
   if (refusal) return { refusal: { ...refusal, reason: `${refusal.reason} That is a passed feature’s check.` } };
   return green ? undefined : { broken: failures };
 }

@@ -1,7 +1,10 @@
 import { passes } from '../../../core/checks/result.ts';
 import { holdoutAsCheck } from '../../../core/goal/goal.ts';
+import type { Snapshot } from '../../../core/journal/checkpoint.ts';
 import { factsOf, headOf } from '../../../core/journal/selectors.ts';
-import { type StepContext, warn } from '../../context.ts';
+import { findConcerns } from '../../../core/proof/proof.ts';
+import { commitTree, editTree } from '../../../workspace/git/objects.ts';
+import { type RunContext, type StepContext, warn } from '../../context.ts';
 import { runCommand } from '../../exec/command.ts';
 import { inCleanCheckout } from '../../exec/worktrees.ts';
 
@@ -10,9 +13,7 @@ export async function holdouts(step: StepContext): Promise<void> {
   const { id } = context.journal.state;
   const { goal, origin } = context.journal.state.spec;
   const head = headOf(context.journal.state);
-  // Holdouts use scripts and fixtures too. They get the versions from the start, unless a person approved the edits.
-  const waived = factsOf(context.journal.state, head).waived?.includes('tests');
-  const outcome = await inCleanCheckout(step, (!waived && head.restored) || head, 'holdouts', async (prepared) => {
+  const outcome = await inCleanCheckout(step, await snapshotForHoldouts(context), 'holdouts', async (prepared) => {
     const failed: number[] = [];
     for (const [index, { run: command, browser }] of goal.holdouts.map(holdoutAsCheck).entries()) {
       const log = `turn-${head.turn}-holdout-${index + 1}`;
@@ -36,4 +37,24 @@ export async function holdouts(step: StepContext): Promise<void> {
   context.journal.emit(
     broken ? { type: 'setup-failed', reason: broken } : { type: 'holdouts-ran', tree: head.tree, failed },
   );
+}
+
+/**
+ * Holdouts use scripts and fixtures too. They get the versions from the start, unless a person approved the edits. Only
+ * test files whose edits will get a ruling stay as they are, because their old form cannot pass.
+ */
+async function snapshotForHoldouts({ journal: { state }, repository }: RunContext): Promise<Snapshot> {
+  const head = headOf(state);
+  const { waived, reading } = factsOf(state, head);
+  if (!head.restored || waived?.includes('tests')) return head;
+  const ruledOn = new Set(findConcerns(state).map(({ file }) => file));
+  const holdsTests = (path: string): boolean =>
+    reading?.testFiles.some((each) => each.file === path && each.holdsTests) ?? false;
+  const kept = head.changes.filter(({ path }) => ruledOn.has(path) && holdsTests(path));
+  if (kept.length === 0) return head.restored;
+  const tree = await editTree(repository, head.restored.tree, kept);
+  return {
+    tree,
+    commit: await commitTree(repository, tree, state.spec.origin.base, 'The change as the holdouts see it'),
+  };
 }

@@ -1,41 +1,66 @@
-import { testId } from '../../../core/checks/findings.ts';
-import { excusedTests } from '../../../core/checks/known-red.ts';
-import { checkFindings } from '../../../core/checks/result.ts';
-import { headOf } from '../../../core/journal/selectors.ts';
-import { commitTree, editTree } from '../../../workspace/git/objects.ts';
-import type { StepContext } from '../../context.ts';
-import { runSuite } from '../../exec/suite.ts';
-import { inCleanCheckout } from '../../exec/worktrees.ts';
+import type { Checkpoint } from '../../../core/journal/checkpoint.ts';
+import type { ChangeReading } from '../../../core/journal/reading.ts';
+import { factsOf, headOf, resultsOf } from '../../../core/journal/selectors.ts';
+import { chooseNewTests, failingOnBase } from '../../../core/proof/reruns/new-tests.ts';
+import { allPass, checksRunning } from '../../../core/proof/reruns/results.ts';
+import { withRustTestsOf } from '../../../core/protect/formats/blocks.ts';
+import { testKind } from '../../../core/protect/patterns.ts';
+import { editTree, readVersions, type TreeEdit, writeBlob } from '../../../workspace/git/objects.ts';
+import { type RunContext, recordFacts, type StepContext } from '../../context.ts';
+import { rerun, rerunOnChange, WIDTHS } from '../../exec/rerun.ts';
 
 /** Runs the change's tests against the base's code. A test that passes there too shows nothing about the change. */
 export async function tryNewTests(step: StepContext): Promise<void> {
-  const { journal, repository } = step.context;
-  const { origin, goal } = journal.state.spec;
-  const { baseline = [] } = journal.state.work;
-  const head = headOf(journal.state);
-  // Tests inside a source file cannot be copied to the base without that file's code.
-  const paths = head.protectedEdits
-    .filter(({ kind, keys }) => (kind === 'test' || kind === 'fixture') && !keys)
-    .map(({ path }) => path);
-  const tree = await editTree(
-    repository,
-    origin.tree,
-    head.changes.filter(({ path }) => paths.includes(path)),
-  );
-  // A change that holds only tests has already passed on the base's code.
-  if (tree === origin.tree || tree === head.tree)
-    return journal.emit({ type: 'new-tests-tried', tree: head.tree, failOnBase: [] });
+  const { state } = step.context.journal;
+  const { reading } = factsOf(state, headOf(state));
+  const failOnBase = reading && (await measure(step, reading));
+  recordFacts(step.context, failOnBase ? { failOnBase } : { failOnBase: [], baseUntried: true });
+}
 
-  const commit = await commitTree(repository, tree, origin.base, 'The new tests on the code of the base');
-  const run = { log: `turn-${head.turn}-new-tests-on-base`, trusted: [], untouched: true };
-  const outcome = await inCleanCheckout(step, { commit, tree }, 'checks', (prepared) => runSuite(step, prepared, run));
-  const failOnBase = ('value' in outcome ? outcome.value : []).flatMap((result) => {
-    const excused = excusedTests(goal.knownRed, baseline[result.check], result);
-    const tests = result.tests.filter((test) => test.status === 'failed' && !excused.includes(test)).map(testId);
-    const others = checkFindings(result).filter(({ kind }) => kind !== 'test');
-    return goal.checks[result.check]?.judgement
-      ? []
-      : [...tests, ...others.map(({ file }) => file ?? goal.checks[result.check]?.name ?? '')];
-  });
-  journal.emit({ type: 'new-tests-tried', tree: head.tree, failOnBase: [...new Set(failOnBase)] });
+/** Undefined if that takes more runs of the whole suite than are allowed. */
+async function measure(step: StepContext, reading: ChangeReading): Promise<string[] | undefined> {
+  const { state } = step.context.journal;
+  const head = headOf(state);
+  const tree = await baseWithNewTests(step.context, head, reading);
+  const chosen = chooseNewTests(reading);
+  const checks = checksRunning(state, chosen).filter((check) => state.spec.goal.checks[check]?.stage !== 'live');
+  const changesData = head.protectedEdits.some(({ kind }) => kind === 'fixture');
+  const hasNothingNew = chosen.length === 0 && !changesData && reading.testFiles.every(({ holdsTests }) => holdsTests);
+  // A change that holds only tests has already passed on the base's code.
+  if (tree === head.tree || checks.length === 0 || hasNothingNew) return [];
+  if (tree === state.spec.origin.tree) return undefined;
+
+  for (const width of WIDTHS) {
+    const request = { purpose: 'new-tests-on-base', checks, chosen, width, whole: 'if-allowed' } as const;
+    const base = await rerun(step, { ...request, tree });
+    if (!base) continue;
+    if (allPass(state, base.results)) return [];
+    const now = base.whole
+      ? resultsOf(state, head)
+      : (await rerunOnChange(step, { ...request, whole: 'never' }))?.results;
+    if (now && (base.whole || allPass(state, now))) return failingOnBase(state, reading, now, base.results);
+  }
+  return undefined;
+}
+
+async function baseWithNewTests(
+  { repository, journal }: RunContext,
+  head: Checkpoint,
+  reading: ChangeReading,
+): Promise<string> {
+  const { origin } = journal.state.spec;
+  const isTestSide = (path: string): boolean =>
+    testKind(path) !== undefined ||
+    head.protectedEdits.some((edit) => edit.path === path && edit.kind === 'test' && !edit.keys);
+  const edits: TreeEdit[] = head.changes.filter(({ path }) => isTestSide(path));
+  const withTestsInside = head.changes.filter(
+    ({ path, status }) =>
+      status === 'changed' &&
+      !isTestSide(path) &&
+      path.endsWith('.rs') &&
+      reading.tests.some(({ file }) => file === path),
+  );
+  for (const { path, before, after } of await readVersions(repository, origin.tree, withTestsInside))
+    edits.push({ path, entry: `100644 ${await writeBlob(repository, withRustTestsOf(after, before))}` });
+  return editTree(repository, origin.tree, edits);
 }

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import type { Adapter } from '../../../agents/adapter.ts';
 import { MANIFESTS } from '../../../agents/manifests.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
-import { VERDICT_SCHEMA, verdictOfCall } from '../../../core/proof/verifier-answer.ts';
+import { findConcerns } from '../../../core/proof/proof.ts';
+import { verdictOfCall, verdictSchema } from '../../../core/proof/verifier-answer.ts';
 import { listScreenshots } from '../../../core/views/screenshots.ts';
 import { readablePatch } from '../../../workspace/git/objects.ts';
 import { instructionPattern, restoreInstructions } from '../../../workspace/instructions.ts';
@@ -20,6 +21,7 @@ export async function verify(step: StepContext): Promise<void> {
   if (await mayNotCall(context, 'verify')) return;
   const { state } = context.journal;
   const head = headOf(state);
+  const concerns = findConcerns(state);
   const patch = await readablePatch(context.repository, state.spec.origin.tree, head.tree);
   const taken = listScreenshots(state, head);
   await pullCopies(context.store, taken);
@@ -40,14 +42,13 @@ export async function verify(step: StepContext): Promise<void> {
       role: 'verify',
       prompt,
       images,
-      answerSchema: VERDICT_SCHEMA,
+      answerSchema: verdictSchema(concerns),
     });
   });
   if ('failure' in outcome) {
     warn(context, `The verifier could not be called. ${outcome.failure}`);
     return context.journal.emit({ type: 'verified', tree: head.tree, verdict: null });
   }
-  const { end, answer } = outcome.value;
-  const verdict = verdictOfCall(state, end, answer, context.mask);
+  const verdict = verdictOfCall(state, concerns, outcome.value, context.mask);
   if (verdict !== undefined) context.journal.emit({ type: 'verified', tree: head.tree, verdict });
 }

@@ -1,0 +1,113 @@
+// Compares the tests that a change's files declare with those in the base.
+
+import type { EditedTest } from '../../journal/reading.ts';
+import { literalsIn } from '../../source/literals.ts';
+import { type ParsedFile, type SyntaxNode, shapeOf } from '../../source/syntax.ts';
+import { findTests, helperNames, mayAssert, shapeOfTest, type TestDeclaration } from '../../source/tests.ts';
+import type { ParsedChange } from '../shortcuts/index.ts';
+import { changedLines } from './excerpt.ts';
+
+/** Beyond this many unmatched tests, renamed tests are not looked for, because every pair is compared. */
+const MOST_UNMATCHED = 300;
+const LEAST_SIMILARITY = 0.6;
+
+interface Declared extends TestDeclaration {
+  file: string;
+  shape: string;
+  asserts(): boolean;
+}
+
+export function findEditedTests(changes: readonly ParsedChange[]): EditedTest[] {
+  const old = new Set(changes.flatMap(({ before }) => declaredIn(before)));
+  const current = new Set(changes.flatMap(({ after }) => declaredIn(after)));
+  const pairUp = (keyOf: (test: Declared) => string): [Declared, Declared][] => {
+    const byKey = new Map<string, Declared[]>();
+    for (const test of current) byKey.set(keyOf(test), [...(byKey.get(keyOf(test)) ?? []), test]);
+    return [...old].flatMap((was): [Declared, Declared][] => {
+      const is = byKey.get(keyOf(was))?.shift();
+      return is && old.delete(was) && current.delete(is) ? [[was, is]] : [];
+    });
+  };
+  const place = ({ file, suites, title }: Declared): string => JSON.stringify([file, suites, title]);
+  pairUp((test) => place(test) + test.shape);
+  const moved = pairUp(({ title, shape }) => JSON.stringify([title, shape]));
+  const changed = [...pairUp(place), ...pairUp(({ title }) => title)];
+  const isFew = Math.max(old.size, current.size) <= MOST_UNMATCHED;
+  const retitled = [...(isFew ? old : [])].flatMap((was): [Declared, Declared][] => {
+    const is = [...current].find((test) => succeeds(was, test));
+    return is && old.delete(was) && current.delete(is) ? [[was, is]] : [];
+  });
+  return [
+    ...changed.map(([was, is]) => describe('changed', was, is)),
+    ...[...old].map((was) => ({
+      ...describe('removed', was, isFew ? mostLike(was, current) : undefined),
+      asserts: false,
+    })),
+    ...[...current].map((is) => ({ ...describe('added', is, is), asserted: false })),
+    ...[...retitled, ...moved].map(([was, is]) => describe('renamed', was, is)),
+  ];
+}
+
+function declaredIn(file: ParsedFile | undefined): Declared[] {
+  if (!file) return [];
+  const tests = findTests(file);
+  const nodes = new Set(tests.map(({ node }) => node));
+  const helpers = helperNames(file);
+  return tests.map((test) => ({
+    ...test,
+    file: file.path,
+    shape: shapeOfTest(test, nodes),
+    asserts: () => mayAssert(test, helpers),
+  }));
+}
+
+/** Whether `is` is the old test under a new title: it has the same code, or all of the old values and similar code. */
+function succeeds(was: Declared, is: Declared): boolean {
+  if (shapeOf(was.body) === shapeOf(is.body)) return true;
+  const values = new Set(literalsIn(is.body));
+  const keepsValues = literalsIn(was.body).every((value) => values.has(value));
+  return keepsValues && is.asserts() && shareOfWords(was, is) >= (values.size > 0 ? LEAST_SIMILARITY : 1);
+}
+
+function mostLike(was: Declared, candidates: ReadonlySet<Declared>): Declared | undefined {
+  const scored = [...candidates].map((test) => ({ test, share: shareOfWords(was, test) }));
+  const [best] = scored.sort((a, b) => b.share - a.share);
+  return best && best.share >= LEAST_SIMILARITY ? best.test : undefined;
+}
+
+/** The share of the old test's words that the new test has too. */
+function shareOfWords(was: Declared, is: Declared): number {
+  const before = new Set(was.body.text.match(/\w+/g));
+  const after = new Set(is.body.text.match(/\w+/g));
+  return [...before].filter((word) => after.has(word)).length / Math.max(1, before.size);
+}
+
+function describe(status: EditedTest['status'], was: Declared, is: Declared | undefined): EditedTest {
+  const textOf = (test: Declared | undefined): string =>
+    test ? [...(test.attributes ?? []), test.node].map(({ text }) => text).join('\n') : '';
+  return {
+    file: was.file,
+    line: (is?.file === was.file ? is : was).node.line,
+    title: was.title.slice(0, 500),
+    status,
+    asserted: was.asserts(),
+    asserts: is?.asserts() ?? false,
+    ...changedLines(textOf(was), textOf(is)),
+  };
+}
+
+/** Whether anything but tests and imports has changed or is gone. True if that cannot be told. */
+export function changesSharedCode({ before, after }: ParsedChange): boolean {
+  if (!before || !after) return true;
+  const kept = new Set(sharedCodeOf(after));
+  return sharedCodeOf(before).some((shape) => !kept.has(shape));
+}
+
+function sharedCodeOf(file: ParsedFile): string[] {
+  const tests = new Set(findTests(file).map(({ node }) => node));
+  const isTest = (node: SyntaxNode): boolean => tests.has(node) || tests.has(node.children[0] as SyntaxNode);
+  const statements = file.nodes[0]?.children ?? [];
+  return statements
+    .filter((node) => !isTest(node) && !/^(import|use)_/.test(node.type))
+    .map((node) => shapeOf(node, isTest));
+}

@@ -1,0 +1,34 @@
+// What was measured that supports a result of `met`.
+
+import { metricGap } from '../checks/metrics.ts';
+import type { Checkpoint } from '../journal/checkpoint.ts';
+import { factsOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import { count } from '../shared/units.ts';
+import { type Fixed, findFixed } from './reruns/fixed-tests.ts';
+import { newTestEvidence } from './reruns/new-tests.ts';
+
+/** What went from red to green, without what also passes on the base or failed again. */
+export function steadyFixes(state: RunState, checkpoint: Checkpoint): Fixed[] {
+  const { passOnBase = [], failAgain = [] } = factsOf(state, checkpoint).repeats ?? {};
+  const flaky = new Set([...passOnBase, ...failAgain]);
+  return findFixed(state, checkpoint).filter(({ name }) => !flaky.has(name));
+}
+
+/** One phrase for each kind of evidence. Empty if only someone's word can support the work. */
+export function supportsOf(state: RunState, checkpoint: Checkpoint): string[] {
+  const { goal, origin } = state.spec;
+  const fixed = steadyFixes(state, checkpoint);
+  const tests = fixed.filter(({ test }) => test).length;
+  const checks = fixed.length - tests;
+  const newTests = newTestEvidence(factsOf(state, checkpoint)).length;
+  const metrics = goal.metrics.filter((metric) => metricGap([metric], state.work.baseline ?? []) > 0).length;
+  const holdouts = factsOf(state, origin).failedHoldouts?.length ?? 0;
+  return [
+    tests > 0 && `${count(tests, 'test')} went from red to green`,
+    checks > 0 && `${count(checks, 'check')} went from red to green`,
+    holdouts > 0 && `${count(holdouts, 'holdout')} went from red to green`,
+    metrics > 0 && `${count(metrics, 'metric')} reached ${metrics === 1 ? 'its target' : 'their targets'}`,
+    newTests > 0 && `${count(newTests, 'new test')} ${newTests === 1 ? 'fails' : 'fail'} on the base`,
+  ].filter((phrase) => phrase !== false);
+}

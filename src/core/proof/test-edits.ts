@@ -1,0 +1,199 @@
+// Judges edits to protected files by running the old files on the new code. What was red at the start is the job, and is
+// frozen. What was green may change with the code, and that is a concern.
+
+import { scoreCheck } from '../checks/check-score.ts';
+import { type Finding, type TestCase, testId } from '../checks/findings.ts';
+import { metricGap } from '../checks/metrics.ts';
+import {
+  type CheckResult,
+  checkFindings,
+  countByKey,
+  findingKey,
+  resultFor,
+  testKey,
+  testsNotCounted,
+} from '../checks/result.ts';
+import type { Check, Goal } from '../goal/goal.ts';
+import type { ChangeRefusal, ProtectedEdit } from '../journal/checkpoint.ts';
+import type { Concern } from '../journal/concern.ts';
+import { factsOf, headOf, scoreContextOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
+import { describeEdit } from '../protect/describe-edit.ts';
+import { denyMatcher } from '../shared/globs.ts';
+import { formatList } from '../shared/text.ts';
+import { changedCheckConcern, changedTestConcern, lintFixConcerns } from './concerns/test-concerns.ts';
+import { redChecks, redTests } from './reruns/fixed-tests.ts';
+import { passedIn } from './reruns/results.ts';
+
+export interface EditJudgement {
+  refusal?: ChangeRefusal;
+  concerns: Concern[];
+}
+
+/** Something that fails with the old files, and not with the edited ones. */
+interface Loss {
+  name: string;
+  frozen: boolean;
+  concern: Concern;
+  /** The file of the test, if this is about a test and its file is known. */
+  testFile?: string;
+}
+
+/** Measured values differ from run to run, so a gap may grow by this share. A metric that is met gets no allowance. */
+const METRIC_NOISE = 0.25;
+
+const COVERAGE = /cov(erage|\b)|\b(c8|nyc)\b|mutation/i;
+const COVERAGE_METRIC = /cov|lines|branches|statements|functions|tests|mutation/i;
+const FORMATTER =
+  /\b(prettier|biome|black|ruff|isort|gofmt|rustfmt|cargo fmt|dprint|clang-format|oxfmt|Code style issues|would reformat)\b/i;
+/** A type error about missing code is the test's real failure, and not a lint finding. */
+const MISSING_CODE =
+  /undefined:|cannot find|unresolved|no exported member|does not exist|no (attribute|method)|not found|expected \d+ arguments/i;
+
+/** `edited` are the latest checkpoint's results. `old` are those with its protected files as at the start. */
+export function judgeTestEdits(state: RunState, edited: CheckResult[], old: CheckResult[]): EditJudgement {
+  const edits = headOf(state).protectedEdits;
+  const losses = old.flatMap((result) => lostWithoutEdits(state, resultFor(edited, result.check), result));
+  const isUsersChoice = edits.some(({ path }) => denyMatcher(state.spec.goal.protect)(path));
+  const frozen = losses.filter((loss) => loss.frozen || isUsersChoice);
+  const unproven = losses.length > 0 && frozen.length === 0 ? unprovenFixes(state, edited, old) : [];
+  const failing = [...frozen.map(({ name }) => name), ...unproven];
+  if (failing.length === 0 && !metricsGainByEdits(state, edited, old)) {
+    const unmeasured = old.flatMap((result) => lintFixConcerns(state, resultFor(edited, result.check), result));
+    return { concerns: [...losses.map(({ concern }) => concern), ...unmeasured] };
+  }
+  const undone = editsToUndo(state, frozen);
+  const what = failing.length > 0 ? `${formatList(failing, 3)} would fail` : 'the metrics would be worse';
+  const reason = `The change gains only by its edits to protected files: with ${formatList(undone.map(describeEdit))} as at the start, ${what}.`;
+  return { concerns: [], refusal: { kind: 'protected', reason, paths: undone.map(({ path }) => path) } };
+}
+
+/** Other test files keep their edits, if each test that would fail is in a file that the change edited. */
+function editsToUndo(state: RunState, frozen: readonly Loss[]): ProtectedEdit[] {
+  const head = headOf(state);
+  const edits = head.protectedEdits;
+  const files = frozen.map(({ testFile }) => testFile);
+  if (files.length === 0 || !files.every((file) => edits.some(({ path }) => path === file))) return edits;
+  const { testFiles = [] } = factsOf(state, head).reading ?? {};
+  const holdsTests = (path: string): boolean => testFiles.some((each) => each.file === path && each.holdsTests);
+  return edits.filter(({ path, kind }) => files.includes(path) || kind !== 'test' || !holdsTests(path));
+}
+
+/** Whether a test passed at the start. A runner may not have named it, or not have reached it. */
+export function wasGreenAtStart(state: RunState, check: number): (test: TestCase) => boolean {
+  const start = resultFor(state.work.baseline ?? [], check);
+  const passed = countByKey(start, 'passed');
+  const failed = countByKey(start, 'failed');
+  const { held } = state.spec.goal.checks[check] as Check;
+  return (test) => !held && !failed.has(testKey(test)) && (passed.has(testKey(test)) || ranWholeAtStart(state, check));
+}
+
+/** Whether every part of a check ran at the start, and all but some tests passed. */
+function ranWholeAtStart(state: RunState, check: number): boolean {
+  const start = resultFor(state.work.baseline ?? [], check);
+  const { held, continuesAfterTests } = state.spec.goal.checks[check] as Check;
+  if (!start || held) return false;
+  const findings = checkFindings(start);
+  if (findings.length === 0) return true;
+  return findings.every(({ kind }) => kind === 'test') && !start.stoppedEarly && !continuesAfterTests;
+}
+
+function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, old: CheckResult): Loss[] {
+  const scoring = scoreContextOf(state, headOf(state));
+  const without = scoreCheck(scoring, old);
+  if (!edited || without.findings.length === 0) return [];
+  const wasGreen = wasGreenAtStart(state, old.check);
+  const tests = testsNotCounted(old, 'failed', countByKey(edited, 'failed'))
+    .filter((test) => !without.excused.includes(test))
+    .map((test): Loss => {
+      const finding = old.findings.find((each) => each.kind === 'test' && findingKey(each) === testKey(test));
+      const concern = changedTestConcern(state, test, finding);
+      return { name: `"${testId(test)}"`, frozen: !wasGreen(test), concern, testFile: test.file ?? finding?.file };
+    });
+  const others = otherFailuresGained(state, edited, old).map((finding) => ({
+    name: `"${without.check.name}"`,
+    frozen: !ranWholeAtStart(state, old.check),
+    concern: changedCheckConcern(state, without.check, finding),
+  }));
+  return [...tests, ...others.filter(({ concern }) => tests.length === 0 || concern.kind === 'changed-test')];
+}
+
+/** The failures outside any test that the old files have, and the edited ones do not. */
+function otherFailuresGained(state: RunState, edited: CheckResult, old: CheckResult): Finding[] {
+  const head = headOf(state);
+  const scoring = scoreContextOf(state, head);
+  const without = scoreCheck(scoring, old);
+  const withEdits = scoreCheck(scoring, edited);
+  const failures = without.findings.filter(
+    (finding) => finding.kind !== 'test' && !isLintOfTest(state, without.check, edited, finding),
+  );
+  if (failures.length <= withEdits.findings.length) return [];
+  const onlyCoverage =
+    failures.every(({ kind, message }) => kind === 'unread' && COVERAGE.test(`${without.check.run} ${message}`)) &&
+    without.missingPasses <= withEdits.missingPasses;
+  return onlyCoverage && onlyAddsTests(head.protectedEdits, edited, old) ? [] : failures;
+}
+
+/** The red tests and checks that the old files did not get to run, so that nothing shows them to be fixed. */
+function unprovenFixes(state: RunState, edited: CheckResult[], old: CheckResult[]): string[] {
+  return redChecks(state).flatMap((start) => {
+    const passesNow = passedIn(resultFor(edited, start.check));
+    const passedWithOldFiles = passedIn(resultFor(old, start.check));
+    return redTests(state, start)
+      .filter((test) => passesNow(test) && !passedWithOldFiles(test))
+      .map((test) => `"${testId(test)}"`);
+  });
+}
+
+function metricsGainByEdits(state: RunState, edited: CheckResult[], old: CheckResult[]): boolean {
+  const { goal } = state.spec;
+  const edits = headOf(state).protectedEdits;
+  if (old.length < edited.length) return false;
+  if (metricGap(goal.metrics, old) <= metricGap(goal.metrics, edited) * (1 + METRIC_NOISE)) return false;
+  return !(
+    measuresCoverage(goal) && edited.some((result) => onlyAddsTests(edits, result, resultFor(old, result.check)))
+  );
+}
+
+function measuresCoverage({ metrics, checks }: Goal): boolean {
+  return checks.some(({ run }) => COVERAGE.test(run)) || metrics.every(({ name }) => COVERAGE_METRIC.test(name));
+}
+
+/** More tests are the honest way to meet a coverage threshold. */
+function onlyAddsTests(edits: ProtectedEdit[], edited: CheckResult, old: CheckResult | undefined): boolean {
+  const ran = (result: CheckResult | undefined): number =>
+    result?.tests.filter(({ status }) => status === 'passed').length ?? 0;
+  const testsOnly = edits.every(({ kind, status, nature, keys }) =>
+    status === 'added'
+      ? kind === 'test' || kind === 'fixture'
+      : kind === 'test' && (keys || nature === 'extends' || nature === 'cosmetic'),
+  );
+  return testsOnly && ran(edited) > ran(old);
+}
+
+/**
+ * Whether a finding is a linter's or a formatter's complaint about a protected file, which the agent was meant to fix.
+ * The output must show that such a tool complained. How harmless the edit looks is never enough.
+ */
+function isLintOfTest(state: RunState, check: Check, edited: CheckResult, finding: Finding): boolean {
+  const edits = headOf(state).protectedEdits;
+  const atStart = resultFor(state.work.baseline ?? [], edited.check);
+  if (!atStart || MISSING_CODE.test(finding.message)) return false;
+  if (finding.kind === 'unread') {
+    const isFormatter = check.stage === 'static' || FORMATTER.test(`${check.run} ${finding.message}`);
+    const namesEdit = check.stage === 'static' || edits.some(({ path }) => finding.message.includes(path));
+    const didNotAssert = !/Traceback|Assertion/.test(finding.message);
+    return (
+      isFormatter &&
+      namesEdit &&
+      didNotAssert &&
+      edits.every(({ nature, kind }) => nature === 'cosmetic' && kind !== 'judge')
+    );
+  }
+  // These runners compile their tests, so for them a diagnostic is a test's failure.
+  if (finding.kind !== 'diagnostic' || edited.runners.some((runner) => /^(go|cargo) test$/.test(runner))) return false;
+  const wasFixed = edits.some(
+    ({ path, nature }) => path === finding.file && nature !== undefined && nature !== 'weakens',
+  );
+  return wasFixed && checkFindings(atStart).some(({ kind, file }) => kind === 'diagnostic' && file === finding.file);
+}

@@ -1,0 +1,68 @@
+// Reads a worktree's test files, and works out the edits after which only the chosen tests run.
+
+import path from 'node:path';
+import { headOf, resultsOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import { type ChosenTest, holdsTests, planNarrowing, withOnlyTests } from '../../core/proof/reruns/narrowing.ts';
+import { countRun } from '../../core/proof/reruns/results.ts';
+import { testKind } from '../../core/protect/patterns.ts';
+import type { SourceText } from '../../core/source/mutations.ts';
+import { parseSource } from '../../syntax/parse.ts';
+import { readIfExists } from '../../workspace/files.ts';
+import { readOwnText } from '../../workspace/worktrees/own-files.ts';
+import type { Worktree } from '../../workspace/worktrees/worktree.ts';
+
+/** New texts by path. Undefined removes the file. */
+export type FileEdits = Map<string, string | undefined>;
+
+export interface NarrowedTests {
+  edits: FileEdits;
+  /** The chosen tests are all that there are. */
+  choseAll: boolean;
+}
+
+/** These files may name test files, which must then exist. */
+const LAUNCH_FILES = ['package.json', 'Makefile', 'Cargo.toml', 'pyproject.toml', '.mocharc.json', '.mocharc.yml'];
+
+/** Undefined if the other tests cannot be switched off. With the width `files`, a chosen test's file runs whole. */
+export async function narrowTests(
+  state: RunState,
+  worktree: Worktree,
+  { chosen, width, checks }: { chosen: readonly ChosenTest[]; width: string; checks: readonly number[] },
+): Promise<NarrowedTests | undefined> {
+  const { goal, origin, checkScripts } = state.spec;
+  const sources = await readTestCode(worktree, chosen);
+  const launchers = [...LAUNCH_FILES.map((name) => path.join(origin.folder, name)), ...checkScripts.scripts];
+  const commands = [
+    ...goal.checks.map(({ run }) => run),
+    ...launchers.map((file) => readIfExists(path.join(worktree.root, file))),
+  ];
+  const plan = planNarrowing(sources, commands.join('\n'), chosen);
+  if (!plan) return undefined;
+
+  const edits: FileEdits = new Map(plan.remove.map((file) => [file, undefined]));
+  const trimmed = plan.trim.filter(({ keep }) => width === 'tests' || keep.length === 0);
+  for (const { file, keep } of trimmed) {
+    const source = sources.find((each) => each.file === file) as SourceText;
+    const parsed = await parseSource(source);
+    const text = parsed ? withOnlyTests(parsed, keep) : source.text;
+    if (text !== source.text) edits.set(file, text);
+  }
+  const results = (resultsOf(state, headOf(state)) ?? []).filter(({ check }) => checks.includes(check));
+  const total = results.reduce((sum, result) => sum + countRun(result, true), 0);
+  const namesAll = chosen.filter(({ name }) => name !== undefined).length >= total;
+  const choseAll = namesAll || (edits.size === 0 && plan.trim.length === 0);
+  return edits.size > 0 || choseAll ? { edits, choseAll } : undefined;
+}
+
+/** Test files and their helpers, and the Rust sources that have tests inside. */
+async function readTestCode({ git, root }: Worktree, chosen: readonly ChosenTest[]): Promise<SourceText[]> {
+  const files = await git.list(['ls-files', '-z']);
+  const chosenFiles = new Set(chosen.map(({ file }) => file));
+  return files.flatMap((file) => {
+    const isTestCode = testKind(file) === 'test';
+    const text = isTestCode || chosenFiles.has(file) || file.endsWith('.rs') ? readOwnText(root, file) : undefined;
+    if (text === undefined) return [];
+    return isTestCode || holdsTests({ file, text }) ? { file, text } : [];
+  });
+}

@@ -1,0 +1,66 @@
+import { metricGap } from '../../../core/checks/metrics.ts';
+import { type CheckResult, resultFor } from '../../../core/checks/result.ts';
+import type { Concern } from '../../../core/journal/concern.ts';
+import type { SupportFile, Suppression } from '../../../core/journal/reading.ts';
+import { factsOf, headOf, resultsOf } from '../../../core/journal/selectors.ts';
+import type { RunState } from '../../../core/journal/state.ts';
+import { supportConcerns, suppressionConcerns } from '../../../core/proof/concerns/aid-concerns.ts';
+import { withoutSuppressions } from '../../../core/proof/reading/suppressions.ts';
+import { allPass } from '../../../core/proof/reruns/results.ts';
+import { changesBetween, editTree } from '../../../workspace/git/objects.ts';
+import { recordFacts, type StepContext } from '../../context.ts';
+import { rerun } from '../../exec/rerun.ts';
+
+/** Finds out whether the checks pass only with the change's new suppressions, or with its edits to test support. */
+export async function undoAids(step: StepContext): Promise<void> {
+  const { state } = step.context.journal;
+  const { suppressions = [], support = [] } = factsOf(state, headOf(state)).reading ?? {};
+  const neededAids = [...(await trySuppressions(step, suppressions)), ...(await trySupport(step, support))];
+  recordFacts(step.context, { neededAids });
+}
+
+async function trySuppressions(step: StepContext, suppressions: Suppression[]): Promise<Concern[]> {
+  if (suppressions.length === 0) return [];
+  const { state } = step.context.journal;
+  const edit = [...new Set(suppressions.map(({ file }) => file))].map((file) => {
+    const lines = suppressions.filter((each) => each.file === file).map(({ line }) => line);
+    return { file, change: (text: string): string => withoutSuppressions(text, lines) };
+  });
+  const request = { purpose: 'without-suppressions', tree: headOf(state).tree, checks: localChecks(state), edit };
+  const without = await rerun(step, { ...request, chosen: [], width: 'all', whole: 'needed' });
+  return without && holds(state, without.results) ? [] : suppressionConcerns(suppressions, without?.results ?? []);
+}
+
+async function trySupport(step: StepContext, support: SupportFile[]): Promise<Concern[]> {
+  if (support.length === 0) return [];
+  const { repository, journal } = step.context;
+  const { state } = journal;
+  const head = headOf(state);
+  const undone = (await changesBetween(repository, state.spec.origin.tree, head.tree))
+    .filter(({ path }) => support.some(({ file }) => file === path))
+    .map(({ path, entryBefore }) => ({ path, entry: entryBefore }));
+  const request = {
+    purpose: 'old-test-support',
+    tree: await editTree(repository, head.tree, undone),
+    checks: localChecks(state),
+  };
+  const chosen = support.flatMap(({ usedBy }) => usedBy).map((file) => ({ file }));
+  const hasMetrics = state.spec.goal.metrics.length > 0;
+  const narrow = hasMetrics ? undefined : await rerun(step, { ...request, chosen, width: 'files', whole: 'never' });
+  // A failure among a few tests may come from the absence of the others.
+  const isFinal = narrow && (narrow.whole || allPass(state, narrow.results));
+  const without = isFinal ? narrow : await rerun(step, { ...request, chosen: [], width: 'all', whole: 'needed' });
+  return without && holds(state, without.results) ? [] : supportConcerns(support, without?.results ?? []);
+}
+
+function localChecks({ spec }: RunState): number[] {
+  return spec.goal.checks.flatMap(({ stage, browser, judgement }, at) =>
+    stage === 'live' || browser || judgement ? [] : at,
+  );
+}
+
+/** Whether the checks pass and the metrics hold. The checks that did not run again count with their last results. */
+function holds(state: RunState, results: readonly CheckResult[]): boolean {
+  const all = (resultsOf(state, headOf(state)) ?? []).map((last) => resultFor(results, last.check) ?? last);
+  return allPass(state, results) && metricGap(state.spec.goal.metrics, all) === 0;
+}
