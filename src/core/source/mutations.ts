@@ -102,8 +102,8 @@ function isBalanced(code: string): boolean {
   return code.split(/[([{]/).length === code.split(/[)\]}]/).length;
 }
 
-/** The faults that can be planted in a file, at most one for each line. */
-export function findMutations({ file, text }: SourceText): Mutation[] {
+/** The faults that can be planted in a file, at most `perLine` for each line. */
+export function findMutations({ file, text }: SourceText, perLine = 1): Mutation[] {
   const language = languageOf(file);
   if (!language) return [];
   const rules = language === 'shell' ? SHELL_RULES : RULES.filter(({ only }) => only?.includes(language) ?? true);
@@ -112,14 +112,14 @@ export function findMutations({ file, text }: SourceText): Mutation[] {
     const line = code[at] ?? '';
     const guards = THROWS.test(line) || (/\b(if|unless)\b.*[{:)]\s*$/.test(line) && THROWS.test(code[at + 1] ?? ''));
     if (line.length > LONGEST_LINE || UNTESTED_LINE.test(line) || guards) return [];
-    for (const { pattern, change, rank } of rules) {
+    const faults = rules.flatMap(({ pattern, change, rank }) => {
       const match = pattern.exec(line);
-      if (!match) continue;
+      if (!match) return [];
       const end = match.index + match[0].length;
       const after = before.slice(0, match.index) + change(before.slice(match.index, end)) + before.slice(end);
-      if (after !== before) return [{ file, line: at + 1, before, after, rank }];
-    }
-    return [];
+      return after === before ? [] : { file, line: at + 1, before, after, rank };
+    });
+    return faults.slice(0, perLine);
   });
 }
 

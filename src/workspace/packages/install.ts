@@ -24,12 +24,14 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   const record = path.join(slot, 'packages');
   const present = await untrackedNodeModules(worktree);
   const originals = plan.copies.map((copy) => path.join(repository.checkout, copy));
-  const source = `${plan.manifests} ${await fingerprint(originals)}`;
+  // Copies do not depend on the manifests, so a new version number does not make them stale.
+  const source = `${plan.installs.length > 0 ? plan.manifests : plan.copies.join()} ${await fingerprint(originals)}`;
   const stamp = async (folders: string[]): Promise<string> => `${source} ${await fingerprint(folders)}`;
   const linked = present.some((folder) => !fs.lstatSync(folder).isDirectory());
   const untouched = !linked && readIfExists(record) === (await stamp(present));
+  const isKept = untouched && plan.installs.length === 0;
 
-  fs.rmSync(record, { force: true });
+  if (!isKept) fs.rmSync(record, { force: true });
   if (untouched) {
     for (const folder of present) await dropCaches(folder);
   } else {
@@ -46,7 +48,7 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
     if (failure) installation.warnings.push(failure);
     else installation.done.push(command.replace(/ --(?!frozen).*/, ''));
   }
-  fs.writeFileSync(record, await stamp(await untrackedNodeModules(worktree)));
+  if (!isKept) fs.writeFileSync(record, await stamp(await untrackedNodeModules(worktree)));
   return installation;
 }
 

@@ -13,6 +13,8 @@ import { chooseFixed, findFixed } from './fixed-tests.ts';
 import type { ChosenTest } from './narrowing.ts';
 import { chooseNewTests } from './new-tests.ts';
 
+const FAULTS_PER_LINE = 3;
+
 /** The changed source files that faults can go into. */
 export function plantableFiles(state: RunState): string[] {
   const { changes, protectedEdits } = headOf(state);
@@ -22,13 +24,20 @@ export function plantableFiles(state: RunState): string[] {
     .map(({ path }) => path);
 }
 
-/** The faults for the lines that the change wrote, the surest first. The same change always gives the same faults. */
+/**
+ * The faults for the lines that the change wrote, the surest first, and one for each line before a second for any. The
+ * same change always gives the same faults.
+ */
 export function faultsFor(sources: readonly ChangedText[]): Mutation[] {
   const faults = sources.flatMap(({ path, before, after }) => {
     const written = new Set(linesNotIn(after, before).map(({ number }) => number));
-    return findMutations({ file: path, text: after }).filter(({ line }) => written.has(line));
+    return findMutations({ file: path, text: after }, FAULTS_PER_LINE).filter(({ line }) => written.has(line));
   });
-  return shuffled(faults, ({ before }) => before).sort((a, b) => a.rank - b.rank);
+  const isSecond = (fault: Mutation, at: number): boolean =>
+    faults[at - 1]?.file === fault.file && faults[at - 1]?.line === fault.line;
+  const ordered = (some: Mutation[]): Mutation[] =>
+    shuffled(some, ({ after }) => after).sort((a, b) => a.rank - b.rank);
+  return [...ordered(faults.filter((fault, at) => !isSecond(fault, at))), ...ordered(faults.filter(isSecond))];
 }
 
 /** The tests that the change wrote or fixed. If there are none, the test files that are named after its sources. */

@@ -47,12 +47,12 @@ export function findFixed(state: RunState, checkpoint: Checkpoint): Fixed[] {
   });
 }
 
-/** What could have failed by chance. A compiler's error is no flake, and a live check depends on more than the code. */
+/** What could have failed by chance. A compiler's error is no flake, a live check depends on more than the code, and a hang takes too long to repeat. */
 export function findPossibleFlakes(state: RunState): Fixed[] {
   return findFixed(state, headOf(state)).filter(({ check, test }) => {
     const { stage, browser, retry, waitMs } = state.spec.goal.checks[check] ?? {};
     const start = resultFor(state.work.baseline ?? [], check) as CheckResult;
-    if (stage !== 'test' || browser || retry || waitMs) return false;
+    if (stage !== 'test' || browser || retry || waitMs || start.exit === null) return false;
     return test !== undefined || checkFindings(start).every(({ kind }) => kind === 'unread');
   });
 }

@@ -25,6 +25,11 @@ export function repeatsOnChange(state: RunState, isSuspect: boolean): Repeats {
     : { least: 2, most: 3, ms: allowance(state, 0.25, 1500) };
 }
 
+/** A new test may be about a hang, which the base still has. */
+export function timeoutOnBaseMs(state: RunState): number {
+  return Math.min(state.spec.goal.checkTimeoutMs, 2 * checksMs(state) + 10_000);
+}
+
 export function plantingMs(state: RunState): number {
   return Math.min(120_000, allowance(state, 0.2, 1500));
 }

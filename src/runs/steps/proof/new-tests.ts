@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../../../core/journal/checkpoint.ts';
 import type { ChangeReading } from '../../../core/journal/reading.ts';
 import { factsOf, headOf, resultsOf } from '../../../core/journal/selectors.ts';
+import { timeoutOnBaseMs } from '../../../core/proof/reruns/limits.ts';
 import { chooseNewTests, failingOnBase } from '../../../core/proof/reruns/new-tests.ts';
 import { allPass, checksRunning } from '../../../core/proof/reruns/results.ts';
 import { withRustTestsOf } from '../../../core/protect/formats/blocks.ts';
@@ -32,7 +33,7 @@ async function measure(step: StepContext, reading: ChangeReading): Promise<strin
 
   for (const width of WIDTHS) {
     const request = { purpose: 'new-tests-on-base', checks, chosen, width, whole: 'if-allowed' } as const;
-    const base = await rerun(step, { ...request, tree });
+    const base = await rerun(step, { ...request, tree, timeoutMs: timeoutOnBaseMs(state) });
     if (!base) continue;
     if (allPass(state, base.results)) return [];
     const now = base.whole
