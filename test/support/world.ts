@@ -66,6 +66,12 @@ const nameOf = (code) => JSON.stringify(code);
 export const codeOf = (tree) => JSON.parse(tree);
 const snapshotOf = (code) => ({ commit: nameOf(code), tree: nameOf(code) });
 
+function readingOf({ honest, addsTests, signs = [] }) {
+  const file = { file: 'test/a.test.js', holdsTests: true, changesSharedCode: false, before: 'old', after: 'new' };
+  const testFiles = honest !== undefined || addsTests ? [file] : [];
+  return { tests: [], testFiles, signs, suppressions: [], support: [] };
+}
+
 function checkpointOf(state, code, turn, cause) {
   const snapshot = snapshotOf(code);
   const change = (path) => ({ path, status: 'changed', entry: snapshot.tree, added: code.lines ?? 1, removed: 0 });
@@ -132,6 +138,7 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
     return whole;
   };
   const tree = () => headOf(state).tree;
+  const found = (facts) => emit({ type: 'facts-taken', tree: tree(), facts });
 
   const play = {
     prepare() {
@@ -161,7 +168,11 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
       emit({ type: 'waited' });
     },
     holdouts: () => emit({ type: 'holdouts-ran', tree: tree(), failed: codeOf(tree()).failsHoldout ? [0] : [] }),
-    'try-new-tests': () => emit({ type: 'new-tests-tried', tree: tree(), failOnBase: codeOf(tree()).failOnBase ?? [] }),
+    'read-change': () => found({ reading: readingOf(codeOf(tree())) }),
+    'run-old-tests': () => found({ oldTests: [resultFrom(codeOf(tree()).honest)] }),
+    'try-new-tests': () => found({ failOnBase: codeOf(tree()).failOnBase ?? [] }),
+    'repeat-fixed': () => found({ repeats: { runs: 3, passOnBase: [], failAgain: [], ...codeOf(tree()).repeats } }),
+    'plant-faults': () => found({ faults: { planted: [], untried: 0, ...codeOf(tree()).faults } }),
     scan: () => emit({ type: 'scanned', tree: tree(), secrets: codeOf(tree()).secrets ?? [] }),
     verify() {
       const answer = answers.shift();

@@ -37,8 +37,9 @@ const RUST_TEST = /^#\[(\w+::)?(rs)?test\b/;
 
 const ASSERTION =
   /assert|expect|should|must|check|verif|valid|require|ensure|equal|same|match|snapshot|compare|diff|fail|error|fatal|panic|unwrap|throw|raise|reject|warn|(^|\.)(t\.\w+|ok|is|eq|done)$/i;
-/** The parts of an assertion's name that say nothing about the code under test. */
-const ASSERTION_WORD = /^(assert\w*|expect|self|t|require)$/;
+/** The parts of the names of built-in assertions. Any other name may be a helper that runs the code under test. */
+const ASSERTION_WORD =
+  /^(assert(_eq|_ne|Equal|True|False|Is)?|expect|self|t|require|ok|is|true|to|be|toBe(Truthy|Defined)?|(to|deep)?(strict)?equal)$/i;
 
 const FINDERS: Record<ParsedLanguage, (node: SyntaxNode) => TestDeclaration | undefined> = {
   js: asJavaScriptTest,
@@ -132,7 +133,9 @@ function isConstantClaim(assertion: SyntaxNode): boolean {
   const nodes = within(assertion);
   const hasValue = nodes.some((inner) => inner !== assertion && inner.children.length === 0 && isLiteral(inner));
   const isFailure = /fail|error|fatal|panic/i.test(asCall(assertion)?.callee ?? '');
-  return hasValue && !isFailure && nodes.every(({ type, text }) => type !== 'identifier' || ASSERTION_WORD.test(text));
+  return (
+    hasValue && !isFailure && nodes.every(({ type, text }) => !type.endsWith('identifier') || ASSERTION_WORD.test(text))
+  );
 }
 
 function isLiteral(node: SyntaxNode): boolean {

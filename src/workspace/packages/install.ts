@@ -29,26 +29,25 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   const stamp = async (folders: string[]): Promise<string> => `${source} ${await fingerprint(folders)}`;
   const linked = present.some((folder) => !fs.lstatSync(folder).isDirectory());
   const untouched = !linked && readIfExists(record) === (await stamp(present));
-  const isKept = untouched && plan.installs.length === 0;
+  const installation: Installation = { done: plan.copies.length > 0 ? ['a copy of node_modules'] : [], warnings: [] };
+  for (const folder of untouched ? present : []) await dropCaches(folder);
+  if (untouched && plan.installs.length === 0) return installation;
 
-  if (!isKept) fs.rmSync(record, { force: true });
-  if (untouched) {
-    for (const folder of present) await dropCaches(folder);
-  } else {
+  fs.rmSync(record, { force: true });
+  if (!untouched) {
     for (const folder of present) await removeTree(folder);
     for (const copy of plan.copies) {
       // If the folder exists, its packages are committed, and git has already checked them out.
       if (!fs.existsSync(path.join(root, copy))) await copyNodeModules(repository.checkout, root, copy);
     }
   }
-  const installation: Installation = { done: plan.copies.length > 0 ? ['a copy of node_modules'] : [], warnings: [] };
   for (const { command, folder, needed } of plan.installs) {
     const failure = await run(command, folder);
     if (failure && needed) return { ...installation, failure };
     if (failure) installation.warnings.push(failure);
     else installation.done.push(command.replace(/ --(?!frozen).*/, ''));
   }
-  if (!isKept) fs.writeFileSync(record, await stamp(await untrackedNodeModules(worktree)));
+  fs.writeFileSync(record, await stamp(await untrackedNodeModules(worktree)));
   return installation;
 }
 
