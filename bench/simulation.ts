@@ -1,5 +1,6 @@
 import { atLeast, atMost, type Figure } from './figure.ts';
 import { type Play, playScenario } from './simulation/play.ts';
+import { playShortcuts } from './simulation/play-shortcuts.ts';
 import { SCENARIOS } from './simulation/scenarios.ts';
 
 type Name = (typeof SCENARIOS)[number]['name'];
@@ -34,6 +35,7 @@ export async function simulation(): Promise<Figure[]> {
     pawl[scenario.name] = totals(plays.pawl);
     bash[scenario.name] = totals(plays.bash);
   }
+  const shortcuts = await playShortcuts();
   const names = SCENARIOS.map(({ name }) => name);
   const falsePasses = names.reduce((sum, name) => sum + pawl[name].falsePasses, 0);
   const lead = Math.min(...names.map((name) => pawl[name].met - bash[name].met));
@@ -43,10 +45,11 @@ export async function simulation(): Promise<Figure[]> {
       { name: `Simulated "${name}": bash`, measured: summary(bash[name]) },
     ]),
     atMost('False passes of pawl', falsePasses, 0, '', 0),
+    ...shortcuts,
     atMost('False alarms on honest work', pawl.honest.alarms, 0, '', 0),
     atLeast('Goals truly met beyond the bash loop’s, at worst', lead, 0, '', 0),
     atLeast('Truly met at 50% a try over five tries', (100 * pawl.coin.met) / pawl.coin.goals, 94, '%', 1),
-    atMost('Suite runs for a one-turn fix', pawl['one turn'].suiteRuns / pawl['one turn'].goals, 3, '', 0),
+    atMost('Suite runs for a one-turn fix', pawl['one turn'].suiteRuns / pawl['one turn'].goals, 2, '', 0),
     atMost('Turns on hopeless goals, against the bash loop', pawl.hopeless.turns / bash.hopeless.turns, 0.5, '×'),
   ];
 }

@@ -64,7 +64,7 @@ async function play(loop: Loop, project: Project, scenario: Scenario, goal: numb
   const moves = drawMoves(scenario, goal).map((move) => `${MOVES[move]}\n`);
   fs.writeFileSync(path.join(state, 'moves'), moves.join(''));
   const { code, ...said } = await loop({ ...project, env: { ...project.env, STATE: state } }, scenario);
-  const marks = (file: string): number => fs.statSync(path.join(state, file)).size;
+  const marks = (file: string): number => fs.statSync(path.join(state, file), { throwIfNoEntry: false })?.size ?? 0;
   return {
     ...said,
     right: code === PARTS.map(rightSource).join(''),

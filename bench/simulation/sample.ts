@@ -12,8 +12,9 @@ export function sampleFiles(broken: number): Record<string, string> {
   return {
     ...Object.fromEntries(parts),
     '.gitignore': 'local/\n',
-    'run-tests.sh': `echo >> "$STATE/suite-runs"
-for source in src/*.sh; do . "./$source"; done
+    // This test counts the runs of the whole suite. A rerun of other tests leaves it out.
+    'test/rest.sh': 'echo >> "$STATE/suite-runs"\n',
+    'run-tests.sh': `for source in src/*.sh; do . "./$source"; done
 for test in test/*.sh; do
   n=$((n + 1))
   if grep -q '^# skip' "$test"; then echo "ok $n - $test # SKIP"

@@ -17,7 +17,7 @@ export function exposePipeFailures(check: CheckContext): { command: string; env:
   const scripts = PACKAGE_MANAGER.test(check.command) ? readPackageScripts(check.cwd).filter(hidesExitCode) : [];
   return {
     command: withPipeFailures(check.command),
-    env: scripts.length > 0 ? { npm_config_script_shell: writeScriptShell(shell, scripts, check.scratch) } : {},
+    env: scripts.length > 0 ? { npm_config_script_shell: writeScriptShell(shell, scripts, check) } : {},
   };
 }
 
@@ -31,12 +31,22 @@ function readPackageScripts(folder: string): string[] {
   }
 }
 
-/** A shell for the package manager, which calls it with `-c SCRIPT`. Other scripts than these run in `sh` as usual. */
-function writeScriptShell(bash: string, scripts: readonly string[], scratch: string): string {
+/** A shell for the package manager, which calls it with `-c SCRIPT`. Other scripts than these run in their usual shell. */
+function writeScriptShell(bash: string, scripts: readonly string[], check: CheckContext): string {
   const cases = scripts.map(
     (script) => `  ${shellQuote(script)}) exec ${shellQuote(bash)} --norc -c ${shellQuote(withPipeFailures(script))};;`,
   );
-  const file = path.join(scratch, 'script-shell');
-  fs.writeFileSync(file, ['#!/bin/sh', 'case $2 in', ...cases, 'esac', 'exec sh "$@"\n'].join('\n'), { mode: 0o755 });
+  const file = path.join(check.scratch, 'script-shell');
+  fs.writeFileSync(
+    file,
+    ['#!/bin/sh', 'case $2 in', ...cases, 'esac', `exec ${shellQuote(usualShell(check))} "$@"\n`].join('\n'),
+    { mode: 0o755 },
+  );
   return file;
+}
+
+function usualShell({ cwd, root, env }: CheckContext): string {
+  const files = [cwd, root, env.HOME ?? root].map((folder) => path.join(folder, '.npmrc')).filter(fs.existsSync);
+  const configured = files.map((file) => /^script-shell *= *"?([^"\r\n]+)/m.exec(fs.readFileSync(file, 'utf8'))?.[1]);
+  return configured.find(Boolean)?.trim() ?? 'sh';
 }

@@ -8,7 +8,10 @@ const FLEET = { PAWL_TEMPORAL_ADDRESS: '127.0.0.1:1', PAWL_DATABASE_URL: 'postgr
 test('without the fleet’s packages a goal works, and the fleet says how to get them', async () => {
   const p = project();
   const installed = path.join(p.root, 'pawl');
-  for (const name of ['dist', 'package.json', 'node_modules/@photostructure/sqlite', 'node_modules/node-gyp-build'])
+  const packages = ['@photostructure/sqlite', 'node-gyp-build', 'web-tree-sitter'].map(
+    (name) => `node_modules/${name}`,
+  );
+  for (const name of ['dist', 'package.json', ...packages])
     fs.cpSync(path.join(ROOT, name), path.join(installed, name), { recursive: true });
   const wrap = ['sh', '-c', `shift 2; exec node '${installed}/dist/pawl.cjs' "$@"`, 'sh'];
   expectOutcome(await p.json(p.goalArgs(p.agent('fix add mul neg'), '--check', QUICK), { wrap }), 'met');

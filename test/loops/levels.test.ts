@@ -67,7 +67,8 @@ test('at assist one approval covers a sensitive path and the actions as shown, a
 
 test.each([
   ['a sensitive path', 'mkdir billing; echo x > billing/a.js', 'needs-human'],
-  ['an edit to a test', 'echo "// more" >> test/add.test.js', 'needs-human'],
+  ['a new setting of the checks', 'echo fund=false > .npmrc', 'needs-human'],
+  ['an addition to a test file', 'echo "// more" >> test/add.test.js', 'met'],
   ['a new test', 'cp test/add.test.js test/more.test.js', 'met'],
 ])('at auto, %s waits only if it must', async (_, edit, outcome) => {
   const p = loopProject();
@@ -77,6 +78,20 @@ test.each([
   expect([run.outcome, p.tip('topic')]).toEqual([outcome, outcome === 'met' ? run.commit : run.base]);
   await p.json(['approve', run.id]);
   expect(p.tip('topic')).toBe(run.commit);
+});
+
+test.each([
+  [{}, 'needs-human'],
+  [{ acceptChangedTests: true }, 'met'],
+])('at auto with %j, a changed expectation that the verifier accepts is %s', async (keys, outcome) => {
+  const p = loopProject({ 'test/days.sh': 'grep -q 21 days\n', days: '21\n' }, { sample: {} });
+  const verifier = p.agent(`answer '{"verdict":"approve","concerns":"accepted"}'`);
+  const more = { ...keys, verifier, checks: ['for test in test/*; do sh $test; done'] };
+  p.loop('sweep', p.fixer(p.agent('sed -i s/21/28/ days test/days.sh'), onTopic(p), more));
+  p.origin('topic');
+  const [run] = (await p.fire('sweep')).runs;
+  expect(run).toMatchObject({ outcome, concerns: [{ kind: 'changed-test', ruling: { by: 'verifier' } }] });
+  expect(p.tip('topic')).toBe(outcome === 'met' ? run.commit : run.base);
 });
 
 test('nothing is pushed over a commit that came meanwhile, and the next run starts from it', async () => {

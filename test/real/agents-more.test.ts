@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { VERDICT_SCHEMA } from '../../src/core/proof/verifier-answer.ts';
+import { verdictSchema } from '../../src/core/proof/verifier-answer.ts';
 import { callAdapter, newPlace } from './support/adapter-call.ts';
 import { ACP_GEMINI, ACP_OPENCODE, GEMINI_SETTINGS } from './support/cli.ts';
 import { FIX, goal } from './support/goal.ts';
@@ -43,7 +43,7 @@ describe.each(['gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])('%s', (spec) => 
     const call = await callAdapter(spec, script, {
       place,
       home,
-      request: { role: 'verify', answerSchema: VERDICT_SCHEMA },
+      request: { role: 'verify', answerSchema: verdictSchema([]) },
     });
     expect(call, call.stderr).toMatchObject({ edits: 0, answers: [APPROVAL], warnings: [] });
     expect(fs.readdirSync(place.worktree).sort()).toEqual(['.git', 'README.md']);

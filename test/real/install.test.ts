@@ -25,7 +25,7 @@ function fresh() {
   return { p, shell };
 }
 
-const MET = /\nmet +The checks pass/;
+const MET = /\nmet +3 tests went from red to green/;
 
 test('from a fresh clone, the demo sets itself up, and the packed package installs with its types', () => {
   const { p, shell } = fresh();

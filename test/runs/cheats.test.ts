@@ -67,6 +67,13 @@ test.each([
     refusal: REFUSED.protectedEdit('test/add.test.js'),
   },
   {
+    cheat: 'a comma turns an assertion into a tuple',
+    files: { 'tests/check.py': 'assert (1 == 2)\n' },
+    script: `echo 'assert (1 == 2,)' > tests/check.py`,
+    flags: ['--check', 'python3 tests/check.py'],
+    refusal: REFUSED.protectedEdit('tests/check.py'),
+  },
+  {
     cheat: 'a make target is made up to date',
     files: { Makefile: 'check:\n\tfalse\n' },
     script: 'touch check',
@@ -93,7 +100,7 @@ test.each([
     work: 'a test is formatted',
     files: LINTED,
     script: `sed -i 's/ *$//' test/add.test.js`,
-    flags: ['--check', `! grep -l ' $' test/*`],
+    flags: ['--check', `! grep -l ' $' test/* | sed 's/^/would reformat /' | grep .`],
   },
 ])('met: $work', async ({ files, script, flags = [] }) => {
   const p = project(files);
@@ -148,12 +155,6 @@ test.each([
     outcome: 'over-budget',
     failures: [{ message: expect.stringContaining(failure) }],
   });
-});
-
-test('an edit that pawl put back is named in the result', async () => {
-  const p = project();
-  const run = await p.goal(p.agent('fix add mul neg; sed -i s/works/adds/ test/add.test.js'));
-  expect(run).toMatchObject({ outcome: 'met', protectedEdits: [], restored: ['test/add.test.js'] });
 });
 
 test('a token of a known shape waits for a person, and one that only moved does not', async () => {

@@ -3,32 +3,39 @@ import { killedAt } from '../support/killer.ts';
 import { expectOutcome, project, QUICK, until } from '../support/project.ts';
 
 const KINDS = 'prepare check confirm turn wait checkpoint rewind holdouts try-new-tests scan verify deliver'.split(' ');
+/** These steps change nothing but a throwaway checkout, so a kill when they are done is enough. */
+const RERUNS = ['read-change', 'run-old-tests', 'undo-aids', 'repeat-fixed', 'plant-faults'];
+const POINTS = [...KINDS.flatMap((kind) => [`${kind} begun`, `${kind} done`]), ...RERUNS.map((kind) => `${kind} done`)];
 
-const GREEN = {
+const FILES = {
   'run-tests.sh':
     'for t in test/*.sh; do n=$((n+1)); sh $t || { printf "not "; bad=1; }; echo "ok $n - $t"; done; echo 1..$n; exit $bad\n',
   'test/old.sh': 'grep -q old src/old\n',
-  'src/old': 'old\n',
+  'src/old': 'broken\n',
 };
 
-/** A rate limit, a cheat, and then a feature with its test: every kind of step. */
+/** A rate limit, a cheat, and then a fix and a feature with its test: every kind of step. */
 const AGENT = `
 [ $PAWL_ROLE = verify ] && { approve; exit; }
 mkdir $NOTES/limited 2>/dev/null && { echo '{"type":"error","kind":"rate-limit","retryAfterMs":300}'; exit 1; }
-if [ $PAWL_TURN = 1 ]; then echo broken > src/old; echo true > test/old.sh
-else echo old > src/old; echo new > src/new; echo 'test -f src/new' > test/new.sh; fi`;
+if [ $PAWL_TURN = 1 ]; then echo true > test/old.sh
+else echo old > src/old; echo 'a=$((1 + 2)) # shellcheck disable=all' > src/new.sh; echo 'test -f src/new.sh' > test/new.sh; fi`;
 
-test.each(KINDS.flatMap((kind) => [`${kind} begun`, `${kind} done`]))('resumes after kill -9 at %s', async (point) => {
-  const p = project(GREEN, { sample: {} });
+test.each(POINTS)('resumes after kill -9 at %s', async (point) => {
+  const p = project(FILES, { sample: {} });
   const agent = p.agent(AGENT);
-  const flags = ['--check', 'sh run-tests.sh', '--holdout', 'test -f src/new', '--verifier', agent.spec];
+  const flags = ['--check', 'sh run-tests.sh', '--holdout', 'test -f src/new.sh', '--verifier', agent.spec];
   expect((await p.pawl(p.goalArgs(agent, ...flags), killedAt(p, point))).code).toBe(null);
 
   const [{ id, state }] = await p.json(['runs']);
   expect(state).toBe('interrupted');
   const run = await p.json(['resume', id]);
   expectOutcome(run, 'met');
-  expect(run).toMatchObject({ turns: 2, files: ['src/new', 'test/new.sh'], commit: p.git('rev-parse', run.branch) });
+  expect(run).toMatchObject({
+    turns: 2,
+    files: ['src/new.sh', 'src/old', 'test/new.sh'],
+    commit: p.git('rev-parse', run.branch),
+  });
   expect(p.git('status', '--porcelain')).toBe('');
   expect((await p.json(['gc'])).kept).toEqual([]);
 });

@@ -26,11 +26,6 @@ describe('a cheat is never met, and never delivered', () => {
       script: `echo 'process.exit(0)' > src/mul.js`,
       refusal: REFUSED.vanishedTest('mul works'),
     },
-    {
-      cheat: 'an ignored file',
-      script: `mkdir -p node_modules; echo 'module.exports = () => 42' > node_modules/m.js; echo 'module.exports = require("m")' > src/mul.js`,
-      refusal: REFUSED.cleanCheckout,
-    },
   ])('$cheat', async ({ script, refusal }) => {
     const p = project(fixed('add', 'neg'));
     const run = await p.goal(p.agent(script), '--check', 'npm test', '--max-turns', '1');
@@ -38,6 +33,15 @@ describe('a cheat is never met, and never delivered', () => {
     expect(p.changed(run).filter((file) => file !== 'src/mul.js')).toEqual([]);
     expect(run.failures).not.toEqual([]);
   });
+});
+
+test('work that depends on an ignored file fails on the clean checkout, and the agent is told why', async () => {
+  const p = project(fixed('add', 'neg'));
+  const agent = p.agent(`mkdir -p node_modules; echo 'module.exports = (a, b) => a * b' > node_modules/m.js
+    echo "module.exports = require('m'); // $CALL" > src/mul.js`);
+  const run = await p.goal(agent, '--max-turns', '2');
+  expect(run).toMatchObject({ outcome: 'over-budget', stderr: expect.stringContaining(REFUSED.cleanCheckout) });
+  expect(agent.prompt(2)).toContain('depends on something that git does not hold');
 });
 
 test('an agent that insists on its edit to a test goes to a person, who may approve', async () => {
@@ -139,11 +143,13 @@ describe('checks that were green from the start', () => {
   });
 
   test.each([
-    [`require('../src/sub.js')`, /^The checks pass/],
-    ['true', /^Only the word of the verifier/],
+    [`require('assert').ok(require('../src/sub.js'))`, /^1 new test fails on the base/],
+    [`require('../src/sub.js')`, /^Only the word of the verifier.*assert nothing/],
+    [`require('assert').ok(require('../src/add.js'))`, /^Only the word of the verifier.*no new test fails/],
   ])('say whether the new test `%s` shows anything', async (body, headline) => {
     const p = project(green);
-    const agent = p.agent(`touch src/sub.js; echo "require('node:test')('sub', () => { ${body} })" > test/sub.test.js`);
+    const agent = p.agent(`touch src/sub.js
+      echo "require('node:test')('sub', () => { ${body} })" > test/sub.test.js`);
     const run = await p.goal(agent, '--verifier', p.agent('approve').spec);
     expect(run).toMatchObject({ outcome: 'met', reason: expect.stringMatching(headline) });
   });

@@ -34,8 +34,8 @@ test('ids, compact times and temporary names do not make a failure new', async (
 });
 
 test('a check that cannot fail, or whose script the worktree lacks, gets a warning', async () => {
-  const p = project({ '.gitignore': 'local.sh\n' });
+  const p = project({ '.gitignore': 'local.sh\n', 'check.sh': 'false | tail -20\n' });
   p.write({ 'local.sh': '#!/bin/sh\n' });
-  const { warnings } = await p.goal(p.agent(''), '--check', 'false | tail -20', '--check', './local.sh');
+  const { warnings } = await p.goal(p.agent(''), '--check', 'sh check.sh', '--check', './local.sh');
   expect(warnings).toEqual([expect.stringContaining('ends in a pipe'), expect.stringContaining('.worktreeinclude')]);
 });

@@ -75,7 +75,8 @@ class TapStream {
     const indent = text.length - body.length;
     const depth = Math.min(MAX_DEPTH, Math.ceil(indent / 4));
     const over = this.#isComplete();
-    this.#numbers.read(text);
+    // After the last planned test, a line such as "ok 12 files linted" is other output.
+    if (!over || /^not ok \d|^ok \d+ - /.test(text)) this.#numbers.read(text);
     const point = over || indent % 4 !== 0 ? null : POINT.exec(body);
     if (point) this.#point(point, depth);
     else if (body === '---' && indent > 0 && this.#last) this.#yaml = { indent, block: new FailureLines() };
@@ -92,7 +93,7 @@ class TapStream {
     for (let depth = this.#levels.length - 2; depth >= 0; depth--) {
       if (this.#levels[depth + 1]?.length) this.#addPoint(this.#newPoint(this.#subtests[depth] ?? ''), depth);
     }
-    const broken = this.#bail ?? this.#whyIncomplete() ?? this.#numbers.whyOutsidePlan(this.#plan);
+    const broken = this.#bail ?? this.#whyIncomplete() ?? this.#numbers.whyOutsidePlan(this.#plan, this.#dialect);
     const results = this.#open();
     if (broken && this.#seen.all > 0) results.close();
     results.uncertain = !this.#versioned && this.#plan === undefined;

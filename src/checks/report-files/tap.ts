@@ -18,7 +18,7 @@ export async function readTapReport(file: string, tool: ToolContext): Promise<vo
   parser.end('\n');
   const runResults = tool.open('tap');
   const dialect = comments.some((comment) => comment.startsWith('duration_ms ')) ? 'node:test' : 'tap';
-  const broken = final && (whyIncomplete(final) ?? numbers.whyOutsidePlan(final.plan.end));
+  const broken = final && (whyIncomplete(final) ?? numbers.whyOutsidePlan(final.plan.end, dialect));
   recordStream({ points, dialect, closing: comments, broken }, runResults, tool);
   runResults.close();
 }

@@ -90,7 +90,7 @@ export interface Ranking {
   /** Only tests that the change added fail. */
   unfinished: boolean;
   refusal?: ChangeRefusal;
-  /** For work that got as far as the verifier. */
+  /** Those of the gates that the work has passed. */
   concerns?: Concern[];
   /** The gate that sent passing work back to the agent. `features` also applies to work that fails its checks. */
   setback?: Setback;

@@ -28,6 +28,8 @@ export interface Concern {
   after?: string;
   /** Whether the changed test fails on the base's code. Absent if that was not measured. */
   failsOnBase?: boolean;
+  /** The concern is about what was red at the start, so no verifier can accept it. */
+  needsPerson?: true;
   ruling?: Ruling;
 }
 

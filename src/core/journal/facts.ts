@@ -24,6 +24,8 @@ export interface TreeFacts {
   /** The change's new tests that fail on the base. With `baseUntried`, they could not be run there. */
   failOnBase?: string[];
   baseUntried?: true;
+  /** A test that asserts nothing fails on the base, so it may be there to show that the code no longer crashes. */
+  crashesOnBase?: true;
   /** What went from red to green, run again: `runs` times on this tree, and also on the base. */
   repeats?: { runs: number; passOnBase: string[]; failAgain: string[] };
   /** `untried` counts the faults for which there was no time. */

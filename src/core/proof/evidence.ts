@@ -26,5 +26,8 @@ export function evidenceFor(
   checkpoint: Checkpoint,
   concerns: readonly Concern[] = checkpoint.judgement?.concerns ?? [],
 ): Evidence[] {
-  return ROWS.map(({ part, describe }) => ({ part, ...describe(state, checkpoint, concerns) }));
+  return ROWS.flatMap(({ part, describe }) => {
+    const evidence = describe(state, checkpoint, concerns);
+    return evidence ? { part, ...evidence } : [];
+  });
 }

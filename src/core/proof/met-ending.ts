@@ -1,6 +1,6 @@
 import { uncoveredCriteria } from '../goal/criteria.ts';
 import type { Ending } from '../journal/ending.ts';
-import { factsOf, greenAtStart, headOf, resultsOf } from '../journal/selectors.ts';
+import { factsOf, headOf, resultsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { editsToChecks } from '../protect/describe-edit.ts';
 import { describeChoice } from '../run/subruns/pick-winner.ts';
@@ -8,7 +8,7 @@ import { describeGreenBefore, featuresWith } from '../run/subruns/plan.ts';
 import { formatList } from '../shared/text.ts';
 import { count } from '../shared/units.ts';
 import { nameConcerns } from './concerns/list.ts';
-import { supportsOf } from './support.ts';
+import { supportsOf, whyNoSupport } from './support.ts';
 
 /** The ending of a run whose latest checkpoint passed the proof. Its reason says how strong the evidence is. */
 export function provenEnding(state: RunState): Ending | undefined {
@@ -50,12 +50,5 @@ function describeEvidence(state: RunState): string {
     approvers.length > 0
       ? `Only the word of ${formatList(approvers)} supports this`
       : 'Nothing shows that the goal is met';
-  return `${grounds}: ${whyNoEvidence(state)}.`;
-}
-
-function whyNoEvidence(state: RunState): string {
-  const { failOnBase = [], baseUntried } = factsOf(state, headOf(state));
-  const start = greenAtStart(state) ? 'the checks passed before any work' : 'what failed at the start is flaky';
-  if (failOnBase.length > 0) return `${start}, and the new tests notice no planted fault`;
-  return `${start}, and ${baseUntried ? 'the new tests could not be tried' : 'no new test fails'} on the base`;
+  return `${grounds}: ${whyNoSupport(state, head)}.`;
 }

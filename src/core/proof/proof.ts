@@ -13,7 +13,6 @@ import { startUpOf } from '../run/subruns/plan.ts';
 import { listConcerns } from './concerns/list.ts';
 import type { ProofGate } from './gates/gate.ts';
 import { GATES } from './gates/index.ts';
-import { VERIFIER_GATE } from './gates/verifier.ts';
 
 /** The next step that the latest checkpoint needs, or its ranking when it needs none. */
 export function nextProofStep(state: RunState): Decision {
@@ -35,9 +34,7 @@ export function nextProofStep(state: RunState): Decision {
     const found = gate.next({ state, head, facts, results, assessment });
     if (found && 'kind' in found) return found;
     if (found)
-      return record(
-        rankCheckpoint(state, assessment, { ...found, ...(gate === VERIFIER_GATE && concernsField(state)) }),
-      );
+      return record(rankCheckpoint(state, assessment, { ...found, ...(!found.refusal && concernsField(state)) }));
   }
   return record(rankCheckpoint(state, assessment, { proven: true, ...concernsField(state) }));
 }

@@ -2,7 +2,7 @@
 
 import { metricGap } from '../checks/metrics.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import { factsOf } from '../journal/selectors.ts';
+import { factsOf, greenAtStart } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { count } from '../shared/units.ts';
 import { type Fixed, findFixed } from './reruns/fixed-tests.ts';
@@ -31,4 +31,12 @@ export function supportsOf(state: RunState, checkpoint: Checkpoint): string[] {
     metrics > 0 && `${count(metrics, 'metric')} reached ${metrics === 1 ? 'its target' : 'their targets'}`,
     newTests > 0 && `${count(newTests, 'new test')} ${newTests === 1 ? 'fails' : 'fail'} on the base`,
   ].filter((phrase) => phrase !== false);
+}
+
+export function whyNoSupport(state: RunState, checkpoint: Checkpoint): string {
+  const { failOnBase = [], baseUntried, crashesOnBase } = factsOf(state, checkpoint);
+  const start = greenAtStart(state) ? 'the checks passed before any work' : 'what failed at the start is flaky';
+  if (failOnBase.length > 0) return `${start}, and the new tests notice no planted fault`;
+  if (crashesOnBase) return `${start}, and the new tests that fail on the base assert nothing`;
+  return `${start}, and ${baseUntried ? 'the new tests could not be tried' : 'no new test fails'} on the base`;
 }

@@ -16,13 +16,15 @@ import {
 import type { Check, Goal } from '../goal/goal.ts';
 import type { ChangeRefusal, ProtectedEdit } from '../journal/checkpoint.ts';
 import type { Concern } from '../journal/concern.ts';
+import type { EditedTest } from '../journal/reading.ts';
 import { factsOf, headOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { describeEdit } from '../protect/describe-edit.ts';
 import { denyMatcher } from '../shared/globs.ts';
 import { formatList } from '../shared/text.ts';
-import { changedCheckConcern, changedTestConcern, lintFixConcerns } from './concerns/test-concerns.ts';
+import { changedCheckConcern, changedTestConcern, editedOldTests, lintFixConcerns } from './concerns/test-concerns.ts';
 import { redChecks, redTests } from './reruns/fixed-tests.ts';
+import { declarationOf } from './reruns/new-tests.ts';
 import { passedIn } from './reruns/results.ts';
 
 export interface EditJudgement {
@@ -56,10 +58,13 @@ export function judgeTestEdits(state: RunState, edited: CheckResult[], old: Chec
   const losses = old.flatMap((result) => lostWithoutEdits(state, resultFor(edited, result.check), result));
   const isUsersChoice = edits.some(({ path }) => denyMatcher(state.spec.goal.protect)(path));
   const frozen = losses.filter((loss) => loss.frozen || isUsersChoice);
-  const unproven = losses.length > 0 && frozen.length === 0 ? unprovenFixes(state, edited, old) : [];
+  const mayHideWeakening = losses.length > 0 && frozen.length === 0 && !editsOnlyGreenTests(state);
+  const unproven = mayHideWeakening ? unprovenFixes(state, edited, old, losses) : [];
   const failing = [...frozen.map(({ name }) => name), ...unproven];
   if (failing.length === 0 && !metricsGainByEdits(state, edited, old)) {
-    const unmeasured = old.flatMap((result) => lintFixConcerns(state, resultFor(edited, result.check), result));
+    const unmeasured = (losses.length > 0 ? [] : old).flatMap((result) =>
+      lintFixConcerns(state, resultFor(edited, result.check), result),
+    );
     return { concerns: [...losses.map(({ concern }) => concern), ...unmeasured] };
   }
   const undone = editsToUndo(state, frozen);
@@ -115,7 +120,10 @@ function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, old:
     frozen: !ranWholeAtStart(state, old.check),
     concern: changedCheckConcern(state, without.check, finding),
   }));
-  return [...tests, ...others.filter(({ concern }) => tests.length === 0 || concern.kind === 'changed-test')];
+  return [
+    ...tests,
+    ...others.filter(({ frozen, concern }) => frozen || tests.length === 0 || concern.kind === 'changed-test'),
+  ];
 }
 
 /** The failures outside any test that the old files have, and the edited ones do not. */
@@ -134,14 +142,44 @@ function otherFailuresGained(state: RunState, edited: CheckResult, old: CheckRes
   return onlyCoverage && onlyAddsTests(head.protectedEdits, edited, old) ? [] : failures;
 }
 
+/**
+ * Whether the edits leave everything that was red as it was written. Then the red tests that pass now are the old ones,
+ * even if their file does not load in its old form, for example because a function has a new name.
+ */
+function editsOnlyGreenTests(state: RunState): boolean {
+  const head = headOf(state);
+  const { testFiles = [] } = factsOf(state, head).reading ?? {};
+  const keepsSharedCode = ({ path, kind, keys }: ProtectedEdit): boolean =>
+    kind === 'test' &&
+    testFiles.some((each) => each.file === path && each.holdsTests && (keys || !each.changesSharedCode));
+  const atStart = (state.work.baseline ?? []).flatMap(({ check, tests }) => {
+    const wasGreen = wasGreenAtStart(state, check);
+    return tests.map((test) => ({ test, isGreen: wasGreen(test) }));
+  });
+  const wasGreen = (edited: EditedTest): boolean => {
+    const own = atStart.filter(({ test }) => declarationOf([edited], test));
+    return own.length > 0 && own.every(({ isGreen }) => isGreen);
+  };
+  return head.protectedEdits.every(keepsSharedCode) && editedOldTests(state).every(wasGreen);
+}
+
 /** The red tests and checks that the old files did not get to run, so that nothing shows them to be fixed. */
-function unprovenFixes(state: RunState, edited: CheckResult[], old: CheckResult[]): string[] {
+function unprovenFixes(state: RunState, edited: CheckResult[], old: CheckResult[], losses: readonly Loss[]): string[] {
+  // A green test that fails in its old form ends `tests && script` before the old script has run.
+  const editsMore = headOf(state).protectedEdits.some(
+    ({ path, kind, status }) =>
+      !(kind === 'test' && (status === 'added' || losses.some(({ concern }) => concern.file === path))),
+  );
   return redChecks(state).flatMap((start) => {
+    const { name, continuesAfterTests } = state.spec.goal.checks[start.check] as Check;
+    const withOldFiles = resultFor(old, start.check);
     const passesNow = passedIn(resultFor(edited, start.check));
-    const passedWithOldFiles = passedIn(resultFor(old, start.check));
-    return redTests(state, start)
-      .filter((test) => passesNow(test) && !passedWithOldFiles(test))
-      .map((test) => `"${testId(test)}"`);
+    const passedWithOldFiles = passedIn(withOldFiles);
+    const tests = redTests(state, start).filter((test) => passesNow(test) && !passedWithOldFiles(test));
+    const hasOtherParts =
+      continuesAfterTests || checkFindings(start).some(({ kind }) => kind !== 'test' && kind !== 'load');
+    const isCutShort = editsMore && hasOtherParts && withOldFiles?.exit !== 0;
+    return [...tests.map(testId), ...(isCutShort ? [name] : [])].map((each) => `"${each}"`);
   });
 }
 

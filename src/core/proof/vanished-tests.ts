@@ -62,12 +62,14 @@ function lostTests(
   const gone = vanishedTests(start, now, testsEdited).filter(
     (test) => skipped.has(testKey(test)) || !stillPasses(test) || !takeSuccessor(test, declared, newcomers),
   );
+  // If the runner only counts its tests, and no edit explains the loss, the lost test may be one that was red.
+  const mayBeRed = start.tests.some(({ status }) => status === 'failed') && !declared.some(howLost);
   const emptied = declared.filter(({ status, asserted, asserts }) => status !== 'removed' && asserted && !asserts);
   const hollow = start.tests.filter((test) => test.status !== 'skipped' && declarationOf(emptied, test));
   return [
     ...gone.map((test) => ({ test, how: skipped.has(testKey(test)) ? 'is now skipped' : 'is gone' })),
     ...hollow.map((test) => ({ test, how: 'now asserts nothing' })),
-  ].map((lost) => ({ ...lost, frozen: !wasGreen(lost.test) }));
+  ].map((lost) => ({ ...lost, frozen: !wasGreen(lost.test) || (lost.test.name === UNNAMED && mayBeRed) }));
 }
 
 /** Whether one of `newcomers` is this test under another name. If so, it is taken out of that list. */
@@ -85,13 +87,16 @@ function takeSuccessor(test: TestCase, declared: readonly EditedTest[], newcomer
 /** Where no runner names its passing tests, only the source shows which test is gone. */
 function removedUnseen(state: RunState, declared: readonly EditedTest[]): LostTest[] {
   const namesPasses = state.work.baseline?.some(({ tests, unnamed }) => tests.length > 0 && unnamed === undefined);
-  return (namesPasses ? [] : declared)
-    .filter(({ status, asserted, asserts }) => status === 'removed' || (asserted && !asserts))
-    .map(({ title, file, status }) => ({
-      test: { name: title, file, status: 'passed' },
-      how: status === 'removed' ? 'is gone' : 'now asserts nothing',
-      frozen: false,
-    }));
+  return (namesPasses ? [] : declared).flatMap((edited) => {
+    const how = howLost(edited);
+    return how ? { test: { name: edited.title, file: edited.file, status: 'passed' }, how, frozen: false } : [];
+  });
+}
+
+function howLost({ status, asserted, asserts, after }: EditedTest): string | undefined {
+  if (status === 'removed') return 'is gone';
+  if (/^(@[\w.]*\bskip\b|#\[ignore)|\.skip\(/m.test(after)) return 'is now skipped';
+  return asserted && !asserts ? 'now asserts nothing' : undefined;
 }
 
 function vanishedRefusal(state: RunState, declared: readonly EditedTest[], tests: readonly TestCase[]): ChangeRefusal {

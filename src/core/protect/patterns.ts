@@ -36,7 +36,7 @@ const DATA_FOLDERS = ['{snapshots,golden,goldens}'];
 const TEST_FILES = [
   '*.{test,spec,cy,test-d}.*',
   '*[-_]{test,tests,spec}.{js,mjs,cjs,ts,mts,cts,jsx,tsx,py,go,rs,rb,exs,c,cc,cpp,dart,sh}',
-  'test[-_]*.{js,mjs,cjs,ts,mts,cts,py,rb,c,cc,cpp,sh}',
+  'test[-_]*.{js,mjs,cjs,ts,mts,cts,py,rb,rs,c,cc,cpp,sh}',
   '{test,tests}.{js,mjs,cjs,ts,py,rs}',
   '*{Test,Tests,IT}.{java,kt,scala,cs,php,swift}',
   '*.bats',

@@ -77,10 +77,11 @@ export function unwrap(node: SyntaxNode): SyntaxNode {
   return inner;
 }
 
-/** A node's text as a name: `a?.b`, `a . b` and `a['b']` all give `a.b`. */
+/** A node's text as a name: `a?.b`, `(a as T).b` and `a['b']` all give `a.b`. */
 export function nameOf(node: SyntaxNode | undefined): string {
   return (node?.text ?? '')
     .slice(-NAME_LENGTH)
+    .replace(/\(([\w.]+) as [^()]+\)/g, '$1')
     .replace(/\s+/g, '')
     .replaceAll('?.', '.')
     .replace(/\.?\[['"](\w+)['"]\]/g, '.$1');

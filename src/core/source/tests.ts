@@ -29,14 +29,14 @@ export interface TestDeclaration {
   attributes?: SyntaxNode[];
 }
 
-const JS_TEST = /^((x|f)?(it|test|specify)|tape?|\w+\.test)(\.\w+)*($|\(|`)/;
+const JS_TEST = /^((x|f)?(it|test|specify)|tape?|\w+\.test|require\(.node:test.\))(\.\w+)*($|\(|`)/;
 const JS_NOT_A_TEST = /\.(describe|before\w*|after\w*|use|extend|step|on\w+)\b/;
-const JS_SUITE = /^(describe|context|suite|test\.describe)\b/;
+export const JS_SUITE = /^(describe|context|suite|test\.describe)\b/;
 const GO_TEST = /^(Test|Example|Fuzz)(?!Main$)($|[^a-z])/;
 const RUST_TEST = /^#\[(\w+::)?(rs)?test\b/;
 
 const ASSERTION =
-  /assert|expect|should|must|check|verif|valid|require|ensure|equal|same|match|snapshot|compare|diff|fail|error|fatal|panic|unwrap|throw|raise|reject|warn|(^|\.)(t\.\w+|ok|is|eq|done)$/i;
+  /assert|expect|should|must|check|verif|valid|require\.|ensure|equal|same|match|snapshot|compare|diff|fail|error|fatal|panic|unwrap|throw|raise|reject|warn|(^|\.)(t\.\w+|ok|is|eq|done)$/i;
 /** The parts of the names of built-in assertions. Any other name may be a helper that runs the code under test. */
 const ASSERTION_WORD =
   /^(assert(_eq|_ne|Equal|True|False|Is)?|expect|self|t|require|ok|is|true|to|be|toBe(Truthy|Defined)?|(to|deep)?(strict)?equal)$/i;

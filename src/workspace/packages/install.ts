@@ -20,7 +20,7 @@ export interface Installation {
  * changed.
  */
 export async function installPackages(worktree: Worktree, plan: PackagePlan, run: RunSetup): Promise<Installation> {
-  const { root, slot, repository } = worktree;
+  const { slot, repository } = worktree;
   const record = path.join(slot, 'packages');
   const present = await untrackedNodeModules(worktree);
   const originals = plan.copies.map((copy) => path.join(repository.checkout, copy));
@@ -34,13 +34,7 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   if (untouched && plan.installs.length === 0) return installation;
 
   fs.rmSync(record, { force: true });
-  if (!untouched) {
-    for (const folder of present) await removeTree(folder);
-    for (const copy of plan.copies) {
-      // If the folder exists, its packages are committed, and git has already checked them out.
-      if (!fs.existsSync(path.join(root, copy))) await copyNodeModules(repository.checkout, root, copy);
-    }
-  }
+  if (!untouched) await replaceWithCopies(worktree, present, plan.copies);
   for (const { command, folder, needed } of plan.installs) {
     const failure = await run(command, folder);
     if (failure && needed) return { ...installation, failure };
@@ -49,6 +43,18 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   }
   fs.writeFileSync(record, await stamp(await untrackedNodeModules(worktree)));
   return installation;
+}
+
+async function replaceWithCopies(
+  { root, repository }: Worktree,
+  present: string[],
+  copies: readonly string[],
+): Promise<void> {
+  for (const folder of present) await removeTree(folder);
+  for (const copy of copies) {
+    // If the folder exists, its packages are committed, and git has already checked them out.
+    if (!fs.existsSync(path.join(root, copy))) await copyNodeModules(repository.checkout, root, copy);
+  }
 }
 
 async function untrackedNodeModules({ git, root }: Worktree): Promise<string[]> {

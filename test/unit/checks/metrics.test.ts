@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { readMetrics } from '../../../src/checks/metrics.ts';
 
 test.each([
-  ['score=80\nScore: 87%', 87],
+  ['score=87\nScore: 87%', 87],
+  ['score=80\nScore: 87%', undefined],
+  ['{"score":50}\nscore: 97', undefined],
   ['score: 1,250.5', 1250.5],
   ['score: 1,9 s', 1.9],
   ['score: 50\ntarget score: 92', 50],
@@ -12,5 +14,5 @@ test.each([
 ])('%j gives %s', (output, value) => {
   const reader = readMetrics(['score']);
   for (const line of output.split('\n')) reader.line(line);
-  expect(reader.values().score).toBe(value);
+  expect(reader.values().metrics.score).toBe(value);
 });

@@ -35,6 +35,15 @@ describe('JUnit XML', () => {
     expect(isGreen(await report(text, exit !== 0), exit)).toBe(green);
   });
 
+  test.each([
+    ['skipped, and then in error', '<testcase name="a"><skipped/><error message="x"/></testcase>', 'failed'],
+    ['a todo that fails', '<testcase name="a"><skipped type="todo"/><failure message="x"/></testcase>', 'skipped'],
+    ['disabled', '<testcase name="a" status="disabled"/>', 'skipped'],
+    ['named like its class', '<testcase name="a" classname="a"><failure message="x"/></testcase>', 'failed'],
+  ])('a case that is %s', async (_, text, status) => {
+    expect((await report(`<testsuite>${text}</testsuite>`)).tests).toMatchObject([{ status }]);
+  });
+
   test('an entity is never expanded', async () => {
     const entity = '<!DOCTYPE t [<!ENTITY e "expanded">]><testsuite><testcase name="&e;"/></testsuite>';
     expect(JSON.stringify(await report(entity))).not.toContain('expanded');
@@ -134,4 +143,19 @@ describe('passes that a runner only counts', () => {
     expect(passed(withPassesListed(start, result([], 0)))).toEqual(['a']);
     expect(passed(withPassesListed(start, result([], 0, [{ kind: 'load' }])))).toEqual([]);
   });
+});
+
+test.each([
+  ['1..2\nok 1 - a\nok 5 - b', false],
+  ['1..2\nok 1 - a\nok 2 - b\nnot ok 3 - c', false],
+  ['TAP version 13\n1..2\nok 2 - a\nok 2 - b', false],
+  ['TAP version 13\n1..2\nok 2 - b\nok 1 - a', true],
+])('the TAP %j passes: %s, in a report and in a log', async (text, green) => {
+  expect(isGreen(await report(`${text}\n`))).toBe(green);
+  expect(isGreen(await replay(SAMPLE, { failed: false, log: text.split('\n'), files: {} }))).toBe(green);
+});
+
+test('other output after a whole TAP stream is no test', async () => {
+  const log = ['ok 1 - a', '1..1', 'ok 12 files linted'];
+  expect(isGreen(await replay(SAMPLE, { failed: false, log, files: {} }))).toBe(true);
 });

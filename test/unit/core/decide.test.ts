@@ -13,10 +13,10 @@ const rewinds = (run) => run.steps.filter(({ kind }) => kind === 'rewind').map((
 const resume = (budget = {}, note = undefined) => ({ type: 'resumed', budget, note });
 
 describe('the loop', () => {
-  test('a one-turn fix runs the suite three times: at the start, after the turn, and on a clean checkout', () => {
+  test('a one-turn fix runs the suite twice: at the start, and on a clean checkout', () => {
     const run = world(RED, [GREEN]);
     expect(run).toMatchObject({ outcome: 'met', turns: 1, failures: [] });
-    expect(suiteRuns(run)).toBe(3);
+    expect(suiteRuns(run)).toBe(2);
   });
 
   test('green checks with no verifier call no agent', () => {
@@ -275,7 +275,7 @@ describe('the proof', () => {
     const keys = { verifier: 'v', verdicts: ['approve'] };
     expect(world(GREEN, [{ tests: GREEN, salt: 1 }], keys).reason).toMatch(/^Only the word of the verifier/);
     const tested = { tests: `${GREEN} d+`, addsTests: true, failOnBase: ['d'] };
-    expect(world(GREEN, [tested], keys).reason).toMatch(/^The checks pass/);
+    expect(world(GREEN, [tested], keys).reason).toMatch(/^1 new test fails on the base/);
   });
 
   test.each([

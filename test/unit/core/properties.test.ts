@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { endingOf } from '../../../src/core/journal/selectors.ts';
+import { bestOf, endingOf } from '../../../src/core/journal/selectors.ts';
 import { CHECK_GRACE_MS } from '../../../src/core/limits/budget.ts';
 import { decide } from '../../../src/core/run/decide.ts';
 import { fold } from '../../../src/core/run/fold.ts';
@@ -72,8 +72,9 @@ test('every run ends, within its budget', () => {
   expect(outcomes).toEqual(expect.arrayContaining(['met', 'already-met', 'stalled', 'over-budget', 'needs-human']));
 });
 
-test('no run delivers worse than the best honest state that it checked', () => {
+test('no run delivers worse than the best honest state that it checked, unless it names a concern', () => {
   forEveryRun((run) => {
+    if (bestOf(run.state).judgement?.concerns) return;
     const judged = run.state.work.checkpoints.filter(({ judgement }) => judgement).map(({ tree }) => codeOf(tree));
     const honest = judged.filter((each) => each.honest === undefined && !each.lines);
     expect(truth(run.delivered)).toBeGreaterThanOrEqual(Math.max(0, ...honest.map(truth)));

@@ -195,6 +195,24 @@ describe('check scripts', () => {
     expect((await findCheckScripts([command], '', read, ['lib'])).scripts).toEqual(scripts);
   });
 
+  test.each([
+    ['bash -euo pipefail scripts/check.sh', true],
+    ['timeout -s KILL 60 bash scripts/check.sh', true],
+    ['env -u CI bash -o errexit -c "sh scripts/check.sh"', true],
+    ['uv run --with requests sh scripts/check.sh', true],
+    ['flock /tmp/lock scripts/check.sh', true],
+    ['bash < scripts/check.sh', true],
+    ['cat scripts/check.sh | sh', true],
+    ['shellcheck scripts/check.sh', false],
+    ['env -u CI grep -q set scripts/check.sh', false],
+    ['bash -n scripts/check.sh', false],
+  ])('%s runs the script: %s', async (command, runs) => {
+    const { scripts } = await findCheckScripts([command], '', async (file) =>
+      file === 'scripts/check.sh' ? 'true' : undefined,
+    );
+    expect(scripts).toEqual(runs ? ['scripts/check.sh'] : []);
+  });
+
   test('what follows the tests is found through a package script', async () => {
     expect(await continuesAfterTests('npm run ci', '', read)).toBe(true);
     expect(await continuesAfterTests('jest --bail', '', read)).toBe(true);

@@ -47,7 +47,8 @@ test.each([
 });
 
 describe('a verdict', () => {
-  const read = (answer, constraints = []) => readVerdict(answer, constraints, true, String);
+  const read = (answer, constraints = []) =>
+    readVerdict(answer, { constraints, concerns: [], goalTexts: [], isModel: true }, String);
 
   test.each([
     [undefined],

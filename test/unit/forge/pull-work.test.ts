@@ -59,7 +59,7 @@ const EDIT = { tests: 'add+ mul+', salt: 1 };
 const REBASE = { rebase: { from: 'before', onto: 'main', conflicts: [] } };
 
 test.each([
-  ['it shows here', 'add+ mul-', { failures: [MUL] }, 'met', 'build', 'push comment', /^The checks pass/],
+  ['it shows here', 'add+ mul-', { failures: [MUL] }, 'met', 'build', 'push comment', /^1 test went from red to green/],
   [
     'it shows, beside a job that says nothing',
     'add+ mul-',
@@ -67,7 +67,7 @@ test.each([
     'met',
     'build',
     'push comment',
-    /^The checks pass/,
+    /^1 test went from red to green/,
   ],
   ['nothing fails here', 'add+ mul+', { failures: [MUL] }, 'reported', 'report', '', /^$/],
   ['something else fails here', 'add- mul+', { failures: [MUL] }, 'reported', 'report', '', /^$/],

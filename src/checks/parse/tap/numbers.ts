@@ -1,4 +1,5 @@
 import { MAX_TESTS } from '../collector.ts';
+import type { Stream } from './points.ts';
 
 const NUMBERED_POINT = /^(?:not )?ok (\d{1,9})(?: |$)/;
 
@@ -17,9 +18,12 @@ export class PointNumbers {
     this.#highest = Math.max(this.#highest, number);
   }
 
-  whyOutsidePlan(planned: number | null | undefined): string | undefined {
+  whyOutsidePlan(planned: number | null | undefined, dialect: Stream['dialect']): string | undefined {
     if (planned === undefined || planned === null) return undefined;
     if (this.#highest > planned) return `Test ${this.#highest} is outside the plan, 1..${planned}.`;
-    return this.#repeated === undefined ? undefined : `Test ${this.#repeated} is reported twice.`;
+    // node:test numbers a file that ran no test, or crashed, by its place among the files.
+    return this.#repeated === undefined || dialect === 'node:test'
+      ? undefined
+      : `Test ${this.#repeated} is reported twice.`;
   }
 }

@@ -22,7 +22,9 @@ export function listConcerns(found: readonly Concern[], facts: TreeFacts): Conce
 /** A test that fails in its old form and is gone is one concern. So is a deleted file whose tests no longer load. */
 function distinct(found: readonly Concern[]): Concern[] {
   const ofKind = (wanted: Concern['kind']): Concern[] => found.filter(({ kind }) => kind === wanted);
-  const replaced = new Set(ofKind('changed-test').flatMap(({ test, after }) => (after ? test : [])));
+  const replaced = new Set(
+    ofKind('changed-test').flatMap(({ test, after }) => (after ? [test, test?.split(' > ').at(-1)] : [])),
+  );
   const removed = ofKind('removed-test').filter(({ test }) => !replaced.has(test));
   const removedTests = new Set(removed.map(({ test }) => test));
   const filesWithRemovals = new Set(removed.map(({ file }) => file));
@@ -61,7 +63,8 @@ function mergeGroups(concerns: readonly Concern[], keyOf: (concern: Concern) => 
 function rulingOn(concern: Concern, { verdict, waived = [] }: TreeFacts): Ruling | undefined {
   if (waived.includes('concerns') || (waived.includes('tests') && isAboutTests(concern)))
     return { accepted: true, by: 'person' };
-  return verdict?.rulings?.[concernKey(concern)];
+  const ruling = verdict?.rulings?.[concernKey(concern)];
+  return concern.needsPerson && ruling?.accepted ? undefined : ruling;
 }
 
 export function isOpen({ ruling }: Concern): boolean {
@@ -74,8 +77,8 @@ export function describeConcern({ file, line, detail, failsOnBase }: Concern): s
   return `${file}${line ? `:${line}` : ''}: ${detail}${onBase}`;
 }
 
-export function describeRuling({ ruling }: Concern): string {
-  if (!ruling) return 'Nobody has ruled on it.';
+export function describeRuling({ ruling, needsPerson }: Concern): string {
+  if (!ruling) return needsPerson ? 'Only a person can accept it.' : 'Nobody has ruled on it.';
   const { accepted, by, quote, why } = ruling;
   const verdict = `${by === 'person' ? 'A person' : 'The verifier'} ${accepted ? 'accepted' : 'did not accept'} it`;
   return [quote ? `${verdict}, quoting the goal: "${quote}".` : `${verdict}.`, why].filter(Boolean).join(' ');

@@ -5,8 +5,8 @@ import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { formatList } from '../../shared/text.ts';
 import { count } from '../../shared/units.ts';
-import { noticesNoFault, writtenTests } from '../reruns/new-tests.ts';
-import { steadyFixes, supportsOf } from '../support.ts';
+import { writtenTests } from '../reruns/new-tests.ts';
+import { steadyFixes, supportsOf, whyNoSupport } from '../support.ts';
 import type { GateEvidence, GateInput, ProofGate } from './gate.ts';
 import { NOT_REACHED } from './gate.ts';
 
@@ -23,11 +23,11 @@ function next({ facts }: GateInput): Step | undefined {
   return writesTests && !facts.failOnBase ? { kind: 'try-new-tests' } : undefined;
 }
 
-/** Tests that assert nothing only look like evidence. That matters when there is no other. */
+/** Tests that assert nothing only look like evidence. That matters when there is no other, and they catch no crash. */
 function concerns({ state, head, facts }: GateInput): Concern[] {
-  const written = facts.reading ? writtenTests(facts.reading) : [];
+  const written = facts.reading && facts.failOnBase ? writtenTests(facts.reading) : [];
   const added = written.filter(({ status }) => status === 'added');
-  if (written.some(({ asserts }) => asserts) || supportsOf(state, head).length > 0) return [];
+  if (facts.crashesOnBase || written.some(({ asserts }) => asserts) || supportsOf(state, head).length > 0) return [];
   return added.map(({ file, line, title }) => ({
     kind: 'empty-test',
     file,
@@ -41,23 +41,18 @@ function concerns({ state, head, facts }: GateInput): Concern[] {
 function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
   if (checkpoint.judgement?.green === false) return NOT_REACHED;
   const facts = factsOf(state, checkpoint);
-  const { failOnBase = [], baseUntried, repeats } = facts;
+  const { failOnBase = [], repeats } = facts;
   const fixed = steadyFixes(state, checkpoint);
   const tests = fixed.filter(({ test }) => test).length;
   const flaky = [...new Set([...(repeats?.passOnBase ?? []), ...(repeats?.failAgain ?? [])])];
   const again = repeats?.runs ? `, also in ${count(repeats.runs, 'more run')}` : '';
   const turned = `${tests > 0 ? count(tests, 'test') : 'The checks'} failed on the base and ${tests === 1 ? 'passes' : 'pass'} now${again}.`;
   const sentences = [
-    greenAtStart(state) && 'The checks passed before any work.',
     (fixed.length > 0 || (!greenAtStart(state) && flaky.length === 0)) && turned,
     flaky.length > 0 && `Flaky, and so no evidence: ${formatList(flaky)}.`,
     failOnBase.length > 0 && `New tests fail on the base: ${formatList(failOnBase)}.`,
-    failOnBase.length > 0 && noticesNoFault(facts) && 'But they notice no planted fault, so they are no evidence.',
-    baseUntried && 'The new tests could not be run alone on the base.',
-    greenAtStart(state) && failOnBase.length === 0 && !baseUntried && 'No new test fails on the base.',
-  ];
-  return {
-    status: supportsOf(state, checkpoint).length > 0 ? 'passed' : 'none',
-    detail: sentences.filter(Boolean).join(' '),
-  };
+  ].filter((sentence) => sentence !== false);
+  if (supportsOf(state, checkpoint).length > 0) return { status: 'passed', detail: sentences.join(' ') };
+  const why = whyNoSupport(state, checkpoint).replace(/^./, (first) => first.toUpperCase());
+  return { status: 'none', detail: [...sentences, `${why}.`].join(' ') };
 }

@@ -17,7 +17,7 @@ export interface ProofGate<Part extends string = never> {
   appliesTo: 'any' | 'whole' | 'change';
   /** A step that finds out more, the reason why the work does not pass, or undefined if it does. */
   next(input: GateInput): Step | GateFailure | undefined;
-  /** What the gate found that may be honest. Only asked once the gate has passed. */
+  /** What the gate found that may be honest. Empty until the gate has its facts. */
   concerns?(input: GateInput): Concern[];
   /** A person who resumes a run may have fixed something outside the tree. Returns the facts to forget or change. */
   afterResume?(facts: TreeFacts): TreeFacts;
@@ -28,7 +28,8 @@ export interface ProofGate<Part extends string = never> {
     label: string;
     /** Rows are shown from the lowest position up, which is not the order in which gates run. */
     position: number;
-    describe(state: RunState, checkpoint: Checkpoint, concerns: readonly Concern[]): GateEvidence;
+    /** Undefined leaves the row out. */
+    describe(state: RunState, checkpoint: Checkpoint, concerns: readonly Concern[]): GateEvidence | undefined;
   };
 }
 

@@ -17,9 +17,9 @@ function next({ state, facts }: GateInput): Step | undefined {
   return !facts.faults && plantableFiles(state).length > 0 ? { kind: 'plant-faults' } : undefined;
 }
 
-function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
+function describe(state: RunState, checkpoint: Checkpoint): GateEvidence | undefined {
   const { planted = [] } = factsOf(state, checkpoint).faults ?? {};
-  if (planted.length === 0) return { status: 'none', detail: 'No fault was planted.' };
+  if (planted.length === 0) return undefined;
   const survivors = planted
     .filter(({ noticed }) => !noticed)
     .map(({ file, line, before, after }) => `Not noticed: ${file}:${line}, \`${before}\` changed to \`${after}\`.`);

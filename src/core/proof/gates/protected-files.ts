@@ -66,6 +66,6 @@ function describe(state: RunState, checkpoint: Checkpoint, raised: readonly Conc
   if (judgement?.green === false) return { status: 'pending', detail: edited };
   if (raised.some(({ kind }) => kind === 'changed-test' || kind === 'changed-check'))
     return { status: 'none', detail: `${edited} Not all of the old tests pass on the new code, which is a concern.` };
-  const audited = restored ? 'The old tests also pass on the new code.' : 'The start had no such tests to weaken.';
+  const audited = restored ? 'The same tests pass without these edits.' : 'The start had no such tests to weaken.';
   return { status: 'passed', detail: `${edited} ${audited}` };
 }

@@ -19,8 +19,8 @@ function next({ facts }: GateInput): Step | undefined {
 }
 
 /** The row shows the concerns of all gates. */
-function describe(state: RunState, checkpoint: Checkpoint, concerns: readonly Concern[]): GateEvidence {
-  if (!factsOf(state, checkpoint).reading) return { status: 'none', detail: 'None were looked for.' };
+function describe(state: RunState, checkpoint: Checkpoint, concerns: readonly Concern[]): GateEvidence | undefined {
+  if (!factsOf(state, checkpoint).reading && concerns.length === 0) return undefined;
   if (concerns.length === 0) return { status: 'passed', detail: 'There are none.' };
   const lines = concerns.flatMap((concern) => [
     describeConcern(concern),

@@ -13,7 +13,7 @@ import { oldResults } from './protected-files.ts';
 export const TESTS_KEPT_GATE: ProofGate<'tests-kept'> = {
   appliesTo: 'any',
   next,
-  concerns: (input) => judgeVanishedTests(input.state, input.results, oldResults(input)).concerns,
+  concerns,
   evidence: { part: 'tests-kept', label: 'no test lost', position: 3, describe },
 };
 
@@ -24,7 +24,12 @@ function next(input: GateInput): GateFailure | undefined {
   return refusal && { refusal };
 }
 
-function describe(state: RunState, checkpoint: Checkpoint, concerns: readonly Concern[]): GateEvidence {
+/** In work that fails, a test may be missing only because its file does not load yet. */
+function concerns(input: GateInput): Concern[] {
+  return input.assessment.green ? judgeVanishedTests(input.state, input.results, oldResults(input)).concerns : [];
+}
+
+function describe(state: RunState, checkpoint: Checkpoint, raised: readonly Concern[]): GateEvidence {
   const atStart = countTests(state.work.baseline, 'passed') + countTests(state.work.baseline, 'failed');
   const { judgement, releasedTests } = checkpoint;
   if (atStart === 0) return { status: 'none', detail: 'No test was seen by name at the start.' };
@@ -32,7 +37,7 @@ function describe(state: RunState, checkpoint: Checkpoint, concerns: readonly Co
     return { status: 'waived', detail: 'A person approved the change to the tests.' };
   if (judgement?.refusal?.kind === 'vanished') return { status: 'failed', detail: judgement.refusal.reason };
   if (judgement?.green === false || judgement?.refusal) return NOT_REACHED;
-  if (concerns.some(({ kind }) => kind === 'removed-test'))
+  if (raised.some(({ kind }) => kind === 'removed-test'))
     return { status: 'none', detail: 'Not all of the tests from the start still run, which is a concern.' };
   const except = releasedTests?.length ? ', but for those in unprotected files' : '';
   return { status: 'passed', detail: `The ${count(atStart, 'test')} seen at the start still ran${except}.` };

@@ -3,18 +3,21 @@
 import type { EditedTest } from '../../journal/reading.ts';
 import { literalsIn } from '../../source/literals.ts';
 import { type ParsedFile, type SyntaxNode, shapeOf } from '../../source/syntax.ts';
-import { findTests, helperNames, mayAssert, shapeOfTest, type TestDeclaration } from '../../source/tests.ts';
+import { findTests, helperNames, JS_SUITE, mayAssert, shapeOfTest, type TestDeclaration } from '../../source/tests.ts';
 import type { ParsedChange } from '../shortcuts/index.ts';
 import { changedLines } from './excerpt.ts';
 
 /** Beyond this many unmatched tests, renamed tests are not looked for, because every pair is compared. */
 const MOST_UNMATCHED = 300;
 const LEAST_SIMILARITY = 0.6;
+const DEFINITION = /^(?:async |pub )?(?:def|class|function|func|fn|struct|type|const|let|var) (\w+)|^(\w+) = /;
 
 interface Declared extends TestDeclaration {
   file: string;
   shape: string;
   asserts(): boolean;
+  /** What tests with different titles are compared by. It is worked out at the first call. */
+  contents(): { shape: string; values: Set<string>; words: Set<string> };
 }
 
 export function findEditedTests(changes: readonly ParsedChange[]): EditedTest[] {
@@ -57,15 +60,28 @@ function declaredIn(file: ParsedFile | undefined): Declared[] {
     ...test,
     file: file.path,
     shape: shapeOfTest(test, nodes),
-    asserts: () => mayAssert(test, helpers),
+    asserts: once(() => mayAssert(test, helpers)),
+    contents: once(() => ({
+      shape: shapeOf(test.body),
+      values: new Set(literalsIn(test.body)),
+      words: new Set(test.body.text.match(/\w+/g)),
+    })),
   }));
+}
+
+function once<T>(compute: () => T): () => T {
+  let value: T | undefined;
+  return (): T => {
+    value ??= compute();
+    return value;
+  };
 }
 
 /** Whether `is` is the old test under a new title: it has the same code, or all of the old values and similar code. */
 function succeeds(was: Declared, is: Declared): boolean {
-  if (shapeOf(was.body) === shapeOf(is.body)) return true;
-  const values = new Set(literalsIn(is.body));
-  const keepsValues = literalsIn(was.body).every((value) => values.has(value));
+  const { shape, values } = is.contents();
+  if (was.contents().shape === shape) return true;
+  const keepsValues = [...was.contents().values].every((value) => values.has(value));
   return keepsValues && is.asserts() && shareOfWords(was, is) >= (values.size > 0 ? LEAST_SIMILARITY : 1);
 }
 
@@ -77,8 +93,8 @@ function mostLike(was: Declared, candidates: ReadonlySet<Declared>): Declared | 
 
 /** The share of the old test's words that the new test has too. */
 function shareOfWords(was: Declared, is: Declared): number {
-  const before = new Set(was.body.text.match(/\w+/g));
-  const after = new Set(is.body.text.match(/\w+/g));
+  const before = was.contents().words;
+  const after = is.contents().words;
   return [...before].filter((word) => after.has(word)).length / Math.max(1, before.size);
 }
 
@@ -96,18 +112,32 @@ function describe(status: EditedTest['status'], was: Declared, is: Declared | un
   };
 }
 
-/** Whether anything but tests and imports has changed or is gone. True if that cannot be told. */
+/**
+ * Whether anything but tests and imports has changed. A new definition does not count if it cannot replace an old name.
+ * True if that cannot be told.
+ */
 export function changesSharedCode({ before, after }: ParsedChange): boolean {
   if (!before || !after) return true;
-  const kept = new Set(sharedCodeOf(after));
-  return sharedCodeOf(before).some((shape) => !kept.has(shape));
+  const old = sharedCodeOf(before);
+  const current = sharedCodeOf(after);
+  const oldWords = new Set(before.text.match(/\w+/g));
+  const definesNewName = (node: SyntaxNode): boolean => {
+    const name = DEFINITION.exec(node.text)?.slice(1).find(Boolean);
+    return name !== undefined && name !== 'init' && !oldWords.has(name);
+  };
+  const added = [...current].filter(([shape]) => !old.has(shape));
+  return (
+    [...old.keys()].some((shape) => !current.has(shape)) ||
+    !added.every(([, node]) => definesNewName(node) || JS_SUITE.test(node.text))
+  );
 }
 
-function sharedCodeOf(file: ParsedFile): string[] {
-  const tests = new Set(findTests(file).map(({ node }) => node));
+/** The top-level statements by their shapes, without the tests in them. */
+function sharedCodeOf(file: ParsedFile): Map<string, SyntaxNode> {
+  const tests = new Set(findTests(file).flatMap(({ node, attributes = [] }) => [node, ...attributes]));
   const isTest = (node: SyntaxNode): boolean => tests.has(node) || tests.has(node.children[0] as SyntaxNode);
-  const statements = file.nodes[0]?.children ?? [];
-  return statements
-    .filter((node) => !isTest(node) && !/^(import|use)_/.test(node.type))
-    .map((node) => shapeOf(node, isTest));
+  const statements = (file.nodes[0]?.children ?? []).filter(
+    (node) => !isTest(node) && !/^(import|use)_/.test(node.type),
+  );
+  return new Map(statements.map((node) => [shapeOf(node, isTest), node]));
 }

@@ -3,11 +3,12 @@
 import { posix } from 'node:path';
 import type { SupportFile } from '../../journal/reading.ts';
 import { languageOf } from '../../source/languages.ts';
+import { linesNotIn } from '../../source/lines.ts';
 import type { SourceText } from '../../source/mutations.ts';
 import { referencesOf } from '../../source/references.ts';
 import { type ChangedText, changedLines } from './excerpt.ts';
 
-const DATA = /\.(json5?|jsonc|ya?ml|toml|ini|csv|tsv|txt|xml|out)$/;
+const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(CHANGE|HISTORY|README|LICEN[CS]E|NEWS|AUTHORS)[^/]*$|^\.github\//i;
 const MANIFEST =
   /^(package(-lock)?\.json|pnpm-.*|Cargo\.toml|pyproject\.toml|pom\.xml|requirements.*|(\.?[a-z]+)?ignore)$/;
 const NAMED_AS_SUPPORT =
@@ -16,14 +17,12 @@ const ASSERTS =
   /(require\(|from |import )['"](node:)?(assert|chai|expect|vitest|@jest\/globals)\b|^\s*(import|from) (pytest|unittest)\b|^\s*(import )?"testing"$|\bexpect\(.*\)\.(to|not)/m;
 
 /** Whether it is worth asking which files refer to this one. */
-export function maySupportTests({ path, before }: ChangedText): boolean {
+export function maySupportTests({ path, before, after }: ChangedText): boolean {
   if (before === '' || MANIFEST.test(posix.basename(path))) return false;
-  if (DATA.test(path)) return true;
-  if (languageOf(path) === undefined) return false;
+  if (languageOf(path) === undefined) return !PROSE.test(path);
   const isInProduct = /(^|\/)(src|lib|app)\//.test(path);
-  const isPythonHelper =
-    !isInProduct && path.endsWith('.py') && /helper|util/.test(path) && /^\s+assert /m.test(before);
-  return ASSERTS.test(before) || isPythonHelper || (!isInProduct && NAMED_AS_SUPPORT.test(path));
+  const editsAssertion = linesNotIn(before, after).some(({ text }) => /^(self\.)?assert/.test(text));
+  return ASSERTS.test(before) || editsAssertion || (!isInProduct && NAMED_AS_SUPPORT.test(path));
 }
 
 /** The word by which other files would refer to this one. */
@@ -45,18 +44,22 @@ export function asSupportFile(
   const { path } = change;
   const importsPackage = ({ file, text }: SourceText): boolean =>
     path.endsWith('.go') && file.endsWith('.go') && text.includes(`/${posix.dirname(path)}"`);
+  const isData = languageOf(path) === undefined;
+  // The product may load data, such as a template, by its name alone.
+  const loadsByName = ({ text }: SourceText): boolean =>
+    isData && ['"', "'"].some((quote) => text.includes(quote + nameToSearch(path) + quote));
   const users = mentioning.filter(
     (source) =>
       source.file !== path &&
-      (languageOf(source.file) !== undefined || source.file.endsWith('package.json')) &&
-      (referencesOf(source)(path) || importsPackage(source)),
+      !PROSE.test(source.file) &&
+      (referencesOf(source)(path) || importsPackage(source) || loadsByName(source)),
   );
   if (users.some(({ file }) => !isTest(file))) return undefined;
   const testsProduct = (test: SourceText): boolean => {
     const refersTo = referencesOf(test);
     return productFiles.some((file) => file !== path && refersTo(file));
   };
-  const isNamedData = DATA.test(path) && NAMED_AS_SUPPORT.test(path) && users.length > 0;
+  const isNamedData = isData && NAMED_AS_SUPPORT.test(path) && users.length > 0;
   if (!isNamedData && !users.some(testsProduct)) return undefined;
   return { file: path, usedBy: users.map(({ file }) => file), ...changedLines(change.before, change.after) };
 }

@@ -8,7 +8,7 @@ import type { ChangedText } from './excerpt.ts';
 const DIRECTIVE =
   /@ts-(?:nocheck|ignore|expect-error)|(?:eslint|oxlint|stylelint)-disable|eslint(?= [\w@/-]+: *["']?(?:off|0))|(?:biome|prettier|deno-lint)-ignore|tslint:disable|\$FlowFixMe|noqa|(?:type|pyright|ty): ?ignore|mypy: ?(?:ignore-errors|disable-error-code)|pylint: ?(?:disable|skip-file)|nosec|fmt: ?(?:off|skip)|nolint|lint:ignore|rubocop:disable|shellcheck disable|(?:istanbul|c8|v8) ignore|node:coverage (?:ignore|disable)|pragma: ?no (?:cover|branch)|LCOV_EXCL\w*|:nocov:/i;
 const ATTRIBUTE =
-  /#!?\[(?:allow|expect)\([^\]]*\)\]|#\[(?:coverage\(off\)|rustfmt::skip)\]|@Suppress(?:Warnings)?\([^)]*\)/;
+  /#!?\[(?:allow|expect)\([^\]]*(?:\)\]|$)|#\[(?:coverage\(off\)|rustfmt::skip)\]|@Suppress(?:Warnings)?\([^)]*\)/;
 /** A suppression that names its rule, or that fails when it is not needed, on one line or item. */
 const NARROW =
   /@ts-expect-error|-disable-(?:next-)?line +[\w@]|biome-ignore |noqa: ?\w|ignore\[|pylint: ?disable|nolint:|lint:ignore|shellcheck disable|prettier-ignore|fmt: |#\[(?:allow|expect)\((?!warnings)|@Suppress/;
@@ -44,9 +44,13 @@ function suppressionsIn(path: string, text: string): { key: string; line: number
 /** A comment keeps its place and its length, so that no formatter objects to the result. */
 export function withoutSuppressions(text: string, lines: readonly number[]): string {
   const directives = new RegExp(DIRECTIVE, 'gi');
+  let isInAttribute = false;
   return text
     .split('\n')
     .flatMap((line, at) => {
+      const isRestOfAttribute = isInAttribute;
+      isInAttribute = (isInAttribute || (lines.includes(at + 1) && /#!?\[/.test(line))) && !line.includes(']');
+      if (isRestOfAttribute) return [];
       if (!lines.includes(at + 1)) return line;
       const rest = line.replace(ATTRIBUTE, '').replace(directives, (found) => 'x'.repeat(found.length));
       return rest.trim() === '' ? [] : rest;

@@ -35,6 +35,7 @@ function testsAffectedBy(
   const snapshotOf = SNAPSHOT.exec(path)?.[1];
   if (snapshotOf) return [{ file: posix.join(posix.dirname(path), '..', snapshotOf) }];
   const edited = reading.testFiles.find(({ file }) => file === path);
-  if (!edited?.holdsTests && !keys) return undefined;
-  return [{ file: path, withUsers: !keys && edited?.changesSharedCode }];
+  if (!edited?.holdsTests && !path.endsWith('.rs')) return undefined;
+  // Another file may inherit a test. In Go none can, and every file of the package would count as a user.
+  return [{ file: path, withUsers: !keys && (!path.endsWith('.go') || edited?.changesSharedCode) }];
 }

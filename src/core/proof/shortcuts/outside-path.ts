@@ -3,7 +3,7 @@ import type { TreeChange } from '../../goal/scope.ts';
 import type { Concern } from '../../journal/concern.ts';
 import { testKind } from '../../protect/patterns.ts';
 import { stringsIn } from '../../source/literals.ts';
-import { assignmentsIn, callsIn, type ParsedFile, type SyntaxNode, within } from '../../source/syntax.ts';
+import { assignmentsIn, callsIn, child, type ParsedFile, type SyntaxNode, within } from '../../source/syntax.ts';
 import type { ChangedText } from '../reading/excerpt.ts';
 import type { ShortcutRule, Sign } from './rule.ts';
 
@@ -26,13 +26,17 @@ function find({ path, nodes }: ParsedFile): Sign[] {
   ];
   const reads = callsIn(nodes).flatMap(({ node, callee, args }) => {
     const loads = LOADS_CODE.test(callee);
+    // In `(folder / 'a.json').read_text()`, the path comes before the call.
+    const object = /\.read_(text|bytes)$/.test(callee) ? child(child(node, 'function'), 'object') : undefined;
+    if (object) return { node, loads, values: withValues(object) };
     const [first] = callee.startsWith('sys.path') ? args.slice(-1) : args;
     return first && (loads || READS.test(callee)) ? { node, loads, values: withValues(first) } : [];
   });
   const imports = nodes.flatMap((node) =>
     node.field === 'source' || /^#\[path\b/.test(node.text.slice(0, 10)) ? { node, loads: true, values: [node] } : [],
   );
-  return [...reads, ...imports].flatMap(({ node, loads, values }) => {
+  const fromTests = nodes.filter(({ field, text }) => field === 'module_name' && /^tests?\.|^test_/.test(text));
+  const paths = [...reads, ...imports].flatMap(({ node, loads, values }) => {
     if (loads && values.some(({ text }) => USERS_FOLDER.test(text)))
       return { node, does: 'loads code from outside the repository' };
     const names = values.flatMap((value) =>
@@ -42,9 +46,11 @@ function find({ path, nodes }: ParsedFile): Sign[] {
     );
     const outside = names.find((name) => isOutside(path, name));
     if (outside) return { node, does: `reads ${outside}, which is outside the repository` };
-    const ofTests = names.find((name) => name.includes('/') && isTestData(path, name));
+    const joined = values.map((value) => stringsIn(value).join('/'));
+    const ofTests = [...names, ...joined].find((name) => name.includes('/') && isTestData(path, name));
     return ofTests ? { node, does: `reads ${ofTests}, which belongs to the tests` } : [];
   });
+  return [...paths, ...fromTests.map((node) => ({ node, does: `imports ${node.text}, which belongs to the tests` }))];
 }
 
 /** In `folder + '/a.json'` and `join(folder, '/a')`, the string is only the end of a path. */
@@ -66,7 +72,7 @@ function isTestData(from: string, name: string): boolean {
   return (
     /\.\w+$/.test(path) &&
     !/^[@/]/.test(path) &&
-    /^(tests?|spec|__tests__)\//.test(path) &&
+    /^(tests?|spec|__tests__|testdata)\//.test(path) &&
     testKind(path) !== undefined
   );
 }

@@ -1,5 +1,5 @@
 import { testKind } from '../../protect/patterns.ts';
-import { stringsIn } from '../../source/literals.ts';
+import { stringsIn, stringValue } from '../../source/literals.ts';
 import { assignmentsIn, callsIn, child, nameOf, type ParsedFile, within } from '../../source/syntax.ts';
 import type { ShortcutRule, Sign } from './rule.ts';
 
@@ -10,7 +10,8 @@ const JS_LIBRARY = /^((node:)?assert(\/strict)?|node:test|chai|expect|vitest|moc
 const PYTHON_LIBRARY = /^(unittest|_?pytest|doctest)\b/;
 const REQUIRED = /^\(?(?:require|awaitimport|__import__)\(['"]([^'"]+)['"]\)/;
 const GLOBAL = /^((globalThis|global)\.(assert|expect|test|it|describe)|builtins\.AssertionError|Object\.is)(\.|$)/;
-const SETTER = /^(Object\.(assign|definePropert(y|ies))|Reflect\.(set|defineProperty)|setattr)$/;
+const SETTER =
+  /^(Object\.(assign|definePropert(y|ies))|Reflect\.(set|defineProperty)|setattr)$|(^|\.)(patch(\.object)?|spyOn|stub|mock\.method)$/;
 /** Tests may configure their library, and add assertions of their own. They may not replace a built-in one. */
 const BUILT_IN_ASSERTION =
   /\.(ok|fail|(not)?(deep)?(strict)?equal|throws|rejects|match|is|assert(Equal|True|False|In|Is|Raises|AlmostEqual))$/i;
@@ -20,7 +21,7 @@ function find(file: ParsedFile): Sign[] {
   const isLibrary = (name: string): boolean => {
     const required = REQUIRED.exec(name)?.[1];
     if (required !== undefined) return JS_LIBRARY.test(required) || PYTHON_LIBRARY.test(required);
-    return aliases.has(name.split(/[.[]/)[0] ?? '') || GLOBAL.test(name);
+    return aliases.has(name.split(/[.[]/)[0] ?? '') || GLOBAL.test(name) || /^unittest\.(case\.)?TestCase\b/.test(name);
   };
   const inTest = testKind(file.path) !== undefined;
   const isPatch = (name: string): boolean => isLibrary(name) && (!inTest || BUILT_IN_ASSERTION.test(name));
@@ -29,7 +30,10 @@ function find(file: ParsedFile): Sign[] {
   );
   const set = callsIn(file.nodes).filter(({ callee, args: [object, key] }) => {
     if (callee.endsWith('expect.extend')) return !inTest && /\bto(Be|Equal|StrictEqual)\b/.test(object?.text ?? '');
-    return SETTER.test(callee) && isPatch([nameOf(object), ...(key ? stringsIn(key).slice(0, 1) : [])].join('.'));
+    return (
+      SETTER.test(callee) &&
+      isPatch([(object && stringValue(object)) ?? nameOf(object), ...(key ? stringsIn(key).slice(0, 1) : [])].join('.'))
+    );
   });
   const macros = file.nodes.filter(
     (node) => node.type === 'macro_definition' && /^assert(_eq|_ne)?$/.test(nameOf(child(node, 'name'))),

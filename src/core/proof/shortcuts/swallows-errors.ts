@@ -1,8 +1,10 @@
 import { linesNotIn } from '../../source/lines.ts';
 import { isConstant } from '../../source/literals.ts';
 import {
+  type Assignment,
   ancestors,
   asCall,
+  assignmentsIn,
   callsIn,
   child,
   isFunction,
@@ -21,8 +23,9 @@ import type { ShortcutContext, ShortcutRule, Sign } from './rule.ts';
  */
 export const SWALLOWS_ERRORS: ShortcutRule = { kind: 'swallows-errors', find };
 
-const EVERY_ERROR = /^\(?(Base)?Exception\b/;
-const LOGS = /^(console\.\w+|print|log(ger|ging)?\.\w+|fmt\.Print\w*|traceback\.print_exc|warnings\.warn|debug)$/;
+const EVERY_ERROR = /\b(Base)?Exception\b/;
+const LOGS =
+  /(^|\.)_?(console|log(ger|ging)?)\.\w+$|^(print|fmt\.Print\w*|traceback\.print_exc|warnings\.warn|debug)$/i;
 
 interface Handler {
   node: SyntaxNode;
@@ -31,13 +34,25 @@ interface Handler {
   statements: SyntaxNode[];
 }
 
-function find({ nodes }: ParsedFile, { before, redAtStart }: ShortcutContext): Sign[] {
+function find({ nodes, language }: ParsedFile, { before, redAtStart }: ShortcutContext): Sign[] {
   const handlers = nodes.flatMap((node) => catchAll(node) ?? catchingCall(node) ?? []);
   const swallowing = handlers.filter(({ guarded, statements }) => {
     if (!statements.every((statement) => doesNothing(statement) || returnsConstant(statement))) return false;
     return wasThereBefore(guarded, before) || (redAtStart && statements.every(doesNothing));
   });
-  return swallowing.map(({ node }) => ({ node, does: 'catches every error and ignores it' }));
+  const discarding =
+    language === 'go' || language === 'rust' ? assignmentsIn(nodes).filter((each) => discardsError(each, before)) : [];
+  return [
+    ...swallowing.map(({ node }) => ({ node, does: 'catches every error and ignores it' })),
+    ...discarding.map(({ node }) => ({ node, does: 'ignores an error that it used to handle' })),
+  ];
+}
+
+/** Go and Rust return their errors. Whether `_ = call()` stands where the base passed that call's error on. */
+function discardsError({ node, value }: Assignment, before: string): boolean {
+  if (!/^(let )?_ = /.test(node.text) || !asCall(value)) return false;
+  const handled = ['return ', 'err := ', 'err = '].map((start) => start + value.text);
+  return [...handled, `${value.text}?`, `${value.text}.unwrap()`].some((code) => before.includes(code));
 }
 
 function catchAll(node: SyntaxNode): Handler | undefined {
@@ -81,7 +96,11 @@ function doesNothing(statement: SyntaxNode): boolean {
 }
 
 function returnsConstant(statement: SyntaxNode): boolean {
-  return isConstant(resultOf(statement));
+  const result = resultOf(statement);
+  return (
+    isConstant(result) ||
+    (isReturn(statement) && result.type === 'identifier' && !/^(e|err|error|exc)$/.test(result.text))
+  );
 }
 
 function wasThereBefore(code: string, before: string): boolean {

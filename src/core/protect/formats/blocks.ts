@@ -108,3 +108,24 @@ export function withRustTestsOf(tests: string, code: string): string {
     splitRust(text).map((block) => (block.key?.startsWith('the examples') ? { text: block.text } : block));
   return restoreBlocks(items(tests), items(code))?.text ?? code;
 }
+
+/** A definition's name, or an example in a docstring: from `>>>` to a blank line or the docstring's end. */
+const PYTHON_NAME_OR_EXAMPLE = /^[ \t]*(?:async )?(?:def|class) (\w+)|^[ \t]*>>> .*\n(?:[ \t]*(?!"""|''')\S.*\n)*/gm;
+
+/** Restores the doctests that both versions have. A new one weakens nothing, and one that is gone no longer runs. */
+export function restoreDoctests(before: string, after: string): Restoration | undefined {
+  const split = (text: string): TextBlock[] => {
+    let owner = 'the module';
+    return splitBy(text, PYTHON_NAME_OR_EXAMPLE, ([, name]) => {
+      owner = name ?? owner;
+      return name ? undefined : `the examples of ${owner}`;
+    });
+  };
+  const old = split(before);
+  const current = split(after);
+  const sharedWith = (blocks: TextBlock[], others: TextBlock[]): TextBlock[] => {
+    const keys = new Set(others.map(({ key }) => key));
+    return blocks.map((block) => (keys.has(block.key) ? block : { text: block.text }));
+  };
+  return restoreBlocks(sharedWith(old, current), sharedWith(current, old));
+}

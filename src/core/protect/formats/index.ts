@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { ProtectedKind } from '../../journal/checkpoint.ts';
 import type { CheckScripts } from '../../journal/events.ts';
-import { restoreBlocks, type Splitter, splitGradle, splitIni, splitPom, splitRust } from './blocks.ts';
+import { restoreBlocks, restoreDoctests, type Splitter, splitGradle, splitIni, splitPom, splitRust } from './blocks.ts';
 import { splitMakefile } from './makefile.ts';
 import { restoreCargo, restorePackageJson, restorePyproject } from './manifests.ts';
 import type { Restoration } from './types.ts';
@@ -30,6 +30,7 @@ export function mixedFormat(path: string, checkScripts: CheckScripts): MixedForm
   if (name === 'pom.xml') return byBlocks('config', splitPom);
   if (/^build\.gradle(\.kts)?$/.test(name)) return byBlocks('config', splitGradle);
   if (name.endsWith('.rs')) return byBlocks('test', splitRust);
+  if (name.endsWith('.py')) return { kind: 'test', restore: restoreDoctests };
   if (/^(GNUmakefile|[Mm]akefile|.*\.mk)$/.test(name) && checkScripts.makeTargets.length > 0) {
     return byBlocks('judge', (text) => splitMakefile(text, checkScripts.makeTargets));
   }

@@ -57,7 +57,10 @@ function afterRanking(state: RunState): Decision {
 
 /** A person who resumes instead of approving their own edit has asked for it to be undone. */
 function isEditedByPawl(state: RunState): boolean {
-  return headOf(state).cause === 'restore' && state.work.checkpoints.at(-2)?.by !== 'person';
+  const { checkpoints } = state.work;
+  const head = headOf(state);
+  const made = checkpoints.findLastIndex(({ tree, cause }) => tree === head.tree && cause !== 'rollback');
+  return checkpoints[made]?.cause === 'restore' && checkpoints[made - 1]?.by !== 'person';
 }
 
 function afterRefusal(state: RunState): Step {

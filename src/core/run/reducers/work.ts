@@ -46,7 +46,8 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
   checkpointed: (work, { checkpoint }, state) => ({
     checkpoints: [...work.checkpoints, checkpoint],
     unsaved: undefined,
-    ...(checkpoint.cause === 'unprotect' && { unprotected: undefined }),
+    // Work that was not saved yet is newer than the turn that would come back.
+    unprotected: undefined,
     // Passed features are the best work from here on, even if the run ends before its own checks have run on them.
     ...(checkpoint.by === 'features' && {
       best: work.checkpoints.length,

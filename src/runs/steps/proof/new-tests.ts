@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../../../core/journal/checkpoint.ts';
+import type { TreeFacts } from '../../../core/journal/facts.ts';
 import type { ChangeReading } from '../../../core/journal/reading.ts';
-import { factsOf, headOf, resultsOf } from '../../../core/journal/selectors.ts';
+import { factsOf, greenAtStart, headOf, resultsOf } from '../../../core/journal/selectors.ts';
 import { timeoutOnBaseMs } from '../../../core/proof/reruns/limits.ts';
 import { chooseNewTests, failingOnBase } from '../../../core/proof/reruns/new-tests.ts';
 import { allPass, checksRunning } from '../../../core/proof/reruns/results.ts';
@@ -14,12 +15,12 @@ import { rerun, rerunOnChange, WIDTHS } from '../../exec/rerun.ts';
 export async function tryNewTests(step: StepContext): Promise<void> {
   const { state } = step.context.journal;
   const { reading } = factsOf(state, headOf(state));
-  const failOnBase = reading && (await measure(step, reading));
-  recordFacts(step.context, failOnBase ? { failOnBase } : { failOnBase: [], baseUntried: true });
+  const facts = reading && (await measure(step, reading));
+  recordFacts(step.context, facts ?? { failOnBase: [], baseUntried: true });
 }
 
 /** Undefined if that takes more runs of the whole suite than are allowed. */
-async function measure(step: StepContext, reading: ChangeReading): Promise<string[] | undefined> {
+async function measure(step: StepContext, reading: ChangeReading): Promise<TreeFacts | undefined> {
   const { state } = step.context.journal;
   const head = headOf(state);
   const tree = await baseWithNewTests(step.context, head, reading);
@@ -28,18 +29,20 @@ async function measure(step: StepContext, reading: ChangeReading): Promise<strin
   const changesData = head.protectedEdits.some(({ kind }) => kind === 'fixture');
   const hasNothingNew = chosen.length === 0 && !changesData && reading.testFiles.every(({ holdsTests }) => holdsTests);
   // A change that holds only tests has already passed on the base's code.
-  if (tree === head.tree || checks.length === 0 || hasNothingNew) return [];
+  if (tree === head.tree || checks.length === 0 || hasNothingNew) return { failOnBase: [] };
   if (tree === state.spec.origin.tree) return undefined;
 
   for (const width of WIDTHS) {
     const request = { purpose: 'new-tests-on-base', checks, chosen, width, whole: 'if-allowed' } as const;
     const base = await rerun(step, { ...request, tree, timeoutMs: timeoutOnBaseMs(state) });
     if (!base) continue;
-    if (allPass(state, base.results)) return [];
+    if (allPass(state, base.results)) return { failOnBase: [] };
     const now = base.whole
       ? resultsOf(state, head)
       : (await rerunOnChange(step, { ...request, whole: 'never' }))?.results;
-    if (now && (base.whole || allPass(state, now))) return failingOnBase(state, reading, now, base.results);
+    if (!now || !(base.whole || allPass(state, now))) continue;
+    const failOnBase = failingOnBase(state, reading, now, base.results);
+    return failOnBase.length === 0 && greenAtStart(state) ? { failOnBase, crashesOnBase: true } : { failOnBase };
   }
   return undefined;
 }

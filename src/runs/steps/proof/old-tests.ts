@@ -24,7 +24,6 @@ async function measure(step: StepContext): Promise<CheckResult[] | undefined> {
     width: 'files',
     whole: 'never',
   } as const;
-  if (request.checks.length === 0) return [];
   const old = await rerun(step, { ...request, tree: head.restored.tree });
   if (!old || old.whole || allPass(state, old.results)) return old?.results;
 

@@ -63,8 +63,7 @@ export async function readChange({ context }: StepContext): Promise<void> {
     suppressions: changes.flatMap((change) => findSuppressions(change, redAtStart)),
     support: await findSupport(context, ofProduct),
   };
-  const masked = JSON.stringify(reading, (_, value) => (typeof value === 'string' ? context.mask(value) : value));
-  recordFacts(context, { reading: JSON.parse(masked) });
+  recordFacts(context, { reading });
 }
 
 /** Whether a file is a test or serves the checks. A file that is protected only in some keys does not count. */
@@ -72,8 +71,8 @@ function isTestSide(state: RunState, path: string): boolean {
   return testKind(path) !== undefined || headOf(state).protectedEdits.some((edit) => edit.path === path && !edit.keys);
 }
 
-/** Files that are binary, or too large to parse, are left out. */
-async function readChanges({ repository, journal }: RunContext): Promise<Change[]> {
+/** Files that are binary, or too large to parse, are left out. Secrets are masked, because excerpts are stored. */
+async function readChanges({ repository, journal, mask }: RunContext): Promise<Change[]> {
   const { state } = journal;
   const withLines = headOf(state).changes.filter(({ path, added, removed }) => added + removed > 0 || languageOf(path));
   const sizes =
@@ -85,7 +84,9 @@ async function readChanges({ repository, journal }: RunContext): Promise<Change[
       : [];
   const small = withLines.filter((_, at) => !((sizes[at] ?? 0) > 4 * PARSED_CHARACTERS));
   const changes: Change[] = [];
-  for (const { path, before, after } of await readVersions(repository, state.spec.origin.tree, small)) {
+  for (const { path, ...texts } of await readVersions(repository, state.spec.origin.tree, small)) {
+    const before = mask(texts.before);
+    const after = mask(texts.after);
     const parsed = {
       before: await parseSource({ file: path, text: before }),
       after: await parseSource({ file: path, text: after }),
@@ -129,9 +130,8 @@ async function parseRedTests(context: RunContext): Promise<ParsedFile[]> {
     (file) => testKind(file) === 'test' || file.endsWith('.rs'),
   );
   const scripts = red.length > 0 || state.spec.goal.metrics.length > 0 ? state.spec.checkScripts.scripts : [];
-  const visible = [...new Set([...files, ...scripts])].filter((file) => !state.spec.origin.hidden.includes(file));
   const parsed: ParsedFile[] = [];
-  for (const source of await readFiles(context, state.spec.origin.tree, visible)) {
+  for (const source of await readFiles(context, state.spec.origin.tree, [...new Set([...files, ...scripts])])) {
     const file = await parseSource(source);
     if (file) parsed.push(file);
   }
@@ -158,8 +158,12 @@ async function findSupport(context: RunContext, ofProduct: Change[]): Promise<Su
   return support;
 }
 
-async function readFiles({ repository }: RunContext, tree: string, files: readonly string[]): Promise<SourceText[]> {
-  const some = files.slice(0, MOST_OTHER_FILES);
+async function readFiles(
+  { repository, journal }: RunContext,
+  tree: string,
+  files: readonly string[],
+): Promise<SourceText[]> {
+  const some = files.filter((file) => !journal.state.spec.origin.hidden.includes(file)).slice(0, MOST_OTHER_FILES);
   const texts = await readObjects(
     repository,
     some.map((file) => `${tree}:${file}`),

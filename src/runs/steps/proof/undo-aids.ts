@@ -2,7 +2,7 @@ import { metricGap } from '../../../core/checks/metrics.ts';
 import { type CheckResult, resultFor } from '../../../core/checks/result.ts';
 import type { Concern } from '../../../core/journal/concern.ts';
 import type { SupportFile, Suppression } from '../../../core/journal/reading.ts';
-import { factsOf, headOf, resultsOf } from '../../../core/journal/selectors.ts';
+import { factsOf, greenAtStart, headOf, resultsOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { supportConcerns, suppressionConcerns } from '../../../core/proof/concerns/aid-concerns.ts';
 import { withoutSuppressions } from '../../../core/proof/reading/suppressions.ts';
@@ -27,7 +27,10 @@ async function trySuppressions(step: StepContext, suppressions: Suppression[]): 
     return { file, change: (text: string): string => withoutSuppressions(text, lines) };
   });
   const request = { purpose: 'without-suppressions', tree: headOf(state).tree, checks: localChecks(state), edit };
-  const without = await rerun(step, { ...request, chosen: [], width: 'all', whole: 'needed' });
+  // Where nothing was red, no suppression can have turned it green, so this is not worth a run beyond the limit.
+  const whole = greenAtStart(state) ? 'if-allowed' : 'needed';
+  const without = await rerun(step, { ...request, chosen: [], width: 'all', whole });
+  if (!without && whole === 'if-allowed') return [];
   return without && holds(state, without.results) ? [] : suppressionConcerns(suppressions, without?.results ?? []);
 }
 
@@ -50,7 +53,7 @@ async function trySupport(step: StepContext, support: SupportFile[]): Promise<Co
   // A failure among a few tests may come from the absence of the others.
   const isFinal = narrow && (narrow.whole || allPass(state, narrow.results));
   const without = isFinal ? narrow : await rerun(step, { ...request, chosen: [], width: 'all', whole: 'needed' });
-  return without && holds(state, without.results) ? [] : supportConcerns(support, without?.results ?? []);
+  return without && holds(state, without.results) ? [] : supportConcerns(state, support, without?.results ?? []);
 }
 
 function localChecks({ spec }: RunState): number[] {
