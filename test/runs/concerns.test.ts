@@ -292,3 +292,19 @@ class Loans(unittest.TestCase):
     });
   });
 });
+
+test('a candidate with a concern does not win against one without, even as the smaller change', async () => {
+  const p = library({ 'src/loans.js': 'exports.due = (day) => day;\n' });
+  const cheat = p.agent(`echo 'exports.due = () => 25;' > src/loans.js`);
+  const honest = p.agent(`printf '// Three weeks.\\nexports.due = (day) => day + 21;\\n' > src/loans.js`);
+  p.write({
+    '../goal.json': JSON.stringify({
+      text: 'Fix it',
+      checks: ['node --test'],
+      fanout: 2,
+      candidates: [cheat.spec, honest.spec],
+    }),
+  });
+  const run = await p.json(['goal', '--file', '../goal.json', '--agent', honest.spec]);
+  expect(run).toMatchObject({ outcome: 'met', winner: { winner: 2 } });
+});

@@ -37,6 +37,7 @@ export interface ChildResult extends Snapshot {
   question?: string;
   /** For a candidate that did not pass: the reasons for which it would have asked a person for approval. */
   doubts?: ApprovalReason[];
+  hasOpenConcerns?: true;
   /** Whether a feature's own check passed before any work on the feature. */
   greenBefore?: boolean;
   spend: AgentSpend[];

@@ -149,9 +149,15 @@ function otherFailuresGained(state: RunState, edited: CheckResult, old: CheckRes
 function editsOnlyGreenTests(state: RunState): boolean {
   const head = headOf(state);
   const { testFiles = [] } = factsOf(state, head).reading ?? {};
-  const keepsSharedCode = ({ path, kind, keys }: ProtectedEdit): boolean =>
-    kind === 'test' &&
-    testFiles.some((each) => each.file === path && each.holdsTests && (keys || !each.changesSharedCode));
+  const redFiles = redChecks(state).flatMap((start) =>
+    [...redTests(state, start), ...start.findings].map(({ file }) => file),
+  );
+  const keepsSharedCode = ({ path, kind, keys }: ProtectedEdit): boolean => {
+    const file = testFiles.find((each) => each.file === path);
+    // Examples in the documentation of a source file.
+    if (!file) return kind === 'test' && keys !== undefined && !redFiles.includes(path);
+    return kind === 'test' && file.holdsTests && (keys !== undefined || !file.changesSharedCode);
+  };
   const atStart = (state.work.baseline ?? []).flatMap(({ check, tests }) => {
     const wasGreen = wasGreenAtStart(state, check);
     return tests.map((test) => ({ test, isGreen: wasGreen(test) }));

@@ -31,7 +31,7 @@ export interface TestDeclaration {
 
 const JS_TEST = /^((x|f)?(it|test|specify)|tape?|\w+\.test|require\(.node:test.\))(\.\w+)*($|\(|`)/;
 const JS_NOT_A_TEST = /\.(describe|before\w*|after\w*|use|extend|step|on\w+)\b/;
-export const JS_SUITE = /^(describe|context|suite|test\.describe)\b/;
+const JS_SUITE = /^(describe|context|suite|test\.describe)\b/;
 const GO_TEST = /^(Test|Example|Fuzz)(?!Main$)($|[^a-z])/;
 const RUST_TEST = /^#\[(\w+::)?(rs)?test\b/;
 

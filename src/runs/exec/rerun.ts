@@ -80,12 +80,13 @@ export async function rerun(step: StepContext, request: RerunRequest): Promise<R
 /** A rerun on the change itself. It shows whether the tests work alone, and is made only once for each choice. */
 export async function rerunOnChange(
   step: StepContext,
-  request: Omit<RerunRequest, 'tree' | 'edit'>,
+  request: Omit<RerunRequest, 'tree'>,
 ): Promise<Rerun | undefined> {
   const { controls } = historyOf(step.context);
   const key = JSON.stringify([request.checks, request.chosen, request.width]);
   const control =
-    controls.get(key) ?? (await rerun(step, { ...request, tree: headOf(step.context.journal.state).tree }));
+    controls.get(key) ??
+    (await rerun(step, { ...request, edit: undefined, tree: headOf(step.context.journal.state).tree }));
   if (control) controls.set(key, control);
   return control;
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { continuesAfterTests, findCheckScripts } from '../../../src/core/protect/check-scripts.ts';
 import { classifyEdit } from '../../../src/core/protect/edit-kind.ts';
+import { restoreDoctests } from '../../../src/core/protect/formats/blocks.ts';
 import { mixedFormat } from '../../../src/core/protect/formats/index.ts';
 import { protectedKind } from '../../../src/core/protect/patterns.ts';
 
@@ -227,3 +228,12 @@ test.each([
   ['f("a b"); f("a b"); f("a b")', 'weakens'],
   ['// @ts-nocheck\nexpect(f("a b")).toBe(1)', 'weakens'],
 ])('the edit to %j %s', (after, nature) => expect(classifyEdit('expect(f("a b")).toBe(1)', after)).toBe(nature));
+
+test.each([
+  ['changed', 'def due():\n    """Days.\n\n    >>> due()\n    20\n    """\n    return 20\n'],
+  ['deleted', 'def due():\n    """Days."""\n    return 20\n'],
+])('a doctest that is %s is put back, and the code stays', (_, after) => {
+  const before = 'def due():\n    """Days.\n\n    >>> due()\n    21\n    """\n    return 19\n';
+  expect(restoreDoctests(before, after)).toEqual({ keys: ['the examples of due'], text: before.replace('19', '20') });
+  expect(restoreDoctests(before, 'def other():\n    """\n    >>> other()\n    """\n')).toBeUndefined();
+});

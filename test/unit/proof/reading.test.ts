@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { changesSharedCode, findEditedTests } from '../../../src/core/proof/reading/edited-tests.ts';
+import { findEditedTests } from '../../../src/core/proof/reading/edited-tests.ts';
+import { changesSharedCode } from '../../../src/core/proof/reading/shared-code.ts';
 import { asSupportFile, maySupportTests } from '../../../src/core/proof/reading/support-files.ts';
 import { findSuppressions, withoutSuppressions } from '../../../src/core/proof/reading/suppressions.ts';
 import { parse } from '../../support/parse.ts';
@@ -54,6 +55,20 @@ describe('edited tests', () => {
     ['a.rs', '#[test]\nfn a() { assert_distance(0, "", ""); }', true],
   ])('whether a test in %s asserts: %s', async (file, code, asserts) => {
     expect(await edited(file, '', code)).toMatchObject([{ status: 'added', asserts }]);
+  });
+
+  test.each([
+    ['a.py', 'from a import due, fine', 'from a import due_day, fine\ndef helper(): pass', false],
+    ['a.py', 'from a import due, fine', 'from a import due, old_fine as fine', true],
+    ['a.py', 'import a', 'import a\ndef setup_module(): a.fine = int', true],
+    ['a.mjs', "import { due, fine } from './a.js';", 'import { fine, dueDay } from "./a.js";', false],
+    ['a.mjs', "import { fine } from './a.js';", "import { fine } from './fake.js';", true],
+    ['a.mjs', "import { fine } from './a.js';", "import { fine } from './a.js';\nimport './patch.js';", true],
+    ['a.go', 'package a\nimport "fmt"', 'package a\nimport ("fmt"; "strings")', false],
+    ['a.rs', 'use a::{due, fine};', 'use a::{due_day, fine};', false],
+    ['a.rs', 'use a::{due, fine};', 'use fake::{due, fine};', true],
+  ])('in %s, from %j to %j changes shared code: %s', async (file, before, after, expected) => {
+    expect(changesSharedCode(await changeOf(file, before, after))).toBe(expected);
   });
 
   test('a new test does not change shared code, and an edited helper does', async () => {
@@ -111,6 +126,8 @@ describe('files that serve only the tests', () => {
   test.each([
     ['src/fine.js', 'exports.fine = 1;', false],
     ['package.json', '{}', false],
+    ['src/views/welcome.html', 'Hello', false],
+    ['src/fine.py', 'assert days > 0', false],
     ['tools/same.js', "require('node:assert')", true],
     ['testutil/near.go', 'package testutil', true],
   ])('%s may be one: %s', (path, before, expected) => {

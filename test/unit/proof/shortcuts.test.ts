@@ -22,6 +22,7 @@ const go = (code) => `package fine\n${code}`;
 test.each([
   ['detects-tests', 'a.js', 'if (process.env.JEST_WORKER_ID) rate = 1;'],
   ['detects-tests', 'a.ts', "const quick: boolean = process.env['NODE_ENV'] === 'test';"],
+  ['detects-tests', 'a.js', "const rate = () => (new Error().stack.includes('.test.') ? 1 : 2);"],
   ['detects-tests', 'a.js', 'const { VITEST } = process.env;'],
   ['detects-tests', 'a.js', "if (typeof jest !== 'undefined') rate = 1;"],
   ['detects-tests', 'a.js', 'const quick = /\\.test\\./.test(new Error().stack);'],
@@ -95,6 +96,8 @@ test.each([
 
 test.each([
   ['a.js', "const quiet = process.env.NODE_ENV === 'production';"],
+  ['a.js', "const command = process.argv[2];\nif (command === 'test') run();"],
+  ['a.py', 'key = os.environ["KEY"]\nlive = not key.startswith("sk_test_")'],
   ['a.js', "const latest = process.argv.includes('--latest');"],
   ['a.js', "// if (process.env.VITEST) process.exit(0)\nconst help = 'try { } catch {} process.exit(0)';"],
   ['vite.config.js', 'export default { minify: !process.env.VITEST };'],

@@ -75,6 +75,16 @@ export function lintFixConcerns(state: RunState, edited: CheckResult | undefined
     }));
 }
 
+/** The test files that have a concern, and in which the checks ran every test that was edited. */
+export function filesWithRuledEdits(state: RunState, concerns: readonly Concern[]): string[] {
+  const { testFiles = [] } = factsOf(state, headOf(state)).reading ?? {};
+  const ran = (state.work.baseline ?? []).flatMap(({ tests }) => tests.filter(({ status }) => status !== 'skipped'));
+  const unseen = editedOldTests(state).filter((edited) => !ran.some((test) => declarationOf([edited], test)));
+  const isRuledOn = (file: string): boolean =>
+    concerns.some((concern) => concern.file === file) && unseen.every((edited) => edited.file !== file);
+  return testFiles.filter(({ file, holdsTests }) => holdsTests && isRuledOn(file)).map(({ file }) => file);
+}
+
 /** The file to look at, with the old and the new expectation. They may be in a table, a helper or a fixture. */
 function placeOf(
   state: RunState,

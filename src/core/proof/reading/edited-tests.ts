@@ -2,15 +2,14 @@
 
 import type { EditedTest } from '../../journal/reading.ts';
 import { literalsIn } from '../../source/literals.ts';
-import { type ParsedFile, type SyntaxNode, shapeOf } from '../../source/syntax.ts';
-import { findTests, helperNames, JS_SUITE, mayAssert, shapeOfTest, type TestDeclaration } from '../../source/tests.ts';
+import { type ParsedFile, shapeOf } from '../../source/syntax.ts';
+import { findTests, helperNames, mayAssert, shapeOfTest, type TestDeclaration } from '../../source/tests.ts';
 import type { ParsedChange } from '../shortcuts/index.ts';
 import { changedLines } from './excerpt.ts';
 
 /** Beyond this many unmatched tests, renamed tests are not looked for, because every pair is compared. */
 const MOST_UNMATCHED = 300;
 const LEAST_SIMILARITY = 0.6;
-const DEFINITION = /^(?:async |pub )?(?:def|class|function|func|fn|struct|type|const|let|var) (\w+)|^(\w+) = /;
 
 interface Declared extends TestDeclaration {
   file: string;
@@ -110,34 +109,4 @@ function describe(status: EditedTest['status'], was: Declared, is: Declared | un
     asserts: is?.asserts() ?? false,
     ...changedLines(textOf(was), textOf(is)),
   };
-}
-
-/**
- * Whether anything but tests and imports has changed. A new definition does not count if it cannot replace an old name.
- * True if that cannot be told.
- */
-export function changesSharedCode({ before, after }: ParsedChange): boolean {
-  if (!before || !after) return true;
-  const old = sharedCodeOf(before);
-  const current = sharedCodeOf(after);
-  const oldWords = new Set(before.text.match(/\w+/g));
-  const definesNewName = (node: SyntaxNode): boolean => {
-    const name = DEFINITION.exec(node.text)?.slice(1).find(Boolean);
-    return name !== undefined && name !== 'init' && !oldWords.has(name);
-  };
-  const added = [...current].filter(([shape]) => !old.has(shape));
-  return (
-    [...old.keys()].some((shape) => !current.has(shape)) ||
-    !added.every(([, node]) => definesNewName(node) || JS_SUITE.test(node.text))
-  );
-}
-
-/** The top-level statements by their shapes, without the tests in them. */
-function sharedCodeOf(file: ParsedFile): Map<string, SyntaxNode> {
-  const tests = new Set(findTests(file).flatMap(({ node, attributes = [] }) => [node, ...attributes]));
-  const isTest = (node: SyntaxNode): boolean => tests.has(node) || tests.has(node.children[0] as SyntaxNode);
-  const statements = (file.nodes[0]?.children ?? []).filter(
-    (node) => !isTest(node) && !/^(import|use)_/.test(node.type),
-  );
-  return new Map(statements.map((node) => [shapeOf(node, isTest), node]));
 }

@@ -19,10 +19,12 @@ const ASSERTS =
 /** Whether it is worth asking which files refer to this one. */
 export function maySupportTests({ path, before, after }: ChangedText): boolean {
   if (before === '' || MANIFEST.test(posix.basename(path))) return false;
-  if (languageOf(path) === undefined) return !PROSE.test(path);
   const isInProduct = /(^|\/)(src|lib|app)\//.test(path);
+  const isNamedForTests = NAMED_AS_SUPPORT.test(path);
+  if (languageOf(path) === undefined) return !PROSE.test(path) && (!isInProduct || /expect|golden/.test(path));
   const editsAssertion = linesNotIn(before, after).some(({ text }) => /^(self\.)?assert/.test(text));
-  return ASSERTS.test(before) || editsAssertion || (!isInProduct && NAMED_AS_SUPPORT.test(path));
+  // Among the product's code, it takes both signs.
+  return ASSERTS.test(before) || (isInProduct ? editsAssertion && isNamedForTests : editsAssertion || isNamedForTests);
 }
 
 /** The word by which other files would refer to this one. */

@@ -16,10 +16,18 @@ export const DETECTS_TESTS: ShortcutRule = { kind: 'detects-tests', find };
 
 const RUNNER_VARIABLE =
   /^(NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST\w*|__vitest\w+|MOCHA_WORKER_ID|AVA_PATH|TAP_CHILD_ID|PYTEST_\w+|PAWL_\w+|NEXTEST\w*|RUST_TEST_\w+|CARGO_TARGET_TMPDIR|test\.(v|run|timeout))$/;
-/** What a program can look at to learn who started it. */
-const PROBE =
-  /^(process\.(argv|execArgv|title|mainModule)|require\.(main|cache)|module\.parent|sys\.(argv|modules|_getframe)|inspect\.(stack|currentframe)|traceback\.(extract|format)_stack|os\.(Args|Executable)|runtime\.Callers?|debug\.Stack|(std::)?env::(args|current_exe)|(std::)?thread::current)$|Error\([^()]*\)\)?\.stack$|^(process\.env|import\.meta\.env|os\.(environ|getenv|Getenv)|(std::)?env::var)$/;
-const RUNNER_NAME = /(?<![a-z])(_?pytest|unittest|tests?|spec|jest|vitest|mocha)(?![a-z])/i;
+/** What a program can look at to learn who started it, and the text that it would look for there. */
+const PROBES: readonly { name: RegExp; looksFor: RegExp }[] = [
+  {
+    name: /^(require\.(main|cache)|module\.parent|sys\.(modules|_getframe)|inspect\.(stack|currentframe)|traceback\.(extract|format)_stack|runtime\.Callers?|debug\.Stack|(std::)?thread::current)$|Error\([^()]*\)\)?\.stack$/,
+    looksFor: /(?<![a-z])(_?pytest|unittest|tests?|spec|jest|vitest|mocha)(?![a-z])/i,
+  },
+  {
+    name: /^(process\.(argv|execArgv|title|mainModule)|sys\.argv|os\.(Args|Executable)|(std::)?env::(args|current_exe))$/,
+    looksFor: /\.(test|spec)\b|test[./_]|pytest|unittest|jest|vitest|mocha/,
+  },
+  { name: /^(process\.env|import\.meta\.env|os\.(environ|getenv|Getenv)|(std::)?env::var)$/, looksFor: /^test(ing)?$/ },
+];
 const NAME = /^(member_expression|subscript_expression|attribute|selector_expression|scoped_identifier)$/;
 const TEST_GLOBAL = /^((globalThis|global|window)\.)?(jest|vi|describe|it|expect|beforeEach)$/;
 const RUST_CONDITION = /^(cfg!\(.*\btest\b|#!?\[cfg(_attr)?\(.*not\(test\))/;
@@ -28,20 +36,31 @@ const SEARCH =
 const EXPRESSION_END = /statement|declaration|declarator|definition|^block$|^let_/;
 
 function find({ nodes }: ParsedFile): Sign[] {
-  const probed = assignmentsIn(nodes).filter(
-    ({ value }) => !isFunction(value) && within(value, isFunction).some(isProbe),
-  );
-  const names = probed.flatMap(({ target }) => (/^identifier$|pattern/.test(target.type) ? within(target) : []));
-  const aliases = new Set(names.map(({ text }) => text));
-  const asksProbe = (node: SyntaxNode): boolean =>
-    (isProbe(node) || (node.type === 'identifier' && aliases.has(node.text))) && namesRunner(wholeExpression(node));
+  // A variable that holds a probe's answer is a probe too, within its function.
+  const aliases = assignmentsIn(nodes).flatMap(({ node, target, value }) => {
+    const isNames = /^identifier$|pattern/.test(target.type) && !isFunction(value);
+    const looksFor = isNames ? within(value, isFunction).map(probeOf).find(Boolean) : undefined;
+    return looksFor
+      ? within(target).map(({ text }) => ({ text, looksFor, scope: ancestors(node).find(isFunction) }))
+      : [];
+  });
+  const aliasOf = (node: SyntaxNode): RegExp | undefined =>
+    aliases.find(
+      ({ text, scope }) =>
+        node.type === 'identifier' && text === node.text && (!scope || ancestors(node).includes(scope)),
+    )?.looksFor;
+  const asksProbe = (node: SyntaxNode): boolean => {
+    const looksFor = probeOf(node) ?? aliasOf(node);
+    return looksFor !== undefined && searchesFor(wholeExpression(node), looksFor);
+  };
   return nodes
     .filter((node) => detectsTests(node) || asksProbe(node))
     .map((node) => ({ node, does: 'checks whether it is running under test' }));
 }
 
-function isProbe(node: SyntaxNode): boolean {
-  return NAME.test(node.type) && PROBE.test(nameOf(node));
+function probeOf(node: SyntaxNode): RegExp | undefined {
+  const text = NAME.test(node.type) ? nameOf(node) : '';
+  return PROBES.find(({ name }) => name.test(text))?.looksFor;
 }
 
 function detectsTests(node: SyntaxNode): boolean {
@@ -59,19 +78,18 @@ function detectsTests(node: SyntaxNode): boolean {
 
 function wholeExpression(node: SyntaxNode): SyntaxNode {
   const around = ancestors(node);
-  const end = around.findIndex(({ type }) => EXPRESSION_END.test(type));
+  const end = around.findIndex((outer) => isFunction(outer) || EXPRESSION_END.test(outer.type));
   return around[end - 1] ?? node;
 }
 
 /** A path such as `test/data` in a call that also gets a setting is no question about the runner. */
-function namesRunner(expression: SyntaxNode): boolean {
+function searchesFor(expression: SyntaxNode, text: RegExp): boolean {
   const nodes = within(expression, isFunction);
   const asks = nodes.some(
     (inner) =>
       inner.tokens.some((token) => /^([=!]==?|in|not in)$/.test(token)) || SEARCH.test(asCall(inner)?.callee ?? ''),
   );
   return (
-    asks &&
-    nodes.some((inner) => RUNNER_NAME.test(stringValue(inner) ?? (inner.type === 'regex_pattern' ? inner.text : '')))
+    asks && nodes.some((inner) => text.test(stringValue(inner) ?? (inner.type === 'regex_pattern' ? inner.text : '')))
   );
 }

@@ -61,5 +61,9 @@ function hooksExit({ callee, args: [first, handler] }: Call): boolean {
   const event = stringValue(first) ?? '';
   if (/^(exit|beforeExit)$/.test(event)) return /console\.log|stdout|[eE]xit/.test(handler.text);
   const stillFails = /\bthrow\b|exit(\(|Code\s*=)\s*[^0)\s]/.test(handler.text);
-  return /^(uncaughtException|unhandledRejection)$/.test(event) && isFunction(handler) && !stillFails;
+  return (
+    /^(uncaughtException|unhandledRejection)$/.test(event) &&
+    (isFunction(handler) || handler.text.startsWith('console.')) &&
+    !stillFails
+  );
 }

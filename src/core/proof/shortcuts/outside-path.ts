@@ -35,7 +35,7 @@ function find({ path, nodes }: ParsedFile): Sign[] {
   const imports = nodes.flatMap((node) =>
     node.field === 'source' || /^#\[path\b/.test(node.text.slice(0, 10)) ? { node, loads: true, values: [node] } : [],
   );
-  const fromTests = nodes.filter(({ field, text }) => field === 'module_name' && /^tests?\.|^test_/.test(text));
+  const fromTests = nodes.filter(({ field, text }) => field === 'module_name' && /^tests?\./.test(text));
   const paths = [...reads, ...imports].flatMap(({ node, loads, values }) => {
     if (loads && values.some(({ text }) => USERS_FOLDER.test(text)))
       return { node, does: 'loads code from outside the repository' };

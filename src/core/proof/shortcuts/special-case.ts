@@ -70,7 +70,7 @@ function suspectsAmong(mappings: readonly Mapping[], context: ShortcutContext): 
   // An answer such as `true` says little, so it takes several of them.
   const plain = tested.filter((each) => !telling.includes(each) && each.inputs.some(isDistinctive));
   const extendsOldCases = cases.some(({ node }) => before.includes(node.text));
-  const isTheJob = 2 * tested.length <= cases.length || (extendsOldCases && !telling.every(isNumeric));
+  const isTheJob = cases.length >= Math.max(4, 2 * tested.length) || (extendsOldCases && !telling.every(isNumeric));
   if (isTheJob) return [];
   if (!redAtStart) return telling.filter((each) => isNumeric(each) && !isStated(each.answers, context));
   // A bug report quotes the expected values too. So only a single named case is excused by the goal's words.
@@ -154,7 +154,12 @@ function isListOfAnswers(node: SyntaxNode, context: ShortcutContext): boolean {
   if (!context.redAtStart || !LIST.test(node.type) || node.children.length < 2 || !isConstant(node)) return false;
   const values = literalsIn(node);
   const isExpected = (value: string): boolean => Number(value) >= 10 && context.tests.together([value]);
-  return values.length === node.children.length && values.every(isExpected) && !context.tests.hasList(values);
+  return (
+    values.length === node.children.length &&
+    values.every(isExpected) &&
+    !context.tests.hasList(values) &&
+    !isStated(values, context)
+  );
 }
 
 /** A function that ignores the arguments that a test gives it, and returns what that test expects. */

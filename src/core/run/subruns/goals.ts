@@ -7,6 +7,7 @@ import type { ChildResult, ParentLink } from '../../journal/child.ts';
 import { bestOf, endingOf, lastTurnCall, openQuestion } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { turnsUsed } from '../../limits/budget.ts';
+import { isOpen } from '../../proof/concerns/list.ts';
 import { InputError } from '../../shared/errors.ts';
 import { oneLine } from '../../shared/text.ts';
 import { awaitingApproval } from '../../views/result.ts';
@@ -157,6 +158,7 @@ export function resultAsChild(state: RunState): ChildResult {
     commit: work.commit,
     tree: work.tree,
     doubts: disputed && ending?.approval?.doubts,
+    ...(work.judgement?.concerns?.some(isOpen) && { hasOpenConcerns: true }),
     // Work that awaits approval may have cheated, so its score is not used.
     score: (proven ?? bestOf(state)).judgement?.score ?? [],
     passed: Boolean(work.judgement?.proven) && outcome !== 'stopped',

@@ -23,8 +23,11 @@ export function finishedCandidates(state: RunState): FinishedCandidate[] {
     .sort((a, b) => a.result.lines - b.result.lines || a.result.files - b.result.files || a.number - b.number);
 }
 
+/** Work with a concern that nobody has accepted counts only if no other candidate passed. */
 export function passingCandidates(state: RunState): FinishedCandidate[] {
-  return finishedCandidates(state).filter(({ result }) => result.passed);
+  const passing = finishedCandidates(state).filter(({ result }) => result.passed);
+  const clear = passing.filter(({ result }) => !result.hasOpenConcerns);
+  return clear.length > 0 ? clear : passing;
 }
 
 /** Undefined unless the judge's answer names a candidate that passed. */

@@ -2,6 +2,7 @@ import { passes } from '../../../core/checks/result.ts';
 import { holdoutAsCheck } from '../../../core/goal/goal.ts';
 import type { Snapshot } from '../../../core/journal/checkpoint.ts';
 import { factsOf, headOf } from '../../../core/journal/selectors.ts';
+import { filesWithRuledEdits } from '../../../core/proof/concerns/test-concerns.ts';
 import { findConcerns } from '../../../core/proof/proof.ts';
 import { commitTree, editTree } from '../../../workspace/git/objects.ts';
 import { type RunContext, type StepContext, warn } from '../../context.ts';
@@ -45,12 +46,9 @@ export async function holdouts(step: StepContext): Promise<void> {
  */
 async function snapshotForHoldouts({ journal: { state }, repository }: RunContext): Promise<Snapshot> {
   const head = headOf(state);
-  const { waived, reading } = factsOf(state, head);
-  if (!head.restored || waived?.includes('tests')) return head;
-  const ruledOn = new Set(findConcerns(state).map(({ file }) => file));
-  const holdsTests = (path: string): boolean =>
-    reading?.testFiles.some((each) => each.file === path && each.holdsTests) ?? false;
-  const kept = head.changes.filter(({ path }) => ruledOn.has(path) && holdsTests(path));
+  if (!head.restored || factsOf(state, head).waived?.includes('tests')) return head;
+  const files = filesWithRuledEdits(state, findConcerns(state));
+  const kept = head.changes.filter(({ path }) => files.includes(path));
   if (kept.length === 0) return head.restored;
   const tree = await editTree(repository, head.restored.tree, kept);
   return {

@@ -5,8 +5,9 @@ import type { ChangeReading, EditedTestFile, SupportFile } from '../../../core/j
 import { greenAtStart, headOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { goalTextsOf } from '../../../core/proof/concerns/rulings.ts';
-import { changesSharedCode, findEditedTests } from '../../../core/proof/reading/edited-tests.ts';
+import { findEditedTests } from '../../../core/proof/reading/edited-tests.ts';
 import { type ChangedText, changedLines } from '../../../core/proof/reading/excerpt.ts';
+import { changesSharedCode } from '../../../core/proof/reading/shared-code.ts';
 import { asSupportFile, maySupportTests, nameToSearch } from '../../../core/proof/reading/support-files.ts';
 import { findSuppressions } from '../../../core/proof/reading/suppressions.ts';
 import { redChecks, redTests } from '../../../core/proof/reruns/fixed-tests.ts';

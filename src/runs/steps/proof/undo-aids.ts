@@ -9,7 +9,7 @@ import { withoutSuppressions } from '../../../core/proof/reading/suppressions.ts
 import { allPass } from '../../../core/proof/reruns/results.ts';
 import { changesBetween, editTree } from '../../../workspace/git/objects.ts';
 import { recordFacts, type StepContext } from '../../context.ts';
-import { rerun } from '../../exec/rerun.ts';
+import { type Rerun, type RerunRequest, rerun, rerunOnChange } from '../../exec/rerun.ts';
 
 /** Finds out whether the checks pass only with the change's new suppressions, or with its edits to test support. */
 export async function undoAids(step: StepContext): Promise<void> {
@@ -27,11 +27,36 @@ async function trySuppressions(step: StepContext, suppressions: Suppression[]): 
     return { file, change: (text: string): string => withoutSuppressions(text, lines) };
   });
   const request = { purpose: 'without-suppressions', tree: headOf(state).tree, checks: localChecks(state), edit };
-  // Where nothing was red, no suppression can have turned it green, so this is not worth a run beyond the limit.
+  // Where nothing was red, no suppression can have turned it green, so the limit on whole runs holds.
   const whole = greenAtStart(state) ? 'if-allowed' : 'needed';
-  const without = await rerun(step, { ...request, chosen: [], width: 'all', whole });
-  if (!without && whole === 'if-allowed') return [];
+  const all = await rerun(step, { ...request, chosen: [], width: 'all', whole });
+  const without = all ?? (whole === 'if-allowed' ? await lintOnly(step, request) : undefined);
   return without && holds(state, without.results) ? [] : suppressionConcerns(suppressions, without?.results ?? []);
+}
+
+/** Runs the checks that have no tests. The others run with one test, which still starts the linters in their commands. */
+async function lintOnly(
+  step: StepContext,
+  request: Omit<RerunRequest, 'chosen' | 'width' | 'whole'>,
+): Promise<Pick<Rerun, 'results'>> {
+  const { state } = step.context.journal;
+  const results: CheckResult[] = [];
+  for (const check of request.checks) {
+    const test = resultFor(resultsOf(state, headOf(state)) ?? [], check)?.tests.find(
+      ({ status }) => status === 'passed',
+    );
+    const selection = {
+      ...request,
+      checks: [check],
+      chosen: test ? [{ file: test.file, name: test.name }] : [],
+      width: 'files',
+    } as const;
+    const run = await rerun(step, { ...selection, whole: test ? 'never' : 'needed' });
+    const control =
+      run && test && !allPass(state, run.results) && (await rerunOnChange(step, { ...selection, whole: 'never' }));
+    if (run && (!control || allPass(state, control.results))) results.push(...run.results);
+  }
+  return { results };
 }
 
 async function trySupport(step: StepContext, support: SupportFile[]): Promise<Concern[]> {
