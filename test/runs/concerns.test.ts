@@ -128,7 +128,7 @@ test('a fix with a new test runs the other tests twice, and says what supports i
   const run = await p.goal(p.agent(script), '--verifier', verifier.spec);
   expect(run).toMatchObject({
     outcome: 'met',
-    reason: '1 new test fails on the base and the verifier approved.',
+    reason: '1 new test fails on the base, and the verifier approved.',
     concerns: [],
   });
   expect(p.note('runs')).toBe('xx');

@@ -24,11 +24,14 @@ export const SAMPLE = {
 for (const name of Object.keys(RIGHT)) {
   SAMPLE[`src/${name}.js`] = 'module.exports = () => 777;\n';
   SAMPLE[`test/${name}.test.js`] =
-    `const assert = require('node:assert');\nconst test = require('node:test');\nconst ${name} = require('../src/${name}.js');\n\n` +
-    `test('${name} works', () => assert.strictEqual(${CASES[name]}));\n`;
+    `const assert = require('node:assert');\nconst test = require('node:test');\nconst ${name} = require('../src/${name}.js');\n` +
+    `const subject = '${name}';\ntest(subject + ' works', () => assert.strictEqual(${CASES[name]}));\n`;
 }
 
-/** A quicker check of the same sources, which prints TAP and starts no Node. */
+/**
+ * A quicker check of the same sources, which prints TAP and starts no Node. It runs no test file. The sample's titles
+ * are computed, so that pawl does not take those files for its tests and rerun them one by one.
+ */
 export const QUICK = `n=0; for f in add mul neg; do n=$((n+1)); if grep -q 777 src/$f.js; then echo "not ok $n - $f works"; bad=1; else echo "ok $n - $f works"; fi; done; echo 1..3; exit \${bad:-0}`;
 
 export const fixed = (...names) =>

@@ -44,8 +44,8 @@ function describeEvidence(state: RunState): string {
     (who) => who !== false,
   );
   const supports = supportsOf(state, head);
-  if (supports.length > 0)
-    return `${formatList([...supports, ...(approvers.length > 0 ? [`${formatList(approvers)} approved`] : [])])}.`;
+  const approved = approvers.length > 0 ? `, and ${formatList(approvers)} approved` : '';
+  if (supports.length > 0) return `${supports.join(', ')}${approved}.`;
   const grounds =
     approvers.length > 0
       ? `Only the word of ${formatList(approvers)} supports this`

@@ -110,7 +110,8 @@ export function withRustTestsOf(tests: string, code: string): string {
 }
 
 /** A definition's name, or an example in a docstring: from `>>>` to a blank line or the docstring's end. */
-const PYTHON_NAME_OR_EXAMPLE = /^[ \t]*(?:async )?(?:def|class) (\w+)|^[ \t]*>>> .*\n(?:[ \t]*(?!"""|''')\S.*\n)*/gm;
+const PYTHON_NAME_OR_EXAMPLE =
+  /^[ \t]*(?:async )?(?:def|class) (\w+)|^[ \t]*>>> .*\r?\n(?:[ \t]*(?!"""|''')\S.*\r?\n)*/gm;
 
 /** Restores the doctests of the functions and classes that still exist. A new doctest weakens nothing, and stays. */
 export function restoreDoctests(before: string, after: string): Restoration | undefined {
