@@ -14,7 +14,8 @@ import { oneLine } from '../../shared/text.ts';
 import { checkpointWithProof } from '../../views/detail.ts';
 import { buildRunResult } from '../../views/result.ts';
 import { type FailureMode, failureModesAtStart, findFailureModes } from './failure-modes.ts';
-import { findWaste, type Waste } from './waste.ts';
+import type { Waste } from './waste.ts';
+import { findWaste } from './wasted-turns.ts';
 
 /**
  * Summaries are stored so that no journal is read twice. Raise this when their content changes, and they are rebuilt.
