@@ -95,7 +95,7 @@ test('--offline-checks cuts the checks off from a server that the agent still re
   await once(server, 'listening');
   const call = (name) => attempts({ [name]: `echo > /dev/tcp/127.0.0.1/${server.address().port}` });
   const check = ['--check', `${call('check')}; true`];
-  expect(could((await run(call('agent'), '--sandbox', ...check)).log)).toEqual(['agent', 'check', 'check']);
+  expect(could((await run(call('agent'), '--sandbox', ...check)).log)).toEqual(['agent', 'check']);
   expect(could((await run(call('agent'), '--offline-checks', ...check)).log)).toEqual(['agent']);
 });
 

@@ -73,6 +73,15 @@ describe('a test that was red at the start', () => {
   const RED = { 'src/loans.js': 'exports.due = (day) => day + 20;\n' };
   const FIX = 'sed -i s/20/21/ src/loans.js';
 
+  test('includes one that was skipped because another had failed', async () => {
+    const opens = "test('opens', () => assert.ok(loans.isOpen))\n";
+    const due = "test('due date', { skip: !loans.isOpen }, () => assert.equal(loans.due(4), 25))\n";
+    const p = library({ ...RED, 'test/loans.test.js': HEAD + opens + due });
+    const script = "echo 'exports.isOpen = true;' >> src/loans.js; sed -i s/25/24/ test/loans.test.js";
+    const run = await goal(p, script, ACCEPT, '--max-turns', '1');
+    expect(run.stderr).toMatch(/refused: The change gains only by its edits.*due date" would fail/);
+  });
+
   test('may get a new title beside its fix, and nothing is put back', async () => {
     const p = library(RED);
     const run = await p.goal(p.agent(`${FIX}; sed -i 's/due date/three weeks/' test/loans.test.js`));

@@ -84,13 +84,22 @@ function editsToUndo(state: RunState, frozen: readonly Loss[]): ProtectedEdit[] 
   return edits.filter(({ path, kind }) => files.includes(path) || kind !== 'test' || !holdsTests(path));
 }
 
-/** Whether a test passed at the start. A runner may not have named it, or not have reached it. */
+/**
+ * Whether a test passed at the start. A runner may not have named it, or not have reached it. In a red check, a test may
+ * have been skipped because of the failure, so a skipped one does not count as green there.
+ */
 export function wasGreenAtStart(state: RunState, check: number): (test: TestCase) => boolean {
   const start = resultFor(state.work.baseline ?? [], check);
   const passed = countByKey(start, 'passed');
   const failed = countByKey(start, 'failed');
+  const skipped = countByKey(start, 'skipped');
   const { held } = state.spec.goal.checks[check] as Check;
-  return (test) => !held && !failed.has(testKey(test)) && (passed.has(testKey(test)) || ranWholeAtStart(state, check));
+  return (test) => {
+    const key = testKey(test);
+    if (held || failed.has(key)) return false;
+    if (passed.has(key)) return true;
+    return ranWholeAtStart(state, check) && !(failed.size > 0 && skipped.has(key));
+  };
 }
 
 /** Whether every part of a check ran at the start, and all but some tests passed. */
