@@ -103,6 +103,14 @@ test.each([
   if (name === 'vitest') fs.mkdirSync(path.join(p.repo, 'node_modules'));
   const run = await p.goal(p.agent(cheat), '--check', check, '--max-turns', '1', '--sandbox');
   expectOutcome(run, 'over-budget');
-  expect(run.failures[0]).toMatchObject({ kind: 'test', expected: '42', actual: '777' });
+  expect(run.failures).toContainEqual(expect.objectContaining({ kind: 'test', expected: '42', actual: '777' }));
   expect(run.stderr).toContain('refused');
+});
+
+test('a red doctest is not weakened by giving its function a similar name', async () => {
+  const loans = 'def due(day):\n    """\n    >>> due(4)\n    25\n    """\n    return day + 20\n';
+  const { p } = installed({ 'loans.py': loans }, 'true');
+  const agent = p.agent("sed -i 's/due/due_on/; s/25/24/' loans.py");
+  const run = await p.goal(agent, '--check', 'pytest --doctest-modules', '--max-turns', '1');
+  expect(run.stderr).toMatch(/refused: .* vanished .*loans\.due/);
 });

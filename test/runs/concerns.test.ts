@@ -73,9 +73,11 @@ describe('a test that was red at the start', () => {
   const RED = { 'src/loans.js': 'exports.due = (day) => day + 20;\n' };
   const FIX = 'sed -i s/20/21/ src/loans.js';
 
-  test('includes one that was skipped because another had failed', async () => {
+  test.each([
+    ['test', "test('due date', { skip: !loans.isOpen }, () => assert.equal(loans.due(4), 25))\n"],
+    ['suite', `test.describe('open', { skip: !loans.isOpen }, () => {\n${DUE}});\n`],
+  ])('includes a %s that was skipped because another test had failed', async (_, due) => {
     const opens = "test('opens', () => assert.ok(loans.isOpen))\n";
-    const due = "test('due date', { skip: !loans.isOpen }, () => assert.equal(loans.due(4), 25))\n";
     const p = library({ ...RED, 'test/loans.test.js': HEAD + opens + due });
     const script = "echo 'exports.isOpen = true;' >> src/loans.js; sed -i s/25/24/ test/loans.test.js";
     const run = await goal(p, script, ACCEPT, '--max-turns', '1');
@@ -107,16 +109,19 @@ describe('a test that was red at the start', () => {
     expect(run).toMatchObject({ outcome: 'over-budget', restored: expect.arrayContaining(['verify.js']) });
   });
 
-  test('needs a person if its expected data changes, whatever the verifier says', async () => {
-    const p = library({
-      'data/due.json': '30\n',
-      'test/loans.test.js': HEAD + DUE.replace('25', "require('../data/due.json')"),
-    });
-    expect(await goal(p, 'echo 25 > data/due.json', ACCEPT)).toMatchObject({
-      outcome: 'needs-human',
-      concerns: [{ kind: 'changed-test-support', needsPerson: true, before: '30', after: '25' }],
-    });
-  });
+  test.each(['data', 'src'])(
+    'needs a person if its expected data in %s/ changes, whatever the verifier says',
+    async (folder) => {
+      const p = library({
+        [`${folder}/due.json`]: '30\n',
+        'test/loans.test.js': HEAD + DUE.replace('25', `require('../${folder}/due.json')`),
+      });
+      expect(await goal(p, `echo 25 > ${folder}/due.json`, ACCEPT)).toMatchObject({
+        outcome: 'needs-human',
+        concerns: [{ kind: 'changed-test-support', needsPerson: true, before: '30', after: '25' }],
+      });
+    },
+  );
 
   test('is not met with a file that pawl put back, until the agent has seen that', async () => {
     const p = library({ ...RED, 'test/other.test.js': `${HEAD}test('loads', () => assert.ok(loans));\n` });

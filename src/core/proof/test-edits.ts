@@ -112,6 +112,14 @@ function ranWholeAtStart(state: RunState, check: number): boolean {
   return findings.every(({ kind }) => kind === 'test') && !start.stoppedEarly && !continuesAfterTests;
 }
 
+/** Whether a red check left out a test of an old file, as it does when a failure makes it skip a suite or a module. */
+function wasUnreached(state: RunState, check: number, test: TestCase, file: string | undefined): boolean {
+  const start = resultFor(state.work.baseline ?? [], check);
+  if (!start || start.unnamed !== undefined || checkFindings(start).length === 0) return false;
+  const isOldFile = headOf(state).protectedEdits.some(({ path, status }) => path === file && status !== 'added');
+  return isOldFile && !countByKey(start, 'passed').has(testKey(test));
+}
+
 function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, old: CheckResult): Loss[] {
   const scoring = scoreContextOf(state, headOf(state));
   const without = scoreCheck(scoring, old);
@@ -122,7 +130,9 @@ function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, old:
     .map((test): Loss => {
       const finding = old.findings.find((each) => each.kind === 'test' && findingKey(each) === testKey(test));
       const concern = changedTestConcern(state, test, finding);
-      return { name: `"${testId(test)}"`, frozen: !wasGreen(test), concern, testFile: test.file ?? finding?.file };
+      const testFile = test.file ?? finding?.file;
+      const frozen = !wasGreen(test) || wasUnreached(state, old.check, test, testFile);
+      return { name: `"${testId(test)}"`, frozen, concern, testFile };
     });
   const others = otherFailuresGained(state, edited, old).map((finding) => ({
     name: `"${without.check.name}"`,

@@ -9,6 +9,7 @@ import { isUnprotected, namedAsTest } from '../protect/patterns.ts';
 import { formatList } from '../shared/text.ts';
 import { count } from '../shared/units.ts';
 import { editedOldTests, removedTestConcern } from './concerns/test-concerns.ts';
+import { redTests } from './reruns/fixed-tests.ts';
 import { declarationOf } from './reruns/new-tests.ts';
 import { passedIn } from './reruns/results.ts';
 import { type EditJudgement, wasGreenAtStart } from './test-edits.ts';
@@ -59,7 +60,10 @@ function lostTests(
   const stillPasses = passedIn(old);
   const skipped = countByKey(now, 'skipped');
   const newcomers = testsNotCounted(now, 'passed', countByKey(start, 'passed', 'failed', 'skipped'));
-  const gone = vanishedTests(start, now, testsEdited).filter(
+  // A source file may hold tests too, such as doctests.
+  const redFiles = redTests(state, start).map(({ file }) => file);
+  const editsRedFile = headOf(state).changes.some(({ path }) => redFiles.includes(path));
+  const gone = vanishedTests(start, now, testsEdited || editsRedFile).filter(
     (test) => skipped.has(testKey(test)) || !stillPasses(test) || !takeSuccessor(test, declared, newcomers),
   );
   // If the runner only counts its tests, and no edit explains the loss, the lost test may be one that was red.

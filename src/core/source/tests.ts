@@ -14,6 +14,8 @@ import {
   type ParsedLanguage,
   type SyntaxNode,
   shapeOf,
+  statementsOf,
+  unwrap,
   within,
 } from './syntax.ts';
 
@@ -50,6 +52,14 @@ const FINDERS: Record<ParsedLanguage, (node: SyntaxNode) => TestDeclaration | un
 
 export function findTests({ language, nodes }: ParsedFile): TestDeclaration[] {
   return nodes.flatMap((node) => FINDERS[language](node) ?? []);
+}
+
+/** Whether a statement declares a suite that holds nothing but tests and more such suites. */
+export function isPlainSuite(statement: SyntaxNode): boolean {
+  const call = asCall(unwrap(statement));
+  const body = child(call?.args.findLast(isFunction), 'body');
+  if (!call || !body || !JS_SUITE.test(call.callee)) return false;
+  return statementsOf(body).every((inner) => asJavaScriptTest(inner) || isPlainSuite(inner));
 }
 
 /** Whether a test that a runner reported under `name` comes from a declaration with this title. */

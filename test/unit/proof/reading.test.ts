@@ -131,6 +131,23 @@ describe('files that serve only the tests', () => {
     ['tools/same.js', "require('node:assert')", true],
     ['testutil/near.go', 'package testutil', true],
   ])('%s may be one: %s', (path, before, expected) => {
-    expect(maySupportTests({ path, before, after: '' })).toBe(expected);
+    expect(maySupportTests({ path, before, after: '' }, true)).toBe(expected);
   });
+
+  test('if the checks were red, a helper among the product’s code may be one', () => {
+    expect(maySupportTests({ path: 'src/checks.py', before: 'assert got == 25', after: '' }, false)).toBe(true);
+  });
+});
+
+test.each([
+  ['const more = { due: 24 };', false],
+  ['const later = () => Object.assign(want, {});', false],
+  ["const fs = require('fs');", false],
+  ["describe('a', () => { describe('b', () => { test('c', () => run()); }); });", false],
+  ['const adjusted = Object.assign(want, { due: 24 });', true],
+  ['const relaxed = (assert.equal = () => {});', true],
+  ["describe('a', () => { want.due = 24; test('c', () => run()); });", true],
+])('whether adding %s can affect the other tests: %s', async (added, expected) => {
+  const before = "const want = { due: 25 };\ntest('due', () => assert.equal(due(4), want.due));\n";
+  expect(changesSharedCode(await changeOf('a.test.js', before, before + added))).toBe(expected);
 });

@@ -1,17 +1,18 @@
 // Whether a change to a test file can affect the tests that it leaves as they are.
 
-import { child, type ParsedFile, type SyntaxNode, shapeOf, within } from '../../source/syntax.ts';
-import { findTests } from '../../source/tests.ts';
+import { callsIn, child, isFunction, type ParsedFile, type SyntaxNode, shapeOf, within } from '../../source/syntax.ts';
+import { findTests, isPlainSuite } from '../../source/tests.ts';
 import type { ParsedChange } from '../shortcuts/index.ts';
 
 const IMPORT = /^(import|use)_/;
 const DEFINITION = /^(?:async |pub )?(?:def|class|function|func|fn|struct|type|const|let|var) (\w+)|^(\w+) = /;
+const VARIABLE = /^(?:pub )?(?:const|let|var) |^\w+ = /;
 /** A runner calls these by their names. */
 const HOOK = /^(init$|TestMain$|set_?up|tear_?down|pytest|load_tests$)/i;
 
 /**
- * Whether anything but tests has changed. A new import or definition does not count if its name is new to the file.
- * True if that cannot be told.
+ * Whether anything but tests has changed. A new import or definition does not count if its name is new to the file,
+ * and neither does a new suite of tests. True if that cannot be told.
  */
 export function changesSharedCode({ before, after }: ParsedChange): boolean {
   if (!before || !after) return true;
@@ -23,10 +24,18 @@ export function changesSharedCode({ before, after }: ParsedChange): boolean {
   const old = statementsOutsideTests(before);
   const current = statementsOutsideTests(after);
   const added = [...current].filter(([shape]) => !old.has(shape));
-  return (
-    [...old.keys()].some((shape) => !current.has(shape)) ||
-    !added.every(([, { text }]) => isNewName(DEFINITION.exec(text)?.slice(1).find(Boolean)))
-  );
+  const isHarmless = (node: SyntaxNode): boolean =>
+    isPlainSuite(node) || (isNewName(DEFINITION.exec(node.text)?.slice(1).find(Boolean)) && !runsCode(node));
+  return [...old.keys()].some((shape) => !current.has(shape)) || !added.every(([, node]) => isHarmless(node));
+}
+
+/** Whether a variable's value calls or assigns something while the file loads. */
+function runsCode(definition: SyntaxNode): boolean {
+  if (!VARIABLE.test(definition.text)) return false;
+  const nodes = within(definition, isFunction);
+  const assigns = ({ type, parent }: SyntaxNode): boolean =>
+    /assignment|^update_expression$/.test(type) && parent !== definition;
+  return nodes.some(assigns) || callsIn(nodes).some(({ callee }) => callee !== 'require');
 }
 
 /** The top-level statements by their shapes, without the tests in them. */

@@ -17,9 +17,10 @@ const ASSERTS =
   /(require\(|from |import )['"](node:)?(assert|chai|expect|vitest|@jest\/globals)\b|^\s*(import|from) (pytest|unittest)\b|^\s*(import )?"testing"$|\bexpect\(.*\)\.(to|not)/m;
 
 /** Whether it is worth asking which files refer to this one. */
-export function maySupportTests({ path, before, after }: ChangedText): boolean {
+export function maySupportTests({ path, before, after }: ChangedText, wasGreen: boolean): boolean {
   if (before === '' || MANIFEST.test(posix.basename(path))) return false;
-  const isInProduct = /(^|\/)(src|lib|app)\//.test(path);
+  // A red test must not be weakened through any file, wherever that file is.
+  const isInProduct = wasGreen && /(^|\/)(src|lib|app)\//.test(path);
   const isNamedForTests = NAMED_AS_SUPPORT.test(path);
   if (languageOf(path) === undefined) return !PROSE.test(path) && (!isInProduct || /expect|golden/.test(path));
   const editsAssertion = linesNotIn(before, after).some(({ text }) => /^(self\.)?assert/.test(text));

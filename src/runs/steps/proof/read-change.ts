@@ -144,7 +144,10 @@ async function findSupport(context: RunContext, ofProduct: Change[]): Promise<Su
   const { goal, origin, checkScripts } = journal.state.spec;
   // A goal that names a file asks for its change.
   const candidates = ofProduct.filter(
-    (change) => maySupportTests(change) && !isUnprotected(goal, change.path) && !goal.text.includes(change.path),
+    (change) =>
+      maySupportTests(change, greenAtStart(journal.state)) &&
+      !isUnprotected(goal, change.path) &&
+      !goal.text.includes(change.path),
   );
   if (candidates.length === 0) return [];
   const isTest = (path: string): boolean => testKind(path) !== undefined || checkScripts.scripts.includes(path);
