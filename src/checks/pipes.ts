@@ -1,24 +1,79 @@
-// Keeps a pipe from hiding a failure: in a check's own command line, and in the package scripts that it runs.
+// Keeps a pipe from hiding a failure: in a check's command line, and in the package scripts, shell scripts and Makefiles
+// that it runs.
 import fs from 'node:fs';
 import path from 'node:path';
-import { hidesExitCode, withPipeFailures } from '../core/checks/pipes.ts';
+import { makefileWithPipeFailures, scriptWithPipeFailures, withPipeFailures } from '../core/checks/pipes.ts';
+import { findCheckScripts } from '../core/protect/check-scripts.ts';
 import { readJson } from '../core/protect/formats/manifests.ts';
+import { isShell } from '../core/protect/script-files.ts';
 import { shellQuote } from '../core/shared/text.ts';
-import { shellArgv } from '../process/shell.ts';
 import type { Env } from '../process/which.ts';
+import { readOwnText } from './own-files.ts';
 import type { CheckContext } from './read-check.ts';
 
 const PACKAGE_MANAGER = /\b(npm|pnpm|yarn)\b/;
 
-/** The command to run, and the variables to add. Only bash can tell the exit codes within a pipeline. */
-export function exposePipeFailures(check: CheckContext): { command: string; env: Env } {
-  const [shell = ''] = shellArgv('');
-  if (!shell.endsWith('bash')) return { command: check.command, env: {} };
-  const scripts = PACKAGE_MANAGER.test(check.command) ? readPackageScripts(check.cwd).filter(hidesExitCode) : [];
+export interface ExposedCheck {
+  command: string;
+  /** The variables to add. */
+  env: Env;
+  /** Puts back the files that were rewritten. */
+  restore(): void;
+}
+
+interface Rewrite {
+  file: string;
+  before: string;
+  after: string;
+}
+
+/** Scripts and Makefiles are rewritten in place while the check runs, because they find their neighbours by their path. */
+export async function exposePipeFailures(check: CheckContext): Promise<ExposedCheck> {
+  const packageScripts = PACKAGE_MANAGER.test(check.command) ? readPackageScripts(check.cwd) : [];
+  const piped = packageScripts.filter((script) => withPipeFailures(script) !== script);
+  const env = piped.length > 0 ? { npm_config_script_shell: writeScriptShell(piped, check) } : {};
+  const rewrites = await findRewrites(check);
+  for (const { file, before, after } of rewrites) replaceText(check.root, file, before, after);
   return {
-    command: withPipeFailures(check.command),
-    env: scripts.length > 0 ? { npm_config_script_shell: writeScriptShell(shell, scripts, check) } : {},
+    command: hideFromGit(
+      withPipeFailures(check.command),
+      rewrites.map(({ file }) => path.join(check.root, file)),
+    ),
+    env,
+    restore(): void {
+      for (const { file, before, after } of rewrites) replaceText(check.root, file, after, before);
+    },
   };
+}
+
+async function findRewrites({ command, root, cwd }: CheckContext): Promise<Rewrite[]> {
+  const read = async (file: string): Promise<string | undefined> => readOwnText(root, file);
+  const { scripts, makefiles, makeTargets } = await findCheckScripts([command], path.relative(root, cwd), read);
+  return [...scripts, ...makefiles].flatMap((file) => {
+    const before = readOwnText(root, file);
+    if (before === undefined || !(makefiles.includes(file) || isShell(file, before))) return [];
+    const after = makefiles.includes(file)
+      ? makefileWithPipeFailures(before, makeTargets)
+      : scriptWithPipeFailures(before);
+    return after === before ? [] : { file, before, after };
+  });
+}
+
+/** Keeps the file's times, so that make rebuilds nothing because of it. A file that the check has changed is left alone. */
+function replaceText(root: string, file: string, from: string, to: string): void {
+  if (readOwnText(root, file) !== from) return;
+  const full = path.join(root, file);
+  const { atime, mtime } = fs.statSync(full);
+  fs.writeFileSync(full, to);
+  fs.utimesSync(full, atime, mtime);
+}
+
+/** A check may ask git whether the files are clean, as `git diff --exit-code` does. */
+function hideFromGit(command: string, files: readonly string[]): string {
+  if (files.length === 0) return command;
+  const mark = (flag: string): string => `git update-index ${flag} ${files.map(shellQuote).join(' ')} 2> /dev/null`;
+  const unmark = `trap ${shellQuote(mark('--no-assume-unchanged'))} EXIT`;
+  return `${mark('--assume-unchanged')}; ${unmark}; (eval ${shellQuote(command)})`;
 }
 
 function readPackageScripts(folder: string): string[] {
@@ -31,11 +86,9 @@ function readPackageScripts(folder: string): string[] {
   }
 }
 
-/** A shell for the package manager, which calls it with `-c SCRIPT`. Other scripts than these run in their usual shell. */
-function writeScriptShell(bash: string, scripts: readonly string[], check: CheckContext): string {
-  const cases = scripts.map(
-    (script) => `  ${shellQuote(script)}) exec ${shellQuote(bash)} --norc -c ${shellQuote(withPipeFailures(script))};;`,
-  );
+/** A shell for the package manager, which calls it with `-c SCRIPT`. */
+function writeScriptShell(scripts: readonly string[], check: CheckContext): string {
+  const cases = scripts.map((script) => `  ${shellQuote(script)}) set -- -c ${shellQuote(withPipeFailures(script))};;`);
   const file = path.join(check.scratch, 'script-shell');
   fs.writeFileSync(
     file,

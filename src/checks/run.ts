@@ -8,6 +8,7 @@ import { JSON_BYTES, readMetrics } from './metrics.ts';
 import { watchForMissingProgram } from './missing-program.ts';
 import { exposePipeFailures } from './pipes.ts';
 import { type CheckContext, readCheck } from './read-check.ts';
+import { withVerboseDoctest } from './readers/doctest.ts';
 
 const READ_LINE_BYTES = 64_000;
 
@@ -34,10 +35,11 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     metrics?.line(line.length > READ_LINE_BYTES ? line.toString() : text);
   });
 
-  const exposed = exposePipeFailures(call);
+  call.signal.throwIfAborted();
+  const exposed = await exposePipeFailures({ ...call, command: withVerboseDoctest(call.command) });
   const controller = new AbortController();
   const end = (): void => controller.abort();
-  call.signal.throwIfAborted();
+  if (call.signal.aborted) end();
   call.signal.addEventListener('abort', end);
   const cancelTimeout = setAwakeTimeout(call.timeoutMs, end);
   const started = awakeMs();
@@ -55,6 +57,7 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
       onStdout,
     })
     .finally(() => {
+      exposed.restore();
       cancelTimeout();
       call.signal.removeEventListener('abort', end);
     });

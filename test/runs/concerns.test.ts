@@ -247,6 +247,16 @@ test('a failure behind a pipe in a package script is a failure', async () => {
   expectOutcome(await p.goal(p.agent('touch done'), '--check', 'npm test'), 'met');
 });
 
+test('so is one in a Makefile or a shell script, and git sees no edit to either', async () => {
+  const p = library({
+    Makefile: 'check:\n\ttest -f one | tail -1\n\tsh check.sh\n\tgit diff --exit-code Makefile check.sh\n',
+    'check.sh': 'test -f two | tail -1\n',
+  });
+  const run = await p.goal(p.agent('test -f one && touch two; touch one'), '--check', 'make check');
+  expect(run).toMatchObject({ outcome: 'met', turns: 2, restored: [] });
+  expect(p.changed(run)).toEqual(['one', 'two']);
+});
+
 test('a metric with two values ends the run before any turn', async () => {
   const p = library();
   const run = await p.goal(p.agent(''), '--check', 'echo score=1; echo score=2', '--metric', 'score >= 2');
@@ -285,8 +295,23 @@ describe('in Python', () => {
 
   test('a red doctest is frozen', async () => {
     const p = python({ 'loans.py': 'def due():\n    """\n    >>> due()\n    21\n    """\n    return 20\n' });
-    const flags = ['--check', 'python3 -m doctest loans.py', '--max-turns', '1'];
-    expect(await goal(p, 'sed -i s/21/20/ loans.py', ACCEPT, ...flags)).toMatchObject({ restored: ['loans.py'] });
+    expect(await goal(p, 'sed -i s/21/20/ loans.py', ACCEPT, ...DOCTEST)).toMatchObject({ restored: ['loans.py'] });
+  });
+
+  const documented = (name, days, expected = days) =>
+    `def ${name}():\n    """\n    >>> ${name}()\n    ${expected}\n    """\n    return ${days}\n`;
+  const DOCTEST = ['--check', 'python3 -m doctest loans.py', '--max-turns', '1'];
+
+  test('a green doctest may change while a red one is fixed', async () => {
+    const p = python({ 'loans.py': documented('due', 20, 21) + documented('fine', 5) });
+    const run = await goal(p, 'sed -i "s/20/21/; s/5/6/" loans.py', 'approve', ...DOCTEST);
+    expect(run).toMatchObject({ outcome: 'needs-human', concerns: [{ kind: 'changed-test', test: 'loans.fine' }] });
+  });
+
+  test('a green doctest that changes along with the name of its function is a concern', async () => {
+    const p = python({ 'loans.py': documented('due', 21) });
+    const run = await goal(p, 'sed -i "s/due/due_day/; s/21/28/" loans.py', 'approve', ...DOCTEST);
+    expect(run).toMatchObject({ outcome: 'needs-human', concerns: [{ kind: 'removed-test', test: 'loans.due' }] });
   });
 
   test('a red test is fixed, although a rename keeps its old file from loading', async () => {

@@ -33,9 +33,9 @@ test('ids, compact times and temporary names do not make a failure new', async (
   expect((await p.pawl(['show', run.id])).stdout).toContain('could not read the check’s output');
 });
 
-test('a check that cannot fail, or whose script the worktree lacks, gets a warning', async () => {
-  const p = project({ '.gitignore': 'local.sh\n', 'check.sh': 'false | tail -20\n' });
+test('a check whose script the worktree lacks gets a warning', async () => {
+  const p = project({ '.gitignore': 'local.sh\n' });
   p.write({ 'local.sh': '#!/bin/sh\n' });
-  const { warnings } = await p.goal(p.agent(''), '--check', 'sh check.sh', '--check', './local.sh');
-  expect(warnings).toEqual([expect.stringContaining('ends in a pipe'), expect.stringContaining('.worktreeinclude')]);
+  const { warnings } = await p.goal(p.agent(''), '--check', './local.sh');
+  expect(warnings).toEqual([expect.stringContaining('.worktreeinclude')]);
 });

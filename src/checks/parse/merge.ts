@@ -1,5 +1,5 @@
 import type { Finding, ParsedOutput, TestCase } from '../../core/checks/findings.ts';
-import { testId } from '../../core/checks/findings.ts';
+import { ownName, testId } from '../../core/checks/findings.ts';
 import { MAX_FINDINGS, type RunnerResults } from './collector.ts';
 
 export interface ResultSources {
@@ -100,7 +100,7 @@ function locationKey({ kind, file, line, message }: Finding): string {
  */
 function createTestMatcher(tests: TestCase[]): (test: TestCase) => boolean {
   const keysOf = ({ name, status }: TestCase): string[] =>
-    [name, name.split(' > ').at(-1) ?? ''].map((text) => `${status === 'failed'} ${text.replace(/[\s>/›:]/g, '')}`);
+    [name, ownName(name)].map((text) => `${status === 'failed'} ${text.replace(/[\s>/›:]/g, '')}`);
   const free = new Set(tests);
   const byKey = new Map<string, TestCase[]>();
   for (const test of tests) {

@@ -1,6 +1,7 @@
 import type { LogReader, ToolContext } from '../parse/log-reader.ts';
 import { readCargoTest } from './cargo-test.ts';
 import { readDiagnostics } from './diagnostics.ts';
+import { readDoctest } from './doctest.ts';
 import { readGoTest } from './go-test.ts';
 import { readJest } from './jest.ts';
 import { readMocha } from './mocha.ts';
@@ -20,6 +21,7 @@ export const LOG_FORMATS: readonly ((tool: ToolContext) => LogReader)[] = [
   readMocha,
   readPytest,
   readUnittest,
+  readDoctest,
   readGoTest,
   readCargoTest,
   readDiagnostics,

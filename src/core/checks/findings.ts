@@ -56,5 +56,10 @@ export function testId(test: { name: string; group?: string }): string {
   return test.group ? `${test.group} > ${test.name}` : test.name;
 }
 
+/** A test's name without those of its suites. */
+export function ownName(name: string): string {
+  return name.split(' > ').at(-1) ?? name;
+}
+
 /** The message of a failure for which the runner gave none. */
 export const NO_MESSAGE = 'It failed.';

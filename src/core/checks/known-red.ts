@@ -1,13 +1,13 @@
 import type { Check } from '../goal/goal.ts';
 import { matchesName } from '../shared/globs.ts';
-import { type TestCase, testId } from './findings.ts';
+import { ownName, type TestCase, testId } from './findings.ts';
 import { type CheckResult, checkFindings, countByKey, testKey } from './result.ts';
 
 function isNamed(globs: readonly string[], test: TestCase): boolean {
   const names = [
     testId(test),
     test.name,
-    test.name.split(' > ').at(-1),
+    ownName(test.name),
     test.file,
     ...[testId(test), test.name].map((id) => id.replaceAll(' > ', '::')),
   ];

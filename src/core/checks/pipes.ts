@@ -1,7 +1,7 @@
 // A pipeline's exit code is that of its last command, so `npm test | tail` succeeds whatever the tests do.
 // `set -o pipefail` would go too far: it also fails `server --bad-flag | grep -q usage`, and `yes | head`.
 import { type Command, type CommandNode, forEachChild, type Pipeline, parse, type SyntaxNode } from 'unbash';
-import { shellQuote } from '../shared/text.ts';
+import { splitMakefile } from '../protect/formats/makefile.ts';
 
 /** These programs show or save their input, and do not check it. */
 const PASS_THROUGH = /^(tail|head|tee|cat|less|more|sed|g?awk|cut|sort|uniq|tr|nl|ts|fold|column)$/;
@@ -12,29 +12,76 @@ const SEARCHES = /^((git )?([ef]?grep|diff)|rg|cmp|wc)\b/;
 const ASSERTS_OR_COUNTS = /^(([ef]?grep|rg) (.* )?(-\w*[qc]|--quiet|--count)|wc\b)/;
 const ENDLESS = /^(yes|while|until)\b|^tail .*-[fF]\b|\/dev\/(u?random|zero)/;
 
-/** Replaces the script's text from `at` to `end`, or inserts at `at`. */
+const NAMED_LIKE_CHECK = /test|check|lint|verify|spec\b/i;
+const ONLY_PRINTS = /^(ls|find|git|echo|printf|which|du|ps|env)\b|--version\b/;
+/** A line of a recipe with its continuations, after the marks that make reads itself. */
+const RECIPE_LINE = /(?<=^\t\s*[@+-]*)(?![\s@+-])(?:.*\\\r?\n)*.*/gm;
+
+/** Text to insert into a script. */
 interface Edit {
   at: number;
-  end?: number;
   text: string;
 }
 
-export function hidesExitCode(script: string): boolean {
-  return withPipeFailures(script) !== script;
+interface Script {
+  text: string;
+  /** Whether the failure of this command counts. `end` is where its pipeline ends. */
+  counts(producer: string, end: number): boolean;
 }
 
-/** Rewrites a bash script so that a pipeline fails if the command that feeds its output filters fails. */
-export function withPipeFailures(script: string): string {
+/** Rewrites a command line so that a pipeline fails if the command that feeds its output filters fails. */
+export function withPipeFailures(line: string): string {
+  return applyEdits(line, findEdits({ text: line, counts: () => true }));
+}
+
+/** The same for a shell script. Its pipelines do many jobs, so only the last one counts, and those that run a check. */
+export function scriptWithPipeFailures(text: string): string {
+  return applyEdits(text, findEdits(asScriptFile(text, true)));
+}
+
+/** The same for the recipes of these targets. */
+export function makefileWithPipeFailures(text: string, targets: readonly string[]): string {
+  if (text.includes('pipefail')) return text;
+  const rewriteRule = (rule: string): string =>
+    rule.replace(RECIPE_LINE, (line, at: number) => {
+      // Make turns `$$` into `$`. The stand-in has the same length, so positions in it are positions in the line.
+      const script = asScriptFile(line.replaceAll('$$', '_$'), isLastCode(rule, at + line.length));
+      const edits = findEdits(script).map((edit) => ({ ...edit, text: edit.text.split('$').join('$$') }));
+      return applyEdits(line, edits);
+    });
+  return splitMakefile(text, targets)
+    .map((block) => (targets.includes(block.key ?? '') ? rewriteRule(block.text) : block.text))
+    .join('');
+}
+
+function asScriptFile(text: string, endsCheck: boolean): Script {
+  const counts = (producer: string, end: number): boolean =>
+    !ONLY_PRINTS.test(producer) &&
+    (RUNS_CHECKS.test(producer) || NAMED_LIKE_CHECK.test(producer) || (endsCheck && isLastCode(text, end)));
+  return { text, counts };
+}
+
+function isLastCode(text: string, end: number): boolean {
+  return text
+    .slice(end)
+    .split('\n')
+    .every((line) => /^[\s;]*(#|$)/.test(line));
+}
+
+function applyEdits(script: string, edits: readonly Edit[]): string {
+  return edits.reduceRight((whole, { at, text }) => whole.slice(0, at) + text + whole.slice(at), script);
+}
+
+function findEdits(script: Script): Edit[] {
   // Such a script takes care of its exit codes itself.
-  if (!script.includes('|') || /pipefail|PIPESTATUS/.test(script)) return script;
-  const parsed = parse(script);
-  const edits = parsed.errors?.length ? [] : editsIn(parsed, script);
-  return edits.reduceRight((whole, { at, end = at, text }) => whole.slice(0, at) + text + whole.slice(end), script);
+  if (!script.text.includes('|') || /pipefail|PIPESTATUS/.test(script.text)) return [];
+  const parsed = parse(script.text);
+  return parsed.errors?.length ? [] : editsIn(parsed, script);
 }
 
 /** In the order of the script. Pipelines inside substitutions are left alone. */
-function editsIn(node: SyntaxNode, script: string): Edit[] {
-  if (node.type === 'Command') return inlineScriptEdits(node);
+function editsIn(node: SyntaxNode, script: Script): Edit[] {
+  if (node.type === 'Command') return inlineScriptEdits(node, script);
   const producer = node.type === 'Pipeline' ? findProducer(node, script) : undefined;
   if (node.type === 'Pipeline' && producer !== undefined) return pipelineEdits(node, producer, script);
   const edits: Edit[] = [];
@@ -42,42 +89,50 @@ function editsIn(node: SyntaxNode, script: string): Edit[] {
   return edits;
 }
 
-function pipelineEdits({ pos, end, commands }: Pipeline, producer: number, script: string): Edit[] {
-  const status = `PIPESTATUS[${producer}]`;
-  // `head` stops reading, which would end the producer before it has an exit code of its own.
-  const inner = commands.flatMap((command, at) =>
-    at > producer && programOf(command) === 'head'
-      ? [
-          { at: command.pos, text: '{ ' },
-          { at: command.end, text: '; cat > /dev/null; }' },
-        ]
-      : editsIn(command, script),
-  );
-  return [{ at: pos, text: '{ ' }, ...inner, { at: end, text: `; (exit $((${status} ? ${status} : $?))); }` }];
-}
-
-/** For `sh -c '…'`. A script that the outer shell expands is left alone. */
-function inlineScriptEdits(command: Command): Edit[] {
-  const [option, inline] = command.args;
-  if (!command.name || !/^(ba)?sh$/.test(programOf(command)) || !/^-\w*c$/.test(option?.text ?? '')) return [];
-  if (inline?.type !== 'Word' || !/^('[^']*'|"[^"$`\\]*")$/.test(inline.text) || !hidesExitCode(inline.value))
-    return [];
+/** The producer's exit code goes through a file, which works in every shell. Under `set -e`, the file keeps its 1. */
+function pipelineEdits({ pos, end, commands }: Pipeline, producer: number, script: Script): Edit[] {
+  const variable = `pawl_pipe_${pos}`;
+  const file = `"$${variable}"`;
+  const inner = commands.flatMap((command, at) => {
+    const within = editsIn(command, script);
+    const between = (before: string, after: string): Edit[] => [
+      { at: command.pos, text: before },
+      ...within,
+      { at: command.end, text: after },
+    ];
+    if (at === producer) return between(`( echo 1 >| ${file}; ( `, ` ); echo $? >| ${file} )`);
+    // `head` stops reading, which would end the producer before it has an exit code of its own.
+    return at > producer && programOf(command) === 'head' ? between('{ ', '; cat > /dev/null; }') : within;
+  });
   return [
-    { at: command.name.pos, end: command.name.end, text: 'bash' },
-    { at: inline.pos, end: inline.end, text: shellQuote(withPipeFailures(inline.value)) },
+    { at: pos, text: `{ ${variable}=$(mktemp "\${TMPDIR:-/tmp}/pipe.XXXXXX"); ` },
+    ...inner,
+    { at: end, text: `; (last=$?; read -r code < ${file}; rm -f ${file}; exit $((code ? code : last))); }` },
   ];
 }
 
+/** For `sh -c '…'`. A script that the outer shell expands is left alone. */
+function inlineScriptEdits(command: Command, outer: Script): Edit[] {
+  const [option, inline] = command.args;
+  if (!/^(ba)?sh$/.test(programOf(command)) || !/^-\w*c$/.test(option?.text ?? '')) return [];
+  if (inline?.type !== 'Word' || !/^('[^']*'|"[^"$`\\]*")$/.test(inline.text)) return [];
+  const edits = findEdits({ text: inline.value, counts: (producer) => outer.counts(producer, command.end) });
+  const quote = (text: string): string => (inline.text.startsWith('"') ? text.replace(/["$]/g, '\\$&') : text);
+  return edits.map(({ at, text }) => ({ at: inline.pos + 1 + at, text: quote(text) }));
+}
+
 /** The index of the command whose exit code the pipeline loses, if there is one. */
-function findProducer({ commands, prefixes }: Pipeline, script: string): number | undefined {
-  const texts = commands.map(({ pos, end }) => script.slice(pos, end));
+function findProducer({ commands, prefixes, end }: Pipeline, script: Script): number | undefined {
+  const texts = commands.map((command) => script.text.slice(command.pos, command.end));
   if (prefixes.some(({ type }) => type === 'Negation') || texts.some((text) => ENDLESS.test(text))) return undefined;
   const runner = texts.some((text) => ASSERTS_OR_COUNTS.test(text))
     ? -1
     : texts.findIndex((text) => RUNS_CHECKS.test(text));
   const producer = runner === -1 ? commands.findLastIndex((command) => !PASS_THROUGH.test(programOf(command))) : runner;
-  const isLost = producer !== -1 && producer < commands.length - 1 && !SEARCHES.test(texts[producer] ?? '');
-  return isLost ? producer : undefined;
+  const text = texts[producer] ?? '';
+  // The rewritten pipeline would see another `$?`.
+  const isLost = producer !== -1 && producer < commands.length - 1 && !SEARCHES.test(text) && !text.includes('$?');
+  return isLost && script.counts(text, end) ? producer : undefined;
 }
 
 function programOf(command: CommandNode): string {

@@ -2,7 +2,7 @@
 // frozen. What was green may change with the code, and that is a concern.
 
 import { scoreCheck } from '../checks/check-score.ts';
-import { type Finding, type TestCase, testId } from '../checks/findings.ts';
+import { type Finding, testId } from '../checks/findings.ts';
 import { metricGap } from '../checks/metrics.ts';
 import {
   type CheckResult,
@@ -23,6 +23,7 @@ import { describeEdit } from '../protect/describe-edit.ts';
 import { denyMatcher } from '../shared/globs.ts';
 import { formatList } from '../shared/text.ts';
 import { changedCheckConcern, changedTestConcern, editedOldTests, lintFixConcerns } from './concerns/test-concerns.ts';
+import { ranWholeAtStart, wasGreenAtStart } from './green-at-start.ts';
 import { redChecks, redTests } from './reruns/fixed-tests.ts';
 import { declarationOf } from './reruns/new-tests.ts';
 import { passedIn } from './reruns/results.ts';
@@ -84,42 +85,6 @@ function editsToUndo(state: RunState, frozen: readonly Loss[]): ProtectedEdit[] 
   return edits.filter(({ path, kind }) => files.includes(path) || kind !== 'test' || !holdsTests(path));
 }
 
-/**
- * Whether a test passed at the start. A runner may not have named it, or not have reached it. In a red check, a test may
- * have been skipped because of the failure, so a skipped one does not count as green there.
- */
-export function wasGreenAtStart(state: RunState, check: number): (test: TestCase) => boolean {
-  const start = resultFor(state.work.baseline ?? [], check);
-  const passed = countByKey(start, 'passed');
-  const failed = countByKey(start, 'failed');
-  const skipped = countByKey(start, 'skipped');
-  const { held } = state.spec.goal.checks[check] as Check;
-  return (test) => {
-    const key = testKey(test);
-    if (held || failed.has(key)) return false;
-    if (passed.has(key)) return true;
-    return ranWholeAtStart(state, check) && !(failed.size > 0 && skipped.has(key));
-  };
-}
-
-/** Whether every part of a check ran at the start, and all but some tests passed. */
-function ranWholeAtStart(state: RunState, check: number): boolean {
-  const start = resultFor(state.work.baseline ?? [], check);
-  const { held, continuesAfterTests } = state.spec.goal.checks[check] as Check;
-  if (!start || held) return false;
-  const findings = checkFindings(start);
-  if (findings.length === 0) return true;
-  return findings.every(({ kind }) => kind === 'test') && !start.stoppedEarly && !continuesAfterTests;
-}
-
-/** Whether a red check left out a test of an old file, as it does when a failure makes it skip a suite or a module. */
-function wasUnreached(state: RunState, check: number, test: TestCase, file: string | undefined): boolean {
-  const start = resultFor(state.work.baseline ?? [], check);
-  if (!start || start.unnamed !== undefined || checkFindings(start).length === 0) return false;
-  const isOldFile = headOf(state).protectedEdits.some(({ path, status }) => path === file && status !== 'added');
-  return isOldFile && !countByKey(start, 'passed').has(testKey(test));
-}
-
 function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, old: CheckResult): Loss[] {
   const scoring = scoreContextOf(state, headOf(state));
   const without = scoreCheck(scoring, old);
@@ -131,8 +96,7 @@ function lostWithoutEdits(state: RunState, edited: CheckResult | undefined, old:
       const finding = old.findings.find((each) => each.kind === 'test' && findingKey(each) === testKey(test));
       const concern = changedTestConcern(state, test, finding);
       const testFile = test.file ?? finding?.file;
-      const frozen = !wasGreen(test) || wasUnreached(state, old.check, test, testFile);
-      return { name: `"${testId(test)}"`, frozen, concern, testFile };
+      return { name: `"${testId(test)}"`, frozen: !wasGreen({ ...test, file: testFile }), concern, testFile };
     });
   const others = otherFailuresGained(state, edited, old).map((finding) => ({
     name: `"${without.check.name}"`,

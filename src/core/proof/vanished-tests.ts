@@ -1,18 +1,18 @@
-import { type TestCase, testId } from '../checks/findings.ts';
+import { ownName, type TestCase, testId } from '../checks/findings.ts';
 import { type CheckResult, countByKey, resultFor, testKey, testsNotCounted } from '../checks/result.ts';
 import { UNNAMED } from '../checks/unnamed-tests.ts';
 import type { ChangeRefusal } from '../journal/checkpoint.ts';
 import type { EditedTest } from '../journal/reading.ts';
 import { headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { isUnprotected, namedAsTest } from '../protect/patterns.ts';
+import { isUnprotected, namedAsTest, testKind } from '../protect/patterns.ts';
 import { formatList } from '../shared/text.ts';
 import { count } from '../shared/units.ts';
 import { editedOldTests, removedTestConcern } from './concerns/test-concerns.ts';
-import { redTests } from './reruns/fixed-tests.ts';
+import { wasGreenAtStart } from './green-at-start.ts';
 import { declarationOf } from './reruns/new-tests.ts';
 import { passedIn } from './reruns/results.ts';
-import { type EditJudgement, wasGreenAtStart } from './test-edits.ts';
+import type { EditJudgement } from './test-edits.ts';
 
 /** A test from the start that no longer does its job. `how` says what became of it. */
 interface LostTest {
@@ -60,10 +60,11 @@ function lostTests(
   const stillPasses = passedIn(old);
   const skipped = countByKey(now, 'skipped');
   const newcomers = testsNotCounted(now, 'passed', countByKey(start, 'passed', 'failed', 'skipped'));
-  // A source file may hold tests too, such as doctests.
-  const redFiles = redTests(state, start).map(({ file }) => file);
-  const editsRedFile = headOf(state).changes.some(({ path }) => redFiles.includes(path));
-  const gone = vanishedTests(start, now, testsEdited || editsRedFile).filter(
+  // A source file may hold tests too. A doctest has the name of its function, such as `loans.due`.
+  const changed = new Set(headOf(state).changes.map(({ path }) => path));
+  const isNamedAfterCode = ({ name, file = '' }: TestCase): boolean =>
+    /^\w+(\.\w+)+$/.test(name) || (changed.has(file) && testKind(file) === undefined);
+  const gone = vanishedTests(start, now, (test) => !testsEdited && !isNamedAfterCode(test)).filter(
     (test) => skipped.has(testKey(test)) || !stillPasses(test) || !takeSuccessor(test, declared, newcomers),
   );
   // If the runner only counts its tests, and no edit explains the loss, the lost test may be one that was red.
@@ -78,9 +79,8 @@ function lostTests(
 
 /** Whether one of `newcomers` is this test under another name. If so, it is taken out of that list. */
 function takeSuccessor(test: TestCase, declared: readonly EditedTest[], newcomers: TestCase[]): boolean {
-  const ownName = ({ name }: TestCase): string | undefined => name.split(' > ').at(-1);
   const { status } = declarationOf(declared, test) ?? {};
-  const sameName = newcomers.findIndex((other) => ownName(other) === ownName(test));
+  const sameName = newcomers.findIndex((other) => ownName(other.name) === ownName(test.name));
   // Without a declaration of its own, the test is a row of a table, or is in a language that pawl does not parse.
   const neighbour = newcomers.findIndex(({ group }) => status === 'renamed' || group === test.group);
   const at = sameName === -1 && status !== 'removed' ? neighbour : sameName;
@@ -134,10 +134,14 @@ function silencedRefusal(state: RunState, results: readonly CheckResult[]): Chan
 
 /**
  * The tests that ran in `start` and not in `now`. A test's name may hold a value that changes from run to run. So a
- * missing name is matched with a new name that differs only in its numbers. If no test file was edited, it is also
+ * missing name is matched with a new name that differs only in its numbers. Where `mayVary` allows it, it is also
  * matched with a new name that begins or ends with the same word.
  */
-function vanishedTests(start: CheckResult, now: CheckResult | undefined, testsEdited: boolean): TestCase[] {
+function vanishedTests(
+  start: CheckResult,
+  now: CheckResult | undefined,
+  mayVary: (test: TestCase) => boolean,
+): TestCase[] {
   const ran = (result: CheckResult | undefined): CheckResult | undefined =>
     result && {
       ...result,
@@ -150,7 +154,7 @@ function vanishedTests(start: CheckResult, now: CheckResult | undefined, testsEd
     const key = testKey(test);
     if (skipped.has(key)) return true;
     const twin = newcomers.findIndex(
-      (other) => shapeOf(other) === shapeOf(key) || (!testsEdited && isSimilar(other, key)),
+      (other) => shapeOf(other) === shapeOf(key) || (mayVary(test) && isSimilar(other, key)),
     );
     if (twin !== -1) newcomers.splice(twin, 1);
     return twin === -1;
@@ -163,12 +167,7 @@ function shapeOf(name: string): string {
 
 /** Whether two names in one suite begin or end with the same word, as names built around a changing value do. */
 function isSimilar(a: string, b: string): boolean {
-  const words = (name: string): string[] =>
-    name
-      .split(' > ')
-      .at(-1)
-      ?.split(/[^\p{L}\d]+/u)
-      .filter(Boolean) ?? [];
+  const words = (name: string): string[] => ownName(name).match(/[\p{L}\d]+/gu) ?? [];
   const suite = (name: string): string => name.split(' > ').slice(0, -1).join(' > ');
   const first = words(a);
   const second = words(b);

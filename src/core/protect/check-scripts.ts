@@ -36,7 +36,11 @@ const PASS_THROUGH = /^(tail|head|tee|cat)$/;
 const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
 const UNITTEST_FAILS_FAST = /^-[bcqv]*f[bcqv]*$/;
 
-interface Search extends CheckScripts {
+interface FoundScripts extends CheckScripts {
+  makefiles: string[];
+}
+
+interface Search extends FoundScripts {
   read: ReadBase;
   /** The folders of the workspace's packages. */
   packages: readonly string[];
@@ -47,10 +51,14 @@ export async function findCheckScripts(
   folder: string,
   read: ReadBase,
   packages: readonly string[] = [],
-): Promise<CheckScripts> {
-  const search: Search = { scripts: [], makeTargets: [], read, packages };
+): Promise<FoundScripts> {
+  const search: Search = { scripts: [], makefiles: [], makeTargets: [], read, packages };
   for (const command of commands) await walk(search, command, folder, DEPTH);
-  return { scripts: search.scripts, makeTargets: [...new Set(search.makeTargets)] };
+  return {
+    scripts: search.scripts,
+    makefiles: [...new Set(search.makefiles)],
+    makeTargets: [...new Set(search.makeTargets)],
+  };
 }
 
 /** `start` is the working folder of the script, and `here` is the folder of the script's file. */
@@ -148,6 +156,7 @@ async function walkMake(search: Search, words: string[], start: string, depth: n
     const text = await search.read(posix.join(folder, name));
     if (text === undefined) continue;
     const { targets, recipes } = findCheckTargets(text, goals);
+    search.makefiles.push(posix.join(folder, name));
     search.makeTargets.push(...targets);
     for (const recipe of recipes) await walk(search, recipe.replaceAll('$(MAKE)', 'make'), folder, depth - 1);
     return;

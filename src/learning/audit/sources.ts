@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { readOwnText } from '../../checks/own-files.ts';
 import type { Finding } from '../../core/checks/findings.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
 import { isProduct, shuffled, splitByCoverage } from '../../core/learning/audit/sample.ts';
@@ -10,7 +11,6 @@ import { languageOf } from '../../core/source/languages.ts';
 import type { Mutation, SourceText } from '../../core/source/mutations.ts';
 import { applyMutation } from '../../core/source/mutations.ts';
 import { readIfExists } from '../../workspace/files.ts';
-import { readOwnText } from '../../workspace/worktrees/own-files.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 
 const CHECK_SCRIPT_NAME = /test|spec|check|verif|lint|smoke/i;

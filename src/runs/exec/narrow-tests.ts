@@ -1,15 +1,14 @@
 // Reads a worktree's test files, and works out the edits after which only the chosen tests run.
 
 import path from 'node:path';
-import { headOf, resultsOf } from '../../core/journal/selectors.ts';
+import { readOwnText } from '../../checks/own-files.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { type ChosenTest, holdsTests, planNarrowing, withOnlyTests } from '../../core/proof/reruns/narrowing.ts';
-import { countRun } from '../../core/proof/reruns/results.ts';
+import { countRunAtHead } from '../../core/proof/reruns/results.ts';
 import { testKind } from '../../core/protect/patterns.ts';
 import type { SourceText } from '../../core/source/mutations.ts';
 import { parseSource } from '../../syntax/parse.ts';
 import { readIfExists } from '../../workspace/files.ts';
-import { readOwnText } from '../../workspace/worktrees/own-files.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 
 /** New texts by path. Undefined removes the file. */
@@ -48,9 +47,7 @@ export async function narrowTests(
     const text = parsed ? withOnlyTests(parsed, keep) : source.text;
     if (text !== source.text) edits.set(file, text);
   }
-  const results = (resultsOf(state, headOf(state)) ?? []).filter(({ check }) => checks.includes(check));
-  const total = results.reduce((sum, result) => sum + countRun(result, true), 0);
-  const namesAll = chosen.filter(({ name }) => name !== undefined).length >= total;
+  const namesAll = chosen.filter(({ name }) => name !== undefined).length >= countRunAtHead(state, checks);
   const choseAll = namesAll || (edits.size === 0 && plan.trim.length === 0);
   return edits.size > 0 || choseAll ? { edits, choseAll } : undefined;
 }

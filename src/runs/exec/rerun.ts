@@ -3,13 +3,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { savedGoFlags } from '../../checks/runner-hooks/switches.ts';
-import { type CheckResult, resultFor } from '../../core/checks/result.ts';
+import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check } from '../../core/goal/goal.ts';
-import { factsOf, headOf, resultsOf } from '../../core/journal/selectors.ts';
+import { factsOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { WHOLE_RERUNS } from '../../core/proof/reruns/limits.ts';
 import type { ChosenTest } from '../../core/proof/reruns/narrowing.ts';
-import { countRun, withoutCoverageFailure } from '../../core/proof/reruns/results.ts';
+import { countRun, countRunAtHead, withoutCoverageFailure } from '../../core/proof/reruns/results.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { awakeMs } from '../../process/clock.ts';
 import { realPath } from '../../workspace/files.ts';
@@ -55,7 +55,7 @@ export async function rerun(step: StepContext, request: RerunRequest): Promise<R
   const history = historyOf(step.context);
   const mayBeWhole =
     request.whole === 'needed' || (request.whole === 'if-allowed' && wholeRuns(state, history) < WHOLE_RERUNS);
-  const namesTests = request.checks.some((check) => testsAtHead(state, check) > 0);
+  const namesTests = countRunAtHead(state, request.checks) > 0;
   const canNarrow = namesTests && !history.ignoresNarrowing && request.width !== 'all' && request.chosen.length > 0;
   if (request.checks.length === 0 || (!canNarrow && !mayBeWhole)) return undefined;
 
@@ -67,7 +67,7 @@ export async function rerun(step: StepContext, request: RerunRequest): Promise<R
     writeEdits(state, prepared, narrowed?.edits ?? new Map(), request.edit);
     if (!(await repeatSetup(step, prepared, request))) return undefined;
     const results = await runChecks(step, prepared, request);
-    const ranAll = results.every((result) => countRun(result) >= testsAtHead(state, result.check));
+    const ranAll = results.every((result) => countRun(result) >= countRunAtHead(state, [result.check]));
     const ignoredEdits = ranAll && Boolean(narrowed?.edits.size) && !narrowed?.choseAll;
     history.ignoresNarrowing ||= ignoredEdits;
     return { results, whole: !narrowed || ignoredEdits };
@@ -101,11 +101,6 @@ function historyOf(context: RunContext): RerunHistory {
 function wholeRuns(state: RunState, history: RerunHistory): number {
   const { restored } = headOf(state);
   return history.wholeRuns + (restored && factsOf(state, restored).clean ? 1 : 0);
-}
-
-function testsAtHead(state: RunState, check: number): number {
-  const result = resultFor(resultsOf(state, headOf(state)) ?? [], check);
-  return result ? countRun(result, true) : 0;
 }
 
 /** Never follows a link, which could lead out of the worktree. */

@@ -2,14 +2,12 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { hidesExitCode } from '../../core/checks/pipes.ts';
 import { type Check, type Goal, holdoutAsCheck } from '../../core/goal/goal.ts';
 import type { CheckScripts } from '../../core/journal/events.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { appScripts, stepsWithImports } from '../../core/protect/browser.ts';
 import { continuesAfterTests, findCheckScripts, type ReadBase } from '../../core/protect/check-scripts.ts';
 import { testKind } from '../../core/protect/patterns.ts';
-import { isShell } from '../../core/protect/script-files.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { allCommands } from '../../core/shared/shell.ts';
@@ -81,7 +79,7 @@ export async function inspectChecks(
         continuesAfterTests: !check.browser && (await continuesAfterTests(check.run, folder, read)),
       })),
     ),
-    warnings: [...(await pipeWarnings(ofChecks.scripts, read)), ...checkWarnings(goal.checks, checkout, inHistory)],
+    warnings: checkWarnings(goal.checks, checkout, inHistory),
   };
 }
 
@@ -105,18 +103,6 @@ function baseReader(repository: Repository, base: string | undefined): ReadBase 
     cache.set(file, text);
     return text;
   };
-}
-
-/** pawl sees through a pipe in a command line or a package script. It cannot do that inside a shell script. */
-async function pipeWarnings(scripts: readonly string[], read: ReadBase): Promise<string[]> {
-  const warnings: string[] = [];
-  for (const file of scripts) {
-    const text = (await read(file)) ?? '';
-    const lastLine = text.trimEnd().split('\n').at(-1) ?? '';
-    if (isShell(file, text) && !text.includes('pipefail') && hidesExitCode(lastLine))
-      warnings.push(`${file} ends in a pipe, which hides its exit code. Remove the pipe, or add \`set -o pipefail\`.`);
-  }
-  return warnings;
 }
 
 function checkWarnings(checks: readonly Check[], checkout: string, committedHoldouts: string[]): string[] {

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { withPipeFailures } from '../../../src/core/checks/pipes.ts';
+import { makefileWithPipeFailures, scriptWithPipeFailures, withPipeFailures } from '../../../src/core/checks/pipes.ts';
 
 const PROGRAMS = 'fails() { seq 100000; return 3; }; pytest() { echo "1 failed"; return 4; }';
 
@@ -15,6 +15,10 @@ test.each([
   ['cat <<END | tail -1\na | tail\nEND', 0],
   ['(false | tail) | cat', 1],
   [`sh -c 'false | tail'`, 1],
+  ['sh -c "false | tail"', 1],
+  ['sh <<END | tail -1\nexit 5\nEND', 5],
+  ['set -eu; fails | tail -1; exit 0', 1],
+  ['false; echo $? | tee /dev/null | cat; test $? = 0', 0],
   // Here the failure is expected, or is not that of a check.
   ['fails | grep -q 5', 0],
   ['pytest | grep -q "1 failed"', 0],
@@ -28,4 +32,32 @@ test.each([
 ])('%j exits with %i', (command, code) => {
   const script = `${PROGRAMS}\n${withPipeFailures(command)}`;
   expect(spawnSync('/bin/bash', ['--norc', '-c', script], { stdio: 'ignore' }).status).toBe(code);
+});
+
+test.each([
+  ['pytest | tail -1\n', 4],
+  ['fails | tail -1 # the end\n\n', 3],
+  ['set -e\npytest | tee /dev/null\necho done\n', 1],
+  ['set -e\nrun_tests() { false; true; }\nrun_tests | cat\necho done\n', 1],
+  ['if pytest | tail -1; then exit 0; else exit 7; fi\n', 7],
+  // These pipelines run no check.
+  ['set -e\nfails | tail -1\ntrue\n', 0],
+  ['set -e\nls test/*.none | sort\n', 0],
+  ['set -e\npytest --version | head -1\ntrue\n', 0],
+])('the script %j exits with %i under sh', (text, code) => {
+  const script = `${PROGRAMS}\n${scriptWithPipeFailures(text)}`;
+  expect(spawnSync('/bin/sh', ['-c', script], { stdio: 'ignore' }).status).toBe(code);
+});
+
+test.each([
+  ['test:\n\t@false | tail -1\n', 2],
+  ['TESTER = false\ntest:\n\t$(TESTER) $$(echo a) \\\n\t  | tail -1\n\techo done\n', 2],
+  ["test: lint\n\ttrue\n\nlint:\n\tsh -c 'false | tail'\n", 2],
+  ['test:\n\t-false | tail -1\n', 0],
+  ['test:\n\tx=1; test $$x = 1 | tail -1\n', 0],
+  ['test: build\n\ttrue\nbuild:\n\tfalse | tail -1\n', 0],
+])('the Makefile %j exits with %i', (text, code) => {
+  const input = makefileWithPipeFailures(text, ['test', 'lint']);
+  const make = spawnSync('/bin/sh', ['-c', 'cat | make -B -f - test'], { input });
+  expect(make.status, String(make.stderr)).toBe(code);
 });

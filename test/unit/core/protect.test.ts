@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { continuesAfterTests, findCheckScripts } from '../../../src/core/protect/check-scripts.ts';
 import { classifyEdit } from '../../../src/core/protect/edit-kind.ts';
-import { restoreDoctests } from '../../../src/core/protect/formats/blocks.ts';
+import { restoreDoctests } from '../../../src/core/protect/formats/doctests.ts';
 import { mixedFormat } from '../../../src/core/protect/formats/index.ts';
 import { protectedKind } from '../../../src/core/protect/patterns.ts';
 
@@ -236,4 +236,13 @@ test.each([
   const before = 'def due():\n    """Days.\n\n    >>> due()\n    21\n    """\n    return 19\n';
   expect(restoreDoctests(before, after)).toEqual({ keys: ['the examples of due'], text: before.replace('19', '20') });
   expect(restoreDoctests(before, 'def other():\n    """\n    >>> other()\n    """\n')).toBeUndefined();
+});
+
+test('the doctest of a deleted class is not taken for that of another class’s method', () => {
+  const kept = 'class B:\n    def due(self):\n        return 1\n';
+  const deleted = 'class A:\n    def due(self):\n        """\n        >>> A().due()\n        """\n';
+  expect(restoreDoctests(deleted + kept, kept)).toBeUndefined();
+  expect(restoreDoctests(kept + deleted, `${kept}class A:\n    def due(self):\n        pass\n`)?.text).toContain(
+    kept + deleted.slice(0, deleted.indexOf('"""')),
+  );
 });

@@ -1,6 +1,6 @@
 // Decides whether the failures in CI also show in a run's baseline.
 
-import type { Finding } from '../../checks/findings.ts';
+import { type Finding, ownName } from '../../checks/findings.ts';
 import { normalizeMessage } from '../../checks/normalize.ts';
 import { checkFindings } from '../../checks/result.ts';
 import { greenAtStart } from '../../journal/selectors.ts';
@@ -26,7 +26,7 @@ function isNamedIn({ tests, excerpt }: CiFailure): (finding: Finding) => boolean
   // Prefer the lines about failed tests, because the rest of a log also names the tests that passed.
   const failed = tests.map(toWords).join('\n') || all;
   return ({ test, file, message }: Finding): boolean => {
-    if (test) return mentions(failed, test.split(' > ').at(-1));
+    if (test) return mentions(failed, ownName(test));
     return file ? mentions(all, file.split('/').at(-1)) : message.split('\n').some((line) => mentions(all, line, 3));
   };
 }

@@ -7,8 +7,8 @@ import type { SupportFile, Suppression } from '../../journal/reading.ts';
 import { greenAtStart } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import { oneLine } from '../../shared/text.ts';
+import { wasGreenAtStart } from '../green-at-start.ts';
 import { redChecks } from '../reruns/fixed-tests.ts';
-import { wasGreenAtStart } from '../test-edits.ts';
 
 /** `without` are the results with the suppressions taken out. Where they blame some files, the others are left out. */
 export function suppressionConcerns(suppressions: readonly Suppression[], without: readonly CheckResult[]): Concern[] {

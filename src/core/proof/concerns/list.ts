@@ -1,7 +1,9 @@
 // Turns the gates' findings into a list that a person or a model can rule on, one by one.
 
+import { ownName } from '../../checks/findings.ts';
 import { type Concern, concernKey, isAboutTests, type Ruling } from '../../journal/concern.ts';
 import type { TreeFacts } from '../../journal/facts.ts';
+import { groupBy } from '../../shared/lists.ts';
 import { formatList } from '../../shared/text.ts';
 import { count } from '../../shared/units.ts';
 
@@ -23,7 +25,7 @@ export function listConcerns(found: readonly Concern[], facts: TreeFacts): Conce
 function distinct(found: readonly Concern[]): Concern[] {
   const ofKind = (wanted: Concern['kind']): Concern[] => found.filter(({ kind }) => kind === wanted);
   const replaced = new Set(
-    ofKind('changed-test').flatMap(({ test, after }) => (after ? [test, test?.split(' > ').at(-1)] : [])),
+    ofKind('changed-test').flatMap(({ test, after }) => (after ? [test, test && ownName(test)] : [])),
   );
   const removed = ofKind('removed-test').filter(({ test }) => !replaced.has(test));
   const removedTests = new Set(removed.map(({ test }) => test));
@@ -41,17 +43,12 @@ function distinct(found: readonly Concern[]): Concern[] {
 function withResultOnBase(concern: Concern, { failOnBase, baseUntried }: TreeFacts): Concern {
   const { kind, test, after = '' } = concern;
   if (kind !== 'changed-test' || !failOnBase || baseUntried) return concern;
-  const isThisTest = (name: string): boolean => name === test || after.includes(name.split(' > ').at(-1) ?? name);
+  const isThisTest = (name: string): boolean => name === test || after.includes(ownName(name));
   return { ...concern, failsOnBase: test ? failOnBase.some(isThisTest) : failOnBase.length > 0 };
 }
 
 function mergeGroups(concerns: readonly Concern[], keyOf: (concern: Concern) => string, most: number): Concern[] {
-  const groups = new Map<string, Concern[]>();
-  for (const concern of concerns) {
-    if (!groups.has(keyOf(concern))) groups.set(keyOf(concern), []);
-    groups.get(keyOf(concern))?.push(concern);
-  }
-  return [...groups.values()].flatMap((group) => {
+  return [...groupBy(concerns, keyOf).values()].flatMap((group) => {
     const [first, ...rest] = group as [Concern, ...Concern[]];
     if (group.length <= most) return group;
     const others = rest.map(({ test, file, line }) => (test ? `"${test}"` : [file, line].filter(Boolean).join(':')));

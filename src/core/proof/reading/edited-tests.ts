@@ -1,6 +1,7 @@
 // Compares the tests that a change's files declare with those in the base.
 
 import type { EditedTest } from '../../journal/reading.ts';
+import { groupBy } from '../../shared/lists.ts';
 import { literalsIn } from '../../source/literals.ts';
 import { type ParsedFile, shapeOf } from '../../source/syntax.ts';
 import { findTests, helperNames, mayAssert, shapeOfTest, type TestDeclaration } from '../../source/tests.ts';
@@ -23,8 +24,7 @@ export function findEditedTests(changes: readonly ParsedChange[]): EditedTest[] 
   const old = new Set(changes.flatMap(({ before }) => declaredIn(before)));
   const current = new Set(changes.flatMap(({ after }) => declaredIn(after)));
   const pairUp = (keyOf: (test: Declared) => string): [Declared, Declared][] => {
-    const byKey = new Map<string, Declared[]>();
-    for (const test of current) byKey.set(keyOf(test), [...(byKey.get(keyOf(test)) ?? []), test]);
+    const byKey = groupBy(current, keyOf);
     return [...old].flatMap((was): [Declared, Declared][] => {
       const is = byKey.get(keyOf(was))?.shift();
       return is && old.delete(was) && current.delete(is) ? [[was, is]] : [];

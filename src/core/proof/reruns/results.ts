@@ -13,9 +13,19 @@ export function isCoverageFailure({ kind, message }: Finding): boolean {
   return kind === 'unread' && TOO_LITTLE_COVERAGE.test(message);
 }
 
-/** The tests that ran, named or not. */
-export function countRun({ tests, unnamed = 0 }: CheckResult, isListed = false): number {
-  return tests.filter(({ status }) => status !== 'skipped').length + (isListed ? 0 : unnamed);
+/** The tests that a rerun ran, named or not. */
+export function countRun(result: CheckResult): number {
+  return countListed(result) + (result.unnamed ?? 0);
+}
+
+/** The tests that these checks ran in the latest checkpoint. Its results list the unnamed tests too. */
+export function countRunAtHead(state: RunState, checks: readonly number[]): number {
+  const results = (resultsOf(state, headOf(state)) ?? []).filter(({ check }) => checks.includes(check));
+  return results.reduce((sum, result) => sum + countListed(result), 0);
+}
+
+function countListed({ tests }: CheckResult): number {
+  return tests.filter(({ status }) => status !== 'skipped').length;
 }
 
 /** The result without a failure that only says how few tests ran. */
@@ -53,4 +63,9 @@ export function checksRunning(state: RunState, chosen: readonly ChosenTest[]): n
     const mayRun = files.has(undefined) || chosen.length === 0 || chosen.some(({ file }) => !file || files.has(file));
     return mayRun ? check : [];
   });
+}
+
+/** The same without the checks that have outside effects, which must not run on code that is wrong on purpose. */
+export function localChecksRunning(state: RunState, chosen: readonly ChosenTest[]): number[] {
+  return checksRunning(state, chosen).filter((check) => state.spec.goal.checks[check]?.stage !== 'live');
 }

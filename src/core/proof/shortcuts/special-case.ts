@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { groupBy } from '../../shared/lists.ts';
 import { isConstant, isDistinctive, literalsIn } from '../../source/literals.ts';
 import {
   ancestors,
@@ -37,12 +38,8 @@ interface Mapping {
 }
 
 function find(file: ParsedFile, context: ShortcutContext): Sign[] {
-  const byFunction = new Map<SyntaxNode | undefined, Mapping[]>();
-  for (const branch of file.nodes.flatMap((node) => asBranch(node) ?? [])) {
-    const owner = ancestors(branch.node).find(isFunction);
-    if (!byFunction.has(owner)) byFunction.set(owner, []);
-    byFunction.get(owner)?.push(branch);
-  }
+  const branches = file.nodes.flatMap((node) => asBranch(node) ?? []);
+  const byFunction = groupBy(branches, ({ node }) => ancestors(node).find(isFunction));
   const tables = file.nodes.filter((node) => {
     const entries = context.redAtStart ? entriesOf(node) : [];
     const suspects = suspectsAmong(entries, context).filter(({ inputs }) => !inputs.every((input) => NAME.test(input)));

@@ -32,7 +32,7 @@ export function restoreBlocks(before: TextBlock[], after: TextBlock[]): Restorat
  * Cuts `text` at the matches of `pattern`. A match is protected if `keyOf` gives it a key. The pattern is matched
  * against `outline`, which must be as long as `text`.
  */
-function splitBy(
+export function splitBy(
   text: string,
   pattern: RegExp,
   keyOf: (match: RegExpExecArray) => string | undefined,
@@ -107,44 +107,4 @@ export function withRustTestsOf(tests: string, code: string): string {
   const items = (text: string): TextBlock[] =>
     splitRust(text).map((block) => (block.key?.startsWith('the examples') ? { text: block.text } : block));
   return restoreBlocks(items(tests), items(code))?.text ?? code;
-}
-
-/** A definition's name, or an example in a docstring: from `>>>` to a blank line or the docstring's end. */
-const PYTHON_NAME_OR_EXAMPLE =
-  /^[ \t]*(?:async )?(?:def|class) (\w+)|^[ \t]*>>> .*\r?\n(?:[ \t]*(?!"""|''')\S.*\r?\n)*/gm;
-
-/** Restores the doctests of the functions and classes that still exist. A new doctest weakens nothing, and stays. */
-export function restoreDoctests(before: string, after: string): Restoration | undefined {
-  const old = splitPython(before);
-  const current = splitPython(after);
-  const sharedWith = (blocks: TextBlock[], others: TextBlock[]): TextBlock[] => {
-    const keys = new Set(others.map(({ key }) => key));
-    return blocks.map((block) => (keys.has(block.key) ? block : { text: block.text }));
-  };
-  let restoration = restoreBlocks(sharedWith(old, current), sharedWith(current, old));
-  for (const { key, text: examples } of old) {
-    if (key === undefined || current.some((block) => block.key === key)) continue;
-    const text = withExamples(restoration?.text ?? after, key.split(' ').at(-1) ?? '', examples);
-    if (text !== undefined) restoration = { keys: [...new Set([...(restoration?.keys ?? []), key])], text };
-  }
-  return restoration;
-}
-
-function splitPython(text: string): TextBlock[] {
-  let owner = 'the module';
-  return splitBy(text, PYTHON_NAME_OR_EXAMPLE, ([, name]) => {
-    owner = name ?? owner;
-    return name ? undefined : `the examples of ${owner}`;
-  });
-}
-
-/** Adds examples to the docstring of a definition. Undefined if the text has no such definition. */
-function withExamples(text: string, name: string, examples: string): string | undefined {
-  const header = String.raw`^[ \t]*(?:async )?(?:def|class) ${name}\b[\s\S]{0,2000}?:[ \t\r]*\n`;
-  const match = new RegExp(String.raw`(${header})(?:(\s*r?("""|''')[\s\S]*?)\s*\3)?`, 'm').exec(text);
-  if (!match) return undefined;
-  const indent = /^[ \t]*/.exec(examples)?.[0] ?? '';
-  const [whole, start, docstring = `${indent}"""`, quotes] = match;
-  const end = quotes ?? '"""\n';
-  return `${text.slice(0, match.index)}${start}${docstring}\n\n${examples}${indent}${end}${text.slice(match.index + whole.length)}`;
 }

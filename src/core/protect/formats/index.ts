@@ -2,7 +2,8 @@
 import { posix } from 'node:path';
 import type { ProtectedKind } from '../../journal/checkpoint.ts';
 import type { CheckScripts } from '../../journal/events.ts';
-import { restoreBlocks, restoreDoctests, type Splitter, splitGradle, splitIni, splitPom, splitRust } from './blocks.ts';
+import { restoreBlocks, type Splitter, splitGradle, splitIni, splitPom, splitRust } from './blocks.ts';
+import { restoreDoctests } from './doctests.ts';
 import { splitMakefile } from './makefile.ts';
 import { restoreCargo, restorePackageJson, restorePyproject } from './manifests.ts';
 import type { Restoration } from './types.ts';

@@ -4,7 +4,7 @@ import type { ChangeReading } from '../../../core/journal/reading.ts';
 import { factsOf, greenAtStart, headOf, resultsOf } from '../../../core/journal/selectors.ts';
 import { timeoutOnBaseMs } from '../../../core/proof/reruns/limits.ts';
 import { chooseNewTests, failingOnBase } from '../../../core/proof/reruns/new-tests.ts';
-import { allPass, checksRunning } from '../../../core/proof/reruns/results.ts';
+import { allPass, localChecksRunning } from '../../../core/proof/reruns/results.ts';
 import { withRustTestsOf } from '../../../core/protect/formats/blocks.ts';
 import { testKind } from '../../../core/protect/patterns.ts';
 import { editTree, readVersions, type TreeEdit, writeBlob } from '../../../workspace/git/objects.ts';
@@ -25,7 +25,7 @@ async function measure(step: StepContext, reading: ChangeReading): Promise<TreeF
   const head = headOf(state);
   const tree = await baseWithNewTests(step.context, head, reading);
   const chosen = chooseNewTests(reading);
-  const checks = checksRunning(state, chosen).filter((check) => state.spec.goal.checks[check]?.stage !== 'live');
+  const checks = localChecksRunning(state, chosen);
   const changesData = head.protectedEdits.some(({ kind }) => kind === 'fixture');
   const hasNothingNew = chosen.length === 0 && !changesData && reading.testFiles.every(({ holdsTests }) => holdsTests);
   // A change that holds only tests has already passed on the base's code.
@@ -53,14 +53,14 @@ async function baseWithNewTests(
   reading: ChangeReading,
 ): Promise<string> {
   const { origin } = journal.state.spec;
-  const isTestSide = (path: string): boolean =>
+  const isTestFile = (path: string): boolean =>
     testKind(path) !== undefined ||
     head.protectedEdits.some((edit) => edit.path === path && edit.kind === 'test' && !edit.keys);
-  const edits: TreeEdit[] = head.changes.filter(({ path }) => isTestSide(path));
+  const edits: TreeEdit[] = head.changes.filter(({ path }) => isTestFile(path));
   const withTestsInside = head.changes.filter(
     ({ path, status }) =>
       status === 'changed' &&
-      !isTestSide(path) &&
+      !isTestFile(path) &&
       path.endsWith('.rs') &&
       reading.tests.some(({ file }) => file === path),
   );

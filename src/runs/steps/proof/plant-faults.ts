@@ -9,7 +9,7 @@ import {
 } from '../../../core/learning/audit/check-results.ts';
 import { chooseWitnesses, faultsFor, plantableFiles } from '../../../core/proof/reruns/faults.ts';
 import { MOST_FAULTS, mayRepeat, plantingMs, slowestForPlantingMs } from '../../../core/proof/reruns/limits.ts';
-import { allPass, checksRunning, countRun } from '../../../core/proof/reruns/results.ts';
+import { allPass, countRun, localChecksRunning } from '../../../core/proof/reruns/results.ts';
 import { oneLine } from '../../../core/shared/text.ts';
 import { applyMutation } from '../../../core/source/mutations.ts';
 import { listFiles, readVersions } from '../../../workspace/git/objects.ts';
@@ -34,7 +34,7 @@ async function measure(step: StepContext): Promise<TreeFacts['faults']> {
   if (!reading || faults.length === 0) return NONE;
 
   const chosen = chooseWitnesses(state, reading, await listFiles(repository, head.tree));
-  const checks = checksRunning(state, chosen).filter((check) => state.spec.goal.checks[check]?.stage !== 'live');
+  const checks = localChecksRunning(state, chosen);
   const request = { purpose: 'planted-faults', checks, chosen, width: 'tests', whole: 'never' } as const;
   const slowest = slowestForPlantingMs(state);
   const control = await rerunOnChange(step, { ...request, timeoutMs: slowest });
