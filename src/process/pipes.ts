@@ -1,102 +1,70 @@
-// Named pipes for the output of child processes. Node's own "pipes" are sockets, on which `echo > /dev/stderr` and `tee
-// /dev/stdout` fail. Named pipes behave as scripts expect. They can also be read into one reused buffer, so memory use
-// is bounded however much a child prints.
+// How a command's output reaches pawl. Node's own "pipes" are sockets, on which `echo > /dev/stderr` and `tee
+// /dev/stdout` fail. So the shell gives the command a real pipe, and a *forwarder*, which is `cat`, copies from that pipe
+// to the socket. A named pipe would save that process, but on macOS a large write to one never wakes its reader.
 
-import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
-import net from 'node:net';
-import path from 'node:path';
-import { errorCode, errorMessage, OutsideError } from '../core/shared/errors.ts';
-import { systemPath } from './which.ts';
+import type { Readable } from 'node:stream';
+import { MessageChannel } from 'node:worker_threads';
+import { shellQuote } from '../core/shared/text.ts';
+import { forwarderName } from './cleanup/mark.ts';
+import { hasBash } from './shell.ts';
+import { systemPath, which } from './which.ts';
 
-/** All pipes share this buffer. That is safe because each chunk is delivered before the next read. */
-const buffer = Buffer.allocUnsafe(64 * 1024);
-/** These reads cover more than a pipe can hold. The limit ends the draining if a leftover process keeps writing. */
-const DRAIN_READS = 32;
-/** One call of `mkfifo` makes as many pipes as a command can need: stdout, stderr and a relay's input. */
-const PIPES_PER_BATCH = 3;
+/** A forwarder must survive these when they are sent to the command's process group, as by `kill 0`. */
+const ENDING_SIGNALS = 'TERM INT HUP';
 
-export interface Pipe {
-  /** The writing end, for the child. */
-  fd: number;
-  /** Delivers what is still in the pipe, and closes it. Call this once the writers have ended. */
-  close(): void;
+/** The wait for the end of the output is counted in ticks, so that time in which pawl could not read does not count. */
+const TICK_MS = 10;
+const MOST_TICKS = 300;
+
+let cat: string | undefined;
+
+/**
+ * Shell code that puts pipes in place of the shell's own stdout and stderr. With `merged`, both share one pipe, which keeps
+ * their order. Only bash can do this and remain the same process, so under sh a command writes to the sockets.
+ */
+export function pipesScript(mark: string, merged: boolean): string {
+  if (!hasBash()) return merged ? 'exec 2>&1' : '';
+  cat ??= which('cat', { PATH: systemPath() }) ?? 'cat';
+  const forwarder = `exec -c -a ${forwarderName(mark)} ${shellQuote(cat)}`;
+  // In the background, so that the forwarder is no child of the command, which might wait for all of its children.
+  const pipe = (fd: number): string => `exec ${fd}> >({ ${forwarder} <&3 >&${fd} 2>/dev/null & } 3<&0)`;
+  return [
+    // In POSIX mode, the bash of macOS cannot read `>(…)`.
+    'set +o posix',
+    `trap '' ${ENDING_SIGNALS}`,
+    pipe(1),
+    merged ? 'exec 2>&1' : pipe(2),
+    `trap - ${ENDING_SIGNALS}`,
+  ].join('\n');
 }
 
-/** A pipe between two other processes. The caller closes both ends. */
-export interface PipeEnds {
-  reading: number;
-  writing: number;
-  /** Call this once the pipe was read to its end, so that it can be used again. */
-  reuse(): void;
+/** Memory that is transferred to a closed port is freed at once. */
+const { port1: discard } = new MessageChannel();
+discard.close();
+
+/**
+ * Passes each chunk to `onData`, and then frees it. Left to the garbage collector, the chunks of a command that prints
+ * much would take 40 MB.
+ */
+export function readChunks(stream: Readable, onData: (chunk: Buffer) => void): void {
+  stream.on('data', (chunk: Buffer<ArrayBuffer>) => {
+    onData(chunk);
+    if (chunk.length === chunk.buffer.byteLength) discard.postMessage(undefined, [chunk.buffer]);
+  });
+  // A stream that fails also closes, and the command's exit says what happened.
+  stream.on('error', () => {});
 }
 
-export interface PipePool {
-  /** Opens a pipe whose data goes to `onData`, in a buffer that is only valid during the call. */
-  open(onData: (chunk: Buffer) => void): Pipe;
-  link(): PipeEnds;
-}
-
-/** A pool of named pipes in `folder`. */
-export function createPipePool(folder: string): PipePool {
-  const free: string[] = [];
-  let made = 0;
-  const link = (): PipeEnds => {
-    if (free.length === 0) {
-      const files = Array.from({ length: PIPES_PER_BATCH }, () => path.join(folder, `pipe-${made++}`));
-      free.push(...makePipes(files));
-    }
-    const file = free.pop() as string;
-    // Non-blocking, so that the open does not wait for a writer. A child that gets this end as its stdin gets it
-    // blocking.
-    const reading = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-    const writing = fs.openSync(file, fs.constants.O_WRONLY);
-    const reuse = (): void => {
-      free.push(file);
-    };
-    return { reading, writing, reuse };
-  };
-  const open = (onData: (chunk: Buffer) => void): Pipe => {
-    const { reading, writing, reuse } = link();
-    const callback = (size: number): boolean => {
-      onData(buffer.subarray(0, size));
-      return true;
-    };
-    const options = { fd: reading, readable: true, writable: false, onread: { buffer, callback } };
-    const socket = new net.Socket(options);
-    return {
-      fd: writing,
-      close(): void {
-        fs.closeSync(writing);
-        // Never reuse a pipe that a process still has open: that process could write into a later check's output.
-        if (drain(reading, callback)) reuse();
-        socket.destroy();
-      },
-    };
-  };
-  return { open, link };
-}
-
-function makePipes(files: string[]): string[] {
-  try {
-    const env = { PATH: systemPath() };
-    execFileSync('mkfifo', ['-m', '600', ...files], { env, stdio: 'pipe' });
-    return files;
-  } catch (error) {
-    throw new OutsideError(`Could not make a named pipe under PAWL_HOME: ${errorMessage(error)}`);
-  }
-}
-
-/** Reads what is left in the pipe. Returns whether it reached the end, which means that no writer is left. */
-function drain(fd: number, deliver: (size: number) => void): boolean {
-  try {
-    for (let reads = 0; reads < DRAIN_READS; reads++) {
-      const size = fs.readSync(fd, buffer);
-      if (size === 0) return true;
-      deliver(size);
-    }
-  } catch (error) {
-    if (errorCode(error) !== 'EAGAIN') throw error;
-  }
-  return false;
+/**
+ * Reads the streams to their end, and closes them. Call this once the writers have ended. It gives up after about three
+ * seconds, because a process that pawl cannot find may keep a pipe open.
+ */
+export async function drain(streams: readonly Readable[]): Promise<void> {
+  const open = streams.filter((stream) => !stream.closed);
+  let ticks = 0;
+  const timer = setInterval(() => {
+    if (++ticks === MOST_TICKS) for (const stream of open) stream.destroy();
+  }, TICK_MS);
+  await Promise.all(open.map((stream) => new Promise((closed) => stream.once('close', closed))));
+  clearInterval(timer);
 }

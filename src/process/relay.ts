@@ -4,10 +4,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from './cleanup/kill.ts';
 import { setAwakeTimeout } from './clock.ts';
-import type { PipeEnds } from './pipes.ts';
 import { systemPath } from './which.ts';
 
 /** A relay ends when its input closes. This limits the wait if a process that pawl cannot find keeps the input open. */
@@ -32,41 +32,35 @@ export interface OutputCopy {
 }
 
 export interface Relay {
-  /** The writing end, for the command. */
-  fd: number;
-  /** Waits until the relay has forwarded everything. Call this once the writers have ended. */
+  /** For the command to write to. Destroy it once the command has started, or the relay never sees its end. */
+  input: Writable;
+  output: Readable;
+  /** Waits until the copy is complete. Call this once `output` has closed. */
   close(): Promise<void>;
 }
 
-/**
- * Forwards what is written to `input` to the descriptor `output`. The relay carries no mark, so no watchdog kills it.
- */
-export async function startRelay(
-  { file, words, lineBytes }: OutputCopy,
-  input: PipeEnds,
-  output: number,
-): Promise<Relay> {
+/** The relay carries no mark, so no watchdog kills it. */
+export async function startRelay({ file, words, lineBytes }: OutputCopy): Promise<Relay> {
   const args = ['-c', SCRIPT, 'sh', file, String(lineBytes), ...words.flatMap((word) => ['-e', word])];
   const child = spawn('/bin/sh', args, {
     cwd: '/',
     env: { PATH: systemPath(), LC_ALL: 'C' },
     detached: true,
-    stdio: [input.reading, output, 'ignore'],
+    stdio: ['pipe', 'pipe', 'ignore'],
   });
-  fs.closeSync(input.reading);
   const exited = once(child, 'exit');
   const { pid } = child;
   // The shell did not start. `exited` rejects with the reason.
-  if (pid === undefined) await exited.finally(() => fs.closeSync(input.writing));
+  if (pid === undefined) await exited;
   return {
-    fd: input.writing,
+    input: child.stdin,
+    output: child.stdout,
     async close(): Promise<void> {
-      fs.closeSync(input.writing);
+      child.stdin.destroy();
       const cancel = setAwakeTimeout(END_MS, () => {
         if (pid) signalProcess(-pid, 'SIGKILL');
       });
-      const [, signal] = await exited.finally(cancel);
-      if (signal === null) input.reuse();
+      await exited.finally(cancel);
     },
   };
 }

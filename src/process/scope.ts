@@ -1,12 +1,12 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import path from 'node:path';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked, GRACE_MS, signalProcess } from './cleanup/kill.ts';
-import { listProcesses, markedEnv, markingPrefix } from './cleanup/mark.ts';
+import { listProcesses, markingScript } from './cleanup/mark.ts';
 import { startWatchdog } from './cleanup/watchdog.ts';
-import { createPipePool, type PipePool } from './pipes.ts';
+import { drain, pipesScript, readChunks } from './pipes.ts';
 import { type OutputCopy, type Relay, startRelay } from './relay.ts';
 import { shellArgv } from './shell.ts';
 import type { Env } from './which.ts';
@@ -47,58 +47,80 @@ export interface ProcessScope {
   close(): void;
 }
 
-/** `parent` holds the scope's pipes while it is open. `mark` comes from `newMark`. */
-export function openScope(mark: string, parent: string): ProcessScope {
-  fs.mkdirSync(parent, { recursive: true });
-  const folder = fs.mkdtempSync(path.join(parent, 'pipes-'));
-  const pipes = createPipePool(folder);
-  const dismissWatchdog = startWatchdog(mark);
+/** `mark` comes from `newMark`. The folder `parent` is created for the caller's temporary files. */
+export function openScope(mark: string, parent?: string): ProcessScope {
+  if (parent) fs.mkdirSync(parent, { recursive: true });
   return {
-    run: (launch: CommandLaunch): Promise<Exit> => runMarked(launch, mark, pipes),
-    close(): void {
-      dismissWatchdog();
-      fs.rmSync(folder, { recursive: true, force: true });
-    },
+    run: (launch: CommandLaunch): Promise<Exit> => runMarked(launch, mark),
+    close: startWatchdog(mark),
   };
 }
 
-async function runMarked(launch: CommandLaunch, mark: string, pipes: PipePool): Promise<Exit> {
+async function runMarked(launch: CommandLaunch, mark: string): Promise<Exit> {
   if (launch.signal?.aborted) return { code: null, signal: 'SIGTERM' };
   const broken = new AbortController();
-  const guarded =
-    (listener: (chunk: Buffer) => void) =>
-    (chunk: Buffer): void => {
+  const outputs: Readable[] = [];
+  const read = (stream: Readable | null, listener?: (chunk: Buffer) => void): void => {
+    if (!stream) return;
+    outputs.push(stream);
+    readChunks(stream, (chunk) => {
       try {
-        if (!broken.signal.aborted) listener(chunk);
+        if (!broken.signal.aborted) listener?.(chunk);
       } catch (error) {
         broken.abort(error);
       }
-    };
-  const stdout = pipes.open(guarded(launch.onStdout));
-  const stderr = launch.onStderr && pipes.open(guarded(launch.onStderr));
-  const stdin = fs.openSync(launch.inputFile ?? '/dev/null', 'r');
+    });
+  };
+  const relay = launch.copy && (await startRelay(launch.copy));
   let exit: Exit;
-  let relay: Relay | undefined;
   try {
-    if (launch.copy) relay = await startRelay(launch.copy, pipes.link(), stdout.fd);
-    const output = relay ?? stdout;
-    exit = await supervise(launch, mark, [stdin, output.fd, (stderr ?? output).fd], broken.signal);
+    const unrelated = new Set(listProcesses());
+    const child = startCommand(launch, mark, relay);
+    read(relay?.output ?? child.stdout, launch.onStdout);
+    read(child.stderr, launch.onStderr);
+    const signals = launch.signal ? [launch.signal, broken.signal] : [broken.signal];
+    exit = await supervise({ child, mark, unrelated, outputs }, signals);
   } finally {
     await relay?.close();
-    fs.closeSync(stdin);
-    stdout.close();
-    stderr?.close();
   }
   broken.signal.throwIfAborted();
   return exit;
 }
 
-async function supervise(launch: CommandLaunch, mark: string, stdio: number[], broken: AbortSignal): Promise<Exit> {
-  const unrelated = new Set(listProcesses());
+/** A shell sets up the pipes and then the mark, so that the forwarders carry no mark. It then becomes the command. */
+function startCommand(launch: CommandLaunch, mark: string, relay: Relay | undefined): ChildProcess {
+  const { command, confine = [], cwd, env, onStderr } = launch;
+  const script = [pipesScript(mark, !onStderr), markingScript(env, mark), 'exec "$@"'].join('\n');
+  const inner = typeof command === 'string' ? shellArgv(command) : command;
+  const [program = '', ...args] = [...shellArgv(script), 'pawl', ...confine, ...inner];
+  const stdin = fs.openSync(launch.inputFile ?? '/dev/null', 'r');
+  try {
+    return spawn(program, args, {
+      cwd,
+      env: { ...env, PWD: cwd },
+      stdio: [stdin, relay?.input ?? 'pipe', onStderr ? 'pipe' : 'ignore'],
+      detached: true,
+    });
+  } finally {
+    fs.closeSync(stdin);
+    relay?.input.destroy();
+  }
+}
+
+interface StartedCommand {
+  child: ChildProcess;
+  mark: string;
+  /** The ids of the processes that existed before the command. */
+  unrelated: ReadonlySet<string>;
+  outputs: readonly Readable[];
+}
+
+/** Waits for the command, or ends it when one of `signals` aborts. Then ends what it left, and reads its last output. */
+async function supervise(
+  { child, mark, unrelated, outputs }: StartedCommand,
+  signals: readonly AbortSignal[],
+): Promise<Exit> {
   const started = performance.now();
-  const [program = '', ...args] = buildArgv(launch, mark);
-  const env = markedEnv({ ...launch.env, PWD: launch.cwd }, mark);
-  const child = spawn(program, args, { cwd: launch.cwd, env, stdio, detached: true });
   const signalGroup = (signal: NodeJS.Signals): void => {
     if (child.pid) signalProcess(-child.pid, signal);
   };
@@ -106,13 +128,13 @@ async function supervise(launch: CommandLaunch, mark: string, stdio: number[], b
   let killer: NodeJS.Timeout | undefined;
   let ending: Promise<void> | undefined;
   const end = (): void => {
+    // The search comes first, because on macOS some processes can be found only while their parents are alive.
+    ending ??= endMarked(mark);
     signalGroup('SIGTERM');
     killer ??= setTimeout(signalGroup, GRACE_MS, 'SIGKILL');
-    ending ??= endMarked(mark);
   };
-  const signals = launch.signal ? [launch.signal, broken] : [broken];
   for (const signal of signals) signal.addEventListener('abort', end);
-  if (launch.signal?.aborted) end();
+  if (signals.some(({ aborted }) => aborted)) end();
   try {
     const [code, signal] = await once(child, 'exit');
     // If pawl was frozen, let its overdue timers run first. They record why the command was killed.
@@ -123,13 +145,9 @@ async function supervise(launch: CommandLaunch, mark: string, stdio: number[], b
     clearTimeout(killer);
     const wasShort = performance.now() - started < NO_PID_REUSE_MS;
     await (ending ?? endMarked(mark, wasShort ? unrelated : undefined));
+    // The forwarders are in the group too. They ignore SIGTERM, and end when they have passed everything on.
+    signalGroup('SIGTERM');
+    await drain(outputs);
     signalGroup('SIGKILL');
   }
-}
-
-function buildArgv({ command, confine = [] }: CommandLaunch, mark: string): string[] {
-  const prefix = markingPrefix(mark);
-  if (typeof command === 'string' && confine.length === 0) return shellArgv(prefix + command);
-  const inner = typeof command === 'string' ? shellArgv(command) : command;
-  return [...shellArgv(`${prefix}exec "$@"`), 'pawl', ...confine, ...inner];
 }

@@ -17,6 +17,10 @@ export function shellArgv(script: string): string[] {
   return [...shell, script];
 }
 
+export function hasBash(): boolean {
+  return shellArgv('')[0] !== '/bin/sh';
+}
+
 /** The syntax error that the shell finds in a command line, if any. The command is not run. */
 export function findSyntaxError(script: string): Promise<string | undefined> {
   const [program = '', ...args] = shellArgv(script).toSpliced(-2, 0, '-n');

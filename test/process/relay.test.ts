@@ -8,7 +8,7 @@ import { tempFolder } from '../support/project.ts';
 /** Runs a command with a copy of its lines about usage. `end` is the last of what came through. */
 async function relayed(command: string, lineBytes = 20) {
   const cwd = tempFolder();
-  const scope = openScope(newMark(), cwd);
+  const scope = openScope(newMark());
   onTestFinished(() => scope.close());
   const file = path.join(cwd, 'copy');
   const seen = { bytes: 0, end: '' };

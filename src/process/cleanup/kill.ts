@@ -24,7 +24,7 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 export async function endMarked(mark: string, unrelated?: ReadonlySet<string>): Promise<void> {
   const started = performance.now();
   const asked = new Set<number>();
-  for (let pids = findMarked(mark, unrelated); pids.length > 0; pids = findMarked(mark, unrelated)) {
+  for (let pids = findMarked(mark, unrelated); pids.length > 0; pids = findMarked(mark, unrelated, pids)) {
     const waited = performance.now() - started;
     if (waited > GIVE_UP_MS) return;
     for (const pid of pids) {

@@ -5,7 +5,9 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
-import type { Env } from '../which.ts';
+import { shellQuote } from '../../core/shared/text.ts';
+import { type Env, systemPath } from '../which.ts';
+import { processTableScript } from './process-table.ts';
 
 const LINUX = process.platform === 'linux';
 
@@ -34,16 +36,25 @@ export function ownMarks(): string[] {
   return `${process.env.PAWL_MARKS ?? ''} ${limit}`.match(/\d{15}/g) ?? [];
 }
 
-/** Shell code that sets the mark. Put it on the command's first line, so that line numbers in errors stay right. */
-export function markingPrefix(mark: string): string {
-  return LINUX ? `ulimit -Sx ${mark} 2>/dev/null; ` : '';
+/** Shell code that sets the mark for the programs that the shell starts from then on. `env` is the shell's own. */
+export function markingScript(env: Env, mark: string): string {
+  const variable = `export PAWL_MARKS=${shellQuote(markedEnv(env, mark).PAWL_MARKS ?? '')}`;
+  return LINUX ? `${variable}; ulimit -Sx ${mark} 2>/dev/null` : variable;
+}
+
+/**
+ * The name under which a forwarder runs (pipes.ts). It ends in "/cat", because some systems have one program for many
+ * tools, which looks at that name.
+ */
+export function forwarderName(mark: string): string {
+  return `${label(mark)}/cat`;
 }
 
 /** Shell code that prints the ids of the marked processes. */
 export function listingScript(mark: string): string {
   return LINUX
     ? `grep -lasE '${label(mark)}|^Max file locks +${mark} ' /proc/[0-9]*/environ /proc/[0-9]*/limits | cut -d/ -f3`
-    : `ps -axEww -o pid=,command= | awk '/PAWL_MARKS=[^ ]*${label(mark)}/ { print $1 }'`;
+    : processTableScript(label(mark), forwarderName(mark), []);
 }
 
 /** The ids of all current processes. Empty except on Linux, because listing them is slow elsewhere. */
@@ -51,19 +62,25 @@ export function listProcesses(): string[] {
   return LINUX ? fs.readdirSync('/proc').filter((name) => /^\d/.test(name)) : [];
 }
 
-/** The live processes that carry `mark`. The ids in `unrelated` are skipped, to save time. */
-export function findMarked(mark: string, unrelated?: ReadonlySet<string>): number[] {
-  if (!LINUX) {
-    return execFileSync('/bin/sh', ['-c', listingScript(mark)], { encoding: 'utf8' })
-      .split('\n')
-      .filter(Boolean)
-      .map(Number);
-  }
+/**
+ * The live processes that carry `mark`. The ids in `unrelated` are skipped, to save time. `known` is the result of a search
+ * a moment ago.
+ */
+export function findMarked(mark: string, unrelated?: ReadonlySet<string>, known: readonly number[] = []): number[] {
+  if (!LINUX) return findInProcessTable(mark, known);
   const inEnvironment = label(mark);
   return listProcesses()
     .filter((pid) => !unrelated?.has(pid) && carries(pid, mark, inEnvironment))
     .map(Number)
     .filter((pid) => pid !== process.pid);
+}
+
+export function findInProcessTable(mark: string, known: readonly number[]): number[] {
+  const script = processTableScript(label(mark), forwarderName(mark), known);
+  return execFileSync('/bin/sh', ['-c', script], { env: { PATH: systemPath() }, encoding: 'utf8' })
+    .split('\n')
+    .filter(Boolean)
+    .map(Number);
 }
 
 function carries(pid: string, mark: string, inEnvironment: string): boolean {

@@ -10,7 +10,7 @@ import { tempFolder } from '../../support/project.ts';
 function scoped() {
   const mark = newMark();
   const cwd = tempFolder();
-  const scope = openScope(mark, cwd);
+  const scope = openScope(mark);
   onTestFinished(scope.close);
   const run = async (command, more = {}) => {
     let output = '';
@@ -26,6 +26,30 @@ test('output comes in the order written, even through /dev/stderr, and stdin is 
     code: 3,
     output: 'a\nb\nc\n',
   });
+});
+
+test('stdout and stderr can be read apart, and are pipes with no name, which macOS needs', async () => {
+  let errors = '';
+  const onStderr = (chunk) => (errors += chunk);
+  const { run } = scoped();
+  const { output } = await run('echo a | tee /dev/stderr > /dev/stdout; echo b >&2', { onStderr });
+  expect([output, errors]).toEqual(['a\n', 'a\nb\n']);
+  const names = await run('test -p /dev/stdout && ls -l /dev/fd/1 /dev/fd/2');
+  expect([names.code, /-> \//.test(names.output)]).toEqual([0, false]);
+});
+
+test.each([
+  ['exits at once', 'exit 0', { code: 0 }],
+  ['signals its own group', 'kill 0', { signal: 'SIGTERM' }],
+  ['is killed', 'kill -9 $$', { signal: 'SIGKILL' }],
+])('no output is lost of a command that writes much and then %s', async (_, last, exit) => {
+  const results = await Promise.all(Array.from({ length: 5 }, () => scoped().run(`printf %0300000d 0; ${last}`)));
+  for (const { output, ...rest } of results) expect([output.length, rest]).toMatchObject([300_000, exit]);
+});
+
+test('a command that waits for all of its children does not wait for what passes its output on', async () => {
+  const { output } = await scoped().run(['perl', '-e', '1 while wait != -1; print "done"']);
+  expect(output).toBe('done');
 });
 
 test('the shell does not interpret arguments', async () => {
