@@ -64,5 +64,7 @@ export function claudeCommand(request: CallRequest): { command: string[]; env: E
   if (argument) command.push(`--model=${argument}`);
   if (answerSchema) command.push(`--json-schema=${JSON.stringify(answerSchema)}`);
   if (costLeftUsd !== undefined && costLeftUsd > 0) command.push(`--max-budget-usd=${costLeftUsd}`);
-  return { command, env: { ...CLAUDE_ENV, ...branch.env } };
+  // Claude Code does not start if it cannot write its temporary folder, and on macOS it ignores TMPDIR.
+  const temporary = request.confined ? { CLAUDE_CODE_TMPDIR: request.env.TMPDIR || '/tmp' } : {};
+  return { command, env: { ...CLAUDE_ENV, ...temporary, ...branch.env } };
 }

@@ -48,8 +48,13 @@ function linuxRemedy(): string {
     ({ name, forbids }) => readProcFile('sys', name.replace('.', '/')).trim() === forbids,
   );
   return setting
-    ? `It needs user namespaces. To allow them: sudo sysctl -w ${setting.name}=${setting.allows}`
+    ? `It needs user namespaces. To allow them: sudo sysctl -w ${setting.name}=${setting.allows}\nTo keep that after a restart, put the setting in a file in /etc/sysctl.d.`
     : 'It needs user namespaces. In Docker, start the container with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined';
+}
+
+/** What to do when a sandbox, pawl's or a CLI's own, cannot start on this machine. */
+export function sandboxRemedy(): string {
+  return SYSTEM.remedy();
 }
 
 /** How long a successful probe is remembered, so that a run and its children share one probe. */

@@ -9,7 +9,6 @@ import {
 import { listedNames } from '../../../core/security/confinement-options.ts';
 import {
   JVM_SETTINGS,
-  LOGIN_CACHES,
   REGISTRY_LOGINS,
   REGISTRY_SETTINGS,
   RUNTIME_PATHS,
@@ -19,10 +18,9 @@ import {
   STARTUP_FOLDERS,
 } from '../../../core/security/credentials.ts';
 import { type ConfinementPolicy, orderRules } from '../../../core/security/path-rules.ts';
-import { isInside } from '../../../core/shared/paths.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, filesIn, inHome, rulesFor } from './files.ts';
-import { exposedPaths, hiddenPaths, sharedGitPaths } from './paths.ts';
+import { exposedPaths, hiddenPaths, renewedLogins, sharedGitPaths } from './paths.ts';
 import type { ConfinedTask } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
 
@@ -37,8 +35,6 @@ export async function lightConfinement(
   const { kind, scratch, needs } = task;
   const listed = listedNames(journal.state.spec);
   const holdouts = journal.state.spec.origin.hidden.map((file) => path.join(repository.checkout, file));
-  const logins = needs?.logins ?? [];
-  const renewed = inHome(LOGIN_CACHES, env).filter((cache) => logins.some((login) => isInside(cache, login)));
   const shellFolders = inHome(SHELL_FOLDERS, env);
   const shellFiles = [...inHome(SHELL_FILES, env), ...shellFolders.flatMap(filesIn)];
   const rules = [
@@ -66,14 +62,14 @@ export async function lightConfinement(
     ...cleanedFiles(inHome(['.env'], env), scratch, withoutSecretLines),
     ...rulesFor('read', [
       ...sharedGitPaths(prepared),
-      ...logins,
+      ...(needs?.logins ?? []),
       ...(task.reads ?? []),
       ...(kind === 'setup' ? inHome(REGISTRY_LOGINS, env) : []),
       ...(listed.includes('SSH_AUTH_SOCK') ? inHome(SSH_SETTINGS, env) : []),
     ]),
     ...rulesFor('write', [
       ...(needs?.state ?? []),
-      ...renewed,
+      ...renewedLogins(task, env),
       worktree.root,
       path.join(worktree.slot, 'venv'),
       scratch,

@@ -5,7 +5,8 @@ import type { AgentNeeds } from '../../../agents/adapter.ts';
 import type { AgentManifest } from '../../../agents/manifest.ts';
 import { AGENT_CREDENTIAL_PATHS, MANIFESTS } from '../../../agents/manifests.ts';
 import { listedNames } from '../../../core/security/confinement-options.ts';
-import { CREDENTIAL_PATH_VARIABLES, credentialPaths } from '../../../core/security/credentials.ts';
+import { CREDENTIAL_PATH_VARIABLES, credentialPaths, LOGIN_CACHES } from '../../../core/security/credentials.ts';
+import { isInside } from '../../../core/shared/paths.ts';
 import type { Env } from '../../../process/which.ts';
 import { submodulesFolder } from '../../../workspace/submodules/records.ts';
 import { excludesFile } from '../../../workspace/worktrees/worktree.ts';
@@ -63,6 +64,11 @@ export function exposedPaths({ journal: { state } }: ExecContext, { env }: Prepa
     ...expandHome(state.spec.assignment?.foreign ? [] : state.spec.goal.expose, env),
     ...listed.flatMap((name) => env[name]?.split(path.delimiter) ?? []),
   ];
+}
+
+/** Where an agent writes a login that it has renewed. */
+export function renewedLogins({ needs }: ConfinedTask, env: Env): string[] {
+  return inHome(LOGIN_CACHES, env).filter((cache) => needs?.logins.some((login) => isInside(cache, login)));
 }
 
 /** The paths in pawl's store that git must read for a worktree's private repositories. */

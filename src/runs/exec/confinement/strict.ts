@@ -10,12 +10,13 @@ import { type ConfinementPolicy, orderRules } from '../../../core/security/path-
 import { isInside } from '../../../core/shared/paths.ts';
 import { allCommands } from '../../../core/shared/shell.ts';
 import { findInstallations } from '../../../process/sandbox/installations.ts';
+import { shortTempFolder } from '../../../process/sandbox/short-temp.ts';
 import type { Env } from '../../../process/which.ts';
 import { checkoutGitDir } from '../../../workspace/git/repository.ts';
 import { usersVenvs } from '../../../workspace/packages/python.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, existingPaths, expandHome, inHome, readSettings, rulesFor } from './files.ts';
-import { exposedPaths, hiddenPaths, sharedGitPaths } from './paths.ts';
+import { exposedPaths, hiddenPaths, renewedLogins, sharedGitPaths } from './paths.ts';
 import type { ConfinedTask } from './task.ts';
 import type { UserSetup } from './user-setup.ts';
 
@@ -58,7 +59,7 @@ export async function strictConfinement(
       withoutCredentials,
     ),
     ...rulesFor('read', [...neededPaths(context, prepared), ...(needs?.logins ?? []), ...(task.reads ?? [])]),
-    ...rulesFor('write', [worktree.root, scratch, ...written]),
+    ...rulesFor('write', [worktree.root, scratch, ...written, ...renewedLogins(task, env)]),
     ...rulesFor('read', [
       ...(needs?.settings ?? []),
       ...expandHome(settings.read, env),
@@ -77,7 +78,7 @@ export async function strictConfinement(
     rules: orderRules(rules, existingPaths([userHome(env), ...FROM_RUN, ...programs, ...words])),
     network: settings.network || kind === 'agent' || kind === 'setup',
     keychain: kind === 'agent',
-    env: { ...cachesIn(cache), ...(process.platform === 'darwin' && { TMPDIR: cache }) },
+    env: { ...cachesIn(cache), ...(process.platform === 'darwin' && temporaryIn(shortTempFolder(scratch))) },
   };
 }
 
@@ -94,6 +95,11 @@ function neededPaths({ repository, journal }: ExecContext, prepared: PreparedWor
     path.join(worktree.slot, 'venv'),
     ...usersVenvs(worktree, journal.state.spec.origin.folder),
   ];
+}
+
+/** Sockets can be reached only in this folder. Chrome and sbt make theirs where the last two variables say. */
+function temporaryIn(folder: string): Env {
+  return { TMPDIR: folder, MAC_CHROMIUM_TMPDIR: folder, XDG_RUNTIME_DIR: folder };
 }
 
 /** The home folder cannot be written, so these caches go elsewhere. XDG_CACHE_HOME stays: browsers are installed there. */
