@@ -3,6 +3,7 @@ import { InputError } from '../core/shared/errors.ts';
 import { type Env, which } from '../process/which.ts';
 import type { Adapter } from './adapter.ts';
 import { CLI_NAMES, findManifest } from './manifests.ts';
+import { installedVersion, whyTooOld } from './version.ts';
 
 /** The kinds of agent whose spec continues with a command instead of a model. */
 const COMMAND_AGENTS = new Map<string, { example: string; load(): Promise<Adapter> }>([
@@ -36,14 +37,24 @@ export async function loadAgent(spec: string): Promise<LoadedAgent> {
   return { name, argument, adapter: await kind.load() };
 }
 
-/** Loads an agent that is about to be used, and throws if its program is not installed. */
+/** Loads an agent that is about to be used, and throws if its program is not installed or is too old. */
 export async function loadInstalledAgent(spec: string, env: Env): Promise<LoadedAgent> {
   const agent = await loadAgent(spec);
-  const { program } = agent.adapter;
-  if (program && !which(program.name, env)) {
-    throw new InputError(`The agent ${program.name} is not on PATH. Install it with: ${program.install}`);
+  const manifest = findManifest(agent.name);
+  if (!manifest) return agent;
+  const program = which(agent.name, env);
+  if (!program) {
+    throw new InputError(`The agent ${agent.name} is not on PATH. Install it with: ${agent.adapter.program?.install}`);
   }
+  const tooOld = whyTooOld(manifest, await installedVersion(manifest, program, env));
+  if (tooOld) throw new InputError(tooOld);
   return agent;
+}
+
+/** The names of the CLIs that are installed and new enough. */
+export async function usableClis(env: Env): Promise<string[]> {
+  const results = await Promise.allSettled(CLI_NAMES.map((name) => loadInstalledAgent(name, env)));
+  return results.flatMap((result) => (result.status === 'fulfilled' ? result.value.name : []));
 }
 
 export function firstAgentOnPath(env: Env): string | undefined {

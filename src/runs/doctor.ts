@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { loadAgent } from '../agents/load-agent.ts';
-import { CLI_NAMES } from '../agents/manifests.ts';
+import type { AgentManifest } from '../agents/manifest.ts';
+import { MANIFESTS } from '../agents/manifests.ts';
+import { installedVersion, whyTooOld } from '../agents/version.ts';
 import { findBrowser } from '../checks/browser/find.ts';
 import { readFleetSettings } from '../config/fleet.ts';
 import { readLayers } from '../config/goal/layers.ts';
@@ -8,6 +10,7 @@ import { suggestCheck } from '../config/goal/suggest-check.ts';
 import { errorMessage } from '../core/shared/errors.ts';
 import { formatList } from '../core/shared/text.ts';
 import { count, formatBytes } from '../core/shared/units.ts';
+import { isOlderVersion } from '../core/shared/version.ts';
 import { requireSandbox, trySandbox } from '../process/sandbox/sandbox.ts';
 import { type Env, which } from '../process/which.ts';
 import { sqliteModule } from '../store/db/sqlite.ts';
@@ -16,6 +19,7 @@ import { diskUsage } from '../workspace/files.ts';
 import { findCheckout } from '../workspace/git/checkout.ts';
 import { gitIn } from '../workspace/git/git.ts';
 import { consentFile } from './exec/confinement/machine.ts';
+import { whyOwnSandboxFails } from './exec/confinement/own-sandbox.ts';
 import { withHost } from './host.ts';
 import { listRuns } from './queries/runs.ts';
 
@@ -37,7 +41,7 @@ export function examineSetup(cwd: string, env: Env): Promise<SetupFinding[]> {
     git: async () => checkVersion((await gitIn(cwd, env).text(['--version'])).replace('git version ', ''), '2.32'),
     store: () => checkStore(env),
     ...(env.PAWL_TEMPORAL_ADDRESS && { fleet: () => checkFleet(env) }),
-    ...Object.fromEntries(CLI_NAMES.map((name) => [name, (): Promise<ProbeResult> => checkAgent(name, env)])),
+    ...Object.fromEntries(MANIFESTS.map((cli) => [cli.name, (): Promise<ProbeResult> => checkAgent(cli, env)])),
     confinement: () => checkConfinement(env),
     sandbox: () => checkSandbox(env),
     browser: async () => checkBrowser(env),
@@ -51,10 +55,9 @@ export function examineSetup(cwd: string, env: Env): Promise<SetupFinding[]> {
 }
 
 function checkVersion(version: string, least: string): ProbeResult {
-  const enough = version.localeCompare(least, 'en', { numeric: true }) >= 0;
-  return enough
-    ? { status: 'ok', detail: version }
-    : { status: 'problem', detail: `${version} is too old. pawl needs ${least} or later.` };
+  return isOlderVersion(version, least)
+    ? { status: 'problem', detail: `${version} is too old. pawl needs ${least} or later.` }
+    : { status: 'ok', detail: version };
 }
 
 function checkStore(env: Env): Promise<ProbeResult> {
@@ -97,12 +100,17 @@ async function checkFleet(env: Env): Promise<ProbeResult> {
   }
 }
 
-async function checkAgent(name: string, env: Env): Promise<ProbeResult> {
+async function checkAgent(manifest: AgentManifest, env: Env): Promise<ProbeResult> {
+  const { name } = manifest;
   const { adapter } = await loadAgent(name);
   const program = which(name, env);
   if (!program) return { status: 'note', detail: `Not on PATH. To install it: ${adapter.program?.install}` };
+  const version = await installedVersion(manifest, program, env);
+  const unusable = whyTooOld(manifest, version) ?? (await whyOwnSandboxFails(name, env));
+  if (unusable) return { status: 'note', detail: unusable };
   const { payer, paidBy } = await adapter.account(undefined, env);
-  return { status: payer === 'unknown' ? 'note' : 'ok', detail: `${program}, paid by ${paidBy}` };
+  const facts = [program, version && `version ${version}`, `paid by ${paidBy}`];
+  return { status: payer === 'unknown' ? 'note' : 'ok', detail: facts.filter(Boolean).join(', ') };
 }
 
 async function checkConfinement(env: Env): Promise<ProbeResult> {

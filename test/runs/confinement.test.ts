@@ -199,7 +199,7 @@ confinedTest.each([
 /** A stand-in for Claude Code that notes its key, and has a plan where `plan` exists and no key takes its place. */
 function standInClaude(p) {
   const script = `#!/bin/sh
-case "$*" in *"auth status"*)
+case "$*" in --version) exit;; *"auth status"*)
   if [ -z "$ANTHROPIC_API_KEY" ] && [ -e ${p.notes}/plan ]; then echo '{"authMethod":"claude.ai"}'; else echo '{"authMethod":"api_key"}'; fi; exit;;
 esac
 echo "key=$ANTHROPIC_API_KEY" > ${p.notes}/key

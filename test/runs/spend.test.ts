@@ -84,7 +84,7 @@ test('a trial’s report reaches its eval', async () => {
 /** A program under a CLI's name, which answers a question about its login or its sandbox with nothing. */
 function fakeCli(p, name: string, script: string) {
   const { spec } = p.agent(script);
-  const text = `#!/bin/sh\ncase "$*" in *status* | sandbox*) exit 1;; esac\nexec ${spec.slice('cmd:'.length)}\n`;
+  const text = `#!/bin/sh\ncase "$*" in *status*) exit 1;; --version | sandbox*) exit;; esac\nexec ${spec.slice('cmd:'.length)}\n`;
   fs.writeFileSync(path.join(p.bin, name), text, { mode: 0o755 });
   return { spec: name };
 }

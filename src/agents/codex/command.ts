@@ -29,6 +29,23 @@ const LOOPBACK_ONLY = [
   'features.network_proxy={enabled=true,allow_local_binding=true}',
 ];
 
+/** When its proxy blocks one request, Codex fails the whole command. These turn off the requests that tools make unasked. */
+const NO_UNASKED_REQUESTS: Env = {
+  npm_config_update_notifier: 'false',
+  npm_config_audit: 'false',
+  pnpm_config_update_notifier: 'false',
+  NO_UPDATE_NOTIFIER: '1',
+  COREPACK_DEFAULT_TO_LATEST: '0',
+  YARN_ENABLE_TELEMETRY: '0',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  TURBO_NO_UPDATE_NOTIFIER: '1',
+  TURBO_TELEMETRY_DISABLED: '1',
+  NEXT_TELEMETRY_DISABLED: '1',
+  DOTNET_CLI_TELEMETRY_OPTOUT: '1',
+  // Prisma and HashiCorp's tools.
+  CHECKPOINT_DISABLE: '1',
+};
+
 /** Codex sets these for its commands, so pawl has them when Codex started it. */
 const PARENT_VARIABLES = ['CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID'];
 
@@ -38,6 +55,8 @@ export function codexCommand(request: CallRequest, config: CodexConfig): { comma
   const settings = [...ALWAYS, ...network, ...untrustedSettings(request.cwd, config), ...servers.settings];
   const command = ['codex', 'exec', '--json', '--color=never', ...settings.map((setting) => `--config=${setting}`)];
   command.push(...(request.images ?? []).map((file) => `--image=${file}`));
+  const writable: string[] = JSON.parse(request.env.PAWL_WRITABLE ?? '[]');
+  command.push(...writable.map((folder) => `--add-dir=${folder}`));
   if (request.argument) command.push(`--model=${request.argument}`);
   if (request.answerSchema) {
     const file = path.join(request.scratch, 'answer.schema.json');
@@ -46,7 +65,11 @@ export function codexCommand(request: CallRequest, config: CodexConfig): { comma
   }
   return {
     command: request.confined ? nestedWherePossible(command) : [...command, '--sandbox=workspace-write', '-'],
-    env: { ...Object.fromEntries(PARENT_VARIABLES.map((name) => [name, undefined])), ...servers.env },
+    env: {
+      ...Object.fromEntries(PARENT_VARIABLES.map((name) => [name, undefined])),
+      ...(allowsNetwork(config) ? {} : NO_UNASKED_REQUESTS),
+      ...servers.env,
+    },
   };
 }
 

@@ -4,6 +4,7 @@ import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
 import type { Env } from '../../process/which.ts';
 import type { AgentNeeds } from '../adapter.ts';
+import { cloudLoginPaths } from '../shared/clouds.ts';
 import { parseJsonc, readOrEmpty } from '../shared/jsonc.ts';
 import { userHome } from '../shared/login-status.ts';
 
@@ -79,15 +80,11 @@ function wantsSandbox(env: Env): boolean {
 
 export function geminiNeeds(env: Env): AgentNeeds {
   const folder = userFolder(env);
-  const logins: string[] = [];
-  if (findAuthType({ ...env, ...savedVariables(env) }) === 'vertex-ai') {
-    logins.push(path.join(userHome(env), '.config/gcloud'));
-    if (env.GOOGLE_APPLICATION_CREDENTIALS !== undefined) logins.push(env.GOOGLE_APPLICATION_CREDENTIALS);
-  }
+  const all = { ...env, ...savedVariables(env) };
   return {
     state: [folder],
     settings: SETTINGS.map((name) => path.join(folder, name)),
-    logins,
+    logins: findAuthType(all) === 'vertex-ai' ? cloudLoginPaths('google', all) : [],
     variables: VARIABLES,
     sandboxed: wantsSandbox(env),
   };

@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { loadInstalledAgent } from '../../agents/load-agent.ts';
+import { loadInstalledAgent, usableClis } from '../../agents/load-agent.ts';
 import { CLI_NAMES } from '../../agents/manifests.ts';
 import { readFleetSettings } from '../../config/fleet.ts';
 import { table as keys } from '../../config/parse/table.ts';
@@ -9,11 +9,10 @@ import { oneLine } from '../../core/shared/text.ts';
 import { count } from '../../core/shared/units.ts';
 import { runWorker } from '../../fleet/worker.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
-import { which } from '../../process/which.ts';
 import { requireRemote } from '../../runs/backends/fleet/base.ts';
 import { withTemporal } from '../../runs/backends/fleet/temporal/client.ts';
 import { addRepository, listSchedules, removeRepository } from '../../runs/backends/fleet/temporal/schedules.ts';
-import { chooseConfiner } from '../../runs/exec/confinement/machine.ts';
+import { findConfiner } from '../../runs/exec/confinement/machine.ts';
 import { withHost } from '../../runs/host.ts';
 import { liveWorkers } from '../../store/tables/workers.ts';
 import { findCheckout } from '../../workspace/git/checkout.ts';
@@ -45,10 +44,10 @@ export async function worker({ name, runs, drain, agent, json }: CommandOptions)
   const status = {
     name: given.name ?? os.hostname(),
     capacity: given.runs ?? 4,
-    agents: given.agent ?? CLI_NAMES.filter((cli) => which(cli, env)),
+    agents: given.agent ?? (await usableClis(env)),
     sandbox: await requireSandbox(env).then(Boolean, () => false),
   };
-  await chooseConfiner({}, status.agents, env, consentOnTerminal({ json }));
+  await findConfiner({}, status.agents, env, consentOnTerminal({ json }));
   const observer = logObserver();
   const hurry = new AbortController();
   observer.signal.addEventListener('abort', () => {

@@ -1,3 +1,4 @@
+import { firstAgentOnPath } from '../../agents/load-agent.ts';
 import { listAgentSpecs, resolveRoles } from '../../config/goal/roles.ts';
 import { startsModel } from '../../core/security/confinement-options.ts';
 import { type AskConsent, chooseConfiner } from '../../runs/exec/confinement/machine.ts';
@@ -10,6 +11,6 @@ import { onFleet, type Project } from '../project.ts';
 export async function requireConfinement(project: Project, ask?: AskConsent, name?: string): Promise<void> {
   const specs = project.catalog.definitions
     .filter(({ loop, keys }) => (name ?? loop.name) === loop.name && !keys.sandbox && !keys.unconfined)
-    .flatMap(({ keys }) => listAgentSpecs(resolveRoles(keys, () => 'a CLI')));
+    .flatMap(({ keys }) => listAgentSpecs(resolveRoles(keys, () => firstAgentOnPath(project.env) ?? 'a CLI')));
   if (startsModel(specs) && !onFleet(project)) await chooseConfiner({}, specs, project.env, ask);
 }

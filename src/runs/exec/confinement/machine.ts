@@ -6,6 +6,7 @@ import { InputError } from '../../../core/shared/errors.ts';
 import { requireSandbox, type Sandbox, trySandbox } from '../../../process/sandbox/sandbox.ts';
 import type { Env } from '../../../process/which.ts';
 import { homeOf } from '../../../store/home.ts';
+import { whyOwnSandboxFails } from './own-sandbox.ts';
 
 export type Confiner = { sandbox: Sandbox; unconfined?: undefined } | { sandbox?: undefined; unconfined: string };
 
@@ -17,8 +18,23 @@ export function consentFile(env: Env): string {
   return path.join(homeOf(env), 'allow-unconfined');
 }
 
-/** `specs` are the run's agents. Throws if a model would get an unconfined shell without the user's consent. */
+/** `specs` are the run's agents. Throws as `findConfiner` does, and if an agent's own sandbox cannot start. */
 export async function chooseConfiner(
+  goal: ConfinementOptions['goal'],
+  specs: readonly string[],
+  env: Env,
+  ask?: AskConsent,
+): Promise<Confiner> {
+  // Inside pawl's sandbox, a CLI works without its own.
+  for (const spec of goal.sandbox ? [] : specs) {
+    const failure = await whyOwnSandboxFails(spec, env);
+    if (failure) throw new InputError(failure);
+  }
+  return findConfiner(goal, specs, env, ask);
+}
+
+/** Throws if a model would get an unconfined shell without the user's consent. */
+export async function findConfiner(
   goal: ConfinementOptions['goal'],
   specs: readonly string[],
   env: Env,
