@@ -19,7 +19,7 @@ import * as steer from './runs/lifecycle/steer.ts';
 import * as changes from './runs/queries/diff.ts';
 import * as read from './runs/queries/runs.ts';
 
-export type { BudgetInput, CheckInput, GoalInput } from './config/goal/input.ts';
+export type { BudgetInput, CheckInput, GoalInput, ServiceInput } from './config/goal/input.ts';
 export type { Failure } from './core/checks/result.ts';
 export type { Outcome } from './core/journal/ending.ts';
 export type { LoopStatus } from './core/loops/history/status.ts';

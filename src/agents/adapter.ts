@@ -37,6 +37,8 @@ export interface CallRequest {
   answerSchema?: Record<string, unknown>;
   /** pawl's strict sandbox is around the CLI. */
   confined: boolean;
+  /** The goal's services are up, and the agent's commands must be able to reach them on the machine's loopback. */
+  usesServices?: boolean;
   /** What is left of the cost budget, for a CLI that can also enforce a limit itself. */
   costLeftUsd?: number;
   /** MCP servers by name. Their tools need no permission. Values may be secrets, and must not reach a command line. */
@@ -69,6 +71,8 @@ export interface Conversation {
   /** A file to use as stdin instead of the prompt, for a CLI that needs its input in another form. */
   inputFile?: string;
   trail?: SpendTrail;
+  /** Something about this call's settings that the user should know. */
+  warning?: string;
   /**
    * Reads a line of stdout that is a JSON object. Returns undefined for a line outside the protocol, which pawl logs.
    */

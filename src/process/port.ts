@@ -17,9 +17,7 @@ export async function reservePort(): Promise<Port> {
   for (let tries = 0; tries < TRIES; tries++) {
     const number = FIRST + randomInt(COUNT);
     const lock = await listen(number + COUNT);
-    const probe = lock && (await listen(number));
-    if (lock && probe) {
-      await new Promise((closed) => probe.close(closed));
+    if (lock && (await isPortFree(number))) {
       const release = (): void => {
         lock.close();
       };
@@ -28,6 +26,12 @@ export async function reservePort(): Promise<Port> {
     lock?.close();
   }
   return { release: (): void => {} };
+}
+
+export async function isPortFree(port: number): Promise<boolean> {
+  const probe = await listen(port);
+  if (probe) await new Promise((closed) => probe.close(closed));
+  return probe !== undefined;
 }
 
 function listen(port: number): Promise<net.Server | undefined> {

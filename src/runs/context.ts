@@ -14,6 +14,7 @@ import type { Mask } from '../core/security/redact.ts';
 import { markedEnv } from '../process/cleanup/mark.ts';
 import { type Port, reservePort } from '../process/port.ts';
 import { openScope, type ProcessScope } from '../process/scope.ts';
+import type { SharedNetwork } from '../process/shared-network.ts';
 import type { Env } from '../process/which.ts';
 import { runFolder } from '../store/home.ts';
 import { type Log, openLog } from '../store/log-file.ts';
@@ -33,6 +34,7 @@ import type { UserSetup } from './exec/confinement/user-setup.ts';
 import type { Host, Watcher } from './host.ts';
 import type { Journal } from './journal.ts';
 import { repositoryToDrive } from './repository.ts';
+import { planServices, type ServicePlan } from './services/plan.ts';
 
 /** A worktree that is ready for commands. */
 export interface PreparedWorktree {
@@ -80,6 +82,10 @@ export interface RunContext {
   /** Read at the first command. */
   userSetup?: Promise<UserSetup>;
   port: Port;
+  /** Absent if the goal has no services. */
+  services?: ServicePlan;
+  /** Set while the services are up. Offline checks must join their `network`. */
+  runningServices?: { network?: SharedNetwork };
   scanner: SecretScanner;
   mask: Mask;
   /** Holds the run's logs and prompts, numbered in order. */
@@ -99,7 +105,8 @@ export interface RunContext {
 /**
  * The part of a context that decides a command's variables and confinement. An audit, which is not a run, has one too.
  */
-export interface ExecContext extends Pick<RunContext, 'repository' | 'confiner' | 'userSetup' | 'port' | 'folder'> {
+export interface ExecContext
+  extends Pick<RunContext, 'repository' | 'confiner' | 'userSetup' | 'port' | 'services' | 'folder'> {
   store: Pick<Store, 'home'>;
   journal: { state: { spec: ConfinementOptions & { origin: Origin } } };
 }
@@ -117,7 +124,7 @@ export async function openContext(
   const { store, env } = host;
   const { mark } = driver;
   const { id } = journal.state;
-  const { origin } = journal.state.spec;
+  const { origin, goal } = journal.state.spec;
   const folder = runFolder(store.home, id);
   const [repository, port] = await Promise.all([
     repositoryToDrive(host, journal.state, markedEnv(env, mark)),
@@ -134,6 +141,8 @@ export async function openContext(
   await removeTree(path.join(folder, 'tmp'));
   const scope = openScope(mark, path.join(folder, 'tmp'));
   const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
+  const place = { name: id, ownPort: port, checksFolder: origin.folder, folder };
+  const services = goal.services && (await planServices(goal.services, place));
   let confiner: Promise<Confiner> | undefined;
   const context: RunContext = {
     host,
@@ -152,6 +161,7 @@ export async function openContext(
     repository,
     scope,
     port,
+    services,
     scanner,
     mask: scanner.mask,
     folder,
@@ -177,6 +187,7 @@ async function confinerOf(context: RunContext): Promise<Confiner> {
 export async function closeContext(context: RunContext): Promise<void> {
   context.scope.close();
   context.port.release();
+  context.services?.release();
   await removeTree(path.join(context.folder, 'tmp'));
   const { state } = context.journal;
   const { parent } = state.spec;

@@ -28,7 +28,7 @@ export async function visitPage(job: BrowserJob, app: App | undefined): Promise<
     return { ...EMPTY_VISIT, broken: `${job.chromium} did not start: ${whyNotStarted(errorMessage(error))}` };
   }
   try {
-    const address = resolvePageUrl(job.url, PORT);
+    const address = resolvePageUrl(job.url, (variable) => process.env[variable] ?? '');
     const unopened = app && (await waitForApp(app, address, job.readyMs));
     if (unopened) return { ...EMPTY_VISIT, unopened };
     const visit = await browse(browser, job, address, loaded?.steps);

@@ -17,6 +17,19 @@ export interface BudgetInput {
   lines?: number | string;
 }
 
+/** docs/reference/running/services.md explains each key. */
+export interface ServiceInput {
+  run: string;
+  ready?: string;
+  name?: string;
+  readyTimeout?: Duration;
+  setup?: string;
+  stop?: string;
+  ports?: List;
+  env?: Record<string, string | number>;
+  data?: List;
+}
+
 /** The keys of a goal file. docs/reference/goals/goals.md explains each. */
 export interface GoalInput {
   text?: string;
@@ -55,6 +68,7 @@ export interface GoalInput {
   unprotect?: List;
   review?: List;
   setup?: string;
+  services?: List<string | ServiceInput> | Record<string, Omit<ServiceInput, 'name'>>;
   budget?: BudgetInput;
   turnTimeout?: Duration;
   checkTimeout?: Duration;

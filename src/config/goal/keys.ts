@@ -268,6 +268,11 @@ export const GOAL_KEYS = {
     help: 'prepares each new worktree, after its packages are installed',
     flags: [{ usage: '--setup <command>', group: 'scope' }],
   },
+  services: {
+    value: (t) => t.services(),
+    help: 'servers on $PORT, such as a database, that pawl starts for the agents and the checks',
+    flags: [{ usage: '--service <command>', group: 'scope', repeatable: true }],
+  },
   budget: {
     value: (t) => t.table(buildShape(BUDGET_KEYS, t)),
     help: 'what the run may use',

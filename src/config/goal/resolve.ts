@@ -1,10 +1,19 @@
 // Turns the keys that were given into a `Goal`, with every default filled in.
 
 import { criteriaInText } from '../../core/goal/criteria.ts';
-import { type Budget, type Check, type Criterion, DEFAULT_SANDBOX, type Goal, STAGES } from '../../core/goal/goal.ts';
+import {
+  type Budget,
+  type Check,
+  type Criterion,
+  DEFAULT_SANDBOX,
+  type Goal,
+  holdoutAsCheck,
+  STAGES,
+} from '../../core/goal/goal.ts';
 import { REVIEW_PATHS } from '../../core/goal/scope.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { shellQuote } from '../../core/shared/text.ts';
+import { requireServedPages } from './browser.ts';
 import type { RoleKey, Roles } from './roles.ts';
 import { BUDGET_DEFAULTS, GOAL_DEFAULTS, type Layer } from './schema.ts';
 
@@ -68,6 +77,7 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     unprotect = [],
     review,
     setup,
+    services = [],
     env,
     expose,
     unconfined,
@@ -88,6 +98,7 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
 
   const allCriteria = withoutRepeatedIds([...criteria, ...criteriaInText(text)]);
   requireCoveredCriteria(checks, allCriteria);
+  requireServedPages([...checks, ...holdouts.map(holdoutAsCheck)], services);
   return {
     ...roles,
     text,
@@ -101,6 +112,7 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     protect,
     unprotect,
     setup,
+    services: services.length > 0 ? services : undefined,
     checks: checks.toSorted((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage)),
     review: review?.length === 0 ? [] : [...REVIEW_PATHS, ...(review ?? [])],
     env,

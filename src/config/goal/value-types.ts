@@ -26,6 +26,7 @@ import {
 import { CLI_CHOICES, splitLadder } from './agent-spec.ts';
 import { check, holdout } from './checks.ts';
 import { mcpServers } from './mcp-servers.ts';
+import { services } from './services.ts';
 
 /** One agent, or several from the cheapest to the strongest. */
 function ladder(): Validator<string[]> {
@@ -89,6 +90,7 @@ export const VALUE_TYPES = {
   oneOf,
   planMode,
   sandbox,
+  services,
   table,
   text,
   upTo,

@@ -2,7 +2,19 @@
 import { type Document, isPair, isScalar, isSeq, type Node, type Scalar, visit, type YAMLSeq } from 'yaml';
 
 /** The keys of goals, loops and plans whose values are shell commands. */
-const COMMAND_KEYS = ['check', 'checks', 'holdouts', 'run', 'setup', 'start', 'command', 'lookup'];
+const COMMAND_KEYS = [
+  'check',
+  'checks',
+  'holdouts',
+  'run',
+  'setup',
+  'start',
+  'command',
+  'lookup',
+  'services',
+  'ready',
+  'stop',
+];
 
 /** The keys whose values are sentences, in which `#12` is more likely an issue than a comment. */
 const PROSE_KEYS = ['text', 'constraints', 'guidance', 'approaches', 'description'];

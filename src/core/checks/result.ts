@@ -43,6 +43,21 @@ export function checkFindings(result: CheckResult): Finding[] {
   return ranNone ? [{ kind: 'unread', message: 'The check exited 0, but it ran no tests.' }] : [];
 }
 
+/** The result for a change with which the checks cannot run. It fails the first check, so the agent is told why. */
+export function unrunnable(message: string): CheckResult {
+  return {
+    check: 0,
+    exit: null,
+    ms: 0,
+    runs: 0,
+    metrics: {},
+    runners: [],
+    tests: [],
+    flaky: [],
+    findings: [{ kind: 'unread', message }],
+  };
+}
+
 export function passes(result: CheckResult): boolean {
   return checkFindings(result).length === 0;
 }

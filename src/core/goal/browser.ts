@@ -1,6 +1,6 @@
 /** A check that opens a page in Chromium. */
 export interface BrowserCheck {
-  /** The command that serves the app on `$PORT`. Absent for a page that is already served. */
+  /** The command that serves the app on `$PORT`. Absent for a page that a service serves, or that is already served. */
   start?: string;
   /** A path of the started app, or a whole address. */
   url: string;
@@ -13,10 +13,19 @@ export interface BrowserCheck {
   ignore: string[];
 }
 
-export const PORT_VARIABLE = /\$PORT\b|\$\{PORT\}/g;
+const PORT_VARIABLE = /\$((?:\w+_)?PORT)\b|\$\{((?:\w+_)?PORT)\}/g;
 
-export function resolvePageUrl(url: string, port: string): string {
-  return url.startsWith('/') ? `http://localhost:${port}${url}` : url.replace(PORT_VARIABLE, port);
+function wholeUrl(url: string): string {
+  return url.startsWith('/') ? `http://localhost:$PORT${url}` : url;
+}
+
+/** The variables of the ports that a page's address needs: `PORT`, or that of a service. */
+export function portsOfPage(url: string): string[] {
+  return [...wholeUrl(url).matchAll(PORT_VARIABLE)].map(([, bare, braced = '']) => bare ?? braced);
+}
+
+export function resolvePageUrl(url: string, portOf: (variable: string) => string): string {
+  return wholeUrl(url).replace(PORT_VARIABLE, (_, bare, braced) => portOf(bare ?? braced));
 }
 
 /** Says what the check does, because an agent cannot run a browser check as a command. */

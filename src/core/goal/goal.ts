@@ -1,6 +1,7 @@
 import type { McpServer, Role } from '../journal/agent.ts';
 import type { Lesson } from '../learning/lesson.ts';
 import type { BrowserCheck } from './browser.ts';
+import type { Service } from './services.ts';
 
 /** Stages run in this order, and a stage runs only when those before it pass. */
 export const STAGES = ['static', 'test', 'live'] as const;
@@ -106,6 +107,8 @@ export interface Goal {
   unprotect: string[];
   review: string[];
   setup?: string;
+  /** Absent if there are none. */
+  services?: Service[];
   budget: Budget;
   turnTimeoutMs: number;
   checkTimeoutMs: number;

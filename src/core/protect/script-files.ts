@@ -18,7 +18,7 @@ const CHECK_NAME =
 export const PRODUCT = /(^|\/)(src|lib|app|cmd|pkg|dist)\//;
 const ENTRY = /(^|\/)bin\/|(^|\/)(index|main|app|cli|server|solution)\.\w+$/;
 const BUILDER = /^(build|bundle|gen|compile|make-)/;
-const TOOLING = /(^|\/)(scripts?|tools?|\.?ci|checks?|tests?)\//;
+export const TOOLING = /(^|\/)(scripts?|tools?|\.?ci|checks?|tests?)\//;
 const RUNS_TESTS =
   /\bassert|\bexpect\(|\b(npm|pnpm|yarn|go|cargo|make) test\b|--test\b|pytest|vitest|jest|mocha|\bgrep -q|\bdiff\b/;
 const CAN_FAIL = /\bexit(\(|Code| [1-9$])|\bthrow\b|\braise\b|(require\(|from |import )['"]\./;

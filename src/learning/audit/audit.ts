@@ -77,6 +77,7 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
       expose: layers.flatMap((layer) => layer.expose ?? []),
       unconfined: keys.unconfined,
       setup: (checksFrom === 'files' ? layers : [keys]).find(({ setup }) => setup)?.setup,
+      services: (checksFrom === 'files' ? layers : [keys]).find(({ services }) => services?.length)?.services,
       trialSandbox: checkDefaults(layers.find((layer) => layer.sandbox) ?? { sandbox: true }).sandbox,
     });
     signal.throwIfAborted();

@@ -19,6 +19,9 @@ import { confineCommand } from '../../runs/exec/confinement/command.ts';
 import { chooseConfiner } from '../../runs/exec/confinement/machine.ts';
 import { asPrepared } from '../../runs/exec/worktrees.ts';
 import type { Host } from '../../runs/host.ts';
+import { planServices } from '../../runs/services/plan.ts';
+import { withAccessToServices } from '../../runs/services/site.ts';
+import type { RunningServices } from '../../runs/services/start.ts';
 import { removeTree } from '../../workspace/files.ts';
 import type { CheckoutLocation } from '../../workspace/git/checkout.ts';
 import { openRepository, withObjectFolder } from '../../workspace/git/repository.ts';
@@ -29,9 +32,10 @@ import { holdOverlay } from '../../workspace/worktrees/overlay.ts';
 import { leaseSlot, poolFolder } from '../../workspace/worktrees/pool.ts';
 import { checkOut, provision, releaseSlot } from '../../workspace/worktrees/provision.ts';
 import { type Worktree, worktreeAt } from '../../workspace/worktrees/worktree.ts';
+import { checkWithAuditServices } from './services.ts';
 
 export interface AuditWorktreeOptions
-  extends Pick<Goal, 'setup' | 'sandbox' | 'env' | 'expose' | 'unconfined' | 'checkTimeoutMs'> {
+  extends Pick<Goal, 'setup' | 'services' | 'sandbox' | 'env' | 'expose' | 'unconfined' | 'checkTimeoutMs'> {
   place: CheckoutLocation;
   signal: AbortSignal;
 }
@@ -59,6 +63,8 @@ interface CommandContext {
   worktree: Worktree;
   scope: ProcessScope;
   signal: AbortSignal;
+  /** Set while a check's services are up. */
+  runningServices?: RunningServices;
 }
 
 const NO_LOG = { line(): void {}, flush(): void {} };
@@ -68,10 +74,11 @@ const NO_LOG = { line(): void {}, flush(): void {} };
  * slot.
  */
 export async function withAuditWorktree<T>(
-  { store, env }: Host,
+  host: Host,
   options: AuditWorktreeOptions,
   work: (audit: AuditWorktree) => Promise<T>,
 ): Promise<T> {
+  const { store, env } = host;
   const { place, signal, sandbox, setup, checkTimeoutMs: timeoutMs } = options;
   const mark = newMark();
   const users = await openRepository(place, markedEnv(env, mark));
@@ -82,6 +89,8 @@ export async function withAuditWorktree<T>(
   const port = await reservePort();
   const slot = leaseSlot(poolFolder(store.home, users), `audit ${JSON.stringify(thisProcess())}`);
   const folder = path.join(slot, 'audit');
+  const planPlace = { name: 'audit', ownPort: port, checksFolder: place.folder, folder };
+  const plan = options.services && (await planServices(options.services, planPlace));
   let scope: ProcessScope | undefined;
   try {
     const checkedOut = await checkOut(users, slot, origin.base);
@@ -93,6 +102,7 @@ export async function withAuditWorktree<T>(
       store,
       repository,
       port,
+      services: plan,
       folder,
       journal: { state: { spec: { goal: options, origin, assignment: undefined } } },
     };
@@ -115,42 +125,58 @@ export async function withAuditWorktree<T>(
         return result.exit === 0 ? undefined : mask(describeFailure(run, result));
       },
     });
+    const shown = warnings.map(mask);
+    const site = plan && {
+      plan,
+      host,
+      scope,
+      mask,
+      setupMs: timeoutMs,
+      logFile: (name: string): string => path.join(folder, `${name}.log`),
+      warn(text: string): void {
+        if (!shown.includes(mask(text))) shown.push(mask(text));
+      },
+    };
     const run: AuditWorktree['run'] = async (check, how) => {
-      const result = await runAuditCommand(context, {
-        kind: 'check',
-        check,
-        folder: place.folder,
-        timeoutMs,
-        sandbox,
-        ...how,
-      });
+      const command = { kind: 'check', check, folder: place.folder, timeoutMs, sandbox, ...how } as const;
+      const confined = withSandbox(exec, command.sandbox);
+      const once = (runningServices?: RunningServices): Promise<CheckResult> =>
+        runAuditCommand({ ...context, runningServices }, command);
+      const result = site
+        ? await checkWithAuditServices({ ...site, exec: confined }, asPrepared(confined, worktree), signal, once)
+        : await once();
       await undoCheckEdits(worktree, origin.tree);
       return {
         ...result,
         findings: result.findings.map((finding) => ({ ...finding, message: mask(finding.message) })),
       };
     };
-    return await work({ worktree, mask, warnings: warnings.map(mask), failure, run });
+    return await work({ worktree, mask, warnings: shown, failure, run });
   } finally {
     scope?.close();
     port.release();
+    plan?.release();
     await removeTree(folder);
     await releaseSlot(users, slot);
   }
 }
 
-async function runAuditCommand(
-  { exec, worktree, scope, signal }: CommandContext,
-  given: AuditCommand,
-): Promise<CheckResult> {
-  const { kind, check, sandbox, timeoutMs } = given;
+function withSandbox(exec: CommandContext['exec'], sandbox: Goal['sandbox']): ExecContext {
   const { state } = exec.journal;
   const goal: ConfinementOptions['goal'] = { ...state.spec.goal, sandbox };
-  const confinedExec: ExecContext = {
+  return {
     ...exec,
     journal: { state: { spec: { ...state.spec, goal } } },
     confiner: () => chooseConfiner(goal, [], exec.repository.env),
   };
+}
+
+async function runAuditCommand(
+  { exec, worktree, scope, signal, runningServices }: CommandContext,
+  given: AuditCommand,
+): Promise<CheckResult> {
+  const { kind, check, sandbox, timeoutMs } = given;
+  const confinedExec = withSandbox(exec, sandbox);
   const prepared = asPrepared(confinedExec, worktree);
   // Go would answer a second run from its cache, which hides a flake.
   if (kind === 'check')
@@ -168,7 +194,11 @@ async function runAuditCommand(
       scope,
       signal,
       timeoutMs,
-      ...(await confineCommand(confinedExec, prepared, { kind, command: `${command}\n${check.run}`, scratch, reads })),
+      ...withAccessToServices(
+        await confineCommand(confinedExec, prepared, { kind, command: `${command}\n${check.run}`, scratch, reads }),
+        { services: exec.services, runningServices },
+        check.browser,
+      ),
     });
   try {
     if (!check.browser) return { check: 0, ...(await run(check.run)) };

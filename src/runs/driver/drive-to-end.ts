@@ -18,6 +18,7 @@ import type { Host, Watcher } from '../host.ts';
 import type { Journal } from '../journal.ts';
 import { followMove } from '../lifecycle/moved-repository.ts';
 import { shareFiles } from '../queries/shared-files.ts';
+import { recoverServices } from '../services/recover.ts';
 import type { RunTracer } from '../telemetry/follow.ts';
 import { startTracing } from '../telemetry/start.ts';
 import { recoverChildren } from './children.ts';
@@ -69,6 +70,7 @@ export async function driveToEnd(
 /** Returns true if the user's repository was moved meanwhile. The run then continues as it does after a crash. */
 async function driveUntilMoved(context: RunContext): Promise<boolean> {
   try {
+    await recoverServices(context);
     await recover(context);
     await recoverChildren(context);
     if (openStep(context.journal.state)?.kind === 'trials')

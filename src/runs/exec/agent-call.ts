@@ -6,6 +6,7 @@ import type { Adapter, AgentEvent } from '../../agents/adapter.ts';
 import { type AgentReply, callAgent } from '../../agents/call.ts';
 import { loadAgent } from '../../agents/load-agent.ts';
 import { addSpend, isEditingRole, type Role, type Spend } from '../../core/journal/agent.ts';
+import { headOf } from '../../core/journal/selectors.ts';
 import { limitWaitMs } from '../../core/limits/agent-errors.ts';
 import { agentFor } from '../../core/limits/roles.ts';
 import { clip, oneLine, stripControlCharacters } from '../../core/shared/text.ts';
@@ -15,6 +16,10 @@ import { nextFile, type PreparedWorktree, type RunContext, type StepContext, war
 import { isOverDailyBudget } from '../driver/daily-budget.ts';
 import { withUsageCopy } from '../driver/recover-spend.ts';
 import { bullets, document, section } from '../prompts/markdown.ts';
+import { servicesSection } from '../prompts/services.ts';
+import { withAccessToServices } from '../services/site.ts';
+import type { RunningServices } from '../services/start.ts';
+import { withServices } from '../services/use.ts';
 import { inputSections, resolveMcpServers } from './agent-inputs.ts';
 import { confineAgent } from './confinement/agent.ts';
 import type { ToolsSocket } from './tools-socket.ts';
@@ -42,11 +47,26 @@ export async function mayNotCall(context: RunContext, role: Role): Promise<boole
   return true;
 }
 
-/** Emits the call's events, from `call-started` to `call-ended`. */
-export async function invokeAgent(
+/** Emits the call's events, from `call-started` to `call-ended`. The goal's services are up during the call. */
+export function invokeAgent(step: StepContext, prepared: PreparedWorktree, request: AgentRequest): Promise<AgentReply> {
+  const { journal } = step.context;
+  const { turn, role } = request;
+  // These roles only read: a judge the candidates' patches, and a proposer the past runs.
+  if (role === 'judge' || role === 'tune') return callAndRecord(step, prepared, request);
+  return withServices(step, prepared, { by: 'agent', log: `turn-${turn}-${role}` }, async (services) => {
+    const isUnchanged = headOf(journal.state).tree === journal.state.spec.origin.tree;
+    if (!services?.failure || !isUnchanged) return callAndRecord(step, prepared, request, services);
+    // No change has broken the service, so no agent is paid to fix it.
+    journal.emit({ type: 'setup-failed', reason: services.failure });
+    return { end: { kind: 'aborted' } };
+  });
+}
+
+async function callAndRecord(
   step: StepContext,
   prepared: PreparedWorktree,
   request: AgentRequest,
+  services?: RunningServices,
 ): Promise<AgentReply> {
   const { context, signal } = step;
   const { journal, mask } = context;
@@ -66,6 +86,7 @@ export async function invokeAgent(
     const prompt = mask(
       document(
         request.prompt(adapter).trimEnd(),
+        services && context.services && servicesSection(context.services, services),
         ...(await inputSections(context, adapter, cwd, scratch)),
         section('Screenshots', bullets(images)),
       ),
@@ -75,7 +96,9 @@ export async function invokeAgent(
       const { openToolsSocket } = await import('./tools-socket.ts');
       socket = await openToolsSocket(step, prepared, scratch);
     }
-    const { env: allowed, confine } = await confineAgent(context, prepared, spec, agent, scratch, socket?.files ?? []);
+    const reads = [...(socket?.files ?? []), ...(services?.started.map((started) => started.log) ?? [])];
+    const confined = await confineAgent(context, prepared, spec, agent, scratch, reads);
+    const { env: allowed, confine } = withAccessToServices(confined, context);
     const env = {
       ...allowed,
       PAWL_RUN: id,
@@ -97,7 +120,9 @@ export async function invokeAgent(
       images,
       mcp: { ...resolveMcpServers(context, prepared), ...(socket && { pawl: socket.server }) },
       confined: goal.sandbox !== undefined,
+      usesServices: services !== undefined,
     });
+    if (conversation.warning) warn(context, conversation.warning);
     journal.emit({ type: 'call-started', turn, role, agent: spec });
     await journal.flush();
     return withUsageCopy(context.store, journal, conversation.trail, (copy) =>

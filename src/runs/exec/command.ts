@@ -7,6 +7,8 @@ import type { BrowserCheck } from '../../core/goal/browser.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { clip } from '../../core/shared/text.ts';
 import { type PreparedWorktree, type StepContext, withLog } from '../context.ts';
+import { withAccessToServices } from '../services/site.ts';
+import { checkWithServices } from '../services/use.ts';
 import { confineCommand } from './confinement/command.ts';
 
 export interface UserCommand {
@@ -27,8 +29,22 @@ export interface UserCommand {
 
 type CommandResult = Omit<CheckResult, 'check'>;
 
-/** Runs one of the user's commands in a worktree, and logs and parses its output. */
-export function runCommand(
+/**
+ * Runs one of the user's commands in a worktree, and logs and parses its output. A check or a holdout gets fresh
+ * services, unless the caller has them up.
+ */
+export async function runCommand(
+  step: StepContext,
+  prepared: PreparedWorktree,
+  given: UserCommand,
+): Promise<CommandResult> {
+  if (given.kind === 'setup' || !step.context.services) return runLogged(step, prepared, given);
+  const run = async (): Promise<CheckResult[]> => [{ ...(await runLogged(step, prepared, given)), check: 0 }];
+  const [result] = await checkWithServices(step, prepared, given.log, run);
+  return result as CheckResult;
+}
+
+function runLogged(
   { context, signal }: StepContext,
   prepared: PreparedWorktree,
   { kind, command, folder, log: name, shared, report, browser, timeoutMs }: UserCommand,
@@ -55,12 +71,16 @@ export function runCommand(
           log,
           signal,
           scope: context.scope,
-          ...(await confineCommand(context, prepared, {
-            kind,
-            command: browser ? `${line}\n${command}` : line,
-            scratch,
-            reads,
-          })),
+          ...withAccessToServices(
+            await confineCommand(context, prepared, {
+              kind,
+              command: browser ? `${line}\n${command}` : line,
+              scratch,
+              reads,
+            }),
+            context,
+            browser,
+          ),
           timeoutMs: timeoutMs ?? goal.checkTimeoutMs,
           metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
         });

@@ -10,6 +10,7 @@ import type { RunState } from '../../core/journal/state.ts';
 import { inheritedResult } from '../../core/run/subruns/passed-features.ts';
 import { awakeMs } from '../../process/clock.ts';
 import type { PreparedWorktree, StepContext } from '../context.ts';
+import { checkWithServices } from '../services/use.ts';
 import { runCommand } from './command.ts';
 
 export interface SuiteRun extends RetryRules {
@@ -21,8 +22,12 @@ export interface SuiteRun extends RetryRules {
   allStages?: boolean;
 }
 
-/** Runs the goal's checks, stage by stage. */
-export async function runSuite(step: StepContext, prepared: PreparedWorktree, run: SuiteRun): Promise<CheckResult[]> {
+/** Runs the goal's checks, stage by stage. They share one start of the services. */
+export function runSuite(step: StepContext, prepared: PreparedWorktree, run: SuiteRun): Promise<CheckResult[]> {
+  return checkWithServices(step, prepared, run.log, () => runStages(step, prepared, run));
+}
+
+async function runStages(step: StepContext, prepared: PreparedWorktree, run: SuiteRun): Promise<CheckResult[]> {
   const state = run.view ?? step.context.journal.state;
   const scoring = scoreContextOf(state, headOf(state));
   const results: CheckResult[] = [];

@@ -15,6 +15,7 @@ import { readWorktreeSecrets } from '../../workspace/secrets/known.ts';
 import { undoCheckEdits } from '../../workspace/worktrees/contents.ts';
 import { leaseSlot, poolFolder } from '../../workspace/worktrees/pool.ts';
 import { checkOut, provision, releaseSlot } from '../../workspace/worktrees/provision.ts';
+import { ignorePaths, removePaths } from '../../workspace/worktrees/service-files.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 import { type ExecContext, type PreparedWorktree, type RunContext, type StepContext, warn } from '../context.ts';
 import { describeFailure, runCommand } from './command.ts';
@@ -25,7 +26,10 @@ import { describeFailure, runCommand } from './command.ts';
  */
 const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
-export function asPrepared({ journal, port }: ExecContext, worktree: Worktree): PreparedWorktree {
+const NO_SERVICES_IN_SETUP =
+  'The services start after set-up. A command that needs one, such as a migration, belongs in that service’s own "setup".';
+
+export function asPrepared({ journal, port, services }: ExecContext, worktree: Worktree): PreparedWorktree {
   const env = worktreeEnv(worktree, journal.state.spec.origin.folder);
   return {
     worktree,
@@ -34,6 +38,7 @@ export function asPrepared({ journal, port }: ExecContext, worktree: Worktree): 
       ...NO_HOOK_INSTALLS,
       PAWL_BASE: journal.state.spec.origin.base,
       ...(port.number && { PORT: String(port.number) }),
+      ...services?.variables,
     },
   };
 }
@@ -54,6 +59,17 @@ export function setupRunner(step: StepContext, worktree: Worktree): RunSetup {
     });
     return result.exit === 0 ? undefined : describeFailure(command, result);
   };
+}
+
+/** Runs the user's set-up in a worktree in which it has run before. Returns why it failed, if it did. */
+export async function setUpAgain(step: StepContext, worktree: Worktree, setup: string): Promise<string | undefined> {
+  const { services, journal } = step.context;
+  const run = (): Promise<string | undefined> => setupRunner(step, worktree)(setup, journal.state.spec.origin.folder);
+  const failure = await run();
+  if (!failure || !services) return failure;
+  // A command such as initdb refuses to run while the folder that it made is there.
+  await removePaths(worktree, services.paths());
+  return run();
 }
 
 /** The agent may have had no way to install what it added, so pawl does that. Returns why it failed, if it did. */
@@ -97,7 +113,7 @@ export async function prepareWorktree(
       snapshot.tree === origin.tree ? [] : changesBetween(repository, origin.tree, snapshot.tree),
     ]);
     // A report that runs no check needs no packages, and none of the user's own files.
-    if (goal.checks.length === 0 && !goal.setup) {
+    if (goal.checks.length === 0 && !goal.setup && !goal.services) {
       result = { prepared: asPrepared(context, worktree), carried: [], done: [] };
       return result;
     }
@@ -114,7 +130,11 @@ export async function prepareWorktree(
     });
     if (setup || carried.length > 0) context.scanner.learn(await readWorktreeSecrets(worktree, carried));
     for (const warning of warnings) warn(context, warning);
-    result = failure ? { failure } : { prepared: { ...asPrepared(context, worktree), installedFor }, carried, done };
+    // Git would otherwise clean away the empty folders of a database that set-up has made.
+    if (context.services) ignorePaths(worktree, context.services.paths());
+    const hint = setup && goal.services ? `\n${NO_SERVICES_IN_SETUP}` : '';
+    const prepared = { ...asPrepared(context, worktree), installedFor };
+    result = failure ? { failure: failure + hint } : { prepared, carried, done };
     return result;
   } catch (error) {
     requireRepositoryExists(repository);

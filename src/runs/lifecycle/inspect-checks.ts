@@ -3,11 +3,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Check, type Goal, holdoutAsCheck } from '../../core/goal/goal.ts';
+import { commandsOf } from '../../core/goal/services.ts';
 import type { CheckScripts } from '../../core/journal/events.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { appScripts, stepsWithImports } from '../../core/protect/browser.ts';
 import { continuesAfterTests, findCheckScripts, type ReadBase } from '../../core/protect/check-scripts.ts';
 import { testKind } from '../../core/protect/patterns.ts';
+import { findServiceScripts } from '../../core/protect/services.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { allCommands } from '../../core/shared/shell.ts';
@@ -51,9 +53,10 @@ export async function inspectChecks(
     return { scripts: [...scripts, ...(await findStepFiles(checks, checkout, folder, read))], makeTargets };
   };
   const [ofChecks, ofHoldouts] = await Promise.all([findScripts(goal.checks), findScripts(holdouts)]);
+  const ofServices = await findServiceScripts(goal.services ?? [], folder, read, packages);
   const named = (checks: Check[]): string[] =>
     checkCommands(checks).flatMap((line) => testsNamedIn(line, checkout, folder));
-  const shared = [...ofChecks.scripts, ...named(goal.checks)];
+  const shared = [...ofChecks.scripts, ...ofServices.scripts, ...named(goal.checks)];
   const secret = [...holdoutFiles, ...ofHoldouts.scripts, ...named(holdouts)];
   const hidden = [...new Set(secret)].filter((file) => !file.startsWith('..') && !shared.includes(file));
   const committed = await readObjects(
@@ -64,8 +67,8 @@ export async function inspectChecks(
 
   return {
     judges: {
-      scripts: [...ofChecks.scripts, ...ofHoldouts.scripts],
-      makeTargets: [...ofChecks.makeTargets, ...ofHoldouts.makeTargets],
+      scripts: [...ofChecks.scripts, ...ofHoldouts.scripts, ...ofServices.scripts],
+      makeTargets: [...ofChecks.makeTargets, ...ofHoldouts.makeTargets, ...ofServices.makeTargets],
       appScripts: appScripts([...goal.checks, ...holdouts]),
     },
     hidden,
@@ -165,7 +168,7 @@ async function workspacePackages({ checkout, env }: Repository, read: ReadBase):
  * The full paths that only the holdouts need: a holdout names the path, no check names it, and it is not an installed
  * program.
  */
-function holdoutOnlyPaths({ holdouts, checks, agent, repair }: Goal, env: Env): string[] {
+function holdoutOnlyPaths({ holdouts, checks, services = [], agent, repair }: Goal, env: Env): string[] {
   const pathsIn = (lines: string[]): string[] =>
     lines
       .flatMap((line) => [...allCommands(line).flatMap(({ words }) => words), ...(line.match(PATH_AFTER_SIGN) ?? [])])
@@ -175,6 +178,7 @@ function holdoutOnlyPaths({ holdouts, checks, agent, repair }: Goal, env: Env): 
   const shared = pathsIn([
     ...checks.map(({ run }) => run),
     ...checks.map(wordsOf),
+    ...services.flatMap(commandsOf),
     ...[agent, repair].map((spec) => spec.replace(/^(cmd|acp):/, '')),
   ]);
   const installed = (file: string): boolean => which(path.basename(file), env) === file;

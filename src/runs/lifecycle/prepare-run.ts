@@ -10,6 +10,7 @@ import { listAgentSpecs, resolveRoles } from '../../config/goal/roles.ts';
 import { readLessons } from '../../config/lessons.ts';
 import { readSkill } from '../../config/skill.ts';
 import { holdoutAsCheck } from '../../core/goal/goal.ts';
+import { commandsOf } from '../../core/goal/services.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import type { CreatedEvent } from '../../core/journal/events.ts';
 import { lessonsOfLoop } from '../../core/learning/lesson.ts';
@@ -83,6 +84,7 @@ export async function prepareRun(
     ...goal.checks.map(({ run }) => run),
     ...goal.holdouts.map((holdout) => holdoutAsCheck(holdout).run),
     ...(goal.setup ? [goal.setup] : []),
+    ...(goal.services ?? []).flatMap(commandsOf),
   ]);
   const isolation = await backend.isolation(goal, env, listed, askConsent);
 

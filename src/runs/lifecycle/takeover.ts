@@ -7,12 +7,14 @@ import { takeoverObstacle } from '../../core/run/command-conditions.ts';
 import { InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
 import { openWorktree } from '../../workspace/worktrees/worktree.ts';
-import { closeContext, openContext } from '../context.ts';
+import { closeContext, openContext, type PreparedWorktree, type RunContext } from '../context.ts';
 import { driveToEnd } from '../driver/drive-to-end.ts';
 import { withOwnership } from '../driver/ownership.ts';
 import { asPrepared } from '../exec/worktrees.ts';
 import type { Host } from '../host.ts';
 import { readRun } from '../queries/runs.ts';
+import { recoverServices } from '../services/recover.ts';
+import { startForTakeover, type TakeoverServices } from '../services/takeover.ts';
 import { prepare } from '../steps/prepare.ts';
 import { stopRun } from './control.ts';
 import { followMove } from './moved-repository.ts';
@@ -25,6 +27,8 @@ export interface Takeover {
   agent: string;
   /** An environment in which commands use the worktree's code. */
   env: Env;
+  /** Set if the goal has services. They stay up until the run is handed back. */
+  services?: TakeoverServices;
 }
 
 /**
@@ -49,22 +53,25 @@ export async function startTakeover(host: Host, id: string): Promise<Takeover> {
   return withOwnership(host, id, async (journal, driver) => {
     await followMove(journal, host.env);
     const context = await openContext(host, journal, driver, {}, driveToEnd);
-    try {
-      const held = journal.state.work.lease && openWorktree(context.repository, journal.state.work.lease.slot);
-      if (held) context.agentWorktree = asPrepared(context, held);
-      else await prepare({ context, signal: new AbortController().signal });
-      if (!context.agentWorktree) throw new OutsideError(journal.state.work.setupFailure);
-      const worktree = context.agentWorktree.worktree.root;
-      journal.emit({ type: 'handed-over', worktree });
-      await journal.flush();
-      return {
-        id,
-        worktree,
-        agent: agentFor(journal.state, 'build'),
-        env: { ...context.agentWorktree.env, PAWL_MARKS: host.env.PAWL_MARKS, PAWL_TAKEOVER: id },
-      };
-    } finally {
-      await closeContext(context);
-    }
+    const { worktree, env } = await handOver(context).finally(() => closeContext(context));
+    const services = context.services && (await startForTakeover(host.env, id));
+    return {
+      id,
+      worktree: worktree.root,
+      agent: agentFor(journal.state, 'build'),
+      env: { ...env, ...services?.variables, PAWL_MARKS: host.env.PAWL_MARKS, PAWL_TAKEOVER: id },
+      services,
+    };
   });
+}
+
+async function handOver(context: RunContext): Promise<PreparedWorktree> {
+  const { journal } = context;
+  await recoverServices(context);
+  const held = journal.state.work.lease && openWorktree(context.repository, journal.state.work.lease.slot);
+  if (held) context.agentWorktree = asPrepared(context, held);
+  else await prepare({ context, signal: new AbortController().signal });
+  if (!context.agentWorktree) throw new OutsideError(journal.state.work.setupFailure);
+  await journal.append([{ type: 'handed-over', worktree: context.agentWorktree.worktree.root }]);
+  return context.agentWorktree;
 }

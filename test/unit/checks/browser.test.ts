@@ -5,8 +5,10 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { watchErrors } from '../../../src/checks/browser/errors.ts';
 import { withVisit } from '../../../src/checks/browser/read-visit.ts';
+import { resolveGoal } from '../../../src/config/goal/resolve.ts';
 import { validateGoal } from '../../../src/config/parse/validate.ts';
 import { passes } from '../../../src/core/checks/result.ts';
+import { resolvePageUrl } from '../../../src/core/goal/browser.ts';
 import { appScripts, stepsWithImports } from '../../../src/core/protect/browser.ts';
 import { listScreenshots } from '../../../src/core/views/screenshots.ts';
 import { tempFolder } from '../../support/project.ts';
@@ -25,8 +27,6 @@ describe('the browser table', () => {
   });
 
   test.each([
-    [{ browser: {} }, /^checks.browser: it needs "start"/],
-    [{ browser: { url: 'http://localhost:$PORT/' } }, /^checks.browser: it needs "start"/],
     [{ browser: { start: 'x', url: 'http://localhost:3000' } }, /^checks.browser.url: .*\$PORT in it/],
     [{ browser: { start: 'x', url: 'cart' } }, /^checks.browser.url: expected a path.*found "cart"/],
     [{ browser: { url: 'file:///a.html' } }, /^checks.browser.url: expected a path/],
@@ -38,6 +38,33 @@ describe('the browser table', () => {
     [{ browser: { start: 'x' }, report: 'y' }, /^checks.report: /],
     [{ name: 'x' }, /^checks: a check needs the key "run"/],
   ])('refuses %j', (written, message) => expect(() => checkOf(written)).toThrow(message));
+});
+
+describe('a page without "start"', () => {
+  const resolve = (url, services) =>
+    resolveGoal(
+      validateGoal({ checks: { browser: { url } }, services }),
+      { agent: '', repair: '', verifier: null },
+      false,
+    );
+  const two = { db: { run: 'a' }, web: { run: 'b' } };
+
+  test.each([
+    ['/', undefined, /Nothing serves \$PORT .* needs "start"/],
+    ['http://localhost:$PORT/', undefined, /Nothing serves \$PORT .* needs "start"/],
+    ['/', two, /Nothing serves \$PORT .* such as http:\/\/localhost:\$WEB_PORT/],
+    ['http://localhost:$API_PORT/', two, /Nothing serves \$API_PORT/],
+  ])('%s is refused with the services %j', (url, services, message) =>
+    expect(() => resolve(url, services)).toThrow(message),
+  );
+
+  test.each([
+    ['/cart', 'npm start', 'http://localhost:1/cart'],
+    ['http://localhost:$WEB_PORT/cart', two, 'http://localhost:2/cart'],
+  ])('%s is served by the services %j', (url, services, address) => {
+    const [{ browser }] = resolve(url, services).checks;
+    expect(resolvePageUrl(browser.url, (variable) => ({ PORT: '1', WEB_PORT: '2' })[variable])).toBe(address);
+  });
 });
 
 describe('what is protected', () => {

@@ -5,12 +5,13 @@ import { stringify } from 'yaml';
 import { parsePlanFile } from '../../../config/plan-file.ts';
 import { isHeldByPerson } from '../../../core/journal/selectors.ts';
 import { InputError } from '../../../core/shared/errors.ts';
-import { stripControlCharacters } from '../../../core/shared/text.ts';
+import { formatList, shellQuote, stripControlCharacters } from '../../../core/shared/text.ts';
 import { planDetail } from '../../../core/views/detail.ts';
 import { withHost } from '../../../runs/host.ts';
 import { editPlan, noteRun, requirePerson } from '../../../runs/lifecycle/steer.ts';
 import { commandFor, startTakeover } from '../../../runs/lifecycle/takeover.ts';
 import { readRun } from '../../../runs/queries/runs.ts';
+import type { TakeoverServices } from '../../../runs/services/takeover.ts';
 import type { CommandOptions } from '../../flags.ts';
 import { isTerminal, printOutput, styleFor } from '../../output.ts';
 import { withEditedText } from '../../prompts/editor.ts';
@@ -39,13 +40,26 @@ export async function plan(id: string, options: CommandOptions): Promise<void> {
   printOutput(options, { id, features: [], ...planDetail(state) }, (style) => planLines(state, style));
 }
 
+function describeServices({ variables, paths, failure }: TakeoverServices): string {
+  const assignments = Object.entries(variables).map(([name, value]) => `${name}=${shellQuote(value)}`);
+  const lines = [
+    failure ?? 'The services are up until you hand the run back.',
+    assignments.length > 0 && `Their variables: ${assignments.join(' ')}`,
+    paths.length > 0 && `What is written in these paths of theirs is not kept: ${formatList(paths, 20)}`,
+  ];
+  return stripControlCharacters(lines.filter(Boolean).join('\n'));
+}
+
 export async function takeover(id: string, options: CommandOptions): Promise<void> {
   const handover = await withHost(process.env, (host) => startTakeover(host, id));
-  const { worktree, env } = handover;
+  const { worktree, env, services } = handover;
   const resumeHint = `To hand it back, and have your work checked: ${styleFor(process.stdout).cyan(`pawl resume ${id}`)}`;
-  const intro = `Run ${id} is paused, and its worktree is yours: ${stripControlCharacters(worktree)}\n${NOT_KEPT}`;
+  const intro = `Run ${id} is paused, and its worktree is yours: ${stripControlCharacters(worktree)}\n${NOT_KEPT}${services ? `\n${describeServices(services)}` : ''}`;
   if (options.json || !process.stdin.isTTY || !isTerminal(process.stdout))
-    return printOutput(options, { id, worktree, notKept: NOT_KEPT }, () => [...intro.split('\n'), resumeHint]);
+    return printOutput(options, { id, worktree, notKept: NOT_KEPT, services }, () => [
+      ...intro.split('\n'),
+      resumeHint,
+    ]);
   const [program, ...args] = await commandFor(handover, Boolean(options.shell));
   process.stdout.write(
     `${intro}\nOpening ${stripControlCharacters(program)} there, unconfined. What it spends is not counted.\n`,

@@ -1,0 +1,61 @@
+// What stays the same each time that a run's services start: their ports, their variables and their paths.
+import path from 'node:path';
+import { declaredVariables, type Ports, portVariables, type Service } from '../../core/goal/services.ts';
+import { type Port, reservePort } from '../../process/port.ts';
+import { readJsonFile, writeJsonFile } from '../../workspace/files.ts';
+
+export interface ServicePlan {
+  list: readonly Service[];
+  /** For every command of the run. They are never withheld, since the user wrote them for this purpose. */
+  variables: Record<string, string>;
+  /** Every command has the run's own port in `$PORT`, except where a single service's port takes its place. */
+  ownPort?: string;
+  /** False on a machine where nothing can listen on loopback. */
+  hasPorts: boolean;
+  /** The paths that the services write, from the root: those that the goal lists, and those that pawl has seen. */
+  paths(): string[];
+  /** Whether the services have been started before, so that `paths` has what they write at their start. */
+  hasRun(): boolean;
+  remember(paths: readonly string[]): void;
+  release(): void;
+}
+
+export interface PlanPlace {
+  /** Names the Compose project, together with the run's port. */
+  name: string;
+  ownPort: Port;
+  /** Where the checks run, relative to the root. */
+  checksFolder: string;
+  /** The run's folder. */
+  folder: string;
+}
+
+export async function planServices(list: readonly Service[], place: PlanPlace): Promise<ServicePlan> {
+  const names = portVariables(list);
+  const reserved = await Promise.all(names.map(() => reservePort()));
+  const ports: Ports = Object.fromEntries(names.map((name, at) => [name, String(reserved[at]?.number ?? '')]));
+  const listed = list.flatMap(({ data }) => data).map((file) => path.posix.join(place.checksFolder, file));
+  const file = path.join(place.folder, 'service-paths.json');
+  let seen = readJsonFile<string[]>(file);
+  return {
+    list,
+    variables: {
+      // Compose would name the project after the folder, and so act on the containers of the user's own checkout.
+      COMPOSE_PROJECT_NAME: `pawl-${place.name}-${place.ownPort.number}`,
+      ...declaredVariables(list, ports),
+      ...ports,
+      ...(list.length === 1 && { PORT: Object.values(ports)[0] }),
+    },
+    ownPort: place.ownPort.number?.toString(),
+    hasPorts: reserved.every(({ number }) => number !== undefined),
+    paths: (): string[] => [...new Set([...listed, ...(seen ?? [])])],
+    hasRun: (): boolean => seen !== undefined,
+    remember(paths: readonly string[]): void {
+      seen = [...new Set([...(seen ?? []), ...paths])];
+      writeJsonFile(file, seen);
+    },
+    release(): void {
+      for (const port of reserved) port.release();
+    },
+  };
+}

@@ -1,0 +1,57 @@
+// Cleans up the services that a run's former owner left: after a crash, or after a takeover.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isHeldByPerson } from '../../core/journal/selectors.ts';
+import { endMarked } from '../../process/cleanup/kill.ts';
+import { markFile } from '../../store/home.ts';
+import { openLog } from '../../store/log-file.ts';
+import { removeTree } from '../../workspace/files.ts';
+import { readSlotHolder } from '../../workspace/worktrees/pool.ts';
+import { claimChanges, listFilesNow } from '../../workspace/worktrees/service-files.ts';
+import { clearIndexLock, openWorktree, type Worktree } from '../../workspace/worktrees/worktree.ts';
+import type { RunContext } from '../context.ts';
+import { asPrepared } from '../exec/worktrees.ts';
+import { readRecord, type ServicesRecord, servicesFolder } from './record.ts';
+import { runStop } from './service.ts';
+import { launchOf, logNameOf, restoreFiles, type ServiceSite, siteOf } from './site.ts';
+
+/** Call this before anything else touches the run's worktrees. */
+export async function recoverServices(context: RunContext): Promise<void> {
+  const { services: plan, journal, folder } = context;
+  const record = plan && readRecord(folder);
+  if (!plan || !record) return;
+  const isHeld = readSlotHolder(record.slot) === journal.state.id;
+  const worktree = isHeld ? openWorktree(context.repository, record.slot) : undefined;
+  // An interrupted start has written whatever has changed since, unless a person has worked there.
+  const interrupted = isHeldByPerson(journal.state) ? undefined : record.before;
+  const before = worktree && (interrupted ?? (await listFilesNow(worktree)));
+  for (const mark of record.marks) {
+    await endMarked(mark);
+    fs.rmSync(markFile(context.store.home, mark), { force: true });
+  }
+  if (worktree && before) {
+    const site = siteOf(context, plan, 'clean-up');
+    await runStops(context, site, worktree, record);
+    clearIndexLock(worktree);
+    claimChanges(worktree, record.files, before, await listFilesNow(worktree));
+    await restoreFiles(site, worktree, record.files);
+  }
+  await removeTree(servicesFolder(folder));
+}
+
+/** The commands get the ports and the project's name that the services had. */
+async function runStops(
+  context: RunContext,
+  site: ServiceSite,
+  worktree: Worktree,
+  { started, variables }: ServicesRecord,
+): Promise<void> {
+  const stoppable = site.plan.list.slice(0, started).filter(({ stop }) => stop);
+  const scratch = path.join(servicesFolder(context.folder), 'scratch');
+  for (const service of stoppable.toReversed()) {
+    const launch = await launchOf(site, asPrepared(context, worktree), service, variables, scratch);
+    const log = openLog(site.logFile(logNameOf(service)), site.mask);
+    // A failure is only logged, because the command has most likely run when the former owner died.
+    await runStop({ service, launch, log, scope: site.scope }).finally(() => log.close());
+  }
+}

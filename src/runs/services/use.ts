@@ -1,0 +1,79 @@
+// Services are up only while an agent or the checks use them. So each use gets them fresh, they run the code that is in
+// the worktree at that moment, and pawl's own git never works under them.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type CheckResult, checkFindings, passes, unrunnable } from '../../core/checks/result.ts';
+import { testKind } from '../../core/protect/patterns.ts';
+import { awakeMs } from '../../process/clock.ts';
+import type { PreparedWorktree, StepContext } from '../context.ts';
+import { siteOf } from './site.ts';
+import { RunningServices, type ServiceUse } from './start.ts';
+
+/** The bounds of the time for which pawl watches whether a service also dies when no check uses it. */
+const LEAST_WATCH_MS = 1000;
+const MOST_WATCH_MS = 30_000;
+const WATCH_POLL_MS = 50;
+
+/** Calls `work`, with the services if the goal has any. `log` begins the names of their logs. */
+export async function withServices<T>(
+  { context, signal }: StepContext,
+  prepared: PreparedWorktree,
+  { log, ...use }: ServiceUse & { log: string },
+  work: (services?: RunningServices) => Promise<T>,
+): Promise<T> {
+  if (!context.services) return work();
+  const services = new RunningServices(siteOf(context, context.services, log), prepared, use);
+  try {
+    await services.start(signal);
+    context.runningServices = services;
+    return await work(services);
+  } finally {
+    context.runningServices = undefined;
+    await services.stop();
+    if (services.leftover) context.journal.emit({ type: 'setup-failed', reason: context.mask(services.leftover) });
+  }
+}
+
+/**
+ * Runs checks with the services up. A service that fails is a failure of the checks. In the baseline it means that the
+ * checks are broken, unless it is the checks that make the service crash.
+ */
+export async function checkWithServices(
+  step: StepContext,
+  prepared: PreparedWorktree,
+  log: string,
+  runChecks: () => Promise<CheckResult[]>,
+): Promise<CheckResult[]> {
+  const { services: plan, runningServices, journal } = step.context;
+  if (!plan || runningServices) return runChecks();
+  const { spec, work } = journal.state;
+  const cannotRun = (why: string): CheckResult[] => [{ ...unrunnable(why), ...(!work.baseline && { broken: why }) }];
+  // The baseline shows where a service writes once it is used. Such a folder may be the checks' instead, but their files
+  // stay out of the change too.
+  const claimsFolder = (folder: string): boolean =>
+    !work.baseline && !spec.goal.text.includes(folder) && !testKind(`${folder}/file`);
+  const use = { by: 'checks', log, claimsFolder } as const;
+  const { results, death, ms } = await withServices(step, prepared, use, async (services) => {
+    const from = awakeMs();
+    const results = services?.failure ? cannotRun(services.failure) : await runChecks();
+    return { results, death: services?.failure ? undefined : services?.death(), ms: awakeMs() - from };
+  });
+  if (!death) return results;
+  const diesAlone = !work.baseline && (await withServices(step, prepared, use, (again) => watch(step, again, ms)));
+  return diesAlone ? cannotRun(death) : withDeath(results, death);
+}
+
+/** Whether a service dies with nothing using it, in a little more than the time that the checks took. */
+async function watch({ signal }: StepContext, services: RunningServices | undefined, ms: number): Promise<boolean> {
+  const deadline = awakeMs() + Math.min(MOST_WATCH_MS, ms + LEAST_WATCH_MS);
+  const hasFailed = (): boolean => Boolean(services?.failure ?? services?.death());
+  while (!hasFailed() && awakeMs() < deadline) await sleep(WATCH_POLL_MS, undefined, { signal });
+  return hasFailed();
+}
+
+/** The first check that fails, or else the last one, says that the service has died. */
+function withDeath(results: readonly CheckResult[], message: string): CheckResult[] {
+  const blamed = results.find((result) => !passes(result)) ?? results.at(-1);
+  return results.map((result) =>
+    result === blamed ? { ...result, findings: [{ kind: 'unread', message }, ...checkFindings(result)] } : result,
+  );
+}
