@@ -62,7 +62,7 @@ test.each([
 ])('with %s, a database that set-up made is put back for each use', async (flag, files) => {
   const p = shop({ setup: INITDB, services: DB }, files);
   const agent = p.agent(
-    `psql -qc 'alter table orders add total int' && if [ $CALL = 2 ]; then ${FIX}; else echo >> schema.sql; fi`,
+    `psql -qc 'alter table orders add total int' && if grep -q later schema.sql; then ${FIX}; else echo '-- later' >> schema.sql; fi`,
   );
   const verifier = p.agent(`test "$(psql -Atc 'select count(total) from orders')" = 0 && approve`);
   const run = await p.goal(agent, '--verifier', verifier.spec, '--max-turns', '2', flag);

@@ -1,7 +1,7 @@
 // The validator of a goal's `services` key.
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { portVariables, type Service, variablesIn } from '../../core/goal/services.ts';
+import { composeCommands, portVariables, type Service, variablesIn } from '../../core/goal/services.ts';
 import { table } from '../parse/table.ts';
 import {
   command,
@@ -60,15 +60,20 @@ const SERVICE_KEYS = {
   ),
 } satisfies Record<keyof ServiceInput, unknown>;
 
-const serviceTable = refined(table(SERVICE_KEYS), (keys, refuse): WrittenService => {
+const serviceKeys = table(SERVICE_KEYS);
+
+function withDefaults(keys: z.output<typeof serviceKeys>, refuse: Refuse): WrittenService {
   const { run, readyTimeout = 60_000, ports = [], env = {}, data = [], ...rest } = keys;
   if (run === undefined) return refuse('a service needs the key "run", with the command that starts it');
+  // Stopped containers keep their data, and the next start would find it.
+  if (!rest.stop && composeCommands(run).some((words) => words.includes('up')))
+    return refuse('containers outlive their command, so it needs a "stop", such as: docker compose down --volumes');
   return { ...rest, run, readyMs: readyTimeout, ports, env, data };
-});
+}
 
 const service = tableOr(
-  serviceTable,
-  refined(command(), (run) => serviceTable.parse({ run })),
+  refined(serviceKeys, withDefaults),
+  refined(command(), (run, refuse) => withDefaults({ run }, refuse)),
 );
 
 const servicesByName = refined(z.record(z.string(), service), (byName, refuse) =>

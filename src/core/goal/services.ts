@@ -1,5 +1,7 @@
 // Services, and the variables through which commands find them.
 
+import { allCommands } from '../shared/shell.ts';
+
 /** A program that is up while an agent or a check works, such as a database or a development server. */
 export interface Service {
   name: string;
@@ -51,6 +53,13 @@ export function declaredVariables(services: readonly Service[], ports: Ports): R
     return Object.entries(service.env).map(([name, value]) => [name, value.replace(VARIABLE, fill)]);
   });
   return Object.fromEntries(entries);
+}
+
+/** The words of each Compose command in a script. */
+export function composeCommands(script: string): string[][] {
+  return allCommands(script)
+    .map(({ words }) => words)
+    .filter((words) => /\b(docker|podman)[ -]compose /.test(words.join(' ')));
 }
 
 export function commandsOf({ run, ready, setup, stop }: Service): string[] {

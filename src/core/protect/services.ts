@@ -1,8 +1,7 @@
 // The files that define a service are protected like check scripts. The program that it serves is under test.
 import { posix } from 'node:path';
-import type { Service } from '../goal/services.ts';
+import { composeCommands, type Service } from '../goal/services.ts';
 import type { CheckScripts } from '../journal/events.ts';
-import { allCommands } from '../shared/shell.ts';
 import { findCheckScripts, type ReadBase } from './check-scripts.ts';
 import { isShell, TOOLING } from './script-files.ts';
 
@@ -33,10 +32,8 @@ export async function findServiceScripts(
 
 /** The files that the Compose commands in a script may read. Some of them may not exist. */
 function composeFilesOf(script: string): string[] {
-  return allCommands(script)
-    .filter(({ words }) => /\b(docker|podman)[ -]compose /.test(words.join(' ')))
-    .flatMap(({ words }) => {
-      const named = words.filter((word) => /\.ya?ml$/.test(word)).map((word) => word.replace(/^--file=/, ''));
-      return named.length > 0 ? named : COMPOSE_FILES;
-    });
+  return composeCommands(script).flatMap((words) => {
+    const named = words.filter((word) => /\.ya?ml$/.test(word)).map((word) => word.replace(/^--file=/, ''));
+    return named.length > 0 ? named : COMPOSE_FILES;
+  });
 }

@@ -20,6 +20,7 @@ describe('the key services', () => {
 
   test.each([
     [[{ ready: 'a' }], /needs the key "run"/],
+    ['docker compose up db', /needs a "stop"/],
     [[{ command: 'a' }], /Did you mean "run"/],
     [{ db: { image: 'postgres' } }, /^services.db.image: unknown key/],
     [{ 'a b': { run: 'a' } }, /expected a name of letters/],
@@ -66,7 +67,7 @@ describe('what is protected', () => {
     [{ run: 'node serve.js', ready: 'node probe.js' }, ['probe.js']],
     [{ run: 'node scripts/fake-bank.js' }, ['scripts/fake-bank.js']],
     [{ run: 'npm run db' }, ['db.sh', 'compose.yaml']],
-    [{ run: 'docker compose -f ci/compose.yml up' }, ['ci/compose.yml']],
+    [{ run: 'docker compose -f ci/compose.yml up', stop: 'true' }, ['ci/compose.yml']],
   ])('for %j: %j', async (written, scripts) => {
     const found = await findServiceScripts(servicesOf(written), '', async (file) => files[file], []);
     expect(found.scripts).toEqual(scripts);
