@@ -101,6 +101,33 @@ export async function startPostgres(): Promise<Server> {
   });
 }
 
+/** A PgBouncer in front of `postgres`, with its default settings and this many connections to the server. */
+export async function startPgBouncer(postgres: Server, mode: 'session' | 'transaction', size: number): Promise<Server> {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-pgbouncer-'));
+  const address = new URL(postgres.address);
+  const databases = `[databases]\n* = host=127.0.0.1 port=${address.port}`;
+  address.port = await ownPort();
+  const settings = [
+    'listen_addr = 127.0.0.1',
+    `listen_port = ${address.port}`,
+    'unix_socket_dir =',
+    'auth_type = scram-sha-256',
+    'auth_file = users',
+    `pool_mode = ${mode}`,
+    `default_pool_size = ${size}`,
+  ];
+  fs.writeFileSync(path.join(folder, 'pgbouncer.ini'), `${databases}\n[pgbouncer]\n${settings.join('\n')}\n`);
+  fs.writeFileSync(path.join(folder, 'users'), `"${address.username}" "${address.password}"\n`);
+  if (NOBODY) fs.chownSync(folder, NOBODY.uid, NOBODY.gid);
+  return serve({
+    folder,
+    user: NOBODY,
+    address: address.href,
+    command: ['pgbouncer', 'pgbouncer.ini'],
+    probe: ['pg_isready', '-h', '127.0.0.1', '-p', address.port, '-U', 'pawl', '-d', 'postgres'],
+  });
+}
+
 /** `flags` go to `temporal server start-dev`. */
 export async function startTemporal(flags: string[] = ['--headless']): Promise<Server> {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-temporal-'));

@@ -11,6 +11,11 @@ const NUMBER_TYPES = [20, 1700];
 const CONNECTIONS = 8;
 /** A frozen client loses its locks after this long. */
 const IDLE_IN_TRANSACTION_MS = 5000;
+/**
+ * The limit is set in each transaction. PgBouncer refuses it as a parameter of the connection, and would pass a setting
+ * of the session on to other clients.
+ */
+const BEGIN = `begin; set local idle_in_transaction_session_timeout = ${IDLE_IN_TRANSACTION_MS}`;
 const QUERY_TIMEOUT_MS = 30_000;
 /** The SQLSTATE codes and Node's system codes for a server that is unreachable, shutting down or out of connections. */
 const OUTAGE_CODE = /^(08|57P0|53300|25P03|ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ENOTFOUND)/;
@@ -65,7 +70,6 @@ export function openPostgres(url: string): Dialect {
     allowExitOnIdle: true,
     connectionTimeoutMillis: 10_000,
     query_timeout: QUERY_TIMEOUT_MS,
-    idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
     types: { getTypeParser: (id: number): unknown => (NUMBER_TYPES.includes(id) ? Number : types.getTypeParser(id)) },
   });
   // These events can be ignored, because the next query on a dead connection throws.
@@ -77,7 +81,7 @@ export function openPostgres(url: string): Dialect {
       if (lost) throw lost;
       // PostgreSQL's text cannot hold a NUL.
       const clean = values.map((value) => (typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value));
-      return client.query(text, clean).catch((error) => {
+      return client.query(text === 'begin' ? BEGIN : text, clean).catch((error) => {
         if (isOutage(error)) lost = error;
         throw error;
       });
