@@ -1,4 +1,4 @@
-# A small fleet on one host: docs/reference/running/fleet.md. This has not been run.
+# A small fleet on one host: docs/reference/running/fleet.md. `docker compose config` accepts it, and it has not been run.
 services:
   postgres:
     image: postgres:17
@@ -41,7 +41,11 @@ services:
       PAWL_TEMPORAL_ADDRESS: temporal:7233
       # Passed on where they are set.
       ANTHROPIC_API_KEY:
+      CLAUDE_CODE_OAUTH_TOKEN:
+      # Codex reads only the first of these two. The second is for opencode.
+      CODEX_API_KEY:
       OPENAI_API_KEY:
+      GEMINI_API_KEY:
       GITHUB_TOKEN:
       # With that token, git signs in to GitHub.
       GIT_CONFIG_COUNT: "1"
