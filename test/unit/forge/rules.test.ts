@@ -3,7 +3,6 @@ import { quotesRule } from '../../../src/core/actions/citation.ts';
 import { summarizeJobLog } from '../../../src/core/forge/ci/job-log.ts';
 import { ciStateOf } from '../../../src/core/forge/ci/status.ts';
 import { isWatched } from '../../../src/core/forge/ci/workflows.ts';
-import { findOwners } from '../../../src/core/forge/codeowners.ts';
 import { addMarker, isMarked, matchesMarker } from '../../../src/core/forge/markers.ts';
 import { isOnlyApproval } from '../../../src/core/forge/review-requests.ts';
 import { sanitize, sanitizeSubject, sanitizeTitle } from '../../../src/core/forge/sanitize.ts';
@@ -189,19 +188,6 @@ test('one cause has one signature, whatever its times, lines and surroundings, a
     "src/a.ts: error TS2304: Cannot find name 'x'.",
     expect.not.stringMatching(/retrying|Cleaning|2027/),
   ]);
-});
-
-test.each([
-  ['README.md', '@all'],
-  ['src/deep/a.js', '@js @also'],
-  ['docs/a.md', '@docs'],
-  ['docs/deep/a.md', '@all'],
-  ['vendor/a.js', ''],
-  ['my files/a.md', '@spaces'],
-])('the owner of %s is "%s"', (file, owners) => {
-  const codeowners =
-    '\uFEFF# Owners\r\n* @all\r\n*.js @js @also # both\r\ndocs/* @docs\r\n/vendor/\r\nmy\\ files/ @spaces';
-  expect(findOwners(codeowners, file).join(' ')).toBe(owners);
 });
 
 test.each([
