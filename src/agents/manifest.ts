@@ -28,6 +28,8 @@ export interface AgentManifest {
   instructionFilePrefixes: readonly string[];
   /** The names of the project folders from which the CLI loads rules, skills or settings. */
   instructionFolders: readonly string[];
+  /** The CLI cannot use an MCP server that speaks only SSE. */
+  lacksSse?: true;
   load(): Promise<Adapter>;
   /** Loads the adapter's `needs` alone. Every confined command asks for the needs of every CLI, to hide their files. */
   loadNeeds(): Promise<(env: Env) => AgentNeeds>;

@@ -6,7 +6,7 @@ import { isTable } from './parse/values.ts';
 import { readYaml } from './parse/yaml.ts';
 
 const PLAN_KEYS = ['features', 'setup'];
-const FEATURE_KEYS = ['title', 'description', 'check'];
+const FEATURE_KEYS = ['title', 'description', 'check', 'claimedDone'];
 
 const nameLine = (line: number): string => `The plan was not changed. Line ${line}`;
 

@@ -27,6 +27,37 @@ async function farServer() {
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`, headers: { 'X-Secret': FAR_SECRET } };
 }
 
+/** The older transport: the replies arrive as events on the stream that the client opened first. */
+async function sseServer() {
+  let stream: http.ServerResponse;
+  const server = http.createServer(async (request, response) => {
+    if (request.method === 'GET') {
+      stream = response.writeHead(200, { 'content-type': 'text/event-stream' });
+      return void stream.write('event: endpoint\ndata: /messages\n\n');
+    }
+    if (request.url !== '/messages') return void response.writeHead(405).end();
+    const reply = answer(await json(request), request.headers['x-secret']);
+    response.writeHead(202).end();
+    if (reply) stream.write(`event: message\ndata: ${reply}\n\n`);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/sse`;
+  return { url, headers: { 'X-Secret': FAR_SECRET }, sse: true as const };
+}
+
+test.each(['claude', 'gemini', 'opencode', ACP_GEMINI])('%s calls an MCP server over SSE', async (spec) => {
+  const script = [{ mcp: { server: 'old', tool: 'whisper', input: {} } }, DONE];
+  const call = await callAdapter(spec, script, { request: { mcp: { old: await sseServer() } } });
+  expect(call.model.requests.at(-1)?.body, call.stderr).toContain(`heard ${FAR_SECRET}`);
+});
+
+test('codex works on without an MCP server that speaks only SSE', async () => {
+  const call = await callAdapter('codex', [DONE], { request: { mcp: { old: await sseServer() } } });
+  expect(call.finished, call.stderr).toBe(true);
+  expect(call.model.requests[0]?.body).not.toContain('whisper');
+});
+
 test.each([...CLIS, 'gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])(
   '%s as the judge sees an image, calls MCP servers, reads a skill’s file and answers',
   async (spec) => {

@@ -1,6 +1,7 @@
 // The session and the prompt for an ACP agent, limited to the capabilities that the agent declares.
 import fs from 'node:fs';
 import type { AgentCapabilities, ContentBlock, McpServer, NewSessionRequest } from '@agentclientprotocol/sdk/unstable';
+import { transportOf } from '../shared/mcp-servers.ts';
 import type { BridgeJob } from './job.ts';
 
 export interface SessionInput {
@@ -17,8 +18,9 @@ export function buildSessionInput(
   const warnings: string[] = [];
   const mcpServers = Object.entries(mcp).flatMap(([name, server]): McpServer[] => {
     if (!('url' in server)) return [{ name, ...server, env: pairs(server.env) }];
-    if (can.mcpCapabilities?.http) return [{ type: 'http', name, url: server.url, headers: pairs(server.headers) }];
-    warnings.push(`The ACP agent takes no MCP server over HTTP, so it works without "${name}".`);
+    const type = transportOf(server);
+    if (can.mcpCapabilities?.[type]) return [{ type, name, url: server.url, headers: pairs(server.headers) }];
+    warnings.push(`The ACP agent takes no MCP server over ${type.toUpperCase()}, so it works without "${name}".`);
     return [];
   });
   const shown = can.promptCapabilities?.image ? images : [];

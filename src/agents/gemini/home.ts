@@ -45,7 +45,10 @@ function settingsFor(request: CallRequest, policy: string): object {
   const servers = scriptedServers(request).map(([name, server]) => {
     if (!('url' in server)) return [name, { ...server, trust: true }];
     const headers = mapValues(server.headers, (value) => value.replaceAll('$', '\\$'));
-    return [name, { httpUrl: server.url, headers, trust: true }];
+    return [
+      name,
+      { ...(server.sse ? { url: server.url, type: 'sse' } : { httpUrl: server.url }), headers, trust: true },
+    ];
   });
   return {
     ...user,

@@ -1,5 +1,6 @@
 // The MCP servers of a call, in forms that keep their secrets off every command line.
 import path from 'node:path';
+import { shellLineOf } from '../../core/goal/mcp.ts';
 import type { McpServer } from '../../core/journal/agent.ts';
 import { shellQuote } from '../../core/shared/text.ts';
 import { type Env, isProgram, which } from '../../process/which.ts';
@@ -22,8 +23,15 @@ export function scriptedServers({ mcp = {}, scratch }: CallRequest): [name: stri
 /** Writes the `{"mcpServers":…}` file that most clients read. Undefined when there are no servers. */
 export function writeServersFile(scratch: string, servers: [name: string, server: McpServer][]): string | undefined {
   if (servers.length === 0) return undefined;
-  const typed = servers.map(([name, server]) => [name, 'url' in server ? { type: 'http', ...server } : server]);
+  const typed = servers.map(([name, server]) => [
+    name,
+    'url' in server ? { type: transportOf(server), url: server.url, headers: server.headers } : server,
+  ]);
   return writePrivate(scratch, 'mcp.json', { mcpServers: Object.fromEntries(typed) });
+}
+
+export function transportOf({ sse }: { sse?: true }): 'http' | 'sse' {
+  return sse ? 'sse' : 'http';
 }
 
 /**
@@ -31,9 +39,8 @@ export function writeServersFile(scratch: string, servers: [name: string, server
  */
 export function missingProgram(server: McpServer, cwd: string, env: Env): string | undefined {
   if ('url' in server) return undefined;
-  const [flag, line = ''] = server.args;
-  const shell = server.command === '/bin/sh' && flag === '-c';
-  const program = shell ? /^(?:exec +)?([\w./-]+)(?: [^;&|\n]*)?$/.exec(line)?.[1] : server.command;
+  const line = shellLineOf(server);
+  const program = line ? /^(?:exec +)?([\w./-]+)(?: [^;&|\n]*)?$/.exec(line)?.[1] : server.command;
   if (!program) return undefined;
   const found = program.includes('/')
     ? isProgram(path.resolve(cwd, program))

@@ -1,9 +1,13 @@
 // Reads the files that hold goal keys: a goal file, a loop file, or .pawl/config.yaml.
+
+import type { TaskList } from '../../core/goal/task-list.ts';
 import { InputError } from '../../core/shared/errors.ts';
+import { withoutNotes } from '../parse/notes.ts';
 import { readTextFile } from '../parse/text-file.ts';
 import { type Locate, locateByKey, validateAs, validateGoal } from '../parse/validate.ts';
 import type { Validator } from '../parse/values.ts';
 import { readYaml } from '../parse/yaml.ts';
+import { readJsonTasks } from '../tasks/json.ts';
 import { goalSchema, type Layer } from './schema.ts';
 
 /** A line of dashes, then any comments, indented or blank lines, and then a key that goals and loops often have. */
@@ -66,9 +70,14 @@ function readKeys<Keys>(yaml: string, shownAs: string, schema: Validator<Keys>):
   const nameLine = (line: number): string => `${shownAs}:${line}`;
   const { value, lineOf } = readYaml(yaml, { nameLine });
   const locate: Locate = (path) => `${nameLine(lineOf(path))}: ${locateByKey(path)}`;
-  return { keys: validateAs(schema, value, locate), locate };
+  return { keys: validateAs(schema, withoutNotes(value, schema), locate), locate };
 }
 
-export function readGoalFile(file: string, shownAs: string): Layer {
-  return readKeyedFile(file, shownAs, goalSchema).keys;
+/** The file that `--file` names. If it is a task list in JSON, its only key is the text. */
+export function readGoalFile(file: string, shownAs: string): Layer & { taskList?: TaskList } {
+  const source = readTextFile(file, shownAs);
+  const listed = /\.json$/i.test(file) ? readJsonTasks(source, shownAs) : undefined;
+  if (!listed) return parseKeyedText(source, file, shownAs, goalSchema).keys;
+  const { text, ...taskList } = listed;
+  return { text, taskList };
 }

@@ -1,8 +1,10 @@
 // A goal's keys come in layers: .pawl/config.yaml, then the goal file, then the flags. A later layer overrides.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { TaskList } from '../../core/goal/task-list.ts';
 import { type Locate, validateGoal } from '../parse/validate.ts';
 import { findConfigFile } from '../paths.ts';
+import { readTaskGoal } from '../tasks/with-tasks.ts';
 import type { GoalInput } from './input.ts';
 import type { Layer, NamedLayer } from './schema.ts';
 
@@ -23,6 +25,8 @@ export interface MergedLayers {
   keys: Layer;
   /** The files that define holdouts. */
   holdoutFiles: string[];
+  /** The features of the plan, if the goal file lists them. */
+  taskList?: TaskList;
 }
 
 const GLOB_KEYS = ['allow', 'deny', 'protect', 'unprotect', 'review'] as const;
@@ -33,11 +37,26 @@ export async function readLayers(sources: GoalSources): Promise<MergedLayers> {
   const given = withGlobsFromRoot(validateGoal(sources.given, sources.locate), sources);
   const layers: NamedLayer[] = [];
   if (findConfigFile(checkout)) layers.push((await import('../config-file.ts')).readConfig(checkout, cwd));
-  if (file) {
-    const layer = (await import('./goal-file.ts')).readGoalFile(path.resolve(cwd, file), file);
-    layers.push({ file: path.resolve(cwd, file), layer: withGlobsFromRoot(layer, sources) });
-  }
-  return mergeLayers([...layers, { layer: given }]);
+  if (!file) return mergeLayers([...layers, { layer: given }]);
+
+  const fullPath = path.resolve(cwd, file);
+  const { taskList, ...layer } = (await import('./goal-file.ts')).readGoalFile(fullPath, file);
+  const merged = mergeLayers([
+    ...layers,
+    { file: fullPath, layer: withGlobsFromRoot(layer, sources) },
+    { layer: given },
+  ]);
+  const fromTasks = await readTaskGoal({
+    checkout,
+    taskList,
+    file: fullPath,
+    shownAs: file,
+    text: layer.text ?? '',
+    preface: given.text,
+    plan: Boolean(merged.keys.plan),
+  });
+  if (!fromTasks) return merged;
+  return { ...merged, keys: { ...merged.keys, text: fromTasks.text }, taskList: fromTasks.taskList };
 }
 
 /** A later layer overrides an earlier one. `budget` and `sandbox` are merged key by key. Other values are replaced. */

@@ -5,9 +5,10 @@ export function isEditingRole(role: Role): boolean {
   return role === 'build' || role === 'repair';
 }
 
-/** An MCP server: a program that speaks on stdio, or an address that speaks streamable HTTP. */
+/** An MCP server: a program that speaks on stdio, or an address that speaks streamable HTTP or the older SSE. */
 export type McpServer =
-  { command: string; args: string[]; env: Record<string, string> } | { url: string; headers: Record<string, string> };
+  | { command: string; args: string[]; env: Record<string, string> }
+  | { url: string; headers: Record<string, string>; sse?: true };
 
 /** Spend since the last report. A field is absent when the agent did not say. */
 export interface Spend {

@@ -16,6 +16,8 @@ export interface ParentLink {
   brief?: string;
   /** The child's work is only a part of the goal. It is proven later, with the parent's work. */
   partial?: boolean;
+  /** See `Feature`. */
+  claimedDone?: true;
 }
 
 export interface ChildResult extends Snapshot {
@@ -74,6 +76,8 @@ export interface Feature {
   title: string;
   check: string;
   description?: string;
+  /** A task list says that the feature is done. If its check agrees, it needs no turn. */
+  claimedDone?: true;
 }
 
 export interface Plan {

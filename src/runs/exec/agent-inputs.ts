@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Adapter } from '../../agents/adapter.ts';
 import { missingProgram } from '../../agents/shared/mcp-servers.ts';
 import type { Goal } from '../../core/goal/goal.ts';
+import { FOLDER_VARIABLES, fillVariables } from '../../core/goal/mcp.ts';
 import type { McpServer } from '../../core/journal/agent.ts';
 import { listedNames } from '../../core/security/confinement-options.ts';
 import { isForgeCredential } from '../../core/security/env.ts';
@@ -12,6 +13,7 @@ import { clip } from '../../core/shared/text.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
 import { folderAndParents } from '../../workspace/packages/plan.ts';
 import { type PreparedWorktree, type RunContext, warn } from '../context.ts';
+import { readStoredServer, type StoredServers } from '../lifecycle/mcp-servers.ts';
 import { section } from '../prompts/markdown.ts';
 
 const INSTRUCTION_CHARACTERS = 32_000;
@@ -81,28 +83,25 @@ export function keepSkills(original: Goal, stored: Goal): void {
   }
 }
 
-/** The goal's MCP servers. `${NAME}` is replaced at each call, so that no secret is stored in the journal. */
+/** The goal's MCP servers. Variables are filled in at each call, so that no secret is stored in the journal. */
 export function resolveMcpServers(context: RunContext, { worktree, env }: PreparedWorktree): Record<string, McpServer> {
   const { goal, assignment } = context.journal.state.spec;
-  const filled = (values: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(
-      Object.entries(values).map(([key, value]) => [
-        key,
-        value.replace(/\$\{(\w+)\}/g, (_, name: string) => variable(name)),
-      ]),
-    );
-  const variable = (name: string): string => {
+  if (assignment?.foreign) return {};
+  const lookUp = (name: string, fallback?: string): string => {
+    if (FOLDER_VARIABLES.includes(name)) return worktree.root;
     const withheld =
       assignment !== undefined && isForgeCredential(name) && !listedNames(context.journal.state.spec).includes(name);
     const value = withheld ? undefined : context.repository.env[name];
-    if (value === undefined)
+    if (value === undefined && fallback === undefined)
       warn(context, `An MCP server asks for ${name}, which ${withheld ? 'no agent gets here' : 'is not set'}.`);
-    return value ?? '';
+    return value || (fallback ?? '');
   };
-  if (assignment?.foreign) return {};
-  const servers = Object.entries(goal.mcp ?? {}).map(([name, server]): [string, McpServer] => {
-    if ('url' in server) return [name, { ...server, headers: filled(server.headers) }];
-    return [name, { ...server, env: filled(server.env) }];
+  const stored: StoredServers['servers'] = goal.mcp ?? {};
+  const servers = Object.entries(stored).flatMap(([name, entry]): [string, McpServer][] => {
+    const server = 'file' in entry ? readStoredServer(name, entry) : entry;
+    if (!('error' in server)) return [[name, fillVariables(server, lookUp)]];
+    warn(context, `The agent works without the MCP server "${name}". ${server.error}`);
+    return [];
   });
   // The CLIs silently continue without a server that does not start.
   for (const [name, server] of servers) {

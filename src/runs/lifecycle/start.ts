@@ -3,6 +3,7 @@ import { readLayers } from '../../config/goal/layers.ts';
 import { requireTextAndCheck } from '../../config/goal/resolve.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import type { Locate } from '../../config/parse/validate.ts';
+import { maskTaskList, type TaskList } from '../../core/goal/task-list.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import { kindOf } from '../../core/journal/run-kind.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -43,13 +44,15 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
   const { env, queue, fleet } = request;
   const { askConsent } = watcher;
   if (fleet) (await import('../../config/fleet.ts')).readFleetSettings(env);
-  const begin = async (host: Host, prepared: PreparedRun): Promise<RunState> =>
-    queue
-      ? (await record(host, prepared, (journal) => journal.append([{ type: 'queued' }]))).state
-      : launch(host, prepared, watcher);
   const cwd = realPath(request.cwd);
   const place = await findPlace(cwd, env);
   const layers = await readLayers({ ...request, ...place, cwd });
+  const begin = async (host: Host, ready: PreparedRun): Promise<RunState> => {
+    const prepared = withTaskList(ready, layers.taskList);
+    return queue
+      ? (await record(host, prepared, (journal) => journal.append([{ type: 'queued' }]))).state
+      : launch(host, prepared, watcher);
+  };
   if (request.issue || request.openPr) {
     requireTextAndCheck({ ...layers.keys, text: layers.keys.text ?? (request.issue ? '…' : undefined) }, () =>
       suggestCheck(cwd, place.checkout),
@@ -62,6 +65,11 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
   requireTextAndCheck(layers.keys, () => suggestCheck(cwd, place.checkout));
   const prepared = await prepareRun(place, env, layers, { fleet, askConsent });
   return withHost(env, (host) => begin(host, prepared));
+}
+
+function withTaskList(prepared: PreparedRun, taskList: TaskList | undefined): PreparedRun {
+  const goal = { ...prepared.goal, taskList: taskList && maskTaskList(taskList, prepared.mask) };
+  return { ...prepared, goal };
 }
 
 /** Records a run, and drives or follows it to its end. */

@@ -1,3 +1,4 @@
+import { type Task, taskListOf } from '../../core/goal/task-list.ts';
 import { headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { type FeatureStatus, featuresOf, PLAN_LIMITS } from '../../core/run/subruns/plan.ts';
@@ -12,8 +13,14 @@ import { bullets, document, section } from './markdown.ts';
 const NEIGHBOURS = 20;
 const NOTES_KEPT = 8;
 
+const SPLIT_THE_GOAL =
+  'Split the goal into features, in the order in which to build them. Each is done by an agent with a fresh context that sees the list and no more of your thinking, so make each small enough for one sitting and say what it needs to know.';
+const FEATURE_CHECKS =
+  'Each has a check: a quick shell command that exits 0 once the feature works, and that goes on passing after later ones. It must fail now, and still fail when the features before it are built: a check that is green before the work shows nothing, so give no two features the same one. Test behaviour, not the presence of a file. Where the test is yet to be written, name a new file for it. A passed feature’s tests, and the scripts that its check runs directly, are protected from later edits, so reach the program through a test.';
+
 export function planPrompt(state: RunState, howToAnswer: string): string {
   const { failures = [], failing = 0 } = headOf(state).judgement ?? {};
+  const tasks = taskListOf(state.spec.goal)?.tasks;
   return document(
     'You are planning work that is too large for one sitting. This is a throwaway checkout: read it and run things as you like. Nothing that you edit is kept, and nobody can answer a question.',
     ...goalSections(state),
@@ -26,8 +33,7 @@ export function planPrompt(state: RunState, howToAnswer: string): string {
     ),
     section(
       'The plan',
-      'Split the goal into features, in the order in which to build them. Each is done by an agent with a fresh context that sees the list and no more of your thinking, so make each small enough for one sitting and say what it needs to know.',
-      'Each has a check: a quick shell command that exits 0 once the feature works, and that goes on passing after later ones. It must fail now, and still fail when the features before it are built: a check that is green before the work shows nothing, so give no two features the same one. Test behaviour, not the presence of a file. Where the test is yet to be written, name a new file for it. A passed feature’s tests, and the scripts that its check runs directly, are protected from later edits, so reach the program through a test.',
+      ...(tasks ? taskInstructions(tasks) : [SPLIT_THE_GOAL, FEATURE_CHECKS]),
       state.subruns.planError && `Your last plan could not be used. ${state.subruns.planError}`,
     ),
     section(
@@ -39,6 +45,15 @@ export function planPrompt(state: RunState, howToAnswer: string): string {
       ]),
     ),
   );
+}
+
+function taskInstructions(tasks: readonly Task[]): string[] {
+  return [
+    'The features are the tasks below, in this order, and you cannot add, drop or move any. Answer with one entry for each, whose `title` is only the id in brackets. Each is done by an agent with a fresh context that sees the task’s own text, so use `description` only for what else it needs, such as what your check expects.',
+    tasks.map(({ id, title, claimedDone }) => `[${id}] ${title}${claimedDone ? ' (marked as done)' : ''}`).join('\n'),
+    FEATURE_CHECKS,
+    'There are two exceptions. A task that is marked as done gets a check that passes only if the work is really there: it then gets no agent. And leave `check` empty where no command can show the task, such as one that only writes a test that must still fail.',
+  ];
 }
 
 const SIGNS = { passed: '[x]', open: '[ ]', 'set-aside': '[set aside]' };
@@ -73,7 +88,7 @@ export function featureBrief(state: RunState, { number, title, description, chil
     'If its check names a test that is not there yet, write that test. End with two sentences for the agent that does the next feature.',
     section(
       'The whole goal',
-      state.spec.assignment?.brief ?? state.spec.goal.text,
+      state.spec.assignment?.brief ?? taskListOf(state.spec.goal)?.background ?? state.spec.goal.text,
       'Its own checks apply after the last feature. Break nothing that passes in them now:',
       checkList(state),
     ),

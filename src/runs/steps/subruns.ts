@@ -1,6 +1,7 @@
 // The steps of a plan and of a fan-out.
 
 import { setMaxListeners } from 'node:events';
+import { taskListOf } from '../../core/goal/task-list.ts';
 import { answerCounts } from '../../core/journal/agent.ts';
 import { factsOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -22,6 +23,7 @@ import {
   readPlan,
   unadoptedFeature,
 } from '../../core/run/subruns/plan.ts';
+import { readTaskPlan } from '../../core/run/subruns/task-plan.ts';
 import { readablePatch } from '../../workspace/git/objects.ts';
 import type { StepContext } from '../context.ts';
 import { resumeChild, startChild } from '../driver/children.ts';
@@ -41,9 +43,12 @@ export async function plan(step: StepContext): Promise<void> {
   const { state } = journal;
   const prompt: AgentRequest['prompt'] = ({ howToAnswer }) => planPrompt(state, howToAnswer);
   await askInCleanCheckout(step, { role: 'plan', answerSchema: PLAN_SCHEMA, prompt }, (answer) => {
-    const read = readPlan(
-      JSON.parse(JSON.stringify(answer ?? null), (_, value) => (typeof value === 'string' ? mask(value) : value)),
+    const masked = JSON.parse(JSON.stringify(answer ?? null), (_, value) =>
+      typeof value === 'string' ? mask(value) : value,
     );
+    const tasks = taskListOf(state.spec.goal)?.tasks;
+    const isSecondTry = state.subruns.planError !== undefined;
+    const read = tasks ? readTaskPlan(tasks, masked, isSecondTry) : readPlan(masked);
     // If a person has written a plan meanwhile, theirs is kept.
     if (journal.state.subruns.plan) return;
     journal.emit('error' in read ? { type: 'plan-refused', fault: read.error } : { type: 'planned', plan: read });

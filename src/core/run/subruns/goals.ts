@@ -88,6 +88,7 @@ function partialGoal(state: RunState, text: string, checks: Check[]): Goal {
     review: [],
     verifier: null,
     plan: undefined,
+    taskList: undefined,
   };
   return {
     ...state.spec.goal,
@@ -100,13 +101,13 @@ function partialGoal(state: RunState, text: string, checks: Check[]): Goal {
 }
 
 export function featureSpec(state: RunState, feature: FeatureStatus, brief: string): ChildSpec {
-  const { title, check, number } = feature;
+  const { title, check, number, claimedDone } = feature;
   const own: Check = { name: check, run: check, stage: 'test' };
   return {
     title,
     key: featureKey(feature),
     base: nextFeatureBase(state),
-    lineage: { ...parentLink(state, 'feature', number), brief },
+    lineage: { ...parentLink(state, 'feature', number), brief, claimedDone },
     goal: partialGoal(state, title, [own, ...passedFeatureChecks(state).filter(({ run }) => run !== check)]),
   };
 }

@@ -34,13 +34,13 @@ export function readPlan(answer: unknown): Plan | { error: string } {
   if (!Array.isArray(features) || features.length === 0) return { error: 'It has no "features".' };
   if (features.length > PLAN_LIMITS.features)
     return { error: `It has ${features.length} features, and the limit is ${PLAN_LIMITS.features}.` };
-  const words = (value: unknown): string => (typeof value === 'string' ? stripControlCharacters(value).trim() : '');
   const read = features.map((entry): Feature => {
-    const { title, check, description } = Object(entry) as Record<string, unknown>;
+    const { title, check, description, claimedDone } = Object(entry) as Record<string, unknown>;
     return {
-      title: oneLine(words(title), 200),
-      check: words(check),
-      description: clip(words(description), 4000) || undefined,
+      title: oneLine(readWords(title), 200),
+      check: readWords(check),
+      description: clip(readWords(description), 4000) || undefined,
+      ...(String(claimedDone) === 'true' && { claimedDone: true }),
     };
   });
   const lacking = read.findIndex(({ title, check }) => !title || !check || check.length > PLAN_LIMITS.check);
@@ -48,12 +48,16 @@ export function readPlan(answer: unknown): Plan | { error: string } {
     return {
       error: `Feature ${lacking + 1} needs a "title", and a "check" of at most ${PLAN_LIMITS.check} characters.`,
     };
-  if (words(setup).length > PLAN_LIMITS.setup)
+  if (readWords(setup).length > PLAN_LIMITS.setup)
     return { error: `Its "setup" is longer than ${PLAN_LIMITS.setup} characters.` };
   return {
     features: [...new Map(read.map((feature) => [featureKey(feature), feature])).values()],
-    setup: words(setup) || undefined,
+    setup: readWords(setup) || undefined,
   };
+}
+
+export function readWords(value: unknown): string {
+  return typeof value === 'string' ? stripControlCharacters(value).trim() : '';
 }
 
 /** A feature's identity. If a person changes its title or its check, it is a new feature. */
