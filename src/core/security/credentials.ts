@@ -2,14 +2,14 @@
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
-/** Shell histories are listed because they also contain the holdout commands. */
+/** Shell histories also contain the holdout commands. `.config/pawl` holds the secrets of pawl's service units. */
 const TOOL_CREDENTIAL_PATHS: readonly string[] = words(`
   .ssh .gnupg .netrc .git-credentials .config/git/credentials .cache/git/credential .git-credential-cache
   .config/gh .config/glab-cli .config/hub .config/tea .config/github-copilot .config/op .1password .password-store
   .local/share/keyrings .aws .azure .config/gcloud .config/doctl .config/rclone .kube .vault-token .pgpass .my.cnf
   .terraform.d/credentials.tfrc.json .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials
   .config/pypoetry/auth.toml .composer/auth.json .config/composer/auth.json .cache/huggingface/token
-  .config/containers/auth.json
+  .config/containers/auth.json .config/pawl
   .bash_history .zsh_history .local/share/fish/fish_history .local/share/atuin
   .mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies`);
 

@@ -7,10 +7,16 @@ export interface ServiceUnit {
   variables: Record<string, string>;
   /** Holds the secrets, and may be missing. */
   envFile: string;
+  /** The names of the variables that belong in `envFile`. */
+  missing: string[];
   log: string;
 }
 
-export function systemdUnit({ checkout, command, variables, envFile }: ServiceUnit): string {
+function describeMissing(names: readonly string[]): string {
+  return `Secrets go in the .env file below${names.length > 0 ? `: ${names.join(' ')}` : '.'}`;
+}
+
+export function systemdUnit({ checkout, command, variables, envFile, missing }: ServiceUnit): string {
   const bare = (text: string): string => text.replaceAll('%', '%%').replaceAll('\n', ' ');
   const quoted = (text: string): string => `"${bare(text).replace(/["\\]/g, '\\$&')}"`;
   // systemd expands `$` in the arguments, but not in the program's path.
@@ -23,6 +29,7 @@ Description=pawl loops of ${bare(checkout)}
 WorkingDirectory=${bare(checkout)}
 ExecStart=${words.join(' ')}
 ${environment.join('\n')}
+# ${describeMissing(missing)}
 EnvironmentFile=-${bare(envFile)}
 Restart=on-failure
 RestartSec=10
@@ -34,7 +41,7 @@ WantedBy=default.target
 `;
 }
 
-export function launchdAgent({ name, checkout, command, variables, envFile, log }: ServiceUnit): string {
+export function launchdAgent({ name, checkout, command, variables, envFile, missing, log }: ServiceUnit): string {
   const text = (value: string): string =>
     `<string>${value.replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</string>`;
   // launchd cannot read variables from a file, so a shell loads the file and then starts pawl.
@@ -45,6 +52,7 @@ export function launchdAgent({ name, checkout, command, variables, envFile, log 
 <dict>
   <key>Label</key>${text(name)}
   <key>WorkingDirectory</key>${text(checkout)}
+  <!-- ${describeMissing(missing)} -->
   <key>ProgramArguments</key>
   <array>
 ${start.map((word) => `    ${text(word)}`).join('\n')}

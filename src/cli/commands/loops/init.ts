@@ -63,7 +63,7 @@ async function addService(project: Project, options: CommandOptions): Promise<vo
     throw new InputError(
       `--service: expected ${SERVICES.join(' or ')}, found "${oneLine(String(options.service), 80)}".`,
     );
-  const service = buildService(project, kind, [process.execPath, process.argv[1] ?? '']);
+  const service = await buildService(project, kind, [process.execPath, process.argv[1] ?? '']);
   if (!options.print) writeNewFiles([service], Boolean(options.force));
   printOutput(options, { ...service, written: !options.print }, () =>
     options.print
