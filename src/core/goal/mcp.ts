@@ -3,14 +3,6 @@ import type { McpServer } from '../journal/agent.ts';
 import { isMaskable, passwordsIn, tokensIn } from '../security/redact.ts';
 import { generatedSecretsIn } from '../security/secret-files.ts';
 
-/** A server in a .mcp.json. Such a file often holds tokens, so a run stores only where the server is. */
-export interface McpReference {
-  /** An absolute path. */
-  file: string;
-  /** A hash of the server as it was at the start of the run. */
-  digest: string;
-}
-
 /** `${NAME}` and `${NAME:-default}`. Cursor and VS Code write `${env:NAME}`. */
 const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g;
 

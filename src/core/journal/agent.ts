@@ -10,6 +10,14 @@ export type McpServer =
   | { command: string; args: string[]; env: Record<string, string> }
   | { url: string; headers: Record<string, string>; sse?: true };
 
+/** A server in a .mcp.json. Such a file often holds tokens, so a run stores only where the server is. */
+export interface McpReference {
+  /** An absolute path. */
+  file: string;
+  /** A hash of the server as it was at the start of the run. */
+  digest: string;
+}
+
 /** Spend since the last report. A field is absent when the agent did not say. */
 export interface Spend {
   /** Output, and all input that was not read from a cache. */

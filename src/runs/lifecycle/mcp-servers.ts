@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { MANIFESTS } from '../../agents/manifests.ts';
 import { findUserFile } from '../../config/context.ts';
 import { readMcpFile } from '../../config/mcp-file.ts';
-import { holdsSecret, type McpReference } from '../../core/goal/mcp.ts';
-import type { McpServer } from '../../core/journal/agent.ts';
+import { holdsSecret } from '../../core/goal/mcp.ts';
+import type { McpReference, McpServer } from '../../core/journal/agent.ts';
 import { InputError } from '../../core/shared/errors.ts';
 
 export interface ServersRequest {

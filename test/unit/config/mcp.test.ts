@@ -4,7 +4,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { readMcpFile } from '../../../src/config/mcp-file.ts';
 import { validateGoal } from '../../../src/config/parse/validate.ts';
-import { fillVariables, holdsSecret, type McpReference, shellServer } from '../../../src/core/goal/mcp.ts';
+import { fillVariables, holdsSecret, shellServer } from '../../../src/core/goal/mcp.ts';
+import type { McpReference } from '../../../src/core/journal/agent.ts';
 import { readStoredServer, serversToStore } from '../../../src/runs/lifecycle/mcp-servers.ts';
 import { tempFolder } from '../../support/project.ts';
 
