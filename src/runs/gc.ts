@@ -10,6 +10,7 @@ import { deleteHandled } from '../store/tables/triggers.ts';
 import { diskUsage, removeTree } from '../workspace/files.ts';
 import { hasHeldCommits } from '../workspace/git/held-commits.ts';
 import { allSlots, readSlotHolder, removeSlot, slotsHeldBy, tryLeaseToRemove } from '../workspace/worktrees/pool.ts';
+import { outsideRoot } from '../workspace/worktrees/pool-path.ts';
 import { clearShared, type SharedGcResult, shrinkMirrors } from './backends/fleet/gc.ts';
 import type { Host } from './host.ts';
 
@@ -25,7 +26,7 @@ export interface GcResult {
   worktrees: number;
   logs: number;
   freedBytes: number;
-  /** What PAWL_HOME holds afterwards. */
+  /** What PAWL_HOME and its worktrees hold afterwards. */
   usedBytes: number;
   /** Worktrees that stay, because their run has not ended or is not in the store. */
   kept: { id: string; path: string; interrupted: boolean }[];
@@ -53,7 +54,12 @@ export async function collectGarbage(host: Host, { olderThanMs, results, dryRun 
   const before = Date.now() - olderThanMs;
   if (!dryRun) collected.freedBytes += await clearStore(host, before);
   if (host.store.shared) collected.fleet = await clearShared(host, { before, results, dryRun });
-  return { ...collected, usedBytes: (await diskUsage(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
+  return { ...collected, usedBytes: (await bytesInUse(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
+}
+
+async function bytesInUse(home: string): Promise<number> {
+  const pools = outsideRoot(home);
+  return (await diskUsage(home)) + (pools ? await diskUsage(pools) : 0);
 }
 
 type Remove = (folder: string, how: (folder: string) => Promise<void>) => Promise<void>;

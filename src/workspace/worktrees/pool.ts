@@ -1,12 +1,12 @@
-// Each repository has a pool of slots under PAWL_HOME/worktrees. A slot is a folder with one worktree and pawl's files
-// about that worktree. The slot's `lease` file names its current holder.
-import { createHash } from 'node:crypto';
+// Each repository has a pool of slots. A slot is a folder with one worktree and pawl's files about that worktree. The
+// slot's `lease` file names its current holder.
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode } from '../../core/shared/errors.ts';
 import { thisProcess } from '../../process/cleanup/owner.ts';
 import { readIfExists, removeTree } from '../files.ts';
 import type { Repository } from '../git/repository.ts';
+import { digitsFor, newSlotPath, poolRoots, rootForNewSlots } from './pool-path.ts';
 
 /** How many free slots a pool keeps for reuse. */
 const KEPT_FREE = 4;
@@ -15,9 +15,17 @@ const KEPT_FREE = 4;
  * A locked repository has a separate pool, so that a slot which held decrypted files never goes to a run that must not
  * see them.
  */
-export function poolFolder(home: string, { gitDir, locked }: Repository): string {
+export function poolFolder(home: string, { gitDir, locked, env }: Repository): string {
   const key = locked ? `${gitDir}\0locked` : gitDir;
-  return path.join(home, 'worktrees', createHash('sha256').update(key).digest('hex').slice(0, 10));
+  return path.join(rootForNewSlots(home, env.HOME), digitsFor(key));
+}
+
+/**
+ * Where tools put what they would otherwise build in a folder that checkouts share. Commands can write there. It lasts
+ * for one use of the slot.
+ */
+export function buildsFolder(slot: string): string {
+  return path.join(slot, 'own');
 }
 
 function foldersIn(folder: string): string[] {
@@ -26,7 +34,7 @@ function foldersIn(folder: string): string[] {
 }
 
 export function allSlots(home: string): string[] {
-  return foldersIn(path.join(home, 'worktrees')).flatMap(foldersIn);
+  return poolRoots(home).flatMap(foldersIn).flatMap(foldersIn);
 }
 
 export function readSlotHolder(slot: string): string | undefined {
@@ -57,8 +65,8 @@ function tryLease(slot: string, holder: string): boolean {
 export function leaseSlot(pool: string, holder: string): string {
   const free = foldersIn(pool).find((slot) => tryLease(slot, holder));
   if (free) return free;
-  fs.mkdirSync(pool, { recursive: true });
-  const slot = fs.mkdtempSync(`${pool}${path.sep}`);
+  const slot = newSlotPath(pool);
+  fs.mkdirSync(slot, { recursive: true, mode: 0o700 });
   return tryLease(slot, holder) ? slot : leaseSlot(pool, holder);
 }
 
@@ -80,6 +88,7 @@ export function tryLeaseToRemove(slot: string): boolean {
  * so each counts again here.
  */
 export async function returnSlot(slot: string): Promise<void> {
+  await removeTree(buildsFolder(slot));
   freeSlot(slot);
   for (const extra of freeSlotsBeside(slot).sort().slice(KEPT_FREE))
     if (tryLeaseToRemove(extra)) await removeSlot(extra);

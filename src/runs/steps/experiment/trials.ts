@@ -22,6 +22,7 @@ import { removeTree } from '../../../workspace/files.ts';
 import { branchName } from '../../../workspace/git/refs.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
 import { createIsolatedRepository } from '../../../workspace/worktrees/isolated.ts';
+import { poolRoots } from '../../../workspace/worktrees/pool-path.ts';
 import type { RunContext, StepContext } from '../../context.ts';
 import { isOverDailyBudget } from '../../driver/daily-budget.ts';
 import { createRun } from '../../driver/ownership.ts';
@@ -119,7 +120,7 @@ async function replay(
     return trial && { ...trial, home };
   } finally {
     await host.store.close();
-    await removeTree(path.join(home, 'worktrees'));
+    for (const root of poolRoots(host.store.home)) await removeTree(root);
   }
 }
 
