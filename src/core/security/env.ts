@@ -31,7 +31,8 @@ const REGISTRY_LOGIN =
 /** The only variables that code from a fork gets. An allow list is needed because a secret may have any name. */
 const SAFE_FOR_FORKS = new RegExp(
   `^(${[
-    'HOME|PATH|TMPDIR|USER|LOGNAME|SHELL|TERM|TZ|NO_COLOR|LANG|LANGUAGE|LC_\\w+|\\w+_(HOME|ROOT)|GO(PATH|ROOT|PROXY)',
+    'HOME|PATH|TMPDIR|USER|LOGNAME|SHELL|TERM|TZ|NO_COLOR|LANG|LANGUAGE|LC_\\w+|CI',
+    '\\w+_(HOME|ROOT)|GO(PATH|ROOT|PROXY|PRIVATE)|(ASDF|MISE)_DATA_DIR|NVM_DIR|CONDA_PREFIX',
     '(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE',
     'PAWL_MARKS',
   ].join('|')})$`,

@@ -130,10 +130,12 @@ test.each([
 });
 
 test('code from a fork gets only what every program needs, and what pawl has set', () => {
-  const inherited = { PATH: '/bin', JAVA_HOME: '/j', ODDLY_NAMED: 'x' };
+  const inherited = { PATH: '/bin', JAVA_HOME: '/j', ASDF_DATA_DIR: '/a', CI: '1', ODDLY_NAMED: 'x' };
   expect(passOn({ ...inherited, PORT: '1' }, { listed: [], foreignTo: inherited })).toEqual({
     PATH: '/bin',
     JAVA_HOME: '/j',
+    ASDF_DATA_DIR: '/a',
+    CI: '1',
     PORT: '1',
   });
 });
