@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../core/shared/paths.ts';
 import type { Env } from '../process/which.ts';
@@ -16,7 +17,6 @@ const SEARCH_PATHS = [
   'LD_LIBRARY_PATH',
   'GOWORK',
   'BUNDLE_GEMFILE',
-  'CARGO_TARGET_DIR',
 ];
 
 /**
@@ -26,19 +26,38 @@ const SEARCH_PATHS = [
 const CALLER_VARIABLES =
   /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|PAWL_(RUN|ROLE|TURN|REPORT|SOCKET|CANDIDATE)$)/;
 
+/** Variables whose folder holds no code, even if it is in the checkout. */
+const NEVER_MOVED = /^(HOME|TMPDIR|(PAWL|XDG)_\w+)$/;
+
+/** The path in the worktree at `root` that matches `file`. Undefined if `file` is not in the checkout. */
+export function matchInWorktree(file: string, checkout: string, root: string): string | undefined {
+  if (!path.isAbsolute(file)) return undefined;
+  const inside = [file, realPath(file)].find((candidate) => isInside(candidate, checkout));
+  return inside === undefined ? undefined : path.join(root, path.relative(checkout, inside));
+}
+
+/** A hidden folder does not count: `.cargo` or `.claude` has downloads and logins that only the checkout holds. */
+function isProjectFolder(folder: string, root: string): boolean {
+  const isHidden = path
+    .relative(root, folder)
+    .split(path.sep)
+    .some((name) => name.startsWith('.'));
+  return !isHidden && fs.existsSync(`${folder}${path.sep}`);
+}
+
 /**
- * The user's environment, with each search path inside their checkout changed to the same path inside the worktree at
- * `root`.
+ * The user's environment, with paths inside their checkout changed to the same paths inside the worktree at `root`.
+ * That applies to every entry of a search path, and to any other variable that names one of the project's folders.
  */
 export function redirectToWorktree(env: Env, checkout: string, root: string): Env {
   const result = Object.fromEntries(
     Object.entries(withoutGitLocation(env)).filter(([name]) => !CALLER_VARIABLES.test(name)),
   );
-  const move = (entry: string): string => {
-    const real = path.isAbsolute(entry) ? realPath(entry) : entry;
-    const inside = [entry, real].find((candidate) => isInside(candidate, checkout));
-    return inside === undefined ? entry : path.join(root, path.relative(checkout, inside));
-  };
+  const move = (entry: string): string => matchInWorktree(entry, checkout, root) ?? entry;
+  for (const [name, value = ''] of Object.entries(result)) {
+    const folder = NEVER_MOVED.test(name) ? undefined : matchInWorktree(value, checkout, root);
+    if (folder && isProjectFolder(folder, root)) result[name] = value.endsWith(path.sep) ? folder + path.sep : folder;
+  }
   for (const name of [...SEARCH_PATHS, 'VIRTUAL_ENV']) {
     const value = result[name];
     if (value) result[name] = value.split(path.delimiter).map(move).join(path.delimiter);
