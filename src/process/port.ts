@@ -34,6 +34,17 @@ export async function isPortFree(port: number): Promise<boolean> {
   return probe !== undefined;
 }
 
+/** A port that is not free may have no listener, while its last connections are still closing. */
+export function isListening(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = net.connect(port, '127.0.0.1', () => {
+      socket.destroy();
+      resolve(true);
+    });
+    socket.on('error', () => resolve(false));
+  });
+}
+
 function listen(port: number): Promise<net.Server | undefined> {
   return new Promise((resolve) => {
     const server = net.createServer((socket) => socket.destroy()).unref();

@@ -1,5 +1,6 @@
 // A goal's services, with a small server. test/real/goal-services.test.ts has PostgreSQL.
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { isPortFree } from '../../src/process/port.ts';
@@ -120,6 +121,20 @@ describe('a service', () => {
     expectOutcome(run, 'met');
     expect(p.changed(run)).toEqual(['src/add.js']);
     expect(await isPortFree(held)).toBe(true);
+  });
+
+  test('that still listens after it was stopped ends the run, since it would not be fresh', async () => {
+    const p = withServer({ services: 'echo $PORT > @NOTES@/port', checks: 'false' });
+    const agent = p.agent('fix add');
+    const ended = p.run(agent);
+    // Like a container, this server is no process of the service.
+    const server = net
+      .createServer((socket) => socket.end())
+      .listen(Number(await until(() => p.note('port'), 'the port')), '127.0.0.1');
+    const run = await ended.finally(() => server.close());
+    expectOutcome(run, 'check-broken');
+    expect(run.reason).toMatch(/still listens .* needs a "stop"/);
+    expect(agent.calls()).toBe(0);
   });
 
   test('is up for the checks of an audit', async () => {

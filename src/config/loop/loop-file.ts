@@ -5,6 +5,7 @@ import { deliversCode, findMissingSafeguards } from '../../core/loops/safeguards
 import { findTemplateError } from '../../core/loops/template.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import type { Config } from '../config-file.ts';
+import { requireServedPages } from '../goal/browser.ts';
 import { type KeyedFile, readKeyedFile } from '../goal/goal-file.ts';
 import { type MergedLayers, mergeLayers } from '../goal/layers.ts';
 import { resolveRoles } from '../goal/roles.ts';
@@ -61,7 +62,10 @@ function buildDefinition(
     sandbox: Boolean(layers.keys.sandbox),
   });
   if (missingSafeguards) throw new InputError(`${shownAs}: ${missingSafeguards}`);
-  return { ...layers, loop };
+  // The services in the config are there for its checks, which a loop that changes no code does not run.
+  const services = loop.edits ? layers.keys.services : keys.services;
+  if (loop.edits) requireServedPages(layers.keys.checks ?? [], services ?? []);
+  return { ...layers, keys: { ...layers.keys, services }, loop };
 }
 
 function resolveLoop(name: string, keys: LoopKeys, { shared }: Config): Loop {

@@ -18,11 +18,19 @@ const FIRST_PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 500;
 const NOT_FOUND = 127;
 
-/** Waits until each port among its arguments accepts a connection. It is a program, so that it can enter a network. */
+/**
+ * Waits until each port among its arguments accepts a connection. It is a program, so that it can enter a network. It
+ * reads the server's greeting, because closing a connection with unread data resets it, and that crashes some servers.
+ */
 const AWAIT_PORTS = `for (const port of process.argv.slice(1)) {
   const connect = (host, other) => {
-    const socket = require('node:net').connect(Number(port), host, () => socket.destroy());
-    socket.on('error', () => setTimeout(connect, 25, other, host));
+    const retry = () => setTimeout(connect, 25, other, host);
+    const socket = require('node:net').connect(Number(port), host).on('error', retry);
+    socket.on('connect', () => {
+      socket.off('error', retry).on('error', () => {});
+      socket.resume().end();
+      setTimeout(() => socket.destroy(), 1000).unref();
+    });
   };
   connect('127.0.0.1', '::1');
 }`;

@@ -6,7 +6,7 @@ import { portVariables, type Service } from '../../core/goal/services.ts';
 import { runIfPawlDies } from '../../process/background.ts';
 import { markedEnv, newMark } from '../../process/cleanup/mark.ts';
 import { awakeMs } from '../../process/clock.ts';
-import { isPortFree } from '../../process/port.ts';
+import { isListening, isPortFree } from '../../process/port.ts';
 import { hasOwnNetwork, inNetwork, openSharedNetwork, type SharedNetwork } from '../../process/shared-network.ts';
 import { shellArgv } from '../../process/shell.ts';
 import { openLog } from '../../store/log-file.ts';
@@ -27,6 +27,8 @@ import { launchOf, logNameOf, restoreFiles, type ServiceSite } from './site.ts';
 
 /** How long a port may stay open after its service has been stopped. Docker closes its ports a moment later. */
 const PORT_CLOSING_MS = 3000;
+/** The system keeps a closed connection's port for a minute, unless the server has set SO_REUSEADDR. */
+const PORT_KEPT_MS = 70_000;
 const PORT_POLL_MS = 50;
 
 export interface ServiceUse {
@@ -112,6 +114,8 @@ export class RunningServices {
     const isOffline = this.#use.by === 'checks' && hasOwnNetwork(own.confine);
     const noNetwork = isOffline && !this.network && (await this.#openNetwork(record));
     if (noNetwork) return noNetwork;
+    if (!isOffline && !(await this.#awaitFreePorts(service, signal)))
+      return `${titleOf(service)} cannot start, because another program has taken its port.`;
 
     const launch = { ...own, confine: inNetwork(own.confine, this.network) };
     const file = this.#site.logFile(logNameOf(service));
@@ -135,6 +139,23 @@ export class RunningServices {
     const failure = await started.process.prepare(signal);
     started.isReady = failure === undefined;
     return failure;
+  }
+
+  #portsOf(service: Service): number[] {
+    return portVariables([service]).map((name) => Number(this.#site.plan.variables[name]));
+  }
+
+  /** False if a port stays in use. Another listener there would be taken for the service. */
+  async #awaitFreePorts(service: Service, signal: AbortSignal): Promise<boolean> {
+    const deadline = awakeMs() + PORT_KEPT_MS;
+    for (const port of this.#portsOf(service)) {
+      while (!(await isPortFree(port))) {
+        if (awakeMs() > deadline || (await isListening(port))) return false;
+        this.#site.warn(`${titleOf(service)} does not set SO_REUSEADDR, so each start waits for its port.`);
+        await sleep(PORT_POLL_MS, undefined, { signal });
+      }
+    }
+    return true;
   }
 
   /** Returns why it failed, if it did. */
@@ -195,8 +216,8 @@ export class RunningServices {
   async #findLeftover(): Promise<string | undefined> {
     const deadline = awakeMs() + PORT_CLOSING_MS;
     for (const { service } of this.started) {
-      for (const name of portVariables([service])) {
-        while (!(await isPortFree(Number(this.#site.plan.variables[name])))) {
+      for (const port of this.#portsOf(service)) {
+        while (await isListening(port)) {
           if (awakeMs() > deadline)
             return `${titleOf(service)} still listens after pawl has stopped it, so it cannot start afresh. It needs a "stop" command that ends what it starts, such as: docker compose down --volumes`;
           await sleep(PORT_POLL_MS);

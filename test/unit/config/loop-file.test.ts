@@ -30,6 +30,15 @@ test('a loop takes what people write', () => {
   expect(keys.checks).toMatchObject([{ run: 'npm test' }]);
 });
 
+test.each([
+  ['checks: npm test', ['shared']],
+  ['level: report', undefined],
+  ['services: own', ['own']],
+])('a loop with "%s" starts the services %j', (written, commands) => {
+  const { keys } = read(written, { config: 'services: shared' });
+  expect(keys.services?.map(({ run }) => run)).toEqual(commands);
+});
+
 test('the checks in the config do not make a loop one that changes code', () => {
   expect(read('level: auto\nactions: notify', { config: 'checks: npm test' }).loop.edits).toBe(false);
 });
