@@ -68,7 +68,7 @@ export interface GoalInput {
   unprotect?: List;
   review?: List;
   setup?: string;
-  services?: List<string | ServiceInput> | Record<string, Omit<ServiceInput, 'name'>>;
+  services?: List<string | ServiceInput> | Record<string, string | Omit<ServiceInput, 'name'>>;
   budget?: BudgetInput;
   turnTimeout?: Duration;
   checkTimeout?: Duration;

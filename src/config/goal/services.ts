@@ -33,8 +33,10 @@ function parseDataPath(written: string): string | undefined {
   return /^($|[/~]|\.\.?(\/|$)|\.git(\/|$))|[*$]/.test(file) ? undefined : file;
 }
 
+const textOrEmpty = either([text('text'), z.literal('')], (input) => Number(input === ''));
+
 const variables = refined(
-  z.record(z.string(), text('text'), { error: 'expected a value for each name, as in: PGPORT: $PORT' }),
+  z.record(z.string(), textOrEmpty, { error: 'expected a value for each name, as in: PGPORT: $PORT' }),
   (values, refuse) => {
     const wrong = Object.keys(values).find((name) => !/^(?!PAWL_|PORT$)[A-Za-z_]\w*$/.test(name));
     if (wrong === undefined) return values;
@@ -85,9 +87,9 @@ const servicesByName = refined(z.record(z.string(), service), (byName, refuse) =
 
 /** Whether the services are written as in a Compose file, each below its name. */
 function isByName(input: unknown): boolean {
-  if (!isTable(input)) return false;
-  const values = Object.values(input);
-  return values.length > 0 && values.every(isTable) && !('env' in input);
+  return (
+    isTable(input) && !('run' in input) && Object.entries(input).some(([key, value]) => key !== 'env' && isTable(value))
+  );
 }
 
 function completed(written: WrittenService[], refuse: Refuse): Service[] {

@@ -9,13 +9,13 @@ const servicesOf = (services) => validateGoal({ services }).services;
 describe('the key services', () => {
   test.each([
     ['npm run dev', ['SERVICE_PORT']],
-    [{ run: 'a', env: { A: 1 } }, ['SERVICE_PORT']],
+    [{ run: 'a', env: { A: 1, B: '' } }, ['SERVICE_PORT']],
     [
       ['a', { run: 'b' }],
       ['SERVICE1_PORT', 'SERVICE2_PORT'],
     ],
     [[{ name: 'my-db', run: 'a', ports: 'admin' }], ['MY_DB_PORT', 'ADMIN_PORT']],
-    [{ db: { run: 'a' }, web: { run: 'b' } }, ['DB_PORT', 'WEB_PORT']],
+    [{ db: 'a', web: { run: 'b' } }, ['DB_PORT', 'WEB_PORT']],
   ])('%j has the ports %j', (written, ports) => expect(portVariables(servicesOf(written))).toEqual(ports));
 
   test.each([
