@@ -1,23 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { which } from '../../src/process/which.ts';
-import { expectOutcome, project, ROOT } from '../support/project.ts';
-import { toolsPath } from './support/tools.ts';
-
-const MODES = [[[]], [['--sandbox']]];
-
-/** A project in which the user has run `install`, and committed its lockfile. */
-function installed(files, install) {
-  const p = project(files, { sample: { '.gitignore': 'node_modules\n.venv\n__pycache__\n' }, commit: false });
-  p.env.PATH = toolsPath(p.root);
-  const shell = (line) =>
-    execFileSync('bash', ['-c', line], { cwd: p.repo, env: p.env, encoding: 'utf8', stdio: 'pipe' });
-  shell(install);
-  p.commit();
-  return { p, shell };
-}
+import { expectOutcome, ROOT } from '../support/project.ts';
+import { installed, MODES, testsWorktree } from './support/installed.ts';
 
 const json = JSON.stringify;
 
@@ -56,6 +42,86 @@ describe('a pnpm workspace', () => {
     expect(run, run.stderr).toMatchObject({ outcome: 'met', turns: 1, protectedEdits: [] });
     expect(run.files).toContain('pnpm-lock.yaml');
   });
+});
+
+describe('a workspace in frontend/, with no manifest at the root', () => {
+  const files = (version) => ({
+    'frontend/package.json': json({ name: 'root', private: true, workspaces: ['packages/*'] }),
+    'frontend/packages/lib/package.json': json({ name: 'lib', version: '1.0.0' }),
+    'frontend/packages/lib/index.js': 'module.exports = 777;\n',
+    'frontend/packages/answer/package.json': json({ name: 'answer', version: '1.0.0' }),
+    'frontend/packages/answer/index.js': 'module.exports = 42;\n',
+    'frontend/packages/app/package.json': json({
+      name: 'app',
+      version: '1.0.0',
+      scripts: { test: `node -e "process.exit(require('lib') === 42 ? 0 : 1)"` },
+      dependencies: { lib: version },
+    }),
+  });
+  const FIX = 'echo "module.exports = 42;" > frontend/packages/lib/index.js';
+  // Both versions of Yarn call their program yarn, so each is found by its package, beside Bun's.
+  const modules = path.resolve(fs.realpathSync(which('bun', process.env) ?? '.'), '../../..');
+  const YARN = { yarn: path.join(modules, '@yarnpkg/cli-dist/bin/yarn.js') };
+  const CLASSIC = { yarn: path.join(modules, 'yarn-classic/bin/yarn.js') };
+  const MANAGERS = [
+    ['Yarn 4 with Plug’n’Play', YARN, 'yarn install', 'workspace:*'],
+    ['Yarn 4 with node_modules', YARN, 'echo "nodeLinker: node-modules" > .yarnrc.yml; yarn install', 'workspace:*'],
+    ['Yarn 1', CLASSIC, 'yarn install --offline', '1.0.0'],
+    ['Bun', { bun: which('bun', process.env) }, 'bun install', 'workspace:*'],
+  ];
+
+  describe.each(MANAGERS)('%s', (_, programs, install, version) => {
+    const [program] = Object.keys(programs);
+    const check = `cd frontend/packages/app && ${program} run test`;
+
+    test.each(MODES)('tests the worktree’s packages and not the checkout’s %j', async (flags) => {
+      const { p } = installed(files(version), `cd frontend; ${install}`, programs);
+      await testsWorktree(p, FIX, check, flags);
+    });
+
+    test('is set up afresh for a change that adds a dependency', async () => {
+      const { p } = installed(files(version), `cd frontend; ${install}`, programs);
+      const manifest = json({ name: 'lib', version: '1.0.0', dependencies: { answer: version } });
+      const agent = p.agent(`cd frontend; echo '${manifest}' > packages/lib/package.json; ${install}
+        echo "module.exports = require('answer');" > packages/lib/index.js`);
+      const run = await p.goal(agent, '--check', check, '--max-turns', '1');
+      expectOutcome(run, 'met');
+    });
+  });
+});
+
+test.skipIf(!which('composer', process.env))(
+  'Composer’s vendor/ loads the worktree’s code and path packages',
+  async () => {
+    const files = {
+      'api/composer.json': json({
+        require: { 'shop/lib': '1.0.0' },
+        repositories: [{ type: 'path', url: '../lib' }, { 'packagist.org': false }],
+      }),
+      'api/test.php': '<?php require "vendor/autoload.php"; exit(Lib\\Answer::VALUE === 42 ? 0 : 1);\n',
+      'lib/composer.json': json({ name: 'shop/lib', version: '1.0.0', autoload: { 'psr-4': { 'Lib\\': 'src' } } }),
+      'lib/src/Answer.php': '<?php namespace Lib; class Answer { const VALUE = 777; }\n',
+    };
+    const programs = { composer: which('composer', process.env), php: which('php', process.env) };
+    const { p } = installed(files, 'cd api; composer install --no-interaction', programs);
+    await testsWorktree(p, 'sed -i s/777/42/ lib/src/Answer.php', 'cd api && php test.php');
+  },
+);
+
+test.skipIf(!which('bundle', process.env))('Bundler finds its settings and its gems in vendor/bundle', async () => {
+  const files = {
+    'web/Gemfile': 'gem "half"\n',
+    'web/answer.rb': 'ANSWER = 777\n',
+    'web/test.rb': 'require "half"\nrequire_relative "answer"\nexit(ANSWER == 2 * HALF)\n',
+    '../half/lib/half.rb': 'HALF = 21\n',
+    '../half/half.gemspec':
+      'Gem::Specification.new("half", "1") { |s| s.summary = "x"; s.authors = ["x"]; s.files = ["lib/half.rb"] }\n',
+  };
+  const install = `mkdir -p web/vendor/cache; gem build -C ../half half.gemspec -o "$PWD/web/vendor/cache/half-1.gem"
+    cd web; bundle config set --local path vendor/bundle; bundle install --local`;
+  const programs = Object.fromEntries(['ruby', 'gem', 'bundle'].map((name) => [name, which(name, process.env)]));
+  const { p } = installed(files, install, programs);
+  await testsWorktree(p, 'sed -i s/777/42/ web/answer.rb', 'cd web && bundle exec ruby test.rb');
 });
 
 describe('a Python project with an editable install', () => {

@@ -107,6 +107,14 @@ test('a filter whose program is missing is named, and no branch is left', async 
   expect(p.git('branch', '--list', 'pawl/*')).toBe('');
 });
 
+test('a missing git-lfs is named, with the remedy', async () => {
+  const p = project({ '.gitattributes': '*.md filter=lfs\n' });
+  p.git('config', 'filter.lfs.process', '/nowhere/git-lfs filter-process');
+  p.git('config', 'filter.lfs.required', 'true');
+  const run = await p.quick(p.agent(FIX));
+  expect(run.reason ?? run.error.message).toContain('git-lfs is not on PATH. Install it');
+});
+
 test('runs at the same time keep apart, and later ones reuse their worktrees clean', async () => {
   const p = project();
   const agent = p.agent(

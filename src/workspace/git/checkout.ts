@@ -10,6 +10,7 @@ import { denyMatcher } from '../../core/shared/globs.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
 import { gitIn } from './git.ts';
+import { listIncluded } from './included.ts';
 import type { Repository } from './repository.ts';
 
 export type CheckoutLocation = Pick<Origin, 'checkout' | 'gitDir' | 'folder' | 'remote'>;
@@ -39,8 +40,15 @@ export async function findCheckout(cwd: string, env: Env): Promise<CheckoutLocat
  * The untracked files that are copied into a worktree and never committed: secret files, and those in
  * `.worktreeinclude`.
  */
-export async function filesToCarry({ checkout, env }: Repository): Promise<string[]> {
-  if (!fs.existsSync(checkout)) return [];
+export async function filesToCarry(repository: Repository): Promise<string[]> {
+  const { secrets, included } = await findFilesToCarry(repository);
+  return [...new Set([...secrets, ...included])];
+}
+
+/** Like `filesToCarry`, by kind. An included repository is listed as one folder. */
+export async function findFilesToCarry(repository: Repository): Promise<{ secrets: string[]; included: string[] }> {
+  const { checkout, env } = repository;
+  if (!fs.existsSync(checkout)) return { secrets: [], included: [] };
   const git = gitIn(checkout, env);
   const untracked = await git.list([
     'ls-files',
@@ -50,12 +58,11 @@ export async function filesToCarry({ checkout, env }: Repository): Promise<strin
     '--exclude=node_modules',
     '--exclude=.venv',
   ]);
-  const secrets = untracked.filter(denyMatcher(SECRET_FILES));
-  const list = path.join(checkout, '.worktreeinclude');
-  if (!fs.existsSync(list)) return secrets;
-  const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`];
-  const included = (await git.list(args)).filter((file) => !/(^|\/)(\.venv|node_modules)(\/|$)|\/$/.test(file));
-  return [...new Set([...secrets, ...included])];
+  const included = await listIncluded(repository, 'files');
+  return {
+    secrets: untracked.filter(denyMatcher(SECRET_FILES)),
+    included: included.filter((file) => !/(^|\/)(\.venv|node_modules)(\/|$)/.test(file)),
+  };
 }
 
 export async function hasUncommittedWork({ checkout, env }: Repository): Promise<boolean> {

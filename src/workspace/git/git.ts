@@ -96,12 +96,23 @@ function spawnGit(
   });
 }
 
-export function gitError(args: readonly string[], stderr: string): OutsideError {
-  const filter = /(?:smudge|clean) filter '?([\w.-]+)'? failed/.exec(stderr)?.[1];
-  const hint = filter
+/** How shells, git and the hooks of Git LFS say that its program is missing. */
+const LFS_IS_MISSING = /lfs'?(: (command )?not found|: No such file| is not a git command| was not found)/;
+/** A long-running filter that cannot start is named only by its command. */
+const FILTER_FAILED = /(?:smudge|clean) filter '?([\w.-]+)'? failed|initialization for subprocess '([^']+)' failed/;
+
+function filterRemedy(stderr: string): string {
+  if (LFS_IS_MISSING.test(stderr)) {
+    return ' This repository uses Git LFS, and git-lfs is not on PATH. Install it (`brew install git-lfs` or `apt install git-lfs`), and try again.';
+  }
+  const filter = FILTER_FAILED.exec(stderr)?.slice(1).find(Boolean);
+  return filter
     ? ` The "${filter}" filter needs a program that is missing or failing. Install it or repair it, so that git can check these files out.`
     : '';
-  const error = new OutsideError(`git ${args[0]} failed: ${oneLine(stderr, 600)}${hint}`);
+}
+
+export function gitError(args: readonly string[], stderr: string): OutsideError {
+  const error = new OutsideError(`git ${args[0]} failed: ${oneLine(stderr, 600)}${filterRemedy(stderr)}`);
   // Git has no exit code for a full disk.
   if (/No space left on device|Disk quota exceeded|Out of diskspace/i.test(stderr))
     Object.assign(error, { code: 'ENOSPC' });

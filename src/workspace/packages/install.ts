@@ -1,12 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isInside } from '../../core/shared/paths.ts';
 import { readIfExists, removeTree } from '../files.ts';
+import { copiedFolders } from '../worktrees/folder-copies.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 import { copyNodeModules, dropCaches, fingerprint } from './node-modules.ts';
 import type { PackagePlan } from './plan.ts';
 
 /** Runs a command in a folder of the worktree. Returns why it failed, if it did. */
 export type RunSetup = (command: string, folder: string) => Promise<string | undefined>;
+
+const COPIED = 'a copy of node_modules';
 
 export interface Installation {
   /** A description of each thing that was done, for the user. */
@@ -29,37 +33,45 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   const stamp = async (folders: string[]): Promise<string> => `${source} ${await fingerprint(folders)}`;
   const linked = present.some((folder) => !fs.lstatSync(folder).isDirectory());
   const untouched = !linked && readIfExists(record) === (await stamp(present));
-  const installation: Installation = { done: plan.copies.length > 0 ? ['a copy of node_modules'] : [], warnings: [] };
+  const installation: Installation = { done: plan.copies.length > 0 ? [COPIED] : [], warnings: [...plan.warnings] };
   for (const folder of untouched ? present : []) await dropCaches(folder);
   if (untouched && plan.installs.length === 0) return installation;
 
   fs.rmSync(record, { force: true });
   if (!untouched) await replaceWithCopies(worktree, present, plan.copies);
-  for (const { command, folder, needed } of plan.installs) {
+  for (const { command, folder, needed, hasSubstitute, replaces = [], finish } of plan.installs) {
     const failure = await run(command, folder);
-    if (failure && needed) return { ...installation, failure };
-    if (failure) installation.warnings.push(failure);
-    else installation.done.push(command.replace(/ --(?!frozen).*/, ''));
+    finish?.(failure !== undefined);
+    if (failure === undefined) {
+      installation.done.push(command.replace(/ --(?!frozen).*/, ''));
+      continue;
+    }
+    if (needed) return { ...installation, failure };
+    const halfMade = replaces.map((modules) => path.join(worktree.root, modules));
+    await replaceWithCopies(worktree, halfMade, replaces);
+    if (replaces.length > 0 && !installation.done.includes(COPIED)) installation.done.push(COPIED);
+    installation.warnings.push(
+      hasSubstitute ? `${failure}\npawl goes on with the packages of your checkout.` : failure,
+    );
   }
   fs.writeFileSync(record, await stamp(await untrackedNodeModules(worktree)));
   return installation;
 }
 
-async function replaceWithCopies(
-  { root, repository }: Worktree,
-  present: string[],
-  copies: readonly string[],
-): Promise<void> {
+async function replaceWithCopies(worktree: Worktree, present: string[], copies: readonly string[]): Promise<void> {
   for (const folder of present) await removeTree(folder);
   for (const copy of copies) {
     // If the folder exists, its packages are committed, and git has already checked them out.
-    if (!fs.existsSync(path.join(root, copy))) await copyNodeModules(repository.checkout, root, copy);
+    if (!fs.existsSync(path.join(worktree.root, copy))) await copyNodeModules(worktree, copy);
   }
 }
 
-async function untrackedNodeModules({ git, root }: Worktree): Promise<string[]> {
+/** Leaves out those that came as part of a larger folder. */
+async function untrackedNodeModules(worktree: Worktree): Promise<string[]> {
+  const { git, root } = worktree;
+  const copied = copiedFolders(worktree);
   const found = await git.list(['ls-files', '-z', '--others', '--ignored', '--directory', '--exclude=node_modules']);
   return found
     .map((entry) => path.join(root, entry.replace(/\/$/, '')))
-    .filter((folder) => path.basename(folder) === 'node_modules');
+    .filter((folder) => path.basename(folder) === 'node_modules' && !copied.some((parent) => isInside(folder, parent)));
 }

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { isInside } from '../../core/shared/paths.ts';
-import { realPath, removeTree } from '../files.ts';
+import { removeTree } from '../files.ts';
+import { copyTree } from '../worktrees/copy-tree.ts';
+import type { Worktree } from '../worktrees/worktree.ts';
 
 /** Folders that tools write into node_modules as they run. They are not copied, and not kept between runs. */
 const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp']);
@@ -38,27 +39,9 @@ export async function dropCaches(folder: string): Promise<void> {
   for (const name of CACHES) await removeTree(path.join(folder, name));
 }
 
-/**
- * Copies one of the checkout's node_modules folders into the worktree. Files are cloned or copied, never hard-linked,
- * so that no edit reaches the checkout. A link into the checkout, such as a workspace package, is changed to lead into
- * the worktree.
- */
-export async function copyNodeModules(checkout: string, root: string, relative: string): Promise<void> {
-  const from = fs.realpathSync(path.join(checkout, relative));
-  const to = path.join(root, relative);
-  const moved = (file: string): string | undefined => {
-    if (isInside(file, from)) return path.join(to, path.relative(from, file));
-    return isInside(file, checkout) ? path.join(root, path.relative(checkout, file)) : undefined;
-  };
-  fs.mkdirSync(to, { recursive: true });
-  await walk(from, (file, entry) => {
-    const copy = moved(file) as string;
-    if (entry.isDirectory()) fs.mkdirSync(copy);
-    else if (entry.isFile()) fs.copyFileSync(file, copy, fs.constants.COPYFILE_FICLONE);
-    else if (entry.isSymbolicLink()) {
-      const target = path.resolve(path.dirname(file), fs.readlinkSync(file));
-      const inside = moved(target) ?? moved(realPath(target));
-      fs.symlinkSync(inside ? path.relative(path.dirname(copy), inside) || '.' : target, copy);
-    }
-  });
+/** Copies one of the checkout's node_modules folders into the worktree. */
+export async function copyNodeModules(worktree: Worktree, relative: string): Promise<void> {
+  const from = fs.realpathSync(path.join(worktree.repository.checkout, relative));
+  const caches = new Set([...CACHES].map((name) => path.join(from, name)));
+  await copyTree(worktree, { from, to: path.join(worktree.root, relative), skips: (file) => caches.has(file) });
 }

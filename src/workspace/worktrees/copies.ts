@@ -10,7 +10,7 @@ import { excludesFile, type Worktree } from './worktree.ts';
  * Whether `file` can be written inside the worktree. False if a change has replaced one of its parent folders with a
  * file, or with a link that leads out.
  */
-function canWriteInside(root: string, file: string): boolean {
+export function canWriteInside(root: string, file: string): boolean {
   const folders = parentsOf(file).map((folder) => path.join(root, folder));
   const isUsable = (folder: string): boolean =>
     !fs.lstatSync(folder, { throwIfNoEntry: false }) ||

@@ -2,14 +2,14 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import type { LocalFiles } from '../../core/goal/goal.ts';
 import { formatList } from '../../core/shared/text.ts';
 import { removeTree } from '../files.ts';
-import { filesToCarry } from '../git/checkout.ts';
 import type { Repository } from '../git/repository.ts';
 import { type Installation, installPackages, type RunSetup } from '../packages/install.ts';
-import { planPackages } from '../packages/plan.ts';
-import { borrowVenvs } from '../packages/python.ts';
+import { alteredManifests, type DependencyChange, planFor } from '../packages/plan.ts';
+import { findProjects } from '../packages/projects.ts';
+import { preparePython } from '../packages/python.ts';
+import { removePython } from '../packages/python-record.ts';
 import { fillSubmodules, removeSubmodules } from '../submodules/fill.ts';
 import { markStartOfSubmodules } from '../submodules/work.ts';
 import { setFiles, showCommit } from './contents.ts';
@@ -18,6 +18,7 @@ import { hideFiles, unhideFiles } from './hidden.ts';
 import { heldOverlay, removeOverlay, setOverlay } from './overlay.ts';
 import { emptySlot, poolIsFull, removeSlot, returnSlot, unlinkWorktree } from './pool.ts';
 import { createPrivateRepository, setHead } from './private-repository.ts';
+import { copyUncommitted, type UncommittedOptions } from './uncommitted.ts';
 import {
   clearIndexLock,
   createWorktree,
@@ -28,18 +29,12 @@ import {
   writeFiles,
 } from './worktree.ts';
 
-export interface ProvisionOptions {
+export interface ProvisionOptions extends UncommittedOptions {
   commit: string;
   /** Where the checks run, relative to the worktree's root. */
   folder: string;
-  /** The commit's dependencies differ from those installed in the checkout. */
-  altered: boolean;
-  /** The files that define the holdouts. `shown` is true only for the worktree in which the holdouts run. */
-  holdouts: { files: readonly string[]; shown: boolean };
-  /** The code is untrusted, so the worktree gets no copies of the user's own files. */
-  foreign?: boolean;
-  /** The user's uncommitted files that were left out of the base. */
-  localFiles?: LocalFiles;
+  /** How the commit's dependencies differ from those installed in the checkout. */
+  altered: DependencyChange;
   setup?: string;
   run: RunSetup;
 }
@@ -68,6 +63,7 @@ async function cleanWorktree(worktree: Worktree): Promise<boolean> {
     await removeTree(path.join(worktree.root, '.git'));
     await unhideFiles(worktree);
     removeOverlay(worktree);
+    await removePython(worktree);
     await removeSubmodules(worktree);
     await worktree.git.run(['clean', '-ffdxq', '--exclude=node_modules']);
     return true;
@@ -87,23 +83,23 @@ export async function provision(
   const { repository, root } = worktree;
   const { folder, setup, run } = options;
   const warnings = await fillSubmodules(worktree);
-  const large = options.localFiles?.large ?? [];
   const overlaid = heldOverlay(repository, options.localFiles?.secret);
   if (overlaid.length > 0) {
     setOverlay(worktree, overlaid);
     await setFiles(worktree, options.commit);
   }
   const { files: holdoutFiles, shown } = options.holdouts;
-  const userFiles = options.foreign ? [] : [...(await filesToCarry(repository)), ...large];
-  const wanted = userFiles.filter((file) => !holdoutFiles.includes(file) && !fs.existsSync(path.join(root, file)));
-  const copied = copyFromCheckout(worktree, wanted);
+  const projects = await findProjects(worktree, folder);
+  const { copied, dependencies, environments } = await copyUncommitted(worktree, projects, options);
   if (!shown) await hideFiles(worktree, holdoutFiles);
   await showCommit(worktree, options.commit);
   fs.mkdirSync(path.join(root, folder), { recursive: true });
 
-  const packages = await installPackages(worktree, await planPackages(worktree, folder, options.altered), run);
-  const venvs = await borrowVenvs(worktree, folder);
+  const altered = alteredManifests(projects, options.altered);
+  const venvs = await preparePython(worktree, projects, environments, altered);
+  const packages = await installPackages(worktree, planFor(worktree, projects, altered), run);
   const done = [...packages.done];
+  if (dependencies.length > 0) done.push(`a copy of ${formatList(dependencies, 3)}`);
   if (venvs.length > 0) done.push('the packages of your virtual environment');
   if (setup) done.push(setup);
   warnings.push(...packages.warnings);
