@@ -27,6 +27,8 @@ export interface CommandLaunch {
   /** A program and its arguments that confine the command. The command is appended to them. */
   confine?: readonly string[];
   signal?: AbortSignal;
+  /** The time between SIGTERM and SIGKILL once `signal` has fired, if the command needs more than the usual. */
+  graceMs?: number;
   /** The lines of stdout to copy to a file, so that they survive if pawl dies. */
   copy?: OutputCopy;
   /** The chunk is only valid during the call. If this throws, the process is ended and `run` throws the same error. */
@@ -79,7 +81,7 @@ async function runMarked(launch: CommandLaunch, mark: string): Promise<Exit> {
     read(relay?.output ?? child.stdout, launch.onStdout);
     read(child.stderr, launch.onStderr);
     const signals = launch.signal ? [launch.signal, broken.signal] : [broken.signal];
-    exit = await supervise({ child, mark, unrelated, outputs }, signals);
+    exit = await supervise({ child, mark, unrelated, outputs, graceMs: launch.graceMs ?? GRACE_MS }, signals);
   } finally {
     await relay?.close();
   }
@@ -113,11 +115,12 @@ interface StartedCommand {
   /** The ids of the processes that existed before the command. */
   unrelated: ReadonlySet<string>;
   outputs: readonly Readable[];
+  graceMs: number;
 }
 
 /** Waits for the command, or ends it when one of `signals` aborts. Then ends what it left, and reads its last output. */
 async function supervise(
-  { child, mark, unrelated, outputs }: StartedCommand,
+  { child, mark, unrelated, outputs, graceMs }: StartedCommand,
   signals: readonly AbortSignal[],
 ): Promise<Exit> {
   const started = performance.now();
@@ -129,9 +132,9 @@ async function supervise(
   let ending: Promise<void> | undefined;
   const end = (): void => {
     // The search comes first, because on macOS some processes can be found only while their parents are alive.
-    ending ??= endMarked(mark);
+    ending ??= endMarked(mark, undefined, graceMs);
     signalGroup('SIGTERM');
-    killer ??= setTimeout(signalGroup, GRACE_MS, 'SIGKILL');
+    killer ??= setTimeout(signalGroup, graceMs, 'SIGKILL');
   };
   for (const signal of signals) signal.addEventListener('abort', end);
   if (signals.some(({ aborted }) => aborted)) end();

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { clip, shellQuote } from '../../core/shared/text.ts';
 import type { Env } from '../../process/which.ts';
-import type { CallRequest } from '../adapter.ts';
+import type { CallRequest, Conversation } from '../adapter.ts';
 import { foldersFromRoot, joinInstructions } from '../shared/branch-files.ts';
 import { allowsNetwork, type CodexConfig, tomlString } from './config.ts';
 import { serverSettings } from './servers.ts';
@@ -49,12 +49,16 @@ const NO_UNASKED_REQUESTS: Env = {
 /** Codex sets these for its commands, so pawl has them when Codex started it. */
 const PARENT_VARIABLES = ['CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID'];
 
-export function codexCommand(request: CallRequest, config: CodexConfig): { command: string | string[]; env: Env } {
+export function codexCommand(
+  request: CallRequest,
+  config: CodexConfig,
+): Pick<Conversation, 'command' | 'env' | 'warning'> {
   const servers = serverSettings(request);
-  const network = allowsNetwork(config) ? [] : LOOPBACK_ONLY;
+  const { settings: network, warning } = networkSettings(request, config);
   const settings = [...ALWAYS, ...network, ...untrustedSettings(request.cwd, config), ...servers.settings];
   const command = ['codex', 'exec', '--json', '--color=never', ...settings.map((setting) => `--config=${setting}`)];
   command.push(...(request.images ?? []).map((file) => `--image=${file}`));
+  // The run names the caches there (runs/exec/confinement/agent.ts).
   const writable: string[] = JSON.parse(request.env.PAWL_WRITABLE ?? '[]');
   command.push(...writable.map((folder) => `--add-dir=${folder}`));
   if (request.argument) command.push(`--model=${request.argument}`);
@@ -67,9 +71,25 @@ export function codexCommand(request: CallRequest, config: CodexConfig): { comma
     command: request.confined ? nestedWherePossible(command) : [...command, '--sandbox=workspace-write', '-'],
     env: {
       ...Object.fromEntries(PARENT_VARIABLES.map((name) => [name, undefined])),
-      ...(allowsNetwork(config) ? {} : NO_UNASKED_REQUESTS),
+      ...(network === LOOPBACK_ONLY ? NO_UNASKED_REQUESTS : {}),
       ...servers.env,
     },
+    warning,
+  };
+}
+
+/** On Linux, commands behind Codex's proxy have a loopback of their own, from which no service can be reached. */
+function networkSettings(request: CallRequest, config: CodexConfig): { settings: string[]; warning?: string } {
+  if (allowsNetwork(config)) return { settings: [] };
+  if (!request.usesServices || process.platform !== 'linux') return { settings: LOOPBACK_ONLY };
+  if (config.sandbox_workspace_write?.network_access === false) {
+    const warning = 'Codex’s settings turn its network off, so its commands cannot reach the services. The checks can.';
+    return { settings: LOOPBACK_ONLY, warning };
+  }
+  return {
+    settings: ['sandbox_workspace_write.network_access=true'],
+    warning:
+      'Codex’s commands may use the network in this run, because its sandbox cannot reach the services otherwise.',
   };
 }
 

@@ -8,6 +8,7 @@ export const codexManifest: AgentManifest = {
   credentialPaths: [],
   instructionFilePrefixes: [],
   instructionFolders: ['.codex'],
+  lacksSse: true,
   load: async () => (await import('./adapter.ts')).codex,
   loadNeeds: async () => (await import('./needs.ts')).codexNeeds,
 };

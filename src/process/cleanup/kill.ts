@@ -21,14 +21,14 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 /**
  * Ends every process that carries `mark`, including any that they start meanwhile. The ids in `unrelated` are skipped.
  */
-export async function endMarked(mark: string, unrelated?: ReadonlySet<string>): Promise<void> {
+export async function endMarked(mark: string, unrelated?: ReadonlySet<string>, graceMs = GRACE_MS): Promise<void> {
   const started = performance.now();
   const asked = new Set<number>();
   for (let pids = findMarked(mark, unrelated); pids.length > 0; pids = findMarked(mark, unrelated, pids)) {
     const waited = performance.now() - started;
-    if (waited > GIVE_UP_MS) return;
+    if (waited > graceMs + GIVE_UP_MS) return;
     for (const pid of pids) {
-      if (waited >= GRACE_MS) signalProcess(pid, 'SIGKILL');
+      if (waited >= graceMs) signalProcess(pid, 'SIGKILL');
       else if (!asked.has(pid)) signalProcess(pid, 'SIGTERM');
       asked.add(pid);
     }

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { realPath } from '../../../src/workspace/files.ts';
 import { type Script, startModel } from './model.ts';
 import type { Step } from './moves.ts';
 
@@ -19,7 +20,7 @@ export const GEMINI_SETTINGS = {
   privacy: { usageStatisticsEnabled: false },
 };
 
-export const TOOLS = fileURLToPath(new URL('../../../.tools', import.meta.url));
+export const TOOLS = realPath(fileURLToPath(new URL('../../../.tools', import.meta.url)));
 
 function assertSafe() {
   const outward = Object.values(os.networkInterfaces()).some((addresses) => addresses?.some((each) => !each.internal));

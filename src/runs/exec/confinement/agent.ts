@@ -6,7 +6,9 @@ import { isKeyless } from '../../../core/security/confinement-options.ts';
 import { captureOutput } from '../../../process/capture.ts';
 import { type Env, which } from '../../../process/which.ts';
 import { type PreparedWorktree, type RunContext, warn } from '../../context.ts';
+import { usersCaches } from './caches.ts';
 import { type Confined, confineCommand } from './command.ts';
+import { existingPaths } from './files.ts';
 import { loadCliNeeds } from './paths.ts';
 
 const PROBE_LIMITS = { timeoutMs: 20_000, bytes: 10_000 };
@@ -22,7 +24,7 @@ export async function confineAgent(
 ): Promise<Confined> {
   const { state } = context.journal;
   const own = adapter.needs(prepared.env, argument);
-  const call = await confineCommand(context, prepared, {
+  const { toolFolders, ...confined } = await confineCommand(context, prepared, {
     kind: 'agent',
     command: argument ?? '',
     scratch,
@@ -31,7 +33,13 @@ export async function confineAgent(
     reads,
   });
   const probe = adapter.ownSandboxProbe;
-  if (!probe || !call.confine || state.spec.goal.sandbox) return call;
+  if (!probe) return confined;
+
+  // The CLI's own sandbox must not keep tools from the caches that pawl lets them write.
+  const caches = state.spec.goal.sandbox ? [] : await usersCaches(context.repository);
+  const writable = existingPaths([...toolFolders, ...caches]);
+  const call = { ...confined, env: { ...confined.env, PAWL_WRITABLE: JSON.stringify(writable) } };
+  if (!call.confine || state.spec.goal.sandbox) return call;
 
   const works = async (confine?: string[]): Promise<boolean> => {
     const launch = { command: probe, cwd: prepared.worktree.root, env: call.env, confine };

@@ -2,9 +2,11 @@
 
 import { DEFAULT_SANDBOX } from '../../../core/goal/goal.ts';
 import type { Env } from '../../../process/which.ts';
+import { buildsFolder } from '../../../workspace/worktrees/pool.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
+import { withOwnBuilds } from '../builds/index.ts';
 import { variablesFor } from './env.ts';
-import { variablesForCopies } from './files.ts';
+import { rulesFor, variablesForCopies } from './files.ts';
 import { lightConfinement } from './light.ts';
 import { strictConfinement } from './strict.ts';
 import type { ConfinedTask } from './task.ts';
@@ -16,23 +18,38 @@ export interface Confined {
   confine?: string[];
 }
 
+export interface ConfinedCommand extends Confined {
+  /** The folders outside the worktree in which the command's tools keep caches and build results. */
+  toolFolders: string[];
+}
+
 export async function confineCommand(
   context: ExecContext,
   prepared: PreparedWorktree,
   task: ConfinedTask,
-): Promise<Confined> {
+): Promise<ConfinedCommand> {
   const { goal, origin } = context.journal.state.spec;
   context.userSetup ??= readUserSetup(context.repository, origin.folder);
   const [user, { sandbox }] = await Promise.all([context.userSetup, context.confiner()]);
   const env = variablesFor(context, prepared, task, user);
-  if (!sandbox) return { env };
+  const command = { worktree: prepared.worktree, isAgent: task.kind === 'agent' };
+  const builds = buildsFolder(prepared.worktree.slot);
+  if (!sandbox) return { env: withOwnBuilds(env, context, command), toolFolders: [builds] };
   const settings = goal.sandbox ?? (task.needs?.sandboxed ? DEFAULT_SANDBOX : undefined);
-  const { env: more, ...confinement } = settings
+  const {
+    env: more,
+    toolFolders,
+    ...confinement
+  } = settings
     ? await strictConfinement(context, prepared, task, user, settings)
-    : { ...(await lightConfinement(context, prepared, task, user)), env: {} };
+    : { ...(await lightConfinement(context, prepared, task, user)), env: {}, toolFolders: [] };
   const pointers = process.platform === 'darwin' ? variablesForCopies(confinement.rules, prepared.env) : {};
+  const own = withOwnBuilds({ ...env, ...more }, context, { ...command, policy: confinement });
+  // That folder exists only once a tool needs it.
+  const rules = [...confinement.rules, ...rulesFor('write', [builds])];
   return {
-    env: { ...env, ...more, ...pointers, PAWL_HIDDEN_HOME: context.store.home },
-    confine: sandbox.prefix(confinement),
+    env: { ...own, ...pointers, PAWL_HIDDEN_HOME: context.store.home },
+    confine: sandbox.prefix({ ...confinement, rules }),
+    toolFolders: [...toolFolders, builds],
   };
 }

@@ -9,6 +9,7 @@ import { CREDENTIAL_PATH_VARIABLES, credentialPaths, LOGIN_CACHES } from '../../
 import { isInside } from '../../../core/shared/paths.ts';
 import type { Env } from '../../../process/which.ts';
 import { submodulesFolder } from '../../../workspace/submodules/records.ts';
+import { visibleFolder } from '../../../workspace/worktrees/pool-path.ts';
 import { excludesFile } from '../../../workspace/worktrees/worktree.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { expandHome, filesIn, inHome } from './files.ts';
@@ -45,6 +46,7 @@ export async function hiddenPaths(
   const clis = await loadCliNeeds(MANIFESTS, env);
   return [
     context.store.home,
+    ...[visibleFolder(context.store.home) ?? []].flat(),
     ...(goal.outerHome ? [goal.outerHome] : []),
     ...inHome(credentialPaths(AGENT_CREDENTIAL_PATHS), env),
     // A dotfile manager turns each key into a link to a file elsewhere, which must be hidden too.

@@ -15,6 +15,7 @@ import type { Env } from '../../../process/which.ts';
 import { checkoutGitDir } from '../../../workspace/git/repository.ts';
 import { usersVenvs } from '../../../workspace/packages/python.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
+import { type Downloads, downloadsOf } from './downloads.ts';
 import { cleanedFiles, existingPaths, expandHome, inHome, readSettings, rulesFor } from './files.ts';
 import { exposedPaths, hiddenPaths, renewedLogins, sharedGitPaths } from './paths.ts';
 import type { ConfinedTask } from './task.ts';
@@ -31,16 +32,18 @@ export async function strictConfinement(
   task: ConfinedTask,
   user: UserSetup,
   settings: NonNullable<Goal['sandbox']>,
-): Promise<ConfinementPolicy & { env: Env }> {
+): Promise<ConfinementPolicy & { env: Env; toolFolders: string[] }> {
   const { checkout, gitDir } = context.repository;
   const { env, worktree } = prepared;
   const { kind, needs, scratch } = task;
   // Installs share one download cache. Other commands get one for each worktree, so that the agent cannot plant results
   // in a cache that the proof reads.
   const cache = path.join(context.folder, 'tmp', `cache-${kind === 'setup' ? kind : path.basename(worktree.slot)}`);
-  const written = [cache, ...expandHome(settings.write, env), ...(needs?.state ?? [])];
+  const toolFolders = [cache, ...expandHome(settings.write, env)];
+  const written = [...toolFolders, ...(needs?.state ?? [])];
   for (const folder of written) if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
 
+  const downloads = await downloadsOf(worktree);
   const shared = existingPaths([...SHARED_FOLDERS, env.TMPDIR ?? []].flat());
   const rules = [
     ...rulesFor('private', shared),
@@ -75,10 +78,15 @@ export async function strictConfinement(
     .flatMap(findInstallations);
   return {
     strict: true,
-    rules: orderRules(rules, existingPaths([userHome(env), ...FROM_RUN, ...programs, ...words])),
+    rules: orderRules(rules, existingPaths([userHome(env), ...FROM_RUN, ...programs, ...words, ...downloads.sources])),
     network: settings.network || kind === 'agent' || kind === 'setup',
     keychain: kind === 'agent',
-    env: { ...cachesIn(cache), ...(process.platform === 'darwin' && temporaryIn(shortTempFolder(scratch))) },
+    toolFolders,
+    env: {
+      ...cachesIn(cache, downloads),
+      ...downloads.env,
+      ...(process.platform === 'darwin' && temporaryIn(shortTempFolder(scratch))),
+    },
   };
 }
 
@@ -103,11 +111,12 @@ function temporaryIn(folder: string): Env {
 }
 
 /** The home folder cannot be written, so these caches go elsewhere. XDG_CACHE_HOME stays: browsers are installed there. */
-function cachesIn(cache: string): Env {
+function cachesIn(cache: string, { hasYarnSettings }: Downloads): Env {
   const folders = {
     GOCACHE: 'go',
     UV_CACHE_DIR: 'uv',
-    YARN_CACHE_FOLDER: 'yarn',
+    // For Yarn 1. In later versions, this would replace a cache that the project keeps in its own folder.
+    ...(!hasYarnSettings && { YARN_CACHE_FOLDER: 'yarn' }),
     BUN_INSTALL_CACHE_DIR: 'bun',
     npm_config_cache: 'npm',
     npm_config_store_dir: 'pnpm',
