@@ -5,6 +5,7 @@ import { MANIFESTS } from '../../../agents/manifests.ts';
 import { isKeyless } from '../../../core/security/confinement-options.ts';
 import { captureOutput } from '../../../process/capture.ts';
 import { type Env, which } from '../../../process/which.ts';
+import { pythonFolder } from '../../../workspace/packages/python-record.ts';
 import { type PreparedWorktree, type RunContext, warn } from '../../context.ts';
 import { usersCaches } from './caches.ts';
 import { type Confined, confineCommand } from './command.ts';
@@ -37,7 +38,7 @@ export async function confineAgent(
 
   // The CLI's own sandbox must not keep tools from the caches that pawl lets them write.
   const caches = state.spec.goal.sandbox ? [] : await usersCaches(context.repository);
-  const writable = existingPaths([...toolFolders, ...caches]);
+  const writable = existingPaths([...toolFolders, pythonFolder(prepared.worktree), ...caches]);
   const call = { ...confined, env: { ...confined.env, PAWL_WRITABLE: JSON.stringify(writable) } };
   if (!call.confine || state.spec.goal.sandbox) return call;
 

@@ -18,6 +18,7 @@ import {
   STARTUP_FOLDERS,
 } from '../../../core/security/credentials.ts';
 import { type ConfinementPolicy, orderRules } from '../../../core/security/path-rules.ts';
+import { pythonFolder } from '../../../workspace/packages/python-record.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, filesIn, inHome, rulesFor } from './files.ts';
 import { exposedPaths, hiddenPaths, renewedLogins, sharedGitPaths } from './paths.ts';
@@ -71,7 +72,7 @@ export async function lightConfinement(
       ...(needs?.state ?? []),
       ...renewedLogins(task, env),
       worktree.root,
-      path.join(worktree.slot, 'venv'),
+      pythonFolder(worktree),
       scratch,
     ]),
     ...rulesFor('read', [...(needs?.settings ?? []), ...exposedPaths(context, prepared), ...user.folders]),

@@ -14,6 +14,7 @@ import { shortTempFolder } from '../../../process/sandbox/short-temp.ts';
 import type { Env } from '../../../process/which.ts';
 import { checkoutGitDir } from '../../../workspace/git/repository.ts';
 import { usersVenvs } from '../../../workspace/packages/python.ts';
+import { pythonFolder } from '../../../workspace/packages/python-record.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { type Downloads, downloadsOf } from './downloads.ts';
 import { cleanedFiles, existingPaths, expandHome, inHome, readSettings, rulesFor } from './files.ts';
@@ -62,7 +63,7 @@ export async function strictConfinement(
       withoutCredentials,
     ),
     ...rulesFor('read', [...neededPaths(context, prepared), ...(needs?.logins ?? []), ...(task.reads ?? [])]),
-    ...rulesFor('write', [worktree.root, scratch, ...written, ...renewedLogins(task, env)]),
+    ...rulesFor('write', [worktree.root, pythonFolder(worktree), scratch, ...written, ...renewedLogins(task, env)]),
     ...rulesFor('read', [
       ...(needs?.settings ?? []),
       ...expandHome(settings.read, env),
@@ -94,14 +95,13 @@ export async function strictConfinement(
  * The paths in hidden folders that a worktree needs: git's objects, the data of git's filters, and a Python virtual
  * environment's packages.
  */
-function neededPaths({ repository, journal }: ExecContext, prepared: PreparedWorktree): string[] {
+function neededPaths({ repository }: ExecContext, prepared: PreparedWorktree): string[] {
   const { worktree } = prepared;
   return [
     ...['objects', 'modules', 'lfs'].map((name) => path.join(repository.gitDir, name)),
     ...(repository.locked ? [] : [path.join(checkoutGitDir(repository), 'git-crypt')]),
     ...sharedGitPaths(prepared),
-    path.join(worktree.slot, 'venv'),
-    ...usersVenvs(worktree, journal.state.spec.origin.folder),
+    ...usersVenvs(worktree),
   ];
 }
 
