@@ -5,7 +5,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { programPath } from '../../scripts/tools/path.ts';
 import { isPortFree } from '../../src/process/port.ts';
-import { expectOutcome, project } from '../support/project.ts';
+import { expectOutcome, project, until } from '../support/project.ts';
 
 /** PostgreSQL refuses to run as root, so pawl itself runs as another user. */
 const AS_ROOT = process.getuid?.() === 0;
@@ -32,11 +32,11 @@ const FIX = "echo 'create table orders (id int, total int);' > schema.sql";
 function shop(config, files = {}) {
   const p = project({ ...files, '.pawl/config.yaml': JSON.stringify(config) }, { sample: SHOP });
   p.env.PATH += `:${path.dirname(fs.realpathSync(programPath('postgres')))}`;
-  const goal = (agent, ...flags) => {
+  const goalArgs = (agent, ...flags) => {
     if (AS_ROOT) execFileSync('chown', ['-hR', '65534:65534', p.root]);
-    return p.json(p.goalArgs(agent, ...flags), { wrap });
+    return p.goalArgs(agent, ...flags);
   };
-  return { ...p, goal };
+  return { ...p, goalArgs, goal: (agent, ...flags) => p.json(goalArgs(agent, ...flags), { wrap }) };
 }
 
 test('two runs at once each have a database of their own, and the proof gets a fresh one', async () => {
@@ -54,6 +54,18 @@ psql -Atc 'select count(*) from orders' > $NOTES/${name}-rows; ${FIX}`);
   expect([p.note('a-rows'), p.note('b-rows')]).toEqual(['1\n', '1\n']);
   expect(p.note('a')).not.toBe(p.note('b'));
   for (const name of ['a', 'b']) expect(await isPortFree(Number(p.note(name)))).toBe(true);
+});
+
+test('a database ends when its run is stopped, and is fresh after a resume', async () => {
+  const p = shop({ setup: INITDB, services: DB });
+  const agent = p.agent(`psql -qc 'create table mine ()' || exit
+if [ $CALL = 1 ]; then echo $PORT > $NOTES/port; sleep 600; else ${FIX}; fi`);
+  const { done } = p.start(p.goalArgs(agent), { wrap });
+  const port = Number(await until(() => p.note('port'), 'the turn', 120_000));
+  const [{ id }] = await p.json(['runs'], { wrap });
+  await Promise.all([p.json(['stop', id], { wrap }), done]);
+  expect(await isPortFree(port)).toBe(true);
+  expect(await p.json(['resume', id], { wrap })).toMatchObject({ outcome: 'met', files: ['schema.sql'] });
 });
 
 test.each([
