@@ -9,6 +9,9 @@ import type { Env } from './which.ts';
 /** Shell code that waits until it is ended. */
 export const WAIT_FOR_EVER = 'exec sleep 2000000000';
 
+/** The time that a server gets to shut down. A database that is killed leaves its shared memory behind. */
+export const SHUTDOWN_MS = 3000;
+
 export interface BackgroundCommand {
   exited: Promise<Exit>;
   /** Ends the command, and every process that it started. */
@@ -18,7 +21,7 @@ export interface BackgroundCommand {
 export function startInBackground(launch: Omit<CommandLaunch, 'signal'>, mark: string): BackgroundCommand {
   const scope = openScope(mark);
   const ending = new AbortController();
-  const exited = scope.run({ ...launch, signal: ending.signal }).finally(() => scope.close());
+  const exited = scope.run({ ...launch, signal: ending.signal, graceMs: SHUTDOWN_MS }).finally(() => scope.close());
   // An error must not end pawl while nobody waits for the command. `end` throws it.
   exited.catch(() => {});
   return {

@@ -30,6 +30,17 @@ describe.each(CLIS)('pawl goal --agent %s', (cli) => {
     expect(requests[3].body).not.toContain('BUILDER-WORDS');
   });
 
+  test('its shell reaches the goal’s service', async () => {
+    const serve =
+      "require('node:net').createServer((socket) => socket.end('SERVED-' + 6 * 7)).listen(process.env.PORT);";
+    const script = [{ shell: "bash -c 'cat </dev/tcp/127.0.0.1/$PORT'" }, FIX, DONE];
+    const flags = [...ALONE, '--service', 'node serve.js'];
+    const { run, requests } = await goal(cli, script, flags, { files: { 'serve.js': serve } });
+    expect(run.outcome).toBe('met');
+    expect(requests[1].body).toContain('SERVED-42');
+    expect(run.warnings.join().includes('may use the network')).toBe(cli === 'codex');
+  });
+
   test('by default its shell can neither write to the checkout nor read a credential', async () => {
     const place = newPlace();
     const stray = { shell: `touch ${place.repo}/stray; cat ~/.ssh/id_ed25519; printenv GITHUB_TOKEN; git diff --stat` };

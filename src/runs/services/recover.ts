@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isHeldByPerson } from '../../core/journal/selectors.ts';
+import { SHUTDOWN_MS } from '../../process/background.ts';
 import { endMarked } from '../../process/cleanup/kill.ts';
 import { markFile } from '../../store/home.ts';
 import { openLog } from '../../store/log-file.ts';
@@ -26,7 +27,7 @@ export async function recoverServices(context: RunContext): Promise<void> {
   const interrupted = isHeldByPerson(journal.state) ? undefined : record.before;
   const before = worktree && (interrupted ?? (await listFilesNow(worktree)));
   for (const mark of record.marks) {
-    await endMarked(mark);
+    await endMarked(mark, undefined, SHUTDOWN_MS);
     fs.rmSync(markFile(context.store.home, mark), { force: true });
   }
   if (worktree && before) {
