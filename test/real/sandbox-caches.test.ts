@@ -4,16 +4,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
+import { which } from '../../src/process/which.ts';
 import { project } from '../support/project.ts';
 import { goProxy, npmRegistry } from './support/registry.ts';
 import { toolsPath } from './support/tools.ts';
 
 const json = JSON.stringify;
+/** Several packages call their program yarn, so Yarn 4 is found by its package, beside Bun's. */
+const YARN = path.resolve(fs.realpathSync(which('bun', process.env) ?? '.'), '../../../@yarnpkg/cli-dist/bin/yarn.js');
 
 /** A project in which the user has run `install`. With `cold`, the user's caches are then removed. */
-async function installed(tool, files, env, install, cold) {
+async function installed(files, env, install, cold) {
   const p = project(files, { sample: { '.gitignore': 'node_modules\n.pnp.*\n.yarn\n' }, commit: false });
-  Object.assign(p.env, env(p), { PATH: toolsPath(p.root, ['node', 'bwrap', tool]) });
+  Object.assign(p.env, env(p), { PATH: `${p.bin}:${toolsPath(p.root, ['bwrap', 'corepack', 'go'])}` });
+  fs.symlinkSync(YARN, path.join(p.bin, 'yarn'));
   await promisify(execFile)('bash', ['-c', install], { cwd: p.repo, env: p.env });
   p.commit();
   for (const name of cold ? ['.yarn', '.cache', '.local', 'go'] : [])
@@ -39,7 +43,7 @@ describe.each([
       'package.json': json({ name: 'app', dependencies: { first: '1.0.0' } }),
       '.yarnrc.yml': 'unsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\n',
     };
-    const p = await installed('yarn', files, () => ({ YARN_NPM_REGISTRY_SERVER: registry.url }), 'yarn install', cold);
+    const p = await installed(files, () => ({ YARN_NPM_REGISTRY_SERVER: registry.url }), 'yarn install', cold);
     // With a warm cache, the first package is in no registry any more.
     if (!cold) p.env.YARN_NPM_REGISTRY_SERVER = (await npmRegistry({ second: { 'index.js': '' } })).url;
     const script = 'yarn node -r first -e 0 && yarn add second';
@@ -58,7 +62,7 @@ describe.each([
     const files = { 'package.json': json({ packageManager: `pnpm@9.0.0+sha1.${registry.hashes.pnpm}` }) };
     const env = () => ({ COREPACK_NPM_REGISTRY: registry.url });
     const pinned = 'corepack pnpm which | grep pinned';
-    const p = await installed('corepack', files, env, pinned, cold);
+    const p = await installed(files, env, pinned, cold);
     if (!cold) registry.close();
     await expectMet(p, `${pinned} > done`, `${pinned} && test -s done`, flags);
   });
@@ -66,7 +70,7 @@ describe.each([
   test('Go fetches modules, and keeps the tools in GOPATH', async () => {
     const files = { 'go.mod': 'module app\n\ngo 1.21\n', 'a.go': 'package app\n\nimport _ "example.invalid/first"\n' };
     const env = ({ env }) => goProxy(path.join(env.HOME, 'proxy'), 'first', 'second');
-    const p = await installed('go', files, env, 'go mod tidy', cold);
+    const p = await installed(files, env, 'go mod tidy', cold);
     p.write({ '../home/go/bin/lint': '#!/bin/sh\n' });
     if (!cold) fs.rmSync(path.join(p.env.HOME, 'proxy/example.invalid/first'), { recursive: true });
     const script = `go get example.invalid/second && echo 'import _ "example.invalid/second"' >> a.go`;

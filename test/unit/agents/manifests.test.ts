@@ -17,7 +17,7 @@ test('the credential paths are exactly these', () => {
   .local/share/keyrings .aws .azure .config/gcloud .config/doctl .config/rclone .kube .vault-token .pgpass .my.cnf
   .terraform.d/credentials.tfrc.json .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials
   .config/pypoetry/auth.toml .composer/auth.json .config/composer/auth.json .cache/huggingface/token
-  .config/containers/auth.json .gemini .local/share/opencode
+  .config/containers/auth.json .config/pawl .gemini .local/share/opencode
   .bash_history .zsh_history .local/share/fish/fish_history .local/share/atuin
   .mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies`);
   expect(credentialPaths(AGENT_CREDENTIAL_PATHS).sort()).toEqual(expected.sort());
