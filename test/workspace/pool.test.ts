@@ -41,3 +41,11 @@ test('no check finds what an earlier use of its slot or the checkout has built o
     expectOutcome(await p.goal(p.agent('true'), '--check', check), 'already-met');
   expect(allSlots(p.env.PAWL_HOME)).toHaveLength(1);
 });
+
+test('build output that is copied into a used slot is older than the sources', async () => {
+  const p = project({ '.gitignore': 'out/\n', '.worktreeinclude': 'out/\n' });
+  for (const build of ['first', 'second']) {
+    p.write({ 'out/program': build });
+    expectOutcome(await p.goal(p.agent('true'), '--check', 'test src/add.js -nt out/program'), 'already-met');
+  }
+});
