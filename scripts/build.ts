@@ -51,7 +51,7 @@ const builds = await Promise.all([
   build({ ...COMMON, entryPoints: ['src/fleet/workflows.ts'], format: 'esm', external: ['@temporalio/workflow'] }),
   // This runs in the page of a browser check.
   build({ ...COMMON, entryPoints: ['src/checks/browser/in-page.ts'], platform: 'browser', target: 'es2022' }),
-  // These two run inside the user's test runners, each as one file with no other beside it.
+  // These run inside the user's test runners, each as one file with no other beside it.
   build({
     ...COMMON,
     entryPoints: ['src/checks/runner-hooks/preload.ts'],
@@ -61,7 +61,7 @@ const builds = await Promise.all([
   }),
   build({
     ...COMMON,
-    entryPoints: ['src/checks/runner-hooks/vitest-reporter.ts'],
+    entryPoints: ['vitest', 'playwright'].map((runner) => `src/checks/runner-hooks/${runner}-reporter.ts`),
     format: 'esm',
     outExtension: { '.js': '.mjs' },
   }),
@@ -82,6 +82,8 @@ for (const { name } of GRAMMARS) {
   const file = `tree-sitter-${name}.wasm`;
   replaceFile(`dist/grammars/${file}`, fs.readFileSync(`${GRAMMAR_FOLDER}/${file}`), 0o644);
 }
+for (const name of ['rspec.rb', 'phpunit.php'])
+  replaceFile(`dist/${name}`, fs.readFileSync(`src/checks/runner-hooks/${name}`), 0o644);
 await buildBoard();
 if ((await declarations)[0] !== 0) throw new Error('tsc could not write the declarations.');
 // The library's types never lead to these declarations, which import a package that users do not install.

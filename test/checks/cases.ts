@@ -21,6 +21,7 @@ export interface Case {
   project: string;
   command: string;
   report?: string;
+  env?: Record<string, string>;
   exit?: number;
   /** Text that some finding's message must hold. */
   says?: string[];
@@ -56,11 +57,46 @@ export const CASES: Record<string, Case> = {
   'mocha-log': { project: 'mocha', command: `${PLAIN_NODE}mocha`, says: ['"before all" hook'] },
   'mocha-load': { project: 'mocha', command: 'mocha broken', says: ['./nowhere'] },
   'mocha-exit': { project: 'mocha', command: 'mocha leaving', exit: 0, says: ['ended before its tests'] },
+  ava: { project: 'ava', command: 'npm test', says: ['nowhere.js', 'no database', 'before hook', 'no server'] },
+  'ava-one-file': { project: 'ava', command: 'FORCE_COLOR=1 ava test/math.js --serial --fail-fast' },
+  'ava-green': { project: 'ava', command: 'ava test/math.js -m adds -m "is slow"', exit: 0 },
+  jasmine: { project: 'jasmine', command: 'npm test', says: ['no database', 'no server'] },
+  'jasmine-parallel': { project: 'jasmine', command: 'jasmine --parallel=2' },
+  'jasmine-log': { project: 'jasmine', command: `${PLAIN_NODE}jasmine`, says: ['no database', 'no server'] },
+  'jasmine-load': { project: 'jasmine', command: 'jasmine broken/load.js', says: ['./nowhere'] },
+  bun: { project: 'bun', command: 'bun test', says: ['./nowhere', 'no database', 'timed out after 20ms'] },
+  'bun-colours': { project: 'bun', command: 'FORCE_COLOR=1 bun test math' },
+  'bun-in-agent': { project: 'bun', command: 'bun test math -t adds', env: { CLAUDECODE: '1' }, exit: 0 },
+  'bun-bail': { project: 'bun', command: 'GITHUB_ACTIONS=true bun test math --bail' },
+  playwright: { project: 'playwright', command: 'npm test' },
+  'playwright-log': { project: 'playwright', command: `${PLAIN_NODE}playwright test` },
+  'playwright-load': { project: 'playwright', command: 'TESTS=broken playwright test', says: ['./nowhere'] },
+  rspec: { project: 'rspec', command: 'rspec', says: ['ArgumentError: no database'] },
+  'rspec-log': { project: 'rspec', command: 'SPEC_OPTS= rspec', says: ['no database'] },
+  'rspec-load': { project: 'rspec', command: 'rspec broken', says: ['cannot load such file'] },
+  'rspec-exit': { project: 'rspec', command: 'rspec leaving', exit: 0, says: ['ended before its tests'] },
+  phpunit: { project: 'phpunit', command: 'phpunit', says: ['no database'] },
+  'phpunit-own-report': {
+    project: 'phpunit',
+    command: 'phpunit -c logging.xml --filter Adds && test -s logs/junit.xml',
+    exit: 0,
+  },
+  'phpunit-prepend': { project: 'phpunit', command: 'phpunit prepend', env: { PHP_INI_SCAN_DIR: ':prepend' }, exit: 0 },
+  'phpunit-log': { project: 'phpunit', command: 'env -u PHP_INI_SCAN_DIR phpunit', says: ['no database'] },
+  'phpunit-load': { project: 'phpunit', command: 'phpunit broken', says: ['"Nowhere" not found'] },
+  'phpunit-exit': { project: 'phpunit', command: 'phpunit leaving', exit: 0, says: ['ended before its tests'] },
+  ctest: {
+    project: 'ctest',
+    command: 'cmake -B build && cmake --build build && ctest --test-dir build --repeat until-pass:2',
+    says: ['Subprocess aborted', 'not ok 1 - inner', 'Not Run'],
+  },
+  'ctest-none': { project: 'ctest', command: 'ctest --test-dir tests', exit: 0 },
   pytest: { project: 'pytest', command: 'pytest', says: ['no database', 'JSONDecodeError'] },
   'pytest-short': { project: 'pytest', command: 'pytest -q -ra --tb=short -k "adds or multiplies"' },
   'pytest-stop': { project: 'pytest', command: 'pytest -x' },
   'pytest-load': { project: 'pytest', command: 'pytest broken', says: ["No module named 'nowhere'"] },
   'pytest-crash': { project: 'pytest', command: 'pytest crash || exit 1', says: ['Fatal Python error'] },
+  'pytest-retry': { project: 'pytest', command: '/usr/bin/python3 -m pytest --reruns 1 retry' },
   'pytest-junit': { project: 'pytest', command: 'pytest --junitxml="$PAWL_REPORT" > /dev/null' },
   unittest: { project: 'unittest', command: 'python3 -m unittest', says: ['no database', 'JSONDecodeError', '(n=2)'] },
   'unittest-verbose': { project: 'unittest', command: 'python3 -m unittest -v' },
@@ -88,7 +124,25 @@ export const CASES: Record<string, Case> = {
   'go-vet': { project: 'lint', command: 'go vet ./show', says: ['wrong type'] },
   'npm-workspaces': { project: 'workspace', command: 'npm test' },
   'pnpm-workspaces': { project: 'workspace', command: 'pnpm -r --no-bail test' },
+  // Left to themselves, Turborepo and Nx would hide the output of the passing task in each of these four.
+  turbo: { project: 'tasks', command: 'turbo run test --continue --output-logs errors-only' },
+  nx: { project: 'tasks', command: 'nx run-many -t test' },
+  'turbo-actions': {
+    project: 'tasks',
+    command: 'GITHUB_ACTIONS=true npm_config_loglevel=silent turbo test --continue',
+  },
+  'nx-summary': { project: 'tasks', command: 'npm_config_loglevel=silent nx run-many -t test --output-style=summary' },
+  'turbo-hidden': { project: 'tasks', command: `${PLAIN_NODE}turbo test --filter @sample/a`, exit: 0 },
+  'nx-hidden': {
+    project: 'tasks',
+    command: `${PLAIN_NODE}nx run-many -t test -p alpha --output-style=static-failures-only`,
+    exit: 0,
+  },
+  'lerna-stream': { project: 'tasks', command: 'lerna run test --stream --no-bail' },
+  'bun-workspaces': { project: 'tasks', command: 'bun run --filter "@sample/*" test' },
   make: { project: 'workspace', command: 'make test' },
+  maven: { project: 'jvm', command: 'mvn test -Dsurefire.rerunFailingTestsCount=1' },
+  'gradle-9': { project: 'jvm', command: 'gradle test --offline' },
   // These two reports are from Surefire 2.22.3 and Gradle 4.4.1 on the project's source, less the system properties.
   surefire: { project: 'jvm', command: 'cp surefire.xml "$PAWL_REPORT"', exit: 0 },
   gradle: { project: 'jvm', command: 'mkdir "$PAWL_REPORT"; cp gradle.xml "$PAWL_REPORT"; exit 1' },

@@ -12,6 +12,23 @@ test.each(NAMES)('reads the recorded output of %s', async (name) => {
   expectReading(await replay(CASES[name], recorded(name)), name);
 });
 
+test.each([
+  [[' Tasks:    0 successful, 2 total', 'Failed:    b#test'], true],
+  [[' Tasks:    0 successful, 2 total', 'Failed:    a#test, b#test'], undefined],
+  [['[INFO] web ................................................ SKIPPED'], true],
+])('after %j, tasks were left out: %s', async (log, stopped) => {
+  const { stoppedEarly } = await replay({ project: 'node', command: 'x' }, { failed: true, log, files: {} });
+  expect(stoppedEarly).toBe(stopped);
+});
+
+test('a script that prints a file and a tick is not taken for Bun', async () => {
+  const log = ['test/math.test.js:', '✓ formatted'];
+  expect(await replay({ project: 'node', command: 'x' }, { failed: false, log, files: {} })).toMatchObject({
+    runners: [],
+    findings: [],
+  });
+});
+
 /** Edits of a list: drop, repeat, cut off, or put in something foreign. */
 function damage<Item>(foreign: fc.Arbitrary<Item>) {
   const edit = fc.tuple(fc.constantFrom('drop', 'repeat', 'cut', 'insert'), fc.nat(), fc.nat(40), foreign);

@@ -9,11 +9,12 @@ import { openScope } from '../../src/process/scope.ts';
 import { CASES } from '../checks/cases.ts';
 import { expectReading, placeFor, ROOT_MARK, recordingFile } from '../checks/recording.ts';
 import { ROOT } from '../support/project.ts';
-import { toolsPath } from './support/tools.ts';
+import { lendPackages, packagesFor, QUIET_TOOLS, runnersPath } from './support/runners.ts';
 
 test.each(Object.entries(CASES))('%s', async (name, each) => {
   const place = placeFor(each);
-  fs.symlinkSync(path.join(ROOT, '.tools/node_modules'), path.join(place.parent, 'node_modules'));
+  const tools = `${each.project} ${each.command}`;
+  lendPackages(place.parent, tools);
   const scope = openScope(newMark(), place.parent);
   onTestFinished(scope.close);
   const log: string[] = [];
@@ -24,26 +25,27 @@ test.each(Object.entries(CASES))('%s', async (name, each) => {
     report: each.report,
     metrics: [],
     timeoutMs: 200_000,
-    env: { PATH: toolsPath(place.parent), HOME: place.parent, LANG: 'C.UTF-8', npm_config_update_notifier: 'false' },
+    env: { ...QUIET_TOOLS, PATH: runnersPath(place.parent, tools), HOME: place.parent, LANG: 'C.UTF-8', ...each.env },
     signal: new AbortController().signal,
     log: { line: (line) => log.push(line.toString()), flush() {} },
   });
-  if (process.env.PAWL_RECORD) record(name, place, log, result.exit !== 0);
+  if (process.env.PAWL_RECORD) record(name, place, log, result.exit !== 0, packagesFor(tools));
   expect(result.exit === 0, log.join('\n')).toBe(each.exit === 0);
   expectReading(result, name);
 });
 
-function record(name, { parent, root, scratch }, log, failed) {
+function record(name, { parent, root, scratch }, log, failed, packages) {
   const portable = (text) =>
     text
       .replaceAll(root, ROOT_MARK)
+      .replace(new RegExp(`(\\.\\./)*${packages.slice(1)}`, 'g'), 'tools/node_modules')
       .replace(new RegExp(`(\\.\\./)*${ROOT.slice(1)}(/\\.tools)?`, 'g'), 'tools')
       .replace(/\/[\w./-]*\/(?=(lib\/python3|bin\/pytest))/g, '/tools/')
+      .replace(/<properties>[\s\S]*?<\/properties>/g, '')
       .replaceAll(parent, '/home')
       .replaceAll(`hostname="${os.hostname()}"`, 'hostname="host"');
-  const written = [...listFilesAt(scratch), ...listFilesAt(path.join(root, 'out'))].filter(
-    (file) => !/\.[cm]js$/.test(file),
-  );
+  const reports = listFilesAt(root, '{out,{target/surefire-reports,build/test-results/test}/*.xml}');
+  const written = [...listFilesAt(scratch), ...reports].filter((file) => !/\.([cm]js|rb|php|ini)$/.test(file));
   const files = written.map((file) => [
     path.relative(parent, file).replace(/\d+-\d+\./, '1.'),
     portable(fs.readFileSync(file, 'utf8')),

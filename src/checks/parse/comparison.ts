@@ -10,6 +10,10 @@ const DIFFS: readonly (readonly [RegExp, string])[] = [
   [/^- Expected\b/, '-'],
   [/^\+ actual - expected/, '-'],
   [/^\+ expected - actual/, '+'],
+  // AVA
+  [/^Difference(?: \(- actual, \+ expected\))?:$/, '+'],
+  // PHPUnit
+  [/^@@ @@$/, '-'],
 ];
 
 /** The ways in which assertion libraries, and Go programmers, put both values in one line. */
@@ -17,6 +21,8 @@ const SENTENCES: readonly RegExp[] = [
   /\bexpected: ?<(?<expected>.{0,300}?)> but was: ?<(?<actual>.{0,300})>/,
   /\bexpected \[(?<expected>.{0,300}?)\] but found \[(?<actual>.{0,300})\]/,
   /\bexpected (?<actual>.{1,300}?) to (?:be|(?:deeply |strictly )?equal) (?<expected>.{1,300}?)(?: \/\/ .*)?$/,
+  /^Expected (?<actual>.{1,300}?) to (?:be|equal) (?<expected>.{1,300})\.$/,
+  /^Failed asserting that (?<actual>.{1,300}?) (?:is identical to|matches expected|is(?= true| false| null)) (?<expected>.{1,300})\.$/,
   /^(?:AssertionError: )?assert (?<actual>.{1,300}?) (?:==|is) (?!not )(?<expected>.+)$/,
   /^(?<actual>.{1,300}?) !== (?<expected>.+)$/,
   /^AssertionError: (?:\w+ differ: )?(?<actual>.{1,300}?) != (?<expected>.+)$/,

@@ -18,6 +18,11 @@ export interface ToolContext {
 /** Reads one tool's output among whatever else a check prints. Lines come without colours or line ends. */
 export interface LogReader {
   line(text: string): void;
+  /**
+   * Whether the tool is showing a failed test's own output. No other reader gets those lines: the tests that it would
+   * find in them would vanish with the failure.
+   */
+  isQuoting?(): boolean;
   end(): void;
 }
 

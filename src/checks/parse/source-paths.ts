@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** Folders that hold other people's code, or generated files. */
-const THIRD_PARTY = /(?:^|\/)(?:node_modules|site-packages|\.venv|\.git)(?:\/|$)/;
+const THIRD_PARTY = /(?:^|\/)(?:node_modules|site-packages|vendor\/bundle|\.venv|\.git)(?:\/|$)/;
 const SKIPPED_FOLDERS = new Set(['node_modules', 'site-packages', 'target', '__pycache__']);
 const MAX_FOLDERS = 20_000;
 const MAX_CACHED = 20_000;

@@ -7,7 +7,7 @@ export type SourceLocation = Pick<FailureDetails, 'file' | 'line'>;
 
 const FRAME = /^\s*(?:at (?:.*[\d)]|async .*)(?: \{|,)?|❯ .*:\d+)$/;
 /** Source shown around a failure, and what Node prints around an uncaught error. */
-const DECORATION = /^\s*(?:(?:> *)?\d+ ?\||\| *\^|\^+$|Node\.js v\d|node:internal\/|throw err;$)/;
+const DECORATION = /^\s*(?:(?:> *)?\d+ ?\||\| *\^|\^+$|Node\.js v\d|node:internal\/|throw err;$|at <Jasmine>$)/;
 
 /** The location that a JavaScript frame or a bare `file:line:column` names, if it is in the project's own code. */
 export function parseFrame(frame: string, tool: ToolContext): SourceLocation | undefined {
@@ -54,6 +54,12 @@ export function parseCrash(lines: readonly string[], tool: ToolContext, testFile
   // Node prints the location of a syntax error above the message, and not in a frame.
   const above = lines.slice(Math.max(0, thrown - 5), thrown).filter((line) => /^(?:\/|file:).*:\d+$/.test(line));
   const details = parseThrownError([...lines.slice(thrown), ...above.map((line) => `at ${line}`)], tool, testFile);
+  return inTestFile(details, testFile);
+}
+
+/** Places a failure that kept a file's tests from running in that file, and names where it was thrown. */
+export function inTestFile(details: FailureDetails, testFile: string | undefined): FailureDetails {
   if (!testFile || details.file === testFile) return details;
+  if (!details.file) return { ...details, file: testFile };
   return { file: testFile, message: `${details.message}\nat ${details.file}:${details.line}` };
 }

@@ -13,6 +13,8 @@ const ONE_LINE: readonly RegExp[] = [
   /^(?<file>[^\s:][^:]{0,500}):(?<line>\d{1,9}): (?<text>(?:error|warning): .+)$/,
   // Maven
   /^\[ERROR\] (?<file>\/[^:]{1,500}):\[(?<line>\d{1,9}),\d+\] (?<text>.+)$/,
+  // Kotlin
+  /^e: (?<file>file:\/\/[^:]{1,500}):(?<line>\d{1,9}):\d+ (?<text>.+)$/,
   // Biome
   /^(?<file>[^\s:][^:]{0,500}):(?<line>\d{1,9}):\d+ (?<text>(?:lint|assist|parse)\S*) .*━$/,
 ];

@@ -15,13 +15,15 @@ interface Run {
   blocks: Map<string, FailureLines[]>;
   headings: number;
   rows: [status: string, rest: string][];
+  /** The ids of the tests that pytest-rerunfailures ran again. */
+  retried: Set<string>;
   section?: string;
   block?: FailureLines;
 }
 
 /** Reads pytest's tracebacks and its short summary. pawl sets pytest's options so that the summary names every test. */
 export function readPytest(tool: ToolContext): LogReader {
-  const fresh = (): Run => ({ blocks: new Map(), headings: 0, rows: [] });
+  const fresh = (): Run => ({ blocks: new Map(), headings: 0, rows: [], retried: new Set() });
   let run = fresh();
   const traceback = (text: string): void => {
     const heading = text.startsWith('_') ? HEADING.exec(text)?.[1] : undefined;
@@ -40,13 +42,16 @@ export function readPytest(tool: ToolContext): LogReader {
         run.section = SECTION.exec(text)?.[1];
         run.block = undefined;
       } else if (run.section === 'FAILURES' || run.section === 'ERRORS') traceback(text);
-      else if (run.section === 'short test summary info' && run.rows.length < 2 * MAX_TESTS) {
-        const [, status, rest] = ROW.exec(text) ?? [];
-        if (status && rest) run.rows.push([status, rest.slice(0, 1500)]);
-      }
+      else if (run.rows.length + run.retried.size < 2 * MAX_TESTS) readSummaryRow(run, text);
     },
     end(): void {},
   };
+}
+
+function readSummaryRow(run: Run, text: string): void {
+  if (run.section === 'rerun test summary info') run.retried.add(text.slice('RERUN '.length, 1500));
+  const [, status, rest] = (run.section === 'short test summary info' && ROW.exec(text)) || [];
+  if (status && rest) run.rows.push([status, rest.slice(0, 1500)]);
 }
 
 function recordRun(run: Run, totals: string, tool: ToolContext): void {
@@ -78,6 +83,7 @@ function recordRow(
     return lines ? parseTraceback(lines, tool, file) : { file, message: reason, ...findComparedValues([reason]) };
   };
   if (status === 'XFAIL') results.addTest(test, 'skipped');
+  else if (status === 'PASSED' && run.retried.has(id)) results.addFlaky(test);
   else if (status === 'PASSED' || status === 'XPASS') results.addTest(test, 'passed');
   else if (names.length > 0) results.addFailed(test, details);
   else results.addFinding('load', details());

@@ -6,7 +6,10 @@ import type { SourcePaths } from '../parse/source-paths.ts';
 import { detectFormat, filesMatching, listFilesAt, REPORT_BYTES, type ReportFormat } from './files.ts';
 
 /** Each reader throws on an incomplete file. A parser is loaded only when a report needs it. */
-const READERS: Record<ReportFormat, () => Promise<(file: string, tool: ToolContext) => Promise<void>>> = {
+const READERS: Record<
+  ReportFormat,
+  () => Promise<(file: string, tool: ToolContext, failed: boolean) => Promise<void>>
+> = {
   junit: async () => (await import('./junit.ts')).readJunit,
   tap: async () => (await import('./tap.ts')).readTapReport,
   sarif: async () => (await import('./sarif.ts')).readSarif,
@@ -19,6 +22,8 @@ export interface ReportLocations {
   glob?: string;
   cwd: string;
   worktree: SourcePaths;
+  /** Lists the reports that the check's build tool wrote by default. They count if the check names no report. */
+  findUsual?(): string[];
 }
 
 function findConfiguredReports({ glob, cwd, worktree }: ReportLocations): string[] {
@@ -38,7 +43,8 @@ export async function readReports(locations: ReportLocations, failed: boolean, t
   if (locations.glob !== undefined && own.length === 0 && !failed) {
     reportProblem(`The check exited 0, but it wrote no report to ${locations.glob}.`);
   }
-  for (const file of [...listFilesAt(locations.defaultPath), ...own]) {
+  const named = [...listFilesAt(locations.defaultPath), ...own];
+  for (const file of named.length > 0 ? named : (locations.findUsual?.() ?? [])) {
     const name = file.replace(locations.defaultPath, '$PAWL_REPORT');
     const { size } = fs.statSync(file);
     const format = detectFormat(file);
@@ -46,7 +52,7 @@ export async function readReports(locations: ReportLocations, failed: boolean, t
       if (size > REPORT_BYTES) throw new Error(`it is larger than ${formatBytes(REPORT_BYTES)}`);
       if (format) {
         const read = await READERS[format]();
-        await read(file, tool);
+        await read(file, tool, failed);
       } else if (file === locations.defaultPath && !failed) throw new Error('it is not JUnit XML, TAP or SARIF');
     } catch (error) {
       reportProblem(`The report ${name} could not be read: ${errorMessage(error)}`);

@@ -1,8 +1,9 @@
-// What a `<testcase>` means in the dialects of Surefire, Gradle, pytest, Vitest, Jest and node:test.
+// What a `<testcase>` means in the dialects of Surefire, Gradle, PHPUnit, pytest, Vitest, Jest and node:test.
 import type { FailureDetails, RunnerResults } from '../parse/collector.ts';
 import { findComparedValues } from '../parse/comparison.ts';
 import type { ToolContext } from '../parse/log-reader.ts';
-import { parseThrownError, type SourceLocation } from '../parse/stack.ts';
+import { inTestFile, parseThrownError, type SourceLocation } from '../parse/stack.ts';
+import { withPhpFrame } from '../readers/shared/php-trace.ts';
 import { parseTraceback } from '../readers/shared/python-traceback.ts';
 
 export interface JunitCase {
@@ -28,23 +29,40 @@ export function recordCase(testCase: JunitCase, results: RunnerResults, tool: To
       ? { name: [...suites, name].join(' > '), file }
       : { name, group: classname || suites.at(-1), file };
   const details = (): FailureDetails => describeFailure(testCase, file, tool);
-  // Vitest reports a file that did not load as a case whose name and class are both the file's path.
-  const isFile = name === classname && /\.[cm]?[jt]sx?$/.test(name);
-  if (failure && (failure.message === 'collection failure' || isFile)) results.addFinding('load', details());
+  if (failure && (failure.message === 'collection failure' || isNoTest(attributes)))
+    results.addFinding('load', inTestFile(details(), file));
   else if (failure && !testCase.todo) results.addFailed(test, details);
   else if (testCase.flaky) results.addFlaky(test);
   else results.addTest(test, testCase.skipped ? 'skipped' : 'passed');
 }
 
 /**
+ * Whether a runner made this case up for a failure outside any test. Vitest names it after the file, Surefire after the
+ * class or not at all, and JUnit, Gradle and PHPUnit have names of their own for it.
+ */
+function isNoTest({ name = '', classname = '' }: JunitCase['attributes']): boolean {
+  if (name === classname) return name.includes('.');
+  return (
+    /^(?:|classMethod|(?:initialization|execution)Error)$/.test(name) ||
+    /^PHPUnit\.Framework\.\w+TestCase$/.test(classname)
+  );
+}
+
+/**
  * The test's file, from the `file` attribute or else from the class name: a path for Vitest, a dotted module for
- * pytest.
+ * pytest, and a class on the JVM.
  */
 function findFile({ file, classname = '' }: JunitCase['attributes'], tool: ToolContext): string | undefined {
   if (file) return tool.locate(file);
   if (/\.[cm]?[jt]sx?$/.test(classname)) return tool.locate(classname);
   const module = /^(?:\w+\.)*(?:test_\w+|\w+_test)(?=\.|$)/.exec(classname.slice(0, 300))?.[0];
-  return module && tool.find(`${module.replaceAll('.', '/')}.py`);
+  return module ? tool.find(`${module.replaceAll('.', '/')}.py`) : findJvmFile(classname, tool);
+}
+
+function findJvmFile(classname: string, tool: ToolContext): string | undefined {
+  const outer = /^(?:\w+\.)*[A-Z]\w*(?=\$|$)/.exec(classname.slice(0, 300))?.[0].replaceAll('.', '/');
+  const files = outer ? ['java', 'kt', 'scala', 'groovy'].flatMap((end) => tool.paths.endingIn(`${outer}.${end}`)) : [];
+  return files.length === 1 ? files[0] : undefined;
 }
 
 function describeFailure(
@@ -57,7 +75,9 @@ function describeFailure(
   const lines = text
     .slice(text.indexOf('  cause: ') + 1)
     .split(/\r?\n/)
-    .map((line) => line.slice(0, 2000));
+    // PHPUnit starts with the test's name.
+    .filter((line, at) => at > 0 || !line.startsWith(`${attributes.class}::`))
+    .map((line) => withPhpFrame(line.slice(0, 2000)));
   const python = lines.some((line) => /^E {3}|^Traceback \(/.test(line));
   const read = python ? parseTraceback(lines, tool, file) : parseThrownError(lines, tool, file);
   const location = read.line

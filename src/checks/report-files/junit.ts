@@ -3,20 +3,45 @@ import type { RunnerResults } from '../parse/collector.ts';
 import type { ToolContext } from '../parse/log-reader.ts';
 import { readReportChunks } from './files.ts';
 import { type JunitCase, recordCase } from './junit-case.ts';
+import { mergeAttempts } from './junit-retries.ts';
 
+/** PHPUnit 9 reports a risky test, such as one that asserts nothing, as an error. Such a test has passed. */
+const RISKY =
+  /^PHPUnit\\Framework\\(?:RiskyTest|Output|UnintentionallyCoveredCode|MissingCovers|CoveredCodeNotExecuted)/;
 const TEXT_KEPT = 20_000;
 /** Runners write colour codes into their reports, raw or as character references, although XML forbids both. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must go
 const FORBIDDEN = /(?:\x1b|&#27;|&#x1[bB];)\[[\d;]{0,30}m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 
+/** `failed` says that the check failed. */
+export function readJunit(file: string, tool: ToolContext, failed: boolean): Promise<void> {
+  return readJunitInto(tool.open('junit'), file, tool, failed);
+}
+
 /** Reads every `<testcase>`, however the suites nest. The totals in the suites' attributes are ignored. */
-export async function readJunit(file: string, tool: ToolContext): Promise<void> {
+export async function readJunitInto(
+  results: RunnerResults,
+  file: string,
+  tool: ToolContext,
+  failed: boolean,
+): Promise<void> {
   const parser = new SaxesParser();
-  const results = tool.open('junit');
-  attachHandlers(parser, results, tool);
-  for await (const text of readReportChunks(file)) parser.write(text.replace(FORBIDDEN, ''));
-  parser.close();
+  const cases: JunitCase[] = [];
+  const recordCases = (): void => {
+    for (const test of mergeAttempts(cases.splice(0), failed)) recordCase(test, results, tool);
+  };
+  attachHandlers(parser, results, cases, recordCases);
+  try {
+    for await (const text of readReportChunks(file)) parser.write(text.replace(FORBIDDEN, ''));
+    parser.close();
+  } finally {
+    recordCases();
+  }
   results.close();
+}
+
+function isFailure(tag: string, type = ''): boolean {
+  return (tag === 'failure' || tag === 'error') && !RISKY.test(type);
 }
 
 /** GoogleTest, CTest and others mark a case that did not run in its attributes alone. */
@@ -25,7 +50,13 @@ function isDisabled({ status = '', result = '', disabled }: JunitCase['attribute
   return didNotRun.test(status) || didNotRun.test(result) || disabled === 'true';
 }
 
-function attachHandlers(parser: SaxesParser, results: RunnerResults, tool: ToolContext): void {
+/** Adds each case to `cases`, and calls `recordCases` before the suite around them changes. */
+function attachHandlers(
+  parser: SaxesParser,
+  results: RunnerResults,
+  cases: JunitCase[],
+  recordCases: () => void,
+): void {
   const suites: string[] = [];
   let test: JunitCase | undefined;
   let failure: JunitCase['failure'];
@@ -33,9 +64,11 @@ function attachHandlers(parser: SaxesParser, results: RunnerResults, tool: ToolC
     if (!/malformed character entity|undefined entity/.test(error.message)) throw error;
   });
   parser.on('opentag', ({ name, attributes }) => {
-    if (name === 'testsuite') suites.push(attributes.name ?? '');
-    else if (name === 'testcase') test = { attributes, suites, skipped: isDisabled(attributes), flaky: false };
-    else if (name === 'failure' || name === 'error') {
+    if (name === 'testsuite') {
+      recordCases();
+      suites.push(attributes.name ?? '');
+    } else if (name === 'testcase') test = { attributes, suites, skipped: isDisabled(attributes), flaky: false };
+    else if (isFailure(name, attributes.type)) {
       failure = { message: attributes.message ?? '', text: '' };
       if (test) test.failure ??= failure;
     } else if (test && /^(skipped|disabled|ignored)$/.test(name)) {
@@ -49,9 +82,11 @@ function attachHandlers(parser: SaxesParser, results: RunnerResults, tool: ToolC
   parser.on('text', take);
   parser.on('cdata', take);
   parser.on('closetag', ({ name }) => {
-    if (name === 'testsuite') suites.pop();
-    else if (name === 'testcase' && test) {
-      recordCase(test, results, tool);
+    if (name === 'testsuite') {
+      recordCases();
+      suites.pop();
+    } else if (name === 'testcase' && test) {
+      cases.push(test);
       test = undefined;
     } else if (failure && (name === 'failure' || name === 'error')) {
       if (!test) results.addFinding('load', { message: `${suites.at(-1)}: ${failure.message || failure.text}` });

@@ -5,7 +5,7 @@ import type { FailureDetails, RunnerResults } from '../parse/collector.ts';
 import type { ToolContext } from '../parse/log-reader.ts';
 import { listFolder } from '../parse/source-paths.ts';
 import { parseThrownError } from '../parse/stack.ts';
-import type { RecordedError, RecordedTest, RunRecord } from './record.ts';
+import { groupOf, type RecordedError, type RecordedTest, type RunRecord } from './record.ts';
 
 const MAX_BYTES = 100_000_000;
 
@@ -28,19 +28,30 @@ interface JestOutput {
  * Reads the records that runners left in `folder`. An incomplete or oversized record is skipped, and the log is used
  * instead.
  */
-export function readRecords(folder: string, tool: ToolContext): void {
-  const names = listFolder(folder).flatMap((entry) =>
-    entry.isFile() && entry.name.endsWith('.json') ? entry.name : [],
-  );
+export async function readRecords(folder: string, failed: boolean, tool: ToolContext): Promise<void> {
+  const names = listFolder(folder).flatMap((entry) => (entry.isFile() ? entry.name : []));
   for (const file of names.sort().map((name) => path.join(folder, name))) {
-    const record = readRecord(file);
+    if (file.endsWith('.phpunit.xml')) await readPhpunitRecord(file, failed, tool);
+    const record = file.endsWith('.json') ? readRecord(file) : undefined;
     if (!record) continue;
     const results = tool.open(record.runner);
     for (const test of record.tests) recordTest(test, results, tool);
     results.stoppedEarly = record.bails === true && results.findings.length > 0;
     if (record.finished) results.close();
-    else results.addFinding('load', { message: `${record.runner} ended before its tests were over.` });
+    else recordEarlyEnd(results);
   }
+}
+
+/** PHPUnit creates its report when the tests start, and fills it when they are over. */
+async function readPhpunitRecord(file: string, failed: boolean, tool: ToolContext): Promise<void> {
+  if (fs.statSync(file).size > MAX_BYTES) return;
+  const { readJunitInto } = await import('../report-files/junit.ts');
+  const results = tool.open('phpunit');
+  await readJunitInto(results, file, tool, failed).catch(() => recordEarlyEnd(results));
+}
+
+function recordEarlyEnd(results: RunnerResults): void {
+  results.addFinding('load', { message: `${results.runner} ended before its tests were over.` });
 }
 
 function readRecord(file: string): RunRecord | undefined {
@@ -54,9 +65,9 @@ function readRecord(file: string): RunRecord | undefined {
   }
 }
 
-function isValid({ file = '', names, error }: RecordedTest): boolean {
+function isValid({ file = '', project = '', names, error }: RecordedTest): boolean {
   const { message = '', stack = '', expected = '', actual = '' } = error ?? {};
-  return [file, ...names, message, stack, expected, actual].every((text) => typeof text === 'string');
+  return [file, project, ...names, message, stack, expected, actual].every((text) => typeof text === 'string');
 }
 
 function fromJest({ testResults }: JestOutput): RunRecord {
@@ -81,12 +92,12 @@ function fromJest({ testResults }: JestOutput): RunRecord {
 }
 
 function recordTest(
-  { file: absolute, names, status, error }: RecordedTest,
+  { file: absolute, project, names, status, error }: RecordedTest,
   results: RunnerResults,
   tool: ToolContext,
 ): void {
   const file = absolute && tool.locate(absolute);
-  const test = { name: names.join(' > '), group: file, file };
+  const test = { name: names.join(' > '), group: groupOf(file, project), file };
   if (status === 'failed') results.addFailed(test, () => describeFailure(error, tool, file));
   else if (status === 'flaky') results.addFlaky(test);
   else if (status !== 'broken') results.addTest(test, status === 'passed' ? 'passed' : 'skipped');

@@ -1,4 +1,4 @@
-// The record that pawl's listeners write inside Vitest and Mocha. This file also runs in the user's test process.
+// The record that pawl's listeners write inside test runners. This file also runs in the user's test process.
 import fs from 'node:fs';
 import path from 'node:path';
 import { inspect } from 'node:util';
@@ -14,6 +14,8 @@ export interface RecordedError {
 export interface RecordedTest {
   /** An absolute path. */
   file?: string;
+  /** Playwright runs the same file once for each of its projects. */
+  project?: string;
   /** The names of the test's suites, and then the test's own name. */
   names: string[];
   /** `broken` is a failure outside any test, and `flaky` a pass after a retry. */
@@ -22,7 +24,7 @@ export interface RecordedTest {
 }
 
 export interface RunRecord {
-  runner: 'vitest' | 'jest' | 'mocha';
+  runner: 'vitest' | 'jest' | 'mocha' | 'jasmine' | 'playwright' | 'rspec';
   /** The runner reached the end of its run. */
   finished: boolean;
   /** The runner was configured to stop at a failure. */
@@ -30,18 +32,30 @@ export interface RunRecord {
   tests: RecordedTest[];
 }
 
+/** A hook creates this file in the records' folder before it changes anything about a runner. */
+export const STARTED_FILE = 'started';
+/** The preload creates this file once it has made Turborepo show all output. */
+export const TURBO_FILE = 'turbo';
 const MAX_CHARACTERS = 6000;
+
+export function groupOf(file: string | undefined, project: string | undefined): string | undefined {
+  return file && project ? `${file} [${project}]` : file;
+}
+
+/** If recording fails, the check still runs as usual, and pawl reads its log instead. */
+export function ignoreErrors(work: () => void): void {
+  try {
+    work();
+  } catch {}
+}
 
 /** A new name for a record, which sorts after those of earlier runs. */
 export function recordFile(folder: string, kind: 'record' | 'jest'): string {
   return path.join(folder, `${Date.now()}-${process.pid}.${kind}.json`);
 }
 
-/** A record that cannot be written must not fail the user's tests. The log is read in its place. */
 export function writeRecord(file: string, record: RunRecord): void {
-  try {
-    fs.writeFileSync(file, JSON.stringify(record));
-  } catch {}
+  ignoreErrors(() => fs.writeFileSync(file, JSON.stringify(record)));
 }
 
 /** `inspected` says that the runner has already turned the compared values into text. */
@@ -55,7 +69,7 @@ export function recordError(thrown: unknown, inspected: boolean): RecordedError 
     .split('\n')
     .filter((line) => /^\s+at /.test(line));
   return {
-    message: message === undefined ? text(thrown) : `${name ?? 'Error'}: ${text(message)}`,
+    message: message === undefined ? text(thrown) : [name ?? 'Error', text(message)].filter(Boolean).join(': '),
     stack: text(frames.join('\n')),
     ...(compared && { expected: shown(expected), actual: shown(actual) }),
   };

@@ -1,7 +1,7 @@
 // A Vitest reporter that writes a record. This file is bundled alone, and runs from the records' folder.
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type RecordedError, type RecordedTest, recordError, recordFile, writeRecord } from './record.ts';
+import { ignoreErrors, type RecordedError, type RecordedTest, recordError, recordFile, writeRecord } from './record.ts';
 
 interface Task {
   name: string;
@@ -46,13 +46,19 @@ export default class PawlReporter {
 
   /** Vitest 3 and later. */
   onTestRunEnd(modules: { task: Task }[], errors: unknown[]): void {
-    this.onFinished(
-      modules.map(({ task }) => task),
-      errors,
+    ignoreErrors(() =>
+      this.#write(
+        modules.map(({ task }) => task),
+        errors,
+      ),
     );
   }
 
   onFinished(files: Task[] = [], errors: unknown[] = []): void {
+    ignoreErrors(() => this.#write(files, errors));
+  }
+
+  #write(files: Task[], errors: unknown[]): void {
     const stray = errors.map(
       (thrown): RecordedTest => ({
         file: (Object(thrown) as VitestError).VITEST_TEST_PATH,

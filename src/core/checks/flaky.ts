@@ -1,7 +1,7 @@
 import { resultsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { CheckPurpose } from '../journal/steps.ts';
-import { testId } from './findings.ts';
+import { type Finding, type TestCase, testId } from './findings.ts';
 import { type CheckResult, checkFindings, countByKey, newlyFailing, passes, testKey } from './result.ts';
 
 /**
@@ -35,6 +35,29 @@ export function mergeRetry(
   const flaky = recovered.length === 0 && passes(second) ? [name] : recovered.map(testId);
   const kept = secondCounts ? second : first;
   return { ...kept, runs: first.runs + second.runs, flaky: [...new Set([...kept.flaky, ...flaky])] };
+}
+
+/**
+ * A test that the goal must fix does not get two chances from its runner either. If it failed in the baseline and now
+ * passes only on the runner's own retry, it still fails.
+ */
+export function withRetriedFixesFailed(start: CheckResult | undefined, result: CheckResult): CheckResult {
+  if (result.flaky.length === 0) return result;
+  const red = countByKey(start, 'failed');
+  const flaky = new Set(result.flaky);
+  const unfixed = new Set(
+    result.tests.filter((test) => test.status === 'passed' && red.has(testKey(test)) && flaky.delete(testId(test))),
+  );
+  const message = 'It failed, and passed only when the runner tried it again. It must pass at the first attempt.';
+  const findings = [...unfixed].map(
+    ({ name, group, file }): Finding => ({ kind: 'test', test: name, group, file, message }),
+  );
+  return {
+    ...result,
+    tests: result.tests.map((test): TestCase => (unfixed.has(test) ? { ...test, status: 'failed' } : test)),
+    findings: [...result.findings, ...findings],
+    flaky: [...flaky],
+  };
 }
 
 /** Which failures in one run of the suite get a second try. */

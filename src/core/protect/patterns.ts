@@ -8,12 +8,13 @@ import { allowMatcher, denyMatcher } from '../shared/globs.ts';
 
 /** Configuration and hooks of test runners, linters and compilers, and of the package managers that start them. */
 const CONFIG = [
-  '{vitest,jest,vite,playwright,cypress,ava,eslint,babel,karma,wdio,stryker,oxlint,prettier,node}.{config,conf}.*',
+  '{vitest,jest,vite,playwright,playwright-ct,cypress,ava,eslint,babel,karma,wdio,stryker,oxlint,prettier,node}.{config,conf}.*',
   '{vitest,jest}.{workspace,projects,setup,teardown}.*',
-  '{vitest,jest}.*.config.*',
+  '{vitest,jest,playwright}.*.config.*',
   '{setupTests,setup-tests,test-setup,testSetup,globalSetup,global-setup}.*',
   '.{mocharc,taprc,c8rc,nycrc,eslintrc,babelrc,swcrc,oxlintrc,prettierrc}{,.*}',
-  '{mocha.opts,eslint-suppressions.json,go.work,.eslintignore,.prettierignore,biome.json,biome.jsonc,bunfig.toml,turbo.json,nx.json}',
+  '{mocha.opts,eslint-suppressions.json,go.work,.eslintignore,.prettierignore,biome.json,biome.jsonc,bunfig.toml}',
+  '{turbo.json,turbo.jsonc,nx.json,lerna.json,jasmine.json,**/support/jasmine.{js,mjs,cjs}}',
   '{tsconfig,jsconfig}{,.*}.json',
   '{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
   '{conftest.py,sitecustomize.py,usercustomize.py,noxfile.py,tox.ini,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml}',
@@ -21,7 +22,9 @@ const CONFIG = [
   // `python -m pytest` and `python -m unittest` would load such a file instead of the real runner.
   '{pytest.py,unittest.py,**/pytest/__main__.py,**/unittest/__main__.py}',
   '{.golangci.*,clippy.toml,.clippy.toml,**/.cargo/config,**/.cargo/config.toml,**/.config/nextest.toml}',
-  '{.rspec,phpunit.xml,phpunit.xml.dist,junit-platform.properties,**/.mvn/*.config,justfile,Justfile}',
+  '{.rspec,.rspec-local,spec_helper.rb,rails_helper.rb,phpunit*.xml,phpunit*.xml.dist}',
+  '{junit-platform.properties,testng.xml,**/.mvn/*.config,justfile,Justfile}',
+  '{CTestConfig.cmake,CTestCustom.cmake,CTestCustom.cmake.in,CTestTestfile.cmake,CMakePresets.json,CMakeUserPresets.json}',
 ];
 
 const FIXTURES = [
@@ -32,16 +35,16 @@ const FIXTURES = [
 
 const TEST_FOLDERS = ['{test,tests,__tests__,spec,e2e,cypress}', '!**/{src,lib}/**/spec'];
 /** Files in these folders are test data, unless they are source code. */
-const DATA_FOLDERS = ['{snapshots,golden,goldens}'];
+const DATA_FOLDERS = ['{snapshots,*-snapshots,golden,goldens}'];
 const TEST_FILES = [
   '*.{test,spec,cy,test-d}.*',
   '*[-_]{test,tests,spec}.{js,mjs,cjs,ts,mts,cts,jsx,tsx,py,go,rs,rb,exs,c,cc,cpp,dart,sh}',
   'test[-_]*.{js,mjs,cjs,ts,mts,cts,py,rb,rs,c,cc,cpp,sh}',
   '{test,tests}.{js,mjs,cjs,ts,py,rs}',
-  '*{Test,Tests,IT}.{java,kt,scala,cs,php,swift}',
-  '*.bats',
+  '*{Test,Tests,IT}.{java,kt,scala,groovy,cs,php,swift}',
+  '*.{bats,phpt}',
 ];
-const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|exs?|java|kts?|scala|cs|php|swift|c|cc|cpp|h|dart|sh|bats|t)$/;
+const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|exs?|java|kts?|scala|groovy|cs|php|swift|c|cc|cpp|h|dart|sh|bats|phpt|t)$/;
 
 export type Protection = Pick<Goal, 'protect' | 'unprotect'>;
 

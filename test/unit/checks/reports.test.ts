@@ -44,9 +44,83 @@ describe('JUnit XML', () => {
     expect((await report(`<testsuite>${text}</testsuite>`)).tests).toMatchObject([{ status }]);
   });
 
+  const attempts = (classname, name, ...passes) =>
+    `<testsuite>${passes.map((pass) => `<testcase classname="${classname}" name="${name}">${pass ? '' : '<failure/>'}</testcase>`).join('')}</testsuite>`;
+
+  test.each([
+    ['a failure and then a pass', attempts('a.B', 'c', false, false, true), false, ['passed'], 1],
+    ['the same, in a check that failed', attempts('a.B', 'c', false, true), true, ['passed'], 1],
+    ['failures alone', attempts('a.B', 'c', false, false), true, ['failed'], 0],
+    ['two tests with one title in JavaScript', attempts('a.test.js', 'c', false, true), false, ['failed', 'passed'], 0],
+    ['rows of two parameterized tests', attempts('a.B', '[1] 2', false, true), true, ['failed', 'passed'], 0],
+    [
+      'two suites',
+      `<testsuites>${attempts('a.B', 'c', false)}${attempts('a.B', 'c', true)}</testsuites>`,
+      true,
+      ['failed', 'passed'],
+      0,
+    ],
+  ])('repeated cases: %s', async (_, text, failed, statuses, flakes) => {
+    const { tests, flaky } = await report(text, failed);
+    expect(tests.map(({ status }) => status)).toEqual(statuses);
+    expect(flaky).toHaveLength(flakes);
+  });
+
+  test.each(['', 'a.B', 'initializationError', 'classMethod'])(
+    'a failed class, reported as the case %j, is no test',
+    async (name) => {
+      expect(outline(await report(attempts('a.B', name, false), true))).toEqual(['load', 'runner junit']);
+    },
+  );
+
   test('an entity is never expanded', async () => {
     const entity = '<!DOCTYPE t [<!ENTITY e "expanded">]><testsuite><testcase name="&e;"/></testsuite>';
     expect(JSON.stringify(await report(entity))).not.toContain('expanded');
+  });
+});
+
+describe('the reports of Maven and Gradle', () => {
+  const MAVEN = 'project/core/target/surefire-reports/TEST-a.xml';
+  const GRADLE = 'project/core/build/test-results/test/TEST-a.xml';
+  const build = { project: 'jvm', command: './ci' };
+
+  function placeWith(files: Record<string, string>) {
+    const place = placeFor(build);
+    for (const [file, text] of Object.entries(files)) {
+      fs.mkdirSync(path.dirname(path.join(place.parent, file)), { recursive: true });
+      fs.writeFileSync(path.join(place.parent, file), text);
+    }
+    return place;
+  }
+
+  test.each([MAVEN, GRADLE])('%s counts only if the check wrote it', async (file) => {
+    const place = placeWith({ [file]: GREEN });
+    expect((await replay(build, { failed: false, log: [], files: {} }, place)).runners).toEqual([]);
+    expect(fs.existsSync(path.join(place.parent, file))).toBe(true);
+    fs.renameSync(path.join(place.parent, file), path.join(place.parent, 'old'));
+    expect((await replay(build, { failed: false, log: [], files: { [file]: GREEN } }, place)).tests).toHaveLength(1);
+  });
+
+  test('Gradle does not find its tests up to date', async () => {
+    const results = 'project/build/test-results/test/binary/results.bin';
+    const place = placeWith({ [results]: '' });
+    await replay(build, { failed: false, log: [], files: {} }, place);
+    expect(fs.existsSync(path.join(place.parent, results))).toBe(false);
+  });
+
+  test('they are left out if the check names a report', async () => {
+    const files = { [MAVEN]: GREEN, 'scratch/report': GREEN };
+    expect((await replay(build, { failed: false, log: [], files })).tests).toHaveLength(1);
+  });
+
+  test.each([
+    ["include 'a', 'b'", 'gradle test', true],
+    ["include 'a', 'b'", 'gradle test --continue', undefined],
+    ['include("app")', 'gradle test', undefined],
+  ])('with %s, a failure in `%s` stops other modules: %s', async (settings, command, stops) => {
+    const place = placeWith({ 'project/settings.gradle': settings });
+    const { stoppedEarly } = await replay({ ...build, command }, { failed: true, log: [], files: {} }, place);
+    expect(stoppedEarly).toBe(stops);
   });
 });
 

@@ -125,10 +125,25 @@ test.each([
   [{ 'package.json': '{"scripts":{"test":"x"}}', 'pnpm-lock.yaml': '' }, 'pnpm test'],
   [{ 'pyproject.toml': '', 'uv.lock': '' }, 'uv run pytest'],
   [{ 'go.mod': '' }, 'go test ./...'],
+  [{ 'pom.xml': '', mvnw: '' }, './mvnw test'],
+  [{ 'build.gradle.kts': '' }, 'gradle test'],
+  [{ Gemfile: "gem 'rspec-rails'", '.rspec': '', 'package.json': '{}' }, 'bundle exec rspec'],
+  [{ '.rspec': '' }, 'rspec'],
+  [{ 'composer.json': '{"require-dev":{"phpunit/phpunit":"^11"}}', 'phpunit.xml': '' }, 'vendor/bin/phpunit'],
+  [{ 'composer.json': '{"scripts":{"test":"phpunit"}}' }, 'composer test'],
+  [{ 'CMakeLists.txt': 'include(CTest)' }, 'cmake -B build && cmake --build build && ctest --test-dir build'],
+  [{ 'package.json': '{"devDependencies":{"@playwright/test":"1"}}' }, 'npx playwright test'],
+  [{ 'package.json': '{}', 'bun.lock': '' }, 'bun test'],
+  [{ 'CMakeLists.txt': 'project(app)', Gemfile: "gem 'jekyll'" }, undefined],
   [{ 'package.json': '{}' }, undefined],
 ])('the suggested check for %j', (files, command) => {
   const folder = folderWith(files);
   expect(suggestCheck(folder, folder)).toBe(command);
+});
+
+test('in a Gradle module, the suggested check uses the wrapper above it', () => {
+  const folder = folderWith({ gradlew: '', 'libs/core/build.gradle': '' });
+  expect(suggestCheck(`${folder}/libs/core`, folder)).toBe('../../gradlew test');
 });
 
 describe('the JSON Schema', () => {

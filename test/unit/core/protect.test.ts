@@ -20,6 +20,13 @@ test.each([
   ['vitest.config.ts', 'config'],
   ['sub/conftest.py', 'config'],
   ['.mocharc.json', 'config'],
+  ['spec/support/jasmine.mjs', 'config'],
+  ['spec/spec_helper.rb', 'config'],
+  ['phpunit.dist.xml', 'config'],
+  ['CTestCustom.cmake', 'config'],
+  ['lerna.json', 'config'],
+  ['app/home.spec.ts-snapshots/home.png', 'fixture'],
+  ['src/locales/project.json', undefined],
   ['src/spec/parser.js', undefined],
   ['src/snapshots/store.js', undefined],
   ['spec/parser.rb', 'test'],
@@ -85,6 +92,28 @@ describe('mixed files', () => {
   test('scripts that are no longer an object are restored', () => {
     const { text } = restore('package.json', manifest('jest'), '{ "scripts": null, "version": "2" }');
     expect(JSON.parse(text)).toEqual({ scripts: { test: 'jest' }, version: '2' });
+  });
+
+  test.each([
+    ['composer.json', 'scripts'],
+    ['project.json', 'targets'],
+  ])('in %s, the existing %s are protected', (file, key) => {
+    const text = (commands) => JSON.stringify({ [key]: commands });
+    expect(restore(file, text({ test: 'run' }), text({ test: 'run', docs: 'write' }))).toBeUndefined();
+    expect(restore(file, text({ test: 'run' }), text({ test: 'true' })).keys).toEqual([`${key}.test`]);
+  });
+
+  test.each([
+    ['add_library(more more.c)', undefined],
+    ['add_test(NAME more COMMAND more)\nset_tests_properties(more PROPERTIES TIMEOUT 5)', undefined],
+    ['set_tests_properties(adds PROPERTIES WILL_FAIL TRUE)', ['the test adds']],
+    ['set_property(TEST ${all} PROPERTY DISABLED TRUE)', ['the test ${all}']],
+    ['add_compile_definitions(NDEBUG)', ['assertions']],
+  ])('in CMakeLists.txt, adding %j edits %j', (line, keys) => {
+    const before = 'enable_testing()\nadd_test(NAME adds COMMAND sh -c "(exit 1)")\n';
+    const restoration = restore('CMakeLists.txt', before, `${before}${line}\n`);
+    expect(restoration?.keys).toEqual(keys);
+    if (keys) expect(restoration.text.trim()).toBe(before.trim());
   });
 
   test('pyproject.toml keeps its comments', () => {

@@ -1,6 +1,6 @@
 // Turns TAP test points into results. Both TAP parsers use this: the line reader for logs, and the parser for reports.
 
-import { recordErrorsOutsideTests, testFileNamed } from '../../readers/node-test.ts';
+import { recordErrorsOutsideTests, testFileNamed } from '../../readers/javascript/node-test.ts';
 import { dedent } from '../block.ts';
 import type { FailureDetails, RunnerResults } from '../collector.ts';
 import { findComparedValues } from '../comparison.ts';

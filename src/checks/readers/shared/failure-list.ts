@@ -7,7 +7,7 @@ import { parseThrownError } from '../../parse/stack.ts';
 const MAX_BLOCKS = 400;
 
 /**
- * Collects the failures that a JavaScript runner prints in its log, each under a heading, until the totals are printed.
+ * Collects the failures that a runner prints in its log, each under a heading, until the totals are printed.
  */
 export class FailureList {
   readonly #tool: ToolContext;

@@ -3,9 +3,16 @@ import { posix } from 'node:path';
 import type { ProtectedKind } from '../../journal/checkpoint.ts';
 import type { CheckScripts } from '../../journal/events.ts';
 import { restoreBlocks, type Splitter, splitGradle, splitIni, splitPom, splitRust } from './blocks.ts';
+import { restoreCmakeTests } from './cmake.ts';
 import { restoreDoctests } from './doctests.ts';
 import { splitMakefile } from './makefile.ts';
-import { restoreCargo, restorePackageJson, restorePyproject } from './manifests.ts';
+import {
+  restoreCargo,
+  restoreComposerJson,
+  restoreNxProject,
+  restorePackageJson,
+  restorePyproject,
+} from './manifests.ts';
 import type { Restoration } from './types.ts';
 
 export interface MixedFormat {
@@ -25,6 +32,9 @@ export function mixedFormat(path: string, checkScripts: CheckScripts): MixedForm
       kind: 'judge',
       restore: (before: string, after: string) => restorePackageJson(before, after, checkScripts.appScripts),
     };
+  if (name === 'composer.json') return { kind: 'judge', restore: restoreComposerJson };
+  if (name === 'project.json') return { kind: 'judge', restore: restoreNxProject };
+  if (name === 'CMakeLists.txt') return { kind: 'config', restore: restoreCmakeTests };
   if (name === 'pyproject.toml') return { kind: 'config', restore: restorePyproject };
   if (name === 'Cargo.toml') return { kind: 'config', restore: restoreCargo };
   if (name === 'setup.cfg') return byBlocks('config', splitIni);

@@ -7,7 +7,7 @@ import type { Restoration } from './types.ts';
 type Table = Record<string, unknown>;
 type KeyPath = readonly string[];
 
-const PACKAGE_KEYS = 'jest mocha vitest ava tap c8 nyc eslintConfig eslintIgnore prettier babel wireit config'.split(
+const PACKAGE_KEYS = 'jest mocha vitest ava tap c8 nyc eslintConfig eslintIgnore prettier babel wireit nx config'.split(
   ' ',
 );
 const DEPENDENCY_KEYS = ['dependencies', 'devDependencies', 'optionalDependencies'];
@@ -54,6 +54,23 @@ export function restorePackageJson(
     ...swapped,
     ...(narrowed ? [['workspaces']] : []),
   ];
+  return restoreJson(beforeText, afterText, paths);
+}
+
+/** PHP loads the files under `autoload-dev` before any test. */
+export function restoreComposerJson(before: string, after: string): Restoration | undefined {
+  const scripts = keysAt(readJson(before), ['scripts']).map((name) => ['scripts', name]);
+  return restoreJson(before, after, [...scripts, ['autoload-dev', 'files']]);
+}
+
+/** Nx's targets are what scripts are in package.json. */
+export function restoreNxProject(before: string, after: string): Restoration | undefined {
+  const targets = keysAt(readJson(before), ['targets']).map((name) => ['targets', name]);
+  return restoreJson(before, after, targets);
+}
+
+function restoreJson(beforeText: string, afterText: string, paths: readonly KeyPath[]): Restoration | undefined {
+  const before = readJson(beforeText);
   const indent = /^[ \t]+/m.exec(afterText)?.[0] ?? '  ';
   const inPlace = (changed: readonly KeyPath[]): string | undefined => editJson(afterText, changed, before, indent);
   const write = (table: Table): string => `${JSON.stringify(table, null, indent)}\n`;

@@ -1,8 +1,8 @@
-import { FailureLines } from '../parse/block.ts';
-import { type FailureDetails, MAX_FINDINGS, MAX_TESTS, type RunnerResults } from '../parse/collector.ts';
-import type { LogReader, ToolContext } from '../parse/log-reader.ts';
-import { parseCrash, parseFrame, parseThrownError } from '../parse/stack.ts';
-import { parseFields } from '../parse/tap/fields.ts';
+import { FailureLines } from '../../parse/block.ts';
+import { type FailureDetails, MAX_FINDINGS, MAX_TESTS, type RunnerResults } from '../../parse/collector.ts';
+import type { LogReader, ToolContext } from '../../parse/log-reader.ts';
+import { parseCrash, parseFrame, parseThrownError } from '../../parse/stack.ts';
+import { parseFields } from '../../parse/tap/fields.ts';
 import { recordErrorsOutsideTests, testFileNamed } from './node-test.ts';
 
 const ROW = /^( *)([▶✔✖﹣⚠]) (.*)$/;

@@ -1,6 +1,6 @@
-import type { LogReader, ToolContext } from '../parse/log-reader.ts';
-import { FailureList } from './shared/failure-list.ts';
-import { sumCounts } from './shared/totals.ts';
+import type { LogReader, ToolContext } from '../../parse/log-reader.ts';
+import { FailureList } from '../shared/failure-list.ts';
+import { sumCounts } from '../shared/totals.ts';
 
 /** The project's name comes first, between bars or, with colours, between spaces. */
 const HEADING = /^ FAIL {2}(?:\|[^|]*\| | \S+ {2})?(.+)$/;

@@ -1,6 +1,6 @@
 // Helpers for output that is the same in node:test's TAP reporter and its spec reporter.
-import type { RunnerResults } from '../parse/collector.ts';
-import type { ToolContext } from '../parse/log-reader.ts';
+import type { RunnerResults } from '../../parse/collector.ts';
+import type { ToolContext } from '../../parse/log-reader.ts';
 
 /** node:test reports a file that ran no test, or that crashed, as a test named after the file. */
 export function testFileNamed(name: string, tool: ToolContext): string | undefined {

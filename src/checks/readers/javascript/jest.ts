@@ -1,6 +1,6 @@
-import type { LogReader, ToolContext } from '../parse/log-reader.ts';
-import { FailureList } from './shared/failure-list.ts';
-import { sumCounts } from './shared/totals.ts';
+import type { LogReader, ToolContext } from '../../parse/log-reader.ts';
+import { FailureList } from '../shared/failure-list.ts';
+import { sumCounts } from '../shared/totals.ts';
 
 const FILE = /^ ?(PASS|FAIL) {1,2}(\S.*?)(?: \([\d.]+ ?m?s.*\))?$/;
 const TOTALS = /^Tests: {2,}(?:\d.*, )?\d+ total$/;

@@ -1,7 +1,7 @@
-import { FailureLines } from '../parse/block.ts';
-import type { LogReader, ToolContext } from '../parse/log-reader.ts';
-import { parseThrownError } from '../parse/stack.ts';
-import { FailureList } from './shared/failure-list.ts';
+import { FailureLines } from '../../parse/block.ts';
+import type { LogReader, ToolContext } from '../../parse/log-reader.ts';
+import { parseThrownError } from '../../parse/stack.ts';
+import { FailureList } from '../shared/failure-list.ts';
 
 /**
  * Reads the summary that all of Mocha's reporters print, for a run that left no record. The summary names only the
