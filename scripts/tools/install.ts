@@ -48,7 +48,9 @@ function installFromNpm(smokeOnly: boolean): void {
 }
 
 function installFromConda(wanted: readonly CondaTool[]): string {
-  const searchPath = [path.join(CONDA, 'bin'), process.env.PATH, ...debiansPostgres()].join(path.delimiter);
+  const searchPath = [path.join(CONDA, 'bin'), process.env.PATH, ...debiansPostgres(), '/usr/sbin'].join(
+    path.delimiter,
+  );
   const specs = wanted.filter((tool) => !works(tool, searchPath)).map(({ spec }) => spec);
   if (specs.length === 0) return searchPath;
   if (!which('micromamba', process.env)) {

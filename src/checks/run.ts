@@ -9,6 +9,7 @@ import { watchForMissingProgram } from './missing-program.ts';
 import { exposePipeFailures } from './pipes.ts';
 import { type CheckContext, readCheck } from './read-check.ts';
 import { withVerboseDoctest } from './readers/doctest.ts';
+import { retryWithoutHooks } from './runner-hooks/fall-back.ts';
 
 const READ_LINE_BYTES = 64_000;
 
@@ -72,7 +73,7 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     : `was ended by ${signal}`;
   const cutOff: Finding[] = exit === null ? [{ kind: 'unread', message: `The command ${cause}.` }] : [];
   const missingProgram = missing.result(exit, parsed.tests.length > 0);
-  return {
+  const result = {
     ...parsed,
     findings: [...cutOff, ...parsed.findings],
     exit,
@@ -82,4 +83,5 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     ...metrics?.values(),
     missingProgram,
   };
+  return exit && reader.suspectsHooks(parsed) ? retryWithoutHooks(call, result, runCheck) : result;
 }

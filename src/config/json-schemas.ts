@@ -1,13 +1,16 @@
 import { configSchema } from './config-file.ts';
 import { goalSchema } from './goal/schema.ts';
 import { loopSchema } from './loop/schema.ts';
+import { NOTE_KEYS } from './parse/notes.ts';
 import { toJsonSchema } from './parse/values.ts';
+
+const NOTES = { [`^(x-.*|${NOTE_KEYS.join('|')})$`]: {} };
 
 /** The JSON Schemas for editors, by their file names in schema/. */
 export function jsonSchemas(): Record<string, object> {
   return {
-    'goal.schema.json': { title: 'A pawl goal', ...toJsonSchema(goalSchema) },
-    'config.schema.json': { title: '.pawl/config.yaml', ...toJsonSchema(configSchema) },
-    'loop.schema.json': { title: 'A pawl loop', ...toJsonSchema(loopSchema) },
+    'goal.schema.json': { title: 'A pawl goal', ...toJsonSchema(goalSchema), patternProperties: NOTES },
+    'config.schema.json': { title: '.pawl/config.yaml', ...toJsonSchema(configSchema), patternProperties: NOTES },
+    'loop.schema.json': { title: 'A pawl loop', ...toJsonSchema(loopSchema), patternProperties: NOTES },
   };
 }

@@ -3,7 +3,7 @@
 import { spawn } from 'node:child_process';
 import { shellQuote } from '../core/shared/text.ts';
 import { type CommandLaunch, type Exit, openScope } from './scope.ts';
-import { shellArgv } from './shell.ts';
+import { hasBash } from './shell.ts';
 import type { Env } from './which.ts';
 
 /** Shell code that waits until it is ended. */
@@ -38,7 +38,7 @@ export function startInBackground(launch: Omit<CommandLaunch, 'signal'>, mark: s
  * The command's stdin stays open, because some development servers exit when it closes.
  */
 export function serverScript(command: string): string {
-  const openStdin = shellArgv('')[0]?.endsWith('bash') ? `exec < <(${WAIT_FOR_EVER}); ` : '';
+  const openStdin = hasBash() ? `exec < <(${WAIT_FOR_EVER}); ` : '';
   return `${openStdin}(eval ${shellQuote(command)}) || exit; echo '[exit 0]'; ${WAIT_FOR_EVER}`;
 }
 

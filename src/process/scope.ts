@@ -49,9 +49,8 @@ export interface ProcessScope {
   close(): void;
 }
 
-/** `mark` comes from `newMark`. The folder `parent` is created for the caller's temporary files. */
-export function openScope(mark: string, parent?: string): ProcessScope {
-  if (parent) fs.mkdirSync(parent, { recursive: true });
+/** `mark` comes from `newMark`. */
+export function openScope(mark: string): ProcessScope {
   return {
     run: (launch: CommandLaunch): Promise<Exit> => runMarked(launch, mark),
     close: startWatchdog(mark),

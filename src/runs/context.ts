@@ -139,7 +139,8 @@ export async function openContext(
   scanner.learn(await readOverlaySecrets(repository, secret));
   for (const [tree, { secrets = [] }] of Object.entries(journal.state.work.facts)) await scanner.recall(tree, secrets);
   await removeTree(path.join(folder, 'tmp'));
-  const scope = openScope(mark, path.join(folder, 'tmp'));
+  fs.mkdirSync(path.join(folder, 'tmp'), { recursive: true });
+  const scope = openScope(mark);
   const files = Math.max(0, ...fs.readdirSync(folder).map((name) => Number.parseInt(name, 10) || 0));
   const place = { name: id, ownPort: port, checksFolder: origin.folder, folder };
   const services = goal.services && (await planServices(goal.services, place));

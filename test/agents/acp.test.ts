@@ -34,7 +34,7 @@ async function call(
     confined: false,
     ...more,
   };
-  const scope = openScope(newMark(), cwd);
+  const scope = openScope(newMark());
   const stop = new AbortController();
   onTestFinished(() => scope.close());
   const events: AgentEvent[] = [];

@@ -15,7 +15,7 @@ test.each(Object.entries(CASES))('%s', async (name, each) => {
   const place = placeFor(each);
   const tools = `${each.project} ${each.command}`;
   lendPackages(place.parent, tools);
-  const scope = openScope(newMark(), place.parent);
+  const scope = openScope(newMark());
   onTestFinished(scope.close);
   const log: string[] = [];
   const result = await runCheck({

@@ -28,11 +28,10 @@ confinedTest('in the sandbox, claude can renew its logins, and checks cannot rea
     'echo new > ~/Library/Keychains/login; echo new > ~/.aws/sso/cache/token; cp ~/.aws/config seen; echo x > ~/.aws/config';
   const { p, goal } = withCli(
     'claude',
-    '--version) echo 2.1.211; exit;;',
+    `--version) echo 2.1.211; exit;; *status*) echo '{"authMethod":"third_party","apiProvider":"bedrock"}'; exit;;`,
     `${renew}; cmp seen ~/.aws/config || rm done`,
   );
   p.write({
-    '../home/.claude/settings.json': '{ "env": { "CLAUDE_CODE_USE_BEDROCK": "1" } }',
     '../home/.aws/config': 'mine\n',
     '../home/.aws/sso/cache/token': 'old\n',
     '../home/Library/Keychains/login': 'old\n',

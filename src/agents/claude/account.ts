@@ -3,6 +3,7 @@ import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import { accountId, type Payer, runStatusCommand, UNRESTRICTED_SHELL, userHome } from '../shared/login-status.ts';
 import { CLAUDE_ENV } from './command.ts';
+import { PROVIDERS } from './needs.ts';
 
 const status = z.object({
   authMethod: z.string(),
@@ -15,7 +16,9 @@ const status = z.object({
 type Status = z.infer<typeof status>;
 
 export async function claudeAccount(_model: string | undefined, env: Env): Promise<Account> {
-  return { ...findPayer(await askAuthStatus(env), env), reach: UNRESTRICTED_SHELL };
+  const said = await askAuthStatus(env);
+  const cloud = PROVIDERS.find(({ name }) => name === said?.apiProvider);
+  return { ...findPayer(said, env), reach: UNRESTRICTED_SHELL, chosenBy: cloud && { [cloud.chosenBy]: '1' } };
 }
 
 /** Asks the CLI, because only it knows which login wins among the environment, the user's settings and the keychain. */

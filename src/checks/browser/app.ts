@@ -5,7 +5,7 @@ import { errorCode } from '../../core/shared/errors.ts';
 import { stripControlCharacters } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
 import { splitLines } from '../../process/lines.ts';
-import { shellArgv } from '../../process/shell.ts';
+import { hasBash, shellArgv } from '../../process/shell.ts';
 import { Excerpt } from '../parse/excerpt.ts';
 
 const POLL_MS = 100;
@@ -23,7 +23,7 @@ export interface App {
 
 export function startApp(command: string): App {
   // The output goes through `cat`, because `> /dev/stderr` fails on the socket that Node gives to a child process.
-  const redirect = shellArgv('')[0]?.endsWith('bash') ? 'exec > >(cat) 2>&1' : 'exec 2>&1';
+  const redirect = hasBash() ? 'exec > >(cat) 2>&1' : 'exec 2>&1';
   const [program = '', ...args] = shellArgv(`${redirect}; ${command}`);
   // The app's stdin stays open, because some development servers exit when stdin closes.
   const child = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });

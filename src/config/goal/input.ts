@@ -30,6 +30,10 @@ export interface ServiceInput {
   data?: List;
 }
 
+export type McpServerInput =
+  | { type?: 'stdio'; command: string; args?: List; env?: Record<string, string> }
+  | { type?: 'http' | 'sse'; url: string; headers?: Record<string, string> };
+
 /** The keys of a goal file. docs/reference/goals/goals.md explains each. */
 export interface GoalInput {
   text?: string;
@@ -55,12 +59,8 @@ export interface GoalInput {
   lessons?: boolean;
   skills?: List;
   context?: List;
-  mcp?: Record<
-    string,
-    | string
-    | { command: string; args?: List; env?: Record<string, string> }
-    | { url: string; headers?: Record<string, string> }
-  >;
+  /** The path of a .mcp.json, that file's content, or servers by name. */
+  mcp?: string | { mcpServers: Record<string, McpServerInput> } | Record<string, string | McpServerInput>;
   verifierSkill?: string;
   allow?: List;
   deny?: List;

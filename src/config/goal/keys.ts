@@ -227,7 +227,7 @@ export const GOAL_KEYS = {
   },
   mcp: {
     value: (t) => t.mcpServers(),
-    help: 'MCP servers that every agent may use, by name',
+    help: 'MCP servers that every agent may use: the path of a .mcp.json, or servers by name',
   },
   verifierSkill: {
     value: (t) => t.text('the name or path of a skill'),

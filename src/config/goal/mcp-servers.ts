@@ -94,6 +94,7 @@ export const sharedServers: Validator<Record<string, McpServer>> = refined(
 
 const pastedFile = refined(table({ mcpServers: sharedServers }), ({ mcpServers = {} }) => mcpServers);
 
-export function mcpServers(): Validator<Record<string, McpServer>> {
-  return either([pastedFile, ownServers], (input) => (isTable(input) && 'mcpServers' in input ? 0 : 1));
+export function mcpServers(): Validator<Record<string, McpServer> | string> {
+  const written = either([pastedFile, ownServers], (input) => ('mcpServers' in Object(input) ? 0 : 1));
+  return tableOr<Record<string, McpServer> | string>(written, text('the path of a .mcp.json, or servers by name'));
 }

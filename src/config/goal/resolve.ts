@@ -31,7 +31,7 @@ export const DEFAULT_BUDGET: Budget = {
 const PLANNED_SIZE = { files: 2000, lines: 200_000 };
 
 /** These keys name files. `runs/lifecycle/prepare-run.ts` reads the files and adds their text to the goal. */
-type FileKey = 'lessons' | 'skills' | 'context' | 'verifierSkill';
+type FileKey = 'lessons' | 'skills' | 'context' | 'verifierSkill' | 'mcp';
 
 /** Throws unless the goal has a text and a check. `suggestCheck` gives a command for the error message. */
 export function requireTextAndCheck(keys: Layer, suggestCheck: () => string | undefined): void {
@@ -82,7 +82,6 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     expose,
     unconfined,
     children,
-    mcp,
     guidance,
     budget,
     turnTimeout = GOAL_DEFAULTS.turnTimeout,
@@ -119,7 +118,6 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     expose,
     unconfined,
     children,
-    mcp,
     guidance,
     budget: {
       ...DEFAULT_BUDGET,

@@ -6,7 +6,7 @@ import { splitMakefile } from '../protect/formats/makefile.ts';
 /** These programs show or save their input, and do not check it. */
 const PASS_THROUGH = /^(tail|head|tee|cat|less|more|sed|g?awk|cut|sort|uniq|tr|nl|ts|fold|column)$/;
 const RUNS_CHECKS =
-  /^(\w+=\S* +)*((npm|pnpm|yarn|bun) (run |test\b|t\b|lint\b|build\b)|make\b|(go|cargo|mvn|gradle|deno|dotnet) (test|build|check|vet|clippy)\b|node .*--test\b|(\S+ )*(pytest|unittest|jest|vitest|mocha|tape|ava|bats|rspec|tsc|eslint|mypy)( |$))/;
+  /^(\w+=\S* +)*((npm|pnpm|yarn|bun) (run |test\b|t\b|lint\b|build\b)|make\b|(go|cargo|mvn|gradle|deno|dotnet) (test|build|check|vet|clippy)\b|node .*--test\b|(\S+ )*(pytest|unittest|jest|vitest|mocha|tape|ava|bats|rspec|jasmine|playwright|\S*phpunit|ctest|\S*gradlew|\S*mvnw|turbo|nx|lerna|tsc|eslint|mypy)( |$))/;
 /** A command that searches, compares or counts. To such a pipeline, the exit code 1 may be the good news. */
 const SEARCHES = /^((git )?([ef]?grep|diff)|rg|cmp|wc)\b/;
 const ASSERTS_OR_COUNTS = /^(([ef]?grep|rg) (.* )?(-\w*[qc]|--quiet|--count)|wc\b)/;

@@ -1,7 +1,8 @@
-import type { McpServer, Role } from '../journal/agent.ts';
+import type { McpReference, McpServer, Role } from '../journal/agent.ts';
 import type { Lesson } from '../learning/lesson.ts';
 import type { BrowserCheck } from './browser.ts';
 import type { Service } from './services.ts';
+import type { TaskList } from './task-list.ts';
 
 /** Stages run in this order, and a stage runs only when those before it pass. */
 export const STAGES = ['static', 'test', 'live'] as const;
@@ -83,6 +84,8 @@ export interface Goal {
   /** The agents of each role that has more than one, from the cheapest to the strongest. */
   ladders?: Partial<Record<Role, string[]>>;
   plan?: true | 'review';
+  /** The features of the plan, if the goal file lists them. */
+  taskList?: TaskList;
   fanout?: number;
   /** The candidates' agents and approaches, in order. A list that is too short is repeated. */
   candidates?: string[];
@@ -95,7 +98,7 @@ export interface Goal {
   /** The skills as they were when the run began. `folder` has the run's copy of a skill's other files. */
   skills?: { name: string; text: string; folder?: string }[];
   context?: { name: string; text: string }[];
-  mcp?: Record<string, McpServer>;
+  mcp?: Record<string, McpServer | McpReference>;
   /** A SKILL.md for the verifier to follow, as it was when the run began. */
   verifierSkill?: { name: string; text: string };
   /** Empty allows every path. */

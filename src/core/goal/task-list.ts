@@ -1,7 +1,6 @@
 // A list of work that was written for another tool: a tasks.md, a prd.json or a feature_list.json.
 import type { Mask } from '../security/redact.ts';
 import { InputError } from '../shared/errors.ts';
-import type { Goal } from './goal.ts';
 
 export interface Task {
   /** The file's own id for the task, or else its place in the list, such as #1. */
@@ -19,11 +18,6 @@ export interface TaskList {
   tasks: Task[];
   /** The goal's text without the tasks, if they can be taken out of it. */
   background?: string;
-}
-
-/** The list that a goal's plan must follow. */
-export function taskListOf(goal: Goal & { taskList?: TaskList }): TaskList | undefined {
-  return goal.taskList;
 }
 
 /** Keeps the given order, except that a task follows those that it needs. An id that is not in the list is ignored. */

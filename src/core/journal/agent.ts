@@ -52,6 +52,8 @@ export interface Account {
   reach: string;
   /** Set if a token or cost budget cannot be enforced, and says why. */
   unmetered?: string;
+  /** The variables that choose this account, which the CLI may take from settings that pawl cannot read. No secrets. */
+  chosenBy?: Record<string, string>;
 }
 
 /** Why an agent could not work, from its CLI's structured events and never from what the model read or said. */

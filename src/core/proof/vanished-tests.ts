@@ -99,7 +99,7 @@ function removedUnseen(state: RunState, declared: readonly EditedTest[]): LostTe
 
 function howLost({ status, asserted, asserts, after }: EditedTest): string | undefined {
   if (status === 'removed') return 'is gone';
-  if (/^(@[\w.]*\bskip\b|#\[ignore)|\.skip\(/m.test(after)) return 'is now skipped';
+  if (/^(@[\w.]*\bskip\b|#\[ignore)|\.skip\(|^xit\(/m.test(after)) return 'is now skipped';
   return asserted && !asserts ? 'now asserts nothing' : undefined;
 }
 

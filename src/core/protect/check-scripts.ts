@@ -236,7 +236,7 @@ export async function continuesAfterTests(
 ): Promise<boolean> {
   const commands = simpleCommands(line);
   const runsTests = ({ words }: SimpleCommand): boolean =>
-    /(?<![a-z])(py|vi|unit)?tests?\b|jest|mocha|\b(tape?|ava|bats|rspec)\b/.test(words.join(' '));
+    /(?<![a-z])(py|vi|unit)?tests?\b|jest|mocha|\b(tape?|ava|bats|rspec|jasmine|phpunit|ctest)\b/.test(words.join(' '));
   const failsFast = ({ words }: SimpleCommand): boolean =>
     (!words[0]?.endsWith('sh') && words.some((word) => FAILS_FAST.test(word))) ||
     (words.includes('unittest') && words.some((word) => UNITTEST_FAILS_FAST.test(word)));

@@ -6,7 +6,8 @@ const INTERPRETER = /^(sh|bash|zsh|dash|source|\.|node|tsx|ts-node|bun|deno|pyth
 const NOT_RUNNING = /^(-[cenp]|--check|--eval|--print|--test|test|vet|build|fmt|lint|check)$/;
 const TAKES_VALUE = /^(--env-file|--conditions|--max-old-space-size|--tsconfig|-[WXIo])$/;
 const PRELOADS = /^(-r|--require|--import|--loader)$/;
-const RUNNER = /^(_?mocha|jest|vitest|pytest|eslint|tsc|playwright|ava|tape?|ruff|mypy|bats)$/;
+const RUNNER =
+  /^(_?mocha|jest|vitest|pytest|eslint|tsc|playwright|ava|jasmine|rspec|phpunit|ctest|tape?|ruff|mypy|bats)$/;
 const CONFIGURES = /^(-[crp]|--(require|import|loader|config|project|file|setupFiles\w*|globalSetup|rootConfig))$/;
 const SETUP_KEY =
   /\b(setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|require|file)["']?\s*:\s*(\[[^\]]{0,2000}\]|[^\n,]{1,300})/g;

@@ -65,7 +65,9 @@ export const STARTUP_FOLDERS: readonly string[] = words(
 );
 
 /** Where a CLI writes a login that it has renewed. */
-export const LOGIN_CACHES: readonly string[] = words('Library/Keychains .aws/sso/cache .aws/cli/cache .azure');
+export const LOGIN_CACHES: readonly string[] = words(
+  'Library/Keychains .aws/sso/cache .aws/cli/cache .aws/login/cache .azure',
+);
 
 export const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^\s/@]*:[^\s/@]+@|(?<=https?:\/\/)[^\s/@]{20,}@/gi;
 const CREDENTIAL_SETTING =

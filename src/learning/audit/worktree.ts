@@ -4,7 +4,6 @@ import path from 'node:path';
 import { prepareBrowserCommand } from '../../checks/browser/launcher.ts';
 import { withVisit } from '../../checks/browser/read-visit.ts';
 import { runCheck } from '../../checks/run.ts';
-import { savedGoFlags } from '../../checks/runner-hooks/switches.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check, Goal } from '../../core/goal/goal.ts';
 import type { ConfinementOptions } from '../../core/security/confinement-options.ts';
@@ -97,7 +96,8 @@ export async function withAuditWorktree<T>(
     const repository = withObjectFolder(users, path.join(folder, 'objects'));
     if (overlayPack) await holdOverlay(repository, overlayPack);
     const worktree = worktreeAt(repository, slot, checkedOut.root);
-    scope = openScope(mark, folder);
+    fs.mkdirSync(folder, { recursive: true });
+    scope = openScope(mark);
     const exec = {
       store,
       repository,
@@ -110,7 +110,7 @@ export async function withAuditWorktree<T>(
     const { failure, warnings } = await provision(worktree, {
       commit: origin.base,
       folder: place.folder,
-      altered: false,
+      altered: '',
       setup,
       holdouts: { files: [], shown: false },
       localFiles: origin.localFiles,
@@ -178,9 +178,6 @@ async function runAuditCommand(
   const { kind, check, sandbox, timeoutMs } = given;
   const confinedExec = withSandbox(exec, sandbox);
   const prepared = asPrepared(confinedExec, worktree);
-  // Go would answer a second run from its cache, which hides a flake.
-  if (kind === 'check')
-    prepared.env.GOFLAGS = `${prepared.env.GOFLAGS || savedGoFlags(prepared.env) || ''} -count=1`.trim();
   const scratch = fs.mkdtempSync(exec.folder + path.sep);
   const where = { root: worktree.root, cwd: path.join(worktree.root, given.folder), scratch };
   fs.mkdirSync(where.cwd, { recursive: true });

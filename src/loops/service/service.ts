@@ -110,7 +110,10 @@ function actionsService({ place, catalog }: Project, secrets: readonly string[])
   const text = actionsWorkflow({
     packages: clis.map(({ npmPackage }) => npmPackage),
     secrets: all,
-    sandbox: definitions.length === 0 || definitions.some(({ keys }) => keys.sandbox || !keys.unconfined),
+    sandbox:
+      clis.some(({ name }) => name === 'codex') ||
+      definitions.length === 0 ||
+      definitions.some(({ keys }) => keys.sandbox || !keys.unconfined),
   });
   const next = [
     'In the repository’s settings, set the variable PAWL_PACKAGE to what npm installs pawl from, such as a git URL.',

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { type Item, readItems } from '../../core/loops/item.ts';
 import type { SourceOf } from '../../core/loops/source.ts';
 import { createMask, secretValues } from '../../core/security/redact.ts';
@@ -17,9 +16,9 @@ export async function listCommandItems(
   { project, loop: { name: loop }, omissions }: SourceContext,
   { run, timeoutMs }: SourceOf<'command'>,
 ): Promise<Item[]> {
-  const { store, env, place, observer, idleScopes } = project;
+  const { env, place, observer, idleScopes } = project;
   const mask = (text: string): string => stripControlCharacters(createMask(secretValues(env))(text));
-  const scope = idleScopes.pop() ?? openScope(newMark(), path.join(store.home, 'tmp'));
+  const scope = idleScopes.pop() ?? openScope(newMark());
   const launch = { command: run, cwd: place.checkout, env: { ...env, PAWL_LOOP: loop }, signal: observer.signal };
   const { code, stdout, stderr, overflowed } = await captureOutput(scope, launch, {
     timeoutMs,

@@ -3,13 +3,12 @@
 import { headOf, openStep } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { errorCode, errorMessage, isExpected, OutsideError } from '../../core/shared/errors.ts';
-import { isInside } from '../../core/shared/paths.ts';
 import { isDiskFull } from '../../store/db/errors.ts';
 import type { Driver } from '../../store/store.ts';
 import { clearRefLocks } from '../../workspace/git/refs.ts';
 import { readWorktreeSecrets } from '../../workspace/secrets/known.ts';
 import { moveTo, recoverWorktree } from '../../workspace/worktrees/contents.ts';
-import { readSlotHolder, slotsHeldBy, unlinkWorktree } from '../../workspace/worktrees/pool.ts';
+import { slotsHeldBy, unlinkWorktree } from '../../workspace/worktrees/pool.ts';
 import { releaseSlot } from '../../workspace/worktrees/provision.ts';
 import { openWorktree } from '../../workspace/worktrees/worktree.ts';
 import { closeContext, openContext, type RunContext, warn } from '../context.ts';
@@ -88,7 +87,7 @@ async function recover(context: RunContext): Promise<void> {
   const { id } = journal.state;
   const { lease, unsaved } = journal.state.work;
   clearRefLocks(repository, id);
-  const here = lease && isInside(lease.slot, store.home) && readSlotHolder(lease.slot) === id;
+  const here = lease && slotsHeldBy(store.home, id).includes(lease.slot);
   const worktree = here ? openWorktree(repository, lease.slot) : undefined;
   if (worktree && lease) {
     context.scanner.learn(await readWorktreeSecrets(worktree, lease.carried));

@@ -11,9 +11,9 @@ import { isForgeCredential } from '../../core/security/env.ts';
 import { codeBlock } from '../../core/shared/markdown.ts';
 import { clip } from '../../core/shared/text.ts';
 import { readObjects } from '../../workspace/git/objects.ts';
-import { folderAndParents } from '../../workspace/packages/plan.ts';
+import { folderAndParents } from '../../workspace/packages/projects.ts';
 import { type PreparedWorktree, type RunContext, warn } from '../context.ts';
-import { readStoredServer, type StoredServers } from '../lifecycle/mcp-servers.ts';
+import { readStoredServer } from '../lifecycle/mcp-servers.ts';
 import { section } from '../prompts/markdown.ts';
 
 const INSTRUCTION_CHARACTERS = 32_000;
@@ -96,8 +96,7 @@ export function resolveMcpServers(context: RunContext, { worktree, env }: Prepar
       warn(context, `An MCP server asks for ${name}, which ${withheld ? 'no agent gets here' : 'is not set'}.`);
     return value || (fallback ?? '');
   };
-  const stored: StoredServers['servers'] = goal.mcp ?? {};
-  const servers = Object.entries(stored).flatMap(([name, entry]): [string, McpServer][] => {
+  const servers = Object.entries(goal.mcp ?? {}).flatMap(([name, entry]): [string, McpServer][] => {
     const server = 'file' in entry ? readStoredServer(name, entry) : entry;
     if (!('error' in server)) return [[name, fillVariables(server, lookUp)]];
     warn(context, `The agent works without the MCP server "${name}". ${server.error}`);

@@ -22,6 +22,8 @@ export interface NarrowedTests {
 
 /** These files may name test files, which must then exist. */
 const LAUNCH_FILES = ['package.json', 'Makefile', 'Cargo.toml', 'pyproject.toml', '.mocharc.json', '.mocharc.yml'];
+/** So may these, in any folder. */
+const LISTS_OF_TESTS = /(^|\/)(CMakeLists\.txt|phpunit[\w.-]*\.xml(\.dist)?|testng\.xml|jasmine\.json)$/;
 
 /** Undefined if the other tests cannot be switched off. With the width `files`, a chosen test's file runs whole. */
 export async function narrowTests(
@@ -30,8 +32,13 @@ export async function narrowTests(
   { chosen, width, checks }: { chosen: readonly ChosenTest[]; width: string; checks: readonly number[] },
 ): Promise<NarrowedTests | undefined> {
   const { goal, origin, checkScripts } = state.spec;
-  const sources = await readTestCode(worktree, chosen);
-  const launchers = [...LAUNCH_FILES.map((name) => path.join(origin.folder, name)), ...checkScripts.scripts];
+  const files = await worktree.git.list(['ls-files', '-z']);
+  const sources = readTestCode(worktree.root, files, chosen);
+  const launchers = [
+    ...LAUNCH_FILES.map((name) => path.join(origin.folder, name)),
+    ...files.filter((file) => LISTS_OF_TESTS.test(file)),
+    ...checkScripts.scripts,
+  ];
   const commands = [
     ...goal.checks.map(({ run }) => run),
     ...launchers.map((file) => readIfExists(path.join(worktree.root, file))),
@@ -39,12 +46,15 @@ export async function narrowTests(
   const plan = planNarrowing(sources, commands.join('\n'), chosen);
   if (!plan) return undefined;
 
+  const runners = (state.work.baseline ?? []).flatMap((result) =>
+    checks.includes(result.check) ? result.runners : [],
+  );
   const edits: FileEdits = new Map(plan.remove.map((file) => [file, undefined]));
   const trimmed = plan.trim.filter(({ keep }) => width === 'tests' || keep.length === 0);
   for (const { file, keep } of trimmed) {
     const source = sources.find((each) => each.file === file) as SourceText;
     const parsed = await parseSource(source);
-    const text = parsed ? withOnlyTests(parsed, keep) : source.text;
+    const text = parsed ? withOnlyTests(parsed, keep, runners) : source.text;
     if (text !== source.text) edits.set(file, text);
   }
   const namesAll = chosen.filter(({ name }) => name !== undefined).length >= countRunAtHead(state, checks);
@@ -53,8 +63,7 @@ export async function narrowTests(
 }
 
 /** Test files and their helpers, and the Rust sources that have tests inside. */
-async function readTestCode({ git, root }: Worktree, chosen: readonly ChosenTest[]): Promise<SourceText[]> {
-  const files = await git.list(['ls-files', '-z']);
+function readTestCode(root: string, files: readonly string[], chosen: readonly ChosenTest[]): SourceText[] {
   const chosenFiles = new Set(chosen.map(({ file }) => file));
   return files.flatMap((file) => {
     const isTestCode = testKind(file) === 'test';

@@ -2,7 +2,6 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { savedGoFlags } from '../../checks/runner-hooks/switches.ts';
 import type { CheckResult } from '../../core/checks/result.ts';
 import type { Check } from '../../core/goal/goal.ts';
 import { factsOf, headOf } from '../../core/journal/selectors.ts';
@@ -17,7 +16,7 @@ import { setFiles } from '../../workspace/worktrees/contents.ts';
 import type { PreparedWorktree, RerunHistory, RunContext, StepContext } from '../context.ts';
 import { runCommand } from './command.ts';
 import { type FileEdits, narrowTests } from './narrow-tests.ts';
-import { inCleanCheckout, setupRunner } from './worktrees.ts';
+import { inCleanCheckout, setUpAgain } from './worktrees.ts';
 
 /** What runs beside the chosen tests: nothing, the other tests of their files, or everything. */
 export const WIDTHS = ['tests', 'files', 'all'] as const;
@@ -137,20 +136,17 @@ async function repeatSetup(
   const { setup } = state.spec.goal;
   const isCurrent = !edit && (prepared.setUpFor ?? headOf(state).tree) === tree;
   if (!setup || isCurrent || ONLY_INSTALLS.test(setup.trim())) return true;
-  const failure = await setupRunner(step, prepared.worktree)(setup, state.spec.origin.folder);
+  const failure = await setUpAgain(step, prepared.worktree, setup);
   prepared.setUpFor = failure || edit ? 'another tree' : tree;
   return failure === undefined;
 }
 
 async function runChecks(step: StepContext, prepared: PreparedWorktree, request: RerunRequest): Promise<CheckResult[]> {
   const { state } = step.context.journal;
-  // Go would answer a repeated run from its cache.
-  const goFlags = [prepared.env.GOFLAGS || savedGoFlags(prepared.env), '-test.count=1'].filter(Boolean).join(' ');
-  const uncached = { ...prepared, env: { ...prepared.env, GOFLAGS: goFlags } };
   const results: CheckResult[] = [];
   for (const check of request.checks) {
     const { run, report } = state.spec.goal.checks[check] as Check;
-    const result = await runCommand(step, uncached, {
+    const result = await runCommand(step, prepared, {
       kind: 'check',
       command: run,
       folder: state.spec.origin.folder,

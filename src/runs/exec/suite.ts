@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stageIsOpen } from '../../core/checks/assessment.ts';
 import type { RetryRules } from '../../core/checks/flaky.ts';
-import { mergeRetry, suspectsFlake } from '../../core/checks/flaky.ts';
+import { mergeRetry, suspectsFlake, withRetriedFixesFailed } from '../../core/checks/flaky.ts';
 import { type CheckResult, passes, resultFor } from '../../core/checks/result.ts';
 import { withParentsListed, withPassesListed } from '../../core/checks/unnamed-tests.ts';
 import type { Check } from '../../core/goal/goal.ts';
@@ -46,7 +46,7 @@ async function runStages(step: StepContext, prepared: PreparedWorktree, run: Sui
       } as const;
       const result = { ...(await runCommand(step, prepared, command)), check: index };
       const start = resultFor(scoring.start, index);
-      return withParentsListed(start, withPassesListed(start, result));
+      return withRetriedFixesFailed(start, withParentsListed(start, withPassesListed(start, result)));
     };
     const before = resultFor(run.trusted, index);
     const from = Date.now();

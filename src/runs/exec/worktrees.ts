@@ -80,7 +80,7 @@ export async function updatePackages(step: StepContext): Promise<string | undefi
   const head = headOf(journal.state);
   const wanted = await dependencyChange(repository, origin.tree, head.changes);
   if (wanted === (prepared.installedFor ?? '')) return undefined;
-  const plan = await planPackages(prepared.worktree, origin.folder, wanted !== '');
+  const plan = await planPackages(prepared.worktree, origin.folder, wanted);
   const { failure, warnings } = await installPackages(prepared.worktree, plan, setupRunner(step, prepared.worktree));
   await undoCheckEdits(prepared.worktree, head.tree);
   for (const warning of warnings) warn(step.context, warning);
@@ -121,7 +121,7 @@ export async function prepareWorktree(
     const { failure, warnings, carried, done } = await provision(worktree, {
       commit: snapshot.commit,
       folder: origin.folder,
-      altered: installedFor !== '',
+      altered: installedFor,
       setup,
       holdouts: { files: origin.hidden, shown: purpose === 'holdouts' },
       run: setupRunner(step, worktree),

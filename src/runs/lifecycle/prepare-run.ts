@@ -30,6 +30,7 @@ import type { StartingPoint } from '../backends/backend.ts';
 import { backendOf } from '../backends/index.ts';
 import type { AskConsent } from '../exec/confinement/machine.ts';
 import { inspectChecks } from './inspect-checks.ts';
+import { serversToStore } from './mcp-servers.ts';
 
 export interface PreparedRun extends Omit<CreatedEvent, 'type' | 'id' | 'branch'> {
   repository: Repository;
@@ -44,7 +45,7 @@ export async function findPlace(cwd: string, env: Env): Promise<CheckoutLocation
   const place = await findCheckout(cwd, env);
   if (!isInside(realPath(homeOf(env)), place.checkout)) return place;
   throw new InputError(
-    `pawl keeps its worktrees in ${homeOf(env)}, which is inside this repository. Set PAWL_HOME to a folder outside it.`,
+    `pawl keeps its state in ${homeOf(env)}, which is inside this repository. Set PAWL_HOME to a folder outside it.`,
   );
 }
 
@@ -78,6 +79,16 @@ export async function prepareRun(
   if (keys.verifierSkill) goal.verifierSkill = readSkill(keys.verifierSkill, cwd, [place.checkout, env.HOME ?? cwd]);
   goal.skills = keys.skills?.map((name) => readSkill(name, cwd, [place.checkout, env.HOME ?? cwd]));
   goal.context = keys.context?.map((name) => readContext(name, cwd, place.checkout));
+  const mcp = keys.mcp
+    ? serversToStore({
+        mcp: keys.mcp,
+        cwd,
+        checkout: place.checkout,
+        onFleet: Boolean(fleet),
+        agentSpecs: listAgentSpecs(roles),
+      })
+    : undefined;
+  goal.mcp = mcp?.servers;
   const lessons = keys.lessons === false ? [] : lessonsOfLoop(readLessons(place.checkout), loop);
   if (lessons.length > 0) goal.lessons = lessons;
   await requireValidShell([
@@ -112,7 +123,7 @@ export async function prepareRun(
     repository,
     overlayPack,
     mask: createMask(known),
-    warnings: [...leftOut, ...backend.warnings(goal, holdoutPaths), ...warnings],
+    warnings: [...leftOut, ...(mcp?.warnings ?? []), ...backend.warnings(goal, holdoutPaths), ...warnings],
   };
 }
 

@@ -10,6 +10,7 @@ import { openWorktree } from '../../workspace/worktrees/worktree.ts';
 import { closeContext, openContext, type PreparedWorktree, type RunContext } from '../context.ts';
 import { driveToEnd } from '../driver/drive-to-end.ts';
 import { withOwnership } from '../driver/ownership.ts';
+import { withOwnBuilds } from '../exec/builds/index.ts';
 import { asPrepared } from '../exec/worktrees.ts';
 import type { Host } from '../host.ts';
 import { readRun } from '../queries/runs.ts';
@@ -73,5 +74,6 @@ async function handOver(context: RunContext): Promise<PreparedWorktree> {
   else await prepare({ context, signal: new AbortController().signal });
   if (!context.agentWorktree) throw new OutsideError(journal.state.work.setupFailure);
   await journal.append([{ type: 'handed-over', worktree: context.agentWorktree.worktree.root }]);
-  return context.agentWorktree;
+  const { worktree, env } = context.agentWorktree;
+  return { worktree, env: withOwnBuilds(env, context, { worktree, isAgent: true }) };
 }

@@ -1,4 +1,4 @@
-import { type Task, taskListOf } from '../../core/goal/task-list.ts';
+import type { Task } from '../../core/goal/task-list.ts';
 import { headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { type FeatureStatus, featuresOf, PLAN_LIMITS } from '../../core/run/subruns/plan.ts';
@@ -20,7 +20,7 @@ const FEATURE_CHECKS =
 
 export function planPrompt(state: RunState, howToAnswer: string): string {
   const { failures = [], failing = 0 } = headOf(state).judgement ?? {};
-  const tasks = taskListOf(state.spec.goal)?.tasks;
+  const tasks = state.spec.goal.taskList?.tasks;
   return document(
     'You are planning work that is too large for one sitting. This is a throwaway checkout: read it and run things as you like. Nothing that you edit is kept, and nobody can answer a question.',
     ...goalSections(state),
@@ -88,7 +88,7 @@ export function featureBrief(state: RunState, { number, title, description, chil
     'If its check names a test that is not there yet, write that test. End with two sentences for the agent that does the next feature.',
     section(
       'The whole goal',
-      state.spec.assignment?.brief ?? taskListOf(state.spec.goal)?.background ?? state.spec.goal.text,
+      state.spec.assignment?.brief ?? state.spec.goal.taskList?.background ?? state.spec.goal.text,
       'Its own checks apply after the last feature. Break nothing that passes in them now:',
       checkList(state),
     ),

@@ -1,5 +1,5 @@
 import { retryRules } from '../../core/checks/flaky.ts';
-import type { CheckResult } from '../../core/checks/result.ts';
+import { type CheckResult, unrunnable } from '../../core/checks/result.ts';
 import { headOf } from '../../core/journal/selectors.ts';
 import type { CheckPurpose, Step } from '../../core/journal/steps.ts';
 import { undoCheckEdits } from '../../workspace/worktrees/contents.ts';
@@ -36,21 +36,4 @@ async function inWorktree<T>(
 ): Promise<{ value: T } | { failure: string }> {
   const failure = await updatePackages(step);
   return failure ? { failure } : { value: await work(agentWorktree(step.context)) };
-}
-
-/**
- * The result for a change with which the worktree cannot be set up. It fails the first check, so the agent is told why.
- */
-export function unrunnable(message: string): CheckResult {
-  return {
-    check: 0,
-    exit: null,
-    ms: 0,
-    runs: 0,
-    metrics: {},
-    runners: [],
-    tests: [],
-    flaky: [],
-    findings: [{ kind: 'unread', message }],
-  };
 }

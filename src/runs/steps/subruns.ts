@@ -1,7 +1,7 @@
 // The steps of a plan and of a fan-out.
 
 import { setMaxListeners } from 'node:events';
-import { taskListOf } from '../../core/goal/task-list.ts';
+import { unrunnable } from '../../core/checks/result.ts';
 import { answerCounts } from '../../core/journal/agent.ts';
 import { factsOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -34,7 +34,6 @@ import { Journal } from '../journal.ts';
 import { checkScriptsOfFeatures } from '../lifecycle/inspect-checks.ts';
 import { judgePrompt } from '../prompts/pick-winner.ts';
 import { featureBrief, planPrompt } from '../prompts/plan.ts';
-import { unrunnable } from './check.ts';
 
 export async function plan(step: StepContext): Promise<void> {
   const { context } = step;
@@ -46,7 +45,7 @@ export async function plan(step: StepContext): Promise<void> {
     const masked = JSON.parse(JSON.stringify(answer ?? null), (_, value) =>
       typeof value === 'string' ? mask(value) : value,
     );
-    const tasks = taskListOf(state.spec.goal)?.tasks;
+    const tasks = state.spec.goal.taskList?.tasks;
     const isSecondTry = state.subruns.planError !== undefined;
     const read = tasks ? readTaskPlan(tasks, masked, isSecondTry) : readPlan(masked);
     // If a person has written a plan meanwhile, theirs is kept.

@@ -12,8 +12,6 @@ import { nodeInstalls, nodeModulesInCheckout } from './node-installs.ts';
 import { dependenciesIn, findProjects, type Install, MANIFESTS, type Projects } from './projects.ts';
 import { pythonInstalls } from './python-installs.ts';
 
-export { folderAndParents } from './projects.ts';
-
 export interface PackagePlan {
   /** node_modules folders to copy from the checkout, relative to the root. */
   copies: string[];
@@ -24,8 +22,8 @@ export interface PackagePlan {
   manifests: string;
 }
 
-/** A key from `dependencyChange`. True stands for a change to all dependencies. */
-export type DependencyChange = string | boolean;
+/** A key from `dependencyChange`. */
+export type DependencyChange = string;
 
 /** A key for what a change does to the dependencies. Empty if the change does not alter them. */
 export async function dependencyChange(
@@ -43,15 +41,13 @@ export async function dependencyChange(
 }
 
 /** The manifests and lockfiles whose dependencies differ from those that are installed in the checkout. */
-export function alteredManifests(projects: Projects, change: DependencyChange): string[] {
-  if (change === true) return [...projects.files];
+export function alteredManifests(change: DependencyChange): string[] {
   return change ? change.split('\0').map(pathInListing) : [];
 }
 
 /** `folder` is where the checks run. */
 export async function planPackages(worktree: Worktree, folder: string, change: DependencyChange): Promise<PackagePlan> {
-  const projects = await findProjects(worktree, folder);
-  return planFor(worktree, projects, alteredManifests(projects, change));
+  return planFor(worktree, await findProjects(worktree, folder), alteredManifests(change));
 }
 
 export function planFor(worktree: Worktree, projects: Projects, altered: readonly string[]): PackagePlan {

@@ -100,7 +100,7 @@ function activeVenv(worktree: Worktree): Borrowing | undefined {
 }
 
 /** The user's environments whose packages a worktree uses. */
-export function usersVenvs(worktree: Worktree, _folder?: string): string[] {
+export function usersVenvs(worktree: Worktree): string[] {
   return readPythonRecord(worktree).borrowed;
 }
 

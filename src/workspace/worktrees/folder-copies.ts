@@ -5,6 +5,7 @@ import path from 'node:path';
 import { isInside } from '../../core/shared/paths.ts';
 import { readIfExists, readJsonFile, realPath, writeJsonFile } from '../files.ts';
 import { innermost, listIgnored } from '../git/included.ts';
+import { toBytes } from '../git/path-bytes.ts';
 import { isPythonEnvironment } from '../packages/venv.ts';
 import { canWriteInside } from './copies.ts';
 import { copyTree } from './copy-tree.ts';
@@ -65,8 +66,22 @@ export async function copyFolders(worktree: Worktree, wanted: WantedFolders): Pr
     const targets = missing.map((target) => path.relative(root, target));
     entries = targets.length > 0 ? ignoredParts(targets, await listIgnored(repository)) : [];
   }
+  if (wanted.included.some((entry) => folders.includes(path.join(root, entry)))) await renewSources(worktree);
   writeJsonFile(recordFile(worktree), folders);
   return environments;
+}
+
+/**
+ * A used slot keeps the times of the files that did not change. Tools such as Cargo and make would then trust what the
+ * checkout has since built from other sources.
+ */
+async function renewSources({ git, root }: Worktree): Promise<void> {
+  const now = new Date();
+  for (const name of await git.list(['ls-files', '-z'])) {
+    const file = toBytes(path.join(root, name));
+    if (fs.lstatSync(file, { throwIfNoEntry: false })) fs.lutimesSync(file, now, now);
+  }
+  await git.run(['update-index', '-q', '--refresh']);
 }
 
 /** What git ignores of the `wanted` paths: all of a path, or some of what it holds. */

@@ -95,7 +95,7 @@ export async function provision(
   await showCommit(worktree, options.commit);
   fs.mkdirSync(path.join(root, folder), { recursive: true });
 
-  const altered = alteredManifests(projects, options.altered);
+  const altered = alteredManifests(options.altered);
   const venvs = await preparePython(worktree, projects, environments, altered);
   const packages = await installPackages(worktree, planFor(worktree, projects, altered), run);
   const done = [...packages.done];

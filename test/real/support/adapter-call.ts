@@ -77,7 +77,7 @@ export async function callAdapter(spec: string, script: Script, options: Options
   let stderr = '';
   const errors = splitLines(2 ** 16, (line) => take(conversation.readError?.(line.toString())));
   const poller = setInterval(() => take(conversation.poll?.()), 100);
-  const scope = openScope(newMark(), place.root);
+  const scope = openScope(newMark());
   onTestFinished(() => {
     ending.abort();
     clearInterval(poller);

@@ -40,11 +40,12 @@ function wasInterrupted(state: RunState): boolean {
   );
 }
 
-/** A feature whose check passed from the start passes only after an agent has finished a turn on it. */
+/** A feature whose check passed from the start needs an agent's finished turn, unless it was marked as done. */
 function isUntriedFeature(state: RunState): boolean {
   const { parent } = state.spec;
   const { choice } = state.subruns;
   const { baseline } = state.work;
+  if (parent?.claimedDone) return false;
   if (!parent?.partial || parent.kind === 'helper' || !baseline?.[0] || !passes(baseline[0])) return false;
   return headOf(state).by === 'candidate' ? choice?.by === 'score' : lastTurnCall(state)?.end?.kind !== 'done';
 }

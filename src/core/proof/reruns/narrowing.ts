@@ -86,7 +86,7 @@ function locate({ file, name = '', withUsers }: ChosenTest, holders: readonly So
 }
 
 /** The file's text with all tests but those in `keep` switched off. If one of those is not declared here, none is. */
-export function withOnlyTests(file: ParsedFile, keep: readonly string[]): string {
+export function withOnlyTests(file: ParsedFile, keep: readonly string[], runners: readonly string[] = []): string {
   const tests = findTests(file);
   const isKept = ({ title }: TestDeclaration): boolean => keep.some((name) => isNamedBy(title, name));
   if (!keep.every((name) => tests.some(({ title }) => isNamedBy(title, name)))) return file.text;
@@ -97,7 +97,7 @@ export function withOnlyTests(file: ParsedFile, keep: readonly string[]): string
   );
   const pieces: string[] = [];
   let from = 0;
-  for (const { at, cut, text } of others.flatMap((test) => switchOff(file, test) ?? [])) {
+  for (const { at, cut, text } of others.flatMap((test) => switchOff(file, test, runners) ?? [])) {
     pieces.push(file.text.slice(from, at), text);
     from = at + cut;
   }
@@ -108,9 +108,12 @@ export function withOnlyTests(file: ParsedFile, keep: readonly string[]): string
 function switchOff(
   { language, text }: ParsedFile,
   { node, body, attributes = [] }: TestDeclaration,
+  runners: readonly string[],
 ): { at: number; cut: number; text: string } | undefined {
   if (language === 'js') {
     const callee = child(node, 'function')?.text ?? '';
+    // Jasmine has no `it.skip`.
+    if (callee === 'it' && runners.includes('jasmine')) return { at: node.start, cut: 0, text: 'x' };
     return /^(test|it|specify|tape)$/.test(callee)
       ? { at: node.start + callee.length, cut: 0, text: '.skip' }
       : undefined;

@@ -24,13 +24,14 @@ export async function confineAgent(
   reads: string[],
 ): Promise<Confined> {
   const { state } = context.journal;
-  const own = adapter.needs(prepared.env, argument);
+  const account = state.spec.accounts[spec];
+  const own = adapter.needs({ ...prepared.env, ...account?.chosenBy }, argument);
   const { toolFolders, ...confined } = await confineCommand(context, prepared, {
     kind: 'agent',
     command: argument ?? '',
     scratch,
     needs: adapter.program || state.spec.goal.sandbox ? own : await withInstalledClis(own, prepared.env),
-    keyless: isKeyless(state.spec, spec, state.spec.accounts[spec]),
+    keyless: isKeyless(state.spec, spec, account),
     reads,
   });
   const probe = adapter.ownSandboxProbe;

@@ -5,7 +5,7 @@ import { userHome } from '../../../agents/shared/login-status.ts';
 import { JVM_SETTINGS, REGISTRY_SETTINGS, variablesNamedIn } from '../../../core/security/credentials.ts';
 import { gitIn } from '../../../workspace/git/git.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
-import { folderAndParents } from '../../../workspace/packages/plan.ts';
+import { folderAndParents } from '../../../workspace/packages/projects.ts';
 import { ignoredSecretFiles } from '../../../workspace/secrets/known.ts';
 import { filesIn, inHome, readSettings } from './files.ts';
 

@@ -1,3 +1,5 @@
+import { withRetriedFixesFailed } from '../../../core/checks/flaky.ts';
+import { type CheckResult, resultFor } from '../../../core/checks/result.ts';
 import type { Snapshot } from '../../../core/journal/checkpoint.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
 import { chooseFixed, type Fixed, findPossibleFlakes, passingAmong } from '../../../core/proof/reruns/fixed-tests.ts';
@@ -23,10 +25,12 @@ export async function repeatFixed(step: StepContext): Promise<void> {
   const passOnBase = await confirmOnBase(step, [...passedAlone], { commit: origin.base, tree: origin.tree });
 
   const whole = isSuspect ? 'needed' : 'never';
-  const allPassed = ({ results }: Rerun): boolean => passingAmong(fixed, results).length === fixed.length;
+  const firstAttempts = ({ results }: Rerun): CheckResult[] =>
+    results.map((result) => withRetriedFixesFailed(resultFor(state.work.baseline ?? [], result.check), result));
+  const allPassed = (run: Rerun): boolean => passingAmong(fixed, firstAttempts(run)).length === fixed.length;
   const request = { ...selection, purpose: 'fixed-tests', tree: headOf(state).tree, whole } as const;
   await repeat(step, request, repeatsOnChange(state, isSuspect), onChange, allPassed);
-  const passedAlways = onChange.reduce((left, { results }) => passingAmong(left, results), fixed);
+  const passedAlways = onChange.reduce((left, run) => passingAmong(left, firstAttempts(run)), fixed);
   const names = (some: Fixed[]): string[] => [...new Set(some.map(({ name }) => name))];
   recordFacts(step.context, {
     repeats: {
