@@ -44,6 +44,13 @@ function installFromNpm(smokeOnly: boolean): void {
   const script = [process.execPath, path.join(TOOLS, 'node_modules', 'opencode-ai', 'postinstall.mjs')];
   const [program = '', ...args] = [...(process.platform === 'linux' ? loopbackOnly() : []), ...script];
   run(program, args, bareEnv(process.env.PATH));
+  if (!smokeOnly)
+    run(
+      process.execPath,
+      [path.join(TOOLS, 'node_modules', 'bun', 'install.js')],
+      bareEnv(process.env.PATH),
+      path.join(TOOLS, 'node_modules', 'bun'),
+    );
   fs.writeFileSync(receipt, manifest);
 }
 
@@ -51,7 +58,7 @@ function installFromConda(wanted: readonly CondaTool[]): string {
   const searchPath = [path.join(CONDA, 'bin'), process.env.PATH, ...debiansPostgres(), '/usr/sbin'].join(
     path.delimiter,
   );
-  const specs = wanted.filter((tool) => !works(tool, searchPath)).map(({ spec }) => spec);
+  const specs = wanted.filter((tool) => !works(tool, searchPath)).flatMap(({ spec }) => spec.split(' '));
   if (specs.length === 0) return searchPath;
   if (!which('micromamba', process.env)) {
     throw new Error(
@@ -75,8 +82,9 @@ function bareEnv(searchPath: string | undefined): NodeJS.ProcessEnv {
   return { PATH: searchPath, HOME: home };
 }
 
-function run(program: string, args: string[], env: NodeJS.ProcessEnv = process.env): void {
+function run(program: string, args: string[], env: NodeJS.ProcessEnv = process.env, cwd?: string): void {
   const command = [program, ...args].join(' ');
   console.error(`$ ${command}`);
-  if (spawnSync(program, args, { env, stdio: ['ignore', 2, 2] }).status !== 0) throw new Error(`Failed: ${command}`);
+  if (spawnSync(program, args, { env, cwd, stdio: ['ignore', 2, 2] }).status !== 0)
+    throw new Error(`Failed: ${command}`);
 }

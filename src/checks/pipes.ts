@@ -2,7 +2,8 @@
 // that it runs.
 import fs from 'node:fs';
 import path from 'node:path';
-import { makefileWithPipeFailures, scriptWithPipeFailures, withPipeFailures } from '../core/checks/pipes.ts';
+import { makefileWithPipeFailures } from '../core/checks/make-pipes.ts';
+import { scriptWithPipeFailures, withPipeFailures } from '../core/checks/pipes.ts';
 import { findCheckScripts } from '../core/protect/check-scripts.ts';
 import { readJson } from '../core/protect/formats/manifests.ts';
 import { isShell } from '../core/protect/script-files.ts';
@@ -29,7 +30,7 @@ interface Rewrite {
 
 /** Scripts and Makefiles are rewritten in place while the check runs, because they find their neighbours by their path. */
 export async function exposePipeFailures(check: CheckContext): Promise<ExposedCheck> {
-  const packageScripts = PACKAGE_MANAGER.test(check.command) ? readPackageScripts(check.cwd) : [];
+  const packageScripts = PACKAGE_MANAGER.test(check.command) ? Object.values(readPackageScripts(check.cwd)) : [];
   const piped = packageScripts.filter((script) => withPipeFailures(script) !== script);
   const env = piped.length > 0 ? { npm_config_script_shell: writeScriptShell(piped, check) } : {};
   const rewrites = await findRewrites(check);
@@ -76,13 +77,14 @@ function hideFromGit(command: string, files: readonly string[]): string {
   return `${mark('--assume-unchanged')}; ${unmark}; (eval ${shellQuote(command)})`;
 }
 
-function readPackageScripts(folder: string): string[] {
+export function readPackageScripts(folder: string): Record<string, string> {
   try {
     const { scripts = {} } = readJson(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
-    return Object.values(Object(scripts)).filter((script) => typeof script === 'string');
+    const entries = Object.entries(Object(scripts));
+    return Object.fromEntries(entries.flatMap(([name, line]) => (typeof line === 'string' ? [[name, line]] : [])));
   } catch {
     // The package manager reports a missing or broken manifest itself.
-    return [];
+    return {};
   }
 }
 

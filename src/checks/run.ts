@@ -1,5 +1,6 @@
 import type { Finding } from '../core/checks/findings.ts';
 import type { CheckResult } from '../core/checks/result.ts';
+import { whyTimedOut } from '../core/diagnosis/watch-mode.ts';
 import { formatDuration } from '../core/shared/units.ts';
 import { awakeMs, setAwakeTimeout } from '../process/clock.ts';
 import { splitLines } from '../process/lines.ts';
@@ -12,6 +13,8 @@ import { withVerboseDoctest } from './readers/doctest.ts';
 import { retryWithoutHooks } from './runner-hooks/fall-back.ts';
 
 const READ_LINE_BYTES = 64_000;
+/** A watcher's menu of keys may follow the line that says that it waits. */
+const LAST_LINES = 10;
 
 export interface CheckCall extends CheckContext {
   scope: ProcessScope;
@@ -19,6 +22,8 @@ export interface CheckCall extends CheckContext {
   signal: AbortSignal;
   timeoutMs: number;
   metrics: readonly string[];
+  /** The command prepares a worktree and judges nothing, so it runs exactly as written. */
+  isSetup?: boolean;
   /** `line` receives each line of output. `flush` is called after each chunk of output. */
   log: { line(text: Buffer): void; flush(): void };
 }
@@ -28,16 +33,20 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
   const reader = readCheck(call);
   const metrics = call.metrics.length > 0 ? readMetrics(call.metrics) : undefined;
   const missing = watchForMissingProgram(call.command, call.root);
+  let lastLines: string[] = [];
   const lines = splitLines(metrics ? JSON_BYTES : READ_LINE_BYTES, (line) => {
     const text = line.toString('utf8', 0, READ_LINE_BYTES);
     call.log.line(line);
     reader.line(text);
     missing.line(text);
+    lastLines = [...lastLines.slice(-LAST_LINES), text];
     metrics?.line(line.length > READ_LINE_BYTES ? line.toString() : text);
   });
 
   call.signal.throwIfAborted();
-  const exposed = await exposePipeFailures({ ...call, command: withVerboseDoctest(call.command) });
+  const exposed = call.isSetup
+    ? undefined
+    : await exposePipeFailures({ ...call, command: withVerboseDoctest(call.command) });
   const controller = new AbortController();
   const end = (): void => controller.abort();
   if (call.signal.aborted) end();
@@ -50,15 +59,15 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
   };
   const { code, signal } = await call.scope
     .run({
-      command: exposed.command,
+      command: exposed?.command ?? call.command,
       cwd: call.cwd,
-      env: { ...exposed.env, ...reader.env },
+      env: { ...exposed?.env, ...reader.env },
       confine: call.confine,
       signal: controller.signal,
       onStdout,
     })
     .finally(() => {
-      exposed.restore();
+      exposed?.restore();
       cancelTimeout();
       call.signal.removeEventListener('abort', end);
     });
@@ -82,6 +91,7 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     metrics: {},
     ...metrics?.values(),
     missingProgram,
+    ...(controller.signal.aborted && whyTimedOut(lastLines.join('\n'))),
   };
   return exit && reader.suspectsHooks(parsed) ? retryWithoutHooks(call, result, runCheck) : result;
 }

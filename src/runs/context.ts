@@ -42,6 +42,8 @@ export interface PreparedWorktree {
   env: Env;
   /** The change's edits to dependencies at the time when packages were installed. Unknown after a crash. */
   installedFor?: string;
+  /** Why a project in it has no packages, if one has none. Unknown after a crash. */
+  whyNoPackages?: string;
   /** The tree for which the set-up command ran last, if a rerun has run it again. */
   setUpFor?: string;
 }

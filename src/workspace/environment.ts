@@ -21,10 +21,10 @@ const SEARCH_PATHS = [
 
 /**
  * Variables that describe the program that started pawl (`npm run`, `uv run`, a test runner). They would mislead a
- * check.
+ * check. DIRENV_DIFF also holds a packed copy of every variable that direnv has set, secret or not.
  */
 const CALLER_VARIABLES =
-  /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|PAWL_(RUN|ROLE|TURN|REPORT|SOCKET|CANDIDATE)$)/;
+  /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|DIRENV_(DIFF|DIR|FILE|WATCHES)$|PAWL_(RUN|ROLE|TURN|REPORT|SOCKET|CANDIDATE)$)/;
 
 /** Variables whose folder holds no code, even if it is in the checkout. */
 const NEVER_MOVED = /^(HOME|TMPDIR|(PAWL|XDG)_\w+)$/;
@@ -37,17 +37,17 @@ export function matchInWorktree(file: string, checkout: string, root: string): s
 }
 
 /** A hidden folder does not count: `.cargo` or `.claude` has downloads and logins that only the checkout holds. */
-function isProjectFolder(folder: string, root: string): boolean {
+function isProjectPath(file: string, root: string): boolean {
   const isHidden = path
-    .relative(root, folder)
+    .relative(root, file)
     .split(path.sep)
     .some((name) => name.startsWith('.'));
-  return !isHidden && fs.existsSync(`${folder}${path.sep}`);
+  return !isHidden && fs.existsSync(file);
 }
 
 /**
  * The user's environment, with paths inside their checkout changed to the same paths inside the worktree at `root`.
- * That applies to every entry of a search path, and to any other variable that names one of the project's folders.
+ * That applies to every entry of a search path, and to any other variable that names one of the project's files or folders.
  */
 export function redirectToWorktree(env: Env, checkout: string, root: string): Env {
   const result = Object.fromEntries(
@@ -56,7 +56,7 @@ export function redirectToWorktree(env: Env, checkout: string, root: string): En
   const move = (entry: string): string => matchInWorktree(entry, checkout, root) ?? entry;
   for (const [name, value = ''] of Object.entries(result)) {
     const folder = NEVER_MOVED.test(name) ? undefined : matchInWorktree(value, checkout, root);
-    if (folder && isProjectFolder(folder, root)) result[name] = value.endsWith(path.sep) ? folder + path.sep : folder;
+    if (folder && isProjectPath(folder, root)) result[name] = value.endsWith(path.sep) ? folder + path.sep : folder;
   }
   for (const name of [...SEARCH_PATHS, 'VIRTUAL_ENV']) {
     const value = result[name];

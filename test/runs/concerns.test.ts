@@ -302,6 +302,15 @@ describe('in Python', () => {
     `def ${name}():\n    """\n    >>> ${name}()\n    ${expected}\n    """\n    return ${days}\n`;
   const DOCTEST = ['--check', 'python3 -m doctest loans.py', '--max-turns', '1'];
 
+  test.each([
+    ['base62.py', documented('due', 20, 21), 's/due/due_day/; s/21/20/'],
+    ['notes.txt', '>>> 20\n21\n', 's/21/20/'],
+  ])('so is one in %s', async (file, text, edit) => {
+    const flags = ['--check', `python3 -m doctest ${file}`, '--max-turns', '1'];
+    const run = await goal(python({ [file]: text }), `sed -i '${edit}' ${file}`, ACCEPT, ...flags);
+    expect(run).toMatchObject({ outcome: 'over-budget', commit: run.base });
+  });
+
   test('a green doctest may change while a red one is fixed', async () => {
     const p = python({ 'loans.py': documented('due', 20, 21) + documented('fine', 5) });
     const run = await goal(p, 'sed -i "s/20/21/; s/5/6/" loans.py', 'approve', ...DOCTEST);

@@ -33,9 +33,8 @@ test('ids, compact times and temporary names do not make a failure new', async (
   expect((await p.pawl(['show', run.id])).stdout).toContain('could not read the check’s output');
 });
 
-test('a check whose script the worktree lacks gets a warning', async () => {
-  const p = project({ '.gitignore': 'local.sh\n' });
-  p.write({ 'local.sh': '#!/bin/sh\n' });
-  const { warnings } = await p.goal(p.agent(''), '--check', './local.sh');
-  expect(warnings).toEqual([expect.stringContaining('.worktreeinclude')]);
+test('a check whose script the worktree lacks cannot run', async () => {
+  const p = project({ '.gitignore': 'local.sh\n', 'local.sh': '#!/bin/sh\n' });
+  const run = await p.goal(p.agent(''), '--check', './local.sh');
+  expect(run).toMatchObject({ outcome: 'check-broken', reason: expect.stringContaining('.worktreeinclude') });
 });

@@ -145,6 +145,7 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
       files = codeOf(tree());
       emit({ type: 'prepared', lease: { slot: 's', carried: [] }, packages: [] });
     },
+    diagnose: () => emit({ type: 'diagnosed' }),
     confirm: () => emit({ type: 'confirmed', knownRed: [] }),
     check({ purpose, snapshot }) {
       const code = codeOf(snapshot.tree);

@@ -26,6 +26,7 @@ interface Run {
 
 /** doctest names the docstrings that pass only with `-v`. Output that goes to another program or a file stays as it is. */
 export function withVerboseDoctest(command: string): string {
+  if (/\$\(|`/.test(command)) return command;
   return command.replace(/(?<=\bpython[\d.]* (?:-\w+ )*-m doctest)(?= [^|>]*$)/g, ' -v');
 }
 
@@ -63,9 +64,12 @@ function readLine(run: Run, text: string): void {
 function recordRun({ statuses, failures }: Run, tool: ToolContext): void {
   const results = tool.open('doctest');
   for (const [name, status] of statuses) {
-    const test: TestName = { name, file: tool.find(`${name.split('.')[0]}.py`) };
+    const failure = failures.get(name);
+    // The examples of a text file have the name of that file.
+    const file = tool.find(failure?.file ?? name) ?? tool.find(`${name.split('.')[0]}.py`);
+    const test: TestName = { name, file };
     if (status === 'passed') results.addTest(test, status);
-    else results.addFailed(test, () => describeFailure(failures.get(name), tool));
+    else results.addFailed(test, () => describeFailure(failure, tool));
   }
   // Before Python 3.13, the files after a failing one are not run.
   results.stoppedEarly = results.findings.length > 0;

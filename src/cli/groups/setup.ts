@@ -11,9 +11,9 @@ export function addSetupCommands(pawl: Command): void {
     .option('--agent <spec>', 'a real agent instead of the scripted one')
     .action(async (options: CommandOptions) => (await load.demo()).demo(options));
 
-  addCommand(pawl, 'doctor', 'check that pawl has everything it needs').action(async (options: CommandOptions) =>
-    (await load.doctor()).doctor(options),
-  );
+  addCommand(pawl, 'doctor', 'check that pawl has everything it needs')
+    .option('--check [command]', 'also run the project’s checks, or this command, in a worktree')
+    .action(async (options: CommandOptions) => (await load.doctor()).doctor(options));
 
   const audit = addCommand(pawl, 'audit', 'rate how well the checks catch planted faults', {
     drivesRuns: true,

@@ -1,32 +1,30 @@
 // A pipeline's exit code is that of its last command, so `npm test | tail` succeeds whatever the tests do.
 // `set -o pipefail` would go too far: it also fails `server --bad-flag | grep -q usage`, and `yes | head`.
 import { type Command, type CommandNode, forEachChild, type Pipeline, parse, type SyntaxNode } from 'unbash';
-import { splitMakefile } from '../protect/formats/makefile.ts';
 
 /** These programs show or save their input, and do not check it. */
-const PASS_THROUGH = /^(tail|head|tee|cat|less|more|sed|g?awk|cut|sort|uniq|tr|nl|ts|fold|column)$/;
+export const PASS_THROUGH = /^(tail|head|tee|cat|less|more|sed|g?awk|cut|sort|uniq|tr|nl|ts|fold|column)$/;
 const RUNS_CHECKS =
   /^(\w+=\S* +)*((npm|pnpm|yarn|bun) (run |test\b|t\b|lint\b|build\b)|make\b|(go|cargo|mvn|gradle|deno|dotnet) (test|build|check|vet|clippy)\b|node .*--test\b|(\S+ )*(pytest|unittest|jest|vitest|mocha|tape|ava|bats|rspec|jasmine|playwright|\S*phpunit|ctest|\S*gradlew|\S*mvnw|turbo|nx|lerna|tsc|eslint|mypy)( |$))/;
 /** A command that searches, compares or counts. To such a pipeline, the exit code 1 may be the good news. */
-const SEARCHES = /^((git )?([ef]?grep|diff)|rg|cmp|wc)\b/;
+const SEARCHES = /^(\w+=\S* +|xargs (-\S+ )*)*((git )?([ef]?grep|diff)|rg|cmp|wc)\b/;
 const ASSERTS_OR_COUNTS = /^(([ef]?grep|rg) (.* )?(-\w*[qc]|--quiet|--count)|wc\b)/;
 const ENDLESS = /^(yes|while|until)\b|^tail .*-[fF]\b|\/dev\/(u?random|zero)/;
 
 const NAMED_LIKE_CHECK = /test|check|lint|verify|spec\b/i;
+const INTERPRETER = /^((ba|z|da)?sh|node|tsx|python[\d.]*|ruby|perl|php)$/;
 const ONLY_PRINTS = /^(ls|find|git|echo|printf|which|du|ps|env)\b|--version\b/;
-/** A line of a recipe with its continuations, after the marks that make reads itself. */
-const RECIPE_LINE = /(?<=^\t\s*[@+-]*)(?![\s@+-])(?:.*\\\r?\n)*.*/gm;
 
 /** Text to insert into a script. */
-interface Edit {
+export interface Edit {
   at: number;
   text: string;
 }
 
 interface Script {
   text: string;
-  /** Whether the failure of this command counts. `end` is where its pipeline ends. */
-  counts(producer: string, end: number): boolean;
+  /** Whether the failure of this command counts. */
+  counts(producer: CommandNode, pipeline: Pipeline): boolean;
 }
 
 /** Rewrites a command line so that a pipeline fails if the command that feeds its output filters fails. */
@@ -34,41 +32,33 @@ export function withPipeFailures(line: string): string {
   return applyEdits(line, findEdits({ text: line, counts: () => true }));
 }
 
-/** The same for a shell script. Its pipelines do many jobs, so only the last one counts, and those that run a check. */
+/** The same for a shell script. */
 export function scriptWithPipeFailures(text: string): string {
-  return applyEdits(text, findEdits(asScriptFile(text, true)));
+  return applyEdits(text, findEditsInFile(text, true));
 }
 
-/** The same for the recipes of these targets. */
-export function makefileWithPipeFailures(text: string, targets: readonly string[]): string {
-  if (text.includes('pipefail')) return text;
-  const rewriteRule = (rule: string): string =>
-    rule.replace(RECIPE_LINE, (line, at: number) => {
-      // Make turns `$$` into `$`. The stand-in has the same length, so positions in it are positions in the line.
-      const script = asScriptFile(line.replaceAll('$$', '_$'), isLastCode(rule, at + line.length));
-      const edits = findEdits(script).map((edit) => ({ ...edit, text: edit.text.split('$').join('$$') }));
-      return applyEdits(line, edits);
-    });
-  return splitMakefile(text, targets)
-    .map((block) => (targets.includes(block.key ?? '') ? rewriteRule(block.text) : block.text))
-    .join('');
+/** A file's pipelines do many jobs. Only those that run a check count, and the last one if `endsCheck`. */
+export function findEditsInFile(text: string, endsCheck: boolean): Edit[] {
+  const counts = (producer: CommandNode, { commands, end }: Pipeline): boolean => {
+    const line = text.slice(producer.pos, producer.end);
+    if (producer.type !== 'Command' || ONLY_PRINTS.test(line)) return false;
+    if (RUNS_CHECKS.test(line)) return true;
+    // An unknown program may rely on `head` to end it.
+    if (commands.some((command) => programOf(command) === 'head')) return false;
+    const script = INTERPRETER.test(programOf(producer)) ? producer.args.at(0)?.text : undefined;
+    return NAMED_LIKE_CHECK.test(script ?? producer.name?.text ?? '') || (endsCheck && isLastCode(text, end));
+  };
+  return findEdits({ text, counts });
 }
 
-function asScriptFile(text: string, endsCheck: boolean): Script {
-  const counts = (producer: string, end: number): boolean =>
-    !ONLY_PRINTS.test(producer) &&
-    (RUNS_CHECKS.test(producer) || NAMED_LIKE_CHECK.test(producer) || (endsCheck && isLastCode(text, end)));
-  return { text, counts };
-}
-
-function isLastCode(text: string, end: number): boolean {
+export function isLastCode(text: string, end: number): boolean {
   return text
     .slice(end)
     .split('\n')
     .every((line) => /^[\s;]*(#|$)/.test(line));
 }
 
-function applyEdits(script: string, edits: readonly Edit[]): string {
+export function applyEdits(script: string, edits: readonly Edit[]): string {
   return edits.reduceRight((whole, { at, text }) => whole.slice(0, at) + text + whole.slice(at), script);
 }
 
@@ -79,14 +69,24 @@ function findEdits(script: Script): Edit[] {
   return parsed.errors?.length ? [] : editsIn(parsed, script);
 }
 
-/** In the order of the script. Pipelines inside substitutions are left alone. */
-function editsIn(node: SyntaxNode, script: Script): Edit[] {
-  if (node.type === 'Command') return inlineScriptEdits(node, script);
-  const producer = node.type === 'Pipeline' ? findProducer(node, script) : undefined;
+/**
+ * In the order of the script. Pipelines inside substitutions and in the background are left alone. `isCondition` says
+ * that the node's exit code chooses what runs next.
+ */
+function editsIn(node: SyntaxNode, script: Script, isCondition = false): Edit[] {
+  if (node.type === 'Command') return inlineScriptEdits(node);
+  if (node.type === 'Statement' && node.background) return [];
+  const producer = node.type === 'Pipeline' ? findProducer(node, script, isCondition) : undefined;
   if (node.type === 'Pipeline' && producer !== undefined) return pipelineEdits(node, producer, script);
   const edits: Edit[] = [];
-  forEachChild(node, (child) => void edits.push(...editsIn(child, script)));
+  forEachChild(node, (child) => void edits.push(...editsIn(child, script, isCondition || isConditionOf(node, child))));
   return edits;
+}
+
+function isConditionOf(node: SyntaxNode, child: SyntaxNode): boolean {
+  if (node.type === 'AndOr') return child !== node.commands.at(-1);
+  if (node.type === 'Pipeline') return node.prefixes.some(({ type }) => type === 'Negation');
+  return 'clause' in node && node.clause === child;
 }
 
 /** The producer's exit code goes through a file, which works in every shell. Under `set -e`, the file keeps its 1. */
@@ -96,7 +96,8 @@ function pipelineEdits({ pos, end, commands }: Pipeline, producer: number, scrip
   const inner = commands.flatMap((command, at) => {
     const within = editsIn(command, script);
     const between = (before: string, after: string): Edit[] => [
-      { at: command.pos, text: before },
+      // In sh, `time` is a program, and so belongs to the first command.
+      { at: at === 0 ? pos : command.pos, text: before },
       ...within,
       { at: command.end, text: after },
     ];
@@ -112,27 +113,28 @@ function pipelineEdits({ pos, end, commands }: Pipeline, producer: number, scrip
 }
 
 /** For `sh -c '…'`. A script that the outer shell expands is left alone. */
-function inlineScriptEdits(command: Command, outer: Script): Edit[] {
+function inlineScriptEdits(command: Command): Edit[] {
   const [option, inline] = command.args;
   if (!/^(ba)?sh$/.test(programOf(command)) || !/^-\w*c$/.test(option?.text ?? '')) return [];
   if (inline?.type !== 'Word' || !/^('[^']*'|"[^"$`\\]*")$/.test(inline.text)) return [];
-  const edits = findEdits({ text: inline.value, counts: (producer) => outer.counts(producer, command.end) });
+  const edits = findEdits({ text: inline.value, counts: () => true });
   const quote = (text: string): string => (inline.text.startsWith('"') ? text.replace(/["$]/g, '\\$&') : text);
   return edits.map(({ at, text }) => ({ at: inline.pos + 1 + at, text: quote(text) }));
 }
 
 /** The index of the command whose exit code the pipeline loses, if there is one. */
-function findProducer({ commands, prefixes, end }: Pipeline, script: Script): number | undefined {
+function findProducer(pipeline: Pipeline, script: Script, isCondition: boolean): number | undefined {
+  const { commands, prefixes } = pipeline;
   const texts = commands.map((command) => script.text.slice(command.pos, command.end));
   if (prefixes.some(({ type }) => type === 'Negation') || texts.some((text) => ENDLESS.test(text))) return undefined;
-  const runner = texts.some((text) => ASSERTS_OR_COUNTS.test(text))
-    ? -1
-    : texts.findIndex((text) => RUNS_CHECKS.test(text));
+  // In `if tsc | grep src/; then exit 1; fi`, the search decides, and the runner is expected to fail.
+  const searchDecides = texts.some((text) => ASSERTS_OR_COUNTS.test(text) || (isCondition && SEARCHES.test(text)));
+  const runner = searchDecides ? -1 : texts.findIndex((text) => RUNS_CHECKS.test(text));
   const producer = runner === -1 ? commands.findLastIndex((command) => !PASS_THROUGH.test(programOf(command))) : runner;
   const text = texts[producer] ?? '';
   // The rewritten pipeline would see another `$?`.
   const isLost = producer !== -1 && producer < commands.length - 1 && !SEARCHES.test(text) && !text.includes('$?');
-  return isLost && script.counts(text, end) ? producer : undefined;
+  return isLost && script.counts(commands[producer] as CommandNode, pipeline) ? producer : undefined;
 }
 
 function programOf(command: CommandNode): string {

@@ -4,6 +4,7 @@ import type { Isolation } from '../security/confinement-options.ts';
 import type { Action, ActionProposal, ActionResult } from './action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
 import type { Assignment } from './assignment.ts';
+import type { Cause } from './cause.ts';
 import type { Checkpoint, Ranking } from './checkpoint.ts';
 import type { Child, ChildResult, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
 import type { Ending, EndingCause } from './ending.ts';
@@ -79,6 +80,8 @@ export type RunEvent =
   | { type: 'lease-lost' }
   | { type: 'setup-failed'; reason: string }
   | { type: 'checked'; purpose: CheckPurpose; tree: string; results: CheckResult[]; leftovers: string[] }
+  /** With `blame`, a check is red at the start because of the way pawl runs it. */
+  | { type: 'diagnosed'; blame?: Cause }
   | { type: 'confirmed'; knownRed: string[] }
   | { type: 'call-started'; turn: number; role: Role; agent: string }
   | { type: 'spent'; spend: Spend; model?: string; child?: string }

@@ -85,6 +85,10 @@ export interface WorkState {
   setupFailure?: string;
   /** The checks' results at the start. */
   baseline?: CheckResult[];
+  /** Whether pawl has looked for a cause of its own for a red baseline. */
+  diagnosed?: boolean;
+  /** The keys of the causes that have ended the run. A person who resumes it has seen them. */
+  causesTold?: string[];
   /** Whether the user has been told about the baseline, and asked where needed. */
   confirmed: boolean;
   /** Untracked files that the checks write. */

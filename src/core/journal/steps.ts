@@ -13,6 +13,7 @@ export type RewindCause = 'rollback' | 'restore' | 'unprotect';
 export type Step =
   | { kind: 'prepare' }
   | { kind: 'check'; purpose: CheckPurpose; snapshot: Snapshot }
+  | { kind: 'diagnose' }
   | { kind: 'confirm' }
   | { kind: 'turn'; turn: number; role: 'build' | 'repair' }
   | { kind: 'checkpoint' }
@@ -67,6 +68,7 @@ export interface StepTraits {
 export const STEPS: Record<Step['kind'], StepTraits> = {
   prepare: { title: 'Preparing a worktree', deadline: 'budget' },
   check: { title: 'Running the checks', deadline: 'grace', followsTurn: true },
+  diagnose: { title: 'Finding out why the checks fail', deadline: 'budget', needsWorktree: true },
   confirm: { title: 'Asking', deadline: 'paused' },
   turn: { title: 'Working', deadline: 'early', calls: 'build', needsWorktree: true },
   checkpoint: { title: 'Saving the work', deadline: 'always-finishes', followsTurn: true },

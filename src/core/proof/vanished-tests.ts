@@ -64,7 +64,7 @@ function lostTests(
   const changed = new Set(headOf(state).changes.map(({ path }) => path));
   const isNamedAfterCode = ({ name, file = '' }: TestCase): boolean =>
     /^\w+(\.\w+)+$/.test(name) || (changed.has(file) && testKind(file) === undefined);
-  const gone = vanishedTests(start, now, (test) => !testsEdited && !isNamedAfterCode(test)).filter(
+  const gone = vanishedTests(start, now, testsEdited, isNamedAfterCode).filter(
     (test) => skipped.has(testKey(test)) || !stillPasses(test) || !takeSuccessor(test, declared, newcomers),
   );
   // If the runner only counts its tests, and no edit explains the loss, the lost test may be one that was red.
@@ -134,13 +134,14 @@ function silencedRefusal(state: RunState, results: readonly CheckResult[]): Chan
 
 /**
  * The tests that ran in `start` and not in `now`. A test's name may hold a value that changes from run to run. So a
- * missing name is matched with a new name that differs only in its numbers. Where `mayVary` allows it, it is also
- * matched with a new name that begins or ends with the same word.
+ * missing name is matched with a new name that differs only in its numbers. If no test file was edited, it is also
+ * matched with a new name that begins or ends with the same word. A test with a fixed name is matched with neither.
  */
 function vanishedTests(
   start: CheckResult,
   now: CheckResult | undefined,
-  mayVary: (test: TestCase) => boolean,
+  testsEdited: boolean,
+  hasFixedName: (test: TestCase) => boolean,
 ): TestCase[] {
   const ran = (result: CheckResult | undefined): CheckResult | undefined =>
     result && {
@@ -152,9 +153,9 @@ function vanishedTests(
   const newcomers = testsNotCounted(ran(now), 'passed', countByKey(start, 'passed', 'failed', 'skipped')).map(testKey);
   return missing.filter((test) => {
     const key = testKey(test);
-    if (skipped.has(key)) return true;
+    if (skipped.has(key) || hasFixedName(test)) return true;
     const twin = newcomers.findIndex(
-      (other) => shapeOf(other) === shapeOf(key) || (mayVary(test) && isSimilar(other, key)),
+      (other) => shapeOf(other) === shapeOf(key) || (!testsEdited && isSimilar(other, key)),
     );
     if (twin !== -1) newcomers.splice(twin, 1);
     return twin === -1;

@@ -1,6 +1,8 @@
 // Finds the check scripts that a check's command runs. A program under test is not a check script, and neither is a
 // file that the command only reads.
+
 import { posix } from 'node:path';
+import { PASS_THROUGH } from '../checks/pipes.ts';
 import type { CheckScripts } from '../journal/events.ts';
 import { packageScript, parseScript, type ScriptPart, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
 import { findCheckTargets } from './formats/makefile.ts';
@@ -31,13 +33,14 @@ const RUNNER_SETTINGS = [
     ['js', 'cjs', 'mjs', 'ts', 'mts'].map((end) => `${tool}.config.${end}`),
   ),
 ];
-/** These programs only show or save their input, and do not check it. */
-const PASS_THROUGH = /^(tail|head|tee|cat)$/;
 const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
 const UNITTEST_FAILS_FAST = /^-[bcqv]*f[bcqv]*$/;
 
 interface FoundScripts extends CheckScripts {
   makefiles: string[];
+  /** Every command that was met on the way, and the scripts and lines that hold them. */
+  commands: SimpleCommand[];
+  texts: string[];
 }
 
 interface Search extends FoundScripts {
@@ -52,11 +55,13 @@ export async function findCheckScripts(
   read: ReadBase,
   packages: readonly string[] = [],
 ): Promise<FoundScripts> {
-  const search: Search = { scripts: [], makefiles: [], makeTargets: [], read, packages };
+  const search: Search = { scripts: [], makefiles: [], commands: [], texts: [], makeTargets: [], read, packages };
   for (const command of commands) await walk(search, command, folder, DEPTH);
   return {
     scripts: search.scripts,
     makefiles: [...new Set(search.makefiles)],
+    commands: search.commands,
+    texts: search.texts,
     makeTargets: [...new Set(search.makeTargets)],
   };
 }
@@ -65,6 +70,7 @@ export async function findCheckScripts(
 async function walk(search: Search, script: string, start: string, depth: number, here = start): Promise<void> {
   // `sh < script` runs the script as `sh script` does.
   const direct = script.replace(/(?<=\b(?:ba|z|da)?sh(?: -\w+){0,9} ?)<(?![<(])/g, ' ');
+  search.texts.push(script);
   if (depth > 0) await walkParts(search, parseScript(direct), start, depth, here);
 }
 
@@ -84,6 +90,7 @@ async function walkParts(
       continue;
     }
     next++;
+    search.commands.push(part);
     const words = part.words.map((word) => word.replace(/^\$HERE/, posix.relative(`/${folder}`, `/${here}`) || '.'));
     if (words[0] === 'cd') folder = posix.join(folder, words[1] ?? '');
     else {

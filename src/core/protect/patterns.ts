@@ -16,7 +16,7 @@ const CONFIG = [
   '{mocha.opts,eslint-suppressions.json,go.work,.eslintignore,.prettierignore,biome.json,biome.jsonc,bunfig.toml}',
   '{turbo.json,turbo.jsonc,nx.json,lerna.json,jasmine.json,**/support/jasmine.{js,mjs,cjs}}',
   '{tsconfig,jsconfig}{,.*}.json',
-  '{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
+  '{.envrc,.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
   '{conftest.py,sitecustomize.py,usercustomize.py,noxfile.py,tox.ini,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml}',
   '{.coveragerc,mypy.ini,.mypy.ini,ruff.toml,.ruff.toml,.flake8,.pylintrc,pyrightconfig.json}',
   // `python -m pytest` and `python -m unittest` would load such a file instead of the real runner.

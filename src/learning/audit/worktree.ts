@@ -188,6 +188,7 @@ async function runAuditCommand(
       report: check.report,
       log: NO_LOG,
       metrics: [],
+      isSetup: kind === 'setup',
       scope,
       signal,
       timeoutMs,

@@ -3,10 +3,13 @@ import path from 'node:path';
 import { runCheck } from '../../checks/run.ts';
 import type { Finding } from '../../core/checks/findings.ts';
 import { type CheckResult, checkFindings } from '../../core/checks/result.ts';
+import { describeIgnored } from '../../core/diagnosis/causes.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
 import type { Mask } from '../../core/security/redact.ts';
+import { isInside } from '../../core/shared/paths.ts';
 import { clip } from '../../core/shared/text.ts';
-import { type PreparedWorktree, type StepContext, withLog } from '../context.ts';
+import { which } from '../../process/which.ts';
+import { type PreparedWorktree, type RunContext, type StepContext, withLog } from '../context.ts';
 import { withAccessToServices } from '../services/site.ts';
 import { checkWithServices } from '../services/use.ts';
 import { confineCommand } from './confinement/command.ts';
@@ -81,6 +84,7 @@ function runLogged(
             context,
             browser,
           ),
+          isSetup: kind === 'setup',
           timeoutMs: timeoutMs ?? goal.checkTimeoutMs,
           metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
         });
@@ -88,10 +92,18 @@ function runLogged(
         ? await (await import('./browser.ts')).runBrowserCheck(context, browser, { root, cwd, scratch, name, run })
         : await run(command);
       log.line(result.exit === null ? '[ended by a signal or the timeout]' : `[exit ${result.exit}]`);
-      return { ...result, findings: result.findings.map((finding) => masked(finding, context.mask)) };
+      const findings = result.findings.map((finding) => masked(finding, context.mask));
+      return { ...result, findings, ...whyMissing(context, result.missingProgram) };
     },
     shared,
   );
+}
+
+/** A program that the user has is missing if it lies in a folder of the checkout that git ignores. */
+function whyMissing({ repository }: RunContext, program: string | undefined): Pick<CheckResult, 'broken'> {
+  const found = program && which(program, repository.env);
+  if (!found || !isInside(found, repository.checkout)) return {};
+  return { broken: describeIgnored([path.relative(repository.checkout, found)]) };
 }
 
 function describeCommand(command: string, browser: BrowserCheck | undefined): string {

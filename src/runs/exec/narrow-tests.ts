@@ -1,5 +1,6 @@
 // Reads a worktree's test files, and works out the edits after which only the chosen tests run.
 
+import fs from 'node:fs';
 import path from 'node:path';
 import { readOwnText } from '../../checks/own-files.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -60,6 +61,13 @@ export async function narrowTests(
   const namesAll = chosen.filter(({ name }) => name !== undefined).length >= countRunAtHead(state, checks);
   const choseAll = namesAll || (edits.size === 0 && plan.trim.length === 0);
   return edits.size > 0 || choseAll ? { edits, choseAll } : undefined;
+}
+
+export function writeFileEdits(root: string, edits: FileEdits): void {
+  for (const [file, text] of edits) {
+    if (text === undefined) fs.rmSync(path.join(root, file));
+    else fs.writeFileSync(path.join(root, file), text);
+  }
 }
 
 /** Test files and their helpers, and the Rust sources that have tests inside. */

@@ -15,7 +15,7 @@ import { realPath } from '../../workspace/files.ts';
 import { setFiles } from '../../workspace/worktrees/contents.ts';
 import type { PreparedWorktree, RerunHistory, RunContext, StepContext } from '../context.ts';
 import { runCommand } from './command.ts';
-import { type FileEdits, narrowTests } from './narrow-tests.ts';
+import { type FileEdits, narrowTests, writeFileEdits } from './narrow-tests.ts';
 import { inCleanCheckout, setUpAgain } from './worktrees.ts';
 
 /** What runs beside the chosen tests: nothing, the other tests of their files, or everything. */
@@ -111,10 +111,7 @@ function writeEdits(
 ): void {
   const { root } = worktree;
   const isOwn = (file: string): boolean => isInside(realPath(path.join(root, file)), root);
-  for (const [file, text] of edits) {
-    if (text === undefined) fs.rmSync(path.join(root, file));
-    else fs.writeFileSync(path.join(root, file), text);
-  }
+  writeFileEdits(root, edits);
   for (const { file, change } of more.filter((each) => isOwn(each.file) && fs.existsSync(path.join(root, each.file))))
     fs.writeFileSync(path.join(root, file), change(fs.readFileSync(path.join(root, file), 'utf8')));
   // Python reuses its bytecode if the source has the same size and was written in the same second.

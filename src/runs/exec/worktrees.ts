@@ -89,7 +89,7 @@ export async function updatePackages(step: StepContext): Promise<string | undefi
 }
 
 /** What a worktree is used for. A plan's start-up script runs only for `agent` and `features`. */
-type Purpose = 'agent' | 'features' | 'checks' | 'reruns' | 'holdouts' | 'verifier';
+type Purpose = 'agent' | 'features' | 'checks' | 'reruns' | 'holdouts' | 'verifier' | 'diagnosis';
 
 export type WorktreeResult =
   { prepared: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };
@@ -118,7 +118,7 @@ export async function prepareWorktree(
       return result;
     }
     const installedFor = await dependencyChange(repository, origin.tree, changes);
-    const { failure, warnings, carried, done } = await provision(worktree, {
+    const { failure, warnings, carried, done, whyNoPackages } = await provision(worktree, {
       commit: snapshot.commit,
       folder: origin.folder,
       altered: installedFor,
@@ -133,7 +133,7 @@ export async function prepareWorktree(
     // Git would otherwise clean away the empty folders of a database that set-up has made.
     if (context.services) ignorePaths(worktree, context.services.paths());
     const hint = setup && goal.services ? `\n${NO_SERVICES_IN_SETUP}` : '';
-    const prepared = { ...asPrepared(context, worktree), installedFor };
+    const prepared = { ...asPrepared(context, worktree), installedFor, whyNoPackages };
     result = failure ? { failure: failure + hint } : { prepared, carried, done };
     return result;
   } catch (error) {

@@ -5,6 +5,7 @@ import { check } from './check.ts';
 import { adopt, checkpoint, rewind } from './checkpoint.ts';
 import { confirm } from './confirm.ts';
 import { deliver } from './deliver.ts';
+import { diagnose } from './diagnose/index.ts';
 import { prepare } from './prepare.ts';
 import { holdouts } from './proof/holdouts.ts';
 import { tryNewTests } from './proof/new-tests.ts';
@@ -25,6 +26,7 @@ type StepHandler<Kind> = (context: StepContext, step: Extract<Step, { kind: Kind
 const HANDLERS: { [Kind in Step['kind']]: StepHandler<Kind> } = {
   prepare,
   check,
+  diagnose,
   confirm,
   turn,
   checkpoint,

@@ -1,12 +1,10 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { findBrowser } from '../../checks/browser/find.ts';
 import { holdoutAsCheck } from '../../core/goal/goal.ts';
 import { headOf } from '../../core/journal/selectors.ts';
-import { formatList } from '../../core/shared/text.ts';
 import { releaseSlot } from '../../workspace/worktrees/provision.ts';
-import { type StepContext, warn } from '../context.ts';
+import type { StepContext } from '../context.ts';
 import { prepareWorktree } from '../exec/worktrees.ts';
+import { findWatchMode, withRemedy } from './diagnose/before-baseline.ts';
 
 export async function prepare(step: StepContext): Promise<void> {
   const { context } = step;
@@ -23,19 +21,11 @@ export async function prepare(step: StepContext): Promise<void> {
     journal.emit({ type: 'lease-lost' });
   }
   const result = await prepareWorktree(step, headOf(journal.state), 'agent');
-  if ('failure' in result) return journal.emit({ type: 'setup-failed', reason: context.mask(result.failure) });
+  if ('failure' in result)
+    return journal.emit({ type: 'setup-failed', reason: context.mask(withRemedy(context, result.failure)) });
   const { prepared, carried, done } = result;
   context.agentWorktree = prepared;
-  const { checkScripts, origin } = journal.state.spec;
-  const { baseline } = journal.state.work;
-  const absent = checkScripts.scripts.filter(
-    (file) => !origin.hidden.includes(file) && !fs.existsSync(path.join(prepared.worktree.root, file)),
-  );
-  if (!baseline && absent.length > 0) {
-    warn(
-      context,
-      `The checks run ${formatList(absent)}, which git ignores, so the worktree lacks it. List it in .worktreeinclude.`,
-    );
-  }
   journal.emit({ type: 'prepared', lease: { slot: prepared.worktree.slot, carried }, packages: done });
+  const watching = journal.state.work.baseline ? undefined : await findWatchMode(context, prepared);
+  if (watching) journal.emit({ type: 'setup-failed', reason: context.mask(watching) });
 }

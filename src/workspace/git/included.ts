@@ -10,16 +10,28 @@ import type { Repository } from './repository.ts';
 
 /** What matches `.worktreeinclude`. With `folders`, a folder that matches is listed in place of its files. */
 export async function listIncluded(repository: Repository, detail: 'files' | 'folders'): Promise<string[]> {
-  const list = path.join(repository.checkout, '.worktreeinclude');
-  if (!fs.statSync(list, { throwIfNoEntry: false })?.isFile()) return [];
+  const list = readList(repository);
+  if (list === '') return [];
   return withTempFolder(async (folder) => {
-    // Git reads neither UTF-16, which PowerShell writes, nor lines that end in a lone CR.
     const patterns = path.join(folder, 'patterns');
-    fs.writeFileSync(patterns, decode(fs.readFileSync(list)).replace(/\r\n?/g, '\n'));
+    fs.writeFileSync(patterns, list);
     const flags = [`--exclude-from=${patterns}`, ...(detail === 'folders' ? ['--directory'] : [])];
     const found = await listMatches(repository, flags);
     return detail === 'folders' ? innermost(found) : found;
   });
+}
+
+/** The names in lines such as `../lib`. */
+export function listIncludedSiblings(repository: Repository): string[] {
+  const names = [...readList(repository).matchAll(/^ *\.\.\/([^/\n]+?)\/? *$/gm)].map(([, name = '']) => name);
+  return names.filter((name) => name !== '.' && name !== '..');
+}
+
+/** Git reads neither UTF-16, which PowerShell writes, nor lines that end in a lone CR. */
+function readList({ checkout }: Repository): string {
+  const list = path.join(checkout, '.worktreeinclude');
+  if (!fs.statSync(list, { throwIfNoEntry: false })?.isFile()) return '';
+  return decode(fs.readFileSync(list)).replace(/\r\n?/g, '\n');
 }
 
 /** The ignored files and folders. What lies in an ignored folder is not listed. */

@@ -27,7 +27,11 @@ export async function keepCommit({ gitDir, env }: Repository, run: string, commi
   await gitInGitDir(gitDir, env).run(['update-ref', checkpointRef(run, commit), commit]);
 }
 
-export async function dropCommit({ gitDir, env }: Repository, run: string, commit: string): Promise<void> {
+export async function dropCommit(
+  { gitDir, env }: Pick<Repository, 'gitDir' | 'env'>,
+  run: string,
+  commit: string,
+): Promise<void> {
   await gitInGitDir(gitDir, env).run(['update-ref', '-d', checkpointRef(run, commit)], { allow: [1] });
 }
 

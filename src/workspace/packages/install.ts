@@ -17,6 +17,8 @@ export interface Installation {
   done: string[];
   warnings: string[];
   failure?: string;
+  /** Why a project got no packages, where the checkout has none either. */
+  whyNoPackages?: string;
 }
 
 /**
@@ -33,7 +35,11 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
   const stamp = async (folders: string[]): Promise<string> => `${source} ${await fingerprint(folders)}`;
   const linked = present.some((folder) => !fs.lstatSync(folder).isDirectory());
   const untouched = !linked && readIfExists(record) === (await stamp(present));
-  const installation: Installation = { done: plan.copies.length > 0 ? [COPIED] : [], warnings: [...plan.warnings] };
+  const installation: Installation = {
+    done: plan.copies.length > 0 ? [COPIED] : [],
+    warnings: [...plan.warnings],
+    whyNoPackages: plan.warnings[0],
+  };
   for (const folder of untouched ? present : []) await dropCaches(folder);
   if (untouched && plan.installs.length === 0) return installation;
 
@@ -50,12 +56,15 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
     const halfMade = replaces.map((modules) => path.join(worktree.root, modules));
     await replaceWithCopies(worktree, halfMade, replaces);
     if (replaces.length > 0 && !installation.done.includes(COPIED)) installation.done.push(COPIED);
-    installation.warnings.push(
-      hasSubstitute ? `${failure}\npawl goes on with the packages of your checkout.` : failure,
-    );
+    noteFailure(installation, failure, hasSubstitute);
   }
   fs.writeFileSync(record, await stamp(await untrackedNodeModules(worktree)));
   return installation;
+}
+
+function noteFailure(installation: Installation, failure: string, hasSubstitute: boolean | undefined): void {
+  installation.warnings.push(hasSubstitute ? `${failure}\npawl goes on with the packages of your checkout.` : failure);
+  if (!hasSubstitute) installation.whyNoPackages ??= failure;
 }
 
 async function replaceWithCopies(worktree: Worktree, present: string[], copies: readonly string[]): Promise<void> {

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { formatList } from '../../core/shared/text.ts';
 import { removeTree } from '../files.ts';
+import { listIncludedSiblings } from '../git/included.ts';
 import type { Repository } from '../git/repository.ts';
 import { type Installation, installPackages, type RunSetup } from '../packages/install.ts';
 import { alteredManifests, type DependencyChange, planFor } from '../packages/plan.ts';
@@ -18,6 +19,7 @@ import { hideFiles, unhideFiles } from './hidden.ts';
 import { heldOverlay, removeOverlay, setOverlay } from './overlay.ts';
 import { emptySlot, poolIsFull, removeSlot, returnSlot, unlinkWorktree } from './pool.ts';
 import { createPrivateRepository, setHead } from './private-repository.ts';
+import { copySiblings, removeSiblings } from './siblings.ts';
 import { copyUncommitted, type UncommittedOptions } from './uncommitted.ts';
 import {
   clearIndexLock,
@@ -65,6 +67,7 @@ async function cleanWorktree(worktree: Worktree): Promise<boolean> {
     removeOverlay(worktree);
     await removePython(worktree);
     await removeSubmodules(worktree);
+    await removeSiblings(worktree);
     await worktree.git.run(['clean', '-ffdxq', '--exclude=node_modules']);
     return true;
   } catch {
@@ -91,6 +94,7 @@ export async function provision(
   const { files: holdoutFiles, shown } = options.holdouts;
   const projects = await findProjects(worktree, folder);
   const { copied, dependencies, environments } = await copyUncommitted(worktree, projects, options);
+  if (!options.foreign) copySiblings(worktree, listIncludedSiblings(repository));
   if (!shown) await hideFiles(worktree, holdoutFiles);
   await showCommit(worktree, options.commit);
   fs.mkdirSync(path.join(root, folder), { recursive: true });
@@ -119,7 +123,7 @@ export async function provision(
     await setFiles(worktree, options.commit);
   }
   if (shown) copyFromCheckout(worktree, holdoutFiles);
-  return { done, warnings, failure, carried };
+  return { done, warnings, failure, carried, whyNoPackages: setup ? undefined : packages.whyNoPackages };
 }
 
 /** Returns a slot to its pool. Only call this when all the work in the slot is in a checkpoint. */

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { makefileWithPipeFailures, scriptWithPipeFailures, withPipeFailures } from '../../../src/core/checks/pipes.ts';
+import { makefileWithPipeFailures } from '../../../src/core/checks/make-pipes.ts';
+import { scriptWithPipeFailures, withPipeFailures } from '../../../src/core/checks/pipes.ts';
 
 const PROGRAMS = 'fails() { seq 100000; return 3; }; pytest() { echo "1 failed"; return 4; }';
 
@@ -40,7 +41,15 @@ test.each([
   ['set -e\npytest | tee /dev/null\necho done\n', 1],
   ['set -e\nrun_tests() { false; true; }\nrun_tests | cat\necho done\n', 1],
   ['if pytest | tail -1; then exit 0; else exit 7; fi\n', 7],
+  ['if pytest | grep failed > /dev/null; then exit 7; fi\n', 7],
+  ['pytest | grep failed && exit 7\ntrue\n', 7],
   // These pipelines run no check.
+  ['set -e\nLC_ALL=C grep -r TODO /dev/null test | sort\n', 0],
+  ['set -e\necho /dev/null test | xargs grep -s TODO | head\n', 0],
+  ['set -e\nfails test | cat\ntrue\n', 0],
+  ['{ true; [ -n "" ] && echo done; } | cat\n', 0],
+  ['test_server() { yes; }\ntest_server | head -1\n', 0],
+  ['pytest | cat &\nwait $!\n', 0],
   ['set -e\nfails | tail -1\ntrue\n', 0],
   ['set -e\nls test/*.none | sort\n', 0],
   ['set -e\npytest --version | head -1\ntrue\n', 0],
@@ -53,6 +62,10 @@ test.each([
   ['test:\n\t@false | tail -1\n', 2],
   ['TESTER = false\ntest:\n\t$(TESTER) $$(echo a) \\\n\t  | tail -1\n\techo done\n', 2],
   ["test: lint\n\ttrue\n\nlint:\n\tsh -c 'false | tail'\n", 2],
+  ['Q = @\ntest:\n\t$(Q)false | tail -1\n', 2],
+  ['Q = @\ntest:\n\t$(Q)true | tail -1\n', 0],
+  ['define run\ntrue\ntrue\nendef\ntest:\n\t$(run) | tail -1\n', 0],
+  ['.ONESHELL:\ntest:\n\t! grep paw[l] <<END\n\tpytest | tail\n\tEND\n', 0],
   ['test:\n\t-false | tail -1\n', 0],
   ['test:\n\tx=1; test $$x = 1 | tail -1\n', 0],
   ['test: build\n\ttrue\nbuild:\n\tfalse | tail -1\n', 0],
@@ -60,4 +73,9 @@ test.each([
   const input = makefileWithPipeFailures(text, ['test', 'lint']);
   const make = spawnSync('/bin/sh', ['-c', 'cat | make -B -f - test'], { input });
   expect(make.status, String(make.stderr)).toBe(code);
+});
+
+test('a timed pipeline is still valid where `time` is no keyword', () => {
+  const script = scriptWithPipeFailures('time pytest | cat\n');
+  expect([script.includes('( time pytest )'), spawnSync('/bin/sh', ['-nc', script]).status]).toEqual([true, 0]);
 });

@@ -15,6 +15,7 @@ import {
 } from '../../proof/escalation.ts';
 import { provenEnding } from '../../proof/met-ending.ts';
 import { nextProofStep } from '../../proof/proof.ts';
+import { redChecks } from '../../proof/reruns/fixed-tests.ts';
 import { nextSubrunStep } from '../subruns/flow.ts';
 import type { RunKind } from './kind.ts';
 import { decideWithoutChange } from './no-change.ts';
@@ -34,6 +35,7 @@ function afterRanking(state: RunState): Decision {
   if (disputed) return endWith(disputed);
   const refusal = head.judgement?.refusal;
   if (refusal && refusal.kind !== 'size') return afterRefusal(state);
+  if (needsDiagnosis(state)) return { kind: 'diagnose' };
   if (!state.work.confirmed && !head.judgement?.proven) return { kind: 'confirm' };
 
   const question = openQuestion(state);
@@ -53,6 +55,14 @@ function afterRanking(state: RunState): Decision {
   // Work from which pawl took an edit out is not what the agent built. It counts only after the agent has seen it.
   const ending = isEditedByPawl(state) ? repeatedTestEdit(state) : (approvalRequest(state) ?? provenEnding(state));
   return ending ? endWith(ending) : turn;
+}
+
+/** A child and a replay start from what a run has already looked at. Code from a fork gets nothing of the user's. */
+function needsDiagnosis(state: RunState): boolean {
+  const { parent, assignment } = state.spec;
+  const { diagnosed, confirmed } = state.work;
+  if (diagnosed || confirmed || parent || assignment?.trial || assignment?.foreign) return false;
+  return redChecks(state).length > 0;
 }
 
 /** A person who resumes instead of approving their own edit has asked for it to be undone. */

@@ -28,7 +28,8 @@ export function workAfterResume(
   const kind = resumeKind(state);
   if (kind === 'continue') return {};
   const head = headOf(state);
-  if (kind === 'new-baseline') return { baseline: undefined, facts: {}, checkpoints: [unranked(head)] };
+  if (kind === 'new-baseline')
+    return { baseline: undefined, diagnosed: false, facts: {}, checkpoints: [unranked(head)] };
 
   const { checkpoints, facts } = state.work;
   const { setback, refusal } = head.judgement ?? {};

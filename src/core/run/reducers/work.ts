@@ -19,6 +19,7 @@ type WorkEvent =
   | 'ended'
   | 'checkpointed'
   | 'judged'
+  | 'diagnosed'
   | 'confirmed'
   | 'checked'
   | 'inherited'
@@ -55,6 +56,12 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
     }),
   }),
   judged: (work, { judgement }) => ({ ...withHead(work, { judgement }), best: bestAfter(work, judgement) }),
+  diagnosed: ({ causesTold = [], warnings }, { blame }) => {
+    if (!blame) return { diagnosed: true };
+    if (causesTold.includes(blame.key)) return { diagnosed: true, warnings: union(warnings, [blame.reason]) };
+    const setupFailure = `${blame.reason}\nIf the goal is to change that, resume the run as it is.`;
+    return { diagnosed: true, causesTold: [...causesTold, blame.key], setupFailure };
+  },
   confirmed: (work, { knownRed }) => ({
     confirmed: true,
     ...(knownRed.length > 0 && withHead(work, { judgement: undefined })),

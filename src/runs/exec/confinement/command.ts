@@ -2,6 +2,7 @@
 
 import { DEFAULT_SANDBOX } from '../../../core/goal/goal.ts';
 import type { Env } from '../../../process/which.ts';
+import { trustWorktree } from '../../../workspace/direnv.ts';
 import { buildsFolder } from '../../../workspace/worktrees/pool.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { withOwnBuilds } from '../builds/index.ts';
@@ -28,10 +29,12 @@ export async function confineCommand(
   prepared: PreparedWorktree,
   task: ConfinedTask,
 ): Promise<ConfinedCommand> {
-  const { goal, origin } = context.journal.state.spec;
+  const { goal, origin, assignment } = context.journal.state.spec;
   context.userSetup ??= readUserSetup(context.repository, origin.folder);
   const [user, { sandbox }] = await Promise.all([context.userSetup, context.confiner()]);
-  const env = variablesFor(context, prepared, task, user);
+  const direnv =
+    user.allowsEnvrc && !assignment?.foreign && trustWorktree(prepared.worktree.root, task.scratch, prepared.env);
+  const env = { ...variablesFor(context, prepared, task, user), ...direnv };
   const command = { worktree: prepared.worktree, isAgent: task.kind === 'agent' };
   const builds = buildsFolder(prepared.worktree.slot);
   if (!sandbox) return { env: withOwnBuilds(env, context, command), toolFolders: [builds] };

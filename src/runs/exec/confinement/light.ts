@@ -19,6 +19,7 @@ import {
 } from '../../../core/security/credentials.ts';
 import { type ConfinementPolicy, orderRules } from '../../../core/security/path-rules.ts';
 import { pythonFolder } from '../../../workspace/packages/python-record.ts';
+import { listSiblings } from '../../../workspace/worktrees/siblings.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { cleanedFiles, filesIn, inHome, rulesFor } from './files.ts';
 import { exposedPaths, hiddenPaths, renewedLogins, sharedGitPaths } from './paths.ts';
@@ -72,6 +73,7 @@ export async function lightConfinement(
       ...(needs?.state ?? []),
       ...renewedLogins(task, env),
       worktree.root,
+      ...listSiblings(worktree),
       pythonFolder(worktree),
       scratch,
     ]),

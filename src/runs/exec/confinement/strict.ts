@@ -15,6 +15,7 @@ import type { Env } from '../../../process/which.ts';
 import { checkoutGitDir } from '../../../workspace/git/repository.ts';
 import { usersVenvs } from '../../../workspace/packages/python.ts';
 import { pythonFolder } from '../../../workspace/packages/python-record.ts';
+import { listSiblings } from '../../../workspace/worktrees/siblings.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
 import { type Downloads, downloadsOf } from './downloads.ts';
 import { cleanedFiles, existingPaths, expandHome, inHome, readSettings, rulesFor } from './files.ts';
@@ -63,7 +64,14 @@ export async function strictConfinement(
       withoutCredentials,
     ),
     ...rulesFor('read', [...neededPaths(context, prepared), ...(needs?.logins ?? []), ...(task.reads ?? [])]),
-    ...rulesFor('write', [worktree.root, pythonFolder(worktree), scratch, ...written, ...renewedLogins(task, env)]),
+    ...rulesFor('write', [
+      worktree.root,
+      ...listSiblings(worktree),
+      pythonFolder(worktree),
+      scratch,
+      ...written,
+      ...renewedLogins(task, env),
+    ]),
     ...rulesFor('read', [
       ...(needs?.settings ?? []),
       ...expandHome(settings.read, env),

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { userHome } from '../../../agents/shared/login-status.ts';
 import { JVM_SETTINGS, REGISTRY_SETTINGS, variablesNamedIn } from '../../../core/security/credentials.ts';
+import { hasAllowedEnvrc } from '../../../workspace/direnv.ts';
 import { gitIn } from '../../../workspace/git/git.ts';
 import type { Repository } from '../../../workspace/git/repository.ts';
 import { folderAndParents } from '../../../workspace/packages/projects.ts';
@@ -23,6 +24,8 @@ export interface UserSetup {
   registryNames: string[];
   /** The variables that Maven's or Gradle's settings refer to. Absent unless the project builds with one of the two. */
   jvmNames?: string[];
+  /** direnv may run the checkout's `.envrc`. */
+  allowsEnvrc: boolean;
 }
 
 /** `folder` is where the checks run. Settings are read from the user's own files, so a change cannot ask for a variable. */
@@ -32,10 +35,11 @@ export async function readUserSetup(repository: Repository, folder: string): Pro
   const hasCheckout = fs.existsSync(path.join(checkout, '.git'));
   const jvmFiles = inHome(JVM_SETTINGS, env);
   const usesJvm = jvmFiles.some(fs.existsSync) || Object.keys(env).some((name) => name.startsWith('ORG_GRADLE_'));
-  const [fields, secretFiles, jvmBuilds] = await Promise.all([
+  const [fields, secretFiles, jvmBuilds, allowsEnvrc] = await Promise.all([
     repository.git.list(['config', '-z', '--list', '--show-origin']),
     hasCheckout ? ignoredSecretFiles(git, checkout) : [],
     hasCheckout && usesJvm ? git.list(['ls-files', '-z', '--', '*pom.xml', '*.gradle', '*.gradle.kts']) : [],
+    hasAllowedEnvrc(checkout, folder, env),
   ]);
   const remotes = fields.flatMap(
     (field) => /^remote\..*\.(?:push)?url\n(?:file:\/\/)?([^:]*)$/s.exec(field)?.[1] ?? [],
@@ -63,5 +67,6 @@ export async function readUserSetup(repository: Repository, folder: string): Pro
     secretFiles: secretFiles.map((file) => path.join(checkout, file)),
     registryNames: namedIn([...registryFiles, ...inHome(['.npmrc'], env)]),
     jvmNames: jvmBuilds.length > 0 ? namedIn(jvmFiles) : undefined,
+    allowsEnvrc,
   };
 }

@@ -1,0 +1,34 @@
+// The causes that show before any check has run.
+
+import { readOwnText } from '../../../checks/own-files.ts';
+import { describeLeftOut } from '../../../core/diagnosis/causes.ts';
+import { isNamedIn, type Suspect } from '../../../core/diagnosis/suspects.ts';
+import { whyInWatchMode } from '../../../core/diagnosis/watch-mode.ts';
+import { findCheckScripts } from '../../../core/protect/check-scripts.ts';
+import { listedNames } from '../../../core/security/confinement-options.ts';
+import { withheldNames } from '../../../core/security/env.ts';
+import { listIncludedSiblings } from '../../../workspace/git/included.ts';
+import type { PreparedWorktree, RunContext } from '../../context.ts';
+import { findSiblings } from './find-suspects.ts';
+
+/** Says which check would never exit, if one would not. */
+export async function findWatchMode({ journal }: RunContext, prepared: PreparedWorktree): Promise<string | undefined> {
+  const { goal, origin } = journal.state.spec;
+  const read = async (file: string): Promise<string | undefined> => readOwnText(prepared.worktree.root, file);
+  for (const { name, run } of goal.checks.filter(({ browser }) => !browser)) {
+    const { commands, texts } = await findCheckScripts([run], origin.folder, read);
+    const why = whyInWatchMode(run, commands, texts, Boolean(prepared.env.CI));
+    if (why) return `The check "${name}" cannot run. ${why}`;
+  }
+  return undefined;
+}
+
+/** Adds the remedy, if the failure of a set-up names something that pawl has left out. */
+export function withRemedy({ host, repository, journal }: RunContext, failure: string): string {
+  const variables = withheldNames(host.env, listedNames(journal.state.spec))
+    .map((name): Suspect => ({ kind: 'variable', name }))
+    .filter((suspect) => isNamedIn(suspect, failure));
+  const included = listIncludedSiblings(repository);
+  const siblings = findSiblings(repository.checkout, failure).filter(({ name }) => !included.includes(name));
+  return `${failure}\n${describeLeftOut([...siblings, ...variables])}`.trim();
+}

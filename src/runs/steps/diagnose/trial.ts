@@ -1,0 +1,61 @@
+import type { CheckResult } from '../../../core/checks/result.ts';
+import { asOneCommand } from '../../../core/diagnosis/causes.ts';
+import { namesOf, type Suspect } from '../../../core/diagnosis/suspects.ts';
+import type { Check } from '../../../core/goal/goal.ts';
+import { headOf } from '../../../core/journal/selectors.ts';
+import type { ChosenTest } from '../../../core/proof/reruns/narrowing.ts';
+import { withoutCoverageFailure } from '../../../core/proof/reruns/results.ts';
+import { copyFolders } from '../../../workspace/worktrees/folder-copies.ts';
+import { copySiblings } from '../../../workspace/worktrees/siblings.ts';
+import type { StepContext } from '../../context.ts';
+import { runCommand } from '../../exec/command.ts';
+import { narrowTests, writeFileEdits } from '../../exec/narrow-tests.ts';
+import { inCleanCheckout } from '../../exec/worktrees.ts';
+
+export interface Trial {
+  check: number;
+  /** The tests to run. With none, the whole check runs. */
+  chosen: readonly ChosenTest[];
+  /** Whether the whole check may run if the chosen tests cannot run alone. */
+  mayRunWhole: boolean;
+  timeoutMs: number;
+}
+
+/**
+ * Runs a check in a checkout of its own that has the `suspects`. A withheld variable gets a made-up value, and never
+ * the user's. Undefined if the check was not run.
+ */
+export async function runTrial(
+  step: StepContext,
+  { check, chosen, mayRunWhole, timeoutMs }: Trial,
+  suspects: readonly Suspect[],
+): Promise<CheckResult | undefined> {
+  const { state } = step.context.journal;
+  const { run, report } = state.spec.goal.checks[check] as Check;
+  const outcome = await inCleanCheckout(step, headOf(state), 'diagnosis', async (prepared) => {
+    const { worktree } = prepared;
+    const request = { chosen, width: 'files', checks: [check] };
+    const narrowed = chosen.length > 0 ? await narrowTests(state, worktree, request) : undefined;
+    if (!narrowed && !mayRunWhole) return undefined;
+    if (narrowed) writeFileEdits(worktree.root, narrowed.edits);
+    await copyFolders(worktree, { included: namesOf('ignored', suspects), dependencies: [], withheld: [] });
+    copySiblings(worktree, namesOf('sibling', suspects));
+
+    const variables = namesOf('variable', suspects).map((name) => `export ${name}=made-up; `);
+    const command =
+      variables.join('') + (namesOf('direnv', suspects).length > 0 ? `direnv exec . ${asOneCommand(run)}` : run);
+    const folder = state.spec.origin.folder;
+    const log = 'baseline-trials';
+    const result = await runCommand(step, prepared, {
+      kind: 'check',
+      command,
+      folder,
+      log,
+      shared: true,
+      report,
+      timeoutMs,
+    });
+    return narrowed ? withoutCoverageFailure({ ...result, check }) : { ...result, check };
+  });
+  return 'value' in outcome ? outcome.value : undefined;
+}
