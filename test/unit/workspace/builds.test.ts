@@ -48,7 +48,7 @@ test.each([
   ['SOURCES', '@/checkout/src', `@/${ROOT}/src`],
   ['JAVA_HOME', '@/checkout/jdk', '@/checkout/jdk'],
   ['CARGO_HOME', '@/checkout/.cargo', '@/checkout/.cargo'],
-  ['SETTINGS', '@/checkout/a', '@/checkout/a'],
+  ['SETTINGS', '@/checkout/a', `@/${ROOT}/a`],
   ['GOCACHE', '@/go', '@/go'],
 ])('%s=%s in a worktree', (name, value, expected) => {
   const { shown } = machine({
