@@ -40,7 +40,7 @@ export async function detectSettings(project: Project): Promise<DetectedSettings
     (await readDefaultBranch(await projectRepository(project)).catch(() => undefined)) ||
     (await named('HEAD'));
   return {
-    check: checks?.map(({ run }) => run).join(' && ') || suggestCheck(place.checkout, place.checkout),
+    check: checks?.map(({ run }) => run).join(' && ') || suggestCheck(place.checkout, place.checkout, env),
     agents: [...new Set([...(agent ? [agent.join(',')] : []), ...CLI_NAMES.filter((name) => which(name, env))])],
     branch: branch || 'main',
     noSandbox: await requireSandbox(env).then(() => undefined, errorMessage),

@@ -33,7 +33,7 @@ export async function checkProjectInWorktree(
 ): Promise<SetupFinding> {
   const place = await findPlace(cwd, env);
   const { keys } = await readLayers({ ...place, cwd, given: {} });
-  const check = command ?? (keys.checks ? undefined : suggestCheck(realPath(cwd), place.checkout));
+  const check = command ?? (keys.checks ? undefined : suggestCheck(realPath(cwd), place.checkout, env));
   if (!check && !keys.checks)
     throw new InputError('pawl found no test command here. Name one: pawl doctor --check COMMAND');
 

@@ -162,7 +162,7 @@ test.each(Object.entries(STACKS))(
     1) sed -f $NOTES/skip $NOTES/red > ${stack.red};;
     2) sed '/answers/{p;s/answers/also/;}' $NOTES/red > ${stack.red}; sed -i s/777/42/ ${source};;
   esac`);
-    const run = await p.goal(agent, '--check', suggestCheck(p.repo, p.repo));
+    const run = await p.goal(agent, '--check', suggestCheck(p.repo, p.repo, p.env));
     expectOutcome(run, 'met');
     expect(run).toMatchObject({ turns: 2, files: [source, stack.red].sort(), concerns: [] });
     expect(run.stderr).toMatch(/refused: .*answers" would fail/);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { type Env, which } from '../../process/which.ts';
 
 const CTEST = 'cmake -B build && cmake --build build && ctest --test-dir build';
 
@@ -42,13 +43,15 @@ const COMMAND_BY_LOCKFILE = {
 };
 
 /** The project's own test command, as it would be typed in `cwd`. */
-export function suggestCheck(cwd: string, checkout: string): string | undefined {
+export function suggestCheck(cwd: string, checkout: string, env: Env): string | undefined {
   const command = PROJECT_KINDS.find(([file, content]) => fileContains(path.join(cwd, file), content))?.[2];
   if (command === 'npm test') return findPackageManagerCommand([cwd, checkout]) ?? command;
   if (command === 'gradle test') return findGradleWrapperCommand(cwd, checkout) ?? command;
+  const manager = /^(\w+) run pytest$/.exec(command ?? '')?.[1];
+  if (manager && !which(manager, env)) return 'pytest';
   if (command) return command;
   const parent = path.dirname(cwd);
-  return cwd === checkout || parent === cwd ? undefined : suggestCheck(parent, checkout);
+  return cwd === checkout || parent === cwd ? undefined : suggestCheck(parent, checkout, env);
 }
 
 /** A module's wrapper is at the top of its build. */

@@ -56,7 +56,7 @@ export async function auditRepository(request: AuditRequest): Promise<Audit> {
   let checksFrom: Audit['checksFrom'] = 'discovery';
   if (given.checks?.length) checksFrom = 'flags';
   else if (named.length > 0) checksFrom = 'files';
-  const staysHere = checksFrom === 'flags' || (checksFrom === 'discovery' && suggestCheck(cwd, cwd));
+  const staysHere = checksFrom === 'flags' || (checksFrom === 'discovery' && suggestCheck(cwd, cwd, env));
   const folder = staysHere ? place.folder : '';
   const usual = await discoverChecks(path.join(checkout, folder), checkout, env);
   const checks = checksFrom === 'discovery' ? usual.checks : named;

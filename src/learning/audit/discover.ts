@@ -32,7 +32,7 @@ export async function discoverChecks(folder: string, checkout: string, env: Env)
     runner === 'make'
       ? readRecipe(makefile, name)
       : ['pre', '', 'post'].flatMap((hook) => scripts.get(hook + name) ?? []);
-  const test = suggestCheck(folder, checkout) ?? (await bareTestCommand(folder, read, env));
+  const test = suggestCheck(folder, checkout, env) ?? (await bareTestCommand(folder, read, env));
   const manager = /^(pnpm|yarn|bun) /.exec(test ?? '')?.[1] ?? 'npm';
   const own = [
     ...[...scripts.keys()].filter((name) => STATIC_TASK.test(name)).map((name) => `${manager} run ${name}`),

@@ -55,14 +55,14 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
   };
   if (request.issue || request.openPr) {
     requireTextAndCheck({ ...layers.keys, text: layers.keys.text ?? (request.issue ? '…' : undefined) }, () =>
-      suggestCheck(cwd, place.checkout),
+      suggestCheck(cwd, place.checkout, env),
     );
     const { prepareForgeRun } = await import('./from-issue.ts');
     return withHost(env, async (host) =>
       begin(host, await prepareForgeRun(host, place, layers, { ...request, askConsent })),
     );
   }
-  requireTextAndCheck(layers.keys, () => suggestCheck(cwd, place.checkout));
+  requireTextAndCheck(layers.keys, () => suggestCheck(cwd, place.checkout, env));
   const prepared = await prepareRun(place, env, layers, { fleet, askConsent });
   return withHost(env, (host) => begin(host, prepared));
 }

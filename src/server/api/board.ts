@@ -46,7 +46,7 @@ export function boardRoutes({ project, feed, guard }: Services): Hono<Api> {
         configured,
         checks: configured
           ? checks.map(({ name }) => name)
-          : [suggestCheck(place.checkout, place.checkout) ?? []].flat(),
+          : [suggestCheck(place.checkout, place.checkout, env) ?? []].flat(),
         agent: agent?.join(',') ?? firstAgentOnPath(env),
       } satisfies BoardSession);
     })

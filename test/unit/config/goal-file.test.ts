@@ -123,7 +123,6 @@ test('flags override the goal file, which overrides the configuration', async ()
 
 test.each([
   [{ 'package.json': '{"scripts":{"test":"x"}}', 'pnpm-lock.yaml': '' }, 'pnpm test'],
-  [{ 'pyproject.toml': '', 'uv.lock': '' }, 'uv run pytest'],
   [{ 'go.mod': '' }, 'go test ./...'],
   [{ 'pom.xml': '', mvnw: '' }, './mvnw test'],
   [{ 'build.gradle.kts': '' }, 'gradle test'],
@@ -138,12 +137,19 @@ test.each([
   [{ 'package.json': '{}' }, undefined],
 ])('the suggested check for %j', (files, command) => {
   const folder = folderWith(files);
-  expect(suggestCheck(folder, folder)).toBe(command);
+  expect(suggestCheck(folder, folder, {})).toBe(command);
+});
+
+test.each(['uv', 'poetry'])('the suggested check uses %s only if it is installed', (program) => {
+  const folder = folderWith({ [`${program}.lock`]: '' });
+  expect(suggestCheck(folder, folder, { PATH: folder })).toBe('pytest');
+  fs.writeFileSync(path.join(folder, program), '', { mode: 0o755 });
+  expect(suggestCheck(folder, folder, { PATH: folder })).toBe(`${program} run pytest`);
 });
 
 test('in a Gradle module, the suggested check uses the wrapper above it', () => {
   const folder = folderWith({ gradlew: '', 'libs/core/build.gradle': '' });
-  expect(suggestCheck(`${folder}/libs/core`, folder)).toBe('../../gradlew test');
+  expect(suggestCheck(`${folder}/libs/core`, folder, {})).toBe('../../gradlew test');
 });
 
 describe('the JSON Schema', () => {
