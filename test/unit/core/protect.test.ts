@@ -275,3 +275,43 @@ test('the doctest of a deleted class is not taken for that of another class’s 
     kept + deleted.slice(0, deleted.indexOf('"""')),
   );
 });
+
+const EXAMPLE = '    >>> f(1)\n    1\n';
+const RESTORED = `    """\n\n${EXAMPLE}    """\n`;
+
+test.each([
+  ['def f(x):  # noqa\n    if x:\n        return 2\n', `def f(x):  # noqa\n${RESTORED}    if x:\n        return 2\n`],
+  [
+    'def f(\n    x,  # why:\n    y="):",\n):\n    return 2\n',
+    `def f(\n    x,  # why:\n    y="):",\n):\n${RESTORED}    return 2\n`,
+  ],
+  ['def f(x): return 2\nif f:\n    pass\n', `def f(x):\n${RESTORED}    return 2\nif f:\n    pass\n`],
+  ['def f(x): "Doc."; return 2\n', `def f(x):\n    """Doc.\n\n${EXAMPLE}    """; return 2\n`],
+  ['def f(x):\n  # Why.\n  return 2\n', `def f(x):\n  # Why.\n  """\n\n${EXAMPLE}  """\n  return 2\n`],
+  ["def f(x):\n    '''Doc.'''\n    return 2\n", `def f(x):\n    """Doc.\n\n${EXAMPLE}    """\n    return 2\n`],
+  ['def f(x):\n    "-".join(x)\n', `def f(x):\n${RESTORED}    "-".join(x)\n`],
+  ['A = """\ndef f(x): pass\n"""\n', undefined],
+])('a deleted doctest is put back into %j as valid Python', (after, expected) => {
+  expect(restoreDoctests(`def f(x):\n${RESTORED}    return x\n`, after)?.text).toBe(expected);
+});
+
+test.each(['', '    """\n    >>> f(1)\n    2\n    """\n'])(
+  'a doctest that ends in its quotes is put back over %j',
+  (now) => {
+    const text = restoreDoctests('def f(x):\n    """\n    >>> f(1)\n    1"""\n', `def f(x):\n${now}    pass\n`)?.text;
+    expect(text).toMatch(/^def f\(x\):\n {4}"""\n+ {4}>>> f\(1\)\n {4}1\n {4}"""\n {4}pass\n$/);
+  },
+);
+
+test('an unchanged doctest that ends in its quotes is left alone', () => {
+  const text = 'def f(x):\n    """\n    >>> f(1)\n    1"""\n';
+  expect(restoreDoctests(text, `${text}    return x\n`)).toBeUndefined();
+});
+
+test.each([
+  ['#!/bin/python\n"""Doc."""\nA = 2\n', '#!/bin/python\n"""Doc.\n\n>>> A\n1\n"""\nA = 2\n'],
+  ['#!/bin/python\nA = 2\n', '#!/bin/python\n"""\n\n>>> A\n1\n"""\nA = 2\n'],
+])('a module’s deleted doctest is put back into %j', (after, expected) => {
+  expect(restoreDoctests('"""Doc.\n\n>>> A\n1\n"""\nA = 1\n', after)?.text).toBe(expected);
+  expect(restoreDoctests('HELP = """\n>>> A\n1\n"""\n', after)).toBeUndefined();
+});
