@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { findDeniedPaths } from '../../../src/core/diagnosis/denied-paths.ts';
 import { removedFailures } from '../../../src/core/diagnosis/effects.ts';
 import { whyInWatchMode } from '../../../src/core/diagnosis/watch-mode.ts';
 import { findCheckScripts } from '../../../src/core/protect/check-scripts.ts';
@@ -35,4 +36,20 @@ test.each([
 ])('when %s', (_, before, after, isRemoved) => {
   const trial = { check: 0, exit: 1, runners: [], tests: [], findings: [after] };
   expect(removedFailures([before], trial, [{ kind: 'ignored', name: 'gen' }])).toEqual(isRemoved ? [before] : []);
+});
+
+const NO_PROFILE = 'Could not find the profile in ~/.aws/credentials';
+
+test.each([
+  [{ message: NO_PROFILE }, true],
+  [{ message: 'The values differ', expected: 'ok', actual: NO_PROFILE }, true],
+  [{ message: "ENOENT: no such file, open '/home/me/.aws/credentials'\n    at /app/test/expect.js" }, true],
+  [{ message: 'The values differ', expected: NO_PROFILE, actual: 'error' }, false],
+  [{ message: `'error' !== '${NO_PROFILE}'`, expected: `'${NO_PROFILE}'`, actual: "'error'" }, false],
+  [{ message: 'The values differ', expected: `${NO_PROFILE}!`, actual: NO_PROFILE }, false],
+  [{ message: `assert 'error' == '${NO_PROFILE}'\n  - ${NO_PROFILE}\n  + error` }, false],
+  [{ message: `FAIL: got "error", want "${NO_PROFILE}"` }, false],
+])('whether %j shows that a path could not be read', (finding, isShown) => {
+  const denied = findDeniedPaths({ kind: 'test', ...finding }, '/home/me');
+  expect(denied).toEqual(isShown ? [{ path: '/home/me/.aws/credentials', access: 'read' }] : []);
 });

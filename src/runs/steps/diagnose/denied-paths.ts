@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { userHome } from '../../../agents/shared/login-status.ts';
+import type { Finding } from '../../../core/checks/findings.ts';
 import { type DeniedPath, findDeniedPaths } from '../../../core/diagnosis/denied-paths.ts';
 import { isInside } from '../../../core/shared/paths.ts';
 import { shellQuote } from '../../../core/shared/text.ts';
@@ -11,13 +12,13 @@ import { agentWorktree } from '../../exec/worktrees.ts';
 
 const MOST_PATHS = 10;
 
-/** The first path in `text` that the user can use, and a check cannot. */
-export async function findConfinedPath(step: StepContext, text: string): Promise<DeniedPath | undefined> {
+/** The first path in `failure` that the user can use, and a check cannot. */
+export async function findConfinedPath(step: StepContext, failure: Finding): Promise<DeniedPath | undefined> {
   const { host, store, journal } = step.context;
   const { origin } = journal.state.spec;
   // These are hidden whatever the user asks for.
   const neverShown = [realPath(store.home), ...(origin.holdoutPaths ?? [])];
-  const usable = findDeniedPaths(text, userHome(host.env)).filter(
+  const usable = findDeniedPaths(failure, userHome(host.env)).filter(
     (denied) => !neverShown.some((folder) => isInside(realPath(denied.path), folder)) && userCanUse(denied),
   );
   for (const denied of usable.slice(0, MOST_PATHS)) {

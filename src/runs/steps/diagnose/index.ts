@@ -47,8 +47,8 @@ async function findCause(step: StepContext, start: CheckResult): Promise<Cause |
 
   const isConfined = !(await step.context.confiner()).unconfined;
   for (const failure of isConfined ? findings.slice(0, 20) : []) {
-    if (isRefusedSudo(failure.message)) return causeOfSudo({ ...check, failure });
-    const denied = await findConfinedPath(step, textOf(failure));
+    if (isRefusedSudo(failure)) return causeOfSudo({ ...check, failure });
+    const denied = await findConfinedPath(step, failure);
     if (denied) return causeOfDeniedPath({ ...check, failure }, denied);
   }
   // A live check has outside effects, and must not run more often than the user expects.
