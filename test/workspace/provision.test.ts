@@ -250,3 +250,11 @@ sys.meta_path.insert(0, Finder)`;
     expect((await provisioned(p)).shell('tool')).toBe('found');
   });
 });
+
+test('a sibling’s links lead to the worktree and to the other copies, and its named pipe is left out', async () => {
+  const p = bare({ '.worktreeinclude': '../lib\n../data\n', value: 'old\n', '../lib/a': '', '../data/b': 'old\n' });
+  inCheckout(p, 'ln -s "$PWD/value" ../lib/value; ln -s ../data/b ../lib/b');
+  inCheckout(p, 'mkfifo ../lib/pipe');
+  const { shell } = await provisioned(p);
+  expect(shell('echo new | tee value > ../data/b; cat ../lib/value ../lib/b; ls ../lib')).toBe('new\nnew\na\nb\nvalue');
+});

@@ -11,6 +11,8 @@ import type { Worktree } from './worktree.ts';
 export interface TreeCopy {
   from: string;
   to: string;
+  /** Other trees that are copied too. A link into one of them is changed to lead into its copy. */
+  others?: readonly { from: string; to: string }[];
   /** Whether to leave out a file, or a folder with all that it holds. */
   skips?: (file: string, isFolder: boolean) => boolean;
   /**
@@ -33,7 +35,8 @@ const LEFT_OUT = ['EEXIST', 'ENOENT', 'EACCES'];
 export async function copyTree({ repository, root }: Worktree, tree: TreeCopy): Promise<string[]> {
   const linked: string[] = [];
   const moved = (file: string): string | undefined => {
-    if (isInside(file, tree.from)) return path.join(tree.to, path.relative(tree.from, file));
+    const copied = [tree, ...(tree.others ?? [])].find(({ from }) => isInside(file, from));
+    if (copied) return path.join(copied.to, path.relative(copied.from, file));
     return matchInWorktree(file, repository.checkout, root);
   };
   const copyLink = (file: string, copy: string): void => {

@@ -94,7 +94,7 @@ export async function provision(
   const { files: holdoutFiles, shown } = options.holdouts;
   const projects = await findProjects(worktree, folder);
   const { copied, dependencies, environments } = await copyUncommitted(worktree, projects, options);
-  if (!options.foreign) copySiblings(worktree, listIncludedSiblings(repository));
+  if (!options.foreign) await copySiblings(worktree, listIncludedSiblings(repository));
   if (!shown) await hideFiles(worktree, holdoutFiles);
   await showCommit(worktree, options.commit);
   fs.mkdirSync(path.join(root, folder), { recursive: true });

@@ -3,20 +3,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { removeTree } from '../files.ts';
+import { copyTree } from './copy-tree.ts';
 import type { Worktree } from './worktree.ts';
 
-export function copySiblings({ repository, root }: Worktree, names: readonly string[]): void {
-  for (const name of names.filter((each) => each !== path.basename(root))) {
-    const original = path.join(repository.checkout, '..', name);
-    if (!fs.existsSync(original)) continue;
-    fs.cpSync(fs.realpathSync(original), path.join(root, '..', name), {
-      recursive: true,
-      verbatimSymlinks: true,
-      preserveTimestamps: true,
-      mode: fs.constants.COPYFILE_FICLONE,
-      filter: (file) => path.basename(file) !== '.git',
-    });
-  }
+export async function copySiblings(worktree: Worktree, names: readonly string[]): Promise<void> {
+  const { repository, root } = worktree;
+  const originalOf = (name: string): string => path.join(repository.checkout, '..', name);
+  const copies = names
+    .filter((name) => name !== path.basename(root) && fs.existsSync(originalOf(name)))
+    .map((name) => ({ from: fs.realpathSync(originalOf(name)), to: path.join(root, '..', name) }));
+  const skips = (file: string): boolean => path.basename(file) === '.git';
+  for (const copy of copies) await copyTree(worktree, { ...copy, others: copies, skips, keepsStats: true });
 }
 
 /** The full paths of a worktree's copies. */

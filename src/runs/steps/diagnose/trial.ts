@@ -39,7 +39,7 @@ export async function runTrial(
     if (!narrowed && !mayRunWhole) return undefined;
     if (narrowed) writeFileEdits(worktree.root, narrowed.edits);
     await copyFolders(worktree, { included: namesOf('ignored', suspects), dependencies: [], withheld: [] });
-    copySiblings(worktree, namesOf('sibling', suspects));
+    await copySiblings(worktree, namesOf('sibling', suspects));
 
     const variables = namesOf('variable', suspects).map((name) => `export ${name}=made-up; `);
     const command =
