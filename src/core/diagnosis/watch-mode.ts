@@ -2,8 +2,9 @@
 
 import { posix } from 'node:path';
 import type { CheckResult } from '../checks/result.ts';
-import type { SimpleCommand } from '../shared/shell.ts';
+import { findCheckScripts, type ReadBase } from '../protect/check-scripts.ts';
 import { shellQuote } from '../shared/text.ts';
+import { unconditionalMakefile, unconditionalScript } from './unconditional.ts';
 
 interface Watcher {
   /** Matches the program's name and its arguments. */
@@ -29,16 +30,19 @@ const SWITCHED_OFF =
 const WITHOUT_OPTION = 'Give --check the same command without its watch option.';
 const WAITS_FOR_CHANGES = /Watch Usage|(waiting|watching) for (file )?changes|press h to show help/i;
 
-/** `commands` are all that the command line `run` starts, through package scripts and the like. `texts` hold them. */
-export function whyInWatchMode(
+/** Looks at the commands that the command line `run` is sure to start in `folder`, through package scripts and the like. */
+export async function whyInWatchMode(
   run: string,
-  commands: readonly SimpleCommand[],
-  texts: readonly string[],
+  folder: string,
+  read: ReadBase,
   inCi: boolean,
-): string | undefined {
+): Promise<string | undefined> {
+  const { texts } = await findCheckScripts([run], folder, read);
   if (texts.some((text) => SWITCHED_OFF.test(text))) return undefined;
-  // A watcher in the background, or one whose output is read, may well be ended by what follows it.
-  for (const { words } of commands.filter(({ followedBy, outputIsUsed }) => followedBy !== '&' && !outputIsUsed)) {
+  const unconditional = { script: unconditionalScript, makefile: unconditionalMakefile };
+  const { commands } = await findCheckScripts([run], folder, read, [], unconditional);
+  // A watcher whose output is read may well be ended by what reads it.
+  for (const { words } of commands.filter(({ outputIsUsed }) => !outputIsUsed)) {
     const line = [posix.basename(words[0] ?? ''), ...words.slice(1)].join(' ');
     const watcher = WATCHERS.find(({ command, followsCi }) => command.test(line) && !(followsCi && inCi));
     if (watcher) return `\`${line}\` is in watch mode, and never exits. ${describeRemedy(run, watcher)}`;

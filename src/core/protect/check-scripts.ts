@@ -43,7 +43,16 @@ interface FoundScripts extends CheckScripts {
   texts: string[];
 }
 
+/** Gives the part of a text that a search follows. */
+interface Selection {
+  script(text: string): string;
+  makefile(text: string): string;
+}
+
+const EVERYTHING: Selection = { script: (text) => text, makefile: (text) => text };
+
 interface Search extends FoundScripts {
+  select: Selection;
   read: ReadBase;
   /** The folders of the workspace's packages. */
   packages: readonly string[];
@@ -54,8 +63,18 @@ export async function findCheckScripts(
   folder: string,
   read: ReadBase,
   packages: readonly string[] = [],
+  select: Selection = EVERYTHING,
 ): Promise<FoundScripts> {
-  const search: Search = { scripts: [], makefiles: [], commands: [], texts: [], makeTargets: [], read, packages };
+  const search: Search = {
+    scripts: [],
+    makefiles: [],
+    commands: [],
+    texts: [],
+    makeTargets: [],
+    read,
+    packages,
+    select,
+  };
   for (const command of commands) await walk(search, command, folder, DEPTH);
   return {
     scripts: search.scripts,
@@ -71,7 +90,7 @@ async function walk(search: Search, script: string, start: string, depth: number
   // `sh < script` runs the script as `sh script` does.
   const direct = script.replace(/(?<=\b(?:ba|z|da)?sh(?: -\w+){0,9} ?)<(?![<(])/g, ' ');
   search.texts.push(script);
-  if (depth > 0) await walkParts(search, parseScript(direct), start, depth, here);
+  if (depth > 0) await walkParts(search, parseScript(search.select.script(direct)), start, depth, here);
 }
 
 async function walkParts(
@@ -162,7 +181,7 @@ async function walkMake(search: Search, words: string[], start: string, depth: n
   for (const name of named ? [named] : ['GNUmakefile', 'makefile', 'Makefile']) {
     const text = await search.read(posix.join(folder, name));
     if (text === undefined) continue;
-    const { targets, recipes } = findCheckTargets(text, goals);
+    const { targets, recipes } = findCheckTargets(search.select.makefile(text), goals);
     search.makefiles.push(posix.join(folder, name));
     search.makeTargets.push(...targets);
     for (const recipe of recipes) await walk(search, recipe.replaceAll('$(MAKE)', 'make'), folder, depth - 1);

@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { findDeniedPaths } from '../../../src/core/diagnosis/denied-paths.ts';
 import { removedFailures } from '../../../src/core/diagnosis/effects.ts';
 import { whyInWatchMode } from '../../../src/core/diagnosis/watch-mode.ts';
-import { findCheckScripts } from '../../../src/core/protect/check-scripts.ts';
 
 test.each([
   ['npm test', 'jest --watch', `'npm test -- --watch=false'`],
@@ -18,8 +17,25 @@ test.each([
   ['npm test', 'node cli.js --watch', undefined],
 ])('%j with the script %j', async (run, script, remedy) => {
   const read = async (file) => (file === 'package.json' ? JSON.stringify({ scripts: { test: script } }) : undefined);
-  const { commands, texts } = await findCheckScripts([run], '', read);
-  expect(whyInWatchMode(run, commands, texts, false)).toEqual(remedy && expect.stringContaining(remedy));
+  expect(await whyInWatchMode(run, '', read, false)).toEqual(remedy && expect.stringContaining(remedy));
+});
+
+test.each([
+  ['test.sh', 'set -e\ncd .\nexec node --watch --test\n', true],
+  ['test.sh', '(cd . && node --watch --test)\n', true],
+  ['test.sh', 'if [ "$1" = -w ]; then\n  node --watch --test\nelse\n  node --test\nfi\n', false],
+  ['test.sh', 'serve() {\n  node --watch server.js\n}\nnode --test\n', false],
+  ['test.sh', 'case $1 in\n  dev) node --watch a.js;;\nesac\n', false],
+  ['test.sh', '[ -n "$1" ] && node --watch --test\nnode --test\n', false],
+  ['test.sh', 'node --test || node --watch --test\n', false],
+  ['test.sh', 'if [ -z "$1" ]; then exec node --test; fi\nnode --watch --test\n', false],
+  ['test.sh', 'cat <<END\nnode --watch a.js\nEND\necho "or:\nnode --watch b.js\n"\n', false],
+  ['Makefile', 'test:\n\tnode --watch --test\n', true],
+  ['Makefile', 'ifdef W\ntest:\n\tnode --watch --test\nelse\ntest:\n\tnode --test\nendif\n', false],
+])('whether %s with %j is sure to watch', async (name, text, watches) => {
+  const read = async (file) => (file === name ? text : undefined);
+  const why = await whyInWatchMode(name === 'Makefile' ? 'make test' : 'sh test.sh', '', read, false);
+  expect(why !== undefined).toBe(watches);
 });
 
 const failure = (kind, message) => ({ kind, message, ...(kind === 'test' && { test: 'adds' }) });

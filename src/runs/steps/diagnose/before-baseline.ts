@@ -4,7 +4,6 @@ import { readOwnText } from '../../../checks/own-files.ts';
 import { describeLeftOut } from '../../../core/diagnosis/causes.ts';
 import { isNamedIn, type Suspect } from '../../../core/diagnosis/suspects.ts';
 import { whyInWatchMode } from '../../../core/diagnosis/watch-mode.ts';
-import { findCheckScripts } from '../../../core/protect/check-scripts.ts';
 import { listedNames } from '../../../core/security/confinement-options.ts';
 import { withheldNames } from '../../../core/security/env.ts';
 import { listIncludedSiblings } from '../../../workspace/git/included.ts';
@@ -16,8 +15,7 @@ export async function findWatchMode({ journal }: RunContext, prepared: PreparedW
   const { goal, origin } = journal.state.spec;
   const read = async (file: string): Promise<string | undefined> => readOwnText(prepared.worktree.root, file);
   for (const { name, run } of goal.checks.filter(({ browser }) => !browser)) {
-    const { commands, texts } = await findCheckScripts([run], origin.folder, read);
-    const why = whyInWatchMode(run, commands, texts, Boolean(prepared.env.CI));
+    const why = await whyInWatchMode(run, origin.folder, read, Boolean(prepared.env.CI));
     if (why) return `The check "${name}" cannot run. ${why}`;
   }
   return undefined;
