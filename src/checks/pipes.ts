@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { makefileWithPipeFailures } from '../core/checks/make-pipes.ts';
 import { scriptWithPipeFailures, withPipeFailures } from '../core/checks/pipes.ts';
-import { findCheckScripts } from '../core/protect/check-scripts.ts';
+import { type FoundScripts, findCheckScripts } from '../core/protect/check-scripts.ts';
 import { readJson } from '../core/protect/formats/manifests.ts';
 import { isShell } from '../core/protect/script-files.ts';
 import { shellQuote } from '../core/shared/text.ts';
@@ -30,26 +30,30 @@ interface Rewrite {
 
 /** Scripts and Makefiles are rewritten in place while the check runs, because they find their neighbours by their path. */
 export async function exposePipeFailures(check: CheckContext): Promise<ExposedCheck> {
-  const packageScripts = PACKAGE_MANAGER.test(check.command) ? Object.values(readPackageScripts(check.cwd)) : [];
+  const { command, root, cwd } = check;
+  const read = async (file: string): Promise<string | undefined> => readOwnText(root, file);
+  const found = await findCheckScripts([command], path.relative(root, cwd), read);
+  const reached = found.packageFolders.map((folder) => path.join(root, folder));
+  const folders = [...new Set([...(PACKAGE_MANAGER.test(command) ? [cwd] : []), ...reached])];
+  // One script may start any other, as with npm-run-all.
+  const packageScripts = folders.flatMap((folder) => Object.values(readPackageScripts(folder)));
   const piped = packageScripts.filter((script) => withPipeFailures(script) !== script);
-  const env = piped.length > 0 ? { npm_config_script_shell: writeScriptShell(piped, check) } : {};
-  const rewrites = await findRewrites(check);
-  for (const { file, before, after } of rewrites) replaceText(check.root, file, before, after);
+  const env = piped.length > 0 ? { npm_config_script_shell: writeScriptShell(piped, folders, check) } : {};
+  const rewrites = findRewrites(root, found);
+  for (const { file, before, after } of rewrites) replaceText(root, file, before, after);
   return {
     command: hideFromGit(
-      withPipeFailures(check.command),
-      rewrites.map(({ file }) => path.join(check.root, file)),
+      withPipeFailures(command),
+      rewrites.map(({ file }) => path.join(root, file)),
     ),
     env,
     restore(): void {
-      for (const { file, before, after } of rewrites) replaceText(check.root, file, after, before);
+      for (const { file, before, after } of rewrites) replaceText(root, file, after, before);
     },
   };
 }
 
-async function findRewrites({ command, root, cwd }: CheckContext): Promise<Rewrite[]> {
-  const read = async (file: string): Promise<string | undefined> => readOwnText(root, file);
-  const { scripts, makefiles, makeTargets } = await findCheckScripts([command], path.relative(root, cwd), read);
+function findRewrites(root: string, { scripts, makefiles, makeTargets }: FoundScripts): Rewrite[] {
   return [...scripts, ...makefiles].flatMap((file) => {
     const before = readOwnText(root, file);
     if (before === undefined || !(makefiles.includes(file) || isShell(file, before))) return [];
@@ -89,19 +93,19 @@ export function readPackageScripts(folder: string): Record<string, string> {
 }
 
 /** A shell for the package manager, which calls it with `-c SCRIPT`. */
-function writeScriptShell(scripts: readonly string[], check: CheckContext): string {
+function writeScriptShell(scripts: readonly string[], folders: readonly string[], check: CheckContext): string {
   const cases = scripts.map((script) => `  ${shellQuote(script)}) set -- -c ${shellQuote(withPipeFailures(script))};;`);
   const file = path.join(check.scratch, 'script-shell');
   fs.writeFileSync(
     file,
-    ['#!/bin/sh', 'case $2 in', ...cases, 'esac', `exec ${shellQuote(usualShell(check))} "$@"\n`].join('\n'),
+    ['#!/bin/sh', 'case $2 in', ...cases, 'esac', `exec ${shellQuote(usualShell(folders, check))} "$@"\n`].join('\n'),
     { mode: 0o755 },
   );
   return file;
 }
 
-function usualShell({ cwd, root, env }: CheckContext): string {
-  const files = [cwd, root, env.HOME ?? root].map((folder) => path.join(folder, '.npmrc')).filter(fs.existsSync);
+function usualShell(folders: readonly string[], { root, env }: CheckContext): string {
+  const files = [...folders, root, env.HOME ?? root].map((folder) => path.join(folder, '.npmrc')).filter(fs.existsSync);
   const configured = files.map((file) => /^script-shell *= *"?([^"\r\n]+)/m.exec(fs.readFileSync(file, 'utf8'))?.[1]);
   return configured.find(Boolean)?.trim() ?? 'sh';
 }

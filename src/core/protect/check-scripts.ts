@@ -36,8 +36,10 @@ const RUNNER_SETTINGS = [
 const FAILS_FAST = /^(--bail(=[1-9]\d*)?|-x+[a-z]*|--exitfirst|--maxfail(=.*)?|--?failfast)$/;
 const UNITTEST_FAILS_FAST = /^-[bcqv]*f[bcqv]*$/;
 
-interface FoundScripts extends CheckScripts {
+export interface FoundScripts extends CheckScripts {
   makefiles: string[];
+  /** The folders in which a package manager runs a script. */
+  packageFolders: string[];
   /** Every command that was met on the way, and the scripts and lines that hold them. */
   commands: SimpleCommand[];
   texts: string[];
@@ -68,6 +70,7 @@ export async function findCheckScripts(
   const search: Search = {
     scripts: [],
     makefiles: [],
+    packageFolders: [],
     commands: [],
     texts: [],
     makeTargets: [],
@@ -79,6 +82,7 @@ export async function findCheckScripts(
   return {
     scripts: search.scripts,
     makefiles: [...new Set(search.makefiles)],
+    packageFolders: [...new Set(search.packageFolders)],
     commands: search.commands,
     texts: search.texts,
     makeTargets: [...new Set(search.makeTargets)],
@@ -163,6 +167,7 @@ async function walkPackageScript(search: Search, words: string[], start: string,
   if (!name) return;
   const prefix = optionValue(words, /^(--prefix|-C|--dir|--cwd)$/) ?? '';
   const { lines, folder } = await packageScriptLines(name, posix.join(start, prefix), search.read);
+  if (lines.length > 0) search.packageFolders.push(folder);
   const selectsWorkspaces = words.some((word) => /^(--workspaces?|-ws?|-r|--recursive|--filter|-F)(=|$)/.test(word));
   if (selectsWorkspaces || isMonorepoTool) {
     for (const each of search.packages) await walkPackageScript(search, ['npm', 'run', name], each, depth - 1);
