@@ -3,7 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makefileWithPipeFailures } from '../core/checks/make-pipes.ts';
-import { scriptWithPipeFailures, withPipeFailures } from '../core/checks/pipes.ts';
+import { FAILURE_MARK, scriptWithPipeFailures, withPipeFailures } from '../core/checks/pipes.ts';
+import { mayComplainAbout } from '../core/checks/rewritten-files.ts';
 import { type FoundScripts, findCheckScripts } from '../core/protect/check-scripts.ts';
 import { readJson } from '../core/protect/formats/manifests.ts';
 import { isShell } from '../core/protect/script-files.ts';
@@ -18,6 +19,10 @@ export interface ExposedCheck {
   command: string;
   /** The variables to add. */
   env: Env;
+  /** A line of the check's output. */
+  line(text: string): void;
+  /** Whether the rewriting may be why the check failed: its output names a rewritten file, and no pipe in one has failed. */
+  suspectsRewrites(): boolean;
   /** Puts back the files that were rewritten. */
   restore(): void;
 }
@@ -39,14 +44,21 @@ export async function exposePipeFailures(check: CheckContext): Promise<ExposedCh
   const packageScripts = folders.flatMap((folder) => Object.values(readPackageScripts(folder)));
   const piped = packageScripts.filter((script) => withPipeFailures(script) !== script);
   const env = piped.length > 0 ? { npm_config_script_shell: writeScriptShell(piped, folders, check) } : {};
-  const rewrites = findRewrites(root, found);
+  const rewrites = check.withoutRewrites ? [] : findRewrites(root, found);
+  const files = rewrites.map(({ file }) => file);
+  const mark = path.join(check.scratch, 'pipe-failure');
+  let isFileNamed = false;
   for (const { file, before, after } of rewrites) replaceText(root, file, before, after);
   return {
     command: hideFromGit(
       withPipeFailures(command),
-      rewrites.map(({ file }) => path.join(root, file)),
+      files.map((file) => path.join(root, file)),
     ),
-    env,
+    env: files.length > 0 ? { ...env, [FAILURE_MARK]: mark } : env,
+    line(text: string): void {
+      isFileNamed ||= mayComplainAbout(files, text);
+    },
+    suspectsRewrites: (): boolean => isFileNamed && !fs.existsSync(mark),
     restore(): void {
       for (const { file, before, after } of rewrites) replaceText(root, file, after, before);
     },

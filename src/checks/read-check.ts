@@ -31,6 +31,8 @@ export interface CheckContext {
   report?: string;
   /** The check gets none of pawl's hooks, and none of the variables that switch on detailed output. */
   withoutHooks?: boolean;
+  /** The check's shell scripts and Makefiles stay as they are, even if a pipe in them can hide a failure. */
+  withoutRewrites?: boolean;
 }
 
 export interface CheckReader {

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Finding } from '../core/checks/findings.ts';
 import type { CheckResult } from '../core/checks/result.ts';
 import { whyTimedOut } from '../core/diagnosis/watch-mode.ts';
@@ -39,6 +41,7 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     call.log.line(line);
     reader.line(text);
     missing.line(text);
+    exposed?.line(text);
     lastLines = [...lastLines.slice(-LAST_LINES), text];
     metrics?.line(line.length > READ_LINE_BYTES ? line.toString() : text);
   });
@@ -93,5 +96,15 @@ export async function runCheck(call: CheckCall): Promise<Omit<CheckResult, 'chec
     missingProgram,
     ...(controller.signal.aborted && whyTimedOut(lastLines.join('\n'))),
   };
+  if (exit && exposed?.suspectsRewrites()) return retryWithoutRewrites(call);
   return exit && reader.suspectsHooks(parsed) ? retryWithoutHooks(call, result, runCheck) : result;
+}
+
+/** A check that lints its own scripts must see them as the user wrote them. */
+function retryWithoutRewrites(call: CheckCall): Promise<Omit<CheckResult, 'check'>> {
+  call.log.line(
+    Buffer.from('[the output names a file whose pipes pawl rewrote, so pawl tries again with the file as it is]'),
+  );
+  const scratch = fs.mkdtempSync(path.join(call.scratch, 'again-'));
+  return runCheck({ ...call, scratch, withoutRewrites: true });
 }

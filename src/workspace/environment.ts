@@ -24,7 +24,7 @@ const SEARCH_PATHS = [
  * check. DIRENV_DIFF also holds a packed copy of every variable that direnv has set, secret or not.
  */
 const CALLER_VARIABLES =
-  /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|DIRENV_(DIFF|DIR|FILE|WATCHES)$|PAWL_(RUN|ROLE|TURN|REPORT|SOCKET|CANDIDATE)$)/;
+  /^(npm_(package_|lifecycle_|command$|config_(local_prefix|workspaces?)$)|INIT_CWD$|OLDPWD$|PROJECT_CWD$|PNPM_SCRIPT_SRC_DIR$|UV_PROJECT(_ENVIRONMENT)?$|NODE_TEST_CONTEXT$|DIRENV_(DIFF|DIR|FILE|WATCHES)$|PAWL_(RUN|ROLE|TURN|REPORT|SOCKET|CANDIDATE|PIPE_FAILURE)$)/;
 
 /** Variables whose folder holds no code, even if it is in the checkout. */
 const NEVER_MOVED = /^(HOME|TMPDIR|(PAWL|XDG)_\w+)$/;

@@ -38,3 +38,17 @@ test.each([
 ])('%j fails with the piped package script that it reaches', async (command, files, code) => {
   expect(await exitOf(command, files)).toBe(code);
 });
+
+const LINT = `awk 'length > 100 { print FILENAME ": line too long"; exit 1 }'`;
+
+test.each([
+  ['sh check.sh', { 'check.sh': `set -e\n${LINT} check.sh\nsh -c true | tail\n` }, 0],
+  [`${LINT} check.sh && sh check.sh`, { 'check.sh': 'sh -c true | tail\n' }, 0],
+  ['sh check.sh | tail', { 'check.sh': `set -e\n${LINT} check.sh\nsh -c true | tail\n` }, 0],
+  ['make test', { Makefile: `test:\n\t@${LINT} Makefile\n\ttrue | tail\n` }, 0],
+  ['sh check.sh', { 'check.sh': 'echo This is check.sh\nfalse | tail\n' }, 1],
+  ['env -i sh check.sh', { 'check.sh': './absent | tail\n' }, 127],
+  ['make test', { Makefile: 'test:\n\t@test -f ran || { touch ran; false; }\n\ttrue | tail\n' }, 2],
+])('%j with %j exits with %i, although pawl rewrites the file', async (command, files, code) => {
+  expect(await exitOf(command, files)).toBe(code);
+});

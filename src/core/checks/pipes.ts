@@ -15,6 +15,9 @@ const NAMED_LIKE_CHECK = /test|check|lint|verify|spec\b/i;
 const INTERPRETER = /^((ba|z|da)?sh|node|tsx|python[\d.]*|ruby|perl|php)$/;
 const ONLY_PRINTS = /^(ls|find|git|echo|printf|which|du|ps|env)\b|--version\b/;
 
+/** Names a file that a rewritten script or Makefile creates when a command before one of its pipes fails. */
+export const FAILURE_MARK = 'PAWL_PIPE_FAILURE';
+
 /** Text to insert into a script. */
 export interface Edit {
   at: number;
@@ -23,6 +26,8 @@ export interface Edit {
 
 interface Script {
   text: string;
+  /** The script is in a file, and so sets the `FAILURE_MARK`. */
+  isInFile?: boolean;
   /** Whether the failure of this command counts. */
   counts(producer: CommandNode, pipeline: Pipeline): boolean;
 }
@@ -48,7 +53,7 @@ export function findEditsInFile(text: string, endsCheck: boolean): Edit[] {
     const script = INTERPRETER.test(programOf(producer)) ? producer.args.at(0)?.text : undefined;
     return NAMED_LIKE_CHECK.test(script ?? producer.name?.text ?? '') || (endsCheck && isLastCode(text, end));
   };
-  return findEdits({ text, counts });
+  return findEdits({ text, counts, isInFile: true });
 }
 
 export function isLastCode(text: string, end: number): boolean {
@@ -74,7 +79,7 @@ function findEdits(script: Script): Edit[] {
  * that the node's exit code chooses what runs next.
  */
 function editsIn(node: SyntaxNode, script: Script, isCondition = false): Edit[] {
-  if (node.type === 'Command') return inlineScriptEdits(node);
+  if (node.type === 'Command') return inlineScriptEdits(node, script);
   if (node.type === 'Statement' && node.background) return [];
   const producer = node.type === 'Pipeline' ? findProducer(node, script, isCondition) : undefined;
   if (node.type === 'Pipeline' && producer !== undefined) return pipelineEdits(node, producer, script);
@@ -93,6 +98,7 @@ function isConditionOf(node: SyntaxNode, child: SyntaxNode): boolean {
 function pipelineEdits({ pos, end, commands }: Pipeline, producer: number, script: Script): Edit[] {
   const variable = `pawl_pipe_${pos}`;
   const file = `"$${variable}"`;
+  const mark = script.isInFile ? `[ $code = 0 ] || echo >> "\${${FAILURE_MARK}:-/dev/null}"; ` : '';
   const inner = commands.flatMap((command, at) => {
     const within = editsIn(command, script);
     const between = (before: string, after: string): Edit[] => [
@@ -108,16 +114,16 @@ function pipelineEdits({ pos, end, commands }: Pipeline, producer: number, scrip
   return [
     { at: pos, text: `{ ${variable}=$(mktemp "\${TMPDIR:-/tmp}/pipe.XXXXXX"); ` },
     ...inner,
-    { at: end, text: `; (last=$?; read -r code < ${file}; rm -f ${file}; exit $((code ? code : last))); }` },
+    { at: end, text: `; (last=$?; read -r code < ${file}; rm -f ${file}; ${mark}exit $((code ? code : last))); }` },
   ];
 }
 
 /** For `sh -c '…'`. A script that the outer shell expands is left alone. */
-function inlineScriptEdits(command: Command): Edit[] {
+function inlineScriptEdits(command: Command, { isInFile }: Script): Edit[] {
   const [option, inline] = command.args;
   if (!/^(ba)?sh$/.test(programOf(command)) || !/^-\w*c$/.test(option?.text ?? '')) return [];
   if (inline?.type !== 'Word' || !/^('[^']*'|"[^"$`\\]*")$/.test(inline.text)) return [];
-  const edits = findEdits({ text: inline.value, counts: () => true });
+  const edits = findEdits({ text: inline.value, counts: () => true, isInFile });
   const quote = (text: string): string => (inline.text.startsWith('"') ? text.replace(/["$]/g, '\\$&') : text);
   return edits.map(({ at, text }) => ({ at: inline.pos + 1 + at, text: quote(text) }));
 }
